@@ -1,0 +1,5 @@
+import sys
+
+from unabridged.cli import main
+
+sys.exit(main())

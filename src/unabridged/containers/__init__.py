@@ -1,0 +1,1 @@
+"""Formats that hold other formats: zip, OPC packages, XML, and encoded text."""

@@ -1,0 +1,124 @@
+"""Safe XML, whole or streamed: no DOCTYPE, no entities, no network."""
+
+import codecs
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from lxml import etree
+
+from unabridged.errors import DamagedError, LimitError, UnabridgedError, UnsafeError
+from unabridged.limits import XML_DEPTH
+
+if TYPE_CHECKING:
+    Element: TypeAlias = etree._Element
+else:
+    Element = etree._Element
+
+_SETTINGS: dict[str, Any] = {
+    "resolve_entities": False,
+    "no_network": True,
+    "remove_comments": True,
+    "remove_pis": True,
+    "collect_ids": False,
+}
+# XML 1.0, 2.8: only white space, comments and processing instructions come before a DOCTYPE.
+_PROLOG = re.compile(rb"(?:\s+|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
+_DECLARATION = re.compile(rb"\s*<\?xml\s[^>]*?(?:encoding\s*=\s*[\"']([\w.-]+)[\"'][^>]*)?\?>")
+
+
+def tag_of(element: Element) -> str:
+    """The tag as "{namespace}name". Comments and instructions, whose tags are not strings, are never parsed."""
+    return element.tag  # type: ignore[return-value]
+
+
+def local_name(element: Element) -> str:
+    return tag_of(element).rpartition("}")[2]
+
+
+def checked(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """The same XML in UTF-8 and without its declaration, refused if it has a DOCTYPE."""
+    chunks = iter(chunks)
+    head = next(chunks, b"")
+    if (encoding := _encoding(head, name)) != "utf-8":
+        chunks = _transcoded(itertools.chain([head], chunks), encoding, name)
+        head = next(chunks, b"")
+    head = head.removeprefix(codecs.BOM_UTF8)
+    if declaration := _DECLARATION.match(head):
+        head = head[declaration.end() :]
+    prolog = _PROLOG.match(head)
+    root = head[prolog.end() if prolog else 0 :]
+    if root.startswith((b"<!DOCTYPE", b"<!ENTITY")):
+        raise UnsafeError(
+            f"{name} has a DOCTYPE or an entity, which Office XML forbids and attacks rely on. "
+            "If you trust the file, open it in its program and save it again."
+        )
+    if not re.match(rb"<[^!?\x00]", root):
+        raise DamagedError(f"{name} is not XML")
+    yield head
+    yield from chunks
+
+
+def parse(chunks: Iterable[bytes], name: str) -> Element:
+    """The root of XML that has been `checked`."""
+    parser: etree.XMLParser[Element] = etree.XMLParser(**_SETTINGS)
+    try:
+        return etree.fromstring(b"".join(chunks), parser)
+    except etree.XMLSyntaxError as error:
+        raise _fault(error, name) from error
+
+
+def stream(chunks: Iterable[bytes], name: str, parent: str) -> Iterator[Element]:
+    """Each child of the first element whose tag is `parent`, once it is whole, from XML that has been `checked`.
+
+    Children are dropped from the tree after use. Those that precede a fault are given before it is raised.
+    """
+    parser = etree.XMLPullParser(events=("start",), tag=parent, **_SETTINGS)
+    holder: Element | None = None
+    fault: UnabridgedError | None = None
+    for chunk in itertools.chain(chunks, [None]):
+        try:
+            if chunk is None:
+                parser.close()
+            else:
+                parser.feed(chunk)
+        except etree.XMLSyntaxError as error:
+            fault = _fault(error, name)
+        for _, element in parser.read_events():
+            holder = element if holder is None else holder
+        if holder is not None:
+            whole = slice(None) if chunk is None and not fault else slice(-1)
+            yield from holder[whole]
+            del holder[whole]
+        if fault:
+            raise fault
+
+
+def _encoding(head: bytes, name: str) -> str:
+    # XML 1.0, appendix F.
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if head.startswith((b"<\0", b"\0<")):
+        return "utf-16-le" if head[0] else "utf-16-be"
+    declaration = _DECLARATION.match(head)
+    declared = declaration[1].decode() if declaration and declaration[1] else "utf-8"
+    try:
+        # .NET's StringWriter declares UTF-16 whatever the bytes are, and these were just read as ASCII.
+        return "utf-8" if declared.lower() == "utf-16" else codecs.lookup(declared).name
+    except LookupError:
+        raise DamagedError(f"{name} declares the unknown encoding {declared}") from None
+
+
+def _transcoded(chunks: Iterable[bytes], encoding: str, name: str) -> Iterator[bytes]:
+    try:
+        for text in codecs.iterdecode(chunks, encoding):
+            yield text.encode()
+    except UnicodeError as error:
+        raise DamagedError(f"{name} is not valid {encoding}") from error
+
+
+def _fault(error: etree.XMLSyntaxError, name: str) -> UnabridgedError:
+    if "Excessive depth" in error.msg:
+        return LimitError(f"{name} nests its elements more than {XML_DEPTH} deep. Flatten its tables, and save it.")
+    return DamagedError(f"{name} is not well-formed XML ({' '.join(error.msg.split())})")

@@ -1,0 +1,1 @@
+"""The ledger: what the source holds, what came out, and what is missing."""

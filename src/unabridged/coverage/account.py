@@ -1,0 +1,128 @@
+"""The yield: counts a stream of blocks, and gathers its omissions."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from unabridged.coverage.tally import Tally, letters
+from unabridged.model import (
+    Block,
+    Container,
+    Figure,
+    Gap,
+    Grid,
+    Lines,
+    Mark,
+    Notice,
+    Omission,
+    Reason,
+    Role,
+    Table,
+    Text,
+    Unit,
+)
+
+DELETION = "deleted text"
+BOILERPLATE = "boilerplate"
+_SET_ASIDE = {Role.DELETED: DELETION, Role.BOILERPLATE: BOILERPLATE}
+_WAY_IN = {DELETION: "--changes shows it", BOILERPLATE: "--all shows it"}
+
+#: A smaller picture is an icon or a rule, and holds no text to speak of.
+_LARGE_PICTURE_BYTES = 8192
+
+
+class Omissions:
+    """Records that differ only in place and amount are summed, under the first one's address."""
+
+    def __init__(self, omissions: Iterable[Omission] = ()) -> None:
+        self._records: dict[tuple[str, ...], Omission] = {}
+        for omission in omissions:
+            self.add(omission)
+
+    def add(self, new: Omission) -> None:
+        key = (new.subject, new.reason, new.unit, new.cause)
+        if old := self._records.get(key):
+            types = tuple(sorted({*old.media_types, *new.media_types}))
+            new = replace(old, count=old.count + new.count, size=old.size + new.size, media_types=types)
+        self._records[key] = new
+
+    def records(self) -> list[Omission]:
+        return list(self._records.values())
+
+
+class Account:
+    """What came out of some blocks. Whatever policy sets aside is an omission, not yield."""
+
+    def __init__(self) -> None:
+        self.extracted = Tally()
+        self.omissions = Omissions()
+        self.notices: list[str] = []
+        self.large_pictures = 0
+        self.ocr = False
+
+    def add(self, block: Block, address: str = "") -> None:
+        address = block.address or address
+        if block.role in _SET_ASIDE:
+            self._set_aside_block(block, address)
+        else:
+            self._count(block, address)
+
+    def _count(self, block: Block, address: str) -> None:
+        if block.ocr is not None:
+            self.ocr = True
+        if isinstance(block, Text):
+            self._count_text(block, address)
+        elif isinstance(block, Table):
+            self._count_table(block, address)
+        elif isinstance(block, Container):
+            for child in block.blocks:
+                self.add(child, address)
+        elif isinstance(block, Grid):
+            self.extracted.cells += sum([len(row) - row.count("") for row in block.rows])
+        elif isinstance(block, Lines):
+            self.extracted.characters += letters(block.text)
+        elif isinstance(block, Figure):
+            self._count_figure(block, address)
+        elif isinstance(block, Gap):
+            self.omissions.add(replace(block.omission, address=block.omission.address or address))
+        elif isinstance(block, Notice):
+            self.notices.append(block.message)
+
+    def _count_text(self, block: Text, address: str) -> None:
+        self.extracted.characters += letters(block.text)
+        for span in block.spans:
+            if span.mark is Mark.DELETED:
+                self._set_aside(DELETION, letters(span.value), Unit.CHARACTERS, address)
+            elif span.mark is Mark.GENERATED:
+                self.extracted.characters -= letters(block.text[span.start : span.end])
+
+    def _count_table(self, table: Table, address: str) -> None:
+        self.extracted.tables += 1
+        self.extracted.characters += letters(table.caption)
+        for row in table.rows:
+            for cell in row:
+                if cell.value is None:
+                    for child in cell.blocks:
+                        self.add(child, address)
+                elif cell.blocks:
+                    self.extracted.cells += 1
+
+    def _count_figure(self, figure: Figure, address: str) -> None:
+        if figure.subject == "picture":
+            self.extracted.images += 1
+            self.large_pictures += figure.size >= _LARGE_PICTURE_BYTES
+        types = (figure.media_type,) if figure.media_type else ()
+        self.omissions.add(
+            Omission(figure.subject, Reason.POLICY, address=address, size=figure.size, media_types=types)
+        )
+
+    def _set_aside_block(self, block: Block, address: str) -> None:
+        inner = Account()
+        inner._count(block, address)
+        self._set_aside(_SET_ASIDE[block.role], inner.extracted.characters, Unit.CHARACTERS, address)
+        self._set_aside(_SET_ASIDE[block.role], inner.extracted.cells, Unit.CELLS, address)
+        for omission in inner.omissions.records():
+            self.omissions.add(omission)
+
+    def _set_aside(self, subject: str, count: int, unit: Unit, address: str) -> None:
+        if count:
+            self.omissions.add(Omission(subject, Reason.POLICY, count, unit, advice=_WAY_IN[subject], address=address))

@@ -1,0 +1,22 @@
+"""Counts what a source holds, by a simpler way than its reader's. A format's module has `survey(source) -> Census`."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import NamedTuple
+
+from unabridged.coverage.tally import Tally
+from unabridged.kinds import Kind
+from unabridged.source import Source
+
+
+class Census(NamedTuple):
+    #: A counter for each piece of the source, run when its figure is wanted. A part claims keys in its `sources`;
+    #: a key that no part claims is content that no reader knows.
+    counters: Mapping[str, Callable[[], Tally]]
+    #: What this census shares with the reader, and so which losses it can't see.
+    independence: str
+
+
+def survey(source: Source, kind: Kind) -> Census:
+    census: Census = import_module(f"unabridged.coverage.census.{kind.census}").survey(source)
+    return census

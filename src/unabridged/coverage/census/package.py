@@ -1,0 +1,115 @@
+"""What the censuses of Office Open XML share: a walk over the package's links, and a count of any part's text."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from functools import partial
+
+from lxml import etree
+
+from unabridged.containers.opc import Package, Relationship
+from unabridged.containers.xml import Element
+from unabridged.coverage.census import Census
+from unabridged.coverage.census.drawing import count_chart
+from unabridged.coverage.tally import Tally, letters, total
+from unabridged.errors import DamagedError
+
+Counter = Callable[[Package, str], Tally]
+
+_INDEPENDENCE = "The census shares the zip and XML libraries with the reader, and none of its walk through a part."
+_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+
+# Links to parts that hold no content in any Office format. Their own links are not followed.
+_NOT_CONTENT = frozenset(
+    """
+    styles stylesWithEffects theme themeOverride font printerSettings hyperlink thumbnail hdphoto
+    customXml customXmlProps vbaProject control ctrlProp activeXControlBinary webextension classificationlabels
+    chartStyle chartColorStyle diagramLayout diagramQuickStyle diagramColors diagramDrawing
+    audio video media model3d
+    """.split()  # noqa: SIM905
+)
+
+
+def count_text(package: Package, part: str) -> Tally:
+    """The text elements of any Office vocabulary, outside fallback copies and phonetic hints."""
+    root = package.xml(part)
+    etree.strip_elements(root, _FALLBACK, "{*}rPh", "{*}rt")
+    return Tally(characters=text_letters(root, "{*}t", "{*}text"), tables=sum(1 for _ in root.iter("{*}tbl")))
+
+
+def text_letters(root: Element, *tags: str) -> int:
+    return letters("".join([element.text or "" for element in root.iter(*tags)]))
+
+
+_COMMON: Mapping[str, Counter] = {
+    "image": lambda package, part: Tally(images=1),
+    "oleObject": lambda package, part: Tally(attachments=1),
+    "package": lambda package, part: Tally(attachments=1),
+    "chart": count_chart,
+    "chartEx": count_chart,
+    "chartUserShapes": count_text,
+    "diagramData": count_text,
+}
+
+
+def survey_package(
+    package: Package, counters: Mapping[str, Counter], units: Collection[str], not_content: Collection[str]
+) -> Census:
+    """Follow every link from the main part. All three arguments go by the type of a link.
+
+    The main part, whose type is "officeDocument", is a key, and so is each part that it links as one of `units`.
+    Any other part that has one of the `counters` is counted under the key that leads to it. A part of an unknown
+    type is a key of its own, which no reader claims.
+    """
+    counters = {**_COMMON, **counters}
+    members: dict[str, list[tuple[Counter, str]]] = {}
+    keys = {package.main: "officeDocument"}
+    keys |= {link.target: link.type for link in _links(package, package.main) if link.type in units}
+    for key, type in keys.items():
+        members[key] = [(counters[type], key)]
+        seen, queue = {key}, [(key, type)]
+        for part, part_type in queue:
+            for link in _links(package, part):
+                if link.target in seen or link.type in units or link.type in not_content or link.type in _NOT_CONTENT:
+                    continue
+                if part_type in ("chart", "chartEx") and link.type in ("package", "oleObject"):
+                    continue  # the workbook behind a chart, whose cache is counted instead
+                seen.add(link.target)
+                if link.type in counters:
+                    members[key].append((counters[link.type], link.target))
+                    queue.append((link.target, link.type))
+                elif link.target not in keys:
+                    members[link.target] = [(_count_unknown, link.target)]
+    return Census({key: partial(_count, package, parts) for key, parts in members.items()}, _INDEPENDENCE)
+
+
+def _links(package: Package, part: str) -> list[Relationship]:
+    try:
+        return [link for link in package.relationships(part).values() if not link.external]
+    except DamagedError:
+        return []  # the reader meets the same fault, and names it
+
+
+def _count(package: Package, parts: list[tuple[Counter, str]]) -> Tally:
+    def one(counter: Counter, part: str) -> Tally:
+        try:
+            return counter(package, part)
+        except DamagedError:
+            return _count_between_tags(package, part)
+
+    return total(one(counter, part) for counter, part in parts)
+
+
+def _count_unknown(package: Package, part: str) -> Tally:
+    if part.endswith(".xml") or package.content_type(part).endswith("xml"):
+        return Tally(characters=letters("".join(package.xml(part).itertext())))
+    return Tally()
+
+
+def _count_between_tags(package: Package, part: str) -> Tally:
+    """For XML that does not parse: whatever stands outside angle brackets, as far as it unpacks."""
+    count = 0
+    with suppress(DamagedError):
+        for chunk in package.archive.chunks(part):
+            count += letters(re.sub(rb"\A[^<>]*>|<[^<>]*>?", b"", chunk).decode(errors="ignore"))
+    return Tally(characters=count)

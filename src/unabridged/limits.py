@@ -1,0 +1,38 @@
+"""The caps on size, expansion and nesting. Each lies above what people's own files reach."""
+
+from dataclasses import dataclass
+
+from unabridged.errors import LimitError
+
+MIB = 1 << 20
+GIB = 1 << 30
+
+# libxml2's own bound on the depth of elements: about eighty tables, one inside another.
+XML_DEPTH = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    #: The size of the file itself.
+    file_bytes: int = 4 * GIB
+    #: All members of a zip, unpacked. A sheet of a million rows and fifty columns is about 2 GiB.
+    unpacked_bytes: int = 8 * GIB
+    #: Unpacked size over packed size. Office XML reaches 30, a sheet of equal rows 300, a bomb 1,000.
+    expansion: int = 500
+    #: Below this unpacked size, any expansion is harmless.
+    expansion_floor_bytes: int = 32 * MIB
+    #: Members of a zip. A deck has about five for each slide.
+    members: int = 200_000
+    #: One XML part that is parsed whole. Its tree takes about ten times as much memory.
+    xml_bytes: int = 256 * MIB
+    #: Rows times columns of one table outside a sheet, with its spans laid out.
+    table_slots: int = 10_000_000
+
+    def check(self, name: str, found: int, what: str) -> None:
+        """Refuse when `found` is past the limit called `name`. `what` says what was measured."""
+        limit: int = getattr(self, name)
+        if found > limit:
+            raise LimitError(
+                f"{what} is {found:,}, past the limit of {limit:,}. "
+                f"If you trust the file, raise it: --limit {name}=N, or Limits({name}=N)."
+            )

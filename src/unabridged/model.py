@@ -1,0 +1,318 @@
+"""The document model: what every reader makes, and all that the ledger and the renderers see.
+
+A reader's only output is a stream of blocks. What it could not read travels in that stream too,
+as a `Gap`, so that a loss keeps its place.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Role(StrEnum):
+    BODY = "body"
+    HEADER = "header"
+    FOOTER = "footer"
+    NOTE = "note"
+    COMMENT = "comment"
+    HIDDEN = "hidden"
+    DELETED = "deleted"  # set aside unless changes are asked for
+    BOILERPLATE = "boilerplate"  # set aside unless all is asked for
+
+
+class Mark(StrEnum):
+    """What a span says of its text, and what its `value` holds."""
+
+    BOLD = "bold"
+    ITALIC = "italic"
+    STRIKE = "strike"
+    CODE = "code"
+    SUPERSCRIPT = "superscript"
+    SUBSCRIPT = "subscript"
+    HIDDEN = "hidden"
+    LINK = "link"  # the target
+    MATH = "math"  # LaTeX; the text under the span is the equation's characters as stored
+    INSERTED = "inserted"
+    DELETED = "deleted"  # the deleted text; the span is empty, so the block's text is the current version
+    NOTE = "note"  # the `ref` of a Note; the span is empty
+    GENERATED = "generated"  # the text is the reader's own, such as a check box's sign, and counts for nothing
+
+
+class Span(NamedTuple):
+    """A mark on `text[start:end]`. Spans may overlap, and come in any order."""
+
+    start: int
+    end: int
+    mark: Mark
+    value: str = ""
+    author: str = ""
+
+
+class Reason(StrEnum):
+    POLICY = "policy"
+    UNSUPPORTED = "unsupported"
+    FAILED = "failed"
+    LIMIT = "limit"
+    DEGRADED = "degraded"
+
+
+class Unit(StrEnum):
+    CHARACTERS = "characters"  # letters and digits
+    CELLS = "cells"
+    BYTES = "bytes"
+    GLYPHS = "glyphs"
+    ITEMS = "items"  # of whatever the subject names
+    # The loss of one of these makes a document shallow.
+    PAGES = "pages"
+    SLIDES = "slides"
+    SHEETS = "sheets"
+    ATTACHMENTS = "attachments"
+    PARTS = "parts"
+
+
+@dataclass(frozen=True, slots=True)
+class Omission:
+    """Something that the source holds and the output does not."""
+
+    subject: str  # a singular noun in lower case: "chart", "scanned page"
+    reason: Reason
+    count: int = 1
+    unit: Unit = Unit.ITEMS
+    cause: str = ""  # a clause without a full stop: "the file lacks the part"
+    advice: str = ""  # the next step, likewise
+    address: str = ""  # of the first occurrence; the ledger fills it in when a reader does not
+    offset: int | None = None  # of the first byte concerned
+    size: int = 0  # in bytes, for pictures, media and attachments
+    media_types: tuple[str, ...] = ()
+
+
+#: Left, top, right and bottom, in points from the top left corner of the page.
+Rectangle = tuple[float, float, float, float]
+
+
+@dataclass(slots=True, kw_only=True)
+class Block:
+    role: Role = Role.BODY
+    #: The confidence of OCR, from 0 to 1; None for native text.
+    ocr: float | None = None
+    #: Filled in by `addresses.assign` unless the reader has a better one. Nested blocks share their parent's.
+    address: str = ""
+    #: Where it lies in the source: an XML path, a cell reference, or a box on the page.
+    locator: str | Rectangle | None = None
+
+
+@dataclass(slots=True)
+class Text(Block):
+    """The base of blocks that are a string plus spans. "\\n" is a line break."""
+
+    text: str
+    spans: Sequence[Span] = ()
+
+
+@dataclass(slots=True)
+class Paragraph(Text):
+    pass
+
+
+@dataclass(slots=True, kw_only=True)
+class Heading(Text):
+    level: int = 1
+    label: str = ""  # automatic numbering, as a person sees it
+
+
+@dataclass(slots=True, kw_only=True)
+class ListItem(Text):
+    depth: int = 0
+    label: str = ""  # "4.2", "(c)"; empty for a bullet
+
+
+@dataclass(slots=True, kw_only=True)
+class Code(Text):
+    language: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class Formula(Text):
+    """A displayed equation. `text` is its characters as stored."""
+
+    latex: str
+
+
+@dataclass(slots=True)
+class Lines(Block):
+    """Lines of a text file, which are output as they are. A Markdown heading has a `level` and a `title`."""
+
+    text: str  # with its line ends, as "\n"
+    first: int  # counted from 1
+    level: int = 0
+    title: str = ""
+
+
+@dataclass(slots=True)
+class Container(Block):
+    """The base of blocks that hold blocks."""
+
+    blocks: Sequence[Block]
+
+
+@dataclass(slots=True)
+class Quotation(Container):
+    pass
+
+
+@dataclass(slots=True, kw_only=True)
+class Box(Container):
+    """Content beside the main flow, under a label: "Text box", "Header", "Chart", "Speaker notes"."""
+
+    label: str
+
+
+@dataclass(slots=True, kw_only=True)
+class Note(Container):
+    """A footnote, endnote or comment. Spans point at its `ref`, which is unique in the document."""
+
+    ref: str = ""  # letters, digits and hyphens; empty when nothing can point at it
+    label: str = ""  # "Endnote", "Comment", "Reply"; empty for a footnote
+    author: str = ""
+
+
+@dataclass(slots=True)
+class Cell:
+    blocks: Sequence[Block]
+    column: int = 0
+    row_span: int = 1
+    column_span: int = 1
+    #: The stored value of a data cell, as in a chart. The ledger counts such a cell as one, not by its letters.
+    value: str | None = None
+
+
+@dataclass(slots=True)
+class Table(Block):
+    """A row holds the cells that start in it, by rising column. Slots under a span have no cell."""
+
+    rows: Sequence[Sequence[Cell]]
+    header_rows: int = 0
+    caption: str = ""
+
+
+class SheetCell(NamedTuple):
+    row: int
+    column: int
+    shown: str
+    value: str | float | bool | None
+    formula: str = ""
+    row_span: int = 1
+    column_span: int = 1
+
+
+@dataclass(slots=True, kw_only=True)
+class Grid(Block):
+    """A batch of rows from one region of a sheet. Rows and columns count from 1, and empty ones are left out."""
+
+    sheet: str
+    numbers: Sequence[int]
+    columns: Sequence[int]
+    #: The shown values: a row for each of `numbers`, a string for each of `columns`.
+    rows: Sequence[Sequence[str]]
+    #: The filled cells in full. Only JSON asks for them, so they are made on demand.
+    cells: Callable[[], Iterable[SheetCell]]
+    #: Set when this batch carries on the Grid just before it: the number and values of the region's first row.
+    header: tuple[int, Sequence[str]] | None = None
+    #: Whether the next block may carry this one on.
+    open_ended: bool = False
+    #: Links and note references, by row and column.
+    spans: Mapping[tuple[int, int], Sequence[Span]] = field(default_factory=dict)
+    hidden_rows: frozenset[int] = frozenset()
+    hidden_columns: frozenset[int] = frozenset()
+
+
+@dataclass(slots=True)
+class Figure(Block):
+    """A picture, or a sound or film. `read()` gives its bytes, and is None when the file only links to it."""
+
+    alt: str = ""
+    media_type: str = ""
+    size: int = 0
+    name: str = ""
+    read: Callable[[], bytes] | None = None
+
+    @property
+    def subject(self) -> str:
+        return "media" if self.media_type.startswith(("audio/", "video/")) else "picture"
+
+
+@dataclass(slots=True)
+class Label(Block):
+    """A visible remark by the reader, such as "hidden slide". It counts for nothing."""
+
+    text: str
+
+
+@dataclass(slots=True)
+class Gap(Block):
+    """Stands where something was not read. It is not `visible` when the text around it already shows the loss."""
+
+    omission: Omission
+    visible: bool = True
+
+
+@dataclass(slots=True)
+class Notice(Block):
+    """A fact for the coverage report that is no loss, such as a guessed encoding."""
+
+    message: str
+
+
+class PartKind(StrEnum):
+    BODY = "body"
+    PAGE = "page"
+    SLIDE = "slide"
+    SHEET = "sheet"
+    NOTES = "notes"
+    COMMENTS = "comments"
+    MARGINS = "margins"  # headers and footers
+
+
+@dataclass(frozen=True, slots=True)
+class PartPlan:
+    """A part that is yet to be read."""
+
+    name: str  # also its address; unique in the document
+    kind: PartKind
+    #: May be called many times, in any order among the parts, and gives the same blocks each time.
+    read: Callable[[], Iterable[Block]]
+    #: The census's keys for what this part answers for.
+    sources: tuple[str, ...] = ()
+
+
+class Bookmark(NamedTuple):
+    level: int
+    title: str
+    address: str
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """What a reader learns on opening a file, without reading any part."""
+
+    parts: Sequence[PartPlan]
+    #: Keys: title, author, subject, keywords, language, created, modified (ISO 8601), and a format's own.
+    metadata: Callable[[], Mapping[str, str]] = dict
+    #: The file's own outline. When it has one, it stands in for the headings.
+    bookmarks: Callable[[], Sequence[Bookmark]] = tuple
+
+
+def children(block: Block) -> Iterable[Block]:
+    if isinstance(block, Container):
+        return block.blocks
+    if isinstance(block, Table):
+        return (child for row in block.rows for cell in row for child in cell.blocks)
+    return ()
+
+
+def descend(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks and all that they hold, in reading order."""
+    for block in blocks:
+        yield block
+        yield from descend(children(block))

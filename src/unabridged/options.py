@@ -1,0 +1,16 @@
+"""What a caller may choose about reading."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from unabridged.limits import Limits
+
+OcrMode = Literal["auto", "off", "force"]
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    ocr: OcrMode = "auto"
+    password: str | None = field(default=None, repr=False)
+    encoding: str | None = None
+    limits: Limits = field(default_factory=Limits)

@@ -1,0 +1,53 @@
+"""Lays out a table's cells, so that those beside and below a span keep their columns."""
+
+from collections.abc import Sequence
+
+from unabridged.limits import Limits
+from unabridged.model import Block, Cell
+
+
+class TableGrid:
+    """Call `start_row`, then `add`, `skip` or `extend_above` for each cell from left to right."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._rows: list[list[Cell]] = []
+        self._column = 0
+        self._width = 0
+        self._last: dict[int, tuple[int, Cell]] = {}  # by column: the lowest cell that starts in it, and its row
+
+    def start_row(self) -> None:
+        self._rows.append([])
+        self._column = 0
+
+    def skip(self, columns: int) -> None:
+        self._column += max(columns, 0)
+
+    def add(self, blocks: Sequence[Block], row_span: int = 1, column_span: int = 1) -> Cell:
+        """Put a cell in the next slot that no cell from above covers."""
+        row = len(self._rows) - 1
+        while (above := self._last.get(self._column)) and above[0] + above[1].row_span > row:
+            self._column += above[1].column_span
+        cell = Cell(blocks, self._column, max(row_span, 1), max(column_span, 1))
+        self._rows[row].append(cell)
+        self._last[cell.column] = (row, cell)
+        self._column += cell.column_span
+        self._width = max(self._width, self._column)
+        return cell
+
+    def extend_above(self, blocks: Sequence[Block] = (), column_span: int = 1) -> None:
+        """Merge the next slot into the cell above, which also takes its blocks. With none above, add a cell."""
+        row, cell = self._last.get(self._column, (0, None))
+        if cell is None or row + cell.row_span != len(self._rows) - 1 or cell.column_span != column_span:
+            self.add(blocks, column_span=column_span)
+            return
+        cell.row_span += 1
+        if blocks:
+            cell.blocks = [*cell.blocks, *blocks]
+        self._column += cell.column_span
+
+    def finish(self) -> list[list[Cell]]:
+        self._limits.check("table_slots", self._width * len(self._rows), "a table's rows times its columns")
+        for row, cell in self._last.values():
+            cell.row_span = min(cell.row_span, len(self._rows) - row)
+        return self._rows

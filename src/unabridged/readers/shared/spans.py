@@ -1,0 +1,58 @@
+"""Builds a string and its spans from runs of text."""
+
+from collections.abc import Sequence
+
+from unabridged.model import Mark, Span
+
+#: A mark with its value and author.
+Style = tuple[Mark, str, str]
+
+BOLD: Style = (Mark.BOLD, "", "")
+ITALIC: Style = (Mark.ITALIC, "", "")
+STRIKE: Style = (Mark.STRIKE, "", "")
+CODE: Style = (Mark.CODE, "", "")
+SUPERSCRIPT: Style = (Mark.SUPERSCRIPT, "", "")
+SUBSCRIPT: Style = (Mark.SUBSCRIPT, "", "")
+HIDDEN: Style = (Mark.HIDDEN, "", "")
+GENERATED: Style = (Mark.GENERATED, "", "")
+
+
+def link(target: str) -> Style:
+    return (Mark.LINK, target, "")
+
+
+class TextBuilder:
+    """Runs that touch and share a style come out as one span."""
+
+    __slots__ = ("_latest", "_pieces", "length", "spans")
+
+    def __init__(self) -> None:
+        self.length = 0
+        self.spans: list[Span] = []
+        self._pieces: list[str] = []
+        self._latest: dict[Style, int] = {}
+
+    @property
+    def text(self) -> str:
+        return "".join(self._pieces)
+
+    def add(self, text: str, styles: Sequence[Style] = ()) -> None:
+        if not text:
+            return
+        start = self.length
+        self.length = end = start + len(text)
+        self._pieces.append(text)
+        for style in styles:
+            at = self._latest.get(style)
+            if at is not None and self.spans[at].end == start and style[0] is not Mark.MATH:
+                self.spans[at] = Span(self.spans[at].start, end, *style)
+            else:
+                self._latest[style] = len(self.spans)
+                self.spans.append(Span(start, end, *style))
+
+    def point(self, mark: Mark, value: str, author: str = "") -> None:
+        """An empty span here: a note's reference, or deleted text."""
+        span = Span(self.length, self.length, mark, value, author)
+        if mark is Mark.DELETED and self.spans and self.spans[-1]._replace(value=value) == span:
+            span = span._replace(value=self.spans.pop().value + value)
+        self.spans.append(span)

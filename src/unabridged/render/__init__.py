@@ -1,0 +1,1 @@
+"""The outputs. Each is made from the model alone."""

@@ -1,0 +1,111 @@
+"""Keeps a document's text from being taken for Markdown, HTML or terminal codes, with as few backslashes as will do."""
+
+import re
+
+# Tab, line feed and form feed are harmless. A lone surrogate can't be written as UTF-8.
+_CONTROL = re.compile("[\x00-\x08\x0b\x0d-\x1f\x7f-\x9f\ud800-\udfff]")
+_HARMLESS_BYTES = bytes([9, 10, 12, *range(32, 127)])
+
+# What may need care anywhere in a line. Most text has none of it, which `bytes.translate` finds out fastest.
+_ORDINARY_BYTES = bytes(byte for byte in range(32, 256) if byte not in b"\\`*_~[]<&|\x7f\xc2\xed")
+
+_ALWAYS = r"""
+    \\(?=[!-/:-@\[-`{-~]|\s*$)          # CommonMark 2.4: a backslash escapes punctuation, or the line's end
+  | (?<=\])\(                           # 6.3: an inline link. No definition can be made, so other brackets are safe
+  | \[(?=\^)                            # a footnote reference
+  | <(?=[A-Za-z/!?]|[^\s<>@]{1,64}@)    # 6.5, 6.6: an autolink or a tag
+  | &(?=\#?\w{1,32};)                   # 2.5: an entity
+"""
+_INLINE = re.compile(_ALWAYS + r"| [*_~`]+", re.VERBOSE | re.MULTILINE)
+_LINE_START = re.compile(
+    r"""
+    \#{1,6}(?=\s|$) | > | [-+*](?=\s|$) | \|        # a heading, quotation, list item or table row
+  | (?=[-=_*+:|\s]+$)(?:[-=]|:(?=-)|[_*+](?=.*[_*+].*[_*+]|\+\+))   # a rule, underline, delimiter row or front matter
+  | ``` | ~~~ | \[(?=[^\]]*(?:\]:|$))                # a fence or a link definition
+    """,
+    re.VERBOSE,
+)
+_ORDERED = re.compile(r"\d{1,9}(?=[.)](?:\s|$))", re.ASCII)
+_UNSAFE_IN_URL = re.compile(r"[\x00-\x20\x7f-\x9f()<>\\|`\"]")
+_SCRIPT_URL = re.compile(r"(?:javascript|vbscript|data):", re.IGNORECASE)
+
+
+def is_ordinary(text: str) -> bool:
+    """Whether `text` is one line that needs no escape, leaving aside how it starts."""
+    return not text.encode(errors="surrogatepass").translate(None, _ORDINARY_BYTES)
+
+
+def visible(text: str) -> str:
+    """Control codes as their pictures (ESC as ␛), so that none reaches a terminal."""
+    if text.isascii() and not text.encode().translate(None, _HARMLESS_BYTES):
+        return text
+    return _CONTROL.sub(_picture, text)
+
+
+def one_line(text: str) -> str:
+    return visible(" ".join(text.split()))
+
+
+def inline(text: str, *, whole: str | None = None, brackets: bool = False) -> str:
+    """Escape text within a line.
+
+    `whole` is the text that this is a piece of, when there is markup around it. With `brackets`, it stands
+    between square brackets of ours.
+    """
+    if is_ordinary(text):
+        return text
+    context = text if whole is None else whole
+    # A delimiter is harmless without a partner, and markup of ours may be one.
+    paired = {c for c in "*_~`" if (whole is not None and c != "_") or context.count(c) > 1}
+
+    def escaped(match: re.Match[str]) -> str:
+        found = match[0]
+        if found[0] in "*_~`":
+            before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 1]
+            if paired.isdisjoint(found) or _is_inert(found, before, after, alone=whole is None):
+                return found
+        return "".join("\\" + character for character in found)
+
+    result = _INLINE.sub(escaped, text)
+    if brackets:
+        result = re.sub(r"(\\.)|[\[\]]", lambda match: match[1] or "\\" + match[0], result)
+    return visible(result)
+
+
+def line_start(line: str) -> str:
+    """Escape what would open a block, in a line whose inside is already escaped."""
+    if line[:1].isalpha():
+        return line
+    if number := _ORDERED.match(line):
+        return f"{number[0]}\\{line[number.end() :]}"
+    return "\\" + line if _LINE_START.match(line) else line
+
+
+def comment(text: str) -> str:
+    """An HTML comment that its text can't close."""
+    return f"<!-- {visible(text).replace('<', '&lt;').replace('>', '&gt;')} -->".replace("\n", " ")
+
+
+def url(target: str) -> str | None:
+    """A link's destination, or None for one that would run script."""
+    if _SCRIPT_URL.match(re.sub(r"[\x00-\x20]", "", target)):
+        return None
+    safe = _UNSAFE_IN_URL.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), target.strip())
+    return visible(re.sub(r"&(?=#?\w+;)", "&amp;", safe))
+
+
+def _is_inert(run: str, before: str, after: str, alone: bool) -> bool:
+    """Whether a run of delimiters can't open emphasis (CommonMark 6.2). `alone`: the text's ends are the line's."""
+    if "`" in run:
+        return False
+    spaced_after = after.isspace() or (alone and not after)
+    if run.strip("_") == "":
+        return spaced_after or before.isalnum()
+    return len(set(run)) == 1 and spaced_after and (alone or before.isspace())
+
+
+def _picture(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    if code < 0x20:
+        return chr(0x2400 + code)
+    return "\u2421" if code == 0x7F else f"\\u{code:04x}"

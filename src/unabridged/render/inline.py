@@ -1,0 +1,234 @@
+"""A string and its spans as inline Markdown."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from unabridged.model import Mark, Span
+from unabridged.render import escape
+from unabridged.render.view import View
+
+PENDING = "[change pending]"
+
+_DELIMITERS = {Mark.BOLD: "**", Mark.ITALIC: "*", Mark.STRIKE: "~~"}
+_TAGS = {Mark.SUPERSCRIPT: "sup", Mark.SUBSCRIPT: "sub"}
+_LITERAL = (Mark.CODE, Mark.MATH)
+_LINE = re.compile(r"[^\n]+")
+# Where spans overlap, the later of these is cut at the ends of the earlier.
+_OUTER_FIRST = [
+    Mark.INSERTED,
+    Mark.HIDDEN,
+    Mark.LINK,
+    Mark.MATH,
+    Mark.STRIKE,
+    Mark.BOLD,
+    Mark.ITALIC,
+    *_TAGS,
+    Mark.CODE,
+]
+_RANK = {mark: rank for rank, mark in enumerate(_OUTER_FIRST)}
+
+
+class _Markup(str):
+    """A piece of output that is ours, and so is not escaped."""
+
+    __slots__ = ()
+
+
+class _Emphasis(NamedTuple):
+    """Stands in the output until its neighbours are known."""
+
+    delimiter: str
+    content: str
+
+
+def render(text: str, spans: Sequence[Span], view: View, *, emphasis: bool = True) -> str:
+    """Line breaks stay "\\n", for the caller to set. Without `emphasis`, bold is left out, as a heading wants."""
+    if not spans:
+        return escape.inline(text)
+    unseen = {Mark.GENERATED} if view.changes else {Mark.GENERATED, Mark.INSERTED, Mark.DELETED}
+    shown = [span for span in spans if span.mark not in unseen and (emphasis or span.mark is not Mark.BOLD)]
+    result = _Writer(text, shown).write() if shown else escape.inline(text)
+    if len(shown) < len(spans) and not view.changes and any(s.mark in (Mark.INSERTED, Mark.DELETED) for s in spans):
+        return f"{result.rstrip()} {PENDING}".lstrip()
+    return result
+
+
+def code(text: str) -> str:
+    # CommonMark 6.1: the fence is longer than any run of backticks inside.
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if "`" in (text[:1], text[-1:]) else ""
+    return f"{fence}{padding}{escape.visible(text)}{padding}{fence}"
+
+
+def latex(source: str) -> str:
+    """LaTeX on one line, spaced so that a renderer without mathematics finds no tag or link in it."""
+    spaced = re.sub(r"<(?=\S)|\](?=[(:])|\[(?=\^)", r"\g<0> ", escape.one_line(source))
+    return re.sub(r"(\\.)|\$", lambda match: match[1] or r"\$", spaced).replace("`", "'")
+
+
+class _Writer:
+    """Applies the outermost kind of mark first, then the rest inside and between its spans."""
+
+    def __init__(self, text: str, spans: Sequence[Span]) -> None:
+        self._text = text
+        self._points: dict[int, list[Span]] = defaultdict(list)
+        self._ranges: list[Span] = []
+        for span in spans:
+            if span.mark in (Mark.NOTE, Mark.DELETED) or (span.mark is Mark.MATH and span.start == span.end):
+                self._points[min(span.start, len(text))].append(span)
+            else:
+                self._ranges.append(span)
+
+    def write(self) -> str:
+        self._ranges.sort()
+        return self._join(self._pieces(0, len(self._text), self._ranges, False), False)
+
+    def _pieces(self, start: int, end: int, spans: list[Span], brackets: bool) -> Iterator[str | _Emphasis]:
+        if not spans:
+            yield from self._plain(start, end)
+            return
+        mark = min((span.mark for span in spans), key=_RANK.__getitem__)
+        inner = _Sweep([span for span in spans if span.mark is not mark])
+        at = start
+        for span in self._tight([span for span in spans if span.mark is mark], start, end):
+            yield from self._pieces(at, span.start, inner.within(at, span.start), brackets)
+            yield from self._points_at(span.start)
+            yield self._wrapped(span, inner.within(span.start, span.end), brackets)
+            at = span.end
+        yield from self._pieces(at, end, inner.within(at, end), brackets)
+
+    def _tight(self, spans: list[Span], start: int, end: int) -> Iterator[Span]:
+        """Spans of one mark, joined where only spaces part them, cut at line breaks, and without outer spaces."""
+        text = self._text
+        joined: list[Span] = []
+        for span in spans:
+            last = joined[-1] if joined else None
+            if last and last[2:] == span[2:] and span.mark is not Mark.MATH and not text[last.end : span.start].strip():
+                joined[-1] = last._replace(end=max(last.end, span.end))
+            else:
+                joined.append(span)
+        for span in joined:
+            left, right = max(span.start, start), min(span.end, end)
+            start = max(start, right)
+            if span.mark is Mark.MATH:
+                if left == span.start:
+                    yield span._replace(end=right)
+                continue
+            for line in _LINE.finditer(text, left, right):
+                if kept := line[0].strip():
+                    first = line.start() + line[0].index(kept[0])
+                    yield Span(first, first + len(kept), *span[2:])
+
+    def _wrapped(self, span: Span, inner: list[Span], brackets: bool) -> str | _Emphasis:
+        mark, source = span.mark, self._text[span.start : span.end]
+        after = self._points.pop(span.end, None)  # a reference at the very end stands outside the markup
+        if mark in _LITERAL:
+            inside = [p for at in range(span.start, span.end) for p in self._points.pop(at, ())] if self._points else []
+            after = inside + (after or [])
+            result: str | _Emphasis = _Markup(code(source) if mark is Mark.CODE else f"${latex(span.value)}$")
+        else:
+            brackets = brackets or not (mark in _DELIMITERS or mark in _TAGS)
+            content = self._join(self._pieces(span.start, span.end, inner, brackets), brackets)
+            result = _Emphasis(_DELIMITERS[mark], content) if mark in _DELIMITERS else _enclosed(span, content, source)
+        if after:
+            self._points[span.end] = after
+        return result
+
+    def _plain(self, start: int, end: int) -> Iterator[str]:
+        if self._points:
+            for at in range(start, end + 1):
+                if at in self._points:
+                    yield self._text[start:at]
+                    yield from self._points_at(at)
+                    start = at
+        yield self._text[start:end]
+
+    def _points_at(self, at: int) -> Iterator[_Markup]:
+        for span in self._points.pop(at, ()):
+            if span.mark is Mark.NOTE:
+                yield _Markup(f"[^{span.value}]")
+            elif span.mark is Mark.MATH:
+                yield _Markup(f"${latex(span.value)}$")
+            else:
+                deleted = escape.inline(" ".join(span.value.split()), whole=span.value + "__", brackets=True)
+                yield _Markup(f"[{_change('deleted', span.author)}: {deleted}]")
+
+    def _join(self, pieces: Iterator[str | _Emphasis], brackets: bool) -> str:
+        found: list[str | _Emphasis] = []
+        for piece in pieces:
+            if type(piece) is str and found and type(found[-1]) is str:
+                found[-1] += piece
+            elif piece:
+                found.append(piece)
+        items = [escape.inline(p, whole=self._text, brackets=brackets) if type(p) is str else p for p in found]
+        out: list[str] = []
+        for index, item in enumerate(items):
+            before = out[-1][-1] if out else " "
+            if isinstance(item, _Emphasis):
+                following = items[index + 1] if index + 1 < len(items) else " "
+                item = _emphasised(item, before, following[0][0])
+            if (before == "]" and item[0] in "(:") or (before == "[" and item[0] == "^"):
+                item = "\\" + item
+            elif before in "!<&" and _would_join(out[-1], item):
+                out[-1] = f"{out[-1][:-1]}\\{before}"
+            out.append(item)
+        return "".join(out)
+
+
+class _Sweep:
+    """Finds the spans that touch each of a rising series of ranges, in one pass."""
+
+    def __init__(self, spans: list[Span]) -> None:
+        self._waiting = spans[::-1]
+        self._open: list[Span] = []
+
+    def within(self, start: int, end: int) -> list[Span]:
+        while self._waiting and self._waiting[-1].start < end:
+            self._open.append(self._waiting.pop())
+        self._open = [span for span in self._open if span.end > start]
+        return self._open[:] if start < end else []
+
+
+def _would_join(previous: str, item: str) -> bool:
+    """Whether the last character of `previous` and the start of `item` would make a picture, a tag or an entity."""
+    if (len(previous) - 1 - len(previous[:-1].rstrip("\\"))) % 2:
+        return False
+    return item[0] == "[" if previous[-1] == "!" else not item[0].isspace()
+
+
+def _emphasised(emphasis: _Emphasis, before: str, after: str) -> str:
+    """CommonMark 6.2: a delimiter between a word and punctuation is shown as it is, so there the style is dropped."""
+    delimiter, content = emphasis
+
+    def holds(outside: str, inside: str) -> bool:
+        return outside not in "*~" and (inside.isalnum() or outside.isspace() or _is_punctuation(outside))
+
+    if holds(before, content[0]) and holds(after, content[-1]):
+        return f"{delimiter}{content}{delimiter}"
+    return content
+
+
+def _is_punctuation(character: str) -> bool:
+    return not character.isalnum() and (character.isascii() or character in "‘’“”«»–—…、。，：；（）")
+
+
+def _enclosed(span: Span, content: str, source: str) -> _Markup:
+    if span.mark in _TAGS:
+        return _Markup(f"<{_TAGS[span.mark]}>{content}</{_TAGS[span.mark]}>")
+    if span.mark is Mark.HIDDEN:
+        return _Markup(f"[hidden: {content}]")
+    if span.mark is Mark.INSERTED:
+        return _Markup(f"[{_change('inserted', span.author)}: {content}]")
+    target = escape.url(span.value)
+    if not target:
+        return _Markup(content)
+    if target == source == content and re.match(r"https?://", target):
+        return _Markup(f"<{target}>")
+    guard = "\\" if content[0] == "^" else ""
+    return _Markup(f"[{guard}{content}]({target})")
+
+
+def _change(verb: str, author: str) -> str:
+    return f"{verb} by {escape.inline(escape.one_line(author), whole=author + '__', brackets=True)}" if author else verb

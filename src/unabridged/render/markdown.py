@@ -1,0 +1,250 @@
+"""Blocks as Markdown, in the pieces between which a window may be cut."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from unabridged.addresses import cell_address, column_letters
+from unabridged.model import (
+    Block,
+    Box,
+    Code,
+    Container,
+    Formula,
+    Grid,
+    Heading,
+    Lines,
+    ListItem,
+    Note,
+    PartKind,
+    Role,
+    Table,
+    Text,
+)
+from unabridged.render import escape, inline, leaves, tables
+from unabridged.render.view import View
+
+_MARKED_PARTS = (PartKind.PAGE, PartKind.SLIDE, PartKind.SHEET)
+_MARKDOWN_NUMBER = re.compile(r"\d{1,9}[.)]", re.ASCII)
+
+
+class Piece(NamedTuple):
+    text: str  # whole lines
+    apart: bool = True  # whether a blank line comes before it
+    leads: bool = False  # whether it belongs with the next piece, as a heading does
+    header: str = ""  # the head of its table, for a window that starts here
+    address: str = ""  # when it is finer than its block's
+
+
+class Place(NamedTuple):
+    """What a block's Markdown needs to know of the list around it."""
+
+    indent: int = 0
+    apart: bool = True
+
+
+_ALONE = Place()
+
+
+def part_opening(address: str, name: str, kind: PartKind) -> list[Piece]:
+    pieces = [Piece(escape.comment(address) + "\n", leads=True)] if kind in _MARKED_PARTS else []
+    if kind is PartKind.SHEET:
+        pieces.append(_heading(Heading(name, level=2), View()))
+    return pieces
+
+
+def placed(blocks: Iterable[Block], view: View) -> Iterator[tuple[Block, Place]]:
+    """Each block with its place. An item is indented to the text of the one above it (CommonMark 5.2)."""
+    open_items: list[tuple[int, int]] = []  # depth, and the column where its text starts
+    for block in blocks:
+        if not isinstance(block, ListItem) or not view.shows(block):
+            open_items = []
+            yield block, _ALONE
+            continue
+        in_list = bool(open_items)
+        # Only an ordered list that starts at 1 may begin right under a line of text.
+        first_child = in_list and open_items[-1][0] < block.depth
+        marker = _marker(block)
+        while open_items and open_items[-1][0] >= block.depth:
+            open_items.pop()
+        indent = open_items[-1][1] if open_items else 0
+        open_items.append((block.depth, indent + len(marker) + 1))
+        yield block, Place(indent, not in_list or (first_child and marker not in ("-", "1.", "1)")))
+
+
+def joined(pieces: Iterable[Piece]) -> Iterator[str]:
+    started = False
+    for piece in pieces:
+        yield "\n" + piece.text if piece.apart and started else piece.text
+        started = True
+
+
+class Renderer:
+    """For windows, `fine` cuts tables into rows and text files into lines, and shows a sheet's rows and columns."""
+
+    def __init__(self, view: View, *, fine: bool = False) -> None:
+        self.view = view
+        self._fine = fine
+
+    def all_pieces(self, blocks: Iterable[Block]) -> Iterator[Piece]:
+        for block, place in placed(blocks, self.view):
+            yield from self.pieces(block, place)
+
+    def pieces(self, block: Block, place: Place = _ALONE) -> Sequence[Piece]:
+        if block.role is not Role.BODY and not self.view.shows(block):
+            return [Piece(inline.PENDING + "\n")] if block.role is Role.DELETED else []
+        pieces = self._shown(block, place)
+        return [Piece("[deleted]\n", leads=True), *pieces] if block.role is Role.DELETED and pieces else pieces
+
+    def _shown(self, block: Block, place: Place) -> Sequence[Piece]:
+        if isinstance(block, Text):
+            piece = self._text(block, place)
+            return [piece] if piece.text.strip() else []
+        if isinstance(block, Table):
+            return self._table(block)
+        if isinstance(block, Grid):
+            return self._sheet_rows(block) if self._fine else self._sheet(block)
+        if isinstance(block, Lines):
+            return self._lines(block)
+        if isinstance(block, Note) and block.ref:
+            return self._note(block)
+        if isinstance(block, Container):
+            return self._quoted(block)
+        remark = leaves.remark(block)
+        return [Piece(remark + "\n")] if remark else []
+
+    def _text(self, block: Text, place: Place) -> Piece:
+        if isinstance(block, Heading):
+            return _heading(block, self.view)
+        if isinstance(block, Code):
+            return _fenced(block)
+        if isinstance(block, Formula):
+            return Piece(f"$${inline.latex(block.latex)}$$\n")
+        markdown = inline.render(block.text, block.spans, self.view)
+        if not isinstance(block, ListItem):
+            return Piece(_paragraph(markdown))
+        marker = _marker(block)
+        if block.label and marker == "-":
+            markdown = f"{leaves.ours(block.label)} {markdown.lstrip()}"
+        lead = " " * place.indent + marker + " "
+        return Piece(lead + _paragraph(markdown, " " * len(lead)), place.apart)
+
+    def _lines(self, block: Lines) -> Sequence[Piece]:
+        text = escape.visible(block.text)
+        if not self._fine:
+            return [Piece(text, apart=False)]
+        lines = enumerate(re.findall(r"[^\n]*\n|[^\n]+", text), block.first)
+        return [Piece(line, apart=False, address=f"L{number}") for number, line in lines]
+
+    def _table(self, table: Table) -> Sequence[Piece]:
+        pieces = []
+        if table.caption.strip():
+            pieces.append(Piece(_paragraph(escape.inline(table.caption)), leads=True))
+        cells = [cell for row in table.rows for cell in row]
+        if len(cells) == 1:  # a frame around its content, whose structure a pipe table would flatten
+            return [*pieces, *self.all_pieces(cells[0].blocks)]
+        rows = tables.table_rows(table, self.view)
+        if not any(map(any, rows)):
+            return pieces
+        lines = list(map(tables.row_line, rows))
+        lines[0] += tables.rule(len(rows[0]))
+        if not self._fine:
+            return [*pieces, Piece("".join(lines))]
+        heads = max(table.header_rows, 1)
+        header = "".join(lines[:heads])
+        for index, line in enumerate(lines):
+            repeated = header if index >= heads else "".join(lines[:index])
+            address = f"{table.address}:{index + 1}" if table.address and index else ""
+            pieces.append(Piece(line, not index, index < heads and len(lines) > heads, repeated, address))
+        return pieces
+
+    def _sheet(self, grid: Grid) -> Sequence[Piece]:
+        rows = tables.grid_rows(grid, self.view)
+        lines = "| " + " |\n| ".join(map(" | ".join, rows)) + " |\n"
+        if grid.header is not None:
+            return [Piece(lines, apart=False)]
+        first, _, rest = lines.partition("\n")
+        return [_region_opening(grid), Piece(f"{first}\n{tables.rule(len(grid.columns))}{rest}")]
+
+    def _sheet_rows(self, grid: Grid) -> Sequence[Piece]:
+        letters = tables.row_line(["", *map(column_letters, grid.columns)]) + tables.rule(len(grid.columns) + 1)
+        rows = zip(grid.numbers, tables.grid_rows(grid, self.view), strict=True)
+        lines = [tables.row_line([str(number), *row]) for number, row in rows]
+        addresses = [cell_address(grid.sheet, number, grid.columns[0]) for number in grid.numbers]
+        if grid.header is None:
+            header = letters + lines[0]
+            pieces = [_region_opening(grid), Piece(header, address=addresses[0])]
+            del lines[0], addresses[0]
+        else:
+            header = letters + tables.row_line([str(grid.header[0]), *tables.plain_cells(grid.header[1])])
+            pieces = []
+        return pieces + [Piece(line, False, False, header, at) for line, at in zip(lines, addresses, strict=True)]
+
+    def _note(self, note: Note) -> Sequence[Piece]:
+        label = leaves.note_label(note)
+        first, rest = self._opening(note, f"{label}:" if label else "")
+        return [Piece(f"[^{note.ref}]: {first}".rstrip() + "\n"), *(_prefixed(piece, "    ") for piece in rest)]
+
+    def _quoted(self, block: Container) -> Sequence[Piece]:
+        label = leaves.ours(block.label) if isinstance(block, Box) else ""
+        label = leaves.note_label(block) if isinstance(block, Note) else label
+        first, rest = self._opening(block, f"**{label}:**" if label else "")
+        pieces: list[Piece] = []
+        in_quotation = False
+        for piece in [Piece(first.rstrip() + "\n", leads=bool(rest)), *rest] if first else rest:
+            # A table stands outside the quotation, where programs that look for tables find it.
+            quoted = not piece.text.startswith("|")
+            if quoted and in_quotation and piece.apart:
+                piece = piece._replace(text="\n" + piece.text, apart=False)
+            pieces.append(_prefixed(piece, "> ") if quoted else piece)
+            in_quotation = quoted
+        return pieces
+
+    def _opening(self, block: Container, label: str) -> tuple[str, list[Piece]]:
+        """The label with the first paragraph, if the content starts with one, and the pieces after that."""
+        pieces = list(self.all_pieces(block.blocks))
+        if pieces and _is_paragraph(pieces[0].text):
+            return f"{label} {pieces[0].text}".lstrip(), pieces[1:]
+        return label, pieces
+
+
+def _is_paragraph(markdown: str) -> bool:
+    return not re.match(r"[|>]|#+ |- |\d+[.)] |```|\[\^[^\]]*\]:|<!--", markdown)
+
+
+def _marker(item: ListItem) -> str:
+    return item.label if _MARKDOWN_NUMBER.fullmatch(item.label) else "-"
+
+
+def _paragraph(markdown: str, indent: str = "") -> str:
+    if "\n" not in markdown:
+        return escape.line_start(markdown.strip()) + "\n"
+    lines = filter(None, map(str.strip, markdown.split("\n")))
+    return f"  \n{indent}".join(map(escape.line_start, lines)) + "\n"
+
+
+def _heading(heading: Heading, view: View) -> Piece:
+    markdown = inline.render(heading.text, heading.spans, view, emphasis=False)
+    title = " ".join(f"{leaves.ours(heading.label)} {markdown}".split())
+    if title.endswith("#"):  # CommonMark 4.2: it would be taken for a closing sequence
+        title = re.sub(r"(?<!\S)#+$", r"\\\g<0>", title)
+    return Piece(f"{'#' * min(max(heading.level, 1), 6)} {title}\n" if title else "", leads=True)
+
+
+def _fenced(block: Code) -> Piece:
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", block.text)))
+    language = re.sub(r"[^\w+#.-]", "", block.language)
+    text = escape.visible(block.text).removesuffix("\n")
+    return Piece(f"{fence}{language}\n{text}\n{fence}\n" if text.strip() else "")
+
+
+def _region_opening(grid: Grid) -> Piece:
+    address = grid.address.rpartition(":")[0] if grid.open_ended and ":" in grid.address else grid.address
+    return Piece(escape.comment(address) + "\n", leads=True)
+
+
+def _prefixed(piece: Piece, prefix: str) -> Piece:
+    def apply(text: str) -> str:
+        return "".join((prefix + line if line else prefix.rstrip()) + "\n" for line in text.split("\n")[:-1])
+
+    return piece._replace(text=apply(piece.text), header=apply(piece.header))

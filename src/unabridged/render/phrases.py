@@ -1,0 +1,57 @@
+"""Omissions and coverage in words."""
+
+from collections.abc import Iterable
+
+from unabridged.coverage.account import Omissions
+from unabridged.coverage.ledger import Coverage, Status
+from unabridged.coverage.tally import counted
+from unabridged.model import Omission, Reason, Unit
+from unabridged.render.view import View
+
+_MEASURES = (Unit.CHARACTERS, Unit.CELLS, Unit.BYTES, Unit.GLYPHS)
+_MOST_NAMED = 5
+
+
+def amount(omission: Omission) -> str:
+    """What and how much: "chart", "scanned page ×3", "deleted text (40 characters)"."""
+    if omission.unit in _MEASURES:
+        first = "" if omission.offset is None else f", the first at offset {omission.offset}"
+        return f"{omission.subject} ({counted(omission.count, omission.unit)}{first})"
+    return omission.subject if omission.count == 1 else f"{omission.subject} ×{omission.count:,}"
+
+
+def explanation(omission: Omission) -> str:
+    """What, why, and what to do."""
+    return "; ".join(filter(None, [": ".join(filter(None, [amount(omission), omission.cause])), omission.advice]))
+
+
+def listed(omissions: Iterable[Omission]) -> str:
+    """Each kind once, losses first, and those with the address of the first."""
+    merged = sorted(Omissions(omissions).records(), key=lambda omission: omission.reason is Reason.POLICY)
+    named = [amount(o) if o.reason is Reason.POLICY else f"{amount(o)} at {o.address}" for o in merged]
+    return _first_few(named, ", ")
+
+
+def coverage_line(coverage: Coverage, view: View) -> str:
+    if coverage.empty:
+        return "complete: the document is empty"
+    if coverage.status is Status.PENDING:
+        clauses = ["pending: only a part of the document was read"]
+    else:
+        share = f"{int(coverage.ratio * 1000) / 10:g}% of the counted text is out"
+        clauses = [f"{coverage.status}: {share} ({coverage.extracted})"]
+    omissions = Omissions(filter(view.omits, coverage.omissions)).records()
+    if losses := [f"at {o.address}, {explanation(o)}" for o in omissions if o.reason is not Reason.POLICY]:
+        clauses.append("Not read: " + _first_few(losses, " / "))
+    if coverage.unexplained.weight:
+        where = _first_few([line.part for line in coverage.parts if line.unexplained.weight], ", ")
+        clauses.append(f"Unexplained: {coverage.unexplained} in {where}")
+    if policy := [omission for omission in omissions if omission.reason is Reason.POLICY]:
+        named = [f"{amount(o)}, {o.advice}" if o.advice else amount(o) for o in policy]
+        clauses.append("Set aside: " + "; ".join(named))
+    return ". ".join(clauses)
+
+
+def _first_few(items: list[str], separator: str) -> str:
+    more = [f"and {len(items) - _MOST_NAMED:,} more"] if len(items) > _MOST_NAMED else []
+    return separator.join(items[:_MOST_NAMED] + more)

@@ -1,0 +1,100 @@
+"""Tables and sheets as pipe tables (GFM 4.10)."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from unabridged.model import Block, Box, Container, Formula, Grid, Heading, ListItem, Note, Role, Span, Table, Text
+from unabridged.render import escape, inline, leaves
+from unabridged.render.view import View
+
+
+def row_line(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |\n"
+
+
+def rule(width: int) -> str:
+    return "|" + " --- |" * width + "\n"
+
+
+def table_rows(table: Table, view: View) -> list[list[str]]:
+    """Each slot's Markdown. A column in which no cell starts is only the inside of spans, and is left out."""
+    columns = sorted({cell.column for row in table.rows for cell in row})
+    slot = {column: index for index, column in enumerate(columns)}
+    rows = []
+    for row in table.rows:
+        slots = [""] * len(columns)
+        for cell in row:
+            slots[slot[cell.column]] = "<br>".join(_flat(cell.blocks, view))
+        rows.append(slots)
+    return rows
+
+
+def grid_rows(grid: Grid, view: View) -> Sequence[Sequence[str]]:
+    """Each slot's Markdown, with hidden rows and columns labelled."""
+    if not (grid.spans or grid.hidden_rows or grid.hidden_columns):
+        if escape.is_ordinary("".join(map("".join, grid.rows))):
+            return grid.rows
+        return [plain_cells(row) for row in grid.rows]
+    rows = {number: list(plain_cells(row)) for number, row in zip(grid.numbers, grid.rows, strict=True)}
+    source = dict(zip(grid.numbers, grid.rows, strict=True))
+    slot = {column: index for index, column in enumerate(grid.columns)}
+    for (number, column), spans in grid.spans.items():
+        if number in rows and column in slot:
+            rows[number][slot[column]] = _cell_text(source[number][slot[column]], spans, view)
+    for number in grid.hidden_rows.intersection(rows):
+        rows[number][0] = f"[hidden row] {rows[number][0]}".rstrip()
+    if grid.header is None:
+        first = rows[grid.numbers[0]]
+        for column in grid.hidden_columns.intersection(slot):
+            first[slot[column]] = f"[hidden column] {first[slot[column]]}".rstrip()
+    return list(rows.values())
+
+
+def plain_cells(row: Sequence[str]) -> Sequence[str]:
+    if escape.is_ordinary("".join(row)):
+        return row
+    return [text if escape.is_ordinary(text) else _cell_text(text, (), View()) for text in row]
+
+
+def _cell_text(text: str, spans: Sequence[Span], view: View) -> str:
+    if not spans and escape.is_ordinary(text):
+        return text.strip()
+    return _in_cell(inline.render(text.replace("\r", " "), spans, view))
+
+
+def _in_cell(markdown: str) -> str:
+    # A cell holds inline content only, and a bare pipe ends it, even inside a code span.
+    lines = filter(None, map(str.strip, markdown.replace("\t", " ").split("\n")))
+    return "<br>".join(lines).replace("|", r"\|")
+
+
+def _flat(blocks: Sequence[Block], view: View) -> Iterator[str]:
+    """The lines of a cell."""
+    for block in blocks:
+        if not view.shows(block):
+            if block.role is Role.DELETED:
+                yield inline.PENDING
+        elif isinstance(block, Text):
+            if line := _flat_text(block, view):
+                yield line
+        elif isinstance(block, Table):
+            if block.caption:
+                yield _cell_text(block.caption, (), view)
+            yield from (r" \| ".join(row) for row in table_rows(block, view) if any(row))
+        elif isinstance(block, Container):
+            label = leaves.note_label(block) if isinstance(block, Note) else ""
+            label = leaves.ours(block.label) if isinstance(block, Box) else label
+            content = "<br>".join(_flat(block.blocks, view))
+            yield f"**{_in_cell(label)}:** {content}" if label else content
+        elif remark := leaves.remark(block):
+            yield _in_cell(remark)
+
+
+def _flat_text(block: Text, view: View) -> str:
+    if isinstance(block, Formula):
+        return _in_cell(f"${inline.latex(block.latex)}$")
+    text = _cell_text(block.text, block.spans, view)
+    if isinstance(block, ListItem):
+        return f"{_in_cell(leaves.ours(block.label)) or '•'} {text}"
+    if isinstance(block, Heading) and block.label:
+        return f"{_in_cell(leaves.ours(block.label))} {text}"
+    return text

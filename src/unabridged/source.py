@@ -1,0 +1,129 @@
+"""The bytes of one document, and the containers that have been opened on them."""
+
+import hashlib
+import io
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import IO, Any, Self, TypeVar
+
+from unabridged.errors import InputError, UsageError
+from unabridged.limits import MIB
+from unabridged.options import Options
+
+Input = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
+T = TypeVar("T")
+
+_HEAD_BYTES = 8192
+_SPOOL_BYTES = 64 * MIB
+
+
+class Source:
+    """All users share `file`, so each seeks before it reads."""
+
+    def __init__(self, file: IO[bytes], name: str, options: Options) -> None:
+        self.file = file
+        self.name = name
+        self.options = options
+        self.size = file.seek(0, os.SEEK_END)
+        self.closed = False
+        self._containers: dict[Callable[[Source], Any], Any] = {}
+        self._exits = ExitStack()
+
+    @classmethod
+    def open(cls, given: Input, options: Options, name: str | None = None, *, snapshot: bool = False) -> Self:
+        """With `snapshot`, the bytes are copied to memory, and nothing is left that needs closing."""
+        name = _name_of(given) if name is None else name
+        with ExitStack() as exits:
+            try:
+                file = _seekable(given, options, exits)
+                source = cls(file, name, options)
+                options.limits.check("file_bytes", source.size, "the file's size in bytes")
+                if snapshot:
+                    return cls(io.BytesIO(source.read()), name, options)
+            except OSError as error:
+                raise InputError(f"{error.strerror or error}. Check the path and its permissions.") from error
+            source._exits.push(exits.pop_all())
+            return source
+
+    def read(self, start: int = 0, size: int = -1) -> bytes:
+        self.file.seek(start)
+        return self.file.read(size)
+
+    def chunks(self, size: int = MIB, start: int = 0) -> Iterator[bytes]:
+        """The bytes up to the size at opening, so that a growing log reads the same each time."""
+        for at in range(start, self.size, size):
+            yield self.read(at, min(size, self.size - at))
+
+    @cached_property
+    def head(self) -> bytes:
+        return self.read(0, _HEAD_BYTES)
+
+    @cached_property
+    def sha256(self) -> str:
+        digest = hashlib.sha256()
+        for chunk in self.chunks():
+            digest.update(chunk)
+        return digest.hexdigest()
+
+    @property
+    def suffix(self) -> str:
+        return os.path.splitext(self.name)[1][1:].lower()
+
+    def container(self, opener: Callable[["Source"], T]) -> T:
+        """`opener(self)`, made once for the detector, the census and the reader, and closed with the source."""
+        if opener not in self._containers:
+            self._containers[opener] = made = opener(self)
+            if hasattr(made, "close"):
+                self._exits.callback(made.close)
+        container: T = self._containers[opener]
+        return container
+
+    def close(self) -> None:
+        self.closed = True
+        self._containers.clear()
+        self._exits.close()
+
+
+def label_of(given: Input) -> str:
+    """What an error message calls the input."""
+    if isinstance(given, str | os.PathLike):
+        return os.fsdecode(given)
+    return _name_of(given)
+
+
+def _name_of(given: Input) -> str:
+    path = given if isinstance(given, str | os.PathLike) else getattr(given, "name", "")
+    if not isinstance(path, str | os.PathLike) or path == "<stdin>":
+        return ""
+    return os.fsencode(os.path.basename(path)).decode(errors="replace")
+
+
+def _seekable(given: Input, options: Options, exits: ExitStack) -> IO[bytes]:
+    if isinstance(given, bytes | bytearray | memoryview):
+        return io.BytesIO(given)
+    if isinstance(given, str | os.PathLike):
+        if os.path.isdir(given):
+            raise InputError("this is a folder. Name a file in it.")
+        if not os.path.exists(given):
+            raise InputError("there is no such file. Check the path.")
+        file = exits.enter_context(open(given, "rb"))  # noqa: SIM115
+        status = os.fstat(file.fileno())
+        return file if stat.S_ISREG(status.st_mode) and status.st_size else _spooled(file, options, exits)
+    if not hasattr(given, "read") or getattr(given, "closed", False) or not isinstance(given.read(0), bytes):
+        raise UsageError("give a path, bytes, or a file that is open in binary mode ('rb').")
+    if isinstance(given, io.IOBase) and given.seekable() and given.tell() == 0:
+        return given
+    return _spooled(given, options, exits)
+
+
+def _spooled(stream: IO[bytes], options: Options, exits: ExitStack) -> IO[bytes]:
+    import tempfile
+
+    spool = exits.enter_context(tempfile.SpooledTemporaryFile(_SPOOL_BYTES))  # noqa: SIM115
+    while chunk := stream.read(MIB):
+        spool.write(chunk)
+        options.limits.check("file_bytes", spool.tell(), "the input's size in bytes")
+    return spool

@@ -1,0 +1,1 @@
+"""Builds the small files that the tests read."""
