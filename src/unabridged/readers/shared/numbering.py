@@ -14,9 +14,9 @@ _RUSSIAN = "абвгдежзиклмнопрстуфхцчшщыэюя"
 _HEBREW = "אבגדהוזחטיכלמנסעפצקרשת"
 _IDEOGRAPHS = "〇一二三四五六七八九"
 _ROMAN = {
-    **{1000: "M", 900: "CM", 500: "D", 400: "CD", 100: "C", 90: "XC", 50: "L", 40: "XL"},
-    **{10: "X", 9: "IX", 5: "V", 4: "IV", 1: "I"},
-}
+    1000: "M", 900: "CM", 500: "D", 400: "CD", 100: "C", 90: "XC", 50: "L", 40: "XL",
+    10: "X", 9: "IX", 5: "V", 4: "IV", 1: "I",
+}  # fmt: skip
 _GEMATRIA = dict(zip([400, 300, 200, *range(100, 0, -10), *range(9, 0, -1)], reversed(_HEBREW), strict=True))
 _SMALL_WORDS = """
     zero one two three four five six seven eight nine ten
@@ -24,9 +24,9 @@ _SMALL_WORDS = """
     """.split()  # noqa: SIM905
 _TENS_WORDS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _ORDINAL_ENDINGS = {
-    **{"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth"},
-    **{"twelve": "twelfth", "y": "ieth"},
-}
+    "one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth",
+    "twelve": "twelfth", "y": "ieth",
+}  # fmt: skip
 
 
 def format_number(number: int, style: str) -> str:
