@@ -1,19 +1,104 @@
 """The ways into a document."""
 
-from unabridged.detect import detect
-from unabridged.document import Document, as_refusal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import get_args
+
+from unabridged.detect import Detection, describe, detect, suffix_lies
+from unabridged.document.document import Document
+from unabridged.document.guard import as_refusal
+from unabridged.errors import DamagedError, EncryptedError, InputError, UnsupportedError, UsageError
+from unabridged.kinds import KINDS, Kind, by_suffix
 from unabridged.limits import Limits
 from unabridged.options import OcrMode, Options
 from unabridged.source import Input, Source, label_of
 
-
-def open(file: Input, *, ocr: OcrMode = "auto", name: str | None = None, limits: Limits | None = None) -> Document:
-    with as_refusal(label_of(file)):
-        source = Source.open(file, Options(ocr, limits=limits or Limits()), name)
-        return Document(source, detect(source), label_of(file))
+_REFUSALS = {"empty": InputError, "encrypted": EncryptedError}
 
 
-def extract(file: Input, *, ocr: OcrMode = "auto", name: str | None = None, limits: Limits | None = None) -> Document:
-    document = open(file, ocr=ocr, name=name, limits=limits)
+def open(
+    file: Input,
+    *,
+    ocr: OcrMode = "auto",
+    password: str | None = None,
+    encoding: str | None = None,
+    type: str | None = None,
+    name: str | None = None,
+    limits: Limits | None = None,
+) -> Document:
+    """Open a path, bytes or a binary file lazily. Use the result in a `with` block.
+
+    `type` overrides detection, and `encoding` the guess at a text file's encoding. `name` is the file name of
+    bytes that have none: its suffix chooses among kinds of plain text.
+    """
+    return _open(file, Options(ocr, password, encoding, limits or Limits()), type, name, snapshot=False)
+
+
+def extract(
+    file: Input,
+    *,
+    ocr: OcrMode = "auto",
+    password: str | None = None,
+    encoding: str | None = None,
+    type: str | None = None,
+    name: str | None = None,
+    limits: Limits | None = None,
+) -> Document:
+    """Read the whole of a document into memory and finish its ledger. The arguments are those of `open`."""
+    document = _open(file, Options(ocr, password, encoding, limits or Limits()), type, name, snapshot=True)
     document._keep()
     return document
+
+
+def sniff(file: Input, *, name: str | None = None) -> Detection:
+    """What a file is, by its bytes, whether or not it can be read."""
+    with _source(file, Options(), name) as source:
+        found = describe(source, detect(source))
+        source.close()
+        return found
+
+
+def _open(file: Input, options: Options, type: str | None, name: str | None, snapshot: bool) -> Document:
+    _check_ocr(options.ocr)
+    forced = None if type is None else _readable_kind(type)
+    with _source(file, options, name, snapshot) as source:
+        kind = forced if forced and source.size else detect(source)
+        lie = f", though its name ends in .{source.suffix}" if not forced and suffix_lies(source, kind) else ""
+        if not kind.reader:
+            refusal = _REFUSALS.get(kind.name, UnsupportedError)
+            raise refusal(f"this is {kind.description}{lie}, and can't be read. {kind.advice}")
+        try:
+            notices = [f"this is {kind.description}{lie}"] if lie else []
+            return Document(source, kind, name or label_of(file), notices)
+        except DamagedError as error:
+            if forced and (found := detect(source)) != kind:
+                raise UsageError(f"this is {found.description}, not {kind.description}. Leave out --type.") from error
+            raise
+
+
+@contextmanager
+def _source(file: Input, options: Options, name: str | None, snapshot: bool = False) -> Iterator[Source]:
+    """A source that is closed if the block fails, and left open if not."""
+    with as_refusal(name or label_of(file)):
+        source = Source.open(file, options, name, snapshot=snapshot)
+        try:
+            yield source
+        except BaseException:
+            source.close()
+            raise
+
+
+def _readable_kind(name: str) -> Kind:
+    name = name.lower().removeprefix(".")
+    kind = KINDS.get(name) or by_suffix(name)
+    if kind is None or not kind.reader:
+        readable = ", ".join(kind.name for kind in KINDS.values() if kind.reader)
+        raise UsageError(f"{name!r} is no type that can be read. Choose one of: {readable}.")
+    return kind
+
+
+def _check_ocr(mode: str) -> None:
+    if mode not in get_args(OcrMode):
+        raise UsageError(f"{mode!r} is no OCR mode. Choose one of: {', '.join(get_args(OcrMode))}.")
+    if mode == "force":
+        raise UnsupportedError("this version has no OCR to force. With auto or off, scanned pages are named as unread.")

@@ -1,4 +1,4 @@
-"""The kinds of file that can be told apart, and which of them can be read."""
+"""The kinds of file that can be told apart, and how each is read or why it is not."""
 
 from typing import NamedTuple
 
@@ -6,19 +6,121 @@ from typing import NamedTuple
 class Kind(NamedTuple):
     name: str
     description: str
+    #: The suffixes that such a file may honestly have, the usual one first.
     suffixes: str
+    #: The module under `readers`; empty for a kind that is not read.
     reader: str = ""
+    #: The module under `coverage.census`.
     census: str = ""
+    #: For a kind that is not read, the way out.
     advice: str = ""
 
+    def has_suffix(self, suffix: str) -> bool:
+        return suffix in self.suffixes.split()
 
-KINDS = {
-    kind.name: kind
-    for kind in [
-        Kind("docx", "a Word document", "docx docm dotx dotm", "docx", "docx"),
-        Kind("xlsx", "an Excel workbook", "xlsx xlsm", "xlsx", "xlsx"),
-        Kind("pptx", "a PowerPoint presentation", "pptx pptm", "pptx", "pptx"),
-        Kind("pdf", "a PDF document", "pdf", "pdf", "pdf"),
-        Kind("text", "plain text", "txt", "text", "text"),
-    ]
-}
+
+def _unread(name: str, description: str, suffixes: str, advice: str) -> Kind:
+    return Kind(name, description, suffixes, advice=advice)
+
+
+_AS_DOCX = "Save it as .docx, and read that."
+_AS_XLSX = "Save it as .xlsx, and read that."
+_AS_PPTX = "Save it as .pptx, and read that."
+_AS_PDF = "Export it as PDF from its own program, and read that."
+_OCR = "Run it through an OCR program, and read the result."
+_UNPACK = "Unpack it, and read the files inside."
+_TRANSCRIBE = "Have it transcribed, and read the transcript."
+_NO_DOCUMENT = "It holds no document; check that you named the right file."
+
+_CODE = """
+    py pyi js mjs cjs jsx ts tsx java kt kts scala groovy c h cc cpp cxx hpp hh cs go rs swift m mm rb php pl pm lua r
+    jl dart ex exs erl hs ml fs clj lisp el sh bash zsh fish ps1 bat cmd sql css scss less vue svelte tf proto zig vb
+"""
+
+TEXT_KINDS = [
+    Kind("text", "plain text", "txt text log", "text", "text"),
+    Kind("markdown", "Markdown", "md markdown mdown mkd mdx qmd rmd", "markdown", "text"),
+    Kind("code", "source code", _CODE, "text", "text"),
+    Kind("csv", "a table of separated values", "csv tsv tab psv", "text", "text"),
+    Kind("json", "JSON", "json jsonl ndjson geojson ipynb", "text", "text"),
+    Kind("yaml", "YAML", "yaml yml", "text", "text"),
+    Kind("toml", "TOML", "toml", "text", "text"),
+    Kind("xml", "XML", "xml xsd xsl xslt svg rss atom plist", "text", "text"),
+    Kind("html", "a web page", "html htm xhtml", "text", "text"),
+]
+
+_DOCUMENTS = [
+    Kind("docx", "a Word document", "docx docm dotx dotm", "docx", "docx"),
+    Kind("xlsx", "an Excel workbook", "xlsx xlsm xltx xltm xlam", "xlsx", "xlsx"),
+    Kind("pptx", "a PowerPoint presentation", "pptx pptm ppsx ppsm potx potm", "pptx", "pptx"),
+    Kind("pdf", "a PDF document", "pdf ai", "pdf", "pdf"),
+    _unread(
+        "encrypted",
+        "an encrypted Office document",
+        "docx docm dotx dotm xlsx xlsm xlsb xltx xltm pptx pptm ppsx ppsm potx potm",
+        "Open it with its password, save a copy without one, and read that.",
+    ),
+    _unread("doc", "a Word 97-2003 document", "doc dot", _AS_DOCX),
+    _unread("xls", "an Excel 97-2003 workbook", "xls xlt xla", _AS_XLSX),
+    _unread("xlsb", "a binary Excel workbook", "xlsb", _AS_XLSX),
+    _unread("ppt", "a PowerPoint 97-2003 presentation", "ppt pps pot", _AS_PPTX),
+    _unread("rtf", "a Rich Text document", "rtf", _AS_DOCX),
+    _unread("odt", "an OpenDocument text", "odt ott odm", _AS_DOCX),
+    _unread("ods", "an OpenDocument spreadsheet", "ods ots", _AS_XLSX),
+    _unread("odp", "an OpenDocument presentation", "odp otp", _AS_PPTX),
+    _unread("odg", "an OpenDocument drawing", "odg otg", _AS_PDF),
+    _unread("epub", "an EPUB book", "epub", _AS_PDF),
+    _unread("msg", "an Outlook message", "msg oft", _AS_PDF),
+    _unread("word2", "a Word 2 document", "doc", _AS_DOCX),
+    _unread("ppt4", "a PowerPoint 4 presentation", "ppt", _AS_PPTX),
+    _unread("wordperfect", "a WordPerfect document", "wpd wp wp5 doc", _AS_DOCX),
+    _unread("iwork", "an Apple iWork document", "pages numbers key", "Export it as an Office file, and read that."),
+    _unread("visio", "a Visio drawing", "vsdx vsdm vsd", _AS_PDF),
+    _unread("publisher", "a Publisher document", "pub", _AS_PDF),
+    _unread("onenote", "a OneNote section", "one", _AS_PDF),
+    _unread("xps", "an XPS document", "xps oxps", _AS_PDF),
+    _unread("djvu", "a DjVu document", "djvu djv", _AS_PDF),
+    _unread("mobi", "a Kindle book", "mobi azw azw3 prc", _AS_PDF),
+    _unread("pst", "an Outlook mailbox", "pst ost", "Export its messages, and read those."),
+    _unread("postscript", "a PostScript file", "ps eps ai", "Convert it with ps2pdf, and read the PDF."),
+]
+
+_OTHERS = [
+    _unread("png", "a PNG image", "png apng", _OCR),
+    _unread("jpeg", "a JPEG image", "jpg jpeg jpe jfif", _OCR),
+    _unread("tiff", "a TIFF image", "tif tiff dng nef cr2", _OCR),
+    _unread("gif", "a GIF image", "gif", _OCR),
+    _unread("bmp", "a BMP image", "bmp dib", _OCR),
+    _unread("webp", "a WebP image", "webp", _OCR),
+    _unread("image", "an image", "heic heif avif jp2 jxl psd ico emf wmf", _OCR),
+    _unread("audio", "an audio file", "mp3 wav flac ogg oga opus m4a aac aiff aif mid midi wma", _TRANSCRIBE),
+    _unread("video", "a video file", "mp4 m4v mov mkv webm avi flv mpg mpeg wmv 3gp ogv", _TRANSCRIBE),
+    _unread("font", "a font", "ttf otf ttc woff woff2", _NO_DOCUMENT),
+    _unread("executable", "an executable program", "exe dll sys so dylib o class wasm", _NO_DOCUMENT),
+    _unread("sqlite", "an SQLite database", "sqlite sqlite3 db", "Export its tables as CSV, and read those."),
+    _unread("access", "an Access database", "mdb accdb", "Export its tables as CSV, and read those."),
+    _unread("parquet", "a Parquet table", "parquet", "Export it as CSV, and read that."),
+    _unread("zip", "a zip archive", "zip jar war whl apk", _UNPACK),
+    _unread("tar", "a tar archive", "tar", _UNPACK),
+    _unread("gzip", "a gzip archive", "gz tgz", _UNPACK),
+    _unread("bzip2", "a bzip2 archive", "bz2 tbz2", _UNPACK),
+    _unread("xz", "an xz archive", "xz txz", _UNPACK),
+    _unread("zstd", "a Zstandard archive", "zst", _UNPACK),
+    _unread("7z", "a 7-Zip archive", "7z", _UNPACK),
+    _unread("rar", "a RAR archive", "rar", _UNPACK),
+    _unread("cab", "a cabinet archive", "cab", _UNPACK),
+    _unread("ole", "an OLE compound file of no known kind", "", _AS_PDF),
+    _unread(
+        "binary",
+        "binary data of no known kind",
+        "",
+        "If it is text without a byte order mark, name its encoding, as in --encoding utf-16-le.",
+    ),
+    _unread("empty", "an empty file (0 bytes)", "", "Check that it was saved or downloaded whole."),
+]
+
+KINDS = {kind.name: kind for kind in [*TEXT_KINDS, *_DOCUMENTS, *_OTHERS]}
+
+
+def by_suffix(suffix: str) -> Kind | None:
+    return next((kind for kind in KINDS.values() if kind.has_suffix(suffix)), None)

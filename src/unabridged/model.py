@@ -125,6 +125,7 @@ class Heading(Text):
 class ListItem(Text):
     depth: int = 0
     label: str = ""  # "4.2", "(c)"; empty for a bullet
+    typed: bool = False  # whether the label is text of the source, as in a PDF, and so counts as yield
 
 
 @dataclass(slots=True, kw_only=True)

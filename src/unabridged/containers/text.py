@@ -11,7 +11,8 @@ from unabridged.source import Source
 
 _CHUNK_BYTES = 1 << 16
 _SAMPLE_BYTES = 1 << 16  # the guess runs at 3 MB/s
-_HIGH_BYTE = re.compile(rb"[\x80-\xff]")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]|\x1b\$")  # ISO-2022-JP shifts out of ASCII with an escape
+_WEB_LABELS = {"cp874": "windows-874"}
 
 # Stands for one undecodable byte until it is counted. No decoder gives a lone surrogate for good input.
 _BAD = "\udfff"
@@ -48,7 +49,7 @@ def encoding_of(source: Source) -> Encoding:
 
     sample = _sample(source)
     guess = chardetng_py.detect(sample, allow_utf8=True) if sample else "utf-8"
-    _, chosen = webencodings.decode(source.head[:4], webencodings.Encoding(guess, codecs.lookup(guess)))
+    _, chosen = webencodings.decode(source.head[:4], _WEB_LABELS.get(guess, guess))
     return Encoding(chosen.codec_info, guessed=not chosen.name.lower().startswith("utf"))
 
 
@@ -85,7 +86,7 @@ def _sample(source: Source) -> bytes:
     """Whole lines from where the file stops being ASCII, since ASCII tells no encoding from another."""
     at = 0
     for chunk in source.chunks():
-        if not chunk.isascii() and (high := _HIGH_BYTE.search(chunk)):
+        if (not chunk.isascii() or b"\x1b$" in chunk) and (high := _NOT_ASCII.search(chunk)):
             sample = source.read(max(at + high.start() - 64, 0), _SAMPLE_BYTES)
             return sample[: sample.rfind(b"\n", 64) + 1] or sample
         at += len(chunk)

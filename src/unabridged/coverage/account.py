@@ -11,6 +11,7 @@ from unabridged.model import (
     Gap,
     Grid,
     Lines,
+    ListItem,
     Mark,
     Notice,
     Omission,
@@ -89,6 +90,8 @@ class Account:
 
     def _count_text(self, block: Text, address: str) -> None:
         self.extracted.characters += letters(block.text)
+        if isinstance(block, ListItem) and block.typed:
+            self.extracted.characters += letters(block.label)
         for span in block.spans:
             if span.mark is Mark.DELETED:
                 self._set_aside(DELETION, letters(span.value), Unit.CHARACTERS, address)

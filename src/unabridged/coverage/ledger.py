@@ -1,6 +1,7 @@
 """Sets each part's yield against the census, and gives the verdict."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -51,11 +52,11 @@ class Balance:
         return self._rest(self.omissions)
 
     def _rest(self, omissions: Sequence[Omission]) -> Tally:
-        def rest(estimate: int, extracted: int, unit: Unit) -> int:
-            return max(estimate - extracted - sum(o.count for o in omissions if o.unit is unit), 0)
+        def rest(estimate: int, extracted: int, *units: Unit) -> int:
+            return max(estimate - extracted - sum(o.count for o in omissions if o.unit in units), 0)
 
         return Tally(
-            rest(self.estimate.characters, self.extracted.characters, Unit.CHARACTERS),
+            rest(self.estimate.characters, self.extracted.characters, Unit.CHARACTERS, Unit.GLYPHS),
             rest(self.estimate.cells, self.extracted.cells, Unit.CELLS),
         )
 
@@ -89,7 +90,16 @@ class Coverage:
 
 
 class Ledger:
-    def __init__(self, parts: Sequence[PartPlan], survey: Callable[[], Census], notices: Sequence[str]) -> None:
+    """The census is taken as its figures are wanted, always inside `reading`, which guards the source."""
+
+    def __init__(
+        self,
+        parts: Sequence[PartPlan],
+        survey: Callable[[], Census],
+        reading: Callable[[], AbstractContextManager[None]],
+        notices: Sequence[str],
+    ) -> None:
+        self._reading = reading
         self._parts = parts
         self._survey = survey
         self._notices = notices
@@ -98,7 +108,8 @@ class Ledger:
 
     @cached_property
     def census(self) -> Census:
-        return self._survey()
+        with self._reading():
+            return self._survey()
 
     def estimate(self, part: PartPlan | None = None) -> Tally:
         keys = self.census.counters if part is None else part.sources
@@ -152,7 +163,8 @@ class Ledger:
 
     def _count(self, key: str) -> Tally:
         if key not in self._counts:
-            self._counts[key] = self.census.counters[key]()
+            with self._reading():
+                self._counts[key] = self.census.counters[key]()
         return self._counts[key]
 
 

@@ -1,0 +1,37 @@
+"""The command line: parse arguments, call the API, print."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from unabridged.cli import read
+from unabridged.cli.arguments import Parser
+from unabridged.cli.output import REFUSED, report
+from unabridged.errors import UnabridgedError
+from unabridged.version import __version__
+
+_INTERRUPTED = 130
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="unabridged", description="Read any document, and prove how much of it was read.")
+    parser.add_argument("--version", action="version", version=f"unabridged {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    read.add_commands(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        parsed = build_parser().parse_args(arguments)
+        status: int = parsed.run(parsed)
+        return status
+    except UnabridgedError as error:
+        report(f"unabridged: {error}")
+        return REFUSED
+    except BrokenPipeError:
+        # Python flushes standard output at exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _INTERRUPTED

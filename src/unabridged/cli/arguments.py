@@ -1,0 +1,68 @@
+"""The arguments that commands share."""
+
+import argparse
+import dataclasses
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NoReturn, TypeAlias, get_args
+
+from unabridged import api
+from unabridged.document.document import Document
+from unabridged.errors import UsageError
+from unabridged.limits import Limits
+from unabridged.options import OcrMode
+
+if TYPE_CHECKING:
+    Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+else:
+    Commands = argparse._SubParsersAction
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See `{self.prog} --help`.")
+
+
+def add_command(
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], int], summary: str, *examples: str
+) -> Parser:
+    parser = commands.add_parser(
+        name,
+        help=summary,
+        description=summary[0].upper() + summary[1:] + ".",
+        epilog="examples:\n" + "\n".join(f"  unabridged {name} {example}".rstrip() for example in examples),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_input(parser: Parser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the document; - is standard input")
+    group = parser.add_argument_group("how to read it")
+    group.add_argument("--type", metavar="KIND", help="read it as this kind, whatever its bytes say")
+    group.add_argument("--encoding", metavar="NAME", help="a text file's encoding, in place of the guess")
+    group.add_argument("--password", help="the password of an encrypted PDF")
+    group.add_argument("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
+    group.add_argument(
+        "--limit", type=_limit, action="append", default=[], metavar="NAME=N", help="change a limit; may be repeated"
+    )
+
+
+def open_input(arguments: argparse.Namespace) -> Document:
+    return api.open(
+        sys.stdin.buffer if arguments.file == "-" else arguments.file,
+        ocr=arguments.ocr,
+        password=arguments.password,
+        encoding=arguments.encoding,
+        type=arguments.type,
+        limits=Limits(**dict(arguments.limit)),
+    )
+
+
+def _limit(text: str) -> tuple[str, int]:
+    name, _, value = text.partition("=")
+    names = [field.name for field in dataclasses.fields(Limits)]
+    if name not in names or not value.isdecimal():
+        raise argparse.ArgumentTypeError(f"write NAME=N with a whole number, and a name among {', '.join(names)}")
+    return name, int(value)

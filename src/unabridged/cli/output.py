@@ -1,0 +1,55 @@
+"""Content goes to standard output or a file, always as UTF-8. All else goes to standard error."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
+
+from unabridged.errors import UsageError
+from unabridged.render import escape
+
+DONE, NEGATIVE, REFUSED = 0, 1, 2
+
+
+def report(message: str) -> None:
+    print(escape.one_line(message), file=sys.stderr)
+
+
+def write(texts: Iterable[str], path: str | None = None, source: str = "-") -> None:
+    try:
+        with _destination(path, source) as stream:
+            for text in texts:
+                stream.write(text.encode())
+            stream.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cause = error.strerror or error
+        raise UsageError(f"can't write to {path or 'standard output'}: {cause}. Choose another place.") from error
+
+
+@contextmanager
+def _destination(path: str | None, source: str) -> Iterator[IO[bytes]]:
+    """A file is replaced only once its new content is whole."""
+    if path is None or path == "-":
+        yield sys.stdout.buffer
+        return
+    exists = os.path.exists(path)
+    if exists and source != "-" and os.path.samefile(path, source):
+        raise UsageError(f"{path} is the file being read. Name another for the output.")
+    if exists and not os.path.isfile(path):
+        with open(path, "wb") as device:
+            yield device
+        return
+    target = os.path.realpath(path)
+    draft = f"{target}.{os.getpid()}.tmp"
+    try:
+        with open(draft, "xb") as file:
+            if exists:
+                os.chmod(draft, os.stat(target).st_mode)
+            yield file
+        os.replace(draft, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.remove(draft)

@@ -1,0 +1,85 @@
+"""The commands that read one document: read, outline, and the schema of their JSON."""
+
+from argparse import Namespace
+from collections.abc import Iterable
+
+from unabridged.cli.arguments import Commands, add_command, add_input, open_input
+from unabridged.cli.output import DONE, NEGATIVE, report, write
+from unabridged.coverage.ledger import Status
+from unabridged.document.document import Document
+from unabridged.render.phrases import coverage_line
+from unabridged.render.view import View
+from unabridged.render.window import MAX_CHARS, MAX_LINES
+
+
+def add_commands(commands: Commands) -> None:
+    read = add_command(
+        commands,
+        "read",
+        _read,
+        "write a document as Markdown, and say how much of it was read",
+        "report.docx",
+        "report.docx --changes -o report.md",
+        "orders.xlsx --at 'Orders!A2:C4'",
+    )
+    add_input(read)
+    read.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
+    read.add_argument("--json", action="store_true", help="write JSON: the blocks and the ledger")
+    read.add_argument("--all", action="store_true", help="also show boilerplate, such as repeated headers")
+    read.add_argument("--changes", action="store_true", help="show both sides of tracked changes, with their authors")
+    read.add_argument("--strict", action="store_true", help="exit with 1 unless the whole document is complete")
+    window = read.add_argument_group("one window, in place of the whole (each of these implies --window)")
+    window.add_argument("--window", action="store_true", help="the first window")
+    window.add_argument("--at", metavar="ADDRESS", help="start at p12, slide3, '#terms', L120-180 or 'Orders!A40:J60'")
+    window.add_argument("--cursor", metavar="C", help="go on from the last line of an earlier window")
+    window.add_argument("--max-chars", type=int, metavar="N", help=f"at most so many characters ({MAX_CHARS})")
+    window.add_argument("--max-lines", type=int, metavar="N", help=f"at most so many lines ({MAX_LINES})")
+
+    summary = "say what a document is, and list its parts and headings with their addresses"
+    outline = add_command(commands, "outline", _outline, summary, "report.docx")
+    add_input(outline)
+    outline.add_argument("--json", action="store_true", help="write JSON")
+
+    add_command(commands, "schema", _schema, "write the JSON Schema of what --json writes", "")
+
+
+def _read(arguments: Namespace) -> int:
+    view = View(arguments.all, arguments.changes)
+    with open_input(arguments) as document:
+        write(_content(document, arguments, view), arguments.output, arguments.file)
+        coverage = document.finish() if arguments.strict else document.coverage
+    for notice in coverage.notices:
+        report(f"note: {notice}")
+    report(coverage_line(coverage, view))
+    return NEGATIVE if arguments.strict and coverage.status is not Status.COMPLETE else DONE
+
+
+def _content(document: Document, arguments: Namespace, view: View) -> Iterable[str]:
+    chosen = {name: getattr(arguments, name) for name in ("at", "cursor", "max_chars", "max_lines")}
+    chosen = {name: value for name, value in chosen.items() if value is not None}
+    if arguments.window or chosen:
+        window = document.window(**chosen, all=view.all, changes=view.changes)
+        return [_json_line(window.to_dict()) if arguments.json else window.text]
+    return document.iter_json() if arguments.json else document.iter_markdown(all=view.all, changes=view.changes)
+
+
+def _outline(arguments: Namespace) -> int:
+    with open_input(arguments) as document:
+        outline = document.outline()
+    write([_json_line(outline.to_dict()) if arguments.json else str(outline)])
+    return DONE
+
+
+def _schema(arguments: Namespace) -> int:
+    import json
+
+    from unabridged.render.schema import json_schema
+
+    write([json.dumps(json_schema(), indent=1), "\n"])
+    return DONE
+
+
+def _json_line(value: object) -> str:
+    from unabridged.render.json import dumps
+
+    return dumps(value) + "\n"

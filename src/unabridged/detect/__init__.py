@@ -1,0 +1,62 @@
+"""What the bytes are. The suffix only chooses among kinds of plain text."""
+
+import re
+from dataclasses import dataclass
+
+from unabridged.detect import signatures, text
+from unabridged.kinds import KINDS, TEXT_KINDS, Kind, by_suffix
+from unabridged.source import Source
+
+# ISO 32000-1, annex H, allows other bytes before the header. Prose about PDF has the header too, but no objects.
+_PDF = re.compile(rb"(?:\xef\xbb\xbf|\s)*%PDF-\d\.\d[ \t]*(?:[\r\n%]|\d+ \d+ obj|\Z)")
+_LATE_PDF = re.compile(rb".{1,1024}?%PDF-\d\.\d\s.{0,256}?\d+\s+\d+\s+obj", re.DOTALL)
+_PDF_TAIL_BYTES = 2048
+
+# Text files of other programs have these suffixes too, so they promise nothing.
+_SHARED_SUFFIXES = frozenset({"db", "dot", "key", "msg", "one", "pages", "pot", "pub", "sys", "ai", "mid"})
+
+
+@dataclass(frozen=True, slots=True)
+class Detection:
+    kind: str
+    description: str
+    #: Whether the file's name ends in the suffix of another kind.
+    suffix_lies: bool
+    readable: bool
+
+
+def detect(source: Source) -> Kind:
+    if not source.size:
+        return KINDS["empty"]
+    head = source.head
+    if head.startswith(signatures.ZIP):
+        from unabridged.detect.zipped import zip_kind
+
+        return KINDS[zip_kind(source)]
+    if head.startswith(signatures.OLE):
+        from unabridged.detect.compound import compound_kind
+
+        return KINDS[compound_kind(source)]
+    if _PDF.match(head):
+        return KINDS["pdf"]
+    if name := signatures.match(head):
+        return KINDS[name]
+    if b"%PDF-" in head and _is_late_pdf(source):
+        return KINDS["pdf"]
+    return text.text_kind(source) if text.is_text(source) else KINDS["binary"]
+
+
+def describe(source: Source, kind: Kind) -> Detection:
+    return Detection(kind.name, kind.description, suffix_lies(source, kind), bool(kind.reader))
+
+
+def suffix_lies(source: Source, kind: Kind) -> bool:
+    claimed = by_suffix(source.suffix)
+    if claimed is None or kind.has_suffix(source.suffix) or kind.name == "empty":
+        return False
+    return not (kind in TEXT_KINDS and (claimed in TEXT_KINDS or source.suffix in _SHARED_SUFFIXES))
+
+
+def _is_late_pdf(source: Source) -> bool:
+    tail = source.read(max(source.size - _PDF_TAIL_BYTES, 0))
+    return bool(_LATE_PDF.match(source.head)) and tail.rstrip(b"\0\r\n\t ").endswith(b"%%EOF")

@@ -1,0 +1,82 @@
+"""What a zip file is, by its members."""
+
+import re
+
+from unabridged.containers.archive import Archive
+from unabridged.errors import DamagedError, EncryptedError
+from unabridged.source import Source
+
+_MIME_TYPES = {
+    b"application/epub+zip": "epub",
+    b"application/vnd.oasis.opendocument.text": "odt",
+    b"application/vnd.oasis.opendocument.spreadsheet": "ods",
+    b"application/vnd.oasis.opendocument.presentation": "odp",
+    b"application/vnd.oasis.opendocument.graphics": "odg",
+}
+# Words in the content type of a package's main part.
+_MAIN_TYPES = {
+    "sheet.binary": "xlsb",
+    "wordprocessingml": "docx",
+    "ms-word": "docx",
+    "spreadsheetml": "xlsx",
+    "ms-excel": "xlsx",
+    "presentationml": "pptx",
+    "ms-powerpoint": "pptx",
+}
+_MAIN_ROOTS = {b"document": "docx", b"workbook": "xlsx", b"presentation": "pptx"}
+_MEMBERS = {
+    "xl/workbook.bin": "xlsb",
+    "word/document.xml": "docx",
+    "xl/workbook.xml": "xlsx",
+    "ppt/presentation.xml": "pptx",
+    "visio/document.xml": "visio",
+    "FixedDocumentSequence.fdseq": "xps",
+    "FixedDocSeq.fdseq": "xps",
+    "Index/Document.iwa": "iwork",
+    "index.apxl": "iwork",
+    "META-INF/container.xml": "epub",
+}
+_FOLDERS = {b"word": "docx", b"xl": "xlsx", b"ppt": "pptx"}
+_LOCAL_HEADER = re.compile(rb"PK\x03\x04.{26}(word|xl|ppt)/", re.DOTALL)
+_SEARCH_BYTES = 1 << 20
+
+
+def zip_kind(source: Source) -> str:
+    try:
+        archive = source.container(Archive)
+    except DamagedError:
+        return _by_local_headers(source)
+    try:
+        declared = _by_mime_type(archive) or _by_main_part(source, archive)
+    except (DamagedError, EncryptedError):
+        declared = None
+    return declared or next((kind for member, kind in _MEMBERS.items() if member in archive), "zip")
+
+
+def _by_mime_type(archive: Archive) -> str | None:
+    declared = next(archive.chunks("mimetype", 100), b"") if "mimetype" in archive else b""
+    return next((kind for prefix, kind in _MIME_TYPES.items() if declared.startswith(prefix)), None)
+
+
+def _by_main_part(source: Source, archive: Archive) -> str | None:
+    if "_rels/.rels" not in archive:
+        return None
+    from unabridged.containers.opc import Package
+
+    package = source.container(Package)
+    declared = package.content_type(package.main)
+    if package.main.endswith(".bin"):
+        return "xlsb"
+    if kind := next((kind for word, kind in _MAIN_TYPES.items() if word in declared), None):
+        return kind
+    root = re.search(rb"<(?:[\w.-]+:)?(\w+)", next(package.chunks(package.main, 4096)))
+    return _MAIN_ROOTS.get(root[1]) if root else None
+
+
+def _by_local_headers(source: Source) -> str:
+    """A zip that was cut short has lost its directory, but each member still starts with its name."""
+    for prefix, kind in _MIME_TYPES.items():
+        if source.head.startswith(b"mimetype" + prefix, 30):
+            return kind
+    found = _LOCAL_HEADER.search(source.read(0, _SEARCH_BYTES))
+    return _FOLDERS[found[1]] if found else "zip"

@@ -1,0 +1,47 @@
+"""Turns whatever goes wrong while reading into one of our errors, with the file's name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from unabridged.errors import DamagedError, UnabridgedError, UsageError
+from unabridged.source import Source
+
+
+@contextmanager
+def as_refusal(label: str) -> Iterator[None]:
+    """Put the file's name before a refusal, and let no other kind of exception out."""
+    try:
+        yield
+    except UnabridgedError as error:
+        message = str(error)
+        if isinstance(error, DamagedError) and not message.endswith("."):
+            message = f"the file is damaged: {message}. Get an intact copy, or repair it in its own program."
+        if label and not message.startswith(f"{label}: "):
+            message = f"{label}: {message}"
+        error.args = (message,)
+        raise
+    except Exception as error:
+        prefix = f"{label}: " if label else ""
+        raise DamagedError(f"{prefix}{unforeseen(error)}. Save it again from its own program.") from error
+
+
+def unforeseen(error: Exception) -> str:
+    return f"the reader met something that it can't handle ({type(error).__name__}: {error})"
+
+
+class Guard:
+    """Every use of a document's source goes through `reading`."""
+
+    def __init__(self, source: Source, label: str) -> None:
+        self.label = label
+        self._source = source
+
+    def check_open(self) -> None:
+        if self._source.closed:
+            raise UsageError("the document is closed. Use it inside its `with` block, or use extract().")
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with as_refusal(self.label):
+            self.check_open()
+            yield

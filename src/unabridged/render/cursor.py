@@ -1,0 +1,49 @@
+"""A place in a document, as a short token that is bound to the document's bytes."""
+
+import hashlib
+import re
+from typing import NamedTuple
+
+from unabridged.errors import CursorError
+from unabridged.render.selection import Range
+from unabridged.render.view import View
+
+_SEAL_DIGITS = 8
+_TOKEN = re.compile(r"([0-9a-f]{8})((?:\.\d{1,13}){5}|(?:\.\d{1,13}){10})")
+
+
+class Position(NamedTuple):
+    part: int
+    block: int = 0  # 0 is the part's opening, and its blocks count from 1
+    piece: int = 0
+    character: int = 0
+
+
+class Cursor(NamedTuple):
+    position: Position
+    view: View
+    range: Range | None
+
+    def token(self, identity: str) -> str:
+        """`identity` is all that decides what the blocks are: the bytes, the options and the version."""
+        numbers = (*self.position, self.view.all + 2 * self.view.changes, *(self.range or ()))
+        body = "".join(f".{number}" for number in numbers)
+        return _seal(identity, body) + body
+
+
+def parse(token: str, identity: str) -> Cursor:
+    found = _TOKEN.fullmatch(str(token).strip())
+    if not found:
+        raise CursorError(f"{token!r} is no cursor. Copy it whole from the last line of a window.")
+    if found[1] != _seal(identity, found[2]):
+        raise CursorError(
+            "the cursor is stale: it was made for another file, before this one changed, or with other options. "
+            "Start again without it, or at an address."
+        )
+    part, block, piece, character, flags, *bounds = map(int, found[2].split(".")[1:])
+    view = View(bool(flags & 1), bool(flags & 2))
+    return Cursor(Position(part, block, piece, character), view, Range(*bounds) if bounds else None)
+
+
+def _seal(identity: str, body: str) -> str:
+    return hashlib.sha256(f"{identity}{body}".encode()).hexdigest()[:_SEAL_DIGITS]

@@ -1,0 +1,143 @@
+"""The model as the records of `schema`, and those as JSON."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Protocol, TypeVar
+
+import msgspec
+
+from unabridged import model
+from unabridged.addresses import column_letters
+from unabridged.coverage.ledger import Coverage
+from unabridged.render import schema
+from unabridged.render.selection import PartLike
+
+T = TypeVar("T")
+
+# JSON leaves DEL and the C1 codes as they are, and a terminal would act on them.
+_RAW_CONTROL = re.compile("[\x7f-\x9f]")
+
+# Blocks whose record has the same fields under the same names.
+_ALIKE: Mapping[type[model.Block], tuple[Callable[..., schema.Block], tuple[str, ...]]] = {
+    model.Paragraph: (schema.Paragraph, ("text",)),
+    model.Heading: (schema.Heading, ("text", "level", "label")),
+    model.ListItem: (schema.ListItem, ("text", "depth", "label")),
+    model.Code: (schema.Code, ("text", "language")),
+    model.Formula: (schema.Formula, ("text", "latex")),
+    model.Lines: (schema.Lines, ("text", "first", "level", "title")),
+    model.Quotation: (schema.Quotation, ()),
+    model.Box: (schema.Box, ("label",)),
+    model.Note: (schema.Note, ("ref", "label", "author")),
+    model.Table: (schema.Table, ("caption", "header_rows")),
+    model.Grid: (schema.Grid, ()),
+    model.Figure: (schema.Figure, ("alt", "name", "media_type", "size")),
+    model.Label: (schema.Label, ("text",)),
+    model.Gap: (schema.Gap, ()),
+}
+
+
+class DocumentLike(Protocol):
+    name: str
+    kind: str
+    description: str
+    size: int
+
+    @property
+    def sha256(self) -> str: ...
+    @property
+    def metadata(self) -> Mapping[str, str]: ...
+    @property
+    def parts(self) -> Sequence[PartLike]: ...
+    @property
+    def coverage(self) -> Coverage: ...
+
+
+def to_dict(record: msgspec.Struct) -> dict[str, Any]:
+    result: dict[str, Any] = msgspec.to_builtins(record)
+    return result
+
+
+def dumps(value: object) -> str:
+    text = msgspec.json.encode(value).decode()
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return _RAW_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def document_record(document: DocumentLike) -> schema.Document:
+    parts = [schema.Part(part.name, part.kind, part.address, list(_blocks(part.blocks()))) for part in document.parts]
+    return schema.Document(**_file(document), parts=parts, coverage=_coverage(document.coverage))
+
+
+def document_stream(document: DocumentLike) -> Iterator[str]:
+    """`dumps(document_record(document))` in pieces, a block to a line."""
+    yield dumps({"type": "document", **_file(document)})[:-1] + ',"parts":['
+    for index, part in enumerate(document.parts):
+        opening = dumps(schema.Part(part.name, part.kind, part.address, [])).removesuffix("]}")
+        yield ",\n" + opening if index else "\n" + opening
+        for number, block in enumerate(_blocks(part.blocks())):
+            yield (",\n" if number else "\n") + dumps(block)
+        yield "]}"
+    yield f'],\n"coverage":{dumps(_coverage(document.coverage))}}}\n'
+
+
+def window_record(window: object) -> schema.Window:
+    fields = {name: getattr(window, name) for name in schema.Window.__struct_fields__[1:]}
+    return _converted({**fields, "version": schema.VERSION}, schema.Window)
+
+
+def outline_record(outline: object) -> schema.Outline:
+    fields = {name: getattr(outline, name) for name in schema.Outline.__struct_fields__[1:]}
+    return _converted({**fields, "version": schema.VERSION}, schema.Outline)
+
+
+def _converted(value: object, record: type[T]) -> T:
+    return msgspec.convert(value, record, from_attributes=True)
+
+
+def _file(document: DocumentLike) -> dict[str, Any]:
+    facts = {name: getattr(document, name) for name in ("name", "kind", "description", "size", "sha256")}
+    return {"version": schema.VERSION, **facts, "metadata": dict(document.metadata)}
+
+
+def _coverage(coverage: Coverage) -> schema.Coverage:
+    return _converted(coverage, schema.Coverage)
+
+
+def _blocks(blocks: Iterable[model.Block], address: str = "") -> Iterator[schema.Block]:
+    return (_block(block, block.address or address) for block in blocks if not isinstance(block, model.Notice))
+
+
+def _block(block: model.Block, address: str) -> schema.Block:
+    record, names = _ALIKE[type(block)]
+    fields = {name: getattr(block, name) for name in names}
+    if isinstance(block, model.Text):
+        fields["spans"] = _spans(block.spans)
+    elif isinstance(block, model.Container):
+        fields["blocks"] = list(_blocks(block.blocks, address))
+    elif isinstance(block, model.Table):
+        fields["rows"] = [[_cell(cell, address) for cell in row] for row in block.rows]
+    elif isinstance(block, model.Grid):
+        fields = {"continued": block.header is not None, "cells": [_sheet_cell(cell, block) for cell in block.cells()]}
+    elif isinstance(block, model.Gap):
+        fields["omission"] = omission = _converted(block.omission, schema.Omission)
+        omission.address = omission.address or address
+    locator = list(block.locator) if isinstance(block.locator, tuple) else block.locator
+    origin = "native" if block.ocr is None else "ocr"
+    return record(**fields, address=address, role=block.role, origin=origin, locator=locator, confidence=block.ocr)
+
+
+def _spans(spans: Sequence[model.Span]) -> list[schema.Span]:
+    return [schema.Span(*span) for span in spans]
+
+
+def _cell(cell: model.Cell, address: str) -> schema.Cell:
+    return schema.Cell(cell.column, cell.row_span, cell.column_span, list(_blocks(cell.blocks, address)), cell.value)
+
+
+def _sheet_cell(cell: model.SheetCell, grid: model.Grid) -> schema.SheetCell:
+    row, column, shown, value, formula, row_span, column_span = cell
+    hidden = row in grid.hidden_rows or column in grid.hidden_columns
+    spans = _spans(grid.spans.get((row, column), ())) if grid.spans else []
+    ref = f"{column_letters(column)}{row}"
+    return schema.SheetCell(ref, value, shown, formula, row_span, column_span, hidden, spans)

@@ -1,0 +1,90 @@
+"""What a document is, and how it is divided."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from unabridged.coverage.account import Account
+from unabridged.coverage.tally import Tally, counted
+from unabridged.model import Block, Heading, Lines, PartKind
+from unabridged.render import escape
+from unabridged.render.view import View
+
+
+@dataclass(slots=True)
+class OutlineHeading:
+    level: int
+    title: str
+    address: str
+    #: Letters and digits up to the next heading of its level or above. Unknown for a bookmark.
+    characters: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class OutlinePart:
+    name: str
+    kind: PartKind
+    address: str
+    estimate: Tally
+    headings: Sequence[OutlineHeading]
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    name: str
+    kind: str
+    description: str
+    size: int
+    sha256: str
+    metadata: Mapping[str, str]
+    estimate: Tally
+    notices: Sequence[str]
+    parts: Sequence[OutlinePart]
+
+    @property
+    def headings(self) -> list[OutlineHeading]:
+        return [heading for part in self.parts for heading in part.headings]
+
+    def __str__(self) -> str:
+        lines = [f"{self.name or 'document'}: {self.description}, {counted(self.size, 'bytes')}"]
+        lines += [f"{key}: {value}" for key, value in self.metadata.items()]
+        lines += [f"estimate: {self.estimate}", *(f"note: {notice}" for notice in self.notices)]
+        lines = [*map(escape.one_line, lines), ""]
+        for part in self.parts:
+            size = Tally(**part.estimate.to_dict() | {"pages": 0, "slides": 0, "sheets": 0})
+            lines.append(f"{escape.one_line(part.address)}  ({size})")
+            top = min((heading.level for heading in part.headings), default=1)
+            lines += [_heading_line(heading, heading.level - top + 1) for heading in part.headings]
+        return "\n".join(lines) + "\n"
+
+    def to_dict(self) -> dict[str, Any]:
+        from unabridged.render import json
+
+        return json.to_dict(json.outline_record(self))
+
+
+def _heading_line(heading: OutlineHeading, depth: int) -> str:
+    size = "" if heading.characters is None else f", {counted(heading.characters, 'characters')}"
+    return f"{'  ' * depth}{escape.one_line(heading.title)}  ({escape.one_line(heading.address)}{size})"
+
+
+def headings_of(blocks: Iterable[Block]) -> list[OutlineHeading]:
+    account = Account()
+    found: list[OutlineHeading] = []
+    unfinished: list[tuple[OutlineHeading, int]] = []  # each with the count of characters before it
+
+    def finish(level: int) -> None:
+        while unfinished and unfinished[-1][0].level >= level:
+            heading, before = unfinished.pop()
+            heading.characters = account.extracted.characters - before
+
+    for block in blocks:
+        if isinstance(block, Heading | Lines) and block.level and View().shows(block):
+            title = block.title if isinstance(block, Lines) else " ".join(f"{block.label} {block.text}".split())
+            if title:
+                finish(block.level)
+                found.append(OutlineHeading(block.level, title, block.address))
+                unfinished.append((found[-1], account.extracted.characters))
+        account.add(block)
+    finish(0)
+    return found

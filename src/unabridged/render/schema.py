@@ -1,0 +1,290 @@
+"""The JSON that is published. It is apart from the model, which may change while this may only grow.
+
+The docstrings here are the descriptions in the JSON Schema.
+"""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from unabridged.coverage.ledger import Status
+from unabridged.model import Mark, PartKind, Reason, Role, Unit
+
+Version = Literal[1]
+VERSION: Version = 1
+
+
+class Span(Struct, omit_defaults=True):
+    """A mark on text[start:end], in code points. value is a link's target, a note's ref, LaTeX, or deleted text."""
+
+    start: int
+    end: int
+    mark: Mark
+    value: str = ""
+    author: str = ""
+
+
+class Tally(Struct):
+    """characters are letters and digits outside data cells. ink_pages are pages whose ink is not text."""
+
+    characters: int
+    cells: int
+    pages: int
+    slides: int
+    sheets: int
+    tables: int
+    images: int
+    attachments: int
+    ink_pages: int
+
+
+class Omission(Struct):
+    """Something that the source holds and the output does not. address and offset are those of the first one."""
+
+    subject: str
+    address: str
+    count: int
+    unit: Unit
+    reason: Reason
+    cause: str
+    advice: str
+    offset: int | None
+    size: int
+    media_types: list[str]
+
+
+class BlockBase(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.lower):
+    address: str
+    role: Role
+    origin: Literal["native", "ocr"]
+    locator: str | list[float] | None
+    confidence: float | None = None
+
+
+class TextBase(BlockBase):
+    text: str
+    spans: list[Span]
+
+
+class Paragraph(TextBase):
+    """In text, a line feed is a line break."""
+
+
+class Heading(TextBase):
+    """label is its automatic number."""
+
+    level: int
+    label: str
+
+
+class ListItem(TextBase, tag="list_item"):
+    """label is the number that a person sees, or empty for a bullet."""
+
+    depth: int
+    label: str
+
+
+class Code(TextBase):
+    """A code block."""
+
+    language: str
+
+
+class Formula(TextBase):
+    """A displayed equation. text is its characters as stored."""
+
+    latex: str
+
+
+class Lines(BlockBase):
+    """Lines of a text file as they are, from the line numbered first. A Markdown heading has a level and a title."""
+
+    text: str
+    first: int
+    level: int = 0
+    title: str = ""
+
+
+class Quotation(BlockBase):
+    """A block quotation."""
+
+    blocks: "list[Block]"
+
+
+class Box(BlockBase):
+    """Content beside the main flow: a text box, header, footer, chart, diagram or speaker notes."""
+
+    label: str
+    blocks: "list[Block]"
+
+
+class Note(BlockBase):
+    """A footnote, endnote or comment. Spans with the mark note point at its ref."""
+
+    ref: str
+    label: str
+    author: str
+    blocks: "list[Block]"
+
+
+class Cell(Struct, omit_defaults=True):
+    """A table's cell. column counts from 0. value is the stored value of a chart's data point."""
+
+    column: int
+    row_span: int
+    column_span: int
+    blocks: "list[Block]"
+    value: str | None = None
+
+
+class Table(BlockBase):
+    """Each row holds the cells that start in it."""
+
+    caption: str
+    header_rows: int
+    rows: list[list[Cell]]
+
+
+class SheetCell(Struct, omit_defaults=True):
+    """A filled cell of a sheet, with its stored value, its shown value and its formula."""
+
+    ref: str
+    value: str | float | bool | None
+    shown: str
+    formula: str = ""
+    row_span: int = 1
+    column_span: int = 1
+    hidden: bool = False
+    spans: list[Span] = []
+
+
+class Grid(BlockBase):
+    """Rows from one region of a sheet. When continued, it carries on the grid before it."""
+
+    continued: bool
+    cells: list[SheetCell]
+
+
+class Figure(BlockBase):
+    """A picture, sound or film. size is in bytes."""
+
+    alt: str
+    name: str
+    media_type: str
+    size: int
+
+
+class Label(BlockBase):
+    """A remark by the reader, which is not in the source."""
+
+    text: str
+
+
+class Gap(BlockBase):
+    """Stands where something was not read."""
+
+    omission: Omission
+
+
+Block = (Paragraph | Heading | ListItem | Code | Formula | Lines) | (
+    Quotation | Box | Note | Table | Grid | Figure | Label | Gap
+)
+
+
+class Part(Struct):
+    """A page, slide, sheet, body or set of notes."""
+
+    name: str
+    kind: PartKind
+    address: str
+    blocks: list[Block]
+
+
+class Balance(Struct):
+    """One part's line in the ledger."""
+
+    part: str
+    estimate: Tally
+    extracted: Tally = msgspec.field(name="yield")
+    unexplained: Tally
+
+
+class Coverage(Struct):
+    """How much was read. ratio is the share of the counted text that is out, or set aside by policy."""
+
+    status: Status
+    ratio: float
+    ocr: bool
+    empty: bool
+    estimate: Tally
+    extracted: Tally = msgspec.field(name="yield")
+    unexplained: Tally
+    omissions: list[Omission]
+    notices: list[str]
+    independence: str
+    parts: list[Balance]
+
+
+class FileBase(Struct, tag_field="type", tag=str.lower):
+    version: Version
+    name: str
+    kind: str
+    description: str
+    size: int
+    sha256: str
+    metadata: dict[str, str]
+
+
+class Document(FileBase):
+    """A whole document."""
+
+    parts: list[Part]
+    coverage: Coverage
+
+
+class OutlineHeading(Struct):
+    """characters is the size of its section, and null for a bookmark."""
+
+    level: int
+    title: str
+    address: str
+    characters: int | None
+
+
+class OutlinePart(Struct):
+    """A part, with its census and its headings."""
+
+    name: str
+    kind: PartKind
+    address: str
+    estimate: Tally
+    headings: list[OutlineHeading]
+
+
+class Outline(FileBase):
+    """What a document is, and how it is divided."""
+
+    estimate: Tally
+    notices: list[str]
+    parts: list[OutlinePart]
+
+
+class Window(Struct, tag_field="type", tag="window"):
+    """One bounded slice. text is content between a first and a last line. next is the cursor, or null at the end."""
+
+    version: Version
+    start: str
+    end: str
+    next: str | None
+    omissions: list[Omission]
+    text: str
+    content: str
+
+
+def json_schema() -> dict[str, Any]:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"unabridged JSON, version {VERSION}",
+        **msgspec.json.schema(Document | Outline | Window),
+    }

@@ -1,0 +1,164 @@
+"""Where an address points, and the cropping of blocks to a range."""
+
+import html
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Protocol
+
+from unabridged.addresses import cell_address, column_number, grid_address, last_line, lines_address
+from unabridged.errors import AddressError
+from unabridged.model import Block, Gap, Grid, Lines, PartKind
+
+_END = 10**12
+_MOST_CHOICES = 8
+_CELLS = re.compile(r"(?:\$?([A-Z]{1,3}))?\$?(\d{1,9})?(:(?:\$?([A-Z]{1,3}))?\$?(\d{1,9})?)?", re.IGNORECASE)
+_LINES = re.compile(r"L(\d{1,12})(?:-L?(\d{1,12}))?")
+_PART_RANGE = re.compile(r"([a-z]+)(\d+)-(?:\1)?(\d+)")
+_BLOCK = re.compile(r"(.*?)(\+\d+)?(:\d+)?", re.DOTALL)
+
+
+class PartLike(Protocol):
+    name: str
+    address: str
+    kind: PartKind
+
+    def blocks(self) -> Iterator[Block]: ...
+
+
+class Range(NamedTuple):
+    """The end of a selection, and within a sheet or a text file its rows or lines and its columns."""
+
+    last_part: int
+    top: int = 0
+    bottom: int = 0
+    left: int = 1
+    right: int = _END
+
+    def crop(self, blocks: Iterable[Block]) -> Iterable[Block]:
+        return _cropped(blocks, self) if self.top else blocks
+
+
+class Target(NamedTuple):
+    """With only a part, that part's start."""
+
+    part: int
+    range: Range | None = None
+    address: str = ""  # of a block, or of a row in it
+    row: int = 0  # or line
+    column: int = 0
+
+    def piece_in(self, block: Block) -> str | None:
+        """None unless the target lies in this block. Else the address of the piece, or "" for the first."""
+        if self.address:
+            if self.address == block.address:
+                return ""
+            return self.address if self.address.rpartition(":")[0] == block.address else None
+        if isinstance(block, Lines) and last_line(block) >= self.row:
+            return f"L{self.row}" if self.row > block.first else ""
+        if isinstance(block, Grid) and block.numbers[-1] >= self.row:
+            index = bisect_left(block.numbers, self.row)
+            if block.columns[-1] >= self.column or block.numbers[0] > self.row:
+                return cell_address(block.sheet, block.numbers[index], block.columns[0]) if index else ""
+        return None
+
+
+def resolve(at: str, parts: Sequence[PartLike]) -> Target:
+    """A part's name wins over any other reading of the address."""
+    names = {part.address.casefold(): index for index, part in enumerate(parts)}
+    exact = {part.address: index for index, part in enumerate(parts)}
+
+    def index_of(name: str) -> int | None:
+        unquoted = name[1:-1].replace("''", "'") if name.startswith("'") else name
+        spellings = (name, unquoted, html.unescape(name))
+        found = (exact.get(spelling, names.get(spelling.casefold())) for spelling in spellings)
+        return next((index for index in found if index is not None), None)
+
+    if (index := index_of(at)) is not None:
+        return Target(index)
+    sheet, _, reference = at.rpartition("!")
+    if (index := index_of(sheet)) is not None and parts[index].kind is PartKind.SHEET:
+        return _cells(index, reference, at)
+    body = next((index for index, part in enumerate(parts) if part.kind is PartKind.BODY), None)
+    if (lines := _LINES.fullmatch(at)) and body is not None and int(lines[1]):
+        first, last = int(lines[1]), int(lines[2] or 0)
+        return Target(body, Range(body, *sorted((first, last)))) if last else Target(body, row=first)
+    if span := _PART_RANGE.fullmatch(at):
+        start, end = index_of(span[1] + span[2]), index_of(span[1] + span[3])
+        if start is not None and end is not None and start <= end:
+            return Target(start, Range(end))
+    if (block := _BLOCK.fullmatch(at)) and (index := index_of(block[1])) is not None:
+        return Target(index, address=parts[index].address + at[block.end(1) :])
+    if at.startswith("#") and body is not None:
+        return Target(body, address=at)
+    raise AddressError(f"there is no part or address {at!r}. {choices(parts)}")
+
+
+def choices(parts: Sequence[PartLike]) -> str:
+    names = [repr(part.address) for part in parts]
+    if len(names) > _MOST_CHOICES:
+        names[_MOST_CHOICES - 1 : -1] = ["..."]
+    return f"The parts are {', '.join(names)}; the outline lists the addresses." if names else "It has no parts."
+
+
+def _cells(part: int, reference: str, at: str) -> Target:
+    found = _CELLS.fullmatch(reference)
+    if not found or not (found[1] or found[2]):
+        raise AddressError(f"{at!r} is no cell or range. Write it as Sheet!A40 or Sheet!A40:J60.")
+    column, row = column_number(found[1] or "A"), max(int(found[2] or 1), 1)
+    if not found[3]:
+        return Target(part, row=row, column=column)
+    left, right = sorted((column, column_number(found[4]) if found[4] else _END))
+    top, bottom = sorted((row, max(int(found[5] or _END), 1)))
+    return Target(part, Range(part, top, bottom, left, right))
+
+
+def _cropped(blocks: Iterable[Block], bounds: Range) -> Iterator[Block]:
+    goes_on = False
+    for block in blocks:
+        if isinstance(block, Lines):
+            if block.first > bounds.bottom:
+                return
+            if last_line(block) >= bounds.top:
+                yield _cropped_lines(block, bounds)
+        elif isinstance(block, Grid):
+            cropped = _cropped_grid(block, bounds, goes_on)
+            goes_on = cropped is not None
+            if cropped:
+                yield cropped
+            elif block.numbers[0] > bounds.bottom and block.columns[-1] >= bounds.right:
+                return
+        elif isinstance(block, Gap) and (block.visible or _names_line_in(block, bounds)):
+            yield block
+
+
+def _names_line_in(gap: Gap, bounds: Range) -> bool:
+    found = _LINES.fullmatch(gap.address)
+    return not found or int(found[1]) <= bounds.bottom
+
+
+def _cropped_lines(block: Lines, bounds: Range) -> Lines:
+    first = max(block.first, bounds.top)
+    lines = re.findall(r"[^\n]*\n|[^\n]+", block.text)[first - block.first : bounds.bottom - block.first + 1]
+    cropped = Lines("".join(lines), first)
+    cropped.address = lines_address(cropped)
+    return cropped
+
+
+def _cropped_grid(grid: Grid, bounds: Range, goes_on: bool) -> Grid | None:
+    """The rows and columns in range. Unless it carries on the grid before, the region's header row leads."""
+    down = slice(bisect_left(grid.numbers, bounds.top), bisect_right(grid.numbers, bounds.bottom))
+    across = slice(bisect_left(grid.columns, bounds.left), bisect_right(grid.columns, bounds.right))
+    if not grid.numbers[down] or not grid.columns[across]:
+        return None
+    numbers, rows = list(grid.numbers[down]), [row[across] for row in grid.rows[down]]
+    cropped = replace(grid, numbers=numbers, columns=grid.columns[across], rows=rows, header=None, open_ended=False)
+    cropped.address = grid_address(cropped)
+    number, header = grid.header or (grid.numbers[0], grid.rows[0])
+    if grid.header and goes_on:
+        cropped.header = (number, header[across])
+    elif number != numbers[0]:
+        numbers.insert(0, number)
+        rows.insert(0, header[across])
+    return cropped

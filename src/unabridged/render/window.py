@@ -1,0 +1,187 @@
+"""One bounded slice of a document, for an agent."""
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from unabridged.coverage.account import Omissions
+from unabridged.errors import CursorError, UsageError
+from unabridged.model import Block, Omission
+from unabridged.render import cursor as cursors
+from unabridged.render import escape, phrases
+from unabridged.render.cursor import Cursor, Position
+from unabridged.render.paging import Slice, Walk, nothing_at, rest_of
+from unabridged.render.selection import PartLike, Range, resolve
+from unabridged.render.view import View
+
+MAX_CHARS = 8000
+MAX_LINES = 200
+
+_FRAME_LINES = 2
+_FEWEST_LINES = 4
+_FEWEST_CHARS = 100
+_MOST_FIRST_LINE_CHARS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    #: A first line that says where this is and what is omitted, the content, and a last line on how to go on.
+    text: str
+    #: The Markdown between those two lines.
+    content: str
+    #: The addresses of the first and the last thing shown.
+    start: str
+    end: str
+    #: The cursor for the next window; None at the end.
+    next: str | None
+    omissions: Sequence[Omission]
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_dict(self) -> dict[str, Any]:
+        from unabridged.render import json
+
+        return json.to_dict(json.window_record(self))
+
+
+class _Queue:
+    """Slices that can be put back."""
+
+    def __init__(self, slices: Iterator[Slice]) -> None:
+        self._slices = slices
+        self._returned: deque[Slice] = deque()
+
+    def take(self) -> Slice | None:
+        return self._returned.popleft() if self._returned else next(self._slices, None)
+
+    def put_back(self, *slices: Slice) -> None:
+        self._returned.extendleft(reversed(slices))
+
+    def peek(self) -> Slice | None:
+        if found := self.take():
+            self.put_back(found)
+        return found
+
+
+class Pager:
+    """Makes windows. It keeps its place after each, so that reading them in turn reads the document once."""
+
+    def __init__(self, name: str, identity: str, parts: Sequence[PartLike], closing: Callable[[], list[Block]]) -> None:
+        self._name = name
+        self._identity = identity
+        self._parts = parts
+        self._closing = closing
+        self._paused: dict[str, _Queue] = {}
+
+    def window(self, at: str | None, cursor: str | None, view: View, max_chars: int, max_lines: int) -> Window:
+        if max_chars < _FEWEST_CHARS or max_lines < _FEWEST_LINES:
+            raise UsageError(f"a window needs at least {_FEWEST_CHARS} characters and {_FEWEST_LINES} lines.")
+        if at is not None and cursor is not None:
+            raise UsageError("give an address or a cursor, not both.")
+        queue, view, range = self._resume(cursor, view) if cursor is not None else self._begin(at, view)
+        if at is not None and range and not queue.peek():
+            raise nothing_at(at)
+
+        first_line_chars = min(max_chars // 4, _MOST_FIRST_LINE_CHARS)
+        last_line_chars = len(_last_line(self._longest_token(queue, view, range, max_chars), range))
+        room = max(max_chars - first_line_chars - last_line_chars - 1, 1)
+        content, shown = _fill(queue, room, max_lines - _FRAME_LINES)
+
+        following = queue.peek()
+        token = Cursor(following.position, view, range).token(self._identity) if following else None
+        self._paused = {token: queue} if token else {}
+        omissions = Omissions(omission for slice in shown for omission in slice.omissions).records()
+        addresses = [slice.address for slice in shown if slice.address and slice.piece.text] or [at or ""]
+        first_line = self._first_line(addresses[0], addresses[-1], omissions, first_line_chars)
+        text = first_line + content + ("" if content.endswith("\n") else "\n") + _last_line(token, range)
+        return Window(text, content, addresses[0], addresses[-1], token, omissions)
+
+    def _begin(self, at: str | None, view: View) -> tuple[_Queue, View, Range | None]:
+        if at is None:
+            return _Queue(self._walk(view, None).from_position(Position(0))), view, None
+        target = resolve(at, self._parts)
+        return _Queue(self._walk(view, target.range).from_target(target, at)), view, target.range
+
+    def _resume(self, token: str, asked: View) -> tuple[_Queue, View, Range | None]:
+        position, view, range = cursors.parse(token, self._identity)
+        if asked not in (View(), view):
+            raise CursorError("the cursor was made with other choices of --all and --changes. Leave them out.")
+        queue = self._paused.pop(token, None) or _Queue(self._walk(view, range).from_position(position))
+        return queue, view, range
+
+    def _walk(self, view: View, range: Range | None) -> Walk:
+        return Walk(self._parts, self._closing, view, range)
+
+    def _longest_token(self, queue: _Queue, view: View, range: Range | None, max_chars: int) -> str:
+        """A cursor with as many digits as the next one can have, so that room is left for it."""
+        start = queue.peek()
+        _, block, piece, character = start.position if start else Position(0)
+        furthest = Position(len(self._parts), 10 * (block + max_chars), piece + max_chars, character + max_chars)
+        return Cursor(furthest, view, range).token("")
+
+    def _first_line(self, start: str, end: str, omissions: Sequence[Omission], limit: int) -> str:
+        """As much as fits of: the file, the place, and what is omitted. The file's name is the first to go."""
+        place = start if start == end else f"{start} to {end}"
+        omitted = f"omitted: {phrases.listed(omissions)}" if omissions else "nothing omitted"
+        for text in (f"{self._name or 'document'}, {place or 'start'}; {omitted}", f"{start}; {omitted}"):
+            if len(line := escape.comment(text) + "\n") <= limit:
+                return line
+        return line[: limit - len("… -->\n")] + "… -->\n"
+
+
+def _last_line(token: str | None, range: Range | None) -> str:
+    if token:
+        return f"<!-- more: --cursor {token} -->\n"
+    return "<!-- end of the range -->\n" if range else "<!-- end of the document -->\n"
+
+
+def _fill(queue: _Queue, chars: int, lines: int) -> tuple[str, list[Slice]]:
+    """Take slices while they fit. One that no window could hold is cut, and so is one that only a heading precedes."""
+    shown: list[Slice] = []
+    texts: list[str] = []
+    chars_left, lines_left, started = chars, lines, False
+    while slice := queue.take():
+        piece = slice.piece
+        lead = ("\n" if piece.apart else "") if started else _repeated_header(piece.header, chars, lines)
+        text = lead + piece.text if piece.text else ""
+        if len(text) > chars_left or _lines(text) > lines_left:
+            leaders = sum(1 for _ in itertools.takewhile(lambda s: s.piece.leads or not s.piece.text, reversed(shown)))
+            cut = _cut(piece.text, chars_left - len(lead), lines_left - lead.count("\n"))
+            if leaders == len(shown) and cut:
+                queue.put_back(rest_of(slice, cut))
+                return "".join([*texts, lead, piece.text[:cut]]), [*shown, slice]
+            keep = len(shown) - leaders or len(shown)
+            queue.put_back(*shown[keep:], slice)
+            return "".join(texts[:keep]), shown[:keep]
+        shown.append(slice)
+        texts.append(text)
+        chars_left -= len(text)
+        lines_left -= _lines(text)
+        started = started or bool(text)
+    return "".join(texts), shown
+
+
+def _lines(text: str) -> int:
+    return text.count("\n") + (bool(text) and not text.endswith("\n"))
+
+
+def _repeated_header(header: str, chars: int, lines: int) -> str:
+    """A header that would take more than half of the window is not worth repeating."""
+    return header if 2 * len(header) <= chars and 2 * header.count("\n") <= lines else ""
+
+
+def _cut(text: str, chars: int, lines: int) -> int:
+    """How much of `text` to show: up to a line's end, else a word's, else as far as there is room."""
+    if chars <= 0 or lines <= 0:
+        return 0
+    head = text[: min(chars, len(text) - 2) or 1]  # never leave a line end alone for the next window
+    kept = head.split("\n", lines)
+    if len(kept) > lines:
+        return len(head) - len(kept[-1])
+    for boundary in ("\n", " | ", " "):
+        if (at := head.rfind(boundary, len(head) // 4)) > 0:
+            return at + len(boundary)
+    return len(head)
