@@ -1,0 +1,90 @@
+"""Whatever an `a:graphicData` holds (ECMA-376 Part 1, 20.1.2.2.17)."""
+
+from collections.abc import Callable, Iterable
+
+from unabridged.containers.xml import Element, local_name
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Gap, Label, Omission, Paragraph, Reason
+from unabridged.readers.shared import gaps
+from unabridged.readers.shared.drawing.files import blip_figure, embedded_object, relationship
+from unabridged.readers.shared.drawing.markup import A, Origin, R, branch, description
+from unabridged.readers.shared.drawing.table import read_table
+from unabridged.readers.shared.drawing.text import read_text
+
+# By the start of their program's id: objects that are pictures, and the stub in which think-cell keeps its settings.
+_PICTURE_PROGRAMS = ("Paint.Picture", "PBrush", "MSPhotoEd", "MS_ClipArt_Gallery", "Photoshop.Image", "StaticMetafile")
+_NO_CONTENT_PROGRAMS = ("TCLayout.ActiveDocument",)
+
+
+def read_graphic(origin: Origin, elements: Iterable[Element], alt: str = "") -> list[Block]:
+    """Markup of an unknown kind, and a canvas, is read through for the text and pictures inside it."""
+    return [
+        block for element in elements for block in _KINDS.get(local_name(element), read_graphic)(origin, element, alt)
+    ]
+
+
+def read_linked(origin: Origin, relationship_id: str, subject: str) -> list[Block]:
+    """The "chart" or "diagram" in a part of its own."""
+    try:
+        part = relationship(origin.package, origin.part, relationship_id).target
+        if subject == "chart":
+            from unabridged.readers.shared.drawing.chart import read_chart
+
+            return [read_chart(origin.package, part)]
+        from unabridged.readers.shared.drawing.diagram import read_diagram
+
+        return [read_diagram(origin.package, part)]
+    except DamagedError as error:
+        return [gaps.damaged(subject, error)]
+
+
+def described(alt: str) -> list[Block]:
+    """The alternative text of what is not a picture."""
+    return [Label(f"description: {alt}")] if alt.strip() else []
+
+
+def _picture(origin: Origin, picture: Element, alt: str) -> list[Block]:
+    alt = alt or description(next(picture.iter("{*}cNvPr"), None))
+    blip = next(picture.iter(A + "blip"), None)
+    return [] if blip is None else [blip_figure(origin, blip, alt)]
+
+
+def _ole_object(origin: Origin, element: Element, alt: str) -> list[Block]:
+    program = element.get("progId", "")
+    if program.startswith(_NO_CONTENT_PROGRAMS):
+        return []
+    # PowerPoint writes the object twice, and only the fallback copy has the picture that stands for it.
+    frame = next(element.iterancestors(A + "graphicData"), element)
+    preview = _picture(origin, frame, alt)
+    if program.startswith(_PICTURE_PROGRAMS):
+        return preview or [blip_figure(origin, element, alt)]
+    return [*(preview or described(alt)), *embedded_object(origin.package, origin.part, element.get(R + "id", ""))]
+
+
+def _foreign_text(origin: Origin, element: Element, alt: str) -> list[Block]:
+    """A paragraph or a run of text in some other vocabulary."""
+    text = "".join(found.text or "" for found in element.iter("{*}t"))
+    return [Paragraph(text)] if text.strip() else []
+
+
+def _legacy_drawing(origin: Origin, element: Element, alt: str) -> list[Block]:
+    cause = "it is kept in the binary form of Office 2003"
+    advice = "convert it to SmartArt or shapes in its own program"
+    return [*described(alt), Gap(Omission("legacy drawing", Reason.UNSUPPORTED, cause=cause, advice=advice))]
+
+
+_KINDS: dict[str, Callable[[Origin, Element, str], list[Block]]] = {
+    "chart": lambda origin, element, alt: read_linked(origin, element.get(R + "id", ""), "chart") + described(alt),
+    "relIds": lambda origin, element, alt: read_linked(origin, element.get(R + "dm", ""), "diagram") + described(alt),
+    "tbl": lambda origin, element, alt: (
+        [read_table(origin, element), *described(alt)] if element.tag == A + "tbl" else read_graphic(origin, element)
+    ),
+    "txBody": lambda origin, element, alt: read_text(origin, element),
+    "AlternateContent": lambda origin, element, alt: read_graphic(origin, branch(element), alt),
+    "pic": _picture,
+    "blip": _picture,
+    "oleObj": _ole_object,
+    "legacyDrawing": _legacy_drawing,
+    "p": _foreign_text,
+    "t": _foreign_text,
+}

@@ -1,0 +1,164 @@
+"""A text body (ECMA-376 Part 1, 21.1.2) as paragraphs, list items and equations."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from unabridged.containers.xml import Element, tag_of
+from unabridged.model import Block, Formula, ListItem, Mark, Paragraph, Span, Text
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.drawing.bullets import LEVELS, NO_BULLET, ListStyle, Numbering, bullet_of, list_style
+from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, branch, child, integer
+from unabridged.readers.shared.spans import Style, TextBuilder
+
+_M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_P, _P_PR, _R_PR, _T = A + "p", A + "pPr", A + "rPr", A + "t"
+_CLICK, _LATIN, _SYMBOL = A + "hlinkClick", A + "latin", A + "sym"
+_SYMBOL_FONTS = ("symbol", "wingdings", "webdings")
+_PRIVATE_USE = re.compile("[\uf020-\uf0ff]+")
+_ESCAPED_CONTROL = re.compile(r"_x00([01][0-9A-Fa-f])_")  # 22.9.2.19: a character that XML can't hold
+
+
+def read_text(origin: Origin, body: Element, inherited: ListStyle | None = None) -> list[Block]:
+    """`inherited` holds the bullets of the styles that lie behind the body's own."""
+    style = {**(inherited or {}), **list_style(child(body, A + "lstStyle"))}
+    numbering = Numbering()
+    blocks: list[Block] = []
+    for paragraph in _paragraphs(body):
+        level, bullet = 0, None
+        if (properties := child(paragraph, _P_PR)) is not None:
+            level, bullet = min(max(integer(properties.get("lvl")), 0), LEVELS - 1), bullet_of(properties)
+        bullet = bullet or style.get(level, NO_BULLET)
+        builder = TextBuilder()
+        _add_children(origin, paragraph, builder)
+        text = builder.text
+        empty = not text.strip()
+        label = numbering.label(level, bullet, empty)
+        if empty:
+            continue
+        if bullet.shown:
+            blocks.append(ListItem(text, builder.spans, depth=level, label=label))
+        else:
+            blocks.append(_unlisted(text, builder.spans))
+    return blocks
+
+
+def run_together(blocks: Iterable[Block]) -> tuple[str, list[Span]]:
+    """The text and spans of several paragraphs, with line breaks between them."""
+    texts: list[str] = []
+    marks: list[Span] = []
+    at = 0
+    for block in blocks:
+        if isinstance(block, Text):
+            own = [Span(0, len(block.text), Mark.MATH, block.latex)] if isinstance(block, Formula) else block.spans
+            marks += [span._replace(start=span.start + at, end=span.end + at) for span in own]
+            texts.append(block.text)
+            at += len(block.text) + 1
+    return "\n".join(texts), marks
+
+
+def _paragraphs(body: Iterable[Element]) -> Iterable[Element]:
+    for element in body:
+        if element.tag == _P:
+            yield element
+        elif element.tag == ALTERNATIVES:
+            yield from _paragraphs(branch(element))
+
+
+def _unlisted(text: str, marks: list[Span]) -> Block:
+    if len(marks) == 1 and marks[0].mark is Mark.MATH and not (text[: marks[0].start] + text[marks[0].end :]).strip():
+        return Formula(text, latex=marks[0].value)
+    return Paragraph(text, marks)
+
+
+def _add_children(origin: Origin, elements: Iterable[Element], builder: TextBuilder) -> None:
+    for element in elements:
+        tag = tag_of(element)
+        if tag not in _NO_CONTENT:
+            _INLINE.get(tag, _add_children)(origin, element, builder)
+
+
+def _add_run(origin: Origin, run: Element, builder: TextBuilder, extra: Iterable[Style] = ()) -> None:
+    text, properties = "", None
+    for element in run:
+        tag = element.tag
+        if tag == _T:
+            text += element.text or ""
+        elif tag == _R_PR:
+            properties = element
+    if "_x00" in text:
+        text = _ESCAPED_CONTROL.sub(_control, text)
+    styles = [*extra]
+    if properties is not None:
+        _add_emphasis(properties, styles)
+        for element in properties:
+            tag = element.tag
+            if tag == _CLICK and (target := origin.link_target(element)):
+                styles.append(spans.link(target))
+            elif tag in (_LATIN, _SYMBOL) and (font := element.get("typeface", "")).lower().startswith(_SYMBOL_FONTS):
+                text = _symbols(text, font, whole=tag == _LATIN)
+    builder.add(text, styles)
+
+
+def _add_emphasis(properties: Element, styles: list[Style]) -> None:
+    for name, value in properties.items():
+        if name == "b" and value in TRUE:
+            styles.append(spans.BOLD)
+        elif name == "i" and value in TRUE:
+            styles.append(spans.ITALIC)
+        elif name == "strike" and value != "noStrike":
+            styles.append(spans.STRIKE)
+        elif name == "baseline" and value.strip("-0.%"):  # thousandths of a percent, or in Strict a percentage
+            styles.append(spans.SUBSCRIPT if value.startswith("-") else spans.SUPERSCRIPT)
+
+
+def _control(match: re.Match[str]) -> str:
+    character = chr(int(match[1], 16))
+    return "\n" if character in "\r\v" else character
+
+
+def _symbols(text: str, font: str, whole: bool) -> str:
+    """A run's symbol font sets only its private-use characters, while its Latin font sets them all."""
+    from unabridged.readers.shared.symbols import symbol_text
+
+    return symbol_text(text, font) if whole else _PRIVATE_USE.sub(lambda match: symbol_text(match[0], font), text)
+
+
+def _add_field(origin: Origin, field: Element, builder: TextBuilder) -> None:
+    _add_run(origin, field, builder, [spans.GENERATED] if origin.fields_are_codes else [])
+
+
+def _add_equation(origin: Origin, element: Element, builder: TextBuilder) -> None:
+    from unabridged.readers.shared.math import equation
+
+    characters, latex = equation(element)
+    if latex:
+        # An equation of signs alone stores no character, and its span needs one to stand on.
+        builder.add(characters if characters.strip() else "\ufffc", [(Mark.MATH, latex, "")])
+
+
+def _add_equations(origin: Origin, group: Element, builder: TextBuilder) -> None:
+    """The equations of an `m:oMathPara`, each on a line."""
+    for index, element in enumerate(group.iterchildren(_M + "oMath")):
+        builder.add("\n" if index else "")
+        _add_equation(origin, element, builder)
+
+
+def _add_math(origin: Origin, wrapper: Element, builder: TextBuilder) -> None:
+    """An `a14:m`, which some writers fill with runs, and no `m:oMath` around them."""
+    if next(wrapper.iter(_M + "oMath"), None) is None:
+        _add_equation(origin, wrapper, builder)
+    else:
+        _add_children(origin, wrapper, builder)
+
+
+_NO_CONTENT = frozenset({_P_PR, A + "endParaRPr"})
+_INLINE: dict[str, Callable[[Origin, Element, TextBuilder], None]] = {
+    A + "r": _add_run,
+    A + "fld": _add_field,
+    A + "br": lambda origin, element, builder: builder.add("\n"),
+    _T: lambda origin, element, builder: builder.add(element.text or ""),
+    _M + "oMath": _add_equation,
+    _M + "oMathPara": _add_equations,
+    "{http://schemas.microsoft.com/office/drawing/2010/main}m": _add_math,
+    ALTERNATIVES: lambda origin, element, builder: _add_children(origin, branch(element), builder),
+}
