@@ -1,13 +1,15 @@
 """Text in symbol fonts, whose codes are not the characters that they show."""
 
 import re
+import sys
 from functools import cache
 
 # Office stores a symbol font's code either as it is, or moved up to here (ECMA-376 Part 1, 17.3.3.30).
 _PRIVATE_BASE = 0xF000
 _FIRST_CODE = 0x20
+_SURROGATES = range(0xD800, 0xE000)
 _NO_GLYPH = "\ufffd"
-_PRIVATE_CODES = re.compile("[\uf020-\uf0ff]")
+_PRIVATE_CODES = re.compile("[\uf000-\uf0ff]")
 
 # What codes 0x20 to 0xFF show, 32 to a line. Where Unicode has several near twins, the one that most fonts have.
 _GLYPHS = {
@@ -68,6 +70,13 @@ def symbol_text(text: str, font: str) -> str:
     """`text` as Unicode. Text in any other font is unchanged, and a code with no known glyph is left private."""
     translation = _translation(font)
     return text.translate(translation) if translation else text
+
+
+def symbol_glyph(code: int, font: str) -> str:
+    """The character that is inserted by its code and font. A code that is no character stands as unmapped."""
+    if not _FIRST_CODE <= code <= sys.maxunicode or code in _SURROGATES:
+        return chr(_PRIVATE_BASE)
+    return symbol_text(chr(code), font)
 
 
 def unmapped(text: str) -> int:

@@ -1,0 +1,117 @@
+"""The census of a Word document: a scan of its bytes for text elements, with no XML parser and no tree."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+
+from unabridged.containers.opc import Package
+from unabridged.coverage.census import Census
+from unabridged.coverage.census.package import Counter, survey_package
+from unabridged.coverage.tally import Tally, letters
+from unabridged.source import Source
+
+_INDEPENDENCE = (
+    "The census scans the XML as bytes, and shares only the zip library and the package's links with the reader."
+)
+_STORIES = ("footnotes", "endnotes", "comments", "header", "footer")
+# The glossary holds building blocks and prompts that wait to be inserted, and is no part of the document.
+_NOT_CONTENT = """
+    settings webSettings fontTable numbering glossaryDocument people intelligence documenttasks
+    commentsExtended commentsIds commentsExtensible keyMapCustomizations attachedToolbars
+    """.split()  # noqa: SIM905
+
+_PREFIX = rb"(?:[\w.-]++:)?+"
+_TEXT_ELEMENT = rb"(?:t|delText)(?:\s[^>]*+)?>"
+_TEXT = re.compile(rb"<%b%b([^<]*)" % (_PREFIX, _TEXT_ELEMENT))
+_TABLE_END = re.compile(rb"</%btbl>" % _PREFIX)
+_TOKEN = re.compile(
+    rb"""<(?:
+        !--.*?-->
+      | !\[CDATA\[(?P<literal>.*?)\]\]>
+      | /%(prefix)b(?P<end>AlternateContent|Choice|rt|r|pPr|tbl)\s*>
+      | %(prefix)b(?:
+            %(text)b(?P<text>[^<]*)
+          | textpath\s[^>]*?\bstring="(?P<art>[^"]*)
+          | (?P<start>AlternateContent|rt)(?:\s[^>]*)?(?<!/)>
+          | (?P<dingbats>rFonts\s[^>]*?ascii="W(?:ing|eb)dings)
+        )
+    )"""
+    % {b"prefix": _PREFIX, b"text": _TEXT_ELEMENT},
+    re.VERBOSE | re.DOTALL,
+)
+#: Without any of these, all the text elements in a stretch of XML count.
+_NEEDS_CARE = (b"AlternateContent", b"ruby", b":rt>", b"textpath", b"dings", b"<!")
+_ENTITY = re.compile(r"&(?:#x([0-9a-fA-F]{1,8})|#([0-9]{1,8})|\w+);")
+
+
+def survey(source: Source) -> Census:
+    counters: dict[str, Counter] = dict.fromkeys(("officeDocument", *_STORIES), _count_story)
+    counters["aFChunk"] = lambda package, part: Tally(attachments=1)
+    census = survey_package(source.container(Package), counters, _STORIES, _NOT_CONTENT)
+    return census._replace(independence=_INDEPENDENCE)
+
+
+def _count_story(package: Package, part: str) -> Tally:
+    scan = _Scan()
+    for stretch in _between_tags(package.chunks(part)):
+        scan.feed(stretch)
+    return scan.tally
+
+
+def _between_tags(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes, cut only where a tag starts."""
+    held: list[bytes] = []
+    for chunk in chunks:
+        cut = chunk.rfind(b"<")
+        if cut >= 0:
+            yield b"".join([*held, chunk[:cut]])
+            held = []
+        held.append(chunk[max(cut, 0) :])
+    yield b"".join(held)
+
+
+class _Scan:
+    """Leaves out second copies of alternate content, phonetic hints, and letters that stand for pictures."""
+
+    def __init__(self) -> None:
+        self.tally = Tally()
+        #: For each open mc:AlternateContent or w:rt, whether what now follows in it is left out.
+        self._open: list[bool] = []
+        self._dingbats = False
+
+    def feed(self, data: bytes) -> None:
+        if self._open or self._dingbats or any(sign in data for sign in _NEEDS_CARE):
+            texts = list(self._texts(data))
+        else:
+            texts = _TEXT.findall(data)
+            self.tally.tables += len(_TABLE_END.findall(data))
+        text = b"".join(texts).decode(errors="ignore")
+        self.tally.characters += letters(_ENTITY.sub(_character, text) if "&" in text else text)
+
+    def _texts(self, data: bytes) -> Iterator[bytes]:
+        for token in _TOKEN.finditer(data):
+            kind = token.lastgroup
+            if kind in ("text", "art", "literal"):
+                if not (self._dingbats or any(self._open)):
+                    yield token[kind]
+            elif kind == "dingbats":
+                self._dingbats = True
+            elif kind == "start":
+                self._open.append(token[kind] == b"rt")
+            elif kind == "end":
+                self._end(token[kind])
+
+    def _end(self, name: bytes) -> None:
+        if name in (b"r", b"pPr"):
+            self._dingbats = False
+        elif name == b"tbl":
+            self.tally.tables += not any(self._open)
+        elif self._open and name == b"Choice":
+            self._open[-1] = True
+        elif self._open:
+            self._open.pop()
+
+
+def _character(entity: re.Match[str]) -> str:
+    code = int(entity[1], 16) if entity[1] else int(entity[2] or 0)
+    return chr(min(code, sys.maxunicode))

@@ -1,0 +1,52 @@
+"""Word documents and templates (ECMA-376 Part 1, 17), Transitional and Strict."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from unabridged.containers.opc import Package
+from unabridged.containers.xml import Element
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Contents, PartKind, PartPlan
+from unabridged.readers.docx.blocks import read_blocks
+from unabridged.readers.docx.margins import ROLES, read_margins
+from unabridged.readers.docx.markup import W
+from unabridged.readers.docx.notes import note_parts, read_notes
+from unabridged.readers.docx.story import COMMENT, ENDNOTE, FOOTNOTE, Story, WordFile
+from unabridged.readers.shared.gaps import damaged
+from unabridged.source import Source
+
+_NOTE_KINDS = {PartKind.NOTES: (FOOTNOTE, ENDNOTE), PartKind.COMMENTS: (COMMENT,)}
+
+
+def read(source: Source) -> Contents:
+    package = source.container(Package)
+    file = WordFile(package)
+    plans = [PartPlan("body", PartKind.BODY, partial(_read_body, file), (package.main,))]
+    for part_kind, kinds in _NOTE_KINDS.items():
+        if parts := note_parts(file, kinds):
+            plans.append(PartPlan(part_kind.value, part_kind, partial(read_notes, file, parts), tuple(parts.values())))
+    if margins := tuple(part for role in ROLES for part in file.parts(role)):
+        plans.append(PartPlan("margins", PartKind.MARGINS, partial(read_margins, file), margins))
+    return Contents(plans, package.metadata)
+
+
+def _read_body(file: WordFile) -> Iterator[Block]:
+    package = file.package
+    story = Story(file, package.main)
+    faults: list[DamagedError] = []
+
+    def intact() -> Iterator[Element]:
+        """Ends quietly at a fault, so that the blocks which wait for their neighbours still come out."""
+        try:
+            yield from package.stream(package.main, W + "body")
+        except DamagedError as error:
+            faults.append(error)
+
+    try:
+        package.relationships(package.main)
+    except DamagedError as error:
+        story.report_once(damaged("list of links", error))
+    yield from read_blocks(intact(), "body", story)
+    yield from story.take_gaps()
+    if faults:
+        raise faults[0]

@@ -1,0 +1,134 @@
+"""A run of block-level elements, as in the body, a cell, a note or a text box."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from unabridged.containers.xml import Element
+from unabridged.model import Block, Box, Code, Gap, Mark, Omission, Paragraph, Quotation, Reason, Role, Span, Unit
+from unabridged.readers.docx.line import Line, Scope
+from unabridged.readers.docx.markup import ALTERNATE_CONTENT, W, inside, located
+from unabridged.readers.docx.paragraphs import Format, paragraph_blocks, read_format
+from unabridged.readers.docx.runs import HANDLERS, read_inline
+from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
+from unabridged.readers.docx.tables import read_table
+from unabridged.readers.shared.spans import HIDDEN
+from unabridged.readers.shared.symbols import unmapped
+
+_PARAGRAPH, _TABLE, _PROPERTIES = W + "p", W + "tbl", W + "pPr"
+#: What belongs in a paragraph. Where it stands outside one, it is given one.
+_INLINE = HANDLERS.keys() - CHANGE_TAGS - {ALTERNATE_CONTENT}
+
+_Joiner = Callable[[Iterable[Any]], Iterable[Block]]
+
+
+def read_blocks(elements: Iterable[Element], path: str, story: Story, change: Change | None = None) -> Iterator[Block]:
+    for join, blocks in groupby(_Flow(story).all(elements, path, change), _joiner):
+        yield from join(blocks)
+
+
+class _Flow:
+    __slots__ = ("_open", "_story")
+
+    def __init__(self, story: Story) -> None:
+        self._story = story
+        #: A paragraph that runs on into the next: its mark is deleted, or it is a drop cap.
+        self._open: tuple[Line, Format, str] | None = None
+
+    def all(self, elements: Iterable[Element], path: str, change: Change | None) -> Iterator[Block]:
+        yield from self._read(elements, path, change)
+        if self._open:
+            yield from self._close()
+
+    def _read(self, elements: Iterable[Element], path: str, change: Change | None) -> Iterator[Block]:
+        for element, tag, locator in located(elements, path):
+            if tag == _PARAGRAPH:
+                yield from self._paragraph(element[:], locator, change)
+            elif tag == _TABLE:
+                yield from self._close()
+                yield read_table(element, locator, self._story, change, read_blocks)
+            elif tag in _INLINE or (element.text or "").strip():
+                yield from self._paragraph([element], locator, change)
+            else:
+                yield from self._read(inside(element), locator, within(change, element))
+
+    def _paragraph(self, content: list[Element], locator: str, change: Change | None) -> Sequence[Block]:
+        properties = content.pop(0) if content and content[0].tag == _PROPERTIES else None
+        format = read_format(properties, self._story, change)
+        line = self._open[0] if self._open else Line(self._story)
+        read_inline(content, line, Scope(format.style, change))
+        self._open = (line, format, locator)
+        if format.drop_cap:
+            return ()
+        if format.change and is_deletion(format.change) and line.length:
+            line.point(Mark.DELETED, "¶", format.change.author)
+            return ()
+        return self._close()
+
+    def _close(self) -> Sequence[Block]:
+        """The open paragraph, then what is anchored in it and what it lost."""
+        if self._open is None:
+            return ()
+        (line, format, locator), self._open = self._open, None
+        text = line.text
+        blocks = paragraph_blocks(line, text, format, locator)
+        if count := unmapped(text):
+            self._story.gaps.append(_unmapped_glyphs(count))
+        if not (line.anchored or self._story.gaps):
+            return blocks
+        gaps = self._story.take_gaps()
+        anchored = [block for element, scope in line.anchored for block in self._anchored(element, scope, locator)]
+        return [*blocks, *gaps, *anchored, *self._story.take_gaps()]
+
+    def _anchored(self, element: Element, scope: Scope, locator: str) -> list[Block]:
+        from unabridged.readers.docx.drawings import Drawing
+
+        blocks = list(Drawing(self._story, locator, scope.change, read_blocks).read([element]))
+        if is_deletion(scope.change):
+            for block in blocks:
+                block.role = Role.DELETED
+        elif blocks and HIDDEN in scope.marks:
+            return [Box(blocks, label="Hidden", role=Role.HIDDEN, locator=locator)]
+        return blocks
+
+
+def _unmapped_glyphs(count: int) -> Gap:
+    cause = "its font gives it no known meaning, so it stands as a private-use character"
+    advice = "open the file in Word to see it"
+    return Gap(Omission("symbol", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice), visible=False)
+
+
+def _joiner(block: Block) -> _Joiner:
+    """Word has no block of many paragraphs, so neighbours of these kinds are joined into one."""
+    if type(block) is Paragraph:
+        deleted = not block.text and all(span.mark is Mark.DELETED for span in block.spans)
+        return _join_lines if deleted else iter
+    return _JOINERS.get(type(block), iter)
+
+
+def _join_code(group: Iterable[Code]) -> Sequence[Block]:
+    lines = list(group)
+    filled = [index for index, line in enumerate(lines) if line.text.strip()]
+    if not filled:
+        return ()
+    return _join_lines(lines[filled[0] : filled[-1] + 1])
+
+
+def _join_lines(group: Iterable[Code | Paragraph]) -> Sequence[Block]:
+    lines = list(group)
+    spans: list[Span] = []
+    offset = 0
+    for line in lines:
+        spans += [span._replace(start=span.start + offset, end=span.end + offset) for span in line.spans]
+        offset += len(line.text) + 1
+    lines[0].text, lines[0].spans = "\n".join(line.text for line in lines), spans
+    return lines[:1]
+
+
+def _join_quotations(group: Iterable[Quotation]) -> Sequence[Block]:
+    quotations = list(group)
+    quotations[0].blocks = [block for quotation in quotations for block in quotation.blocks]
+    return quotations[:1]
+
+
+_JOINERS: dict[type, _Joiner] = {Code: _join_code, Quotation: _join_quotations}

@@ -1,0 +1,126 @@
+"""What is anchored in a paragraph: DrawingML and VML shapes, text boxes, pictures and embedded files."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+
+from unabridged.containers.xml import Element, local_name
+from unabridged.model import Block, Box, Gap, Label, Omission, Paragraph, Reason, Unit, descend
+from unabridged.readers.docx.markup import R, chosen
+from unabridged.readers.docx.story import BlockReader, Change, Story
+from unabridged.readers.shared.drawing import embedded_object, figure, graphic
+
+_OFFICE = "{urn:schemas-microsoft-com:office:office}"
+_WORD_SHAPES = frozenset({"wsp", "wgp", "wpc"})
+_WATERMARK = "PowerPlusWaterMarkObject"
+
+
+class Drawing:
+    """Goes by local names, since Strict files put Word's shapes in other namespaces."""
+
+    def __init__(self, story: Story, path: str, change: Change | None, read_blocks: BlockReader) -> None:
+        self._story = story
+        self._path = path
+        self._change = change
+        self._read_blocks = read_blocks
+
+    def read(self, elements: Iterable[Element], alt: str = "") -> Iterator[Block]:
+        """`alt` is the description of the nearest shape around the elements."""
+        for element in elements:
+            handler = _HANDLERS.get(local_name(element))
+            yield from handler(self, element, alt) if handler else self.read(element, element.get("alt") or alt)
+
+    def _frame(self, element: Element, alt: str) -> Iterable[Block]:
+        alt = _description(element.find("{*}docPr"))
+        return list(self.read(element, alt)) or self._placed([Label(f"drawing: {alt}")] if alt else [])
+
+    def _graphic(self, element: Element, alt: str) -> Iterable[Block]:
+        if any(local_name(shape) in _WORD_SHAPES for shape in element):
+            return self.read(element, alt)
+        return self._placed(graphic(self._story.package, self._story.part, element, alt))
+
+    def _picture(self, element: Element, alt: str) -> Iterable[Block]:
+        return self.read(element, _description(element.find("{*}nvPicPr/{*}cNvPr")) or alt)
+
+    def _image(self, element: Element, alt: str) -> Iterable[Block]:
+        names = (R + "embed", R + "link", R + "id", _OFFICE + "relid", R + "href")
+        relationship = next(filter(None, map(element.get, names)), None)
+        if relationship is None:
+            return ()
+        return self._placed([figure(self._story.package, self._story.part, relationship, alt)])
+
+    def _text_box(self, element: Element, alt: str) -> Iterable[Block]:
+        # A field that is open around the anchor does not reach into the box.
+        story = self._story
+        outer, story.fields = story.fields, []
+        blocks = list(self._read_blocks(element, f"{self._path}//txbxContent", story, self._change))
+        story.fields = outer
+        return [Box(blocks, label="Text box", role=story.role, locator=self._path)] if blocks else ()
+
+    def _word_art(self, element: Element, alt: str) -> Iterable[Block]:
+        text = element.get("string", "")
+        watermark = any(shape.get("id", "").startswith(_WATERMARK) for shape in element.iterancestors("{*}shape"))
+        label = "Watermark" if watermark else "WordArt"
+        return self._placed([Box([Paragraph(text)], label=label)] if text.strip() else [])
+
+    def _object(self, element: Element, alt: str) -> Iterable[Block]:
+        relationship = element.get(R + "id")
+        if relationship is None:
+            return ()
+        return self._placed(embedded_object(self._story.package, self._story.part, relationship))
+
+    def _document(self, element: Element, alt: str) -> Iterable[Block]:
+        name = posixpath.basename(self._story.link_target(element.get(R + "id", ""))) or "it"
+        cause = f"{name} is a document of its own, which Word merges in on opening"
+        advice = "open the file in Word, save it, and read that copy"
+        return self._placed(
+            [Gap(Omission("inserted document", Reason.UNSUPPORTED, 1, Unit.ATTACHMENTS, cause, advice))]
+        )
+
+    def _control(self, element: Element, alt: str) -> Iterable[Block]:
+        return self._unsupported("form control", "an ActiveX control keeps its caption and value in a form of its own")
+
+    def _ink(self, element: Element, alt: str) -> Iterable[Block]:
+        return self._unsupported("ink", "it is stored as pen strokes")
+
+    def _alternatives(self, element: Element, alt: str) -> Iterable[Block]:
+        return self.read(chosen(element), alt)
+
+    def _loose_text(self, element: Element, alt: str) -> Iterable[Block]:
+        """A paragraph in a shape of a kind that we don't know."""
+        return self._read_blocks([element], self._path, self._story, self._change)
+
+    def _unsupported(self, subject: str, cause: str) -> Iterable[Block]:
+        advice = "open the file in Word to see it"
+        return self._placed([Gap(Omission(subject, Reason.UNSUPPORTED, cause=cause, advice=advice))])
+
+    def _placed(self, blocks: list[Block]) -> list[Block]:
+        for block in descend(blocks):
+            block.role = self._story.role
+            block.locator = block.locator or self._path
+        return blocks
+
+
+def _description(properties: Element | None) -> str:
+    return "" if properties is None else (properties.get("descr") or properties.get("title") or "").strip()
+
+
+_HANDLERS: dict[str, Callable[[Drawing, Element, str], Iterable[Block]]] = {
+    "inline": Drawing._frame,
+    "anchor": Drawing._frame,
+    "graphicData": Drawing._graphic,
+    "pic": Drawing._picture,
+    "blip": Drawing._image,
+    "imagedata": Drawing._image,
+    "txbxContent": Drawing._text_box,
+    "textpath": Drawing._word_art,
+    "OLEObject": Drawing._object,
+    "objectEmbed": Drawing._object,
+    "objectLink": Drawing._object,
+    "altChunk": Drawing._document,
+    "subDoc": Drawing._document,
+    "control": Drawing._control,
+    "contentPart": Drawing._ink,
+    "AlternateContent": Drawing._alternatives,
+    "p": Drawing._loose_text,
+    "tbl": Drawing._loose_text,
+}

@@ -1,0 +1,71 @@
+"""Fields: the result is content, and the instruction is not (ECMA-376 Part 1, 17.16.2)."""
+
+from unabridged.containers.xml import Element
+from unabridged.model import Gap, Omission, Reason
+from unabridged.readers.docx.line import Line, Scope
+from unabridged.readers.docx.markup import VAL, W, child, integer, is_on, value
+from unabridged.readers.docx.story import Field, is_deletion
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.fields import UNSTORED_NUMBERS, link_target, parse_instruction, shown_text
+
+
+def read_field_character(element: Element, line: Line, scope: Scope) -> None:
+    step = element.get(W + "fldCharType")
+    if step == "begin":
+        begin_field(line, child(element, "ffData"))
+    elif step == "separate":
+        begin_result(line)
+    elif step == "end":
+        end_field(line, scope)
+
+
+def read_instruction(element: Element, line: Line, scope: Scope) -> None:
+    fields = line.story.fields
+    open_code = next((field for field in reversed(fields[-2:]) if not field.in_result), None)
+    if open_code:  # it may be the result of a field that is nested in this one's instruction
+        open_code.code.append(element.text or "")
+    else:  # 17.16.23: outside an instruction it is ordinary text
+        line.write(element.text or "", scope, spans.GENERATED)
+
+
+def begin_field(line: Line, form: Element | None = None, code: str = "") -> None:
+    fields = line.story.fields
+    fields.append(Field(form, [code], link=fields[-1].link if fields else None))
+
+
+def begin_result(line: Line) -> None:
+    if fields := line.story.fields:
+        field = fields[-1]
+        if not field.in_result and (target := link_target(parse_instruction("".join(field.code)))):
+            field.link = spans.link(target)
+        field.in_result = True
+
+
+def end_field(line: Line, scope: Scope) -> None:
+    fields = line.story.fields
+    if not fields:
+        return
+    field = fields.pop()
+    if fields and not fields[-1].in_result:
+        return
+    if field.has_result:
+        if fields:
+            fields[-1].has_result = True
+        return
+    instruction = parse_instruction("".join(field.code))
+    if instruction.name in UNSTORED_NUMBERS and not is_deletion(scope.change):
+        cause = f"Word works out a {instruction.name} field on display, and does not store it"
+        advice = "open the file in Word to see it"
+        line.story.gaps.append(Gap(Omission("automatic number", Reason.UNSUPPORTED, cause=cause, advice=advice)))
+    elif text := _form_state(field.form) or shown_text(instruction):
+        line.write(text, scope, spans.GENERATED)
+
+
+def _form_state(form: Element | None) -> str:
+    if (box := child(form, "checkBox")) is not None:
+        checked = child(box, "checked")
+        return "☒" if is_on(child(box, "default") if checked is None else checked) else "☐"
+    if (menu := child(form, "ddList")) is not None:
+        entries = dict(enumerate(entry.get(VAL, "") for entry in menu.iterchildren(W + "listEntry")))
+        return entries.get(integer(value(menu, "result") or value(menu, "default"), 0), "")
+    return ""

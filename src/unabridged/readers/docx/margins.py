@@ -1,0 +1,68 @@
+"""Headers and footers."""
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+
+from unabridged.containers.opc import Package
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Box, Figure, Gap, Label, Role, Text, descend
+from unabridged.readers.docx.blocks import read_blocks
+from unabridged.readers.docx.story import Story, WordFile
+from unabridged.readers.shared.gaps import damaged
+
+ROLES = (Role.HEADER, Role.FOOTER)  # their names are also the types of the links to their parts
+
+_REFERENCE = re.compile(rb"erReference\s([^<>]*)>")
+_ATTRIBUTE = re.compile(rb"""\b(type|id)\s*=\s*["']([^"']*)""")
+_LONGEST_REFERENCE_BYTES = 1024
+_PAGES = {b"default": "", b"first": "first-page ", b"even": "even-page "}
+
+
+def read_margins(file: WordFile) -> Iterator[Block]:
+    """Headers before footers, and those of ordinary pages first, in the order of their sections."""
+    pages = _pages(file.package)
+    order = {part: index for index, part in enumerate(pages)}
+    for role in ROLES:
+        seen: set[Hashable] = set()
+        for part in sorted(file.parts(role), key=lambda part: (bool(pages.get(part)), order.get(part, len(order)))):
+            try:
+                blocks = list(read_blocks(file.package.xml(part), part, Story(file, part, role)))
+            except DamagedError as error:
+                yield damaged(str(role), error)
+                continue
+            if content := _content(blocks):
+                label = f"{pages.get(part, '')}{role}".capitalize()
+                yield Box(blocks, label=label, role=Role.BOILERPLATE if content in seen else role, locator=part)
+                seen.add(content)
+
+
+def _pages(package: Package) -> dict[str, str]:
+    """The pages that each part is for. Sections say so all through the body, which is scanned here but not parsed."""
+    pages: dict[str, str] = {}
+    tail = b""
+    with suppress(DamagedError):  # the body names the fault
+        links = package.relationships(package.main)
+        for chunk in package.chunks(package.main):
+            for attributes in _REFERENCE.findall(tail + chunk):
+                found = dict(_ATTRIBUTE.findall(attributes))
+                if link := links.get(found.get(b"id", b"").decode(errors="replace")):
+                    kind = _PAGES.get(found.get(b"type", b""), "")
+                    pages[link.target] = kind and pages.get(link.target, kind)
+            tail = chunk[-_LONGEST_REFERENCE_BYTES:]
+    return pages
+
+
+def _content(blocks: Sequence[Block]) -> tuple[Hashable, ...]:
+    """What two headers must share for one to be a repeat. Empty when there is nothing to see."""
+    content: list[Hashable] = []
+    for block in descend(blocks):
+        if isinstance(block, Text):
+            content.append((block.text, getattr(block, "label", ""), *(span for span in block.spans if span.value)))
+        elif isinstance(block, Figure):
+            content.append((block.name, block.alt))
+        elif isinstance(block, Gap):
+            content.append(block.omission)
+        elif isinstance(block, Label):
+            content.append(block.text)
+    return tuple(content)

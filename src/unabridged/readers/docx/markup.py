@@ -1,0 +1,70 @@
+"""WordprocessingML's names, and the ways in which it writes a value."""
+
+from collections.abc import Iterable, Iterator
+
+from unabridged.containers.xml import Element, local_name, tag_of
+
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+
+VAL = W + "val"
+ALTERNATE_CONTENT = MC + "AlternateContent"
+
+#: Properties and range marks, which may stand among content at any level.
+NO_CONTENT = frozenset(
+    W + name
+    for name in """
+    pPr rPr sectPr tblPr tblPrEx tblGrid trPr tcPr sdtPr sdtEndPr smartTagPr customXmlPr rubyPr fldData
+    bookmarkStart bookmarkEnd commentRangeStart commentRangeEnd permStart permEnd proofErr lastRenderedPageBreak
+    moveFromRangeStart moveFromRangeEnd moveToRangeStart moveToRangeEnd
+    """.split()  # noqa: SIM905
+)
+
+_OFF = frozenset({"0", "false", "off"})
+_READABLE = [f"{{*}}{name}" for name in ("t", "delText", "sym", "symEx", "blip", "imagedata", "chart", "relIds")]
+
+
+def value(parent: Element | None, name: str, default: str = "") -> str:
+    """The w:val of the child with this local name."""
+    found = child(parent, name)
+    return default if found is None else found.get(VAL, default)
+
+
+def child(parent: Element | None, name: str) -> Element | None:
+    return None if parent is None else next(parent.iterchildren(W + name), None)
+
+
+def is_on(element: Element | None) -> bool:
+    """ECMA-376 Part 1, 17.17.4: a switch that is present is on unless it says otherwise."""
+    return element is not None and element.get(VAL) not in _OFF
+
+
+def integer(written: str | None, default: int) -> int:
+    try:
+        return int(written or "")
+    except ValueError:
+        return default
+
+
+def chosen(alternatives: Element) -> Iterable[Element]:
+    """The one branch of an mc:AlternateContent that is read: the first with content of a kind that we know."""
+    readable = (branch for branch in alternatives if next(branch.iter(*_READABLE), None) is not None)
+    return next(readable, next(iter(alternatives), ()))
+
+
+def located(elements: Iterable[Element], path: str) -> Iterator[tuple[Element, str, str]]:
+    """Each element that may hold content, with its tag and its path: `body/tbl[1]/tr[2]`."""
+    counts: dict[str, int] = {}
+    for element in elements:
+        tag = tag_of(element)
+        if tag not in NO_CONTENT:
+            name = local_name(element)
+            count = counts[name] = counts.get(name, 0) + 1
+            yield element, tag, f"{path}/{name}[{count}]"
+
+
+def inside(wrapper: Element) -> Iterable[Element]:
+    """What is read of an element that only wraps content, as a content control does."""
+    return chosen(wrapper) if wrapper.tag == ALTERNATE_CONTENT else wrapper

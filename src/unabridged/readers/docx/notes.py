@@ -1,0 +1,86 @@
+"""Footnotes, endnotes and comments."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from unabridged.containers.xml import Element
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Note, Role
+from unabridged.readers.docx.blocks import read_blocks
+from unabridged.readers.docx.markup import W, located
+from unabridged.readers.docx.story import COMMENT, ENDNOTE, NoteKind, Story, WordFile, is_note
+from unabridged.readers.shared.gaps import damaged
+
+_PARAGRAPH_ID = "{http://schemas.microsoft.com/office/word/2010/wordml}paraId"
+_W15 = "{http://schemas.microsoft.com/office/word/2012/wordml}"
+#: Word writes a part for the separator lines even when there is no note. Such a part is never this large.
+_SURELY_FILLED_BYTES = 16_384
+
+
+class _Thread(NamedTuple):
+    parent: str  # the id of the last paragraph of the comment that this one answers
+    resolved: bool
+
+
+def note_parts(file: WordFile, kinds: Sequence[NoteKind]) -> dict[NoteKind, str]:
+    """The part of each of these kinds that has something in it."""
+    parts = {kind: part for kind in kinds for part in file.parts(kind.name + "s")[:1]}
+    return {kind: part for kind, part in parts.items() if _is_filled(file, part)}
+
+
+def read_notes(file: WordFile, parts: Mapping[NoteKind, str]) -> Iterator[Block]:
+    for kind, part in parts.items():
+        try:
+            yield from _read_part(file, kind, part)
+        except DamagedError as error:
+            yield damaged(f"list of {kind.name}s", error)
+
+
+def _is_filled(file: WordFile, part: str) -> bool:
+    try:
+        if file.package.archive.size(part) > _SURELY_FILLED_BYTES:
+            return True
+        return any(is_note(note) or note.find(f".//{W}t") is not None for note in file.package.xml(part))
+    except DamagedError:
+        return True  # so that reading it names the fault
+
+
+def _read_part(file: WordFile, kind: NoteKind, part: str) -> Iterator[Block]:
+    story = Story(file, part, Role.COMMENT if kind is COMMENT else Role.NOTE)
+    labels = _CommentLabels(story) if kind is COMMENT else None
+    numbers = count(1)
+    for element, _, locator in located(file.package.stream(part, f"{W}{kind.name}s"), kind.name + "s"):
+        story.fields.clear()
+        blocks = list(read_blocks(element, locator, story))
+        if is_note(element):
+            ref = f"{kind.prefix}{next(numbers)}"
+            label = labels.label(element, ref) if labels else "Endnote" if kind is ENDNOTE else ""
+            author = element.get(W + "author", "")
+            yield Note(blocks, ref=ref, label=label, author=author, role=story.role, locator=locator)
+        elif blocks:
+            yield Note(blocks, label="Note separator", role=Role.BOILERPLATE, locator=locator)
+
+
+class _CommentLabels:
+    """[MS-DOCX] commentEx: a part of its own says, by paragraph ids, which comments are replies or resolved."""
+
+    def __init__(self, story: Story) -> None:
+        self._refs: dict[str, str] = {}
+        self._threads: dict[str, _Thread] = {}
+        try:
+            for part in story.file.parts("commentsExtended"):
+                for entry in story.package.xml(part):
+                    thread = _Thread(entry.get(_W15 + "paraIdParent", ""), entry.get(_W15 + "done") in ("1", "true"))
+                    self._threads[entry.get(_W15 + "paraId", "")] = thread
+        except DamagedError as error:
+            story.report_once(damaged("state of the comments", error))
+
+    def label(self, comment: Element, ref: str) -> str:
+        ids = [id for paragraph in comment.iter(W + "p") if (id := paragraph.get(_PARAGRAPH_ID))]
+        self._refs |= dict.fromkeys(ids, ref)
+        thread = next((self._threads[id] for id in reversed(ids) if id in self._threads), _Thread("", False))
+        label = "comment"
+        if thread.parent:
+            label = f"reply to {self._refs[thread.parent]}" if thread.parent in self._refs else "reply"
+        return f"Resolved {label}" if thread.resolved else label.capitalize()

@@ -1,0 +1,98 @@
+"""A paragraph's properties, and the kind of block that they make of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from unabridged.containers.xml import Element
+from unabridged.model import Block, Code, Formula, Heading, ListItem, Mark, Paragraph, Quotation, Role, Span
+from unabridged.readers.docx.line import Line
+from unabridged.readers.docx.markup import VAL, W, child, is_on
+from unabridged.readers.docx.numbering import Item
+from unabridged.readers.docx.story import Change, Story, is_deletion, within
+from unabridged.readers.docx.styles import DEFAULT, Purpose, Style, numbered, outline_level
+from unabridged.readers.shared.spans import HIDDEN
+
+_STYLE, _NUMBERING, _OUTLINE, _MARK = W + "pStyle", W + "numPr", W + "outlineLvl", W + "rPr"
+_FRAME, _SECTION = W + "framePr", W + "sectPr"
+#: A fenced block can show none of these.
+_NEED_MARKUP = frozenset({Mark.NOTE, Mark.DELETED, Mark.INSERTED, Mark.HIDDEN, Mark.MATH, Mark.LINK})
+
+
+@dataclass(slots=True)
+class Format:
+    style: Style
+    level: int
+    #: The tracked change on the paragraph's mark.
+    change: Change | None = None
+    numbering: Element | None = None
+    #: The run properties of the paragraph's mark.
+    mark: Element | None = None
+    drop_cap: bool = False
+    ends_section: bool = False
+
+
+def read_format(properties: Element | None, story: Story, change: Change | None) -> Format:
+    if properties is None:
+        style = story.styles.get(DEFAULT)
+        return Format(style, style.level, change)
+    found = {setting.tag: setting for setting in properties}
+    style = story.styles.get(found[_STYLE].get(VAL, DEFAULT) if _STYLE in found else DEFAULT)
+    level = outline_level(found[_OUTLINE]) if _OUTLINE in found else style.level
+    mark = found.get(_MARK)
+    if mark is not None:
+        for setting in mark:
+            change = within(change, setting)
+    drop_cap = _FRAME in found and found[_FRAME].get(W + "dropCap", "none") != "none"
+    return Format(style, level, change, found.get(_NUMBERING), mark, drop_cap, _SECTION in found)
+
+
+def paragraph_blocks(line: Line, text: str, format: Format, locator: str) -> Sequence[Block]:
+    """Nothing for an empty paragraph, unless it shows a number or is a line of code."""
+    spans, style = line.spans, format.style
+    blank = not text or text.isspace()
+    hidden = not blank and bool(spans) and _is_covered(text, spans, Mark.HIDDEN)
+    role = Role.HIDDEN if hidden else line.story.role
+    item = None
+    if (style.list_id or format.numbering is not None) and _is_counted(line.story, format, blank, hidden):
+        item = _next_item(line.story, format)
+    label = item.label if item else ""
+    if style.purpose is Purpose.CODE and not item and _NEED_MARKUP.isdisjoint(span.mark for span in spans):
+        return [Code(text, [span for span in spans if span.mark is Mark.GENERATED], role=role, locator=locator)]
+    if blank and not label:
+        points = [span._replace(start=0, end=0) for span in spans if span.start == span.end]
+        return [Paragraph("", points, role=role, locator=locator)] if points else ()
+    if format.level or style.purpose is Purpose.TITLE:
+        return [Heading(text, spans, level=format.level or 1, label=label, role=role, locator=locator)]
+    if item:
+        return [ListItem(text, spans, depth=item.depth or style.list_depth, label=label, role=role, locator=locator)]
+    if spans and all(span.mark is Mark.MATH for span in spans) and _is_covered(text, spans, Mark.MATH):
+        return [Formula(text[span.start : span.end], latex=span.value, role=role, locator=locator) for span in spans]
+    paragraph = Paragraph(text, spans, role=role, locator=locator)
+    return [Quotation([paragraph], role=role, locator=locator) if style.purpose is Purpose.QUOTATION else paragraph]
+
+
+def _is_covered(text: str, spans: Sequence[Span], mark: Mark) -> bool:
+    """Whether all of `text`, but for white space, lies under spans of this mark."""
+    at = 0
+    for span in spans:
+        if span.mark is mark:
+            if text[at : span.start].strip():
+                return False
+            at = span.end
+    return at > 0 and not text[at:].strip()
+
+
+def _is_counted(story: Story, format: Format, blank: bool, hidden: bool) -> bool:
+    """Word gives no number to a paragraph that is deleted, is wholly hidden, or is only a section break."""
+    if is_deletion(format.change) or (blank and format.ends_section):
+        return False
+    if not (blank or hidden) or is_on(child(format.mark, "specVanish")):
+        return True
+    return HIDDEN not in story.styles.look(format.style, format.mark).marks
+
+
+def _next_item(story: Story, format: Format) -> Item | None:
+    style = format.style
+    if format.numbering is None:
+        return story.numbering.next_item(style.list_id, style.list_level, style.list_style)
+    return story.numbering.next_item(*numbered(style, format.numbering), style.list_style)
