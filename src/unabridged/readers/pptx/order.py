@@ -1,0 +1,115 @@
+"""The order in which a person reads the shapes of a slide: by rows and columns, which are cut apart in turn."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from unabridged.containers.xml import Element
+from unabridged.readers.shared.drawing.markup import integer
+
+#: Frames overlap where their text does not, so each side of one is moved in by its size over this,
+_INSET_DIVISOR = 5
+#: but by no more than this, in EMU: 18 points.
+_INSET_MOST = 228_600
+#: Groups that are still tangled after this many cuts are read from the top down.
+_MOST_CUTS = 12
+_QUARTER_TURN = 90 * 60_000
+_ACROSS, _DOWN = 0, 1
+
+
+class Rect(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+class _Item(NamedTuple):
+    rect: Rect
+    stored: int
+
+
+def rect_of(transform: Element) -> Rect | None:
+    """What an `xfrm` covers, with its rotation rounded to a quarter turn."""
+    if len(transform) < 2:
+        return None
+    offset, extent = transform[0], transform[1]
+    x, y = integer(offset.get("x")), integer(offset.get("y"))
+    width, height = integer(extent.get("cx")), integer(extent.get("cy"))
+    if (integer(transform.get("rot")) + _QUARTER_TURN // 2) // _QUARTER_TURN % 2:
+        x, y, width, height = x + (width - height) // 2, y + (height - width) // 2, height, width
+    return Rect(x, y, x + width, y + height)
+
+
+def reading_order(rects: Sequence[Rect | None], right_to_left: bool) -> Sequence[int]:
+    """Indexes into `rects`, which are in their stored order. That order stands when a place is unknown."""
+    if len(rects) < 2 or None in rects:
+        return range(len(rects))
+    items = [_Item(_core(rect, right_to_left), index) for index, rect in enumerate(rects) if rect]
+    return [item.stored for item in _ordered(items, _MOST_CUTS)]
+
+
+def _core(rect: Rect, mirrored: bool) -> Rect:
+    left, top, right, bottom = (-rect.right, rect.top, -rect.left, rect.bottom) if mirrored else rect
+    across, down = (min(size // _INSET_DIVISOR, _INSET_MOST) for size in (right - left, bottom - top))
+    return Rect(left + across, top + down, right - across, bottom - down)
+
+
+def _ordered(items: list[_Item], cuts: int) -> list[_Item]:
+    if len(items) < 2 or not cuts:
+        return sorted(items, key=lambda item: (item.rect.top, item.rect.left, item.stored))
+    return [item for group in _groups(items) for item in _ordered(group, cuts - 1)]
+
+
+def _groups(items: list[_Item]) -> list[list[_Item]]:
+    rows, columns = _bands(items, _DOWN), _bands(items, _ACROSS)
+    if len(rows) > 1 and len(columns) > 1:
+        # A grid can be read either way, and the order in which its author made it says which.
+        return min(rows, columns, key=_interleaving)
+    if len(rows) > 1:
+        return _gather_grids(rows)
+    return columns if len(columns) > 1 else _lift_backdrop(items)
+
+
+def _bands(items: list[_Item], axis: int) -> list[list[_Item]]:
+    """The groups that clear strips part along one axis."""
+    bands: list[list[_Item]] = []
+    end = 0
+    for item in sorted(items, key=lambda item: item.rect[axis]):
+        if not bands or item.rect[axis] > end:
+            bands.append([])
+            end = item.rect[axis]
+        bands[-1].append(item)
+        end = max(end, item.rect[axis + 2])
+    return bands
+
+
+def _interleaving(groups: list[list[_Item]]) -> int:
+    """How often the stored order comes back to a group that it has left."""
+    stored = sorted((item.stored, number) for number, group in enumerate(groups) for item in group)
+    return sum(1 for _ in itertools.groupby(number for _, number in stored)) - len(groups)
+
+
+def _gather_grids(rows: list[list[_Item]]) -> list[list[_Item]]:
+    """Rows that have the same columns stay together, so that a heading is not parted from the text under it."""
+    groups = [[*rows[0]]]
+    for above, row in itertools.pairwise(rows):
+        if 1 < len(_bands(above, _ACROSS)) == len(_bands(row, _ACROSS)) == len(_bands(above + row, _ACROSS)):
+            groups[-1] += row
+        else:
+            groups.append([*row])
+    return groups if len(groups) > 1 else rows
+
+
+def _lift_backdrop(items: list[_Item]) -> list[list[_Item]]:
+    """Where shapes overlap, the largest is a picture or panel that the others lie on. It comes first."""
+
+    def area(item: _Item) -> tuple[int, int]:
+        return (item.rect.right - item.rect.left) * (item.rect.bottom - item.rect.top), -item.stored
+
+    largest = max(items, key=area)
+    rest = [item for item in items if item is not largest]
+    # A heading that reaches into the top of its text box still comes before it.
+    above = [item for item in rest if item.rect.top < largest.rect.top and item.rect.bottom < largest.rect.bottom]
+    lifted = {item.stored for item in above}
+    return [above, [largest], [item for item in rest if item.stored not in lifted]]

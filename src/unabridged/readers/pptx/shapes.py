@@ -1,0 +1,158 @@
+"""A tree of shapes (ECMA-376 Part 1, 19.3.1.45) as blocks in reading order."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from unabridged.containers.xml import Element, tag_of
+from unabridged.model import Block, Box, Figure, Heading, Mark, Paragraph, Role, Span, Text, descend
+from unabridged.readers.pptx.deck import Deck
+from unabridged.readers.pptx.layouts import MARGINS, Placeholder, Template, family, place_of, placeholder_of
+from unabridged.readers.pptx.names import P
+from unabridged.readers.pptx.order import Rect, reading_order
+from unabridged.readers.shared.drawing.files import blip_figure, figure
+from unabridged.readers.shared.drawing.graphics import described, read_graphic
+from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, R, branch, child, description
+from unabridged.readers.shared.drawing.text import read_text, run_together
+
+_TITLE_LEVEL = 2
+_NO_CONTENT = frozenset({P + "nvGrpSpPr", P + "grpSpPr", P + "extLst"})
+_MEDIA = {A + "videoFile": "video", A + "quickTimeFile": "video", A + "audioFile": "audio", A + "wavAudioFile": "audio"}
+_EMBEDDED_MEDIA = "{http://schemas.microsoft.com/office/powerpoint/2010/main}media"
+
+
+class Shape(NamedTuple):
+    element: Element
+    kind: str  # of placeholder; empty for any other shape
+    rect: Rect | None
+    blocks: list[Block]
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """A slide, notes page, layout or master whose shapes are being read."""
+
+    deck: Deck
+    origin: Origin
+    layout: Template | None = None
+
+    def shapes(self, elements: Iterable[Element]) -> list[Shape]:
+        """Those that show something, in their stored order."""
+        return [shape for shape in map(self._shape, elements) if shape.blocks]
+
+    def in_order(self, shapes: Sequence[Shape]) -> list[Block]:
+        order = reading_order([shape.rect for shape in shapes], self.deck.right_to_left)
+        return [block for index in order for block in shapes[index].blocks]
+
+    def _shape(self, element: Element) -> Shape:
+        properties = next(element[0].iterchildren("{*}cNvPr"), None) if len(element) else None
+        placeholder = self._placeholder(element)
+        blocks = _READERS.get(tag_of(element), _other)(self, element, placeholder, description(properties))
+        if not blocks:
+            return Shape(element, "", None, blocks)
+        if properties is not None:
+            blocks = self._with_properties(blocks, properties, linkable=element.tag != P + "grpSp")
+        return Shape(element, placeholder.kind, place_of(element) or placeholder.rect, blocks)
+
+    def _placeholder(self, element: Element) -> Placeholder:
+        found = placeholder_of(element)
+        if found is None:
+            return Placeholder("", None, self.deck.text_style)
+        if self.layout is None:
+            return Placeholder(found.get("type", "obj"), None, {})
+        return self.layout.inherited(found.get("type"), found.get("idx", "0"))
+
+    def _with_properties(self, blocks: list[Block], properties: Element, linkable: bool) -> list[Block]:
+        click = child(properties, A + "hlinkClick") if len(properties) else None
+        if click is not None and (target := self.origin.link_target(click)):
+            blocks = _linked(blocks, target, linkable)
+        if properties.get("hidden") in TRUE:
+            blocks = with_role([Box(blocks, label="Hidden shape")], Role.HIDDEN)
+        for block in blocks:
+            block.locator = block.locator or locator(self.origin.part, properties.get("id", ""))
+        return blocks
+
+
+def locator(part: str, shape_id: str) -> str:
+    return f"{part}#cNvPr[@id='{shape_id}']"
+
+
+def top_shapes(root: Element) -> Iterator[Element]:
+    """The shapes of a slide or the like, without those inside groups."""
+    for common in root.iterchildren(P + "cSld"):
+        for tree in common.iterchildren(P + "spTree"):
+            yield from _members(tree)
+
+
+def with_role(blocks: list[Block], role: Role) -> list[Block]:
+    for block in descend(blocks):
+        if block.role is Role.BODY:
+            block.role = role
+    return blocks
+
+
+def _members(group: Iterable[Element]) -> Iterator[Element]:
+    for element in group:
+        tag = element.tag
+        if tag == ALTERNATIVES:
+            yield from _members(branch(element))
+        elif tag not in _NO_CONTENT:
+            yield element
+
+
+def _linked(blocks: list[Block], target: str, linkable: bool) -> list[Block]:
+    """A shape that is a link: its text carries it, or else a line of its own does, if it leads out of the deck."""
+    texts = [block for block in blocks if isinstance(block, Text)] if linkable else []
+    if len(texts) == 1 and not any(span.mark is Mark.LINK for span in texts[0].spans):
+        texts[0].spans = [*texts[0].spans, Span(0, len(texts[0].text), Mark.LINK, target)]
+    elif not target.startswith("#"):
+        blocks.append(
+            Paragraph(target, [Span(0, len(target), Mark.LINK, target), Span(0, len(target), Mark.GENERATED)])
+        )
+    return blocks
+
+
+def _text_shape(canvas: Canvas, shape: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+    body = child(shape, P + "txBody")
+    blocks = [] if body is None else read_text(canvas.origin, body, placeholder.style)
+    if blocks and family(placeholder.kind) == "title":
+        others = [block for block in blocks if not isinstance(block, Text)]
+        blocks = [Heading(*run_together(blocks), level=_TITLE_LEVEL), *others]
+    for properties in shape.iterchildren(P + "spPr"):
+        if (fill := next(properties.iter(A + "blip"), None)) is not None and placeholder.kind not in MARGINS:
+            return [*blocks, blip_figure(canvas.origin, fill, alt)]
+    # A placeholder's description comes from the template, and tells how to fill it in.
+    return blocks if placeholder.kind or not alt else blocks + described(alt)
+
+
+def _group(canvas: Canvas, group: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+    return canvas.in_order(canvas.shapes(_members(group))) + described(alt)
+
+
+def _picture(canvas: Canvas, picture: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+    """A film or sound stands for the picture that it shows until it is played."""
+    file = next(picture.iter(*_MEDIA), None)
+    if file is None:
+        return read_graphic(canvas.origin, [picture], alt)
+    ids = (link.get(R + "embed") or link.get(R + "link") for link in (*picture.iter(_EMBEDDED_MEDIA), file))
+    media = figure(canvas.origin.package, canvas.origin.part, next(filter(None, ids), ""), alt)
+    if isinstance(media, Figure) and media.subject != "media":
+        media.media_type = _MEDIA[tag_of(file)] + "/*"
+    return [media]
+
+
+def _ink(canvas: Canvas, ink: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+    return [figure(canvas.origin.package, canvas.origin.part, ink.get(R + "id", ""), alt or "ink")]
+
+
+def _other(canvas: Canvas, element: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+    """A graphic frame, a connector, or a shape of a kind that is not known."""
+    return read_graphic(canvas.origin, element, alt) or described(alt)
+
+
+_READERS: dict[str, Callable[[Canvas, Element, Placeholder, str], list[Block]]] = {
+    P + "sp": _text_shape,
+    P + "grpSp": _group,
+    P + "pic": _picture,
+    P + "contentPart": _ink,
+}

@@ -1,0 +1,128 @@
+"""One slide: its title, its other shapes, its footers, its speaker notes and its comments."""
+
+from collections.abc import Iterator, Mapping
+
+from unabridged.containers.opc import Relationship
+from unabridged.containers.xml import Element
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Box, Gap, Label, Omission, Reason, Role, Unit
+from unabridged.readers.pptx.comments import Comments
+from unabridged.readers.pptx.deck import Deck, Slide
+from unabridged.readers.pptx.layouts import Templates, family
+from unabridged.readers.pptx.names import P
+from unabridged.readers.pptx.repeats import Margins, TemplateText, margin_kind
+from unabridged.readers.pptx.shapes import Canvas, Shape, top_shapes, with_role
+from unabridged.readers.shared import gaps
+from unabridged.readers.shared.drawing.files import blip_figure
+from unabridged.readers.shared.drawing.graphics import read_linked
+from unabridged.readers.shared.drawing.markup import A, Origin, R
+
+_Links = Mapping[str, Relationship]
+
+_GRAPHICS = {"chart": "chart", "chartEx": "chart", "diagramData": "diagram"}
+# The class ids of the text box and the label of Microsoft Forms 2.0, whose text is in a binary part.
+_TEXT_CONTROLS = ("{8BD21D10-EC42-11CE-9E0D-00AA006002F3}", "{978C9E23-D4B0-11CE-BF2D-00AA003F40D0}")
+
+
+class SlideReader:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._package = package = deck.package
+        self._templates = Templates(package)
+        self._template_text = TemplateText(deck, self._templates)
+        self._margins = Margins(deck, lambda slide: [slide.part])
+        self._notes_margins = Margins(deck, lambda slide: package.related(slide.part, "notesSlide"), "notes ")
+        self._comments = Comments(deck)
+
+    def read(self, slide: Slide) -> list[Block]:
+        if not slide.part:
+            return [gaps.damaged("slide", "the deck lists it, but has no link to it", Unit.SLIDES)]
+        links: _Links = {}
+        faults: list[Block] = []
+        try:
+            links = self._package.relationships(slide.part)
+        except DamagedError as error:
+            faults.append(gaps.damaged("links, notes and comments", error))
+        blocks = [*self._face(slide, links), *self._template_text.blocks(slide), *faults]
+        for part in _targets(links, "notesSlide"):
+            blocks += self._notes(slide, part)
+        if parts := _targets(links, "comments"):
+            blocks += self._comments.read(slide, parts, blocks)
+        return blocks
+
+    def _face(self, slide: Slide, links: _Links) -> list[Block]:
+        """What the slide's own part shows."""
+        remarks = self._deck.remarks(slide)
+        try:
+            root = self._package.xml(slide.part)
+        except DamagedError as error:
+            return [*remarks, gaps.damaged("slide", error, Unit.SLIDES)]
+        canvas = Canvas(self._deck, self._deck.origin(slide.part), self._templates.layout_of(slide.part))
+        shapes, margins = _apart_from_margins(canvas, root)
+        titles = [shape for shape in shapes if family(shape.kind) == "title"][:1]
+        hidden = root.get("show") in ("0", "false")
+        blocks = [
+            *canvas.in_order(titles),
+            *([Label("hidden slide")] if hidden else []),
+            *remarks,
+            *_background(canvas.origin, root),
+            *canvas.in_order([shape for shape in shapes if not (titles and shape is titles[0])]),
+            *_controls(canvas.origin, root, links),
+            *_unplaced(canvas.origin, root, links),
+            *self._margins.blocks(slide, margins),
+        ]
+        return with_role(blocks, Role.HIDDEN) if hidden else blocks
+
+    def _notes(self, slide: Slide, part: str) -> list[Block]:
+        try:
+            root = self._package.xml(part)
+        except DamagedError as error:
+            return [gaps.damaged("speaker notes", error)]
+        canvas = Canvas(self._deck, self._deck.origin(part))
+        shapes, margins = _apart_from_margins(canvas, root)
+        notes: list[Block] = [Box(canvas.in_order(shapes), label="Speaker notes", locator=part)] if shapes else []
+        return [*with_role(notes, Role.NOTE), *self._notes_margins.blocks(slide, margins)]
+
+
+def _targets(links: _Links, type: str) -> list[str]:
+    return list(dict.fromkeys(link.target for link in links.values() if link.type == type and not link.external))
+
+
+def _apart_from_margins(canvas: Canvas, root: Element) -> tuple[list[Shape], list[Shape]]:
+    content: list[Shape] = []
+    margins: list[Shape] = []
+    for shape in canvas.shapes(top_shapes(root)):
+        (margins if margin_kind(shape.element) else content).append(shape)
+    return content, margins
+
+
+def _background(origin: Origin, root: Element) -> list[Block]:
+    """A slide's own background may be all that it has: some programs export each slide as one."""
+    return [blip_figure(origin, blip, "background") for bg in root.iter(P + "bg") for blip in bg.iter(A + "blip")]
+
+
+def _controls(origin: Origin, root: Element, links: _Links) -> Iterator[Block]:
+    """ActiveX controls (19.3.2.1), which PowerPoint writes twice."""
+    names = {control.get(R + "id", ""): control.get("name", "") for control in root.iter(P + "control")}
+    for id, name in names.items():
+        try:
+            values = origin.package.xml(links[id].target).values() if id in links else []
+        except DamagedError as error:
+            yield gaps.damaged("control", error)
+            continue
+        if any(value.upper() in _TEXT_CONTROLS for value in values):
+            cause, advice = "it is an ActiveX control", "open the file in PowerPoint to see it"
+            yield Gap(Omission("text of a control", Reason.UNSUPPORTED, cause=cause, advice=advice))
+        else:
+            yield Label(f"control: {name}" if name else "control")
+
+
+def _unplaced(origin: Origin, root: Element, links: _Links) -> Iterator[Block]:
+    """Charts and diagrams that a program took off the slide, and left in the file."""
+    graphics = [link for link in links.values() if link.type in _GRAPHICS and link.target in origin.package.archive]
+    if graphics:
+        used = {element.get(R + "id") or element.get(R + "dm") for element in root.iter("{*}chart", "{*}relIds")}
+        for link in graphics:
+            if link.id not in used:
+                box = Box(read_linked(origin, link.id, _GRAPHICS[link.type]), label="Not on the slide")
+                yield from with_role([box], Role.HIDDEN)
