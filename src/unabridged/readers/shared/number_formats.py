@@ -49,10 +49,7 @@ _CURRENCY_WORD = re.compile(
 
 #: A spreadsheet keeps this many digits; any after them are the noise of binary fractions.
 _DIGITS = 15
-_TIDY = rf"(?=.{{1,{_DIGITS}}}$)(?:-?[1-9][0-9]*(?:\.[0-9]*[1-9])?|-?0\.[0-9]{{0,8}}[1-9]|0)$"
-_is_tidy = re.compile(_TIDY).fullmatch
-_is_whole = re.compile(r"-?[1-9][0-9]*").fullmatch
-_UNTIDY_LINE = re.compile(rf"^(?!{_TIDY}).+", re.MULTILINE)
+_is_tidy = re.compile(r"-?[1-9][0-9]*+(?:\.[0-9]*[1-9])?|-?0\.[0-9]{0,8}[1-9]|0").fullmatch
 #: Powers of ten that are written out in full.
 _POSITIONAL = range(-9, 21)
 
@@ -68,15 +65,10 @@ _LONGEST_SUM_DAYS = 366
 
 def general(stored: str) -> str:
     """The number without float noise. Text that is no number is left as it is."""
-    if _is_tidy(stored) or _is_whole(stored):
+    if _is_tidy(stored) and (len(stored) <= _DIGITS or "." not in stored):
         return stored
     number = parse_number(stored)
     return stored if number is None else _decimal(number)
-
-
-def general_column(stored: Sequence[str]) -> list[str]:
-    """`general` of each of some values, none of which has a line break, at the cost of one scan."""
-    return _UNTIDY_LINE.sub(lambda line: general(line[0]), "\n".join(stored)).split("\n")
 
 
 def parse_number(stored: str) -> float | None:

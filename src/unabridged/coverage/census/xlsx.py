@@ -1,0 +1,159 @@
+"""The census of a workbook. Filled cells are counted in the sheets' bytes, with no parser and no notion of rows."""
+
+import html
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from lxml import etree
+
+from unabridged.containers.opc import Package
+from unabridged.coverage.census import Census
+from unabridged.coverage.census.package import Counter, survey_package, text_letters
+from unabridged.coverage.tally import Tally, letters
+from unabridged.errors import DamagedError
+from unabridged.source import Source
+
+_SHEETS = ("worksheet", "chartsheet", "dialogsheet", "xlMacrosheet", "xlIntlMacrosheet")
+# Settings, definitions over cells, and caches of data that stands elsewhere.
+_NOT_CONTENT = """
+    calcChain connections queryTable table tableSingleCells xmlMaps customProperty volatileDependencies wsSortMap
+    pivotTable pivotCacheDefinition powerPivotData externalLink slicer slicerCache timeline timelineCache
+    revisionHeaders usernames person documenttask namedSheetView attachedToolbars sheetMetadata FeaturePropertyBag
+    rdRichValue rdRichValueStructure rdRichValueTypes rdRichValueWebImage rdArray richStyles Python
+    rdSupportingPropertyBag rdSupportingPropertyBagStructure
+    """.split()  # noqa: SIM905
+# Counted with the sheets that show them.
+_WITH_SHEETS = ["sharedStrings", "comments", "threadedComment"]
+
+_PREFIX = re.compile(rb"<(/?)[\w.-]+:")
+_COMMENT_OR_CDATA = re.compile(rb"<!--.*?-->|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
+_HINT_OR_TAG = re.compile(r"<rPh\b.*?</rPh>|<[^<>]*>", re.DOTALL)
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+# The end of a cell, unless a letter or digit closes its value, which settles that it is filled.
+_DOUBTFUL_END = re.compile(rb"</c>(?<![0-9A-Za-z]</v></c>)(?<![0-9A-Za-z.]</t></is></c>)")
+_FORMULA = re.compile(rb"<f[\s/>]")
+_VALUE = re.compile(rb"<v[\s/>]")
+_CACHED_TEXT = re.compile(rb"""\st\s*=\s*["']str["']""")
+_SHARED = re.compile(rb"""t=["']s["'][^<>]*>\s*(?:<f[^<]*(?:</f>)?\s*)?<v>\s*([0-9]{1,10})\s*<""")
+_MARGIN = re.compile(rb"<(?:odd|even|first)(?:Header|Footer)\b[^<>]*>([^<]+)")
+_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[\w+-]{6}|\d{1,3}|P[+-]\d+|[A-Za-z&])', re.ASCII)
+
+
+def survey(source: Source) -> Census:
+    package = source.container(Package)
+    counters: dict[str, Counter] = {
+        **dict.fromkeys(_SHEETS, _Sheets(package).count),
+        "officeDocument": lambda package, part: Tally(),
+        "richValueRel": lambda package, part: Tally(),
+        "drawing": _count_drawing,
+        "vmlDrawing": _count_vml,
+    }
+    return survey_package(package, counters, _SHEETS, _NOT_CONTENT + _WITH_SHEETS)
+
+
+class _Sheets:
+    def __init__(self, package: Package) -> None:
+        self._package = package
+
+    def count(self, package: Package, part: str) -> Tally:
+        cells = 0
+        margins: set[bytes] = set()
+        for stretch in _stretches(package, part, b"c"):
+            cells += self._filled(stretch)
+            if b"</headerFooter" in stretch:
+                margins.update(_MARGIN.findall(stretch))
+        words = "".join([_MARGIN_CODE.sub("", _text(margin)) for margin in margins])
+        return Tally(characters=letters(words) + _note_letters(package, part), cells=cells, sheets=1)
+
+    def _filled(self, stretch: bytes) -> int:
+        count = stretch.count(b"</c>")
+        for end in _DOUBTFUL_END.finditer(stretch):
+            start = max(stretch.rfind(b"<c", 0, end.start()), 0)
+            count -= not _is_filled(stretch[start : end.start()])
+        if self._blank_strings:
+            count -= sum(map(self._blank_strings.__contains__, map(int, _SHARED.findall(stretch))))
+        return count
+
+    @cached_property
+    def _blank_strings(self) -> set[int]:
+        """The numbers of the shared strings that are empty or white space."""
+        parts = self._package.related(self._package.main, "sharedStrings") or ["xl/sharedStrings.xml"]
+        blank, first = set(), 0
+        for stretch in _stretches(self._package, parts[0], b"si"):
+            items = re.split(rb"</si>|<si\s*/>", stretch)[:-1]
+            doubtful = (at for at, item in enumerate(items) if not (item.endswith(b"</t>") and item[-5:-4].isalnum()))
+            blank |= {first + at for at in doubtful if not _text(items[at]).strip()}
+            first += len(items)
+        return blank
+
+
+def _stretches(package: Package, part: str, name: bytes) -> Iterator[bytes]:
+    """The part without prefixes or comments, cut after an end tag of this name, for as far as it unpacks."""
+    held: list[bytes] = []
+    with suppress(DamagedError):
+        for chunk in package.chunks(part):
+            ends = [chunk.rfind(b"</" + name + b">"), chunk.rfind(b":" + name + b"><", -len(chunk) // 8)]
+            cut = chunk.find(b">", max(ends)) + 1 if max(ends) >= 0 else 0
+            if cut:
+                yield _plain(b"".join([*held, chunk[:cut]]), name)
+                held = []
+            held.append(chunk[cut:])
+    yield _plain(b"".join(held), name)
+
+
+def _plain(data: bytes, name: bytes) -> bytes:
+    if b"!" in data:
+        data = _COMMENT_OR_CDATA.sub(lambda match: re.sub(rb"[<&]", b"?", match[1] or b""), data)
+    return _PREFIX.sub(rb"<\1", data) if b":" + name + b">" in data or b"</" + name + b">" not in data else data
+
+
+def _text(markup: bytes) -> str:
+    text = html.unescape(_HINT_OR_TAG.sub("", markup.decode(errors="replace")))
+    return _unescaped(text)
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+
+
+def _is_filled(cell: bytes) -> bool:
+    """Whether it has a value, or a formula that was never calculated."""
+    if _FORMULA.search(cell):
+        if not (_CACHED_TEXT.search(cell) and _VALUE.search(cell)):
+            return True
+        cell = cell.rpartition(b"</f>")[2]
+    return bool(_text(cell).strip())
+
+
+def _note_letters(package: Package, sheet: str) -> int:
+    """Threaded comments, and the notes that are not Excel's copies of them."""
+    count, threaded = 0, set()
+    with suppress(DamagedError):
+        for root in map(package.xml, package.related(sheet, "threadedComment")):
+            threaded |= {comment.get("ref") for comment in root}
+            count += sum(letters(_unescaped(text.text or "")) for text in root.iter("{*}text"))
+    with suppress(DamagedError):
+        for root in map(package.xml, package.related(sheet, "comments")):
+            etree.strip_elements(root, "{*}rPh")
+            copiers = {str(at) for at, a in enumerate(root.iter("{*}author")) if (a.text or "").startswith("tc=")}
+            for note in root.iter("{*}comment"):
+                if not (note.get("ref") in threaded and note.get("authorId") in copiers):
+                    count += letters(_unescaped("".join([t.text or "" for t in note.iter("{*}t")])))
+    return count
+
+
+def _count_drawing(package: Package, part: str) -> Tally:
+    root = package.xml(part)
+    etree.strip_elements(root, "{*}Fallback")
+    # A shape with this extension is a copy of one in the VML drawing.
+    copies = [shape for shape in root.iter("{*}sp") if shape.find(".//{*}compatExt") is not None]
+    return Tally(characters=text_letters(root, "{*}t") - sum(text_letters(copy, "{*}t") for copy in copies))
+
+
+def _count_vml(package: Package, part: str) -> Tally:
+    shapes = _PREFIX.sub(rb"<\1", package.archive.read(part)).split(b"<textbox")[1:]
+    boxes = [shape.partition(b"</textbox>") for shape in shapes]
+    texts = [_text(b"<" + box) for box, closed, rest in boxes if closed and not re.search(rb"Type=.Note\b", rest)]
+    return Tally(characters=letters("".join(texts)))

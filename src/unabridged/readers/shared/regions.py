@@ -1,0 +1,256 @@
+"""Finds the tables in a stream of sparse rows, for any format that has sheets.
+
+Rows are taken a batch at a time. A batch is cut at wide bands of blank columns, then at bands of blank rows, and
+each region loses its titles. A table that reaches the end of its batch stays open, and the next batch carries it on.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from unabridged.model import Grid, SheetCell
+
+#: A batch ends at either of these. It is all that is seen of a table before its columns are settled.
+_BATCH_ROWS = 512
+_BATCH_CELLS = 32_768
+#: Blank rows or columns that a table may have inside it.
+_NEAR = 2
+#: Blank columns that a column of labels may have between it and its figures.
+_LABEL_REACH = 12
+#: A table has at most this many slots for each filled cell, so that no layout costs more than its cells.
+_SLOTS_PER_CELL = 64
+#: Titles are looked for in this many rows at the top of a region.
+_TITLE_ROWS = 12
+#: What may wait, in tables and in cells, beside a long table until it ends.
+_WAITING_TABLES = 8
+_WAITING_CELLS = 200_000
+
+#: The rows and columns that a merged cell spans, by the row and column of its first slot.
+Merges = Mapping[tuple[int, int], tuple[int, int]]
+
+
+class Row(NamedTuple):
+    """The filled cells of a row, of which there is at least one."""
+
+    number: int
+    columns: tuple[int, ...]  # rising
+    shown: Sequence[str]  # none is ""
+    cells: Callable[[], Iterable[SheetCell]]
+    hidden: bool = False
+
+
+def grids(sheet: str, rows: Iterable[Row], merges: Merges) -> Iterator[Grid]:
+    """The tables, left to right and top to bottom. A row whose number does not rise starts a new one."""
+    table: _OpenTable | None = None
+    for batch, more in _batches(rows, merges):
+        if table:
+            kept, batch = table.take(batch)
+            goes_on = more and bool(kept) and not batch and table.waiting_cells <= _WAITING_CELLS
+            if kept:
+                yield _grid(sheet, kept, table.columns, goes_on, table.header)
+            if goes_on:
+                continue
+            yield from grids(sheet, table.waiting, merges)
+            table = None
+        strips = _strips(batch, merges)
+        parted = _parted(batch, strips)
+        for index, strip in enumerate(parted):
+            *closed, last = _regions(strip, merges)
+            yield from (_grid(sheet, region, _columns(region)) for region in closed)
+            goes_on = more and batch[-1].number - last[-1].number <= _NEAR and len(strips) - index <= _WAITING_TABLES
+            yield (grid := _grid(sheet, last, _columns(last), goes_on))
+            if goes_on:
+                table = _OpenTable(grid)
+                if beside := [column for later in strips[index + 1 :] for column in later]:
+                    table.set_aside(_parted(batch, [beside])[0])
+                break
+
+
+def rows_of(cells: Iterable[SheetCell], hidden: Collection[int] = ()) -> list[Row]:
+    """Rows from cells in any order. A second value for one address goes into a row of its own, after the others."""
+    layers: dict[tuple[int, int], list[SheetCell]] = defaultdict(list)
+    previous, layer = (0, 0), 0
+    for cell in sorted(cells, key=lambda cell: cell[:2]):
+        layer = layer + 1 if cell[:2] == previous else 0
+        previous = cell[:2]
+        layers[layer, cell.row].append(cell)
+    return [
+        Row(number, tuple([c.column for c in found]), [c.shown for c in found], found.copy, number in hidden)
+        for (_, number), found in sorted(layers.items())
+    ]
+
+
+class _OpenTable:
+    """A table that later batches may carry on, and the rows beside it, which wait for its end."""
+
+    def __init__(self, first: Grid) -> None:
+        self.columns = tuple(first.columns)
+        self.header = (first.numbers[0], first.rows[0])
+        self.waiting: list[Row] = []
+        self.waiting_cells = 0
+
+    def take(self, batch: list[Row]) -> tuple[list[Row], list[Row]]:
+        """The rows that carry the table on, and those from the first that would need a new column in it."""
+        strange = set(_columns(batch)).difference(self.columns)
+        reach = range(self.columns[0] - _NEAR - 1, self.columns[-1] + _NEAR + 2)
+        near = {column for column in strange if column in reach}
+        end = next(i for i, row in enumerate(batch) if not near.isdisjoint(row.columns)) if near else len(batch)
+        kept, beside = _parted(batch[:end], [self.columns, strange]) if strange else (batch, [])
+        if not _is_dense(kept, len(self.columns)):
+            return [], batch
+        self.set_aside(beside)
+        return kept, batch[end:]
+
+    def set_aside(self, rows: list[Row]) -> None:
+        self.waiting += rows
+        self.waiting_cells += _size(rows)
+
+
+def _batches(rows: Iterable[Row], merges: Merges) -> Iterator[tuple[list[Row], bool]]:
+    """Rows that lie near each other, and whether the next batch lies near them too."""
+    batch: list[Row] = []
+    size = last = bottom = 0
+    for row in rows:
+        number = row.number
+        near = last < number <= bottom + _NEAR + 1
+        if batch and (not near or size >= _BATCH_CELLS or len(batch) >= _BATCH_ROWS):
+            yield batch, near
+            batch, size = [], 0
+        batch.append(row)
+        size += len(row.columns)
+        last = number
+        if merges:
+            bottom = max(bottom * near, *(number + merges.get((number, c), (1, 1))[0] - 1 for c in row.columns))
+        else:
+            bottom = number
+    if batch:
+        yield batch, False
+
+
+def _strips(rows: Sequence[Row], merges: Merges) -> list[list[int]]:
+    """The filled columns, in groups that are tables side by side."""
+    right = {column: column for column in _columns(rows)}
+    for row in rows if merges else ():
+        for column in row.columns:
+            if merge := merges.get((row.number, column)):
+                right[column] = max(right[column], column + merge[1] - 1)
+    runs: list[list[int]] = []
+    gaps: list[int] = []
+    edge = 0
+    for column in right:
+        if not runs or column - edge - 1 > _NEAR:
+            runs.append([])
+            gaps.append(column - edge - 1)
+        runs[-1].append(column)
+        edge = max(edge, right[column])
+    if len(runs) < 2:
+        return runs
+    # Labels, or figures, with one cell to a row mean nothing without what stands beside them.
+    whole = [_size(strip) > 1.5 * len(strip) for strip in _parted(rows, runs)]
+    strips = runs[:1]
+    for run, gap, both in zip(runs[1:], gaps[1:], map(all, pairwise(whole)), strict=True):
+        if both or gap > _LABEL_REACH:
+            strips.append([])
+        strips[-1] += run
+    return strips
+
+
+def _parted(rows: Sequence[Row], strips: Sequence[Collection[int]]) -> list[list[Row]]:
+    """For each strip, the rows' cells that lie in it."""
+    strip_of = {column: index for index, strip in enumerate(strips) for column in strip}
+    parted: list[list[Row]] = [[] for _ in strips]
+    for row in rows:
+        places = [strip_of.get(column, -1) for column in row.columns]
+        if places[0] >= 0 and places.count(places[0]) == len(places):
+            parted[places[0]].append(row)
+            continue
+        shares: dict[int, dict[int, str]] = defaultdict(dict)
+        for place, column, shown in zip(places, row.columns, row.shown, strict=True):
+            shares[place][column] = shown
+        shares.pop(-1, None)
+        by_column = _CellsByColumn(row.cells)
+        for place, share in shares.items():
+            columns = tuple(share)
+            parted[place].append(Row(row.number, columns, [*share.values()], partial(by_column, columns), row.hidden))
+    return parted
+
+
+class _CellsByColumn:
+    """Makes a row's cells once for all the tables that share the row."""
+
+    def __init__(self, cells: Callable[[], Iterable[SheetCell]]) -> None:
+        self._cells = cells
+        self._found: dict[int, SheetCell] = {}
+
+    def __call__(self, columns: Sequence[int]) -> list[SheetCell]:
+        self._found = self._found or {cell.column: cell for cell in self._cells()}
+        return [self._found[column] for column in columns]
+
+
+def _regions(strip: list[Row], merges: Merges) -> Iterator[list[Row]]:
+    for band, _ in _batches(strip, merges):
+        start = _table_start(band)
+        for alone, run in groupby(band[:start], lambda row: len(row.columns) == 1):
+            titles = list(run)
+            yield from ([title] for title in titles) if alone else _dense_runs(titles)
+        yield from _dense_runs(band[start:])
+
+
+def _table_start(rows: Sequence[Row]) -> int:
+    """How many rows at the top are titles: lone cells, and narrow rows that a blank row parts from the table."""
+    widths = [len(row.columns) for row in rows[: _TITLE_ROWS * 2]]
+    wide = next(index for index, width in enumerate(widths) if width > max(widths) / 2)
+    if wide > _TITLE_ROWS:
+        return 0
+    if widths[wide] == 2 and wide == 1 and rows[0].columns == rows[1].columns[1:]:
+        return 0  # the heading of a series, whose column of labels has none
+    start = max((i for i in range(1, wide + 1) if rows[i].number - rows[i - 1].number > 1), default=0)
+    while start < wide and widths[start] == 1:
+        start += 1
+    return start
+
+
+def _dense_runs(rows: list[Row]) -> Iterator[list[Row]]:
+    if _is_dense(rows, len(_columns(rows))):
+        yield rows
+    else:
+        yield from _dense_runs(rows[: len(rows) // 2])
+        yield from _dense_runs(rows[len(rows) // 2 :])
+
+
+def _is_dense(rows: Sequence[Row], width: int) -> bool:
+    return width <= _SLOTS_PER_CELL or len(rows) * width <= _SLOTS_PER_CELL * _size(rows)
+
+
+def _size(rows: Sequence[Row]) -> int:
+    return sum([len(row.columns) for row in rows])
+
+
+def _columns(rows: Sequence[Row]) -> tuple[int, ...]:
+    return tuple(sorted({column for layout in {row.columns for row in rows} for column in layout}))
+
+
+def _grid(
+    sheet: str,
+    rows: Sequence[Row],
+    columns: tuple[int, ...],
+    open_ended: bool = False,
+    header: tuple[int, Sequence[str]] | None = None,
+) -> Grid:
+    def spread(row: Row) -> list[str]:
+        shown = dict(zip(row.columns, row.shown, strict=True))
+        return [shown.get(column, "") for column in columns]
+
+    makers = [row.cells for row in rows]
+    return Grid(
+        sheet=sheet,
+        numbers=[row.number for row in rows],
+        columns=columns,
+        rows=[row.shown if len(row.shown) == len(columns) else spread(row) for row in rows],
+        cells=lambda: (cell for make in makers for cell in make()),
+        header=header,
+        open_ended=open_ended,
+        hidden_rows=frozenset([row.number for row in rows if row.hidden]),
+    )

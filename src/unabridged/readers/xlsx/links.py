@@ -1,0 +1,64 @@
+"""Hyperlinks (18.3.1.47). One that can't stand on its cell is listed after the cells."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice, product
+
+from unabridged.containers.opc import Package, Relationship
+from unabridged.containers.xml import Element
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Box, Grid, ListItem, Mark, Span
+from unabridged.readers.xlsx.marks import ByCell, add_spans
+from unabridged.readers.xlsx.markup import RELATIONSHIP_ID, area, decoded
+from unabridged.readers.xlsx.workbook import Tab
+
+#: A link on a range, which may be a whole column, is put on at most this many of its cells.
+_CELLS_PER_LINK = 64
+
+
+class Links:
+    def __init__(self, package: Package, tab: Tab) -> None:
+        self._package = package
+        self._tab = tab
+        self._loaded = False
+        self._by_cell: ByCell[tuple[str, str]] = ByCell()
+        self._unplaced: dict[tuple[str, str], None] = {}  # each a reference and a target, in the file's order
+
+    def load(self, sheet: Element) -> None:
+        if self._loaded:
+            return
+        self._loaded = True
+        related: Mapping[str, Relationship] = {}
+        with suppress(DamagedError):  # the sheet names it
+            related = self._package.relationships(self._tab.part)
+        for element in sheet.iterfind("{*}hyperlinks/{*}hyperlink"):
+            outside = related.get(element.get(RELATIONSHIP_ID, ""))
+            location = decoded(element.get("location", ""))
+            if target := (outside.target if outside else "") + (f"#{location}" if location else ""):
+                self._add(element.get("ref", ""), target)
+
+    def mark(self, grid: Grid) -> None:
+        spans = {}
+        for at, text, link in self._by_cell.within(grid):
+            if at not in spans:
+                spans[at] = Span(0, len(text), Mark.LINK, link[1])
+                self._unplaced.pop(link, None)
+        add_spans(grid, list(spans.items()))
+
+    def blocks(self) -> Iterator[Block]:
+        if self._unplaced:
+            yield Box([_listed(*link) for link in self._unplaced], label="Links", locator=self._tab.part)
+
+    def _add(self, reference: str, target: str) -> None:
+        self._unplaced[reference, target] = None
+        if found := area(reference):
+            rows = range(found.top, found.top + found.height)[:_CELLS_PER_LINK]
+            columns = range(found.left, found.left + found.width)[:_CELLS_PER_LINK]
+            for at in islice(product(rows, columns), _CELLS_PER_LINK):
+                self._by_cell.add(at, (reference, target))
+
+
+def _listed(reference: str, target: str) -> ListItem:
+    text = f"{reference}: {target}"
+    spans = [Span(0, len(text), Mark.GENERATED), Span(len(text) - len(target), len(text), Mark.LINK, target)]
+    return ListItem(text, spans, locator=reference)

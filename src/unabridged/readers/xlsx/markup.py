@@ -1,0 +1,69 @@
+"""SpreadsheetML's simple types: references, flags and escaped strings."""
+
+import re
+from typing import NamedTuple
+
+from unabridged.addresses import column_number
+from unabridged.containers.xml import Element
+
+LAST_COLUMN = 16_384
+RELATIONSHIP_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+
+_REFERENCE = re.compile(r"\s*\$?([A-Za-z]{1,3})\$?0*([1-9][0-9]{0,8})\s*")
+_INDEX = re.compile(r"\s*\+?[0-9]{1,10}\s*")
+_ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
+
+#: A row and a column, counted from 1.
+Position = tuple[int, int]
+
+
+class Area(NamedTuple):
+    top: int
+    left: int
+    height: int
+    width: int
+
+
+def position(reference: str) -> Position | None:
+    match = _REFERENCE.fullmatch(reference)
+    if match and (column := column_number(match[1])) <= LAST_COLUMN:
+        return int(match[2]), column
+    return None
+
+
+def area(reference: str) -> Area | None:
+    first, _, last = reference.partition(":")
+    one, other = position(first), position(last or first)
+    if one is None or other is None:
+        return None
+    return Area(min(one[0], other[0]), min(one[1], other[1]), abs(one[0] - other[0]) + 1, abs(one[1] - other[1]) + 1)
+
+
+def index(text: str | None) -> int | None:
+    return int(text) if text and _INDEX.fullmatch(text) else None
+
+
+def is_set(element: Element, attribute: str) -> bool:
+    return element.get(attribute) in ("1", "true")
+
+
+def decoded(text: str) -> str:
+    """22.9.2.19: `_xHHHH_` is a UTF-16 unit that XML can't carry. Line ends become "\\n"."""
+    if "_x" in text:
+        text = _ESCAPES.sub(_units, text)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def without_entities(text: str) -> str:
+    """For character data that has none but XML's five own entities."""
+    if "&" not in text:
+        return text
+    text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"').replace("&apos;", "'")
+    return text.replace("&amp;", "&")
+
+
+def _units(escapes: re.Match[str]) -> str:
+    try:
+        return bytes.fromhex(escapes[0].replace("_x", "").replace("_", "")).decode("utf-16-be")
+    except UnicodeDecodeError:
+        return escapes[0]  # half a surrogate pair is no character

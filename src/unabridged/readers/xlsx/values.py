@@ -1,0 +1,93 @@
+"""What a cell's stored text means, by its type (18.18.11) and its style's number format."""
+
+import datetime
+from functools import cached_property
+
+from unabridged.containers.opc import Package
+from unabridged.errors import DamagedError
+from unabridged.readers.shared.number_formats import BUILT_IN, Formatter, formatter, general, parse_number
+from unabridged.readers.xlsx.markup import decoded, index
+from unabridged.readers.xlsx.strings import SharedStrings
+
+NUMBER = "n"
+INLINE = "inlineStr"
+#: The type of a formula's cached text, which alone may be cached as empty.
+CACHED_TEXT = "str"
+
+_TRUTH = {"1": True, "true": True, "0": False, "false": False}
+
+
+def _boolean(stored: str) -> str:
+    truth = _TRUTH.get(stored.strip().lower())
+    return stored if truth is None else str(truth).upper()
+
+
+def _iso_date(stored: str) -> str:
+    """Strict writes dates in ISO 8601 already, but with a midnight on each day and float noise in the seconds."""
+    stored = stored.strip()
+    dated = stored[2:3] != ":"
+    try:
+        moment = datetime.datetime.fromisoformat(stored if dated else f"2000-01-01T{stored}")
+        moment += datetime.timedelta(microseconds=500)
+    except (ValueError, OverflowError):
+        return stored
+    day, _, time = moment.isoformat(timespec="milliseconds").replace(".000", "").replace("+00:00", "").partition("T")
+    if not dated:
+        return time
+    return day if time == "00:00:00" else f"{day}T{time}"
+
+
+class Values:
+    def __init__(self, package: Package, date1904: bool) -> None:
+        self._package = package
+        self._date1904 = date1904
+        self._strings = SharedStrings(package, self._linked("sharedStrings") or "xl/sharedStrings.xml")
+        self._shown_by_type: dict[str, Formatter] = {"s": self._strings.text, "b": _boolean, "d": _iso_date}
+
+    @property
+    def styles_fault(self) -> DamagedError | None:
+        return self._codes if isinstance(self._codes, DamagedError) else None
+
+    def formatter(self, type: str, style: str) -> Formatter | None:
+        """None for a number whose style the workbook lacks. A formatter raises DamagedError for a lost string."""
+        if type != NUMBER:
+            return self._shown_by_type.get(type, str if type == INLINE else decoded)
+        if isinstance(self._codes, DamagedError):
+            return general
+        at = index(style or "0")
+        if at is not None and at < len(self._codes):
+            return formatter(self._codes[at], self._date1904)
+        return general if at == 0 else None
+
+    def _linked(self, type: str) -> str:
+        """The part of this type. Excel also finds one that stands under its usual name without a link."""
+        usual = f"xl/{type}.xml"
+        return next(iter(self._package.related(self._package.main, type)), usual * (usual in self._package.archive))
+
+    @cached_property
+    def _codes(self) -> list[str] | DamagedError:
+        """The format code of each cell style."""
+        if not (part := self._linked("styles")):
+            return []
+        try:
+            root = self._package.xml(part)
+        except DamagedError as error:
+            return error
+        own = {index(f.get("numFmtId")): f.get("formatCode", "") for f in root.iterfind("{*}numFmts//{*}numFmt")}
+        inherited = [style.get("numFmtId") for style in root.iterfind("{*}cellStyleXfs/{*}xf")]
+        codes = []
+        # A style in an AlternateContent takes one place, whichever of its versions is read.
+        for entry in root.iterfind("{*}cellXfs/*"):
+            style = next(entry.iter("{*}xf"), entry)
+            parent = index(style.get("xfId")) or 0
+            number = index(style.get("numFmtId", inherited[parent] if parent < len(inherited) else None)) or 0
+            codes.append(decoded(own.get(number, BUILT_IN.get(number, ""))))
+        return codes
+
+
+def stored_value(type: str, stored: str, shown: str) -> str | float | bool:
+    if type == NUMBER and (number := parse_number(stored)) is not None:
+        return int(stored) if stored.removeprefix("-").isdecimal() and stored[0] != "0" else number
+    if type == "b":
+        return _TRUTH.get(stored.strip().lower(), stored)
+    return stored if type == "d" else str(shown)

@@ -1,0 +1,50 @@
+"""Legacy drawings (ECMA-376 Part 4, 19): old text boxes, form controls, and pictures in headers."""
+
+import re
+from collections.abc import Iterator
+
+from unabridged.containers import xml
+from unabridged.containers.opc import Package
+from unabridged.containers.xml import Element, local_name
+from unabridged.model import Block, Box, Paragraph
+from unabridged.readers.shared.drawing import figure
+from unabridged.readers.xlsx.markup import RELATIONSHIP_ID
+
+_OFFICE = "{urn:schemas-microsoft-com:office:office}"
+# Excel writes HTML's unclosed <br>, its &nbsp; and its conditional comments into these parts.
+_REPAIRS = [(rb"<br\s*>", b"<br/>"), (rb"</br>|<!\[(?:if[^\]]*|endif)\]>", b""), (rb"&nbsp;", b"&#160;")]
+_LABELS = {"Button": "Button", "GBox": "Group box", "Label": "Label", "Edit": "Edit box", "Dialog": "Dialog"}
+_SWITCHES = {"Checkbox": "Check box", "Radio": "Option button"}
+
+
+def legacy_shapes(package: Package, part: str) -> Iterator[Block]:
+    if not package.archive.size(part):
+        return
+    package.limits.check("xml_bytes", package.archive.size(part), f"the size of {part} in bytes")
+    data = b"".join(package.chunks(part))
+    for fault, repair in _REPAIRS:
+        data = re.sub(fault, repair, data)
+    for element in xml.parse([data], part).iter("{*}textbox", "{*}imagedata"):
+        if local_name(element) == "textbox":
+            yield from _text_box(element, part)
+        elif id := element.get(_OFFICE + "relid") or element.get(RELATIONSHIP_ID):
+            yield figure(package, part, id, element.get(_OFFICE + "title", ""))
+
+
+def _text_box(box: Element, part: str) -> Iterator[Block]:
+    shape = next(box.iterancestors(), box)
+    client = next(shape.iterfind("{*}ClientData"), shape)
+    type = client.get("ObjectType", "")
+    lines = (" ".join(line.split()) for line in _text(box).split("\0"))
+    # A note's shape is only its frame: the text is in the comments part.
+    if type != "Note" and (text := "\n".join(filter(None, lines))):
+        label = _LABELS.get(type, "Text box")
+        if type in _SWITCHES:
+            label = f"{_SWITCHES[type]}, {'on' if client.findtext('{*}Checked', '').strip() == '1' else 'off'}"
+        yield Box([Paragraph(text)], label=label, locator=part)
+
+
+def _text(element: Element) -> str:
+    """As in HTML, a line end in the source is a space. A break is given as NUL, which XML can't hold."""
+    inside = "".join([_text(child) + (child.tail or "") for child in element])
+    return (element.text or "") + inside + "\0" * (local_name(element) in ("br", "div"))
