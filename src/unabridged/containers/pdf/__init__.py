@@ -1,0 +1,148 @@
+"""A PDF file, opened with pdfium. Get it with `source.container(Pdf)`."""
+
+import ctypes
+import io
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from unabridged.containers.pdf.library import LOCK, Handle, raw
+from unabridged.containers.pdf.page import Page
+from unabridged.errors import DamagedError, EncryptedError, InputError, UnabridgedError, UsageError
+from unabridged.limits import MIB
+from unabridged.source import Source
+
+#: pdfium keeps every object that it has parsed until the document closes, so it is opened afresh after this much.
+_REOPEN_AFTER_BYTES = 32 * MIB
+
+
+class Pdf:
+    """A handle is good only inside the `with` block that gave it, which holds the lock."""
+
+    def __init__(self, source: Source) -> None:
+        self._session = session = _Session(_Feed(source.file, source.size), source.options.password)
+        self.close = weakref.finalize(self, session.close)
+        self.close.atexit = False
+        with LOCK:
+            session.open()
+        with self.document() as document:
+            self.page_count: int = raw.FPDF_GetPageCount(document)
+        if self.page_count < 1:
+            raise DamagedError("the PDF has no pages")
+
+    @contextmanager
+    def document(self) -> Iterator[Handle]:
+        with LOCK:
+            if not self._session.document:
+                raise UsageError("the document is closed. Use it inside its `with` block, or use extract().")
+            try:
+                yield self._session.document
+            finally:
+                self._session.feed.raise_failure()
+
+    @contextmanager
+    def page(self, index: int) -> Iterator[Page]:
+        """The page stays loaded until another is asked for, so the census finds it as the reader left it."""
+        with self.document():
+            yield self._session.turn_to(index)
+
+    def form(self) -> Handle:
+        """The interactive form. Call it inside a `with` block."""
+        return self._session.form()
+
+
+class _Feed:
+    """Hands pdfium the bytes that it asks for, so that a file is never in memory whole."""
+
+    def __init__(self, file: IO[bytes], size: int) -> None:
+        self.served = 0
+        self._file = file
+        self._size = size
+        self._failure: BaseException | None = None
+
+    def access(self) -> Handle:
+        callback = dict(raw.FPDF_FILEACCESS._fields_)["m_GetBlock"]
+        return raw.FPDF_FILEACCESS(self._size, callback(self._serve), None)
+
+    def raise_failure(self) -> None:
+        """An exception can't pass through pdfium, which would take it for damage and go on."""
+        failure, self._failure = self._failure, None
+        if isinstance(failure, OSError):
+            raise InputError(f"{failure.strerror or failure}. Check the disk, and read the file again.") from failure
+        if failure is not None:
+            raise failure
+
+    def _serve(self, _: object, position: int, buffer: Handle, size: int) -> bool:
+        try:
+            self._file.seek(position, io.SEEK_SET)
+            data = self._file.read(size)
+            if len(data) != size:
+                raise OSError("the file shrank while it was being read")
+            ctypes.memmove(buffer, data, size)
+        except BaseException as error:
+            self._failure = error
+            return False
+        self.served += size
+        return True
+
+
+class _Session:
+    """What pdfium holds for one file. It is apart from `Pdf`, so that it can be closed once that is collected."""
+
+    def __init__(self, feed: _Feed, password: str | None) -> None:
+        self.feed = feed
+        self.document: Handle = None
+        self._access = feed.access()
+        self._password = password
+        self._page: Page | None = None
+        self._form: Handle = None
+        self._form_callbacks = raw.FPDF_FORMFILLINFO(version=2)
+
+    def open(self) -> None:
+        # A password that is not needed must not shut out a file whose user password is empty.
+        for password in dict.fromkeys([self._password or "", ""]):
+            self.document = raw.FPDF_LoadCustomDocument(self._access, password.encode(errors="surrogateescape"))
+            self.feed.raise_failure()
+            if self.document:
+                self.feed.served = 0
+                return
+        raise _refusal(raw.FPDF_GetLastError(), self._password)
+
+    def turn_to(self, index: int) -> Page:
+        if self._page is None or self._page.index != index:
+            self._close_page()
+            if self.feed.served > _REOPEN_AFTER_BYTES:
+                self.close()
+                self.open()
+            self._page = Page(self.document, index)
+        return self._page
+
+    def form(self) -> Handle:
+        if not self._form:
+            self._form = raw.FPDFDOC_InitFormFillEnvironment(self.document, self._form_callbacks)
+        return self._form
+
+    def close(self) -> None:
+        with LOCK:
+            self._close_page()
+            form, document, self._form, self.document = self._form, self.document, None, None
+            if form:
+                raw.FPDFDOC_ExitFormFillEnvironment(form)
+            if document:
+                raw.FPDF_CloseDocument(document)
+
+    def _close_page(self) -> None:
+        page, self._page = self._page, None
+        if page:
+            page.close()
+
+
+def _refusal(code: int, password: str | None) -> UnabridgedError:
+    if code == raw.FPDF_ERR_PASSWORD and password:
+        return EncryptedError("the password does not open this PDF. Check it, and pass it again with --password.")
+    if code == raw.FPDF_ERR_PASSWORD:
+        return EncryptedError("this PDF needs a password. Pass it with --password.")
+    if code == raw.FPDF_ERR_SECURITY:
+        return EncryptedError("this PDF is locked by a certificate or a rights scheme. Ask for an unprotected copy.")
+    return DamagedError("the PDF is cut short, or its structure is broken past repair")

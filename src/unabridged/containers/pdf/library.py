@@ -1,0 +1,50 @@
+"""pdfium's C interface, and the little that makes it safe and quick to call.
+
+The raw bindings are used alone: pypdfium2's helper classes add more than half to the time of the import.
+"""
+
+import ctypes
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import pypdfium2_raw as raw
+
+__all__ = ["LOCK", "Handle", "narrow_string", "raw", "read_bytes", "unchecked", "wide_string", "without_surrogates"]
+
+#: A pointer to an object of pdfium's. It is false when null.
+Handle = Any
+
+#: pdfium is not thread-safe, even across documents. Re-entrant, because the collector may close a document at any time.
+LOCK = threading.RLock()
+
+with LOCK:
+    raw.FPDF_InitLibrary()  # does nothing when the host program has done it
+
+
+def unchecked(function: Any) -> Callable[..., Any]:
+    """`function` without conversion of arguments, which takes a quarter of the time. Pass handles and ints only."""
+    quick = ctypes.cast(function, ctypes.PYFUNCTYPE(function.restype))
+    quick.argtypes = None  # type: ignore[assignment]
+    return quick
+
+
+def read_bytes(function: Any, *arguments: object) -> bytes:
+    """The result of a function that ends in a buffer and its length, and returns the length that it needs."""
+    size = function(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    function(*arguments, ctypes.cast(buffer, function.argtypes[-2]), size)
+    return buffer.raw
+
+
+def wide_string(function: Any, *arguments: object) -> str:
+    return read_bytes(function, *arguments).decode("utf-16-le", "replace").replace("\0", "")
+
+
+def narrow_string(function: Any, *arguments: object) -> str:
+    return read_bytes(function, *arguments).decode("latin-1").rstrip("\0")
+
+
+def without_surrogates(text: str) -> str:
+    """Each pair of surrogates as its character, and a lone one as U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

@@ -1,0 +1,98 @@
+"""One loaded page: its characters, and the objects that it draws."""
+
+import ctypes
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import repeat
+
+from unabridged.containers.pdf.library import Handle, raw, unchecked
+from unabridged.errors import DamagedError
+from unabridged.model import Rectangle
+
+#: The forms (ISO 32000-1, 8.10) that an object stands in, the innermost first.
+Forms = tuple[Handle, ...]
+
+_unicode = unchecked(raw.FPDFText_GetUnicode)
+_page_object = unchecked(raw.FPDFPage_GetObject)
+_form_object = unchecked(raw.FPDFFormObj_GetObject)
+_object_type = unchecked(raw.FPDFPageObj_GetType)
+
+
+class Page:
+    def __init__(self, document: Handle, index: int) -> None:
+        self.index = index
+        self.handle = raw.FPDF_LoadPage(document, index)
+        if not self.handle:
+            raise DamagedError("the file's entry for the page is missing or broken")
+        self.text = raw.FPDFText_LoadPage(self.handle)
+        #: As it is shown, so after its rotation.
+        self.width: float = raw.FPDF_GetPageWidthF(self.handle)
+        self.height: float = raw.FPDF_GetPageHeightF(self.handle)
+        self._quarter_turns: int = raw.FPDFPage_GetRotation(self.handle)
+        self._edges = raw.FS_RECTF()
+        raw.FPDF_GetPageBoundingBox(self.handle, self._edges)
+
+    def close(self) -> None:
+        raw.FPDFText_ClosePage(self.text)
+        raw.FPDF_ClosePage(self.handle)
+
+    @cached_property
+    def characters(self) -> str:
+        """One for each of pdfium's indexes, so what lies past U+FFFF may stand as two surrogates."""
+        count = max(raw.FPDFText_CountChars(self.text), 0)
+        buffer = (ctypes.c_ushort * (2 * count + 1))()
+        written = raw.FPDFText_GetText(self.text, 0, count, buffer) - 1
+        text = bytes(buffer)[: 2 * max(written, 0)].decode("utf-16-le", "surrogatepass")
+        if len(text) == written == count:
+            return text
+        # The text in bulk leaves out some control codes, and would shift every index after them.
+        return "".join([chr(min(code, 0x10FFFF)) for code in map(_unicode, repeat(self.text), range(count))])
+
+    @cached_property
+    def objects(self) -> Mapping[int, Sequence[tuple[Handle, Forms]]]:
+        """By their FPDF_PAGEOBJ type, in the order of drawing. A form stands as what it holds."""
+        found = defaultdict(list)
+        handles = map(_page_object, repeat(self.handle), range(raw.FPDFPage_CountObjects(self.handle)))
+        for kind, handle, forms in flattened(handles):
+            found[kind].append((handle, forms))
+        return found
+
+    def shown(self, left: float, bottom: float, right: float, top: float) -> Rectangle:
+        """A box in the file's coordinates, as measured from the top left corner of the page as it is shown."""
+        edges = self._edges
+        box = (left - edges.left, edges.top - top, right - edges.left, edges.top - bottom)
+        width, height = edges.right - edges.left, edges.top - edges.bottom
+        for _ in range(self._quarter_turns):
+            box = (height - box[3], box[0], height - box[1], box[2])
+            width, height = height, width
+        return round(box[0], 2), round(box[1], 2), round(box[2], 2), round(box[3], 2)
+
+    def box_of(self, handle: Handle, forms: Forms) -> Rectangle:
+        sides = [ctypes.c_float() for _ in range(4)]
+        raw.FPDFPageObj_GetBounds(handle, *sides)
+        left, bottom, right, top = (side.value for side in sides)
+        corners = [(left, bottom), (left, top), (right, bottom), (right, top)]
+        m = raw.FS_MATRIX()
+        for form in forms:
+            raw.FPDFPageObj_GetMatrix(form, m)
+            corners = [(m.a * x + m.c * y + m.e, m.b * x + m.d * y + m.f) for x, y in corners]
+        xs, ys = zip(*corners, strict=True)
+        return self.shown(min(xs), min(ys), max(xs), max(ys))
+
+    def share(self, box: Rectangle) -> float:
+        """How much of the page `box` covers."""
+        width = min(box[2], self.width) - max(box[0], 0)
+        height = min(box[3], self.height) - max(box[1], 0)
+        return width * height / (self.width * self.height) if width > 0 and height > 0 else 0
+
+
+def flattened(handles: Iterator[Handle], forms: Forms = ()) -> Iterator[tuple[int, Handle, Forms]]:
+    """Each object with its type. pdfium bounds the depth of forms as it parses them."""
+    for handle in handles:
+        kind = _object_type(handle)
+        if kind == raw.FPDF_PAGEOBJ_FORM:
+            inner = map(_form_object, repeat(handle), range(raw.FPDFFormObj_CountObjects(handle)))
+            yield from flattened(inner, (handle, *forms))
+        else:
+            yield kind, handle, forms

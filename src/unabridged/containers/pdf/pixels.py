@@ -1,0 +1,78 @@
+"""Pages and pictures as pixels."""
+
+import ctypes
+import struct
+import zlib
+from typing import NamedTuple
+
+from unabridged.containers.pdf.library import Handle, raw
+from unabridged.containers.pdf.page import Page
+from unabridged.errors import DamagedError
+from unabridged.model import Rectangle
+
+_WHITE = 0xFFFFFFFF
+_BYTES_PER_PIXEL = {raw.FPDFBitmap_Gray: 1, raw.FPDFBitmap_BGR: 3, raw.FPDFBitmap_BGRx: 4, raw.FPDFBitmap_BGRA: 4}
+_PNG_COLOUR_TYPES = {1: 0, 3: 2, 4: 6}
+
+
+class Pixels(NamedTuple):
+    """Rows from the top, in grey, RGB or RGBA."""
+
+    width: int
+    channels: int
+    rows: list[bytes]
+
+    def png(self) -> bytes:
+        header = struct.pack(">IIBBBBB", self.width, len(self.rows), 8, _PNG_COLOUR_TYPES[self.channels], 0, 0, 0)
+        chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(b"\0" + b"\0".join(self.rows)), b"IEND"]
+        framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+        return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+
+def of_picture(handle: Handle) -> Pixels:
+    return _taken(raw.FPDFImageObj_GetBitmap(handle))
+
+
+def of_artwork(page: Page, box: Rectangle, scale: float, *, grey: bool = False) -> Pixels:
+    """What the page draws inside `box`, but for its text, at `scale` pixels to the point."""
+    left, top, right, bottom = (round(side * scale) for side in box)
+    width, height = max(right - left, 1), max(bottom - top, 1)
+    bitmap = raw.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_Gray if grey else raw.FPDFBitmap_BGR, None, 0)
+    raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
+    _show_text(page, False)
+    try:
+        size = round(page.width * scale), round(page.height * scale)
+        raw.FPDF_RenderPageBitmap(bitmap, page.handle, -left, -top, *size, 0, 0)
+    finally:
+        _show_text(page, True)
+    return _taken(bitmap)
+
+
+def _show_text(page: Page, shown: bool) -> None:
+    for handle, _ in page.objects[raw.FPDF_PAGEOBJ_TEXT]:
+        raw.FPDFPageObj_SetIsActive(handle, shown)
+
+
+def _taken(bitmap: Handle) -> Pixels:
+    """Copy the pixels, and free the bitmap."""
+    if not bitmap:
+        raise DamagedError("the picture can't be decoded")
+    try:
+        layout, width = raw.FPDFBitmap_GetFormat(bitmap), raw.FPDFBitmap_GetWidth(bitmap)
+        start, stride = raw.FPDFBitmap_GetBuffer(bitmap), raw.FPDFBitmap_GetStride(bitmap)
+        step = _BYTES_PER_PIXEL[layout]
+        rows = [ctypes.string_at(start + y * stride, width * step) for y in range(raw.FPDFBitmap_GetHeight(bitmap))]
+    finally:
+        raw.FPDFBitmap_Destroy(bitmap)
+    if step == 1:
+        return Pixels(width, 1, rows)
+    padded = layout == raw.FPDFBitmap_BGRx
+    return Pixels(width, step - padded, [_red_first(row, step, padded) for row in rows])
+
+
+def _red_first(row: bytes, step: int, padded: bool) -> bytes:
+    swapped = bytearray(row)
+    swapped[0::step], swapped[2::step] = row[2::step], row[0::step]
+    if padded:
+        del swapped[3::step]
+    return bytes(swapped)

@@ -1,0 +1,60 @@
+"""The census of a PDF: every letter that pdfium finds on a page, in whatever order and of whatever font."""
+
+from functools import partial
+
+from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf.library import raw, without_surrogates
+from unabridged.containers.pdf.page import Page
+from unabridged.coverage.census import Census
+from unabridged.coverage.tally import Tally, letters
+from unabridged.errors import DamagedError
+from unabridged.source import Source
+
+_INDEPENDENCE = (
+    "The census shares pdfium with the reader, so it sees what the layout drops, "
+    "but not text that pdfium itself misses or maps to the wrong letters."
+)
+
+#: A page with fewer letters than this has a stamp or a header at most,
+_STAMP_LETTERS = 200
+#: and its ink is not text when pictures cover this share of it, or its paths have this many segments for each letter.
+_PICTURE_SHARE = 0.5
+_SEGMENTS_PER_LETTER = 100
+
+
+def survey(source: Source) -> Census:
+    pdf = source.container(Pdf)
+    counters = {f"p{index + 1}": partial(_count_page, pdf, index) for index in range(pdf.page_count)}
+    return Census({**counters, "attachments": partial(_count_attachments, pdf)}, _INDEPENDENCE)
+
+
+def _count_attachments(pdf: Pdf) -> Tally:
+    with pdf.document() as document:
+        return Tally(attachments=raw.FPDFDoc_GetAttachmentCount(document))
+
+
+def _count_page(pdf: Pdf, index: int) -> Tally:
+    try:
+        with pdf.page(index) as page:
+            count = letters(without_surrogates(page.characters))
+            images = len(page.objects[raw.FPDF_PAGEOBJ_IMAGE])
+            tally = Tally(characters=count, pages=1, images=images, ink_pages=int(_is_ink(page, count)))
+            return tally + _count_annotations(pdf, page) if raw.FPDFPage_GetAnnotCount(page.handle) else tally
+    except DamagedError:
+        return Tally(pages=1)
+
+
+def _is_ink(page: Page, count: int) -> bool:
+    if count >= _STAMP_LETTERS:
+        return False
+    covered = sum(page.share(page.box_of(*picture)) for picture in page.objects[raw.FPDF_PAGEOBJ_IMAGE])
+    segments = sum(raw.FPDFPath_CountSegments(path) for path, _ in page.objects[raw.FPDF_PAGEOBJ_PATH])
+    return covered >= _PICTURE_SHARE or segments > _SEGMENTS_PER_LETTER * (count + 1)
+
+
+def _count_annotations(pdf: Pdf, page: Page) -> Tally:
+    from unabridged.containers.pdf.annotations import Annotation, annotations
+
+    found = list(annotations(pdf, page))
+    files = sum(isinstance(item, Annotation) and item.attachment is not None for item in found)
+    return Tally(characters=sum(letters(item.text) for item in found), attachments=files)

@@ -1,0 +1,79 @@
+"""PDF: a part for each page, read in steps that each take plain values and return plain values.
+
+    glyphs.decode       the page's characters, with those of no known meaning marked
+    lines.find          lines with their boxes
+    paragraphs.gather   the lines that belong together
+    prose.blocks        paragraphs and list items
+    ink.judge           whether the rest of the ink is writing, artwork or nothing
+
+A step that few pages need is imported by the first page that does.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf.library import raw
+from unabridged.containers.pdf.page import Page
+from unabridged.model import Block, Bookmark, Contents, Label, PartKind, PartPlan
+from unabridged.readers.pdf import glyphs, ink, integrity, lines, paragraphs, prose
+from unabridged.source import Source
+
+
+def read(source: Source) -> Contents:
+    pdf = source.container(Pdf)
+    parts = []
+    for index in range(pdf.page_count):
+        name = f"p{index + 1}"
+        sources = (name, "attachments") if index == pdf.page_count - 1 else (name,)
+        parts.append(PartPlan(name, PartKind.PAGE, partial(_read_part, source, pdf, index), sources))
+    return Contents(parts, partial(_metadata, pdf), partial(_bookmarks, pdf))
+
+
+def _read_part(source: Source, pdf: Pdf, index: int) -> Iterator[Block]:
+    """What concerns the whole file stands on the first page, and its attachments on the last."""
+    if index == 0:
+        yield from integrity.warnings(source, pdf)
+    with pdf.page(index) as page:
+        blocks = _read_page(pdf, page)  # in full, so that the lock is not held across a yield
+    yield from blocks or [integrity.lost_content(source, pdf, index) or Label("blank page")]
+    if index == pdf.page_count - 1:
+        yield from _attachments(pdf)
+
+
+def _read_page(pdf: Pdf, page: Page) -> list[Block]:
+    decoded = glyphs.decode(page)
+    found = lines.find(page, decoded.text)
+    blocks = prose.blocks(paragraphs.gather(found))
+    verdict = ink.judge(page, found)
+    if page.objects[raw.FPDF_PAGEOBJ_IMAGE] or verdict is ink.Verdict.ARTWORK:
+        from unabridged.readers.pdf import pictures
+
+        blocks = pictures.placed(pictures.figures(pdf, page), blocks)
+    blocks += [*decoded.remarks, *ink.gaps(verdict)]
+    if raw.FPDFPage_GetAnnotCount(page.handle):
+        from unabridged.readers.pdf import extras
+
+        blocks += extras.annotation_blocks(pdf, page)
+    return blocks
+
+
+def _attachments(pdf: Pdf) -> list[Block]:
+    with pdf.document() as document:
+        if not raw.FPDFDoc_GetAttachmentCount(document):
+            return []
+        from unabridged.readers.pdf import extras
+
+        return extras.attachment_gaps(document)
+
+
+def _metadata(pdf: Pdf) -> Mapping[str, str]:
+    from unabridged.readers.pdf import catalog
+
+    return catalog.metadata(pdf)
+
+
+def _bookmarks(pdf: Pdf) -> Sequence[Bookmark]:
+    from unabridged.readers.pdf import catalog
+
+    return catalog.bookmarks(pdf)

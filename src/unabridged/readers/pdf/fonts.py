@@ -1,0 +1,110 @@
+"""What can still be known of a glyph that its font does not map to Unicode."""
+
+import ctypes
+import math
+import re
+import string
+from collections.abc import Sequence
+
+from unabridged.containers.pdf.library import raw
+from unabridged.containers.pdf.page import Page
+
+#: The longest name that a PDF may hold (ISO 32000-1, annex C), and its terminator.
+_NAME_BYTES = 128
+_SYMBOL_FONT = re.compile(r"symbol|webdings|wingdings(?:[ -]?[23])?", re.IGNORECASE)
+_DINGBAT_FONT = re.compile("dingbats|dings", re.IGNORECASE)
+#: Word's bullets in Symbol and Wingdings. They are told by their codes where the font has lost its name.
+_PRIVATE_BULLETS = "\uf0b7\uf0a7"
+#: The codes that mean the same in ASCII and in TeX's text encodings.
+_PORTABLE = frozenset(string.ascii_letters + string.digits + "!#$%&'()*+,-./:;=?@[]")
+
+# Where a Latin glyph's bottom and top lie, in heights of a capital above the baseline.
+_ON_LINE, _BELOW = (-0.1, 0.1), (-0.5, -0.12)
+_TALL, _SHORT = (0.88, 1.15), (0.55, 0.87)
+_CAPITALS = "ABCDEFGHIKLMNOPRSTUVWXYZ0123456789bdhkl"
+_SHAPES = {
+    code: shape
+    for codes, shape in [
+        (_CAPITALS + "!#%&?", (_ON_LINE, _TALL)),
+        ("acemnorsuvwxz", (_ON_LINE, _SHORT)),
+        ("gpqy", (_BELOW, _SHORT)),
+        ("()[]j", (_BELOW, (0.88, 1.25))),
+        (".", (_ON_LINE, (0.05, 0.35))),
+        (",", ((-0.4, -0.08), (0.05, 0.35))),
+        ("-", ((0.15, 0.5), (0.25, 0.6))),
+    ]
+    for code in codes
+}
+#: The height of a short letter, in heights of a capital.
+_X_HEIGHT = 0.7
+#: A font's codes are ASCII when at least this many different glyphs can be checked, and this share have the shape.
+_LEAST_GLYPHS = 4
+_LEAST_AGREEMENT = 0.85
+
+
+def identity(page: Page, index: int) -> int | None:
+    """Equal for the characters of one font. A Type 3 font has no name to go by."""
+    font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(page.text, index))
+    return ctypes.cast(font, ctypes.c_void_p).value
+
+
+def symbol(page: Page, index: int) -> str:
+    """What a private code shows in one of the symbol fonts of Windows; nothing if that is not known."""
+    from unabridged.readers.shared.symbols import symbol_text
+
+    code = page.characters[index]
+    family = _SYMBOL_FONT.search(_name(page, index))
+    shown = symbol_text(code, family[0].replace("-", "")) if family else code
+    if shown != code:
+        return shown
+    return "•" if code in _PRIVATE_BULLETS else bullet(page, index)
+
+
+def bullet(page: Page, index: int) -> str:
+    """A bullet, if the glyph is a dingbat that stands alone at the start of a line of text."""
+    text = page.characters
+    leads = text[index - 1 : index] in ("", "\n") and text[index + 1 : index + 2] == " "
+    return "•" if leads and _DINGBAT_FONT.search(_name(page, index)) else ""
+
+
+def is_portable(code: str) -> bool:
+    return code in _PORTABLE
+
+
+def is_ascii(page: Page, indexes: Sequence[int]) -> bool:
+    """Whether the glyphs at `indexes`, of one font, rise and hang as the ASCII characters with their codes do.
+
+    matplotlib and dvips write Type 3 fonts in ASCII without saying so. A subset that is numbered in order of use,
+    or by glyph, puts its tall, short and hanging letters at other codes.
+    """
+    samples = {page.characters[index]: index for index in indexes}
+    extents = {code: _extent(page, index) for code, index in samples.items() if code in _SHAPES}
+    if len(extents) < _LEAST_GLYPHS or 2 * sum(" " <= code <= "~" for code in samples) < len(samples):
+        return False
+    heights = sorted(top for code, (_, top) in extents.items() if code in _CAPITALS)
+    heights = heights or sorted(top / _X_HEIGHT for _, top in extents.values())
+    capital = heights[len(heights) // 2]
+    agreeing = sum(
+        all(low * capital < edge < high * capital for edge, (low, high) in zip(extent, _SHAPES[code], strict=True))
+        for code, extent in extents.items()
+    )
+    return agreeing >= _LEAST_AGREEMENT * len(extents)
+
+
+def _extent(page: Page, index: int) -> tuple[float, float]:
+    """The bottom and top of a glyph above its baseline, for a font size of one."""
+    left, right, bottom, top, x, y = (ctypes.c_double() for _ in range(6))
+    m = raw.FS_MATRIX()
+    raw.FPDFText_GetCharBox(page.text, index, left, right, bottom, top)
+    raw.FPDFText_GetCharOrigin(page.text, index, x, y)
+    raw.FPDFText_GetMatrix(page.text, index, m)
+    scale = math.hypot(m.a, m.b) * abs(m.a * m.d - m.b * m.c) ** 0.5 * raw.FPDFText_GetFontSize(page.text, index)
+    corners = [(across.value - x.value, up.value - y.value) for across in (left, right) for up in (bottom, top)]
+    rises = [(m.a * up - m.b * across) / (scale or 1) for across, up in corners]
+    return min(rises), max(rises)
+
+
+def _name(page: Page, index: int) -> str:
+    buffer = ctypes.create_string_buffer(_NAME_BYTES)
+    raw.FPDFText_GetFontInfo(page.text, index, buffer, _NAME_BYTES, None)
+    return buffer.value.decode("latin-1")

@@ -1,0 +1,97 @@
+"""Losses that pdfium passes over: it repairs a broken file, and shows a page that it can't decode as blank."""
+
+import ctypes
+import re
+import zlib
+from collections.abc import Iterator
+
+from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf.library import Handle, raw
+from unabridged.limits import MIB
+from unabridged.model import Block, Gap, Notice, Omission, Reason, Unit
+from unabridged.readers.shared.gaps import damaged
+from unabridged.source import Source
+
+#: How far from the end the end-of-file marker is sought. Servers and mailers pad files.
+_TAIL_BYTES = MIB // 4
+# What a later revision of the file (ISO 32000-1, 7.5.6) starts with.
+_MORE_FILE = re.compile(rb"\d \d+ obj|xref")
+_CONTENTS = re.compile(rb"/Contents\s*(\[[^\]]*\]|\d+ 0 R)")
+_REFERENCE = re.compile(rb"(\d+) 0 R")
+_STREAM = re.compile(rb"[\r\n](\d+) 0 obj\s*<<([^\r\n]{0,2000})>>\s*stream\r\n")
+_LENGTH = re.compile(rb"/Length (\d+)")
+_DEFLATED = re.compile(rb"/Filter\s*\[?\s*/FlateDecode")
+
+_XFA_ADVICE = "print it to PDF from Adobe Reader, and read that file"
+_XFA = {
+    raw.FORMTYPE_XFA_FULL: Omission(
+        "XFA form", Reason.UNSUPPORTED, 1, Unit.PARTS, "the pages only stand in for a form in XML", _XFA_ADVICE
+    ),
+    raw.FORMTYPE_XFA_FOREGROUND: Omission(
+        "XFA form", Reason.UNSUPPORTED, 1, Unit.ITEMS, "its XML may hold values that the pages lack", _XFA_ADVICE
+    ),
+}
+
+
+def warnings(source: Source, pdf: Pdf) -> list[Block]:
+    """What is to be said of the file as a whole."""
+    with pdf.document() as document:
+        form_type = raw.FPDF_GetFormType(document)
+        found: list[Block] = [Gap(_XFA[form_type])] if form_type in _XFA else []
+        if source.container(_is_cut_short):
+            found.append(damaged("the end of the file", "the file was cut short, so pages or changes may be missing"))
+        elif not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
+            found.append(Notice("the file's index of objects is broken, and was rebuilt"))
+    return found
+
+
+def lost_content(source: Source, pdf: Pdf, index: int) -> Gap | None:
+    """For a page that shows nothing: the gap, unless it is truly blank."""
+    with pdf.document() as document:
+        if source.container(_is_cut_short) or not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
+            return damaged("page", "it shows nothing, and the file is damaged", Unit.PAGES)
+        if not all(map(_inflates, _deflated_contents(_alone(document, index)))):
+            return damaged("page", "its content can't be unpacked", Unit.PAGES)
+    return None
+
+
+def _is_cut_short(source: Source) -> bool:
+    _, marker, rest = source.read(max(source.size - _TAIL_BYTES, 0)).rpartition(b"%%EOF")
+    return not marker or bool(_MORE_FILE.search(rest))
+
+
+def _alone(document: Handle, index: int) -> bytes:
+    """The page as a file of its own, plain and not encrypted: pdfium shows a content stream in no other way."""
+    pieces = []
+
+    def write(_: object, data: int, size: int) -> bool:
+        pieces.append(ctypes.string_at(data, size))
+        return True
+
+    copy = raw.FPDF_CreateNewDocument()
+    try:
+        raw.FPDF_ImportPagesByIndex(copy, document, ctypes.c_int(index), 1, 0)
+        raw.FPDF_SaveAsCopy(copy, raw.FPDF_FILEWRITE(1, dict(raw.FPDF_FILEWRITE._fields_)["WriteBlock"](write)), 0)
+    finally:
+        raw.FPDF_CloseDocument(copy)
+    return b"".join(pieces)
+
+
+def _deflated_contents(file: bytes) -> Iterator[bytes]:
+    numbers = {number for references in _CONTENTS.findall(file) for number in _REFERENCE.findall(references)}
+    for stream in _STREAM.finditer(file):
+        if stream[1] in numbers and _DEFLATED.search(stream[2]) and (length := _LENGTH.search(stream[2])):
+            yield file[stream.end() : stream.end() + int(length[1])]
+
+
+def _inflates(data: bytes) -> bool:
+    inflater = zlib.decompressobj()
+    if not data:
+        return True
+    try:
+        while data and not inflater.eof:
+            inflater.decompress(data, MIB)
+            data = inflater.unconsumed_tail
+    except zlib.error:
+        return False
+    return inflater.eof

@@ -1,0 +1,120 @@
+"""A page's pictures, and their places among its text."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf.library import Handle, narrow_string, raw, read_bytes
+from unabridged.containers.pdf.page import Page
+from unabridged.model import Block, Figure, Rectangle
+from unabridged.readers.pdf.lines import union
+
+#: Streams that are image files as they stand. Any other picture is given as PNG.
+_FILE_FILTERS = {"DCTDecode": "image/jpeg", "DCT": "image/jpeg", "JPXDecode": "image/jp2"}
+_PNG = "image/png"
+#: Pieces of one picture lie at most this many points apart.
+_SEAM_POINTS = 0.75
+#: Past this many figures on a page, the smallest stand together as one.
+_MOST_FIGURES = 12
+#: What has no pixels of its own is rendered at 144 dpi, but with no side longer than this.
+_RENDER_SCALE = 2
+_MOST_PIXELS = 4000
+
+
+class _Piece(NamedTuple):
+    position: int  # among the page's images
+    box: Rectangle
+    size: int
+
+
+def figures(pdf: Pdf, page: Page) -> list[Figure]:
+    """A page without images gives one figure, of all that it draws."""
+    images = page.objects[raw.FPDF_PAGEOBJ_IMAGE]
+    if not images:
+        return [_rendered(pdf, page, (0, 0, page.width, page.height), 0)]
+    pieces = [
+        _Piece(position, page.box_of(handle, forms), raw.FPDFImageObj_GetImageDataRaw(handle, None, 0))
+        for position, (handle, forms) in enumerate(images)
+    ]
+    return [_figure(pdf, page, group) for group in _fewer(_joined(pieces), page)]
+
+
+def placed(found: Sequence[Figure], blocks: Sequence[Block]) -> list[Block]:
+    """Each figure goes before the first block that starts below its top, in its column."""
+    before = defaultdict(list)
+    for figure in found:
+        below = (at for at, block in enumerate(blocks) if _is_below(block, figure))
+        before[next(below, len(blocks))].append(figure)
+    return [*(item for at, block in enumerate(blocks) for item in (*before[at], block)), *before[len(blocks)]]
+
+
+def _is_below(block: Block, figure: Figure) -> bool:
+    text, picture = block.locator, figure.locator
+    if not (isinstance(text, tuple) and isinstance(picture, tuple)):
+        return False
+    return text[1] >= picture[1] and text[0] < picture[2] and picture[0] < text[2]
+
+
+def _joined(pieces: Sequence[_Piece]) -> list[list[_Piece]]:
+    """Printer drivers and scanners cut a picture into strips or tiles, and draw them one after another."""
+    groups = [[pieces[0]]]
+    box = pieces[0].box
+    for piece in pieces[1:]:
+        if _abut(groups[-1][-1].box, piece.box) or _abut(box, piece.box):
+            groups[-1].append(piece)
+            box = union([box, piece.box])
+        else:
+            groups.append([piece])
+            box = piece.box
+    return groups
+
+
+def _abut(one: Rectangle, other: Rectangle) -> bool:
+    across = max(one[0], other[0]) - min(one[2], other[2])
+    down = max(one[1], other[1]) - min(one[3], other[3])
+    return abs(max(across, down)) <= _SEAM_POINTS
+
+
+def _fewer(groups: list[list[_Piece]], page: Page) -> list[list[_Piece]]:
+    if len(groups) <= _MOST_FIGURES:
+        return groups
+    by_area = sorted(groups, key=lambda group: -sum(page.share(piece.box) for piece in group))
+    kept = _MOST_FIGURES // 2
+    return [*sorted(by_area[:kept]), [piece for group in by_area[kept:] for piece in group]]
+
+
+def _figure(pdf: Pdf, page: Page, group: Sequence[_Piece]) -> Figure:
+    if len(group) > 1:
+        return _rendered(pdf, page, union([piece.box for piece in group]), sum(piece.size for piece in group))
+    position, box, size = group[0]
+    media_type = _media_type(page.objects[raw.FPDF_PAGEOBJ_IMAGE][position][0])
+    return Figure(media_type=media_type, size=size, read=partial(_stored, pdf, page.index, position), locator=box)
+
+
+def _rendered(pdf: Pdf, page: Page, box: Rectangle, size: int) -> Figure:
+    return Figure(media_type=_PNG, size=size, read=partial(_render, pdf, page.index, box), locator=box)
+
+
+def _media_type(image: Handle) -> str:
+    last = raw.FPDFImageObj_GetImageFilterCount(image) - 1
+    return _FILE_FILTERS.get(narrow_string(raw.FPDFImageObj_GetImageFilter, image, last), _PNG)
+
+
+def _stored(pdf: Pdf, index: int, position: int) -> bytes:
+    from unabridged.containers.pdf import pixels
+
+    with pdf.page(index) as page:
+        image, _ = page.objects[raw.FPDF_PAGEOBJ_IMAGE][position]
+        if _media_type(image) == _PNG:
+            return pixels.of_picture(image).png()
+        return read_bytes(raw.FPDFImageObj_GetImageDataDecoded, image)
+
+
+def _render(pdf: Pdf, index: int, box: Rectangle) -> bytes:
+    from unabridged.containers.pdf import pixels
+
+    with pdf.page(index) as page:
+        box = (max(box[0], 0), max(box[1], 0), min(box[2], page.width), min(box[3], page.height))
+        return pixels.of_artwork(page, box, min(_RENDER_SCALE, _MOST_PIXELS / max(page.width, page.height))).png()
