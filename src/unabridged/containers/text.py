@@ -48,7 +48,9 @@ def encoding_of(source: Source) -> Encoding:
     import webencodings
 
     sample = _sample(source)
-    guess = chardetng_py.detect(sample, allow_utf8=True) if sample else "utf-8"
+    detector = chardetng_py.EncodingDetector()
+    detector.feed(sample, last=len(sample) < _SAMPLE_BYTES)
+    guess = detector.guess(tld=None, allow_utf8=True)
     _, chosen = webencodings.decode(source.head[:4], _WEB_LABELS.get(guess, guess))
     return Encoding(chosen.codec_info, guessed=not chosen.name.lower().startswith("utf"))
 
@@ -83,11 +85,10 @@ def _named(name: str) -> codecs.CodecInfo:
 
 
 def _sample(source: Source) -> bytes:
-    """Whole lines from where the file stops being ASCII, since ASCII tells no encoding from another."""
+    """The bytes from just before the file stops being ASCII, since ASCII tells no encoding from another."""
     at = 0
     for chunk in source.chunks():
         if (not chunk.isascii() or b"\x1b$" in chunk) and (high := _NOT_ASCII.search(chunk)):
-            sample = source.read(max(at + high.start() - 64, 0), _SAMPLE_BYTES)
-            return sample[: sample.rfind(b"\n", 64) + 1] or sample
+            return source.read(max(at + high.start() - 64, 0), _SAMPLE_BYTES)
         at += len(chunk)
     return b""

@@ -70,7 +70,7 @@ def parse(chunks: Iterable[bytes], name: str) -> Element:
 
 
 def stream(chunks: Iterable[bytes], name: str, parent: str) -> Iterator[Element]:
-    """Each child of the first element whose tag is `parent`, once it is whole, from XML that has been `checked`.
+    """Each child of the outermost elements whose tag is `parent`, once it is whole, from XML that has been `checked`.
 
     Children are dropped from the tree after use. Those that precede a fault are given before it is raised.
     """
@@ -86,7 +86,9 @@ def stream(chunks: Iterable[bytes], name: str, parent: str) -> Iterator[Element]
         except etree.XMLSyntaxError as error:
             fault = _fault(error, name)
         for _, element in parser.read_events():
-            holder = element if holder is None else holder
+            if next(element.iterancestors(parent), None) is None:
+                yield from () if holder is None else holder
+                holder = element
         if holder is not None:
             whole = slice(None) if chunk is None and not fault else slice(-1)
             yield from holder[whole]

@@ -27,8 +27,8 @@ BOILERPLATE = "boilerplate"
 _SET_ASIDE = {Role.DELETED: DELETION, Role.BOILERPLATE: BOILERPLATE}
 _WAY_IN = {DELETION: "--changes shows it", BOILERPLATE: "--all shows it"}
 
-#: A smaller picture is an icon or a rule, and holds no text to speak of.
-_LARGE_PICTURE_BYTES = 8192
+#: A smaller picture is a logo or clip art. A scanned page is larger.
+_LARGE_PICTURE_BYTES = 24_000
 
 
 class Omissions:
@@ -59,6 +59,7 @@ class Account:
         self.notices: list[str] = []
         self.large_pictures = 0
         self.ocr = False
+        self.blank = True  # signs and punctuation count for nothing, yet a file of them is not empty
 
     def add(self, block: Block, address: str = "") -> None:
         address = block.address or address
@@ -81,6 +82,7 @@ class Account:
             self.extracted.cells += sum([len(row) - row.count("") for row in block.rows])
         elif isinstance(block, Lines):
             self.extracted.characters += letters(block.text)
+            self.blank = self.blank and not block.text.strip()
         elif isinstance(block, Figure):
             self._count_figure(block, address)
         elif isinstance(block, Gap):
@@ -90,6 +92,7 @@ class Account:
 
     def _count_text(self, block: Text, address: str) -> None:
         self.extracted.characters += letters(block.text)
+        self.blank = self.blank and not (block.text.strip() or block.spans)
         if isinstance(block, ListItem) and block.typed:
             self.extracted.characters += letters(block.label)
         for span in block.spans:

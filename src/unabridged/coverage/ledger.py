@@ -157,7 +157,7 @@ class Ledger:
             status = Status.PARTIAL
         else:
             status = Status.PROVISIONAL if ocr else Status.COMPLETE
-        empty = status is Status.COMPLETE and not (weight or extracted.weight or omissions)
+        empty = not (pending or weight or extracted.weight or omissions) and all(a.blank for _, a in read)
         notices = dict.fromkeys([*self._notices, *(notice for _, account in read for notice in account.notices)])
         return Coverage(status, extracted, omissions, unexplained, ratio, ocr, empty, list(notices), lines, self)
 

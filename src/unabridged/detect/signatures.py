@@ -23,7 +23,7 @@ _BINARY_SIGNATURES = {
     "png": rb"\x89PNG\r\n",
     "jpeg": rb"\xff\xd8\xff",
     "tiff": rb"II[*+]\x00|MM\x00[*+]",
-    "gif": rb"GIF8[79]a",
+    "gif": rb"GIF8[79]a.[\x00-\x1f]",
     "bmp": rb"BM.{4}\x00{4}",
     "webp": rb"RIFF....WEBP",
     "image": rb"\x00...ftyp(?:hei[cxms]|m[is]f1|avi[fs])|\x00\x00\x00\x0c(?:jP  |JXL )|8BPS\x00"

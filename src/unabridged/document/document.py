@@ -1,5 +1,6 @@
 """A document as callers see it: its parts, read on demand, and the outputs made from them."""
 
+import gc
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -159,5 +160,12 @@ class Document:
 
     def _keep(self) -> None:
         self._extracted = True
-        for part in self.parts:
-            part._kept = list(part.blocks())
+        # Blocks form no cycles, and the collector would go over the growing heap of them again and again.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            for part in self.parts:
+                part._kept = list(part.blocks())
+        finally:
+            if collecting:
+                gc.enable()

@@ -20,11 +20,12 @@ _INLINE = re.compile(_ALWAYS + r"| [*_~`]+", re.VERBOSE | re.MULTILINE)
 _LINE_START = re.compile(
     r"""
     \#{1,6}(?=\s|$) | > | [-+*](?=\s|$) | \|        # a heading, quotation, list item or table row
-  | (?=[-=_*+:|\s]+$)(?:[-=]|:(?=-)|[_*+](?=.*[_*+].*[_*+]|\+\+))   # a rule, underline, delimiter row or front matter
-  | ``` | ~~~ | \[(?=[^\]]*(?:\]:|$))                # a fence or a link definition
+  | (?::?-[-:|\s]*|=+|\+\+\+|([*_])(?:\s*\1){2,})$  # a rule, underline, delimiter row or front matter
+  | ~~~ | \[(?=(?:\\.|[^\]\\])*+(?:\]:|$))                 # a fence or a link definition
     """,
     re.VERBOSE,
 )
+_SPACE_THEN_WORD = re.compile(r"[ \t]+\S")
 _ORDERED = re.compile(r"\d{1,9}(?=[.)](?:\s|$))", re.ASCII)
 _UNSAFE_IN_URL = re.compile(r"[\x00-\x20\x7f-\x9f()<>\\|`\"]")
 _SCRIPT_URL = re.compile(r"(?:javascript|vbscript|data):", re.IGNORECASE)
@@ -46,24 +47,21 @@ def one_line(text: str) -> str:
     return visible(" ".join(text.split()))
 
 
-def inline(text: str, *, whole: str | None = None, brackets: bool = False) -> str:
+def inline(text: str, *, alone: bool = True, brackets: bool = False) -> str:
     """Escape text within a line.
 
-    `whole` is the text that this is a piece of, when there is markup around it. With `brackets`, it stands
-    between square brackets of ours.
+    It is not `alone` when markup or other text shares its paragraph or cell. With `brackets`, it stands between
+    square brackets of ours.
     """
     if is_ordinary(text):
         return text
-    context = text if whole is None else whole
-    # A delimiter is harmless without a partner, and markup of ours may be one.
-    paired = {c for c in "*_~`" if (whole is not None and c != "_") or context.count(c) > 1}
+    # A delimiter is harmless without a partner, and whatever stands beside this text may be one.
+    paired = {c for c in "*_~`" if not alone or text.count(c) > 1}
 
     def escaped(match: re.Match[str]) -> str:
         found = match[0]
-        if found[0] in "*_~`":
-            before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 1]
-            if paired.isdisjoint(found) or _is_inert(found, before, after, alone=whole is None):
-                return found
+        if found[0] in "*_~`" and (paired.isdisjoint(found) or _is_inert(match, alone)):
+            return found
         return "".join("\\" + character for character in found)
 
     result = _INLINE.sub(escaped, text)
@@ -94,14 +92,15 @@ def url(target: str) -> str | None:
     return visible(re.sub(r"&(?=#?\w+;)", "&amp;", safe))
 
 
-def _is_inert(run: str, before: str, after: str, alone: bool) -> bool:
+def _is_inert(run: re.Match[str], alone: bool) -> bool:
     """Whether a run of delimiters can't open emphasis (CommonMark 6.2). `alone`: the text's ends are the line's."""
-    if "`" in run:
+    text, before = run.string, run.string[run.start() - 1 : run.start()]
+    if len(set(run[0])) > 1 or "`" in run[0]:
         return False
-    spaced_after = after.isspace() or (alone and not after)
-    if run.strip("_") == "":
+    spaced_after = bool(_SPACE_THEN_WORD.match(text, run.end())) or (alone and run.end() == len(text))
+    if run[0][0] == "_":
         return spaced_after or before.isalnum()
-    return len(set(run)) == 1 and spaced_after and (alone or before.isspace())
+    return spaced_after and (alone or before == " ")
 
 
 def _picture(match: re.Match[str]) -> str:

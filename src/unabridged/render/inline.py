@@ -1,8 +1,9 @@
 """A string and its spans as inline Markdown."""
 
+import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from unabridged.model import Mark, Span
@@ -40,16 +41,18 @@ class _Emphasis(NamedTuple):
     """Stands in the output until its neighbours are known."""
 
     delimiter: str
-    content: str
+    pieces: "list[str | _Emphasis]"
 
 
-def render(text: str, spans: Sequence[Span], view: View, *, emphasis: bool = True) -> str:
+def render(text: str, spans: Sequence[Span], view: View, *, emphasis: bool = True, alone: bool = True) -> str:
     """Line breaks stay "\\n", for the caller to set. Without `emphasis`, bold is left out, as a heading wants."""
     if not spans:
-        return escape.inline(text)
+        return escape.inline(text, alone=alone)
+    if emphasis and (quick := _emphasis_alone(text, spans)) is not None:
+        return quick
     unseen = {Mark.GENERATED} if view.changes else {Mark.GENERATED, Mark.INSERTED, Mark.DELETED}
     shown = [span for span in spans if span.mark not in unseen and (emphasis or span.mark is not Mark.BOLD)]
-    result = _Writer(text, shown).write() if shown else escape.inline(text)
+    result = _Writer(text, shown).write() if shown else escape.inline(text, alone=alone)
     if len(shown) < len(spans) and not view.changes and any(s.mark in (Mark.INSERTED, Mark.DELETED) for s in spans):
         return f"{result.rstrip()} {PENDING}".lstrip()
     return result
@@ -68,6 +71,21 @@ def latex(source: str) -> str:
     return re.sub(r"(\\.)|\$", lambda match: match[1] or r"\$", spaced).replace("`", "'")
 
 
+def _emphasis_alone(text: str, spans: Sequence[Span]) -> str | None:
+    """The short way for the usual case: ordinary text, with emphasis on whole words that lie apart and in order."""
+    if not escape.is_ordinary(text):
+        return None
+    out, at = [], 0
+    for start, end, mark, _, _ in spans:
+        between, inside = text[at:start], text[start:end]
+        whole_words = inside[:1].isalnum() and inside[-1].isalnum()
+        if mark not in _DELIMITERS or not whole_words or (at and not between.strip()):
+            return None
+        out += [between, _DELIMITERS[mark], inside, _DELIMITERS[mark]]
+        at = end
+    return "".join(out) + text[at:]
+
+
 class _Writer:
     """Applies the outermost kind of mark first, then the rest inside and between its spans."""
 
@@ -83,7 +101,7 @@ class _Writer:
 
     def write(self) -> str:
         self._ranges.sort()
-        return self._join(self._pieces(0, len(self._text), self._ranges, False), False)
+        return _join(self._pieces(0, len(self._text), self._ranges, False), False)
 
     def _pieces(self, start: int, end: int, spans: list[Span], brackets: bool) -> Iterator[str | _Emphasis]:
         if not spans:
@@ -124,14 +142,17 @@ class _Writer:
     def _wrapped(self, span: Span, inner: list[Span], brackets: bool) -> str | _Emphasis:
         mark, source = span.mark, self._text[span.start : span.end]
         after = self._points.pop(span.end, None)  # a reference at the very end stands outside the markup
-        if mark in _LITERAL:
+        if mark is Mark.CODE and brackets and "]:" in source:  # it would end the label of a link definition
+            result: str | _Emphasis = _Markup(_join(self._plain(span.start, span.end), brackets))
+        elif mark in _LITERAL:
             inside = [p for at in range(span.start, span.end) for p in self._points.pop(at, ())] if self._points else []
             after = inside + (after or [])
-            result: str | _Emphasis = _Markup(code(source) if mark is Mark.CODE else f"${latex(span.value)}$")
+            result = _Markup(code(source) if mark is Mark.CODE else f"${latex(span.value)}$")
+        elif mark in _DELIMITERS:
+            result = _Emphasis(_DELIMITERS[mark], list(self._pieces(span.start, span.end, inner, brackets)))
         else:
-            brackets = brackets or not (mark in _DELIMITERS or mark in _TAGS)
-            content = self._join(self._pieces(span.start, span.end, inner, brackets), brackets)
-            result = _Emphasis(_DELIMITERS[mark], content) if mark in _DELIMITERS else _enclosed(span, content, source)
+            brackets = brackets or mark not in _TAGS
+            result = _enclosed(span, _join(self._pieces(span.start, span.end, inner, brackets), brackets), source)
         if after:
             self._points[span.end] = after
         return result
@@ -152,29 +173,39 @@ class _Writer:
             elif span.mark is Mark.MATH:
                 yield _Markup(f"${latex(span.value)}$")
             else:
-                deleted = escape.inline(" ".join(span.value.split()), whole=span.value + "__", brackets=True)
+                deleted = escape.inline(" ".join(span.value.split()), alone=False, brackets=True)
                 yield _Markup(f"[{_change('deleted', span.author)}: {deleted}]")
 
-    def _join(self, pieces: Iterator[str | _Emphasis], brackets: bool) -> str:
-        found: list[str | _Emphasis] = []
-        for piece in pieces:
-            if type(piece) is str and found and type(found[-1]) is str:
-                found[-1] += piece
-            elif piece:
-                found.append(piece)
-        items = [escape.inline(p, whole=self._text, brackets=brackets) if type(p) is str else p for p in found]
-        out: list[str] = []
-        for index, item in enumerate(items):
+
+def _join(pieces: Iterable[str | _Emphasis], brackets: bool) -> str:
+    """Escape the text among the pieces, and see that no two neighbours make markup between them."""
+    out: list[str] = []
+    for kind, run in itertools.groupby(_emphasised(pieces, brackets), type):
+        items = list(run)
+        for item in [escape.inline("".join(items), alone=False, brackets=brackets)] if kind is str else items:
             before = out[-1][-1] if out else " "
-            if isinstance(item, _Emphasis):
-                following = items[index + 1] if index + 1 < len(items) else " "
-                item = _emphasised(item, before, following[0][0])
             if (before == "]" and item[0] in "(:") or (before == "[" and item[0] == "^"):
                 item = "\\" + item
             elif before in "!<&" and _would_join(out[-1], item):
                 out[-1] = f"{out[-1][:-1]}\\{before}"
             out.append(item)
-        return "".join(out)
+    return "".join(out)
+
+
+def _emphasised(pieces: Iterable[str | _Emphasis], brackets: bool) -> Iterator[str]:
+    """Each emphasis as markup, or where its delimiters would not hold, as its bare pieces."""
+    waiting = list(filter(None, pieces))[::-1]
+    before = " "
+    while waiting:
+        piece = waiting.pop()
+        if isinstance(piece, _Emphasis):
+            content = _join(piece.pieces, brackets)
+            if not (_holds(before, content[0]) and _holds(waiting[-1][0][0] if waiting else " ", content[-1])):
+                waiting += filter(None, reversed(piece.pieces))
+                continue
+            piece = _Markup(piece.delimiter + content + piece.delimiter)
+        before = piece[-1]
+        yield piece
 
 
 class _Sweep:
@@ -198,16 +229,9 @@ def _would_join(previous: str, item: str) -> bool:
     return item[0] == "[" if previous[-1] == "!" else not item[0].isspace()
 
 
-def _emphasised(emphasis: _Emphasis, before: str, after: str) -> str:
+def _holds(outside: str, inside: str) -> bool:
     """CommonMark 6.2: a delimiter between a word and punctuation is shown as it is, so there the style is dropped."""
-    delimiter, content = emphasis
-
-    def holds(outside: str, inside: str) -> bool:
-        return outside not in "*~" and (inside.isalnum() or outside.isspace() or _is_punctuation(outside))
-
-    if holds(before, content[0]) and holds(after, content[-1]):
-        return f"{delimiter}{content}{delimiter}"
-    return content
+    return outside not in "*~" and (inside.isalnum() or outside.isspace() or _is_punctuation(outside))
 
 
 def _is_punctuation(character: str) -> bool:
@@ -231,4 +255,4 @@ def _enclosed(span: Span, content: str, source: str) -> _Markup:
 
 
 def _change(verb: str, author: str) -> str:
-    return f"{verb} by {escape.inline(escape.one_line(author), whole=author + '__', brackets=True)}" if author else verb
+    return f"{verb} by {escape.inline(escape.one_line(author), alone=False, brackets=True)}" if author else verb

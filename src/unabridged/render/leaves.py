@@ -6,8 +6,7 @@ from unabridged.render import escape, phrases
 
 def ours(text: str) -> str:
     """Text that stands inside markup of ours, on one line."""
-    line = escape.one_line(text)
-    return escape.inline(line, whole=line, brackets=True)
+    return escape.inline(escape.one_line(text), alone=False, brackets=True)
 
 
 def remark(block: Block) -> str:

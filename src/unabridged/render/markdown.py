@@ -160,6 +160,8 @@ class Renderer:
 
     def _sheet(self, grid: Grid) -> Sequence[Piece]:
         rows = tables.grid_rows(grid, self.view)
+        if len(rows) == len(grid.columns) == 1 and grid.header is None and not grid.open_ended:  # a title, or a remark
+            return [_region_opening(grid), Piece(_paragraph(rows[0][0]))]
         lines = "| " + " |\n| ".join(map(" | ".join, rows)) + " |\n"
         if grid.header is not None:
             return [Piece(lines, apart=False)]

@@ -15,7 +15,7 @@ def rule(width: int) -> str:
     return "|" + " --- |" * width + "\n"
 
 
-def table_rows(table: Table, view: View) -> list[list[str]]:
+def table_rows(table: Table, view: View, nested: bool = False) -> list[list[str]]:
     """Each slot's Markdown. A column in which no cell starts is only the inside of spans, and is left out."""
     columns = sorted({cell.column for row in table.rows for cell in row})
     slot = {column: index for index, column in enumerate(columns)}
@@ -23,7 +23,7 @@ def table_rows(table: Table, view: View) -> list[list[str]]:
     for row in table.rows:
         slots = [""] * len(columns)
         for cell in row:
-            slots[slot[cell.column]] = "<br>".join(_flat(cell.blocks, view))
+            slots[slot[cell.column]] = "<br>".join(_flat(cell.blocks, view, alone=not nested and len(cell.blocks) == 1))
         rows.append(slots)
     return rows
 
@@ -55,10 +55,10 @@ def plain_cells(row: Sequence[str]) -> Sequence[str]:
     return [text if escape.is_ordinary(text) else _cell_text(text, (), View()) for text in row]
 
 
-def _cell_text(text: str, spans: Sequence[Span], view: View) -> str:
+def _cell_text(text: str, spans: Sequence[Span], view: View, alone: bool = True) -> str:
     if not spans and escape.is_ordinary(text):
         return text.strip()
-    return _in_cell(inline.render(text.replace("\r", " "), spans, view))
+    return _in_cell(inline.render(text.replace("\r", " "), spans, view, alone=alone))
 
 
 def _in_cell(markdown: str) -> str:
@@ -67,19 +67,19 @@ def _in_cell(markdown: str) -> str:
     return "<br>".join(lines).replace("|", r"\|")
 
 
-def _flat(blocks: Sequence[Block], view: View) -> Iterator[str]:
+def _flat(blocks: Sequence[Block], view: View, alone: bool = False) -> Iterator[str]:
     """The lines of a cell."""
     for block in blocks:
         if not view.shows(block):
             if block.role is Role.DELETED:
                 yield inline.PENDING
         elif isinstance(block, Text):
-            if line := _flat_text(block, view):
+            if line := _flat_text(block, view, alone):
                 yield line
         elif isinstance(block, Table):
             if block.caption:
-                yield _cell_text(block.caption, (), view)
-            yield from (r" \| ".join(row) for row in table_rows(block, view) if any(row))
+                yield _cell_text(block.caption, (), view, alone=False)
+            yield from (r" \| ".join(row) for row in table_rows(block, view, nested=True) if any(row))
         elif isinstance(block, Container):
             label = leaves.note_label(block) if isinstance(block, Note) else ""
             label = leaves.ours(block.label) if isinstance(block, Box) else label
@@ -89,10 +89,10 @@ def _flat(blocks: Sequence[Block], view: View) -> Iterator[str]:
             yield _in_cell(remark)
 
 
-def _flat_text(block: Text, view: View) -> str:
+def _flat_text(block: Text, view: View, alone: bool) -> str:
     if isinstance(block, Formula):
         return _in_cell(f"${inline.latex(block.latex)}$")
-    text = _cell_text(block.text, block.spans, view)
+    text = _cell_text(block.text, block.spans, view, alone)
     if isinstance(block, ListItem):
         return f"{_in_cell(leaves.ours(block.label)) or '•'} {text}"
     if isinstance(block, Heading) and block.label:

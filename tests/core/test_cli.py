@@ -1,0 +1,177 @@
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+import unabridged
+from unabridged.cli import build_parser, main
+
+from builders.ole import compound_file
+from builders.package import png
+
+ROOT = Path(__file__).parents[2]
+REPORT, ORDERS = ROOT / "samples" / "report.docx", ROOT / "samples" / "orders.xlsx"
+COMMAND = [sys.executable, "-m", "unabridged"]
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        return main([str(argument) for argument in arguments]), *capsys.readouterr()
+
+    return run
+
+
+def commands():
+    return build_parser()._subparsers._group_actions[0].choices
+
+
+def test_content_and_coverage_go_to_separate_streams(run):
+    status, out, err = run("read", REPORT)
+    assert (status, out) == (0, unabridged.extract(REPORT).markdown())
+    assert re.fullmatch(r"complete: 100% .* Set aside: deleted text \(5 characters\), --changes shows it\n", err)
+
+
+def test_changes_are_no_longer_called_set_aside_when_shown(run):
+    _, out, err = run("read", REPORT, "--changes")
+    assert "[deleted by Finance: sixty][inserted by Finance: thirty]" in out
+    assert "Set aside" not in err
+
+
+@pytest.mark.parametrize("extra", [[], ["--window"], ["--json"]])
+def test_strict_judges_the_whole_file(run, tmp_path, extra):
+    path = tmp_path / "a.txt"
+    path.write_bytes(b"fine\n" * 50_000)
+    assert run("read", path, "--strict", *extra)[0] == 0
+    path.write_bytes(b"fine\n" * 50_000 + b"\xff")
+    assert run("read", path, "--encoding", "utf-8", *extra)[0] == 0
+    assert run("read", path, "--encoding", "utf-8", "--strict", *extra)[0] == 1
+
+
+def test_cursor_from_one_run_works_in_the_next(run):
+    _, first, err = run("read", ORDERS, "--max-lines", 12)
+    assert err.startswith("pending")
+    _, second, _ = run("read", ORDERS, *re.search(r"<!-- more: (.*) -->", first)[1].split())
+    assert re.findall(r"\| (004\d\d) ", first + second) == [f"00{number}" for number in range(401, 413)]
+
+
+@pytest.mark.parametrize("sample", [REPORT, ORDERS, ROOT / "README.md"], ids=lambda path: path.name)
+@pytest.mark.parametrize("command", [["read"], ["read", "--window"], ["outline"]], ids=" ".join)
+def test_json_follows_the_published_schema(run, sample, command):
+    schema = json.loads((ROOT / "docs" / "schema.json").read_text(encoding="utf-8"))
+    jsonschema.validate(json.loads(run(*command, sample, "--json")[1]), schema)
+
+
+def test_published_schema_is_current(run):
+    assert json.loads(run("schema")[1]) == json.loads((ROOT / "docs" / "schema.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("sample", [REPORT, ORDERS], ids=lambda path: path.name)
+def test_streamed_json_is_the_librarys_dict(run, sample):
+    assert json.loads(run("read", sample, "--json")[1]) == unabridged.extract(sample).to_dict()
+
+
+def test_json_sends_no_control_codes(run, tmp_path):
+    (path := tmp_path / "a.txt").write_text("a\x1b\x7f\x9bb", encoding="utf-8")
+    out = run("read", path, "--json")[1]
+    assert out.isascii()
+    assert json.loads(out)["parts"][0]["blocks"][0]["text"] == "a\x1b\x7f\x9bb"
+
+
+@pytest.mark.parametrize(
+    ("content", "arguments", "message"),
+    [
+        (None, [], "there is no such file. Check the path."),
+        (b"", [], "an empty file (0 bytes)"),
+        (png(), [], "a PNG image"),
+        (compound_file({"EncryptedPackage": b"x"}), [], "encrypted"),
+        (ORDERS.read_bytes(), ["--at", "Costs!A1"], "The parts are 'Orders'"),
+        (b"text", ["--cursor", "00000000.0.1.1.0.0"], "the cursor is stale"),
+        (b"text", ["--max-chars", "5"], "at least 100 characters"),
+        (b"text", ["--type", "wav"], "Choose one of: text, markdown"),
+        (b"text", ["--limit", "file_bytes=2"], "past the limit of 2"),
+        (b"text", ["--limit", "speed=2"], "file_bytes, unpacked_bytes"),
+        (b"text", ["--frobnicate"], "See `unabridged --help`"),
+        (b"text", ["-o", "/no/such/folder/out.md"], "can't write to"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_gets_one_line_and_status_2(run, tmp_path, content, arguments, message):
+    path = tmp_path / "input"
+    if content is not None:
+        path.write_bytes(content)
+    status, out, err = run("read", path, *arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_folder_is_refused(run, tmp_path):
+    assert run("read", tmp_path) == (2, "", f"unabridged: {tmp_path}: this is a folder. Name a file in it.\n")
+
+
+def test_file_name_sends_no_control_codes(run):
+    assert "\x1b" not in run("read", "a\x1b[2J.txt")[2]
+
+
+def test_output_file_is_replaced_only_on_success(run, tmp_path):
+    (target := tmp_path / "out.md").write_text("precious")
+    assert run("read", REPORT, "--at", "nowhere", "-o", target)[0] == 2
+    assert run("read", target, "-o", target)[0] == 2
+    assert target.read_text() == "precious"
+    assert run("read", REPORT, "-o", target)[:2] == (0, "")
+    assert target.read_text(encoding="utf-8").startswith("# Depot report")
+    assert os.listdir(tmp_path) == ["out.md"]
+
+
+def test_standard_input_is_read_from_a_pipe():
+    done = subprocess.run([*COMMAND, "read", "-"], input=REPORT.read_bytes(), capture_output=True, check=True)
+    assert done.stdout.decode() == unabridged.extract(REPORT).markdown()
+
+
+def test_output_is_utf8_in_any_locale():
+    environment = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii", "PYTHONUTF8": "0"}
+    done = subprocess.run([*COMMAND, "read", "-"], input="café".encode(), capture_output=True, env=environment)
+    assert done.stdout == "café".encode()
+
+
+def test_closed_pipe_ends_quietly(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes(b"line\n" * 500_000)
+    with subprocess.Popen([*COMMAND, "read", path], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        child.stdout.readline()
+        child.stdout.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 0)
+
+
+def test_text_loads_no_other_formats_dependency():
+    script = "import sys, unabridged; unabridged.extract(b'hello').markdown(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert {"lxml", "msgspec", "olefile", "pypdfium2_raw", "pyromark"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("name", commands())
+def test_examples_in_the_help_run(run, name, tmp_path, monkeypatch):
+    for sample in (REPORT, ORDERS):
+        (tmp_path / sample.name).write_bytes(sample.read_bytes())
+    monkeypatch.chdir(tmp_path)
+    examples = commands()[name].epilog.splitlines()[1:]
+    assert {run(*shlex.split(example)[1:])[0] for example in examples} == {0}
+
+
+@pytest.mark.parametrize("name", commands())
+def test_every_command_and_flag_is_in_the_manual(name):
+    manual = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
+    flags = [action.option_strings[-1] for action in commands()[name]._actions if action.option_strings]
+    assert [word for word in [f"`{name}", *flags] if word not in manual and word != "--help"] == []
+
+
+def test_readme_shows_the_real_output(run):
+    _, out, err = run("read", REPORT)
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert out in readme
+    assert err in readme

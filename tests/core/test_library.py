@@ -1,0 +1,101 @@
+import io
+from pathlib import Path
+
+import pytest
+
+import unabridged
+from unabridged.model import Contents, Paragraph, PartKind, PartPlan
+
+REPORT = Path(__file__).parents[2] / "samples" / "report.docx"
+
+
+class Pipe:
+    """A stream that can only be read."""
+
+    def __init__(self, data):
+        self.read = io.BytesIO(data).read
+
+
+@pytest.mark.parametrize("wrap", [bytes, bytearray, io.BytesIO, Pipe])
+def test_every_form_of_input_reads_alike(wrap):
+    document, expected = unabridged.extract(wrap(REPORT.read_bytes())), unabridged.extract(str(REPORT))
+    assert (document.markdown(), document.sha256) == (expected.markdown(), expected.sha256)
+
+
+def test_callers_file_is_left_open():
+    with REPORT.open("rb") as file:
+        with unabridged.open(file) as document:
+            assert document.name == "report.docx"
+        assert not file.closed
+
+
+@pytest.mark.parametrize("given", [io.StringIO("text"), 7, None])
+def test_other_input_is_refused(given):
+    with pytest.raises(unabridged.UsageError, match="binary mode"):
+        unabridged.extract(given)
+
+
+def test_lazy_document_is_pending_until_every_part_is_read():
+    with unabridged.open(REPORT) as document:
+        assert (document.coverage.status, document.coverage.extracted.characters) == ("pending", 0)
+        document.part("body").markdown()
+        assert document.coverage.status == "pending"
+        assert document.finish().status == "complete"
+    assert document.coverage.estimate == unabridged.extract(REPORT).coverage.estimate
+
+
+def test_reading_twice_counts_once():
+    with unabridged.open(b"abc") as document:
+        assert document.markdown() == document.markdown()
+        assert document.coverage.extracted.characters == 3
+
+
+def test_closed_document_says_so():
+    with unabridged.open(REPORT) as document:
+        pass
+    with pytest.raises(unabridged.UsageError, match="closed"):
+        document.markdown()
+
+
+def test_extracted_document_outlives_its_file(tmp_path):
+    (path := tmp_path / "a.txt").write_text("hello")
+    with unabridged.extract(path) as document:
+        path.unlink()
+    assert (document.markdown(), document.window().content) == ("hello", "hello")
+
+
+def test_outline_of_the_sample():
+    outline = unabridged.extract(REPORT).outline()
+    assert [part.name for part in outline.parts] == ["body", "notes", "comments", "margins"]
+    assert "\n    Payment terms  (#payment-terms, 43 characters)\n" in str(outline)
+    assert outline.metadata["title"] == "Depot report"
+
+
+@pytest.fixture
+def with_parts(monkeypatch):
+    def extract(**parts):
+        plans = [PartPlan(name, PartKind.PAGE, read) for name, read in parts.items()]
+        monkeypatch.setattr("unabridged.readers.text.read", lambda source: Contents(plans))
+        return unabridged.extract(b".")
+
+    return extract
+
+
+def test_part_takes_a_name_or_an_index_and_a_name_wins(with_parts):
+    document = with_parts(**{"a": list, "0": list, "b": list})
+    assert [document.part(key).name for key in ("a", 0, "0", 2, "2", -1)] == ["a", "0", "0", "b", "b", "b"]
+    with pytest.raises(unabridged.AddressError, match="no part 3. The parts are 'a', '0', 'b'"):
+        document.part(3)
+
+
+def test_fault_in_a_reader_costs_the_rest_of_that_part_alone(with_parts):
+    def broken():
+        yield Paragraph("before")
+        raise KeyError("oops")
+
+    document = with_parts(p1=broken, p2=lambda: [Paragraph("after")])
+    assert document.markdown() == (
+        "<!-- p1 -->\n\nbefore\n\n[not read: the rest of the page: the reader met something that it can't handle "
+        "(KeyError: 'oops'); get an intact copy of the file]\n\n<!-- p2 -->\n\nafter\n"
+    )
+    assert document.coverage.status == "shallow"

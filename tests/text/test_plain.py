@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import unabridged
+
+FRENCH = "Le garçon a mangé une crème brûlée à côté de l'hôtel.\nDeuxième ligne, très brève.\n"
+
+
+@given(st.text(st.characters(exclude_categories=["Cc", "Cs"]) | st.sampled_from("\n\t")))
+def test_text_comes_out_unchanged(text):
+    document = unabridged.extract(f"x{text}".encode(), type="text")
+    assert (document.markdown(), document.coverage.status) == (f"x{text}", "complete")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_any_encoding_and_line_end_reads_alike(encoding, line_end):
+    assert unabridged.extract(FRENCH.replace("\n", line_end).encode(encoding)).markdown() == FRENCH
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp932", "①会議は午後三時から始まります。資料をご用意ください。\n"),
+        ("iso2022_jp", "会議は午後三時から始まります。\n"),
+        ("cp1251", "Склад закрыт до среды, приходите позже.\n"),
+        ("cp874", "สวัสดีครับ ยินดีต้อนรับ\n"),
+    ],
+)
+def test_guessed_encoding_is_reported(encoding, text):
+    document = unabridged.extract(text.encode(encoding))
+    assert document.markdown() == text
+    assert "the encoding was guessed as" in document.coverage.notices[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_long_ascii_opening_does_not_decide_the_encoding(encoding):
+    text = "plain line\n" * 120_000 + FRENCH
+    assert unabridged.extract(text.encode(encoding)).markdown() == text
+
+
+def test_line_end_split_between_chunks_is_one():
+    assert unabridged.extract(b"a" * 65535 + b"\r\nb").markdown() == "a" * 65535 + "\nb"
+
+
+@pytest.mark.parametrize("encoding", ["cp850", "utf-16-le", "utf-32"])
+def test_named_encoding_is_used(encoding):
+    assert unabridged.extract(FRENCH.encode(encoding), encoding=encoding).markdown() == FRENCH
+
+
+def test_utf16_without_a_mark_is_refused_with_the_way_in():
+    with pytest.raises(unabridged.UnsupportedError, match="--encoding utf-16-le"):
+        unabridged.extract(FRENCH.encode("utf-16-le"))
+
+
+@pytest.mark.parametrize("name", ["klingon", "zip"])
+def test_unknown_encoding_is_refused(name):
+    with pytest.raises(unabridged.UsageError, match="not a known encoding"):
+        unabridged.extract(b"hello", encoding=name)
+
+
+def test_undecodable_bytes_are_counted_with_their_first_offset():
+    data = b"good\n" * 20_000 + b"a\xff\xfeb\n" + b"good\n" * 20_000 + b"\xe2\x82"
+    document = unabridged.extract(data, encoding="utf-8")
+    [omission] = document.coverage.omissions
+    assert (omission.reason, omission.count, omission.offset, omission.address) == ("degraded", 4, 100_001, "L20001")
+    assert "a\ufffd\ufffdb\n" in document.markdown()
+    assert document.coverage.status == "partial"
+
+
+def test_terminal_codes_are_made_visible():
+    assert unabridged.extract(b"\x1b[31mred\x1b[0m\n").markdown() == "␛[31mred␛[0m\n"
+
+
+def test_file_of_only_a_byte_order_mark_says_it_is_empty():
+    document = unabridged.extract(b"\xef\xbb\xbf")
+    assert (document.markdown(), document.coverage.empty) == ("[the document is empty]\n", True)
+
+
+@pytest.mark.parametrize("text", ["---\n", "😀"])
+def test_text_without_letters_is_unchanged(text):
+    assert unabridged.extract(text.encode()).markdown() == text
