@@ -24,11 +24,21 @@ def count_chart(package: Package, part: str) -> Tally:
         else:
             texts.append(text)
     etree.strip_elements(root, "{*}tx")
-    # Each series repeats the categories, which count once.
-    sources = [*root.iter("{*}cat", "{*}xVal"), *root.iterfind(".//{*}strDim[@type='cat']")]
-    categories = [_points(source) for source in sources]
-    repeats = sum(map(len, categories)) - sum(map(len, set(categories)))
-    return Tally(characters=letters("".join(texts)), cells=names + len(_points(root)) - repeats)
+    return Tally(characters=letters("".join(texts)), cells=names + len(_points(root)) - _repeated_categories(root))
+
+
+def _repeated_categories(root: Element) -> int:
+    """Each series has its own copy of the categories, or of some of them."""
+    sources = [*root.iter("{*}cat", "{*}xVal"), *root.iterfind(".//{*}*[@type='cat']")]
+    seen: dict[frozenset[tuple[str | None, str]], None] = {}
+    repeats = 0
+    for points in map(_points, sources):
+        found = frozenset(points)
+        if found in seen or (seen and found <= next(iter(seen))):
+            repeats += len(points)
+        else:
+            seen[found] = None
+    return repeats
 
 
 def _points(element: Element) -> tuple[tuple[str | None, str], ...]:

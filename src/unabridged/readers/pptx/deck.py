@@ -17,6 +17,7 @@ from unabridged.readers.shared.drawing.bullets import ListStyle, list_style
 from unabridged.readers.shared.drawing.markup import TRUE, Origin, R, child, integer
 
 _SECTIONS = "{http://schemas.microsoft.com/office/powerpoint/2010/main}"
+_USUAL_SIZE = (12_192_000, 6_858_000)  # in EMU
 
 
 class Slide(NamedTuple):
@@ -58,11 +59,15 @@ class Deck:
     def text_style(self) -> ListStyle:
         return list_style(child(self._root, P + "defaultTextStyle"))
 
-    def is_off_slide(self, rect: Rect) -> bool:
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """The width and height of a slide."""
         size = child(self._root, P + "sldSz")
-        if size is None:
-            return False
-        width, height = integer(size.get("cx")), integer(size.get("cy"))
+        width, height = _USUAL_SIZE
+        return _USUAL_SIZE if size is None else (integer(size.get("cx"), width), integer(size.get("cy"), height))
+
+    def is_off_slide(self, rect: Rect) -> bool:
+        width, height = self.size
         return rect.right < 0 or rect.bottom < 0 or rect.left >= width or rect.top >= height
 
     def _slides(self) -> list[Slide]:

@@ -84,6 +84,11 @@ def top_shapes(root: Element) -> Iterator[Element]:
             yield from _members(tree)
 
 
+def as_title(blocks: Sequence[Block]) -> list[Block]:
+    heading = Heading(*run_together(blocks), level=_TITLE_LEVEL, locator=blocks[0].locator)
+    return [heading, *(block for block in blocks if not isinstance(block, Text))]
+
+
 def with_role(blocks: list[Block], role: Role) -> list[Block]:
     for block in descend(blocks):
         if block.role is Role.BODY:
@@ -116,8 +121,7 @@ def _text_shape(canvas: Canvas, shape: Element, placeholder: Placeholder, alt: s
     body = child(shape, P + "txBody")
     blocks = [] if body is None else read_text(canvas.origin, body, placeholder.style)
     if blocks and family(placeholder.kind) == "title":
-        others = [block for block in blocks if not isinstance(block, Text)]
-        blocks = [Heading(*run_together(blocks), level=_TITLE_LEVEL), *others]
+        blocks = as_title(blocks)
     for properties in shape.iterchildren(P + "spPr"):
         if (fill := next(properties.iter(A + "blip"), None)) is not None and placeholder.kind not in MARGINS:
             return [*blocks, blip_figure(canvas.origin, fill, alt)]

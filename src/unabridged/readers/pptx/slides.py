@@ -8,10 +8,11 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Gap, Label, Omission, Reason, Role, Unit
 from unabridged.readers.pptx.comments import Comments
 from unabridged.readers.pptx.deck import Deck, Slide
-from unabridged.readers.pptx.layouts import Templates, family
+from unabridged.readers.pptx.layouts import Templates
 from unabridged.readers.pptx.names import P
 from unabridged.readers.pptx.repeats import Margins, TemplateText, margin_kind
 from unabridged.readers.pptx.shapes import Canvas, Shape, top_shapes, with_role
+from unabridged.readers.pptx.titles import title_of
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.drawing.files import blip_figure
 from unabridged.readers.shared.drawing.graphics import read_linked
@@ -59,14 +60,14 @@ class SlideReader:
             return [*remarks, gaps.damaged("slide", error, Unit.SLIDES)]
         canvas = Canvas(self._deck, self._deck.origin(slide.part), self._templates.layout_of(slide.part))
         shapes, margins = _apart_from_margins(canvas, root)
-        titles = [shape for shape in shapes if family(shape.kind) == "title"][:1]
+        title = title_of(shapes, self._deck.size[1])
         hidden = root.get("show") in ("0", "false")
         blocks = [
-            *canvas.in_order(titles),
+            *(title.blocks if title else []),
             *([Label("hidden slide")] if hidden else []),
             *remarks,
             *_background(canvas.origin, root),
-            *canvas.in_order([shape for shape in shapes if not (titles and shape is titles[0])]),
+            *canvas.in_order([shape for shape in shapes if not (title and shape.element is title.element)]),
             *_controls(canvas.origin, root, links),
             *_unplaced(canvas.origin, root, links),
             *self._margins.blocks(slide, margins),

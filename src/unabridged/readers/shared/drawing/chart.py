@@ -44,7 +44,7 @@ def read_chart(package: Package, part: str) -> Box:
 
 
 def _name(space: Element) -> str:
-    """ "Bar chart", "Bar and line chart"."""
+    """Such as "Bar and line chart"."""
     plots = [local_name(plot).removesuffix("Chart").removesuffix("3D") for plot in space.iterfind("*/{*}plotArea/*")]
     plots += [series.get("layoutId", "") for series in space.iter("{*}series")]
     kinds = dict.fromkeys(_KINDS[plot] for plot in plots if plot in _KINDS)
@@ -93,12 +93,12 @@ def _point_labels(origin: Origin, series: Series) -> dict[int, Cell]:
 
 
 def _tables(origin: Origin, series: Sequence[Series], labels: Sequence[dict[int, Cell]]) -> Iterator[Table]:
-    """A table for each set of categories. A series that names none takes those of the series before it."""
-    tables: dict[object, list[_Column]] = {}
-    key: object = ()
+    """A table for each set of categories. A series joins the first when it names only some of its, or none."""
+    tables: dict[frozenset[tuple[int, str]], list[_Column]] = {}
     for number, (one, own_labels) in enumerate(zip(series, labels, strict=True), 1):
-        if one.categories:
-            key = tuple(tuple((index, point.stored) for index, point in level.items()) for level in one.categories)
+        key = frozenset((index, point.stored) for level in one.categories for index, point in level.items())
+        if key <= (first := next(iter(tables), key)):
+            key = first
         if key not in tables:
             tables[key] = [_Column(Cell([]), _cells(level)) for level in one.categories]
         tables[key] += _columns(one, number, own_labels)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element
-from unabridged.model import Block, Box, ListItem
+from unabridged.model import Block, Box, Gap, ListItem
 from unabridged.readers.shared.drawing.files import blip_figure
 from unabridged.readers.shared.drawing.markup import A, Origin, child, integer
 from unabridged.readers.shared.drawing.text import read_text, run_together
@@ -15,14 +15,14 @@ _D = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}"
 _DEEPEST = 16
 
 
-def read_diagram(package: Package, part: str) -> Box:
+def read_diagram(package: Package, part: str) -> list[Block]:
     origin, model = Origin(package, part), package.xml(part)
-    blocks: list[Block] = list(_items(origin, model))
+    blocks = list(_items(origin, model))
     blocks += [blip_figure(origin, blip, "") for blip in model.iter(A + "blip")]
-    return Box(blocks, label="Diagram", locator=part)
+    return [Box(blocks, label="Diagram", locator=part)] if blocks else []
 
 
-def _items(origin: Origin, model: Element) -> Iterator[ListItem]:
+def _items(origin: Origin, model: Element) -> Iterator[Block]:
     """Depth first from the root, and then whatever no connection reaches."""
     points = list(model.iter(_D + "pt"))
     by_id = {point.get("modelId", ""): point for point in points}
@@ -37,10 +37,12 @@ def _items(origin: Origin, model: Element) -> Iterator[ListItem]:
             continue
         seen.add(point)
         body = child(point, _D + "t")
-        text, spans = run_together(() if body is None else read_text(origin, body))
+        blocks = [] if body is None else read_text(origin, body)
+        text, spans = run_together(blocks)
         if text:
             yield ListItem(text, spans, depth=depth)
             depth = min(depth + 1, _DEEPEST)
+        yield from (block for block in blocks if isinstance(block, Gap))
         stack += [(by_id[name], depth) for name in reversed(below.pop(point.get("modelId", ""), [])) if name in by_id]
 
 

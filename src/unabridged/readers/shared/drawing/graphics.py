@@ -11,8 +11,18 @@ from unabridged.readers.shared.drawing.markup import A, Origin, R, branch, descr
 from unabridged.readers.shared.drawing.table import read_table
 from unabridged.readers.shared.drawing.text import read_text
 
-# By the start of their program's id: objects that are pictures, and the stub in which think-cell keeps its settings.
-_PICTURE_PROGRAMS = ("Paint.Picture", "PBrush", "MSPhotoEd", "MS_ClipArt_Gallery", "Photoshop.Image", "StaticMetafile")
+# By the start of their program's id, or with none of their name: objects that are pictures.
+_PICTURE_PROGRAMS = (
+    "Paint.Picture",
+    "PBrush",
+    "MSPhotoEd",
+    "MS_ClipArt_Gallery",
+    "Photoshop.Image",
+    "StaticMetafile",
+    "Photo Editor Photo",
+    "Bitmap Image",
+)
+# The stub in which think-cell keeps its settings. Its charts are ordinary shapes.
 _NO_CONTENT_PROGRAMS = ("TCLayout.ActiveDocument",)
 
 
@@ -33,7 +43,7 @@ def read_linked(origin: Origin, relationship_id: str, subject: str) -> list[Bloc
             return [read_chart(origin.package, part)]
         from unabridged.readers.shared.drawing.diagram import read_diagram
 
-        return [read_diagram(origin.package, part)]
+        return read_diagram(origin.package, part)
     except DamagedError as error:
         return [gaps.damaged(subject, error)]
 
@@ -50,7 +60,7 @@ def _picture(origin: Origin, picture: Element, alt: str) -> list[Block]:
 
 
 def _ole_object(origin: Origin, element: Element, alt: str) -> list[Block]:
-    program = element.get("progId", "")
+    program = element.get("progId") or element.get("name", "")
     if program.startswith(_NO_CONTENT_PROGRAMS):
         return []
     # PowerPoint writes the object twice, and only the fallback copy has the picture that stands for it.

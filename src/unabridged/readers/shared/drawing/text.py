@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from unabridged.containers.xml import Element, tag_of
-from unabridged.model import Block, Formula, ListItem, Mark, Paragraph, Span, Text
+from unabridged.model import Block, Formula, Gap, ListItem, Mark, Omission, Paragraph, Reason, Span, Text, Unit
 from unabridged.readers.shared import spans
 from unabridged.readers.shared.drawing.bullets import LEVELS, NO_BULLET, ListStyle, Numbering, bullet_of, list_style
 from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, branch, child, integer
@@ -23,6 +23,7 @@ def read_text(origin: Origin, body: Element, inherited: ListStyle | None = None)
     style = {**(inherited or {}), **list_style(child(body, A + "lstStyle"))}
     numbering = Numbering()
     blocks: list[Block] = []
+    unmapped = 0
     for paragraph in _paragraphs(body):
         level, bullet = 0, None
         if (properties := child(paragraph, _P_PR)) is not None:
@@ -35,11 +36,13 @@ def read_text(origin: Origin, body: Element, inherited: ListStyle | None = None)
         label = numbering.label(level, bullet, empty)
         if empty:
             continue
+        if not text.isascii():
+            unmapped += sum(map(len, _PRIVATE_USE.findall(text)))
         if bullet.shown:
             blocks.append(ListItem(text, builder.spans, depth=level, label=label))
         else:
             blocks.append(_unlisted(text, builder.spans))
-    return blocks
+    return [*blocks, _unmapped_gap(unmapped)] if unmapped else blocks
 
 
 def run_together(blocks: Iterable[Block]) -> tuple[str, list[Span]]:
@@ -62,6 +65,12 @@ def _paragraphs(body: Iterable[Element]) -> Iterable[Element]:
             yield element
         elif element.tag == ALTERNATIVES:
             yield from _paragraphs(branch(element))
+
+
+def _unmapped_gap(count: int) -> Gap:
+    cause = "its font gives it no known meaning, so it stands as a private-use character"
+    advice = "open the file in its own program to see it"
+    return Gap(Omission("symbol", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice), visible=False)
 
 
 def _unlisted(text: str, marks: list[Span]) -> Block:
