@@ -47,6 +47,5 @@ def _read_body(file: WordFile) -> Iterator[Block]:
     except DamagedError as error:
         story.report_once(damaged("list of links", error))
     yield from read_blocks(intact(), "body", story)
-    yield from story.take_gaps()
     if faults:
         raise faults[0]

@@ -1,6 +1,7 @@
 """A run of block-level elements, as in the body, a cell, a note or a text box."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -9,6 +10,7 @@ from unabridged.model import Block, Box, Code, Gap, Mark, Omission, Paragraph, Q
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import ALTERNATE_CONTENT, W, inside, located
 from unabridged.readers.docx.paragraphs import Format, paragraph_blocks, read_format
+from unabridged.readers.docx.plain import plain_paragraph
 from unabridged.readers.docx.runs import HANDLERS, read_inline
 from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
 from unabridged.readers.docx.tables import read_table
@@ -39,24 +41,37 @@ class _Flow:
         yield from self._read(elements, path, change)
         if self._open:
             yield from self._close()
+        if self._story.gaps:
+            yield from self._story.take_gaps()
 
     def _read(self, elements: Iterable[Element], path: str, change: Change | None) -> Iterator[Block]:
+        story = self._story
         for element, tag, locator in located(elements, path):
             if tag == _PARAGRAPH:
-                yield from self._paragraph(element[:], locator, change)
+                content = element[:]
+                plain = None if self._open or change or story.fields else plain_paragraph(content, story, locator)
+                if plain and not story.gaps:
+                    yield plain
+                else:
+                    yield from self._paragraph(content, locator, change)
             elif tag == _TABLE:
                 yield from self._close()
-                yield read_table(element, locator, self._story, change, read_blocks)
+                yield read_table(element, locator, story, change, read_blocks)
             elif tag in _INLINE or (element.text or "").strip():
                 yield from self._paragraph([element], locator, change)
             else:
                 yield from self._read(inside(element), locator, within(change, element))
 
     def _paragraph(self, content: list[Element], locator: str, change: Change | None) -> Sequence[Block]:
-        properties = content.pop(0) if content and content[0].tag == _PROPERTIES else None
+        properties = next((element for element in content if element.tag == _PROPERTIES), None)
         format = read_format(properties, self._story, change)
         line = self._open[0] if self._open else Line(self._story)
+        length = line.length
         read_inline(content, line, Scope(format.style, change))
+        if self._open:
+            _, earlier, locator = self._open
+            if line.length == length:  # Word gives joined paragraphs the later one's format, unless that is empty
+                format = replace(earlier, change=format.change, drop_cap=False)
         self._open = (line, format, locator)
         if format.drop_cap:
             return ()

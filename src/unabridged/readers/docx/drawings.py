@@ -8,6 +8,7 @@ from unabridged.model import Block, Box, Gap, Label, Omission, Paragraph, Reason
 from unabridged.readers.docx.markup import R, chosen
 from unabridged.readers.docx.story import BlockReader, Change, Story
 from unabridged.readers.shared.drawing import embedded_object, figure, graphic
+from unabridged.readers.shared.drawing.markup import description
 
 _OFFICE = "{urn:schemas-microsoft-com:office:office}"
 _WORD_SHAPES = frozenset({"wsp", "wgp", "wpc"})
@@ -30,20 +31,21 @@ class Drawing:
             yield from handler(self, element, alt) if handler else self.read(element, element.get("alt") or alt)
 
     def _frame(self, element: Element, alt: str) -> Iterable[Block]:
-        alt = _description(element.find("{*}docPr"))
+        alt = description(element.find("{*}docPr"))
         return list(self.read(element, alt)) or self._placed([Label(f"drawing: {alt}")] if alt else [])
 
     def _graphic(self, element: Element, alt: str) -> Iterable[Block]:
-        if any(local_name(shape) in _WORD_SHAPES for shape in element):
+        if any(local_name(shape) in _WORD_SHAPES for shape in element) or element.find(".//{*}txbxContent") is not None:
             return self.read(element, alt)
         return self._placed(graphic(self._story.package, self._story.part, element, alt))
 
     def _picture(self, element: Element, alt: str) -> Iterable[Block]:
-        return self.read(element, _description(element.find("{*}nvPicPr/{*}cNvPr")) or alt)
+        return self.read(element, description(element.find("{*}nvPicPr/{*}cNvPr")) or alt)
 
     def _image(self, element: Element, alt: str) -> Iterable[Block]:
         names = (R + "embed", R + "link", R + "id", _OFFICE + "relid", R + "href")
-        relationship = next(filter(None, map(element.get, names)), None)
+        # An SVG with no bitmap beside it is named in an extension.
+        relationship = next(filter(None, (found.get(name) for found in element.iter() for name in names)), None)
         if relationship is None:
             return ()
         return self._placed([figure(self._story.package, self._story.part, relationship, alt)])
@@ -98,10 +100,6 @@ class Drawing:
             block.role = self._story.role
             block.locator = block.locator or self._path
         return blocks
-
-
-def _description(properties: Element | None) -> str:
-    return "" if properties is None else (properties.get("descr") or properties.get("title") or "").strip()
 
 
 _HANDLERS: dict[str, Callable[[Drawing, Element, str], Iterable[Block]]] = {

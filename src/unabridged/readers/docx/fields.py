@@ -20,12 +20,17 @@ def read_field_character(element: Element, line: Line, scope: Scope) -> None:
 
 
 def read_instruction(element: Element, line: Line, scope: Scope) -> None:
-    fields = line.story.fields
-    open_code = next((field for field in reversed(fields[-2:]) if not field.in_result), None)
-    if open_code:  # it may be the result of a field that is nested in this one's instruction
-        open_code.code.append(element.text or "")
-    else:  # 17.16.23: outside an instruction it is ordinary text
+    if not extend_instruction(line, element.text or ""):  # 17.16.23: outside an instruction it is ordinary text
         line.write(element.text or "", scope, spans.GENERATED)
+
+
+def extend_instruction(line: Line, text: str) -> bool:
+    """Whether `text` belongs to an instruction, as the result of a field that is nested in one does too."""
+    for field in reversed(line.story.fields[-2:]):
+        if not field.in_result:
+            field.code.append(text)
+            return True
+    return False
 
 
 def begin_field(line: Line, form: Element | None = None, code: str = "") -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from unabridged.containers.xml import Element, local_name, tag_of
+from unabridged.containers.xml import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
@@ -58,9 +58,9 @@ def located(elements: Iterable[Element], path: str) -> Iterator[tuple[Element, s
     """Each element that may hold content, with its tag and its path: `body/tbl[1]/tr[2]`."""
     counts: dict[str, int] = {}
     for element in elements:
-        tag = tag_of(element)
+        tag = str(element.tag)
         if tag not in NO_CONTENT:
-            name = local_name(element)
+            name = tag.rpartition("}")[2]
             count = counts[name] = counts.get(name, 0) + 1
             yield element, tag, f"{path}/{name}[{count}]"
 

@@ -62,7 +62,8 @@ def _read_text(element: Element, line: Line, scope: Scope) -> None:
 
 
 def _read_sign(sign: str, element: Element, line: Line, scope: Scope) -> None:
-    line.write(sign, scope)
+    if sign.isspace() or not fields.extend_instruction(line, sign):
+        line.write(sign, scope)
 
 
 def _read_symbol(namespace: str, element: Element, line: Line, scope: Scope) -> None:
@@ -70,7 +71,9 @@ def _read_symbol(namespace: str, element: Element, line: Line, scope: Scope) -> 
         code = int(element.get(namespace + "char", ""), 16)
     except ValueError:
         code = 0
-    line.write(symbol_glyph(code, element.get(namespace + "font") or scope.symbol_font), scope, spans.GENERATED)
+    glyph = symbol_glyph(code, element.get(namespace + "font") or scope.symbol_font)
+    if not fields.extend_instruction(line, glyph):
+        line.write(glyph, scope, spans.GENERATED)
 
 
 def _read_change(element: Element, line: Line, scope: Scope) -> None:
@@ -103,10 +106,9 @@ def _read_reference(kind: NoteKind, element: Element, line: Line, scope: Scope) 
 def _read_equation(element: Element, line: Line, scope: Scope) -> None:
     from unabridged.readers.shared.math import equation
 
-    for deletion in list(element.iter(W + "del", W + "moveFrom")):
+    for deletion in element.iter(W + "del", W + "moveFrom"):
         if removed := "".join(text.text or "" for text in deletion.iter(M + "t", W + "delText", _TEXT)):
             line.write(removed, scope._replace(change=within(scope.change, deletion)))
-            deletion.clear()
     if (insertion := next(element.iter(W + "ins", W + "moveTo"), None)) is not None:
         scope = scope._replace(change=within(scope.change, insertion))
     text, latex = equation(element)

@@ -56,6 +56,8 @@ class Style:
     run: Mapping[str, str | bool] = field(default_factory=dict)
     #: Whether a run without properties of its own may be anything but plain.
     affects_runs: bool = False
+    #: Whether it makes an ordinary paragraph of plain runs.
+    is_plain: bool = True
 
 
 class Look(NamedTuple):
@@ -160,7 +162,8 @@ def _derived(base: Style, key: str, element: Element | None) -> Style:
         depth = int(nested[1]) - 1 if nested else 0
         style = replace(style, list_id=list_id, list_level=list_level, list_style=key, list_depth=depth)
     marked = any(is_symbol_font(str(setting)) if tag == _FONTS else setting for tag, setting in style.run.items())
-    return replace(style, affects_runs=marked or style.purpose is Purpose.CODE)
+    is_plain = not (marked or style.level or style.list_id) and style.purpose is Purpose.TEXT
+    return replace(style, affects_runs=marked or style.purpose is Purpose.CODE, is_plain=is_plain)
 
 
 def _purpose(name: str, inherited: Purpose) -> Purpose:
