@@ -93,8 +93,10 @@ def _field(handle: Handle, page: Page, form: Handle) -> Field:
         value = _string(handle, b"V")
         text, state = ("", value) if kind in _SWITCHES else (value, "")
     elif kind in _SWITCHES:
-        if raw.FPDFAnnot_IsChecked(form, handle):
-            state = wide_string(raw.FPDFAnnot_GetFormFieldExportValue, form, handle)
+        # The widgets of a group share its value, and each one's appearance state says whether it is on (12.7.4.2).
+        if (shown := _string(handle, b"AS")) != "Off":
+            value = wide_string(raw.FPDFAnnot_GetFormFieldValue, form, handle)
+            state = (shown or _string(handle, b"V")) if value in ("", "Off") else value
     elif kind not in (raw.FPDF_FORMFIELD_PUSHBUTTON, raw.FPDF_FORMFIELD_SIGNATURE):
         text = _chosen(handle, form) or wide_string(raw.FPDFAnnot_GetFormFieldValue, form, handle)
     signed = kind == raw.FPDF_FORMFIELD_SIGNATURE and bool(raw.FPDFAnnot_HasKey(handle, b"V"))

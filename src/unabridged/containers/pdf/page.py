@@ -13,6 +13,8 @@ from unabridged.model import Rectangle
 #: The forms (ISO 32000-1, 8.10) that an object stands in, the innermost first.
 Forms = tuple[Handle, ...]
 
+_SAMPLES = 9
+
 _unicode = unchecked(raw.FPDFText_GetUnicode)
 _page_object = unchecked(raw.FPDFPage_GetObject)
 _form_object = unchecked(raw.FPDFFormObj_GetObject)
@@ -25,13 +27,25 @@ class Page:
         self.handle = raw.FPDF_LoadPage(document, index)
         if not self.handle:
             raise DamagedError("the file's entry for the page is missing or broken")
-        self.text = raw.FPDFText_LoadPage(self.handle)
         #: As it is shown, so after its rotation.
         self.width: float = raw.FPDF_GetPageWidthF(self.handle)
         self.height: float = raw.FPDF_GetPageHeightF(self.handle)
         self._quarter_turns: int = raw.FPDFPage_GetRotation(self.handle)
-        self._edges = raw.FS_RECTF()
-        raw.FPDF_GetPageBoundingBox(self.handle, self._edges)
+        edges = raw.FS_RECTF()
+        raw.FPDF_GetPageBoundingBox(self.handle, edges)
+        self._frame = edges.left, edges.top, edges.right - edges.left, edges.top - edges.bottom
+        self.text = self._load_text()
+
+    def _load_text(self) -> Handle:
+        """pdfium orders text as if it were shown upright, so a page whose text is not is turned while it does."""
+        text = raw.FPDFText_LoadPage(self.handle)
+        turns = _main_turns(text)
+        if turns is not None and turns != self._quarter_turns:
+            raw.FPDFText_ClosePage(text)
+            raw.FPDFPage_SetRotation(self.handle, turns)
+            text = raw.FPDFText_LoadPage(self.handle)
+            raw.FPDFPage_SetRotation(self.handle, self._quarter_turns)
+        return text
 
     def close(self) -> None:
         raw.FPDFText_ClosePage(self.text)
@@ -60,13 +74,12 @@ class Page:
 
     def shown(self, left: float, bottom: float, right: float, top: float) -> Rectangle:
         """A box in the file's coordinates, as measured from the top left corner of the page as it is shown."""
-        edges = self._edges
-        box = (left - edges.left, edges.top - top, right - edges.left, edges.top - bottom)
-        width, height = edges.right - edges.left, edges.top - edges.bottom
+        x, y, width, height = self._frame
+        box = (left - x, y - top, right - x, y - bottom)
         for _ in range(self._quarter_turns):
             box = (height - box[3], box[0], height - box[1], box[2])
             width, height = height, width
-        return round(box[0], 2), round(box[1], 2), round(box[2], 2), round(box[3], 2)
+        return box
 
     def box_of(self, handle: Handle, forms: Forms) -> Rectangle:
         sides = [ctypes.c_float() for _ in range(4)]
@@ -85,6 +98,25 @@ class Page:
         width = min(box[2], self.width) - max(box[0], 0)
         height = min(box[3], self.height) - max(box[1], 0)
         return width * height / (self.width * self.height) if width > 0 and height > 0 else 0
+
+
+def _main_turns(text: Handle) -> int | None:
+    """How most of the text is turned in the file, anticlockwise, judged by a few characters."""
+    count = raw.FPDFText_CountChars(text)
+    m = raw.FS_MATRIX()
+    votes = []
+    for index in range(0, count, count // _SAMPLES + 1):
+        if not raw.FPDFText_IsGenerated(text, index) and raw.FPDFText_GetMatrix(text, index, m):
+            votes.append(quarter_turns(m))
+    return max(votes, key=votes.count, default=None)
+
+
+def quarter_turns(matrix: Handle) -> int:
+    """Of the baseline, anticlockwise."""
+    a, b = matrix.a, matrix.b
+    if abs(b) > abs(a):
+        return 1 if b > 0 else 3
+    return 2 if a < 0 else 0
 
 
 def flattened(handles: Iterator[Handle], forms: Forms = ()) -> Iterator[tuple[int, Handle, Forms]]:

@@ -55,6 +55,10 @@ def _read_page(pdf: Pdf, page: Page) -> list[Block]:
         from unabridged.readers.pdf import extras
 
         blocks += extras.annotation_blocks(pdf, page)
+    for block in blocks:
+        if isinstance(block.locator, tuple):
+            left, top, right, bottom = block.locator
+            block.locator = round(left, 1), round(top, 1), round(right, 1), round(bottom, 1)
     return blocks
 
 

@@ -6,27 +6,29 @@ import re
 import string
 from collections.abc import Sequence
 
-from unabridged.containers.pdf.library import raw
+from unabridged.containers.pdf.library import Handle, raw
 from unabridged.containers.pdf.page import Page
 
 #: The longest name that a PDF may hold (ISO 32000-1, annex C), and its terminator.
 _NAME_BYTES = 128
 _SYMBOL_FONT = re.compile(r"symbol|webdings|wingdings(?:[ -]?[23])?", re.IGNORECASE)
 _DINGBAT_FONT = re.compile("dingbats|dings", re.IGNORECASE)
+_LEADING = re.compile(r"^\S [^\W\d]", re.MULTILINE)
 #: Word's bullets in Symbol and Wingdings. They are told by their codes where the font has lost its name.
 _PRIVATE_BULLETS = "\uf0b7\uf0a7"
 #: The codes that mean the same in ASCII and in TeX's text encodings.
-_PORTABLE = frozenset(string.ascii_letters + string.digits + "!#$%&'()*+,-./:;=?@[]")
+PORTABLE = {code: code for code in string.ascii_letters + string.digits + " !\"#$%&'()*+,-./:;=?@[]"}
 
 # Where a Latin glyph's bottom and top lie, in heights of a capital above the baseline.
 _ON_LINE, _BELOW = (-0.1, 0.1), (-0.5, -0.12)
 _TALL, _SHORT = (0.88, 1.15), (0.55, 0.87)
 _CAPITALS = "ABCDEFGHIKLMNOPRSTUVWXYZ0123456789bdhkl"
+_SMALL_LETTERS = "acemnorsuvwxz"
 _SHAPES = {
     code: shape
     for codes, shape in [
         (_CAPITALS + "!#%&?", (_ON_LINE, _TALL)),
-        ("acemnorsuvwxz", (_ON_LINE, _SHORT)),
+        (_SMALL_LETTERS, (_ON_LINE, _SHORT)),
         ("gpqy", (_BELOW, _SHORT)),
         ("()[]j", (_BELOW, (0.88, 1.25))),
         (".", (_ON_LINE, (0.05, 0.35))),
@@ -44,8 +46,7 @@ _LEAST_AGREEMENT = 0.85
 
 def identity(page: Page, index: int) -> int | None:
     """Equal for the characters of one font. A Type 3 font has no name to go by."""
-    font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(page.text, index))
-    return ctypes.cast(font, ctypes.c_void_p).value
+    return ctypes.cast(_font(page, index), ctypes.c_void_p).value
 
 
 def symbol(page: Page, index: int) -> str:
@@ -57,18 +58,15 @@ def symbol(page: Page, index: int) -> str:
     shown = symbol_text(code, family[0].replace("-", "")) if family else code
     if shown != code:
         return shown
-    return "•" if code in _PRIVATE_BULLETS else bullet(page, index)
+    return "•" if code in _PRIVATE_BULLETS else ""
 
 
-def bullet(page: Page, index: int) -> str:
-    """A bullet, if the glyph is a dingbat that stands alone at the start of a line of text."""
+def are_bullets(page: Page, indexes: Sequence[int]) -> bool:
+    """Whether all that a font shows is one sign, which only ever stands alone before a line of words."""
     text = page.characters
-    leads = text[index - 1 : index] in ("", "\n") and text[index + 1 : index + 2] == " "
-    return "•" if leads and _DINGBAT_FONT.search(_name(page, index)) else ""
-
-
-def is_portable(code: str) -> bool:
-    return code in _PORTABLE
+    if len({text[index] for index in indexes}) > 1 or not all(_LEADING.match(text, index) for index in indexes):
+        return False
+    return len(indexes) > 1 or bool(_DINGBAT_FONT.search(_name(page, indexes[0])))
 
 
 def is_ascii(page: Page, indexes: Sequence[int]) -> bool:
@@ -80,6 +78,9 @@ def is_ascii(page: Page, indexes: Sequence[int]) -> bool:
     samples = {page.characters[index]: index for index in indexes}
     extents = {code: _extent(page, index) for code, index in samples.items() if code in _SHAPES}
     if len(extents) < _LEAST_GLYPHS or 2 * sum(" " <= code <= "~" for code in samples) < len(samples):
+        return False
+    # Capitals alone would pass for figures in a font that is addressed by glyph, which a Type 3 font never is.
+    if sum(code in _SMALL_LETTERS for code in extents) < _LEAST_GLYPHS and _has_program(page, indexes[0]):
         return False
     heights = sorted(top for code, (_, top) in extents.items() if code in _CAPITALS)
     heights = heights or sorted(top / _X_HEIGHT for _, top in extents.values())
@@ -102,6 +103,17 @@ def _extent(page: Page, index: int) -> tuple[float, float]:
     corners = [(across.value - x.value, up.value - y.value) for across in (left, right) for up in (bottom, top)]
     rises = [(m.a * up - m.b * across) / (scale or 1) for across, up in corners]
     return min(rises), max(rises)
+
+
+def _font(page: Page, index: int) -> Handle:
+    return raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(page.text, index))
+
+
+def _has_program(page: Page, index: int) -> bool:
+    """Every font but a Type 3 has one, if only a substitute."""
+    size = ctypes.c_size_t()
+    raw.FPDFFont_GetFontData(_font(page, index), None, 0, size)
+    return size.value > 0
 
 
 def _name(page: Page, index: int) -> str:

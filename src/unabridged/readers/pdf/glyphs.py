@@ -17,16 +17,16 @@ UNKNOWN = "\ufffd"
 #: Stands for a hyphen that ends a line. pdfium puts no line break after it.
 HYPHEN = "\ufffe"
 
+OCR_ADVICE = "run the file through an OCR program, such as OCRmyPDF with --force-ocr"
+
 #: With a larger share of its glyphs unknown, a page counts as unread.
 _UNREAD_ABOVE = 0.3
 
-# Control codes, private use, non-characters, and surrogates of the private planes or without their other half.
-_SUSPECT = re.compile(
-    "[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff\udb80-\udbff\U000f0000-\U0010ffff]"
-    "|[\ud800-\udb7f](?![\udc00-\udfff])|(?<![\ud800-\udb7f])[\udc00-\udfff]"
-)
+# Control codes, surrogates, private use and non-characters.
+_SUSPECT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
+# A character past U+FFFF, outside the private planes.
+_PAIR = re.compile("[\ud800-\udb7f][\udc00-\udfff]")
 _CAUSE = "the font does not say which characters its glyphs stand for"
-_ADVICE = "run the file through an OCR program, such as OCRmyPDF with --force-ocr"
 _TAKEN_AS_ASCII = "a font does not name its characters; its codes were read as ASCII, which the glyphs' shapes bear out"
 
 _is_unmapped = unchecked(raw.FPDFText_HasUnicodeMapError)
@@ -56,6 +56,8 @@ def decode(page: Page) -> Decoded:
 def _suspect(page: Page, index: int) -> str:
     if raw.FPDFText_IsHyphen(page.text, index):
         return HYPHEN
+    if _PAIR.search(page.characters, max(index - 1, 0), index + 2) and "\ud800" <= page.characters[index] <= "\udfff":
+        return page.characters[index]
     if "\uf020" <= page.characters[index] <= "\uf0ff":
         from unabridged.readers.pdf import fonts
 
@@ -72,13 +74,14 @@ def _resolve(page: Page, unmapped: list[int], characters: list[str]) -> list[Blo
         by_font[fonts.identity(page, index)].append(index)
     notices: list[Block] = []
     for indexes in by_font.values():
-        is_ascii = fonts.is_ascii(page, indexes)
+        if fonts.are_bullets(page, indexes):
+            meanings = {characters[indexes[0]]: "•"}
+        elif fonts.is_ascii(page, indexes):
+            meanings, notices = fonts.PORTABLE, [Notice(_TAKEN_AS_ASCII)]
+        else:
+            meanings = {" ": " "}
         for index in indexes:
-            code = characters[index]
-            known = code == " " or (is_ascii and fonts.is_portable(code))
-            characters[index] = code if known else fonts.bullet(page, index) or UNKNOWN
-        if is_ascii:
-            notices = [Notice(_TAKEN_AS_ASCII)]
+            characters[index] = meanings.get(characters[index], UNKNOWN)
     return notices
 
 
@@ -86,8 +89,8 @@ def _gaps(text: str) -> list[Block]:
     unknown = text.count(UNKNOWN)
     if not unknown:
         return []
-    glyphs = Omission("unmapped text", Reason.DEGRADED, unknown, Unit.GLYPHS, _CAUSE, _ADVICE)
+    glyphs = Omission("unmapped text", Reason.DEGRADED, unknown, Unit.GLYPHS, _CAUSE, OCR_ADVICE)
     if unknown <= _UNREAD_ABOVE * len("".join(text.split())):
         return [Gap(glyphs)]
-    page = Omission("page of unmapped glyphs", Reason.UNSUPPORTED, 1, Unit.PAGES, _CAUSE, _ADVICE)
+    page = Omission("page of unmapped glyphs", Reason.UNSUPPORTED, 1, Unit.PAGES, _CAUSE, OCR_ADVICE)
     return [Gap(page), Gap(glyphs, visible=False)]

@@ -1,12 +1,14 @@
 """The last step: whether what a page draws besides its text is writing that was not read."""
 
 import ctypes
+import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
 from unabridged.containers.pdf.library import raw
 from unabridged.containers.pdf.page import Page
 from unabridged.model import Block, Gap, Omission, Reason, Unit
+from unabridged.readers.pdf.glyphs import OCR_ADVICE
 from unabridged.readers.pdf.lines import Line
 
 #: A page with this many characters has been read, whatever lies behind them: no stamp or header is as long.
@@ -19,8 +21,10 @@ _STAMP_POINTS = 16
 #: The outline of a letter has at least this many segments.
 _SEGMENTS_PER_LETTER = 8
 #: Writing counts when it has this many letters, and this many times the characters that were read.
-_LEAST_LETTERS_ALONE, _LEAST_LETTERS_BESIDE_TEXT = 8, 100
+_LEAST_LETTERS_ALONE, _LEAST_LETTERS_BESIDE_TEXT = 8, 64
 _TIMES_THE_TEXT = 2
+#: What has such a caption is an illustration, though it may have words in it.
+_CAPTION = re.compile(r"(?:(?:fig|abb|chart|gra[fp]|diagram|map|plate|photo|рис)\w*|[图図圖])\.? ?\d", re.IGNORECASE)
 
 
 class Verdict(Enum):
@@ -30,7 +34,6 @@ class Verdict(Enum):
     OUTLINES = auto()
 
 
-_ADVICE = "run the file through an OCR program, such as OCRmyPDF with --force-ocr"
 _LOSSES = {
     Verdict.SCAN: ("scanned page", "the page is a picture, and its words are not stored as text"),
     Verdict.OUTLINES: ("page of outlines", "its words are drawn as shapes, not stored as text"),
@@ -41,7 +44,7 @@ def gaps(verdict: Verdict) -> list[Block]:
     if verdict not in _LOSSES:
         return []
     subject, cause = _LOSSES[verdict]
-    return [Gap(Omission(subject, Reason.UNSUPPORTED, 1, Unit.PAGES, cause, _ADVICE))]
+    return [Gap(Omission(subject, Reason.UNSUPPORTED, 1, Unit.PAGES, cause, OCR_ADVICE))]
 
 
 def judge(page: Page, lines: Sequence[Line]) -> Verdict:
@@ -53,6 +56,8 @@ def judge(page: Page, lines: Sequence[Line]) -> Verdict:
     covered = sum(page.share(page.box_of(*picture)) for picture in page.objects[raw.FPDF_PAGEOBJ_IMAGE])
     if covered >= _SCAN_SHARE and not has_body:
         return Verdict.SCAN
+    if any(_CAPTION.match(line.text) for line in lines):
+        return Verdict.NOTHING
     enough = max(_LEAST_LETTERS_BESIDE_TEXT if has_body else _LEAST_LETTERS_ALONE, _TIMES_THE_TEXT * read)
     may_be_scan = covered >= _SCAN_SHARE or (covered > 0 and not has_body)
     may_be_outlines = _filled_segments(page) >= _SEGMENTS_PER_LETTER * enough

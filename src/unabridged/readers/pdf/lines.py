@@ -1,37 +1,47 @@
 """The second step: a page's characters as lines, each with its place.
 
 pdfium gives the characters in the order of drawing, with spaces and line breaks of its own making. A call costs far
-more than its work, so only the two ends of each word are measured.
+more than its work, so only the two ends of each word are measured, and all of a page's at once.
 """
 
 import ctypes
 import math
 import re
+from array import array
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from operator import sub
+from itertools import accumulate, chain, compress, count, pairwise, repeat
+from operator import add, gt, sub
 from typing import NamedTuple
 
 from unabridged.containers.pdf.library import raw, unchecked, without_surrogates
-from unabridged.containers.pdf.page import Page
+from unabridged.containers.pdf.page import Page, quarter_turns
 from unabridged.model import Rectangle
 from unabridged.readers.pdf.glyphs import HYPHEN, UNKNOWN
 
-_LINE = re.compile(f"[^\\s][^\r\n{HYPHEN}]*{HYPHEN}?")
-_WORD = re.compile(r"\S+")
+_LINE = re.compile(f"[^\\s{HYPHEN}][^\r\n{HYPHEN}]*")
+_OTHER_SPACE = re.compile("[\t\x0b\x0c\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _UNKNOWN_RUN = re.compile(f"{UNKNOWN}(?: ?{UNKNOWN})+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _LATIN = re.compile("[A-Za-z]")
 
 #: A Type 3 font's nominal size may be anything, so it is believed only within this factor of its glyphs' height.
 _SIZE_BELIEVED_WITHIN = 3
-#: Upright glyphs are a column of vertical writing when the last lies this many times further down than along.
-_COLUMN_SLOPE = 4
+#: Upright glyphs are vertical writing when a word of them is this many times taller than wide.
+_COLUMN_SLOPE = 3
+#: In ems: how far an index is raised or lowered at most, how far pieces of one line lie apart, and the least space.
+_INDEX_SHIFT, _WELD_GAP, _SPACE = 0.6, 1.0, 0.15
 
 _loose_box = unchecked(raw.FPDFText_GetLooseCharBox)
 _origin = unchecked(raw.FPDFText_GetCharOrigin)
 _matrix = unchecked(raw.FPDFText_GetMatrix)
 _font_size = unchecked(raw.FPDFText_GetFontSize)
+
+# Where pdfium writes boxes. The lock that guards it guards these too.
+_BOX_BYTES = ctypes.sizeof(raw.FS_RECTF)
+_BOXES = (raw.FS_RECTF * 512)()
+_SLOTS = [ctypes.byref(_BOXES, slot * _BOX_BYTES) for slot in range(len(_BOXES))]
 
 
 class Line(NamedTuple):
@@ -52,44 +62,57 @@ class Line(NamedTuple):
         return list(map(sub, self.starts[1:], self.ends))
 
 
-class _Word(NamedTuple):
-    """Its indexes, and its box in the file's coordinates."""
-
-    first: int
-    stop: int
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-
 def find(page: Page, text: str) -> list[Line]:
     """`text` has a character for each of the page's indexes."""
-    ruler = _Ruler(page)
-    lines = []
-    for match in _LINE.finditer(text):
-        if match[0].strip(UNKNOWN + HYPHEN + " "):
-            words = ruler.words(text, *match.span())
-            lines += [ruler.line(text, run) for run in _runs(words, ruler.turn(words))]
-    if not text.isascii() and len(_RIGHT_TO_LEFT.findall(text)) > len(_LATIN.findall(text)):
-        return list(map(_mirrored, lines))
-    return lines
+    text = _OTHER_SPACE.sub(" ", text)
+    words = _Words(page, text)
+    starts = [bisect_left(words.firsts, match.start()) for match in _LINE.finditer(text)]
+    lines = [line for first, stop in pairwise([*starts, len(words.firsts)]) for line in words.lines(first, stop)]
+    if _RIGHT_TO_LEFT.search(text) and len(_RIGHT_TO_LEFT.findall(text)) > len(_LATIN.findall(text)):
+        lines = list(map(_mirrored, lines))
+    return [line for line in _welded(lines) if line.text.strip(UNKNOWN + HYPHEN + " ")]
 
 
 def union(boxes: Sequence[Rectangle]) -> Rectangle:
+    if len(boxes) == 1:
+        return boxes[0]
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
-def _runs(words: list[_Word], turn: int) -> Iterator[list[_Word]]:
-    """Cut where a word lies clear of the one before. pdfium misses such breaks in small and in rotated type."""
-    low, high = (2, 4) if turn % 2 else (3, 5)
-    start = 0
-    for at, (before, word) in enumerate(pairwise(words), 1):
-        if word[low] > before[high] or word[high] < before[low]:
-            yield words[start:at]
-            start = at
-    yield words[start:]
+def _welded(lines: Sequence[Line]) -> Iterator[Line]:
+    """pdfium often breaks a line at a superscript or an accent."""
+    pieces: list[Line] = []
+    for line in lines:
+        if pieces and not _carries_on(pieces[-1], line):
+            yield _joined(pieces)
+            pieces = []
+        pieces.append(line)
+    if pieces:
+        yield _joined(pieces)
+
+
+def _carries_on(before: Line, after: Line) -> bool:
+    size = max(before.size, after.size)
+    level = abs(after.baseline - before.baseline) < _INDEX_SHIFT * size and before.turn == after.turn
+    return level and abs(after.starts[0] - before.ends[-1]) < _WELD_GAP * size
+
+
+def _joined(pieces: Sequence[Line]) -> Line:
+    if len(pieces) == 1:
+        return pieces[0]
+    main = max(pieces, key=lambda piece: len(piece.text))
+    texts = [pieces[0].text]
+    for before, after in pairwise(pieces):
+        spaced = after.starts[0] - before.ends[-1] > _SPACE * main.size
+        # A raised figure must not become a digit of the number before it.
+        texts += [" " * (spaced or (before.text[-1].isdigit() and after.text[0].isdigit())), after.text]
+    return main._replace(
+        text="".join(texts).replace(HYPHEN, "-", sum(piece.text.endswith(HYPHEN) for piece in pieces[:-1])),
+        box=union([piece.box for piece in pieces]),
+        starts=sorted(chain.from_iterable(piece.starts for piece in pieces)),
+        ends=sorted(chain.from_iterable(piece.ends for piece in pieces)),
+    )
 
 
 def _mirrored(line: Line) -> Line:
@@ -97,73 +120,84 @@ def _mirrored(line: Line) -> Line:
 
 
 def _tidy(text: str) -> str:
-    text = " ".join(text.split())
+    if "  " in text:
+        text = " ".join(text.split())
     if text.isascii():
         return text
     # A soft hyphen that is drawn is a hyphen.
     return _UNKNOWN_RUN.sub(UNKNOWN, without_surrogates(text).replace("\xad", "-"))
 
 
-class _Ruler:
-    """Measures one page, through buffers that are made once."""
+def _sides(page: Page, indexes: Sequence[int]) -> list[list[float]]:
+    """The lefts, tops, rights and bottoms of some characters, in the file's coordinates."""
+    floats = array("f")
+    for start in range(0, len(indexes), len(_SLOTS)):
+        batch = indexes[start : start + len(_SLOTS)]
+        deque(map(_loose_box, repeat(page.text), batch, _SLOTS), maxlen=0)
+        floats.frombytes(ctypes.string_at(_BOXES, len(batch) * _BOX_BYTES))
+    return [floats[side::4].tolist() for side in range(4)]
 
-    def __init__(self, page: Page) -> None:
+
+def _lesser(ones: Sequence[float], others: Sequence[float]) -> list[float]:
+    return [one if one < other else other for one, other in zip(ones, others, strict=True)]
+
+
+def _greater(ones: Sequence[float], others: Sequence[float]) -> list[float]:
+    return [one if one > other else other for one, other in zip(ones, others, strict=True)]
+
+
+class _Words:
+    """A page's words, with a list for each of their properties."""
+
+    def __init__(self, page: Page, text: str) -> None:
         self._page = page
-        self._handle = page.text
-        self._boxes = (ctypes.c_float * 8)()
-        self._box_pointers = ctypes.byref(self._boxes), ctypes.byref(self._boxes, ctypes.sizeof(raw.FS_RECTF))
-        self._matrix = raw.FS_MATRIX()
-        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._text = text
+        pieces = text.replace("\r", " ").replace("\n", " ").replace(HYPHEN, " ").split(" ")
+        lengths = list(map(len, pieces))
+        self.firsts = list(compress(map(add, accumulate(lengths, initial=0), count()), lengths))
+        self._lengths = list(filter(None, lengths))
+        self._lasts = [first + length - 1 for first, length in zip(self.firsts, self._lengths, strict=True)]
+        heads, tails = _sides(page, self.firsts), _sides(page, self._lasts)
+        self._lefts, self._bottoms = _lesser(heads[0], tails[0]), _lesser(heads[3], tails[3])
+        self._rights, self._tops = _greater(heads[2], tails[2]), _greater(heads[1], tails[1])
+        self._matrix, self._x, self._y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+        self._to_matrix, self._to_x, self._to_y = map(ctypes.byref, (self._matrix, self._x, self._y))
 
-    def words(self, text: str, start: int, stop: int) -> list[_Word]:
-        handle, boxes, (head, tail) = self._handle, self._boxes, self._box_pointers
-        words = []
-        for match in _WORD.finditer(text, start, stop):
-            first, after = match.span()
-            _loose_box(handle, first, head)
-            _loose_box(handle, after - 1, tail)
-            left, top, right, bottom, left2, top2, right2, bottom2 = boxes[:]
-            words.append(
-                _Word(
-                    first,
-                    after,
-                    left if left < left2 else left2,
-                    bottom if bottom < bottom2 else bottom2,
-                    right if right > right2 else right2,
-                    top if top > top2 else top2,
-                )
-            )
-        return words
+    def lines(self, first: int, stop: int) -> list[Line]:
+        """Cut where a word lies below the one before. pdfium misses such breaks in small and in rotated type."""
+        line = self._line(first, stop)
+        lows, highs = (self._lefts, self._rights) if line.turn % 2 else (self._bottoms, self._tops)
+        if stop - first == 1 or max(lows[first:stop]) <= min(highs[first:stop]):
+            return [line]
+        falls = map(gt, lows[first:stop], highs[first + 1 : stop])
+        rises = map(gt, lows[first + 1 : stop], highs[first:stop])
+        cuts = compress(count(first + 1), map(max, falls, rises))
+        return [self._line(*run) for run in pairwise([first, *cuts, stop])]
 
-    def turn(self, words: list[_Word]) -> int:
-        m = self._matrix_at(words[0].first)
-        turn = round(math.atan2(m.b, m.a) / (math.pi / 2)) % 4
-        word = words[0]
-        is_column = word.top - word.bottom > _COLUMN_SLOPE * (word.right - word.left) and word.stop - word.first > 3
-        return 3 if turn == 0 and is_column else turn
-
-    def line(self, text: str, words: list[_Word]) -> Line:
-        firsts, stops, lefts, bottoms, rights, tops = zip(*words, strict=True)
-        # The middle of the longest word is the least likely place for a bullet, an index or a drop capital.
-        lengths = list(map(sub, stops, firsts))
-        longest = words[lengths.index(max(lengths))]
-        middle = (longest.first + longest.stop) // 2
-        _origin(self._handle, middle, ctypes.byref(self._x), ctypes.byref(self._y))
-        turn = self.turn([longest])
+    def _line(self, first: int, stop: int) -> Line:
+        # The longest word is the least likely to be a bullet, an index or a drop capital.
+        turn, size, baseline = self._type_of(self._lengths.index(max(self._lengths[first:stop]), first))
+        lefts, rights = sorted(self._lefts[first:stop]), sorted(self._rights[first:stop])
+        bottoms, tops = sorted(self._bottoms[first:stop]), sorted(self._tops[first:stop])
         starts, ends = (bottoms, tops) if turn % 2 else (lefts, rights)
-        height = longest.right - longest.left if turn % 2 else longest.top - longest.bottom
-        baseline = (-self._y.value, self._x.value, self._y.value, -self._x.value)[turn]
-        box = self._page.shown(min(lefts), min(bottoms), max(rights), max(tops))
-        shown = _tidy(text[firsts[0] : stops[-1]])
-        line = Line(shown, box, turn, self._size(middle, height), baseline, sorted(starts), sorted(ends))
+        box = self._page.shown(lefts[0], bottoms[0], rights[-1], tops[-1])
+        end = self._lasts[stop - 1] + 1
+        text = _tidy(self._text[self.firsts[first] : end + self._text.startswith(HYPHEN, end)])
+        line = Line(text, box, turn, size, baseline, starts, ends)
         return _mirrored(line) if turn > 1 else line
 
-    def _size(self, index: int, height: float) -> float:
-        m = self._matrix_at(index)
-        size: float = abs(_font_size(self._handle, index)) * math.hypot(m.c, m.d)
-        believed = height / _SIZE_BELIEVED_WITHIN < size < height * _SIZE_BELIEVED_WITHIN
-        return size if believed else max(height, 1)
-
-    def _matrix_at(self, index: int) -> raw.FS_MATRIX:
-        _matrix(self._handle, index, ctypes.byref(self._matrix))
-        return self._matrix
+    def _type_of(self, word: int) -> tuple[int, float, float]:
+        """The turn, size and baseline of a word."""
+        handle, m, middle = self._page.text, self._matrix, (self.firsts[word] + self._lasts[word]) // 2
+        _matrix(handle, middle, self._to_matrix)
+        _origin(handle, middle, self._to_x, self._to_y)
+        width, height = self._rights[word] - self._lefts[word], self._tops[word] - self._bottoms[word]
+        turn = quarter_turns(m)
+        if turn == 0 and self._lengths[word] > _COLUMN_SLOPE and height > _COLUMN_SLOPE * width:
+            turn = 3
+        across = width if turn % 2 else height
+        size = abs(_font_size(handle, middle)) * math.hypot(m.c, m.d)
+        if not across / _SIZE_BELIEVED_WITHIN < size < across * _SIZE_BELIEVED_WITHIN:
+            size = max(across, 1)
+        x, y = self._x.value, self._y.value
+        return turn, size, (-y, x, y, -x)[turn]

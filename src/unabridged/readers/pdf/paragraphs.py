@@ -14,7 +14,7 @@ _SAME_SIZE = 1.1
 _LEAST_PITCH, _SINGLE_PITCH, _DOUBLE_PITCH = 0.6, 1.7, 2.6
 #: A pitch that is this many times its neighbour is the space between paragraphs.
 _PARAGRAPH_SPACING = 1.18
-_INDENT = 0.7
+_INDENT, _DEEPEST_INDENT = 0.7, 4
 #: A line ended on purpose when the next word would have fitted with this much to spare.
 _ROOM_TO_SPARE = 1.2
 #: How many lines either way show where the margin is.
@@ -29,13 +29,13 @@ UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff
 #: What starts an item: a bullet, a dash, a number or letter, or the number of a section.
 MARKER = re.compile(
     r"""(?P<bullet>[•◦▪▫■●○‣⁃∙◆◇❖➢➤►▶⬥⬩⧫❑❒])\ ?(?=\S)
-      | (?P<dash>[-–*·])\ (?=\S)
+      | (?P<dash>[-–*·])\ (?![-–*·])
       | (?P<label>\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})\)|\([A-Z]\)|(?:\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d{1,3}\])\ (?=\S)
-      | (?:\d{1,2}(?:\.\d{1,2})+\.?|[☐☑☒□✓✔✗])\ (?=[^\W\da-z])""",
+      | (?:\d{1,2}(?:\.\d{1,2})+\.?|[☐☑☒□✓✔✗\ufffd])\ (?=[^\W\da-z])""",
     re.VERBOSE,
 )
 _CLAUSE_END = re.compile(r"""(?:[.!?:;。！？：；؟]["'”’)\]]*|[;,] (?:and|or))$""")
-_LEADER = re.compile(r"(?:\. ?){5}")
+_CLAUSE_END_LENGTH = 8
 _FIGURE = re.compile(r"(?<!\S)[-–−+($€£<]*\d[\d.,]*[%)*]*(?!\S)")
 
 
@@ -49,7 +49,7 @@ def gather(lines: Sequence[Line]) -> list[Passage]:
     passages: list[Passage] = []
     for stack in _stacks(lines):
         for group in _spaced(stack):
-            passages += _passages(_flows(group))
+            passages += _listed(_flows(group)) if len(group) > 1 else [Passage(group, not _is_row(group[0]))]
     return _mended(passages)
 
 
@@ -57,7 +57,7 @@ def _stacks(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
     """Runs of lines in one type, each under the one before."""
     start = 0
     for at, (above, below) in enumerate(pairwise(lines), 1):
-        overlap = below.starts[0] < above.ends[-1] and above.starts[0] < below.ends[-1] + 4 * above.size
+        overlap = below.starts[0] < above.ends[-1] and above.starts[0] < below.ends[-1] + _DEEPEST_INDENT * above.size
         if not (overlap and _same_type(above, below) and _LEAST_PITCH < _pitch(above, below) < _DOUBLE_PITCH):
             yield lines[start:at]
             start = at
@@ -77,7 +77,7 @@ def _spaced(stack: Sequence[Line]) -> Iterator[Sequence[Line]]:
     yield stack[start:]
 
 
-def _flows(group: Sequence[Line]) -> Iterator[list[Line]]:
+def _flows(group: Sequence[Line]) -> Iterator[Passage]:
     """Cut evenly spaced lines wherever one does not run on into the next."""
     rows = list(map(_is_row, group))
     ends = [line.ends[-1] for line in group]
@@ -85,27 +85,25 @@ def _flows(group: Sequence[Line]) -> Iterator[list[Line]]:
     for at, line in enumerate(group[1:], 1):
         margin = max(ends[max(at - 1 - _MARGIN_REACH, 0) : at + _MARGIN_REACH])
         if rows[at - 1] or rows[at] or not _runs_on(flow, line, margin):
-            yield flow
+            yield Passage(flow, flows=not rows[at - 1])
             flow = []
         flow.append(line)
-    yield flow
+    yield Passage(flow, flows=not rows[-1])
 
 
-def _passages(flows: Iterator[list[Line]]) -> Iterator[Passage]:
+def _listed(passages: Iterator[Passage]) -> Iterator[Passage]:
     """Single lines in close succession are one passage: an address, a verse, the rows of a table."""
-    held: list[Line] = []
-    for flow in flows:
-        line = flow[0]
-        single = len(flow) == 1 and (_is_row(line) or not MARKER.match(line.text))
-        if held and not (single and _is_next_line(held[-1], line)):
-            yield Passage(held, flows=not _is_row(held[0]) and len(held) == 1)
+    held: list[Passage] = []
+    for passage in passages:
+        if held and not (_is_single(held[-1]) and _is_single(passage) and _is_next_line(held[-1], passage)):
+            yield _together(held)
             held = []
-        if single:
-            held.append(line)
-        else:
-            yield Passage(flow, flows=True)
-    if held:
-        yield Passage(held, flows=not _is_row(held[0]) and len(held) == 1)
+        held.append(passage)
+    yield _together(held)
+
+
+def _together(passages: Sequence[Passage]) -> Passage:
+    return passages[0] if len(passages) == 1 else Passage([lines[0] for lines, _ in passages], flows=False)
 
 
 def _mended(passages: list[Passage]) -> list[Passage]:
@@ -123,18 +121,24 @@ def _runs_on(flow: Sequence[Line], line: Line, margin: float) -> bool:
     above = flow[-1]
     if above.text.endswith(HYPHEN):
         return True
-    closed = bool(_CLAUSE_END.search(above.text[-8:]))
+    closed = bool(_CLAUSE_END.search(above.text, max(len(above.text) - _CLAUSE_END_LENGTH, 0)))
     if _starts_item(flow, line, closed) or _ends_short(above, line, margin):
         return False
-    if not closed and line.text[0].islower():
+    if line.text[0].islower() or _hangs_under(flow[0], line):
         return True
     if margin - line.starts[0] < _PROSE_WIDTH * line.size and not UNSPACED.match(line.text):
-        return not closed and above.text.endswith(",")
+        return False
     shift = (line.starts[0] - above.starts[0]) / line.size
     if abs(shift) < _INDENT or _are_centred(above, line):
-        return closed is False or _pitch(above, line) < _SINGLE_PITCH or len(flow) > 1
+        return not closed or len(flow) > 1 or _pitch(above, line) < _SINGLE_PITCH
     # Only a paragraph's first line may stand out or in.
-    return len(flow) == 1 and (shift < 0 or not closed or bool(MARKER.match(above.text)))
+    return len(flow) == 1 and (shift < 0 or not closed)
+
+
+def _hangs_under(first: Line, line: Line) -> bool:
+    """Whether `first` starts an item, and `line` is level with the item's text."""
+    level = len(first.starts) > 1 and abs(line.starts[0] - first.starts[1]) < _INDENT * line.size
+    return level and bool(MARKER.match(first.text))
 
 
 def _starts_item(flow: Sequence[Line], line: Line, closed: bool) -> bool:
@@ -155,16 +159,23 @@ def _ends_short(above: Line, below: Line, margin: float) -> bool:
 
 def _is_row(line: Line) -> bool:
     """Whether the line is cells, or an entry in a table of contents."""
-    gaps = line.gaps[1:] if MARKER.match(line.text) else line.gaps
-    widest = max(gaps, default=0) / line.size
-    if widest > _CELL_GAP or _LEADER.search(line.text):
+    if "....." in line.text or ". . . . ." in line.text:
         return True
-    return widest > _FIGURE_GAP and 2 * len(_FIGURE.findall(line.text)) >= len(line.starts)
+    gaps = line.gaps
+    if not gaps or max(gaps) <= _FIGURE_GAP * line.size:
+        return False
+    widest = max(gaps[1:] if MARKER.match(line.text) else gaps, default=0) / line.size
+    return widest > _CELL_GAP or (widest > _FIGURE_GAP and 2 * len(_FIGURE.findall(line.text)) >= len(line.starts))
 
 
-def _is_next_line(above: Line, below: Line) -> bool:
-    if _is_row(above) and _is_row(below):
+def _is_single(passage: Passage) -> bool:
+    return len(passage.lines) == 1 and not (passage.flows and MARKER.match(passage.lines[0].text))
+
+
+def _is_next_line(upper: Passage, lower: Passage) -> bool:
+    if not upper.flows and not lower.flows:
         return True
+    [above], [below] = upper.lines, lower.lines
     is_sentence = above.ends[-1] - above.starts[0] > _PROSE_WIDTH * above.size and above.text[-1] in ".!?。"
     return _pitch(above, below) < _SINGLE_PITCH and not is_sentence
 
@@ -176,7 +187,8 @@ def _are_apart(above: Line, below: Line) -> bool:
 
 def _are_centred(above: Line, below: Line) -> bool:
     left, right = below.starts[0] - above.starts[0], above.ends[-1] - below.ends[-1]
-    return abs(left) > _INDENT * above.size and abs(left - right) < _INDENT * above.size / 2
+    even = abs(left) > _INDENT * above.size and abs(left - right) < _INDENT * above.size / 2
+    return even and not MARKER.match(above.text)
 
 
 def _share_a_word(above: Line, below: Line) -> bool:

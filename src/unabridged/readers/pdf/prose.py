@@ -15,6 +15,7 @@ _NESTING_INDENT = 0.9
 #: Shorter words, such as "in" and "to", are as often syllables.
 _SHORTEST_WORD = 3
 
+_PUNCTUATION = ".,;:!?()[]\"'“”‘’"
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 
 
@@ -48,11 +49,18 @@ def _flowed(lines: Sequence[Line], speller: "_Speller") -> str:
     for above, below in pairwise(line.text for line in lines):
         if above.endswith(HYPHEN):
             pieces.append(above if speller.is_compound(above[:-1], below) else above[:-1])
-        elif (UNSPACED.match(above[-1]) and UNSPACED.match(below)) or (above[-1] in "-–—" and above[-2:-1].strip()):
+        elif _needs_no_space(above, below):
             pieces.append(above)
         else:
             pieces.append(above + " ")
     return "".join(pieces) + lines[-1].text
+
+
+def _needs_no_space(above: str, below: str) -> bool:
+    joint = above[-1] + below[0]
+    if UNSPACED.search(joint):
+        return not any(character.isascii() and character.isalnum() for character in joint)
+    return above[-1] in "-–—" and bool(above[-2:-1].strip())
 
 
 class _Speller:
@@ -65,7 +73,7 @@ class _Speller:
     def _words(self) -> set[str]:
         """All but the halves of broken words."""
         text = "\n".join(line.text for passage in self._passages for line in passage.lines)
-        return set(_WORD.findall(text.lower().replace(HYPHEN + "\n", "qq")))
+        return {word.strip(_PUNCTUATION) for word in text.lower().replace(HYPHEN + "\n", HYPHEN).split()}
 
     def is_compound(self, above: str, below: str) -> bool:
         heads, tails = _WORD.findall(above.rpartition(" ")[2]), _WORD.match(below)

@@ -1,0 +1,85 @@
+import pytest
+
+import unabridged
+from builders.pdf import Pdf, losses, text
+
+OPENING = "<!-- p1 -->\n\nBerth application\n\n"
+
+
+def annotated(file, *entries, form=False, catalog=""):
+    references = " ".join(file.add(f"<</Type/Annot/Rect[50 500 250 520]{entry}>>") for entry in entries)
+    file.page(text("Berth application"), f"/Annots[{references}]")
+    return unabridged.extract(file.build(f"/AcroForm<</Fields[{references}]>>" if form else catalog))
+
+
+def assert_whole(document, markdown):
+    assert document.markdown() == OPENING + markdown
+    assert document.coverage.status == "complete"
+    assert document.coverage.estimate.characters == document.coverage.extracted.characters
+
+
+def test_filled_fields_are_read_under_their_names():
+    file = Pdf()
+    on = file.form("On", "")
+    document = annotated(
+        file,
+        "/Subtype/Widget/FT/Tx/T(f1)/TU(Vessel:)/V(Kittiwake)",
+        "/Subtype/Widget/FT/Tx/T(Empty)",
+        "/Subtype/Widget/FT/Ch/Ff 2097152/T(Quays)/Opt[[(n)(North)][(e)(East)][(s)(South)]]/V[(n)(s)]",
+        f"/Subtype/Widget/FT/Btn/T(Insured)/V/Yes/AS/Yes/AP<</N<</Yes {on}>>>>",
+        f"/Subtype/Widget/FT/Btn/T(Resident)/V/Off/AS/Off/AP<</N<</Yes {on}>>>>",
+        form=True,
+    )
+    assert_whole(document, "Vessel: Kittiwake\n\nQuays: North, South\n\nInsured: ☑\n\nResident: ☐\n")
+
+
+def test_a_radio_group_gives_the_one_choice():
+    file = Pdf()
+    on, parent = file.form("On", ""), file.upcoming()
+    file.add(f"<</FT/Btn/Ff 32768/T(Rig)/V/Yawl/Kids[{file.upcoming(2)} {file.upcoming(3)}]>>")
+    kids = [
+        f"/Subtype/Widget/Parent {parent}/AS/{state}/AP<</N<</{name} {on}>>>>"
+        for name, state in [("Sloop", "Off"), ("Yawl", "Yawl")]
+    ]
+    assert_whole(annotated(file, *kids, catalog=f"/AcroForm<</Fields[{parent}]>>"), "Rig: Yawl\n")
+
+
+def test_a_field_that_no_form_lists_is_read():
+    assert_whole(annotated(Pdf(), "/Subtype/Widget/FT/Tx/T(Vessel)/V(Kittiwake)"), "Vessel: Kittiwake\n")
+
+
+def test_comments_are_notes_with_their_author():
+    document = annotated(
+        Pdf(),
+        "/Subtype/Text/T(Ann)/Contents(Too long?)",
+        "/Subtype/Popup/Contents(Too long?)",
+        "/Subtype/Highlight",
+        "/Subtype/FreeText/RC(<body><p>Paid &amp; filed</p></body>)",
+    )
+    assert_whole(document, "> **Comment by Ann:** Too long?\n\n> **Text box:** Paid & filed\n")
+
+
+def test_a_stamp_whose_words_are_only_drawn_is_named():
+    file = Pdf()
+    document = annotated(file, f"/Subtype/Stamp/AP<</N {file.form('Look', text('VOID'))}>>")
+    assert losses(document) == [("annotation", 1, "items")]
+
+
+def test_attached_files_are_counted_and_named():
+    file = Pdf()
+    spec = file.add(f"<</Type/Filespec/F(dues.csv)/EF<</F {file.stream('a,b', '/Subtype/text#2Fcsv')}>>>>")
+    names = f"/Names<</EmbeddedFiles<</Names[(dues) {spec}]>>>>"
+    document = annotated(file, f"/Subtype/FileAttachment/FS {spec}", catalog=names)
+    [omission] = document.coverage.omissions
+    assert (omission.count, omission.size, omission.media_types) == (2, 6, ("text/csv",))
+    assert "dues.csv" in document.markdown()
+    assert (document.coverage.status, document.coverage.estimate.attachments) == ("shallow", 2)
+
+
+@pytest.mark.parametrize(("dynamic", "status"), [("true", "shallow"), ("false", "partial")])
+def test_an_xfa_form_is_named(dynamic, status):
+    file = Pdf().page(text("Please wait"))
+    catalog = f"/NeedsRendering {dynamic}/AcroForm<</Fields[]/XFA {file.stream('<xdp/>')}>>"
+    document = unabridged.extract(file.build(catalog))
+    assert [loss[0] for loss in losses(document)] == ["XFA form"]
+    assert document.coverage.status == status

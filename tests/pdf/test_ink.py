@@ -1,0 +1,111 @@
+import struct
+import zlib
+
+import pytest
+
+import unabridged
+from builders.pdf import Pdf, draw, lines, losses, outlines, pdf, text
+
+SCAN = (
+    "[not read: scanned page: the page is a picture, and its words are not stored as text; "
+    "run the file through an OCR program, such as OCRmyPDF with --force-ocr]"
+)
+PROSE = text("The harbour board met on the first of May.", y=300)
+
+
+def read(content):
+    file = Pdf()
+    file.scan("Scan")
+    file.gradient("Sky")
+    return unabridged.extract(file.page(content).page(PROSE).build())
+
+
+def test_a_scan_is_named_and_makes_the_file_shallow():
+    document = read(draw("Scan"))
+    assert document.parts[0].markdown() == f"<!-- p1 -->\n\n[picture]\n\n{SCAN}\n"
+    assert document.coverage.status == "shallow"
+    assert (document.coverage.estimate.ink_pages, document.coverage.extracted.pages) == (1, 1)
+
+
+@pytest.mark.parametrize("stamp", [text("RECEIVED 4 MAY", y=780), text("RECEIVED 4 MAY", y=400, size=30)])
+def test_a_typed_stamp_does_not_hide_a_scan(stamp):
+    document = read(draw("Scan") + stamp)
+    assert document.parts[0].markdown() == f"<!-- p1 -->\n\n[picture]\n\nRECEIVED 4 MAY\n\n{SCAN}\n"
+
+
+def test_a_scan_inside_a_form_object_is_found():
+    file = Pdf()
+    file.scan("Scan")
+    file.form("Small", draw("Scan", 0, 720, 60, 80))
+    document = unabridged.extract(file.page(draw("Small", 0, 790, 10, 10)).page(PROSE).build())
+    assert losses(document) == [("scanned page", 1, "pages")]
+
+
+def test_a_scan_with_a_text_layer_is_read():
+    layer = "".join(text("the harbour board met on the first of May", y=y, mode=3) for y in range(150, 450, 15))
+    document = read(draw("Scan") + layer)
+    assert document.markdown().count("harbour") == 21
+    assert document.coverage.status == "complete"
+
+
+def test_a_slide_on_a_background_picture_is_no_loss():
+    document = read(draw("Sky") + text("Harbour dues", y=300, size=30))
+    assert document.parts[0].markdown() == "<!-- p1 -->\n\n[picture]\n\nHarbour dues\n"
+    assert document.coverage.status == "complete"
+
+
+def test_a_large_figure_with_a_caption_is_no_scan():
+    assert not losses(read(draw("Scan", height=600) + text("Figure 3: Tides", y=620)))
+
+
+@pytest.mark.parametrize("header", ["", text("Page 1", y=30), text("Minutes", y=120)])
+def test_text_drawn_as_outlines_is_named(header):
+    document = read(outlines() + header)
+    assert losses(document) == [("page of outlines", 1, "pages")]
+    assert document.coverage.estimate.ink_pages == 1
+
+
+@pytest.mark.parametrize("content", ["", "1 g 0 0 600 800 re f", text("  ")])
+def test_a_blank_page_is_no_loss(content):
+    document = read(content)
+    assert document.parts[0].markdown() == "<!-- p1 -->\n\n[blank page]\n"
+    assert document.coverage.status == "complete"
+
+
+def test_a_file_that_is_one_drawing_is_not_called_empty():
+    document = unabridged.extract(pdf("100 100 m 300 600 l 500 100 l f"))
+    assert document.markdown() == "<!-- p1 -->\n\n[picture]\n"
+    assert document.coverage.status == "shallow"
+
+
+def test_a_picture_stands_among_the_text_and_gives_its_pixels():
+    file = Pdf()
+    file.image("Flag", b"\xff\0\0\0\0\xff", 2, 1, space="DeviceRGB")
+    document = unabridged.extract(file.page(lines("Above") + PROSE + draw("Flag", 50, 150, 100, 50)).build())
+    assert document.markdown() == "<!-- p1 -->\n\nAbove\n\n[picture]\n\nThe harbour board met on the first of May.\n"
+    [figure] = document.figures()
+    png = figure.read()
+    assert (figure.media_type, figure.locator) == ("image/png", (50, 150, 150, 200))
+    assert struct.unpack(">II", png[16:24]) == (2, 1)
+    assert zlib.decompress(png[41:-16]) == b"\0\xff\0\0\0\0\xff"
+
+
+def test_a_jpeg_is_given_as_it_is_stored():
+    jpeg = b"\xff\xd8\xff\xd9"
+    file = Pdf()
+    file.image("Photo", jpeg, 1, 1, "DCTDecode")
+    [figure] = unabridged.extract(file.page(PROSE + draw("Photo", 50, 50, 20, 20)).build()).figures()
+    assert (figure.media_type, figure.size, figure.read()) == ("image/jpeg", 4, jpeg)
+
+
+def test_strips_are_one_picture():
+    document = read(PROSE + "".join(draw("Sky", 50, 400 + at / 2, 100, 0.5) for at in range(500)))
+    [figure] = document.figures()
+    assert figure.locator == (50, 400, 150, 650)
+    assert struct.unpack(">II", figure.read()[16:24]) == (200, 500)
+    assert document.coverage.estimate.images == 500
+
+
+def test_scattered_specks_do_not_clutter_the_page():
+    document = read(PROSE + "".join(draw("Sky", 50 + 5 * at, 400, 2, 2) for at in range(100)))
+    assert document.markdown().count("[picture]") == 7
