@@ -27,12 +27,16 @@ _NOT_CONTENT = """
 # Counted with the sheets that show them.
 _WITH_SHEETS = ["sharedStrings", "comments", "threadedComment"]
 
+#: A cell holds up to 32,767 characters.
+_LONGEST_CELL_BYTES = 1 << 18
+
 _PREFIX = re.compile(rb"<(/?)[\w.-]+:")
 _COMMENT_OR_CDATA = re.compile(rb"<!--.*?-->|<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 _HINT_OR_TAG = re.compile(r"<rPh\b.*?</rPh>|<[^<>]*>", re.DOTALL)
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 # The end of a cell, unless a letter or digit closes its value, which settles that it is filled.
 _DOUBTFUL_END = re.compile(rb"</c>(?<![0-9A-Za-z]</v></c>)(?<![0-9A-Za-z.]</t></is></c>)")
+_CELL_START = re.compile(rb"<c(?=[\s>])")
 _FORMULA = re.compile(rb"<f[\s/>]")
 _VALUE = re.compile(rb"<v[\s/>]")
 _CACHED_TEXT = re.compile(rb"""\st\s*=\s*["']str["']""")
@@ -62,7 +66,7 @@ class _Sheets:
         margins: set[bytes] = set()
         for stretch in _stretches(package, part, b"c"):
             cells += self._filled(stretch)
-            if b"</headerFooter" in stretch:
+            if not stretch.endswith(b"</c>"):
                 margins.update(_MARGIN.findall(stretch))
         words = "".join([_MARGIN_CODE.sub("", _text(margin)) for margin in margins])
         return Tally(characters=letters(words) + _note_letters(package, part), cells=cells, sheets=1)
@@ -70,8 +74,8 @@ class _Sheets:
     def _filled(self, stretch: bytes) -> int:
         count = stretch.count(b"</c>")
         for end in _DOUBTFUL_END.finditer(stretch):
-            start = max(stretch.rfind(b"<c", 0, end.start()), 0)
-            count -= not _is_filled(stretch[start : end.start()])
+            start = max(stretch.rfind(b"</c>", 0, end.start()), 0)
+            count -= not _is_filled(b"<c " + _CELL_START.split(stretch[start : end.start()])[-1])
         if self._blank_strings:
             count -= sum(map(self._blank_strings.__contains__, map(int, _SHARED.findall(stretch))))
         return count
@@ -91,27 +95,24 @@ class _Sheets:
 
 def _stretches(package: Package, part: str, name: bytes) -> Iterator[bytes]:
     """The part without prefixes or comments, cut after an end tag of this name, for as far as it unpacks."""
-    held: list[bytes] = []
+    end, held = b"</" + name + b">", b""
     with suppress(DamagedError):
         for chunk in package.chunks(part):
-            ends = [chunk.rfind(b"</" + name + b">"), chunk.rfind(b":" + name + b"><", -len(chunk) // 8)]
-            cut = chunk.find(b">", max(ends)) + 1 if max(ends) >= 0 else 0
-            if cut:
-                yield _plain(b"".join([*held, chunk[:cut]]), name)
-                held = []
-            held.append(chunk[cut:])
-    yield _plain(b"".join(held), name)
+            data = held + chunk if end in chunk else _PREFIX.sub(rb"<\1", held + chunk)
+            cut = data.rfind(end) + len(end) if end in data else max(len(data) - _LONGEST_CELL_BYTES, 0)
+            yield _uncommented(data[:cut])
+            held = data[cut:]
+    yield _uncommented(held)
 
 
-def _plain(data: bytes, name: bytes) -> bytes:
-    if b"!" in data:
-        data = _COMMENT_OR_CDATA.sub(lambda match: re.sub(rb"[<&]", b"?", match[1] or b""), data)
-    return _PREFIX.sub(rb"<\1", data) if b":" + name + b">" in data or b"</" + name + b">" not in data else data
+def _uncommented(data: bytes) -> bytes:
+    if b"!" not in data:
+        return data
+    return _COMMENT_OR_CDATA.sub(lambda match: re.sub(rb"[<&]", b"?", match[1] or b""), data)
 
 
 def _text(markup: bytes) -> str:
-    text = html.unescape(_HINT_OR_TAG.sub("", markup.decode(errors="replace")))
-    return _unescaped(text)
+    return _unescaped(html.unescape(_HINT_OR_TAG.sub("", markup.decode(errors="replace"))))
 
 
 def _unescaped(text: str) -> str:

@@ -49,7 +49,10 @@ _CURRENCY_WORD = re.compile(
 
 #: A spreadsheet keeps this many digits; any after them are the noise of binary fractions.
 _DIGITS = 15
-_is_tidy = re.compile(r"-?[1-9][0-9]*+(?:\.[0-9]*[1-9])?|-?0\.[0-9]{0,8}[1-9]|0").fullmatch
+_TIDY = r"(?:-?[1-9][0-9]*+(?:\.[0-9]++(?<!0)|)|-?0\.(?!0{9})[0-9]++(?<!0)|0)"
+_is_tidy = re.compile(_TIDY).fullmatch
+_UNTIDY_FIELD = re.compile(rf",(?!{_TIDY},)([^,]++)|,([^,]{{{_DIGITS + 1},}}+)")
+_NUMERALS = b"0123456789.+-Ee"
 #: Powers of ten that are written out in full.
 _POSITIONAL = range(-9, 21)
 
@@ -69,6 +72,14 @@ def general(stored: str) -> str:
         return stored
     number = parse_number(stored)
     return stored if number is None else _decimal(number)
+
+
+def general_column(stored: Sequence[str]) -> list[str] | None:
+    """`general` of many values in one scan, or None unless each is a numeral or empty."""
+    joined = ",".join(["", *stored, ""])
+    if len(joined.encode().translate(None, _NUMERALS)) != len(stored) + 1:
+        return None
+    return _UNTIDY_FIELD.sub(lambda field: "," + general(field[1] or field[2]), joined).split(",")[1:-1]
 
 
 def parse_number(stored: str) -> float | None:

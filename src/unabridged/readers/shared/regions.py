@@ -7,7 +7,8 @@ each region loses its titles. A table that reaches the end of its batch stays op
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import chain, compress, groupby, pairwise, repeat
+from operator import call
 from typing import NamedTuple
 
 from unabridged.model import Grid, SheetCell
@@ -37,7 +38,7 @@ class Row(NamedTuple):
     number: int
     columns: tuple[int, ...]  # rising
     shown: Sequence[str]  # none is ""
-    cells: Callable[[], Iterable[SheetCell]]
+    cells: Callable[[int], Iterable[SheetCell]]  # in full, given the row's number, so that rows can share it
     hidden: bool = False
 
 
@@ -70,15 +71,16 @@ def grids(sheet: str, rows: Iterable[Row], merges: Merges) -> Iterator[Grid]:
 
 def rows_of(cells: Iterable[SheetCell], hidden: Collection[int] = ()) -> list[Row]:
     """Rows from cells in any order. A second value for one address goes into a row of its own, after the others."""
-    layers: dict[tuple[int, int], list[SheetCell]] = defaultdict(list)
-    previous, layer = (0, 0), 0
+    layers: dict[int, dict[int, list[SheetCell]]] = defaultdict(dict)
+    previous, depth = (0, 0), 0
     for cell in sorted(cells, key=lambda cell: cell[:2]):
-        layer = layer + 1 if cell[:2] == previous else 0
+        depth = depth + 1 if cell[:2] == previous else 0
         previous = cell[:2]
-        layers[layer, cell.row].append(cell)
+        layers[depth].setdefault(cell.row, []).append(cell)
     return [
-        Row(number, tuple([c.column for c in found]), [c.shown for c in found], found.copy, number in hidden)
-        for (_, number), found in sorted(layers.items())
+        Row(number, tuple([c.column for c in found]), [c.shown for c in found], layer.__getitem__, number in hidden)
+        for layer in layers.values()
+        for number, found in layer.items()
     ]
 
 
@@ -180,12 +182,12 @@ def _parted(rows: Sequence[Row], strips: Sequence[Collection[int]]) -> list[list
 class _CellsByColumn:
     """Makes a row's cells once for all the tables that share the row."""
 
-    def __init__(self, cells: Callable[[], Iterable[SheetCell]]) -> None:
+    def __init__(self, cells: Callable[[int], Iterable[SheetCell]]) -> None:
         self._cells = cells
         self._found: dict[int, SheetCell] = {}
 
-    def __call__(self, columns: Sequence[int]) -> list[SheetCell]:
-        self._found = self._found or {cell.column: cell for cell in self._cells()}
+    def __call__(self, columns: Sequence[int], number: int) -> list[SheetCell]:
+        self._found = self._found or {cell.column: cell for cell in self._cells(number)}
         return [self._found[column] for column in columns]
 
 
@@ -239,18 +241,19 @@ def _grid(
     open_ended: bool = False,
     header: tuple[int, Sequence[str]] | None = None,
 ) -> Grid:
-    def spread(row: Row) -> list[str]:
-        shown = dict(zip(row.columns, row.shown, strict=True))
-        return [shown.get(column, "") for column in columns]
+    def spread(row: Row) -> Sequence[str]:
+        if len(row.columns) == len(columns):
+            return row.shown
+        return tuple(map(dict(zip(row.columns, row.shown, strict=True)).get, columns, repeat("")))
 
-    makers = [row.cells for row in rows]
+    numbers, layouts, shown, makers, hidden = zip(*rows, strict=True)
     return Grid(
         sheet=sheet,
-        numbers=[row.number for row in rows],
+        numbers=numbers,
         columns=columns,
-        rows=[row.shown if len(row.shown) == len(columns) else spread(row) for row in rows],
-        cells=lambda: (cell for make in makers for cell in make()),
+        rows=shown if layouts.count(columns) == len(rows) else list(map(spread, rows)),
+        cells=lambda: chain.from_iterable(map(call, makers, numbers)),
         header=header,
         open_ended=open_ended,
-        hidden_rows=frozenset([row.number for row in rows if row.hidden]),
+        hidden_rows=frozenset(compress(numbers, hidden)),
     )

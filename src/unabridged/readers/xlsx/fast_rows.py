@@ -1,4 +1,4 @@
-"""Reads rows of the usual form by one pattern, with no Python step for each cell.
+"""Reads rows of the usual form with one pattern, and shows their values a column at a time.
 
 It takes a piece only when the pattern accounts for every character of it, and leaves any other to `rows`.
 """
@@ -6,61 +6,49 @@ It takes a piece only when the pattern accounts for every character of it, and l
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import chain, compress, count, pairwise, repeat
-from operator import getitem, sub
-from typing import NamedTuple
+from itertools import compress, repeat
+from operator import getitem
 
-from unabridged.addresses import column_number
+from unabridged.addresses import column_letters, column_number
 from unabridged.errors import DamagedError
 from unabridged.model import SheetCell
-from unabridged.readers.shared.number_formats import Formatter
+from unabridged.readers.shared.number_formats import Formatter, general, general_column
 from unabridged.readers.shared.regions import Row
-from unabridged.readers.xlsx.markup import LAST_COLUMN, decoded, without_entities
-from unabridged.readers.xlsx.pieces import SIMPLE_TEXT
+from unabridged.readers.xlsx.markup import Position, decoded, without_entities
 from unabridged.readers.xlsx.rows import RowReader
 from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, stored_value
 
+#: The pattern has a place for each column, filled or not, so a wider sheet would pay for its blanks.
+_WIDEST = 256
 #: Shown values are remembered up to this many, which bounds the memory of a long sheet.
 _REMEMBERED = 100_000
 
-_CELL = re.compile(
-    r'<c r="([A-Z]{1,3}+)([0-9]++)"((?: s="[0-9]++"| t="(?:s|n|str|b|e|d|(inlineStr))"| cm="1")*+)>'
-    rf'(?:<f((?: \w++="[\w:$]*+")*+(?: ?/>|>{SIMPLE_TEXT}(?=</f>)))(?:</f>)?+)?+'
-    rf'(?(4)<is><t(?: xml:space="preserve")?>|<v>)({SIMPLE_TEXT})(?(4)</t></is>|</v>)</c>'
-)
-_BLANK_CELLS = r'(?:<c r="[A-Z]++[0-9]++"(?: [st]="\w++")*+ ?(?:/>|></c>))*+'
-_ROW_NUMBER, _ROW_ATTRIBUTES = r"[1-9][0-9]{0,8}+", r'(?: [\w:]++="[\w:. ]*+")*+ ?'
-_EMPTY_ROW = rf'<row r="{_ROW_NUMBER}"{_ROW_ATTRIBUTES}(?:/>|>{_BLANK_CELLS}</row>)'
-_ROW_END = rf"{_BLANK_CELLS}</row>\s*+(?:{_EMPTY_ROW}\s*+)*+"
-_ROW_CHANGE = re.compile(rf'{_ROW_END}<row r="({_ROW_NUMBER})"({_ROW_ATTRIBUTES})>{_BLANK_CELLS}')
-_is_last_gap = re.compile(_ROW_END).fullmatch
-_is_blank = re.compile(_BLANK_CELLS).fullmatch
+# A row's fields are its number and attributes, three for each column, and the rest of a piece that does not fit.
+_ROW = r'<row r="([1-9][0-9]{0,8}+)"([^<>/]*+)(?:/>|>%s</row>)\s*+|(.+)'
+_CELL = r"""(?x:<c\ r="%s\1"(?:
+    ([^<>/]*+ (?:>(?=<[vf]) | ><is><t[^<>/]*+>))  # the attributes, which for an inline string run on into its tags
+    (?:<v> | <f([ />][^<]*+)(?:</f>|)<v> | )      # the formula, which starts with its own attributes
+    ([^<]*+) (?:</v> | </t></is>) </c>            # the stored text
+  | [^<>/]*+ (?:/> | ></c>)                       # or a cell that has only a style
+)|)"""
+_LETTERS = re.compile(r'<c r="([A-Z]{1,3})[0-9]')
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
+_is_usual_cell = re.compile(r'(?: [st]="\w+"| cm="1")*>(<is><t(?: xml:space="preserve")?>)?').fullmatch
+_is_usual_row = re.compile(r'(?: [\w:]+="[\w:. ]*")* ?').fullmatch
 
 
 class _Irregular(Exception):
     """The piece needs the parser."""
 
 
-class _Cells(NamedTuple):
-    """A piece's filled cells, a list for each of their fields."""
-
-    gaps: list[str]  # what stands before each, and after the last
-    letters: list[str]
-    digits: list[str]
-    attributes: list[str]
-    formulas: list[str | None]  # from after "<f" to before "</f>"
-    stored: list[str]
-
-
 class _Shown(dict[str, str]):
     """What each stored text shows as, under one formatter."""
 
     def __init__(self, show: Formatter) -> None:
-        self._show = show
+        self.show = show
 
     def __missing__(self, stored: str) -> str:
-        shown = self._show(without_entities(stored) if "&" in stored else stored) if stored.strip() else ""
+        shown = self.show(without_entities(stored)) if stored.strip() else ""
         self[stored] = shown = shown if shown.strip() else ""
         return shown
 
@@ -68,117 +56,114 @@ class _Shown(dict[str, str]):
 class FastRows:
     def __init__(self, reader: RowReader) -> None:
         self._reader = reader
-        self._by_formatter: dict[Formatter, _Shown] = {}
-        self._by_attributes: dict[str, _Shown] = {}
-        self._split = lru_cache(maxsize=8)(_split)
+        self._width = 0
+        self._remembered: dict[Formatter, _Shown] = {}
+        self._fields_by_number = lru_cache(maxsize=8)(_fields_by_number)
 
     def read(self, text: str) -> list[Row] | None:
+        """`text` is a piece as `Pieces.text` gives it."""
+        if sum(map(len, self._remembered.values())) > _REMEMBERED:
+            self._remembered.clear()
         try:
             return self._rows(text)
         except (_Irregular, DamagedError):
             return None
 
     def _rows(self, text: str) -> list[Row]:
-        cells = _split(text)
-        starts, digits, hidden = _row_starts(cells.gaps)
-        ends = [*starts[1:], len(cells.stored)]
+        digits, settings, *fields, _ = zip(*self._match(text), strict=True)
         numbers = list(map(int, digits))
-        if cells.digits != list(chain.from_iterable(map(repeat, digits, map(sub, ends, starts)))):
-            raise _Irregular
+        hidden = {found: _is_hidden(found) for found in set(settings)}
         if numbers != sorted(set(numbers)):
             raise _Irregular
-        spans = list(map(slice, starts, ends))
-        shown = tuple(self._shown(cells))
-        layouts = map(_columns, map(tuple(cells.letters).__getitem__, spans))
-        makers = map(partial, repeat(self._cells), repeat(text), spans)
-        rows = list(map(Row, numbers, layouts, map(shown.__getitem__, spans), makers, hidden))
-        if "" in shown:
-            rows = _without_blanks(rows, cells, shown)
-        if any(cells.formulas) and ' si="' in text:
-            self._learn_shared(cells)
-        self._reader.number = int(text[text.rindex("<row r=") :].split('"', 2)[1])
-        return rows
+        by_column = map(self._column, fields[::3], fields[1::3], fields[2::3])
+        filled = {column: shown for column, shown in enumerate(by_column, 1) if any(shown)}
+        columns, rows = tuple(filled), list(zip(*filled.values(), strict=True))
+        layouts: Iterator[tuple[int, ...]] = repeat(columns)
+        if not all(map(all, filled.values())):
+            layouts = map(tuple, map(compress, repeat(columns), rows))
+            rows = list(map(tuple, map(filter, repeat(None), rows)))
+        if ' si="' in text:
+            self._learn_shared(numbers, fields[1::3])
+        self._reader.number = numbers[-1]
+        cells = repeat(partial(self._cells, text, self._width))
+        return list(compress(map(Row, numbers, layouts, rows, cells, map(hidden.__getitem__, settings)), rows))
 
-    def _shown(self, cells: _Cells) -> Iterator[str]:
-        if sum(map(len, self._by_formatter.values())) > _REMEMBERED:
-            self._by_formatter.clear()
-            self._by_attributes.clear()
-        for attributes in set(cells.attributes).difference(self._by_attributes):
-            show = self._formatter(attributes)
-            self._by_attributes[attributes] = self._by_formatter.setdefault(show, _Shown(show))
-        return map(getitem, map(self._by_attributes.__getitem__, cells.attributes), cells.stored)
+    def _match(self, text: str) -> list[tuple[str, ...]]:
+        """The fields of each row. When a row does not fit, the pattern is widened to the piece's last column."""
+        if not self._width or not (found := _pattern(self._width).findall(text)) or found[-1][-1]:
+            width = max(map(column_number, set(_LETTERS.findall(text))), default=0)
+            if not self._width < width <= _WIDEST:
+                raise _Irregular
+            self._width = max(width, min(self._width * 5 // 4, _WIDEST))
+            return self._match(text)
+        return found
 
-    def _formatter(self, attributes: str) -> Formatter:
+    def _column(self, attributes: Sequence[str], formulas: Sequence[str], stored: Sequence[str]) -> Sequence[str]:
+        uniform = stored[0] and attributes.count(attributes[0]) == len(attributes)
+        kinds = {
+            found: self._shown(found) for found in set(compress(attributes[:1] if uniform else attributes, stored))
+        }
+        if len(distinct := {kind.show: kind for kind in kinds.values()}) > 1:
+            blank = _Shown(str)
+            shown = list(map(getitem, map(kinds.get, attributes, repeat(blank)), stored))
+        elif general in distinct and (numbers := general_column(stored)):
+            shown = numbers
+        else:
+            shown = list(map(next(iter(distinct.values()), _Shown(str)).__getitem__, stored))
+        if any(formulas) and not all(compress(shown, formulas)):
+            for found, formula, text in zip(attributes, formulas, shown, strict=True):
+                if formula and not text and _type_and_style(found)[0] != CACHED_TEXT:
+                    raise _Irregular  # a formula that was never calculated
+        return shown
+
+    def _shown(self, attributes: str) -> _Shown:
         type, style = _type_and_style(attributes)
         show = decoded if type == INLINE else self._reader.values.formatter(type, style)
         if show is None:
             raise _Irregular
-        return show
+        if show not in self._remembered:
+            self._remembered[show] = _Shown(show)
+        return self._remembered[show]
 
-    def _learn_shared(self, cells: _Cells) -> None:
-        for at, formula in compress(enumerate(cells.formulas), cells.formulas):
-            if formula and formula[-1] != ">":
-                self._formula(cells, at)
+    def _learn_shared(self, numbers: Sequence[int], columns: Sequence[Sequence[str]]) -> None:
+        for column, formulas in enumerate(columns, 1):
+            for number, formula in compress(zip(numbers, formulas, strict=True), formulas):
+                if formula[-1] != ">":
+                    self._formula((number, column), formula)
 
-    def _formula(self, cells: _Cells, at: int) -> str:
-        attributes, _, text = (cells.formulas[at] or "").partition(">")
-        group = dict(_ATTRIBUTE.findall(attributes)).get("si") if attributes else None
-        place = int(cells.digits[at]), column_number(cells.letters[at])
-        return self._reader.formulas.read(place, without_entities(text), group)
+    def _formula(self, at: Position, markup: str) -> str:
+        attributes, _, text = markup.partition(">")
+        return self._reader.formulas.read(at, without_entities(text), dict(_ATTRIBUTE.findall(attributes)).get("si"))
 
-    def _cells(self, text: str, span: slice) -> Iterator[SheetCell]:
-        """A row in full. The piece is split again, since its text takes far less memory than its fields."""
-        cells = self._split(text)
-        for at in range(span.start, span.stop):
-            attributes, stored = cells.attributes[at], cells.stored[at]
-            if shown := (self._by_attributes.get(attributes) or _Shown(self._formatter(attributes)))[stored]:
+    def _cells(self, text: str, width: int, number: int) -> Iterator[SheetCell]:
+        """A row in full. The piece is matched again, since its text takes far less memory than its fields."""
+        fields = self._fields_by_number(text, width)[number]
+        for column, (attributes, formula, stored) in enumerate(zip(*[iter(fields[2:-1])] * 3, strict=True), 1):
+            if stored and (shown := self._shown(attributes)[stored]):
                 value = stored_value(_type_and_style(attributes)[0], without_entities(stored), shown)
-                formula = self._formula(cells, at) if cells.formulas[at] else ""
-                yield SheetCell(int(cells.digits[at]), column_number(cells.letters[at]), shown, value, formula)
+                yield SheetCell(number, column, shown, value, formula and self._formula((number, column), formula))
 
 
-def _split(text: str) -> _Cells:
-    found = _CELL.split(text)
-    step = _CELL.groups + 1
-    return _Cells(*(found[group::step] for group in (0, 1, 2, 3, 5, 6)))
+@lru_cache(maxsize=32)
+def _pattern(width: int) -> re.Pattern[str]:
+    cells = "".join([_CELL % column_letters(column) for column in range(1, width + 1)])
+    return re.compile(_ROW % cells, re.DOTALL)
 
 
-def _row_starts(gaps: list[str]) -> tuple[list[int], list[str], list[bool]]:
-    """For each row, the index of its first cell, its number, and whether it is hidden."""
-    if len(gaps) < 2 or not _is_last_gap(gaps[-1]):
+def _fields_by_number(text: str, width: int) -> dict[int, tuple[str, ...]]:
+    return {int(fields[0]): fields for fields in _pattern(width).findall(text)}
+
+
+def _is_hidden(attributes: str) -> bool:
+    if not _is_usual_row(attributes):
         raise _Irregular
-    gaps = ["</row>" + gaps[0], *gaps[1:-1]]
-    starts, digits, hidden = [], [], []
-    for at in compress(count(), gaps):
-        if change := _ROW_CHANGE.fullmatch(gaps[at]):
-            starts.append(at)
-            digits.append(change[1])
-            hidden.append(' hidden="1"' in change[2] or ' hidden="true"' in change[2])
-        elif not _is_blank(gaps[at]):
-            raise _Irregular
-    return starts, digits, hidden
-
-
-@lru_cache(maxsize=64)
-def _columns(letters: Sequence[str]) -> tuple[int, ...]:
-    columns = tuple(map(column_number, letters))
-    if columns[-1] > LAST_COLUMN or any(left >= right for left, right in pairwise(columns)):
-        raise _Irregular
-    return columns
+    return ' hidden="1"' in attributes or ' hidden="true"' in attributes
 
 
 @lru_cache(maxsize=1024)
 def _type_and_style(attributes: str) -> tuple[str, str]:
     found = dict(_ATTRIBUTE.findall(attributes))
-    return found.get("t", NUMBER), found.get("s", "")
-
-
-def _without_blanks(rows: list[Row], cells: _Cells, shown: Sequence[str]) -> list[Row]:
-    for text, formula, attributes in zip(shown, cells.formulas, cells.attributes, strict=True):
-        if formula and not text and _type_and_style(attributes)[0] != CACHED_TEXT:
-            raise _Irregular  # a formula that was never calculated
-    return [
-        Row(row.number, tuple(compress(row.columns, row.shown)), tuple(filter(None, row.shown)), row.cells, row.hidden)
-        for row in rows
-        if any(row.shown)
-    ]
+    type = found.get("t", NUMBER)
+    if not (usual := _is_usual_cell(attributes)) or bool(usual[1]) != (type == INLINE):
+        raise _Irregular
+    return type, found.get("s", "")

@@ -33,7 +33,7 @@ class Links:
             related = self._package.relationships(self._tab.part)
         for element in sheet.iterfind("{*}hyperlinks/{*}hyperlink"):
             outside = related.get(element.get(RELATIONSHIP_ID, ""))
-            location = decoded(element.get("location", ""))
+            location = _unquoted(decoded(element.get("location", "")))
             if target := (outside.target if outside else "") + (f"#{location}" if location else ""):
                 self._add(element.get("ref", ""), target)
 
@@ -62,3 +62,9 @@ def _listed(reference: str, target: str) -> ListItem:
     text = f"{reference}: {target}"
     spans = [Span(0, len(text), Mark.GENERATED), Span(len(text) - len(target), len(text), Mark.LINK, target)]
     return ListItem(text, spans, locator=reference)
+
+
+def _unquoted(location: str) -> str:
+    """A formula's 'Q1 costs'!A1 as the address Q1 costs!A1."""
+    sheet, mark, cell = location.rpartition("'!")
+    return sheet[1:].replace("''", "'") + "!" + cell if mark and sheet.startswith("'") else location

@@ -55,11 +55,11 @@ def decoded(text: str) -> str:
 
 
 def without_entities(text: str) -> str:
-    """For character data that has none but XML's five own entities."""
+    """For character data that has no entity but XML's own five and the line feed."""
     if "&" not in text:
         return text
     text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"').replace("&apos;", "'")
-    return text.replace("&amp;", "&")
+    return text.replace("&#10;", "\n").replace("&amp;", "&")
 
 
 def _units(escapes: re.Match[str]) -> str:

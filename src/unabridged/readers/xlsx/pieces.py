@@ -9,11 +9,12 @@ from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 
 _PIECE_BYTES = 1 << 16
+#: A comment or CDATA section that runs on for longer than any cell is taken to have lost its end.
+_LONGEST_QUOTATION_BYTES = 1 << 18
 _ATTRIBUTES = rb"""(?:\s(?:[^<>"'/]|"[^"]*"|'[^']*')*+)?"""
 _ROOT = re.compile(rb"(?:\s|<!--.*?-->|<\?.*?\?>)*+(<([^\s<>/]+)" + _ATTRIBUTES + rb">)", re.DOTALL)
-
-#: Character data that a pattern may take without the parser: no control code, and no entity but XML's own five.
-SIMPLE_TEXT = r"[^<&\x00-\x08\x0b-\x1f]*+(?:&(?:amp|lt|gt|quot|apos);[^<&\x00-\x08\x0b-\x1f]*+)*+"
+_PRINTABLE = bytes([9, 10, *range(32, 256)])
+_OTHER_ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#10);)")
 
 
 class Pieces:
@@ -52,14 +53,17 @@ class Pieces:
             pass
         return xml.parse([self._opening or self._head, bytes(self._buffer)], self._part)
 
-    def text(self, piece: bytes) -> str | None:
-        """The piece without the list's namespace prefix, for patterns to match."""
+    def text(self, piece: bytes) -> str:
+        """The piece without its namespace prefix, for patterns to match, or "" if its characters need the parser."""
+        piece = piece.replace(b"\r\n", b"\n") if b"\r" in piece else piece  # XML 1.0, 2.11
+        if piece.translate(None, _PRINTABLE) or (b"&" in piece and _OTHER_ENTITY.search(piece)):
+            return ""
         if self._prefix:
             piece = piece.replace(b"<" + self._prefix, b"<").replace(b"</" + self._prefix, b"</")
         try:
-            return piece.decode()
+            return piece.decode().lstrip()
         except UnicodeDecodeError:
-            return None
+            return ""
 
     def elements(self, piece: bytes) -> Iterator[Element | DamagedError]:
         """The children in a piece. One that is not well-formed costs only itself, and its fault stands for it."""
@@ -81,7 +85,7 @@ class Pieces:
         start_tag = re.compile(rb"<([\w.-]+:|)" + parent + _ATTRIBUTES + b">")
         searched = 0
         while not (start := start_tag.search(self._buffer, searched)):
-            searched = max(self._buffer.rfind(b"<"), 0)
+            searched = max(len(self._buffer) - _PIECE_BYTES, 0)
             if not self._fill():
                 self._head = self._take(len(self._buffer))
                 return
@@ -121,7 +125,7 @@ class Pieces:
 
     def _quotation_around(self, at: int) -> range | None:
         """The comment or CDATA section in which what looks like a tag is only text."""
-        start = 0
+        start = max(at - _LONGEST_QUOTATION_BYTES, 0)
         while ord("!") in self._buffer and (start := self._buffer.find(b"<!", start, at)) >= 0:
             end = self._buffer.find(b"-->" if self._buffer.startswith(b"<!-", start) else b"]]>", start)
             if not 0 <= end < at:

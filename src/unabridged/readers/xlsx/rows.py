@@ -28,6 +28,9 @@ _NO_STYLE = Omission(
     advice=_ADVICE,
 )
 
+#: Rows in order, or in their place the gap that they leave.
+Run = tuple[list[Row], Gap | None]
+
 
 class RowReader:
     """For one pass over one sheet."""
@@ -41,15 +44,15 @@ class RowReader:
         self._pictures: list[Block] = []
         self._faults: dict[Omission, tuple[Position, int]] = {}  # the first place, and how often
 
-    def read(self, elements: Iterable[Element | DamagedError]) -> Iterator[Row | Gap]:
+    def read(self, elements: Iterable[Element | DamagedError]) -> Iterator[Run]:
         for broken, run in groupby(elements, lambda element: isinstance(element, DamagedError)):
             found = list(run)
             if broken:
                 lost = replace(damaged("row", str(found[0])).omission, count=len(found))
-                yield Gap(lost, address=cell_address(self._sheet, self.number + 1, 1))
+                yield [], Gap(lost, address=cell_address(self._sheet, self.number + 1, 1))
                 self.number += len(found)
             else:
-                yield from self._rows(row for row in found if not isinstance(row, DamagedError))
+                yield self._rows(row for row in found if not isinstance(row, DamagedError)), None
 
     def afterwards(self) -> Iterator[Block]:
         """What would break a table if it stood at its cell: faults in single cells, and the pictures in cells."""

@@ -4,24 +4,27 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, groupby
+from operator import itemgetter
 
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, Grid, Label, Omission, Reason, Role, SheetCell, Unit
 from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.regions import Merges, Row, grids
+from unabridged.readers.shared.regions import Merges, grids
 from unabridged.readers.xlsx.fast_rows import FastRows
 from unabridged.readers.xlsx.links import Links
 from unabridged.readers.xlsx.margins import margins
 from unabridged.readers.xlsx.markup import LAST_COLUMN, area, index, is_set
 from unabridged.readers.xlsx.notes import Notes
 from unabridged.readers.xlsx.pieces import Pieces
-from unabridged.readers.xlsx.rows import RowReader
+from unabridged.readers.xlsx.rows import RowReader, Run
 from unabridged.readers.xlsx.strings import RichText
 from unabridged.readers.xlsx.workbook import Tab, Workbook
 
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
+#: A smaller sheet is parsed in less time than the fast path takes to compile its pattern.
+_FAST_PATH_BYTES = 32 << 10
 _DRAWN = frozenset({"drawing", "vmlDrawing", "image", "oleObject", "package"})
 
 
@@ -77,15 +80,16 @@ class Sheet:
         hidden_columns = _hidden_columns(pieces.before())
         fault = self._book.values.styles_fault
         faults: list[DamagedError] = []
-        for is_gap, run in groupby(_rows(pieces, reader, faults), Gap.__instancecheck__):
-            if is_gap:
-                yield from (gap for gap in run if isinstance(gap, Gap))
+        fast = self._package.archive.size(self._tab.part) >= _FAST_PATH_BYTES
+        for gap, runs in groupby(_runs(pieces, reader, fast, faults), itemgetter(1)):
+            if gap:
+                yield gap
                 continue
             if fault:
                 cause = f"{fault}, so dates show as numbers"
                 yield Gap(Omission("number formats", Reason.DEGRADED, cause=cause, advice="get an intact copy"))
                 fault = None
-            for grid in grids(self._tab.name, (row for row in run if isinstance(row, Row)), merges):
+            for grid in grids(self._tab.name, chain.from_iterable(rows for rows, _ in runs), merges):
                 grid.hidden_columns = hidden_columns.intersection(grid.columns)
                 grid.cells = partial(self._with_merges, grid.cells)
                 grid.locator = self._tab.part
@@ -135,13 +139,13 @@ class Sheet:
         return (SheetCell(*cell[:5], *merges[cell[:2]]) if cell[:2] in merges else cell for cell in cells())
 
 
-def _rows(pieces: Pieces, reader: RowReader, faults: list[DamagedError]) -> Iterator[Row | Gap]:
+def _runs(pieces: Pieces, reader: RowReader, fast: bool, faults: list[DamagedError]) -> Iterator[Run]:
     """A fault that ends the rows goes into `faults`, so that the rows before it are still laid out."""
-    fast = FastRows(reader)
+    fast_rows = FastRows(reader)
     try:
         for piece in pieces:
-            rows = fast.read(pieces.text(piece) or "")
-            yield from reader.read(pieces.elements(piece)) if rows is None else rows
+            rows = fast_rows.read(pieces.text(piece)) if fast else None
+            yield from reader.read(pieces.elements(piece)) if rows is None else [(rows, None)]
     except DamagedError as error:
         faults.append(error)
 

@@ -9,9 +9,9 @@ from unabridged.errors import DamagedError
 from unabridged.model import Span
 from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style, TextBuilder
 from unabridged.readers.xlsx.markup import decoded, index, without_entities
-from unabridged.readers.xlsx.pieces import SIMPLE_TEXT, Pieces
+from unabridged.readers.xlsx.pieces import Pieces
 
-_SIMPLE_ITEM = re.compile(rf'<si><t(?: xml:space="preserve")?>({SIMPLE_TEXT})</t></si>')
+_SIMPLE_ITEM = re.compile(r'<si><t(?: xml:space="preserve")?>([^<]*+)</t></si>')
 # Only styles that change the meaning are kept: 10² is not 102.
 _STYLES: dict[tuple[str, str | None], Style] = {
     ("vertAlign", "superscript"): SUPERSCRIPT,
@@ -75,8 +75,8 @@ class SharedStrings:
 def _runs(package: Package, part: str) -> Iterator[Sequence[str | DamagedError]]:
     pieces = Pieces(package, part, "sst", "si")
     for piece in pieces:
-        found = _SIMPLE_ITEM.split(pieces.text(piece) or "?")
-        if "".join(found[::2]).strip():
+        found = _SIMPLE_ITEM.split(pieces.text(piece))
+        if len(found) == 1 or "".join(found[::2]).strip():
             items = (e for e in pieces.elements(piece) if isinstance(e, DamagedError) or local_name(e) == "si")
             yield [item if isinstance(item, DamagedError) else text_of(item) for item in items]
         else:
