@@ -22,7 +22,8 @@ _NOT_CONTENT = """
 
 _PREFIX = rb"(?:[\w.-]++:)?+"
 _TEXT_ELEMENT = rb"(?:t|delText)(?:\s[^>]*+)?>"
-_TEXT = re.compile(rb"<%b%b([^<]*)" % (_PREFIX, _TEXT_ELEMENT))
+#: Gives each text, and an empty one for markup that calls for `_TOKEN`.
+_TEXT = re.compile(rb"<(?:%b(?:%b([^<]+)|AlternateContent|rt[\s>]|textpath)|!)" % (_PREFIX, _TEXT_ELEMENT))
 _TABLE_END = re.compile(rb"</%btbl>" % _PREFIX)
 _TOKEN = re.compile(
     rb"""<(?:
@@ -39,8 +40,6 @@ _TOKEN = re.compile(
     % {b"prefix": _PREFIX, b"text": _TEXT_ELEMENT},
     re.VERBOSE | re.DOTALL,
 )
-#: Without any of these, all the text elements in a stretch of XML count.
-_NEEDS_CARE = (b"AlternateContent", b"ruby", b":rt>", b"textpath", b"dings", b"<!")
 _ENTITY = re.compile(r"&(?:#x([0-9a-fA-F]{1,8})|#([0-9]{1,8})|\w+);")
 
 
@@ -80,10 +79,10 @@ class _Scan:
         self._dingbats = False
 
     def feed(self, data: bytes) -> None:
-        if self._open or self._dingbats or any(sign in data for sign in _NEEDS_CARE):
+        texts = _TEXT.findall(data)
+        if self._open or self._dingbats or not all(texts) or b"dings" in data:
             texts = list(self._texts(data))
         else:
-            texts = _TEXT.findall(data)
             self.tally.tables += len(_TABLE_END.findall(data))
         text = b"".join(texts).decode(errors="ignore")
         self.tally.characters += letters(_ENTITY.sub(_character, text) if "&" in text else text)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from unabridged.containers.xml import Element
+from unabridged.containers.xml import Element, local_name, tag_of
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
@@ -22,6 +22,7 @@ NO_CONTENT = frozenset(
     """.split()  # noqa: SIM905
 )
 
+_COMMON_NAMES = {W + name: name for name in ("p", "tbl", "tr", "tc")}
 _OFF = frozenset({"0", "false", "off"})
 _READABLE = [f"{{*}}{name}" for name in ("t", "delText", "sym", "symEx", "blip", "imagedata", "chart", "relIds")]
 
@@ -58,9 +59,10 @@ def located(elements: Iterable[Element], path: str) -> Iterator[tuple[Element, s
     """Each element that may hold content, with its tag and its path: `body/tbl[1]/tr[2]`."""
     counts: dict[str, int] = {}
     for element in elements:
-        tag = str(element.tag)
-        if tag not in NO_CONTENT:
-            name = tag.rpartition("}")[2]
+        tag = tag_of(element)
+        name = _COMMON_NAMES.get(tag)
+        if name or tag not in NO_CONTENT:
+            name = name or local_name(element)
             count = counts[name] = counts.get(name, 0) + 1
             yield element, tag, f"{path}/{name}[{count}]"
 

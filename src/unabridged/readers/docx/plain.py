@@ -18,7 +18,7 @@ _IGNORED = NO_CONTENT - {_PROPERTIES}
 
 def plain_paragraph(content: list[Element], story: Story, locator: str) -> Paragraph | None:
     """`content` is the children of a w:p that lies in no field and no tracked change."""
-    if content and content[0].tag == _PROPERTIES:
+    if len(content) > 1 and content[0].tag == _PROPERTIES:
         style, content = _plain_style(content[0], story), content[1:]
     else:
         style = story.styles.get(DEFAULT)
@@ -32,14 +32,14 @@ def plain_paragraph(content: list[Element], story: Story, locator: str) -> Parag
             if element.tag in _IGNORED:
                 continue
             return None
-        items = element[:]
-        piece = items.pop().text if items and items[-1].tag == _TEXT else None
-        if not piece:
+        count = len(element)
+        last = element[-1] if 0 < count <= 2 else None
+        if last is None or last.tag != _TEXT or not (piece := last.text):
             return None
-        if items:
-            if len(items) > 1 or items[0].tag != _RUN_PROPERTIES:
+        if count == 2:
+            if (properties := element[0]).tag != _RUN_PROPERTIES:
                 return None
-            marks, symbol_font = story.styles.look(style, items[0])
+            marks, symbol_font = story.styles.look(style, properties)
             if symbol_font or HIDDEN in marks:
                 return None
             for mark, _, _ in marks:
