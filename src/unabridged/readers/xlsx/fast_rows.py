@@ -16,6 +16,7 @@ from unabridged.readers.shared.number_formats import Formatter, general, general
 from unabridged.readers.shared.regions import Row
 from unabridged.readers.xlsx.markup import Position, decoded, without_entities
 from unabridged.readers.xlsx.rows import RowReader
+from unabridged.readers.xlsx.strings import RichText
 from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, stored_value
 
 #: The pattern has a place for each column, filled or not, so a wider sheet would pay for its blanks.
@@ -46,9 +47,11 @@ class _Shown(dict[str, str]):
 
     def __init__(self, show: Formatter) -> None:
         self.show = show
+        self.has_rich_text = False
 
     def __missing__(self, stored: str) -> str:
         shown = self.show(without_entities(stored)) if stored.strip() else ""
+        self.has_rich_text |= isinstance(shown, RichText)
         self[stored] = shown = shown if shown.strip() else ""
         return shown
 
@@ -85,6 +88,7 @@ class FastRows:
         if ' si="' in text:
             self._learn_shared(numbers, fields[1::3])
         self._reader.number = numbers[-1]
+        self._reader.met_rich_text |= any(kind.has_rich_text for kind in self._remembered.values())
         cells = repeat(partial(self._cells, text, self._width))
         return list(compress(map(Row, numbers, layouts, rows, cells, map(hidden.__getitem__, settings)), rows))
 

@@ -13,7 +13,7 @@ from unabridged.readers.shared.number_formats import general
 from unabridged.readers.shared.regions import Row, rows_of
 from unabridged.readers.xlsx.formulas import Formulas
 from unabridged.readers.xlsx.markup import Position, index, is_set, position
-from unabridged.readers.xlsx.strings import text_of
+from unabridged.readers.xlsx.strings import RichText, text_of
 from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, stored_value
 from unabridged.readers.xlsx.workbook import Workbook
 
@@ -39,6 +39,7 @@ class RowReader:
         self.values = book.values
         self.formulas = Formulas()
         self.number = 0  # of the latest row, from which one without a number counts on
+        self.met_rich_text = False  # until then, no grid needs a search for spans
         self._book = book
         self._sheet = sheet
         self._pictures: list[Block] = []
@@ -95,6 +96,7 @@ class RowReader:
             shown = stored if type == INLINE else (show or general)(stored)
         except DamagedError as error:
             return self._lost(str(error), at)
+        self.met_rich_text |= isinstance(shown, RichText)
         if rich := cell.get("vm"):
             shown = self._rich(rich, at) or shown
         return SheetCell(*at, shown, stored_value(type, stored, shown), formula) if shown.strip() else None

@@ -1,6 +1,6 @@
 """One sheet of any kind: its cells, then its notes, drawings, and print headers and footers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, groupby
@@ -8,13 +8,13 @@ from operator import itemgetter
 
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Grid, Label, Omission, Reason, Role, SheetCell, Unit
+from unabridged.model import Block, Gap, Grid, Label, Omission, Reason, Role, SheetCell, Span, Unit
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.regions import Merges, grids
 from unabridged.readers.xlsx.fast_rows import FastRows
 from unabridged.readers.xlsx.links import Links
 from unabridged.readers.xlsx.margins import margins
-from unabridged.readers.xlsx.markup import LAST_COLUMN, area, index, is_set
+from unabridged.readers.xlsx.markup import LAST_COLUMN, Position, area, index, is_set
 from unabridged.readers.xlsx.notes import Notes
 from unabridged.readers.xlsx.pieces import Pieces
 from unabridged.readers.xlsx.rows import RowReader, Run
@@ -93,7 +93,8 @@ class Sheet:
                 grid.hidden_columns = hidden_columns.intersection(grid.columns)
                 grid.cells = partial(self._with_merges, grid.cells)
                 grid.locator = self._tab.part
-                _mark_rich_text(grid)
+                if reader.met_rich_text:
+                    grid.spans = _spans(grid)
                 yield grid
         if faults:
             raise faults[0]
@@ -160,11 +161,10 @@ def _hidden_columns(root: Element) -> frozenset[int]:
     return frozenset(column for column, flag in enumerate(flags) if flag)
 
 
-def _mark_rich_text(grid: Grid) -> None:
-    if RichText in set(map(type, chain.from_iterable(grid.rows))):
-        grid.spans = {
-            (number, column): text.spans
-            for number, row in zip(grid.numbers, grid.rows, strict=True)
-            for column, text in zip(grid.columns, row, strict=True)
-            if isinstance(text, RichText)
-        }
+def _spans(grid: Grid) -> dict[Position, Sequence[Span]]:
+    return {
+        (number, column): text.spans
+        for number, row in zip(grid.numbers, grid.rows, strict=True)
+        for column, text in zip(grid.columns, row, strict=True)
+        if isinstance(text, RichText)
+    }
