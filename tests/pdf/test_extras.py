@@ -1,6 +1,7 @@
 import pytest
 
 import unabridged
+
 from builders.pdf import Pdf, losses, text
 
 OPENING = "<!-- p1 -->\n\nBerth application\n\n"

@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import unabridged
-from builders.pdf import Pdf, draw, losses, pdf, text
 from unabridged.containers import pdf as container
 from unabridged.containers.pdf.library import raw
 from unabridged.errors import DamagedError, EncryptedError, InputError, UsageError
+
+from builders.pdf import Pdf, draw, losses, pdf, text
 
 ONE = "<!-- p1 -->\n\nOne\n"
 
@@ -155,3 +156,13 @@ def test_bookmarks_are_the_outline_even_when_they_form_a_cycle():
     with unabridged.open(file.build(f"/Outlines {root}")) as document:
         found = [(heading.level, heading.title, heading.address) for heading in document.outline().headings]
     assert found == [(1, "Dues", "p1"), (2, "Boats", "p1"), (1, "Tides", "p2")]
+
+
+def test_a_page_whose_content_breaks_off_says_so_each_time_it_is_read():
+    packer = zlib.compressobj()
+    start = packer.compress(text("One").encode()) + packer.flush(zlib.Z_FULL_FLUSH)
+    file = Pdf().page(start + b"\xff" * 40, stream_entries="/Filter/FlateDecode").page(text("Two"))
+    with unabridged.open(file.build()) as document:
+        assert document.markdown() == document.markdown()
+        assert document.markdown().startswith(f"{ONE}\n[not read: part of the page: ")
+        assert losses(document) == [("part of the page", 1, "items")]

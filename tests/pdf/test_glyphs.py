@@ -1,4 +1,7 @@
+import pytest
+
 import unabridged
+
 from builders.pdf import Pdf, lines, losses, text
 
 CAUSE = "the font does not say which characters its glyphs stand for"
@@ -74,3 +77,11 @@ def test_one_unmapped_sign_before_every_item_is_a_bullet():
 
 def test_different_signs_before_items_may_be_ticks_and_are_not_made_bullets():
     assert losses(with_type3({"\2": "o", "\3": "x"}, items("\2", "\3"))) == [("unmapped text", 2, "glyphs")]
+
+
+@pytest.mark.parametrize("code", ["\r", "\t", "\x0c", "Z"])
+def test_an_unmapped_ligature_inside_a_word_is_found(code):
+    content = text(GOOD) + text("re", y=200) + text(code, 62, 200, font="Odd") + text("ux", 68, 200)
+    document = with_type3({code: "l"}, content)
+    assert "re\ufffdux" in document.markdown()
+    assert losses(document) == [("unmapped text", 1, "glyphs")]

@@ -4,6 +4,7 @@ import zlib
 import pytest
 
 import unabridged
+
 from builders.pdf import Pdf, draw, lines, losses, outlines, pdf, text
 
 SCAN = (

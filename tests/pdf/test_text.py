@@ -1,6 +1,7 @@
 import pytest
 
 import unabridged
+
 from builders.pdf import Pdf, draw, lines, pdf, text
 
 FULL = "The harbour board met on the first of May and"
@@ -133,3 +134,22 @@ def test_text_inside_a_form_object_is_read():
     file = Pdf()
     file.form("Inner", text("Within"))
     assert body(file.page(draw("Inner", 0, 799, 1, 1)).build()) == "Within\n"
+
+
+def japanese(encoding, runs):
+    """In a font that the file does not hold, and that the machine may lack too."""
+    file = Pdf()
+    system = "/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)/Supplement 2>>/FontDescriptor<</Flags 4>>"
+    inner = file.add(f"<</Type/Font/Subtype/CIDFontType0/BaseFont/HeiseiMin-W3{system}>>")
+    file.fonts["Min"] = file.add(f"<</Type/Font/Subtype/Type0/Encoding/{encoding}/DescendantFonts[{inner}]>>")
+    content = "".join(f"BT /Min 10 Tf {x} 700 Td <{words.encode('utf-16-be').hex()}> Tj ET\n" for x, words in runs)
+    return file.page(content).build()
+
+
+def test_vertical_writing_joins_from_right_to_left():
+    file = japanese("UniJIS-UCS2-V", [(400, "港の会議は五月一日に開かれ"), (386, "昼に終わった。")])
+    assert body(file) == "港の会議は五月一日に開かれ昼に終わった。\n"
+
+
+def test_characters_placed_one_by_one_need_no_installed_font():
+    assert body(japanese("UniJIS-UCS2-H", zip(range(100, 140, 10), "港の会議", strict=True))) == "港の会議\n"

@@ -3,6 +3,7 @@
 import ctypes
 import io
 import weakref
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
@@ -15,6 +16,10 @@ from unabridged.source import Source
 
 #: pdfium keeps every object that it has parsed until the document closes, so it is opened afresh after this much.
 _REOPEN_AFTER_BYTES = 32 * MIB
+#: A larger stream is a picture or a font, and not worth unpacking twice.
+_CHECKED_BYTES = MIB // 2
+_ZLIB_HEADERS = (b"x\x9c", b"x\xda", b"x^", b"x\x01", b"H\x89", b"h\xde", b"X\x85")
+_STREAM_KEYWORDS = (b"stream\r\n", b"stream\n")
 
 
 class Pdf:
@@ -47,6 +52,10 @@ class Pdf:
         with self.document():
             yield self._session.turn_to(index)
 
+    def is_corrupt(self, index: int) -> bool:
+        """Whether the first loading of the page met a broken stream, of which pdfium keeps the start in silence."""
+        return self._session.corrupt.get(index, False)
+
     def form(self) -> Handle:
         """The interactive form. Call it inside a `with` block."""
         return self._session.form()
@@ -57,6 +66,7 @@ class _Feed:
 
     def __init__(self, file: IO[bytes], size: int) -> None:
         self.served = 0
+        self.corrupt_streams = 0
         self._file = file
         self._size = size
         self._failure: BaseException | None = None
@@ -80,11 +90,19 @@ class _Feed:
             if len(data) != size:
                 raise OSError("the file shrank while it was being read")
             ctypes.memmove(buffer, data, size)
+            if size <= _CHECKED_BYTES and data.startswith(_ZLIB_HEADERS) and self._starts_stream(position):
+                self.corrupt_streams += inflates(data) is False
         except BaseException as error:
             self._failure = error
             return False
         self.served += size
         return True
+
+    def _starts_stream(self, position: int) -> bool:
+        """pdfium asks for the whole of a stream at once."""
+        start = max(position - len(_STREAM_KEYWORDS[0]), 0)
+        self._file.seek(start)
+        return self._file.read(position - start).endswith(_STREAM_KEYWORDS)
 
 
 class _Session:
@@ -93,6 +111,7 @@ class _Session:
     def __init__(self, feed: _Feed, password: str | None) -> None:
         self.feed = feed
         self.document: Handle = None
+        self.corrupt: dict[int, bool] = {}
         self._access = feed.access()
         self._password = password
         self._page: Page | None = None
@@ -115,7 +134,9 @@ class _Session:
             if self.feed.served > _REOPEN_AFTER_BYTES:
                 self.close()
                 self.open()
+            before = self.feed.corrupt_streams
             self._page = Page(self.document, index)
+            self.corrupt.setdefault(index, self.feed.corrupt_streams > before)
         return self._page
 
     def form(self) -> Handle:
@@ -136,6 +157,18 @@ class _Session:
         page, self._page = self._page, None
         if page:
             page.close()
+
+
+def inflates(data: bytes) -> bool | None:
+    """Whether a zlib stream is sound; None if it only lacks its end, as some programs write it."""
+    inflater = zlib.decompressobj()
+    try:
+        while data and not inflater.eof:
+            inflater.decompress(data, MIB)
+            data = inflater.unconsumed_tail
+    except zlib.error:
+        return False
+    return inflater.eof or None
 
 
 def _refusal(code: int, password: str | None) -> UnabridgedError:

@@ -14,11 +14,18 @@ from unabridged.model import Rectangle
 Forms = tuple[Handle, ...]
 
 _SAMPLES = 9
+_FIRST_EAST_ASIAN = 0x2E80
+#: pdfium's own threshold, in points.
+_LEAST_WIDTH = 0.01
+#: ISO 32000-1, 9.8.2: the flag of a font that has only the standard Latin characters.
+_NONSYMBOLIC = 1 << 5
 
 _unicode = unchecked(raw.FPDFText_GetUnicode)
 _page_object = unchecked(raw.FPDFPage_GetObject)
 _form_object = unchecked(raw.FPDFFormObj_GetObject)
 _object_type = unchecked(raw.FPDFPageObj_GetType)
+_bounds = unchecked(raw.FPDFPageObj_GetBounds)
+_font = unchecked(raw.FPDFTextObj_GetFont)
 
 
 class Page:
@@ -34,7 +41,22 @@ class Page:
         edges = raw.FS_RECTF()
         raw.FPDF_GetPageBoundingBox(self.handle, edges)
         self._frame = edges.left, edges.top, edges.right - edges.left, edges.top - edges.bottom
+        self._widen_inkless_text()
         self.text = self._load_text()
+
+    def _widen_inkless_text(self) -> None:
+        """pdfium skips text that has no width, as when the file lacks a Chinese font and so does this machine.
+
+        A stroke gives it one. Text in an embedded or a Latin font has none only when it is spaces.
+        """
+        sides = [ctypes.c_float() for _ in range(4)]
+        left, right, pointers = sides[0], sides[2], list(map(ctypes.byref, sides))
+        for handle, _ in self.objects[raw.FPDF_PAGEOBJ_TEXT]:
+            _bounds(handle, *pointers)
+            if right.value - left.value < _LEAST_WIDTH and _may_lack_glyphs(_font(handle)):
+                raw.FPDFTextObj_SetTextRenderMode(handle, raw.FPDF_TEXTRENDERMODE_STROKE)
+                raw.FPDFPageObj_SetStrokeWidth(handle, 1)
+                raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0)  # so that its bounds are measured again
 
     def _load_text(self) -> Handle:
         """pdfium orders text as if it were shown upright, so a page whose text is not is turned while it does."""
@@ -100,6 +122,10 @@ class Page:
         return width * height / (self.width * self.height) if width > 0 and height > 0 else 0
 
 
+def _may_lack_glyphs(font: Handle) -> bool:
+    return not raw.FPDFFont_GetIsEmbedded(font) and not raw.FPDFFont_GetFlags(font) & _NONSYMBOLIC
+
+
 def _main_turns(text: Handle) -> int | None:
     """How most of the text is turned in the file, anticlockwise, judged by a few characters."""
     count = raw.FPDFText_CountChars(text)
@@ -107,8 +133,18 @@ def _main_turns(text: Handle) -> int | None:
     votes = []
     for index in range(0, count, count // _SAMPLES + 1):
         if not raw.FPDFText_IsGenerated(text, index) and raw.FPDFText_GetMatrix(text, index, m):
-            votes.append(quarter_turns(m))
+            votes.append(quarter_turns(m) or (3 if _runs_down(text, index) else 0))
     return max(votes, key=votes.count, default=None)
+
+
+def _runs_down(text: Handle, index: int) -> bool:
+    """Whether the next character lies straight below this one, as in vertical writing."""
+    if _unicode(text, index) < _FIRST_EAST_ASIAN or raw.FPDFText_IsGenerated(text, index + 1):
+        return False
+    x, y, next_x, next_y = (ctypes.c_double() for _ in range(4))
+    raw.FPDFText_GetCharOrigin(text, index, x, y)
+    raw.FPDFText_GetCharOrigin(text, index + 1, next_x, next_y)
+    return y.value - next_y.value > 2 * abs(x.value - next_x.value)
 
 
 def quarter_turns(matrix: Handle) -> int:

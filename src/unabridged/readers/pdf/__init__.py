@@ -36,14 +36,17 @@ def _read_part(source: Source, pdf: Pdf, index: int) -> Iterator[Block]:
         yield from integrity.warnings(source, pdf)
     with pdf.page(index) as page:
         blocks = _read_page(pdf, page)  # in full, so that the lock is not held across a yield
-    yield from blocks or [integrity.lost_content(source, pdf, index) or Label("blank page")]
+    if blocks:
+        yield from blocks + integrity.broken_streams(pdf, index)
+    else:
+        yield integrity.lost_content(source, pdf, index) or Label("blank page")
     if index == pdf.page_count - 1:
         yield from _attachments(pdf)
 
 
 def _read_page(pdf: Pdf, page: Page) -> list[Block]:
     decoded = glyphs.decode(page)
-    found = lines.find(page, decoded.text)
+    found = lines.find(page, decoded)
     blocks = prose.blocks(paragraphs.gather(found))
     verdict = ink.judge(page, found)
     if page.objects[raw.FPDF_PAGEOBJ_IMAGE] or verdict is ink.Verdict.ARTWORK:

@@ -5,7 +5,9 @@ Where a font does not say (ISO 32000-1, 9.10.2), pdfium hands back the raw code 
 
 import re
 from collections import defaultdict
-from itertools import compress, repeat
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, compress, count, repeat
+from operator import add
 from typing import NamedTuple
 
 from unabridged.containers.pdf.library import raw, unchecked
@@ -26,6 +28,7 @@ _UNREAD_ABOVE = 0.3
 _SUSPECT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
 # A character past U+FFFF, outside the private planes.
 _PAIR = re.compile("[\ud800-\udb7f][\udc00-\udfff]")
+_SEPARATORS = frozenset(" \r\n")
 _CAUSE = "the font does not say which characters its glyphs stand for"
 _TAKEN_AS_ASCII = "a font does not name its characters; its codes were read as ASCII, which the glyphs' shapes bear out"
 
@@ -33,24 +36,54 @@ _is_unmapped = unchecked(raw.FPDFText_HasUnicodeMapError)
 
 
 class Decoded(NamedTuple):
-    #: One character for each of pdfium's indexes.
+    #: One character for each of pdfium's indexes. Its only white space is spaces and line ends.
     text: str
+    #: The indexes of each word's first and last character.
+    firsts: list[int]
+    lasts: list[int]
     remarks: list[Block]
 
 
 def decode(page: Page) -> Decoded:
     text = page.characters
+    repertoire = set(text)
+    firsts, lasts = _word_ends(text)
+    unmapped = _unmapped(page, chain(firsts, lasts, map(text.index, repertoire)))
+    changes = {index: " " for space in repertoire - _SEPARATORS if space.isspace() for index in _places(text, space)}
+    for suspect in filter(_SUSPECT.match, repertoire):
+        changes |= {index: _suspect(page, index) for index in _places(text, suspect)}
+    resolved, notices = _resolved(page, unmapped) if unmapped else ({}, [])
+    changes = {index: meaning for index, meaning in (changes | resolved).items() if meaning != text[index]}
+    if changes:
+        characters = list(text)
+        for index, meaning in changes.items():
+            characters[index] = meaning
+        text = "".join(characters)
+        firsts, lasts = _word_ends(text)
+    return Decoded(text, firsts, lasts, [*notices, *_gaps(text)])
+
+
+def _word_ends(text: str) -> tuple[list[int], list[int]]:
+    pieces = text.replace("\r", " ").replace("\n", " ").replace(HYPHEN, " ").split(" ")
+    lengths = list(map(len, pieces))
+    firsts = list(compress(map(add, accumulate(lengths, initial=0), count()), lengths))
+    return firsts, [first + length - 1 for first, length in zip(firsts, filter(None, lengths), strict=True)]
+
+
+def _places(text: str, character: str) -> Iterator[int]:
+    index = -1
+    while (index := text.find(character, index + 1)) >= 0:
+        yield index
+
+
+def _unmapped(page: Page, probes: Iterable[int]) -> list[int]:
+    """A call for each character is dear, so it is made only when a probe or a stray line end gives cause."""
+    text = page.characters
+    strays = text.count("\r") + text.count("\n") - 2 * text.count("\r\n")
+    if not strays and not any(map(_is_unmapped, repeat(page.text), probes)):
+        return []
     indexes = range(len(text))
-    unmapped = list(compress(indexes, map(_is_unmapped, repeat(page.text), indexes)))
-    suspects = {match.start() for match in _SUSPECT.finditer(text)}.difference(unmapped)
-    if not unmapped and not suspects:
-        return Decoded(text, [])
-    characters = list(text)
-    for index in suspects:
-        characters[index] = _suspect(page, index)
-    notices = _resolve(page, unmapped, characters) if unmapped else []
-    text = "".join(characters)
-    return Decoded(text, [*notices, *_gaps(text)])
+    return list(compress(indexes, map(_is_unmapped, repeat(page.text), indexes)))
 
 
 def _suspect(page: Page, index: int) -> str:
@@ -65,24 +98,24 @@ def _suspect(page: Page, index: int) -> str:
     return UNKNOWN
 
 
-def _resolve(page: Page, unmapped: list[int], characters: list[str]) -> list[Block]:
-    """Put in `characters` what is known of the unmapped glyphs, font by font."""
+def _resolved(page: Page, unmapped: list[int]) -> tuple[dict[int, str], list[Block]]:
+    """What is known of the unmapped glyphs, font by font, and a notice if any of it is inferred."""
     from unabridged.readers.pdf import fonts
 
     by_font = defaultdict(list)
     for index in unmapped:
         by_font[fonts.identity(page, index)].append(index)
+    resolved: dict[int, str] = {}
     notices: list[Block] = []
     for indexes in by_font.values():
         if fonts.are_bullets(page, indexes):
-            meanings = {characters[indexes[0]]: "•"}
+            meanings = {page.characters[indexes[0]]: "•"}
         elif fonts.is_ascii(page, indexes):
             meanings, notices = fonts.PORTABLE, [Notice(_TAKEN_AS_ASCII)]
         else:
             meanings = {" ": " "}
-        for index in indexes:
-            characters[index] = meanings.get(characters[index], UNKNOWN)
-    return notices
+        resolved |= {index: meanings.get(page.characters[index], UNKNOWN) for index in indexes}
+    return resolved, notices
 
 
 def _gaps(text: str) -> list[Block]:

@@ -2,10 +2,9 @@
 
 import ctypes
 import re
-import zlib
 from collections.abc import Iterator
 
-from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf import Pdf, inflates
 from unabridged.containers.pdf.library import Handle, raw
 from unabridged.limits import MIB
 from unabridged.model import Block, Gap, Notice, Omission, Reason, Unit
@@ -50,9 +49,15 @@ def lost_content(source: Source, pdf: Pdf, index: int) -> Gap | None:
     with pdf.document() as document:
         if source.container(_is_cut_short) or not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
             return damaged("page", "it shows nothing, and the file is damaged", Unit.PAGES)
-        if not all(map(_inflates, _deflated_contents(_alone(document, index)))):
+        if not all(inflates(data) for data in _deflated_contents(_alone(document, index)) if data):
             return damaged("page", "its content can't be unpacked", Unit.PAGES)
     return None
+
+
+def broken_streams(pdf: Pdf, index: int) -> list[Block]:
+    """For a page that shows something."""
+    cause = "some of its content, fonts or pictures can't be unpacked"
+    return [damaged("part of the page", cause)] if pdf.is_corrupt(index) else []
 
 
 def _is_cut_short(source: Source) -> bool:
@@ -82,16 +87,3 @@ def _deflated_contents(file: bytes) -> Iterator[bytes]:
     for stream in _STREAM.finditer(file):
         if stream[1] in numbers and _DEFLATED.search(stream[2]) and (length := _LENGTH.search(stream[2])):
             yield file[stream.end() : stream.end() + int(length[1])]
-
-
-def _inflates(data: bytes) -> bool:
-    inflater = zlib.decompressobj()
-    if not data:
-        return True
-    try:
-        while data and not inflater.eof:
-            inflater.decompress(data, MIB)
-            data = inflater.unconsumed_tail
-    except zlib.error:
-        return False
-    return inflater.eof

@@ -11,24 +11,24 @@ from array import array
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, compress, count, pairwise, repeat
-from operator import add, gt, sub
+from itertools import chain, compress, count, pairwise, repeat
+from operator import gt, sub
 from typing import NamedTuple
 
 from unabridged.containers.pdf.library import raw, unchecked, without_surrogates
 from unabridged.containers.pdf.page import Page, quarter_turns
 from unabridged.model import Rectangle
-from unabridged.readers.pdf.glyphs import HYPHEN, UNKNOWN
+from unabridged.readers.pdf.glyphs import HYPHEN, UNKNOWN, Decoded
 
 _LINE = re.compile(f"[^\\s{HYPHEN}][^\r\n{HYPHEN}]*")
-_OTHER_SPACE = re.compile("[\t\x0b\x0c\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _UNKNOWN_RUN = re.compile(f"{UNKNOWN}(?: ?{UNKNOWN})+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+_EAST_ASIAN = re.compile("[\u2e80-\ud7a3]")
 _LATIN = re.compile("[A-Za-z]")
 
 #: A Type 3 font's nominal size may be anything, so it is believed only within this factor of its glyphs' height.
 _SIZE_BELIEVED_WITHIN = 3
-#: Upright glyphs are vertical writing when a word of them is this many times taller than wide.
+#: Upright East Asian glyphs are vertical writing when a word of them is this many times taller than wide.
 _COLUMN_SLOPE = 3
 #: In ems: how far an index is raised or lowered at most, how far pieces of one line lie apart, and the least space.
 _INDEX_SHIFT, _WELD_GAP, _SPACE = 0.6, 1.0, 0.15
@@ -62,10 +62,8 @@ class Line(NamedTuple):
         return list(map(sub, self.starts[1:], self.ends))
 
 
-def find(page: Page, text: str) -> list[Line]:
-    """`text` has a character for each of the page's indexes."""
-    text = _OTHER_SPACE.sub(" ", text)
-    words = _Words(page, text)
+def find(page: Page, decoded: Decoded) -> list[Line]:
+    text, words = decoded.text, _Words(page, decoded)
     starts = [bisect_left(words.firsts, match.start()) for match in _LINE.finditer(text)]
     lines = [line for first, stop in pairwise([*starts, len(words.firsts)]) for line in words.lines(first, stop)]
     if _RIGHT_TO_LEFT.search(text) and len(_RIGHT_TO_LEFT.findall(text)) > len(_LATIN.findall(text)):
@@ -149,14 +147,10 @@ def _greater(ones: Sequence[float], others: Sequence[float]) -> list[float]:
 class _Words:
     """A page's words, with a list for each of their properties."""
 
-    def __init__(self, page: Page, text: str) -> None:
+    def __init__(self, page: Page, decoded: Decoded) -> None:
         self._page = page
-        self._text = text
-        pieces = text.replace("\r", " ").replace("\n", " ").replace(HYPHEN, " ").split(" ")
-        lengths = list(map(len, pieces))
-        self.firsts = list(compress(map(add, accumulate(lengths, initial=0), count()), lengths))
-        self._lengths = list(filter(None, lengths))
-        self._lasts = [first + length - 1 for first, length in zip(self.firsts, self._lengths, strict=True)]
+        self._text, self.firsts, self._lasts, _ = decoded
+        self._lengths = list(map(sub, self._lasts, self.firsts))
         heads, tails = _sides(page, self.firsts), _sides(page, self._lasts)
         self._lefts, self._bottoms = _lesser(heads[0], tails[0]), _lesser(heads[3], tails[3])
         self._rights, self._tops = _greater(heads[2], tails[2]), _greater(heads[1], tails[1])
@@ -193,7 +187,7 @@ class _Words:
         _origin(handle, middle, self._to_x, self._to_y)
         width, height = self._rights[word] - self._lefts[word], self._tops[word] - self._bottoms[word]
         turn = quarter_turns(m)
-        if turn == 0 and self._lengths[word] > _COLUMN_SLOPE and height > _COLUMN_SLOPE * width:
+        if turn == 0 and height > _COLUMN_SLOPE * width and _EAST_ASIAN.match(self._text, middle):
             turn = 3
         across = width if turn % 2 else height
         size = abs(_font_size(handle, middle)) * math.hypot(m.c, m.d)
