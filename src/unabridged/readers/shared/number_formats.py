@@ -52,7 +52,6 @@ _DIGITS = 15
 _TIDY = r"(?:-?[1-9][0-9]*+(?:\.[0-9]++(?<!0)|)|-?0\.(?!0{9})[0-9]++(?<!0)|0)"
 _is_tidy = re.compile(_TIDY).fullmatch
 _UNTIDY_FIELD = re.compile(rf",(?!{_TIDY},)([^,]++)|,([^,]{{{_DIGITS + 1},}}+)")
-_NUMERALS = b"0123456789.+-Ee"
 #: Powers of ten that are written out in full.
 _POSITIONAL = range(-9, 21)
 
@@ -74,11 +73,14 @@ def general(stored: str) -> str:
     return stored if number is None else _decimal(number)
 
 
-def general_column(stored: Sequence[str]) -> list[str] | None:
+def general_column(stored: Sequence[str]) -> Sequence[str] | None:
     """`general` of many values in one scan, or None unless each is a numeral or empty."""
     joined = ",".join(["", *stored, ""])
-    if len(joined.encode().translate(None, _NUMERALS)) != len(stored) + 1:
+    signs = joined.encode().translate(None, b"0123456789")
+    if len(signs.translate(None, b".+-Ee")) != len(stored) + 1:
         return None
+    if len(signs) == len(stored) + 1 and ",0" not in joined:
+        return stored
     return _UNTIDY_FIELD.sub(lambda field: "," + general(field[1] or field[2]), joined).split(",")[1:-1]
 
 

@@ -27,7 +27,7 @@ _REMEMBERED = 100_000
 # A row's fields are its number and attributes, three for each column, and the rest of a piece that does not fit.
 _ROW = r'<row r="([1-9][0-9]{0,8}+)"([^<>/]*+)(?:/>|>%s</row>)\s*+|(.+)'
 _CELL = r"""(?x:<c\ r="%s\1"(?:
-    ([^<>/]*+ (?:>(?=<[vf]) | ><is><t[^<>/]*+>))  # the attributes, which for an inline string run on into its tags
+    ([^>]*+> (?:(?=<[vf]) | <is><t[^>]*+>))       # the attributes, which for an inline string run on into its tags
     (?:<v> | <f([ />][^<]*+)(?:</f>|)<v> | )      # the formula, which starts with its own attributes
     ([^<]*+) (?:</v> | </t></is>) </c>            # the stored text
   | [^<>/]*+ (?:/> | ></c>)                       # or a cell that has only a style
@@ -36,6 +36,8 @@ _LETTERS = re.compile(r'<c r="([A-Z]{1,3})[0-9]')
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 _is_usual_cell = re.compile(r'(?: [st]="\w+"| cm="1")*>(<is><t(?: xml:space="preserve")?>)?').fullmatch
 _is_usual_row = re.compile(r'(?: [\w:]+="[\w:. ]*")* ?').fullmatch
+# As `Row._make`, without a Python frame for each row.
+_new_row = partial(tuple.__new__, Row)
 
 
 class _Irregular(Exception):
@@ -85,12 +87,13 @@ class FastRows:
         if not all(map(all, filled.values())):
             layouts = map(tuple, map(compress, repeat(columns), rows))
             rows = list(map(tuple, map(filter, repeat(None), rows)))
-        if ' si="' in text:
+        if any(' si="' in "".join(formulas) for formulas in fields[1::3]):
             self._learn_shared(numbers, fields[1::3])
         self._reader.number = numbers[-1]
         self._reader.met_rich_text |= any(kind.has_rich_text for kind in self._remembered.values())
         cells = repeat(partial(self._cells, text, self._width))
-        return list(compress(map(Row, numbers, layouts, rows, cells, map(hidden.__getitem__, settings)), rows))
+        found = zip(numbers, layouts, rows, cells, map(hidden.__getitem__, settings), strict=False)
+        return list(map(_new_row, compress(found, rows)))
 
     def _match(self, text: str) -> list[tuple[str, ...]]:
         """The fields of each row. When a row does not fit, the pattern is widened to the piece's last column."""
@@ -104,9 +107,9 @@ class FastRows:
 
     def _column(self, attributes: Sequence[str], formulas: Sequence[str], stored: Sequence[str]) -> Sequence[str]:
         uniform = stored[0] and attributes.count(attributes[0]) == len(attributes)
-        kinds = {
-            found: self._shown(found) for found in set(compress(attributes[:1] if uniform else attributes, stored))
-        }
+        used = attributes[:1] if uniform else set(compress(attributes, stored))
+        kinds = {found: self._shown(found) for found in used}
+        shown: Sequence[str]
         if len(distinct := {kind.show: kind for kind in kinds.values()}) > 1:
             blank = _Shown(str)
             shown = list(map(getitem, map(kinds.get, attributes, repeat(blank)), stored))

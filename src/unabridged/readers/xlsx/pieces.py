@@ -103,7 +103,7 @@ class Pieces:
         return chunk is not None
 
     def _take(self, size: int) -> bytes:
-        taken = bytes(self._buffer[:size])
+        taken = bytes(memoryview(self._buffer)[:size])
         del self._buffer[:size]
         return taken
 
