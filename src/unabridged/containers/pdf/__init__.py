@@ -19,6 +19,7 @@ _REOPEN_AFTER_BYTES = 32 * MIB
 #: A larger stream is a picture or a font, and not worth unpacking twice.
 _CHECKED_BYTES = MIB // 2
 _ZLIB_HEADERS = (b"x\x9c", b"x\xda", b"x^", b"x\x01", b"H\x89", b"h\xde", b"X\x85")
+_HEAD_BYTES = 16
 _STREAM_KEYWORDS = (b"stream\r\n", b"stream\n")
 
 
@@ -91,7 +92,7 @@ class _Feed:
                 raise OSError("the file shrank while it was being read")
             ctypes.memmove(buffer, data, size)
             if size <= _CHECKED_BYTES and data.startswith(_ZLIB_HEADERS) and self._starts_stream(position):
-                self.corrupt_streams += inflates(data) is False
+                self.corrupt_streams += _is_corrupt_text(data)
         except BaseException as error:
             self._failure = error
             return False
@@ -130,12 +131,14 @@ class _Session:
 
     def turn_to(self, index: int) -> Page:
         if self._page is None or self._page.index != index:
-            self._close_page()
             if self.feed.served > _REOPEN_AFTER_BYTES:
                 self.close()
                 self.open()
             before = self.feed.corrupt_streams
-            self._page = Page(self.document, index)
+            # pdfium frees a font with the last page that uses it, so the old page stays until the new one is loaded.
+            page = Page(self.document, index)
+            self._close_page()
+            self._page = page
             self.corrupt.setdefault(index, self.feed.corrupt_streams > before)
         return self._page
 
@@ -169,6 +172,15 @@ def inflates(data: bytes) -> bool | None:
     except zlib.error:
         return False
     return inflater.eof or None
+
+
+def _is_corrupt_text(data: bytes) -> bool:
+    """A stream that starts with binary data is a font or a picture, holds no text, and is not unpacked further."""
+    try:
+        head = zlib.decompressobj().decompress(data, _HEAD_BYTES)
+    except zlib.error:
+        return True
+    return head.isascii() and b"\0" not in head and inflates(data) is False
 
 
 def _refusal(code: int, password: str | None) -> UnabridgedError:

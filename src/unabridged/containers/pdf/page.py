@@ -26,6 +26,8 @@ _form_object = unchecked(raw.FPDFFormObj_GetObject)
 _object_type = unchecked(raw.FPDFPageObj_GetType)
 _bounds = unchecked(raw.FPDFPageObj_GetBounds)
 _font = unchecked(raw.FPDFTextObj_GetFont)
+_font_flags = unchecked(raw.FPDFFont_GetFlags)
+_is_embedded = unchecked(raw.FPDFFont_GetIsEmbedded)
 
 
 class Page:
@@ -49,10 +51,10 @@ class Page:
 
         A stroke gives it one. Text in an embedded or a Latin font has none only when it is spaces.
         """
-        sides = [ctypes.c_float() for _ in range(4)]
-        left, right, pointers = sides[0], sides[2], list(map(ctypes.byref, sides))
+        left, right, unused = ctypes.c_float(), ctypes.c_float(), ctypes.c_float()
+        to_left, to_right, nowhere = map(ctypes.byref, (left, right, unused))
         for handle, _ in self.objects[raw.FPDF_PAGEOBJ_TEXT]:
-            _bounds(handle, *pointers)
+            _bounds(handle, to_left, nowhere, to_right, nowhere)
             if right.value - left.value < _LEAST_WIDTH and _may_lack_glyphs(_font(handle)):
                 raw.FPDFTextObj_SetTextRenderMode(handle, raw.FPDF_TEXTRENDERMODE_STROKE)
                 raw.FPDFPageObj_SetStrokeWidth(handle, 1)
@@ -123,7 +125,7 @@ class Page:
 
 
 def _may_lack_glyphs(font: Handle) -> bool:
-    return not raw.FPDFFont_GetIsEmbedded(font) and not raw.FPDFFont_GetFlags(font) & _NONSYMBOLIC
+    return not _font_flags(font) & _NONSYMBOLIC and not _is_embedded(font)
 
 
 def _main_turns(text: Handle) -> int | None:

@@ -48,7 +48,7 @@ def decode(page: Page) -> Decoded:
     text = page.characters
     repertoire = set(text)
     firsts, lasts = _word_ends(text)
-    unmapped = _unmapped(page, chain(firsts, lasts, map(text.index, repertoire)))
+    unmapped = _unmapped(page, chain(firsts, map(text.index, repertoire)))
     changes = {index: " " for space in repertoire - _SEPARATORS if space.isspace() for index in _places(text, space)}
     for suspect in filter(_SUSPECT.match, repertoire):
         changes |= {index: _suspect(page, index) for index in _places(text, suspect)}

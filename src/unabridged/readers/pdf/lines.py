@@ -126,14 +126,14 @@ def _tidy(text: str) -> str:
     return _UNKNOWN_RUN.sub(UNKNOWN, without_surrogates(text).replace("\xad", "-"))
 
 
-def _sides(page: Page, indexes: Sequence[int]) -> list[list[float]]:
+def _sides(page: Page, indexes: Sequence[int]) -> list[Sequence[float]]:
     """The lefts, tops, rights and bottoms of some characters, in the file's coordinates."""
     floats = array("f")
     for start in range(0, len(indexes), len(_SLOTS)):
         batch = indexes[start : start + len(_SLOTS)]
         deque(map(_loose_box, repeat(page.text), batch, _SLOTS), maxlen=0)
         floats.frombytes(ctypes.string_at(_BOXES, len(batch) * _BOX_BYTES))
-    return [floats[side::4].tolist() for side in range(4)]
+    return [floats[side::4] for side in range(4)]
 
 
 def _lesser(ones: Sequence[float], others: Sequence[float]) -> list[float]:
