@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from unabridged.model import Block, Grid, Heading, Lines, Notice, PartKind, PartPlan
+from unabridged.model import Block, Grid, Heading, Lines, Notice, Paragraph, PartKind, PartPlan
 
 _ANCHOR_LENGTH = 60
 
@@ -78,7 +78,9 @@ def assign(blocks: Iterable[Block], part: PartPlan) -> Iterator[Block]:
     anchors = UniqueNames()
     landmark, distance = part.name, 0
     for block in blocks:
-        if not block.address:
+        if type(block) is Paragraph and distance and not block.address:  # most blocks are
+            block.address = f"{landmark}+{distance}"
+        elif not block.address:
             if isinstance(block, Grid):
                 block.address = grid_address(block)
             elif isinstance(block, Lines):

@@ -21,6 +21,10 @@ class Role(StrEnum):
     BOILERPLATE = "boilerplate"  # set aside unless all is asked for
 
 
+#: For loops over many blocks, where looking up an enum's attribute is slow.
+BODY = Role.BODY
+
+
 class Mark(StrEnum):
     """What a span says of its text, and what its `value` holds."""
 
@@ -248,6 +252,7 @@ class Label(Block):
     """A visible remark by the reader, such as "hidden slide". It counts for nothing."""
 
     text: str
+    blank: bool = False  # whether a document with nothing else is still empty
 
 
 @dataclass(slots=True)

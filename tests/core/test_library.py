@@ -84,7 +84,7 @@ def with_parts(monkeypatch):
 def test_part_takes_a_name_or_an_index_and_a_name_wins(with_parts):
     document = with_parts(**{"a": list, "0": list, "b": list})
     assert [document.part(key).name for key in ("a", 0, "0", 2, "2", -1)] == ["a", "0", "0", "b", "b", "b"]
-    with pytest.raises(unabridged.AddressError, match="no part 3. The parts are 'a', '0', 'b'"):
+    with pytest.raises(unabridged.AddressError, match=r"no part 3\. The parts are 'a', '0', 'b'"):
         document.part(3)
 
 

@@ -65,7 +65,7 @@ def test_the_second_bullet_style_is_nested():
 
 def test_an_empty_numbered_cell_shows_its_number():
     table = tbl(*(tr(tc(p(properties=in_list())), text) for text in "AB"))
-    assert read(table, numbering=OUTLINE).replace("  ", " ") == "| 1. | A |\n| --- | --- |\n| 2. | B |\n"
+    assert read(table, numbering=OUTLINE) == "| 1. | A |\n| --- | --- |\n| 2. | B |\n"
 
 
 def test_a_wholly_hidden_item_takes_no_number():

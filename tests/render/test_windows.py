@@ -112,7 +112,8 @@ def orders():
 @pytest.mark.parametrize("at", ["Orders!A8", "orders!$b$8", "'Orders'!Z8", "Orders!8"])
 def test_cell_address_starts_at_its_row_under_the_header(at):
     assert window_of(orders(), at=at).content == (
-        "|  | A | B | C |\n| --- | --- | --- | --- |\n| 1 | id | name | sum |\n| 8 | 8 | n8 | 80 |\n| 9 | 9 | n9 | 90 |\n"
+        "|  | A | B | C |\n| --- | --- | --- | --- |\n| 1 | id | name | sum |\n"
+        "| 8 | 8 | n8 | 80 |\n| 9 | 9 | n9 | 90 |\n"
     )
 
 

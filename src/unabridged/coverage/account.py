@@ -5,16 +5,19 @@ from dataclasses import replace
 
 from unabridged.coverage.tally import Tally, letters
 from unabridged.model import (
+    BODY,
     Block,
     Container,
     Figure,
     Gap,
     Grid,
+    Label,
     Lines,
     ListItem,
     Mark,
     Notice,
     Omission,
+    Paragraph,
     Reason,
     Role,
     Table,
@@ -26,6 +29,9 @@ DELETION = "deleted text"
 BOILERPLATE = "boilerplate"
 _SET_ASIDE = {Role.DELETED: DELETION, Role.BOILERPLATE: BOILERPLATE}
 _WAY_IN = {DELETION: "--changes shows it", BOILERPLATE: "--all shows it"}
+
+_DELETED, _GENERATED = Mark.DELETED, Mark.GENERATED
+_BATCH = 256
 
 #: A smaller picture is a logo or clip art. A scanned page is larger.
 _LARGE_PICTURE_BYTES = 24_000
@@ -54,16 +60,30 @@ class Account:
     """What came out of some blocks. Whatever policy sets aside is an omission, not yield."""
 
     def __init__(self) -> None:
-        self.extracted = Tally()
+        self._tally = Tally()
         self.omissions = Omissions()
         self.notices: list[str] = []
         self.large_pictures = 0
         self.ocr = False
-        self.blank = True  # signs and punctuation count for nothing, yet a file of them is not empty
+        self._blank = True
+        self._uncounted: list[str] = []  # one count of many texts is much faster than a count of each
+
+    @property
+    def extracted(self) -> Tally:
+        self._count_texts()
+        return self._tally
+
+    @property
+    def blank(self) -> bool:
+        """Signs and punctuation count for nothing, yet a file of them is not blank."""
+        self._count_texts()
+        return self._blank
 
     def add(self, block: Block, address: str = "") -> None:
         address = block.address or address
-        if block.role in _SET_ASIDE:
+        if type(block) is Paragraph and block.role is BODY and block.ocr is None:  # most blocks are
+            self._count_text(block, address)
+        elif block.role in _SET_ASIDE:
             self._set_aside_block(block, address)
         else:
             self._count(block, address)
@@ -73,48 +93,58 @@ class Account:
             self.ocr = True
         if isinstance(block, Text):
             self._count_text(block, address)
+            if isinstance(block, ListItem) and block.typed:
+                self._uncounted.append(block.label)
         elif isinstance(block, Table):
             self._count_table(block, address)
         elif isinstance(block, Container):
             for child in block.blocks:
                 self.add(child, address)
         elif isinstance(block, Grid):
-            self.extracted.cells += sum([len(row) - row.count("") for row in block.rows])
+            self._tally.cells += sum([len(row) - row.count("") for row in block.rows])
         elif isinstance(block, Lines):
-            self.extracted.characters += letters(block.text)
-            self.blank = self.blank and not block.text.strip()
+            self._uncounted.append(block.text)
+            self._count_texts()
         elif isinstance(block, Figure):
             self._count_figure(block, address)
         elif isinstance(block, Gap):
             self.omissions.add(replace(block.omission, address=block.omission.address or address))
+        elif isinstance(block, Label):
+            self._blank = self._blank and block.blank
         elif isinstance(block, Notice):
             self.notices.append(block.message)
 
     def _count_text(self, block: Text, address: str) -> None:
-        self.extracted.characters += letters(block.text)
-        self.blank = self.blank and not (block.text.strip() or block.spans)
-        if isinstance(block, ListItem) and block.typed:
-            self.extracted.characters += letters(block.label)
+        self._uncounted.append(block.text)
+        if len(self._uncounted) >= _BATCH:
+            self._count_texts()
         for span in block.spans:
-            if span.mark is Mark.DELETED:
+            self._blank = False
+            if span.mark is _DELETED:
                 self._set_aside(DELETION, letters(span.value), Unit.CHARACTERS, address)
-            elif span.mark is Mark.GENERATED:
-                self.extracted.characters -= letters(block.text[span.start : span.end])
+            elif span.mark is _GENERATED:
+                self._tally.characters -= letters(block.text[span.start : span.end])
+
+    def _count_texts(self) -> None:
+        text = "".join(self._uncounted)
+        self._uncounted.clear()
+        self._tally.characters += letters(text)
+        self._blank = self._blank and not text.strip()
 
     def _count_table(self, table: Table, address: str) -> None:
-        self.extracted.tables += 1
-        self.extracted.characters += letters(table.caption)
+        self._tally.tables += 1
+        self._tally.characters += letters(table.caption)
         for row in table.rows:
             for cell in row:
                 if cell.value is None:
                     for child in cell.blocks:
                         self.add(child, address)
                 elif cell.blocks:
-                    self.extracted.cells += 1
+                    self._tally.cells += 1
 
     def _count_figure(self, figure: Figure, address: str) -> None:
         if figure.subject == "picture":
-            self.extracted.images += 1
+            self._tally.images += 1
             self.large_pictures += figure.size >= _LARGE_PICTURE_BYTES
         types = (figure.media_type,) if figure.media_type else ()
         self.omissions.add(

@@ -120,9 +120,6 @@ class Ledger:
 
     def settle(self, part: PartPlan, account: Account) -> None:
         """Enter a part that has been read to its end."""
-        unit = UNIT_OF_PART.get(part.kind)
-        if unit and not any(omission.unit is unit for omission in account.omissions.records()):
-            account.extracted += Tally(**{unit.value: 1})
         self.estimate(part)
         self._accounts[part.name] = account
         if len(self._accounts) == len(self._parts):
@@ -137,7 +134,7 @@ class Ledger:
     def coverage(self) -> Coverage:
         read = [(part, self._accounts[part.name]) for part in self._parts if self.is_settled(part)]
         pending = len(read) < len(self._parts)
-        lines = [Balance(p.name, self.estimate(p), a.extracted, a.omissions.records()) for p, a in read]
+        lines = [self._balance(part, account) for part, account in read]
         lines += [] if pending else self.unclaimed()
         omissions = [omission for line in lines for omission in line.omissions]
         extracted = total(line.extracted for line in lines)
@@ -160,6 +157,13 @@ class Ledger:
         empty = not (pending or weight or extracted.weight or omissions) and all(a.blank for _, a in read)
         notices = dict.fromkeys([*self._notices, *(notice for _, account in read for notice in account.notices)])
         return Coverage(status, extracted, omissions, unexplained, ratio, ocr, empty, list(notices), lines, self)
+
+    def _balance(self, part: PartPlan, account: Account) -> Balance:
+        extracted, omissions = account.extracted, account.omissions.records()
+        unit = UNIT_OF_PART.get(part.kind)
+        if unit and not any(omission.unit is unit for omission in omissions):
+            extracted += Tally(**{unit.value: 1})
+        return Balance(part.name, self.estimate(part), extracted, omissions)
 
     def _count(self, key: str) -> Tally:
         if key not in self._counts:

@@ -140,4 +140,5 @@ def _sheet_cell(cell: model.SheetCell, grid: model.Grid) -> schema.SheetCell:
     hidden = row in grid.hidden_rows or column in grid.hidden_columns
     spans = _spans(grid.spans.get((row, column), ())) if grid.spans else []
     ref = f"{column_letters(column)}{row}"
-    return schema.SheetCell(ref, value, shown, formula, row_span, column_span, hidden, spans)
+    value = str(value) if isinstance(value, str) else value  # a reader may use a subclass, which msgspec refuses
+    return schema.SheetCell(ref, value, str(shown), formula, row_span, column_span, hidden, spans)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from unabridged.addresses import cell_address, column_letters
 from unabridged.model import (
+    BODY,
     Block,
     Box,
     Code,
@@ -16,6 +17,7 @@ from unabridged.model import (
     Lines,
     ListItem,
     Note,
+    Paragraph,
     PartKind,
     Role,
     Table,
@@ -91,7 +93,10 @@ class Renderer:
             yield from self.pieces(block, place)
 
     def pieces(self, block: Block, place: Place = _ALONE) -> Sequence[Piece]:
-        if block.role is not Role.BODY and not self.view.shows(block):
+        if type(block) is Paragraph and block.role is BODY:  # most blocks are
+            text = _paragraph(inline.render(block.text, block.spans, self.view))
+            return [Piece(text)] if len(text) > 1 else []
+        if not self.view.shows(block):
             return [Piece(inline.PENDING + "\n")] if block.role is Role.DELETED else []
         pieces = self._shown(block, place)
         return [Piece("[deleted]\n", leads=True), *pieces] if block.role is Role.DELETED and pieces else pieces

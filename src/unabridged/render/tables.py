@@ -2,7 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from unabridged.model import Block, Box, Container, Formula, Grid, Heading, ListItem, Note, Role, Span, Table, Text
+from unabridged.model import (
+    BODY,
+    Block,
+    Box,
+    Container,
+    Formula,
+    Grid,
+    Heading,
+    ListItem,
+    Note,
+    Paragraph,
+    Role,
+    Span,
+    Table,
+    Text,
+)
 from unabridged.render import escape, inline, leaves
 from unabridged.render.view import View
 
@@ -23,7 +38,11 @@ def table_rows(table: Table, view: View, nested: bool = False) -> list[list[str]
     for row in table.rows:
         slots = [""] * len(columns)
         for cell in row:
-            slots[slot[cell.column]] = "<br>".join(_flat(cell.blocks, view, alone=not nested and len(cell.blocks) == 1))
+            alone = len(cell.blocks) == 1 and not nested
+            if alone and type(block := cell.blocks[0]) is Paragraph and block.role is BODY:  # most cells are
+                slots[slot[cell.column]] = _cell_text(block.text, block.spans, view)
+            else:
+                slots[slot[cell.column]] = "<br>".join(_flat(cell.blocks, view, alone))
         rows.append(slots)
     return rows
 
@@ -94,7 +113,7 @@ def _flat_text(block: Text, view: View, alone: bool) -> str:
         return _in_cell(f"${inline.latex(block.latex)}$")
     text = _cell_text(block.text, block.spans, view, alone)
     if isinstance(block, ListItem):
-        return f"{_in_cell(leaves.ours(block.label)) or '•'} {text}"
+        return f"{_in_cell(leaves.ours(block.label)) or '•'} {text}".rstrip()
     if isinstance(block, Heading) and block.label:
-        return f"{_in_cell(leaves.ours(block.label))} {text}"
+        return f"{_in_cell(leaves.ours(block.label))} {text}".rstrip()
     return text

@@ -169,8 +169,8 @@ def _lines(text: str) -> int:
 
 
 def _repeated_header(header: str, chars: int, lines: int) -> str:
-    """A header that would take more than half of the window is not worth repeating."""
-    return header if 2 * len(header) <= chars and 2 * header.count("\n") <= lines else ""
+    """A header that would take more than half of the window's characters is not worth repeating."""
+    return header if 2 * len(header) <= chars and header.count("\n") < lines else ""
 
 
 def _cut(text: str, chars: int, lines: int) -> int:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from unabridged.containers.xml import Element
-from unabridged.model import Block, Box, Code, Gap, Mark, Omission, Paragraph, Quotation, Reason, Role, Span, Unit
+from unabridged.model import Block, Box, Code, Mark, Paragraph, Quotation, Role, Span
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import ALTERNATE_CONTENT, W, inside, located
 from unabridged.readers.docx.paragraphs import Format, paragraph_blocks, read_format
@@ -14,6 +14,7 @@ from unabridged.readers.docx.plain import plain_paragraph
 from unabridged.readers.docx.runs import HANDLERS, read_inline
 from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
 from unabridged.readers.docx.tables import read_table
+from unabridged.readers.shared.gaps import unmapped_symbols
 from unabridged.readers.shared.spans import HIDDEN
 from unabridged.readers.shared.symbols import unmapped
 
@@ -88,7 +89,7 @@ class _Flow:
         text = line.text
         blocks = paragraph_blocks(line, text, format, locator)
         if count := unmapped(text):
-            self._story.gaps.append(_unmapped_glyphs(count))
+            self._story.gaps.append(unmapped_symbols(count))
         if not (line.anchored or self._story.gaps):
             return blocks
         gaps = self._story.take_gaps()
@@ -105,12 +106,6 @@ class _Flow:
         elif blocks and HIDDEN in scope.marks:
             return [Box(blocks, label="Hidden", role=Role.HIDDEN, locator=locator)]
         return blocks
-
-
-def _unmapped_glyphs(count: int) -> Gap:
-    cause = "its font gives it no known meaning, so it stands as a private-use character"
-    advice = "open the file in Word to see it"
-    return Gap(Omission("symbol", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice), visible=False)
 
 
 def _joiner(block: Block) -> _Joiner:

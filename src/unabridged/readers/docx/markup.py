@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from unabridged.containers.xml import Element, local_name, tag_of
+from unabridged.containers.xml import Element, local_name
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
@@ -59,7 +59,7 @@ def located(elements: Iterable[Element], path: str) -> Iterator[tuple[Element, s
     """Each element that may hold content, with its tag and its path: `body/tbl[1]/tr[2]`."""
     counts: dict[str, int] = {}
     for element in elements:
-        tag = tag_of(element)
+        tag: str = element.tag  # type: ignore[assignment]  # tag_of, without the call
         name = _COMMON_NAMES.get(tag)
         if name or tag not in NO_CONTENT:
             name = name or local_name(element)

@@ -33,7 +33,7 @@ class Format:
 
 def read_format(properties: Element | None, story: Story, change: Change | None) -> Format:
     if properties is None:
-        style = story.styles.get(DEFAULT)
+        style = story.styles.default
         return Format(style, style.level, change)
     found = {setting.tag: setting for setting in properties}
     style = story.styles.get(found[_STYLE].get(VAL, DEFAULT) if _STYLE in found else DEFAULT)

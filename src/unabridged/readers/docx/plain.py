@@ -8,7 +8,7 @@ from unabridged.model import Mark, Paragraph, Span
 from unabridged.readers.docx.markup import NO_CONTENT, W
 from unabridged.readers.docx.paragraphs import read_format
 from unabridged.readers.docx.story import Story
-from unabridged.readers.docx.styles import DEFAULT, Style
+from unabridged.readers.docx.styles import Style
 from unabridged.readers.shared.spans import HIDDEN
 from unabridged.readers.shared.symbols import unmapped
 
@@ -18,34 +18,30 @@ _IGNORED = NO_CONTENT - {_PROPERTIES}
 
 def plain_paragraph(content: list[Element], story: Story, locator: str) -> Paragraph | None:
     """`content` is the children of a w:p that lies in no field and no tracked change."""
-    if len(content) > 1 and content[0].tag == _PROPERTIES:
-        style, content = _plain_style(content[0], story), content[1:]
-    else:
-        style = story.styles.get(DEFAULT)
-    if style is None or not style.is_plain:
-        return None
+    style: Style | None = story.styles.default
     text = ""
     spans: list[Span] = []
     latest: dict[Mark, int] = {}
     for element in content:
         if element.tag != _RUN:
-            if element.tag in _IGNORED:
-                continue
-            return None
-        count = len(element)
-        last = element[-1] if 0 < count <= 2 else None
-        if last is None or last.tag != _TEXT or not (piece := last.text):
-            return None
-        if count == 2:
-            if (properties := element[0]).tag != _RUN_PROPERTIES:
+            if element.tag == _PROPERTIES and not text:
+                style = _plain_style(element, story)
+            elif element.tag not in _IGNORED:
                 return None
-            marks, symbol_font = story.styles.look(style, properties)
+            continue
+        inside = element[:]
+        if not (style and style.is_plain and inside and inside[-1].tag == _TEXT and (piece := inside[-1].text)):
+            return None
+        if len(inside) > 1:
+            if len(inside) > 2 or inside[0].tag != _RUN_PROPERTIES:
+                return None
+            marks, symbol_font = story.styles.look(style, inside[0])
             if symbol_font or HIDDEN in marks:
                 return None
             for mark, _, _ in marks:
                 _extend(spans, latest, mark, len(text), len(text) + len(piece))
         text += piece
-    if not text or text.isspace() or "\n" in text or "\r" in text or unmapped(text):
+    if not text or text.isspace() or "\n" in text or "\r" in text or (not text.isascii() and unmapped(text)):
         return None
     return Paragraph(text, spans, role=story.role, locator=locator)
 

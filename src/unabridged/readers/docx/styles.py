@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 from unabridged.containers.xml import Element, tag_of
@@ -93,6 +94,10 @@ class Styles:
     def get(self, key: str) -> Style:
         return self._styles.get(key) or self._resolve(key)
 
+    @cached_property
+    def default(self) -> Style:
+        return self.get(DEFAULT)
+
     def look(self, paragraph: Style, properties: Element | None) -> Look:
         """The look of a run with these properties, in a paragraph of this style."""
         direct = () if properties is None else _run_settings(properties)
@@ -134,7 +139,7 @@ class Styles:
 
 def _run_settings(properties: Element) -> list[tuple[str, str | bool]]:
     settings: list[tuple[str, str | bool]] = []
-    for setting in properties:
+    for setting in properties[:]:
         tag = tag_of(setting)
         if tag in _TOGGLES:
             settings.append((tag, is_on(setting)))

@@ -32,7 +32,7 @@ def read_table(table: Element, path: str, story: Story, change: Change | None, r
             for setting in properties:
                 row_change = within(row_change, setting)
         previous = None
-        for member in _members(row, row_path, row_change):
+        for member in _members(row[:], row_path, row_change):
             previous = _read_cell(member, previous, grid, story, read_blocks)
     return Table(grid.finish(), header_rows, role=story.role, locator=path)
 
@@ -54,7 +54,7 @@ def _read_cell(
     content = element[:] if element.tag == _CELL else [element]
     span, joins_above, joins_left = 1, False, False
     if content and content[0].tag == _CELL_PROPERTIES:
-        for setting in content.pop(0):
+        for setting in content.pop(0)[:]:
             tag = setting.tag
             if tag == _SPAN:
                 span = max(integer(setting.get(VAL), 1), 1)

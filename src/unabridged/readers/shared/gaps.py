@@ -8,6 +8,12 @@ def damaged(subject: str, error: DamagedError | str, unit: Unit = Unit.ITEMS) ->
     return Gap(Omission(subject, Reason.FAILED, 1, unit, str(error), "get an intact copy of the file"))
 
 
+def unmapped_symbols(count: int) -> Gap:
+    cause = "its font gives it no known meaning, so it stands as a private-use character"
+    advice = "open the file in its own program to see it"
+    return Gap(Omission("symbol", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice), visible=False)
+
+
 def embedded(name: str, size: int, media_type: str = "") -> Gap:
     """A file inside the document."""
     return Gap(

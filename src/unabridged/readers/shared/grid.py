@@ -13,7 +13,6 @@ class TableGrid:
         self._limits = limits
         self._rows: list[list[Cell]] = []
         self._column = 0
-        self._width = 0
         self._last: dict[int, tuple[int, Cell]] = {}  # by column: the lowest cell that starts in it, and its row
 
     def start_row(self) -> None:
@@ -24,15 +23,14 @@ class TableGrid:
         self._column += max(columns, 0)
 
     def add(self, blocks: Sequence[Block], row_span: int = 1, column_span: int = 1) -> Cell:
-        """Put a cell in the next slot that no cell from above covers."""
-        row = len(self._rows) - 1
-        while (above := self._last.get(self._column)) and above[0] + above[1].row_span > row:
-            self._column += above[1].column_span
-        cell = Cell(blocks, self._column, max(row_span, 1), max(column_span, 1))
+        """Put a cell in the next slot that no cell from above covers. Spans are not negative."""
+        row, column = len(self._rows) - 1, self._column
+        while (above := self._last.get(column)) and above[0] + above[1].row_span > row:
+            column += above[1].column_span
+        cell = Cell(blocks, column, row_span or 1, column_span or 1)
         self._rows[row].append(cell)
-        self._last[cell.column] = (row, cell)
-        self._column += cell.column_span
-        self._width = max(self._width, self._column)
+        self._last[column] = (row, cell)
+        self._column = column + cell.column_span
         return cell
 
     def extend_above(self, blocks: Sequence[Block] = (), column_span: int = 1) -> None:
@@ -47,7 +45,8 @@ class TableGrid:
         self._column += cell.column_span
 
     def finish(self) -> list[list[Cell]]:
-        self._limits.check("table_slots", self._width * len(self._rows), "a table's rows times its columns")
+        width = max((column + cell.column_span for column, (_, cell) in self._last.items()), default=0)
+        self._limits.check("table_slots", width * len(self._rows), "a table's rows times its columns")
         for row, cell in self._last.values():
             cell.row_span = min(cell.row_span, len(self._rows) - row)
         return self._rows

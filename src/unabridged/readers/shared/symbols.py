@@ -12,6 +12,7 @@ _NO_GLYPH = "\ufffd"
 _PRIVATE_CODES = re.compile("[\uf000-\uf0ff]")
 
 # What codes 0x20 to 0xFF show, 32 to a line. Where Unicode has several near twins, the one that most fonts have.
+# The correspondences were taken from the dingbat-to-unicode data in mammoth (BSD 2-Clause), and adjusted.
 _GLYPHS = {
     "symbol": (
         " !∀#∃%&∋()*+,−./0123456789:;<=>?"

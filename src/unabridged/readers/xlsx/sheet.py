@@ -39,7 +39,7 @@ class Sheet:
         if self._tab.number == 1:
             yield from self._book.notices()
         if self._tab.hidden:
-            yield Label("hidden sheet")
+            yield Label("hidden sheet", blank=True)
         empty = True
         for block in () if self._tab.is_module else self._content():
             if self._tab.hidden and block.role is Role.BODY:
@@ -47,7 +47,7 @@ class Sheet:
             empty = False
             yield block
         if empty:
-            yield Label("empty sheet")
+            yield Label("empty sheet", blank=True)
 
     def _content(self) -> Iterator[Block]:
         package, tab = self._package, self._tab

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 
 from unabridged.containers.xml import Element, tag_of
-from unabridged.model import Block, Formula, Gap, ListItem, Mark, Omission, Paragraph, Reason, Span, Text, Unit
+from unabridged.model import Block, Formula, ListItem, Mark, Paragraph, Span, Text
 from unabridged.readers.shared import spans
 from unabridged.readers.shared.drawing.bullets import LEVELS, NO_BULLET, ListStyle, Numbering, bullet_of, list_style
 from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, branch, child, integer
+from unabridged.readers.shared.gaps import unmapped_symbols
 from unabridged.readers.shared.spans import Style, TextBuilder
 
 _M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -42,7 +43,7 @@ def read_text(origin: Origin, body: Element, inherited: ListStyle | None = None)
             blocks.append(ListItem(text, builder.spans, depth=level, label=label))
         else:
             blocks.append(_unlisted(text, builder.spans))
-    return [*blocks, _unmapped_gap(unmapped)] if unmapped else blocks
+    return [*blocks, unmapped_symbols(unmapped)] if unmapped else blocks
 
 
 def run_together(blocks: Iterable[Block]) -> tuple[str, list[Span]]:
@@ -65,12 +66,6 @@ def _paragraphs(body: Iterable[Element]) -> Iterable[Element]:
             yield element
         elif element.tag == ALTERNATIVES:
             yield from _paragraphs(branch(element))
-
-
-def _unmapped_gap(count: int) -> Gap:
-    cause = "its font gives it no known meaning, so it stands as a private-use character"
-    advice = "open the file in its own program to see it"
-    return Gap(Omission("symbol", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice), visible=False)
 
 
 def _unlisted(text: str, marks: list[Span]) -> Block:
