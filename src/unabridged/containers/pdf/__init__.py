@@ -19,7 +19,6 @@ _REOPEN_AFTER_BYTES = 32 * MIB
 #: A larger stream is a picture or a font, and not worth unpacking twice.
 _CHECKED_BYTES = MIB // 2
 _ZLIB_HEADERS = (b"x\x9c", b"x\xda", b"x^", b"x\x01", b"H\x89", b"h\xde", b"X\x85")
-_HEAD_BYTES = 16
 _STREAM_KEYWORDS = (b"stream\r\n", b"stream\n")
 
 
@@ -92,7 +91,7 @@ class _Feed:
                 raise OSError("the file shrank while it was being read")
             ctypes.memmove(buffer, data, size)
             if size <= _CHECKED_BYTES and data.startswith(_ZLIB_HEADERS) and self._starts_stream(position):
-                self.corrupt_streams += _is_corrupt_text(data)
+                self.corrupt_streams += inflates(data) is False
         except BaseException as error:
             self._failure = error
             return False
@@ -172,15 +171,6 @@ def inflates(data: bytes) -> bool | None:
     except zlib.error:
         return False
     return inflater.eof or None
-
-
-def _is_corrupt_text(data: bytes) -> bool:
-    """A stream that starts with binary data is a font or a picture, holds no text, and is not unpacked further."""
-    try:
-        head = zlib.decompressobj().decompress(data, _HEAD_BYTES)
-    except zlib.error:
-        return True
-    return head.isascii() and b"\0" not in head and inflates(data) is False
 
 
 def _refusal(code: int, password: str | None) -> UnabridgedError:

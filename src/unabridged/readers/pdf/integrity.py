@@ -56,7 +56,7 @@ def lost_content(source: Source, pdf: Pdf, index: int) -> Gap | None:
 
 def broken_streams(pdf: Pdf, index: int) -> list[Block]:
     """For a page that shows something."""
-    cause = "some of its content can't be unpacked"
+    cause = "some of its content, fonts or pictures can't be unpacked"
     return [damaged("part of the page", cause)] if pdf.is_corrupt(index) else []
 
 
