@@ -8,8 +8,8 @@ from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Contents, PartKind, PartPlan
 from unabridged.readers.docx.blocks import read_blocks
+from unabridged.readers.docx.body import Unparsed, body_children
 from unabridged.readers.docx.margins import ROLES, read_margins
-from unabridged.readers.docx.markup import W
 from unabridged.readers.docx.notes import note_parts, read_notes
 from unabridged.readers.docx.story import COMMENT, ENDNOTE, FOOTNOTE, Story, WordFile
 from unabridged.readers.shared.gaps import damaged
@@ -35,10 +35,10 @@ def _read_body(file: WordFile) -> Iterator[Block]:
     story = Story(file, package.main)
     faults: list[DamagedError] = []
 
-    def intact() -> Iterator[Element]:
+    def intact() -> Iterator[Element | Unparsed]:
         """Ends quietly at a fault, so that the blocks which wait for their neighbours still come out."""
         try:
-            yield from package.stream(package.main, W + "body")
+            yield from body_children(story)
         except DamagedError as error:
             faults.append(error)
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from unabridged.containers.xml import Element
 from unabridged.model import Block, Box, Code, Mark, Paragraph, Quotation, Role, Span
+from unabridged.readers.docx.body import Unparsed
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import ALTERNATE_CONTENT, W, inside, located
 from unabridged.readers.docx.paragraphs import Format, paragraph_blocks, read_format
-from unabridged.readers.docx.plain import plain_paragraph
 from unabridged.readers.docx.runs import HANDLERS, read_inline
 from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
 from unabridged.readers.docx.tables import read_table
@@ -25,7 +25,9 @@ _INLINE = HANDLERS.keys() - CHANGE_TAGS - {ALTERNATE_CONTENT}
 _Joiner = Callable[[Iterable[Any]], Iterable[Block]]
 
 
-def read_blocks(elements: Iterable[Element], path: str, story: Story, change: Change | None = None) -> Iterator[Block]:
+def read_blocks(
+    elements: Iterable[Element | Unparsed], path: str, story: Story, change: Change | None = None
+) -> Iterator[Block]:
     for join, blocks in groupby(_Flow(story).all(elements, path, change), _joiner):
         yield from join(blocks)
 
@@ -38,23 +40,24 @@ class _Flow:
         #: A paragraph that runs on into the next: its mark is deleted, or it is a drop cap.
         self._open: tuple[Line, Format, str] | None = None
 
-    def all(self, elements: Iterable[Element], path: str, change: Change | None) -> Iterator[Block]:
+    def all(self, elements: Iterable[Element | Unparsed], path: str, change: Change | None) -> Iterator[Block]:
         yield from self._read(elements, path, change)
         if self._open:
             yield from self._close()
         if self._story.gaps:
             yield from self._story.take_gaps()
 
-    def _read(self, elements: Iterable[Element], path: str, change: Change | None) -> Iterator[Block]:
+    def _read(self, elements: Iterable[Element | Unparsed], path: str, change: Change | None) -> Iterator[Block]:
         story = self._story
         for element, tag, locator in located(elements, path):
+            if isinstance(element, Unparsed):
+                block = None if self._open or story.fields else element.read(locator)
+                if block and not story.gaps:
+                    yield block
+                    continue
+                element = element.parse(element.source)
             if tag == _PARAGRAPH:
-                content = element[:]
-                plain = None if self._open or change or story.fields else plain_paragraph(content, story, locator)
-                if plain and not story.gaps:
-                    yield plain
-                else:
-                    yield from self._paragraph(content, locator, change)
+                yield from self._paragraph(element[:], locator, change)
             elif tag == _TABLE:
                 yield from self._close()
                 yield read_table(element, locator, story, change, read_blocks)

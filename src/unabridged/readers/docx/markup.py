@@ -1,13 +1,22 @@
 """WordprocessingML's names, and the ways in which it writes a value."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any, Protocol, TypeVar
 
-from unabridged.containers.xml import Element, local_name
+from unabridged.containers.xml import Element
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+
+
+class _HasTag(Protocol):
+    @property
+    def tag(self) -> Any: ...
+
+
+Tagged = TypeVar("Tagged", bound=_HasTag)
 
 VAL = W + "val"
 ALTERNATE_CONTENT = MC + "AlternateContent"
@@ -55,14 +64,14 @@ def chosen(alternatives: Element) -> Iterable[Element]:
     return next(readable, next(iter(alternatives), ()))
 
 
-def located(elements: Iterable[Element], path: str) -> Iterator[tuple[Element, str, str]]:
+def located(elements: Iterable[Tagged], path: str) -> Iterator[tuple[Tagged, str, str]]:
     """Each element that may hold content, with its tag and its path: `body/tbl[1]/tr[2]`."""
     counts: dict[str, int] = {}
     for element in elements:
-        tag: str = element.tag  # type: ignore[assignment]  # tag_of, without the call
+        tag: str = element.tag
         name = _COMMON_NAMES.get(tag)
         if name or tag not in NO_CONTENT:
-            name = name or local_name(element)
+            name = name or tag.rpartition("}")[2]
             count = counts[name] = counts.get(name, 0) + 1
             yield element, tag, f"{path}/{name}[{count}]"
 

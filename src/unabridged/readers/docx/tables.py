@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from unabridged.containers.xml import Element
-from unabridged.model import Block, Cell, Table
+from unabridged.model import Cell, Table
 from unabridged.readers.docx.markup import VAL, W, child, inside, integer, is_on, located, value
-from unabridged.readers.docx.plain import plain_paragraph
 from unabridged.readers.docx.story import BlockReader, Change, Story, within
 from unabridged.readers.shared.grid import TableGrid
 
-_ROW, _CELL, _CELL_PROPERTIES, _PARAGRAPH = W + "tr", W + "tc", W + "tcPr", W + "p"
+_ROW, _CELL, _CELL_PROPERTIES = W + "tr", W + "tc", W + "tcPr"
 _SPAN, _VERTICAL_MERGE, _HORIZONTAL_MERGE = W + "gridSpan", W + "vMerge", W + "hMerge"
 _CELL_CHANGES = (W + "cellIns", W + "cellDel")
 #: Content that stands in a table outside any row or cell is given one.
@@ -64,10 +63,7 @@ def _read_cell(
                 joins_left = setting.get(VAL) != "restart"
             elif tag in _CELL_CHANGES:
                 change = within(change, setting)
-    plain = None
-    if len(content) == 1 and not (change or story.fields) and content[0].tag == _PARAGRAPH:
-        plain = plain_paragraph(content[0][:], story, path + "/p[1]")
-    blocks: list[Block] = [plain] if plain else list(read_blocks(content, path, story, change))
+    blocks = list(read_blocks(content, path, story, change))
     if joins_left and previous and not blocks:
         previous.column_span += span
         grid.skip(span)

@@ -39,7 +39,7 @@ def _read_part(source: Source, pdf: Pdf, index: int) -> Iterator[Block]:
     if blocks:
         yield from blocks + integrity.broken_streams(pdf, index)
     else:
-        yield integrity.lost_content(source, pdf, index) or Label("blank page")
+        yield integrity.lost_content(source, pdf, index) or Label("blank page", blank=True)
     if index == pdf.page_count - 1:
         yield from _attachments(pdf)
 

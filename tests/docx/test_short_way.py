@@ -1,0 +1,57 @@
+"""The way that reads plain paragraphs and tables from their bytes gives what the parser's way gives."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+import unabridged
+
+from builders.docx import MAIN, code, deleted, docx, item, level, numbering, p, r, root, sdt, step, style, tbl, tc, tr
+
+PARTS = {
+    "styles": style("Heading1") + style("Secret", run="<w:vanish/>") + style("Body"),
+    "numbering": numbering(level(0, "%1.")),
+}
+looks = st.sampled_from(["", "", "<w:b/>", "<w:i/><w:b/>", '<w:b w:val="0"/>', "<w:vanish/>", '<w:lang w:val="en"/>'])
+runs = st.builds(r, st.sampled_from(["word", " ", "café ", "a & b", "x > y/>", "two\nlines"]), looks)
+others = st.sampled_from(['<w:proofErr w:type="spellStart"/>', "<w:r><w:tab/></w:r>", deleted("old")])
+paragraphs = st.builds(
+    lambda content, style, properties: p(*content, style=style, properties=properties),
+    st.lists(st.one_of(runs, runs, runs, others), max_size=4),
+    st.sampled_from(["", "", "", "Body", "Heading1", "Secret"]),
+    st.sampled_from(["", "", '<w:jc w:val="center"/>', '<w:rPr><w:del w:author="Bo"/></w:rPr>']),
+)
+cells = st.builds(tc, paragraphs, st.sampled_from(["", "", '<w:tcW w:w="9"/>', '<w:gridSpan w:val="2"/>']))
+rows = st.builds(
+    lambda found, properties: tr(*found, properties=properties),
+    st.lists(st.one_of(st.just("cell"), cells), max_size=3),
+    st.sampled_from(["", "", "<w:cantSplit/>", "<w:tblHeader/>"]),
+)
+tables = st.lists(rows, max_size=3).map(lambda found: tbl(*found))
+rare = [item("one"), "<w:p/>", p(step("begin"), code("HYPERLINK https://a.example"), step("separate")), p(step("end"))]
+blocks = st.one_of(paragraphs, tables, paragraphs.map(sdt), tables.map(lambda t: tbl(tr(tc(t)))), st.sampled_from(rare))
+
+
+def parts_of(body):
+    return unabridged.extract(docx(body, **PARTS)).to_dict()["parts"]
+
+
+@given(st.lists(blocks, max_size=6).map("".join))
+def test_both_ways_agree(body):
+    assert parts_of(body) == parts_of("<!-- a comment sends all to the parser -->" + body)
+
+
+def test_both_ways_agree_across_chunks():
+    body = (p("word " * 50) * 300 + tbl(*[tr("a", "b")] * 3000)) * 2
+    assert parts_of(body) == parts_of("<!---->" + body)
+
+
+def test_plain_paragraphs_before_a_fault_are_kept():
+    broken = root("w:document", f"<w:body>{p('One.')}{p('Two.')}<w:p><w:r></w:p>{p('Three.')}</w:body>")
+    document = unabridged.extract(docx("", files={MAIN: broken}))
+    assert document.markdown().startswith("One.\n\nTwo.\n\n[not read: the rest of the body")
+    assert document.coverage.status == "shallow"
+
+
+def test_bytes_that_are_not_utf8_are_damage():
+    broken = root("w:document", f"<w:body>{p('One.')}{p('caf?')}</w:body>").encode().replace(b"caf?", b"caf\xe9")
+    assert unabridged.extract(docx("", files={MAIN: broken})).markdown().startswith("One.\n\n[not read: the rest")
