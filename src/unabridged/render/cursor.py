@@ -9,7 +9,7 @@ from unabridged.render.selection import Range
 from unabridged.render.view import View
 
 _SEAL_DIGITS = 8
-_TOKEN = re.compile(r"([0-9a-f]{8})((?:\.\d{1,13}){5}|(?:\.\d{1,13}){10})")
+_TOKEN = re.compile(r"([0-9a-f]{8})((?:\.\d{1,13}){5,10})")
 
 
 class Position(NamedTuple):
@@ -26,7 +26,10 @@ class Cursor(NamedTuple):
 
     def token(self, identity: str) -> str:
         """`identity` is all that decides what the blocks are: the bytes, the options and the version."""
-        numbers = (*self.position, self.view.all + 2 * self.view.changes, *(self.range or ()))
+        bounds = list(self.range or ())
+        while len(bounds) > 1 and Range(*bounds[:-1]) == self.range:  # defaults go without saying
+            bounds.pop()
+        numbers = (*self.position, self.view.all + 2 * self.view.changes, *bounds)
         body = "".join(f".{number}" for number in numbers)
         return _seal(identity, body) + body
 

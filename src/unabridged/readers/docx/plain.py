@@ -59,13 +59,13 @@ class PlainReader:
         self._marks = lru_cache(_CACHED)(self._find_marks)
 
     def paragraph(self, found: re.Match[bytes], locator: str) -> Paragraph | None:
-        properties, look, written, more = found.groups()
+        properties, more = found.group(1, 4)
         if (style := self.style(properties)) is None:
             return None
         text = ""
         spans: list[Span] = []
         latest: dict[Mark, int] = {}
-        for look, written in [(look, written), *_RUNS.findall(more)] if more else [(look, written)]:
+        for look, written in [found.group(2, 3), *_RUNS.findall(more)] if more else [found.group(2, 3)]:
             start = len(text)
             try:
                 text += written.decode()
