@@ -179,3 +179,41 @@ def test_cursor_can_be_used_twice():
 def test_cursor_remembers_the_view():
     parts = [FakePart("body", [Paragraph("a " * 60), Paragraph("menu " * 20, role=Role.BOILERPLATE)])]
     assert "menu" in window_of(parts, cursor=window_of(parts, max_chars=250, all=True).next).content
+
+
+def noted_sheet():
+    notes = [
+        Note([Paragraph(text)], label="Note", address=f"Orders!{at}") for at, text in [("B2", "one"), ("A9", "two")]
+    ]
+    return [FakePart("Orders", [grid([["id", "name"], ["1", "a"], ["2", "b"]]), *notes], PartKind.SHEET)]
+
+
+def test_a_note_below_the_cells_is_found_at_its_address():
+    assert window_of(noted_sheet(), at="Orders!A9").content == "> **Note:** two\n"
+
+
+def test_a_range_keeps_the_notes_on_its_cells():
+    assert window_of(noted_sheet(), at="Orders!A2:B2").content.endswith("| 2 | 1 | a |\n\n> **Note:** one\n")
+    assert "Note" not in window_of(noted_sheet(), at="Orders!A2:A3").content
+
+
+def test_a_cut_makes_no_heading_and_splits_no_escape():
+    for text in ("word # " * 60, "<b>" * 200):
+        parts = [FakePart("body", [Paragraph(text)])]
+        for max_chars in range(150, 160):
+            for window in all_windows(lambda cursor: window_of(parts, None, cursor, max_chars)):  # noqa: B023
+                assert not window.content.startswith(("# ", "<"))
+
+
+def test_a_window_of_nothing_but_boilerplate_says_so():
+    parts = [FakePart("body", [Paragraph("text"), Paragraph("Page footer", role=Role.BOILERPLATE)])]
+    assert window_of(parts, at="body+1").content == "[nothing else is here; --all shows it]\n"
+
+
+@pytest.mark.parametrize("arguments", [{"at": 3}, {"max_chars": "500"}, {"max_lines": None}])
+def test_an_argument_of_the_wrong_type_is_misuse(arguments):
+    with unabridged.open(b"text") as document:
+        with pytest.raises(unabridged.UsageError):
+            document.window(**arguments)
+        with pytest.raises(unabridged.AddressError):
+            document.part(None)

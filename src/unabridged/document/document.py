@@ -73,7 +73,7 @@ class Document:
         for part in self.parts:
             if part.name == str(key):
                 return part
-        if (isinstance(key, int) or key.isdecimal()) and -len(self.parts) <= int(key) < len(self.parts):
+        if (isinstance(key, int) or str(key).isdecimal()) and -len(self.parts) <= int(key) < len(self.parts):
             return self.parts[int(key)]
         with as_refusal(self._guard.label):
             raise AddressError(f"there is no part {key!r}. {choices(self.parts)}")

@@ -13,7 +13,7 @@ from unabridged.render.view import View
 
 
 class Slice(NamedTuple):
-    position: Position
+    position: Position  # its `character` says how much of the piece has been shown already
     piece: Piece  # without text when a block has only omissions to report
     address: str
     omissions: Sequence[Omission] = ()
@@ -92,5 +92,4 @@ def _slices(
 def rest_of(whole: Slice, characters: int) -> Slice:
     """What is left of a slice after so many of its characters."""
     position = whole.position._replace(character=whole.position.character + characters)
-    piece = whole.piece._replace(text=whole.piece.text[characters:], apart=False, leads=False)
-    return Slice(position, piece, whole.address)
+    return Slice(position, whole.piece._replace(apart=False, leads=False), whole.address)

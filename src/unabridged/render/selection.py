@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from unabridged.addresses import cell_address, column_number, grid_address, last_line, lines_address
 from unabridged.errors import AddressError
-from unabridged.model import Block, Gap, Grid, Lines, PartKind
+from unabridged.model import Block, Gap, Grid, Lines, Mark, Note, PartKind
 
 _END = 10**12
 _MOST_CHOICES = 8
@@ -61,7 +61,7 @@ class Target(NamedTuple):
             index = bisect_left(block.numbers, self.row)
             if block.columns[-1] >= self.column or block.numbers[0] > self.row:
                 return cell_address(block.sheet, block.numbers[index], block.columns[0]) if index else ""
-        return None
+        return "" if isinstance(block, Note) and _cell_of(block)[0] >= self.row else None
 
 
 def resolve(at: str, parts: Sequence[PartLike]) -> Target:
@@ -115,7 +115,8 @@ def _cells(part: int, reference: str, at: str) -> Target:
 
 
 def _cropped(blocks: Iterable[Block], bounds: Range) -> Iterator[Block]:
-    goes_on = False
+    """The rest of a long sheet is read only if the range points at notes, which follow the cells."""
+    goes_on = noted = False
     for block in blocks:
         if isinstance(block, Lines):
             if block.first > bounds.bottom:
@@ -126,16 +127,29 @@ def _cropped(blocks: Iterable[Block], bounds: Range) -> Iterator[Block]:
             cropped = _cropped_grid(block, bounds, goes_on)
             goes_on = cropped is not None
             if cropped:
+                noted = noted or any(span.mark is Mark.NOTE for spans in block.spans.values() for span in spans)
                 yield cropped
-            elif block.numbers[0] > bounds.bottom and block.columns[-1] >= bounds.right:
-                return
+            elif block.open_ended and not noted and block.numbers[0] > bounds.bottom:
+                if block.columns[-1] >= bounds.right or bounds.right == _END:
+                    return
+        elif isinstance(block, Note):
+            row, column = _cell_of(block)
+            if bounds.top <= row <= bounds.bottom and bounds.left <= column <= bounds.right:
+                yield block
         elif isinstance(block, Gap) and (block.visible or _names_line_in(block, bounds)):
             yield block
 
 
 def _names_line_in(gap: Gap, bounds: Range) -> bool:
     found = _LINES.fullmatch(gap.address)
-    return not found or int(found[1]) <= bounds.bottom
+    return not found or (int(found[1]) <= bounds.bottom and int(found[2] or found[1]) >= bounds.top)
+
+
+def _cell_of(note: Note) -> tuple[int, int]:
+    """The row and column that a note in a sheet is on, or zeros."""
+    _, mark, reference = note.address.rpartition("!")
+    found = _CELLS.fullmatch(reference) if mark else None
+    return (int(found[2]), column_number(found[1])) if found and found[1] and found[2] else (0, 0)
 
 
 def _cropped_lines(block: Lines, bounds: Range) -> Lines:

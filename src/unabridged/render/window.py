@@ -1,6 +1,7 @@
 """One bounded slice of a document, for an agent."""
 
 import itertools
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ _FRAME_LINES = 2
 _FEWEST_LINES = 4
 _FEWEST_CHARS = 100
 _MOST_FIRST_LINE_CHARS = 300
+#: Where to cut, best first. A window that starts with a letter can't start a heading or a list by accident.
+_BOUNDARIES = [re.compile(f"(?s).*{boundary}") for boundary in ("\n", r" \| ", r" (?=[^\W\d_])", " ")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +80,8 @@ class Pager:
         self._paused: dict[str, _Queue] = {}
 
     def window(self, at: str | None, cursor: str | None, view: View, max_chars: int, max_lines: int) -> Window:
+        if not (isinstance(at, str | None) and isinstance(max_chars, int) and isinstance(max_lines, int)):
+            raise UsageError("`at` is a string such as 'p3', and `max_chars` and `max_lines` are whole numbers.")
         if max_chars < _FEWEST_CHARS or max_lines < _FEWEST_LINES:
             raise UsageError(f"a window needs at least {_FEWEST_CHARS} characters and {_FEWEST_LINES} lines.")
         if at is not None and cursor is not None:
@@ -95,6 +100,7 @@ class Pager:
         self._paused = {token: queue} if token else {}
         omissions = Omissions(omission for slice in shown for omission in slice.omissions).records()
         addresses = [slice.address for slice in shown if slice.address and slice.piece.text] or [at or ""]
+        content = content or _set_aside(omissions)[:room]
         first_line = self._first_line(addresses[0], addresses[-1], omissions, first_line_chars)
         text = first_line + content + ("" if content.endswith("\n") else "\n") + _last_line(token, range)
         return Window(text, content, addresses[0], addresses[-1], token, omissions)
@@ -132,6 +138,12 @@ class Pager:
         return line[: limit - len("… -->\n")] + "… -->\n"
 
 
+def _set_aside(omissions: Sequence[Omission]) -> str:
+    """Stands for the content where nothing is left to show."""
+    advice = next((omission.advice for omission in omissions if omission.advice), "")
+    return f"[nothing else is here{'; ' + advice if advice else ''}]\n"
+
+
 def _last_line(token: str | None, range: Range | None) -> str:
     if token:
         return f"<!-- more: --cursor {token} -->\n"
@@ -146,13 +158,15 @@ def _fill(queue: _Queue, chars: int, lines: int) -> tuple[str, list[Slice]]:
     while slice := queue.take():
         piece = slice.piece
         lead = ("\n" if piece.apart else "") if started else _repeated_header(piece.header, chars, lines)
-        text = lead + piece.text if piece.text else ""
+        start = slice.position.character
+        rest = piece.text[start : start + chars + len("..\n")]  # no more than shows that it does not fit
+        text = lead + rest if rest else ""
         if len(text) > chars_left or _lines(text) > lines_left:
             leaders = sum(1 for _ in itertools.takewhile(lambda s: s.piece.leads or not s.piece.text, reversed(shown)))
-            cut = _cut(piece.text, chars_left - len(lead), lines_left - lead.count("\n"))
+            cut = _cut(rest, chars_left - len(lead), lines_left - lead.count("\n"))
             if leaders == len(shown) and cut:
                 queue.put_back(rest_of(slice, cut))
-                return "".join([*texts, lead, piece.text[:cut]]), [*shown, slice]
+                return "".join([*texts, lead, rest[:cut]]), [*shown, slice]
             keep = len(shown) - leaders or len(shown)
             queue.put_back(*shown[keep:], slice)
             return "".join(texts[:keep]), shown[:keep]
@@ -181,7 +195,7 @@ def _cut(text: str, chars: int, lines: int) -> int:
     kept = head.split("\n", lines)
     if len(kept) > lines:
         return len(head) - len(kept[-1])
-    for boundary in ("\n", " | ", " "):
-        if (at := head.rfind(boundary, len(head) // 4)) > 0:
-            return at + len(boundary)
-    return len(head)
+    for boundary in _BOUNDARIES:
+        if found := boundary.match(head, len(head) // 4):
+            return found.end()
+    return len(head.rstrip("\\")) or len(head)  # an escape stays with its character
