@@ -94,3 +94,11 @@ def test_a_wholly_hidden_item_takes_no_number():
 )
 def test_number_formats(number, format, expected):
     assert format_number(number, format) == expected
+
+
+def test_another_list_that_is_indented_further_is_a_sublist_until_text_parts_them():
+    indent = '<w:pPr><w:ind w:left="720"/></w:pPr>'
+    lists = numbering(level(0, "%1.", more=indent)) + numbering(level(0, "•", "bullet", indent), id=2)
+    inner = p("in", properties=in_list(2) + '<w:ind w:left="1440"/>')
+    body = item("A") + inner + inner + item("B") + p("Text") + inner
+    assert read(body, numbering=lists) == "1. A\n   - in\n   - in\n2. B\n\nText\n\n- in\n"

@@ -49,3 +49,9 @@ def test_code_keeps_its_pending_change():
 def test_a_code_character_style_is_a_code_span_and_a_postal_code_is_not():
     body = p("Run ", r("make", '<w:rStyle w:val="VerbatimChar"/>')) + p("AB1", style="PostalCode")
     assert read(body) == "Run `make`\n\nAB1\n"
+
+
+def test_a_code_style_under_a_font_for_prose_is_prose():
+    news = r("News", '<w:rFonts w:ascii="Times New Roman"/><w:b/>')
+    body = p(news, style="HTMLPreformatted") + p(r("a()", '<w:rFonts w:ascii="Consolas"/>'), style="HTMLPreformatted")
+    assert read(body) == "**News**\n\n```\na()\n```\n"

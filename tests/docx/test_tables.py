@@ -1,7 +1,7 @@
 import unabridged
 from unabridged.model import Paragraph, descend
 
-from builders.docx import docx, p, read, sdt, tbl, tc, tr
+from builders.docx import docx, p, r, read, sdt, tbl, tc, tr
 
 HEAD = "| A | B |\n| --- | --- |\n"
 
@@ -56,3 +56,24 @@ def test_locators_are_paths_in_the_source():
         "body/tbl[1]/tr[2]/tc[1]/p[1]",
         "body/tbl[1]/tr[2]/tc[2]/p[2]",
     ]
+
+
+def stack(*lines):
+    return tc("".join(p(line) if line else p() for line in lines))
+
+
+def test_a_table_that_only_frames_others_is_opened():
+    frame = tbl(tr("Intro", tc(p())), tr(tc(tbl(tr("A", "B"), tr("x", "y")) + p()), tc(p())))
+    assert read(frame) == "Intro\n\n" + HEAD + "| x | y |\n"
+
+
+def test_figures_typed_under_each_other_stand_beside_their_labels():
+    figures = tc(p("€") + p(r("10", "<w:b/>"), "<w:r><w:br/></w:r>", "2") + p("8") + p() + p() + p("5"))
+    table = tbl(tr("A", "B"), tr(stack("", "Pay", "Tax", "Net", "", "Gain", "in May"), figures))
+    assert read(table) == HEAD + "|  | € |\n| Pay | **10** |\n| Tax | 2 |\n| Net | 8 |\n| Gain<br>in May | 5 |\n"
+
+
+def test_stacks_of_words_or_of_unequal_height_stay_in_their_cells():
+    table = tbl(tr("A", "B"), tr(stack(*"abcd"), stack(*"efgh")), tr(stack(*"abcd"), stack(*"12345")))
+    rows = "| a<br>b<br>c<br>d | e<br>f<br>g<br>h |\n| a<br>b<br>c<br>d | 1<br>2<br>3<br>4<br>5 |\n"
+    assert read(table) == HEAD + rows

@@ -8,8 +8,10 @@ from typing import Any
 from unabridged.containers.xml import Element
 from unabridged.model import Block, Box, Code, Mark, Paragraph, Quotation, Role, Span
 from unabridged.readers.docx.body import Unparsed
+from unabridged.readers.docx.layout import as_seen
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import ALTERNATE_CONTENT, W, inside, located
+from unabridged.readers.docx.numbering import Nesting
 from unabridged.readers.docx.paragraphs import Format, paragraph_blocks, read_format
 from unabridged.readers.docx.runs import HANDLERS, read_inline
 from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
@@ -33,10 +35,11 @@ def read_blocks(
 
 
 class _Flow:
-    __slots__ = ("_open", "_story")
+    __slots__ = ("_nesting", "_open", "_story")
 
     def __init__(self, story: Story) -> None:
         self._story = story
+        self._nesting = Nesting()
         #: A paragraph that runs on into the next: its mark is deleted, or it is a drop cap.
         self._open: tuple[Line, Format, str] | None = None
 
@@ -53,6 +56,7 @@ class _Flow:
             if isinstance(element, Unparsed):
                 block = None if self._open or story.fields else element.read(locator)
                 if block and not story.gaps:
+                    self._nesting.clear()
                     yield block
                     continue
                 element = element.parse(element.source)
@@ -60,7 +64,8 @@ class _Flow:
                 yield from self._paragraph(element[:], locator, change)
             elif tag == _TABLE:
                 yield from self._close()
-                yield read_table(element, locator, story, change, read_blocks)
+                self._nesting.clear()
+                yield from as_seen(read_table(element, locator, story, change, read_blocks))
             elif tag in _INLINE or (element.text or "").strip():
                 yield from self._paragraph([element], locator, change)
             else:
@@ -90,7 +95,7 @@ class _Flow:
             return ()
         (line, format, locator), self._open = self._open, None
         text = line.text
-        blocks = paragraph_blocks(line, text, format, locator)
+        blocks = paragraph_blocks(line, text, format, locator, self._nesting)
         if count := unmapped(text):
             self._story.gaps.append(unmapped_symbols(count))
         if not (line.anchored or self._story.gaps):

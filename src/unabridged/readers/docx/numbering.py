@@ -10,6 +10,8 @@ from unabridged.readers.shared.numbering import Level, ListCounters
 
 _LEVELS = 9
 _NO_LIST = "0"
+#: The least indent, in twips, that reads as a deeper level: half a centimetre.
+_INDENT_STEP = 280
 _CHECK_BOXES = ("☐", "☑", "☒")
 _ID_ATTRIBUTES = {W + "num": W + "numId", W + "abstractNum": W + "abstractNumId"}
 
@@ -17,6 +19,24 @@ _ID_ATTRIBUTES = {W + "num": W + "numId", W + "abstractNum": W + "abstractNumId"
 class Item(NamedTuple):
     depth: int
     label: str  # empty for a bullet
+    list_id: str = ""
+    indent: int | None = None  # that of its level, in twips
+
+
+class Nesting(list[Item]):
+    """The items that the next one may stand under. Word often stores a sublist as a new list, further indented."""
+
+    def depth_of(self, item: Item) -> int:
+        if item.indent is None:
+            self.clear()
+            return item.depth
+        while self and item.indent < (self[-1].indent or 0) + _INDENT_STEP:
+            self.pop()
+        under_another = any(above.list_id != item.list_id for above in self)
+        depth = min(max(item.depth, self[-1].depth + 1), _LEVELS - 1) if under_another else item.depth
+        self[_LEVELS:] = []
+        self.append(item._replace(depth=depth))
+        return depth
 
 
 class _List(NamedTuple):
@@ -26,6 +46,7 @@ class _List(NamedTuple):
     depth_of_style: Mapping[str, int]
     #: By depth: the number at which this list restarts the sequence. Each is used once.
     restarts: dict[int, int]
+    indents: Mapping[int, int | None]
 
 
 def numbering_keys(element: Element) -> Iterator[Hashable]:
@@ -52,9 +73,8 @@ class Numbering:
         if level is None:
             return Item(depth, "")
         label = self._counters.advance(found.sequence, found.levels, depth, found.restarts.pop(depth, None))
-        if level.style == "bullet":
-            return _bullet(depth, level.text)
-        return Item(depth, label) if label else None
+        shown = _bullet(level.text) if level.style == "bullet" else label or None
+        return None if shown is None else Item(depth, shown, list_id, found.indents[depth])
 
     def _list(self, list_id: str) -> _List | None:
         instance, abstract = self._definition(list_id)
@@ -73,13 +93,20 @@ class Numbering:
                 restarts[_depth(override)] = integer(start, 0)
         levels = {at: _level(level, restarts.get(at)) for at, level in elements.items() if 0 <= at < _LEVELS}
         styles = {style: at for at, level in elements.items() if (style := value(level, "pStyle"))}
-        return _List(abstract.get(W + "abstractNumId", ""), levels, styles, restarts)
+        indents = {at: left_indent(child(child(level, "pPr"), "ind")) for at, level in elements.items()}
+        return _List(abstract.get(W + "abstractNumId", ""), levels, styles, restarts, indents)
 
     def _definition(self, list_id: str) -> tuple[Element | None, Element | None]:
         instance = self._find((W + "numId", integer(list_id, -1)))
         if instance is None:
             return None, None
         return instance, self._find((W + "abstractNumId", integer(value(instance, "abstractNumId"), -1)))
+
+
+def left_indent(setting: Element | None) -> int | None:
+    """What a w:ind (17.3.1.12) gives, when it is in twips."""
+    twips = "" if setting is None else setting.get(W + "left") or setting.get(W + "start", "")
+    return integer(twips, 0) if twips.isdecimal() else None
 
 
 def _depth(element: Element) -> int:
@@ -99,9 +126,9 @@ def _level(element: Element, start: int | None) -> Level:
     )
 
 
-def _bullet(depth: int, sign: str) -> Item | None:
+def _bullet(sign: str) -> str | None:
     """A blank bullet marks a further paragraph of an item. One that says something is kept as the label."""
     if sign.isspace():
         return None
     speaks = sign in _CHECK_BOXES or sum(map(str.isalnum, sign)) > 1
-    return Item(depth, sign.strip() if speaks else "")
+    return sign.strip() if speaks else ""

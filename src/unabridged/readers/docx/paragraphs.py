@@ -7,13 +7,13 @@ from unabridged.containers.xml import Element
 from unabridged.model import Block, Code, Formula, Heading, ListItem, Mark, Paragraph, Quotation, Role, Span
 from unabridged.readers.docx.line import Line
 from unabridged.readers.docx.markup import VAL, W, child, is_on
-from unabridged.readers.docx.numbering import Item
+from unabridged.readers.docx.numbering import Item, Nesting, left_indent
 from unabridged.readers.docx.story import Change, Story, is_deletion, within
 from unabridged.readers.docx.styles import DEFAULT, Purpose, Style, numbered, outline_level
 from unabridged.readers.shared.spans import HIDDEN
 
 _STYLE, _NUMBERING, _OUTLINE, _MARK = W + "pStyle", W + "numPr", W + "outlineLvl", W + "rPr"
-_FRAME, _SECTION = W + "framePr", W + "sectPr"
+_FRAME, _SECTION, _INDENT = W + "framePr", W + "sectPr", W + "ind"
 #: A fenced block can show none of these.
 _NEED_MARKUP = frozenset({Mark.NOTE, Mark.DELETED, Mark.INSERTED, Mark.HIDDEN, Mark.MATH, Mark.LINK})
 
@@ -29,6 +29,7 @@ class Format:
     mark: Element | None = None
     drop_cap: bool = False
     ends_section: bool = False
+    indent: Element | None = None
 
 
 def read_format(properties: Element | None, story: Story, change: Change | None) -> Format:
@@ -43,10 +44,10 @@ def read_format(properties: Element | None, story: Story, change: Change | None)
         for setting in mark:
             change = within(change, setting)
     drop_cap = _FRAME in found and found[_FRAME].get(W + "dropCap", "none") != "none"
-    return Format(style, level, change, found.get(_NUMBERING), mark, drop_cap, _SECTION in found)
+    return Format(style, level, change, found.get(_NUMBERING), mark, drop_cap, _SECTION in found, found.get(_INDENT))
 
 
-def paragraph_blocks(line: Line, text: str, format: Format, locator: str) -> Sequence[Block]:
+def paragraph_blocks(line: Line, text: str, format: Format, locator: str, nesting: Nesting) -> Sequence[Block]:
     """Nothing for an empty paragraph, unless it shows a number or is a line of code."""
     spans, style = line.spans, format.style
     blank = not text or text.isspace()
@@ -56,7 +57,9 @@ def paragraph_blocks(line: Line, text: str, format: Format, locator: str) -> Seq
     if (style.list_id or format.numbering is not None) and _is_counted(line.story, format, blank, hidden):
         item = _next_item(line.story, format)
     label = item.label if item else ""
-    if style.purpose is Purpose.CODE and not item and _NEED_MARKUP.isdisjoint(span.mark for span in spans):
+    if (not item or format.level) and not blank:
+        nesting.clear()
+    if style.purpose is Purpose.CODE and not item and _is_code(spans, blank):
         return [Code(text, [span for span in spans if span.mark is Mark.GENERATED], role=role, locator=locator)]
     if blank and not label:
         points = [span._replace(start=0, end=0) for span in spans if span.start == span.end]
@@ -64,11 +67,17 @@ def paragraph_blocks(line: Line, text: str, format: Format, locator: str) -> Seq
     if format.level or style.purpose is Purpose.TITLE:
         return [Heading(text, spans, level=format.level or 1, label=label, role=role, locator=locator)]
     if item:
-        return [ListItem(text, spans, depth=item.depth or style.list_depth, label=label, role=role, locator=locator)]
+        depth = nesting.depth_of(item) or style.list_depth
+        return [ListItem(text, spans, depth=depth, label=label, role=role, locator=locator)]
     if spans and all(span.mark is Mark.MATH for span in spans) and _is_covered(text, spans, Mark.MATH):
         return [Formula(text[span.start : span.end], latex=span.value, role=role, locator=locator) for span in spans]
     paragraph = Paragraph(text, spans, role=role, locator=locator)
     return [Quotation([paragraph], role=role, locator=locator) if style.purpose is Purpose.QUOTATION else paragraph]
+
+
+def _is_code(spans: Sequence[Span], blank: bool) -> bool:
+    marks = {span.mark for span in spans}
+    return (blank or Mark.CODE in marks) and _NEED_MARKUP.isdisjoint(marks)
 
 
 def _is_covered(text: str, spans: Sequence[Span], mark: Mark) -> bool:
@@ -94,5 +103,8 @@ def _is_counted(story: Story, format: Format, blank: bool, hidden: bool) -> bool
 def _next_item(story: Story, format: Format) -> Item | None:
     style = format.style
     if format.numbering is None:
-        return story.numbering.next_item(style.list_id, style.list_level, style.list_style)
-    return story.numbering.next_item(*numbered(style, format.numbering), style.list_style)
+        item = story.numbering.next_item(style.list_id, style.list_level, style.list_style)
+        return item and item._replace(indent=None)  # the style may have an indent of its own
+    item = story.numbering.next_item(*numbered(style, format.numbering), style.list_style)
+    indent = left_indent(format.indent)
+    return item if item is None or indent is None else item._replace(indent=indent)

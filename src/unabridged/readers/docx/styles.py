@@ -24,6 +24,8 @@ _CODE = re.compile(
     r"(?:(?:source|inline|html)?code(?:block|listing|sample|snippet|example)?"
     r"|verbatim|sourcetext|preformatted(?:text)?|html(?:preformatted|typewriter|keyboard|sample))(?:char)?"
 )
+#: Text that was pasted from a web page keeps its code style after its author has set it in a font for prose.
+_PROSE_FONT = re.compile(r"Times( New Roman)?|Arial|Calibri|Cambria|Aptos|Georgia|Verdana|Tahoma|(minor|major)\w+")
 
 _RUN_STYLE, _FONTS, _ALIGNMENT = W + "rStyle", W + "rFonts", W + "vertAlign"
 _TOGGLES = {
@@ -131,7 +133,9 @@ class Styles:
         marks = [mark for tag, mark in _TOGGLES.items() if settings.get(tag)]
         if alignment := _ALIGNMENTS.get(settings.get(_ALIGNMENT)):
             marks.append(alignment)
-        if Purpose.CODE in (paragraph.purpose, character.purpose):
+        if Purpose.CODE in (paragraph.purpose, character.purpose) and not _PROSE_FONT.fullmatch(
+            str(direct.get(_FONTS))
+        ):
             marks.append(spans.CODE)
         font = str(settings.get(_FONTS, ""))
         return Look(tuple(dict.fromkeys(marks)), font if is_symbol_font(font) else "")
