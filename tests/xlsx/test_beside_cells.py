@@ -153,3 +153,7 @@ def test_print_headers_and_footers_lose_their_codes():
     assert body(read(workbook(worksheet(DATA, after=after)))) == table() + (
         "\n> **Header:** R&D, S\n>\n> Page [page] of [pages]\n\n> **First-page footer:** Draft\n"
     )
+
+
+def test_a_note_that_starts_with_its_author_names_them_once():
+    assert body(read(linked({"comments": notes("Ann", A1="Ann: Why?")}))).endswith("[^1-1]: Note on A1: Ann: Why?\n")

@@ -71,3 +71,16 @@ def test_no_code_fails_or_hides_a_value(code, stored, date1904):
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False).map(repr) | st.text("0123456789.-E", max_size=20)))
 def test_a_column_shows_as_its_values_do(values):
     assert general_column(values) == [general(value) for value in values]
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("741.20000000000073", "741.2"),
+        ("-31.579999999999927", "-31.58"),
+        ("1.00000000000001", "1.00000000000001"),
+        ("8.3815384615384669", "8.38153846153847"),
+    ],
+)
+def test_the_noise_of_a_subtraction_goes_and_typed_digits_stay(stored, shown):
+    assert general(stored) == shown

@@ -49,6 +49,10 @@ _CURRENCY_WORD = re.compile(
 
 #: A spreadsheet keeps this many digits; any after them are the noise of binary fractions.
 _DIGITS = 15
+#: A difference of near numbers moves the noise up into the last two of them, behind a run of zeros or nines.
+_CANCELLED = re.compile(r"-?\d+\.\d*(?:0{6}|9{6})\d?[1-9]")
+#: The largest share of a number that is dropped as noise.
+_NOISE = 1e-14
 _TIDY = r"(?:-?[1-9][0-9]*+(?:\.[0-9]++(?<!0)|)|-?0\.(?!0{9})[0-9]++(?<!0)|0)"
 _is_tidy = re.compile(_TIDY).fullmatch
 _UNTIDY_FIELD = re.compile(rf",(?!{_TIDY},)([^,]++)|,([^,]{{{_DIGITS + 1},}}+)")
@@ -187,6 +191,10 @@ def _show(choices: Sequence[tuple[_Test, float, _Style]], otherwise: _Style, sto
 
 def _decimal(number: float) -> str:
     text = f"{number:.{_DIGITS}g}"
+    # A number that someone typed is exact in its fifteen digits.
+    if len(text) > _DIGITS and _CANCELLED.fullmatch(text) and float(text) != number:
+        short = f"{number:.{_DIGITS - 2}g}"
+        text = short if math.isclose(float(short), number, rel_tol=_NOISE) else text
     mantissa, _, exponent = text.partition("e")
     if not exponent or int(exponent) not in _POSITIONAL:
         return text if number else "0"

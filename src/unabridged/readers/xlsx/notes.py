@@ -78,7 +78,9 @@ class Notes:
             blocks = [block for text in comment.iterfind("{*}text") for block in _paragraphs(text_of(text))]
             is_copy = author.startswith(_COPY_AUTHOR)
             if blocks and not (is_copy and reference in self._threaded):
-                self._add(reference, "Note", "" if is_copy else author, blocks)
+                # Excel starts a new note with its author's name.
+                signed = isinstance(first := blocks[0], Paragraph) and first.text.startswith(f"{author}:")
+                self._add(reference, "Note", "" if is_copy or signed else author, blocks)
 
     def _add(self, reference: str, kind: str, author: str, blocks: list[Block]) -> None:
         label = f"{kind} on {reference}" if reference else kind
