@@ -49,3 +49,9 @@ def test_numbers_go_on_past_deeper_items_and_empty_ones_and_restart_after_plain_
 def test_scheme_and_start_give_the_label(scheme, markers):
     item = paragraph("x", 0, numbered(scheme, 4))
     assert one_slide(shape(item, item)) == "".join(f"{marker} x\n" for marker in markers)
+
+
+def test_a_line_indented_by_hand_carries_its_item_on():
+    bullet = '<a:buChar char="•"/>'
+    lines = [paragraph("Dig the", 0, bullet), paragraph("   bed"), paragraph("Sow", 0, bullet), paragraph("Later")]
+    assert one_slide(shape(*lines)) == "- Dig the  \n  bed\n- Sow\n\nLater\n"

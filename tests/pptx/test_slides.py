@@ -58,9 +58,10 @@ def test_section_is_named_on_its_first_slide():
 
 
 @pytest.mark.parametrize(
-    ("size", "top", "markdown"), [(3200, 10, "## Harvest"), (1800, 10, "Harvest"), (3200, 200, "Harvest")]
+    ("size", "top", "markdown"),
+    [(3200, 10, "## Harvest"), (1800, 10, "Harvest"), (3200, 200, "Harvest"), (4400, 200, "## Harvest")],
 )
-def test_text_box_is_the_title_only_when_it_is_large_and_at_the_top(size, top, markdown):
+def test_text_box_is_the_title_only_when_it_is_large_enough_for_its_place(size, top, markdown):
     box = shape(run("Harvest", f'sz="{size}"'), at=(0, top, 900, 50))
     assert one_slide(shape("Body", at=(0, 300, 900, 50)), box) == f"{markdown}\n\nBody\n"
 
@@ -140,3 +141,16 @@ def test_film_is_media():
 def test_deck_of_pictures_alone_is_shallow(slide):
     document = unabridged.extract(deck(slide, parts={"a.png": png()}, links={"slide1.xml": {"a": ("image", "a.png")}}))
     assert (document.coverage.status, document.coverage.extracted.images) == ("shallow", 1)
+
+
+def test_a_repeated_background_is_shown_once():
+    slide = page(title("A"), common='<p:bg><p:bgPr><a:blipFill><a:blip r:embed="a"/></a:blipFill></p:bgPr></p:bg>')
+    links = {name: {"a": ("image", "a.png")} for name in ("slide1.xml", "slide2.xml")}
+    document = unabridged.extract(deck(slide, slide, parts={"a.png": png()}, links=links))
+    assert document.markdown() == "<!-- slide1 -->\n\n## A\n\n[picture: background]\n\n<!-- slide2 -->\n\n## A\n"
+    assert document.markdown(all=True).count("[picture: background]") == 2
+
+
+def test_a_picture_described_by_its_path_keeps_the_name_of_its_file():
+    data = deck(picture("", r"C:\Users\ann\Temporary Files\weir.jpg"))
+    assert "[picture: weir.jpg]" in unabridged.extract(data).markdown().splitlines()

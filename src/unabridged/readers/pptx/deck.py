@@ -1,6 +1,7 @@
 """The presentation part: which slides there are, in what order, and what holds for all of them."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -65,6 +66,18 @@ class Deck:
         size = child(self._root, P + "sldSz")
         width, height = _USUAL_SIZE
         return _USUAL_SIZE if size is None else (integer(size.get("cx"), width), integer(size.get("cy"), height))
+
+    def shown_earlier(self, slide: Slide, picture: str) -> bool:
+        """Whether a slide before this one links the picture's part."""
+        return self._first_use.get(picture, slide.position) < slide.position
+
+    @cached_property
+    def _first_use(self) -> dict[str, int]:
+        first: dict[str, int] = {}
+        for slide in reversed(self.slides):
+            with suppress(DamagedError):  # the slide names the fault
+                first |= dict.fromkeys(self.package.related(slide.part, "image"), slide.position)
+        return first
 
     def is_off_slide(self, rect: Rect) -> bool:
         width, height = self.size

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from unabridged.containers.opc import Relationship
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Gap, Label, Omission, Reason, Role, Unit
+from unabridged.model import Block, Box, Figure, Gap, Label, Omission, Reason, Role, Unit
 from unabridged.readers.pptx.comments import Comments
 from unabridged.readers.pptx.deck import Deck, Slide
 from unabridged.readers.pptx.layouts import Templates
@@ -66,7 +66,7 @@ class SlideReader:
             *(title.blocks if title else []),
             *([Label("hidden slide")] if hidden else []),
             *remarks,
-            *_background(canvas.origin, root),
+            *_background(canvas, slide, root, links),
             *canvas.in_order([shape for shape in shapes if not (title and shape.element is title.element)]),
             *_controls(canvas.origin, root, links),
             *_unplaced(canvas.origin, root, links),
@@ -97,9 +97,14 @@ def _apart_from_margins(canvas: Canvas, root: Element) -> tuple[list[Shape], lis
     return content, margins
 
 
-def _background(origin: Origin, root: Element) -> list[Block]:
+def _background(canvas: Canvas, slide: Slide, root: Element, links: _Links) -> Iterator[Block]:
     """A slide's own background may be all that it has: some programs export each slide as one."""
-    return [blip_figure(origin, blip, "background") for bg in root.iter(P + "bg") for blip in bg.iter(A + "blip")]
+    for blip in root.iterfind(f"{P}cSld/{P}bg//{A}blip"):
+        picture = blip_figure(canvas.origin, blip, "background")
+        link = links.get(blip.get(R + "embed", ""))
+        if isinstance(picture, Figure) and link and canvas.deck.shown_earlier(slide, link.target):
+            picture.role = Role.BOILERPLATE
+        yield picture
 
 
 def _controls(origin: Origin, root: Element, links: _Links) -> Iterator[Block]:

@@ -1,5 +1,6 @@
 """The names and small helpers that all of DrawingML needs."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,9 @@ MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 ALTERNATIVES = MC + "AlternateContent"
 
 TRUE = ("1", "true")
+
+#: Office describes an inserted picture by the path of its file, of which only the name says anything.
+_FOLDERS = re.compile(r"\A(?:[A-Za-z]:|\\)\\.*\\(?=[^\\]+\.\w{3,4}\Z)")
 
 
 @dataclass(frozen=True)
@@ -64,4 +68,5 @@ def branch(alternatives: Element) -> Iterator[Element]:
 
 def description(properties: Element | None) -> str:
     """The alternative text in a `cNvPr`."""
-    return "" if properties is None else (properties.get("descr") or properties.get("title") or "").strip()
+    text = "" if properties is None else properties.get("descr") or properties.get("title") or ""
+    return _FOLDERS.sub("", text.strip())

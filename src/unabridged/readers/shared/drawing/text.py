@@ -25,6 +25,8 @@ def read_text(origin: Origin, body: Element, inherited: ListStyle | None = None)
     numbering = Numbering()
     blocks: list[Block] = []
     unmapped = 0
+    wrapped: dict[int, list[Block]] = {}  # by an item's place: the paragraphs that carry it on
+    open_item = False
     for paragraph in _paragraphs(body):
         level, bullet = 0, None
         if (properties := child(paragraph, _P_PR)) is not None:
@@ -36,13 +38,21 @@ def read_text(origin: Origin, body: Element, inherited: ListStyle | None = None)
         empty = not text.strip()
         label = numbering.label(level, bullet, empty)
         if empty:
+            open_item = False
             continue
         if not text.isascii():
             unmapped += sum(map(len, _PRIVATE_USE.findall(text)))
         if bullet.shown:
             blocks.append(ListItem(text, builder.spans, depth=level, label=label))
+            open_item = True
+        elif open_item and text[0].isspace():  # a line that its author broke and indented by hand
+            wrapped.setdefault(len(blocks) - 1, []).append(Paragraph(text, builder.spans))
         else:
             blocks.append(_unlisted(text, builder.spans))
+            open_item = False
+    for place, lines in wrapped.items():
+        if isinstance(item := blocks[place], ListItem):
+            item.text, item.spans = run_together([item, *lines])
     return [*blocks, unmapped_symbols(unmapped)] if unmapped else blocks
 
 
