@@ -129,15 +129,19 @@ def _cropped(blocks: Iterable[Block], bounds: Range) -> Iterator[Block]:
             if cropped:
                 noted = noted or any(span.mark is Mark.NOTE for spans in block.spans.values() for span in spans)
                 yield cropped
-            elif block.open_ended and not noted and block.numbers[0] > bounds.bottom:
-                if block.columns[-1] >= bounds.right or bounds.right == _END:
-                    return
+            elif block.open_ended and not noted and _lies_below(block, bounds):
+                return
         elif isinstance(block, Note):
             row, column = _cell_of(block)
             if bounds.top <= row <= bounds.bottom and bounds.left <= column <= bounds.right:
                 yield block
         elif isinstance(block, Gap) and (block.visible or _names_line_in(block, bounds)):
             yield block
+
+
+def _lies_below(grid: Grid, bounds: Range) -> bool:
+    """A grid that ends left of the range may have another beside it."""
+    return grid.numbers[0] > bounds.bottom and (grid.columns[-1] >= bounds.right or bounds.right == _END)
 
 
 def _names_line_in(gap: Gap, bounds: Range) -> bool:
