@@ -1,3 +1,6 @@
+import pyromark
+import pytest
+
 import unabridged
 
 
@@ -48,3 +51,44 @@ def test_fence_that_spans_segments_still_hides_its_content():
 
 def test_line_address_works_on_a_heading():
     assert unabridged.extract(b"a\n\n# B\nc\n", name="a.md").window(at="L3-3").content == "# B\n"
+
+
+def test_repeated_anchors_are_summed_in_one_notice():
+    assert unabridged.extract(b"# A\n" * 2000, name="a.md").coverage.notices == [
+        "the anchor #a is repeated; at L2 it is #a-1; 1,999 repeats in all are numbered so"
+    ]
+
+
+def test_long_heading_keeps_its_ends_and_its_anchor():
+    [(_, title, address)] = sections("# {#" + "a" * 200_000 + " {#end}\n")
+    assert (len(title), title.count("…"), address) == (4088, 1, "#end")
+
+
+def test_comment_may_end_in_the_middle_of_a_long_line():
+    assert sections(f"<!--\n{'a' * 9000} --> {'b' * 9000}\n# A\n") == [(1, "A", "#a")]
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The length of each text that the parser is given."""
+    lengths, parse = [], pyromark.events_with_range
+
+    def counting(text, **options):
+        lengths.append(len(text))
+        return parse(text, **options)
+
+    monkeypatch.setattr(pyromark, "events_with_range", counting)
+    return lengths
+
+
+@pytest.mark.parametrize("unit", ["*a* word ", "- an item of a list that goes on\n", "a paragraph that goes on\n"])
+def test_parser_is_never_given_a_long_line_or_block_whole(unit, parsed):
+    document = unabridged.extract(f"{unit * 30_000}\n\n# End\n".encode(), name="a.md")
+    assert document.window(at="#end").content == "# End\n"
+    assert max(parsed) < 150_000
+
+
+def test_first_window_parses_only_the_start(parsed):
+    with unabridged.open(b"some words\n\n" * 100_000, name="a.md") as document:
+        assert document.window().start == "L1"
+    assert sum(parsed) < 150_000

@@ -1,7 +1,5 @@
 """The command line: parse arguments, call the API, print."""
 
-import os
-import sys
 from collections.abc import Sequence
 
 from unabridged.cli import read
@@ -30,8 +28,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         report(f"unabridged: {error}")
         return REFUSED
     except BrokenPipeError:
-        # Python flushes standard output at exit, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NoReturn, TypeAlias, get_args
 
 from unabridged import api
 from unabridged.document.document import Document
-from unabridged.errors import UsageError
+from unabridged.errors import InputError, UsageError
 from unabridged.limits import Limits
 from unabridged.options import OcrMode
 
@@ -50,6 +50,8 @@ def add_input(parser: Parser) -> None:
 
 
 def open_input(arguments: argparse.Namespace) -> Document:
+    if arguments.file == "-" and sys.stdin is None:
+        raise InputError("standard input is closed. Pipe the document in, or name a file.")
     return api.open(
         sys.stdin.buffer if arguments.file == "-" else arguments.file,
         ocr=arguments.ocr,

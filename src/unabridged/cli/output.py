@@ -13,10 +13,15 @@ DONE, NEGATIVE, REFUSED = 0, 1, 2
 
 
 def report(message: str) -> None:
-    print(escape.one_line(message), file=sys.stderr)
+    """Where standard error is closed or full, the exit status alone speaks."""
+    if sys.stderr is not None:
+        with suppress(OSError), _silenced_on_failure(sys.stderr):
+            print(escape.one_line(message), file=sys.stderr, flush=True)
 
 
 def write(texts: Iterable[str], path: str | None = None, source: str = "-") -> None:
+    if path is not None and not os.path.basename(path):
+        raise UsageError(f"-o needs the name of a file, and {path!r} has none. Add one, or leave out -o.")
     try:
         with _destination(path, source) as stream:
             for text in texts:
@@ -30,10 +35,24 @@ def write(texts: Iterable[str], path: str | None = None, source: str = "-") -> N
 
 
 @contextmanager
+def _silenced_on_failure(stream: IO[str]) -> Iterator[None]:
+    """Python flushes the standard streams at exit, where a second failure would change the status to 120."""
+    try:
+        yield
+    except OSError:
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        raise
+
+
+@contextmanager
 def _destination(path: str | None, source: str) -> Iterator[IO[bytes]]:
     """A file is replaced only once its new content is whole."""
     if path is None or path == "-":
-        yield sys.stdout.buffer
+        if sys.stdout is None:
+            raise UsageError("standard output is closed. Leave it open, or name a file with -o.")
+        with _silenced_on_failure(sys.stdout):
+            yield sys.stdout.buffer
         return
     exists = os.path.exists(path)
     if exists and source != "-" and os.path.samefile(path, source):

@@ -14,15 +14,19 @@ _SAMPLE_BYTES = 1 << 16  # the guess runs at 3 MB/s
 _NOT_ASCII = re.compile(rb"[\x80-\xff]|\x1b\$")  # ISO-2022-JP shifts out of ASCII with an escape
 _WEB_LABELS = {"cp874": "windows-874"}
 
-# Stands for one undecodable byte until it is counted. No decoder gives a lone surrogate for good input.
-_BAD = "\udfff"
+# Python's codecs of these names take the byte order from the mark alone.
+_MARKS = {"utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)}
+
+# Stands for undecodable bytes until they are counted: how far before the chunk's end they start, and how many they are.
+# No decoder gives a lone surrogate for good input.
+_BAD = re.compile("\udfff([0-9]+),([0-9]+)\udfff")
 _MARK_BAD = "unabridged.mark"
 
 
 def _mark_bad(error: UnicodeError) -> tuple[str, int]:
     if not isinstance(error, UnicodeDecodeError):
         raise error
-    return _BAD * (error.end - error.start), error.end
+    return f"\udfff{len(error.object) - error.start},{error.end - error.start}\udfff", error.end
 
 
 codecs.register_error(_MARK_BAD, _mark_bad)
@@ -34,6 +38,8 @@ class Encoding(NamedTuple):
 
 
 class Decoded(NamedTuple):
+    """A piece with bad bytes lies within one line."""
+
     text: str
     bad_bytes: int = 0  # each stands in the text as U+FFFD
     offset: int = 0  # of the first of them
@@ -42,14 +48,13 @@ class Decoded(NamedTuple):
 def encoding_of(source: Source) -> Encoding:
     """The caller's choice, else the byte order mark's, else a guess. Use it through `source.container`."""
     if name := source.options.encoding:
-        return Encoding(_named(name))
+        return Encoding(_named(name, source.head))
 
     import chardetng_py
     import webencodings
 
-    sample = _sample(source)
     detector = chardetng_py.EncodingDetector()
-    detector.feed(sample, last=len(sample) < _SAMPLE_BYTES)
+    detector.feed(_sample(source), last=False)  # the sample, or the file itself, may end within a character
     guess = detector.guess(tld=None, allow_utf8=True)
     _, chosen = webencodings.decode(source.head[:4], _WEB_LABELS.get(guess, guess))
     return Encoding(chosen.codec_info, guessed=not chosen.name.lower().startswith("utf"))
@@ -59,29 +64,43 @@ def decode(source: Source) -> Iterator[Decoded]:
     """The text in pieces, without its byte order mark, and with every line end as "\\n"."""
     codec = source.container(encoding_of).codec
     decoder = codec.incrementaldecoder()
+    decoder.errors = _MARK_BAD
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     end = 0
     for chunk in source.chunks(_CHUNK_BYTES):
         start, end = end, end + len(chunk)
-        final, state, offset = end >= source.size, decoder.getstate(), None
-        try:
-            text = decoder.decode(chunk, final)
-        except UnicodeDecodeError as error:
-            offset = end - len(error.object) + error.start
-            decoder.setstate(state)
-            decoder.errors = _MARK_BAD
-            text = decoder.decode(chunk, final)
-            decoder.errors = "strict"
-        text = line_ends.decode(text if start else text.removeprefix("\ufeff"), final)
-        yield Decoded(text) if offset is None else Decoded(text.replace(_BAD, "\ufffd"), text.count(_BAD), offset)
+        final = end >= source.size
+        text = decoder.decode(chunk, final)
+        yield from _pieces(line_ends.decode(text if start else text.removeprefix("\ufeff"), final), end)
 
 
-def _named(name: str) -> codecs.CodecInfo:
+def _pieces(text: str, end: int) -> Iterator[Decoded]:
+    """Sets apart each line that has bad bytes. `end` is the offset at which the chunk ends."""
+    at = 0
+    while first := _BAD.search(text, at):
+        start = max(text.rfind("\n", at, first.start()) + 1, at)
+        if start > at:
+            yield Decoded(text[at:start])
+        at = text.find("\n", first.end()) + 1 or len(text)
+        line = text[start:at]
+        count = sum(int(size) for _, size in _BAD.findall(line))
+        yield Decoded(_BAD.sub(lambda bad: "\ufffd" * int(bad[2]), line), count, end - int(first[1]))
+    if at < len(text):
+        yield Decoded(text[at:])
+
+
+def _named(name: str, head: bytes) -> codecs.CodecInfo:
     try:
         "a".encode(name)  # also refuses codecs that are not for text, such as "zip"
     except (LookupError, ValueError):
         raise UsageError(f"{name!r} is not a known encoding. Try utf-8, utf-16, cp1252 or shift_jis.") from None
-    return codecs.lookup(name)
+    codec = codecs.lookup(name)
+    if codec.name in _MARKS and not head.startswith(_MARKS[codec.name]):
+        raise UsageError(
+            f"the file has no byte order mark, which {codec.name} needs. "
+            f"Name the order: --encoding {codec.name}-le or {codec.name}-be."
+        )
+    return codec
 
 
 def _sample(source: Source) -> bytes:

@@ -1,5 +1,6 @@
 """What the bytes are. The suffix only chooses among kinds of plain text."""
 
+import codecs
 import re
 from dataclasses import dataclass
 
@@ -11,6 +12,19 @@ from unabridged.source import Source
 _PDF = re.compile(rb"(?:\xef\xbb\xbf|\s)*%PDF-\d\.\d[ \t]*(?:[\r\n%]|\d+ \d+ obj|\Z)")
 _LATE_PDF = re.compile(rb".{1,1024}?%PDF-\d\.\d\s.{0,256}?\d+\s+\d+\s+obj", re.DOTALL)
 _PDF_TAIL_BYTES = 2048
+_PDF_OBJECT = re.compile(rb"\d\s++\d++\s++obj")
+_PROSE_LINE = re.compile(rb"[\r\n][ \t]*+[^%\s\d]")
+# This is enough for a printer, but it is also a comment in TeX, MATLAB and Prolog.
+_BARE_POSTSCRIPT = re.compile(rb"\x04?%!\s*[\r\n]")
+
+_TEXT_SUFFIXES = " ".join(kind.suffixes for kind in TEXT_KINDS)
+_UTF32 = Kind("binary", "text with the byte order mark of UTF-32", _TEXT_SUFFIXES, advice="Pass --encoding utf-32.")
+_PDF_HEADER_ALONE = Kind(
+    "pdf",
+    "text with a PDF header and no PDF objects",
+    _TEXT_SUFFIXES,
+    advice="Pass --type text to read it as it is, or get an intact copy of the PDF.",
+)
 
 # Text files of other programs have these suffixes too, so they promise nothing.
 _SHARED_SUFFIXES = frozenset({"db", "dot", "key", "msg", "one", "pages", "pot", "pub", "sys", "ai", "mid"})
@@ -38,11 +52,15 @@ def detect(source: Source) -> Kind:
 
         return KINDS[compound_kind(source)]
     if _PDF.match(head):
-        return KINDS["pdf"]
+        return _PDF_HEADER_ALONE if _is_prose(source) else KINDS["pdf"]
+    if _BARE_POSTSCRIPT.match(head) and _may_be_postscript(source.suffix):
+        return KINDS["postscript"]
     if name := signatures.match(head):
         return KINDS[name]
     if b"%PDF-" in head and _is_late_pdf(source):
         return KINDS["pdf"]
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)) and not source.options.encoding:
+        return _UTF32
     return text.text_kind(source) if text.is_text(source) else KINDS["binary"]
 
 
@@ -55,6 +73,21 @@ def suffix_lies(source: Source, kind: Kind) -> bool:
     if claimed is None or kind.has_suffix(source.suffix) or kind.name == "empty":
         return False
     return not (kind in TEXT_KINDS and (claimed in TEXT_KINDS or source.suffix in _SHARED_SUFFIXES))
+
+
+def _is_prose(source: Source) -> bool:
+    """Whether words follow a PDF header in place of objects. A file that is named as a PDF is a damaged one."""
+    if KINDS["pdf"].has_suffix(source.suffix) or not signatures.is_clean_text(source.head):
+        return False
+    tail = source.read(max(source.size - _PDF_TAIL_BYTES, 0))
+    return bool(_PROSE_LINE.search(source.head.lstrip())) and not (
+        _PDF_OBJECT.search(source.head) or b"startxref" in tail
+    )
+
+
+def _may_be_postscript(suffix: str) -> bool:
+    """Unless the file is named as text, or with a suffix such as .tex that no other kind has."""
+    return not suffix or by_suffix(suffix) not in (None, *TEXT_KINDS)
 
 
 def _is_late_pdf(source: Source) -> bool:

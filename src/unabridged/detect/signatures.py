@@ -8,7 +8,7 @@ OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 _TEXT_SIGNATURES = {
     "rtf": rb"(?:\xef\xbb\xbf|\s)*\{\\rtf",
-    "postscript": rb"\x04?%!(?:PS|\s*[\r\n])",
+    "postscript": rb"\x04?%!PS(?![A-Za-z])",
 }
 # Every one of these matches a control code, or bytes that are not UTF-8.
 _BINARY_SIGNATURES = {
@@ -54,12 +54,12 @@ def match(head: bytes) -> str | None:
     for name, pattern in _TEXT_SIGNATURES.items():
         if re.match(pattern, head):
             return name
-    if _is_clean_text(head):
+    if is_clean_text(head):
         return None
     return next((name for name, pattern in _binary_patterns() if pattern.match(head)), None)
 
 
-def _is_clean_text(head: bytes) -> bool:
+def is_clean_text(head: bytes) -> bool:
     """UTF-8 without control codes, allowing for one character that the head's end cuts."""
     rest = head.translate(None, _TEXT_BYTES)
     return min(rest, default=128) > 127 and "\ufffd" not in head.decode(errors="replace")[:-1]

@@ -7,7 +7,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0d-\x1f\x7f-\x9f\ud800-\udfff]")
 _HARMLESS_BYTES = bytes([9, 10, 12, *range(32, 127)])
 
 # What may need care anywhere in a line. Most text has none of it, which `bytes.translate` finds out fastest.
-_ORDINARY_BYTES = bytes(byte for byte in range(32, 256) if byte not in b"\\`*_~[]<&|\x7f\xc2\xed")
+_ORDINARY_BYTES = bytes(byte for byte in range(32, 256) if byte not in b"\\`*_~[]<&|$\x7f\xc2\xed")
 
 _ALWAYS = r"""
     \\(?=[!-/:-@\[-`{-~]|\s*$)          # CommonMark 2.4: a backslash escapes punctuation, or the line's end
@@ -17,6 +17,11 @@ _ALWAYS = r"""
   | &(?=\#?\w{1,32};)                   # 2.5: an entity
 """
 _INLINE = re.compile(_ALWAYS + r"| [*_~`]+", re.VERBOSE | re.MULTILINE)
+# Mathematics, by pandoc's rule: no space inside the dollars, and no digit after the second. So prices are safe.
+_MATH = re.compile(r"\$\$|\$(?!\s)[^$]*+(?<!\s)\$(?!\d)")
+_DOLLAR = re.compile(r"\$(?!\d)")
+# Beside other text, whatever could close mathematics, or open it with a letter or a command.
+_LOOSE_DOLLAR = re.compile(r"(?<!\s)\$(?!\d)|\$(?![\d\s])")
 _LINE_START = re.compile(
     r"""
     \#{1,6}(?=\s|$) | > | [-+*](?=\s|$) | \|        # a heading, quotation, list item or table row
@@ -65,6 +70,10 @@ def inline(text: str, *, alone: bool = True, brackets: bool = False) -> str:
         return "".join("\\" + character for character in found)
 
     result = _INLINE.sub(escaped, text)
+    if _MATH.search(text):
+        result = _DOLLAR.sub(r"\\$", result)
+    elif not alone:
+        result = _LOOSE_DOLLAR.sub(r"\\$", result)
     if brackets:
         result = re.sub(r"(\\.)|[\[\]]", lambda match: match[1] or "\\" + match[0], result)
     return visible(result)

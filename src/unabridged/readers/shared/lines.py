@@ -8,26 +8,36 @@ from unabridged.source import Source
 
 
 def read_lines(source: Source) -> Iterator[Lines | Gap | Notice]:
+    """A line with undecodable bytes starts a block, and its gap stands just before it."""
     encoding = source.container(encoding_of)
+    name = encoding.codec.name
     if encoding.guessed:
-        yield Notice(f"the encoding was guessed as {encoding.codec.name}; if letters look wrong, pass --encoding")
-    number = 1
+        yield Notice(
+            f"the encoding was guessed as {name}; if letters look wrong, pass --encoding "
+            "(utf-8 for a UTF-8 file with a damaged byte)"
+        )
+    cause = f"they are not valid {name}, and each stands as \ufffd"
+    advice = "name the right encoding with --encoding"
+    for lines, count, offset in decoded_lines(source):
+        if count:
+            lost = Omission("undecodable text", Reason.DEGRADED, count, Unit.BYTES, cause, advice, offset=offset)
+            yield Gap(lost, visible=False, address=f"L{lines.first}")
+        yield lines
+
+
+def decoded_lines(source: Source) -> Iterator[tuple[Lines, int, int]]:
+    """Whole lines, with the count and first offset of the bad bytes in the first of them. The others have none."""
+    number, count, offset = 1, 0, 0
     held: list[str] = []
     for piece in decode(source):
+        count, offset = count + piece.bad_bytes, offset if count else piece.offset
         whole, line_end, rest = piece.text.rpartition("\n")
-        if piece.bad_bytes:
-            line = number + piece.text.count("\n", 0, piece.text.find("\ufffd"))
-            cause = f"they are not valid {encoding.codec.name}, and each stands as \ufffd"
-            advice = "name the right encoding with --encoding"
-            lost = Omission(
-                "undecodable text", Reason.DEGRADED, piece.bad_bytes, Unit.BYTES, cause, advice, offset=piece.offset
-            )
-            yield Gap(lost, visible=False, address=f"L{line}")
         if line_end:
             text = "".join([*held, whole, line_end])
-            yield Lines(text, number)
-            number += text.count("\n")
             held = []
+            yield Lines(text, number), count, offset
+            number, count = number + text.count("\n"), 0
         held.append(rest)
     if last := "".join(held):
-        yield Lines(last, number)
+        held.clear()
+        yield Lines(last, number), count, offset
