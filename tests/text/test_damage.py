@@ -37,6 +37,12 @@ def test_each_window_reports_the_bad_bytes_that_it_shows(name):
     assert [sum(o.count for o in w.omissions) for w in windows] == [w.content.count("\ufffd") for w in windows]
 
 
+def test_window_at_a_bad_line_reports_it():
+    document = unabridged.extract(b"a\nb\xff\nc\n", encoding="utf-8")
+    assert losses(document.window(at="L2")) == [("L2", 1, 3)]
+    assert losses(document.window(at="L3")) == []
+
+
 def test_bad_bytes_of_a_line_that_spans_chunks_are_one_gap():
     document = unabridged.extract(b"a\n\xff" + b"b" * 70_000 + b"\xff\nc\n", encoding="utf-8")
     assert losses(document.window(at="L2-2")) == [("L2", 2, 2)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from unabridged.coverage.account import Account
 from unabridged.errors import AddressError
-from unabridged.model import Block, Omission
+from unabridged.model import Block, Gap, Lines, Omission
 from unabridged.render.cursor import Position
 from unabridged.render.markdown import Piece, Place, Renderer, part_opening, placed
 from unabridged.render.selection import PartLike, Range, Target
@@ -47,17 +47,21 @@ class Walk:
             yield from self.from_position(Position(target.part))
             return
         blocks = self._numbered(target.part)
+        before: Block | None = None
         for number, (block, place) in blocks:
             if (wanted := target.piece_in(block)) is not None:
                 found = list(self._block(block, place, Position(target.part, number)))
                 addresses = [slice.address for slice in found]
                 if wanted and wanted not in addresses:
                     break
+                if isinstance(before, Gap) and isinstance(block, Lines) and not wanted:  # the gap of its first line
+                    yield from self._block(before, place, Position(target.part, number - 1))
                 yield from found[addresses.index(wanted) if wanted else 0 :]
                 for later, (block, place) in blocks:
                     yield from self._block(block, place, Position(target.part, later))
                 yield from self.from_position(Position(target.part + 1))
                 return
+            before = block
         if target.column <= 1:
             raise nothing_at(at)
         yield from self.from_target(target._replace(column=1), at)  # the rows exist, but end left of that column
