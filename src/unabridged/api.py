@@ -25,13 +25,14 @@ def open(
     type: str | None = None,
     name: str | None = None,
     limits: Limits | None = None,
+    docs_only: bool = False,
 ) -> Document:
     """Open a path, bytes or a binary file lazily. Use the result in a `with` block.
 
     `type` overrides detection, and `encoding` the guess at a text file's encoding. `name` is the file name of
     bytes that have none: its suffix chooses among kinds of plain text.
     """
-    return _open(file, Options(ocr, password, encoding, limits or Limits()), type, name, snapshot=False)
+    return _open(file, Options(ocr, password, encoding, limits or Limits(), docs_only), type, name, snapshot=False)
 
 
 def extract(
@@ -43,9 +44,10 @@ def extract(
     type: str | None = None,
     name: str | None = None,
     limits: Limits | None = None,
+    docs_only: bool = False,
 ) -> Document:
     """Read the whole of a document into memory and finish its ledger. The arguments are those of `open`."""
-    document = _open(file, Options(ocr, password, encoding, limits or Limits()), type, name, snapshot=True)
+    document = _open(file, Options(ocr, password, encoding, limits or Limits(), docs_only), type, name, snapshot=True)
     document._keep()
     return document
 

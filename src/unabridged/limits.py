@@ -27,6 +27,14 @@ class Limits:
     xml_bytes: int = 256 * MIB
     #: Rows times columns of one table outside a sheet, with its spans laid out.
     table_slots: int = 10_000_000
+    #: A file, or a stream in one, that is parsed whole: a web page, a message, RTF, a notebook, a legacy Office file.
+    parsed_bytes: int = GIB
+    #: Filled cells that a sheet makes by repeating rows and columns.
+    repeated_cells: int = 10_000_000
+    #: Documents inside one another. A mail forwarded ten times, with a zip of reports that embed workbooks, is 13.
+    depth: int = 32
+    #: Attachments and members at every depth of one file. A mailbox has one for each message.
+    attachments: int = 2_000_000
 
     def check(self, name: str, found: int, what: str) -> None:
         """Refuse when `found` is past the limit called `name`. `what` says what was measured."""

@@ -152,6 +152,7 @@ class Lines(Block):
     first: int  # counted from 1
     level: int = 0
     title: str = ""
+    within: str = ""  # in an attachment, what its addresses start with
 
 
 @dataclass(slots=True)
@@ -278,6 +279,8 @@ class PartKind(StrEnum):
     NOTES = "notes"
     COMMENTS = "comments"
     MARGINS = "margins"  # headers and footers
+    CHAPTER = "chapter"
+    ATTACHMENT = "attachment"  # made from an `Attachment`, never planned by a reader
 
 
 @dataclass(frozen=True, slots=True)
@@ -290,6 +293,17 @@ class PartPlan:
     read: Callable[[], Iterable[Block]]
     #: The census's keys for what this part answers for.
     sources: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A file inside the document. It is read as a child document, after the parts."""
+
+    name: str  # also its address, once it is made unique; a member of an archive keeps its folders
+    chunks: Callable[[], Iterable[bytes]]  # may be called many times
+    media_type: str = ""
+    kind: str = ""  # when the container settles it, as a mailbox does
+    encoding: str = ""  # when the container declares one
 
 
 class Bookmark(NamedTuple):
@@ -307,6 +321,8 @@ class Contents:
     metadata: Callable[[], Mapping[str, str]] = dict
     #: The file's own outline. When it has one, it stands in for the headings.
     bookmarks: Callable[[], Sequence[Bookmark]] = tuple
+    #: Called once, before the first part is read, so it lists the files without unpacking them.
+    attachments: Callable[[], Sequence[Attachment]] = tuple
 
 
 def children(block: Block) -> Iterable[Block]:

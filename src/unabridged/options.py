@@ -14,3 +14,5 @@ class Options:
     password: str | None = field(default=None, repr=False)
     encoding: str | None = None
     limits: Limits = field(default_factory=Limits)
+    #: Of source code, only the docstrings and comments.
+    docs_only: bool = False

@@ -6,6 +6,7 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 from typing import IO, Any, Self, TypeVar
 
@@ -23,10 +24,12 @@ _SPOOL_BYTES = 64 * MIB
 class Source:
     """All users share `file`, so each seeks before it reads."""
 
-    def __init__(self, file: IO[bytes], name: str, options: Options) -> None:
+    def __init__(self, file: IO[bytes], name: str, options: Options, declared_encoding: str = "") -> None:
         self.file = file
         self.name = name
         self.options = options
+        #: The label of an encoding, when a container gave one for these bytes.
+        self.declared_encoding = declared_encoding
         self.size = file.seek(0, os.SEEK_END)
         self.closed = False
         self._containers: dict[Callable[[Source], Any], Any] = {}
@@ -47,6 +50,15 @@ class Source:
                 raise InputError(f"{error.strerror or error}. Check the path and its permissions.") from error
             source._exits.push(exits.pop_all())
             return source
+
+    def inner(self, data: bytes, name: str = "", declared_encoding: str = "") -> "Source":
+        """A source for bytes inside this one that are read in place, such as a mail's body."""
+        return Source(io.BytesIO(data), name, replace(self.options, encoding=None), declared_encoding)
+
+    def whole(self) -> bytes:
+        """All the bytes, for a format that is parsed in memory."""
+        self.options.limits.check("parsed_bytes", self.size, "the file's size in bytes")
+        return self.read(0, self.size)
 
     def read(self, start: int = 0, size: int = -1) -> bytes:
         self.file.seek(start)

@@ -11,8 +11,8 @@ import pytest
 
 import unabridged
 from unabridged.cli import build_parser, main
+from unabridged.containers.ole.writer import compound_file
 
-from builders.ole import compound_file
 from builders.package import png
 
 ROOT = Path(__file__).parents[2]

@@ -8,8 +8,8 @@ import tarfile
 import pytest
 
 import unabridged
+from unabridged.containers.ole.writer import compound_file
 
-from builders.ole import compound_file
 from builders.package import package, png, zip_of
 
 WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"

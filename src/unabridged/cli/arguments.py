@@ -43,6 +43,7 @@ def add_input(parser: Parser) -> None:
     group.add_argument("--type", metavar="KIND", help="read it as this kind, whatever its bytes say")
     group.add_argument("--encoding", metavar="NAME", help="a text file's encoding, in place of the guess")
     group.add_argument("--password", help="the password of an encrypted PDF")
+    group.add_argument("--docs-only", action="store_true", help="of source code, only the docstrings and comments")
     group.add_argument("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
     group.add_argument(
         "--limit", type=_limit, action="append", default=[], metavar="NAME=N", help="change a limit; may be repeated"
@@ -58,6 +59,7 @@ def open_input(arguments: argparse.Namespace) -> Document:
         password=arguments.password,
         encoding=arguments.encoding,
         type=arguments.type,
+        docs_only=arguments.docs_only,
         limits=Limits(**dict(arguments.limit)),
     )
 

@@ -13,6 +13,10 @@ _CHUNK_BYTES = 1 << 16
 _SAMPLE_BYTES = 1 << 16  # the guess runs at 3 MB/s
 _NOT_ASCII = re.compile(rb"[\x80-\xff]|\x1b\$")  # ISO-2022-JP shifts out of ASCII with an escape
 _WEB_LABELS = {"cp874": "windows-874"}
+# XML 1.0, 4.3.3, and HTML, 13.2.3.2.
+_DECLARED = re.compile(
+    rb"""\s*+(?:<\?xml[^>]*?encoding|(?=<).*?<meta[^>]*?charset)\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE | re.DOTALL
+)
 
 # Python's codecs of these names take the byte order from the mark alone.
 _MARKS = {"utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)}
@@ -46,7 +50,10 @@ class Decoded(NamedTuple):
 
 
 def encoding_of(source: Source) -> Encoding:
-    """The caller's choice, else the byte order mark's, else a guess. Use it through `source.container`."""
+    """The caller's choice, else the byte order mark's, else a declared one, else a guess. Use `source.container`.
+
+    Editors that save a page as UTF-8 leave its old declaration in place, so UTF-8 outranks a declaration.
+    """
     if name := source.options.encoding:
         return Encoding(_named(name, source.head))
 
@@ -56,8 +63,15 @@ def encoding_of(source: Source) -> Encoding:
     detector = chardetng_py.EncodingDetector()
     detector.feed(_sample(source), last=False)  # the sample, or the file itself, may end within a character
     guess = detector.guess(tld=None, allow_utf8=True)
-    _, chosen = webencodings.decode(source.head[:4], _WEB_LABELS.get(guess, guess))
-    return Encoding(chosen.codec_info, guessed=not chosen.name.lower().startswith("utf"))
+    declared = None if guess == "UTF-8" else webencodings.lookup(_declared(source))
+    _, chosen = webencodings.decode(source.head[:4], declared or _WEB_LABELS.get(guess, guess))
+    return Encoding(chosen.codec_info, guessed=not (declared or chosen.name.lower().startswith("utf")))
+
+
+def _declared(source: Source) -> str:
+    found = _DECLARED.match(source.head)
+    # Markup that could be read as ASCII is not UTF-16, whatever it says.
+    return source.declared_encoding or (found[1].decode() if found and b"16" not in found[1][:6] else "")
 
 
 def decode(source: Source) -> Iterator[Decoded]:
@@ -72,6 +86,20 @@ def decode(source: Source) -> Iterator[Decoded]:
         final = end >= source.size
         text = decoder.decode(chunk, final)
         yield from _pieces(line_ends.decode(text if start else text.removeprefix("\ufeff"), final), end)
+
+
+class Whole(NamedTuple):
+    text: str
+    bad_bytes: int
+    offset: int  # of the first bad byte
+
+
+def decode_whole(source: Source) -> Whole:
+    """For a format that is parsed in memory. Use it through `source.container`, so that the census shares the work."""
+    source.options.limits.check("parsed_bytes", source.size, "the file's size in bytes")
+    pieces = list(decode(source))
+    offset = next((piece.offset for piece in pieces if piece.bad_bytes), 0)
+    return Whole("".join([piece.text for piece in pieces]), sum(piece.bad_bytes for piece in pieces), offset)
 
 
 def _pieces(text: str, end: int) -> Iterator[Decoded]:

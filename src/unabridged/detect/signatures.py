@@ -19,6 +19,7 @@ _BINARY_SIGNATURES = {
     "onenote": rb"\xe4\x52\x5c\x7b\x8c\xd8\xa7\x4d",
     "djvu": rb"AT&TFORM....DJV",
     "mobi": rb".{60}BOOKMOBI\x00",
+    "tnef": rb"\x78\x9f\x3e\x22",
     "pst": rb"!BDN....SM",
     "png": rb"\x89PNG\r\n",
     "jpeg": rb"\xff\xd8\xff",

@@ -13,11 +13,25 @@ _MOST_CONTROLS = 0.02
 #: Separators of fields and records in some exports.
 _SEPARATORS = "\x01\x1c\x1d\x1e\x1f"
 
-_PROLOG = r"(?:\s|<\?[^>]*>|<!--(?:(?!-->).)*-->)*+"
-_MARKUP = {
-    "html": _PROLOG + r"<(?:!doctype\s+html|html|head|body)[\s>]",
-    "xml": r"\s*<\?xml\s",
+_PROLOG = r"(?is)(?:\s|<\?[^>]*>|<!--(?:(?!-->).)*-->)*+"
+_OFFICE_XML = {
+    "spreadsheetml": r"<(?:\w+:)?Workbook\s[^>]*urn:schemas-microsoft-com:office:spreadsheet",
+    "odt": r"<office:document\s[^>]*vnd\.oasis\.opendocument\.text",
+    "ods": r"<office:document\s[^>]*vnd\.oasis\.opendocument\.spreadsheet",
+    "odp": r"<office:document\s[^>]*vnd\.oasis\.opendocument\.presentation",
+    "odg": r"<office:document\s[^>]*vnd\.oasis\.opendocument\.graphics",
 }
+_PAGE = r"<(?:!doctype\s+html|html|head|body)[\s>]"
+_FRAGMENT = r"<(?:table|meta|style|div|p|h[1-6]|title|link|center|font|form)[\s>]"
+# Reporting tools give these suffixes to web pages and separated values, so that Office opens them.
+_EXCEL_SUFFIXES = ("xls", "xlsx")
+_OFFICE_SUFFIXES = ("doc", "docx", *_EXCEL_SUFFIXES)
+
+# RFC 5322, 2.2, and RFC 4155. Apple Mail puts the message's length before it.
+_HEADER_LINES = r"(?:(?:From [^\r\n]*|\d+ *)(?:\r\n?|\n))?(?:[!-9;-~]+:[^\r\n]*(?:\r\n?|\n|\Z)(?:[ \t].*\n?)*+)++"
+_TYPED_HEADERS = frozenset({"from", "to", "cc", "subject", "date"})
+_PROGRAM_HEADERS = frozenset({"received", "mime-version", "message-id", "return-path", "delivered-to"})
+_SAVED_PAGE = r"(?im)^(?:snapshot-content-location:|x-document-type:|from:.*saved by)"
 
 
 def is_text(source: Source) -> bool:
@@ -27,15 +41,49 @@ def is_text(source: Source) -> bool:
 
 
 def text_kind(source: Source) -> Kind:
-    """A suffix that names a kind of text stands, but `.txt` gives way to markup that declares itself."""
-    named = next((kind for kind in TEXT_KINDS if kind.has_suffix(source.suffix)), KINDS["text"])
-    if named.name == "text":
-        head = _head(source)
-        if head.lstrip().startswith("<"):
-            for name, pattern in _MARKUP.items():
-                if re.match(pattern, head, re.IGNORECASE | re.DOTALL):
-                    return KINDS[name]
-    return named
+    """A suffix that names code, Markdown or data stands. Any other gives way to a format that declares itself."""
+    named = next((kind.name for kind in TEXT_KINDS if kind.has_suffix(source.suffix)), "text")
+    if named in ("markdown", "code", "yaml", "toml", "notebook"):
+        return KINDS[named]
+    head = _head(source).lstrip()
+    if head.startswith("<"):
+        found = _markup(head, named, source.suffix)
+    elif head.startswith("{"):
+        found = "notebook" if re.match(r'\{\s*"cells"\s*:\s*\[\s*\{.*?"cell_type"', head, re.DOTALL) else None
+    else:
+        found = _mail(head, named, source.suffix)
+    if not found and named in ("eml", "mbox", "mhtml"):
+        found = "text"
+    return KINDS[found or ("csv" if source.suffix in _EXCEL_SUFFIXES else named)]
+
+
+def _markup(head: str, named: str, suffix: str) -> str | None:
+    prolog = re.match(_PROLOG, head)
+    root = head[prolog.end() if prolog else 0 :]
+    if kind := next((kind for kind, pattern in _OFFICE_XML.items() if re.match(pattern, root)), None):
+        return kind
+    if re.match(_PAGE, root, re.IGNORECASE) or (suffix in _OFFICE_SUFFIXES and re.match(_FRAGMENT, root, re.I)):
+        return "html"
+    return "xml" if named != "html" and re.match(r"<\?xml\s", head) else None
+
+
+def _mail(head: str, named: str, suffix: str) -> str | None:
+    """A memo that someone typed has From and To as well. It is text unless it is named as mail."""
+    if not (headers := re.match(_HEADER_LINES, head)):
+        return None
+    names = set(re.findall(r"(?m)(?:^|\r)([\w-]+):", headers[0].lower()))
+    known = names & (_TYPED_HEADERS | _PROGRAM_HEADERS | {"content-type"})
+    is_whole = headers.end() == len(head)  # the headers may go on past the head
+    if head.startswith("From ") and (known or is_whole):
+        return "eml" if named == "eml" else "mbox"
+    is_related = re.search(r"(?im)^content-type:\s*multipart/related", headers[0])
+    if named == "mhtml" or re.search(_SAVED_PAGE, headers[0]) or (is_related and "from" not in names):
+        return "mhtml"
+    if suffix in _OFFICE_SUFFIXES and "mime-version" in names and "from" not in names:
+        return "mhtml"
+    if named in ("eml", "mbox") or (len(known) > 1 and (names & _PROGRAM_HEADERS or suffix == "msg")):
+        return "eml"
+    return None
 
 
 def _head(source: Source) -> str:

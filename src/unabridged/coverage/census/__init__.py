@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import NamedTuple
 
-from unabridged.coverage.tally import Tally
-from unabridged.kinds import Kind
+from unabridged.coverage.tally import Tally, total
+from unabridged.kinds import KINDS, Kind
 from unabridged.source import Source
 
 
@@ -15,8 +15,15 @@ class Census(NamedTuple):
     counters: Mapping[str, Callable[[], Tally]]
     #: What this census shares with the reader, and so which losses it can't see.
     independence: str
+    #: How many attachments the reader must hand over, where the census can tell.
+    attachments: Callable[[], int] = int
 
 
 def survey(source: Source, kind: Kind) -> Census:
     census: Census = import_module(f"unabridged.coverage.census.{kind.census}").survey(source)
     return census
+
+
+def count_in_place(source: Source, kind: str) -> Tally:
+    """The whole count of a document that is part of another's flow."""
+    return total(count() for count in survey(source, KINDS[kind]).counters.values())

@@ -1,7 +1,7 @@
 """The gaps that several readers leave."""
 
 from unabridged.errors import DamagedError
-from unabridged.model import Gap, Omission, Reason, Unit
+from unabridged.model import Gap, Label, Omission, Reason, Unit
 
 
 def damaged(subject: str, error: DamagedError | str, unit: Unit = Unit.ITEMS) -> Gap:
@@ -28,3 +28,8 @@ def embedded(name: str, size: int, media_type: str = "") -> Gap:
             media_types=(media_type,) if media_type else (),
         )
     )
+
+
+def attached(name: str) -> Label:
+    """Stands where an `Attachment` is anchored. Its content follows the document's parts."""
+    return Label(f"attached file: {name}")
