@@ -48,7 +48,7 @@ class Compound:
         self._limits.check("parsed_bytes", size, f"the size of the stream {path!r} in bytes")
         try:
             # `openstream` searches each storage from its start, which is quadratic in a message of many parts.
-            return bytes(self._ole._open(entry.isectStart, size).read())  # type: ignore[attr-defined]
+            return bytes(self._ole._open(entry.isectStart, size).read())
         except Exception as error:
             raise DamagedError(f"its stream {path!r} can't be read ({error})") from error
 
@@ -60,7 +60,7 @@ class Compound:
 
     def metadata(self) -> dict[str, str]:
         try:
-            found = self._ole.getproperties(_SUMMARY, convert_time=True)
+            found: Any = self._ole.getproperties(_SUMMARY, convert_time=True)
             values = {key: _text(found.get(id), found.get(_CODE_PAGE, 1252)) for id, key in _PROPERTIES.items()}
         except Exception:
             return {}  # properties are not content
