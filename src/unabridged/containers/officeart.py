@@ -1,0 +1,277 @@
+"""The drawings of Word, Excel and PowerPoint 97-2003 ([MS-ODRAW]): records, shapes' properties and pictures.
+
+PowerPoint's own records have the same header, so `records` and `walk` serve them too.
+"""
+
+import struct
+import zlib
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from unabridged.errors import DamagedError
+from unabridged.limits import Limits
+from unabridged.model import Figure
+
+# Types of record (2.2).
+DRAWING_GROUP, BLIP_STORE, DRAWING, GROUP, SHAPE = 0xF000, 0xF001, 0xF002, 0xF003, 0xF004
+BLIP_ENTRY, GROUP_FRAME, SHAPE_HEADER = 0xF007, 0xF009, 0xF00A
+CLIENT_TEXTBOX, CHILD_ANCHOR, CLIENT_ANCHOR, CLIENT_DATA = 0xF00D, 0xF00F, 0xF010, 0xF011
+PROPERTY_TABLES = (0xF00B, 0xF121, 0xF122)
+
+# Ids of properties (2.3).
+ROTATION, TEXT_ID, WORD_ART, PICTURE, PICTURE_NAME = 0x004, 0x080, 0x0C0, 0x104, 0x105
+FILL_TYPE, FILL_PICTURE, NAME, DESCRIPTION, HYPERLINK, GROUP_FLAGS = 0x180, 0x186, 0x380, 0x381, 0x382, 0x3BF
+
+HEADER_BYTES = 8
+
+_HEADER = struct.Struct("<HHI")
+_CONTAINER = 0xF
+_PROPERTY = struct.Struct("<HI")
+_ID_BITS, _COMPLEX = 0x3FFF, 0x8000
+_ARRAYS = frozenset({0x145, 0x146, 0x151, 0x152, 0x155, 0x156, 0x157, 0x197, 0x1CF, 0x383, 0x3A0, 0x504, 0x508})
+_ARRAY_HEADER = struct.Struct("<HHH")
+_HALF_POINTS = 0xFFF0  # 2.2.51: as an element's size, it means four bytes
+_HIDDEN = 0x0002_0002  # 2.3.4.44: fHidden, and the bit that says it is in use
+_IS_BACKGROUND, _IS_DELETED = 0x400, 0x8
+_PICTURE_FILLS = (2, 3)  # 2.4.11: a texture and a picture
+
+# 2.2.24 to 2.2.31
+_METAFILES = {0xF01A: "image/x-emf", 0xF01B: "image/x-wmf", 0xF01C: "image/x-pict"}
+_BITMAPS = {0xF01D: "image/jpeg", 0xF02A: "image/jpeg", 0xF01E: "image/png", 0xF01F: "image/bmp", 0xF029: "image/tiff"}
+_DIB, _PICT = 0xF01F, 0xF01C
+_UID_BYTES = 16
+_METAFILE_HEADER = struct.Struct("<I24xIBx")
+_ENTRY = struct.Struct("<20xI4xIxB2x")
+_BMP_HEADER = struct.Struct("<2sI4xI")
+_PICT_HEADER = bytes(512)  # a file of this kind starts with room for its program
+
+
+class Record(NamedTuple):
+    """Its body is `data[start:end]`."""
+
+    type: int
+    instance: int
+    is_container: bool
+    start: int
+    end: int
+    data: bytes
+    cut: bool = False  # whether it claims to be longer than what holds it
+
+    @property
+    def body(self) -> bytes:
+        return self.data[self.start : self.end]
+
+    def children(self) -> Iterator["Record"]:
+        return records(self.data, self.start, self.end)
+
+    def child(self, type: int, instance: int | None = None) -> "Record | None":
+        for record in self.children():
+            if record.type == type and instance in (None, record.instance):
+                return record
+        return None
+
+    def integer(self, offset: int = 0, size: int = 4) -> int:
+        """An unsigned number in the body. Bytes past its end count as zeros."""
+        at = self.start + offset
+        return int.from_bytes(self.data[at : min(at + size, self.end)], "little")
+
+    def __repr__(self) -> str:
+        return f"Record({self.type:#x}, instance={self.instance}, {self.start}:{self.end})"
+
+
+def records(data: bytes, start: int = 0, end: int | None = None) -> Iterator[Record]:
+    """The records that follow one another, without those inside them."""
+    end = len(data) if end is None else min(end, len(data))
+    while start + HEADER_BYTES <= end:
+        options, type, size = _HEADER.unpack_from(data, start)
+        body = start + HEADER_BYTES
+        start = body + size
+        cut = start > end
+        yield Record(type, options >> 4, options & _CONTAINER == _CONTAINER, body, end if cut else start, data, cut)
+
+
+def record_at(data: bytes, start: int) -> Record | None:
+    return next(records(data, start), None)
+
+
+def walk(data: bytes, start: int = 0, end: int | None = None) -> Iterator[Record]:
+    """Every record at any depth, each container before what it holds."""
+    stack = [records(data, start, end)]
+    while stack:
+        for record in stack[-1]:
+            yield record
+            if record.is_container:
+                stack.append(record.children())
+                break
+        else:
+            stack.pop()
+
+
+class Shape:
+    """An OfficeArtSpContainer (2.2.14). Of a group, it is the first child that has the group's own properties."""
+
+    __slots__ = ("_complex", "_simple", "children", "flags", "id", "kind")
+
+    def __init__(self, container: Record) -> None:
+        #: By type, such as CLIENT_TEXTBOX.
+        self.children: dict[int, Record] = {}
+        self._simple: dict[int, int] = {}
+        self._complex: dict[int, bytes] = {}
+        for record in container.children():
+            self.children.setdefault(record.type, record)
+            if record.type in PROPERTY_TABLES:
+                self._read_table(record)
+        header = self.children.get(SHAPE_HEADER)
+        #: `kind` is an MSOSPT (2.4.24), such as 75 for a picture and 202 for a text box.
+        self.kind, self.id, self.flags = (header.instance, header.integer(), header.integer(4)) if header else (0, 0, 0)
+
+    def number(self, id: int, default: int = 0) -> int:
+        return self._simple.get(id, default)
+
+    def blob(self, id: int) -> bytes:
+        return self._complex.get(id, b"")
+
+    def string(self, id: int) -> str:
+        found = self._complex.get(id)
+        return found.decode("utf-16-le", "replace").partition("\0")[0] if found else ""
+
+    @property
+    def alt(self) -> str:
+        return self.string(DESCRIPTION)
+
+    @property
+    def word_art(self) -> str:
+        return self.string(WORD_ART).replace("\r\n", "\n").replace("\r", "\n")
+
+    @property
+    def picture(self) -> int:
+        """The place in the blip store, from 1, of the picture that it shows; or 0."""
+        return self.number(PICTURE)
+
+    @property
+    def fill_picture(self) -> int:
+        """Likewise for the picture or texture that fills it."""
+        return self.number(FILL_PICTURE) if self.number(FILL_TYPE) in _PICTURE_FILLS else 0
+
+    @property
+    def hidden(self) -> bool:
+        return self.number(GROUP_FLAGS) & _HIDDEN == _HIDDEN
+
+    @property
+    def is_background(self) -> bool:
+        return bool(self.flags & _IS_BACKGROUND)
+
+    @property
+    def is_deleted(self) -> bool:
+        return bool(self.flags & _IS_DELETED)
+
+    def _read_table(self, table: Record) -> None:
+        """2.2.9: the entries, and then the data of the complex ones, in the same order."""
+        data = table.data
+        at = table.start + min(table.instance, (table.end - table.start) // _PROPERTY.size) * _PROPERTY.size
+        for code, value in _PROPERTY.iter_unpack(data[table.start : at]):
+            id = code & _ID_BITS
+            if code & _COMPLEX:
+                size = _array_size(data, at, value) if id in _ARRAYS else value
+                self._complex[id] = data[at : min(at + size, table.end)]
+                at += size
+            else:
+                self._simple[id] = value
+
+
+def _array_size(data: bytes, at: int, declared: int) -> int:
+    """Office sometimes leaves an array's header out of its declared size."""
+    if not declared or at + _ARRAY_HEADER.size > len(data):
+        return declared
+    count, _, size = _ARRAY_HEADER.unpack_from(data, at)
+    return declared + _ARRAY_HEADER.size * bool(count * (4 if size == _HALF_POINTS else size) == declared)
+
+
+class Blip(NamedTuple):
+    media_type: str
+    size: int
+    read: Callable[[], bytes]  # gives a file of that type
+
+    def figure(self, alt: str = "", name: str = "") -> Figure:
+        return Figure(alt, self.media_type, self.size, name, self.read)
+
+
+def blip_of(record: Record, limits: Limits, delayed: Callable[[], bytes] = bytes) -> Blip | None:
+    """The picture in a blip, or in an entry of the blip store; None for an empty entry or another kind of record.
+
+    An entry may point into another stream, which `delayed` gives: Word's WordDocument, or PowerPoint's Pictures.
+    """
+    if record.type == BLIP_ENTRY:
+        if record.end - record.start < _ENTRY.size:
+            raise DamagedError("its entry in the list of pictures is cut short")
+        size, offset, name_bytes = _ENTRY.unpack_from(record.data, record.start)
+        inside = next(records(record.data, record.start + _ENTRY.size + name_bytes, record.end), None)
+        if inside is None and (not size or offset == 0xFFFFFFFF):
+            return None
+        found = inside or record_at(delayed(), offset)
+        if found is None or not (found.type in _METAFILES or found.type in _BITMAPS):
+            raise DamagedError("the file lacks the picture's data")
+        record = found
+    elif not (record.type in _METAFILES or record.type in _BITMAPS):
+        return None
+    start = record.start + _UID_BYTES * (1 + record.instance % 2)  # an odd instance has a second id
+    if record.cut or start + (_METAFILE_HEADER.size if record.type in _METAFILES else 1) > record.end:
+        raise DamagedError("the picture's data is cut short")
+    return _metafile(record, start, limits) if record.type in _METAFILES else _bitmap(record, start + 1)
+
+
+class BlipStore:
+    """The pictures of an OfficeArtDggContainer (2.2.12), which shapes name by their place."""
+
+    def __init__(self, drawing_group: Record | None, limits: Limits, delayed: Callable[[], bytes] = bytes) -> None:
+        store = drawing_group and drawing_group.child(BLIP_STORE)
+        self._entries = list(store.children()) if store else []
+        self._limits = limits
+        self._delayed = delayed
+
+    def blip(self, place: int) -> Blip | None:
+        if not 0 < place <= len(self._entries):
+            return None
+        return blip_of(self._entries[place - 1], self._limits, self._delayed)
+
+    def figure(self, place: int, alt: str = "") -> Figure:
+        """It has no bytes when the picture is only linked. Raises DamagedError when they should be there."""
+        blip = self.blip(place)
+        return blip.figure(alt) if blip else Figure(alt)
+
+
+def _bitmap(record: Record, start: int) -> Blip:
+    def read() -> bytes:
+        data = record.data[start : record.end]
+        return _bmp_header(data) + data if record.type == _DIB else data
+
+    return Blip(_BITMAPS[record.type], record.end - start + _BMP_HEADER.size * (record.type == _DIB), read)
+
+
+def _bmp_header(dib: bytes) -> bytes:
+    """[MS-WMF] 2.2.2.9: the pixels follow the header, any masks, and the palette."""
+    header, bits, compression, colours = struct.unpack_from("<I10xHI12xI", dib.ljust(36, b"\0"))
+    if header == 12:  # a BitmapCoreHeader, whose colours have three bytes
+        bits = int.from_bytes(dib[10:12], "little")
+        palette = 3 << bits if bits <= 8 else 0
+    else:
+        palette = 4 * (colours or (1 << bits if 0 < bits <= 8 else 0)) + 12 * (header == 40 and compression == 3)
+    return _BMP_HEADER.pack(b"BM", _BMP_HEADER.size + len(dib), _BMP_HEADER.size + min(header + palette, len(dib)))
+
+
+def _metafile(record: Record, start: int, limits: Limits) -> Blip:
+    size, _, compression = _METAFILE_HEADER.unpack_from(record.data, start)
+    start += _METAFILE_HEADER.size
+    prefix = _PICT_HEADER if record.type == _PICT else b""
+
+    def read() -> bytes:
+        data = record.data[start : record.end]
+        if compression:  # 0 is deflate, and 0xFE none
+            return prefix + data
+        limits.check("parsed_bytes", size, "the size of a picture in bytes")
+        try:
+            return prefix + zlib.decompressobj().decompress(data, max(size, 1))
+        except zlib.error as error:
+            raise DamagedError(f"a picture can't be unpacked ({error})") from error
+
+    return Blip(_METAFILES[record.type], len(prefix) + (record.end - start if compression else size), read)
