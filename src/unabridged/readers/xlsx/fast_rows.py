@@ -14,9 +14,9 @@ from unabridged.errors import DamagedError
 from unabridged.model import SheetCell
 from unabridged.readers.shared.number_formats import Formatter, general, general_column
 from unabridged.readers.shared.regions import Row
-from unabridged.readers.xlsx.markup import Position, decoded, without_entities
+from unabridged.readers.shared.sheets.marks import RichText
+from unabridged.readers.shared.sheets.markup import Position, decoded, without_entities
 from unabridged.readers.xlsx.rows import RowReader
-from unabridged.readers.xlsx.strings import RichText
 from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, stored_value
 
 #: The pattern has a place for each column, filled or not, so a wider sheet would pay for its blanks.

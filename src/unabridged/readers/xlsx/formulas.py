@@ -3,7 +3,7 @@
 import re
 
 from unabridged.addresses import column_letters, column_number
-from unabridged.readers.xlsx.markup import LAST_COLUMN, Position, decoded
+from unabridged.readers.shared.sheets.markup import LAST_COLUMN, Position, decoded
 
 _LAST_ROW = 1_048_576
 _COLUMN, _ROW = r"\$?[A-Z]{1,3}", r"\$?[1-9][0-9]{0,6}"

@@ -1,28 +1,22 @@
-"""Hyperlinks (18.3.1.47). One that can't stand on its cell is listed after the cells."""
+"""Hyperlinks (18.3.1.47)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from itertools import islice, product
 
 from unabridged.containers.opc import Package, Relationship
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Grid, ListItem, Mark, Span
-from unabridged.readers.xlsx.marks import ByCell, add_spans
-from unabridged.readers.xlsx.markup import RELATIONSHIP_ID, area, decoded
+from unabridged.readers.shared.sheets.links import CellLinks
+from unabridged.readers.shared.sheets.markup import RELATIONSHIP_ID, decoded
 from unabridged.readers.xlsx.workbook import Tab
 
-#: A link on a range, which may be a whole column, is put on at most this many of its cells.
-_CELLS_PER_LINK = 64
 
-
-class Links:
+class Links(CellLinks):
     def __init__(self, package: Package, tab: Tab) -> None:
+        super().__init__(tab.part)
         self._package = package
         self._tab = tab
         self._loaded = False
-        self._by_cell: ByCell[tuple[str, str]] = ByCell()
-        self._unplaced: dict[tuple[str, str], None] = {}  # each a reference and a target, in the file's order
 
     def load(self, sheet: Element) -> None:
         if self._loaded:
@@ -33,38 +27,4 @@ class Links:
             related = self._package.relationships(self._tab.part)
         for element in sheet.iterfind("{*}hyperlinks/{*}hyperlink"):
             outside = related.get(element.get(RELATIONSHIP_ID, ""))
-            location = _unquoted(decoded(element.get("location", "")))
-            if target := (outside.target if outside else "") + (f"#{location}" if location else ""):
-                self._add(element.get("ref", ""), target)
-
-    def mark(self, grid: Grid) -> None:
-        spans = {}
-        for at, text, link in self._by_cell.within(grid):
-            if at not in spans:
-                spans[at] = Span(0, len(text), Mark.LINK, link[1])
-                self._unplaced.pop(link, None)
-        add_spans(grid, list(spans.items()))
-
-    def blocks(self) -> Iterator[Block]:
-        if self._unplaced:
-            yield Box([_listed(*link) for link in self._unplaced], label="Links", locator=self._tab.part)
-
-    def _add(self, reference: str, target: str) -> None:
-        self._unplaced[reference, target] = None
-        if found := area(reference):
-            rows = range(found.top, found.top + found.height)[:_CELLS_PER_LINK]
-            columns = range(found.left, found.left + found.width)[:_CELLS_PER_LINK]
-            for at in islice(product(rows, columns), _CELLS_PER_LINK):
-                self._by_cell.add(at, (reference, target))
-
-
-def _listed(reference: str, target: str) -> ListItem:
-    text = f"{reference}: {target}"
-    spans = [Span(0, len(text), Mark.GENERATED), Span(len(text) - len(target), len(text), Mark.LINK, target)]
-    return ListItem(text, spans, locator=reference)
-
-
-def _unquoted(location: str) -> str:
-    """A formula's 'Q1 costs'!A1 as the address Q1 costs!A1."""
-    sheet, mark, cell = location.rpartition("'!")
-    return sheet[1:].replace("''", "'") + "!" + cell if mark and sheet.startswith("'") else location
+            self.add(element.get("ref", ""), outside.target if outside else "", decoded(element.get("location", "")))

@@ -7,7 +7,7 @@ from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block
-from unabridged.readers.xlsx.markup import RELATIONSHIP_ID, index
+from unabridged.readers.shared.sheets.markup import RELATIONSHIP_ID, index
 
 
 class RichValue(NamedTuple):

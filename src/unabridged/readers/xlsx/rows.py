@@ -11,9 +11,10 @@ from unabridged.model import Block, Gap, Omission, Reason, SheetCell, Unit
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.number_formats import general
 from unabridged.readers.shared.regions import Row, rows_of
+from unabridged.readers.shared.sheets.marks import RichText
+from unabridged.readers.shared.sheets.markup import Position, index, is_set, position
 from unabridged.readers.xlsx.formulas import Formulas
-from unabridged.readers.xlsx.markup import Position, index, is_set, position
-from unabridged.readers.xlsx.strings import RichText, text_of
+from unabridged.readers.xlsx.strings import text_of
 from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, stored_value
 from unabridged.readers.xlsx.workbook import Workbook
 

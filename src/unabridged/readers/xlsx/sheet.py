@@ -1,6 +1,6 @@
 """One sheet of any kind: its cells, then its notes, drawings, and print headers and footers."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, groupby
@@ -8,24 +8,25 @@ from operator import itemgetter
 
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Grid, Label, Omission, Reason, Role, SheetCell, Span, Unit
+from unabridged.model import Block, Gap, Grid, Omission, Reason, SheetCell, Unit
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.regions import Merges, grids
+from unabridged.readers.shared.sheets import labelled
+from unabridged.readers.shared.sheets.marks import rich_spans
+from unabridged.readers.shared.sheets.markup import LAST_COLUMN, area, index, is_set
+from unabridged.readers.shared.sheets.package import drawings_of, store_notices
 from unabridged.readers.xlsx.fast_rows import FastRows
 from unabridged.readers.xlsx.links import Links
 from unabridged.readers.xlsx.margins import margins
-from unabridged.readers.xlsx.markup import LAST_COLUMN, Position, area, index, is_set
 from unabridged.readers.xlsx.notes import Notes
 from unabridged.readers.xlsx.pieces import Pieces
 from unabridged.readers.xlsx.rows import RowReader, Run
-from unabridged.readers.xlsx.strings import RichText
 from unabridged.readers.xlsx.workbook import Tab, Workbook
 
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
 #: A smaller sheet is parsed in less time than the fast path takes to compile its pattern.
 _FAST_PATH_BYTES = 32 << 10
-_DRAWN = frozenset({"drawing", "vmlDrawing", "image", "oleObject", "package"})
 
 
 class Sheet:
@@ -37,17 +38,8 @@ class Sheet:
 
     def blocks(self) -> Iterator[Block]:
         if self._tab.number == 1:
-            yield from self._book.notices()
-        if self._tab.hidden:
-            yield Label("hidden sheet", blank=True)
-        empty = True
-        for block in () if self._tab.is_module else self._content():
-            if self._tab.hidden and block.role is Role.BODY:
-                block.role = Role.HIDDEN
-            empty = False
-            yield block
-        if empty:
-            yield Label("empty sheet", blank=True)
+            yield from store_notices(self._package)
+        yield from labelled(() if self._tab.is_module else self._content(), self._tab.hidden)
 
     def _content(self) -> Iterator[Block]:
         package, tab = self._package, self._tab
@@ -72,7 +64,7 @@ class Sheet:
         yield from reader.afterwards()
         yield from links.blocks()
         yield from notes.blocks()
-        yield from self._drawn()
+        yield from drawings_of(package, tab.part)
         if closing is not None:
             yield from margins(closing, tab.name)
 
@@ -94,21 +86,10 @@ class Sheet:
                 grid.cells = partial(self._with_merges, grid.cells)
                 grid.locator = self._tab.part
                 if reader.met_rich_text:
-                    grid.spans = _spans(grid)
+                    grid.spans = rich_spans(grid)
                 yield grid
         if faults:
             raise faults[0]
-
-    def _drawn(self) -> Iterator[Block]:
-        try:
-            links = [link for link in self._package.relationships(self._tab.part).values() if link.type in _DRAWN]
-        except DamagedError as error:
-            yield damaged("the sheet's drawings, notes and links", error)
-            return
-        if links and self._tab.part:
-            from unabridged.readers.xlsx.drawings import drawn
-
-            yield from drawn(self._package, self._tab.part, links)
 
     def _pieces(self) -> Pieces:
         if not self._tab.part:
@@ -159,12 +140,3 @@ def _hidden_columns(root: Element) -> frozenset[int]:
             flags = flags.ljust(last + 1, b"\0")
             flags[first : last + 1] = b"\1" * (last + 1 - first)
     return frozenset(column for column, flag in enumerate(flags) if flag)
-
-
-def _spans(grid: Grid) -> dict[Position, Sequence[Span]]:
-    return {
-        (number, column): text.spans
-        for number, row in zip(grid.numbers, grid.rows, strict=True)
-        for column, text in zip(grid.columns, row, strict=True)
-        if isinstance(text, RichText)
-    }

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
-from unabridged.model import Span
+from unabridged.readers.shared.sheets.marks import rich_text
+from unabridged.readers.shared.sheets.markup import decoded, index, without_entities
 from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style, TextBuilder
-from unabridged.readers.xlsx.markup import decoded, index, without_entities
 from unabridged.readers.xlsx.pieces import Pieces
 
 _SIMPLE_ITEM = re.compile(r'<si><t(?: xml:space="preserve")?>([^<]*+)</t></si>')
@@ -18,12 +18,6 @@ _STYLES: dict[tuple[str, str | None], Style] = {
     ("vertAlign", "subscript"): SUBSCRIPT,
     **dict.fromkeys([("strike", None), ("strike", "1"), ("strike", "true")], STRIKE),
 }
-
-
-class RichText(str):
-    """A string with its spans, which travel with it into whichever cells show it."""
-
-    spans: Sequence[Span] = ()
 
 
 def text_of(item: Element) -> str:
@@ -37,11 +31,7 @@ def text_of(item: Element) -> str:
             properties = [(local_name(setting), setting.get("val")) for setting in child.iterfind("{*}rPr/*")]
             text = "".join([t.text or "" for t in child.iterfind("{*}t")])
             builder.add(decoded(text), [_STYLES[setting] for setting in properties if setting in _STYLES])
-    if not builder.spans:
-        return builder.text
-    rich = RichText(builder.text)
-    rich.spans = builder.spans
-    return rich
+    return rich_text(builder)
 
 
 class SharedStrings:

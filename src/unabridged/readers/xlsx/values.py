@@ -6,7 +6,7 @@ from functools import cached_property
 from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
 from unabridged.readers.shared.number_formats import BUILT_IN, Formatter, formatter, general, parse_number
-from unabridged.readers.xlsx.markup import decoded, index
+from unabridged.readers.shared.sheets.markup import decoded, index
 from unabridged.readers.xlsx.strings import SharedStrings
 
 NUMBER = "n"

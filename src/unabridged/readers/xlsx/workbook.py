@@ -1,6 +1,5 @@
 """The workbook part (18.2): the sheets in order, and what they share."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,18 +7,10 @@ from unabridged.addresses import UniqueNames
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import local_name
 from unabridged.errors import DamagedError
-from unabridged.model import Notice
-from unabridged.readers.xlsx.markup import RELATIONSHIP_ID, decoded, is_set
+from unabridged.readers.shared.sheets.markup import RELATIONSHIP_ID, decoded, is_set
+from unabridged.readers.shared.sheets.threads import People, read_people
 from unabridged.readers.xlsx.rich_values import RichValues
 from unabridged.readers.xlsx.values import Values
-
-# Stores of data that no sheet shows, by the type of their link. They are not content, but their presence is told.
-_STORES = {
-    "externalLink": "cached cells of other workbooks",
-    "pivotCacheDefinition": "the source data of pivot tables",
-    "powerPivotData": "a data model",
-    "revisionHeaders": "a log of earlier revisions",
-}
 
 
 class Tab(NamedTuple):
@@ -50,12 +41,5 @@ class Workbook:
         self.rich_values = RichValues(package)
 
     @cached_property
-    def people(self) -> dict[str | None, str]:
-        """The names of the authors of threaded comments, by id."""
-        parts = self.package.related(self.package.main, "person")
-        return {person.get("id"): person.get("displayName", "") for part in parts for person in self.package.xml(part)}
-
-    def notices(self) -> Iterator[Notice]:
-        for type, what in _STORES.items():
-            if self.package.related(self.package.main, type):
-                yield Notice(f"the workbook also keeps {what}, which no sheet shows and the count leaves out")
+    def people(self) -> People:
+        return read_people(self.package)

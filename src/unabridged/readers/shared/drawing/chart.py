@@ -1,19 +1,19 @@
 """A chart as its titles, a table of its data, and whatever other text it shows."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from lxml import etree
 
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Cell, Label, Mark, Paragraph, Span, Table
+from unabridged.model import Block, Box, Cell, Label, Paragraph
 from unabridged.readers.shared import gaps
+from unabridged.readers.shared.chart_data import Series, chart_name, data_tables, under
 from unabridged.readers.shared.drawing.files import embedded_object
 from unabridged.readers.shared.drawing.graphics import read_graphic
 from unabridged.readers.shared.drawing.markup import MC, A, Origin, R, child, integer
-from unabridged.readers.shared.drawing.series import Points, Series, cached_text, read_series
+from unabridged.readers.shared.drawing.series import cached_text, read_series
 from unabridged.readers.shared.drawing.text import read_text, run_together
 
 # By the name of a plot without "Chart" and "3D", or by the `layoutId` of a series in an extended chart.
@@ -28,27 +28,20 @@ _KINDS = {
 _AXES = {"catAx": "Category axis", "dateAx": "Date axis", "valAx": "Value axis", "serAx": "Series axis", "axis": "Axis"}
 
 
-class _Column(NamedTuple):
-    heading: Cell
-    cells: dict[int, Cell]  # by the index of a point
-
-
 def read_chart(package: Package, part: str) -> Box:
     origin, space = Origin(package, part, fields_are_codes=True), package.xml(part)
     etree.strip_elements(space, MC + "Fallback")
-    series = read_series(space)
-    labels = [_point_labels(origin, one) for one in series]
-    blocks = [*_captions(origin, space), *_tables(origin, series, labels)]
+    found = read_series(space)
+    series, labels = [one for _, one in found], [_point_labels(origin, element) for element, _ in found]
+    blocks = [*_captions(origin, space), *data_tables(package.limits, series, labels)]
     blocks += [*_uncached(origin, space, series), *_user_shapes(origin)]
     return Box(blocks, label=_name(space), locator=part)
 
 
 def _name(space: Element) -> str:
-    """Such as "Bar and line chart"."""
     plots = [local_name(plot).removesuffix("Chart").removesuffix("3D") for plot in space.iterfind("*/{*}plotArea/*")]
     plots += [series.get("layoutId", "") for series in space.iter("{*}series")]
-    kinds = dict.fromkeys(_KINDS[plot] for plot in plots if plot in _KINDS)
-    return f"{' and '.join(kinds)} chart".strip().capitalize()
+    return chart_name(_KINDS[plot] for plot in plots if plot in _KINDS)
 
 
 def _text(origin: Origin, holder: Element) -> Paragraph | None:
@@ -66,10 +59,10 @@ def _captions(origin: Origin, space: Element) -> Iterator[Block]:
         owners = [local_name(ancestor) for ancestor in holder.iterancestors()]
         if local_name(holder) == "trendline":
             if name := holder.findtext("{*}name"):
-                yield _under("Trend line", Paragraph(name))
+                yield under("Trend line", Paragraph(name))
         elif _is_caption(owners) and (text := _text(origin, holder)):
             axis = next((_AXES[owner] for owner in owners if owner in _AXES), "")
-            yield text if owners[:2] == ["title", "chart"] else _under(axis or "Label", text)
+            yield text if owners[:2] == ["title", "chart"] else under(axis or "Label", text)
 
 
 def _is_caption(owners: list[str]) -> bool:
@@ -77,59 +70,13 @@ def _is_caption(owners: list[str]) -> bool:
     return owners[0] not in ("ser", "series", "filteredSeriesTitle") and owners[:3] != ["dLbl", "dLbls", "ser"]
 
 
-def _under(label: str, paragraph: Paragraph) -> Paragraph:
-    shift = len(label) + 2
-    spans = [span._replace(start=span.start + shift, end=span.end + shift) for span in paragraph.spans]
-    return Paragraph(f"{label}: {paragraph.text}", [Span(0, shift, Mark.GENERATED), *spans])
-
-
-def _point_labels(origin: Origin, series: Series) -> dict[int, Cell]:
+def _point_labels(origin: Origin, series: Element) -> dict[int, Cell]:
     cells: dict[int, Cell] = {}
-    for label in series.element.iterfind("{*}dLbls/{*}dLbl"):
+    for label in series.iterfind("{*}dLbls/{*}dLbl"):
         holder, index = child(label, "{*}tx"), child(label, "{*}idx")
         if holder is not None and (text := _text(origin, holder)):
             cells[0 if index is None else integer(index.get("val"))] = Cell([text])
     return cells
-
-
-def _tables(origin: Origin, series: Sequence[Series], labels: Sequence[dict[int, Cell]]) -> Iterator[Table]:
-    """A table for each set of categories. A series joins the first when it names only some of its, or none."""
-    tables: dict[frozenset[tuple[int, str]], list[_Column]] = {}
-    for number, (one, own_labels) in enumerate(zip(series, labels, strict=True), 1):
-        key = frozenset((index, point.stored) for level in one.categories for index, point in level.items())
-        if key <= (first := next(iter(tables), key)):
-            key = first
-        if key not in tables:
-            tables[key] = [_Column(Cell([]), _cells(level)) for level in one.categories]
-        tables[key] += _columns(one, number, own_labels)
-    yield from (_table(origin, columns) for columns in tables.values() if columns)
-
-
-def _columns(series: Series, number: int, labels: dict[int, Cell]) -> Iterator[_Column]:
-    found = [(suffix, _cells(points)) for suffix, points in series.values] + ([("label", labels)] if labels else [])
-    if series.name and not found:
-        found = [("", {})]
-    for position, (suffix, cells) in enumerate(found):
-        text = " ".join(filter(None, [series.name or f"Series {number}", suffix, "(hidden)" if series.hidden else ""]))
-        if series.name and position == 0:
-            yield _Column(Cell([Paragraph(text)], value=series.name), cells)
-        else:
-            yield _Column(Cell([Paragraph(text, [Span(0, len(text), Mark.GENERATED)])]), cells)
-
-
-def _cells(points: Points) -> dict[int, Cell]:
-    return {index: Cell([Paragraph(point.shown)], value=point.stored) for index, point in points.items()}
-
-
-def _table(origin: Origin, columns: Sequence[_Column]) -> Table:
-    rows: dict[int, list[Cell]] = {}
-    for position, column in enumerate(columns):
-        column.heading.column = position
-        for index, cell in column.cells.items():
-            cell.column = position
-            rows.setdefault(index, []).append(cell)
-    origin.package.limits.check("table_slots", len(rows) * len(columns), "a chart's points times its series")
-    return Table([[column.heading for column in columns], *(rows[index] for index in sorted(rows))], header_rows=1)
 
 
 def _uncached(origin: Origin, space: Element, series: Sequence[Series]) -> list[Block]:

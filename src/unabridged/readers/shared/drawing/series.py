@@ -4,9 +4,9 @@ Points are held by index, so a declared count costs nothing.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from unabridged.containers.xml import Element, local_name
+from unabridged.readers.shared.chart_data import Point, Points, Series
 from unabridged.readers.shared.drawing.markup import TRUE, child, integer
 from unabridged.readers.shared.number_formats import formatter
 
@@ -25,32 +25,13 @@ _VALUES = {
 }
 
 
-class Point(NamedTuple):
-    stored: str
-    shown: str
-
-
-Points = dict[int, Point]
-
-
-class Series(NamedTuple):
-    element: Element
-    name: str
-    #: The outermost level first.
-    categories: list[Points]
-    #: Each with what its heading adds to the name.
-    values: list[tuple[str, Points]]
-    #: The references of data that the chart keeps no copy of.
-    uncached: list[str]
-    hidden: bool
-
-
-def read_series(space: Element) -> list[Series]:
+def read_series(space: Element) -> list[tuple[Element, Series]]:
+    """Each with its element."""
     if (data := child(space, "{*}chartData")) is not None:
         return list(_extended_series(space, data))
     system = child(space, "{*}date1904")
     date1904 = system is not None and system.get("val", "1") in TRUE
-    return [_series(element, date1904) for element in space.iter("{*}ser")]
+    return [(element, _series(element, date1904)) for element in space.iter("{*}ser")]
 
 
 def cached_text(holder: Element | None) -> str:
@@ -62,7 +43,7 @@ def _series(element: Element, date1904: bool) -> Series:
     # A series, or its title or categories, that a filter leaves out is kept whole in an extension.
     name = cached_text(child(element, "{*}tx")) or cached_text(next(element.iter("{*}filteredSeriesTitle"), None))
     parent = element.getparent()
-    series = Series(element, name, [], [], [], parent is not None and local_name(parent).startswith("filtered"))
+    series = Series(name, [], [], [], parent is not None and local_name(parent).startswith("filtered"))
     for source in element.iter(*(f"{{*}}{tag}" for tag in (*_CATEGORIES, *_VALUES) if tag != "size")):
         caches = dict.fromkeys(point.getparent() for point in source.iter("{*}pt"))
         levels = [_points(cache, date1904) for cache in caches if cache is not None]
@@ -70,17 +51,17 @@ def _series(element: Element, date1904: bool) -> Series:
     return series
 
 
-def _extended_series(space: Element, data: Element) -> Iterator[Series]:
+def _extended_series(space: Element, data: Element) -> Iterator[tuple[Element, Series]]:
     sources = {source.get("id"): source for source in data.iterchildren("{*}data")}
     for element in space.iter("{*}series"):
         reference = child(element, "{*}dataId")
         source = None if reference is None else sources.pop(reference.get("val"), None)
-        yield _dimensions(element, () if source is None else source)
-    yield from (_dimensions(source, source) for source in sources.values())
+        yield element, _dimensions(element, () if source is None else source)
+    yield from ((source, _dimensions(source, source)) for source in sources.values())
 
 
 def _dimensions(element: Element, dimensions: Iterable[Element]) -> Series:
-    series = Series(element, cached_text(child(element, "{*}tx")), [], [], [], element.get("hidden") in TRUE)
+    series = Series(cached_text(child(element, "{*}tx")), [], [], [], element.get("hidden") in TRUE)
     for dimension in dimensions:
         levels = [_points(level, False) for level in dimension.iterchildren("{*}lvl")]
         _enter(series, dimension.get("type", "val"), dimension, levels)

@@ -11,8 +11,8 @@ from unabridged.readers.shared.drawing import embedded_object, figure, graphic, 
 from unabridged.readers.shared.drawing.files import blip_figure
 from unabridged.readers.shared.drawing.markup import Origin, branch, description
 from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.xlsx.markup import LAST_COLUMN, Position, index
-from unabridged.readers.xlsx.vml import legacy_shapes
+from unabridged.readers.shared.sheets.markup import LAST_COLUMN, Position, index
+from unabridged.readers.shared.sheets.vml import legacy_shapes
 
 
 def drawn(package: Package, sheet: str, links: Iterable[Relationship]) -> Iterator[Block]:

@@ -1,13 +1,38 @@
-"""Puts spans on the cells of grids, for things that the file lists apart from the cells."""
+"""Puts spans on the cells of grids: those of rich text, and of things that the file lists apart from the cells."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Generic, TypeVar
 
 from unabridged.model import Grid, Span
-from unabridged.readers.xlsx.markup import Position
+from unabridged.readers.shared.sheets.markup import Position
+from unabridged.readers.shared.spans import TextBuilder
 
 T = TypeVar("T")
+
+
+class RichText(str):
+    """A string with its spans, which travel with it into whichever cells show it."""
+
+    spans: Sequence[Span] = ()
+
+
+def rich_text(builder: TextBuilder) -> str:
+    """The builder's text: a `RichText` if it has spans."""
+    if not builder.spans:
+        return builder.text
+    rich = RichText(builder.text)
+    rich.spans = builder.spans
+    return rich
+
+
+def rich_spans(grid: Grid) -> dict[Position, Sequence[Span]]:
+    return {
+        (number, column): text.spans
+        for number, row in zip(grid.numbers, grid.rows, strict=True)
+        for column, text in zip(grid.columns, row, strict=True)
+        if isinstance(text, RichText)
+    }
 
 
 class ByCell(Generic[T]):

@@ -1,10 +1,12 @@
 """SpreadsheetML's simple types: references, flags and escaped strings."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.addresses import column_number
-from unabridged.containers.xml import Element
+
+if TYPE_CHECKING:
+    from unabridged.containers.xml import Element
 
 LAST_COLUMN = 16_384
 RELATIONSHIP_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
@@ -43,7 +45,7 @@ def index(text: str | None) -> int | None:
     return int(text) if text and _INDEX.fullmatch(text) else None
 
 
-def is_set(element: Element, attribute: str) -> bool:
+def is_set(element: "Element", attribute: str) -> bool:
     return element.get(attribute) in ("1", "true")
 
 

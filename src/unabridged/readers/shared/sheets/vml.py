@@ -8,7 +8,7 @@ from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element, local_name
 from unabridged.model import Block, Box, Paragraph
 from unabridged.readers.shared.drawing import figure
-from unabridged.readers.xlsx.markup import RELATIONSHIP_ID
+from unabridged.readers.shared.sheets.markup import RELATIONSHIP_ID
 
 _OFFICE = "{urn:schemas-microsoft-com:office:office}"
 # Excel writes HTML's unclosed <br>, its &nbsp; and its conditional comments into these parts.
