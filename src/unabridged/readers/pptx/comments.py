@@ -8,10 +8,11 @@ from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Formula, Mark, Note, Paragraph, Role, Span, Text, descend
 from unabridged.readers.pptx.deck import Deck, Slide
-from unabridged.readers.pptx.shapes import locator, with_role
+from unabridged.readers.pptx.shapes import locator
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.drawing.markup import child
 from unabridged.readers.shared.drawing.text import read_text
+from unabridged.readers.shared.slides.blocks import with_role
 
 
 class Comments:

@@ -12,7 +12,6 @@ from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Label
 from unabridged.readers.pptx.names import P
-from unabridged.readers.pptx.order import Rect
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.drawing.bullets import ListStyle, list_style
 from unabridged.readers.shared.drawing.markup import TRUE, Origin, R, child, integer
@@ -78,10 +77,6 @@ class Deck:
             with suppress(DamagedError):  # the slide names the fault
                 first |= dict.fromkeys(self.package.related(slide.part, "image"), slide.position)
         return first
-
-    def is_off_slide(self, rect: Rect) -> bool:
-        width, height = self.size
-        return rect.right < 0 or rect.bottom < 0 or rect.left >= width or rect.top >= height
 
     def _slides(self) -> list[Slide]:
         """Those of `p:sldIdLst`, and then any that a program took off the list and left in the file."""

@@ -8,9 +8,9 @@ from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.readers.pptx.names import P
-from unabridged.readers.pptx.order import Rect, rect_of
 from unabridged.readers.shared.drawing.bullets import ListStyle, list_style
-from unabridged.readers.shared.drawing.markup import A, child
+from unabridged.readers.shared.drawing.markup import A, child, integer
+from unabridged.readers.shared.slides.order import Rect
 
 #: The kinds of placeholder that repeat from slide to slide.
 MARGINS = frozenset({"hdr", "ftr", "dt", "sldNum"})
@@ -18,6 +18,7 @@ MARGINS = frozenset({"hdr", "ftr", "dt", "sldNum"})
 # A master has one placeholder of each of these kinds, and every other kind inherits from its body.
 _FAMILIES = {"title": "title", "ctrTitle": "title", **{kind: kind for kind in MARGINS}}
 _TEXT_STYLES = {"title": "titleStyle", "body": "bodyStyle"}
+_QUARTER_TURN = 90 * 60_000
 
 
 class Placeholder(NamedTuple):
@@ -36,8 +37,19 @@ def placeholder_of(shape: Element) -> Element | None:
 def place_of(shape: Element) -> Rect | None:
     for holder in shape.iterchildren(P + "spPr", P + "grpSpPr", "{*}xfrm"):
         transform = child(holder, A + "xfrm") if holder.tag in (P + "spPr", P + "grpSpPr") else holder
-        return None if transform is None else rect_of(transform)
+        return None if transform is None else _rect_of(transform)
     return None
+
+
+def _rect_of(transform: Element) -> Rect | None:
+    """What an `xfrm` covers, with its rotation rounded to a quarter turn."""
+    if len(transform) < 2:
+        return None
+    offset, extent = transform[0], transform[1]
+    x, y = integer(offset.get("x")), integer(offset.get("y"))
+    width, height = integer(extent.get("cx")), integer(extent.get("cy"))
+    rect = Rect(x, y, x + width, y + height)
+    return rect.turned() if (integer(transform.get("rot")) + _QUARTER_TURN // 2) // _QUARTER_TURN % 2 else rect
 
 
 def family(kind: str) -> str:

@@ -3,38 +3,19 @@
 Each text stands once, on the first slide that has it. Its repeats are boilerplate.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from unabridged.containers.xml import Element
-from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Figure, Label, Role
 from unabridged.readers.pptx.deck import Deck, Slide
 from unabridged.readers.pptx.layouts import MARGINS, Template, Templates, place_of, placeholder_of
 from unabridged.readers.pptx.names import P
-from unabridged.readers.pptx.shapes import Canvas, Shape, top_shapes, with_role
+from unabridged.readers.pptx.shapes import Canvas, Shape, top_shapes
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.drawing.markup import A
-
-_LABELS = {"hdr": "Header", "ftr": "Footer", "dt": "Date", "sldNum": "Slide number"}
-
-
-class _Firsts:
-    """Whether a slide is the first to have something. Earlier slides are looked at once, and only until it is found."""
-
-    def __init__(self, deck: Deck, keys_of: Callable[[Slide], Iterable[Hashable]]) -> None:
-        self._slides = deck.slides
-        self._keys_of = keys_of
-        self._first: dict[Hashable, int] = {}
-        self._looked_at = 0
-
-    def is_first(self, key: Hashable, slide: Slide) -> bool:
-        while key not in self._first and self._looked_at < slide.position:
-            with suppress(DamagedError):  # that slide names its own fault
-                for found in self._keys_of(self._slides[self._looked_at]):
-                    self._first.setdefault(found, self._looked_at)
-            self._looked_at += 1
-        return self._first.get(key, slide.position) >= slide.position
+from unabridged.readers.shared.slides.blocks import with_role
+from unabridged.readers.shared.slides.repeats import Firsts, margin_box
 
 
 class Margins:
@@ -44,19 +25,13 @@ class Margins:
         self._deck = deck
         self._pages_of = pages_of
         self._prefix = prefix
-        self._firsts = _Firsts(deck, self._texts)
+        self._firsts = Firsts(deck.slides, self._texts)
 
     def blocks(self, slide: Slide, shapes: Iterable[Shape]) -> Iterator[Block]:
         for shape in shapes:
-            kind = margin_kind(shape.element)
-            text = _typed(shape.element)
-            # Some programs type the number, where PowerPoint has a field.
-            says_something = any(map(str.isalpha if kind == "sldNum" else str.isalnum, text))
-            role = Role.HEADER if kind == "hdr" else Role.FOOTER
-            if not (says_something and self._firsts.is_first(text, slide)):
-                role = Role.BOILERPLATE
-            label = (self._prefix + _LABELS[kind]).capitalize()
-            yield from with_role([Box(shape.blocks, label=label, locator=shape.blocks[0].locator)], role)
+            kind, text = margin_kind(shape.element), _typed(shape.element)
+            is_first = partial(self._firsts.is_first, text, slide.position)
+            yield margin_box(shape.blocks, kind, text, is_first, self._prefix)
 
     def _texts(self, slide: Slide) -> Iterator[str]:
         for page in self._pages_of(slide):
@@ -69,20 +44,20 @@ class TemplateText:
     def __init__(self, deck: Deck, templates: Templates) -> None:
         self._deck = deck
         self._templates = templates
-        self._first_uses = _Firsts(deck, self._behind)
-        self._first_texts = _Firsts(deck, self._texts)
+        self._first_uses = Firsts(deck.slides, self._behind)
+        self._first_texts = Firsts(deck.slides, self._texts)
 
     def blocks(self, slide: Slide) -> Iterator[Block]:
         shown: set[str] = set()
         for template, name in zip(self._behind(slide), ("slide layout", "slide master"), strict=False):
-            if not self._first_uses.is_first(template, slide):
+            if not self._first_uses.is_first(template, slide.position):
                 continue
             if template.fault:
                 yield gaps.damaged(name, template.fault)
             canvas = Canvas(self._deck, self._deck.origin(template.part))
             for shape in canvas.shapes(_with_text(template)):
                 text = self._shown_text(shape.element)
-                is_new = text and text not in shown and self._first_texts.is_first(text, slide)
+                is_new = text and text not in shown and self._first_texts.is_first(text, slide.position)
                 shown.add(text)
                 blocks = [block for block in shape.blocks if not isinstance(block, Figure | Label)]
                 box = Box(blocks, label=name.capitalize(), locator=template.part)
@@ -94,13 +69,13 @@ class TemplateText:
 
     def _texts(self, slide: Slide) -> Iterator[str]:
         for template in self._behind(slide):
-            if self._first_uses.is_first(template, slide):
+            if self._first_uses.is_first(template, slide.position):
                 yield from map(self._shown_text, _with_text(template))
 
     def _shown_text(self, shape: Element) -> str:
         """Empty for a shape beside the slide, where templates keep their instructions."""
         rect, text = place_of(shape), _typed(shape)
-        return "" if (rect and self._deck.is_off_slide(rect)) or not any(map(str.isalnum, text)) else text
+        return "" if (rect and rect.is_outside(*self._deck.size)) or not any(map(str.isalnum, text)) else text
 
 
 def margin_kind(shape: Element) -> str:

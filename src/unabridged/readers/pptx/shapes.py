@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from unabridged.containers.xml import Element, tag_of
-from unabridged.model import Block, Box, Figure, Heading, Mark, Paragraph, Role, Span, Text, descend
+from unabridged.model import Block, Box, Figure, Role
 from unabridged.readers.pptx.deck import Deck
 from unabridged.readers.pptx.layouts import MARGINS, Placeholder, Template, family, place_of, placeholder_of
 from unabridged.readers.pptx.names import P
-from unabridged.readers.pptx.order import Rect, reading_order
 from unabridged.readers.shared.drawing.files import blip_figure, figure
-from unabridged.readers.shared.drawing.graphics import described, read_graphic
+from unabridged.readers.shared.drawing.graphics import read_graphic
 from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, R, branch, child, description
-from unabridged.readers.shared.drawing.text import read_text, run_together
+from unabridged.readers.shared.drawing.text import read_text
+from unabridged.readers.shared.slides.blocks import described, linked, with_role
+from unabridged.readers.shared.slides.order import Rect, reading_order
+from unabridged.readers.shared.slides.titles import as_title
 
-_TITLE_LEVEL = 2
 _NO_CONTENT = frozenset({P + "nvGrpSpPr", P + "grpSpPr", P + "extLst"})
 _MEDIA = {A + "videoFile": "video", A + "quickTimeFile": "video", A + "audioFile": "audio", A + "wavAudioFile": "audio"}
 _EMBEDDED_MEDIA = "{http://schemas.microsoft.com/office/powerpoint/2010/main}media"
@@ -65,7 +66,7 @@ class Canvas:
     def _with_properties(self, blocks: list[Block], properties: Element, linkable: bool) -> list[Block]:
         click = child(properties, A + "hlinkClick") if len(properties) else None
         if click is not None and (target := self.origin.link_target(click)):
-            blocks = _linked(blocks, target, linkable)
+            blocks = linked(blocks, target, linkable)
         if properties.get("hidden") in TRUE:
             blocks = with_role([Box(blocks, label="Hidden shape")], Role.HIDDEN)
         for block in blocks:
@@ -84,18 +85,6 @@ def top_shapes(root: Element) -> Iterator[Element]:
             yield from _members(tree)
 
 
-def as_title(blocks: Sequence[Block]) -> list[Block]:
-    heading = Heading(*run_together(blocks), level=_TITLE_LEVEL, locator=blocks[0].locator)
-    return [heading, *(block for block in blocks if not isinstance(block, Text))]
-
-
-def with_role(blocks: list[Block], role: Role) -> list[Block]:
-    for block in descend(blocks):
-        if block.role is Role.BODY:
-            block.role = role
-    return blocks
-
-
 def _members(group: Iterable[Element]) -> Iterator[Element]:
     for element in group:
         tag = element.tag
@@ -103,18 +92,6 @@ def _members(group: Iterable[Element]) -> Iterator[Element]:
             yield from _members(branch(element))
         elif tag not in _NO_CONTENT:
             yield element
-
-
-def _linked(blocks: list[Block], target: str, linkable: bool) -> list[Block]:
-    """A shape that is a link: its text carries it, or else a line of its own does, if it leads out of the deck."""
-    texts = [block for block in blocks if isinstance(block, Text)] if linkable else []
-    if len(texts) == 1 and not any(span.mark is Mark.LINK for span in texts[0].spans):
-        texts[0].spans = [*texts[0].spans, Span(0, len(texts[0].text), Mark.LINK, target)]
-    elif not target.startswith("#"):
-        blocks.append(
-            Paragraph(target, [Span(0, len(target), Mark.LINK, target), Span(0, len(target), Mark.GENERATED)])
-        )
-    return blocks
 
 
 def _text_shape(canvas: Canvas, shape: Element, placeholder: Placeholder, alt: str) -> list[Block]:

@@ -11,12 +11,13 @@ from unabridged.readers.pptx.deck import Deck, Slide
 from unabridged.readers.pptx.layouts import Templates
 from unabridged.readers.pptx.names import P
 from unabridged.readers.pptx.repeats import Margins, TemplateText, margin_kind
-from unabridged.readers.pptx.shapes import Canvas, Shape, top_shapes, with_role
+from unabridged.readers.pptx.shapes import Canvas, Shape, top_shapes
 from unabridged.readers.pptx.titles import title_of
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.drawing.files import blip_figure
 from unabridged.readers.shared.drawing.graphics import read_linked
 from unabridged.readers.shared.drawing.markup import A, Origin, R
+from unabridged.readers.shared.slides.blocks import with_role
 
 _Links = Mapping[str, Relationship]
 

@@ -14,7 +14,8 @@ from unabridged.readers.shared.drawing.files import embedded_object
 from unabridged.readers.shared.drawing.graphics import read_graphic
 from unabridged.readers.shared.drawing.markup import MC, A, Origin, R, child, integer
 from unabridged.readers.shared.drawing.series import cached_text, read_series
-from unabridged.readers.shared.drawing.text import read_text, run_together
+from unabridged.readers.shared.drawing.text import read_text
+from unabridged.readers.shared.slides.lists import run_together
 
 # By the name of a plot without "Chart" and "3D", or by the `layoutId` of a series in an extended chart.
 _KINDS = {

@@ -8,7 +8,8 @@ from unabridged.containers.xml import Element
 from unabridged.model import Block, Box, Gap, ListItem
 from unabridged.readers.shared.drawing.files import blip_figure
 from unabridged.readers.shared.drawing.markup import A, Origin, child, integer
-from unabridged.readers.shared.drawing.text import read_text, run_together
+from unabridged.readers.shared.drawing.text import read_text
+from unabridged.readers.shared.slides.lists import run_together
 
 _D = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}"
 #: Deeper points are listed at this depth, so that indentation does not grow with the square of a chain's length.

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable
 
 from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Label, Omission, Paragraph, Reason
+from unabridged.model import Block, Gap, Omission, Paragraph, Reason
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.drawing.files import blip_figure, embedded_object, relationship
 from unabridged.readers.shared.drawing.markup import A, Origin, R, branch, description
 from unabridged.readers.shared.drawing.table import read_table
 from unabridged.readers.shared.drawing.text import read_text
+from unabridged.readers.shared.slides.blocks import described
 
 # By the start of their program's id, or with none of their name: objects that are pictures.
 _PICTURE_PROGRAMS = (
@@ -46,11 +47,6 @@ def read_linked(origin: Origin, relationship_id: str, subject: str) -> list[Bloc
         return read_diagram(origin.package, part)
     except DamagedError as error:
         return [gaps.damaged(subject, error)]
-
-
-def described(alt: str) -> list[Block]:
-    """The alternative text of what is not a picture."""
-    return [Label(f"description: {alt}")] if alt.strip() else []
 
 
 def _picture(origin: Origin, picture: Element, alt: str) -> list[Block]:

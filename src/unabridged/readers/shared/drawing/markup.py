@@ -1,6 +1,5 @@
 """The names and small helpers that all of DrawingML needs."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +7,7 @@ from functools import cached_property
 from unabridged.containers.opc import Package, Relationship
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
+from unabridged.readers.shared.slides.blocks import alt_text
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
@@ -15,9 +15,6 @@ MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 ALTERNATIVES = MC + "AlternateContent"
 
 TRUE = ("1", "true")
-
-#: Office describes an inserted picture by the path of its file, of which only the name says anything.
-_FOLDERS = re.compile(r"\A(?:[A-Za-z]:|\\)\\.*\\(?=[^\\]+\.\w{3,4}\Z)")
 
 
 @dataclass(frozen=True)
@@ -69,4 +66,4 @@ def branch(alternatives: Element) -> Iterator[Element]:
 def description(properties: Element | None) -> str:
     """The alternative text in a `cNvPr`."""
     text = "" if properties is None else properties.get("descr") or properties.get("title") or ""
-    return _FOLDERS.sub("", text.strip())
+    return alt_text(text)

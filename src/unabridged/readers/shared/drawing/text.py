@@ -4,29 +4,24 @@ import re
 from collections.abc import Callable, Iterable
 
 from unabridged.containers.xml import Element, tag_of
-from unabridged.model import Block, Formula, ListItem, Mark, Paragraph, Span, Text
+from unabridged.model import Block, Mark
 from unabridged.readers.shared import spans
-from unabridged.readers.shared.drawing.bullets import LEVELS, NO_BULLET, ListStyle, Numbering, bullet_of, list_style
+from unabridged.readers.shared.drawing.bullets import LEVELS, ListStyle, bullet_of, list_style
 from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, branch, child, integer
-from unabridged.readers.shared.gaps import unmapped_symbols
+from unabridged.readers.shared.slides.lists import NO_BULLET, PRIVATE_USE, TextBody
 from unabridged.readers.shared.spans import Style, TextBuilder
 
 _M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _P, _P_PR, _R_PR, _T = A + "p", A + "pPr", A + "rPr", A + "t"
 _CLICK, _LATIN, _SYMBOL = A + "hlinkClick", A + "latin", A + "sym"
 _SYMBOL_FONTS = ("symbol", "wingdings", "webdings")
-_PRIVATE_USE = re.compile("[\uf020-\uf0ff]+")
 _ESCAPED_CONTROL = re.compile(r"_x00([01][0-9A-Fa-f])_")  # 22.9.2.19: a character that XML can't hold
 
 
 def read_text(origin: Origin, body: Element, inherited: ListStyle | None = None) -> list[Block]:
     """`inherited` holds the bullets of the styles that lie behind the body's own."""
     style = {**(inherited or {}), **list_style(child(body, A + "lstStyle"))}
-    numbering = Numbering()
-    blocks: list[Block] = []
-    unmapped = 0
-    wrapped: dict[int, list[Block]] = {}  # by an item's place: the paragraphs that carry it on
-    open_item = False
+    text = TextBody()
     for paragraph in _paragraphs(body):
         level, bullet = 0, None
         if (properties := child(paragraph, _P_PR)) is not None:
@@ -34,40 +29,8 @@ def read_text(origin: Origin, body: Element, inherited: ListStyle | None = None)
         bullet = bullet or style.get(level, NO_BULLET)
         builder = TextBuilder()
         _add_children(origin, paragraph, builder)
-        text = builder.text
-        empty = not text.strip()
-        label = numbering.label(level, bullet, empty)
-        if empty:
-            open_item = False
-            continue
-        if not text.isascii():
-            unmapped += sum(map(len, _PRIVATE_USE.findall(text)))
-        if bullet.shown:
-            blocks.append(ListItem(text, builder.spans, depth=level, label=label))
-            open_item = True
-        elif open_item and text[0].isspace():  # a line that its author broke and indented by hand
-            wrapped.setdefault(len(blocks) - 1, []).append(Paragraph(text, builder.spans))
-        else:
-            blocks.append(_unlisted(text, builder.spans))
-            open_item = False
-    for place, lines in wrapped.items():
-        if isinstance(item := blocks[place], ListItem):
-            item.text, item.spans = run_together([item, *lines])
-    return [*blocks, unmapped_symbols(unmapped)] if unmapped else blocks
-
-
-def run_together(blocks: Iterable[Block]) -> tuple[str, list[Span]]:
-    """The text and spans of several paragraphs, with line breaks between them."""
-    texts: list[str] = []
-    marks: list[Span] = []
-    at = 0
-    for block in blocks:
-        if isinstance(block, Text):
-            own = [Span(0, len(block.text), Mark.MATH, block.latex)] if isinstance(block, Formula) else block.spans
-            marks += [span._replace(start=span.start + at, end=span.end + at) for span in own]
-            texts.append(block.text)
-            at += len(block.text) + 1
-    return "\n".join(texts), marks
+        text.add(builder.text, builder.spans, level, bullet)
+    return text.finish()
 
 
 def _paragraphs(body: Iterable[Element]) -> Iterable[Element]:
@@ -76,12 +39,6 @@ def _paragraphs(body: Iterable[Element]) -> Iterable[Element]:
             yield element
         elif element.tag == ALTERNATIVES:
             yield from _paragraphs(branch(element))
-
-
-def _unlisted(text: str, marks: list[Span]) -> Block:
-    if len(marks) == 1 and marks[0].mark is Mark.MATH and not (text[: marks[0].start] + text[marks[0].end :]).strip():
-        return Formula(text, latex=marks[0].value)
-    return Paragraph(text, marks)
 
 
 def _add_children(origin: Origin, elements: Iterable[Element], builder: TextBuilder) -> None:
@@ -134,7 +91,7 @@ def _symbols(text: str, font: str, whole: bool) -> str:
     """A run's symbol font sets only its private-use characters, while its Latin font sets them all."""
     from unabridged.readers.shared.symbols import symbol_text
 
-    return symbol_text(text, font) if whole else _PRIVATE_USE.sub(lambda match: symbol_text(match[0], font), text)
+    return symbol_text(text, font) if whole else PRIVATE_USE.sub(lambda match: symbol_text(match[0], font), text)
 
 
 def _add_field(origin: Origin, field: Element, builder: TextBuilder) -> None:

@@ -4,16 +4,12 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from unabridged.containers.xml import Element
-from unabridged.readers.shared.drawing.markup import integer
-
 #: Frames overlap where their text does not, so each side of one is moved in by its size over this,
 _INSET_DIVISOR = 5
 #: but by no more than this, in EMU: 18 points.
 _INSET_MOST = 228_600
 #: Groups that are still tangled after this many cuts are read from the top down.
 _MOST_CUTS = 12
-_QUARTER_TURN = 90 * 60_000
 _ACROSS, _DOWN = 0, 1
 
 
@@ -23,22 +19,19 @@ class Rect(NamedTuple):
     right: int
     bottom: int
 
+    def turned(self) -> "Rect":
+        """After a quarter turn about its centre."""
+        width, height = self.right - self.left, self.bottom - self.top
+        left, top = self.left + (width - height) // 2, self.top + (height - width) // 2
+        return Rect(left, top, left + height, top + width)
+
+    def is_outside(self, width: int, height: int) -> bool:
+        return self.right < 0 or self.bottom < 0 or self.left >= width or self.top >= height
+
 
 class _Item(NamedTuple):
     rect: Rect
     stored: int
-
-
-def rect_of(transform: Element) -> Rect | None:
-    """What an `xfrm` covers, with its rotation rounded to a quarter turn."""
-    if len(transform) < 2:
-        return None
-    offset, extent = transform[0], transform[1]
-    x, y = integer(offset.get("x")), integer(offset.get("y"))
-    width, height = integer(extent.get("cx")), integer(extent.get("cy"))
-    if (integer(transform.get("rot")) + _QUARTER_TURN // 2) // _QUARTER_TURN % 2:
-        x, y, width, height = x + (width - height) // 2, y + (height - width) // 2, height, width
-    return Rect(x, y, x + width, y + height)
 
 
 def reading_order(rects: Sequence[Rect | None], right_to_left: bool) -> Sequence[int]:

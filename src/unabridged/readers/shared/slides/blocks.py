@@ -1,0 +1,36 @@
+"""What a shape's properties add to its blocks: a role, a link, a description."""
+
+import re
+
+from unabridged.model import Block, Label, Mark, Paragraph, Role, Span, Text, descend
+
+#: Office describes an inserted picture by the path of its file, of which only the name says anything.
+_FOLDERS = re.compile(r"\A(?:[A-Za-z]:|\\)\\.*\\(?=[^\\]+\.\w{3,4}\Z)")
+
+
+def alt_text(stored: str) -> str:
+    return _FOLDERS.sub("", stored.strip())
+
+
+def described(alt: str) -> list[Block]:
+    """The alternative text of what is not a picture."""
+    return [Label(f"description: {alt}")] if alt.strip() else []
+
+
+def with_role(blocks: list[Block], role: Role) -> list[Block]:
+    for block in descend(blocks):
+        if block.role is Role.BODY:
+            block.role = role
+    return blocks
+
+
+def linked(blocks: list[Block], target: str, linkable: bool) -> list[Block]:
+    """A shape that is a link: its text carries it, or else a line of its own does, if it leads out of the deck."""
+    texts = [block for block in blocks if isinstance(block, Text)] if linkable else []
+    if len(texts) == 1 and not any(span.mark is Mark.LINK for span in texts[0].spans):
+        texts[0].spans = [*texts[0].spans, Span(0, len(texts[0].text), Mark.LINK, target)]
+    elif not target.startswith("#"):
+        blocks.append(
+            Paragraph(target, [Span(0, len(target), Mark.LINK, target), Span(0, len(target), Mark.GENERATED)])
+        )
+    return blocks
