@@ -1,0 +1,30 @@
+"""The markup of an HTML or XHTML file, ready for an HTML tokenizer."""
+
+import html
+import re
+
+from unabridged.containers.text import decode_whole
+from unabridged.source import Source
+
+#: What follows a tag's name, up to its ">". HTML 13.2.5.36: a quote opens a value only after "=".
+ATTRIBUTES = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+"""
+
+_VOID = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
+# In a page served as HTML, each of these would swallow the rest of the file if it were left open.
+_RAW_TEXT = "script|style|title|textarea|iframe"
+_EMPTY = r"""<({})(?=[\s/])((?:[^<>"'/]++|"[^<"]*+"|'[^<']*+'|/(?!>))*+)/>"""
+_EMPTY_ELEMENT = re.compile(_EMPTY.format(rf"(?!(?:{_VOID})[\s/])[a-z][\w:.-]*+"), re.IGNORECASE)
+_EMPTY_RAW_TEXT = re.compile(_EMPTY.format(_RAW_TEXT), re.IGNORECASE)
+_XHTML = re.compile(r"""\A\s*<\?xml|xmlns\s*=\s*["']http://www\.w3\.org/1999/xhtml""")
+_CHARACTER_DATA = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL | re.IGNORECASE)
+_PROLOG_CHARACTERS = 2048
+
+
+def markup(source: Source) -> str:
+    """The text, with what only XML knows (`<title/>`, CDATA) respelled. Use it through `source.container`."""
+    text = source.container(decode_whole).text
+    if not _XHTML.search(text, 0, _PROLOG_CHARACTERS):
+        return _EMPTY_RAW_TEXT.sub(r"<\1\2></\1>", text)
+    if "<![CDATA[" in text:
+        text = _CHARACTER_DATA.sub(lambda found: found[0] if found[1] else html.escape(found[2]), text)
+    return _EMPTY_ELEMENT.sub(r"<\1\2></\1>", text)

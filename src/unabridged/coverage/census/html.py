@@ -1,0 +1,58 @@
+"""The census of HTML: the letters that are left when the tags are struck out. It builds no tree."""
+
+import html
+import re
+
+from unabridged.containers.html import ATTRIBUTES, markup
+from unabridged.coverage.census import Census
+from unabridged.coverage.tally import Tally, letters
+from unabridged.source import Source
+
+INDEPENDENCE = (
+    "The census strikes out the tags by a pattern, and uses no HTML parser. It shares the reader's decoder, "
+    "so it can't see a wrong encoding, and it can't tell whether boilerplate was rightly chosen."
+)
+
+_NAME_ENDS = r"(?=[\s/>])"
+# Whole elements that are not content, or whose text the reader replaces with a mark of its own.
+_UNSEEN = "script|style|title|iframe|noembed|xml|desc|metadata|select|datalist|annotation(?:-xml)?|video|audio"
+_NOTE_LINK = r"a\s[^<>]*?(?:noteref|backlink|mso-(?:foot|end)note-id)"
+_MARKUP = re.compile(
+    rf"""<(?:
+        !--(?:-?>|.*?(?:--!?>|\Z))
+      | (?P<name>(?:\w+:)?annotation(?:-xml)?|{_UNSEEN}){_NAME_ENDS}(?:[^<>]*/>|(?:[^<]++|<(?!/(?P=name)))*+)
+      | (?={_NOTE_LINK})(?:[^<]++|<(?!/?a[\s>]))*+
+      | (?:r[tp]|option){_NAME_ENDS}(?:[^<]++|<(?!/?(?:r[tpb]|ruby|option|p|div){_NAME_ENDS}))*+
+      | span\s[^<>]*?mso-list:\s*ignore[^<]*+
+      | (?P<tag>/?(?:template|table|img)){_NAME_ENDS}(?P<attributes>{ATTRIBUTES})>?
+      | /?[a-z][^\s/>]*+{ATTRIBUTES}>?
+      | [!?/][^>]*+>?
+    )""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+
+
+def survey(source: Source) -> Census:
+    return Census({"body": lambda: count_fragment(source)}, INDEPENDENCE)
+
+
+def count_fragment(source: Source) -> Tally:
+    pieces = _MARKUP.split(source.container(markup))
+    texts, tally = [pieces[0]], Tally()
+    inert: list[bool] = []  # for each open template; one that declares a shadow root is shown (HTML 4.12.3)
+    for tag, attributes, text in zip(pieces[2::4], pieces[3::4], pieces[4::4], strict=True):
+        if tag:
+            tag = tag.lower()
+            tally.tables += tag == "table"
+            tally.images += tag == "img"
+            if tag == "template":
+                inert.append("shadowrootmode" not in attributes.lower() or inert[-1:] == [True])
+            elif tag == "/template":
+                del inert[-1:]
+        if text and not (inert and inert[-1]):
+            texts.append(text)
+    tally.characters = letters(html.unescape(_LONG_NUMBER.sub(" ", " ".join(texts))))
+    return tally
+
+
+_LONG_NUMBER = re.compile(r"&#\d{100,}")  # more digits than `int` takes

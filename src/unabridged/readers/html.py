@@ -1,0 +1,9 @@
+"""A web page."""
+
+from unabridged.model import Contents
+from unabridged.readers.shared.html import read_page
+from unabridged.source import Source
+
+
+def read(source: Source) -> Contents:
+    return read_page(source)

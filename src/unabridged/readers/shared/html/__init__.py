@@ -1,0 +1,36 @@
+"""HTML and XHTML as blocks: whole for mail bodies and chapters, and with the main content chosen for pages."""
+
+from selectolax.lexbor import LexborHTMLParser
+
+from unabridged.containers.html import markup
+from unabridged.model import Block, Contents, PartKind, PartPlan
+from unabridged.readers.shared.html import tree
+from unabridged.readers.shared.html.blocks import blocks_of
+from unabridged.readers.shared.html.metadata import attribute, metadata
+from unabridged.readers.shared.html.walk import Pictures
+from unabridged.readers.shared.lines import whole_text
+from unabridged.source import Source
+
+
+def read_fragment(source: Source, picture: Pictures | None = None, note_prefix: str = "") -> list[Block]:
+    """All the content, none of it boilerplate. `note_prefix` keeps the refs of several files' notes apart."""
+    return _blocks(source, tree.build(source.container(_parsed)), picture, note_prefix)
+
+
+def read_page(source: Source, picture: Pictures | None = None) -> Contents:
+    """One part, which answers for the census's key "body"."""
+    document = source.container(_parsed)
+
+    def read() -> list[Block]:
+        return _blocks(source, tree.build(document), picture)
+
+    return Contents([PartPlan("body", PartKind.BODY, read, ("body",))], lambda: metadata(document))
+
+
+def _parsed(source: Source) -> LexborHTMLParser:
+    return tree.parse(source.container(markup))
+
+
+def _blocks(source: Source, root: tree.Node, picture: Pictures | None, note_prefix: str = "") -> list[Block]:
+    base = attribute(source.container(_parsed), "base[href]", "href")
+    return [*whole_text(source)[1], *blocks_of(root, source.options.limits, picture, base, note_prefix)]

@@ -1,0 +1,45 @@
+"""A tree as blocks. An element that is not named here gives its content."""
+
+from unabridged.limits import Limits
+from unabridged.model import Block
+from unabridged.readers.shared.html import embedded, equations, lists, notes, prose, tables
+from unabridged.readers.shared.html.flow import Context, Flow
+from unabridged.readers.shared.html.tree import HEADINGS, Node
+from unabridged.readers.shared.html.walk import Handler, Pictures, Walk
+
+_HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(HEADINGS, prose.heading),
+    **dict.fromkeys(("ul", "ol", "menu", "dir"), lists.listing),
+    **dict.fromkeys(("pre", "listing", "xmp", "plaintext"), prose.code),
+    **dict.fromkeys(("button", "text"), prose.set_apart),
+    **dict.fromkeys(("video", "audio"), embedded.media),
+    "a": prose.link,
+    "blockquote": prose.quotation,
+    "br": prose.line_break,
+    "frame": embedded.frame,
+    "iframe": embedded.inline_frame,
+    "image": embedded.drawn_image,
+    "img": embedded.image,
+    "input": embedded.field,
+    "li": lists.list_item,
+    "p": prose.paragraph,
+    "q": prose.quoted,
+    "script": equations.tex_script,
+    "select": embedded.choice,
+    "svg": embedded.drawing,
+    "table": tables.table,
+    "textarea": embedded.text_area,
+}
+
+
+def blocks_of(root: Node, limits: Limits, picture: Pictures | None, base: str, note_prefix: str = "") -> list[Block]:
+    nodes = list(root.descendants())
+    special = notes.handlers(nodes, note_prefix)
+    for node in nodes:
+        if equations.is_math(node):
+            special[equations.outermost(node)] = equations.equation
+        elif node.attributes.get("role") == "heading":
+            special[node] = prose.heading
+    walk = Walk(_HANDLERS, special, limits, picture, base, Flow())
+    walk.element(root, Context())
+    return walk.flow.finish()

@@ -1,0 +1,110 @@
+"""Pictures, media, frames and the controls of forms."""
+
+import binascii
+from dataclasses import replace
+from urllib.parse import unquote_to_bytes
+
+from unabridged.model import Figure, Gap, Omission, Reason, Unit
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.html.flow import Context
+from unabridged.readers.shared.html.prose import resolved, set_apart
+from unabridged.readers.shared.html.tree import Node
+from unabridged.readers.shared.html.walk import Walk
+
+# An image that is no wider or no higher than this, in pixels, is a spacer or a tracker.
+_SPACER_PIXELS = 2
+_TICKS = {"checkbox": "☐☒", "radio": "○◉"}
+_VALUE_NOT_SHOWN = ("hidden", "password", "image", "file", "submit", "reset", "button")
+
+
+def image(walk: Walk, node: Node, context: Context) -> None:
+    if min(node.number("width", 100), node.number("height", 100)) <= _SPACER_PIXELS:
+        return
+    alt, address = " ".join(node.get("alt").split()), node.get("src").strip()
+    if alt and not alt.isascii() and not any(map(str.isalnum, alt)):  # an emoji
+        walk.flow.write(alt, context)
+        return
+    stored = _inline_data(address) or (walk.picture(address) if walk.picture and address else None)
+    if stored:
+        walk.flow.beside(replace(stored, alt=alt or stored.alt), context)
+    elif alt or (address and "alt" not in node.attributes):  # HTML 4.8.4.4: an empty `alt` marks decoration
+        walk.flow.beside(Figure(alt, name="" if address.startswith("data:") else address), context)
+
+
+def _inline_data(address: str) -> Figure | None:
+    """RFC 2397."""
+    if address[:5].lower() != "data:":
+        return None
+    head, _, body = address[5:].partition(",")
+    data = unquote_to_bytes(body)
+    try:
+        data = binascii.a2b_base64(data + b"==") if head.lower().endswith(";base64") else data
+    except binascii.Error:
+        return None
+    return Figure("", head.partition(";")[0].lower(), len(data), read=lambda: data)
+
+
+def media(walk: Walk, node: Node, context: Context) -> None:
+    """The element's content is only for browsers that can't play it (HTML 4.8.8)."""
+    file = next((inner for inner in (node, *node.elements()) if inner.get("src")), node)
+    media_type = file.get("type") if file.get("type").startswith(node.tag) else f"{node.tag}/*"
+    walk.flow.beside(Figure(node.get("title") or node.get("aria-label"), media_type, name=file.get("src")), context)
+
+
+def drawing(walk: Walk, node: Node, context: Context) -> None:
+    """SVG: its text is read, and each `text` element is set apart."""
+    if node.get("role") == "img" and node.get("aria-label"):
+        walk.flow.beside(Figure(node.get("aria-label"), "image/svg+xml"), context)
+    walk.children(node, context)
+
+
+def drawn_image(walk: Walk, node: Node, context: Context) -> None:
+    """SVG's `image`, in which books wrap their covers."""
+    address = node.get("href") or node.get("xlink:href")
+    if stored := _inline_data(address) or (walk.picture(address) if walk.picture and address else None):
+        walk.flow.beside(replace(stored), context)
+
+
+def inline_frame(walk: Walk, node: Node, context: Context) -> None:
+    """Another page, which this one only links to, unless it holds it in `srcdoc`."""
+    address = node.get("src").strip()
+    is_seen = min(node.number("width", 100), node.number("height", 100)) > _SPACER_PIXELS
+    if node.children:
+        walk.children(node, context)
+    elif address and is_seen and spans.HIDDEN not in context.styles and not address.startswith(_NO_PAGE):
+        styles = (spans.GENERATED, spans.link(resolved(walk, address)))
+        walk.flow.end()
+        walk.flow.write("embedded page", Context(context.role, styles))
+        walk.flow.end()
+
+
+_NO_PAGE = ("about:", "javascript:", "data:")
+
+
+def frame(walk: Walk, node: Node, context: Context) -> None:
+    cause = f"its content is in another file, {node.get('src')}"
+    walk.flow.add(Gap(Omission("frame", Reason.UNSUPPORTED, 1, Unit.PARTS, cause, "read that file")), context.role)
+
+
+def field(walk: Walk, node: Node, context: Context) -> None:
+    kind = node.get("type").lower()
+    if kind in _TICKS:
+        _value(walk, _TICKS[kind]["checked" in node.attributes], context)
+    elif kind not in _VALUE_NOT_SHOWN:
+        _value(walk, node.get("value"), context)
+
+
+def choice(walk: Walk, node: Node, context: Context) -> None:
+    """The chosen options. With none, a drop-down list shows its first (HTML 4.10.7)."""
+    options = [option for option in node.descendants() if option.tag == "option"]
+    chosen = [option for option in options if "selected" in option.attributes]
+    shown = chosen or ([] if "multiple" in node.attributes else options[:1])
+    _value(walk, ", ".join(option.text().strip() for option in shown), context)
+
+
+def text_area(walk: Walk, node: Node, context: Context) -> None:
+    set_apart(walk, node, context._replace(white_space="pre-wrap"))
+
+
+def _value(walk: Walk, text: str, context: Context) -> None:
+    walk.flow.write(f" {text} ", context._replace(styles=(*context.styles, spans.GENERATED)))

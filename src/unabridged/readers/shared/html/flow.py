@@ -1,0 +1,128 @@
+"""Gathers runs of text into blocks, with white space as CSS Text 3, section 4, sets it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from unabridged.model import BODY, Block, Heading, ListItem, Mark, Paragraph, Role, Span
+from unabridged.readers.shared.spans import Style, TextBuilder
+
+_SPACES = re.compile(r"[\t\n\r\f][ \t\n\r\f]*| [ \t\n\r\f]+")
+_BLANKS = re.compile(r"[ \t]+")
+_KEEPS_LINES = ("pre", "pre-wrap", "pre-line", "break-spaces")
+# An item that is longer than this is a section, and its further paragraphs stand on their own.
+_LONGEST_ITEM = 2000
+
+
+@dataclass(slots=True)
+class Item:
+    """A list item that is being read."""
+
+    depth: int
+    label: str
+    block: ListItem | None = None
+
+
+class Context(NamedTuple):
+    """What text inherits from the elements around it."""
+
+    role: Role = BODY
+    styles: tuple[Style, ...] = ()
+    white_space: str = "normal"
+    item: Item | None = None
+    heading: int = 0
+    label: str = ""  # of a heading
+
+
+class Flow:
+    def __init__(self) -> None:
+        self._blocks: list[Block] = []
+        self._line = TextBuilder()
+        self._context = Context()  # of the line's first text
+        self._space = ""  # is written only if text follows
+        self._space_styles: Sequence[Style] = ()
+        self._after: list[Block] = []
+
+    @property
+    def in_line(self) -> bool:
+        return bool(self._line.length or self._line.spans)
+
+    def write(self, text: str, context: Context) -> None:
+        if context.white_space not in _KEEPS_LINES:
+            self._words(_SPACES.sub(" ", text), context)
+            return
+        for index, line in enumerate(text.split("\n")):
+            if index:
+                self.break_line(context)
+            self._words(_BLANKS.sub(" ", line) if context.white_space == "pre-line" else line, context)
+
+    def _words(self, text: str, context: Context) -> None:
+        text = text.replace("\xa0", " ").replace("\xad", "")
+        words = text.strip(" ")
+        if text[:1] == " ":
+            self.space(context)
+        if words and (self._line.length or not words.isspace()):
+            self._start(context)
+            if self._space and self._line.length:
+                self._line.add(self._space, [style for style in self._space_styles if style in context.styles])
+            self._line.add(words, context.styles)
+            self._space = ""
+            if text[-1] == " ":
+                self.space(context)
+
+    def space(self, context: Context) -> None:
+        if not self._space:
+            self._space, self._space_styles = " ", context.styles
+
+    def break_line(self, context: Context) -> None:
+        """An empty line parts paragraphs."""
+        if self._space == "\n" and not context.heading:
+            self.end()
+        else:
+            self._space, self._space_styles = "\n", context.styles
+
+    def point(self, mark: Mark, value: str, context: Context) -> None:
+        self._start(context)
+        self._line.point(mark, value)
+
+    def _start(self, context: Context) -> None:
+        if not self.in_line:
+            self._context = context
+
+    def beside(self, block: Block, context: Context) -> None:
+        """Add a block that does not break the line: it follows the text that it stands in."""
+        block.role = context.role
+        (self._after if self.in_line else self._blocks).append(block)
+
+    def add(self, block: Block, role: Role) -> None:
+        self.end()
+        block.role = role
+        self._blocks.append(block)
+
+    def end(self) -> None:
+        self._space = ""
+        if self.in_line:
+            self._add_text(self._line.text, self._line.spans, self._context)
+            self._line = TextBuilder()
+            self._blocks += self._after
+            self._after.clear()
+
+    def finish(self) -> list[Block]:
+        self.end()
+        return self._blocks
+
+    def _add_text(self, text: str, spans: list[Span], context: Context) -> None:
+        item, role = context.item, context.role
+        if context.heading:
+            label = context.label or (item.label if item and not item.block else "")
+            self._blocks.append(Heading(text, spans, level=context.heading, label=label, role=role))
+        elif item and not item.block:
+            item.block = ListItem(text, spans, depth=item.depth, label=item.label, role=role)
+            self._blocks.append(item.block)
+        elif item and (last := item.block) is self._blocks[-1] and last.role is role and len(last.text) < _LONGEST_ITEM:
+            shift = len(last.text) + 1
+            last.text += "\n" + text
+            last.spans = [*last.spans, *(s._replace(start=s.start + shift, end=s.end + shift) for s in spans)]
+        else:
+            self._blocks.append(Paragraph(text, spans, role=role))

@@ -1,0 +1,100 @@
+"""Headings, paragraphs, links, quotations and code."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from unabridged.model import Code, Quotation
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.html import lists
+from unabridged.readers.shared.html.flow import Context
+from unabridged.readers.shared.html.tree import BLOCKS, Node
+from unabridged.readers.shared.html.walk import Walk, role_of
+
+# HTML 4.5.15 suggests "language-"; the others are those of Sphinx, GitHub, SyntaxHighlighter and pandoc.
+_LANGUAGE = re.compile(
+    r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|sourceCode\s+(?!sourceCode))([\w+#]+)"
+)
+_NO_LANGUAGE = ("default", "none", "text", "plaintext")
+_PERMALINK_SIGNS = frozenset("¶#§🔗⚓\uf0c1\u200b")
+
+
+def heading(walk: Walk, node: Node, context: Context) -> None:
+    level = node.number("aria-level", int(node.tag[1]) if node.tag[1:].isdigit() else 2)
+    walk.flow.end()
+    walk.children(node, context._replace(heading=max(level, 1), label=lists.take_word_label(node)))
+    walk.flow.end()
+
+
+def paragraph(walk: Walk, node: Node, context: Context) -> None:
+    if item := lists.word_item(node):
+        context = context._replace(item=item)
+    walk.children(node, context)
+
+
+def line_break(walk: Walk, node: Node, context: Context) -> None:
+    walk.flow.break_line(context)
+
+
+def link(walk: Walk, node: Node, context: Context) -> None:
+    href = node.get("href").strip()
+    if node.size == 1 and href.startswith("#") and node.text().strip() in _PERMALINK_SIGNS:
+        return
+    if href not in ("", "#") and not href.lower().startswith(("javascript:", "data:")):
+        context = context._replace(styles=(*context.styles, spans.link(resolved(walk, href))))
+    walk.children(node, context)
+
+
+def resolved(walk: Walk, href: str) -> str:
+    href = re.sub(r"[\t\n\r]", "", href)  # URL Standard, 4.4
+    with suppress(ValueError):
+        return urljoin(walk.base, href) if walk.base and not href.startswith("#") else href
+    return href
+
+
+def quoted(walk: Walk, node: Node, context: Context) -> None:
+    walk.flow.write("“", context)
+    walk.children(node, context)
+    walk.flow.write("”", context)
+
+
+def set_apart(walk: Walk, node: Node, context: Context) -> None:
+    """An element in the line that has a box of its own, as a button has."""
+    walk.flow.space(context)
+    walk.children(node, context)
+    walk.flow.space(context)
+
+
+def quotation(walk: Walk, node: Node, context: Context) -> None:
+    if blocks := walk.blocks(node, context):
+        walk.flow.add(Quotation(blocks), role_of(blocks, context))
+
+
+def code(walk: Walk, node: Node, context: Context) -> None:
+    text = "".join(_verbatim(node)).replace("\xa0", " ").strip("\n").rstrip()
+    if spans.HIDDEN in context.styles:
+        walk.flow.write(text, context._replace(white_space="pre"))
+    elif text:
+        walk.flow.add(Code(text, language=_language(node)), context.role)
+    for image in node.descendants():
+        if image.tag == "img":
+            walk.element(image, context)
+
+
+def _verbatim(node: Node) -> Iterator[str]:
+    last = "\n"
+    for child in node.children:
+        text = child if isinstance(child, str) else "\n" if child.tag == "br" else "".join(_verbatim(child))
+        if isinstance(child, Node) and child.tag in BLOCKS:
+            text = ("" if last.endswith("\n") else "\n") + text.removesuffix("\n") + "\n"
+        last = text or last
+        yield text
+
+
+def _language(node: Node) -> str:
+    for near in (*node.elements()[:1], node, *list(node.ancestors())[:2]):
+        found = _LANGUAGE.search(near.get("class"))
+        if name := near.get("data-lang") or near.get("data-language") or (found[1] if found else ""):
+            return "" if name in _NO_LANGUAGE else name
+    return ""

@@ -1,0 +1,77 @@
+"""Tables. One that only lays out a page or a mail is unwrapped."""
+
+from unabridged.model import Block, Table
+from unabridged.readers.shared.grid import TableGrid
+from unabridged.readers.shared.html import styles
+from unabridged.readers.shared.html.flow import Context
+from unabridged.readers.shared.html.tree import HEADINGS, Node, names
+from unabridged.readers.shared.html.walk import Walk, role_of
+
+_GROUP_ORDER = {"thead": 0, "tbody": 1, "tfoot": 2}
+_CELLS = ("td", "th")
+_PAGE_STRUCTURE = HEADINGS | names("table pre blockquote nav article main form")
+# HTML 4.9.11.
+_MOST_COLUMNS, _MOST_ROWS = 1000, 65534
+# A cell with more characters than this is a column of the page.
+_LONGEST_CELL = 1200
+
+
+def table(walk: Walk, node: Node, context: Context) -> None:
+    if is_layout(node):
+        walk.children(node, context)
+        return
+    for child in node.elements():
+        if child.tag not in _GROUP_ORDER:  # the caption, as blocks of its own, so that it keeps its links
+            walk.element(child, context)
+    grid, content, heads = TableGrid(walk.limits), [], []
+    for group in _groups(node):
+        rows = [row for row in _rows(group) if row.size or not styles.is_hidden(row)]
+        for index, row in enumerate(rows):
+            content += _add_row(walk, grid, row, len(rows) - index, walk.enter(row, walk.enter(group, context)))
+            heads.append(group.tag == "thead" or all(cell.tag == "th" or not cell.size for cell in _cells(row)))
+    if content:
+        header_rows = heads.index(False) if False in heads else 1
+        walk.flow.add(Table(grid.finish(), header_rows), role_of(content, context))
+
+
+def _add_row(walk: Walk, grid: TableGrid, row: Node, rows_left: int, context: Context) -> list[Block]:
+    """A span ends with its group of rows, and a span of zero reaches that far."""
+    content = []
+    grid.start_row()
+    for cell in _cells(row):
+        blocks = walk.blocks(cell, walk.enter(cell, context))
+        down, across = cell.number("rowspan", 1), cell.number("colspan", 1)
+        grid.add(blocks, min(max(down, 1) if down else _MOST_ROWS, rows_left), min(max(across, 1), _MOST_COLUMNS))
+        content += blocks
+    return content
+
+
+def is_layout(node: Node) -> bool:
+    """By the signs that browsers use to tell screen readers which tables hold data."""
+    rows = [_cells(row) for group in _groups(node) for row in _rows(group)]
+    cells = [cell for row in rows for cell in row]
+    if node.get("role") in ("presentation", "none") or len(cells) < 2 or sum(cell.size for cell in cells) == 0:
+        return True
+    nesting = [cell for cell in cells if any(inner.tag in _PAGE_STRUCTURE for inner in cell.descendants())]
+    if any(child.tag in ("thead", "caption") for child in node.elements()):
+        return False
+    if any(cell.tag == "th" and cell.size for cell in cells) and len(rows) > 1 and len(nesting) * 2 < len(cells):
+        return False
+    filled = [sum(cell.size > 0 for cell in row) for row in rows]
+    full_rows = sum(count > 1 for count in filled)
+    is_ruled = node.number("border", 0) > 0
+    if nesting or any(cell.size > _LONGEST_CELL for cell in cells):
+        return full_rows < 2 or (not is_ruled and (full_rows < 4 or len(nesting) * 4 > sum(filled)))
+    return max(map(len, rows)) < 2 or (full_rows < 2 and not is_ruled and (not full_rows or len(rows) == 1))
+
+
+def _groups(node: Node) -> list[Node]:
+    return sorted((child for child in node.elements() if child.tag in _GROUP_ORDER), key=lambda g: _GROUP_ORDER[g.tag])
+
+
+def _rows(group: Node) -> list[Node]:
+    return [row for row in group.elements() if row.tag == "tr"]
+
+
+def _cells(row: Node) -> list[Node]:
+    return [cell for cell in row.elements() if cell.tag in _CELLS]

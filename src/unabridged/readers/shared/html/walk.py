@@ -1,0 +1,74 @@
+"""Walks the tree, and hands each element to the function that reads its kind."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from unabridged.limits import Limits
+from unabridged.model import BODY, Block, Figure, Role
+from unabridged.readers.shared.html import styles
+from unabridged.readers.shared.html.flow import Context, Flow
+from unabridged.readers.shared.html.tree import BLOCKS, Node
+
+#: Finds a stored image by the address that the page gives it.
+Pictures = Callable[[str], Figure | None]
+Handler = Callable[["Walk", Node, Context], None]
+
+
+@dataclass(slots=True)
+class Walk:
+    handlers: Mapping[str, Handler]
+    #: Elements that are read by what their attributes say, whatever their tag.
+    special: Mapping[Node, Handler]
+    limits: Limits
+    picture: Pictures | None
+    base: str
+    flow: Flow
+
+    def element(self, node: Node, context: Context) -> None:
+        css = styles.declared(node)
+        inner = self.enter(node, context)
+        breaks = node.tag in BLOCKS or inner.role is not context.role
+        if display := css.get("display"):
+            breaks = breaks or display in ("block", "flex", "grid", "list-item")
+        if breaks:
+            self.flow.end()
+        if handler := self.special.get(node) or self.handlers.get(node.tag):
+            handler(self, node, inner)
+        else:
+            self.children(node, inner)
+        if breaks:
+            self.flow.end()
+
+    def enter(self, node: Node, context: Context) -> Context:
+        """The context inside an element."""
+        css = styles.declared(node)
+        marks = styles.styles_in(node, css, context.styles)
+        if marks is context.styles and not node.role and "white-space" not in css:
+            return context
+        white_space = css.get("white-space", context.white_space)
+        return context._replace(styles=marks, role=node.role or context.role, white_space=white_space)
+
+    def children(self, node: Node, context: Context) -> None:
+        touches = False
+        for child in node.children:
+            if isinstance(child, str):
+                self.flow.write(child, context)
+                touches = False
+            else:
+                # Links that touch are set apart by a style sheet.
+                if touches and child.tag == "a" and child.size > 1:
+                    self.flow.space(context)
+                self.element(child, context)
+                touches = child.tag == "a" and child.size > 1
+
+    def blocks(self, node: Node, context: Context) -> list[Block]:
+        """An element's content on its own, for a cell, quotation or note."""
+        outer, self.flow = self.flow, Flow()
+        self.children(node, context._replace(item=None) if context.item else context)
+        inner, self.flow = self.flow, outer
+        return inner.finish()
+
+
+def role_of(blocks: list[Block], context: Context) -> Role:
+    """What holds any of the main content is shown."""
+    return BODY if any(block.role is BODY for block in blocks) else blocks[0].role if blocks else context.role
