@@ -1,17 +1,13 @@
 """A run of block-level elements, as in the body, a cell, a note or a text box."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
-from typing import Any
 
 from unabridged.containers.xml import Element
-from unabridged.model import Block, Box, Code, Mark, Paragraph, Quotation, Role, Span
+from unabridged.model import Block, Box, Mark, Role
 from unabridged.readers.docx.body import Unparsed
-from unabridged.readers.docx.layout import as_seen
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import ALTERNATE_CONTENT, W, inside, located
-from unabridged.readers.docx.numbering import Nesting
 from unabridged.readers.docx.paragraphs import Format, paragraph_blocks, read_format
 from unabridged.readers.docx.runs import HANDLERS, read_inline
 from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
@@ -19,19 +15,19 @@ from unabridged.readers.docx.tables import read_table
 from unabridged.readers.shared.gaps import unmapped_symbols
 from unabridged.readers.shared.spans import HIDDEN
 from unabridged.readers.shared.symbols import unmapped
+from unabridged.readers.shared.word.joining import joined
+from unabridged.readers.shared.word.layout import as_seen
+from unabridged.readers.shared.word.lists import Nesting
 
 _PARAGRAPH, _TABLE, _PROPERTIES = W + "p", W + "tbl", W + "pPr"
 #: What belongs in a paragraph. Where it stands outside one, it is given one.
 _INLINE = HANDLERS.keys() - CHANGE_TAGS - {ALTERNATE_CONTENT}
 
-_Joiner = Callable[[Iterable[Any]], Iterable[Block]]
-
 
 def read_blocks(
     elements: Iterable[Element | Unparsed], path: str, story: Story, change: Change | None = None
 ) -> Iterator[Block]:
-    for join, blocks in groupby(_Flow(story).all(elements, path, change), _joiner):
-        yield from join(blocks)
+    return joined(_Flow(story).all(elements, path, change))
 
 
 class _Flow:
@@ -114,39 +110,3 @@ class _Flow:
         elif blocks and HIDDEN in scope.marks:
             return [Box(blocks, label="Hidden", role=Role.HIDDEN, locator=locator)]
         return blocks
-
-
-def _joiner(block: Block) -> _Joiner:
-    """Word has no block of many paragraphs, so neighbours of these kinds are joined into one."""
-    if type(block) is Paragraph:
-        deleted = not block.text and all(span.mark is Mark.DELETED for span in block.spans)
-        return _join_lines if deleted else iter
-    return _JOINERS.get(type(block), iter)
-
-
-def _join_code(group: Iterable[Code]) -> Sequence[Block]:
-    lines = list(group)
-    filled = [index for index, line in enumerate(lines) if line.text.strip()]
-    if not filled:
-        return ()
-    return _join_lines(lines[filled[0] : filled[-1] + 1])
-
-
-def _join_lines(group: Iterable[Code | Paragraph]) -> Sequence[Block]:
-    lines = list(group)
-    spans: list[Span] = []
-    offset = 0
-    for line in lines:
-        spans += [span._replace(start=span.start + offset, end=span.end + offset) for span in line.spans]
-        offset += len(line.text) + 1
-    lines[0].text, lines[0].spans = "\n".join(line.text for line in lines), spans
-    return lines[:1]
-
-
-def _join_quotations(group: Iterable[Quotation]) -> Sequence[Block]:
-    quotations = list(group)
-    quotations[0].blocks = [block for quotation in quotations for block in quotation.blocks]
-    return quotations[:1]
-
-
-_JOINERS: dict[type, _Joiner] = {Code: _join_code, Quotation: _join_quotations}

@@ -1,15 +1,16 @@
 """Headers and footers."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
 from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Figure, Gap, Label, Role, Text, descend
+from unabridged.model import Block, Box, Role
 from unabridged.readers.docx.blocks import read_blocks
 from unabridged.readers.docx.story import Story, WordFile
 from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.word.margins import content_of
 
 ROLES = (Role.HEADER, Role.FOOTER)  # their names are also the types of the links to their parts
 
@@ -31,7 +32,7 @@ def read_margins(file: WordFile) -> Iterator[Block]:
             except DamagedError as error:
                 yield damaged(str(role), error)
                 continue
-            if content := _content(blocks):
+            if content := content_of(blocks):
                 label = f"{pages.get(part, '')}{role}".capitalize()
                 yield Box(blocks, label=label, role=Role.BOILERPLATE if content in seen else role, locator=part)
                 seen.add(content)
@@ -51,18 +52,3 @@ def _pages(package: Package) -> dict[str, str]:
                     pages[link.target] = kind and pages.get(link.target, kind)
             tail = chunk[-_LONGEST_REFERENCE_BYTES:]
     return pages
-
-
-def _content(blocks: Sequence[Block]) -> tuple[Hashable, ...]:
-    """What two headers must share for one to be a repeat. Empty when there is nothing to see."""
-    content: list[Hashable] = []
-    for block in descend(blocks):
-        if isinstance(block, Text):
-            content.append((block.text, getattr(block, "label", ""), *(span for span in block.spans if span.value)))
-        elif isinstance(block, Figure):
-            content.append((block.name, block.alt))
-        elif isinstance(block, Gap):
-            content.append(block.omission)
-        elif isinstance(block, Label):
-            content.append(block.text)
-    return tuple(content)

@@ -7,36 +7,11 @@ from unabridged.containers.xml import Element
 from unabridged.readers.docx.markup import VAL, W, child, integer, is_on, value
 from unabridged.readers.docx.styles import Styles
 from unabridged.readers.shared.numbering import Level, ListCounters
+from unabridged.readers.shared.word.lists import Item, bullet_label
 
 _LEVELS = 9
 _NO_LIST = "0"
-#: The least indent, in twips, that reads as a deeper level: half a centimetre.
-_INDENT_STEP = 280
-_CHECK_BOXES = ("☐", "☑", "☒")
 _ID_ATTRIBUTES = {W + "num": W + "numId", W + "abstractNum": W + "abstractNumId"}
-
-
-class Item(NamedTuple):
-    depth: int
-    label: str  # empty for a bullet
-    list_id: str = ""
-    indent: int | None = None  # that of its level, in twips
-
-
-class Nesting(list[Item]):
-    """The items that the next one may stand under. Word often stores a sublist as a new list, further indented."""
-
-    def depth_of(self, item: Item) -> int:
-        if item.indent is None:
-            self.clear()
-            return item.depth
-        while self and item.indent < (self[-1].indent or 0) + _INDENT_STEP:
-            self.pop()
-        under_another = any(above.list_id != item.list_id for above in self)
-        depth = min(max(item.depth, self[-1].depth + 1), _LEVELS - 1) if under_another else item.depth
-        self[_LEVELS:] = []
-        self.append(item._replace(depth=depth))
-        return depth
 
 
 class _List(NamedTuple):
@@ -73,7 +48,7 @@ class Numbering:
         if level is None:
             return Item(depth, "")
         label = self._counters.advance(found.sequence, found.levels, depth, found.restarts.pop(depth, None))
-        shown = _bullet(level.text) if level.style == "bullet" else label or None
+        shown = bullet_label(level.text) if level.style == "bullet" else label or None
         return None if shown is None else Item(depth, shown, list_id, found.indents[depth])
 
     def _list(self, list_id: str) -> _List | None:
@@ -124,11 +99,3 @@ def _level(element: Element, start: int | None) -> Level:
         restart_after if restart_after >= 0 else None,
         is_on(child(element, "isLgl")),
     )
-
-
-def _bullet(sign: str) -> str | None:
-    """A blank bullet marks a further paragraph of an item. One that says something is kept as the label."""
-    if sign.isspace():
-        return None
-    speaks = sign in _CHECK_BOXES or sum(map(str.isalnum, sign)) > 1
-    return sign.strip() if speaks else ""

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unabridged.containers.xml import Element
-from unabridged.model import Block, Code, Formula, Heading, ListItem, Mark, Paragraph, Quotation, Role, Span
+from unabridged.model import Block, Mark, Role
 from unabridged.readers.docx.line import Line
 from unabridged.readers.docx.markup import VAL, W, child, is_on
-from unabridged.readers.docx.numbering import Item, Nesting, left_indent
+from unabridged.readers.docx.numbering import left_indent
 from unabridged.readers.docx.story import Change, Story, is_deletion, within
-from unabridged.readers.docx.styles import DEFAULT, Purpose, Style, numbered, outline_level
+from unabridged.readers.docx.styles import DEFAULT, Style, numbered, outline_level
 from unabridged.readers.shared.spans import HIDDEN
+from unabridged.readers.shared.word.lists import Item, Nesting
+from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
 
 _STYLE, _NUMBERING, _OUTLINE, _MARK = W + "pStyle", W + "numPr", W + "outlineLvl", W + "rPr"
 _FRAME, _SECTION, _INDENT = W + "framePr", W + "sectPr", W + "ind"
-#: A fenced block can show none of these.
-_NEED_MARKUP = frozenset({Mark.NOTE, Mark.DELETED, Mark.INSERTED, Mark.HIDDEN, Mark.MATH, Mark.LINK})
 
 
 @dataclass(slots=True)
@@ -48,47 +48,14 @@ def read_format(properties: Element | None, story: Story, change: Change | None)
 
 
 def paragraph_blocks(line: Line, text: str, format: Format, locator: str, nesting: Nesting) -> Sequence[Block]:
-    """Nothing for an empty paragraph, unless it shows a number or is a line of code."""
     spans, style = line.spans, format.style
     blank = not text or text.isspace()
-    hidden = not blank and bool(spans) and _is_covered(text, spans, Mark.HIDDEN)
+    hidden = not blank and bool(spans) and is_covered(text, spans, Mark.HIDDEN)
     role = Role.HIDDEN if hidden else line.story.role
     item = None
     if (style.list_id or format.numbering is not None) and _is_counted(line.story, format, blank, hidden):
         item = _next_item(line.story, format)
-    label = item.label if item else ""
-    if (not item or format.level) and not blank:
-        nesting.clear()
-    if style.purpose is Purpose.CODE and not item and _is_code(spans, blank):
-        return [Code(text, [span for span in spans if span.mark is Mark.GENERATED], role=role, locator=locator)]
-    if blank and not label:
-        points = [span._replace(start=0, end=0) for span in spans if span.start == span.end]
-        return [Paragraph("", points, role=role, locator=locator)] if points else ()
-    if format.level or style.purpose is Purpose.TITLE:
-        return [Heading(text, spans, level=format.level or 1, label=label, role=role, locator=locator)]
-    if item:
-        depth = nesting.depth_of(item) or style.list_depth
-        return [ListItem(text, spans, depth=depth, label=label, role=role, locator=locator)]
-    if spans and all(span.mark is Mark.MATH for span in spans) and _is_covered(text, spans, Mark.MATH):
-        return [Formula(text[span.start : span.end], latex=span.value, role=role, locator=locator) for span in spans]
-    paragraph = Paragraph(text, spans, role=role, locator=locator)
-    return [Quotation([paragraph], role=role, locator=locator) if style.purpose is Purpose.QUOTATION else paragraph]
-
-
-def _is_code(spans: Sequence[Span], blank: bool) -> bool:
-    marks = {span.mark for span in spans}
-    return (blank or Mark.CODE in marks) and _NEED_MARKUP.isdisjoint(marks)
-
-
-def _is_covered(text: str, spans: Sequence[Span], mark: Mark) -> bool:
-    """Whether all of `text`, but for white space, lies under spans of this mark."""
-    at = 0
-    for span in spans:
-        if span.mark is mark:
-            if text[at : span.start].strip():
-                return False
-            at = span.end
-    return at > 0 and not text[at:].strip()
+    return blocks_of(text, spans, Setting(style.purpose, format.level, item, style.list_depth), nesting, role, locator)
 
 
 def _is_counted(story: Story, format: Format, blank: bool, hidden: bool) -> bool:

@@ -1,9 +1,7 @@
 """What styles, with all that they inherit, mean for a paragraph's kind and a run's look."""
 
-import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,22 +9,12 @@ from unabridged.containers.xml import Element, tag_of
 from unabridged.readers.docx.markup import VAL, W, child, integer, is_on, value
 from unabridged.readers.shared import spans
 from unabridged.readers.shared.symbols import is_symbol_font
+from unabridged.readers.shared.word.styles import PROSE_FONT, Purpose, heading_level, list_depth, plain_name, purpose_of
 
 #: The key of the style that a paragraph has when it names none.
 DEFAULT = ""
 
 _OUTLINE_LEVELS = 9
-# Built-in styles are stored under their English names, whatever the language. These match a name without its spaces.
-_HEADING = re.compile(r"heading([1-9])")
-_NESTED_LIST = re.compile(r"list(?:bullet|number)([2-5])")
-_QUOTATION = re.compile(r"(?:intense|block)?quot(?:e|ations?)|blocktext")
-_CODE = re.compile(
-    r"(?:(?:source|inline|html)?code(?:block|listing|sample|snippet|example)?"
-    r"|verbatim|sourcetext|preformatted(?:text)?|html(?:preformatted|typewriter|keyboard|sample))(?:char)?"
-)
-#: Text that was pasted from a web page keeps its code style after its author has set it in a font for prose.
-_PROSE_FONT = re.compile(r"Times( New Roman)?|Arial|Calibri|Cambria|Aptos|Georgia|Verdana|Tahoma|(minor|major)\w+")
-
 _RUN_STYLE, _FONTS, _ALIGNMENT = W + "rStyle", W + "rFonts", W + "vertAlign"
 _TOGGLES = {
     W + "b": spans.BOLD,
@@ -37,13 +25,6 @@ _TOGGLES = {
 }
 _EMPHASIS = (W + "b", W + "i")
 _ALIGNMENTS: Mapping[object, spans.Style] = {"superscript": spans.SUPERSCRIPT, "subscript": spans.SUBSCRIPT}
-
-
-class Purpose(Enum):
-    TEXT = "text"
-    TITLE = "title"
-    QUOTATION = "quotation"
-    CODE = "code"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -133,9 +114,7 @@ class Styles:
         marks = [mark for tag, mark in _TOGGLES.items() if settings.get(tag)]
         if alignment := _ALIGNMENTS.get(settings.get(_ALIGNMENT)):
             marks.append(alignment)
-        if Purpose.CODE in (paragraph.purpose, character.purpose) and not _PROSE_FONT.fullmatch(
-            str(direct.get(_FONTS))
-        ):
+        if Purpose.CODE in (paragraph.purpose, character.purpose) and not PROSE_FONT.fullmatch(str(direct.get(_FONTS))):
             marks.append(spans.CODE)
         font = str(settings.get(_FONTS, ""))
         return Look(tuple(dict.fromkeys(marks)), font if is_symbol_font(font) else "")
@@ -156,31 +135,18 @@ def _run_settings(properties: Element) -> list[tuple[str, str | bool]]:
 
 def _derived(base: Style, key: str, element: Element | None) -> Style:
     """Some generators use a built-in style without defining it, so the key stands in for a missing name."""
-    name = re.sub(r"[\s_-]", "", value(element, "name", key).partition(",")[0]).lower()
+    name = plain_name(value(element, "name", key))
     paragraph, run = child(element, "pPr"), child(element, "rPr")
-    style = replace(base, purpose=_purpose(name, base.purpose))
+    style = replace(base, purpose=purpose_of(name, base.purpose))
     if run is not None:
         style = replace(style, run={**base.run, **dict(_run_settings(run))})
-    if heading := _HEADING.fullmatch(name):
-        style = replace(style, level=int(heading[1]))
+    if level := heading_level(name):
+        style = replace(style, level=level)
     elif (outline := child(paragraph, "outlineLvl")) is not None:
         style = replace(style, level=outline_level(outline))
     if (numbering := child(paragraph, "numPr")) is not None:
         list_id, list_level = numbered(base, numbering)
-        nested = _NESTED_LIST.fullmatch(name)
-        depth = int(nested[1]) - 1 if nested else 0
-        style = replace(style, list_id=list_id, list_level=list_level, list_style=key, list_depth=depth)
+        style = replace(style, list_id=list_id, list_level=list_level, list_style=key, list_depth=list_depth(name))
     marked = any(is_symbol_font(str(setting)) if tag == _FONTS else setting for tag, setting in style.run.items())
     is_plain = not (marked or style.level or style.list_id) and style.purpose is Purpose.TEXT
     return replace(style, affects_runs=marked or style.purpose is Purpose.CODE, is_plain=is_plain)
-
-
-def _purpose(name: str, inherited: Purpose) -> Purpose:
-    if name == "title":
-        return Purpose.TITLE
-    if _QUOTATION.fullmatch(name):
-        return Purpose.QUOTATION
-    if _CODE.fullmatch(name):
-        return Purpose.CODE
-    # Subtitles, authors and dates are commonly based on the title.
-    return Purpose.TEXT if inherited is Purpose.TITLE else inherited

@@ -1,0 +1,1 @@
+"""What the formats of word processors have in common, once their markup is read."""
