@@ -1,0 +1,52 @@
+"""What control words do. Most set a property, which holds until its group ends; those not named here only style."""
+
+from functools import lru_cache
+from typing import Any
+
+from unabridged.containers.rtf.text import words
+
+#: The properties in force, by their control words.
+State = dict[str, Any]
+#: Properties to set, or a control word that acts, with its parameter.
+Step = State | tuple[str, int]
+
+_TOGGLES = ("b", "i", "strike", "striked", "v", "deleted", "revised", "mvf", "mvt", "mnor")
+PLAIN: State = {
+    **dict.fromkeys((*_TOGGLES, "revauth", "revauthdel", "mvauth", "super", "sub", "up", "dn"), 0),
+    **dict.fromkeys(("f", "cs", "msty", "mscr")),
+}
+PARAGRAPH: State = {
+    **dict.fromkeys(("s", "ls", "ilvl", "li", "intbl", "itap", "dropcapli"), 0),
+    **dict.fromkeys(("outlinelevel", "pn")),
+}
+START: State = {**PLAIN, **PARAGRAPH, "uc": 1, "link": None}
+
+_RESETS = {"plain": PLAIN, "pard": PARAGRAPH, "nosupersub": {"super": 0, "sub": 0}}
+_NUMBERS = START.keys() - {"pn", "link"}
+#: The parameter of a word that is written without one, where that is not 0.
+_DEFAULTS = {**dict.fromkeys((*_TOGGLES, "super", "sub", "intbl", "itap", "uc"), 1), "up": 6, "dn": 6}
+
+SIGNS = {
+    "tab": "\t", "line": "\n", "page": "\n", "column": "\n", "emdash": "—", "endash": "–", "bullet": "•",
+    "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "emspace": "\u2003", "enspace": "\u2002",
+    "qmspace": "\u2005", "zwj": "\u200d", "zwnj": "\u200c", "ltrmark": "\u200e", "rtlmark": "\u200f",
+    **dict.fromkeys(("pmartabql", "pmartabqc", "pmartabqr", "pindtabql", "pindtabqc", "pindtabqr"), "\t"),
+}  # fmt: skip
+#: A backslash at the end of a line is a paragraph mark, and the only one that TextEdit writes.
+BREAKS = frozenset({"par", "\n", "\r", "sect", "cell", "nestcell", "row", "nestrow"})
+ROW_WORDS = frozenset({"trowd", "trleft", "trhdr", "cellx", "clmrg", "clvmrg"})
+_ACTIONS = SIGNS.keys() | BREAKS | ROW_WORDS
+
+
+@lru_cache(maxsize=4096)
+def steps(controls: str) -> tuple[Step, ...]:
+    """A writer repeats the same few runs of control words, so each is worked out once."""
+    found: list[Step] = []
+    for word, number in words(controls):
+        if word in _ACTIONS:
+            found.append((word, number or 0))
+        elif word in _NUMBERS or word in _RESETS:
+            if not found or not isinstance(settings := found[-1], dict):
+                found.append(settings := {})
+            settings.update(_RESETS.get(word) or {word: _DEFAULTS.get(word, 0) if number is None else number})
+    return tuple(found)

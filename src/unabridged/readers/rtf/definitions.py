@@ -1,0 +1,143 @@
+"""The header's tables of fonts, styles and authors, and what they make of a run of text."""
+
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import NamedTuple
+
+from unabridged.containers.rtf import Group
+from unabridged.containers.rtf.text import TOKEN, Decoder, words
+from unabridged.model import Mark
+from unabridged.readers.rtf.controls import SIGNS, START, State, steps
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.symbols import symbol_text
+from unabridged.readers.shared.word.styles import PROSE_FONT, Purpose, heading_level, list_depth, plain_name, purpose_of
+
+_OUTLINE_LEVELS = 9
+_LONGEST_CHAIN = 32
+_MARKS = {
+    "b": spans.BOLD, "i": spans.ITALIC, "strike": spans.STRIKE, "striked": spans.STRIKE, "v": spans.HIDDEN,
+    "super": spans.SUPERSCRIPT, "sub": spans.SUBSCRIPT,
+}  # fmt: skip
+#: Before \super and \sub, scripts were raised and lowered. A lesser shift, in half-points, only aligns the text.
+_SCRIPT_SHIFT = 4
+_LOOK = itemgetter(*_MARKS, "up", "dn", "f", "s", "cs", "revised", "revauth", "mvt", "mvauth", "link")
+_CONTROLS = {
+    **dict.fromkeys({*range(32)} - {ord("\t")}),
+    **dict.fromkeys(map(ord, "\n\v\f\r\u2028\u2029"), "\n"),
+    ord("\xad"): None,
+}
+
+
+class Style(NamedTuple):
+    purpose: Purpose = Purpose.TEXT
+    level: int = 0
+    list_depth: int = 0
+    #: The properties that it sets. The text repeats them.
+    settings: State = START
+
+
+def outline_level(number: int) -> int:
+    return number + 1 if 0 <= number < _OUTLINE_LEVELS else 0
+
+
+def settings_of(group: Group) -> dict[str, int | None]:
+    """The control words that stand directly in a group."""
+    return dict(words(group.markup))
+
+
+class Definitions:
+    def __init__(self, root: Group) -> None:
+        self.decoder = Decoder(root)
+        self._entries: dict[int, Group] = {}
+        self._styles: dict[int | None, Style] = {}
+        self._authors: dict[int, str] = {}
+        self._looks: dict[object, tuple[spans.Style, ...]] = {}
+
+    def define_fonts(self, table: Group) -> None:
+        self.decoder.define_fonts(table)
+        self._looks.clear()
+
+    def define_styles(self, sheet: Group) -> None:
+        for entry in sheet.groups():
+            if entry.name not in ("ts", "ds"):
+                markup = entry.markup
+                number = next((number for word, number in words(markup) if word in ("s", "cs")), 0)
+                self._entries[number or 0] = entry
+        self._styles.clear()
+        self._looks.clear()
+
+    def define_authors(self, table: Group) -> None:
+        names = (self.plain_text(entry).strip().removesuffix(";") for entry in table.groups())
+        self._authors = dict(enumerate(names))
+
+    def author(self, number: int) -> str:
+        return self._authors.get(number, "")
+
+    def style(self, number: int | None, chain: int = 0) -> Style:
+        if number not in self._styles:
+            entry = None if number is None or chain > _LONGEST_CHAIN else self._entries.get(number)
+            self._styles[number] = Style() if entry is None else self._derived(entry, chain)
+        return self._styles[number]
+
+    def _derived(self, entry: Group, chain: int) -> Style:
+        base = self.style(settings_of(entry).get("sbasedon"), chain + 1)
+        settings = dict(START)
+        own = Group(item for item in entry if isinstance(item, str))
+        name = plain_name("".join(text for text, _ in self.runs(own, settings)).partition(";")[0])
+        outline = settings["outlinelevel"]
+        level = heading_level(name) or (base.level if outline is None else outline_level(outline))
+        return Style(purpose_of(name, base.purpose), level, list_depth(name), settings)
+
+    def marks(self, state: State) -> tuple[spans.Style, ...]:
+        key = _LOOK(state)
+        marks = self._looks.get(key)
+        if marks is None:
+            marks = self._looks[key] = tuple(dict.fromkeys(self._marks(state)))
+        return marks
+
+    def _marks(self, state: State) -> Iterator[spans.Style]:
+        style = self.style(state["s"])
+        # A bold heading or an italic quotation stresses none of its words.
+        stands_out = style.level or style.purpose is not Purpose.TEXT
+        for word, mark in _MARKS.items():
+            if state[word] and not (stands_out and word in ("b", "i") and style.settings[word]):
+                yield mark
+        if max(state["up"], state["dn"]) >= _SCRIPT_SHIFT:
+            yield spans.SUPERSCRIPT if state["up"] > state["dn"] else spans.SUBSCRIPT
+        code = next((s for s in (self.style(state["cs"]), style) if s.purpose is Purpose.CODE), None)
+        if code and (state["f"] == code.settings["f"] or not PROSE_FONT.fullmatch(self.decoder.font(state["f"]).name)):
+            yield spans.CODE
+        if state["link"]:
+            yield spans.link(state["link"])
+        if state["revised"] or state["mvt"]:
+            yield (Mark.INSERTED, "", self.author(state["revauth"] or state["mvauth"]))
+
+    def text(self, raw: str, state: State) -> str:
+        """The characters of a token's text, as a person sees them."""
+        text = self.decoder.decode(raw, state["f"], state["uc"])
+        if not text.isprintable() or "\xad" in text:
+            text = text.translate(_CONTROLS)
+        font = self.decoder.font(state["f"])
+        return symbol_text(text, font.name) if font.symbolic else text
+
+    def plain_text(self, group: Group, state: State = START) -> str:
+        return "".join([text for text, _ in self.runs(group, dict(state))])
+
+    def runs(self, group: Group, state: State) -> Iterator[tuple[str, State]]:
+        """The text of a group that holds no blocks, such as a name or an instruction. It changes `state`."""
+        stack = [(iter(group), state)]
+        while stack:
+            items, state = stack[-1]
+            item = next(items, None)
+            if item is None:
+                stack.pop()
+            elif isinstance(item, str):
+                for controls, raw in TOKEN.findall(item):
+                    for step in steps(controls):
+                        if isinstance(step, dict):
+                            state.update(step)
+                        else:
+                            yield SIGNS.get(step[0], " "), state
+                    yield self.text(raw, state), state
+            elif isinstance(item, Group) and not item.optional and item.name not in ("pict", "fldinst"):
+                stack.append((iter(item.child("ud") if item.name == "upr" else item), dict(state)))

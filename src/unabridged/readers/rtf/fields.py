@@ -1,0 +1,42 @@
+"""Fields: the result is content, and the instruction is not."""
+
+from unabridged.containers.rtf import Group
+from unabridged.model import Gap, Omission, Reason
+from unabridged.readers.rtf.controls import State
+from unabridged.readers.rtf.definitions import settings_of
+from unabridged.readers.rtf.flow import is_deleted
+from unabridged.readers.rtf.story import Story
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.fields import UNSTORED_NUMBERS, link_target, parse_instruction, shown_text
+
+_CHECK_BOX, _MENU = 1, 2
+#: As a form field's result, this says that its default holds.
+_UNSET = 25
+
+
+def read_field(story: Story, field: Group, state: State) -> None:
+    code = next(field.find("fldinst"), Group())
+    instruction = parse_instruction(story.definitions.plain_text(code, state))
+    flow = story.flow
+    writes, length = flow.writes, flow.line.length
+    story.walk(field, {**state, "link": link_target(instruction) or state["link"]})
+    if flow.writes > writes and (instruction.name != "FORMCHECKBOX" or flow.line.text[length:].strip()):
+        return
+    if instruction.name in UNSTORED_NUMBERS and not is_deleted(state):
+        cause = f"Word works out a {instruction.name} field on display, and does not store it"
+        advice = "open the file in Word to see it"
+        flow.anchor([Gap(Omission("automatic number", Reason.UNSUPPORTED, cause=cause, advice=advice))], state)
+    elif text := _form_state(story, next(field.find("formfield"), Group()), state) or shown_text(instruction):
+        flow.write(text, state, spans.GENERATED)
+
+
+def _form_state(story: Story, form: Group, state: State) -> str:
+    settings = settings_of(form)
+    for group in form.groups():
+        settings |= settings_of(group)
+    chosen = settings.get("ffres", _UNSET)
+    chosen = (settings.get("ffdefres") if chosen == _UNSET else chosen) or 0
+    if settings.get("fftype") == _CHECK_BOX:
+        return "☒" if chosen else "☐"
+    entry = dict(enumerate(form.find("ffl"))).get(chosen) if settings.get("fftype") == _MENU else None
+    return story.definitions.plain_text(entry, state).strip() if entry else ""

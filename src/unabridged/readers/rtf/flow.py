@@ -1,0 +1,136 @@
+"""Gathers text into paragraphs, and paragraphs into tables, for the body, a note, a header or a text box."""
+
+from collections.abc import Sequence
+
+from unabridged.limits import Limits
+from unabridged.model import Block, Box, Mark, Role
+from unabridged.readers.rtf.controls import START, State
+from unabridged.readers.rtf.definitions import Definitions, outline_level
+from unabridged.readers.rtf.lists import Lists
+from unabridged.readers.rtf.tables import OpenTable, RowFormat
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.gaps import unmapped_symbols
+from unabridged.readers.shared.symbols import unmapped
+from unabridged.readers.shared.word.joining import joined
+from unabridged.readers.shared.word.lists import Nesting
+from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
+
+#: A table that is nested deeper is read as part of the one around it.
+_DEEPEST_TABLE = 16
+
+
+def is_deleted(state: State) -> bool:
+    return bool(state["deleted"] or state["mvf"])
+
+
+class Flow:
+    def __init__(self, definitions: Definitions, lists: Lists, limits: Limits, role: Role, path: str) -> None:
+        self.role = role
+        self.line = spans.TextBuilder()
+        #: The label that the writer stored for the open paragraph.
+        self.label: str | None = None
+        self.row = RowFormat()
+        #: How many pieces of text, and how many anchored blocks, it has been given.
+        self.writes = 0
+        self._definitions = definitions
+        self._lists = lists
+        self._limits = limits
+        self._path = path
+        self._state = START  # of the latest text
+        self._anchored: list[Block] = []
+        self._nesting = Nesting()
+        self._tables: list[OpenTable] = []
+        self._blocks: list[Block] = []
+        self._paragraph_count = self._table_count = 0
+
+    @property
+    def locator(self) -> str:
+        """That of the open paragraph."""
+        if self._tables:
+            return f"{self._tables[-1].path}/p[{self._tables[-1].paragraphs + 1}]"
+        return f"{self._path}/p[{self._paragraph_count + 1}]"
+
+    def write(self, text: str, state: State, *extra: spans.Style) -> None:
+        self.writes += 1
+        self._state = state
+        if not (state["deleted"] or state["mvf"]):
+            self.line.add(text, self._definitions.marks(state) + extra)
+        elif text and spans.GENERATED not in extra:
+            self.line.point(Mark.DELETED, text, self._definitions.author(state["revauthdel"] or state["mvauth"]))
+
+    def anchor(self, blocks: Sequence[Block], state: State) -> None:
+        """These follow the open paragraph."""
+        self.writes += len(blocks)
+        for block in blocks:
+            block.role = Role.DELETED if is_deleted(state) else self.role
+            block.locator = block.locator or self.locator
+        if blocks and state["v"] and not is_deleted(state):
+            blocks = [Box(blocks, label="Hidden", role=Role.HIDDEN, locator=self.locator)]
+        self._anchored += blocks
+
+    def take_break(self, word: str, state: State) -> None:
+        depth = min(state["itap"] or state["intbl"], _DEEPEST_TABLE)
+        if word in ("cell", "nestcell"):
+            self._end_paragraph(state, 1 if word == "cell" else max(depth, 2))
+            self._tables[-1].end_cell()
+        elif word in ("row", "nestrow"):
+            self._end_row(state, 1 if word == "row" else max(depth, 2))
+        elif is_deleted(state) and self.line.length:
+            self.write("¶", state)
+        elif word == "sect" and not self._is_open():
+            self._reach(0)
+        elif not state["dropcapli"]:
+            # Some writers leave out \intbl, though a row has begun.
+            self._end_paragraph(state, max(depth, bool(self._tables and self._tables[0].cells)))
+
+    def finish(self) -> list[Block]:
+        if self._is_open():
+            self._end_paragraph(self._state, len(self._tables) if self._state["intbl"] else 0)
+        self._reach(0)
+        return list(joined(self._blocks))
+
+    def _is_open(self) -> bool:
+        return bool(self.line.length or self.line.spans or self._anchored)
+
+    def _end_row(self, state: State, depth: int) -> None:
+        if self.line.text.strip():
+            self._end_paragraph(state, depth)
+        if self._tables:
+            self._reach(min(depth, len(self._tables)))
+            self._tables[-1].end_row(self.row)
+
+    def _reach(self, depth: int) -> None:
+        """Close and open tables until this many are open."""
+        while len(self._tables) > depth:
+            blocks = self._tables.pop().finish(self.row, self.role, self._limits)
+            (self._tables[-1].blocks if self._tables else self._blocks).extend(blocks)
+        while len(self._tables) < depth:
+            self._table_count += 1
+            path = self._tables[-1].path if self._tables else self._path
+            self._tables.append(OpenTable(f"{path}/tbl[{self._table_count}]"))
+        self._nesting.clear()
+
+    def _end_paragraph(self, state: State, depth: int) -> None:
+        if depth != len(self._tables):
+            self._reach(depth)
+        blocks = [*self._paragraph(state), *self._anchored]
+        if self._tables:
+            self._tables[-1].blocks += blocks
+            self._tables[-1].paragraphs += 1
+        else:
+            self._blocks += blocks
+            self._paragraph_count += 1
+        self.line, self.label, self._anchored = spans.TextBuilder(), None, []
+
+    def _paragraph(self, state: State) -> Sequence[Block]:
+        text, marks = self.line.text, self.line.spans
+        blank = not text or text.isspace()
+        hidden = not blank and bool(marks) and is_covered(text, marks, Mark.HIDDEN)
+        # Word gives no number to a paragraph that is deleted or wholly hidden.
+        unseen = is_deleted(state) or (state["v"] and (blank or hidden))
+        item = None if unseen else self._lists.next_item(state, self.label)
+        style = self._definitions.style(state["s"])
+        level = style.level if state["outlinelevel"] is None else outline_level(state["outlinelevel"])
+        setting = Setting(style.purpose, level, item, style.list_depth)
+        blocks = blocks_of(text, marks, setting, self._nesting, Role.HIDDEN if hidden else self.role, self.locator)
+        return [*blocks, unmapped_symbols(count)] if (count := unmapped(text)) else blocks

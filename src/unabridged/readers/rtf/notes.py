@@ -1,0 +1,68 @@
+"""Footnotes, endnotes, comments, headers and footers, which stand in the body and come out in parts of their own."""
+
+from collections.abc import Hashable, Iterator, Sequence
+
+from unabridged.containers.rtf import Group
+from unabridged.model import Block, Box, Mark, Note, Role
+from unabridged.readers.rtf.controls import State
+from unabridged.readers.rtf.flow import is_deleted
+from unabridged.readers.rtf.story import Story
+from unabridged.readers.shared.word.margins import content_of
+
+_PAGES = {"": "", "r": "", "l": "even-page ", "f": "first-page "}
+#: The role and label of each destination.
+MARGINS = {
+    role + suffix: (role, f"{pages}{role}".capitalize())
+    for role in (Role.HEADER, Role.FOOTER)
+    for suffix, pages in _PAGES.items()
+}
+
+
+def read_note(story: Story, group: Group, state: State) -> None:
+    is_endnote = "\\ftnalt" in group.markup
+    note = _note(story, group, state, "e" if is_endnote else "", Role.NOTE)
+    note.label = "Endnote" if is_endnote else ""
+    if not is_deleted(state):
+        story.flow.line.point(Mark.NOTE, note.ref)
+
+
+def read_author(story: Story, group: Group, state: State) -> None:
+    """\\atnid has the initials. The name, if there is one, follows it."""
+    story.reading.author = story.definitions.plain_text(group, state).strip() or story.reading.author
+
+
+def read_comment(story: Story, group: Group, state: State) -> None:
+    author, story.reading.author = story.reading.author, ""
+    number = len(story.reading.notes["c"]) + 1
+    note = _note(story, group, state, "c", Role.COMMENT)
+    # A reply says how many comments back its parent is.
+    back = story.definitions.plain_text(group.child("atnparent")).strip()
+    parent = number - int(back[1:6]) if back.startswith("-") and back[1:].isdecimal() else 0
+    note.author, note.label = author, f"Reply to c{parent}" if 0 < parent < number else "Comment"
+    story.flow.line.point(Mark.NOTE, note.ref)
+
+
+def _note(story: Story, group: Group, state: State, prefix: str, role: Role) -> Note:
+    notes = story.reading.notes[prefix]
+    ref = f"{prefix}{len(notes) + 1}"
+    notes.append(note := Note((), ref=ref, role=role, locator=f"{group.name}[{ref}]"))
+    note.blocks = story.inner_blocks(group, state, role, str(note.locator))
+    return note
+
+
+def read_margin(story: Story, group: Group, state: State) -> None:
+    role, label = MARGINS[group.name]
+    path = f"{group.name}[{len(story.reading.margins) + 1}]"
+    blocks = story.inner_blocks(group, state, role, path)
+    story.reading.margins.append(Box(blocks, label=label, role=role, locator=path))
+
+
+def ordered_margins(boxes: Sequence[Box]) -> Iterator[Block]:
+    """Headers before footers, and those of ordinary pages first. A repeat is boilerplate."""
+    seen: set[Hashable] = set()
+    for box in sorted(boxes, key=lambda box: (box.role is Role.FOOTER, "page" in box.label)):
+        if content := content_of(box.blocks):
+            key = (box.role, content)
+            box.role = Role.BOILERPLATE if key in seen else box.role
+            seen.add(key)
+            yield box

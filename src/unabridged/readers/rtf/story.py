@@ -1,0 +1,96 @@
+"""The walk through a file's groups, and what it gathers for each part."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+
+from unabridged.containers.rtf import Group
+from unabridged.containers.rtf.text import TOKEN
+from unabridged.errors import LimitError
+from unabridged.model import Attachment, Block, Box, Note, Role
+from unabridged.readers.rtf.controls import BREAKS, PARAGRAPH, PLAIN, SIGNS, State, steps
+from unabridged.readers.rtf.definitions import Definitions
+from unabridged.readers.rtf.flow import Flow
+from unabridged.readers.rtf.lists import Lists
+from unabridged.readers.rtf.tables import RowFormat
+from unabridged.source import Source
+
+#: Fields, notes and shapes, one inside another. Word itself stops at twenty fields.
+_DEEPEST_DESTINATION = 40
+
+#: Reads a group that has a meaning of its own. The state is that of the group around it.
+Destination = Callable[["Story", Group, State], None]
+
+
+class Reading:
+    """One pass through the file."""
+
+    def __init__(self, source: Source, root: Group, destinations: Mapping[str, Destination]) -> None:
+        self.source = source
+        self.destinations = destinations
+        self.definitions = Definitions(root)
+        self.lists = Lists(self.definitions)
+        self.notes: dict[str, list[Note]] = {"": [], "e": [], "c": []}  # by the prefix of their references
+        self.margins: list[Box] = []
+        self.attachments: list[Attachment] = []
+        #: How many pictures and objects have been met.
+        self.counts: Counter[str] = Counter()
+        #: Of the next comment.
+        self.author = ""
+        self.depth = 0
+
+
+class Story:
+    """The body, a note, a header or a text box."""
+
+    def __init__(self, reading: Reading, role: Role, path: str) -> None:
+        self.reading = reading
+        self.definitions = reading.definitions
+        self.flow = Flow(reading.definitions, reading.lists, reading.source.options.limits, role, path)
+
+    def inner_blocks(self, group: Group, state: State, role: Role, path: str) -> list[Block]:
+        """Read a group as a story of its own."""
+        story = Story(self.reading, role, path)
+        story.walk(group, {**state, **PLAIN, **PARAGRAPH, "f": state["f"], "link": None})
+        return story.flow.finish()
+
+    def walk(self, group: Group, state: State) -> None:
+        """Read what a group holds into this story. Groups that only set properties may nest without limit."""
+        reading = self.reading
+        reading.depth += 1
+        if reading.depth > _DEEPEST_DESTINATION:
+            raise LimitError(
+                f"it nests fields, notes or shapes more than {_DEEPEST_DESTINATION} deep. "
+                "Open it in a word processor, and save it again."
+            )
+        stack = [(iter(group), dict(state))]
+        while stack:
+            items, state = stack[-1]
+            for item in items:
+                if isinstance(item, str):
+                    self._read(item, state)
+                elif isinstance(item, Group):
+                    if destination := reading.destinations.get(item.name):
+                        destination(self, item, state)
+                    elif not item.optional:
+                        stack.append((iter(item), dict(state)))
+                        break
+            else:
+                stack.pop()
+        reading.depth -= 1
+
+    def _read(self, markup: str, state: State) -> None:
+        flow = self.flow
+        for controls, raw in TOKEN.findall(markup):
+            for step in steps(controls):
+                if isinstance(step, dict):
+                    state.update(step)
+                elif (word := step[0]) in BREAKS:
+                    flow.take_break(word, state)
+                elif word in SIGNS:
+                    flow.write(SIGNS[word], state)
+                elif word == "trowd":
+                    flow.row = RowFormat()
+                else:
+                    flow.row.take(*step)
+            if raw:
+                flow.write(self.definitions.text(raw, state), state)
