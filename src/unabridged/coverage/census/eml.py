@@ -1,0 +1,91 @@
+"""The census of a mail message."""
+
+import re
+from collections.abc import Sequence
+
+from unabridged.containers.mime import HTML_TYPES, NO_CONTENT, Entity, message_of
+from unabridged.containers.text import decode_whole
+from unabridged.coverage.census import Census
+from unabridged.coverage.tally import Tally, letters, total
+from unabridged.source import Source
+
+_HEADERS = ("subject", "from", "reply-to", "to", "cc", "bcc")
+#: A version with this many times the letters of the richest is the body, and the richest is a stub.
+_FULLER = 2
+_ARMOUR = re.compile(
+    r"^-----BEGIN PGP (?:SIGNED MESSAGE-----\n(?:Hash.*\n)*|(?:MESSAGE|SIGNATURE)-----(?:\n(?!-----).*)*+\n-----END.*)",
+    re.MULTILINE,
+)
+_ADDRESSES = re.compile(r"<[^<>\s]{1,2000}+>|\[[^\]\n]{0,300}+\]|(?:\b\w{3,6}:|www\.)\S+|&#?\w{1,8};")
+_CALENDAR_TEXT = re.compile(r"^(?:SUMMARY|LOCATION|COMMENT)(?:;[^:\n\"]*)?:(.*)", re.MULTILINE)
+_ALARM = re.compile(r"^BEGIN:VALARM\n(?:(?!END:|BEGIN:).*\n)*+", re.MULTILINE)
+
+INDEPENDENCE = (
+    "The census shares the reader's splitting into parts and its decoders. "
+    "Of a body's versions it counts one, so it can't see the loss of a line that only another holds."
+)
+
+
+def survey(source: Source) -> Census:
+    return survey_message(source.container(message_of))
+
+
+def survey_message(message: Entity) -> Census:
+    def count() -> Tally:
+        return Tally(characters=sum(letters(message.header(name)) for name in _HEADERS)) + count_entity(message)
+
+    return Census({"body": count}, INDEPENDENCE, lambda: count_files(message))
+
+
+def count_entity(entity: Entity) -> Tally:
+    if entity.is_encrypted:
+        return Tally()
+    strays = total(count_plain(stray.text) for stray in entity.strays)
+    if entity.type == "multipart/alternative":
+        return strays + _count_versions(entity.parts)
+    if entity.parts:
+        return strays + total(map(count_entity, entity.parts))
+    if not entity.is_text or entity.type in ("text/css", "message/external-body"):
+        return Tally()
+    if entity.type in HTML_TYPES:
+        from unabridged.coverage.census.html import count_fragment
+
+        return count_fragment(entity.text)
+    return _count_calendar(entity.text) if entity.type == "text/calendar" else count_plain(entity.text)
+
+
+def count_files(message: Entity) -> int:
+    """Pictures are left out, since only the text tells whether one is shown or attached."""
+    return sum(
+        not (leaf.is_text or leaf.is_picture or leaf.is_encrypted or leaf.type in NO_CONTENT)
+        and not (leaf.type.startswith("multipart/") or leaf.header("x-apple-content-length"))
+        for leaf in message.leaves()
+    )
+
+
+def count_plain(source: Source) -> Tally:
+    return Tally(characters=letters(_ARMOUR.sub("", source.container(decode_whole).text)))
+
+
+def rich_or_plain(rich: Tally, plain: Source) -> Tally:
+    """The addresses that plain text spells out do not make it the fuller version."""
+    if count_plain(plain).characters <= _FULLER * rich.weight:
+        return rich
+    words = letters(_ADDRESSES.sub("", _ARMOUR.sub("", plain.container(decode_whole).text)))
+    return Tally(characters=words) if words > _FULLER * rich.weight else rich
+
+
+def _count_versions(parts: Sequence[Entity]) -> Tally:
+    calendars = total(count_entity(part) for part in parts if part.type == "text/calendar")
+    pages = [part for part in parts if any(leaf.type == "text/html" and leaf.is_text for leaf in part.leaves())]
+    others = pages or [part for part in parts if part.type != "text/calendar"]
+    count = count_entity(others[-1]) if others else Tally()
+    for part in parts:
+        if part.type == "text/plain" and part.is_text:
+            count = rich_or_plain(count, part.text)
+    return count + calendars
+
+
+def _count_calendar(source: Source) -> Tally:
+    text = _ALARM.sub("", re.sub(r"\n[ \t]|\\[nN]", "", source.container(decode_whole).text))
+    return Tally(characters=sum(map(letters, _CALENDAR_TEXT.findall(text))))

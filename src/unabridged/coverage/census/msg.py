@@ -1,0 +1,10 @@
+"""The census of an Outlook file."""
+
+from unabridged.containers.mapi.msg import message_of
+from unabridged.coverage.census import Census
+from unabridged.coverage.census.mapi import survey_message
+from unabridged.source import Source
+
+
+def survey(source: Source) -> Census:
+    return survey_message(source.container(message_of))

@@ -1,0 +1,10 @@
+"""A message or its attachments as TNEF (winmail.dat)."""
+
+from unabridged.containers.mapi.tnef import message_of
+from unabridged.model import Contents
+from unabridged.readers.shared.mail.mapi import mapi_contents
+from unabridged.source import Source
+
+
+def read(source: Source) -> Contents:
+    return mapi_contents(source.container(message_of))
