@@ -1,0 +1,18 @@
+"""PowerPoint 97-2003 presentations, shows and templates ([MS-PPT]): a part for each slide."""
+
+from functools import partial
+
+from unabridged.containers.ole import Compound
+from unabridged.model import Contents, PartKind, PartPlan
+from unabridged.readers.ppt.deck import Deck
+from unabridged.readers.ppt.slides import SlideReader
+from unabridged.source import Source
+
+
+def read(source: Source) -> Contents:
+    deck = Deck(source)
+    reader = SlideReader(deck)
+    parts = [
+        PartPlan(slide.address, PartKind.SLIDE, partial(reader.read, slide), (slide.address,)) for slide in deck.slides
+    ]
+    return Contents(parts, source.container(Compound).metadata, attachments=deck.objects.attachments)

@@ -1,0 +1,144 @@
+"""The document record ([MS-PPT] 2.4.1): the slides, and what holds for all of them."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from unabridged.containers.officeart import DRAWING_GROUP, BlipStore, Record
+from unabridged.containers.ppt import (
+    MAIN_MASTER,
+    MARGINS,
+    NOTES_ATOM,
+    SLIDE_ATOM,
+    SLIDE_MARGINS,
+    STRING,
+    Page,
+    Presentation,
+    text_of,
+)
+from unabridged.readers.ppt.objects import Objects
+from unabridged.readers.ppt.styles import MasterStyles
+from unabridged.readers.ppt.tags import extensions
+from unabridged.source import Source
+
+#: A master unit is 1/576 of an inch.
+EMU_PER_UNIT = 1587.5
+
+_DOCUMENT_ATOM, _TEXT_INFO, _OBJECTS, _DRAWING_GROUP, _FONTS, _FONT = 1001, 1010, 1033, 1035, 2005, 4023
+_LINK, _LINK_ATOM, _ACTION_ATOM = 4055, 4051, 4083
+_OUTLINE_9, _OUTLINE_9_HEADER = 4014, 4015
+_LINKING_ACTIONS = (2, 4)  # 2.13.9: to run a program, and to follow a hyperlink
+_SYMBOL_FONTS = ("symbol", "wingdings", "webdings")
+_FONT_NAME_BYTES = 64
+_USUAL_SIZE = (5760, 4320)
+
+
+class Slide(NamedTuple):
+    position: int  # counted from 0
+    page: Page
+    master_id: int
+    notes_id: int
+    has_own_background: bool
+
+    @property
+    def address(self) -> str:
+        return f"slide{self.position + 1}"
+
+
+class Deck:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.file = file = source.container(Presentation)
+        self.slides = [_slide(position, page) for position, page in enumerate(file.slides)]
+        self.masters = {page.id: page for page in file.masters}
+        self._records = {record.type: record for record in file.document.children()}
+        self.objects = Objects(source, self._records.get(_OBJECTS))
+        self._styles: dict[int, MasterStyles] = {}
+        atom = self._records.get(_DOCUMENT_ATOM)
+        width, height = (atom.integer(), atom.integer(4)) if atom else _USUAL_SIZE
+        self.size = int(width * EMU_PER_UNIT), int(height * EMU_PER_UNIT)
+        self.first_number = atom.integer(32, 2) if atom else 1
+        self.right_to_left = bool(atom and atom.integer(38, 1))
+
+    @cached_property
+    def pictures(self) -> BlipStore:
+        holder = self._records.get(_DRAWING_GROUP)
+        return BlipStore(holder and holder.child(DRAWING_GROUP), self.source.options.limits, lambda: self.file.pictures)
+
+    @cached_property
+    def symbol_fonts(self) -> dict[int, str]:
+        info = self._records.get(_TEXT_INFO)
+        fonts = info and info.child(_FONTS)
+        names = {
+            font.instance: text_of(font._replace(end=min(font.end, font.start + _FONT_NAME_BYTES))).partition("\0")[0]
+            for font in (fonts.children() if fonts else ())
+            if font.type == _FONT  # the others hold the data of embedded fonts
+        }
+        return {place: name for place, name in names.items() if name.lower().startswith(_SYMBOL_FONTS)}
+
+    @cached_property
+    def outline_numberings(self) -> dict[tuple[int, int], Record]:
+        """The automatic numbers of text that lies in the list of slides, by slide id and place (2.9.60)."""
+        found = {}
+        for holder in extensions(self.file.document, 9):
+            atoms = list(holder.children()) if holder.type == _OUTLINE_9 else []
+            for header, atom in zip(atoms[::2], atoms[1::2], strict=False):
+                if header.type == _OUTLINE_9_HEADER:
+                    found[header.integer(), header.instance] = atom
+        return found
+
+    def notes_of(self, slide: Slide) -> Page | None:
+        by_id, by_slide = self._notes
+        return by_id.get(slide.notes_id) or by_slide.get(slide.page.id)
+
+    def margins_of(self, page: Page, instance: int = SLIDE_MARGINS) -> Record | None:
+        """A page's own choice of header and footer, or else the document's."""
+        return (page.record and page.record.child(MARGINS)) or self.margins.get(instance)
+
+    @cached_property
+    def margins(self) -> dict[int, Record]:
+        return {record.instance: record for record in self.file.document.children() if record.type == MARGINS}
+
+    def styles(self, master_id: int) -> MasterStyles:
+        if master_id not in self._styles:
+            master = self.masters.get(master_id)
+            if master and master.record and master.record.type != MAIN_MASTER:  # a title master
+                master = self.masters.get(_slide(0, master).master_id)
+            master = master or next(iter(self.masters.values()), None)
+            self._styles[master_id] = MasterStyles(master.record if master else None, self._records.get(_TEXT_INFO))
+        return self._styles[master_id]
+
+    def link_target(self, action: Record) -> str:
+        """Where an InteractiveInfo (2.6.9) leads, or "" for an action such as playing a film."""
+        atom = action.child(_ACTION_ATOM)
+        link = self._links.get(atom.integer(4)) if atom and atom.integer(8, 1) in _LINKING_ACTIONS else None
+        if link is None:
+            return ""
+        target, place = (text_of(link.child(STRING, instance)).strip("\0") for instance in (1, 3))
+        if target:
+            return f"{target}#{place}" if place and "#" not in target else target
+        return self._addresses.get(place.partition(",")[0], "")  # a slide's id, number and title
+
+    @cached_property
+    def _addresses(self) -> dict[str, str]:
+        return {str(slide.page.id): "#" + slide.address for slide in self.slides}
+
+    @cached_property
+    def _links(self) -> dict[int, Record]:
+        listed = self._records.get(_OBJECTS)
+        links = (record for record in (listed.children() if listed else ()) if record.type == _LINK)
+        return {atom.integer(): link for link in links if (atom := link.child(_LINK_ATOM))}
+
+    @cached_property
+    def _notes(self) -> tuple[dict[int, Page], dict[int, Page]]:
+        """Notes pages by their own id, and those that no slide names by the slide that they name."""
+        named = {slide.notes_id for slide in self.slides}
+        atoms = ((page.record.child(NOTES_ATOM), page) for page in self.file.notes if page.record)
+        by_slide = {atom.integer(): page for atom, page in atoms if atom and page.id not in named}
+        return {page.id: page for page in self.file.notes if page.id}, by_slide
+
+
+def _slide(position: int, page: Page) -> Slide:
+    atom = page.record and page.record.child(SLIDE_ATOM)  # 2.5.2
+    if atom is None:
+        return Slide(position, page, 0, 0, False)
+    return Slide(position, page, atom.integer(12), atom.integer(16), not atom.integer(20, 2) & 0x4)

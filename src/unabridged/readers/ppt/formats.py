@@ -1,0 +1,186 @@
+"""The packed formatting of paragraphs and characters ([MS-PPT] 2.9). A mask says which fields follow it."""
+
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from unabridged.containers.officeart import Record
+from unabridged.readers.shared.slides.lists import Bullet
+
+LEVELS = 5
+
+_WORD, _SHORT, _LONG = struct.Struct("<H"), struct.Struct("<h"), struct.Struct("<I")
+_HAS_BULLET, _TABS = 0x1, 0x10_0000
+# 2.9.18, as the bits of each field and its size: the fields before the tab stops, and those after them.
+_BEFORE_TABS = ((0xF, 2), (0x20, 4), *((1 << bit, 2) for bit in (4, 6, 7, 8, 10, 11, 12, 13, 14, 15)))
+_AFTER_TABS = ((0x1_0000, 2), (0xE_0000, 2), (0x20_0000, 2))
+# 2.9.14, in order. A field that is not wanted has no name.
+_CHARACTER_FIELDS = (
+    (0xFFFF, 2, "style"),
+    (0x1_0000, 2, "font"),
+    (0x20_0000, 2, ""),
+    (0x40_0000, 2, ""),
+    (0x80_0000, 2, "symbol_font"),
+    (0x2_0000, 2, "size"),
+    (0x4_0000, 4, ""),
+    (0x8_0000, 2, "rise"),
+)
+_PICTURE_BULLET, _SCHEME, _HAS_SCHEME, _RUN_ID = 0x80_0000, 0x100_0000, 0x200_0000, 0x10_0000
+_SPELLING_FIELDS = ((0x1, 2), (0x2, 2), (0x4, 2), (0x40, 2), (0x20, 4))  # 2.9.32
+_SMART_TAGS = 0x200
+_FIRST_DERIVED_TYPE = 5
+
+# 2.13.28, by their names in DrawingML.
+_SCHEMES = """
+    alphaLcPeriod alphaUcPeriod arabicParenR arabicPeriod romanLcParenBoth romanLcParenR romanLcPeriod romanUcPeriod
+    alphaLcParenBoth alphaLcParenR alphaUcParenBoth alphaUcParenR arabicParenBoth arabicPlain romanUcParenBoth
+    romanUcParenR ea1ChsPlain ea1ChsPeriod circleNumDbPlain circleNumWdWhitePlain circleNumWdBlackPlain ea1ChtPlain
+    ea1ChtPeriod arabic1Minus arabic2Minus hebrew2Minus ea1JpnKorPlain ea1JpnKorPeriod arabicDbPlain arabicDbPeriod
+    thaiAlphaPeriod thaiAlphaParenR thaiAlphaParenBoth thaiNumPeriod thaiNumParenR thaiNumParenBoth hindiAlphaPeriod
+    hindiNumPeriod ea1JpnChsDbPeriod hindiNumParenR hindiAlpha1Period
+    """.split()  # noqa: SIM905
+_USUAL_SCHEME = "arabicPeriod"
+
+
+class ParagraphRun(NamedTuple):
+    end: int
+    level: int = 0
+    has_bullet: bool | None = None  # None leaves it to the master
+
+
+class CharacterRun(NamedTuple):
+    end: int
+    style: int = 0  # 2.9.16
+    font: int = -1
+    symbol_font: int = -1
+    size: int = 0  # in points
+    rise: int = 0
+
+    @property
+    def numbering(self) -> int:
+        """`pp9rt`: the place of its entry among the `numberings`, modulo 16."""
+        return self.style >> 10 & 0xF
+
+
+class _Cursor:
+    def __init__(self, atom: Record) -> None:
+        self.data = atom.body
+        self.at = 0
+
+    def take(self, field: struct.Struct) -> int:
+        value: int = field.unpack_from(self.data, self.at)[0]
+        self.at += field.size
+        return value
+
+    def skip(self, size: int) -> None:
+        self.at += size
+
+
+def runs(atom: Record | None, length: int) -> tuple[list[ParagraphRun], list[CharacterRun]]:
+    """From a StyleTextPropAtom (2.9.44) for text of this length. Text past the last run that parses is plain."""
+    paragraphs: list[ParagraphRun] = []
+    characters: list[CharacterRun] = []
+    if atom is not None:
+        cursor = _Cursor(atom)
+        with suppress(struct.error):
+            for end in _ends(cursor, length):
+                paragraphs.append(ParagraphRun(end, min(cursor.take(_WORD), LEVELS - 1), _has_bullet(cursor)))
+            for end in _ends(cursor, length):
+                characters.append(_character_run(cursor, end))
+    return [*paragraphs, ParagraphRun(length + 1)], [*characters, CharacterRun(length + 1)]
+
+
+def master_bullets(atom: Record) -> dict[int, bool]:
+    """Whether each level has a bullet, where a TextMasterStyleAtom (2.9.35) says."""
+    cursor = _Cursor(atom)
+    found = {}
+    with suppress(struct.error):
+        for place in range(min(cursor.take(_WORD), LEVELS)):
+            level = cursor.take(_WORD) if atom.instance >= _FIRST_DERIVED_TYPE else place
+            if (has_bullet := _has_bullet(cursor)) is not None:
+                found[level] = has_bullet
+            _character_run(cursor, 0)
+    return found
+
+
+def numberings(atom: Record | None) -> list[Bullet | None]:
+    """The entries of a StyleTextProp9Atom (2.9.67)."""
+    return _entries(_Cursor(atom), _skip_spelling) if atom else []
+
+
+def master_numberings(atom: Record) -> dict[int, Bullet]:
+    """By level, from a TextMasterStyle9Atom (2.9.37)."""
+    cursor = _Cursor(atom)
+    cursor.skip(_WORD.size)
+    return {level: bullet for level, bullet in enumerate(_entries(cursor, lambda cursor: None)) if bullet}
+
+
+def _ends(cursor: _Cursor, length: int) -> Iterator[int]:
+    end = 0
+    while end <= length:  # the runs also cover a last paragraph mark, which is not stored
+        end += cursor.take(_LONG)
+        yield end
+
+
+@lru_cache(maxsize=1024)
+def _paragraph_sizes(mask: int) -> tuple[int, int]:
+    return _size(mask, _BEFORE_TABS), _size(mask, _AFTER_TABS)
+
+
+def _size(mask: int, fields: tuple[tuple[int, int], ...]) -> int:
+    return sum(size for bits, size in fields if mask & bits)
+
+
+def _has_bullet(cursor: _Cursor) -> bool | None:
+    mask = cursor.take(_LONG)
+    has_bullet = bool(_WORD.unpack_from(cursor.data, cursor.at)[0] & _HAS_BULLET) if mask & _HAS_BULLET else None
+    before, after = _paragraph_sizes(mask)
+    cursor.skip(before)
+    if mask & _TABS:
+        cursor.skip(4 * cursor.take(_WORD))
+    cursor.skip(after)
+    return has_bullet
+
+
+def _character_run(cursor: _Cursor, end: int) -> CharacterRun:
+    mask = cursor.take(_LONG)
+    found = {}
+    for bits, size, name in _CHARACTER_FIELDS:
+        if mask & bits:
+            if name:
+                found[name] = cursor.take(_SHORT)
+            else:
+                cursor.skip(size)
+    if "style" in found:
+        found["style"] &= mask | ~0x3FF  # a flag counts only where the mask has it
+    return CharacterRun(end, **found)
+
+
+def _entries(cursor: _Cursor, skip_rest: Callable[[_Cursor], None]) -> list[Bullet | None]:
+    found: list[Bullet | None] = []
+    with suppress(struct.error):
+        while True:
+            found.append(_numbering(cursor))
+            cursor.skip(4 * bool(cursor.take(_LONG) & _RUN_ID))
+            skip_rest(cursor)
+    return found
+
+
+def _numbering(cursor: _Cursor) -> Bullet | None:
+    """2.9.26. PowerPoint 2003 leaves the usual scheme out."""
+    mask = cursor.take(_LONG)
+    cursor.skip(2 * bool(mask & _PICTURE_BULLET))
+    numbered = cursor.take(_WORD) if mask & _HAS_SCHEME else None
+    scheme, start = (cursor.take(_WORD), cursor.take(_SHORT)) if mask & _SCHEME else (len(_SCHEMES), 1)
+    if not numbered:
+        return None if numbered is None else Bullet(True)
+    return Bullet(True, _SCHEMES[scheme] if scheme < len(_SCHEMES) else _USUAL_SCHEME, max(start, 1))
+
+
+def _skip_spelling(cursor: _Cursor) -> None:
+    mask = cursor.take(_LONG)
+    cursor.skip(_size(mask, _SPELLING_FIELDS))
+    if mask & _SMART_TAGS:
+        cursor.skip(4 * cursor.take(_LONG))

@@ -1,0 +1,193 @@
+"""The drawing of a page ([MS-PPT] 2.5.13) as shapes with their blocks."""
+
+import struct
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from unabridged.containers import officeart as art
+from unabridged.containers import ppt
+from unabridged.containers.officeart import Record
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Box, Paragraph, Role, Table
+from unabridged.readers.ppt.deck import EMU_PER_UNIT, Deck, Slide
+from unabridged.readers.ppt.styles import TITLES
+from unabridged.readers.ppt.tables import table_rows
+from unabridged.readers.ppt.tags import extensions
+from unabridged.readers.ppt.text import ACTION, Setting, Story, stories
+from unabridged.readers.shared import gaps
+from unabridged.readers.shared.slides.blocks import alt_text, described, linked, with_role
+from unabridged.readers.shared.slides.order import Rect, reading_order
+from unabridged.readers.shared.slides.titles import as_title
+
+_DRAWING, _OUTLINE_REF, _NUMBERINGS = 1036, 3998, 4012
+_TABLE_FLAGS = 0x39F
+_MARGIN_KINDS = {7: "dt", 8: "sldNum", 9: "ftr", 10: "hdr"}  # 2.13.21
+_TODAY = "\u2039date\u203a"  # PowerPoint stores no value for it
+#: Groups that lie deeper are read as one.
+_DEEPEST_GROUP = 32
+
+
+class Shape(NamedTuple):
+    kind: str  # "title", "body" or a kind of margin for a placeholder; "group"; or empty
+    rect: Rect | None
+    blocks: list[Block]
+    story: Story | None = None
+
+
+class Canvas:
+    """A slide, or the notes page or master that goes with it. The pictures of a master are not content."""
+
+    def __init__(self, deck: Deck, slide: Slide, page: ppt.Page, margins: Record | None, pictures: bool = True) -> None:
+        self._deck = deck
+        self._slide = slide
+        self._page = page
+        self._margins = margins
+        self._pictures = pictures
+        self._outline = dict(enumerate(stories(page.outline)))
+        holder = page.record and page.record.child(_DRAWING)
+        drawing = holder and holder.child(art.DRAWING)
+        self._top = list(drawing.children()) if drawing else []
+        self.is_missing = drawing is None
+
+    def shapes(self) -> list[Shape]:
+        """Those that show something, in their stored order; then any outline text that no shape took. Call it once."""
+        groups = (record.children() if record.type == art.GROUP else [record] for record in self._top)
+        shapes = [shape for group in groups for shape in self._members(group, 0)]
+        for place in list(self._outline):
+            story = self._outline_story(place)
+            blocks = story.blocks(self._setting)
+            is_title = bool(blocks) and story.type in TITLES
+            shapes.append(Shape("title" if is_title else "body", None, as_title(blocks) if is_title else blocks, story))
+        return [shape for shape in shapes if shape.blocks]
+
+    def in_order(self, shapes: Sequence[Shape]) -> list[Block]:
+        order = reading_order([shape.rect for shape in shapes], self._deck.right_to_left)
+        return [block for index in order for block in shapes[index].blocks]
+
+    @cached_property
+    def background(self) -> int:
+        """The place of its picture in the store, or 0."""
+        found = (art.Shape(record) for record in self._top if record.type == art.SHAPE)
+        return next((shape.fill_picture for shape in found if shape.is_background), 0)
+
+    def figure(self, place: int, alt: str) -> Block:
+        try:
+            return self._deck.pictures.figure(place, alt)
+        except DamagedError as error:
+            return gaps.damaged("picture", error)
+
+    @cached_property
+    def _setting(self) -> Setting:
+        deck, slide = self._deck, self._slide
+        fields = {"sldNum": str(deck.first_number + slide.position), "today": _TODAY, "dt": _TODAY}
+        fields |= ppt.margin_texts(self._margins)
+        return Setting(deck.styles(slide.master_id), deck.symbol_fonts, fields, deck.link_target)
+
+    def _members(self, records: Iterable[Record], depth: int) -> Iterator[Shape]:
+        for record in records:
+            if record.type == art.GROUP:
+                yield self._group(record, depth + 1)
+            elif record.type == art.SHAPE and not (shape := art.Shape(record)).is_background:
+                yield self._shape(shape)
+
+    def _group(self, group: Record, depth: int) -> Shape:
+        records = list(group.children())
+        if depth > _DEEPEST_GROUP:
+            records = [record for record in art.walk(group.data, group.start, group.end) if record.type == art.SHAPE]
+        frame = art.Shape(records.pop(0) if records and records[0].type == art.SHAPE else group._replace(end=0))
+        members = list(self._members(records, depth))
+        blocks: list[Block] = []
+        if frame.number(_TABLE_FLAGS) & 1:
+            cells = [(member.rect, member.blocks) for member in members if member.rect and _is_cell(member)]
+            blocks += [Table(table_rows(cells, self._deck.source.options.limits))] if cells else []
+            members = [member for member in members if not _is_cell(member)]
+        blocks += self.in_order([member for member in members if member.blocks]) + described(alt_text(frame.alt))
+        return Shape("group", _rect(frame), self._with_properties(blocks, frame, linkable=False))
+
+    def _shape(self, shape: art.Shape) -> Shape:
+        data = shape.children.get(art.CLIENT_DATA)
+        atoms = {atom.type: atom for atom in data.children()} if data else {}
+        found = self._stories(shape, data)
+        story = found[0] if found else None
+        kind = _kind(atoms, story)
+        blocks = [block for story in found for block in story.blocks(self._setting)]
+        if word_art := shape.word_art.strip():
+            blocks.append(Paragraph(word_art))
+        if blocks and kind == "title":
+            blocks = as_title(blocks)
+        alt = "" if shape.alt.split() == word_art.split() else alt_text(shape.alt)
+        if self._pictures:
+            blocks += self._graphics(shape, atoms.get(ppt.OBJECT_REF), alt, kind, bool(blocks))
+        return Shape(kind, _rect(shape), self._with_properties(blocks, shape, linkable=True), story)
+
+    def _stories(self, shape: art.Shape, data: Record | None) -> list[Story]:
+        box = shape.children.get(art.CLIENT_TEXTBOX)
+        atoms = list(box.children()) if box else []
+        if atoms and atoms[0].type == _OUTLINE_REF and atoms[0].integer() in self._outline:
+            return [self._outline_story(atoms[0].integer())]
+        found = stories(atoms)
+        if found and found[0].text:
+            found[0].numberings = next((atom for atom in extensions(data, 9) if atom.type == _NUMBERINGS), None)
+        return found
+
+    def _outline_story(self, place: int) -> Story:
+        story = self._outline.pop(place)
+        story.numberings = self._deck.outline_numberings.get((self._page.id, place))
+        return story
+
+    def _graphics(self, shape: art.Shape, reference: Record | None, alt: str, kind: str, has_text: bool) -> list[Block]:
+        objects = self._deck.objects
+        if reference and (media := objects.media(reference.integer(), alt)):
+            return [media]
+        place = shape.picture or shape.fill_picture
+        # A placeholder's description comes from the template, and tells how to fill it in.
+        blocks = [self.figure(place, alt)] if place else [] if kind else described(alt)
+        if reference:
+            return blocks + objects.blocks(reference.integer())
+        if place and not has_text and (zipped := shape.blob(ppt.NEWER_FORM)) and b"drs/picturexml" not in zipped:
+            from unabridged.readers.ppt.newer import original_blocks
+
+            return original_blocks(self._deck.source, zipped) + blocks
+        return blocks
+
+    def _with_properties(self, blocks: list[Block], shape: art.Shape, linkable: bool) -> list[Block]:
+        if not blocks:
+            return blocks
+        data = shape.children.get(art.CLIENT_DATA)
+        if data and (action := data.child(ACTION, 0)) and (target := self._deck.link_target(action)):
+            blocks = linked(blocks, target, linkable)
+        if shape.hidden:
+            blocks = with_role([Box(blocks, label="Hidden shape")], Role.HIDDEN)
+        for block in blocks:
+            block.locator = block.locator or f"shape{shape.id}"
+        return blocks
+
+
+def _kind(atoms: dict[int, Record], story: Story | None) -> str:
+    if story and story.type in TITLES:
+        return "title"
+    for type, offset in ((ppt.MARGIN_PLACEHOLDER, 0), (ppt.PLACEHOLDER, 4), (ppt.NEW_PLACEHOLDER, 0)):
+        if type in atoms:
+            return _MARGIN_KINDS.get(atoms[type].integer(offset, 1), "body")
+    is_number = story and set(story.fields.values()) == {"sldNum"} and not any(map(str.isalnum, story.typed))
+    return "sldNum" if is_number else ""
+
+
+def _is_cell(shape: Shape) -> bool:
+    """The borders of a table are lines."""
+    rect = shape.rect
+    return rect is not None and rect.left < rect.right and rect.top < rect.bottom
+
+
+def _rect(shape: art.Shape) -> Rect | None:
+    """An anchor already allows for a quarter turn. Within a group, it is in the group's own coordinates."""
+    child, client = shape.children.get(art.CHILD_ANCHOR), shape.children.get(art.CLIENT_ANCHOR)
+    if child and len(child.body) == 16:
+        left, top, right, bottom = struct.unpack("<4i", child.body)
+    elif client and len(client.body) in (8, 16):  # 2.7.1
+        top, left, right, bottom = struct.unpack("<4h" if len(client.body) == 8 else "<4i", client.body)
+    else:
+        return None
+    (left, right), (top, bottom) = sorted((left, right)), sorted((top, bottom))
+    return Rect(*(int(edge * EMU_PER_UNIT) for edge in (left, top, right, bottom)))

@@ -1,0 +1,98 @@
+"""One slide: its title, its other shapes, its footers, its master's text, its speaker notes and its comments."""
+
+from collections.abc import Iterator, Sequence
+
+from unabridged.containers.officeart import Record, walk
+from unabridged.containers.ppt import COMMENT, NOTES_MARGINS, STRING, Page, text_of
+from unabridged.model import Block, Box, Figure, Label, Note, Paragraph, Role, Unit
+from unabridged.readers.ppt.deck import Deck, Slide
+from unabridged.readers.ppt.repeats import MARGIN_KINDS, Repeats
+from unabridged.readers.ppt.shapes import Canvas, Shape
+from unabridged.readers.ppt.tags import extensions
+from unabridged.readers.shared import gaps
+from unabridged.readers.shared.slides.blocks import with_role
+from unabridged.readers.shared.slides.repeats import Firsts
+from unabridged.readers.shared.slides.titles import as_title, title_among
+
+_SHOW_ATOM, _HIDDEN = 1017, 0x4  # [MS-PPT] 2.6.6
+_LOST = "it is not where the file's directory says"
+
+
+class SlideReader:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._repeats = Repeats(deck)
+        self._backgrounds = Firsts(deck.slides, lambda slide: [self._background(slide, self._canvas(slide))])
+
+    def read(self, slide: Slide) -> list[Block]:
+        fault = self._deck.file.fault
+        return [
+            *([gaps.damaged("order of the slides", fault)] if fault and not slide.position else []),
+            *self._face(slide),
+            *self._repeats.master_text(slide),
+            *self._notes(slide),
+            *with_role(list(_comments(slide.page.record)), Role.COMMENT),
+        ]
+
+    def _canvas(self, slide: Slide) -> Canvas:
+        return Canvas(self._deck, slide, slide.page, self._deck.margins_of(slide.page))
+
+    def _face(self, slide: Slide) -> list[Block]:
+        canvas, record = self._canvas(slide), slide.page.record
+        shapes = canvas.shapes()
+        content = [shape for shape in shapes if shape.kind not in MARGIN_KINDS]
+        title = _take_title(content, self._deck.size[1])
+        show = record and record.child(_SHOW_ATOM)
+        hidden = show and show.integer(10, 2) & _HIDDEN
+        blocks = [*title, *([Label("hidden slide")] if hidden else [])]
+        if place := self._background(slide, canvas):
+            blocks.append(picture := canvas.figure(place, "background"))
+            if isinstance(picture, Figure) and not self._backgrounds.is_first(place, slide.position):
+                picture.role = Role.BOILERPLATE
+        blocks += canvas.in_order(content) + _damage(slide.page, canvas, "slide", Unit.SLIDES)
+        blocks += self._repeats.slide_margins(slide, shapes)
+        return with_role(blocks, Role.HIDDEN) if hidden else blocks
+
+    def _background(self, slide: Slide, canvas: Canvas) -> int:
+        return canvas.background if slide.has_own_background else 0
+
+    def _notes(self, slide: Slide) -> list[Block]:
+        blocks: list[Block] = []
+        shapes: list[Shape] = []
+        if page := self._deck.notes_of(slide):
+            canvas = Canvas(self._deck, slide, page, self._deck.margins_of(page, NOTES_MARGINS))
+            shapes = canvas.shapes()
+            if content := [shape for shape in shapes if shape.kind not in MARGIN_KINDS]:
+                blocks = with_role([Box(canvas.in_order(content), label="Speaker notes")], Role.NOTE)
+            blocks += _damage(page, canvas, "speaker notes", Unit.ITEMS)
+        return blocks + self._repeats.notes_margins(slide, shapes)
+
+
+def _take_title(shapes: list[Shape], slide_height: int) -> Sequence[Block]:
+    for place, shape in enumerate(shapes):
+        if shape.kind == "title":
+            return shapes.pop(place).blocks
+    found = title_among(
+        shapes,
+        slide_height,
+        lambda shape: 100 * shape.story.size if shape.story else 0,
+        lambda shape: bool(shape.story),
+    )
+    return [] if found is None else as_title(shapes.pop(found).blocks)
+
+
+def _damage(page: Page, canvas: Canvas, subject: str, unit: Unit) -> list[Block]:
+    record = page.record
+    if record is None:
+        return [gaps.damaged(subject, _LOST, unit)]
+    if canvas.is_missing or record.cut or any(inner.cut for inner in walk(record.data, record.start, record.end)):
+        return [gaps.damaged(f"part of the {subject}", "its records are cut short or damaged")]
+    return []
+
+
+def _comments(slide: Record | None) -> Iterator[Block]:
+    """2.5.25. They are pinned to a place, not to a shape."""
+    for record in extensions(slide, 10):
+        if record.type == COMMENT:
+            author, text = (text_of(record.child(STRING, instance)) for instance in (0, 1))
+            yield Note([Paragraph(text.replace("\r\n", "\n").replace("\r", "\n"))], label="Comment", author=author)

@@ -1,0 +1,166 @@
+"""The text of one shape ([MS-PPT] 2.9): a header, the characters, and atoms that speak of ranges of them."""
+
+import bisect
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from unabridged.containers.officeart import Record
+from unabridged.containers.ppt import BYTE_TEXT, UTF16_TEXT, text_of
+from unabridged.model import Block
+from unabridged.readers.ppt import formats
+from unabridged.readers.ppt.formats import CharacterRun
+from unabridged.readers.ppt.styles import OTHER, MasterStyles
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.slides.lists import NO_BULLET, PRIVATE_USE, Bullet, TextBody
+from unabridged.readers.shared.spans import Style, TextBuilder
+
+ACTION = 4082
+
+_HEADER, _FORMATS, _ACTION_RANGE = 3999, 4001, 4063
+#: Each of these atoms names the place of an asterisk, for which PowerPoint shows a value.
+_FIELDS = {4056: "sldNum", 4087: "today", 4117: "today", 4088: "dt", 4089: "hdr", 4090: "ftr"}
+_BOLD, _ITALIC = 0x1, 0x2
+_TEXT_BOX_SIZE = 18
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+#: Follows a character beyond U+FFFF, so that places in a string are those in UTF-16. Decoding never gives it.
+_FILLER = "\udc00"
+
+
+class Setting(NamedTuple):
+    """What text takes from its page and its deck."""
+
+    styles: MasterStyles
+    symbol_fonts: Mapping[int, str]
+    fields: Mapping[str, str]
+    link_target: Callable[[Record], str]
+
+
+class Story:
+    def __init__(self, type: int = OTHER) -> None:
+        self.type = type
+        self.text = ""
+        self.fields: dict[int, str] = {}  # by place
+        self.actions: list[tuple[int, int, Record]] = []
+        self.formats: Record | None = None
+        self.numberings: Record | None = None
+
+    @property
+    def typed(self) -> str:
+        """The text without its fields."""
+        text = "".join(c for at, c in enumerate(self.text) if at not in self.fields) if self.fields else self.text
+        return " ".join(text.replace(_FILLER, "").split())
+
+    @property
+    def size(self) -> int:
+        """Of its largest type, in points."""
+        return max((run.size or _TEXT_BOX_SIZE for run in self._runs[1][:-1]), default=_TEXT_BOX_SIZE)
+
+    def blocks(self, setting: Setting) -> list[Block]:
+        if not self.text:
+            return []
+        paragraph_runs, character_runs = self._runs
+        paragraph_ends, character_ends = ([run.end for run in runs] for runs in self._runs)
+        numberings = _numberings(character_runs, formats.numberings(self.numberings))
+        links = self._links(setting)
+        cuts = sorted({*character_ends, *links, *self.fields, *(at + 1 for at in self.fields)})
+        body, start, link = TextBody(), 0, ""
+        for line in self.text.split("\r"):
+            end = start + len(line)
+            builder = TextBuilder()
+            inner = cuts[bisect.bisect_right(cuts, start) : bisect.bisect_left(cuts, end)]
+            for at, until in itertools.pairwise([start, *inner, end]):
+                link = links.get(at, link)
+                self._add(builder, at, until, character_runs[bisect.bisect_right(character_ends, at)], link, setting)
+            link = links.get(end, link)
+            _, level, has_bullet = paragraph_runs[bisect.bisect_right(paragraph_ends, start)]
+            bullet = NO_BULLET
+            if setting.styles.has_bullet(self.type, level) if has_bullet is None else has_bullet:
+                own = numberings[bisect.bisect_right(character_ends, start)]
+                bullet = own or setting.styles.bullet(self.type, level)
+            body.add(builder.text, builder.spans, level, bullet)
+            start = end + 1
+        return body.finish()
+
+    @cached_property
+    def _runs(self) -> tuple[list[formats.ParagraphRun], list[CharacterRun]]:
+        return formats.runs(self.formats, len(self.text))
+
+    def _links(self, setting: Setting) -> dict[int, str]:
+        """The target from each place on."""
+        ranges = [(start, end, setting.link_target(action)) for start, end, action in self.actions if start < end]
+        return {end: "" for _, end, _ in ranges} | {start: target for start, _, target in ranges}
+
+    def _add(self, builder: TextBuilder, start: int, end: int, run: CharacterRun, link: str, setting: Setting) -> None:
+        styles = [*_emphasis(run), spans.link(link)] if link else _emphasis(run)
+        text = self.text[start:end]
+        if text == "*" and start in self.fields:
+            builder.add(setting.fields.get(self.fields[start], ""), [*styles, spans.GENERATED])
+            return
+        if setting.symbol_fonts:
+            text = _symbols(text, run, setting.symbol_fonts)
+        builder.add(text.replace("\v", "\n").replace(_FILLER, "").replace("\0", ""), styles)
+
+
+def stories(atoms: Iterable[Record]) -> list[Story]:
+    """Those of a text box, or of a slide's entry in the list of slides."""
+    found: list[Story] = []
+    action = None
+    for atom in atoms:
+        type = atom.type
+        is_text = type in (UTF16_TEXT, BYTE_TEXT)
+        if type == _HEADER:
+            found.append(Story(atom.integer()))
+        elif is_text and (not found or found[-1].text):
+            found.append(Story())
+        if is_text:
+            text = text_of(atom)
+            found[-1].text = text if text.isascii() else _ASTRAL.sub(lambda match: match[0] + _FILLER, text)
+        elif not found:
+            continue
+        elif type == _FORMATS:
+            found[-1].formats = atom
+        elif type in _FIELDS:
+            found[-1].fields[atom.integer()] = _FIELDS[type]
+        elif type == ACTION:
+            action = atom
+        elif type == _ACTION_RANGE and action and not action.instance:  # instance 1 is for the pointer passing over
+            found[-1].actions.append((atom.integer(), atom.integer(4), action))
+    return found
+
+
+def _numberings(runs: Sequence[CharacterRun], entries: Sequence[Bullet | None]) -> list[Bullet | None]:
+    """The entry of each run. 2.9.67: it is the next one whose place, modulo 16, the run names."""
+
+    def places() -> Iterator[int]:
+        place = 0
+        for run in runs:
+            place += (run.numbering - place) % 16
+            place = place if place < len(entries) else run.numbering
+            yield place
+
+    return [entries[place] if place < len(entries) else None for place in places()]
+
+
+def _emphasis(run: CharacterRun) -> list[Style]:
+    styles = []
+    if run.style & _BOLD:
+        styles.append(spans.BOLD)
+    if run.style & _ITALIC:
+        styles.append(spans.ITALIC)
+    if run.rise:
+        styles.append(spans.SUPERSCRIPT if run.rise > 0 else spans.SUBSCRIPT)
+    return styles
+
+
+def _symbols(text: str, run: CharacterRun, fonts: Mapping[int, str]) -> str:
+    """A run's symbol font sets only its private-use characters, while its main font sets them all."""
+    if run.font not in fonts and run.symbol_font not in fonts:
+        return text
+    from unabridged.readers.shared.symbols import symbol_text
+
+    if run.symbol_font in fonts:
+        text = PRIVATE_USE.sub(lambda match: symbol_text(match[0], fonts[run.symbol_font]), text)
+    return symbol_text(text, fonts.get(run.font, ""))
