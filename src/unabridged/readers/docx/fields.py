@@ -1,12 +1,17 @@
 """Fields: the result is content, and the instruction is not (ECMA-376 Part 1, 17.16.2)."""
 
 from unabridged.containers.xml import Element
-from unabridged.model import Gap, Omission, Reason
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import VAL, W, child, integer, is_on, value
 from unabridged.readers.docx.story import Field, is_deletion
 from unabridged.readers.shared import spans
-from unabridged.readers.shared.fields import UNSTORED_NUMBERS, link_target, parse_instruction, shown_text
+from unabridged.readers.shared.fields import (
+    UNSTORED_NUMBERS,
+    link_target,
+    parse_instruction,
+    shown_text,
+    unstored_number,
+)
 
 
 def read_field_character(element: Element, line: Line, scope: Scope) -> None:
@@ -59,9 +64,7 @@ def end_field(line: Line, scope: Scope) -> None:
         return
     instruction = parse_instruction("".join(field.code))
     if instruction.name in UNSTORED_NUMBERS and not is_deletion(scope.change):
-        cause = f"Word works out a {instruction.name} field on display, and does not store it"
-        advice = "open the file in Word to see it"
-        line.story.gaps.append(Gap(Omission("automatic number", Reason.UNSUPPORTED, cause=cause, advice=advice)))
+        line.story.gaps.append(unstored_number(instruction.name))
     elif text := _form_state(field.form) or shown_text(instruction):
         line.write(text, scope, spans.GENERATED)
 

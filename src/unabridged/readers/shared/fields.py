@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from unabridged.model import Gap, Omission, Reason
 from unabridged.readers.shared.symbols import symbol_glyph
 
 _TOKEN = re.compile(r'"(?P<quoted>(?:\\.|[^"\\])*+\\?)"?|\\(?P<switch>[^\s\\])|(?P<word>[^\s"]+)', re.DOTALL)
@@ -57,6 +58,11 @@ def shown_text(instruction: Instruction) -> str:
     """The text of a field that stores no result, because what it shows is in its instruction."""
     shown = _SHOWN.get(instruction.name)
     return shown(instruction) if shown else ""
+
+
+def unstored_number(name: str) -> Gap:
+    cause = f"Word works out a {name} field on display, and does not store it"
+    return Gap(Omission("automatic number", Reason.UNSUPPORTED, cause=cause, advice="open the file in Word to see it"))
 
 
 def _value(token: re.Match[str] | None) -> str:
