@@ -1,0 +1,70 @@
+"""Which formatting holds at each character position ([MS-DOC] 2.4.6.1 and 2.4.6.2)."""
+
+import struct
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from unabridged.containers.doc.pieces import Piece
+
+_PAGE_BYTES = 512
+
+#: The properties in a formatting page, and those that the piece adds.
+Formatting = tuple[bytes, bytes]
+
+
+class Runs(NamedTuple):
+    ends: list[int]
+    formats: list[Formatting]
+    damaged: bool
+
+    def at(self, position: int) -> Formatting:
+        return self.formats[bisect_right(self.ends, position)]
+
+
+def read_runs(stream: bytes, pages: Sequence[int], pieces: Iterable[Piece], entry_bytes: int) -> Runs:
+    """An entry of a page is 1 byte for characters; for paragraphs it is 13, and 7 in Word 6 and 95."""
+    limits, groups, damaged = _stored_runs(stream, pages, entry_bytes)
+    ends: list[int] = []
+    formats: list[Formatting] = []
+    for start, end, offset, width, changes in pieces:
+        first = bisect_right(limits, offset)
+        last = bisect_right(limits, offset + (end - start) * width - 1, first)
+        ends += [start + (limit - offset) // width for limit in limits[first:last]]
+        ends.append(end)
+        formats += [(group, changes) for group in groups[first : last + 1]]
+    return Runs(ends, [*formats, (b"", b"")], damaged or not pages)
+
+
+def _stored_runs(stream: bytes, pages: Sequence[int], entry_bytes: int) -> tuple[list[int], list[bytes], bool]:
+    """The offset at which each run ends, and its properties. One more run stands for all that follows."""
+    limits, groups, damaged = [0], [b""], False
+    for page_number in dict.fromkeys(pages):
+        page = stream[page_number * _PAGE_BYTES : (page_number + 1) * _PAGE_BYTES]
+        if len(page) < _PAGE_BYTES or 4 + page[-1] * (4 + entry_bytes) >= _PAGE_BYTES:
+            damaged = True
+            continue
+        count = page[-1]
+        first, *offsets = struct.unpack_from(f"<{count + 1}I", page)
+        if limits[-1] < first <= len(stream):
+            limits.append(first)
+            groups.append(b"")
+        places = page[4 * count + 4 :: entry_bytes][:count]
+        found = {place: _group(page, 2 * place, entry_bytes) for place in set(places)}
+        for limit, place in zip(offsets, places, strict=True):
+            if limit > limits[-1]:
+                limits.append(limit)
+                groups.append(found[place])
+    return limits, [*groups, b""], damaged
+
+
+def _group(page: bytes, at: int, entry_bytes: int) -> bytes:
+    """2.9.32 and 2.9.175."""
+    if not at:
+        return b""
+    size = page[at]
+    if entry_bytes == 1:
+        return page[at + 1 : at + 1 + size]
+    if entry_bytes == 7:
+        return page[at + 1 : at + 1 + 2 * size]
+    return page[at + 1 : at + 2 * size] if size else page[at + 2 : at + 2 + 2 * page[at + 1]]

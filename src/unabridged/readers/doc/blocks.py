@@ -1,0 +1,209 @@
+"""A stretch of text as blocks. It is stored as one row of paragraphs, and each says how deep in tables it lies."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from unabridged.containers.doc import Entry, sprms
+from unabridged.model import Block, Box, Mark, Role
+from unabridged.readers.doc.formats import Format, Look
+from unabridged.readers.doc.runs import Anchor, Line, Runs
+from unabridged.readers.doc.story import Story
+from unabridged.readers.doc.styles import ON
+from unabridged.readers.doc.tables import Row, Shape, build_table, read_shape
+from unabridged.readers.shared.gaps import unmapped_symbols
+from unabridged.readers.shared.spans import HIDDEN
+from unabridged.readers.shared.symbols import unmapped
+from unabridged.readers.shared.word.joining import joined
+from unabridged.readers.shared.word.layout import as_seen
+from unabridged.readers.shared.word.lists import Item, Nesting
+from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
+
+_CELL_MARK, _BREAK = "\x07", "\x0c"
+_MARK = re.compile(f"[\r{_CELL_MARK}{_BREAK}]")
+
+
+def read_blocks(story: Story, place: range) -> Iterator[Block]:
+    return joined(_Stretch(story, place).blocks())
+
+
+def unanchored(story: Story) -> Iterator[Block]:
+    """The text boxes that no shape has claimed, such as all those of Word 6 and 95."""
+    if story.file.binary.stories[story.box_story]:
+        from unabridged.readers.doc.drawings import Drawing
+
+        yield from Drawing(story, "", read_blocks).remaining_boxes()
+
+
+class _Flow:
+    """The paragraphs of the stretch itself, or of one cell."""
+
+    __slots__ = ("count", "nesting", "open", "out")
+
+    def __init__(self) -> None:
+        self.out: list[Block] = []
+        self.nesting = Nesting()
+        self.count = 0
+        #: A paragraph that runs on into the next: its mark is deleted, or it is a drop cap.
+        self.open: tuple[Line, Format, range] | None = None
+
+
+class _OpenTable:
+    def __init__(self, start: int) -> None:
+        self.locator = f"cp{start}"
+        self.row_start = start
+        self.rows: list[Row] = []
+        self.cells: list[Sequence[Block]] = []
+        self.flow = _Flow()
+
+
+class _Stretch:
+    def __init__(self, story: Story, place: range) -> None:
+        self._story = story
+        self._binary = story.file.binary
+        self._place = range(place.start, min(place.stop, len(self._binary.text)))
+        self._runs = Runs(story, self._place)
+        self._top = _Flow()
+        self._tables: list[_OpenTable] = []
+        self._shapes: dict[int, Shape] = {}
+
+    @property
+    def _flow(self) -> _Flow:
+        return self._tables[-1].flow if self._tables else self._top
+
+    def blocks(self) -> Iterator[Block]:
+        out, tables = self._top.out, self._tables
+        paragraph, runs = self._story.file.formats.paragraph, self._binary.paragraph_runs
+        for start, end, mark in self._paragraphs():
+            format = paragraph(runs.at(end if mark else end - 1))
+            if format.depth != len(tables):
+                self._reach(format.depth, start)
+            if not (format.ends_row and tables and start == end):
+                self._paragraph(start, end, mark, format)
+            if tables and format.ends_row:
+                self._end_row(format, end + 1)
+            elif tables and (format.ends_inner_cell or mark == _CELL_MARK):
+                self._end_cell()
+            if out:
+                yield from out
+                out.clear()
+        self._reach(0, 0)
+        self._close()
+        yield from out + self._story.take_gaps()
+
+    def _paragraphs(self) -> Iterator[tuple[int, int, str]]:
+        """Where each starts, and its mark with its position. A break that ends no section ends no paragraph (2.4.2)."""
+        start, stop = self._place.start, self._place.stop
+        for mark in _MARK.finditer(self._binary.text, start, stop):
+            if mark[0] != _BREAK or mark.end() in self._story.file.section_ends:
+                yield start, mark.start(), mark[0]
+                start = mark.end()
+        if start < stop:
+            yield start, stop, ""
+
+    def _paragraph(self, start: int, end: int, mark: str, format: Format) -> None:
+        flow = self._flow
+        flow.count += 1
+        line, earlier, place = flow.open or (Line(), format, range(start, end))
+        length = line.length
+        self._runs.read(line, start, end, format.style)
+        # Word gives joined paragraphs the later one's format, unless that is empty.
+        flow.open = (line, format if line.length > length else earlier, range(place.start, end + len(mark)))
+        if format.drop_cap or self._runs.in_instruction:
+            return
+        look = self._mark_look(end, format)
+        if look.deleted_by is not None and line.length and mark == "\r":
+            line.point(Mark.DELETED, "¶", look.deleted_by)
+        else:
+            self._close()
+
+    def _mark_look(self, position: int, format: Format) -> Look:
+        return self._story.file.formats.look(format.style, self._binary.character_runs.at(position))
+
+    def _close(self) -> None:
+        """Puts out the open paragraph, then what it lost and what is anchored in it."""
+        flow, story = self._flow, self._story
+        if flow.open is None:
+            return
+        (line, format, place), flow.open = flow.open, None
+        text, locator = line.text, self._locator(place.start)
+        blank = not text or text.isspace()
+        hidden = not blank and bool(line.spans) and is_covered(text, line.spans, Mark.HIDDEN)
+        item = self._item(format, place, blank, hidden) if format.listed else None
+        setting = Setting(format.style.purpose, format.level, item, format.style.list_depth)
+        flow.out += blocks_of(text, line.spans, setting, flow.nesting, Role.HIDDEN if hidden else story.role, locator)
+        if count := unmapped(text):
+            story.gaps.append(unmapped_symbols(count))
+        if story.gaps:
+            flow.out += story.take_gaps()
+        for anchor in line.anchored:
+            flow.out += self._anchored(anchor, locator)
+
+    def _locator(self, start: int) -> str:
+        if not self._tables:
+            return f"cp{start}"
+        table = self._tables[-1]
+        return f"{table.locator}/tr[{len(table.rows) + 1}]/tc[{len(table.cells) + 1}]/p[{table.flow.count}]"
+
+    def _item(self, format: Format, place: range, blank: bool, hidden: bool) -> Item | None:
+        """Word gives no number to a paragraph that is deleted, is wholly hidden, or is only a section break."""
+        look = self._mark_look(place.stop - 1, format)
+        if look.deleted_by is not None or (blank and self._binary.text[place.stop - 1] == _BREAK):
+            return None
+        if (blank or hidden) and HIDDEN in look.marks and look.properties.get(sprms.STYLE_SEPARATOR) != ON:
+            return None
+        numbering = self._story.numbering
+        if numbering.lacks(format) and (self._binary.is_cut(Entry.LISTS) or self._binary.is_cut(Entry.LIST_INSTANCES)):
+            self._story.degraded("numbering", "list items may lack their numbers")
+        return numbering.next_item(format, place)
+
+    def _anchored(self, anchor: Anchor, locator: str) -> list[Block]:
+        from unabridged.readers.doc.drawings import Drawing
+
+        blocks = Drawing(self._story, locator, read_blocks).read(anchor)
+        if anchor.look.deleted_by is not None:
+            for block in blocks:
+                block.role = Role.DELETED
+        elif blocks and HIDDEN in anchor.look.marks:
+            return [Box(blocks, label="Hidden", role=Role.HIDDEN, locator=locator)]
+        return blocks
+
+    def _reach(self, depth: int, start: int) -> None:
+        """Opens or closes tables. Cells that no row mark follows still make a row."""
+        while len(self._tables) > depth:
+            self._add_row(Shape())
+            self._put_table(self._tables.pop())
+        while len(self._tables) < depth:
+            self._close()
+            self._flow.nesting.clear()
+            self._tables.append(_OpenTable(start))
+
+    def _end_cell(self) -> None:
+        self._close()
+        table = self._tables[-1]
+        blocks = table.flow.out
+        table.cells.append(list(joined(blocks)) if blocks else blocks)
+        table.flow = _Flow()
+
+    def _end_row(self, format: Format, end: int) -> None:
+        if id(format) not in self._shapes:
+            self._shapes[id(format)] = read_shape(format.modifiers, self._binary.old)
+        self._add_row(self._shapes[id(format)])
+        table = self._tables[-1]
+        if len(table.rows) > 1 and table.rows[-1].shape.identity != table.rows[-2].shape.identity:
+            following = _OpenTable(table.row_start)
+            following.rows.append(table.rows.pop())
+            self._put_table(self._tables.pop())
+            self._tables.append(following)
+        self._tables[-1].row_start = end
+
+    def _add_row(self, shape: Shape) -> None:
+        table = self._tables[-1]
+        if table.flow.count or table.flow.out:
+            self._end_cell()
+        if table.cells:
+            table.rows.append(Row(table.cells, shape))
+            table.cells = []
+
+    def _put_table(self, table: _OpenTable) -> None:
+        if table.rows:
+            self._flow.out += as_seen(build_table(table.rows, self._binary.limits, self._story.role, table.locator))

@@ -1,0 +1,121 @@
+"""What is anchored in a paragraph: pictures, shapes, text boxes and embedded objects."""
+
+from collections.abc import Callable, Iterator
+from copy import copy
+
+from unabridged.containers import officeart
+from unabridged.containers.doc import sprms
+from unabridged.containers.doc.records import counted_text, number
+from unabridged.containers.officeart import Shape
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Box, Figure, Label, Paragraph
+from unabridged.readers.doc.runs import OBJECT, PICTURE, Anchor
+from unabridged.readers.doc.story import Story
+from unabridged.readers.doc.styles import ON
+from unabridged.readers.shared.gaps import damaged
+
+#: A box that is anchored deeper than this among other boxes follows the part's text.
+_DEEPEST_BOX = 4
+_WATERMARK = "PowerPlusWaterMarkObject"
+_OBJECT_ID = 0x10B  # [MS-ODRAW] 2.3.23.15
+# [MS-DOC] 2.9.156: what follows a picture's header. Lower values are the mapping modes of a Windows metafile.
+_LINKED_FILES, _SHAPE, _NAMED_SHAPE = (94, 98), 100, 102
+_LAST_MAPPING_MODE = 8
+_SHORTEST_HEADER = 58
+
+
+class Drawing:
+    def __init__(self, story: Story, locator: str, read_blocks: Callable[[Story, range], Iterator[Block]]) -> None:
+        self._story = story
+        self._file = story.file
+        self._locator = locator
+        self._read_blocks = read_blocks
+
+    def read(self, anchor: Anchor) -> list[Block]:
+        properties = anchor.look.properties
+        location = number(properties.get(sprms.LOCATION, b""), 0, 4)
+        try:
+            if anchor.kind == OBJECT or (anchor.kind == PICTURE and properties.get(sprms.IS_OLE) == ON):
+                blocks = self._object(location)
+            elif anchor.kind == PICTURE:
+                blocks = self._inline(location) if sprms.LOCATION in properties else []
+            else:
+                blocks = self._floating(anchor.position)
+        except DamagedError as error:
+            blocks = [damaged("picture", error)]
+        for block in blocks:
+            block.role, block.locator = self._story.role, self._locator
+        return blocks
+
+    def remaining_boxes(self) -> Iterator[Block]:
+        for place in self._file.shapes.boxes[self._story.box_story]:
+            yield from self._box(place)
+
+    def _object(self, id: int) -> list[Block]:
+        """An object that is only linked has no storage. Its picture follows either way."""
+        found = self._file.objects.get(f"_{id}")
+        return [copy(block) for block in found.blocks] if found else []
+
+    def _inline(self, at: int) -> list[Block]:
+        """2.9.192: a header, a shape, and the entries of its pictures."""
+        binary = self._file.binary
+        data = binary.data
+        start, end, mode = at + number(data, at + 4), at + number(data, at, 4), number(data, at + 6)
+        if not at + _SHORTEST_HEADER <= start <= end <= len(data):
+            raise DamagedError("the file lacks the picture's data")
+        if mode in _LINKED_FILES:
+            return [Figure(name=counted_text(data, start, binary.codec)[0])]
+        if mode not in (_SHAPE, _NAMED_SHAPE):
+            media_type = "image/x-wmf" if mode <= _LAST_MAPPING_MODE else ""
+            return [Figure("", media_type, end - start, read=lambda: data[start:end])]
+        name, start = counted_text(data, start, binary.codec) if mode == _NAMED_SHAPE else ("", start)
+        records = officeart.records(data, start, end)
+        if (container := next(records, None)) is None:
+            return []
+        shape = Shape(container)
+        if blip := next(filter(None, (officeart.blip_of(record, binary.limits) for record in records)), None):
+            return _word_art(shape) or [blip.figure(shape.alt)]
+        # A shape with neither picture nor text only keeps the room for one that floats in the line.
+        name = name or shape.string(officeart.PICTURE_NAME)
+        return _word_art(shape) or ([Figure(shape.alt, name=name)] if name else [])
+
+    def _floating(self, position: int) -> list[Block]:
+        shapes = self._file.shapes
+        id = shapes.anchored.get(position)
+        if id is None or id in self._story.shapes_read:
+            return []
+        self._story.shapes_read.add(id)
+        members = shapes.members.get(id)
+        if members is None:
+            return [damaged("drawing", "the text refers to a shape that the file lacks")]
+        blocks = [block for shape in members for block in self._shape(shape)]
+        return blocks or ([Label(f"drawing: {members[0].alt}")] if members[0].alt else [])
+
+    def _shape(self, shape: Shape) -> Iterator[Block]:
+        shapes = self._file.shapes
+        yield from _word_art(shape)
+        if id := shape.number(_OBJECT_ID):
+            yield from self._object(id)
+        if place := shape.picture or shape.fill_picture:
+            try:
+                yield shapes.pictures.figure(place, shape.alt)
+            except DamagedError as error:
+                yield damaged("picture", error)
+        text = shapes.text_of.get(shape.id)
+        if text and text.start in self._file.binary.stories[self._story.box_story]:
+            yield from self._box(text)
+
+    def _box(self, place: range) -> list[Block]:
+        story = self._story
+        if place in story.boxes_read or story.box_depth >= _DEEPEST_BOX:
+            return []
+        story.boxes_read.add(place)
+        story.box_depth += 1
+        blocks = list(self._read_blocks(story, place))
+        story.box_depth -= 1
+        return [Box(blocks, label="Text box", role=story.role, locator=f"cp{place.start}")] if blocks else []
+
+
+def _word_art(shape: Shape) -> list[Block]:
+    label = "Watermark" if shape.string(officeart.NAME).startswith(_WATERMARK) else "WordArt"
+    return [Box([Paragraph(shape.word_art)], label=label)] if shape.word_art.strip() else []

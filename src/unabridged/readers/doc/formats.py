@@ -1,0 +1,143 @@
+"""What the stored properties of a paragraph or a run come to, with their styles."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from unabridged.containers.doc import Entry, WordBinary, sprms
+from unabridged.containers.doc.fonts import Font
+from unabridged.containers.doc.records import number, signed, string_table
+from unabridged.containers.doc.runs import Formatting
+from unabridged.model import Mark
+from unabridged.readers.doc.styles import ON, Properties, Style, Styles, applied, outline_level
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.symbols import is_symbol_font, symbol_glyph
+from unabridged.readers.shared.word.styles import PROSE_FONT, Purpose
+
+#: Tables that are nested deeper than this give their text to the cell around them.
+DEEPEST_TABLE = 40
+
+_MARKS = {
+    sprms.BOLD: spans.BOLD,
+    sprms.ITALIC: spans.ITALIC,
+    sprms.STRIKE: spans.STRIKE,
+    sprms.DOUBLE_STRIKE: spans.STRIKE,
+    sprms.HIDDEN: spans.HIDDEN,
+}
+_SCRIPTS: dict[bytes | None, spans.Style] = {b"\x01": spans.SUPERSCRIPT, b"\x02": spans.SUBSCRIPT}
+
+
+class Format(NamedTuple):
+    style: Style
+    level: int
+    own: Properties
+    #: In their order, which matters for those that lay out a table's row.
+    modifiers: Sequence[sprms.Sprm]
+    depth: int  # of the tables around it
+    ends_inner_cell: bool
+    ends_row: bool
+    drop_cap: bool
+    listed: bool
+
+    def get(self, code: int) -> bytes:
+        return self.own.get(code) or self.style.paragraph.get(code, b"")
+
+
+class Look(NamedTuple):
+    marks: tuple[spans.Style, ...]
+    #: Who deleted it; None when nobody has.
+    deleted_by: str | None
+    symbol_font: str
+    #: The sign that its characters stand for.
+    symbol: str
+    codec: str  # in Word 6 and 95
+    properties: Properties
+
+
+class Formats:
+    def __init__(self, binary: WordBinary) -> None:
+        self._binary = binary
+        self.styles = Styles(binary)
+        self._formats: dict[Formatting, Format] = {}
+        self._looks: dict[tuple[Style, Formatting], Look] = {}
+
+    def paragraph(self, formatting: Formatting) -> Format:
+        found = self._formats.get(formatting)
+        if found is None:
+            found = self._formats[formatting] = self._format(*formatting)
+        return found
+
+    def look(self, paragraph: Style, formatting: Formatting) -> Look:
+        found = self._looks.get((paragraph, formatting))
+        if found is None:
+            found = self._looks[paragraph, formatting] = self._look(paragraph, *formatting)
+        return found
+
+    def _format(self, group: bytes, changes: bytes) -> Format:
+        modifiers = self._modifiers(group[2:]) + self._modifiers(changes)
+        own = dict(modifiers)
+        style = self.styles.get(number(own.get(sprms.STYLE, group), 0))
+        level = style.level
+        if sprms.OUTLINE_LEVEL in own:
+            level = outline_level(own[sprms.OUTLINE_LEVEL])
+        depth = max(signed(own.get(sprms.DEPTH, b""), size=4), int(own.get(sprms.IN_TABLE) == ON))
+        ends_row = own.get(sprms.ENDS_INNER_ROW if depth > 1 else sprms.ENDS_ROW) == ON
+        ends_cell = depth > 1 and own.get(sprms.ENDS_INNER_CELL) == ON
+        if depth > DEEPEST_TABLE:
+            depth, ends_cell, ends_row = DEEPEST_TABLE, False, False
+        drop_cap = bool(number(own.get(sprms.DROP_CAP, b""), 0) & 7)
+        listed = any(code in own or code in style.paragraph for code in (sprms.LIST, sprms.OLD_LIST_LEVEL))
+        return Format(style, level, own, modifiers, depth, ends_cell, ends_row, drop_cap, listed)
+
+    def _modifiers(self, group: bytes) -> list[sprms.Sprm]:
+        """2.6.2: properties that are too large for a page lie in the data stream, and so may those of a row."""
+        modifiers = sprms.split(group, self._binary.old)
+        for pointer in (sprms.OVERSIZED, sprms.ROW_PROPERTIES):
+            found = dict(modifiers)
+            if pointer in found and sprms.DEFINE_CELLS not in found:
+                data, at = self._binary.data, number(found[pointer], 0, 4)
+                modifiers += sprms.split(data[at + 2 : at + 2 + number(data, at)], old=False)
+        return modifiers
+
+    def _look(self, paragraph: Style, group: bytes, changes: bytes) -> Look:
+        old = self._binary.old
+        own = dict(sprms.split(group, old) + sprms.split(changes, old))
+        styled, purpose = paragraph.run, Purpose.TEXT
+        if sprms.CHARACTER_STYLE in own:
+            character = self.styles.get(number(own[sprms.CHARACTER_STYLE], 0))
+            styled, purpose = applied(styled, character.run.items()), character.purpose
+        properties = applied(styled, own.items())
+        font = self._font(properties.get(sprms.FONT, b""))
+        marks = _emphasis(properties, paragraph)
+        if Purpose.CODE in (paragraph.purpose, purpose) and not (sprms.FONT in own and PROSE_FONT.fullmatch(font.name)):
+            marks.append(spans.CODE)
+        deleted_by = None
+        if properties.get(sprms.DELETED) == ON:
+            deleted_by = self._author(own.get(sprms.DELETED_BY) or own.get(sprms.INSERTED_BY, b""))
+        elif properties.get(sprms.INSERTED) == ON:
+            marks.append((Mark.INSERTED, "", self._author(own.get(sprms.INSERTED_BY, b""))))
+        symbol_font = font.name if is_symbol_font(font.name) else ""
+        codec = ("latin-1" if symbol_font else font.codec or self._binary.codec) if self._binary.undecoded else ""
+        symbol = own.get(sprms.SYMBOL)
+        sign = symbol_glyph(number(symbol, 2), self._font(symbol).name) if symbol else ""
+        return Look(tuple(dict.fromkeys(marks)), deleted_by, symbol_font, sign, codec, properties)
+
+    def _font(self, operand: bytes) -> Font:
+        fonts, index = self._binary.fonts, number(operand, 0)
+        return fonts[index] if index < len(fonts) else Font()
+
+    @cached_property
+    def _authors(self) -> dict[int, str]:
+        return dict(enumerate(string_table(self._binary.structure(Entry.CHANGE_AUTHORS), self._binary.codec)))
+
+    def _author(self, operand: bytes) -> str:
+        return self._authors.get(number(operand, 0), "")
+
+
+def _emphasis(properties: Properties, paragraph: Style) -> list[spans.Style]:
+    codes = [code for code in _MARKS if properties.get(code) == ON]
+    if paragraph.level or paragraph.purpose is not Purpose.TEXT:
+        # A bold heading or an italic quotation stresses none of its words.
+        codes = [code for code in codes if code not in (sprms.BOLD, sprms.ITALIC) or paragraph.run.get(code) != ON]
+    script = _SCRIPTS.get(properties.get(sprms.SCRIPT))
+    return [*(_MARKS[code] for code in codes), *([script] if script else [])]

@@ -1,0 +1,180 @@
+"""The labels of numbered paragraphs ([MS-DOC] 2.4.6.3 and 2.4.6.4)."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from unabridged.containers.doc import Entry, WordBinary, sprms
+from unabridged.containers.doc.records import counted_text, number, signed
+from unabridged.readers.doc.formats import Format
+from unabridged.readers.doc.styles import Properties
+from unabridged.readers.shared.numbering import Level, ListCounters
+from unabridged.readers.shared.word.lists import Item, bullet_label
+
+_LEVELS = 9
+_LIST_BYTES, _LEVEL_BYTES, _INSTANCE_BYTES = 28, 28, 16
+_ONE_LEVEL = 0x01
+_LEGAL, _NO_RESTART = 0x04, 0x08
+_NEW_START, _NEW_FORMAT = 0x10, 0x20
+_PLACEHOLDERS = {depth: f"%{depth + 1}" for depth in range(_LEVELS)}
+
+# Word 6 and 95 keep the numbering in each paragraph, and Word 97 marks what it took over from them.
+_OLD_LIST = 0x7FF
+_OLD_NUMBERED, _OLD_BULLETED, _OLD_SKIPPED = 10, 11, 12
+_WITH_HIGHER_LEVELS = 0x04
+
+# [MS-OSHARED] 2.2.1.3
+_NAMES = """
+    decimal upperRoman lowerRoman upperLetter lowerLetter ordinal cardinalText ordinalText hex chicago
+    ideographDigital japaneseCounting aiueo iroha decimalFullWidth decimalHalfWidth japaneseLegal
+    japaneseDigitalTenThousand decimalEnclosedCircle decimalFullWidth2 aiueoFullWidth irohaFullWidth decimalZero bullet
+    ganada chosung decimalEnclosedFullstop decimalEnclosedParen decimalEnclosedCircleChinese ideographEnclosedCircle
+    ideographTraditional ideographZodiac ideographZodiacTraditional taiwaneseCounting ideographLegalTraditional
+    taiwaneseCountingThousand taiwaneseDigital chineseCounting chineseLegalSimplified chineseCountingThousand decimal
+    koreanDigital koreanCounting koreanLegal koreanDigital2 hebrew1 arabicAlpha hebrew2 arabicAbjad hindiVowels
+    hindiConsonants hindiNumbers hindiCounting thaiLetters thaiNumbers thaiCounting vietnameseCounting numberInDash
+    russianLower russianUpper
+    """
+_NUMBER_FORMATS = dict(enumerate(_NAMES.split())) | {0xFF: "none"}
+
+
+class _Level(NamedTuple):
+    level: Level
+    properties: bytes  # of its paragraphs
+
+
+class NumberedList(NamedTuple):
+    #: The instances of one definition share their counters.
+    sequence: int
+    levels: Mapping[int, Level]
+    properties: Mapping[int, bytes]
+    #: By depth: the number at which this instance restarts the sequence.
+    restarts: Mapping[int, int]
+
+
+def read_lists(binary: WordBinary) -> dict[int, NumberedList]:
+    """The instances (2.9.200), by the number that paragraphs know them by."""
+    definitions, data = _definitions(binary), binary.structure(Entry.LIST_INSTANCES)
+    count = min(number(data, 0, 4), len(data) // _INSTANCE_BYTES)
+    lists, at = {}, 4 + count * _INSTANCE_BYTES
+    for index in range(count):
+        start = 4 + index * _INSTANCE_BYTES
+        sequence = number(data, start, 4)
+        levels = dict(definitions.get(sequence, {}))
+        restarts, at = _override(levels, data, at + 4, number(data, start + 12, 1))
+        if levels:
+            properties = {depth: found.properties for depth, found in levels.items()}
+            lists[index + 1] = NumberedList(
+                sequence, {depth: found.level for depth, found in levels.items()}, properties, restarts
+            )
+    return lists
+
+
+def _definitions(binary: WordBinary) -> dict[int, dict[int, _Level]]:
+    """2.9.201: the levels of all lists follow the structure, outside its declared size."""
+    data, (start, size) = binary.table, binary.place(Entry.LISTS)
+    at = end = start + 2 + (number(data, start) if size else 0) * _LIST_BYTES
+    definitions: dict[int, dict[int, _Level]] = {}
+    for record in range(start + 2, end, _LIST_BYTES):
+        levels = definitions.setdefault(number(data, record, 4), {})
+        for depth in range(1 if number(data, record + 26, 1) & _ONE_LEVEL else _LEVELS):
+            if at + _LEVEL_BYTES > len(data):
+                return definitions
+            levels[depth], at = _level(data, at)
+    return definitions
+
+
+def _override(levels: dict[int, _Level], data: bytes, at: int, count: int) -> tuple[dict[int, int], int]:
+    """Applies an instance's own levels (2.9.133). Returns its restarts, and where they end."""
+    restarts = {}
+    for _ in range(count):
+        start, flags = signed(data, at, 4), number(data, at + 4, 1)
+        depth, at = flags & 0xF, at + 8
+        if flags & _NEW_FORMAT and at + _LEVEL_BYTES <= len(data):
+            levels[depth], at = _level(data, at)
+            start = levels[depth].level.start
+        if flags & _NEW_START and depth in levels:
+            restarts[depth] = start
+            levels[depth] = levels[depth]._replace(level=levels[depth].level._replace(start=start))
+    return restarts, at
+
+
+def _level(data: bytes, at: int) -> tuple[_Level, int]:
+    """2.9.149, and where it ends."""
+    flags, properties = data[at + 5], at + _LEVEL_BYTES
+    run = properties + data[at + 25]
+    text, end = counted_text(data, run + data[at + 24])
+    style = _NUMBER_FORMATS.get(data[at + 4], "decimal")
+    restart_after = data[at + 26] if flags & _NO_RESTART else None
+    text = text.strip("\0") if style == "bullet" else text.translate(_PLACEHOLDERS)
+    level = Level(style, text, signed(data, at, 4), restart_after, bool(flags & _LEGAL))
+    return _Level(level, data[properties:run]), end
+
+
+def _indent(properties: Properties) -> int | None:
+    operand = properties.get(sprms.INDENT) or properties.get(sprms.INDENT_97)
+    return signed(operand) if operand and signed(operand) >= 0 else None
+
+
+def list_number(format: Format) -> int:
+    """2.6.2: a negative number names the same list, and keeps the paragraph's own indent. 0 is none."""
+    found = signed(format.get(sprms.LIST))
+    return 0 if found == -_OLD_LIST else abs(found)
+
+
+class Numbering:
+    """The counters of one pass through a story."""
+
+    def __init__(self, lists: Mapping[int, NumberedList], old_codec: str) -> None:
+        self._lists = lists
+        self._old_codec = old_codec
+        self._counters = ListCounters()
+        self._started: set[tuple[int, int]] = set()
+        self._old_levels: dict[int, Level] = {}
+        self._old_end = self._old_sequence = 0
+
+    def lacks(self, format: Format) -> bool:
+        return (found := list_number(format)) not in (0, _OLD_LIST) and found not in self._lists
+
+    def next_item(self, format: Format, place: range) -> Item | None:
+        """Count the paragraph at these positions. None if no label shows."""
+        key, depth = list_number(format), number(format.get(sprms.LIST_LEVEL), 0, 1)
+        if self._old_codec or (key == _OLD_LIST and key not in self._lists):
+            return self._old_item(format, place)
+        found = self._lists.get(key)
+        if found is None or depth >= _LEVELS:
+            return None
+        level = found.levels.get(depth)
+        if level is None:
+            return Item(depth, "")
+        restart = None if (key, depth) in self._started else found.restarts.get(depth)
+        self._started.add((key, depth))
+        label = self._counters.advance(found.sequence, found.levels, depth, restart)
+        shown = bullet_label(level.text) if level.style == "bullet" else label or None
+        indent = _indent(format.own) if sprms.LIST in format.own else None
+        if indent is None and sprms.LIST in format.own:
+            indent = _indent(dict(sprms.split(found.properties[depth], old=False)))
+        return None if shown is None else Item(depth, shown, str(key), indent)
+
+    def _old_item(self, format: Format, place: range) -> Item | None:
+        """A plain numbered list starts again after any paragraph that is not in it. An outline runs on."""
+        description = format.get(sprms.OLD_NUMBERING)
+        kind = number(format.get(sprms.OLD_LIST_LEVEL), 0, 1) or (0 if self._old_codec else _OLD_NUMBERED)
+        if not kind or not description:
+            return None
+        self._old_sequence += place.start != self._old_end
+        self._old_end = place.stop
+        if kind >= _OLD_SKIPPED:
+            return None
+        style = _NUMBER_FORMATS.get(description[0], "decimal")
+        if kind == _OLD_BULLETED or style == "bullet":
+            return Item(0, "")
+        depth = 0 if kind == _OLD_NUMBERED else kind - 1
+        text = description[20:].decode(self._old_codec or "utf-16-le", "replace")
+        before, after = number(description, 1, 1), number(description, 2, 1)
+        first = 0 if number(description, 3, 1) & _WITH_HIGHER_LEVELS else depth
+        numbers = ".".join(_PLACEHOLDERS[at] for at in range(first, depth + 1))
+        level = Level(style, text[:before] + numbers + text[before:after], number(description, 10))
+        if kind == _OLD_NUMBERED:
+            return Item(0, self._counters.advance(("plain", self._old_sequence), {0: level}, 0))
+        self._old_levels[depth] = level
+        return Item(depth, self._counters.advance("outline", self._old_levels, depth))

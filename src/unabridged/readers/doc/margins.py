@@ -1,0 +1,68 @@
+"""Headers and footers ([MS-DOC] 2.3.3)."""
+
+from collections.abc import Hashable, Iterator
+from itertools import chain, cycle, islice, repeat
+from typing import NamedTuple
+
+from unabridged.containers.doc import Entry, WordBinary, sprms
+from unabridged.containers.doc.records import number
+from unabridged.model import Block, Box, Note, Role
+from unabridged.readers.doc.blocks import read_blocks, unanchored
+from unabridged.readers.doc.file import WordFile
+from unabridged.readers.doc.story import Story
+from unabridged.readers.shared.word.margins import content_of
+
+
+class _Kind(NamedTuple):
+    role: Role
+    pages: str = ""
+
+
+#: The rules and notices that are printed around footnotes and endnotes come first, and there are six.
+_SEPARATOR, _SEPARATORS = _Kind(Role.BOILERPLATE), 6
+_OF_A_SECTION = (
+    _Kind(Role.HEADER, "even-page "),
+    _Kind(Role.HEADER),
+    _Kind(Role.FOOTER, "even-page "),
+    _Kind(Role.FOOTER),
+    _Kind(Role.HEADER, "first-page "),
+    _Kind(Role.FOOTER, "first-page "),
+)
+_ORDER = (Role.HEADER, Role.FOOTER, Role.BOILERPLATE)
+
+
+def read_margins(file: WordFile) -> Iterator[Block]:
+    """Headers before footers, and those of ordinary pages first, in the order of their sections."""
+    binary = file.binary
+    positions = binary.plc(Entry.HEADERS, 0).positions
+    kinds = _old_kinds(binary) if binary.old else chain(repeat(_SEPARATOR, _SEPARATORS), cycle(_OF_A_SECTION))
+    # Text that lies past the listed stories is of no known kind, and is taken for a header.
+    kinds = chain(islice(kinds, max(len(positions) - 2, 0)), repeat(_Kind(Role.HEADER)))
+    found = [(kind, place) for kind, place in zip(kinds, binary.divide("headers", positions), strict=False) if place]
+    story = Story(file, Role.HEADER)
+    seen: set[Hashable] = set()
+    for (role, pages), place in sorted(found, key=lambda pair: (_ORDER.index(pair[0].role), bool(pair[0].pages))):
+        story.restart(role if role is not Role.BOILERPLATE else Role.FOOTER)
+        blocks, locator = list(read_blocks(story, place)), f"cp{place.start}"
+        if not (content := content_of(blocks)):
+            continue
+        if role is Role.BOILERPLATE:
+            yield Note(blocks, label="Note separator", role=role, locator=locator)
+        else:
+            label = f"{pages}{role}".capitalize()
+            yield Box(blocks, label=label, role=Role.BOILERPLATE if (role, content) in seen else role, locator=locator)
+            seen.add((role, content))
+    story.restart(Role.HEADER)
+    if boxes := list(unanchored(story)):
+        yield Box(boxes, label="Header", role=Role.HEADER)
+    yield from file.missing("headers", "header boxes")
+
+
+def _old_kinds(binary: WordBinary) -> Iterator[_Kind]:
+    """Word 6 and 95 store only the stories that exist. The settings and each section have a bit for each."""
+    yield from repeat(_SEPARATOR, number(binary.structure(Entry.SETTINGS), 1, 1).bit_count())
+    for section in binary.plc(Entry.SECTIONS, 12).items:
+        at = number(section, 2, 4)
+        properties = dict(sprms.split(binary.main[at + 2 : at + 2 + number(binary.main, at)], old=True))
+        stored = number(properties.get(sprms.OLD_HEADERS, b""), 0, 1)
+        yield from (kind for bit, kind in enumerate(_OF_A_SECTION) if stored >> bit & 1)

@@ -1,0 +1,48 @@
+"""Finds the floating shapes and the text boxes ([MS-DOC] 2.9.171)."""
+
+from collections.abc import Iterator
+
+from unabridged.containers import officeart
+from unabridged.containers.doc import Entry, WordBinary
+from unabridged.containers.doc.records import number
+from unabridged.containers.officeart import BlipStore, Record, Shape
+
+_ANCHOR_BYTES, _BOX_BYTES = 26, 22
+_BOX_ENTRIES = {"boxes": Entry.BOXES, "header boxes": Entry.HEADER_BOXES}
+
+
+class Shapes:
+    def __init__(self, binary: WordBinary) -> None:
+        data = binary.structure(Entry.DRAWINGS)
+        group = officeart.record_at(data, 0)
+        self.pictures = BlipStore(group, binary.limits, lambda: binary.main)
+        #: By the id of a shape or group that stands on the page: it, and all that it holds.
+        self.members: dict[int, list[Shape]] = {}
+        at = group.end if group else 0
+        while drawing := officeart.record_at(data, at + 1):  # a byte before each says which story it is for
+            at = drawing.end
+            for shapes in _on_page(drawing):
+                self.members[shapes[0].id] = shapes
+        #: The id of the shape at each position (2.8.27).
+        self.anchored: dict[int, int] = {}
+        for entry, story in ((Entry.ANCHORS, "body"), (Entry.HEADER_ANCHORS, "headers")):
+            for position, item in zip(*binary.plc(entry, _ANCHOR_BYTES), strict=False):
+                self.anchored[binary.stories[story].start + position] = number(item, 0, 4)
+        #: By story: where each text box's text lies.
+        self.boxes: dict[str, list[range]] = {}
+        #: The text of a shape, or of the chain of boxes that starts with it (2.9.106).
+        self.text_of: dict[int, range] = {}
+        for story, entry in _BOX_ENTRIES.items():
+            positions, items = binary.plc(entry, 0 if binary.old else _BOX_BYTES)
+            self.boxes[story] = places = binary.divide(story, positions)
+            for place, item in zip(places, items[:-1], strict=False):
+                if item and not number(item, 8):  # it is in use
+                    self.text_of[number(item, 14, 4)] = place
+
+
+def _on_page(drawing: Record) -> Iterator[list[Shape]]:
+    page = drawing.child(officeart.GROUP)
+    for member in page.children() if page else ():
+        inside = officeart.walk(member.data, member.start, member.end) if member.type == officeart.GROUP else [member]
+        if shapes := [Shape(record) for record in inside if record.type == officeart.SHAPE]:
+            yield shapes

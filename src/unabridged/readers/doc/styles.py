@@ -1,0 +1,106 @@
+"""The style sheet ([MS-DOC] 2.9.271), with all that each style inherits."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from unabridged.containers.doc import Entry, WordBinary, sprms
+from unabridged.containers.doc.records import counted_text, number
+from unabridged.readers.shared.word.styles import Purpose, heading_level, list_depth, plain_name, purpose_of
+
+#: Operands by their modifier's code.
+Properties = Mapping[int, bytes]
+
+ON = b"\x01"
+_OFF, _AS_STYLE, _AGAINST_STYLE = b"\x00", b"\x80", b"\x81"
+_TOGGLES = frozenset({
+    sprms.BOLD, sprms.ITALIC, sprms.STRIKE, sprms.HIDDEN, sprms.DELETED, sprms.INSERTED, sprms.IS_SPECIAL,
+})  # fmt: skip
+_PARAGRAPH_STYLE, _CHARACTER_STYLE = 1, 2
+_OUTLINE_LEVELS = 9
+#: A built-in style is stored under its name in the writer's language, and is known by its number (2.9.260).
+_BUILT_IN = {
+    **{level: f"heading{level}" for level in range(1, 10)},
+    **{52 + level: f"listbullet{level}" for level in range(2, 6)},
+    **{56 + level: f"listnumber{level}" for level in range(2, 6)},
+    **dict.fromkeys((98, 100, 101, 102, 103), "code"),
+    **dict.fromkeys((84, 180, 181), "quote"),
+    62: "title",
+}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Style:
+    purpose: Purpose = Purpose.TEXT
+    level: int = 0  # in the outline, counted from 1
+    list_depth: int = 0
+    paragraph: Properties = field(default_factory=dict)
+    run: Properties = field(default_factory=dict)
+
+
+def outline_level(operand: bytes) -> int:
+    """0 is the top level, and 9 is body text."""
+    level = number(operand, 0, 1)
+    return level + 1 if level < _OUTLINE_LEVELS else 0
+
+
+def applied(base: Properties, changes: Iterable[sprms.Sprm]) -> dict[int, bytes]:
+    """2.9.327: a toggle may be set to the value that the style gives it, or to the opposite."""
+    result = dict(base)
+    for code, operand in changes:
+        if code in _TOGGLES and operand in (_AS_STYLE, _AGAINST_STYLE):
+            operand = ON if (base.get(code) == ON) == (operand == _AS_STYLE) else _OFF
+        result[code] = operand
+    return result
+
+
+class Styles:
+    def __init__(self, binary: WordBinary) -> None:
+        self._binary = binary
+        data = binary.structure(Entry.STYLES)
+        self._fixed_bytes = number(data, 4)
+        self._root = Style(run={} if binary.old else {sprms.FONT: data[14:16]})
+        self._styles: dict[int, Style] = {}
+        self._records: dict[int, bytes] = {}
+        at = 2 + number(data, 0)
+        for index in range(number(data, 2)):
+            start, at = at + 2, at + 2 + number(data, at)
+            if record := data[start:at]:
+                self._records[index] = record
+        self.damaged = at > len(data)
+
+    def get(self, index: int) -> Style:
+        chain: dict[int, bytes] = {}
+        while index in self._records and index not in self._styles and index not in chain:
+            chain[index] = self._records[index]
+            index = number(chain[index], 2) >> 4
+        style = self._styles.get(index, self._root)
+        for index, record in reversed(chain.items()):
+            style = self._styles[index] = self._derived(style, record)
+        return style
+
+    def _derived(self, base: Style, record: bytes) -> Style:
+        old = self._binary.old
+        name, at = counted_text(record, self._fixed_bytes, self._binary.codec if old else "")
+        name = _BUILT_IN.get(number(record, 0) & 0xFFF) or plain_name(name)
+        first, second = _groups(record, at + (1 if old else 2))
+        kind, purpose = number(record, 2) & 0xF, purpose_of(name, base.purpose)
+        if kind == _CHARACTER_STYLE:  # its toggles wait for the style of the paragraph
+            inherited = {} if base is self._root else base.run
+            return Style(purpose, run={**inherited, **dict(sprms.split(first, old))})
+        if kind != _PARAGRAPH_STYLE:
+            return base
+        own = dict(sprms.split(first[2:], old))
+        level = outline_level(own[sprms.OUTLINE_LEVEL]) if sprms.OUTLINE_LEVEL in own else base.level
+        depth = list_depth(name) if sprms.LIST in own else base.list_depth
+        run = applied(base.run, sprms.split(second, old))
+        return Style(purpose, heading_level(name) or level, depth, {**base.paragraph, **own}, run)
+
+
+def _groups(record: bytes, at: int) -> list[bytes]:
+    """The first two groups of properties. Each follows its size, at an even offset."""
+    groups = []
+    for _ in range(2):
+        start = at + at % 2 + 2
+        at = start + number(record, start - 2)
+        groups.append(record[start:at])
+    return groups
