@@ -3,10 +3,11 @@
 from selectolax.lexbor import LexborHTMLParser
 
 from unabridged.containers.html import markup
-from unabridged.model import Block, Contents, PartKind, PartPlan
-from unabridged.readers.shared.html import tree
+from unabridged.model import BODY, Block, Container, Contents, PartKind, PartPlan, Table, Text
+from unabridged.readers.shared.html import main, tree
 from unabridged.readers.shared.html.blocks import blocks_of
 from unabridged.readers.shared.html.metadata import attribute, metadata
+from unabridged.readers.shared.html.scripted import script_gaps
 from unabridged.readers.shared.html.walk import Pictures
 from unabridged.readers.shared.lines import whole_text
 from unabridged.source import Source
@@ -22,7 +23,14 @@ def read_page(source: Source, picture: Pictures | None = None) -> Contents:
     document = source.container(_parsed)
 
     def read() -> list[Block]:
-        return _blocks(source, tree.build(document), picture)
+        root = tree.build(document)
+        main.choose(root, document)
+        blocks = _blocks(source, root, picture)
+        gaps = script_gaps(document, blocks)
+        if not gaps and not any(block.role is BODY and isinstance(block, Text | Table | Container) for block in blocks):
+            main.keep_all(root)  # a page that is all navigation, such as a site map, has that as its content
+            return _blocks(source, root, picture)
+        return [*blocks, *gaps]
 
     return Contents([PartPlan("body", PartKind.BODY, read, ("body",))], lambda: metadata(document))
 

@@ -1,6 +1,7 @@
 """Pictures, media, frames and the controls of forms."""
 
 import binascii
+import re
 from dataclasses import replace
 from urllib.parse import unquote_to_bytes
 
@@ -13,6 +14,9 @@ from unabridged.readers.shared.html.walk import Walk
 
 # An image that is no wider or no higher than this, in pixels, is a spacer or a tracker.
 _SPACER_PIXELS = 2
+# Programs fill in a missing description with the name of the file.
+_FILE_NAME = re.compile(r"\S+\.(?:jpe?g|png|gif|webp|svg)|(?:[^\s_-]+[_-]+){3,}[^\s_-]+", re.IGNORECASE)
+_NO_PAGE = ("about:", "javascript:", "data:")
 _TICKS = {"checkbox": "☐☒", "radio": "○◉"}
 _VALUE_NOT_SHOWN = ("hidden", "password", "image", "file", "submit", "reset", "button")
 
@@ -24,11 +28,16 @@ def image(walk: Walk, node: Node, context: Context) -> None:
     if alt and not alt.isascii() and not any(map(str.isalnum, alt)):  # an emoji
         walk.flow.write(alt, context)
         return
-    stored = _inline_data(address) or (walk.picture(address) if walk.picture and address else None)
-    if stored:
+    is_decoration = not alt and ("alt" in node.attributes or not address)  # HTML 4.8.4.4
+    alt = "" if _FILE_NAME.fullmatch(alt) else alt
+    if stored := _stored(walk, address):
         walk.flow.beside(replace(stored, alt=alt or stored.alt), context)
-    elif alt or (address and "alt" not in node.attributes):  # HTML 4.8.4.4: an empty `alt` marks decoration
+    elif not is_decoration:
         walk.flow.beside(Figure(alt, name="" if address.startswith("data:") else address), context)
+
+
+def _stored(walk: Walk, address: str) -> Figure | None:
+    return _inline_data(address) or (walk.picture(address) if walk.picture and address else None)
 
 
 def _inline_data(address: str) -> Figure | None:
@@ -61,7 +70,7 @@ def drawing(walk: Walk, node: Node, context: Context) -> None:
 def drawn_image(walk: Walk, node: Node, context: Context) -> None:
     """SVG's `image`, in which books wrap their covers."""
     address = node.get("href") or node.get("xlink:href")
-    if stored := _inline_data(address) or (walk.picture(address) if walk.picture and address else None):
+    if stored := _stored(walk, address):
         walk.flow.beside(replace(stored), context)
 
 
@@ -76,9 +85,6 @@ def inline_frame(walk: Walk, node: Node, context: Context) -> None:
         walk.flow.end()
         walk.flow.write("embedded page", Context(context.role, styles))
         walk.flow.end()
-
-
-_NO_PAGE = ("about:", "javascript:", "data:")
 
 
 def frame(walk: Walk, node: Node, context: Context) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from unabridged.model import BODY, Block, Heading, ListItem, Mark, Paragraph, Role, Span
+from unabridged.model import BODY, Block, Figure, Heading, ListItem, Mark, Paragraph, Role, Span
 from unabridged.readers.shared.spans import Style, TextBuilder
 
 _SPACES = re.compile(r"[\t\n\r\f][ \t\n\r\f]*| [ \t\n\r\f]+")
@@ -33,6 +33,7 @@ class Context(NamedTuple):
     item: Item | None = None
     heading: int = 0
     label: str = ""  # of a heading
+    anchor: str = ""  # likewise
 
 
 class Flow:
@@ -114,9 +115,13 @@ class Flow:
 
     def _add_text(self, text: str, spans: list[Span], context: Context) -> None:
         item, role = context.item, context.role
+        if self._blocks and isinstance(above := self._blocks[-1], Figure) and above.alt.rstrip(".") in text:
+            above.alt = ""  # the caption says it
         if context.heading:
             label = context.label or (item.label if item and not item.block else "")
-            self._blocks.append(Heading(text, spans, level=context.heading, label=label, role=role))
+            self._blocks.append(
+                Heading(text, spans, level=context.heading, label=label, anchor=context.anchor, role=role)
+            )
         elif item and not item.block:
             item.block = ListItem(text, spans, depth=item.depth, label=item.label, role=role)
             self._blocks.append(item.block)

@@ -65,13 +65,13 @@ def _label(number: int, style: str) -> str:
 
 def word_item(node: Node) -> Item | None:
     level = _WORD_LEVEL.search(styles.declared(node).get("mso-list", ""))
-    return Item(max(int(level[1]) - 1, 0), take_word_label(node)) if level else None
+    return Item(max(int(level[1]) - 1, 0), word_label(node)) if level else None
 
 
-def take_word_label(node: Node) -> str:
-    """Removes the label that Word writes out for browsers. A bullet is one character of a symbol font."""
+def word_label(node: Node) -> str:
+    """The label that Word writes out for browsers. A bullet is one character of a symbol font."""
     for inner in node.descendants():
         if styles.declared(inner).get("mso-list") == "ignore":
-            label, inner.children = inner.text().strip(), []
+            label = inner.text().strip()
             return label if len(label) > 1 or label.isdigit() else ""
     return ""

@@ -28,11 +28,15 @@ def declared(document: LexborHTMLParser) -> dict[str, str]:
 def metadata(document: LexborHTMLParser) -> dict[str, str]:
     metas = declared(document)
     found = {key: next(filter(None, map(metas.get, names)), "") for key, names in _NAMES.items()}
-    title = document.css_first("title:not(svg *)")
-    found["title"] = (title.text().strip() if title else "") or found["title"]
+    found["title"] = title(document) or found["title"]
     found["language"] = attribute(document, "html", "lang") or attribute(document, "html", "xml:lang")
     found["url"] = attribute(document, "link[rel=canonical]", "href") or found["url"]
     return {key: " ".join(value.split()) for key, value in found.items() if value.strip()}
+
+
+def title(document: LexborHTMLParser) -> str:
+    element = document.css_first("title:not(svg *)")
+    return element.text().strip() if element else ""
 
 
 def attribute(document: LexborHTMLParser, selector: str, name: str) -> str:

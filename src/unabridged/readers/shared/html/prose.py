@@ -17,14 +17,29 @@ _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush:\s*|sourceCode\s+(?!sourceCode))([\w+#]+)"
 )
 _NO_LANGUAGE = ("default", "none", "text", "plaintext")
+_ANCHOR = re.compile(r"[^\W_][\w.-]{1,59}")
+_SERIAL = re.compile(r"\d{4}|^(?:id[mp]?|h\.|calibre)[\d_]|^[0-9a-f-]{8,}$")
 _PERMALINK_SIGNS = frozenset("¶#§🔗⚓\uf0c1\u200b")
 
 
 def heading(walk: Walk, node: Node, context: Context) -> None:
     level = node.number("aria-level", int(node.tag[1]) if node.tag[1:].isdigit() else 2)
     walk.flow.end()
-    walk.children(node, context._replace(heading=max(level, 1), label=lists.take_word_label(node)))
+    walk.children(node, context._replace(heading=max(level, 1), label=lists.word_label(node), anchor=_anchor(node)))
     walk.flow.end()
+
+
+def _anchor(heading: Node) -> str:
+    """The name that links to the heading use, if a person could type it. A program's serial numbers are passed over."""
+    parent = heading.parent
+    opens_section = parent and (parent.tag == "section" or parent.get("class").startswith("sect"))
+    section = [parent] if parent and opens_section and parent.size and _first_text(parent) is heading else []
+    names = (node.get("id") or node.get("name") for node in (heading, *section, *heading.elements()))
+    return next((name for name in names if _ANCHOR.fullmatch(name) and not _SERIAL.search(name)), "")
+
+
+def _first_text(node: Node) -> Node | None:
+    return next((child for child in node.children if isinstance(child, Node) and child.size), None)
 
 
 def paragraph(walk: Walk, node: Node, context: Context) -> None:

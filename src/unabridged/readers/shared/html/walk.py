@@ -26,6 +26,8 @@ class Walk:
 
     def element(self, node: Node, context: Context) -> None:
         css = styles.declared(node)
+        if css.get("mso-list") == "ignore":  # the label of an item, which Word writes out for browsers
+            return
         inner = self.enter(node, context)
         breaks = node.tag in BLOCKS or inner.role is not context.role
         if display := css.get("display"):

@@ -1,0 +1,134 @@
+"""What surrounds or interrupts a story: advertisements, teasers, bylines, forms and comments."""
+
+import re
+from collections.abc import Iterator
+
+from unabridged.model import Role
+from unabridged.readers.shared.html import styles
+from unabridged.readers.shared.html.main import names
+from unabridged.readers.shared.html.main.photos import set_aside_photos
+from unabridged.readers.shared.html.main.weights import in_sentence, kept, link_share, weigh
+from unabridged.readers.shared.html.tree import BLOCKS, HEADINGS, Node
+
+# An element with more than this share of the story is no interruption of it.
+_INTERRUPTION = 0.4
+_MOSTLY_LINKS = 0.7
+_LONGEST_TEASER = 600
+_LONGEST_LABEL = 40
+_ASIDE_TAGS = ("aside", "footer", "form", "button", "select", "label", "input", "textarea", "noscript")
+_ADVERTISEMENT = re.compile(
+    r"\W*(?:ads?|advert(?:isement|ising)?|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама|广告|広告|광고"
+    r"|(?:story|article) continues(?: below)?(?: advertisement)?|share(?: this)?(?: article| story| post)?)\W*",
+    re.IGNORECASE,
+)
+# A line that sends the reader elsewhere: to another story, a newsletter or an account.
+_APPEAL = re.compile(
+    r"^\W*(?:related|read (?:more|also|next)|also read|see also|more|watch|don.t miss)\b[\w ]{0,12}:"
+    r"|\b(?:subscribe (?:to|now|here|today)|sign up (?:for|to|here)|click here|follow (?:us|him|her|me) on)\b",
+    re.IGNORECASE,
+)
+_RIGHTS = re.compile(r"^\W*(?:copyright\s*(?:[©ⓒ]|\d{4})|[©ⓒ])|all rights reserved", re.IGNORECASE)
+_LONGEST_APPEAL = 250
+_FEWEST_ANCHORS = 3
+
+
+def is_aside(node: Node) -> bool:
+    return (
+        node.tag in _ASIDE_TAGS
+        or names.says(node, names.ASIDES)
+        or names.says(node, names.GALLERIES)
+        or _is_teaser(node)
+    )
+
+
+def _is_teaser(node: Node) -> bool:
+    """A card that leads to another page: a linked heading, and a few lines at most."""
+    if node.tag not in ("div", "li", "article") or not node.linked or node.size > _LONGEST_TEASER:
+        return False
+    links = (inner for inner in node.descendants() if inner.tag == "a" and inner.size and inner.get("href")[:1] != "#")
+    return any(
+        near.tag in HEADINGS and near.size and link.size >= near.size - 2
+        for link in links
+        for near in (link.parent or link, *link.elements())
+    )
+
+
+def set_aside_interruptions(body: Node) -> None:
+    """In a guide, lists of links, notes in the margin, folded text and all pictures are part of the content."""
+    weights = weigh(body)
+    is_guide = _is_guide(body)
+    for node in kept(body):
+        if in_sentence(node) or weights.get(node, 0) > _INTERRUPTION * weights[body]:
+            continue
+        if names.says(node, names.THREADS) or (not is_guide and _interrupts(node)):
+            node.role = Role.BOILERPLATE
+            _set_aside_label(node)
+    if not is_guide:
+        set_aside_photos(body)
+        _set_aside_bare_headings(body)
+
+
+def _set_aside_label(node: Node) -> None:
+    """The few words above a list of links, such as "More on this"."""
+    if node.tag in ("ul", "ol") and node.parent:
+        siblings = node.parent.children
+        before = (siblings[at] for at in range(siblings.index(node) - 1, -1, -1))
+        label = next((near for near in before if (near.size if isinstance(near, Node) else near.strip())), None)
+        if isinstance(label, Node) and label.size <= _LONGEST_LABEL and not label.text().rstrip().endswith("."):
+            label.role = Role.BOILERPLATE
+
+
+def _is_guide(body: Node) -> bool:
+    nodes = list(kept(body))
+    anchors = sum(node.tag in HEADINGS and names.is_named_for_its_text(node) for node in nodes)
+    return anchors >= _FEWEST_ANCHORS or any(node.tag in ("pre", "math") for node in nodes)
+
+
+def _interrupts(node: Node) -> bool:
+    if styles.is_hidden(node):
+        return not names.says(node, names.FOLDED)
+    if node.tag in ("tr", "td", "th", "tbody", "thead") or _is_quoted(node):
+        return False
+    if is_aside(node) or names.says(node, names.COMMENTS):
+        return not any(inner.tag in ("blockquote", "table") for inner in node.descendants()) or node.tag == "aside"
+    if node.tag not in BLOCKS or node.tag in ("li", "table", "blockquote") or not node.size:
+        return False
+    return _is_notice(node) or (link_share(node) > _MOSTLY_LINKS and not _is_prose(node))
+
+
+def _is_notice(node: Node) -> bool:
+    if node.size > _LONGEST_APPEAL or any(inner.tag in BLOCKS for inner in node.elements()):
+        return False
+    text = node.text().strip()
+    return bool(_ADVERTISEMENT.fullmatch(text) or _RIGHTS.search(text) or (node.linked and _APPEAL.search(text)))
+
+
+def _is_quoted(node: Node) -> bool:
+    return any(
+        above.tag in ("blockquote", "th") or (above.tag == "td" and above.size < _LONGEST_TEASER)
+        for above in node.ancestors()
+    )
+
+
+def _is_prose(node: Node) -> bool:
+    """Whether the links stand in sentences, or are an address that is written out."""
+    text = node.text().strip()
+    return (node.size > node.linked and text.endswith((".", "。"))) or text.startswith(("http", "www."))
+
+
+def _set_aside_bare_headings(body: Node) -> None:
+    """Headings at the story's end, whose sections were set aside or are left to a script."""
+    for holder in reversed(list(_holders(body))):
+        if holder.tag not in HEADINGS:
+            return
+        holder.role = Role.BOILERPLATE
+
+
+def _holders(node: Node) -> Iterator[Node]:
+    """For each heading, picture and run of text in turn, its element."""
+    for child in node.children:
+        if isinstance(child, str):
+            if child.strip():
+                yield node
+        elif child.role is not Role.BOILERPLATE:
+            yield from [child] if child.tag in HEADINGS or child.tag in ("img", "iframe") else _holders(child)

@@ -1,0 +1,70 @@
+"""Finds the text of an article or a post."""
+
+import re
+
+from unabridged.model import Role
+from unabridged.readers.shared.html.main import names
+from unabridged.readers.shared.html.main.asides import is_aside, set_aside_interruptions
+from unabridged.readers.shared.html.main.furniture import is_main
+from unabridged.readers.shared.html.main.photos import drop_repeated_descriptions
+from unabridged.readers.shared.html.main.weights import Weights, heart, keep_only, weigh
+from unabridged.readers.shared.html.tree import HEADINGS, Node
+
+# The search goes on into a child that has this share of its parent's running text.
+_DOMINANT = 0.7
+# What asides and comments count for while the story is sought.
+_ASIDE_WEIGHT, _COMMENT_WEIGHT = 0.15, 0.01
+_SHORTEST_STORY = 250
+# The share of words that a headline has in common with the title. An `h1` has that much from the start.
+_LIKENESS = 0.3
+
+
+def choose_story(root: Node, title: str) -> bool:
+    """Whether a story was found. If not, nothing is changed."""
+    weights = weigh(root)
+    if weights[root] < _SHORTEST_STORY:
+        return False
+    headline = _headline(root, title)
+    around = [headline, *headline.ancestors()] if headline else []
+    article = next((node for node in around if node.tag == "article" and weights.get(node, 0) > _SHORTEST_STORY), None)
+    _discount(root, weights, set(around), article)
+    body = heart(root, weights, _DOMINANT)
+    keep_only(root, body)
+    set_aside_interruptions(body)
+    drop_repeated_descriptions(body, headline.text() if headline else title)
+    if headline:
+        headline.role = Role.BODY
+    return True
+
+
+def _headline(root: Node, title: str) -> Node | None:
+    wanted = set(re.findall(r"\w+", title.casefold()))
+
+    def likeness(heading: Node) -> float:
+        words = set(re.findall(r"\w+", heading.text().casefold()))
+        return len(words & wanted) / max(len(words | wanted), 1) + (_LIKENESS if heading.tag == "h1" else 0)
+
+    best = max((node for node in root.descendants() if node.tag in HEADINGS and node.size), key=likeness, default=None)
+    return best if best and likeness(best) >= _LIKENESS else None
+
+
+def _discount(node: Node, weights: Weights, spared: set[Node], article: Node | None) -> float:
+    """Lowers the weights of asides and of all that hold them, and gives the amount. `article` is the headline's."""
+    inside = None if node is article else article
+    lost = sum(_discount(child, weights, spared, inside) for child in node.elements() if child in weights)
+    weights[node] -= lost
+    if node not in spared and (share := _ASIDE_WEIGHT if article and node.tag == "article" else _credit(node)) < 1:
+        lost += weights[node] * (1 - share)
+        for inner in (node, *node.descendants()):
+            if inner in weights:
+                weights[inner] *= share
+    return lost
+
+
+def _credit(node: Node) -> float:
+    if node.tag in ("html", "body", "form") or is_main(node) or node.get("itemprop") == "articleBody":
+        return 1
+    if names.says(node, names.COMMENTS) and node.tag != "article":
+        return _COMMENT_WEIGHT
+    is_beside = is_aside(node) or node.tag == "figcaption" or names.says(node, names.CAPTIONS)
+    return _ASIDE_WEIGHT if is_beside and not names.says(node, names.CONTENT) else 1
