@@ -42,7 +42,7 @@ def last_line(lines: Lines) -> int:
 
 def lines_address(lines: Lines) -> str:
     last = last_line(lines)
-    return f"L{last}" if last == lines.first else f"L{lines.first}-{last}"
+    return lines.within + (f"L{last}" if last == lines.first else f"L{lines.first}-{last}")
 
 
 def slug(title: str) -> str:
@@ -87,7 +87,7 @@ def assign(blocks: Iterable[Block], part: PartPlan) -> Iterator[Block]:
                 block.address = lines_address(block)
             else:
                 if isinstance(block, Heading) and part.kind is PartKind.BODY:
-                    landmark, distance = "#" + anchors.claim(slug(block.text)), 0
+                    landmark, distance = "#" + anchors.claim(block.anchor or slug(block.text)), 0
                 block.address = f"{landmark}+{distance}" if distance else landmark
         if not isinstance(block, Notice):
             distance += 1

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import get_args
 
-from unabridged.detect import Detection, describe, detect, suffix_lies
+from unabridged.detect import Detection, describe, detect
 from unabridged.document.document import Document
 from unabridged.document.guard import as_refusal
-from unabridged.errors import DamagedError, EncryptedError, InputError, UnsupportedError, UsageError
+from unabridged.document.opening import check_readable, identify
+from unabridged.errors import DamagedError, UnsupportedError, UsageError
 from unabridged.kinds import KINDS, Kind, by_suffix
 from unabridged.limits import Limits
 from unabridged.options import OcrMode, Options
 from unabridged.source import Input, Source, label_of
-
-_REFUSALS = {"empty": InputError, "encrypted": EncryptedError}
 
 
 def open(
@@ -30,7 +29,8 @@ def open(
     """Open a path, bytes or a binary file lazily. Use the result in a `with` block.
 
     `type` overrides detection, and `encoding` the guess at a text file's encoding. `name` is the file name of
-    bytes that have none: its suffix chooses among kinds of plain text.
+    bytes that have none: its suffix chooses among kinds of plain text. `docs_only` sets source code aside, but for
+    its docstrings and comments.
     """
     return _open(file, Options(ocr, password, encoding, limits or Limits(), docs_only), type, name, snapshot=False)
 
@@ -64,17 +64,13 @@ def _open(file: Input, options: Options, type: str | None, name: str | None, sna
     _check_ocr(options.ocr)
     forced = None if type is None else _readable_kind(type)
     with _source(file, options, name, snapshot) as source:
-        kind = forced if forced and source.size else detect(source)
-        lie = f", though its name ends in .{source.suffix}" if not forced and suffix_lies(source, kind) else ""
-        if not kind.reader:
-            refusal = _REFUSALS.get(kind.name, UnsupportedError)
-            raise refusal(f"this is {kind.description}{lie}, and can't be read. {kind.advice}")
         try:
-            notices = [f"this is {kind.description}{lie}"] if lie else []
-            return Document(source, kind, name or label_of(file), notices)
+            opened = identify(source, forced)
+            check_readable(opened)
+            return Document(opened, name or label_of(file))
         except DamagedError as error:
-            if forced and (found := detect(source)) != kind:
-                raise UsageError(f"this is {found.description}, not {kind.description}. Leave out --type.") from error
+            if forced and (found := detect(source)) != forced:
+                raise UsageError(f"this is {found.description}, not {forced.description}. Leave out --type.") from error
             raise
 
 

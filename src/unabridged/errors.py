@@ -39,3 +39,17 @@ class AddressError(UsageError, LookupError):
 
 class CursorError(UsageError):
     """The cursor is malformed, or was made for other bytes or other options."""
+
+
+def costs_only_its_part(error: Exception, *, attached: bool) -> bool:
+    """Damage never refuses a whole file. Inside an attachment, nor does anything else that the bytes cause."""
+    if isinstance(error, InputError | UsageError):
+        return False
+    return attached or isinstance(error, DamagedError) or not isinstance(error, UnabridgedError)
+
+
+def cause_of(error: Exception) -> str:
+    """A clause: the first sentence of one of our messages, or the name of an exception that no reader foresaw."""
+    if isinstance(error, UnabridgedError):
+        return str(error).removesuffix(".").partition(". ")[0]
+    return f"the reader met something that it can't handle ({type(error).__name__}: {error})"

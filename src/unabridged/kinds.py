@@ -14,13 +14,15 @@ class Kind(NamedTuple):
     census: str = ""
     #: For a kind that is not read, the way out.
     advice: str = ""
+    #: For a picture, sound or film.
+    media_type: str = ""
 
     def has_suffix(self, suffix: str) -> bool:
         return suffix in self.suffixes.split()
 
 
-def _unread(name: str, description: str, suffixes: str, advice: str) -> Kind:
-    return Kind(name, description, suffixes, advice=advice)
+def _unread(name: str, description: str, suffixes: str, advice: str, media_type: str = "") -> Kind:
+    return Kind(name, description, suffixes, advice=advice, media_type=media_type)
 
 
 _AS_DOCX = "Save it as .docx, and read that."
@@ -97,15 +99,17 @@ _DOCUMENTS = [
 ]
 
 _OTHERS = [
-    _unread("png", "a PNG image", "png apng", _OCR),
-    _unread("jpeg", "a JPEG image", "jpg jpeg jpe jfif", _OCR),
-    _unread("tiff", "a TIFF image", "tif tiff dng nef cr2", _OCR),
-    _unread("gif", "a GIF image", "gif", _OCR),
-    _unread("bmp", "a BMP image", "bmp dib", _OCR),
-    _unread("webp", "a WebP image", "webp", _OCR),
-    _unread("image", "an image", "heic heif avif jp2 jxl psd ico emf wmf", _OCR),
-    _unread("audio", "an audio file", "mp3 wav flac ogg oga opus m4a aac aiff aif mid midi wma", _TRANSCRIBE),
-    _unread("video", "a video file", "mp4 m4v mov mkv webm avi flv mpg mpeg wmv 3gp ogv", _TRANSCRIBE),
+    _unread("png", "a PNG image", "png apng", _OCR, "image/png"),
+    _unread("jpeg", "a JPEG image", "jpg jpeg jpe jfif", _OCR, "image/jpeg"),
+    _unread("tiff", "a TIFF image", "tif tiff dng nef cr2", _OCR, "image/tiff"),
+    _unread("gif", "a GIF image", "gif", _OCR, "image/gif"),
+    _unread("bmp", "a BMP image", "bmp dib", _OCR, "image/bmp"),
+    _unread("webp", "a WebP image", "webp", _OCR, "image/webp"),
+    _unread("image", "an image", "heic heif avif jp2 jxl psd ico emf wmf", _OCR, "image/*"),
+    _unread(
+        "audio", "an audio file", "mp3 wav flac ogg oga opus m4a aac aiff aif mid midi wma", _TRANSCRIBE, "audio/*"
+    ),
+    _unread("video", "a video file", "mp4 m4v mov mkv webm avi flv mpg mpeg wmv 3gp ogv", _TRANSCRIBE, "video/*"),
     _unread("font", "a font", "ttf otf ttc woff woff2", _NO_DOCUMENT),
     _unread("executable", "an executable program", "exe dll sys so dylib o class wasm", _NO_DOCUMENT),
     _unread("sqlite", "an SQLite database", "sqlite sqlite3 db", "Export its tables as CSV, and read those."),
@@ -126,6 +130,9 @@ _OTHERS = [
 ]
 
 KINDS = {kind.name: kind for kind in [*TEXT_KINDS, *_DOCUMENTS, *_OTHERS]}
+
+#: An attachment of one of these kinds is a named gap, but no lost document.
+NO_DOCUMENTS = frozenset({"font", "executable", "binary"})
 
 
 def by_suffix(suffix: str) -> Kind | None:

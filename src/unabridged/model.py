@@ -123,6 +123,7 @@ class Paragraph(Text):
 class Heading(Text):
     level: int = 1
     label: str = ""  # automatic numbering, as a person sees it
+    anchor: str = ""  # the source's own name for it, which outranks one made from the text
 
 
 @dataclass(slots=True, kw_only=True)
@@ -152,7 +153,7 @@ class Lines(Block):
     first: int  # counted from 1
     level: int = 0
     title: str = ""
-    within: str = ""  # in an attachment, what its addresses start with
+    within: str = ""  # in an attachment or a notebook's cell, what its addresses start with
 
 
 @dataclass(slots=True)
@@ -280,6 +281,7 @@ class PartKind(StrEnum):
     COMMENTS = "comments"
     MARGINS = "margins"  # headers and footers
     CHAPTER = "chapter"
+    CELL = "cell"  # of a notebook
     ATTACHMENT = "attachment"  # made from an `Attachment`, never planned by a reader
 
 

@@ -32,6 +32,9 @@ class Source:
         self.declared_encoding = declared_encoding
         self.size = file.seek(0, os.SEEK_END)
         self.closed = False
+        #: What containers learn of the file as a whole: the size that it unpacks to, and why its end is lost.
+        self.unpacked_bytes = 0
+        self.cut_short = ""
         self._containers: dict[Callable[[Source], Any], Any] = {}
         self._exits = ExitStack()
 
@@ -54,6 +57,14 @@ class Source:
     def inner(self, data: bytes, name: str = "", declared_encoding: str = "") -> "Source":
         """A source for bytes inside this one that are read in place, such as a mail's body."""
         return Source(io.BytesIO(data), name, replace(self.options, encoding=None), declared_encoding)
+
+    def temporary_file(self, start: bytes) -> IO[bytes]:
+        """A file without a name that holds `start`, and is closed with this source."""
+        import tempfile
+
+        file = self._exits.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        file.write(start)
+        return file
 
     def whole(self) -> bytes:
         """All the bytes, for a format that is parsed in memory."""

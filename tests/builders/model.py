@@ -24,6 +24,8 @@ def grid(rows, first=1, sheet="Orders", **fields):
 
 
 class FakePart:
+    document = None
+
     def __init__(self, name, blocks, kind=PartKind.BODY):
         self.name = self.address = name
         self.kind = kind

@@ -90,7 +90,7 @@ def test_json_sends_no_control_codes(run, tmp_path):
         (None, [], "there is no such file. Check the path."),
         (b"", [], "an empty file (0 bytes)"),
         (png(), [], "a PNG image"),
-        (compound_file({"EncryptedPackage": b"x"}), [], "encrypted"),
+        (compound_file({"EncryptedPackage": b"x"}), [], "rights management"),
         (ORDERS.read_bytes(), ["--at", "Costs!A1"], "The parts are 'Orders'"),
         (b"text", ["--cursor", "00000000.0.1.1.0.0"], "the cursor is stale"),
         (b"text", ["--max-chars", "5"], "at least 100 characters"),

@@ -88,7 +88,7 @@ def test_limit_is_named_with_the_way_to_raise_it(limits):
 
 
 def test_bomb_is_refused_at_the_default_limits():
-    assert "the unpacked size over the packed size" in str(refusal_of(b"<a>" + b" " * (40 << 20) + b"</a>"))
+    assert "the unpacked size of the zip over its packed size" in str(refusal_of(b"<a>" + b" " * (40 << 20) + b"</a>"))
 
 
 def test_member_whose_checksum_fails_is_damaged():
@@ -100,6 +100,6 @@ def test_member_whose_checksum_fails_is_damaged():
         found.xml("a.xml")
 
 
-def test_cut_package_is_refused():
+def test_package_cut_before_any_member_is_refused():
     with pytest.raises(unabridged.DamagedError, match="cut short"):
-        unabridged.extract(zip_of({"word/document.xml": "<a/>"})[:-30])
+        unabridged.extract(zip_of({"word/document.xml": "<a/>"})[:30])

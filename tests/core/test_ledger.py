@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from unabridged.coverage.account import Account
 from unabridged.coverage.census import Census
+from unabridged.coverage.counts import Counts
 from unabridged.coverage.ledger import Ledger
 from unabridged.coverage.tally import Tally, letters
 from unabridged.model import (
@@ -34,7 +35,8 @@ def coverage_of(*parts, unclaimed=None):
     plans = [PartPlan(f"part{n}", PartKind.BODY, list, (str(n),)) for n in range(len(parts))]
     counts = {str(n): part[0] for n, part in enumerate(parts)} | (unclaimed or {})
     census = Census({key: lambda count=count: count for key, count in counts.items()}, "")
-    ledger = Ledger(plans, lambda: census, nullcontext, [])
+    ledger = Ledger(Counts(lambda: census, nullcontext, attached=False))
+    ledger.expect(plans, lambda index: None)
     for plan, (_, *blocks) in zip(plans, parts, strict=True):
         account = Account()
         for block in blocks:

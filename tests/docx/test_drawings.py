@@ -1,3 +1,5 @@
+import pytest
+
 import unabridged
 
 from builders.docx import alternatives, docx, drawing, legacy_shape, losses, p, read, root, run_of, shape
@@ -60,10 +62,26 @@ def test_a_chart_is_a_table():
     assert markdown.endswith("|  | Sales |\n| --- | --- |\n| May | 4 |\n")
 
 
-def test_embedded_files_and_controls_are_named():
+def test_embedded_files_are_read_and_controls_are_named():
     body = p(TEXT, run_of('<w:object><o:OLEObject r:id="ole"/><w:control r:id="box"/></w:object>'))
     links = {"ole": ("oleObject", "a.bin"), "page": ("aFChunk", "a.html")}
     files = {"word/a.bin": b"1", "word/a.html": "<p>Page</p>"}
     document = unabridged.extract(docx(body + '<w:altChunk r:id="page"/>', files=files, links=links))
-    assert [subject for subject, _, _ in losses(document)] == ["embedded file", "form control", "inserted document"]
-    assert document.coverage.status == "shallow"
+    assert [subject for subject, _, _ in losses(document)] == ["form control"]
+    assert "[attached file: a]" in document.markdown()
+    assert document.markdown().endswith("\n\nPage\n\n<!-- a -->\n1\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "markdown"),
+    [
+        ("a.html", "<nav>Menu</nav><h1>Café</h1>", "Menu\n\n# Café\n"),
+        ("a.dat", r"{\rtf1 one {\b two}\par}", "one **two**\n"),
+        ("a.txt", "# one\r\ntwo", "\\# one\n\ntwo\n"),
+        ("a.docx", docx(p("Inner")), "[attached file: a.docx]\n\n<!-- a.docx -->\n\nInner\n"),
+    ],
+    ids=["html", "rtf", "text", "docx"],
+)
+def test_inserted_chunk_is_read(name, content, markdown):
+    body = p("Before") + '<w:altChunk r:id="c"/>'
+    assert read(body, files={f"word/{name}": content}, links={"c": ("aFChunk", name)}) == "Before\n\n" + markdown

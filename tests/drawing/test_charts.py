@@ -113,10 +113,11 @@ def test_chart_without_a_cache_says_where_its_data_is():
     assert shown(chart(UNCACHED, title=rich("Eggs"))) == "> **Bar chart:** Eggs\n>\n> [data in Data!B1:B9]\n"
 
 
-@pytest.mark.parametrize(("plotted", "lost"), [(EGGS, []), (UNCACHED, [("embedded file", "unsupported", "slide1")])])
-def test_workbook_behind_a_chart_is_a_loss_only_without_a_cache(plotted, lost):
+@pytest.mark.parametrize(("plotted", "children"), [(EGGS, []), (UNCACHED, ["book"])])
+def test_workbook_behind_a_chart_is_read_only_without_a_cache(plotted, children):
     markup = chart(plotted, space='<c:externalData r:id="w"/>')
-    assert losses(unabridged.extract(with_links(markup, {"w": ("package", "book.bin")}, {"book.bin": "PK"}))) == lost
+    document = unabridged.extract(with_links(markup, {"w": ("package", "book.bin")}, {"book.bin": "1,2"}))
+    assert [part.name for part in document.parts[1:]] == children
 
 
 def test_damaged_chart_is_a_gap():

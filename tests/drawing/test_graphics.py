@@ -1,4 +1,5 @@
 import unabridged
+from unabridged.containers.ole.writer import compound_file
 
 from builders.drawing import alternatives, cell, diagram, paragraphs, table
 from builders.package import png
@@ -79,14 +80,14 @@ def ole(program, target="object.bin"):
     start = f'<p:oleObj progId="{program}" r:id="o">'
     content = alternatives(f"{start}</p:oleObj>", f"{start}{picture('a')}</p:oleObj>")
     links = {"slide1.xml": {"o": ("oleObject", target), "a": ("image", "a.png")}}
-    return unabridged.extract(deck(TEXT + frame(content), parts={"object.bin": "x", "a.png": png()}, links=links))
+    native = "x" if program.startswith("Excel") else compound_file({"Private": b"x"})
+    return unabridged.extract(deck(TEXT + frame(content), parts={"object.bin": native, "a.png": png()}, links=links))
 
 
-def test_embedded_document_is_named_once_as_unread():
+def test_embedded_document_is_read_once():
     document = ole("Excel.Sheet.12")
-    assert losses(document) == [("embedded file", "unsupported", "slide1+2")]
-    assert document.markdown().count("[picture]") == 1
-    assert document.coverage.status == "shallow"
+    assert document.markdown().endswith("picture\n\n[picture]\n\n[attached file: object]\n\n<!-- object -->\nx\n")
+    assert document.coverage.status == "complete"
 
 
 def test_objects_that_hold_no_document_are_no_loss():

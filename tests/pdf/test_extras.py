@@ -66,15 +66,17 @@ def test_a_stamp_whose_words_are_only_drawn_is_named():
     assert losses(document) == [("annotation", 1, "items")]
 
 
-def test_attached_files_are_counted_and_named():
+def test_attached_files_are_children():
     file = Pdf()
     spec = file.add(f"<</Type/Filespec/F(dues.csv)/EF<</F {file.stream('a,b', '/Subtype/text#2Fcsv')}>>>>")
     names = f"/Names<</EmbeddedFiles<</Names[(dues) {spec}]>>>>"
     document = annotated(file, f"/Subtype/FileAttachment/FS {spec}", catalog=names)
-    [omission] = document.coverage.omissions
-    assert (omission.count, omission.size, omission.media_types) == (2, 6, ("text/csv",))
-    assert "dues.csv" in document.markdown()
-    assert (document.coverage.status, document.coverage.estimate.attachments) == ("shallow", 2)
+    assert [(part.address, part.read()) for part in document.parts[1:]] == [
+        ("dues.csv", b"a,b"),
+        ("dues.csv-1", b"a,b"),
+    ]
+    assert "[attached file: dues.csv]" in document.markdown()
+    assert (document.coverage.status, document.coverage.extracted.attachments) == ("complete", 2)
 
 
 @pytest.mark.parametrize(("dynamic", "status"), [("true", "shallow"), ("false", "partial")])

@@ -118,8 +118,11 @@ def test_a_form_control_comes_once_from_the_legacy_drawing():
     assert body(read(data)) == table() + "\n> **Check box, on:** Paid up  \n> now\n\n> **Text box:** Old box\n"
 
 
-def test_an_embedded_object_is_named():
-    assert losses(read(linked({"oleObject": "bytes"}), "shallow"))[0][:2] == ("embedded file", "unsupported")
+def test_an_embedded_object_is_read():
+    links = {"xl/worksheets/sheet1.xml": {"o": ("oleObject", "../a.bin")}}
+    data = workbook(worksheet(), parts={"xl/a.bin": "bytes"}, links=links)
+    assert read(data).part("a").document.markdown() == "bytes\n"
+    assert losses(read(linked({"oleObject": "named as XML"}), "shallow"))[0][:2] == ("embedded file", "failed")
 
 
 def test_rich_values_replace_their_cells_error():

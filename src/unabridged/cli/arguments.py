@@ -2,13 +2,14 @@
 
 import argparse
 import dataclasses
+import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn, TypeAlias, get_args
 
 from unabridged import api
 from unabridged.document.document import Document
-from unabridged.errors import InputError, UsageError
+from unabridged.errors import EncryptedError, InputError, UsageError
 from unabridged.limits import Limits
 from unabridged.options import OcrMode
 
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 else:
     Commands = argparse._SubParsersAction
+
+PASSWORD_VARIABLE = "UNABRIDGED_PASSWORD"
+_PROMPTS = 3
 
 
 class Parser(argparse.ArgumentParser):
@@ -42,7 +46,7 @@ def add_input(parser: Parser) -> None:
     group = parser.add_argument_group("how to read it")
     group.add_argument("--type", metavar="KIND", help="read it as this kind, whatever its bytes say")
     group.add_argument("--encoding", metavar="NAME", help="a text file's encoding, in place of the guess")
-    group.add_argument("--password", help="the password of an encrypted PDF")
+    group.add_argument("--password", help=f"of an encrypted file; by default ${PASSWORD_VARIABLE}, or a prompt")
     group.add_argument("--docs-only", action="store_true", help="of source code, only the docstrings and comments")
     group.add_argument("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
     group.add_argument(
@@ -53,10 +57,31 @@ def add_input(parser: Parser) -> None:
 def open_input(arguments: argparse.Namespace) -> Document:
     if arguments.file == "-" and sys.stdin is None:
         raise InputError("standard input is closed. Pipe the document in, or name a file.")
+    password = arguments.password or os.environ.get(PASSWORD_VARIABLE)
+    can_ask = not password and arguments.file != "-" and all(s and s.isatty() for s in (sys.stdin, sys.stderr))
+    for asked in range(_PROMPTS if can_ask else 0):
+        try:
+            return _open(arguments, password)
+        except EncryptedError:
+            if not (password := _ask("Wrong password. Try again: " if asked else "Password: ")):
+                break
+    return _open(arguments, password)
+
+
+def _ask(prompt: str) -> str | None:
+    import getpass
+
+    try:
+        return getpass.getpass(prompt) or None
+    except EOFError:
+        return None
+
+
+def _open(arguments: argparse.Namespace, password: str | None) -> Document:
     return api.open(
         sys.stdin.buffer if arguments.file == "-" else arguments.file,
         ocr=arguments.ocr,
-        password=arguments.password,
+        password=password,
         encoding=arguments.encoding,
         type=arguments.type,
         docs_only=arguments.docs_only,

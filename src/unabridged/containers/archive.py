@@ -1,17 +1,21 @@
 """A zip file, checked against the limits before any member is unpacked."""
 
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
 
-from unabridged.errors import DamagedError, EncryptedError
+from unabridged.errors import DamagedError, EncryptedError, UnsupportedError
 from unabridged.source import Source
 
 CHUNK_BYTES = 1 << 18
 
 # What `zipfile` raises on bytes that break the format.
-_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, OSError, ValueError)
 _ENCRYPTED_FLAG = 1
+_END_RECORD_BYTES = 22
+_METHOD_NAMES = {9: "Deflate64", 93: "Zstandard", 98: "PPMd", 99: "AES encryption"}
+_NO_DIRECTORY = "it is cut short or damaged, so that the zip's directory can't be read"
 
 
 def _key(name: str) -> str:
@@ -20,25 +24,28 @@ def _key(name: str) -> str:
 
 
 class Archive:
+    """A zip without a directory gives the members that are intact, and sets the source's `cut_short`."""
+
     def __init__(self, source: Source) -> None:
         self._limits = source.options.limits
-        self._packed = source.size
-        try:
-            self._zip = zipfile.ZipFile(source.file)
-        except _ZIP_FAULTS as error:
-            raise DamagedError(
-                "this zip file, or Office document, is cut short or damaged: its directory can't be read. "
-                "Download or copy it again."
-            ) from error
-        self._members = {_key(info.filename): info for info in self._zip.infolist() if not info.is_dir()}
+        self._source = source
+        self._zip: zipfile.ZipFile | None = None
+        self._stand_ins: dict[str, bytes] = {}
+        #: Every file in the zip's order, also those whose names differ only in case, or not at all.
+        self.entries = [info for info in self._directory() if not info.filename.endswith("/")]
+        self._members = {_key(info.filename): info for info in self.entries}
 
     def check_limits(self) -> None:
-        """`zipfile` never gives more of a member than its declared size, so the directory can be trusted for this."""
-        self._limits.check("members", len(self._members), "the number of members in the zip")
-        unpacked = sum(info.file_size for info in self._members.values())
-        self._limits.check("unpacked_bytes", unpacked, "the unpacked size in bytes")
-        if unpacked > self._limits.expansion_floor_bytes:
-            self._limits.check("expansion", unpacked // self._packed, "the unpacked size over the packed size")
+        """No more of a member is given than its declared size, so the directory can be trusted for this."""
+        self._limits.check("members", len(self.entries), "the number of members in the zip")
+        self._source.unpacked_bytes = unpacked = sum(info.file_size for info in self.entries)
+        self._limits.check_unpacking(unpacked, self._source.size, "the zip")
+
+    def replace(self, name: str, data: bytes) -> None:
+        """Let `data` stand for a member that is lost."""
+        self._members[_key(name)] = info = zipfile.ZipInfo(name)
+        self._stand_ins[_key(name)] = data
+        info.file_size = len(data)
 
     def __contains__(self, name: str) -> bool:
         return _key(name) in self._members
@@ -50,27 +57,65 @@ class Archive:
         return self._info(name).file_size
 
     def chunks(self, name: str, size: int = CHUNK_BYTES) -> Iterator[bytes]:
-        info = self._info(name)
-        if info.flag_bits & _ENCRYPTED_FLAG:
-            raise EncryptedError("the zip's members are encrypted. Unpack it with its password, and read those files.")
-        if info.file_size > self._limits.expansion_floor_bytes:
-            ratio = info.file_size // max(info.compress_size, 1)
-            self._limits.check("expansion", ratio, f"the unpacked size of {name} over its packed size")
+        if _key(name) in self._stand_ins:
+            yield self._stand_ins[_key(name)]
+        else:
+            yield from self.unpack(self._info(name), size)
+
+    def unpack(self, info: zipfile.ZipInfo, size: int = CHUNK_BYTES) -> Iterator[bytes]:
+        name, password = info.filename, self._source.options.password
+        self._limits.check_unpacking(info.file_size, info.compress_size, name)
+        if method := _METHOD_NAMES.get(info.compress_type):
+            raise UnsupportedError(f"the zip packs it with {method}. Unpack it with 7-Zip, and read those files.")
+        if info.flag_bits & _ENCRYPTED_FLAG and not (password and self._zip):
+            raise EncryptedError("the zip's members need a password. Give it with --password or UNABRIDGED_PASSWORD.")
+        if self._zip is None:
+            from unabridged.containers import salvage
+
+            yield from salvage.chunks(self._source, info, size)
+            return
         try:
-            with self._zip.open(info) as member:
+            with self._zip.open(info, pwd=password.encode() if password else None) as member:
                 while chunk := member.read(size):
                     yield chunk
         except _ZIP_FAULTS as error:
             raise DamagedError(f"{name} can't be unpacked ({error})") from error
+        except RuntimeError as error:
+            raise EncryptedError("the password is wrong. Check it, and its case.") from error
 
     def read(self, name: str) -> bytes:
         return b"".join(self.chunks(name))
 
     def close(self) -> None:
-        self._zip.close()
+        if self._zip:
+            self._zip.close()
+
+    def _directory(self) -> list[zipfile.ZipInfo]:
+        try:
+            self._zip = zipfile.ZipFile(self._source.file)
+            # The directory of a zip that is stored inside a cut one would pass for its own.
+            if self._starts_where_it_should(self._zip.infolist()):
+                return self._zip.infolist()
+        except _ZIP_FAULTS:
+            pass
+        from unabridged.containers import salvage
+
+        self._zip = None
+        if not (found := list(salvage.scan(self._source))):
+            raise DamagedError(f"{_NO_DIRECTORY}, and no member is left. Download or copy it again.")
+        self._source.cut_short = _NO_DIRECTORY
+        return found
+
+    def _starts_where_it_should(self, infos: list[zipfile.ZipInfo]) -> bool:
+        """Its first member starts the file, unless an update left dead space there and the directory ends the file."""
+        source = self._source
+        if not source.head.startswith(b"PK\x03\x04") or any(info.header_offset <= 0 for info in infos):
+            return True
+        return source.read(max(source.size - _END_RECORD_BYTES, 0)).startswith(b"PK\x05\x06")
 
     def _info(self, name: str) -> zipfile.ZipInfo:
         try:
             return self._members[_key(name)]
         except KeyError:
-            raise DamagedError(f"the file lacks its part {name}") from None
+            lost = "the file is cut short before" if self._source.cut_short else "the file lacks"
+            raise DamagedError(f"{lost} its part {name}") from None

@@ -39,10 +39,16 @@ class Package:
     """Get one with `source.container(Package)`. Strict parts are given with Transitional namespaces."""
 
     def __init__(self, source: Source) -> None:
+        self.source = source
         self.archive = source.container(Archive)
         self.limits = source.options.limits
         self.archive.check_limits()
         self._relationships: dict[str, dict[str, Relationship]] = {}
+        if source.cut_short:
+            from unabridged.containers.stand_ins import stand_ins
+
+            for name, data in stand_ins(set(self.archive.names()), self._intact).items():
+                self.archive.replace(name, data)
 
     @cached_property
     def main(self) -> str:
@@ -95,6 +101,13 @@ class Package:
             return {}  # properties are not content
         values = ((_PROPERTIES.get(xml.local_name(item)), (item.text or "").strip()) for item in found)
         return {key: value for key, value in values if key and value}
+
+    def _intact(self, part: str) -> bytes | None:
+        try:
+            self._check_size(part)
+            return self.archive.read(part)
+        except DamagedError:
+            return None
 
     def _check_size(self, part: str) -> None:
         self.limits.check("xml_bytes", self.archive.size(part), f"the size of {part} in bytes")

@@ -1,13 +1,14 @@
 """Sets each part's yield against the census, and gives the verdict."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import partial
+from typing import NamedTuple
 
+from unabridged.coverage import findings
 from unabridged.coverage.account import Account
-from unabridged.coverage.census import Census
+from unabridged.coverage.counts import Counts
 from unabridged.coverage.tally import Tally, total
 from unabridged.model import Omission, PartKind, PartPlan, Reason, Unit
 
@@ -28,6 +29,9 @@ class Status(StrEnum):
     PROVISIONAL = "provisional"
     PARTIAL = "partial"
     SHALLOW = "shallow"
+
+
+_WORSENING = list(Status)
 
 
 @dataclass(frozen=True)
@@ -86,64 +90,115 @@ class Coverage:
 
     @property
     def independence(self) -> str:
-        return self._ledger.census.independence
+        return self._ledger.counts.independence
+
+
+class _Child(NamedTuple):
+    """What is kept of an attachment's ledger once it is finished, so that its bytes can go."""
+
+    status: Status
+    estimate: Tally
+    lines: Sequence[Balance]
+    omissions: Sequence[Omission]
+    ocr: bool
+    notices: Sequence[str]
 
 
 class Ledger:
-    """The census is taken as its figures are wanted, always inside `reading`, which guards the source."""
+    """One document's ledger.
+
+    In an attachment, `prefix` starts the addresses of the parts, and `finished` is told when all of them are read.
+    `cut_short` gives the cause when the file's end is lost.
+    """
 
     def __init__(
         self,
-        parts: Sequence[PartPlan],
-        survey: Callable[[], Census],
-        reading: Callable[[], AbstractContextManager[None]],
-        notices: Sequence[str],
+        counts: Counts,
+        notices: Sequence[str] = (),
+        prefix: str = "",
+        cut_short: Callable[[], str] = str,
+        finished: "Callable[[Ledger], None] | None" = None,
     ) -> None:
-        self._reading = reading
-        self._parts = parts
-        self._survey = survey
+        self.counts = counts
+        self._cut_short = cut_short
         self._notices = notices
-        self._counts: dict[str, Tally] = {}
+        self._prefix = prefix
+        self._finished = finished
+        self._parts: Sequence[PartPlan] = ()
+        self._attached: dict[str, Callable[[], Ledger | None]] = {}
         self._accounts: dict[str, Account] = {}
+        self._children: dict[str, _Child] = {}
 
-    @cached_property
-    def census(self) -> Census:
-        with self._reading():
-            return self._survey()
+    def expect(self, parts: Sequence[PartPlan], inner: "Callable[[int], Ledger | None]") -> None:
+        """`inner` opens the attachment at an index, and gives its ledger."""
+        self._parts = parts
+        self._attached = {p.name: partial(inner, i) for i, p in enumerate(parts) if p.kind is PartKind.ATTACHMENT}
 
     def estimate(self, part: PartPlan | None = None) -> Tally:
-        keys = self.census.counters if part is None else part.sources
-        return total(self._count(key) for key in keys if key in self.census.counters)
+        """The census of one part, or of the whole source with its attachments."""
+        if part is None:
+            own = self.counts.of(self.counts.keys)
+            own.attachments = max(own.attachments, self.counts.attachments)
+            return total([own, *map(self._estimate_inside, self._attached)])
+        return self._estimate_inside(part.name) if part.name in self._attached else self.counts.of(part.sources)
 
     def is_settled(self, part: PartPlan) -> bool:
         return part.name in self._accounts
 
     def settle(self, part: PartPlan, account: Account) -> None:
         """Enter a part that has been read to its end."""
-        self.estimate(part)
+        self.counts.of(part.sources)
         self._accounts[part.name] = account
         if len(self._accounts) == len(self._parts):
             self.estimate()  # so that the coverage outlives the source
+            if self._finished:
+                self._finished(self)
+
+    def adopt(self, part: PartPlan, child: "Ledger") -> None:
+        """Enter an attachment whose own ledger is finished."""
+        if not self.is_settled(part):
+            found = child.coverage()
+            placed = set(child._inner_notices())
+            notices = [text if text in placed else f"{self._prefix}{part.name}: {text}" for text in found.notices]
+            lines = [Balance(self._prefix + part.name, Tally(), Tally(attachments=1), []), *found.parts]
+            entry = _Child(found.status, child.estimate(), lines, found.omissions, found.ocr, notices)
+            self._children[part.name] = entry
+            self.settle(part, Account())
 
     def unclaimed(self) -> list[Balance]:
-        """What the census found and no part answers for."""
+        """What belongs to no part: what only the census found, and the end of a file that was cut short."""
         claimed = {key for part in self._parts for key in part.sources}
-        found = ((key, self._count(key)) for key in self.census.counters if key not in claimed)
-        return [Balance(key, count, Tally(), _unknown(key, count)) for key, count in found if count.weight]
+        found = ((self._prefix + key, self.counts.of([key])) for key in self.counts.keys if key not in claimed)
+        lines = [Balance(key, count, Tally(), findings.unknown(key, count)) for key, count in found if count.weight]
+        whole = self._prefix.removesuffix("/") or "file"
+        losses = findings.missed_attachments(self.counts.attachments - len(self._attached), whole)
+        losses += findings.cut_short(self._cut_short(), whole)
+        if self.counts.fault and not losses and not any(map(_has_failure, self._accounts.values())):
+            losses.append(findings.uncounted(self.counts.fault, whole))
+        return [*lines, Balance(whole, Tally(), Tally(), losses)] if losses else lines
 
     def coverage(self) -> Coverage:
-        read = [(part, self._accounts[part.name]) for part in self._parts if self.is_settled(part)]
+        read = [part for part in self._parts if self.is_settled(part)]
+        accounts = [self._accounts[part.name] for part in read]
+        children = self._children.values()
         pending = len(read) < len(self._parts)
-        lines = [self._balance(part, account) for part, account in read]
-        lines += [] if pending else self.unclaimed()
-        omissions = [omission for line in lines for omission in line.omissions]
+        lines: list[Balance] = []
+        omissions: list[Omission] = []
+        for part in read:
+            child = self._children.get(part.name)
+            lines += child.lines if child else [self._balance(part)]
+            omissions += child.omissions if child else lines[-1].omissions
+        for line in () if pending else self.unclaimed():
+            lines.append(line)
+            omissions += line.omissions
         extracted = total(line.extracted for line in lines)
         unexplained = total(line.unexplained for line in lines)
         weight = sum(line.estimate.weight for line in lines)
         ratio = 1 - sum(line.missing.weight for line in lines) / weight if weight else 1.0
-        ocr = any(account.ocr for _, account in read)
-        if not pending and _is_pictures(extracted, sum(account.large_pictures for _, account in read)):
-            omissions.append(_pictures_only(extracted.images, lines[0].part))
+        ocr = any(account.ocr for account in accounts) or any(child.ocr for child in children)
+        named = any(omission.subject == findings.PICTURES_ONLY for omission in omissions)
+        if not (pending or named) and _is_pictures(extracted, sum(account.large_pictures for account in accounts)):
+            omissions.append(findings.pictures_only(extracted.images, lines[0].part))
         losses = [omission for omission in omissions if omission.reason is not Reason.POLICY]
 
         if pending:
@@ -154,27 +209,37 @@ class Ledger:
             status = Status.PARTIAL
         else:
             status = Status.PROVISIONAL if ocr else Status.COMPLETE
-        empty = not (pending or weight or extracted.weight or omissions) and all(a.blank for _, a in read)
-        notices = dict.fromkeys([*self._notices, *(notice for _, account in read for notice in account.notices)])
+        if not pending:
+            status = max([status, *(child.status for child in children)], key=_WORSENING.index)
+        empty = not (pending or weight or extracted.weight or omissions or children) and all(a.blank for a in accounts)
+        notices = dict.fromkeys([*self._notices, *(n for a in accounts for n in a.notices), *self._inner_notices()])
         return Coverage(status, extracted, omissions, unexplained, ratio, ocr, empty, list(notices), lines, self)
 
-    def _balance(self, part: PartPlan, account: Account) -> Balance:
+    def _inner_notices(self) -> list[str]:
+        return [notice for child in self._children.values() for notice in child.notices]
+
+    def _estimate_inside(self, name: str) -> Tally:
+        if name in self._children:
+            return self._children[name].estimate
+        inner = None if name in self._accounts else self._attached[name]()
+        return inner.estimate() if inner else Tally()
+
+    def _balance(self, part: PartPlan) -> Balance:
+        account = self._accounts[part.name]
         extracted, omissions = account.extracted, account.omissions.records()
         unit = UNIT_OF_PART.get(part.kind)
         if unit and not any(omission.unit is unit for omission in omissions):
             extracted += Tally(**{unit.value: 1})
-        return Balance(part.name, self.estimate(part), extracted, omissions)
+        return Balance(self._prefix + part.name, self.estimate(part), extracted, omissions)
 
-    def _count(self, key: str) -> Tally:
-        if key not in self._counts:
-            with self._reading():
-                self._counts[key] = self.census.counters[key]()
-        return self._counts[key]
+
+def _has_failure(account: Account) -> bool:
+    return any(omission.reason in (Reason.FAILED, Reason.LIMIT) for omission in account.omissions.records())
 
 
 def _lost_whole(lines: Sequence[Balance], losses: Sequence[Omission]) -> bool:
     """Whether a page, slide, sheet or attached document is unread, by a reader's word or by the count."""
-    if any(omission.unit in _WHOLE_UNITS or omission.subject == _PICTURES_ONLY for omission in losses):
+    if any(omission.unit in _WHOLE_UNITS or omission.subject == findings.PICTURES_ONLY for omission in losses):
         return True
     return any(
         (line.estimate.pages or line.estimate.slides or line.estimate.sheets)
@@ -183,21 +248,5 @@ def _lost_whole(lines: Sequence[Balance], losses: Sequence[Omission]) -> bool:
     )
 
 
-_PICTURES_ONLY = "text in pictures"
-
-
 def _is_pictures(extracted: Tally, large_pictures: int) -> bool:
     return extracted.images > 0 and extracted.weight < _LETTERS_BESIDE_PICTURES * max(large_pictures, 1)
-
-
-def _pictures_only(count: int, address: str) -> Omission:
-    cause = "the file is pictures with almost no text"
-    advice = "look at the pictures, or run OCR on them"
-    return Omission(_PICTURES_ONLY, Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice, address)
-
-
-def _unknown(key: str, count: Tally) -> list[Omission]:
-    cause = f"{key} is linked in the file, but is no part that the reader knows"
-    advice = "open the file in its own program to see it"
-    amounts = ((count.characters, Unit.CHARACTERS), (count.cells, Unit.CELLS))
-    return [Omission("unknown part", Reason.UNSUPPORTED, n, unit, cause, advice, key) for n, unit in amounts if n]

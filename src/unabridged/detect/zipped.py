@@ -3,7 +3,7 @@
 import re
 
 from unabridged.containers.archive import Archive
-from unabridged.errors import DamagedError, EncryptedError
+from unabridged.errors import DamagedError, EncryptedError, UnsupportedError
 from unabridged.source import Source
 
 _MIME_TYPES = {
@@ -36,21 +36,24 @@ _MEMBERS = {
     "index.apxl": "iwork",
     "META-INF/container.xml": "epub",
 }
-_FOLDERS = {b"word": "docx", b"xl": "xlsx", b"ppt": "pptx"}
-_LOCAL_HEADER = re.compile(rb"PK\x03\x04.{26}(word|xl|ppt)/", re.DOTALL)
-_SEARCH_BYTES = 1 << 20
+_FOLDERS = {"word": "docx", "xl": "xlsx", "ppt": "pptx"}
+_OFFICE_PART = re.compile(r"(word|xl|ppt)/.*\.(?:xml|rels)")
 
 
 def zip_kind(source: Source) -> str:
     try:
         archive = source.container(Archive)
     except DamagedError:
-        return _by_local_headers(source)
+        return "zip"
     try:
         declared = _by_mime_type(archive) or _by_main_part(source, archive)
-    except (DamagedError, EncryptedError):
+    except (DamagedError, EncryptedError, UnsupportedError):
         declared = None
-    return declared or next((kind for member, kind in _MEMBERS.items() if member in archive), "zip")
+    declared = declared or next((kind for member, kind in _MEMBERS.items() if member in archive), None)
+    if not declared and source.cut_short:
+        folders = (_OFFICE_PART.fullmatch(name) for name in archive.names())
+        declared = next((_FOLDERS[found[1]] for found in folders if found), None)
+    return declared or "zip"
 
 
 def _by_mime_type(archive: Archive) -> str | None:
@@ -71,12 +74,3 @@ def _by_main_part(source: Source, archive: Archive) -> str | None:
         return kind
     root = re.search(rb"<(?:[\w.-]+:)?(\w+)", next(package.chunks(package.main, 4096)))
     return _MAIN_ROOTS.get(root[1]) if root else None
-
-
-def _by_local_headers(source: Source) -> str:
-    """A zip that was cut short has lost its directory, but each member still starts with its name."""
-    for prefix, kind in _MIME_TYPES.items():
-        if source.head.startswith(b"mimetype" + prefix, 30):
-            return kind
-    found = _LOCAL_HEADER.search(source.read(0, _SEARCH_BYTES))
-    return _FOLDERS[found[1]] if found else "zip"

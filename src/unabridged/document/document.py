@@ -2,43 +2,54 @@
 
 import gc
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
 from unabridged.coverage.census import survey
+from unabridged.coverage.counts import Counts
 from unabridged.coverage.ledger import Coverage, Ledger
 from unabridged.document.guard import Guard, as_refusal
+from unabridged.document.nesting import Budget, Nest
+from unabridged.document.opening import Opened
 from unabridged.document.part import Part
-from unabridged.errors import AddressError
-from unabridged.kinds import Kind
-from unabridged.model import Block, Figure, Gap, Label, PartKind, descend
+from unabridged.errors import AddressError, DamagedError
+from unabridged.model import Attachment, Block, Contents, Figure, Gap, Label, PartKind, descend
 from unabridged.readers.registry import open_contents
 from unabridged.render.markdown import Piece, Renderer, joined
-from unabridged.render.outline import Outline, OutlineHeading, OutlinePart, headings_of
+from unabridged.render.outline import Outline, OutlinePart, bookmarks_by_part, headings_of, remark_on
 from unabridged.render.selection import choices
 from unabridged.render.view import View
 from unabridged.render.window import MAX_CHARS, MAX_LINES, Pager, Window
-from unabridged.source import Source
 from unabridged.version import __version__
 
 
 class Document:
     """Made by `unabridged.open` or `unabridged.extract`."""
 
-    def __init__(self, source: Source, kind: Kind, label: str, notices: Sequence[str] = ()) -> None:
-        self.name = source.name
+    def __init__(
+        self, opened: Opened, label: str, nest: Nest | None = None, finished: Callable[[Ledger], None] | None = None
+    ) -> None:
+        stored, source, kind, notices = opened
+        self.name = stored.name
         self.kind = kind.name
         self.description = kind.description
-        self.size = source.size
-        self._source = source
-        self._guard = guard = Guard(source, label)
+        self.size = stored.size
+        self._stored = stored
+        self._guard = guard = Guard(stored, label)
         self._extracted = False
-        self._contents = open_contents(source, kind)
-        self._ledger = Ledger(self._contents.parts, lambda: survey(source, kind), guard.reading, notices)
-        self.parts: Sequence[Part] = [
-            Part(index, plan, self._ledger, guard) for index, plan in enumerate(self._contents.parts)
-        ]
+        self._nest = nest = nest or Nest(Budget(source.options.limits, source.size))
+        self._contents = contents = open_contents(source, kind)
+        counts = Counts(lambda: survey(source, kind), guard.reading, attached=nest.depth > 0)
+        self._ledger = ledger = Ledger(counts, notices, nest.prefix, lambda: source.cut_short, finished)
+        parts = [Part(index, plan, ledger, guard, nest) for index, plan in enumerate(contents.parts)]
+        if attachments := _listed(contents):
+            from unabridged.document.attachment import Family, attached_parts
+
+            family = Family(source, guard, ledger, nest, _child, kind.reader == "archive", [])
+            parts += attached_parts(attachments, parts, family)
+        self.parts: Sequence[Part] = parts
+        ledger.expect([part._plan for part in parts], lambda index: _ledger_of(parts[index]))
 
     def __repr__(self) -> str:
         return f"<Document {self.name or self.sha256[:12]}: {self.kind}, {len(self.parts)} parts>"
@@ -52,12 +63,12 @@ class Document:
     def close(self) -> None:
         """Release the file. An extracted document holds none, and stays usable."""
         if not self._extracted:
-            self._source.close()
+            self._stored.close()
 
     @cached_property
     def sha256(self) -> str:
         with self._guard.reading():
-            return self._source.sha256
+            return self._stored.sha256
 
     @cached_property
     def metadata(self) -> Mapping[str, str]:
@@ -115,17 +126,9 @@ class Document:
             return self._pager.window(at, cursor, View(all, changes), max_chars, max_lines)
 
     def outline(self) -> Outline:
-        """The parts and headings, with their addresses and sizes. Sheets are counted, not read."""
+        """The parts and headings, with their addresses and sizes. An attachment is followed by its own parts."""
         with self._guard.reading():
-            bookmarks: dict[str, list[OutlineHeading]] = {}
-            for bookmark in self._contents.bookmarks():
-                bookmarks.setdefault(bookmark.address, []).append(OutlineHeading(*bookmark))
-            parts = []
-            for part in self.parts:
-                unread = bookmarks or part.kind is PartKind.SHEET
-                headings = bookmarks.get(part.address, []) if unread else headings_of(part.blocks())
-                estimate = self._ledger.estimate(part._plan)
-                parts.append(OutlinePart(part.name, part.kind, part.address, estimate, headings))
+            parts = list(self._outline_parts())
             facts = (self.name, self.kind, self.description, self.size, self.sha256, self.metadata)
             return Outline(*facts, self._ledger.estimate(), self.coverage.notices, parts)
 
@@ -143,9 +146,22 @@ class Document:
 
     @cached_property
     def _pager(self) -> Pager:
-        options = self._source.options
-        identity = f"{self.sha256} {self.kind} {options.encoding} {options.ocr} {__version__}"
+        options = self._stored.options
+        identity = f"{self.sha256} {self.kind} {options.encoding} {options.ocr} {options.docs_only} {__version__}"
         return Pager(self.name, identity, self.parts, self._closing)
+
+    def _outline_parts(self) -> Iterator[OutlinePart]:
+        bookmarks = bookmarks_by_part(self._contents.bookmarks(), self.parts)
+        for part in self.parts:
+            child = part.document
+            if part.kind is PartKind.ATTACHMENT:
+                headings, remark = [], child.description if child else remark_on(part.blocks())
+            elif bookmarks or part.kind is PartKind.SHEET:
+                headings, remark = bookmarks.get(part.name, []), ""
+            else:
+                headings, remark = headings_of(part.blocks()), ""
+            yield OutlinePart(part.name, part.kind, part.address, self._ledger.estimate(part._plan), headings, remark)
+            yield from child._outline_parts() if child else ()
 
     def _pieces(self, renderer: Renderer) -> Iterator[Piece]:
         for part in self.parts:
@@ -165,7 +181,28 @@ class Document:
         gc.disable()
         try:
             for part in self.parts:
-                part._kept = list(part.blocks())
+                part._keep()
         finally:
             if collecting:
                 gc.enable()
+
+
+def _child(opened: Opened, nest: Nest, finished: Callable[[Ledger], None]) -> Document:
+    return Document(opened, "", nest, finished)
+
+
+def _ledger_of(attachment: Part) -> Ledger | None:
+    return child._ledger if (child := attachment.document) else None
+
+
+def _listed(contents: Contents) -> Sequence[Attachment]:
+    """A list that can't be made is one attachment that can't be read, and costs the rest of the file nothing."""
+    try:
+        return contents.attachments()
+    except DamagedError as error:
+        fault = error
+
+    def fail() -> Iterator[bytes]:
+        raise fault
+
+    return [Attachment("attachments", fail)]

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from unabridged.errors import DamagedError, UnabridgedError, UsageError
+from unabridged.errors import DamagedError, LimitError, UnabridgedError, UsageError, cause_of
+from unabridged.model import Gap, Omission, Reason, Unit
+from unabridged.readers.shared.gaps import damaged
 from unabridged.source import Source
 
 
@@ -22,11 +24,17 @@ def as_refusal(label: str) -> Iterator[None]:
         raise
     except Exception as error:
         prefix = f"{label}: " if label else ""
-        raise DamagedError(f"{prefix}{unforeseen(error)}. Save it again from its own program.") from error
+        raise DamagedError(f"{prefix}{cause_of(error)}. Save it again from its own program.") from error
 
 
-def unforeseen(error: Exception) -> str:
-    return f"the reader met something that it can't handle ({type(error).__name__}: {error})"
+def refusal_gap(subject: str, error: Exception, unit: Unit) -> Gap:
+    """What would refuse a whole file, as the loss of one piece."""
+    cause = cause_of(error)
+    if isinstance(error, DamagedError) or not isinstance(error, UnabridgedError):
+        return damaged(subject, cause, unit)
+    advice = str(error).removeprefix(cause).strip(". ")
+    reason = Reason.LIMIT if isinstance(error, LimitError) else Reason.UNSUPPORTED
+    return Gap(Omission(subject, reason, 1, unit, cause, advice[:1].lower() + advice[1:]))
 
 
 class Guard:

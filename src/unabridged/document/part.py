@@ -1,33 +1,45 @@
 """One part of a document, entered in the ledger as it is read."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from unabridged import addresses
 from unabridged.coverage.account import Account
 from unabridged.coverage.ledger import UNIT_OF_PART, Ledger
-from unabridged.document.guard import Guard, unforeseen
-from unabridged.errors import DamagedError, UnabridgedError
+from unabridged.document.guard import Guard, refusal_gap
+from unabridged.document.nesting import Nest
+from unabridged.errors import costs_only_its_part
 from unabridged.model import Block, PartKind, PartPlan, Unit
-from unabridged.readers.shared.gaps import damaged
 from unabridged.render.markdown import Piece, Renderer, joined, part_opening
 from unabridged.render.view import View
 
+if TYPE_CHECKING:
+    from unabridged.document.document import Document
+
+_WHOLE_PARTS = (PartKind.BODY, PartKind.CHAPTER)
+
 
 class Part:
-    """What a person would turn to: a page, a slide, a sheet, the body, the notes."""
+    """What a person would turn to: a page, a slide, a sheet, the body, the notes, an attachment."""
 
-    def __init__(self, index: int, plan: PartPlan, ledger: Ledger, guard: Guard) -> None:
+    def __init__(self, index: int, plan: PartPlan, ledger: Ledger, guard: Guard, nest: Nest) -> None:
         self.name = plan.name
-        self.address = plan.name
+        self.address = nest.prefix + plan.name
         self.kind = plan.kind
         self.index = index
         self._ledger = ledger
         self._guard = guard
+        self._nest = nest
         self._plan = plan
         self._kept: list[Block] | None = None
 
     def __repr__(self) -> str:
         return f"<Part {self.address}>"
+
+    @property
+    def document(self) -> "Document | None":
+        """For an attachment, the child document."""
+        return None
 
     def blocks(self) -> Iterator[Block]:
         """The blocks in reading order, streamed unless the document was extracted."""
@@ -40,10 +52,15 @@ class Part:
         yield from part_opening(self.address, self.name, self.kind)
         yield from renderer.all_pieces(self.blocks())
 
+    def _keep(self) -> None:
+        self._kept = list(self._read())
+
     def _read(self) -> Iterator[Block]:
         ledger = self._ledger
         with self._guard.reading():
             blocks = addresses.assign(self._salvaged(), self._plan)
+            if self._nest.depth:
+                blocks = self._nest.moved(blocks)
             if ledger.is_settled(self._plan):
                 yield from blocks
                 return
@@ -55,15 +72,14 @@ class Part:
 
     def _salvaged(self) -> Iterator[Block]:
         """The reader's blocks. A fault costs the rest of this part alone, and leaves a gap that names it."""
-        unit = UNIT_OF_PART.get(self.kind, Unit.PARTS if self.kind is PartKind.BODY else Unit.ITEMS)
+        unit = UNIT_OF_PART.get(self.kind, Unit.PARTS if self.kind in _WHOLE_PARTS else Unit.ITEMS)
         started = False
         try:
             for block in self._plan.read():
                 started = True
                 yield block
         except Exception as error:
-            if isinstance(error, UnabridgedError) and not isinstance(error, DamagedError):
+            if not costs_only_its_part(error, attached=self._nest.depth > 0):
                 raise
             self._guard.check_open()
-            cause = error if isinstance(error, DamagedError) else unforeseen(error)
-            yield damaged(f"the rest of the {self.kind}" if started else str(self.kind), cause, unit)
+            yield refusal_gap(f"the rest of the {self.kind}" if started else str(self.kind), error, unit)

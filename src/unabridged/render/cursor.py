@@ -9,11 +9,11 @@ from unabridged.render.selection import Range
 from unabridged.render.view import View
 
 _SEAL_DIGITS = 8
-_TOKEN = re.compile(r"([0-9a-f]{8})((?:\.\d{1,13}){5,10})")
+_TOKEN = re.compile(r"([0-9a-f]{8})(\.\d{1,13}(?:-\d{1,13})*(?:\.\d{1,13}){4,10})")
 
 
 class Position(NamedTuple):
-    part: int
+    path: tuple[int, ...]  # the index of a part, after those of the attachments that hold it
     block: int = 0  # 0 is the part's opening, and its blocks count from 1
     piece: int = 0
     character: int = 0
@@ -29,7 +29,8 @@ class Cursor(NamedTuple):
         bounds = list(self.range or ())
         while len(bounds) > 1 and Range(*bounds[:-1]) == self.range:  # defaults go without saying
             bounds.pop()
-        numbers = (*self.position, self.view.all + 2 * self.view.changes, *bounds)
+        path, *inside = self.position
+        numbers = ("-".join(map(str, path)), *inside, self.view.all + 2 * self.view.changes, *bounds)
         body = "".join(f".{number}" for number in numbers)
         return _seal(identity, body) + body
 
@@ -43,9 +44,11 @@ def parse(token: str, identity: str) -> Cursor:
             "the cursor is stale: it was made for another file, before this one changed, or with other options. "
             "Start again without it, or at an address."
         )
-    part, block, piece, character, flags, *bounds = map(int, found[2].split(".")[1:])
+    _, path, *numbers = found[2].split(".")
+    block, piece, character, flags, *bounds = map(int, numbers)
+    position = Position(tuple(map(int, path.split("-"))), block, piece, character)
     view = View(bool(flags & 1), bool(flags & 2))
-    return Cursor(Position(part, block, piece, character), view, Range(*bounds) if bounds else None)
+    return Cursor(position, view, Range(*bounds) if bounds else None)
 
 
 def _seal(identity: str, body: str) -> str:

@@ -10,7 +10,7 @@ from unabridged import model
 from unabridged.addresses import column_letters
 from unabridged.coverage.ledger import Coverage
 from unabridged.render import schema
-from unabridged.render.selection import PartLike
+from unabridged.render.selection import Attached, PartLike
 
 T = TypeVar("T")
 
@@ -36,18 +36,7 @@ _ALIKE: Mapping[type[model.Block], tuple[Callable[..., schema.Block], tuple[str,
 }
 
 
-class DocumentLike(Protocol):
-    name: str
-    kind: str
-    description: str
-    size: int
-
-    @property
-    def sha256(self) -> str: ...
-    @property
-    def metadata(self) -> Mapping[str, str]: ...
-    @property
-    def parts(self) -> Sequence[PartLike]: ...
+class DocumentLike(Attached, Protocol):
     @property
     def coverage(self) -> Coverage: ...
 
@@ -65,20 +54,38 @@ def dumps(value: object) -> str:
 
 
 def document_record(document: DocumentLike) -> schema.Document:
-    parts = [schema.Part(part.name, part.kind, part.address, list(_blocks(part.blocks()))) for part in document.parts]
-    return schema.Document(**_file(document), parts=parts, coverage=_coverage(document.coverage))
+    parts = list(map(_part, document.parts))
+    return schema.Document(schema.VERSION, **_file(document), parts=parts, coverage=_coverage(document.coverage))
 
 
 def document_stream(document: DocumentLike) -> Iterator[str]:
     """`dumps(document_record(document))` in pieces, a block to a line."""
-    yield dumps({"type": "document", **_file(document)})[:-1] + ',"parts":['
+    yield from _file_stream(document, {"type": "document", "version": schema.VERSION})
+    yield f',\n"coverage":{dumps(_coverage(document.coverage))}}}\n'
+
+
+def _part(part: PartLike) -> schema.Part:
+    if (child := part.document) is None:
+        return schema.Part(part.name, part.kind, part.address, list(_blocks(part.blocks())))
+    attached = schema.Attached(**_file(child), parts=list(map(_part, child.parts)))
+    return schema.Part(part.name, part.kind, part.address, [], attached)
+
+
+def _file_stream(document: Attached, first: Mapping[str, object]) -> Iterator[str]:
+    """The object up to the end of its parts, and left open."""
+    yield dumps({**first, **_file(document)})[:-1] + ',"parts":['
     for index, part in enumerate(document.parts):
         opening = dumps(schema.Part(part.name, part.kind, part.address, [])).removesuffix("]}")
         yield ",\n" + opening if index else "\n" + opening
+        if child := part.document:
+            yield '],"document":'
+            yield from _file_stream(child, {})
+            yield "}}"
+            continue
         for number, block in enumerate(_blocks(part.blocks())):
             yield (",\n" if number else "\n") + dumps(block)
         yield "]}"
-    yield f'],\n"coverage":{dumps(_coverage(document.coverage))}}}\n'
+    yield "]"
 
 
 def window_record(window: object) -> schema.Window:
@@ -95,9 +102,9 @@ def _converted(value: object, record: type[T]) -> T:
     return msgspec.convert(value, record, from_attributes=True)
 
 
-def _file(document: DocumentLike) -> dict[str, Any]:
+def _file(document: Attached) -> dict[str, Any]:
     facts = {name: getattr(document, name) for name in ("name", "kind", "description", "size", "sha256")}
-    return {"version": schema.VERSION, **facts, "metadata": dict(document.metadata)}
+    return {**facts, "metadata": dict(document.metadata)}
 
 
 def _coverage(coverage: Coverage) -> schema.Coverage:

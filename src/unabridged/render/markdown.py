@@ -26,7 +26,7 @@ from unabridged.model import (
 from unabridged.render import escape, inline, leaves, tables
 from unabridged.render.view import View
 
-_MARKED_PARTS = (PartKind.PAGE, PartKind.SLIDE, PartKind.SHEET)
+_MARKED_PARTS = (PartKind.PAGE, PartKind.SLIDE, PartKind.SHEET, PartKind.CHAPTER, PartKind.CELL, PartKind.ATTACHMENT)
 _MARKDOWN_NUMBER = re.compile(r"\d{1,9}[.)]", re.ASCII)
 
 
@@ -136,10 +136,12 @@ class Renderer:
 
     def _lines(self, block: Lines) -> Sequence[Piece]:
         text = escape.visible(block.text)
+        if block.within and not text.endswith("\n"):  # more may follow an attachment
+            text += "\n"
         if not self._fine:
             return [Piece(text, apart=False)]
         lines = enumerate(re.findall(r"[^\n]*\n|[^\n]+", text), block.first)
-        return [Piece(line, apart=False, address=f"L{number}") for number, line in lines]
+        return [Piece(line, apart=False, address=f"{block.within}L{number}") for number, line in lines]
 
     def _table(self, table: Table) -> Sequence[Piece]:
         pieces = []

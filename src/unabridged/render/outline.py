@@ -6,8 +6,9 @@ from typing import Any
 
 from unabridged.coverage.account import Account
 from unabridged.coverage.tally import Tally, counted
-from unabridged.model import Block, Heading, Lines, PartKind
-from unabridged.render import escape
+from unabridged.model import Block, Bookmark, Heading, Lines, PartKind
+from unabridged.render import escape, leaves
+from unabridged.render.selection import PartLike
 from unabridged.render.view import View
 
 
@@ -27,6 +28,8 @@ class OutlinePart:
     address: str
     estimate: Tally
     headings: Sequence[OutlineHeading]
+    #: For an attachment, what it is, or why it was not read.
+    description: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,8 @@ class Outline:
         lines = [*map(escape.one_line, lines), ""]
         for part in self.parts:
             size = Tally(**part.estimate.to_dict() | {"pages": 0, "slides": 0, "sheets": 0})
-            lines.append(f"{escape.one_line(part.address)}  ({size})")
+            facts = part.description if part.description and not size.weight else f"{part.description}, {size}"
+            lines.append(escape.one_line(part.address) + f"  ({escape.one_line(facts.removeprefix(', '))})")
             top = min((heading.level for heading in part.headings), default=1)
             lines += [_heading_line(heading, heading.level - top + 1) for heading in part.headings]
         return "\n".join(lines) + "\n"
@@ -66,6 +70,22 @@ class Outline:
 def _heading_line(heading: OutlineHeading, depth: int) -> str:
     size = "" if heading.characters is None else f", {counted(heading.characters, 'characters')}"
     return f"{'  ' * depth}{escape.one_line(heading.title)}  ({escape.one_line(heading.address)}{size})"
+
+
+def bookmarks_by_part(bookmarks: Iterable[Bookmark], parts: Sequence[PartLike]) -> dict[str, list[OutlineHeading]]:
+    """By the name of the part that each lies in. An address that names no part is a line or heading of the first."""
+    by_name = {part.name: part for part in parts}
+    found: dict[str, list[OutlineHeading]] = {}
+    for level, title, address in bookmarks:
+        part = by_name.get(address) or by_name.get(address.rpartition("+")[0]) or parts[0]
+        prefix = part.address.removesuffix(part.name)
+        found.setdefault(part.name, []).append(OutlineHeading(level, title, prefix + address))
+    return found
+
+
+def remark_on(blocks: Iterable[Block]) -> str:
+    """What stands for an attachment that is no document."""
+    return "; ".join(leaves.remark(block)[1:-1] for block in blocks)
 
 
 def headings_of(blocks: Iterable[Block]) -> list[OutlineHeading]:

@@ -20,51 +20,81 @@ class Slice(NamedTuple):
 
 
 class Walk:
-    """`closing` gives the blocks that follow the last part."""
+    """`closing` gives the blocks that follow the last part. `path` leads to the attachment whose parts these are."""
 
     def __init__(
-        self, parts: Sequence[PartLike], closing: Callable[[], list[Block]], view: View, range: Range | None
+        self,
+        parts: Sequence[PartLike],
+        closing: Callable[[], list[Block]],
+        view: View,
+        range: Range | None,
+        path: tuple[int, ...] = (),
     ) -> None:
         self._parts = parts
         self._closing = closing
         self._renderer = Renderer(view, fine=True)
-        self._range = range
+        self._path = path
+        self._whole_range = range
+        self._range = range if range and range.depth == len(path) else None
+        self._leads_to_range = range is not None and range.depth > len(path)
 
     def from_position(self, start: Position) -> Iterator[Slice]:
-        last = self._range.last_part if self._range else len(self._parts)
-        for index in range(start.part, last + 1):
-            first = start if index == start.part else Position(index)
-            if index < len(self._parts) and not first.block and not (self._range and self._range.top):
-                part = self._parts[index]
-                opening = part_opening(part.address, part.name, part.kind)
-                yield from _slices(opening, first, part.address)
-            for number, (block, place) in self._numbered(index):
-                if number >= first.block:
-                    yield from self._block(block, place, first if number == first.block else Position(index, number))
+        begin = start.path[len(self._path)]
+        last = begin if self._leads_to_range else self._range.last_part if self._range else len(self._parts)
+        for index in range(begin, last + 1):
+            yield from self._part(index, start if index == begin else self._position(index))
 
     def from_target(self, target: Target, at: str) -> Iterator[Slice]:
-        if not (target.address or target.row):
-            yield from self.from_position(Position(target.part))
+        if len(target.within) > len(self._path):
+            index = target.within[len(self._path)]
+            yield from inner.from_target(target, at) if (inner := self._inner(index)) else ()
+            yield from () if self._leads_to_range else self.from_position(self._position(index + 1))
+        elif target.address or target.row:
+            yield from self._from_block(target, at)
+        else:
+            yield from self.from_position(self._position(target.part))
+
+    def _part(self, index: int, start: Position) -> Iterator[Slice]:
+        is_inside = len(start.path) > len(self._path) + 1
+        if index < len(self._parts) and not (start.block or is_inside or (self._range and self._range.top)):
+            part = self._parts[index]
+            yield from _slices(part_opening(part.address, part.name, part.kind), start, part.address)
+        if inner := self._inner(index):
+            yield from inner.from_position(start if is_inside else inner._position(0))
             return
-        blocks = self._numbered(target.part)
+        for number, (block, place) in self._numbered(index):
+            if number >= start.block:
+                yield from self._block(block, place, start if number == start.block else self._position(index, number))
+
+    def _from_block(self, target: Target, at: str) -> Iterator[Slice]:
+        index = target.part
+        blocks = iter(()) if self._inner(index) else self._numbered(index)
         before: Block | None = None
         for number, (block, place) in blocks:
             if (wanted := target.piece_in(block)) is not None:
-                found = list(self._block(block, place, Position(target.part, number)))
+                found = list(self._block(block, place, self._position(index, number)))
                 addresses = [slice.address for slice in found]
                 if wanted and wanted not in addresses:
                     break
                 if isinstance(before, Gap) and isinstance(block, Lines) and not wanted:  # the gap of its first line
-                    yield from self._block(before, place, Position(target.part, number - 1))
+                    yield from self._block(before, place, self._position(index, number - 1))
                 yield from found[addresses.index(wanted) if wanted else 0 :]
                 for later, (block, place) in blocks:
-                    yield from self._block(block, place, Position(target.part, later))
-                yield from self.from_position(Position(target.part + 1))
+                    yield from self._block(block, place, self._position(index, later))
+                yield from self.from_position(self._position(index + 1))
                 return
             before = block
         if target.column <= 1:
             raise nothing_at(at)
-        yield from self.from_target(target._replace(column=1), at)  # the rows exist, but end left of that column
+        yield from self._from_block(target._replace(column=1), at)  # the rows exist, but end left of that column
+
+    def _position(self, index: int, block: int = 0) -> Position:
+        return Position((*self._path, index), block)
+
+    def _inner(self, index: int) -> "Walk | None":
+        if index >= len(self._parts) or (child := self._parts[index].document) is None:
+            return None
+        return Walk(child.parts, child._closing, self._renderer.view, self._whole_range, (*self._path, index))
 
     def _numbered(self, index: int) -> Iterator[tuple[int, tuple[Block, Place]]]:
         blocks = self._parts[index].blocks() if index < len(self._parts) else self._closing()
@@ -86,10 +116,10 @@ def _slices(
     pieces: Sequence[Piece], start: Position, address: str, omissions: Sequence[Omission] = ()
 ) -> Iterator[Slice]:
     """A block's omissions go with its first piece."""
-    part, block, first, character = start
+    path, block, first, character = start
     for number in range(first, len(pieces)):
         piece = pieces[number]
-        found = Slice(Position(part, block, number), piece, piece.address or address, () if number else omissions)
+        found = Slice(Position(path, block, number), piece, piece.address or address, () if number else omissions)
         yield rest_of(found, character) if character and number == first else found
 
 

@@ -192,13 +192,26 @@ Block = (Paragraph | Heading | ListItem | Code | Formula | Lines) | (
 )
 
 
-class Part(Struct):
-    """A page, slide, sheet, body or set of notes."""
+class Part(Struct, omit_defaults=True):
+    """A page, slide, sheet, chapter, body or set of notes; or an attachment, whose content is in document."""
 
     name: str
     kind: PartKind
     address: str
     blocks: list[Block]
+    document: "Attached | None" = None
+
+
+class Attached(Struct):
+    """A file inside another. Its coverage is a part of the outermost file's."""
+
+    name: str
+    kind: str
+    description: str
+    size: int
+    sha256: str
+    metadata: dict[str, str]
+    parts: list[Part]
 
 
 class Balance(Struct):
@@ -253,13 +266,14 @@ class OutlineHeading(Struct):
 
 
 class OutlinePart(Struct):
-    """A part, with its census and its headings."""
+    """A part, with its census and its headings. An attachment has a description, and its own parts follow it."""
 
     name: str
     kind: PartKind
     address: str
     estimate: Tally
     headings: list[OutlineHeading]
+    description: str
 
 
 class Outline(FileBase):

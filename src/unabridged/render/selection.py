@@ -3,7 +3,7 @@
 import html
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
@@ -24,13 +24,33 @@ class PartLike(Protocol):
     address: str
     kind: PartKind
 
+    @property
+    def document(self) -> "Attached | None": ...
     def blocks(self) -> Iterator[Block]: ...
+
+
+class Attached(Protocol):
+    """A child document."""
+
+    name: str
+    kind: str
+    description: str
+    size: int
+
+    @property
+    def sha256(self) -> str: ...
+    @property
+    def metadata(self) -> Mapping[str, str]: ...
+    @property
+    def parts(self) -> Sequence[PartLike]: ...
+    def _closing(self) -> list[Block]: ...
 
 
 class Range(NamedTuple):
     """The end of a selection, and within a sheet or a text file its rows or lines and its columns."""
 
     last_part: int
+    depth: int = 0  # how many attachments hold those parts
     top: int = 0
     bottom: int = 0
     left: int = 1
@@ -48,6 +68,7 @@ class Target(NamedTuple):
     address: str = ""  # of a block, or of a row in it
     row: int = 0  # or line
     column: int = 0
+    within: tuple[int, ...] = ()  # the indexes of the attachments that hold the part
 
     def piece_in(self, block: Block) -> str | None:
         """None unless the target lies in this block. Else the address of the piece, or "" for the first."""
@@ -56,7 +77,7 @@ class Target(NamedTuple):
                 return ""
             return self.address if self.address.rpartition(":")[0] == block.address else None
         if isinstance(block, Lines) and last_line(block) >= self.row:
-            return f"L{self.row}" if self.row > block.first else ""
+            return f"{block.within}L{self.row}" if self.row > block.first else ""
         if isinstance(block, Grid) and block.numbers[-1] >= self.row:
             index = bisect_left(block.numbers, self.row)
             if block.columns[-1] >= self.column or block.numbers[0] > self.row:
@@ -66,8 +87,8 @@ class Target(NamedTuple):
 
 def resolve(at: str, parts: Sequence[PartLike]) -> Target:
     """A part's name wins over any other reading of the address."""
-    names = {part.address.casefold(): index for index, part in enumerate(parts)}
-    exact = {part.address: index for index, part in enumerate(parts)}
+    names = {part.name.casefold(): index for index, part in enumerate(parts)}
+    exact = {part.name: index for index, part in enumerate(parts)}
 
     def index_of(name: str) -> int | None:
         unquoted = name[1:-1].replace("''", "'") if name.startswith("'") else name
@@ -77,13 +98,18 @@ def resolve(at: str, parts: Sequence[PartLike]) -> Target:
 
     if (index := index_of(at)) is not None:
         return Target(index)
+    for slash in reversed([found.start() for found in re.finditer("/", at)]):
+        if (index := index_of(at[:slash])) is not None and parts[index].kind is PartKind.ATTACHMENT:
+            return _inside(index, parts[index], at[slash + 1 :])
     sheet, _, reference = at.rpartition("!")
     if (index := index_of(sheet)) is not None and parts[index].kind is PartKind.SHEET:
         return _cells(index, reference, at)
     body = next((index for index, part in enumerate(parts) if part.kind is PartKind.BODY), None)
-    if (lines := _LINES.fullmatch(at)) and body is not None and int(lines[1]):
+    cell, _, reference = at.rpartition("/")
+    index = index_of(cell) if cell else body
+    if (lines := _LINES.fullmatch(reference)) and index is not None and int(lines[1]):
         first, last = int(lines[1]), int(lines[2] or 0)
-        return Target(body, Range(body, *sorted((first, last)))) if last else Target(body, row=first)
+        return Target(index, Range(index, 0, *sorted((first, last)))) if last else Target(index, row=first)
     if span := _PART_RANGE.fullmatch(at):
         start, end = index_of(span[1] + span[2]), index_of(span[1] + span[3])
         if start is not None and end is not None and start <= end:
@@ -91,8 +117,18 @@ def resolve(at: str, parts: Sequence[PartLike]) -> Target:
     if (block := _BLOCK.fullmatch(at)) and (index := index_of(block[1])) is not None:
         return Target(index, address=parts[index].address + at[block.end(1) :])
     if at.startswith("#") and body is not None:
-        return Target(body, address=at)
+        return Target(body, address=parts[body].address.removesuffix(parts[body].name) + at)
     raise AddressError(f"there is no part or address {at!r}. {choices(parts)}")
+
+
+def _inside(index: int, attachment: PartLike, at: str) -> Target:
+    if not at:
+        return Target(index)
+    if (document := attachment.document) is None:
+        raise AddressError(f"{attachment.address!r} has no parts, since it was not read. Read at that address for why.")
+    target = resolve(at, document.parts)
+    range = target.range and target.range._replace(depth=target.range.depth + 1)
+    return target._replace(range=range, within=(index, *target.within))
 
 
 def choices(parts: Sequence[PartLike]) -> str:
@@ -111,7 +147,7 @@ def _cells(part: int, reference: str, at: str) -> Target:
         return Target(part, row=row, column=column)
     left, right = sorted((column, column_number(found[4]) if found[4] else _END))
     top, bottom = sorted((row, max(int(found[5] or _END), 1)))
-    return Target(part, Range(part, top, bottom, left, right))
+    return Target(part, Range(part, 0, top, bottom, left, right))
 
 
 def _cropped(blocks: Iterable[Block], bounds: Range) -> Iterator[Block]:
@@ -145,7 +181,7 @@ def _lies_below(grid: Grid, bounds: Range) -> bool:
 
 
 def _names_line_in(gap: Gap, bounds: Range) -> bool:
-    found = _LINES.fullmatch(gap.address)
+    found = _LINES.fullmatch(gap.address.rpartition("/")[2])
     return not found or (int(found[1]) <= bounds.bottom and int(found[2] or found[1]) >= bounds.top)
 
 
@@ -159,7 +195,7 @@ def _cell_of(note: Note) -> tuple[int, int]:
 def _cropped_lines(block: Lines, bounds: Range) -> Lines:
     first = max(block.first, bounds.top)
     lines = re.findall(r"[^\n]*\n|[^\n]+", block.text)[first - block.first : bounds.bottom - block.first + 1]
-    cropped = Lines("".join(lines), first)
+    cropped = Lines("".join(lines), first, within=block.within, role=block.role)
     cropped.address = lines_address(cropped)
     return cropped
 

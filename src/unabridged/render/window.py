@@ -101,13 +101,15 @@ class Pager:
         omissions = Omissions(omission for slice in shown for omission in slice.omissions).records()
         addresses = [slice.address for slice in shown if slice.address and slice.piece.text] or [at or ""]
         content = content or _set_aside(omissions)[:room]
-        first_line = self._first_line(addresses[0], addresses[-1], omissions, first_line_chars)
-        text = first_line + content + ("" if content.endswith("\n") else "\n") + _last_line(token, range)
+        text = content + ("" if content.endswith("\n") else "\n") + _last_line(token, range)
+        # A cursor that leads deeper into attachments is longer than foreseen, and the first line gives way to it.
+        first_line_chars = max(min(first_line_chars, max_chars - len(text)), len("<!-- … -->\n"))
+        text = self._first_line(addresses[0], addresses[-1], omissions, first_line_chars) + text
         return Window(text, content, addresses[0], addresses[-1], token, omissions)
 
     def _begin(self, at: str | None, view: View) -> tuple[_Queue, View, Range | None]:
         if at is None:
-            return _Queue(self._walk(view, None).from_position(Position(0))), view, None
+            return _Queue(self._walk(view, None).from_position(Position((0,)))), view, None
         target = resolve(at, self._parts)
         return _Queue(self._walk(view, target.range).from_target(target, at)), view, target.range
 
@@ -124,8 +126,9 @@ class Pager:
     def _longest_token(self, queue: _Queue, view: View, range: Range | None, max_chars: int) -> str:
         """A cursor with as many digits as the next one can have, so that room is left for it."""
         start = queue.peek()
-        _, block, piece, character = start.position if start else Position(0)
-        furthest = Position(len(self._parts), 10 * (block + max_chars), piece + max_chars, character + max_chars)
+        path, block, piece, character = start.position if start else Position((0,))
+        path = (len(self._parts), *(10 * index for index in path[1:]))
+        furthest = Position(path, 10 * (block + max_chars), piece + max_chars, character + max_chars)
         return Cursor(furthest, view, range).token("")
 
     def _first_line(self, start: str, end: str, omissions: Sequence[Omission], limit: int) -> str:

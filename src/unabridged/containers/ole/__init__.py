@@ -9,10 +9,13 @@ import olefile
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 
+OLE_SIGNATURE = olefile.MAGIC
+
 # [MS-OLEPS] 2.25.1
 _SUMMARY = "\x05SummaryInformation"
 _PROPERTIES = {2: "title", 4: "author", 3: "subject", 6: "description", 5: "keywords", 12: "created", 13: "modified"}
 _CODE_PAGE = 1
+_MINI_STREAM_CUTOFF = 4096
 
 
 class Compound:
@@ -42,13 +45,14 @@ class Compound:
         """The size that the directory declares. `read` gives less of a stream that was cut short."""
         return int(self._stream(path).size)
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, most: int | None = None) -> bytes:
         entry = self._stream(path)
         size = min(entry.size, self._size)  # a chain of sectors that loops would run for the declared size
         self._limits.check("parsed_bytes", size, f"the size of the stream {path!r} in bytes")
         try:
             # `openstream` searches each storage from its start, which is quadratic in a message of many parts.
-            return bytes(self._ole._open(entry.isectStart, size).read())
+            large = entry.size >= _MINI_STREAM_CUTOFF
+            return bytes(self._ole._open(entry.isectStart, min(size, most or size), large).read())
         except Exception as error:
             raise DamagedError(f"its stream {path!r} can't be read ({error})") from error
 

@@ -6,6 +6,7 @@ import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import IO
 
 from unabridged.containers.pdf.library import LOCK, Handle, raw
@@ -26,6 +27,7 @@ class Pdf:
     """A handle is good only inside the `with` block that gave it, which holds the lock."""
 
     def __init__(self, source: Source) -> None:
+        self._chunks = source.chunks
         self._session = session = _Session(_Feed(source.file, source.size), source.options.password)
         self.close = weakref.finalize(self, session.close)
         self.close.atexit = False
@@ -51,6 +53,11 @@ class Pdf:
         """The page stays loaded until another is asked for, so the census finds it as the reader left it."""
         with self.document():
             yield self._session.turn_to(index)
+
+    @cached_property
+    def has_file_streams(self) -> bool:
+        """An embedded file is a stream, and a stream's dictionary is never compressed or encrypted."""
+        return any(b"/EmbeddedFile" in chunk or b"/FileAttachment" in chunk for chunk in self._chunks())
 
     def is_corrupt(self, index: int) -> bool:
         """Whether the first loading of the page met a broken stream, of which pdfium keeps the start in silence."""

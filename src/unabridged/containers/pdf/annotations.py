@@ -1,6 +1,5 @@
 """What lies on top of a page (ISO 32000-1, 12.5), form fields included, as plain values."""
 
-import ctypes
 import html
 import re
 from collections.abc import Iterator
@@ -19,7 +18,6 @@ _SWITCHES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 
 class Attachment(NamedTuple):
     name: str
-    size: int
     media_type: str
 
 
@@ -61,10 +59,8 @@ def annotations(pdf: Pdf, page: Page) -> Iterator[Annotation | Field]:
 
 
 def attachment(handle: Handle) -> Attachment:
-    size = ctypes.c_ulong()
-    raw.FPDFAttachment_GetFile(handle, None, 0, size)
     name = wide_string(raw.FPDFAttachment_GetName, handle)
-    return Attachment(name, size.value, wide_string(raw.FPDFAttachment_GetSubtype, handle))
+    return Attachment(name or "attachment", wide_string(raw.FPDFAttachment_GetSubtype, handle))
 
 
 def _annotation(handle: Handle, page: Page, subtype: int) -> Annotation:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from unabridged.containers.opc import Package
-from unabridged.coverage.census import Census
+from unabridged.coverage.census import Census, count_in_place
 from unabridged.coverage.census.package import Counter, survey_package
 from unabridged.coverage.tally import Tally, letters
 from unabridged.source import Source
@@ -45,7 +45,7 @@ _ENTITY = re.compile(r"&(?:#x([0-9a-fA-F]{1,8})|#([0-9]{1,8})|\w+);")
 
 def survey(source: Source) -> Census:
     counters: dict[str, Counter] = dict.fromkeys(("officeDocument", *_STORIES), _count_story)
-    counters["aFChunk"] = lambda package, part: Tally(attachments=1)
+    counters["aFChunk"] = _count_chunk
     census = survey_package(source.container(Package), counters, _STORIES, _NOT_CONTENT)
     return census._replace(independence=_INDEPENDENCE)
 
@@ -55,6 +55,13 @@ def _count_story(package: Package, part: str) -> Tally:
     for stretch in _between_tags(package.chunks(part)):
         scan.feed(stretch)
     return scan.tally
+
+
+def _count_chunk(package: Package, part: str) -> Tally:
+    from unabridged.detect.chunks import chunk_source
+
+    found = chunk_source(package, part)
+    return count_in_place(*found) if found else Tally(attachments=1)
 
 
 def _between_tags(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -25,12 +25,12 @@ _SEGMENTS_PER_LETTER = 100
 def survey(source: Source) -> Census:
     pdf = source.container(Pdf)
     counters = {f"p{index + 1}": partial(_count_page, pdf, index) for index in range(pdf.page_count)}
-    return Census({**counters, "attachments": partial(_count_attachments, pdf)}, _INDEPENDENCE)
+    return Census(counters, _INDEPENDENCE, partial(_count_attachments, pdf))
 
 
-def _count_attachments(pdf: Pdf) -> Tally:
+def _count_attachments(pdf: Pdf) -> int:
     with pdf.document() as document:
-        return Tally(attachments=raw.FPDFDoc_GetAttachmentCount(document))
+        return int(raw.FPDFDoc_GetAttachmentCount(document))
 
 
 def _count_page(pdf: Pdf, index: int) -> Tally:

@@ -13,6 +13,7 @@ from unabridged.readers.docx.margins import ROLES, read_margins
 from unabridged.readers.docx.notes import note_parts, read_notes
 from unabridged.readers.docx.story import COMMENT, ENDNOTE, FOOTNOTE, Story, WordFile
 from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.package_objects import PackageObjects
 from unabridged.source import Source
 
 _NOTE_KINDS = {PartKind.NOTES: (FOOTNOTE, ENDNOTE), PartKind.COMMENTS: (COMMENT,)}
@@ -27,7 +28,7 @@ def read(source: Source) -> Contents:
             plans.append(PartPlan(part_kind.value, part_kind, partial(read_notes, file, parts), tuple(parts.values())))
     if margins := tuple(part for role in ROLES for part in file.parts(role)):
         plans.append(PartPlan("margins", PartKind.MARGINS, partial(read_margins, file), margins))
-    return Contents(plans, package.metadata)
+    return Contents(plans, package.metadata, attachments=source.container(PackageObjects).attachments)
 
 
 def _read_body(file: WordFile) -> Iterator[Block]:

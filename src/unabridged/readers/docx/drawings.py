@@ -70,12 +70,16 @@ class Drawing:
             return ()
         return self._placed(embedded_object(self._story.package, self._story.part, relationship))
 
+    def _chunk(self, element: Element, alt: str) -> Iterable[Block]:
+        from unabridged.readers.docx.chunks import read_chunk
+
+        return self._placed(read_chunk(self._story.package, self._story.part, element.get(R + "id", "")))
+
     def _document(self, element: Element, alt: str) -> Iterable[Block]:
         name = posixpath.basename(self._story.link_target(element.get(R + "id", ""))) or "it"
-        cause = f"{name} is a document of its own, which Word merges in on opening"
-        advice = "open the file in Word, save it, and read that copy"
+        cause = f"{name} is a file of its own, which Word merges in on opening"
         return self._placed(
-            [Gap(Omission("inserted document", Reason.UNSUPPORTED, 1, Unit.ATTACHMENTS, cause, advice))]
+            [Gap(Omission("subdocument", Reason.UNSUPPORTED, 1, Unit.ATTACHMENTS, cause, "read that file"))]
         )
 
     def _control(self, element: Element, alt: str) -> Iterable[Block]:
@@ -114,7 +118,7 @@ _HANDLERS: dict[str, Callable[[Drawing, Element, str], Iterable[Block]]] = {
     "OLEObject": Drawing._object,
     "objectEmbed": Drawing._object,
     "objectLink": Drawing._object,
-    "altChunk": Drawing._document,
+    "altChunk": Drawing._chunk,
     "subDoc": Drawing._document,
     "control": Drawing._control,
     "contentPart": Drawing._ink,

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf.files import attachments
 from unabridged.containers.pdf.library import raw
 from unabridged.containers.pdf.page import Page
 from unabridged.model import Block, Bookmark, Contents, Label, PartKind, PartPlan
@@ -25,13 +26,12 @@ def read(source: Source) -> Contents:
     parts = []
     for index in range(pdf.page_count):
         name = f"p{index + 1}"
-        sources = (name, "attachments") if index == pdf.page_count - 1 else (name,)
-        parts.append(PartPlan(name, PartKind.PAGE, partial(_read_part, source, pdf, index), sources))
-    return Contents(parts, partial(_metadata, pdf), partial(_bookmarks, pdf))
+        parts.append(PartPlan(name, PartKind.PAGE, partial(_read_part, source, pdf, index), (name,)))
+    return Contents(parts, partial(_metadata, pdf), partial(_bookmarks, pdf), partial(attachments, pdf))
 
 
 def _read_part(source: Source, pdf: Pdf, index: int) -> Iterator[Block]:
-    """What concerns the whole file stands on the first page, and its attachments on the last."""
+    """What concerns the whole file stands on the first page."""
     if index == 0:
         yield from integrity.warnings(source, pdf)
     with pdf.page(index) as page:
@@ -40,8 +40,6 @@ def _read_part(source: Source, pdf: Pdf, index: int) -> Iterator[Block]:
         yield from blocks + integrity.broken_streams(pdf, index)
     else:
         yield integrity.lost_content(source, pdf, index) or Label("blank page", blank=True)
-    if index == pdf.page_count - 1:
-        yield from _attachments(pdf)
 
 
 def _read_page(pdf: Pdf, page: Page) -> list[Block]:
@@ -63,15 +61,6 @@ def _read_page(pdf: Pdf, page: Page) -> list[Block]:
             left, top, right, bottom = block.locator
             block.locator = round(left, 1), round(top, 1), round(right, 1), round(bottom, 1)
     return blocks
-
-
-def _attachments(pdf: Pdf) -> list[Block]:
-    with pdf.document() as document:
-        if not raw.FPDFDoc_GetAttachmentCount(document):
-            return []
-        from unabridged.readers.pdf import extras
-
-        return extras.attachment_gaps(document)
 
 
 def _metadata(pdf: Pdf) -> Mapping[str, str]:

@@ -1,13 +1,13 @@
-"""Form values, comments and attached files."""
+"""Form values and comments."""
 
 import re
 from collections.abc import Iterator
 
 from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.annotations import Annotation, Attachment, Field, annotations, attachment
-from unabridged.containers.pdf.library import Handle, raw
+from unabridged.containers.pdf.annotations import Annotation, Field, annotations
+from unabridged.containers.pdf.library import raw
 from unabridged.containers.pdf.page import Page
-from unabridged.model import Block, Figure, Gap, Mark, Note, Omission, Paragraph, Reason, Role, Span
+from unabridged.model import Block, Figure, Gap, Mark, Note, Omission, Paragraph, Reason, Role, Span, Unit
 from unabridged.readers.shared import gaps
 
 _LABELS = {
@@ -23,24 +23,22 @@ _DRAWN_TEXT = Omission(
     cause="its words are drawn, and not stored with it as text",
     advice="flatten the annotations, as by printing to PDF, and read that file",
 )
+_UNMARKED_FILE = Omission(
+    "attached file",
+    Reason.UNSUPPORTED,
+    unit=Unit.ATTACHMENTS,
+    cause="its stream is not marked as a file",
+    advice="save it from a PDF viewer, and read that file",
+)
 
 
 def annotation_blocks(pdf: Pdf, page: Page) -> list[Block]:
     blocks: list[Block] = []
     for item in annotations(pdf, page):
-        for block in _field(item) if isinstance(item, Field) else _annotation(item):
+        for block in _field(item) if isinstance(item, Field) else _annotation(item, pdf):
             block.locator = item.box
             blocks.append(block)
     return blocks
-
-
-def attachment_gaps(document: Handle) -> list[Block]:
-    count = raw.FPDFDoc_GetAttachmentCount(document)
-    return [_embedded(attachment(raw.FPDFDoc_GetAttachment(document, index))) for index in range(count)]
-
-
-def _embedded(file: Attachment) -> Gap:
-    return gaps.embedded(file.name or "a file without a name", file.size, file.media_type)
 
 
 def _field(field: Field) -> Iterator[Block]:
@@ -63,11 +61,11 @@ def _state(field: Field) -> str:
     return "signed" if field.signed else field.state
 
 
-def _annotation(annotation: Annotation) -> Iterator[Block]:
+def _annotation(annotation: Annotation, pdf: Pdf) -> Iterator[Block]:
     if annotation.text:
         yield _note(annotation)
     if annotation.attachment:
-        yield _embedded(annotation.attachment)
+        yield gaps.attached(annotation.attachment.name) if pdf.has_file_streams else Gap(_UNMARKED_FILE)
     elif raw.FPDF_PAGEOBJ_TEXT in annotation.drawn and annotation.subtype != raw.FPDF_ANNOT_TEXT:
         yield Gap(_DRAWN_TEXT)
     elif raw.FPDF_PAGEOBJ_IMAGE in annotation.drawn or annotation.subtype == raw.FPDF_ANNOT_INK:

@@ -6,6 +6,7 @@ from unabridged.containers.opc import Package
 from unabridged.model import Contents, PartKind, PartPlan
 from unabridged.readers.pptx.deck import Deck
 from unabridged.readers.pptx.slides import SlideReader
+from unabridged.readers.shared.package_objects import PackageObjects
 from unabridged.source import Source
 
 
@@ -16,4 +17,4 @@ def read(source: Source) -> Contents:
     parts = [
         PartPlan(slide.address, PartKind.SLIDE, partial(reader.read, slide), (slide.part,)) for slide in deck.slides
     ]
-    return Contents(parts, package.metadata)
+    return Contents(parts, package.metadata, attachments=source.container(PackageObjects).attachments)

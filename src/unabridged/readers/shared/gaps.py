@@ -14,22 +14,11 @@ def unmapped_symbols(count: int) -> Gap:
     return Gap(Omission("symbol", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice), visible=False)
 
 
-def embedded(name: str, size: int, media_type: str = "") -> Gap:
-    """A file inside the document."""
-    return Gap(
-        Omission(
-            "embedded file",
-            Reason.UNSUPPORTED,
-            1,
-            Unit.ATTACHMENTS,
-            f"{name} is a document of its own",
-            "save it from the document, and read that file",
-            size=size,
-            media_types=(media_type,) if media_type else (),
-        )
-    )
-
-
 def attached(name: str) -> Label:
     """Stands where an `Attachment` is anchored. Its content follows the document's parts."""
     return Label(f"attached file: {name}")
+
+
+def linked(name: str) -> Label:
+    """A file that the document only points at, which is no loss."""
+    return Label(f"linked file: {name}")

@@ -2,6 +2,7 @@
 
 from unabridged.containers.opc import Package
 from unabridged.model import Contents, PartKind, PartPlan
+from unabridged.readers.shared.package_objects import PackageObjects
 from unabridged.readers.xlsx.sheet import Sheet
 from unabridged.readers.xlsx.workbook import Workbook
 from unabridged.source import Source
@@ -15,4 +16,4 @@ def read(source: Source) -> Contents:
         # What hangs from the workbook itself, such as pictures in cells, is counted with the first sheet.
         sources = (tab.part, package.main) if tab.number == 1 else (tab.part,)
         parts.append(PartPlan(tab.name, PartKind.SHEET, Sheet(book, tab).blocks, sources))
-    return Contents(parts, package.metadata)
+    return Contents(parts, package.metadata, attachments=source.container(PackageObjects).attachments)

@@ -6,9 +6,10 @@ from functools import partial
 from unabridged.containers.opc import Package, Relationship
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Figure, Label
+from unabridged.model import Block, Figure
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.drawing.markup import Origin, R
+from unabridged.readers.shared.package_objects import PackageObjects
 
 
 def relationship(package: Package, part: str, relationship_id: str) -> Relationship:
@@ -46,8 +47,7 @@ def embedded_object(package: Package, part: str, relationship_id: str) -> list[B
     try:
         link = relationship(package, part, relationship_id)
         if link.external:
-            return [Label(f"linked file: {link.target}")]
-        size = package.archive.size(link.target)
+            return [gaps.linked(link.target)]
     except DamagedError as error:
         return [gaps.damaged("embedded file", error)]
-    return [gaps.embedded(posixpath.basename(link.target), size, package.content_type(link.target))]
+    return package.source.container(PackageObjects).anchor(link.target)

@@ -10,21 +10,8 @@ from unabridged.readers.shared.drawing.files import blip_figure, embedded_object
 from unabridged.readers.shared.drawing.markup import A, Origin, R, branch, description
 from unabridged.readers.shared.drawing.table import read_table
 from unabridged.readers.shared.drawing.text import read_text
+from unabridged.readers.shared.programs import PICTURE_PROGRAMS, STUB_PROGRAMS
 from unabridged.readers.shared.slides.blocks import described
-
-# By the start of their program's id, or with none of their name: objects that are pictures.
-_PICTURE_PROGRAMS = (
-    "Paint.Picture",
-    "PBrush",
-    "MSPhotoEd",
-    "MS_ClipArt_Gallery",
-    "Photoshop.Image",
-    "StaticMetafile",
-    "Photo Editor Photo",
-    "Bitmap Image",
-)
-# The stub in which think-cell keeps its settings. Its charts are ordinary shapes.
-_NO_CONTENT_PROGRAMS = ("TCLayout.ActiveDocument",)
 
 
 def read_graphic(origin: Origin, elements: Iterable[Element], alt: str = "") -> list[Block]:
@@ -57,12 +44,12 @@ def _picture(origin: Origin, picture: Element, alt: str) -> list[Block]:
 
 def _ole_object(origin: Origin, element: Element, alt: str) -> list[Block]:
     program = element.get("progId") or element.get("name", "")
-    if program.startswith(_NO_CONTENT_PROGRAMS):
+    if program.startswith(STUB_PROGRAMS):
         return []
     # PowerPoint writes the object twice, and only the fallback copy has the picture that stands for it.
     frame = next(element.iterancestors(A + "graphicData"), element)
     preview = _picture(origin, frame, alt)
-    if program.startswith(_PICTURE_PROGRAMS):
+    if program.startswith(PICTURE_PROGRAMS):
         return preview or [blip_figure(origin, element, alt)]
     return [*(preview or described(alt)), *embedded_object(origin.package, origin.part, element.get(R + "id", ""))]
 

@@ -1,0 +1,113 @@
+"""The files in an archive: zip, tar, or one that gzip, bzip2 or xz has packed. Nothing is written to disk."""
+
+import posixpath
+import re
+import stat
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO, TYPE_CHECKING
+
+from unabridged.containers.archive import CHUNK_BYTES, Archive
+from unabridged.errors import DamagedError
+from unabridged.model import Attachment
+from unabridged.source import Source
+
+if TYPE_CHECKING:
+    import tarfile
+
+#: What macOS and Windows leave in a folder for their own use.
+_SYSTEM_FILE = re.compile(r"(?:^|/)(?:__MACOSX/|\._[^/]*$|\.DS_Store$|Thumbs\.db$)")
+_TAR_MAGIC = 257
+_SHORT_SUFFIXES = {".tgz": ".tar", ".tbz2": ".tar", ".txz": ".tar", ".svgz": ".svg"}
+_GZIP, _BZIP2, _XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ"
+_EXTRA, _NAME = 4, 8
+
+
+def members(source: Source) -> list[Attachment]:
+    """Folders, links and the system's own files are left out. Use it through `source.container`."""
+    if source.head.startswith(b"ustar", _TAR_MAGIC):
+        found = list(_tar(source))
+    elif source.head.startswith((_GZIP, _BZIP2, _XZ)):
+        found = [Attachment(_inner_name(source), partial(_decompressed, source))]
+    else:
+        found = list(_zip(source))
+    return [member for member in found if not _SYSTEM_FILE.search(member.name)]
+
+
+def _zip(source: Source) -> Iterator[Attachment]:
+    archive = source.container(Archive)
+    source.options.limits.check("members", len(archive.entries), "the number of members in the zip")
+    for info in archive.entries:
+        if not stat.S_ISLNK(info.external_attr >> 16):
+            yield Attachment(_name_in_zip(info.filename, info.flag_bits), partial(archive.unpack, info))
+
+
+def _name_in_zip(name: str, flags: int) -> str:
+    """macOS writes UTF-8 without the flag that says so (APPNOTE 4.4.4), and `zipfile` then takes it for cp437."""
+    if flags & 1 << 11 or name.isascii():
+        return name
+    try:
+        return name.encode("cp437").decode()
+    except UnicodeError:
+        return name
+
+
+def _tar(source: Source) -> Iterator[Attachment]:
+    import tarfile
+
+    source.file.seek(0)
+    try:
+        tar = tarfile.TarFile(fileobj=source.file, encoding="utf-8", errors="replace")
+        for count, info in enumerate(tar, 1):
+            source.options.limits.check("members", count, "the number of members in the tar")
+            if info.isfile():
+                yield Attachment(info.name.removeprefix("./"), partial(_from_tar, source, tar, info))
+    except (tarfile.TarError, ValueError) as error:
+        source.cut_short = f"the tar is cut short or damaged ({error})"
+        return
+    # `tarfile` takes a broken header for the end, which is really marked by zeros.
+    if not (end := source.read(tar.offset, tarfile.BLOCKSIZE)) or end.strip(b"\0"):
+        source.cut_short = "the tar is cut short, or has a damaged header"
+
+
+def _from_tar(source: Source, tar: "tarfile.TarFile", info: "tarfile.TarInfo") -> Iterator[bytes]:
+    if info.issparse():
+        yield from _pieces(tar.extractfile(info), info.name)
+        return
+    end = info.offset_data + info.size
+    for at in range(info.offset_data, min(end, source.size), CHUNK_BYTES):
+        yield source.read(at, min(CHUNK_BYTES, end - at))
+    if end > source.size:
+        raise DamagedError(f"the tar ends inside {info.name}")
+
+
+def _decompressed(source: Source) -> Iterator[bytes]:
+    import bz2
+    import gzip
+    import lzma
+
+    openers: dict[bytes, Callable[..., object]] = {_GZIP: gzip.open, _BZIP2: bz2.open, _XZ: lzma.open}
+    opener = next(opener for magic, opener in openers.items() if source.head.startswith(magic))
+    source.file.seek(0)
+    return _pieces(opener(source.file), "the archive")  # type: ignore[arg-type]
+
+
+def _pieces(file: "IO[bytes] | None", name: str) -> Iterator[bytes]:
+    import lzma
+    import tarfile
+
+    try:
+        while file and (chunk := file.read1(CHUNK_BYTES)):  # type: ignore[attr-defined]
+            yield chunk
+    except (EOFError, OSError, zlib.error, lzma.LZMAError, tarfile.TarError) as error:
+        raise DamagedError(f"{name} is cut short or damaged ({error})") from error
+
+
+def _inner_name(source: Source) -> str:
+    """The name without the packer's suffix, or else the one in a gzip header (RFC 1952, 2.3.1)."""
+    stem, suffix = posixpath.splitext(source.name)
+    head = source.head
+    if "." not in stem and head.startswith(_GZIP) and head[3:4] and head[3] & (_EXTRA | _NAME) == _NAME:
+        return head[10:].partition(b"\0")[0].decode(errors="replace") or stem
+    return (stem or "content") + _SHORT_SUFFIXES.get(suffix.lower(), "")

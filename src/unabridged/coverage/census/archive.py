@@ -1,0 +1,11 @@
+"""The census of an archive counts its members. Each member has a census of its own."""
+
+from unabridged.containers.packed import members
+from unabridged.coverage.census import Census
+from unabridged.source import Source
+
+_INDEPENDENCE = "The census shares the archive's list of members with the reader. Each member has a census of its own."
+
+
+def survey(source: Source) -> Census:
+    return Census({}, _INDEPENDENCE, lambda: len(source.container(members)))

@@ -1,0 +1,59 @@
+"""A census, taken a piece at a time as its figures are wanted."""
+
+from collections.abc import Callable, Collection, Iterable
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import TypeVar
+
+from unabridged.coverage.census import Census
+from unabridged.coverage.tally import Tally, total
+from unabridged.errors import cause_of, costs_only_its_part
+
+T = TypeVar("T")
+
+
+class Counts:
+    """All counting happens inside `reading`, which guards the source. A count that fails is zero, and a `fault`."""
+
+    def __init__(
+        self, survey: Callable[[], Census], reading: Callable[[], AbstractContextManager[None]], *, attached: bool
+    ) -> None:
+        self.fault = ""
+        self._survey = survey
+        self._reading = reading
+        self._attached = attached
+        self._tallies: dict[str, Tally] = {}
+
+    @property
+    def keys(self) -> Collection[str]:
+        return self._census.counters.keys()
+
+    @property
+    def independence(self) -> str:
+        return self._census.independence
+
+    @cached_property
+    def attachments(self) -> int:
+        return self._taken(self._census.attachments, 0)
+
+    def of(self, keys: Iterable[str]) -> Tally:
+        return total([self._tally(key) for key in keys if key in self.keys])
+
+    @cached_property
+    def _census(self) -> Census:
+        return self._taken(self._survey, Census({}, "The census failed, so it can see no loss."))
+
+    def _tally(self, key: str) -> Tally:
+        if key not in self._tallies:
+            self._tallies[key] = self._taken(self._census.counters[key], Tally())
+        return self._tallies[key]
+
+    def _taken(self, count: Callable[[], T], nothing: T) -> T:
+        with self._reading():
+            try:
+                return count()
+            except Exception as error:
+                if not costs_only_its_part(error, attached=self._attached):
+                    raise
+                self.fault = self.fault or cause_of(error)
+                return nothing

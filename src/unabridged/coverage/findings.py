@@ -1,0 +1,35 @@
+"""The losses that the ledger finds by itself, which no reader names."""
+
+from unabridged.coverage.tally import Tally
+from unabridged.model import Omission, Reason, Unit
+
+PICTURES_ONLY = "text in pictures"
+
+
+def pictures_only(count: int, address: str) -> Omission:
+    cause = "the file is pictures with almost no text"
+    advice = "look at the pictures, or run OCR on them"
+    return Omission(PICTURES_ONLY, Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice, address)
+
+
+def unknown(key: str, count: Tally) -> list[Omission]:
+    cause = f"{key} is linked in the file, but is no part that the reader knows"
+    advice = "open the file in its own program to see it"
+    amounts = ((count.characters, Unit.CHARACTERS), (count.cells, Unit.CELLS))
+    return [Omission("unknown part", Reason.UNSUPPORTED, n, unit, cause, advice, key) for n, unit in amounts if n]
+
+
+def missed_attachments(count: int, address: str) -> list[Omission]:
+    cause = "the file holds more attachments than the reader found"
+    advice = "open the file in its own program, and save them"
+    return [Omission("attached file", Reason.FAILED, count, Unit.ATTACHMENTS, cause, advice, address)] * (count > 0)
+
+
+def cut_short(cause: str, address: str) -> list[Omission]:
+    advice = "download or copy it again"
+    return [Omission("the rest of the file", Reason.FAILED, 1, Unit.PARTS, cause, advice, address)] * bool(cause)
+
+
+def uncounted(fault: str, address: str) -> Omission:
+    cause = f"the text can't be checked, because the census failed: {fault}"
+    return Omission("census", Reason.DEGRADED, cause=cause, advice="compare it with the original", address=address)

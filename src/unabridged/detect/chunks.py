@@ -1,0 +1,25 @@
+"""What a part is that Word merges into a document."""
+
+from unabridged.containers.opc import Package
+from unabridged.detect import detect
+from unabridged.kinds import TEXT_KINDS
+from unabridged.source import Source
+
+
+def chunk_source(package: Package, part: str) -> tuple[Source, str] | None:
+    """Its bytes and its kind, unless it is a document with parts of its own."""
+    if next(package.archive.chunks(part, 2), b"PK") == b"PK":
+        return None
+    package.limits.check("parsed_bytes", package.archive.size(part), f"the size of {part} in bytes")
+    # Word goes by the content type, and such a page often lacks <html>.
+    source = package.source.inner(package.archive.read(part), "chunk.html" if _is_page(package, part) else "chunk")
+    kind = detect(source)
+    if kind.name in ("html", "mhtml", "rtf"):
+        return source, kind.name
+    if kind.name == "eml":
+        return source, "mhtml"
+    return (source, "text") if kind in TEXT_KINDS else None
+
+
+def _is_page(package: Package, part: str) -> bool:
+    return "html" in package.content_type(part) or part.lower().endswith((".htm", ".html", ".xhtml"))

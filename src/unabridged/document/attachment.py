@@ -1,0 +1,159 @@
+"""A part that is a file of its own: an attachment, an embedded document, or a member of an archive."""
+
+import io
+import posixpath
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import IO, TYPE_CHECKING, NamedTuple
+
+from unabridged.addresses import UniqueNames
+from unabridged.coverage.ledger import Ledger
+from unabridged.document.guard import Guard, refusal_gap
+from unabridged.document.nesting import Nest
+from unabridged.document.opening import Opened, check_readable, identify
+from unabridged.document.part import Part
+from unabridged.errors import DamagedError, InputError, UsageError, cause_of
+from unabridged.kinds import KINDS, NO_DOCUMENTS
+from unabridged.limits import MIB
+from unabridged.model import Attachment, Block, Figure, Gap, Label, PartKind, PartPlan, Unit
+from unabridged.render import escape
+from unabridged.render.markdown import Piece, Renderer, part_opening
+from unabridged.source import Source
+
+if TYPE_CHECKING:
+    from unabridged.document.document import Document
+
+#: A larger attachment goes to a temporary file without a name, unless the document is extracted.
+_MEMORY_BYTES = 64 * MIB
+
+
+class Family(NamedTuple):
+    """What the attachments of one document share."""
+
+    source: Source
+    guard: Guard
+    ledger: Ledger
+    nest: Nest
+    adopt: "Callable[[Opened, Nest, Callable[[Ledger], None]], Document]"
+    #: Whether `--encoding` holds for the children, as it does for the members of an archive.
+    passes_encoding: bool
+    #: The child that was opened last. Others live only while a caller holds them, so memory stays flat.
+    latest: "list[Document]"
+
+
+def attached_parts(attachments: Sequence[Attachment], before: Sequence[Part], family: Family) -> Iterator[Part]:
+    names = UniqueNames()
+    for part in before:
+        names.claim(part.name)
+    for index, attachment in enumerate(attachments, len(before)):
+        name = escape.one_line(attachment.name).replace("\\", "/").strip("/ ") or "attachment"
+        yield AttachedPart(index, names.claim(name), attachment, family)
+
+
+class AttachedPart(Part):
+    def __init__(self, index: int, name: str, attachment: Attachment, family: Family) -> None:
+        plan = PartPlan(name, PartKind.ATTACHMENT, lambda: self._instead or ())
+        super().__init__(index, plan, family.ledger, family.guard, family.nest)
+        self._attachment = attachment
+        self._family = family
+        self._child: Callable[[], Document | None] = lambda: None
+        self._pinned: Document | None = None
+        self._instead: list[Block] | None = None  # what stands for a file that is no document, or can't be read
+        self._extracted = False
+
+    @property
+    def document(self) -> "Document | None":
+        """The child. It is None for a picture, or a file that can't be read; `blocks()` then says which."""
+        if self._instead is None and self._child() is None:
+            with self._guard.reading():
+                self._open()
+        return self._child()
+
+    def read(self) -> bytes:
+        """The file's bytes."""
+        with self._guard.reading():
+            return b"".join(self._attachment.chunks())
+
+    def blocks(self) -> Iterator[Block]:
+        if (document := self.document) is None:
+            yield from super().blocks()
+        else:
+            for part in document.parts:
+                yield from part.blocks()
+
+    def _pieces(self, renderer: Renderer) -> Iterator[Piece]:
+        if (document := self.document) is None:
+            yield from super()._pieces(renderer)
+        else:
+            yield from part_opening(self.address, self.name, self.kind)
+            yield from document._pieces(renderer)
+
+    def _keep(self) -> None:
+        self._extracted = True
+        if (document := self.document) is None:
+            super()._keep()
+        else:
+            self._pinned = document
+            document._keep()
+
+    def _open(self) -> None:
+        family, attachment = self._family, self._attachment
+        nest = family.nest.inside(self.address, self.index)
+        unit = Unit.ATTACHMENTS
+        try:
+            nest.budget.admit(self.address, nest.depth)
+            source = self._unpacked(nest)
+            opened = identify(source, KINDS.get(attachment.kind))
+            if standing := self._no_document(opened):
+                self._instead = [standing]
+                return
+            unit = Unit.ITEMS if opened.kind.name in NO_DOCUMENTS else unit
+            check_readable(opened)
+            child = family.adopt(opened, nest, partial(family.ledger.adopt, self._plan))
+            nest.budget.spend(self.address, source.size + opened.plain.unpacked_bytes)
+        except (InputError, UsageError):
+            raise
+        except Exception as error:
+            self._guard.check_open()
+            gap = refusal_gap("attached file", error, unit)
+            types = (attachment.media_type,) if attachment.media_type else ()
+            self._instead = [Gap(replace(gap.omission, media_types=types))]
+            return
+        family.latest[:] = [child]
+        self._child = weakref.ref(child)
+        if not isinstance(source.file, io.BytesIO):
+            self._pinned = child
+        if not child.parts:
+            family.ledger.adopt(self._plan, child._ledger)
+
+    def _no_document(self, opened: Opened) -> Block | None:
+        kind = opened.kind
+        if kind.name == "empty":
+            return Label("empty file")
+        if kind.media_type and not (kind.reader or opened.stored.cut_short):
+            name = posixpath.basename(self.name)
+            return Figure(name, self._attachment.media_type or kind.media_type, opened.stored.size, name, self.read)
+        return None
+
+    def _unpacked(self, nest: Nest) -> Source:
+        parent = self._family.source
+        file: IO[bytes] = io.BytesIO()
+        cut_short = ""
+        try:
+            for chunk in self._attachment.chunks():
+                size = file.tell() + len(chunk)
+                nest.budget.spend(self.address, size)
+                parent.options.limits.check("file_bytes", size, "the file's size in bytes")
+                if size > _MEMORY_BYTES and isinstance(file, io.BytesIO) and not self._extracted:
+                    file = parent.temporary_file(file.getvalue())
+                file.write(chunk)
+        except DamagedError as error:
+            if not file.tell():
+                raise
+            cut_short = cause_of(error)
+        options = parent.options if self._family.passes_encoding else replace(parent.options, encoding=None)
+        source = Source(file, posixpath.basename(self._attachment.name), options, self._attachment.encoding)
+        source.cut_short = cut_short
+        return source

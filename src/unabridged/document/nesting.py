@@ -1,0 +1,79 @@
+"""Where a document stands among those that hold it, and the one budget that they all share."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from unabridged.errors import LimitError
+from unabridged.limits import Limits
+from unabridged.model import Block, Container, Gap, Grid, Lines, Mark, Note, Span, Table, Text
+
+
+class Budget:
+    """Each attachment is charged once, under its address, however often it is read."""
+
+    def __init__(self, limits: Limits, packed_bytes: int) -> None:
+        self._limits = limits
+        self._packed = packed_bytes
+        self._spent: dict[str, int] = {}
+        self._refused: set[str] = set()
+        self._total = 0
+
+    def admit(self, address: str, depth: int) -> None:
+        self._limits.check("depth", depth, "the number of documents around it")
+        if address in self._refused:
+            self._check()
+        elif address not in self._spent:
+            self._limits.check("attachments", len(self._spent) + 1, "the number of attachments")
+            self._check()
+            self._spent[address] = 0
+
+    def spend(self, address: str, size: int) -> None:
+        """`size` is all that the attachment has unpacked to so far."""
+        if size > self._spent[address]:
+            self._total += size - self._spent[address]
+            self._spent[address] = size
+            try:
+                self._check()
+            except LimitError:
+                self._refused.add(address)
+                raise
+
+    def _check(self) -> None:
+        self._limits.check_unpacking(self._total, self._packed, "all attachments")
+
+
+class Nest(NamedTuple):
+    budget: Budget
+    depth: int = 0
+    prefix: str = ""  # of addresses: "mail.eml/invoice.pdf/"
+    note_prefix: str = ""  # of the refs of notes, which must stay unique in the whole output
+
+    def inside(self, address: str, number: int) -> "Nest":
+        return Nest(self.budget, self.depth + 1, address + "/", f"{self.note_prefix}a{number}-")
+
+    def moved(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """Copies of a child's blocks, with their addresses and notes under its own."""
+        return map(self._moved, blocks)
+
+    def _moved(self, original: Block) -> Block:
+        block = replace(original, address=original.address and self.prefix + original.address)
+        if isinstance(block, Text):
+            block.spans = self._spans(block.spans)
+        elif isinstance(block, Container):
+            block.blocks = list(self.moved(block.blocks))
+            if isinstance(block, Note) and block.ref:
+                block.ref = self.note_prefix + block.ref
+        elif isinstance(block, Table):
+            block.rows = [[replace(cell, blocks=list(self.moved(cell.blocks))) for cell in row] for row in block.rows]
+        elif isinstance(block, Grid):
+            block.sheet = self.prefix + block.sheet
+            block.spans = {cell: self._spans(spans) for cell, spans in block.spans.items()}
+        elif isinstance(block, Lines):
+            block.within = self.prefix + block.within
+        elif isinstance(block, Gap) and block.omission.address:
+            block.omission = replace(block.omission, address=self.prefix + block.omission.address)
+        return block
+
+    def _spans(self, spans: Sequence[Span]) -> Sequence[Span]:
+        return [s._replace(value=self.note_prefix + s.value) if s.mark is Mark.NOTE else s for s in spans]

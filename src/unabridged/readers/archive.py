@@ -1,0 +1,10 @@
+"""An archive has no parts of its own. Each member is an attachment."""
+
+from unabridged.containers.packed import members
+from unabridged.model import Contents
+from unabridged.source import Source
+
+
+def read(source: Source) -> Contents:
+    found = source.container(members)
+    return Contents([], attachments=lambda: found)

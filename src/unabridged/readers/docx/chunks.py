@@ -1,0 +1,34 @@
+"""Content in another format that Word merges in on opening (ECMA-376 Part 1, 17.17.2.1)."""
+
+from collections.abc import Iterator
+
+from unabridged.containers.opc import Package
+from unabridged.detect.chunks import chunk_source
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Lines, Paragraph, Role, descend
+from unabridged.readers.registry import blocks_in_place
+from unabridged.readers.shared import gaps
+from unabridged.readers.shared.drawing.files import relationship
+from unabridged.readers.shared.package_objects import PackageObjects
+
+
+def read_chunk(package: Package, part: str, relationship_id: str) -> list[Block]:
+    """A web page, RTF or text stands in place. A whole document is a child."""
+    try:
+        target = relationship(package, part, relationship_id).target
+        if found := chunk_source(package, target):
+            return [block for read in blocks_in_place(*found) for block in _in_flow(read)]
+    except DamagedError as error:
+        return [gaps.damaged("inserted document", error)]
+    return package.source.container(PackageObjects).anchor(target)
+
+
+def _in_flow(block: Block) -> Iterator[Block]:
+    if isinstance(block, Lines):
+        yield from (Paragraph(line) for line in block.text.split("\n") if line.strip())
+        return
+    for inner in descend([block]):
+        inner.address = ""
+        if inner.role is Role.BOILERPLATE:  # Word shows all of a page
+            inner.role = Role.BODY
+    yield block
