@@ -1,0 +1,151 @@
+"""An OpenDocument file: a zip package (ODF 1.3 Part 2), or one flat XML document."""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from unabridged.containers import xml
+from unabridged.containers.archive import CHUNK_BYTES, Archive
+from unabridged.containers.xml import Element
+from unabridged.errors import DamagedError, EncryptedError, LimitError
+from unabridged.limits import XML_DEPTH
+from unabridged.source import Source
+
+_OASIS = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
+OFFICE, TEXT, TABLE, STYLE, CHART, FORM, META = (
+    _OASIS % name for name in ("office", "text", "table", "style", "chart", "form", "meta")
+)
+DRAW, NUMBER, SHOW, MANIFEST = (_OASIS % name for name in ("drawing", "datastyle", "presentation", "manifest"))
+FO, SVG = _OASIS % "xsl-fo-compatible", _OASIS % "svg-compatible"
+DC = "{http://purl.org/dc/elements/1.1/}"
+LOEXT = "{urn:org:documentfoundation:names:experimental:office:xmlns:loext:1.0}"
+HREF = "{http://www.w3.org/1999/xlink}href"
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+
+CONTENT, STYLES = "content.xml", "styles.xml"
+_MANIFEST = "META-INF/manifest.xml"
+#: libxml2 refuses a longer text, and a flat file holds each picture as one. Lifting that also lifts its bound on depth.
+_LONGEST_TEXT_BYTES = 10_000_000
+_TOO_DEEP = etree.XPath("boolean(%s)" % ("/*" * (XML_DEPTH + 1)))
+
+
+class Tree(NamedTuple):
+    """As much of an XML document as precedes its first fault."""
+
+    root: Element
+    fault: DamagedError | None = None
+
+
+class OpenDocument:
+    """Get one with `source.container(OpenDocument)`."""
+
+    def __init__(self, source: Source) -> None:
+        self.limits = source.options.limits
+        self.archive = source.container(Archive) if source.head.startswith(b"PK") else None
+        self._source = source
+        self._trees: dict[str, Tree] = {}
+        if self.archive:
+            self.archive.check_limits()
+            self._refuse_if_encrypted(self.archive)
+
+    def __contains__(self, name: str) -> bool:
+        return self.archive is not None and name in self.archive
+
+    def chunks(self, name: str) -> Iterator[bytes]:
+        """Checked XML. A flat file is its own content."""
+        if self.archive:
+            return xml.checked(self.archive.chunks(name), name)
+        if name != CONTENT:
+            raise DamagedError(f"the file lacks its part {name}")
+        return xml.checked(self._source.chunks(CHUNK_BYTES), "the file")
+
+    def tree(self, name: str) -> Tree:
+        """Parsed once. Whoever asks must leave it as it is."""
+        if name not in self._trees:
+            self._trees[name] = self.parse(self._sized(name), name)
+        return self._trees[name]
+
+    def parse(self, chunks: Iterable[bytes], name: str) -> Tree:
+        root, fault = None, None
+        held: list[bytes] = []
+        try:
+            held += chunks
+            if not self._has_long_texts:
+                return Tree(xml.parse(held, name))
+        except DamagedError as error:
+            fault = error
+        try:
+            for _, element in self.events(held, name, "start"):
+                root = element if root is None else root
+        except DamagedError as error:
+            fault = fault or error
+        return Tree(etree.Element("missing") if root is None else root, fault)
+
+    def events(self, chunks: Iterable[bytes], name: str, event: str, *tags: str) -> Iterator[tuple[str, Element]]:
+        """Those that precede a fault are given before it is raised."""
+        parser = etree.XMLPullParser(
+            [event],  # type: ignore[list-item]
+            tag=tags or None,
+            resolve_entities=False,
+            remove_comments=True,
+            remove_pis=True,
+            collect_ids=False,
+            huge_tree=self._has_long_texts,
+        )
+        try:
+            for chunk in chunks:
+                parser.feed(chunk)
+                found = list(parser.read_events())
+                if found and self._has_long_texts and event == "end" and _TOO_DEEP(found[0][1]):
+                    raise _too_deep(name)
+                yield from found
+            if _TOO_DEEP(parser.close()):
+                raise _too_deep(name)
+        except etree.XMLSyntaxError as error:
+            if "Excessive depth" in error.msg:
+                raise _too_deep(name) from error
+            yield from parser.read_events()
+            raise DamagedError(f"{name} is not well-formed XML ({' '.join(error.msg.split())})") from error
+        yield from parser.read_events()
+
+    def member(self, reference: str) -> str | None:
+        """The path in the package that a reference means, or None if it leads outside (Part 2, 3.7)."""
+        path = posixpath.normpath(reference.removeprefix("#"))
+        if not self.archive or not reference or path.startswith(("/", "..")) or ":" in path:
+            return None
+        return path if path in self or f"{path}/{CONTENT}" in self else unquote(path)
+
+    @cached_property
+    def media_types(self) -> dict[str, str]:
+        """By path; a folder's has no slash at its end."""
+        entries = self.tree(_MANIFEST).root
+        return {e.get(MANIFEST + "full-path", "").rstrip("/"): e.get(MANIFEST + "media-type", "") for e in entries}
+
+    @property
+    def _has_long_texts(self) -> bool:
+        return self.archive is None and self._source.size > _LONGEST_TEXT_BYTES
+
+    def _sized(self, name: str) -> Iterator[bytes]:
+        size = self.archive.size(name) if self.archive else self._source.size
+        self.limits.check("xml_bytes", size, f"the size of {name} in bytes")
+        yield from self.chunks(name)
+
+    def _refuse_if_encrypted(self, archive: Archive) -> None:
+        if "encrypted-package" in archive or self.tree(_MANIFEST).root.find(f"*/{MANIFEST}encryption-data") is not None:
+            raise EncryptedError(
+                "this OpenDocument file is encrypted, which --password can't undo. "
+                "Open it in LibreOffice, save a copy without a password, and read that copy."
+            )
+
+
+def _too_deep(name: str) -> LimitError:
+    return LimitError(f"{name} nests its elements more than {XML_DEPTH} deep. Flatten its tables, and save it.")
+
+
+def integer(text: str | None, default: int = 1) -> int:
+    """An attribute that is a whole number, and not negative."""
+    return int(text) if text and text.isdecimal() and len(text) < 19 else default

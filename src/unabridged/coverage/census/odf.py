@@ -1,0 +1,177 @@
+"""The census of an OpenDocument file: all the text in its XML, less the elements that are named here."""
+
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+from functools import partial
+
+from lxml import etree
+
+from unabridged.containers import odf
+from unabridged.containers.odf import CONTENT, DRAW, FORM, HREF, OFFICE, SHOW, STYLE, STYLES, TABLE, TEXT, OpenDocument
+from unabridged.containers.odf_divisions import ROW, Division, Divisions, genre, pages, sheets
+from unabridged.containers.xml import Element, local_name
+from unabridged.coverage.census import Census
+from unabridged.coverage.tally import Tally, letters, total
+from unabridged.errors import DamagedError
+from unabridged.source import Source
+
+_INDEPENDENCE = (
+    "The census counts all text in the XML, with no knowledge of styles, lists or shapes. "
+    "It shares the zip library, the XML parser and the search for sheets and pages with the reader."
+)
+_NOT_CONTENT = (
+    *(TEXT + name for name in ("number", "note-citation", "ruby-text", "script", "sender-initials")),
+    *(f"{TEXT}{name}-source" for name in ("table-of-content", "illustration-index", "table-index", "object-index")),
+    *(f"{TEXT}{name}-source" for name in ("user-index", "alphabetical-index", "bibliography")),
+    *(OFFICE + name for name in ("binary-data", "change-info", "forms", "document")),
+    *(odf.SVG + "*", odf.DC + "*", odf.META + "*", odf.LOEXT + "sender-initials", TABLE + "title", TABLE + "desc"),
+    "{*}math",
+)
+_PRINT_FIELDS = [
+    TEXT + name for name in ("page-number", "page-count", "date", "time", "file-name", "title", "sheet-name")
+]
+_NOTE, _COMMENT = TEXT + "note", OFFICE + "annotation"
+
+
+def _xpath(path: str) -> etree.XPath:
+    prefixes = {"office": OFFICE, "text": TEXT, "table": TABLE, "draw": DRAW, "form": FORM, "style": STYLE}
+    return etree.XPath(path, namespaces={key: uri[1:-1] for key, uri in prefixes.items()}, smart_strings=False)
+
+
+_ATTRIBUTE_TEXT = _xpath(
+    ".//text:hidden-text[not(text())]/@text:string-value"
+    " | .//form:*[@form:id or @xml:id][not(self::form:password)]"
+    "/@*[local-name()='label' or local-name()='current-value']"
+)
+_PICTURES = _xpath("count(.//draw:frame/*[1][self::draw:image])")
+_SHOWN_MATH = _xpath(".//text()[not(ancestor::*[starts-with(local-name(), 'annotation')])]")
+_CHART_POINTS = _xpath("count(.//table:table-cell[@office:value or .//text:p/text()][not(@office:value='NaN')])")
+_PICTURE_FONTS = _xpath("*/style:style[*/@style:font-name[contains(., 'dings')]]/@style:name")
+_FILLED = (
+    "*[@office:value or @office:date-value or @office:time-value or @office:boolean-value"
+    " or text:*[normalize-space(translate(., '\xa0\u3000', ''))] or normalize-space(@office:string-value)"
+    " or (@table:formula and not(@office:value-type or text:p))]"
+)
+_FILLED_CELLS = _xpath(
+    f"count({_FILLED}) + sum(*[@table:number-columns-repeated > 1]/self::{_FILLED}/@table:number-columns-repeated)"
+    f" - count(*[@table:number-columns-repeated > 1]/self::{_FILLED})"
+)
+_BESIDE_CELLS = _xpath("*/office:annotation | */draw:*")
+
+
+def survey(source: Source) -> Census:
+    file, kind = source.container(OpenDocument), source.container(genre)
+    counters: dict[str, Callable[[], Tally]]
+    if kind == "spreadsheet":
+        book = source.container(sheets)
+        counters = {f"sheet{sheet.number}": partial(_count_sheet, book, sheet) for sheet in book.all}
+        counters[CONTENT] = partial(_count_strays, book)
+    elif kind in ("presentation", "drawing"):
+        deck = source.container(pages)
+        first_uses = {page.tag.get(DRAW + "master-page-name"): page for page in reversed(deck.all)}
+        unit = Tally(pages=1) if kind == "drawing" else Tally(slides=1)
+        counters = {f"page{page.number}": partial(_count_page, deck, page, first_uses, unit) for page in deck.all}
+        counters[CONTENT] = partial(_count_strays, deck)
+    else:
+        counters = {key: partial(_count_story, file, key) for key in ("body", "notes", "comments", "margins")}
+    return Census(counters, _INDEPENDENCE)
+
+
+def _count(file: OpenDocument, element: Element, *left_out: str) -> Tally:
+    copy = deepcopy(element)
+    etree.strip_elements(copy, *left_out, with_tail=False)
+    objects = [found for found in copy.iter(DRAW + "object") if next(found.iterancestors(found.tag), None) is None]
+    tally = total(_count_object(file, found) for found in objects)
+    tally.characters += letters("".join(_ATTRIBUTE_TEXT(copy)))
+    etree.strip_elements(copy, *_NOT_CONTENT, with_tail=False)
+    tally.characters += letters(etree.tostring(copy, method="text", encoding="unicode", with_tail=False))
+    return tally + Tally(tables=sum(1 for _ in copy.iter("{*}table")), images=int(_PICTURES(copy)))
+
+
+def _count_object(file: OpenDocument, element: Element) -> Tally:
+    member = file.member(element.get(HREF, ""))
+    if (
+        member
+        and "opendocument." in (type := file.media_types.get(member, ""))
+        and not type.endswith(("chart", "formula"))
+    ):
+        return Tally()  # a document of its own
+    root = file.tree(f"{member}/{CONTENT}").root if member else next(iter(element), element)
+    if local_name(root) == "math":
+        return Tally(letters("".join(_SHOWN_MATH(root))))
+    charts = root.iterfind(f"{OFFICE}body/{OFFICE}chart")
+    return total(_count(file, c, TABLE + "table", DRAW + "object") + Tally(cells=int(_CHART_POINTS(c))) for c in charts)
+
+
+def _count_story(file: OpenDocument, key: str) -> Tally:
+    root = file.tree(CONTENT).root
+    if key == "margins":
+        masters = (file.tree(STYLES).root if STYLES in file else root).iterfind(f"{OFFICE}master-styles/*")
+        return total(_count(file, margin) for margin in _shown_margins(masters))
+    bodies = root.findall(OFFICE + "body")
+    if key == "body":
+        tally = total(_count(file, body, _NOTE, _COMMENT) for body in bodies)
+        tally.characters -= _letters_in_picture_fonts(root)
+        return tally
+    notes = (note for body in bodies for note in body.iter(_NOTE if key == "notes" else _COMMENT))
+    own = (note for note in notes if next(note.iterancestors(TEXT + "deletion", DRAW + "object"), None) is None)
+    return total(_count(file, note, _NOTE, _COMMENT) for note in own)
+
+
+def _letters_in_picture_fonts(root: Element) -> int:
+    names = set(_PICTURE_FONTS(root))
+    spans = root.iter(TEXT + "span", TEXT + "p") if names else ()
+    return sum(letters(span.text or "") for span in spans if span.get(TEXT + "style-name") in names)
+
+
+def _shown_margins(masters: Iterable[Element]) -> Iterator[Element]:
+    return (margin for master in masters for margin in master if margin.get(STYLE + "display") != "false")
+
+
+def _named(root: Element, holder: str, name: str | None) -> list[Element]:
+    return [element for element in root.iterfind(f"{OFFICE}{holder}/*") if name and element.get(STYLE + "name") == name]
+
+
+def _count_sheet(book: Divisions, sheet: Division) -> Tally:
+    tally = Tally(sheets=1)
+    try:
+        for element in book.rows(sheet):
+            if element.tag != ROW:
+                tally += _count(book.file, element, ROW)
+                tally.tables = 0
+                continue
+            tally.cells += int(min(_FILLED_CELLS(element), 1 << 62)) * odf.integer(
+                element.get(TABLE + "number-rows-repeated")
+            )
+            for beside in _BESIDE_CELLS(element):
+                tally += _count(book.file, beside)
+    except DamagedError:
+        pass  # the reader names the fault
+    styles = _named(book.rest.root, "automatic-styles", sheet.tag.get(TABLE + "style-name"))
+    masters = (
+        m for style in styles for m in _named(book.styles.root, "master-styles", style.get(STYLE + "master-page-name"))
+    )
+    margins = {"".join(margin.itertext()): margin for margin in _shown_margins(masters)}
+    return tally + total(_count(book.file, margin, *_PRINT_FIELDS) for margin in margins.values())
+
+
+def _count_page(deck: Divisions, page: Division, first_uses: dict[str | None, Division], unit: Tally) -> Tally:
+    root = deck.tree(page).root
+    tally = unit + _count(deck.file, root)
+    used = {value for holder in (root, *root) for key, value in holder.items() if key.startswith(SHOW + "use-")}
+    declared = deck.rest.root.iterfind(f"{OFFICE}body/*/{SHOW}*") if used else ()
+    tally.characters += sum(letters(found.text or "") for found in declared if found.get(SHOW + "name") in used)
+    if first_uses[name := page.tag.get(DRAW + "master-page-name")] is page:
+        shapes = (
+            s for master in _named(deck.styles.root, "master-styles", name) for s in master.iterchildren(DRAW + "*")
+        )
+        tally.characters += sum(
+            _count(deck.file, shape).characters for shape in shapes if not shape.get(SHOW + "class")
+        )
+    return tally
+
+
+def _count_strays(content: Divisions) -> Tally:
+    """Paragraphs that lie in no sheet or page, and are neither the prompts of validation rules nor revisions."""
+    left_out = (TABLE + "content-validations", TABLE + "tracked-changes", SHOW + "*", TABLE + "data-pilot-tables")
+    return total(_count(content.file, body, *left_out) for body in content.rest.root.iterchildren(OFFICE + "body"))

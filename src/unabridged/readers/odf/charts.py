@@ -1,0 +1,71 @@
+"""A chart (11) as its titles, the table that it keeps of its data, and whatever other text it shows."""
+
+from collections.abc import Iterator
+
+from unabridged.containers.odf import CHART, OFFICE, TABLE, TEXT, integer
+from unabridged.containers.xml import Element, local_name
+from unabridged.limits import Limits
+from unabridged.model import Block, Box, Cell, Label, Paragraph, Table
+from unabridged.readers.odf.formulas import reference
+from unabridged.readers.shared.chart_data import chart_name, under
+from unabridged.readers.shared.number_formats import general
+
+_KINDS = {
+    **{kind: kind for kind in ("area", "bar", "bubble", "gantt", "line", "radar", "scatter", "stock", "surface")},
+    "circle": "pie",
+    "ring": "doughnut",
+    "filled-radar": "radar",
+}
+_AXES = {"x": "Category axis", "y": "Value axis", "z": "Series axis"}
+_ROW, _REPEATS = TABLE + "table-row", TABLE + "number-columns-repeated"
+
+
+def read_chart(chart: Element, limits: Limits) -> Box:
+    classes = (e.get(CHART + "class", "").rpartition(":")[2] for e in chart.iter(CHART + "chart", CHART + "series"))
+    blocks: list[Block] = [*_captions(chart)]
+    repeats = (integer(cell.get(_REPEATS)) for cell in chart.iter(TABLE + "table-cell"))
+    limits.check("table_slots", sum(repeats), "the number of cells in a chart")
+    rows = [cells for row in chart.iter(_ROW) if (cells := list(_cells(row)))]
+    if rows:
+        limits.check("table_slots", len(rows) * max(row[-1].column + 1 for row in rows), "a chart's rows times columns")
+        blocks.append(Table(rows, header_rows=1))
+    elif ranges := [reference(found) for e in chart.iter() if (found := e.get(CHART + "values-cell-range-address"))]:
+        blocks.append(Label(f"data in {', '.join(ranges)}"))
+    return Box(blocks, label=chart_name(_KINDS[name] for name in classes if name in _KINDS))
+
+
+def _captions(chart: Element) -> Iterator[Paragraph]:
+    for paragraph in chart.iter(TEXT + "p"):
+        owners = {local_name(ancestor): ancestor for ancestor in reversed(list(paragraph.iterancestors()))}
+        if _is_data(paragraph) or not (text := _text(paragraph)):
+            continue
+        if "axis" in owners:
+            yield under(_AXES.get(owners["axis"].get(CHART + "dimension", ""), "Axis"), Paragraph(text))
+        else:
+            yield under("Label", Paragraph(text)) if "series" in owners else Paragraph(text)
+
+
+def _is_data(paragraph: Element) -> bool:
+    return next(paragraph.iterancestors(_ROW, CHART + "chart"), paragraph).tag == _ROW
+
+
+def _cells(row: Element) -> Iterator[Cell]:
+    column = 0
+    for cell in row:
+        repeats = max(integer(cell.get(_REPEATS)), 1)
+        stored = cell.get(OFFICE + "value") or " ".join(filter(None, map(_text, cell.iter(TEXT + "p"))))
+        if stored and stored.lower() not in ("nan", "1.#nan"):
+            shown = general(stored) if cell.get(OFFICE + "value") else stored
+            yield from (Cell([Paragraph(shown)], column + copy, value=stored) for copy in range(repeats))
+        column += repeats
+
+
+def _text(paragraph: Element) -> str:
+    return " ".join("".join(_pieces(paragraph)).split())
+
+
+def _pieces(element: Element) -> Iterator[str]:
+    yield " " if local_name(element) in ("s", "tab", "line-break") else element.text or ""
+    for child in element:
+        yield from _pieces(child)
+        yield child.tail or ""

@@ -1,0 +1,41 @@
+"""Form controls (13), which are declared apart from the shapes that place them."""
+
+from collections.abc import Mapping
+
+from unabridged.containers.odf import DRAW, FORM, OFFICE, XML_ID, integer
+from unabridged.containers.xml import Element, local_name
+
+_TICKED = ("checked", "true")
+
+
+def form_controls(root: Element) -> dict[str, Element]:
+    found = (control for forms in root.iter(OFFICE + "forms") for control in forms.iter(FORM + "*"))
+    return {id: control for control in found if (id := control.get(FORM + "id") or control.get(XML_ID))}
+
+
+def control_text(controls: Mapping[str, Element], shape: Element) -> tuple[str, str]:
+    """The sign of a check box or option button, and the control's label and value."""
+    control = controls.get(shape.get(DRAW + "control", ""))
+    if control is None or control.tag == FORM + "password":
+        return "", ""
+    label, sign = control.get(FORM + "label", ""), ""
+    if control.tag in (FORM + "checkbox", FORM + "radio"):
+        state = control.get(FORM + "current-state") or control.get(FORM + "current-selected")
+        sign = ("☒" if state in _TICKED else "☐") + " " * bool(label)
+    chosen = [o.get(FORM + "label", "") for o in control if o.get(FORM + "current-selected") == "true"]
+    return sign, " ".join(filter(None, [label, control.get(FORM + "current-value"), ", ".join(chosen)]))
+
+
+def field_text(mark: Element) -> str:
+    """What a check box or drop-down shows that LibreOffice took over from Word."""
+    type = next((value for key, value in mark.items() if key.endswith("}type")), "")
+    settings = [
+        {key.rpartition("}")[2]: value for key, value in setting.items()}
+        for setting in mark
+        if local_name(setting) == "param"
+    ]
+    values = {setting.get("name"): setting.get("value") for setting in settings}
+    if type.endswith("FORMCHECKBOX"):
+        return "☒" if values.get("Checkbox_Checked") in _TICKED else "☐"
+    entries = [setting.get("value", "") for setting in settings if setting.get("name") == "Dropdown_ListEntry"]
+    return "".join(entries[integer(values.get("Dropdown_Selected"), 0) :][:1])

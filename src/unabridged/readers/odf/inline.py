@@ -1,0 +1,192 @@
+"""The content of a paragraph (6 and 7): white space, spans, links, fields, notes and tracked changes."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from unabridged.containers.odf import DRAW, HREF, OFFICE, SVG, TABLE, TEXT, integer
+from unabridged.containers.xml import Element, tag_of
+from unabridged.model import Block, Formula, Mark, Role, Span, Text
+from unabridged.readers.odf.controls import control_text, field_text
+from unabridged.readers.odf.story import Story
+from unabridged.readers.odf.styles import Style
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.symbols import symbol_text
+
+_WHITE_SPACE = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
+#: More spaces in a row than any line has room for.
+_MOST_SPACES = 256
+_FIELD = "{urn:openoffice:names:experimental:ooo-ms-interop:xmlns:field:1.0}"
+#: Numbers that are worked out afresh, phonetic hints, and code.
+_NO_CONTENT = frozenset(
+    {TEXT + "number", TEXT + "ruby-text", TEXT + "script", OFFICE + "event-listeners", SVG + "title", SVG + "desc"}
+)
+_SHAPES = (DRAW, DRAW.replace("drawing", "dr3d"))
+_BLOCKS = (TEXT + "p", TEXT + "h", TEXT + "list", TABLE + "table")
+
+
+class Scope(NamedTuple):
+    """What the elements around some text say of it."""
+
+    style: Style
+    marks: tuple[spans.Style, ...] = ()
+
+
+class Line(spans.TextBuilder):
+    __slots__ = ("_after_space", "anchored", "hidden", "story")
+
+    def __init__(self, story: Story) -> None:
+        super().__init__()
+        self.story = story
+        #: What follows the paragraph as blocks: shapes, and what a deletion holds beside text.
+        self.anchored: list[Element | Block] = []
+        self.hidden = False
+        self._after_space = True
+
+    def read(self, parent: Element, scope: Scope) -> None:
+        if parent.text:
+            self._characters(parent.text, scope)
+        for element in parent:
+            tag = tag_of(element)
+            if handler := _HANDLERS.get(tag):
+                handler(self, element, scope)
+            elif tag.startswith(_SHAPES) or tag in _BLOCKS:
+                self.anchored.append(element)
+            elif tag not in _NO_CONTENT:
+                self.read(element, scope)  # a field holds its last result
+            if element.tail:
+                self._characters(element.tail, scope)
+
+    def finish(self) -> tuple[str, list[Span]]:
+        text, marks = self.text, self.spans
+        if self._after_space and text.endswith(" "):
+            text, end = text[:-1], len(text) - 1
+            marks = [s._replace(start=min(s.start, end), end=min(s.end, end)) for s in marks if s[:2] != (end, end + 1)]
+        if self.hidden and text:
+            marks = [*(span for span in marks if span.mark is not Mark.HIDDEN), Span(0, len(text), Mark.HIDDEN)]
+        return text, marks
+
+    def write(self, text: str, scope: Scope, *extra: spans.Style) -> None:
+        marks = scope.style.marks + scope.marks + extra
+        if changes := self.story.open_changes:
+            change = next(reversed(changes.values()))
+            if change.deletes:
+                self.point(Mark.DELETED, text, change.author)
+                return
+            marks += ((Mark.INSERTED, "", change.author),)
+        self._after_space = False
+        self.add(text, marks)
+
+    def _characters(self, text: str, scope: Scope) -> None:
+        """6.1.2: a run of white space is one space, even across elements, and is nothing at a paragraph's ends."""
+        if "  " in text or not text.isprintable():
+            text = _WHITE_SPACE.sub(" ", text).replace("\xad", "")
+        if self._after_space:
+            text = text.removeprefix(" ")
+        if text:
+            self.write(symbol_text(text, font) if (font := scope.style.symbol_font) else text, scope)
+            self._after_space = text[-1] == " "
+
+
+def _span(line: Line, span: Element, scope: Scope) -> None:
+    styles, style = line.story.styles, scope.style
+    for name in (*span.get(TEXT + "class-names", "").split(), span.get(TEXT + "style-name")):
+        style = styles.within(style, styles.get("text", name))
+    line.read(span, Scope(style, scope.marks))
+
+
+def _link(line: Line, link: Element, scope: Scope) -> None:
+    target = link_target(link, line.story)
+    line.read(link, Scope(scope.style, (spans.link(target),)) if target else scope)
+
+
+def link_target(link: Element, story: Story) -> str:
+    """Empty for a place in the document that has no address."""
+    target = link.get(HREF, "")
+    if not target.startswith("#"):
+        # Part 2, 3.7: a package counts as a folder, so a file beside it is written with one more step up.
+        return target.removeprefix("../") if story.objects.file.archive else target
+    if target[1:] in story.places:
+        return "#" + story.places[target[1:]]
+    sheet, _, cell = target[1:].lstrip("$").rpartition(".")
+    sheet = sheet.strip("'")
+    return f"#{sheet}!{cell.replace('$', '')}" if sheet in story.places else ""
+
+
+def _note(line: Line, note: Element, scope: Scope) -> None:
+    if ref := line.story.refs.get(note):
+        line.point(Mark.NOTE, ref)
+    else:
+        line.anchored.append(note)
+
+
+def _deletion(line: Line, mark: Element, scope: Scope) -> None:
+    story, id = line.story, mark.get(TEXT + "change-id", "")
+    change = story.changes.get(id)
+    if change is None or id in story.given:
+        return
+    story.given.add(id)
+    blocks = story.apart(change.element, "text/tracked-changes")
+    texts = [block for block in blocks if isinstance(block, Text)]
+    deleted = [block.text + "".join(s.value for s in block.spans if s.mark is Mark.DELETED) for block in texts]
+    if text := "¶".join(deleted) or "¶" * (len(change.element.findall(TEXT + "p")) > 1):
+        line.point(Mark.DELETED, text, change.author)
+    for block in blocks:
+        if not isinstance(block, Text):
+            block.role = Role.DELETED
+            line.anchored.append(block)
+
+
+def _frame(line: Line, frame: Element, scope: Scope) -> None:
+    """An equation stands in its line."""
+    formula: Formula | None = None
+    if len(frame) and frame[0].tag == DRAW + "object":
+        formula = line.story.objects.formula(frame[0])
+    if formula is None:
+        line.anchored.append(frame)
+    else:
+        line.write(formula.text, Scope(Style()), (Mark.MATH, formula.latex, ""))
+
+
+def _hidden_text(line: Line, field: Element, scope: Scope) -> None:
+    if field.text:
+        line.read(field, scope)
+    else:
+        line.write(field.get(TEXT + "string-value", ""), scope, spans.HIDDEN)
+
+
+def _hidden_paragraph(line: Line, field: Element, scope: Scope) -> None:
+    line.hidden = line.hidden or field.get(TEXT + "is-hidden") == "true"
+    line.read(field, scope)
+
+
+def _control(line: Line, shape: Element, scope: Scope) -> None:
+    sign, text = control_text(line.story.controls, shape)
+    if (sign or text) and line.length and not line._after_space:
+        line.write(" ", scope)
+    line.write(sign, scope, spans.GENERATED)
+    line.write(text, scope)
+
+
+def _spaces(line: Line, element: Element, scope: Scope) -> None:
+    line.write(" " * min(integer(element.get(TEXT + "c")), _MOST_SPACES), scope)
+    line.read(element, scope)
+
+
+_HANDLERS: dict[str, Callable[[Line, Element, Scope], None]] = {
+    TEXT + "span": _span,
+    TEXT + "a": _link,
+    TEXT + "s": _spaces,
+    TEXT + "tab": lambda line, element, scope: line.write("\t", scope),
+    TEXT + "line-break": lambda line, element, scope: line.write("\n", scope),
+    TEXT + "note": _note,
+    OFFICE + "annotation": _note,
+    TEXT + "change": _deletion,
+    TEXT + "change-start": lambda line, mark, scope: line.story.mark_change(mark),
+    TEXT + "change-end": lambda line, mark, scope: line.story.mark_change(mark),
+    TEXT + "hidden-text": _hidden_text,
+    TEXT + "hidden-paragraph": _hidden_paragraph,
+    DRAW + "frame": _frame,
+    DRAW + "control": _control,
+    _FIELD + "fieldmark": lambda line, mark, scope: line.write(field_text(mark), scope, spans.GENERATED),
+}

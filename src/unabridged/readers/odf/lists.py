@@ -1,0 +1,125 @@
+"""The labels of list items (5.3) and of headings (16.36), as a person sees them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from unabridged.addresses import column_letters
+from unabridged.containers.odf import FO, LOEXT, STYLE, TEXT, XML_ID, integer
+from unabridged.containers.xml import Element
+from unabridged.readers.odf.styles import LEVELS, Styles, points
+from unabridged.readers.shared.numbering import format_number
+from unabridged.readers.shared.symbols import symbol_text
+from unabridged.readers.shared.word.lists import Item, bullet_label
+
+Levels = Mapping[int, Element]
+
+_PLACEHOLDER = re.compile(r"%(\d\d?)%")
+_TWIPS_PER_POINT = 20
+#: 19.500 defines five formats. LibreOffice writes others as their first numbers, such as "①, ②, ③, ...".
+_FORMATS = {
+    "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "01": "decimalZero",
+    "1st": "ordinal", "One": "cardinalText", "First": "ordinalText", "①": "decimalEnclosedCircle",
+    "１": "decimalFullWidth", "一": "chineseCounting", "壹": "chineseLegalSimplified", "壱": "japaneseLegal",
+    "甲": "ideographTraditional", "子": "ideographZodiac", "ア": "aiueoFullWidth", "ｱ": "aiueo",
+    "イ": "irohaFullWidth", "ｲ": "iroha", "ㄱ": "chosung", "가": "ganada", "일": "koreanCounting", "א": "hebrew1",
+    "أ": "arabicAlpha", "ก": "thaiLetters", "а": "russianLower", "А": "russianUpper", "*": "chicago",
+}  # fmt: skip
+
+
+@dataclass(eq=False)
+class Counter:
+    """The running numbers of a list and of those that continue it, by depth."""
+
+    id: str = ""
+    numbers: dict[int, int] = field(default_factory=dict)
+
+    def restart(self, depth: int) -> None:
+        self.numbers = {at: number for at, number in self.numbers.items() if at < depth}
+
+    def item(self, levels: Levels, depth: int, start: str | None = None) -> Item | None:
+        """Count an item. None when its level shows neither a number nor a bullet."""
+        level = levels.get(depth)
+        following = self.numbers[depth] + 1 if depth in self.numbers else _start(level)
+        self.restart(depth)
+        for above in range(depth):
+            self.numbers.setdefault(above, _start(levels.get(above)))
+        self.numbers[depth] = integer(start, following)
+        label = "" if level is None else self._label(levels, depth)
+        return None if label is None else Item(depth, label, self.id, _indent(level))
+
+    def _label(self, levels: Levels, depth: int) -> str | None:
+        level = levels[depth]
+        if level.tag == TEXT + "list-level-style-image":
+            return ""
+        if level.tag == TEXT + "list-level-style-bullet":
+            font = next((e.get(STYLE + "font-name") or e.get(FO + "font-family", "") for e in level[-1:]), "")
+            return bullet_label(symbol_text(level.get(TEXT + "bullet-char") or " ", font))
+
+        def shown(at: int) -> str:
+            return _numeral(self.numbers[at], levels[at]) if at in levels and at <= depth else ""
+
+        if (pattern := level.get(LOEXT + "num-list-format") or level.get(STYLE + "num-list-format")) is not None:
+            return _PLACEHOLDER.sub(lambda found: shown(int(found[1]) - 1), pattern).strip() or None
+        first = max(depth + 1 - max(integer(level.get(TEXT + "display-levels")), 1), 0)
+        numbers = ".".join(filter(None, map(shown, range(first, depth + 1)))) if shown(depth) else ""
+        return (level.get(STYLE + "num-prefix", "") + numbers + level.get(STYLE + "num-suffix", "")).strip() or None
+
+
+class Lists:
+    """The lists of one story."""
+
+    def __init__(self, styles: Styles) -> None:
+        self.outline = Counter()
+        self._styles = styles
+        self._levels: dict[Element | None, Levels] = {None: {}}
+        self._by_id: dict[str | None, Counter] = {}
+        self._by_style: dict[str | None, Counter] = {}
+        self._made = 0
+
+    def counter(self, element: Element) -> Counter:
+        """That of an outermost list. 19.786: text:continue-list overrules text:continue-numbering."""
+        style = element.get(TEXT + "style-name")
+        counter = self._by_id.get(element.get(TEXT + "continue-list") or element.get(TEXT + "list-id"))
+        if counter is None and element.get(TEXT + "continue-numbering") == "true":
+            counter = self._by_style.get(style)
+        if counter is None:
+            self._made += 1
+            counter = Counter(str(self._made))
+        self._by_style[style] = counter
+        if id := element.get(TEXT + "list-id") or element.get(XML_ID):
+            self._by_id[id] = counter
+        return counter
+
+    def forget(self) -> None:
+        """On a slide, no list continues that of another shape."""
+        self._by_style.clear()
+
+    def levels(self, name: str | None) -> Levels:
+        definition = self._styles.definitions.get(("list-style", name or ""))
+        if definition is None and (outline := self._styles.outline) is not None and name:
+            definition = outline if outline.get(STYLE + "name", "Outline") == name else None
+        return self.levels_in(definition)
+
+    def levels_in(self, definition: Element | None) -> Levels:
+        if definition is not None and definition not in self._levels:
+            self._levels[definition] = {min(integer(e.get(TEXT + "level")), LEVELS) - 1: e for e in definition}
+        return self._levels[definition]
+
+
+def _start(level: Element | None) -> int:
+    return 1 if level is None else integer(level.get(TEXT + "start-value"))
+
+
+def _numeral(number: int, level: Element) -> str:
+    name = level.get(STYLE + "num-format", "").partition(",")[0]
+    if name in ("a", "A") and number and level.get(STYLE + "num-letter-sync") != "true":
+        letters = column_letters(number)  # 19.501: after z come aa, ab and ac
+        return letters if name == "A" else letters.lower()
+    return name and format_number(number, _FORMATS.get(name, "decimal"))
+
+
+def _indent(level: Element | None) -> int | None:
+    alignment = None if level is None else next(level.iter(STYLE + "list-level-label-alignment"), None)
+    margin = None if alignment is None else points(alignment.get(FO + "margin-left"))
+    return None if margin is None else round(margin * _TWIPS_PER_POINT)

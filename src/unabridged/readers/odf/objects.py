@@ -1,0 +1,172 @@
+"""Pictures, and the objects in frames (10.4.6): equations, charts, other documents and OLE objects."""
+
+import binascii
+import hashlib
+import io
+import posixpath
+import zipfile
+from collections.abc import Iterator
+from copy import copy
+from functools import cached_property, partial
+
+from lxml import etree
+
+from unabridged.containers.archive import Archive
+from unabridged.containers.odf import CONTENT, DRAW, HREF, LOEXT, OFFICE, OpenDocument
+from unabridged.containers.xml import Element, local_name
+from unabridged.errors import DamagedError
+from unabridged.model import Attachment, Block, Figure, Formula, Label
+from unabridged.readers.shared import gaps
+from unabridged.source import Source
+
+_DOCUMENT_TYPE = "application/vnd.oasis.opendocument."
+_SUFFIXES = {"text": "odt", "spreadsheet": "ods", "presentation": "odp", "graphics": "odg"}
+_OLE_TYPE = "application/vnd.sun.star.oleobject"
+_BINARY = OFFICE + "binary-data"
+_OBJECTS = (DRAW + "object", DRAW + "object-ole")
+
+#: What stands at an object's anchor, and the file that it is.
+_Found = tuple[list[Block], Attachment | None]
+
+
+class Objects:
+    def __init__(self, source: Source) -> None:
+        self.file = source.container(OpenDocument)
+        self._source = source
+
+    def attachments(self) -> list[Attachment]:
+        return [attachment for _, attachment in self._files.values() if attachment]
+
+    def figure(self, image: Element, alt: str) -> Block:
+        """A picture, sound or film, stored or only linked. It is a Gap when the file should hold it and does not."""
+        declared = image.get(DRAW + "mime-type") or image.get(LOEXT + "mime-type", "")
+        if image.tag == DRAW + "plugin" and not declared.startswith(("audio/", "video/")):
+            declared = "video/*"
+        reference = image.get(HREF, "")
+        try:
+            if image.find(_BINARY) is not None:
+                data = _decoded(image)
+                return Figure(alt, declared, len(data), read=lambda: data)
+            if not (member := self.file.member(reference)) or not (archive := self.file.archive):
+                return Figure(alt, declared * (image.tag == DRAW + "plugin"), name=reference)
+            size = archive.size(member)
+        except DamagedError as error:
+            return gaps.damaged("picture", error)
+        type = declared or self.file.media_types.get(member, "")
+        return Figure(alt, type, size, posixpath.basename(member), partial(archive.read, member))
+
+    def formula(self, element: Element) -> Formula | None:
+        try:
+            math = self._root(element)
+        except DamagedError:
+            return None  # `read` names the fault
+        if math is None or local_name(math) != "math":
+            return None
+        from unabridged.readers.shared.mathml import latex
+
+        shown = math.xpath(".//text()[not(ancestor::*[starts-with(local-name(), 'annotation')])]")
+        return Formula("".join(text.strip() for text in shown) or " ", latex=latex(math))
+
+    def read(self, element: Element) -> list[Block]:
+        if (key := self._key(element)) in self._files:
+            return list(map(copy, self._files[key][0]))
+        if formula := self.formula(element):
+            return [formula] if formula.latex else []
+        try:
+            root = self._root(element)
+        except DamagedError as error:
+            return [gaps.damaged("embedded object", error)]
+        if root is None:
+            return [Label(f"linked file: {element.get(HREF)}")] if element.get(HREF) else []
+        if (chart := root.find(f"{OFFICE}body/{OFFICE}chart")) is not None:
+            from unabridged.readers.odf.charts import read_chart
+
+            return [read_chart(chart, self.file.limits)]
+        math = root.find(".//{*}math")
+        formula = None if math is None else self.formula(next(math.iterancestors()))
+        return [formula or gaps.damaged("embedded object", "it is of no kind that OpenDocument has")]
+
+    def _root(self, element: Element) -> Element | None:
+        """The XML of an object, or None if it is only linked."""
+        if (inline := next(element.iterchildren(OFFICE + "document", "{*}math"), None)) is not None:
+            return inline
+        if not (member := self.file.member(element.get(HREF, ""))):
+            return None
+        if member in self._files:
+            return None
+        root, fault = self.file.tree(member if member in self.file else f"{member}/{CONTENT}")
+        if fault:
+            raise fault
+        return root
+
+    def _key(self, element: Element) -> str:
+        """An object in a flat file has no name, and is known by its content."""
+        if self.file.archive:
+            return self.file.member(element.get(HREF, "")) or ""
+        return hashlib.sha256(repr([(e.tag, e.items(), e.text) for e in element.iter()]).encode()).hexdigest()
+
+    @cached_property
+    def _files(self) -> dict[str, _Found]:
+        """The objects that are documents of their own, by their keys."""
+        return dict(self._packed(self.file.archive) if self.file.archive else self._inline())
+
+    def _packed(self, archive: Archive) -> Iterator[tuple[str, _Found]]:
+        types = self.file.media_types
+        folders: dict[str, list[str]] = {}
+        for name in archive.names():
+            folders.setdefault(name.partition("/")[0], []).append(name)
+        for folder, names in folders.items():
+            type = types.get(folder, "")
+            if f"{folder}/{CONTENT}" in archive and (suffix := _SUFFIXES.get(type.removeprefix(_DOCUMENT_TYPE))):
+                name = f"{folder}.{suffix}"
+                yield folder, ([gaps.attached(name)], Attachment(name, partial(_zipped, archive, names, type), type))
+            elif folder in archive and (type == _OLE_TYPE or folder.startswith("Object ")):
+                yield folder, self._ole(partial(archive.read, folder), folder)
+
+    def _inline(self) -> Iterator[tuple[str, _Found]]:
+        if not any(b"object" in chunk for chunk in self._source.chunks()):
+            return
+        found = (
+            e for e in self.file.tree(CONTENT).root.iter(*_OBJECTS) if not any(True for _ in e.iterancestors(*_OBJECTS))
+        )
+        for number, element in enumerate(found, 1):
+            stem, document = f"Object {number}", element.find(OFFICE + "document")
+            type = "" if document is None else document.get(OFFICE + "mimetype", "")
+            if document is not None and (suffix := _SUFFIXES.get(type.removeprefix(_DOCUMENT_TYPE))):
+                file = Attachment(f"{stem}.f{suffix}", partial(_serialised, document), type, suffix)
+                yield self._key(element), ([gaps.attached(file.name)], file)
+            elif element.find(_BINARY) is not None:
+                yield self._key(element), self._ole(partial(_decoded, element), stem)
+
+    def _ole(self, read: "partial[bytes]", stem: str) -> _Found:
+        from unabridged.readers.shared.objects import packed_object
+
+        try:
+            embedded = packed_object(self._source, read(), stem)
+        except DamagedError as error:
+            return [gaps.damaged("embedded file", error)], None
+        return embedded.blocks, embedded.attachment
+
+
+def _decoded(holder: Element) -> bytes:
+    try:
+        return binascii.a2b_base64(holder.findtext(_BINARY, ""))
+    except ValueError as error:
+        raise DamagedError(f"its data is not base64 ({error})") from error
+
+
+def _serialised(document: Element) -> list[bytes]:
+    return [etree.tostring(document, encoding="utf-8", with_tail=False)]
+
+
+def _zipped(archive: Archive, names: list[str], media_type: str) -> list[bytes]:
+    """A document in a folder of the package, as a package of its own."""
+    folder = names[0].partition("/")[0] + "/"
+    manifest = archive.read("META-INF/manifest.xml").replace(b'full-path="' + folder.encode(), b'full-path="')
+    members = {"mimetype": media_type.encode(), "META-INF/manifest.xml": manifest}
+    members |= {name.removeprefix(folder): archive.read(name) for name in names}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as package:
+        for name, data in members.items():
+            package.writestr(zipfile.ZipInfo(name), data)
+    return [buffer.getvalue()]

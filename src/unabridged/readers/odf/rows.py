@@ -1,0 +1,158 @@
+"""A sheet's rows (9.1.3), in which only filled cells cost anything, however often they are repeated."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import partial
+
+from unabridged.addresses import column_letters
+from unabridged.containers.odf import DC, OFFICE, TABLE, TEXT, integer
+from unabridged.containers.xml import Element, tag_of
+from unabridged.model import Block, Mark, Role, SheetCell, Text, descend
+from unabridged.readers.odf.formulas import excel_formula
+from unabridged.readers.odf.story import Story
+from unabridged.readers.odf.values import Formats, date_text, duration_text
+from unabridged.readers.shared.number_formats import parse_number
+from unabridged.readers.shared.regions import Row
+from unabridged.readers.shared.sheets.marks import RichText
+from unabridged.readers.shared.sheets.notes import CellNotes
+from unabridged.readers.shared.slides.lists import run_together
+
+_P, _COMMENT = TEXT + "p", OFFICE + "annotation"
+_COLUMNS, _ROWS, _FORMULA = TABLE + "number-columns-repeated", TABLE + "number-rows-repeated", TABLE + "formula"
+_COLUMN_SPAN, _ROW_SPAN = TABLE + "number-columns-spanned", TABLE + "number-rows-spanned"
+_STYLE, _DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
+_TYPE, _VALUE, _STRING = OFFICE + "value-type", OFFICE + "value", OFFICE + "string-value"
+_DATE, _TIME, _BOOLEAN = OFFICE + "date-value", OFFICE + "time-value", OFFICE + "boolean-value"
+_HIDDEN = ("collapse", "filter")
+_BLANKS = " \t\r\n\xa0\u3000"
+_ERRORS = ("#", "Err:")
+_CELL_MARKS = frozenset({Mark.LINK, Mark.STRIKE, Mark.SUPERSCRIPT, Mark.SUBSCRIPT})
+
+#: A cell's shown text, its stored value, whether that is a number, and its formula.
+_Content = tuple[str, str | bool | None, bool, str]
+
+
+class RowReader:
+    """For one pass over one sheet."""
+
+    def __init__(self, story: Story, formats: Formats, notes: CellNotes) -> None:
+        self.merges: dict[tuple[int, int], tuple[int, int]] = {}
+        self.shapes: list[Block] = []
+        self.has_spans = False
+        self.number = 0
+        self._story = story
+        self._formats = formats
+        self._notes = notes
+        self._repeated = 0
+        self._starts: list[int] = []
+        self._columns: list[Element] = []
+
+    def start(self, table: Element) -> None:
+        """Take in the columns, which precede the rows."""
+        column = 1
+        for element in table.iter(TABLE + "table-column"):
+            if next(element.iterancestors(TABLE + "table"), table) is table:
+                self._starts.append(column)
+                self._columns.append(element)
+                column += integer(element.get(_COLUMNS))
+        self._starts.append(column)
+
+    def is_hidden(self, column: int) -> bool:
+        return self._of_column(column, TABLE + "visibility") in _HIDDEN
+
+    def read(self, row: Element) -> Iterator[Row]:
+        first, repeats = self.number + 1, integer(row.get(_ROWS)) or 1
+        self.number += repeats
+        columns: list[int] = []
+        contents: list[_Content] = []
+        column = 1
+        for cell in row:
+            values = dict(cell.items())
+            width = integer(values[_COLUMNS]) or 1 if _COLUMNS in values else 1
+            if (len(cell) or _TYPE in values or _FORMULA in values) and (
+                content := self._content(cell, values, row, first, column)
+            ):
+                if width > 1 or repeats > 1:
+                    self._repeated += width * repeats - 1
+                    limits = self._story.objects.file.limits
+                    limits.check(
+                        "repeated_cells", self._repeated, "the number of cells that a sheet fills by repeating"
+                    )
+                columns += range(column, column + width)
+                contents += [content] * width
+                if _COLUMN_SPAN in values or _ROW_SPAN in values:
+                    self.merges[first, column] = (integer(values.get(_ROW_SPAN)), integer(values.get(_COLUMN_SPAN)))
+            column += width
+        if columns:
+            layout, shown = tuple(columns), [content[0] for content in contents]
+            cells, hidden = partial(self._cells, layout, contents), row.get(TABLE + "visibility") in _HIDDEN
+            for number in range(first, first + repeats):
+                yield Row(number, layout, shown, cells, hidden)
+
+    def _cells(self, columns: tuple[int, ...], contents: list[_Content], number: int) -> Iterator[SheetCell]:
+        for column, (shown, stored, is_number, formula) in zip(columns, contents, strict=True):
+            value = _number(str(stored)) if is_number else stored
+            spans = self.merges.get((number, column), (1, 1))
+            yield SheetCell(number, column, shown, value, formula and excel_formula(formula), *spans)
+
+    def _content(
+        self, cell: Element, values: dict[str, str], row: Element, number: int, column: int
+    ) -> _Content | None:
+        if len(cell) == 1 and (only := cell[0]).tag == _P and not len(only) and "  " not in (text := only.text or ""):
+            text = text.strip(" ") if text.isprintable() else self._text(cell, number, column)
+        else:
+            text = self._text(cell, number, column)
+        formula, type = values.get(_FORMULA, ""), values.get(_TYPE)
+        if type not in ("string", None) and not (formula and text.startswith(_ERRORS) and text.strip("#")):
+            style = values.get(_STYLE) or row.get(_DEFAULT_STYLE) or self._of_column(column, _DEFAULT_STYLE)
+            format = self._formats[style or "Default"]
+            if stored := values.get(_VALUE) if type != "boolean" or _BOOLEAN not in values else None:
+                shown = (format.percentage if type == "percentage" else format.number)(stored)
+                if type == "currency" and not format.code:
+                    shown = f"{shown} {values.get(OFFICE + 'currency', '')}".strip()
+                return shown, stored, True, formula
+            if stored := values.get(_DATE):
+                return date_text(stored, format.code), stored, False, formula
+            if stored := values.get(_TIME):
+                return duration_text(stored, format), stored, False, formula
+            if stored := values.get(_BOOLEAN):
+                truth = stored.lower() not in ("false", "0")
+                return str(truth).upper(), truth, False, formula
+        if (stored := values.get(_STRING, "")).strip(_BLANKS) and stored != text:
+            text = stored
+        if text.strip(_BLANKS):
+            return text, str(text), False, formula
+        return (
+            (excel_formula(formula), None, False, formula) if formula and not type and cell.find(_P) is None else None
+        )
+
+    def _text(self, cell: Element, row: int, column: int) -> str:
+        """The text of a cell. Its note and the shapes that are anchored to it are kept for later."""
+        if not len(cell):
+            return ""
+        story, place = self._story, f"{column_letters(column)}{row}"
+        texts: list[Block] = []
+        for child in cell:
+            if child.tag == _COMMENT:
+                blocks = story.apart(child, place, Role.COMMENT)
+                self._notes.add_note(place, child.findtext(DC + "creator", ""), blocks)
+            elif not tag_of(child).startswith((TEXT, TABLE + "table")):
+                self.shapes += story.apart([child], place)
+            else:
+                for block in story.apart([child], place):
+                    (texts if isinstance(block, Text) or child.tag != _P else self.shapes).append(block)
+        text, spans = run_together(descend(texts))
+        if not (kept := [span for span in spans if span.mark in _CELL_MARKS]):
+            return text
+        rich = RichText(text)
+        rich.spans, self.has_spans = kept, True
+        return rich
+
+    def _of_column(self, column: int, attribute: str) -> str | None:
+        at = bisect_right(self._starts, column) - 1
+        return self._columns[at].get(attribute) if 0 <= at < len(self._columns) else None
+
+
+def _number(stored: str) -> float | str:
+    number = parse_number(stored)
+    return stored if number is None else int(stored) if stored.removeprefix("-").isdecimal() else number

@@ -1,0 +1,130 @@
+"""Shapes and frames (10.3 and 10.4): their text, pictures and objects, and where they lie."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from unabridged.containers.odf import DRAW, HREF, SHOW, SVG, TABLE
+from unabridged.containers.xml import Element, local_name, tag_of
+from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, Span
+from unabridged.readers.odf.controls import control_text
+from unabridged.readers.odf.inline import link_target
+from unabridged.readers.odf.story import Story, located
+from unabridged.readers.odf.styles import points
+from unabridged.readers.shared.slides.blocks import alt_text, described, linked, with_role
+from unabridged.readers.shared.slides.order import Rect, reading_order
+
+EMU_PER_POINT = 12_700
+_STEP = re.compile(r"(rotate|translate)\s*\(([^()]*)\)")
+_ANGLE = re.compile(r"\s*-?\d{1,9}(?:\.\d+)?")
+_GROUPS = ("g", "a")
+_OBJECTS = (DRAW + "object", DRAW + "object-ole")
+_LINKED = {DRAW + "floating-frame": "linked file", DRAW + "applet": "applet"}
+
+
+class Shape(NamedTuple):
+    element: Element
+    rect: Rect | None
+    blocks: list[Block]
+
+
+def read_shape(shape: Element, path: str, story: Story, boxed: bool = True) -> list[Block]:
+    """With `boxed`, as in a text or a sheet, its text stands under a label."""
+    if shape.get(SHOW + "placeholder") == "true" and not "".join(shape.itertext()).strip():
+        return []
+    name = local_name(shape)
+    alt = alt_text(shape.findtext(SVG + "desc") or shape.findtext(SVG + "title") or "")
+    if name in _GROUPS:
+        blocks = _group(shape, path, story, boxed) + ([] if boxed else described(alt))
+    elif name == "frame":
+        blocks = _frame(shape, path, story, boxed, alt)
+    elif name == "control":
+        sign, text = control_text(story.controls, shape)
+        blocks = [Paragraph(sign + text, [Span(0, len(sign), Mark.GENERATED)] * bool(sign))] if sign or text else []
+    else:
+        blocks = _text(shape, path, story, boxed)
+        blocks += [] if boxed and blocks else described(alt)
+    for block in blocks:
+        block.locator = block.locator or path
+    if blocks and shape.get(DRAW + "display") == "none":
+        return with_role([Box(blocks, label="Hidden shape", locator=path)], Role.HIDDEN)
+    return blocks if story.role is Role.BODY else with_role(blocks, story.role)
+
+
+def placed(elements: Iterable[Element], path: str, story: Story) -> list[Shape]:
+    """The shapes of a page or group that show something, in their stored order."""
+    found = (
+        Shape(element, rect_of(element), read_shape(element, locator, story, boxed=False))
+        for element, tag, locator in located(elements, path)
+        if tag.startswith(DRAW) or local_name(element) == "scene"
+    )
+    return [shape for shape in found if shape.blocks]
+
+
+def in_order(shapes: Sequence[Shape]) -> list[Block]:
+    return [block for index in reading_order([shape.rect for shape in shapes], False) for block in shapes[index].blocks]
+
+
+def rect_of(shape: Element) -> Rect | None:
+    if local_name(shape) in _GROUPS:
+        members = [rect for member in shape.iterchildren(DRAW + "*") if (rect := rect_of(member))]
+        lefts, tops, rights, bottoms = zip(*members, strict=True) if members else ((), (), (), ())
+        return Rect(min(lefts), min(tops), max(rights), max(bottoms)) if members else None
+    x, y, width, height, x1, y1, x2, y2 = (
+        points(shape.get(SVG + name)) for name in ("x", "y", "width", "height", "x1", "y1", "x2", "y2")
+    )
+    if x1 is not None and y1 is not None and x2 is not None and y2 is not None:
+        corners = [complex(x1, y1), complex(x2, y2)]
+    elif width is not None and height is not None:
+        corners = [complex((x or 0) + across, (y or 0) + down) for across in (0, width) for down in (0, height)]
+    else:
+        return None
+    for step, arguments in _STEP.findall(shape.get(DRAW + "transform", "")):
+        corners = [_moved(corner, step, arguments) for corner in corners]
+    xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
+    return Rect(*(round(edge * EMU_PER_POINT) for edge in (min(xs), min(ys), max(xs), max(ys))))
+
+
+def _moved(corner: complex, step: str, arguments: str) -> complex:
+    """19.228. LibreOffice writes the angle in radians, against the clock."""
+    if step == "translate":
+        across, down, *_ = [points(length) or 0 for length in arguments.replace(",", " ").split()] + [0, 0]
+        return corner + complex(across, down)
+    angle = float(found[0]) if (found := _ANGLE.match(arguments)) else 0
+    return corner * complex(math.cos(angle), -math.sin(angle))
+
+
+def _group(group: Element, path: str, story: Story, boxed: bool) -> list[Block]:
+    with story.deeper():
+        blocks = story.blocks(group, path) if boxed else in_order(placed(group, path, story))
+    target = link_target(group, story)
+    return linked(blocks, target, True) if target and blocks else blocks
+
+
+def _text(holder: Element, path: str, story: Story, boxed: bool) -> list[Block]:
+    if story.drawn:
+        story.lists.forget()
+    blocks = story.apart((child for child in holder if not tag_of(child).endswith("-geometry")), path)
+    return [Box(blocks, label="Text box", locator=path)] if boxed and blocks else blocks
+
+
+def _frame(frame: Element, path: str, story: Story, boxed: bool, alt: str) -> list[Block]:
+    """10.4.2: a frame's children are versions of one thing, the best first. So a picture after another is a copy."""
+    blocks: list[Block] = []
+    for child, tag, locator in located(frame, path):
+        if tag == DRAW + "text-box":
+            blocks += _text(child, locator, story, boxed)
+        elif tag == TABLE + "table":
+            blocks += story.apart([child], path)
+        elif tag in _OBJECTS:
+            blocks += story.objects.read(child)
+        elif tag in (DRAW + "image", DRAW + "plugin"):
+            if child.getprevious() is None or not (blocks or frame[0].tag == DRAW + "text-box"):
+                blocks.append(story.objects.figure(child, alt))
+        elif tag in _LINKED:
+            blocks.append(Label(f"{_LINKED[tag]}: {child.get(HREF, '')}"))
+        if tag == DRAW + "image" or tag in _OBJECTS:
+            blocks += story.apart((part for part in child if local_name(part) in ("p", "list")), locator)
+    has_alt = any(isinstance(block, Figure) for block in blocks) or frame.get(SHOW + "class")
+    return blocks if has_alt or (boxed and blocks) else blocks + described(alt)

@@ -1,0 +1,136 @@
+"""A spreadsheet. Each sheet gives its cells, then its notes, its shapes, and its print headers and footers."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from unabridged.addresses import UniqueNames
+from unabridged.containers.odf import OFFICE, STYLE, TABLE, TEXT
+from unabridged.containers.odf_divisions import ROW, Division, sheets
+from unabridged.containers.xml import Element, local_name
+from unabridged.errors import DamagedError
+from unabridged.model import Block, PartKind, PartPlan, Unit
+from unabridged.readers.odf.controls import form_controls
+from unabridged.readers.odf.flow import read_blocks
+from unabridged.readers.odf.objects import Objects
+from unabridged.readers.odf.rows import RowReader
+from unabridged.readers.odf.story import Story
+from unabridged.readers.odf.styles import Styles
+from unabridged.readers.odf.values import Formats
+from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.regions import Row, grids
+from unabridged.readers.shared.sheets import labelled, unshown
+from unabridged.readers.shared.sheets.margins import margin_boxes
+from unabridged.readers.shared.sheets.marks import rich_spans
+from unabridged.readers.shared.sheets.notes import CellNotes
+from unabridged.source import Source
+
+_MARGINS = {
+    f"{role}{page}": f"{kind}{role.capitalize()}"
+    for role in ("header", "footer")
+    for page, kind in (("", "odd"), ("-left", "even"), ("-first", "first"))
+}
+#: The elements of a header or footer as Excel's codes.
+_CODES = {
+    "region-left": "&L", "region-center": "&C", "region-right": "&R", "page-number": "&P", "page-count": "&N",
+    "date": "&D", "time": "&T", "file-name": "&F", "title": "&F", "sheet-name": "&A",
+    "s": " ", "tab": " ", "line-break": "\n",
+}  # fmt: skip
+
+
+def plans(source: Source, objects: Objects) -> list[PartPlan]:
+    book = _Workbook(source, objects)
+    return [
+        PartPlan(name, PartKind.SHEET, partial(book.sheet, division, name), (f"sheet{division.number}",))
+        for division, name in zip(book.content.all, book.names, strict=True)
+    ]
+
+
+class _Workbook:
+    def __init__(self, source: Source, objects: Objects) -> None:
+        self.content = content = source.container(sheets)
+        if not content.all:
+            raise content.fault or content.rest.fault or DamagedError("the spreadsheet has no sheet")
+        self._objects = objects
+        unique = UniqueNames()
+        self.names = [unique.claim(sheet.tag.get(TABLE + "name") or f"Sheet{sheet.number}") for sheet in content.all]
+        self._places = {name: name for name in self.names}
+
+    def sheet(self, division: Division, name: str) -> Iterator[Block]:
+        content = self.content
+        style = self._styles.get("table", division.tag.get(TABLE + "style-name")).values
+        if division.number == 1:
+            yield from [unshown("externalLink")] * content.has_caches
+            if content.rest.root.find(f"{OFFICE}body/*/{TABLE}tracked-changes/*") is not None:
+                yield unshown("revisionHeaders")
+            if fault := content.styles.fault:
+                yield damaged("number formats, headers and footers", fault)
+        blocks = self._blocks(division, name, style.get(STYLE + "master-page-name", ""))
+        yield from labelled(blocks, style.get(TABLE + "display") == "false")
+        if division is content.all[-1] and (fault := content.fault or content.rest.fault):
+            yield damaged("the rest of the workbook", fault, Unit.SHEETS)
+
+    def _blocks(self, division: Division, name: str, master: str) -> Iterator[Block]:
+        story = Story(self._styles, self._objects, read_blocks, drawn=True, places=self._places)
+        notes = CellNotes(name, division.number)
+        reader = RowReader(story, self._formats, notes)
+        faults: list[DamagedError] = []
+        for grid in grids(name, self._rows(division, reader, story, faults), reader.merges):
+            grid.hidden_columns = frozenset(filter(reader.is_hidden, grid.columns))
+            if reader.has_spans:
+                grid.spans = rich_spans(grid)
+            notes.mark(grid)
+            yield grid
+        for fault in faults:
+            yield damaged("the rest of the sheet" if reader.number else "sheet", fault, Unit.SHEETS)
+        yield from notes.blocks()
+        yield from reader.shapes
+        yield from margin_boxes(self._margins(master), name)
+
+    def _rows(self, division: Division, reader: RowReader, story: Story, faults: list[DamagedError]) -> Iterator[Row]:
+        """A fault that ends the rows goes into `faults`, so that the rows before it are still laid out."""
+        try:
+            for index, element in enumerate(self.content.rows(division)):
+                if index == 0:
+                    table = next(element.iterancestors(TABLE + "table"), element)
+                    story.controls = form_controls(table)
+                    reader.start(table)
+                if element.tag == ROW:
+                    yield from reader.read(element)
+                else:
+                    reader.shapes += story.apart(element.iterfind(f"{TABLE}shapes/*"), "shapes")
+        except DamagedError as error:
+            faults.append(error)
+
+    def _margins(self, master: str) -> Iterator[tuple[str, str]]:
+        for margin in self._masters.get(master, ()):
+            if local_name(margin) in _MARGINS and margin.get(STYLE + "display") != "false":
+                yield _MARGINS[local_name(margin)], _coded(margin)
+
+    @cached_property
+    def _masters(self) -> dict[str | None, Element]:
+        return {
+            page.get(STYLE + "name"): page for page in self.content.styles.root.iterfind(f"{OFFICE}master-styles/*")
+        }
+
+    @cached_property
+    def _styles(self) -> Styles:
+        return Styles(self.content.styles.root, self.content.rest.root)
+
+    @cached_property
+    def _formats(self) -> Formats:
+        return Formats(self._styles)
+
+
+def _coded(element: Element) -> str:
+    name = local_name(element)
+    if name in _CODES and not name.startswith("region"):
+        return _CODES[name]
+    if not (element.tag in (TEXT + "p", TEXT + "span") or name == "a"):
+        lines = "\n".join(map(_coded, element)) if len(element) else _literal(element.text)
+        return _CODES.get(name, "") + lines.replace("\n&L", "&L").replace("\n&C", "&C").replace("\n&R", "&R")
+    return _literal(element.text) + "".join(_coded(child) + _literal(child.tail) for child in element)
+
+
+def _literal(text: str | None) -> str:
+    """An empty font code goes first, so that a "+1" is not taken for an offset to the page number before it."""
+    return '&""' + text.replace("&", "&&") if text else ""

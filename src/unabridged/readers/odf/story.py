@@ -1,0 +1,102 @@
+"""What a run of text is read with, and what it remembers from one paragraph to the next."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from unabridged.containers.odf import DC, TEXT, XML_ID
+from unabridged.containers.xml import Element, local_name, tag_of
+from unabridged.errors import LimitError
+from unabridged.model import Block, Role
+from unabridged.readers.odf.lists import Lists
+from unabridged.readers.odf.styles import Styles
+
+if TYPE_CHECKING:
+    from unabridged.readers.odf.objects import Objects
+
+#: Frames, cells, notes and deletions inside one another. Python's stack holds about twice as many.
+_DEEPEST = 48
+
+
+class Change(NamedTuple):
+    element: Element  # text:insertion or text:deletion
+    author: str
+
+    @property
+    def deletes(self) -> bool:
+        return self.element.tag == TEXT + "deletion"
+
+
+@dataclass
+class Story:
+    styles: Styles
+    objects: "Objects"
+    reader: Callable[[Iterable[Element], str, "Story"], Iterator[Block]]
+    role: Role = Role.BODY
+    #: The references of the notes and comments that other parts give. Any other stands where it is anchored.
+    refs: Mapping[Element, str] = field(default_factory=dict)
+    changes: Mapping[str, Change] = field(default_factory=dict)
+    controls: Mapping[str, Element] = field(default_factory=dict)
+    #: Whether its paragraphs are those of a slide or sheet, which have no headings, quotations or code.
+    drawn: bool = False
+    #: Where links inside the document lead, by the name that they give.
+    places: Mapping[str, str] = field(default_factory=dict)
+    #: The changes that have started and not ended, and the deletions whose text has been given.
+    open_changes: dict[str, Change] = field(default_factory=dict)
+    given: set[str] = field(default_factory=set)
+    #: Cells that tables have made by repeating.
+    repeats: int = 0
+    depth: int = 0
+
+    def __post_init__(self) -> None:
+        self.lists = Lists(self.styles)
+
+    def blocks(self, elements: Iterable[Element], path: str) -> list[Block]:
+        with self.deeper():
+            return list(self.reader(elements, path, self))
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        if self.depth >= _DEEPEST:
+            raise LimitError(f"its tables and frames nest more than {_DEEPEST} deep. Flatten them, and save it.")
+        self.depth += 1
+        try:
+            yield
+        finally:
+            self.depth -= 1
+
+    def apart(self, elements: Iterable[Element], path: str, role: Role | None = None) -> list[Block]:
+        """Text beside the flow, which no change that is open around its anchor reaches."""
+        outer = self.open_changes, self.role
+        self.open_changes, self.role = {}, role or self.role
+        try:
+            return self.blocks(elements, path)
+        finally:
+            self.open_changes, self.role = outer
+
+    def mark_change(self, mark: Element) -> None:
+        id = mark.get(TEXT + "change-id", "")
+        if mark.tag == TEXT + "change-end":
+            self.open_changes.pop(id, None)
+        elif id in self.changes:
+            self.open_changes[id] = self.changes[id]
+
+
+def tracked_changes(root: Element) -> dict[str, Change]:
+    """5.5: a change of format alone leaves the text as it is."""
+    return {
+        id: Change(change, change.findtext(f"*/{DC}creator", ""))
+        for region in root.iter(TEXT + "changed-region")
+        for change in reversed(list(region.iterchildren(TEXT + "insertion", TEXT + "deletion")))
+        if (id := region.get(TEXT + "id") or region.get(XML_ID))
+    }
+
+
+def located(elements: Iterable[Element], path: str) -> Iterator[tuple[Element, str, str]]:
+    """Each element with its tag and its XML path."""
+    counts: dict[str, int] = {}
+    for element in elements:
+        tag = tag_of(element)
+        counts[tag] = count = counts.get(tag, 0) + 1
+        yield element, tag, f"{path}/{local_name(element)}[{count}]"

@@ -1,0 +1,135 @@
+"""Styles with all that they inherit (16.2), and the lengths that they are written in."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from unabridged.containers.odf import FO, OFFICE, STYLE, TEXT, integer
+from unabridged.containers.xml import Element, tag_of
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.symbols import is_symbol_font
+from unabridged.readers.shared.word.styles import PROSE_FONT, Purpose, heading_level, plain_name, purpose_of
+
+_LENGTH = re.compile(r"\s*(-?\d{0,9}\.?\d+)(cm|mm|in|pt|pc|px)")
+_POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
+_NUMBER = re.compile(r"-?\d*\.?\d+")
+_ESCAPE = re.compile(r"_([0-9a-f]{2})_")
+_BOLD = ("bold", "600", "700", "800", "900")
+_EMPHASIS = (FO + "font-weight", FO + "font-style")
+#: Built-in styles of LibreOffice that Word lacks.
+_PURPOSES = {"teletype": Purpose.CODE, "citation": Purpose.TEXT}
+LEVELS = 10
+
+
+def points(length: str | None) -> float | None:
+    found = _LENGTH.match(length or "")
+    return float(found[1]) * _POINTS[found[2]] if found else None
+
+
+@dataclass(frozen=True, eq=False)
+class Style:
+    #: The attributes of the style and of all its sets of properties.
+    values: Mapping[str, str] = field(default_factory=dict)
+    purpose: Purpose = Purpose.TEXT
+    level: int = 0  # in the outline, counted from 1
+
+    @cached_property
+    def marks(self) -> tuple[spans.Style, ...]:
+        get = self.values.get
+        position = get(STYLE + "text-position", "0")
+        rise = float(found[0]) if (found := _NUMBER.match(position)) else 0
+        tests = {
+            spans.BOLD: get(FO + "font-weight") in _BOLD,
+            spans.ITALIC: get(FO + "font-style") in ("italic", "oblique"),
+            spans.STRIKE: get(STYLE + "text-line-through-style", "none") != "none",
+            spans.HIDDEN: get(TEXT + "display") == "none",
+            spans.SUPERSCRIPT: position.startswith("super") or rise > 0,
+            spans.SUBSCRIPT: position.startswith("sub") or rise < 0,
+            spans.CODE: self.purpose is Purpose.CODE and not PROSE_FONT.fullmatch(self.font),
+        }
+        return tuple(mark for mark, holds in tests.items() if holds)
+
+    @cached_property
+    def font(self) -> str:
+        return (self.values.get(STYLE + "font-name") or self.values.get(FO + "font-family", "")).strip("'\"")
+
+    @cached_property
+    def symbol_font(self) -> str:
+        # LibreOffice numbers the declarations of one font: Symbol, Symbol1.
+        return next(filter(is_symbol_font, (self.font, self.font[:-1])), "")
+
+    @cached_property
+    def unstressed(self) -> "Style":
+        """A bold heading or an italic quotation stresses none of its words."""
+        return Style({key: value for key, value in self.values.items() if key not in _EMPHASIS}, self.purpose)
+
+
+PLAIN = Style()
+
+
+class Styles:
+    """The common styles, and the automatic ones of one XML document: 3.15.3 gives each document its own."""
+
+    def __init__(self, common: Element, own: Element) -> None:
+        holders = [*common.iterchildren(OFFICE + "styles"), *own.iterchildren(OFFICE + "automatic-styles")]
+        self.definitions: dict[tuple[str, str], Element] = {
+            (element.get(STYLE + "family") or _kind(element), element.get(STYLE + "name", "")): element
+            for holder in holders
+            for element in holder
+        }
+        self.outline = common.find(f"{OFFICE}styles/{TEXT}outline-style")
+        self._styles: dict[tuple[str, str], Style] = {}
+        self._mixed: dict[tuple[Style, Style], Style] = {}
+
+    def get(self, family: str, name: str | None) -> Style:
+        return (self._styles.get((family, name)) or self._resolve(family, name)) if name else PLAIN
+
+    def within(self, outer: Style, inner: Style) -> Style:
+        """The look of a span in a paragraph or in another span."""
+        if (outer, inner) not in self._mixed:
+            purpose = Purpose.CODE if inner.purpose is Purpose.CODE else outer.purpose
+            inherited = {key: value for key, value in outer.values.items() if not (inner.font and "}font-name" in key)}
+            if inner.purpose is Purpose.CODE:
+                inherited = {key: value for key, value in inherited.items() if value.strip("'\"") != outer.font}
+            self._mixed[outer, inner] = Style({**inherited, **inner.values}, purpose)
+        return self._mixed[outer, inner]
+
+    def _resolve(self, family: str, name: str) -> Style:
+        chain: dict[str, Element | None] = {}
+        at: str | None = name
+        while at and at not in chain and (family, at) not in self._styles:
+            chain[at] = element = self.definitions.get((family, at))
+            at = None if element is None else element.get(STYLE + "parent-style-name")
+        style = self._styles.get((family, at or ""), PLAIN)
+        for key, element in reversed(chain.items()):
+            style = self._styles[family, key] = _derived(style, key, element)
+        return style
+
+
+def _kind(element: Element) -> str:
+    """What stands for the family of a style that has none."""
+    return "data" if ":datastyle:" in (tag := tag_of(element)) else tag.rpartition("}")[2]
+
+
+def _derived(base: Style, key: str, element: Element | None) -> Style:
+    """Some generators use a built-in style without defining it, so its name alone may say what it is."""
+    name = plain_name(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), key))
+    holders: Iterable[Element] = () if element is None else (element, *element)
+    own = {key: value for holder in holders for key, value in holder.items()}
+    purpose = _PURPOSES.get(name) or purpose_of(name, base.purpose)
+    if base.purpose is Purpose.TITLE and element is not None and _is_automatic(element):
+        purpose = base.purpose
+    if (
+        purpose is Purpose.CODE
+        and base.purpose is not purpose
+        and PROSE_FONT.fullmatch(Style({**base.values, **own}).font)
+    ):
+        own[STYLE + "font-name"] = "monospace"  # only a font that is set over a code style makes prose of it
+    outline = own.get(STYLE + "default-outline-level")
+    level = heading_level(name) or (base.level if outline is None else min(integer(outline, 0), LEVELS))
+    return Style({**base.values, **own}, purpose, level)
+
+
+def _is_automatic(style: Element) -> bool:
+    return next(style.iterancestors(OFFICE + "automatic-styles"), None) is not None

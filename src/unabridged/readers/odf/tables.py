@@ -1,0 +1,81 @@
+"""Tables in text and on slides (9.1). Local names are used, since LibreOffice gives those in shapes its own prefix."""
+
+from collections.abc import Iterator, Sequence
+
+from unabridged.containers.odf import TABLE, integer
+from unabridged.containers.xml import Element, local_name
+from unabridged.model import Block, Cell, Table, descend
+from unabridged.readers.odf.story import Story, located
+from unabridged.readers.shared.grid import TableGrid
+from unabridged.readers.shared.word.layout import as_seen
+
+_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
+_Member = tuple[Element, list[Block]]
+
+
+def read_table(table: Element, path: str, story: Story) -> Sequence[Block]:
+    layout = _Layout(story)
+    header_rows = 0
+    for row, locator, is_header in _rows(table, path, False):
+        members = [(cell, story.blocks(cell, at)) for cell, tag, at in located(row, locator) if tag.endswith("-cell")]
+        repeats = integer(row.get(TABLE + "number-rows-repeated"))
+        for copy in range(max(repeats, 1) if any(blocks for _, blocks in members) else 1):
+            header_rows += is_header and header_rows == layout.height
+            layout.add_row(members, copy > 0)
+    header_rows = header_rows or int(story.drawn and table.get(TABLE + "use-first-row-styles") == "true")
+    found = Table(layout.grid.finish(), header_rows, role=story.role, locator=path)
+    return [found] if story.drawn else as_seen(found)
+
+
+def _rows(parent: Element, path: str, is_header: bool) -> Iterator[tuple[Element, str, bool]]:
+    for element, _, locator in located(parent, path):
+        name = local_name(element)
+        if name == "table-row":
+            yield element, locator, is_header
+        elif name in _GROUPS:
+            yield from _rows(element, locator, is_header or name == "table-header-rows")
+
+
+class _Layout:
+    """Covered cells only take up their slots, since some writers leave them out and others have no span over them."""
+
+    def __init__(self, story: Story) -> None:
+        self.grid = TableGrid(story.objects.file.limits)
+        self.height = 0
+        self._story = story
+        self._above: dict[int, tuple[int, Cell]] = {}  # by column: the last cell that starts in it, and its end row
+
+    def add_row(self, members: Sequence[_Member], is_copy: bool) -> None:
+        self.grid.start_row()
+        self.height += 1
+        column = free = 0
+        last: Cell | None = None
+        for element, blocks in members:
+            repeats = max(integer(element.get(TABLE + "number-columns-repeated")), 1)
+            covered = local_name(element) == "covered-table-cell"
+            self._count_copies(blocks, repeats - (not is_copy))
+            if covered and (cover := self._cover(column, last)):
+                cover.blocks = [*cover.blocks, *blocks] if blocks else cover.blocks
+                last = cover
+            elif blocks or not covered:
+                for copy in range(repeats if blocks else 1):
+                    self.grid.skip(column + copy - free)
+                    last = self.grid.add(blocks, *_spans(element))
+                    self._above[last.column] = (self.height + last.row_span - 1, last)
+                    column, free = max(column, last.column - copy), last.column + last.column_span
+            column += repeats
+
+    def _cover(self, column: int, last: Cell | None) -> Cell | None:
+        if last and column < last.column + last.column_span:
+            return last
+        end, cell = self._above.get(column, (0, None))
+        return cell if end >= self.height else None
+
+    def _count_copies(self, blocks: Sequence[Block], copies: int) -> None:
+        if copies:
+            self._story.repeats += copies * sum(1 for _ in descend(blocks))
+            self._story.objects.file.limits.check("repeated_cells", self._story.repeats, "the number of repeated cells")
+
+
+def _spans(cell: Element) -> tuple[int, int]:
+    return integer(cell.get(TABLE + "number-rows-spanned")), integer(cell.get(TABLE + "number-columns-spanned"))

@@ -1,0 +1,116 @@
+"""A text document: its body, its notes, its comments, and the headers and footers of its master pages."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property, partial
+
+from unabridged.containers.odf import CONTENT, LOEXT, OFFICE, STYLE, STYLES, TEXT, OpenDocument
+from unabridged.containers.xml import Element, local_name
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Box, PartKind, PartPlan, Role
+from unabridged.readers.odf.controls import form_controls
+from unabridged.readers.odf.flow import deleted_blocks, read_blocks, read_note
+from unabridged.readers.odf.objects import Objects
+from unabridged.readers.odf.story import Story, tracked_changes
+from unabridged.readers.odf.styles import Styles
+from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.word.margins import content_of
+from unabridged.source import Source
+
+_NOTE, _COMMENT = TEXT + "note", OFFICE + "annotation"
+_PAGES = {"": "", "first": "first-page ", "left": "even-page "}
+_APART = (OFFICE + "document", TEXT + "deletion")
+
+
+def plans(source: Source, objects: Objects) -> list[PartPlan]:
+    text = _Text(source.container(OpenDocument), objects)
+    found = [PartPlan("body", PartKind.BODY, text.body, ("body",))]
+    for kind, notes in ((PartKind.NOTES, text.notes), (PartKind.COMMENTS, text.comments)):
+        if notes:
+            found.append(PartPlan(kind.value, kind, partial(text.read_notes, notes), (kind.value,)))
+    if text.margins:
+        found.append(PartPlan("margins", PartKind.MARGINS, text.read_margins, ("margins",)))
+    return found
+
+
+class _Text:
+    def __init__(self, file: OpenDocument, objects: Objects) -> None:
+        self._objects = objects
+        self._root, self._fault = file.tree(CONTENT)
+        self._common, self._styles_fault = file.tree(STYLES) if STYLES in file else (self._root, None)
+        body = self._root.find(OFFICE + "body")
+        if body is None:
+            raise self._fault or DamagedError("its content has no body")
+        self._body = body
+        footnotes = self._anchored(_NOTE)
+        endnotes = [note for note in footnotes if note.get(TEXT + "note-class") == "endnote"]
+        footnotes = [note for note in footnotes if note.get(TEXT + "note-class") != "endnote"]
+        self.notes = _numbered(footnotes, "") | _numbered(endnotes, "e")
+        self.comments = _numbered(self._anchored(_COMMENT), "c")
+        self.margins = [
+            margin
+            for margin in self._common.iterfind(f"{OFFICE}master-styles/{STYLE}master-page/*")
+            if local_name(margin).startswith(("header", "footer")) and margin.get(STYLE + "display") != "false"
+            if len(margin)
+        ]
+
+    def body(self) -> Iterator[Block]:
+        story = self._story()
+        if self._styles_fault:
+            yield damaged("styles, headers and footers", self._styles_fault)
+        for text in self._body:
+            yield from read_blocks(text, local_name(text), story)
+        apart = (*self.notes, *self.comments, *self.margins)
+        anchored = {mark.get(TEXT + "change-id") for holder in apart for mark in holder.iter(TEXT + "change")}
+        for id in story.changes:
+            yield from () if id in anchored else deleted_blocks(id, "text/tracked-changes", story)
+        if self._fault:
+            raise self._fault
+
+    def read_notes(self, notes: dict[Element, str]) -> Iterator[Block]:
+        story = self._story()
+        names = {name: ref for note, ref in notes.items() if (name := note.get(OFFICE + "name"))}
+        for note, ref in notes.items():
+            path = f"text//{local_name(note)}[{ref}]"
+            if note.tag == _COMMENT:
+                yield read_note(note, path, story, Role.COMMENT, _comment_label(note, names), ref)
+            else:
+                yield read_note(note, path, story, Role.NOTE, "Endnote" * ref.startswith("e"), ref)
+
+    def read_margins(self) -> Iterator[Block]:
+        """Headers before footers, and those of ordinary pages first."""
+        styles = Styles(self._common, self._common)
+        changes = tracked_changes(self._body) | tracked_changes(self._common)
+        story = Story(styles, self._objects, read_blocks, changes=changes, controls=form_controls(self._body))
+        for role in (Role.HEADER, Role.FOOTER):
+            seen: set[Hashable] = set()
+            margins = [margin for margin in self.margins if local_name(margin).startswith(role)]
+            for margin in sorted(margins, key=lambda margin: local_name(margin) != role):
+                path = f"master-page/{local_name(margin)}"
+                blocks = story.apart(margin, path, role)
+                if content := content_of(blocks):
+                    label = (_PAGES.get(local_name(margin).partition("-")[2], "") + role).capitalize()
+                    yield Box(blocks, label=label, role=Role.BOILERPLATE if content in seen else role, locator=path)
+                    seen.add(content)
+
+    @cached_property
+    def _styles(self) -> Styles:
+        return Styles(self._common, self._root)
+
+    def _story(self) -> Story:
+        refs, changes, controls = self.notes | self.comments, tracked_changes(self._body), form_controls(self._body)
+        return Story(self._styles, self._objects, read_blocks, refs=refs, changes=changes, controls=controls)
+
+    def _anchored(self, tag: str) -> list[Element]:
+        """But for those of deleted text and of embedded documents."""
+        return [e for e in self._body.iter(tag) if next(e.iterancestors(*_APART), self._root) is self._root]
+
+
+def _numbered(notes: Sequence[Element], prefix: str) -> dict[Element, str]:
+    return {note: f"{prefix}{number}" for number, note in enumerate(notes, 1)}
+
+
+def _comment_label(comment: Element, refs: dict[str, str]) -> str:
+    label = "comment"
+    if parent := comment.get(LOEXT + "parent-name") or comment.get(OFFICE + "parent-name"):
+        label = f"reply to {refs[parent]}" if parent in refs else "reply"
+    return f"Resolved {label}" if comment.get(LOEXT + "resolved") == "true" else label.capitalize()
