@@ -52,8 +52,11 @@ class Grammar:
         """The end of the last record that more text can't change. `text` is whole lines."""
         if '"' not in text:
             return len(text)
-        more = f"(?:{re.escape(self._separator)}{self._settled})*+" if self._separator else ""
-        found = re.match(rf"(?:{self._settled}{more}\n)*+", text)
+        record = self._settled
+        if separator := re.escape(self._separator):
+            step = rf'(?>(?:[^"\n]*{separator})?){self._settled}'  # over the fields without quotes at once
+            record = f"{step}(?:{separator}{step})*+"
+        found = re.match(rf'(?:[^"\n]*+\n|{record}\n)*+', text)
         return found.end() if found else 0
 
     def records(self, text: str) -> Iterator[list[str]]:

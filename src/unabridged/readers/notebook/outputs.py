@@ -33,7 +33,7 @@ def _stream_name(output: Any) -> str:
 def _output(source: Source, output: Any) -> list[Block]:
     if not isinstance(output, dict):
         return [damaged("output", "it is not a JSON object")]
-    if output.get("output_type") in ("error", "pyerr"):
+    if "traceback" in output or "ename" in output:
         return [Label("error"), Code(_error(output))]
     forms = forms_of(output)
     for media_type in FORMS:
