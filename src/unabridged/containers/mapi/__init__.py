@@ -43,7 +43,7 @@ class Properties:
         self.charset = charset or tags.ansi_charset(*map(self.number, tags.CODE_PAGE_HINTS))
 
     def data(self, key: Key) -> bytes:
-        return next(iter(self._values(key)), b"")
+        return next(iter(self.values(key)), b"")
 
     def number(self, key: Key) -> int:
         return int.from_bytes(self.data(key)[:4], "little")
@@ -58,7 +58,7 @@ class Properties:
         """The first of the properties that has a value. Several values are joined."""
         for key in keys:
             kind = self.found[key].type & ~MULTIPLE if key in self.found else 0
-            values = self._values(key) if kind in (UNICODE, STRING8) else ()
+            values = self.values(key) if kind in (UNICODE, STRING8) else ()
             if text := ", ".join(self._string(kind, value) for value in values).strip():
                 return text
         return ""
@@ -77,7 +77,7 @@ class Properties:
         data = data.rstrip(b"\0")
         return data.decode() if data.isascii() else decode_whole(text_source(self.source, data, self.charset)).text
 
-    def _values(self, key: Key) -> Sequence[bytes]:
+    def values(self, key: Key) -> Sequence[bytes]:
         try:
             return self.found[key].values() if key in self.found else ()
         except DamagedError as error:

@@ -20,11 +20,13 @@ _NAMED_OUTRIGHT = (*_WIDE, "utf-7", "hz", "iso2022_kr", "iso2022_jp_")
 
 
 def narrowed(source: Source) -> Source:
-    """The source itself, or as UTF-8 if an editor saved the whole file as UTF-16. Use `source.container`."""
+    """The source itself, or as UTF-8 if an editor saved the whole file as UTF-16."""
     if not (source.options.encoding or source.head.startswith(_MARKS)):
         return source
     if not source.container(encoding_of).codec.name.startswith(_WIDE):
         return source
+    if b"\0" not in source.head:  # a message from such a file, which is UTF-8 by now
+        return source.inner(source.whole(), source.name)
     return source.inner(decode_whole(source).text.encode(), source.name)
 
 

@@ -6,7 +6,7 @@ from urllib.parse import unquote_to_bytes
 from unabridged.containers.mime.charsets import decoded, header_text
 from unabridged.source import Source
 
-_HEADER = re.compile(rb"([!-9;-~]+)[ \t]*:([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
+_HEADER = re.compile(rb"([!-9;-~]+)[ \t]*:(?!//)([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
 # Lines that lost their indent: those among headers, or a parameter on its own.
 _STRAY_HEADER = re.compile(
     rb"(?:[^\r\n][^\n]*+\n){1,4}?(?=(?:content-[\w-]+|mime-version|message-id|subject|from|to|date|x-[\w-]+):)"

@@ -1,4 +1,4 @@
-"""The fields of Outlook's items: mail, appointments, contacts and tasks."""
+"""The fields of Outlook's items: mail, appointments, contacts, lists and tasks."""
 
 import struct
 from collections.abc import Callable, Iterator
@@ -8,6 +8,7 @@ from unabridged.containers.mime import Entity, parse
 from unabridged.readers.shared.mail.head import Field, Head, iso_date, iso_time
 
 _RECIPIENTS = {1: ("To", tags.DISPLAY_TO), 2: ("Cc", tags.DISPLAY_CC), 3: ("Bcc", tags.DISPLAY_BCC)}
+_MEMBERS = 0x8054  # of a distribution list
 _STATES = ("not started", "in progress", "complete", "waiting", "deferred")
 
 
@@ -101,6 +102,13 @@ def _person(properties: Properties, name_key: Key, *address_keys: Key) -> str:
     return f'"{name}" <{address}>' if "," in name else f"{name} <{address}>"
 
 
+def _member(entry: bytes) -> str:
+    """[MS-OXCDATA] 2.2.5.1: after the header, a name, a type of address and an address."""
+    codec = "utf-16-le" if entry[23:24] >= b"\x80" else "cp1252"
+    name, _, address = (*entry[24:].decode(codec, "replace").split("\0"), "", "")[:3]
+    return f"{name} <{address}>" if "@" in address and address not in name else name
+
+
 def _particulars(message: Message) -> Iterator[Field]:
     rows = next((rows for start, rows in _CLASSES.items() if message.message_class.startswith(start)), ())
     for row in rows:
@@ -108,4 +116,5 @@ def _particulars(message: Message) -> Iterator[Field]:
             yield Field(row[0], row[2](message.properties, row[1]), generated=True)
         else:
             yield Field(row[0], ", ".join(filter(None, message.properties.text(row[1]).splitlines())))
+    yield Field("Members", ", ".join(map(_member, message.properties.values(_MEMBERS))))
     yield Field("Categories", message.properties.text("keywords"))

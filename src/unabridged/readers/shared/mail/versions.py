@@ -17,7 +17,7 @@ _SEARCHED_LETTERS = 100_000
 # What a mailer adds when it makes plain text of HTML: addresses, pictures' names, entities and list numbers.
 _ADDED = re.compile(
     r"<[^<>\s]{1,2000}+>|\b(?:https?://|mailto:|cid:|tel:|file:|www\.)\S*|\[(?:image|cid):[^\]\n]{0,300}+\]|\[\d{1,3}\]"
-    r"|&#?\w{1,8};|^[ \t]*+(?:\d{1,3}[.)]|[a-zA-Z][.)]|[ivx]{1,4}[.)]|o)(?=\s)|\bHYPERLINK\b",
+    r"|&#?\w{1,8};|^[ \t]*+(?:\d{1,3}[.)>]|[a-zA-Z][.)]|[ivx]{1,4}[.)]|o)(?=\s)|\bHYPERLINK\b",
     re.MULTILINE,
 )
 # Scripts that have no spaces are compared by the character.
