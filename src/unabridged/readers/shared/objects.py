@@ -93,7 +93,13 @@ def _native(data: bytes, stem: str) -> Embedded:
     end = start + int.from_bytes(data[start - 4 : start], "little")
     if end > len(data):
         return Embedded([gaps.damaged("embedded object", f"{name} is cut short")])
-    return _attached(Attachment(name or stem, lambda: [data[start:end]]))
+    return _attached(Attachment(_wide_name(data[end:]) or name or stem, lambda: [data[start:end]]))
+
+
+def _wide_name(tail: bytes) -> str:
+    """Newer Packagers repeat the temporary path after the file, as a count and UTF-16."""
+    length = 2 * int.from_bytes(tail[:4], "little")
+    return ntpath.basename(tail[4 : 4 + length].decode("utf-16-le", "replace")) if 4 + length <= len(tail) else ""
 
 
 def _described(data: bytes) -> tuple[str, str]:
