@@ -40,7 +40,7 @@ _CODE = """
 """
 
 TEXT_KINDS = [
-    Kind("text", "plain text", "txt text log", "text", "text"),
+    Kind("text", "plain text", "txt text log ics vcf", "text", "text"),
     Kind("markdown", "Markdown", "md markdown mdown mkd mdx qmd rmd", "markdown", "text"),
     Kind("code", "source code", _CODE, "code", "text"),
     Kind("csv", "a table of separated values", "csv tsv tab psv", "csv", "csv"),

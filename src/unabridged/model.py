@@ -325,6 +325,8 @@ class Contents:
     bookmarks: Callable[[], Sequence[Bookmark]] = tuple
     #: Called once, before the first part is read, so it lists the files without unpacking them.
     attachments: Callable[[], Sequence[Attachment]] = tuple
+    #: In a workbook, the formula that each defined name or table stands for. One sheet's own name is "Sheet!name".
+    names: Callable[[], Mapping[str, str]] = dict
 
 
 def children(block: Block) -> Iterable[Block]:

@@ -10,7 +10,7 @@ from unabridged.errors import UsageError
 from unabridged.source import Source
 
 _CHUNK_BYTES = 1 << 16
-_SAMPLE_BYTES = 1 << 16  # the guess runs at 3 MB/s
+_SAMPLE_BYTES = 1 << 14  # the guess runs at 3 MB/s
 _NOT_ASCII = re.compile(rb"[\x80-\xff]|\x1b\$")  # ISO-2022-JP shifts out of ASCII with an escape
 _WEB_LABELS = {"cp874": "windows-874"}
 # XML 1.0, 4.3.3, and HTML, 13.2.3.2.

@@ -11,6 +11,7 @@ from unabridged.model import (
     Figure,
     Gap,
     Grid,
+    Heading,
     Label,
     Lines,
     ListItem,
@@ -48,7 +49,7 @@ class Omissions:
     def add(self, new: Omission) -> None:
         key = (new.subject, new.reason, new.unit, new.cause)
         if old := self._records.get(key):
-            types = tuple(sorted({*old.media_types, *new.media_types}))
+            types = tuple(sorted({*old.media_types, *new.media_types})) if new.media_types else old.media_types
             new = replace(old, count=old.count + new.count, size=old.size + new.size, media_types=types)
         self._records[key] = new
 
@@ -152,6 +153,14 @@ class Account:
         )
 
     def _set_aside_block(self, block: Block, address: str) -> None:
+        is_plain = isinstance(block, Paragraph | Heading) or (isinstance(block, ListItem) and not block.typed)
+        if (
+            isinstance(block, Text)
+            and is_plain
+            and all(span.mark not in (_DELETED, _GENERATED) for span in block.spans)
+        ):
+            self._set_aside(_SET_ASIDE[block.role], letters(block.text), Unit.CHARACTERS, address)
+            return
         inner = Account()
         inner._count(block, address)
         self._set_aside(_SET_ASIDE[block.role], inner.extracted.characters, Unit.CHARACTERS, address)

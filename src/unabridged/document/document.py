@@ -4,7 +4,7 @@ import gc
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from unabridged.coverage.census import survey
 from unabridged.coverage.counts import Counts
@@ -22,6 +22,9 @@ from unabridged.render.selection import choices
 from unabridged.render.view import View
 from unabridged.render.window import MAX_CHARS, MAX_LINES, Pager, Window
 from unabridged.version import __version__
+
+if TYPE_CHECKING:
+    from unabridged.render.workbook.references import References
 
 
 class Document:
@@ -46,7 +49,7 @@ class Document:
         if attachments := _listed(contents):
             from unabridged.document.attachment import Family, attached_parts
 
-            family = Family(source, guard, ledger, nest, _child, kind.reader == "archive", [])
+            family = Family(source, guard, ledger, nest, _child, kind.reader in ("archive", "mbox"), [])
             parts += attached_parts(attachments, parts, family)
         self.parts: Sequence[Part] = parts
         ledger.expect([part._plan for part in parts], lambda index: _ledger_of(parts[index]))
@@ -150,17 +153,26 @@ class Document:
         identity = f"{self.sha256} {self.kind} {options.encoding} {options.ocr} {options.docs_only} {__version__}"
         return Pager(self.name, identity, self.parts, self._closing)
 
+    @cached_property
+    def _references(self) -> "References":
+        from unabridged.render.workbook.references import References
+
+        return References([part.name for part in self.parts if part.kind is PartKind.SHEET], self._contents.names())
+
     def _outline_parts(self) -> Iterator[OutlinePart]:
         bookmarks = bookmarks_by_part(self._contents.bookmarks(), self.parts)
         for part in self.parts:
-            child = part.document
+            child, headings, remark, structure = part.document, bookmarks.get(part.name, []), "", None
             if part.kind is PartKind.ATTACHMENT:
-                headings, remark = [], child.description if child else remark_on(part.blocks())
-            elif bookmarks or part.kind is PartKind.SHEET:
-                headings, remark = bookmarks.get(part.name, []), ""
-            else:
-                headings, remark = headings_of(part.blocks()), ""
-            yield OutlinePart(part.name, part.kind, part.address, self._ledger.estimate(part._plan), headings, remark)
+                remark = child.description if child else remark_on(part.blocks())
+            elif part.kind is PartKind.SHEET:
+                from unabridged.render.workbook.structure import structure_of
+
+                structure = structure_of(part.name, part.blocks(), self._references)
+            elif not bookmarks:
+                headings = headings_of(part.blocks())
+            estimate = self._ledger.estimate(part._plan)
+            yield OutlinePart(part.name, part.kind, part.address, estimate, headings, remark, structure)
             yield from child._outline_parts() if child else ()
 
     def _pieces(self, renderer: Renderer) -> Iterator[Piece]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
 import msgspec
@@ -11,6 +12,7 @@ from unabridged.addresses import column_letters
 from unabridged.coverage.ledger import Coverage
 from unabridged.render import schema
 from unabridged.render.selection import Attached, PartLike
+from unabridged.render.workbook.structure import Survey
 
 T = TypeVar("T")
 
@@ -54,7 +56,7 @@ def dumps(value: object) -> str:
 
 
 def document_record(document: DocumentLike) -> schema.Document:
-    parts = list(map(_part, document.parts))
+    parts = _parts(document)
     return schema.Document(schema.VERSION, **_file(document), parts=parts, coverage=_coverage(document.coverage))
 
 
@@ -64,27 +66,50 @@ def document_stream(document: DocumentLike) -> Iterator[str]:
     yield f',\n"coverage":{dumps(_coverage(document.coverage))}}}\n'
 
 
-def _part(part: PartLike) -> schema.Part:
-    if (child := part.document) is None:
-        return schema.Part(part.name, part.kind, part.address, list(_blocks(part.blocks())))
-    attached = schema.Attached(**_file(child), parts=list(map(_part, child.parts)))
-    return schema.Part(part.name, part.kind, part.address, [], attached)
+def _parts(document: Attached) -> list[schema.Part]:
+    records = [schema.Part(part.name, part.kind, part.address, []) for part in document.parts]
+    for part, record in zip(document.parts, records, strict=True):
+        if child := part.document:
+            record.document = schema.Attached(**_file(child), parts=_parts(child))
+        else:
+            record.blocks = list(_part_blocks(document, part, record))
+    return records
+
+
+def _part_blocks(document: Attached, part: PartLike, record: schema.Part) -> Iterator[schema.Block]:
+    """At the end of a sheet, `record` has its structure."""
+    if part.kind is not model.PartKind.SHEET:
+        yield from _blocks(part.blocks())
+        return
+    references, prefix = document._references, part.address.removesuffix(part.name)
+    survey = Survey(part.name, references)
+    for block in part.blocks():
+        if isinstance(block, model.Grid):
+            block = replace(block, cells=list(block.cells()).copy)
+        survey.add(block)
+        for found in _blocks([block]):
+            for cell in found.cells if isinstance(found, schema.Grid) else ():
+                if cell.formula:
+                    cell.references = [f"{prefix}{sheet}!{at}" for sheet, at in references.of(cell.formula, part.name)]
+            yield found
+    record.structure = _converted(survey.structure(), schema.Structure)
 
 
 def _file_stream(document: Attached, first: Mapping[str, object]) -> Iterator[str]:
     """The object up to the end of its parts, and left open."""
     yield dumps({**first, **_file(document)})[:-1] + ',"parts":['
     for index, part in enumerate(document.parts):
-        opening = dumps(schema.Part(part.name, part.kind, part.address, [])).removesuffix("]}")
+        record = schema.Part(part.name, part.kind, part.address, [])
+        opening = dumps(record).removesuffix("]}")
         yield ",\n" + opening if index else "\n" + opening
         if child := part.document:
             yield '],"document":'
             yield from _file_stream(child, {})
             yield "}}"
             continue
-        for number, block in enumerate(_blocks(part.blocks())):
+        for number, block in enumerate(_part_blocks(document, part, record)):
             yield (",\n" if number else "\n") + dumps(block)
-        yield "]}"
+        yield f'],"structure":{dumps(record.structure)}}}' if record.structure else "]}"
     yield "]"
 
 

@@ -1,15 +1,21 @@
 """What a document is, and how it is divided."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from unabridged.coverage.account import Account
 from unabridged.coverage.tally import Tally, counted
 from unabridged.model import Block, Bookmark, Heading, Lines, PartKind
 from unabridged.render import escape, leaves
+from unabridged.render.phrases import first_few
 from unabridged.render.selection import PartLike
 from unabridged.render.view import View
+
+if TYPE_CHECKING:
+    from unabridged.render.workbook.structure import Structure
+
+_MOST_NAMED = 12
 
 
 @dataclass(slots=True)
@@ -30,6 +36,8 @@ class OutlinePart:
     headings: Sequence[OutlineHeading]
     #: For an attachment, what it is, or why it was not read.
     description: str = ""
+    #: For a sheet, what it is for, its tables, and the sheets that it draws on.
+    structure: "Structure | None" = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +63,12 @@ class Outline:
         lines = [*map(escape.one_line, lines), ""]
         for part in self.parts:
             size = Tally(**part.estimate.to_dict() | {"pages": 0, "slides": 0, "sheets": 0})
-            facts = part.description if part.description and not size.weight else f"{part.description}, {size}"
+            what = part.structure.purpose if part.structure else part.description
+            facts = what if what and not size.weight else f"{what}, {size}"
             lines.append(escape.one_line(part.address) + f"  ({escape.one_line(facts.removeprefix(', '))})")
+            lines += (
+                [f"  {escape.one_line(line)}" for line in _structure_lines(part.structure)] if part.structure else ()
+            )
             top = min((heading.level for heading in part.headings), default=1)
             lines += [_heading_line(heading, heading.level - top + 1) for heading in part.headings]
         return "\n".join(lines) + "\n"
@@ -70,6 +82,18 @@ class Outline:
 def _heading_line(heading: OutlineHeading, depth: int) -> str:
     size = "" if heading.characters is None else f", {counted(heading.characters, 'characters')}"
     return f"{'  ' * depth}{escape.one_line(heading.title)}  ({escape.one_line(heading.address)}{size})"
+
+
+def _structure_lines(structure: "Structure") -> Iterator[str]:
+    for table in structure.tables:
+        header = "no header"
+        if numbers := table.header_rows:
+            rows = f"row {numbers[0]}" if len(numbers) == 1 else f"rows {numbers[0]} to {numbers[-1]}"
+            header = f"header in {rows}: {first_few([name for name in table.header if name], ' | ', _MOST_NAMED)}"
+        yield f"table {table.address} ({counted(table.rows, 'rows')}, {header})"
+    if structure.formulas:
+        sheets = first_few([dependency.sheet for dependency in structure.draws_on], ", ", _MOST_NAMED)
+        yield counted(structure.formulas, "formulas") + (f", drawing on {sheets}" if sheets else "")
 
 
 def bookmarks_by_part(bookmarks: Iterable[Bookmark], parts: Sequence[PartLike]) -> dict[str, list[OutlineHeading]]:

@@ -29,7 +29,7 @@ def listed(omissions: Iterable[Omission]) -> str:
     """Each kind once, losses first, and those with the address of the first."""
     merged = sorted(Omissions(omissions).records(), key=lambda omission: omission.reason is Reason.POLICY)
     named = [amount(o) if o.reason is Reason.POLICY else f"{amount(o)} at {o.address}" for o in merged]
-    return _first_few(named, ", ")
+    return first_few(named, ", ")
 
 
 def coverage_line(coverage: Coverage, view: View) -> str:
@@ -42,9 +42,9 @@ def coverage_line(coverage: Coverage, view: View) -> str:
         clauses = [f"{coverage.status}: {share} ({coverage.extracted})"]
     omissions = Omissions(filter(view.omits, coverage.omissions)).records()
     if losses := [f"at {o.address}, {explanation(o)}" for o in omissions if o.reason is not Reason.POLICY]:
-        clauses.append("Not read: " + _first_few(losses, " / "))
+        clauses.append("Not read: " + first_few(losses, " / "))
     if coverage.unexplained.weight:
-        where = _first_few([line.part for line in coverage.parts if line.unexplained.weight], ", ")
+        where = first_few([line.part for line in coverage.parts if line.unexplained.weight], ", ")
         clauses.append(f"Unexplained: {coverage.unexplained} in {where}")
     if policy := [omission for omission in omissions if omission.reason is Reason.POLICY]:
         named = [f"{amount(o)}, {o.advice}" if o.advice else amount(o) for o in policy]
@@ -52,6 +52,6 @@ def coverage_line(coverage: Coverage, view: View) -> str:
     return ". ".join(clauses)
 
 
-def _first_few(items: list[str], separator: str) -> str:
-    more = [f"and {len(items) - _MOST_NAMED:,} more"] if len(items) > _MOST_NAMED else []
-    return separator.join(items[:_MOST_NAMED] + more)
+def first_few(items: list[str], separator: str, most: int = _MOST_NAMED) -> str:
+    more = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return separator.join(items[:most] + more)

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from unabridged.coverage.ledger import Status
 from unabridged.model import Mark, PartKind, Reason, Role, Unit
+from unabridged.render.workbook.structure import Purpose
 
 Version = Literal[1]
 VERSION: Version = 1
@@ -147,7 +148,10 @@ class Table(BlockBase):
 
 
 class SheetCell(Struct, omit_defaults=True):
-    """A filled cell of a sheet, with its stored value, its shown value and its formula."""
+    """A filled cell of a sheet, with its stored value, its shown value and its formula.
+
+    references are the addresses that the formula draws on, with defined names resolved: the edges of a graph.
+    """
 
     ref: str
     value: str | float | bool | None
@@ -157,6 +161,7 @@ class SheetCell(Struct, omit_defaults=True):
     column_span: int = 1
     hidden: bool = False
     spans: list[Span] = []
+    references: list[str] = []
 
 
 class Grid(BlockBase):
@@ -192,6 +197,33 @@ Block = (Paragraph | Heading | ListItem | Code | Formula | Lines) | (
 )
 
 
+class SheetTable(Struct):
+    """A table in a sheet. header_rows are row numbers, and header has a name for each column."""
+
+    address: str
+    rows: int
+    columns: int
+    header_rows: list[int]
+    header: list[str]
+
+
+class Dependency(Struct):
+    """Another sheet, how many formulas refer to it, and the first areas that they refer to."""
+
+    sheet: str
+    formulas: int
+    areas: list[str]
+
+
+class Structure(Struct):
+    """What a sheet is for, judged by its cells."""
+
+    purpose: Purpose
+    tables: list[SheetTable]
+    formulas: int
+    draws_on: list[Dependency]
+
+
 class Part(Struct, omit_defaults=True):
     """A page, slide, sheet, chapter, body or set of notes; or an attachment, whose content is in document."""
 
@@ -200,6 +232,7 @@ class Part(Struct, omit_defaults=True):
     address: str
     blocks: list[Block]
     document: "Attached | None" = None
+    structure: Structure | None = None
 
 
 class Attached(Struct):
@@ -274,6 +307,7 @@ class OutlinePart(Struct):
     estimate: Tally
     headings: list[OutlineHeading]
     description: str
+    structure: Structure | None
 
 
 class Outline(FileBase):

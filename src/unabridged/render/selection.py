@@ -5,11 +5,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from unabridged.addresses import cell_address, column_number, grid_address, last_line, lines_address
 from unabridged.errors import AddressError
 from unabridged.model import Block, Gap, Grid, Lines, Mark, Note, PartKind
+
+if TYPE_CHECKING:
+    from unabridged.render.workbook.references import References
 
 _END = 10**12
 _MOST_CHOICES = 8
@@ -43,6 +46,8 @@ class Attached(Protocol):
     def metadata(self) -> Mapping[str, str]: ...
     @property
     def parts(self) -> Sequence[PartLike]: ...
+    @property
+    def _references(self) -> "References": ...
     def _closing(self) -> list[Block]: ...
 
 

@@ -1,0 +1,190 @@
+"""What a sheet is for, where its tables are, and which sheets it draws on."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from unabridged.addresses import cell_address, column_letters
+from unabridged.model import Block, Gap, Grid, Label, Notice
+from unabridged.render.workbook.references import References
+
+#: A number, amount, date or time, also as a CSV file has it.
+_VALUE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/T+'-]*(?:[eE][+-]?\d+)?[^\w]{0,3}|TRUE|FALSE|#[A-Z/0]+[!?]?")
+_YEAR_OR_DAY = re.compile(r"(?:19|20)\d\d(?:-\d\d-\d\d)?")
+#: A table is judged by this many rows at its top, of which so many may be its header.
+_SAMPLE_ROWS = 20
+_HEADER_ROWS = 3
+#: A sheet is a calculation when this share of its cells are formulas.
+_FORMULA_SHARE = 0.3
+#: It is data when this share of its cells lie in tables, and notes when this share of its text is lone sentences.
+_TABLE_SHARE = 0.5
+_PROSE_SHARE = 0.6
+_SENTENCE_WORDS = 4
+#: A table has this share of its slots filled; and in a form, this share of the rows start with "Label:".
+_DENSITY = 0.4
+_PROMPT_SHARE = 0.4
+#: A form's fields go on for no more rows than this without a break. A longer run is a list of records.
+_FORM_ROWS = 80
+_MOST_AREAS = 20
+
+
+class Purpose(StrEnum):
+    DATA = "data"
+    CALCULATION = "calculation"
+    FORM = "form"
+    NOTES = "notes"
+    EMPTY = "empty"
+
+
+@dataclass(frozen=True, slots=True)
+class SheetTable:
+    address: str
+    rows: int  # filled rows, the header's too
+    columns: int
+    header_rows: Sequence[int]  # their numbers in the sheet
+    header: Sequence[str]  # a name for each column
+
+
+@dataclass(frozen=True, slots=True)
+class Dependency:
+    sheet: str
+    formulas: int  # that refer to it
+    areas: Sequence[str]  # the first few that they refer to
+
+
+@dataclass(frozen=True, slots=True)
+class Structure:
+    purpose: Purpose
+    tables: Sequence[SheetTable]
+    formulas: int
+    draws_on: Sequence[Dependency]
+
+
+class _Region:
+    def __init__(self, first: Grid) -> None:
+        self.sheet, self.columns = first.sheet, first.columns
+        self.numbers, self.sample = first.numbers[:_SAMPLE_ROWS], first.rows[:_SAMPLE_ROWS]
+        self.rows = self.cells = self.last = 0
+
+    def extend(self, grid: Grid) -> None:
+        self.rows += len(grid.rows)
+        self.cells += sum(len(row) - row.count("") for row in grid.rows)
+        self.last = grid.numbers[-1]
+
+    def table(self) -> SheetTable | None:
+        """None for a title, a paragraph, scattered fields, or labels with a value beside each."""
+        heads = _header_rows(self.sample)
+        is_dense = self.cells >= _DENSITY * self.rows * len(self.columns) or (heads and all(self.sample[heads - 1][1:]))
+        is_form = _is_fields(self.sample, heads) or not is_dense
+        if self.rows < 2 or _is_prose(self.sample) or (is_form and self.rows <= _FORM_ROWS):
+            return None
+        start = cell_address(self.sheet, self.numbers[0], self.columns[0])
+        names = [" ".join(" ".join(column).split()) for column in zip(*self.sample[:heads], strict=True)]
+        end = f"{column_letters(self.columns[-1])}{self.last}"
+        return SheetTable(f"{start}:{end}", self.rows, len(self.columns), list(self.numbers[:heads]), names)
+
+
+class Survey:
+    """Takes a sheet's blocks as they stream by."""
+
+    def __init__(self, sheet: str, references: References) -> None:
+        self._sheet = sheet
+        self._references = references
+        self._region: _Region | None = None
+        self._tables: list[SheetTable] = []
+        self._cells: Counter[str] = Counter()
+        self._has_content = False
+        self._draws: Counter[str] = Counter()
+        self._areas: dict[str, dict[str, None]] = {}
+
+    def add(self, block: Block) -> None:
+        self._has_content = self._has_content or not isinstance(block, Label | Notice | Gap)
+        if not isinstance(block, Grid):
+            return
+        if block.header is None or self._region is None:
+            self._close()
+            self._region = _Region(block)
+        self._region.extend(block)
+        formulas = [cell.formula for cell in block.cells() if cell.formula]
+        self._cells["formulas"] += len(formulas)
+        for formula in filter(self._references.may_leave_sheet, formulas):
+            self._follow(formula)
+
+    def structure(self) -> Structure:
+        self._close()
+        draws_on = [Dependency(sheet, count, list(self._areas[sheet])) for sheet, count in self._draws.items()]
+        return Structure(self._purpose(), self._tables, self._cells["formulas"], draws_on)
+
+    def _follow(self, formula: str) -> None:
+        found = [found for found in self._references.of(formula, self._sheet) if found.sheet != self._sheet]
+        self._draws.update(dict.fromkeys((sheet for sheet, _ in found), 1))
+        for sheet, area in found:
+            if len(areas := self._areas.setdefault(sheet, {})) < _MOST_AREAS:
+                areas[area] = None
+
+    def _close(self) -> None:
+        region, self._region = self._region, None
+        if region is None:
+            return
+        self._cells["all"] += region.cells
+        if table := region.table():
+            self._tables.append(table)
+            self._cells["in tables"] += region.cells
+        elif region.cells <= region.rows and not any(map(_is_prompt, region.sample)):
+            self._cells["in prose"] += region.cells
+
+    def _purpose(self) -> Purpose:
+        cells = self._cells
+        if not cells["all"]:
+            return Purpose.NOTES if self._has_content else Purpose.EMPTY
+        if cells["formulas"] >= _FORMULA_SHARE * cells["all"]:
+            return Purpose.CALCULATION
+        if cells["in tables"] >= _TABLE_SHARE * cells["all"]:
+            return Purpose.DATA
+        return Purpose.NOTES if cells["in prose"] >= _PROSE_SHARE * cells["all"] else Purpose.FORM
+
+
+def structure_of(sheet: str, blocks: Iterable[Block], references: References) -> Structure:
+    survey = Survey(sheet, references)
+    for block in blocks:
+        survey.add(block)
+    return survey.structure()
+
+
+def _header_rows(rows: Sequence[Sequence[str]]) -> int:
+    """A header has names, years or days where the rows below have values. Over text alone, it has distinct names."""
+    named = next((index for index, row in enumerate(rows) if not _is_names(row)), len(rows))
+    if not named or len(rows) < 2:
+        return 0
+    # A header goes on until every column is named, as under a merged heading.
+    for count in range(1, min(named, _HEADER_ROWS, len(rows) - 1) + 1):
+        if all(map(any, list(zip(*rows[:count], strict=True))[1:])):
+            first = [text for text in rows[0] if text]
+            return count if named < len(rows) or len(set(first)) == len(first) else 0
+    return 1 if named < len(rows) else 0
+
+
+def _is_names(row: Sequence[str]) -> bool:
+    values = [text for text in row if _VALUE.fullmatch(text)]
+    return not values or (len(values) > 1 and all(map(_YEAR_OR_DAY.fullmatch, values)))
+
+
+def _is_prompt(row: Sequence[str]) -> bool:
+    return next(filter(None, row), "").rstrip().endswith((":", "：", "?"))
+
+
+def _is_prose(rows: Sequence[Sequence[str]]) -> bool:
+    texts = [text for row in rows for text in row if text]
+    return len(texts) <= len(rows) and sum(len(text.split()) for text in texts) >= _SENTENCE_WORDS * len(texts)
+
+
+def _is_fields(rows: Sequence[Sequence[str]], heads: int) -> bool:
+    """Prompts; or pairs whose labels are text and whose values are of mixed kinds, as no column of records is."""
+    if sum(map(_is_prompt, rows)) >= _PROMPT_SHARE * len(rows):
+        return True
+    pairs = [filled for row in rows if len(filled := [text for text in row if text]) > 1]
+    if not pairs or any(len(pair) > 2 or _VALUE.fullmatch(pair[0]) for pair in pairs):
+        return False
+    return len({bool(_VALUE.fullmatch(value)) for _, value in pairs[heads:]}) > 1
