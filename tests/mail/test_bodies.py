@@ -156,3 +156,17 @@ def test_census_sees_a_lost_paragraph(monkeypatch):
     nested = plain._nested
     monkeypatch.setattr(plain, "_nested", lambda lines: nested(lines)[1:])
     assert unabridged.extract(message(part(f"Lost words\n\n{LONG}"))).coverage.status == "shallow"
+
+
+@pytest.mark.parametrize("declared", ["", "; boundary=wrong"])
+def test_boundary_that_is_missing_or_wrong_is_found(declared):
+    assert (
+        whole(message(part(b"--b\n" + part("<p>Inside", "text/html") + b"\n--b--", f"multipart/mixed{declared}")))
+        == "Inside\n"
+    )
+
+
+def test_parts_may_follow_the_headers_without_a_blank_line():
+    assert (
+        whole(message(b"Content-Type: multipart/mixed; boundary=b\n--b\n" + part("Inside") + b"\n--b--")) == "Inside\n"
+    )

@@ -126,3 +126,13 @@ def test_cut_tnef_gives_what_is_intact():
     document = unabridged.extract(WINMAIL[:-12])
     assert document.markdown().endswith("<!-- LONGNA~1.TXT -->\nInside\n")
     assert set(losses(document)) == {"part of the message"}
+
+
+def test_tnef_without_its_last_checksum_is_whole():
+    assert whole(WINMAIL[:-2]) == whole(WINMAIL)
+
+
+def test_distribution_list():
+    member = bytes(23) + b"\x80" + "Ann\0SMTP\0a@example.org\0".encode("utf-16-le")
+    data = msg({0x1A: "IPM.DistList", 0x8000: member}, names=[(mail.ADDRESS, 0x8054)])
+    assert whole(data) == "Members: Ann \\<a@example.org>\n"

@@ -79,7 +79,8 @@ def _attributes(data: bytes, damage: list[str]) -> Iterator[tuple[int, int, byte
         start = at + _ATTRIBUTE.size
         yield level, name, data[start : start + size]
         at = start + size + 2
-    if at > len(data) or data[at:].strip(b"\0\r\n"):
+    # Some writers leave out the last checksum.
+    if at - 2 > len(data) or data[at:].strip(b"\0\r\n"):
         damage.append("its attributes break off before their end")
 
 

@@ -21,6 +21,7 @@ NO_CONTENT = frozenset({
 PKCS7_TYPES = frozenset({"application/pkcs7-mime", "application/x-pkcs7-mime"})
 
 _TYPE = re.compile(rb"\s*([\w.+-]+/[\w.+-]+)")
+_FIRST_DELIMITER = re.compile(rb"\n--(\S++)[ \t\r]*+\ncontent-", re.IGNORECASE)
 _DELIMITER_END = re.compile(rb"(--)[^\n]*+\n?|[ \t\r]*+(?:\n|\Z)")
 # What stands before the first part to tell old programs that they can't show it, in any language.
 _MIME_NOTICE = re.compile(rb"MIME|(?i:multi-?part)")
@@ -142,15 +143,20 @@ class Entity(Headed):
 
     def _delimiters(self) -> Iterator[tuple[int, int, bool]]:
         """Where each starts and ends, and whether it is the last (RFC 2046, 5.1.1)."""
-        boundary = self.parameter("boundary").encode()
-        if not boundary:
-            first = re.compile(rb"\n--(\S+)[ \t\r]*\ncontent-", re.I).search(self._data, self._start - 1, self._end)
-            boundary = first[1] if first else b""
+        boundary = self._boundary()
         delimiter, at = b"\n--" + boundary, self._start - 1
         while boundary and (found := self._data.find(delimiter, at, self._end)) >= 0:
             at = found + len(delimiter)
             if end := _DELIMITER_END.match(self._data, at, self._end):
                 yield found - (self._data[found - 1] == ord("\r")), end.end(), bool(end[1])
+
+    def _boundary(self) -> bytes:
+        """The declared one, unless it is missing or wrong: then what stands before the first part's headers."""
+        declared = self.parameter("boundary").encode()
+        if declared and self._data.find(b"\n--" + declared, self._start - 1, self._end) >= 0:
+            return declared
+        first = _FIRST_DELIMITER.search(self._data, self._start - 1, self._end)
+        return first[1] if first else b""
 
     def _keep_stray(self, start: int, end: int) -> None:
         text = self._data[start:end].strip(b" \t\r\n\0.")

@@ -9,7 +9,7 @@ from unabridged.source import Source
 _HEADER = re.compile(rb"([!-9;-~]+)[ \t]*:(?!//)([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
 # Lines that lost their indent: those among headers, or a parameter on its own.
 _STRAY_HEADER = re.compile(
-    rb"(?:[^\r\n][^\n]*+\n){1,4}?(?=(?:content-[\w-]+|mime-version|message-id|subject|from|to|date|x-[\w-]+):)"
+    rb"(?:(?!--)[^\r\n][^\n]*+\n){1,4}?(?=(?:content-[\w-]+|mime-version|message-id|subject|from|to|date|x-[\w-]+):)"
     rb"|(?:boundary|charset|(?:file)?name)=[^\n]*+\n",
     re.IGNORECASE,
 )
@@ -59,14 +59,10 @@ class Headed:
 def _split_headers(data: bytes, at: int, end: int) -> tuple[dict[str, list[bytes]], int]:
     """The headers by their names in lower case, and where the body starts."""
     headers: dict[str, list[bytes]] = {}
-    values: list[bytes] = []
-    while True:
-        if found := _HEADER.match(data, at, end):
-            values = headers.setdefault(found[1].decode().lower(), [])
-            values.append(found[2])
-        elif values and (found := _STRAY_HEADER.match(data, at, end)):
-            values[-1] += b"\n " + found[0]
-        else:
-            blank = _BLANK.match(data, at, end)
-            return headers, blank.end() if blank else at
+    while found := _HEADER.match(data, at, end):
         at = found.end()
+        while not _HEADER.match(data, at, end) and (stray := _STRAY_HEADER.match(data, at, end)):
+            at = stray.end()
+        headers.setdefault(found[1].decode().lower(), []).append(data[found.start(2) : at])
+    blank = _BLANK.match(data, at, end)
+    return headers, blank.end() if blank else at

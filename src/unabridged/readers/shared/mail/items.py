@@ -53,7 +53,7 @@ _CONTACT: list[_Row] = [
     ("Birthday", 0x80DE, _day), ("Anniversary", 0x80DF, _day),
 ]  # fmt: skip
 # By the start of the message class.
-_CLASSES = {
+_CLASSES: dict[str, list[_Row]] = {
     "ipm.appointment": _APPOINTMENT,
     "ipm.schedule.meeting": _APPOINTMENT,
     "ipm.task": _TASK,
@@ -110,7 +110,7 @@ def _member(entry: bytes) -> str:
 
 
 def _particulars(message: Message) -> Iterator[Field]:
-    rows = next((rows for start, rows in _CLASSES.items() if message.message_class.startswith(start)), ())
+    rows = next((rows for start, rows in _CLASSES.items() if message.message_class.startswith(start)), [])
     for row in rows:
         if len(row) == 3:
             yield Field(row[0], row[2](message.properties, row[1]), generated=True)

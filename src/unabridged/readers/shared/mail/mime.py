@@ -101,7 +101,8 @@ class MimeBody:
         calendars = [part for part in parts if part.type == "text/calendar" and part.is_text]
         texts = sorted((part for part in reversed(parts) if part not in calendars), key=lambda part: not _is_html(part))
         body = one_body([Version(_version_name(part), self._entity(part)) for part in texts])
-        return body + [block for part in calendars for block in read_calendar(part.text, Wording(body))]
+        said = Wording(body) if calendars else None
+        return body + [block for part in calendars for block in read_calendar(part.text, said)]
 
     def _leaf(self, leaf: Entity) -> list[Block]:
         if leaf in self._files:

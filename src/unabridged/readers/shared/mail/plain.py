@@ -16,7 +16,7 @@ _FLOWED_MARKS = re.compile(">*")
 # RFC 4880, 6.2 and 7.
 _ARMOUR = re.compile(
     r"^-----BEGIN PGP (?:SIGNED MESSAGE-----\n(?:Hash: .*\n)*"
-    r"|(MESSAGE|SIGNATURE)-----\s*\n(?:(?!-----).*\n)*+-----END PGP \1-----)",
+    r"|(MESSAGE|SIGNATURE)-----[ \t]*\n(?:(?!-----).*\n)*+-----END PGP \1-----)",
     re.MULTILINE,
 )
 _Line = tuple[int, str]  # the depth of quotation, and the text
