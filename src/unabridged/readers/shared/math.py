@@ -14,7 +14,7 @@ _OFF = ("0", "false", "off")
 _WEIGHTS = {"b": r"\mathbf", "bi": r"\boldsymbol"}
 _LETTERLIKE = frozenset("ℂℍℕℙℚℝℤℬℰℱℋℐℒℳℛℯℊℴℭℌℑℜℨ")
 _COMMAND_AT_END = re.compile(r"\\[A-Za-z]+\Z")
-_ATOM = re.compile(r"[^\\]|\d+|\\[A-Za-z]+|\\(?:math[a-z]+|operatorname)\{\w+\}")
+ATOM = re.compile(r"[^\\]|\d+|\\[A-Za-z]+|\\(?:math[a-z]+|operatorname)\{\w+\}")
 _LONGEST_COMMAND = 24
 # Stands for an alignment point until it is known whether an equation array holds it. XML can't hold this character.
 _ALIGN = "\0"
@@ -35,7 +35,7 @@ def _characters(element: Element) -> Iterator[str]:
 
 
 def _content(element: Element) -> str:
-    return _joined(_latex(child) for child in element)
+    return joined(_latex(child) for child in element)
 
 
 def _latex(element: Element) -> str:
@@ -49,7 +49,7 @@ def _latex(element: Element) -> str:
     return _CONSTRUCTS[name](element)
 
 
-def _joined(pieces: Iterable[str]) -> str:
+def joined(pieces: Iterable[str]) -> str:
     """A space keeps a letter from running into the command before it."""
     out: list[str] = []
     for piece in filter(None, pieces):
@@ -60,7 +60,7 @@ def _joined(pieces: Iterable[str]) -> str:
 
 
 def _argument(element: Element, name: str) -> str:
-    return _joined(map(_content, element.iterchildren(_M + name))).strip()
+    return joined(map(_content, element.iterchildren(_M + name))).strip()
 
 
 def _setting(element: Element, name: str, default: str, bare: str = "") -> str:
@@ -85,12 +85,12 @@ def _run(run: Element) -> str:
     alphabet = ALPHABETS.get(_setting(run, "scr", "roman")) or _WEIGHTS.get(style, "")
     if not alphabet and style == "p" and re.search("[A-Za-z]", text):
         alphabet = r"\mathrm"
-    letters = (_plain_letter(character, alphabet) for character in text)
+    letters = (plain_letter(character, alphabet) for character in text)
     groups = itertools.groupby(letters, key=lambda letter: letter[0])
-    return _joined(_in_alphabet(command, "".join(letter for _, letter in group)) for command, group in groups)
+    return joined(in_alphabet(command, "".join(letter for _, letter in group)) for command, group in groups)
 
 
-def _plain_letter(character: str, alphabet: str) -> tuple[str, str]:
+def plain_letter(character: str, alphabet: str) -> tuple[str, str]:
     """The alphabet's command and the ordinary letter. PowerPoint stores x as U+1D465, and ℝ is R in an alphabet."""
     if not ("\U0001d400" <= character <= "\U0001d7ff" or character in _LETTERLIKE):
         return alphabet if character.isalnum() or character in " ." else "", character
@@ -102,8 +102,8 @@ def _plain_letter(character: str, alphabet: str) -> tuple[str, str]:
     return command, chr(int(code, 16)) if code else character
 
 
-def _in_alphabet(command: str, text: str) -> str:
-    latex = _joined(_ALIGN if character == "&" else SYMBOLS.get(character, character) for character in text)
+def in_alphabet(command: str, text: str) -> str:
+    latex = joined(_ALIGN if character == "&" else SYMBOLS.get(character, character) for character in text)
     # LaTeX ignores a space in mathematics, which would run words together.
     latex = (
         re.sub(r"(?<=\w\w) +(?=\w)|(?<=\w) +(?=\w\w)", r"\\ ", latex) if " " in text and "\\" not in latex else latex
@@ -111,32 +111,32 @@ def _in_alphabet(command: str, text: str) -> str:
     return f"{command}{{{latex}}}" if command and text.strip(" .") else latex
 
 
-def _symbol(text: str) -> str:
-    return _joined(SYMBOLS.get(character, character) for character in text)
+def symbol(text: str) -> str:
+    return joined(SYMBOLS.get(character, character) for character in text)
 
 
-def _scripts(below: str, above: str) -> str:
+def scripts(below: str, above: str) -> str:
     return (f"_{{{below}}}" if below else "") + (f"^{{{above}}}" if above else "")
 
 
 def _base(element: Element) -> str:
     base = _argument(element, "e")
-    return base if _ATOM.fullmatch(base) else f"{{{base}}}"
+    return base if ATOM.fullmatch(base) else f"{{{base}}}"
 
 
 def _scripted(element: Element) -> str:
-    return _base(element) + _scripts(_argument(element, "sub"), _argument(element, "sup"))
+    return _base(element) + scripts(_argument(element, "sub"), _argument(element, "sup"))
 
 
 def _prescripted(element: Element) -> str:
-    return "{}" + _scripts(_argument(element, "sub"), _argument(element, "sup")) + _base(element)
+    return "{}" + scripts(_argument(element, "sub"), _argument(element, "sup")) + _base(element)
 
 
 def _fraction(element: Element) -> str:
     top, bottom = _argument(element, "num"), _argument(element, "den")
     kind = _setting(element, "type", "bar")
     if kind in ("lin", "skw"):
-        return "/".join(side if _ATOM.fullmatch(side) else f"({side})" for side in (top, bottom))
+        return "/".join(side if ATOM.fullmatch(side) else f"({side})" for side in (top, bottom))
     return (r"\genfrac{}{}{0pt}{}" if kind == "noBar" else r"\frac") + f"{{{top}}}{{{bottom}}}"
 
 
@@ -147,17 +147,17 @@ def _radical(element: Element) -> str:
 
 
 def _operator(element: Element) -> str:
-    sign = _symbol(_setting(element, "chr", "∫"))
-    return f"{sign}{_scripts(_argument(element, 'sub'), _argument(element, 'sup'))} {_argument(element, 'e')}"
+    sign = symbol(_setting(element, "chr", "∫"))
+    return f"{sign}{scripts(_argument(element, 'sub'), _argument(element, 'sup'))} {_argument(element, 'e')}"
 
 
 def _delimited(element: Element) -> str:
     opening, closing = _setting(element, "begChr", "("), _setting(element, "endChr", ")")
-    separator = _symbol(_setting(element, "sepChr", "|"))
+    separator = symbol(_setting(element, "sepChr", "|"))
     items = [piece for item in element.iterchildren(_M + "e") for piece in (separator, _content(item))][1:]
     if not FENCES.issuperset(opening + closing) or max(len(opening), len(closing)) > 1:
-        return _joined([_symbol(opening), *items, _symbol(closing)])
-    return _joined([r"\left" + (_symbol(opening) or "."), *items, r"\right" + (_symbol(closing) or ".")])
+        return joined([symbol(opening), *items, symbol(closing)])
+    return joined([r"\left" + (symbol(opening) or "."), *items, r"\right" + (symbol(closing) or ".")])
 
 
 def _function(element: Element) -> str:
@@ -177,13 +177,13 @@ def _limit(element: Element) -> str:
     below = element.tag == _M + "limLow"
     is_brace = base.startswith(r"\underbrace" if below else r"\overbrace") and len(element.findall(f"{_M}e/{_M}*")) == 1
     if is_brace or _operator_name(base)[1:] in FUNCTIONS:
-        return _operator_name(base) + (_scripts(limit, "") if below else _scripts("", limit))
+        return _operator_name(base) + (scripts(limit, "") if below else scripts("", limit))
     return (r"\underset" if below else r"\overset") + f"{{{limit}}}{{{base}}}"
 
 
 def _accent(element: Element) -> str:
     sign, base = _setting(element, "chr", "\u0302") or "\u0302", _argument(element, "e")
-    return f"{ACCENTS[sign]}{{{base}}}" if sign in ACCENTS else rf"\overset{{{_symbol(sign)}}}{{{base}}}"
+    return f"{ACCENTS[sign]}{{{base}}}" if sign in ACCENTS else rf"\overset{{{symbol(sign)}}}{{{base}}}"
 
 
 def _bar(element: Element) -> str:
@@ -198,8 +198,8 @@ def _group_character(element: Element) -> str:
         return rf"\{side}brace{{{base}}}"
     # When the character's own edge is on the baseline, it is the base that stands above or below.
     if _setting(element, "vertJc", "") == ("top" if side == "over" else "bot"):
-        return (r"\underset" if side == "over" else r"\overset") + f"{{{base}}}{{{_symbol(sign)}}}"
-    return rf"\{side}set{{{_symbol(sign)}}}{{{base}}}"
+        return (r"\underset" if side == "over" else r"\overset") + f"{{{base}}}{{{symbol(sign)}}}"
+    return rf"\{side}set{{{symbol(sign)}}}{{{base}}}"
 
 
 def _border_box(element: Element) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from unabridged.containers.xml import Element, local_name
-from unabridged.readers.shared.math import _ATOM, _in_alphabet, _joined, _plain_letter, _scripts, _symbol
+from unabridged.readers.shared.math import ATOM, in_alphabet, joined, plain_letter, scripts, symbol
 from unabridged.readers.shared.math_symbols import ACCENTS, ALPHABETS, FENCES, FUNCTIONS, TEXT_ESCAPES
 
 _ANNOTATIONS = ("annotation", "annotation-xml")
@@ -38,12 +38,12 @@ def _latex(element: Element) -> str:
 
 
 def _row(element: Element) -> str:
-    pieces = [_symbol((element.text or "").strip())]
+    pieces = [symbol((element.text or "").strip())]
     for child in element:
-        pieces += [_latex(child), _symbol((child.tail or "").strip())]
+        pieces += [_latex(child), symbol((child.tail or "").strip())]
     if len(element) > 2 and _is_fence(element[0]) and _is_fence(element[-1]) and _is_tall(pieces):
         pieces[1], pieces[-2] = r"\left" + (pieces[1] or "."), r"\right" + (pieces[-2] or ".")
-    return _joined(pieces)
+    return joined(pieces)
 
 
 def _is_fence(element: Element) -> bool:
@@ -57,7 +57,7 @@ def _is_tall(pieces: list[str]) -> bool:
 def _arguments(element: Element, count: int) -> list[str]:
     """Missing arguments are empty, and surplus ones join the last."""
     found = [_latex(child) for child in element] + [""] * count
-    return [*found[: count - 1], _joined(found[count - 1 :])]
+    return [*found[: count - 1], joined(found[count - 1 :])]
 
 
 def _token(element: Element) -> str:
@@ -66,9 +66,9 @@ def _token(element: Element) -> str:
         return "\\" + text
     alphabet = _VARIANTS.get(element.get("mathvariant", ""), "")
     if len(text) == 1:
-        return _in_alphabet(*_plain_letter(text, alphabet)).replace("\0", r"\&")
+        return in_alphabet(*plain_letter(text, alphabet)).replace("\0", r"\&")
     alphabet = alphabet or (r"\mathrm" if text.isalpha() else "")
-    return f"{alphabet}{{{_symbol(text)}}}" if alphabet and text else _symbol(text)
+    return f"{alphabet}{{{symbol(text)}}}" if alphabet and text else symbol(text)
 
 
 def _text(element: Element) -> str:
@@ -95,7 +95,7 @@ def _root(element: Element) -> str:
 
 
 def _grouped(base: str) -> str:
-    return base if _ATOM.fullmatch(base) else f"{{{base}}}"
+    return base if ATOM.fullmatch(base) else f"{{{base}}}"
 
 
 def _base_and_scripts(element: Element) -> list[str]:
@@ -109,13 +109,13 @@ def _base_and_scripts(element: Element) -> list[str]:
 
 def _scripted(element: Element) -> str:
     base, below, above = _base_and_scripts(element)
-    return _grouped(base) + _scripts(below, above)
+    return _grouped(base) + scripts(below, above)
 
 
 def _stacked(element: Element) -> str:
     base, below, above = _base_and_scripts(element)
     if _TAKES_LIMITS.fullmatch(base):
-        return base + _scripts(below, above)
+        return base + scripts(below, above)
     if below:
         accent = _UNDER.get(characters(element[1]))
         base = (accent or rf"\underset{{{below}}}") + f"{{{base}}}"
@@ -127,11 +127,9 @@ def _stacked(element: Element) -> str:
 
 def _multiscripts(element: Element) -> str:
     names = [local_name(child) for child in element]
-    base, *scripts = [_latex(child) for child in element] or [""]
-    split = names.index("mprescripts", 1) - 1 if "mprescripts" in names[1:] else len(scripts)
-    after, before = (
-        _scripts(_joined(side[::2]), _joined(side[1::2])) for side in (scripts[:split], scripts[split + 1 :])
-    )
+    base, *rest = [_latex(child) for child in element] or [""]
+    split = names.index("mprescripts", 1) - 1 if "mprescripts" in names[1:] else len(rest)
+    after, before = (scripts(joined(side[::2]), joined(side[1::2])) for side in (rest[:split], rest[split + 1 :]))
     return ("{}" + before if before else "") + _grouped(base) + after
 
 
@@ -139,11 +137,11 @@ def _fenced(element: Element) -> str:
     separators = "".join(element.get("separators", ",").split())
     pieces = []
     for index, child in enumerate(element):
-        pieces += [_symbol(separators[index - 1 : index] or separators[-1:]) if index else "", _latex(child)]
+        pieces += [symbol(separators[index - 1 : index] or separators[-1:]) if index else "", _latex(child)]
     opening, closing = element.get("open", "("), element.get("close", ")")
     if {opening, closing} <= FENCES | {""}:
-        return _joined([r"\left" + (_symbol(opening) or "."), *pieces, r"\right" + (_symbol(closing) or ".")])
-    return _joined([_symbol(opening), *pieces, _symbol(closing)])
+        return joined([r"\left" + (symbol(opening) or "."), *pieces, r"\right" + (symbol(closing) or ".")])
+    return joined([symbol(opening), *pieces, symbol(closing)])
 
 
 def _table(element: Element) -> str:
