@@ -22,9 +22,9 @@ _PROLOG_CHARACTERS = 2048
 
 def markup(source: Source) -> str:
     """The text, with what only XML knows (`<title/>`, CDATA) respelled. Use it through `source.container`."""
-    text = source.container(decode_whole).text
+    text = _EMPTY_RAW_TEXT.sub(r"<\1\2></\1>", source.container(decode_whole).text)
     if not _XHTML.search(text, 0, _PROLOG_CHARACTERS):
-        return _EMPTY_RAW_TEXT.sub(r"<\1\2></\1>", text)
+        return text
     if "<![CDATA[" in text:
         text = _CHARACTER_DATA.sub(lambda found: found[0] if found[1] else html.escape(found[2]), text)
     return _EMPTY_ELEMENT.sub(r"<\1\2></\1>", text)

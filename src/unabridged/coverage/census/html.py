@@ -30,6 +30,7 @@ _MARKUP = re.compile(
     )""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+_LONG_NUMBER = re.compile(r"&#\d{100,}")  # more digits than `int` takes
 
 
 def survey(source: Source) -> Census:
@@ -53,6 +54,3 @@ def count_fragment(source: Source) -> Tally:
             texts.append(text)
     tally.characters = letters(html.unescape(_LONG_NUMBER.sub(" ", " ".join(texts))))
     return tally
-
-
-_LONG_NUMBER = re.compile(r"&#\d{100,}")  # more digits than `int` takes

@@ -13,6 +13,7 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("pre", "listing", "xmp", "plaintext"), prose.code),
     **dict.fromkeys(("button", "text"), prose.set_apart),
     **dict.fromkeys(("video", "audio"), embedded.media),
+    **dict.fromkeys(("ins", "del"), prose.change),
     "a": prose.link,
     "blockquote": prose.quotation,
     "br": prose.line_break,
@@ -33,10 +34,10 @@ _HANDLERS: dict[str, Handler] = {
 
 
 def blocks_of(root: Node, limits: Limits, picture: Pictures | None, base: str, note_prefix: str = "") -> list[Block]:
-    nodes = list(root.descendants())
+    nodes = root.descendants()
     special = notes.handlers(nodes, note_prefix)
     for node in nodes:
-        if equations.is_math(node):
+        if node.tag.endswith("math") and equations.is_math(node):
             special[equations.outermost(node)] = equations.equation
         elif node.attributes.get("role") == "heading":
             special[node] = prose.heading

@@ -55,7 +55,7 @@ def _inline_data(address: str) -> Figure | None:
 
 def media(walk: Walk, node: Node, context: Context) -> None:
     """The element's content is only for browsers that can't play it (HTML 4.8.8)."""
-    file = next((inner for inner in (node, *node.elements()) if inner.get("src")), node)
+    file = next((inner for inner in (node, *node.elements) if inner.get("src")), node)
     media_type = file.get("type") if file.get("type").startswith(node.tag) else f"{node.tag}/*"
     walk.flow.beside(Figure(node.get("title") or node.get("aria-label"), media_type, name=file.get("src")), context)
 
@@ -113,4 +113,4 @@ def text_area(walk: Walk, node: Node, context: Context) -> None:
 
 
 def _value(walk: Walk, text: str, context: Context) -> None:
-    walk.flow.write(f" {text} ", context._replace(styles=(*context.styles, spans.GENERATED)))
+    walk.flow.write(f" {text} ", context.styled(spans.GENERATED))

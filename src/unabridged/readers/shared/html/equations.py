@@ -41,10 +41,8 @@ def tex_script(walk: Walk, node: Node, context: Context) -> None:
 def _write(walk: Walk, text: str, latex: str, displayed: bool, context: Context) -> None:
     if displayed:
         walk.flow.add(Formula(text, latex=latex), context.role)
-    elif text:
-        walk.flow.write(text, context._replace(styles=(*context.styles, (Mark.MATH, latex, ""))))
-    elif latex:
-        walk.flow.write("…", context._replace(styles=(*context.styles, (Mark.MATH, latex, ""))))
+    elif text or latex:  # a span needs some text under it
+        walk.flow.write(text or "…", context.styled((Mark.MATH, latex, "")))
 
 
 def _as_xml(node: Node) -> "Element":

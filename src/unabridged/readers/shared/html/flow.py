@@ -35,6 +35,9 @@ class Context(NamedTuple):
     label: str = ""  # of a heading
     anchor: str = ""  # likewise
 
+    def styled(self, style: Style) -> "Context":
+        return Context(self.role, (*self.styles, style), *self[2:])
+
 
 class Flow:
     def __init__(self) -> None:
@@ -44,14 +47,12 @@ class Flow:
         self._space = ""  # is written only if text follows
         self._space_styles: Sequence[Style] = ()
         self._after: list[Block] = []
-
-    @property
-    def in_line(self) -> bool:
-        return bool(self._line.length or self._line.spans)
+        self.in_line = False
 
     def write(self, text: str, context: Context) -> None:
         if context.white_space not in _KEEPS_LINES:
-            self._words(_SPACES.sub(" ", text), context)
+            is_tidy = text.isprintable() and "  " not in text
+            self._words(text if is_tidy else _SPACES.sub(" ", text), context)
             return
         for index, line in enumerate(text.split("\n")):
             if index:
@@ -83,13 +84,16 @@ class Flow:
         else:
             self._space, self._space_styles = "\n", context.styles
 
-    def point(self, mark: Mark, value: str, context: Context) -> None:
+    def point(self, mark: Mark, value: str, context: Context, author: str = "") -> None:
         self._start(context)
-        self._line.point(mark, value)
+        if mark is Mark.DELETED and self._line.length:
+            self._line.add(self._space)
+            self._space = ""
+        self._line.point(mark, value, author)
 
     def _start(self, context: Context) -> None:
         if not self.in_line:
-            self._context = context
+            self._context, self.in_line = context, True
 
     def beside(self, block: Block, context: Context) -> None:
         """Add a block that does not break the line: it follows the text that it stands in."""
@@ -105,7 +109,7 @@ class Flow:
         self._space = ""
         if self.in_line:
             self._add_text(self._line.text, self._line.spans, self._context)
-            self._line = TextBuilder()
+            self._line, self.in_line = TextBuilder(), False
             self._blocks += self._after
             self._after.clear()
 

@@ -27,7 +27,7 @@ def listing(walk: Walk, node: Node, context: Context) -> None:
     depth = sum(above.tag in _LISTS for above in node.ancestors())
     style = _format(node, "decimal" if node.tag == "ol" else "bullet")
     step = -1 if "reversed" in node.attributes else 1
-    number = node.number("start", 1 if step > 0 else sum(child.tag == "li" for child in node.elements()))
+    number = node.number("start", 1 if step > 0 else sum(child.tag == "li" for child in node.elements))
     for child in node.children:
         if isinstance(child, str):
             walk.flow.write(child, context)

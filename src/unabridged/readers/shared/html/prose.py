@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin
 
-from unabridged.model import Code, Quotation
+from unabridged.model import Code, Mark, Quotation
 from unabridged.readers.shared import spans
 from unabridged.readers.shared.html import lists
 from unabridged.readers.shared.html.flow import Context
@@ -34,7 +34,7 @@ def _anchor(heading: Node) -> str:
     parent = heading.parent
     opens_section = parent and (parent.tag == "section" or parent.get("class").startswith("sect"))
     section = [parent] if parent and opens_section and parent.size and _first_text(parent) is heading else []
-    names = (node.get("id") or node.get("name") for node in (heading, *section, *heading.elements()))
+    names = (node.get("id") or node.get("name") for node in (heading, *section, *heading.elements))
     return next((name for name in names if _ANCHOR.fullmatch(name) and not _SERIAL.search(name)), "")
 
 
@@ -57,14 +57,15 @@ def link(walk: Walk, node: Node, context: Context) -> None:
     if node.size == 1 and href.startswith("#") and node.text().strip() in _PERMALINK_SIGNS:
         return
     if href not in ("", "#") and not href.lower().startswith(("javascript:", "data:")):
-        context = context._replace(styles=(*context.styles, spans.link(resolved(walk, href))))
+        context = context.styled(spans.link(resolved(walk, href)))
     walk.children(node, context)
 
 
 def resolved(walk: Walk, href: str) -> str:
-    href = re.sub(r"[\t\n\r]", "", href)  # URL Standard, 4.4
-    with suppress(ValueError):
-        return urljoin(walk.base, href) if walk.base and not href.startswith("#") else href
+    href = href if href.isprintable() else re.sub(r"[\t\n\r]", "", href)  # URL Standard, 4.4
+    if walk.base and not href.startswith(("#", "http:", "https:")):
+        with suppress(ValueError):
+            return urljoin(walk.base, href)
     return href
 
 
@@ -72,6 +73,17 @@ def quoted(walk: Walk, node: Node, context: Context) -> None:
     walk.flow.write("“", context)
     walk.children(node, context)
     walk.flow.write("”", context)
+
+
+def change(walk: Walk, node: Node, context: Context) -> None:
+    """Word's tracked changes are pending. Other edits are settled, and are shown as a browser shows them."""
+    author = unquote(node.get("cite").removeprefix("mailto:"))
+    if not node.parent or node.parent.get("class") not in ("msoIns", "msoDel"):
+        walk.children(node, context)
+    elif node.tag == "ins":
+        walk.children(node, context.styled((Mark.INSERTED, "", author)))
+    else:
+        walk.flow.point(Mark.DELETED, re.sub(r"\s+", " ", node.text()), context, author)
 
 
 def set_apart(walk: Walk, node: Node, context: Context) -> None:
@@ -108,7 +120,7 @@ def _verbatim(node: Node) -> Iterator[str]:
 
 
 def _language(node: Node) -> str:
-    for near in (*node.elements()[:1], node, *list(node.ancestors())[:2]):
+    for near in (*node.elements[:1], node, *list(node.ancestors())[:2]):
         found = _LANGUAGE.search(near.get("class"))
         if name := near.get("data-lang") or near.get("data-language") or (found[1] if found else ""):
             return "" if name in _NO_LANGUAGE else name

@@ -12,7 +12,11 @@ _SHELL_TEXT = 200
 _PROGRAMS = "script[src], script[type=module], script:not([type]), script[type*=javascript]"
 # Where the common frameworks put the page that they build.
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #swagger-ui, app-root, redoc, main, [ng-view]"
-_WAITING = re.compile(r"javascript|\bloading\b", re.IGNORECASE)
+_WAITING = re.compile(
+    r"(?:enable|requires?|needs?|turn on|without) javascript|javascript (?:is |must be )?(?:required|disabled|enabled)"
+    r"|loading\W*$",
+    re.IGNORECASE,
+)
 
 
 def script_gaps(document: LexborHTMLParser, blocks: Sequence[Block]) -> list[Gap]:

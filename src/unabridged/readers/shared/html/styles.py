@@ -12,7 +12,7 @@ Declarations = Mapping[str, str]
 
 _NONE: Declarations = {}
 _DECLARATION = re.compile(r"(?:^|;)\s*+([\w-]++)\s*+:\s*+([^;!]*)")
-_OF_TAG = {
+OF_TAG = {
     **dict.fromkeys(("b", "strong", "dt", "summary", "legend"), spans.BOLD),
     **dict.fromkeys(("i", "em", "cite", "dfn", "var"), spans.ITALIC),
     **dict.fromkeys(("s", "strike", "del"), spans.STRIKE),
@@ -50,7 +50,7 @@ def is_hidden(node: Node) -> bool:
 
 def styles_in(node: Node, css: Declarations, outer: tuple[Style, ...]) -> tuple[Style, ...]:
     """The styles of the text in an element, given those around it."""
-    found = (*outer, style) if (style := _OF_TAG.get(node.tag)) and style not in outer else outer
+    found = (*outer, style) if (style := OF_TAG.get(node.tag)) and style not in outer else outer
     for name, on, off, style in _OF_PROPERTY if css else ():
         value = css.get(name, "")
         if value.startswith(on) and style not in found:

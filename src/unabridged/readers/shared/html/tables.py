@@ -20,7 +20,7 @@ def table(walk: Walk, node: Node, context: Context) -> None:
     if is_layout(node):
         walk.children(node, context)
         return
-    for child in node.elements():
+    for child in node.elements:
         if child.tag not in _GROUP_ORDER:  # the caption, as blocks of its own, so that it keeps its links
             walk.element(child, context)
     grid, content, heads = TableGrid(walk.limits), [], []
@@ -53,7 +53,7 @@ def is_layout(node: Node) -> bool:
     if node.get("role") in ("presentation", "none") or len(cells) < 2 or sum(cell.size for cell in cells) == 0:
         return True
     nesting = [cell for cell in cells if any(inner.tag in _PAGE_STRUCTURE for inner in cell.descendants())]
-    if any(child.tag in ("thead", "caption") for child in node.elements()):
+    if any(child.tag in ("thead", "caption") for child in node.elements):
         return False
     if any(cell.tag == "th" and cell.size for cell in cells) and len(rows) > 1 and len(nesting) * 2 < len(cells):
         return False
@@ -66,12 +66,12 @@ def is_layout(node: Node) -> bool:
 
 
 def _groups(node: Node) -> list[Node]:
-    return sorted((child for child in node.elements() if child.tag in _GROUP_ORDER), key=lambda g: _GROUP_ORDER[g.tag])
+    return sorted((child for child in node.elements if child.tag in _GROUP_ORDER), key=lambda g: _GROUP_ORDER[g.tag])
 
 
 def _rows(group: Node) -> list[Node]:
-    return [row for row in group.elements() if row.tag == "tr"]
+    return [row for row in group.elements if row.tag == "tr"]
 
 
 def _cells(row: Node) -> list[Node]:
-    return [cell for cell in row.elements() if cell.tag in _CELLS]
+    return [cell for cell in row.elements if cell.tag in _CELLS]

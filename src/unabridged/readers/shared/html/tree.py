@@ -23,8 +23,11 @@ BLOCKS = HEADINGS | names(
     section summary table tbody td tfoot th thead tr ul xmp
     """
 )
+_SHAPES = names("path use circle rect line polygon polyline ellipse stop")  # of SVG
 _NOT_CONTENT = names(
-    "script style title meta link base noembed xml desc metadata datalist rt rp template colgroup param -comment"
+    """
+    script style title meta link base noembed xml desc metadata datalist rt rp template colgroup param -comment
+    """
 )
 _WRAPPERS = names("div span font center b i u small big blockquote")
 
@@ -32,23 +35,40 @@ _WRAPPERS = names("div span font center b i u small big blockquote")
 _WRAPPER_DEPTH, _DEPTH = 70, 110
 # The parser searches its open elements at each tag, so its time grows with the square of their number.
 _MOST_OPEN = 10_000
-_TAG = re.compile(r"<(/?[a-zA-Z][\w:-]*)")
-_CLOSE_THEMSELVES = names(
-    """
-    a area base br col dd dt embed frame hr img input li link meta option p param rp rt source tbody td th tr track wbr
-    path circle rect line polygon polyline ellipse use stop
-    """
-)
+_TAG = re.compile(r"<(/?)([a-z][\w:-]*+)")
+_VOID = names("area base br col embed frame hr img input link meta param source track wbr") | _SHAPES
+# The start of one of these ends the last of its name, and of one of the second kind, only the innermost element.
+_ENDS_ITS_LIKE, _ENDS_ITS_SIBLING = names("a p td th tr"), names("li dd dt option rt rp")
 
 
 class Node:
-    __slots__ = ("attributes", "children", "linked", "parent", "role", "size", "tag")
+    __slots__ = (
+        "attributes",
+        "children",
+        "elements",
+        "end",
+        "linked",
+        "page",
+        "parent",
+        "role",
+        "size",
+        "start",
+        "tag",
+    )
 
     def __init__(self, tag: str, attributes: dict[str, str | None], parent: "Node | None") -> None:
         self.tag = tag
         self.attributes = attributes
         self.parent = parent
         self.children: list[Node | str] = []
+        self.elements: list[Node] = []
+        #: All elements in document order. Those in this one lie from `start` to `end`.
+        self.page: list[Node] = parent.page if parent else []
+        if parent:
+            parent.children.append(self)
+            parent.elements.append(self)
+            self.page.append(self)
+        self.start = self.end = len(self.page)
         #: The length of its text, and of the part of that which is in links.
         self.size = self.linked = 0
         #: Set where the role differs from the parent's.
@@ -62,16 +82,9 @@ class Node:
         found = re.match(r"\s*([-+]?[0-9]{1,9})", value) if (value := self.get(name)) else None
         return int(found[1]) if found else default
 
-    def elements(self) -> "list[Node]":
-        return [child for child in self.children if isinstance(child, Node)]
-
-    def descendants(self) -> "Iterator[Node]":
+    def descendants(self) -> "list[Node]":
         """In document order."""
-        waiting = self.children[::-1]
-        while waiting:
-            if isinstance(node := waiting.pop(), Node):
-                yield node
-                waiting += node.children[::-1]
+        return self.page[self.start : self.end]
 
     def ancestors(self) -> "Iterator[Node]":
         node = self.parent
@@ -84,20 +97,25 @@ class Node:
 
 
 def parse(markup: str) -> LexborHTMLParser:
-    if markup.count("<") > _MOST_OPEN:
-        tags = Counter(map(str.lower, _TAG.findall(markup)))
-        opened = (tag for tag in tags if tag[0] != "/" and tag not in _CLOSE_THEMSELVES)
-        if sum(max(tags[tag] - tags["/" + tag], 0) for tag in opened) > _MOST_OPEN or _runs_deep(markup):
-            raise LimitError(f"the page nests its elements more than {_MOST_OPEN:,} deep. Close its tags, and save it.")
+    if markup.count("<") > _MOST_OPEN and _runs_deep(markup):
+        raise LimitError(f"the page nests its elements more than {_MOST_OPEN:,} deep. Close its tags, and save it.")
     return LexborHTMLParser(markup)
 
 
 def _runs_deep(markup: str) -> bool:
-    depth = 0
-    for tag in _TAG.findall(markup.lower()):
-        if tag.lstrip("/") not in _CLOSE_THEMSELVES:
-            depth = max(depth - 1, 0) if tag[0] == "/" else depth + 1
-            if depth > _MOST_OPEN:
+    """A rough copy of the parser's stack of open elements."""
+    stack: list[str] = []
+    counts: Counter[str] = Counter()
+    for found in _TAG.finditer(markup.lower()):
+        closes, tag = found.groups()
+        if counts[tag] and (closes or tag in _ENDS_ITS_LIKE or (tag in _ENDS_ITS_SIBLING and stack[-1] == tag)):
+            closed = ""
+            while closed != tag:
+                counts[closed := stack.pop()] -= 1
+        if not closes and tag not in _VOID:
+            stack.append(tag)
+            counts[tag] += 1
+            if len(stack) > _MOST_OPEN:
                 return True
     return False
 
@@ -106,11 +124,10 @@ def build(document: LexborHTMLParser) -> Node:
     root = Node("html", {}, None)
     # The next node to copy, where it goes, how deep that is, and whether it ends a block that was dissolved.
     waiting: list[tuple[LexborNode | None, Node, int, bool]] = [(document.root, root, 0, False)]
-    made = []
     while waiting:
         found, parent, depth, ends_block = waiting.pop()
         if ends_block:
-            parent.children.append(Node("hr", {}, parent))
+            Node("hr", {}, parent)
         while found is not None:
             tag = found.tag or "-comment"
             if tag == "-text":
@@ -121,15 +138,13 @@ def build(document: LexborHTMLParser) -> Node:
                 dissolves = depth >= _WRAPPER_DEPTH and (depth >= _DEPTH or tag in _WRAPPERS) and tag != "br"
                 waiting.append((found.next, parent, depth, dissolves and tag in BLOCKS))
                 if not dissolves:
-                    made.append(node := Node(tag, found.attributes, parent))
-                    parent.children.append(node)
-                    parent, depth = node, depth + 1
+                    parent, depth = Node(tag, found.attributes, parent), depth + 1
                 elif tag in BLOCKS:
-                    parent.children.append(Node("hr", {}, parent))
+                    Node("hr", {}, parent)
                 found = _first_inside(found) if tag in ("template", "iframe") else found.first_child
                 continue
             found = found.next
-    _add_up(made)
+    _add_up(root.page)
     return root
 
 
@@ -151,6 +166,9 @@ def _add_up(nodes: list[Node]) -> None:
     for node in reversed(nodes):
         if node.tag == "a" and "href" in node.attributes:
             node.linked = node.size
-        if node.parent and node.tag != "select":
-            node.parent.size += node.size
-            node.parent.linked += node.linked
+        if parent := node.parent:
+            if node.end > parent.end:
+                parent.end = node.end
+            if node.size and node.tag != "select":
+                parent.size += node.size
+                parent.linked += node.linked

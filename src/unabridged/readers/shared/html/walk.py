@@ -13,6 +13,8 @@ from unabridged.readers.shared.html.tree import BLOCKS, Node
 Pictures = Callable[[str], Figure | None]
 Handler = Callable[["Walk", Node, Context], None]
 
+_OWN_LINE = ("block", "flex", "grid", "list-item")
+
 
 @dataclass(slots=True)
 class Walk:
@@ -25,13 +27,13 @@ class Walk:
     flow: Flow
 
     def element(self, node: Node, context: Context) -> None:
-        css = styles.declared(node)
-        if css.get("mso-list") == "ignore":  # the label of an item, which Word writes out for browsers
-            return
-        inner = self.enter(node, context)
-        breaks = node.tag in BLOCKS or inner.role is not context.role
-        if display := css.get("display"):
-            breaks = breaks or display in ("block", "flex", "grid", "list-item")
+        attributes, inner, breaks = node.attributes, context, node.tag in BLOCKS
+        if node.role or node.tag in styles.OF_TAG or "style" in attributes or "hidden" in attributes:
+            css = styles.declared(node)
+            if css.get("mso-list") == "ignore":  # the label of an item, which Word writes out for browsers
+                return
+            inner = self.enter(node, context)
+            breaks = breaks or inner.role is not context.role or css.get("display") in _OWN_LINE
         if breaks:
             self.flow.end()
         if handler := self.special.get(node) or self.handlers.get(node.tag):
@@ -45,16 +47,14 @@ class Walk:
         """The context inside an element."""
         css = styles.declared(node)
         marks = styles.styles_in(node, css, context.styles)
-        if marks is context.styles and not node.role and "white-space" not in css:
-            return context
-        white_space = css.get("white-space", context.white_space)
-        return context._replace(styles=marks, role=node.role or context.role, white_space=white_space)
+        return Context(node.role or context.role, marks, css.get("white-space", context.white_space), *context[3:])
 
     def children(self, node: Node, context: Context) -> None:
         touches = False
         for child in node.children:
             if isinstance(child, str):
-                self.flow.write(child, context)
+                if self.flow.in_line or not child.isspace():
+                    self.flow.write(child, context)
                 touches = False
             else:
                 # Links that touch are set apart by a style sheet.

@@ -1,20 +1,22 @@
 """What surrounds or interrupts a story: advertisements, teasers, bylines, forms and comments."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from unabridged.model import Role
 from unabridged.readers.shared.html import styles
 from unabridged.readers.shared.html.main import names
 from unabridged.readers.shared.html.main.photos import set_aside_photos
-from unabridged.readers.shared.html.main.weights import in_sentence, kept, link_share, weigh
+from unabridged.readers.shared.html.main.weights import Weights, in_sentence, kept, link_share, weigh
 from unabridged.readers.shared.html.tree import BLOCKS, HEADINGS, Node
 
 # An element with more than this share of the story is no interruption of it.
 _INTERRUPTION = 0.4
 _MOSTLY_LINKS = 0.7
 _LONGEST_TEASER = 600
-_LONGEST_LABEL = 40
+_LONGEST_LABEL, _PARAGRAPH = 40, 100
+_LONGEST_COMMAND = 15
 _ASIDE_TAGS = ("aside", "footer", "form", "button", "select", "label", "input", "textarea", "noscript")
 _ADVERTISEMENT = re.compile(
     r"\W*(?:ads?|advert(?:isement|ising)?|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама|广告|広告|광고"
@@ -49,7 +51,7 @@ def _is_teaser(node: Node) -> bool:
     return any(
         near.tag in HEADINGS and near.size and link.size >= near.size - 2
         for link in links
-        for near in (link.parent or link, *link.elements())
+        for near in (link.parent or link, *link.elements)
     )
 
 
@@ -57,24 +59,41 @@ def set_aside_interruptions(body: Node) -> None:
     """In a guide, lists of links, notes in the margin, folded text and all pictures are part of the content."""
     weights = weigh(body)
     is_guide = _is_guide(body)
+    found = []
     for node in kept(body):
         if in_sentence(node) or weights.get(node, 0) > _INTERRUPTION * weights[body]:
             continue
-        if names.says(node, names.THREADS) or (not is_guide and _interrupts(node)):
+        if node.linked > weights[body] and not is_aside(node):  # the links are what the page is for
+            continue
+        if names.says(node, names.THREADS):
             node.role = Role.BOILERPLATE
+        elif not is_guide and _interrupts(node):
+            node.role = Role.BOILERPLATE
+            found.append(node)
             _set_aside_label(node)
+    _restore_text(found, weights, weights[body])
     if not is_guide:
         set_aside_photos(body)
         _set_aside_bare_headings(body)
 
 
+def _restore_text(found: list[Node], weights: Weights, whole: float) -> None:
+    """If much of the story was set aside, names have misled: page builders call each paragraph a widget."""
+    texts = [node for node in found if weights.get(node, 0) > _PARAGRAPH and link_share(node) < 1 - _MOSTLY_LINKS]
+    texts = [node for node in texts if not names.says(node, names.GALLERIES)]
+    if sum(weights[node] for node in texts) > whole / 2:
+        for node in found:
+            if node in weights and link_share(node) < _MOSTLY_LINKS:
+                node.role = None
+
+
 def _set_aside_label(node: Node) -> None:
     """The few words above a list of links, such as "More on this"."""
     if node.tag in ("ul", "ol") and node.parent:
-        siblings = node.parent.children
-        before = (siblings[at] for at in range(siblings.index(node) - 1, -1, -1))
-        label = next((near for near in before if (near.size if isinstance(near, Node) else near.strip())), None)
-        if isinstance(label, Node) and label.size <= _LONGEST_LABEL and not label.text().rstrip().endswith("."):
+        siblings = node.parent.elements
+        at = bisect_left(siblings, node.start, key=lambda sibling: sibling.start)
+        label = siblings[max(at - 1, 0)]
+        if label.tag in BLOCKS and label.size <= _LONGEST_LABEL and not label.text().rstrip().endswith("."):
             label.role = Role.BOILERPLATE
 
 
@@ -85,8 +104,8 @@ def _is_guide(body: Node) -> bool:
 
 
 def _interrupts(node: Node) -> bool:
-    if styles.is_hidden(node):
-        return not names.says(node, names.FOLDED)
+    if styles.is_hidden(node) or node.tag == "button":
+        return not _folds(node)
     if node.tag in ("tr", "td", "th", "tbody", "thead") or _is_quoted(node):
         return False
     if is_aside(node) or names.says(node, names.COMMENTS):
@@ -96,8 +115,16 @@ def _interrupts(node: Node) -> bool:
     return _is_notice(node) or (link_share(node) > _MOSTLY_LINKS and not _is_prose(node))
 
 
+def _folds(node: Node) -> bool:
+    """Whether the element is the question or the answer of a fold-out section."""
+    if node.tag == "button" and node.size <= _LONGEST_COMMAND:
+        return node.text().rstrip().endswith("?")
+    is_wired = "aria-expanded" in node.attributes or "aria-labelledby" in node.attributes
+    return is_wired or any(names.says(near, names.FOLDED) for near in (node, node.parent or node))
+
+
 def _is_notice(node: Node) -> bool:
-    if node.size > _LONGEST_APPEAL or any(inner.tag in BLOCKS for inner in node.elements()):
+    if node.size > _LONGEST_APPEAL or any(inner.tag in BLOCKS for inner in node.elements):
         return False
     text = node.text().strip()
     return bool(_ADVERTISEMENT.fullmatch(text) or _RIGHTS.search(text) or (node.linked and _APPEAL.search(text)))

@@ -3,7 +3,7 @@
 from unabridged.model import Role
 from unabridged.readers.shared.html.main import names
 from unabridged.readers.shared.html.main.weights import in_sentence, kept, link_share, weigh
-from unabridged.readers.shared.html.tree import BLOCKS, Node
+from unabridged.readers.shared.html.tree import BLOCKS, HEADINGS, Node
 
 _LANDMARKS = ("navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "menubar", "toolbar")
 _SECTIONS = ("article", "main", "section", "blockquote", "figure", "aside", "details", "li", "td")
@@ -38,7 +38,8 @@ def _is_furniture(node: Node) -> bool:
         return False
     if names.says(node, names.FURNITURE):
         return link_share(node) > _MOSTLY_LINKS or not _in_content(node)
-    return link_share(node) > _MOSTLY_LINKS and names.says(node, names.LINK_FURNITURE) and not _is_title(node)
+    is_box = node.tag not in ("a", "table") and link_share(node) > _MOSTLY_LINKS
+    return is_box and names.says(node, names.LINK_FURNITURE) and not _is_title(node)
 
 
 def _in_section(node: Node) -> bool:
@@ -51,8 +52,4 @@ def _in_content(node: Node) -> bool:
 
 def _is_title(node: Node) -> bool:
     """A manual's headings often link to themselves."""
-    return (
-        node.tag[1:].isdigit()
-        or node.tag == "a"
-        or any(inner.tag[1:].isdigit() and inner.size * 2 > node.size for inner in node.elements())
-    )
+    return any(near.tag in HEADINGS and near.size * 2 > node.size for near in (node, *node.elements))

@@ -55,10 +55,10 @@ FOLDED = _any_of("tab tabpanel pane panel accordion collapse collapsible answer 
 def says(node: Node, phrases: frozenset[str]) -> bool:
     get = node.attributes.get
     classes, name = get("class"), get("id")
+    if classes and not phrases.isdisjoint(_phrases(classes)):
+        return True
     # The id of a section or heading is made from its title, and so tells its subject, not its purpose.
-    if name and _is_titled(node):
-        name = None
-    return bool(classes or name) and not phrases.isdisjoint(_phrases(classes, name))
+    return bool(name and not phrases.isdisjoint(_phrases(name)) and not _is_titled(node))
 
 
 def _is_titled(node: Node) -> bool:
@@ -71,13 +71,13 @@ def _is_titled(node: Node) -> bool:
 def is_named_for_its_text(heading: Node) -> bool:
     """Whether its id is made from its words, as in a manual, where people link to sections."""
     words = _words(heading.text())
-    near = (heading, heading.parent or heading, *heading.elements())
+    near = (heading, heading.parent or heading, *heading.elements)
     return bool(words) and any(_words(node.get("id")) == words for node in near)
 
 
 @lru_cache(maxsize=4096)
-def _phrases(classes: str | None, name: str | None) -> frozenset[str]:
-    words = _words(_NO_PURPOSE.sub("", f"{classes or ''} {name or ''}"))
+def _phrases(names: str) -> frozenset[str]:
+    words = _words(_NO_PURPOSE.sub("", names))
     return frozenset((*words, *map(" ".join, pairwise(words))))
 
 

@@ -8,10 +8,11 @@ from unabridged.readers.shared.html.main.weights import kept
 from unabridged.readers.shared.html.tree import Node
 
 _LONGEST_CAPTION = 500
+_MOST_PARTS = 20
 _CREDIT = re.compile(
     r"©|\b(?:(?i:(?:photo|foto|image|picture|credit|bild)s?(?: by\b| credit|\s*:)|getty|reuters|shutterstock|unsplash"
     r"|istock|alamy|file photo)|AP|AFP|EPA|dpa)"
-    r"(?:(?<!\w)|\b)"
+    r"(?![a-z])"
 )
 
 
@@ -45,9 +46,11 @@ def _is_caption(node: Node) -> bool:
 def _frame(node: Node, body: Node) -> Node:
     """The outermost element that holds the picture and its caption, and nothing else."""
     for above in node.ancestors():
-        parts = [inner for inner in above.elements() if inner.size and inner is not node]
+        if above is body or above.tag in ("td", "th", "li") or len(above.elements) > _MOST_PARTS:
+            break
+        parts = [inner for inner in above.elements if inner.size and inner is not node]
         only_adds_caption = above.size - node.size <= sum(part.size for part in parts if _is_caption(part))
-        if above is body or above.tag in ("td", "th", "li") or not (only_adds_caption or above.tag == "figure"):
+        if not (only_adds_caption or above.tag == "figure"):
             break
         if above.tag == "figure" and any(inner.tag in ("table", "pre", "blockquote") for inner in above.descendants()):
             break

@@ -24,8 +24,17 @@ def choose_plain(root: Node, is_thread: bool) -> None:
     if mains and weights.get(mains[0], 0) >= _MAIN_SHARE * weights[root]:
         for main in mains:
             keep_only(root, main)
+        _keep_title(root, mains[0])
     else:
         _set_aside_menus(root, weights)
+
+
+def _keep_title(root: Node, main: Node) -> None:
+    """The heading may stand above the `main` element. One that is a link is the site's name."""
+    if not any(node.tag == "h1" for node in main.descendants()):
+        titles = [node for node in kept(root) if node.tag == "h1" and node.end <= main.start and not node.linked]
+        for title in titles[-1:]:
+            title.role = Role.BODY
 
 
 def _set_aside_comments(root: Node, weights: Weights) -> None:
@@ -46,7 +55,7 @@ def _set_aside_menus(root: Node, weights: Weights) -> None:
         return
     path = {text, *text.ancestors()}
     for above in text.ancestors():
-        for node in above.elements():
+        for node in above.elements:
             if node not in path and node.linked < weights[text] and _is_menu(node):
                 node.role = Role.BOILERPLATE
 
@@ -54,6 +63,6 @@ def _set_aside_menus(root: Node, weights: Weights) -> None:
 def _is_menu(node: Node) -> bool:
     if node.tag not in ("div", "td", "tr", "aside", "header") or link_share(node) < _MOSTLY_LINKS:
         return False
-    inside = list(node.descendants())
-    links = sum(inner.tag == "a" and inner.get("href")[:1] not in ("", "#") for inner in inside)
-    return links >= _FEWEST_LINKS and not any(inner.tag in ("h1", "dl") for inner in inside)
+    inside = node.descendants()
+    leave = [inner.get("href")[0] != "#" for inner in inside if inner.tag == "a" and inner.get("href")]
+    return sum(leave) >= max(_FEWEST_LINKS, len(leave) / 2) and not any(inner.tag in ("h1", "dl") for inner in inside)

@@ -7,7 +7,7 @@ from unabridged.readers.shared.html.main import names
 from unabridged.readers.shared.html.main.asides import is_aside, set_aside_interruptions
 from unabridged.readers.shared.html.main.furniture import is_main
 from unabridged.readers.shared.html.main.photos import drop_repeated_descriptions
-from unabridged.readers.shared.html.main.weights import Weights, heart, keep_only, weigh
+from unabridged.readers.shared.html.main.weights import Weights, heart, keep_only, kept, weigh
 from unabridged.readers.shared.html.tree import HEADINGS, Node
 
 # The search goes on into a child that has this share of its parent's running text.
@@ -15,6 +15,8 @@ _DOMINANT = 0.7
 # What asides and comments count for while the story is sought.
 _ASIDE_WEIGHT, _COMMENT_WEIGHT = 0.15, 0.01
 _SHORTEST_STORY = 250
+# An index has a short preface at most, and this many characters in links for each one of running text.
+_LONGEST_PREFACE, _LINKS_IN_INDEX = 400, 3
 # The share of words that a headline has in common with the title. An `h1` has that much from the start.
 _LIKENESS = 0.3
 
@@ -29,12 +31,26 @@ def choose_story(root: Node, title: str) -> bool:
     article = next((node for node in around if node.tag == "article" and weights.get(node, 0) > _SHORTEST_STORY), None)
     _discount(root, weights, set(around), article)
     body = heart(root, weights, _DOMINANT)
+    if _is_index(root, body):
+        return False
     keep_only(root, body)
     set_aside_interruptions(body)
     drop_repeated_descriptions(body, headline.text() if headline else title)
     if headline:
         headline.role = Role.BODY
     return True
+
+
+def _is_index(root: Node, body: Node) -> bool:
+    """Some sites call each page an article, even one whose content is its links."""
+    weight = weigh(body)[body]
+    near = (node for node in (body, *body.ancestors()) if node.size < body.size * 2)
+    is_preface = weight < _LONGEST_PREFACE and not any(n.tag == "article" or names.says(n, names.CONTENT) for n in near)
+    return _linked(root if is_preface else body) > _LINKS_IN_INDEX * weight
+
+
+def _linked(node: Node) -> int:
+    return sum(inner.size for inner in kept(node) if inner.tag == "a")
 
 
 def _headline(root: Node, title: str) -> Node | None:
@@ -51,7 +67,7 @@ def _headline(root: Node, title: str) -> Node | None:
 def _discount(node: Node, weights: Weights, spared: set[Node], article: Node | None) -> float:
     """Lowers the weights of asides and of all that hold them, and gives the amount. `article` is the headline's."""
     inside = None if node is article else article
-    lost = sum(_discount(child, weights, spared, inside) for child in node.elements() if child in weights)
+    lost = sum(_discount(child, weights, spared, inside) for child in node.elements if child in weights)
     weights[node] -= lost
     if node not in spared and (share := _ASIDE_WEIGHT if article and node.tag == "article" else _credit(node)) < 1:
         lost += weights[node] * (1 - share)

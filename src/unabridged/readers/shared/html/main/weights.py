@@ -13,6 +13,8 @@ _SENTENCE = 50
 _LABEL_WEIGHT = 0.2
 _WIDE_FROM = "\u2e80"  # ideographs and syllables, each of which says as much as a few letters
 _WIDE_WEIGHT = 2.5
+_BOILERPLATE = Role.BOILERPLATE
+_OPAQUE = frozenset({"pre", "code", "svg", "math"})
 _TEXT_BLOCKS = ("p", "pre", "blockquote", "ul", "ol", "dl", "table")
 
 
@@ -30,7 +32,7 @@ def _weigh(node: Node, weights: Weights) -> tuple[float, float]:
         if isinstance(child, str):
             if text := child.strip():
                 loose += len(text) * (_WIDE_WEIGHT if text[len(text) // 2] >= _WIDE_FROM else 1)
-        elif child.size > child.linked and child.role is not Role.BOILERPLATE and child.tag != "select":
+        elif child.size > child.linked and child.role is not _BOILERPLATE and child.tag != "select":
             inner = _weigh(child, weights)
             settled, loose = settled + inner[0], loose + inner[1]
     is_label = node.tag in HEADINGS or (loose < _SENTENCE and node.tag not in ("td", "pre"))
@@ -40,12 +42,11 @@ def _weigh(node: Node, weights: Weights) -> tuple[float, float]:
 
 def kept(node: Node) -> Iterator[Node]:
     """The descendants outside boilerplate. One that is set aside during the loop is not entered."""
-    waiting = node.elements()[::-1]
-    while waiting:
-        if (inner := waiting.pop()).role is not Role.BOILERPLATE:
+    page, at = node.page, node.start
+    while at < node.end:
+        if (inner := page[at]).role is not _BOILERPLATE:
             yield inner
-            if inner.role is not Role.BOILERPLATE and inner.tag not in ("pre", "code", "svg", "math"):
-                waiting += inner.elements()[::-1]
+        at = inner.end if inner.role is _BOILERPLATE or inner.tag in _OPAQUE else at + 1
 
 
 def link_share(node: Node) -> float:
@@ -69,7 +70,7 @@ def in_sentence(node: Node) -> bool:
 def heart(node: Node, weights: Weights, share: float) -> Node:
     """Goes down into the child that has `share` of the running text, for as long as that cuts no text in two."""
     while True:
-        children = node.elements()
+        children = node.elements
         best = max(children, key=lambda child: weights.get(child, 0), default=None)
         if not best or weights.get(best, 0) <= share * weights[node] or _is_text(best):
             return node
@@ -89,7 +90,7 @@ def _carries_on(other: Node, best: Node, weights: Weights) -> bool:
     """Whether a sibling of the heaviest element is more of the same text."""
     if weights.get(other, 0) < _SENTENCE:
         return False
-    if other.tag == "pre" or any(inner.tag == "pre" for inner in other.elements()):
+    if other.tag == "pre" or any(inner.tag == "pre" for inner in other.elements):
         return True
     if other.tag in _TEXT_BLOCKS:
         return not other.get("class")
