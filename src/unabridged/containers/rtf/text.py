@@ -17,6 +17,9 @@ TOKEN = re.compile(
 )
 _WORD = re.compile(r"\\(?:([a-zA-Z]++)(-?\d{1,10})?|(.))", re.DOTALL)
 _ESCAPE = re.compile(r"\\u(-?\d{1,10})\d* ?|((?:\\'[0-9a-fA-F]{2})++)|\\'\w{0,2}|\\(.)|([^\\]++)", re.DOTALL)
+#: Most text outside the file's code page is nothing but these, and needs no look at each escape.
+_UNICODE = re.compile(r"\\u(-\d{1,5}|[0-5]?\d{1,4}) ?(?:\?|\\'[0-9a-f]{2})")
+_ONLY_UNICODE = re.compile(f"(?:{_UNICODE.pattern})+")
 _SIGNS = {"~": "\xa0", "_": "-"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CHARACTER_SETS = {"mac": 10000, "pc": 437, "pca": 850}
@@ -30,6 +33,12 @@ def words(markup: str) -> Iterator[tuple[str, int | None]]:
     """Each control word with its parameter, and each control symbol."""
     for word, number, symbol in _WORD.findall(markup):
         yield word or symbol, int(number) if number else None
+
+
+def _codec(page: int) -> str | None:
+    """Some writers name UTF-16 for a file whose text is in \\u, though RTF's bytes can't be in it."""
+    codec = codec_of(page)
+    return None if codec and codec.startswith("utf-16") else codec
 
 
 class Font(NamedTuple):
@@ -47,7 +56,7 @@ class Decoder:
         page = header.get("ansicpg") or next((page for word, page in _CHARACTER_SETS.items() if word in header), 1252)
         self.header = header
         self._page = page
-        self._plain = Font("", codec_of(page) or "cp1252")
+        self._plain = Font("", _codec(page) or "cp1252")
         self._fonts: dict[int | None, Font] = {}
         self._lead_byte = b""
         self._high_surrogate = ""
@@ -73,7 +82,7 @@ class Decoder:
         page = _SCRIPT_PAGES.get(name.rpartition(" ")[2]) if charset is None else CHARSET_PAGES.get(charset)
         if charset == 0 and self._page == _UTF_8:
             page = _UTF_8
-        return Font(name, codec_of(settings.get("cpg") or page or self._page) or self._plain.codec)
+        return Font(name, _codec(settings.get("cpg") or page or self._page) or self._plain.codec)
 
     def decode(self, raw: str, font: int | None, fallback: int) -> str:
         """The text of a `TOKEN`. `fallback` is how many bytes follow each \\u, for readers that don't know it."""
@@ -82,6 +91,8 @@ class Decoder:
             raw = raw.replace("\r", "").replace("\n", "")
         if raw.isascii() and "\\" not in raw and not self._lead_byte:
             text = raw
+        elif fallback == 1 and _ONLY_UNICODE.fullmatch(raw):
+            text = "".join([chr(int(number) & 0xFFFF) for number in _UNICODE.findall(raw)])
         else:
             text = "".join(self._unescape(raw, self.font(font).codec, fallback))
         return text if text.isascii() and not self._high_surrogate else self._paired(text)

@@ -68,8 +68,8 @@ def read_object_data(story: Story, group: Group, state: State) -> None:
         blocks = [damaged("embedded object", "its data is cut short")]
     else:
         if native:
-            reading.counts["object"] += 1
-            blocks, attachment = packed_object(reading.source, native, f"object{reading.counts['object']}", program)
+            reading.objects += 1
+            blocks, attachment = packed_object(reading.source, native, f"object{reading.objects}", program)
             reading.attachments += [attachment] if attachment else []
     story.flow.anchor(blocks, state)
 

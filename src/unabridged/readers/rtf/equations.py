@@ -13,8 +13,8 @@ from unabridged.readers.shared.math import equation
 _M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _STYLES = dict(enumerate(("p", "b", "i", "bi")))
 _SCRIPTS = dict(enumerate(("roman", "script", "fraktur", "double-struck", "sans-serif", "monospace")))
-#: These are properties of a run, though they may open its group.
-_NOT_ELEMENTS = frozenset({"msty", "mscr", "mnor", "mlit", "maln", "mbrk", "mvf", "mvt", "mvauth"})
+#: A run is made for any text, and these open a run's group.
+_NOT_ELEMENTS = frozenset({"mr", "msty", "mscr", "mnor", "mlit", "maln", "mbrk", "mvf", "mvt", "mvauth"})
 #: Anything deeper comes out as its characters.
 _DEEPEST = 64
 
@@ -43,18 +43,17 @@ def _convert(story: Story, group: Group, state: State, parent: Element, depth: i
         if not isinstance(item, Group) or depth > _DEEPEST:
             for text, look in story.definitions.runs(Group([item]), state):
                 _add_run(story, parent, text, look)
+        elif item.name in ("mmathPict", "pict"):
+            continue
         elif item.name.startswith("m") and item.name.endswith("Pr"):
             _add_properties(story, item, state, etree.SubElement(parent, _M + item.name[1:]))
-        elif _is_element(item, parent):
+        elif _is_element(item):
             _convert(story, item, dict(state), etree.SubElement(parent, _M + item.name[1:]), depth + 1)
         elif not item.optional:
             _convert(story, item, dict(state), parent, depth + 1)
 
 
-def _is_element(group: Group, parent: Element) -> bool:
-    """\\mr is a run, whose text is found without it, but in a matrix it is a row."""
-    if group.name == "mr":
-        return parent.tag == _M + "m"
+def _is_element(group: Group) -> bool:
     return len(group.name) > 1 and group.name.startswith("m") and group.name not in _NOT_ELEMENTS
 
 

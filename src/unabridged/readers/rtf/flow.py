@@ -24,7 +24,10 @@ def is_deleted(state: State) -> bool:
 
 
 class Flow:
-    def __init__(self, definitions: Definitions, lists: Lists, limits: Limits, role: Role, path: str) -> None:
+    def __init__(
+        self, definitions: Definitions, lists: Lists, limits: Limits, role: Role, path: str, depth: int
+    ) -> None:
+        """`depth` is how many fields, notes and shapes lie around it."""
         self.role = role
         self.line = spans.TextBuilder()
         #: The label that the writer stored for the open paragraph.
@@ -36,6 +39,7 @@ class Flow:
         self._lists = lists
         self._limits = limits
         self._path = path
+        self._deepest_table = max(_DEEPEST_TABLE - 2 * depth, 1)
         self._state = START  # of the latest text
         self._anchored: list[Block] = []
         self._nesting = Nesting()
@@ -69,12 +73,13 @@ class Flow:
         self._anchored += blocks
 
     def take_break(self, word: str, state: State) -> None:
-        depth = min(state["itap"] or state["intbl"], _DEEPEST_TABLE)
+        depth = min(max(state["itap"] or state["intbl"], 0), self._deepest_table)
+        nested = min(max(depth, 2), self._deepest_table)
         if word in ("cell", "nestcell"):
-            self._end_paragraph(state, 1 if word == "cell" else max(depth, 2))
+            self._end_paragraph(state, 1 if word == "cell" else nested)
             self._tables[-1].end_cell()
         elif word in ("row", "nestrow"):
-            self._end_row(state, 1 if word == "row" else max(depth, 2))
+            self._end_row(state, 1 if word == "row" else nested)
         elif is_deleted(state) and self.line.length:
             self.write("¶", state)
         elif word == "sect" and not self._is_open():

@@ -1,5 +1,6 @@
 """Footnotes, endnotes, comments, headers and footers, which stand in the body and come out in parts of their own."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 
 from unabridged.containers.rtf import Group
@@ -35,9 +36,11 @@ def read_comment(story: Story, group: Group, state: State) -> None:
     author, story.reading.author = story.reading.author, ""
     number = len(story.reading.notes["c"]) + 1
     note = _note(story, group, state, "c", Role.COMMENT)
-    # A reply says how many comments back its parent is.
-    back = story.definitions.plain_text(group.child("atnparent")).strip()
-    parent = number - int(back[1:6]) if back.startswith("-") and back[1:].isdecimal() else 0
+    key, above = (story.definitions.plain_text(group.child(name)).strip() for name in ("atnref", "atnparent"))
+    # A reply gives its parent's \atnref, or how many comments back that is.
+    parent = number + int(above) if re.fullmatch("-[0-9]{1,6}", above) else story.reading.comment_numbers.get(above, 0)
+    if key:
+        story.reading.comment_numbers[key] = number
     note.author, note.label = author, f"Reply to c{parent}" if 0 < parent < number else "Comment"
     story.flow.line.point(Mark.NOTE, note.ref)
 

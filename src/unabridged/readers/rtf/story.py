@@ -1,6 +1,5 @@
 """The walk through a file's groups, and what it gathers for each part."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 
 from unabridged.containers.rtf import Group
@@ -15,7 +14,7 @@ from unabridged.readers.rtf.tables import RowFormat
 from unabridged.source import Source
 
 #: Fields, notes and shapes, one inside another. Word itself stops at twenty fields.
-_DEEPEST_DESTINATION = 40
+_DEEPEST_DESTINATION = 30
 
 #: Reads a group that has a meaning of its own. The state is that of the group around it.
 Destination = Callable[["Story", Group, State], None]
@@ -32,8 +31,8 @@ class Reading:
         self.notes: dict[str, list[Note]] = {"": [], "e": [], "c": []}  # by the prefix of their references
         self.margins: list[Box] = []
         self.attachments: list[Attachment] = []
-        #: How many pictures and objects have been met.
-        self.counts: Counter[str] = Counter()
+        self.objects = 0
+        self.comment_numbers: dict[str, int] = {}  # by \atnref
         #: Of the next comment.
         self.author = ""
         self.depth = 0
@@ -45,7 +44,7 @@ class Story:
     def __init__(self, reading: Reading, role: Role, path: str) -> None:
         self.reading = reading
         self.definitions = reading.definitions
-        self.flow = Flow(reading.definitions, reading.lists, reading.source.options.limits, role, path)
+        self.flow = Flow(reading.definitions, reading.lists, reading.source.options.limits, role, path, reading.depth)
 
     def inner_blocks(self, group: Group, state: State, role: Role, path: str) -> list[Block]:
         """Read a group as a story of its own."""

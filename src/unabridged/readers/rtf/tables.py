@@ -69,6 +69,9 @@ class OpenTable:
     def end_row(self, format: RowFormat) -> None:
         if self.blocks:
             self.end_cell()
+        # LibreOffice follows a nested table with empty cells that the row does not define.
+        while len(self.cells) > len(format.slots) > 0 and not self.cells[-1]:
+            self.cells.pop()
         if self.cells:
             self._rows.append(_Row(self.cells, format.left, format.header, format.slots[: len(self.cells)]))
         self.cells = []
