@@ -7,8 +7,9 @@ from functools import cached_property
 from unabridged.containers.officeart import Record, walk
 from unabridged.containers.ppt import STRING, Presentation, text_of
 from unabridged.errors import DamagedError
-from unabridged.model import Attachment, Block, Figure, Gap, Label, Omission, Reason, Unit
+from unabridged.model import Attachment, Block, Figure, Gap, Label, Omission, Reason
 from unabridged.readers.shared import gaps
+from unabridged.readers.shared.programs import holds_no_text
 from unabridged.source import Source
 
 _EMBEDDED, _LINKED, _CONTROL, _OLE_ATOM, _STORAGE = 4044, 4046, 4078, 4035, 4113
@@ -53,7 +54,7 @@ class Objects:
             return [replace(block) for block in self._embedded[id][0]]
         name = text_of(record.child(STRING, _MENU_NAME))
         if record.type == _LINKED:
-            return [Label(f"linked file: {name}" if name else "linked file")]
+            return [gaps.linked(name or "an object")]
         if text_of(record.child(STRING, _PROGRAM)).startswith(_TEXT_CONTROLS):
             cause, advice = "it is an ActiveX control", "open the file in PowerPoint to see it"
             return [Gap(Omission("text of a control", Reason.UNSUPPORTED, cause=cause, advice=advice))]
@@ -72,12 +73,14 @@ class Objects:
     def _open(self, record: Record, stem: str) -> tuple[list[Block], Attachment | None]:
         from unabridged.readers.shared.objects import packed_object
 
-        atom = record.child(_OLE_ATOM)
+        atom, program = record.child(_OLE_ATOM), text_of(record.child(STRING, _PROGRAM))
+        if holds_no_text(program):
+            return [], None
         try:
             data = self._unpacked(self._file.persistent(atom.integer(16), _STORAGE) if atom else None)
-            return packed_object(self._source, data, stem, text_of(record.child(STRING, _PROGRAM)))
+            return packed_object(self._source, data, stem, program)
         except DamagedError as error:
-            return [gaps.damaged("embedded file", error, Unit.ATTACHMENTS)], None
+            return [gaps.damaged("embedded object", error)], None
 
     def _unpacked(self, storage: Record | None) -> bytes:
         """2.10.34: instance 1 is deflated, after its size."""

@@ -9,7 +9,6 @@ from unabridged.containers.ppt import MARGINS, MARGINS_ATOM, NOTES_MARGINS, marg
 from unabridged.model import Block, Box, Label, Paragraph, Role, Text, descend
 from unabridged.readers.ppt.deck import Deck, Slide
 from unabridged.readers.ppt.shapes import Canvas, Shape
-from unabridged.readers.ppt.styles import OTHER
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.slides.blocks import with_role
 from unabridged.readers.shared.slides.repeats import Firsts, margin_box
@@ -66,7 +65,7 @@ class Repeats:
         if master is None or self._first_uses[slide.master_id] is not slide:
             return
         for shape in Canvas(self._deck, slide, master, self._deck.margins_of(slide.page), pictures=False).shapes():
-            if shape.kind in ("title", "body") or (shape.story and shape.story.type != OTHER):
+            if shape.kind in ("title", "body"):
                 continue
             text = _typed(shape)
             is_off = shape.kind in MARGIN_KINDS and not self._turned_on[slide.master_id] & MARGIN_KINDS[shape.kind]

@@ -11,14 +11,13 @@ from unabridged.containers.officeart import Record
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Paragraph, Role, Table
 from unabridged.readers.ppt.deck import EMU_PER_UNIT, Deck, Slide
-from unabridged.readers.ppt.styles import TITLES
+from unabridged.readers.ppt.styles import OTHER, TITLES
 from unabridged.readers.ppt.tables import table_rows
 from unabridged.readers.ppt.tags import extensions
 from unabridged.readers.ppt.text import ACTION, Setting, Story, stories
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.slides.blocks import alt_text, described, linked, with_role
 from unabridged.readers.shared.slides.order import Rect, reading_order
-from unabridged.readers.shared.slides.titles import as_title
 
 _DRAWING, _OUTLINE_REF, _NUMBERINGS = 1036, 3998, 4012
 _TABLE_FLAGS = 0x39F
@@ -56,9 +55,7 @@ class Canvas:
         shapes = [shape for group in groups for shape in self._members(group, 0)]
         for place in list(self._outline):
             story = self._outline_story(place)
-            blocks = story.blocks(self._setting)
-            is_title = bool(blocks) and story.type in TITLES
-            shapes.append(Shape("title" if is_title else "body", None, as_title(blocks) if is_title else blocks, story))
+            shapes.append(Shape(_kind({}, story), None, story.blocks(self._setting), story))
         return [shape for shape in shapes if shape.blocks]
 
     def in_order(self, shapes: Sequence[Shape]) -> list[Block]:
@@ -114,9 +111,7 @@ class Canvas:
         blocks = [block for story in found for block in story.blocks(self._setting)]
         if word_art := shape.word_art.strip():
             blocks.append(Paragraph(word_art))
-        if blocks and kind == "title":
-            blocks = as_title(blocks)
-        alt = "" if shape.alt.split() == word_art.split() else alt_text(shape.alt)
+        alt = _alt(shape, story.typed if story and shape.alt else word_art)
         if self._pictures:
             blocks += self._graphics(shape, atoms.get(ppt.OBJECT_REF), alt, kind, bool(blocks))
         return Shape(kind, _rect(shape), self._with_properties(blocks, shape, linkable=True), story)
@@ -170,8 +165,17 @@ def _kind(atoms: dict[int, Record], story: Story | None) -> str:
     for type, offset in ((ppt.MARGIN_PLACEHOLDER, 0), (ppt.PLACEHOLDER, 4), (ppt.NEW_PLACEHOLDER, 0)):
         if type in atoms:
             return _MARGIN_KINDS.get(atoms[type].integer(offset, 1), "body")
+    if story and story.type != OTHER:
+        return "body"
     is_number = story and set(story.fields.values()) == {"sldNum"} and not any(map(str.isalnum, story.typed))
     return "sldNum" if is_number else ""
+
+
+def _alt(shape: art.Shape, text: str) -> str:
+    """PowerPoint describes a shape by its own text, after its name, as in "Text Box: Agenda"."""
+    alt = alt_text(shape.alt)
+    words = " ".join(text.split())
+    return "" if words and words in (" ".join(alt.split()), " ".join(alt.partition(": ")[2].split())) else alt
 
 
 def _is_cell(shape: Shape) -> bool:

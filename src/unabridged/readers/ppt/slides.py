@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from unabridged.containers.officeart import Record, walk
 from unabridged.containers.ppt import COMMENT, NOTES_MARGINS, STRING, Page, text_of
-from unabridged.model import Block, Box, Figure, Label, Note, Paragraph, Role, Unit
+from unabridged.model import Block, Box, Figure, Label, Note, Paragraph, Role, Text, Unit
 from unabridged.readers.ppt.deck import Deck, Slide
 from unabridged.readers.ppt.repeats import MARGIN_KINDS, Repeats
 from unabridged.readers.ppt.shapes import Canvas, Shape
@@ -70,8 +70,8 @@ class SlideReader:
 
 def _take_title(shapes: list[Shape], slide_height: int) -> Sequence[Block]:
     for place, shape in enumerate(shapes):
-        if shape.kind == "title":
-            return shapes.pop(place).blocks
+        if shape.kind == "title" and isinstance(shape.blocks[0], Text):
+            return as_title(shapes.pop(place).blocks)
     found = title_among(
         shapes,
         slide_height,

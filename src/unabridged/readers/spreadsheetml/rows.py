@@ -1,0 +1,118 @@
+"""The columns, rows and cells of a table. Each follows the one before it, unless its Index says where it is."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from unabridged.addresses import column_letters
+from unabridged.containers.xml import Element, tag_of
+from unabridged.model import SheetCell
+from unabridged.readers.shared.regions import Row, rows_of
+from unabridged.readers.shared.sheets.links import CellLinks
+from unabridged.readers.shared.sheets.markup import LAST_COLUMN, index
+from unabridged.readers.shared.sheets.notes import CellNotes, paragraphs
+from unabridged.readers.spreadsheetml.formulas import in_a1
+from unabridged.readers.spreadsheetml.markup import TRUE, attributes, local, text_of
+from unabridged.readers.spreadsheetml.values import Values, stored_value
+
+
+class _Cell(NamedTuple):
+    column: int
+    shown: str
+    type: str
+    stored: str | None  # None for a formula that was never calculated
+    formula: str
+
+
+class RowReader:
+    """For one pass over one sheet. Notes, links and merges are entered as their rows are met."""
+
+    def __init__(self, values: Values, notes: CellNotes, links: CellLinks) -> None:
+        self.number = 0  # of the latest row
+        self.merges: dict[tuple[int, int], tuple[int, int]] = {}
+        self.hidden_columns: set[int] = set()
+        self.met_rich_text = False
+        self._values = values
+        self._notes = notes
+        self._links = links
+        self._last_column = 0
+        self._column_styles: dict[int, str] = {}
+        self._table_style: str | None = None
+
+    def rows(self, elements: Iterable[Element]) -> Iterator[Row]:
+        for element in elements:
+            if self._table_style is None:
+                self._table_style = attributes(next(element.iterancestors())).get("StyleID", "")
+            if local(tag_of(element)) == "Column":
+                self._columns(attributes(element))
+            else:
+                yield from self._row(element)
+
+    def _columns(self, own: dict[str, str]) -> None:
+        first = max(index(own.get("Index")) or 0, self._last_column + 1)
+        self._last_column = first + (index(own.get("Span")) or 0)
+        columns = range(first, min(self._last_column, LAST_COLUMN) + 1)
+        if own.get("Hidden") in TRUE:
+            self.hidden_columns.update(columns)
+        if style := own.get("StyleID"):
+            self._column_styles.update(dict.fromkeys(columns, style))
+
+    def _row(self, row: Element) -> list[Row]:
+        settings = attributes(row)
+        self.number = number = index(settings.get("Index")) or self.number + 1
+        cells: list[_Cell] = []
+        column, rising = 0, True
+        for element in row.iterchildren("{*}Cell"):
+            own = attributes(element)
+            stated = index(own["Index"]) if "Index" in own else None
+            rising = rising and not (stated and stated <= column)
+            column = stated or column + 1
+            style = own.get("StyleID") or settings.get("StyleID") or self._column_styles.get(column, self._table_style)
+            if cell := self._cell(element, own, column, style or ""):
+                cells.append(cell)
+            if "MergeAcross" in own or "MergeDown" in own:
+                down, across = index(own.get("MergeDown")) or 0, index(own.get("MergeAcross")) or 0
+                if cell and (down or across):
+                    self.merges[number, column] = down + 1, across + 1
+                column += across
+        self.number += index(settings.get("Span")) or 0
+        hidden = settings.get("Hidden") in TRUE
+        if not (cells and rising):
+            return rows_of(self._in_full(cells, number), [number] * hidden)
+        columns, shown = tuple([cell.column for cell in cells]), [cell.shown for cell in cells]
+        return [Row(number, columns, shown, partial(self._in_full, cells), hidden)]
+
+    def _cell(self, cell: Element, own: dict[str, str], column: int, style: str) -> _Cell | None:
+        type, stored = "", ""
+        for child in cell:
+            name = local(tag_of(child))
+            if name == "Data":
+                type, stored = attributes(child).get("Type", "String"), text_of(child)
+                self.met_rich_text = self.met_rich_text or len(child) > 0
+            elif name == "Comment":
+                blocks = [block for data in child.iterchildren("{*}Data") for block in paragraphs(text_of(data))]
+                self._notes.add_note(self._reference(column), attributes(child).get("Author", ""), blocks)
+        if target := own.get("HRef"):
+            self._links.add(self._reference(column), *(("", target[1:]) if target[0] == "#" else (target, "")))
+        formula = own.get("Formula", "")
+        if stored.strip():
+            return _Cell(column, self._values.shown(type, stored, style), type, stored, formula)
+        if formula.strip() and type != "String":  # only text can be calculated as empty
+            return _Cell(column, in_a1(formula, self.number, column), type, None, formula)
+        return None
+
+    def _reference(self, column: int) -> str:
+        return f"{column_letters(column)}{self.number}"
+
+    def _in_full(self, cells: list[_Cell], row: int) -> list[SheetCell]:
+        return [
+            SheetCell(
+                row,
+                column,
+                shown,
+                None if stored is None else stored_value(type, stored),
+                formula and in_a1(formula, row, column),
+                *self.merges.get((row, column), (1, 1)),
+            )
+            for column, shown, type, stored, formula in cells
+        ]

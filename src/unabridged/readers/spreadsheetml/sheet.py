@@ -1,0 +1,66 @@
+"""One sheet: its cells, then its links, notes, and print header and footer."""
+
+from collections.abc import Iterator
+
+from unabridged.containers.xml import Element
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Gap, Omission, Reason, Unit
+from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.regions import grids
+from unabridged.readers.shared.sheets import labelled
+from unabridged.readers.shared.sheets.links import CellLinks
+from unabridged.readers.shared.sheets.margins import margin_boxes
+from unabridged.readers.shared.sheets.marks import rich_spans
+from unabridged.readers.shared.sheets.notes import CellNotes
+from unabridged.readers.spreadsheetml.markup import attributes
+from unabridged.readers.spreadsheetml.rows import RowReader
+from unabridged.readers.spreadsheetml.workbook import Tab, Workbook
+
+_HIDDEN = ("SheetHidden", "SheetVeryHidden")
+
+
+def sheet_blocks(book: Workbook, tab: Tab) -> Iterator[Block]:
+    try:
+        options = book.options(tab)
+    except DamagedError:
+        options = None  # it is met again, and named, after the cells
+    hidden = options is not None and (options.findtext(".//{*}Visible") or "").strip() in _HIDDEN
+    return labelled(_content(book, tab, options), hidden)
+
+
+def _content(book: Workbook, tab: Tab, options: Element | None) -> Iterator[Block]:
+    notes, links = CellNotes(tab.name, tab.number), CellLinks()
+    reader = RowReader(book.values, notes, links)
+    faults: list[DamagedError] = []
+    if book.values.fault and tab.number == 1:
+        cause = f"{book.values.fault}, so percentages and currencies show as plain numbers"
+        yield Gap(Omission("number formats", Reason.DEGRADED, cause=cause, advice="get an intact copy"))
+    for grid in grids(tab.name, reader.rows(_until_fault(book.table(tab), faults)), reader.merges):
+        grid.hidden_columns = frozenset(reader.hidden_columns.intersection(grid.columns))
+        if reader.met_rich_text:
+            grid.spans = rich_spans(grid)
+        links.mark(grid)
+        notes.mark(grid)
+        yield grid
+    if faults:
+        yield damaged("the rest of the sheet" if reader.number else "sheet", faults[0], Unit.SHEETS)
+    elif not book.is_closed and tab is book.tabs[-1]:
+        yield damaged("the rest of the workbook", "the file is cut short", Unit.SHEETS)
+    yield from links.blocks()
+    yield from notes.blocks()
+    if options is not None:
+        yield from margin_boxes(_margins(options), tab.name)
+
+
+def _until_fault(elements: Iterator[Element], faults: list[DamagedError]) -> Iterator[Element]:
+    """A fault goes into `faults`, so that the rows before it are still laid out."""
+    try:
+        yield from elements
+    except DamagedError as error:
+        faults.append(error)
+
+
+def _margins(options: Element) -> Iterator[tuple[str, str]]:
+    for name in ("Header", "Footer"):
+        for margin in options.iterfind(".//{*}PageSetup/{*}" + name):
+            yield "odd" + name, attributes(margin).get("Data", "")
