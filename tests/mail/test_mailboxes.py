@@ -25,3 +25,8 @@ def test_postmark_across_two_chunks_is_found_once():
 def test_mailbox_saved_as_utf16():
     data = (POSTMARK.decode() + "Subject: Thé\n\nCafé\n").encode("utf-16-le")
     assert whole(data, encoding="utf-16-le") == "<!-- message1 -->\n\n# Thé\n\nCafé\n"
+
+
+def test_named_encoding_holds_for_each_message():
+    data = POSTMARK + "Subject: Да\nContent-Type: text/plain; charset=utf-8\n\nНет\n".encode("koi8-r")
+    assert whole(data, encoding="koi8-r") == "<!-- message1 -->\n\n# Да\n\nНет\n"

@@ -13,7 +13,8 @@ _HEADERS = ("subject", "from", "reply-to", "to", "cc", "bcc")
 #: A version with this many times the letters of the richest is the body, and the richest is a stub.
 _FULLER = 2
 _ARMOUR = re.compile(
-    r"^-----BEGIN PGP (?:SIGNED MESSAGE-----\n(?:Hash.*\n)*|(?:MESSAGE|SIGNATURE)----- *(?:\n(?!-----).*)*+\n-----END.*)",
+    r"^-----BEGIN PGP (?:SIGNED MESSAGE-----\n(?:Hash.*\n)*"
+    r"|(?:MESSAGE|SIGNATURE)----- *(?:\n(?!-----).*)*+\n-----END.*)",
     re.MULTILINE,
 )
 _ADDRESSES = re.compile(r"<[^<>\s]{1,2000}+>|\[[^\]\n]{0,300}+\]|(?:\b\w{3,6}:|www\.)\S+|&#?\w{1,8};")
