@@ -1,6 +1,7 @@
 import pytest
 
 import unabridged
+
 from builders.epub import epub, item, itemref, page
 from builders.package import png
 

@@ -1,8 +1,9 @@
 import pytest
 
 import unabridged
-from builders.rtf import markdown, row, rtf
 from unabridged.readers.rtf.destinations import DESTINATIONS
+
+from builders.rtf import markdown, row, rtf
 
 
 def test_a_file_cut_short_gives_its_start_and_says_so():

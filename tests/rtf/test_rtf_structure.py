@@ -1,9 +1,10 @@
 import struct
 
 import unabridged
+from unabridged.model import Figure
+
 from builders.package import png
 from builders.rtf import markdown, row, rtf
-from unabridged.model import Figure
 
 STYLES = (
     r"{\stylesheet{Normal;}{\s1\b heading 1;}{\s2\sbasedon1 Mine;}{\s3\i Quote;}{\s4\f5 Source Code;}"

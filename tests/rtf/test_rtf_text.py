@@ -1,6 +1,7 @@
 import pytest
 
 import unabridged
+
 from builders.rtf import markdown, rtf
 
 
