@@ -149,3 +149,9 @@ def test_tags_left_open_in_many_cells_are_not_deep():
 def test_census_notices_a_reader_that_drops_lists(monkeypatch):
     monkeypatch.setitem(blocks._HANDLERS, "ul", lambda *_: None)
     assert page("<p>kept</p><ul><li>lost</ul>").coverage.status == "shallow"
+
+
+@pytest.mark.parametrize("tag", ["iframe", "video", "title"])
+def test_text_that_an_unclosed_element_swallows_is_missed(tag):
+    coverage = page(f"<p>The part that a browser shows</p><{tag} id=a><p>lost</p>").coverage
+    assert (coverage.status, coverage.unexplained.characters) == ("shallow", 4)

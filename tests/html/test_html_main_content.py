@@ -56,7 +56,7 @@ def test_index_keeps_its_links(head):
 
 
 def test_page_that_is_all_navigation_keeps_it():
-    assert shown('<nav><a href="/a">Maps</a></nav>') == ["[Maps](/a)"]
+    assert shown('<nav><a href="/a">Maps</a></nav><script src="count.js"></script>') == ["[Maps](/a)"]
 
 
 def test_thread_keeps_its_replies():
@@ -88,7 +88,7 @@ def test_heading_above_main_is_kept():
 def test_page_that_scripts_fill_says_so(body):
     document = read(body + '<script src="app.js"></script>')
     assert document.coverage.status == "shallow"
-    assert "filled in by scripts" in document.markdown()
+    assert "without its scripts" in document.markdown()
 
 
 def test_short_page_with_a_script_is_complete():

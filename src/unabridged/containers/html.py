@@ -11,7 +11,7 @@ ATTRIBUTES = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+"""
 
 _VOID = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
 # In a page served as HTML, each of these would swallow the rest of the file if it were left open.
-_RAW_TEXT = "script|style|title|textarea|iframe"
+_RAW_TEXT = "script|style|title|textarea|iframe|video|audio"
 _EMPTY = r"""<({})(?=[\s/])((?:[^<>"'/]++|"[^<"]*+"|'[^<']*+'|/(?!>))*+)/>"""
 _EMPTY_ELEMENT = re.compile(_EMPTY.format(rf"(?!(?:{_VOID})[\s/])[a-z][\w:.-]*+"), re.IGNORECASE)
 _EMPTY_RAW_TEXT = re.compile(_EMPTY.format(_RAW_TEXT), re.IGNORECASE)

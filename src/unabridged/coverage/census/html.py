@@ -20,7 +20,7 @@ _NOTE_LINK = r"a\s[^<>]*?(?:noteref|backlink|mso-(?:foot|end)note-id)"
 _MARKUP = re.compile(
     rf"""<(?:
         !--(?:-?>|.*?(?:--!?>|\Z))
-      | (?P<name>(?:\w+:)?annotation(?:-xml)?|{_UNSEEN}){_NAME_ENDS}(?:[^<>]*/>|(?:[^<]++|<(?!/(?P=name)))*+)
+      | (?P<name>(?:\w+:)?annotation(?:-xml)?|{_UNSEEN}){_NAME_ENDS}(?:[^<>]*/>|(?P<inside>(?:[^<]++|<(?!/(?P=name)))*+))
       | (?={_NOTE_LINK})(?:[^<]++|<(?!/?a[\s>]))*+
       | (?:r[tp]|option){_NAME_ENDS}(?:[^<]++|<(?!/?(?:r[tpb]|ruby|option|p|div){_NAME_ENDS}))*+
       | span\s[^<>]*?mso-list:\s*ignore[^<]*+
@@ -41,7 +41,7 @@ def count_fragment(source: Source) -> Tally:
     pieces = _MARKUP.split(source.container(markup))
     texts, tally = [pieces[0]], Tally()
     inert: list[bool] = []  # for each open template; one that declares a shadow root is shown (HTML 4.12.3)
-    for tag, attributes, text in zip(pieces[2::4], pieces[3::4], pieces[4::4], strict=True):
+    for tag, attributes, text in zip(pieces[3::5], pieces[4::5], pieces[5::5], strict=True):
         if tag:
             tag = tag.lower()
             tally.tables += tag == "table"
@@ -52,5 +52,8 @@ def count_fragment(source: Source) -> Tally:
                 del inert[-1:]
         if text and not (inert and inert[-1]):
             texts.append(text)
+    if len(pieces) > 1 and pieces[-4] and pieces[-5].lower() not in ("script", "style"):
+        # An element that is never closed swallows the rest of the page, which is content all the same.
+        texts.append(re.sub(r"\A[^>]*>|<[^<>]*>", " ", pieces[-4]))
     tally.characters = letters(html.unescape(_LONG_NUMBER.sub(" ", " ".join(texts))))
     return tally

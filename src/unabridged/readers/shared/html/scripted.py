@@ -30,8 +30,8 @@ def script_gaps(document: LexborHTMLParser, blocks: Sequence[Block]) -> list[Gap
     is_unfilled = any(
         not mount.text(strip=True) and not mount.css_first("img") for mount in document.css(_MOUNT_POINTS)
     )
-    if not (is_unfilled or _WAITING.search(shown) or not any(block.role is BODY for block in blocks)):
+    if not (is_unfilled or _WAITING.search(shown) or not blocks):
         return []
-    cause = "the page is filled in by scripts, which are not run"
+    cause = "the page shows next to nothing without its scripts, which are not run"
     advice = "open it in a browser, save it once it has loaded, and read that file"
     return [Gap(Omission("scripted content", Reason.UNSUPPORTED, 1, Unit.PARTS, cause, advice))]

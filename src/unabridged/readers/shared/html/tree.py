@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from unabridged.errors import LimitError
 from unabridged.model import Role
@@ -99,7 +99,7 @@ class Node:
 def parse(markup: str) -> LexborHTMLParser:
     if markup.count("<") > _MOST_OPEN and _runs_deep(markup):
         raise LimitError(f"the page nests its elements more than {_MOST_OPEN:,} deep. Close its tags, and save it.")
-    return LexborHTMLParser(markup)
+    return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)  # events search a list at each option
 
 
 def _runs_deep(markup: str) -> bool:

@@ -79,12 +79,16 @@ def set_aside_interruptions(body: Node) -> None:
 
 def _restore_text(found: list[Node], weights: Weights, whole: float) -> None:
     """If much of the story was set aside, names have misled: page builders call each paragraph a widget."""
-    texts = [node for node in found if weights.get(node, 0) > _PARAGRAPH and link_share(node) < 1 - _MOSTLY_LINKS]
-    texts = [node for node in texts if not names.says(node, names.GALLERIES)]
-    if sum(weights[node] for node in texts) > whole / 2:
-        for node in found:
-            if node in weights and link_share(node) < _MOSTLY_LINKS:
-                node.role = None
+    texts = [node for node in found if node in weights and _holds_text(node)]
+    if sum(weights[node] for node in texts if weights[node] > _PARAGRAPH) > whole / 2:
+        for node in texts:
+            node.role = None
+
+
+def _holds_text(node: Node) -> bool:
+    has_blocks = any(inner.tag == "p" or inner.tag in HEADINGS for inner in (node, *node.descendants()))
+    is_copy = styles.is_hidden(node) and any("itemprop" in inner.attributes for inner in node.descendants())
+    return has_blocks and not is_copy and link_share(node) < _MOSTLY_LINKS and not names.says(node, names.GALLERIES)
 
 
 def _set_aside_label(node: Node) -> None:
