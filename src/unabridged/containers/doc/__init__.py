@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from unabridged.containers.doc import fonts, pieces, runs
+from unabridged.containers.doc.pieces import Piece
 from unabridged.containers.doc.records import Plc, number, plc
 from unabridged.containers.ole import Compound
 from unabridged.errors import DamagedError, EncryptedError
@@ -115,12 +116,26 @@ class WordBinary:
         return "mac-roman" if number(self.main, 0x14) == _MACINTOSH else fonts.language_codec(number(self.main, 6))
 
     @cached_property
-    def pieces(self) -> Sequence[pieces.Piece]:
+    def pieces(self) -> Sequence[Piece]:
+        return pieces.within(self._listed_pieces, self._length, len(self.main))
+
+    @property
+    def stray(self) -> int:
+        """How many characters the pieces have after the last story and its closing mark."""
+        return max(self._listed_pieces[-1].end - self._length - 1, 0) if self._listed_pieces else 0
+
+    @cached_property
+    def _listed_pieces(self) -> Sequence[Piece]:
+        start, size = number(self.main, 0x18, 4), number(self.main, 0x1C, 4) - number(self.main, 0x18, 4)
         if self.old and not self._flags & _COMPLEX:
-            found = [pieces.Piece(0, self._length, number(self.main, 0x18, 4), self._old_width, b"")]
-        else:
-            found = pieces.read_pieces(self.structure(Entry.PIECES), self._old_width)
-        return pieces.within(found, self._length, len(self.main))
+            return [Piece(0, self._length, start, self._old_width, b"")]
+        found = pieces.read_pieces(self.structure(Entry.PIECES), self._old_width)
+        if found or self._flags & _COMPLEX:
+            return found
+        # Without its table, text that was saved in one go can still be found, if its size shows that it has one width.
+        return [Piece(0, self._length, start, width, b"") for width in (1, 2) if size / width - self._length in (0, 1)][
+            :1
+        ]
 
     @cached_property
     def text(self) -> str:

@@ -69,7 +69,7 @@ def text_of(piece: Piece, stream: bytes, old: bool) -> str:
     length = piece.end - piece.start
     data = stream[piece.offset : piece.offset + piece.stored(len(stream)) * piece.width]
     if piece.width == 1:
-        text = data.decode("latin-1") if old else codecs.charmap_decode(data, "strict", _WESTERN)[0]  # type: ignore[arg-type]
+        text = data.decode("latin-1") if old else codecs.charmap_decode(data, "strict", _WESTERN)[0]
     else:
         text = data.decode("utf-16-le", "replace")
         if 2 * len(text) < len(data):

@@ -2,10 +2,11 @@
 
 import struct
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from unabridged.containers.doc.pieces import Piece
+from unabridged.containers.doc.records import number
 
 _PAGE_BYTES = 512
 
@@ -22,9 +23,11 @@ class Runs(NamedTuple):
         return self.formats[bisect_right(self.ends, position)]
 
 
-def read_runs(stream: bytes, pages: Sequence[int], pieces: Iterable[Piece], entry_bytes: int) -> Runs:
+def read_runs(stream: bytes, pages: Sequence[int], pieces: Sequence[Piece], entry_bytes: int) -> Runs:
     """An entry of a page is 1 byte for characters; for paragraphs it is 13, and 7 in Word 6 and 95."""
     limits, groups, damaged = _stored_runs(stream, pages, entry_bytes)
+    if pages and pieces:  # the pages cover all of the text
+        damaged |= min(piece.offset for piece in pieces) < number(stream, pages[0] * _PAGE_BYTES, 4)
     ends: list[int] = []
     formats: list[Formatting] = []
     for start, end, offset, width, changes in pieces:

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from unabridged.containers.doc import Entry, WordBinary
+from unabridged.containers.ole import Compound
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, letters
 from unabridged.source import Source
@@ -16,6 +17,7 @@ _INDEPENDENCE = (
 )
 _FIELD_MARK = re.compile("([\x13-\x15])")
 _DINGBATS = re.compile("W(ing|eb)dings", re.IGNORECASE)
+_DOCUMENT_STREAMS = ("WordDocument", "Workbook", "Book", "PowerPoint Document")
 #: The byte before a drawing says whose it is ([MS-DOC] 2.9.172).
 _DRAWINGS = {"body": 0, "headers": 1}
 
@@ -23,7 +25,15 @@ _DRAWINGS = {"body": 0, "headers": 1}
 def survey(source: Source) -> Census:
     binary = source.container(WordBinary)
     stories = [name for name, place in binary.stories.items() if place and name != "macros"]
-    return Census({name: partial(_count, binary, name) for name in stories}, _INDEPENDENCE)
+    counters: dict[str, Callable[[], Tally]] = {name: partial(_count, binary, name) for name in stories}
+    counters["text after the last story"] = lambda: Tally(binary.stray)
+    return Census(counters, _INDEPENDENCE, partial(_documents, binary.compound))
+
+
+def _documents(compound: Compound) -> int:
+    """The embedded objects that are surely documents."""
+    storages = [f"ObjectPool/{name}" for name in compound.names("ObjectPool")]
+    return sum(any(f"{storage}/{stream}" in compound for stream in _DOCUMENT_STREAMS) for storage in storages)
 
 
 def _count(binary: WordBinary, story: str) -> Tally:

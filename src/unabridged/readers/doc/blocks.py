@@ -17,6 +17,7 @@ from unabridged.readers.shared.word.joining import joined
 from unabridged.readers.shared.word.layout import as_seen
 from unabridged.readers.shared.word.lists import Item, Nesting
 from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
+from unabridged.readers.shared.word.styles import Purpose
 
 _CELL_MARK, _BREAK = "\x07", "\x0c"
 _MARK = re.compile(f"[\r{_CELL_MARK}{_BREAK}]")
@@ -103,6 +104,8 @@ class _Stretch:
     def _paragraph(self, start: int, end: int, mark: str, format: Format) -> None:
         flow = self._flow
         flow.count += 1
+        if start == end and not (flow.open or format.listed or format.style.purpose is Purpose.CODE):
+            return
         line, earlier, place = flow.open or (Line(), format, range(start, end))
         length = line.length
         self._runs.read(line, start, end, format.style)

@@ -15,6 +15,7 @@ _LIST_BYTES, _LEVEL_BYTES, _INSTANCE_BYTES = 28, 28, 16
 _ONE_LEVEL = 0x01
 _LEGAL, _NO_RESTART = 0x04, 0x08
 _NEW_START, _NEW_FORMAT = 0x10, 0x20
+_SYMBOL_SPACE = "\uf020"
 _PLACEHOLDERS = {depth: f"%{depth + 1}" for depth in range(_LEVELS)}
 
 # Word 6 and 95 keep the numbering in each paragraph, and Word 97 marks what it took over from them.
@@ -105,7 +106,7 @@ def _level(data: bytes, at: int) -> tuple[_Level, int]:
     text, end = counted_text(data, run + data[at + 24])
     style = _NUMBER_FORMATS.get(data[at + 4], "decimal")
     restart_after = data[at + 26] if flags & _NO_RESTART else None
-    text = text.strip("\0") if style == "bullet" else text.translate(_PLACEHOLDERS)
+    text = text.strip("\0").replace(_SYMBOL_SPACE, " ") if style == "bullet" else text.translate(_PLACEHOLDERS)
     level = Level(style, text, signed(data, at, 4), restart_after, bool(flags & _LEGAL))
     return _Level(level, data[properties:run]), end
 

@@ -90,7 +90,7 @@ class Runs:
             self._characters(line, self._text[start:end], look)
 
     def _characters(self, line: Line, text: str, look: Look) -> None:
-        if look.symbol and not text.strip(_SYMBOL):
+        if look.symbol and (look.properties.get(sprms.IS_SPECIAL) == ON or not text.strip(_SYMBOL)):
             self._write(line, look.symbol * len(text), look, spans.GENERATED)
             return
         if look.codec:

@@ -16,6 +16,7 @@ from unabridged.readers.shared.grid import TableGrid
 #: Edges of different rows that lie within this many twips, about 2 mm, are one line of the grid.
 _SAME_EDGE = 120
 _USUAL_WIDTH = 1440
+_MOST_CELLS = 63  # in a row (2.9.321)
 _FIRST_MERGED, _MERGED, _ACROSS = 0x01, 0x02, 0x03
 _CONTINUES, _DOWN = 0x20, 0x60
 #: Neighbouring rows are of different tables if they differ in style, direction or floating position.
@@ -64,7 +65,8 @@ def _defined(operand: bytes, cell_bytes: int) -> tuple[int, list[_Slot]]:
 
 
 def _insert(slots: list[_Slot], operand: bytes) -> None:
-    slots[operand[0] : operand[0]] = [_Slot(signed(operand, 2)) for _ in range(operand[1])]
+    count = min(operand[1], _MOST_CELLS - len(slots))
+    slots[operand[0] : operand[0]] = [_Slot(signed(operand, 2)) for _ in range(count)]
 
 
 def _delete(slots: list[_Slot], operand: bytes) -> None:
