@@ -108,7 +108,8 @@ class OpenDocument:
         except etree.XMLSyntaxError as error:
             if "Excessive depth" in error.msg:
                 raise _too_deep(name) from error
-            yield from parser.read_events()
+            # libxml2 may end the element that it failed in, so only one that has a successor is surely whole.
+            yield from (found for found in parser.read_events() if event == "start" or found[1].getnext() is not None)
             raise DamagedError(f"{name} is not well-formed XML ({' '.join(error.msg.split())})") from error
         yield from parser.read_events()
 

@@ -6,7 +6,7 @@ They are found in its bytes, so that each can be parsed alone, in any order, and
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
@@ -91,6 +91,10 @@ class Divisions:
                     used.clear()
                     parent.remove(used)
                 yield (used := element)
+
+    def mentions(self, division: Division, word: bytes) -> bool:
+        pairs = pairwise(chain([b""], self._read(division.start, division.end)))
+        return any(word in before[-len(word) :] + chunk for before, chunk in pairs)
 
     def close(self) -> None:
         self._spool.close()

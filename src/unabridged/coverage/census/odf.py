@@ -52,11 +52,8 @@ _FILLED = (
     " or text:*[normalize-space(translate(., '\xa0\u3000', ''))] or normalize-space(@office:string-value)"
     " or (@table:formula and not(@office:value-type or text:p))]"
 )
-_FILLED_CELLS = _xpath(
-    f"count({_FILLED}) + sum(*[@table:number-columns-repeated > 1]/self::{_FILLED}/@table:number-columns-repeated)"
-    f" - count(*[@table:number-columns-repeated > 1]/self::{_FILLED})"
-)
-_BESIDE_CELLS = _xpath("*/office:annotation | */draw:*")
+_FILLED_CELLS = _xpath(f"count({_FILLED})")
+_REPEATS = _xpath(f"*/@table:number-columns-repeated[parent::{_FILLED}]")
 
 
 def survey(source: Source) -> Census:
@@ -80,7 +77,9 @@ def survey(source: Source) -> Census:
 def _count(file: OpenDocument, element: Element, *left_out: str) -> Tally:
     copy = deepcopy(element)
     etree.strip_elements(copy, *left_out, with_tail=False)
-    objects = [found for found in copy.iter(DRAW + "object") if next(found.iterancestors(found.tag), None) is None]
+    objects = [
+        found for found in copy.iter(DRAW + "object") if next(found.iterancestors(DRAW + "object"), None) is None
+    ]
     tally = total(_count_object(file, found) for found in objects)
     tally.characters += letters("".join(_ATTRIBUTE_TEXT(copy)))
     etree.strip_elements(copy, *_NOT_CONTENT, with_tail=False)
@@ -96,7 +95,11 @@ def _count_object(file: OpenDocument, element: Element) -> Tally:
         and not type.endswith(("chart", "formula"))
     ):
         return Tally()  # a document of its own
-    root = file.tree(f"{member}/{CONTENT}").root if member else next(iter(element), element)
+    root = (
+        file.tree(f"{member}/{CONTENT}").root
+        if member
+        else next(element.iterchildren(OFFICE + "document", "{*}math"), element)
+    )
     if local_name(root) == "math":
         return Tally(letters("".join(_SHOWN_MATH(root))))
     charts = root.iterfind(f"{OFFICE}body/{OFFICE}chart")
@@ -140,10 +143,9 @@ def _count_sheet(book: Divisions, sheet: Division) -> Tally:
                 tally += _count(book.file, element, ROW)
                 tally.tables = 0
                 continue
-            tally.cells += int(min(_FILLED_CELLS(element), 1 << 62)) * odf.integer(
-                element.get(TABLE + "number-rows-repeated")
-            )
-            for beside in _BESIDE_CELLS(element):
+            filled = int(_FILLED_CELLS(element)) + sum((odf.integer(found) or 1) - 1 for found in _REPEATS(element))
+            tally.cells += filled * (odf.integer(element.get(TABLE + "number-rows-repeated")) or 1)
+            for beside in _beside_cells(element):
                 tally += _count(book.file, beside)
     except DamagedError:
         pass  # the reader names the fault
@@ -153,6 +155,13 @@ def _count_sheet(book: Divisions, sheet: Division) -> Tally:
     )
     margins = {"".join(margin.itertext()): margin for margin in _shown_margins(masters)}
     return tally + total(_count(book.file, margin, *_PRINT_FIELDS) for margin in margins.values())
+
+
+def _beside_cells(row: Element) -> Iterator[Element]:
+    """The notes and shapes of a row, without those inside them."""
+    for found in row.iter(_COMMENT, DRAW + "*"):
+        if next(found.iterancestors(_COMMENT, DRAW + "*"), None) is None:
+            yield found
 
 
 def _count_page(deck: Divisions, page: Division, first_uses: dict[str | None, Division], unit: Tally) -> Tally:

@@ -1,5 +1,6 @@
 """OpenDocument texts, spreadsheets, presentations and drawings (ODF 1.3 Part 3), zipped or flat."""
 
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 
@@ -7,6 +8,7 @@ from unabridged.containers.odf import CONTENT, DC, META, OFFICE, OpenDocument
 from unabridged.containers.odf_divisions import genre
 from unabridged.containers.xml import Element, tag_of
 from unabridged.model import Contents
+from unabridged.readers.odf.names import defined_names
 from unabridged.readers.odf.objects import Objects
 from unabridged.source import Source
 
@@ -27,7 +29,12 @@ def read(source: Source) -> Contents:
     objects = Objects(source)
     module = import_module(f"{__name__}.{_MODULES.get(source.container(genre), 'text')}")
     metadata = partial(_metadata, source.container(OpenDocument))
-    return Contents(module.plans(source, objects), metadata, attachments=objects.attachments)
+    contents = Contents(module.plans(source, objects), metadata, attachments=objects.attachments)
+    return (
+        replace(contents, names=partial(defined_names, source))
+        if source.container(genre) == "spreadsheet"
+        else contents
+    )
 
 
 def _metadata(file: OpenDocument) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A chart (11) as its titles, the table that it keeps of its data, and whatever other text it shows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from unabridged.containers.odf import CHART, OFFICE, TABLE, TEXT, integer
 from unabridged.containers.xml import Element, local_name
@@ -9,6 +10,7 @@ from unabridged.model import Block, Box, Cell, Label, Paragraph, Table
 from unabridged.readers.odf.formulas import reference
 from unabridged.readers.shared.chart_data import chart_name, under
 from unabridged.readers.shared.number_formats import general
+from unabridged.readers.shared.sheets.markup import area
 
 _KINDS = {
     **{kind: kind for kind in ("area", "bar", "bubble", "gantt", "line", "radar", "scatter", "stock", "surface")},
@@ -28,10 +30,24 @@ def read_chart(chart: Element, limits: Limits) -> Box:
     rows = [cells for row in chart.iter(_ROW) if (cells := list(_cells(row)))]
     if rows:
         limits.check("table_slots", len(rows) * max(row[-1].column + 1 for row in rows), "a chart's rows times columns")
-        blocks.append(Table(rows, header_rows=1))
+        blocks.append(Table(_transposed(rows) if _has_series_in_rows(chart) else rows, header_rows=1))
     elif ranges := [reference(found) for e in chart.iter() if (found := e.get(CHART + "values-cell-range-address"))]:
         blocks.append(Label(f"data in {', '.join(ranges)}"))
     return Box(blocks, label=chart_name(_KINDS[name] for name in classes if name in _KINDS))
+
+
+def _has_series_in_rows(chart: Element) -> bool:
+    ranges = (series.get(CHART + "values-cell-range-address", "") for series in chart.iter(CHART + "series"))
+    found = area(reference(next(ranges, "")).rpartition("!")[2])
+    return found is not None and found.height == 1 < found.width
+
+
+def _transposed(rows: list[list[Cell]]) -> list[list[Cell]]:
+    columns: dict[int, list[Cell]] = {}
+    for index, row in enumerate(rows):
+        for cell in row:
+            columns.setdefault(cell.column, []).append(replace(cell, column=index))
+    return [columns[column] for column in sorted(columns)]
 
 
 def _captions(chart: Element) -> Iterator[Paragraph]:

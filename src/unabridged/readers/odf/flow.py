@@ -189,6 +189,7 @@ def deleted_blocks(id: str, path: str, story: Story) -> list[Block]:
 
 _HANDLERS: dict[str, Callable[[_Flow, Element, str], Iterable[Block]]] = {
     TEXT + "p": _Flow._paragraph,
+    LOEXT + "p": _Flow._paragraph,
     TEXT + "h": _Flow._paragraph,
     TEXT + "list": _Flow._list,
     TEXT + "numbered-paragraph": _Flow._numbered_paragraph,

@@ -8,6 +8,7 @@ _TOKEN = re.compile(rf""""(?:[^"]|"")*+"?|\[(?:{_QUOTED}|[^\]'\[])*+\]|\b(?:COM\
 _PREFIX = re.compile(r"(\w+):(?==)")
 _END = rf"(?:\$?({_QUOTED}|[^.:'\s]*+)\.)?([^.:'\s]++)"
 _REFERENCE = re.compile(rf"(?:({_QUOTED})#)?{_END}(?::{_END})?")
+_CELL = re.compile(r"\$?[A-Z]+\$?\d+")
 _BARE_SHEET = re.compile(r"(?![A-Za-z]{1,3}\d+$)[^\W\d][\w:]*")
 _OPERATORS = {";": ",", "|": ";", "~": ",", "!": " ", "{": "{", "}": "}"}
 
@@ -24,7 +25,7 @@ def reference(address: str) -> str:
     if not (found := _REFERENCE.fullmatch(address)):
         return address
     file, sheet, first, last_sheet, last = found.groups("")
-    cells = f"{first}:{last}" if last else first
+    cells = first if not last or (last == first and _CELL.fullmatch(first)) else f"{first}:{last}"
     sheets = ":".join(dict.fromkeys(_unquoted(name) for name in (sheet, last_sheet) if name))
     if file:
         sheets = f"[{_unquoted(file)}]{sheets}"

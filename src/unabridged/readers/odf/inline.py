@@ -116,7 +116,7 @@ def link_target(link: Element, story: Story) -> str:
 def _note(line: Line, note: Element, scope: Scope) -> None:
     if ref := line.story.refs.get(note):
         line.point(Mark.NOTE, ref)
-    else:
+    elif ref is None and len(note):
         line.anchored.append(note)
 
 
@@ -181,6 +181,7 @@ _HANDLERS: dict[str, Callable[[Line, Element, Scope], None]] = {
     TEXT + "line-break": lambda line, element, scope: line.write("\n", scope),
     TEXT + "note": _note,
     OFFICE + "annotation": _note,
+    OFFICE + "annotation-end": _note,
     TEXT + "change": _deletion,
     TEXT + "change-start": lambda line, mark, scope: line.story.mark_change(mark),
     TEXT + "change-end": lambda line, mark, scope: line.story.mark_change(mark),

@@ -124,7 +124,7 @@ class Objects:
                 yield folder, self._ole(partial(archive.read, folder), folder)
 
     def _inline(self) -> Iterator[tuple[str, _Found]]:
-        if not any(b"object" in chunk for chunk in self._source.chunks()):
+        if not any(b":object" in chunk for chunk in self._source.chunks()):
             return
         found = (
             e for e in self.file.tree(CONTENT).root.iter(*_OBJECTS) if not any(True for _ in e.iterancestors(*_OBJECTS))

@@ -7,10 +7,10 @@ from functools import partial
 from unabridged.addresses import column_letters
 from unabridged.containers.odf import DC, OFFICE, TABLE, TEXT, integer
 from unabridged.containers.xml import Element, tag_of
-from unabridged.model import Block, Mark, Role, SheetCell, Text, descend
+from unabridged.model import Block, Mark, Paragraph, Role, SheetCell, Text, descend
 from unabridged.readers.odf.formulas import excel_formula
 from unabridged.readers.odf.story import Story
-from unabridged.readers.odf.values import Formats, date_text, duration_text
+from unabridged.readers.odf.values import Formats, typed_value
 from unabridged.readers.shared.number_formats import parse_number
 from unabridged.readers.shared.regions import Row
 from unabridged.readers.shared.sheets.marks import RichText
@@ -21,8 +21,7 @@ _P, _COMMENT = TEXT + "p", OFFICE + "annotation"
 _COLUMNS, _ROWS, _FORMULA = TABLE + "number-columns-repeated", TABLE + "number-rows-repeated", TABLE + "formula"
 _COLUMN_SPAN, _ROW_SPAN = TABLE + "number-columns-spanned", TABLE + "number-rows-spanned"
 _STYLE, _DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
-_TYPE, _VALUE, _STRING = OFFICE + "value-type", OFFICE + "value", OFFICE + "string-value"
-_DATE, _TIME, _BOOLEAN = OFFICE + "date-value", OFFICE + "time-value", OFFICE + "boolean-value"
+_TYPE, _STRING = OFFICE + "value-type", OFFICE + "string-value"
 _HIDDEN = ("collapse", "filter")
 _BLANKS = " \t\r\n\xa0\u3000"
 _ERRORS = ("#", "Err:")
@@ -103,21 +102,10 @@ class RowReader:
         else:
             text = self._text(cell, number, column)
         formula, type = values.get(_FORMULA, ""), values.get(_TYPE)
-        if type not in ("string", None) and not (formula and text.startswith(_ERRORS) and text.strip("#")):
+        if type and type != "string" and not (formula and text.startswith(_ERRORS) and text.strip("#")):
             style = values.get(_STYLE) or row.get(_DEFAULT_STYLE) or self._of_column(column, _DEFAULT_STYLE)
-            format = self._formats[style or "Default"]
-            if stored := values.get(_VALUE) if type != "boolean" or _BOOLEAN not in values else None:
-                shown = (format.percentage if type == "percentage" else format.number)(stored)
-                if type == "currency" and not format.code:
-                    shown = f"{shown} {values.get(OFFICE + 'currency', '')}".strip()
-                return shown, stored, True, formula
-            if stored := values.get(_DATE):
-                return date_text(stored, format.code), stored, False, formula
-            if stored := values.get(_TIME):
-                return duration_text(stored, format), stored, False, formula
-            if stored := values.get(_BOOLEAN):
-                truth = stored.lower() not in ("false", "0")
-                return str(truth).upper(), truth, False, formula
+            if typed := typed_value(type, values, text, self._formats[style or "Default"]):
+                return (*typed, formula)
         if (stored := values.get(_STRING, "")).strip(_BLANKS) and stored != text:
             text = stored
         if text.strip(_BLANKS):
@@ -135,6 +123,8 @@ class RowReader:
         for child in cell:
             if child.tag == _COMMENT:
                 blocks = story.apart(child, place, Role.COMMENT)
+                if len(blocks) > 1 and all(type(block) is Paragraph for block in blocks):
+                    blocks = [Paragraph(*run_together(blocks), role=Role.COMMENT)]
                 self._notes.add_note(place, child.findtext(DC + "creator", ""), blocks)
             elif not tag_of(child).startswith((TEXT, TABLE + "table")):
                 self.shapes += story.apart([child], place)

@@ -34,7 +34,8 @@ class Story:
     objects: "Objects"
     reader: Callable[[Iterable[Element], str, "Story"], Iterator[Block]]
     role: Role = Role.BODY
-    #: The references of the notes and comments that other parts give. Any other stands where it is anchored.
+    #: The references of the notes and comments that other parts give, by the element that shows them.
+    #: One that is not here stands where it is anchored.
     refs: Mapping[Element, str] = field(default_factory=dict)
     changes: Mapping[str, Change] = field(default_factory=dict)
     controls: Mapping[str, Element] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property, partial
 
-from unabridged.containers.odf import CONTENT, LOEXT, OFFICE, STYLE, STYLES, TEXT, OpenDocument
+from unabridged.containers.odf import CONTENT, LOEXT, OFFICE, STYLE, STYLES, TEXT, OpenDocument, Tree
 from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, PartKind, PartPlan, Role
@@ -36,7 +36,7 @@ class _Text:
     def __init__(self, file: OpenDocument, objects: Objects) -> None:
         self._objects = objects
         self._root, self._fault = file.tree(CONTENT)
-        self._common, self._styles_fault = file.tree(STYLES) if STYLES in file else (self._root, None)
+        self._common, self._styles_fault = file.tree(STYLES) if STYLES in file else Tree(self._root)
         body = self._root.find(OFFICE + "body")
         if body is None:
             raise self._fault or DamagedError("its content has no body")
@@ -96,8 +96,19 @@ class _Text:
     def _styles(self) -> Styles:
         return Styles(self._common, self._root)
 
+    @cached_property
+    def _refs(self) -> dict[Element, str]:
+        """14.1: a comment on a range stands at its start, and its reference belongs at its end."""
+        refs = self.notes | self.comments
+        starts = {comment.get(OFFICE + "name"): comment for comment in self.comments}
+        for end in self._anchored(OFFICE + "annotation-end") if starts else ():
+            in_line = next(end.iterancestors(TEXT + "p", TEXT + "h"), None) is not None
+            if in_line and (start := starts.pop(end.get(OFFICE + "name", ""), None)) is not None:
+                refs[end], refs[start] = refs[start], ""
+        return refs
+
     def _story(self) -> Story:
-        refs, changes, controls = self.notes | self.comments, tracked_changes(self._body), form_controls(self._body)
+        refs, changes, controls = self._refs, tracked_changes(self._body), form_controls(self._body)
         return Story(self._styles, self._objects, read_blocks, refs=refs, changes=changes, controls=controls)
 
     def _anchored(self, tag: str) -> list[Element]:

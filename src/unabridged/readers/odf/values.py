@@ -2,9 +2,10 @@
 
 import datetime
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from unabridged.containers.odf import NUMBER, STYLE, integer
+from unabridged.containers.odf import NUMBER, OFFICE, STYLE, integer
 from unabridged.containers.xml import Element, local_name
 from unabridged.readers.odf.styles import Styles
 from unabridged.readers.shared.number_formats import Formatter, formatter
@@ -13,6 +14,7 @@ _DURATION = re.compile(
     r"(-?)P(?:0+Y)?(?:0+M)?(?:(\d{1,9})D)?T?(?:(\d{1,12})H)?(?:(\d{1,12})M)?(?:(\d{1,15}(?:\.\d*)?)S)?"
 )
 _CONDITION = re.compile(r"value\(\)\s*([<>=!]+)\s*(-?[\d.]+)")
+_VALUE, _DATE, _TIME, _BOOLEAN = (f"{OFFICE}{kind}value" for kind in ("", "date-", "time-", "boolean-"))
 _MOST_ZEROS = 30
 _CODES = {"hours": "h", "minutes": "m", "day": "d", "month": "mmm", "year": "y", "scientific-number": "0E+0"}
 
@@ -21,6 +23,7 @@ class Format(NamedTuple):
     number: Formatter
     percentage: Formatter
     code: str
+    is_boolean: bool
 
 
 class Formats(dict[str | None, Format]):
@@ -32,7 +35,8 @@ class Formats(dict[str | None, Format]):
     def __missing__(self, name: str | None) -> Format:
         data = self._data(self._styles.get("table-cell", name).values.get(STYLE + "data-style-name"))
         code = "" if data is None else ";".join([*self._conditional(data), _code(data)])
-        self[name] = found = Format(formatter(code), formatter(code if "%" in code else "0%"), code)
+        is_boolean = data is not None and data.find(NUMBER + "boolean") is not None
+        self[name] = found = Format(formatter(code), formatter(code if "%" in code else "0%"), code, is_boolean)
         return found
 
     def _data(self, name: str | None) -> Element | None:
@@ -71,7 +75,30 @@ def _piece(element: Element) -> str:
     return {"fraction": "#/#", "text-content": "@"}.get(name) or _CODES.get(name, "")
 
 
-def date_text(stored: str, code: str) -> str:
+def typed_value(type: str, values: Mapping[str, str], text: str, format: Format) -> tuple[str, str | bool, bool] | None:
+    """What a cell with these attributes and this text shows, what it stores, and whether that is a number."""
+    if truth := values.get(_BOOLEAN):
+        return _boolean(truth.lower() not in ("false", "0"))
+    if stored := values.get(_VALUE):
+        # LibreOffice stores the result of a test as a number.
+        if stored in ("0", "1") and (format.is_boolean or type == "boolean" or text in ("TRUE", "FALSE")):
+            return _boolean(stored == "1")
+        shown = (format.percentage if type == "percentage" else format.number)(stored)
+        if type == "currency" and not format.code:
+            shown = f"{shown} {values.get(OFFICE + 'currency', '')}".rstrip()
+        return shown, stored, True
+    if stored := values.get(_DATE):
+        return _date_text(stored, format.code), stored, False
+    if stored := values.get(_TIME):
+        return _duration_text(stored, format), stored, False
+    return None
+
+
+def _boolean(truth: bool) -> tuple[str, bool, bool]:
+    return str(truth).upper(), truth, False
+
+
+def _date_text(stored: str, code: str) -> str:
     """ISO 8601, with a time of day only if it has one or its format shows one."""
     symbols = re.sub('"[^"]*"', "", code)
     try:
@@ -85,7 +112,7 @@ def date_text(stored: str, code: str) -> str:
     return text if "h" in symbols or "s" in symbols else text.removesuffix("T00:00")
 
 
-def duration_text(stored: str, format: Format) -> str:
+def _duration_text(stored: str, format: Format) -> str:
     if not (found := _DURATION.fullmatch(stored)):
         return stored
     sign, days, hours, minutes, seconds = found.groups("0")
