@@ -1,4 +1,4 @@
-"""Compare every numeric and date cell of a folder's workbooks with openpyxl's reading.
+"""Compare every numeric and date cell of a folder's workbooks with a peer's reading: openpyxl's, or xlrd's of .xls.
 
 Usage: python benchmarks/numeric_cells.py FOLDER
 
@@ -17,15 +17,17 @@ from collections import Counter
 from pathlib import Path
 
 import openpyxl
-from openpyxl.utils.datetime import from_excel, from_ISO8601, to_excel
+import xlrd
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_ISO8601, to_excel
 
 import unabridged
 from unabridged.addresses import cell_address
 from unabridged.model import Grid
 
-SUFFIXES = {".xlsx", ".xlsm", ".xltx", ".xltm"}
 MOMENTS = (datetime.date, datetime.time, datetime.timedelta)
 DAY_SECONDS = 86_400
+#: The end of the year 9999, in the 1904 system.
+LAST_DAY = 2_957_003
 #: A spreadsheet keeps fifteen digits.
 NOISE = 1e-14
 #: Times are shown to the second unless their format has decimals, and openpyxl rounds to the millisecond.
@@ -36,7 +38,7 @@ DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T.+)?")
 NUMBER = re.compile(r"(-?)\D*?(\d[\d .-]*?(?:e[-+]\d+)?)(%?)\D*")
 
 
-def theirs(data: bytes) -> tuple[dict, datetime.datetime]:
+def by_openpyxl(data: bytes) -> tuple[dict, datetime.datetime]:
     """The numbers and dates by sheet, row and column, and the workbook's epoch."""
     with warnings.catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
@@ -47,6 +49,25 @@ def theirs(data: bytes) -> tuple[dict, datetime.datetime]:
                 if isinstance(cell.value, (int, float, *MOMENTS)) and not isinstance(cell.value, bool):
                     found[sheet.title, cell.row, cell.column] = cell.value
     return found, book.epoch
+
+
+def by_xlrd(data: bytes) -> tuple[dict, datetime.datetime]:
+    """Likewise. Before Excel 5 a sheet has no name."""
+    book = xlrd.open_workbook(file_contents=data, ragged_rows=True, logfile=io.StringIO())
+    epoch = MAC_EPOCH if book.datemode else WINDOWS_EPOCH
+    found = {}
+    for sheet in book.sheets():
+        name = sheet.name if book.biff_version >= 50 else sheet.name.replace("Sheet 1", "Sheet1")
+        for row in range(sheet.nrows):
+            for column, cell in enumerate(sheet.row(row), 1):
+                if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < LAST_DAY:
+                    found[name, row + 1, column] = from_excel(cell.value, epoch)
+                elif cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+                    found[name, row + 1, column] = cell.value
+    return found, epoch
+
+
+PEERS = {**dict.fromkeys([".xlsx", ".xlsm", ".xltx", ".xltm"], by_openpyxl), ".xls": by_xlrd, ".xlt": by_xlrd}
 
 
 def ours(data: bytes) -> dict:
@@ -76,6 +97,8 @@ def parsed(shown: str, epoch: datetime.datetime) -> tuple[float, bool]:
 
 
 def agrees(expected: object, stored: object, shown: str, epoch: datetime.datetime) -> bool:
+    if isinstance(expected, float) and not math.isfinite(expected):
+        return shown == "#NUM!"
     number, as_moment = parsed(shown, epoch)
     if not isinstance(expected, MOMENTS):
         # openpyxl judges by a format's first section and knows no East Asian date, so we may see a date in more.
@@ -94,9 +117,9 @@ def agrees(expected: object, stored: object, shown: str, epoch: datetime.datetim
 def compare(path: Path) -> Counter:
     data = path.read_bytes()
     try:
-        expected, epoch = theirs(data)
-    except Exception as error:  # openpyxl has no exception type of its own for a file that it can't read
-        print(f"skipped {path.name}: openpyxl can't read it ({type(error).__name__})")
+        expected, epoch = PEERS[path.suffix.lower()](data)
+    except Exception as error:  # a peer has no exception type of its own for a file that it can't read
+        print(f"skipped {path.name}: the peer can't read it ({type(error).__name__})")
         return Counter(skipped=1)
     found = ours(data)
     counts = Counter(workbooks=1)
@@ -104,14 +127,14 @@ def compare(path: Path) -> Counter:
         counts["dates" if isinstance(value, MOMENTS) else "numbers"] += 1
         if key not in found or not agrees(value, *found[key], epoch):
             counts["differences"] += 1
-            print(f"{path.name} {cell_address(*key)}: openpyxl has {value!r}, and we have {found.get(key)!r}")
+            print(f"{path.name} {cell_address(*key)}: the peer has {value!r}, and we have {found.get(key)!r}")
     return counts
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    paths = sorted(path for path in parser.parse_args().folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+    paths = sorted(path for path in parser.parse_args().folder.rglob("*") if path.suffix.lower() in PEERS)
     counts = sum(map(compare, paths), Counter())
     print(", ".join(f"{counts[name]:,} {name}" for name in ("workbooks", "skipped", "numbers", "dates", "differences")))
     return int(counts["differences"] > 0 or not counts["numbers"] + counts["dates"])

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from lxml import etree
 
 from unabridged.containers.opc import Package
 from unabridged.coverage.census import Census
+from unabridged.coverage.census.margins import margin_letters
 from unabridged.coverage.census.package import Counter, survey_package, text_letters
 from unabridged.coverage.tally import Tally, letters
 from unabridged.errors import DamagedError
@@ -42,19 +43,23 @@ _VALUE = re.compile(rb"<v[\s/>]")
 _CACHED_TEXT = re.compile(rb"""\st\s*=\s*["']str["']""")
 _SHARED = re.compile(rb"""t=["']s["'][^<>]*>\s*(?:<f[^<]*(?:</f>)?\s*)?<v>\s*([0-9]{1,10})\s*<""")
 _MARGIN = re.compile(rb"<(?:odd|even|first)(?:Header|Footer)\b[^<>]*>([^<]+)")
-_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[\w+-]{6}|\d{1,3}|P[+-]\d+|[A-Za-z&])', re.ASCII)
 
 
 def survey(source: Source) -> Census:
     package = source.container(Package)
+    return survey_workbook(package, _Sheets(package).count)
+
+
+def survey_workbook(package: Package, count_sheet: Counter, not_content: Sequence[str] = ()) -> Census:
+    """Apart from its sheets and their notes, a binary workbook is counted in the same way."""
     counters: dict[str, Counter] = {
-        **dict.fromkeys(_SHEETS, _Sheets(package).count),
+        **dict.fromkeys(_SHEETS, count_sheet),
         "officeDocument": lambda package, part: Tally(),
         "richValueRel": lambda package, part: Tally(),
         "drawing": _count_drawing,
         "vmlDrawing": _count_vml,
     }
-    return survey_package(package, counters, _SHEETS, _NOT_CONTENT + _WITH_SHEETS)
+    return survey_package(package, counters, _SHEETS, [*_NOT_CONTENT, *_WITH_SHEETS, *not_content])
 
 
 class _Sheets:
@@ -68,8 +73,8 @@ class _Sheets:
             cells += self._filled(stretch)
             if not stretch.endswith(b"</c>"):
                 margins.update(_MARGIN.findall(stretch))
-        words = "".join([_MARGIN_CODE.sub("", _text(margin)) for margin in margins])
-        return Tally(characters=letters(words) + _note_letters(package, part), cells=cells, sheets=1)
+        characters = margin_letters(map(_text, margins)) + _note_letters(package, part)
+        return Tally(characters=characters, cells=cells, sheets=1)
 
     def _filled(self, stretch: bytes) -> int:
         count = stretch.count(b"</c>")
@@ -128,13 +133,19 @@ def _is_filled(cell: bytes) -> bool:
     return bool(_text(cell).strip())
 
 
-def _note_letters(package: Package, sheet: str) -> int:
-    """Threaded comments, and the notes that are not Excel's copies of them."""
+def count_threads(package: Package, sheet: str) -> tuple[int, set[str | None]]:
+    """The letters of a sheet's threaded comments, and their cells."""
     count, threaded = 0, set()
     with suppress(DamagedError):
         for root in map(package.xml, package.related(sheet, "threadedComment")):
             threaded |= {comment.get("ref") for comment in root}
             count += sum(letters(_unescaped(text.text or "")) for text in root.iter("{*}text"))
+    return count, threaded
+
+
+def _note_letters(package: Package, sheet: str) -> int:
+    """Threaded comments, and the notes that are not Excel's copies of them."""
+    count, threaded = count_threads(package, sheet)
     with suppress(DamagedError):
         for root in map(package.xml, package.related(sheet, "comments")):
             etree.strip_elements(root, "{*}rPh")

@@ -11,6 +11,7 @@ from unabridged.model import Block, Gap, Omission, Reason, SheetCell, Unit
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.number_formats import general
 from unabridged.readers.shared.regions import Row, rows_of
+from unabridged.readers.shared.sheets import NO_STYLE
 from unabridged.readers.shared.sheets.marks import RichText
 from unabridged.readers.shared.sheets.markup import Position, index, is_set, position
 from unabridged.readers.xlsx.formulas import Formulas
@@ -21,12 +22,6 @@ from unabridged.readers.xlsx.workbook import Workbook
 _ADVICE = "open the file in a spreadsheet program, and save it again"
 _BAD_REFERENCE = Omission(
     "cell address", Reason.DEGRADED, cause="it is not valid, so the value follows the cell before it", advice=_ADVICE
-)
-_NO_STYLE = Omission(
-    "number format",
-    Reason.DEGRADED,
-    cause="the workbook lacks the cell's style, so a date would show as a number",
-    advice=_ADVICE,
 )
 
 #: Rows in order, or in their place the gap that they leave.
@@ -92,7 +87,7 @@ class RowReader:
                 return None
             return SheetCell(*at, formula, None, formula) if formula else self._lost("its formula is missing", at)
         if (show := self.values.formatter(type, cell.get("s", ""))) is None:
-            self._report(_NO_STYLE, at)
+            self._report(NO_STYLE, at)
         try:
             shown = stored if type == INLINE else (show or general)(stored)
         except DamagedError as error:

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from unabridged.model import Block, Label, Notice, Role
+from unabridged.model import Block, Label, Notice, Omission, Reason, Role
+
+NO_STYLE = Omission(
+    "number format",
+    Reason.DEGRADED,
+    cause="the workbook lacks the cell's style, so a date would show as a number",
+    advice="open the file in a spreadsheet program, and save it again",
+)
 
 # Stores of data that no sheet shows, by the type of their link. They are not content, but their presence is told.
 STORES = {

@@ -1,0 +1,129 @@
+"""The stream of an .xls file: the workbook's own records, and then a substream for each sheet ([MS-XLS] 2.1.7.20)."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from unabridged.containers.biff import types
+from unabridged.containers.biff.fields import BIFF8, Fields
+from unabridged.containers.code_pages import codec_of
+from unabridged.containers.ole import OLE_SIGNATURE, Compound
+from unabridged.errors import DamagedError, EncryptedError
+from unabridged.source import Source
+
+_HEADER = struct.Struct("<HH")
+_VERSION_BY_TYPE = {0x0009: 2, 0x0209: 3, 0x0409: 4}
+_VERSION_BY_FIELD = {0: 2, 2: 2, 3: 3, 4: 4, 5: 5}
+_GLOBALS, _WORKBOOK_4 = 0x0005, 0x0100
+
+
+class Record(NamedTuple):
+    type: int
+    start: int  # of its body
+    end: int
+
+
+class Strings(NamedTuple):
+    texts: list[str]
+    runs: dict[int, bytes]
+
+
+class Stream:
+    """Get one with `source.container(Stream)`."""
+
+    def __init__(self, source: Source) -> None:
+        self.compound = source.container(Compound) if source.head.startswith(OLE_SIGNATURE) else None
+        if self.compound:
+            self.data = self.compound.read("Workbook" if "Workbook" in self.compound else "Book")
+        else:
+            self.data = source.whole()
+        if not self.begins_at(0):
+            raise DamagedError("its workbook stream does not start as one. Get an intact copy of the file.")
+        type, version, kind = struct.unpack_from("<H3xBH", self.data)
+        self.version = _VERSION_BY_TYPE.get(type) or _VERSION_BY_FIELD.get(version, BIFF8)
+        #: Otherwise the file is one sheet, which holds the styles and names too.
+        self.is_workbook = kind in (_GLOBALS, _WORKBOOK_4)
+        #: The records of the first substream.
+        self.globals = self.index(0)
+        if types.FILE_PASS in self.globals:
+            raise EncryptedError("the workbook is encrypted. Open it in Excel, and save a copy with no password.")
+        page = self.body(self.globals[types.CODE_PAGE][0]) if types.CODE_PAGE in self.globals else b""
+        codec = codec_of(int.from_bytes(page, "little")) or ""
+        #: The codec of strings before BIFF8, if the caller or the file names one that they can be in.
+        self.stated_codec = "" if codec.startswith("utf-16") else codec
+        if source.options.encoding and self.version < BIFF8:
+            from unabridged.containers.text import encoding_of
+
+            self.stated_codec = encoding_of(source).codec.name
+        self.codec = self.stated_codec or "cp1252"
+
+    def begins_at(self, at: int) -> bool:
+        """Whether a substream does."""
+        if at + 8 > len(self.data):
+            return False
+        type, size = _HEADER.unpack_from(self.data, at)
+        return type in types.BOFS and 4 <= size <= 20
+
+    def records(self, at: int, end: int | None = None) -> Iterator[tuple[int, int, int]]:
+        """The fields of a `Record` for each whole one."""
+        data, header = self.data, _HEADER.unpack_from
+        end = len(data) if end is None else end
+        while (start := at + 4) <= end:
+            type, size = header(data, at)
+            if (at := start + size) > end:
+                return
+            yield type, start, at
+
+    def index(self, at: int, end: int | None = None) -> dict[int, list[Record]]:
+        """A substream's records by type, up to its end or to the first substream inside it."""
+        found: dict[int, list[Record]] = {}
+        for record in self.records(at, end):
+            type = record[0]
+            if type in types.BOFS and found:
+                break
+            found.setdefault(type, []).append(tuple.__new__(Record, record))
+            if type == types.EOF:
+                break
+        return found
+
+    def substreams(self, at: int, end: int | None = None) -> Iterator[int]:
+        """Where each starts, for as long as one follows another."""
+        depth = 0
+        for type, start, stop in self.records(at, end):
+            if type in types.BOFS:
+                if not depth:
+                    yield start - _HEADER.size
+                depth += 1
+            elif type == types.EOF and not (depth := depth - 1) and not self.begins_at(stop):
+                return
+
+    def body(self, record: Record) -> bytes:
+        return self.data[record.start : record.end]
+
+    def fields(self, record: Record, at: int = 0) -> Fields:
+        """A record with the Continue records that follow it."""
+        pieces = [self.data[record.start : record.end]]
+        if self.data[record.end : record.end + 2] != b"\x3c\x00":
+            return Fields(pieces[0], self.version, self.codec, at)
+        for type, start, end in self.records(record.end):
+            if type != types.CONTINUE:
+                break
+            pieces.append(self.data[start:end])
+        return Fields(b"".join(pieces), self.version, self.codec, at, list(accumulate(map(len, pieces[:-1]))))
+
+    @cached_property
+    def strings(self) -> Strings:
+        """The shared strings (2.4.265), as far as they can be read. Writers misstate their number."""
+        found = Strings([], {})
+        for record in self.globals.get(types.SST, ())[:1]:
+            fields = self.fields(record, 8)
+            with suppress(DamagedError):  # each cell that lacks its string says so
+                while fields.at < len(fields.data):
+                    text, runs = fields.rich_string()
+                    if runs:
+                        found.runs[len(found.texts)] = runs
+                    found.texts.append(text)
+        return found

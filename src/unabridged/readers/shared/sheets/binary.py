@@ -1,0 +1,164 @@
+"""The cells of Excel's binary formats: their values, their styles, and their way into grids."""
+
+import math
+import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from unabridged.addresses import cell_address, column_letters
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Gap, Grid, Omission, Reason, SheetCell, Text, Unit, descend
+from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.number_formats import BUILT_IN, Formatter, formatter, general
+from unabridged.readers.shared.regions import Merges, Row, rows_of
+from unabridged.readers.shared.sheets import NO_STYLE
+from unabridged.readers.shared.sheets.marks import rich_text
+from unabridged.readers.shared.sheets.markup import Position
+from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style, TextBuilder
+
+#: [MS-XLS] 2.5.10
+ERRORS = {
+    0x00: "#NULL!", 0x07: "#DIV/0!", 0x0F: "#VALUE!", 0x17: "#REF!", 0x1D: "#NAME?", 0x24: "#NUM!", 0x2A: "#N/A",
+    0x2B: "#GETTING_DATA",
+}  # fmt: skip
+
+_SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
+_STRUCK = 0x08
+_EXACT_INTEGERS = 1e15
+_REPLACED = "\ufffd"
+_as_double, _as_bits = struct.Struct("<d").unpack, struct.Struct("<4xi").pack
+
+Value = str | float | bool | None
+#: A filled cell: its column, its text, its value, and the bytes of its formula, which is decoded only when asked for.
+Entry = tuple[int, str, Value, bytes]
+FormulaText = Callable[[Position, bytes], str]
+
+
+def rk_number(rk: int) -> float:
+    """[MS-XLS] 2.5.217: thirty bits of an integer or of a double's top, and perhaps a hundredth of it."""
+    number = rk >> 2 if rk & 2 else _as_double(_as_bits(rk & ~3))[0]
+    return number / 100 if rk & 1 else number
+
+
+def error_text(code: int) -> str:
+    if code not in ERRORS:
+        raise DamagedError("it is an error of no known kind")
+    return ERRORS[code]
+
+
+def flag_entry(column: int, code: int, is_error: bool, formula: bytes = b"") -> Entry:
+    if is_error:
+        return column, error_text(code), error_text(code), formula
+    return column, "TRUE" if code else "FALSE", bool(code), formula
+
+
+def reference(top: int, bottom: int, left: int, right: int) -> str:
+    """A range in A1 form, from rows and columns that count from 0."""
+    first, last = f"{column_letters(left + 1)}{top + 1}", f"{column_letters(right + 1)}{bottom + 1}"
+    return first if first == last else f"{first}:{last}"
+
+
+def font_styles(flags: int, script: int) -> list[Style]:
+    """Only those that change the meaning are kept: 10² is not 102."""
+    return [STRIKE] * bool(flags & _STRUCK) + ([_SCRIPTS[script]] if script in _SCRIPTS else [])
+
+
+def with_runs(text: str, runs: bytes, fonts: Mapping[int, Sequence[Style]]) -> str:
+    """`fonts` has those fonts that have styles. A run starts at a UTF-16 unit."""
+    starts = sorted(struct.iter_unpack("<HH", runs[: len(runs) & ~3])) if fonts else []
+    if not any(font in fonts for _, font in starts):
+        return text
+    units, builder = text.encode("utf-16-le"), TextBuilder()
+    for (start, font), (end, _) in zip([(0, -1), *starts], [*starts, (len(units), 0)], strict=True):
+        builder.add(units[2 * start : 2 * end].decode("utf-16-le", "replace"), fonts.get(font, ()))
+    return rich_text(builder)
+
+
+class Formats(dict[int, Formatter | None]):
+    """The formatter of each cell style, or None for a style that the workbook lacks. `~n` is the format n."""
+
+    def __init__(self, codes: Mapping[int, str], styles: Sequence[int], date1904: bool) -> None:
+        self._codes = codes
+        self._styles = styles
+        self._date1904 = date1904
+
+    def __missing__(self, style: int) -> Formatter | None:
+        found: Formatter | None = None if style else general
+        if style < len(self._styles):
+            found = self._by_number(~style if style < 0 else self._styles[style])
+        self[style] = found
+        return found
+
+    def _by_number(self, number: int) -> Formatter:
+        return formatter(self._codes.get(number, BUILT_IN.get(number, "")), self._date1904)
+
+
+class RowMaker:
+    """For one pass over one sheet. Faults in single cells are counted, and told after the tables."""
+
+    def __init__(self, sheet: str, formats: Formats, formula_text: FormulaText) -> None:
+        self.number = 0  # of the row at hand, from 1
+        self._sheet = sheet
+        self._formats = formats
+        self._formula_text = formula_text
+        self._faults: dict[Omission, tuple[Position, int]] = {}  # the first place, and how often
+
+    def numeric(self, column: int, style: int, number: float, formula: bytes = b"") -> Entry:
+        if -_EXACT_INTEGERS < number < _EXACT_INTEGERS and number == (whole := int(number)):
+            if (show := self._formats[style]) is general:
+                return column, str(whole), whole, formula
+            number = whole
+        elif math.isfinite(number):
+            show = self._formats[style]
+        else:
+            return column, "#NUM!", "#NUM!", formula  # as Excel shows an infinity that a library wrote
+        if show is None:
+            self._report(NO_STYLE, column)
+        return column, (show or general)(repr(number)), number, formula
+
+    def lost(self, column: int, cause: str) -> None:
+        self._report(damaged("cell value", cause, Unit.CELLS).omission, column)
+
+    def rows(self, entries: list[Entry], hidden: bool) -> list[Row]:
+        """The row at hand, and one more for each further value that the file gives one cell."""
+        if not entries:
+            return []
+        columns, shown, _, _ = zip(*entries, strict=True)
+        if list(columns) == sorted(set(columns)):
+            return [Row(self.number, columns, shown, partial(self._cells, entries), hidden)]
+        return rows_of(self._cells(entries, self.number), [self.number] * hidden)
+
+    def gaps(self) -> Iterator[Gap]:
+        for fault, (first, count) in self._faults.items():
+            yield Gap(replace(fault, count=count), address=cell_address(self._sheet, *first))
+
+    def _cells(self, entries: list[Entry], number: int) -> Iterator[SheetCell]:
+        for column, shown, value, formula in entries:
+            yield SheetCell(
+                number, column, shown, value, self._formula_text((number, column), formula) if formula else ""
+            )
+
+    def _report(self, fault: Omission, column: int) -> None:
+        first, count = self._faults.get(fault, ((max(self.number, 1), column), 0))
+        self._faults[fault] = first, count + 1
+
+
+def with_merges(cells: Callable[[], Iterable[SheetCell]], merges: Callable[[], Merges]) -> Iterable[SheetCell]:
+    spans = merges()
+    return (SheetCell(*cell[:5], *spans[cell[:2]]) if cell[:2] in spans else cell for cell in cells())
+
+
+def with_decoding_gap(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks, and then a gap for the characters in them that stand for bytes that could not be decoded."""
+    count = 0
+    for block in blocks:
+        if isinstance(block, Grid):
+            count += "".join(map("".join, block.rows)).count(_REPLACED)
+        else:
+            count += sum(inner.text.count(_REPLACED) for inner in descend([block]) if isinstance(inner, Text))
+        yield block
+    if count:
+        cause = "its bytes are not valid in the workbook's encoding, so it stands as U+FFFD"
+        advice = "open the file in a spreadsheet program, and save it as .xlsx"
+        yield Gap(Omission("character", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice), visible=False)

@@ -1,0 +1,18 @@
+"""Excel 2 to 2003 workbooks ([MS-XLS]), a part for each sheet."""
+
+from functools import partial
+
+from unabridged.model import Contents, PartKind, PartPlan
+from unabridged.readers.xls.sheet import sheet_blocks
+from unabridged.readers.xls.workbook import Workbook
+from unabridged.source import Source
+
+
+def read(source: Source) -> Contents:
+    book = Workbook(source)
+    parts = [
+        PartPlan(tab.name, PartKind.SHEET, partial(sheet_blocks, book, tab), (f"the sheet at byte {tab.start}",))
+        for tab in book.tabs
+    ]
+    compound = book.stream.compound
+    return Contents(parts, compound.metadata if compound else dict, attachments=book.attachments)

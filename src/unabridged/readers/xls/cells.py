@@ -1,0 +1,165 @@
+"""A sheet's cells ([MS-XLS] 2.1.7.20.6, CELLTABLE), in rising rows whatever their order in the file."""
+
+import struct
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from unabridged.containers.biff import types
+from unabridged.containers.biff.fields import BIFF8, SHORT_RECORD, Fields
+from unabridged.containers.biff.stream import Record
+from unabridged.errors import DamagedError
+from unabridged.readers.shared.regions import Row
+from unabridged.readers.shared.sheets.binary import Entry, FormulaText, RowMaker, flag_entry, rk_number, with_runs
+from unabridged.readers.xls.substream import CELLS, Substream
+from unabridged.readers.xls.workbook import Tab, Workbook
+
+_head = struct.Struct("<HH").unpack_from
+_number, _rk, _shared = (struct.Struct(f"<2xHH{value}").unpack_from for value in "diI")
+_double = struct.Struct("<d").unpack_from
+# 2.5.133: a result that ends in these bytes is no number, and its first byte says what it is.
+_SPECIAL = b"\xff\xff"
+_TEXT, _BOOLEAN, _ERROR, _EMPTY = range(4)
+_FORMAT_BITS_2 = 0x3F
+#: Between a formula and its text may stand its shared formula, array or table.
+_RECORDS_TO_TEXT = 3
+
+
+class CellReader:
+    """For one pass over one sheet."""
+
+    def __init__(self, book: Workbook, tab: Tab, sheet: Substream, formula_text: FormulaText) -> None:
+        self._sheet = sheet
+        self._formula_text = formula_text
+        self._book = book
+        self._stream = book.stream
+        self.maker = RowMaker(tab.name, book.formats(tab), formula_text)
+        self._entries: list[Entry] = []
+
+    def rows(self) -> Iterator[Row]:
+        sheet = self._sheet
+        for row in sorted(sheet.cells):
+            self.maker.number = row + 1
+            yield from self.maker.rows(self.entries(sheet.cells[row]), row in sheet.hidden_rows)
+
+    def entries(self, starts: list[int]) -> list[Entry]:
+        """The filled cells in the records whose bodies start there."""
+        data = self._stream.data
+        self._entries = []
+        for start in starts:
+            type, size = _head(data, start - 4)
+            body = data[start : start + size]
+            try:
+                _READERS[type](self, body, start)
+            except (DamagedError, struct.error) as error:
+                cause = str(error) if isinstance(error, DamagedError) else SHORT_RECORD
+                self.maker.lost(int.from_bytes(body[2:4], "little") + 1, cause)
+        return self._entries
+
+    def _number(self, body: bytes, start: int) -> None:
+        column, style, number = _number(body)
+        self._entries.append(self.maker.numeric(column + 1, style, number))
+
+    def _rk(self, body: bytes, start: int) -> None:
+        column, style, rk = _rk(body)
+        self._entries.append(self.maker.numeric(column + 1, style, rk_number(rk)))
+
+    def _rks(self, body: bytes, start: int) -> None:
+        found = enumerate(struct.iter_unpack("<Hi", body[4 : 4 + (len(body) - 4) // 6 * 6]), _head(body)[1] + 1)
+        numeric = self.maker.numeric
+        self._entries += [numeric(column, style, rk_number(rk)) for column, (style, rk) in found]
+
+    def _shared_string(self, body: bytes, start: int) -> None:
+        column, _, number = _shared(body)
+        if number >= len(strings := self._book.strings):
+            raise DamagedError("the workbook has no shared string of that number")
+        if text := strings[number]:
+            self._entries.append((column + 1, text, text, b""))
+
+    def _label(self, body: bytes, start: int) -> None:
+        self._add_text(body, self._stream.fields(Record(0, start, start + len(body)), 6).string(2))
+
+    def _rich_label(self, body: bytes, start: int) -> None:
+        fields = self._stream.fields(Record(0, start, start + len(body)), 6)
+        text, runs = fields.string(2), fields.data[fields.at + 1 :]
+        # Before BIFF8 a run has a byte for its start and one for its font.
+        runs = runs[1:] if fields.version == BIFF8 else struct.pack(f"<{len(runs)}H", *runs)
+        self._add_text(body, with_runs(text, runs, self._book.fonts))
+
+    def _flag(self, body: bytes, start: int) -> None:
+        column, code, is_error = struct.unpack_from("<2xH2xB?", body)
+        self._entries.append(flag_entry(column + 1, code, is_error))
+
+    def _formula(self, body: bytes, start: int) -> None:
+        version = self._stream.version
+        if version == 2:
+            column, style, result = struct.unpack_from("<2xHxBx8s", body)
+            style, formula = _style_2(style), body[16:]
+        else:
+            column, style, result = struct.unpack_from("<2xHH8s", body)
+            formula = body[16:] if version < 5 else body[20:]
+        if not result.endswith(_SPECIAL):
+            self._entries.append(self.maker.numeric(column + 1, style, _double(result)[0], formula))
+        elif result[0] in (_BOOLEAN, _ERROR):
+            self._entries.append(flag_entry(column + 1, result[2], result[0] == _ERROR, formula))
+        elif result[0] == _TEXT:
+            self._add_text(body, self._text_after(start + len(body)), formula)
+        elif self._is_uncalculated:
+            if not (text := self._formula_text((self.maker.number, column + 1), formula)):
+                raise DamagedError("it has no value, and its formula can't be decoded")
+            self._entries.append((column + 1, text, None, formula))
+
+    @cached_property
+    def _is_uncalculated(self) -> bool:
+        """Libraries such as xlwt store an empty text as every formula's result. Unlike Excel, they write no Index."""
+        data = self._stream.data
+        cells = (start for row in self._sheet.cells.values() for start in row)
+        results = (data[at + 6 : at + 14] for at in cells if _head(data, at - 4)[0] in types.FORMULAS)
+        return types.INDEX not in self._sheet.by_type and all(r.endswith(_SPECIAL) and r[0] == _EMPTY for r in results)
+
+    def _text_after(self, at: int) -> str:
+        for record in map(Record._make, islice(self._stream.records(at), _RECORDS_TO_TEXT)):
+            if record.type in (types.STRING, types.STRING_2):
+                return self._stream.fields(record).string(2 if record.type == types.STRING else 1)
+            if record.type in CELLS:
+                break
+        raise DamagedError("the file lacks the text that its formula gave")
+
+    def _integer_2(self, body: bytes, start: int) -> None:
+        column, style, number = struct.unpack_from("<2xHxBxH", body)
+        self._entries.append(self.maker.numeric(column + 1, _style_2(style), number))
+
+    def _number_2(self, body: bytes, start: int) -> None:
+        column, style, number = struct.unpack_from("<2xHxBxd", body)
+        self._entries.append(self.maker.numeric(column + 1, _style_2(style), number))
+
+    def _label_2(self, body: bytes, start: int) -> None:
+        self._add_text(body, Fields(body, 2, self._stream.codec, 7).string(1))
+
+    def _flag_2(self, body: bytes, start: int) -> None:
+        self._flag(body[:4] + body[5:], start)
+
+    def _add_text(self, body: bytes, text: str, formula: bytes = b"") -> None:
+        if text.strip():
+            self._entries.append((_head(body)[1] + 1, text, str(text), formula))
+
+
+def _style_2(attributes: int) -> int:
+    """A cell of Excel 2 names its number format itself."""
+    return ~(attributes & _FORMAT_BITS_2)
+
+
+_READERS: dict[int, Callable[[CellReader, bytes, int], None]] = {
+    types.NUMBER: CellReader._number,
+    types.RK: CellReader._rk,
+    types.MUL_RK: CellReader._rks,
+    types.LABEL_SST: CellReader._shared_string,
+    types.LABEL: CellReader._label,
+    types.RICH_LABEL: CellReader._rich_label,
+    types.BOOL_ERR: CellReader._flag,
+    **dict.fromkeys(types.FORMULAS, CellReader._formula),
+    types.INTEGER_2: CellReader._integer_2,
+    types.NUMBER_2: CellReader._number_2,
+    types.LABEL_2: CellReader._label_2,
+    types.BOOL_ERR_2: CellReader._flag_2,
+}

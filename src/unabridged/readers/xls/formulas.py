@@ -1,0 +1,49 @@
+"""The text of one sheet's formulas. Nothing is loaded until one is asked for."""
+
+import struct
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from unabridged.containers.biff import types
+from unabridged.containers.biff.fields import Fields
+from unabridged.readers.shared.sheets.markup import Position
+from unabridged.readers.xls.substream import GROUPS, Substream
+from unabridged.readers.xls.workbook import Workbook
+
+if TYPE_CHECKING:
+    from unabridged.readers.shared.formula_tokens import Groups
+    from unabridged.readers.shared.formula_tokens.scope import Scope
+
+#: Where the tokens start in an Array record, by version, and in a ShrFmla record.
+_ARRAY_AT = {2: 7, 3: 8, 4: 8}
+_LATER_ARRAY_AT, _SHARED_AT = 12, 8
+
+
+class Formulas:
+    def __init__(self, book: Workbook, sheet: Substream) -> None:
+        self._book = book
+        self._records = sheet.by_type
+        self._leaders = sheet.leaders
+
+    def text(self, at: Position, stored: bytes) -> str:
+        from unabridged.readers.shared.formula_tokens import formula_text
+
+        stream = self._book.stream
+        return formula_text(Fields(stored, stream.version, stream.codec), self._scope, at, self._groups)
+
+    @cached_property
+    def _scope(self) -> "Scope":
+        from unabridged.readers.xls.scope import sheet_scope
+
+        return sheet_scope(self._book.stream, self._book.scope, self._records)
+
+    @cached_property
+    def _groups(self) -> "Groups":
+        stream, groups = self._book.stream, {}
+        for type in GROUPS:
+            shared = type == types.SHARED_FORMULA
+            start = _SHARED_AT if shared else _ARRAY_AT.get(stream.version, _LATER_ARRAY_AT)
+            for record in self._records.get(type, ()):
+                row, column = struct.unpack_from("<HH", stream.data, self._leaders[record.start])
+                groups[row + 1, column + 1] = stream.fields(record).data[start:], shared
+        return groups

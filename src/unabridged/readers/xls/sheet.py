@@ -1,0 +1,124 @@
+"""One sheet of any kind: its cells, then its notes, drawings, and print headers and footers."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from unabridged.containers.biff import types
+from unabridged.containers.biff.fields import Fields
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Unit
+from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.regions import Merges, grids
+from unabridged.readers.shared.sheets import labelled
+from unabridged.readers.shared.sheets.binary import with_decoding_gap, with_merges
+from unabridged.readers.shared.sheets.links import CellLinks
+from unabridged.readers.shared.sheets.margins import margin_boxes
+from unabridged.readers.shared.sheets.marks import rich_spans
+from unabridged.readers.shared.sheets.notes import CellNotes
+from unabridged.readers.xls.cells import CellReader
+from unabridged.readers.xls.formulas import Formulas
+from unabridged.readers.xls.links import add_link
+from unabridged.readers.xls.substream import scan
+from unabridged.readers.xls.workbook import Tab, Workbook
+
+_DRAWN = (
+    types.HEADER_PICTURES,
+    types.OBJECT,
+    types.DRAWING,
+    types.TEXT_OBJECT,
+    types.NOTE,
+    types.CHART,
+    types.IMAGE,
+    types.BACKGROUND,
+)
+_OTHER_MARGINS = ("evenHeader", "evenFooter", "firstHeader", "firstFooter")
+_COLUMNS = 256
+
+
+def sheet_blocks(book: Workbook, tab: Tab) -> Iterator[Block]:
+    if tab.number == 1:
+        yield from book.notices()
+    if tab.is_module:
+        yield from labelled((), tab.hidden)
+    elif tab.start is None:
+        yield from labelled([damaged("sheet", "the file lacks its records", Unit.SHEETS)], tab.hidden)
+    else:
+        yield from labelled(with_decoding_gap(_Sheet(book, tab, tab.start).blocks()), tab.hidden)
+
+
+class _Sheet:
+    def __init__(self, book: Workbook, tab: Tab, start: int) -> None:
+        self._book = book
+        self._tab = tab
+        self._records = scan(book.stream, start, tab.end)
+        self._gaps: list[Block] = []
+
+    def blocks(self) -> Iterator[Block]:
+        book, tab, records = self._book, self._tab, self._records
+        notes, links = CellNotes(tab.name, tab.number), self._links()
+        drawn: list[Block] = []
+        if any(type in records.by_type for type in _DRAWN):
+            from unabridged.readers.xls.drawings import read_drawings
+
+            drawn = read_drawings(book, tab, records, notes)
+        reader = CellReader(book, tab, records, Formulas(book, records).text)
+        merges, hidden_columns = self._merges(), self._hidden_columns()
+        for grid in grids(tab.name, reader.rows(), merges):
+            grid.hidden_columns = hidden_columns.intersection(grid.columns)
+            if merges:
+                grid.cells = partial(with_merges, grid.cells, lambda: merges)
+            if book.fonts:
+                grid.spans = rich_spans(grid)
+            links.mark(grid)
+            notes.mark(grid)
+            yield grid
+        if records.fault:
+            yield damaged("the rest of the sheet" if records.cells else "sheet", records.fault, Unit.SHEETS)
+        yield from reader.maker.gaps()
+        yield from links.blocks()
+        yield from notes.blocks()
+        yield from drawn
+        yield from margin_boxes(self._margins(), tab.name)
+        yield from self._gaps
+
+    def _each(self, type: int) -> Iterator[Fields]:
+        return map(self._book.stream.fields, self._records.by_type.get(type, ()))
+
+    def _links(self) -> CellLinks:
+        links = CellLinks()
+        for fields in self._each(types.HYPERLINK):
+            try:
+                add_link(links, fields)
+            except DamagedError as error:
+                self._gaps.append(damaged("link", error))
+        return links
+
+    def _merges(self) -> Merges:
+        found = (fields.data[2 : 2 + (fields.left - 2) // 8 * 8] for fields in self._each(types.MERGES))
+        return {
+            (top + 1, left + 1): (bottom - top + 1, right - left + 1)
+            for top, bottom, left, right in struct.iter_unpack("<4H", b"".join(found))
+            if top <= bottom and left <= right
+        }
+
+    def _hidden_columns(self) -> frozenset[int]:
+        hidden: set[int] = set()
+        for fields in self._each(types.COLUMN_INFO):
+            with suppress(DamagedError):
+                first, last, flags = fields.unpack("<HH4xB")
+                hidden.update(range(first + 1, min(last + 1, _COLUMNS) + 1) if flags & 1 else ())
+        return frozenset(hidden)
+
+    def _margins(self) -> Iterator[tuple[str, str]]:
+        try:
+            for kind, type in (("oddHeader", types.HEADER), ("oddFooter", types.FOOTER)):
+                yield from ((kind, fields.label()) for fields in self._each(type) if any(fields.data))
+            for fields in self._each(types.HEADER_FOOTER):
+                counts = fields.unpack("<30x4H") if any(fields.data[30:]) else ()
+                yield from (
+                    (kind, fields.string(2)) for kind, count in zip(_OTHER_MARGINS, counts, strict=False) if count
+                )
+        except DamagedError as error:
+            self._gaps.append(damaged("print header or footer", error))

@@ -1,0 +1,171 @@
+"""The workbook's own records ([MS-XLS] 2.1.7.20.3): the sheets in order, and what they share."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from unabridged.addresses import UniqueNames
+from unabridged.containers.biff import types
+from unabridged.containers.biff.fields import BIFF8
+from unabridged.containers.biff.stream import Record, Stream
+from unabridged.errors import DamagedError
+from unabridged.model import Attachment, Block, Notice
+from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.sheets import unshown
+from unabridged.readers.shared.sheets.binary import Formats, font_styles, with_runs
+from unabridged.readers.shared.spans import Style
+from unabridged.source import Source
+
+if TYPE_CHECKING:
+    from unabridged.containers.officeart import BlipStore
+    from unabridged.readers.shared.formula_tokens.scope import Scope
+    from unabridged.readers.shared.objects import Embedded
+
+_MODULE = 6
+_OBJECT_STORAGE = "MBD"  # 2.1.7.5
+_STORES = {types.CACHED_CELLS: "externalLink", types.PIVOT_CACHE: "pivotCacheDefinition"}
+
+
+class Tab(NamedTuple):
+    number: int  # counted from 1
+    name: str
+    #: Its bytes lie between these. The start is None when the stream lacks the sheet.
+    start: int | None
+    end: int
+    hidden: bool
+    #: Excel 5's code modules are listed as sheets.
+    is_module: bool
+
+
+class _Listed(NamedTuple):
+    start: int
+    name: str = ""
+    hidden: bool = False
+    is_module: bool = False
+
+
+class Workbook:
+    def __init__(self, source: Source) -> None:
+        self.stream = source.container(Stream)
+        self.limits = source.options.limits
+        listed = list(self._listed()) if self.stream.is_workbook else [_Listed(0)]
+        starts = self._starts(listed)
+        if not starts:
+            raise DamagedError("the workbook lists no sheet, and none can be found. Get an intact copy of the file.")
+        ends = [*sorted(start for start in starts if start is not None), len(self.stream.data)]
+        names = UniqueNames()
+        self.tabs: list[Tab] = []
+        for number, start in enumerate(starts, 1):
+            entry = listed[number - 1] if number <= len(listed) else _Listed(0)
+            name = names.claim(entry.name if entry.name.strip() else f"Sheet{number}")
+            end = ends[bisect_right(ends, start or 0)]
+            self.tabs.append(Tab(number, name, start, end, entry.hidden, entry.is_module))
+
+    def notices(self) -> Iterator[Block]:
+        found = self.stream.globals
+        yield from (unshown(store) for type, store in _STORES.items() if type in found)
+        if self.stream.version < BIFF8 and not self.stream.stated_codec:
+            yield Notice("the workbook names no code page, so its text is read as windows-1252; --encoding overrides")
+        if self.stream.version > 4 and self.stream.is_workbook and (types.EOF not in found or max(found) > types.LAST):
+            yield damaged("the workbook's styles and list of sheets", "their records are broken")
+
+    def formats(self, tab: Tab) -> Formats:
+        if self.stream.version == 4 and tab.start:  # each sheet of an Excel 4 workbook has its own
+            return self._read_formats(self.stream.index(tab.start, tab.end))
+        return self._formats
+
+    @cached_property
+    def strings(self) -> Sequence[str]:
+        """The shared strings. One of white space is empty."""
+        texts, runs = self.stream.strings
+        found = ["" if text.isspace() else text for text in texts]
+        for at in runs if runs and self.fonts else ():
+            found[at] = with_runs(found[at], runs[at], self.fonts)
+        return found
+
+    @cached_property
+    def fonts(self) -> Mapping[int, Sequence[Style]]:
+        """Those that have styles. No font has the number 4 (2.5.129)."""
+        bodies = [self.stream.body(record).ljust(10, b"\0") for record in self.stream.globals.get(types.FONT, ())]
+        found = ((at + (at >= 4), font_styles(body[2], body[8])) for at, body in enumerate(bodies))
+        return {number: styles for number, styles in found if styles}
+
+    @cached_property
+    def scope(self) -> "Scope":
+        from unabridged.readers.xls.scope import workbook_scope
+
+        return workbook_scope(self.stream, [tab.name for tab in self.tabs])
+
+    @cached_property
+    def pictures(self) -> "BlipStore":
+        from unabridged.containers.officeart import BlipStore, record_at
+
+        found = self.stream.globals.get(types.DRAWING_GROUP, ())
+        return BlipStore(record_at(b"".join([self.stream.fields(record).data for record in found]), 0), self.limits)
+
+    @cached_property
+    def objects(self) -> "dict[str, Embedded]":
+        """By the name of their storage."""
+        compound = self.stream.compound
+        if not compound or not (names := [n for n in compound.names() if n.upper().startswith(_OBJECT_STORAGE)]):
+            return {}
+        from unabridged.readers.shared.objects import stored_object
+
+        return {name.upper(): stored_object(compound, name, f"object{at}") for at, name in enumerate(names, 1)}
+
+    def attachments(self) -> list[Attachment]:
+        return [found.attachment for found in self.objects.values() if found.attachment]
+
+    def _listed(self) -> Iterator[_Listed]:
+        stream = self.stream
+        if stream.version == 4:
+            for record in (Record(*found) for found in stream.records(0) if found[0] == types.SHEET_HEADER_4):
+                yield _Listed(record.end, self._name(record, 4))
+            return
+        for record in stream.globals.get(types.BOUND_SHEET, ()):
+            head = stream.body(record).ljust(6, b"\0")
+            yield _Listed(
+                int.from_bytes(head[:4], "little"), self._name(record, 6), head[4] & 3 > 0, head[5] == _MODULE
+            )
+
+    def _name(self, record: Record, at: int) -> str:
+        try:
+            return self.stream.fields(record, at).string(1)
+        except DamagedError:
+            return ""  # the sheet goes by its number
+
+    def _starts(self, listed: Sequence[_Listed]) -> Sequence[int | None]:
+        """Some writers misstate where the sheets lie. They then follow the workbook's records, in the list's order."""
+        stream = self.stream
+        if not stream.is_workbook:
+            return [0]
+        first = {entry.start: at for at, entry in reversed(list(enumerate(listed)))}
+        stated = [
+            entry.start if entry.start and first[entry.start] == at and stream.begins_at(entry.start) else None
+            for at, entry in enumerate(listed)
+        ]
+        if stated and None not in stated:
+            return stated
+        walked = list(stream.substreams(0))[1:]
+        return walked if len(walked) >= len(stated) else stated
+
+    @cached_property
+    def _formats(self) -> Formats:
+        return self._read_formats(self.stream.globals)
+
+    def _read_formats(self, found: Mapping[int, Sequence[Record]]) -> Formats:
+        stream, data = self.stream, self.stream.data
+        codes = {}
+        for place, record in enumerate(sorted([*found.get(types.FORMAT_2, ()), *found.get(types.FORMAT, ())])):
+            fields = stream.fields(record)
+            with suppress(DamagedError):
+                number = fields.number() if record.type == types.FORMAT else place
+                codes[number if stream.version >= 5 else place] = fields.label()  # before Excel 5, by place
+        styles = [int.from_bytes(data[at + 2 : at + 4], "little") for _, at, _ in found.get(types.XF, ())]
+        styles += [
+            data[at + 1] for type in (types.XF_3, types.XF_4) for _, at, end in found.get(type, ()) if end > at + 1
+        ]
+        system = found.get(types.DATE_1904) or stream.globals.get(types.DATE_1904, ())
+        return Formats(codes, styles, any(stream.body(record).startswith(b"\1") for record in system))

@@ -1,0 +1,147 @@
+"""One sheet of any kind: its cells, then its notes, drawings, and print headers and footers."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property, partial
+
+from unabridged.containers.biff import parts
+from unabridged.containers.biff.fields import Fields
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Unit
+from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.regions import Merges, grids
+from unabridged.readers.shared.sheets import labelled
+from unabridged.readers.shared.sheets.binary import reference, with_decoding_gap, with_merges
+from unabridged.readers.shared.sheets.links import CellLinks
+from unabridged.readers.shared.sheets.margins import margin_boxes
+from unabridged.readers.shared.sheets.marks import rich_spans
+from unabridged.readers.shared.sheets.markup import LAST_COLUMN
+from unabridged.readers.shared.sheets.notes import paragraphs
+from unabridged.readers.shared.sheets.package import drawings_of, store_notices
+from unabridged.readers.shared.sheets.threads import ThreadedNotes
+from unabridged.readers.xlsb.cells import CellReader
+from unabridged.readers.xlsb.workbook import Tab, Workbook
+
+#: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
+_LOOK_AHEAD_BYTES = 4 << 20
+_MARGINS = ("oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter")
+
+Records = Iterable[tuple[int, bytes]]
+
+
+class Sheet:
+    def __init__(self, book: Workbook, tab: Tab) -> None:
+        self._book = book
+        self._tab = tab
+        self._package = book.package
+
+    def blocks(self) -> Iterator[Block]:
+        if self._tab.number == 1:
+            yield from store_notices(self._package)
+            if self._book.fault:
+                yield damaged("the rest of the list of sheets", self._book.fault)
+        yield from labelled(() if self._tab.is_module else with_decoding_gap(self._content()), self._tab.hidden)
+
+    def _content(self) -> Iterator[Block]:
+        tab, reader, links = self._tab, CellReader(self._book, self._tab.name), CellLinks(self._tab.part)
+        notes = ThreadedNotes(self._package, tab.part, tab.name, tab.number, lambda: self._book.people)
+        notes.load("comments", partial(self._read_notes, notes))
+        ahead = tab.part in self._package.archive and self._package.archive.size(tab.part) <= _LOOK_AHEAD_BYTES
+        gaps = list(self._add_links(links, self._closing if ahead else ()))
+        hidden_columns = None
+        for grid in grids(tab.name, reader.rows(self._records()), self._merges if ahead else {}):
+            if hidden_columns is None:
+                hidden_columns = _hidden_columns(reader.others)
+            grid.hidden_columns = hidden_columns.intersection(grid.columns)
+            grid.cells = partial(with_merges, grid.cells, lambda: self._merges)
+            grid.locator = tab.part
+            if self._book.styles.fonts:
+                grid.spans = rich_spans(grid)
+            links.mark(grid)
+            notes.mark(grid)
+            yield grid
+        if reader.fault:
+            yield damaged("the rest of the sheet" if reader.maker.number else "sheet", reader.fault, Unit.SHEETS)
+        gaps += self._add_links(links, () if ahead else reader.others)
+        yield from reader.maker.gaps()
+        yield from links.blocks()
+        yield from notes.blocks()
+        yield from drawings_of(self._package, tab.part)
+        yield from self._margins(reader.others)
+        yield from gaps
+
+    def _records(self) -> Iterator[tuple[int, bytes]]:
+        if not self._tab.part:
+            raise DamagedError("the workbook does not say where the sheet is stored")
+        for record in parts.records(self._package, self._tab.part):
+            if record[0] == parts.END_SHEET:
+                return
+            yield record
+        raise DamagedError(f"{self._tab.part} is cut short")
+
+    @cached_property
+    def _closing(self) -> Records:
+        """The merges and the links."""
+        found: list[tuple[int, bytes]] = []
+        with suppress(DamagedError):  # it is met again, and named, in its place
+            found.extend(record for record in self._records() if record[0] in (parts.MERGE, parts.HYPERLINK))
+        return found
+
+    @cached_property
+    def _merges(self) -> Merges:
+        merges = {}
+        for fields in _each(self._closing, parts.MERGE):
+            with suppress(DamagedError):
+                top, bottom, left, right = _range(fields)
+                merges[top + 1, left + 1] = bottom - top + 1, right - left + 1
+        return merges
+
+    def _add_links(self, links: CellLinks, records: Records) -> Iterator[Block]:
+        """Gives a gap for each that is damaged."""
+        for fields in _each(records, parts.HYPERLINK):
+            try:
+                cells, id, location = reference(*_range(fields)), fields.string(), fields.string()
+                outside = self._package.relationships(self._tab.part).get(id)
+                links.add(cells, outside.target if outside else "", location)
+            except DamagedError as error:
+                yield damaged("link", error)
+
+    def _read_notes(self, notes: ThreadedNotes, part: str) -> None:
+        authors: dict[int, str] = {}
+        author = cell = ""
+        for type, body in parts.records(self._package, part):
+            fields = parts.fields(body)
+            if type == parts.AUTHOR:
+                authors[len(authors)] = fields.string()
+            elif type == parts.COMMENT:
+                author, cell = authors.get(fields.number(4), ""), reference(*_range(fields))
+            elif type == parts.COMMENT_TEXT:
+                notes.add_note(cell, author, paragraphs(self._book.rich_text(body)))
+
+    def _margins(self, records: Records) -> Iterator[Block]:
+        texts = ((kind, fields.string()) for fields in _each(records, parts.HEADER_FOOTER, 2) for kind in _MARGINS)
+        try:
+            yield from margin_boxes(texts, self._tab.name)
+        except DamagedError as error:
+            yield damaged("print header or footer", error)
+
+
+def _each(records: Records, wanted: int, at: int = 0) -> Iterator[Fields]:
+    return (parts.fields(body, at) for type, body in records if type == wanted)
+
+
+def _range(fields: Fields) -> tuple[int, int, int, int]:
+    top, bottom, left, right = fields.unpack("<4I")
+    if top > bottom or not left <= right < LAST_COLUMN:
+        raise DamagedError("its address is not valid")
+    return top, bottom, left, right
+
+
+def _hidden_columns(records: Records) -> frozenset[int]:
+    flags = bytearray(LAST_COLUMN)
+    for fields in _each(records, parts.COLUMN_INFO):
+        with suppress(DamagedError):
+            first, last, settings = fields.unpack("<II8xB")
+            if settings & 1 and first <= last:
+                flags[first : last + 1] = b"\1" * len(flags[first : last + 1])
+    return frozenset(column for column, flag in enumerate(flags.rstrip(b"\0"), 1) if flag)

@@ -1,0 +1,125 @@
+"""The workbook part ([MS-XLSB] 2.1.7.61): the sheets in order, and the styles and strings that they share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from unabridged.addresses import UniqueNames
+from unabridged.containers.biff import parts
+from unabridged.containers.opc import Package
+from unabridged.errors import DamagedError
+from unabridged.readers.shared.sheets.binary import Formats, font_styles, with_runs
+from unabridged.readers.shared.sheets.threads import People, read_people
+from unabridged.readers.shared.spans import Style
+
+if TYPE_CHECKING:
+    from unabridged.readers.shared.formula_tokens.scope import Scope
+
+
+class Tab(NamedTuple):
+    number: int  # counted from 1
+    name: str
+    part: str
+    hidden: bool
+    #: Excel 5's code modules are listed as sheets, with no part.
+    is_module: bool
+
+
+class Styles(NamedTuple):
+    formats: Formats
+    #: Those that have styles, by number.
+    fonts: dict[int, Sequence[Style]]
+
+
+class Workbook:
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        self.tabs: list[Tab] = []
+        #: Why some of the workbook part can't be read.
+        self.fault = ""
+        self.records: list[tuple[int, bytes]] = []
+        package.limits.check("parsed_bytes", package.archive.size(package.main), "the workbook part's size in bytes")
+        try:
+            self.records.extend(parts.records(package, package.main))
+        except DamagedError as error:
+            self.fault = str(error)
+        names = UniqueNames()
+        for number, body in enumerate((body for type, body in self.records if type == parts.SHEET), 1):
+            tab = self._tab(number, body)
+            self.tabs.append(tab._replace(name=names.claim(tab.name if tab.name.strip() else f"Sheet{number}")))
+        if not self.tabs:
+            raise DamagedError(f"{self.fault or 'the workbook lists no sheet'}. Get an intact copy of the file.")
+        self._strings: list[str] = []
+        self._unread = self._read_strings()
+        self._strings_fault = "the workbook has no shared string of that number"
+
+    def string(self, number: int) -> str:
+        """The table is read only as far as the highest entry that has been asked for. White space is empty."""
+        try:
+            while number >= len(self._strings):
+                self._strings.append(next(self._unread))
+        except (StopIteration, DamagedError) as error:
+            self._strings_fault = str(error) or self._strings_fault
+            raise DamagedError(self._strings_fault) from None
+        return self._strings[number]
+
+    def rich_text(self, body: bytes, at: int = 0) -> str:
+        text, runs = parts.fields(body, at).rich_string()
+        if text.isspace():
+            return ""
+        return with_runs(text, runs, self.styles.fonts) if runs else text
+
+    @cached_property
+    def people(self) -> People:
+        return read_people(self.package)
+
+    @cached_property
+    def scope(self) -> "Scope":
+        from unabridged.readers.xlsb.scope import read_scope
+
+        return read_scope(self.package, self.records, {tab.name: tab.part for tab in self.tabs})
+
+    @cached_property
+    def styles(self) -> Styles:
+        """As far as they can be read. Each cell that lacks its style says so."""
+        codes: dict[int, str] = {}
+        styles: list[int] = []
+        fonts: list[Sequence[Style]] = []
+        of_cells = False
+        with suppress(DamagedError):
+            for type, body in self._linked("styles"):
+                if type == parts.FORMAT:
+                    codes[int.from_bytes(body[:2], "little")] = parts.fields(body, 2).string()
+                elif type == parts.FONT:
+                    fonts.append(font_styles(*parts.fields(body).unpack("<2xH2xH")))
+                elif type == parts.XF and of_cells:
+                    styles.append(int.from_bytes(body[2:4], "little"))
+                elif type == parts.END_CELL_XFS:
+                    break
+                of_cells |= type == parts.BEGIN_CELL_XFS
+        settings = next((body for type, body in self.records if type == parts.BOOK_PROPERTIES), b"")
+        formats = Formats(codes, styles, date1904=bool(int.from_bytes(settings[:1]) & 1))
+        return Styles(formats, {number: found for number, found in enumerate(fonts) if found})
+
+    def _tab(self, number: int, body: bytes) -> Tab:
+        hidden, (id, name) = any(body[:4]), _id_and_name(body)
+        link = self.package.relationships(self.package.main).get(id)
+        return Tab(number, name, link.target if link else "", hidden, hidden and not id)
+
+    def _read_strings(self) -> Iterator[str]:
+        yield from (self.rich_text(body) for type, body in self._linked("sharedStrings") if type == parts.STRING_ITEM)
+
+    def _linked(self, type: str) -> Iterator[tuple[int, bytes]]:
+        return parts.records(self.package, next(iter(self.package.related(self.package.main, type)), f"xl/{type}.bin"))
+
+
+def _id_and_name(body: bytes) -> tuple[str, str]:
+    """The strings that end a BrtBundleSh (2.4.304). The beta of Excel 2007 wrote four more bytes before them."""
+    for at in (8, 12):
+        fields = parts.fields(body, at)
+        with suppress(DamagedError):
+            found = fields.string(), fields.string()
+            if not fields.left:
+                return found
+    return "", ""
