@@ -36,6 +36,11 @@ def test_story_keeps_its_headline_and_text_alone():
     assert shown(body, STORY) == ["# Mill reopens", TEXT, "[picture]", "Output by year", TEXT]
 
 
+def test_story_keeps_a_linked_section_title_and_not_a_thumbnail():
+    body = f'<p>{TEXT}</p><h2><a href="/m">Mill</a></h2><p>{TEXT}</p><a href="/n"><img src=n.jpg></a><p>0 comments</p>'
+    assert shown(body, STORY) == [TEXT, "## [Mill](/m)", TEXT]
+
+
 def test_story_built_of_widgets_is_kept():
     assert shown(f'<div class="text-widget"><p>{TEXT}</p></div>' * 4, STORY) == [TEXT] * 4
 

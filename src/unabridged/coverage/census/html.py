@@ -20,7 +20,8 @@ _NOTE_LINK = r"a\s[^<>]*?(?:noteref|backlink|mso-(?:foot|end)note-id)"
 _MARKUP = re.compile(
     rf"""<(?:
         !--(?:-?>|.*?(?:--!?>|\Z))
-      | (?P<name>(?:\w+:)?annotation(?:-xml)?|{_UNSEEN}){_NAME_ENDS}(?:[^<>]*/>|(?P<inside>(?:[^<]++|<(?!/(?P=name)))*+))
+      | (?P<name>(?:\w+:)?annotation(?:-xml)?|{_UNSEEN}){_NAME_ENDS}
+        (?:[^<>]*/>|(?P<inside>(?:[^<]++|<(?!/(?P=name)))*+))
       | (?={_NOTE_LINK})(?:[^<]++|<(?!/?a[\s>]))*+
       | (?:r[tp]|option){_NAME_ENDS}(?:[^<]++|<(?!/?(?:r[tpb]|ruby|option|p|div){_NAME_ENDS}))*+
       | span\s[^<>]*?mso-list:\s*ignore[^<]*+

@@ -30,6 +30,7 @@ _APPEAL = re.compile(
     re.IGNORECASE,
 )
 _RIGHTS = re.compile(r"^\W*(?:copyright\s*(?:[©ⓒ]|\d{4})|[©ⓒ])|all rights reserved", re.IGNORECASE)
+_EMPTY_SECTION = re.compile(r"[\W\d]*(?:comments?|you (?:may|might) also like|related|loading)\W*$", re.IGNORECASE)
 _LONGEST_APPEAL = 250
 _FEWEST_ANCHORS = 3
 
@@ -116,6 +117,8 @@ def _interrupts(node: Node) -> bool:
         return not any(inner.tag in ("blockquote", "table") for inner in node.descendants()) or node.tag == "aside"
     if node.tag not in BLOCKS or node.tag in ("li", "table", "blockquote") or not node.size:
         return False
+    if node.tag in ("h1", "h2", "h3"):  # in a list of products or places, each section's title is a link
+        return _is_notice(node)
     return _is_notice(node) or (link_share(node) > _MOSTLY_LINKS and not _is_prose(node))
 
 
@@ -150,7 +153,7 @@ def _is_prose(node: Node) -> bool:
 def _set_aside_bare_headings(body: Node) -> None:
     """Headings at the story's end, whose sections were set aside or are left to a script."""
     for holder in reversed(list(_holders(body))):
-        if holder.tag not in HEADINGS:
+        if holder.tag not in HEADINGS and not (holder.size <= _LONGEST_LABEL and _EMPTY_SECTION.match(holder.text())):
             return
         holder.role = Role.BOILERPLATE
 

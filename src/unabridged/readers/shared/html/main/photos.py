@@ -9,6 +9,7 @@ from unabridged.readers.shared.html.tree import Node
 
 _LONGEST_CAPTION = 500
 _MOST_PARTS = 20
+_LARGER_COPY = re.compile(r"^#|\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.IGNORECASE)
 _CREDIT = re.compile(
     r"©|\b(?:(?i:(?:photo|foto|image|picture|credit|bild)s?(?: by\b| credit|\s*:)|getty|reuters|shutterstock|unsplash"
     r"|istock|alamy|file photo)|AP|AFP|EPA|dpa)"
@@ -27,12 +28,12 @@ def drop_repeated_descriptions(body: Node, headline: str) -> None:
 
 
 def set_aside_photos(body: Node) -> None:
-    """The picture above the first words, and those that are credited to an agency or a photographer."""
+    """The picture above the first words, thumbnails of other pages, and those with a photographer's credit."""
     has_begun = False
     for node in kept(body):
         if node.tag in ("img", "video") or _is_caption(node):
             frame = _frame(node, body)
-            if not has_begun or _is_credited(frame):
+            if not has_begun or _is_credited(frame) or _leads_away(node, frame):
                 frame.role = Role.BOILERPLATE
         elif not has_begun and node.tag in ("p", "li", "td", "br") and node.size + (node.tag == "br"):
             has_begun = not any(map(_is_caption, (*node.descendants(), *node.ancestors())))
@@ -56,6 +57,11 @@ def _frame(node: Node, body: Node) -> Node:
             break
         node = above
     return node
+
+
+def _leads_away(picture: Node, frame: Node) -> bool:
+    href = next((above.get("href") for above in picture.ancestors() if above.tag == "a"), "")
+    return bool(href) and frame.size == frame.linked and not _LARGER_COPY.search(href)
 
 
 def _is_credited(frame: Node) -> bool:
