@@ -19,3 +19,8 @@ STUB_PROGRAMS = ("TCLayout.ActiveDocument",)
 
 def holds_no_text(program: str) -> bool:
     return program.startswith(PICTURE_PROGRAMS + STUB_PROGRAMS)
+
+
+def is_equation_editor(program: str) -> bool:
+    """Equation Editor is "Equation.3", and MathType "Equation.DSMT4"."""
+    return program.partition(".")[0] == "Equation"
