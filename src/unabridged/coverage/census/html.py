@@ -15,21 +15,24 @@ INDEPENDENCE = (
 
 _NAME_ENDS = r"(?=[\s/>])"
 # Whole elements that are not content, or whose text the reader replaces with a mark of its own.
-_UNSEEN = "script|style|title|iframe|noembed|xml|desc|metadata|select|datalist|annotation(?:-xml)?|video|audio"
-_NOTE_LINK = r"a\s[^<>]*?(?:noteref|backlink|mso-(?:foot|end)note-id)"
+_UNSEEN = "script|style|title|iframe|noembed|xml|desc|metadata|select|datalist|video|audio"
+_NOTE_LINK = r"(?-i:[aA]\s(?:[^<>nbm]*+[nbm])+?(?:oteref|acklink|so-(?:foot|end)note-id))"
+# The commonest tags come first, and a run of them is one match, which halves the time.
+_ORDINARY = rf"(?-i:(?:/(?!te)[a-z]++|div|li|ul|p|h[1-6]|meta|link|t[dr]){_NAME_ENDS}{ATTRIBUTES}>)"
 _MARKUP = re.compile(
     rf"""<(?:
-        !--(?:-?>|.*?(?:--!?>|\Z))
-      | (?P<name>(?:\w+:)?annotation(?:-xml)?|{_UNSEEN}){_NAME_ENDS}
+        {_ORDINARY}(?:\s*+<{_ORDINARY})*+
+      | !--(?:-?>|.*?(?:--!?>|\Z))
+      | (?P<name>(?:\w++:)?annotation(?:-xml)?|{_UNSEEN}){_NAME_ENDS}
         (?:[^<>]*/>|(?P<inside>(?:[^<]++|<(?!/(?P=name)))*+))
       | (?={_NOTE_LINK})(?:[^<]++|<(?!/?a[\s>]))*+
       | (?:r[tp]|option){_NAME_ENDS}(?:[^<]++|<(?!/?(?:r[tpb]|ruby|option|p|div){_NAME_ENDS}))*+
-      | span\s[^<>]*?mso-list:\s*ignore[^<]*+
+      | span\s(?:[^<>:]*+:)+?(?<=mso-list:)\s*ignore[^<]*+
       | (?P<tag>/?(?:template|table|img)){_NAME_ENDS}(?P<attributes>{ATTRIBUTES})>?
       | /?[a-z][^\s/>]*+{ATTRIBUTES}>?
       | [!?/][^>]*+>?
     )""",
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+    re.IGNORECASE | re.ASCII | re.DOTALL | re.VERBOSE,
 )
 _LONG_NUMBER = re.compile(r"&#\d{100,}")  # more digits than `int` takes
 

@@ -15,7 +15,8 @@ from unabridged.source import Source
 
 def read_fragment(source: Source, picture: Pictures | None = None, note_prefix: str = "") -> list[Block]:
     """All the content, none of it boilerplate. `note_prefix` keeps the refs of several files' notes apart."""
-    return _blocks(source, tree.build(source.container(_parsed)), picture, note_prefix)
+    with tree.built(source.container(_parsed)) as root:
+        return _blocks(source, root, picture, note_prefix)
 
 
 def read_page(source: Source, picture: Pictures | None = None) -> Contents:
@@ -23,14 +24,14 @@ def read_page(source: Source, picture: Pictures | None = None) -> Contents:
     document = source.container(_parsed)
 
     def read() -> list[Block]:
-        root = tree.build(document)
-        main.choose(root, document)
-        blocks = _blocks(source, root, picture)
-        gaps = script_gaps(document, blocks)
-        if not gaps and not any(block.role is BODY and isinstance(block, Text | Table | Container) for block in blocks):
+        with tree.built(document) as root:
+            main.choose(root, document)
+            blocks = _blocks(source, root, picture)
+            gaps = script_gaps(document, blocks)
+            if gaps or any(block.role is BODY and isinstance(block, Text | Table | Container) for block in blocks):
+                return [*blocks, *gaps]
             main.keep_all(root)  # a page that is all navigation, such as a site map, has that as its content
             return _blocks(source, root, picture)
-        return [*blocks, *gaps]
 
     return Contents([PartPlan("body", PartKind.BODY, read, ("body",))], lambda: metadata(document))
 

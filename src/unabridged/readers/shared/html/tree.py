@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -120,7 +121,17 @@ def _runs_deep(markup: str) -> bool:
     return False
 
 
-def build(document: LexborHTMLParser) -> Node:
+@contextmanager
+def built(document: LexborHTMLParser) -> Iterator[Node]:
+    """The root. Afterwards the tree's cycles are cut, so that it is freed at once, without the garbage collector."""
+    root = _build(document)
+    yield root
+    for node in root.page:
+        node.parent = None
+    root.page.clear()
+
+
+def _build(document: LexborHTMLParser) -> Node:
     root = Node("html", {}, None)
     # The next node to copy, where it goes, how deep that is, and whether it ends a block that was dissolved.
     waiting: list[tuple[LexborNode | None, Node, int, bool]] = [(document.root, root, 0, False)]

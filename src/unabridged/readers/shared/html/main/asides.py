@@ -32,16 +32,12 @@ _APPEAL = re.compile(
 _RIGHTS = re.compile(r"^\W*(?:copyright\s*(?:[©ⓒ]|\d{4})|[©ⓒ])|all rights reserved", re.IGNORECASE)
 _EMPTY_SECTION = re.compile(r"[\W\d]*(?:comments?|you (?:may|might) also like|related|loading)\W*$", re.IGNORECASE)
 _LONGEST_APPEAL = 250
+_NAMES = names.ASIDES | names.GALLERIES
 _FEWEST_ANCHORS = 3
 
 
 def is_aside(node: Node) -> bool:
-    return (
-        node.tag in _ASIDE_TAGS
-        or names.says(node, names.ASIDES)
-        or names.says(node, names.GALLERIES)
-        or _is_teaser(node)
-    )
+    return node.tag in _ASIDE_TAGS or names.says(node, _NAMES) or _is_teaser(node)
 
 
 def _is_teaser(node: Node) -> bool:

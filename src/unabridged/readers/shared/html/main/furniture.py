@@ -3,12 +3,13 @@
 from unabridged.model import Role
 from unabridged.readers.shared.html.main import names
 from unabridged.readers.shared.html.main.weights import in_sentence, kept, link_share, weigh
-from unabridged.readers.shared.html.tree import BLOCKS, HEADINGS, Node
+from unabridged.readers.shared.html.tree import HEADINGS, Node
 
 _LANDMARKS = ("navigation", "banner", "contentinfo", "search", "dialog", "alertdialog", "menu", "menubar", "toolbar")
 _SECTIONS = ("article", "main", "section", "blockquote", "figure", "aside", "details", "li", "td")
 # Whatever its name, an element with more than this share of the page's running text is a wrapper of the content.
 _WRAPPER_SHARE = 0.6
+_NAMES = names.FURNITURE | names.LINK_FURNITURE
 _LITTLE_TEXT = 200
 _MOSTLY_LINKS = 0.5
 
@@ -34,12 +35,12 @@ def _is_furniture(node: Node) -> bool:
         return not _in_section(node)
     if node.tag == "header" and not _in_section(node):  # HTML-AAM: only then is it the page's banner
         return link_share(node) > _MOSTLY_LINKS or not any(inner.tag == "h1" for inner in node.descendants())
-    if not node.attributes or (node.tag not in BLOCKS and in_sentence(node)) or node.tag in ("tr", "tfoot"):
+    if not names.says(node, _NAMES) or in_sentence(node) or node.tag in ("tr", "tfoot"):
         return False
     if names.says(node, names.FURNITURE):
         return link_share(node) > _MOSTLY_LINKS or not _in_content(node)
     is_box = node.tag not in ("a", "table") and link_share(node) > _MOSTLY_LINKS
-    return is_box and names.says(node, names.LINK_FURNITURE) and not _is_title(node)
+    return is_box and not _is_title(node)
 
 
 def _in_section(node: Node) -> bool:

@@ -80,6 +80,8 @@ def _discount(node: Node, weights: Weights, spared: set[Node], article: Node | N
 def _credit(node: Node) -> float:
     if node.tag in ("html", "body", "form") or is_main(node) or node.get("itemprop") == "articleBody":
         return 1
+    if not node.attributes and node.tag in ("p", "span", "b", "i", "em", "strong"):  # most elements are
+        return 1
     if names.says(node, names.COMMENTS) and node.tag != "article":
         return _COMMENT_WEIGHT
     is_beside = is_aside(node) or node.tag == "figcaption" or names.says(node, names.CAPTIONS)
