@@ -155,3 +155,8 @@ def test_census_notices_a_reader_that_drops_lists(monkeypatch):
 def test_text_that_an_unclosed_element_swallows_is_missed(tag):
     coverage = page(f"<p>The part that a browser shows</p><{tag} id=a><p>lost</p>").coverage
     assert (coverage.status, coverage.unexplained.characters) == ("shallow", 4)
+
+
+def test_unclosed_player_that_its_parent_ends_is_no_alarm():
+    document = page("<div><video src=a.mp4></div><p>The text after the film</p><script>var a</script>")
+    assert (document.markdown(), document.coverage.status) == ("[media]\n\nThe text after the film\n", "complete")

@@ -58,6 +58,6 @@ def count_fragment(source: Source) -> Tally:
             texts.append(text)
     if len(pieces) > 1 and pieces[-4] and pieces[-5].lower() not in ("script", "style"):
         # An element that is never closed swallows the rest of the page, which is content all the same.
-        texts.append(re.sub(r"\A[^>]*>|<[^<>]*>", " ", pieces[-4]))
+        texts += _MARKUP.split(pieces[-4].partition(">")[2])[::5]
     tally.characters = letters(html.unescape(_LONG_NUMBER.sub(" ", " ".join(texts))))
     return tally
