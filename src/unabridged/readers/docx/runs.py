@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from unabridged.containers.xml import Element
-from unabridged.model import Mark
+from unabridged.model import Formula, Mark
 from unabridged.readers.docx import fields
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import ALTERNATE_CONTENT, NO_CONTENT, M, R, W, child, chosen
@@ -23,7 +23,7 @@ _UNSEEN = NO_CONTENT | {
 }
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # A table has no place in a paragraph, but template engines put it there.
-_ANCHORED = ("drawing", "pict", "object", "contentPart", "subDoc", "altChunk", "tbl")
+_ANCHORED = ("drawing", "pict", "contentPart", "subDoc", "altChunk", "tbl")
 
 
 def read_inline(elements: Iterable[Element], line: Line, scope: Scope) -> None:
@@ -120,6 +120,19 @@ def _read_equation(element: Element, line: Line, scope: Scope) -> None:
         _REFERENCES[str(reference.tag)](reference, line, scope)
 
 
+def _read_object(element: Element, line: Line, scope: Scope) -> None:
+    """An object of Equation Editor or MathType stands in its line, and the picture of it is left out."""
+    from unabridged.readers.shared.drawing import embedded_object
+
+    stored = next(element.iterchildren("{*}OLEObject", W + "objectEmbed"), None)
+    relationship = None if stored is None else stored.get(R + "id")
+    if relationship and not is_deletion(scope.change) and spans.HIDDEN not in scope.marks:
+        match embedded_object(line.story.package, line.story.part, relationship):
+            case [Formula(latex=latex)]:
+                return line.point(Mark.MATH, latex)
+    return _anchor(element, line, scope)
+
+
 def _read_lines(element: Element, line: Line, scope: Scope) -> None:
     """Displayed equations, each of which has a line to itself."""
     for equation in element:
@@ -154,6 +167,7 @@ HANDLERS: dict[object, Handler] = {
     W + "fldSimple": _read_simple_field,
     W + "fldChar": fields.read_field_character,
     W + "instrText": fields.read_instruction,
+    W + "object": _read_object,
     W + "p": _read_nested_paragraph,
     M + "oMath": _read_equation,
     M + "oMathPara": _read_lines,

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from unabridged.containers.ole import OLE_SIGNATURE, Compound
 from unabridged.errors import DamagedError
-from unabridged.model import Attachment, Block, Gap, Omission, Reason, Unit
+from unabridged.model import Attachment, Block, Formula, Gap, Omission, Reason, Unit
 from unabridged.readers.shared import gaps
-from unabridged.readers.shared.programs import holds_no_text
+from unabridged.readers.shared.programs import holds_no_text, is_equation_editor
 from unabridged.source import Source
 
 _NATIVE = "\x01Ole10Native"
+_EQUATION = "Equation Native"
 _CONTROL_NAME = "\x03OCXNAME"
 _DESCRIPTION = "\x01CompObj"
 _DESCRIPTION_HEADER_BYTES = 28
@@ -47,7 +48,7 @@ def packed_object(source: Source, data: bytes, stem: str, program: str = "") -> 
     if holds_no_text(program):
         return Embedded([])
     if not data.startswith(OLE_SIGNATURE):
-        return _native(data, stem)
+        return _native(data, stem, program)
     try:
         return _stored(Compound(source.inner(data)), "", stem)
     except DamagedError as error:
@@ -64,8 +65,8 @@ def _stored(compound: Compound, storage: str, stem: str) -> Embedded:
     description, program = _described(read(_DESCRIPTION) if has(_DESCRIPTION) else b"")
     if holds_no_text(program) or holds_no_text(description):
         return Embedded([])
-    if has("Equation Native"):
-        return Embedded([_unsupported("equation", "it is an object of Equation Editor or MathType")])
+    if has(_EQUATION):
+        return _equation(read(_EQUATION))
     for stream, suffix in _DOCUMENT_STREAMS.items():
         if has(stream):
             return _attached(Attachment(stem + suffix, lambda: [compound.export(storage)]))
@@ -73,7 +74,7 @@ def _stored(compound: Compound, storage: str, stem: str) -> Embedded:
         if has(stream) and read(stream, 8).startswith((b"PK", b"%PDF")):
             return _attached(Attachment(stem + suffix, lambda: [read(stream)]))  # noqa: B023
     if has(_NATIVE):
-        return _native(read(_NATIVE)[4:], stem)
+        return _native(read(_NATIVE)[4:], stem, program)
     if all(name[:1] < " " for name in compound.names(storage)):  # OLE's own streams alone: a link, or a picture
         return Embedded([])
     unit = Unit.ITEMS if has(_CONTROL_NAME) else Unit.ATTACHMENTS
@@ -81,7 +82,22 @@ def _stored(compound: Compound, storage: str, stem: str) -> Embedded:
     return Embedded([_unsupported("form control" if has(_CONTROL_NAME) else "embedded object", cause, unit)])
 
 
-def _native(data: bytes, stem: str) -> Embedded:
+def _equation(native: bytes) -> Embedded:
+    """The Formula has no `text`: no census counts its letters, so they would make up for letters that were lost."""
+    from unabridged.readers.shared import mtef
+
+    try:
+        latex = mtef.equation(native)
+    except mtef.NotUnderstoodError as error:
+        return Embedded([_unsupported("equation", str(error))])
+    except DamagedError as error:
+        return Embedded([gaps.damaged("equation", error)])
+    return Embedded([Formula("", latex=latex)] if latex else [])
+
+
+def _native(data: bytes, stem: str, program: str) -> Embedded:
+    if is_equation_editor(program):
+        return _equation(data)
     if data.startswith(b"BM"):  # Paint's bitmap, which the picture at the anchor shows
         return Embedded([])
     if not (found := _PACKAGED.match(data)):

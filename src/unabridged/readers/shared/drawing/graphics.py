@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Omission, Paragraph, Reason
+from unabridged.model import Block, Formula, Gap, Omission, Paragraph, Reason
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.drawing.files import blip_figure, embedded_object, relationship
 from unabridged.readers.shared.drawing.markup import A, Origin, R, branch, description
@@ -51,7 +51,10 @@ def _ole_object(origin: Origin, element: Element, alt: str) -> list[Block]:
     preview = _picture(origin, frame, alt)
     if program.startswith(PICTURE_PROGRAMS):
         return preview or [blip_figure(origin, element, alt)]
-    return [*(preview or described(alt)), *embedded_object(origin.package, origin.part, element.get(R + "id", ""))]
+    blocks = embedded_object(origin.package, origin.part, element.get(R + "id", ""))
+    if any(isinstance(block, Formula) for block in blocks):  # its picture shows nothing more
+        return [*blocks, *described(alt)]
+    return [*(preview or described(alt)), *blocks]
 
 
 def _foreign_text(origin: Origin, element: Element, alt: str) -> list[Block]:
