@@ -10,7 +10,7 @@ from unabridged.model import Block, Cell, Paragraph, Span, Table
 _FEWEST_LINES = 4
 _FIGURE = re.compile(r"\W*\d[\d\W]*")
 _FIGURE_SHARE = 0.7
-_PLACE = re.compile(r"/tc\[\d+\]/p\[(\d+)\]$")
+_PLACE = re.compile(r"/(?:tc|table-cell)\[\d+\]/p\[(\d+)\]$")
 
 _Lines = list[Paragraph | None]  # None is a blank line
 
