@@ -114,3 +114,11 @@ def test_a_chart_has_its_titles_and_its_copy_of_the_data():
 
 def test_a_chart_sheet_without_a_copy_names_its_cells():
     assert body(read(sheet(*_chart()))).endswith("> North\n>\n> [data in \\$B$1:\\$B$2]\n")
+
+
+def test_error_bars_join_their_series_and_a_blank_point_is_left_out():
+    bars = [record(0x1003, bytes(12)), record(0x1033), record(0x104A, shorts(1)), record(0x105B, b"\4"), record(0x1034)]
+    cache = [record(0x1065, shorts(1)), number(0, 0, 4.5), number(1, 0, float("nan")), number(0, 1, 0.5)]
+    assert body(read(sheet(*_chart(*bars, *cache)))).endswith(
+        "| North | North error - |\n| --- | --- |\n| 4.5 | 0.5 |\n"
+    )

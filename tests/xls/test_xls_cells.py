@@ -152,3 +152,10 @@ def test_a_sheet_that_the_workbook_does_not_list_is_a_loss():
 def test_the_census_notices_dropped_cells(monkeypatch):
     monkeypatch.setitem(cells_module._READERS, 0x203, lambda *_: None)
     assert read(sheet(label(0, 0, "a"), number(0, 1, 1)), "shallow").coverage.unexplained.cells == 1
+
+
+def test_sheets_are_found_when_the_workbooks_own_records_are_broken():
+    data = substream(b"\xe0\0\xff\xff", kind=5) + substream(label(0, 0, "a"))
+    document = read(compound_file({"Workbook": data}), "partial")
+    assert shown(document) == {"A1": "a"}
+    assert losses(document)[0][:2] == ("the workbook's styles and list of sheets", "failed")

@@ -1,5 +1,7 @@
 """The stream of an .xls file: the workbook's own records, and then a substream for each sheet ([MS-XLS] 2.1.7.20)."""
 
+import math
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +19,7 @@ from unabridged.source import Source
 _HEADER = struct.Struct("<HH")
 _VERSION_BY_TYPE = {0x0009: 2, 0x0209: 3, 0x0409: 4}
 _VERSION_BY_FIELD = {0: 2, 2: 2, 3: 3, 4: 4, 5: 5}
+_BETWEEN_SUBSTREAMS = re.compile(rb"\x0a\x00\x00\x00(?=\x09\x08)")
 _GLOBALS, _WORKBOOK_4 = 0x0005, 0x0100
 
 
@@ -99,6 +102,15 @@ class Stream:
                 depth += 1
             elif type == types.EOF and not (depth := depth - 1) and not self.begins_at(stop):
                 return
+
+    def likely_substreams(self) -> list[int]:
+        """Each place where the bytes look like the end of one and the start of the next. It needs no intact chain."""
+        return [found.end() for found in _BETWEEN_SUBSTREAMS.finditer(self.data) if self.begins_at(found.end())]
+
+    def is_nan(self, record: Record) -> bool:
+        """Whether it is a Number record that holds no number, as a chart has for a blank point."""
+        stored = self.body(record)[6:14]
+        return record.type == types.NUMBER and len(stored) == 8 and math.isnan(struct.unpack("<d", stored)[0])
 
     def body(self, record: Record) -> bytes:
         return self.data[record.start : record.end]

@@ -29,5 +29,7 @@ BAR, LINE, PIE, AREA, SCATTER, RADAR, SURFACE, RADAR_AREA = (
     0x1040,
 )
 
+ERROR_BARS = 0x105B
+
 #: No record has a type above this.
 LAST = 0x10FF

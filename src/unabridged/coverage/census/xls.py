@@ -1,6 +1,5 @@
 """The census of an .xls file. It goes through the stream from end to end, and counts each record by its type."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
@@ -19,7 +18,6 @@ _INDEPENDENCE = (
     "strings and shapes' properties, but none of its code for sheets, cells, drawings or charts."
 )
 _ALWAYS_FILLED = frozenset({types.NUMBER, types.RK, types.BOOL_ERR, types.INTEGER_2, types.NUMBER_2, types.BOOL_ERR_2})
-_BETWEEN_SUBSTREAMS = re.compile(rb"\x0a\x00\x00\x00(?=\x09\x08)")
 _CODE_MODULE = b"\x06\x00"
 _WORD_ART = b"\xc0\xc0"
 _CATEGORIES = 2
@@ -41,7 +39,7 @@ def _sheets(stream: Stream) -> Iterator[tuple[int, int]]:
     else:
         listed = {int.from_bytes(stream.body(r)[:4], "little") for r in stream.globals.get(types.BOUND_SHEET, ())}
         starts = sorted(filter(stream.begins_at, listed - {0}))
-        if any(found.end() not in listed for found in _BETWEEN_SUBSTREAMS.finditer(stream.data)):
+        if not listed.issuperset(stream.likely_substreams()):
             stretches = zip([0, *starts], [*starts, len(stream.data)], strict=True)
             starts = [start for stretch in stretches for start in stream.substreams(*stretch) if start]
     return zip(starts, [*starts[1:], len(stream.data)], strict=False)
@@ -73,6 +71,8 @@ class _Count:
         stream, data = self._stream, self._stream.data
         for record in stream.records(start, end):
             type = record[0]
+            if self._dimension and stream.is_nan(Record(*record)):
+                continue
             if self._dimension == _CATEGORIES and type in (types.NUMBER, types.LABEL, types.BOOL_ERR):
                 self._category(stream.fields(Record(*record)), type)
             elif type in _ALWAYS_FILLED:

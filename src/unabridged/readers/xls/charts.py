@@ -32,7 +32,9 @@ class _Owner:
 
     text: str = ""
     link: tuple[int, ...] = (0, 0, 0)  # the kind of thing, a series and a point
-    is_derived: bool = False  # a trend line or error bars
+    #: Of a trend line or error bars: the series that they belong to, from 1, and what their heading adds to its name.
+    parent: int = 0
+    suffix: str = "trend"
 
 
 def read_chart(book: Workbook, tab: Tab, records: Substream, shapes: list[Block]) -> Box:
@@ -75,8 +77,12 @@ class _Chart:
                 yield (
                     Paragraph(owner.text) if kind == _TITLE else under(_AXES.get(kind, "Label"), Paragraph(owner.text))
                 )
-        yield from (under("Trend line", Paragraph(one.text)) for one in self._series if one.is_derived and one.text)
+        yield from (under("Trend line", Paragraph(one.text)) for one in self._series if one.parent and one.text)
         series = [self._one(at) for at in range(count)]
+        for owner, one in zip(self._series, series, strict=False):
+            if 0 < owner.parent <= count and (parent := series[owner.parent - 1]).values and parent is not one:
+                parent.values.extend((owner.suffix, points) for _, points in one.values)
+                one.values.clear()
         yield from data_tables(self._book.limits, series, labels)
         if references := dict.fromkeys(found for one in series for found in one.uncached):
             yield Label(f"data in {', '.join(references)}")
@@ -84,10 +90,11 @@ class _Chart:
     def _one(self, at: int) -> Series:
         owner = self._series[at] if at < len(self._series) else _Owner()
         categories, values, sizes = (self._cache.get((at, kind)) for kind in (_CATEGORIES, _VALUES, _SIZES))
-        columns = [(suffix, points) for suffix, points in (("", values), ("size", sizes)) if points]
+        named = ((owner.suffix if owner.parent else "", values), ("size", sizes))
+        columns = [(suffix, points) for suffix, points in named if points]
         sources = [] if values else [self._sources.get((at, kind), b"") for kind in (_CATEGORIES, _VALUES, _SIZES)]
         uncached = [text[1:] for source in sources if any(source) and (text := self._formulas.text((1, 1), source))]
-        name = "" if owner.is_derived else owner.text.strip()
+        name = "" if owner.parent else owner.text.strip()
         return Series(name, [categories] if categories else [], columns, uncached, hidden=False)
 
     @property
@@ -115,7 +122,10 @@ class _Chart:
         self._owner.link = fields.unpack("<3H")
 
     def _parent(self, record: Record, fields: Fields) -> None:
-        self._owner.is_derived = True
+        self._owner.parent = fields.number()
+
+    def _error_bars(self, record: Record, fields: Fields) -> None:
+        self._owner.suffix = "error +" if fields.number(1) % 2 else "error -"  # 2.4.249
 
     def _source(self, record: Record, fields: Fields) -> None:
         if self._series and self._owner is self._series[-1]:
@@ -138,7 +148,7 @@ class _Chart:
     def _point(self, record: Record, fields: Fields) -> None:
         """A cell whose row is the point, and whose column is the series."""
         point = fields.number()
-        for column, shown, value, _ in self.cells.entries([record.start]):
+        for column, shown, value, _ in () if self._book.stream.is_nan(record) else self.cells.entries([record.start]):
             self._cache.setdefault((column - 1, self._dimension), {})[point] = Point(str(value), shown)
 
 
@@ -150,6 +160,7 @@ _READERS = {
     types.SERIES_TEXT: _Chart._words,
     types.OBJECT_LINK: _Chart._link,
     types.SERIES_PARENT: _Chart._parent,
+    types.ERROR_BARS: _Chart._error_bars,
     types.DATA_SOURCE: _Chart._source,
     types.CACHE_INDEX: _Chart._cache_index,
     **dict.fromkeys(_KINDS, _Chart._kind),

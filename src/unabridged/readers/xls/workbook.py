@@ -51,7 +51,8 @@ class Workbook:
         self.stream = source.container(Stream)
         self.limits = source.options.limits
         listed = list(self._listed()) if self.stream.is_workbook else [_Listed(0)]
-        starts = self._starts(listed)
+        starts = [*self._starts(listed)]
+        starts += [None] * (len(listed) - len(starts))
         if not starts:
             raise DamagedError("the workbook lists no sheet, and none can be found. Get an intact copy of the file.")
         ends = [*sorted(start for start in starts if start is not None), len(self.stream.data)]
@@ -149,7 +150,9 @@ class Workbook:
         if stated and None not in stated:
             return stated
         walked = list(stream.substreams(0))[1:]
-        return walked if len(walked) >= len(stated) else stated
+        if len(walked) >= max(len(stated), 1):
+            return walked
+        return stated if any(stated) else stream.likely_substreams()
 
     @cached_property
     def _formats(self) -> Formats:
