@@ -172,3 +172,13 @@ def test_an_embedded_document_is_an_attachment():
         "<!-- slide1 -->\n\n[attached file: object1.ppt]\n\n<!-- object1.ppt -->\n\n"
         "<!-- object1.ppt/slide1 -->\n\nInner\n"
     )
+
+
+def test_rows_of_almost_no_height_stay_apart():
+    cells = shape("a", (0, 10, 100, 11), child=True), shape("b", (0, 11, 100, 12), child=True)
+    assert one_slide(group(*cells, properties={0x39F: 1})) == "| a |\n| --- |\n| b |\n"
+
+
+def test_a_linked_picture_has_a_name_and_no_bytes():
+    (found,) = blocks(deck(slide(shape(properties={0x105: "../duck.png"}))), Figure)
+    assert (found.name, found.read) == ("../duck.png", None)

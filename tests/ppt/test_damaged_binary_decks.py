@@ -63,3 +63,14 @@ def test_the_census_sees_a_dropped_group(monkeypatch):
     monkeypatch.setattr(shapes.Canvas, "_group", lambda *given: shapes.Shape("group", None, []))
     coverage = unabridged.extract(deck(slide(shape("Kept"), group(shape("Dropped"))))).coverage
     assert (coverage.status, coverage.unexplained.characters) == ("shallow", 7)
+
+
+def test_notes_that_a_slide_names_and_the_file_lacks_are_reported():
+    document = unabridged.extract(deck(slide(shape("Words"), notes_id=256)))
+    assert [subject for subject, *_ in losses(document)] == ["speaker notes"]
+
+
+def test_a_deck_that_lists_no_slide_but_holds_one_is_not_empty():
+    document = unabridged.extract(deck(slide(shape("Words")), order=[]))
+    assert losses(document) == [("order of the slides", "failed", "slide1")]
+    assert document.markdown().endswith("\n\nWords\n")

@@ -4,8 +4,10 @@ import pytest
 
 import unabridged
 from unabridged.model import Grid
-from unabridged.readers.spreadsheetml import rows
+from unabridged.options import Options
+from unabridged.readers.spreadsheetml import read, rows
 from unabridged.readers.spreadsheetml.formulas import in_a1
+from unabridged.source import Source
 
 from builders.pptx import losses, whole
 from builders.spreadsheetml import cell, row, sheet, style, workbook
@@ -171,7 +173,17 @@ def test_a_file_cut_between_sheets_says_so():
 
 
 def test_the_census_sees_dropped_cells(monkeypatch):
-    read = rows.RowReader._cell
-    monkeypatch.setattr(rows.RowReader, "_cell", lambda self, *given: None if given[2] == 2 else read(self, *given))
+    original = rows.RowReader._cell
+    monkeypatch.setattr(rows.RowReader, "_cell", lambda self, *given: None if given[2] == 2 else original(self, *given))
     coverage = unabridged.extract(workbook(sheet(row(1, 2), row(3, 4)))).coverage
     assert (coverage.status, coverage.unexplained.cells) == ("shallow", 2)
+
+
+def test_defined_names_are_given_in_a1_notation():
+    def names(name):
+        return f'<Names><NamedRange ss:Name="{name}" ss:RefersTo="=Data!R2C1"/></Names>'
+
+    data = workbook(
+        sheet(row(1)).replace("<Table>", names("Own") + "<Table>"), head=names("Rate") + names("Print_Area")
+    )
+    assert read(Source.open(data, Options())).names() == {"Rate": "Data!$A$2", "Data!Own": "Data!$A$2"}

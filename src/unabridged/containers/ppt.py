@@ -26,6 +26,7 @@ _DUAL = "PP97_DUALSTORAGE/"  # where a file for both PowerPoint 95 and 97 keeps 
 _STREAMS_OF_95 = ("PersistentStorage Directory", "Header")
 _ENCRYPTED = 0xF3D1C4DF  # 2.3.2
 _ID_BITS = 20
+_BROKEN_LIST = "its list of slides is damaged"
 # A TextBytesAtom holds the low bytes of UTF-16 (2.9.43). Some writers fill it with Windows-1252 instead.
 _C1 = {code: bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(0x80, 0xA0)}
 
@@ -53,8 +54,10 @@ class Presentation:
         self.fault = ""
         self._offsets: dict[int, int] = {}
         self.document = self._last_saved() or self._salvaged()
-        self.slides = self._pages(0, SLIDE)
+        if any(record.cut for record in self.document.children()):
+            self.fault = _BROKEN_LIST
         self.masters = self._pages(1, MAIN_MASTER, SLIDE)
+        self.slides = self._pages(0, SLIDE) or self._unlisted_slides()
         self.notes = self._pages(2, NOTES)
 
     @cached_property
@@ -126,16 +129,15 @@ class Presentation:
             elif pages:
                 pages[-1].outline.append(record)
             if record.cut:
-                self.fault = "its list of slides is damaged"
-        if not (pages or instance) and (self.fault or any(record.cut for record in self.document.children())):
-            return self._unlisted_slides()
+                self.fault = _BROKEN_LIST
         return pages
 
     def _unlisted_slides(self) -> list[Page]:
         found = [self.persistent(id, SLIDE) for id in sorted(self._offsets)] or list(records(self.data))
-        slides = {record.start: record for record in found if record and record.type == SLIDE}
+        masters = {page.record.start for page in self.masters if page.record}  # a title master is a SLIDE too
+        slides = {one.start: one for one in found if one and one.type == SLIDE and one.start not in masters}
         if slides:
-            self.fault = "its list of slides is damaged"
+            self.fault = _BROKEN_LIST
         elif self.fault:
             raise DamagedError("this presentation is damaged: its slides are lost. Get an intact copy.")
         return [Page(0, record, []) for record in slides.values()]

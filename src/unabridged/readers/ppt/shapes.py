@@ -9,7 +9,7 @@ from unabridged.containers import officeart as art
 from unabridged.containers import ppt
 from unabridged.containers.officeart import Record
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Paragraph, Role, Table
+from unabridged.model import Block, Box, Figure, Formula, Paragraph, Role, Table
 from unabridged.readers.ppt.deck import EMU_PER_UNIT, Deck, Slide
 from unabridged.readers.ppt.styles import OTHER, TITLES
 from unabridged.readers.ppt.tables import table_rows
@@ -136,10 +136,16 @@ class Canvas:
         if reference and (media := objects.media(reference.integer(), alt)):
             return [media]
         place = shape.picture or shape.fill_picture
-        # A placeholder's description comes from the template, and tells how to fill it in.
-        blocks = [self.figure(place, alt)] if place else [] if kind else described(alt)
+        if place:
+            blocks = [self.figure(place, alt)]
+        elif path := shape.string(art.PICTURE_NAME):  # a picture that is only linked
+            blocks = [Figure(alt, name=path)]
+        else:
+            # A placeholder's description comes from the template, and tells how to fill it in.
+            blocks = [] if kind else described(alt)
         if reference:
-            return blocks + objects.blocks(reference.integer())
+            content = objects.blocks(reference.integer())
+            return content if content and isinstance(content[0], Formula) else blocks + content
         if place and not has_text and (zipped := shape.blob(ppt.NEWER_FORM)) and b"drs/picturexml" not in zipped:
             from unabridged.readers.ppt.newer import original_blocks
 

@@ -65,6 +65,8 @@ class SlideReader:
             if content := [shape for shape in shapes if shape.kind not in MARGIN_KINDS]:
                 blocks = with_role([Box(canvas.in_order(content), label="Speaker notes")], Role.NOTE)
             blocks += _damage(page, canvas, "speaker notes", Unit.ITEMS)
+        elif slide.notes_id:
+            blocks = [gaps.damaged("speaker notes", "the slide names a notes page that the file lacks")]
         return blocks + self._repeats.notes_margins(slide, shapes)
 
 

@@ -14,4 +14,4 @@ def read(source: Source) -> Contents:
         PartPlan(tab.name, PartKind.SHEET, partial(sheet_blocks, book, tab), (f"sheet {tab.number}",))
         for tab in book.tabs
     ]
-    return Contents(parts, book.metadata)
+    return Contents(parts, book.metadata, names=book.names)

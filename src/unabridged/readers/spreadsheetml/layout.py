@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from unabridged.source import Source
 
 _MARK = re.compile(
-    rb"""<(?:!--|!\[CDATA\[|(?P<end>/?)(?:\w++:)?(?P<name>Work(?:book|sheet(?:Options)?))"""
+    rb"""<(?:!--|!\[CDATA\[|(?P<end>/?)(?:\w++:)?(?P<name>Work(?:book|sheet(?:Options)?)|Names)"""
     rb"""(?=[\s/>])(?:[^<>"']|"[^<"]*+"|'[^<']*+')*+>)"""
 )
 _CLOSERS = {b"<!--": b"-->", b"<![CDATA[": b"]]>"}
@@ -20,6 +20,7 @@ class Place:
     start: int
     end: int
     options: range = range(0)  # its WorksheetOptions, which follow the cells
+    names: range = range(0)
 
 
 @dataclass
@@ -45,6 +46,8 @@ def survey(source: Source) -> tuple[Layout, list[Place]]:
             places.append(Place(tag, at, at + len(tag) if tag.endswith(b"/>") else source.size))
         elif places and name == b"Worksheet":
             places[-1].end = at + len(tag)
+        elif places and name == b"Names":
+            places[-1].names = range(places[-1].names.start if mark["end"] else at, at + len(tag))
         elif places:
             places[-1].options = range(places[-1].options.start if mark["end"] else at, at + len(tag))
     return layout, places

@@ -10,6 +10,7 @@ from unabridged.addresses import UniqueNames
 from unabridged.containers import xml
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
+from unabridged.readers.spreadsheetml.formulas import in_a1
 from unabridged.readers.spreadsheetml.layout import Place, survey
 from unabridged.readers.spreadsheetml.markup import attributes
 from unabridged.readers.spreadsheetml.values import Values
@@ -19,6 +20,7 @@ _NAME = "the workbook"
 _CHUNK_BYTES = 1 << 18
 _DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?\s*<\?xml\s[^>]*>")
 _TAG_NAME = re.compile(rb"[\w:]+")
+_SETTINGS = ("Print_Area", "Print_Titles", "_FilterDatabase")
 _PROPERTIES = {
     **{name: name.lower() for name in ("Title", "Author", "Subject", "Description", "Keywords", "Created")},
     "LastSaved": "modified",
@@ -57,6 +59,13 @@ class Workbook:
         values = ((_PROPERTIES.get(xml.local_name(item)), (item.text or "").strip()) for item in found)
         return {key: value for key, value in values if key and value}
 
+    def names(self) -> dict[str, str]:
+        found = _names(self._head_root, "") if isinstance(self._head_root, Element) else {}
+        for tab in self.tabs:
+            with suppress(DamagedError):  # names are not content
+                found |= _names(self._parse(tab.place.names, *_around(tab.place))[0], tab.name + "!")
+        return found
+
     @cached_property
     def values(self) -> Values:
         return Values(self._head_root)
@@ -68,7 +77,7 @@ class Workbook:
 
     def options(self, tab: Tab) -> Element:
         """An element that holds the sheet's WorksheetOptions, if it has any."""
-        return self._parse(tab.place.options, _opened(tab.place.tag), _end_tag(tab.place.tag))
+        return self._parse(tab.place.options, *_around(tab.place))
 
     @cached_property
     def _head_root(self) -> Element | DamagedError:
@@ -79,7 +88,7 @@ class Workbook:
 
     def _name(self, place: Place) -> str:
         with suppress(DamagedError):  # the sheet names the fault
-            name = attributes(self._parse(range(0), _opened(place.tag), _end_tag(place.tag))[0]).get("Name", "")
+            name = attributes(self._parse(range(0), *_around(place))[0]).get("Name", "")
             return name if name.strip() else ""
         return ""
 
@@ -93,6 +102,19 @@ class Workbook:
         for at in stretch[::_CHUNK_BYTES]:
             yield self._source.read(at, min(_CHUNK_BYTES, stretch.stop - at))
         yield after + self._closing
+
+
+def _names(holder: Element, prefix: str) -> dict[str, str]:
+    found = map(attributes, holder.iterfind("{*}Names/{*}NamedRange"))
+    return {
+        prefix + name: in_a1(own.get("RefersTo", ""), 1, 1).removeprefix("=")
+        for own in found
+        if (name := own.get("Name")) and name not in _SETTINGS
+    }
+
+
+def _around(place: Place) -> tuple[bytes, bytes]:
+    return _opened(place.tag), _end_tag(place.tag)
 
 
 def _opened(tag: bytes) -> bytes:
