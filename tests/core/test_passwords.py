@@ -1,3 +1,4 @@
+import base64
 import hashlib
 import io
 import random
@@ -62,3 +63,17 @@ def test_a_terminal_is_asked(path, monkeypatch, capsys, typed, status):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setattr("getpass.getpass", lambda prompt: typed.pop(0))
     assert (main(["read", path]), typed) == (status, [])
+
+
+def test_a_terminal_is_asked_for_the_password_of_a_zip(tmp_path, monkeypatch, capsys):
+    locked = (
+        "UEsDBAoACQAAAOJxmV159Ut/GQAAAA0AAAAFAAAAYS50eHSV/ME81rJEjyS1EkdtjPdGaSbqdzEGv8FHUEsHCHn1S38ZAAAADQAA"
+        "AFBLAQIeAwoACQAAAOJxmV159Ut/GQAAAA0AAAAFAAAAAAAAAAEAAACkgQAAAABhLnR4dFBLBQYAAAAAAQABADMAAABMAAAAAAA="
+    )
+    (tmp_path / "a.zip").write_bytes(base64.b64decode(locked))
+    typed = ["wrong", "open"]
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr("getpass.getpass", lambda prompt: typed.pop(0))
+    assert main(["read", str(tmp_path / "a.zip")]) == 0
+    assert capsys.readouterr().out == "<!-- a.txt -->\nhello secret\n"

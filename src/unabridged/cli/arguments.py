@@ -5,6 +5,7 @@ import dataclasses
 import os
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, NoReturn, TypeAlias, get_args
 
 from unabridged import api
@@ -61,7 +62,11 @@ def open_input(arguments: argparse.Namespace) -> Document:
     can_ask = not password and arguments.file != "-" and all(s and s.isatty() for s in (sys.stdin, sys.stderr))
     for asked in range(_PROMPTS if can_ask else 0):
         try:
-            return _open(arguments, password)
+            with ExitStack() as exits:
+                document = exits.enter_context(_open(arguments, password))
+                document._check_password()
+                exits.pop_all()
+                return document
         except EncryptedError:
             if not (password := _ask("Wrong password. Try again: " if asked else "Password: ")):
                 break

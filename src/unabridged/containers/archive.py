@@ -4,8 +4,11 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
+from copy import copy
+from itertools import islice
 
-from unabridged.errors import DamagedError, EncryptedError, UnsupportedError
+from unabridged.errors import DamagedError, EncryptedError, LimitError, UnsupportedError
 from unabridged.source import Source
 
 CHUNK_BYTES = 1 << 18
@@ -13,6 +16,7 @@ CHUNK_BYTES = 1 << 18
 # What `zipfile` raises on bytes that break the format.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, OSError, ValueError)
 _ENCRYPTED_FLAG = 1
+_LZMA_STEP_BYTES = 4096
 _END_RECORD_BYTES = 22
 _METHOD_NAMES = {9: "Deflate64", 93: "Zstandard", 98: "PPMd", 99: "AES encryption"}
 _NO_DIRECTORY = "it is cut short or damaged, so that the zip's directory can't be read"
@@ -21,6 +25,38 @@ _NO_DIRECTORY = "it is cut short or damaged, so that the zip's directory can't b
 def _key(name: str) -> str:
     # ECMA-376 Part 2, 6.2.2.3: part names match without regard to case. Some writers use backslashes.
     return name.replace("\\", "/").lstrip("/").lower()
+
+
+def _unpacked(zip: zipfile.ZipFile, info: zipfile.ZipInfo, password: bytes | None, size: int) -> Iterator[bytes]:
+    with zip.open(info, pwd=password) as member:
+        while chunk := member.read(size):
+            yield chunk
+
+
+def _from_lzma(zip: zipfile.ZipFile, info: zipfile.ZipInfo, password: bytes | None, size: int) -> Iterator[bytes]:
+    """`zipfile` unpacks all of the `size` packed bytes that it takes, and LZMA expands 7,000 times."""
+    steps = _unpacked(zip, info, password, _LZMA_STEP_BYTES)
+    while chunk := b"".join(islice(steps, max(size // _LZMA_STEP_BYTES, 1))):
+        yield chunk
+
+
+def _from_bzip2(zip: zipfile.ZipFile, info: zipfile.ZipInfo, password: bytes | None, size: int) -> Iterator[bytes]:
+    """Even the smallest read of `zipfile` can expand to gigabytes, so it only hands over the packed bytes."""
+    import bz2
+
+    stored = copy(info)
+    stored.compress_type, stored.file_size = zipfile.ZIP_STORED, info.compress_size
+    left, checksum = info.file_size, 0
+    with zip.open(stored, pwd=password) as packed, bz2.open(packed) as member:
+        packed._expected_crc = None  # type: ignore[attr-defined]
+        while chunk := member.read(min(size, left)):
+            left, checksum = left - len(chunk), zlib.crc32(chunk, checksum)
+            yield chunk
+    if checksum != info.CRC:
+        raise zipfile.BadZipFile("its checksum is wrong")
+
+
+_UNPACKERS = {zipfile.ZIP_BZIP2: _from_bzip2, zipfile.ZIP_LZMA: _from_lzma}
 
 
 class Archive:
@@ -40,6 +76,12 @@ class Archive:
         self._limits.check("members", len(self.entries), "the number of members in the zip")
         self._source.unpacked_bytes = unpacked = sum(info.file_size for info in self.entries)
         self._limits.check_unpacking(unpacked, self._source.size, "the zip")
+
+    def check_password(self) -> None:
+        """Raise EncryptedError unless the password fits the first member that needs one. Other faults come later."""
+        if info := next((info for info in self.entries if info.flag_bits & _ENCRYPTED_FLAG and self._zip), None):
+            with suppress(DamagedError, LimitError, UnsupportedError):
+                next(self.unpack(info, 1), None)
 
     def replace(self, name: str, data: bytes) -> None:
         """Let `data` stand for a member that is lost."""
@@ -75,9 +117,8 @@ class Archive:
             yield from salvage.chunks(self._source, info, size)
             return
         try:
-            with self._zip.open(info, pwd=password.encode() if password else None) as member:
-                while chunk := member.read(size):
-                    yield chunk
+            unpack = _UNPACKERS.get(info.compress_type, _unpacked)
+            yield from unpack(self._zip, info, password.encode() if password else None, size)
         except _ZIP_FAULTS as error:
             raise DamagedError(f"{name} can't be unpacked ({error})") from error
         except RuntimeError as error:

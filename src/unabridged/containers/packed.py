@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 #: What macOS and Windows leave in a folder for their own use.
 _SYSTEM_FILE = re.compile(r"(?:^|/)(?:__MACOSX/|\._[^/]*$|\.DS_Store$|Thumbs\.db$)")
-_TAR_MAGIC = 257
+# Before POSIX, a tar had no magic number: only a name, and then six fields of octal numbers.
+_TAR = re.compile(rb".{257}ustar|[^\0].{98}\0[ 0-7\0]{48}[ 0-7]{6}\0 ", re.DOTALL)
+#: A stream may start with a long run of zeros, so its start is judged by itself only past this many floors.
+_FLOORS_OF_GRACE = 8
 _SHORT_SUFFIXES = {".tgz": ".tar", ".tbz2": ".tar", ".txz": ".tar", ".svgz": ".svg"}
 _GZIP, _BZIP2, _XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ"
 _EXTRA, _NAME = 4, 8
@@ -26,7 +29,7 @@ _EXTRA, _NAME = 4, 8
 
 def members(source: Source) -> list[Attachment]:
     """Folders, links and the system's own files are left out. Use it through `source.container`."""
-    if source.head.startswith(b"ustar", _TAR_MAGIC):
+    if _TAR.match(source.head):
         found = list(_tar(source))
     elif source.head.startswith((_GZIP, _BZIP2, _XZ)):
         found = [Attachment(_inner_name(source), partial(_decompressed, source))]
@@ -90,7 +93,12 @@ def _decompressed(source: Source) -> Iterator[bytes]:
     openers: dict[bytes, Callable[..., object]] = {_GZIP: gzip.open, _BZIP2: bz2.open, _XZ: lzma.open}
     opener = next(opener for magic, opener in openers.items() if source.head.startswith(magic))
     source.file.seek(0)
-    return _pieces(opener(source.file), "the archive")  # type: ignore[arg-type]
+    limits, size = source.options.limits, 0
+    for piece in _pieces(opener(source.file), "the archive"):  # type: ignore[arg-type]
+        size += len(piece)
+        if size > _FLOORS_OF_GRACE * limits.expansion_floor_bytes:
+            limits.check_unpacking(size, source.file.tell(), "the archive's start")
+        yield piece
 
 
 def _pieces(file: "IO[bytes] | None", name: str) -> Iterator[bytes]:
@@ -108,6 +116,7 @@ def _inner_name(source: Source) -> str:
     """The name without the packer's suffix, or else the one in a gzip header (RFC 1952, 2.3.1)."""
     stem, suffix = posixpath.splitext(source.name)
     head = source.head
-    if "." not in stem and head.startswith(_GZIP) and head[3:4] and head[3] & (_EXTRA | _NAME) == _NAME:
+    short = _SHORT_SUFFIXES.get(suffix.lower(), "")
+    if not short and "." not in stem and head.startswith(_GZIP) and head[3:4] and head[3] & (_EXTRA | _NAME) == _NAME:
         return head[10:].partition(b"\0")[0].decode(errors="replace") or stem
-    return (stem or "content") + _SHORT_SUFFIXES.get(suffix.lower(), "")
+    return (stem or "content") + short

@@ -25,6 +25,12 @@ _PDF_HEADER_ALONE = Kind(
     _TEXT_SUFFIXES,
     advice="Pass --type text to read it as it is, or get an intact copy of the PDF.",
 )
+_SPLIT_ZIP = Kind(
+    "binary", "the last piece of a split zip", "zip", advice="Join the pieces first: zip -s 0 NAME.zip --out whole.zip."
+)
+# APPNOTE 4.3.16: the end record starts with the number of its disk, and a comment may follow it.
+_ZIP_END = re.compile(rb"PK\x05\x06(.\x00).{16}", re.DOTALL)
+_ZIP_TAIL_BYTES = 22 + 0xFFFF
 
 # Text files of other programs have these suffixes too, so they promise nothing.
 _SHARED_SUFFIXES = frozenset({"db", "dot", "key", "msg", "one", "pages", "pot", "pub", "sys", "ai", "mid"})
@@ -55,7 +61,10 @@ def detect(source: Source) -> Kind:
         return _PDF_HEADER_ALONE if _is_prose(source) else KINDS["pdf"]
     if _BARE_POSTSCRIPT.match(head) and _may_be_postscript(source.suffix):
         return KINDS["postscript"]
-    if name := signatures.match(head):
+    name = signatures.match(head)
+    if source.suffix == "zip" and name in (None, "executable") and (kind := _zip_by_its_end(source)):
+        return kind
+    if name:
         return KINDS[name]
     if b"%PDF-" in head and _is_late_pdf(source):
         return KINDS["pdf"]
@@ -73,6 +82,13 @@ def suffix_lies(source: Source, kind: Kind) -> bool:
     if claimed is None or kind.has_suffix(source.suffix) or kind.name == "empty":
         return False
     return not (kind in TEXT_KINDS and (claimed in TEXT_KINDS or source.suffix in _SHARED_SUFFIXES))
+
+
+def _zip_by_its_end(source: Source) -> Kind | None:
+    """A zip may start with the program that unpacks it, or in another file."""
+    if not (disks := _ZIP_END.findall(source.read(max(source.size - _ZIP_TAIL_BYTES, 0)))):
+        return None
+    return _SPLIT_ZIP if any(disks[-1]) else KINDS["zip"]
 
 
 def _is_prose(source: Source) -> bool:

@@ -5,6 +5,8 @@ from functools import cache
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08PK", b"PK00PK\x03\x04")
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+# Before POSIX, a tar had no magic number: only a name, and then six fields of octal numbers.
+TAR = rb".{257}ustar(?:\x00|  \x00)|[^\x00].{98}\x00(?:[ 0-7]{6}[ 0-7\x00][ \x00]){3}[ 0-7\x00]{24}[ 0-7]{6}\x00 "
 
 _TEXT_SIGNATURES = {
     "rtf": rb"(?:\xef\xbb\xbf|\s)*\{\\rtf",
@@ -45,7 +47,7 @@ _BINARY_SIGNATURES = {
     "7z": rb"7z\xbc\xaf\x27\x1c",
     "rar": rb"Rar!\x1a\x07",
     "cab": rb"MSCF\x00",
-    "tar": rb".{257}ustar(?:\x00|  \x00)",
+    "tar": TAR,
 }
 _TEXT_BYTES = bytes([9, 10, 12, 13, *range(32, 127)])
 

@@ -22,7 +22,9 @@ _OFFICE_XML = {
     "odg": r"<office:document\s[^>]*vnd\.oasis\.opendocument\.graphics",
 }
 _PAGE = r"<(?:!doctype\s+html|html|head|body)[\s>]"
-_FRAGMENT = r"<(?:table|meta|style|div|p|h[1-6]|title|link|center|font|form)[\s>]"
+_FRAGMENT = r"<(?:table|tr|meta|style|script|div|span|p|br?|strong|img|h[1-6r]|[ou]l|title|link|center|font|form)[\s/>]"
+# After a title, or a server's warning. A field of separated values would have it in quotes or after a separator.
+_LATE_TABLE = r'(?is)[^"\t,;]{0,500}?<table[\s>].*?<t[dh][\s>]'
 # Reporting tools give these suffixes to web pages and separated values, so that Office opens them.
 _EXCEL_SUFFIXES = ("xls", "xlsx")
 _OFFICE_SUFFIXES = ("doc", "docx", *_EXCEL_SUFFIXES)
@@ -31,6 +33,15 @@ _OFFICE_SUFFIXES = ("doc", "docx", *_EXCEL_SUFFIXES)
 _HEADER_LINES = r"(?:(?:From [^\r\n]*|\d+ *)(?:\r\n?|\n))?(?:[!-9;-~]+:[^\r\n]*(?:\r\n?|\n|\Z)(?:[ \t].*\n?)*+)++"
 _TYPED_HEADERS = frozenset({"from", "to", "cc", "subject", "date"})
 _PROGRAM_HEADERS = frozenset({"received", "mime-version", "message-id", "return-path", "delivered-to"})
+# A form or a log may have these names, but not with the values that RFC 5322, 3.6 and RFC 2045, 4 give them.
+_BY_A_PROGRAM = (
+    r"(?i)(?:^|[\r\n])(?:received:\s*(?:(?:from|by)\s+[\[(]?[\w-]+(?:[.:]\w|\s+(?:\(|by\s|with\s))|\(qmail)"
+    r"|mime-version:\s*1\.0|(?:message-id|return-path|delivered-to):\s*(?:<|\S+@))"
+)
+_DATED_FROM_LINE = r"From [^\r\n]*\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? [^\r\n]{0,16}\d:\d\d"
+# git-format-patch(1) marks its output with this date. Every space of a patch matters, so it stays text.
+_GIT_PATCH = r"From [0-9a-f]+ Mon Sep 17 00:00:00 2001"
+_MAIL_KINDS = ("eml", "mbox")
 _SAVED_PAGE = r"(?im)^(?:snapshot-content-location:|x-document-type:|from:.*saved by)"
 
 
@@ -52,6 +63,8 @@ def text_kind(source: Source) -> Kind:
         found = "notebook" if re.match(r'\{\s*"cells"\s*:\s*\[\s*\{.*?"cell_type"', head, re.DOTALL) else None
     else:
         found = _mail(head, named, source.suffix)
+    if not found and source.suffix in _OFFICE_SUFFIXES and re.match(_LATE_TABLE, head):
+        found = "html"
     if not found and named in ("eml", "mbox", "mhtml"):
         found = "text"
     return KINDS[found or ("csv" if source.suffix in _EXCEL_SUFFIXES else named)]
@@ -74,14 +87,18 @@ def _mail(head: str, named: str, suffix: str) -> str | None:
     names = set(re.findall(r"(?m)(?:^|\r)([\w-]+):", headers[0].lower()))
     known = names & (_TYPED_HEADERS | _PROGRAM_HEADERS | {"content-type"})
     is_whole = headers.end() == len(head)  # the headers may go on past the head
-    if head.startswith("From ") and (known or is_whole):
+    if named not in _MAIL_KINDS and re.match(_GIT_PATCH, head):
+        return None
+    by_a_program = re.search(_BY_A_PROGRAM, headers[0])
+    is_vouched_for = named in _MAIL_KINDS or by_a_program or re.match(_DATED_FROM_LINE, head)
+    if head.startswith("From ") and (known or is_whole) and is_vouched_for:
         return "eml" if named == "eml" else "mbox"
     is_related = re.search(r"(?im)^content-type:\s*multipart/related", headers[0])
     if named == "mhtml" or re.search(_SAVED_PAGE, headers[0]) or (is_related and "from" not in names):
         return "mhtml"
     if suffix in _OFFICE_SUFFIXES and "mime-version" in names and "from" not in names:
         return "mhtml"
-    if named in ("eml", "mbox") or (len(known) > 1 and (names & _PROGRAM_HEADERS or suffix == "msg")):
+    if named in _MAIL_KINDS or (len(known) > 1 and (by_a_program or suffix == "msg")):
         return "eml"
     return None
 

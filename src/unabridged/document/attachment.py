@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 #: A larger attachment goes to a temporary file without a name, unless the document is extracted.
 _MEMORY_BYTES = 64 * MIB
+# Unicode's embeddings, overrides and isolates of direction (UAX #9, 2) can disguise a suffix.
+_IN_NAMES = {ord("\\"): "/"} | dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A)], "")
 
 
 class Family(NamedTuple):
@@ -48,7 +50,7 @@ def attached_parts(attachments: Sequence[Attachment], before: Sequence[Part], fa
     for part in before:
         names.claim(part.name)
     for index, attachment in enumerate(attachments, len(before)):
-        name = escape.one_line(attachment.name).replace("\\", "/").strip("/ ") or "attachment"
+        name = escape.one_line(attachment.name.translate(_IN_NAMES)).strip("/ ") or "attachment"
         yield AttachedPart(index, names.claim(name), attachment, family)
 
 

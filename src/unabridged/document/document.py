@@ -159,6 +159,13 @@ class Document:
 
         return References([part.name for part in self.parts if part.kind is PartKind.SHEET], self._contents.names())
 
+    def _check_password(self) -> None:
+        """A zip opens without its password, which only its members need."""
+        if self.kind == "zip":
+            from unabridged.containers.archive import Archive
+
+            self._stored.container(Archive).check_password()
+
     def _outline_parts(self) -> Iterator[OutlinePart]:
         bookmarks = bookmarks_by_part(self._contents.bookmarks(), self.parts)
         for part in self.parts:

@@ -8,6 +8,10 @@ from unabridged.errors import LimitError
 from unabridged.limits import Limits
 from unabridged.model import Block, Container, Gap, Grid, Lines, Mark, Note, Span, Table, Text
 
+#: Opening a file takes time however small it is. Past so many, each counts as so many bytes against `expansion`.
+_FREE_ATTACHMENTS = 10_000
+_ATTACHMENT_BYTES = 2048
+
 
 class Budget:
     """Each attachment is charged once, under its address, however often it is read."""
@@ -25,6 +29,9 @@ class Budget:
             self._check()
         elif address not in self._spent:
             self._limits.check("attachments", len(self._spent) + 1, "the number of attachments")
+            if (count := len(self._spent)) >= _FREE_ATTACHMENTS:
+                what = "the size of all attachments, at 2 KiB each, over the file's size"
+                self._limits.check("expansion", count * _ATTACHMENT_BYTES // self._packed, what)
             self._check()
             self._spent[address] = 0
 
