@@ -3,8 +3,9 @@ import struct
 import pytest
 
 import unabridged
+from unabridged.containers.doc import Entry, sprms
 
-from builders import docx, pptx, rtf
+from builders import doc, docx, pptx, rtf
 from builders.mtef import V5, native, ole_object
 
 HALF = V5.equation(V5.template(11, 0, "1", "2"))
@@ -60,4 +61,35 @@ def test_equation_on_a_slide_replaces_its_picture():
 def test_native_data_of_an_ole_1_object(data):
     fields = b"".join(struct.pack("<I", len(field)) + field for field in (b"Equation.3\0", b"", b"", data))
     stored = (struct.pack("<II", 0x501, 2) + fields).hex()
-    assert "$\\frac{1}{2}$" in rtf.markdown(r"Take {\object\objemb{\*\objdata " + stored + r"}} of it.\par")
+    body = r"{\object\objemb{\*\objdata " + stored + r"}{\result{\pict\wmetafile8 0100}}}"
+    assert rtf.markdown(rf"Take {body} of it.\par") == "Take $\\frac{1}{2}$ of it.\n"
+    assert rtf.markdown(rf"Half\par {body}\par") == "Half\n\n$$\\frac{1}{2}$$\n"
+
+
+def test_equation_in_a_binary_word_file_replaces_its_picture():
+    field = [
+        "\x13 EMBED Equation.3 ",
+        doc.r("\x14", doc.SPECIAL, doc.sprm(sprms.IS_OLE), doc.sprm(sprms.LOCATION, 42)),
+        doc.r("\x01", doc.SPECIAL, doc.sprm(sprms.LOCATION, 0)),
+        "\x15",
+    ]
+    markdown = doc.read(
+        ["Take ", field, " of it.\r", field, "\r"], more={"ObjectPool/_42/Equation Native": native(HALF)}
+    )
+    assert markdown == "Take $\\frac{1}{2}$ of it.\n\n$$\\frac{1}{2}$$\n"
+
+
+def test_floating_equation_in_a_binary_word_file_is_a_block_without_its_picture():
+    separator = doc.r("\x14", doc.SPECIAL, doc.sprm(sprms.IS_OLE), doc.sprm(sprms.LOCATION, 42))
+    tables = {
+        Entry.DRAWINGS: doc.drawings(doc.shape(7, {0x104: 1, 0x80: 1 << 16}), pictures=[doc.png_entry(b"picture")]),
+        Entry.ANCHORS: doc.anchors({4: 7}),
+        Entry.BOXES: doc.boxes({7: "\x13EMBED\x14\x15\r"}),
+    }
+    markdown = doc.read(
+        ["Half", doc.r("\x08", doc.SPECIAL), "\r"],
+        boxes=["\x13EMBED", separator, "\x15\r\r"],
+        tables=tables,
+        more={"ObjectPool/_42/Equation Native": native(HALF)},
+    )
+    assert markdown == "Half\n\n$$\\frac{1}{2}$$\n"

@@ -112,3 +112,10 @@ def test_an_embedded_object_is_read_as_an_attachment():
     assert markdown(body) == "Outer\n\n[attached file: object1]\n\n<!-- object1 -->\n\nInner\n"
     cut = unabridged.extract(rtf(body.replace(data.hex(), data.hex()[:-4])))
     assert [omission.subject for omission in cut.coverage.omissions] == ["embedded object"]
+
+
+def test_an_object_in_a_form_of_its_own_is_named_by_its_program():
+    fields = (b"MSDraw\0", b"", b"", b"\x08\0U\x0f)\x0c\x01\0\t")
+    data = struct.pack("<II", 0x501, 2) + b"".join(struct.pack("<I", len(field)) + field for field in fields)
+    (omission,) = unabridged.extract(rtf(r"See{\object{\*\objdata " + data.hex() + "}}")).coverage.omissions
+    assert (omission.subject, omission.cause) == ("embedded object", "it belongs to MSDraw")

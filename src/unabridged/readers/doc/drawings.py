@@ -1,6 +1,6 @@
 """What is anchored in a paragraph: pictures, shapes, text boxes and embedded objects."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 
 from unabridged.containers import officeart
@@ -8,7 +8,7 @@ from unabridged.containers.doc import sprms
 from unabridged.containers.doc.records import counted_text, number
 from unabridged.containers.officeart import Shape
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Figure, Label, Paragraph
+from unabridged.model import Block, Box, Figure, Formula, Label, Paragraph
 from unabridged.readers.doc.runs import OBJECT, PICTURE, Anchor
 from unabridged.readers.doc.story import Story
 from unabridged.readers.doc.styles import ON
@@ -94,18 +94,23 @@ class Drawing:
     def _shape(self, shape: Shape) -> Iterator[Block]:
         shapes = self._file.shapes
         yield from _word_art(shape)
-        if id := shape.number(_OBJECT_ID):
-            yield from self._object(id)
-        if place := shape.picture or shape.fill_picture:
+        id = shape.number(_OBJECT_ID)
+        stored = self._object(id) if id else []
+        text = shapes.text_of.get(shape.id)
+        boxes = self._box(text) if text and text.start in self._file.binary.stories[self._story.box_story] else []
+        # Word keeps a floating object's field as the text of a shape whose picture shows the object.
+        if shape.picture and boxes and _is_equation(boxes[0].blocks):
+            yield from boxes[0].blocks
+            return
+        yield from stored
+        if (place := shape.picture or shape.fill_picture) and not _is_equation(stored):
             try:
                 yield shapes.pictures.figure(place, shape.alt)
             except DamagedError as error:
                 yield damaged("picture", error)
-        text = shapes.text_of.get(shape.id)
-        if text and text.start in self._file.binary.stories[self._story.box_story]:
-            yield from self._box(text)
+        yield from boxes
 
-    def _box(self, place: range) -> list[Block]:
+    def _box(self, place: range) -> list[Box]:
         story = self._story
         if place in story.boxes_read or story.box_depth >= _DEEPEST_BOX:
             return []
@@ -114,6 +119,10 @@ class Drawing:
         blocks = list(self._read_blocks(story, place))
         story.box_depth -= 1
         return [Box(blocks, label="Text box", role=story.role, locator=f"cp{place.start}")] if blocks else []
+
+
+def _is_equation(blocks: Sequence[Block]) -> bool:
+    return len(blocks) == 1 and isinstance(blocks[0], Formula)
 
 
 def _word_art(shape: Shape) -> list[Block]:

@@ -28,6 +28,8 @@ class Field:
     has_result: bool = False
     #: Where the data of a form field lies.
     form: int | None = None
+    #: Whether its object was given as an equation, of which its result is only a picture.
+    is_equation: bool = False
 
     @property
     def instruction(self) -> Instruction:

@@ -124,8 +124,22 @@ class Runs:
 
     def _begin_result(self, line: Line, at: int, look: Look) -> None:
         self._fields.separate()
-        if look.properties.get(sprms.IS_OLE) == ON:
+        if look.properties.get(sprms.IS_OLE) != ON:
+            return
+        if not self._equation(line, look):
             self._anchor(line, at, look)
+        elif self._fields:
+            self._fields[-1].is_equation = True
+
+    def _equation(self, line: Line, look: Look) -> bool:
+        """Puts the object in its line, if it is an equation that shows."""
+        if look.deleted_by is not None or spans.HIDDEN in look.marks or self.in_instruction:
+            return False
+        found = self._story.file.objects.get(f"_{number(look.properties.get(sprms.LOCATION, b''), 0, 4)}")
+        if found is None or not found.latex:
+            return False
+        line.point(Mark.MATH, found.latex)
+        return True
 
     def _end_field(self, line: Line, at: int, look: Look) -> None:
         field = self._fields.end()
@@ -140,8 +154,11 @@ class Runs:
             self._write(line, text, look, spans.GENERATED)
 
     def _picture(self, line: Line, at: int, look: Look) -> None:
+        if self._fields and self._fields[-1].is_equation:
+            return
         if look.properties.get(sprms.IS_DATA) != ON:
-            self._anchor(line, at, look)
+            if not (look.properties.get(sprms.IS_OLE) == ON and self._equation(line, look)):
+                self._anchor(line, at, look)
         elif self._fields:
             self._fields[-1].form = number(look.properties.get(sprms.LOCATION, b""), 0, 4)
 

@@ -61,6 +61,7 @@ DESTINATIONS: dict[str, Destination] = {
     "shpinst": drawings.read_shape,
     "shptxt": drawings.read_text_box,
     "dptxbxtext": drawings.read_text_box,
+    "object": drawings.read_object,
     "objdata": drawings.read_object_data,
     "moMath": _read_equation,
     "moMathPara": _read_equation,

@@ -7,8 +7,9 @@ from functools import partial
 
 from unabridged.containers.rtf import Group
 from unabridged.containers.rtf.text import TOKEN, words
-from unabridged.model import Block, Box, Figure, Paragraph
+from unabridged.model import Block, Box, Figure, Formula, Mark, Paragraph
 from unabridged.readers.rtf.controls import State
+from unabridged.readers.rtf.flow import is_deleted
 from unabridged.readers.rtf.story import Story
 from unabridged.readers.shared.gaps import damaged
 
@@ -57,21 +58,37 @@ def read_text_box(story: Story, group: Group, state: State) -> None:
         story.flow.anchor([Box(blocks, label="Text box")], state)
 
 
+def read_object(story: Story, group: Group, state: State) -> None:
+    """An equation stands in its line, in place of the picture that is the object's \\result."""
+    data = group.child("objdata")
+    blocks = _object_blocks(story, data)
+    match blocks:
+        case [Formula(latex=latex)] if not (is_deleted(state) or state["v"]):
+            story.flow.line.point(Mark.MATH, latex)
+            story.flow.writes += 1
+        case _:
+            story.flow.anchor(blocks, state)
+            story.walk(Group(item for item in group if item is not data), state)
+
+
 def read_object_data(story: Story, group: Group, state: State) -> None:
+    story.flow.anchor(_object_blocks(story, group), state)
+
+
+def _object_blocks(story: Story, data: Group) -> list[Block]:
     from unabridged.readers.shared.objects import packed_object
 
-    reading = story.reading
-    blocks: list[Block] = []
     try:
-        program, native = _native_data(_data(group))
+        program, native = _native_data(_data(data))
     except struct.error:
-        blocks = [damaged("embedded object", "its data is cut short")]
-    else:
-        if native:
-            reading.objects += 1
-            blocks, attachment = packed_object(reading.source, native, f"object{reading.objects}", program)
-            reading.attachments += [attachment] if attachment else []
-    story.flow.anchor(blocks, state)
+        return [damaged("embedded object", "its data is cut short")]
+    if not native:
+        return []
+    reading = story.reading
+    reading.objects += 1
+    blocks, attachment = packed_object(reading.source, native, f"object{reading.objects}", program)
+    reading.attachments += [attachment] if attachment else []
+    return blocks
 
 
 def _native_data(data: bytes) -> tuple[str, bytes]:

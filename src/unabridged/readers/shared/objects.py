@@ -26,6 +26,9 @@ _DOCUMENT_STREAMS = {
     "Book": ".xls",
     "PowerPoint Document": ".ppt",
 }
+#: Zip, PDF, RTF, a compound file, the first record of Excel 2 to 5, and UTF-16's marks.
+_FILE_STARTS = (b"PK", b"%PDF", b"{\\rtf", OLE_SIGNATURE, b"\t\0", b"\t\2", b"\t\4", b"\t\10", b"\xff\xfe", b"\xfe\xff")
+_TEXT_SAMPLE_BYTES = 512
 # What the Packager writes: a label, the original path, two flags, the temporary path with its length, and the file.
 _PACKAGED = re.compile(rb"\x02\x00([^\0]*)\0([^\0]*)\0\0\0[\x01\x03]\0", re.DOTALL)
 
@@ -33,6 +36,11 @@ _PACKAGED = re.compile(rb"\x02\x00([^\0]*)\0([^\0]*)\0\0\0[\x01\x03]\0", re.DOTA
 class Embedded(NamedTuple):
     blocks: list[Block]  # what stands at the object's anchor
     attachment: Attachment | None = None
+
+    @property
+    def latex(self) -> str:
+        """That of an equation; empty for any other object."""
+        return "".join(block.latex for block in self.blocks if isinstance(block, Formula))
 
 
 def stored_object(compound: Compound, storage: str, stem: str) -> Embedded:
@@ -74,7 +82,7 @@ def _stored(compound: Compound, storage: str, stem: str) -> Embedded:
         if has(stream) and read(stream, 8).startswith((b"PK", b"%PDF")):
             return _attached(Attachment(stem + suffix, lambda: [read(stream)]))  # noqa: B023
     if has(_NATIVE):
-        return _native(read(_NATIVE)[4:], stem, program)
+        return _native(read(_NATIVE)[4:], stem, program, description)
     if all(name[:1] < " " for name in compound.names(storage)):  # OLE's own streams alone: a link, or a picture
         return Embedded([])
     unit = Unit.ITEMS if has(_CONTROL_NAME) else Unit.ATTACHMENTS
@@ -95,12 +103,15 @@ def _equation(native: bytes) -> Embedded:
     return Embedded([Formula("", latex=latex)] if latex else [])
 
 
-def _native(data: bytes, stem: str, program: str) -> Embedded:
+def _native(data: bytes, stem: str, program: str, description: str = "") -> Embedded:
     if is_equation_editor(program):
         return _equation(data)
     if data.startswith(b"BM"):  # Paint's bitmap, which the picture at the anchor shows
         return Embedded([])
     if not (found := _PACKAGED.match(data)):
+        if program and not _may_be_file(data):
+            cause = f"it belongs to {description or program}"
+            return Embedded([_unsupported("embedded object", cause, Unit.ATTACHMENTS)])
         return _attached(Attachment(stem, lambda: [data]))
     name = ntpath.basename((found[1] if b"." in found[1] else found[2] or found[1]).decode("cp1252", "replace"))
     if found[0].endswith(b"\x01\0"):
@@ -110,6 +121,11 @@ def _native(data: bytes, stem: str, program: str) -> Embedded:
     if end > len(data):
         return Embedded([gaps.damaged("embedded object", f"{name} is cut short")])
     return _attached(Attachment(_wide_name(data[end:]) or name or stem, lambda: [data[start:end]]))
+
+
+def _may_be_file(data: bytes) -> bool:
+    """Native data is in a form of its program's own (2.2.5), though some programs store a whole file or plain text."""
+    return data.startswith(_FILE_STARTS) or b"\0" not in data[:_TEXT_SAMPLE_BYTES].rstrip(b"\0")
 
 
 def _wide_name(tail: bytes) -> str:

@@ -33,6 +33,8 @@ def blocks_of(
         return [Code(text, [span for span in spans if span.mark is Mark.GENERATED], role=role, locator=locator)]
     if blank and not label:
         points = [span._replace(start=0, end=0) for span in spans if span.start == span.end]
+        if points and all(point.mark is Mark.MATH for point in points):
+            return [Formula("", latex=point.value, role=role, locator=locator) for point in points]
         return [Paragraph("", points, role=role, locator=locator)] if points else ()
     if level or purpose is Purpose.TITLE:
         return [Heading(text, spans, level=level or 1, label=label, role=role, locator=locator)]
