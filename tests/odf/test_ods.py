@@ -125,3 +125,8 @@ def test_defined_names():
     source = Source.open(zipped("spreadsheet", body + "</table:named-expressions>"), Options())
     assert read(source).names() == {"All": "S!$A$1:$B$2", "S!Twice": "2*S!$A$1"}
     source.close()
+
+
+def test_spaces_in_a_cell_are_kept_as_calc_keeps_them():
+    found = cells(book(table(row(cell(" a  b"), cell('c <text:s text:c="2"/>d '), cell("e\n   f")))))
+    assert [each.value for each in found] == [" a  b", "c   d ", "e f"]

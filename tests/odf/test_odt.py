@@ -197,3 +197,8 @@ def test_repeats_inside_repeats_are_refused():
 def test_census_notices_a_reader_that_drops_frames(monkeypatch):
     monkeypatch.setattr(flow, shapes.read_shape.__name__, lambda *arguments: [])
     assert unabridged.extract(zipped("text", p("Body" + text_box("Aside")))).coverage.status == "shallow"
+
+
+def test_further_paragraph_of_an_item_keeps_the_list_together():
+    body = items(p("top") + p("more") + items(p("x") + p("on x"), "y"), "next")
+    assert read(body, NUMBERS) == "1. top  \n   more\n   - (1.aa) x  \n     on x\n   - (1.ab) y\n2. next\n"

@@ -1,11 +1,12 @@
 """A run of block-level elements, as in the body, a cell, a note or a shape."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from unabridged.containers.odf import DC, DRAW, HREF, LOEXT, META, OFFICE, SHOW, STYLE, SVG, TABLE, TEXT, integer
 from unabridged.containers.xml import Element, local_name
-from unabridged.model import Block, Box, Label, Mark, Note, Role
+from unabridged.model import Block, Box, Label, ListItem, Mark, Note, Paragraph, Role
 from unabridged.readers.odf.inline import Line, Scope
 from unabridged.readers.odf.lists import Counter, Levels
 from unabridged.readers.odf.shapes import read_shape
@@ -14,6 +15,7 @@ from unabridged.readers.odf.styles import LEVELS, Style
 from unabridged.readers.odf.tables import read_table
 from unabridged.readers.shared.gaps import unmapped_symbols
 from unabridged.readers.shared.slides.blocks import with_role
+from unabridged.readers.shared.slides.lists import run_together
 from unabridged.readers.shared.symbols import unmapped
 from unabridged.readers.shared.word.joining import joined
 from unabridged.readers.shared.word.lists import Item, Nesting
@@ -111,7 +113,8 @@ class _Flow:
         place = _Place(counter, min(outer.depth + 1, LEVELS - 1) if outer else 0, style)
         for entry, tag, locator in located(element, path):
             if tag in (TEXT + "list-item", TEXT + "list-header"):
-                yield from self._entry(entry, locator, place)
+                blocks = self._entry(entry, locator, place)
+                yield from blocks if self._story.drawn or len(entry) == 1 else _carried_on(blocks)
             else:
                 yield from self._element(entry, tag, locator)
 
@@ -126,7 +129,10 @@ class _Flow:
                 first, after_list = False, True
             elif tag in _PARAGRAPHS:
                 item = self._item(entry, element, place) if first else None
+                above = self._nesting[:]
                 yield from self._paragraph(element, locator, item, listed=True)
+                if not first:
+                    self._nesting[:] = above
                 first = False
             else:
                 yield from self._element(element, tag, locator)
@@ -174,6 +180,16 @@ class _Flow:
 
     def _deletion(self, mark: Element, path: str) -> Iterable[Block]:
         return deleted_blocks(mark.get(TEXT + "change-id", ""), path, self._story)
+
+
+def _carried_on(blocks: Iterable[Block]) -> Iterator[Block]:
+    """An item's further paragraphs become lines of it, since a paragraph of its own would end the list."""
+    rest = list(blocks)
+    if rest and isinstance(item := rest[0], ListItem):
+        lines = list(takewhile(lambda block: type(block) is Paragraph and block.role is item.role, rest[1:]))
+        item.text, item.spans = run_together([item, *lines])
+        del rest[1 : 1 + len(lines)]
+    yield from rest
 
 
 def deleted_blocks(id: str, path: str, story: Story) -> list[Block]:

@@ -168,8 +168,13 @@ def _control(line: Line, shape: Element, scope: Scope) -> None:
     line.write(text, scope)
 
 
+def spaces(element: Element) -> str:
+    """What a text:s stands for (6.1.3)."""
+    return " " * min(integer(element.get(TEXT + "c")), _MOST_SPACES)
+
+
 def _spaces(line: Line, element: Element, scope: Scope) -> None:
-    line.write(" " * min(integer(element.get(TEXT + "c")), _MOST_SPACES), scope)
+    line.write(spaces(element), scope)
     line.read(element, scope)
 
 

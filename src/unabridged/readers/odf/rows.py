@@ -9,6 +9,7 @@ from unabridged.containers.odf import DC, OFFICE, TABLE, TEXT, integer
 from unabridged.containers.xml import Element, tag_of
 from unabridged.model import Block, Mark, Paragraph, Role, SheetCell, Text, descend
 from unabridged.readers.odf.formulas import excel_formula
+from unabridged.readers.odf.inline import spaces
 from unabridged.readers.odf.story import Story
 from unabridged.readers.odf.values import Formats, typed_value
 from unabridged.readers.shared.number_formats import parse_number
@@ -17,7 +18,7 @@ from unabridged.readers.shared.sheets.marks import RichText
 from unabridged.readers.shared.sheets.notes import CellNotes
 from unabridged.readers.shared.slides.lists import run_together
 
-_P, _COMMENT = TEXT + "p", OFFICE + "annotation"
+_P, _SPACES, _COMMENT = TEXT + "p", TEXT + "s", OFFICE + "annotation"
 _COLUMNS, _ROWS, _FORMULA = TABLE + "number-columns-repeated", TABLE + "number-rows-repeated", TABLE + "formula"
 _COLUMN_SPAN, _ROW_SPAN = TABLE + "number-columns-spanned", TABLE + "number-rows-spanned"
 _STYLE, _DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
@@ -97,9 +98,8 @@ class RowReader:
     def _content(
         self, cell: Element, values: dict[str, str], row: Element, number: int, column: int
     ) -> _Content | None:
-        if len(cell) == 1 and (only := cell[0]).tag == _P and not len(only) and "  " not in (text := only.text or ""):
-            text = text.strip(" ") if text.isprintable() else self._text(cell, number, column)
-        else:
+        text = _plain_line(cell)
+        if text is None:
             text = self._text(cell, number, column)
         formula, type = values.get(_FORMULA, ""), values.get(_TYPE)
         if type and type != "string" and not (formula and text.startswith(_ERRORS) and text.strip("#")):
@@ -141,6 +141,18 @@ class RowReader:
     def _of_column(self, column: int, attribute: str) -> str | None:
         at = bisect_right(self._starts, column) - 1
         return self._columns[at].get(attribute) if 0 <= at < len(self._columns) else None
+
+
+def _plain_line(cell: Element) -> str | None:
+    """The text of a cell that has one line and no markup. Calc keeps its spaces as stored, in spite of 6.1.2."""
+    if len(cell) != 1 or (paragraph := cell[0]).tag != _P:
+        return None
+    text = paragraph.text or ""
+    if len(paragraph):
+        if any(child.tag != _SPACES for child in paragraph):
+            return None
+        text += "".join([spaces(child) + (child.tail or "") for child in paragraph])
+    return text if text.isprintable() else None
 
 
 def _number(stored: str) -> float | str:
