@@ -11,6 +11,7 @@ def page(body, prolog="<!DOCTYPE html><html>"):
 
 
 CASES = {
+    "a zero-width space makes no paragraph": ("<p>a</p><p>&#x200b;</p><p>b</p>", "a\n\nb"),
     "white space collapses across elements": ("<p> a <b> b </b>\n c<i>d</i></p>", "a **b** c*d*"),
     "one break is a line and two a paragraph": ("a<br>\n b<br> <br>c", "a  \nb\n\nc"),
     "pre-line keeps lines": ('<div style="white-space: pre-line">a   b\nc</div>', "a b  \nc"),

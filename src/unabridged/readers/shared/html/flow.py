@@ -10,6 +10,8 @@ from unabridged.readers.shared.spans import Style, TextBuilder
 
 _SPACES = re.compile(r"[\t\n\r\f][ \t\n\r\f]*| [ \t\n\r\f]+")
 _BLANKS = re.compile(r"[ \t]+")
+#: Editors fill an empty paragraph with one of these.
+_ZERO_WIDTH = "\u200b\ufeff"
 _KEEPS_LINES = ("pre", "pre-wrap", "pre-line", "break-spaces")
 # An item that is longer than this is a section, and its further paragraphs stand on their own.
 _LONGEST_ITEM = 2000
@@ -64,7 +66,7 @@ class Flow:
         words = text.strip(" ")
         if text[:1] == " ":
             self.space(context)
-        if words and (self._line.length or not words.isspace()):
+        if words and (self._line.length or words.strip().strip(_ZERO_WIDTH)):
             self._start(context)
             if self._space and self._line.length:
                 self._line.add(self._space, [style for style in self._space_styles if style in context.styles])
