@@ -10,6 +10,7 @@ import jsonschema
 import pytest
 
 import unabridged
+from unabridged.addresses import slug
 from unabridged.cli import build_parser, main
 from unabridged.containers.ole.writer import compound_file
 
@@ -175,3 +176,14 @@ def test_readme_shows_the_real_output(run):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert out in readme
     assert err in readme
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))], ids=lambda page: page.name
+)
+def test_links_in_the_manual_lead_somewhere(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for target, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        assert not anchor or anchor in map(slug, re.findall(r"(?m)^#+ (.*)", linked.read_text(encoding="utf-8")))

@@ -9,6 +9,7 @@ from unabridged.model import (
     Block,
     Container,
     Figure,
+    Formula,
     Gap,
     Grid,
     Heading,
@@ -62,7 +63,8 @@ class Account:
 
     def __init__(self) -> None:
         self._tally = Tally()
-        self.omissions = Omissions()
+        self._omissions = Omissions()
+        self._aside: dict[tuple[str, Unit], tuple[int, str]] = {}  # a sum, and the address of the first
         self.notices: list[str] = []
         self.large_pictures = 0
         self.ocr = False
@@ -73,6 +75,14 @@ class Account:
     def extracted(self) -> Tally:
         self._count_texts()
         return self._tally
+
+    @property
+    def omissions(self) -> Omissions:
+        """A record is dear to make, and a web page sets thousands of blocks aside, so those are summed first."""
+        for (subject, unit), (count, address) in self._aside.items():
+            self._omissions.add(Omission(subject, Reason.POLICY, count, unit, advice=_WAY_IN[subject], address=address))
+        self._aside.clear()
+        return self._omissions
 
     @property
     def blank(self) -> bool:
@@ -96,6 +106,7 @@ class Account:
             self._count_text(block, address)
             if isinstance(block, ListItem) and block.typed:
                 self._uncounted.append(block.label)
+            self._blank = self._blank and not isinstance(block, Formula)
         elif isinstance(block, Table):
             self._count_table(block, address)
         elif isinstance(block, Container):
@@ -170,4 +181,5 @@ class Account:
 
     def _set_aside(self, subject: str, count: int, unit: Unit, address: str) -> None:
         if count:
-            self.omissions.add(Omission(subject, Reason.POLICY, count, unit, advice=_WAY_IN[subject], address=address))
+            before, first = self._aside.get((subject, unit), (0, address))
+            self._aside[subject, unit] = before + count, first

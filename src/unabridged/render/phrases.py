@@ -37,6 +37,8 @@ def coverage_line(coverage: Coverage, view: View) -> str:
         return "complete: the document is empty"
     if coverage.status is Status.PENDING:
         clauses = ["pending: only a part of the document was read"]
+    elif not coverage.extracted.weight and coverage.status is Status.SHALLOW:
+        clauses = [f"shallow: no text is out ({coverage.extracted})".removesuffix(" (no text)")]
     else:
         share = f"{int(coverage.ratio * 1000) / 10:g}% of the counted text is out"
         clauses = [f"{coverage.status}: {share} ({coverage.extracted})"]

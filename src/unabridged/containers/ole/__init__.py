@@ -1,6 +1,5 @@
 """An OLE compound file ([MS-CFB]): streams in a tree of storages."""
 
-import datetime
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,10 +10,7 @@ from unabridged.source import Source
 
 OLE_SIGNATURE = olefile.MAGIC
 
-# [MS-OLEPS] 2.25.1
 _SUMMARY = "\x05SummaryInformation"
-_PROPERTIES = {2: "title", 4: "author", 3: "subject", 6: "description", 5: "keywords", 12: "created", 13: "modified"}
-_CODE_PAGE = 1
 _MINI_STREAM_CUTOFF = 4096
 
 
@@ -63,12 +59,12 @@ class Compound:
         return compound_file({path: self.read(f"{storage}/{path}") for path in self._walk(storage)})
 
     def metadata(self) -> dict[str, str]:
+        from unabridged.containers.ole.properties import summary
+
         try:
-            found: Any = self._ole.getproperties(_SUMMARY, convert_time=True)
-            values = {key: _text(found.get(id), found.get(_CODE_PAGE, 1252)) for id, key in _PROPERTIES.items()}
-        except Exception:
+            return summary(self.read(_SUMMARY))
+        except DamagedError:
             return {}  # properties are not content
-        return {key: value for key, value in values.items() if value}
 
     def _walk(self, storage: str) -> Iterator[str]:
         for name in self.names(storage):
@@ -87,13 +83,3 @@ class Compound:
         if path not in self or self.is_storage(path):
             raise DamagedError(f"the file lacks its stream {path!r}")
         return self._find(path)
-
-
-def _text(value: object, code_page: int) -> str:
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(timespec="seconds") + "Z" if value.year > 1601 else ""
-    if isinstance(value, bytes):
-        from unabridged.containers.code_pages import codec_of
-
-        value = value.decode(codec_of(code_page & 0xFFFF) or "cp1252", "replace")
-    return value.strip("\0 ") if isinstance(value, str) else ""
