@@ -17,6 +17,9 @@ from unabridged.source import Source
 
 #: pdfium keeps every object that it has parsed until the document closes, so it is opened afresh after this much.
 _REOPEN_AFTER_BYTES = 32 * MIB
+_REOPEN_AFTER_PAGES = 500
+#: The reader looks at a page's neighbours before the census comes to it.
+_KEPT_PAGES = 6
 #: A larger stream is a picture or a font, and not worth unpacking twice.
 _CHECKED_BYTES = MIB // 2
 _ZLIB_HEADERS = (b"x\x9c", b"x\xda", b"x^", b"x\x01", b"H\x89", b"h\xde", b"X\x85")
@@ -35,6 +38,7 @@ class Pdf:
             session.open()
         with self.document() as document:
             self.page_count: int = raw.FPDF_GetPageCount(document)
+            self.is_tagged = bool(raw.FPDFCatalog_IsTagged(document))
         if self.page_count < 1:
             raise DamagedError("the PDF has no pages")
 
@@ -50,9 +54,14 @@ class Pdf:
 
     @contextmanager
     def page(self, index: int) -> Iterator[Page]:
-        """The page stays loaded until another is asked for, so the census finds it as the reader left it."""
+        """The page stays loaded until a few others are asked for, so the census finds it as the reader left it."""
         with self.document():
-            yield self._session.turn_to(index)
+            page = self._session.turn_to(index)
+            self._session.in_use.append(index)
+            try:
+                yield page
+            finally:
+                self._session.in_use.pop()
 
     @cached_property
     def has_file_streams(self) -> bool:
@@ -119,9 +128,11 @@ class _Session:
         self.feed = feed
         self.document: Handle = None
         self.corrupt: dict[int, bool] = {}
+        self.in_use: list[int] = []
         self._access = feed.access()
         self._password = password
-        self._page: Page | None = None
+        self._pages: dict[int, Page] = {}  # the one used last comes last
+        self._loads = 0
         self._form: Handle = None
         self._form_callbacks = raw.FPDF_FORMFILLINFO(version=2)
 
@@ -131,22 +142,28 @@ class _Session:
             self.document = raw.FPDF_LoadCustomDocument(self._access, password.encode(errors="surrogateescape"))
             self.feed.raise_failure()
             if self.document:
-                self.feed.served = 0
+                self.feed.served = self._loads = 0
                 return
         raise _refusal(raw.FPDF_GetLastError(), self._password)
 
     def turn_to(self, index: int) -> Page:
-        if self._page is None or self._page.index != index:
-            if self.feed.served > _REOPEN_AFTER_BYTES:
-                self.close()
-                self.open()
-            before = self.feed.corrupt_streams
-            # pdfium frees a font with the last page that uses it, so the old page stays until the new one is loaded.
-            page = Page(self.document, index)
-            self._close_page()
-            self._page = page
-            self.corrupt.setdefault(index, self.feed.corrupt_streams > before)
-        return self._page
+        page = self._pages.pop(index, None) or self._load(index)
+        self._pages[index] = page
+        # pdfium frees a font with the last page that uses it, so old pages stay until the new one is loaded.
+        for old in list(self._pages)[:-_KEPT_PAGES]:
+            if old not in self.in_use:
+                self._pages.pop(old).close()
+        return page
+
+    def _load(self, index: int) -> Page:
+        if not self.in_use and (self.feed.served > _REOPEN_AFTER_BYTES or self._loads > _REOPEN_AFTER_PAGES):
+            self.close()
+            self.open()
+        before = self.feed.corrupt_streams
+        page = Page(self.document, index)
+        self._loads += 1
+        self.corrupt.setdefault(index, self.feed.corrupt_streams > before)
+        return page
 
     def form(self) -> Handle:
         if not self._form:
@@ -155,17 +172,13 @@ class _Session:
 
     def close(self) -> None:
         with LOCK:
-            self._close_page()
+            while self._pages:
+                self._pages.popitem()[1].close()
             form, document, self._form, self.document = self._form, self.document, None, None
             if form:
                 raw.FPDFDOC_ExitFormFillEnvironment(form)
             if document:
                 raw.FPDF_CloseDocument(document)
-
-    def _close_page(self) -> None:
-        page, self._page = self._page, None
-        if page:
-            page.close()
 
 
 def inflates(data: bytes) -> bool | None:

@@ -10,7 +10,17 @@ from typing import Any
 
 import pypdfium2_raw as raw
 
-__all__ = ["LOCK", "Handle", "narrow_string", "raw", "read_bytes", "unchecked", "wide_string", "without_surrogates"]
+__all__ = [
+    "LOCK",
+    "Handle",
+    "address_of",
+    "narrow_string",
+    "raw",
+    "read_bytes",
+    "unchecked",
+    "wide_string",
+    "without_surrogates",
+]
 
 #: A pointer to an object of pdfium's. It is false when null.
 Handle = Any
@@ -22,11 +32,18 @@ with LOCK:
     raw.FPDF_InitLibrary()  # does nothing when the host program has done it
 
 
-def unchecked(function: Any) -> Callable[..., Any]:
-    """`function` without conversion of arguments, which takes a quarter of the time. Pass handles and ints only."""
-    quick = ctypes.cast(function, ctypes.PYFUNCTYPE(function.restype))
+def unchecked(function: Any, *, address: bool = False) -> Callable[..., Any]:
+    """`function` without conversion of arguments, which takes a quarter of the time. Pass handles and ints only.
+
+    With `address`, a handle is returned as a number, which can be compared but not passed on.
+    """
+    quick = ctypes.cast(function, ctypes.PYFUNCTYPE(ctypes.c_void_p if address else function.restype))
     quick.argtypes = None  # type: ignore[assignment]
     return quick
+
+
+def address_of(handle: Handle) -> int:
+    return ctypes.addressof(handle.contents) if handle else 0
 
 
 def read_bytes(function: Any, *arguments: object) -> bytes:

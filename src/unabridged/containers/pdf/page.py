@@ -6,12 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 
-from unabridged.containers.pdf.library import Handle, raw, unchecked
+from unabridged.containers.pdf import boxes, overprint
+from unabridged.containers.pdf.boxes import Bounds, Forms
+from unabridged.containers.pdf.library import Handle, address_of, raw, unchecked
 from unabridged.errors import DamagedError
 from unabridged.model import Rectangle
-
-#: The forms (ISO 32000-1, 8.10) that an object stands in, the innermost first.
-Forms = tuple[Handle, ...]
 
 _SAMPLES = 9
 _FIRST_EAST_ASIAN = 0x2E80
@@ -24,7 +23,6 @@ _unicode = unchecked(raw.FPDFText_GetUnicode)
 _page_object = unchecked(raw.FPDFPage_GetObject)
 _form_object = unchecked(raw.FPDFFormObj_GetObject)
 _object_type = unchecked(raw.FPDFPageObj_GetType)
-_bounds = unchecked(raw.FPDFPageObj_GetBounds)
 _font = unchecked(raw.FPDFTextObj_GetFont)
 _font_flags = unchecked(raw.FPDFFont_GetFlags)
 _is_embedded = unchecked(raw.FPDFFont_GetIsEmbedded)
@@ -39,36 +37,50 @@ class Page:
         #: As it is shown, so after its rotation.
         self.width: float = raw.FPDF_GetPageWidthF(self.handle)
         self.height: float = raw.FPDF_GetPageHeightF(self.handle)
-        self._quarter_turns: int = raw.FPDFPage_GetRotation(self.handle)
+        self.turns: int = raw.FPDFPage_GetRotation(self.handle)
         edges = raw.FS_RECTF()
         raw.FPDF_GetPageBoundingBox(self.handle, edges)
-        self._frame = edges.left, edges.top, edges.right - edges.left, edges.top - edges.bottom
-        self._widen_inkless_text()
+        #: The left, top, width and height of the page, in the file's coordinates.
+        self.frame = edges.left, edges.top, edges.right - edges.left, edges.top - edges.bottom
+        #: The addresses of the text objects that are drawn more than once.
+        self.overprinted: set[int] = set()
+        inks = boxes.of_objects(self.objects[raw.FPDF_PAGEOBJ_TEXT])
+        self._widen_inkless_text(inks)
         self.text = self._load_text()
+        self._drop_copies(inks)
 
-    def _widen_inkless_text(self) -> None:
+    def _widen_inkless_text(self, inks: Sequence[Bounds]) -> None:
         """pdfium skips text that has no width, as when the file lacks a Chinese font and so does this machine.
 
         A stroke gives it one. Text in an embedded or a Latin font has none only when it is spaces.
         """
-        left, right, unused = ctypes.c_float(), ctypes.c_float(), ctypes.c_float()
-        to_left, to_right, nowhere = map(ctypes.byref, (left, right, unused))
-        for handle, _ in self.objects[raw.FPDF_PAGEOBJ_TEXT]:
-            _bounds(handle, to_left, nowhere, to_right, nowhere)
-            if right.value - left.value < _LEAST_WIDTH and _may_lack_glyphs(_font(handle)):
+        for (handle, _), ink in zip(self.objects[raw.FPDF_PAGEOBJ_TEXT], inks, strict=True):
+            if ink[2] - ink[0] < _LEAST_WIDTH and _may_lack_glyphs(_font(handle)):
                 raw.FPDFTextObj_SetTextRenderMode(handle, raw.FPDF_TEXTRENDERMODE_STROKE)
                 raw.FPDFPageObj_SetStrokeWidth(handle, 1)
                 raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0)  # so that its bounds are measured again
+
+    def _drop_copies(self, inks: Sequence[Bounds]) -> None:
+        texts = self.objects[raw.FPDF_PAGEOBJ_TEXT]
+        pairs = [(texts[first][0], texts[second][0]) for first, second in overprint.twins(inks)]
+        self.overprinted = {address_of(handle) for pair in pairs for handle in pair}
+        if pairs and (copies := list(overprint.copies(self.text, pairs))):
+            raw.FPDFText_ClosePage(self.text)
+            for handle in copies:
+                raw.FPDFPageObj_SetIsActive(handle, False)
+            self.text = self._load_text()
+            for handle in copies:
+                raw.FPDFPageObj_SetIsActive(handle, True)
 
     def _load_text(self) -> Handle:
         """pdfium orders text as if it were shown upright, so a page whose text is not is turned while it does."""
         text = raw.FPDFText_LoadPage(self.handle)
         turns = _main_turns(text)
-        if turns is not None and turns != self._quarter_turns:
+        if turns is not None and turns != self.turns:
             raw.FPDFText_ClosePage(text)
             raw.FPDFPage_SetRotation(self.handle, turns)
             text = raw.FPDFText_LoadPage(self.handle)
-            raw.FPDFPage_SetRotation(self.handle, self._quarter_turns)
+            raw.FPDFPage_SetRotation(self.handle, self.turns)
         return text
 
     def close(self) -> None:
@@ -98,30 +110,30 @@ class Page:
 
     def shown(self, left: float, bottom: float, right: float, top: float) -> Rectangle:
         """A box in the file's coordinates, as measured from the top left corner of the page as it is shown."""
-        x, y, width, height = self._frame
-        box = (left - x, y - top, right - x, y - bottom)
-        for _ in range(self._quarter_turns):
-            box = (height - box[3], box[0], height - box[1], box[2])
-            width, height = height, width
-        return box
+        return self.upright((left, bottom, right, top), self.turns)
+
+    def upright(self, bounds: Bounds, turns: int) -> Rectangle:
+        """Likewise, on the page after some quarter turns clockwise."""
+        x, y, width, height = self.frame
+        left, bottom, right, top = bounds
+        return turned((left - x, y - top, right - x, y - bottom), width, height, turns)
 
     def box_of(self, handle: Handle, forms: Forms) -> Rectangle:
-        sides = [ctypes.c_float() for _ in range(4)]
-        raw.FPDFPageObj_GetBounds(handle, *sides)
-        left, bottom, right, top = (side.value for side in sides)
-        corners = [(left, bottom), (left, top), (right, bottom), (right, top)]
-        m = raw.FS_MATRIX()
-        for form in forms:
-            raw.FPDFPageObj_GetMatrix(form, m)
-            corners = [(m.a * x + m.c * y + m.e, m.b * x + m.d * y + m.f) for x, y in corners]
-        xs, ys = zip(*corners, strict=True)
-        return self.shown(min(xs), min(ys), max(xs), max(ys))
+        return self.shown(*boxes.of_objects([(handle, forms)])[0])
 
     def share(self, box: Rectangle) -> float:
         """How much of the page `box` covers."""
         width = min(box[2], self.width) - max(box[0], 0)
         height = min(box[3], self.height) - max(box[1], 0)
         return width * height / (self.width * self.height) if width > 0 and height > 0 else 0
+
+
+def turned(box: Rectangle, width: float, height: float, turns: int) -> Rectangle:
+    """Where a box lies once its page, of that width and height, has had some quarter turns clockwise."""
+    for _ in range(turns):
+        box = (height - box[3], box[0], height - box[1], box[2])
+        width, height = height, width
+    return box
 
 
 def _may_lack_glyphs(font: Handle) -> bool:

@@ -3,6 +3,7 @@
 import ctypes
 import re
 from datetime import datetime
+from typing import NamedTuple
 
 from unabridged.containers.pdf import Pdf
 from unabridged.containers.pdf.library import Handle, raw, wide_string
@@ -12,6 +13,14 @@ _TEXTS = {name.lower(): name.encode() for name in ("Title", "Author", "Subject",
 _DATES = {"created": b"CreationDate", "modified": b"ModDate"}
 # ISO 32000-1, 7.9.4: all after the year may be left out. Many programs drop the "D:" or the apostrophes.
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:(Z)[0']*|([-+]\d\d)'?(\d\d)?'?)?", re.ASCII)
+
+
+class Target(NamedTuple):
+    level: int
+    title: str
+    page: int  # counted from 0
+    #: In the file's coordinates, which `Page.shown` takes. None if the bookmark leads to the page as a whole.
+    height: float | None
 
 
 def metadata(pdf: Pdf) -> dict[str, str]:
@@ -24,21 +33,33 @@ def metadata(pdf: Pdf) -> dict[str, str]:
     return {key: value for key, value in found.items() if value}
 
 
+def page_label(pdf: Pdf, index: int) -> str:
+    """What the file calls the page (12.4.2), such as "iv". Nothing, if it has no labels."""
+    with pdf.document() as document:
+        return " ".join(wide_string(raw.FPDF_GetPageLabel, document, index).split())
+
+
+def targets(pdf: Pdf) -> list[Target]:
+    """The bookmarks that lead to a page of this file, in order."""
+    with pdf.document() as document:
+        return [entry for entry in _entries(document) if entry.title and 0 <= entry.page < pdf.page_count]
+
+
 def bookmarks(pdf: Pdf) -> list[Bookmark]:
     """In order. One that leads to no page of this file takes the address of the next that does."""
     with pdf.document() as document:
         entries = _entries(document)
     found = []
     address = f"p{pdf.page_count}"
-    for level, title, index in reversed(entries):
+    for level, title, index, _ in reversed(entries):
         address = f"p{index + 1}" if 0 <= index < pdf.page_count else address
         if title:
             found.append(Bookmark(level, title, address))
     return found[::-1]
 
 
-def _entries(document: Handle) -> list[tuple[int, str, int]]:
-    """The level, title and page index of each. A damaged outline may lead back to an entry, which is then skipped."""
+def _entries(document: Handle) -> list[Target]:
+    """A damaged outline may lead back to an entry, which is then skipped."""
     entries = []
     seen = set()
     pending = [(1, raw.FPDFBookmark_GetFirstChild(document, None))]
@@ -48,17 +69,28 @@ def _entries(document: Handle) -> list[tuple[int, str, int]]:
             continue
         seen.add(identity)
         title = " ".join(wide_string(raw.FPDFBookmark_GetTitle, entry).split())
-        entries.append((level, title, _page_index(document, entry)))
+        entries.append(Target(level, title, *_place(document, entry)))
         pending.append((level, raw.FPDFBookmark_GetNextSibling(document, entry)))
         pending.append((level + 1, raw.FPDFBookmark_GetFirstChild(document, entry)))
     return entries
 
 
-def _page_index(document: Handle, entry: Handle) -> int:
+def _place(document: Handle, entry: Handle) -> tuple[int, float | None]:
     action = raw.FPDFBookmark_GetAction(entry)
     if action and raw.FPDFAction_GetType(action) != raw.PDFACTION_GOTO:
-        return -1
-    return int(raw.FPDFDest_GetDestPageIndex(document, raw.FPDFBookmark_GetDest(document, entry)))
+        return -1, None
+    destination = raw.FPDFBookmark_GetDest(document, entry)
+    return raw.FPDFDest_GetDestPageIndex(document, destination), _height(destination)
+
+
+def _height(destination: Handle) -> float | None:
+    """12.3.2.2: where the top is among the numbers of each kind of view."""
+    count, numbers = ctypes.c_ulong(), (ctypes.c_float * 4)()
+    view = raw.FPDFDest_GetView(destination, count, numbers)
+    at = {raw.PDFDEST_VIEW_XYZ: 1, raw.PDFDEST_VIEW_FITH: 0, raw.PDFDEST_VIEW_FITBH: 0, raw.PDFDEST_VIEW_FITR: 3}.get(
+        view
+    )
+    return None if at is None or at >= count.value else numbers[at] or None
 
 
 def _iso_date(text: str) -> str:

@@ -9,6 +9,7 @@ from unabridged.containers.pdf.library import raw
 from unabridged.containers.pdf.page import Page
 from unabridged.model import Block, Figure, Gap, Mark, Note, Omission, Paragraph, Reason, Role, Span, Unit
 from unabridged.readers.shared import gaps
+from unabridged.readers.shared.pages.geometry import Line
 
 _LABELS = {
     raw.FPDF_ANNOT_FREETEXT: "Text box",
@@ -30,6 +31,10 @@ _UNMARKED_FILE = Omission(
     cause="its stream is not marked as a file",
     advice="save it from a PDF viewer, and read that file",
 )
+
+
+def added(pdf: Pdf, page: Page, lines: list[Line], turn: int) -> tuple[list[Line], list[Block]]:
+    return lines, annotation_blocks(pdf, page)
 
 
 def annotation_blocks(pdf: Pdf, page: Page) -> list[Block]:

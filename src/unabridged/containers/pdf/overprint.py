@@ -1,0 +1,53 @@
+"""Text that is drawn again almost in the same place, to look bold or to cast a shadow. A person sees it once.
+
+pdfium drops a copy only when it follows at once and lies very close.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import compress, count, repeat
+from operator import sub
+
+from unabridged.containers.pdf.boxes import Bounds
+from unabridged.containers.pdf.library import Handle, address_of, raw, unchecked
+
+#: A copy lies within this share of the text's height, and of its width, so that the halves of "ll" are not copies.
+_SHIFT_BY_HEIGHT, _SHIFT_BY_WIDTH = 0.3, 0.9
+#: In points: how far a copy lies at most, and how far its size differs through rounding.
+_MOST_SHIFT, _ROUNDING = 4, 0.02
+#: How many neighbours in the sorted order are compared.
+_REACH = 4
+
+_object_at = unchecked(raw.FPDFText_GetTextObject, address=True)
+
+
+def twins(boxes: Sequence[Bounds]) -> list[tuple[int, int]]:
+    """The indexes of boxes of one size in nearly one place, the earlier first."""
+    # One number for each box, which is close for twins and seldom for others.
+    keys = [(right - left) * 1009 + (top - bottom) * 499 + left + bottom * 2.3 for left, bottom, right, top in boxes]
+    ordered = sorted(keys)
+    close = list(compress(count(), map((4.0 * _MOST_SHIFT).__gt__, map(sub, ordered[1:], ordered))))
+    if not close:
+        return []
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    pairs = ((order[at], other) for at in close for other in order[at + 1 : at + 1 + _REACH])
+    return sorted((min(pair), max(pair)) for pair in pairs if _are_twins(boxes[pair[0]], boxes[pair[1]]))
+
+
+def copies(text: Handle, pairs: Sequence[tuple[Handle, Handle]]) -> Iterator[Handle]:
+    """The later of each pair of text objects, where pdfium gives both and they say the same."""
+    codes = defaultdict(list)
+    for index, owner in enumerate(map(_object_at, repeat(text), range(raw.FPDFText_CountChars(text)))):
+        if (code := raw.FPDFText_GetUnicode(text, index)) > ord(" "):
+            codes[owner].append(code)
+    for first, second in pairs:
+        if (said := codes[address_of(first)]) and said == codes[address_of(second)]:
+            yield second
+
+
+def _are_twins(one: Bounds, other: Bounds) -> bool:
+    across, up = other[0] - one[0], other[1] - one[1]
+    if abs(other[2] - one[2] - across) > _ROUNDING or abs(other[3] - one[3] - up) > _ROUNDING:
+        return False
+    width, height = one[2] - one[0], one[3] - one[1]
+    return max(abs(across), abs(up)) < min(_SHIFT_BY_HEIGHT * height, _SHIFT_BY_WIDTH * width, _MOST_SHIFT)

@@ -1,0 +1,85 @@
+"""A line with right-to-left writing. pdfium reorders it by guesswork, so its glyphs are taken by their places."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from unabridged.containers.pdf.library import raw
+from unabridged.readers.pdf.pieces import INDEX_SHIFT, Piece, assembled
+from unabridged.readers.pdf.words import Type, Words
+from unabridged.readers.shared.pages.direction import RIGHT_TO_LEFT, spelt
+from unabridged.readers.shared.pages.geometry import Line, Look
+
+#: In ems: the least gap that is a space where the file has none.
+_SPACE = 0.17
+#: pdfium spells out a presentation form in logical order, but reverses what a font's own map gives for one glyph.
+#: No glyph stands for these in the order given, so they are such a reversal.
+_ALEFS = "اأإآ"
+
+
+def lines(words: Words, looks: Sequence[Look], run: range, kind: Type, leftwards: bool) -> list[Line]:
+    found = []
+    for row in _rows(list(_glyphs(words, looks, run, kind)), kind.size):
+        if not (groups := _words(sorted(row, key=lambda glyph: glyph.start + glyph.end))):
+            continue
+        texts = spelt([[glyph.text for glyph in group] for group in groups], leftwards)
+        for group, text in zip(groups, texts, strict=True):
+            group[0].text, group[0].end = text, group[-1].end
+        if line := assembled([group[0] for group in groups]):
+            found.append(line)
+    return found
+
+
+def _glyphs(words: Words, looks: Sequence[Look], run: range, kind: Type) -> Iterator[Piece]:
+    """The characters of a ligature share one box."""
+    turn, first = kind.way.turn, words.firsts[run.start]
+    indexes = range(first, words.lasts[run[-1]] + 1)
+    look_at = {at: looks[word] for word in run for at in range(words.firsts[word], words.lasts[word] + 1)}
+    placed = zip(indexes, zip(*words.letters(indexes, turn), strict=True), strict=True)
+    real = ((at, box) for at, box in placed if at in look_at or not raw.FPDFText_IsGenerated(words.page.text, at))
+    for (start, top, end, bottom), group in groupby(real, lambda item: item[1]):
+        places = [at for at, _ in group]
+        text = _ligature("".join(words.text[at] if at in look_at else " " for at in places))
+        size, baseline = words.setting(places[0], bottom - top, turn)
+        yield Piece(text.strip() or " ", start, end, top, bottom, size, baseline, look_at.get(places[0], Look()), False)
+
+
+def _ligature(text: str) -> str:
+    if len(text) > 1 and RIGHT_TO_LEFT.match(text) and (_is_mark(text[0]) or (text[0] in _ALEFS and text[1:] == "ل")):
+        return text[::-1]
+    return text
+
+
+def _is_mark(text: str) -> bool:
+    return all(map(unicodedata.combining, text))
+
+
+def _rows(glyphs: list[Piece], size: float) -> Iterator[list[Piece]]:
+    """A vowel sign stays in the row of its neighbours, however high it stands."""
+    bases = [at for at, glyph in enumerate(glyphs) if not _is_mark(glyph.text)]
+    cuts = [b for a, b in pairwise(bases) if abs(glyphs[a].baseline - glyphs[b].baseline) > INDEX_SHIFT * size]
+    return (glyphs[start:stop] for start, stop in pairwise([0, *cuts, len(glyphs)]))
+
+
+def _words(glyphs: Sequence[Piece]) -> list[list[Piece]]:
+    """From left to right. A vowel sign follows the letter that it stands over."""
+    groups: list[list[Piece]] = [[]]
+    marks = ""
+    for glyph in glyphs:
+        last = groups[-1][-1] if groups[-1] else None
+        if glyph.text == " ":
+            groups.append([])
+        elif _is_mark(glyph.text):
+            if last and glyph.start + glyph.end < 2 * last.end:
+                last.text += glyph.text
+            else:
+                marks += glyph.text
+        else:
+            if last and glyph.start - last.end > _SPACE * glyph.size:
+                groups.append([])
+            glyph.text, marks = glyph.text + marks, ""
+            groups[-1].append(glyph)
+    found = [group for group in groups if group]
+    if found:
+        found[-1][-1].text += marks
+    return found

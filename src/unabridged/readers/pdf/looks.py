@@ -1,0 +1,77 @@
+"""How each word is set: from its font, the way it is drawn, and the file's structure."""
+
+import ctypes
+import re
+from collections.abc import Sequence
+from itertools import repeat
+
+from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf.library import Handle, narrow_string, raw, unchecked
+from unabridged.readers.pdf.words import Words
+from unabridged.readers.shared.pages.geometry import PLAIN, Look
+
+# ISO 32000-1, 9.8.2.
+_ITALIC, _FORCE_BOLD = 1 << 6, 1 << 18
+_FIXED_PITCH = 1
+#: pdfium works a weight out from the width of the stems, which many programs misstate, so names come first.
+_BOLD_WEIGHT = 700
+_SUBSET = re.compile(r"^[A-Z]{6}\+")
+# The short names are those of TeX's and Adobe's fonts.
+_BOLD_NAME = re.compile(
+    r"(?i:bold|black|heavy|demi|-medi(?:ital)?$|^(?:cm|ec|sf)(?:ss)?bx|^cmb\d)|[-.,](?:Bd|B|BI|Blk|Sb)(?![a-z])|TBI?$"
+)
+_REGULAR_NAME = re.compile(r"regu|roman|book|light|normal|medium|^cm|^sf|arial|times|calibri|helvetica", re.IGNORECASE)
+_ITALIC_NAME = re.compile(r"(?i:ital|obli|kursiv|slant|^(?:cm|ec|sf)(?:bx)?(?:ti|sl))|[-.,]\w*It(?![a-z])|[-.,]B?I$")
+_FIXED_NAME = re.compile(
+    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|code(?![a-z])|^(?:cm|ec|sf|tx)tt", re.IGNORECASE
+)
+#: Fonts whose slant is that of a variable, or whose fixed width is that of an East Asian script.
+_NO_EMPHASIS = re.compile(r"^(?:cm|lm|r?tx|r?px)(?:mi|sy|ex)|math|symbol|dings", re.IGNORECASE)
+_EAST_ASIAN_NAME = re.compile(r"gothic|mincho|sim|song|hei|kai|ming|batang|gulim|dotum|glyphless|[^ -~]", re.IGNORECASE)
+
+_object = unchecked(raw.FPDFText_GetTextObject)
+_object_address = unchecked(raw.FPDFText_GetTextObject, address=True)
+_font = unchecked(raw.FPDFTextObj_GetFont)
+_font_address = unchecked(raw.FPDFTextObj_GetFont, address=True)
+_render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
+
+
+def find(pdf: Pdf, words: Words) -> list[Look]:
+    """By the middle of each word, since brackets and stops at its ends are often set otherwise."""
+    page = words.page
+    middles = [(first + last) // 2 for first, last in zip(words.firsts, words.lasts, strict=True)]
+    objects = list(map(_object, repeat(page.text), middles))
+    fonts = list(map(_font_address, objects))
+    by_font = {font: _of_font(_font(handle)) for font, handle in dict(zip(fonts, objects, strict=True)).items()}
+    looks = list(map(by_font.__getitem__, fonts))
+    modes = list(map(_render_mode, objects))
+    if page.overprinted or raw.FPDF_TEXTRENDERMODE_FILL_STROKE in modes:
+        for word, address in enumerate(map(_object_address, repeat(page.text), middles)):
+            if address in page.overprinted or modes[word] == raw.FPDF_TEXTRENDERMODE_FILL_STROKE:
+                looks[word] = looks[word]._replace(bold=True)
+    if pdf.is_tagged:
+        from unabridged.readers.pdf import structure
+
+        looks = _tagged(looks, structure.tags(page, objects))
+    return looks
+
+
+def _tagged(looks: Sequence[Look], tags: Sequence[str]) -> list[Look]:
+    pairs = list(zip(looks, tags, strict=True))
+    tagged = {(look, tag): look._replace(tag=tag) if tag else look for look, tag in set(pairs)}
+    return list(map(tagged.__getitem__, pairs))
+
+
+def _of_font(font: Handle) -> Look:
+    name = _SUBSET.sub("", narrow_string(raw.FPDFFont_GetBaseFontName, font)) if font else ""
+    if not font or _NO_EMPHASIS.search(name):
+        return PLAIN
+    flags, angle = max(raw.FPDFFont_GetFlags(font), 0), ctypes.c_int()
+    raw.FPDFFont_GetItalicAngle(font, angle)
+    heavy = flags & _FORCE_BOLD or raw.FPDFFont_GetWeight(font) >= _BOLD_WEIGHT
+    look = Look(
+        bold=bool(_BOLD_NAME.search(name) or (heavy and not _REGULAR_NAME.search(name))),
+        italic=bool(_ITALIC_NAME.search(name) or (flags & _ITALIC and angle.value)),
+        fixed_width=bool(_FIXED_NAME.search(name) or (flags & _FIXED_PITCH and not _EAST_ASIAN_NAME.search(name))),
+    )
+    return PLAIN if look == PLAIN else look

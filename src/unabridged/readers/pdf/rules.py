@@ -1,0 +1,102 @@
+"""What a page draws besides its text, as rules and artwork. All is in the file's coordinates."""
+
+import ctypes
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from unabridged.containers.pdf import boxes
+from unabridged.containers.pdf.boxes import Bounds, Forms
+from unabridged.containers.pdf.library import Handle, raw, unchecked
+from unabridged.containers.pdf.page import Page
+
+#: In points: the thickest rule, with the margin that pdfium leaves around a stroke; the shortest; and its most slope.
+_THICKEST, _SHORTEST, _ASKEW = 4.1, 2.0, 0.6
+#: A shape with more sloping or curved steps, or longer ones, than a box with round corners is a drawing.
+_CORNER_STEPS, _CORNER_POINTS, _LEAST_BOX = 16, 12, 12
+_WHITE = 250
+
+_count = unchecked(raw.FPDFPath_CountSegments)
+_segment = unchecked(raw.FPDFPath_GetPathSegment)
+_point = unchecked(raw.FPDFPathSegment_GetPoint)
+_step = unchecked(raw.FPDFPathSegment_GetType)
+_draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
+_fill_colour = unchecked(raw.FPDFPageObj_GetFillColor)
+
+# The lock that guards pdfium guards these too.
+_XY, _NUMBERS = (ctypes.c_float * 2)(), (ctypes.c_int * 4)()
+_TO_XY = [ctypes.byref(_XY, 4 * at) for at in range(2)]
+_TO_NUMBERS = [ctypes.byref(_NUMBERS, 4 * at) for at in range(4)]
+
+_Outline = list[tuple[float, float]]
+
+
+class Drawn(NamedTuple):
+    strokes: list[Bounds]  # thin boxes
+    edges: list[Bounds]  # of shaded boxes
+    artwork: list[Bounds]
+
+
+def find(page: Page) -> Drawn:
+    drawn = Drawn([], [], boxes.of_objects(page.objects[raw.FPDF_PAGEOBJ_IMAGE]))
+    paths = page.objects[raw.FPDF_PAGEOBJ_PATH]
+    for path, box in zip(paths, boxes.of_objects(paths), strict=True):
+        width, height = box[2] - box[0], box[3] - box[1]
+        if width > _THICKEST < height:
+            _add_shape(drawn, *path, box)
+        elif width > 2 * height or height > 2 * width:
+            drawn.strokes.append(box)
+    return drawn
+
+
+def _add_shape(drawn: Drawn, path: Handle, forms: Forms, box: Bounds) -> None:
+    _draw_mode(path, *_TO_NUMBERS[:2])
+    filled, stroked = _NUMBERS[:2]
+    if not stroked and (not filled or _is_white(path)):
+        return
+    outlines = _outlines(path, forms, min(box[2] - box[0], box[3] - box[1]) >= _LEAST_BOX)
+    if outlines is None:
+        drawn.artwork.append(box)
+        return
+    for outline in outlines:
+        xs, ys = zip(*outline, strict=True)
+        left, bottom, right, top = min(xs), min(ys), max(xs), max(ys)
+        if min(right - left, top - bottom) <= _THICKEST:
+            if max(right - left, top - bottom) > _THICKEST:
+                drawn.strokes.append((left, bottom, right, top))
+        elif stroked:
+            drawn.strokes.extend(_sides(outline))
+        else:
+            drawn.edges.extend(_sides([*outline, outline[0]]))
+
+
+def _is_white(path: Handle) -> bool:
+    return bool(_fill_colour(path, *_TO_NUMBERS)) and (min(_NUMBERS[:3]) >= _WHITE or not _NUMBERS[3])
+
+
+def _outlines(path: Handle, forms: Forms, may_be_rounded: bool) -> list[_Outline] | None:
+    """None for a drawing. pdfium ends a closed outline with its first point."""
+    a, b, c, d, e, f = boxes.matrix_of((path, *forms))
+    outlines: list[_Outline] = []
+    slopes = 0
+    for at in range(_count(path)):
+        segment = _segment(path, at)
+        _point(segment, *_TO_XY)
+        x, y = a * _XY[0] + c * _XY[1] + e, b * _XY[0] + d * _XY[1] + f
+        step = _step(segment)
+        if step == raw.FPDF_SEGMENT_MOVETO or not outlines:
+            outlines.append([])
+        else:
+            across, up = abs(x - outlines[-1][-1][0]), abs(y - outlines[-1][-1][1])
+            if step == raw.FPDF_SEGMENT_BEZIERTO or across > _ASKEW < up:
+                slopes += 1
+                if not may_be_rounded or slopes > _CORNER_STEPS or max(across, up) > _CORNER_POINTS:
+                    return None
+        outlines[-1].append((x, y))
+    return outlines
+
+
+def _sides(outline: _Outline) -> Iterator[Bounds]:
+    for (x, y), (next_x, next_y) in zip(outline, outline[1:], strict=False):
+        across, up = abs(next_x - x), abs(next_y - y)
+        if min(across, up) <= _ASKEW and max(across, up) >= _SHORTEST:
+            yield min(x, next_x), min(y, next_y), max(x, next_x), max(y, next_y)

@@ -1,0 +1,67 @@
+"""What a tagged file calls its text (ISO 32000-1, 14.7 and 14.8). pdfium applies the role map."""
+
+import ctypes
+from collections.abc import Sequence
+
+from unabridged.containers.pdf.library import Handle, raw, unchecked
+from unabridged.containers.pdf.page import Page
+
+_HEADINGS = {f"H{level}": f"H{level}" for level in range(1, 7)}
+_TAGS = (
+    _HEADINGS
+    | {name: name for name in ("H", "Title", "Caption", "Code", "Note", "Artifact", "TH", "LI")}
+    | {"FENote": "Note"}
+)
+#: These hold blocks of their own, so what encloses them says nothing of their text.
+_FRESH = frozenset({"Table", "TD"})
+_NAME_BYTES = 128
+
+_content_id = unchecked(raw.FPDFPageObj_GetMarkedContentID)
+_count = unchecked(raw.FPDF_StructElement_CountChildren)
+_child = unchecked(raw.FPDF_StructElement_GetChildAtIndex)
+_child_id = unchecked(raw.FPDF_StructElement_GetChildMarkedContentID)
+_type = unchecked(raw.FPDF_StructElement_GetType)
+
+
+def tags(page: Page, objects: Sequence[Handle]) -> list[str]:
+    """One for each text object. It is empty for a plain paragraph."""
+    known = _by_content_id(page)
+    numbers = map(_content_id, objects)
+    return [known.get(at, "") if at >= 0 else _artifact(handle) for at, handle in zip(numbers, objects, strict=True)]
+
+
+def _by_content_id(page: Page) -> dict[int, str]:
+    """pdfium gives only the branches that lead to this page, and bounds their depth."""
+    found = {}
+    name = ctypes.create_string_buffer(_NAME_BYTES)
+    room = ctypes.c_ulong(_NAME_BYTES)
+    tree = raw.FPDF_StructTree_GetForPage(page.handle)
+    try:
+        roots = range(raw.FPDF_StructTree_CountChildren(tree))
+        pending = [(root, "") for at in roots if (root := raw.FPDF_StructTree_GetChildAtIndex(tree, at))]
+        while pending:
+            element, tag = pending.pop()
+            kind = _kind(element, name, room)
+            tag = "" if kind in _FRESH else _TAGS.get(kind, tag)
+            for at in range(_count(element)):
+                if child := _child(element, at):
+                    pending.append((child, tag))
+                elif tag:
+                    found[_child_id(element, at)] = tag
+    finally:
+        raw.FPDF_StructTree_Close(tree)
+    return found
+
+
+def _kind(element: Handle, name: "ctypes.Array[ctypes.c_char]", room: ctypes.c_ulong) -> str:
+    size = _type(element, name, room)
+    return name.raw[: size - 2].decode("utf-16-le", "replace") if 0 < size <= _NAME_BYTES else ""
+
+
+def _artifact(handle: Handle) -> str:
+    name, size = (ctypes.c_ushort * _NAME_BYTES)(), ctypes.c_ulong()
+    for at in range(raw.FPDFPageObj_CountMarks(handle)):
+        raw.FPDFPageObjMark_GetName(raw.FPDFPageObj_GetMark(handle, at), name, _NAME_BYTES, size)
+        if bytes(name)[: size.value] == "Artifact\0".encode("utf-16-le"):
+            return "Artifact"
+    return ""

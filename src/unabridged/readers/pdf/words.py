@@ -1,0 +1,145 @@
+"""A page's words and their places. Only the two ends of each are measured, and all of a page's at once."""
+
+import ctypes
+import math
+import re
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from unabridged.containers.pdf import boxes
+from unabridged.containers.pdf.library import raw, unchecked
+from unabridged.containers.pdf.page import Page, quarter_turns
+from unabridged.readers.pdf.glyphs import Decoded
+
+EAST_ASIAN = re.compile("[\u2e80-\ud7a3\uff00-\uff60]")
+
+#: A Type 3 font's nominal size may be anything, so it is believed only within this factor of its glyphs' height.
+_SIZE_BELIEVED_WITHIN = 3
+#: Upright East Asian glyphs are vertical writing when a word of them is this many times taller than wide.
+_COLUMN_SLOPE = 1.8
+#: Writing that rises by more than this for each step is aslant, as a watermark is.
+_SLANT = 0.18
+#: In heights of a glyph: how far the ends of a word differ in level, and how wide its letters are, before it is odd.
+_LEVEL_SHIFT, _LETTER_WIDTH = 0.12, 0.62
+
+_origin = unchecked(raw.FPDFText_GetCharOrigin)
+_matrix = unchecked(raw.FPDFText_GetMatrix)
+_font_size = unchecked(raw.FPDFText_GetFontSize)
+
+
+class Way(NamedTuple):
+    """How writing runs."""
+
+    turn: int  # quarter turns, anticlockwise
+    aslant: bool = False
+
+
+class Type(NamedTuple):
+    way: Way
+    size: float
+    baseline: float
+
+
+class Sides(NamedTuple):
+    """A list for each side of some boxes, with the writing upright."""
+
+    starts: list[float]
+    tops: list[float]
+    ends: list[float]
+    bottoms: list[float]
+
+
+class Words:
+    def __init__(self, page: Page, decoded: Decoded) -> None:
+        self.page = page
+        self.text, self.firsts, self.lasts, _ = decoded
+        self.texts = [self.text[first : last + 1] for first, last in zip(self.firsts, self.lasts, strict=True)]
+        self.lengths = list(map(len, self.texts))
+        self._heads = boxes.of_characters(page.text, self.firsts)
+        self._tails = boxes.of_characters(page.text, self.lasts)
+        self._measured: dict[int, tuple[Sides, list[bool]]] = {}
+        self._matrix, self._x, self._y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+        self._to_matrix, self._to_x, self._to_y = map(ctypes.byref, (self._matrix, self._x, self._y))
+
+    def measured(self, turn: int) -> tuple[Sides, list[bool]]:
+        """The words' boxes, and which words are odd: with an index at one end, or wide enough to hide a gap."""
+        if turn not in self._measured:
+            heads, tails = self._upright(self._heads, turn), self._upright(self._tails, turn)
+            odd = [
+                end <= start
+                or end - start > (length + 0.5) * _LETTER_WIDTH * (bottom - top)
+                or abs(last_top - top) + abs(last_bottom - bottom) > 2 * _LEVEL_SHIFT * (bottom - top)
+                for length, start, top, bottom, end, last_top, last_bottom in zip(
+                    self.lengths,
+                    heads.starts,
+                    heads.tops,
+                    heads.bottoms,
+                    tails.ends,
+                    tails.tops,
+                    tails.bottoms,
+                    strict=True,
+                )
+            ]
+            self._measured[turn] = heads._replace(ends=tails.ends), odd
+        return self._measured[turn]
+
+    def letters(self, indexes: Sequence[int], turn: int) -> Sides:
+        return self._upright(boxes.of_characters(self.page.text, indexes), turn)
+
+    def type_of(self, word: int) -> Type:
+        middle, m = (self.firsts[word] + self.lasts[word]) // 2, self._matrix
+        size = self._size(middle)
+        turn = quarter_turns(m)
+        left, bottom, right, top = self._heads
+        width, height = right[word] - left[word], top[word] - bottom[word]
+        if turn == 0 and EAST_ASIAN.match(self.text, middle) and self._runs_down(word, width):
+            return Type(Way(3), size, self.measured(3)[0].bottoms[word])
+        across = width if turn % 2 else height
+        if not across / _SIZE_BELIEVED_WITHIN < size < across * _SIZE_BELIEVED_WITHIN:
+            size = max(across, 1)
+        aslant = bool(m.b) and min(abs(m.a), abs(m.b)) > _SLANT * max(abs(m.a), abs(m.b))
+        return Type(Way(turn, aslant), size, self._baseline(middle, turn))
+
+    def setting(self, index: int, height: float, turn: int) -> tuple[float, float]:
+        """The size and baseline of one character."""
+        size = self._size(index)
+        believed = height / _SIZE_BELIEVED_WITHIN < size < height * _SIZE_BELIEVED_WITHIN
+        return size if believed else max(height, 1), self._baseline(index, turn)
+
+    def _runs_down(self, word: int, width: float) -> bool:
+        (left, _, _, top), (last_left, bottom, _, _) = self._heads, self._tails
+        return top[word] - bottom[word] > _COLUMN_SLOPE * width and abs(left[word] - last_left[word]) < width
+
+    def _size(self, index: int) -> float:
+        _matrix(self.page.text, index, self._to_matrix)
+        return float(abs(_font_size(self.page.text, index)) * math.hypot(self._matrix.c, self._matrix.d))
+
+    def _baseline(self, index: int, turn: int) -> float:
+        _origin(self.page.text, index, self._to_x, self._to_y)
+        left, top, width, height = self.page.frame
+        across, down = self._x.value - left, top - self._y.value
+        return float((down, across, height - down, width - across)[turn])
+
+    def _upright(self, sides: Sequence[list[float]], turn: int) -> Sides:
+        x, y, width, height = self.page.frame
+        lefts, bottoms, rights, tops = sides
+        ways = [
+            (_from(x, lefts), _from(x, rights))
+            if way == 0
+            else (_to(y, tops), _to(y, bottoms))
+            if way == 1
+            else (_to(x + width, rights), _to(x + width, lefts))
+            if way == 2
+            else (_from(y - height, bottoms), _from(y - height, tops))
+            for way in (-turn % 4, (1 - turn) % 4)
+        ]
+        return Sides(*chain.from_iterable(zip(*ways, strict=True)))
+
+
+def _from(edge: float, places: list[float]) -> list[float]:
+    return [place - edge for place in places] if edge else places
+
+
+def _to(edge: float, places: list[float]) -> list[float]:
+    return [edge - place for place in places]

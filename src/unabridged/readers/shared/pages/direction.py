@@ -1,0 +1,70 @@
+"""From the order in which right-to-left writing is seen to the order in which it is read: UAX #9, run backwards."""
+
+import re
+from collections.abc import Sequence
+
+_RIGHT = "\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
+_LEFT = "A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u02af\u0370-\u058f\u0900-\u1fff\u3040-\ud7a3"
+#: A letter of Hebrew, Arabic or their like. Their figures run from left to right.
+RIGHT_TO_LEFT = re.compile(f"[{_RIGHT}]")
+_LEFT_TO_RIGHT = re.compile(f"[{_LEFT}]")
+# W4, W5 and W7: a number keeps its separators and signs, and joins the Latin words before it.
+_NUMBER = r"[$€£#]?\d+(?:[-+.,:/٫٬]\d+)*[%°]?"
+_LATIN_PHRASE = re.compile(rf"(?:{_NUMBER})?[{_LEFT}](?:[^{_RIGHT}]*[{_LEFT}\d])?|{_NUMBER}")
+_RIGHT_PHRASE = re.compile(f"[{_RIGHT}](?:[^{_LEFT}]*[{_RIGHT}])?")
+_OPENING, _CLOSING = "([{«", ")]}»"
+_OPENED, _CLOSED = str.maketrans(_CLOSING, _OPENING), str.maketrans(_OPENING, _CLOSING)
+_EDGES = re.compile(r"(\W*)(\w(?:.*\w)?)(\W*)")
+
+
+def runs_leftwards(text: str) -> bool:
+    """Whether right-to-left writing leads. Latin names in it are commoner than the reverse, so a third is enough."""
+    return 2 * len(RIGHT_TO_LEFT.findall(text)) > len(_LEFT_TO_RIGHT.findall(text))
+
+
+def reading_order(words: Sequence[str], leftwards: bool) -> list[int]:
+    """The indexes of a line's words, which are given from left to right."""
+    kinds = "".join(map(_kind, words))
+    order = list(range(len(words)))
+    for phrase in re.finditer("L(?:[LN0]*[L0])?" if leftwards else "R(?:[RN0]*R)?", kinds):
+        order[phrase.start() : phrase.end()] = reversed(order[phrase.start() : phrase.end()])
+    return order[::-1] if leftwards else order
+
+
+def spelt(words: Sequence[Sequence[str]], leftwards: bool) -> list[str]:
+    """Each word of a line in logical order. Words and their glyphs are given from left to right."""
+    seen = " ".join("".join(glyph[0] for glyph in word) for word in words)
+    turned = [leftwards] * len(seen)
+    for phrase in () if leftwards else _RIGHT_PHRASE.finditer(seen):
+        turned[phrase.start() : phrase.end()] = [True] * len(phrase[0])
+    for phrase in _LATIN_PHRASE.finditer(seen):
+        turned[phrase.start() : phrase.end()] = [False] * len(phrase[0])
+    found, start = [], 0
+    for word in words:
+        found.append(_word(word, turned[start : start + len(word)], leftwards))
+        start += len(word) + 1
+    return found
+
+
+def _kind(word: str) -> str:
+    if RIGHT_TO_LEFT.search(word):
+        return "R"
+    return "L" if _LEFT_TO_RIGHT.search(word) else "0" if any(map(str.isdigit, word)) else "N"
+
+
+def _word(glyphs: Sequence[str], turned: Sequence[bool], leftwards: bool) -> str:
+    if not any(turned):
+        return _bracketed("".join(glyphs))
+    pieces: list[str] = []
+    for at, glyph in enumerate(glyphs):
+        if at and turned[at] == turned[at - 1] != leftwards:
+            pieces[-1] = pieces[-1] + glyph if leftwards else glyph + pieces[-1]
+        else:
+            pieces.append(glyph)
+    return _bracketed("".join(reversed(pieces) if leftwards else pieces))
+
+
+def _bracketed(word: str) -> str:
+    """L4 mirrors brackets, and files name either the shape or the meaning. One before a word opens, in any case."""
+    edges = _EDGES.fullmatch(word)
+    return edges[1].translate(_OPENED) + edges[2] + edges[3].translate(_CLOSED) if edges else word
