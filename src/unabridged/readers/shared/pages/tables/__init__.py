@@ -1,0 +1,103 @@
+"""Tables, found by geometry alone, in steps that each take plain values and return plain values.
+
+    phrases     runs of words that no wide gap parts
+    rules       whole rules; lattices of rules that touch; stacks of level rules with the same ends
+    ruled       the cells of each lattice
+    regions     in what is left, runs of lines with gaps: between the rules of a stack, then in the open
+    unruled     the cells of each run, from its `columns` and its `records`
+    verdict     whether a draft is a table, or prose, a list, a chart
+    draft       the block
+
+The firmer evidence goes first, and each word goes to one table at most.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from unabridged.model import Table
+from unabridged.readers.shared.pages.geometry import Line, Pane, Rule
+from unabridged.readers.shared.pages.tables import regions, rules, verdict
+from unabridged.readers.shared.pages.tables.continued import carry_on
+from unabridged.readers.shared.pages.tables.draft import Draft, table_of
+from unabridged.readers.shared.pages.tables.extent import extended
+from unabridged.readers.shared.pages.tables.phrases import Row, phrases_of, within
+from unabridged.readers.shared.pages.tables.ruled import ruled_draft
+from unabridged.readers.shared.pages.tables.unruled import unruled_draft
+from unabridged.readers.shared.pages.text import Speller
+
+__all__ = ["carry_on", "find_tables"]
+
+#: Only this many lattices, and this many stacks, are tried on a page. More make a map or a plan.
+MOST_CANDIDATES = 200
+
+
+def find_tables(pane: Pane, speller: Speller | None = None) -> tuple[list[Table], list[Line]]:
+    """The tables from top to bottom, each with its box in the pane as its locator, and the lines outside them."""
+    search = _Search(pane)
+    search.in_lattices()
+    search.between_rules()
+    search.take_runs(regions.in_the_open(search.free), between_rules=False)
+    if not search.drafts:
+        return [], list(pane.lines)
+    search.drafts.sort(key=lambda draft: draft.slots[0].phrases[0].middle)
+    return [table_of(draft, speller) for draft in search.drafts], list(_left_over(pane.lines, search.taken))
+
+
+class _Search:
+    def __init__(self, pane: Pane) -> None:
+        self._pane = pane
+        self._strokes = rules.joined([rule for rule in pane.level_rules if not rule.shading])
+        self._level = sorted(self._strokes + rules.joined([rule for rule in pane.level_rules if rule.shading]))
+        self.free = phrases_of(pane.lines)
+        self.drafts: list[Draft] = []
+        self.taken: set[int] = set()
+
+    def in_lattices(self) -> None:
+        upright = rules.joined([rule for rule in self._pane.upright_rules if not rule.shading])
+        lattices = rules.lattices(self._strokes, upright)[-MOST_CANDIDATES:]
+        bound = {rule for lattice in lattices if len(lattice.upright) > 2 for rule in lattice.level}
+        loose = [rule for rule in self._level if rule not in bound]
+        for found in lattices:
+            lattice = extended(found, loose, self.free)
+            phrases = within(self.free, lattice.box)
+            draft = ruled_draft(lattice, phrases) if len(phrases) > 1 else None
+            if draft and verdict.is_ruled_table(draft, lattice, self._pane.artwork):
+                self._take([draft])
+
+    def between_rules(self) -> None:
+        boxes = [(d.slots[0].phrases[0], d.slots[-1].phrases[0]) for d in self.drafts]
+        level: Sequence[Rule] = [
+            rule
+            for rule in self._level
+            if not any(
+                a.middle - 2 * a.size < rule.at < b.middle + 2 * b.size and rule.start < b.right and rule.end > a.left
+                for a, b in boxes
+            )
+        ]
+        for stack in rules.stacks(level)[:MOST_CANDIDATES]:
+            self.take_runs(regions.between_rules(stack, self.free), between_rules=True)
+
+    def take_runs(self, runs: Iterable[list[Row]], *, between_rules: bool) -> None:
+        drafts = filter(None, (unruled_draft(run, self._level) for run in runs if len(run) > 1))
+        self._take([d for d in drafts if verdict.is_unruled_table(d, self._pane.artwork, between_rules=between_rules)])
+
+    def _take(self, drafts: Sequence[Draft]) -> None:
+        if not drafts:
+            return
+        self.drafts += drafts
+        for draft in drafts:
+            self.taken.update(*[phrase.numbers for phrase in (*draft.phrases(), *draft.dropped)])
+        self.free = [phrase for phrase in self.free if self.taken.isdisjoint(phrase.numbers)]
+
+
+def _left_over(lines: Iterable[Line], taken: set[int]) -> Iterator[Line]:
+    count = 0
+    for line in lines:
+        numbers = range(count, count := count + len(line.words))
+        if taken.isdisjoint(numbers):
+            yield line
+        elif not taken.issuperset(numbers):
+            for is_taken, group in groupby(numbers, taken.__contains__):
+                if not is_taken:
+                    run = list(group)
+                    yield line.cut(run[0] - numbers.start, run[-1] + 1 - numbers.start)

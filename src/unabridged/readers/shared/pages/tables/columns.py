@@ -1,0 +1,83 @@
+"""Columns without rules: the gutters that run down between phrases."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+
+from unabridged.readers.shared.pages.tables.phrases import FIGURE_GAP, Phrase, Row
+
+#: The most phrases that may cross a gutter, as a share of those in the thinner column beside it.
+CROSSING = 0.34
+
+
+class Columns:
+    """Gutters, from left to right. That of a rule has no width."""
+
+    def __init__(self, gutters: Sequence[tuple[float, float]]) -> None:
+        self.gutters = gutters
+        self.starts = [start for start, _ in gutters]
+        self.ends = [end for _, end in gutters]
+        self.count = len(gutters) + 1
+
+    def reach(self, left: float, right: float) -> tuple[int, int]:
+        """The first and last column that a stretch touches. One that lies in a gutter stands over both sides."""
+        first, last = bisect_right(self.starts, left), bisect_left(self.ends, right)
+        return (first, last) if first <= last else (last, first)
+
+    def of(self, phrase: Phrase) -> int:
+        return self.reach(phrase.left, phrase.right)[0]
+
+    def parted(self, phrase: Phrase) -> list[Phrase]:
+        """Cuts a phrase where a space that is wider than usual lies over a gutter."""
+        first, last = self.reach(phrase.left, phrase.right)
+        if first == last:
+            return [phrase]
+        line, least = (
+            phrase.line,
+            FIGURE_GAP * phrase.size + (0.3 * phrase.size if phrase.line.looks[0].fixed_width else 0),
+        )
+        reaches = list(map(self.reach, line.starts, line.ends))
+        return phrase.parted(
+            [
+                index
+                for index, (before, after) in enumerate(pairwise(reaches), 1)
+                if before[1] < after[0] and line.starts[index] - line.ends[index - 1] > least
+            ]
+        )
+
+
+def find_columns(rows: Sequence[Row]) -> Columns:
+    """A gutter has to part two phrases of some row: a left-set heading and its right-set figures are one column."""
+    rows = [row for row in rows if len(row) > 1]
+    columns = Columns(_valleys(rows))
+    while columns.gutters:
+        filled = [[columns.reach(phrase.left, phrase.right) for phrase in row] for row in rows]
+        parting = {a[1] for row in filled for a, b in pairwise(row) if a[1] + 1 == b[0]}
+        idle = [index for index in range(columns.count - 1) if index not in parting]
+        if not idle:
+            break
+        # Of a run of idle gutters, closing the narrowest may put the next to work.
+        width = {index: columns.ends[index] - columns.starts[index] for index in idle}
+        closed = {i for i in idle if all(width[i] <= width.get(other, width[i]) for other in (i - 1, i + 1))}
+        columns = Columns([gutter for index, gutter in enumerate(columns.gutters) if index not in closed])
+    return columns
+
+
+def _valleys(rows: Sequence[Row]) -> list[tuple[float, float]]:
+    """The stretches that few phrases cover, between two that many do."""
+    edges = sorted(edge for row in rows for phrase in row for edge in ((phrase.left, 1), (phrase.right, -1)))
+    valleys = []
+    cover = peak = 0
+    floor: int | None = None
+    stretch = (0.0, 0.0)
+    for (start, step), (end, _) in pairwise(edges):
+        cover += step
+        if floor is not None and cover > floor and floor <= CROSSING * cover:
+            valleys.append(stretch)
+            floor, peak = None, 0
+        peak = max(peak, cover)
+        if cover > CROSSING * peak or end == start:
+            continue
+        if floor is None or cover < floor or (cover == floor and end - start > stretch[1] - stretch[0]):
+            floor, stretch = cover, (start, end)
+    return valleys

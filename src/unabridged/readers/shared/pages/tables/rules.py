@@ -1,0 +1,112 @@
+"""Rules: pieces joined into whole ones, and whole ones gathered into lattices and stacks."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from unabridged.model import Rectangle
+from unabridged.readers.shared.pages.geometry import Rule
+
+#: In points. Rules this close are one, as are the two strokes of a double border; ends this close touch.
+SNAP = 3.0
+#: In points. Anything shorter is a tick or the corner of a border.
+SHORTEST = 6.0
+#: In points: how far the ends of one table's level rules may differ.
+SAME_END = 8.0
+#: More crossings than this make graph paper or hatching.
+MOST_CROSSINGS = 60_000
+
+
+class Lattice(NamedTuple):
+    """Level and upright rules that touch, each sorted by position."""
+
+    level: list[Rule]
+    upright: list[Rule]
+    box: Rectangle
+
+
+def joined(pieces: Iterable[Rule]) -> list[Rule]:
+    """Whole rules, sorted by position. Word processors draw each side of each cell by itself."""
+    tracks: list[tuple[float, bool, list[tuple[float, float]]]] = []
+    limit = float("-inf")
+    for at, start, end, shading in sorted(pieces):
+        if at > limit:
+            stretches: list[tuple[float, float]] = []
+            tracks.append((at, shading, stretches))
+            limit = at + SNAP
+        stretches.append((start, end))
+    rules = []
+    for at, shading, stretches in tracks:
+        stretches.sort()
+        first, last = stretches[0]
+        for start, end in stretches:
+            if start > last + SNAP:
+                rules.append(Rule(at, first, last, shading))
+                first, last = start, end
+            elif end > last:
+                last = end
+        rules.append(Rule(at, first, last, shading))
+    return [rule for rule in rules if rule.end - rule.start >= SHORTEST]
+
+
+def between(rules: Sequence[Rule], low: float, high: float) -> Sequence[Rule]:
+    return rules[bisect_left(rules, (low,)) : bisect_left(rules, (high,))]
+
+
+def lattices(level: Sequence[Rule], upright: Sequence[Rule]) -> list[Lattice]:
+    """The smallest first, so that a table is met before the frame around it."""
+    heights = [rule.at for rule in level]
+    reaches = [range(bisect_left(heights, r.start - SNAP), bisect_right(heights, r.end + SNAP)) for r in upright]
+    if sum(map(len, reaches)) > MOST_CROSSINGS:
+        return []
+    parent = list(range(len(level)))
+
+    def root(index: int) -> int:
+        while parent[index] != index:
+            parent[index] = parent[parent[index]]
+            index = parent[index]
+        return index
+
+    anchors = []
+    for rule, reach in zip(upright, reaches, strict=True):
+        low, high = rule.at - SNAP, rule.at + SNAP
+        if met := [index for index in reach if level[index].start <= high and level[index].end >= low]:
+            anchor = root(met[0])
+            anchors.append((anchor, rule))
+            for index in met:
+                if parent[index] != anchor:
+                    parent[root(index)] = anchor
+    groups: dict[int, tuple[list[Rule], list[Rule]]] = defaultdict(lambda: ([], []))
+    for anchor, rule in anchors:
+        groups[root(anchor)][1].append(rule)
+    for index, rule in enumerate(level):
+        if group := groups.get(root(index)):
+            group[0].append(rule)
+    found = [Lattice(across, down, _box(across, down)) for across, down in groups.values()]
+    return sorted(found, key=lambda lattice: (lattice.box[2] - lattice.box[0]) * (lattice.box[3] - lattice.box[1]))
+
+
+def _box(level: Sequence[Rule], upright: Sequence[Rule]) -> Rectangle:
+    _, lefts, rights, _ = zip(*level, strict=True)
+    _, tops, bottoms, _ = zip(*upright, strict=True)
+    return (
+        min(upright[0].at, *lefts),
+        min(level[0].at, *tops),
+        max(upright[-1].at, *rights),
+        max(level[-1].at, *bottoms),
+    )
+
+
+def spans(rule: Rule, left: float, right: float) -> bool:
+    return abs(rule.start - left) <= SAME_END and abs(rule.end - right) <= SAME_END
+
+
+def stacks(level: Sequence[Rule]) -> list[list[Rule]]:
+    """Two or more level rules with the same ends, from top to bottom. The widest stack comes first."""
+    found: dict[tuple[int, int], list[Rule]] = {}
+    for rule in level:
+        start, end = round(rule.start / SAME_END), round(rule.end / SAME_END)
+        near = ((start + a, end + b) for a in (0, -1, 1) for b in (0, -1, 1))
+        found.setdefault(next((key for key in near if key in found), (start, end)), []).append(rule)
+    return sorted((stack for stack in found.values() if len(stack) > 1), key=lambda s: s[0].start - s[0].end)

@@ -1,0 +1,24 @@
+"""What a few characters say of their place in a table."""
+
+import re
+
+CURRENCIES = frozenset("$€£¥₹₩") | {"US$", "R$", "($", "-$"}
+CLOSERS = frozenset({"%", ")", "%)"})
+BULLETS = frozenset("•◦▪▫■□●○◆◇❖➢➤►▶‣⁃·∙\ufffd")
+
+#: A number with its signs and marks, a range, or what stands for a missing number.
+is_figure = re.compile(
+    r"[^\w]{0,4}\d[\d\W]*(?:[a-zA-Z]{1,2}\W*|[eE][-+−]?\d+)?|[-–—−.…*†‡#]{1,5}|\(?(?:[nN][./]?[aA]\.?|[XZ])\)?"
+).fullmatch
+is_year = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\W?").fullmatch
+#: What opens an item of a list, a footnote or a numbered heading.
+is_marker = re.compile(r"[^\w]{1,3}|[(\[]?(?:\d{1,3}(?:\.\d{1,2})*|[a-zA-Z]|[ivxIVX]{1,5})[.)\]]{0,2}").fullmatch
+is_page_number = re.compile(r"\d{1,4}|[ivxlc]{1,6}|[A-Z]{1,2}-\d{1,3}|\d{1,2}-\d{1,3}").fullmatch
+is_equation_number = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3})?[a-z]?\)").fullmatch
+is_dashes = re.compile(r"[-_=─━—+|\s]{8,}").fullmatch
+has_mathematics = re.compile(r"[=∑∏∫√∂∈≡≈⊂⊆∀∃{}\u239b-\u23b3\U0001d400-\U0001d7ff]").search
+opens_caption = re.compile(
+    r"(?:Tab(?:le|elle|leau|la|ella|ela|el|\.)|Exhibit|Fig(?:ure|\.)|Chart|Cuadro|Таблица|表)\s*[A-Z]{0,3}[-.]?[\dIVX]",
+    re.IGNORECASE,
+).match
+opens_note = re.compile(r"(?:Sources?|Notes?|Abbreviations?|Quelle|Fuente|Fonte)\s?[:.]", re.IGNORECASE).match

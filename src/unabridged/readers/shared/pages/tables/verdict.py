@@ -1,0 +1,141 @@
+"""Whether a draft is a table, or something else that has rows and columns."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from unabridged.model import Rectangle
+from unabridged.readers.shared.pages.geometry import union
+from unabridged.readers.shared.pages.tables import signs
+from unabridged.readers.shared.pages.tables.draft import Draft, Slot
+from unabridged.readers.shared.pages.tables.rules import Lattice
+
+#: The least share of slots that hold text: anywhere, and where a drawing lies.
+FILLED, FILLED_ON_ARTWORK = 0.25, 0.7
+#: A drawing counts when it covers this share of the draft.
+ARTWORK = 0.2
+#: Without rules, the most cells that may cross a gutter, and that may hold signs of mathematics or code.
+CROSSING, MATHEMATICS = 0.25, 0.25
+#: A column whose lines have this many words on average is running text.
+PROSE_WORDS = 4.0
+#: In ems: how far the edges of a column's cells may differ; and the share of cells that must agree.
+ALIGNED, ALIGNED_SHARE = 0.5, 0.6
+
+
+def is_ruled_table(draft: Draft, lattice: Lattice, artwork: Sequence[Rectangle]) -> bool:
+    slots = draft.slots
+    rows, width = slots[-1].row + 1, max(slot.column for slot in slots) + 1
+    counts = Counter(slot.row for slot in slots)
+    several = sum(count > 1 for count in counts.values())
+    if not several or (several == 1 and max(counts.values()) < 3 and rows < 3):
+        return False
+    filled = sum(slot.row_span * slot.column_span for slot in slots) / (rows * width)
+    drawn_rows, drawn_columns = (len({rule.at for rule in rules}) - 1 for rules in (lattice.level, lattice.upright))
+    if counts[0] == width >= drawn_columns > 2:  # a heading over every column, though the rest be blank
+        return True
+    if filled < (FILLED_ON_ARTWORK if _on_artwork(lattice.box, artwork) else FILLED):
+        return False
+    return (
+        several > 1
+        and len(slots) >= FILLED * FILLED * 2 * drawn_rows * drawn_columns
+        or filled == 1
+        and rows >= drawn_rows
+        and width >= drawn_columns
+    )
+
+
+def is_unruled_table(draft: Draft, artwork: Sequence[Rectangle], *, between_rules: bool) -> bool:
+    slots = draft.slots
+    columns: dict[int, list[Slot]] = defaultdict(list)
+    for slot in slots:
+        columns[slot.column].append(slot)
+    rows, width = slots[-1].row + 1, len(columns)
+    several = sum(count > 1 for count in Counter(slot.row for slot in slots).values())
+    figures = sum(slot.column > 0 and slot.phrases[0].is_figure for slot in slots)
+    numeric = 3 * figures >= len(slots) - len(columns[0]) and figures > 1
+    least = 2 if between_rules or (numeric and width > 3) else 3 if numeric or width > 2 else 4
+    if width < 2 or several < least or 2 * several < rows:
+        return False
+    box = union([phrase.line.box for phrase in draft.phrases()])
+    if len(slots) < (FILLED_ON_ARTWORK if _on_artwork(box, artwork) else FILLED) * rows * width:
+        return False
+    ordered = [columns[column] for column in range(width)]
+    if _is_contents(ordered) or _is_scattered(ordered, draft.header_rows):
+        return False
+    if between_rules:
+        return not (_is_list(ordered) and several < 4)
+    if not numeric and (_is_prose(ordered) or all(slot.phrases[0].line.looks[0].fixed_width for slot in slots)):
+        return False
+    return not (_is_list(ordered) or _is_mathematics(slots, ordered))
+
+
+def _on_artwork(box: Rectangle, artwork: Sequence[Rectangle]) -> bool:
+    left, top, right, bottom = box
+    covered = sum(
+        max(0, min(right, art[2]) - max(left, art[0])) * max(0, min(bottom, art[3]) - max(top, art[1]))
+        for art in artwork
+    )
+    return covered > ARTWORK * (right - left) * (bottom - top)
+
+
+def _text(slot: Slot) -> str:
+    return " ".join(phrase.text for phrase in slot.phrases)
+
+
+def _words(column: Sequence[Slot]) -> float:
+    counts = [len(phrase.line.words) for slot in column for phrase in slot.phrases]
+    return sum(counts) / len(counts)
+
+
+def _is_list(columns: Sequence[Sequence[Slot]]) -> bool:
+    """Markers, and beside them nothing but words."""
+    rest = [column for column in columns if sum(not signs.is_marker(_text(s)) for s in column) > 0.3 * len(column)]
+    if len(rest) == 1 and rest[0] is columns[-1]:
+        return 2 * sum(slot.phrases[0].is_figure for slot in rest[0]) < len(rest[0])
+    return all(slot.phrases[0].line.words[0] in signs.BULLETS for slot in columns[-1])
+
+
+def _is_contents(columns: Sequence[Sequence[Slot]]) -> bool:
+    """Titles, perhaps numbered, and page numbers that never fall."""
+    if len(columns) > 3:
+        return False
+    texts = [_text(slot) for slot in columns[-1]]
+    if len(columns) == 3 and 2 * sum(slot.phrases[0].is_figure for slot in columns[1]) > len(columns[1]):
+        return False
+    pages = [int(text) for text in texts if text.isdecimal() and len(text) < 5]
+    if sum(bool(signs.is_page_number(text)) for text in texts) < 0.8 * len(texts):
+        return False
+    headed = not signs.is_page_number(texts[0]) and texts[0].lower() not in ("page", "seite", "página")
+    return not headed and sum(a > b for a, b in pairwise(pages)) <= len(pages) // 10
+
+
+def _is_scattered(columns: Sequence[Sequence[Slot]], header_rows: int) -> bool:
+    """The labels of a drawing, and the words of justified lines, keep to no edge."""
+    cells = aligned = crossing = 0
+    for column in columns[1:]:
+        body = [slot for slot in column if slot.row >= header_rows]
+        body = body if len(body) > 1 else list(column)
+        phrases = [slot.phrases[0] for slot in body]
+        cells += len(body)
+        crossing += sum(slot.column_span > 1 for slot in body)
+        edges = ([p.left for p in phrases], [p.right for p in phrases], [(p.left + p.right) / 2 for p in phrases])
+        agreeing = max(_agreeing(sorted(edge), ALIGNED * phrases[0].size) for edge in edges)
+        aligned += max(agreeing, sum(p.is_figure for p in phrases) if len(phrases) > 2 else 0)
+    return crossing > CROSSING * cells or aligned < ALIGNED_SHARE * cells
+
+
+def _agreeing(edges: Sequence[float], tolerance: float) -> int:
+    near = [after - before <= tolerance for before, after in pairwise(edges)]
+    return sum(a or b for a, b in pairwise([False, *near, False]))
+
+
+def _is_prose(columns: Sequence[Sequence[Slot]]) -> bool:
+    phrases = [phrase for column in columns for slot in column for phrase in slot.phrases]
+    flowing = 2 * sum(phrase.text[0].islower() for phrase in phrases) > len(phrases)
+    return min(map(_words, columns)) >= (PROSE_WORDS - 1.5 if flowing else PROSE_WORDS)
+
+
+def _is_mathematics(slots: Sequence[Slot], columns: Sequence[Sequence[Slot]]) -> bool:
+    if all(signs.is_equation_number(_text(slot)) for slot in columns[-1]):
+        return True
+    return sum(bool(signs.has_mathematics(_text(slot))) for slot in slots) > MATHEMATICS * len(slots)
