@@ -34,6 +34,21 @@ def test_filled_fields_are_read_under_their_names():
     assert_whole(document, "Vessel: Kittiwake\n\nQuays: North, South\n\nInsured: ☑\n\nResident: ☐\n")
 
 
+def test_values_stand_beside_their_labels():
+    file = Pdf()
+    entries = ["/Rect[100 696 250 710]/FT/Tx/T(f1)/V(Kittiwake)", "/Rect[100 596 110 610]/FT/Btn/T(f2)/V/Yes/AS/Yes"]
+    widgets = " ".join(file.add(f"<</Subtype/Widget{entry}>>") for entry in entries)
+    file.page(text("Vessel:") + text("Insured", y=200), f"/Annots[{widgets}]")
+    document = unabridged.extract(file.build(f"/AcroForm<</Fields[{widgets}]>>"))
+    assert document.markdown() == "<!-- p1 -->\n\nVessel: Kittiwake\n\nInsured ☑\n"
+    assert document.coverage.estimate.characters == document.coverage.extracted.characters
+
+
+def test_a_highlight_quotes_the_words_that_it_covers():
+    document = annotated(Pdf(), "/Subtype/Highlight/T(Ann)/Contents(Which?)/QuadPoints[49 709 82 709 49 697 82 697]")
+    assert_whole(document, "> **Highlight by Ann:** “Berth” Which?\n")
+
+
 def test_a_radio_group_gives_the_one_choice():
     file = Pdf()
     on, parent = file.form("On", ""), file.upcoming()

@@ -93,6 +93,16 @@ def test_a_file_cut_anywhere_is_refused_or_says_so():
         assert document.coverage.status in ("partial", "shallow")
 
 
+@pytest.mark.parametrize("has_tree", [True, False])
+def test_a_file_that_was_cut_short_gives_its_whole_pages(has_tree):
+    file = pdf(text("One"), text("Two"), text("Three"))
+    file = file if has_tree else file.replace(b"/Type/Catalog", b"/Type/Unknown")
+    document = unabridged.extract(file[: file.index(b"Three".hex().encode())])
+    assert "cut short" in document.parts[0].markdown()
+    assert document.parts[1].markdown() == "<!-- p2 -->\n\nTwo\n"
+    assert document.coverage.status in ("partial", "shallow")
+
+
 def test_a_revision_that_was_cut_short_is_named():
     document = unabridged.extract(pdf(text("One")) + b"9 0 obj\n<</Length 80>>\nstream\nBT")
     assert losses(document) == [("the end of the file", 1, "items")]

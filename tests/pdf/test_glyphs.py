@@ -1,6 +1,7 @@
 import pytest
 
 import unabridged
+from unabridged.model import Gap
 
 from builders.pdf import Pdf, lines, losses, text
 
@@ -30,6 +31,12 @@ def test_a_few_unmapped_glyphs_are_marked_and_counted():
         f"<!-- p1 -->\n\n{GOOD.strip()}\n\nx\ufffdy\n\n[degraded: unmapped text (2 glyphs): {CAUSE}; {ADVICE}]\n"
     )
     assert document.coverage.status == "partial"
+
+
+def test_a_window_that_shows_an_unmapped_glyph_counts_it():
+    rows = (text(GOOD, y=y) + text("\2", 566, y, font="Odd") for y in (100, 300))
+    blocks = with_type3({"\2": "a"}, "".join(rows)).parts[0].blocks()
+    assert [block.omission.count if isinstance(block, Gap) else "text" for block in blocks] == ["text", 1, "text", 1]
 
 
 def test_private_use_is_no_meaning():

@@ -35,7 +35,12 @@ class Pdf:
         self.close = weakref.finalize(self, session.close)
         self.close.atexit = False
         with LOCK:
-            session.open()
+            try:
+                session.open()
+            except DamagedError:
+                if not session.mend():
+                    raise
+        self.is_mended = bool(session.feed.ending)
         with self.document() as document:
             self.page_count: int = raw.FPDF_GetPageCount(document)
             self.is_tagged = bool(raw.FPDFCatalog_IsTagged(document))
@@ -83,13 +88,24 @@ class _Feed:
     def __init__(self, file: IO[bytes], size: int) -> None:
         self.served = 0
         self.corrupt_streams = 0
+        #: Served after the file's own bytes, in place of an end that it lacks.
+        self.ending = b""
         self._file = file
         self._size = size
         self._failure: BaseException | None = None
 
     def access(self) -> Handle:
         callback = dict(raw.FPDF_FILEACCESS._fields_)["m_GetBlock"]
-        return raw.FPDF_FILEACCESS(self._size, callback(self._serve), None)
+        return raw.FPDF_FILEACCESS(self._size + len(self.ending), callback(self._serve), None)
+
+    def mend(self) -> bool:
+        from unabridged.containers.pdf import mending
+
+        if self._size <= mending.MOST_BYTES:
+            self._file.seek(0)
+            data = self._file.read(self._size)
+            self._size, self.ending = mending.whole_length(data), mending.ending(data)
+        return bool(self.ending)
 
     def raise_failure(self) -> None:
         """An exception can't pass through pdfium, which would take it for damage and go on."""
@@ -102,7 +118,9 @@ class _Feed:
     def _serve(self, _: object, position: int, buffer: Handle, size: int) -> bool:
         try:
             self._file.seek(position, io.SEEK_SET)
-            data = self._file.read(size)
+            data = self._file.read(max(min(size, self._size - position), 0))
+            if position + size > self._size:
+                data += self.ending[max(position - self._size, 0) : position + size - self._size]
             if len(data) != size:
                 raise OSError("the file shrank while it was being read")
             ctypes.memmove(buffer, data, size)
@@ -145,6 +163,13 @@ class _Session:
                 self.feed.served = self._loads = 0
                 return
         raise _refusal(raw.FPDF_GetLastError(), self._password)
+
+    def mend(self) -> bool:
+        if not self.feed.mend():
+            return False
+        self._access = self.feed.access()
+        self.open()
+        return True
 
     def turn_to(self, index: int) -> Page:
         page = self._pages.pop(index, None) or self._load(index)

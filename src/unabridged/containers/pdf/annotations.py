@@ -7,6 +7,7 @@ from itertools import repeat
 from typing import NamedTuple
 
 from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf.boxes import Bounds, around
 from unabridged.containers.pdf.library import Handle, raw, wide_string
 from unabridged.containers.pdf.page import Page, flattened
 from unabridged.model import Rectangle
@@ -31,6 +32,8 @@ class Annotation(NamedTuple):
     #: The FPDF_PAGEOBJ types in its appearance. Looked at only when it has no `text`.
     drawn: frozenset[int]
     attachment: Attachment | None
+    #: Where the text lies that it highlights, underlines or strikes out.
+    covered: list[Bounds]
 
 
 class Field(NamedTuple):
@@ -75,6 +78,7 @@ def _annotation(handle: Handle, page: Page, subtype: int) -> Annotation:
         bool(raw.FPDFAnnot_HasKey(handle, b"IRT")),
         frozenset() if text else _drawn(handle),
         attachment(file) if file else None,
+        list(_covered(handle)),
     )
 
 
@@ -118,6 +122,13 @@ def _plain(rich_text: str) -> str:
 def _drawn(handle: Handle) -> frozenset[int]:
     objects = map(raw.FPDFAnnot_GetObject, repeat(handle), range(raw.FPDFAnnot_GetObjectCount(handle)))
     return frozenset(kind for kind, _, _ in flattened(objects))
+
+
+def _covered(handle: Handle) -> Iterator[Bounds]:
+    quad = raw.FS_QUADPOINTSF()
+    for index in range(raw.FPDFAnnot_CountAttachmentPoints(handle)):
+        if raw.FPDFAnnot_GetAttachmentPoints(handle, index, quad):
+            yield around(quad)
 
 
 def _is_hidden(handle: Handle) -> bool:

@@ -54,6 +54,11 @@ def of_objects(objects: Sequence[tuple[Handle, Forms]]) -> list[Bounds]:
     return [_moved(box, matrices[id(forms)]) for box, forms in zip(found, nests, strict=True)]
 
 
+def around(quad: Handle) -> Bounds:
+    xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
 def matrix_of(handles: Sequence[Handle]) -> Matrix:
     """The matrices of some objects, applied in turn."""
     a, b, c, d, e, f = IDENTITY

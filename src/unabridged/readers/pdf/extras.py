@@ -1,4 +1,4 @@
-"""Form values and comments."""
+"""What lies on top of a page: links, form values and comments."""
 
 import re
 from collections.abc import Iterator
@@ -6,16 +6,25 @@ from collections.abc import Iterator
 from unabridged.containers.pdf import Pdf
 from unabridged.containers.pdf.annotations import Annotation, Field, annotations
 from unabridged.containers.pdf.library import raw
-from unabridged.containers.pdf.page import Page
+from unabridged.containers.pdf.page import Page, turned
 from unabridged.model import Block, Figure, Gap, Mark, Note, Omission, Paragraph, Reason, Role, Span, Unit
+from unabridged.readers.pdf import fields, links
+from unabridged.readers.pdf.places import Places
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.pages.geometry import Line
+from unabridged.readers.shared.pages.text import written
 
 _LABELS = {
     raw.FPDF_ANNOT_FREETEXT: "Text box",
     raw.FPDF_ANNOT_STAMP: "Stamp",
     raw.FPDF_ANNOT_WATERMARK: "Watermark",
     raw.FPDF_ANNOT_CARET: "Insertion",
+}
+_MARKINGS = {
+    raw.FPDF_ANNOT_HIGHLIGHT: "Highlight",
+    raw.FPDF_ANNOT_UNDERLINE: "Underline",
+    raw.FPDF_ANNOT_SQUIGGLY: "Underline",
+    raw.FPDF_ANNOT_STRIKEOUT: "Strike-out",
 }
 _LINE_END = re.compile("\r\n?|[\u2028\u2029]")
 _DRAWN_TEXT = Omission(
@@ -34,16 +43,27 @@ _UNMARKED_FILE = Omission(
 
 
 def added(pdf: Pdf, page: Page, lines: list[Line], turn: int) -> tuple[list[Line], list[Block]]:
-    return lines, annotation_blocks(pdf, page)
+    """The lines of the main pane with their links and values, and the blocks that follow the page's text."""
+    lines = links.linked(pdf, page, lines, turn)
+    items = list(annotations(pdf, page))
+    if not items:
+        return lines, []
+    places, turns = Places(lines), (turn - page.turns) % 4
+    shown = [item for item in items if isinstance(item, Field) and not item.hidden]
+    lines, apart = fields.placed(lines, [(field, turned(field.box, page.width, page.height, turns)) for field in shown])
+    apart += [item for item in items if isinstance(item, Field) and item.hidden]
+    blocks = [_at(block, field) for field in apart for block in _field(field)]
+    for item in items:
+        if isinstance(item, Annotation):
+            covered = [found for bounds in item.covered for found in places.within(page.upright(bounds, turn))]
+            quoted = written([places.lines[at].cut(*run) for at, *run in dict.fromkeys(covered)])[0] if covered else ""
+            blocks += [_at(block, item) for block in _annotation(item, pdf, quoted)]
+    return lines, blocks
 
 
-def annotation_blocks(pdf: Pdf, page: Page) -> list[Block]:
-    blocks: list[Block] = []
-    for item in annotations(pdf, page):
-        for block in _field(item) if isinstance(item, Field) else _annotation(item, pdf):
-            block.locator = item.box
-            blocks.append(block)
-    return blocks
+def _at(block: Block, item: Annotation | Field) -> Block:
+    block.locator = item.box
+    return block
 
 
 def _field(field: Field) -> Iterator[Block]:
@@ -66,9 +86,9 @@ def _state(field: Field) -> str:
     return "signed" if field.signed else field.state
 
 
-def _annotation(annotation: Annotation, pdf: Pdf) -> Iterator[Block]:
-    if annotation.text:
-        yield _note(annotation)
+def _annotation(annotation: Annotation, pdf: Pdf, quoted: str) -> Iterator[Block]:
+    if annotation.text or (quoted and annotation.subtype in _MARKINGS):
+        yield _note(annotation, quoted)
     if annotation.attachment:
         yield gaps.attached(annotation.attachment.name) if pdf.has_file_streams else Gap(_UNMARKED_FILE)
     elif raw.FPDF_PAGEOBJ_TEXT in annotation.drawn and annotation.subtype != raw.FPDF_ANNOT_TEXT:
@@ -77,9 +97,13 @@ def _annotation(annotation: Annotation, pdf: Pdf) -> Iterator[Block]:
         yield Figure("drawn on the page")
 
 
-def _note(annotation: Annotation) -> Note:
-    label = "Reply" if annotation.is_reply else _LABELS.get(annotation.subtype, "Comment")
-    text = _LINE_END.sub("\n", annotation.text)
-    spans = [Span(0, len(text), Mark.HIDDEN)] if annotation.hidden else []
+def _note(annotation: Annotation, quoted: str) -> Note:
+    """The words that it covers are counted where they stand, so here they count for nothing."""
+    label = "Reply" if annotation.is_reply else (_LABELS | _MARKINGS).get(annotation.subtype, "Comment")
+    quotation = f"“{quoted}”" if quoted else ""
+    text = " ".join(filter(None, [quotation, _LINE_END.sub("\n", annotation.text)]))
+    spans = [Span(0, len(quotation), Mark.GENERATED)] if quoted else []
+    if annotation.hidden:
+        spans.append(Span(0, len(text), Mark.HIDDEN))
     paragraph = Paragraph(text, spans, role=Role.COMMENT)
     return Note([paragraph], label=label, author=annotation.author, role=Role.COMMENT)

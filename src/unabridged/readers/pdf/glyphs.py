@@ -1,23 +1,23 @@
-"""The first step: what a page's glyphs mean.
+"""What a page's glyphs mean.
 
 Where a font does not say (ISO 32000-1, 9.10.2), pdfium hands back the raw code as if it were a character.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, chain, compress, count, repeat
 from operator import add
 from typing import NamedTuple
 
 from unabridged.containers.pdf.library import raw, unchecked
 from unabridged.containers.pdf.page import Page
-from unabridged.model import Block, Gap, Notice, Omission, Reason, Unit
+from unabridged.model import Block, Gap, Notice, Omission, Reason, Text, Unit, descend
+from unabridged.readers.shared.pages.geometry import HYPHEN
 
 #: Stands for a glyph with no known meaning.
 UNKNOWN = "\ufffd"
-#: Stands for a hyphen that ends a line. pdfium puts no line break after it.
-HYPHEN = "\ufffe"
 
 OCR_ADVICE = "run the file through an OCR program, such as OCRmyPDF with --force-ocr"
 
@@ -61,6 +61,29 @@ def decode(page: Page) -> Decoded:
         text = "".join(characters)
         firsts, lasts = _word_ends(text)
     return Decoded(text, firsts, lasts, [*notices, *_gaps(text)])
+
+
+def apportioned(blocks: Sequence[Block]) -> list[Block]:
+    """A page's blocks, with a share of its unmapped glyphs counted after each that shows some, for windows to find.
+
+    The last of them takes all that is left, and the visible remark with it.
+    """
+    total = next((block for block in blocks if isinstance(block, Gap) and block.omission.unit is Unit.GLYPHS), None)
+    if total is None:
+        return list(blocks)
+    rest = [block for block in blocks if block is not total]
+    shown = [sum(inner.text.count(UNKNOWN) for inner in descend([block]) if isinstance(inner, Text)) for block in rest]
+    if not any(shown):
+        return list(blocks)
+    last = max(compress(count(), shown))
+    found: list[Block] = []
+    left = total.omission.count
+    for at, block in enumerate(rest):
+        found.append(block)
+        if share := left if at == last else min(shown[at], left - 1):
+            left -= share
+            found.append(Gap(replace(total.omission, count=share), visible=total.visible and at == last))
+    return found
 
 
 def _word_ends(text: str) -> tuple[list[int], list[int]]:

@@ -39,6 +39,8 @@ def warnings(source: Source, pdf: Pdf) -> list[Block]:
         found: list[Block] = [Gap(_XFA[form_type])] if form_type in _XFA else []
         if source.container(_is_cut_short):
             found.append(damaged("the end of the file", "the file was cut short, so pages or changes may be missing"))
+        elif pdf.is_mended:
+            found.append(damaged("list of pages", "it is broken, so pages may be missing or out of order"))
         elif not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
             found.append(Notice("the file's index of objects is broken, and was rebuilt"))
     return found

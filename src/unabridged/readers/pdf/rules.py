@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.containers.pdf import boxes
@@ -96,7 +97,7 @@ def _outlines(path: Handle, forms: Forms, may_be_rounded: bool) -> list[_Outline
 
 
 def _sides(outline: _Outline) -> Iterator[Bounds]:
-    for (x, y), (next_x, next_y) in zip(outline, outline[1:], strict=False):
+    for (x, y), (next_x, next_y) in pairwise(outline):
         across, up = abs(next_x - x), abs(next_y - y)
         if min(across, up) <= _ASKEW and max(across, up) >= _SHORTEST:
             yield min(x, next_x), min(y, next_y), max(x, next_x), max(y, next_y)

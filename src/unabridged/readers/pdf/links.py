@@ -1,0 +1,55 @@
+"""Links (ISO 32000-1, 12.5.6.5), as a look of the words under them."""
+
+import ctypes
+from collections.abc import Iterator
+
+from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf.boxes import Bounds, around
+from unabridged.containers.pdf.library import Handle, raw, read_bytes
+from unabridged.containers.pdf.page import Page
+from unabridged.readers.pdf.places import Places
+from unabridged.readers.shared.pages.geometry import Line
+
+
+def linked(pdf: Pdf, page: Page, lines: list[Line], turn: int) -> list[Line]:
+    with pdf.document() as document:
+        found = list(_links(document, page))
+    if not found:
+        return lines
+    places, lines = Places(lines), list(lines)
+    for bounds, target in found:
+        for at, first, stop in places.within(page.upright(bounds, turn)):
+            looks = list(lines[at].looks)
+            looks[first:stop] = [look._replace(link=target) for look in looks[first:stop]]
+            lines[at] = lines[at]._replace(looks=looks)
+    return lines
+
+
+def _links(document: Handle, page: Page) -> Iterator[tuple[Bounds, str]]:
+    position, link = ctypes.c_int(), raw.FPDF_LINK()
+    while raw.FPDFLink_Enumerate(page.handle, position, link):
+        if target := _target(document, link, page.index):
+            yield from ((bounds, target) for bounds in _areas(link))
+
+
+def _target(document: Handle, link: Handle, here: int) -> str:
+    """A link to the page that it is on, as from a footnote's mark, leads nowhere new."""
+    action = raw.FPDFLink_GetAction(link)
+    kind = raw.FPDFAction_GetType(action) if action else raw.PDFACTION_GOTO
+    if kind == raw.PDFACTION_URI:
+        return read_bytes(raw.FPDFAction_GetURIPath, document, action).decode(errors="replace").strip("\0 \r\n")
+    if kind != raw.PDFACTION_GOTO:
+        return ""
+    index = raw.FPDFDest_GetDestPageIndex(document, raw.FPDFLink_GetDest(document, link))
+    return f"#p{index + 1}" if 0 <= index < raw.FPDF_GetPageCount(document) and index != here else ""
+
+
+def _areas(link: Handle) -> Iterator[Bounds]:
+    """A link that wraps has a quadrilateral on each line."""
+    quad, box = raw.FS_QUADPOINTSF(), raw.FS_RECTF()
+    count = raw.FPDFLink_CountQuadPoints(link)
+    for at in range(count):
+        raw.FPDFLink_GetQuadPoints(link, at, quad)
+        yield around(quad)
+    if not count and raw.FPDFLink_GetAnnotRect(link, box):
+        yield min(box.left, box.right), min(box.bottom, box.top), max(box.left, box.right), max(box.bottom, box.top)
