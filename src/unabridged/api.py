@@ -8,7 +8,7 @@ from unabridged.detect import Detection, describe, detect
 from unabridged.document.document import Document
 from unabridged.document.guard import as_refusal
 from unabridged.document.opening import check_readable, identify
-from unabridged.errors import DamagedError, UnsupportedError, UsageError
+from unabridged.errors import DamagedError, UsageError
 from unabridged.kinds import KINDS, Kind, by_suffix
 from unabridged.limits import Limits
 from unabridged.options import OcrMode, Options
@@ -19,6 +19,7 @@ def open(
     file: Input,
     *,
     ocr: OcrMode = "auto",
+    ocr_lang: str | None = None,
     password: str | None = None,
     encoding: str | None = None,
     type: str | None = None,
@@ -30,15 +31,17 @@ def open(
 
     `type` overrides detection, and `encoding` the guess at a text file's encoding. `name` is the file name of
     bytes that have none: its suffix chooses among kinds of plain text. `docs_only` sets source code aside, but for
-    its docstrings and comments.
+    its docstrings and comments. `ocr_lang` names the languages of scans, as in "deu+eng".
     """
-    return _open(file, Options(ocr, password, encoding, limits or Limits(), docs_only), type, name, snapshot=False)
+    options = Options(ocr, password, encoding, limits or Limits(), docs_only, ocr_lang)
+    return _open(file, options, type, name, snapshot=False)
 
 
 def extract(
     file: Input,
     *,
     ocr: OcrMode = "auto",
+    ocr_lang: str | None = None,
     password: str | None = None,
     encoding: str | None = None,
     type: str | None = None,
@@ -47,7 +50,8 @@ def extract(
     docs_only: bool = False,
 ) -> Document:
     """Read the whole of a document into memory and finish its ledger. The arguments are those of `open`."""
-    document = _open(file, Options(ocr, password, encoding, limits or Limits(), docs_only), type, name, snapshot=True)
+    options = Options(ocr, password, encoding, limits or Limits(), docs_only, ocr_lang)
+    document = _open(file, options, type, name, snapshot=True)
     document._keep()
     return document
 
@@ -61,7 +65,7 @@ def sniff(file: Input, *, name: str | None = None) -> Detection:
 
 
 def _open(file: Input, options: Options, type: str | None, name: str | None, snapshot: bool) -> Document:
-    _check_ocr(options.ocr)
+    _check_ocr(options.ocr, options.ocr_lang)
     forced = None if type is None else _readable_kind(type)
     with _source(file, options, name, snapshot) as source:
         try:
@@ -95,8 +99,10 @@ def _readable_kind(name: str) -> Kind:
     return kind
 
 
-def _check_ocr(mode: str) -> None:
+def _check_ocr(mode: str, languages: str | None) -> None:
     if mode not in get_args(OcrMode):
         raise UsageError(f"{mode!r} is no OCR mode. Choose one of: {', '.join(get_args(OcrMode))}.")
-    if mode == "force":
-        raise UnsupportedError("this version has no OCR to force. With auto or off, scanned pages are named as unread.")
+    if mode == "force" or (mode == "auto" and languages is not None):
+        from unabridged.ocr import tesseract
+
+        tesseract.check_languages("eng" if languages is None else languages)

@@ -25,11 +25,14 @@ def _unread(name: str, description: str, suffixes: str, advice: str, media_type:
     return Kind(name, description, suffixes, advice=advice, media_type=media_type)
 
 
+def _image(name: str, description: str, suffixes: str, media_type: str) -> Kind:
+    return Kind(name, description, suffixes, "image", "image", media_type=media_type)
+
+
 _AS_DOCX = "Save it as .docx, and read that."
 _AS_XLSX = "Save it as .xlsx, and read that."
 _AS_PPTX = "Save it as .pptx, and read that."
 _AS_PDF = "Export it as PDF from its own program, and read that."
-_OCR = "Run it through an OCR program, and read the result."
 _UNPACK = "Unpack it, and read the files inside."
 _TRANSCRIBE = "Have it transcribed, and read the transcript."
 _NO_DOCUMENT = "It holds no document; check that you named the right file."
@@ -99,13 +102,13 @@ _DOCUMENTS = [
 ]
 
 _OTHERS = [
-    _unread("png", "a PNG image", "png apng", _OCR, "image/png"),
-    _unread("jpeg", "a JPEG image", "jpg jpeg jpe jfif", _OCR, "image/jpeg"),
-    _unread("tiff", "a TIFF image", "tif tiff dng nef cr2", _OCR, "image/tiff"),
-    _unread("gif", "a GIF image", "gif", _OCR, "image/gif"),
-    _unread("bmp", "a BMP image", "bmp dib", _OCR, "image/bmp"),
-    _unread("webp", "a WebP image", "webp", _OCR, "image/webp"),
-    _unread("image", "an image", "heic heif avif jp2 jxl psd ico emf wmf", _OCR, "image/*"),
+    _image("png", "a PNG image", "png apng", "image/png"),
+    _image("jpeg", "a JPEG image", "jpg jpeg jpe jfif", "image/jpeg"),
+    _image("tiff", "a TIFF image", "tif tiff dng nef cr2", "image/tiff"),
+    _image("gif", "a GIF image", "gif", "image/gif"),
+    _image("bmp", "a BMP image", "bmp dib", "image/bmp"),
+    _image("webp", "a WebP image", "webp", "image/webp"),
+    _image("image", "an image", "heic heif avif jp2 jxl psd ico emf wmf", "image/*"),
     _unread(
         "audio", "an audio file", "mp3 wav flac ogg oga opus m4a aac aiff aif mid midi wma", _TRANSCRIBE, "audio/*"
     ),

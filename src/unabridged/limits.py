@@ -35,6 +35,10 @@ class Limits:
     depth: int = 32
     #: Attachments and members at every depth of one file. A mailbox has one for each message.
     attachments: int = 2_000_000
+    #: One page of an image file, which is decoded whole. A0 at 300 dpi has 140 million.
+    pixels: int = 150_000_000
+    #: The time for OCR of one page or picture. Most take 2 to 5 seconds, and a newspaper's page a minute.
+    ocr_seconds: int = 180
 
     def check(self, name: str, found: int, what: str) -> None:
         """Refuse when `found` is past the limit called `name`. `what` says what was measured."""

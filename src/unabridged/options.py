@@ -16,3 +16,5 @@ class Options:
     limits: Limits = field(default_factory=Limits)
     #: Of source code, only the docstrings and comments.
     docs_only: bool = False
+    #: Tesseract's names of languages, joined by "+". None is English.
+    ocr_lang: str | None = None

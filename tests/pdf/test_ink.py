@@ -7,10 +7,7 @@ import unabridged
 
 from builders.pdf import Pdf, draw, lines, losses, outlines, pdf, text
 
-SCAN = (
-    "[not read: scanned page: the page is a picture, and its words are not stored as text; "
-    "run the file through an OCR program, such as OCRmyPDF with --force-ocr]"
-)
+SCAN = "[not read: scanned page: the page is a picture, and its words are not stored as text; read it with --ocr auto]"
 PROSE = text("The harbour board met on the first of May.", y=300)
 
 
@@ -18,7 +15,7 @@ def read(content):
     file = Pdf()
     file.scan("Scan")
     file.gradient("Sky")
-    return unabridged.extract(file.page(content).page(PROSE).build())
+    return unabridged.extract(file.page(content).page(PROSE).build(), ocr="off")
 
 
 def test_a_scan_is_named_and_makes_the_file_shallow():
@@ -38,7 +35,7 @@ def test_a_scan_inside_a_form_object_is_found():
     file = Pdf()
     file.scan("Scan")
     file.form("Small", draw("Scan", 0, 720, 60, 80))
-    document = unabridged.extract(file.page(draw("Small", 0, 790, 10, 10)).page(PROSE).build())
+    document = unabridged.extract(file.page(draw("Small", 0, 790, 10, 10)).page(PROSE).build(), ocr="off")
     assert losses(document) == [("scanned page", 1, "pages")]
 
 
@@ -74,7 +71,7 @@ def test_a_blank_page_is_no_loss(content):
 
 
 def test_a_file_that_is_one_drawing_is_not_called_empty():
-    document = unabridged.extract(pdf("100 100 m 300 600 l 500 100 l f"))
+    document = unabridged.extract(pdf("100 100 m 300 600 l 500 100 l f"), ocr="off")
     assert document.markdown() == "<!-- p1 -->\n\n[picture]\n"
     assert document.coverage.status == "shallow"
 

@@ -50,6 +50,7 @@ def add_input(parser: Parser) -> None:
     group.add_argument("--password", help=f"of an encrypted file; by default ${PASSWORD_VARIABLE}, or a prompt")
     group.add_argument("--docs-only", action="store_true", help="of source code, only the docstrings and comments")
     group.add_argument("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
+    group.add_argument("--ocr-lang", metavar="CODES", help="the languages of scans, as in deu+eng; by default eng")
     group.add_argument(
         "--limit", type=_limit, action="append", default=[], metavar="NAME=N", help="change a limit; may be repeated"
     )
@@ -86,6 +87,7 @@ def _open(arguments: argparse.Namespace, password: str | None) -> Document:
     return api.open(
         sys.stdin.buffer if arguments.file == "-" else arguments.file,
         ocr=arguments.ocr,
+        ocr_lang=arguments.ocr_lang,
         password=password,
         encoding=arguments.encoding,
         type=arguments.type,

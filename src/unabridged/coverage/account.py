@@ -26,6 +26,7 @@ from unabridged.model import (
     Text,
     Unit,
 )
+from unabridged.ocr import Replaced
 
 DELETION = "deleted text"
 BOILERPLATE = "boilerplate"
@@ -68,6 +69,8 @@ class Account:
         self.notices: list[str] = []
         self.large_pictures = 0
         self.ocr = False
+        #: Letters that came from OCR, which the census can't have counted, and counted ones that they replace.
+        self.recognised = self.replaced = 0
         self._blank = True
         self._uncounted: list[str] = []  # one count of many texts is much faster than a count of each
 
@@ -96,12 +99,18 @@ class Account:
             self._count_text(block, address)
         elif block.role in _SET_ASIDE:
             self._set_aside_block(block, address)
-        else:
+        elif block.ocr is None:
             self._count(block, address)
+        else:
+            self._count_recognised(block, address)
+
+    def _count_recognised(self, block: Block, address: str) -> None:
+        self.ocr = True
+        before = self.extracted.characters - self.recognised
+        self._count(block, address)
+        self.recognised = self.extracted.characters - before
 
     def _count(self, block: Block, address: str) -> None:
-        if block.ocr is not None:
-            self.ocr = True
         if isinstance(block, Text):
             self._count_text(block, address)
             if isinstance(block, ListItem) and block.typed:
@@ -125,6 +134,7 @@ class Account:
             self._blank = self._blank and block.blank
         elif isinstance(block, Notice):
             self.notices.append(block.message)
+            self.replaced += block.characters if isinstance(block, Replaced) else 0
 
     def _count_text(self, block: Text, address: str) -> None:
         self._uncounted.append(block.text)

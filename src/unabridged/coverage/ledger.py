@@ -42,6 +42,8 @@ class Balance:
     estimate: Tally
     extracted: Tally
     omissions: Sequence[Omission]
+    #: What OCR adds to the yield beyond the counted text that it replaces. It must not hide a hole in that text.
+    uncounted: int = 0
 
     @property
     def missing(self) -> Tally:
@@ -60,7 +62,7 @@ class Balance:
             return max(estimate - extracted - sum(o.count for o in omissions if o.unit in units), 0)
 
         return Tally(
-            rest(self.estimate.characters, self.extracted.characters, Unit.CHARACTERS, Unit.GLYPHS),
+            rest(self.estimate.characters, self.extracted.characters - self.uncounted, Unit.CHARACTERS, Unit.GLYPHS),
             rest(self.estimate.cells, self.extracted.cells, Unit.CELLS),
         )
 
@@ -230,7 +232,8 @@ class Ledger:
         unit = UNIT_OF_PART.get(part.kind)
         if unit and not any(omission.unit is unit for omission in omissions):
             extracted += Tally(**{unit.value: 1})
-        return Balance(self._prefix + part.name, self.estimate(part), extracted, omissions)
+        uncounted = account.recognised - account.replaced
+        return Balance(self._prefix + part.name, self.estimate(part), extracted, omissions, uncounted)
 
 
 def _has_failure(account: Account) -> bool:

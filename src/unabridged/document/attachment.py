@@ -18,6 +18,7 @@ from unabridged.errors import DamagedError, InputError, UsageError, cause_of
 from unabridged.kinds import KINDS, NO_DOCUMENTS
 from unabridged.limits import MIB
 from unabridged.model import Attachment, Block, Figure, Gap, Label, PartKind, PartPlan, Unit
+from unabridged.ocr.engine import Engine
 from unabridged.render import escape
 from unabridged.render.markdown import Piece, Renderer, part_opening
 from unabridged.source import Source
@@ -67,7 +68,7 @@ class AttachedPart(Part):
 
     @property
     def document(self) -> "Document | None":
-        """The child. It is None for a picture, or a file that can't be read; `blocks()` then says which."""
+        """The child. It is None for a mere picture, or a file that can't be read; `blocks()` then says which."""
         if self._instead is None and self._child() is None:
             with self._guard.reading():
                 self._open()
@@ -134,7 +135,7 @@ class AttachedPart(Part):
         kind = opened.kind
         if kind.name == "empty":
             return Label("empty file")
-        if kind.media_type and not (kind.reader or opened.stored.cut_short):
+        if kind.media_type and not (opened.stored.cut_short or _is_picture_of_text(opened)):
             name = posixpath.basename(self.name)
             return Figure(name, self._attachment.media_type or kind.media_type, opened.stored.size, name, self.read)
         return None
@@ -158,4 +159,15 @@ class AttachedPart(Part):
         options = parent.options if self._family.passes_encoding else replace(parent.options, encoding=None)
         source = Source(file, posixpath.basename(self._attachment.name), options, self._attachment.encoding)
         source.cut_short = cut_short
+        if options.ocr != "off":
+            source.container(Engine).join(parent.container(Engine), self.address)
         return source
+
+
+def _is_picture_of_text(opened: Opened) -> bool:
+    if not opened.kind.reader or opened.plain.options.ocr == "off":
+        return False
+
+    from unabridged.readers import image
+
+    return image.is_text(opened.plain)

@@ -150,7 +150,8 @@ class Document:
     @cached_property
     def _pager(self) -> Pager:
         options = self._stored.options
-        identity = f"{self.sha256} {self.kind} {options.encoding} {options.ocr} {options.docs_only} {__version__}"
+        chosen = f"{options.encoding} {options.ocr} {options.ocr_lang} {options.docs_only}"
+        identity = f"{self.sha256} {self.kind} {chosen} {__version__}"
         return Pager(self.name, identity, self.parts, self._closing)
 
     @cached_property
@@ -179,7 +180,7 @@ class Document:
             elif not bookmarks:
                 headings = headings_of(part.blocks())
             estimate = self._ledger.estimate(part._plan)
-            yield OutlinePart(part.name, part.kind, part.address, estimate, headings, remark, structure)
+            yield OutlinePart(part.name, part.kind, part.address, estimate, headings, remark, structure, part.label)
             yield from child._outline_parts() if child else ()
 
     def _pieces(self, renderer: Renderer) -> Iterator[Piece]:

@@ -3,12 +3,15 @@
 import ctypes
 import struct
 import zlib
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.containers.pdf.library import Handle, raw
 from unabridged.containers.pdf.page import Page
 from unabridged.errors import DamagedError
 from unabridged.model import Rectangle
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _WHITE = 0xFFFFFFFF
 _BYTES_PER_PIXEL = {raw.FPDFBitmap_Gray: 1, raw.FPDFBitmap_BGR: 3, raw.FPDFBitmap_BGRx: 4, raw.FPDFBitmap_BGRA: 4}
@@ -35,11 +38,22 @@ def of_picture(handle: Handle) -> Pixels:
 
 def of_artwork(page: Page, box: Rectangle, scale: float, *, grey: bool = False) -> Pixels:
     """What the page draws inside `box`, but for its text, at `scale` pixels to the point."""
+    return _rendered(page, box, scale, raw.FPDFBitmap_Gray if grey else raw.FPDFBitmap_BGR, with_text=False)
+
+
+def grey(page: Page, box: Rectangle, scale: float, *, with_text: bool) -> "Image":
+    from PIL import Image
+
+    width, _, rows = _rendered(page, box, scale, raw.FPDFBitmap_Gray, with_text)
+    return Image.frombytes("L", (width, len(rows)), b"".join(rows))
+
+
+def _rendered(page: Page, box: Rectangle, scale: float, layout: int, with_text: bool) -> Pixels:
     left, top, right, bottom = (round(side * scale) for side in box)
     width, height = max(right - left, 1), max(bottom - top, 1)
-    bitmap = raw.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_Gray if grey else raw.FPDFBitmap_BGR, None, 0)
+    bitmap = raw.FPDFBitmap_CreateEx(width, height, layout, None, 0)
     raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
-    _show_text(page, False)
+    _show_text(page, with_text)
     try:
         size = round(page.width * scale), round(page.height * scale)
         raw.FPDF_RenderPageBitmap(bitmap, page.handle, -left, -top, *size, 0, 0)

@@ -1,20 +1,29 @@
-"""The last step: whether what a page draws besides its text is writing that was not read."""
+"""Whether what a page draws besides its text is writing. Its objects settle most cases; only the rest are rendered."""
 
 import ctypes
 import re
-from collections.abc import Sequence
-from enum import Enum, auto
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
+from unabridged.containers.pdf import Pdf
 from unabridged.containers.pdf.library import raw
 from unabridged.containers.pdf.page import Page
-from unabridged.model import Block, Gap, Omission, Reason, Unit
-from unabridged.readers.pdf.glyphs import OCR_ADVICE
-from unabridged.readers.pdf.lines import Line
+from unabridged.model import Rectangle
+from unabridged.readers.shared.pages.geometry import Line, Pane
+
+if TYPE_CHECKING:
+    from unabridged.ocr.writing import Writing
+
+#: The subject and the cause of a loss.
+_SCAN = "scanned page", "the page is a picture, and its words are not stored as text"
+_OUTLINES = "page of outlines", "its words are drawn as shapes, not stored as text"
 
 #: A page with this many characters has been read, whatever lies behind them: no stamp or header is as long.
 _FULL_PAGE_CHARACTERS = 600
 #: Pictures that cover this share of a page may be a scan of it.
 _SCAN_SHARE = 0.5
+#: A picture that covers less of the page is not looked at for text.
+_LARGE_SHARE = 0.06
 #: The share of the page, along each edge, where headers, footers and stamps stand, and the largest type of those.
 _MARGIN_SHARE = 0.12
 _STAMP_POINTS = 16
@@ -25,59 +34,86 @@ _LEAST_LETTERS_ALONE, _LEAST_LETTERS_BESIDE_TEXT = 8, 64
 _TIMES_THE_TEXT = 2
 #: What has such a caption is an illustration, though it may have words in it.
 _CAPTION = re.compile(r"(?:(?:fig|abb|chart|gra[fp]|diagram|map|plate|photo|рис)\w*|[图図圖])\.? ?\d", re.IGNORECASE)
+#: A larger page is looked at as if it were A4.
+_PAGE_POINTS = 842
 
 
-class Verdict(Enum):
-    NOTHING = auto()  # nothing that the text and the pictures don't account for
-    ARTWORK = auto()  # a drawing, on a page without text
-    SCAN = auto()
-    OUTLINES = auto()
-
-
-_LOSSES = {
-    Verdict.SCAN: ("scanned page", "the page is a picture, and its words are not stored as text"),
-    Verdict.OUTLINES: ("page of outlines", "its words are drawn as shapes, not stored as text"),
-}
-
-
-def gaps(verdict: Verdict) -> list[Block]:
-    if verdict not in _LOSSES:
-        return []
-    subject, cause = _LOSSES[verdict]
-    return [Gap(Omission(subject, Reason.UNSUPPORTED, 1, Unit.PAGES, cause, OCR_ADVICE))]
-
-
-def judge(page: Page, lines: Sequence[Line]) -> Verdict:
-    """The page's objects settle most cases. Only the doubtful ones are rendered."""
-    read = sum(len(line.text) for line in lines)
-    if read >= _FULL_PAGE_CHARACTERS:
-        return Verdict.NOTHING
-    has_body = not all(_is_stamp(page, line) for line in lines)
-    covered = sum(page.share(page.box_of(*picture)) for picture in page.objects[raw.FPDF_PAGEOBJ_IMAGE])
+def unread_writing(page: Page, panes: Sequence[Pane]) -> tuple[str, str] | None:
+    """The subject and the cause, if the page as a whole is writing that is not stored as text."""
+    read = 0
+    lines = [(pane, line) for pane in panes for line in pane.lines]
+    for _, line in lines:
+        if (read := read + _length(line)) >= _FULL_PAGE_CHARACTERS:
+            return None
+    has_body = not all(_is_stamp(page, pane.shown(line.box), line.size) for pane, line in lines)
+    covered = _covered(page)
     if covered >= _SCAN_SHARE and not has_body:
-        return Verdict.SCAN
-    if any(_CAPTION.match(line.text) for line in lines):
-        return Verdict.NOTHING
+        return _SCAN
+    if any(_CAPTION.match(" ".join(line.words[:2])) for _, line in lines):
+        return None
     enough = max(_LEAST_LETTERS_BESIDE_TEXT if has_body else _LEAST_LETTERS_ALONE, _TIMES_THE_TEXT * read)
     may_be_scan = covered >= _SCAN_SHARE or (covered > 0 and not has_body)
     may_be_outlines = _filled_segments(page) >= _SEGMENTS_PER_LETTER * enough
-    may_be_artwork = not lines and bool(page.objects[raw.FPDF_PAGEOBJ_PATH] or page.objects[raw.FPDF_PAGEOBJ_SHADING])
-    if not (may_be_scan or may_be_outlines or may_be_artwork):
-        return Verdict.NOTHING
-
-    from unabridged.readers.pdf import writing
-
-    seen = writing.look(page)
-    if seen.letters >= enough and (may_be_scan or may_be_outlines):
-        return Verdict.OUTLINES if may_be_outlines and covered < _SCAN_SHARE else Verdict.SCAN
-    return Verdict.ARTWORK if may_be_artwork and not seen.blank else Verdict.NOTHING
+    if not (may_be_scan or may_be_outlines) or _look(page, (0, 0, page.width, page.height)).letters < enough:
+        return None
+    return _OUTLINES if may_be_outlines and covered < _SCAN_SHARE else _SCAN
 
 
-def _is_stamp(page: Page, line: Line) -> bool:
-    left, top, right, bottom = line.box
+def pictures_of_text(pdf: Pdf, page: Page, panes: Sequence[Pane]) -> Iterator[Rectangle]:
+    """The boxes of the large pictures that are mostly writing, and have no text layer."""
+    if _covered(page) < _LARGE_SHARE:
+        return
+
+    from unabridged.readers.pdf import pictures
+
+    done: list[Rectangle] = []
+    boxes = [figure.locator for figure in pictures.figures(pdf, page) if isinstance(figure.locator, tuple)]
+    for box in sorted(boxes, key=page.share, reverse=True):
+        box = max(box[0], 0), max(box[1], 0), min(box[2], page.width), min(box[3], page.height)
+        if page.share(box) < _LARGE_SHARE or any(_holds(other, box) for other in done):
+            continue
+        read = sum(_length(line) for pane in panes for line in pane.lines if _holds(box, pane.shown(line.box)))
+        if (
+            read < _FULL_PAGE_CHARACTERS
+            and (seen := _look(page, box)).is_text
+            and seen.letters > _TIMES_THE_TEXT * read
+        ):
+            done.append(box)
+            yield box
+
+
+def is_artwork(page: Page) -> bool:
+    """Whether a page without text or images draws more than a rule."""
+    draws = page.objects[raw.FPDF_PAGEOBJ_PATH] or page.objects[raw.FPDF_PAGEOBJ_SHADING]
+    return bool(draws) and not _look(page, (0, 0, page.width, page.height)).blank
+
+
+def _look(page: Page, box: Rectangle) -> "Writing":
+    from unabridged.containers.pdf import pixels
+    from unabridged.ocr import writing
+
+    scale = writing.PIXELS_PER_POINT * _PAGE_POINTS / max(page.width, page.height)
+    return writing.look(pixels.grey(page, box, scale, with_text=False))
+
+
+def _length(line: Line) -> int:
+    return sum(map(len, line.words)) + len(line.words) - 1
+
+
+def _covered(page: Page) -> float:
+    return sum(page.share(page.box_of(*picture)) for picture in page.objects[raw.FPDF_PAGEOBJ_IMAGE])
+
+
+def _holds(outer: Rectangle, inner: Rectangle) -> bool:
+    """Whether it holds the other's centre."""
+    return outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2] and outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]
+
+
+def _is_stamp(page: Page, box: Rectangle, size: float) -> bool:
+    left, top, right, bottom = box
     side, head = _MARGIN_SHARE * page.width, _MARGIN_SHARE * page.height
     in_margin = bottom < head or top > page.height - head or right < side or left > page.width - side
-    return in_margin and line.size <= _STAMP_POINTS
+    return in_margin and size <= _STAMP_POINTS
 
 
 def _filled_segments(page: Page) -> int:

@@ -1,0 +1,112 @@
+"""An image file, opened with Pillow. Get it with `source.container(Picture)`."""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from unabridged.errors import DamagedError, LimitError, UnsupportedError
+from unabridged.source import Source
+
+#: Those that Pillow decodes by itself. It would hand EPS to Ghostscript, and only opens WMF.
+_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF", "JPEG2000", "PSD", "ICO", "PPM", "PCX", "DCX", "QOI")
+#: Those whose frames are pages. In the others they are layers, sizes or an animation.
+_PAGED = ("TIFF", "DCX")
+#: A file that claims less has a screen's or a camera's default, which says nothing of the size of its type.
+_LEAST_TRUE_DPI, _MOST_TRUE_DPI = 98, 2400
+#: Such a file is taken for a screenshot, or if it is larger, for a sheet of this width.
+_SCREEN_DPI, _SHEET_INCHES = 96, 8.3
+
+
+class Picture:
+    def __init__(self, source: Source) -> None:
+        self._limits = source.options.limits
+        self._lock = threading.Lock()
+        source.file.seek(0)
+        with _decoding():
+            self._image = Image.open(source.file, formats=_FORMATS)
+        self.media_type = Image.MIME.get(self._image.format or "", "image/*")
+        self.is_animated = self._image.format in ("GIF", "PNG", "WEBP") and getattr(self._image, "is_animated", False)
+        self._check_size()
+        #: Why the list of pages breaks off, if it does.
+        self.fault = ""
+        self.page_count = self._count_pages() if self._image.format in _PAGED else 1
+
+    def grey(self, index: int) -> tuple[Image.Image, tuple[float, float]]:
+        """A page as it is shown, on white, and its size in points."""
+        with self._lock, _decoding():
+            if self._image.format in _PAGED:
+                self._image.seek(index)
+            self._check_size()
+            across, down = self._resolution()
+            is_turned = self._image.getexif().get(_ORIENTATION, 1) in _ON_ITS_SIDE
+            image = _on_white(ImageOps.exif_transpose(self._image))
+        across, down = (down, across) if is_turned else (across, down)
+        return image, (image.width * 72 / across, image.height * 72 / down)
+
+    def _count_pages(self) -> int:
+        count = 1
+        try:
+            with _decoding():
+                while self._seek(count):
+                    count += 1
+        except (DamagedError, LimitError) as error:
+            self.fault = str(error)
+        return count
+
+    def _seek(self, index: int) -> bool:
+        try:
+            self._image.seek(index)
+        except EOFError:
+            return False
+        return True
+
+    def _check_size(self) -> None:
+        self._limits.check("pixels", self._image.width * self._image.height, "the image's number of pixels")
+
+    def _resolution(self) -> tuple[float, float]:
+        """A fax has twice as many dots across as down."""
+        across, down = map(float, self._image.info.get("dpi", (0, 0)))
+        if max(across, down) > _LEAST_TRUE_DPI and all(
+            _SCREEN_DPI / 2 <= dpi <= _MOST_TRUE_DPI for dpi in (across, down)
+        ):
+            return across, down
+        guess = max(min(self._image.size) / _SHEET_INCHES, _SCREEN_DPI)
+        return guess, guess
+
+
+#: Exif 2.32, 4.6.4: the tag, and its values that exchange rows and columns.
+_ORIENTATION, _ON_ITS_SIDE = 0x0112, (5, 6, 7, 8)
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):  # Pillow would clip deep tones, not scale them
+        image = image.convert("F")
+        factor = 255 / (max(image.getextrema()) or 1)  # type: ignore[operator]
+        return image.point(lambda tone: tone * factor).convert("L")
+    if image.mode == "LAB":
+        return image.getchannel("L")
+    if not image.has_transparency_data:
+        return image.convert("L")
+    grey, alpha = image.convert("RGBA").convert("LA").split()
+    return Image.composite(grey, Image.new("L", image.size, 255), alpha)
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    """Pillow warns of sizes that `Limits.pixels` governs here, and of damage to metadata that is not read."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            yield
+        except Image.DecompressionBombError as error:
+            raise LimitError(
+                "the image has more pixels than Pillow will decode. Scale it down, and read that."
+            ) from error
+        except UnidentifiedImageError as error:
+            raise UnsupportedError(
+                "this image is damaged, or of a kind that can't be decoded. Save it as PNG, and read that."
+            ) from error
+        except (OSError, SyntaxError, ValueError, TypeError) as error:
+            raise DamagedError(f"the image can't be decoded ({error})") from error

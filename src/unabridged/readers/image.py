@@ -1,0 +1,85 @@
+"""An image file: a page, or one for each of a TIFF's, read by OCR."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from PIL import Image
+
+from unabridged.containers.image import Picture
+from unabridged.errors import DamagedError, LimitError, UnsupportedError, cause_of
+from unabridged.model import Block, Contents, Figure, Gap, Omission, PartKind, PartPlan, Reason, Rectangle, Unit
+from unabridged.ocr import Outcome, scale_for, writing
+from unabridged.ocr.engine import WORKERS, Engine
+from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.pages.layout import Context, Volume, page_blocks
+from unabridged.readers.shared.pages.recognised import marked, pane_of, remarks_on, unread
+from unabridged.source import Source
+
+#: So many pages tell whether a file is writing: a fax may start with a cover sheet.
+_PAGES_LOOKED_AT = 3
+#: The longer side at which they are looked at.
+_MOST_PIXELS = 2400
+_ANIMATION = Omission(
+    "animation", Reason.UNSUPPORTED, cause="only its first frame is read", advice="save the other frames as images"
+)
+
+
+def read(source: Source) -> Contents:
+    pages = _Pages(source)
+    names = [f"p{index + 1}" for index in range(source.container(Picture).page_count)]
+    return Contents([PartPlan(name, PartKind.PAGE, partial(pages.read, at), (name,)) for at, name in enumerate(names)])
+
+
+def is_text(source: Source) -> bool:
+    """Whether it looks like writing, without a run of OCR."""
+    with suppress(DamagedError, LimitError, UnsupportedError):
+        picture = source.container(Picture)
+        for index in range(min(picture.page_count, _PAGES_LOOKED_AT)):
+            image, size = picture.grey(index)
+            if writing.look(_scaled(image, size, min(writing.PIXELS_PER_POINT, _MOST_PIXELS / max(size)))).is_text:
+                return True
+    return False
+
+
+class _Pages:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._picture = source.container(Picture)
+        self._engine = source.container(Engine)
+
+    def read(self, index: int) -> Iterator[Block]:
+        source, picture = self._source, self._picture
+        if index == 0:
+            yield Figure("", picture.media_type, source.size, source.name, source.read)
+        if source.options.ocr == "off":
+            yield unread("image", "its words, if it has any, are not stored as text")
+        else:
+            yield from self._recognised(index)
+        if picture.is_animated:
+            yield Gap(_ANIMATION)
+        if picture.fault and index == picture.page_count - 1:
+            yield damaged("the rest of the file", picture.fault, Unit.PARTS)
+
+    def _recognised(self, index: int) -> list[Block]:
+        try:
+            self._engine.start(index, partial(self._draw, index))
+        except LimitError as error:
+            return [Gap(Omission("image", Reason.LIMIT, 1, Unit.PAGES, cause_of(error), "scale it down"))]
+        for ahead in range(index + 1, min(index + WORKERS + 1, self._picture.page_count)):
+            with suppress(DamagedError, LimitError):  # it says so in its turn
+                self._engine.start(ahead, partial(self._draw, ahead))
+        reading = self._engine.result(index)
+        remarks = remarks_on(reading, "image", Unit.PAGES)
+        if reading.outcome is not Outcome.READ:
+            return remarks
+        context = Context(Volume(self._picture.page_count, lambda _: None), index)
+        return marked(page_blocks([pane_of(reading)], context=context)) + remarks
+
+    def _draw(self, index: int) -> tuple[Image.Image, Rectangle]:
+        image, size = self._picture.grey(index)
+        return _scaled(image, size, scale_for(*size)), (0, 0, *size)
+
+
+def _scaled(image: Image.Image, size: tuple[float, float], scale: float) -> Image.Image:
+    return image.resize((max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)), Image.Resampling.LANCZOS)

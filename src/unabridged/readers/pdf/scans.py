@@ -1,0 +1,160 @@
+"""Completes a page with what only OCR can read: a scan, outlines, unmapped glyphs, or pictures of text."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf.page import Page
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Gap, Notice, Rectangle, Unit
+from unabridged.ocr import Outcome, Reading, Replaced, scale_for
+from unabridged.readers.pdf import ink
+from unabridged.readers.pdf.glyphs import UNKNOWN
+from unabridged.readers.pdf.panes import Seen, panes
+from unabridged.readers.shared.pages.recognised import OCR_IS_OFF, pane_of, remarks_on, unread
+from unabridged.source import Source
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_REPLACED = "on some pages, what OCR read stands in place of the file's own text"
+_FORCE = "read it with --ocr force"
+
+
+class _Sheet(NamedTuple):
+    """A page, or a piece of one, for OCR."""
+
+    box: Rectangle
+    subject: str
+    unit: Unit
+    #: Whether it is drawn with the page's own text, which then gives way to OCR's.
+    replaces: bool = False
+
+
+class Scans:
+    def __init__(self, source: Source, pdf: Pdf) -> None:
+        self._source = source
+        self._pdf = pdf
+        self._mode = source.options.ocr
+        self._planned: dict[int, Sequence[_Sheet]] = {}
+
+    def complete(self, index: int, page: Page, seen: Seen) -> Seen:
+        if self._mode == "off":
+            lost = ink.unread_writing(page, seen.panes)
+            return Seen(seen.panes, _advised(seen.remarks, OCR_IS_OFF) + ([unread(*lost)] if lost else []))
+        sheets = self._plan(self._pdf, page, seen)
+        seen = Seen(seen.panes, _advised(seen.remarks, _FORCE if self._mode == "auto" else "look at the page"))
+        if not sheets:
+            return seen
+
+        from unabridged.ocr.engine import WORKERS, Engine
+
+        engine = self._source.container(Engine)
+        self._start(page, sheets)
+        for ahead in range(index + 1, min(index + WORKERS + 1, self._pdf.page_count)):
+            self._look_ahead(ahead)
+        for sheet in sheets:
+            reading = engine.result((index, sheet.box))
+            seen = (_replaced if sheet.replaces else _added)(seen, sheet, reading, page)
+        return seen
+
+    def _plan(self, pdf: Pdf, page: Page, seen: Seen) -> Sequence[_Sheet]:
+        if page.index not in self._planned:
+            self._planned[page.index] = self._sheets(pdf, page, seen)
+        return self._planned[page.index]
+
+    def _sheets(self, pdf: Pdf, page: Page, seen: Seen) -> Sequence[_Sheet]:
+        whole = (0, 0, page.width, page.height)
+        if self._mode == "force" or any(_is_gap(remark, Unit.PAGES) for remark in seen.remarks):
+            return [_Sheet(whole, "page", Unit.PAGES, replaces=True)]
+        if lost := ink.unread_writing(page, seen.panes):
+            return [_Sheet(whole, lost[0], Unit.PAGES)]
+        return tuple(_Sheet(box, "picture of text", Unit.ITEMS) for box in ink.pictures_of_text(pdf, page, seen.panes))
+
+    def _start(self, page: Page, sheets: Sequence[_Sheet]) -> None:
+        from unabridged.ocr.engine import Engine
+
+        for sheet in sheets:
+            self._source.container(Engine).start((page.index, sheet.box), partial(_draw, page, sheet))
+
+    def _look_ahead(self, index: int) -> None:
+        """A page that is damaged says so in its turn."""
+        if index not in self._planned:
+            pdf = self._source.container(_second_session)
+            with suppress(DamagedError), pdf.page(index) as page:
+                self._start(page, self._plan(pdf, page, panes(pdf, page)))
+
+
+def _second_session(source: Source) -> Pdf:
+    """A `Pdf` frees pdfium's memory only while no page is in use, and one of the reader's always is."""
+    return Pdf(source)
+
+
+def _draw(page: Page, sheet: _Sheet) -> tuple["Image", Rectangle]:
+    from unabridged.containers.pdf import pixels
+
+    left, top, right, bottom = sheet.box
+    return pixels.grey(page, sheet.box, scale_for(right - left, bottom - top), with_text=sheet.replaces), sheet.box
+
+
+def _added(seen: Seen, sheet: _Sheet, reading: Reading, page: Page) -> Seen:
+    from unabridged.readers.pdf.layers import without_doubles
+
+    remarks = seen.remarks + remarks_on(reading, sheet.subject, sheet.unit)
+    if reading.outcome is Outcome.READ and (pane := without_doubles(pane_of(reading), seen.panes)).lines:
+        native = [own for own in seen.panes if own.lines]
+        return Seen([pane, *native] if sheet.unit is Unit.PAGES else [*native, pane], remarks)
+    if reading.outcome is not Outcome.UNREAD and any(own.lines for own in seen.panes):
+        return seen  # with a stamp on it, a page is not blank
+    return Seen(seen.panes, remarks)
+
+
+def _replaced(seen: Seen, sheet: _Sheet, reading: Reading, page: Page) -> Seen:
+    """What OCR passed over stays as the file has it, so nothing is lost by the exchange."""
+    from unabridged.readers.pdf.layers import uncovered, words_of
+
+    if reading.outcome is not Outcome.READ:
+        return _kept(seen, reading, page)
+    pane = pane_of(reading)
+    rest = [own for own in uncovered(seen.panes, pane) if own.lines]
+    before, after = ("".join(word for word, _ in words_of(found)) for found in (seen.panes, rest))
+    remarks = [remark for remark in seen.remarks if not _is_gap(remark, Unit.PAGES, Unit.GLYPHS)]
+    if unknown := after.count(UNKNOWN):
+        gaps = [remark for remark in seen.remarks if isinstance(remark, Gap) and _is_gap(remark, Unit.GLYPHS)]
+        remarks += [Gap(replace(gap.omission, count=unknown, advice="look at the page")) for gap in gaps[:1]]
+    if before != after:
+        remarks.append(Replaced(_REPLACED, _counted(before) - _counted(after)))
+    return Seen([pane, *rest], remarks + remarks_on(reading, sheet.subject, sheet.unit))
+
+
+def _kept(seen: Seen, reading: Reading, page: Page) -> Seen:
+    """OCR gave nothing to put in place of the page's own text."""
+    loss = reading.loss
+    if any(_is_gap(remark, Unit.PAGES) for remark in seen.remarks):
+        return Seen(seen.panes, _advised(seen.remarks, f"{loss.cause}: {loss.advice}" if loss else "look at the page"))
+    if ink.unread_writing(page, seen.panes) or not any(pane.lines for pane in seen.panes):
+        return Seen(seen.panes, seen.remarks + remarks_on(reading, "scanned page", Unit.PAGES))
+    notices = [Notice(f"p{page.index + 1} keeps the file's own text: {loss.cause}")] if loss else []
+    return Seen(seen.panes, [*seen.remarks, *notices])
+
+
+def _counted(text: str) -> int:
+    """The census may have taken any unmapped glyph for a letter."""
+    return sum(map(str.isalnum, text)) + text.count(UNKNOWN)
+
+
+def _is_gap(block: Block, *units: Unit) -> bool:
+    """Whether it is a gap for unmapped glyphs, in one of these units."""
+    return isinstance(block, Gap) and block.omission.unit in units and "unmapped" in block.omission.subject
+
+
+def _advised(remarks: Sequence[Block], advice: str) -> list[Block]:
+    return [
+        replace(remark, omission=replace(remark.omission, advice=advice))
+        if isinstance(remark, Gap) and _is_gap(remark, Unit.PAGES, Unit.GLYPHS)
+        else remark
+        for remark in remarks
+    ]
