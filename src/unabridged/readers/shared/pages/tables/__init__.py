@@ -2,8 +2,9 @@
 
     phrases     runs of words that no wide gap parts
     rules       whole rules; lattices of rules that touch; stacks of level rules with the same ends
-    ruled       the cells of each lattice
-    regions     in what is left, runs of lines with gaps: between the rules of a stack, then in the open
+    ruled       the cells of each lattice, over its whole `extent`
+    banded      in what is left, runs of lines between the rules of a stack
+    regions     in what is left then, runs of lines with gaps, up to their `borders`
     unruled     the cells of each run, from its `columns` and its `records`
     verdict     whether a draft is a table, or prose, a list, a chart
     draft       the block
@@ -14,12 +15,12 @@ The firmer evidence goes first, and each word goes to one table at most.
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from unabridged.model import Table
-from unabridged.readers.shared.pages.geometry import Line, Pane, Rule
-from unabridged.readers.shared.pages.tables import regions, rules, verdict
+from unabridged.model import Rectangle, Table
+from unabridged.readers.shared.pages.geometry import Line, Pane
+from unabridged.readers.shared.pages.tables import banded, regions, rules, verdict
 from unabridged.readers.shared.pages.tables.continued import carry_on
 from unabridged.readers.shared.pages.tables.draft import Draft, table_of
-from unabridged.readers.shared.pages.tables.extent import extended
+from unabridged.readers.shared.pages.tables.extent import extended, grid_boxes, outside
 from unabridged.readers.shared.pages.tables.phrases import Row, phrases_of, within
 from unabridged.readers.shared.pages.tables.ruled import ruled_draft
 from unabridged.readers.shared.pages.tables.unruled import unruled_draft
@@ -48,6 +49,7 @@ class _Search:
         self._pane = pane
         self._strokes = rules.joined([rule for rule in pane.level_rules if not rule.shading])
         self._level = sorted(self._strokes + rules.joined([rule for rule in pane.level_rules if rule.shading]))
+        self._boxes: list[Rectangle] = []
         self.free = phrases_of(pane.lines)
         self.drafts: list[Draft] = []
         self.taken: set[int] = set()
@@ -55,27 +57,19 @@ class _Search:
     def in_lattices(self) -> None:
         upright = rules.joined([rule for rule in self._pane.upright_rules if not rule.shading])
         lattices = rules.lattices(self._strokes, upright)[-MOST_CANDIDATES:]
-        bound = {rule for lattice in lattices if len(lattice.upright) > 2 for rule in lattice.level}
-        loose = [rule for rule in self._level if rule not in bound]
+        grids = grid_boxes(lattices)
+        loose = outside(self._level, grids)
         for found in lattices:
-            lattice = extended(found, loose, self.free)
+            lattice = extended(found, loose, grids, self.free)
             phrases = within(self.free, lattice.box)
             draft = ruled_draft(lattice, phrases) if len(phrases) > 1 else None
             if draft and verdict.is_ruled_table(draft, lattice, self._pane.artwork):
                 self._take([draft])
+                self._boxes.append(lattice.box)
 
     def between_rules(self) -> None:
-        boxes = [(d.slots[0].phrases[0], d.slots[-1].phrases[0]) for d in self.drafts]
-        level: Sequence[Rule] = [
-            rule
-            for rule in self._level
-            if not any(
-                a.middle - 2 * a.size < rule.at < b.middle + 2 * b.size and rule.start < b.right and rule.end > a.left
-                for a, b in boxes
-            )
-        ]
-        for stack in rules.stacks(level)[:MOST_CANDIDATES]:
-            self.take_runs(regions.between_rules(stack, self.free), between_rules=True)
+        for stack in rules.stacks(outside(self._level, self._boxes))[:MOST_CANDIDATES]:
+            self.take_runs(banded.between_rules(stack, self.free), between_rules=True)
 
     def take_runs(self, runs: Iterable[list[Row]], *, between_rules: bool) -> None:
         drafts = filter(None, (unruled_draft(run, self._level) for run in runs if len(run) > 1))

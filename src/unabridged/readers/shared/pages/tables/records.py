@@ -25,8 +25,9 @@ def holds_records(rows: Sequence[Row], columns: Columns) -> bool:
     stub = min(columns.of(row[0]) for row in rows)
     figures: Counter[int] = Counter()
     for row in rows:
-        if len(row) > 1 and columns.of(row[0]) == stub and not row[0].line.words[0].startswith("("):
-            figures.update({columns.of(phrase) for phrase in row[1:] if phrase.is_figure} - {stub})
+        label = columns.of(row[0])
+        if len(row) > 1 and (label == stub or not row[0].is_figure) and not row[0].line.words[0].startswith("("):
+            figures.update({columns.of(phrase) for phrase in row[1:] if phrase.is_figure} - {label})
     most = max(figures.values(), default=0)
     return most > 2 or (most == 2 and not any(row[0].line.words[0][0].islower() for row in rows))
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from unabridged.readers.shared.pages.geometry import Rule
 from unabridged.readers.shared.pages.tables import signs
@@ -15,8 +15,12 @@ from unabridged.readers.shared.pages.tables.rules import SHORTEST, SNAP, Lattice
 
 #: A ruled column holds several when this many of its lines, and this share of them, end in a figure set apart.
 SUBCOLUMN_LINES, SUBCOLUMN_SHARE = 3, 0.5
+#: Or when this share of them have words set apart.
+SUBCOLUMN_WORDS = 0.7
 #: With no more bands than this, one that has this many labelled lines is a body without rules.
 FEW_BANDS, BODY_LINES = 3, 4
+#: Headings of groups of columns are looked for in this many bands, and in a band of at most this many lines.
+HEADER_BANDS, HEADER_LINES = 2, 4
 #: A first or last row that is one cell of this many words is a title or a note inside the frame.
 TITLE_WORDS = 12
 #: In points: how far a phrase may stick out of its cell.
@@ -43,6 +47,30 @@ class Walls:
         return {at for at, rules in self._rules.items() if rules[0].start > low + SNAP or rules[0].end < high - SNAP}
 
 
+class _Frame:
+    """The rules of a lattice, with the columns that only its text shows."""
+
+    def __init__(self, down: Walls, across: Walls, unruled: Sequence[float]) -> None:
+        self._down, self._across, self._unruled = down, across, unruled
+        self._places = sorted([*down.places, *unruled])
+        self._open_down = down.broken(across.edges[0], across.edges[-1])
+        self._open_across = across.broken(down.edges[0], down.edges[-1])
+        self.columns = Columns([(place - OVERHANG, place + OVERHANG) for place in self._places])
+
+    def gaps(self, height: float, *, heading: bool = False) -> set[int]:
+        """The gutters that a cell may span at this height."""
+        open_here = {at for at in self._open_down if not self._down.stands(at, height)}
+        return {bisect_left(self._places, at) for at in (open_here.union(self._unruled) if heading else open_here)}
+
+    def roofless(self, band: int) -> set[int]:
+        """The columns that have no rule over this band."""
+        roof = self._across.edges[band]
+        if roof not in self._open_across:
+            return set()
+        sides = pairwise([self._down.edges[0], *self._places, self._down.edges[-1]])
+        return {column for column, (a, b) in enumerate(sides) if not self._across.stands(roof, (a + b) / 2)}
+
+
 def ruled_draft(lattice: Lattice, phrases: Sequence[Phrase]) -> Draft | None:
     left, top, right, bottom = lattice.box
     down, across = Walls(lattice.upright, left, right), Walls(lattice.level, top, bottom)
@@ -50,35 +78,25 @@ def ruled_draft(lattice: Lattice, phrases: Sequence[Phrase]) -> Draft | None:
         return None
     phrases = _parted(phrases, down)
     bands = {band: rows_of(group) for band, group in groupby(phrases, lambda p: bisect_left(across.places, p.middle))}
-    places = sorted(down.places + _subcolumns([row for rows in bands.values() for row in rows], down.places))
-    columns = Columns([(place - OVERHANG, place + OVERHANG) for place in places])
-    edges = [left, *places, right]
-    open_down, open_across = down.broken(top, bottom), across.broken(left, right)
+    frame = _Frame(down, across, _subcolumns([row for rows in bands.values() for row in rows], down.places))
     slots: list[Slot] = []
-    above: dict[int, Slot] = {}
+    above: list[Slot] = []
     row = 0
-    for band in range(len(across.places) + 1):
-        middle = (across.edges[band] + across.edges[band + 1]) / 2
-        gaps = (
-            {i for i, at in enumerate(places) if at in open_down and not down.stands(at, middle)}
-            if open_down
-            else set()
-        )
-        roof = across.edges[band]
-        for number, record in enumerate(_records(bands.get(band, []), columns, len(bands), band == 0)):
-            cells = _cells(record, row, columns, gaps)
-            if roof in open_across and not number:
-                roofless = {c for c in range(columns.count) if not across.stands(roof, (edges[c] + edges[c + 1]) / 2)}
-                cells = _merged_upwards(cells, above, roofless, slots)
+    for band, (roof, floor) in enumerate(pairwise(across.edges)):
+        rows = bands.get(band, [])
+        grouped = band < HEADER_BANDS and _heads_groups(rows, frame)
+        found = [rows[:1], rows[1:]] if grouped else _records(rows, frame.columns, len(bands), band == 0)
+        for number, record in enumerate(found):
+            height = record[-1][0].middle if len(found) > 1 else (roof + floor) / 2
+            cells = _cells(record, row, frame.columns, frame.gaps(height, heading=grouped and not number))
+            if not number and (roofless := frame.roofless(band)):
+                above = _merged_upwards(cells, above, roofless)
+                slots += [cell for cell in above if cell.row == row]
             else:
-                slots += cells
-            above = {cell.column: cell for cell in cells}
+                slots += (above := cells)
             row += 1
-    slots = _without_titles([slot for slot in slots if slot.phrases], columns.count)
-    if not slots:
-        return None
-    slots = compacted(slots)
-    return Draft(slots, _header_rows(slots))
+    slots = _without_titles([slot for slot in slots if slot.phrases], frame.columns.count)
+    return Draft(slots := compacted(slots), _header_rows(slots)) if slots else None
 
 
 def _parted(phrases: Sequence[Phrase], down: Walls) -> list[Phrase]:
@@ -107,27 +125,32 @@ def _subcolumns(rows: Sequence[Row], places: Sequence[float]) -> list[float]:
     found = []
     for pieces in lines.values():
         several = [line for piece in pieces if len(piece) > 1 and len(line := welded(piece)) > 1]
-        if sum(line[-1].is_figure for line in several) >= max(SUBCOLUMN_LINES, SUBCOLUMN_SHARE * len(pieces)):
+        figures = sum(line[-1].is_figure for line in several)
+        words = sum(not signs.is_marker(line[0].text) and line[-1].text[0].isupper() for line in several)
+        if figures >= max(SUBCOLUMN_LINES, SUBCOLUMN_SHARE * len(pieces)) or words > max(
+            SUBCOLUMN_LINES, SUBCOLUMN_WORDS * len(pieces)
+        ):
             found += [(start + end) / 2 for start, end in find_columns(several).gutters]
     return found
 
 
 def _records(rows: list[Row], columns: Columns, bands: int, first: bool) -> list[list[Row]]:
-    if len(rows) < 2:
+    several = [row for row in rows if len(row) > 1]
+    if len(several) < (3 if first else 2):
         return [rows]
-    labelled = sum(len(row) > 1 and columns.of(row[0]) == 0 for row in rows)
+    labelled = sum(columns.of(row[0]) == 0 for row in several)
     body = bands <= FEW_BANDS and labelled >= BODY_LINES and (bands == 1 or not first)
-    if body or (labelled > 1 and holds_records(rows, columns) and (labelled > 2 or not first)):
-        return records(rows, columns)
-    if first and len(rows[0]) < len(rows[-1]) and _heads_groups(rows[0], rows[-1], columns):
-        return [rows[:1], rows[1:]]
-    return [rows]
+    return records(rows, columns) if body or holds_records(rows, columns) else [rows]
 
 
-def _heads_groups(upper: Row, lower: Row, columns: Columns) -> bool:
-    """Whether some heading stands over two columns that have headings of their own."""
-    starts = {columns.of(phrase) for phrase in lower}
-    return any(a < b and a in starts and b in starts for a, b in (columns.reach(p.left, p.right) for p in upper))
+def _heads_groups(rows: Sequence[Row], frame: _Frame) -> bool:
+    """Whether a heading in the first line stands over columns that have headings of their own in the last."""
+    if not 1 < len(rows) <= HEADER_LINES or len(rows[0]) >= len(rows[-1]):
+        return False
+    gaps = frame.gaps(rows[0][0].middle, heading=True)
+    upper, lower = ([frame.columns.of(phrase) for phrase in row] for row in (rows[0], rows[-1]))
+    parting = gaps.intersection(lower).intersection(column - 1 for column in lower)
+    return any((gap in upper) != (gap + 1 in upper) for gap in parting if gap)
 
 
 def _cells(record: Sequence[Row], row: int, columns: Columns, gaps: set[int]) -> list[Slot]:
@@ -154,20 +177,19 @@ def _cells(record: Sequence[Row], row: int, columns: Columns, gaps: set[int]) ->
     return cells
 
 
-def _merged_upwards(cells: list[Slot], above: dict[int, Slot], roofless: set[int], slots: list[Slot]) -> list[Slot]:
+def _merged_upwards(cells: Sequence[Slot], above: Sequence[Slot], roofless: set[int]) -> list[Slot]:
     """A cell with no rule over it is part of the one above, unless each is plainly a row's own."""
-    merged = []
+    uppers = {(cell.column, cell.column_span): cell for cell in above if cell.column in roofless}
     own_row = any(cell.phrases and cell.column not in roofless for cell in cells)
+    merged = []
     for cell in cells:
-        upper = above.get(cell.column)
-        if upper and cell.column in roofless and upper.column_span == cell.column_span:
-            if not (upper.phrases and cell.phrases and _are_two(upper, cell, own_row)):
-                upper.phrases += cell.phrases
-                upper.row_span += 1
-                merged.append(upper)
-                continue
-        slots.append(cell)
-        merged.append(cell)
+        upper = uppers.get((cell.column, cell.column_span))
+        if upper is None or (upper.phrases and cell.phrases and _are_two(upper, cell, own_row)):
+            merged.append(cell)
+        else:
+            upper.phrases += cell.phrases
+            upper.row_span += 1
+            merged.append(upper)
     return merged
 
 

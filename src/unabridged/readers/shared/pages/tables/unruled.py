@@ -56,16 +56,15 @@ def _header_lines(rows: Sequence[Row], columns: Columns, full: Sequence[float]) 
     ruled = [index for index in range(1, len(early)) if bands[index] > bands[index - 1]]
     for index in ruled:
         complete = 2 * len({columns.of(phrase) for row in rows[:index] for phrase in row}) > columns.count
-        if complete and (data is None or index <= data + 2) and columns.of(rows[index][0]) == 0:
-            if sum(map(has_data, rows[:index])) < 2:
-                return index
+        opens_body = columns.of(rows[index][0]) == 0 or (len(rows[index]) == 1 and len(rows[index - 1]) > 2)
+        if complete and opens_body and sum(map(has_data, rows[:index])) < 2:
+            return index
     if data is None:
         return next((index for index, row in enumerate(early) if index and columns.of(row[0]) == 0), 1)
     while data > 1 and len(rows[data - 1]) == 1 and columns.of(rows[data - 1][0]) == 0:
         data -= 1
     labelled = [index for index in range(data) if columns.of(rows[index][0]) == 0 and len(rows[index]) > 1]
-    later = [index for index in labelled[1:] if index > labelled[0] + 1 or len(labelled) > 2]
-    return labelled[1] if later and len(labelled) > 2 else data
+    return labelled[1] if len(labelled) > 2 else data
 
 
 def _header(rows: Sequence[Row], columns: Columns, rules: Sequence[Rule]) -> list[Slot]:

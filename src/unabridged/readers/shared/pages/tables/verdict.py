@@ -11,7 +11,15 @@ from unabridged.readers.shared.pages.tables.draft import Draft, Slot
 from unabridged.readers.shared.pages.tables.rules import Lattice
 
 #: The least share of slots that hold text: anywhere, and where a drawing lies.
-FILLED, FILLED_ON_ARTWORK = 0.25, 0.7
+FILLED, FILLED_ON_ARTWORK = 0.25, 0.6
+#: Likewise, counting the rows and columns that are drawn and hold nothing.
+FILLED_AS_DRAWN = 0.12
+#: Likewise, when the first column is running text and the others may be notes in its margin.
+FILLED_BESIDE_PROSE = 0.75
+#: The least that is drawn of a lattice's grid.
+DRAWN = 0.5
+#: Fewer cells of words than this, on a drawing, are its legend.
+LEGEND = 16
 #: A drawing counts when it covers this share of the draft.
 ARTWORK = 0.2
 #: Without rules, the most cells that may cross a gutter, and that may hold signs of mathematics or code.
@@ -24,24 +32,30 @@ ALIGNED, ALIGNED_SHARE = 0.5, 0.6
 
 def is_ruled_table(draft: Draft, lattice: Lattice, artwork: Sequence[Rectangle]) -> bool:
     slots = draft.slots
-    rows, width = slots[-1].row + 1, max(slot.column for slot in slots) + 1
-    counts = Counter(slot.row for slot in slots)
+    rows, width = slots[-1].row + 1, max([slot.column for slot in slots]) + 1
+    counts = Counter([slot.row for slot in slots])
     several = sum(count > 1 for count in counts.values())
-    if not several or (several == 1 and max(counts.values()) < 3 and rows < 3):
+    if not several or (several == 1 and max(counts.values()) < 3 and rows < 3) or _drawn_share(lattice) < DRAWN:
         return False
-    filled = sum(slot.row_span * slot.column_span for slot in slots) / (rows * width)
     drawn_rows, drawn_columns = (len({rule.at for rule in rules}) - 1 for rules in (lattice.level, lattice.upright))
     if counts[0] == width >= drawn_columns > 2:  # a heading over every column, though the rest be blank
         return True
-    if filled < (FILLED_ON_ARTWORK if _on_artwork(lattice.box, artwork) else FILLED):
-        return False
+    if _on_artwork(lattice.box, artwork):
+        return len(slots) >= FILLED_ON_ARTWORK * max(rows, drawn_rows) * width
+    filled = sum(slot.row_span * slot.column_span for slot in slots)
     return (
-        several > 1
-        and len(slots) >= FILLED * FILLED * 2 * drawn_rows * drawn_columns
-        or filled == 1
-        and rows >= drawn_rows
-        and width >= drawn_columns
+        several > 1 and filled >= FILLED * rows * width and len(slots) >= FILLED_AS_DRAWN * drawn_rows * drawn_columns
     )
+
+
+def _drawn_share(lattice: Lattice) -> float:
+    """How much is drawn of the grid that the rules imply. The bars of a chart and the boxes of a diagram draw little."""
+    left, top, right, bottom = lattice.box
+    whole = drawn = 0.0
+    for rules, length in ((lattice.level, right - left), (lattice.upright, bottom - top)):
+        whole += length * len({rule.at for rule in rules})
+        drawn += sum([rule.end - rule.start for rule in rules])
+    return drawn / whole
 
 
 def is_unruled_table(draft: Draft, artwork: Sequence[Rectangle], *, between_rules: bool) -> bool:
@@ -57,10 +71,14 @@ def is_unruled_table(draft: Draft, artwork: Sequence[Rectangle], *, between_rule
     if width < 2 or several < least or 2 * several < rows:
         return False
     box = union([phrase.line.box for phrase in draft.phrases()])
-    if len(slots) < (FILLED_ON_ARTWORK if _on_artwork(box, artwork) else FILLED) * rows * width:
+    filled = len(slots) / (rows * width)
+    is_labels = filled < FILLED_ON_ARTWORK or (not numeric and len(slots) < LEGEND)
+    if filled < FILLED or (is_labels and _on_artwork(box, artwork)):
         return False
     ordered = [columns[column] for column in range(width)]
     if _is_contents(ordered) or _is_scattered(ordered, draft.header_rows):
+        return False
+    if not numeric and filled < FILLED_BESIDE_PROSE and _words(ordered[0]) > PROSE_WORDS:
         return False
     if between_rules:
         return not (_is_list(ordered) and several < 4)
