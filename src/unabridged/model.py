@@ -295,6 +295,8 @@ class PartPlan:
     read: Callable[[], Iterable[Block]]
     #: The census's keys for what this part answers for.
     sources: tuple[str, ...] = ()
+    #: What is printed on a page, where that is not its place in the file: "iv", "A-3".
+    label: str = ""
 
 
 @dataclass(frozen=True, slots=True)

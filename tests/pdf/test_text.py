@@ -43,7 +43,7 @@ def test_a_short_line_ends_a_paragraph():
 
 
 def test_a_change_of_size_ends_a_paragraph():
-    assert body(pdf(text(FULL, y=86, size=13) + lines(ALSO_FULL, "June."))) == f"{FULL}\n\n{ALSO_FULL} June.\n"
+    assert body(pdf(text(FULL, y=86, size=13) + lines(ALSO_FULL, "June."))) == f"# {FULL}\n\n{ALSO_FULL} June.\n"
 
 
 def test_an_address_keeps_its_lines():
@@ -88,13 +88,13 @@ def test_a_hyphen_at_the_end_of_a_line_goes_unless_it_is_the_words_own(head, tai
 
 
 def test_a_word_broken_over_two_columns_is_mended():
-    content = lines("They spoke of moor-", y=700) + lines("ings at length.", x=320)
-    assert body(pdf(content)) == "They spoke of moorings at length.\n"
+    content = lines("They all sat down and", "then spoke of moor-") + lines("ings at length.", x=320)
+    assert body(pdf(content)) == "They all sat down and then spoke of moorings at length.\n"
 
 
 def test_a_superscript_does_not_break_its_line():
     content = text("As agreed") + text("2", 104, 95, size=6) + text(", we rose.", 107.6)
-    assert body(pdf(content)) == "As agreed2, we rose.\n"
+    assert body(pdf(content)) == "As agreed<sup>2</sup>, we rose.\n"
 
 
 def test_chinese_lines_join_without_a_space():

@@ -26,6 +26,7 @@ class Part:
         self.name = plan.name
         self.address = nest.prefix + plan.name
         self.kind = plan.kind
+        self.label = plan.label
         self.index = index
         self._ledger = ledger
         self._guard = guard
@@ -49,7 +50,7 @@ class Part:
         return "".join(joined(self._pieces(Renderer(View(all, changes)))))
 
     def _pieces(self, renderer: Renderer) -> Iterator[Piece]:
-        yield from part_opening(self.address, self.name, self.kind)
+        yield from part_opening(self.address, self.name, self.kind, self.label)
         yield from renderer.all_pieces(self.blocks())
 
     def _keep(self) -> None:

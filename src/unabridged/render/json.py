@@ -67,13 +67,17 @@ def document_stream(document: DocumentLike) -> Iterator[str]:
 
 
 def _parts(document: Attached) -> list[schema.Part]:
-    records = [schema.Part(part.name, part.kind, part.address, []) for part in document.parts]
+    records = [_empty_part(part) for part in document.parts]
     for part, record in zip(document.parts, records, strict=True):
         if child := part.document:
             record.document = schema.Attached(**_file(child), parts=_parts(child))
         else:
             record.blocks = list(_part_blocks(document, part, record))
     return records
+
+
+def _empty_part(part: PartLike) -> schema.Part:
+    return schema.Part(name=part.name, kind=part.kind, address=part.address, label=part.label, blocks=[])
 
 
 def _part_blocks(document: Attached, part: PartLike, record: schema.Part) -> Iterator[schema.Block]:
@@ -99,7 +103,7 @@ def _file_stream(document: Attached, first: Mapping[str, object]) -> Iterator[st
     """The object up to the end of its parts, and left open."""
     yield dumps({**first, **_file(document)})[:-1] + ',"parts":['
     for index, part in enumerate(document.parts):
-        record = schema.Part(part.name, part.kind, part.address, [])
+        record = _empty_part(part)
         opening = dumps(record).removesuffix("]}")
         yield ",\n" + opening if index else "\n" + opening
         if child := part.document:

@@ -24,6 +24,7 @@ from unabridged.model import (
     Text,
 )
 from unabridged.render import escape, inline, leaves, tables
+from unabridged.render.phrases import labelled
 from unabridged.render.view import View
 
 _MARKED_PARTS = (PartKind.PAGE, PartKind.SLIDE, PartKind.SHEET, PartKind.CHAPTER, PartKind.CELL, PartKind.ATTACHMENT)
@@ -48,8 +49,9 @@ class Place(NamedTuple):
 _ALONE = Place()
 
 
-def part_opening(address: str, name: str, kind: PartKind) -> list[Piece]:
-    pieces = [Piece(escape.comment(address) + "\n", leads=True)] if kind in _MARKED_PARTS else []
+def part_opening(address: str, name: str, kind: PartKind, label: str = "") -> list[Piece]:
+    marker = labelled(address, label)
+    pieces = [Piece(escape.comment(marker) + "\n", leads=True)] if kind in _MARKED_PARTS else []
     if kind is PartKind.SHEET:
         pieces.append(_heading(Heading(name, level=2), View()))
     return pieces

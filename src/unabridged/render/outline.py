@@ -8,7 +8,7 @@ from unabridged.coverage.account import Account
 from unabridged.coverage.tally import Tally, counted
 from unabridged.model import Block, Bookmark, Heading, Lines, PartKind
 from unabridged.render import escape, leaves
-from unabridged.render.phrases import first_few
+from unabridged.render.phrases import first_few, labelled
 from unabridged.render.selection import PartLike
 from unabridged.render.view import View
 
@@ -38,6 +38,8 @@ class OutlinePart:
     description: str = ""
     #: For a sheet, what it is for, its tables, and the sheets that it draws on.
     structure: "Structure | None" = None
+    #: For a page, its printed number, where that differs from its place.
+    label: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +67,9 @@ class Outline:
             size = Tally(**part.estimate.to_dict() | {"pages": 0, "slides": 0, "sheets": 0})
             what = part.structure.purpose if part.structure else part.description
             facts = what if what and not size.weight else f"{what}, {size}"
-            lines.append(escape.one_line(part.address) + f"  ({escape.one_line(facts.removeprefix(', '))})")
+            lines.append(
+                escape.one_line(labelled(part.address, part.label)) + f"  ({escape.one_line(facts.removeprefix(', '))})"
+            )
             lines += (
                 [f"  {escape.one_line(line)}" for line in _structure_lines(part.structure)] if part.structure else ()
             )

@@ -58,7 +58,7 @@ class Walk:
         is_inside = len(start.path) > len(self._path) + 1
         if index < len(self._parts) and not (start.block or is_inside or (self._range and self._range.top)):
             part = self._parts[index]
-            yield from _slices(part_opening(part.address, part.name, part.kind), start, part.address)
+            yield from _slices(part_opening(part.address, part.name, part.kind, part.label), start, part.address)
         if inner := self._inner(index):
             yield from inner.from_position(start if is_inside else inner._position(0))
             return

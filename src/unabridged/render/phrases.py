@@ -57,3 +57,7 @@ def coverage_line(coverage: Coverage, view: View) -> str:
 def first_few(items: list[str], separator: str, most: int = _MOST_NAMED) -> str:
     more = [f"and {len(items) - most:,} more"] if len(items) > most else []
     return separator.join(items[:most] + more)
+
+
+def labelled(address: str, label: str) -> str:
+    return f"{address} (printed {label})" if label else address

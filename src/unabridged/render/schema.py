@@ -224,12 +224,16 @@ class Structure(Struct):
     draws_on: list[Dependency]
 
 
-class Part(Struct, omit_defaults=True):
-    """A page, slide, sheet, chapter, body or set of notes; or an attachment, whose content is in document."""
+class Part(Struct, omit_defaults=True, kw_only=True):
+    """A page, slide, sheet, chapter, body or set of notes; or an attachment, whose content is in document.
+
+    A page has a label when its printed number is not its place in the file.
+    """
 
     name: str
     kind: PartKind
     address: str
+    label: str = ""
     blocks: list[Block]
     document: "Attached | None" = None
     structure: Structure | None = None
@@ -308,6 +312,7 @@ class OutlinePart(Struct):
     headings: list[OutlineHeading]
     description: str
     structure: Structure | None
+    label: str
 
 
 class Outline(FileBase):

@@ -26,6 +26,7 @@ class PartLike(Protocol):
     name: str
     address: str
     kind: PartKind
+    label: str
 
     @property
     def document(self) -> "Attached | None": ...

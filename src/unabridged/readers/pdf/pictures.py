@@ -1,6 +1,5 @@
-"""A page's pictures, and their places among its text."""
+"""A page's pictures."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,8 +7,8 @@ from typing import NamedTuple
 from unabridged.containers.pdf import Pdf
 from unabridged.containers.pdf.library import Handle, narrow_string, raw, read_bytes
 from unabridged.containers.pdf.page import Page
-from unabridged.model import Block, Figure, Rectangle
-from unabridged.readers.pdf.lines import union
+from unabridged.model import Figure, Rectangle
+from unabridged.readers.shared.pages.geometry import union
 
 #: Streams that are image files as they stand. Any other picture is given as PNG.
 _FILE_FILTERS = {"DCTDecode": "image/jpeg", "DCT": "image/jpeg", "JPXDecode": "image/jp2"}
@@ -39,22 +38,6 @@ def figures(pdf: Pdf, page: Page) -> list[Figure]:
         for position, (handle, forms) in enumerate(images)
     ]
     return [_figure(pdf, page, group) for group in _fewer(_joined(pieces), page)]
-
-
-def placed(found: Sequence[Figure], blocks: Sequence[Block]) -> list[Block]:
-    """Each figure goes before the first block that starts below its top, in its column."""
-    before = defaultdict(list)
-    for figure in found:
-        below = (at for at, block in enumerate(blocks) if _is_below(block, figure))
-        before[next(below, len(blocks))].append(figure)
-    return [*(item for at, block in enumerate(blocks) for item in (*before[at], block)), *before[len(blocks)]]
-
-
-def _is_below(block: Block, figure: Figure) -> bool:
-    text, picture = block.locator, figure.locator
-    if not (isinstance(text, tuple) and isinstance(picture, tuple)):
-        return False
-    return text[1] >= picture[1] and text[0] < picture[2] and picture[0] < text[2]
 
 
 def _joined(pieces: Sequence[_Piece]) -> list[list[_Piece]]:

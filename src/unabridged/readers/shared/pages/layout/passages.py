@@ -1,12 +1,21 @@
-"""The third step: which lines belong together. Distances are in ems: multiples of the size of the type."""
+"""Which rows of a column belong together. Distances are in ems: multiples of the size of the type."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from unabridged.readers.pdf.glyphs import HYPHEN
-from unabridged.readers.pdf.lines import Line
+from unabridged.readers.shared.pages.layout.markers import (
+    CAPTION,
+    LEADER,
+    MARKER,
+    SECTION,
+    TABBED_MARKER,
+    ends_clause,
+    title_key,
+)
+from unabridged.readers.shared.pages.layout.rows import Row
+from unabridged.readers.shared.pages.text import UNSPACED
 
 #: Sizes that differ by a larger factor are different type.
 _SAME_SIZE = 1.1
@@ -24,48 +33,76 @@ _PROSE_WIDTH = 18
 #: The gap between cells; and between cells that hold figures, which no justified line is made of.
 _CELL_GAP, _FIGURE_GAP = 1.6, 0.7
 
-#: Scripts that are written without spaces, and whose lines may break between any two characters.
-UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
-#: What starts an item: a bullet, a dash, a number or letter, or the number of a section.
-MARKER = re.compile(
-    r"""(?P<bullet>[•◦▪▫■●○‣⁃∙◆◇❖➢➤►▶⬥⬩⧫❑❒])\ ?(?=\S)
-      | (?P<dash>[-–*·])\ (?![-–*·])
-      | (?P<label>\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})\)|\([A-Z]\)|(?:\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d{1,3}\])\ (?=\S)
-      | (?:\d{1,2}(?:\.\d{1,2})+\.?|[☐☑☒□✓✔✗\ufffd])\ (?=[^\W\da-z])""",
-    re.VERBOSE,
-)
-_CLAUSE_END = re.compile(r"""(?:[.!?:;。！？：；؟]["'”’)\]]*|[;,] (?:and|or))$""")
-_CLAUSE_END_LENGTH = 8
+#: The least gap that a tab leaves after a marker.
+_TAB = 0.45
+
+_HEADING_TAGS = frozenset({"Title", "H", "H1", "H2", "H3", "H4", "H5", "H6"})
 _FIGURE = re.compile(r"(?<!\S)[-–−+($€£<]*\d[\d.,]*[%)*]*(?!\S)")
 
 
 class Passage(NamedTuple):
-    lines: Sequence[Line]
-    #: Whether the lines are one text that was wrapped. If not, each stands as it is, like the rows of a table.
+    rows: Sequence[Row]
+    #: Whether the rows are one text that was wrapped. If not, each stands as it is, like those of an address.
     flows: bool
+    code: bool = False
+    margin: float = 0  # where its column starts
 
 
-def gather(lines: Sequence[Line]) -> list[Passage]:
-    passages: list[Passage] = []
-    for stack in _stacks(lines):
+def gather(lines: Sequence[Row], titles: Collection[str] = ()) -> Iterator[Passage]:
+    """`titles` has the `title_key` of each of the page's bookmarks."""
+    for stack in _stacks(lines, titles):
         for group in _spaced(stack):
-            passages += _listed(_flows(group)) if len(group) > 1 else [Passage(group, not _is_row(group[0]))]
-    return _mended(passages)
+            yield from _listed(_flows(group)) if len(group) > 1 else [Passage(group, not is_tabular(group[0]))]
 
 
-def _stacks(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
+def carries_on(before: Passage, passage: Passage, *, heads_column: bool) -> bool:
+    """Whether the two share a word, or a sentence that runs from the foot of one column to the head of the next."""
+    above, below = before.rows[-1], passage.rows[0]
+    if not (before.flows and passage.flows and _same_type(above, below)):
+        return False
+    if above.broken and below.text[0].islower():
+        return True
+    if not heads_column or len(before.rows) < 2 or ends_clause(above.text) or marker_of(below):
+        return False
+    if below.text[0].islower():
+        return not CAPTION.match(before.rows[0].text)
+    is_full = not _ends_short(above, below, max(row.ends[-1] for row in before.rows[-_MARGIN_REACH:]))
+    is_flush = len(passage.rows) > 1 and below.starts[0] - passage.rows[1].starts[0] < _INDENT * below.size
+    is_prose = above.width > _PROSE_WIDTH * above.size and above.bold == below.bold
+    return below.baseline < above.baseline and is_full and is_flush and is_prose and not CAPTION.match(below.text)
+
+
+def marker_of(row: Row) -> re.Match[str] | None:
+    tabbed = row.gaps and row.gaps[0] > max([_TAB * row.size, *(_PARAGRAPH_SPACING * gap for gap in row.gaps[1:2])])
+    return (TABBED_MARKER.match(row.text) if tabbed else None) or MARKER.match(row.text)
+
+
+def _stacks(lines: Sequence[Row], titles: Collection[str]) -> Iterator[Sequence[Row]]:
     """Runs of lines in one type, each under the one before."""
+    named = [bool(titles) and not line.text[0].islower() and title_key(line.text) in titles for line in lines]
     start = 0
     for at, (above, below) in enumerate(pairwise(lines), 1):
         overlap = below.starts[0] < above.ends[-1] and above.starts[0] < below.ends[-1] + _DEEPEST_INDENT * above.size
-        if not (overlap and _same_type(above, below) and _LEAST_PITCH < _pitch(above, below) < _DOUBLE_PITCH):
+        follows = overlap and _same_type(above, below) and _LEAST_PITCH < _pitch(above, below) < _DOUBLE_PITCH
+        if not follows or named[at - 1] or named[at] or _changes_voice(above, below):
             yield lines[start:at]
             start = at
     if lines:
         yield lines[start:]
 
 
-def _spaced(stack: Sequence[Line]) -> Iterator[Sequence[Line]]:
+def _changes_voice(above: Row, below: Row) -> bool:
+    """Whether one is a heading and the other not. A sentence may be bold for the length of a line, too."""
+    if above.tag != below.tag and (above.tag in _HEADING_TAGS or below.tag in _HEADING_TAGS):
+        return True
+    if above.bold == below.bold or below.text[0].islower() or above.broken:
+        return False
+    if below.bold:
+        return ends_clause(above.text) or above.width < _PROSE_WIDTH * above.size
+    return not below.line.looks[0].bold
+
+
+def _spaced(stack: Sequence[Row]) -> Iterator[Sequence[Row]]:
     """Cut a stack where the lines lie further apart than their neighbours do."""
     pitches = [_pitch(above, below) for above, below in pairwise(stack)]
     start = 0
@@ -77,9 +114,9 @@ def _spaced(stack: Sequence[Line]) -> Iterator[Sequence[Line]]:
     yield stack[start:]
 
 
-def _flows(group: Sequence[Line]) -> Iterator[Passage]:
+def _flows(group: Sequence[Row]) -> Iterator[Passage]:
     """Cut evenly spaced lines wherever one does not run on into the next."""
-    rows = list(map(_is_row, group))
+    rows = list(map(is_tabular, group))
     ends = [line.ends[-1] for line in group]
     flow = [group[0]]
     for at, line in enumerate(group[1:], 1):
@@ -103,25 +140,14 @@ def _listed(passages: Iterator[Passage]) -> Iterator[Passage]:
 
 
 def _together(passages: Sequence[Passage]) -> Passage:
-    return passages[0] if len(passages) == 1 else Passage([lines[0] for lines, _ in passages], flows=False)
+    return passages[0] if len(passages) == 1 else Passage([passage.rows[0] for passage in passages], flows=False)
 
 
-def _mended(passages: list[Passage]) -> list[Passage]:
-    """Join passages that share a word, as at the foot of a column."""
-    mended: list[Passage] = []
-    for passage in passages:
-        if mended and mended[-1].flows and passage.flows and _share_a_word(mended[-1].lines[-1], passage.lines[0]):
-            mended[-1] = Passage([*mended[-1].lines, *passage.lines], flows=True)
-        else:
-            mended.append(passage)
-    return mended
-
-
-def _runs_on(flow: Sequence[Line], line: Line, margin: float) -> bool:
+def _runs_on(flow: Sequence[Row], line: Row, margin: float) -> bool:
     above = flow[-1]
-    if above.text.endswith(HYPHEN):
+    if above.broken and not marker_of(line):
         return True
-    closed = bool(_CLAUSE_END.search(above.text, max(len(above.text) - _CLAUSE_END_LENGTH, 0)))
+    closed = ends_clause(above.text)
     if _starts_item(flow, line, closed) or _ends_short(above, line, margin):
         return False
     if line.text[0].islower() or _hangs_under(flow[0], line):
@@ -135,69 +161,65 @@ def _runs_on(flow: Sequence[Line], line: Line, margin: float) -> bool:
     return len(flow) == 1 and (shift < 0 or not closed)
 
 
-def _hangs_under(first: Line, line: Line) -> bool:
+def _hangs_under(first: Row, line: Row) -> bool:
     """Whether `first` starts an item, and `line` is level with the item's text."""
     level = len(first.starts) > 1 and abs(line.starts[0] - first.starts[1]) < _INDENT * line.size
-    return level and bool(MARKER.match(first.text))
+    return level and bool(marker_of(first))
 
 
-def _starts_item(flow: Sequence[Line], line: Line, closed: bool) -> bool:
+def _starts_item(flow: Sequence[Row], line: Row, closed: bool) -> bool:
     """A wrapped line may start with a dash or "12." by chance, but hardly after a full stop or level with an item."""
-    marker = MARKER.match(line.text)
+    marker = marker_of(line)
     if not marker:
         return False
-    in_list = MARKER.match(flow[0].text) and abs(line.starts[0] - flow[0].starts[0]) < _INDENT * line.size
+    in_list = marker_of(flow[0]) and abs(line.starts[0] - flow[0].starts[0]) < _INDENT * line.size
     hangs = len(line.starts) > 1 and line.gaps[0] > _FIGURE_GAP * line.size
-    return bool(marker["bullet"] or closed or in_list or hangs or MARKER.match(flow[-1].text))
+    return bool(marker.lastgroup == "bullet" or closed or in_list or hangs or marker_of(flow[-1]))
 
 
-def _ends_short(above: Line, below: Line, margin: float) -> bool:
+def _ends_short(above: Row, below: Row, margin: float) -> bool:
     word = below.size if UNSPACED.match(below.text) else below.ends[0] - below.starts[0]
     room = (margin - above.ends[-1]) * (2 if _are_centred(above, below) else 1)
     return room > word + _ROOM_TO_SPARE * above.size
 
 
-def _is_row(line: Line) -> bool:
+def is_tabular(line: Row) -> bool:
     """Whether the line is cells, or an entry in a table of contents."""
-    if "....." in line.text or ". . . . ." in line.text:
+    if LEADER.search(line.text):
         return True
     gaps = line.gaps
     if not gaps or max(gaps) <= _FIGURE_GAP * line.size:
         return False
-    widest = max(gaps[1:] if MARKER.match(line.text) else gaps, default=0) / line.size
+    widest = max(gaps[1:] if marker_of(line) or SECTION.match(line.text) else gaps, default=0) / line.size
     return widest > _CELL_GAP or (widest > _FIGURE_GAP and 2 * len(_FIGURE.findall(line.text)) >= len(line.starts))
 
 
 def _is_single(passage: Passage) -> bool:
-    return len(passage.lines) == 1 and not (passage.flows and MARKER.match(passage.lines[0].text))
+    return len(passage.rows) == 1 and not (passage.flows and marker_of(passage.rows[0]))
 
 
 def _is_next_line(upper: Passage, lower: Passage) -> bool:
     if not upper.flows and not lower.flows:
         return True
-    [above], [below] = upper.lines, lower.lines
+    [above], [below] = upper.rows, lower.rows
     is_sentence = above.ends[-1] - above.starts[0] > _PROSE_WIDTH * above.size and above.text[-1] in ".!?。"
     return _pitch(above, below) < _SINGLE_PITCH and not is_sentence
 
 
-def _are_apart(above: Line, below: Line) -> bool:
+def _are_apart(above: Row, below: Row) -> bool:
     """For two lines alone, which have no neighbours to show the spacing."""
     return _pitch(above, below) > _SINGLE_PITCH and not below.text[0].islower()
 
 
-def _are_centred(above: Line, below: Line) -> bool:
+def _are_centred(above: Row, below: Row) -> bool:
     left, right = below.starts[0] - above.starts[0], above.ends[-1] - below.ends[-1]
     even = abs(left) > _INDENT * above.size and abs(left - right) < _INDENT * above.size / 2
-    return even and not MARKER.match(above.text)
+    return even and not marker_of(above)
 
 
-def _share_a_word(above: Line, below: Line) -> bool:
-    return above.text.endswith(HYPHEN) and below.text[0].islower() and _same_type(above, below)
+def _same_type(one: Row, other: Row) -> bool:
+    return 1 / _SAME_SIZE < one.size / other.size < _SAME_SIZE
 
 
-def _same_type(one: Line, other: Line) -> bool:
-    return one.turn == other.turn and 1 / _SAME_SIZE < one.size / other.size < _SAME_SIZE
-
-
-def _pitch(above: Line, below: Line) -> float:
+def _pitch(above: Row, below: Row) -> float:
     return (below.baseline - above.baseline) / above.size

@@ -1,0 +1,87 @@
+"""What is seen on a page, as blocks in reading order. Each step takes plain values and returns plain values.
+
+margins     running headers, footers and page numbers
+tables      (a package beside this one)
+columns     the order of what is left
+footnotes   the notes at the foot of each column
+passages    the rows that belong together
+prose       headings, paragraphs, list items and code
+placing     captions and figures
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
+
+from unabridged.model import Block, Figure, Role, Table, descend
+from unabridged.readers.shared.pages.geometry import Line, Pane
+from unabridged.readers.shared.pages.layout import footnotes, headings, placing, prose, rows
+from unabridged.readers.shared.pages.layout.context import Context, Division, Volume, divided
+from unabridged.readers.shared.pages.layout.flow import flow
+from unabridged.readers.shared.pages.layout.passages import Passage
+from unabridged.readers.shared.pages.tables import carry_on
+from unabridged.readers.shared.pages.text import Speller
+
+__all__ = ["Context", "Volume", "page_blocks"]
+
+#: A table that carries on from the page before has at most this many blocks above it, such as "continued".
+_MOST_ABOVE = 1
+
+
+def page_blocks(panes: Sequence[Pane], figures: Sequence[Figure] = (), context: Context | None = None) -> list[Block]:
+    """The main pane comes first. The figures' locators are boxes on the page as it is shown."""
+    if not panes:
+        return list(figures)
+    main = panes[0]
+    volume, index = context = context or Context(Volume(1, lambda _: main), 0)
+    division = volume.divide(index, main)
+    body, notes = _pane_blocks(main, division, context, f"p{index + 1}")
+    inset: list[Sequence[Block]] = [[figure] for figure in figures]
+    for number, pane in enumerate(panes[1:], 2):
+        more, more_notes = _pane_blocks(pane, divided(pane), context, f"p{index + 1}-{number}")
+        if more and pane.ocr is not None and main.ocr is None:
+            inset.append(more)
+        else:
+            body += more
+        notes += more_notes
+    table = next((block for block in body[: _MOST_ABOVE + 1] if isinstance(block, Table)), None)
+    if table and not table.caption and (before := volume.table_before(index)):
+        carry_on(before, table)
+    lines, feet_from, _ = division.margins
+    head, foot = (
+        _located(list(_running(each, division.speller)), main) for each in (lines[:feet_from], lines[feet_from:])
+    )
+    return [*head, *(placing.with_figures(body, inset) if inset else body), *notes, *foot]
+
+
+def _pane_blocks(pane: Pane, division: Division, context: Context, name: str) -> tuple[list[Block], list[Block]]:
+    """The body, and the footnotes."""
+    volume, index = context
+    titles, speller = volume.titles(index), division.speller
+    shared = volume.body if pane.ocr is None else None
+    body = shared or headings.body_of(pane.lines, recognised=pane.ocr is not None)
+    content, found = flow(division.lines, division.tables, body, titles)
+    own = [each for each in content if isinstance(each, Passage)]
+    scale = volume.scale if shared else headings.scale_of([(own, titles)], body)
+    blocks = list(prose.blocks(content, partial(headings.level, titles=titles, body=body, scale=scale), speller))
+    texts = [(mark, prose.paragraph([row.line for row in note], speller)) for mark, note in found]
+    notes: list[Block] = [*footnotes.link(blocks, texts, name)] if texts else []
+    return _located(placing.with_captions(blocks) if division.tables else blocks, pane), _located(notes, pane)
+
+
+def _running(lines: Sequence[tuple[Line, Role]], speller: Speller) -> Iterator[Block]:
+    for role, group in groupby(lines, lambda pair: pair[1]):
+        block = prose.paragraph(rows.joined(line for line, _ in group), speller, flows=False)
+        block.role = role
+        yield block
+
+
+def _located(blocks: list[Block], pane: Pane) -> list[Block]:
+    if pane.ocr is not None:
+        for block in descend(blocks):
+            block.ocr = pane.ocr
+    for block in blocks:
+        for each in [block] if isinstance(block, Table) else descend([block]):
+            if isinstance(each.locator, tuple):
+                each.locator = pane.shown(each.locator)
+    return blocks

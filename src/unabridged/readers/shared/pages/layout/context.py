@@ -1,0 +1,138 @@
+"""What the layout of one page needs to know of the others.
+
+It looks at the two pages before, and at a small fixed sample. So a page reads the same whichever pages were read
+before it, and a reader that goes through in order loads no page twice but those of the sample.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from unabridged.model import Table
+from unabridged.readers.shared.pages.geometry import Line, Pane
+from unabridged.readers.shared.pages.layout import headings, margins
+from unabridged.readers.shared.pages.layout.flow import flow
+from unabridged.readers.shared.pages.layout.passages import Passage
+from unabridged.readers.shared.pages.tables import find_tables
+from unabridged.readers.shared.pages.text import Speller
+
+#: The sample is the first pages, and those at these shares of the way through.
+_FIRST_PAGES, _LATER_SHARES = 3, (0.4, 0.7)
+#: Left and right pages may have different headers.
+_LOOK_BACK = 2
+_MOST_REMEMBERED = 8
+
+T = TypeVar("T")
+
+
+class Division(NamedTuple):
+    margins: margins.Margins
+    tables: list[Table]
+    lines: Sequence[Line]
+    speller: Speller
+
+
+class Volume:
+    """A document's pages. `pane` gives the main pane of a page's own text, if it has any, and never runs OCR."""
+
+    def __init__(
+        self,
+        page_count: int,
+        pane: Callable[[int], Pane | None],
+        titles: Callable[[int], Mapping[str, int]] = lambda _: {},
+        label: Callable[[int], str] = lambda _: "",
+    ) -> None:
+        self.titles = titles
+        self._page_count = page_count
+        self._pane = pane
+        self._label = label
+        self._candidates: dict[int, list[margins.Candidate]] = {}
+        self._last_tables: dict[int, Table | None] = {}
+
+    @cached_property
+    def body(self) -> headings.Body | None:
+        """None when the sample has no text."""
+        lines = [line for pane in self._sample.values() for line in pane.lines]
+        return headings.body_of(lines) if lines else None
+
+    @cached_property
+    def scale(self) -> headings.Scale:
+        body = self.body or headings.Body()
+        pages = []
+        for index, pane in self._sample.items():
+            # The pages before a later one are not in the sample.
+            _, tables, lines, _ = self._divided(index, pane, self._sample_candidates(index))
+            content = flow(lines, tables, body, self.titles(index)).content
+            pages.append(([each for each in content if isinstance(each, Passage)], self.titles(index)))
+        return headings.scale_of(pages, body)
+
+    def divide(self, index: int, pane: Pane) -> Division:
+        """The main pane of a page as its margins, its tables and the rest."""
+        nearby = self._sample_candidates(index)
+        if self._candidates_of(index, pane):
+            nearby |= {-back: self._candidates_of(index - back) for back in range(1, min(_LOOK_BACK, index) + 1)}
+        division = self._divided(index, pane, nearby)
+        if pane.ocr is None:
+            _remember(self._last_tables, index, _last_table(division))
+        return division
+
+    def table_before(self, index: int) -> Table | None:
+        """The table that the page before ends with, as it is found on that page alone."""
+        if index and index - 1 not in self._last_tables and (pane := self._pane(index - 1)):
+            self.divide(index - 1, pane)
+        return self._last_tables.get(index - 1)
+
+    @cached_property
+    def _sample(self) -> dict[int, Pane]:
+        indexes = {*range(min(_FIRST_PAGES, self._page_count)), *(int(s * self._page_count) for s in _LATER_SHARES)}
+        return {index: pane for index in sorted(indexes) if (pane := self._pane(index))}
+
+    @cached_property
+    def _sampled(self) -> dict[int, list[margins.Candidate]]:
+        return {index: margins.candidates(pane) for index, pane in self._sample.items()}
+
+    def _sample_candidates(self, index: int) -> dict[int, Sequence[margins.Candidate]]:
+        return {other - index: found for other, found in self._sampled.items() if other != index}
+
+    def _candidates_of(self, index: int, given: Pane | None = None) -> list[margins.Candidate]:
+        if given is not None and given.ocr is not None:
+            return margins.candidates(given)
+        if index not in self._candidates:
+            pane = given or self._pane(index)
+            _remember(self._candidates, index, margins.candidates(pane) if pane else [])
+        return self._candidates[index]
+
+    def _divided(self, index: int, pane: Pane, nearby: Mapping[int, Sequence[margins.Candidate]]) -> Division:
+        body = self.body if self.body and pane.ocr is None else headings.body_of(pane.lines)
+        numbers = str(index + 1), self._label(index).lower()
+        found = margins.margins(pane, self._candidates_of(index, pane), nearby, numbers, body.size)
+        return divided(pane, found)
+
+
+class Context(NamedTuple):
+    volume: Volume
+    page: int  # counted from 0
+
+
+def divided(pane: Pane, found: margins.Margins | None = None) -> Division:
+    found = found or margins.Margins([], 0, pane.lines)
+    speller = Speller(pane.lines)
+    return Division(found, *find_tables(pane._replace(lines=found.body), speller), speller)
+
+
+def _last_table(division: Division) -> Table | None:
+    """A copy, as the page's own is yet to be changed. Only small print, such as "continued", may lie under it."""
+    boxes = [(table.locator[3], at) for at, table in enumerate(division.tables) if isinstance(table.locator, tuple)]
+    if not boxes:
+        return None
+    bottom, at = max(boxes)
+    table = division.tables[at]
+    is_last = sum(line.top > bottom for line in division.lines) <= 1
+    return replace(table) if is_last else None
+
+
+def _remember(memory: dict[int, T], index: int, value: T) -> None:
+    memory[index] = value
+    if len(memory) > _MOST_REMEMBERED:
+        del memory[next(iter(memory))]

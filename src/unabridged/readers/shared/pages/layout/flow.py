@@ -1,0 +1,60 @@
+"""A pane's lines and tables as one flow of passages, with the footnotes apart."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from unabridged.model import Table
+from unabridged.readers.shared.pages.geometry import Line
+from unabridged.readers.shared.pages.layout import code, footnotes, passages, rows
+from unabridged.readers.shared.pages.layout.columns import Item, columns
+from unabridged.readers.shared.pages.layout.headings import Body
+from unabridged.readers.shared.pages.layout.initials import with_initials
+from unabridged.readers.shared.pages.layout.passages import Passage
+from unabridged.readers.shared.pages.layout.rows import Row
+
+
+class Flow(NamedTuple):
+    content: list[Passage | Table]
+    notes: list[footnotes.Footnote]
+
+
+def flow(lines: Sequence[Line], tables: Sequence[Table], body: Body, titles: Collection[str] = ()) -> Flow:
+    mirrored = rows.is_right_to_left(lines)
+    marks = footnotes.raised_marks(lines)
+    found = Flow([], [])
+    for column in columns(with_initials(lines), tables, mirrored=mirrored):
+        margin = min(item.left for item in column)
+        stretches = list(_stretches(column, mirrored))
+        if marks and isinstance(last := stretches[-1], list):
+            above, notes = footnotes.split(last, marks, body.size)
+            stretches[-1] = list(above)
+            found.notes.extend(notes)
+        for stretch in stretches:
+            if isinstance(stretch, Table):
+                found.content.append(stretch)
+                continue
+            for at, passage in enumerate(_passages(stretch, body, titles)):
+                _add(found.content, passage._replace(margin=margin), heads_column=at == 0)
+    return found
+
+
+def _stretches(column: Sequence[Item], mirrored: bool) -> Iterator[list[Row] | Table]:
+    for _, group in groupby((item.content for item in column), type):
+        contents = list(group)
+        yield from (content for content in contents if isinstance(content, Table))
+        if lines := [content for content in contents if isinstance(content, Line)]:
+            yield [Row(line, mirrored=mirrored) for line in rows.joined(lines)]
+
+
+def _passages(stretch: list[Row], body: Body, titles: Collection[str]) -> Iterator[Passage]:
+    for run, is_code in [(stretch, False)] if body.fixed_width else code.runs(stretch):
+        yield from [Passage(run, flows=False, code=True)] if is_code else passages.gather(run, titles)
+
+
+def _add(content: list[Passage | Table], passage: Passage, *, heads_column: bool) -> None:
+    before = content[-1] if content else None
+    if isinstance(before, Passage) and passages.carries_on(before, passage, heads_column=heads_column):
+        content[-1] = before._replace(rows=[*before.rows, *passage.rows])
+    else:
+        content.append(passage)

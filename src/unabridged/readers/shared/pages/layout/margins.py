@@ -1,0 +1,156 @@
+"""Running headers, footers and page numbers: lines that stand apart at the edge, and recur on nearby pages."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from unabridged.model import Role
+from unabridged.readers.shared.pages.geometry import Line, Pane
+from unabridged.readers.shared.pages.layout import rows
+from unabridged.readers.shared.pages.text import line_text
+
+#: Shares of the page's height: where headers and footers stand, and how far in a bare page number may.
+_HEAD, _FOOT, _NUMBER_FOOT = 0.12, 0.13, 0.2
+_MOST_ROWS = 4
+#: From the margin's last baseline to the body's first, in ems.
+_APART = 1.8
+#: How many points a running line may move from page to page. A gap of that many ems parts two of them.
+_DRIFT, _TAB = 3, 2
+#: Type this many times the body's is a title, such as that of a slide, even when it is repeated.
+_TITLE_SCALE = 1.3
+
+_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
+_NUMBER = re.compile(r"(?<![\w.,/])(?:\d{1,5}|(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3}))(?!\w|[.,]\d)", re.I)
+_PAGE = r"(?:\b(?:page|pg|p|seite|p[aá]gina|p[aá]g|sida|side|strona|стр|страница)\b[.:]?|第|صفحة|עמוד) ?"
+#: With "#" for the number: a page number alone, and one that is set off from the words beside it.
+_BARE = re.compile(rf"[-–—\[(| ]*(?:{_PAGE})?#(?: ?(?:/|of|von|de|sur|di|van|из) ?\d+)?[-–—\])|. 页頁]*", re.I)
+_SET_OFF = re.compile(rf"{_PAGE}#|# ?(?:/|of) ?\d|^# ?[|•·–—]|[|•·–—] ?#$|- # -", re.I)
+
+
+class Candidate(NamedTuple):
+    line: Line
+    text: str
+    role: Role  # header or footer
+    depth: float  # from its edge of the page
+    source: int  # the index of the pane's line that it is cut from
+
+
+class Margins(NamedTuple):
+    lines: list[tuple[Line, Role]]
+    feet_from: int  # the index of the first that is at the foot
+    body: Sequence[Line]
+
+
+def candidates(pane: Pane) -> list[Candidate]:
+    height = pane.height
+    head = _edge(pane, [(line.baseline, at) for at, line in enumerate(pane.lines)], _HEAD * height)
+    foot = _edge(pane, [(height - line.baseline, at) for at, line in enumerate(pane.lines)], _NUMBER_FOOT * height)
+    found = []
+    for role, edge in (Role.HEADER, head), (Role.FOOTER, foot):
+        for depth, at in edge:
+            line = pane.lines[at]
+            if depth < _FOOT * height or _BARE.fullmatch(_NUMBER.sub("#", line_text(line), 1)):
+                found += [Candidate(piece, line_text(piece), role, depth, at) for piece in _tabbed(line)]
+    return found
+
+
+def margins(
+    pane: Pane, own: Sequence[Candidate], nearby: Mapping[int, Sequence[Candidate]], numbers: Sequence[str], em: float
+) -> Margins:
+    """`nearby` is by distance in pages, negative for those before. `numbers` are what this page is known as."""
+    roles = [_role(each, nearby, numbers, em) for each in own]
+    running = {each.source for each, role in zip(own, roles, strict=True) if role}
+    # What shares a row with a running line is in the margin too, though it changes.
+    depths = {(each.role, round(each.depth)) for each in own if each.source in running}
+    running |= {each.source for each in own if (each.role, round(each.depth)) in depths}
+    if not running or (len(running) == len(pane.lines) and not nearby):
+        return Margins([], 0, pane.lines)
+    found = [(each, role or each.role) for each, role in zip(own, roles, strict=True) if each.source in running]
+    found.sort(key=lambda pair: (pair[0].role is Role.FOOTER, round(pair[0].line.baseline), pair[0].line.starts[0]))
+    body = [line for at, line in enumerate(pane.lines) if at not in running]
+    return Margins([(each.line, role) for each, role in found], sum(e.role is Role.HEADER for e, _ in found), body)
+
+
+def _edge(pane: Pane, depths: list[tuple[float, int]], limit: float) -> list[tuple[float, int]]:
+    """The outermost lines, as far as the last space that parts them from the body."""
+    depths.sort()
+    stop = count = 0
+    for at, (depth, index) in enumerate(depths):
+        if depth > limit or count >= _MOST_ROWS or _is_in_grid(pane, pane.lines[index]):
+            break
+        step = (depths[at + 1][0] - depth if at + 1 < len(depths) else pane.height) / pane.lines[index].size
+        count += step > rows.LEAST_GUTTER
+        if step > _APART:
+            stop = at + 1
+    return depths[:stop]
+
+
+def _is_in_grid(pane: Pane, line: Line) -> bool:
+    """A table's header is repeated on every page too. The two sides of a frame are no grid."""
+    crossing = {round(r.at) for r in pane.upright_rules if r.start < line.baseline < r.end and not r.shading}
+    return len(crossing) > 2 and max(crossing) - min(crossing) > line.size and _goes_on(pane, line)
+
+
+def _goes_on(pane: Pane, line: Line) -> bool:
+    """Whether the grid around the line reaches out of the margin."""
+    upright = sorted((rule.start, rule.end) for rule in pane.upright_rules)
+    top, bottom = upright[0]
+    for start, end in upright:
+        if start > bottom + _DRIFT:
+            if bottom >= line.baseline:
+                break
+            top = start
+        bottom = max(bottom, end)
+    return bottom > _HEAD * pane.height and top < (1 - _FOOT) * pane.height
+
+
+def _tabbed(line: Line) -> Iterator[Line]:
+    first = 0
+    for at in range(1, len(line.words)):
+        if line.starts[at] - line.ends[at - 1] > _TAB * line.size:
+            yield line.cut(first, at)
+            first = at
+    yield line.cut(first, len(line.words))
+
+
+def _role(one: Candidate, nearby: Mapping[int, Sequence[Candidate]], numbers: Sequence[str], em: float) -> Role | None:
+    if one.line.size > _TITLE_SCALE * em:
+        return None
+    forms = _forms(one.text)
+    bare = any(_BARE.fullmatch(form) for form in forms)
+    if any(_BARE.fullmatch(form) and number in numbers for form, number in forms.items()):
+        return Role.BOILERPLATE
+    for distance in sorted(nearby):
+        for other in nearby[distance]:
+            if other.role is not one.role or abs(other.depth - one.depth) > _DRIFT:
+                continue
+            if _counts_pages(one, forms, other, distance, numbers):
+                return Role.BOILERPLATE if distance < 0 or bare else one.role
+            # A figure alone is data, and as likely as not to recur by chance.
+            if other.text == one.text and any(map(str.isalpha, one.text)):
+                return Role.BOILERPLATE if distance < 0 else one.role
+    return None
+
+
+def _counts_pages(
+    one: Candidate, forms: Mapping[str, str], other: Candidate, distance: int, numbers: Sequence[str]
+) -> bool:
+    """Whether the two differ only in the page's number. "Invoice 1041" and "Invoice 1042" differ in more."""
+    for form, theirs in _forms(other.text).items() if forms else ():
+        if form in forms and _value(theirs) - _value(forms[form]) == distance:
+            at_end = one.role is Role.FOOTER and "#" in (form[0], form[-1]) and forms[form] in numbers
+            if at_end or _BARE.fullmatch(form) or _SET_OFF.search(form):
+                return True
+    return False
+
+
+def _forms(text: str) -> dict[str, str]:
+    """For each number in the text, the text with "#" in its place."""
+    return {f"{text[: m.start()]}#{text[m.end() :]}": m[0].lower() for m in _NUMBER.finditer(text) if m[0]}
+
+
+def _value(number: str) -> int:
+    if number.isdecimal():
+        return int(number)
+    values = [_ROMAN.get(letter, 0) for letter in number]
+    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))

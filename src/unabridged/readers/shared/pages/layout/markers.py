@@ -1,0 +1,37 @@
+"""How items, sections and captions announce themselves."""
+
+import re
+
+#: What starts an item: a bullet, a dash, a number or letter, or the number of a section.
+MARKER = re.compile(
+    r"""(?P<bullet>[•◦▪▫■●○‣⁃∙◆◇❖➢➤►▶⬥⬩⧫❑❒])\ ?(?=\S)
+      | (?P<dash>[-–*·])\ (?![-–*·])
+      | (?P<label>\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})\)|\([A-Z]\)|(?:\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d{1,3}\])\ (?=\S)
+      | (?:\d{1,2}(?:\.\d{1,2})+\.?|[☐☑☒□✓✔✗\ufffd])\ (?=[^\W\da-z])""",
+    re.VERBOSE,
+)
+#: What is a marker only when a tab follows it. Word's second bullet is the letter "o" of Courier.
+TABBED_MARKER = re.compile(r"(?:(?P<bullet>o)|(?P<label>(?:[A-Z]|[IVX]{2,5})[.)]|\d{1,2}(?:\.\d{1,2})+\.?)) (?=\S)")
+#: The number before a heading: "2", "2.1.", "A.3", "IV.".
+SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|(?:[IVX]{1,5}|[A-Z])(?=\.))\.? (?=[^\W\d])")
+
+_NUMBER = r"\.? ?(?:[A-Z]{0,2}[-.]?\d|[IVX]+\b)"
+TABLE_CAPTION = re.compile(rf"(?i:tab(?:le|leau|elle|la|ella|ela|el)?|cuadro|таблица|表){_NUMBER}")
+CAPTION = re.compile(
+    rf"{TABLE_CAPTION.pattern}|(?i:fig(?:ure|ura)?|abb(?:ildung)?|chart|рис(?:унок)?|[图図圖]){_NUMBER}"
+)
+#: The dots that lead from an entry to its page.
+LEADER = re.compile(r"(?:[.·…] ?){5}")
+_CLAUSE_END = re.compile(r"""(?:[.!?:;。！？：；؟]["'”’)\]]*|[;,] (?:and|or))$""")
+_CLAUSE_END_LENGTH = 8
+_NO_LETTERS = re.compile(r"[\W_]+")
+
+
+def ends_clause(text: str) -> bool:
+    return bool(_CLAUSE_END.search(text[-_CLAUSE_END_LENGTH:]))
+
+
+def title_key(text: str) -> str:
+    """What a heading and its bookmark have in common: either may lack the number, and their punctuation differs."""
+    number = SECTION.match(text)
+    return _NO_LETTERS.sub("", text[number.end() if number else 0 :]).casefold()

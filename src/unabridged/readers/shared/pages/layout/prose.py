@@ -1,0 +1,64 @@
+"""Passages as blocks: headings, paragraphs, list items and code."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from unabridged.model import Block, Code, Heading, ListItem, Paragraph, Table
+from unabridged.readers.shared.pages.geometry import Line, union
+from unabridged.readers.shared.pages.layout import code
+from unabridged.readers.shared.pages.layout.footnotes import remove
+from unabridged.readers.shared.pages.layout.markers import LEADER
+from unabridged.readers.shared.pages.layout.passages import Passage, marker_of
+from unabridged.readers.shared.pages.layout.rows import Row
+from unabridged.readers.shared.pages.text import Speller, written
+
+#: An item that starts this many ems further in than another is nested in it.
+_NESTING_INDENT = 0.9
+_DOTS = re.compile(r" ?(?:[.·…] ?){5,}")
+
+
+def blocks(flow: Iterable[Passage | Table], level: Callable[[Passage], int], speller: Speller) -> Iterator[Block]:
+    indents: list[float] = []  # of the items that are open
+    for passage in flow:
+        block = passage if isinstance(passage, Table) else _block(passage, level(passage), indents, speller)
+        if not isinstance(block, ListItem):
+            indents.clear()
+        yield block
+
+
+def paragraph(lines: Sequence[Line], speller: Speller, *, flows: bool = True) -> Paragraph:
+    text, spans = written(lines, flows=flows, speller=speller)
+    return Paragraph(text, spans, locator=union([line.box for line in lines]))
+
+
+def _block(passage: Passage, level: int, indents: list[float], speller: Speller) -> Block:
+    first, lines = passage.rows[0], [row.line for row in passage.rows]
+    if passage.code:
+        return Code(code.text(passage.rows), locator=union([line.box for line in lines]))
+    plain = paragraph(lines, speller, flows=passage.flows or level > 0)
+    if level:
+        return Heading(plain.text, plain.spans, level=level, locator=plain.locator)
+    if not passage.flows and LEADER.search(plain.text):
+        _shorten_leaders(plain)
+    marker = marker_of(first) if passage.flows else None
+    if not (marker and marker.lastgroup and plain.text.startswith(marker[0])):
+        return plain
+    # The ledger counts a letter that serves as a bullet, so that stays as the label.
+    label = marker[marker.lastgroup] if marker.lastgroup == "label" or marker[0][0].isalpha() else ""
+    remove(plain, 0, marker.end())
+    depth = _depth(indents, first, passage.margin)
+    return ListItem(plain.text, plain.spans, depth=depth, label=label, typed=True, locator=plain.locator)
+
+
+def _shorten_leaders(block: Paragraph) -> None:
+    for dots in reversed(list(_DOTS.finditer(block.text))):
+        remove(block, dots.start() + len(" … "), dots.end())
+        block.text = f"{block.text[: dots.start()]} … {block.text[dots.start() + len(' … ') :]}"
+
+
+def _depth(indents: list[float], row: Row, margin: float) -> int:
+    indent = row.starts[0] - margin
+    while indents and indent < indents[-1] + _NESTING_INDENT * row.size:
+        indents.pop()
+    indents.append(indent)
+    return len(indents) - 1

@@ -1,0 +1,124 @@
+"""Drawn lines, cut into pieces that lie in one column, and put together again as the rows of a column."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from operator import attrgetter, sub
+
+from unabridged.readers.shared.pages.direction import RIGHT_TO_LEFT, runs_leftwards
+from unabridged.readers.shared.pages.geometry import HYPHEN, Line
+from unabridged.readers.shared.pages.text import UNSPACED, line_text
+
+#: In ems. LaTeX's gutter is one em, and few are narrower.
+LEAST_GUTTER = 0.8
+#: Baselines this many ems apart are one.
+_SAME_BASELINE = 0.45
+#: Pieces that are closer than this are one word, and those that overlap by more than that are on different rows.
+_TOUCHING, _OVERLAP = 0.1, 0.5
+#: A raised or lowered piece is this many ems off the baseline, or more.
+_SCRIPT_SHIFT = 0.15
+#: A row is bold when this share of its characters is: its number or a sign in it may not be.
+_MOSTLY = 0.85
+
+
+class Row:
+    """A whole line of one column. `starts` and `ends` rise in the direction of reading."""
+
+    __slots__ = ("baseline", "bold", "broken", "ends", "fixed_width", "gaps", "line", "size", "starts", "tag", "text")
+
+    def __init__(self, line: Line, *, mirrored: bool = False) -> None:
+        self.line = line
+        self.text = line_text(line)
+        self.broken = line.words[-1].endswith(HYPHEN)
+        self.size = line.size
+        self.baseline = line.baseline
+        self.starts = [-end for end in reversed(line.ends)] if mirrored else line.starts
+        self.ends = [-start for start in reversed(line.starts)] if mirrored else line.ends
+        self.gaps: list[float] = list(map(sub, self.starts[1:], self.ends))
+        looks = line.looks
+        self.tag = looks[-1].tag if looks[-1].tag == looks[len(looks) // 2].tag else ""
+        self.fixed_width = all(look.fixed_width for look in looks)
+        self.bold = looks[len(looks) // 2].bold and _is_mostly_bold(line)
+
+    @property
+    def width(self) -> float:
+        return self.ends[-1] - self.starts[0]
+
+
+def is_right_to_left(lines: Sequence[Line]) -> bool:
+    text = " ".join([word for line in lines for word in line.words])
+    return not text.isascii() and bool(RIGHT_TO_LEFT.search(text)) and runs_leftwards(text)
+
+
+def pieces(line: Line) -> list[Line]:
+    """The line, cut at every gap that could be a gutter."""
+    least = LEAST_GUTTER * line.size
+    cuts = [at for at, gap in enumerate(map(sub, line.starts[1:], line.ends), 1) if gap >= least]
+    return [line.cut(first, stop) for first, stop in pairwise([0, *cuts, len(line.words)])] if cuts else [line]
+
+
+def joined(lines: Iterable[Line]) -> list[Line]:
+    """From the top down, with all that shares a baseline as one line."""
+    return [_merged(run) for level in levels(lines) for run in _side_by_side(level)]
+
+
+def levels(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    level: list[Line] = []
+    for line in sorted(lines, key=attrgetter("baseline")):
+        if level and line.baseline - level[0].baseline > _SAME_BASELINE * _reach(level[0], line):
+            yield level
+            level = []
+        level.append(line)
+    if level:
+        yield level
+
+
+def _reach(one: Line, other: Line) -> float:
+    """A superscript is measured by the type that it follows, but small print is not by a headline beside it."""
+    return min(max(one.size, other.size), 2 * min(one.size, other.size))
+
+
+def _side_by_side(level: list[Line]) -> list[list[Line]]:
+    """A piece may fill the gaps of another. One that is printed over another goes on a row of its own."""
+    runs = _without_overlap(level) if len(level) > 1 else [level]
+    if len(runs) == 1:
+        return runs
+    woven = _without_overlap([line.cut(at, at + 1) for line in level for at in range(len(line.words))])
+    return woven if len(woven) == 1 else runs
+
+
+def _without_overlap(level: list[Line]) -> list[list[Line]]:
+    runs: list[list[Line]] = []
+    for line in sorted(level, key=lambda line: line.starts[0]):
+        if not runs or line.starts[0] < runs[-1][-1].ends[-1] - _OVERLAP * line.size:
+            runs.append([])
+        runs[-1].append(line)
+    return runs
+
+
+def _merged(run: Sequence[Line]) -> Line:
+    if len(run) == 1:
+        return run[0]
+    main = max(run, key=lambda line: line.ends[-1] - line.starts[0])
+    words, starts, ends, looks = [], [], list[float](), []
+    for line in run:
+        own = list(line.looks)
+        shift = (main.baseline - line.baseline) / main.size
+        if abs(shift) > _SCRIPT_SHIFT and line.size < _MOSTLY * main.size:
+            own = [look._replace(raised=shift > 0, lowered=shift < 0) for look in own]
+        if ends and _touch(words[-1], line.words[0], (line.starts[0] - ends[-1]) / main.size):
+            own[0] = own[0]._replace(glued=True)
+        words += list(line.words)
+        starts += list(line.starts)
+        ends += line.ends
+        looks += own
+    top, bottom = min(line.top for line in run), max(line.bottom for line in run)
+    return main._replace(words=words, starts=starts, ends=ends, looks=looks, top=top, bottom=bottom)
+
+
+def _touch(left: str, right: str, gap: float) -> bool:
+    return abs(gap) < (LEAST_GUTTER if UNSPACED.match(left[-1]) and UNSPACED.match(right) else _TOUCHING)
+
+
+def _is_mostly_bold(line: Line) -> bool:
+    bold = sum(len(word) for word, look in zip(line.words, line.looks, strict=True) if look.bold or look.raised)
+    return bold >= _MOSTLY * sum(map(len, line.words))

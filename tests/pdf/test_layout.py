@@ -1,0 +1,159 @@
+import pytest
+
+import unabridged
+
+from builders.pdf import Pdf, draw, lines, pdf, text
+
+LEFT = ["The harbour board met on the first of", "May and agreed that the moorings must", "be renewed."]
+RIGHT = ["Dues will rise by a tenth to pay for", "the work, which starts in the autumn", "of this year."]
+BOTH = f"{' '.join(LEFT)}\n\n{' '.join(RIGHT)}\n"
+PROSE = lines(*LEFT, y=300)
+SAID = " ".join(LEFT)
+
+
+def file_of(*pages):
+    file = Pdf()
+    for name, base in {"Bold": "Courier-Bold", "Sans": "Helvetica"}.items():
+        file.fonts[name] = file.add(f"<</Type/Font/Subtype/Type1/BaseFont/{base}/Encoding/WinAnsiEncoding>>")
+    for page in pages:
+        file.page(page)
+    return file
+
+
+def read(*pages, catalog="", **view):
+    document = unabridged.extract(file_of(*pages).build(catalog), ocr="off")
+    assert document.coverage.status == "complete"
+    assert document.coverage.unexplained.characters == 0
+    return document.markdown(**view).removeprefix("<!-- p1 -->\n\n")
+
+
+def across(left, right, y=100):
+    return "".join(
+        lines(one, y=y + 12 * at) + lines(other, x=320, y=y + 12 * at)
+        for at, (one, other) in enumerate(zip(left, right, strict=True))
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lines(*LEFT) + lines(*RIGHT, x=320),
+        lines(*RIGHT, x=320) + lines(*LEFT),
+        across(LEFT, RIGHT),
+        lines(*(f"{one:45}{other}" for one, other in zip(LEFT, RIGHT, strict=True))),
+    ],
+    ids=["in order", "right first", "row by row", "one line across both"],
+)
+def test_columns_read_alike_however_they_are_drawn(content):
+    assert read(content) == BOTH
+
+
+def test_a_title_across_the_columns_parts_those_above_from_those_below():
+    title = text("Minutes of the second meeting", 150, 170, size=16)
+    content = across(LEFT, RIGHT, y=200) + title + across(LEFT, RIGHT)
+    assert read(content) == f"{BOTH}\n# Minutes of the second meeting\n\n{BOTH}"
+
+
+def test_a_sentence_runs_on_from_one_column_to_the_next():
+    second = ["be renewed before the gales of winter", "come round again, whatever the cost."]
+    assert read(lines(*LEFT[:2]) + lines(*second, x=320)) == " ".join(LEFT[:2] + second) + "\n"
+
+
+def test_right_to_left_columns_start_at_the_right():
+    file = Pdf()
+    file.mapped_font("Hebrew", {"a": "א", "b": "ב"})
+    file.page("".join(lines(*[" ".join([c * 5] * 6)] * 3, x=x, font="Hebrew") for c, x in (("b", 50), ("a", 320))))
+    assert unabridged.extract(file.build()).markdown().split()[3:] == ["א" * 5] * 18 + ["ב" * 5] * 18
+
+
+def test_levels_follow_the_type_through_the_document():
+    first = text("Moorings", y=200, size=18) + text("Chains", y=250, size=14) + PROSE
+    second = text("Buoys", y=200, size=14) + text("Paint", y=250, font="Bold") + PROSE
+    assert read(first, second) == (
+        f"# Moorings\n\n## Chains\n\n{SAID}\n\n<!-- p2 -->\n\n## Buoys\n\n### Paint\n\n{SAID}\n"
+    )
+
+
+def test_a_sections_number_gives_its_level():
+    content = text("2 Moorings", y=200, font="Bold") + text("2.1 Chains", y=250, font="Bold") + PROSE
+    assert read(content) == f"# 2 Moorings\n\n## 2.1 Chains\n\n{SAID}\n"
+
+
+def test_a_bookmark_makes_a_heading_of_plain_type():
+    file = file_of(text("Moorings", y=288) + PROSE)
+    entry = file.add(f"<</Title(Moorings)/Dest[{file.pages[0]}/Fit]>>")
+    built = file.build(f"/Outlines {file.add(f'<</First {entry}/Last {entry}>>')}")
+    assert unabridged.extract(built).markdown() == f"<!-- p1 -->\n\n# Moorings\n\n{SAID}\n"
+
+
+def test_a_bold_sentence_is_no_heading():
+    assert read(text("Keep clear.", y=200, font="Bold") + PROSE) == f"**Keep clear.**\n\n{SAID}\n"
+
+
+def test_code_keeps_its_indents_and_blank_lines():
+    content = text(SAID, font="Sans") + lines("def due(boat):", "    rate = 2", "", "    return rate", y=200)
+    assert read(content) == f"{SAID}\n\n```\ndef due(boat):\n    rate = 2\n\n    return rate\n```\n"
+
+
+def test_a_footnotes_reference_names_its_page():
+    page = text("As agreed", y=200) + text("1", 104, 196, size=6) + PROSE
+    first, second = (page + text(f"1 By {votes} votes.", y=650, size=8) for votes in ("six", "ten"))
+    assert read(first, second) == (
+        f"As agreed[^p1-1]\n\n{SAID}\n\n[^p1-1]: By six votes.\n\n<!-- p2 -->\n\n"
+        f"As agreed[^p2-1]\n\n{SAID}\n\n[^p2-1]: By ten votes.\n"
+    )
+
+
+def test_a_drop_capital_starts_its_word():
+    content = text("T", y=112, size=28) + lines(
+        "   he harbour board met on the first", "   of May and agreed that the chains", "must be renewed."
+    )
+    assert read(content) == "The harbour board met on the first of May and agreed that the chains must be renewed.\n"
+
+
+def test_a_table_of_contents_has_a_line_for_each_entry():
+    content = lines("Moorings " + "." * 30 + " 3", "Dues " + "." * 33 + " 12", y=200)
+    assert read(content) == "Moorings … 3  \nDues … 12\n"
+
+
+def test_a_picture_stands_in_its_column_above_its_caption():
+    file = file_of()
+    file.gradient("Map")
+    file.page(lines(*LEFT) + text("Figure 1: Quay", y=255) + lines(*RIGHT, x=320) + draw("Map", 50, 140, 200, 100))
+    assert unabridged.extract(file.build(), ocr="off").markdown() == (
+        f"<!-- p1 -->\n\n{SAID}\n\n[picture]\n\nFigure 1: Quay\n\n{' '.join(RIGHT)}\n"
+    )
+
+
+def running(count, footer):
+    return [text("Harbour Board", y=40) + PROSE + text(footer.format(n, n + 1040), y=770) for n in range(1, count + 1)]
+
+
+def test_a_running_header_stands_once_and_page_numbers_are_set_aside():
+    pages = running(2, "Page {} of 2")
+    assert read(*pages) == f"Harbour Board\n\n{SAID}\n\n<!-- p2 -->\n\n{SAID}\n"
+    assert read(*pages, all=True).endswith(f"<!-- p2 -->\n\nHarbour Board\n\n{SAID}\n\nPage 2 of 2\n")
+
+
+def test_a_footer_that_changes_stays():
+    assert read(*running(2, "Invoice {1}")) == (
+        f"Harbour Board\n\n{SAID}\n\nInvoice 1041\n\n<!-- p2 -->\n\n{SAID}\n\nInvoice 1042\n"
+    )
+
+
+def test_a_page_reads_the_same_whichever_were_read_before():
+    file = pdf(*running(20, "Minutes | {}"))
+    whole = unabridged.extract(file)
+    assert [block.role for block in whole.parts[0].blocks()] == ["header", "body", "footer"]
+    assert whole.markdown().count("Minutes") == 1
+    with unabridged.open(file) as document:
+        assert [p.markdown() for p in reversed(document.parts)] == [p.markdown() for p in reversed(whole.parts)]
+
+
+def test_a_printed_label_stands_beside_the_index():
+    file = file_of(text("One"), text("Two")).build("/PageLabels<</Nums[0<</S/r/St 4>>1<</S/D/St 2>>]>>")
+    document = unabridged.extract(file)
+    assert document.markdown() == "<!-- p1 (printed iv) -->\n\nOne\n\n<!-- p2 -->\n\nTwo\n"
+    assert "<!-- p1 (printed iv) -->" in document.window().text
+    assert "p1 (printed iv)  (" in str(document.outline())
+    assert [part.get("label") for part in document.to_dict()["parts"]] == ["iv", None]
