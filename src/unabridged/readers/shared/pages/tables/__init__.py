@@ -6,7 +6,7 @@
     banded      in what is left, runs of lines between the rules of a stack
     regions     in what is left then, runs of lines with gaps, up to their `borders`
     unruled     the cells of each run, from its `columns` and its `records`
-    verdict     whether a draft is a table, or prose, a list, a chart
+    verdict     whether a draft is a table, or prose, a list, or one of the `charts`
     draft       the block
 
 The firmer evidence goes first, and each word goes to one table at most.
@@ -17,7 +17,7 @@ from itertools import groupby
 
 from unabridged.model import Rectangle, Table
 from unabridged.readers.shared.pages.geometry import Line, Pane
-from unabridged.readers.shared.pages.tables import banded, regions, rules, verdict
+from unabridged.readers.shared.pages.tables import banded, charts, regions, rules, verdict
 from unabridged.readers.shared.pages.tables.continued import carry_on
 from unabridged.readers.shared.pages.tables.draft import Draft, table_of
 from unabridged.readers.shared.pages.tables.extent import extended, grid_boxes, outside
@@ -46,24 +46,24 @@ def find_tables(pane: Pane, speller: Speller | None = None) -> tuple[list[Table]
 
 class _Search:
     def __init__(self, pane: Pane) -> None:
-        self._pane = pane
-        self._strokes = rules.joined([rule for rule in pane.level_rules if not rule.shading])
-        self._level = sorted(self._strokes + rules.joined([rule for rule in pane.level_rules if rule.shading]))
+        strokes = rules.joined([rule for rule in pane.level_rules if not rule.shading])
+        self._level = sorted(strokes + rules.joined([rule for rule in pane.level_rules if rule.shading]))
+        upright = rules.joined([rule for rule in pane.upright_rules if not rule.shading])
+        self._lattices = rules.lattices(strokes, upright)[-MOST_CANDIDATES:]
+        self._artwork = charts.drawings(pane, self._lattices)
         self._boxes: list[Rectangle] = []
         self.free = phrases_of(pane.lines)
         self.drafts: list[Draft] = []
         self.taken: set[int] = set()
 
     def in_lattices(self) -> None:
-        upright = rules.joined([rule for rule in self._pane.upright_rules if not rule.shading])
-        lattices = rules.lattices(self._strokes, upright)[-MOST_CANDIDATES:]
-        grids = grid_boxes(lattices)
+        grids = grid_boxes(self._lattices)
         loose = outside(self._level, grids)
-        for found in lattices:
+        for found in self._lattices:
             lattice = extended(found, loose, grids, self.free)
             phrases = within(self.free, lattice.box)
             draft = ruled_draft(lattice, phrases) if len(phrases) > 1 else None
-            if draft and verdict.is_ruled_table(draft, lattice, self._pane.artwork):
+            if draft and verdict.is_ruled_table(draft, lattice, self._artwork):
                 self._take([draft])
                 self._boxes.append(lattice.box)
 
@@ -73,7 +73,7 @@ class _Search:
 
     def take_runs(self, runs: Iterable[list[Row]], *, between_rules: bool) -> None:
         drafts = filter(None, (unruled_draft(run, self._level) for run in runs if len(run) > 1))
-        self._take([d for d in drafts if verdict.is_unruled_table(d, self._pane.artwork, between_rules=between_rules)])
+        self._take([d for d in drafts if verdict.is_unruled_table(d, self._artwork, between_rules=between_rules)])
 
     def _take(self, drafts: Sequence[Draft]) -> None:
         if not drafts:

@@ -145,10 +145,12 @@ def _records(rows: list[Row], columns: Columns, bands: int, first: bool) -> list
 
 def _heads_groups(rows: Sequence[Row], frame: _Frame) -> bool:
     """Whether a heading in the first line stands over columns that have headings of their own in the last."""
-    if not 1 < len(rows) <= HEADER_LINES or len(rows[0]) >= len(rows[-1]):
+    if not 1 < len(rows) <= HEADER_LINES:
         return False
     gaps = frame.gaps(rows[0][0].middle, heading=True)
     upper, lower = ([frame.columns.of(phrase) for phrase in row] for row in (rows[0], rows[-1]))
+    if sum(map(bool, upper)) >= sum(map(bool, lower)):  # a label in the first column may stand on either line
+        return False
     parting = gaps.intersection(lower).intersection(column - 1 for column in lower)
     return any((gap in upper) != (gap + 1 in upper) for gap in parting if gap)
 

@@ -12,7 +12,9 @@ is_figure = re.compile(
 ).fullmatch
 is_year = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\W?").fullmatch
 #: What opens an item of a list, a footnote or a numbered heading.
-is_marker = re.compile(r"[^\w]{1,3}|[(\[]?(?:\d{1,3}(?:\.\d{1,2})*|[a-zA-Z]|[ivxIVX]{1,5})[.)\]]{0,2}").fullmatch
+is_marker = re.compile(
+    r"[^\w]{1,3}|[(\[]?(?:\d{1,3}(?:\.\d{1,2})*|[a-zA-Z]|[ivxIVX]{1,5})[.)\]]{0,2}|\[\S{1,14}\]"
+).fullmatch
 is_page_number = re.compile(r"\d{1,4}|[ivxlc]{1,6}|[A-Z]{1,2}-\d{1,3}|\d{1,2}-\d{1,3}").fullmatch
 is_equation_number = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3})?[a-z]?\)").fullmatch
 is_dashes = re.compile(r"[-_=─━—+|\s]{8,}").fullmatch

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from unabridged.model import Rectangle
 from unabridged.readers.shared.pages.geometry import union
-from unabridged.readers.shared.pages.tables import signs
+from unabridged.readers.shared.pages.tables import charts, signs
 from unabridged.readers.shared.pages.tables.draft import Draft, Slot
 from unabridged.readers.shared.pages.tables.rules import Lattice
 
@@ -16,12 +16,12 @@ FILLED, FILLED_ON_ARTWORK = 0.25, 0.6
 FILLED_AS_DRAWN = 0.12
 #: Likewise, when the first column is running text and the others may be notes in its margin.
 FILLED_BESIDE_PROSE = 0.75
-#: The least that is drawn of a lattice's grid.
-DRAWN = 0.5
+#: A lattice with this share of its grid drawn is a table though its cells hold small pictures.
+WELL_DRAWN = 0.8
+#: With less than this share filled, a column of evenly falling numbers is a chart's axis.
+FILLED_BESIDE_AXIS = 0.8
 #: Fewer cells of words than this, on a drawing, are its legend.
 LEGEND = 16
-#: A drawing counts when it covers this share of the draft.
-ARTWORK = 0.2
 #: Without rules, the most cells that may cross a gutter, and that may hold signs of mathematics or code.
 CROSSING, MATHEMATICS = 0.25, 0.25
 #: A column whose lines have this many words on average is running text.
@@ -35,27 +35,21 @@ def is_ruled_table(draft: Draft, lattice: Lattice, artwork: Sequence[Rectangle])
     rows, width = slots[-1].row + 1, max([slot.column for slot in slots]) + 1
     counts = Counter([slot.row for slot in slots])
     several = sum(count > 1 for count in counts.values())
-    if not several or (several == 1 and max(counts.values()) < 3 and rows < 3) or _drawn_share(lattice) < DRAWN:
+    if (
+        not several
+        or (several == 1 and max(counts.values()) < 3 and rows < 3)
+        or (drawn := charts.drawn_share(lattice)) < charts.DRAWN
+    ):
         return False
     drawn_rows, drawn_columns = (len({rule.at for rule in rules}) - 1 for rules in (lattice.level, lattice.upright))
     if counts[0] == width >= drawn_columns > 2:  # a heading over every column, though the rest be blank
         return True
-    if _on_artwork(lattice.box, artwork):
-        return len(slots) >= FILLED_ON_ARTWORK * max(rows, drawn_rows) * width
+    if charts.is_on(lattice.box, artwork, or_among=drawn < WELL_DRAWN):
+        return len(slots) >= max(FILLED_ON_ARTWORK * max(rows, drawn_rows) * width, LEGEND * (drawn < WELL_DRAWN))
     filled = sum(slot.row_span * slot.column_span for slot in slots)
     return (
         several > 1 and filled >= FILLED * rows * width and len(slots) >= FILLED_AS_DRAWN * drawn_rows * drawn_columns
     )
-
-
-def _drawn_share(lattice: Lattice) -> float:
-    """How much is drawn of the grid that the rules imply. The bars of a chart and the boxes of a diagram draw little."""
-    left, top, right, bottom = lattice.box
-    whole = drawn = 0.0
-    for rules, length in ((lattice.level, right - left), (lattice.upright, bottom - top)):
-        whole += length * len({rule.at for rule in rules})
-        drawn += sum([rule.end - rule.start for rule in rules])
-    return drawn / whole
 
 
 def is_unruled_table(draft: Draft, artwork: Sequence[Rectangle], *, between_rules: bool) -> bool:
@@ -73,10 +67,15 @@ def is_unruled_table(draft: Draft, artwork: Sequence[Rectangle], *, between_rule
     box = union([phrase.line.box for phrase in draft.phrases()])
     filled = len(slots) / (rows * width)
     is_labels = filled < FILLED_ON_ARTWORK or (not numeric and len(slots) < LEGEND)
-    if filled < FILLED or (is_labels and _on_artwork(box, artwork)):
+    if filled < FILLED or (is_labels and charts.is_on(box, artwork, or_among=True)):
         return False
     ordered = [columns[column] for column in range(width)]
     if _is_contents(ordered) or _is_scattered(ordered, draft.header_rows):
+        return False
+    axes = [charts.is_axis(map(_text, column)) for column in (ordered[0], ordered[-1])]
+    if (all(axes) and width == 2 and not draft.header_rows) or (
+        any(axes) and filled < FILLED_BESIDE_AXIS and not signs.is_year(_text(ordered[0][-1]))
+    ):
         return False
     if not numeric and filled < FILLED_BESIDE_PROSE and _words(ordered[0]) > PROSE_WORDS:
         return False
@@ -85,15 +84,6 @@ def is_unruled_table(draft: Draft, artwork: Sequence[Rectangle], *, between_rule
     if not numeric and (_is_prose(ordered) or all(slot.phrases[0].line.looks[0].fixed_width for slot in slots)):
         return False
     return not (_is_list(ordered) or _is_mathematics(slots, ordered))
-
-
-def _on_artwork(box: Rectangle, artwork: Sequence[Rectangle]) -> bool:
-    left, top, right, bottom = box
-    covered = sum(
-        max(0, min(right, art[2]) - max(left, art[0])) * max(0, min(bottom, art[3]) - max(top, art[1]))
-        for art in artwork
-    )
-    return covered > ARTWORK * (right - left) * (bottom - top)
 
 
 def _text(slot: Slot) -> str:
