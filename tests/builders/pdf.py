@@ -94,7 +94,7 @@ class Pdf:
         self.pages.append(self.add(page))
         return self
 
-    def mapped_font(self, name, meanings, base="Courier"):
+    def mapped_font(self, name, meanings, base="Courier", space=600):
         """A font in which each key of `meanings` stands for its value."""
         pairs = "".join(
             f"<{ord(code):02x}> <{meaning.encode('utf-16-be').hex()}>\n" for code, meaning in meanings.items()
@@ -103,7 +103,7 @@ class Pdf:
             f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange {len(meanings)} beginbfchar\n{pairs}"
             "endbfchar endcmap"
         )
-        widths = f"/FirstChar 32/LastChar 126/Widths[{'600 ' * 95}]"
+        widths = f"/FirstChar 32/LastChar 126/Widths[{space} {'600 ' * 94}]"
         self.fonts[name] = self.add(f"<</Type/Font/Subtype/Type1/BaseFont/{base}{widths}/ToUnicode {cmap}>>")
 
     def type3_font(self, name, shapes):

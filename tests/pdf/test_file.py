@@ -22,11 +22,13 @@ def loads(monkeypatch):
     return asked
 
 
-def test_a_page_is_loaded_once_and_only_when_it_is_read(loads):
-    with unabridged.open(pdf(text("One"), text("Two"), text("Three"))) as document:
+def test_a_page_is_loaded_once_and_only_when_it_or_a_neighbour_is_read(loads):
+    with unabridged.open(pdf(*(text(f"Berth {'x' * count}") for count in range(30)))) as document:
         assert loads == []
-        document.parts[1].markdown()
-        assert loads == [1]
+        document.parts[0].markdown()
+        assert len(loads) <= 5
+        document.markdown()
+        assert sorted(loads) == list(range(30))
 
 
 def test_a_long_file_is_opened_afresh_without_a_trace(monkeypatch):

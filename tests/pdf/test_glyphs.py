@@ -6,14 +6,14 @@ from unabridged.model import Gap
 from builders.pdf import Pdf, lines, losses, text
 
 CAUSE = "the font does not say which characters its glyphs stand for"
-ADVICE = "run the file through an OCR program, such as OCRmyPDF with --force-ocr"
+ADVICE = "read it with --ocr auto"
 GOOD = "The harbour board met on the first of May. " * 2
 
 
 def with_type3(shapes, content):
     file = Pdf()
     file.type3_font("Odd", shapes)
-    return unabridged.extract(file.page(content).build())
+    return unabridged.extract(file.page(content).build(), ocr="off")
 
 
 def test_a_page_of_unmapped_glyphs_gives_no_rubbish():
@@ -42,7 +42,7 @@ def test_a_window_that_shows_an_unmapped_glyph_counts_it():
 def test_private_use_is_no_meaning():
     file = Pdf()
     file.mapped_font("Odd", {"a": "\ue001", "b": "\U000f0001", "c": "\ufffd"})
-    document = unabridged.extract(file.page(text("abc", font="Odd")).build())
+    document = unabridged.extract(file.page(text("abc", font="Odd")).build(), ocr="off")
     assert losses(document)[0] == ("page of unmapped glyphs", 1, "pages")
     assert document.markdown().isascii()
 
@@ -59,7 +59,7 @@ def test_capitals_addressed_by_glyph_do_not_pass_for_figures():
     system = "/CIDSystemInfo<</Registry(Adobe)/Ordering(Identity)/Supplement 0>>"
     inner = file.add(f"<</Type/Font/Subtype/CIDFontType2/BaseFont/Arial{system}/DW 600>>")
     file.fonts["Odd"] = file.add(f"<</Type/Font/Subtype/Type0/Encoding/Identity-H/DescendantFonts[{inner}]>>")
-    document = unabridged.extract(file.page(text("\x006\x007\x002\x003", font="Odd")).build())
+    document = unabridged.extract(file.page(text("\x006\x007\x002\x003", font="Odd")).build(), ocr="off")
     assert losses(document)[0] == ("page of unmapped glyphs", 1, "pages")
 
 
@@ -67,7 +67,7 @@ def test_private_codes_of_the_symbol_font_are_known():
     file = Pdf()
     file.mapped_font("Sym", {"a": "\uf0b7", "b": "\uf0b3"}, base="Symbol-Subset")
     content = text("a", font="Sym") + text("Depth", 62) + text("b", 98, font="Sym") + text("4 m", 110)
-    document = unabridged.extract(file.page(content).build())
+    document = unabridged.extract(file.page(content).build(), ocr="off")
     assert document.markdown() == "<!-- p1 -->\n\n- Depth ≥ 4 m\n"
     assert document.coverage.status == "complete"
 

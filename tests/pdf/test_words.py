@@ -53,7 +53,7 @@ def in_font(meanings, content):
 def test_a_fonts_name_gives_its_look(name, marks):
     file = Pdf()
     file.mapped_font("Plain", {"a": "a"}, "Times-Roman")
-    file.mapped_font("Odd", {"a": "a"}, name)
+    file.mapped_font("Odd", {"a": "a"}, name, space=300)
     file.page(text("Pay", font="Plain") + text("at once", 74, font="Odd"))
     assert marked(file.build()) == [("at once", mark) for mark in marks]
 
@@ -81,6 +81,10 @@ def test_single_letters_with_spaces_stay_apart():
 def test_cells_parted_only_by_character_spacing_are_two_words():
     content = "BT /Mono 10 Tf 50 700 Td (12) Tj 40 Tc (34) Tj 0 Tc ET BT /Mono 10 Tf 114 700 Td (56) Tj ET"
     assert texts(pdf(content)) == ["123 456"]
+
+
+def test_an_accent_that_stands_over_no_letter_stays():
+    assert texts(in_font({"A": "´"}, text("itAs", font="Odd"))) == ["it´s"]
 
 
 def test_an_accent_is_composed_with_its_letter():

@@ -15,6 +15,8 @@ _INDEPENDENCE = (
     "but not text that pdfium itself misses or maps to the wrong letters."
 )
 
+#: Unicode calls these letters, but they are drawn over one.
+_ACCENTS = "ˆˇ"
 #: A page with fewer letters than this has a stamp or a header at most,
 _STAMP_LETTERS = 200
 #: and its ink is not text when pictures cover this share of it, or its paths have this many segments for each letter.
@@ -36,7 +38,7 @@ def _count_attachments(pdf: Pdf) -> int:
 def _count_page(pdf: Pdf, index: int) -> Tally:
     try:
         with pdf.page(index) as page:
-            count = letters(without_surrogates(page.characters))
+            count = letters(without_surrogates(page.characters)) - sum(map(page.characters.count, _ACCENTS))
             images = len(page.objects[raw.FPDF_PAGEOBJ_IMAGE])
             tally = Tally(characters=count, pages=1, images=images, ink_pages=int(_is_ink(page, count)))
             return tally + _count_annotations(pdf, page) if raw.FPDFPage_GetAnnotCount(page.handle) else tally

@@ -10,7 +10,7 @@ from unabridged.containers.pdf.annotations import Field
 from unabridged.containers.pdf.library import raw
 from unabridged.model import Rectangle
 from unabridged.readers.pdf.places import Places
-from unabridged.readers.shared.pages.geometry import PLAIN, Line, Look
+from unabridged.readers.shared.pages.geometry import Line, Look
 
 #: In points: how far a label lies to the left of its field, to the right of a button, and above or below.
 _LEFT_REACH, _RIGHT_REACH, _UPRIGHT_REACH = 220, 24, 18
@@ -18,7 +18,6 @@ _USUAL_SIZE = 10
 #: In ems: the width of a character, the height of the type above and below its baseline, and the pitch of lines.
 _ADVANCE, _ASCENT, _DESCENT, _PITCH = 0.5, 0.8, 0.2, 1.2
 _SWITCHES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
-_GENERATED = Look(generated=True)
 _LINE_END = re.compile("\r\n?|[\n\u2028\u2029]")
 
 
@@ -64,7 +63,7 @@ def _above_or_below(places: Places, box: Rectangle) -> int | None:
 def _rows(field: Field, box: Rectangle, label: Line, level: bool) -> Iterator[Line]:
     left, top, right, bottom = box
     rows = [words for row in _LINE_END.split(field.text) if (words := row.split())]
-    look = PLAIN if rows else _GENERATED
+    look = Look(fixed_width=label.looks[0].fixed_width, generated=not rows)
     rows = rows or [[sign] for sign in [_sign(field)] if sign]
     size = min(label.size, _USUAL_SIZE) if not level else label.size
     baseline = label.baseline if level else top + size

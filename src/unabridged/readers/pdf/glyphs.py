@@ -19,8 +19,6 @@ from unabridged.readers.shared.pages.geometry import HYPHEN
 #: Stands for a glyph with no known meaning.
 UNKNOWN = "\ufffd"
 
-OCR_ADVICE = "run the file through an OCR program, such as OCRmyPDF with --force-ocr"
-
 #: With a larger share of its glyphs unknown, a page counts as unread.
 _UNREAD_ABOVE = 0.3
 
@@ -30,6 +28,7 @@ _SUSPECT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uf
 _PAIR = re.compile("[\ud800-\udb7f][\udc00-\udfff]")
 _SEPARATORS = frozenset(" \r\n")
 _CAUSE = "the font does not say which characters its glyphs stand for"
+_ADVICE = "read it with --ocr auto"
 _TAKEN_AS_ASCII = "a font does not name its characters; its codes were read as ASCII, which the glyphs' shapes bear out"
 
 _is_unmapped = unchecked(raw.FPDFText_HasUnicodeMapError)
@@ -145,8 +144,8 @@ def _gaps(text: str) -> list[Block]:
     unknown = text.count(UNKNOWN)
     if not unknown:
         return []
-    glyphs = Omission("unmapped text", Reason.DEGRADED, unknown, Unit.GLYPHS, _CAUSE, OCR_ADVICE)
+    glyphs = Omission("unmapped text", Reason.DEGRADED, unknown, Unit.GLYPHS, _CAUSE, _ADVICE)
     if unknown <= _UNREAD_ABOVE * len("".join(text.split())):
         return [Gap(glyphs)]
-    page = Omission("page of unmapped glyphs", Reason.UNSUPPORTED, 1, Unit.PAGES, _CAUSE, OCR_ADVICE)
+    page = Omission("page of unmapped glyphs", Reason.UNSUPPORTED, 1, Unit.PAGES, _CAUSE, _ADVICE)
     return [Gap(page), Gap(glyphs, visible=False)]

@@ -4,17 +4,16 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from unabridged.containers.pdf.library import raw
 from unabridged.readers.pdf.pieces import INDEX_SHIFT, Piece, assembled
 from unabridged.readers.pdf.words import Type, Words
 from unabridged.readers.shared.pages.direction import RIGHT_TO_LEFT, spelt
 from unabridged.readers.shared.pages.geometry import Line, Look
 
 #: In ems: the least gap that is a space where the file has none.
-_SPACE = 0.17
+_SPACE = 0.15
 #: pdfium spells out a presentation form in logical order, but reverses what a font's own map gives for one glyph.
-#: No glyph stands for these in the order given, so they are such a reversal.
-_ALEFS = "اأإآ"
+#: The common ligatures start with lam, or are the name of God, which tells the two apart.
+_IN_ORDER = ("ل", "الله")
 
 
 def lines(words: Words, looks: Sequence[Look], run: range, kind: Type, leftwards: bool) -> list[Line]:
@@ -36,7 +35,8 @@ def _glyphs(words: Words, looks: Sequence[Look], run: range, kind: Type) -> Iter
     indexes = range(first, words.lasts[run[-1]] + 1)
     look_at = {at: looks[word] for word in run for at in range(words.firsts[word], words.lasts[word] + 1)}
     placed = zip(indexes, zip(*words.letters(indexes, turn), strict=True), strict=True)
-    real = ((at, box) for at, box in placed if at in look_at or not raw.FPDFText_IsGenerated(words.page.text, at))
+    # A space without width is of pdfium's making.
+    real = ((at, box) for at, box in placed if at in look_at or box[2] > box[0])
     for (start, top, end, bottom), group in groupby(real, lambda item: item[1]):
         places = [at for at, _ in group]
         text = _ligature("".join(words.text[at] if at in look_at else " " for at in places))
@@ -45,9 +45,7 @@ def _glyphs(words: Words, looks: Sequence[Look], run: range, kind: Type) -> Iter
 
 
 def _ligature(text: str) -> str:
-    if len(text) > 1 and RIGHT_TO_LEFT.match(text) and (_is_mark(text[0]) or (text[0] in _ALEFS and text[1:] == "ل")):
-        return text[::-1]
-    return text
+    return text[::-1] if RIGHT_TO_LEFT.search(text) and not text.startswith(_IN_ORDER) else text
 
 
 def _is_mark(text: str) -> bool:

@@ -13,6 +13,8 @@ from unabridged.readers.shared.pages.geometry import PLAIN, Look
 # ISO 32000-1, 9.8.2.
 _ITALIC, _FORCE_BOLD = 1 << 6, 1 << 18
 _FIXED_PITCH = 1
+#: Word makes a font bold that has no bold face by filling and stroking it.
+_STROKED = raw.FPDF_TEXTRENDERMODE_FILL_STROKE
 #: pdfium works a weight out from the width of the stems, which many programs misstate, so names come first.
 _BOLD_WEIGHT = 700
 _SUBSET = re.compile(r"^[A-Z]{6}\+")
@@ -29,7 +31,6 @@ _FIXED_NAME = re.compile(
 _NO_EMPHASIS = re.compile(r"^(?:cm|lm|r?tx|r?px)(?:mi|sy|ex)|math|symbol|dings", re.IGNORECASE)
 _EAST_ASIAN_NAME = re.compile(r"gothic|mincho|sim|song|hei|kai|ming|batang|gulim|dotum|glyphless|[^ -~]", re.IGNORECASE)
 
-_object = unchecked(raw.FPDFText_GetTextObject)
 _object_address = unchecked(raw.FPDFText_GetTextObject, address=True)
 _font = unchecked(raw.FPDFTextObj_GetFont)
 _font_address = unchecked(raw.FPDFTextObj_GetFont, address=True)
@@ -40,20 +41,22 @@ def find(pdf: Pdf, words: Words) -> list[Look]:
     """By the middle of each word, since brackets and stops at its ends are often set otherwise."""
     page = words.page
     middles = [(first + last) // 2 for first, last in zip(words.firsts, words.lasts, strict=True)]
-    objects = list(map(_object, repeat(page.text), middles))
+    owners = list(map(_object_address, repeat(page.text), middles))
+    addresses = list(set(owners))
+    objects = list(map(ctypes.c_void_p, addresses))
     fonts = list(map(_font_address, objects))
     by_font = {font: _of_font(_font(handle)) for font, handle in dict(zip(fonts, objects, strict=True)).items()}
     looks = list(map(by_font.__getitem__, fonts))
     modes = list(map(_render_mode, objects))
-    if page.overprinted or raw.FPDF_TEXTRENDERMODE_FILL_STROKE in modes:
-        for word, address in enumerate(map(_object_address, repeat(page.text), middles)):
-            if address in page.overprinted or modes[word] == raw.FPDF_TEXTRENDERMODE_FILL_STROKE:
-                looks[word] = looks[word]._replace(bold=True)
+    if page.overprinted or _STROKED in modes:
+        for at, address in enumerate(addresses):
+            if address in page.overprinted or modes[at] == _STROKED:
+                looks[at] = looks[at]._replace(bold=True)
     if pdf.is_tagged:
         from unabridged.readers.pdf import structure
 
         looks = _tagged(looks, structure.tags(page, objects))
-    return looks
+    return list(map(dict(zip(addresses, looks, strict=True)).__getitem__, owners))
 
 
 def _tagged(looks: Sequence[Look], tags: Sequence[str]) -> list[Look]:
@@ -72,6 +75,9 @@ def _of_font(font: Handle) -> Look:
     look = Look(
         bold=bool(_BOLD_NAME.search(name) or (heavy and not _REGULAR_NAME.search(name))),
         italic=bool(_ITALIC_NAME.search(name) or (flags & _ITALIC and angle.value)),
-        fixed_width=bool(_FIXED_NAME.search(name) or (flags & _FIXED_PITCH and not _EAST_ASIAN_NAME.search(name))),
+        fixed_width=bool(
+            _FIXED_NAME.search(name)
+            or (flags & _FIXED_PITCH and not (_EAST_ASIAN_NAME.search(name) or _REGULAR_NAME.search(name)))
+        ),
     )
     return PLAIN if look == PLAIN else look

@@ -1,11 +1,11 @@
 """An uneven line, put together from pieces that each have one size and level. Distances are in ems."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from unabridged.containers.pdf.library import raw
+from unabridged.containers.pdf.library import raw, unchecked
 from unabridged.readers.pdf import spelling
 from unabridged.readers.pdf.words import EAST_ASIAN, Type, Words
 from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Look
@@ -13,11 +13,17 @@ from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Look
 #: How far an index is raised or lowered at most, and at least; and its largest size.
 INDEX_SHIFT, _RAISED, _LOWERED, _INDEX_SIZE = 0.6, 0.18, 0.08, 0.9
 #: A narrower gap is no space, unless the file has one there. A wider one, beyond the word's own spacing, always is.
-LEAST_SPACE, _SURE_SPACE = 0.1, 0.45
+LEAST_SPACE, _SURE_SPACE = 0.1, 0.4
 #: A piece that starts this far back is not the next on its line. Accents and stacked indexes start less far.
 _STEP_BACK = 1.2
 #: Letter-spacing: the fewest letters, the widest gap, and how much wider the gap between words is.
 _SPACED_LETTERS, _WIDEST_SPACING, _WORD_SPACING = 3, 0.6, 0.15
+#: The least gap at which the pieces of one word are parted.
+_PARTING = 0.3
+#: A heading has this many different letters, or half as many as its length. A row of codes has fewer.
+_VARIETY = 5
+
+_is_generated = unchecked(raw.FPDFText_IsGenerated)
 
 
 @dataclass(slots=True)
@@ -32,14 +38,18 @@ class Piece:
     look: Look
     spaced: bool  # whether the file has a space before it
     attached: bool = False  # whether it carries on the word before it
+    guessed: bool = False  # whether pdfium put a space before it
 
 
 def lines(words: Words, looks: Sequence[Look], run: range, kind: Type) -> list[Line]:
     if kind.way.aslant:
         return [_aslant(words, looks, run, kind)]
-    found = [piece for word in run for piece in _pieces(words, word, looks[word], kind, word == run[-1])]
+    changes = spelling.accented(words, run, kind.way.turn)
+    found = [piece for word in run for piece in _pieces(words, word, looks[word], kind.way.turn, changes) if piece.text]
+    if words.text.startswith(HYPHEN, words.lasts[run[-1]] + 1) and found:
+        found[-1].text = found[-1].text[:-1]  # only the line's own end may break a word
     cuts = [at for at, pair in enumerate(pairwise(found), 1) if _breaks(*pair)]
-    rows = (found[start:stop] for start, stop in pairwise([0, *cuts, len(found)]))
+    rows = (found[start:stop] for start, stop in pairwise([0, *cuts, len(found)]) if found)
     return [line for row in rows if (line := assembled(_closed_up(row)))]
 
 
@@ -78,34 +88,37 @@ def _levelled(piece: Piece, main: Piece) -> Look:
     return piece.look._replace(raised=rise > 0, lowered=rise < 0)
 
 
-def _pieces(words: Words, word: int, look: Look, kind: Type, last: bool) -> Iterator[Piece]:
-    turn, first, text = kind.way.turn, words.firsts[word], words.texts[word]
+def _pieces(words: Words, word: int, look: Look, turn: int, changes: Mapping[int, str]) -> Iterator[Piece]:
+    first, text = words.firsts[word], words.texts[word]
     (starts, tops, ends, bottoms), odd = words.measured(turn)
-    spaced = words.text[first - 1 : first] == " " and not raw.FPDFText_IsGenerated(words.page.text, first - 1)
-    # An upright glyph in a column has its origin at a side or in the middle, so its box is the better guide.
-    in_column = turn == 3 and EAST_ASIAN.search(text)
-    if odd[word]:
-        starts, tops, ends, bottoms = words.letters(range(first, first + len(text)), turn)
-        spans = [(a, b, a, b - 1) for a, b in pairwise([0, *_cuts(text, starts, tops, ends, bottoms), len(text)])]
+    spaced = words.text[first - 1 : first] == " "
+    guessed = spaced and bool(_is_generated(words.page.text, first - 1))
+    if odd[word] or changes:
+        kept = [at for at in range(first, first + len(text)) if changes.get(at) != ""]
+        starts, tops, ends, bottoms = words.letters(kept, turn)
+        cuts = pairwise([0, *_cuts(starts, tops, ends, bottoms), len(kept)]) if kept else ()
+        spans = [("".join([changes.get(at, words.text[at]) for at in kept[a:b]]), kept[a], a, b) for a, b in cuts]
     else:
-        spans = [(0, len(text), word, word)]
-    for start, stop, head, tail in spans:
-        size, baseline = words.setting(first + start, bottoms[head] - tops[head], turn)
-        box = min(starts[head : tail + 1]), max(ends[head : tail + 1]), tops[head], bottoms[head]
-        baseline = bottoms[head] if in_column else baseline
-        # pdfium may take a hyphen before an index for the end of a line.
-        piece = text[start:stop] + "-" * (not last and words.text.startswith(HYPHEN, first + stop))
-        yield Piece(piece, *box, size, baseline, look, spaced and not start, attached=start > 0)
+        spans = [(text, first, word, word + 1)]
+    for at, (letters, index, head, stop) in enumerate(spans):
+        size, baseline = words.setting(index, bottoms[head] - tops[head], turn)
+        # An upright glyph in a column has its origin at a side or in the middle, so its box is the better guide.
+        baseline = bottoms[head] if turn == 3 and EAST_ASIAN.search(text) else baseline
+        hyphen = "-" * (at == len(spans) - 1 and words.text.startswith(HYPHEN, first + len(text)))
+        box = min(starts[head:stop]), max(ends[head:stop]), tops[head], bottoms[head]
+        yield Piece(
+            letters + hyphen, *box, size, baseline, look, spaced and not guessed and not at, at > 0, guessed and not at
+        )
 
 
-def _cuts(text: str, starts: list[float], tops: list[float], ends: list[float], bottoms: list[float]) -> Iterator[int]:
+def _cuts(starts: list[float], tops: list[float], ends: list[float], bottoms: list[float]) -> Iterator[int]:
     """Where a word changes level, steps back, or has a gap that its other letters lack."""
     gaps = [start - end for start, end in zip(starts[1:], ends, strict=False)]
     spacing = max(min(gaps), 0) if len(gaps) > 1 else 0
     for at, gap in enumerate(gaps, 1):
         height = max(bottoms[at - 1] - tops[at - 1], bottoms[at] - tops[at])
         shift = abs(tops[at] - tops[at - 1]) + abs(bottoms[at] - bottoms[at - 1])
-        apart = gap - min(spacing, _SURE_SPACE * height) > _SURE_SPACE * height / 1.2 or gap < -_STEP_BACK * height
+        apart = gap - min(spacing, _SURE_SPACE * height) > _SURE_SPACE * height or gap < -_STEP_BACK * height
         if (apart or shift > _RAISED * height) and starts[at] != starts[at - 1]:
             yield at
 
@@ -122,27 +135,35 @@ def _breaks(before: Piece, after: Piece) -> bool:
 def _closed_up(row: list[Piece]) -> list[Piece]:
     for before, piece in pairwise(row):
         gap = (piece.start - before.end) / max(before.size, piece.size)
-        piece.attached = gap < _SURE_SPACE * 0.7 if piece.attached else gap < LEAST_SPACE and not piece.spaced
+        if piece.attached:
+            piece.attached = gap < _PARTING
+        elif gap < LEAST_SPACE and not piece.spaced:
+            piece.attached = not (piece.guessed and _overhang(before, piece))
     for single, group in groupby(row, lambda piece: len(piece.text) == 1):
         if single and len(letters := list(group)) >= _SPACED_LETTERS:
             _close_up_letters(letters)
     return row
 
 
+def _overhang(before: Piece, after: Piece) -> bool:
+    """pdfium's boxes take in the ink, which may reach across a space."""
+    leaning = before.look.italic or after.look.italic or before.text[-1] == "f" or after.text[0] in "fjJ"
+    return leaning and before.size == after.size
+
+
 def _close_up_letters(letters: Sequence[Piece]) -> None:
     """A letter-spaced heading: its letters lie evenly apart, and its words further."""
-    if sum(piece.text.isalpha() for piece in letters) < 0.7 * len(letters) or any(p.look.italic for p in letters):
+    signs = [piece.text for piece in letters if piece.text.isalpha() and not piece.look.italic]
+    if 3 * len(signs) < 2 * len(letters) or len(set(signs)) < min(_VARIETY, len(signs) / 2):
         return
     gaps = [(piece.start - before.end) / piece.size for before, piece in pairwise(letters)]
     usual = sorted(gaps)[(len(gaps) - 1) // 2]
-    has_words = max(gaps) > usual + _WORD_SPACING
+    if usual > _WIDEST_SPACING:
+        return
+    # Spaces that the file holds are letter-spacing only when wider ones part the words.
+    typed = usual > LEAST_SPACE and max(gaps) > usual + _WORD_SPACING and len(letters) > 2 * _SPACED_LETTERS
     for piece, gap in zip(letters[1:], gaps, strict=True):
-        if (
-            usual <= _WIDEST_SPACING
-            and gap < usual + _WORD_SPACING
-            and (not piece.spaced or (has_words and usual > LEAST_SPACE and len(letters) > 2 * _SPACED_LETTERS))
-        ):
-            piece.attached = True
+        piece.attached |= gap < usual + _WORD_SPACING and (typed or not piece.spaced)
 
 
 def _aslant(words: Words, looks: Sequence[Look], run: range, kind: Type) -> Line:

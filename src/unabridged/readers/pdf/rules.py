@@ -15,6 +15,7 @@ _THICKEST, _SHORTEST, _ASKEW = 4.1, 2.0, 0.6
 #: A shape with more sloping or curved steps, or longer ones, than a box with round corners is a drawing.
 _CORNER_STEPS, _CORNER_POINTS, _LEAST_BOX = 16, 12, 12
 _WHITE = 250
+_RECTANGLE_POINTS = 5
 
 _count = unchecked(raw.FPDFPath_CountSegments)
 _segment = unchecked(raw.FPDFPath_GetPathSegment)
@@ -24,8 +25,8 @@ _draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
 _fill_colour = unchecked(raw.FPDFPageObj_GetFillColor)
 
 # The lock that guards pdfium guards these too.
-_XY, _NUMBERS = (ctypes.c_float * 2)(), (ctypes.c_int * 4)()
-_TO_XY = [ctypes.byref(_XY, 4 * at) for at in range(2)]
+_XY, _NUMBERS = (ctypes.c_float * 6)(), (ctypes.c_int * 4)()
+_TO_XY = [ctypes.byref(_XY, 4 * at) for at in range(6)]
 _TO_NUMBERS = [ctypes.byref(_NUMBERS, 4 * at) for at in range(4)]
 
 _Outline = list[tuple[float, float]]
@@ -54,6 +55,10 @@ def _add_shape(drawn: Drawn, path: Handle, forms: Forms, box: Bounds) -> None:
     filled, stroked = _NUMBERS[:2]
     if not stroked and (not filled or _is_white(path)):
         return
+    if not stroked and _is_rectangle(path):
+        left, bottom, right, top = box
+        drawn.edges.extend([(left, y, right, y) for y in (bottom, top)] + [(x, bottom, x, top) for x in (left, right)])
+        return
     outlines = _outlines(path, forms, min(box[2] - box[0], box[3] - box[1]) >= _LEAST_BOX)
     if outlines is None:
         drawn.artwork.append(box)
@@ -70,6 +75,16 @@ def _add_shape(drawn: Drawn, path: Handle, forms: Forms, box: Bounds) -> None:
             drawn.edges.extend(_sides([*outline, outline[0]]))
 
 
+def _is_rectangle(path: Handle) -> bool:
+    """Most shapes are the shading of cells, and three corners tell."""
+    if _count(path) != _RECTANGLE_POINTS:
+        return False
+    for at, to_x, to_y in zip(range(3), _TO_XY[0::2], _TO_XY[1::2], strict=True):
+        _point(_segment(path, at), to_x, to_y)
+    x0, y0, x1, y1, x2, y2 = _XY[:]
+    return bool((x0 == x1 and y1 == y2) or (y0 == y1 and x1 == x2))
+
+
 def _is_white(path: Handle) -> bool:
     return bool(_fill_colour(path, *_TO_NUMBERS)) and (min(_NUMBERS[:3]) >= _WHITE or not _NUMBERS[3])
 
@@ -81,7 +96,7 @@ def _outlines(path: Handle, forms: Forms, may_be_rounded: bool) -> list[_Outline
     slopes = 0
     for at in range(_count(path)):
         segment = _segment(path, at)
-        _point(segment, *_TO_XY)
+        _point(segment, _TO_XY[0], _TO_XY[1])
         x, y = a * _XY[0] + c * _XY[1] + e, b * _XY[0] + d * _XY[1] + f
         step = _step(segment)
         if step == raw.FPDF_SEGMENT_MOVETO or not outlines:

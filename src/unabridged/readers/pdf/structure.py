@@ -59,6 +59,7 @@ def _kind(element: Handle, name: "ctypes.Array[ctypes.c_char]", room: ctypes.c_u
 
 
 def _artifact(handle: Handle) -> str:
+    handle = ctypes.cast(handle, raw.FPDF_PAGEOBJECT)
     name, size = (ctypes.c_ushort * _NAME_BYTES)(), ctypes.c_ulong()
     for at in range(raw.FPDFPageObj_CountMarks(handle)):
         raw.FPDFPageObjMark_GetName(raw.FPDFPageObj_GetMark(handle, at), name, _NAME_BYTES, size)

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from unabridged.containers.pdf.page import Page, quarter_turns
 from unabridged.readers.pdf.glyphs import Decoded
 
 EAST_ASIAN = re.compile("[\u2e80-\ud7a3\uff00-\uff60]")
+#: A figure after a letter and before more of the word, as in "H2O" and "agreed2,".
+_MAY_HOLD_INDEX = re.compile(r"[0-9](?<=[A-Za-z)”][0-9])[0-9]?[^\s0-9]")
 
 #: A Type 3 font's nominal size may be anything, so it is believed only within this factor of its glyphs' height.
 _SIZE_BELIEVED_WITHIN = 3
@@ -21,7 +24,7 @@ _COLUMN_SLOPE = 1.8
 #: Writing that rises by more than this for each step is aslant, as a watermark is.
 _SLANT = 0.18
 #: In heights of a glyph: how far the ends of a word differ in level, and how wide its letters are, before it is odd.
-_LEVEL_SHIFT, _LETTER_WIDTH = 0.12, 0.62
+_LEVEL_SHIFT, _LETTER_WIDTH = 0.12, 0.68
 
 _origin = unchecked(raw.FPDFText_GetCharOrigin)
 _matrix = unchecked(raw.FPDFText_GetMatrix)
@@ -81,6 +84,8 @@ class Words:
                     strict=True,
                 )
             ]
+            for match in _MAY_HOLD_INDEX.finditer(self.text):
+                odd[bisect_right(self.firsts, match.start()) - 1] = True
             self._measured[turn] = heads._replace(ends=tails.ends), odd
         return self._measured[turn]
 

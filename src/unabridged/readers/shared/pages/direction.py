@@ -18,8 +18,8 @@ _EDGES = re.compile(r"(\W*)(\w(?:.*\w)?)(\W*)")
 
 
 def runs_leftwards(text: str) -> bool:
-    """Whether right-to-left writing leads. Latin names in it are commoner than the reverse, so a third is enough."""
-    return 2 * len(RIGHT_TO_LEFT.findall(text)) > len(_LEFT_TO_RIGHT.findall(text))
+    """Whether right-to-left writing leads. It often holds Latin names, so two fifths are enough."""
+    return 3 * len(RIGHT_TO_LEFT.findall(text)) > 2 * len(_LEFT_TO_RIGHT.findall(text))
 
 
 def reading_order(words: Sequence[str], leftwards: bool) -> list[int]:

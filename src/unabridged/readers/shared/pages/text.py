@@ -136,13 +136,15 @@ def _styles(look: Look) -> tuple[spans.Style, ...]:
     return (*styles, spans.link(look.link)) if look.link else styles
 
 
-def _telling(found: Iterable[Span], text: str) -> Iterator[Span]:
+def _telling(found: Sequence[Span], text: str) -> Iterator[Span]:
     """A link that spells out its own target says nothing more, and what is all in a typewriter's type is not code."""
+    code = "".join([text[span.start : span.end] for span in found if span.mark is Mark.CODE])
+    typewritten = bool(code) and sum(map(str.isalpha, code)) == sum(map(str.isalpha, text))
     for span in found:
         if span.mark is Mark.LINK:
             target = span.value.removeprefix("mailto:").rpartition("://")[2].rstrip("/")
             if not span.value.startswith("#") and target in text[span.start : span.end].replace(" ", ""):
                 continue
-        elif span.mark is Mark.CODE and span.end - span.start == len(text):
+        elif span.mark is Mark.CODE and typewritten:
             continue
         yield span

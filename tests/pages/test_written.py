@@ -1,0 +1,33 @@
+import pytest
+
+from unabridged.readers.shared.pages.geometry import HYPHEN, PLAIN, Line, Look
+from unabridged.readers.shared.pages.text import written
+
+
+def line(text, look=PLAIN):
+    words = text.replace("¬", HYPHEN).split()
+    return Line(words, range(len(words)), range(1, len(words) + 1), [look] * len(words), 0, 10, 8, 10)
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "joined"),
+    [
+        ("the moor¬", "ings", "the moorings"),
+        ("by e¬", "mail", "by e-mail"),
+        ("a 12¬", "month term", "a 12-month term"),
+        ("pre¬", "and post-war", "pre- and post-war"),
+        ("see https://example.org/", "dues", "see https://example.org/dues"),
+        ("港の", "会議", "港の会議"),
+    ],
+)
+def test_wrapped_lines_are_joined(above, below, joined):
+    assert written([line(above), line(below)]) == (joined, ())
+
+
+def test_lines_that_do_not_flow_keep_their_breaks_and_hyphens():
+    assert written([line("North¬"), line("Quay")], flows=False) == ("North-\nQuay", ())
+
+
+def test_emphasis_runs_on_over_a_broken_word():
+    text, spans = written([line("Pay"), line("with¬", Look(bold=True)), line("out delay", Look(bold=True))])
+    assert [(text[span.start : span.end], span.mark) for span in spans] == [("without delay", "bold")]
