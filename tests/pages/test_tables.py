@@ -303,3 +303,24 @@ def test_a_table_that_does_not_need_the_header_is_unchanged(drawing):
     table = only_table(drawing)
     carry_on(only_table(FIRST_PAGE), table)
     assert table == only_table(drawing)
+
+
+def test_years_over_sums_are_a_header():
+    table = only_table(
+        "       1994         1997\nLow    $9 or less   $12 or less\nMid    10           13\nTop    20           26"
+    )
+    assert markdown(table).startswith("|  | 1994 | 1997 |\n| Low | $9 or less | $12 or less |\n")
+
+
+def test_a_rule_that_ocr_read_as_a_bar_parts_cells():
+    page = pane("Boat    Cod   Ling\nTern    12  !  7\nSkua    30    2")
+    lines = [line._replace(words=[word.replace("!", "|") for word in line.words]) for line in page.lines]
+    (table,), rest = find_tables(page._replace(lines=lines, ocr=0.9))
+    assert (markdown(table), rest) == ("| Boat | Cod | Ling |\n| Tern | 12 | 7 |\n| Skua | 30 | 2 |\n", [])
+
+
+def test_a_grid_does_not_reach_across_another_for_a_rule_of_its_width():
+    grid = "+------+-----+\n| {:4} | 1   |\n+------+-----+\n| Ash  | 2   |\n+------+-----+\n"
+    assert read("--------------\n" + grid.format("Oak") + "n = 3    p = 1\n" + grid.format("Elm")) == (
+        "\n| Oak | 1 |\n| Ash | 2 |\n\n| Elm | 1 |\n| Ash | 2 |\nn = 3 p = 1\n"
+    )

@@ -52,7 +52,7 @@ class _Search:
         self._lattices = rules.lattices(strokes, upright)[-MOST_CANDIDATES:]
         self._artwork = charts.drawings(pane, self._lattices)
         self._boxes: list[Rectangle] = []
-        self.free = phrases_of(pane.lines)
+        self.free = phrases_of(pane.lines, recognised=pane.ocr is not None)
         self.drafts: list[Draft] = []
         self.taken: set[int] = set()
 

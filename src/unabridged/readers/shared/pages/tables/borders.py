@@ -37,7 +37,9 @@ def page_gutter(rows: Sequence[Row]) -> float | None:
     left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
     for column, gutters in ((0, columns.gutters[:1]), (columns.count - 1, columns.gutters[-1:])):
         for start, end in gutters:
-            lines = [phrase for row in rows for phrase in row if columns.of(phrase) == column]
+            lines = [
+                phrase for row in rows for phrase in row if columns.reach(phrase.left, phrase.right) == (column, column)
+            ]
             flowing = sum(phrase.text[0].islower() or not phrase.text[0].isascii() for phrase in lines)
             wordy = sum(map(is_prose, lines)) >= max(PROSE_LINES, PROSE_SHARE * len(lines))
             if wordy and 3 * flowing > len(lines) and min(start - left, right - end) > PAGE_COLUMN * (right - left):

@@ -1,5 +1,6 @@
 """Phrases: runs of words that no wide gap parts. They are what cells are made of."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
@@ -19,6 +20,7 @@ JUSTIFIED_SPACES, JUSTIFIED_SPREAD = 4, 1.25
 #: In ems: the middle of the letters above the baseline, and how far two middles on one row may differ.
 MIDDLE, SAME_ROW = 0.3, 0.45
 LEADER_DOTS = 4
+_MAY_LEAD = re.compile(" [.…|]")
 
 
 class Phrase:
@@ -53,15 +55,15 @@ Row = list[Phrase]
 by_left, by_middle = attrgetter("left"), attrgetter("middle")
 
 
-def phrases_of(lines: Iterable[Line]) -> list[Phrase]:
-    """Sorted from top to bottom."""
+def phrases_of(lines: Iterable[Line], *, recognised: bool) -> list[Phrase]:
+    """Sorted from top to bottom. OCR reads some upright rules as "|", which then parts phrases as a leader does."""
     found, count = [], 0
     for line in lines:
         whole = Phrase(line, range(count, count := count + len(line.words)))
         if len(line.words) == 1:
             found.append(whole)
-        elif line.words[-1][0] in ".…" or "." in line.words or any(".." in w or "…" in w for w in line.words):
-            for led in _without_leaders(whole):
+        elif _MAY_LEAD.search(" ".join(line.words)):
+            for led in _without_leaders(whole, recognised):
                 found += led.parted(_gaps(led.line))
         else:
             found += whole.parted(places) if (places := _gaps(line)) else (whole,)
@@ -90,7 +92,7 @@ def _two_figures(first: str, second: str) -> bool:
     return first[-1].isdigit() and second[-1].isdigit() and bool(signs.is_figure(first) and signs.is_figure(second))
 
 
-def _without_leaders(phrase: Phrase) -> Iterator[Phrase]:
+def _without_leaders(phrase: Phrase, recognised: bool) -> Iterator[Phrase]:
     """A leader ends a phrase, and is no part of its text."""
     line, first, index = phrase.line, 0, 1
     while index < len(line.words):
@@ -100,7 +102,9 @@ def _without_leaders(phrase: Phrase) -> Iterator[Phrase]:
             if stop < len(line.words) and line.starts[stop] - line.ends[stop - 1] > WIDE_GAP * line.size:
                 break
         dots = "".join(line.words[index:stop]).replace("…", "...")
-        if index > first and len(dots) >= LEADER_DOTS:
+        if is_rule := recognised and line.words[index] == "|":
+            stop += 1
+        if index > first and (is_rule or len(dots) >= LEADER_DOTS):
             yield Phrase(line.cut(first, index), phrase.numbers[first:stop])
             first = stop
         index = max(stop, index + 1)

@@ -72,7 +72,8 @@ def _goes_on(record: Entries, line: Entries, widths: dict[int, float], interleav
         return len(record) == 1 and not colon and (mid_sentence or (filled and tight))
     if 0 not in line:
         wordy = all(len(record[column].line.words) > 1 and not line[column].is_figure for column in shared)
-        return tight or (wordy and (filled or mid_sentence)) or (len(line) == 1 and mid_sentence)
+        hinted = filled or any(_runs_on(record[column], line[column]) for column in shared)
+        return tight or (wordy and hinted) or (len(line) == 1 and mid_sentence)
     if len(line) < len(record):
         hangs = line[0].left - record[0].left > INDENT * line[0].size
         return (filled and (tight or hangs or mid_sentence)) or (mid_sentence and _opens(record))

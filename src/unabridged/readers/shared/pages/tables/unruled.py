@@ -47,7 +47,7 @@ def _header_lines(rows: Sequence[Row], columns: Columns, full: Sequence[float]) 
     """The header ends at the last full rule before the figures; without one, where the figures or the labels start."""
 
     def has_data(row: Row) -> bool:
-        figures = [phrase for phrase in row[1:] if phrase.is_figure and not signs.is_year(phrase.text)]
+        figures = [phrase for phrase in row[1:] if _starts_with_figure(phrase)]
         return columns.of(row[0]) == 0 and 2 * len(figures) >= len(row) - 1 > 0
 
     early = rows[: MOST_HEADER_LINES + 1]
@@ -65,6 +65,12 @@ def _header_lines(rows: Sequence[Row], columns: Columns, full: Sequence[float]) 
         data -= 1
     labelled = [index for index in range(data) if columns.of(rows[index][0]) == 0 and len(rows[index]) > 1]
     return labelled[1] if len(labelled) > 2 else data
+
+
+def _starts_with_figure(phrase: Phrase) -> bool:
+    first = phrase.line.words[0]
+    is_sum = first[0] in signs.CURRENCIES and first[-1].isdigit() and first[1:] != "000"
+    return is_sum or (phrase.is_figure and not signs.is_year(phrase.text))
 
 
 def _header(rows: Sequence[Row], columns: Columns, rules: Sequence[Rule]) -> list[Slot]:
