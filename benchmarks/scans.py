@@ -76,7 +76,7 @@ def measure(kind, pages):
     seconds = time.perf_counter() - started
     found = passed = 0
     for (name, wanted, _), part, line in zip(pages, document.parts, document.coverage.parts, strict=True):
-        hits = (words(part.markdown().replace("<br>", " ")) & wanted).total()
+        hits = (words(re.sub(r"(?m)<br>|^\[[^^].*\]$", " ", part.markdown())) & wanted).total()
         is_read = not any(omission.unit == "pages" for omission in line.omissions)
         found, passed = found + hits, passed + is_read
         print(f"  {name}: {hits / wanted.total():.3f}{'' if is_read else ', unreadable'}", file=sys.stderr)

@@ -14,8 +14,6 @@ from unabridged.addresses import slug
 from unabridged.cli import build_parser, main
 from unabridged.containers.ole.writer import compound_file
 
-from builders.package import png
-
 ROOT = Path(__file__).parents[2]
 REPORT, ORDERS = ROOT / "samples" / "report.docx", ROOT / "samples" / "orders.xlsx"
 COMMAND = [sys.executable, "-m", "unabridged"]
@@ -90,7 +88,7 @@ def test_json_sends_no_control_codes(run, tmp_path):
     [
         (None, [], "there is no such file. Check the path."),
         (b"", [], "an empty file (0 bytes)"),
-        (png(), [], "a PNG image"),
+        (b"ID3\x04\0\0", [], "an audio file"),
         (compound_file({"EncryptedPackage": b"x"}), [], "rights management"),
         (ORDERS.read_bytes(), ["--at", "Costs!A1"], "The parts are 'Orders'"),
         (b"text", ["--cursor", "00000000.0.1.1.0.0"], "the cursor is stale"),

@@ -17,7 +17,7 @@ from builders.scans import holding, photograph, picture, scanned, stand_in
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for tesseract is a shell script")
 
-WORD = "<span title='bbox 200 380 1300 420; x_wconf 90'>{}</span>"
+WORD = "<span title='bbox 0 0 1600 1000; x_wconf 90'>{}</span>"
 ANSWER = f"""cat >/dev/null; echo "<html><p><span title='bbox 200 380 1300 420'>{WORD}</span></p></html>" """
 LONG_WORD = "harbour" * 15
 TYPED = text("The harbour board met on the first of May.", y=200)

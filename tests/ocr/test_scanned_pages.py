@@ -41,6 +41,17 @@ def test_a_ruled_table_is_a_table():
     assert markdown(document).endswith("| Timber | Count |\n| --- | --- |\n| Oak plank | 120 |\n| Larch post | 305 |\n")
 
 
+def test_a_shaded_header_and_lone_figures_are_not_passed_over():
+    cells = [["Timber", "Bays", "Racks"], ["Oak plank", "5", "4"], ["Larch post", "2", "3"], ["Pine batten", "7", "6"]]
+    words = [
+        text(cell, 60 + 110 * x, 100 + 30 * y, 13, "Serif") for y, row in enumerate(cells) for x, cell in enumerate(row)
+    ]
+    grid = [f"{50 + 110 * x} {690 - 30 * y} 110 30 re S " for x in range(3) for y in range(4)]
+    document = unabridged.extract(scanned(picture("".join(["0.6 g 50 690 330 30 re f 0 g ", *words, *grid]))))
+    rows = [line.strip("| ").split(" | ") for line in document.markdown().splitlines() if line.startswith("|")]
+    assert rows[:1] + rows[2:] == cells
+
+
 def test_a_typed_stamp_stands_once():
     assert markdown(over_a_scan(text("RECEIVED 4 MAY", y=230))) == READ + "\nRECEIVED 4 MAY\n"
 

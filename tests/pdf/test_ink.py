@@ -25,10 +25,10 @@ def test_a_scan_is_named_and_makes_the_file_shallow():
     assert (document.coverage.estimate.ink_pages, document.coverage.extracted.pages) == (1, 1)
 
 
-@pytest.mark.parametrize("stamp", [text("RECEIVED 4 MAY", y=780), text("RECEIVED 4 MAY", y=400, size=30)])
-def test_a_typed_stamp_does_not_hide_a_scan(stamp):
-    document = read(draw("Scan") + stamp)
-    assert document.parts[0].markdown() == f"<!-- p1 -->\n\n[picture]\n\nRECEIVED 4 MAY\n\n{SCAN}\n"
+@pytest.mark.parametrize(("y", "size", "mark"), [(780, 10, ""), (400, 30, "# ")])
+def test_a_typed_stamp_does_not_hide_a_scan(y, size, mark):
+    document = read(draw("Scan") + text("RECEIVED 4 MAY", y=y, size=size))
+    assert document.parts[0].markdown() == f"<!-- p1 -->\n\n[picture]\n\n{mark}RECEIVED 4 MAY\n\n{SCAN}\n"
 
 
 def test_a_scan_inside_a_form_object_is_found():
@@ -48,7 +48,7 @@ def test_a_scan_with_a_text_layer_is_read():
 
 def test_a_slide_on_a_background_picture_is_no_loss():
     document = read(draw("Sky") + text("Harbour dues", y=300, size=30))
-    assert document.parts[0].markdown() == "<!-- p1 -->\n\n[picture]\n\nHarbour dues\n"
+    assert document.parts[0].markdown() == "<!-- p1 -->\n\n[picture]\n\n# Harbour dues\n"
     assert document.coverage.status == "complete"
 
 

@@ -5,6 +5,7 @@
     straighten  its skew, and whether it lies on its side
     rules       the lines of its tables
     tesseract   the program, its languages and its output
+    leftovers   the ink that a first run passed over
     gate        whether what came back may pass as read
     writing     tells writing from other artwork, without the program
 

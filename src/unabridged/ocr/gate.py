@@ -27,6 +27,8 @@ _DUST_PIXELS = 12
 _EDGE = 0.02
 #: With less of it in the paper's tone, a sheet is a photograph.
 _LEAST_PAPER = 0.6
+#: Tesseract finds letters in any photograph, so a sheet with a smaller share of its ink in writing is taken for one.
+_LEAST_WRITING = 0.15
 #: A line below this confidence is noise. With this many characters in such lines, they are left out and named.
 _ILLEGIBLE_BELOW = 0.4
 _LEAST_ILLEGIBLE = 24
@@ -73,7 +75,7 @@ def judge(image: Image.Image, rows: Sequence[Row]) -> Reading:
         return _unread("it is too blurred for OCR", _RESCAN)
     if is_confident(rows) and not (seen.is_text and _length(rows) < _LEAST_SHARE_OF_LETTERS * seen.letters):
         return _legible(rows)
-    if seen.is_text or _length(rows) >= _LEAST_ILLEGIBLE:
+    if seen.is_text or (_length(rows) >= _LEAST_ILLEGIBLE and seen.share >= _LEAST_WRITING):
         return _unread("OCR could not make out its words", f"name its language with --ocr-lang, {_RESCAN}")
     return Reading(Outcome.NO_TEXT)
 

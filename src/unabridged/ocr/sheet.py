@@ -6,13 +6,15 @@ from typing import NamedTuple
 from PIL import Image, ImageChops
 
 from unabridged.model import Rectangle
-from unabridged.ocr import DPI, Outcome, Reading, Row, gate, rules, straighten, tones
+from unabridged.ocr import DPI, Outcome, Reading, Row, gate, leftovers, rules, straighten, tones
 
 #: Runs tesseract on an image, as one block of text or as a page. It gives each row, and whether that is level.
 Recognise = Callable[[Image.Image, bool], list[tuple[Row, bool]]]
 
 #: Which way is up is tried on the square of this side that has most ink.
-_SAMPLE_PIXELS = 2 * DPI
+_SAMPLE_PIXELS = 3 * DPI
+#: Its edges cut words, so it need only be read with this confidence. Upside down, text has 0.2 to 0.45.
+_UPRIGHT_CONFIDENCE = 0.55
 #: Paper whose tone varies by more levels than this lies partly in shadow.
 _UNEVEN = 40
 
@@ -35,18 +37,27 @@ def read(image: Image.Image, recognise: Recognise) -> Reading:
     if not (best.is_level and gate.is_confident(best.rows)) and (turn := _turn_that_reads(best.image, recognise)):
         other = _attempt(image, angle + turn, recognise)
         best = max(best, other, key=lambda attempt: (attempt.is_level, gate.confidence_of(attempt.rows)))
-    return gate.judge(best.image, best.rows)._replace(
+    return gate.judge(best.image, _completed(best, recognise))._replace(
         size=best.image.size, angle=best.angle, level_rules=best.level_rules, upright_rules=best.upright_rules
     )
+
+
+def _completed(attempt: _Attempt, recognise: Recognise) -> list[Row]:
+    def read_rest(image: Image.Image) -> list[Row]:
+        return [row for row, _ in recognise(image, True)]
+
+    if not gate.is_confident(attempt.rows):
+        return attempt.rows
+    return leftovers.completed(attempt.image, attempt.rows, read_rest, is_table=len(attempt.level_rules) > 1)
 
 
 def _attempt(image: Image.Image, angle: float, recognise: Recognise) -> _Attempt:
     paper = tones.paper_tone(image)
     image = straighten.turned(image, angle, paper)
     dark = tones.darkness(image)
-    level, upright = rules.find(tones.ink(dark))
+    level, upright = rules.find(dark)
     image = rules.erased(image, level + upright, paper)
-    # Tesseract's search for columns passes over short cells that stand alone, and over a sheet of a few words.
+    # On a sheet of a few words, tesseract's search for columns may find none.
     found = recognise(image, False)
     if not found or (_is_shaded(image, dark) and not gate.is_confident([row for row, _ in found])):
         found = recognise(ImageChops.invert(tones.darkness(image)), not found)
@@ -77,7 +88,10 @@ def _turn_that_reads(image: Image.Image, recognise: Recognise) -> int:
     """Tesseract's own search for the orientation needs a page full of text, and data that may not be installed."""
     sample = _sample(image)
     for turn in (180, 90, 270):
-        if gate.is_confident([row for row, _ in recognise(sample.rotate(turn, expand=True), True)]):
+        if (
+            gate.confidence_of([row for row, _ in recognise(sample.rotate(turn, expand=True), True)])
+            >= _UPRIGHT_CONFIDENCE
+        ):
             return turn
     return 0
 

@@ -35,5 +35,11 @@ def ink(dark: Image.Image, contrast: int = CONTRAST) -> Image.Image:
     return dark.point([255 * (tone > contrast) for tone in range(256)])
 
 
+def strong_ink(dark: Image.Image) -> Image.Image:
+    """Without the edges of shaded boxes, which are darker than the paper beside them, but less so than print."""
+    darkest = max(tone for tone, count in enumerate(dark.histogram()) if count)
+    return ink(dark, max(darkest // 2, CONTRAST))
+
+
 def amount(mask: Image.Image) -> int:
     return mask.histogram()[255]

@@ -24,6 +24,8 @@ _LEAST_INK = 0.002
 #: A picture of text has more letters than a logo, and more of its ink in them than a chart or a photograph.
 _LEAST_LETTERS = 40
 _LEAST_SHARE = 0.5
+#: The hatched bars of a chart look like lines of writing on their side.
+_LEAST_SHARE_SIDEWAYS = 0.75
 #: With less of its ink in level bands, it is not worth looking whether it is skewed.
 _LEAST_SHARE_SKEWED = 0.1
 
@@ -45,9 +47,14 @@ def look(image: Image.Image) -> Writing:
     # Flat areas, such as a chart's bars or a photograph's sky, are not strokes, but are not paper either.
     marked = sum(count for tone, count in enumerate(image.histogram()) if abs(tone - paper) > tones.CONTRAST)
     marked = max(marked, tones.amount(ink), 1)
-    letters, inside = max(_letters(ink), _letters(ink.transpose(Image.Transpose.TRANSPOSE)))
+    level, sideways = _letters(ink), _letters(ink.transpose(Image.Transpose.TRANSPOSE))
+    letters, inside = max(level, sideways)
+    if inside < _LEAST_SHARE_SIDEWAYS * marked:
+        inside = level[1]
     if _LEAST_SHARE_SKEWED <= inside / marked < _LEAST_SHARE and (angle := straighten.angle_of(ink)) % 90:
-        letters, inside = max((letters, inside), _letters(ink.rotate(angle, expand=True)))
+        more, within = _letters(ink.rotate(angle, Image.Resampling.NEAREST, expand=True))
+        if abs(angle) < 45 or within >= _LEAST_SHARE_SIDEWAYS * marked:
+            letters, inside = max(letters, more), max(inside, within)
     return Writing(letters, inside / marked, marked < _LEAST_INK * image.width * image.height)
 
 

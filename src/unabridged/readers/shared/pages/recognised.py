@@ -17,6 +17,8 @@ _SIZE_PER_HEIGHT = 1.08
 _ASCENT, _DESCENT = 0.8, 0.2
 #: Measured heights scatter. One within this factor of the sheet's usual height is taken for it.
 _SAME_SIZE = 1.22
+#: A space between words is at most this many letters wide, and is set at this share of the size of type.
+_WIDEST_SPACE, _SPACE = 1.7, 0.28
 
 
 def pane_of(reading: Reading) -> Pane:
@@ -73,14 +75,21 @@ def _line(row: Row, usual: float, scale: float) -> Line:
     if texts[-1].endswith("-") and texts[-1][-2:-1].isalpha():
         texts[-1] = texts[-1][:-1] + HYPHEN
     starts = [word.box[0] / scale for word in words]
-    ends = _apart([word.box[2] / scale for word in words], starts)
+    ends = _evened(starts, [word.box[2] / scale for word in words], sum(map(len, texts)), size)
     top, bottom = baseline - _ASCENT * size, baseline + _DESCENT * size
     return Line(texts, starts, ends, [PLAIN] * len(words), top, bottom, baseline, size)
 
 
-def _apart(ends: Sequence[float], starts: Sequence[float]) -> list[float]:
-    """Tesseract's box for a word at times runs on over the next."""
-    return [min(end, following) for end, following in zip(ends, [*starts[1:], math.inf], strict=True)]
+def _evened(starts: Sequence[float], ends: Sequence[float], letters: int, size: float) -> list[float]:
+    """The ends, with each space as wide as a typeset one.
+
+    Tesseract's boxes hug the ink, so a typewriter's spaces look like gutters. At times a box runs on over the next.
+    """
+    widest = _WIDEST_SPACE * (sum(ends) - sum(starts)) / letters
+    return [
+        max(start, following - _SPACE * size) if following - end < widest else end
+        for start, end, following in zip(starts, ends, [*starts[1:], math.inf], strict=True)
+    ]
 
 
 def _shown(centre: tuple[float, float], angle: float, sheet: Rectangle, box: Rectangle) -> Rectangle:
