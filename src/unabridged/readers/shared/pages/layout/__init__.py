@@ -10,7 +10,6 @@ placing     captions and figures
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import groupby
 
 from unabridged.model import Block, Figure, Role, Table, descend
@@ -26,6 +25,8 @@ __all__ = ["Context", "Volume", "page_blocks"]
 
 #: A table that carries on from the page before has at most this many blocks above it, such as "continued".
 _MOST_ABOVE = 1
+#: So little writing that runs another way is a stamp, a watermark or the label of an axis.
+_MOST_STAMP_LINES = 12
 
 
 def page_blocks(panes: Sequence[Pane], figures: Sequence[Figure] = (), context: Context | None = None) -> list[Block]:
@@ -38,7 +39,9 @@ def page_blocks(panes: Sequence[Pane], figures: Sequence[Figure] = (), context: 
     body, notes = _pane_blocks(main, division, context, f"p{index + 1}")
     inset: list[Sequence[Block]] = [[figure] for figure in figures]
     for number, pane in enumerate(panes[1:], 2):
-        more, more_notes = _pane_blocks(pane, divided(pane), context, f"p{index + 1}-{number}")
+        more, more_notes = _pane_blocks(
+            pane, divided(pane), context, f"p{index + 1}-{number}", has_headings=len(pane.lines) > _MOST_STAMP_LINES
+        )
         if more and pane.ocr is not None and main.ocr is None:
             inset.append(more)
         else:
@@ -54,16 +57,23 @@ def page_blocks(panes: Sequence[Pane], figures: Sequence[Figure] = (), context: 
     return [*head, *(placing.with_figures(body, inset) if inset else body), *notes, *foot]
 
 
-def _pane_blocks(pane: Pane, division: Division, context: Context, name: str) -> tuple[list[Block], list[Block]]:
+def _pane_blocks(
+    pane: Pane, division: Division, context: Context, name: str, *, has_headings: bool = True
+) -> tuple[list[Block], list[Block]]:
     """The body, and the footnotes."""
     volume, index = context
     titles, speller = volume.titles(index), division.speller
     shared = volume.body if pane.ocr is None else None
-    body = shared or headings.body_of(pane.lines, recognised=pane.ocr is not None)
+    body = (
+        headings.on_page(shared, division.lines)
+        if shared
+        else headings.body_of(pane.lines, recognised=pane.ocr is not None)
+    )
     content, found = flow(division.lines, division.tables, body, titles)
     own = [each for each in content if isinstance(each, Passage)]
     scale = volume.scale if shared else headings.scale_of([(own, titles)], body)
-    blocks = list(prose.blocks(content, partial(headings.level, titles=titles, body=body, scale=scale), speller))
+    levels = headings.levels(content, titles, body, scale) if has_headings else [0] * len(content)
+    blocks = list(prose.blocks(content, levels, speller))
     texts = [(mark, prose.paragraph([row.line for row in note], speller)) for mark, note in found]
     notes: list[Block] = [*footnotes.link(blocks, texts, name)] if texts else []
     return _located(placing.with_captions(blocks) if division.tables else blocks, pane), _located(notes, pane)

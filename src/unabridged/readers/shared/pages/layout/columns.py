@@ -130,7 +130,7 @@ def _covered(stretches: list[Stretch], em: float) -> list[Stretch]:
 
 def _gutter(run: Sequence[Band], em: float) -> float | None:
     items = _flat(run)
-    if len(items) < 2:
+    if len(run) == 1 and len(items) <= 2 and all(item.drawn >= 0 for item in items):  # most runs are one row
         return None
     cover = _covered([(item.left, item.right) for item in items], em)
     if len(cover) > _MOST_GUTTERS:
@@ -153,6 +153,8 @@ def _are_columns(first: Sequence[Item], second: Sequence[Item], em: float) -> bo
         return False
     if _is_prose(one, _width(first), em) and _is_prose(other, _width(second), em):
         return True
+    if _is_centred(one, em) and _is_centred(other, em):
+        return True
     if _crossings(first, second) <= max(1, min(len(one), len(other)) // 3):
         return True
     heights = {round(line.baseline / _LEVEL) + step for line in one for step in (-1, 0, 1)}
@@ -167,6 +169,12 @@ def _is_prose(lines: Sequence[Line], width: float, em: float) -> bool:
         for line in lines
     )
     return width >= _NARROWEST_PROSE * em and full >= max(2, len(lines) / 2)
+
+
+def _is_centred(lines: Sequence[Line], em: float) -> bool:
+    middles = [(line.starts[0] + line.ends[-1]) / 2 for line in lines]
+    starts = [line.starts[0] for line in lines]
+    return len(lines) > 2 and max(middles) - min(middles) < em / 2 and max(starts) - min(starts) > em
 
 
 def _crossings(first: Sequence[Item], second: Sequence[Item]) -> int:

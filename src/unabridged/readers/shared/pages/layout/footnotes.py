@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from unabridged.model import Block, Mark, Note, Paragraph, Role, Span, Text, descend
-from unabridged.readers.shared.pages.geometry import Line
+from unabridged.readers.shared.pages.geometry import PLAIN, Line
 from unabridged.readers.shared.pages.layout.rows import Row
 
-_MARK = re.compile(r"\d{1,3}(?!\d)|[*∗†‡§¶]{1,3}|(?:[a-z]|[ivx]{2,4})\b")
+_MARK = re.compile(r"\d{1,3}(?!\d)/?|[*∗†‡§¶]{1,3}|(?:[a-z]|[ivx]{2,4})\b")
 #: Notes are set smaller than this share of the body, unless their own marks are raised.
 _SMALLER = 0.96
 #: The lines of the notes differ in size by no more than this factor, and lie at most that many ems apart.
@@ -27,6 +27,7 @@ def raised_marks(lines: Iterable[Line]) -> set[str]:
     return {
         mark
         for line in lines
+        if line.looks.count(PLAIN) < len(line.looks)
         for at, look in enumerate(line.looks)
         if look.raised and (at or len(line.words) == 1)
         for mark in line.words[at].split(",")
@@ -78,7 +79,7 @@ def link(blocks: Iterable[Block], notes: Sequence[tuple[str, Paragraph]], page: 
             text.spans = [*text.spans, Span(start, start, Mark.NOTE, ref)]
         remove(paragraph, 0, len(paragraph.text) - len(paragraph.text.removeprefix(mark).lstrip(".) ")))
         # The ref repeats the printed marks, which are kept for the ledger and for `--all`.
-        printed = [Paragraph(" ".join([mark] * (len(places) + 1)), role=Role.BOILERPLATE)] if mark.isalnum() else []
+        printed = [Paragraph(" ".join([mark] * (len(places) + 1)), role=Role.BOILERPLATE)] if mark[0].isalnum() else []
         found.append(Note([paragraph, *printed], ref=ref, role=Role.NOTE, locator=paragraph.locator))
     return found
 

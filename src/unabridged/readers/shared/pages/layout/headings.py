@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+from unabridged.model import Table
 from unabridged.readers.shared.pages.geometry import Line
 from unabridged.readers.shared.pages.layout.markers import CAPTION, LEADER, MARKER, SECTION, title_key
 from unabridged.readers.shared.pages.layout.passages import Passage, is_tabular
@@ -15,9 +17,11 @@ _LARGER, _LARGER_IN_OCR = 1.12, 1.35
 _SMALLEST = 0.94
 _MOST_ROWS, _MOST_CHARACTERS, _MOST_BOLD_CHARACTERS = 3, 200, 110
 _DEEPEST = 6
+_LEAST_LISTED = 4
+_LEAST_BODY_WORDS = 40
 _TAG = re.compile(r"H([1-6])?|Title")  # ISO 32000-2, 14.8.4.5
 _NO_HEADING_TAGS = frozenset({"Caption", "TH", "Code", "Note", "Artifact"})
-_WORD = re.compile(r"[^\W\d_]{2}")
+_WORD = re.compile(r"[^\W\d_]{3}|[^\W\d_a-z][^\W\d_]")
 _NOT_A_TITLE = re.compile(r"[=@]|://|[,;]$")
 
 
@@ -64,6 +68,13 @@ def body_of(lines: Iterable[Line], *, recognised: bool = False) -> Body:
     return Body(size or 1, 2 * bold > total, 4 * fixed_width > 3 * total, recognised)
 
 
+def on_page(body: Body, lines: Sequence[Line]) -> Body:
+    """A page that is full of larger type, such as a foreword, has a body of its own."""
+    if sum(len(line.words) for line in lines if line.size >= _LARGER * body.size) < _LEAST_BODY_WORDS:
+        return body
+    return body._replace(size=max(body.size, body_of(lines).size))
+
+
 def scale_of(pages: Iterable[tuple[Sequence[Passage], Mapping[str, int]]], body: Body) -> Scale:
     """From the passages of some pages, each with the levels of its bookmarks by their `title_key`."""
     votes: dict[Style, Counter[int]] = {}
@@ -81,7 +92,23 @@ def scale_of(pages: Iterable[tuple[Sequence[Passage], Mapping[str, int]]], body:
     return Scale(sorted(styles, reverse=True), levels, declared > 1)
 
 
-def level(passage: Passage, titles: Mapping[str, int], body: Body, scale: Scale) -> int:
+def levels(content: Sequence[Passage | Table], titles: Mapping[str, int], body: Body, scale: Scale) -> list[int]:
+    """For each, its level or 0. Several alike with nothing under them are a list, as in a table of contents."""
+    found = [_level(each, titles, body, scale) if isinstance(each, Passage) else 0 for each in content]
+    guessed = [
+        _style(each) if level and isinstance(each, Passage) and not _stated(each, titles) else None
+        for each, level in zip(content, found, strict=True)
+    ]
+    start = 0
+    for style, run in groupby(guessed):
+        count = len(list(run))
+        if style and count >= _LEAST_LISTED:
+            found[start : start + count] = [0] * count
+        start += count
+    return found
+
+
+def _level(passage: Passage, titles: Mapping[str, int], body: Body, scale: Scale) -> int:
     """0 for what is no heading."""
     if stated := _stated(passage, titles):
         return min(stated, _DEEPEST)
@@ -130,10 +157,17 @@ def _looks_like_one(passage: Passage, body: Body) -> bool:
         return False
     is_sentence = text[-1] in ".。" and not text.isupper()
     if larger:
+        if not first.bold and first.size < _LARGER_IN_OCR * body.size and _is_running_text(passage):
+            return False
         return len(text) <= _MOST_CHARACTERS and not (is_sentence and (len(rows) > 1 or not first.bold))
     if is_sentence or text[0].islower() or text[-1] == ":" or len(text) > _MOST_BOLD_CHARACTERS:
         return False
     return len(rows) == 1 or (passage.flows and rows[-1].bold)
+
+
+def _is_running_text(passage: Passage) -> bool:
+    rows = passage.rows
+    return rows[0].text[0].islower() or (len(rows) == _MOST_ROWS and not passage.flows)
 
 
 def _is_numbered_capitals(text: str) -> bool:

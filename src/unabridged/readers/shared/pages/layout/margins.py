@@ -9,13 +9,16 @@ from unabridged.readers.shared.pages.geometry import Line, Pane
 from unabridged.readers.shared.pages.layout import rows
 from unabridged.readers.shared.pages.text import line_text
 
-#: Shares of the page's height: where headers and footers stand, and how far in a bare page number may.
-_HEAD, _FOOT, _NUMBER_FOOT = 0.12, 0.13, 0.2
-_MOST_ROWS = 4
+#: Shares of the page's height: where headers and footers stand; and how far in the outermost row may, on a page
+#: with that many lines, as when a book is printed on larger paper.
+_MARGIN, _WIDE_MARGIN, _FULL_PAGE = 0.12, 0.2, 10
+_MOST_ROWS, _MOST_PIECES = 4, 60
 #: From the margin's last baseline to the body's first, in ems.
 _APART = 1.8
 #: How many points a running line may move from page to page. A gap of that many ems parts two of them.
 _DRIFT, _TAB = 3, 2
+#: A number that text follows within this many ems may be that of a section or a footnote.
+_FAR = 6
 #: Type this many times the body's is a title, such as that of a slide, even when it is repeated.
 _TITLE_SCALE = 1.3
 
@@ -43,22 +46,20 @@ class Margins(NamedTuple):
 
 def candidates(pane: Pane) -> list[Candidate]:
     height = pane.height
-    head = _edge(pane, [(line.baseline, at) for at, line in enumerate(pane.lines)], _HEAD * height)
-    foot = _edge(pane, [(height - line.baseline, at) for at, line in enumerate(pane.lines)], _NUMBER_FOOT * height)
+    head = _edge(pane, [(line.baseline, at) for at, line in enumerate(pane.lines)])
+    foot = _edge(pane, [(height - line.baseline, at) for at, line in enumerate(pane.lines)])
     found = []
     for role, edge in (Role.HEADER, head), (Role.FOOTER, foot):
         for depth, at in edge:
-            line = pane.lines[at]
-            if depth < _FOOT * height or _BARE.fullmatch(_NUMBER.sub("#", line_text(line), 1)):
-                found += [Candidate(piece, line_text(piece), role, depth, at) for piece in _tabbed(line)]
-    return found
+            found += [Candidate(piece, line_text(piece), role, depth, at) for piece in _tabbed(pane.lines[at])]
+    return found if len(found) <= _MOST_PIECES else []
 
 
 def margins(
     pane: Pane, own: Sequence[Candidate], nearby: Mapping[int, Sequence[Candidate]], numbers: Sequence[str], em: float
 ) -> Margins:
     """`nearby` is by distance in pages, negative for those before. `numbers` are what this page is known as."""
-    roles = [_role(each, nearby, numbers, em) for each in own]
+    roles = [_role(each, nearby, numbers, em, leads=_leads(each, own)) for each in own]
     running = {each.source for each, role in zip(own, roles, strict=True) if role}
     # What shares a row with a running line is in the margin too, though it changes.
     depths = {(each.role, round(each.depth)) for each in own if each.source in running}
@@ -71,12 +72,13 @@ def margins(
     return Margins([(each.line, role) for each, role in found], sum(e.role is Role.HEADER for e, _ in found), body)
 
 
-def _edge(pane: Pane, depths: list[tuple[float, int]], limit: float) -> list[tuple[float, int]]:
+def _edge(pane: Pane, depths: list[tuple[float, int]]) -> list[tuple[float, int]]:
     """The outermost lines, as far as the last space that parts them from the body."""
     depths.sort()
     stop = count = 0
     for at, (depth, index) in enumerate(depths):
-        if depth > limit or count >= _MOST_ROWS or _is_in_grid(pane, pane.lines[index]):
+        share = _WIDE_MARGIN if not count and len(depths) >= _FULL_PAGE else _MARGIN
+        if depth > share * pane.height or count >= _MOST_ROWS or _is_in_grid(pane, pane.lines[index]):
             break
         step = (depths[at + 1][0] - depth if at + 1 < len(depths) else pane.height) / pane.lines[index].size
         count += step > rows.LEAST_GUTTER
@@ -101,33 +103,43 @@ def _goes_on(pane: Pane, line: Line) -> bool:
                 break
             top = start
         bottom = max(bottom, end)
-    return bottom > _HEAD * pane.height and top < (1 - _FOOT) * pane.height
+    return bottom > _MARGIN * pane.height and top < (1 - _MARGIN) * pane.height
 
 
 def _tabbed(line: Line) -> Iterator[Line]:
     first = 0
     for at in range(1, len(line.words)):
-        if line.starts[at] - line.ends[at - 1] > _TAB * line.size:
+        tab = _FAR if at == 1 and line.words[0].isdecimal() else _TAB
+        if line.starts[at] - line.ends[at - 1] > tab * line.size:
             yield line.cut(first, at)
             first = at
     yield line.cut(first, len(line.words))
 
 
-def _role(one: Candidate, nearby: Mapping[int, Sequence[Candidate]], numbers: Sequence[str], em: float) -> Role | None:
+def _leads(one: Candidate, others: Sequence[Candidate]) -> bool:
+    """Whether text follows closely on its row."""
+    size, end = one.line.size, one.line.ends[-1]
+    level = (other.line for other in others if abs(other.line.baseline - one.line.baseline) < size)
+    return any(0 <= line.starts[0] - end < _FAR * size for line in level)
+
+
+def _role(
+    one: Candidate, nearby: Mapping[int, Sequence[Candidate]], numbers: Sequence[str], em: float, *, leads: bool
+) -> Role | None:
     if one.line.size > _TITLE_SCALE * em:
         return None
     forms = _forms(one.text)
     bare = any(_BARE.fullmatch(form) for form in forms)
-    if any(_BARE.fullmatch(form) and number in numbers for form, number in forms.items()):
+    if not leads and any(_BARE.fullmatch(form) and number in numbers for form, number in forms.items()):
         return Role.BOILERPLATE
     for distance in sorted(nearby):
         for other in nearby[distance]:
             if other.role is not one.role or abs(other.depth - one.depth) > _DRIFT:
                 continue
-            if _counts_pages(one, forms, other, distance, numbers):
+            if not (bare and leads) and _counts_pages(one, forms, other, distance, numbers):
                 return Role.BOILERPLATE if distance < 0 or bare else one.role
             # A figure alone is data, and as likely as not to recur by chance.
-            if other.text == one.text and any(map(str.isalpha, one.text)):
+            if other.text == one.text and (any(map(str.isalpha, one.text)) or not forms):
                 return Role.BOILERPLATE if distance < 0 else one.role
     return None
 
@@ -139,9 +151,15 @@ def _counts_pages(
     for form, theirs in _forms(other.text).items() if forms else ():
         if form in forms and _value(theirs) - _value(forms[form]) == distance:
             at_end = one.role is Role.FOOTER and "#" in (form[0], form[-1]) and forms[form] in numbers
-            if at_end or _BARE.fullmatch(form) or _SET_OFF.search(form):
+            if at_end or _stands_off(one.line, form) or _BARE.fullmatch(form) or _SET_OFF.search(form):
                 return True
     return False
+
+
+def _stands_off(line: Line, form: str) -> bool:
+    return (
+        form.startswith("# ") and len(line.words) > 1 and line.starts[1] - line.ends[0] > rows.LEAST_GUTTER * line.size
+    )
 
 
 def _forms(text: str) -> dict[str, str]:

@@ -26,6 +26,8 @@ _PARAGRAPH_SPACING = 1.18
 _INDENT, _DEEPEST_INDENT = 0.7, 4
 #: A line ended on purpose when the next word would have fitted with this much to spare.
 _ROOM_TO_SPARE = 1.2
+#: A line that fills this share of its column, and stops in mid-sentence, was wrapped all the same.
+_NEARLY_FULL = 0.7
 #: How many lines either way show where the margin is.
 _MARGIN_REACH = 3
 #: In a narrower column, a line that reaches the margin may just be the longest of a list of names.
@@ -37,6 +39,7 @@ _CELL_GAP, _FIGURE_GAP = 1.6, 0.7
 _TAB = 0.45
 
 _HEADING_TAGS = frozenset({"Title", "H", "H1", "H2", "H3", "H4", "H5", "H6"})
+_LETTERED = re.compile(r"([A-Z])[.)] ")
 _FIGURE = re.compile(r"(?<!\S)[-–−+($€£<]*\d[\d.,]*[%)*]*(?!\S)")
 
 
@@ -117,11 +120,13 @@ def _spaced(stack: Sequence[Row]) -> Iterator[Sequence[Row]]:
 def _flows(group: Sequence[Row]) -> Iterator[Passage]:
     """Cut evenly spaced lines wherever one does not run on into the next."""
     rows = list(map(is_tabular, group))
+    terms = {at for at, pair in enumerate(pairwise(group)) if rows[at] and not rows[at + 1] and _is_term(*pair)}
+    rows = [row and at not in terms for at, row in enumerate(rows)]
     ends = [line.ends[-1] for line in group]
     flow = [group[0]]
     for at, line in enumerate(group[1:], 1):
         margin = max(ends[max(at - 1 - _MARGIN_REACH, 0) : at + _MARGIN_REACH])
-        if rows[at - 1] or rows[at] or not _runs_on(flow, line, margin):
+        if at - 1 not in terms and (at in terms or rows[at - 1] or rows[at] or not _runs_on(flow, line, margin)):
             yield Passage(flow, flows=not rows[at - 1])
             flow = []
         flow.append(line)
@@ -148,7 +153,10 @@ def _runs_on(flow: Sequence[Row], line: Row, margin: float) -> bool:
     if above.broken and not marker_of(line):
         return True
     closed = ends_clause(above.text)
-    if _starts_item(flow, line, closed) or _ends_short(above, line, margin):
+    if _starts_item(flow, line, closed):
+        return False
+    is_long = above.width > max(_PROSE_WIDTH * above.size, _NEARLY_FULL * (margin - above.starts[0]))
+    if _ends_short(above, line, margin) and not (is_long and not closed and line.text[0].islower()):
         return False
     if line.text[0].islower() or _hangs_under(flow[0], line):
         return True
@@ -161,6 +169,14 @@ def _runs_on(flow: Sequence[Row], line: Row, margin: float) -> bool:
     return len(flow) == 1 and (shift < 0 or not closed)
 
 
+def _is_term(row: Row, below: Row) -> bool:
+    """Whether the row is a term, a tab, and the start of a paragraph that hangs beside the term."""
+    tabs = [at for at, gap in enumerate(row.gaps, 1) if gap > _CELL_GAP * row.size]
+    if len(tabs) != 1 or abs(row.starts[tabs[0]] - below.starts[0]) > _INDENT * row.size:
+        return False
+    return row.ends[-1] - below.starts[0] > _PROSE_WIDTH * row.size and not _ends_short(row, below, below.ends[-1])
+
+
 def _hangs_under(first: Row, line: Row) -> bool:
     """Whether `first` starts an item, and `line` is level with the item's text."""
     level = len(first.starts) > 1 and abs(line.starts[0] - first.starts[1]) < _INDENT * line.size
@@ -171,7 +187,8 @@ def _starts_item(flow: Sequence[Row], line: Row, closed: bool) -> bool:
     """A wrapped line may start with a dash or "12." by chance, but hardly after a full stop or level with an item."""
     marker = marker_of(line)
     if not marker:
-        return False
+        one, other = _LETTERED.match(flow[0].text), _LETTERED.match(line.text)
+        return bool(one and other and ord(other[1]) == ord(one[1]) + 1)
     in_list = marker_of(flow[0]) and abs(line.starts[0] - flow[0].starts[0]) < _INDENT * line.size
     hangs = len(line.starts) > 1 and line.gaps[0] > _FIGURE_GAP * line.size
     return bool(marker.lastgroup == "bullet" or closed or in_list or hangs or marker_of(flow[-1]))

@@ -1,7 +1,7 @@
 """Passages as blocks: headings, paragraphs, list items and code."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from unabridged.model import Block, Code, Heading, ListItem, Paragraph, Table
 from unabridged.readers.shared.pages.geometry import Line, union
@@ -17,10 +17,10 @@ _NESTING_INDENT = 0.9
 _DOTS = re.compile(r" ?(?:[.·…] ?){5,}")
 
 
-def blocks(flow: Iterable[Passage | Table], level: Callable[[Passage], int], speller: Speller) -> Iterator[Block]:
+def blocks(flow: Iterable[Passage | Table], levels: Iterable[int], speller: Speller) -> Iterator[Block]:
     indents: list[float] = []  # of the items that are open
-    for passage in flow:
-        block = passage if isinstance(passage, Table) else _block(passage, level(passage), indents, speller)
+    for passage, level in zip(flow, levels, strict=True):
+        block = passage if isinstance(passage, Table) else _block(passage, level, indents, speller)
         if not isinstance(block, ListItem):
             indents.clear()
         yield block

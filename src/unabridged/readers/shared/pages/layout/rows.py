@@ -13,7 +13,7 @@ LEAST_GUTTER = 0.8
 #: Baselines this many ems apart are one.
 _SAME_BASELINE = 0.45
 #: Pieces that are closer than this are one word, and those that overlap by more than that are on different rows.
-_TOUCHING, _OVERLAP = 0.1, 0.5
+_TOUCHING, _OVERLAP, _STACKED = 0.1, 0.5, 3
 #: A raised or lowered piece is this many ems off the baseline, or more.
 _SCRIPT_SHIFT = 0.15
 #: A row is bold when this share of its characters is: its number or a sign in it may not be.
@@ -36,7 +36,7 @@ class Row:
         self.gaps: list[float] = list(map(sub, self.starts[1:], self.ends))
         looks = line.looks
         self.tag = looks[-1].tag if looks[-1].tag == looks[len(looks) // 2].tag else ""
-        self.fixed_width = all(look.fixed_width for look in looks)
+        self.fixed_width = looks[0].fixed_width and all(look.fixed_width for look in looks)
         self.bold = looks[len(looks) // 2].bold and _is_mostly_bold(line)
 
     @property
@@ -45,15 +45,17 @@ class Row:
 
 
 def is_right_to_left(lines: Sequence[Line]) -> bool:
-    text = " ".join([word for line in lines for word in line.words])
+    text = " ".join([" ".join(line.words) for line in lines])
     return not text.isascii() and bool(RIGHT_TO_LEFT.search(text)) and runs_leftwards(text)
 
 
 def pieces(line: Line) -> list[Line]:
     """The line, cut at every gap that could be a gutter."""
     least = LEAST_GUTTER * line.size
+    if max(map(sub, line.starts[1:], line.ends), default=0) < least:
+        return [line]
     cuts = [at for at, gap in enumerate(map(sub, line.starts[1:], line.ends), 1) if gap >= least]
-    return [line.cut(first, stop) for first, stop in pairwise([0, *cuts, len(line.words)])] if cuts else [line]
+    return [line.cut(first, stop) for first, stop in pairwise([0, *cuts, len(line.words)])]
 
 
 def joined(lines: Iterable[Line]) -> list[Line]:
@@ -89,10 +91,16 @@ def _side_by_side(level: list[Line]) -> list[list[Line]]:
 def _without_overlap(level: list[Line]) -> list[list[Line]]:
     runs: list[list[Line]] = []
     for line in sorted(level, key=lambda line: line.starts[0]):
-        if not runs or line.starts[0] < runs[-1][-1].ends[-1] - _OVERLAP * line.size:
+        if not runs or _overlap(runs[-1][-1], line):
             runs.append([])
         runs[-1].append(line)
     return runs
+
+
+def _overlap(left: Line, right: Line) -> bool:
+    """A subscript may stand under a superscript."""
+    stacked = any(look.raised or look.lowered for look in (left.looks[-1], right.looks[0]))
+    return left.ends[-1] - right.starts[0] > (_STACKED if stacked else _OVERLAP) * max(left.size, right.size)
 
 
 def _merged(run: Sequence[Line]) -> Line:
