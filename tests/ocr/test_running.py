@@ -10,10 +10,11 @@ import pytest
 from PIL import Image, ImageDraw
 
 import unabridged
+from unabridged.ocr import writing
 from unabridged.ocr.engine import WORKERS
 
 from builders.pdf import draw, losses, text
-from builders.scans import holding, photograph, picture, scanned, stand_in
+from builders.scans import ROWS, holding, photograph, picture, printed, scanned, stand_in
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for tesseract is a shell script")
 
@@ -65,6 +66,15 @@ def test_other_pictures_cost_no_run_and_raise_no_alarm(image, tmp_path, monkeypa
     runs = stand_in(tmp_path, monkeypatch, "exit 1")
     document = unabridged.extract(holding(image()).page(TYPED + draw("Scan", 50, 250, 450, 300)).build())
     assert (document.coverage.status, runs()) == ("complete", [])
+
+
+def test_a_picture_that_comes_again_is_looked_at_once(monkeypatch):
+    looks, look = [], writing.look
+    monkeypatch.setattr(writing, "look", lambda image: looks.append(image.size) or look(image))
+    file = holding(chart())
+    for y in (250, 300, 350):
+        file.page(printed(*ROWS * 5, y=20) + draw("Scan", 50, y + 50, 300, 200))
+    assert (unabridged.extract(file.build()).coverage.status, len(looks)) == ("complete", 1)
 
 
 def test_a_page_is_read_once_and_few_are_read_ahead(tmp_path, monkeypatch):

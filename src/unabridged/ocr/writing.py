@@ -40,7 +40,8 @@ class Writing(NamedTuple):
         return self.letters >= _LEAST_LETTERS and self.share >= _LEAST_SHARE
 
 
-def look(image: Image.Image) -> Writing:
+def look(image: Image.Image, *, may_be_skewed: bool = False) -> Writing:
+    """A skew of a degree or two does no harm. The search for a wider one takes most of the time."""
     image = tones.dark_on_light(image)
     ink = tones.ink(tones.darkness(image))
     paper = tones.paper_tone(image)
@@ -51,7 +52,8 @@ def look(image: Image.Image) -> Writing:
     letters, inside = max(level, sideways)
     if inside < _LEAST_SHARE_SIDEWAYS * marked:
         inside = level[1]
-    if _LEAST_SHARE_SKEWED <= inside / marked < _LEAST_SHARE and (angle := straighten.angle_of(ink)) % 90:
+    is_doubtful = may_be_skewed and _LEAST_SHARE_SKEWED <= inside / marked < _LEAST_SHARE
+    if is_doubtful and (angle := straighten.angle_of(ink)) % 90:
         more, within = _letters(ink.rotate(angle, Image.Resampling.NEAREST, expand=True))
         if abs(angle) < 45 or within >= _LEAST_SHARE_SIDEWAYS * marked:
             letters, inside = max(letters, more), max(inside, within)

@@ -37,7 +37,8 @@ def is_text(source: Source) -> bool:
         picture = source.container(Picture)
         for index in range(min(picture.page_count, _PAGES_LOOKED_AT)):
             image, size = picture.grey(index)
-            if writing.look(_scaled(image, size, min(writing.PIXELS_PER_POINT, _MOST_PIXELS / max(size)))).is_text:
+            small = _scaled(image, size, min(writing.PIXELS_PER_POINT, _MOST_PIXELS / max(size)))
+            if writing.look(small, may_be_skewed=True).is_text:
                 return True
     return False
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.library import raw
+from unabridged.containers.pdf.library import raw, read_bytes
 from unabridged.containers.pdf.page import Page
 from unabridged.model import Rectangle
 from unabridged.readers.shared.pages.geometry import Line, Pane
@@ -59,8 +59,11 @@ def unread_writing(page: Page, panes: Sequence[Pane]) -> tuple[str, str] | None:
     return _OUTLINES if may_be_outlines and covered < _SCAN_SHARE else _SCAN
 
 
-def pictures_of_text(pdf: Pdf, page: Page, panes: Sequence[Pane]) -> Iterator[Rectangle]:
-    """The boxes of the large pictures that are mostly writing, and have no text layer."""
+def pictures_of_text(pdf: Pdf, page: Page, panes: Sequence[Pane], known: "dict[bytes, Writing]") -> Iterator[Rectangle]:
+    """The boxes of the large pictures that are mostly writing, and have no text layer.
+
+    `known` keeps the look of each, as a background or a letterhead comes again on every page.
+    """
     if _covered(page) < _LARGE_SHARE:
         return
 
@@ -73,11 +76,11 @@ def pictures_of_text(pdf: Pdf, page: Page, panes: Sequence[Pane]) -> Iterator[Re
         if page.share(box) < _LARGE_SHARE or any(_holds(other, box) for other in done):
             continue
         read = sum(_length(line) for pane in panes for line in pane.lines if _holds(box, pane.shown(line.box)))
-        if (
-            read < _FULL_PAGE_CHARACTERS
-            and (seen := _look(page, box)).is_text
-            and seen.letters > _TIMES_THE_TEXT * read
-        ):
+        if read >= _FULL_PAGE_CHARACTERS:
+            continue
+        if (key := _identity(page, box)) not in known:
+            known[key] = _look(page, box)
+        if known[key].is_text and known[key].letters > _TIMES_THE_TEXT * read:
             done.append(box)
             yield box
 
@@ -94,6 +97,19 @@ def _look(page: Page, box: Rectangle) -> "Writing":
 
     scale = writing.PIXELS_PER_POINT * _PAGE_POINTS / max(page.width, page.height)
     return writing.look(pixels.grey(page, box, scale, with_text=False))
+
+
+def _identity(page: Page, box: Rectangle) -> bytes:
+    """The stored bytes of the images in the box, and their places in it."""
+    from hashlib import sha256
+
+    digest = sha256(f"{box[2] - box[0]:.0f} {box[3] - box[1]:.0f} {page.width:.0f} {page.height:.0f}".encode())
+    for handle, forms in page.objects[raw.FPDF_PAGEOBJ_IMAGE]:
+        left, top, right, bottom = page.box_of(handle, forms)
+        if left < box[2] and box[0] < right and top < box[3] and box[1] < bottom:
+            digest.update(f"{left - box[0]:.0f} {top - box[1]:.0f} {right - left:.0f} {bottom - top:.0f}".encode())
+            digest.update(read_bytes(raw.FPDFImageObj_GetImageDataRaw, handle))
+    return digest.digest()
 
 
 def _length(line: Line) -> int:

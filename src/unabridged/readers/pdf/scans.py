@@ -20,6 +20,8 @@ from unabridged.source import Source
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from unabridged.ocr.writing import Writing
+
 _REPLACED = "on some pages, what OCR read stands in place of the file's own text"
 _FORCE = "read it with --ocr force"
 
@@ -40,6 +42,7 @@ class Scans:
         self._pdf = pdf
         self._mode = source.options.ocr
         self._planned: dict[int, Sequence[_Sheet]] = {}
+        self._looks: dict[bytes, Writing] = {}
 
     def complete(self, index: int, page: Page, seen: Seen) -> Seen:
         if self._mode == "off":
@@ -72,7 +75,8 @@ class Scans:
             return [_Sheet(whole, "page", Unit.PAGES, replaces=True)]
         if lost := ink.unread_writing(page, seen.panes):
             return [_Sheet(whole, lost[0], Unit.PAGES)]
-        return tuple(_Sheet(box, "picture of text", Unit.ITEMS) for box in ink.pictures_of_text(pdf, page, seen.panes))
+        boxes = ink.pictures_of_text(pdf, page, seen.panes, self._looks)
+        return tuple(_Sheet(box, "picture of text", Unit.ITEMS) for box in boxes)
 
     def _start(self, page: Page, sheets: Sequence[_Sheet]) -> None:
         from unabridged.ocr.engine import Engine
