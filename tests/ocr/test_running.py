@@ -49,6 +49,17 @@ def chart():
     return image
 
 
+def hatched_chart():
+    image = Image.new("L", (675, 450), 255)
+    pen = ImageDraw.Draw(image)
+    for left in range(30, 640, 125):
+        for y in range(100, 420):
+            is_dotted = y % 16 < 13
+            for x in range(left, left + 90, 5 if is_dotted else 1):
+                pen.line((x, y, x + 1, y), 60)
+    return image
+
+
 def test_without_tesseract_the_rest_comes_out(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(sys, "platform", "linux")
@@ -61,7 +72,7 @@ def test_without_tesseract_the_rest_comes_out(tmp_path, monkeypatch):
         unabridged.extract(data, ocr="force")
 
 
-@pytest.mark.parametrize("image", [photograph, chart])
+@pytest.mark.parametrize("image", [photograph, chart, hatched_chart])
 def test_other_pictures_cost_no_run_and_raise_no_alarm(image, tmp_path, monkeypatch):
     runs = stand_in(tmp_path, monkeypatch, "exit 1")
     document = unabridged.extract(holding(image()).page(TYPED + draw("Scan", 50, 250, 450, 300)).build())

@@ -17,6 +17,8 @@ _LEAST_STROKES = 4
 #: The height of a line of writing, in pixels.
 _LOWEST_BAND, _HIGHEST_BAND = 4, 48
 _STROKES_PER_LETTER = 1.6
+#: A row of paper beside a line has at most this share of the ink of a row in it.
+_CLEARER = 0.4
 #: With more of a strip inked, it is a photograph or a pattern.
 _MOST_INK = 0.4
 #: With less of the image inked, there is a rule on it at most.
@@ -68,10 +70,19 @@ def _letters(ink: Image.Image) -> tuple[int, int]:
         strip = ink.crop((left, 0, left + width, ink.height)).tobytes()
         if strip.count(255) <= _MOST_INK * len(strip):
             crossings = [strip.count(b"\0\xff", at, at + width) for at in range(0, len(strip), width)]
+            inks = [strip.count(255, at, at + width) for at in range(0, len(strip), width)]
             for top, bottom in _bands(crossings):
+                if _is_fill(inks, top, bottom):
+                    continue
                 strokes += max(crossings[top:bottom])
-                inside += strip.count(255, max(top - 1, 0) * width, (bottom + 1) * width)
+                inside += sum(inks[max(top - 1, 0) : bottom + 1])
     return round(strokes / _STROKES_PER_LETTER), inside
+
+
+def _is_fill(inks: Sequence[int], top: int, bottom: int) -> bool:
+    """Writing has clearer paper just above it or below. A stretch of a patterned fill has none."""
+    around = [*inks[max(top - 2, 0) : top], *inks[bottom : bottom + 2]]
+    return min(around, default=0) > _CLEARER * sum(inks[top:bottom]) / (bottom - top)
 
 
 def _bands(crossings: Sequence[int]) -> list[tuple[int, int]]:
