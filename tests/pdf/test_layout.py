@@ -157,3 +157,67 @@ def test_a_printed_label_stands_beside_the_index():
     assert "<!-- p1 (printed iv) -->" in document.window().text
     assert "p1 (printed iv)  (" in str(document.outline())
     assert [part.get("label") for part in document.to_dict()["parts"]] == ["iv", None]
+
+
+def test_a_section_number_at_the_top_is_no_page_number():
+    assert read(text("1", y=60, font="Bold") + text("Moorings", 86, 60, font="Bold") + PROSE) == (
+        f"# 1 Moorings\n\n{SAID}\n"
+    )
+
+
+def test_pages_that_hold_only_one_repeated_line_keep_it():
+    assert read(text("Keep out", y=40), text("Keep out", y=40)) == "Keep out\n\n<!-- p2 -->\n\nKeep out\n"
+
+
+def test_a_stamp_along_the_edge_is_no_heading():
+    stamp = "q 0 1 -1 0 800 0 cm " + text("Received in May", 200, 20, size=20) + "Q\n"
+    assert read(PROSE + stamp) == f"{SAID}\n\nReceived in May\n"
+
+
+def test_bold_lines_with_nothing_under_them_are_no_headings():
+    names = ["Oak", "Elm", "Ash", "Yew"]
+    assert (
+        read(lines(*names, y=150, pitch=30, font="Bold") + PROSE)
+        == "".join(f"**{n}**\n\n" for n in names) + SAID + "\n"
+    )
+
+
+def ruled(rows, y):
+    level = [f"50 {800 - y - 20 * at} m 350 {800 - y - 20 * at} l S\n" for at in range(len(rows) + 1)]
+    upright = [f"{x} {800 - y} m {x} {800 - y - 20 * len(rows)} l S\n" for x in (50, 200, 350)]
+    cells = [text(cell, 55 + 150 * c, y + 14 + 20 * r) for r, row in enumerate(rows) for c, cell in enumerate(row)]
+    return "".join(level + upright + cells)
+
+
+def test_a_table_has_its_caption_and_its_place():
+    content = PROSE + ruled([("Boat", "Due"), ("Tern", "12")], 200) + text("Table 1: Dues", y=190)
+    table, paragraph = unabridged.extract(pdf(content)).parts[0].blocks()
+    assert (table.caption, paragraph.text) == ("Table 1: Dues", SAID)
+
+
+def test_a_tables_repeated_header_is_no_running_header():
+    pages = [ruled([("Boat", "Due"), (name, "12"), ("Skua", "30"), ("Auk", "7")], 50) for name in ("Tern", "Gull")]
+    assert read(*pages).count("| Boat | Due |") == 2
+
+
+def test_a_tables_header_is_carried_over_its_pages_whichever_is_read_first():
+    rows = [[(name, "12"), ("Skua", "30"), ("Auk", "7")] for name in ("Tern", "Gull", "Shag")]
+    file = pdf(ruled([("Boat", "Due"), *rows[0]], 600), ruled(rows[1], 100), ruled(rows[2], 100))
+    last = "<!-- p3 -->\n\n| Boat | Due |\n| --- | --- |\n| Shag | 12 |\n| Skua | 30 |\n| Auk | 7 |\n"
+    assert unabridged.extract(file).parts[2].markdown() == last
+    with unabridged.open(file) as document:
+        assert document.parts[2].markdown() == last
+
+
+def test_a_note_in_the_margin_does_not_cut_into_the_sentence_beside_it():
+    rows = [
+        "The harbour board met on the first of May and agreed",
+        *["that all of the moorings must soon be made good, and"] * 3,
+        "rose.",
+    ]
+    assert read(lines(*rows, x=120) + text("Vol 2", y=124)) == f"Vol 2\n\n{' '.join(rows)}\n"
+
+
+def test_a_byline_is_no_heading():
+    content = text("Minutes", y=150, size=20) + text("Ann Reid", y=200, size=12) + text("Dues", y=250, size=15) + PROSE
+    assert read(content) == f"# Minutes\n\nAnn Reid\n\n## Dues\n\n{SAID}\n"

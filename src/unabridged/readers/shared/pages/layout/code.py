@@ -37,7 +37,8 @@ def text(rows: Sequence[Row]) -> str:
     found = []
     for line, step in zip(lines, steps, strict=True):
         found += [""] * min(round(step / pitch) - 1, _MOST_BLANK_LINES)
-        pieces, end = [], left
+        pieces: list[str] = []
+        end = left
         for word, start, stop, look in zip(line.words, line.starts, line.ends, line.looks, strict=True):
             least = bool(pieces) and not look.glued
             pieces.append(" " * min(max(round((start - end) / advance), least), _MOST_SPACES) + word)

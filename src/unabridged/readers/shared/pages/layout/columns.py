@@ -7,37 +7,26 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import attrgetter
 from statistics import median
-from typing import NamedTuple
 
 from unabridged.model import Table
 from unabridged.readers.shared.pages.geometry import Line
 from unabridged.readers.shared.pages.layout import rows
+from unabridged.readers.shared.pages.layout.gutters import (
+    NARROWEST_COLUMN,
+    Item,
+    are_columns,
+    count_crossings,
+    is_aside,
+)
 
 #: The part of a line that no neighbour overlaps, in ems above and below its baseline.
 _ASCENT, _DESCENT = 0.65, 0.1
-#: In ems: what is narrower is a strip of bullets or numbers; and what is as wide as that may be prose.
-_NARROWEST_COLUMN, _NARROWEST_PROSE = 4, 9
-#: A line of prose has this many characters, and fills this share of its column.
-_PROSE_CHARACTERS, _FULL = 16, 0.7
 #: White space of this many ems across the page may end a set of columns.
 _BREAK = 1.2
 #: A column may start this many ems above the one beside it.
 _HEAD_START = 3
-#: Baselines this many points apart are level.
-_LEVEL = 1.0
 #: Past these, text is read row by row.
-_MOST_DEPTH, _MOST_GUTTERS = 12, 12
-
-
-class Item(NamedTuple):
-    """A piece of a line, or a table. On a right-to-left page, `left` and `right` are mirrored."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
-    drawn: int  # its place in the order of drawing; -1 for a table
-    content: Line | Table
+_MOST_DEPTH, _MOST_GUTTERS, _MOST_STRETCHES = 12, 12, 60
 
 
 Band = list[Item]
@@ -65,7 +54,7 @@ def _ordered(items: Sequence[Item], em: float, depth: int) -> Iterator[list[Item
         if gutter is None:
             plain += run
             continue
-        head = []
+        head: list[Band] = []
         while plain and _leads_into(plain[-1], head[-1] if head else run[0], gutter, em):
             head.append(plain.pop())
         yield _flat(plain)
@@ -98,7 +87,7 @@ def _runs(bands: Sequence[Band], em: float) -> Iterator[list[Band]]:
     cover: list[Stretch] = []
     for band in bands:
         own = [(item.left, item.right) for item in band]
-        both = _covered(cover + own, em) if len(cover) > 1 else []
+        both = _covered(cover + own, em) if 1 < len(cover) <= _MOST_STRETCHES else []
         if any(cover[0][0] < left and right < cover[-1][1] for (_, left), (right, _) in pairwise(both)):
             run.append(band)
             cover = both
@@ -136,53 +125,11 @@ def _gutter(run: Sequence[Band], em: float) -> float | None:
     if len(cover) > _MOST_GUTTERS:
         return None
     for (start, left), (right, _) in pairwise(cover):
+        first, second = _sides(items, (left + right) / 2)
         # Bullets and numbers belong with the text that follows them.
-        if left - start >= _NARROWEST_COLUMN * em and _are_columns(*_sides(items, (left + right) / 2), em):
+        if (left - start >= NARROWEST_COLUMN * em and are_columns(first, second, em)) or is_aside(first, second, em):
             return (left + right) / 2
     return None
-
-
-def _are_columns(first: Sequence[Item], second: Sequence[Item], em: float) -> bool:
-    """If not, they are labels and their values, entries and their pages, or the like."""
-    if any(item.drawn < 0 for item in (*first, *second)):
-        return True
-    one, other = (rows.joined(i.content for i in side if isinstance(i.content, Line)) for side in (first, second))
-    if max(len(one), len(other)) < 2 or _width(second) < _NARROWEST_COLUMN * em:
-        return False
-    if 2 * sum(line.words[-1].endswith(":") for line in one) > len(one):
-        return False
-    if _is_prose(one, _width(first), em) and _is_prose(other, _width(second), em):
-        return True
-    if _is_centred(one, em) and _is_centred(other, em):
-        return True
-    if _crossings(first, second) <= max(1, min(len(one), len(other)) // 3):
-        return True
-    heights = {round(line.baseline / _LEVEL) + step for line in one for step in (-1, 0, 1)}
-    level = sum(round(line.baseline / _LEVEL) in heights for line in other)
-    return min(len(one), len(other)) > 2 and 3 * level < min(len(one), len(other))
-
-
-def _is_prose(lines: Sequence[Line], width: float, em: float) -> bool:
-    full = sum(
-        line.ends[-1] - line.starts[0] >= min(_FULL * width, 2 * _NARROWEST_PROSE * em)
-        and len(" ".join(line.words)) >= _PROSE_CHARACTERS
-        for line in lines
-    )
-    return width >= _NARROWEST_PROSE * em and full >= max(2, len(lines) / 2)
-
-
-def _is_centred(lines: Sequence[Line], em: float) -> bool:
-    middles = [(line.starts[0] + line.ends[-1]) / 2 for line in lines]
-    starts = [line.starts[0] for line in lines]
-    return len(lines) > 2 and max(middles) - min(middles) < em / 2 and max(starts) - min(starts) > em
-
-
-def _crossings(first: Sequence[Item], second: Sequence[Item]) -> int:
-    """How often the drawing goes from one side to the other."""
-    drawn = sorted(
-        (item.drawn, side) for side, items in enumerate((first, second)) for item in items if item.drawn >= 0
-    )
-    return sum(one[1] != other[1] for one, other in pairwise(drawn))
 
 
 def _leads_into(band: Band, below: Band, gutter: float, em: float) -> bool:
@@ -197,7 +144,7 @@ def _sections(bands: list[Band], gutter: float, em: float) -> list[list[Band]]:
     """Cut where white space crosses all columns, and all above it was drawn, column by column, before all below."""
     first, second = _sides(_flat(bands), gutter)
     drawn = [[item.drawn for item in band if item.drawn >= 0] for band in bands]
-    crossings = _crossings(first, second)
+    crossings = count_crossings(first, second)
     if crossings < 2 or 3 * crossings > len(bands) + 3:
         return [bands]
     latest = list(accumulate((max(each, default=-1) for each in drawn), max))
@@ -216,10 +163,6 @@ def _sides(items: Sequence[Item], gutter: float) -> tuple[list[Item], list[Item]
 
 def _space(above: Band, below: Band) -> float:
     return below[0].top - max(item.bottom for item in above)
-
-
-def _width(items: Sequence[Item]) -> float:
-    return max(item.right for item in items) - min(item.left for item in items)
 
 
 def _flat(bands: Sequence[Band]) -> list[Item]:

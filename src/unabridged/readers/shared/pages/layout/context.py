@@ -1,27 +1,31 @@
 """What the layout of one page needs to know of the others.
 
-It looks at the two pages before, and at a small fixed sample. So a page reads the same whichever pages were read
+It looks at a few pages before, and at a small fixed sample. So a page reads the same whichever pages were read
 before it, and a reader that goes through in order loads no page twice but those of the sample.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from unabridged.model import Table
 from unabridged.readers.shared.pages.geometry import Line, Pane
 from unabridged.readers.shared.pages.layout import headings, margins
 from unabridged.readers.shared.pages.layout.flow import flow
+from unabridged.readers.shared.pages.layout.markers import TABLE_CAPTION
 from unabridged.readers.shared.pages.layout.passages import Passage
-from unabridged.readers.shared.pages.tables import find_tables
-from unabridged.readers.shared.pages.text import Speller
+from unabridged.readers.shared.pages.tables import carry_on, find_tables
+from unabridged.readers.shared.pages.text import Speller, line_text
 
 #: The sample is the first pages, and those at these shares of the way through.
 _FIRST_PAGES, _LATER_SHARES = 3, (0.4, 0.7)
 #: Left and right pages may have different headers.
 _LOOK_BACK = 2
-_MOST_REMEMBERED = 8
+#: Over how many pages a table's header is carried.
+_MOST_CARRIED = 5
+_MOST_REMEMBERED = 16
 
 T = TypeVar("T")
 
@@ -31,6 +35,13 @@ class Division(NamedTuple):
     tables: list[Table]
     lines: Sequence[Line]
     speller: Speller
+
+
+class _Ending(NamedTuple):
+    """The table that a page ends with."""
+
+    table: Table
+    fills_page: bool
 
 
 class Volume:
@@ -48,7 +59,7 @@ class Volume:
         self._pane = pane
         self._label = label
         self._candidates: dict[int, list[margins.Candidate]] = {}
-        self._last_tables: dict[int, Table | None] = {}
+        self._endings: dict[int, _Ending | None] = {}
 
     @cached_property
     def body(self) -> headings.Body | None:
@@ -74,14 +85,28 @@ class Volume:
             nearby |= {-back: self._candidates_of(index - back) for back in range(1, min(_LOOK_BACK, index) + 1)}
         division = self._divided(index, pane, nearby)
         if pane.ocr is None:
-            _remember(self._last_tables, index, _last_table(division))
+            _remember(self._endings, index, _ending_of(division))
         return division
 
     def table_before(self, index: int) -> Table | None:
-        """The table that the page before ends with, as it is found on that page alone."""
-        if index and index - 1 not in self._last_tables and (pane := self._pane(index - 1)):
-            self.divide(index - 1, pane)
-        return self._last_tables.get(index - 1)
+        """The table that the page before ends with, with the header that it has from the pages before that."""
+        chain: list[Table] = []
+        for earlier in reversed(range(max(index - _MOST_CARRIED, 0), index)):
+            if not (ending := self._ending(earlier)):
+                break
+            chain.append(replace(ending.table))
+            if not ending.fills_page or not earlier:
+                break
+        else:  # where it starts is out of sight
+            return None
+        for before, table in pairwise(reversed(chain)):
+            carry_on(before, table)
+        return chain[0] if chain else None
+
+    def _ending(self, index: int) -> _Ending | None:
+        if index not in self._endings and (pane := self._pane(index)):
+            self.divide(index, pane)
+        return self._endings.get(index)
 
     @cached_property
     def _sample(self) -> dict[int, Pane]:
@@ -121,15 +146,17 @@ def divided(pane: Pane, found: margins.Margins | None = None) -> Division:
     return Division(found, *find_tables(pane._replace(lines=found.body), speller), speller)
 
 
-def _last_table(division: Division) -> Table | None:
-    """A copy, as the page's own is yet to be changed. Only small print, such as "continued", may lie under it."""
-    boxes = [(table.locator[3], at) for at, table in enumerate(division.tables) if isinstance(table.locator, tuple)]
+def _ending_of(division: Division) -> _Ending | None:
+    """One line, such as "continued", may lie under the table, and one above."""
+    boxes = [(table.locator, table) for table in division.tables if isinstance(table.locator, tuple)]
     if not boxes:
         return None
-    bottom, at = max(boxes)
-    table = division.tables[at]
-    is_last = sum(line.top > bottom for line in division.lines) <= 1
-    return replace(table) if is_last else None
+    (_, top, _, bottom), table = max(boxes, key=lambda pair: pair[0][3])
+    if sum(line.top > bottom for line in division.lines) > 1:
+        return None
+    above = [line for line in division.lines if line.top < top]
+    starts_here = len(boxes) > 1 or len(above) > 1 or any(TABLE_CAPTION.match(line_text(line)) for line in above)
+    return _Ending(replace(table), not starts_here)  # a copy, as the page's own is yet to be changed
 
 
 def _remember(memory: dict[int, T], index: int, value: T) -> None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from unabridged.model import Table
 from unabridged.readers.shared.pages.geometry import Line
 from unabridged.readers.shared.pages.layout import code, footnotes, passages, rows
-from unabridged.readers.shared.pages.layout.columns import Item, columns
+from unabridged.readers.shared.pages.layout.columns import columns
+from unabridged.readers.shared.pages.layout.gutters import Item
 from unabridged.readers.shared.pages.layout.headings import Body
 from unabridged.readers.shared.pages.layout.initials import with_initials
 from unabridged.readers.shared.pages.layout.passages import Passage

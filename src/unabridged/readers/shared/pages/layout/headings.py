@@ -102,7 +102,9 @@ def levels(content: Sequence[Passage | Table], titles: Mapping[str, int], body: 
     start = 0
     for style, run in groupby(guessed):
         count = len(list(run))
-        if style and count >= _LEAST_LISTED:
+        # What is not bold, and heads nothing before a greater heading, is a byline or a date.
+        is_empty = style and not style.bold and 0 < sum(found[start + count : start + count + 1]) < found[start]
+        if is_empty or (style and count >= _LEAST_LISTED):
             found[start : start + count] = [0] * count
         start += count
     return found

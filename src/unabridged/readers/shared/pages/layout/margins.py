@@ -67,6 +67,8 @@ def margins(
     if not running or (len(running) == len(pane.lines) and not nearby):
         return Margins([], 0, pane.lines)
     found = [(each, role or each.role) for each, role in zip(own, roles, strict=True) if each.source in running]
+    if len(running) == len(pane.lines) and not pane.artwork:  # there is nothing else, so this is the page's content
+        found = [(each, role if _is_bare(each.text) else each.role) for each, role in found]
     found.sort(key=lambda pair: (pair[0].role is Role.FOOTER, round(pair[0].line.baseline), pair[0].line.starts[0]))
     body = [line for at, line in enumerate(pane.lines) if at not in running]
     return Margins([(each.line, role) for each, role in found], sum(e.role is Role.HEADER for e, _ in found), body)
@@ -129,7 +131,7 @@ def _role(
     if one.line.size > _TITLE_SCALE * em:
         return None
     forms = _forms(one.text)
-    bare = any(_BARE.fullmatch(form) for form in forms)
+    bare = _is_bare(one.text)
     if not leads and any(_BARE.fullmatch(form) and number in numbers for form, number in forms.items()):
         return Role.BOILERPLATE
     for distance in sorted(nearby):
@@ -160,6 +162,10 @@ def _stands_off(line: Line, form: str) -> bool:
     return (
         form.startswith("# ") and len(line.words) > 1 and line.starts[1] - line.ends[0] > rows.LEAST_GUTTER * line.size
     )
+
+
+def _is_bare(text: str) -> bool:
+    return any(map(_BARE.fullmatch, _forms(text)))
 
 
 def _forms(text: str) -> dict[str, str]:

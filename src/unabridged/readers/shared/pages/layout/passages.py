@@ -17,8 +17,8 @@ from unabridged.readers.shared.pages.layout.markers import (
 from unabridged.readers.shared.pages.layout.rows import Row
 from unabridged.readers.shared.pages.text import UNSPACED
 
-#: Sizes that differ by a larger factor are different type.
-_SAME_SIZE = 1.1
+#: Sizes that differ by a larger factor are different type; the second holds in the middle of a sentence.
+_SAME_SIZE, _NEAR_SIZE = 1.1, 1.18
 #: From one baseline to the next: the least, the most for single spacing, and the most for double spacing.
 _LEAST_PITCH, _SINGLE_PITCH, _DOUBLE_PITCH = 0.6, 1.7, 2.6
 #: A pitch that is this many times its neighbour is the space between paragraphs.
@@ -235,7 +235,11 @@ def _are_centred(above: Row, below: Row) -> bool:
 
 
 def _same_type(one: Row, other: Row) -> bool:
-    return 1 / _SAME_SIZE < one.size / other.size < _SAME_SIZE
+    if one.size == other.size:
+        return True
+    runs_on = other.text[0].islower() and one.width > _PROSE_WIDTH * one.size and not ends_clause(one.text)
+    factor = _NEAR_SIZE if runs_on else _SAME_SIZE
+    return 1 / factor < one.size / other.size < factor
 
 
 def _pitch(above: Row, below: Row) -> float:

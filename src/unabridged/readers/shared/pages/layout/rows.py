@@ -5,7 +5,7 @@ from itertools import pairwise
 from operator import attrgetter, sub
 
 from unabridged.readers.shared.pages.direction import RIGHT_TO_LEFT, runs_leftwards
-from unabridged.readers.shared.pages.geometry import HYPHEN, Line
+from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Look
 from unabridged.readers.shared.pages.text import UNSPACED, line_text
 
 #: In ems. LaTeX's gutter is one em, and few are narrower.
@@ -107,7 +107,10 @@ def _merged(run: Sequence[Line]) -> Line:
     if len(run) == 1:
         return run[0]
     main = max(run, key=lambda line: line.ends[-1] - line.starts[0])
-    words, starts, ends, looks = [], [], list[float](), []
+    words: list[str] = []
+    starts: list[float] = []
+    ends: list[float] = []
+    looks: list[Look] = []
     for line in run:
         own = list(line.looks)
         shift = (main.baseline - line.baseline) / main.size
@@ -115,8 +118,8 @@ def _merged(run: Sequence[Line]) -> Line:
             own = [look._replace(raised=shift > 0, lowered=shift < 0) for look in own]
         if ends and _touch(words[-1], line.words[0], (line.starts[0] - ends[-1]) / main.size):
             own[0] = own[0]._replace(glued=True)
-        words += list(line.words)
-        starts += list(line.starts)
+        words += line.words
+        starts += line.starts
         ends += line.ends
         looks += own
     top, bottom = min(line.top for line in run), max(line.bottom for line in run)

@@ -1,0 +1,98 @@
+"""Whether the text on the two sides of a gap is read one side after the other, or row by row."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from unabridged.model import Table
+from unabridged.readers.shared.pages.geometry import Line
+from unabridged.readers.shared.pages.layout import rows
+from unabridged.readers.shared.pages.layout.markers import MARKER, ends_clause
+
+#: In ems: what is narrower is a strip of bullets or numbers; and what is as wide as that may be prose.
+NARROWEST_COLUMN, _NARROWEST_PROSE = 4, 9
+#: A line of prose has this many characters, and fills this share of its column.
+_PROSE_CHARACTERS, _FULL = 16, 0.7
+#: Prose that has a margin beside it is this many ems wide, and has that many lines in mid-sentence.
+_WIDE_PROSE, _LEAST_WRAPPED = 24, 2
+#: A line that was wrapped fills this share of such a column.
+_WRAPPED = 0.85
+#: Baselines this many points apart are level.
+_LEVEL = 1.0
+
+
+class Item(NamedTuple):
+    """A piece of a line, or a table. On a right-to-left page, `left` and `right` are mirrored."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    drawn: int  # its place in the order of drawing; -1 for a table
+    content: Line | Table
+
+
+def are_columns(first: Sequence[Item], second: Sequence[Item], em: float) -> bool:
+    """If not, they are labels and their values, entries and their pages, or the like."""
+    if any(item.drawn < 0 for item in (*first, *second)):
+        return True
+    one, other = (rows.joined(i.content for i in side if isinstance(i.content, Line)) for side in (first, second))
+    if max(len(one), len(other)) < 2 or _width(second) < NARROWEST_COLUMN * em:
+        return False
+    if 2 * sum(line.words[-1].endswith(":") for line in one) > len(one):
+        return False
+    if _is_prose(one, _width(first), em) and _is_prose(other, _width(second), em):
+        return True
+    if _is_centred(one, em) and _is_centred(other, em):
+        return True
+    if count_crossings(first, second) <= max(1, min(len(one), len(other)) // 3):
+        return True
+    heights = {round(line.baseline / _LEVEL) + step for line in one for step in (-1, 0, 1)}
+    level = sum(round(line.baseline / _LEVEL) in heights for line in other)
+    return min(len(one), len(other)) > 2 and 3 * level < min(len(one), len(other))
+
+
+def is_aside(strip: Sequence[Item], body: Sequence[Item], em: float) -> bool:
+    """Whether the strip mostly stands beside the middle of sentences, as line numbers and notes in the margin do."""
+    if (width := _width(body)) < _WIDE_PROSE * em or any(item.drawn < 0 for item in (*strip, *body)):
+        return False
+    notes = [item.content for item in strip if isinstance(item.content, Line)]
+    if any(MARKER.match(f"{note.words[0]} A") or not any(map(str.isalnum, note.words[0])) for note in notes):
+        return False
+    lines = rows.joined(item.content for item in body if isinstance(item.content, Line))
+    wrapped = {
+        round(below.baseline / em)
+        for above, below in pairwise(lines)
+        if above.ends[-1] - above.starts[0] > _WRAPPED * width and not ends_clause(above.words[-1])
+    }
+    if lines[0].words[0][0].islower() and len(notes) == 1:
+        wrapped.add(round(lines[0].baseline / em))
+    beside = sum(round(note.baseline / em) in wrapped for note in notes)
+    return 2 * beside >= len(notes) and len(wrapped) >= _LEAST_WRAPPED and _width(strip) < width / 2
+
+
+def _is_prose(lines: Sequence[Line], width: float, em: float) -> bool:
+    full = sum(
+        line.ends[-1] - line.starts[0] >= min(_FULL * width, 2 * _NARROWEST_PROSE * em)
+        and len(" ".join(line.words)) >= _PROSE_CHARACTERS
+        for line in lines
+    )
+    return width >= _NARROWEST_PROSE * em and full >= max(2, len(lines) / 2)
+
+
+def _is_centred(lines: Sequence[Line], em: float) -> bool:
+    middles = [(line.starts[0] + line.ends[-1]) / 2 for line in lines]
+    starts = [line.starts[0] for line in lines]
+    return len(lines) > 2 and max(middles) - min(middles) < em / 2 and max(starts) - min(starts) > em
+
+
+def count_crossings(first: Sequence[Item], second: Sequence[Item]) -> int:
+    """How often the drawing goes from one side to the other."""
+    drawn = sorted(
+        (item.drawn, side) for side, items in enumerate((first, second)) for item in items if item.drawn >= 0
+    )
+    return sum(one[1] != other[1] for one, other in pairwise(drawn))
+
+
+def _width(items: Sequence[Item]) -> float:
+    return max(item.right for item in items) - min(item.left for item in items)
