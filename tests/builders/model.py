@@ -24,6 +24,7 @@ def grid(rows, first=1, sheet="Orders", **fields):
 
 
 class FakePart:
+    label = ""
     document = None
 
     def __init__(self, name, blocks, kind=PartKind.BODY):
