@@ -22,13 +22,15 @@ def loads(monkeypatch):
     return asked
 
 
-def test_a_page_is_loaded_once_and_only_when_it_or_a_neighbour_is_read(loads):
+def test_a_page_is_loaded_once_and_only_when_it_is_read_or_sampled(loads):
     with unabridged.open(pdf(*(text(f"Berth {'x' * count}") for count in range(30)))) as document:
         assert loads == []
         document.parts[0].markdown()
         assert len(loads) <= 5
+        sample = set(loads)
         document.markdown()
-        assert sorted(loads) == list(range(30))
+        assert document.coverage.status == "complete"
+        assert [index for index in loads if index not in sample] == sorted(set(range(30)) - sample)
 
 
 def test_a_long_file_is_opened_afresh_without_a_trace(monkeypatch):

@@ -14,6 +14,8 @@ from unabridged.readers.shared.pages.geometry import Line, Look
 
 #: In points: how far a label lies to the left of its field, to the right of a button, and above or below.
 _LEFT_REACH, _RIGHT_REACH, _UPRIGHT_REACH = 220, 24, 18
+#: A widget may be thinner than its text, or lie a little off its line.
+_SLACK = 3
 _USUAL_SIZE = 10
 #: In ems: the width of a character, the height of the type above and below its baseline, and the pitch of lines.
 _ADVANCE, _ASCENT, _DESCENT, _PITCH = 0.5, 0.8, 0.2, 1.2
@@ -44,7 +46,7 @@ def placed(lines: list[Line], fields: Sequence[tuple[Field, Rectangle]]) -> tupl
 def _beside(places: Places, box: Rectangle, is_button: bool) -> int | None:
     left, top, right, bottom = box
     near = []
-    for at in places.between(top, min(bottom, top + 2 * _UPRIGHT_REACH)):
+    for at in places.between(top - _SLACK, min(bottom + _SLACK, top + 2 * _UPRIGHT_REACH)):
         line = places.lines[at]
         before = bisect_left(line.starts, left)
         if before and (gap := left - line.ends[before - 1]) < _LEFT_REACH:
