@@ -1,4 +1,6 @@
+import gc
 import io
+import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,7 +8,7 @@ import pytest
 
 import unabridged
 from unabridged.containers import pdf as container
-from unabridged.containers.pdf.library import raw
+from unabridged.containers.pdf.library import LOCK, raw
 from unabridged.errors import DamagedError, EncryptedError, InputError, UsageError
 
 from builders.pdf import Pdf, draw, losses, pdf, text
@@ -180,3 +182,12 @@ def test_a_page_whose_content_breaks_off_says_so_each_time_it_is_read():
         assert document.markdown() == document.markdown()
         assert document.markdown().startswith(f"{ONE}\n[not read: part of the page: ")
         assert losses(document) == [("part of the page", 1, "items")]
+
+
+def test_a_document_is_collected_while_another_thread_uses_pdfium():
+    documents = [unabridged.extract(pdf(text("One")))]
+    collector = threading.Thread(target=lambda: (documents.clear(), gc.collect()), daemon=True)
+    with LOCK:
+        collector.start()
+        collector.join(10)
+        assert not collector.is_alive()

@@ -25,6 +25,8 @@ _CHECKED_BYTES = MIB // 2
 _ZLIB_HEADERS = (b"x\x9c", b"x\xda", b"x^", b"x\x01", b"H\x89", b"h\xde", b"X\x85")
 _STREAM_KEYWORDS = (b"stream\r\n", b"stream\n")
 
+_ABANDONED: "list[_Session]" = []
+
 
 class Pdf:
     """A handle is good only inside the `with` block that gave it, which holds the lock."""
@@ -32,9 +34,10 @@ class Pdf:
     def __init__(self, source: Source) -> None:
         self._chunks = source.chunks
         self._session = session = _Session(_Feed(source.file, source.size), source.options.password)
-        self.close = weakref.finalize(self, session.close)
-        self.close.atexit = False
+        weakref.finalize(self, _abandon, session).atexit = False
         with LOCK:
+            while _ABANDONED:
+                _ABANDONED.pop().close()
             try:
                 session.open()
             except DamagedError:
@@ -46,6 +49,9 @@ class Pdf:
             self.is_tagged = bool(raw.FPDFCatalog_IsTagged(document))
         if self.page_count < 1:
             raise DamagedError("the PDF has no pages")
+
+    def close(self) -> None:
+        self._session.close()
 
     @contextmanager
     def document(self) -> Iterator[Handle]:
@@ -204,6 +210,17 @@ class _Session:
                 raw.FPDFDOC_ExitFormFillEnvironment(form)
             if document:
                 raw.FPDF_CloseDocument(document)
+
+
+def _abandon(session: _Session) -> None:
+    """The collector runs in any thread and under any lock, so to wait for pdfium's could be to wait for ever."""
+    if not LOCK.acquire(blocking=False):
+        _ABANDONED.append(session)
+        return
+    try:
+        session.close()
+    finally:
+        LOCK.release()
 
 
 def inflates(data: bytes) -> bool | None:
