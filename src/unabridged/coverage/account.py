@@ -76,7 +76,7 @@ class Account:
 
     @property
     def extracted(self) -> Tally:
-        self._count_texts()
+        self.count_texts()
         return self._tally
 
     @property
@@ -90,7 +90,7 @@ class Account:
     @property
     def blank(self) -> bool:
         """Signs and punctuation count for nothing, yet a file of them is not blank."""
-        self._count_texts()
+        self.count_texts()
         return self._blank
 
     def add(self, block: Block, address: str = "") -> None:
@@ -125,7 +125,7 @@ class Account:
             self._tally.cells += sum([len(row) - row.count("") for row in block.rows])
         elif isinstance(block, Lines):
             self._uncounted.append(block.text)
-            self._count_texts()
+            self.count_texts()
         elif isinstance(block, Figure):
             self._count_figure(block, address)
         elif isinstance(block, Gap):
@@ -139,7 +139,7 @@ class Account:
     def _count_text(self, block: Text, address: str) -> None:
         self._uncounted.append(block.text)
         if len(self._uncounted) >= _BATCH:
-            self._count_texts()
+            self.count_texts()
         for span in block.spans:
             self._blank = False
             if span.mark is _DELETED:
@@ -147,7 +147,7 @@ class Account:
             elif span.mark is _GENERATED:
                 self._tally.characters -= letters(block.text[span.start : span.end])
 
-    def _count_texts(self) -> None:
+    def count_texts(self) -> None:
         text = "".join(self._uncounted)
         self._uncounted.clear()
         self._tally.characters += letters(text)

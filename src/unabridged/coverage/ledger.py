@@ -150,6 +150,7 @@ class Ledger:
     def settle(self, part: PartPlan, account: Account) -> None:
         """Enter a part that has been read to its end."""
         self.counts.of(part.sources)
+        account.count_texts()  # so that it keeps none
         self._accounts[part.name] = account
         if len(self._accounts) == len(self._parts):
             self.estimate()  # so that the coverage outlives the source

@@ -17,7 +17,7 @@ from unabridged.source import Source
 
 #: pdfium keeps every object that it has parsed until the document closes, so it is opened afresh after this much.
 _REOPEN_AFTER_BYTES = 32 * MIB
-_REOPEN_AFTER_PAGES = 500
+_REOPEN_AFTER_PAGES = 400
 #: The reader looks at a page's neighbours before the census comes to it.
 _KEPT_PAGES = 6
 #: A larger stream is a picture or a font, and not worth unpacking twice.

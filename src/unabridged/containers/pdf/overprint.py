@@ -30,15 +30,21 @@ def twins(boxes: Sequence[Bounds]) -> list[tuple[int, int]]:
     if not close:
         return []
     order = sorted(range(len(keys)), key=keys.__getitem__)
-    pairs = ((order[at], other) for at in close for other in order[at + 1 : at + 1 + _REACH])
+    pairs = [
+        (order[at], other)
+        for at in close
+        for other in order[at + 1 : at + 1 + _REACH]
+        if -_MOST_SHIFT < boxes[order[at]][0] - boxes[other][0] < _MOST_SHIFT
+    ]
     return sorted((min(pair), max(pair)) for pair in pairs if _are_twins(boxes[pair[0]], boxes[pair[1]]))
 
 
 def copies(text: Handle, pairs: Sequence[tuple[Handle, Handle]]) -> Iterator[Handle]:
     """The later of each pair of text objects, where pdfium gives both and they say the same."""
     codes = defaultdict(list)
+    paired = {address_of(handle) for pair in pairs for handle in pair}
     for index, owner in enumerate(map(_object_at, repeat(text), range(raw.FPDFText_CountChars(text)))):
-        if (code := raw.FPDFText_GetUnicode(text, index)) > ord(" "):
+        if owner in paired and (code := raw.FPDFText_GetUnicode(text, index)) > ord(" "):
             codes[owner].append(code)
     for first, second in pairs:
         if (said := codes[address_of(first)]) and said == codes[address_of(second)]:
