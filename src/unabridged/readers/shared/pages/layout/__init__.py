@@ -12,7 +12,7 @@ placing     captions and figures
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from unabridged.model import Block, Figure, Role, Table, descend
+from unabridged.model import Block, Container, Figure, Role, Table, descend
 from unabridged.readers.shared.pages.geometry import Line, Pane
 from unabridged.readers.shared.pages.layout import footnotes, headings, placing, prose, rows
 from unabridged.readers.shared.pages.layout.context import Context, Division, Volume, divided
@@ -91,7 +91,7 @@ def _located(blocks: list[Block], pane: Pane) -> list[Block]:
         for block in descend(blocks):
             block.ocr = pane.ocr
     for block in blocks:
-        for each in [block] if isinstance(block, Table) else descend([block]):
+        for each in descend([block]) if isinstance(block, Container) else (block,):
             if isinstance(each.locator, tuple):
                 each.locator = pane.shown(each.locator)
     return blocks

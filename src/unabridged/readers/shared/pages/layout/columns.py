@@ -31,6 +31,7 @@ _MOST_DEPTH, _MOST_GUTTERS, _MOST_STRETCHES = 12, 12, 60
 
 Band = list[Item]
 Stretch = tuple[float, float]
+_STRETCH = attrgetter("left", "right")
 
 
 def columns(lines: Sequence[Line], tables: Sequence[Table], *, mirrored: bool = False) -> list[list[Item]]:
@@ -75,9 +76,11 @@ def _bands(items: Sequence[Item]) -> list[Band]:
     bottom = float("-inf")
     for item in sorted(items, key=attrgetter("top")):
         if item.top >= bottom or not bands:
-            bands.append([])
-        bands[-1].append(item)
-        bottom = max(bottom, item.bottom)
+            bands.append([item])
+        else:
+            bands[-1].append(item)
+        if item.bottom > bottom:
+            bottom = item.bottom
     return bands
 
 
@@ -86,42 +89,48 @@ def _runs(bands: Sequence[Band], em: float) -> Iterator[list[Band]]:
     run: list[Band] = []
     cover: list[Stretch] = []
     for band in bands:
-        own = [(item.left, item.right) for item in band]
-        both = _covered(cover + own, em) if 1 < len(cover) <= _MOST_STRETCHES else []
-        if any(cover[0][0] < left and right < cover[-1][1] for (_, left), (right, _) in pairwise(both)):
+        own = list(map(_STRETCH, band))
+        if 1 < len(cover) <= _MOST_STRETCHES and _leaves_open(both := _covered(cover + own, em), cover):
             run.append(band)
             cover = both
             continue
-        yield from _without_lead_in(run, band, em)
-        run, cover = [band], _covered(own, em)
+        if _ends_with_lead_in(run, band, em):
+            yield run[:-1]
+            yield run[-1:]
+        elif run:
+            yield run
+        run, cover = [band], _covered(own, em) if len(own) > 1 else own
     if run:
         yield run
 
 
-def _without_lead_in(run: list[Band], after: Band, em: float) -> Iterator[list[Band]]:
+def _leaves_open(wider: list[Stretch], cover: list[Stretch]) -> bool:
+    """Whether `wider` still has a gap between the ends of `cover`."""
+    return any(cover[0][0] < left and right < cover[-1][1] for (_, left), (right, _) in pairwise(wider))
+
+
+def _ends_with_lead_in(run: list[Band], after: Band, em: float) -> bool:
     """A short line that stands apart under the columns is the heading of what follows them."""
-    if len(run) > 2 and len(run[-1]) == 1 and _space(run[-2], run[-1]) > max(_BREAK * em, _space(run[-1], after)):
-        yield run[:-1]
-        yield run[-1:]
-    elif run:
-        yield run
+    return len(run) > 2 and len(run[-1]) == 1 and _space(run[-2], run[-1]) > max(_BREAK * em, _space(run[-1], after))
 
 
 def _covered(stretches: list[Stretch], em: float) -> list[Stretch]:
     cover: list[Stretch] = []
+    least = rows.LEAST_GUTTER * em
     for left, right in sorted(stretches):
-        if cover and left - cover[-1][1] < rows.LEAST_GUTTER * em:
-            cover[-1] = cover[-1][0], max(right, cover[-1][1])
-        else:
+        if not cover or left - cover[-1][1] >= least:
             cover.append((left, right))
+        elif right > cover[-1][1]:
+            cover[-1] = cover[-1][0], right
     return cover
 
 
 def _gutter(run: Sequence[Band], em: float) -> float | None:
-    items = _flat(run)
-    if len(run) == 1 and len(items) <= 2 and all(item.drawn >= 0 for item in items):  # most runs are one row
+    band = run[0]
+    if len(run) == 1 and len(band) <= 2 and band[0].drawn >= 0 and band[-1].drawn >= 0:  # most runs are one row
         return None
-    cover = _covered([(item.left, item.right) for item in items], em)
+    items = _flat(run)
+    cover = _covered(list(map(_STRETCH, items)), em)
     if len(cover) > _MOST_GUTTERS:
         return None
     for (start, left), (right, _) in pairwise(cover):

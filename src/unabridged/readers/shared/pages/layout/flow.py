@@ -25,7 +25,7 @@ def flow(lines: Sequence[Line], tables: Sequence[Table], body: Body, titles: Col
     marks = footnotes.raised_marks(lines)
     found = Flow([], [])
     for column in columns(with_initials(lines), tables, mirrored=mirrored):
-        margin = min(item.left for item in column)
+        margin = min([item.left for item in column])
         stretches = list(_stretches(column, mirrored))
         if marks and isinstance(last := stretches[-1], list):
             above, notes = footnotes.split(last, marks, body.size)
@@ -35,15 +35,15 @@ def flow(lines: Sequence[Line], tables: Sequence[Table], body: Body, titles: Col
             if isinstance(stretch, Table):
                 found.content.append(stretch)
                 continue
-            for at, passage in enumerate(_passages(stretch, body, titles)):
-                _add(found.content, passage._replace(margin=margin), heads_column=at == 0)
+            for at, (own, flows, is_code, _) in enumerate(_passages(stretch, body, titles)):
+                _add(found.content, Passage(own, flows, is_code, margin), heads_column=at == 0)
     return found
 
 
 def _stretches(column: Sequence[Item], mirrored: bool) -> Iterator[list[Row] | Table]:
-    for _, group in groupby((item.content for item in column), type):
+    for _, group in groupby([item.content for item in column], type):
         contents = list(group)
-        yield from (content for content in contents if isinstance(content, Table))
+        yield from [content for content in contents if isinstance(content, Table)]
         if lines := [content for content in contents if isinstance(content, Line)]:
             yield [Row(line, mirrored=mirrored) for line in rows.joined(lines)]
 

@@ -36,8 +36,10 @@ def are_columns(first: Sequence[Item], second: Sequence[Item], em: float) -> boo
     """If not, they are labels and their values, entries and their pages, or the like."""
     if any(item.drawn < 0 for item in (*first, *second)):
         return True
-    one, other = (rows.joined(i.content for i in side if isinstance(i.content, Line)) for side in (first, second))
-    if max(len(one), len(other)) < 2 or _width(second) < NARROWEST_COLUMN * em:
+    if _width(second) < NARROWEST_COLUMN * em:
+        return False
+    one, other = _rows(first), _rows(second)
+    if max(len(one), len(other)) < 2:
         return False
     if 2 * sum(line.words[-1].endswith(":") for line in one) > len(one):
         return False
@@ -59,7 +61,7 @@ def is_aside(strip: Sequence[Item], body: Sequence[Item], em: float) -> bool:
     notes = [item.content for item in strip if isinstance(item.content, Line)]
     if any(MARKER.match(f"{note.words[0]} A") or not any(map(str.isalnum, note.words[0])) for note in notes):
         return False
-    lines = rows.joined(item.content for item in body if isinstance(item.content, Line))
+    lines = _rows(body)
     wrapped = {
         round(below.baseline / em)
         for above, below in pairwise(lines)
@@ -94,5 +96,9 @@ def count_crossings(first: Sequence[Item], second: Sequence[Item]) -> int:
     return sum(one[1] != other[1] for one, other in pairwise(drawn))
 
 
+def _rows(items: Sequence[Item]) -> list[Line]:
+    return rows.joined([item.content for item in items if isinstance(item.content, Line)])
+
+
 def _width(items: Sequence[Item]) -> float:
-    return max(item.right for item in items) - min(item.left for item in items)
+    return max([item.right for item in items]) - min([item.left for item in items])

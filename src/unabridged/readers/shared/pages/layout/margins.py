@@ -36,6 +36,8 @@ class Candidate(NamedTuple):
     role: Role  # header or footer
     depth: float  # from its edge of the page
     source: int  # the index of the pane's line that it is cut from
+    forms: Mapping[str, str]  # see `_forms`
+    bare: bool  # whether it is only a number, as that of a page is written
 
 
 class Margins(NamedTuple):
@@ -51,7 +53,7 @@ def candidates(pane: Pane) -> list[Candidate]:
     found = []
     for role, edge in (Role.HEADER, head), (Role.FOOTER, foot):
         for depth, at in edge:
-            found += [Candidate(piece, line_text(piece), role, depth, at) for piece in _tabbed(pane.lines[at])]
+            found += [_candidate(piece, role, depth, at) for piece in _tabbed(pane.lines[at])]
     return found if len(found) <= _MOST_PIECES else []
 
 
@@ -59,7 +61,7 @@ def margins(
     pane: Pane, own: Sequence[Candidate], nearby: Mapping[int, Sequence[Candidate]], numbers: Sequence[str], em: float
 ) -> Margins:
     """`nearby` is by distance in pages, negative for those before. `numbers` are what this page is known as."""
-    roles = [_role(each, nearby, numbers, em, leads=_leads(each, own)) for each in own]
+    roles = [_role(each, own, nearby, numbers, em) for each in own]
     running = {each.source for each, role in zip(own, roles, strict=True) if role}
     # What shares a row with a running line is in the margin too, though it changes.
     depths = {(each.role, round(each.depth)) for each in own if each.source in running}
@@ -68,10 +70,16 @@ def margins(
         return Margins([], 0, pane.lines)
     found = [(each, role or each.role) for each, role in zip(own, roles, strict=True) if each.source in running]
     if len(running) == len(pane.lines) and not pane.artwork:  # there is nothing else, so this is the page's content
-        found = [(each, role if _is_bare(each.text) else each.role) for each, role in found]
+        found = [(each, role if each.bare else each.role) for each, role in found]
     found.sort(key=lambda pair: (pair[0].role is Role.FOOTER, round(pair[0].line.baseline), pair[0].line.starts[0]))
     body = [line for at, line in enumerate(pane.lines) if at not in running]
     return Margins([(each.line, role) for each, role in found], sum(e.role is Role.HEADER for e, _ in found), body)
+
+
+def _candidate(line: Line, role: Role, depth: float, source: int) -> Candidate:
+    text = line_text(line)
+    forms = _forms(text)
+    return Candidate(line, text, role, depth, source, forms, any(map(_BARE.fullmatch, forms)))
 
 
 def _edge(pane: Pane, depths: list[tuple[float, int]]) -> list[tuple[float, int]]:
@@ -91,7 +99,8 @@ def _edge(pane: Pane, depths: list[tuple[float, int]]) -> list[tuple[float, int]
 
 def _is_in_grid(pane: Pane, line: Line) -> bool:
     """A table's header is repeated on every page too. The two sides of a frame are no grid."""
-    crossing = {round(r.at) for r in pane.upright_rules if r.start < line.baseline < r.end and not r.shading}
+    baseline = line.baseline
+    crossing = {round(r.at) for r in pane.upright_rules if r.start < baseline < r.end and not r.shading}
     return len(crossing) > 2 and max(crossing) - min(crossing) > line.size and _goes_on(pane, line)
 
 
@@ -126,19 +135,23 @@ def _leads(one: Candidate, others: Sequence[Candidate]) -> bool:
 
 
 def _role(
-    one: Candidate, nearby: Mapping[int, Sequence[Candidate]], numbers: Sequence[str], em: float, *, leads: bool
+    one: Candidate,
+    own: Sequence[Candidate],
+    nearby: Mapping[int, Sequence[Candidate]],
+    numbers: Sequence[str],
+    em: float,
 ) -> Role | None:
     if one.line.size > _TITLE_SCALE * em:
         return None
-    forms = _forms(one.text)
-    bare = _is_bare(one.text)
-    if not leads and any(_BARE.fullmatch(form) and number in numbers for form, number in forms.items()):
+    forms, bare = one.forms, one.bare
+    leads = bare and _leads(one, own)
+    if bare and not leads and any(_BARE.fullmatch(form) and number in numbers for form, number in forms.items()):
         return Role.BOILERPLATE
     for distance in sorted(nearby):
         for other in nearby[distance]:
             if other.role is not one.role or abs(other.depth - one.depth) > _DRIFT:
                 continue
-            if not (bare and leads) and _counts_pages(one, forms, other, distance, numbers):
+            if not leads and _counts_pages(one, other, distance, numbers):
                 return Role.BOILERPLATE if distance < 0 or bare else one.role
             # A figure alone is data, and as likely as not to recur by chance.
             if other.text == one.text and (any(map(str.isalpha, one.text)) or not forms):
@@ -146,11 +159,10 @@ def _role(
     return None
 
 
-def _counts_pages(
-    one: Candidate, forms: Mapping[str, str], other: Candidate, distance: int, numbers: Sequence[str]
-) -> bool:
+def _counts_pages(one: Candidate, other: Candidate, distance: int, numbers: Sequence[str]) -> bool:
     """Whether the two differ only in the page's number. "Invoice 1041" and "Invoice 1042" differ in more."""
-    for form, theirs in _forms(other.text).items() if forms else ():
+    forms = one.forms
+    for form, theirs in other.forms.items():
         if form in forms and _value(theirs) - _value(forms[form]) == distance:
             at_end = one.role is Role.FOOTER and "#" in (form[0], form[-1]) and forms[form] in numbers
             if at_end or _stands_off(one.line, form) or _BARE.fullmatch(form) or _SET_OFF.search(form):
@@ -162,10 +174,6 @@ def _stands_off(line: Line, form: str) -> bool:
     return (
         form.startswith("# ") and len(line.words) > 1 and line.starts[1] - line.ends[0] > rows.LEAST_GUTTER * line.size
     )
-
-
-def _is_bare(text: str) -> bool:
-    return any(map(_BARE.fullmatch, _forms(text)))
 
 
 def _forms(text: str) -> dict[str, str]:

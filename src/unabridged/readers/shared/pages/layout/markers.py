@@ -20,8 +20,8 @@ TABLE_CAPTION = re.compile(rf"(?i:tab(?:le|leau|elle|la|ella|ela|el)?|cuadro|т�
 CAPTION = re.compile(
     rf"{TABLE_CAPTION.pattern}|(?i:fig(?:ure|ura)?|abb(?:ildung)?|chart|рис(?:унок)?|[图図圖]){_NUMBER}"
 )
-#: The dots that lead from an entry to its page.
-LEADER = re.compile(r"(?:[.·…] ?){5}")
+#: The dots that lead from an entry to its page. The first stands alone, which lets `re` skip ahead to it.
+LEADER = re.compile(r"[.·…] ?(?:[.·…] ?){4}")
 _CLAUSE_END = re.compile(r"""(?:[.!?:;。！？：；؟]["'”’)\]]*|[;,] (?:and|or))$""")
 _CLAUSE_END_LENGTH = 8
 _NO_LETTERS = re.compile(r"[\W_]+")

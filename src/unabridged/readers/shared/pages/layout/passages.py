@@ -5,15 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from unabridged.readers.shared.pages.layout.markers import (
-    CAPTION,
-    LEADER,
-    MARKER,
-    SECTION,
-    TABBED_MARKER,
-    ends_clause,
-    title_key,
-)
+from unabridged.readers.shared.pages.layout.markers import CAPTION, LEADER, SECTION, ends_clause, title_key
 from unabridged.readers.shared.pages.layout.rows import Row
 from unabridged.readers.shared.pages.text import UNSPACED
 
@@ -34,9 +26,6 @@ _MARGIN_REACH = 3
 _PROSE_WIDTH = 18
 #: The gap between cells; and between cells that hold figures, which no justified line is made of.
 _CELL_GAP, _FIGURE_GAP = 1.6, 0.7
-
-#: The least gap that a tab leaves after a marker.
-_TAB = 0.45
 
 _HEADING_TAGS = frozenset({"Title", "H", "H1", "H2", "H3", "H4", "H5", "H6"})
 _LETTERED = re.compile(r"([A-Z])[.)] ")
@@ -65,7 +54,7 @@ def carries_on(before: Passage, passage: Passage, *, heads_column: bool) -> bool
         return False
     if above.broken and below.text[0].islower():
         return True
-    if not heads_column or len(before.rows) < 2 or ends_clause(above.text) or marker_of(below):
+    if not heads_column or len(before.rows) < 2 or ends_clause(above.text) or below.marker:
         return False
     if below.text[0].islower():
         return not CAPTION.match(before.rows[0].text)
@@ -75,19 +64,14 @@ def carries_on(before: Passage, passage: Passage, *, heads_column: bool) -> bool
     return below.baseline < above.baseline and is_full and is_flush and is_prose and not CAPTION.match(below.text)
 
 
-def marker_of(row: Row) -> re.Match[str] | None:
-    tabbed = row.gaps and row.gaps[0] > max([_TAB * row.size, *(_PARAGRAPH_SPACING * gap for gap in row.gaps[1:2])])
-    return (TABBED_MARKER.match(row.text) if tabbed else None) or MARKER.match(row.text)
-
-
 def _stacks(lines: Sequence[Row], titles: Collection[str]) -> Iterator[Sequence[Row]]:
     """Runs of lines in one type, each under the one before."""
-    named = [bool(titles) and not line.text[0].islower() and title_key(line.text) in titles for line in lines]
+    named = {line for line in lines if not line.text[0].islower() and title_key(line.text) in titles} if titles else ()
     start = 0
     for at, (above, below) in enumerate(pairwise(lines), 1):
         overlap = below.starts[0] < above.ends[-1] and above.starts[0] < below.ends[-1] + _DEEPEST_INDENT * above.size
         follows = overlap and _same_type(above, below) and _LEAST_PITCH < _pitch(above, below) < _DOUBLE_PITCH
-        if not follows or named[at - 1] or named[at] or _changes_voice(above, below):
+        if not follows or above in named or below in named or _changes_voice(above, below):
             yield lines[start:at]
             start = at
     if lines:
@@ -105,23 +89,26 @@ def _changes_voice(above: Row, below: Row) -> bool:
     return not below.line.looks[0].bold
 
 
-def _spaced(stack: Sequence[Row]) -> Iterator[Sequence[Row]]:
+def _spaced(stack: Sequence[Row]) -> list[Sequence[Row]]:
     """Cut a stack where the lines lie further apart than their neighbours do."""
-    pitches = [_pitch(above, below) for above, below in pairwise(stack)]
-    start = 0
-    for at, pitch in enumerate(pitches, 1):
-        least = max(min(pitches[max(at - 2, 0) : at + 1]), 1)
-        if pitch > _PARAGRAPH_SPACING * least or (len(stack) == 2 and _are_apart(*stack)):
-            yield stack[start:at]
-            start = at
-    yield stack[start:]
+    if len(stack) <= 2:
+        return [stack[:1], stack[1:]] if len(stack) == 2 and _are_apart(*stack) else [stack]
+    pitches = list(map(_pitch, stack, stack[1:]))
+    cuts = [
+        at
+        for at, pitch in enumerate(pitches, 1)
+        if pitch > _PARAGRAPH_SPACING and pitch > _PARAGRAPH_SPACING * min(pitches[max(at - 2, 0) : at + 1])
+    ]
+    return [stack[start:stop] for start, stop in pairwise([0, *cuts, len(stack)])]
 
 
 def _flows(group: Sequence[Row]) -> Iterator[Passage]:
     """Cut evenly spaced lines wherever one does not run on into the next."""
     rows = list(map(is_tabular, group))
-    terms = {at for at, pair in enumerate(pairwise(group)) if rows[at] and not rows[at + 1] and _is_term(*pair)}
-    rows = [row and at not in terms for at, row in enumerate(rows)]
+    terms: Collection[int] = ()
+    if any(rows):
+        terms = {at for at, pair in enumerate(pairwise(group)) if rows[at] and not rows[at + 1] and _is_term(*pair)}
+        rows = [row and at not in terms for at, row in enumerate(rows)]
     ends = [line.ends[-1] for line in group]
     flow = [group[0]]
     for at, line in enumerate(group[1:], 1):
@@ -150,7 +137,10 @@ def _together(passages: Sequence[Passage]) -> Passage:
 
 def _runs_on(flow: Sequence[Row], line: Row, margin: float) -> bool:
     above = flow[-1]
-    if above.broken and not marker_of(line):
+    if above.broken and not line.marker:
+        return True
+    # Most lines go on in lower case from a line that reaches the margin.
+    if line.text[0].islower() and not line.marker and margin - above.ends[-1] < _ROOM_TO_SPARE * above.size / 2:
         return True
     closed = ends_clause(above.text)
     if _starts_item(flow, line, closed):
@@ -180,18 +170,18 @@ def _is_term(row: Row, below: Row) -> bool:
 def _hangs_under(first: Row, line: Row) -> bool:
     """Whether `first` starts an item, and `line` is level with the item's text."""
     level = len(first.starts) > 1 and abs(line.starts[0] - first.starts[1]) < _INDENT * line.size
-    return level and bool(marker_of(first))
+    return level and bool(first.marker)
 
 
 def _starts_item(flow: Sequence[Row], line: Row, closed: bool) -> bool:
     """A wrapped line may start with a dash or "12." by chance, but hardly after a full stop or level with an item."""
-    marker = marker_of(line)
+    marker = line.marker
     if not marker:
         one, other = _LETTERED.match(flow[0].text), _LETTERED.match(line.text)
         return bool(one and other and ord(other[1]) == ord(one[1]) + 1)
-    in_list = marker_of(flow[0]) and abs(line.starts[0] - flow[0].starts[0]) < _INDENT * line.size
+    in_list = flow[0].marker and abs(line.starts[0] - flow[0].starts[0]) < _INDENT * line.size
     hangs = len(line.starts) > 1 and line.gaps[0] > _FIGURE_GAP * line.size
-    return bool(marker.lastgroup == "bullet" or closed or in_list or hangs or marker_of(flow[-1]))
+    return bool(marker.lastgroup == "bullet" or closed or in_list or hangs or flow[-1].marker)
 
 
 def _ends_short(above: Row, below: Row, margin: float) -> bool:
@@ -207,12 +197,12 @@ def is_tabular(line: Row) -> bool:
     gaps = line.gaps
     if not gaps or max(gaps) <= _FIGURE_GAP * line.size:
         return False
-    widest = max(gaps[1:] if marker_of(line) or SECTION.match(line.text) else gaps, default=0) / line.size
+    widest = max(gaps[1:] if line.marker or SECTION.match(line.text) else gaps, default=0) / line.size
     return widest > _CELL_GAP or (widest > _FIGURE_GAP and 2 * len(_FIGURE.findall(line.text)) >= len(line.starts))
 
 
 def _is_single(passage: Passage) -> bool:
-    return len(passage.rows) == 1 and not (passage.flows and marker_of(passage.rows[0]))
+    return len(passage.rows) == 1 and not (passage.flows and passage.rows[0].marker)
 
 
 def _is_next_line(upper: Passage, lower: Passage) -> bool:
@@ -231,7 +221,7 @@ def _are_apart(above: Row, below: Row) -> bool:
 def _are_centred(above: Row, below: Row) -> bool:
     left, right = below.starts[0] - above.starts[0], above.ends[-1] - below.ends[-1]
     even = abs(left) > _INDENT * above.size and abs(left - right) < _INDENT * above.size / 2
-    return even and not marker_of(above)
+    return even and not above.marker
 
 
 def _same_type(one: Row, other: Row) -> bool:

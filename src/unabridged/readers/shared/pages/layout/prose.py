@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from unabridged.model import Block, Code, Heading, ListItem, Paragraph, Table
+from unabridged.model import Block, Code, Heading, ListItem, Paragraph, Rectangle, Table
 from unabridged.readers.shared.pages.geometry import Line, union
 from unabridged.readers.shared.pages.layout import code
 from unabridged.readers.shared.pages.layout.footnotes import remove
 from unabridged.readers.shared.pages.layout.markers import LEADER
-from unabridged.readers.shared.pages.layout.passages import Passage, marker_of
+from unabridged.readers.shared.pages.layout.passages import Passage
 from unabridged.readers.shared.pages.layout.rows import Row
 from unabridged.readers.shared.pages.text import Speller, written
 
@@ -28,19 +28,23 @@ def blocks(flow: Iterable[Passage | Table], levels: Iterable[int], speller: Spel
 
 def paragraph(lines: Sequence[Line], speller: Speller, *, flows: bool = True) -> Paragraph:
     text, spans = written(lines, flows=flows, speller=speller)
-    return Paragraph(text, spans, locator=union([line.box for line in lines]))
+    return Paragraph(text, spans, locator=_box(lines))
+
+
+def _box(lines: Sequence[Line]) -> Rectangle:
+    return lines[0].box if len(lines) == 1 else union([line.box for line in lines])
 
 
 def _block(passage: Passage, level: int, indents: list[float], speller: Speller) -> Block:
     first, lines = passage.rows[0], [row.line for row in passage.rows]
     if passage.code:
-        return Code(code.text(passage.rows), locator=union([line.box for line in lines]))
+        return Code(code.text(passage.rows), locator=_box(lines))
     plain = paragraph(lines, speller, flows=passage.flows or level > 0)
     if level:
         return Heading(plain.text, plain.spans, level=level, locator=plain.locator)
     if not passage.flows and LEADER.search(plain.text):
         _shorten_leaders(plain)
-    marker = marker_of(first) if passage.flows else None
+    marker = first.marker if passage.flows else None
     if not (marker and marker.lastgroup and plain.text.startswith(marker[0])):
         return plain
     # The ledger counts a letter that serves as a bullet, so that stays as the label.

@@ -1,11 +1,13 @@
 """Drawn lines, cut into pieces that lie in one column, and put together again as the rows of a column."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from math import inf
 from operator import attrgetter, sub
 
 from unabridged.readers.shared.pages.direction import RIGHT_TO_LEFT, runs_leftwards
 from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Look
+from unabridged.readers.shared.pages.layout.markers import MARKER, TABBED_MARKER
 from unabridged.readers.shared.pages.text import UNSPACED, line_text
 
 #: In ems. LaTeX's gutter is one em, and few are narrower.
@@ -18,30 +20,36 @@ _TOUCHING, _OVERLAP, _STACKED = 0.1, 0.5, 3
 _SCRIPT_SHIFT = 0.15
 #: A row is bold when this share of its characters is: its number or a sign in it may not be.
 _MOSTLY = 0.85
+#: A tab after a marker leaves a gap of this many ems, and that many times the space after the next word.
+_TAB, _WIDER_THAN_SPACE = 0.45, 1.18
 
 
 class Row:
     """A whole line of one column. `starts` and `ends` rise in the direction of reading."""
 
-    __slots__ = ("baseline", "bold", "broken", "ends", "fixed_width", "gaps", "line", "size", "starts", "tag", "text")
-
     def __init__(self, line: Line, *, mirrored: bool = False) -> None:
+        starts, ends, looks = line.starts, line.ends, line.looks
+        if mirrored:
+            starts, ends = [-end for end in reversed(ends)], [-start for start in reversed(starts)]
         self.line = line
         self.text = line_text(line)
-        self.broken = line.words[-1].endswith(HYPHEN)
+        self.broken = line.words[-1][-1:] == HYPHEN
         self.size = line.size
         self.baseline = line.baseline
-        self.starts = [-end for end in reversed(line.ends)] if mirrored else line.starts
-        self.ends = [-start for start in reversed(line.starts)] if mirrored else line.ends
-        self.gaps: list[float] = list(map(sub, self.starts[1:], self.ends))
-        looks = line.looks
-        self.tag = looks[-1].tag if looks[-1].tag == looks[len(looks) // 2].tag else ""
-        self.fixed_width = looks[0].fixed_width and all(look.fixed_width for look in looks)
-        self.bold = looks[len(looks) // 2].bold and _is_mostly_bold(line)
+        self.starts = starts
+        self.ends = ends
+        self.width = ends[-1] - starts[0]
+        self.gaps: list[float] = list(map(sub, starts[1:], ends))
+        middle = looks[len(looks) // 2]
+        self.tag = middle.tag if middle.tag == looks[-1].tag else ""
+        self.fixed_width = middle.fixed_width and all(look.fixed_width for look in looks)
+        self.bold = middle.bold and _is_mostly_bold(line)
+        #: What announces it as an item.
+        self.marker = (TABBED_MARKER.match(self.text) if self._starts_with_tab() else None) or MARKER.match(self.text)
 
-    @property
-    def width(self) -> float:
-        return self.ends[-1] - self.starts[0]
+    def _starts_with_tab(self) -> bool:
+        gaps = self.gaps
+        return bool(gaps) and gaps[0] > _TAB * self.size and (len(gaps) == 1 or gaps[0] > _WIDER_THAN_SPACE * gaps[1])
 
 
 def is_right_to_left(lines: Sequence[Line]) -> bool:
@@ -52,7 +60,7 @@ def is_right_to_left(lines: Sequence[Line]) -> bool:
 def pieces(line: Line) -> list[Line]:
     """The line, cut at every gap that could be a gutter."""
     least = LEAST_GUTTER * line.size
-    if max(map(sub, line.starts[1:], line.ends), default=0) < least:
+    if len(line.words) == 1 or max(map(sub, line.starts[1:], line.ends)) < least:
         return [line]
     cuts = [at for at, gap in enumerate(map(sub, line.starts[1:], line.ends), 1) if gap >= least]
     return [line.cut(first, stop) for first, stop in pairwise([0, *cuts, len(line.words)])]
@@ -60,18 +68,23 @@ def pieces(line: Line) -> list[Line]:
 
 def joined(lines: Iterable[Line]) -> list[Line]:
     """From the top down, with all that shares a baseline as one line."""
-    return [_merged(run) for level in levels(lines) for run in _side_by_side(level)]
+    found: list[Line] = []
+    for level in levels(lines):
+        found += level if len(level) == 1 else map(_merged, _side_by_side(level))
+    return found
 
 
-def levels(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    level: list[Line] = []
+def levels(lines: Iterable[Line]) -> list[list[Line]]:
+    found: list[list[Line]] = []
+    baseline = -inf
     for line in sorted(lines, key=attrgetter("baseline")):
-        if level and line.baseline - level[0].baseline > _SAME_BASELINE * _reach(level[0], line):
-            yield level
-            level = []
-        level.append(line)
-    if level:
-        yield level
+        step = line.baseline - baseline
+        if not found or step > line.size or (step and step > _SAME_BASELINE * _reach(found[-1][0], line)):
+            found.append([line])
+            baseline = line.baseline
+        else:
+            found[-1].append(line)
+    return found
 
 
 def _reach(one: Line, other: Line) -> float:
@@ -81,7 +94,7 @@ def _reach(one: Line, other: Line) -> float:
 
 def _side_by_side(level: list[Line]) -> list[list[Line]]:
     """A piece may fill the gaps of another. One that is printed over another goes on a row of its own."""
-    runs = _without_overlap(level) if len(level) > 1 else [level]
+    runs = _without_overlap(level)
     if len(runs) == 1:
         return runs
     woven = _without_overlap([line.cut(at, at + 1) for line in level for at in range(len(line.words))])
@@ -99,8 +112,10 @@ def _without_overlap(level: list[Line]) -> list[list[Line]]:
 
 def _overlap(left: Line, right: Line) -> bool:
     """A subscript may stand under a superscript."""
+    if (shared := left.ends[-1] - right.starts[0]) <= 0:
+        return False
     stacked = any(look.raised or look.lowered for look in (left.looks[-1], right.looks[0]))
-    return left.ends[-1] - right.starts[0] > (_STACKED if stacked else _OVERLAP) * max(left.size, right.size)
+    return shared > (_STACKED if stacked else _OVERLAP) * max(left.size, right.size)
 
 
 def _merged(run: Sequence[Line]) -> Line:
@@ -122,8 +137,8 @@ def _merged(run: Sequence[Line]) -> Line:
         starts += line.starts
         ends += line.ends
         looks += own
-    top, bottom = min(line.top for line in run), max(line.bottom for line in run)
-    return main._replace(words=words, starts=starts, ends=ends, looks=looks, top=top, bottom=bottom)
+    top, bottom = min([line.top for line in run]), max([line.bottom for line in run])
+    return Line(words, starts, ends, looks, top, bottom, main.baseline, main.size)
 
 
 def _touch(left: str, right: str, gap: float) -> bool:
@@ -131,5 +146,5 @@ def _touch(left: str, right: str, gap: float) -> bool:
 
 
 def _is_mostly_bold(line: Line) -> bool:
-    bold = sum(len(word) for word, look in zip(line.words, line.looks, strict=True) if look.bold or look.raised)
+    bold = sum([len(word) for word, look in zip(line.words, line.looks, strict=True) if look.bold or look.raised])
     return bold >= _MOSTLY * sum(map(len, line.words))
