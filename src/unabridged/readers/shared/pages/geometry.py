@@ -43,8 +43,10 @@ class Line(NamedTuple):
         return self.starts[0], self.top, self.ends[-1], self.bottom
 
     def cut(self, first: int, stop: int) -> "Line":
-        words, starts, ends, looks, *rest = self
-        return Line(words[first:stop], starts[first:stop], ends[first:stop], looks[first:stop], *rest)
+        words, starts, ends, looks, top, bottom, baseline, size = self
+        part = slice(first, stop)
+        # This runs for every cell of every table, and a named tuple's own constructor is twice as slow.
+        return tuple.__new__(Line, (words[part], starts[part], ends[part], looks[part], top, bottom, baseline, size))
 
 
 class Rule(NamedTuple):

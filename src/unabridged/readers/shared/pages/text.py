@@ -72,10 +72,13 @@ def line_text(line: Line) -> str:
 
 def written(lines: Sequence[Line], *, flows: bool = True, speller: Speller | None = None) -> tuple[str, Sequence[Span]]:
     """Lines that flow are one text that was wrapped. Others keep their line breaks."""
-    if len(lines) == 1 and lines[0].looks.count(PLAIN) == len(lines[0].words):
+    if len(lines) == 1 and (looks := lines[0].looks).count(looks[0]) == len(looks):
         text = " ".join(lines[0].words)
-        return (text if text.isascii() else line_text(lines[0])), ()
-    whole = " ".join(chain.from_iterable(line.words for line in lines))
+        if looks[0] == PLAIN:
+            return (text if text.isascii() else line_text(lines[0])), ()
+        if text.isascii() and not looks[0].glued:
+            return _in_one_look(text, looks[0])
+    whole = " ".join([" ".join(line.words) for line in lines])
     leftwards = runs_leftwards(whole) if not whole.isascii() and RIGHT_TO_LEFT.search(whole) else None
     rows = [_runs(line, leftwards) for line in lines]
     speller = speller or Speller(lines)
@@ -83,7 +86,10 @@ def written(lines: Sequence[Line], *, flows: bool = True, speller: Speller | Non
         (before, last, look), (_, first, next_look) = above[-1], below[0]
         last, joint = _joint(last, first, speller) if flows else (last, "\n")
         above[-1], below[0] = (before, last, look), (joint, first, next_look)
-    return _styled(chain.from_iterable(rows))
+    runs = list(chain.from_iterable(rows))
+    if len({look for _, _, look in runs}) == 1:
+        return _in_one_look(_joined(runs).replace(HYPHEN, "-"), runs[0][2])
+    return _styled(runs)
 
 
 def _runs(line: Line, leftwards: bool | None) -> list[_Run]:
@@ -105,6 +111,8 @@ def _joined(runs: Iterable[_Run]) -> str:
 
 def _joint(above: str, below: str, speller: Speller) -> tuple[str, str]:
     """How the upper line ends, and what stands between the two."""
+    if above[-1].isalnum() and above[-1].isascii() and below[0].isascii():
+        return above, " "
     if _OPEN_ADDRESS.search(above.rpartition(" ")[2].replace(HYPHEN, "-")) and not below[0].isupper():
         return above, ""
     if above[-1] in (HYPHEN, "-") and above[-2:-1].isalpha() and below.partition(" ")[0] in _CONJUNCTIONS:
@@ -115,6 +123,11 @@ def _joint(above: str, below: str, speller: Speller) -> tuple[str, str]:
     if UNSPACED.search(meeting):
         return above, " " * any(character.isascii() and character.isalnum() for character in meeting)
     return above, "" if above[-1] in "-–—" and above[-2:-1].strip() else " "
+
+
+def _in_one_look(text: str, look: Look) -> tuple[str, Sequence[Span]]:
+    found = [Span(0, len(text), *style) for style in _styles(look) if text]
+    return text, (list(_telling(found, text)) if look.link or look.fixed_width else found) or ()
 
 
 def _styled(runs: Iterable[_Run]) -> tuple[str, Sequence[Span]]:

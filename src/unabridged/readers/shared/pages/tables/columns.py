@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import itemgetter
 
 from unabridged.readers.shared.pages.tables.phrases import FIGURE_GAP, Phrase, Row
 
@@ -25,17 +26,16 @@ class Columns:
         return (first, last) if first <= last else (last, first)
 
     def of(self, phrase: Phrase) -> int:
-        return self.reach(phrase.left, phrase.right)[0]
+        """The first column of its reach."""
+        first, last = bisect_right(self.starts, phrase.left), bisect_left(self.ends, phrase.right)
+        return first if first <= last else last
 
     def parted(self, phrase: Phrase) -> list[Phrase]:
         """Cuts a phrase where a space that is wider than usual lies over a gutter."""
-        first, last = self.reach(phrase.left, phrase.right)
-        if first == last:
+        line = phrase.line
+        if len(line.words) == 1 or bisect_right(self.starts, phrase.left) == bisect_left(self.ends, phrase.right):
             return [phrase]
-        line, least = (
-            phrase.line,
-            FIGURE_GAP * phrase.size + (0.3 * phrase.size if phrase.line.looks[0].fixed_width else 0),
-        )
+        least = FIGURE_GAP * phrase.size + (0.3 * phrase.size if line.looks[0].fixed_width else 0)
         reaches = list(map(self.reach, line.starts, line.ends))
         return phrase.parted(
             [
@@ -51,9 +51,7 @@ def find_columns(rows: Sequence[Row]) -> Columns:
     rows = [row for row in rows if len(row) > 1]
     columns = Columns(_valleys(rows))
     while columns.gutters:
-        filled = [[columns.reach(phrase.left, phrase.right) for phrase in row] for row in rows]
-        parting = {a[1] for row in filled for a, b in pairwise(row) if a[1] + 1 == b[0]}
-        idle = [index for index in range(columns.count - 1) if index not in parting]
+        idle = _idle_gutters(rows, columns)
         if not idle:
             break
         # Of a run of idle gutters, closing the narrowest may put the next to work.
@@ -63,9 +61,21 @@ def find_columns(rows: Sequence[Row]) -> Columns:
     return columns
 
 
+def _idle_gutters(rows: Sequence[Row], columns: Columns) -> set[int]:
+    idle = set(range(len(columns.gutters)))
+    for row in rows:
+        reaches = [columns.reach(phrase.left, phrase.right) for phrase in row]
+        idle -= {last for (_, last), (first, _) in pairwise(reaches) if last + 1 == first}
+        if not idle:
+            break
+    return idle
+
+
 def _valleys(rows: Sequence[Row]) -> list[tuple[float, float]]:
     """The stretches that few phrases cover, between two that many do."""
-    edges = sorted(edge for row in rows for phrase in row for edge in ((phrase.left, 1), (phrase.right, -1)))
+    edges = [(phrase.right, -1) for row in rows for phrase in row]
+    edges += [(phrase.left, 1) for row in rows for phrase in row]
+    edges.sort(key=itemgetter(0))
     valleys = []
     cover = peak = 0
     floor: int | None = None
@@ -75,7 +85,8 @@ def _valleys(rows: Sequence[Row]) -> list[tuple[float, float]]:
         if floor is not None and cover > floor and floor <= CROSSING * cover:
             valleys.append(stretch)
             floor, peak = None, 0
-        peak = max(peak, cover)
+        if cover > peak:
+            peak = cover
         if cover > CROSSING * peak or end == start:
             continue
         if floor is None or cover < floor or (cover == floor and end - start > stretch[1] - stretch[0]):

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from unabridged.model import Block, Cell, Paragraph, Table
+from unabridged.model import Block, Cell, Paragraph, Rectangle, Table
 from unabridged.readers.shared.pages.geometry import Line
 from unabridged.readers.shared.pages.tables import signs
 from unabridged.readers.shared.pages.tables.phrases import Phrase, as_one, by_middle, rows_of
@@ -34,6 +35,10 @@ class Draft(NamedTuple):
     def phrases(self) -> list[Phrase]:
         return [phrase for slot in self.slots for phrase in slot.phrases]
 
+    def box(self) -> Rectangle:
+        _, starts, ends, _, tops, bottoms, _, _ = zip(*[phrase.line for phrase in self.phrases()], strict=True)
+        return min(map(itemgetter(0), starts)), min(tops), max(map(itemgetter(-1), ends)), max(bottoms)
+
 
 def compacted(slots: list[Slot]) -> list[Slot]:
     """Without the rows and columns in which no text starts."""
@@ -45,7 +50,7 @@ def compacted(slots: list[Slot]) -> list[Slot]:
         if slot.column_span > 1:
             slot.column_span = sum(c in column_of for c in range(slot.column, slot.column + slot.column_span))
         slot.row, slot.column = row_of[slot.row], column_of[slot.column]
-    slots.sort(key=lambda slot: (slot.row, slot.column))
+    slots.sort(key=attrgetter("row", "column"))
     return slots
 
 
@@ -53,14 +58,7 @@ def table_of(draft: Draft, speller: Speller | None) -> Table:
     rows: list[list[Cell]] = [[] for _ in range(draft.slots[-1].row + 1)]
     for slot in draft.slots:
         rows[slot.row].append(Cell(_blocks(slot.phrases, speller), slot.column, slot.row_span, slot.column_span))
-    phrases = draft.phrases()
-    box = (
-        min([phrase.left for phrase in phrases]),
-        min([phrase.line.top for phrase in phrases]),
-        max([phrase.right for phrase in phrases]),
-        max([phrase.line.bottom for phrase in phrases]),
-    )
-    return Table(rows, draft.header_rows, locator=box)
+    return Table(rows, draft.header_rows, locator=draft.box())
 
 
 def _blocks(phrases: list[Phrase], speller: Speller | None) -> list[Block]:

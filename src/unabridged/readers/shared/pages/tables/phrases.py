@@ -26,20 +26,17 @@ _MAY_LEAD = re.compile(" [.…|]")
 class Phrase:
     """`numbers` count its words through the whole pane. Those past the last word are a leader's dots."""
 
-    __slots__ = ("left", "line", "middle", "numbers", "right", "size")
+    __slots__ = ("left", "line", "middle", "numbers", "right", "size", "text")
 
     def __init__(self, line: Line, numbers: Sequence[int]) -> None:
         self.line, self.numbers, self.size = line, numbers, line.size or 1.0
         self.left, self.right = line.starts[0], line.ends[-1]
         self.middle = line.baseline - MIDDLE * line.size
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.line.words)
+        self.text = " ".join(line.words)
 
     @property
     def is_figure(self) -> bool:
-        return signs.is_figure(" ".join(self.line.words)) is not None
+        return signs.is_figure(self.text) is not None
 
     @property
     def has_leader(self) -> bool:
@@ -47,6 +44,8 @@ class Phrase:
 
     def parted(self, places: Sequence[int]) -> list["Phrase"]:
         """Cut before each of these words."""
+        if not places:
+            return [self]
         line, numbers = self.line, self.numbers
         return [Phrase(line.cut(a, b), numbers[a:b]) for a, b in pairwise((0, *places, len(numbers)))]
 
@@ -62,11 +61,11 @@ def phrases_of(lines: Iterable[Line], *, recognised: bool) -> list[Phrase]:
         whole = Phrase(line, range(count, count := count + len(line.words)))
         if len(line.words) == 1:
             found.append(whole)
-        elif _MAY_LEAD.search(" ".join(line.words)):
+        elif _MAY_LEAD.search(whole.text):
             for led in _without_leaders(whole, recognised):
                 found += led.parted(_gaps(led.line))
         else:
-            found += whole.parted(places) if (places := _gaps(line)) else (whole,)
+            found += whole.parted(_gaps(line))
     found.sort(key=by_middle)
     return found
 
@@ -77,10 +76,11 @@ def _gaps(line: Line) -> list[int]:
     if not gaps or max(gaps) <= narrow:
         return []
     wide = (FIXED_WIDTH_GAP if line.looks[0].fixed_width else WIDE_GAP) * line.size
-    if len(gaps) >= JUSTIFIED_SPACES and 2 * sum(word[0].islower() for word in words) > len(words):
+    if len(gaps) >= JUSTIFIED_SPACES:
         usual = sorted(gaps)[len(gaps) // 2]
-        if usual < JUSTIFIED_GAP * line.size:
-            wide = max(wide, JUSTIFIED_SPREAD * usual)
+        stretched = wide < JUSTIFIED_SPREAD * usual and usual < JUSTIFIED_GAP * line.size
+        if stretched and 2 * sum(word[0].islower() for word in words) > len(words):
+            wide = JUSTIFIED_SPREAD * usual
     return [
         index
         for index, gap in enumerate(gaps, 1)
@@ -136,23 +136,25 @@ def rows_of(phrases: Iterable[Phrase]) -> list[Row]:
 
 def welded(row: Row) -> Row:
     """Joins what was only drawn apart, and signs to what they belong to: "$" and "12", a bullet and its item."""
+    if len(row) == 1 or not any(joints := list(map(_belong_together, row, row[1:]))):
+        return row
     groups = [[row[0]]]
-    for before, phrase in pairwise(row):
-        if _belong_together(before, phrase):
+    for phrase, joins in zip(row[1:], joints, strict=True):
+        if joins:
             groups[-1].append(phrase)
         else:
             groups.append([phrase])
-    return row if len(groups) == len(row) else list(map(as_one, groups))
+    return list(map(as_one, groups))
 
 
 def _belong_together(before: Phrase, after: Phrase) -> bool:
-    gap = (after.left - before.right) / max(before.size, after.size)
+    gap = (after.left - before.right) / (before.size if before.size > after.size else after.size)
     last, first = before.line.words[-1], after.line.words[0]
     if gap < WIDE_GAP and not before.has_leader:
         return gap <= FIGURE_GAP or not _two_figures(last, first)
-    if len(before.line.words) == 1 and (last in signs.CURRENCIES or last in signs.BULLETS):
+    if before.text in signs.CURRENCIES or before.text in signs.BULLETS:
         return after.is_figure if last in signs.CURRENCIES else first not in signs.BULLETS
-    return first in signs.CLOSERS and len(after.line.words) == 1 and gap < JUSTIFIED_GAP and last[-1].isdigit()
+    return after.text in signs.CLOSERS and gap < JUSTIFIED_GAP and last[-1].isdigit()
 
 
 def as_one(row: Row) -> Phrase:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from unabridged.model import Rectangle
@@ -107,6 +108,6 @@ def stacks(level: Sequence[Rule]) -> list[list[Rule]]:
     found: dict[tuple[int, int], list[Rule]] = {}
     for rule in level:
         start, end = round(rule.start / SAME_END), round(rule.end / SAME_END)
-        near = ((start + a, end + b) for a in (0, -1, 1) for b in (0, -1, 1))
-        found.setdefault(next((key for key in near if key in found), (start, end)), []).append(rule)
+        near = product((start, start - 1, start + 1), (end, end - 1, end + 1))
+        found.setdefault(next(filter(found.__contains__, near), (start, end)), []).append(rule)
     return sorted((stack for stack in found.values() if len(stack) > 1), key=lambda s: s[0].start - s[0].end)

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 from unabridged.readers.shared.pages.geometry import Rule
 from unabridged.readers.shared.pages.tables import signs
@@ -20,9 +21,9 @@ MANY_BANDS = 3
 
 
 def unruled_draft(rows: Sequence[Row], level: Sequence[Rule]) -> Draft | None:
-    dashes = [row for row in rows if signs.is_dashes(" ".join(phrase.text for phrase in row))]
+    dashes = list(filter(_is_dashes, rows))
     typed = [Rule(row[0].middle, row[0].left, row[-1].right) for row in dashes]
-    rows = [row for row in rows if not signs.is_dashes(" ".join(phrase.text for phrase in row))] if dashes else rows
+    rows = [row for row in rows if not _is_dashes(row)] if dashes else rows
     if len(rows) < 2:
         return None
     left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
@@ -41,6 +42,10 @@ def unruled_draft(rows: Sequence[Row], level: Sequence[Rule]) -> Draft | None:
     for number, record in enumerate(_body(rows[heads:], columns, full), header_rows):
         slots += _cells([phrase for row in record for phrase in row], number, columns)
     return Draft(compacted(slots), header_rows, [phrase for row in dashes for phrase in row])
+
+
+def _is_dashes(row: Row) -> bool:
+    return not row[0].text[0].isalnum() and bool(signs.is_dashes(" ".join([phrase.text for phrase in row])))
 
 
 def _header_lines(rows: Sequence[Row], columns: Columns, full: Sequence[float]) -> int:
@@ -136,14 +141,14 @@ def _has_rows(band: Sequence[Row], columns: Columns) -> bool:
 
 
 def _cells(phrases: Sequence[Phrase], row: int, columns: Columns) -> list[Slot]:
-    reaches = sorted(((columns.reach(p.left, p.right), p) for p in phrases), key=lambda pair: pair[0][0])
+    reaches = sorted([(*columns.reach(p.left, p.right), p) for p in phrases], key=itemgetter(0))
     slots: list[Slot] = []
-    for (first, last), phrase in reaches:
+    for first, last, phrase in reaches:
         if slots and first == slots[-1].column:
             slots[-1].phrases.append(phrase)
             slots[-1].column_span = max(slots[-1].column_span, last - first + 1)
             continue
-        if slots:
+        if slots and slots[-1].column_span > 1:
             slots[-1].column_span = min(slots[-1].column_span, first - slots[-1].column)
-        slots.append(Slot(row, first, [phrase], column_span=last - first + 1))
+        slots.append(Slot(row, first, [phrase], 1, last - first + 1))
     return slots

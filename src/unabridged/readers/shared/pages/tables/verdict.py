@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import or_
 
 from unabridged.model import Rectangle
-from unabridged.readers.shared.pages.geometry import union
 from unabridged.readers.shared.pages.tables import charts, signs
 from unabridged.readers.shared.pages.tables.draft import Draft, Slot
+from unabridged.readers.shared.pages.tables.phrases import Phrase
 from unabridged.readers.shared.pages.tables.rules import Lattice
 
 #: The least share of slots that hold text: anywhere, and where a drawing lies.
@@ -58,16 +59,15 @@ def is_unruled_table(draft: Draft, artwork: Sequence[Rectangle], *, between_rule
     for slot in slots:
         columns[slot.column].append(slot)
     rows, width = slots[-1].row + 1, len(columns)
-    several = sum(count > 1 for count in Counter(slot.row for slot in slots).values())
+    several = sum(count > 1 for count in Counter([slot.row for slot in slots]).values())
     figures = sum(slot.column > 0 and slot.phrases[0].is_figure for slot in slots)
     numeric = 3 * figures >= len(slots) - len(columns[0]) and figures > 1
     least = 2 if between_rules or (numeric and width > 3) else 3 if numeric or width > 2 else 4
     if width < 2 or several < least or 2 * several < rows:
         return False
-    box = union([phrase.line.box for phrase in draft.phrases()])
     filled = len(slots) / (rows * width)
     is_labels = filled < FILLED_ON_ARTWORK or (not numeric and len(slots) < LEGEND)
-    if filled < FILLED or (is_labels and charts.is_on(box, artwork, or_among=True)):
+    if filled < FILLED or (is_labels and charts.is_on(draft.box(), artwork, or_among=True)):
         return False
     ordered = [columns[column] for column in range(width)]
     if _is_contents(ordered) or _is_scattered(ordered, draft.header_rows):
@@ -80,14 +80,14 @@ def is_unruled_table(draft: Draft, artwork: Sequence[Rectangle], *, between_rule
     if not numeric and filled < FILLED_BESIDE_PROSE and _words(ordered[0]) > PROSE_WORDS:
         return False
     if between_rules:
-        return not (_is_list(ordered) and several < 4)
+        return several >= 4 or not _is_list(ordered)
     if not numeric and (_is_prose(ordered) or all(slot.phrases[0].line.looks[0].fixed_width for slot in slots)):
         return False
     return not (_is_list(ordered) or _is_mathematics(slots, ordered))
 
 
 def _text(slot: Slot) -> str:
-    return " ".join(phrase.text for phrase in slot.phrases)
+    return " ".join([phrase.text for phrase in slot.phrases])
 
 
 def _words(column: Sequence[Slot]) -> float:
@@ -126,15 +126,22 @@ def _is_scattered(columns: Sequence[Sequence[Slot]], header_rows: int) -> bool:
         phrases = [slot.phrases[0] for slot in body]
         cells += len(body)
         crossing += sum(slot.column_span > 1 for slot in body)
-        edges = ([p.left for p in phrases], [p.right for p in phrases], [(p.left + p.right) / 2 for p in phrases])
-        agreeing = max(_agreeing(sorted(edge), ALIGNED * phrases[0].size) for edge in edges)
-        aligned += max(agreeing, sum(p.is_figure for p in phrases) if len(phrases) > 2 else 0)
+        aligned += _aligned(phrases)
     return crossing > CROSSING * cells or aligned < ALIGNED_SHARE * cells
+
+
+def _aligned(phrases: Sequence[Phrase]) -> int:
+    """How many keep to one edge or to the centre, or are figures, which may keep to their decimal points."""
+    figures = sum([phrase.is_figure for phrase in phrases]) if len(phrases) > 2 else 0
+    if figures == len(phrases):
+        return figures
+    edges = ([p.left for p in phrases], [p.right for p in phrases], [(p.left + p.right) / 2 for p in phrases])
+    return max(figures, *[_agreeing(sorted(edge), ALIGNED * phrases[0].size) for edge in edges])
 
 
 def _agreeing(edges: Sequence[float], tolerance: float) -> int:
     near = [after - before <= tolerance for before, after in pairwise(edges)]
-    return sum(a or b for a, b in pairwise([False, *near, False]))
+    return sum(map(or_, [False, *near], [*near, False]))
 
 
 def _is_prose(columns: Sequence[Sequence[Slot]]) -> bool:
