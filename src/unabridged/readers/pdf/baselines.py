@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from operator import sub
 
 from unabridged.readers.pdf import pieces, spelling
@@ -92,12 +92,18 @@ def _even(words: Words, looks: Sequence[Look], run: _Run, text: str) -> Line | N
     sides, odd = words.measured(way.turn)
     starts, ends, bottoms = sides.starts[first:stop], sides.ends[first:stop], sides.bottoms[first:stop]
     bottom = max(bottoms)
-    if True in odd[first:stop] or bottom - min(bottoms) > _EVEN * size or spelling.needs_mending(text):
+    if bottom - min(bottoms) > _EVEN * size or spelling.needs_mending(text):
         return None
     if stop - first > 1 and min(map(sub, starts[1:], ends)) < pieces.LEAST_SPACE * size:
         return None
     if words.lengths[first:stop].count(1) > 2 and _LETTER_SPACED.search(text):
         return None
+    if True in odd[first:stop] and not _are_whole(words, compress(range(first, stop), odd[first:stop]), way):
+        return None
     return Line(
         words.texts[first:stop], starts, ends, looks[first:stop], min(sides.tops[first:stop]), bottom, baseline, size
     )
+
+
+def _are_whole(words: Words, odd: Iterator[int], way: Way) -> bool:
+    return not way.aslant and all(pieces.is_whole(words, word, way.turn) for word in odd)

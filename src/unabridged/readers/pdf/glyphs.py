@@ -26,7 +26,7 @@ _UNREAD_ABOVE = 0.3
 _SUSPECT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
 # A character past U+FFFF, outside the private planes.
 _PAIR = re.compile("[\ud800-\udb7f][\udc00-\udfff]")
-_SEPARATORS = frozenset(" \r\n")
+_ODD_SPACE = re.compile(r"[^\S \r\n]")
 _CAUSE = "the font does not say which characters its glyphs stand for"
 _ADVICE = "read it with --ocr auto"
 _TAKEN_AS_ASCII = "a font does not name its characters; its codes were read as ASCII, which the glyphs' shapes bear out"
@@ -37,6 +37,8 @@ _is_unmapped = unchecked(raw.FPDFText_HasUnicodeMapError)
 class Decoded(NamedTuple):
     #: One character for each of pdfium's indexes. Its only white space is spaces and line ends.
     text: str
+    words: list[str]
+    lengths: list[int]
     #: The indexes of each word's first and last character.
     firsts: list[int]
     lasts: list[int]
@@ -45,11 +47,11 @@ class Decoded(NamedTuple):
 
 def decode(page: Page) -> Decoded:
     text = page.characters
-    repertoire = set(text)
-    firsts, lasts = _word_ends(text)
+    repertoire = "".join(set(text))
+    words, lengths, firsts, lasts = _words(text)
     unmapped = _unmapped(page, chain(firsts, map(text.index, repertoire)))
-    changes = {index: " " for space in repertoire - _SEPARATORS if space.isspace() for index in _places(text, space)}
-    for suspect in filter(_SUSPECT.match, repertoire):
+    changes = {index: " " for space in _ODD_SPACE.findall(repertoire) for index in _places(text, space)}
+    for suspect in _SUSPECT.findall(repertoire):
         changes |= {index: _suspect(page, index) for index in _places(text, suspect)}
     resolved, notices = _resolved(page, unmapped) if unmapped else ({}, [])
     changes = {index: meaning for index, meaning in (changes | resolved).items() if meaning != text[index]}
@@ -58,8 +60,8 @@ def decode(page: Page) -> Decoded:
         for index, meaning in changes.items():
             characters[index] = meaning
         text = "".join(characters)
-        firsts, lasts = _word_ends(text)
-    return Decoded(text, firsts, lasts, [*notices, *_gaps(text)])
+        words, lengths, firsts, lasts = _words(text)
+    return Decoded(text, words, lengths, firsts, lasts, [*notices, *_gaps(text)])
 
 
 def apportioned(blocks: Sequence[Block]) -> list[Block]:
@@ -85,11 +87,13 @@ def apportioned(blocks: Sequence[Block]) -> list[Block]:
     return found
 
 
-def _word_ends(text: str) -> tuple[list[int], list[int]]:
+def _words(text: str) -> tuple[list[str], list[int], list[int], list[int]]:
     pieces = text.replace("\r", " ").replace("\n", " ").replace(HYPHEN, " ").split(" ")
     lengths = list(map(len, pieces))
     firsts = list(compress(map(add, accumulate(lengths, initial=0), count()), lengths))
-    return firsts, [first + length - 1 for first, length in zip(firsts, filter(None, lengths), strict=True)]
+    lengths = list(filter(None, lengths))
+    lasts = [first + length - 1 for first, length in zip(firsts, lengths, strict=True)]
+    return list(filter(None, pieces)), lengths, firsts, lasts
 
 
 def _places(text: str, character: str) -> Iterator[int]:

@@ -3,6 +3,7 @@
 import ctypes
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import repeat
 
 from unabridged.containers.pdf import Pdf
@@ -35,6 +36,14 @@ _object_address = unchecked(raw.FPDFText_GetTextObject, address=True)
 _font = unchecked(raw.FPDFTextObj_GetFont)
 _font_address = unchecked(raw.FPDFTextObj_GetFont, address=True)
 _render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
+_name = unchecked(raw.FPDFFont_GetBaseFontName)
+_flags = unchecked(raw.FPDFFont_GetFlags)
+_weight = unchecked(raw.FPDFFont_GetWeight)
+_angle = unchecked(raw.FPDFFont_GetItalicAngle)
+
+# The lock that guards pdfium guards this too.
+_NAME = ctypes.create_string_buffer(128)
+_NAME_ROOM = ctypes.c_size_t(len(_NAME))
 
 
 def find(pdf: Pdf, words: Words) -> list[Look]:
@@ -66,15 +75,24 @@ def _tagged(looks: Sequence[Look], tags: Sequence[str]) -> list[Look]:
 
 
 def _of_font(font: Handle) -> Look:
-    name = _SUBSET.sub("", narrow_string(raw.FPDFFont_GetBaseFontName, font)) if font else ""
-    if not font or _NO_EMPHASIS.search(name):
+    if not font:
         return PLAIN
-    flags, angle = max(raw.FPDFFont_GetFlags(font), 0), ctypes.c_int()
-    raw.FPDFFont_GetItalicAngle(font, angle)
-    heavy = flags & _FORCE_BOLD or raw.FPDFFont_GetWeight(font) >= _BOLD_WEIGHT
+    fits = 0 < _name(font, _NAME, _NAME_ROOM) <= len(_NAME)
+    name = _NAME.value.decode("latin-1") if fits else narrow_string(raw.FPDFFont_GetBaseFontName, font)
+    angle = ctypes.c_int()
+    _angle(font, ctypes.byref(angle))
+    return _described(name, max(_flags(font), 0), _weight(font), angle.value)
+
+
+@lru_cache(maxsize=256)
+def _described(name: str, flags: int, weight: int, angle: int) -> Look:
+    name = _SUBSET.sub("", name)
+    if _NO_EMPHASIS.search(name):
+        return PLAIN
+    heavy = flags & _FORCE_BOLD or weight >= _BOLD_WEIGHT
     look = Look(
         bold=bool(_BOLD_NAME.search(name) or (heavy and not _REGULAR_NAME.search(name))),
-        italic=bool(_ITALIC_NAME.search(name) or (flags & _ITALIC and angle.value)),
+        italic=bool(_ITALIC_NAME.search(name) or (flags & _ITALIC and angle)),
         fixed_width=bool(
             _FIXED_NAME.search(name)
             or (flags & _FIXED_PITCH and not (_EAST_ASIAN_NAME.search(name) or _REGULAR_NAME.search(name)))

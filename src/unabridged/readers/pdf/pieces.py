@@ -1,6 +1,6 @@
 """An uneven line, put together from pieces that each have one size and level. Distances are in ems."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -22,6 +22,9 @@ _SPACED_LETTERS, _WIDEST_SPACING, _WORD_SPACING = 3, 0.6, 0.15
 _PARTING = 0.3
 #: A heading has this many different letters, or half as many as its length. A row of codes has fewer.
 _VARIETY = 5
+
+#: Some letters of a word, the index of the first, and their start, end, top and bottom.
+_Span = tuple[str, int, float, float, float, float]
 
 _is_generated = unchecked(raw.FPDFText_IsGenerated)
 
@@ -45,9 +48,7 @@ def lines(words: Words, looks: Sequence[Look], run: range, kind: Type) -> list[L
     if kind.way.aslant:
         return [_aslant(words, looks, run, kind)]
     changes = spelling.accented(words, run, kind.way.turn)
-    found = [piece for word in run for piece in _pieces(words, word, looks[word], kind.way.turn, changes) if piece.text]
-    if words.text.startswith(HYPHEN, words.lasts[run[-1]] + 1) and found:
-        found[-1].text = found[-1].text[:-1]  # only the line's own end may break a word
+    found = list(_pieces(words, looks, run, kind.way.turn, changes))
     cuts = [at for at, pair in enumerate(pairwise(found), 1) if _breaks(*pair)]
     rows = (found[start:stop] for start, stop in pairwise([0, *cuts, len(found)]) if found)
     return [line for row in rows if (line := assembled(_closed_up(row)))]
@@ -55,7 +56,7 @@ def lines(words: Words, looks: Sequence[Look], run: range, kind: Type) -> list[L
 
 def assembled(row: Sequence[Piece]) -> Line | None:
     """Attached pieces are one word, unless one is an index."""
-    weights: Counter[float] = Counter()
+    weights: dict[float, int] = defaultdict(int)
     for piece in row:
         weights[piece.size] += len(piece.text)
     largest = max(weights)
@@ -63,7 +64,8 @@ def assembled(row: Sequence[Piece]) -> Line | None:
     main = max((piece for piece in row if piece.size == size), key=lambda piece: len(piece.text))
     joined: list[Piece] = []
     for piece in row:
-        piece.look = _levelled(piece, main)
+        if piece.size <= _INDEX_SIZE * size:
+            piece.look = _levelled(piece, main)
         last = joined[-1] if joined and piece.attached else None
         if last and (last.look.raised, last.look.lowered) == (piece.look.raised, piece.look.lowered):
             if len(piece.text) > len(last.text):
@@ -83,32 +85,50 @@ def assembled(row: Sequence[Piece]) -> Line | None:
 
 def _levelled(piece: Piece, main: Piece) -> Look:
     rise = (main.baseline - piece.baseline) / main.size
-    if piece.size > _INDEX_SIZE * main.size or -_LOWERED < rise < _RAISED:
+    if -_LOWERED < rise < _RAISED:
         return piece.look
     return piece.look._replace(raised=rise > 0, lowered=rise < 0)
 
 
-def _pieces(words: Words, word: int, look: Look, turn: int, changes: Mapping[int, str]) -> Iterator[Piece]:
-    first, text = words.firsts[word], words.texts[word]
+def is_whole(words: Words, word: int, turn: int) -> bool:
+    """Whether an odd word is one piece after all, as when it only has wide letters."""
+    starts, tops, ends, bottoms = words.letters(range(words.firsts[word], words.lasts[word] + 1), turn)
+    return starts[0] < ends[-1] == max(ends) and not any(_cuts(starts, tops, ends, bottoms))
+
+
+def _pieces(words: Words, looks: Sequence[Look], run: range, turn: int, changes: Mapping[int, str]) -> Iterator[Piece]:
     (starts, tops, ends, bottoms), odd = words.measured(turn)
-    spaced = words.text[first - 1 : first] == " "
-    guessed = spaced and bool(_is_generated(words.page.text, first - 1))
-    if odd[word] or changes:
-        kept = [at for at in range(first, first + len(text)) if changes.get(at) != ""]
-        starts, tops, ends, bottoms = words.letters(kept, turn)
-        cuts = pairwise([0, *_cuts(starts, tops, ends, bottoms), len(kept)]) if kept else ()
-        spans = [("".join([changes.get(at, words.text[at]) for at in kept[a:b]]), kept[a], a, b) for a, b in cuts]
-    else:
-        spans = [(text, first, word, word + 1)]
-    for at, (letters, index, head, stop) in enumerate(spans):
-        size, baseline = words.setting(index, bottoms[head] - tops[head], turn)
-        # An upright glyph in a column has its origin at a side or in the middle, so its box is the better guide.
-        baseline = bottoms[head] if turn == 3 and EAST_ASIAN.search(text) else baseline
-        hyphen = "-" * (at == len(spans) - 1 and words.text.startswith(HYPHEN, first + len(text)))
-        box = min(starts[head:stop]), max(ends[head:stop]), tops[head], bottoms[head]
-        yield Piece(
-            letters + hyphen, *box, size, baseline, look, spaced and not guessed and not at, at > 0, guessed and not at
-        )
+    settings: dict[tuple[float, float], tuple[float, float]] = {}  # glyphs with the same top and bottom are set alike
+    for word in run:
+        first, text = words.firsts[word], words.texts[word]
+        spaced = words.text[first - 1 : first] == " "
+        guessed = spaced and bool(_is_generated(words.page.text, first - 1))
+        spaced = spaced and not guessed
+        if odd[word] or changes:
+            spans = _spans(words, word, turn, changes)
+        else:
+            spans = [(text, first, starts[word], ends[word], tops[word], bottoms[word])]
+        attached = False
+        for letters, index, start, end, top, bottom in spans:
+            if (top, bottom) not in settings:
+                settings[top, bottom] = words.setting(index, bottom - top, turn)
+            size, baseline = settings[top, bottom]
+            if turn == 3 and EAST_ASIAN.search(text):
+                baseline = (
+                    top + size
+                )  # an upright glyph's origin is at a side or in the middle, so its box is the guide
+            if index == spans[-1][1] and word != run[-1] and words.text.startswith(HYPHEN, first + len(text)):
+                letters += "-"  # only the line's own end may break a word
+            yield Piece(letters, start, end, top, bottom, size, baseline, looks[word], spaced, attached, guessed)
+            spaced, attached, guessed = False, True, False
+
+
+def _spans(words: Words, word: int, turn: int, changes: Mapping[int, str]) -> list[_Span]:
+    kept = [at for at in range(words.firsts[word], words.lasts[word] + 1) if changes.get(at) != ""]
+    letters = [changes.get(at, words.text[at]) for at in kept]
+    starts, tops, ends, bottoms = words.letters(kept, turn)
+    cuts = pairwise([0, *_cuts(starts, tops, ends, bottoms), len(kept)]) if kept else ()
+    return [("".join(letters[a:b]), kept[a], min(starts[a:b]), max(ends[a:b]), tops[a], bottoms[a]) for a, b in cuts]
 
 
 def _cuts(starts: list[float], tops: list[float], ends: list[float], bottoms: list[float]) -> Iterator[int]:
@@ -124,6 +144,8 @@ def _cuts(starts: list[float], tops: list[float], ends: list[float], bottoms: li
 
 
 def _breaks(before: Piece, after: Piece) -> bool:
+    if before.baseline == after.baseline and before.start <= after.start:
+        return False
     size = max(before.size, after.size)
     if min(before.bottom, after.bottom) < max(before.top, after.top):
         return True

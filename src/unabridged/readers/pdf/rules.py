@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 from unabridged.containers.pdf import boxes
@@ -27,6 +27,7 @@ _fill_colour = unchecked(raw.FPDFPageObj_GetFillColor)
 # The lock that guards pdfium guards these too.
 _XY, _NUMBERS = (ctypes.c_float * 6)(), (ctypes.c_int * 4)()
 _TO_XY = [ctypes.byref(_XY, 4 * at) for at in range(6)]
+_CORNERS = list(zip(range(3), _TO_XY[0::2], _TO_XY[1::2], strict=True))
 _TO_NUMBERS = [ctypes.byref(_NUMBERS, 4 * at) for at in range(4)]
 
 _Outline = list[tuple[float, float]]
@@ -57,7 +58,14 @@ def _add_shape(drawn: Drawn, path: Handle, forms: Forms, box: Bounds) -> None:
         return
     if not stroked and _is_rectangle(path):
         left, bottom, right, top = box
-        drawn.edges.extend([(left, y, right, y) for y in (bottom, top)] + [(x, bottom, x, top) for x in (left, right)])
+        drawn.edges.extend(
+            [
+                (left, bottom, right, bottom),
+                (left, top, right, top),
+                (left, bottom, left, top),
+                (right, bottom, right, top),
+            ]
+        )
         return
     outlines = _outlines(path, forms, min(box[2] - box[0], box[3] - box[1]) >= _LEAST_BOX)
     if outlines is None:
@@ -79,7 +87,7 @@ def _is_rectangle(path: Handle) -> bool:
     """Most shapes are the shading of cells, and three corners tell."""
     if _count(path) != _RECTANGLE_POINTS:
         return False
-    for at, to_x, to_y in zip(range(3), _TO_XY[0::2], _TO_XY[1::2], strict=True):
+    for at, to_x, to_y in _CORNERS:
         _point(_segment(path, at), to_x, to_y)
     x0, y0, x1, y1, x2, y2 = _XY[:]
     return bool((x0 == x1 and y1 == y2) or (y0 == y1 and x1 == x2))
@@ -94,20 +102,22 @@ def _outlines(path: Handle, forms: Forms, may_be_rounded: bool) -> list[_Outline
     a, b, c, d, e, f = boxes.matrix_of((path, *forms))
     outlines: list[_Outline] = []
     slopes = 0
-    for at in range(_count(path)):
-        segment = _segment(path, at)
+    last_x = last_y = 0.0
+    for segment in map(_segment, repeat(path), range(_count(path))):
         _point(segment, _TO_XY[0], _TO_XY[1])
-        x, y = a * _XY[0] + c * _XY[1] + e, b * _XY[0] + d * _XY[1] + f
+        u, v = _XY[:2]
+        x, y = a * u + c * v + e, b * u + d * v + f
         step = _step(segment)
         if step == raw.FPDF_SEGMENT_MOVETO or not outlines:
             outlines.append([])
         else:
-            across, up = abs(x - outlines[-1][-1][0]), abs(y - outlines[-1][-1][1])
+            across, up = abs(x - last_x), abs(y - last_y)
             if step == raw.FPDF_SEGMENT_BEZIERTO or across > _ASKEW < up:
                 slopes += 1
                 if not may_be_rounded or slopes > _CORNER_STEPS or max(across, up) > _CORNER_POINTS:
                     return None
         outlines[-1].append((x, y))
+        last_x, last_y = x, y
     return outlines
 
 

@@ -5,7 +5,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import chain
+from itertools import count
 from typing import NamedTuple
 
 from unabridged.containers.pdf import boxes
@@ -26,6 +26,8 @@ _SLANT = 0.18
 #: In heights of a glyph: how far the ends of a word differ in level, and how wide its letters are, before it is odd.
 _LEVEL_SHIFT, _LETTER_WIDTH = 0.12, 0.68
 
+_START, _TOP, _END, _BOTTOM = range(4)
+
 _origin = unchecked(raw.FPDFText_GetCharOrigin)
 _matrix = unchecked(raw.FPDFText_GetMatrix)
 _font_size = unchecked(raw.FPDFText_GetFontSize)
@@ -36,6 +38,9 @@ class Way(NamedTuple):
 
     turn: int  # quarter turns, anticlockwise
     aslant: bool = False
+
+
+_UPRIGHT = Way(0)
 
 
 class Type(NamedTuple):
@@ -56,9 +61,7 @@ class Sides(NamedTuple):
 class Words:
     def __init__(self, page: Page, decoded: Decoded) -> None:
         self.page = page
-        self.text, self.firsts, self.lasts, _ = decoded
-        self.texts = [self.text[first : last + 1] for first, last in zip(self.firsts, self.lasts, strict=True)]
-        self.lengths = list(map(len, self.texts))
+        self.text, self.texts, self.lengths, self.firsts, self.lasts, _ = decoded
         self._heads = boxes.of_characters(page.text, self.firsts)
         self._tails = boxes.of_characters(page.text, self.lasts)
         self._measured: dict[int, tuple[Sides, list[bool]]] = {}
@@ -68,49 +71,54 @@ class Words:
     def measured(self, turn: int) -> tuple[Sides, list[bool]]:
         """The words' boxes, and which words are odd: with an index at one end, or wide enough to hide a gap."""
         if turn not in self._measured:
-            heads, tails = self._upright(self._heads, turn), self._upright(self._tails, turn)
+            starts, tops, bottoms = (self._side(self._heads, side, turn) for side in (_START, _TOP, _BOTTOM))
+            sides = Sides(starts, tops, self._side(self._tails, _END, turn), bottoms)
             odd = [
-                end <= start
-                or end - start > (length + 0.5) * _LETTER_WIDTH * (bottom - top)
-                or abs(last_top - top) + abs(last_bottom - bottom) > 2 * _LEVEL_SHIFT * (bottom - top)
-                for length, start, top, bottom, end, last_top, last_bottom in zip(
-                    self.lengths,
-                    heads.starts,
-                    heads.tops,
-                    heads.bottoms,
-                    tails.ends,
-                    tails.tops,
-                    tails.bottoms,
-                    strict=True,
-                )
+                not 0 < end - start <= (length + 0.5) * _LETTER_WIDTH * (bottom - top)
+                for length, start, top, end, bottom in zip(self.lengths, *sides, strict=True)
             ]
+            for word in self._unlevel(turn):
+                odd[word] = True
             for match in _MAY_HOLD_INDEX.finditer(self.text):
                 odd[bisect_right(self.firsts, match.start()) - 1] = True
-            self._measured[turn] = heads._replace(ends=tails.ends), odd
+            self._measured[turn] = sides, odd
         return self._measured[turn]
 
     def letters(self, indexes: Sequence[int], turn: int) -> Sides:
-        return self._upright(boxes.of_characters(self.page.text, indexes), turn)
+        found = boxes.of_characters(self.page.text, indexes)
+        return Sides(*[self._side(found, side, turn) for side in (_START, _TOP, _END, _BOTTOM)])
 
     def type_of(self, word: int) -> Type:
         middle, m = (self.firsts[word] + self.lasts[word]) // 2, self._matrix
         size = self._size(middle)
-        turn = quarter_turns(m)
+        is_level = not m.b and m.a >= 0
+        turn = 0 if is_level else quarter_turns(m)
         left, bottom, right, top = self._heads
         width, height = right[word] - left[word], top[word] - bottom[word]
         if turn == 0 and EAST_ASIAN.match(self.text, middle) and self._runs_down(word, width):
-            return Type(Way(3), size, self.measured(3)[0].bottoms[word])
+            return Type(Way(3), size, self.measured(3)[0].tops[word] + size)
         across = width if turn % 2 else height
         if not across / _SIZE_BELIEVED_WITHIN < size < across * _SIZE_BELIEVED_WITHIN:
             size = max(across, 1)
-        aslant = bool(m.b) and min(abs(m.a), abs(m.b)) > _SLANT * max(abs(m.a), abs(m.b))
-        return Type(Way(turn, aslant), size, self._baseline(middle, turn))
+        way = _UPRIGHT if is_level else Way(turn, min(abs(m.a), abs(m.b)) > _SLANT * max(abs(m.a), abs(m.b)))
+        return Type(way, size, self._baseline(middle, turn))
 
     def setting(self, index: int, height: float, turn: int) -> tuple[float, float]:
         """The size and baseline of one character."""
         size = self._size(index)
         believed = height / _SIZE_BELIEVED_WITHIN < size < height * _SIZE_BELIEVED_WITHIN
         return size if believed else max(height, 1), self._baseline(index, turn)
+
+    def _unlevel(self, turn: int) -> list[int]:
+        """The words whose two ends differ in level."""
+        across = slice(1 - turn % 2, None, 2)
+        (lows, highs), (last_lows, last_highs) = self._heads[across], self._tails[across]
+        return [
+            word
+            for word, low, high, last_low, last_high in zip(count(), lows, highs, last_lows, last_highs)
+            if (low != last_low or high != last_high)
+            and abs(last_low - low) + abs(last_high - high) > 2 * _LEVEL_SHIFT * (high - low)
+        ]
 
     def _runs_down(self, word: int, width: float) -> bool:
         (left, _, _, top), (last_left, bottom, _, _) = self._heads, self._tails
@@ -126,25 +134,12 @@ class Words:
         across, down = self._x.value - left, top - self._y.value
         return float((down, across, height - down, width - across)[turn])
 
-    def _upright(self, sides: Sequence[list[float]], turn: int) -> Sides:
+    def _side(self, found: Sequence[list[float]], side: int, turn: int) -> list[float]:
+        """One side of some boxes with the writing upright, from their lefts, bottoms, rights and tops in the file."""
         x, y, width, height = self.page.frame
-        lefts, bottoms, rights, tops = sides
-        ways = [
-            (_from(x, lefts), _from(x, rights))
-            if way == 0
-            else (_to(y, tops), _to(y, bottoms))
-            if way == 1
-            else (_to(x + width, rights), _to(x + width, lefts))
-            if way == 2
-            else (_from(y - height, bottoms), _from(y - height, tops))
-            for way in (-turn % 4, (1 - turn) % 4)
-        ]
-        return Sides(*chain.from_iterable(zip(*ways, strict=True)))
-
-
-def _from(edge: float, places: list[float]) -> list[float]:
-    return [place - edge for place in places] if edge else places
-
-
-def _to(edge: float, places: list[float]) -> list[float]:
-    return [edge - place for place in places]
+        places = found[(turn - side) % 4]
+        way = (side % 2 - turn) % 4  # in which the measure grows: rightwards, downwards, leftwards or upwards
+        edge = (x, y, x + width, y - height)[way]
+        if way in (1, 2):
+            return [edge - place for place in places]
+        return [place - edge for place in places] if edge else places
