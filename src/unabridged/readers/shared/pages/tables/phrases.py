@@ -36,7 +36,7 @@ class Phrase:
 
     @property
     def is_figure(self) -> bool:
-        return signs.is_figure(self.text) is not None
+        return self.text.isdecimal() or signs.is_figure(self.text) is not None
 
     @property
     def has_leader(self) -> bool:
@@ -130,7 +130,8 @@ def rows_of(phrases: Iterable[Phrase]) -> list[Row]:
         else:
             rows[-1].append(phrase)
     for row in rows:
-        row.sort(key=by_left)
+        if len(row) > 1:
+            row.sort(key=by_left)
     return rows
 
 

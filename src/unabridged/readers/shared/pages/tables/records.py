@@ -23,12 +23,12 @@ Entries = dict[int, Phrase]
 def holds_records(rows: Sequence[Row], columns: Columns) -> bool:
     """Whether a band between two rules is several rows: lines that each have their own label and figures."""
     stub = min(columns.of(row[0]) for row in rows)
-    figures: Counter[int] = Counter()
+    figures: list[int] = []
     for row in rows:
         label = columns.of(row[0])
         if len(row) > 1 and (label == stub or not row[0].is_figure) and not row[0].line.words[0].startswith("("):
-            figures.update({columns.of(phrase) for phrase in row[1:] if phrase.is_figure} - {label})
-    most = max(figures.values(), default=0)
+            figures += {columns.of(phrase) for phrase in row[1:] if phrase.is_figure} - {label}
+    most = max(Counter(figures).values(), default=0)
     return most > 2 or (most == 2 and not any(row[0].line.words[0][0].islower() for row in rows))
 
 
@@ -37,8 +37,9 @@ def records(rows: Sequence[Row], columns: Columns) -> list[list[Row]]:
     widths: dict[int, float] = {}
     for line in entries:
         for column, phrase in line.items():
-            if columns.reach(phrase.left, phrase.right)[1] == column:
-                widths[column] = max(widths.get(column, 0), phrase.right - phrase.left)
+            width = phrase.right - phrase.left
+            if width > widths.get(column, 0) and columns.reach(phrase.left, phrase.right)[1] == column:
+                widths[column] = width
     steps = [(below[0].middle - above[0].middle) / below[0].size for above, below in pairwise(rows)]
     full = sorted(step for step, line in zip(steps, entries[1:], strict=True) if _opens(line))
     tight = TIGHTER * full[len(full) // 2] if full else 0

@@ -22,7 +22,10 @@ DEPTH = 3
 
 
 def in_the_open(phrases: Sequence[Phrase], depth: int = DEPTH) -> Iterator[list[Row]]:
-    for run in _runs([welded(row) for row in rows_of(phrases)]):
+    rows = list(map(welded, rows_of(phrases)))
+    if max(map(len, rows), default=0) < 2:
+        return
+    for run in _runs(rows):
         gutter = page_gutter(run) or twin_gutter(run)
         if gutter is None:
             yield from map(_trimmed, stacked(run))

@@ -59,6 +59,8 @@ class _Frame:
 
     def gaps(self, height: float, *, heading: bool = False) -> set[int]:
         """The gutters that a cell may span at this height."""
+        if not self._open_down and not heading:
+            return set()
         open_here = {at for at in self._open_down if not self._down.stands(at, height)}
         return {bisect_left(self._places, at) for at in (open_here.union(self._unruled) if heading else open_here)}
 
