@@ -294,6 +294,13 @@ def test_a_table_that_goes_on_gets_the_earlier_header_as_generated_text():
     assert [span.mark for cell in table.rows[0] for span in cell.blocks[0].spans] == [Mark.GENERATED] * 3
 
 
+def test_a_header_carried_over_two_pages_is_marked_as_generated_once():
+    second, third = (only_table("Auk     5      11\nGull    8      3\nShag    1      6") for _ in range(2))
+    carry_on(only_table(FIRST_PAGE), second)
+    carry_on(second, third)
+    assert [span.mark for cell in third.rows[0] for span in cell.blocks[0].spans] == [Mark.GENERATED] * 3
+
+
 @pytest.mark.parametrize(
     "drawing",
     [FIRST_PAGE, "Port    In     Out\nHull    12     7\nCork    30     2", "Auk     8\nGull    5\nShag    1"],

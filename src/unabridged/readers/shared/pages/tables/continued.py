@@ -42,5 +42,10 @@ def _is_bold(row: Sequence[Cell]) -> bool:
 
 
 def _repeated(cell: Cell) -> Cell:
-    texts = [block for block in cell.blocks if isinstance(block, Text)]
-    return replace(cell, blocks=[Paragraph(t.text, [*t.spans, Span(0, len(t.text), Mark.GENERATED)]) for t in texts])
+    return replace(cell, blocks=[_generated(block) for block in cell.blocks if isinstance(block, Text)])
+
+
+def _generated(block: Text) -> Paragraph:
+    """The ledger counts every generated span, so none may lie over another."""
+    others = [span for span in block.spans if span.mark is not Mark.GENERATED]
+    return Paragraph(block.text, [*others, Span(0, len(block.text), Mark.GENERATED)])
