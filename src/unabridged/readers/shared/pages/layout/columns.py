@@ -43,7 +43,8 @@ def columns(lines: Sequence[Line], tables: Sequence[Table], *, mirrored: bool = 
     ]
     items += [Item(*table.locator, -1, table) for table in tables if isinstance(table.locator, tuple)]
     if mirrored:
-        items = [item._replace(left=-item.right, right=-item.left) for item in items]
+        for item in items:
+            item.left, item.right = -item.right, -item.left
     em = median([line.size for line in lines]) if lines else 1
     return [column for column in _ordered(items, em, 0) if column]
 
@@ -106,7 +107,8 @@ def _runs(bands: Sequence[Band], em: float) -> Iterator[list[Band]]:
 
 def _leaves_open(wider: list[Stretch], cover: list[Stretch]) -> bool:
     """Whether `wider` still has a gap between the ends of `cover`."""
-    return any(cover[0][0] < left and right < cover[-1][1] for (_, left), (right, _) in pairwise(wider))
+    start, end = cover[0][0], cover[-1][1]
+    return len(wider) > 1 and any(start < left and right < end for (_, left), (right, _) in pairwise(wider))
 
 
 def _ends_with_lead_in(run: list[Band], after: Band, em: float) -> bool:

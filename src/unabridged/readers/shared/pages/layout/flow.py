@@ -35,8 +35,9 @@ def flow(lines: Sequence[Line], tables: Sequence[Table], body: Body, titles: Col
             if isinstance(stretch, Table):
                 found.content.append(stretch)
                 continue
-            for at, (own, flows, is_code, _) in enumerate(_passages(stretch, body, titles)):
-                _add(found.content, Passage(own, flows, is_code, margin), heads_column=at == 0)
+            for at, passage in enumerate(_passages(stretch, body, titles)):
+                passage.margin = margin
+                _add(found.content, passage, heads_column=at == 0)
     return found
 
 
@@ -56,6 +57,6 @@ def _passages(stretch: list[Row], body: Body, titles: Collection[str]) -> Iterat
 def _add(content: list[Passage | Table], passage: Passage, *, heads_column: bool) -> None:
     before = content[-1] if content else None
     if isinstance(before, Passage) and passages.carries_on(before, passage, heads_column=heads_column):
-        content[-1] = before._replace(rows=[*before.rows, *passage.rows])
+        before.rows += passage.rows
     else:
         content.append(passage)

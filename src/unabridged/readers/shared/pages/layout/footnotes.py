@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from unabridged.model import Block, Mark, Note, Paragraph, Role, Span, Text, descend
-from unabridged.readers.shared.pages.geometry import PLAIN, Line
+from unabridged.readers.shared.pages.geometry import Line
 from unabridged.readers.shared.pages.layout.rows import Row
 
 _MARK = re.compile(r"\d{1,3}(?!\d)/?|[*∗†‡§¶]{1,3}|(?:[a-z]|[ivx]{2,4})\b")
@@ -27,7 +27,7 @@ def raised_marks(lines: Iterable[Line]) -> set[str]:
     return {
         mark
         for line in lines
-        if line.looks.count(PLAIN) < len(line.looks)
+        if line.looks[0].raised or line.looks.count(line.looks[0]) < len(line.looks)
         for at, look in enumerate(line.looks)
         if look.raised and (at or len(line.words) == 1)
         for mark in line.words[at].split(",")

@@ -1,8 +1,9 @@
 """Whether the text on the two sides of a gap is read one side after the other, or row by row."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from operator import ne
 
 from unabridged.model import Table
 from unabridged.readers.shared.pages.geometry import Line
@@ -21,7 +22,8 @@ _WRAPPED = 0.85
 _LEVEL = 1.0
 
 
-class Item(NamedTuple):
+@dataclass(slots=True)
+class Item:
     """A piece of a line, or a table. On a right-to-left page, `left` and `right` are mirrored."""
 
     left: float
@@ -34,7 +36,7 @@ class Item(NamedTuple):
 
 def are_columns(first: Sequence[Item], second: Sequence[Item], em: float) -> bool:
     """If not, they are labels and their values, entries and their pages, or the like."""
-    if any(item.drawn < 0 for item in (*first, *second)):
+    if _has_table(first) or _has_table(second):
         return True
     if _width(second) < NARROWEST_COLUMN * em:
         return False
@@ -56,7 +58,7 @@ def are_columns(first: Sequence[Item], second: Sequence[Item], em: float) -> boo
 
 def is_aside(strip: Sequence[Item], body: Sequence[Item], em: float) -> bool:
     """Whether the strip mostly stands beside the middle of sentences, as line numbers and notes in the margin do."""
-    if (width := _width(body)) < _WIDE_PROSE * em or any(item.drawn < 0 for item in (*strip, *body)):
+    if (width := _width(body)) < _WIDE_PROSE * em or _has_table(strip) or _has_table(body):
         return False
     notes = [item.content for item in strip if isinstance(item.content, Line)]
     if any(MARKER.match(f"{note.words[0]} A") or not any(map(str.isalnum, note.words[0])) for note in notes):
@@ -90,10 +92,13 @@ def _is_centred(lines: Sequence[Line], em: float) -> bool:
 
 def count_crossings(first: Sequence[Item], second: Sequence[Item]) -> int:
     """How often the drawing goes from one side to the other."""
-    drawn = sorted(
-        (item.drawn, side) for side, items in enumerate((first, second)) for item in items if item.drawn >= 0
-    )
-    return sum(one[1] != other[1] for one, other in pairwise(drawn))
+    drawn = [(item.drawn, side) for side, items in enumerate((first, second)) for item in items if item.drawn >= 0]
+    sides = [side for _, side in sorted(drawn)]
+    return sum(map(ne, sides, sides[1:]))
+
+
+def _has_table(items: Sequence[Item]) -> bool:
+    return -1 in [item.drawn for item in items]
 
 
 def _rows(items: Sequence[Item]) -> list[Line]:

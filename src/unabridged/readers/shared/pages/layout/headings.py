@@ -1,7 +1,7 @@
 """Which passages are headings, and of what level. A bookmark outranks a tag, a tag a number, and a number the type."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -52,16 +52,19 @@ class Scale(NamedTuple):
 
 
 def body_of(lines: Iterable[Line], *, recognised: bool = False) -> Body:
-    sizes: Counter[float] = Counter()
+    exact: dict[float, int] = defaultdict(int)
     bold = fixed_width = 0
     for line in lines:
-        weight = sum(map(len, line.words))
+        weight = len("".join(line.words))
         look = line.looks[len(line.looks) // 2]
-        sizes[round(line.size * 2) / 2] += weight
+        exact[line.size] += weight
         bold += weight * look.bold
         fixed_width += weight * look.fixed_width
-    if not (total := sizes.total()):
+    if not (total := sum(exact.values())):
         return Body()
+    sizes: Counter[float] = Counter()
+    for size, weight in exact.items():
+        sizes[round(size * 2) / 2] += weight
     # Tables, notes and references are set smaller than the body, and may outweigh it.
     most = max(sizes.values())
     size = max(size for size, weight in sizes.items() if weight == most or (2 * weight > most > _MOST_CHARACTERS))
@@ -70,7 +73,8 @@ def body_of(lines: Iterable[Line], *, recognised: bool = False) -> Body:
 
 def on_page(body: Body, lines: Sequence[Line]) -> Body:
     """A page that is full of larger type, such as a foreword, has a body of its own."""
-    if sum(len(line.words) for line in lines if line.size >= _LARGER * body.size) < _LEAST_BODY_WORDS:
+    larger = _LARGER * body.size
+    if sum([len(line.words) for line in lines if line.size >= larger]) < _LEAST_BODY_WORDS:
         return body
     return body._replace(size=max(body.size, body_of(lines).size))
 
@@ -139,7 +143,7 @@ def _stated(passage: Passage, titles: Mapping[str, int]) -> int:
         text = " ".join(row.text for row in rows)
         if found := titles.get(title_key(text)):
             return found
-    tag = _TAG.fullmatch(rows[0].tag)
+    tag = rows[0].tag and _TAG.fullmatch(rows[0].tag)
     return int(tag[1] or _numbered(passage) or 1) if tag and len(rows) <= _MOST_ROWS else 0
 
 

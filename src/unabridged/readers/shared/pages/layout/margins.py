@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.model import Role
-from unabridged.readers.shared.pages.geometry import Line, Pane
+from unabridged.readers.shared.pages.geometry import Line, Pane, Rule
 from unabridged.readers.shared.pages.layout import rows
 from unabridged.readers.shared.pages.text import line_text
 
@@ -48,8 +48,11 @@ class Margins(NamedTuple):
 
 def candidates(pane: Pane) -> list[Candidate]:
     height = pane.height
-    head = _edge(pane, [(line.baseline, at) for at, line in enumerate(pane.lines)])
-    foot = _edge(pane, [(height - line.baseline, at) for at, line in enumerate(pane.lines)])
+    top, bottom = _WIDE_MARGIN * height, (1 - _WIDE_MARGIN) * height
+    rules = [rule for rule in pane.upright_rules if not rule.shading and (rule.start < top or rule.end > bottom)]
+    baselines = [line.baseline for line in pane.lines]
+    head = _edge(pane, baselines, rules)
+    foot = _edge(pane, [height - baseline for baseline in baselines], rules)
     found = []
     for role, edge in (Role.HEADER, head), (Role.FOOTER, foot):
         for depth, at in edge:
@@ -82,25 +85,29 @@ def _candidate(line: Line, role: Role, depth: float, source: int) -> Candidate:
     return Candidate(line, text, role, depth, source, forms, any(map(_BARE.fullmatch, forms)))
 
 
-def _edge(pane: Pane, depths: list[tuple[float, int]]) -> list[tuple[float, int]]:
-    """The outermost lines, as far as the last space that parts them from the body."""
-    depths.sort()
+def _edge(pane: Pane, distances: Sequence[float], rules: Sequence[Rule]) -> list[tuple[float, int]]:
+    """The outermost lines, as far as the last space that parts them from the body.
+
+    `distances` are those of the pane's lines from the edge, and `rules` the upright ones that reach into a margin.
+    """
+    order = sorted(range(len(distances)), key=distances.__getitem__)
     stop = count = 0
-    for at, (depth, index) in enumerate(depths):
-        share = _WIDE_MARGIN if not count and len(depths) >= _FULL_PAGE else _MARGIN
-        if depth > share * pane.height or count >= _MOST_ROWS or _is_in_grid(pane, pane.lines[index]):
+    for at, index in enumerate(order):
+        depth = distances[index]
+        share = _WIDE_MARGIN if not count and len(order) >= _FULL_PAGE else _MARGIN
+        if depth > share * pane.height or count >= _MOST_ROWS or _is_in_grid(pane, pane.lines[index], rules):
             break
-        step = (depths[at + 1][0] - depth if at + 1 < len(depths) else pane.height) / pane.lines[index].size
+        step = (distances[order[at + 1]] - depth if at + 1 < len(order) else pane.height) / pane.lines[index].size
         count += step > rows.LEAST_GUTTER
         if step > _APART:
             stop = at + 1
-    return depths[:stop]
+    return [(distances[index], index) for index in order[:stop]]
 
 
-def _is_in_grid(pane: Pane, line: Line) -> bool:
+def _is_in_grid(pane: Pane, line: Line, rules: Sequence[Rule]) -> bool:
     """A table's header is repeated on every page too. The two sides of a frame are no grid."""
     baseline = line.baseline
-    crossing = {round(r.at) for r in pane.upright_rules if r.start < baseline < r.end and not r.shading}
+    crossing = {round(rule.at) for rule in rules if rule.start < baseline < rule.end}
     return len(crossing) > 2 and max(crossing) - min(crossing) > line.size and _goes_on(pane, line)
 
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 from unabridged.readers.shared.pages.layout.markers import CAPTION, LEADER, SECTION, ends_clause, title_key
 from unabridged.readers.shared.pages.layout.rows import Row
@@ -32,8 +32,9 @@ _LETTERED = re.compile(r"([A-Z])[.)] ")
 _FIGURE = re.compile(r"(?<!\S)[-–−+($€£<]*\d[\d.,]*[%)*]*(?!\S)")
 
 
-class Passage(NamedTuple):
-    rows: Sequence[Row]
+@dataclass(slots=True)
+class Passage:
+    rows: list[Row]
     #: Whether the rows are one text that was wrapped. If not, each stands as it is, like those of an address.
     flows: bool
     code: bool = False
@@ -44,7 +45,7 @@ def gather(lines: Sequence[Row], titles: Collection[str] = ()) -> Iterator[Passa
     """`titles` has the `title_key` of each of the page's bookmarks."""
     for stack in _stacks(lines, titles):
         for group in _spaced(stack):
-            yield from _listed(_flows(group)) if len(group) > 1 else [Passage(group, not is_tabular(group[0]))]
+            yield from _listed(_flows(group)) if len(group) > 1 else [Passage([group[0]], not is_tabular(group[0]))]
 
 
 def carries_on(before: Passage, passage: Passage, *, heads_column: bool) -> bool:

@@ -1,7 +1,7 @@
 """Drawn lines, cut into pieces that lie in one column, and put together again as the rows of a column."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from math import inf
 from operator import attrgetter, sub
 
@@ -53,8 +53,8 @@ class Row:
 
 
 def is_right_to_left(lines: Sequence[Line]) -> bool:
-    text = " ".join([" ".join(line.words) for line in lines])
-    return not text.isascii() and bool(RIGHT_TO_LEFT.search(text)) and runs_leftwards(text)
+    texts = [" ".join(line.words) for line in lines]
+    return any(map(RIGHT_TO_LEFT.search, filterfalse(str.isascii, texts))) and runs_leftwards(" ".join(texts))
 
 
 def pieces(line: Line) -> list[Line]:
