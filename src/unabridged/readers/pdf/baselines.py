@@ -50,12 +50,13 @@ def find(words: Words, looks: Sequence[Look]) -> dict[Way, list[Line]]:
 
 
 def _runs(words: Words) -> Iterator[_Run]:
-    starts = [bisect_left(words.firsts, match.start()) for match in _LINE.finditer(words.text)]
-    for first, stop in pairwise([*starts, len(words.firsts)]):
+    firsts, lengths = words.firsts, words.lengths
+    starts = [bisect_left(firsts, match.start()) for match in _LINE.finditer(words.text)]
+    for first, stop in pairwise([*starts, len(firsts)]):
         # The longest word is the least likely to be a bullet, an index or a drop capital.
-        kind = words.type_of(words.lengths.index(max(words.lengths[first:stop]), first))
-        bottoms = words.measured(kind.way.turn)[0].bottoms[first:stop]
-        if max(bottoms) - min(bottoms) < kind.size or kind.way.aslant:
+        kind = words.type_of(lengths.index(max(lengths[first:stop]), first))
+        bottoms = sorted(words.measured(kind.way.turn)[0].bottoms[first:stop])
+        if bottoms[-1] - bottoms[0] < kind.size or kind.way.aslant:
             yield first, stop, kind
         else:
             yield from _by_way(words, first, stop)
@@ -76,11 +77,11 @@ def _welded(words: Words, runs: Iterator[_Run]) -> Iterator[_Run]:
         return
     for run in runs:
         (first, middle, kind), (_, stop, other) = held, run
-        size = max(kind.size, other.size)
-        if kind.way == other.way and abs(kind.baseline - other.baseline) < pieces.INDEX_SHIFT * size:
+        larger = kind if kind.size >= other.size else other
+        if abs(kind.baseline - other.baseline) < pieces.INDEX_SHIFT * larger.size and kind.way == other.way:
             sides = words.measured(kind.way.turn)[0]
-            if abs(sides.starts[middle] - sides.ends[middle - 1]) < _WELD_GAP * size:
-                held = first, stop, kind if kind.size >= other.size else other
+            if abs(sides.starts[middle] - sides.ends[middle - 1]) < _WELD_GAP * larger.size:
+                held = first, stop, larger
                 continue
         yield held
         held = run
@@ -90,9 +91,9 @@ def _welded(words: Words, runs: Iterator[_Run]) -> Iterator[_Run]:
 def _even(words: Words, looks: Sequence[Look], run: _Run, text: str) -> Line | None:
     first, stop, (way, size, baseline) = run
     sides, odd = words.measured(way.turn)
-    starts, ends, bottoms = sides.starts[first:stop], sides.ends[first:stop], sides.bottoms[first:stop]
-    bottom = max(bottoms)
-    if bottom - min(bottoms) > _EVEN * size or spelling.needs_mending(text):
+    starts, ends, bottoms = sides.starts[first:stop], sides.ends[first:stop], sorted(sides.bottoms[first:stop])
+    bottom = bottoms[-1]  # a sort of floats that are nearly all alike is quicker than `min` and `max`
+    if bottom - bottoms[0] > _EVEN * size or spelling.needs_mending(text):
         return None
     if stop - first > 1 and min(map(sub, starts[1:], ends)) < pieces.LEAST_SPACE * size:
         return None

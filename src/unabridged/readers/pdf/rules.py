@@ -52,7 +52,7 @@ def find(page: Page) -> Drawn:
 
 
 def _add_shape(drawn: Drawn, path: Handle, forms: Forms, box: Bounds) -> None:
-    _draw_mode(path, *_TO_NUMBERS[:2])
+    _draw_mode(path, _TO_NUMBERS[0], _TO_NUMBERS[1])
     filled, stroked = _NUMBERS[:2]
     if not stroked and (not filled or _is_white(path)):
         return
@@ -74,8 +74,9 @@ def _add_shape(drawn: Drawn, path: Handle, forms: Forms, box: Bounds) -> None:
     for outline in outlines:
         xs, ys = zip(*outline, strict=True)
         left, bottom, right, top = min(xs), min(ys), max(xs), max(ys)
-        if min(right - left, top - bottom) <= _THICKEST:
-            if max(right - left, top - bottom) > _THICKEST:
+        is_wide, is_tall = right - left > _THICKEST, top - bottom > _THICKEST
+        if not (is_wide and is_tall):
+            if is_wide or is_tall:
                 drawn.strokes.append((left, bottom, right, top))
         elif stroked:
             drawn.strokes.extend(_sides(outline))
@@ -124,5 +125,5 @@ def _outlines(path: Handle, forms: Forms, may_be_rounded: bool) -> list[_Outline
 def _sides(outline: _Outline) -> Iterator[Bounds]:
     for (x, y), (next_x, next_y) in pairwise(outline):
         across, up = abs(next_x - x), abs(next_y - y)
-        if min(across, up) <= _ASKEW and max(across, up) >= _SHORTEST:
+        if (across <= _ASKEW and up >= _SHORTEST) or (up <= _ASKEW and across >= _SHORTEST):
             yield min(x, next_x), min(y, next_y), max(x, next_x), max(y, next_y)
