@@ -7,11 +7,12 @@ _RIGHT = "\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _LEFT = "A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u02af\u0370-\u058f\u0900-\u1fff\u3040-\ud7a3"
 #: A letter of Hebrew, Arabic or their like. Their figures run from left to right.
 RIGHT_TO_LEFT = re.compile(f"[{_RIGHT}]")
-_LEFT_TO_RIGHT = re.compile(f"[{_LEFT}]")
+# These are slow to compile, so that is left to the first page that has such letters.
+_LEFT_TO_RIGHT = f"[{_LEFT}]"
 # W4, W5 and W7: a number keeps its separators and signs, and joins the Latin words before it.
 _NUMBER = r"[$€£#]?\d+(?:[-+.,:/٫٬]\d+)*[%°]?"
-_LATIN_PHRASE = re.compile(rf"(?:{_NUMBER})?[{_LEFT}](?:[^{_RIGHT}]*[{_LEFT}\d])?|{_NUMBER}")
-_RIGHT_PHRASE = re.compile(f"[{_RIGHT}](?:[^{_LEFT}]*[{_RIGHT}])?")
+_LATIN_PHRASE = rf"(?:{_NUMBER})?[{_LEFT}](?:[^{_RIGHT}]*[{_LEFT}\d])?|{_NUMBER}"
+_RIGHT_PHRASE = f"[{_RIGHT}](?:[^{_LEFT}]*[{_RIGHT}])?"
 _OPENING, _CLOSING = "([{«", ")]}»"
 _OPENED, _CLOSED = str.maketrans(_CLOSING, _OPENING), str.maketrans(_OPENING, _CLOSING)
 _EDGES = re.compile(r"(\W*)(\w(?:.*\w)?)(\W*)")
@@ -19,7 +20,7 @@ _EDGES = re.compile(r"(\W*)(\w(?:.*\w)?)(\W*)")
 
 def runs_leftwards(text: str) -> bool:
     """Whether right-to-left writing leads. It often holds Latin names, so two fifths are enough."""
-    return 3 * len(RIGHT_TO_LEFT.findall(text)) > 2 * len(_LEFT_TO_RIGHT.findall(text))
+    return 3 * len(RIGHT_TO_LEFT.findall(text)) > 2 * len(re.findall(_LEFT_TO_RIGHT, text))
 
 
 def reading_order(words: Sequence[str], leftwards: bool) -> list[int]:
@@ -35,9 +36,9 @@ def spelt(words: Sequence[Sequence[str]], leftwards: bool) -> list[str]:
     """Each word of a line in logical order. Words and their glyphs are given from left to right."""
     seen = " ".join("".join(glyph[0] for glyph in word) for word in words)
     turned = [leftwards] * len(seen)
-    for phrase in () if leftwards else _RIGHT_PHRASE.finditer(seen):
+    for phrase in () if leftwards else re.finditer(_RIGHT_PHRASE, seen):
         turned[phrase.start() : phrase.end()] = [True] * len(phrase[0])
-    for phrase in _LATIN_PHRASE.finditer(seen):
+    for phrase in re.finditer(_LATIN_PHRASE, seen):
         turned[phrase.start() : phrase.end()] = [False] * len(phrase[0])
     found, start = [], 0
     for word in words:
@@ -49,7 +50,7 @@ def spelt(words: Sequence[Sequence[str]], leftwards: bool) -> list[str]:
 def _kind(word: str) -> str:
     if RIGHT_TO_LEFT.search(word):
         return "R"
-    return "L" if _LEFT_TO_RIGHT.search(word) else "0" if any(map(str.isdigit, word)) else "N"
+    return "L" if re.search(_LEFT_TO_RIGHT, word) else "0" if any(map(str.isdigit, word)) else "N"
 
 
 def _word(glyphs: Sequence[str], turned: Sequence[bool], leftwards: bool) -> str:
