@@ -1,1 +1,1 @@
-"""From words with places to blocks, for PDF text and OCR alike. Each step takes plain values and returns plain values."""
+"""From words with places to blocks, for PDF text and OCR alike, in steps that take and return plain values."""
