@@ -24,7 +24,9 @@ from unabridged.render.window import MAX_CHARS, MAX_LINES, Pager, Window
 from unabridged.version import __version__
 
 if TYPE_CHECKING:
+    from unabridged.chunks import Chunk
     from unabridged.render.workbook.references import References
+    from unabridged.search import Index, Matches
 
 
 class Document:
@@ -128,6 +130,27 @@ class Document:
         with self._guard.reading():
             return self._pager.window(at, cursor, View(all, changes), max_chars, max_lines)
 
+    def find(
+        self, query: str, *, regex: bool = False, limit: int | None = None, all: bool = False, changes: bool = False
+    ) -> "Matches":
+        """The places that hold `query`, whatever its case, accents and line breaks. `total` counts past `limit`."""
+        with self._guard.reading():
+            return self._index.find(query, regex=regex, limit=limit, view=View(all, changes))
+
+    def chunks(
+        self,
+        max_tokens: int = 512,
+        *,
+        tokenizer: Callable[[str], int] | None = None,
+        all: bool = False,
+        changes: bool = False,
+    ) -> "list[Chunk]":
+        """Passages for retrieval, cut by structure. `tokenizer` counts a text's tokens."""
+        from unabridged.chunks import chunks_of
+
+        with self._guard.reading():
+            return chunks_of(self, max_tokens, tokenizer, View(all, changes))
+
     def outline(self) -> Outline:
         """The parts and headings, with their addresses and sizes. An attachment is followed by its own parts."""
         with self._guard.reading():
@@ -153,6 +176,12 @@ class Document:
         chosen = f"{options.encoding} {options.ocr} {options.ocr_lang} {options.docs_only}"
         identity = f"{self.sha256} {self.kind} {chosen} {__version__}"
         return Pager(self.name, identity, self.parts, self._closing)
+
+    @cached_property
+    def _index(self) -> "Index":
+        from unabridged.search import Index
+
+        return Index.of(self.parts, self._closing)
 
     @cached_property
     def _references(self) -> "References":
