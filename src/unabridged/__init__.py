@@ -1,5 +1,7 @@
 """Read any document for agents and pipelines, and prove how much of it was read."""
 
+from typing import TYPE_CHECKING
+
 from unabridged.api import extract, open, sniff
 from unabridged.coverage.ledger import Coverage, Status
 from unabridged.coverage.tally import Tally
@@ -24,8 +26,16 @@ from unabridged.render.outline import Outline
 from unabridged.render.window import Window
 from unabridged.version import __version__
 
+if TYPE_CHECKING:
+    from unabridged.chunks import Chunk
+    from unabridged.search import Match, Matches
+
+#: Imported when first asked for, so that they cost other uses nothing at start-up.
+_LATE = {"Chunk": "chunks", "Match": "search", "Matches": "search"}
+
 __all__ = [
     "AddressError",
+    "Chunk",
     "Coverage",
     "CursorError",
     "DamagedError",
@@ -35,6 +45,8 @@ __all__ = [
     "InputError",
     "LimitError",
     "Limits",
+    "Match",
+    "Matches",
     "Omission",
     "Outline",
     "Part",
@@ -50,3 +62,12 @@ __all__ = [
     "open",
     "sniff",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LATE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    from importlib import import_module
+
+    return getattr(import_module(f"{__name__}.{_LATE[name]}"), name)

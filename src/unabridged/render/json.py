@@ -127,6 +127,11 @@ def outline_record(outline: object) -> schema.Outline:
     return _converted({**fields, "version": schema.VERSION}, schema.Outline)
 
 
+def matches_record(matches: object, name: str) -> schema.Matches:
+    fields = {field: getattr(matches, field) for field in schema.Matches.__struct_fields__[2:]}
+    return _converted({**fields, "version": schema.VERSION, "name": name}, schema.Matches)
+
+
 def _converted(value: object, record: type[T]) -> T:
     return msgspec.convert(value, record, from_attributes=True)
 

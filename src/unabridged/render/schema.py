@@ -335,9 +335,38 @@ class Window(Struct, tag_field="type", tag="window"):
     content: str
 
 
+class Match(Struct):
+    """A place that holds the phrase, which is snippet[start:end]. role is empty for body text.
+
+    In a table or a sheet, header and row are the same columns of the header row and of the match's own.
+    """
+
+    address: str
+    snippet: str
+    start: int
+    end: int
+    headings: list[str]
+    page_label: str
+    role: str
+    ocr: bool
+    header: str
+    row: str
+
+
+class Matches(Struct, tag_field="type", tag="matches"):
+    """What a search of one file found. total counts past the limit. set_aside counts what each flag would add."""
+
+    version: Version
+    name: str
+    total: int
+    matches: list[Match]
+    set_aside: dict[str, int]
+    unsearched: list[str]
+
+
 def json_schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"unabridged JSON, version {VERSION}",
-        **msgspec.json.schema(Document | Outline | Window),
+        **msgspec.json.schema(Document | Outline | Window | Matches),
     }

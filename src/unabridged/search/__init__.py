@@ -1,0 +1,6 @@
+"""Finding a phrase in a document, and the address that shows it."""
+
+from unabridged.search.index import Index
+from unabridged.search.results import Match, Matches
+
+__all__ = ["Index", "Match", "Matches"]

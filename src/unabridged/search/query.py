@@ -1,0 +1,80 @@
+"""What is looked for, and where it stands in a folded text."""
+
+import re
+from collections.abc import Iterator
+
+from unabridged.errors import UsageError
+from unabridged.search.folding import CELL, ROW, clean, fold, letters
+
+# Where a line may break without a space (UAX #14): after a hyphen, and in Thai, Chinese and Japanese.
+_UNSPACED = "[\u0e00-\u0e7f\u3001-\u30ff\u3400-\u9fff]"
+_MAY_BREAK = re.compile(rf"(?<=[^\W\d]-)(?=\w)|(?<={_UNSPACED})(?={_UNSPACED})")
+# In a regular expression: an escape, a set, or text that needs folding.
+_TOKEN = re.compile(r"\\[\x00-\x7f]|\[\^?\]?(?:\\.|[^\]\\])*\]|\\?([^\x00-\x7f]+)|( )", re.DOTALL)
+_LEADING_FLAGS = re.compile(r"(?:\(\?[aiLmsux]+\))*")
+
+
+class Query:
+    def __init__(self, text: str, regex: bool, keep_case: bool, whole_words: bool) -> None:
+        if not isinstance(text, str) or not (phrase := " ".join(fold(clean(text), keep_case).split())):
+            raise UsageError("there is nothing to look for. Give a word or a phrase.")
+        self.keep_case = keep_case
+        self._regex = regex
+        self._phrase = phrase
+        self._pattern: re.Pattern[str] | None = None
+        if regex:
+            self._pattern = _expression(text, keep_case, whole_words)
+        elif whole_words or _MAY_BREAK.search(phrase):
+            source = "\n?".join(map(re.escape, _MAY_BREAK.split(phrase))).replace(r"\ ", "[ \n]")
+            self._pattern = re.compile(_whole(source) if whole_words else source)
+
+    def prepared(self, folded: str) -> str:
+        """The text that `spans` and `count` take. It has the same offsets."""
+        if self._regex:
+            return folded.replace(ROW, "\n").replace(CELL, "\n")
+        return folded.replace("\n", " ") if " " in self._phrase and not self._pattern else folded
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        if self._pattern:
+            yield from (found.span() for found in self._pattern.finditer(text) if found[0].strip("\n"))
+            return
+        end = 0
+        while (start := text.find(self._phrase, end)) >= 0:
+            end = start + len(self._phrase)
+            yield start, end
+
+    def count(self, text: str) -> int:
+        return sum(1 for _ in self.spans(text)) if self._pattern else text.count(self._phrase)
+
+    def is_in(self, written: str) -> bool:
+        return any(self.spans(self.prepared(fold(written, self.keep_case))))
+
+
+def _whole(source: str) -> str:
+    return rf"(?<!\w)(?:{source})(?!\w)"
+
+
+def _expression(source: str, keep_case: bool, whole_words: bool) -> re.Pattern[str]:
+    def folded(token: re.Match[str]) -> str:
+        if token[1]:
+            return re.escape(letters(token[1], keep_case))
+        return r"[ \n]" if token[2] and not verbose else _folded_set(token[0], keep_case)
+
+    try:
+        verbose = re.compile(source).flags & re.VERBOSE
+        rest = _LEADING_FLAGS.sub("", source, count=1)
+        body = _TOKEN.sub(folded, rest)
+        flags = re.MULTILINE | (0 if keep_case else re.IGNORECASE)
+        return re.compile(source.removesuffix(rest) + (_whole(body) if whole_words else body), flags)
+    except (re.error, RecursionError, OverflowError) as error:
+        advice = "Correct it, or look for it as plain text"
+        raise UsageError(f"the regular expression is not valid: {error}. {advice}.") from error
+
+
+def _folded_set(token: str, keep_case: bool) -> str:
+    """A set also takes the folded forms of its members. Its own stay, since they may be the ends of a range."""
+    if token.isascii() or not token.startswith("["):
+        return token
+    added = re.escape(letters("".join(member for member in token if not member.isascii()), keep_case))
+    members = token[:-2] + r"\-" if token.endswith("-]") and not token.endswith(r"\-]") else token[:-1]
+    return f"{members}{added}]"

@@ -1,0 +1,106 @@
+"""The texts that a block is searched as."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from unabridged.model import (
+    Block,
+    Box,
+    Figure,
+    Formula,
+    Heading,
+    Lines,
+    ListItem,
+    Mark,
+    Role,
+    Span,
+    Table,
+    Text,
+    children,
+)
+from unabridged.search.folding import clean
+from unabridged.search.passages import Layer, Stretch
+
+_ROLE_OF_MARK = {Mark.HIDDEN: "hidden", Mark.INSERTED: "inserted"}
+_ROLE_OF_VALUE = {Mark.LINK: "link target", Mark.MATH: "equation"}
+
+
+class Voice(NamedTuple):
+    """What a block hands down to the blocks inside it."""
+
+    layer: Layer = Layer()
+    role: str = ""
+    ocr: bool = False
+
+    def within(self, block: Block) -> "Voice":
+        role = block.label.lower() if isinstance(block, Box) and not self.role else self.role
+        if block.role is Role.BODY and block.ocr is None and role == self.role:
+            return self
+        layer = Layer(
+            self.layer.all or block.role is Role.BOILERPLATE, self.layer.changes or block.role is Role.DELETED
+        )
+        return Voice(layer, role if block.role is Role.BODY else block.role.value, self.ocr or block.ocr is not None)
+
+    def second(self, role: str, changes: bool = False) -> "Voice":
+        return Voice(Layer(self.layer.all, self.layer.changes or changes, True), role, self.ocr)
+
+
+class Reading(NamedTuple):
+    text: str
+    voice: Voice
+    stretches: Sequence[Stretch] = ()
+    first_reading: str = ""
+
+
+def readings(block: Block, voice: Voice) -> Iterator[Reading]:
+    """Those of the block and of all that it holds."""
+    voice = voice.within(block)
+    if isinstance(block, Text):
+        yield from _of_text(block, voice)
+    elif isinstance(block, Lines):
+        yield Reading(clean(block.text), voice)
+    elif isinstance(block, Figure):
+        yield Reading(clean(block.alt), voice._replace(role=voice.role or "alt text"))
+    else:
+        if isinstance(block, Table):
+            yield Reading(clean(block.caption), voice)
+        for child in children(block):
+            yield from readings(child, voice)
+
+
+def values(text: str, spans: Sequence[Span], voice: Voice) -> Iterator[Reading]:
+    """The targets of links and the LaTeX of equations, which the Markdown shows beside the text or in its place."""
+    for span in spans:
+        if span.mark in _ROLE_OF_VALUE:
+            first = clean(text[span.start : span.end])
+            yield Reading(clean(span.value), voice.second(_ROLE_OF_VALUE[span.mark]), (), first)
+
+
+def _of_text(block: Text, voice: Voice) -> Iterator[Reading]:
+    label = block.label + " " if isinstance(block, Heading | ListItem) and block.label else ""
+    marked = (span for span in block.spans if span.mark in _ROLE_OF_MARK)
+    stretches = [(len(label) + span.start, len(label) + span.end, _ROLE_OF_MARK[span.mark]) for span in marked]
+    yield Reading(clean(label + block.text), voice, stretches)
+    if isinstance(block, Formula):
+        yield Reading(clean(block.latex), voice.second("equation"), (), clean(block.text))
+    if block.spans:
+        yield from values(block.text, block.spans, voice)
+        if any(span.mark is Mark.DELETED for span in block.spans):
+            yield _before_changes(block, voice)
+
+
+def _before_changes(block: Text, voice: Voice) -> Reading:
+    """The text as it was, so that a phrase is found though only a word of it was deleted."""
+    changes = [span for span in block.spans if span.mark in (Mark.DELETED, Mark.INSERTED)]
+    pieces: list[str] = []
+    stretches: list[Stretch] = []
+    at = length = 0
+    for span in sorted(changes, key=lambda span: (span.start, span.end)):
+        pieces.append(block.text[at : span.start])
+        length += len(pieces[-1])
+        at = max(at, span.end)
+        if span.mark is Mark.DELETED:
+            pieces.append(span.value)
+            stretches.append((length, length + len(span.value), "deleted"))
+            length += len(span.value)
+    return Reading(clean("".join(pieces) + block.text[at:]), voice.second("deleted", changes=True), stretches)

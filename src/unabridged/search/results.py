@@ -1,0 +1,78 @@
+"""What a search gives."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from unabridged.render import escape
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    #: Where a window shows it.
+    address: str
+    #: The document's own text, on one line. The match is `snippet[start:end]`.
+    snippet: str
+    start: int = 0
+    end: int = 0
+    #: The headings above it, outermost first.
+    headings: Sequence[str] = ()
+    #: What is printed on its page, where that is not the page's place in the file.
+    page_label: str = ""
+    #: Empty for body text; else "comment", "hidden", "deleted", "alt text" and the like.
+    role: str = ""
+    ocr: bool = False
+    #: In a table or a sheet, the same columns of the header row and of its own.
+    header: str = ""
+    row: str = ""
+
+    @property
+    def tags(self) -> str:
+        """What sets it apart from body text, in brackets; or nothing."""
+        tags = [self.role, "OCR" if self.ocr else "", self.page_label and f"printed {self.page_label}"]
+        return escape.one_line(f"[{', '.join(filter(None, tags))}]") if any(tags) else ""
+
+    def __str__(self) -> str:
+        path = f"({' > '.join(self.headings)})" if self.headings else ""
+        first = " ".join(filter(None, [escape.visible(self.address) + ":", self.tags, self.snippet, path]))
+        rows = {self.header: "header"} | ({self.row: "row"} if self.row != self.header else {})
+        return "\n".join([first, *(f"  {name}: {cells}" for cells, name in rows.items() if cells)])
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    matches: Sequence[Match]
+    #: Counts past the limit.
+    total: int
+    #: What could not be searched, each as "places: what and why".
+    unsearched: Sequence[str] = ()
+    #: How many more matches each flag would show: "--all", "--changes", or "--all --changes".
+    set_aside: Mapping[str, int] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[Match]:
+        return iter(self.matches)
+
+    def __len__(self) -> int:
+        return len(self.matches)
+
+    def __getitem__(self, index: int) -> Match:
+        return self.matches[index]
+
+    def __bool__(self) -> bool:
+        return self.total > 0
+
+    def __str__(self) -> str:
+        count = f"{self.total:,} {'match' if self.total == 1 else 'matches'}"
+        shown = f", of which {len(self):,} shown" if len(self) < self.total else ""
+        return "\n".join([count + shown, *map(str, self), *self.remarks()]) + "\n"
+
+    def remarks(self) -> list[str]:
+        """A line for each reason why the document may hold more than was found."""
+        aside = [f"{count:,} more in text that {flags} shows" for flags, count in self.set_aside.items()]
+        return aside + [f"not searched: {what}" for what in self.unsearched]
+
+    def to_dict(self, name: str = "") -> dict[str, Any]:
+        """In the form that `unabridged schema` describes. `name` says which file was searched."""
+        from unabridged.render import json
+
+        return json.to_dict(json.matches_record(self, name))

@@ -1,0 +1,40 @@
+"""What a document holds that no search can see."""
+
+from collections import defaultdict
+
+from unabridged.coverage.account import Omissions
+from unabridged.model import Block, Figure, Gap, Reason, descend
+from unabridged.render import phrases
+from unabridged.search.excerpts import clipped
+
+_MOST_KINDS = 5
+_LINE_CHARS = 300
+
+
+class Unsearched:
+    def __init__(self) -> None:
+        self._losses = Omissions()
+        self._places: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        self._pictures: dict[str, None] = {}
+
+    def add(self, block: Block) -> None:
+        for inner in descend([block]):
+            if isinstance(inner, Gap) and (lost := inner.omission).reason is not Reason.POLICY:
+                self._losses.add(lost)
+                self._places[lost.subject, lost.cause][lost.address or block.address or "the file"] = None
+            elif isinstance(inner, Figure) and inner.subject == "picture":
+                self._pictures[block.address] = None
+
+    def losses(self) -> tuple[str, ...]:
+        """A line for each kind, with its first places."""
+        records = self._losses.records()
+        lines = [_line(self._places[lost.subject, lost.cause], phrases.explanation(lost)) for lost in records]
+        more = [f"and {len(lines) - _MOST_KINDS:,} more kinds of content"] if len(lines) > _MOST_KINDS else []
+        return (*lines[:_MOST_KINDS], *more)
+
+    def pictures(self) -> tuple[str, ...]:
+        return (_line(self._pictures, "what pictures show, beyond their alt text"),) if self._pictures else ()
+
+
+def _line(places: dict[str, None], what: str) -> str:
+    return f"{clipped(phrases.first_few(list(places), ', '), _LINE_CHARS)}: {clipped(what, _LINE_CHARS)}"
