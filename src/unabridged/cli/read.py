@@ -7,9 +7,12 @@ from unabridged.cli.arguments import Commands, add_command, add_input, open_inpu
 from unabridged.cli.output import DONE, NEGATIVE, report, write
 from unabridged.coverage.ledger import Status
 from unabridged.document.document import Document
+from unabridged.errors import UsageError
 from unabridged.render.phrases import coverage_line
 from unabridged.render.view import View
 from unabridged.render.window import MAX_CHARS, MAX_LINES
+
+_MAX_TOKENS = 512
 
 
 def add_commands(commands: Commands) -> None:
@@ -21,6 +24,7 @@ def add_commands(commands: Commands) -> None:
         "report.docx",
         "report.docx --changes -o report.md",
         "orders.xlsx --at 'Orders!A2:C4'",
+        "report.docx --chunks --max-tokens 256",
     )
     add_input(read)
     read.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
@@ -34,6 +38,9 @@ def add_commands(commands: Commands) -> None:
     window.add_argument("--cursor", metavar="C", help="go on from the last line of an earlier window")
     window.add_argument("--max-chars", type=int, metavar="N", help=f"at most so many characters ({MAX_CHARS})")
     window.add_argument("--max-lines", type=int, metavar="N", help=f"at most so many lines ({MAX_LINES})")
+    chunks = read.add_argument_group("chunks for retrieval, in place of the whole (--max-tokens implies --chunks)")
+    chunks.add_argument("--chunks", action="store_true", help="write JSON Lines: an id, text and metadata to a line")
+    chunks.add_argument("--max-tokens", type=int, metavar="N", help=f"at most so many in a chunk ({_MAX_TOKENS})")
 
     summary = "say what a document is, and list its parts and headings with their addresses"
     outline = add_command(commands, "outline", _outline, summary, "report.docx")
@@ -57,10 +64,20 @@ def _read(arguments: Namespace) -> int:
 def _content(document: Document, arguments: Namespace, view: View) -> Iterable[str]:
     chosen = {name: getattr(arguments, name) for name in ("at", "cursor", "max_chars", "max_lines")}
     chosen = {name: value for name, value in chosen.items() if value is not None}
+    if arguments.chunks or arguments.max_tokens is not None:
+        if arguments.window or chosen:
+            raise UsageError("chunks cover the whole document. Leave out the flags for a window, or those for chunks.")
+        return _chunk_lines(document, _MAX_TOKENS if arguments.max_tokens is None else arguments.max_tokens, view)
     if arguments.window or chosen:
         window = document.window(**chosen, all=view.all, changes=view.changes)
         return [_json_line(window.to_dict()) if arguments.json else window.text]
     return document.iter_json() if arguments.json else document.iter_markdown(all=view.all, changes=view.changes)
+
+
+def _chunk_lines(document: Document, max_tokens: int, view: View) -> Iterable[str]:
+    from unabridged.chunks import stream_chunks
+
+    return (_json_line(chunk.to_dict()) for chunk in stream_chunks(document, max_tokens, None, view))
 
 
 def _outline(arguments: Namespace) -> int:

@@ -1,0 +1,122 @@
+"""A document's chunks, with their ids and metadata."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Protocol
+
+from unabridged.addresses import UniqueNames
+from unabridged.chunks.packing import Passage, packed, steady_text
+from unabridged.chunks.splitting import Budget, fitted
+from unabridged.chunks.tokens import Tokenizer, counter_of
+from unabridged.chunks.units import units_of
+from unabridged.coverage.account import Omissions
+from unabridged.coverage.ledger import Coverage
+from unabridged.errors import UsageError
+from unabridged.model import Omission, Role
+from unabridged.render.selection import Attached
+from unabridged.render.view import View
+
+_FEWEST_TOKENS = 16
+_ID_DIGITS = 16
+
+
+class Chunkable(Attached, Protocol):
+    def finish(self) -> Coverage: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Metadata:
+    source: str
+    sha256: str
+    kind: str
+    headings: tuple[str, ...]
+    #: Of the first and the last thing in the chunk.
+    address: str
+    end_address: str
+    #: The numbers of its first and last page or slide, counted from 1.
+    page: int | None
+    end_page: int | None
+    roles: tuple[str, ...]
+    #: "ocr" if any of the text was recognised, and then the lowest confidence, from 0 to 1.
+    origin: Literal["native", "ocr"]
+    confidence: float | None
+    tokens: int
+    #: The status of the whole document.
+    coverage: str
+    omissions: tuple[Omission, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in self.__slots__}
+        omissions = [_omission_record(omission) for omission in self.omissions]
+        return fields | {"headings": list(self.headings), "roles": list(self.roles), "omissions": omissions}
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    id: str
+    text: str
+    metadata: Metadata
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"id": self.id, "text": self.text, "metadata": self.metadata.to_dict()}
+
+
+def chunks_of(document: Chunkable, max_tokens: int, tokenizer: Tokenizer | None, view: View) -> list[Chunk]:
+    """All chunks, from one reading of the document."""
+    passages = list(_passages(document, _budget(max_tokens, tokenizer), view))
+    return list(_chunks(passages, document))
+
+
+def stream_chunks(document: Chunkable, max_tokens: int, tokenizer: Tokenizer | None, view: View) -> Iterator[Chunk]:
+    """The same chunks one by one. The document is read twice, since the first chunk needs the whole's coverage."""
+    return _chunks(_passages(document, _budget(max_tokens, tokenizer), view), document)
+
+
+def _budget(max_tokens: int, tokenizer: Tokenizer | None) -> Budget:
+    if not isinstance(max_tokens, int) or max_tokens < _FEWEST_TOKENS:
+        raise UsageError(f"a chunk can't be limited to {max_tokens!r} tokens. Allow {_FEWEST_TOKENS} or more.")
+    budget = Budget(max_tokens, counter_of(tokenizer))
+    if budget.room < _FEWEST_TOKENS // 2:
+        raise UsageError("the tokenizer fills the budget with no text at all. Turn its padding off, or allow more.")
+    return budget
+
+
+def _passages(document: Chunkable, budget: Budget, view: View) -> Iterator[Passage]:
+    return packed(fitted(units_of(document, view), budget), budget)
+
+
+def _chunks(passages: Iterable[Passage], document: Chunkable) -> Iterator[Chunk]:
+    coverage = document.finish()
+    ids = UniqueNames()
+    for passage in () if coverage.empty else passages:
+        metadata = _metadata(passage, document, coverage.status.value)
+        content = "\0".join([*metadata.headings, "".join(map(steady_text, passage.units)).strip()])
+        yield Chunk(ids.claim(hashlib.sha256(content.encode()).hexdigest()[:_ID_DIGITS]), passage.text, metadata)
+
+
+def _metadata(passage: Passage, document: Chunkable, status: str) -> Metadata:
+    units = passage.units
+    first, last = units[0], units[-1]
+    confidence = min((unit.facts.ocr for unit in units if unit.facts.ocr is not None), default=None)
+    return Metadata(
+        source=document.name,
+        sha256=document.sha256,
+        kind=document.kind,
+        headings=last.setting.headings,
+        address=first.address,
+        end_address=last.address,
+        page=first.setting.page,
+        end_page=last.setting.page,
+        roles=tuple(sorted({role for unit in units for role in unit.facts.roles})) or (Role.BODY.value,),
+        origin="native" if confidence is None else "ocr",
+        confidence=confidence,
+        tokens=passage.tokens,
+        coverage=status,
+        omissions=tuple(Omissions(omission for unit in units for omission in unit.facts.omissions).records()),
+    )
+
+
+def _omission_record(omission: Omission) -> dict[str, Any]:
+    plain = {"reason": omission.reason.value, "unit": omission.unit.value, "media_types": list(omission.media_types)}
+    return asdict(omission) | plain

@@ -1,0 +1,203 @@
+"""A document as a stream of units: the pieces of its Markdown, each with what a chunk must say of it."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import NamedTuple
+
+from unabridged.chunks.fences import Fences, PipeTables
+from unabridged.coverage.account import Account, Omissions
+from unabridged.model import Block, Grid, Heading, Lines, Mark, Omission, PartKind, Role, Table, Text, descend
+from unabridged.render.markdown import Piece, Place, Renderer, part_opening, placed
+from unabridged.render.selection import Attached, PartLike
+from unabridged.render.view import View
+
+_NUMBERED_PARTS = (PartKind.PAGE, PartKind.SLIDE)
+#: Parts that carry on the one before, under its headings.
+_FLOWING_PARTS = (PartKind.PAGE, PartKind.CELL)
+_SENTENCE_ENDS = (".", "!", "?", "。", "\uff01", "\uff1f")
+
+
+class Joint(IntEnum):
+    """What lies just before a unit. The lower, the better a place to cut."""
+
+    PART = 0
+    BLOCK = 1
+    SENTENCE = 2
+    LINE = 3
+    WORD = 4
+
+
+class Setting(NamedTuple):
+    """Where a unit lies. No chunk spans two values of `run`."""
+
+    run: int
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+
+
+class Facts(NamedTuple):
+    roles: frozenset[str] = frozenset()
+    ocr: float | None = None
+    omissions: Sequence[Omission] = ()
+
+
+@dataclass(slots=True)
+class Unit:
+    text: str
+    address: str
+    setting: Setting
+    facts: Facts
+    joint: Joint = Joint.BLOCK
+    apart: bool = False  # whether a blank line comes before it
+    leads: bool = False  # whether it belongs with the next unit
+    opener: str = ""  # for a chunk that starts here: a table's header, or a code fence
+    closer: str = ""  # for a chunk that ends here
+    is_row: bool = False
+    in_sheet: bool = False
+    cost: int = 0  # in tokens
+
+
+def units_of(document: Attached, view: View) -> Iterator[Unit]:
+    """Omissions that have no text of their own go to a neighbour: the one before, unless it lies in another part."""
+    held: Unit | None = None
+    blanks: list[Unit] = []
+    before, after = Omissions(), Omissions()
+    for unit in _Walk(view).document(document):
+        if not unit.text.strip():
+            is_near = held is not None and held.setting == unit.setting
+            for omission in unit.facts.omissions:
+                (before if is_near else after).add(omission)
+            if held and unit.text and is_near:
+                blanks.append(replace(unit, facts=Facts(), leads=held.leads))
+            continue
+        if held:
+            yield _with(held, before.records())
+            yield from blanks
+        held, blanks = _with(unit, after.records()), []
+        before, after = Omissions(), Omissions()
+    if held:
+        yield _with(held, before.records() + after.records())
+
+
+def _with(unit: Unit, omissions: Sequence[Omission]) -> Unit:
+    if omissions:
+        unit.facts = unit.facts._replace(omissions=[*unit.facts.omissions, *omissions])
+    return unit
+
+
+class _Walk:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._renderer = Renderer(view, fine=True)
+        self._runs = itertools.count()
+        self._setting = Setting(next(self._runs))
+        self._levels: list[int] = []
+        self._address = ""
+
+    def document(self, document: Attached) -> Iterator[Unit]:
+        before: PartKind | None = None
+        for part in document.parts:
+            if part.kind is not before or part.kind not in _FLOWING_PARTS:
+                self._setting, self._levels = Setting(next(self._runs)), []
+            before, self._address = part.kind, part.address
+            if (child := part.document) is not None:
+                yield from self.document(child)
+                continue
+            for index, unit in enumerate(self._part(part, document.kind == "markdown" or part.kind is PartKind.CELL)):
+                if not index:
+                    unit.joint, unit.apart = Joint.PART, True
+                yield unit
+        for block in document._closing():
+            yield from self._block(block, Place())
+
+    def _part(self, part: PartLike, is_markdown: bool) -> Iterator[Unit]:
+        number = re.search(r"\d+$", part.name) if part.kind in _NUMBERED_PARTS else None
+        self._setting = self._setting._replace(page=int(number[0]) if number else None)
+        if part.kind is PartKind.SHEET:
+            self._enter(0, part.name)
+            title = part_opening(part.address, part.name, part.kind)[-1]
+            yield Unit(title.text, part.address, self._setting, Facts(), leads=True)
+        lines = _LineMarks(is_markdown)
+        for block, place in placed(part.blocks(), self._view):
+            units = self._block(block, place)
+            yield from lines.marked(units, block) if isinstance(block, Lines) else units
+
+    def _block(self, block: Block, place: Place) -> Iterator[Unit]:
+        pieces = self._renderer.pieces(block, place)
+        if pieces and self._view.shows(block):
+            if isinstance(block, Heading):
+                self._enter(block.level, f"{block.label} {block.text}")
+            elif isinstance(block, Lines) and block.level:
+                self._enter(block.level, block.title)
+        if in_sheet := isinstance(block, Grid):
+            pieces = _sheet_pieces(block, pieces)
+        pieces = pieces or [Piece("")]
+        for piece, facts in zip(pieces, self._facts_by_piece(block, pieces), strict=False):
+            self._address = piece.address or block.address or self._address
+            unit = Unit(piece.text, self._address, self._setting, facts, Joint.BLOCK, piece.apart, piece.leads)
+            unit.opener, unit.is_row, unit.in_sheet = piece.header, bool(piece.header), in_sheet
+            unit.joint = Joint.LINE if piece.header else Joint.BLOCK
+            yield unit
+
+    def _enter(self, level: int, title: str) -> None:
+        kept = [above for above in self._levels if above < level]
+        headings = (*self._setting.headings[: len(kept)], " ".join(title.split()))
+        self._levels, self._setting = [*kept, level], self._setting._replace(headings=headings)
+
+    def _facts_by_piece(self, block: Block, pieces: Sequence[Piece]) -> Iterable[Facts]:
+        """A row answers for itself. Any other block's omissions go with its first piece."""
+        whole = self._facts(block)
+        rest = whole._replace(omissions=())
+        if isinstance(block, Grid) and (block.hidden_rows or block.hidden_columns):
+            hidden = rest._replace(roles=rest.roles | {Role.HIDDEN.value})
+            return [hidden if block.hidden_columns or n in block.hidden_rows else rest for n in block.numbers]
+        if isinstance(block, Table) and (whole.omissions or len(whole.roles) > 1) and pieces[-1].header:
+            rows = [self._facts(replace(block, rows=[row], caption="")) for row in block.rows]
+            if len(pieces) >= len(rows) > 1:
+                return [Facts(ocr=whole.ocr)] * (len(pieces) - len(rows)) + rows
+        return itertools.chain([whole], itertools.repeat(rest))
+
+    def _facts(self, block: Block) -> Facts:
+        account = Account()
+        account.add(block)
+        shown = list(filter(self._view.shows, descend([block]))) if self._view.shows(block) else []
+        roles = {inner.role.value for inner in shown if inner is block or inner.role is not Role.BODY}
+        if any(span.mark is Mark.HIDDEN for inner in shown if isinstance(inner, Text) for span in inner.spans):
+            roles.add(Role.HIDDEN.value)
+        ocr = min((inner.ocr for inner in shown if inner.ocr is not None), default=None)
+        return Facts(frozenset(roles), ocr, list(filter(self._view.omits, account.omissions.records())))
+
+
+def _sheet_pieces(grid: Block, pieces: Sequence[Piece]) -> Sequence[Piece]:
+    """A piece for each row, without the comment that gives the region's address."""
+    rows = [piece for piece in pieces if piece.address]
+    if isinstance(grid, Grid) and grid.header is None and len(rows) > 1:
+        rows[0] = rows[0]._replace(leads=True)
+    return rows or pieces
+
+
+class _LineMarks:
+    """Finds the paragraphs in the lines of a text file, and in Markdown its fences and tables too."""
+
+    def __init__(self, is_markdown: bool) -> None:
+        self._is_markdown = is_markdown
+        self._fences = Fences()
+        self._tables = PipeTables()
+        self._before = ""
+
+    def marked(self, units: Iterable[Unit], block: Lines) -> Iterator[Unit]:
+        for index, unit in enumerate(units):
+            if self._is_markdown:
+                unit.opener, unit.closer, unit.leads = self._fences.around(unit.text)
+                if not (unit.opener or unit.closer):
+                    unit.opener, unit.leads = self._tables.around(unit.text)
+                    unit.is_row = bool(unit.opener)
+            is_underline = index == 1 and not unit.text.strip("=- \n")  # CommonMark 4.3
+            unit.leads = unit.leads or (block.level > 0 and (not index or is_underline))
+            if self._before or unit.opener:
+                unit.joint = Joint.SENTENCE if self._before.endswith(_SENTENCE_ENDS) else Joint.LINE
+            self._before = unit.text.strip()
+            yield unit

@@ -1,0 +1,1 @@
+"""Loaders for retrieval frameworks. Each needs its own extra."""

@@ -1,0 +1,51 @@
+"""A reader for LlamaIndex."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from unabridged.chunks import Tokenizer
+from unabridged.integrations.loading import Loading, Paths, Problem
+from unabridged.render.view import View
+
+try:
+    from llama_index.core.readers.base import BaseReader
+    from llama_index.core.schema import Document
+except ModuleNotFoundError as error:
+    raise ImportError(
+        "the LlamaIndex reader needs llama-index-core. Run: pip install 'unabridged[llamaindex]'"
+    ) from error
+
+#: LlamaIndex puts metadata before the text. An embedding gets none, so the budget holds; a model gets what it cites.
+_FOR_THE_MODEL = frozenset({"source", "headings", "address", "page", "origin", "coverage", "omissions"})
+
+
+class UnabridgedReader(BaseReader):
+    """Reads files and folders as chunks, which need no further splitting. `options` are those of `unabridged.open`.
+
+    A file that is refused, shallow or empty is warned of and listed in `problems`; with `strict`, it is an error.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_tokens: int = 512,
+        tokenizer: Tokenizer | None = None,
+        all: bool = False,
+        changes: bool = False,
+        strict: bool = False,
+        **options: Any,
+    ) -> None:
+        self._loading = Loading(max_tokens, tokenizer, View(all, changes), strict, options)
+        self.problems: list[Problem] = self._loading.problems
+
+    def lazy_load_data(self, file: Paths, extra_info: Mapping[str, Any] | None = None) -> Iterator[Document]:
+        """`extra_info` is added to each chunk's metadata, as `SimpleDirectoryReader` asks."""
+        for record in self._loading.records(file):
+            metadata = {**record.metadata, **(extra_info or {})}
+            yield Document(
+                id_=record.id,
+                text=record.text,
+                metadata=metadata,
+                excluded_embed_metadata_keys=list(metadata),
+                excluded_llm_metadata_keys=[name for name in record.metadata if name not in _FOR_THE_MODEL],
+            )

@@ -1,0 +1,102 @@
+"""What the loaders share: the chunks of files and folders, as records that any vector store takes."""
+
+import os
+import uuid
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from unabridged import api
+from unabridged.chunks import Chunk, Tokenizer
+from unabridged.coverage.ledger import Status
+from unabridged.errors import InputError, UnabridgedError, UsageError
+from unabridged.render import phrases
+from unabridged.render.view import View
+from unabridged.search.files import files_under
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+class IncompleteWarning(UserWarning):
+    """A file was refused, is shallow, or is empty."""
+
+
+class IncompleteError(UnabridgedError):
+    """The same, for a strict loader."""
+
+
+class Problem(NamedTuple):
+    path: str
+    status: str  # "refused", "shallow" or "empty"
+    message: str
+
+
+class Record(NamedTuple):
+    id: str
+    text: str
+    metadata: dict[str, str | int | float]
+
+
+@dataclass
+class Loading:
+    max_tokens: int
+    tokenizer: Tokenizer | None
+    view: View
+    strict: bool
+    options: dict[str, Any]
+    #: Those of the latest load.
+    problems: list[Problem] = field(default_factory=list)
+
+    def records(self, paths: Paths) -> Iterator[Record]:
+        """A file that is named and can't be read is an error. In a folder, it costs that file alone."""
+        self.problems.clear()
+        for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+            yield from self._folder(path) if path.is_dir() else self._file(str(path))
+
+    def _folder(self, folder: Path) -> Iterator[Record]:
+        def unlisted(error: OSError) -> None:
+            message = f"{error.filename}: the folder can't be listed: {error.strerror}. Check its permissions."
+            self._report(Problem(str(error.filename), "refused", message))
+
+        files = list(map(str, files_under(folder, unlisted)))
+        if not files:
+            raise InputError(f"{folder}: the folder has no files to read. Name another.")
+        for file in files:
+            try:
+                yield from self._file(file)
+            except (UsageError, IncompleteError):
+                raise
+            except UnabridgedError as error:
+                self._report(Problem(file, "refused", str(error)))
+
+    def _file(self, path: str) -> Iterator[Record]:
+        with api.open(path, **self.options) as document:
+            all, changes = self.view
+            chunks = document.chunks(self.max_tokens, tokenizer=self.tokenizer, all=all, changes=changes)
+            coverage = document.coverage
+        if coverage.status is Status.SHALLOW or not chunks:
+            status = "shallow" if coverage.status is Status.SHALLOW else "empty"
+            self._report(Problem(path, status, f"{path}: {phrases.coverage_line(coverage, self.view)}"))
+        return (_record(chunk, path) for chunk in chunks)
+
+    def _report(self, problem: Problem) -> None:
+        self.problems.append(problem)
+        if self.strict:
+            raise IncompleteError(problem.message)
+        warnings.warn(problem.message, IncompleteWarning, stacklevel=2)
+
+
+def _record(chunk: Chunk, path: str) -> Record:
+    """Stores differ on lists and nulls, so there are none. Some take only a UUID, which must differ between files."""
+    metadata = chunk.metadata
+    fields = metadata.to_dict() | {
+        "source": path,
+        "chunk_id": chunk.id,
+        "headings": " > ".join(metadata.headings),
+        "roles": ", ".join(metadata.roles),
+        "omissions": phrases.listed(metadata.omissions) if metadata.omissions else "",
+    }
+    id = uuid.uuid5(uuid.NAMESPACE_URL, f"{os.fsencode(path).hex()}#{chunk.id}")
+    return Record(str(id), chunk.text, {name: value for name, value in fields.items() if value is not None})
