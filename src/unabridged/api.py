@@ -26,14 +26,16 @@ def open(
     name: str | None = None,
     limits: Limits | None = None,
     docs_only: bool = False,
+    cache: bool = True,
 ) -> Document:
     """Open a path, bytes or a binary file lazily. Use the result in a `with` block.
 
     `type` overrides detection, and `encoding` the guess at a text file's encoding. `name` is the file name of
     bytes that have none: its suffix chooses among kinds of plain text. `docs_only` sets source code aside, but for
-    its docstrings and comments. `ocr_lang` names the languages of scans, as in "deu+eng".
+    its docstrings and comments. `ocr_lang` names the languages of scans, as in "deu+eng". With `cache`,
+    windows, outlines and searches keep what they read on disk, and use it again.
     """
-    options = Options(ocr, password, encoding, limits or Limits(), docs_only, ocr_lang)
+    options = Options(ocr, password, encoding, limits or Limits(), docs_only, ocr_lang, cache)
     return _open(file, options, type, name, snapshot=False)
 
 
@@ -49,7 +51,7 @@ def extract(
     limits: Limits | None = None,
     docs_only: bool = False,
 ) -> Document:
-    """Read the whole of a document into memory and finish its ledger. The arguments are those of `open`."""
+    """Read the whole of a document into memory and finish its ledger. Like `open`, but with no cache."""
     options = Options(ocr, password, encoding, limits or Limits(), docs_only, ocr_lang)
     document = _open(file, options, type, name, snapshot=True)
     document._keep()

@@ -18,3 +18,5 @@ class Options:
     docs_only: bool = False
     #: Tesseract's names of languages, joined by "+". None is English.
     ocr_lang: str | None = None
+    #: Whether windows, outlines and searches may use the cache on disk.
+    cache: bool = False

@@ -44,6 +44,10 @@ def add_command(
 
 def add_input(parser: Parser) -> None:
     parser.add_argument("file", metavar="FILE", help="the document; - is standard input")
+    add_reading(parser)
+
+
+def add_reading(parser: Parser) -> None:
     group = parser.add_argument_group("how to read it")
     group.add_argument("--type", metavar="KIND", help="read it as this kind, whatever its bytes say")
     group.add_argument("--encoding", metavar="NAME", help="a text file's encoding, in place of the guess")
@@ -51,6 +55,7 @@ def add_input(parser: Parser) -> None:
     group.add_argument("--docs-only", action="store_true", help="of source code, only the docstrings and comments")
     group.add_argument("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
     group.add_argument("--ocr-lang", metavar="CODES", help="the languages of scans, as in deu+eng; by default eng")
+    group.add_argument("--no-cache", action="store_true", help="neither use nor fill the cache on disk")
     group.add_argument(
         "--limit", type=_limit, action="append", default=[], metavar="NAME=N", help="change a limit; may be repeated"
     )
@@ -93,6 +98,7 @@ def _open(arguments: argparse.Namespace, password: str | None) -> Document:
         type=arguments.type,
         docs_only=arguments.docs_only,
         limits=Limits(**dict(arguments.limit)),
+        cache=not (arguments.no_cache or getattr(arguments, "strict", False)),
     )
 
 

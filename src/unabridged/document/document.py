@@ -4,11 +4,11 @@ import gc
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from unabridged.coverage.census import survey
 from unabridged.coverage.counts import Counts
-from unabridged.coverage.ledger import Coverage, Ledger
+from unabridged.coverage.ledger import Coverage, Ledger, Status
 from unabridged.document.guard import Guard, as_refusal
 from unabridged.document.nesting import Budget, Nest
 from unabridged.document.opening import Opened
@@ -18,15 +18,25 @@ from unabridged.model import Attachment, Block, Contents, Figure, Gap, Label, Pa
 from unabridged.readers.registry import open_contents
 from unabridged.render.markdown import Piece, Renderer, joined
 from unabridged.render.outline import Outline, OutlinePart, bookmarks_by_part, headings_of, remark_on
-from unabridged.render.selection import choices
+from unabridged.render.selection import PartLike, choices
 from unabridged.render.view import View
 from unabridged.render.window import MAX_CHARS, MAX_LINES, Pager, Window
 from unabridged.version import __version__
 
 if TYPE_CHECKING:
-    from unabridged.chunks import Chunk
+    from unabridged.chunks import Chunk, Tokenizer
+    from unabridged.document.serving import Serving
     from unabridged.render.workbook.references import References
     from unabridged.search import Index, Matches
+
+
+T = TypeVar("T")
+
+
+class _Reader(NamedTuple):
+    contents: Contents
+    ledger: Ledger
+    parts: Sequence[Part]
 
 
 class Document:
@@ -35,29 +45,28 @@ class Document:
     def __init__(
         self, opened: Opened, label: str, nest: Nest | None = None, finished: Callable[[Ledger], None] | None = None
     ) -> None:
-        stored, source, kind, notices = opened
+        stored, source, kind, _ = self._opened = opened
         self.name = stored.name
         self.kind = kind.name
         self.description = kind.description
         self.size = stored.size
         self._stored = stored
-        self._guard = guard = Guard(stored, label)
+        self._guard = Guard(stored, label)
         self._extracted = False
-        self._nest = nest = nest or Nest(Budget(source.options.limits, source.size))
-        self._contents = contents = open_contents(source, kind)
-        counts = Counts(lambda: survey(source, kind), guard.reading, attached=nest.depth > 0)
-        self._ledger = ledger = Ledger(counts, notices, nest.prefix, lambda: source.cut_short, finished)
-        parts = [Part(index, plan, ledger, guard, nest) for index, plan in enumerate(contents.parts)]
-        if attachments := _listed(contents):
-            from unabridged.document.attachment import Family, attached_parts
+        self._nest = nest or Nest(Budget(source.options.limits, source.size))
+        self._finished = finished
+        self._reader: _Reader | None = None
+        self._serving: Serving | None = None
+        if stored.options.cache and nest is None:
+            from unabridged.document import serving
 
-            family = Family(source, guard, ledger, nest, _child, kind.reader in ("archive", "mbox"), [])
-            parts += attached_parts(attachments, parts, family)
-        self.parts: Sequence[Part] = parts
-        ledger.expect([part._plan for part in parts], lambda index: _ledger_of(parts[index]))
+            self._serving = serving.Serving.of(self, opened)
+        if not (self._serving and self._serving.is_known()):
+            self._reader = self._open_reader()
 
     def __repr__(self) -> str:
-        return f"<Document {self.name or self.sha256[:12]}: {self.kind}, {len(self.parts)} parts>"
+        parts = f", {len(self._reader.parts)} parts" if self._reader else ""
+        return f"<Document {self.name or self.sha256[:12]}: {self.kind}{parts}>"
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +77,13 @@ class Document:
     def close(self) -> None:
         """Release the file. An extracted document holds none, and stays usable."""
         if not self._extracted:
+            if self._serving and not self._stored.closed:
+                self._serving.close()
             self._stored.close()
+
+    @property
+    def parts(self) -> Sequence[Part]:
+        return self._live().parts
 
     @cached_property
     def sha256(self) -> str:
@@ -82,7 +97,10 @@ class Document:
 
     @property
     def coverage(self) -> Coverage:
-        return self._ledger.coverage()
+        live = self._reader.ledger.coverage() if self._reader else None
+        if live and live.status is not Status.PENDING:
+            return live
+        return (self._serving and self._serving.coverage()) or live or self._ledger.coverage()
 
     def part(self, key: str | int) -> Part:
         """The part with this name, or else at this index, counted from 0."""
@@ -127,36 +145,54 @@ class Document:
         changes: bool = False,
     ) -> Window:
         """A bounded slice: from the start, from the address `at`, or from an earlier window's `next`."""
+
+        def make(pager: Pager) -> Window:
+            return pager.window(at, cursor, View(all, changes), max_chars, max_lines)
+
         with self._guard.reading():
-            return self._pager.window(at, cursor, View(all, changes), max_chars, max_lines)
+            return self._serving.window(make, is_first=not (at or cursor)) if self._serving else make(self._pager)
 
     def find(
-        self, query: str, *, regex: bool = False, limit: int | None = None, all: bool = False, changes: bool = False
-    ) -> "Matches":
-        """The places that hold `query`, whatever its case, accents and line breaks. `total` counts past `limit`."""
-        with self._guard.reading():
-            return self._index.find(query, regex=regex, limit=limit, view=View(all, changes))
-
-    def chunks(
         self,
-        max_tokens: int = 512,
+        query: str,
         *,
-        tokenizer: Callable[[str], int] | None = None,
+        regex: bool = False,
+        case_sensitive: bool = False,
+        whole_words: bool = False,
+        limit: int | None = None,
         all: bool = False,
         changes: bool = False,
+    ) -> "Matches":
+        """The places that hold `query`, whatever its case, accents and line breaks. `total` counts past `limit`."""
+        view = View(all, changes)
+        with self._guard.reading():
+            return self._index.find(
+                query, regex=regex, limit=limit, view=view, case_sensitive=case_sensitive, whole_words=whole_words
+            )
+
+    def chunks(
+        self, max_tokens: int = 512, *, tokenizer: "Tokenizer | None" = None, all: bool = False, changes: bool = False
     ) -> "list[Chunk]":
-        """Passages for retrieval, cut by structure. `tokenizer` counts a text's tokens."""
+        """Passages for retrieval, cut by structure. `tokenizer` gives a text's tokens, or their number."""
         from unabridged.chunks import chunks_of
 
         with self._guard.reading():
             return chunks_of(self, max_tokens, tokenizer, View(all, changes))
 
+    def iter_chunks(
+        self, max_tokens: int = 512, *, tokenizer: "Tokenizer | None" = None, all: bool = False, changes: bool = False
+    ) -> "Iterator[Chunk]":
+        """`chunks()` one by one, without holding the document in memory."""
+        from unabridged.chunks import stream_chunks
+
+        with self._guard.reading():
+            yield from stream_chunks(self, max_tokens, tokenizer, View(all, changes))
+
     def outline(self) -> Outline:
         """The parts and headings, with their addresses and sizes. An attachment is followed by its own parts."""
         with self._guard.reading():
-            parts = list(self._outline_parts())
-            facts = (self.name, self.kind, self.description, self.size, self.sha256, self.metadata)
-            return Outline(*facts, self._ledger.estimate(), self.coverage.notices, parts)
+            surveyed = self._serving.outline(self._survey) if self._serving else self._survey()
+            return Outline(self.name, self.kind, self.description, self.size, self.sha256, *surveyed)
 
     def finish(self) -> Coverage:
         """Read whatever is still unread, so that the coverage is no longer pending."""
@@ -170,18 +206,51 @@ class Document:
         for part in self.parts:
             yield from (block for block in descend(part.blocks()) if isinstance(block, Figure))
 
+    def _open_reader(self) -> _Reader:
+        _, source, kind, notices = self._opened
+        guard, nest = self._guard, self._nest
+        contents = open_contents(source, kind)
+        counts = Counts(lambda: survey(source, kind), guard.reading, attached=nest.depth > 0)
+        ledger = Ledger(counts, notices, nest.prefix, lambda: source.cut_short, self._finished)
+        parts = [Part(index, plan, ledger, guard, nest) for index, plan in enumerate(contents.parts)]
+        if attachments := _listed(contents):
+            from unabridged.document.attachment import Family, attached_parts
+
+            family = Family(source, guard, ledger, nest, _child, kind.reader in ("archive", "mbox"), [])
+            parts += attached_parts(attachments, parts, family)
+        ledger.expect([part._plan for part in parts], lambda index: _ledger_of(parts[index]))
+        return _Reader(contents, ledger, parts)
+
+    def _live(self) -> _Reader:
+        """The reader of a file that the cache knows is opened only when the cache can't answer."""
+        if self._reader is None:
+            with self._guard.reading():
+                self._reader = self._open_reader()
+        return self._reader
+
+    @property
+    def _contents(self) -> Contents:
+        return self._live().contents
+
+    @property
+    def _ledger(self) -> Ledger:
+        return self._live().ledger
+
     @cached_property
     def _pager(self) -> Pager:
+        return self._pager_over(self.parts, self._closing)
+
+    def _pager_over(self, parts: Sequence[PartLike], closing: Callable[[], list[Block]]) -> Pager:
         options = self._stored.options
         chosen = f"{options.encoding} {options.ocr} {options.ocr_lang} {options.docs_only}"
         identity = f"{self.sha256} {self.kind} {chosen} {__version__}"
-        return Pager(self.name, identity, self.parts, self._closing)
+        return Pager(self.name, identity, parts, closing)
 
     @cached_property
     def _index(self) -> "Index":
         from unabridged.search import Index
 
-        return Index.of(self.parts, self._closing)
+        return self._serving.index() if self._serving else Index.of(self.parts, self._closing)
 
     @cached_property
     def _references(self) -> "References":
@@ -195,6 +264,16 @@ class Document:
             from unabridged.containers.archive import Archive
 
             self._stored.container(Archive).check_password()
+
+    def _from_all_blocks(self, use: Callable[[Sequence[PartLike], Callable[[], list[Block]]], T]) -> T:
+        """`use(parts, closing)`, through the cache. It is called again if the entry proves to be damaged."""
+        with self._guard.reading():
+            return self._serving.from_all_blocks(use) if self._serving else use(self.parts, self._closing)
+
+    def _survey(self) -> list[Any]:
+        """The fields of an outline that take reading."""
+        parts = list(self._outline_parts())
+        return [self.metadata, self._ledger.estimate(), self._ledger.coverage().notices, parts]
 
     def _outline_parts(self) -> Iterator[OutlinePart]:
         bookmarks = bookmarks_by_part(self._contents.bookmarks(), self.parts)
@@ -221,7 +300,7 @@ class Document:
         """What is said after the last part: gaps that belong to no part, or that there is nothing."""
         with self._guard.reading():
             blocks: list[Block] = [Gap(o) for line in self._ledger.unclaimed() for o in line.omissions]
-            return [Label("the document is empty")] if self.coverage.empty else blocks
+            return [Label("the document is empty")] if self._ledger.coverage().empty else blocks
 
     def _keep(self) -> None:
         self._extracted = True

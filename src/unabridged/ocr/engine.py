@@ -5,8 +5,10 @@ import os
 import threading
 import time
 import weakref
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
 
 from unabridged.errors import UnsupportedError, UsageError, cause_of
 from unabridged.model import Omission, Reason, Rectangle
@@ -30,30 +32,79 @@ _slots = threading.Semaphore(WORKERS)
 _jobs: "weakref.WeakSet[_Job]" = weakref.WeakSet()
 
 
+class Store(Protocol):
+    """Keeps the readings of one document from one process to the next."""
+
+    def recall(self, sheet: Hashable) -> Reading | None: ...
+    def remember(self, sheet: Hashable, reading: Reading) -> None: ...
+
+
+@dataclass
+class _Keeping:
+    store: Store | None = None
+    #: Apart from the jobs, since they count only while the store is in use.
+    kept: dict[Hashable, Reading] = field(default_factory=dict)
+
+
 class Engine:
     def __init__(self, source: Source) -> None:
         self._options = source.options
         self._address = ""
         self._jobs: dict[tuple[str, Hashable], _Job] = {}
+        self._keeping = _Keeping()
+
+    @property
+    def is_spoiled(self) -> bool:
+        """Whether a sheet ran out of time, or the program failed on it, so that another run might read more."""
+        return any(job.is_spoiled for job in self._jobs.values())
+
+    @contextmanager
+    def using(self, store: Store) -> Iterator[None]:
+        """Take readings from `store`, and leave there all that are finished, even those read ahead."""
+        self._keeping.store = store
+        try:
+            yield
+            for sheet in list(self._jobs):
+                self._remember(sheet)
+        finally:
+            self._keeping.store = None
 
     def join(self, parent: "Engine", address: str) -> None:
         """An attachment may be opened many times and is never closed, so its parent keeps its jobs."""
-        self._jobs, self._address = parent._jobs, f"{address}/"
+        self._jobs, self._keeping, self._address = parent._jobs, parent._keeping, f"{address}/"
 
     def start(self, key: Hashable, draw: Draw) -> None:
         """Unless it has been started. `draw` runs in this thread, as pdfium is not thread-safe."""
-        if (self._address, key) not in self._jobs:
-            self._jobs[self._address, key] = _Job(draw, self._options)
+        sheet = (self._address, key)
+        if sheet not in self._jobs and not self._recall(sheet):
+            self._jobs[sheet] = _Job(draw, self._options)
 
     def result(self, key: Hashable) -> Reading:
+        sheet = (self._address, key)
+        if sheet not in self._jobs and (reading := self._recall(sheet)):
+            return reading
         try:
-            return self._jobs[self._address, key].result()
+            reading = self._jobs[sheet].result()
         except BaseException:
             self._stop("")
             raise
+        self._remember(sheet)
+        return reading
 
     def close(self) -> None:
         self._stop(self._address)
+
+    def _recall(self, sheet: tuple[str, Hashable]) -> Reading | None:
+        store, kept = self._keeping.store, self._keeping.kept
+        if store and sheet not in kept and (reading := store.recall(sheet)):
+            kept[sheet] = reading
+        return kept.get(sheet) if store else None
+
+    def _remember(self, sheet: tuple[str, Hashable]) -> None:
+        store, kept, job = self._keeping.store, self._keeping.kept, self._jobs[sheet]
+        if store and sheet not in kept and job.reading and job.has_run and not job.is_spoiled:
+            kept[sheet] = job.reading
+            store.remember(sheet, job.reading)
 
     def _stop(self, within: str) -> None:
         for key, job in list(self._jobs.items()):
@@ -71,6 +122,7 @@ class _Job:
         from unabridged.ocr import tesseract
 
         self.reading: Reading | None = None
+        self.has_run = self.is_spoiled = False
         self._options = options
         self._done = threading.Event()
         self._lock = threading.Lock()
@@ -85,6 +137,7 @@ class _Job:
             self.reading = Reading(Outcome.UNREAD, loss)
             self._done.set()
         else:
+            self.has_run = True
             _jobs.add(self)
             threading.Thread(target=self._work, args=draw(), name="unabridged-ocr", daemon=True).start()
 
@@ -116,8 +169,10 @@ class _Job:
         try:
             return sheet.read(image, self._recognise)
         except _Unread as error:
+            self.is_spoiled = True
             return Reading(Outcome.UNREAD, error.args[0])
         except Exception as error:
+            self.is_spoiled = True
             return Reading(Outcome.UNREAD, _failure(cause_of(error)))
 
     def _recognise(self, image: "Image", one_block: bool) -> list[tuple[Row, bool]]:

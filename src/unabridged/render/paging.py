@@ -1,14 +1,14 @@
 """The pieces of a document from some place on, each with the position that leads back to it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, cast
 
 from unabridged.coverage.account import Account
 from unabridged.errors import AddressError
 from unabridged.model import Block, Gap, Lines, Omission
 from unabridged.render.cursor import Position
 from unabridged.render.markdown import Piece, Place, Renderer, part_opening, placed
-from unabridged.render.selection import PartLike, Range, Target
+from unabridged.render.selection import PartLike, Range, Seekable, Target
 from unabridged.render.view import View
 
 
@@ -62,13 +62,13 @@ class Walk:
         if inner := self._inner(index):
             yield from inner.from_position(start if is_inside else inner._position(0))
             return
-        for number, (block, place) in self._numbered(index):
+        for number, (block, place) in self._numbered(index, start.block):
             if number >= start.block:
                 yield from self._block(block, place, start if number == start.block else self._position(index, number))
 
     def _from_block(self, target: Target, at: str) -> Iterator[Slice]:
         index = target.part
-        blocks = iter(()) if self._inner(index) else self._numbered(index)
+        blocks = iter(()) if self._inner(index) else self._numbered(index, target)
         before: Block | None = None
         for number, (block, place) in blocks:
             if (wanted := target.piece_in(block)) is not None:
@@ -96,9 +96,20 @@ class Walk:
             return None
         return Walk(child.parts, child._closing, self._renderer.view, self._whole_range, (*self._path, index))
 
-    def _numbered(self, index: int) -> Iterator[tuple[int, tuple[Block, Place]]]:
-        blocks = self._parts[index].blocks() if index < len(self._parts) else self._closing()
-        return enumerate(placed(self._range.crop(blocks) if self._range else blocks, self._renderer.view), 1)
+    def _numbered(self, index: int, wanted: int | Target) -> Iterator[tuple[int, tuple[Block, Place]]]:
+        first, blocks = self._blocks(index, wanted)
+        return enumerate(placed(self._range.crop(blocks) if self._range else blocks, self._renderer.view), first)
+
+    def _blocks(self, index: int, wanted: int | Target) -> tuple[int, Iterable[Block]]:
+        """The number of a block that is no later than the one wanted, and the blocks from there on."""
+        if index >= len(self._parts):
+            return 1, self._closing()
+        if not hasattr(self._parts[index], "blocks_near"):
+            return 1, self._parts[index].blocks()
+        part = cast(Seekable, self._parts[index])
+        if self._range and self._range.top:  # its blocks are numbered after cropping
+            return 1, part.blocks_for_rows(self._range.top)
+        return part.blocks_near(wanted)
 
     def _block(self, block: Block, place: Place, start: Position) -> Iterator[Slice]:
         account = Account()

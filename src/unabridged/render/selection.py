@@ -33,6 +33,16 @@ class PartLike(Protocol):
     def blocks(self) -> Iterator[Block]: ...
 
 
+class Seekable(Protocol):
+    """A part whose blocks need not be read from the start."""
+
+    def blocks_near(self, place: "int | Target") -> tuple[int, Iterator[Block]]:
+        """The blocks from some way before a block's number or a target, after the number of the first of them."""
+
+    def blocks_for_rows(self, top: int) -> Iterator[Block]:
+        """The blocks, less some that a range from this row or line would crop away."""
+
+
 class Attached(Protocol):
     """A child document."""
 

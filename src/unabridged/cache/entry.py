@@ -1,0 +1,123 @@
+"""The files of one document in the cache, and the key that names them."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import IO
+
+from unabridged.cache import codec
+from unabridged.cache.folder import Folder, TooLarge
+from unabridged.cache.records import Unusable, read_record, record
+from unabridged.kinds import Kind
+from unabridged.ocr import Reading
+from unabridged.source import Source
+from unabridged.version import __version__
+
+#: These put the file's name into what they read: that of a picture, or of the one member of a .gz file.
+_NAMING_READERS = ("image", "archive")
+_NO_PART_IN_READING = frozenset({"__pycache__", "cli", "mcp", "workers", "integrations", "chunks"})
+_KEY_DIGITS = 40
+
+
+class Entry:
+    def __init__(self, folder: Folder, source: Source, kind: Kind) -> None:
+        self._folder = folder
+        self._source = source
+        self._kind = kind
+        self._opened_as = _stamp(source.file)
+
+    def exists(self, *things: str) -> bool:
+        """The file is hashed only if one of its size and first bytes has been kept."""
+        return self._folder.has(f"{self._likeness}.seen") and any(self._folder.has(self._name(t)) for t in things)
+
+    def open(self, thing: str) -> IO[bytes] | None:
+        return self._folder.open(self._name(thing))
+
+    def write(self, thing: str, chunks: Iterable[bytes]) -> bool:
+        """Whether it was kept. What has outgrown the cache once is not made again."""
+        too_large = self._name(f"{thing}.over{self._folder.bound}")
+        if self._folder.has(too_large):
+            return False
+        try:
+            kept = self._folder.write(self._name(thing), self._if_unchanged(chunks))
+            return kept and self._folder.write(f"{self._likeness}.seen", [b"\n"])
+        except TooLarge:
+            self._folder.write(too_large, [b"\n"])
+        except Unusable:
+            pass
+        return False
+
+    def remove(self, thing: str) -> None:
+        self._folder.remove(self._name(thing))
+
+    def get(self, thing: str) -> bytes | None:
+        """A file of one record."""
+        if file := self.open(thing):
+            with file, suppress(Unusable):
+                return read_record(file)
+        return None
+
+    def recall(self, sheet: Hashable) -> Reading | None:
+        with suppress(Unusable):
+            if data := self.get(f"{_digest(sheet)}.ocr"):
+                reading: Reading = codec.loads(data)
+                return reading
+        return None
+
+    def remember(self, sheet: Hashable, reading: Reading) -> None:
+        self.write(f"{_digest(sheet)}.ocr", map(record, map(codec.dumps, [reading])))
+
+    def _name(self, thing: str) -> str:
+        return f"{self._key}.{thing}"
+
+    def _if_unchanged(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """What was read from a file while it was being written belongs to no hash."""
+        yield from chunks
+        if _stamp(self._source.file) != self._opened_as:
+            raise Unusable
+
+    @cached_property
+    def _likeness(self) -> str:
+        return _digest((self._source.size, self._source.head))
+
+    @cached_property
+    def _key(self) -> str:
+        source, options = self._source, self._source.options
+        name = source.name if self._kind.reader in _NAMING_READERS else source.suffix
+        program = None if options.ocr == "off" else _tesseract()
+        return _digest((source.sha256, self._kind.name, name, options, program, __version__, _code()))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:_KEY_DIGITS]
+
+
+def _stamp(file: IO[bytes]) -> tuple[int, int] | None:
+    """None unless it is an ordinary open file: a spooled one would go to disk if asked for its descriptor."""
+    try:
+        status = os.fstat(file.fileno()) if hasattr(file, "raw") else None
+    except (OSError, AttributeError):
+        return None
+    return (status.st_size, status.st_mtime_ns) if status else None
+
+
+def _tesseract() -> tuple[object, ...] | None:
+    program = shutil.which("tesseract")
+    return (
+        (os.path.realpath(program), os.path.getmtime(program), os.environ.get("TESSDATA_PREFIX")) if program else None
+    )
+
+
+@cache
+def _code() -> str:
+    """The readers of a checkout change while its version stays the same."""
+    stamps = []
+    for folder, inner, names in os.walk(os.path.dirname(os.path.dirname(__file__))):
+        inner[:] = set(inner) - _NO_PART_IN_READING
+        for name in names:
+            with suppress(OSError):
+                stamps.append((name, os.stat(os.path.join(folder, name)).st_mtime_ns))
+    return _digest(sorted(stamps))
