@@ -1,7 +1,204 @@
-"""The command that searches files and folders."""
+"""The command that searches files and folders, with the habits of grep."""
 
-from unabridged.cli.arguments import Commands
+import os
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from unabridged.cli.arguments import Commands, Parser, add_command, add_reading, open_input
+from unabridged.cli.output import DONE, NEGATIVE, REFUSED, report, write
+from unabridged.errors import UnabridgedError, UnsupportedError, UsageError
+from unabridged.render import escape
+
+if TYPE_CHECKING:
+    from unabridged.search import Match, Matches
+
+# The colours of GNU grep, as SGR codes.
+_PATH, _ADDRESS, _FOUND = "35", "32", "1;31"
+
+
+class _File(NamedTuple):
+    path: str
+    in_folder: bool = False
+
+    @property
+    def name(self) -> str:
+        return "(standard input)" if self.path == "-" else escape.visible(self.path).replace("\n", "␊")
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    summary = "find a phrase in documents and folders, and give the address of each match"
+    examples = "'thirty days' report.docx", "-E 'quay|hill' -m 5 orders.xlsx", "-l pallets . --include '*.docx'"
+    parser = add_command(commands, "find", _find, summary, *examples)
+    parser.usage = "%(prog)s [options] PATTERN [PATH ...]"
+    # Optional by `nargs`, both would be settled at the first option, which could then not stand between them.
+    pattern = parser.add_argument("pattern", metavar="PATTERN", help="its case, accents and line breaks do not matter")
+    paths = parser.add_argument("paths", metavar="PATH", nargs="+", help="a file or a folder; - is standard input")
+    pattern.required = paths.required = False
+    _add_matching(parser)
+    _add_output(parser)
+    add_reading(parser)
+
+
+def _add_matching(parser: Parser) -> None:
+    add = parser.add_argument_group("what matches").add_argument
+    add("-e", dest="patterns", metavar="PATTERN", action="append", help="in place of PATTERN; may be repeated")
+    add("-E", "--regex", action="store_true", help="the pattern is a regular expression, in Python's syntax")
+    add("-F", dest="regex", action="store_false", default=False, help="the pattern is plain text (the default)")
+    add("-w", "--word", action="store_true", help="only whole words")
+    add("-s", "--case-sensitive", action="store_true", help="tell capitals from small letters")
+    add("-i", dest="case_sensitive", action="store_false", default=False, help="ignore case (the default)")
+    add("--all", action="store_true", help="also search boilerplate, such as repeated headers")
+    add("--changes", action="store_true", help="also search deleted text")
+    add("-r", dest="recursive", action="store_true", help="without a PATH, search the working folder")
+    add("--include", metavar="GLOB", action="append", default=[], help="in folders, only files with such a name")
+    add("--exclude", metavar="GLOB", action="append", default=[], help="in folders, no files with such a name")
+
+
+def _add_output(parser: Parser) -> None:
+    group = parser.add_argument_group("what is written", conflict_handler="resolve")  # for -h
+    add = group.add_argument
+    add("-m", "--max-count", type=int, metavar="N", help="at most so many matches of each file")
+    add("-H", dest="names", action="store_true", default=None, help="start lines with the path, even for one file")
+    add("-h", dest="names", action="store_false", default=None, help="leave out the path")
+    add("-n", dest="numbers", action="store_true", help="changes nothing: every line has its address")
+    add("-l", dest="form", action="store_const", const="with", help="only the paths of files with a match")
+    add("-L", dest="form", action="store_const", const="without", help="only the paths of files without one")
+    add("-c", "--count", dest="form", action="store_const", const="count", help="only each file's number of matches")
+    add("--json", dest="form", action="store_const", const="json", help="a line of JSON for each file")
+    add("-q", "--quiet", action="store_true", help="nothing: the exit status answers")
+
+
+def _find(arguments: Namespace) -> int:
+    from unabridged.search.query import Query
+
+    _settle(arguments)
+    Query(arguments.pattern, arguments.regex, arguments.case_sensitive, arguments.word)  # fails before any file is read
+    found = False
+    failures: list[str] = []
+
+    def fail(message: str) -> None:
+        failures.append(message)
+        report(f"unabridged: {message}")
+
+    for file in _files(arguments, fail):
+        if (matches := _search(file, arguments, fail)) is None:
+            continue
+        found = found or bool(matches)
+        if arguments.quiet and found:
+            return DONE
+        if not arguments.quiet:
+            write(line + "\n" for line in _FORMS[arguments.form](file, matches, arguments))
+            for remark in _remarks(matches, arguments):
+                report(f"{file.name}: {remark}")
+    return REFUSED if failures else DONE if found else NEGATIVE
+
+
+def _settle(arguments: Namespace) -> None:
+    """Leave one pattern, at least one path, and whether lines start with the path."""
+    operands = [] if arguments.pattern is None else [arguments.pattern, *(arguments.paths or ())]
+    patterns, paths = (arguments.patterns, operands) if arguments.patterns else (operands[:1], operands[1:])
+    if not patterns or not (paths or arguments.recursive or (sys.stdin and not sys.stdin.isatty())):
+        raise UsageError("give a pattern, then the files or folders to search. See `unabridged find --help`.")
+    if (arguments.max_count or 0) < 0:
+        raise UsageError("-m takes a whole number, 0 or more.")
+    if len(patterns) > 1 and not arguments.regex:
+        patterns, arguments.regex = [" ".join(map(re.escape, pattern.split())) for pattern in patterns], True
+    arguments.pattern = "|".join(patterns)
+    arguments.paths = paths or ["." if arguments.recursive else "-"]
+    arguments.many = len(arguments.paths) > 1 or os.path.isdir(arguments.paths[0])
+    arguments.names = arguments.many if arguments.names is None else arguments.names
+
+
+def _files(arguments: Namespace, fail: Callable[[str], None]) -> Iterator[_File]:
+    from unabridged.search.files import files_under
+
+    for path in arguments.paths:
+        if path == "-" or not os.path.isdir(path):
+            yield _File(path)
+            continue
+        for file in files_under(path, lambda error: fail(f"{error.filename}: can't be listed: {error.strerror}.")):
+            included = any(fnmatchcase(file.name, glob) for glob in arguments.include or ["*"])
+            if included and not any(fnmatchcase(file.name, glob) for glob in arguments.exclude):
+                yield _File("./-" if str(file) == "-" else str(file), in_folder=True)
+
+
+def _search(file: _File, arguments: Namespace, fail: Callable[[str], None]) -> "Matches | None":
+    from unabridged.search import Matches
+
+    shows_matches = arguments.form in (None, "json") and not arguments.quiet
+    try:
+        if file.path != "-" and os.path.isfile(file.path) and not os.path.getsize(file.path):
+            return Matches((), 0)
+        with open_input(Namespace(**vars(arguments), file=file.path)) as document:
+            return document.find(
+                arguments.pattern,
+                regex=arguments.regex,
+                limit=arguments.max_count if shows_matches else 0,
+                all=arguments.all,
+                changes=arguments.changes,
+                case_sensitive=arguments.case_sensitive,
+                whole_words=arguments.word,
+            )
+    except UnabridgedError as error:
+        if file.in_folder and isinstance(error, UnsupportedError):  # most folders hold some files that are no documents
+            report(f"not searched: {error}")
+        else:
+            fail(str(error))
+        return None
+
+
+def _remarks(matches: "Matches", arguments: Namespace) -> list[str]:
+    if arguments.form == "json":
+        return []
+    cut = arguments.form is None and len(matches) < matches.total
+    return [f"{len(matches):,} of {matches.total:,} matches shown"] * cut + matches.remarks()
+
+
+def _lines(file: _File, matches: "Matches", arguments: Namespace) -> Iterator[str]:
+    """Matches that would give the same line share it."""
+    colour = bool(sys.stdout and sys.stdout.isatty()) and not os.environ.get("NO_COLOR")
+    paint = _painted if colour and os.environ.get("TERM") != "dumb" else lambda text, code: text
+    lead = paint(file.name, _PATH) + ":" if arguments.names else ""
+    for _, alike in groupby(matches, lambda match: (match.address, match.snippet, match.role)):
+        match, *others = alike
+        pieces = [lead + paint(escape.visible(match.address), _ADDRESS) + ":", match.tags]
+        row = f"(row: {match.row}; header: {match.header})" if match.row != match.header else ""
+        yield " ".join(filter(None, [*pieces, _highlighted([match, *others], paint), row]))
+
+
+def _highlighted(alike: "list[Match]", paint: Callable[[str, str], str]) -> str:
+    text, pieces, at = alike[0].snippet, [], 0
+    for match in alike:
+        if match.start >= at:
+            pieces += [text[at : match.start], paint(text[match.start : match.end], _FOUND)]
+            at = match.end
+    return "".join(pieces) + text[at:]
+
+
+def _painted(text: str, code: str) -> str:
+    return f"\x1b[{code}m{text}\x1b[0m"
+
+
+def _count(file: _File, matches: "Matches", arguments: Namespace) -> Iterator[str]:
+    count = matches.total if arguments.max_count is None else min(matches.total, arguments.max_count)
+    yield f"{file.name}:{count}" if arguments.names else str(count)
+
+
+def _json(file: _File, matches: "Matches", arguments: Namespace) -> Iterator[str]:
+    from unabridged.render.json import dumps
+
+    yield dumps(matches.to_dict(os.fsencode(file.path).decode(errors="replace")))
+
+
+_FORMS: "dict[str | None, Callable[[_File, Matches, Namespace], Iterator[str] | list[str]]]" = {
+    None: _lines,
+    "with": lambda file, matches, arguments: [file.name] if matches else [],
+    "without": lambda file, matches, arguments: [] if matches else [file.name],
+    "count": _count,
+    "json": _json,
+}

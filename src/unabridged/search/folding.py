@@ -21,7 +21,10 @@ _ALIKE = {
     **dict.fromkeys("“”„‟″«»", '"'),
     **dict.fromkeys("\x85\u2028\u2029", "\n"),
     **dict(zip("øØłŁđĐħĦı−⁄", "oOlLdDhHi-/", strict=True)),
-    **{"æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE"},
+    "æ": "ae",
+    "Æ": "AE",
+    "œ": "oe",
+    "Œ": "OE",
 }
 
 

@@ -25,8 +25,7 @@ class Query:
         if regex:
             self._pattern = _expression(text, keep_case, whole_words)
         elif whole_words or _MAY_BREAK.search(phrase):
-            source = "\n?".join(map(re.escape, _MAY_BREAK.split(phrase))).replace(r"\ ", "[ \n]")
-            self._pattern = re.compile(_whole(source) if whole_words else source)
+            self._pattern = _literal(phrase, whole_words)
 
     def prepared(self, folded: str) -> str:
         """The text that `spans` and `count` take. It has the same offsets."""
@@ -50,8 +49,14 @@ class Query:
         return any(self.spans(self.prepared(fold(written, self.keep_case))))
 
 
-def _whole(source: str) -> str:
-    return rf"(?<!\w)(?:{source})(?!\w)"
+def _literal(phrase: str, whole_words: bool) -> re.Pattern[str]:
+    pieces = _MAY_BREAK.split(phrase)
+    source = "\n?".join(map(re.escape, pieces)).replace(r"\ ", "[ \n]")
+    if not whole_words:
+        return re.compile(source)
+    # `re` scans many times faster for a pattern that starts with plain text, so the look back comes after the word.
+    word = re.escape(pieces[0].partition(" ")[0])
+    return re.compile(rf"{word}(?<!\w{word}){source.removeprefix(word)}(?!\w)")
 
 
 def _expression(source: str, keep_case: bool, whole_words: bool) -> re.Pattern[str]:
@@ -65,7 +70,7 @@ def _expression(source: str, keep_case: bool, whole_words: bool) -> re.Pattern[s
         rest = _LEADING_FLAGS.sub("", source, count=1)
         body = _TOKEN.sub(folded, rest)
         flags = re.MULTILINE | (0 if keep_case else re.IGNORECASE)
-        return re.compile(source.removesuffix(rest) + (_whole(body) if whole_words else body), flags)
+        return re.compile(source.removesuffix(rest) + (rf"(?<!\w)(?:{body})(?!\w)" if whole_words else body), flags)
     except (re.error, RecursionError, OverflowError) as error:
         advice = "Correct it, or look for it as plain text"
         raise UsageError(f"the regular expression is not valid: {error}. {advice}.") from error
