@@ -3,13 +3,19 @@ import random
 import re
 import subprocess
 import sys
+import zipfile
+from types import SimpleNamespace
 
 import pytest
 
 import unabridged
-from unabridged.chunks import estimate_tokens, stream_chunks
+from unabridged.chunks import chunks_of, estimate_tokens
+from unabridged.coverage.ledger import Status
 from unabridged.errors import UsageError
+from unabridged.model import Heading, Paragraph, PartKind
 from unabridged.render.view import View
+
+from builders.model import FakePart
 
 
 def words(text):
@@ -35,9 +41,9 @@ def test_sections_are_cut_apart_and_headings_stay_with_their_text():
 
 def test_a_long_paragraph_is_cut_at_sentences_and_starts_under_its_heading():
     sentence = "One two three four five six seven."
-    assert texts(f"<h1>Top</h1><p>{sentence} {sentence} {sentence}</p>", 18) == [
-        f"# Top\n\n{sentence} {sentence}",
-        sentence,
+    assert texts(f"<h1>Top</h1><p>{sentence} {sentence} {sentence}</p>", 16) == [
+        f"# Top\n\n{sentence}",
+        f"{sentence} {sentence}",
     ]
 
 
@@ -52,7 +58,7 @@ def test_a_sheet_is_cut_between_rows_under_its_header():
 
 
 def test_a_table_in_a_markdown_file_repeats_its_header():
-    found = texts("| a | b |\n|---|---|\n" + "| 1 | 2 |\n" * 4, 16, "a.md")
+    found = texts("| a | b |\n|---|---|\n" + "| 1 | 2 |\n" * 4, 17, "a.md")
     assert found == ["| a | b |\n|---|---|\n| 1 | 2 |\n| 1 | 2 |"] * 2
 
 
@@ -109,7 +115,7 @@ def test_all_chunks_give_the_content_once_within_the_budget(seed):
     assert all(chunk.text and count(chunk.text) == chunk.metadata.tokens <= budget for chunk in found)
     assert all(chunk.text.count("```") % 2 == 0 for chunk in found)
     assert len({chunk.id for chunk in found}) == len(found)
-    assert list(stream_chunks(document, budget, count, View())) == found
+    assert list(document.iter_chunks(budget, tokenizer=count)) == found
     for chunk in found[::7]:
         assert document.window(at=chunk.metadata.address).start == chunk.metadata.address
 
@@ -153,3 +159,25 @@ def test_the_command_writes_json_lines_with_a_settled_coverage(tmp_path):
         ("# A\n\nOne.", "L1", "complete"),
         ("# B\n\nTwo.", "L5", "complete"),
     ]
+
+
+def test_recognised_text_carries_its_page_and_lowest_confidence():
+    pages = [
+        FakePart("p1", [Heading("Terms")], PartKind.PAGE),
+        FakePart("p2", [Paragraph("Pay", ocr=0.9), Paragraph("soon", ocr=0.7)], PartKind.PAGE),
+    ]
+    coverage = SimpleNamespace(status=Status.PROVISIONAL, empty=False)
+    scan = SimpleNamespace(name="a.pdf", kind="pdf", sha256="0", parts=pages, _closing=list, finish=lambda: coverage)
+    [chunk] = chunks_of(scan, 512, None, View())
+    found = chunk.metadata
+    assert chunk.text == "# Terms\n\nPay\n\nsoon"
+    assert (found.page, found.end_page, found.origin, found.confidence) == (1, 2, "ocr", 0.7)
+
+
+def test_attachments_are_cut_apart(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("one.txt", "Same words.\n")
+        archive.writestr("two.txt", "Same words.\n")
+    first, second = unabridged.extract(tmp_path / "a.zip").chunks()
+    assert (first.metadata.address, second.metadata.address) == ("one.txt/L1", "two.txt/L1")
+    assert second.id == first.id + "-1"

@@ -14,14 +14,17 @@ Counter = Callable[[str], int]
 _TOKEN = re.compile(
     r"[A-Z]?[a-z]{1,6}|[A-Z]{1,3}| (?=[0-9])|[0-9]{1,3}|[\u0400-\u04ff]{1,2}|-{1,4}|\n{1,4}| {2,16}|[^ ]"
 )
-#: Characters of three or four bytes in UTF-8, such as Chinese, Thai and emoji, often take more than one token.
-_WIDE = re.compile(r"[^\x00-\u07ff]")
+#: A character of three bytes in UTF-8, as in Chinese or Thai, takes a third of a token more; one of four, two more.
+_WIDE = re.compile(r"[\u0800-\uffff]")
+_ASTRAL = re.compile(r"[\U00010000-\U0010ffff]")
 
 
 def estimate_tokens(text: str) -> int:
     """About as many tokens as a language model would count, and more often too many than too few."""
     tokens = _TOKEN.subn("", text)[1]
-    return tokens if text.isascii() else tokens + (_WIDE.subn("", text)[1] + 2) // 3
+    if text.isascii():
+        return tokens
+    return tokens + (_WIDE.subn("", text)[1] + 2) // 3 + 2 * _ASTRAL.subn("", text)[1]
 
 
 def counter_of(tokenizer: Tokenizer | None) -> Counter:

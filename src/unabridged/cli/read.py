@@ -75,9 +75,8 @@ def _content(document: Document, arguments: Namespace, view: View) -> Iterable[s
 
 
 def _chunk_lines(document: Document, max_tokens: int, view: View) -> Iterable[str]:
-    from unabridged.chunks import stream_chunks
-
-    return (_json_line(chunk.to_dict()) for chunk in stream_chunks(document, max_tokens, None, view))
+    chunks = document.iter_chunks(max_tokens, all=view.all, changes=view.changes)
+    return (_json_line(chunk.to_dict()) for chunk in chunks)
 
 
 def _outline(arguments: Namespace) -> int:
