@@ -1,0 +1,135 @@
+"""Lends a worker to each call, and replaces one that dies or overruns."""
+
+import multiprocessing
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+from unabridged.limits import GIB, MIB
+from unabridged.workers import child
+from unabridged.workers.child import Call, Said
+from unabridged.workers.errors import CancelledError, CrashedError, OutOfMemoryError, OverdueError
+
+MEMORY_BYTES = 4 * GIB
+#: How often a waiting call looks whether it is still wanted.
+_TICK_SECONDS = 0.05
+
+
+class _Worker:
+    def __init__(self, context: Any) -> None:
+        self.connection, theirs = context.Pipe()
+        self.process = context.Process(target=child.serve, args=(theirs,), daemon=True)
+        with theirs:
+            self.process.start()
+
+    def end(self) -> None:
+        if self.process.pid:
+            child.end_family(self.process.pid)
+            self.process.kill()  # one that has only just started has no group yet
+            self.process.join()
+        self.connection.close()
+
+
+class Pool:
+    """At most `size` calls run at once, each from a thread of the caller's. Workers start when they are needed.
+
+    The modules in `preload` are imported once for all workers, where the system has a fork server.
+    """
+
+    def __init__(self, size: int, preload: Sequence[str] = ()) -> None:
+        # Helper processes start with `python -c`, which would import from the working folder: a folder of documents.
+        os.environ.setdefault("PYTHONSAFEPATH", "1")
+        has_server = "forkserver" in multiprocessing.get_all_start_methods()
+        self._context = multiprocessing.get_context("forkserver" if has_server else "spawn")
+        if has_server:
+            self._context.set_forkserver_preload([child.__name__, *preload])
+        self._size = size
+        self._places = threading.Semaphore(size)
+        self._lock = threading.Lock()
+        self._idle: list[_Worker] = []
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Cancel the calls that are running, and return when every worker is gone."""
+        self._closed = True
+        for _ in range(self._size):
+            self._places.acquire()
+        with self._lock:
+            while self._idle:
+                self._idle.pop().end()
+        self._places.release(self._size)
+
+    def call(
+        self,
+        function: Callable[..., Any],
+        *arguments: Any,
+        seconds: float,
+        memory_bytes: int = MEMORY_BYTES,
+        cancelled: threading.Event | None = None,
+        progress: Callable[[Any], None] = lambda _: None,
+    ) -> Any:
+        """`function(*arguments)` in a worker. All of them are pickled. `seconds` includes the wait for a worker.
+
+        What a generator yields is passed to `progress` at once, and the last of it is the result. Our own errors
+        come back as they are, and any other as a `RuntimeError`.
+        """
+        deadline = time.monotonic() + seconds
+
+        def wait_for(ready: Callable[[], bool]) -> None:
+            while True:
+                if self._closed or (cancelled and cancelled.is_set()):
+                    raise CancelledError("the call was cancelled")
+                if time.monotonic() >= deadline:
+                    raise OverdueError(f"it was not done within {round(seconds, 1):g} seconds")
+                if ready():
+                    return
+
+        wait_for(lambda: self._places.acquire(timeout=_TICK_SECONDS))
+        try:
+            said, value = self._run(Call(function, arguments, seconds, memory_bytes), wait_for, progress)
+        finally:
+            self._places.release()
+        if said is Said.RAISED:
+            raise value
+        return value
+
+    def _run(
+        self, call: Call, wait_for: Callable[[Callable[[], bool]], None], progress: Callable[[Any], None]
+    ) -> tuple[Said, Any]:
+        worker = self._take()
+        try:
+            worker.connection.send(call)
+            while True:
+                wait_for(lambda: worker.connection.poll(_TICK_SECONDS))
+                said, value = worker.connection.recv()
+                if said is Said.OUT_OF_MEMORY:
+                    raise OutOfMemoryError(f"it needs more than {call.memory_bytes // MIB:,} MiB of memory")
+                if said is not Said.PROGRESS:
+                    break
+                progress(value)
+        except BaseException as error:
+            worker.end()
+            if isinstance(error, EOFError | OSError):
+                raise CrashedError(f"the worker process died (exit code {worker.process.exitcode})") from error
+            raise
+        with self._lock:
+            self._idle.append(worker)
+        return said, value
+
+    def _take(self) -> _Worker:
+        """The worker that was used last, since it may still have the right file open."""
+        with self._lock:
+            while self._idle:
+                worker = self._idle.pop()
+                if worker.process.is_alive():
+                    return worker
+                worker.end()
+            return _Worker(self._context)

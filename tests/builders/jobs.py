@@ -1,0 +1,44 @@
+"""Work for a pool. A worker imports it by name."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+
+def chatter():
+    print("noise", flush=True)
+    return os.getpid()
+
+
+def hang_with_child():
+    child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+    yield [os.getpid(), child.pid]
+    time.sleep(60)
+
+
+def meet(folder, mine, other):
+    Path(folder, mine).touch()
+    while not Path(folder, other).exists():
+        time.sleep(0.01)
+    return mine
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+def children_of(pid):
+    return [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
+
+
+def eventually(condition):
+    for _ in range(1000):
+        if found := condition():
+            return found
+        time.sleep(0.02)
+    return None
