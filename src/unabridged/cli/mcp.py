@@ -1,7 +1,62 @@
 """The command that runs the MCP server."""
 
-from unabridged.cli.arguments import Commands
+import os
+from argparse import Namespace
+from typing import get_args
+
+from unabridged.cli.arguments import PASSWORD_VARIABLE, Commands, add_command
+from unabridged.cli.output import DONE, report
+from unabridged.errors import UsageError
+from unabridged.limits import MIB
+from unabridged.options import OcrMode
+
+TOKEN_VARIABLE = "UNABRIDGED_MCP_TOKEN"
+#: Clients commonly give up on a call after a minute.
+_SECONDS = 50
+_MOST_SECONDS = 86_400
+_MEMORY_MIB = 4096
+_WORKERS = 4
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    summary = "serve documents to an agent over the Model Context Protocol"
+    mcp = add_command(commands, "mcp", _serve, summary, "--help")
+    add = mcp.add_argument
+    add("--root", action="append", metavar="FOLDER", help="serve this folder, not the working one; may be repeated")
+    add("--timeout", type=float, default=_SECONDS, metavar="SECONDS", help=f"the deadline of a call ({_SECONDS})")
+    add("--memory", type=int, default=_MEMORY_MIB, metavar="MIB", help=f"the memory cap of a call ({_MEMORY_MIB})")
+    add("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
+    add("--ocr-lang", metavar="CODES", help="the languages of scans, as in deu+eng; by default eng")
+    add("--no-cache", action="store_true", help="neither read nor write the cache on disk")
+    add = mcp.add_argument_group("over HTTP, in place of standard input and output").add_argument
+    add("--http", action="store_true", help="serve streamable HTTP at /mcp")
+    add("--host", default="127.0.0.1", metavar="ADDRESS", help="listen here (127.0.0.1); beyond loopback needs a token")
+    add("--port", type=int, default=8000, metavar="N", help="listen on this port (8000); 0 takes a free one")
+    add("--token", help=f"the bearer token that clients must send; by default ${TOKEN_VARIABLE}")
+    add("--allow-host", action="append", default=[], metavar="NAME", help="a further name for Host and Origin")
+
+
+def _serve(arguments: Namespace) -> int:
+    from unabridged.mcp import server
+    from unabridged.mcp.reading import Reading
+    from unabridged.mcp.roots import Roots
+    from unabridged.mcp.service import WORKER_MODULES, Service
+    from unabridged.workers import Pool
+
+    if not (0 < arguments.timeout <= _MOST_SECONDS and arguments.memory > 0):
+        raise UsageError(f"--timeout and --memory are more than 0, and --timeout is at most {_MOST_SECONDS}.")
+    roots = Roots(arguments.root or ["."])
+    reading = Reading(arguments.ocr, arguments.ocr_lang, os.environ.get(PASSWORD_VARIABLE), not arguments.no_cache)
+    with Pool(_WORKERS, WORKER_MODULES) as pool:
+        tools = server.build(Service(pool, roots, reading, arguments.timeout, arguments.memory * MIB))
+        if not arguments.http:
+            tools.run()
+            return DONE
+
+        from unabridged.mcp import http
+
+        token = arguments.token or os.environ.get(TOKEN_VARIABLE)
+        with http.listen(arguments.host, arguments.port, token) as listener:
+            report(f"serving {roots} at http://{http.url_host(arguments.host)}:{listener.getsockname()[1]}/mcp")
+            http.serve(tools, listener, [arguments.host, *arguments.allow_host], token)
+    return DONE

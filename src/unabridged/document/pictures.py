@@ -1,0 +1,173 @@
+"""A page, a region of one, or a picture, as an image of bounded size."""
+
+import io
+import math
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from PIL import Image, ImageOps
+
+from unabridged.containers.image import _FORMATS, _decoding, _on_white
+from unabridged.errors import AddressError, UnsupportedError, UsageError
+from unabridged.model import Block, Figure, PartKind, Rectangle, descend
+from unabridged.render.selection import Target, resolve
+
+if TYPE_CHECKING:
+    from unabridged.document.document import Document
+    from unabridged.document.part import Part
+
+#: The longer side, past which vision models scale an image down.
+MAX_PIXELS = 1568
+#: As base64 this is a million characters, where some clients stop.
+MAX_BYTES = 750_000
+#: The left, top, right and bottom of a region, as shares of the width and height.
+WHOLE: Rectangle = (0, 0, 1, 1)
+
+_MOST_PIXELS_PER_POINT = 8
+_MARGIN_POINTS = 8
+_JPEG_QUALITY = 85
+_WHITE = 0xFFFFFFFF
+
+
+class Rendering(NamedTuple):
+    data: bytes
+    media_type: str
+    width: int
+    height: int
+    address: str
+    #: "page", "part of the page", "picture 2 of 5: A map".
+    what: str
+
+
+def image_at(
+    document: "Document",
+    at: str | None = None,
+    *,
+    picture: int | None = None,
+    region: Rectangle = WHOLE,
+    max_pixels: int = MAX_PIXELS,
+) -> Rendering:
+    """In a PDF or an image file, the page or block at `at`. Elsewhere, or given `picture`, that picture from there on.
+
+    Pictures count from 1: to the end of the part, or without an address through the whole document.
+    """
+    with document._guard.reading():
+        left, top, right, bottom = region
+        if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
+            raise UsageError("a region is left, top, right and bottom, from 0 to 1. The top half is [0, 0, 1, 0.5].")
+        owner, target = _owner(document, at)
+        part = owner.parts[target.part] if owner.parts else None
+        if picture is None and part and part.kind is PartKind.PAGE:
+            image, address, what = _of_page(owner, part, target, region, max_pixels)
+        else:
+            blocks = _from(part, target) if at and part else (b for part in owner.parts for b in part.blocks())
+            image, address, what = _of_picture(blocks, 1 if picture is None else picture, at, region)
+        return Rendering(*_encoded(image, max_pixels), address, what)
+
+
+def _owner(document: "Document", at: str | None) -> "tuple[Document, Target]":
+    """The innermost document that holds the address. An attached PDF or image stands for its first page."""
+    target = resolve(at, document.parts) if at else Target(0)
+    for index in target.within:
+        document = document.parts[index].document or document
+    child = document.parts[target.part].document if at else None
+    if child and child.parts and child.parts[0].kind is PartKind.PAGE:
+        return child, Target(0)
+    return document, target
+
+
+def _from(part: "Part", target: Target) -> Iterator[Block]:
+    if not target.address:
+        return part.blocks()
+    return dropwhile(lambda block: target.piece_in(block) is None, part.blocks())
+
+
+def _of_page(
+    owner: "Document", part: "Part", target: Target, region: Rectangle, max_pixels: int
+) -> tuple[Image.Image, str, str]:
+    block = next(_from(part, target), None) if target.address else None
+    if target.address and block is None:
+        raise AddressError(f"there is nothing at {target.address!r}. The whole page is {part.address!r}.")
+    if owner.kind != "pdf":
+        return _decoded(owner._stored.whole(), region, part.index), part.address, "image"
+    if block and isinstance(block.locator, tuple):
+        return _drawn(owner, part.index, block.locator, region, max_pixels), block.address, "part of the page"
+    return _drawn(owner, part.index, None, region, max_pixels), part.address, "page"
+
+
+def _of_picture(
+    blocks: Iterable[Block], number: int, at: str | None, region: Rectangle
+) -> tuple[Image.Image, str, str]:
+    count, found = 0, None
+    for block in blocks:
+        for inner in descend([block]):
+            if isinstance(inner, Figure) and inner.subject == "picture" and (count := count + 1) == number:
+                found = inner, block.address, inner.read() if inner.read else None
+    where = f"from {at!r} to the end of its part" if at else "in the document"
+    if not count:
+        raise AddressError(f"there is no picture {where}. Only PDF pages and pictures can be shown: read the rest.")
+    if found is None:
+        raise AddressError(f"there is no picture {number} {where}. Choose a picture from 1 to {count}.")
+    figure, address, data = found
+    if data is None:
+        raise UnsupportedError(f"the picture at {address} is only linked to, and is not in the file. Ask for a copy.")
+    try:
+        image = _decoded(data, region)
+    except UnsupportedError as error:
+        raise UnsupportedError(
+            f"the picture at {address} ({figure.media_type or 'of no known type'}) is damaged, or of a kind that "
+            "can't be drawn. Save the document as PDF, and look at that page."
+        ) from error
+    return image, address, f"picture {number} of {count} {where}" + (f": {figure.alt}" if figure.alt else "")
+
+
+def _drawn(owner: "Document", index: int, box: Rectangle | None, region: Rectangle, max_pixels: int) -> Image.Image:
+    """Only the region is drawn, so a smaller one shows more detail. Annotations and filled fields are included."""
+    from unabridged.containers.pdf import Pdf
+    from unabridged.containers.pdf.library import raw
+    from unabridged.containers.pdf.pixels import _taken
+
+    with owner._stored.container(Pdf).page(index) as page:
+        left, top, right, bottom = box or (0, 0, page.width, page.height)
+        margin = _MARGIN_POINTS if box else 0
+        left, top, right, bottom = _within((left - margin, top - margin, right + margin, bottom + margin), region)
+        scale = min(max_pixels / max(right - left, bottom - top), _MOST_PIXELS_PER_POINT)
+        width, height = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
+        bitmap = raw.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_BGR, None, 0)
+        raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
+        placement = (round(length * scale) for length in (-left, -top, page.width, page.height))
+        raw.FPDF_RenderPageBitmap(bitmap, page.handle, *placement, 0, raw.FPDF_ANNOT)
+        return Image.frombytes("RGB", (width, height), b"".join(_taken(bitmap).rows))
+
+
+def _decoded(data: bytes, region: Rectangle, frame: int = 0) -> Image.Image:
+    with _decoding():
+        stored = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if frame:
+            stored.seek(frame)
+        image = ImageOps.exif_transpose(stored)
+        if image.mode.startswith(("I", "F", "LAB")):
+            image = _on_white(image)
+        left, top, right, bottom = _within((0, 0, *image.size), region)
+        image = image.crop((int(left), int(top), math.ceil(right), math.ceil(bottom)))
+        if not image.has_transparency_data:
+            return image.convert("RGB")
+        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+
+
+def _within(box: Rectangle, region: Rectangle) -> Rectangle:
+    left, top, width, height = box[0], box[1], box[2] - box[0], box[3] - box[1]
+    return left + region[0] * width, top + region[1] * height, left + region[2] * width, top + region[3] * height
+
+
+def _encoded(image: Image.Image, max_pixels: int) -> tuple[bytes, str, int, int]:
+    """PNG keeps type sharp. What is too large that way is a photograph or a scan."""
+    while True:
+        image.thumbnail((max_pixels, max_pixels), Image.Resampling.LANCZOS)
+        for format in ("png", "jpeg"):
+            file = io.BytesIO()
+            image.save(file, format, quality=_JPEG_QUALITY, icc_profile=None)
+            if file.tell() <= MAX_BYTES:
+                return file.getvalue(), f"image/{format}", image.width, image.height
+        max_pixels = max(image.size) * 3 // 4

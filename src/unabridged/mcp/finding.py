@@ -1,0 +1,92 @@
+"""The answer of `find`: each file is searched in a worker, and the server lays the matches out."""
+
+from typing import NamedTuple
+
+from unabridged.coverage.tally import counted
+from unabridged.errors import CursorError
+from unabridged.mcp import replies
+from unabridged.mcp.reading import Reading, document_of
+from unabridged.mcp.roots import Entry
+from unabridged.render.view import View
+
+#: Matches in one reply. More are seldom read, and a narrower query serves better.
+_MOST_MATCHES = 25
+_MOST_REMARKS = 8
+_REMARK_CHARS = 300
+
+
+class Query(NamedTuple):
+    text: str
+    regex: bool
+    view: View
+
+
+class Found(NamedTuple):
+    total: int
+    skipped: int
+    entries: list[str]
+    remarks: list[str]
+
+
+def search(file: Entry, reading: Reading, query: Query, skip: int) -> Found:
+    text, regex, view = query
+    document = document_of(file, reading)
+    limit = skip + _MOST_MATCHES + 1  # the last is where the next reply starts
+    matches = document.find(text, regex=regex, limit=limit, all=view.all, changes=view.changes)
+    if skip and skip >= matches.total:
+        raise CursorError("the cursor is past the last match. Call again without it.")
+    return Found(matches.total, skip, [str(match) for match in matches.matches[skip:]], matches.remarks())
+
+
+class Findings:
+    """`files` is the number in a folder, or None for one file. A cursor is a file's index, then a match's in it."""
+
+    def __init__(self, place: Entry, files: int | None, first: int) -> None:
+        self._place = place
+        self._files = files
+        self._first = first
+        self._stopped_at: int | None = None
+        self._searched = self._total = self._skipped = 0
+        self._entries: list[tuple[str, str]] = []  # each with the cursor that leads to it
+        self._remarks: list[str] = []
+
+    def add(self, index: int, file: Entry, found: Found) -> None:
+        name = "" if self._files is None else f"{file.shown}, "
+        self._searched += 1
+        self._total += found.total
+        self._skipped += found.skipped
+        self._remarks += [name + replies.for_tools(remark) for remark in found.remarks]
+        for number, entry in enumerate(found.entries[: _MOST_MATCHES + 1 - len(self._entries)], found.skipped):
+            self._entries.append((f"{index}-{number}", "\n".join(map(replies.line, (name + entry).split("\n")))))
+
+    def add_unsearched(self, what: str) -> None:
+        self._remarks.append(f"not searched: {what}")
+
+    def stop_at(self, index: int) -> None:
+        self._stopped_at = index
+
+    def reply(self) -> str:
+        remarks = [replies.line(remark, _REMARK_CHARS) for remark in self._remarks[:_MOST_REMARKS]]
+        if (untold := len(self._remarks) - len(remarks)) > 0:
+            remarks.append(f"and {counted(untold, 'more remarks')}: `open` a file for what it omits")
+        title = replies.line(self._title())
+        entries = [entry for _, entry in self._entries[:_MOST_MATCHES]]
+        count = replies.fitting([title, *remarks], entries)
+        last = []
+        if count < len(self._entries):
+            left = self._total - self._skipped - count
+            last = [replies.more(f"{left:,} more", "find", self._entries[count][0])]
+        elif self._stopped_at is not None:
+            last = [replies.more("for the other files", "find", f"{self._stopped_at}-0")]
+        return "\n".join([title, *entries[:count], *remarks, *last]) + "\n"
+
+    def _title(self) -> str:
+        title = f"{self._total:,} {'match' if self._total == 1 else 'matches'} in {self._place.shown}"
+        if self._files is None:
+            return title
+        title += f", from {self._searched:,} of its {counted(self._files, 'files')}"
+        if self._first:
+            title += f"; the first {self._first:,} lie before the cursor"
+        if self._stopped_at is not None:
+            title += f"; time ran out before the last {self._files - self._stopped_at:,}"
+        return title

@@ -1,0 +1,68 @@
+"""In a worker: opening a file, and the answers of `read` and `view`."""
+
+import os
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from unabridged import api
+from unabridged.document.document import Document
+from unabridged.errors import InputError
+from unabridged.mcp import replies
+from unabridged.mcp.roots import Entry
+from unabridged.model import Rectangle
+from unabridged.options import OcrMode
+from unabridged.render.view import View
+from unabridged.render.window import MAX_CHARS, MAX_LINES
+
+if TYPE_CHECKING:
+    from unabridged.document.pictures import Rendering
+
+#: Clients cut or refuse a reply of about 25,000 tokens, and a character can be a token.
+MOST_CHARS = 20_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the server reads every file."""
+
+    ocr: OcrMode = "auto"
+    ocr_lang: str | None = None
+    password: str | None = field(default=None, repr=False)
+    cache: bool = True
+
+    def open(self, file: Entry, *, cache: bool = True) -> Document:
+        cache = cache and self.cache
+        return api.open(file.real, ocr=self.ocr, ocr_lang=self.ocr_lang, password=self.password, cache=cache)
+
+
+_latest: dict[tuple[object, ...], Document] = {}
+
+
+def document_of(file: Entry, reading: Reading) -> Document:
+    """The last document stays open while its file is unchanged, so that the next window goes straight on."""
+    try:
+        status = os.stat(file.real)
+    except OSError as error:
+        raise InputError(f"{file.shown}: {error.strerror}. Check the path and its permissions.") from error
+    key = (file.real, reading, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    if key not in _latest:
+        while _latest:
+            _latest.popitem()[1].close()
+        _latest[key] = reading.open(file)
+    return _latest[key]
+
+
+def read(file: Entry, reading: Reading, at: str | None, cursor: str | None, max_chars: int, view: View) -> str:
+    max_chars = min(max_chars, MOST_CHARS)
+    max_lines = max(MAX_LINES, MAX_LINES * max_chars // MAX_CHARS)
+    window = document_of(file, reading).window(
+        at=at, cursor=cursor, max_chars=max_chars, max_lines=max_lines, all=view.all, changes=view.changes
+    )
+    return replies.window_text(window)
+
+
+def view(file: Entry, reading: Reading, at: str | None, picture: int | None, region: Rectangle) -> "Rendering":
+    from unabridged.document.pictures import image_at
+
+    with reading.open(file, cache=False) as document:
+        return image_at(document, at, picture=picture, region=region)

@@ -1,0 +1,59 @@
+"""Which files are served."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from unabridged.errors import InputError, UsageError
+
+
+class Entry(NamedTuple):
+    real: Path  # with every link resolved
+    shown: str  # a `path` that leads to it
+
+
+class Roots:
+    def __init__(self, folders: Iterable[str]) -> None:
+        self.folders = [Path(os.path.realpath(os.path.expanduser(folder))) for folder in folders]
+        for folder in self.folders:
+            if not os.path.isdir(folder):
+                raise UsageError(f"{folder} is no folder. Name one with --root.")
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.folders))
+
+    def resolve(self, path: str) -> Entry:
+        """A relative path is tried under each root. Of a place outside them, not even its existence is told."""
+        try:
+            places = [Path(os.path.realpath(folder / os.path.expanduser(path))) for folder in self.folders]
+        except (ValueError, OSError) as error:
+            raise InputError(f"{path!r} is no path. Give one under {self}.") from error
+        if not (inside := list(filter(self._holds, places))):
+            raise InputError(
+                f"{path} is outside the folders that are served, or is a link that leads out of them. "
+                f"Give a path under {self}, or ask the user to add a --root."
+            )
+        real = next(filter(os.path.exists, inside), None)
+        if real is None:
+            folder = next(filter(os.path.isdir, inside[0].parents), self.folders[0])
+            folder = folder if self._holds(folder) else self.folders[0]
+            raise InputError(f"{path}: there is no such file. Call `open` on {self._shown(folder)!r} for its files.")
+        if not (os.path.isfile(real) or os.path.isdir(real)):
+            raise InputError(f"{path} is a pipe, a socket or a device. Name a regular file or a folder.")
+        return Entry(real, self._shown(real))
+
+    def files_under(self, folder: Entry) -> tuple[list[Entry], list[str]]:
+        """The regular files, and a line for each folder that can't be listed. No link is followed."""
+        from unabridged.search.files import files_under
+
+        faults: list[OSError] = []
+        files = [Entry(file, self._shown(file)) for file in files_under(folder.real, faults.append)]
+        return files, [f"{self._shown(Path(fault.filename))}: {fault.strerror}" for fault in faults]
+
+    def _holds(self, real: Path) -> bool:
+        return any(map(real.is_relative_to, self.folders))
+
+    def _shown(self, path: Path) -> str:
+        first = self.folders[0]
+        return path.relative_to(first).as_posix() if path.is_relative_to(first) else str(path)
