@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builders.model import FakePart, grid, table, window_of
 from unabridged import UsageError
 from unabridged.model import (
     Figure,
@@ -10,6 +9,7 @@ from unabridged.model import (
     Gap,
     Grid,
     Heading,
+    Label,
     Lines,
     Mark,
     Note,
@@ -22,6 +22,8 @@ from unabridged.model import (
 )
 from unabridged.render.view import View
 from unabridged.search import Index
+
+from builders.model import FakePart, grid, table, window_of
 
 
 def find(query, *blocks, parts=None, **options):
@@ -122,6 +124,11 @@ def test_roles_are_named():
     )
     tags = ["", "[hidden]", "[comment]", "[alt text]", "[equation]", "", "[link target]", "[OCR]", "[hidden]"]
     assert [match.tags for match in matches] == tags
+
+
+def test_of_a_remark_only_what_it_quotes_is_searched():
+    matches = find("slide", Label("hidden slide"), Label("description: A slide rule"))
+    assert str(matches) == "1 match\nbody+1: [description] A slide rule\n"
 
 
 def test_matches_in_what_is_set_aside_are_counted_with_their_flag():

@@ -9,6 +9,7 @@ from unabridged.model import (
     Figure,
     Formula,
     Heading,
+    Label,
     Lines,
     ListItem,
     Mark,
@@ -18,9 +19,11 @@ from unabridged.model import (
     Text,
     children,
 )
+from unabridged.search.excerpts import clipped
 from unabridged.search.folding import clean
 from unabridged.search.passages import Layer, Stretch
 
+_ROLE_CHARS = 40
 _ROLE_OF_MARK = {Mark.HIDDEN: "hidden", Mark.INSERTED: "inserted"}
 _ROLE_OF_VALUE = {Mark.LINK: "link target", Mark.MATH: "equation"}
 
@@ -33,7 +36,7 @@ class Voice(NamedTuple):
     ocr: bool = False
 
     def within(self, block: Block) -> "Voice":
-        role = block.label.lower() if isinstance(block, Box) and not self.role else self.role
+        role = clipped(block.label, _ROLE_CHARS).lower() if isinstance(block, Box) and not self.role else self.role
         if block.role is Role.BODY and block.ocr is None and role == self.role:
             return self
         layer = Layer(
@@ -61,6 +64,9 @@ def readings(block: Block, voice: Voice) -> Iterator[Reading]:
         yield Reading(clean(block.text), voice)
     elif isinstance(block, Figure):
         yield Reading(clean(block.alt), voice._replace(role=voice.role or "alt text"))
+    elif isinstance(block, Label):  # in "description: Sales by year", only what follows the colon is the document's
+        subject, _, quoted = block.text.partition(": ")
+        yield Reading(clean(quoted), voice._replace(role=voice.role or clipped(subject, _ROLE_CHARS)))
     else:
         if isinstance(block, Table):
             yield Reading(clean(block.caption), voice)
