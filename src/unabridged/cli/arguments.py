@@ -61,11 +61,13 @@ def add_reading(parser: Parser) -> None:
     )
 
 
-def open_input(arguments: argparse.Namespace) -> Document:
+def open_input(arguments: argparse.Namespace, ask: bool = True) -> Document:
+    """With `ask`, a person at a terminal is asked for a password that is needed."""
     if arguments.file == "-" and sys.stdin is None:
         raise InputError("standard input is closed. Pipe the document in, or name a file.")
     password = arguments.password or os.environ.get(PASSWORD_VARIABLE)
-    can_ask = not password and arguments.file != "-" and all(s and s.isatty() for s in (sys.stdin, sys.stderr))
+    at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+    can_ask = ask and at_terminal and not password and arguments.file != "-"
     for asked in range(_PROMPTS if can_ask else 0):
         try:
             with ExitStack() as exits:

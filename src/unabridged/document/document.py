@@ -299,8 +299,17 @@ class Document:
     def _closing(self) -> list[Block]:
         """What is said after the last part: gaps that belong to no part, or that there is nothing."""
         with self._guard.reading():
+            if self._may_be_empty():  # so that a window which skipped some parts ends as the whole does
+                self.finish()
             blocks: list[Block] = [Gap(o) for line in self._ledger.unclaimed() for o in line.omissions]
             return [Label("the document is empty")] if self._ledger.coverage().empty else blocks
+
+    def _may_be_empty(self) -> bool:
+        ledger = self._ledger
+        if all(ledger.is_settled(part._plan) for part in self.parts) or ledger.coverage().extracted.weight:
+            return False
+        tallies = (ledger.estimate(part._plan) for part in self.parts)
+        return not any(tally.weight or tally.images or tally.ink_pages for tally in tallies)
 
     def _keep(self) -> None:
         self._extracted = True
