@@ -76,9 +76,10 @@ def measure(file: Path, python: str) -> bool:
     peer = "anydoc" if file.suffix == ".pdf" else "office_oxide"
     conversion, process = peer_seconds(python, peer, file)
     print(f"{file.name}: first search {filling:.2f} s; {peer} {conversion:.2f} s, as a process {process:.2f} s")
+    find = ("find", "--all", "--max-count", str(_MATCHES))
     tasks = {
         f"window at {at}": (partial(window, file, at), partial(command, "read", file, "--at", at)),
-        f"search for {word}": (partial(search, file, word), partial(command, "find", "--all", word, file)),
+        f"search for {word}": (partial(search, file, word), partial(command, *find, word, file)),
     }
     met = True
     for name, works in tasks.items():
