@@ -170,3 +170,31 @@ def test_view_of_an_image_file_is_bounded_and_on_white(tools, root):
     assert seen(tools, path="clear.png")[1].getcolors() == [(1568 * 39, WHITE)]
     Image.frombytes("RGB", (1600, 1600), os.urandom(3 * 1600**2)).save(root / "noise.bmp")
     assert len(tools.result("view", path="noise.bmp").content[1].data) <= 1_000_000
+
+
+def test_view_of_a_block_is_its_part_of_the_page(tools, root):
+    (root / "note.pdf").write_bytes(pdf.pdf(pdf.text("Above.") + pdf.text("Far below it.", y=400)))
+    caption, image = seen(tools, path="note.pdf", at="p1+1")
+    assert caption.endswith("part of the page")
+    assert image.width > 2 * image.height
+    assert "The whole page is 'p1'" in tools.error("view", path="note.pdf", at="p1+9")
+
+
+def test_view_of_pictures_in_an_attached_document(tools, root):
+    def picture(name):
+        blip = f'<pic:pic><pic:blipFill><a:blip r:embed="{name}"/></pic:blipFill></pic:pic>'
+        return word.p(word.run_of(word.drawing(blip, name)))
+
+    files = {"word/red.png": png(RED), "word/blue.png": png(BLUE)}
+    links = {name: ("image", f"{name}.png") for name in ("red", "blue")}
+    with zipfile.ZipFile(root / "art.zip", "w") as archive:
+        archive.writestr("art.docx", word.docx(picture("red") + picture("blue"), files=files, links=links))
+    for colour, arguments in [(RED, {"at": "art.docx"}), (BLUE, {"picture": 2}), (BLUE, {"at": "art.docx/body+1"})]:
+        assert seen(tools, path="art.zip", **arguments)[1].getcolors() == [(800, colour)]
+    assert "Choose a picture from 1 to 2" in tools.error("view", path="art.zip", picture=3)
+
+
+def test_listed_name_keeps_its_spaces(tools, root):
+    (root / "spaced").mkdir()
+    (root / "spaced" / "a  b.txt").write_text("x")
+    assert tools.text("open", path="spaced").endswith("\nspaced/a  b.txt  (1 byte)\n")

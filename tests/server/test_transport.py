@@ -1,7 +1,9 @@
 import os
+import re
 import signal
 import socket
 import sys
+from itertools import islice
 
 import httpx2
 import pytest
@@ -51,7 +53,7 @@ def test_open_says_what_is_not_yet_known(root):
     file.page(pdf.text("One"))
     file.page(pdf.draw("Scan"))
     (root / "b.pdf").write_bytes(file.build())
-    answers = list(overview.of_file(Roots([root]).resolve("b.pdf"), Reading(ocr="off"), None, 0))
+    answers = list(overview.of_file(Roots([root]).resolve("b.pdf"), Reading(ocr="off"), "", 0))
     assert all("Not yet known" in answer for answer in answers)
     assert all(answer.endswith("\np1\np2\n") for answer in answers[1:])
     assert "2 pages, 1 image, 1 ink page" in answers[-1]
@@ -103,3 +105,11 @@ def test_no_binding_beyond_loopback_without_a_token(host, monkeypatch, capsys):
     monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it tried to bind"))
     assert main(["mcp", "--http", "--host", host]) == 2
     assert "Set UNABRIDGED_MCP_TOKEN or --token" in capsys.readouterr().err
+
+
+def test_parts_of_an_unread_file_are_paged_without_reading_it(root):
+    (root / "b.pdf").write_bytes(pdf.pdf(*[pdf.text("Words")] * 300))
+    file = Roots([root]).resolve("b.pdf")
+    _, draft = islice(overview.of_file(file, Reading(), "", 0), 2)
+    (rest,) = overview.of_file(file, Reading(), re.search(r"cursor=(\S+)", draft)[1], 0)
+    assert re.findall(r"(?m)^p(\d+)$", draft + rest) == [str(n) for n in range(1, 301)]

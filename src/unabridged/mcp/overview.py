@@ -1,6 +1,7 @@
 """In a worker: the answer of `open`."""
 
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -24,6 +25,13 @@ _MOST_FACTS = 4
 _FACT_CHARS = 200
 _UNKNOWN = "headings, omissions, comments, pending changes and hidden items"
 _GO_ON = "`read` and `view` need not wait for that."
+_UNREAD = f"Not yet known, since it is slow to read: its size in tokens, {_UNKNOWN}. {_GO_ON}"
+_UNSIZED = "Not yet known, since it is slow to read: the sizes of the parts, and the tables in sheets."
+_CLAUSE_END = re.compile(r" / (?=at |and )|\. (?=Not read: |Unexplained: |Set aside: )")
+_MOST_CLAUSES = 8
+_CLAUSE_CHARS = 350
+#: Starts a cursor into the bare list of parts and bookmarks, whose later pages need no reading.
+_BARE = "parts-"
 
 #: The lines of an open document's outline, for its later pages.
 _outlines: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
@@ -36,36 +44,42 @@ def of_folder(folder: Entry, roots: Roots, cursor: str | None) -> str:
     return replies.page(head, lines, cursor, "files")
 
 
-def of_file(file: Entry, reading: Reading, cursor: str | None, seconds: float) -> Iterator[str]:
+def of_file(file: Entry, reading: Reading, cursor: str, seconds: float) -> Iterator[str]:
     """Ever better answers, so that there is one whenever the deadline comes. OCR stops after `seconds`."""
     until = time.monotonic() + seconds
-    replies.numbers_in(cursor, 1)
+    replies.numbers_in(cursor.removeprefix(_BARE), 1)
     document = document_of(file, reading)
-    title = f"{file.shown}: {document.description}, {counted(document.size, 'bytes')}"
-    if cursor and document in _outlines:
-        yield _listing([title], _outlines[document], cursor)
+    facts = [f"{file.shown}: {document.description}, {counted(document.size, 'bytes')}"]
+    if cursor.startswith(_BARE):
+        yield _listing(facts, _plain_outline(document, Survey()), cursor.removeprefix(_BARE), _BARE)
         return
-    unknown = f"Not yet known, since it is slow to read: its size in tokens, {_UNKNOWN}. {_GO_ON}"
-    yield from _draft([title, unknown], [], cursor)
+    if cursor and document in _outlines:
+        yield _listing(facts, _outlines[document], cursor)
+        return
     is_cached = bool(document._serving and document._serving.is_known())
-    facts = [title]
-    if not is_cached:
+    if not cursor:
+        yield _listing([*facts, _UNREAD], [], cursor)
+    if not (cursor or is_cached):
         outline = _plain_outline(document, Survey())
-        yield from _draft([title, unknown], outline, cursor)
+        yield _listing([*facts, _UNREAD], outline, cursor, _BARE)
         facts.append(f"counted in the file: {document.coverage.estimate}")
-        yield from _draft([*facts, unknown], outline, cursor)
+        yield _listing([*facts, _UNREAD], outline, cursor, _BARE)
 
     survey = _survey(document, until if not is_cached and document.coverage.estimate.ink_pages else None)
-    coverage = [replies.for_tools(coverage_line(document.coverage, View())), *_notes(document)]
-    if not survey.is_whole:
-        yield _listing([*facts, *_so_far(document, survey), *coverage], _plain_outline(document, survey), cursor)
-        return
-    head = [f"size: about {counted(survey.tokens, 'tokens')}", _counts(survey), *coverage]
+    if survey.is_whole:
+        yield from _surveyed(facts[0], document, survey, cursor, is_cached)
+    else:
+        _outlines[document] = _plain_outline(document, survey)
+        yield _listing([*facts, *_so_far(document, survey), *_coverage(document)], _outlines[document], cursor)
+
+
+def _surveyed(title: str, document: Document, survey: Survey, cursor: str, is_cached: bool) -> Iterator[str]:
+    head = [f"size: about {counted(survey.tokens, 'tokens')}", _counts(survey), *_coverage(document)]
     if not cursor and survey.characters <= MAX_CHARS and (whole := _whole([title, *head], document)):
         yield whole
         return
-    unknown = "Not yet known: the sizes of the parts, and the tables in sheets. Call again for those."
-    yield from _draft([title, *head, unknown], [] if is_cached else _plain_outline(document, survey), cursor)
+    with suppress(CursorError):  # the full outline is longer
+        yield _listing([title, *head, _UNSIZED], [] if is_cached else _plain_outline(document, survey), cursor)
     full = document.outline()
     _outlines[document] = str(full).partition("\n\n")[2].splitlines()
     yield _listing([title, *_metadata(full.metadata), *head], _outlines[document], cursor)
@@ -90,10 +104,14 @@ def _metadata(metadata: Mapping[str, str]) -> list[str]:
     return [replies.line(f"{key}: {value}", _FACT_CHARS) for key, value in islice(metadata.items(), _MOST_FACTS)]
 
 
-def _notes(document: Document) -> list[str]:
-    notices = document.coverage.notices
-    rest = [f"and {counted(len(notices) - _MOST_FACTS, 'more notes')}"] if len(notices) > _MOST_FACTS else []
-    return [f"note: {notice}" for notice in [*notices[:_MOST_FACTS], *rest]]
+def _coverage(document: Document) -> list[str]:
+    """The verdict, then a line for each loss and each notice, so that a long one crowds out no other."""
+    coverage = document.coverage
+    lines = _CLAUSE_END.split(replies.for_tools(coverage_line(coverage, View())), _MOST_CLAUSES)
+    lines += [f"note: {notice}" for notice in coverage.notices[:_MOST_FACTS]]
+    if (untold := len(coverage.notices) - _MOST_FACTS) > 0:
+        lines.append(f"and {counted(untold, 'more notes')}")
+    return [replies.line(text, _CLAUSE_CHARS) for text in lines]
 
 
 def _counts(survey: Survey) -> str:
@@ -115,15 +133,10 @@ def _whole(head: list[str], document: Document) -> str | None:
     return None if window.next else opening + replies.window_text(window)
 
 
-def _draft(head: list[str], outline: list[str], cursor: str | None) -> Iterator[str]:
-    with suppress(CursorError):  # the full outline is longer
-        yield _listing(head, outline, cursor)
-
-
-def _listing(head: list[str], outline: list[str], cursor: str | None) -> str:
+def _listing(head: list[str], outline: list[str], cursor: str, mark: str = "") -> str:
     label = "Outline. Give `read` a part's name, or the address in a heading's brackets, as `at`:"
     head = [*(head[:1] if cursor else head), *(["", label] if outline else [])]
-    return replies.page(head, outline, cursor, "lines of the outline")
+    return replies.page(head, outline, cursor, "lines of the outline", mark)
 
 
 def _plain_outline(document: Document, survey: Survey) -> list[str]:

@@ -18,8 +18,7 @@ _NOTHING_ELSE = "[nothing else is here"
 
 def line(text: str, most: int = LINE_CHARS) -> str:
     """One line that UTF-8 can hold. A long one loses its middle, since addresses and advice stand at the ends."""
-    indent = text[: len(text) - len(text.lstrip(" "))]
-    text = indent + escape.one_line(text.encode(errors="replace").decode()).lstrip(" ")
+    text = escape.visible(" ".join(text.encode(errors="replace").decode().splitlines()))
     return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"
 
 
@@ -60,15 +59,15 @@ def fitting(head: Sequence[str], items: Sequence[str]) -> int:
     return len(items)
 
 
-def page(head: Sequence[str], items: Sequence[str], cursor: str | None, plural: str) -> str:
-    """`head`, and as many items as fit from the cursor on."""
+def page(head: Sequence[str], items: Sequence[str], cursor: str | None, plural: str, mark: str = "") -> str:
+    """`head`, and as many items as fit from the cursor on. The next cursor starts with `mark`."""
     (start,) = numbers_in(cursor, 1)
     if start and start >= len(items):
         raise CursorError(f"the cursor is past the last of the {len(items):,} {plural}. Call again without it.")
     head = [line(text) for text in head]
     shown = [line(text) for text in items[start : start + MAX_LINES]]
     end = start + fitting(head, shown)
-    last = [more(f"{len(items) - end:,} more {plural}", "open", str(end))] if end < len(items) else []
+    last = [more(f"{len(items) - end:,} more {plural}", "open", f"{mark}{end}")] if end < len(items) else []
     return "\n".join([*head, *shown[: end - start], *last]) + "\n"
 
 

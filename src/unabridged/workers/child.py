@@ -89,7 +89,7 @@ def _cap_memory(size: int) -> None:
         import resource
 
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
-        with suppress(ValueError, OSError):
+        with suppress(ValueError, OverflowError, OSError):
             resource.setrlimit(
                 resource.RLIMIT_DATA, (size if hard == resource.RLIM_INFINITY else min(size, hard), hard)
             )
