@@ -1,6 +1,7 @@
 """Work for a pool. A worker imports it by name."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -15,7 +16,7 @@ def chatter():
 def hang_with_child():
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
     yield [os.getpid(), child.pid]
-    time.sleep(60)
+    re.search("(a+)+$", "a" * 60 + "b")  # holds the interpreter lock for years
 
 
 def meet(folder, mine, other):

@@ -84,7 +84,7 @@ def test_cancelled_worker_ends_with_its_children(pool):
 @linux_only
 def test_workers_end_when_their_parent_dies():
     done = in_new_process(
-        "Pool(1).call(jobs.hang_with_child, seconds=40, progress=lambda p: (print(*p, flush=True), os._exit(0)))"
+        "Pool(1).call(jobs.hang_with_child, seconds=70, progress=lambda p: (print(*p, flush=True), os._exit(0)))"
     )
     assert all_end(done.stdout.split())
 

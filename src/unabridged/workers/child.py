@@ -44,6 +44,7 @@ def serve(connection: Connection) -> None:
             call: Call = connection.recv()
             # This timer needs no interpreter lock, which a regular expression would never give up.
             faulthandler.dump_traceback_later(call.seconds + _GRACE_SECONDS, exit=True, file=nowhere)
+            _let_kernel_watch_parent()
             _cap_memory(call.memory_bytes)
             _answer(call, connection)
             faulthandler.cancel_dump_traceback_later()
@@ -81,6 +82,19 @@ def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         end_family(os.getpid())
+
+
+def _let_kernel_watch_parent() -> None:
+    """Linux can end the group when the parent's pipe closes (fcntl(2), F_SETSIG), even while no thread can run.
+
+    A write would do the same, so this waits for a call: by then the parent has written its last to that pipe.
+    """
+    if sys.platform == "linux" and (parent := multiprocessing.parent_process()):
+        import fcntl
+
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _cap_memory(size: int) -> None:
