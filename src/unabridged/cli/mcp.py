@@ -20,7 +20,7 @@ _WORKERS = 4
 
 def add_commands(commands: Commands) -> None:
     summary = "serve documents to an agent over the Model Context Protocol"
-    mcp = add_command(commands, "mcp", _serve, summary, "--help")
+    mcp = add_command(commands, "mcp", _serve, summary, "--root .")
     add = mcp.add_argument
     add("--root", action="append", metavar="FOLDER", help="serve this folder, not the working one; may be repeated")
     add("--timeout", type=float, default=_SECONDS, metavar="SECONDS", help=f"the deadline of a call ({_SECONDS})")
