@@ -159,12 +159,17 @@ def test_examples_in_the_help_run(run, name, tmp_path, monkeypatch):
         (tmp_path / sample.name).write_bytes(sample.read_bytes())
     monkeypatch.chdir(tmp_path)
     examples = commands()[name].epilog.splitlines()[1:]
-    assert {run(*shlex.split(example)[1:])[0] for example in examples} == {0}
+    if name == "mcp":  # a server ends with its input, so it needs a process of its own
+        lines = [COMMAND + shlex.split(example)[1:] for example in examples if "--http" not in example]
+        assert {subprocess.run(line, input=b"", timeout=60).returncode for line in lines} == {0}
+    else:
+        assert {run(*shlex.split(example)[1:])[0] for example in examples} == {0}
 
 
 @pytest.mark.parametrize("name", commands())
 def test_every_command_and_flag_is_in_the_manual(name):
-    manual = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
+    pages = ("command-line.md", *{"find": ["search.md"], "mcp": ["mcp.md"]}.get(name, []))
+    manual = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in pages)
     flags = [action.option_strings[-1] for action in commands()[name]._actions if action.option_strings]
     assert [word for word in [f"`{name}", *flags] if word not in manual and word != "--help"] == []
 

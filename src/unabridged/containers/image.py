@@ -11,7 +11,7 @@ from unabridged.errors import DamagedError, LimitError, UnsupportedError
 from unabridged.source import Source
 
 #: Those that Pillow decodes by itself. It would hand EPS to Ghostscript, and only opens WMF.
-_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF", "JPEG2000", "PSD", "ICO", "PPM", "PCX", "DCX", "QOI")
+FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP", "AVIF", "JPEG2000", "PSD", "ICO", "PPM", "PCX", "DCX", "QOI")
 #: Those whose frames are pages. In the others they are layers, sizes or an animation.
 _PAGED = ("TIFF", "DCX")
 #: A file that claims less has a screen's or a camera's default, which says nothing of the size of its type.
@@ -25,8 +25,8 @@ class Picture:
         self._limits = source.options.limits
         self._lock = threading.Lock()
         source.file.seek(0)
-        with _decoding():
-            self._image = Image.open(source.file, formats=_FORMATS)
+        with decoding():
+            self._image = Image.open(source.file, formats=FORMATS)
         self.media_type = Image.MIME.get(self._image.format or "", "image/*")
         self.is_animated = self._image.format in ("GIF", "PNG", "WEBP") and getattr(self._image, "is_animated", False)
         self._check_size()
@@ -36,20 +36,20 @@ class Picture:
 
     def grey(self, index: int) -> tuple[Image.Image, tuple[float, float]]:
         """A page as it is shown, on white, and its size in points."""
-        with self._lock, _decoding():
+        with self._lock, decoding():
             if self._image.format in _PAGED:
                 self._image.seek(index)
             self._check_size()
             across, down = self._resolution()
             is_turned = self._image.getexif().get(_ORIENTATION, 1) in _ON_ITS_SIDE
-            image = _on_white(ImageOps.exif_transpose(self._image))
+            image = on_white(ImageOps.exif_transpose(self._image))
         across, down = (down, across) if is_turned else (across, down)
         return image, (image.width * 72 / across, image.height * 72 / down)
 
     def _count_pages(self) -> int:
         count = 1
         try:
-            with _decoding():
+            with decoding():
                 while self._seek(count):
                     count += 1
         except (DamagedError, LimitError) as error:
@@ -81,7 +81,7 @@ class Picture:
 _ORIENTATION, _ON_ITS_SIDE = 0x0112, (5, 6, 7, 8)
 
 
-def _on_white(image: Image.Image) -> Image.Image:
+def on_white(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):  # Pillow would clip deep tones, not scale them
         image = image.convert("F")
         factor = 255 / (max(image.getextrema()) or 1)  # type: ignore[operator]
@@ -95,7 +95,7 @@ def _on_white(image: Image.Image) -> Image.Image:
 
 
 @contextmanager
-def _decoding() -> Iterator[None]:
+def decoding() -> Iterator[None]:
     """Pillow warns of sizes that `Limits.pixels` governs here, and of damage to metadata that is not read."""
     with warnings.catch_warnings(action="ignore"):
         try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PIL import Image, ImageOps
 
-from unabridged.containers.image import _FORMATS, _decoding, _on_white
+from unabridged.containers.image import FORMATS, decoding, on_white
 from unabridged.errors import AddressError, UnsupportedError, UsageError
 from unabridged.model import Block, Figure, PartKind, Rectangle, descend
 from unabridged.render.selection import Target, resolve
@@ -126,7 +126,7 @@ def _drawn(owner: "Document", index: int, box: Rectangle | None, region: Rectang
     """Only the region is drawn, so a smaller one shows more detail. Annotations and filled fields are included."""
     from unabridged.containers.pdf import Pdf
     from unabridged.containers.pdf.library import raw
-    from unabridged.containers.pdf.pixels import _taken
+    from unabridged.containers.pdf.pixels import taken
 
     with owner._stored.container(Pdf).page(index) as page:
         left, top, right, bottom = box or (0, 0, page.width, page.height)
@@ -138,17 +138,17 @@ def _drawn(owner: "Document", index: int, box: Rectangle | None, region: Rectang
         raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
         placement = (round(length * scale) for length in (-left, -top, page.width, page.height))
         raw.FPDF_RenderPageBitmap(bitmap, page.handle, *placement, 0, raw.FPDF_ANNOT)
-        return Image.frombytes("RGB", (width, height), b"".join(_taken(bitmap).rows))
+        return Image.frombytes("RGB", (width, height), b"".join(taken(bitmap).rows))
 
 
 def _decoded(data: bytes, region: Rectangle, frame: int = 0) -> Image.Image:
-    with _decoding():
-        stored = Image.open(io.BytesIO(data), formats=_FORMATS)
+    with decoding():
+        stored = Image.open(io.BytesIO(data), formats=FORMATS)
         if frame:
             stored.seek(frame)
         image = ImageOps.exif_transpose(stored)
         if image.mode.startswith(("I", "F", "LAB")):
-            image = _on_white(image)
+            image = on_white(image)
         left, top, right, bottom = _within((0, 0, *image.size), region)
         image = image.crop((int(left), int(top), math.ceil(right), math.ceil(bottom)))
         if not image.has_transparency_data:

@@ -33,7 +33,7 @@ class Pixels(NamedTuple):
 
 
 def of_picture(handle: Handle) -> Pixels:
-    return _taken(raw.FPDFImageObj_GetBitmap(handle))
+    return taken(raw.FPDFImageObj_GetBitmap(handle))
 
 
 def of_artwork(page: Page, box: Rectangle, scale: float, *, grey: bool = False) -> Pixels:
@@ -59,7 +59,7 @@ def _rendered(page: Page, box: Rectangle, scale: float, layout: int, with_text: 
         raw.FPDF_RenderPageBitmap(bitmap, page.handle, -left, -top, *size, 0, 0)
     finally:
         _show_text(page, True)
-    return _taken(bitmap)
+    return taken(bitmap)
 
 
 def _show_text(page: Page, shown: bool) -> None:
@@ -67,7 +67,7 @@ def _show_text(page: Page, shown: bool) -> None:
         raw.FPDFPageObj_SetIsActive(handle, shown)
 
 
-def _taken(bitmap: Handle) -> Pixels:
+def taken(bitmap: Handle) -> Pixels:
     """Copy the pixels, and free the bitmap."""
     if not bitmap:
         raise DamagedError("the picture can't be decoded")
