@@ -168,7 +168,10 @@ def test_examples_in_the_help_run(run, name, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", commands())
 def test_every_command_and_flag_is_in_the_manual(name):
-    pages = ("command-line.md", *{"find": ["search.md"], "mcp": ["mcp.md"]}.get(name, []))
+    pages = (
+        "command-line.md",
+        *{"find": ["search.md"], "mcp": ["mcp.md"], "check": ["check.md"], "view": ["view.md"]}.get(name, []),
+    )
     manual = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in pages)
     flags = [action.option_strings[-1] for action in commands()[name]._actions if action.option_strings]
     assert [word for word in [f"`{name}", *flags] if word not in manual and word != "--help"] == []

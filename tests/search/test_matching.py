@@ -139,6 +139,7 @@ def test_matches_in_what_is_set_aside_are_counted_with_their_flag():
     assert [m.role for m in find("sixty days", *blocks, view=View(True, True))] == ["deleted", "boilerplate"]
     assert find("days", changed, view=View(changes=True)).total == 1
     assert find("thirty", changed)[0].role == "inserted"
+    assert find("days", changed)[0].role == "change pending"
 
 
 def test_what_could_not_be_searched_is_named():

@@ -86,6 +86,8 @@ def _of_text(block: Text, voice: Voice) -> Iterator[Reading]:
     label = block.label + " " if isinstance(block, Heading | ListItem) and block.label else ""
     marked = (span for span in block.spans if span.mark in _ROLE_OF_MARK)
     stretches = [(len(label) + span.start, len(label) + span.end, _ROLE_OF_MARK[span.mark]) for span in marked]
+    if any(span.mark in (Mark.INSERTED, Mark.DELETED) for span in block.spans):  # nobody may take it as settled
+        stretches.append((0, len(label) + len(block.text), "change pending"))
     yield Reading(clean(label + block.text), voice, stretches)
     if isinstance(block, Formula):
         yield Reading(clean(block.latex), voice.second("equation"), (), clean(block.text))
