@@ -1,0 +1,91 @@
+"""Make readers lose content behind the ledger's back, and count how often the status stays complete.
+
+Usage: python benchmarks/faults.py [FOLDER or FILE]... [--seed N] [--only docx,pdf] [--files N] [--deep] [-v]
+
+Small built files of every format are tried too. With --deep the renderer loses the content, and
+`unabridged.check` must notice. docs/coverage.md explains the method.
+"""
+
+import argparse
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from random import Random
+
+from injection.trials import CLEAN, Trial, trials
+
+import unabridged
+
+
+def chosen(paths: Sequence[Path], only: Sequence[str], most: int | None, seed: int) -> Iterator[tuple[str, bytes]]:
+    """Up to `most` files of each format, drawn by the seed."""
+    files = sorted(file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]) if file.is_file())
+    Random(seed).shuffle(files)
+    by_format = defaultdict(list)
+    for file in files:
+        by_format[unabridged.sniff(file).kind].append(file)
+    for format, found in by_format.items():
+        if not only or format in only:
+            yield from ((file.name, file.read_bytes()) for file in found[:most])
+
+
+def caught(tried: Sequence[Trial]) -> float:
+    return sum(trial.noticed for trial in tried) / len(tried) if tried else 0.0
+
+
+def grouped(tried: Sequence[Trial], key: Callable[[Trial], str]) -> dict[str, list[Trial]]:
+    groups = defaultdict(list)
+    for trial in sorted(tried, key=key):
+        groups[key(trial)].append(trial)
+    return groups
+
+
+def print_table(title: str, groups: dict[str, list[Trial]]) -> None:
+    print(f"{title:18} {'files':>6} {'alarms':>6} {'faults':>6} {'missed':>6} {'caught':>6}")
+    for name, group in groups.items():
+        faults = [trial for trial in group if trial.fault != CLEAN]
+        alarms = sum(trial.noticed for trial in group if trial.fault == CLEAN)
+        files, missed = len({trial.file for trial in group}), sum(not trial.noticed for trial in faults)
+        print(f"{name:18} {files:6} {alarms:6} {len(faults):6} {missed:6} {caught(faults):6.3f}")
+    print()
+
+
+def report(tried: Sequence[Trial], verbose: bool) -> None:
+    clean = [trial for trial in tried if trial.fault == CLEAN]
+    faults = [trial for trial in tried if trial.fault != CLEAN]
+    if verbose:
+        for trial in sorted(tried, key=lambda trial: (trial.format, trial.fault)):
+            if trial.fault == CLEAN and trial.noticed:
+                print(f"alarm  {trial.format} {trial.file}")
+            elif trial.fault != CLEAN and not trial.noticed:
+                print(f"missed {trial.format} {trial.file}: {trial.fault} ({trial.detail}), {trial.loss:.1%}")
+    print_table("format", grouped(tried, lambda trial: trial.format))
+    print_table("fault", grouped(faults, lambda trial: trial.fault))
+    worst = min(map(caught, grouped(faults, lambda trial: trial.format).values()), default=0.0)
+    figures = f"caught {caught(faults):.4f} worst {worst:.4f} alarm {caught(clean):.4f}"
+    print(f"all files {len(clean)} faults {len(faults)} {figures}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("paths", nargs="*", type=Path)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", type=lambda names: names.split(","), default=[], help="these formats alone")
+    parser.add_argument("--files", type=int, help="at most so many files of each format")
+    parser.add_argument("--deep", action="store_true", help="break the renderer, and ask unabridged.check")
+    parser.add_argument("-v", "--verbose", action="store_true", help="list the misses and the false alarms")
+    arguments = parser.parse_args()
+    tried: list[Trial] = []
+    for name, data in chosen(arguments.paths, arguments.only, arguments.files, arguments.seed):
+        try:
+            tried += trials(name, data, arguments.seed, deep=arguments.deep)
+        except unabridged.UnabridgedError as error:
+            if arguments.verbose:
+                print(f"refused {error}")
+    report(tried, arguments.verbose)
+    return 0 if tried else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

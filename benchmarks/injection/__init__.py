@@ -1,0 +1,1 @@
+"""Fault injection: makes a reader or the renderer lose content, and sees whether anything notices."""
