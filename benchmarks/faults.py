@@ -1,6 +1,6 @@
 """Make readers lose content behind the ledger's back, and count how often the status stays complete.
 
-Usage: python benchmarks/faults.py [FOLDER or FILE]... [--seed N] [--only docx,pdf] [--files N] [--deep] [-v]
+Usage: python benchmarks/faults.py [FOLDER or FILE]... [OPTION]...
 
 Small built files of every format are tried too. With --deep the renderer loses the content, and
 `unabridged.check` must notice. docs/coverage.md explains the method.
@@ -10,6 +10,7 @@ import argparse
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -28,6 +29,13 @@ def chosen(paths: Sequence[Path], only: Sequence[str], most: int | None, seed: i
     for format, found in by_format.items():
         if not only or format in only:
             yield from ((file.name, file.read_bytes()) for file in found[:most])
+
+
+def built(only: Sequence[str], count: int, seed: int) -> Iterator[tuple[str, bytes]]:
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from builders.samples import BUILDERS, sample
+
+    return (sample(kind, seed * count + at) for kind in BUILDERS if not only or kind in only for at in range(count))
 
 
 def caught(tried: Sequence[Trial]) -> float:
@@ -73,11 +81,13 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", type=lambda names: names.split(","), default=[], help="these formats alone")
     parser.add_argument("--files", type=int, help="at most so many files of each format")
+    parser.add_argument("--built", type=int, default=3, help="so many built files of each format (3)")
     parser.add_argument("--deep", action="store_true", help="break the renderer, and ask unabridged.check")
     parser.add_argument("-v", "--verbose", action="store_true", help="list the misses and the false alarms")
     arguments = parser.parse_args()
     tried: list[Trial] = []
-    for name, data in chosen(arguments.paths, arguments.only, arguments.files, arguments.seed):
+    real = chosen(arguments.paths, arguments.only, arguments.files, arguments.seed)
+    for name, data in chain(real, built(arguments.only, arguments.built, arguments.seed)):
         try:
             tried += trials(name, data, arguments.seed, deep=arguments.deep)
         except unabridged.UnabridgedError as error:
