@@ -1,12 +1,13 @@
 """A census, taken a piece at a time as its figures are wanted."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, total
+from unabridged.coverage.tally import Seen, Tally, seen_together, total
 from unabridged.errors import cause_of, costs_only_its_part
 
 T = TypeVar("T")
@@ -23,6 +24,7 @@ class Counts:
         self._reading = reading
         self._attached = attached
         self._tallies: dict[str, Tally] = {}
+        self._fingerprints: dict[str, Seen] = {}
 
     @property
     def keys(self) -> Collection[str]:
@@ -39,14 +41,31 @@ class Counts:
     def of(self, keys: Iterable[str]) -> Tally:
         return total([self._tally(key) for key in keys if key in self.keys])
 
+    def seen(self, keys: Iterable[str]) -> Seen:
+        """What lies behind the count. No text is kept here, so a piece that was counted before is walked again."""
+        return seen_together([self._seen(key) for key in keys if key in self.keys])
+
     @cached_property
     def _census(self) -> Census:
         return self._taken(self._survey, Census({}, "The census failed, so it can see no loss."))
 
     def _tally(self, key: str) -> Tally:
         if key not in self._tallies:
-            self._tallies[key] = self._taken(self._census.counters[key], Tally())
+            self._seen(key)
         return self._tallies[key]
+
+    def _seen(self, key: str) -> Seen:
+        count = self._census.counters[key]
+
+        def again() -> Iterator[str]:
+            return self._taken(count, Tally()).seen.text()
+
+        if key in self._tallies:
+            return self._fingerprints[key]._replace(texts=(again,))
+        tally = self._taken(count, Tally())
+        self._tallies[key] = replace(tally, seen=Tally().seen)
+        self._fingerprints[key] = tally.seen._replace(texts=())
+        return tally.seen
 
     def _taken(self, count: Callable[[], T], nothing: T) -> T:
         with self._reading():

@@ -1,10 +1,17 @@
 """The measure that the census and the yield share."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from typing import NamedTuple
+from zlib import adler32
 
 _ASCII = bytes(range(128))
 _NOT_ASCII_ALNUM = bytes(byte for byte in range(256) if byte > 127 or not chr(byte).isalnum())
+#: Two permutations of the bytes, far from linear, so that different letters seldom have equal sums.
+_SHUFFLES = [bytes(pow(root, byte, 257) - 1 for byte in range(256)) for root in (3, 5)]
+#: The low half of Adler-32 is the sum of the bytes, modulo this (RFC 1950, 8.2).
+_MODULUS = 65521
 
 #: What a filled cell weighs against one letter, when a part has both.
 CELL_WEIGHT = 6
@@ -19,6 +26,43 @@ def letters(text: str) -> int:
     return count
 
 
+class Seen(NamedTuple):
+    """The text behind a count."""
+
+    letters: int = 0
+    #: Sums over the letters' bytes. They do not depend on the order, or on where the text is cut.
+    sums: tuple[int, ...] = (0, 0)
+    #: A text that is too long to hold is given as the way to walk it again.
+    texts: tuple[str | Callable[[], Iterable[str]], ...] = ()
+
+    def agrees_with(self, other: "Seen") -> bool:
+        return (self.letters, self.sums) == (other.letters, other.sums)
+
+    def text(self) -> Iterator[str]:
+        for text in self.texts:
+            yield from [text] if isinstance(text, str) else text()
+
+
+def seen_in(text: str) -> Seen:
+    data = text.encode(errors="ignore")
+    kept = data.translate(None, _NOT_ASCII_ALNUM)
+    count = len(kept)
+    if not text.isascii():
+        others = "".join(filter(str.isalnum, data.translate(None, _ASCII).decode()))
+        count, kept = count + len(others), kept + others.encode()
+    sums = tuple([adler32(kept.translate(shuffle), 0) & 0xFFFF for shuffle in _SHUFFLES])
+    return Seen(count, sums, (text,) if text else ())
+
+
+def seen_together(pieces: Iterable[Seen]) -> Seen:
+    counts, sums, texts = zip(_NOTHING, *pieces, strict=True)
+    summed = tuple([sum(column) % _MODULUS for column in zip(*sums, strict=True)])
+    return Seen(sum(counts), summed, tuple([text for some in texts for text in some]))
+
+
+_NOTHING = Seen()
+
+
 @dataclass(slots=True)
 class Tally:
     characters: int = 0  # letters and digits, outside data cells
@@ -30,6 +74,8 @@ class Tally:
     images: int = 0
     attachments: int = 0
     ink_pages: int = 0  # pages whose ink is not text: scans and outlines
+    #: Only a census fills this in, and it stays inside the ledger.
+    seen: Seen = field(default=_NOTHING, repr=False, compare=False)
 
     @property
     def weight(self) -> int:
@@ -37,7 +83,7 @@ class Tally:
         return self.characters + CELL_WEIGHT * self.cells
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*(getattr(self, name) + getattr(other, name) for name in _FIELDS))
+        return total([self, other])
 
     def to_dict(self) -> dict[str, int]:
         return {name: getattr(self, name) for name in _FIELDS}
@@ -47,11 +93,30 @@ class Tally:
         return ", ".join(counted(count, name) for count, name in found) or "no text"
 
 
-_FIELDS = [field.name for field in fields(Tally)]
+_FIELDS = [found.name for found in fields(Tally) if found.compare]
+_FIGURES = attrgetter(*_FIELDS)
 
 
 def total(tallies: Iterable[Tally]) -> Tally:
-    return sum(tallies, Tally())
+    listed = list(tallies)
+    whole = Tally(*map(sum, zip(*map(_FIGURES, listed), strict=True)))  # type: ignore[arg-type]
+    if seen := [tally.seen for tally in listed if tally.seen is not _NOTHING]:
+        whole.seen = seen[0] if len(seen) == 1 else seen_together(seen)
+    return whole
+
+
+def of_text(*texts: str, **figures: int) -> Tally:
+    """A census's count of these texts, beside its other figures."""
+    seen = seen_in("\n".join(filter(None, texts)))
+    return Tally(seen.letters, **figures, seen=seen)
+
+
+def of_stream(texts: Iterable[str], again: Callable[[], Iterable[str]]) -> Tally:
+    """The count of a text of any length. None of it is held, since `again` gives it anew."""
+    seen = _NOTHING
+    for text in texts:
+        seen = seen_together([seen, seen_in(text)._replace(texts=())])
+    return Tally(seen.letters, seen=seen._replace(texts=(again,)))
 
 
 def counted(count: int, plural: str) -> str:

@@ -1,6 +1,6 @@
 """One part of a document, entered in the ledger as it is read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from unabridged import addresses
@@ -48,6 +48,23 @@ class Part:
 
     def markdown(self, *, all: bool = False, changes: bool = False) -> str:
         return "".join(joined(self._pieces(Renderer(View(all, changes)))))
+
+    def source_text(self) -> Iterable[str] | None:
+        """The text that the census sees here, by its own walk. Words may run together, and come in another order.
+
+        It is None where the census has only counts: for a sheet, a picture, or an attachment, whose own parts have
+        the text. A chart's data is left out. The document must be open, so `extract` won't do.
+        """
+        with self._guard.reading():
+            counts, keys = self._ledger.counts, self._plan.sources
+            seen, count = counts.seen(keys), counts.of(keys)
+            if not seen.letters or (count.sheets and count.cells):
+                return None
+        return self._guarded(seen.text())
+
+    def _guarded(self, texts: Iterable[str]) -> Iterator[str]:
+        with self._guard.reading():
+            yield from texts
 
     def _pieces(self, renderer: Renderer) -> Iterator[Piece]:
         yield from part_opening(self.address, self.name, self.kind, self.label)

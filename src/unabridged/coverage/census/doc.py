@@ -8,7 +8,7 @@ from functools import partial
 from unabridged.containers.doc import Entry, WordBinary
 from unabridged.containers.ole import Compound
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.tally import Tally, of_text
 from unabridged.source import Source
 
 _INDEPENDENCE = (
@@ -41,7 +41,7 @@ def _count(binary: WordBinary, story: str) -> Tally:
     if binary.undecoded:
         text = text.encode("latin-1", "replace").decode(binary.codec, "replace")
     # Text that the file lacks is taken to be all letters.
-    return Tally(letters(text) + binary.lacking(story) + sum(map(letters, _word_art(binary, story))))
+    return of_text(text, *_word_art(binary, story)) + Tally(binary.lacking(story))
 
 
 def _without_codes(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from unabridged.containers.opc import Package
 from unabridged.coverage.census import Census, count_in_place
 from unabridged.coverage.census.package import Counter, survey_package
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.tally import Tally, of_stream
 from unabridged.source import Source
 
 _INDEPENDENCE = (
@@ -52,9 +52,8 @@ def survey(source: Source) -> Census:
 
 def _count_story(package: Package, part: str) -> Tally:
     scan = _Scan()
-    for stretch in _between_tags(package.chunks(part)):
-        scan.feed(stretch)
-    return scan.tally
+    tally = of_stream(scan.story(package, part), lambda: _Scan().story(package, part))
+    return tally + Tally(tables=scan.tables)
 
 
 def _count_chunk(package: Package, part: str) -> Tally:
@@ -80,19 +79,22 @@ class _Scan:
     """Leaves out second copies of alternate content, phonetic hints, and letters that stand for pictures."""
 
     def __init__(self) -> None:
-        self.tally = Tally()
+        self.tables = 0
         #: For each open mc:AlternateContent or w:rt, whether what now follows in it is left out.
         self._open: list[bool] = []
         self._dingbats = False
 
-    def feed(self, data: bytes) -> None:
+    def story(self, package: Package, part: str) -> Iterator[str]:
+        return map(self._text, _between_tags(package.chunks(part)))
+
+    def _text(self, data: bytes) -> str:
         texts = _TEXT.findall(data)
         if self._open or self._dingbats or not all(texts) or b"dings" in data:
             texts = list(self._texts(data))
         else:
-            self.tally.tables += len(_TABLE_END.findall(data))
+            self.tables += len(_TABLE_END.findall(data))
         text = b"".join(texts).decode(errors="ignore")
-        self.tally.characters += letters(_ENTITY.sub(_character, text) if "&" in text else text)
+        return _ENTITY.sub(_character, text) if "&" in text else text
 
     def _texts(self, data: bytes) -> Iterator[bytes]:
         for token in _TOKEN.finditer(data):
@@ -111,7 +113,7 @@ class _Scan:
         if name in (b"r", b"pPr"):
             self._dingbats = False
         elif name == b"tbl":
-            self.tally.tables += not any(self._open)
+            self.tables += not any(self._open)
         elif self._open and name == b"Choice":
             self._open[-1] = True
         elif self._open:

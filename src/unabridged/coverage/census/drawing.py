@@ -4,7 +4,7 @@ from lxml import etree
 
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element, local_name
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.tally import Tally, of_text
 
 # Fallback copies, the copy of a title in its formatting, and fields such as "[VALUE]" with their caches.
 _NOT_CONTENT = ("{*}Fallback", "{*}txPr", "{*}fld", "{*}dlblFieldTable")
@@ -24,7 +24,7 @@ def count_chart(package: Package, part: str) -> Tally:
         else:
             texts.append(text)
     etree.strip_elements(root, "{*}tx")
-    return Tally(characters=letters("".join(texts)), cells=names + len(_points(root)) - _repeated_categories(root))
+    return of_text(*texts, cells=names + len(_points(root)) - _repeated_categories(root))
 
 
 def _repeated_categories(root: Element) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from unabridged.containers.mime import HTML_TYPES, NO_CONTENT, Entity, message_of
 from unabridged.containers.text import decode_whole
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, letters, total
+from unabridged.coverage.tally import Tally, of_text, total
 from unabridged.source import Source
 
 _HEADERS = ("subject", "from", "reply-to", "to", "cc", "bcc")
@@ -33,7 +33,7 @@ def survey(source: Source) -> Census:
 
 def survey_message(message: Entity) -> Census:
     def count() -> Tally:
-        return Tally(characters=sum(letters(message.header(name)) for name in _HEADERS)) + count_entity(message)
+        return of_text(*map(message.header, _HEADERS)) + count_entity(message)
 
     return Census({"body": count}, INDEPENDENCE, lambda: count_files(message))
 
@@ -65,15 +65,15 @@ def count_files(message: Entity) -> int:
 
 
 def count_plain(source: Source) -> Tally:
-    return Tally(characters=letters(_ARMOUR.sub("", source.container(decode_whole).text)))
+    return of_text(_ARMOUR.sub("", source.container(decode_whole).text))
 
 
 def rich_or_plain(rich: Tally, plain: Source) -> Tally:
     """The addresses that plain text spells out do not make it the fuller version."""
     if count_plain(plain).characters <= _FULLER * rich.weight:
         return rich
-    words = letters(_ADDRESSES.sub("", _ARMOUR.sub("", plain.container(decode_whole).text)))
-    return Tally(characters=words) if words > _FULLER * rich.weight else rich
+    words = of_text(_ADDRESSES.sub("", _ARMOUR.sub("", plain.container(decode_whole).text)))
+    return words if words.characters > _FULLER * rich.weight else rich
 
 
 def _count_versions(parts: Sequence[Entity]) -> Tally:
@@ -89,4 +89,4 @@ def _count_versions(parts: Sequence[Entity]) -> Tally:
 
 def _count_calendar(source: Source) -> Tally:
     text = _ALARM.sub("", re.sub(r"\n[ \t]|\\[nN]", "", source.container(decode_whole).text))
-    return Tally(characters=sum(map(letters, _CALENDAR_TEXT.findall(text))))
+    return of_text(*_CALENDAR_TEXT.findall(text))

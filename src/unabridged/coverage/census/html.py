@@ -5,7 +5,7 @@ import re
 
 from unabridged.containers.html import ATTRIBUTES, markup
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.tally import Tally, of_text
 from unabridged.source import Source
 
 INDEPENDENCE = (
@@ -59,5 +59,4 @@ def count_fragment(source: Source) -> Tally:
     if len(pieces) > 1 and pieces[-4] and pieces[-5].lower() not in ("script", "style"):
         # An element that is never closed swallows the rest of the page, which is content all the same.
         texts += _MARKUP.split(pieces[-4].partition(">")[2])[::5]
-    tally.characters = letters(html.unescape(_LONG_NUMBER.sub(" ", " ".join(texts))))
-    return tally
+    return tally + of_text(html.unescape(_LONG_NUMBER.sub(" ", " ".join(texts))))

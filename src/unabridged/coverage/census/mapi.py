@@ -4,7 +4,7 @@ from unabridged.containers.mapi import Message, Properties, tags
 from unabridged.containers.mime import picture_type
 from unabridged.coverage.census import Census, count_in_place
 from unabridged.coverage.census.eml import count_entity, count_files, count_plain, rich_or_plain
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
 
 _INDEPENDENCE = (
@@ -18,14 +18,14 @@ def survey_message(message: Message) -> Census:
         texts = [message.properties.text(tags.SUBJECT), message.properties.text(tags.AUTHOR_NAME, tags.SENDER_NAME)]
         texts += map(_name_and_address, message.recipients)
         body = count_entity(message.secured) if message.secured else _count_body(message)
-        return Tally(characters=sum(map(letters, texts))) + body
+        return of_text(*texts) + body
 
     return Census({"body": count}, _INDEPENDENCE, lambda: _count_files(message))
 
 
 def _name_and_address(recipient: Properties) -> str:
     name, address = recipient.text(tags.DISPLAY_NAME), recipient.text(tags.SMTP_ADDRESS, tags.ADDRESS)
-    return name + address if "@" in address and address.lower() not in name.lower() else name
+    return f"{name} {address}" if "@" in address and address.lower() not in name.lower() else name
 
 
 def _count_body(message: Message) -> Tally:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from unabridged.coverage.tally import letters
+from unabridged.coverage.tally import Tally, of_text
 
 _CODE = re.compile(r'&(?:"[^"]*"|K[\w+-]{6}|\d{1,3}|P[+-]\d+|[A-Za-z&])', re.ASCII)
 
 
-def margin_letters(texts: Iterable[str]) -> int:
+def count_margins(texts: Iterable[str]) -> Tally:
     """The letters outside their codes."""
-    return letters("".join([_CODE.sub("", text) for text in texts]))
+    return of_text(*[_CODE.sub("", text) for text in sorted(texts)])

@@ -7,7 +7,7 @@ from typing import Any
 
 from unabridged.containers.notebook import DATA_URL, FORMS, PICTURES, forms_of, member, notebook_of, on_screen, text_of
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, letters, total
+from unabridged.coverage.tally import Tally, of_text
 from unabridged.source import Source
 
 _INDEPENDENCE = "The census shares the reader's JSON parser, its order of a result's forms, and its terminal rules."
@@ -21,7 +21,7 @@ def survey(source: Source) -> Census:
 
 def _cell(source: Source, cell: Any) -> Tally:
     text = text_of(member(cell, "source")) + text_of(member(cell, "input"))
-    tally = _markdown(text) if member(cell, "cell_type") == "markdown" else Tally(letters(text))
+    tally = _markdown(text) if member(cell, "cell_type") == "markdown" else of_text(text)
     attachments, outputs = member(cell, "attachments"), member(cell, "outputs")
     tally.images += len(attachments) if isinstance(attachments, dict) else 0
     outputs = [output for output in outputs if isinstance(output, dict)] if isinstance(outputs, list) else []
@@ -31,13 +31,13 @@ def _cell(source: Source, cell: Any) -> Tally:
             printed += text_of(output.get("text"))
         else:
             tally += _result(source, output)
-    return tally + Tally(letters(on_screen(printed)))
+    return tally + of_text(on_screen(printed))
 
 
 def _result(source: Source, output: dict[str, Any]) -> Tally:
     if raised := output.get("traceback") or [output[key] for key in ("ename", "evalue") if key in output]:
         lines = raised if isinstance(raised, list) else [raised]
-        return total(Tally(letters(on_screen(text_of(line)))) for line in lines)
+        return of_text(*[on_screen(text_of(line)) for line in lines])
     forms = forms_of(output)
     for media_type in filter(forms.__contains__, FORMS):
         text = text_of(forms[media_type])
@@ -59,9 +59,9 @@ def _form(source: Source, media_type: str, text: str) -> Tally:
         from unabridged.coverage.census.html import count_fragment
 
         return count_fragment(source.inner(text.encode(), declared_encoding="utf-8"))
-    return _markdown(text) if media_type == "text/markdown" else Tally(letters(on_screen(text)))
+    return _markdown(text) if media_type == "text/markdown" else of_text(on_screen(text))
 
 
 def _markdown(text: str) -> Tally:
     bare, pictures = DATA_URL.subn("", text)
-    return Tally(letters(bare), images=pictures)
+    return of_text(bare, images=pictures)

@@ -1,6 +1,6 @@
 """The census of an OpenDocument file: all the text in its XML, less the elements that are named here."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from copy import deepcopy
 from functools import partial
 
@@ -11,7 +11,7 @@ from unabridged.containers.odf import CONTENT, DRAW, FORM, HREF, OFFICE, SHOW, S
 from unabridged.containers.odf_divisions import ROW, Division, Divisions, genre, pages, sheets
 from unabridged.containers.xml import Element, local_name
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, letters, total
+from unabridged.coverage.tally import Tally, of_text, total
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 
@@ -74,17 +74,21 @@ def survey(source: Source) -> Census:
     return Census(counters, _INDEPENDENCE)
 
 
-def _count(file: OpenDocument, element: Element, *left_out: str) -> Tally:
+def _count(file: OpenDocument, element: Element, *left_out: str, pictorial: Collection[str] = ()) -> Tally:
+    """`pictorial` names the styles in whose font a letter stands for a picture."""
     copy = deepcopy(element)
+    for span in copy.iter(TEXT + "span", TEXT + "p") if pictorial else ():
+        if span.get(TEXT + "style-name") in pictorial:
+            span.text = None
     etree.strip_elements(copy, *left_out, with_tail=False)
     objects = [
         found for found in copy.iter(DRAW + "object") if next(found.iterancestors(DRAW + "object"), None) is None
     ]
     tally = total(_count_object(file, found) for found in objects)
-    tally.characters += letters("".join(_ATTRIBUTE_TEXT(copy)))
+    attributes = _ATTRIBUTE_TEXT(copy)
     etree.strip_elements(copy, *_NOT_CONTENT, with_tail=False)
-    tally.characters += letters(etree.tostring(copy, method="text", encoding="unicode", with_tail=False))
-    return tally + Tally(tables=sum(1 for _ in copy.iter("{*}table")), images=int(_PICTURES(copy)))
+    text = etree.tostring(copy, method="text", encoding="unicode", with_tail=False)
+    return tally + of_text(text, *attributes, tables=sum(1 for _ in copy.iter("{*}table")), images=int(_PICTURES(copy)))
 
 
 def _count_object(file: OpenDocument, element: Element) -> Tally:
@@ -101,7 +105,7 @@ def _count_object(file: OpenDocument, element: Element) -> Tally:
         else next(element.iterchildren(OFFICE + "document", "{*}math"), element)
     )
     if local_name(root) == "math":
-        return Tally(letters("".join(_SHOWN_MATH(root))))
+        return of_text("".join(_SHOWN_MATH(root)))
     charts = root.iterfind(f"{OFFICE}body/{OFFICE}chart")
     return total(_count(file, c, TABLE + "table", DRAW + "object") + Tally(cells=int(_CHART_POINTS(c))) for c in charts)
 
@@ -113,18 +117,11 @@ def _count_story(file: OpenDocument, key: str) -> Tally:
         return total(_count(file, margin) for margin in _shown_margins(masters))
     bodies = root.findall(OFFICE + "body")
     if key == "body":
-        tally = total(_count(file, body, _NOTE, _COMMENT) for body in bodies)
-        tally.characters -= _letters_in_picture_fonts(root)
-        return tally
+        pictorial = set(_PICTURE_FONTS(root))
+        return total(_count(file, body, _NOTE, _COMMENT, pictorial=pictorial) for body in bodies)
     notes = (note for body in bodies for note in body.iter(_NOTE if key == "notes" else _COMMENT))
     own = (note for note in notes if next(note.iterancestors(TEXT + "deletion", DRAW + "object"), None) is None)
     return total(_count(file, note, _NOTE, _COMMENT) for note in own)
-
-
-def _letters_in_picture_fonts(root: Element) -> int:
-    names = set(_PICTURE_FONTS(root))
-    spans = root.iter(TEXT + "span", TEXT + "p") if names else ()
-    return sum(letters(span.text or "") for span in spans if span.get(TEXT + "style-name") in names)
 
 
 def _shown_margins(masters: Iterable[Element]) -> Iterator[Element]:
@@ -137,16 +134,16 @@ def _named(root: Element, holder: str, name: str | None) -> list[Element]:
 
 def _count_sheet(book: Divisions, sheet: Division) -> Tally:
     tally = Tally(sheets=1)
+    others: list[Tally] = []
     try:
         for element in book.rows(sheet):
             if element.tag != ROW:
-                tally += _count(book.file, element, ROW)
-                tally.tables = 0
+                others.append(_count(book.file, element, ROW))
+                others[-1].tables = 0
                 continue
             filled = int(_FILLED_CELLS(element)) + sum((odf.integer(found) or 1) - 1 for found in _REPEATS(element))
             tally.cells += filled * (odf.integer(element.get(TABLE + "number-rows-repeated")) or 1)
-            for beside in _beside_cells(element):
-                tally += _count(book.file, beside)
+            others += [_count(book.file, beside) for beside in _beside_cells(element)]
     except DamagedError:
         pass  # the reader names the fault
     styles = _named(book.rest.root, "automatic-styles", sheet.tag.get(TABLE + "style-name"))
@@ -154,7 +151,7 @@ def _count_sheet(book: Divisions, sheet: Division) -> Tally:
         m for style in styles for m in _named(book.styles.root, "master-styles", style.get(STYLE + "master-page-name"))
     )
     margins = {"".join(margin.itertext()): margin for margin in _shown_margins(masters)}
-    return tally + total(_count(book.file, margin, *_PRINT_FIELDS) for margin in margins.values())
+    return total([tally, *others, *(_count(book.file, margin, *_PRINT_FIELDS) for margin in margins.values())])
 
 
 def _beside_cells(row: Element) -> Iterator[Element]:
@@ -169,14 +166,12 @@ def _count_page(deck: Divisions, page: Division, first_uses: dict[str | None, Di
     tally = unit + _count(deck.file, root)
     used = {value for holder in (root, *root) for key, value in holder.items() if key.startswith(SHOW + "use-")}
     declared = deck.rest.root.iterfind(f"{OFFICE}body/*/{SHOW}*") if used else ()
-    tally.characters += sum(letters(found.text or "") for found in declared if found.get(SHOW + "name") in used)
+    tally += of_text(*[found.text or "" for found in declared if found.get(SHOW + "name") in used])
     if first_uses[name := page.tag.get(DRAW + "master-page-name")] is page:
         shapes = (
             s for master in _named(deck.styles.root, "master-styles", name) for s in master.iterchildren(DRAW + "*")
         )
-        tally.characters += sum(
-            _count(deck.file, shape).characters for shape in shapes if not shape.get(SHOW + "class")
-        )
+        tally += of_text(*total(_count(deck.file, s) for s in shapes if not s.get(SHOW + "class")).seen.text())
     return tally
 
 

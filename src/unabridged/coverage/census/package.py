@@ -11,7 +11,7 @@ from unabridged.containers.opc import Package, Relationship
 from unabridged.containers.xml import Element
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.drawing import count_chart
-from unabridged.coverage.tally import Tally, letters, total
+from unabridged.coverage.tally import Tally, letters, of_text, total
 from unabridged.errors import DamagedError
 
 Counter = Callable[[Package, str], Tally]
@@ -34,11 +34,11 @@ def count_text(package: Package, part: str) -> Tally:
     """The text elements of any Office vocabulary, outside fallback copies and phonetic hints."""
     root = package.xml(part)
     etree.strip_elements(root, _FALLBACK, "{*}rPh", "{*}rt")
-    return Tally(characters=text_letters(root, "{*}t", "{*}text"), tables=sum(1 for _ in root.iter("{*}tbl")))
+    return of_text(text_under(root, "{*}t", "{*}text"), tables=sum(1 for _ in root.iter("{*}tbl")))
 
 
-def text_letters(root: Element, *tags: str) -> int:
-    return letters("".join([element.text or "" for element in root.iter(*tags)]))
+def text_under(root: Element, *tags: str) -> str:
+    return "".join([element.text or "" for element in root.iter(*tags)])
 
 
 _COMMON: Mapping[str, Counter] = {
@@ -102,7 +102,7 @@ def _count(package: Package, parts: list[tuple[Counter, str]]) -> Tally:
 
 def _count_unknown(package: Package, part: str) -> Tally:
     if part.endswith(".xml") or package.content_type(part).endswith("xml"):
-        return Tally(characters=letters("".join(package.xml(part).itertext())))
+        return of_text(*package.xml(part).itertext())
     return Tally()
 
 

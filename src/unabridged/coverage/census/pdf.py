@@ -1,12 +1,12 @@
 """The census of a PDF: every letter that pdfium finds on a page, in whatever order and of whatever font."""
 
-from functools import partial
+from functools import partial, reduce
 
 from unabridged.containers.pdf import Pdf
 from unabridged.containers.pdf.library import raw, without_surrogates
 from unabridged.containers.pdf.page import Page
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 
@@ -38,9 +38,9 @@ def _count_attachments(pdf: Pdf) -> int:
 def _count_page(pdf: Pdf, index: int) -> Tally:
     try:
         with pdf.page(index) as page:
-            count = letters(without_surrogates(page.characters)) - sum(map(page.characters.count, _ACCENTS))
-            images = len(page.objects[raw.FPDF_PAGEOBJ_IMAGE])
-            tally = Tally(characters=count, pages=1, images=images, ink_pages=int(_is_ink(page, count)))
+            text = reduce(lambda text, accent: text.replace(accent, ""), _ACCENTS, without_surrogates(page.characters))
+            tally = of_text(text, pages=1, images=len(page.objects[raw.FPDF_PAGEOBJ_IMAGE]))
+            tally.ink_pages = int(_is_ink(page, tally.characters))
             return tally + _count_annotations(pdf, page) if raw.FPDFPage_GetAnnotCount(page.handle) else tally
     except DamagedError:
         return Tally(pages=1)
@@ -59,4 +59,4 @@ def _count_annotations(pdf: Pdf, page: Page) -> Tally:
 
     found = list(annotations(pdf, page))
     files = sum(isinstance(item, Annotation) and item.attachment is not None for item in found)
-    return Tally(characters=sum(letters(item.text) for item in found), attachments=files)
+    return of_text(*[item.text for item in found], attachments=files)

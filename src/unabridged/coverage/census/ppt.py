@@ -9,7 +9,7 @@ from unabridged.containers import ppt
 from unabridged.containers.officeart import CLIENT_DATA, CLIENT_TEXTBOX, Record, Shape, record_at
 from unabridged.containers.ppt import Page, Presentation, margin_texts, text_of
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, letters, total
+from unabridged.coverage.tally import Tally, of_text, total
 from unabridged.errors import DamagedError, EncryptedError
 from unabridged.source import Source
 
@@ -40,9 +40,9 @@ def survey(source: Source) -> Census:
         margins = [page.record and page.record.child(ppt.MARGINS) for page in pages]
         margins[0] = margins[0] or settings.get(ppt.SLIDE_MARGINS)
         margins += [settings.get(ppt.NOTES_MARGINS)] if is_first else []
-        characters = sum(letters(text) for setting in margins for text in margin_texts(setting).values())
-        characters += _count_master(master.record) if master and master.record else 0
-        return total([Tally(characters, slides=1), *(_count_page(source, page) for page in pages)])
+        texts = [text for setting in margins for text in margin_texts(setting).values()]
+        texts += _master_texts(master.record) if master and master.record else ()
+        return total([of_text(*texts, slides=1), *(_count_page(source, page) for page in pages)])
 
     counters = {
         f"slide{number}": partial(count, slide, masters.pop(_number(slide, ppt.SLIDE_ATOM, 12), None), number == 1)
@@ -80,14 +80,12 @@ def _count_page(source: Source, page: Page) -> Tally:
             tally.tables += shape.number(_TABLE_FLAGS) & 1
             if (shape.picture or shape.fill_picture) and not shape.is_background:
                 tally.images += 1
-                tally.characters += _count_original(source, shape)
-    tally.characters += letters("".join(texts))
-    return tally
+                texts += _original_texts(source, shape)
+    return tally + of_text(*texts)
 
 
-def _count_master(master: Record) -> int:
+def _master_texts(master: Record) -> Iterator[str]:
     """The text of a title or body is a prompt. The other text is on every slide that uses the master."""
-    count = 0
     for shape in map(Shape, _found(_SHAPE, master)):
         box, data = shape.children.get(CLIENT_TEXTBOX), shape.children.get(CLIENT_DATA)
         header, placeholder = box and box.child(_TEXT_HEADER), data and data.child(ppt.PLACEHOLDER)
@@ -96,20 +94,20 @@ def _count_master(master: Record) -> int:
             or (placeholder and placeholder.integer(4, 1) not in _MARGIN_PLACEHOLDERS)
             or (data and data.child(ppt.NEW_PLACEHOLDER))
         )
-        count += 0 if is_prompt else letters(_text(box) + shape.word_art)
-    return count
+        if not is_prompt:
+            yield _text(box) + shape.word_art
 
 
-def _count_original(source: Source, shape: Shape) -> int:
+def _original_texts(source: Source, shape: Shape) -> list[str]:
     """The text of a diagram or the like that a later PowerPoint saved as a picture."""
     zipped, data = shape.blob(ppt.NEWER_FORM), shape.children.get(CLIENT_DATA)
     names = dict.fromkeys(match[0] for match in _ORIGINALS.finditer(zipped.decode("latin-1")))
     if not names or _text(shape.children.get(CLIENT_TEXTBOX)).strip() or (data and data.child(ppt.OBJECT_REF)):
-        return 0
+        return []
     from unabridged.containers.opc import Package
     from unabridged.coverage.census.package import count_text
 
     with suppress(DamagedError, EncryptedError):  # the reader names the fault
         package = Package(source.inner(zipped))
-        return sum(count_text(package, name).characters for name in names if name in package.archive)
-    return 0
+        return list(total(count_text(package, name) for name in names if name in package.archive).seen.text())
+    return []

@@ -10,7 +10,7 @@ from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.package import survey_package
-from unabridged.coverage.tally import Tally, letters, total
+from unabridged.coverage.tally import Tally, of_text, total
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 
@@ -72,7 +72,7 @@ def _count(root: Element) -> Tally:
             for run in font.iterancestors(_A + "r"):
                 etree.strip_elements(run, _A + "t")
     text = "".join([element.text or "" for element in root.iter("{*}t", _P + "text")])
-    return Tally(characters=letters(_ESCAPED_CONTROL.sub("", text)), tables=sum(1 for _ in root.iter(_A + "tbl")))
+    return of_text(_ESCAPED_CONTROL.sub("", text), tables=sum(1 for _ in root.iter(_A + "tbl")))
 
 
 def _first_uses(package: Package) -> dict[str, list[str]]:

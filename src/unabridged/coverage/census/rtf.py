@@ -7,7 +7,7 @@ from functools import cache, partial
 from unabridged.containers.rtf import Group, Tree
 from unabridged.containers.rtf.text import TOKEN, Decoder
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.tally import Tally, of_text
 from unabridged.source import Source
 
 _INDEPENDENCE = (
@@ -71,7 +71,7 @@ def _count(tree: Tree) -> dict[str, Tally]:
                     stack.append((iter(content), _PARTS.get(item.name, part), font, fallback))
                     break
     for part, pieces in texts.items():
-        tallies[part].characters = letters("".join(pieces))
+        tallies[part] += of_text("".join(pieces))
     return tallies
 
 

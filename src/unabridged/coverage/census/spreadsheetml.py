@@ -9,7 +9,7 @@ from functools import partial
 
 from unabridged.containers import xml
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, letters, total
+from unabridged.coverage.tally import Tally, of_text, total
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 
@@ -47,7 +47,7 @@ def _count(text: str) -> Tally:
     words = [html.unescape(_TAG.sub("", note)) for note in _NOTE.findall(text)]
     words += [_MARGIN_CODE.sub("", html.unescape(margin[1:-1])) for margin in set(_MARGIN.findall(text))]
     text = _NOTE.sub("", text)
-    return Tally(letters("".join(words)), len(_FILLED.findall(text)) + len(_UNCALCULATED.findall(text)))
+    return of_text(*words, cells=len(_FILLED.findall(text)) + len(_UNCALCULATED.findall(text)))
 
 
 def _stretches(source: Source) -> Iterator[str]:

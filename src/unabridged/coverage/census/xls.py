@@ -8,8 +8,8 @@ from unabridged.containers.biff import types
 from unabridged.containers.biff.fields import BIFF8, Fields
 from unabridged.containers.biff.stream import Record, Stream
 from unabridged.coverage.census import Census
-from unabridged.coverage.census.margins import margin_letters
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.census.margins import count_margins
+from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 
@@ -50,9 +50,8 @@ def _count(stream: Stream, start: int, end: int) -> Tally:
         return Tally(sheets=1)
     count = _Count(stream)
     count.walk(start, end)
-    characters = letters("".join(count.texts)) + margin_letters(count.margins)
     cells = count.cells + (0 if count.calculated else count.empty_results)
-    return Tally(characters=characters, cells=cells, sheets=1, images=count.images)
+    return of_text(*count.texts, cells=cells, sheets=1, images=count.images) + count_margins(count.margins)
 
 
 class _Count:

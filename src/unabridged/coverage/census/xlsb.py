@@ -8,9 +8,9 @@ from unabridged.addresses import column_letters
 from unabridged.containers.biff import parts
 from unabridged.containers.opc import Package
 from unabridged.coverage.census import Census
-from unabridged.coverage.census.margins import margin_letters
-from unabridged.coverage.census.xlsx import count_threads, survey_workbook
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.census.margins import count_margins
+from unabridged.coverage.census.xlsx import read_threads, survey_workbook
+from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 
@@ -51,7 +51,7 @@ class _Sheets:
                 fields = parts.fields(body, 2)
                 with suppress(DamagedError):
                     margins.update(fields.string() for _ in range(6))
-        return Tally(characters=margin_letters(margins) + _note_letters(package, part), cells=cells, sheets=1)
+        return of_text(*_notes(package, part), cells=cells, sheets=1) + count_margins(margins)
 
     @cached_property
     def _blank_strings(self) -> set[bytes]:
@@ -70,9 +70,9 @@ def _text(body: bytes, at: int) -> str:
     return body[at + 4 : end].decode("utf-16-le", "replace")
 
 
-def _note_letters(package: Package, sheet: str) -> int:
+def _notes(package: Package, sheet: str) -> list[str]:
     """Threaded comments, and the notes that are not Excel's copies of them."""
-    count, threaded = count_threads(package, sheet)
+    texts, threaded = read_threads(package, sheet)
     with suppress(DamagedError):
         for part in package.related(sheet, "comments"):
             copiers: list[bool] = []
@@ -84,5 +84,5 @@ def _note_letters(package: Package, sheet: str) -> int:
                     author, row, column = parts.fields(body).unpack("<II4xI")
                     is_copy = any(copiers[author : author + 1]) and f"{column_letters(column + 1)}{row + 1}" in threaded
                 elif type == parts.COMMENT_TEXT and not is_copy:
-                    count += letters(_text(body, 1))
-    return count
+                    texts.append(_text(body, 1))
+    return texts

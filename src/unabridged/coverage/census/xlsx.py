@@ -10,9 +10,9 @@ from lxml import etree
 
 from unabridged.containers.opc import Package
 from unabridged.coverage.census import Census
-from unabridged.coverage.census.margins import margin_letters
-from unabridged.coverage.census.package import Counter, survey_package, text_letters
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.census.margins import count_margins
+from unabridged.coverage.census.package import Counter, survey_package, text_under
+from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 
@@ -73,8 +73,7 @@ class _Sheets:
             cells += self._filled(stretch)
             if not stretch.endswith(b"</c>"):
                 margins.update(_MARGIN.findall(stretch))
-        characters = margin_letters(map(_text, margins)) + _note_letters(package, part)
-        return Tally(characters=characters, cells=cells, sheets=1)
+        return of_text(*_notes(package, part), cells=cells, sheets=1) + count_margins(map(_text, margins))
 
     def _filled(self, stretch: bytes) -> int:
         count = stretch.count(b"</c>")
@@ -133,27 +132,27 @@ def _is_filled(cell: bytes) -> bool:
     return bool(_text(cell).strip())
 
 
-def count_threads(package: Package, sheet: str) -> tuple[int, set[str | None]]:
-    """The letters of a sheet's threaded comments, and their cells."""
-    count, threaded = 0, set()
+def read_threads(package: Package, sheet: str) -> tuple[list[str], set[str | None]]:
+    """The texts of a sheet's threaded comments, and their cells."""
+    texts, threaded = [], set()
     with suppress(DamagedError):
         for root in map(package.xml, package.related(sheet, "threadedComment")):
             threaded |= {comment.get("ref") for comment in root}
-            count += sum(letters(_unescaped(text.text or "")) for text in root.iter("{*}text"))
-    return count, threaded
+            texts += [_unescaped(text.text or "") for text in root.iter("{*}text")]
+    return texts, threaded
 
 
-def _note_letters(package: Package, sheet: str) -> int:
+def _notes(package: Package, sheet: str) -> list[str]:
     """Threaded comments, and the notes that are not Excel's copies of them."""
-    count, threaded = count_threads(package, sheet)
+    texts, threaded = read_threads(package, sheet)
     with suppress(DamagedError):
         for root in map(package.xml, package.related(sheet, "comments")):
             etree.strip_elements(root, "{*}rPh")
             copiers = {str(at) for at, a in enumerate(root.iter("{*}author")) if (a.text or "").startswith("tc=")}
             for note in root.iter("{*}comment"):
                 if not (note.get("ref") in threaded and note.get("authorId") in copiers):
-                    count += letters(_unescaped("".join([t.text or "" for t in note.iter("{*}t")])))
-    return count
+                    texts.append(_unescaped(text_under(note, "{*}t")))
+    return texts
 
 
 def _count_drawing(package: Package, part: str) -> Tally:
@@ -161,11 +160,13 @@ def _count_drawing(package: Package, part: str) -> Tally:
     etree.strip_elements(root, "{*}Fallback")
     # A shape with this extension is a copy of one in the VML drawing.
     copies = [shape for shape in root.iter("{*}sp") if shape.find(".//{*}compatExt") is not None]
-    return Tally(characters=text_letters(root, "{*}t") - sum(text_letters(copy, "{*}t") for copy in copies))
+    for copy in copies:
+        copy.clear()
+    return of_text(text_under(root, "{*}t"))
 
 
 def _count_vml(package: Package, part: str) -> Tally:
     shapes = _PREFIX.sub(rb"<\1", package.archive.read(part)).split(b"<textbox")[1:]
     boxes = [shape.partition(b"</textbox>") for shape in shapes]
     texts = [_text(b"<" + box) for box, closed, rest in boxes if closed and not re.search(rb"Type=.Note\b", rest)]
-    return Tally(characters=letters("".join(texts)))
+    return of_text(*texts)
