@@ -39,16 +39,16 @@ class Placed(NamedTuple):
 
 
 class Target:
-    """A clean reading, with its passages numbered in reading order."""
+    """A clean reading, with its passages numbered in reading order. `weight` is that of the file with its attachments."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, weight: int) -> None:
         self.reading = reading
+        self.weight = weight
         self.passages = [
             Placed(name, passage.weight(CELL_LETTERS))
             for name, blocks in reading.parts.items()
             for passage in passages(blocks)
         ]
-        self.weight = sum(passage.weight for passage in self.passages)
 
     def some_parts(self, random: Random) -> list[str]:
         """Parts that weigh enough to count, where the file has such."""

@@ -38,11 +38,11 @@ def trials(name: str, data: bytes, seed: int, *, deep: bool = False) -> Iterator
         clean = replay.passages(replay.reading)
         if not (whole := weight(clean, cell)) or replay.has_gaps:
             return
-        alarm = notices(replay.reading)
+        target = Target(replay.reading, weight(clean, CELL_LETTERS))
+        alarm = notices(target.with_copies({}))  # rewritten as a faulty reading is, so that rewriting catches nothing
         yield Trial(name, replay.kind, CLEAN, "", 0, alarm)
         if alarm:
             return
-        target = Target(replay.reading)
         for kind, faults in FAULTS.items():
             for detail, reading in faults(target, Random(f"{seed} {name} {kind}")):
                 loss = weight(clean - replay.passages(reading), cell) / whole
