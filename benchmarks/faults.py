@@ -7,6 +7,7 @@ Small built files of every format are tried too. With --deep the renderer loses 
 """
 
 import argparse
+import gzip
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -19,16 +20,24 @@ from injection.trials import CLEAN, Trial, trials
 import unabridged
 
 
+def loaded(file: Path) -> tuple[str, bytes]:
+    """A web page that is stored packed is tried as a page."""
+    if file.name.endswith(".html.gz"):
+        return file.stem, gzip.decompress(file.read_bytes())
+    return file.name, file.read_bytes()
+
+
 def chosen(paths: Sequence[Path], only: Sequence[str], most: int | None, seed: int) -> Iterator[tuple[str, bytes]]:
     """Up to `most` files of each format, drawn by the seed."""
     files = sorted(file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]) if file.is_file())
     Random(seed).shuffle(files)
     by_format = defaultdict(list)
     for file in files:
-        by_format[unabridged.sniff(file).kind].append(file)
+        name, data = loaded(file)
+        by_format[unabridged.sniff(data, name=name).kind].append(file)
     for format, found in by_format.items():
         if not only or format in only:
-            yield from ((file.name, file.read_bytes()) for file in found[:most])
+            yield from map(loaded, found[:most])
 
 
 def built(only: Sequence[str], count: int, seed: int) -> Iterator[tuple[str, bytes]]:

@@ -39,7 +39,7 @@ class Placed(NamedTuple):
 
 
 class Target:
-    """A clean reading, with its passages numbered in reading order. `weight` is that of the file with its attachments."""
+    """A clean reading, with its passages numbered. `weight` is that of the file with its attachments."""
 
     def __init__(self, reading: Reading, weight: int) -> None:
         self.reading = reading
