@@ -27,11 +27,12 @@ from unabridged.render.window import Window
 from unabridged.version import __version__
 
 if TYPE_CHECKING:
+    from unabridged.audit import Report, check
     from unabridged.chunks import Chunk
     from unabridged.search import Match, Matches
 
 #: Imported when first asked for, so that they cost other uses nothing at start-up.
-_LATE = {"Chunk": "chunks", "Match": "search", "Matches": "search"}
+_LATE = {"Chunk": "chunks", "Match": "search", "Matches": "search", "Report": "audit", "check": "audit"}
 
 __all__ = [
     "AddressError",
@@ -50,6 +51,7 @@ __all__ = [
     "Omission",
     "Outline",
     "Part",
+    "Report",
     "Status",
     "Tally",
     "UnabridgedError",
@@ -58,6 +60,7 @@ __all__ = [
     "UsageError",
     "Window",
     "__version__",
+    "check",
     "extract",
     "open",
     "sniff",

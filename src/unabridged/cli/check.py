@@ -1,7 +1,97 @@
 """The command that audits a text, or our own output, against its source."""
 
-from unabridged.cli.arguments import Commands
+import os
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from unabridged.cli.arguments import Commands, add_command, add_reading, open_input
+from unabridged.cli.output import DONE, NEGATIVE, REFUSED, report, write
+from unabridged.errors import UnabridgedError, UsageError
+from unabridged.render import escape
+
+if TYPE_CHECKING:
+    from unabridged.audit import Report
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    summary = "measure how much of a document a text holds, and list what it lacks or invents"
+    examples = "report.docx", "orders.xlsx --json --min 0.99"
+    parser = add_command(commands, "check", _check, summary, *examples)
+    parser.add_argument("file", metavar="SOURCE", help="the document, or a folder of them; - is standard input")
+    parser.add_argument(
+        "text", metavar="TEXT_FILE", nargs="?", help="any tool's output, or a folder of them; by default, our Markdown"
+    )
+    parser.add_argument("--min", type=_share, default=0.98, metavar="SHARE", help="exit with 1 under this (0.98)")
+    parser.add_argument("--json", action="store_true", help="the whole report as JSON; for folders, one to a line")
+    add_reading(parser)
+
+
+def _share(text: str) -> float:
+    try:
+        if 0 <= float(text) <= 1:
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError("write a share from 0 to 1, such as 0.98")
+
+
+def _check(arguments: Namespace) -> int:
+    from unabridged.audit import compare, wording
+
+    if os.path.isdir(arguments.file):
+        return _check_folders(arguments)
+    with open_input(arguments) as document:
+        found = compare(document, None if arguments.text is None else Path(arguments.text))
+        if arguments.json:
+            write([_json(found, document.name, arguments.min)])
+        else:
+            ledger = wording.ledger(document.coverage) if arguments.text is None else ()
+            write(escape.visible(line) + "\n" for line in [*ledger, *wording.findings(found, arguments.min)])
+    return DONE if found.passes(arguments.min) else NEGATIVE
+
+
+def _check_folders(arguments: Namespace) -> int:
+    from unabridged.audit import compare, folders, wording
+
+    if arguments.text is None or not os.path.isdir(arguments.text):
+        raise UsageError(f"{arguments.file} is a folder. Name the folder of texts after it, or name one file.")
+    sources, texts = Path(arguments.file), Path(arguments.text)
+    pairs, spare = folders.paired(sources, texts)
+    if not pairs:
+        raise UsageError(f"{sources} holds no documents. Name the folder that does.")
+    statuses = [DONE]
+
+    def lines() -> Iterator[str]:
+        if not arguments.json:
+            yield wording.TABLE_HEAD + "\n"
+        for source, text in pairs:
+            name = source.relative_to(sources).as_posix()
+            try:
+                with open_input(Namespace(**{**vars(arguments), "file": str(source)}), ask=False) as document:
+                    found = compare(document, text or "")
+            except UnabridgedError as error:
+                report(f"unabridged: {error}")
+                statuses.append(REFUSED)
+                yield "" if arguments.json else wording.table_row(name, "refused") + "\n"
+                continue
+            passes = text is not None and found.passes(arguments.min)
+            statuses.append(DONE if passes else NEGATIVE)
+            if not arguments.json:
+                yield wording.table_row(name, "pass" if passes else "fail" if text else "no text", found) + "\n"
+                continue
+            if text is None:
+                report(f"unabridged: {source} has no text in {texts}")
+            yield _json(found, name, arguments.min)
+
+    write(lines())
+    for text in spare:
+        report(f"unabridged: {text} has no source in {sources}")
+    return max(statuses)
+
+
+def _json(found: "Report", name: str, minimum: float) -> str:
+    from unabridged.render import json
+
+    return json.dumps(found.to_dict(name, minimum)) + "\n"

@@ -132,6 +132,11 @@ def matches_record(matches: object, name: str) -> schema.Matches:
     return _converted({**fields, "version": schema.VERSION, "name": name}, schema.Matches)
 
 
+def check_record(report: object, name: str, passes: bool) -> schema.Check:
+    fields = {field: getattr(report, field) for field in schema.Check.__struct_fields__[3:]}
+    return _converted({**fields, "version": schema.VERSION, "name": name, "passes": passes}, schema.Check)
+
+
 def _converted(value: object, record: type[T]) -> T:
     return msgspec.convert(value, record, from_attributes=True)
 

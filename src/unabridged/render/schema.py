@@ -364,9 +364,53 @@ class Matches(Struct, tag_field="type", tag="matches"):
     unsearched: list[str]
 
 
+class Missing(Struct):
+    """A run of passages from address to end that the text lacks. text is its start.
+
+    What is unread could not be read from the source: text is then the cause, and characters is 0 if not known.
+    """
+
+    address: str
+    end: str
+    part: str
+    role: str
+    text: str
+    characters: int
+    unread: bool
+
+
+class Invented(Struct):
+    """A number that the text has and the source lacks. context and line, counted from 1, are those of the first."""
+
+    number: str
+    context: str
+    count: int
+    line: int
+
+
+class Share(Struct):
+    """A part's letters and digits, and how many of them the text holds."""
+
+    address: str
+    characters: int
+    held: int
+
+
+class Check(Struct, tag_field="type", tag="check"):
+    """A text set against its source. ratio is the share of the source's letters and digits that it holds."""
+
+    version: Version
+    name: str
+    passes: bool
+    ratio: float
+    missing: list[Missing]
+    invented: list[Invented]
+    parts: list[Share]
+
+
 def json_schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"unabridged JSON, version {VERSION}",
-        **msgspec.json.schema(Document | Outline | Window | Matches),
+        **msgspec.json.schema(Document | Outline | Window | Matches | Check),
     }

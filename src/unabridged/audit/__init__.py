@@ -1,0 +1,6 @@
+"""How much of a document a text holds, whoever made the text."""
+
+from unabridged.audit.comparison import check, compare
+from unabridged.audit.report import MINIMUM, Invented, Missing, Report, Share
+
+__all__ = ["MINIMUM", "Invented", "Missing", "Report", "Share", "check", "compare"]

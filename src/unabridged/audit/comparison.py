@@ -1,0 +1,106 @@
+"""Sets a text against a document."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from typing import Any
+
+from unabridged import api
+from unabridged.audit import dialect, losses, numbers
+from unabridged.audit.matching import Matcher
+from unabridged.audit.passages import Passage, Walk
+from unabridged.audit.report import Missing, Report, Share
+from unabridged.containers.text import decode
+from unabridged.coverage.ledger import Coverage
+from unabridged.document.document import Document
+from unabridged.document.guard import as_refusal
+from unabridged.document.part import Part
+from unabridged.model import Reason
+from unabridged.options import Options
+from unabridged.source import Input, Source
+
+Text = str | os.PathLike[str]
+
+#: What is assumed of something unread whose size is not known: about a page.
+_UNKNOWN_SIZE = 1500
+
+
+def check(source: Input, text: Text | None = None, **options: Any) -> Report:
+    """How much of `source` the text holds. `text` is the text itself, or a Path to it; `options` are those of `open`.
+
+    Without a text, the document's own Markdown is checked.
+    """
+    with api.open(source, **options) as document:
+        return compare(document, text)
+
+
+def compare(document: Document, text: Text | None = None) -> Report:
+    """`check` for a document that is open."""
+    content, figures = (document.markdown(), "") if text is None else _content(text, document.kind)
+    plain = dialect.plain(content)
+    matcher, walk = Matcher(plain._replace(text=f"{plain.text}\n{figures}")), Walk()
+    addresses: list[str] = []
+    dropped: dict[str, list[Missing]] = {}
+    for part in _leaves(document):
+        addresses.append(part.address)
+        texts, extras = len(matcher.texts), len(walk.extras)
+        matcher.offer(walk.passages(part.blocks()))
+        if text is None:
+            dropped[part.address] = _dropped_by_reader(part, matcher.texts[texts:], walk.extras[extras:])
+        walk.extras += [part.address, part.label]
+    sought = matcher.finish()
+    missing = losses.merged(sought, addresses) + _unread(document.finish(), dropped)
+
+    source = dialect.plain("\n".join([*matcher.texts, *walk.extras, *document.metadata.values()]))
+    ways = (way for one in sought if one.respelled and one.passage.spellings for way in one.passage.spellings())
+    invented = numbers.invented(plain.text, "\n".join([source.text, *source.markup]), ways)
+    shares = _shares(dict(zip(addresses, matcher.sizes, strict=True)), missing)
+    order = {share.address: index for index, share in enumerate(shares)}
+    size = sum(share.characters for share in shares)
+    ratio = sum(share.held for share in shares) / size if size else 1.0
+    return Report(ratio, sorted(missing, key=lambda entry: order[entry.part]), invented, shares)
+
+
+def _content(text: Text, kind: str) -> tuple[str, str]:
+    """The text, and apart from it the bare numbers of a JSON text."""
+    content = text.replace("\r\n", "\n").replace("\r", "\n") if isinstance(text, str) else _read(text)
+    return (None if kind.startswith("json") else dialect.from_json(content)) or (content, "")
+
+
+def _read(path: os.PathLike[str]) -> str:
+    if os.path.isfile(path) and not os.path.getsize(path):  # what a tool that failed leaves
+        return ""
+    with as_refusal(os.fspath(path)), closing(Source.open(path, Options())) as source:
+        return "".join(piece.text for piece in decode(source))
+
+
+def _leaves(document: Document) -> Iterator[Part]:
+    for part in document.parts:
+        child = part.document
+        yield from _leaves(child) if child else [part]
+
+
+def _dropped_by_reader(part: Part, texts: Sequence[str], extras: Sequence[str]) -> list[Missing]:
+    """The passages of the census's own text that are in no block."""
+    if (counted := part.source_text()) is None:
+        return []
+    matcher = Matcher(dialect.plain("\n".join([*texts, *extras])))
+    matcher.offer(Passage(part.address, "source text", text) for text in counted)
+    return losses.merged(matcher.finish(), [part.address])
+
+
+def _unread(coverage: Coverage, dropped: dict[str, list[Missing]]) -> list[Missing]:
+    found = [entry for line in coverage.parts for entry in losses.of_ledger(line, dropped.pop(line.part, []))]
+    in_parts = {id(omission) for line in coverage.parts for omission in line.omissions}
+    of_whole = (o for o in coverage.omissions if id(o) not in in_parts and o.reason is not Reason.POLICY)
+    return found + [losses.unread(omission, omission.address) for omission in of_whole]
+
+
+def _shares(sizes: dict[str, int], missing: Iterable[Missing]) -> list[Share]:
+    lacking: dict[str, int] = defaultdict(int)
+    for entry in missing:
+        size = entry.characters or _UNKNOWN_SIZE
+        lacking[entry.part] += size
+        sizes[entry.part] = sizes.get(entry.part, 0) + size * entry.unread
+    return [Share(address, size, size - lacking[address]) for address, size in sizes.items()]

@@ -1,0 +1,31 @@
+"""Pairs the documents in one folder with the texts in another."""
+
+from collections import defaultdict
+from pathlib import Path
+
+#: When one folder holds both, these are the texts.
+_TEXT_SUFFIXES = (".md", ".txt", ".json")
+
+
+def paired(sources: Path, texts: Path) -> tuple[list[tuple[Path, Path | None]], list[Path]]:
+    """Each document with its text, and the texts left over. For a.pdf, a.pdf.md outranks a.md."""
+    candidates, documents = _files(texts), _files(sources)
+    if sources.samefile(texts):
+        candidates = [path for path in candidates if path.suffix in _TEXT_SUFFIXES]
+        documents = [path for path in documents if path.suffix not in _TEXT_SUFFIXES]
+    elif texts.resolve().is_relative_to(sources.resolve()):
+        documents = [path for path in documents if not path.resolve().is_relative_to(texts.resolve())]
+    by_stem: dict[Path, list[Path]] = defaultdict(list)
+    for path in sorted(candidates, key=lambda path: path.suffix != ".md"):
+        by_stem[path.relative_to(texts).with_suffix("")].append(path)
+    pairs: list[tuple[Path, Path | None]] = []
+    for path in documents:
+        name = path.relative_to(sources)
+        pairs.append((path, next(iter(by_stem[name] + by_stem[name.with_suffix("")]), None)))
+    used = {text for _, text in pairs}
+    return pairs, [path for path in candidates if path not in used]
+
+
+def _files(folder: Path) -> list[Path]:
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return sorted(path for path in found if not any(name.startswith(".") for name in path.relative_to(folder).parts))

@@ -1,0 +1,206 @@
+"""Finds passages in a text, the surest matches first. A letter of the text stands for one of the source at most."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
+
+from unabridged.audit.dialect import Plain, key_of, plain, words_of
+from unabridged.audit.passages import Passage
+from unabridged.audit.stream import CLAIMED, FREE, ON_TRIAL, SEED, Stream
+
+_CELL_BREAK = re.compile(r"[|\t]")
+#: With a smaller share of a passage found, only long pieces count: the others are chance.
+_MOSTLY = 0.6
+#: The same for a passage of which only single words are found.
+_NEARLY_ALL = 0.8
+#: A piece of so many letters is no chance.
+_LONG_PIECE = 40
+
+
+@dataclass(slots=True)
+class Sought:
+    """A passage that is no line of the text. `holes` are the ranges of its key that are not found."""
+
+    passage: Passage
+    part: int
+    offset: int  # the letters of the source before it
+    text: str
+    key: str
+    holes: list[tuple[int, int]]
+    #: The place in the stream after the passage before it.
+    after: int = 0
+    #: Whether other spellings of it were tried.
+    respelled: bool = False
+
+    @property
+    def is_untouched(self) -> bool:
+        return self.holes == [(0, len(self.key))]
+
+
+class _Piece(NamedTuple):
+    at: int  # in the passage
+    size: int
+    start: int  # in the stream
+
+
+class _Bag:
+    """Strings that are claimed by their keys."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self._texts = texts
+        self._keys = list(map(key_of, texts))
+        self._free = Counter(self._keys)
+
+    def take(self, key: str) -> bool:
+        if not self._free.get(key):
+            return False
+        self._free[key] -= 1
+        return True
+
+    def rest(self) -> list[str]:
+        """Of equal strings, the first ones count as claimed."""
+        pairs = zip(reversed(self._texts), reversed(self._keys), strict=True)
+        return [text for text, key in pairs if key and self.take(key)][::-1]
+
+
+class Matcher:
+    """`offer` each part's passages, and then `finish`."""
+
+    def __init__(self, text: Plain) -> None:
+        self._lines = _Bag(text.text.replace("\r", "\n").split("\n"))
+        self._markup = _Bag(text.markup)
+        self._sought: list[Sought] = []
+        self._offset = 0
+        #: The letters and digits of each part.
+        self.sizes: list[int] = []
+        #: All that was offered.
+        self.texts: list[str] = []
+
+    def offer(self, passages: Iterable[Passage]) -> None:
+        start = self._offset
+        for passage in passages:
+            self.texts.append(passage.text)
+            self._offer(passage)
+        self.sizes.append(self._offset - start)
+
+    def _offer(self, passage: Passage) -> None:
+        text, markup = plain(passage.text)
+        key = key_of(text)
+        if key and self._lines.take(key):
+            self._offset += len(key)
+        elif passage.cells:
+            for cell in passage.cells():
+                self._offer(cell)
+            return
+        elif key:
+            self._seek(passage, text, key)
+        for piece in markup:
+            if self._markup.take(key := key_of(piece)):
+                self._offset += len(key)
+            elif key:
+                self._seek(Passage(passage.address, passage.role, piece), piece, key)
+
+    def _seek(self, passage: Passage, text: str, key: str) -> None:
+        self._sought.append(Sought(passage, len(self.sizes), self._offset, text, key, [(0, len(key))]))
+        self._offset += len(key)
+
+    def finish(self) -> list[Sought]:
+        """The passages that were not found as a line or a cell, with whatever holes are left in them."""
+        cells = _Bag([cell for line in self._lines.rest() for cell in _CELL_BREAK.split(line)] if self._sought else [])
+        sought = [one for one in self._sought if not cells.take(one.key)]
+        stream = Stream(words_of("\n".join(cells.rest())) if sought else [])
+        for step in (_whole, _respelled_formula, _in_pieces, _strays, _respelled, _word_by_word):
+            for one in sought:
+                if one.holes and stream.free:
+                    step(one, stream)
+        return sought
+
+
+def _word_starts(one: Sought) -> list[int]:
+    """With the end of the last word."""
+    return list(accumulate(map(len, words_of(one.text)), initial=0))
+
+
+def _whole(one: Sought, stream: Stream) -> None:
+    one.after = stream.cursor
+    if stream.take_next(one.key):
+        one.holes = []
+    elif len(one.key) >= SEED:
+        starts = _word_starts(one)
+        last = bisect_right(starts, len(one.key) - SEED) - 1
+        if stream.take(one.key, sorted({0, starts[last // 2], starts[last]})):
+            one.holes = []
+
+
+def _respelled_formula(one: Sought, stream: Stream) -> None:
+    if one.passage.is_formula:
+        _respelled(one, stream)
+
+
+def _respelled(one: Sought, stream: Stream) -> None:
+    if one.passage.spellings and one.is_untouched:
+        one.respelled = True
+        if any(key and stream.take(key) for key in (key_of(plain(way).text) for way in one.passage.spellings())):
+            one.holes = []
+
+
+def _strays(one: Sought, stream: Stream) -> None:
+    """A short passage, or a short rest of one, may be anywhere, but must be there whole."""
+    one.holes = [(start, end) for start, end in one.holes if not stream.take(one.key[start:end])]
+
+
+def _in_pieces(one: Sought, stream: Stream) -> None:
+    if len(one.key) > SEED:
+        starts = _word_starts(one)
+        if pieces := list(_long_pieces(one.key, starts, stream)):
+            _settle(one, pieces + list(_near_words(one, starts, pieces, stream)), stream)
+
+
+def _word_by_word(one: Sought, stream: Stream) -> None:
+    """A passage that is cut very small, such as a narrow cell or a formula, is sought where it would be next."""
+    if one.is_untouched and not one.key.isdigit():
+        _settle(one, list(_near_words(one, _word_starts(one), [], stream)), stream, _NEARLY_ALL)
+
+
+def _long_pieces(key: str, starts: list[int], stream: Stream) -> Iterator[_Piece]:
+    """Runs of whole words, from the left."""
+    index = 0
+    while (at := starts[index]) <= len(key) - SEED:
+        start, size = stream.longest(key, at)
+        last = bisect_right(starts, at + size) - 1
+        if starts[last] - at >= SEED:
+            stream.mark(start, starts[last] - at, ON_TRIAL)
+            yield _Piece(at, starts[last] - at, start)
+        index = last if starts[last] - at >= SEED else index + 1
+
+
+def _near_words(one: Sought, starts: list[int], pieces: list[_Piece], stream: Stream) -> Iterator[_Piece]:
+    """The words between the pieces, each close to the one before it."""
+    ends = {piece.at + piece.size: piece.start + piece.size for piece in pieces}
+    for first, end in _holes(pieces, len(one.key)):
+        around = ends.get(first, max(pieces[0].start - end, 0) if pieces else one.after)
+        for index in range(bisect_left(starts, first), bisect_left(starts, end)):
+            word = one.key[starts[index] : starts[index + 1]]
+            if (start := stream.near(word, around)) >= 0:
+                stream.mark(start, len(word), ON_TRIAL)
+                around = start + len(word)
+                yield _Piece(starts[index], len(word), start)
+
+
+def _settle(one: Sought, pieces: list[_Piece], stream: Stream, enough: float = _MOSTLY) -> None:
+    is_held = sum(piece.size for piece in pieces) >= enough * len(one.key)
+    for piece in pieces:
+        stream.mark(piece.start, piece.size, CLAIMED if is_held or piece.size >= _LONG_PIECE else FREE)
+    one.holes = list(_holes(sorted(piece for piece in pieces if is_held or piece.size >= _LONG_PIECE), len(one.key)))
+
+
+def _holes(pieces: list[_Piece], size: int) -> Iterator[tuple[int, int]]:
+    at = 0
+    for piece in [*pieces, _Piece(size, 0, 0)]:
+        if piece.at > at:
+            yield at, piece.at
+        at = piece.at + piece.size

@@ -1,0 +1,87 @@
+"""Numbers that a text has and its source lacks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from unabridged.audit.report import Invented
+
+_NUMBER = re.compile(r"\d+(?:[.,'’]\d+)*")
+_GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
+_PARTED = re.compile(r"(?<![\d.,])(?=(\d[\d.,]{0,20}+)[\s*_~]{1,4}(\d[\d.,]{0,20}+))")
+_NOT_CONTENT = re.compile(
+    r"""^[ \t>#*+-]*+(?:\(?\d{1,3}(?:\.\d{1,3})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=[* ]+[^\W\d]))(?=[*\s]) # a list's label
+    | ^[^\w\n|]*+\d{1,3}[^\w\n|%$€£]*+$ # a page's number
+    | \b(?:page|slide|sheet|table|image|figure|picture|footnote|endnote|note|comment|unnamed:|column|row)[ ]
+      \d{1,4}(?:[ ](?:of|/)[ ]\d{1,4})?(?![.,]?\d)
+    | \[\d{1,3}\] | \^\d{1,3} # a note's mark
+    | !\[[^\[\]\n]*+\] # a picture's description
+    | (?<=[a-z_])\d++ # part of a name""",
+    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
+)
+_CONTEXT = 30
+
+
+def invented(text: str, source: str, respellings: Iterable[str]) -> list[Invented]:
+    """`respellings` are other ways of writing the source's values, and are read only if there is need."""
+    written = set(_NUMBER.findall(source))
+    suspects = set(_NUMBER.findall(text)) - written
+    if not suspects:
+        return []
+    wanted = {form for number in suspects for form in (*_readings(number), *_pieces(number))}
+    known = {form for number in written for form in (*_readings(number), *_pieces(number))}
+    suspects = {number for number in suspects if not _is_known(number, known)}
+    if suspects:
+        others = (number for way in respellings for number in _NUMBER.findall(way))
+        for more in (others, map(_joined, _PARTED.finditer(source))):
+            known.update(wanted.intersection(form for number in more for form in _readings(number)))
+        suspects = {number for number in suspects if not _is_known(number, known)}
+    return list(_located(text, suspects, known)) if suspects else []
+
+
+def _located(text: str, suspects: set[str], known: set[str]) -> Iterator[Invented]:
+    content = _NOT_CONTENT.sub(lambda found: "\0" * len(found[0]), text)
+    halves: set[int] = set()  # of numbers that a space or markup has cut
+    for found in _PARTED.finditer(content):
+        if not known.isdisjoint(_readings(_joined(found))):
+            halves.update((found.start(1), found.start(2)))
+    counts: Counter[str] = Counter()
+    firsts: dict[str, re.Match[str]] = {}
+    for found in _NUMBER.finditer(content):
+        if found[0] in suspects and found.start() not in halves:
+            counts[found[0]] += 1
+            firsts.setdefault(found[0], found)
+    line, at = 1, 0
+    for number, found in firsts.items():
+        line, at = line + text.count("\n", at, found.start()), found.start()
+        context = " ".join(text[max(at - _CONTEXT, 0) : found.end() + _CONTEXT].split())
+        yield Invented(number, context, counts[number], line)
+
+
+def _joined(found: re.Match[str]) -> str:
+    return (found[1] + found[2]).rstrip(".,")
+
+
+def _is_known(number: str, known: set[str]) -> bool:
+    pieces = _pieces(number)
+    return not known.isdisjoint(_readings(number)) or bool(pieces and known.issuperset(pieces))
+
+
+def _readings(number: str) -> Iterator[str]:
+    """Its value with a decimal point, and with a decimal comma."""
+    number = number.replace("'", "").replace("’", "")
+    yield _canonical(number.replace(",", "") if _GROUPED.fullmatch(number) else number)
+    if not number.isdigit():
+        swapped = number.translate({ord(","): ".", ord("."): ","})
+        yield _canonical(swapped.replace(",", "") if _GROUPED.fullmatch(swapped) else swapped)
+
+
+def _pieces(number: str) -> list[str]:
+    """The numbers in a list or a date: "3,4.5", "31.12.2020"."""
+    if "," in number and not _GROUPED.fullmatch(number):
+        return list(map(_canonical, number.split(",")))
+    return list(map(_canonical, number.split("."))) if number.count(".") > 1 else []
+
+
+def _canonical(number: str) -> str:
+    return (number.rstrip("0").rstrip(".") if number.count(".") == 1 else number).lstrip("0") or "0"

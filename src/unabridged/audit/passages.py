@@ -1,0 +1,148 @@
+"""A part's blocks as the passages that a text should hold."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from unabridged.addresses import cell_address
+from unabridged.audit.spellings import spellings
+from unabridged.model import (
+    Block,
+    Box,
+    Cell,
+    Container,
+    Figure,
+    Formula,
+    Gap,
+    Grid,
+    Heading,
+    Label,
+    Lines,
+    ListItem,
+    Mark,
+    Note,
+    Role,
+    SheetCell,
+    Span,
+    Table,
+    Text,
+    descend,
+)
+
+_SET_ASIDE = (Role.DELETED, Role.BOILERPLATE)
+_KINDS = {Heading: "heading", ListItem: "list item", Formula: "formula"}
+_APART = (Mark.GENERATED, Mark.MATH)
+
+
+class Passage(NamedTuple):
+    address: str
+    role: str
+    text: str
+    #: The other ways of writing it that count as the same.
+    spellings: Callable[[], Iterable[str]] | None = None
+    #: For a row, its cells: most texts have it as one line, which spares the search for each.
+    cells: "Callable[[], Iterable[Passage]] | None" = None
+    is_formula: bool = False
+
+
+class Walk:
+    """`extras` gathers what a text may hold but need not: labels, link targets, and all that policy sets aside."""
+
+    def __init__(self) -> None:
+        self.extras: list[str] = []
+
+    def passages(self, blocks: Iterable[Block], address: str = "", role: str = "") -> Iterator[Passage]:
+        for block in blocks:
+            at = block.address or address
+            if block.role in _SET_ASIDE:
+                self.extras += [passage.text for passage in self._of(block, at, role)]
+            else:
+                yield from self._of(block, at, role or ("" if block.role is Role.BODY else block.role.value))
+
+    def _of(self, block: Block, address: str, role: str) -> Iterator[Passage]:
+        if isinstance(block, Text):
+            yield from self._text(block, address, role or ("scan" if block.ocr else _KINDS.get(type(block), "text")))
+        elif isinstance(block, Table):
+            yield from self._table(block, address, role or "table")
+        elif isinstance(block, Grid):
+            yield from self._grid(block)
+        elif isinstance(block, Lines):
+            for number, line in enumerate(block.text.split("\n"), block.first):
+                yield Passage(f"{block.within}L{number}", role or "text", line)
+        elif isinstance(block, Container):
+            name = _name_of(block)
+            self.extras.append(f"{name} {block.author}" if isinstance(block, Note) else name)
+            yield from self.passages(block.blocks, address, name or role)
+        elif isinstance(block, Figure):
+            self.extras += [block.alt, block.name]
+        elif isinstance(block, Label):
+            self.extras.append(block.text)
+        elif isinstance(block, Gap):
+            gap = block.omission
+            self.extras.append(f"{gap.count}; {gap.offset}; {gap.subject} {gap.cause} {gap.advice}")
+
+    def _text(self, block: Text, address: str, role: str) -> Iterator[Passage]:
+        text, label = block.text, ""
+        if isinstance(block, ListItem) and block.typed:
+            label = block.label + " "
+        elif isinstance(block, Heading | ListItem) and block.label:
+            self.extras.append(block.label)
+        if isinstance(block, Formula):
+            self.extras.append(block.latex)
+            yield Passage(address, role, text, [block.latex].copy, is_formula=True)
+            return
+        at = 0
+        self._values(block.spans)
+        for span in sorted(span for span in block.spans if span.mark in _APART):
+            yield Passage(address, role, label + text[at : span.start])
+            if span.mark is Mark.MATH:
+                yield Passage(address, role, text[max(at, span.start) : span.end], [span.value].copy, is_formula=True)
+            else:
+                self.extras.append(text[span.start : span.end])
+            at, label = max(at, span.end), ""
+        yield Passage(address, role, label + text[at:])
+
+    def _values(self, spans: Sequence[Span]) -> None:
+        self.extras += [span.value for span in spans if span.value]
+
+    def _table(self, table: Table, address: str, role: str) -> Iterator[Passage]:
+        yield Passage(address, role, table.caption)
+        for number, row in enumerate(table.rows, 1):
+            at = f"{address}:{number}" if table.address and number > 1 else address
+            cells = [passage for cell in row for passage in self._cell(cell, at, role)]
+            yield Passage(at, role, " | ".join(cell.text for cell in cells), cells=cells.copy)
+
+    def _cell(self, cell: Cell, address: str, role: str) -> Iterator[Passage]:
+        if cell.value is None:
+            yield from self.passages(cell.blocks, address, role)
+        else:
+            shown = " ".join(block.text for block in descend(cell.blocks) if isinstance(block, Text))
+            yield Passage(address, role, shown, partial(spellings, shown, cell.value))
+
+    def _grid(self, grid: Grid) -> Iterator[Passage]:
+        sheet, role = grid.address.rpartition("!")[0] or grid.sheet, f"sheet {grid.sheet}"
+        for spans in grid.spans.values():
+            self._values(spans)
+
+        @cache
+        def stored() -> dict[tuple[int, int], SheetCell]:
+            return {(cell.row, cell.column): cell for cell in grid.cells()}
+
+        def other_ways(row: int, column: int, shown: str) -> Iterator[str]:
+            cell = stored().get((row, column))
+            return spellings(shown, cell.value if cell else None)
+
+        def cells(number: int, row: Sequence[str]) -> Iterator[Passage]:
+            for column, shown in zip(grid.columns, row, strict=True):
+                if shown:
+                    ways = partial(other_ways, number, column, shown)
+                    yield Passage(cell_address(sheet, number, column), role, shown, ways)
+
+        for number, row in zip(grid.numbers, grid.rows, strict=True):
+            yield Passage(sheet, role, " | ".join(row), cells=partial(cells, number, row))
+
+
+def _name_of(block: Container) -> str:
+    if isinstance(block, Note):
+        return f"{block.label.lower() or 'footnote'} {block.ref}".strip()
+    return block.label[:1].lower() + block.label[1:] if isinstance(block, Box) else ""

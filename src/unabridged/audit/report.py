@@ -1,0 +1,64 @@
+"""What a check finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+#: The share that a text must hold, unless the caller names another.
+MINIMUM = 0.98
+
+
+@dataclass(frozen=True, slots=True)
+class Missing:
+    """A passage that the text lacks, or a run of neighbouring ones."""
+
+    address: str
+    role: str  # "footnote 3", "sheet Costs", "scanned page"
+    text: str  # its start; for what was not read, the cause
+    characters: int  # letters and digits; 0 where the size is not known
+    end: str = ""  # the address of the last of a run
+    part: str = ""
+    #: Whether it could not be read from the source, so that nothing is known of it.
+    unread: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Invented:
+    """A number that the source lacks, where the text first has it."""
+
+    number: str
+    context: str
+    count: int = 1
+    line: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """One part's letters and digits, and how many of them the text holds."""
+
+    address: str
+    characters: int
+    held: int
+
+    @property
+    def ratio(self) -> float:
+        return self.held / self.characters if self.characters else 1.0
+
+
+@dataclass(frozen=True)
+class Report:
+    ratio: float
+    missing: Sequence[Missing]
+    invented: Sequence[Invented]
+    parts: Sequence[Share]
+
+    def passes(self, minimum: float = MINIMUM) -> bool:
+        """Something unread of unknown size may be of any size, so only a lowered minimum accepts it."""
+        in_doubt = any(passage.unread and not passage.characters for passage in self.missing)
+        return self.ratio >= minimum and not (in_doubt and minimum >= MINIMUM)
+
+    def to_dict(self, name: str = "", minimum: float = MINIMUM) -> dict[str, Any]:
+        """In the form that `unabridged schema` describes."""
+        from unabridged.render import json
+
+        return json.to_dict(json.check_record(self, name, self.passes(minimum)))

@@ -1,0 +1,60 @@
+"""A report in words."""
+
+from collections.abc import Iterator
+
+from unabridged.audit.report import Missing, Report
+from unabridged.coverage.ledger import Coverage
+from unabridged.coverage.tally import counted
+from unabridged.render import escape, phrases
+from unabridged.render.view import View
+
+TABLE_HEAD = "verdict    held  missing  invented  file"
+_MOST_LISTED = 50
+_QUOTED = 100
+
+
+def findings(report: Report, minimum: float) -> Iterator[str]:
+    size = sum(part.characters for part in report.parts)
+    verdict = "pass" if report.passes(minimum) else "fail"
+    doubt = ", but a part of the source could not be read" if verdict == "fail" and report.ratio >= minimum else ""
+    yield f"{verdict}: the text holds {_percent(report.ratio)} of the source's {size:,} letters and digits{doubt}"
+    by_size = sorted(range(len(report.missing)), key=lambda index: -(report.missing[index].characters or size))
+    for index in sorted(by_size[:_MOST_LISTED]):
+        yield _missing(report.missing[index])
+    yield from _more(len(report.missing), "smaller passages")
+    for number in report.invented[:_MOST_LISTED]:
+        times = f" ×{number.count:,}" if number.count > 1 else ""
+        yield f"invented: {number.number}{times}: {number.context}"
+    yield from _more(len(report.invented), "more numbers")
+
+
+def ledger(coverage: Coverage) -> Iterator[str]:
+    yield phrases.coverage_line(coverage, View())
+    width = max([len("part"), *(len(line.part) for line in coverage.parts)])
+    yield f"\n{'part':{width}}  {'estimate':>11}  {'yield':>11}  unexplained"
+    for line in coverage.parts:
+        figures = (line.estimate.weight, line.extracted.weight, line.unexplained.weight)
+        yield f"{line.part:{width}}" + "".join(f"  {figure:11,}" for figure in figures)
+    yield ""
+
+
+def table_row(name: str, verdict: str, report: Report | None = None) -> str:
+    figures = (_percent(report.ratio), len(report.missing), len(report.invented)) if report else ("-", "-", "-")
+    held, missing, invented = figures
+    return f"{verdict:7}  {held:>6}  {missing:>7}  {invented:>8}  {escape.one_line(name)}"
+
+
+def _missing(entry: Missing) -> str:
+    place = entry.address if entry.end in ("", entry.address) else f"{entry.address} to {entry.end}"
+    size = f" ({counted(entry.characters, 'characters')})" if entry.characters else ""
+    text = entry.text if entry.unread or len(entry.text) <= _QUOTED else entry.text[:_QUOTED] + "…"
+    return f"{'not read' if entry.unread else 'missing'}: {place}, {entry.role}{size}: {text}"
+
+
+def _more(count: int, what: str) -> list[str]:
+    return [f"and {count - _MOST_LISTED:,} {what}; --json lists them"] if count > _MOST_LISTED else []
+
+
+def _percent(ratio: float) -> str:
+    """Rounded down, so that only the whole is 100%."""
+    return f"{int(ratio * 1000 + 1e-9) / 10:g}%"
