@@ -15,6 +15,7 @@ from itertools import chain
 from pathlib import Path
 from random import Random
 
+from injection.kinds import OVERWRITTEN
 from injection.trials import CLEAN, Trial, trials
 
 import unabridged
@@ -77,11 +78,12 @@ def report(tried: Sequence[Trial], verbose: bool) -> None:
                 print(f"alarm  {trial.format} {trial.file}")
             elif trial.fault != CLEAN and not trial.noticed:
                 print(f"missed {trial.format} {trial.file}: {trial.fault} ({trial.detail}), {trial.loss:.1%}")
-    print_table("format", grouped(tried, lambda trial: trial.format))
+    print_table("format", grouped([trial for trial in tried if trial.fault != OVERWRITTEN], lambda trial: trial.format))
     print_table("fault", grouped(faults, lambda trial: trial.fault))
-    worst = min(map(caught, grouped(faults, lambda trial: trial.format).values()), default=0.0)
-    figures = f"caught {caught(faults):.4f} worst {worst:.4f} alarm {caught(clean):.4f}"
-    print(f"all files {len(clean)} faults {len(faults)} {figures}")
+    losses = [trial for trial in faults if trial.fault != OVERWRITTEN]
+    worst = min(map(caught, grouped(losses, lambda trial: trial.format).values()), default=0.0)
+    figures = f"caught {caught(losses):.4f} worst {worst:.4f} alarm {caught(clean):.4f}"
+    print(f"all files {len(clean)} faults {len(losses)} {figures} with_overwritten {caught(faults):.4f}")
 
 
 def main() -> int:

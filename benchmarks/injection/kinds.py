@@ -1,15 +1,15 @@
 """The faults. Each takes what a reader made of a file, and gives it back with something gone."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import count, pairwise
 from random import Random
 from typing import NamedTuple
 
 from injection.passages import Passage, passages, rewritten, without
-from unabridged.model import Attachment, Block, Box, Note, Role, descend
+from unabridged.model import Attachment, Block, Box, Grid, Note, Role, SheetCell, descend
 
 #: So many parts, or attachments, of a file are tried for each fault.
 _TRIES = 2
@@ -21,6 +21,8 @@ _MASKED = (0.02, 0.06)
 _MASK_AT_MOST = 1.25
 _MASK_TRIES = 5
 CELL_LETTERS = 6
+#: This fault makes cells wrong, where the others make them missing, so its figure is given apart.
+OVERWRITTEN = "overwritten rows"
 
 
 class Reading(NamedTuple):
@@ -152,6 +154,39 @@ def _mask(target: Target, lost: Sequence[int], random: Random) -> list[int]:
     return []
 
 
+def overwritten_rows(target: Target, random: Random) -> Iterator[Fault]:
+    """Rows of a sheet keep their addresses and their number of cells, but show the values of the row above."""
+    for name in target.some_parts(random):
+        blocks = target.reading.parts[name]
+        rows = [(at, row) for at, block in enumerate(blocks) if isinstance(block, Grid) for row in _like_above(block)]
+        random.shuffle(rows)
+        wanted, chosen = random.uniform(*_MASKED) * target.weight, defaultdict(set)
+        for at, (place, cells) in rows:
+            if wanted > 0:
+                chosen[at].add(place)
+                wanted -= cells * CELL_LETTERS
+        if chosen:
+            changed = [_overwritten(block, chosen[at]) if at in chosen else block for at, block in enumerate(blocks)]
+            yield Fault(name, target.with_parts({**target.reading.parts, name: changed}))
+
+
+def _like_above(grid: Grid) -> Iterator[tuple[int, int]]:
+    """The place and the number of cells of each row that fills the same columns as the one above it."""
+    for place, (above, row) in enumerate(pairwise(grid.rows), 1):
+        if list(map(bool, above)) == list(map(bool, row)):
+            yield place, sum(map(bool, row))
+
+
+def _overwritten(grid: Grid, places: set[int]) -> Grid:
+    above = {grid.numbers[place]: grid.numbers[place - 1] for place in places}
+
+    def cells() -> list[SheetCell]:
+        found = {(cell.row, cell.column): cell for cell in grid.cells()}
+        return [found.get((above.get(row), column), cell)._replace(row=row) for (row, column), cell in found.items()]
+
+    return replace(grid, rows=[grid.rows[at - (at in places)] for at in range(len(grid.rows))], cells=cells)
+
+
 def _some_attachments(target: Target, random: Random) -> list[Attachment]:
     files = target.reading.attachments
     return random.sample(files, min(2 * _TRIES, len(files)))
@@ -181,4 +216,5 @@ FAULTS: dict[str, Callable[[Target, Random], Iterator[Fault]]] = {
     "every twentieth": every_twentieth,
     "tail": tail,
     "masked": masked,
+    OVERWRITTEN: overwritten_rows,
 }

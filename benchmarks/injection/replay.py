@@ -1,7 +1,7 @@
 """Reads a file once, and then stands in for its reader or its renderer with a faulty reading."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from dataclasses import replace
@@ -12,6 +12,7 @@ from unittest.mock import patch
 import unabridged
 from injection.kinds import Reading
 from injection.passages import Passage, passages
+from unabridged.audit import Report
 from unabridged.coverage.census import Census, survey
 from unabridged.document import document as documents
 from unabridged.document.attachment import AttachedPart
@@ -28,7 +29,7 @@ class Replay:
 
     def __init__(self, name: str, data: bytes) -> None:
         self._data = data
-        self._options: dict[str, Any] = {"name": name, "ocr": "off"}
+        self._options: dict[str, Any] = {"name": name, "ocr": "off", "cache": False}
         self._contents: dict[tuple[str, str], Contents] = {}
         self._censuses: dict[tuple[str, str], Census] = {}
         self._faulty: Reading | None = None
@@ -68,7 +69,7 @@ class Replay:
         with self._reader(reading), self._open() as document:
             return document.finish().status
 
-    def report_with_renderer(self, reading: Reading) -> Any:
+    def report_with_renderer(self, reading: Reading) -> Report:
         """The deep check, when the reader is sound and the renderer shows `reading`."""
         with self._reader(reading), self._open() as faulty:
             shown = {part.name: list(part.blocks()) for part in faulty.parts}
@@ -76,7 +77,7 @@ class Replay:
             return unabridged.check(self._data, **self._options)
 
     def _open(self) -> unabridged.Document:
-        return unabridged.open(self._data, cache=False, **self._options)
+        return unabridged.open(self._data, **self._options)
 
     @contextmanager
     def _reader(self, reading: Reading) -> Iterator[None]:
@@ -111,7 +112,7 @@ def _recorded(contents: Contents) -> Contents:
 class _Tape:
     """A part's blocks, read once. A part that fails is not kept, so that it fails each time."""
 
-    def __init__(self, read: Any) -> None:
+    def __init__(self, read: Callable[[], Iterable[Block]]) -> None:
         self._read = read
         self._blocks: list[Block] | None = None
 

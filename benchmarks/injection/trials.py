@@ -31,7 +31,7 @@ def trials(name: str, data: bytes, seed: int, *, deep: bool = False) -> Iterator
 
         def notices(reading: Reading) -> bool:
             if deep:
-                return replay.report_with_renderer(reading).ratio < 1 - LEAST_LOSS
+                return not replay.report_with_renderer(reading).passes()
             return replay.status_with_reader(reading) != "complete"
 
         cell = None if deep else CELL_LETTERS

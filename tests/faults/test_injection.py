@@ -66,10 +66,16 @@ def test_masked_loss_leaves_the_count_as_it_was():
     assert sorted(Counter(passages(fault.reading.parts["body"])).values()) == [1] * 8 + [2]
 
 
+def test_overwritten_row_keeps_its_number():
+    [fault] = faults("overwritten rows", grid([["Tea", "1"], ["Jam", "2"], ["Total", ""]]))
+    [changed] = fault.reading.parts["body"]
+    assert (list(changed.numbers), changed.rows) == ([1, 2, 3], [["Tea", "1"], ["Tea", "1"], ["Total", ""]])
+
+
 def test_ledger_that_is_always_content_misses_every_fault(monkeypatch):
     honest = Ledger.coverage
     monkeypatch.setattr(Ledger, "coverage", lambda ledger: replace(honest(ledger), status=Status.COMPLETE))
-    tried = [trial for kind in ("eml", "text") for trial in trials(*sample(kind, 1), seed=1)]
+    tried = [trial for kind in ("eml", "csv") for trial in trials(*sample(kind, 1), seed=1)]
     assert {trial.fault for trial in tried} == {CLEAN, *FAULTS}
     assert not any(trial.noticed for trial in tried)
 
