@@ -1,7 +1,41 @@
 """The command that writes source and text side by side as a web page."""
 
-from unabridged.cli.arguments import Commands
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from unabridged.cli.arguments import Commands, add_command, add_reading, open_input
+from unabridged.cli.output import DONE, report, write
+from unabridged.errors import UsageError
+from unabridged.render.phrases import coverage_line
+from unabridged.render.view import View
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    summary = "write a web page with the source beside its text, and the losses marked"
+    parser = add_command(commands, "view", _view, summary, "report.docx -o report.html", "orders.xlsx -o orders.html")
+    add = parser.add_argument
+    add("file", metavar="SOURCE", help="the document; - is standard input")
+    add("text", metavar="TEXT_FILE", nargs="?", help="another tool's text of it, in place of our Markdown")
+    add("-o", "--output", metavar="PAGE.html", required=True, help="write here; - is standard output")
+    add_reading(parser)
+
+
+def _view(arguments: Namespace) -> int:
+    from unabridged.viewer import view
+
+    text = None if arguments.text is None else _text(arguments.text, arguments.output)
+    name = os.path.basename(arguments.text or "")
+    with open_input(arguments) as document:
+        write(view(document, text, name), arguments.output, arguments.file)
+        report(coverage_line(document.coverage, View()))
+    return DONE
+
+
+def _text(path: str, output: str) -> str:
+    from unabridged.audit.comparison import _read
+
+    text = _read(Path(path))
+    if os.path.exists(output) and os.path.samefile(path, output):
+        raise UsageError(f"{output} is a file being read. Name another for the output.")
+    return text

@@ -1,0 +1,79 @@
+"""Pages and pictures as data URLs. Each is encoded anew from its pixels, so no byte of the source is passed on."""
+
+import base64
+import io
+from typing import NamedTuple
+
+from PIL import Image
+
+from unabridged.containers.image import Picture
+from unabridged.document import pictures
+from unabridged.document.document import Document
+from unabridged.errors import UnabridgedError
+from unabridged.limits import MIB
+from unabridged.model import Figure
+
+#: What all the pictures of one page may take, as base64.
+MOST_BYTES = 48 * MIB
+#: The longer side of a page, in a document of up to so many pages.
+_PAGE_PIXELS = ((40, 1600), (200, 1200))
+_FEWEST_PAGE_PIXELS = 900
+_FIGURE_PIXELS = 640
+_QUALITY = 45
+
+
+class Sheet(NamedTuple):
+    """A page's picture, and its size in the points that locators count in."""
+
+    url: str
+    width: float
+    height: float
+
+
+class Album:
+    """Gives None for what can't be drawn, and for everything once it is full."""
+
+    def __init__(self) -> None:
+        self._room = MOST_BYTES
+
+    @property
+    def is_full(self) -> bool:
+        return self._room <= 0
+
+    def page(self, document: Document, index: int) -> Sheet | None:
+        if self.is_full:
+            return None
+        pixels = next((side for pages, side in _PAGE_PIXELS if len(document.parts) <= pages), _FEWEST_PAGE_PIXELS)
+        try:
+            with document._guard.reading():
+                image, size = _page(document, index, pixels)
+                return Sheet(self._url(image, pixels), *size)
+        except UnabridgedError:
+            return None
+
+    def figure(self, figure: Figure) -> str | None:
+        if self.is_full or figure.read is None or figure.subject != "picture":
+            return None
+        try:
+            return self._url(pictures._decoded(figure.read(), pictures.WHOLE), _FIGURE_PIXELS)
+        except UnabridgedError:
+            return None
+
+    def _url(self, image: Image.Image, pixels: int) -> str:
+        image.thumbnail((pixels, pixels))
+        file = io.BytesIO()
+        image.save(file, "webp", quality=_QUALITY, method=1)
+        url = "data:image/webp;base64," + base64.b64encode(file.getvalue()).decode()
+        self._room -= len(url)
+        return url
+
+
+def _page(document: Document, index: int, pixels: int) -> tuple[Image.Image, tuple[float, float]]:
+    stored = document._stored
+    if document.kind != "pdf":
+        return pictures._decoded(stored.whole(), pictures.WHOLE, index), stored.container(Picture).grey(index)[1]
+    from unabridged.containers.pdf import Pdf
+
+    with stored.container(Pdf).page(index) as page:
+        size = page.width, page.height
+    return pictures._drawn(document, index, None, pictures.WHOLE, pixels), size
