@@ -30,7 +30,7 @@ def from_ledger(sections: list[Section], coverage: Coverage) -> Verdict:
         entry.losses += map(_loss, gaps)
         if gaps and isinstance(entry.block, Gap):
             entry.text = ""  # the loss says the same
-    listed = set()
+    listed: set[Omission] = set()
     for line in coverage.parts:
         listed.update(line.omissions)
         if line.part in places.parts or line.missing.weight or _losses(line.omissions):
