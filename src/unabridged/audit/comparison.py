@@ -1,7 +1,7 @@
 """Sets a text against a document."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
@@ -85,13 +85,20 @@ def _dropped_by_reader(part: Part, texts: Sequence[str], extras: Sequence[str]) 
     """The passages of the census's own text that are in no block."""
     if (counted := part.source_text()) is None:
         return []
-    matcher = Matcher(dialect.plain("\n".join([*texts, *extras])))
-    matcher.offer(Passage(part.address, "source text", text) for text in counted)
+    source, read = "".join(counted), "\n".join([*texts, *extras])
+    lacking = Counter(dialect.key_of(dialect.composed(source))) - Counter(dialect.key_of(dialect.composed(read)))
+    if not lacking:
+        return []
+    matcher = Matcher(dialect.Plain(dialect.composed(read), []), is_raw=True)
+    matcher.offer(Passage(part.address, "source text", line) for line in source.splitlines())
     return losses.merged(matcher.finish(), [part.address])
 
 
 def _unread(coverage: Coverage, dropped: dict[str, list[Missing]]) -> list[Missing]:
-    found = [entry for line in coverage.parts for entry in losses.of_ledger(line, dropped.pop(line.part, []))]
+    found: list[Missing] = []
+    for line in coverage.parts:
+        # OCR may have been read in place of the stored text.
+        found += losses.of_ledger(line, [] if line.uncounted else dropped.pop(line.part, []))
     in_parts = {id(omission) for line in coverage.parts for omission in line.omissions}
     of_whole = (o for o in coverage.omissions if id(o) not in in_parts and o.reason is not Reason.POLICY)
     return found + [losses.unread(omission, omission.address) for omission in of_whole]

@@ -15,7 +15,9 @@ _MARKUP = re.compile(
     r"""<!--(?:[^-\n<]|-(?!->)|<(?!!--))*+-->
     | </?(?P<tag>[A-Za-z][A-Za-z0-9-]*+)(?:[ ]++[\w:-]++[ ]?=[ ]?(?:"[^"\n]*+"|'[^'\n]*+'|[^\s"'<>]++))*+[ ]*+/?>
     | (?<=\])\((?:<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))*+)(?:[ ]"[^"\n]*+")?\)
-    | \[\^[\w-]{1,40}\]""",
+    | \[\^[\w-]{1,40}\]
+    | \\(?:(?:begin|end)\{\w{1,20}\*?\}|math[a-z]{2,4}|text[a-z]{0,2}|operatorname|[dt]?frac|sqrt|left|right|q?quad
+        |sum|prod|int|pm|[cl]dots?|times|[lgn]eq?|infty|hat|bar|vec|overline)(?![A-Za-z])  # LaTeX with no letter""",
     re.VERBOSE,
 )
 # A tag ends a line with "\r", so that "\n" still counts the lines as they were written.
@@ -32,7 +34,7 @@ _ASCII_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 class Plain(NamedTuple):
     text: str
-    markup: list[str]  # tags, comments, link targets and note marks
+    markup: list[str]  # tags, comments, link targets, note marks and LaTeX's commands
 
 
 def plain(text: str) -> Plain:
@@ -46,9 +48,13 @@ def plain(text: str) -> Plain:
         text = _ESCAPE.sub(r"\1", text)
     if "&" in text:
         text = _ENTITY.sub(lambda found: html.unescape("&" + found[1]), text)
-    if "<" in text or "]" in text:
+    if "<" in text or "]" in text or "\\" in text:
         text = _MARKUP.sub(lift, text)
-    return Plain(text if text.isascii() else unicodedata.normalize("NFKC", text), markup)
+    return Plain(composed(text), markup)
+
+
+def composed(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", text)
 
 
 def key_of(text: str) -> str:

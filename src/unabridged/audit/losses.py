@@ -47,8 +47,8 @@ def _entry(run: list[Sought], part: str) -> Missing:
 
 def unread(omission: Omission, part: str) -> Missing:
     size = omission.count * _LETTERS_IN.get(omission.unit, 0)
-    if omission.reason is Reason.DEGRADED:  # it came out, so it is not of unknown size
-        size = size or omission.count
+    if omission.reason is Reason.DEGRADED or omission.unit in _LETTERS_IN:  # it came out, or it was measured
+        size = size or omission.count or 1
     address = omission.address or part
     return Missing(address, omission.subject, phrases.explanation(omission), size, address, part, unread=True)
 

@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from unabridged.audit.dialect import Plain, key_of, plain, words_of
+from unabridged.audit.dialect import Plain, composed, key_of, plain, words_of
 from unabridged.audit.passages import Passage
 from unabridged.audit.stream import CLAIMED, FREE, ON_TRIAL, SEED, Stream
 
@@ -68,9 +68,13 @@ class _Bag:
 
 
 class Matcher:
-    """`offer` each part's passages, and then `finish`."""
+    """`offer` each part's passages, and then `finish`.
 
-    def __init__(self, text: Plain) -> None:
+    Raw passages are a census's: they have no markup, and their words may run together and come in any order.
+    """
+
+    def __init__(self, text: Plain, *, is_raw: bool = False) -> None:
+        self._is_raw = is_raw
         self._lines = _Bag(text.text.replace("\r", "\n").split("\n"))
         self._markup = _Bag(text.markup)
         self._sought: list[Sought] = []
@@ -88,7 +92,7 @@ class Matcher:
         self.sizes.append(self._offset - start)
 
     def _offer(self, passage: Passage) -> None:
-        text, markup = plain(passage.text)
+        text, markup = Plain(composed(passage.text), []) if self._is_raw else plain(passage.text)
         key = key_of(text)
         if key and self._lines.take(key):
             self._offset += len(key)
@@ -113,8 +117,11 @@ class Matcher:
         cells = _Bag([cell for line in self._lines.rest() for cell in _CELL_BREAK.split(line)] if self._sought else [])
         sought = [one for one in self._sought if not cells.take(one.key)]
         stream = Stream(words_of("\n".join(cells.rest())) if sought else [])
-        for step in (_whole, _respelled_formula, _in_pieces, _strays, _respelled, _word_by_word):
-            for one in sought:
+        steps = (_whole, _respelled_formula, _in_pieces, _strays, _respelled, _word_by_word)
+        for step in (_whole, _glued_runs, _glued_words) if self._is_raw else steps:
+            stream.cursor = 0
+            # A short stray could be taken out of the middle of a longer one.
+            for one in sorted(sought, key=lambda one: -len(one.key)) if step is _strays else sought:
                 if one.holes and stream.free:
                     step(one, stream)
         return sought
@@ -127,7 +134,7 @@ def _word_starts(one: Sought) -> list[int]:
 
 def _whole(one: Sought, stream: Stream) -> None:
     one.after = stream.cursor
-    if stream.take_next(one.key):
+    if stream.take_next(one.key) or (stream.is_digit_next() and any(map(stream.take_next, _other_keys(one)))):
         one.holes = []
     elif len(one.key) >= SEED:
         starts = _word_starts(one)
@@ -142,10 +149,15 @@ def _respelled_formula(one: Sought, stream: Stream) -> None:
 
 
 def _respelled(one: Sought, stream: Stream) -> None:
-    if one.passage.spellings and one.is_untouched:
+    if one.is_untouched and any(map(stream.take, _other_keys(one))):
+        one.holes = []
+
+
+def _other_keys(one: Sought) -> Iterator[str]:
+    if one.passage.spellings:
         one.respelled = True
-        if any(key and stream.take(key) for key in (key_of(plain(way).text) for way in one.passage.spellings())):
-            one.holes = []
+        ways = one.passage.spellings()
+        yield from filter(None, map(key_of, (plain(way).text for way in ways) if one.passage.is_formula else ways))
 
 
 def _strays(one: Sought, stream: Stream) -> None:
@@ -164,6 +176,39 @@ def _word_by_word(one: Sought, stream: Stream) -> None:
     """A passage that is cut very small, such as a narrow cell or a formula, is sought where it would be next."""
     if one.is_untouched and not one.key.isdigit():
         _settle(one, list(_near_words(one, _word_starts(one), [], stream)), stream, _NEARLY_ALL)
+
+
+def _glued_runs(one: Sought, stream: Stream) -> None:
+    def size_at(at: int, end: int) -> int:
+        start, size = stream.longest(one.key, at)
+        size = stream.whole_words(start, size)
+        if size < SEED:
+            return 0
+        stream.mark(start, size, CLAIMED)
+        return size
+
+    one.holes = list(_swept(one.holes, size_at))
+
+
+def _glued_words(one: Sought, stream: Stream) -> None:
+    def size_at(at: int, end: int) -> int:
+        return next((size for size in range(min(SEED - 1, end - at), 0, -1) if stream.take(one.key[at : at + size])), 0)
+
+    one.holes = list(_swept(one.holes, size_at))
+
+
+def _swept(holes: list[tuple[int, int]], claim: Callable[[int, int], int]) -> Iterator[tuple[int, int]]:
+    """What is left of the holes when each letter is offered to `claim`, which says how many it takes from there."""
+    for first, end in holes:
+        at = first
+        while at < end:
+            if size := claim(at, end):
+                if at > first:
+                    yield first, at
+                first = at + size
+            at += size or 1
+        if first < end:
+            yield first, end
 
 
 def _long_pieces(key: str, starts: list[int], stream: Stream) -> Iterator[_Piece]:
@@ -185,7 +230,7 @@ def _near_words(one: Sought, starts: list[int], pieces: list[_Piece], stream: St
         around = ends.get(first, max(pieces[0].start - end, 0) if pieces else one.after)
         for index in range(bisect_left(starts, first), bisect_left(starts, end)):
             word = one.key[starts[index] : starts[index + 1]]
-            if (start := stream.near(word, around)) >= 0:
+            if (start := stream.near(word, around, is_alone=len(starts) == 2)) >= 0:
                 stream.mark(start, len(word), ON_TRIAL)
                 around = start + len(word)
                 yield _Piece(starts[index], len(word), start)

@@ -1,7 +1,9 @@
 """A part's blocks as the passages that a text should hold."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.addresses import cell_address
@@ -31,6 +33,7 @@ from unabridged.model import (
 
 _SET_ASIDE = (Role.DELETED, Role.BOILERPLATE)
 _KINDS = {Heading: "heading", ListItem: "list item", Formula: "formula"}
+_RAISED = (Mark.SUPERSCRIPT, Mark.SUBSCRIPT)
 _APART = (Mark.GENERATED, Mark.MATH)
 
 
@@ -92,15 +95,16 @@ class Walk:
             yield Passage(address, role, text, [block.latex].copy, is_formula=True)
             return
         at = 0
+        edges = sorted(edge for span in block.spans if span.mark in _RAISED for edge in (span.start, span.end))
         self._values(block.spans)
         for span in sorted(span for span in block.spans if span.mark in _APART):
-            yield Passage(address, role, label + text[at : span.start])
+            yield Passage(address, role, label + _spaced(text, at, span.start, edges))
             if span.mark is Mark.MATH:
                 yield Passage(address, role, text[max(at, span.start) : span.end], [span.value].copy, is_formula=True)
             else:
                 self.extras.append(text[span.start : span.end])
             at, label = max(at, span.end), ""
-        yield Passage(address, role, label + text[at:])
+        yield Passage(address, role, label + _spaced(text, at, len(text), edges))
 
     def _values(self, spans: Sequence[Span]) -> None:
         self.extras += [span.value for span in spans if span.value]
@@ -140,6 +144,12 @@ class Walk:
 
         for number, row in zip(grid.numbers, grid.rows, strict=True):
             yield Passage(sheet, role, " | ".join(row), cells=partial(cells, number, row))
+
+
+def _spaced(text: str, start: int, end: int, edges: list[int]) -> str:
+    """`text[start:end]` with a space at each edge, so that a note's mark is no digit of the number before it."""
+    cuts = [start, *edges[bisect_right(edges, start) : bisect_left(edges, end)], end]
+    return " ".join(text[first:last] for first, last in pairwise(cuts))
 
 
 def _name_of(block: Container) -> str:

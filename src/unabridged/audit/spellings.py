@@ -13,6 +13,7 @@ _MONTHS = "January February March April May June July August September October N
 _SIGNIFICANT_DIGITS = (17, 16, 15, 11, 10, 6)
 _DECIMALS = (10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 _ROUNDING = Context(prec=60, rounding=ROUND_HALF_UP)  # as spreadsheets round
+_DENOMINATORS = (2, 4, 8, 16)
 _LARGEST_PLAIN = 1e21
 
 
@@ -44,6 +45,9 @@ def _of_number(number: float) -> Iterator[str]:
     if 0 < abs(number) <= 1 or not number.is_integer():
         yield from (f"{text}%" for text in _rounded(Decimal(repr(number)) * 100, (2, 1, 0)))
     yield f"{number:.2E}"
+    if (fraction := number.as_integer_ratio())[1] in _DENOMINATORS:
+        whole, rest = divmod(abs(fraction[0]), fraction[1])
+        yield f"{whole or ''} {rest}/{fraction[1]}"
 
 
 def _rounded(number: Decimal, decimals: tuple[int, ...]) -> Iterator[str]:

@@ -11,7 +11,7 @@ SEED = 12
 _TRIES = 24
 #: How many letters from its neighbour a stray word may lie, as when a table's cells are wrapped side by side.
 _NEAR = 300
-#: A shorter word is found only between word boundaries.
+#: A shorter word is not found in the middle of another.
 _TELLING_WORD = 4
 FREE, CLAIMED, ON_TRIAL = range(3)
 
@@ -64,6 +64,10 @@ class Stream:
         start = self.state.find(FREE, self.cursor, self.cursor + _NEAR)
         return start >= 0 and self._take(key, start)
 
+    def is_digit_next(self) -> bool:
+        start = self.state.find(FREE, self.cursor, self.cursor + _NEAR)
+        return start >= 0 and self.letters[start].isdigit()
+
     def take(self, key: str, word_starts: Sequence[int] = (0,)) -> bool:
         """Claim `key` whole, wherever it is. It is looked up by the words that start at these offsets."""
         if len(key) < SEED:
@@ -80,22 +84,26 @@ class Stream:
                     break
         return best
 
-    def near(self, word: str, around: int) -> int:
+    def whole_words(self, start: int, size: int) -> int:
+        """`size`, less any part of a word at its end."""
+        return self._is_boundary.rfind(True, start, start + size + 1) - start
+
+    def near(self, word: str, around: int, *, is_alone: bool) -> int:
         """The start of a free `word` close to a place, by choice after it; or -1."""
+        needed = 2 if is_alone or not word.isalpha() else int(len(word) < _TELLING_WORD)
         for start, end in ((around, around + _NEAR + len(word)), (max(around - _NEAR - len(word), 0), around)):
             for _ in range(_TRIES):
                 if (start := self.state.find(FREE, start, end)) < 0 or (
                     start := self.letters.find(word, start, end)
                 ) < 0:
                     break
-                is_telling = len(word) >= _TELLING_WORD and word.isalpha()
-                if self._matches(word, start) and (is_telling or self._is_bounded(start, len(word))):
+                if self._matches(word, start) and self._edges(start, len(word)) >= needed:
                     return start
                 start += 1
         return -1
 
     def _take(self, key: str, start: int) -> bool:
-        if start < 0 or not self._matches(key, start) or (len(key) < SEED and not self._is_bounded(start, len(key))):
+        if start < 0 or not self._matches(key, start) or (len(key) < SEED and self._edges(start, len(key)) < 2):
             return False
         self.mark(start, len(key), CLAIMED)
         return True
@@ -103,8 +111,11 @@ class Stream:
     def _matches(self, key: str, start: int) -> bool:
         return self.letters.startswith(key, start) and self.state.count(FREE, start, start + len(key)) == len(key)
 
-    def _is_bounded(self, start: int, size: int) -> bool:
-        return bool(self._is_boundary[start] and self._is_boundary[start + size])
+    def _edges(self, start: int, size: int) -> int:
+        """How many of its two ends are at a word's edge, or at a claim's: some tools run cells together."""
+        end = start + size
+        before = self._is_boundary[start] or self.state[start - 1]
+        return bool(before) + bool(self._is_boundary[end] or self.state[end])
 
     def _extent(self, key: str, at: int, start: int) -> int:
         """Gallops, so that the time goes with the match and not with the key."""
