@@ -129,3 +129,14 @@ def test_dark_scheme_is_followed(show):
     assert page.evaluate(paper) == "rgb(255, 255, 255)"
     page.emulate_media(color_scheme="dark")
     assert page.evaluate(paper) == "rgb(20, 24, 30)"
+
+
+def test_box_at_the_foot_of_a_tall_page_comes_into_sight(show):
+    lines = "".join(text(f"Berth {'ab' * n} is free.", y=40 + 24 * n, size=6) for n in range(30))
+    page = show(pdf(lines, text("The end.")))
+    page.set_viewport_size({"width": 1600, "height": 500})
+    for _ in range(26):
+        page.keyboard.press("j")
+    box = "document.querySelector('rect.chosen').getBoundingClientRect()"
+    page.wait_for_function(f"() => {box}.top > 80 && {box}.bottom < innerHeight")
+    assert fragment(page) == "p1+25"

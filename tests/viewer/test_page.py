@@ -107,3 +107,20 @@ def test_refusal_leaves_the_files_as_they_were(given, output, cause, tmp_path, m
     assert cause in capsys.readouterr().err
     assert (tmp_path / "given.md").read_text() == FIRST
     assert not (tmp_path / "page.html").exists()
+
+
+def test_hidden_sheet_is_tagged_in_the_list_of_parts():
+    page = page_of(workbook({"Open": worksheet(rows([1])), "Shut": worksheet(rows([2]))}, states={"Shut": "hidden"}))
+    assert [texts(link, "tag") for link in page.find(".//nav")] == [[], ["hidden"]]
+
+
+def test_run_of_missing_blocks_is_one_loss_that_marks_them_all():
+    blocks = page_of(docx(p(FIRST) + p(SECOND) + p(THIRD)), FIRST).find_class("block")
+    assert [block.get("class") for block in blocks] == ["block", "block lost", "block lost"]
+    assert [len(block.find_class("loss")) for block in blocks] == [0, 1, 0]
+
+
+def test_missing_row_is_marked_in_its_band():
+    table = [[f"crate {n}", 1000 + n] for n in range(60)]
+    given = "".join(f"{name} | {number}\n" for name, number in table if number != 1040)
+    assert texts(page_of(workbook(worksheet(rows(*table))), given).find_class("lost")[0], "at") == ["S!A26:B50"]

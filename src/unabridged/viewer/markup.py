@@ -40,8 +40,11 @@ def tags(outer: Block) -> list[str]:
     """What is special about a block or anything in it, in words."""
     found = [] if outer.role is Role.BODY else [str(outer.role)]
     for inner in model.descend([outer]):
-        if inner.role in _MARKED_ROLES:
+        # In a PDF's footnote, the printed mark is boilerplate.
+        if inner.role in _MARKED_ROLES and not (inner.role is Role.BOILERPLATE and isinstance(outer, model.Note)):
             found.append(str(inner.role))
+        if isinstance(inner, model.Label) and inner.text in ("hidden slide", "hidden sheet"):
+            found.append("hidden")
         if isinstance(inner, model.Text):
             found += [str(span.mark) for span in inner.spans if span.mark in (Mark.HIDDEN, Mark.DELETED)]
         if isinstance(inner, model.Grid) and (

@@ -28,15 +28,26 @@ function choose(stop, scroll = true) {
   stop.focus({ preventScroll: true });
   if (scroll) reveal(stop);
   const address = stop.closest("[data-at]").dataset.at;
-  history.replaceState(null, "", "#" + encodeURIComponent(address));
+  history.replaceState(null, "", "#" + encodeURI(address));
   say(address);
 }
 
 function reveal(stop) {
   const block = stop.matches(".part") || stop.offsetHeight > main.clientHeight ? "start" : "center";
   stop.scrollIntoView({ block });
+  slideToBox(stop);
   // What is off the screen has an estimated height until it is laid out, which moves the target.
   requestAnimationFrame(() => requestAnimationFrame(() => stop === current && stop.scrollIntoView({ block })));
+}
+
+// A page's picture stays put while its text scrolls. If it is taller than the screen, it stays where its box shows.
+function slideToBox(stop) {
+  const figure = stop.closest(".spread")?.querySelector("figure");
+  const box = figure?.querySelector("rect.chosen");
+  if (!box) return;
+  const depth = box.getBoundingClientRect().top - figure.getBoundingClientRect().top;
+  const overhang = figure.offsetHeight - main.clientHeight;
+  figure.style.top = `${-Math.max(0, Math.min(depth - main.clientHeight / 3, overhang))}px`;
 }
 
 function say(words) {
