@@ -1,7 +1,8 @@
 import pytest
 
 import unabridged
-from unabridged.model import Gap
+from unabridged.model import Gap, Omission, Paragraph, Reason, Unit
+from unabridged.readers.pdf.glyphs import apportioned
 
 from builders.pdf import Pdf, lines, losses, text
 
@@ -92,3 +93,9 @@ def test_an_unmapped_ligature_inside_a_word_is_found(code):
     document = with_type3({code: "l"}, content)
     assert "re\ufffdux" in document.markdown()
     assert losses(document) == [("unmapped text", 1, "glyphs")]
+
+
+def test_no_share_of_unmapped_glyphs_follows_the_last_block_that_shows_one():
+    total = Gap(Omission("unmapped text", Reason.DEGRADED, 1, Unit.GLYPHS))
+    blocks = apportioned([Paragraph("x\ufffd"), Paragraph("after"), Paragraph("more"), total])
+    assert blocks == [Paragraph("x\ufffd"), total, Paragraph("after"), Paragraph("more")]

@@ -81,7 +81,7 @@ def apportioned(blocks: Sequence[Block]) -> list[Block]:
     left = total.omission.count
     for at, block in enumerate(rest):
         found.append(block)
-        if share := left if at == last else min(shown[at], left - 1):
+        if share := left if at == last else min(shown[at], max(left - 1, 0)):
             left -= share
             found.append(Gap(replace(total.omission, count=share), visible=total.visible and at == last))
     return found
