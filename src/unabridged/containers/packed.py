@@ -29,21 +29,32 @@ _EXTRA, _NAME = 4, 8
 
 def members(source: Source) -> list[Attachment]:
     """Folders, links and the system's own files are left out. Use it through `source.container`."""
+    return [member for member, _ in source.container(_listed)]
+
+
+def stored_sizes(source: Source) -> Iterator[int]:
+    """The members' sizes by the archive's own list. A packed stream has no list, so it is unpacked to tell."""
+    for member, size in source.container(_listed):
+        yield sum(map(len, member.chunks())) if size is None else size
+
+
+def _listed(source: Source) -> list[tuple[Attachment, int | None]]:
+    found: list[tuple[Attachment, int | None]]
     if _TAR.match(source.head):
         found = list(_tar(source))
     elif source.head.startswith((_GZIP, _BZIP2, _XZ)):
-        found = [Attachment(_inner_name(source), partial(_decompressed, source))]
+        found = [(Attachment(_inner_name(source), partial(_decompressed, source)), None)]
     else:
         found = list(_zip(source))
-    return [member for member in found if not _SYSTEM_FILE.search(member.name)]
+    return [(member, size) for member, size in found if not _SYSTEM_FILE.search(member.name)]
 
 
-def _zip(source: Source) -> Iterator[Attachment]:
+def _zip(source: Source) -> Iterator[tuple[Attachment, int]]:
     archive = source.container(Archive)
     source.options.limits.check("members", len(archive.entries), "the number of members in the zip")
     for info in archive.entries:
         if not stat.S_ISLNK(info.external_attr >> 16):
-            yield Attachment(_name_in_zip(info.filename, info.flag_bits), partial(archive.unpack, info))
+            yield Attachment(_name_in_zip(info.filename, info.flag_bits), partial(archive.unpack, info)), info.file_size
 
 
 def _name_in_zip(name: str, flags: int) -> str:
@@ -56,7 +67,7 @@ def _name_in_zip(name: str, flags: int) -> str:
         return name
 
 
-def _tar(source: Source) -> Iterator[Attachment]:
+def _tar(source: Source) -> Iterator[tuple[Attachment, int]]:
     import tarfile
 
     source.file.seek(0)
@@ -65,7 +76,7 @@ def _tar(source: Source) -> Iterator[Attachment]:
         for count, info in enumerate(tar, 1):
             source.options.limits.check("members", count, "the number of members in the tar")
             if info.isfile():
-                yield Attachment(info.name.removeprefix("./"), partial(_from_tar, source, tar, info))
+                yield Attachment(info.name.removeprefix("./"), partial(_from_tar, source, tar, info)), info.size
     except (tarfile.TarError, ValueError) as error:
         source.cut_short = f"the tar is cut short or damaged ({error})"
         return

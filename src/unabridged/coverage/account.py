@@ -1,9 +1,12 @@
 """The yield: counts a stream of blocks, and gathers its omissions."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from unabridged.coverage.tally import Tally, letters
+from unabridged.coverage.cells import Taken, repeated_points
+from unabridged.coverage.content import unmatched
+from unabridged.coverage.tally import Seen, Tally, letters, seen_in, seen_together
 from unabridged.model import (
     BODY,
     Block,
@@ -22,6 +25,7 @@ from unabridged.model import (
     Paragraph,
     Reason,
     Role,
+    Span,
     Table,
     Text,
     Unit,
@@ -35,6 +39,8 @@ _WAY_IN = {DELETION: "--changes shows it", BOILERPLATE: "--all shows it"}
 
 _DELETED, _GENERATED = Mark.DELETED, Mark.GENERATED
 _BATCH = 256
+#: The text of a part is held up to this many letters. A longer part is read again, if it has to be compared.
+_HELD_LETTERS = 4_000_000
 
 #: A smaller picture is a logo or clip art. A scanned page is larger.
 _LARGE_PICTURE_BYTES = 24_000
@@ -62,7 +68,8 @@ class Omissions:
 class Account:
     """What came out of some blocks. Whatever policy sets aside is an omission, not yield."""
 
-    def __init__(self) -> None:
+    def __init__(self, held: float = _HELD_LETTERS) -> None:
+        self._held = held
         self._tally = Tally()
         self._omissions = Omissions()
         self._aside: dict[tuple[str, Unit], tuple[int, str]] = {}  # a sum, and the address of the first
@@ -73,6 +80,13 @@ class Account:
         self.recognised = self.replaced = 0
         self._blank = True
         self._uncounted: list[str] = []  # one count of many texts is much faster than a count of each
+        self._unseen: list[str] = []  # text of the source that is set aside
+        self._seen = Seen()
+        self._texts: list[str] = []
+        self._taken = Taken()
+        self._points: list[str] = []
+        #: Yield that stands for nothing in the source, or for what had come out already. Set in full by `close`.
+        self.surplus = Tally()
 
     @property
     def extracted(self) -> Tally:
@@ -104,17 +118,29 @@ class Account:
         else:
             self._count_recognised(block, address)
 
+    def close(self, source: Seen, again: Callable[[], Iterable[Block]]) -> None:
+        """Compare the text with the source's, and let go of it. `again` reads the same blocks anew."""
+        self.count_texts()
+        is_held = self._seen.letters <= self._held
+        out = self._seen._replace(texts=tuple(self._texts) if is_held else (lambda: _texts_of(again()),))
+        self.surplus.characters = unmatched(source, out)
+        self.surplus.cells += repeated_points(source.points, self._points)
+        self._texts, self._points, self._taken = [], [], Taken()
+
     def _count_recognised(self, block: Block, address: str) -> None:
         self.ocr = True
         before = self.extracted.characters - self.recognised
+        stored = self._seen, self._texts
+        self._texts = []
         self._count(block, address)
         self.recognised = self.extracted.characters - before
+        self._seen, self._texts = stored
 
     def _count(self, block: Block, address: str) -> None:
         if isinstance(block, Text):
-            self._count_text(block, address)
             if isinstance(block, ListItem) and block.typed:
                 self._uncounted.append(block.label)
+            self._count_text(block, address)
             self._blank = self._blank and not isinstance(block, Formula)
         elif isinstance(block, Table):
             self._count_table(block, address)
@@ -123,6 +149,7 @@ class Account:
                 self.add(child, address)
         elif isinstance(block, Grid):
             self._tally.cells += sum([len(row) - row.count("") for row in block.rows])
+            self.surplus.cells += self._taken.repeats(block)
         elif isinstance(block, Lines):
             self._uncounted.append(block.text)
             self.count_texts()
@@ -137,25 +164,38 @@ class Account:
             self.replaced += block.characters if isinstance(block, Replaced) else 0
 
     def _count_text(self, block: Text, address: str) -> None:
-        self._uncounted.append(block.text)
-        if len(self._uncounted) >= _BATCH:
-            self.count_texts()
+        generated = []
         for span in block.spans:
             self._blank = False
             if span.mark is _DELETED:
                 self._set_aside(DELETION, letters(span.value), Unit.CHARACTERS, address)
+                self._unseen.append(span.value)
             elif span.mark is _GENERATED:
-                self._tally.characters -= letters(block.text[span.start : span.end])
+                generated.append(span)
+        self._uncounted.append(_outside(block.text, generated) if generated else block.text)
+        if len(self._uncounted) >= _BATCH:
+            self.count_texts()
 
     def count_texts(self) -> None:
         text = "".join(self._uncounted)
         self._uncounted.clear()
-        self._tally.characters += letters(text)
+        self._tally.characters += self._see(text)
         self._blank = self._blank and not text.strip()
+        self._see("".join(self._unseen))
+        self._unseen.clear()
+
+    def _see(self, text: str) -> int:
+        if not text:
+            return 0
+        seen = seen_in(text)
+        self._seen = seen_together([self._seen, seen._replace(texts=())])
+        if self._seen.letters <= self._held:
+            self._texts.append(text)
+        return seen.letters
 
     def _count_table(self, table: Table, address: str) -> None:
         self._tally.tables += 1
-        self._tally.characters += letters(table.caption)
+        self._uncounted.append(table.caption)
         for row in table.rows:
             for cell in row:
                 if cell.value is None:
@@ -163,6 +203,7 @@ class Account:
                         self.add(child, address)
                 elif cell.blocks:
                     self._tally.cells += 1
+                    self._points.append(cell.value)
 
     def _count_figure(self, figure: Figure, address: str) -> None:
         if figure.subject == "picture":
@@ -181,11 +222,13 @@ class Account:
             and all(span.mark not in (_DELETED, _GENERATED) for span in block.spans)
         ):
             self._set_aside(_SET_ASIDE[block.role], letters(block.text), Unit.CHARACTERS, address)
+            self._unseen.append(block.text)
             return
-        inner = Account()
+        inner = Account(math.inf)
         inner._count(block, address)
         self._set_aside(_SET_ASIDE[block.role], inner.extracted.characters, Unit.CHARACTERS, address)
         self._set_aside(_SET_ASIDE[block.role], inner.extracted.cells, Unit.CELLS, address)
+        self._unseen += inner._texts
         for omission in inner.omissions.records():
             self.omissions.add(omission)
 
@@ -193,3 +236,20 @@ class Account:
         if count:
             before, first = self._aside.get((subject, unit), (0, address))
             self._aside[subject, unit] = before + count, first
+
+
+def _outside(text: str, spans: list[Span]) -> str:
+    kept, start = [], 0
+    for span in sorted(spans):
+        kept.append(text[start : span.start])
+        start = max(start, span.end)
+    return "".join([*kept, text[start:]])
+
+
+def _texts_of(blocks: Iterable[Block]) -> Iterator[str]:
+    """The text that an account holds of these blocks, as a stream."""
+    for block in blocks:
+        account = Account(math.inf)
+        account.add(block)
+        account.count_texts()
+        yield from account._texts

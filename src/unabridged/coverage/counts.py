@@ -38,6 +38,9 @@ class Counts:
     def attachments(self) -> int:
         return self._taken(self._census.attachments, 0)
 
+    def sizes(self) -> list[int]:
+        return self._taken(lambda: list(self._census.sizes()), [])
+
     def of(self, keys: Iterable[str]) -> Tally:
         return total([self._tally(key) for key in keys if key in self.keys])
 

@@ -25,6 +25,12 @@ def missed_attachments(count: int, address: str) -> list[Omission]:
     return [Omission("attached file", Reason.FAILED, count, Unit.ATTACHMENTS, cause, advice, address)] * (count > 0)
 
 
+def altered_attachments(count: int, address: str) -> list[Omission]:
+    cause = "the size that was unpacked is not the size that is stored"
+    advice = "open the file in its own program, and save them"
+    return [Omission("attached file", Reason.FAILED, count, Unit.ATTACHMENTS, cause, advice, address)] * (count > 0)
+
+
 def cut_short(cause: str, address: str) -> list[Omission]:
     advice = "download or copy it again"
     return [Omission("the rest of the file", Reason.FAILED, 1, Unit.PARTS, cause, advice, address)] * bool(cause)

@@ -1,5 +1,6 @@
 """Sets each part's yield against the census, and gives the verdict."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -20,6 +21,7 @@ _UNEXPLAINED_ABOVE = 0.005
 _LETTERS_BESIDE_PICTURES = 16
 
 _WHOLE_UNITS = frozenset({Unit.PAGES, Unit.SLIDES, Unit.SHEETS, Unit.ATTACHMENTS, Unit.PARTS})
+_EMBEDDED = ("embedded object", "embedded file")
 UNIT_OF_PART = {PartKind.PAGE: Unit.PAGES, PartKind.SLIDE: Unit.SLIDES, PartKind.SHEET: Unit.SHEETS}
 
 
@@ -44,6 +46,8 @@ class Balance:
     omissions: Sequence[Omission]
     #: What OCR adds to the yield beyond the counted text that it replaces. It must not hide a hole in that text.
     uncounted: int = 0
+    #: Yield that is doubled, or that the source does not have. It must not hide a hole either.
+    surplus: Tally = field(default_factory=Tally)
 
     @property
     def missing(self) -> Tally:
@@ -61,9 +65,10 @@ class Balance:
         def rest(estimate: int, extracted: int, *units: Unit) -> int:
             return max(estimate - extracted - sum(o.count for o in omissions if o.unit in units), 0)
 
+        characters = self.extracted.characters - self.uncounted - self.surplus.characters
         return Tally(
-            rest(self.estimate.characters, self.extracted.characters - self.uncounted, Unit.CHARACTERS, Unit.GLYPHS),
-            rest(self.estimate.cells, self.extracted.cells, Unit.CELLS),
+            rest(self.estimate.characters, characters, Unit.CHARACTERS, Unit.GLYPHS),
+            rest(self.estimate.cells, self.extracted.cells - self.surplus.cells, Unit.CELLS),
         )
 
 
@@ -130,6 +135,8 @@ class Ledger:
         self._attached: dict[str, Callable[[], Ledger | None]] = {}
         self._accounts: dict[str, Account] = {}
         self._children: dict[str, _Child] = {}
+        self._sizes: dict[str, int] = {}
+        self._altered = 0
 
     def expect(self, parts: Sequence[PartPlan], inner: "Callable[[int], Ledger | None]") -> None:
         """`inner` opens the attachment at an index, and gives its ledger."""
@@ -149,13 +156,18 @@ class Ledger:
 
     def settle(self, part: PartPlan, account: Account) -> None:
         """Enter a part that has been read to its end."""
-        self.counts.of(part.sources)
-        account.count_texts()  # so that it keeps none
+        account.close(self.counts.seen(part.sources), part.read)
         self._accounts[part.name] = account
         if len(self._accounts) == len(self._parts):
             self.estimate()  # so that the coverage outlives the source
+            if self._attached and len(self._sizes) == len(self._attached) >= self.counts.attachments:
+                self._altered = (Counter(self.counts.sizes()) - Counter(self._sizes.values())).total()
             if self._finished:
                 self._finished(self)
+
+    def unpacked(self, part: PartPlan, size: int) -> None:
+        """Enter the size of an attachment that was unpacked with no fault."""
+        self._sizes[part.name] = size
 
     def adopt(self, part: PartPlan, child: "Ledger") -> None:
         """Enter an attachment whose own ledger is finished."""
@@ -174,7 +186,8 @@ class Ledger:
         found = ((self._prefix + key, self.counts.of([key])) for key in self.counts.keys if key not in claimed)
         lines = [Balance(key, count, Tally(), findings.unknown(key, count)) for key, count in found if count.weight]
         whole = self._prefix.removesuffix("/") or "file"
-        losses = findings.missed_attachments(self.counts.attachments - len(self._attached), whole)
+        losses = findings.missed_attachments(self._missed_attachments(), whole)
+        losses += findings.altered_attachments(self._altered, whole)
         losses += findings.cut_short(self._cut_short(), whole)
         if self.counts.fault and not losses and not any(map(_has_failure, self._accounts.values())):
             losses.append(findings.uncounted(self.counts.fault, whole))
@@ -218,6 +231,13 @@ class Ledger:
         notices = dict.fromkeys([*self._notices, *(n for a in accounts for n in a.notices), *self._inner_notices()])
         return Coverage(status, extracted, omissions, unexplained, ratio, ocr, empty, list(notices), lines, self)
 
+    def _missed_attachments(self) -> int:
+        """Those that the reader neither handed over nor named as lost."""
+        if (missed := self.counts.attachments - len(self._attached)) <= 0:
+            return 0
+        omissions = (omission for account in self._accounts.values() for omission in account.omissions.records())
+        return missed - sum(omission.count for omission in omissions if omission.subject in _EMBEDDED)
+
     def _inner_notices(self) -> list[str]:
         return [notice for child in self._children.values() for notice in child.notices]
 
@@ -234,7 +254,7 @@ class Ledger:
         if unit and not any(omission.unit is unit for omission in omissions):
             extracted += Tally(**{unit.value: 1})
         uncounted = account.recognised - account.replaced
-        return Balance(self._prefix + part.name, self.estimate(part), extracted, omissions, uncounted)
+        return Balance(self._prefix + part.name, self.estimate(part), extracted, omissions, uncounted, account.surplus)
 
 
 def _has_failure(account: Account) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 from zlib import adler32
@@ -34,6 +35,8 @@ class Seen(NamedTuple):
     sums: tuple[int, ...] = (0, 0)
     #: A text that is too long to hold is given as the way to walk it again.
     texts: tuple[str | Callable[[], Iterable[str]], ...] = ()
+    #: The stored values of charts.
+    points: tuple[str, ...] = ()
 
     def agrees_with(self, other: "Seen") -> bool:
         return (self.letters, self.sums) == (other.letters, other.sums)
@@ -55,9 +58,9 @@ def seen_in(text: str) -> Seen:
 
 
 def seen_together(pieces: Iterable[Seen]) -> Seen:
-    counts, sums, texts = zip(_NOTHING, *pieces, strict=True)
+    counts, sums, texts, points = zip(_NOTHING, *pieces, strict=True)
     summed = tuple([sum(column) % _MODULUS for column in zip(*sums, strict=True)])
-    return Seen(sum(counts), summed, tuple([text for some in texts for text in some]))
+    return Seen(sum(counts), summed, tuple(chain(*texts)), tuple(chain(*points)))
 
 
 _NOTHING = Seen()
@@ -109,6 +112,10 @@ def of_text(*texts: str, **figures: int) -> Tally:
     """A census's count of these texts, beside its other figures."""
     seen = seen_in("\n".join(filter(None, texts)))
     return Tally(seen.letters, **figures, seen=seen)
+
+
+def of_points(cells: int, values: Iterable[str]) -> Tally:
+    return Tally(cells=cells, seen=Seen(points=tuple(values)))
 
 
 def of_stream(texts: Iterable[str], again: Callable[[], Iterable[str]]) -> Tally:

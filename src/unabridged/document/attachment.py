@@ -156,6 +156,8 @@ class AttachedPart(Part):
             if not file.tell():
                 raise
             cut_short = cause_of(error)
+        else:
+            self._family.ledger.unpacked(self._plan, file.tell())
         options = parent.options if self._family.passes_encoding else replace(parent.options, encoding=None)
         source = Source(file, posixpath.basename(self._attachment.name), options, self._attachment.encoding)
         source.cut_short = cut_short

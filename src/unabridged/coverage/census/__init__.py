@@ -1,6 +1,6 @@
 """Counts what a source holds, by a simpler way than its reader's. A format's module has `survey(source) -> Census`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ class Census(NamedTuple):
     independence: str
     #: How many attachments the reader must hand over, where the census can tell.
     attachments: Callable[[], int] = int
+    #: The sizes in bytes that are stored for them, where it can tell. Each must be that of a file handed over.
+    sizes: Callable[[], Iterable[int]] = tuple
 
 
 def survey(source: Source, kind: Kind) -> Census:

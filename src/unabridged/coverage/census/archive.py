@@ -1,6 +1,6 @@
-"""The census of an archive counts its members. Each member has a census of its own."""
+"""The census of an archive counts its members and their bytes. Each member has a census of its own."""
 
-from unabridged.containers.packed import members
+from unabridged.containers.packed import members, stored_sizes
 from unabridged.coverage.census import Census
 from unabridged.source import Source
 
@@ -8,4 +8,4 @@ _INDEPENDENCE = "The census shares the archive's list of members with the reader
 
 
 def survey(source: Source) -> Census:
-    return Census({}, _INDEPENDENCE, lambda: len(source.container(members)))
+    return Census({}, _INDEPENDENCE, lambda: len(source.container(members)), lambda: filter(None, stored_sizes(source)))

@@ -8,6 +8,7 @@ from functools import partial
 from unabridged.containers.doc import Entry, WordBinary
 from unabridged.containers.ole import Compound
 from unabridged.coverage.census import Census
+from unabridged.coverage.census.objects import count_files
 from unabridged.coverage.tally import Tally, of_text
 from unabridged.source import Source
 
@@ -17,7 +18,6 @@ _INDEPENDENCE = (
 )
 _FIELD_MARK = re.compile("([\x13-\x15])")
 _DINGBATS = re.compile("W(ing|eb)dings", re.IGNORECASE)
-_DOCUMENT_STREAMS = ("WordDocument", "Workbook", "Book", "PowerPoint Document")
 #: The byte before a drawing says whose it is ([MS-DOC] 2.9.172).
 _DRAWINGS = {"body": 0, "headers": 1}
 
@@ -31,17 +31,18 @@ def survey(source: Source) -> Census:
 
 
 def _documents(compound: Compound) -> int:
-    """The embedded objects that are surely documents."""
-    storages = [f"ObjectPool/{name}" for name in compound.names("ObjectPool")]
-    return sum(any(f"{storage}/{stream}" in compound for stream in _DOCUMENT_STREAMS) for storage in storages)
+    return count_files(compound, [f"ObjectPool/{name}" for name in compound.names("ObjectPool")])
 
 
 def _count(binary: WordBinary, story: str) -> Tally:
     text = _without_codes("".join(_without_dingbats(binary, binary.stories[story])))
     if binary.undecoded:
         text = text.encode("latin-1", "replace").decode(binary.codec, "replace")
+    tally = of_text(text, *_word_art(binary, story))
+    if binary.undecoded and not text.isascii() and any(font.codec not in ("", binary.codec) for font in binary.fonts):
+        tally = Tally(tally.characters)  # which letters they are depends on each run's font
     # Text that the file lacks is taken to be all letters.
-    return of_text(text, *_word_art(binary, story)) + Tally(binary.lacking(story))
+    return tally + Tally(binary.lacking(story))
 
 
 def _without_codes(text: str) -> str:

@@ -46,7 +46,7 @@ _ENTITY = re.compile(r"&(?:#x([0-9a-fA-F]{1,8})|#([0-9]{1,8})|\w+);")
 def survey(source: Source) -> Census:
     counters: dict[str, Counter] = dict.fromkeys(("officeDocument", *_STORIES), _count_story)
     counters["aFChunk"] = _count_chunk
-    census = survey_package(source.container(Package), counters, _STORIES, _NOT_CONTENT)
+    census = survey_package(source, counters, _STORIES, _NOT_CONTENT)
     return census._replace(independence=_INDEPENDENCE)
 
 

@@ -4,7 +4,7 @@ from lxml import etree
 
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element, local_name
-from unabridged.coverage.tally import Tally, of_text
+from unabridged.coverage.tally import Tally, of_points, of_text
 
 # Fallback copies, the copy of a title in its formatting, and fields such as "[VALUE]" with their caches.
 _NOT_CONTENT = ("{*}Fallback", "{*}txPr", "{*}fld", "{*}dlblFieldTable")
@@ -16,15 +16,16 @@ def count_chart(package: Package, part: str) -> Tally:
     etree.strip_elements(root, *_NOT_CONTENT)
     texts = [element.text or "" for element in root.iter("{*}t")]
     texts += [name.text or "" for name in root.iterfind(".//{*}trendline/{*}name")]
-    names = 0
+    names = []
     for holder in root.iter("{*}tx"):
         text = "".join([value.text or "" for value in holder.iter("{*}v")])
         if local_name(next(holder.iterancestors(), holder)) in _SERIES:
-            names += bool(text.strip())
+            names += [text] if text.strip() else []
         else:
             texts.append(text)
     etree.strip_elements(root, "{*}tx")
-    return of_text(*texts, cells=names + len(_points(root)) - _repeated_categories(root))
+    values = [*names, *(value for _, value in _points(root))]
+    return of_text(*texts) + of_points(len(values) - _repeated_categories(root), values)
 
 
 def _repeated_categories(root: Element) -> int:

@@ -1,7 +1,7 @@
 """The census of a mail message."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from unabridged.containers.mime import HTML_TYPES, NO_CONTENT, Entity, message_of
 from unabridged.containers.text import decode_whole
@@ -9,7 +9,7 @@ from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_text, total
 from unabridged.source import Source
 
-_HEADERS = ("subject", "from", "reply-to", "to", "cc", "bcc")
+_HEADERS = ("subject", "from", "reply-to", "to", "cc", "bcc", "newsgroups")
 #: A version with this many times the letters of the richest is the body, and the richest is a stub.
 _FULLER = 2
 _ARMOUR = re.compile(
@@ -18,12 +18,15 @@ _ARMOUR = re.compile(
     re.MULTILINE,
 )
 _ADDRESSES = re.compile(r"<[^<>\s]{1,2000}+>|\[[^\]\n]{0,300}+\]|(?:\b\w{3,6}:|www\.)\S+|&#?\w{1,8};")
+_WORD = re.compile(r"[^\W\d_]{4,}")
+_SEARCHED_CHARACTERS = 100_000
 _CALENDAR_TEXT = re.compile(r"^(?:SUMMARY|LOCATION|COMMENT)(?:;[^:\n\"]*)?:(.*)", re.MULTILINE)
 _ALARM = re.compile(r"^BEGIN:VALARM\n(?:(?!END:|BEGIN:).*\n)*+", re.MULTILINE)
 
 INDEPENDENCE = (
     "The census shares the reader's splitting into parts and its decoders. "
-    "Of a body's versions it counts one, so it can't see the loss of a line that only another holds."
+    "Of a body's versions it counts one, and the lines of another that are mostly new, so it can't see the loss "
+    "of a line that differs in a word or two."
 )
 
 
@@ -35,7 +38,7 @@ def survey_message(message: Entity) -> Census:
     def count() -> Tally:
         return of_text(*map(message.header, _HEADERS)) + count_entity(message)
 
-    return Census({"body": count}, INDEPENDENCE, lambda: count_files(message))
+    return Census({"body": count}, INDEPENDENCE, lambda: len(files_of(message)), lambda: sizes_of(message))
 
 
 def count_entity(entity: Entity) -> Tally:
@@ -55,13 +58,18 @@ def count_entity(entity: Entity) -> Tally:
     return _count_calendar(entity.text) if entity.type == "text/calendar" else count_plain(entity.text)
 
 
-def count_files(message: Entity) -> int:
+def files_of(message: Entity) -> list[Entity]:
     """Pictures are left out, since only the text tells whether one is shown or attached."""
-    return sum(
-        not (leaf.is_text or leaf.is_picture or leaf.is_encrypted or leaf.type in NO_CONTENT)
-        and not (leaf.type.startswith("multipart/") or leaf.header("x-apple-content-length"))
+    return [
+        leaf
         for leaf in message.leaves()
-    )
+        if not (leaf.is_text or leaf.is_picture or leaf.is_encrypted or leaf.type in NO_CONTENT)
+        and not (leaf.type.startswith("multipart/") or leaf.header("x-apple-content-length"))
+    ]
+
+
+def sizes_of(message: Entity) -> Iterator[int]:
+    return (len(leaf.content()) for leaf in files_of(message))
 
 
 def count_plain(source: Source) -> Tally:
@@ -70,10 +78,24 @@ def count_plain(source: Source) -> Tally:
 
 def rich_or_plain(rich: Tally, plain: Source) -> Tally:
     """The addresses that plain text spells out do not make it the fuller version."""
-    if count_plain(plain).characters <= _FULLER * rich.weight:
-        return rich
-    words = of_text(_ADDRESSES.sub("", _ARMOUR.sub("", plain.container(decode_whole).text)))
-    return words if words.characters > _FULLER * rich.weight else rich
+    text = _ADDRESSES.sub(" ", _ARMOUR.sub("", plain.container(decode_whole).text))
+    words, shown = of_text(text), "\n".join(rich.seen.text())
+    if words.characters > _FULLER * rich.weight:
+        return words + _only_in(shown, text)
+    return rich + _only_in(text, shown)
+
+
+def _only_in(version: str, other: str) -> Tally:
+    """The lines of a version in which most of the longer words are not in the other."""
+    known = set(_WORD.findall(other.casefold()))
+
+    def is_new(line: str) -> bool:
+        words = _WORD.findall(line.casefold())
+        return 2 * sum(word not in known and word not in run_together for word in words) > len(words)
+
+    # Markup and wrapping may cut a word in another place.
+    run_together = "".join(other[:_SEARCHED_CHARACTERS].casefold().split())
+    return of_text(*filter(is_new, version[:_SEARCHED_CHARACTERS].splitlines()))
 
 
 def _count_versions(parts: Sequence[Entity]) -> Tally:

@@ -1,26 +1,30 @@
 """The census of a message that is stored as properties."""
 
-from unabridged.containers.mapi import Message, Properties, tags
+from collections.abc import Iterable
+
+from unabridged.containers.mapi import File, Message, Properties, tags
 from unabridged.containers.mime import picture_type
 from unabridged.coverage.census import Census, count_in_place
-from unabridged.coverage.census.eml import count_entity, count_files, count_plain, rich_or_plain
+from unabridged.coverage.census.eml import count_entity, count_plain, files_of, rich_or_plain, sizes_of
 from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
 
 _INDEPENDENCE = (
     "The census shares the reader's properties and the unpacking of an RTF body. It counts the subject, the names of "
-    "the people and one version of the body, but not the fields of an appointment, contact or task."
+    "the people, the categories and the body, but not the fields of an appointment, contact or task."
 )
 
 
 def survey_message(message: Message) -> Census:
     def count() -> Tally:
-        texts = [message.properties.text(tags.SUBJECT), message.properties.text(tags.AUTHOR_NAME, tags.SENDER_NAME)]
-        texts += map(_name_and_address, message.recipients)
+        text = message.properties.text
+        texts = [text(tags.SUBJECT, tags.NORMALIZED_SUBJECT, tags.CONVERSATION_TOPIC)]
+        texts += [text(tags.AUTHOR_NAME, tags.SENDER_NAME), *map(_name_and_address, message.recipients)]
+        texts += [text("keywords")]
         body = count_entity(message.secured) if message.secured else _count_body(message)
         return of_text(*texts) + body
 
-    return Census({"body": count}, _INDEPENDENCE, lambda: _count_files(message))
+    return Census({"body": count}, _INDEPENDENCE, lambda: _count_files(message), lambda: _sizes(message))
 
 
 def _name_and_address(recipient: Properties) -> str:
@@ -45,11 +49,18 @@ def _count_body(message: Message) -> Tally:
 
 
 def _count_files(message: Message) -> int:
-    """Pictures and objects are left out, since they may stand in the text."""
+    return len(files_of(message.secured)) if message.secured else sum(map(_is_attached, message.files))
+
+
+def _sizes(message: Message) -> Iterable[int]:
     if message.secured:
-        return count_files(message.secured)
-    stored = [file.properties.text for file in message.files if file.read and file.kind != "ole"]
-    named = [
-        (text(tags.MIME_TYPE).lower(), text(tags.LONG_FILENAME, tags.FILENAME, tags.DISPLAY_NAME)) for text in stored
-    ]
-    return sum(not (picture_type(media_type, name) or name.lower().endswith(".rpmsg")) for media_type, name in named)
+        return sizes_of(message.secured)
+    return [file.size for file in message.files if file.size and _is_attached(file)]
+
+
+def _is_attached(file: File) -> bool:
+    """Pictures and objects are left out, since they may stand in the text."""
+    text = file.properties.text
+    media_type, name = text(tags.MIME_TYPE).lower(), text(tags.LONG_FILENAME, tags.FILENAME, tags.DISPLAY_NAME)
+    is_apart = file.kind == "ole" or picture_type(media_type, name) or name.lower().endswith(".rpmsg")
+    return bool(file.read) and not is_apart

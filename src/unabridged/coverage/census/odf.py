@@ -11,7 +11,7 @@ from unabridged.containers.odf import CONTENT, DRAW, FORM, HREF, OFFICE, SHOW, S
 from unabridged.containers.odf_divisions import ROW, Division, Divisions, genre, pages, sheets
 from unabridged.containers.xml import Element, local_name
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Tally, of_text, total
+from unabridged.coverage.tally import Tally, of_points, of_text, total
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 
@@ -45,7 +45,7 @@ _ATTRIBUTE_TEXT = _xpath(
 )
 _PICTURES = _xpath("count(.//draw:frame/*[1][self::draw:image])")
 _SHOWN_MATH = _xpath(".//text()[not(ancestor::*[starts-with(local-name(), 'annotation')])]")
-_CHART_POINTS = _xpath("count(.//table:table-cell[@office:value or .//text:p/text()][not(@office:value='NaN')])")
+_CHART_POINTS = _xpath(".//table:table-cell[@office:value or .//text:p/text()][not(@office:value='NaN')]")
 _PICTURE_FONTS = _xpath("*/style:style[*/@style:font-name[contains(., 'dings')]]/@style:name")
 _FILLED = (
     "*[@office:value or @office:date-value or @office:time-value or @office:boolean-value"
@@ -107,7 +107,14 @@ def _count_object(file: OpenDocument, element: Element) -> Tally:
     if local_name(root) == "math":
         return of_text("".join(_SHOWN_MATH(root)))
     charts = root.iterfind(f"{OFFICE}body/{OFFICE}chart")
-    return total(_count(file, c, TABLE + "table", DRAW + "object") + Tally(cells=int(_CHART_POINTS(c))) for c in charts)
+    return total(_count(file, c, TABLE + "table", DRAW + "object") + _count_points(c) for c in charts)
+
+
+def _count_points(chart: Element) -> Tally:
+    cells = _CHART_POINTS(chart)
+    values = [cell.get(OFFICE + "value") or "".join(cell.xpath("*[local-name()='p']//text()")) for cell in cells]
+    is_plain = not any(cell.get(TABLE + "number-columns-repeated") for cell in cells)
+    return of_points(len(cells), values if is_plain else ())
 
 
 def _count_story(file: OpenDocument, key: str) -> Tally:

@@ -12,7 +12,8 @@ from unabridged.containers.xml import Element
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.drawing import count_chart
 from unabridged.coverage.tally import Tally, letters, of_text, total
-from unabridged.errors import DamagedError
+from unabridged.errors import DamagedError, LimitError
+from unabridged.source import Source
 
 Counter = Callable[[Package, str], Tally]
 
@@ -41,10 +42,14 @@ def text_under(root: Element, *tags: str) -> str:
     return "".join([element.text or "" for element in root.iter(*tags)])
 
 
+def _count_embedded(package: Package, part: str) -> Tally:
+    return Tally(attachments=1)
+
+
 _COMMON: Mapping[str, Counter] = {
     "image": lambda package, part: Tally(images=1),
-    "oleObject": lambda package, part: Tally(attachments=1),
-    "package": lambda package, part: Tally(attachments=1),
+    "oleObject": _count_embedded,
+    "package": _count_embedded,
     "chart": count_chart,
     "chartEx": count_chart,
     "chartUserShapes": count_text,
@@ -53,14 +58,15 @@ _COMMON: Mapping[str, Counter] = {
 
 
 def survey_package(
-    package: Package, counters: Mapping[str, Counter], units: Collection[str], not_content: Collection[str]
+    source: Source, counters: Mapping[str, Counter], units: Collection[str], not_content: Collection[str]
 ) -> Census:
-    """Follow every link from the main part. All three arguments go by the type of a link.
+    """Follow every link from the main part. The last three arguments go by the type of a link.
 
     The main part, whose type is "officeDocument", is a key, and so is each part that it links as one of `units`.
     Any other part that has one of the `counters` is counted under the key that leads to it. A part of an unknown
     type is a key of its own, which no reader claims.
     """
+    package = source.container(Package)
     counters = {**_COMMON, **counters}
     members: dict[str, list[tuple[Counter, str]]] = {}
     keys = {package.main: "officeDocument"}
@@ -80,7 +86,28 @@ def survey_package(
                     queue.append((link.target, link.type))
                 elif link.target not in keys:
                     members[link.target] = [(_count_unknown, link.target)]
-    return Census({key: partial(_count, package, parts) for key, parts in members.items()}, _INDEPENDENCE)
+    embedded = {part for parts in members.values() for counter, part in parts if counter is _count_embedded}
+    return Census(
+        {key: partial(_count, package, parts) for key, parts in members.items()},
+        _INDEPENDENCE,
+        lambda: sum(_is_file(source, part) for part in embedded),
+        lambda: [package.archive.size(p) for p in embedded if p in package.archive and not p.endswith(".bin")],
+    )
+
+
+def _is_file(source: Source, part: str) -> bool:
+    """A .bin part is a compound file, and may be a control, an equation or a picture."""
+    package = source.container(Package)
+    if part not in package.archive or not part.endswith(".bin"):
+        return part in package.archive
+    from unabridged.containers.ole import OLE_SIGNATURE, Compound
+    from unabridged.coverage.census.objects import count_files
+
+    with suppress(DamagedError, LimitError):  # the reader names the fault
+        package.limits.check("parsed_bytes", package.archive.size(part), f"the size of {part} in bytes")
+        data = package.archive.read(part)
+        return data.startswith(OLE_SIGNATURE) and bool(count_files(Compound(source.inner(data)), [""]))
+    return False
 
 
 def _links(package: Package, part: str) -> list[Relationship]:

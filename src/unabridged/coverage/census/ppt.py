@@ -22,7 +22,17 @@ _INDEPENDENCE = (
 _TEXT = re.compile(rb"\x00\x00[\xa0\xa8]\x0f")
 _SHAPE = re.compile(rb"\x0f\x00\x04\xf0")
 _COMMENT = re.compile(rb"\x0f\x00\xe0\x2e")
+_EMBEDDED = re.compile(rb"\x0f\x00\xcc\x0f")
 
+_PROGRAM = 2
+_OFFICE_PROGRAMS = (
+    "Word.Document",
+    "Excel.Sheet",
+    "Excel.Chart",
+    "PowerPoint.Show",
+    "PowerPoint.Slide",
+    "MSGraph.Chart",
+)
 _TEXT_HEADER, _OTHER_TEXT = 3999, 4
 _TABLE_FLAGS = 0x39F
 _MARGIN_PLACEHOLDERS = range(7, 11)
@@ -48,7 +58,13 @@ def survey(source: Source) -> Census:
         f"slide{number}": partial(count, slide, masters.pop(_number(slide, ppt.SLIDE_ATOM, 12), None), number == 1)
         for number, slide in enumerate(file.slides, 1)
     }
-    return Census(counters, _INDEPENDENCE)
+    return Census(counters, _INDEPENDENCE, partial(_count_documents, file.document))
+
+
+def _count_documents(document: Record) -> int:
+    """The embedded objects that are surely documents, by the id of their program (2.10.27)."""
+    programs = (text_of(found.child(ppt.STRING, _PROGRAM)) for found in _found(_EMBEDDED, document))
+    return sum(program.startswith(_OFFICE_PROGRAMS) for program in programs)
 
 
 def _number(page: Page, type: int, offset: int) -> int:

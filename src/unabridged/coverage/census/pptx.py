@@ -36,7 +36,7 @@ def survey(source: Source) -> Census:
     package = source.container(Package)
     counters = dict.fromkeys(("slide", "notesSlide", "comments"), _count_page)
     census = survey_package(
-        package, {"officeDocument": lambda package, part: Tally(), **counters}, ["slide"], _NOT_CONTENT
+        source, {"officeDocument": lambda package, part: Tally(), **counters}, ["slide"], _NOT_CONTENT
     )
     templates = _first_uses(package)
 
@@ -45,7 +45,7 @@ def survey(source: Source) -> Census:
         return total([census.counters[key](), *own])
 
     slides = {key: partial(count, key) for key in templates}
-    return Census({**census.counters, **slides}, census.independence)
+    return census._replace(counters={**census.counters, **slides})
 
 
 def _count_page(package: Package, part: str) -> Tally:

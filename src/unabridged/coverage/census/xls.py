@@ -9,6 +9,7 @@ from unabridged.containers.biff.fields import BIFF8, Fields
 from unabridged.containers.biff.stream import Record, Stream
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.margins import count_margins
+from unabridged.coverage.census.objects import count_files
 from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
 from unabridged.source import Source
@@ -27,7 +28,13 @@ _OLD_TEXT_OBJECTS = (6, 7, 14)
 def survey(source: Source) -> Census:
     stream = source.container(Stream)
     counters = {f"the sheet at byte {start}": partial(_count, stream, start, end) for start, end in _sheets(stream)}
-    return Census(counters, _INDEPENDENCE)
+    return Census(counters, _INDEPENDENCE, partial(_count_embedded, stream))
+
+
+def _count_embedded(stream: Stream) -> int:
+    """An object's storage is named "MBD" and its id ([MS-XLS] 2.1.7.5)."""
+    compound = stream.compound
+    return count_files(compound, [name for name in compound.names() if name.startswith("MBD")]) if compound else 0
 
 
 def _sheets(stream: Stream) -> Iterator[tuple[int, int]]:

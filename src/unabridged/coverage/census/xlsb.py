@@ -30,7 +30,7 @@ _SHARED = (parts.SHARED_STRING, parts.SHARED_STRING + _SHORT)
 
 def survey(source: Source) -> Census:
     package = source.container(Package)
-    return survey_workbook(package, _Sheets(package).count, ["xlBinaryIndex"])._replace(independence=_INDEPENDENCE)
+    return survey_workbook(source, _Sheets(package).count, ["xlBinaryIndex"])._replace(independence=_INDEPENDENCE)
 
 
 class _Sheets:

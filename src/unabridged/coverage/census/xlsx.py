@@ -47,10 +47,10 @@ _MARGIN = re.compile(rb"<(?:odd|even|first)(?:Header|Footer)\b[^<>]*>([^<]+)")
 
 def survey(source: Source) -> Census:
     package = source.container(Package)
-    return survey_workbook(package, _Sheets(package).count)
+    return survey_workbook(source, _Sheets(package).count)
 
 
-def survey_workbook(package: Package, count_sheet: Counter, not_content: Sequence[str] = ()) -> Census:
+def survey_workbook(source: Source, count_sheet: Counter, not_content: Sequence[str] = ()) -> Census:
     """Apart from its sheets and their notes, a binary workbook is counted in the same way."""
     counters: dict[str, Counter] = {
         **dict.fromkeys(_SHEETS, count_sheet),
@@ -59,7 +59,7 @@ def survey_workbook(package: Package, count_sheet: Counter, not_content: Sequenc
         "drawing": _count_drawing,
         "vmlDrawing": _count_vml,
     }
-    return survey_package(package, counters, _SHEETS, [*_NOT_CONTENT, *_WITH_SHEETS, *not_content])
+    return survey_package(source, counters, _SHEETS, [*_NOT_CONTENT, *_WITH_SHEETS, *not_content])
 
 
 class _Sheets:

@@ -1,0 +1,31 @@
+"""The census of what OLE embeds ([MS-OLEDS]): the objects that are surely files."""
+
+import re
+from collections.abc import Iterable
+
+from unabridged.containers.ole import Compound
+
+_DOCUMENT_STREAMS = ("WordDocument", "Workbook", "Book", "PowerPoint Document")
+_FILE = re.compile(rb"PK|%PDF")
+#: The streams that hold a file, and how they then start. The Packager's flag 3 is an embedded file, and 1 a link.
+_FILE_STREAMS = {
+    "Package": _FILE,
+    "package_stream": _FILE,
+    "CONTENTS": _FILE,
+    "\x01Ole10Native": re.compile(rb".{4}\x02\0[^\0]*\0[^\0]*\0\0\0\x03\0", re.DOTALL),
+}
+_START_BYTES = 1024
+
+
+def count_files(compound: Compound, storages: Iterable[str]) -> int:
+    return sum(_is_file(compound, storage) for storage in storages)
+
+
+def _is_file(compound: Compound, storage: str) -> bool:
+    def has(stream: str) -> bool:
+        return f"{storage}/{stream}" in compound and not compound.is_storage(f"{storage}/{stream}")
+
+    return any(map(has, _DOCUMENT_STREAMS)) or any(
+        has(stream) and start.match(compound.read(f"{storage}/{stream}", _START_BYTES))
+        for stream, start in _FILE_STREAMS.items()
+    )

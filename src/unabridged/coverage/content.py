@@ -1,0 +1,102 @@
+"""Compares a part with its source by content, so that text which is doubled or added can't make up for text lost."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from unabridged.coverage.tally import Seen
+
+#: The lengths, in letters, of the runs that are compared. Fewer than 8 recur by chance in unrelated sentences.
+_SHORT, _LONG = 8, 15
+#: Seams that lie within a run of each other look like a loss of up to this many letters.
+_SEAM_NOISE = 2 * _LONG
+#: A longer text is compared by a sample of about this many runs.
+_SAMPLE_RUNS = 20_000
+_STRETCH_CHARACTERS = 1 << 16
+#: A difference within this share of a part is not worth a look at its runs.
+_NEGLIGIBLE = 0.001
+
+_NOT_LETTERS = re.compile(r"[\W_]+")
+#: The Symbol font stores a Greek letter as a Latin one, which is what a census sees.
+_AS_STORED = str.maketrans("αβχδεφγηικλμνοπθρστυωξψζ", "abcdefghiklmnopqrstuwxyz")
+
+
+def unmatched(source: Seen, out: Seen) -> int:
+    """How many of the letters that came out stand for none in the source."""
+    if source.agrees_with(out) or not (source.letters and out.letters):
+        return 0
+    return max(_lacking(source, out) - (source.letters - out.letters), 0)
+
+
+def _lacking(source: Seen, out: Seen) -> int:
+    """How many of the source's letters did not come out.
+
+    The letters alone give a floor, whatever their order. They also give a ceiling: n letters of other text make up
+    for all but about 1.8 √n of n that are lost, and a surplus can make up for as many more as it has. So text that
+    is merely in another order lacks nothing. Between the two, runs of letters decide.
+    """
+    wanted, found = _letters(source), _letters(out)
+    floor = (wanted - found).total()
+    ceiling = min(floor**2 + max(found.total() - wanted.total(), 0), source.letters)
+    if found <= wanted or ceiling - floor <= _NEGLIGIBLE * source.letters:
+        return floor
+    lacking = _lacking_runs(source, out, wanted)
+    return max(floor, min(ceiling, lacking)) if floor or lacking > _SEAM_NOISE else 0
+
+
+def _lacking_runs(source: Seen, out: Seen, letters: Counter[str]) -> int:
+    """A lost letter costs one run of any length. A seam, where the order differs, costs k - 1 runs of length k.
+
+    So twice the short runs that are lacking, less the long ones, leaves the lost letters alone.
+    """
+    if not (starts := _starts(letters)):
+        return 0
+    wanted, found = _runs(source, starts), _runs(out, starts)
+    short = (_shortened(wanted) - _shortened(found)).total()
+    return (2 * short - (wanted - found).total()) * letters.total() // max(wanted.total(), 1)
+
+
+def _starts(letters: Counter[str]) -> str:
+    """The letters with which the sampled runs start: the rarest, up to the size of the sample."""
+    chosen, room = [], _SAMPLE_RUNS
+    for letter, count in reversed(letters.most_common()):
+        if room <= 0:
+            break
+        chosen.append(letter)
+        room -= count
+    return "".join(chosen)
+
+
+def _runs(seen: Seen, starts: str) -> Counter[str]:
+    runs: Counter[str] = Counter()
+    run = re.compile(f"(?=([{starts}].{{{_LONG - 1}}}))")
+    held = ""
+    for stretch in chain(_folded(seen.text()), [" " * (_LONG - 1)]):
+        held += stretch
+        runs.update(run.findall(held))
+        held = held[1 - _LONG :]
+    return runs
+
+
+def _shortened(runs: Counter[str]) -> Counter[str]:
+    return Counter([run[:_SHORT] for run in runs.elements()])
+
+
+def _letters(seen: Seen) -> Counter[str]:
+    letters: Counter[str] = Counter()
+    for stretch in _folded(seen.text()):
+        letters.update(stretch)
+    return letters
+
+
+def _folded(texts: Iterable[str]) -> Iterator[str]:
+    """Letters and digits alone, without case, accents, ligatures or positional forms (UAX #15)."""
+    for text in texts:
+        for start in range(0, len(text), _STRETCH_CHARACTERS):
+            stretch = _NOT_LETTERS.sub("", text[start : start + _STRETCH_CHARACTERS])
+            if stretch.isascii():
+                yield stretch.lower()
+            else:
+                yield _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", stretch).casefold()).translate(_AS_STORED)
