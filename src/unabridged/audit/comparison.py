@@ -53,7 +53,7 @@ def compare(document: Document, text: Text | None = None) -> Report:
     missing = losses.merged(sought, addresses) + _unread(document.finish(), dropped)
 
     source = dialect.plain("\n".join([*matcher.texts, *walk.extras, *document.metadata.values()]))
-    ways = (way for one in sought if one.respelled and one.passage.spellings for way in one.passage.spellings())
+    ways = (way for one in sought for way in one.spellings())
     invented = numbers.invented(plain.text, "\n".join([source.text, *source.markup]), ways)
     shares = _shares(dict(zip(addresses, matcher.sizes, strict=True)), missing)
     order = {share.address: index for index, share in enumerate(shares)}

@@ -9,7 +9,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from unabridged.audit.dialect import Plain, composed, key_of, plain, words_of
+from unabridged.audit.numbers import Values
 from unabridged.audit.passages import Passage
+from unabridged.audit.spellings import IsNear
 from unabridged.audit.stream import CLAIMED, FREE, ON_TRIAL, SEED, Stream
 
 _CELL_BREAK = re.compile(r"[|\t]")
@@ -33,8 +35,10 @@ class Sought:
     holes: list[tuple[int, int]]
     #: The place in the stream after the passage before it.
     after: int = 0
-    #: Whether other spellings of it were tried.
-    respelled: bool = False
+    is_near: IsNear = bool
+
+    def spellings(self) -> Iterable[str]:
+        return self.passage.spellings(self.is_near) if self.passage.spellings else ()
 
     @property
     def is_untouched(self) -> bool:
@@ -116,7 +120,12 @@ class Matcher:
         """The passages that were not found as a line or a cell, with whatever holes are left in them."""
         cells = _Bag([cell for line in self._lines.rest() for cell in _CELL_BREAK.split(line)] if self._sought else [])
         sought = [one for one in self._sought if not cells.take(one.key)]
-        stream = Stream(words_of("\n".join(cells.rest())) if sought else [])
+        rest = "\n".join(cells.rest()) if sought else ""
+        stream = Stream(words_of(rest))
+        if valued := [one for one in sought if one.passage.spellings]:
+            is_near = Values(rest).is_near
+            for one in valued:
+                one.is_near = is_near
         steps = (_whole, _respelled_formula, _in_pieces, _strays, _respelled, _word_by_word)
         for step in (_whole, _glued_runs, _glued_words) if self._is_raw else steps:
             stream.cursor = 0
@@ -154,10 +163,8 @@ def _respelled(one: Sought, stream: Stream) -> None:
 
 
 def _other_keys(one: Sought) -> Iterator[str]:
-    if one.passage.spellings:
-        one.respelled = True
-        ways = one.passage.spellings()
-        yield from filter(None, map(key_of, (plain(way).text for way in ways) if one.passage.is_formula else ways))
+    ways = one.spellings()
+    return filter(None, map(key_of, (plain(way).text for way in ways) if one.passage.is_formula else ways))
 
 
 def _strays(one: Sought, stream: Stream) -> None:

@@ -1,13 +1,16 @@
 """Numbers that a text has and its source lacks."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from unabridged.audit.report import Invented
 
 _NUMBER = re.compile(r"\d+(?:[.,'’]\d+)*")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
+_SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}){2,5}(?:[.,]\d+)?")
 _PARTED = re.compile(r"(?<![\d.,])(?=(\d[\d.,]{0,20}+)[\s*_~]{1,4}(\d[\d.,]{0,20}+))")
 _NOT_CONTENT = re.compile(
     r"""^[ \t>#*+-]*+(?:\(?\d{1,3}(?:\.\d{1,3})*[.)]|\d{1,2}(?:\.\d{1,2})+(?=[* ]+[^\W\d]))(?=[*\s]) # a list's label
@@ -20,6 +23,23 @@ _NOT_CONTENT = re.compile(
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
 _CONTEXT = 30
+_ROUNDING = 0.5
+
+
+class Values:
+    """The numbers of a text, in every way that they can be read."""
+
+    def __init__(self, text: str) -> None:
+        numbers = {*_NUMBER.findall(text), *map(_joined, _PARTED.finditer(text)), *_SPACED.findall(text)}
+        values = set()
+        for form in {form for number in numbers for form in _forms(number.replace(" ", ""))}:
+            with suppress(ValueError):
+                values.add(float(form))
+        self._sorted = sorted(values)
+
+    def is_near(self, value: float) -> bool:
+        index = bisect_left(self._sorted, abs(value) - _ROUNDING)
+        return index < len(self._sorted) and self._sorted[index] <= abs(value) + _ROUNDING
 
 
 def invented(text: str, source: str, respellings: Iterable[str]) -> list[Invented]:
@@ -28,19 +48,19 @@ def invented(text: str, source: str, respellings: Iterable[str]) -> list[Invente
     suspects = set(_NUMBER.findall(text)) - written
     if not suspects:
         return []
-    wanted = {form for number in suspects for form in (*_readings(number), *_pieces(number))}
-    known = {form for number in written for form in (*_readings(number), *_pieces(number))}
+    known = {form for number in written for form in _forms(number)}
     suspects = {number for number in suspects if not _is_known(number, known)}
     if suspects:
-        others = (number for way in respellings for number in _NUMBER.findall(way))
-        for more in (others, map(_joined, _PARTED.finditer(source))):
-            known.update(wanted.intersection(form for number in more for form in _readings(number)))
+        others = {number for way in respellings for number in _NUMBER.findall(way)}
+        others.update(map(_joined, _PARTED.finditer(source)))
+        known.update(form for number in others for form in _readings(number))
         suspects = {number for number in suspects if not _is_known(number, known)}
     return list(_located(text, suspects, known)) if suspects else []
 
 
 def _located(text: str, suspects: set[str], known: set[str]) -> Iterator[Invented]:
     content = _NOT_CONTENT.sub(lambda found: "\0" * len(found[0]), text)
+    content = _SPACED.sub(lambda found: _blanked(found[0], known), content)
     halves: set[int] = set()  # of numbers that a space or markup has cut
     for found in _PARTED.finditer(content):
         if not known.isdisjoint(_readings(_joined(found))):
@@ -58,6 +78,10 @@ def _located(text: str, suspects: set[str], known: set[str]) -> Iterator[Invente
         yield Invented(number, context, counts[number], line)
 
 
+def _blanked(spaced: str, known: set[str]) -> str:
+    return "\0" * len(spaced) if _is_known(spaced.replace(" ", ""), known) else spaced
+
+
 def _joined(found: re.Match[str]) -> str:
     return (found[1] + found[2]).rstrip(".,")
 
@@ -65,6 +89,11 @@ def _joined(found: re.Match[str]) -> str:
 def _is_known(number: str, known: set[str]) -> bool:
     pieces = _pieces(number)
     return not known.isdisjoint(_readings(number)) or bool(pieces and known.issuperset(pieces))
+
+
+def _forms(number: str) -> list[str]:
+    """Commas may also part the cells of a line."""
+    return [*_readings(number), *_pieces(number), *(map(_canonical, number.split(",")) if "," in number else ())]
 
 
 def _readings(number: str) -> Iterator[str]:

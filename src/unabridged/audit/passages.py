@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.addresses import cell_address
-from unabridged.audit.spellings import spellings
+from unabridged.audit.spellings import IsNear, as_written, spellings
 from unabridged.model import (
     Block,
     Box,
@@ -42,7 +42,7 @@ class Passage(NamedTuple):
     role: str
     text: str
     #: The other ways of writing it that count as the same.
-    spellings: Callable[[], Iterable[str]] | None = None
+    spellings: Callable[[IsNear], Iterable[str]] | None = None
     #: For a row, its cells: most texts have it as one line, which spares the search for each.
     cells: "Callable[[], Iterable[Passage]] | None" = None
     is_formula: bool = False
@@ -92,7 +92,7 @@ class Walk:
             self.extras.append(block.label)
         if isinstance(block, Formula):
             self.extras.append(block.latex)
-            yield Passage(address, role, text, [block.latex].copy, is_formula=True)
+            yield Passage(address, role, text, partial(as_written, block.latex), is_formula=True)
             return
         at = 0
         edges = sorted(edge for span in block.spans if span.mark in _RAISED for edge in (span.start, span.end))
@@ -100,7 +100,13 @@ class Walk:
         for span in sorted(span for span in block.spans if span.mark in _APART):
             yield Passage(address, role, label + _spaced(text, at, span.start, edges))
             if span.mark is Mark.MATH:
-                yield Passage(address, role, text[max(at, span.start) : span.end], [span.value].copy, is_formula=True)
+                yield Passage(
+                    address,
+                    role,
+                    text[max(at, span.start) : span.end],
+                    partial(as_written, span.value),
+                    is_formula=True,
+                )
             else:
                 self.extras.append(text[span.start : span.end])
             at, label = max(at, span.end), ""
@@ -132,9 +138,9 @@ class Walk:
         def stored() -> dict[tuple[int, int], SheetCell]:
             return {(cell.row, cell.column): cell for cell in grid.cells()}
 
-        def other_ways(row: int, column: int, shown: str) -> Iterator[str]:
+        def other_ways(row: int, column: int, shown: str, is_near: IsNear) -> Iterator[str]:
             cell = stored().get((row, column))
-            return spellings(shown, cell.value if cell else None)
+            return spellings(shown, cell.value if cell else None, is_near)
 
         def cells(number: int, row: Sequence[str]) -> Iterator[Passage]:
             for column, shown in zip(grid.columns, row, strict=True):

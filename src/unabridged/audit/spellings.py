@@ -1,7 +1,7 @@
 """The other ways in which programs write a cell's value."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -16,8 +16,11 @@ _ROUNDING = Context(prec=60, rounding=ROUND_HALF_UP)  # as spreadsheets round
 _DENOMINATORS = (2, 4, 8, 16)
 _LARGEST_PLAIN = 1e21
 
+#: Whether the text has a number that this one may round to. It spares the making of spellings that can't be there.
+IsNear = Callable[[float], bool]
 
-def spellings(shown: str, value: str | float | bool | None) -> Iterator[str]:
+
+def spellings(shown: str, value: str | float | bool | None, is_near: IsNear) -> Iterator[str]:
     """The most exact come first."""
     if isinstance(value, bool):
         yield from (str(value), str(int(value)))
@@ -25,50 +28,60 @@ def spellings(shown: str, value: str | float | bool | None) -> Iterator[str]:
     for text in dict.fromkeys([shown, value] if isinstance(value, str) else [shown]):
         if (moment := _MOMENT.fullmatch(text)) and (moment[1] or moment[2]):
             with suppress(ValueError, OverflowError):
-                yield from _of_moment(moment)
+                yield from _of_moment(moment, is_near)
     if value is not None:
         yield str(value).removesuffix(".0")
         with suppress(ValueError, OverflowError):
-            yield from _of_number(float(value))
+            yield from _of_number(float(value), is_near)
 
 
-def _of_number(number: float) -> Iterator[str]:
-    yield repr(number)
+def _of_number(number: float, is_near: IsNear) -> Iterator[str]:
     if not abs(number) < _LARGEST_PLAIN:
+        yield from (f"{number:.2E}", f"{Decimal(repr(number)):f}")
         return
-    if number.is_integer():
-        yield from (f"{number:.0f}", f"{number:.2f}", f"{number:.3f}", f"{number:.4f}", f"{number:.6f}")
-    else:
-        yield f"{Decimal(repr(number)):f}"
-        yield from (f"{number:.{digits}g}" for digits in _SIGNIFICANT_DIGITS)
-        yield from _rounded(Decimal(repr(number)), _DECIMALS)
-    if 0 < abs(number) <= 1 or not number.is_integer():
-        yield from (f"{text}%" for text in _rounded(Decimal(repr(number)) * 100, (2, 1, 0)))
+    if is_near(number):
+        yield from _plain(number)
+    if is_near(number * 100):
+        yield from (f"{text}%" for text in _rounded(Decimal(repr(number)) * 100, (2, 1, 0, 3, 4)))
     yield f"{number:.2E}"
     if (fraction := number.as_integer_ratio())[1] in _DENOMINATORS:
         whole, rest = divmod(abs(fraction[0]), fraction[1])
         yield f"{whole or ''} {rest}/{fraction[1]}"
 
 
+def _plain(number: float) -> Iterator[str]:
+    if number.is_integer():
+        yield from (f"{number:.{places}f}" for places in reversed(_DECIMALS))
+    else:
+        yield f"{Decimal(repr(number)):f}"
+        yield from (f"{number:.{digits}g}" for digits in _SIGNIFICANT_DIGITS)
+        yield from _rounded(Decimal(repr(number)), _DECIMALS)
+
+
+def as_written(latex: str, is_near: IsNear) -> list[str]:
+    """A formula's one other spelling."""
+    return [latex]
+
+
 def _rounded(number: Decimal, decimals: tuple[int, ...]) -> Iterator[str]:
     return (f"{_ROUNDING.quantize(number, Decimal(1).scaleb(-places)):f}" for places in decimals)
 
 
-def _of_moment(found: re.Match[str]) -> Iterator[str]:
+def _of_moment(found: re.Match[str], is_near: IsNear) -> Iterator[str]:
     day, hours, minutes, seconds = found.groups()
     time = timedelta(hours=int(hours or 0), minutes=int(minutes or 0), seconds=float(seconds or 0))
     moment = (datetime.fromisoformat(day) if day else _EPOCHS[0]) + time
-    times = _times(moment)
-    if day:
-        dates = _dates(moment)
-        yield from (f"{date} {clock}" for date in dates for clock in (times if hours else times[:3]))
-        yield from dates
-    else:
+    if not day:
+        times = _times(moment)
         yield from (f"{epoch:%Y-%m-%d} {times[0]}" for epoch in _EPOCHS)
         yield from times
+    elif is_near(moment.day) and (is_near(moment.year) or is_near(moment.year % 100)):
+        dates, times = _dates(moment), _times(moment)
+        yield from (f"{date} {clock}" for date in dates for clock in (times if hours else times[:3]))
+        yield from dates
     for epoch in _EPOCHS if day else _EPOCHS[:1]:
-        serial = (moment - epoch) / timedelta(days=1)
-        yield from (repr(serial).removesuffix(".0"), repr(serial), f"{serial:.15g}", f"{serial:.17g}", f"{serial:.5f}")
+        if is_near(serial := (moment - epoch) / timedelta(days=1)):
+            yield from _plain(serial)
 
 
 def _times(moment: datetime) -> list[str]:
