@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -66,7 +65,7 @@ class Counts:
         if key in self._tallies:
             return self._fingerprints[key]._replace(texts=(again,))
         tally = self._taken(count, Tally())
-        self._tallies[key] = replace(tally, seen=Tally().seen)
+        self._tallies[key] = Tally(**tally.to_dict())
         self._fingerprints[key] = tally.seen._replace(texts=())
         return tally.seen
 

@@ -9,8 +9,8 @@ from zlib import adler32
 
 _ASCII = bytes(range(128))
 _NOT_ASCII_ALNUM = bytes(byte for byte in range(256) if byte > 127 or not chr(byte).isalnum())
-#: Two permutations of the bytes, far from linear, so that different letters seldom have equal sums.
-_SHUFFLES = [bytes(pow(root, byte, 257) - 1 for byte in range(256)) for root in (3, 5)]
+#: A permutation of the bytes, far from linear, so that different letters seldom have equal sums.
+_SHUFFLE = bytes(pow(3, byte, 257) - 1 for byte in range(256))
 #: The low half of Adler-32 is the sum of the bytes, modulo this (RFC 1950, 8.2).
 _MODULUS = 65521
 
@@ -48,12 +48,12 @@ class Seen(NamedTuple):
 
 def seen_in(text: str) -> Seen:
     data = text.encode(errors="ignore")
-    kept = data.translate(None, _NOT_ASCII_ALNUM)
+    kept = data.translate(_SHUFFLE, _NOT_ASCII_ALNUM)
     count = len(kept)
     if not text.isascii():
         others = "".join(filter(str.isalnum, data.translate(None, _ASCII).decode()))
-        count, kept = count + len(others), kept + others.encode()
-    sums = tuple([adler32(kept.translate(shuffle), 0) & 0xFFFF for shuffle in _SHUFFLES])
+        count, kept = count + len(others), kept + others.encode().translate(_SHUFFLE)
+    sums = (adler32(kept, 0) & 0xFFFF, adler32(kept.translate(_SHUFFLE), 0) & 0xFFFF)
     return Seen(count, sums, (text,) if text else ())
 
 
@@ -78,7 +78,7 @@ class Tally:
     attachments: int = 0
     ink_pages: int = 0  # pages whose ink is not text: scans and outlines
     #: Only a census fills this in, and it stays inside the ledger.
-    seen: Seen = field(default=_NOTHING, repr=False, compare=False)
+    seen: Seen = field(default=_NOTHING, init=False, repr=False, compare=False)
 
     @property
     def weight(self) -> int:
@@ -102,7 +102,7 @@ _FIGURES = attrgetter(*_FIELDS)
 
 def total(tallies: Iterable[Tally]) -> Tally:
     listed = list(tallies)
-    whole = Tally(*map(sum, zip(*map(_FIGURES, listed), strict=True)))  # type: ignore[arg-type]
+    whole = Tally(*map(sum, zip(*map(_FIGURES, listed), strict=True)))
     if seen := [tally.seen for tally in listed if tally.seen is not _NOTHING]:
         whole.seen = seen[0] if len(seen) == 1 else seen_together(seen)
     return whole
@@ -111,11 +111,11 @@ def total(tallies: Iterable[Tally]) -> Tally:
 def of_text(*texts: str, **figures: int) -> Tally:
     """A census's count of these texts, beside its other figures."""
     seen = seen_in("\n".join(filter(None, texts)))
-    return Tally(seen.letters, **figures, seen=seen)
+    return _with(seen, Tally(seen.letters, **figures))
 
 
 def of_points(cells: int, values: Iterable[str]) -> Tally:
-    return Tally(cells=cells, seen=Seen(points=tuple(values)))
+    return _with(Seen(points=tuple(values)), Tally(cells=cells))
 
 
 def of_stream(texts: Iterable[str], again: Callable[[], Iterable[str]]) -> Tally:
@@ -123,7 +123,12 @@ def of_stream(texts: Iterable[str], again: Callable[[], Iterable[str]]) -> Tally
     seen = _NOTHING
     for text in texts:
         seen = seen_together([seen, seen_in(text)._replace(texts=())])
-    return Tally(seen.letters, seen=seen._replace(texts=(again,)))
+    return _with(seen._replace(texts=(again,)), Tally(seen.letters))
+
+
+def _with(seen: Seen, tally: Tally) -> Tally:
+    tally.seen = seen
+    return tally
 
 
 def counted(count: int, plural: str) -> str:

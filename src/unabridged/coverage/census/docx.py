@@ -40,6 +40,7 @@ _TOKEN = re.compile(
     % {b"prefix": _PREFIX, b"text": _TEXT_ELEMENT},
     re.VERBOSE | re.DOTALL,
 )
+_NAMED = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'"}
 _ENTITY = re.compile(r"&(?:#x([0-9a-fA-F]{1,8})|#([0-9]{1,8})|\w+);")
 
 
@@ -121,5 +122,7 @@ class _Scan:
 
 
 def _character(entity: re.Match[str]) -> str:
-    code = int(entity[1], 16) if entity[1] else int(entity[2] or 0)
+    if not entity.lastindex:
+        return _NAMED.get(entity[0], " ")
+    code = int(entity[1], 16) if entity[1] else int(entity[2])
     return chr(min(code, sys.maxunicode))

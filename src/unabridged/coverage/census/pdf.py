@@ -1,5 +1,6 @@
 """The census of a PDF: every letter that pdfium finds on a page, in whatever order and of whatever font."""
 
+import ctypes
 from functools import partial, reduce
 
 from unabridged.containers.pdf import Pdf
@@ -27,12 +28,19 @@ _SEGMENTS_PER_LETTER = 100
 def survey(source: Source) -> Census:
     pdf = source.container(Pdf)
     counters = {f"p{index + 1}": partial(_count_page, pdf, index) for index in range(pdf.page_count)}
-    return Census(counters, _INDEPENDENCE, partial(_count_attachments, pdf))
+    return Census(counters, _INDEPENDENCE, partial(_count_attachments, pdf), partial(_sizes, pdf))
 
 
 def _count_attachments(pdf: Pdf) -> int:
     with pdf.document() as document:
         return int(raw.FPDFDoc_GetAttachmentCount(document))
+
+
+def _sizes(pdf: Pdf) -> list[int]:
+    size = ctypes.c_ulong()
+    with pdf.document() as document:
+        files = (raw.FPDFDoc_GetAttachment(document, at) for at in range(raw.FPDFDoc_GetAttachmentCount(document)))
+        return [size.value for file in files if file and raw.FPDFAttachment_GetFile(file, None, 0, size) and size.value]
 
 
 def _count_page(pdf: Pdf, index: int) -> Tally:
