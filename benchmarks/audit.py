@@ -23,7 +23,7 @@ from pathlib import Path
 import unabridged
 from unabridged.audit import Report, compare
 from unabridged.coverage.tally import letters
-from unabridged.model import Block, Grid, Role, Table, Text, children
+from unabridged.model import Block, Grid, Lines, Role, Table, Text, children
 
 SHARES = (0.02, 0.5, 0.9)
 TOLERANCE = 0.03
@@ -62,6 +62,8 @@ def paragraphs(block: Block) -> Iterator[str]:
         yield f"{block.label} {block.text}" if getattr(block, "typed", False) else block.text
     elif isinstance(block, Grid):
         yield from map(" ".join, block.rows)
+    elif isinstance(block, Lines):
+        yield from block.text.split("\n")
     elif isinstance(block, Table):
         yield block.caption
     for child in children(block):

@@ -1,5 +1,6 @@
 """Sets a text against a document."""
 
+import gc
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,6 +38,17 @@ def check(source: Input, text: Text | None = None, **options: Any) -> Report:
 
 def compare(document: Document, text: Text | None = None) -> Report:
     """`check` for a document that is open."""
+    # Passages form no cycles, and the collector would go over the growing heap of them again and again.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _compare(document, text)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _compare(document: Document, text: Text | None) -> Report:
     content, figures = (document.markdown(), "") if text is None else _content(text, document.kind)
     plain = dialect.plain(content)
     matcher, walk = Matcher(plain._replace(text=f"{plain.text}\n{figures}")), Walk()

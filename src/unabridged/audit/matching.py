@@ -181,8 +181,10 @@ def _in_pieces(one: Sought, stream: Stream) -> None:
 
 def _word_by_word(one: Sought, stream: Stream) -> None:
     """A passage that is cut very small, such as a narrow cell or a formula, is sought where it would be next."""
-    if one.is_untouched and not one.key.isdigit():
-        _settle(one, list(_near_words(one, _word_starts(one), [], stream)), stream, _NEARLY_ALL)
+    if not one.is_untouched or (one.key.isdigit() and one.passage.spellings):  # a value is there whole or not at all
+        return
+    if pieces := list(_near_words(one, _word_starts(one), [], stream)):
+        _settle(one, pieces, stream, _NEARLY_ALL)
 
 
 def _glued_runs(one: Sought, stream: Stream) -> None:

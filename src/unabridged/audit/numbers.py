@@ -46,7 +46,8 @@ def invented(text: str, source: str, respellings: Iterable[str]) -> list[Invente
     """`respellings` are other ways of writing the source's values, and are read only if there is need."""
     written = set(_NUMBER.findall(source))
     suspects = set(_NUMBER.findall(text)) - written
-    if not suspects:
+    content = _NOT_CONTENT.sub(lambda found: "\0" * len(found[0]), text) if suspects else ""
+    if not (suspects := suspects.intersection(_NUMBER.findall(content))):
         return []
     known = {form for number in written for form in _forms(number)}
     suspects = {number for number in suspects if not _is_known(number, known)}
@@ -55,11 +56,11 @@ def invented(text: str, source: str, respellings: Iterable[str]) -> list[Invente
         others.update(map(_joined, _PARTED.finditer(source)))
         known.update(form for number in others for form in _readings(number))
         suspects = {number for number in suspects if not _is_known(number, known)}
-    return list(_located(text, suspects, known)) if suspects else []
+    return list(_located(text, content, suspects, known)) if suspects else []
 
 
-def _located(text: str, suspects: set[str], known: set[str]) -> Iterator[Invented]:
-    content = _NOT_CONTENT.sub(lambda found: "\0" * len(found[0]), text)
+def _located(text: str, content: str, suspects: set[str], known: set[str]) -> Iterator[Invented]:
+    """`content` is the text with its labels and marks blanked out."""
     content = _SPACED.sub(lambda found: _blanked(found[0], known), content)
     halves: set[int] = set()  # of numbers that a space or markup has cut
     for found in _PARTED.finditer(content):

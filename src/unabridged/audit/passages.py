@@ -64,7 +64,8 @@ class Walk:
 
     def _of(self, block: Block, address: str, role: str) -> Iterator[Passage]:
         if isinstance(block, Text):
-            yield from self._text(block, address, role or ("scan" if block.ocr else _KINDS.get(type(block), "text")))
+            kind = _KINDS.get(type(block), "text") if block.ocr is None else "scan"
+            yield from self._text(block, address, role or kind)
         elif isinstance(block, Table):
             yield from self._table(block, address, role or "table")
         elif isinstance(block, Grid):
@@ -159,6 +160,7 @@ def _spaced(text: str, start: int, end: int, edges: list[int]) -> str:
 
 
 def _name_of(block: Container) -> str:
+    name = block.label if isinstance(block, Box) else ""
     if isinstance(block, Note):
-        return f"{block.label.lower() or 'footnote'} {block.ref}".strip()
-    return block.label[:1].lower() + block.label[1:] if isinstance(block, Box) else ""
+        name = f"{block.label or 'footnote'} {block.ref}".strip()
+    return name[:1].lower() + name[1:]
