@@ -4,6 +4,7 @@ import gzip
 import io
 import zipfile
 from dataclasses import replace
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -159,3 +160,9 @@ def test_source_text_is_the_same_before_and_after_reading():
 def test_a_sheet_has_no_source_text():
     with unabridged.open(b"item,price\ntea,2\n", name="a.csv") as document:
         assert document.parts[0].source_text() is None
+
+
+def test_a_long_text_of_few_letters_is_compared_by_a_sample():
+    digits = "".join(Random(1).choices("0123456789", k=600_000))
+    out = digits[:30_000] + digits[:-30_000]
+    assert unmatched(seen_in(digits), seen_in(out)) == pytest.approx(30_000, rel=0.15)

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from zlib import crc32
 
 from unabridged.coverage.tally import Seen
 
@@ -53,7 +54,8 @@ def _lacking_runs(source: Seen, out: Seen, letters: Counter[str]) -> int:
     """
     if not (starts := _starts(letters)):
         return 0
-    wanted, found = _runs(source, starts), _runs(out, starts)
+    one_in = sum(letters[start] for start in starts) // (2 * _SAMPLE_RUNS) + 1  # where even the rarest are many
+    wanted, found = _runs(source, starts, one_in), _runs(out, starts, one_in)
     short = (_shortened(wanted) - _shortened(found)).total()
     return (2 * short - (wanted - found).total()) * letters.total() // max(wanted.total(), 1)
 
@@ -69,13 +71,14 @@ def _starts(letters: Counter[str]) -> str:
     return "".join(chosen)
 
 
-def _runs(seen: Seen, starts: str) -> Counter[str]:
+def _runs(seen: Seen, starts: str, one_in: int) -> Counter[str]:
     runs: Counter[str] = Counter()
     run = re.compile(f"(?=([{starts}].{{{_LONG - 1}}}))")
     held = ""
     for stretch in chain(_folded(seen.text()), [" " * (_LONG - 1)]):
         held += stretch
-        runs.update(run.findall(held))
+        found = run.findall(held)
+        runs.update(found if one_in == 1 else [one for one in found if not crc32(one[:_SHORT].encode()) % one_in])
         held = held[1 - _LONG :]
     return runs
 
