@@ -23,7 +23,7 @@ from pathlib import Path
 import unabridged
 from unabridged.audit import Report, compare
 from unabridged.coverage.tally import letters
-from unabridged.model import Block, Grid, Lines, Role, Table, Text, children
+from unabridged.model import Block, Grid, Lines, Mark, Role, Table, Text, children
 
 SHARES = (0.02, 0.5, 0.9)
 TOLERANCE = 0.03
@@ -55,11 +55,13 @@ def peers(document: unabridged.Document, name: str, words: list[str], outputs: P
 
 
 def paragraphs(block: Block) -> Iterator[str]:
-    """A sheet's row counts as one."""
+    """A sheet's row counts as one. Labels that the reader makes are no text of the source."""
     if block.role in (Role.BOILERPLATE, Role.DELETED):
         return
     if isinstance(block, Text):
-        yield f"{block.label} {block.text}" if getattr(block, "typed", False) else block.text
+        ours = {at for span in block.spans if span.mark is Mark.GENERATED for at in range(span.start, span.end)}
+        text = "".join(character for at, character in enumerate(block.text) if at not in ours)
+        yield f"{block.label} {text}" if getattr(block, "typed", False) else text
     elif isinstance(block, Grid):
         yield from map(" ".join, block.rows)
     elif isinstance(block, Lines):
