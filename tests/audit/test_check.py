@@ -147,3 +147,8 @@ def test_the_deep_form_shows_what_a_reader_loses(monkeypatch):
         report = compare(document)
     assert [(entry.characters, entry.unread) for entry in report.missing] == [(size(PETS), True)]
     assert "animal may be kept" in report.missing[0].text
+
+
+def test_a_hundred_times_a_value_is_not_that_value():
+    report = unabridged.check(sheet(17), "\n| Value | 1700 |")
+    assert ([one.text for one in report.missing], [one.number for one in report.invented]) == (["17"], ["1700"])

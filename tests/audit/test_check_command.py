@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -65,3 +66,18 @@ def test_bad_arguments_are_refused(run, arguments, cause):
     status, _, err = run(*arguments)
     assert status == 2
     assert cause in err
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(b"%PDF-1.7\n1 0 obj", "Name the source first"), ("First line".encode("utf-16-le"), "save it as UTF-8")],
+)
+def test_what_is_no_text_is_refused(run, tmp_path, data, message):
+    (tmp_path / "given").write_bytes(data)
+    status, out, err = run("in/a.txt", "given")
+    assert (status, out, message in err) == (2, "", True)
+
+
+def test_the_text_may_be_piped_in(run, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"Other words")))
+    assert run("in/b.txt", "-")[:2] == (0, "pass: the text holds 100% of the source's 10 letters and digits\n")

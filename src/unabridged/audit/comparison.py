@@ -14,12 +14,15 @@ from unabridged.audit.passages import Passage, Walk
 from unabridged.audit.report import Missing, Report, Share
 from unabridged.containers.text import decode
 from unabridged.coverage.ledger import Coverage
+from unabridged.detect import detect
 from unabridged.document.document import Document
 from unabridged.document.guard import as_refusal
 from unabridged.document.part import Part
+from unabridged.errors import UsageError
+from unabridged.kinds import TEXT_KINDS
 from unabridged.model import Reason
 from unabridged.options import Options
-from unabridged.source import Input, Source
+from unabridged.source import Input, Source, label_of
 
 Text = str | os.PathLike[str]
 
@@ -76,14 +79,16 @@ def _compare(document: Document, text: Text | None) -> Report:
 
 def _content(text: Text, kind: str) -> tuple[str, str]:
     """The text, and apart from it the bare numbers of a JSON text."""
-    content = text.replace("\r\n", "\n").replace("\r", "\n") if isinstance(text, str) else _read(text)
+    content = text.replace("\r\n", "\n").replace("\r", "\n") if isinstance(text, str) else read_text(text)
     return (None if kind.startswith("json") else dialect.from_json(content)) or (content, "")
 
 
-def _read(path: os.PathLike[str]) -> str:
-    if os.path.isfile(path) and not os.path.getsize(path):  # what a tool that failed leaves
-        return ""
-    with as_refusal(os.fspath(path)), closing(Source.open(path, Options())) as source:
+def read_text(file: Input) -> str:
+    """The text that is to be checked. It may be empty, as a tool that failed leaves it."""
+    with as_refusal(label_of(file)), closing(Source.open(file, Options())) as source:
+        if source.size and (kind := detect(source)) not in TEXT_KINDS:
+            way_out = "If it is text, save it as UTF-8." if kind.name == "binary" else "Name the source first."
+            raise UsageError(f"this is {kind.description}, not a text to check. {way_out}")
         return "".join(piece.text for piece in decode(source))
 
 

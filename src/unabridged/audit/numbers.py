@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from unabridged.audit.report import Invented
 
-_NUMBER = re.compile(r"\d+(?:[.,'’]\d+)*")
+NUMBER = re.compile(r"\d+(?:[.,'’]\d+)*")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3}){2,5}(?:[.,]\d+)?")
 _PARTED = re.compile(r"(?<![\d.,])(?=(\d[\d.,]{0,20}+)[\s*_~]{1,4}(\d[\d.,]{0,20}+))")
@@ -30,7 +30,7 @@ class Values:
     """The numbers of a text, in every way that they can be read."""
 
     def __init__(self, text: str) -> None:
-        numbers = {*_NUMBER.findall(text), *map(_joined, _PARTED.finditer(text)), *_SPACED.findall(text)}
+        numbers = {*NUMBER.findall(text), *map(_joined, _PARTED.finditer(text)), *_SPACED.findall(text)}
         values = set()
         for form in {form for number in numbers for form in _forms(number.replace(" ", ""))}:
             with suppress(ValueError):
@@ -44,15 +44,15 @@ class Values:
 
 def invented(text: str, source: str, respellings: Iterable[str]) -> list[Invented]:
     """`respellings` are other ways of writing the source's values, and are read only if there is need."""
-    written = set(_NUMBER.findall(source))
-    suspects = set(_NUMBER.findall(text)) - written
+    written = set(NUMBER.findall(source))
+    suspects = set(NUMBER.findall(text)) - written
     content = _NOT_CONTENT.sub(lambda found: "\0" * len(found[0]), text) if suspects else ""
-    if not (suspects := suspects.intersection(_NUMBER.findall(content))):
+    if not (suspects := suspects.intersection(NUMBER.findall(content))):
         return []
     known = {form for number in written for form in _forms(number)}
     suspects = {number for number in suspects if not _is_known(number, known)}
     if suspects:
-        others = {number for way in respellings for number in _NUMBER.findall(way)}
+        others = {number for way in respellings for number in NUMBER.findall(way)}
         others.update(map(_joined, _PARTED.finditer(source)))
         known.update(form for number in others for form in _readings(number))
         suspects = {number for number in suspects if not _is_known(number, known)}
@@ -68,7 +68,7 @@ def _located(text: str, content: str, suspects: set[str], known: set[str]) -> It
             halves.update((found.start(1), found.start(2)))
     counts: Counter[str] = Counter()
     firsts: dict[str, re.Match[str]] = {}
-    for found in _NUMBER.finditer(content):
+    for found in NUMBER.finditer(content):
         if found[0] in suspects and found.start() not in halves:
             counts[found[0]] += 1
             firsts.setdefault(found[0], found)

@@ -32,16 +32,16 @@ def spellings(shown: str, value: str | float | bool | None, is_near: IsNear) -> 
     if value is not None:
         yield str(value).removesuffix(".0")
         with suppress(ValueError, OverflowError):
-            yield from _of_number(float(value), is_near)
+            yield from _of_number(float(value), is_near, is_share="%" in shown)
 
 
-def _of_number(number: float, is_near: IsNear) -> Iterator[str]:
+def _of_number(number: float, is_near: IsNear, is_share: bool) -> Iterator[str]:
     if not abs(number) < _LARGEST_PLAIN:
         yield from (f"{number:.2E}", f"{Decimal(repr(number)):f}")
         return
     if is_near(number):
         yield from _plain(number)
-    if is_near(number * 100):
+    if is_share and is_near(number * 100):
         yield from (f"{text}%" for text in _rounded(Decimal(repr(number)) * 100, (2, 1, 0, 3, 4)))
     yield f"{number:.2E}"
     if (fraction := number.as_integer_ratio())[1] in _DENOMINATORS:

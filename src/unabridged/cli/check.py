@@ -1,6 +1,7 @@
 """The command that audits a text, or our own output, against its source."""
 
 import os
+import sys
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +22,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "check", _check, summary, *examples)
     parser.add_argument("file", metavar="SOURCE", help="the document, or a folder of them; - is standard input")
     parser.add_argument(
-        "text", metavar="TEXT_FILE", nargs="?", help="any tool's output, or a folder of them; by default, our Markdown"
+        "text", metavar="TEXT_FILE", nargs="?", help="any tool's output (- too), or a folder; by default, our Markdown"
     )
     parser.add_argument("--min", type=_share, default=0.98, metavar="SHARE", help="exit with 1 under this (0.98)")
     parser.add_argument("--json", action="store_true", help="the whole report as JSON; for folders, one to a line")
@@ -43,13 +44,23 @@ def _check(arguments: Namespace) -> int:
     if os.path.isdir(arguments.file):
         return _check_folders(arguments)
     with open_input(arguments) as document:
-        found = compare(document, None if arguments.text is None else Path(arguments.text))
+        found = compare(document, given_text(arguments))
         if arguments.json:
             write([_json(found, document.name, arguments.min)])
         else:
             ledger = wording.ledger(document.coverage) if arguments.text is None else ()
             write(escape.visible(line) + "\n" for line in [*ledger, *wording.findings(found, arguments.min)])
     return DONE if found.passes(arguments.min) else NEGATIVE
+
+
+def given_text(arguments: Namespace) -> str | None:
+    from unabridged.audit.comparison import read_text
+
+    if arguments.text != "-":
+        return None if arguments.text is None else read_text(arguments.text)
+    if arguments.file == "-" or sys.stdin is None:
+        raise UsageError("standard input is closed, or is the source already. Name the text's file.")
+    return read_text(sys.stdin.buffer)
 
 
 def _check_folders(arguments: Namespace) -> int:

@@ -2,9 +2,9 @@
 
 import os
 from argparse import Namespace
-from pathlib import Path
 
 from unabridged.cli.arguments import Commands, add_command, add_reading, open_input
+from unabridged.cli.check import given_text
 from unabridged.cli.output import DONE, report, write
 from unabridged.errors import UsageError
 from unabridged.render.phrases import coverage_line
@@ -24,18 +24,12 @@ def add_commands(commands: Commands) -> None:
 def _view(arguments: Namespace) -> int:
     from unabridged.viewer import view
 
-    text = None if arguments.text is None else _text(arguments.text, arguments.output)
+    text = given_text(arguments)
+    is_file = text is not None and arguments.text != "-"
+    if is_file and os.path.exists(arguments.output) and os.path.samefile(arguments.text, arguments.output):
+        raise UsageError(f"{arguments.output} is a file being read. Name another for the output.")
     name = os.path.basename(arguments.text or "")
     with open_input(arguments) as document:
         write(view(document, text, name), arguments.output, arguments.file)
-        report(coverage_line(document.coverage, View()))
+        report(("" if text is None else "the source is ") + coverage_line(document.coverage, View()))
     return DONE
-
-
-def _text(path: str, output: str) -> str:
-    from unabridged.audit.comparison import _read
-
-    text = _read(Path(path))
-    if os.path.exists(output) and os.path.samefile(path, output):
-        raise UsageError(f"{output} is a file being read. Name another for the output.")
-    return text

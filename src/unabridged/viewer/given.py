@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from unabridged import audit
-from unabridged.audit.numbers import _NUMBER
+from unabridged.audit.numbers import NUMBER
 from unabridged.coverage.tally import counted
 from unabridged.document.document import Document
 from unabridged.model import Paragraph
@@ -58,7 +58,7 @@ def _set_text(text: str, invented: Sequence[audit.Invented], places: Places) -> 
     lines: list[list[str]] = [[] for _ in entries]
     cut: Counter[int] = Counter()
     for passage in aligned([entry.block for entry in entries], text):
-        held = [number for number in dict.fromkeys(_NUMBER.findall(passage.text)) if number in numbers]
+        held = [number for number in dict.fromkeys(NUMBER.findall(passage.text)) if number in numbers]
         first_here = [unplaced.pop(n) for n in held if n in unplaced and unplaced[n].line <= passage.line]
         entries[passage.block].losses += map(_invention, first_here)
         if first_here or len(lines[passage.block]) < MOST_PASSAGES:
@@ -79,7 +79,7 @@ def _invention(found: audit.Invented) -> str:
 
 def _line(passage: Passage, invented: Sequence[str]) -> str:
     pieces, start = [], 0
-    for number in _NUMBER.finditer(passage.text) if invented else ():
+    for number in NUMBER.finditer(passage.text) if invented else ():
         if number[0] in invented:
             pieces += [markup.text(passage.text[start : number.start()]), f"<mark>{markup.text(number[0])}</mark>"]
             start = number.end()
