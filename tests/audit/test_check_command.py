@@ -81,3 +81,8 @@ def test_what_is_no_text_is_refused(run, tmp_path, data, message):
 def test_the_text_may_be_piped_in(run, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"Other words")))
     assert run("in/b.txt", "-")[:2] == (0, "pass: the text holds 100% of the source's 10 letters and digits\n")
+
+
+def test_a_text_with_stray_control_codes_gets_a_verdict(run, tmp_path):
+    (tmp_path / "given").write_bytes(b"Other words \0\0\0")
+    assert run("in/b.txt", "given")[0] == 0

@@ -86,9 +86,12 @@ def _content(text: Text, kind: str) -> tuple[str, str]:
 def read_text(file: Input) -> str:
     """The text that is to be checked. It may be empty, as a tool that failed leaves it."""
     with as_refusal(label_of(file)), closing(Source.open(file, Options())) as source:
-        if source.size and (kind := detect(source)) not in TEXT_KINDS:
-            way_out = "If it is text, save it as UTF-8." if kind.name == "binary" else "Name the source first."
-            raise UsageError(f"this is {kind.description}, not a text to check. {way_out}")
+        kind = detect(source)
+        if kind not in TEXT_KINDS and kind.name not in ("empty", "binary"):
+            raise UsageError(f"this is {kind.description}, not a text to check. Name the source first.")
+        # A tool may leave control codes in its text, but not in every other byte as UTF-16 does.
+        if kind.name == "binary" and sum(byte < ord("\t") for byte in source.head) > len(source.head) / 3:
+            raise UsageError("this is binary data, or UTF-16 without its mark. If it is text, save it as UTF-8.")
         return "".join(piece.text for piece in decode(source))
 
 
