@@ -30,7 +30,6 @@ def _image(name: str, description: str, suffixes: str, media_type: str) -> Kind:
 
 
 _AS_DOCX = "Save it as .docx, and read that."
-_AS_XLSX = "Save it as .xlsx, and read that."
 _AS_PPTX = "Save it as .pptx, and read that."
 _AS_PDF = "Export it as PDF from its own program, and read that."
 _UNPACK = "Unpack it, and read the files inside."

@@ -1,6 +1,5 @@
 """Sets a text against a document."""
 
-import gc
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +14,7 @@ from unabridged.audit.report import Missing, Report, Share
 from unabridged.containers.text import decode
 from unabridged.coverage.ledger import Coverage
 from unabridged.detect import detect
+from unabridged.document.collector import collector_paused
 from unabridged.document.document import Document
 from unabridged.document.guard import as_refusal
 from unabridged.document.part import Part
@@ -41,14 +41,8 @@ def check(source: Input, text: Text | None = None, **options: Any) -> Report:
 
 def compare(document: Document, text: Text | None = None) -> Report:
     """`check` for a document that is open."""
-    # Passages form no cycles, and the collector would go over the growing heap of them again and again.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with collector_paused():
         return _compare(document, text)
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _compare(document: Document, text: Text | None) -> Report:

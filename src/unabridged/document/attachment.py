@@ -14,7 +14,7 @@ from unabridged.document.guard import Guard, refusal_gap
 from unabridged.document.nesting import Nest
 from unabridged.document.opening import Opened, check_readable, identify
 from unabridged.document.part import Part
-from unabridged.errors import DamagedError, InputError, UsageError, cause_of
+from unabridged.errors import DamagedError, cause_of, costs_only_its_part
 from unabridged.kinds import KINDS, NO_DOCUMENTS
 from unabridged.limits import MIB
 from unabridged.model import Attachment, Block, Figure, Gap, Label, PartKind, PartPlan, Unit
@@ -116,9 +116,9 @@ class AttachedPart(Part):
             check_readable(opened)
             child = family.adopt(opened, nest, partial(family.ledger.adopt, self._plan))
             nest.budget.spend(self.address, source.size + opened.plain.unpacked_bytes)
-        except (InputError, UsageError):
-            raise
         except Exception as error:
+            if not costs_only_its_part(error, attached=True):
+                raise
             self._guard.check_open()
             gap = refusal_gap("attached file", error, unit)
             types = (attachment.media_type,) if attachment.media_type else ()

@@ -1,6 +1,5 @@
 """A document as callers see it: its parts, read on demand, and the outputs made from them."""
 
-import gc
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 from unabridged.coverage.census import survey
 from unabridged.coverage.counts import Counts
 from unabridged.coverage.ledger import Coverage, Ledger, Status
+from unabridged.document.collector import collector_paused
 from unabridged.document.guard import Guard, as_refusal
 from unabridged.document.nesting import Budget, Nest
 from unabridged.document.opening import Opened
@@ -313,15 +313,9 @@ class Document:
 
     def _keep(self) -> None:
         self._extracted = True
-        # Blocks form no cycles, and the collector would go over the growing heap of them again and again.
-        collecting = gc.isenabled()
-        gc.disable()
-        try:
+        with collector_paused():
             for part in self.parts:
                 part._keep()
-        finally:
-            if collecting:
-                gc.enable()
 
 
 def _child(opened: Opened, nest: Nest, finished: Callable[[Ledger], None]) -> Document:

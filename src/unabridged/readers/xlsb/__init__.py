@@ -1,7 +1,7 @@
 """Binary Excel workbooks ([MS-XLSB]), a part for each sheet."""
 
 from unabridged.containers.opc import Package
-from unabridged.model import Contents, PartKind, PartPlan
+from unabridged.model import Contents
 from unabridged.readers.shared.package_objects import PackageObjects
 from unabridged.readers.xlsb.sheet import Sheet
 from unabridged.readers.xlsb.workbook import Workbook
@@ -11,8 +11,5 @@ from unabridged.source import Source
 def read(source: Source) -> Contents:
     package = source.container(Package)
     book = Workbook(package)
-    parts = []
-    for tab in book.tabs:
-        sources = (tab.part, package.main) if tab.number == 1 else (tab.part,)
-        parts.append(PartPlan(tab.name, PartKind.SHEET, Sheet(book, tab).blocks, sources))
+    parts = [tab.plan(Sheet(book, tab).blocks, package.main) for tab in book.tabs]
     return Contents(parts, package.metadata, attachments=source.container(PackageObjects).attachments)

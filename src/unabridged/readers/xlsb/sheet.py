@@ -18,9 +18,10 @@ from unabridged.readers.shared.sheets.marks import rich_spans
 from unabridged.readers.shared.sheets.markup import LAST_COLUMN
 from unabridged.readers.shared.sheets.notes import paragraphs
 from unabridged.readers.shared.sheets.package import drawings_of, store_notices
+from unabridged.readers.shared.sheets.tabs import Tab
 from unabridged.readers.shared.sheets.threads import ThreadedNotes
 from unabridged.readers.xlsb.cells import CellReader
-from unabridged.readers.xlsb.workbook import Tab, Workbook
+from unabridged.readers.xlsb.workbook import Workbook
 
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20

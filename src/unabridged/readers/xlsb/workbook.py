@@ -10,20 +10,12 @@ from unabridged.containers.biff import parts
 from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
 from unabridged.readers.shared.sheets.binary import Formats, font_styles, with_runs
+from unabridged.readers.shared.sheets.tabs import Tab
 from unabridged.readers.shared.sheets.threads import People, read_people
 from unabridged.readers.shared.spans import Style
 
 if TYPE_CHECKING:
     from unabridged.readers.shared.formula_tokens.scope import Scope
-
-
-class Tab(NamedTuple):
-    number: int  # counted from 1
-    name: str
-    part: str
-    hidden: bool
-    #: Excel 5's code modules are listed as sheets, with no part.
-    is_module: bool
 
 
 class Styles(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from unabridged.containers.opc import Package
-from unabridged.model import Contents, PartKind, PartPlan
+from unabridged.model import Contents
 from unabridged.readers.shared.package_objects import PackageObjects
 from unabridged.readers.xlsx.sheet import Sheet
 from unabridged.readers.xlsx.workbook import Workbook
@@ -14,11 +14,7 @@ from unabridged.source import Source
 def read(source: Source) -> Contents:
     package = source.container(Package)
     book = Workbook(package)
-    parts = []
-    for tab in book.tabs:
-        # What hangs from the workbook itself, such as pictures in cells, is counted with the first sheet.
-        sources = (tab.part, package.main) if tab.number == 1 else (tab.part,)
-        parts.append(PartPlan(tab.name, PartKind.SHEET, Sheet(book, tab).blocks, sources))
+    parts = [tab.plan(Sheet(book, tab).blocks, package.main) for tab in book.tabs]
     return Contents(
         parts, package.metadata, attachments=source.container(PackageObjects).attachments, names=partial(_names, book)
     )

@@ -8,7 +8,7 @@ from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.readers.shared.sheets.links import CellLinks
 from unabridged.readers.shared.sheets.markup import RELATIONSHIP_ID, decoded
-from unabridged.readers.xlsx.workbook import Tab
+from unabridged.readers.shared.sheets.tabs import Tab
 
 
 class Links(CellLinks):

@@ -2,9 +2,10 @@
 
 from unabridged.readers.shared.sheets.markup import decoded, index
 from unabridged.readers.shared.sheets.notes import paragraphs
+from unabridged.readers.shared.sheets.tabs import Tab
 from unabridged.readers.shared.sheets.threads import ThreadedNotes
 from unabridged.readers.xlsx.strings import text_of
-from unabridged.readers.xlsx.workbook import Tab, Workbook
+from unabridged.readers.xlsx.workbook import Workbook
 
 
 class Notes(ThreadedNotes):

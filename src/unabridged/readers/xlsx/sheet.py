@@ -15,13 +15,14 @@ from unabridged.readers.shared.sheets import labelled
 from unabridged.readers.shared.sheets.marks import rich_spans
 from unabridged.readers.shared.sheets.markup import LAST_COLUMN, area, index, is_set
 from unabridged.readers.shared.sheets.package import drawings_of, store_notices
+from unabridged.readers.shared.sheets.tabs import Tab
 from unabridged.readers.xlsx.fast_rows import FastRows
 from unabridged.readers.xlsx.links import Links
 from unabridged.readers.xlsx.margins import margins
 from unabridged.readers.xlsx.notes import Notes
 from unabridged.readers.xlsx.pieces import Pieces
 from unabridged.readers.xlsx.rows import RowReader, Run
-from unabridged.readers.xlsx.workbook import Tab, Workbook
+from unabridged.readers.xlsx.workbook import Workbook
 
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20

@@ -1,25 +1,16 @@
 """The workbook part (18.2): the sheets in order, and what they share."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 from unabridged.addresses import UniqueNames
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import local_name
 from unabridged.errors import DamagedError
 from unabridged.readers.shared.sheets.markup import RELATIONSHIP_ID, decoded, is_set
+from unabridged.readers.shared.sheets.tabs import Tab
 from unabridged.readers.shared.sheets.threads import People, read_people
 from unabridged.readers.xlsx.rich_values import RichValues
 from unabridged.readers.xlsx.values import Values
-
-
-class Tab(NamedTuple):
-    number: int  # counted from 1
-    name: str
-    part: str
-    hidden: bool
-    #: Excel 5's code modules are listed as sheets, with no part.
-    is_module: bool
 
 
 class Workbook:
