@@ -1,0 +1,1 @@
+"""Reads folders into a store."""

@@ -1,0 +1,47 @@
+"""What a run asks of whatever extracts for it, on this machine or a cluster."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import IO, Protocol
+
+from unabridged.limits import GIB
+from unabridged.store.records import Fragment, Reading, Recipe
+
+SECONDS = 60.0
+MEMORY_BYTES = 4 * GIB
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    """A private copy of a file's bytes, which nothing can change."""
+
+    file: IO[bytes]
+    name: str  # without its folders
+    size: int
+    sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    recipe: Recipe
+    password: str | None = field(default=None, repr=False)
+    seconds: float = SECONDS
+    memory_bytes: int = MEMORY_BYTES
+
+
+#: Takes one validated page of fragments. An exception from it, such as a full disk, ends the job and is passed on.
+Stage = Callable[[Sequence[Fragment]], None]
+
+
+class Runner(Protocol):
+    #: How many calls of `extract` are worth making at once, each from its own thread.
+    slots: int
+
+    def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> Reading:
+        """Whatever goes wrong with this file is a failed reading, and what was staged for it is then void.
+
+        It raises `workers.CancelledError` once `cancelled` is set.
+        """
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Readers by name and version: ours, and those that other packages add."""

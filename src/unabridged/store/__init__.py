@@ -1,0 +1,1 @@
+"""The store: one SQLite file of documents, their fragments and their ledgers."""
