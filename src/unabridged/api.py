@@ -60,16 +60,16 @@ def extract(
 
 def sniff(file: Input, *, name: str | None = None) -> Detection:
     """What a file is, by its bytes, whether or not it can be read."""
-    with _source(file, Options(), name) as source:
+    with open_source(file, Options(), name) as source:
         found = describe(source, detect(source))
         source.close()
         return found
 
 
 def _open(file: Input, options: Options, type: str | None, name: str | None, snapshot: bool) -> Document:
-    _check_ocr(options.ocr, options.ocr_lang)
+    check_ocr(options.ocr, options.ocr_lang)
     forced = None if type is None else _readable_kind(type)
-    with _source(file, options, name, snapshot) as source:
+    with open_source(file, options, name, snapshot) as source:
         try:
             opened = identify(source, forced)
             check_readable(opened)
@@ -81,7 +81,7 @@ def _open(file: Input, options: Options, type: str | None, name: str | None, sna
 
 
 @contextmanager
-def _source(file: Input, options: Options, name: str | None, snapshot: bool = False) -> Iterator[Source]:
+def open_source(file: Input, options: Options, name: str | None, snapshot: bool = False) -> Iterator[Source]:
     """A source that is closed if the block fails, and left open if not."""
     with as_refusal(name or label_of(file)):
         source = Source.open(file, options, name, snapshot=snapshot)
@@ -101,7 +101,7 @@ def _readable_kind(name: str) -> Kind:
     return kind
 
 
-def _check_ocr(mode: str, languages: str | None) -> None:
+def check_ocr(mode: str, languages: str | None) -> None:
     if mode not in get_args(OcrMode):
         raise UsageError(f"{mode!r} is no OCR mode. Choose one of: {', '.join(get_args(OcrMode))}.")
     if mode == "force" or (mode == "auto" and languages is not None):

@@ -14,19 +14,19 @@ class Kind(NamedTuple):
     census: str = ""
     #: For a kind that is not read, the way out.
     advice: str = ""
-    #: For a picture, sound or film.
-    media_type: str = ""
+    #: For a picture, sound or film. `media_type_of` gives that of any kind.
+    figure_type: str = ""
 
     def has_suffix(self, suffix: str) -> bool:
         return suffix in self.suffixes.split()
 
 
-def _unread(name: str, description: str, suffixes: str, advice: str, media_type: str = "") -> Kind:
-    return Kind(name, description, suffixes, advice=advice, media_type=media_type)
+def _unread(name: str, description: str, suffixes: str, advice: str, figure_type: str = "") -> Kind:
+    return Kind(name, description, suffixes, advice=advice, figure_type=figure_type)
 
 
-def _image(name: str, description: str, suffixes: str, media_type: str) -> Kind:
-    return Kind(name, description, suffixes, "image", "image", media_type=media_type)
+def _image(name: str, description: str, suffixes: str, figure_type: str) -> Kind:
+    return Kind(name, description, suffixes, "image", "image", figure_type=figure_type)
 
 
 _AS_DOCX = "Save it as .docx, and read that."
@@ -135,6 +135,72 @@ KINDS = {kind.name: kind for kind in [*TEXT_KINDS, *_DOCUMENTS, *_OTHERS]}
 
 #: An attachment of one of these kinds is a named gap, but no lost document.
 NO_DOCUMENTS = frozenset({"font", "executable", "binary"})
+
+#: IANA's name where there is one, and else the customary one. A kind that covers several formats has none.
+_MEDIA_TYPES = {
+    "text": "text/plain",
+    "markdown": "text/markdown",
+    "code": "text/plain",
+    "csv": "text/csv",
+    "notebook": "application/x-ipynb+json",
+    "json": "application/json",
+    "yaml": "application/yaml",
+    "toml": "application/toml",
+    "xml": "application/xml",
+    "html": "text/html",
+    "mhtml": "multipart/related",
+    "eml": "message/rfc822",
+    "mbox": "application/mbox",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    "pdf": "application/pdf",
+    "encrypted": "application/x-ole-storage",
+    "doc": "application/msword",
+    "xls": "application/vnd.ms-excel",
+    "xlsb": "application/vnd.ms-excel.sheet.binary.macroEnabled.12",
+    "spreadsheetml": "application/xml",
+    "ppt": "application/vnd.ms-powerpoint",
+    "rtf": "application/rtf",
+    "odt": "application/vnd.oasis.opendocument.text",
+    "ods": "application/vnd.oasis.opendocument.spreadsheet",
+    "odp": "application/vnd.oasis.opendocument.presentation",
+    "odg": "application/vnd.oasis.opendocument.graphics",
+    "epub": "application/epub+zip",
+    "msg": "application/vnd.ms-outlook",
+    "tnef": "application/vnd.ms-tnef",
+    "zip": "application/zip",
+    "tar": "application/x-tar",
+    "gzip": "application/gzip",
+    "bzip2": "application/x-bzip2",
+    "xz": "application/x-xz",
+    "word2": "application/msword",
+    "ppt4": "application/vnd.ms-powerpoint",
+    "wordperfect": "application/vnd.wordperfect",
+    "visio": "application/vnd.visio",
+    "publisher": "application/vnd.ms-publisher",
+    "onenote": "application/onenote",
+    "xps": "application/vnd.ms-xpsdocument",
+    "djvu": "image/vnd.djvu",
+    "mobi": "application/x-mobipocket-ebook",
+    "pst": "application/vnd.ms-outlook-pst",
+    "postscript": "application/postscript",
+    "sqlite": "application/vnd.sqlite3",
+    "access": "application/x-msaccess",
+    "parquet": "application/vnd.apache.parquet",
+    "zstd": "application/zstd",
+    "7z": "application/x-7z-compressed",
+    "rar": "application/vnd.rar",
+    "cab": "application/vnd.ms-cab-compressed",
+    "ole": "application/x-ole-storage",
+}
+ANY_BYTES = "application/octet-stream"
+
+
+def media_type_of(kind: str) -> str:
+    # RFC 9110, 12.5.1: "image/*" is a range of types, and no type.
+    named = _MEDIA_TYPES.get(kind) or (KINDS[kind].figure_type if kind in KINDS else "")
+    return named if named and not named.endswith("/*") else ANY_BYTES
 
 
 def by_suffix(suffix: str) -> Kind | None:

@@ -135,9 +135,9 @@ class AttachedPart(Part):
         kind = opened.kind
         if kind.name == "empty":
             return Label("empty file")
-        if kind.media_type and not (opened.stored.cut_short or _is_picture_of_text(opened)):
+        if kind.figure_type and not (opened.stored.cut_short or _is_picture_of_text(opened)):
             name = posixpath.basename(self.name)
-            return Figure(name, self._attachment.media_type or kind.media_type, opened.stored.size, name, self.read)
+            return Figure(name, self._attachment.media_type or kind.figure_type, opened.stored.size, name, self.read)
         return None
 
     def _unpacked(self, nest: Nest) -> Source:

@@ -14,6 +14,7 @@ from unabridged.document.nesting import Budget, Nest
 from unabridged.document.opening import Opened
 from unabridged.document.part import Part
 from unabridged.errors import AddressError, DamagedError
+from unabridged.kinds import media_type_of
 from unabridged.model import Attachment, Block, Contents, Figure, Gap, Label, PartKind, descend
 from unabridged.readers.registry import open_contents
 from unabridged.render.markdown import Piece, Renderer, joined
@@ -45,10 +46,11 @@ class Document:
     def __init__(
         self, opened: Opened, label: str, nest: Nest | None = None, finished: Callable[[Ledger], None] | None = None
     ) -> None:
-        stored, source, kind, _ = self._opened = opened
+        stored, source, kind, _, plugged = self._opened = opened
         self.name = stored.name
         self.kind = kind.name
         self.description = kind.description
+        self.media_type = plugged.media_type if plugged else media_type_of(kind.name)
         self.size = stored.size
         self._stored = stored
         self._guard = Guard(stored, label)
@@ -207,7 +209,7 @@ class Document:
             yield from (block for block in descend(part.blocks()) if isinstance(block, Figure))
 
     def _open_reader(self) -> _Reader:
-        _, source, kind, notices = self._opened
+        _, source, kind, notices, _ = self._opened
         guard, nest = self._guard, self._nest
         contents = open_contents(source, kind)
         counts = Counts(lambda: survey(source, kind), guard.reading, attached=nest.depth > 0)

@@ -1,13 +1,24 @@
 """From bytes to what a reader can take: their kind, decrypted if need be, or a refusal by their true name."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+from unabridged.coverage.census import Census
 from unabridged.detect import detect, suffix_lies
 from unabridged.errors import InputError, UnsupportedError
 from unabridged.kinds import Kind
+from unabridged.model import Contents
 from unabridged.source import Source
 
 _MAY_BE_ENCRYPTED = ("encrypted", "doc", "xls", "ppt")
+
+
+class Plugged(NamedTuple):
+    """What stands in for a kind's own reader and census when a plug-in reads the file."""
+
+    contents: Contents
+    survey: Callable[[], Census]
+    media_type: str
 
 
 class Opened(NamedTuple):
@@ -15,6 +26,7 @@ class Opened(NamedTuple):
     plain: Source  # what the reader reads: the same, unless the file is encrypted
     kind: Kind
     notices: list[str]
+    plugged: Plugged | None = None
 
 
 def identify(source: Source, forced: Kind | None = None) -> Opened:
