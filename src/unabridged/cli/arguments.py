@@ -35,7 +35,8 @@ def add_command(
         name,
         help=summary,
         description=summary[0].upper() + summary[1:] + ".",
-        epilog="examples:\n" + "\n".join(f"  unabridged {name} {example}".rstrip() for example in examples),
+        epilog="examples:\n"
+        + "\n".join(f"  {commands._prog_prefix} {name} {example}".rstrip() for example in examples),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.set_defaults(run=run)

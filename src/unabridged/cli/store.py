@@ -1,7 +1,137 @@
-"""The `store` command."""
+"""The `store` command, with `list` and `search`."""
 
-from unabridged.cli.arguments import Commands
+import os
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from unabridged.cli.arguments import Commands, Parser, add_command
+from unabridged.cli.output import DONE, NEGATIVE, report, write
+from unabridged.render import escape
+
+if TYPE_CHECKING:
+    from unabridged.store import Entry, Store
+    from unabridged.store.search import Hit, Results
+
+_STATUSES = ("complete", "provisional", "partial", "shallow", "failed", "excluded")
+_COLUMNS = "{:<11}  {:<10}  {:>13}  {:>9}  {:<12}  {}\n"
 
 
 def add_commands(commands: Commands) -> None:
-    pass
+    from unabridged.cli import ingest, store_export
+
+    summary = "list, search, retry, export and verify what was ingested"
+    parser = add_command(commands, "store", _list, summary, "list --store kb", "search pallets --store kb")
+    subcommands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    _add_list(subcommands)
+    _add_search(subcommands)
+    getattr(ingest, "add_store_commands", id)(subcommands)
+    store_export.add_commands(subcommands)
+
+
+def add_scope(parser: Parser, required: bool = True) -> None:
+    add = parser.add_argument_group("which store").add_argument
+    add("--store", metavar="DIR", required=required, help="the store's folder")
+    add("--tenant", metavar="NAME", default="default", help="whose documents; nothing is seen of another's")
+    add("--profile", metavar="NAME", default="default", help="which of the tenant's separate collections")
+
+
+def open_store(arguments: Namespace, create: bool = False) -> "Store":
+    from unabridged.store import Scope, Store
+
+    return Store.open(arguments.store, Scope(arguments.tenant, arguments.profile), create)
+
+
+def _add_list(commands: Commands) -> None:
+    examples = "--store kb", "--store kb --status shallow --status failed --json"
+    parser = add_command(commands, "list", _list, "list the files of a store, each with its status", *examples)
+    add = parser.add_argument
+    add("--status", choices=_STATUSES, action="append", help="only files with this status; may be repeated")
+    add("--versions", action="store_true", help="also earlier versions of changed files, and retired files")
+    add("--json", action="store_true", help="a JSON list")
+    add_scope(parser)
+
+
+def _add_search(commands: Commands) -> None:
+    summary = "find the passages that hold all the words of a query, the best first"
+    examples = "pallets --store kb", "'\"thirty days\"' --store kb --limit 3 --json"
+    parser = add_command(commands, "search", _search, summary, *examples)
+    add = parser.add_argument
+    add("query", metavar="QUERY", nargs="+", help='words and "quoted phrases"; case and accents do not matter')
+    add("--limit", type=int, default=10, metavar="N", help="at most so many matches; by default 10")
+    add("--all", action="store_true", help="also search shallow files, which are outside the trusted set")
+    add("--versions", action="store_true", help="also search earlier versions of changed files, and retired files")
+    add("--json", action="store_true", help="one JSON object, with the whole text of each passage")
+    add_scope(parser)
+
+
+def _list(arguments: Namespace) -> int:
+    with open_store(arguments) as store, store.snapshot():
+        entries = store.entries(arguments.status, versions=arguments.versions)
+        write(_json_list(entries) if arguments.json else _table(entries, arguments.versions))
+    return DONE
+
+
+def _table(entries: "Iterable[Entry]", versions: bool) -> Iterator[str]:
+    yield _COLUMNS.format("status", "kind", "bytes", "fragments", "sha256", "path")
+    for entry in entries:
+        notes = [f"version {entry.version}, {entry.state}"] * versions + [entry.reason] * bool(entry.reason)
+        path = _shown(entry.path) + (f"  ({_shown('; '.join(notes))})" if notes else "")
+        counts = f"{entry.size:,}", f"{entry.fragments:,}"
+        yield _COLUMNS.format(entry.status, _shown(entry.kind) or "-", *counts, (entry.sha256 or "-")[:12], path)
+
+
+def _json_list(entries: "Iterable[Entry]") -> Iterator[str]:
+    import msgspec
+
+    lead = "[\n"
+    for entry in entries:
+        fields = msgspec.to_builtins(entry)
+        del fields["signature"], fields["key"]
+        yield lead + _json(fields)
+        lead = ",\n"
+    yield "[]\n" if lead == "[\n" else "\n]\n"
+
+
+def _search(arguments: Namespace) -> int:
+    import msgspec
+
+    from unabridged.store.records import TRUSTED, Status
+
+    query, statuses = " ".join(arguments.query), frozenset(Status) if arguments.all else TRUSTED
+    with open_store(arguments) as store:
+        results = store.search(query, limit=arguments.limit, statuses=statuses, versions=arguments.versions)
+    if arguments.json:
+        write([_json({"query": query, **msgspec.to_builtins(results)}), "\n"])
+    else:
+        write(map(_line, results.matches))
+        report(_summary(results, arguments.all))
+    return DONE if results.total else NEGATIVE
+
+
+def _line(hit: "Hit") -> str:
+    labels = [f"[{hit.status}]"] * (hit.status in ("provisional", "shallow"))
+    labels += [f"[version {hit.version}, {hit.state}]"] * (hit.state != "current")
+    return _shown(" ".join([f"{hit.path}:{hit.address}:", *labels, hit.excerpt])) + "\n"
+
+
+def _summary(results: "Results", with_shallow: bool) -> str:
+    found = f"{results.total:,} {'match' if results.total == 1 else 'matches'}"
+    if len(results.matches) < results.total:
+        found = f"{len(results.matches):,} of {found} shown"
+    if with_shallow or not results.shallow:
+        return f"{found}; {results.shallow:,} in shallow files"
+    return f"{found}; {results.shallow:,} more in shallow files, which --all shows"
+
+
+def _shown(text: str) -> str:
+    readable = os.fsencode(text).decode(errors="backslashreplace") if not text.isprintable() else text
+    return escape.visible(readable).replace("\n", "␊").replace("\t", "␉")
+
+
+def _json(value: Any) -> str:
+    """Bytes of a path that are not UTF-8 are written as lone surrogates (PEP 383), and control codes are escaped."""
+    import json
+
+    text = json.dumps(value, ensure_ascii=False)
+    return text if text.isprintable() else json.dumps(value)

@@ -94,6 +94,15 @@ class Failure(Struct, frozen=True):
     cause: str
 
 
+class Attempt(Struct, frozen=True):
+    """One try at some bytes: what it was given, and why it failed if it did."""
+
+    recipe: Recipe
+    seconds: float
+    memory_bytes: int
+    failure: Failure | None = None
+
+
 class Reading(Struct, frozen=True, omit_defaults=True):
     """What came of one try at some bytes. One that failed has no fragments, but keeps what was learnt before."""
 
@@ -111,3 +120,40 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     #: How many fragments it has, and how many characters their text has.
     fragments: int = 0
     characters: int = 0
+    #: Once the bytes have been in the backlog: every try at them in order, the run's own first. The host writes it.
+    attempts: tuple[Attempt, ...] = ()
+
+
+class Sighting(Struct, frozen=True):
+    """A file as a run met it. `signature` is the run's own digest of its stat, by which it knows it unchanged."""
+
+    path: str
+    size: int = 0
+    signature: str = ""
+    sha256: str | None = None
+
+
+class State(StrEnum):
+    CURRENT = "current"
+    SUPERSEDED = "superseded"  # the file has changed since
+    RETIRED = "retired"  # the file was deleted
+
+
+class Entry(Struct, frozen=True):
+    """One version of a file in a store, with the gist of its reading."""
+
+    path: str
+    version: int
+    state: State
+    size: int
+    signature: str
+    sha256: str | None
+    status: Status
+    #: Why it is excluded, or why it failed.
+    reason: str
+    #: With `sha256`, it names the reading. None for a file that is excluded or could not be captured.
+    key: str | None
+    kind: str
+    reader: ReaderId | None
+    ratio: float | None
+    fragments: int

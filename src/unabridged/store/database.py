@@ -1,0 +1,186 @@
+"""The SQLite file: making it, knowing it, upgrading it, and putting its failures into words."""
+
+import errno
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from unabridged.errors import UnabridgedError
+from unabridged.store import schema
+
+FILE_NAME = "store.sqlite"
+STAGING_PREFIX = ".staging-"
+
+#: SQLite's own wait for a lock is deaf to Ctrl+C, so a writer waits in short turns.
+_TURN_SECONDS = 0.2
+_PATIENCE_SECONDS = 600.0
+_READ_PATIENCE_SECONDS = 30.0
+_STALE_STAGING_SECONDS = 60.0
+#: The log grows to the size of the largest transaction, and is cut back to this afterwards.
+_LOG_BYTES = 16 << 20
+
+_FULL = (
+    "can't be written to: the disk is full or failing ({}). Free some space and run again; what was committed is safe."
+)
+_DAMAGED = "is damaged ({}). Restore it from a backup, or ingest into a new folder."
+_DENIED = "can't be opened or changed ({}). Check the permissions of the folder and its files."
+_EXPLANATIONS = {
+    sqlite3.SQLITE_FULL: _FULL,
+    sqlite3.SQLITE_IOERR: _FULL,
+    sqlite3.SQLITE_NOTADB: "is damaged, or is no store ({}). Restore it from a backup, or name another folder.",
+    sqlite3.SQLITE_BUSY: "is held by another program ({}). Let that finish, and run again.",
+    sqlite3.SQLITE_READONLY: _DENIED,
+    sqlite3.SQLITE_CANTOPEN: _DENIED,
+    sqlite3.SQLITE_PERM: _DENIED,
+    sqlite3.SQLITE_TOOBIG: "can't hold so large a value ({}). Leave the file out.",
+}
+_NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO})
+
+
+class StoreError(UnabridgedError):
+    """The store is missing, damaged, too new or out of room."""
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.ProgrammingError:
+        raise
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        raise StoreError(f"the store {folder} {_EXPLANATIONS.get(_code(error), _DAMAGED).format(error)}") from error
+    except OSError as error:
+        explanation = _FULL if error.errno in _NO_ROOM else _DENIED
+        raise StoreError(f"the store {folder} {explanation.format(error.strerror or error)}") from error
+
+
+def _code(error: Exception) -> int:
+    """The primary result code, which is the low byte of an extended one."""
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def for_writing(folder: Path, create: bool = False) -> sqlite3.Connection:
+    """A connection to the store at today's version."""
+    if create:
+        _make_folder(folder)
+    with ExitStack() as exits:
+        connection = _connect(folder, "mode=rwc" if create else "mode=rw", _READ_PATIENCE_SECONDS)
+        exits.callback(connection.close)
+        version = _version(connection, folder)  # before anything is changed
+        connection.execute(f"PRAGMA busy_timeout = {_TURN_SECONDS * 1000:.0f}")
+        for setting in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
+            _patiently(connection, f"PRAGMA {setting}")
+        connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
+        if version < len(schema.MIGRATIONS):
+            _migrate(connection, folder)
+            _sync(folder)
+        _clear_staging(folder)
+        exits.pop_all()
+    return connection
+
+
+def for_reading(folder: Path) -> sqlite3.Connection:
+    if not (folder / FILE_NAME).is_file():
+        raise _no_store(folder)
+    # "Write-Ahead Logging", 5: without the log's files or the right to make them, it opens only as immutable.
+    frozen = not os.access(folder, os.W_OK) and not (folder / f"{FILE_NAME}-wal").exists()
+    with ExitStack() as exits:
+        connection = _connect(folder, "immutable=1" if frozen else "mode=rw", _READ_PATIENCE_SECONDS)
+        exits.callback(connection.close)
+        connection.execute("PRAGMA query_only = ON")
+        if not (version := _version(connection, folder)):
+            raise _no_store(folder)
+        if version < len(schema.MIGRATIONS):
+            for_writing(folder).close()
+        exits.pop_all()
+    return connection
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection) -> Iterator[None]:
+    try:
+        _patiently(connection, "BEGIN IMMEDIATE")
+        yield
+        connection.execute("COMMIT")
+    finally:
+        connection.rollback()  # does nothing after a commit
+
+
+def _connect(folder: Path, parameters: str, timeout: float) -> sqlite3.Connection:
+    address = f"{(folder / FILE_NAME).absolute().as_uri()}?{parameters}"
+    return sqlite3.connect(address, timeout, isolation_level=None, check_same_thread=False, uri=True)
+
+
+def _patiently(connection: sqlite3.Connection, statement: str) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            connection.execute(statement).fetchall()
+            return
+        except sqlite3.OperationalError as error:
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(_TURN_SECONDS / 10)  # a change of journal mode fails without waiting
+
+
+def _version(connection: sqlite3.Connection, folder: Path) -> int:
+    """0 for an empty database, which is what a run leaves when it is killed while making the store."""
+    application, version, tables = connection.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if application != schema.APPLICATION_ID and (application or version or tables):
+        raise StoreError(f"{folder / FILE_NAME} is another program's database. Name another folder for the store.")
+    if version > (known := len(schema.MIGRATIONS)):
+        raise StoreError(
+            f"the store {folder} has format {version}, and this release knows up to {known}. Upgrade unabridged."
+        )
+    return int(version)
+
+
+def _migrate(connection: sqlite3.Connection, folder: Path) -> None:
+    with transaction(connection):
+        for step in schema.MIGRATIONS[_version(connection, folder) :]:  # another run may have come first
+            step(connection)
+        connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
+
+
+def _no_store(folder: Path) -> StoreError:
+    return StoreError(f"there is no store in {folder}. Check the name, or make one with `unabridged ingest`.")
+
+
+def _make_folder(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise StoreError(f"{folder} is a file, and a store is a folder. Name a new or empty folder.")
+    missing = [each for each in (folder.absolute(), *folder.absolute().parents) if not each.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    for each in missing:
+        _sync(each.parent)
+    with os.scandir(folder) as found:
+        occupied = any(not each.name.startswith((".", FILE_NAME, "lost+found")) for each in found)
+    if occupied and not (folder / FILE_NAME).exists():
+        raise StoreError(f"{folder} holds other files and is no store. Name a new or empty folder.")
+
+
+def _sync(folder: Path) -> None:
+    """A new name survives a power cut only once its folder is synced. Windows and some mounts have no such call."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _clear_staging(folder: Path) -> None:
+    """Without O_TMPFILE, a staging file has a name for an instant. One that still has it belongs to a dead run."""
+    for path in folder.glob(f"{STAGING_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _STALE_STAGING_SECONDS:
+                path.unlink()

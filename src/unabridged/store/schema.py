@@ -1,0 +1,90 @@
+"""The tables of a store, as the steps that lead to them. A released step is never edited: a change is a new one."""
+
+import sqlite3
+from collections.abc import Callable
+
+#: In the header of the file, it tells a store from any other SQLite database.
+APPLICATION_ID = int.from_bytes(b"UNAB")
+
+_TABLES = """
+CREATE TABLE scopes (
+    id INTEGER PRIMARY KEY,
+    tenant TEXT NOT NULL,
+    profile TEXT NOT NULL,
+    UNIQUE (tenant, profile)
+);
+CREATE TABLE readings (
+    id INTEGER PRIMARY KEY,
+    scope INTEGER NOT NULL REFERENCES scopes,
+    sha256 TEXT NOT NULL,
+    key TEXT NOT NULL,
+    status TEXT NOT NULL,
+    cause TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    reader TEXT,
+    reader_version TEXT,
+    ratio REAL,
+    first_fragment INTEGER NOT NULL,  -- its fragments have consecutive ids
+    fragments INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,        -- CRC-32 of its fragments and its record
+    record TEXT NOT NULL,             -- JSON, with the ledger
+    UNIQUE (scope, sha256, key)
+);
+CREATE TABLE fragments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never used twice, since it is also the rowid in the scope's index
+    reading INTEGER NOT NULL,
+    words_checksum INTEGER NOT NULL,       -- CRC-32 of what the index was given
+    record TEXT NOT NULL,                  -- JSON, without the text
+    text TEXT NOT NULL
+);
+CREATE TABLE files (
+    scope INTEGER NOT NULL REFERENCES scopes,
+    path BLOB NOT NULL,
+    version INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    signature TEXT NOT NULL,
+    sha256 TEXT,
+    reading INTEGER REFERENCES readings,
+    status TEXT,  -- with the reason, for a file that has no reading
+    reason TEXT,
+    PRIMARY KEY (scope, path, version),
+    CHECK ((reading IS NULL) <> (status IS NULL))
+) WITHOUT ROWID;
+CREATE INDEX files_by_reading ON files (reading);
+CREATE TABLE tries (
+    reading INTEGER NOT NULL REFERENCES readings,
+    name TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    PRIMARY KEY (reading, name)
+) WITHOUT ROWID
+"""
+
+
+def _create_tables(connection: sqlite3.Connection) -> None:
+    for statement in _TABLES.split(";"):  # `executescript` would commit the transaction
+        connection.execute(statement)
+
+
+#: Step N takes a store from version N to N + 1. All that are due run in one transaction.
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables]
+
+
+def index_of(scope: int) -> str:
+    """Each scope has its own full-text index, so that one's words have no part in another's ranking."""
+    return f"words_{scope:d}"
+
+
+def find_scope(connection: sqlite3.Connection, tenant: str, profile: str) -> int | None:
+    row = connection.execute("SELECT id FROM scopes WHERE tenant = ? AND profile = ?", (tenant, profile)).fetchone()
+    return int(row[0]) if row else None
+
+
+def add_scope(connection: sqlite3.Connection, tenant: str, profile: str) -> int:
+    scope = connection.execute("INSERT INTO scopes (tenant, profile) VALUES (?, ?)", (tenant, profile)).lastrowid or 0
+    # The words come folded. Marks (M*) belong to them, or Indic words would fall apart at each vowel sign.
+    tokenizer = "unicode61 remove_diacritics 0 categories 'L* N* M* Co'"
+    connection.execute(
+        f"CREATE VIRTUAL TABLE {index_of(scope)} USING fts5(words, content='', tokenize=\"{tokenizer}\")"
+    )
+    return scope

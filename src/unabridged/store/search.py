@@ -1,0 +1,109 @@
+"""Full-text search in one scope."""
+
+import re
+import sqlite3
+from collections.abc import Collection
+
+import msgspec
+from msgspec import Struct
+
+from unabridged.errors import UsageError
+from unabridged.search.folding import fold, unfold
+from unabridged.store import schema, words
+from unabridged.store.records import Fragment, State, Status
+from unabridged.store.writing import unpack
+
+_EXCERPT_CHARACTERS = 200
+_LEAD_CHARACTERS = 60
+_MAX_QUERY_CHARACTERS = 2000
+_TABLE_RULE = re.compile(r"^[|: -]*---[|: -]*$|^#{1,6} ", re.MULTILINE)
+
+
+class Hit(Struct, frozen=True):
+    """A fragment that matches, at one of its paths. A higher score is better."""
+
+    path: str
+    address: str
+    end_address: str
+    excerpt: str
+    status: Status
+    score: float
+    sha256: str
+    version: int
+    state: State
+    sequence: int
+    headings: tuple[str, ...]
+    text: str
+
+
+class Results(Struct, frozen=True):
+    matches: list[Hit]
+    #: How many there are without the limit.
+    total: int
+    #: How many lie in shallow files, whether or not those were searched.
+    shallow: int
+
+
+def search(
+    connection: sqlite3.Connection,
+    scope: int | None,
+    query: str,
+    limit: int,
+    statuses: Collection[Status],
+    versions: bool,
+) -> Results:
+    if limit < 0:
+        raise UsageError("the limit is below 0. Give a whole number, 0 or more.")
+    if not query.strip() or len(query) > _MAX_QUERY_CHARACTERS:
+        raise UsageError(f"the query is empty or over {_MAX_QUERY_CHARACTERS:,} characters. Give a few words.")
+    if scope is None or not (terms := words.terms(query)):
+        return Results([], 0, 0)
+    index, expression = schema.index_of(scope), words.expression(terms)
+    # CROSS JOIN keeps the order of the tables, so the index is asked once.
+    matching = (
+        f"FROM {index} CROSS JOIN fragments g ON g.id = {index}.rowid CROSS JOIN readings r ON r.id = g.reading"
+        f" CROSS JOIN files f INDEXED BY files_by_reading ON f.reading = r.id WHERE {index} MATCH ? AND f.scope = {scope:d}"
+    ) + ("" if versions else f" AND f.state = '{State.CURRENT}'")
+    counts = dict(connection.execute(f"SELECT r.status, count(*) {matching} GROUP BY 1", (expression,)))
+    total = sum(counts.get(status, 0) for status in set(statuses))
+    rows = connection.execute(
+        f"SELECT bm25({index}), f.path, f.version, g.id, f.state, r.status, r.sha256 {matching}"
+        f" AND r.status IN ({', '.join('?' * len(statuses))}) ORDER BY 1, 2, 3 DESC, 4 LIMIT ?",
+        (expression, *statuses, min(limit, total)),
+    )
+    hits = []
+    for rank, path, version, number, state, status, sha256 in rows.fetchall():
+        record, text = connection.execute("SELECT record, text FROM fragments WHERE id = ?", (number,)).fetchone()
+        fragment = msgspec.json.decode(record, type=Fragment)
+        place = unpack(path), fragment.anchor, fragment.end_anchor, excerpt(text, terms)
+        file = sha256, version, State(state)
+        hits.append(Hit(*place, Status(status), -rank, *file, fragment.sequence, fragment.headings, text))
+    return Results(hits, total, counts.get(Status.SHALLOW, 0))
+
+
+def excerpt(markdown: str, terms: list[str]) -> str:
+    """One line of plain text, around the place where most of the terms lie together."""
+    text = " ".join(words.plain(_TABLE_RULE.sub("", markdown)).split())
+    if len(text) <= _EXCERPT_CHARACTERS:
+        return text
+    place = _best_place(fold(text), terms)
+    found, _ = unfold(text, place, place + 1)
+    start = max(0, min(found - _LEAD_CHARACTERS, len(text) - _EXCERPT_CHARACTERS))
+    end = start + _EXCERPT_CHARACTERS
+    if start:
+        start = text.find(" ", start - 1, found) + 1 or start
+    if end < len(text) and (space := text.rfind(" ", end - _LEAD_CHARACTERS // 2, end + 1)) > found:
+        end = space
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+
+
+def _best_place(folded: str, terms: list[str]) -> int:
+    patterns = [_pattern(term) for term in terms]
+    reach = _EXCERPT_CHARACTERS - _LEAD_CHARACTERS
+    places = sorted(match.start() for pattern in patterns for match in pattern.finditer(folded))
+    return max(places, key=lambda at: sum(bool(each.search(folded, at, at + reach)) for each in patterns), default=0)
+
+
+def _pattern(term: str) -> re.Pattern[str]:
+    pieces = re.findall(r"[^\W_]+", words.tokens(term))
+    return re.compile(r"(?<![a-z0-9])" + r"[\W_]*".join(pieces) + r"(?![a-z0-9])")

@@ -1,0 +1,58 @@
+"""A document's fragments, between their arrival and their commit."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from unabridged.store.database import STAGING_PREFIX, explained
+from unabridged.store.records import Fragment
+from unabridged.store.words import indexed
+
+_MEMORY_BYTES = 256 << 10
+_LENGTH_BYTES = 8
+
+#: A fragment's record without its text, the text, and the words for the index.
+Row = tuple[str, str, str]
+_PAGE = msgspec.msgpack.Decoder(list[Row])
+
+
+class Staging:
+    """Call it with each page of fragments. Past a small size they go to a file without a name, which dies with us."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._file = tempfile.SpooledTemporaryFile(_MEMORY_BYTES, dir=folder, prefix=STAGING_PREFIX)  # noqa: SIM115
+        self.fragments = 0
+        self.size = 0
+
+    def __call__(self, page: Sequence[Fragment]) -> None:
+        packed = msgspec.msgpack.encode([_row(fragment) for fragment in page])
+        with explained(self._folder):
+            self._file.write(len(packed).to_bytes(_LENGTH_BYTES) + packed)
+            self._file.flush()
+        self.fragments += len(page)
+        self.size += len(packed)
+
+    def pages(self) -> Iterator[list[Row]]:
+        self._file.seek(0)
+        while length := self._file.read(_LENGTH_BYTES):
+            yield _PAGE.decode(self._file.read(int.from_bytes(length)))
+
+    def close(self) -> None:
+        with suppress(OSError):  # on a full disk, closing tries the failed write again
+            self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _row(fragment: Fragment) -> Row:
+    record = msgspec.json.encode(msgspec.structs.replace(fragment, text="")).decode()
+    return record, fragment.text, indexed(fragment.text)

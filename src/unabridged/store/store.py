@@ -1,0 +1,192 @@
+"""One scope of a store, and all that can be asked of it."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import msgspec
+
+from unabridged.errors import UsageError
+from unabridged.store import database, schema
+from unabridged.store.records import TRUSTED, Entry, Fragment, ReaderId, Reading, Scope, State, Status
+from unabridged.store.writer import Writer
+from unabridged.store.writing import pack, unpack
+
+if TYPE_CHECKING:
+    from unabridged.store.search import Results
+
+_PAGE_ROWS = 256
+_DEFAULT_SCOPE = Scope()
+_READING = msgspec.json.Decoder(Reading)
+_FRAGMENT = msgspec.json.Decoder(Fragment)
+
+_STATUS = "coalesce(r.status, f.status)"
+_FILES = "FROM files f LEFT JOIN readings r ON r.id = f.reading WHERE f.scope = ?"
+_ENTRIES = (
+    f"SELECT f.path, f.version, f.state, f.size, f.signature, f.sha256, {_STATUS}, coalesce(r.cause, f.reason),"
+    f" r.key, r.kind, r.reader, r.reader_version, r.ratio, r.fragments {_FILES}"
+)
+_CURRENT = f"AND f.state = '{State.CURRENT}'"
+_NAMED = "r.scope = ? AND r.sha256 = ? AND r.key = ?"
+
+
+class Store:
+    """A store as one tenant and profile see it. Any thread may ask it questions."""
+
+    def __init__(self, folder: Path, scope: Scope, connection: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.scope = scope
+        self._connection = connection
+        self._lock = threading.RLock()
+        self._snapshots = 0
+        self._number: int | None = None
+        self._writer: Writer | None = None
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str], scope: Scope = _DEFAULT_SCOPE, create: bool = False) -> Self:
+        for name in (scope.tenant, scope.profile):
+            if not name or not name.isprintable():
+                raise UsageError(f"{name!r} can't name a tenant or a profile. Use one or more printable characters.")
+        if not os.fspath(folder):
+            raise UsageError("the name of the store's folder is empty. Name a folder.")
+        path = Path(folder)
+        with database.explained(path), ExitStack() as exits:
+            if create:
+                exits.callback(database.for_writing(path, create=True).close)
+            return cls(path, scope, database.for_reading(path))
+
+    @property
+    def writer(self) -> Writer:
+        """Its changes show once they are committed, at the latest when the store is closed."""
+        with self._lock:
+            if self._writer is None:
+                with database.explained(self.folder), ExitStack() as exits:
+                    connection = exits.enter_context(closing(database.for_writing(self.folder)))
+                    self._writer = Writer(self.folder, self.scope, connection)
+                    exits.pop_all()
+            return self._writer
+
+    def entry(self, path: str) -> Entry | None:
+        """The current version of a file."""
+        rows = self._rows(f"{_ENTRIES} AND f.path = ? {_CURRENT}", pack(path))
+        return _entry(*rows[0]) if rows else None
+
+    def entries(
+        self, statuses: Collection[Status] | None = None, *, versions: bool = False, under: str | None = None
+    ) -> Iterator[Entry]:
+        """In the order of their paths, a few at a time. With `versions`, also the superseded and the retired."""
+        wanted = "" if statuses is None else f"AND {_STATUS} IN ({', '.join('?' * len(statuses))})"
+        query = (
+            f"{_ENTRIES} AND (f.path, f.version) > (?, ?) AND f.path < ? {wanted} {'' if versions else _CURRENT}"
+            f" ORDER BY f.path, f.version LIMIT {_PAGE_ROWS}"
+        )
+        for start, end in _spans(under):
+            after = start, 0
+            while rows := self._rows(query, *after, end, *(statuses or ())):
+                yield from (_entry(*row) for row in rows)
+                after = rows[-1][:2]
+
+    def counts(self) -> dict[Status, int]:
+        """How many current files have each status."""
+        found = dict(self._rows(f"SELECT {_STATUS}, count(*) {_FILES} {_CURRENT} GROUP BY 1"))
+        return {status: found.get(status, 0) for status in Status}
+
+    def status_of(self, sha256: str, key: str) -> Status | None:
+        """The status of a reading that is stored or waiting for its commit; None if the bytes are yet to be read."""
+        if self._writer and (waiting := self._writer.waiting(sha256, key)):
+            return waiting
+        rows = self._rows(f"SELECT status FROM readings r WHERE {_NAMED}", sha256, key)
+        return Status(rows[0][0]) if rows else None
+
+    def reading(self, entry: Entry) -> Reading | None:
+        rows = self._rows(f"SELECT record FROM readings r WHERE {_NAMED}", entry.sha256, entry.key)
+        with database.explained(self.folder):
+            return _READING.decode(rows[0][0]) if rows else None
+
+    def fragments(self, entry: Entry) -> Iterator[Fragment]:
+        query = (
+            f"SELECT g.record, g.text FROM readings r, fragments g WHERE {_NAMED} AND g.id >= r.first_fragment + ?"
+            f" AND g.id < r.first_fragment + r.fragments ORDER BY g.id LIMIT {_PAGE_ROWS}"
+        )
+        done = 0
+        with self.snapshot(), database.explained(self.folder):
+            while rows := self._rows(query, entry.sha256, entry.key, done):
+                yield from (msgspec.structs.replace(_FRAGMENT.decode(record), text=text) for record, text in rows)
+                done += _PAGE_ROWS
+
+    def tries(self, entry: Entry) -> dict[str, str]:
+        """The outcome of each recipe that was tried on the entry's bytes, by its name."""
+        query = f"SELECT name, outcome FROM readings r JOIN tries ON reading = r.id WHERE {_NAMED} ORDER BY name"
+        return dict(self._rows(query, entry.sha256, entry.key))
+
+    def search(
+        self, query: str, *, limit: int = 10, statuses: Collection[Status] = TRUSTED, versions: bool = False
+    ) -> "Results":
+        """The fragments that hold all the words and quoted phrases of the query, the best first."""
+        from unabridged.store.search import search
+
+        with self._lock, self.snapshot(), database.explained(self.folder):
+            return search(self._connection, self._scope_number(), query, limit, statuses, versions)
+
+    def faults(self) -> Iterator[str]:
+        """What is wrong with the file's structure, and with the checksums and the index of this scope."""
+        from unabridged.store.integrity import faults
+
+        with self._lock, self.snapshot(), database.explained(self.folder):
+            yield from faults(self._connection, self._scope_number())
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Within it, every answer is of one moment, whatever a run commits meanwhile."""
+        with self._lock:
+            if not self._snapshots:
+                self._connection.execute("BEGIN")
+            self._snapshots += 1
+        try:
+            yield
+        finally:
+            with self._lock, suppress(sqlite3.ProgrammingError):  # an iterator may be dropped after the store is closed
+                self._snapshots -= 1
+                if not self._snapshots:
+                    self._connection.rollback()
+
+    def close(self) -> None:
+        writer, self._writer = self._writer, None
+        with self._lock, closing(self._connection):
+            if writer:
+                writer.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _scope_number(self) -> int | None:
+        if self._number is None:
+            self._number = schema.find_scope(self._connection, self.scope.tenant, self.scope.profile)
+        return self._number
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        """The first parameter of every query is the scope. One that has no rows yet is NULL, which equals nothing."""
+        with self._lock, database.explained(self.folder):
+            return self._connection.execute(query, (self._scope_number(), *values)).fetchall()
+
+
+def _spans(under: str | None) -> list[tuple[bytes, bytes]]:
+    """The ranges of stored paths that are `under` itself, or lie inside it."""
+    if under is None:
+        return [(b"", b"\xff" * 4096)]
+    stem = pack(under.rstrip(os.sep))
+    return [(stem, stem + b"\0"), (stem + os.sep.encode(), stem + bytes([ord(os.sep) + 1]))]
+
+
+def _entry(path: bytes, version: int, state: str, size: int, signature: str, sha256: str | None, *gist: Any) -> Entry:
+    status, reason, key, kind, name, release, ratio, fragments = gist
+    reader = ReaderId(name, release) if name else None
+    file = unpack(path), version, State(state), size, signature, sha256
+    return Entry(*file, Status(status), reason, key, kind or "", reader, ratio, fragments or 0)

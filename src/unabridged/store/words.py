@@ -1,0 +1,84 @@
+"""From Markdown to the words that the index holds, and from a query to the words that it asks for."""
+
+import re
+
+from unabridged.search.folding import letters
+
+# CommonMark 2.4: a backslash escapes any ASCII punctuation.
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_LINK = re.compile(r"\[(?<!\\\[)((?:[^\[\]\\\n]|\\.)*+)\]\((<[^<>\n]*+>|(?:[^\s()\\]|\\.|\([^\s()]*+\))*+)\)")
+_NOTE_OR_SCRIPT = re.compile(r"\[(?<!\\\[)\^[\w-]++\]:?|<(?<!\\<)/?su[bp]>")
+_BREAK_OR_ADDRESS = re.compile(r"<(?<!\\<)(?:br>|!-- \S++ -->)")
+#: The innermost pair of each delimiter. Emphasis nests, so stars go in several rounds.
+_PAIRS = {
+    "`": re.compile(r"`(?<!\\`)([^`\n]++)`"),
+    "~~": re.compile(r"~~(?<!\\~~)([^~\n]++)~~"),
+    "*": re.compile(r"\*(?<!\\\*)(?!\s)((?:[^*\\\n]++|\\.)++)(?<!\s)\*"),
+}
+_ROUNDS = 3
+#: Markup between two letters, which may as well be a product in code, a[i](x), or a note's number after a word.
+_INSIDE_A_WORD = re.compile(r"[*`~<\[\]](?<=\w.)(?:[*`~]*+|/?su[bp]>)\w")
+_SCRIPT_TAG = re.compile(r"</?su[bp]>")
+
+# Scripts without spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han; and Hangul, whose particles join the
+# word. Each character is a token and a word is a phrase of them, so a word of any length is found.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af]+"
+)
+#: The signs of C++ and C# become tokens, from the private use area.
+_SIGNS = {
+    "++": (re.compile(r"\+\+(?<=[a-z]..)"), " \U000f0000 "),
+    "#": (re.compile(r"#(?<=[a-z].)(?!\w)"), " \U000f0001 "),
+}
+_TERM = re.compile(r'["“”„]([^"“”„]*)["“”]|(\S+)')
+
+
+def plain(markdown: str) -> str:
+    """The text as a person sees it, followed by the targets of its links."""
+    text, targets = markdown, []
+
+    def label(link: re.Match[str]) -> str:
+        targets.append(link[2])
+        return link[1]
+
+    if "<" in text or "[" in text:
+        text = _LINK.sub(label, _BREAK_OR_ADDRESS.sub(" ", _NOTE_OR_SCRIPT.sub("", text)))
+    for delimiter, pair in _PAIRS.items():
+        for _ in range(_ROUNDS):
+            if delimiter in text:
+                text = pair.sub(_inside, text)
+    text = " ".join([text, *targets])
+    return _ESCAPE.sub(_inside, text) if "\\" in text else text
+
+
+def _inside(match: re.Match[str]) -> str:
+    return match[1]
+
+
+def indexed(markdown: str) -> str:
+    """A word with markup inside it is given both whole and in its pieces."""
+    text = plain(markdown)
+    if text != markdown and _INSIDE_A_WORD.search(markdown):
+        split = " ".join(word for word in markdown.split() if _INSIDE_A_WORD.search(word))
+        text += " " + _SCRIPT_TAG.sub(" ", split)
+    return tokens(text)
+
+
+def tokens(text: str) -> str:
+    """Folded, and spaced so that FTS5's tokenizer cuts it in the right places."""
+    text = letters(text)
+    for sign, (pattern, token) in _SIGNS.items():
+        if sign in text:
+            text = pattern.sub(token, text)
+    return text if text.isascii() else _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text)
+
+
+def terms(query: str) -> list[str]:
+    """Its words and quoted phrases, but for those that are only punctuation."""
+    found = (phrase or word for phrase, word in _TERM.findall(query))
+    return list(dict.fromkeys(term for term in found if any(map(str.isalnum, letters(term)))))
+
+
+def expression(wanted: list[str]) -> str:
+    # FTS5, 3.1: inside double quotes nothing is syntax, and strings side by side must all match.
+    return " ".join('"' + re.sub('["\0]', " ", tokens(term)) + '"' for term in wanted)
