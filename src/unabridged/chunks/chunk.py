@@ -11,7 +11,7 @@ from unabridged.chunks.splitting import Budget, fitted
 from unabridged.chunks.tokens import Tokenizer, counter_of
 from unabridged.chunks.units import units_of
 from unabridged.coverage.account import Omissions
-from unabridged.coverage.ledger import Coverage
+from unabridged.coverage.ledger import Coverage, Status
 from unabridged.errors import UsageError
 from unabridged.model import Omission, Role
 from unabridged.render.selection import Attached
@@ -73,6 +73,11 @@ def stream_chunks(document: Chunkable, max_tokens: int, tokenizer: Tokenizer | N
     return _chunks(_passages(document, _budget(max_tokens, tokenizer), view), document)
 
 
+def chunks_in_one_pass(document: Chunkable, max_tokens: int) -> Iterator[tuple[Chunk, Passage]]:
+    """The same chunks as the document is read. Their coverage is pending, and an empty document has some too."""
+    return _named(_passages(document, _budget(max_tokens, None), View()), document, Status.PENDING)
+
+
 def _budget(max_tokens: int, tokenizer: Tokenizer | None) -> Budget:
     if not isinstance(max_tokens, int) or max_tokens < _FEWEST_TOKENS:
         raise UsageError(f"a chunk can't be limited to {max_tokens!r} tokens. Allow {_FEWEST_TOKENS} or more.")
@@ -88,11 +93,17 @@ def _passages(document: Chunkable, budget: Budget, view: View) -> Iterator[Passa
 
 def _chunks(passages: Iterable[Passage], document: Chunkable) -> Iterator[Chunk]:
     coverage = document.finish()
+    if not coverage.empty:
+        yield from (chunk for chunk, _ in _named(passages, document, coverage.status))
+
+
+def _named(passages: Iterable[Passage], document: Chunkable, status: Status) -> Iterator[tuple[Chunk, Passage]]:
     ids = UniqueNames()
-    for passage in () if coverage.empty else passages:
-        metadata = _metadata(passage, document, coverage.status.value)
+    for passage in passages:
+        metadata = _metadata(passage, document, status.value)
         content = "\0".join([*metadata.headings, "".join(map(steady_text, passage.units)).strip()])
-        yield Chunk(ids.claim(hashlib.sha256(content.encode()).hexdigest()[:_ID_DIGITS]), passage.text, metadata)
+        name = ids.claim(hashlib.sha256(content.encode()).hexdigest()[:_ID_DIGITS])
+        yield Chunk(name, passage.text, metadata), passage
 
 
 def _metadata(passage: Passage, document: Chunkable, status: str) -> Metadata:

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from unabridged.chunks.splitting import Budget
@@ -17,10 +18,31 @@ _NOTE_REFERENCE = re.compile(r"\[\^[\w-]+\]")
 class Passage(NamedTuple):
     text: str
     tokens: int
+    #: Those that say something.
     units: Sequence[Unit]
+    #: Its share of the document: with the white space around it, and without a repeated header or an added fence.
+    share: str
+    #: What the text has before that share.
+    opener: str
 
 
 def packed(units: Iterable[Unit], budget: Budget) -> Iterator[Passage]:
+    """A stretch of nothing but white space is no passage, and goes to the share of the one before."""
+    last: Passage | None = None
+    for is_blank, passages in groupby(_stretches(units, budget), lambda passage: not passage.units):
+        if is_blank:
+            space = "".join(passage.share for passage in passages)
+            last = last and last._replace(share=last.share + space)
+            continue
+        for passage in passages:
+            if last:
+                yield last
+            last = passage
+    if last:
+        yield last
+
+
+def _stretches(units: Iterable[Unit], budget: Budget) -> Iterator[Passage]:
     held: list[Unit] = []
     cost = 0
     for unit in units:
@@ -82,16 +104,21 @@ def _taken(held: list[Unit], cut: int, budget: Budget) -> Iterator[Passage]:
     while (tokens := budget.count(text := _text(held[:cut]))) > budget.max_tokens and cut > 1:
         most = min(max(cut * budget.max_tokens // tokens, 1), cut - 1)
         cut = next((fewer for fewer in range(most, 0, -1) if _may_cut(held[fewer - 1], held[fewer])), most)
+    first, opener = held[0], held[0].opener
     if tokens > budget.max_tokens:
-        tokens = budget.count(text := held[0].text)
-    if units := [unit for unit in held[:cut] if unit.text.strip() or unit.facts.omissions]:
-        yield Passage(text, tokens, units)
+        tokens, opener = budget.count(text := first.text), ""
+    units = [unit for unit in held[:cut] if unit.text.strip() or unit.facts.omissions]
+    yield Passage(text, tokens, units, first.skipped + "\n" * first.apart + _body(held[:cut]), opener)
     del held[:cut]
+
+
+def _body(units: Sequence[Unit]) -> str:
+    return "".join([units[0].text, *["\n" + unit.text if unit.apart else unit.text for unit in units[1:]]])
 
 
 def _text(units: Sequence[Unit]) -> str:
     first, last = units[0], units[-1]
-    body = "".join([first.opener, first.text, *("\n" + u.text if u.apart else u.text for u in units[1:])])
+    body = first.opener + _body(units)
     if last.closer:
         body = body.removesuffix("\n") + "\n" + last.closer
     return body.lstrip("\n").rstrip()

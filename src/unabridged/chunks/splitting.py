@@ -81,7 +81,7 @@ def _broken(unit: Unit, room: int) -> Iterator[Unit]:
 
 
 def _smaller(unit: Unit, texts: Iterable[str], joint: Joint) -> Iterator[Unit]:
-    later = replace(unit, joint=joint, apart=False, facts=unit.facts._replace(omissions=()))
+    later = replace(unit, joint=joint, apart=False, skipped="", facts=unit.facts._replace(omissions=()))
     for index, text in enumerate(texts):
         yield replace(later if index else unit, text=text)
 

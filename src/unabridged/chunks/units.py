@@ -17,6 +17,8 @@ from unabridged.render.view import View
 _NUMBERED_PARTS = (PartKind.PAGE, PartKind.SLIDE)
 #: Parts that carry on the one before, under its headings.
 _FLOWING_PARTS = (PartKind.PAGE, PartKind.CELL)
+#: A sheet's name stands above all headings, and is written as one of this level.
+_SHEET_LEVEL = 2
 _SENTENCE_ENDS = (".", "!", "?", "。", "\uff01", "\uff1f")
 
 
@@ -38,6 +40,14 @@ class Setting(NamedTuple):
     page: int | None = None
 
 
+class Section(NamedTuple):
+    """What a unit falls under. `number` rises with each heading and each run, and `level` is the last heading's."""
+
+    part: str = ""
+    number: int = 0
+    level: int = 0
+
+
 class Facts(NamedTuple):
     roles: frozenset[str] = frozenset()
     ocr: float | None = None
@@ -50,6 +60,7 @@ class Unit:
     address: str
     setting: Setting
     facts: Facts
+    section: Section
     joint: Joint = Joint.BLOCK
     apart: bool = False  # whether a blank line comes before it
     leads: bool = False  # whether it belongs with the next unit
@@ -58,12 +69,14 @@ class Unit:
     is_row: bool = False
     in_sheet: bool = False
     cost: int = 0  # in tokens
+    skipped: str = ""  # the blank lines before it that are no units
 
 
 def units_of(document: Attached, view: View) -> Iterator[Unit]:
     """Omissions that have no text of their own go to a neighbour: the one before, unless it lies in another part."""
     held: Unit | None = None
     blanks: list[Unit] = []
+    skipped: list[str] = []
     before, after = Omissions(), Omissions()
     for unit in _Walk(view).document(document):
         if not unit.text.strip():
@@ -72,7 +85,11 @@ def units_of(document: Attached, view: View) -> Iterator[Unit]:
                 (before if is_near else after).add(omission)
             if held and unit.text and is_near:
                 blanks.append(replace(unit, facts=Facts(), leads=held.leads))
+            elif unit.text:
+                skipped.append(unit.text)
             continue
+        if skipped:
+            unit.skipped, skipped = "".join(skipped), []
         if held:
             yield _with(held, before.records())
             yield from blanks
@@ -96,12 +113,15 @@ class _Walk:
         self._setting = Setting(next(self._runs))
         self._levels: list[int] = []
         self._address = ""
+        self._section = Section()
 
     def document(self, document: Attached) -> Iterator[Unit]:
         before: PartKind | None = None
         for part in document.parts:
             if part.kind is not before or part.kind not in _FLOWING_PARTS:
                 self._setting, self._levels = Setting(next(self._runs)), []
+                self._section = Section(number=self._section.number + 1)
+            self._section = self._section._replace(part=part.address)
             before, self._address = part.kind, part.address
             if (child := part.document) is not None:
                 yield from self.document(child)
@@ -119,7 +139,7 @@ class _Walk:
         if part.kind is PartKind.SHEET:
             self._enter(0, part.name)
             title = part_opening(part.address, part.name, part.kind)[-1]
-            yield Unit(title.text, part.address, self._setting, Facts(), leads=True)
+            yield Unit(title.text, part.address, self._setting, Facts(), self._section, leads=True)
         lines = _LineMarks(is_markdown)
         for block, place in placed(part.blocks(), self._view):
             units = self._block(block, place)
@@ -137,15 +157,16 @@ class _Walk:
         pieces = pieces or [Piece("")]
         for piece, facts in zip(pieces, self._facts_by_piece(block, pieces), strict=False):
             self._address = piece.address or block.address or self._address
-            unit = Unit(piece.text, self._address, self._setting, facts, Joint.BLOCK, piece.apart, piece.leads)
+            joint = Joint.LINE if piece.header else Joint.BLOCK
+            unit = Unit(piece.text, self._address, self._setting, facts, self._section, joint, piece.apart, piece.leads)
             unit.opener, unit.is_row, unit.in_sheet = piece.header, bool(piece.header), in_sheet
-            unit.joint = Joint.LINE if piece.header else Joint.BLOCK
             yield unit
 
     def _enter(self, level: int, title: str) -> None:
         kept = [above for above in self._levels if above < level]
         headings = (*self._setting.headings[: len(kept)], " ".join(title.split()))
         self._levels, self._setting = [*kept, level], self._setting._replace(headings=headings)
+        self._section = Section(self._section.part, self._section.number + 1, level or _SHEET_LEVEL)
 
     def _facts_by_piece(self, block: Block, pieces: Sequence[Piece]) -> Iterable[Facts]:
         """A row answers for itself. Any other block's omissions go with its first piece."""

@@ -48,6 +48,17 @@ class Recipe(Struct, frozen=True, omit_defaults=True):
     limits: tuple[tuple[str, int], ...] = ()
 
 
+class Seam(Struct, frozen=True, array_like=True):
+    """How a fragment's text differs from its share of the whole document."""
+
+    #: The white space that was trimmed from its start and its end.
+    before: str = ""
+    after: str = ""
+    #: How many characters were added at its start and its end: a table's header again, or a code fence.
+    opener: int = 0
+    closer: int = 0
+
+
 class Fragment(Struct, frozen=True, omit_defaults=True):
     """A passage of a document's Markdown, which is also one of its chunks."""
 
@@ -72,6 +83,13 @@ class Fragment(Struct, frozen=True, omit_defaults=True):
     #: The lowest confidence of any text that came from OCR.
     confidence: float | None = None
     omissions: tuple[Omission, ...] = ()
+    seam: Seam = Seam("\n", "\n")
+
+    @property
+    def own_text(self) -> str:
+        """Its share of the document. Those of all fragments, end to end, are the whole with nothing repeated."""
+        seam = self.seam
+        return seam.before + self.text[seam.opener : len(self.text) - seam.closer] + seam.after
 
 
 class Fault(StrEnum):

@@ -3,8 +3,6 @@
 import faulthandler
 import multiprocessing
 import os
-import signal
-import subprocess
 import sys
 import threading
 import traceback
@@ -15,6 +13,7 @@ from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 from unabridged.errors import UnabridgedError
+from unabridged.workers.system import cap_memory, die_with, end_family
 
 #: So long after its deadline, a worker that nobody has ended ends itself.
 _GRACE_SECONDS = 5
@@ -45,19 +44,10 @@ def serve(connection: Connection) -> None:
             # This timer needs no interpreter lock, which a regular expression would never give up.
             faulthandler.dump_traceback_later(call.seconds + _GRACE_SECONDS, exit=True, file=nowhere)
             _let_kernel_watch_parent()
-            _cap_memory(call.memory_bytes)
+            cap_memory(call.memory_bytes)
             _answer(call, connection)
             faulthandler.cancel_dump_traceback_later()
     end_family(os.getpid())
-
-
-def end_family(pid: int) -> None:
-    """End a worker and the programs that it started."""
-    with suppress(OSError):
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-        else:
-            os.killpg(pid, signal.SIGKILL)
 
 
 def _answer(call: Call, connection: Connection) -> None:
@@ -85,25 +75,6 @@ def _end_with_parent() -> None:
 
 
 def _let_kernel_watch_parent() -> None:
-    """Linux can end the group when the parent's pipe closes (fcntl(2), F_SETSIG), even while no thread can run.
-
-    A write would do the same, so this waits for a call: by then the parent has written its last to that pipe.
-    """
-    if sys.platform == "linux" and (parent := multiprocessing.parent_process()):
-        import fcntl
-
-        fcntl.fcntl(parent.sentinel, fcntl.F_SETOWN, -os.getpid())
-        fcntl.fcntl(parent.sentinel, fcntl.F_SETSIG, signal.SIGKILL)
-        fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
-
-
-def _cap_memory(size: int) -> None:
-    """Linux counts every private, writable mapping as data (getrlimit(2)). Other systems may not enforce this."""
-    if sys.platform != "win32":
-        import resource
-
-        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
-        with suppress(ValueError, OverflowError, OSError):
-            resource.setrlimit(
-                resource.RLIMIT_DATA, (size if hard == resource.RLIM_INFINITY else min(size, hard), hard)
-            )
+    """This waits for a call, since by then the parent has written its last to its pipe."""
+    if parent := multiprocessing.parent_process():
+        die_with(parent.sentinel)

@@ -21,3 +21,7 @@ class OutOfMemoryError(WorkerError):
 
 class CancelledError(WorkerError):
     """The caller withdrew the call, or closed the pool."""
+
+
+class OversizeError(WorkerError):
+    """It began a message that is longer than allowed."""

@@ -11,6 +11,7 @@ from unabridged.limits import GIB, MIB
 from unabridged.workers import child
 from unabridged.workers.child import Call, Said
 from unabridged.workers.errors import CancelledError, CrashedError, OutOfMemoryError, OverdueError
+from unabridged.workers.system import end_family
 
 MEMORY_BYTES = 4 * GIB
 #: How often a waiting call looks whether it is still wanted.
@@ -26,7 +27,7 @@ class _Worker:
 
     def end(self) -> None:
         if self.process.pid:
-            child.end_family(self.process.pid)
+            end_family(self.process.pid)
             self.process.kill()  # one that has only just started has no group yet
             self.process.join()
         self.connection.close()

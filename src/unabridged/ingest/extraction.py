@@ -1,0 +1,197 @@
+"""What a worker does with each file that it is handed."""
+
+import gc
+import io
+import os
+import pickle
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import msgspec
+
+from unabridged import errors
+from unabridged.document.document import Document
+from unabridged.ingest import protocol
+from unabridged.ingest.fragments import fragments_of
+from unabridged.ingest.jobs import Job
+from unabridged.ingest.protocol import Closed, Entries, Estimated, Failed, Message, Opened, Page, Recognising
+from unabridged.limits import MIB, Limits
+from unabridged.options import Options
+from unabridged.render import schema
+from unabridged.store.records import Fault, ReaderId
+from unabridged.workers.channel import Channel
+from unabridged.workers.system import cap_memory
+
+if TYPE_CHECKING:
+    from unabridged.plugins import Roster
+
+T = TypeVar("T")
+
+#: Bytes travel in blocks of this size. A larger file goes as a handle, where the system can pass one.
+BLOCK_BYTES = MIB
+_ENTRIES = 1000
+_METADATA_CHARACTERS = 65_536
+#: So many attachments, of so many bytes in all, stay open between the census and the reading.
+_HELD_ATTACHMENTS, _HELD_BYTES = 256, 16 * MIB
+#: Blocks form no cycles, and at Python's default of 700 the collector goes over them again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
+_FAULTS = {
+    errors.InputError: Fault.UNSUPPORTED,
+    errors.UnsupportedError: Fault.UNSUPPORTED,
+    errors.UsageError: Fault.UNSUPPORTED,
+    errors.EncryptedError: Fault.ENCRYPTED,
+    errors.DamagedError: Fault.DAMAGED,
+    errors.UnsafeError: Fault.UNSAFE,
+    errors.LimitError: Fault.LIMIT,
+}
+
+
+class Request(NamedTuple):
+    """The file's bytes follow it, or an empty message with a handle."""
+
+    name: str
+    size: int
+    job: Job
+    #: What earlier files left in the worker's memory, which does not count against this one.
+    leftover_bytes: int
+
+
+def serve(readers: "Roster", channel: Channel) -> None:
+    lock = threading.Lock()
+
+    def say(message: Message) -> None:
+        encoded = list(_encoded(message))
+        with lock:
+            channel.send(*encoded)
+
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    is_watching = False
+    while True:
+        request: Request = pickle.loads(channel.receive(BLOCK_BYTES))
+        if request.job.recipe.ocr != "off" and not is_watching:
+            is_watching = True
+            _watch_ocr(say)
+        cap_memory(request.job.memory_bytes + request.leftover_bytes)
+        try:
+            with _received(channel, request.size) as file:
+                say(_extract(readers, file, request, say))
+        except Exception as error:
+            say(_failure(error, request.job))
+
+
+def _received(channel: Channel, size: int) -> IO[bytes]:
+    block = channel.receive(BLOCK_BYTES)
+    if channel.handles:
+        return open(channel.handles.pop(), "rb")
+    if len(block) == size:
+        return io.BytesIO(block)
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    file.write(block)
+    while file.tell() < size:
+        file.write(channel.receive(BLOCK_BYTES))
+    file.seek(0)
+    return file
+
+
+def _extract(readers: "Roster", file: IO[bytes], request: Request, say: Callable[[Message], None]) -> Closed:
+    recipe = request.job.recipe
+    limits = Limits(**dict(recipe.limits))
+    options = Options(recipe.ocr, request.job.password, recipe.encoding, limits, recipe.docs_only, recipe.ocr_lang)
+    name, version, document = readers.open(file, request.name, options, recipe.reader)
+    with document:
+        say(Opened(ReaderId(name, version), document.kind, document.media_type))
+        held = _first_attachments(document)
+        say(Estimated(_record(document.coverage.estimate, schema.Tally)))
+        fragments = characters = 0
+        for page in _batches(fragments_of(document), protocol.PAGE_FRAGMENTS):
+            say(Page(page))
+            fragments += len(page)
+            characters += sum(len(fragment.text) for fragment in page)
+        coverage = _record(document.finish(), schema.Coverage)
+        held.clear()
+        if any("(MemoryError" in omission.cause for omission in coverage.omissions):
+            raise MemoryError  # a part that runs out of memory is entered in the ledger as damaged
+        for entries in _long_lists(coverage):
+            say(entries)
+        return Closed(coverage, _metadata(document), fragments, characters)
+
+
+def _first_attachments(document: Document) -> list[Document]:
+    """A child lives only while it is held. Any other is unpacked twice: for the estimate, and to be read."""
+    held, size = [document], 0
+    for parent in held:
+        for part in parent.parts:
+            if len(held) > _HELD_ATTACHMENTS or size > _HELD_BYTES:
+                return held
+            if (child := part.document) is not None:
+                held.append(child)
+                size += max(child.size, child._opened.plain.unpacked_bytes)
+    return held
+
+
+def _long_lists(coverage: schema.Coverage) -> Iterator[Entries]:
+    """Takes them out of `coverage`."""
+    for name in Entries.__struct_fields__:
+        if len(items := getattr(coverage, name)) > _ENTRIES:
+            setattr(coverage, name, [])
+            yield from (Entries(**{name: batch}) for batch in _batches(items, _ENTRIES))
+
+
+def _metadata(document: Document) -> dict[str, str]:
+    """Properties that are damaged cost the file none of its text."""
+    try:
+        return {key: _clipped(value, _METADATA_CHARACTERS) for key, value in document.metadata.items()}
+    except errors.DamagedError:
+        return {}
+
+
+def _encoded(message: Message) -> Iterator[bytes]:
+    data = protocol.encode(message)
+    if len(data) <= protocol.MESSAGE_BYTES:
+        yield data
+    elif isinstance(message, Page) and (half := len(message.fragments) // 2):
+        yield from _encoded(Page(message.fragments[:half]))
+        yield from _encoded(Page(message.fragments[half:]))
+    else:
+        raise errors.LimitError(f"one of its records is larger than {protocol.MESSAGE_BYTES:,} bytes. Split the file.")
+
+
+def _failure(error: Exception, job: Job) -> Failed:
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, MemoryError):
+            return Failed(Fault.MEMORY, f"it needs more than {job.memory_bytes // MIB:,} MiB of memory")
+        cause = cause.__cause__
+    fault = next((fault for kind, fault in _FAULTS.items() if isinstance(error, kind)), Fault.CRASHED)
+    message = str(error) if isinstance(error, errors.UnabridgedError) else errors.cause_of(error)
+    return Failed(fault, _clipped(message, protocol.CAUSE_CHARACTERS))
+
+
+def _watch_ocr(say: Callable[[Message], None]) -> None:
+    """Tell the host of each start of tesseract, by the audit event of `subprocess.Popen`, whichever reader asks."""
+
+    def hear(event: str, arguments: Sequence[Any]) -> None:
+        if event == "subprocess.Popen" and "tesseract" in os.path.basename(str(arguments[0] or arguments[1])):
+            say(Recognising())
+
+    sys.addaudithook(hear)
+
+
+def _record(value: object, kind: type[T]) -> T:
+    return msgspec.convert(value, kind, from_attributes=True)
+
+
+def _clipped(text: str, most: int) -> str:
+    return (text if len(text) <= most else text[: most - 1] + "…").encode(errors="replace").decode()
+
+
+def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch

@@ -1,0 +1,60 @@
+"""A document's chunks as fragments, made in one pass as it is read."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import msgspec
+
+from unabridged.chunks.chunk import chunks_in_one_pass
+from unabridged.chunks.packing import Passage
+from unabridged.document.document import Document
+from unabridged.render.schema import Omission
+from unabridged.store.records import Fragment, Seam
+
+MAX_TOKENS = 512
+#: An empty document has no fragments, but is known to be empty only at its end. Until then it gives the names of
+#: its sheets, so this many are held back where the census found no text.
+_HELD_BACK = 4096
+
+
+def fragments_of(document: Document) -> Iterator[Fragment]:
+    with document._guard.reading():
+        fragments = _all_fragments(document)
+        first = [] if document._ledger.estimate().weight else list(islice(fragments, _HELD_BACK))
+        if not (first and document.coverage.empty):
+            yield from chain(first, fragments)
+
+
+def _all_fragments(document: Document) -> Iterator[Fragment]:
+    section, number = -1, None
+    for sequence, (chunk, passage) in enumerate(chunks_in_one_pass(document, MAX_TOKENS)):
+        facts, first, last = chunk.metadata, passage.units[0], passage.units[-1]
+        if last.section.number != number:
+            section, number = section + 1, last.section.number
+        yield Fragment(
+            sequence=sequence,
+            section=section,
+            part=first.section.part,
+            headings=facts.headings,
+            level=last.section.level,
+            anchor=facts.address,
+            end_anchor=facts.end_address,
+            text=chunk.text,
+            chunk_id=chunk.id,
+            tokens=facts.tokens,
+            page=facts.page,
+            end_page=facts.end_page,
+            roles=facts.roles,
+            confidence=facts.confidence,
+            omissions=tuple(msgspec.convert(omission, Omission, from_attributes=True) for omission in facts.omissions),
+            seam=_seam(passage, is_first=not sequence and first.apart),
+        )
+
+
+def _seam(passage: Passage, *, is_first: bool) -> Seam:
+    """Nothing comes before the first passage, so no blank line sets it apart."""
+    share = passage.share.removeprefix("\n") if is_first else passage.share
+    core = share.strip()
+    before = share[: len(share) - len(share.lstrip())]
+    start = passage.text.index(core, len(passage.opener.strip()))
+    return Seam(before, share[len(before) + len(core) :], start, len(passage.text) - start - len(core))
