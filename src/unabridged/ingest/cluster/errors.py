@@ -1,0 +1,5 @@
+from unabridged.errors import UnabridgedError
+
+
+class ClusterError(UnabridgedError):
+    """The cluster can't do the work. It ends the run, and says nothing about any file."""

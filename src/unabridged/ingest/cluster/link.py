@@ -1,0 +1,169 @@
+"""The host's connection to a scheduler. All of it runs on one event loop."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
+from distributed import Client, KilledWorker
+
+from unabridged.ingest.cluster import remote
+from unabridged.ingest.cluster.allowance import Allowance
+from unabridged.ingest.cluster.errors import ClusterError
+from unabridged.ingest.cluster.remote import Order, Parcel, Sealed
+from unabridged.ingest.jobs import Capture, Job
+from unabridged.limits import MIB
+from unabridged.plugins import Roster
+from unabridged.version import __version__
+
+BYTES_IN_FLIGHT = 256 * MIB
+#: A file up to this size travels inside its task. A larger one is sent ahead, a piece at a time.
+PIECE_BYTES = 2 * MIB
+CONNECT_SECONDS = 5.0
+#: How long the cluster may be without workers: one that starts, or that its nanny restarts, needs a few seconds.
+WORKER_SECONDS = 15.0
+#: How long a connected scheduler may be silent.
+SILENCE_SECONDS = 30.0
+#: How often a file is sent again, beyond Dask's own retries, when workers vanish with its bytes or its pages.
+ATTEMPTS = 5
+_WATCH_SECONDS = 0.25
+
+_RESUME = "What was committed is kept: run the same command again"
+
+
+class _LostError(Exception):
+    """A worker went away with something that Dask can't compute again."""
+
+
+class Link:
+    def __init__(self, address: str, readers: Roster) -> None:
+        self._address = address
+        self._readers = readers
+        self._run = uuid.uuid4().hex
+        self._allowance = Allowance(BYTES_IN_FLIGHT)
+        self._client: Any = None
+
+    async def connect(self) -> int:
+        """How many threads the workers have, once there are some and all are fit for the work."""
+        try:
+            self._client = Client(self._address, asynchronous=True, set_as_default=False, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
+            await self._client
+        except Exception as error:
+            raise ClusterError(
+                f"no Dask scheduler answers at {self._address} ({str(error) or type(error).__name__}). "
+                "Start one with `dask scheduler`, or leave out --scheduler."
+            ) from error
+        threads = await self._await_workers()
+        answers = await self._ask(self._client.run(remote.check, __version__, on_error="return"))
+        for worker, answer in answers.items():
+            if isinstance(answer, str):
+                raise ClusterError(f"the Dask worker {worker} can't take part: {answer}")
+            if answer and not isinstance(answer, OSError):  # one that has just died will get no work
+                raise _unfit(f"the Dask worker {worker}", answer)
+        return threads
+
+    async def watch(self) -> None:
+        """Raises when the cluster can't go on. Dask itself would wait for ever."""
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            await self._await_workers()
+
+    async def close(self) -> None:
+        if self._client is not None:
+            if self._client.status == "running":
+                with suppress(Exception):
+                    await asyncio.wait_for(self._client.run(remote.finish, self._run, on_error="ignore"), 0.5)
+            await self._client.close()
+
+    async def fetch(self, capture: Capture, job: Job, spool: IO[bytes]) -> None:
+        """Have the file extracted, and leave in `spool` all that its worker said."""
+        order = Order(self._run, self._readers, capture.name, capture.size, capture.sha256, job)
+        async with self._allowance.hold(capture.size):
+            for _ in range(ATTEMPTS):
+                spool.seek(0)
+                spool.truncate()
+                with suppress(_LostError):
+                    return await self._download(await self._extract(order, capture.file), spool)
+                await self._await_workers()
+        raise ClusterError(f"Dask workers keep dying with their work. See their logs and memory limits. {_RESUME}.")
+
+    async def _extract(self, order: Order, file: IO[bytes]) -> Parcel:
+        futures = []
+        try:
+            file.seek(0)
+            head = file.read(PIECE_BYTES)
+            while piece := file.read(PIECE_BYTES):
+                with self._remotely():
+                    futures += await self._client.scatter([piece], hash=False, direct=False, timeout=WORKER_SECONDS)
+            # Dask names a task after its arguments unless it is given a key.
+            key = f"unabridged-{uuid.uuid4().hex}"
+            with self._remotely():
+                task = self._client.submit(remote.extract, __version__, Sealed((order, head)), *futures, key=key)
+                futures.append(task)
+                answer: Parcel | str | None = await task
+        finally:
+            for future in futures:
+                future.release()
+        if answer is None:
+            raise _LostError
+        if isinstance(answer, str):
+            raise ClusterError(f"the Dask worker {answer}")
+        return answer
+
+    async def _download(self, parcel: Parcel, spool: IO[bytes]) -> None:
+        spool.write(parcel.head)
+        while spool.tell() < parcel.size:
+            # Not a task, which would queue behind the worker's next extraction.
+            with self._remotely():
+                answers = await self._client.run(
+                    remote.read, self._run, parcel.ticket, spool.tell(), workers=[parcel.worker], on_error="ignore"
+                )
+            if not answers.get(parcel.worker):
+                raise _LostError
+            spool.write(answers[parcel.worker])
+
+    @contextmanager
+    def _remotely(self) -> Iterator[None]:
+        """Sorts what Dask raises into a loss, which is tried again, and a fault of the cluster."""
+        try:
+            yield
+        except Exception as error:
+            if self._client.status != "running":
+                raise self._lost_scheduler() from error
+            if isinstance(error, KilledWorker | CancelledError | OSError):
+                raise _LostError from error
+            raise _unfit("the Dask scheduler or a worker", error) from error
+
+    async def _await_workers(self) -> int:
+        deadline = time.monotonic() + WORKER_SECONDS
+        while True:
+            if self._client.status != "running":
+                raise self._lost_scheduler()
+            if threads := sum((await self._ask(self._client.nthreads())).values()):
+                return int(threads)
+            if time.monotonic() > deadline:
+                raise ClusterError(
+                    f"the Dask scheduler at {self._address} has no workers. "
+                    f"Start some with `dask worker {self._address}`, and run the same command again."
+                )
+            await asyncio.sleep(_WATCH_SECONDS)
+
+    async def _ask(self, question: Any) -> Any:
+        try:
+            return await asyncio.wait_for(question, SILENCE_SECONDS)
+        except OSError as error:
+            raise self._lost_scheduler() from error
+
+    def _lost_scheduler(self) -> ClusterError:
+        return ClusterError(f"the Dask scheduler at {self._address} was lost. {_RESUME} when it is back.")
+
+
+def _unfit(who: str, why: Exception) -> ClusterError:
+    cause = str(why).strip().partition("\n")[0]
+    return ClusterError(
+        f"{who} can't run unabridged ({type(why).__name__}: {cause}). "
+        f"Install unabridged {__version__}, and the same readers, on the scheduler and on every worker."
+    )
