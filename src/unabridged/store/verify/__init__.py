@@ -1,0 +1,1 @@
+"""Checks a store, or a folder of landing pages, against itself."""

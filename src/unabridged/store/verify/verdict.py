@@ -1,0 +1,34 @@
+"""What a check found."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from unabridged.store.writing import pack
+
+VERSION = 1
+
+
+class Finding(Struct, frozen=True):
+    #: The source or the page concerned, or the store's own file.
+    path: str
+    #: A clause without a full stop.
+    fault: str
+
+
+class Verdict(Struct, frozen=True, tag_field="type", tag="verify"):
+    version: int
+    subject: Literal["store", "pages"]
+    passes: bool
+    #: How many files or pages were looked at.
+    checked: int
+    faults: list[Finding]
+
+
+def verdict(subject: Literal["store", "pages"], checked: int, faults: list[Finding]) -> Verdict:
+    shown = [Finding(_readable(found.path), _readable(found.fault)) for found in faults]
+    return Verdict(VERSION, subject, not faults, checked, shown)
+
+
+def _readable(text: str) -> str:
+    return pack(text).decode(errors="backslashreplace")
