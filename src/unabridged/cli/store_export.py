@@ -60,16 +60,16 @@ def _export(arguments: argparse.Namespace) -> int:
 
     _check_output(arguments)
     statuses = frozenset(map(Status, arguments.status or (_WITH_TEXT if arguments.all else TRUSTED)))
-    status = DONE
+    blocked = 0
     with open_store(arguments) as store, store.snapshot():
         selection = Selection(store, statuses)
         if arguments.format == "pages":
-            status = _export_pages(selection, store.scope, arguments)
+            blocked = _export_pages(selection, store.scope, arguments)
         else:
             lines = chunk_lines if arguments.format == "chunks" else ndjson_lines
             write((line for file in selection for line in lines(file)), arguments.output)
-    report(selection.summary())
-    return status
+    report(selection.summary() + (f"; {counted(blocked, 'pages')} could not be written" if blocked else ""))
+    return NEGATIVE if blocked else DONE
 
 
 def _check_output(arguments: argparse.Namespace) -> None:
@@ -87,6 +87,7 @@ def _check_output(arguments: argparse.Namespace) -> None:
 
 
 def _export_pages(files: "Iterable[Exported]", scope: "Scope", arguments: argparse.Namespace) -> int:
+    """Gives the number of pages whose place was taken."""
     from unabridged.store.export.pages import write_pages
 
     folder = Path(arguments.output)
@@ -98,7 +99,7 @@ def _export_pages(files: "Iterable[Exported]", scope: "Scope", arguments: argpar
         report(f"{folder / name}: stale, since this export did not write it. {advice}.")
     for name in outcome.blocked:
         report(f"{folder / name}: not written, since something else has that name. Move it away, and export again.")
-    return NEGATIVE if outcome.blocked else DONE
+    return len(outcome.blocked)
 
 
 def _verify(arguments: argparse.Namespace) -> int:

@@ -36,7 +36,6 @@ _OPENS_FRONT_MATTER = re.compile(r"[\s\ufeff]*(?:---|\+\+\+|;;;)")
 class Outcome:
     """The lists hold names in the folder."""
 
-    written: int = 0
     #: Files that are not ours, and stand where a page should.
     blocked: list[str] = field(default_factory=list)
     #: Pages of this scope that the export did not write, and that are still there.
@@ -52,7 +51,6 @@ def write_pages(files: Iterable[Exported], folder: Path, scope: Scope, prune: bo
             names.add(name := _page_name(file))
             if _may_replace(folder / name):
                 _write(file, folder / name)
-                outcome.written += 1
             else:
                 outcome.blocked.append(name)
         for name in sorted(set(os.listdir(folder)) - names):

@@ -14,7 +14,7 @@ from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.model import Reason, Unit
 from unabridged.store.records import TRUSTED, Status
 
-_Count = Annotated[int, Meta(ge=0, lt=1 << 63)]
+_Count = Annotated[int, Meta(ge=0, lt=1 << 62)]
 _WEIGHTS = {Unit.CHARACTERS: 1, Unit.GLYPHS: 1, Unit.CELLS: CELL_WEIGHT}
 _WHOLE = (Status.COMPLETE, Status.PROVISIONAL)
 
