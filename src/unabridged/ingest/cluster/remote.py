@@ -11,7 +11,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO, Any
 
@@ -19,11 +19,11 @@ from distributed import get_worker
 
 from unabridged.errors import UnabridgedError
 from unabridged.ingest.cluster import transcript
-from unabridged.ingest.cluster.readers import as_found_here
 from unabridged.ingest.jobs import Capture, Job
 from unabridged.ingest.local import LocalRunner
 from unabridged.limits import MIB
 from unabridged.plugins import Roster
+from unabridged.plugins.loading import locate
 from unabridged.version import __version__
 from unabridged.workers import CancelledError
 
@@ -99,6 +99,14 @@ def finish(run: str) -> None:
             session.rest()
 
 
+def _as_found_here(readers: Roster, pinned: str | None) -> Roster:
+    """With this machine's folders. A reader that is missing is refused here, or each file would be blamed for it."""
+    wanted = readers.order if pinned is None else (readers.find(pinned),)
+    found = {entry: locate(entry) for entry in wanted if entry.origin != "built-in"}
+    order, spares = (tuple(found.get(entry, entry) for entry in some) for some in (readers.order, readers.spares))
+    return replace(readers, order=order, spares=spares)
+
+
 class _Withdrawn(threading.Event):
     """Set once nobody waits for this thread's task. Dask marks such a task, but lets it run on."""
 
@@ -129,7 +137,7 @@ class _Session:
         pinned = order.job.recipe.reader
         with self._starting:
             if pinned not in self._runners:
-                self._runners[pinned] = LocalRunner(self._threads, as_found_here(order.readers, pinned))
+                self._runners[pinned] = LocalRunner(self._threads, _as_found_here(order.readers, pinned))
         with ExitStack() as stack:
             spool = stack.enter_context(tempfile.TemporaryFile())
             self._runners[pinned].relay(capture, order.job, partial(transcript.append, spool), _Withdrawn(worker))

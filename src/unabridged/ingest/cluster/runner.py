@@ -23,6 +23,7 @@ T = TypeVar("T")
 _SLOTS_BY_THREAD = 2
 _MIN_SLOTS = 8
 _MAX_SLOTS = 128
+_MAX_PORT = 65535
 _TICK_SECONDS = 0.05
 _CLOSE_SECONDS = 1.0
 
@@ -109,5 +110,5 @@ class ClusterRunner:
 def _check(address: str) -> None:
     scheme, _, place = address.rpartition("://")
     host, _, port = place.rpartition(":")
-    if scheme not in ("", "tcp", "tls") or not host or not port.isdecimal():
+    if scheme not in ("", "tcp", "tls") or not host or not port.isdecimal() or int(port) > _MAX_PORT:
         raise ClusterError(f"{address!r} is not a scheduler's address. Give it as tcp://HOST:PORT or tls://HOST:PORT.")
