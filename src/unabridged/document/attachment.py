@@ -12,7 +12,7 @@ from unabridged.addresses import UniqueNames
 from unabridged.coverage.ledger import Ledger
 from unabridged.document.guard import Guard, refusal_gap
 from unabridged.document.nesting import Nest
-from unabridged.document.opening import Opened, check_readable, identify
+from unabridged.document.opening import Opened, identify
 from unabridged.document.part import Part
 from unabridged.errors import DamagedError, cause_of, costs_only_its_part
 from unabridged.kinds import KINDS, NO_DOCUMENTS
@@ -113,8 +113,7 @@ class AttachedPart(Part):
                 self._instead = [standing]
                 return
             unit = Unit.ITEMS if opened.kind.name in NO_DOCUMENTS else unit
-            check_readable(opened)
-            child = family.adopt(opened, nest, partial(family.ledger.adopt, self._plan))
+            child = family.adopt(nest.assign(opened), nest, partial(family.ledger.adopt, self._plan))
             nest.budget.spend(self.address, source.size + opened.plain.unpacked_bytes)
         except Exception as error:
             if not costs_only_its_part(error, attached=True):

@@ -1,24 +1,24 @@
 """A document as callers see it: its parts, read on demand, and the outputs made from them."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from unabridged.coverage.census import survey
-from unabridged.coverage.counts import Counts
 from unabridged.coverage.ledger import Coverage, Ledger, Status
 from unabridged.document.collector import collector_paused
 from unabridged.document.guard import Guard, as_refusal
+from unabridged.document.live import LiveReader, join_reader
 from unabridged.document.nesting import Budget, Nest
 from unabridged.document.opening import Opened
+from unabridged.document.outlining import outline_fields
 from unabridged.document.part import Part
-from unabridged.errors import AddressError, DamagedError
+from unabridged.errors import AddressError
 from unabridged.kinds import media_type_of
-from unabridged.model import Attachment, Block, Contents, Figure, Gap, Label, PartKind, descend
+from unabridged.model import Block, Contents, Figure, PartKind, descend
 from unabridged.readers.registry import open_contents
 from unabridged.render.markdown import Piece, Renderer, joined
-from unabridged.render.outline import Outline, OutlinePart, bookmarks_by_part, headings_of, remark_on
+from unabridged.render.outline import Outline
 from unabridged.render.selection import PartLike, choices
 from unabridged.render.view import View
 from unabridged.render.window import MAX_CHARS, MAX_LINES, Pager, Window
@@ -32,12 +32,6 @@ if TYPE_CHECKING:
 
 
 T = TypeVar("T")
-
-
-class _Reader(NamedTuple):
-    contents: Contents
-    ledger: Ledger
-    parts: Sequence[Part]
 
 
 class Document:
@@ -57,14 +51,14 @@ class Document:
         self._extracted = False
         self._nest = nest or Nest(Budget(source.options.limits, source.size))
         self._finished = finished
-        self._reader: _Reader | None = None
+        self._reader: LiveReader | None = None
         self._serving: Serving | None = None
         if stored.options.cache and nest is None:
             from unabridged.document import serving
 
             self._serving = serving.Serving.of(self, opened)
         if not (self._serving and self._serving.is_known()):
-            self._reader = self._open_reader()
+            self._live()
 
     def __repr__(self) -> str:
         parts = f", {len(self._reader.parts)} parts" if self._reader else ""
@@ -193,14 +187,13 @@ class Document:
     def outline(self) -> Outline:
         """The parts and headings, with their addresses and sizes. An attachment is followed by its own parts."""
         with self._guard.reading():
-            surveyed = self._serving.outline(self._survey) if self._serving else self._survey()
+            survey = partial(outline_fields, self)
+            surveyed = self._serving.outline(survey) if self._serving else survey()
             return Outline(self.name, self.kind, self.description, self.size, self.sha256, *surveyed)
 
     def finish(self) -> Coverage:
         """Read whatever is still unread, so that the coverage is no longer pending."""
-        for part in self.parts:
-            if not self._ledger.is_settled(part._plan):
-                deque(part.blocks(), maxlen=0)
+        self._live().finish()
         return self.coverage
 
     def figures(self) -> Iterator[Figure]:
@@ -208,26 +201,16 @@ class Document:
         for part in self.parts:
             yield from (block for block in descend(part.blocks()) if isinstance(block, Figure))
 
-    def _open_reader(self) -> _Reader:
-        _, source, kind, notices, _ = self._opened
-        guard, nest = self._guard, self._nest
-        contents = open_contents(source, kind)
-        counts = Counts(lambda: survey(source, kind), guard.reading, attached=nest.depth > 0)
-        ledger = Ledger(counts, notices, nest.prefix, lambda: source.cut_short, self._finished)
-        parts = [Part(index, plan, ledger, guard, nest) for index, plan in enumerate(contents.parts)]
-        if attachments := _listed(contents):
-            from unabridged.document.attachment import Family, attached_parts
-
-            family = Family(source, guard, ledger, nest, _child, kind.reader in ("archive", "mbox"), [])
-            parts += attached_parts(attachments, parts, family)
-        ledger.expect([part._plan for part in parts], lambda index: _ledger_of(parts[index]))
-        return _Reader(contents, ledger, parts)
-
-    def _live(self) -> _Reader:
+    def _live(self) -> LiveReader:
         """The reader of a file that the cache knows is opened only when the cache can't answer."""
         if self._reader is None:
             with self._guard.reading():
-                self._reader = self._open_reader()
+                _, source, kind, _, plugged = self._opened
+                contents = plugged.contents if plugged else open_contents(source, kind)
+                census = plugged.survey if plugged else lambda: survey(source, kind)
+                self._reader = join_reader(
+                    self._opened, contents, census, self._guard, self._nest, self._finished, _child
+                )
         return self._reader
 
     @property
@@ -272,27 +255,6 @@ class Document:
         with self._guard.reading():
             return self._serving.from_all_blocks(use) if self._serving else use(self.parts, self._closing)
 
-    def _survey(self) -> list[Any]:
-        """The fields of an outline that take reading."""
-        parts = list(self._outline_parts())
-        return [self.metadata, self._ledger.estimate(), self._ledger.coverage().notices, parts]
-
-    def _outline_parts(self) -> Iterator[OutlinePart]:
-        bookmarks = bookmarks_by_part(self._contents.bookmarks(), self.parts)
-        for part in self.parts:
-            child, headings, remark, structure = part.document, bookmarks.get(part.name, []), "", None
-            if part.kind is PartKind.ATTACHMENT:
-                remark = child.description if child else remark_on(part.blocks())
-            elif part.kind is PartKind.SHEET:
-                from unabridged.render.workbook.structure import structure_of
-
-                structure = structure_of(part.name, part.blocks(), self._references)
-            elif not bookmarks:
-                headings = headings_of(part.blocks())
-            estimate = self._ledger.estimate(part._plan)
-            yield OutlinePart(part.name, part.kind, part.address, estimate, headings, remark, structure, part.label)
-            yield from child._outline_parts() if child else ()
-
     def _pieces(self, renderer: Renderer) -> Iterator[Piece]:
         for part in self.parts:
             yield from part._pieces(renderer)
@@ -301,17 +263,7 @@ class Document:
     def _closing(self) -> list[Block]:
         """What is said after the last part: gaps that belong to no part, or that there is nothing."""
         with self._guard.reading():
-            if self._may_be_empty():  # so that a window which skipped some parts ends as the whole does
-                self.finish()
-            blocks: list[Block] = [Gap(o) for line in self._ledger.unclaimed() for o in line.omissions]
-            return [Label("the document is empty")] if self._ledger.coverage().empty else blocks
-
-    def _may_be_empty(self) -> bool:
-        ledger = self._ledger
-        if all(ledger.is_settled(part._plan) for part in self.parts) or ledger.coverage().extracted.weight:
-            return False
-        tallies = (ledger.estimate(part._plan) for part in self.parts)
-        return not any(tally.weight or tally.images or tally.ink_pages for tally in tallies)
+            return self._live().closing()
 
     def _keep(self) -> None:
         self._extracted = True
@@ -322,20 +274,3 @@ class Document:
 
 def _child(opened: Opened, nest: Nest, finished: Callable[[Ledger], None]) -> Document:
     return Document(opened, "", nest, finished)
-
-
-def _ledger_of(attachment: Part) -> Ledger | None:
-    return child._ledger if (child := attachment.document) else None
-
-
-def _listed(contents: Contents) -> Sequence[Attachment]:
-    """A list that can't be made is one attachment that can't be read, and costs the rest of the file nothing."""
-    try:
-        return contents.attachments()
-    except DamagedError as error:
-        fault = error
-
-    def fail() -> Iterator[bytes]:
-        raise fault
-
-    return [Attachment("attachments", fail)]

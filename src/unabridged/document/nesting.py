@@ -1,9 +1,10 @@
 """Where a document stands among those that hold it, and the one budget that they all share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from unabridged.document.opening import Opened, readable
 from unabridged.errors import LimitError
 from unabridged.limits import Limits
 from unabridged.model import Block, Container, Gap, Grid, Lines, Mark, Note, Span, Table, Text
@@ -55,9 +56,11 @@ class Nest(NamedTuple):
     depth: int = 0
     prefix: str = ""  # of addresses: "mail.eml/invoice.pdf/"
     note_prefix: str = ""  # of the refs of notes, which must stay unique in the whole output
+    #: Gives an attached file its reader, or refuses it.
+    assign: Callable[[Opened], Opened] = readable
 
     def inside(self, address: str, number: int) -> "Nest":
-        return Nest(self.budget, self.depth + 1, address + "/", f"{self.note_prefix}a{number}-")
+        return Nest(self.budget, self.depth + 1, address + "/", f"{self.note_prefix}a{number}-", self.assign)
 
     def moved(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """Copies of a child's blocks, with their addresses and notes under its own."""

@@ -46,3 +46,8 @@ def check_readable(opened: Opened) -> None:
     if not kind.reader:
         what = opened.notices[0] if opened.notices else f"this is {kind.description}"
         raise (InputError if kind.name == "empty" else UnsupportedError)(f"{what}, and can't be read. {kind.advice}")
+
+
+def readable(opened: Opened) -> Opened:
+    check_readable(opened)
+    return opened

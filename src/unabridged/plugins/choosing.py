@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from unabridged import api
 from unabridged.document.document import Document
+from unabridged.document.nesting import Budget, Nest
 from unabridged.document.opening import Opened, check_readable, identify
 from unabridged.errors import UnsupportedError, UsageError
 from unabridged.options import Options
@@ -49,20 +50,41 @@ class Roster:
         there = ", ".join(map(str, (*self.order, *self.spares)))
         raise UsageError(f"there is no approved reader {choice}. Choose one of: {there}.")
 
+    def check(self, pinned: str | None = None) -> None:
+        """Raise `ReaderError` if a reader is missing on this machine, or is not the same. It imports no plug-in."""
+        from unabridged.plugins.loading import locate
+
+        for entry in self._chosen(pinned):
+            if entry.origin == "built-in":
+                _check_version(entry)
+            else:
+                locate(entry)
+
     def open(self, file: Input, name: str, options: Options, pinned: str | None = None) -> tuple[str, str, Document]:
         """The reader's name and version, and the lazy document. It imports plug-ins, so only a worker calls it."""
         api.check_ocr(options.ocr, options.ocr_lang)
-        entries = self.order if pinned is None else [self.find(pinned)]
+        entries = self._chosen(pinned)
         with api.open_source(file, replace(options, cache=False), name) as source:
             opened = identify(source)
             declines = []
             for entry in entries:
                 try:
                     if taken := _offer(entry, opened):
-                        return entry.name, entry.version, Document(taken, name)
+                        nest = Nest(Budget(options.limits, opened.plain.size), assign=self._for_attachment)
+                        return entry.name, entry.version, Document(taken, name, nest)
                 except Decline as decline:
                     declines.append(f"the reader {entry} declined it ({str(decline) or 'with no reason'})")
             raise _refusal(opened, declines, entries[0] if pinned else None)
+
+    def _for_attachment(self, opened: Opened) -> Opened:
+        """Only our own readers read attachments, since a file's record names one reader and version."""
+        for entry in self.order:
+            if entry.origin == "built-in" and (taken := _offer(entry, opened)):
+                return taken
+        raise _refusal(opened, (), None)
+
+    def _chosen(self, pinned: str | None) -> Sequence[Entry]:
+        return self.order if pinned is None else [self.find(pinned)]
 
 
 def _offer(entry: Entry, opened: Opened) -> Opened | None:
@@ -71,16 +93,20 @@ def _offer(entry: Entry, opened: Opened) -> Opened | None:
         from unabridged.plugins.adapter import offer
 
         return offer(entry, opened)
-    if entry.version != __version__:
-        raise ReaderError(
-            f"the run asks for the reader {entry}, and this worker has unabridged {__version__}. "
-            "Install the same version on every machine."
-        )
+    _check_version(entry)
     if opened.kind.name not in OWN[entry.name]:
         return None
     taken = opened._replace(kind=as_read_by(entry.name, opened.kind))
     check_readable(taken)
     return taken
+
+
+def _check_version(entry: Entry) -> None:
+    if entry.version != __version__:
+        raise ReaderError(
+            f"the run asks for the reader {entry}, and this worker has unabridged {__version__}. "
+            "Install the same version on every machine."
+        )
 
 
 def _refusal(opened: Opened, declines: Sequence[str], pinned: Entry | None) -> UnsupportedError:

@@ -21,7 +21,7 @@ def roster(config: Config | str | os.PathLike[str] | None = None, pinned: str | 
     made = unverified_roster(config)
     if pinned is not None:
         _check_approved(split_choice(pinned)[0], made, config)
-    for entry in made.order if pinned is None else [made.find(pinned)]:
+    for entry in made._chosen(pinned):
         if entry.origin == "sealed":
             releases.verify(entry)
     return made

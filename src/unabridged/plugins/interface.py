@@ -29,6 +29,7 @@ class File:
         #: One of the reader's `kinds`, or the name of one of its `formats`.
         self.kind = kind
         self._source = source
+        self._remarks: Sequence[Block] = ()
 
     def read(self) -> bytes:
         return self._source.whole()
@@ -38,11 +39,11 @@ class File:
         return self._source.chunks()
 
     def text(self) -> str:
-        """The bytes, decoded as those of any text file are."""
-        from unabridged.containers.text import decode
+        """The bytes, decoded as any text file is. A guessed encoding and bad bytes reach the coverage by themselves."""
+        from unabridged.readers.shared.lines import whole_text
 
-        self._source.options.limits.check("parsed_bytes", self.size, "the file's size in bytes")
-        return "".join(piece.text for piece in decode(self._source))
+        text, self._remarks = whole_text(self._source)
+        return text
 
 
 @dataclass(frozen=True, slots=True)
