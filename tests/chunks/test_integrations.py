@@ -86,5 +86,5 @@ def test_a_named_file_that_is_refused_is_an_error(folder):
 def test_a_missing_extra_is_named(monkeypatch, extra, needed):
     monkeypatch.setitem(sys.modules, needed, None)
     monkeypatch.delitem(sys.modules, f"unabridged.integrations.{extra}")
-    with pytest.raises(ImportError, match=rf"pip install 'unabridged\[{extra}\]'"):
+    with pytest.raises(ImportError, match=rf'pip install "\.\[{extra}\]"'):
         importlib.import_module(f"unabridged.integrations.{extra}")

@@ -11,7 +11,7 @@ try:
     from langchain_core.document_loaders import BaseLoader
     from langchain_core.documents import Document
 except ModuleNotFoundError as error:
-    raise ImportError("the LangChain loader needs langchain-core. Run: pip install 'unabridged[langchain]'") from error
+    raise ImportError('the loader needs langchain-core. In the clone, run: pip install ".[langchain]"') from error
 
 
 class UnabridgedLoader(BaseLoader):

@@ -11,9 +11,7 @@ try:
     from llama_index.core.readers.base import BaseReader
     from llama_index.core.schema import Document
 except ModuleNotFoundError as error:
-    raise ImportError(
-        "the LlamaIndex reader needs llama-index-core. Run: pip install 'unabridged[llamaindex]'"
-    ) from error
+    raise ImportError('the reader needs llama-index-core. In the clone, run: pip install ".[llamaindex]"') from error
 
 #: LlamaIndex puts metadata before the text. An embedding gets none, so the budget holds; a model gets what it cites.
 _FOR_THE_MODEL = frozenset({"source", "headings", "address", "page", "origin", "coverage", "omissions"})
