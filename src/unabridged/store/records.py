@@ -57,6 +57,8 @@ class Seam(Struct, frozen=True, array_like=True):
     #: How many characters were added at its start and its end: a table's header again, or a code fence.
     opener: int = 0
     closer: int = 0
+    #: What its share has and its text lacks, each under its offset: marks such as `<!-- p12 -->`, and blank lines.
+    skipped: tuple[tuple[int, str], ...] = ()
 
 
 class Fragment(Struct, frozen=True, omit_defaults=True):
@@ -89,7 +91,10 @@ class Fragment(Struct, frozen=True, omit_defaults=True):
     def own_text(self) -> str:
         """Its share of the document. Those of all fragments, end to end, are the whole with nothing repeated."""
         seam = self.seam
-        return seam.before + self.text[seam.opener : len(self.text) - seam.closer] + seam.after
+        share = seam.before + self.text[seam.opener : len(self.text) - seam.closer] + seam.after
+        for offset, text in reversed(seam.skipped):
+            share = share[:offset] + text + share[offset:]
+        return share if self.sequence else share.removeprefix("\n")  # no blank line sets the first apart
 
 
 class Fault(StrEnum):
@@ -112,15 +117,6 @@ class Failure(Struct, frozen=True):
     cause: str
 
 
-class Attempt(Struct, frozen=True):
-    """One try at some bytes: what it was given, and why it failed if it did."""
-
-    recipe: Recipe
-    seconds: float
-    memory_bytes: int
-    failure: Failure | None = None
-
-
 class Reading(Struct, frozen=True, omit_defaults=True):
     """What came of one try at some bytes. One that failed has no fragments, but keeps what was learnt before."""
 
@@ -138,8 +134,9 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     #: How many fragments it has, and how many characters their text has.
     fragments: int = 0
     characters: int = 0
-    #: Once the bytes have been in the backlog: every try at them in order, the run's own first. The host writes it.
-    attempts: tuple[Attempt, ...] = ()
+    #: For a shallow or failed one, the deadline and the memory cap that it had. The host writes them.
+    seconds: float = 0.0
+    memory_bytes: int = 0
 
 
 class Sighting(Struct, frozen=True):

@@ -1,0 +1,131 @@
+"""What a run shows: its progress, its summary, and the backlog that it leaves."""
+
+import dataclasses
+import json
+import shlex
+import signal
+import sys
+import threading
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from unabridged.cli.output import DONE, NEGATIVE, report, write
+from unabridged.cli.store import _shown
+from unabridged.ingest import Interrupted, Item, Summary
+from unabridged.store import Status
+
+_INTERRUPTED = 130
+
+
+def run_and_report(run: Callable[..., Summary], given: dict[str, Any], arguments: Namespace) -> int:
+    try:
+        with _terminate_as_interrupt(), _progress_bar() as progress:
+            summary = run(**given, progress=progress)
+    except Interrupted as stop:
+        summary = stop.summary
+    write([json.dumps(summary.to_dict()), "\n"] if arguments.json else _summary(summary, arguments))
+    if summary.unconfined:
+        report(f"unabridged: the workers were not kept from other files: {summary.unconfined}.")
+    if summary.interrupted:
+        report("unabridged: interrupted. What was committed is kept; run the same command again to go on.")
+        return _INTERRUPTED
+    whole = summary.statuses[Status.COMPLETE] + summary.statuses[Status.EXCLUDED]
+    return NEGATIVE if arguments.strict and whole < summary.files else DONE
+
+
+def list_backlog(items: Iterable[Item], arguments: Namespace) -> int:
+    counts: Counter[str] = Counter()
+
+    def lines() -> Iterator[str]:
+        for item in items:
+            if arguments.json:
+                yield (",\n" if counts else "[\n") + json.dumps(dataclasses.asdict(item))
+            else:
+                yield f"{item.status:<7}  {_shown(item.path)}\n"
+                yield f"  cause: {_shown(item.cause)}\n  next:  {_shown(item.advice)}\n"
+            counts["ready" if item.ready else "waiting" if item.next else "stuck"] += 1
+        if arguments.json:
+            yield "\n]\n" if counts else "[]\n"
+
+    write(lines())
+    if not arguments.json:
+        parts = [
+            f"{counts['ready']:,} ready for `{_command('retry', arguments)}`",
+            f"{counts['waiting']:,} waiting for you",
+            f"{counts['stuck']:,} with no recipe left",
+        ]
+        report(f"{_files(counts.total())}: {', '.join(parts)}" if counts else "the backlog is empty")
+    return DONE
+
+
+def _summary(summary: Summary, arguments: Namespace) -> Iterator[str]:
+    ways = {
+        "read": summary.read,
+        "equal to another": summary.reused,
+        "unchanged": summary.unchanged,
+        "improved": summary.improved,
+        "retired": summary.retired,
+    }
+    done = ", ".join(f"{count:,} {way}" for way, count in ways.items() if count)
+    yield f"{_files(summary.files)} in {summary.seconds:.1f} s{': ' * bool(done)}{done}\n"
+    rules = ", ".join(f"{_shown(rule)} {count:,}" for rule, count in sorted(summary.rules.items()))
+    for status, count in summary.statuses.items():
+        if count:
+            remark = f"  ({rules})" if status is Status.EXCLUDED else ""
+            yield f"  {status:<11} {count:>9,}{remark}\n"
+    if summary.stale:
+        yield f"Not tried: {_files(summary.stale)} changed or gone since the run. Ingest again, with --prune.\n"
+    if summary.backlog:
+        yield f"Next: `{_command('backlog', arguments)}` says what each shallow or failed file needs.\n"
+    elif summary.trusted:
+        yield f"Next: `{_command('search WORDS', arguments)}`\n"
+    elif summary.rules:
+        yield "Next: to read what a rule excludes, pass --include with the rule's name or a pattern.\n"
+
+
+def _command(name: str, arguments: Namespace) -> str:
+    words = ["--store", arguments.store]
+    for flag, default in (("tenant", "default"), ("profile", "default"), ("config", None)):
+        if (value := getattr(arguments, flag)) != default and (flag != "config" or name in ("backlog", "retry")):
+            words += [f"--{flag}", value]
+    return _shown(f"unabridged store {name} {shlex.join(words)}")
+
+
+def _files(count: int) -> str:
+    return f"{count:,} {'file' if count == 1 else 'files'}"
+
+
+@contextmanager
+def _terminate_as_interrupt() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int | None], None] | None]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield None
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("files"),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,157 @@
+"""The ways in. Each refuses what makes no sense before any work is done."""
+
+import dataclasses
+import math
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from unabridged import api, plugins
+from unabridged.errors import InputError, UsageError
+from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
+from unabridged.ingest.recipes import Help, changed_limits
+from unabridged.ingest.retrying import Item, Retry, entries_of, item_of
+from unabridged.ingest.rules import Rules
+from unabridged.ingest.run import Run
+from unabridged.ingest.session import Progress, session
+from unabridged.ingest.summary import Summary
+from unabridged.ingest.walk import roots_of
+from unabridged.limits import MIB, Limits
+from unabridged.options import OcrMode
+from unabridged.store import Scope, Store
+from unabridged.store.records import Recipe
+
+Path = str | os.PathLike[str]
+
+_LEAST_MEMORY_BYTES = 64 * MIB
+_MOST_MEMORY_BYTES = 1 << 50
+_MOST_SECONDS = 7 * 24 * 3600
+_SETTINGS = ("exclude", "include")
+
+
+def ingest(
+    paths: Path | Iterable[Path],
+    store: Path,
+    *,
+    tenant: str = "default",
+    profile: str = "default",
+    prune: bool = False,
+    exclude: Sequence[str] = (),
+    include: Sequence[str] = (),
+    config: Path | None = None,
+    reader: str | None = None,
+    ocr: OcrMode = "auto",
+    ocr_lang: str | None = None,
+    password: str | None = None,
+    encoding: str | None = None,
+    limits: Limits | None = None,
+    docs_only: bool = True,
+    jobs: int | None = None,
+    timeout: float = SECONDS,
+    memory: int = MEMORY_BYTES,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """Read files and folders into the store in the folder `store`, which is made if need be.
+
+    `timeout` is in seconds and `memory` in bytes, both for one file. Ctrl+C raises `Interrupted`.
+    """
+    roots = roots_of(_listed(paths))
+    _check(jobs, timeout, memory, ocr, ocr_lang, encoding)
+    settings = plugins.load_config(config)
+    rules = _rules(settings, exclude, include)
+    readers = plugins.roster(settings, reader)
+    recipe = Recipe(reader, ocr, ocr_lang, encoding, docs_only, changed_limits(dataclasses.asdict(limits or Limits())))
+    scope = Scope(tenant, profile)
+    with session(store, scope, readers, create=True, jobs=jobs, scheduler=scheduler, progress=progress) as running:
+        run = Run(running, roots, rules, Job(recipe, password or None, timeout, memory), readers)
+        if progress:
+            threading.Thread(target=run.count, name="count", daemon=True).start()
+        run.read_all()
+        if prune:
+            run.prune()
+    return running.summary
+
+
+def backlog(
+    store: Path,
+    paths: Path | Iterable[Path] = (),
+    *,
+    tenant: str = "default",
+    profile: str = "default",
+    config: Path | None = None,
+) -> Iterator[Item]:
+    """The shallow and the failed files, or those under `paths`, each with its cause and its next recipe."""
+    readers = plugins.roster(config)
+    with Store.open(store, Scope(tenant, profile)) as opened, opened.snapshot():
+        for entry in entries_of(opened, _known(opened, paths)):
+            yield item_of(opened, entry, readers)
+
+
+def retry(
+    store: Path,
+    paths: Path | Iterable[Path] = (),
+    *,
+    tenant: str = "default",
+    profile: str = "default",
+    config: Path | None = None,
+    ocr: bool = True,
+    ocr_lang: str | None = None,
+    password: str | None = None,
+    encoding: str | None = None,
+    limits: Mapping[str, int] | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    memory: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """Try each file's recipes in turn, until it leaves the backlog or has none left, and keep the best result.
+
+    `limits` (by name), `timeout` and `memory` are what a file that ran out of them gets, in place of the usual raise.
+    """
+    _check(jobs, timeout, memory, "auto" if ocr else "off", ocr_lang, encoding)
+    readers = plugins.roster(config)
+    given = Help(password or None, encoding, ocr, ocr_lang, limits or {}, timeout, memory)
+    scope = Scope(tenant, profile)
+    with session(store, scope, readers, create=False, jobs=jobs, scheduler=scheduler, progress=progress) as running:
+        Retry(running, readers, given).try_all(_known(running.store, paths))
+    return running.summary
+
+
+def _listed(paths: Path | Iterable[Path]) -> list[Path]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def _known(store: Store, paths: Path | Iterable[Path]) -> list[str]:
+    resolved = {os.path.realpath(path): os.fspath(path) for path in _listed(paths)}
+    for path, written in resolved.items():
+        if not any(store.entries(under=path)):
+            raise InputError(f"{written}: the store has no such file or folder. Check the path, or ingest it first.")
+    return sorted(resolved)
+
+
+def _check(
+    jobs: int | None, timeout: float | None, memory: int | None, ocr: str, ocr_lang: str | None, encoding: str | None
+) -> None:
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"{jobs} jobs can do no work. Give 1 or more.")
+    if timeout is not None and not (math.isfinite(timeout) and 0 < timeout <= _MOST_SECONDS):
+        raise UsageError(f"{timeout:g} is no timeout. Give more than 0 seconds, and at most a week's.")
+    if memory is not None and not _LEAST_MEMORY_BYTES <= memory <= _MOST_MEMORY_BYTES:
+        raise UsageError(f"no worker can run with {memory:,} bytes of memory. Give 64M or more, as in --memory 2G.")
+    api.check_ocr(ocr, ocr_lang)
+    try:
+        "a".encode("utf-8" if encoding is None else encoding)
+    except (LookupError, ValueError):
+        raise UsageError(f"{encoding!r} is not a known encoding. Name one such as utf-8 or cp1252.") from None
+
+
+def _rules(config: plugins.Config, exclude: Sequence[str], include: Sequence[str]) -> Rules:
+    for name, value in config.ingest.items():
+        if name not in _SETTINGS:
+            raise UsageError(f"{config.path}: {name!r} is no setting of [ingest]. It takes `exclude` and `include`.")
+        if not (isinstance(value, list) and all(isinstance(pattern, str) for pattern in value)):
+            raise UsageError(f'{config.path}: `{name}` must be a list of patterns. Write {name} = ["*.log"].')
+    exclude, include = ([given] if isinstance(given, str) else given for given in (exclude, include))
+    return Rules([*config.ingest.get("exclude", ()), *exclude], [*config.ingest.get("include", ()), *include])

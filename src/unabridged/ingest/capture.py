@@ -1,0 +1,140 @@
+"""Copies a file's bytes to memory or to a file without a name, and takes their SHA-256 in the same pass."""
+
+import hashlib
+import os
+import stat
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO
+
+from unabridged.errors import LimitError, UnabridgedError
+from unabridged.ingest.jobs import Capture
+from unabridged.ingest.walk import cause_of
+from unabridged.limits import MIB, Limits
+from unabridged.workers.errors import CancelledError
+
+_TRIES = 3
+_IN_MEMORY_BYTES = MIB
+_SECOND_NS = 10**9
+#: The longest tick of a file system's clock: FAT's where times are whole seconds, and else well above a kernel's.
+_COARSE_TICK_NS, _FINE_TICK_NS = 2 * _SECOND_NS, _SECOND_NS // 25
+#: The one member of such a file is named after the file.
+_PACKED_SUFFIXES = frozenset({".gz", ".bz2", ".xz", ".tgz", ".tbz2", ".txz", ".svgz"})
+
+
+class NoRoomError(UnabridgedError):
+    """The disk for temporary files is full. That is no fault of any file, so it ends the run."""
+
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(
+            f"can't write a temporary file for {path}: {cause}. What was committed is kept. "
+            "Free some space, or point TMPDIR at another folder, and run the same command again."
+        )
+
+
+class UncapturedError(Exception):
+    """The file itself is at fault, and fails alone."""
+
+
+def signature_of(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+
+
+def reading_name(path: str) -> str:
+    """All of a name that may bear on reading. A worker sees no more, so equal bytes can share a result."""
+    name = os.fsencode(os.path.basename(path)).decode(errors="replace")
+    suffix = os.path.splitext(name)[1].lower()
+    return name if suffix in _PACKED_SUFFIXES else f"file{suffix}"
+
+
+@contextmanager
+def captured(path: str, limits: Limits, cancelled: threading.Event) -> Iterator[tuple[Capture, str]]:
+    """The bytes, and the signature that vouches for them. That is empty if a later change might not alter it."""
+    copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+    try:
+        for _ in range(_TRIES):
+            if steady := _copy(path, copy, limits, cancelled):
+                break
+        else:
+            raise UncapturedError("it kept changing while it was copied. Ingest it again once it is written.")
+        sha256, signature = steady
+        size = copy.tell()
+        copy.seek(0)
+        yield Capture(copy, reading_name(path), size, sha256), signature
+    finally:
+        with suppress(OSError):  # closing flushes, which fails again on a full disk
+            copy.close()
+
+
+def _copy(path: str, copy: IO[bytes], limits: Limits, cancelled: threading.Event) -> tuple[str, str] | None:
+    """The digest and the signature, or None if the file changed meanwhile."""
+    started = time.time_ns()
+    try:
+        with open(path, "rb", buffering=0, opener=_without_blocking) as source:
+            before = os.fstat(source.fileno())
+            if not stat.S_ISREG(before.st_mode):
+                raise UncapturedError("it is no longer a regular file. Ingest it again.")
+            limits.check("file_bytes", before.st_size, "the file's size in bytes")
+            digest = hashlib.sha256()
+            copy.seek(0)
+            for chunk in _chunks(source, limits, cancelled):
+                digest.update(chunk)
+                with _writing(path):
+                    copy.write(chunk)
+            with _writing(path):
+                copy.truncate()
+                copy.flush()
+            racy = _is_racy(before, started)
+            if racy and _digest_of(source, limits, cancelled) != digest.digest():
+                return None
+            if signature_of(os.fstat(source.fileno())) != signature_of(before):
+                return None
+    except LimitError as error:
+        raise UncapturedError(str(error)) from error
+    except OSError as error:
+        raise UncapturedError(f"it can't be read: {cause_of(error)}. Check the file and its permissions.") from error
+    return digest.hexdigest(), "" if racy else signature_of(before)
+
+
+def _is_racy(status: os.stat_result, started_ns: int) -> bool:
+    """Git's "racily clean": a write within the same tick as the last one leaves the times as they are."""
+    tick = _FINE_TICK_NS if status.st_ctime_ns % _SECOND_NS else _COARSE_TICK_NS
+    written_tick = _FINE_TICK_NS if status.st_mtime_ns % _SECOND_NS else _COARSE_TICK_NS
+    return (
+        status.st_ctime_ns > started_ns - tick
+        or started_ns - written_tick < status.st_mtime_ns < time.time_ns() + written_tick
+    )
+
+
+def _chunks(source: IO[bytes], limits: Limits, cancelled: threading.Event) -> Iterator[bytes]:
+    size = 0
+    while chunk := source.read(MIB):
+        if cancelled.is_set():
+            raise CancelledError("the run was stopped.")
+        size += len(chunk)
+        limits.check("file_bytes", size, "the file's size in bytes")
+        yield chunk
+
+
+def _digest_of(source: IO[bytes], limits: Limits, cancelled: threading.Event) -> bytes:
+    source.seek(0)
+    digest = hashlib.sha256()
+    for chunk in _chunks(source, limits, cancelled):
+        digest.update(chunk)
+    return digest.digest()
+
+
+def _without_blocking(path: str, flags: int) -> int:
+    """A FIFO may have taken the file's place since it was looked at, and opening one waits for a writer."""
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOCTTY", 0))
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise NoRoomError(path, cause_of(error)) from error

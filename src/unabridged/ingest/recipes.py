@@ -1,0 +1,206 @@
+"""What to try next on a shallow or failed file, and which of two readings is the better."""
+
+import re
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace as changed
+
+from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
+from unabridged.kinds import TEXT_KINDS, by_suffix
+from unabridged.limits import MIB, Limits
+from unabridged.model import Reason
+from unabridged.plugins import Roster
+from unabridged.store.records import Failure, Fault, Reading, Recipe, Status
+
+#: Unless told, a retry goes no further than this many times the default, or the run's own value if that is higher.
+_LIMIT_FACTOR, _TIME_FACTOR, _MEMORY_FACTOR = 4, 4, 2
+
+# The advice in a refusal or an omission names the flag that would help.
+_LIMIT = re.compile(r"--limit (\w+)=")
+_FOUND = re.compile(r"is ([\d,]+), past the limit")
+_PASSWORD = re.compile(r"(?:with|pass) --password")
+_KNOWN_ENCODING = re.compile(r"Pass --encoding ([\w-]+)")
+_WANTS_OCR = re.compile(r"--ocr auto|run OCR|tesseract")
+_NOT_A_READERS_FAULT = frozenset({Fault.UNREADABLE, Fault.ENCRYPTED, Fault.LIMIT, Fault.UNSAFE})
+_RANKS = list(Status)
+_CAUSES_SHOWN = 3
+
+
+class Attempt(Struct, frozen=True):
+    """One try at some bytes: what it was given, and why it failed if it did. A store keeps these as JSON."""
+
+    recipe: Recipe
+    seconds: float
+    memory_bytes: int
+    failure: Failure | None = None
+
+    @classmethod
+    def of(cls, reading: Reading) -> "Attempt":
+        return cls(reading.recipe, reading.seconds or SECONDS, reading.memory_bytes or MEMORY_BYTES, reading.failure)
+
+
+@dataclass(frozen=True, slots=True)
+class Help:
+    """What the user adds to a retry. A value that is given is used as it is, and never raised."""
+
+    password: str | None = field(default=None, repr=False)
+    encoding: str | None = None
+    ocr: bool = True
+    ocr_lang: str | None = None
+    limits: Mapping[str, int] = field(default_factory=dict)
+    seconds: float | None = None
+    memory_bytes: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    name: str
+    description: str
+    #: None while it waits for something that only the user can give.
+    job: Job | None
+
+
+def next_steps(
+    reading: Reading, attempts: Sequence[Attempt], suffix: str, readers: Roster, given: Help
+) -> Iterator[Step]:
+    """The untried recipes, the most promising first. `attempts` starts with that of the run."""
+    own = Attempt.of(reading)
+    advice = advice_of(reading)
+    steps = [
+        # A recipe that ran out of something deserves more of it before it is given up.
+        *_more_room(attempts[-1], attempts[0], "", given),
+        *_more_room(own, attempts[0], advice, given),
+        *_with_encoding(own, reading, suffix, advice, given),
+        *_with_ocr(own, advice, given),
+        *_other_readers(own, reading, attempts[0].recipe, readers),
+    ]
+    if wants_password(reading):
+        yield Step("password", "retry with --password", _job(own) if given.password else None)
+    tried = {_job(attempt) for attempt in attempts}
+    yield from (step for step in steps if step.job not in tried)
+    if len(attempts) == 1 and reading.failure and reading.failure.fault is Fault.CRASHED:
+        yield Step("again", "read it once more, in case the crash was not the file's fault", _job(own))
+
+
+def wants_password(reading: Reading) -> bool:
+    return bool(_PASSWORD.search(advice_of(reading)))
+
+
+def is_better(new: Reading, old: Reading) -> bool:
+    return _worth(new) > _worth(old)
+
+
+def got_further(new: Reading, old: Reading, step: Step) -> bool:
+    """Whether a try that is no better has passed the old obstacle, so that its own is the one to report."""
+    passed = step.name in ("limit", "timeout", "memory") or (step.name == "password" and not wants_password(new))
+    return passed and not is_better(old, new)
+
+
+def cause_of(reading: Reading) -> str:
+    if reading.failure or not (coverage := reading.coverage):
+        return advice_of(reading)
+    losses = [omission for omission in coverage.omissions if omission.reason is not Reason.POLICY]
+    causes = list(dict.fromkeys(f"{loss.subject}: {loss.cause}" if loss.cause else loss.subject for loss in losses))
+    more = [f"and {len(causes) - _CAUSES_SHOWN} more"] * (len(causes) > _CAUSES_SHOWN)
+    return "; ".join(causes[:_CAUSES_SHOWN] + more) or f"only {coverage.ratio:.1%} of its text came out"
+
+
+def _worth(reading: Reading) -> tuple[int, int, int]:
+    if reading.failure or not (coverage := reading.coverage):
+        return -_RANKS.index(reading.status), 0, 0
+    # An unread scan has no text to count, so the ratio alone would rank a recipe that reads it no higher.
+    text = coverage.extracted.characters + coverage.extracted.cells
+    return -_RANKS.index(reading.status), text, -len(_losses(reading))
+
+
+def _losses(reading: Reading) -> Sequence[str]:
+    omissions = reading.coverage.omissions if reading.coverage else []
+    return [f"{omission.cause}. {omission.advice}" for omission in omissions if omission.reason is not Reason.POLICY]
+
+
+def advice_of(reading: Reading) -> str:
+    return reading.failure.cause if reading.failure else "\n".join(_losses(reading))
+
+
+def _job(attempt: Attempt, **recipe: object) -> Job:
+    return Job(changed(attempt.recipe, **recipe), None, attempt.seconds, attempt.memory_bytes)
+
+
+def _more_room(attempt: Attempt, first: Attempt, advice: str, given: Help) -> Iterator[Step]:
+    fault = attempt.failure.fault if attempt.failure else None
+    if fault is Fault.OVERDUE:
+        rungs = [given.seconds] if given.seconds else _rungs(SECONDS, first.seconds, _TIME_FACTOR)
+        if seconds := next((rung for rung in rungs if rung > attempt.seconds), None):
+            yield Step("timeout", f"allow it {seconds:g} s", replace(_job(attempt), seconds=seconds))
+    if fault is Fault.MEMORY:
+        rungs = [given.memory_bytes] if given.memory_bytes else _rungs(MEMORY_BYTES, first.memory_bytes, _MEMORY_FACTOR)
+        if size := next((int(rung) for rung in rungs if rung > attempt.memory_bytes), None):
+            yield Step("memory", f"allow it {size // MIB:,} MiB", replace(_job(attempt), memory_bytes=size))
+    for line in (attempt.failure.cause if attempt.failure else advice).splitlines():
+        if (named := _LIMIT.search(line)) and hasattr(Limits(), named[1]):
+            found = _FOUND.search(line)
+            yield from _higher_limit(attempt, named[1], int(found[1].replace(",", "")) if found else 0, given)
+
+
+def _rungs(default: float, first: float, factor: int) -> list[float]:
+    return [default, factor * max(default, first)]
+
+
+def _higher_limit(attempt: Attempt, name: str, found: int, given: Help) -> Iterator[Step]:
+    limits = dict(attempt.recipe.limits)
+    default: int = getattr(Limits(), name)
+    rungs = [given.limits[name]] if name in given.limits else [default, _LIMIT_FACTOR * default]
+    if value := next((rung for rung in rungs if rung > limits.get(name, default) and rung >= found), None):
+        job = _job(attempt, limits=changed_limits(limits | {name: value}))
+        yield Step("limit", f"raise the limit {name} to {value:,}", job)
+    else:
+        yield Step("limit", f"if you trust the file, retry with a higher --limit {name}=N", None)
+
+
+def changed_limits(limits: Mapping[str, int]) -> tuple[tuple[str, int], ...]:
+    defaults = Limits()
+    return tuple(sorted((name, value) for name, value in limits.items() if value != getattr(defaults, name)))
+
+
+def _with_encoding(own: Attempt, reading: Reading, suffix: str, advice: str, given: Help) -> Iterator[Step]:
+    # Any bytes at all can be decoded as some encoding, so only a name that promises text earns the try.
+    if "--encoding" not in advice or (reading.failure and by_suffix(suffix) not in TEXT_KINDS):
+        return
+    known = _KNOWN_ENCODING.search(advice)
+    if encoding := given.encoding or (known and known[1]):
+        yield Step("encoding", f"read it as {encoding}", _job(own, encoding=encoding))
+    else:
+        yield Step("encoding", "retry with --encoding NAME", None)
+
+
+def _with_ocr(own: Attempt, advice: str, given: Help) -> Iterator[Step]:
+    language = given.ocr_lang or own.recipe.ocr_lang
+    if own.recipe.ocr == "off" and _WANTS_OCR.search(advice):
+        yield _ocr_step("read it with OCR", _job(own, ocr="auto", ocr_lang=language), given)
+    if own.recipe.ocr != "force" and "--ocr force" in advice:
+        yield _ocr_step("read every page with OCR", _job(own, ocr="force", ocr_lang=language), given)
+    if own.recipe.ocr != "off" and "install it" in advice:
+        yield _ocr_step("read it with OCR", _job(own, ocr="force", ocr_lang=language), given)
+    if "--ocr-lang" in advice and given.ocr_lang:
+        yield _ocr_step(f"read it with OCR in {language}", _job(own, ocr_lang=language), given)
+    elif "--ocr-lang" in advice:
+        yield Step("ocr", "if it is in another language, retry with --ocr-lang CODES", None)
+
+
+def _ocr_step(description: str, job: Job, given: Help) -> Step:
+    if not given.ocr:
+        return Step("ocr", f"{description}: retry without --ocr off", None)
+    if not shutil.which("tesseract"):
+        return Step("ocr", f"install tesseract, to {description}", None)
+    return Step("ocr", description, job)
+
+
+def _other_readers(own: Attempt, reading: Reading, asked: Recipe, readers: Roster) -> Iterator[Step]:
+    if asked.reader or (reading.failure and reading.failure.fault in _NOT_A_READERS_FAULT):
+        return
+    for name in readers.alternatives(reading.kind):
+        if reading.reader and name != reading.reader.name:
+            yield Step("reader", f"read it with the reader {name}", _job(own, reader=name))

@@ -1,0 +1,172 @@
+"""The backlog: what each shallow or failed file lacks, and trying that."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import msgspec
+
+from unabridged.errors import UsageError
+from unabridged.ingest import recipes
+from unabridged.ingest.capture import UncapturedError, captured, reading_name
+from unabridged.ingest.flight import Ending
+from unabridged.ingest.recipes import Attempt, Help, Step
+from unabridged.ingest.session import Session
+from unabridged.ingest.walk import lies_under
+from unabridged.limits import Limits
+from unabridged.plugins import Roster
+from unabridged.store import Store
+from unabridged.store.records import BACKLOG, Entry, Reading, Status
+from unabridged.store.staging import Staging
+
+_ATTEMPT = msgspec.json.Decoder(Attempt)
+_INGEST_AGAIN = Step("ingest", "its bytes were never captured: remove the cause, and ingest it again", None)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A file in the backlog."""
+
+    path: str
+    sha256: str | None
+    status: Status
+    cause: str
+    #: The next recipe: ocr, password, limit, timeout, memory, encoding, reader, again or ingest. None if none is left.
+    next: str | None
+    advice: str
+    #: Whether a retry can run it with nothing more from the user.
+    ready: bool
+    #: How many recipes retries have tried.
+    tried: int
+
+
+def entries_of(store: Store, under: Sequence[str]) -> Iterator[Entry]:
+    outermost = [path for path in under if not any(other != path and lies_under(path, other) for other in under)]
+    for path in outermost or [None]:
+        yield from store.entries(BACKLOG, under=path)
+
+
+def item_of(store: Store, entry: Entry, readers: Roster) -> Item:
+    if not (reading := store.reading(entry)):
+        step = _INGEST_AGAIN
+        return Item(entry.path, None, entry.status, entry.reason, step.name, step.description, False, 0)
+    attempts = _attempts(store, entry, reading)
+    steps = _steps(entry, reading, attempts, readers, Help())
+    ready = next((step for step in steps if step.job), None)
+    best = ready or next(iter(steps), None)
+    coming = (best.name, best.description) if best else (None, "no recipe is left")
+    cause = recipes.cause_of(reading)
+    return Item(entry.path, entry.sha256, entry.status, cause, *coming, ready is not None, len(attempts) - 1)
+
+
+def _attempts(store: Store, entry: Entry, reading: Reading) -> list[Attempt]:
+    return [_ATTEMPT.decode(outcome) for outcome in store.tries(entry).values()] or [Attempt.of(reading)]
+
+
+def _steps(entry: Entry, reading: Reading, attempts: Sequence[Attempt], readers: Roster, given: Help) -> list[Step]:
+    try:
+        if reading.recipe.reader:
+            readers.find(reading.recipe.reader)
+    except UsageError:
+        return [Step("reader", f"make the reader {reading.recipe.reader} available again; it is never replaced", None)]
+    suffix = os.path.splitext(reading_name(entry.path))[1][1:]
+    return list(recipes.next_steps(reading, attempts, suffix, readers, given))
+
+
+@dataclass(slots=True)
+class _Case:
+    """Some bytes, and all the files in the backlog that have them."""
+
+    entries: list[Entry]
+    best: Reading
+    attempts: list[Attempt]
+    password_tried: bool = False
+    read: bool = False
+    improved: bool = False
+
+
+class Retry:
+    """A task runs one recipe, which is recorded before the next starts. So an interruption loses only that one."""
+
+    def __init__(self, session: Session, readers: Roster, given: Help) -> None:
+        self._session = session
+        self._store, self._writer, self._summary = session.store, session.writer, session.summary
+        self._readers, self._given = readers, given
+        self._cases: list[_Case] = []
+
+    def try_all(self, under: Sequence[str]) -> None:
+        by_bytes: dict[object, list[Entry]] = {}
+        for entry in entries_of(self._store, under):
+            by_bytes.setdefault((entry.sha256, entry.key) if entry.key else entry.path, []).append(entry)
+        self._session.expected = sum(map(len, by_bytes.values()))
+        for entries in by_bytes.values():
+            self._session.flight.poll()
+            if reading := self._store.reading(entries[0]):
+                self._cases.append(_Case(entries, reading, _attempts(self._store, entries[0], reading)))
+                self._advance()
+            else:
+                self._summary.unchanged += 1
+                self._summary.statuses[Status.FAILED] += 1
+        self._session.flight.finish(self._advance)
+
+    def _advance(self) -> None:
+        while self._cases:
+            case = self._cases.pop()
+            if step := self._next_step(case):
+                self._session.submit(partial(self._try, case, step))
+            else:
+                self._close(case)
+
+    def _next_step(self, case: _Case) -> Step | None:
+        if case.best.status not in BACKLOG:
+            return None
+        steps = _steps(case.entries[0], case.best, case.attempts, self._readers, self._given)
+        return next(
+            (step for step in steps if step.job and not (step.name == "password" and case.password_tried)), None
+        )
+
+    def _try(self, case: _Case, step: Step) -> Ending:
+        """In a thread of the flight. Any of the files will do, if it still has the bytes."""
+        assert step.job is not None
+        job = replace(step.job, password=self._given.password)
+        for entry in case.entries:
+            no_larger = Limits(file_bytes=entry.size)
+            with suppress(UncapturedError), captured(entry.path, no_larger, self._session.cancelled) as (capture, _):
+                if capture.sha256 == entry.sha256:
+                    return partial(self._record, case, step, *self._session.extract(entry.path, capture, job))
+        return partial(self._close, case, stale=True)
+
+    def _record(self, case: _Case, step: Step, reading: Reading, staged: Staging) -> None:
+        entry, better = case.entries[0], recipes.is_better(reading, case.best)
+        case.read = True
+        case.improved |= better
+        case.password_tried |= step.name == "password"
+        if len(case.attempts) == 1:
+            self._note(entry, case.attempts)
+        if not (step.name == "password" and recipes.wants_password(reading)):  # a wrong password uses up no recipe
+            assert step.job is not None
+            case.attempts.append(Attempt(step.job.recipe, step.job.seconds, step.job.memory_bytes, reading.failure))
+        if better or recipes.got_further(reading, case.best, step):
+            case.best = reading
+            self._writer.replace(entry, reading, staged)
+        else:
+            staged.close()
+        self._note(entry, case.attempts)
+        self._cases.append(case)
+
+    def _note(self, entry: Entry, attempts: Sequence[Attempt]) -> None:
+        self._writer.note_try(entry, f"{len(attempts):04}", msgspec.json.encode(attempts[-1]).decode())
+
+    def _close(self, case: _Case, stale: bool = False) -> None:
+        summary, count = self._summary, len(case.entries)
+        summary.statuses[case.best.status] += count
+        summary.improved += count * case.improved
+        if stale:
+            summary.stale += count
+        elif case.read:
+            summary.read += 1
+            summary.reused += count - 1
+        else:
+            summary.unchanged += count

@@ -1,0 +1,203 @@
+"""One run: every file that the walk meets gets an outcome, at the least cost that is safe."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Sequence
+from functools import lru_cache, partial
+
+import msgspec
+
+from unabridged.ingest import recipes
+from unabridged.ingest.capture import UncapturedError, captured, reading_name, signature_of
+from unabridged.ingest.flight import Ending, Turns
+from unabridged.ingest.jobs import Capture, Job
+from unabridged.ingest.rules import HEAD_BYTES, Rules, confirms
+from unabridged.ingest.session import Session
+from unabridged.ingest.walk import Excluded, File, Folder, Unreadable, lies_under, walk
+from unabridged.limits import Limits
+from unabridged.plugins import Roster
+from unabridged.store.database import FILE_NAME
+from unabridged.store.records import BACKLOG, Entry, Fault, Reading, Sighting, State, Status
+from unabridged.store.staging import Staging
+
+_KEY_DIGITS = 32
+
+
+class Run:
+    def __init__(self, session: Session, roots: Sequence[str], rules: Rules, job: Job, readers: Roster) -> None:
+        self._session = session
+        self._store, self._writer, self._summary = session.store, session.writer, session.summary
+        self._roots, self._rules, self._job = roots, rules, job
+        self._limits = Limits(**dict(job.recipe.limits))
+        self._turns = Turns(session.cancelled)
+        self._unlisted: list[str] = []
+        self._password_tried: set[tuple[str, str]] = set()
+        self._store_file = os.path.join(os.path.realpath(self._store.folder), FILE_NAME)
+        pinned = job.recipe.reader and readers.find(job.recipe.reader)
+        self._basis = msgspec.json.encode([job.recipe, f"{pinned}:{pinned.digest}" if pinned else readers.fingerprint])
+
+    def count(self) -> None:
+        """A second walk, for a progress bar."""
+        total = 0
+        for met in walk(self._roots, self._rules, self._store_file):
+            if self._session.cancelled.is_set():
+                return
+            total += not isinstance(met, Folder)
+        self._session.expected = total
+
+    def read_all(self) -> None:
+        for met in walk(self._roots, self._rules, self._store_file):
+            self._session.flight.poll()
+            entry = self._store.entry(met.path)
+            match met:
+                case File():
+                    self._meet_file(met, entry)
+                case Excluded(path, rule, folder, size):
+                    self._exclude(Sighting(path, size), rule, entry)
+                    if folder:
+                        self._exclude_inside(path, rule)
+                case Unreadable(path, cause):
+                    self._unlisted.append(path)
+                    self._fail(Sighting(path), f"{cause}. Check its permissions.", entry)
+                case Folder() if entry and entry.key is None:  # it was excluded, or could not be listed
+                    self._writer.retire(entry)
+        self._session.flight.finish()
+
+    def prune(self) -> None:
+        """Only what the file system says is gone, so neither a rule nor another run's new file is mistaken for it."""
+        self._writer.commit()
+        is_real = lru_cache(maxsize=64)(lambda folder: os.path.realpath(folder) == folder)
+        for root in self._roots:
+            if any(other != root and lies_under(root, other) for other in self._roots):
+                continue
+            for entry in self._store.entries(under=root):
+                self._session.flight.poll()
+                gone = _is_gone(entry) or not is_real(os.path.dirname(entry.path))
+                if gone and not any(lies_under(entry.path, folder) for folder in self._unlisted):
+                    self._writer.retire(entry)
+                    self._summary.retired += 1
+
+    def _meet_file(self, file: File, entry: Entry | None) -> None:
+        key = hashlib.sha256(self._basis + reading_name(file.path).encode()).hexdigest()[:_KEY_DIGITS]
+        suspected = self._rules.suspected(file.path, file.status.st_size)
+        if entry and entry.signature == _signed(signature_of(file.status), suspected):
+            if suspected and entry.status is Status.EXCLUDED:
+                return self._exclude(Sighting(file.path, entry.size, entry.signature), suspected, entry)
+            if entry.key == key and not self._deserves_another_try(entry):
+                self._summary.unchanged += 1
+                self._summary.statuses[entry.status] += 1
+                return None
+        return self._session.submit(partial(self._take, file, entry, key, suspected))
+
+    def _take(self, file: File, entry: Entry | None, key: str, suspected: str | None) -> Ending:
+        """In a thread of the flight."""
+        try:
+            with captured(file.path, self._limits, self._session.cancelled) as (capture, signature):
+                sighting = Sighting(file.path, capture.size, _signed(signature, suspected), capture.sha256)
+                if suspected and confirms(suspected, capture.file.read(HEAD_BYTES)):
+                    return partial(self._exclude, msgspec.structs.replace(sighting, sha256=None), suspected, entry)
+                return self._read(sighting, capture, entry, key)
+        except UncapturedError as error:
+            return partial(self._fail, Sighting(file.path, file.status.st_size), str(error), entry)
+
+    def _read(self, file: Sighting, capture: Capture, entry: Entry | None, key: str) -> Ending:
+        self._turns.take((capture.sha256, key))
+        status = self._store.status_of(capture.sha256, key)
+        known = status and _entry_for(file, key, status)
+        if known and not self._deserves_another_try(known):
+            return partial(self._link, file, key, known.status, entry)
+        reading, staged = self._session.extract(file.path, capture, self._job)
+        if recipes.wants_password(reading):
+            self._password_tried.add((capture.sha256, key))
+        return partial(self._commit, file, key, reading, staged, known, entry)
+
+    def _deserves_another_try(self, entry: Entry) -> bool:
+        """The password, the deadline and the memory cap are no part of a recipe, but may be what a file lacked."""
+        if entry.status not in BACKLOG or not (reading := self._store.reading(entry)):
+            return False
+        if self._job.password and recipes.wants_password(reading):
+            return (entry.sha256, entry.key) not in self._password_tried
+        fault = reading.failure and reading.failure.fault
+        if fault is Fault.OVERDUE:
+            return self._job.seconds > reading.seconds
+        return fault is Fault.MEMORY and self._job.memory_bytes > reading.memory_bytes
+
+    def _link(self, file: Sighting, key: str, status: Status, entry: Entry | None) -> None:
+        self._writer.put(file, key)
+        self._turns.give_back((file.sha256, key))
+        self._summary.statuses[status] += 1
+        if entry and (entry.sha256, entry.key) == (file.sha256, key):
+            self._summary.unchanged += 1
+        else:
+            self._summary.reused += 1
+
+    def _commit(
+        self, file: Sighting, key: str, reading: Reading, staged: Staging, known: Entry | None, entry: Entry | None
+    ) -> None:
+        status = reading.status
+        if entry and entry.sha256 == file.sha256 and self._would_lock_out(reading, entry):
+            staged.close()
+            status = entry.status
+        elif known:
+            earlier = self._store.reading(known)
+            if earlier and recipes.is_better(earlier, reading):
+                staged.close()
+                status = earlier.status
+            else:
+                self._writer.replace(known, reading, staged)
+            self._writer.put(file, key)
+        else:
+            self._writer.put(file, key, reading, staged)
+        self._turns.give_back((file.sha256, key))
+        self._summary.statuses[status] += 1
+        self._summary.read += 1
+
+    def _would_lock_out(self, reading: Reading, entry: Entry) -> bool:
+        """No password is stored, so a run without the right one must not replace what was read with it."""
+        if not recipes.wants_password(reading) or not (earlier := self._store.reading(entry)):
+            return False
+        return not recipes.wants_password(earlier) and recipes.is_better(earlier, reading)
+
+    def _exclude(self, file: Sighting, rule: str, entry: Entry | None) -> None:
+        if not _is_recorded(entry, file, Status.EXCLUDED, rule):
+            self._writer.exclude(file, rule)
+        self._summary.statuses[Status.EXCLUDED] += 1
+        self._summary.rules[rule] += 1
+
+    def _exclude_inside(self, folder: str, rule: str) -> None:
+        """What an earlier run read there leaves the trusted set, unless this run names it."""
+        named = [root for root in self._roots if root != folder and lies_under(root, folder)]
+        for entry in self._store.entries(set(Status) - {Status.EXCLUDED}, under=folder):
+            if entry.path != folder and not any(lies_under(entry.path, root) for root in named):
+                self._session.flight.poll()
+                self._writer.exclude(Sighting(entry.path, entry.size), rule)
+
+    def _fail(self, file: Sighting, cause: str, entry: Entry | None) -> None:
+        if not _is_recorded(entry, file, Status.FAILED, cause):
+            self._writer.fail(file, cause)
+        self._summary.statuses[Status.FAILED] += 1
+
+
+def _signed(signature: str, suspected: str | None) -> str:
+    """With the rule that the bytes were held against, so that a change of rules looks at them again."""
+    return f"{signature}:{suspected}" if signature and suspected else signature
+
+
+def _is_recorded(entry: Entry | None, file: Sighting, status: Status, reason: str) -> bool:
+    wanted = file.size, file.signature, None, status, reason
+    return entry is not None and (entry.size, entry.signature, entry.key, entry.status, entry.reason) == wanted
+
+
+def _entry_for(file: Sighting, key: str, status: Status) -> Entry:
+    """What the file's entry would be if it took over the stored reading."""
+    return Entry(
+        file.path, 0, State.CURRENT, file.size, file.signature, file.sha256, status, "", key, "", None, None, 0
+    )
+
+
+def _is_gone(entry: Entry) -> bool:
+    try:
+        return stat.S_ISDIR(os.lstat(entry.path).st_mode) and entry.key is not None
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)

@@ -1,0 +1,126 @@
+"""What a run and a retry share: the workers, the work in flight, the count, and the way they end."""
+
+import errno
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from msgspec.structs import replace as changed
+
+from unabridged.ingest.capture import NoRoomError
+from unabridged.ingest.flight import Flight, Task
+from unabridged.ingest.jobs import Capture, Job, Runner
+from unabridged.ingest.recipes import advice_of
+from unabridged.ingest.signals import stopping_gently
+from unabridged.ingest.summary import Interrupted, Summary
+from unabridged.plugins import Roster
+from unabridged.store import Scope, Store
+from unabridged.store.records import BACKLOG, Reading
+from unabridged.store.staging import Staging
+from unabridged.workers.errors import CancelledError
+
+#: Told how many files are done, and how many there are once that is known.
+Progress = Callable[[int, int | None], None]
+
+#: Threads beyond the runner's slots, so that the next files are captured while the workers are busy.
+_SPARE_THREADS = 1
+_NO_ROOM = {f"[Errno {number}]": os.strerror(number).lower() for number in (errno.ENOSPC, errno.EDQUOT)}
+
+
+class Session:
+    def __init__(self, store: Store, start: Callable[[], Runner], summary: Summary, progress: Progress | None) -> None:
+        self.store = store
+        self.writer = store.writer
+        self.summary = summary
+        self.expected: int | None = None
+        self.cancelled = threading.Event()
+        self.flight = Flight(self.cancelled, self._tick)
+        self._start = start
+        self._progress = progress
+        self._runner: Runner | None = None
+        self._slots = threading.Semaphore(0)
+
+    def submit(self, task: Task) -> None:
+        if self._runner is None:
+            self._runner = self._start()
+            self._slots.release(self._runner.slots)
+        self.flight.submit(task, self._runner.slots + _SPARE_THREADS)
+
+    def extract(self, path: str, capture: Capture, job: Job) -> tuple[Reading, Staging]:
+        """For a task to call."""
+        assert self._runner is not None
+        with ExitStack() as exits:
+            staged = exits.enter_context(self.writer.stage())
+            with self._slots:
+                if self.cancelled.is_set():
+                    raise CancelledError("the run was stopped.")
+                capture.file.seek(0)
+                reading = self._runner.extract(capture, job, staged, self.cancelled)
+            # A worker unpacks large attachments to temporary files.
+            advice = advice_of(reading)
+            if cause := next((cause for mark, cause in _NO_ROOM.items() if mark in advice), None):
+                raise NoRoomError(path, cause)
+            exits.pop_all()
+        if reading.status in BACKLOG:
+            reading = changed(reading, seconds=job.seconds, memory_bytes=job.memory_bytes)
+        return reading, staged
+
+    def _tick(self) -> None:
+        self.writer.commit_if_due()
+        if self._progress:
+            self._progress(self.summary.files, self.expected)
+
+
+@contextmanager
+def session(
+    folder: str | os.PathLike[str],
+    scope: Scope,
+    readers: Roster,
+    *,
+    create: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    progress: Progress | None,
+) -> Iterator[Session]:
+    """A cluster is reached before the store is touched. Local workers start only when a file needs one."""
+    summary, started = Summary(), time.monotonic()
+    try:
+        with ExitStack() as exits:
+            cluster = exits.enter_context(closing(_cluster(scheduler, readers))) if scheduler else None
+
+            def start() -> Runner:
+                return cluster or runners.enter_context(closing(_local(jobs, readers, summary)))
+
+            runners = exits.enter_context(ExitStack())
+            running = Session(exits.enter_context(Store.open(folder, scope, create)), start, summary, progress)
+            exits.callback(running.flight.close)
+            with stopping_gently(running.cancelled):
+                try:
+                    yield running
+                    running.flight.finish()
+                except CancelledError:
+                    if not running.cancelled.is_set():
+                        raise
+                running.writer.commit()
+    except KeyboardInterrupt:
+        summary.interrupted = True
+        raise Interrupted(summary) from None
+    finally:
+        summary.seconds = time.monotonic() - started
+
+
+def _local(jobs: int | None, readers: Roster, summary: Summary) -> Runner:
+    from unabridged.ingest.local import LocalRunner
+
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    runner = LocalRunner(jobs or cores or 1, readers)
+    summary.unconfined = runner.unconfined
+    return runner
+
+
+def _cluster(address: str, readers: Roster) -> Runner:
+    from unabridged.ingest.cluster import ClusterRunner
+
+    return ClusterRunner(address, readers)

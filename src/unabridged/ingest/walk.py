@@ -1,0 +1,118 @@
+"""Meets every entry under the given paths once, and opens none of the files."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from unabridged.errors import InputError, UsageError
+from unabridged.ingest.rules import LINK, SPECIAL, STORE, Rules
+
+#: A folder is taken in sorted batches of this many names, so that a huge one costs no more memory than that.
+_BATCH = 4096
+
+
+class File(NamedTuple):
+    path: str
+    status: os.stat_result
+
+
+class Excluded(NamedTuple):
+    path: str
+    rule: str
+    folder: bool = False
+    size: int = 0
+
+
+class Unreadable(NamedTuple):
+    path: str
+    cause: str
+
+
+class Folder(NamedTuple):
+    """One that was listed to its end."""
+
+    path: str
+
+
+Met = File | Excluded | Unreadable | Folder
+
+
+def roots_of(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+    """A file's identity is its absolute path with all links resolved. A path that is missing is refused."""
+    roots = []
+    for path in map(os.fspath, paths):
+        try:
+            os.stat(path)
+        except (OSError, ValueError) as error:
+            cause = "there is no such file or folder" if isinstance(error, FileNotFoundError) else cause_of(error)
+            raise InputError(f"{path}: {cause}. Check the path.") from error
+        roots.append(os.path.realpath(path))
+    if not roots:
+        raise UsageError("there is nothing to ingest. Name a file or a folder.")
+    return sorted(set(roots))
+
+
+def lies_under(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def cause_of(error: Exception) -> str:
+    return (getattr(error, "strerror", None) or str(error)).lower()
+
+
+def walk(roots: Sequence[str], rules: Rules, store_file: str) -> Iterator[Met]:
+    """The folder of `store_file` is left out; where it is itself a root, only the store's own files are."""
+    named = frozenset(roots)
+    store_folder = os.path.dirname(store_file)
+    folders: list[str] = []
+
+    def meet(path: str) -> Iterator[Met]:
+        if path.startswith(store_file):
+            return
+        if path == store_folder and path not in named:
+            yield Excluded(path, STORE, folder=True)
+        elif isinstance(met := _classified(path, rules), Folder):
+            folders.append(path)
+        elif met:
+            yield met
+
+    for root in roots:
+        yield from meet(root)
+        while folders:
+            folder = folders.pop()
+            try:
+                for path in _listed(folder):
+                    if path not in named:
+                        yield from meet(path)
+            except OSError as error:
+                yield Unreadable(folder, f"the folder can't be listed: {cause_of(error)}")
+            else:
+                yield Folder(folder)
+
+
+def _listed(folder: str) -> Iterator[str]:
+    with os.scandir(folder) as entries:
+        while batch := sorted(entry.path for entry in islice(entries, _BATCH)):
+            yield from batch
+
+
+def _classified(path: str, rules: Rules) -> Met | None:
+    """None for what has gone since its folder was listed."""
+    try:
+        status = os.lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            if rules.holds(LINK, path) or not os.path.isfile(path):
+                return Excluded(path, LINK)
+            status = os.stat(path)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        return Unreadable(path, f"it can't be looked at: {cause_of(error)}")
+    folder = stat.S_ISDIR(status.st_mode)
+    if rule := rules.by_name(path, folder=folder):
+        return Excluded(path, rule, folder, 0 if folder else status.st_size)
+    if folder:
+        return Folder(path)
+    return File(path, status) if stat.S_ISREG(status.st_mode) else Excluded(path, SPECIAL)
