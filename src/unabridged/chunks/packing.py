@@ -24,6 +24,8 @@ class Passage(NamedTuple):
     share: str
     #: What the text has before that share.
     opener: str
+    #: Markdown that no chunk holds, each under its offset in the share.
+    skipped: tuple[tuple[int, str], ...]
 
 
 def packed(units: Iterable[Unit], budget: Budget) -> Iterator[Passage]:
@@ -59,7 +61,8 @@ def _stretches(units: Iterable[Unit], budget: Budget) -> Iterator[Passage]:
 
 def steady_text(unit: Unit) -> str:
     """The text without the numbers that an edit elsewhere would shift: those of a sheet's rows, and of notes."""
-    return _NOTE_REFERENCE.sub("", _ROW_NUMBER.sub("", unit.text) if unit.in_sheet else unit.text)
+    text = _ROW_NUMBER.sub("", unit.text) if unit.in_sheet else unit.text
+    return _NOTE_REFERENCE.sub("", text) if "[^" in text else text
 
 
 def _is_new_section(before: Unit, unit: Unit) -> bool:
@@ -69,7 +72,7 @@ def _is_new_section(before: Unit, unit: Unit) -> bool:
 
 
 def _frame_cost(first: Unit, last: Unit, budget: Budget) -> int:
-    return budget.repeated_cost(first.opener) + budget.repeated_cost(last.closer)
+    return budget.repeated_cost(first.opener) + budget.repeated_cost(last.closer) if first.opener or last.closer else 0
 
 
 def _best_cut(held: Sequence[Unit], budget: Budget) -> int:
@@ -108,8 +111,16 @@ def _taken(held: list[Unit], cut: int, budget: Budget) -> Iterator[Passage]:
     if tokens > budget.max_tokens:
         tokens, opener = budget.count(text := first.text), ""
     units = [unit for unit in held[:cut] if unit.text.strip() or unit.facts.omissions]
-    yield Passage(text, tokens, units, first.skipped + "\n" * first.apart + _body(held[:cut]), opener)
+    yield Passage(text, tokens, units, "\n" * first.apart + _body(held[:cut]), opener, tuple(_skipped(held[:cut])))
     del held[:cut]
+
+
+def _skipped(units: Sequence[Unit]) -> Iterator[tuple[int, str]]:
+    offset = 0
+    for unit in units:
+        if unit.skipped:
+            yield offset, unit.skipped
+        offset += unit.apart + len(unit.text)
 
 
 def _body(units: Sequence[Unit]) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 
 from unabridged.chunks.fences import Fences
@@ -81,9 +80,12 @@ def _broken(unit: Unit, room: int) -> Iterator[Unit]:
 
 
 def _smaller(unit: Unit, texts: Iterable[str], joint: Joint) -> Iterator[Unit]:
-    later = replace(unit, joint=joint, apart=False, skipped="", facts=unit.facts._replace(omissions=()))
-    for index, text in enumerate(texts):
-        yield replace(later if index else unit, text=text)
+    facts, apart, skipped, before = unit.facts, unit.apart, unit.skipped, unit.joint
+    later = facts._replace(omissions=())
+    kept = unit.leads, unit.opener, unit.closer, unit.is_row, unit.in_sheet
+    for text in texts:
+        yield Unit(text, unit.address, unit.setting, facts, unit.section, before, apart, *kept, skipped=skipped)
+        facts, apart, skipped, before = later, False, "", joint
 
 
 def _runs(text: str, length: int, longest: int) -> Iterator[str]:

@@ -9,7 +9,21 @@ from typing import NamedTuple
 
 from unabridged.chunks.fences import Fences, PipeTables
 from unabridged.coverage.account import Account, Omissions
-from unabridged.model import Block, Grid, Heading, Lines, Mark, Omission, PartKind, Role, Table, Text, descend
+from unabridged.model import (
+    BODY,
+    Block,
+    Grid,
+    Heading,
+    Lines,
+    Mark,
+    Omission,
+    PartKind,
+    Role,
+    Table,
+    Text,
+    children,
+    descend,
+)
 from unabridged.render.markdown import Piece, Place, Renderer, part_opening, placed
 from unabridged.render.selection import Attached, PartLike
 from unabridged.render.view import View
@@ -54,6 +68,10 @@ class Facts(NamedTuple):
     omissions: Sequence[Omission] = ()
 
 
+_PLAIN = Facts(frozenset({BODY.value}))
+_SET_APART = frozenset({Mark.HIDDEN, Mark.DELETED})
+
+
 @dataclass(slots=True)
 class Unit:
     text: str
@@ -69,7 +87,7 @@ class Unit:
     is_row: bool = False
     in_sheet: bool = False
     cost: int = 0  # in tokens
-    skipped: str = ""  # the blank lines before it that are no units
+    skipped: str = ""  # Markdown before it that no chunk holds: the mark of a part, or blank lines
 
 
 def units_of(document: Attached, view: View) -> Iterator[Unit]:
@@ -77,26 +95,28 @@ def units_of(document: Attached, view: View) -> Iterator[Unit]:
     held: Unit | None = None
     blanks: list[Unit] = []
     skipped: list[str] = []
-    before, after = Omissions(), Omissions()
+    before: list[Omission] = []
+    after: list[Omission] = []
     for unit in _Walk(view).document(document):
         if not unit.text.strip():
             is_near = held is not None and held.setting == unit.setting
-            for omission in unit.facts.omissions:
-                (before if is_near else after).add(omission)
+            if unit.facts.omissions:
+                near = before if is_near else after
+                near[:] = Omissions([*near, *unit.facts.omissions]).records()
             if held and unit.text and is_near:
                 blanks.append(replace(unit, facts=Facts(), leads=held.leads))
-            elif unit.text:
-                skipped.append(unit.text)
+            else:
+                skipped.append("\n" + unit.text if unit.apart and unit.text else unit.skipped + unit.text)
             continue
         if skipped:
             unit.skipped, skipped = "".join(skipped), []
         if held:
-            yield _with(held, before.records())
+            yield _with(held, before)
             yield from blanks
-        held, blanks = _with(unit, after.records()), []
-        before, after = Omissions(), Omissions()
+        held, blanks = _with(unit, after), []
+        before, after = [], []
     if held:
-        yield _with(held, before.records() + after.records())
+        yield _with(held, before + after)
 
 
 def _with(unit: Unit, omissions: Sequence[Omission]) -> Unit:
@@ -123,6 +143,8 @@ class _Walk:
                 self._section = Section(number=self._section.number + 1)
             self._section = self._section._replace(part=part.address)
             before, self._address = part.kind, part.address
+            for mark in part_opening(part.address, part.name, part.kind, part.label)[:1]:
+                yield Unit("", part.address, self._setting, Facts(), self._section, skipped="\n" + mark.text)
             if (child := part.document) is not None:
                 yield from self.document(child)
                 continue
@@ -171,7 +193,7 @@ class _Walk:
     def _facts_by_piece(self, block: Block, pieces: Sequence[Piece]) -> Iterable[Facts]:
         """A row answers for itself. Any other block's omissions go with its first piece."""
         whole = self._facts(block)
-        rest = whole._replace(omissions=())
+        rest = whole._replace(omissions=()) if whole.omissions else whole
         if isinstance(block, Grid) and (block.hidden_rows or block.hidden_columns):
             hidden = rest._replace(roles=rest.roles | {Role.HIDDEN.value})
             return [hidden if block.hidden_columns or n in block.hidden_rows else rest for n in block.numbers]
@@ -182,6 +204,8 @@ class _Walk:
         return itertools.chain([whole], itertools.repeat(rest))
 
     def _facts(self, block: Block) -> Facts:
+        if _is_plain(block):
+            return _PLAIN
         account = Account()
         account.add(block)
         shown = list(filter(self._view.shows, descend([block]))) if self._view.shows(block) else []
@@ -190,6 +214,17 @@ class _Walk:
             roles.add(Role.HIDDEN.value)
         ocr = min((inner.ocr for inner in shown if inner.ocr is not None), default=None)
         return Facts(frozenset(roles), ocr, list(filter(self._view.omits, account.omissions.records())))
+
+
+def _is_plain(block: Block) -> bool:
+    """Whether it is native body text with nothing hidden or left out, as most blocks are."""
+    if block.role is not BODY or block.ocr is not None:
+        return False
+    if isinstance(block, Text):
+        return not block.spans or _SET_APART.isdisjoint([span.mark for span in block.spans])
+    if isinstance(block, Table):
+        return all(map(_is_plain, children(block)))
+    return isinstance(block, Grid | Lines)
 
 
 def _sheet_pieces(grid: Block, pieces: Sequence[Piece]) -> Sequence[Piece]:

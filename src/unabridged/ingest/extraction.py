@@ -24,7 +24,7 @@ from unabridged.options import Options
 from unabridged.render import schema
 from unabridged.store.records import Fault, ReaderId
 from unabridged.workers.channel import Channel
-from unabridged.workers.system import cap_memory
+from unabridged.workers.system import memory_capped
 
 if TYPE_CHECKING:
     from unabridged.plugins import Roster
@@ -77,12 +77,14 @@ def serve(readers: "Roster", channel: Channel) -> None:
         if request.job.recipe.ocr != "off" and not is_watching:
             is_watching = True
             _watch_ocr(say)
-        cap_memory(request.job.memory_bytes + request.leftover_bytes)
-        try:
-            with _received(channel, request.size) as file:
-                say(_extract(readers, file, request, say))
-        except Exception as error:
-            say(_failure(error, request.job))
+        # A fault in receiving ends the worker, since the rest of the file's bytes would be taken for a request.
+        with _received(channel, request.size) as file:
+            try:
+                with memory_capped(request.job.memory_bytes + request.leftover_bytes):
+                    closed = _extract(readers, file, request, say)
+                say(closed)
+            except Exception as error:
+                say(_failure(error, request))
 
 
 def _received(channel: Channel, size: int) -> IO[bytes]:
@@ -162,15 +164,15 @@ def _encoded(message: Message) -> Iterator[bytes]:
         raise errors.LimitError(f"one of its records is larger than {protocol.MESSAGE_BYTES:,} bytes. Split the file.")
 
 
-def _failure(error: Exception, job: Job) -> Failed:
+def _failure(error: Exception, request: Request) -> Failed:
     cause: BaseException | None = error
     while cause:
         if isinstance(cause, MemoryError):
-            return Failed(Fault.MEMORY, f"it needs more than {job.memory_bytes // MIB:,} MiB of memory")
+            return Failed(Fault.MEMORY, f"it needs more than {request.job.memory_bytes // MIB:,} MiB of memory")
         cause = cause.__cause__
     fault = next((fault for kind, fault in _FAULTS.items() if isinstance(error, kind)), Fault.CRASHED)
     message = str(error) if isinstance(error, errors.UnabridgedError) else errors.cause_of(error)
-    return Failed(fault, _clipped(message, protocol.CAUSE_CHARACTERS))
+    return Failed(fault, _clipped(message.removeprefix(f"{request.name}: "), protocol.CAUSE_CHARACTERS))
 
 
 def _watch_ocr(say: Callable[[Message], None]) -> None:

@@ -47,14 +47,13 @@ def _all_fragments(document: Document) -> Iterator[Fragment]:
             roles=facts.roles,
             confidence=facts.confidence,
             omissions=tuple(msgspec.convert(omission, Omission, from_attributes=True) for omission in facts.omissions),
-            seam=_seam(passage, is_first=not sequence and first.apart),
+            seam=_seam(passage),
         )
 
 
-def _seam(passage: Passage, *, is_first: bool) -> Seam:
-    """Nothing comes before the first passage, so no blank line sets it apart."""
-    share = passage.share.removeprefix("\n") if is_first else passage.share
+def _seam(passage: Passage) -> Seam:
+    share = passage.share
     core = share.strip()
     before = share[: len(share) - len(share.lstrip())]
     start = passage.text.index(core, len(passage.opener.strip()))
-    return Seam(before, share[len(before) + len(core) :], start, len(passage.text) - start - len(core))
+    return Seam(before, share[len(before) + len(core) :], start, len(passage.text) - start - len(core), passage.skipped)

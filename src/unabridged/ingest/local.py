@@ -101,7 +101,7 @@ class LocalRunner:
         """Pass the messages on, for a `Receiver` elsewhere. The last of them always gives it a reading."""
         reading = self._run(capture, job, Receiver(job.recipe, lambda _: None), forward, cancelled)
         if reading.failure:
-            forward(protocol.encode(Failed(reading.failure.fault, reading.failure.cause, reading.reader)))
+            forward(protocol.encode(Failed(reading.failure.fault, reading.failure.cause)))
 
     def _run(
         self, capture: Capture, job: Job, receiver: Receiver, forward: Callable[[bytes], None], stop: threading.Event

@@ -66,8 +66,6 @@ class Recognising(_Message):
 class Failed(_Message):
     fault: Fault
     cause: str
-    #: The reader that was at work, if the file never opened.
-    reader: ReaderId | None = None
 
 
 Message = Opened | Estimated | Page | Entries | Closed | Recognising | Failed
@@ -149,9 +147,7 @@ class Receiver:
             case Recognising():
                 require(self._recipe.ocr != "off", "word of OCR, which is off")
                 self.ocr_runs += 1
-            case Failed(fault, cause, reader):
-                if reader:
-                    self._known.setdefault("reader", reader)
+            case Failed(fault, cause):
                 self.fail(fault, cause)
 
     def _check_reader(self, reader: ReaderId) -> None:

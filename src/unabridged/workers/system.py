@@ -5,7 +5,8 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 
 def end_family(pid: int) -> None:
@@ -40,6 +41,16 @@ def cap_memory(size: int) -> None:
             resource.setrlimit(
                 resource.RLIMIT_DATA, (size if hard == resource.RLIM_INFINITY else min(size, hard), hard)
             )
+
+
+@contextmanager
+def memory_capped(size: int) -> Iterator[None]:
+    """Afterwards there is room again to say what went wrong."""
+    cap_memory(size)
+    try:
+        yield
+    finally:
+        cap_memory(sys.maxsize)
 
 
 def memory_of(pid: int) -> int:

@@ -21,6 +21,8 @@ from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, stored_v
 
 #: The pattern has a place for each column, filled or not, so a wider sheet would pay for its blanks.
 _WIDEST = 256
+#: A pattern is dear to compile, so sheets share a few.
+_WIDTHS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 26, 32, 40, 52, 64, 80, 100, 128, 160, 200, _WIDEST)
 #: Shown values are remembered up to this many, which bounds the memory of a long sheet.
 _REMEMBERED = 100_000
 
@@ -101,7 +103,7 @@ class FastRows:
             width = max(map(column_number, set(_LETTERS.findall(text))), default=0)
             if not self._width < width <= _WIDEST:
                 raise _Irregular
-            self._width = max(width, min(self._width * 5 // 4, _WIDEST))
+            self._width = next(step for step in _WIDTHS if step >= width)
             return self._match(text)
         return found
 
