@@ -35,7 +35,8 @@ class Roster:
     @property
     def folders(self) -> tuple[str, ...]:
         """What a worker must be able to read, beside Python's own path."""
-        return tuple(dict.fromkeys(entry.folder for entry in (*self.order, *self.spares) if entry.folder))
+        places = (place for entry in (*self.order, *self.spares) for place in (entry.folder, entry.editable))
+        return tuple(dict.fromkeys(filter(None, places)))
 
     def alternatives(self, kind: str) -> tuple[str, ...]:
         """The readers that may take a kind, in order. Only its code tells what a plug-in takes, so all are named."""
@@ -49,16 +50,6 @@ class Roster:
                 return entry
         there = ", ".join(map(str, (*self.order, *self.spares)))
         raise UsageError(f"there is no approved reader {choice}. Choose one of: {there}.")
-
-    def check(self, pinned: str | None = None) -> None:
-        """Raise `ReaderError` if a reader is missing on this machine, or is not the same. It imports no plug-in."""
-        from unabridged.plugins.loading import locate
-
-        for entry in self._chosen(pinned):
-            if entry.origin == "built-in":
-                _check_version(entry)
-            else:
-                locate(entry)
 
     def open(self, file: Input, name: str, options: Options, pinned: str | None = None) -> tuple[str, str, Document]:
         """The reader's name and version, and the lazy document. It imports plug-ins, so only a worker calls it."""

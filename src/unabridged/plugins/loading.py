@@ -1,11 +1,12 @@
 """Finds a reader on this machine, and in a worker imports it."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.metadata import EntryPoint
-from importlib.util import module_from_spec
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 from unabridged.errors import UnabridgedError
@@ -53,7 +54,9 @@ def load(entry: Entry) -> Reader:
         _forget(known[0].folder)
     with blamed_on(entry):
         if entry.origin == "sealed":
-            _import_from(entry, point.module.partition(".")[0])
+            _import_sealed(entry)
+        elif os.path.exists(entry.editable) and entry.package not in sys.modules:
+            _import_editable(entry)
         reader = _checked(point.load(), entry)
     _loaded[entry.name] = entry, reader
     return reader
@@ -74,18 +77,31 @@ def broken(entry: Entry, deed: str) -> ReaderError:
     return ReaderError(f"the reader {entry} {deed}. Tell its author, or name another with --reader.")
 
 
-def _import_from(entry: Entry, package: str) -> None:
+def _import_sealed(entry: Entry) -> None:
     """The package comes from the release, whatever is installed. Its folder comes last for all else."""
-    spec = PathFinder.find_spec(package, [entry.folder])
-    if spec is None or spec.loader is None or package == __name__.partition(".")[0]:
-        raise broken(entry, f"has no module or regular package {package} of its own in its release")
     sys.dont_write_bytecode = True  # for good, since the plug-in may import more as it reads
     if entry.folder not in sys.path:
         sys.path.append(entry.folder)
-    for name in [name for name in sys.modules if name.partition(".")[0] == package]:
+    _import(entry, PathFinder.find_spec(entry.package, [entry.folder]))
+
+
+def _import_editable(entry: Entry) -> None:
+    """A confined worker may not list the project's folder, as the usual search would."""
+    file = os.path.join(entry.editable, "__init__.py") if os.path.isdir(entry.editable) else entry.editable
+    _import(entry, spec_from_file_location(entry.package, file))
+
+
+def _import(entry: Entry, spec: ModuleSpec | None) -> None:
+    if spec is None or spec.loader is None or entry.package == __name__.partition(".")[0]:
+        raise broken(entry, f"has no module or regular package {entry.package} of its own")
+    for name in [name for name in sys.modules if name.partition(".")[0] == entry.package]:
         del sys.modules[name]
-    sys.modules[package] = module = module_from_spec(spec)
-    spec.loader.exec_module(module)
+    sys.modules[entry.package] = module = module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[entry.package]
+        raise
 
 
 def _forget(folder: str) -> None:

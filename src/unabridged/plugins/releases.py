@@ -13,6 +13,7 @@ from unabridged.plugins.own import OWN
 from unabridged.plugins.places import releases_folder
 from unabridged.version import __version__
 
+_WAY_OUT = "Restore it, activate another version, or list `readers` without it in the config."
 _SEAL = {"name": str, "version": str, "target": str, "folder": str, "files": dict}
 _ACTIVE = {"name": str, "version": str, "turn": int}
 
@@ -64,8 +65,7 @@ def verify(entry: Entry) -> None:
     if tree.digest_of(files) != entry.digest:
         changes = tree.differences(state.load(_seal_file(entry), _SEAL)["files"], files)
         raise ReaderError(
-            f"the release {entry} in {entry.folder} was altered after it was sealed: {changes}. "
-            "Restore it, or activate another version."
+            f"the release {entry} in {entry.folder} was altered after it was sealed: {changes}. {_WAY_OUT}"
         )
 
 
@@ -107,9 +107,7 @@ def _hashes(folder: str) -> dict[str, str]:
     try:
         return tree.hashes_of(folder)
     except OSError as error:
-        raise ReaderError(
-            f"can't read {error.filename} of a release: {error.strerror}. Restore it, or activate another version."
-        ) from error
+        raise ReaderError(f"can't read {error.filename} of a release: {error.strerror}. {_WAY_OUT}") from error
 
 
 def _seal_file(entry: Entry) -> Path:
