@@ -1,6 +1,5 @@
 """The `store` command, with `list` and `search`."""
 
-import os
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -14,6 +13,7 @@ if TYPE_CHECKING:
     from unabridged.store.search import Hit, Results
 
 _STATUSES = ("complete", "provisional", "partial", "shallow", "failed", "excluded")
+_SPACING = str.maketrans("\t\n\f", "␉␊␌")
 _COLUMNS = "{:<11}  {:<10}  {:>13}  {:>9}  {:<12}  {}\n"
 
 
@@ -25,7 +25,7 @@ def add_commands(commands: Commands) -> None:
     subcommands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     _add_list(subcommands)
     _add_search(subcommands)
-    getattr(ingest, "add_store_commands", id)(subcommands)
+    ingest.add_store_commands(subcommands)
     store_export.add_commands(subcommands)
 
 
@@ -125,8 +125,8 @@ def _summary(results: "Results", with_shallow: bool) -> str:
 
 
 def _shown(text: str) -> str:
-    readable = os.fsencode(text).decode(errors="backslashreplace") if not text.isprintable() else text
-    return escape.visible(readable).replace("\n", "␊").replace("\t", "␉")
+    readable = text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return escape.visible(readable).translate(_SPACING)
 
 
 def _json(value: Any) -> str:

@@ -39,6 +39,7 @@ _EXPLANATIONS = {
     sqlite3.SQLITE_PERM: _DENIED,
     sqlite3.SQLITE_TOOBIG: "can't hold so large a value ({}). Leave the file out.",
 }
+_CANNOT_WRITE = frozenset({sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN})
 _NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO})
 
 
@@ -87,10 +88,20 @@ def for_writing(folder: Path, create: bool = False) -> sqlite3.Connection:
 def for_reading(folder: Path) -> sqlite3.Connection:
     if not (folder / FILE_NAME).is_file():
         raise _no_store(folder)
-    # "Write-Ahead Logging", 5: without the log's files or the right to make them, it opens only as immutable.
-    frozen = not os.access(folder, os.W_OK) and not (folder / f"{FILE_NAME}-wal").exists()
+    try:
+        return _reader(folder, "mode=rw")
+    except sqlite3.OperationalError as error:
+        # "Write-Ahead Logging", 5: where the log's index can't be made, as in a read-only folder or on a full disk,
+        # the file opens only as immutable. That ignores the log, which must therefore be empty.
+        log = folder / f"{FILE_NAME}-wal"
+        if _code(error) not in _CANNOT_WRITE or (log.exists() and log.stat().st_size):
+            raise
+        return _reader(folder, "immutable=1")
+
+
+def _reader(folder: Path, parameters: str) -> sqlite3.Connection:
     with ExitStack() as exits:
-        connection = _connect(folder, "immutable=1" if frozen else "mode=rw", _READ_PATIENCE_SECONDS)
+        connection = _connect(folder, parameters, _READ_PATIENCE_SECONDS)
         exits.callback(connection.close)
         connection.execute("PRAGMA query_only = ON")
         if not (version := _version(connection, folder)):

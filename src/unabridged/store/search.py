@@ -16,7 +16,8 @@ from unabridged.store.writing import unpack
 _EXCERPT_CHARACTERS = 200
 _LEAD_CHARACTERS = 60
 _MAX_QUERY_CHARACTERS = 2000
-_TABLE_RULE = re.compile(r"^[|: -]*---[|: -]*$|^#{1,6} ", re.MULTILINE)
+#: A table's delimiter row, and the signs of a heading.
+_LINE_MARKUP = re.compile(r"^\|[|: -]*+$(?<=[-:] \|)|^#{1,6} ", re.MULTILINE)
 
 
 class Hit(Struct, frozen=True):
@@ -62,7 +63,8 @@ def search(
     # CROSS JOIN keeps the order of the tables, so the index is asked once.
     matching = (
         f"FROM {index} CROSS JOIN fragments g ON g.id = {index}.rowid CROSS JOIN readings r ON r.id = g.reading"
-        f" CROSS JOIN files f INDEXED BY files_by_reading ON f.reading = r.id WHERE {index} MATCH ? AND f.scope = {scope:d}"
+        f" CROSS JOIN files f INDEXED BY files_by_reading ON f.reading = r.id"
+        f" WHERE {index} MATCH ? AND f.scope = {scope:d}"
     ) + ("" if versions else f" AND f.state = '{State.CURRENT}'")
     counts = dict(connection.execute(f"SELECT r.status, count(*) {matching} GROUP BY 1", (expression,)))
     total = sum(counts.get(status, 0) for status in set(statuses))
@@ -83,10 +85,14 @@ def search(
 
 def excerpt(markdown: str, terms: list[str]) -> str:
     """One line of plain text, around the place where most of the terms lie together."""
-    text = " ".join(words.plain(_TABLE_RULE.sub("", markdown)).split())
+    patterns = [_pattern(term) for term in terms]
+    text, asides = words.plain(_LINE_MARKUP.sub("", markdown))
+    if any(pattern.search(fold(asides)) and not pattern.search(fold(text)) for pattern in patterns):
+        text += f" ({asides})"
+    text = " ".join(text.split())
     if len(text) <= _EXCERPT_CHARACTERS:
         return text
-    place = _best_place(fold(text), terms)
+    place = _best_place(fold(text), patterns)
     found, _ = unfold(text, place, place + 1)
     start = max(0, min(found - _LEAD_CHARACTERS, len(text) - _EXCERPT_CHARACTERS))
     end = start + _EXCERPT_CHARACTERS
@@ -97,8 +103,7 @@ def excerpt(markdown: str, terms: list[str]) -> str:
     return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
 
 
-def _best_place(folded: str, terms: list[str]) -> int:
-    patterns = [_pattern(term) for term in terms]
+def _best_place(folded: str, patterns: list[re.Pattern[str]]) -> int:
     reach = _EXCERPT_CHARACTERS - _LEAD_CHARACTERS
     places = sorted(match.start() for pattern in patterns for match in pattern.finditer(folded))
     return max(places, key=lambda at: sum(bool(each.search(folded, at, at + reach)) for each in patterns), default=0)
@@ -106,4 +111,6 @@ def _best_place(folded: str, terms: list[str]) -> int:
 
 def _pattern(term: str) -> re.Pattern[str]:
     pieces = re.findall(r"[^\W_]+", words.tokens(term))
-    return re.compile(r"(?<![a-z0-9])" + r"[\W_]*".join(pieces) + r"(?![a-z0-9])")
+    start = "(?<![a-z0-9])" * "".join(pieces)[:1].isascii()
+    end = "(?![a-z0-9])" * "".join(pieces)[-1:].isascii()
+    return re.compile(start + r"[\W_]*".join(pieces) + end)

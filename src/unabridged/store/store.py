@@ -132,13 +132,6 @@ class Store:
         with self._lock, self.snapshot(), database.explained(self.folder):
             return search(self._connection, self._scope_number(), query, limit, statuses, versions)
 
-    def faults(self) -> Iterator[str]:
-        """What is wrong with the file's structure, and with the checksums and the index of this scope."""
-        from unabridged.store.integrity import faults
-
-        with self._lock, self.snapshot(), database.explained(self.folder):
-            yield from faults(self._connection, self._scope_number())
-
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Within it, every answer is of one moment, whatever a run commits meanwhile."""

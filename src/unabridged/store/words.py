@@ -7,8 +7,9 @@ from unabridged.search.folding import letters
 # CommonMark 2.4: a backslash escapes any ASCII punctuation.
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _LINK = re.compile(r"\[(?<!\\\[)((?:[^\[\]\\\n]|\\.)*+)\]\((<[^<>\n]*+>|(?:[^\s()\\]|\\.|\([^\s()]*+\))*+)\)")
-_NOTE_OR_SCRIPT = re.compile(r"\[(?<!\\\[)\^[\w-]++\]:?|<(?<!\\<)/?su[bp]>")
-_BREAK_OR_ADDRESS = re.compile(r"<(?<!\\<)(?:br>|!-- \S++ -->)")
+_NOTE_OR_ADDRESS = re.compile(r"\[(?<!\\\[)\^[\w-]++\]:?|<(?<!\\<)!-- \S++ -->")
+_SCRIPT = re.compile(r"<(?<!\\<)/?su[bp]>")
+_BREAK = re.compile(r"<(?<!\\<)br>")
 #: The innermost pair of each delimiter. Emphasis nests, so stars go in several rounds.
 _PAIRS = {
     "`": re.compile(r"`(?<!\\`)([^`\n]++)`"),
@@ -16,9 +17,10 @@ _PAIRS = {
     "*": re.compile(r"\*(?<!\\\*)(?!\s)((?:[^*\\\n]++|\\.)++)(?<!\s)\*"),
 }
 _ROUNDS = 3
-#: Markup between two letters, which may as well be a product in code, a[i](x), or a note's number after a word.
-_INSIDE_A_WORD = re.compile(r"[*`~<\[\]](?<=\w.)(?:[*`~]*+|/?su[bp]>)\w")
-_SCRIPT_TAG = re.compile(r"</?su[bp]>")
+#: Markup between two letters, which may as well be a product in code, or the number of a note after a word.
+_INSIDE_A_WORD = re.compile(r"[*`~<\[\]](?<=\w.)(?:[*`~^]*+|/?su[bp]>)\w")
+#: Superscripts, fractions and trademark signs fold into letters and digits, which would join the word before them.
+_RAISED = re.compile("[²³¹¼-¾⁰-₉℠™]+")
 
 # Scripts without spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han; and Hangul, whose particles join the
 # word. Each character is a token and a word is a phrase of them, so a word of any length is found.
@@ -33,22 +35,22 @@ _SIGNS = {
 _TERM = re.compile(r'["“”„]([^"“”„]*)["“”]|(\S+)')
 
 
-def plain(markdown: str) -> str:
-    """The text as a person sees it, followed by the targets of its links."""
-    text, targets = markdown, []
+def plain(markdown: str) -> tuple[str, str]:
+    """The text as a person sees it, and apart from that what would break its phrases: link targets and references."""
+    text, asides = markdown, []
 
     def label(link: re.Match[str]) -> str:
-        targets.append(link[2])
+        asides.append(link[2])
         return link[1]
 
     if "<" in text or "[" in text:
-        text = _LINK.sub(label, _BREAK_OR_ADDRESS.sub(" ", _NOTE_OR_SCRIPT.sub("", text)))
+        asides += _NOTE_OR_ADDRESS.findall(text)
+        text = _LINK.sub(label, _BREAK.sub(" ", _SCRIPT.sub("", _NOTE_OR_ADDRESS.sub("", text))))
     for delimiter, pair in _PAIRS.items():
         for _ in range(_ROUNDS):
             if delimiter in text:
                 text = pair.sub(_inside, text)
-    text = " ".join([text, *targets])
-    return _ESCAPE.sub(_inside, text) if "\\" in text else text
+    return _ESCAPE.sub(_inside, text) if "\\" in text else text, " ".join(asides)
 
 
 def _inside(match: re.Match[str]) -> str:
@@ -56,17 +58,20 @@ def _inside(match: re.Match[str]) -> str:
 
 
 def indexed(markdown: str) -> str:
-    """A word with markup inside it is given both whole and in its pieces."""
-    text = plain(markdown)
+    """A word that markup or a raised sign may have joined to another is given both whole and in its pieces."""
+    text, asides = plain(markdown)
+    pieces = [text, asides]
     if text != markdown and _INSIDE_A_WORD.search(markdown):
-        split = " ".join(word for word in markdown.split() if _INSIDE_A_WORD.search(word))
-        text += " " + _SCRIPT_TAG.sub(" ", split)
-    return tokens(text)
+        pieces += (_BREAK.sub(" ", _SCRIPT.sub(" ", word)) for word in markdown.split() if _INSIDE_A_WORD.search(word))
+    if not text.isascii() and _RAISED.search(text):
+        pieces[0] = _RAISED.sub(r" \g<0> ", text)
+        pieces += filter(_RAISED.search, text.split())
+    return tokens(" ".join(pieces))
 
 
 def tokens(text: str) -> str:
     """Folded, and spaced so that FTS5's tokenizer cuts it in the right places."""
-    text = letters(text)
+    text = letters(text.replace("\u200b", " "))  # a zero-width space parts words
     for sign, (pattern, token) in _SIGNS.items():
         if sign in text:
             text = pattern.sub(token, text)

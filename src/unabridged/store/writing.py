@@ -124,12 +124,11 @@ class Tables:
             supersede = "UPDATE files SET state = ? WHERE scope = ? AND path = ? AND version = ?"
             self._run(supersede, (State.SUPERSEDED, *where, version))
             version += 1
-        values = State.CURRENT, file.size, file.signature, file.sha256, reading, status, reason
-        self._run(
-            "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (scope, path, version) DO UPDATE"
-            " SET (state, size, signature, sha256, reading, status, reason) = (?, ?, ?, ?, ?, ?, ?)",
-            (*where, version, *values, *values),
-        )
+        values = State.CURRENT, file.size, file.signature, file.sha256, reading, status, reason, *where, version
+        columns = "(state, size, signature, sha256, reading, status, reason, scope, path, version)"
+        # An update or an upsert would open a statement journal, at which FTS5 writes out a segment for each document.
+        self._run("DELETE FROM files WHERE scope = ? AND path = ? AND version = ?", (*where, version))
+        self._run(f"INSERT INTO files {columns} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 
     def retire(self, path: str, version: int) -> None:
         statement = "UPDATE files SET state = ? WHERE scope = ? AND path = ? AND version = ? AND state = ?"

@@ -1,0 +1,35 @@
+"""Puts documents into a store, without reading any file."""
+
+import hashlib
+
+from unabridged.store.records import Failure, Fault, Fragment, Reading, Recipe, Sighting, Status
+
+
+def fragments(*texts, first=0):
+    return [
+        Fragment(n, 0, "body", (), 0, f"p{n + 1}", f"p{n + 1}", text, f"id{n}", 1)
+        for n, text in enumerate(texts, first)
+    ]
+
+
+def sighting(path, *texts):
+    data = "\n".join(texts).encode()
+    return Sighting(path, len(data), "stat", hashlib.sha256(data).hexdigest())
+
+
+def staged_reading(store, *texts, status=Status.COMPLETE):
+    staged = store.writer.stage()
+    staged(fragments(*texts))
+    if status is Status.FAILED:
+        return Reading(status, Recipe(), failure=Failure(Fault.CRASHED, "it crashed")), staged
+    return Reading(status, Recipe(), kind="text", fragments=len(texts)), staged
+
+
+def put(store, path, *texts, status=Status.COMPLETE, key="key", commit=True):
+    store.writer.put(sighting(path, *texts), key, *staged_reading(store, *texts, status=status))
+    if commit:
+        store.writer.commit()
+
+
+def contents(store, **choice):
+    return [(entry.path, [fragment.text for fragment in store.fragments(entry)]) for entry in store.entries(**choice)]
