@@ -121,3 +121,19 @@ def test_the_draft_of_a_killed_export_is_cleared(page, export):
     os.utime(draft, (0, 0))
     export(*PAGES)
     assert os.listdir("pages") == [page.name]
+
+
+def test_the_body_is_what_read_gives(run, export):
+    rows = "".join(f"| item {n} | {n * n} |\n" for n in range(300))
+    code = "".join(f"    total += price({n})\n\n" for n in range(200))
+    Path("docs").mkdir()
+    Path("docs/long.md").write_text(f"# Prices\n\n| a | b |\n| - | - |\n{rows}\n```python\n{code}```\n")
+    Path("docs/long.txt").write_text("\n  indented  \n\n\n" + "word " * 3000 + "\nend\n")
+    Path("docs/blank.txt").write_text("\n")
+    run("ingest", "docs", "--store", "kb", "--jobs", "1")
+    export(*PAGES)
+    blank, markdown, text = (page.read_text().partition("\n---\n\n")[2] for page in sorted(Path("pages").iterdir()))
+    assert blank == "[the document is empty]\n"
+    assert markdown == Path("docs/long.md").read_text()
+    assert text == Path("docs/long.txt").read_text()
+    assert run("store", "verify", "pages").status == run("store", "verify", "kb").status == 0

@@ -28,7 +28,7 @@ _NAME = rf"[\w-]+-[0-9a-f]{{{ID_DIGITS}}}\.md"
 _DRAFT = re.compile(rf"\.{_NAME}\.\d+\.tmp")
 _MARKED = re.compile(rf"^{MARK}:".encode(), re.MULTILINE)
 _HEAD_BYTES = 1 << 16
-#: How YAML, TOML and JSON front matter open.
+#: How front matter opens, in YAML, TOML and JSON.
 _OPENS_FRONT_MATTER = re.compile(r"[\s\ufeff]*(?:---|\+\+\+|;;;)")
 
 
@@ -72,7 +72,7 @@ def _page_name(file: Exported) -> str:
 
 def _body(file: Exported) -> Iterator[str]:
     texts = (fragment.own_text for fragment in file.fragments())
-    first = next(texts, "")
+    first = next(texts, "[the document is empty]\n" if file.coverage.empty else "")
     yield "\n<!-- start of the text -->\n" if _OPENS_FRONT_MATTER.match(first) else "\n"
     yield first
     yield from texts
