@@ -14,6 +14,11 @@ LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-d
 LOOPBACK += ["--protocol", "tcp://"]
 
 
+def patiently(condition):
+    """Dask takes long to start on a busy machine."""
+    return next(filter(None, (eventually(condition) for _ in range(4))), None)
+
+
 class Cluster:
     def __init__(self, folder):
         self.folder = folder
@@ -23,7 +28,7 @@ class Cluster:
     def __enter__(self):
         found = self.folder / "scheduler.json"
         self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", str(found))
-        if not eventually(lambda: found.exists() and found.read_text().endswith("}")):
+        if not patiently(lambda: found.exists() and found.read_text().endswith("}")):
             self.__exit__()
             raise AssertionError(self.log())
         self.address = json.loads(found.read_text())["address"]
@@ -39,7 +44,7 @@ class Cluster:
         while len(self.workers) < count:
             name = f"worker{len(self._started)}"
             self.workers.append(self._start("worker", self.address, "--nthreads", "1", "--name", name, *flags))
-        assert eventually(lambda: self.log().count("Registered to:") >= wanted), self.log()
+        assert patiently(lambda: self.log().count("Registered to:") >= wanted), self.log()
         return self
 
     def log(self):

@@ -152,7 +152,7 @@ def test_no_workers_and_then_a_lost_scheduler(tmp_path, monkeypatch):
         with connected(cluster.staffed(1, "--no-nanny")) as runner:
             assert extract(runner, b"Text.")[0].status is Status.COMPLETE
             cluster.kill(cluster.scheduler)
-            with pytest.raises(ClusterError, match="was lost. What was committed is kept"):
+            with pytest.raises(ClusterError, match=r"was lost\. What was committed is kept"):
                 extract(runner, b"Text.")
 
 
