@@ -25,7 +25,7 @@ class Staging:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._file = tempfile.SpooledTemporaryFile(_MEMORY_BYTES, dir=folder, prefix=STAGING_PREFIX)  # noqa: SIM115
+        self._file = tempfile.SpooledTemporaryFile(_MEMORY_BYTES, dir=str(folder), prefix=STAGING_PREFIX)  # noqa: SIM115
         self.fragments = 0
         self.size = 0
 
