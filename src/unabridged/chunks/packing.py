@@ -3,7 +3,6 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from unabridged.chunks.splitting import Budget
@@ -31,15 +30,14 @@ class Passage(NamedTuple):
 def packed(units: Iterable[Unit], budget: Budget) -> Iterator[Passage]:
     """A stretch of nothing but white space is no passage, and goes to the share of the one before."""
     last: Passage | None = None
-    for is_blank, passages in groupby(_stretches(units, budget), lambda passage: not passage.units):
-        if is_blank:
-            space = "".join(passage.share for passage in passages)
-            last = last and last._replace(share=last.share + space)
-            continue
-        for passage in passages:
+    for passage in _stretches(units, budget):
+        if passage.units:
             if last:
                 yield last
             last = passage
+        elif last:
+            moved = [(len(last.share) + offset, text) for offset, text in passage.skipped]
+            last = last._replace(share=last.share + passage.share, skipped=(*last.skipped, *moved))
     if last:
         yield last
 
@@ -111,16 +109,18 @@ def _taken(held: list[Unit], cut: int, budget: Budget) -> Iterator[Passage]:
     if tokens > budget.max_tokens:
         tokens, opener = budget.count(text := first.text), ""
     units = [unit for unit in held[:cut] if unit.text.strip() or unit.facts.omissions]
-    yield Passage(text, tokens, units, "\n" * first.apart + _body(held[:cut]), opener, tuple(_skipped(held[:cut])))
+    share = "\n" * (first.apart and not first.tight) + _body(held[:cut])
+    yield Passage(text, tokens, units, share, opener, tuple(_skipped(held[:cut])))
     del held[:cut]
 
 
 def _skipped(units: Sequence[Unit]) -> Iterator[tuple[int, str]]:
     offset = 0
-    for unit in units:
-        if unit.skipped:
-            yield offset, unit.skipped
-        offset += unit.apart + len(unit.text)
+    for index, unit in enumerate(units):
+        is_spaced = unit.apart and bool(index or not unit.tight)
+        if unit.skipped:  # a blank line that only the chunk has stands for the one before the mark
+            yield (offset + 1, unit.skipped.removeprefix("\n")) if is_spaced and unit.tight else (offset, unit.skipped)
+        offset += is_spaced + len(unit.text)
 
 
 def _body(units: Sequence[Unit]) -> str:

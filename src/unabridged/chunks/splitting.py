@@ -84,7 +84,7 @@ def _smaller(unit: Unit, texts: Iterable[str], joint: Joint) -> Iterator[Unit]:
     later = facts._replace(omissions=())
     kept = unit.leads, unit.opener, unit.closer, unit.is_row, unit.in_sheet
     for text in texts:
-        yield Unit(text, unit.address, unit.setting, facts, unit.section, before, apart, *kept, skipped=skipped)
+        yield Unit(text, unit.address, unit.setting, facts, unit.section, before, apart, *kept, 0, unit.tight, skipped)
         facts, apart, skipped, before = later, False, "", joint
 
 

@@ -87,6 +87,7 @@ class Unit:
     is_row: bool = False
     in_sheet: bool = False
     cost: int = 0  # in tokens
+    tight: bool = False  # whether only a chunk sets it apart, and the whole document does not
     skipped: str = ""  # Markdown before it that no chunk holds: the mark of a part, or blank lines
 
 
@@ -106,7 +107,7 @@ def units_of(document: Attached, view: View) -> Iterator[Unit]:
             if held and unit.text and is_near:
                 blanks.append(replace(unit, facts=Facts(), leads=held.leads))
             else:
-                skipped.append("\n" + unit.text if unit.apart and unit.text else unit.skipped + unit.text)
+                skipped.append(unit.skipped + "\n" * bool(unit.text and unit.apart and not unit.tight) + unit.text)
             continue
         if skipped:
             unit.skipped, skipped = "".join(skipped), []
@@ -116,7 +117,9 @@ def units_of(document: Attached, view: View) -> Iterator[Unit]:
         held, blanks = _with(unit, after), []
         before, after = [], []
     if held:
-        yield _with(held, before + after)
+        last = _with(held, before + after)
+        rest = "".join([*(blank.text for blank in blanks), *skipped])
+        yield from [last, replace(last, text="", facts=Facts(), apart=False, skipped=rest)] if rest else [last]
 
 
 def _with(unit: Unit, omissions: Sequence[Omission]) -> Unit:
@@ -134,6 +137,7 @@ class _Walk:
         self._levels: list[int] = []
         self._address = ""
         self._section = Section()
+        self._started = False
 
     def document(self, document: Attached) -> Iterator[Unit]:
         before: PartKind | None = None
@@ -144,13 +148,17 @@ class _Walk:
             self._section = self._section._replace(part=part.address)
             before, self._address = part.kind, part.address
             for mark in part_opening(part.address, part.name, part.kind, part.label)[:1]:
-                yield Unit("", part.address, self._setting, Facts(), self._section, skipped="\n" + mark.text)
+                text = "\n" * self._started + mark.text
+                yield Unit("", part.address, self._setting, Facts(), self._section, skipped=text)
+                self._started = True
             if (child := part.document) is not None:
                 yield from self.document(child)
                 continue
             for index, unit in enumerate(self._part(part, document.kind == "markdown" or part.kind is PartKind.CELL)):
                 if not index:
-                    unit.joint, unit.apart = Joint.PART, True
+                    unit.joint, unit.apart, unit.tight = Joint.PART, True, not unit.apart
+                if unit.text and not self._started:
+                    unit.tight = self._started = True
                 yield unit
         for block in document._closing():
             yield from self._block(block, Place())

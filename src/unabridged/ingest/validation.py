@@ -36,7 +36,7 @@ def check_fragment(fragment: Fragment, before: Fragment | None) -> None:
     numbers = (fragment.level, fragment.tokens, fragment.page or 0, fragment.end_page or 0, seam.opener, seam.closer)
     require(_are_counts(*numbers) and 0 <= (fragment.confidence or 0) <= 1, "a fragment with a number out of range")
     fits = seam.opener + seam.closer <= size and not (seam.before + seam.after).strip()
-    fits = fits and len(seam.skipped) <= size and all(offset >= 0 for offset, _ in seam.skipped)
+    fits = fits and len(seam.skipped) <= _TEXT_CHARACTERS and all(offset >= 0 for offset, _ in seam.skipped)
     require(fits, "a fragment whose seam does not fit its text")
 
 

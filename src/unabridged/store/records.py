@@ -85,7 +85,7 @@ class Fragment(Struct, frozen=True, omit_defaults=True):
     #: The lowest confidence of any text that came from OCR.
     confidence: float | None = None
     omissions: tuple[Omission, ...] = ()
-    seam: Seam = Seam("\n", "\n")
+    seam: Seam = Seam(after="\n\n")
 
     @property
     def own_text(self) -> str:
@@ -94,7 +94,7 @@ class Fragment(Struct, frozen=True, omit_defaults=True):
         share = seam.before + self.text[seam.opener : len(self.text) - seam.closer] + seam.after
         for offset, text in reversed(seam.skipped):
             share = share[:offset] + text + share[offset:]
-        return share if self.sequence else share.removeprefix("\n")  # no blank line sets the first apart
+        return share
 
 
 class Fault(StrEnum):
