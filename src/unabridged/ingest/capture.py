@@ -18,6 +18,8 @@ from unabridged.workers.errors import CancelledError
 
 _TRIES = 3
 _IN_MEMORY_BYTES = MIB
+#: A small file past the limit is left for the worker to refuse, so that it has a hash and can be retried.
+_ALWAYS_CAPTURED_BYTES = 64 * MIB
 _SECOND_NS = 10**9
 #: The longest tick of a file system's clock: FAT's where times are whole seconds, and else well above a kernel's.
 _COARSE_TICK_NS, _FINE_TICK_NS = 2 * _SECOND_NS, _SECOND_NS // 25
@@ -77,7 +79,7 @@ def _copy(path: str, copy: IO[bytes], limits: Limits, cancelled: threading.Event
             before = os.fstat(source.fileno())
             if not stat.S_ISREG(before.st_mode):
                 raise UncapturedError("it is no longer a regular file. Ingest it again.")
-            limits.check("file_bytes", before.st_size, "the file's size in bytes")
+            _check_size(before.st_size, limits)
             digest = hashlib.sha256()
             copy.seek(0)
             for chunk in _chunks(source, limits, cancelled):
@@ -115,8 +117,13 @@ def _chunks(source: IO[bytes], limits: Limits, cancelled: threading.Event) -> It
         if cancelled.is_set():
             raise CancelledError("the run was stopped.")
         size += len(chunk)
-        limits.check("file_bytes", size, "the file's size in bytes")
+        _check_size(size, limits)
         yield chunk
+
+
+def _check_size(size: int, limits: Limits) -> None:
+    if size > _ALWAYS_CAPTURED_BYTES:
+        limits.check("file_bytes", size, "the file's size in bytes")
 
 
 def _digest_of(source: IO[bytes], limits: Limits, cancelled: threading.Event) -> bytes:

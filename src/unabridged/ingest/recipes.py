@@ -21,9 +21,10 @@ _LIMIT_FACTOR, _TIME_FACTOR, _MEMORY_FACTOR = 4, 4, 2
 # The advice in a refusal or an omission names the flag that would help.
 _LIMIT = re.compile(r"--limit (\w+)=")
 _FOUND = re.compile(r"is ([\d,]+), past the limit")
-_PASSWORD = re.compile(r"(?:with|pass) --password")
+_PASSWORD = re.compile(r"(?:with|pass) --password|the password is wrong")
 _KNOWN_ENCODING = re.compile(r"Pass --encoding ([\w-]+)")
-_WANTS_OCR = re.compile(r"--ocr auto|run OCR|tesseract")
+_WANTS_OCR = re.compile(r"--ocr auto|run OCR")
+_TESSERACT_WAS_MISSING = "needs the tesseract program"
 _NOT_A_READERS_FAULT = frozenset({Fault.UNREADABLE, Fault.ENCRYPTED, Fault.LIMIT, Fault.UNSAFE})
 _RANKS = list(Status)
 _CAUSES_SHOWN = 3
@@ -77,10 +78,14 @@ def next_steps(
         *_with_ocr(own, advice, given),
         *_other_readers(own, reading, attempts[0].recipe, readers),
     ]
-    if wants_password(reading):
-        yield Step("password", "retry with --password", _job(own) if given.password else None)
-    tried = {_job(attempt) for attempt in attempts}
+    # The last word on each job. One that was locked out has not had its chance.
+    tried = {_job(attempt): attempt.failure for attempt in attempts}
+    locked = [job for job, failure in tried.items() if failure and _PASSWORD.search(failure.cause)]
+    for job in [_job(own)] if wants_password(reading) else locked:
+        yield Step("password", "retry with --password", job if given.password else None)
     yield from (step for step in steps if step.job not in tried)
+    if len(attempts) == 1 and _TESSERACT_WAS_MISSING in advice:
+        yield _ocr_step("read it with OCR", _job(own), given)
     if len(attempts) == 1 and reading.failure and reading.failure.fault is Fault.CRASHED:
         yield Step("again", "read it once more, in case the crash was not the file's fault", _job(own))
 
@@ -182,8 +187,6 @@ def _with_ocr(own: Attempt, advice: str, given: Help) -> Iterator[Step]:
         yield _ocr_step("read it with OCR", _job(own, ocr="auto", ocr_lang=language), given)
     if own.recipe.ocr != "force" and "--ocr force" in advice:
         yield _ocr_step("read every page with OCR", _job(own, ocr="force", ocr_lang=language), given)
-    if own.recipe.ocr != "off" and "install it" in advice:
-        yield _ocr_step("read it with OCR", _job(own, ocr="force", ocr_lang=language), given)
     if "--ocr-lang" in advice and given.ocr_lang:
         yield _ocr_step(f"read it with OCR in {language}", _job(own, ocr_lang=language), given)
     elif "--ocr-lang" in advice:

@@ -23,6 +23,7 @@ from unabridged.store.staging import Staging
 
 _ATTEMPT = msgspec.json.Decoder(Attempt)
 _INGEST_AGAIN = Step("ingest", "its bytes were never captured: remove the cause, and ingest it again", None)
+_INGEST_WITH_LIMIT = Step("limit", "ingest it again with a higher --limit file_bytes=N", None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,21 +45,23 @@ class Item:
 
 def entries_of(store: Store, under: Sequence[str]) -> Iterator[Entry]:
     outermost = [path for path in under if not any(other != path and lies_under(path, other) for other in under)]
-    for path in outermost or [None]:
+    if not under:
+        yield from store.entries(BACKLOG)
+    for path in outermost:
         yield from store.entries(BACKLOG, under=path)
 
 
 def item_of(store: Store, entry: Entry, readers: Roster) -> Item:
     if not (reading := store.reading(entry)):
-        step = _INGEST_AGAIN
+        step = _INGEST_WITH_LIMIT if "--limit" in entry.reason else _INGEST_AGAIN
         return Item(entry.path, None, entry.status, entry.reason, step.name, step.description, False, 0)
     attempts = _attempts(store, entry, reading)
     steps = _steps(entry, reading, attempts, readers, Help())
     ready = next((step for step in steps if step.job), None)
     best = ready or next(iter(steps), None)
-    coming = (best.name, best.description) if best else (None, "no recipe is left")
+    name, advice = (best.name, best.description) if best else (None, "no recipe is left")
     cause = recipes.cause_of(reading)
-    return Item(entry.path, entry.sha256, entry.status, cause, *coming, ready is not None, len(attempts) - 1)
+    return Item(entry.path, entry.sha256, entry.status, cause, name, advice, ready is not None, len(attempts) - 1)
 
 
 def _attempts(store: Store, entry: Entry, reading: Reading) -> list[Attempt]:

@@ -3,7 +3,7 @@
 import fnmatch
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from unabridged.errors import UsageError
 from unabridged.kinds import KINDS
@@ -102,7 +102,7 @@ def _is_generated_json(head: bytes) -> bool:
     return len(head) == HEAD_BYTES and b"\n" not in head and not _DATA_SET.search(opening) and not _PROSE.search(head)
 
 
-_SHAPES = {
+_SHAPES: dict[str, Callable[[bytes], bool]] = {
     MINIFIED: _is_minified,
     SOURCE_MAP: _is_source_map,
     GENERATED_JSON: _is_generated_json,

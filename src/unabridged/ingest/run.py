@@ -104,7 +104,7 @@ class Run:
     def _read(self, file: Sighting, capture: Capture, entry: Entry | None, key: str) -> Ending:
         self._turns.take((capture.sha256, key))
         status = self._store.status_of(capture.sha256, key)
-        known = status and _entry_for(file, key, status)
+        known = _entry_for(file, key, status) if status else None
         if known and not self._deserves_another_try(known):
             return partial(self._link, file, key, known.status, entry)
         reading, staged = self._session.extract(file.path, capture, self._job)

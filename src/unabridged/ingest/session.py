@@ -63,6 +63,8 @@ class Session:
             if cause := next((cause for mark, cause in _NO_ROOM.items() if mark in advice), None):
                 raise NoRoomError(path, cause)
             exits.pop_all()
+        if failure := reading.failure:  # the name is only a stand-in for those of all files with these bytes
+            reading = changed(reading, failure=changed(failure, cause=failure.cause.removeprefix(f"{capture.name}: ")))
         if reading.status in BACKLOG:
             reading = changed(reading, seconds=job.seconds, memory_bytes=job.memory_bytes)
         return reading, staged

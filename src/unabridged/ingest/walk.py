@@ -42,7 +42,7 @@ Met = File | Excluded | Unreadable | Folder
 def roots_of(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
     """A file's identity is its absolute path with all links resolved. A path that is missing is refused."""
     roots = []
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(path) for path in paths):
         try:
             os.stat(path)
         except (OSError, ValueError) as error:

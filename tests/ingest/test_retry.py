@@ -1,0 +1,135 @@
+import io
+import random
+
+import pytest
+from msoffcrypto.method.ecma376_agile import ECMA376Agile
+
+from unabridged.ingest import retry
+from unabridged.limits import GIB, Limits
+from unabridged.store.records import Failure, Fault, ReaderId, Reading, Status
+
+from builders.docx import docx, p
+from builders.scans import needs_tesseract, picture, scanned
+
+# The library's writer needs a package of more than 4 KiB.
+PLAIN = docx(p("Secret plan"), files={"filler": random.Random(1).randbytes(5000)})
+LOCKED = ECMA376Agile.encrypt("sesame", io.BytesIO(PLAIN), spin_count=10)
+
+
+def failing(fault, when=lambda job: True):
+    def before(capture, job):
+        reader, failure = ReaderId("markdown", "1"), Failure(fault, "staged")
+        return Reading(Status.FAILED, job.recipe, reader, "markdown", failure=failure) if when(job) else None
+
+    return before
+
+
+def test_a_password_is_waited_for_and_never_stored(archive):
+    archive.write({"a.docx": LOCKED, "b.docx": LOCKED})
+    archive.ingest()
+    assert (retry("kb").unchanged, retry("kb", password="guess").improved) == (2, 0)
+    assert archive.backlog() == dict.fromkeys(["a.docx", "b.docx"], ("password", False))
+    summary = retry("kb", password="sesame")
+    assert (summary.improved, summary.read, archive.text("b.docx"), archive.backlog()) == (2, 1, "Secret plan\n", {})
+    assert not any(b"sesame" in file.read_bytes() for file in archive.kb.iterdir())
+
+
+@pytest.mark.parametrize("options", [{}, {"password": "guess"}, {"docs_only": False}])
+def test_a_later_run_keeps_what_a_password_opened(archive, options):
+    archive.write({"a.docx": LOCKED})
+    archive.ingest(password="guess")
+    assert archive.ingest(password="sesame").trusted == 1
+    assert (archive.ingest(**options).trusted, archive.text("a.docx")) == (1, "Secret plan\n")
+
+
+@needs_tesseract
+def test_ocr_is_next_for_a_scan_and_a_second_run_keeps_it(archive):
+    archive.write({"scan.pdf": scanned(picture())})
+    archive.ingest()
+    assert (archive.backlog(), retry("kb", ocr=False).read) == ({"scan.pdf": ("ocr", True)}, 0)
+    retry("kb")
+    archive.write({"copy.pdf": (archive.docs / "scan.pdf").read_bytes()})
+    assert (archive.ingest().read, set(archive.outcomes().values())) == (0, {"provisional"})
+
+
+def test_one_obstacle_after_another(archive):
+    archive.write({"a.docx": LOCKED})
+    archive.ingest(limits=Limits(file_bytes=10, xml_bytes=10))
+    assert archive.backlog() == {"a.docx": ("limit", True)}
+    retry("kb")
+    assert archive.backlog() == {"a.docx": ("password", False)}
+    retry("kb", password="sesame")
+    assert archive.text("a.docx") == "Secret plan\n"
+
+
+def test_a_recipe_that_was_locked_out_waits_for_the_password(archive):
+    archive.write({"a.docx": LOCKED})
+    archive.spy.before = failing(Fault.OVERDUE, lambda job: job.seconds < 60)
+    archive.ingest(timeout=1, password="sesame")
+    retry("kb")
+    assert archive.backlog() == {"a.docx": ("password", False)}
+    assert retry("kb", password="sesame").trusted == 1
+
+
+def test_an_encoding(archive):
+    archive.write({"a.txt": "Grüße".encode("utf-32"), "b.txt": b"\xef\xbb\xbf\xe9\xe8\xe0", "x.bin": b"\0\1"})
+    archive.ingest()
+    assert archive.backlog() == {"a.txt": ("encoding", True), "b.txt": ("encoding", False), "x.bin": (None, False)}
+    retry("kb")
+    retry("kb", encoding="cp1252")
+    assert (archive.text("a.txt").strip(), list(archive.backlog())) == ("Grüße", ["x.bin"])
+
+
+@pytest.mark.parametrize(
+    ("fault", "jobs"),
+    [
+        (Fault.OVERDUE, [(1, 1), (60, 1), (240, 1)]),
+        (Fault.MEMORY, [(1, 1), (1, 4), (1, 8)]),
+        (Fault.CRASHED, [(1, 1), (1, 1)]),
+    ],
+)
+def test_retries_end_and_keep_to_a_pinned_reader(archive, fault, jobs):
+    archive.write({"a.md": "# One"})
+    archive.spy.before = failing(fault)
+    archive.ingest(reader="markdown", timeout=1, memory=GIB)
+    retry("kb")
+    retry("kb")
+    assert [(job.seconds, job.memory_bytes // GIB) for job in archive.spy.jobs] == jobs
+    assert {job.recipe.reader for job in archive.spy.jobs} == {"markdown"}
+    assert archive.backlog() == {"a.md": (None, False)}
+
+
+def test_another_reader(archive):
+    archive.write({"a.md": "# One"})
+    archive.spy.before = failing(Fault.CRASHED, lambda job: job.recipe.reader is None)
+    archive.ingest()
+    assert archive.backlog() == {"a.md": ("reader", True)}
+    retry("kb")
+    assert (archive.ingest().unchanged, archive.entries()[0].reader.name) == (1, "plain")
+
+
+@needs_tesseract
+def test_a_worse_result_is_dropped_and_its_recipe_gets_more_time(archive):
+    archive.write({"scan.pdf": scanned(picture())})
+    archive.ingest()
+    before = archive.text("scan.pdf")
+    archive.spy.before = failing(Fault.OVERDUE)
+    retry("kb")
+    assert (archive.outcomes(), archive.text("scan.pdf")) == ({"scan.pdf": "shallow"}, before)
+    assert [(job.recipe.ocr, job.seconds) for job in archive.spy.jobs] == [("off", 60), ("auto", 60), ("auto", 240)]
+
+
+def test_a_run_with_more_time_reads_an_overdue_file_again(archive):
+    archive.write({"a.md": "# One"})
+    archive.spy.before = failing(Fault.OVERDUE, lambda job: job.seconds < 9)
+    assert [archive.ingest(timeout=seconds).read for seconds in (1, 1, 9, 99)] == [1, 0, 1, 0]
+    assert archive.outcomes() == {"a.md": "complete"}
+
+
+def test_a_changed_source_is_not_retried(archive):
+    archive.write({"a.txt": "One", "b.txt": "Two", "c.txt": "Six"})
+    archive.ingest(limits=Limits(file_bytes=1))
+    archive.write({"a.txt": "Ten"})
+    summary = retry("kb", ["docs/a.txt", "docs/b.txt"])
+    assert (summary.stale, archive.outcomes()) == (1, {"a.txt": "failed", "b.txt": "complete", "c.txt": "failed"})
+    assert "the store has no such file" in archive.command("store", "retry", "docs/d.txt")[2]
