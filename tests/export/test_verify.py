@@ -48,6 +48,7 @@ def test_a_page_that_lacks_a_key_is_rejected(page, run, key):
         ({"extraction": "partial", "extraction_ratio": 0.9}, "partial, but its figures show that only 90.0%"),
         ({"extraction": "shallow"}, "shallow, but its figures show no loss"),
         ({"extraction": "failed"}, "failed, but such a file has no text"),
+        ({"extraction_estimate": {"characters": 33, "pages": 2}}, "complete, but only 0 of its 2 pages came out"),
         ({"extraction_ocr": True}, "complete, but some of its text is OCR"),
         (
             {"extraction_omissions": [{"subject": "scan", "reason": "unsupported", "unit": "pages", "count": 1}]},
@@ -111,6 +112,7 @@ def test_nothing_to_check_is_no_success(put, faults):
         ("UPDATE readings SET status = 'shallow'", "/a.txt", "it is listed as shallow, but was read as complete"),
         ("UPDATE readings SET record = json_remove(record, '$.estimate')", "/a.txt", "it lacks its estimate"),
         ("UPDATE readings SET record = json_set(record, '$.coverage.ratio', 0.5)", "/a.txt", "only 50.0%"),
+        ("UPDATE readings SET reader = 'other'", "/a.txt", "another kind, reader or ratio"),
         ("DELETE FROM readings", "/a.txt", "its reading is missing"),
         ("DELETE FROM readings", STORE, "2 of its fragments belong to nothing"),
         ("UPDATE files SET version = 2", "/a.txt", "its versions are out of sequence"),
@@ -132,9 +134,10 @@ def test_damage_to_a_store_is_named_with_its_file(put, faults, statement, path, 
     assert any(fault in found for where, found in faults("kb") if where == path)
 
 
-def test_a_store_that_was_cut_is_a_negative_verdict(put, faults):
+@pytest.mark.parametrize("change", [lambda data: data[:9000], lambda data: data.replace(b"TABLE", b"TA\xdcLE")])
+def test_a_store_that_does_not_open_is_a_negative_verdict(put, faults, change):
     put("/a.txt", "One.")
-    Path(STORE).write_bytes(Path(STORE).read_bytes()[:9000])
+    Path(STORE).write_bytes(change(Path(STORE).read_bytes()))
     ((path, fault),) = faults("kb")
     assert path == STORE
     assert "is damaged" in fault

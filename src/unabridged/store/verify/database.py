@@ -50,6 +50,8 @@ def verify_store(folder: Path, tenant: str | None, profile: str | None) -> Verdi
                 faults += (Finding(own, fault) for fault in index_faults(connection, scope))
     except StoreError as error:
         faults.append(Finding(own, str(error).removesuffix(".")))
+    except UnicodeDecodeError:  # SQLite's message quotes a damaged schema
+        faults.append(Finding(own, "the database's schema is damaged"))
     if not (checked or faults):
         faults.append(Finding(own, "it has no files" + ("" if tenant is profile is None else " in that scope")))
     return verdict("store", checked, faults)

@@ -22,6 +22,7 @@ _WHOLE = (Status.COMPLETE, Status.PROVISIONAL)
 class Amount(Struct):
     characters: _Count
     cells: _Count = 0
+    pages: _Count = 0
 
     @property
     def weight(self) -> int:
@@ -59,6 +60,8 @@ def _clauses(status: Status, figures: Figures) -> Iterator[str]:
     barred = [loss for loss in losses if status in _WHOLE or (status in TRUSTED and loss.unit in _WHOLE_UNITS)]
     if barred:
         yield f"it names a loss ({barred[0].subject})"
+    elif status in _WHOLE and figures.extracted.pages < figures.estimate.pages:
+        yield f"only {figures.extracted.pages:,} of its {figures.estimate.pages:,} pages came out"
     if status in _WHOLE and figures.ocr != (status is Status.PROVISIONAL):
         yield "some of its text is OCR" if figures.ocr else "none of its text is OCR"
 

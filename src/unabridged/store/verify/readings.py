@@ -23,13 +23,17 @@ class _Row(NamedTuple):
     fragments: int
     checksum: int
     record: bytes
+    kind: str
+    reader: str | None
+    reader_version: str | None
+    ratio: float | None
 
 
 def reading_faults(connection: sqlite3.Connection, scope: int) -> Iterator[tuple[int, str, str]]:
     """Each fault, after its reading's id and SHA-256. Text is fetched as bytes, since damage may leave it no UTF-8."""
     query = (
         "SELECT id, sha256, status, CAST(first_fragment AS INTEGER), CAST(fragments AS INTEGER), checksum,"
-        " CAST(record AS BLOB) FROM readings WHERE scope = ? ORDER BY sha256, key"
+        " CAST(record AS BLOB), kind, reader, reader_version, ratio FROM readings WHERE scope = ? ORDER BY sha256, key"
     )
     for row in map(_Row._make, connection.execute(query, (scope,))):
         try:
@@ -68,6 +72,9 @@ def _ledger_faults(row: _Row, reading: Reading) -> Iterator[str]:
     status, coverage = reading.status, reading.coverage
     if row.status != status:
         yield f"it is listed as {row.status}, but was read as {status}"
+    reader = (reading.reader.name, reading.reader.version) if reading.reader else (None, None)
+    if (row.kind, row.reader, row.reader_version, row.ratio) != (reading.kind, *reader, coverage and coverage.ratio):
+        yield "it is listed with another kind, reader or ratio than it was read with"
     if status is Status.FAILED:
         if reading.fragments or not reading.failure:
             yield "it failed, but has text or lacks a cause"
