@@ -31,6 +31,7 @@ confined = pytest.mark.skipif(bool(confinement.why_unavailable()), reason="needs
 
 TOP = """
 import fcntl, os, re, socket, subprocess, sys, tempfile, time
+from unabridged.containers import xml
 kept = []
 def channel():
     return int(sys.argv[1])
@@ -46,6 +47,8 @@ BODY = """
     blocks = lambda: [Lines(f"{eval(code, globals(), {'file': file})}\\n", 1)]
     return Contents([PartPlan("body", PartKind.BODY, blocks)])
 """
+ABORT_WHEN_FULL = "bytes(410 << 20), time.sleep(0.3), os.abort()"
+LARGE_XML = "xml.parse([b'<a>', b'<b/>' * 2_000_000, b'</a>'], 'large.xml')"
 SPIN = "re.search('(a+)+$', 'a' * 60 + 'b')"  # holds the interpreter lock for years
 
 
@@ -81,6 +84,8 @@ def value(runner, code, **options):
         (r"os.write(channel(), b'\0\0\1\0half'), time.sleep(99)", {"seconds": 1}, Fault.OVERDUE, "within 1 seconds"),
         (r"os.write(channel(), b'\x7f\0\0\0')", {}, Fault.INVALID, "a message of 2,130,706,432 bytes"),
         (r"os.write(channel(), b'\0\0\0\2no')", {}, Fault.INVALID, "malformed"),
+        pytest.param(ABORT_WHEN_FULL, {"memory_bytes": 500 * MIB}, Fault.MEMORY, "signal 6", marks=linux_only),
+        pytest.param(LARGE_XML, {"memory_bytes": 100 * MIB}, Fault.MEMORY, "100 MiB", marks=linux_only),
         pytest.param("bytearray(1 << 30)", {"memory_bytes": 200 * MIB}, Fault.MEMORY, "200 MiB", marks=linux_only),
     ],
 )

@@ -121,6 +121,8 @@ def _transcoded(chunks: Iterable[bytes], encoding: str, name: str) -> Iterator[b
 
 
 def _fault(error: etree.XMLSyntaxError, name: str) -> UnabridgedError:
+    if error.code == etree.ErrorTypes.ERR_NO_MEMORY:
+        raise MemoryError from error  # lxml reports it as a fault of the XML
     if "Excessive depth" in error.msg:
         return LimitError(f"{name} nests its elements more than {XML_DEPTH} deep. Flatten its tables, and save it.")
     return DamagedError(f"{name} is not well-formed XML ({' '.join(error.msg.split())})")

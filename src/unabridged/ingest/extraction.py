@@ -60,6 +60,10 @@ class Request(NamedTuple):
     #: What earlier files left in the worker's memory, which does not count against this one.
     leftover_bytes: int
 
+    @property
+    def memory_cause(self) -> str:
+        return f"it needs more than {self.job.memory_bytes // MIB:,} MiB of memory"
+
 
 def serve(readers: "Roster", channel: Channel) -> None:
     lock = threading.Lock()
@@ -109,7 +113,7 @@ def _extract(readers: "Roster", file: IO[bytes], request: Request, say: Callable
     with document:
         say(Opened(ReaderId(name, version), document.kind, document.media_type))
         held = _first_attachments(document)
-        say(Estimated(_record(document.coverage.estimate, schema.Tally)))
+        say(Estimated(_record(document._ledger.estimate(), schema.Tally)))
         fragments = characters = 0
         for page in _batches(fragments_of(document), protocol.PAGE_FRAGMENTS):
             say(Page(page))
@@ -168,7 +172,7 @@ def _failure(error: Exception, request: Request) -> Failed:
     cause: BaseException | None = error
     while cause:
         if isinstance(cause, MemoryError):
-            return Failed(Fault.MEMORY, f"it needs more than {request.job.memory_bytes // MIB:,} MiB of memory")
+            return Failed(Fault.MEMORY, request.memory_cause)
         cause = cause.__cause__
     fault = next((fault for kind, fault in _FAULTS.items() if isinstance(error, kind)), Fault.CRASHED)
     message = str(error) if isinstance(error, errors.UnabridgedError) else errors.cause_of(error)

@@ -162,12 +162,16 @@ def _converse(
     forward: Callable[[bytes], None],
     clock: _Clock,
 ) -> Reading:
-    worker.channel.check = clock.check
+    def check() -> None:
+        clock.check()
+        worker.look()
+
+    worker.channel.check = check
     # A worker that fails while it is handed the bytes may still have said why.
-    with _blaming(worker), suppress(ConnectionError):
+    with _blaming(worker, request), suppress(ConnectionError):
         _hand_over(worker.channel, request, capture)
     while True:
-        with _blaming(worker):
+        with _blaming(worker, request):
             message = worker.channel.receive(protocol.MESSAGE_BYTES)
         ocr_runs = receiver.ocr_runs
         with clock.stopped():
@@ -181,7 +185,7 @@ def _converse(
 
 
 @contextmanager
-def _blaming(worker: Isolated) -> Iterator[None]:
+def _blaming(worker: Isolated, request: Request) -> Iterator[None]:
     """Never around staging, whose faults are the host's own."""
     try:
         yield
@@ -190,6 +194,8 @@ def _blaming(worker: Isolated) -> Iterator[None]:
     except OversizeError as error:
         raise _Lost(Fault.INVALID, f"the worker handed back {error}") from error
     except (EOFError, ConnectionError) as error:
+        if worker.was_near(request.job.memory_bytes + request.leftover_bytes):
+            raise _Lost(Fault.MEMORY, f"{request.memory_cause}, and {worker.cause_of_death()}") from error
         raise _Lost(Fault.CRASHED, worker.cause_of_death()) from error
 
 

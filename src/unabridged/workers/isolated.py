@@ -9,6 +9,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -23,6 +24,7 @@ from unabridged.workers.system import end_family, memory_of
 #: How often a wait looks whether it is still wanted.
 TICK_SECONDS = 0.05
 _EXIT_SECONDS = 1
+_NEAR_CAP = 0.8
 _START = "import sys; sys.path[:] = sys.argv[2:]; from unabridged.workers.inside import main; main(int(sys.argv[1]))"
 
 
@@ -41,7 +43,8 @@ class Isolated:
             self._setup = Setup(pickle.dumps(serve), readable, scratch.path)
             self._exits = exits.pop_all()
         self.channel = Channel(ours)
-        self._memory_at_start = 0
+        self._memory_at_start = self._memory_seen = 0
+        self._next_look = 0.0
 
     def prepare(self) -> None:
         """Wait until it is confined and ready. So far it has seen no document, so what it says is its own."""
@@ -61,6 +64,16 @@ class Isolated:
     def growth(self) -> int:
         """How many more bytes it holds than when it was ready."""
         return max(memory_of(self._process.pid) - self._memory_at_start, 0)
+
+    def look(self) -> None:
+        """Note how much memory it has, at most once a tick. Nothing tells that after its death."""
+        if (now := time.monotonic()) >= self._next_look:
+            self._next_look = now + TICK_SECONDS
+            self._memory_seen = memory_of(self._process.pid) or self._memory_seen
+
+    def was_near(self, cap: int) -> bool:
+        """A native library that is refused memory aborts, as it would for any other fault."""
+        return self._memory_seen >= _NEAR_CAP * cap
 
     def cause_of_death(self) -> str:
         with suppress(subprocess.TimeoutExpired):
