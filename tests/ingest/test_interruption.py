@@ -93,3 +93,11 @@ def test_interruption_keeps_what_it_counts(docs, clean, tmp_path, number):
     assert (process.returncode, summary["interrupted"], "What was committed is kept" in error) == (130, True, True)
     assert 3 <= summary["files"] == len(kept) < FILES
     assert all(document in clean for document in kept)
+
+
+def test_a_second_run_loads_neither_workers_nor_readers(docs, tmp_path):
+    finish(docs, tmp_path)
+    program = "-c", "import sys; from unabridged.cli import main; main(); print(*sys.modules)"
+    summary, modules = start(docs, tmp_path, program=program).communicate()[0].splitlines()
+    assert json.loads(summary)["unchanged"] == FILES
+    assert not {"unabridged.ingest.local", "unabridged.readers.markdown"} & set(modules.split())

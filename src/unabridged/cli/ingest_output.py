@@ -78,6 +78,8 @@ def _summary(summary: Summary, arguments: Namespace) -> Iterator[str]:
             yield f"  {status:<11} {count:>9,}{remark}\n"
     if summary.stale:
         yield f"Not tried: {_files(summary.stale)} changed or gone since the run. Ingest again, with --prune.\n"
+    if summary.interrupted:
+        return
     if summary.backlog:
         yield f"Next: `{_command('backlog', arguments)}` says what each shallow or failed file needs.\n"
     elif summary.trusted:

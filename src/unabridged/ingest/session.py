@@ -90,7 +90,7 @@ def session(
     summary, started = Summary(), time.monotonic()
     try:
         with ExitStack() as exits:
-            cluster = exits.enter_context(closing(_cluster(scheduler, readers))) if scheduler else None
+            cluster = exits.enter_context(closing(_cluster(scheduler, readers, summary))) if scheduler else None
 
             def start() -> Runner:
                 return cluster or runners.enter_context(closing(_local(jobs, readers, summary)))
@@ -122,7 +122,9 @@ def _local(jobs: int | None, readers: Roster, summary: Summary) -> Runner:
     return runner
 
 
-def _cluster(address: str, readers: Roster) -> Runner:
+def _cluster(address: str, readers: Roster, summary: Summary) -> Runner:
     from unabridged.ingest.cluster import ClusterRunner
 
-    return ClusterRunner(address, readers)
+    runner = ClusterRunner(address, readers)
+    summary.unconfined = runner.unconfined
+    return runner

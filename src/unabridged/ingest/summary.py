@@ -24,7 +24,7 @@ class Summary:
     #: Whether Ctrl+C ended it early.
     interrupted: bool = False
     seconds: float = 0.0
-    #: Why Landlock did not keep the local workers from other files; empty if it did, or none ran.
+    #: Why Landlock did not keep the workers from other files; empty if it did, or none ran.
     unconfined: str = ""
 
     @property
