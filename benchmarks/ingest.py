@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import zip_longest
 from pathlib import Path
 
 from ingest_runs import cap_memory, contents, in_store, ingest, ingest_arguments, listing, python, write_notes
@@ -63,7 +64,10 @@ def kills(arguments: argparse.Namespace, scratch: Path) -> str:
 
     def judge() -> None:
         nonlocal unsound
-        differing.update(name for name, found in contents(store).items() if found != expected[name])
+        for name, found in contents(store).items():
+            if found != expected[name]:
+                differing.add(name)
+                print(name, *next(pair for pair in zip_longest(expected[name], found) if pair[0] != pair[1]), sep="\n")
         unsound += in_store(store, "verify").returncode
 
     # Each run goes on from the last, so short lives spread the kills over the whole of the work.

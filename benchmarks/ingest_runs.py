@@ -1,6 +1,5 @@
 """Runs the command line as a user would, under a timeout and a memory cap, and measures the host's process. Linux."""
 
-import hashlib
 import json
 import random
 import resource
@@ -51,6 +50,8 @@ def ingest(folder: Path, store: Path, flags: list[str]) -> Run:
     start = time.perf_counter()
     done = python("-c", _MEASURED, *ingest_arguments(folder, store, flags))
     seconds = time.perf_counter() - start
+    if b"Traceback" in done.stderr:
+        sys.exit(done.stderr.decode(errors="replace"))
     cpu, peak = done.stderr.split()[-2:]
     return Run(seconds, float(cpu), int(peak) / 1024)
 
@@ -63,21 +64,18 @@ def listing(store: Path) -> list[dict]:
     return json.loads(in_store(store, "list", "--json").stdout)
 
 
-def contents(store: Path) -> dict[str, object]:
+def contents(store: Path) -> dict[str, list]:
     """All that a user can get out of a store."""
     pages = store.with_name(f"{store.name}-pages")
     in_store(store, "export", "--all", "--format", "pages", "--prune", "-o", pages)
+    written = sorted(pages.rglob("*.md"))
     return {
         "listing": listing(store),
-        "backlog": in_store(store, "backlog", "--json").stdout,
-        "chunks": _digest(in_store(store, "export", "--all", "--format", "chunks").stdout),
-        "ndjson": _digest(in_store(store, "export", "--all", "--format", "ndjson").stdout),
-        "pages": {page.relative_to(pages): _digest(page.read_bytes()) for page in pages.rglob("*.md")},
+        "backlog": in_store(store, "backlog", "--json").stdout.splitlines(),
+        "chunks": in_store(store, "export", "--all", "--format", "chunks").stdout.splitlines(),
+        "ndjson": in_store(store, "export", "--all", "--format", "ndjson").stdout.splitlines(),
+        "pages": [(page.relative_to(pages), line) for page in written for line in page.read_bytes().splitlines()],
     }
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def write_notes(folder: Path, count: int, paragraphs: int) -> int:

@@ -27,7 +27,9 @@ class Cluster:
 
     def __enter__(self):
         found = self.folder / "scheduler.json"
-        self.scheduler = self._start("scheduler", "--port", "0", "--scheduler-file", str(found))
+        # The timeout ends the cluster if the tests themselves are killed.
+        flags = "--port", "0", "--idle-timeout", "300s", "--scheduler-file", str(found)
+        self.scheduler = self._start("scheduler", *flags)
         if not patiently(lambda: found.exists() and found.read_text().endswith("}")):
             self.__exit__()
             raise AssertionError(self.log())

@@ -1,7 +1,9 @@
 import asyncio
+import errno
 import hashlib
 import io
 import random
+import signal
 import socket
 import sys
 import threading
@@ -11,6 +13,7 @@ from contextlib import closing
 import pytest
 
 from unabridged import plugins
+from unabridged.ingest.capture import NoRoomError
 from unabridged.ingest.cluster import ClusterError, ClusterRunner, link, remote
 from unabridged.ingest.cluster.allowance import Allowance
 from unabridged.ingest.jobs import Capture, Job
@@ -23,6 +26,11 @@ from builders.cluster import Cluster
 from builders.jobs import eventually, is_running
 
 HANG = b"import time; time.sleep(600)"
+
+
+class FullDisk(io.BytesIO):
+    def write(self, data):
+        raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def extract(runner, data, name="file.md", cancelled=None, **job):
@@ -106,6 +114,13 @@ def test_host_checks_what_comes_back(cluster, monkeypatch):
     assert (reading.failure.fault, fragments) == (Fault.INVALID, [])
 
 
+def test_full_disk_on_the_host_ends_the_run(cluster, monkeypatch):
+    with connected(cluster) as runner:
+        monkeypatch.setattr("tempfile.TemporaryFile", FullDisk)
+        with pytest.raises(NoRoomError, match="no space left"):
+            extract(runner, b"Text.")
+
+
 def test_cancelling_ends_the_reader_on_the_worker(cluster, actor):
     assert eventually(lambda: not readers_of(cluster))
     cancelled = threading.Event()
@@ -142,6 +157,18 @@ def test_reader_that_a_worker_lacks_is_no_fault_of_the_file(cluster, actor):
         actor.rename(actor.with_name("gone"))
         with pytest.raises(ClusterError, match=r"can't take part: .*actor@1\.0"):
             extract(runner, b"Text.")
+
+
+def test_closing_does_not_wait_for_a_silent_scheduler(cluster):
+    runner = ClusterRunner(cluster.address, plugins.roster())
+    cluster.scheduler.send_signal(signal.SIGSTOP)
+    try:
+        runner.close()
+    finally:
+        cluster.scheduler.send_signal(signal.SIGCONT)
+    with pytest.raises(CancelledError):
+        extract(runner, b"Text.")
+    assert runner._link._client.status == "closed"
 
 
 def test_no_workers_and_then_a_lost_scheduler(tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ from unabridged.ingest.jobs import Capture, Job
 from unabridged.limits import MIB
 from unabridged.plugins import Roster
 from unabridged.version import __version__
+from unabridged.workers import confinement
 
 BYTES_IN_FLIGHT = 256 * MIB
 #: A file up to this size travels inside its task. A larger one is sent ahead, a piece at a time.
@@ -45,6 +46,7 @@ class Link:
         self._run = uuid.uuid4().hex
         self._allowance = Allowance(BYTES_IN_FLIGHT)
         self._client: Any = None
+        self.unconfined = ""
 
     async def connect(self) -> int:
         """How many threads the workers have, once there are some and all are fit for the work."""
@@ -63,6 +65,8 @@ class Link:
                 raise ClusterError(f"the Dask worker {worker} can't take part: {answer}")
             if answer and not isinstance(answer, OSError):  # one that has just died will get no work
                 raise _unfit(f"the Dask worker {worker}", answer)
+        reasons = await self._ask(self._client.run(confinement.why_unavailable, on_error="ignore"))
+        self.unconfined = next((f"on the Dask worker {worker}, {why}" for worker, why in reasons.items() if why), "")
         return threads
 
     async def watch(self) -> None:
@@ -72,11 +76,16 @@ class Link:
             await self._await_workers()
 
     async def close(self) -> None:
-        if self._client is not None:
+        if self._client is None:
+            return
+        try:
             if self._client.status == "running":
                 with suppress(Exception):
                     await asyncio.wait_for(self._client.run(remote.finish, self._run, on_error="ignore"), 0.5)
             await self._client.close()
+        finally:
+            # If this is cut short, the client's finaliser would try again, and wait on a loop that has stopped.
+            self._client.status = "closed"
 
     async def fetch(self, capture: Capture, job: Job, spool: IO[bytes]) -> None:
         """Have the file extracted, and leave in `spool` all that its worker said."""
@@ -124,6 +133,7 @@ class Link:
             if not answers.get(parcel.worker):
                 raise _LostError
             spool.write(answers[parcel.worker])
+        spool.flush()
 
     @contextmanager
     def _remotely(self) -> Iterator[None]:

@@ -4,15 +4,17 @@ import asyncio
 import logging
 import tempfile
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import suppress
-from typing import Any, TypeVar
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, Any, TypeVar
 
+from unabridged.ingest.capture import NoRoomError
 from unabridged.ingest.cluster import transcript
 from unabridged.ingest.cluster.errors import ClusterError
 from unabridged.ingest.jobs import Capture, Job, Stage
 from unabridged.ingest.protocol import Receiver
+from unabridged.ingest.walk import cause_of
 from unabridged.plugins import Roster
 from unabridged.store.records import Fault, Reading
 from unabridged.workers import CancelledError
@@ -55,6 +57,8 @@ class ClusterRunner:
             self.close()
             raise
         self._watch = self._start(self._link.watch())
+        #: Why one of the workers that were there at the start can't confine its readers, as a clause.
+        self.unconfined = self._link.unconfined
         self.slots = min(max(_SLOTS_BY_THREAD * threads, _MIN_SLOTS), _MAX_SLOTS)
 
     def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> Reading:
@@ -64,18 +68,7 @@ class ClusterRunner:
 
         check_wanted()
         # Nothing is staged until all has arrived, so a worker that dies halfway leaves nothing to take back.
-        with tempfile.TemporaryFile() as spool:
-            fetch = self._start(self._link.fetch(capture, job, spool))
-            try:
-                while not fetch.done():
-                    wait([fetch, self._watch], _TICK_SECONDS, FIRST_COMPLETED)
-                    check_wanted()
-                    if self._watch.done():
-                        self._watch.result()
-            finally:
-                fetch.cancel()
-            check_wanted()
-            fetch.result()
+        with self._fetched(capture, job, check_wanted) as spool:
             receiver = Receiver(job.recipe, stage)
             for message in transcript.messages(spool):
                 check_wanted()
@@ -95,6 +88,25 @@ class ClusterRunner:
         self._loop.close()
         self._log.setLevel(self._log_level)
 
+    @contextmanager
+    def _fetched(self, capture: Capture, job: Job, check_wanted: Callable[[], None]) -> Iterator[IO[bytes]]:
+        with ExitStack() as exits:
+            try:
+                spool = tempfile.TemporaryFile()  # noqa: SIM115
+                exits.callback(_discard, spool)
+                fetch = self._start(self._link.fetch(capture, job, spool))
+                exits.callback(fetch.cancel)
+                while not fetch.done():
+                    wait([fetch, self._watch], _TICK_SECONDS, FIRST_COMPLETED)
+                    check_wanted()
+                    if self._watch.done():
+                        self._watch.result()
+                check_wanted()
+                fetch.result()
+            except OSError as error:  # the link has sorted out those of the network
+                raise NoRoomError("a worker's pages", cause_of(error)) from error
+            yield spool
+
     async def _shut_down(self) -> None:
         closing = asyncio.create_task(self._link.close())
         await asyncio.wait([closing], timeout=_CLOSE_SECONDS)
@@ -105,6 +117,11 @@ class ClusterRunner:
 
     def _start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+
+def _discard(spool: IO[bytes]) -> None:
+    with suppress(OSError):  # closing flushes, which fails again on a full disk
+        spool.close()
 
 
 def _check(address: str) -> None:
