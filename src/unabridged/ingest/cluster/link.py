@@ -125,15 +125,27 @@ class Link:
     async def _download(self, parcel: Parcel, spool: IO[bytes]) -> None:
         spool.write(parcel.head)
         while spool.tell() < parcel.size:
-            # Not a task, which would queue behind the worker's next extraction.
-            with self._remotely():
-                answers = await self._client.run(
-                    remote.read, self._run, parcel.ticket, spool.tell(), workers=[parcel.worker], on_error="ignore"
-                )
-            if not answers.get(parcel.worker):
-                raise _LostError
-            spool.write(answers[parcel.worker])
+            spool.write(await self._read(parcel, spool.tell()))
         spool.flush()
+
+    async def _read(self, parcel: Parcel, offset: int) -> bytes:
+        """Not by a task, which would queue behind the worker's next extraction."""
+        with self._remotely():
+            call = asyncio.ensure_future(
+                self._client.run(
+                    remote.read, self._run, parcel.ticket, offset, workers=[parcel.worker], on_error="ignore"
+                )
+            )
+            try:
+                # The scheduler goes on calling a dead worker for half a minute after it has struck it off.
+                while not call.done() and parcel.worker in await self._client.nthreads():
+                    await asyncio.wait([call], timeout=_WATCH_SECONDS)
+                data: bytes | None = call.result().get(parcel.worker) if call.done() else None
+            finally:
+                call.cancel()
+        if not data:
+            raise _LostError
+        return data
 
     @contextmanager
     def _remotely(self) -> Iterator[None]:
