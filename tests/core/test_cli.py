@@ -1,7 +1,9 @@
+import argparse
 import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +15,8 @@ import unabridged
 from unabridged.addresses import slug
 from unabridged.cli import build_parser, main
 from unabridged.containers.ole.writer import compound_file
+
+from builders.plugins import install_example
 
 ROOT = Path(__file__).parents[2]
 REPORT, ORDERS = ROOT / "samples" / "report.docx", ROOT / "samples" / "orders.xlsx"
@@ -27,8 +31,13 @@ def run(capsys):
     return run
 
 
-def commands():
-    return build_parser()._subparsers._group_actions[0].choices
+def commands(parser=None):
+    """Every command by its words, such as "store list"."""
+    found = {}
+    for action in (parser or build_parser())._actions:
+        for name, command in action.choices.items() if isinstance(action, argparse._SubParsersAction) else ():
+            found |= {name: command} | {f"{name} {word}": inner for word, inner in commands(command).items()}
+    return found
 
 
 def test_content_and_coverage_go_to_separate_streams(run):
@@ -159,6 +168,11 @@ def test_examples_in_the_help_run(run, name, tmp_path, monkeypatch):
         (tmp_path / sample.name).write_bytes(sample.read_bytes())
     monkeypatch.chdir(tmp_path)
     examples = commands()[name].epilog.splitlines()[1:]
+    if name.startswith(("ingest", "store")):
+        shutil.copytree(REPORT.parent, "docs", ignore=lambda _, names: set(names) - {REPORT.name, ORDERS.name})
+        assert run("ingest", "docs", "--store", "kb", "--jobs", "1")[0] == 0
+    if name.startswith("readers "):
+        assert run("readers", "seal", install_example(Path("releases/subtitles-1.0")))[0] == 0
     if name == "mcp":  # a server ends with its input, so it needs a process of its own
         lines = [COMMAND + shlex.split(example)[1:] for example in examples if "--http" not in example]
         assert {subprocess.run(line, input=b"", timeout=60).returncode for line in lines} == {0}
@@ -168,11 +182,10 @@ def test_examples_in_the_help_run(run, name, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", commands())
 def test_every_command_and_flag_is_in_the_manual(name):
-    pages = (
-        "command-line.md",
-        *{"find": ["search.md"], "mcp": ["mcp.md"], "check": ["check.md"], "view": ["view.md"]}.get(name, []),
-    )
-    manual = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in pages)
+    manual = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
+    section = re.search(rf"(?ms)^## `{name.split()[0]}.*?(?=^## )", manual)[0]
+    for page in re.findall(r"\]\(([\w-]+\.md)", section):
+        manual += (ROOT / "docs" / page).read_text(encoding="utf-8")
     flags = [action.option_strings[-1] for action in commands()[name]._actions if action.option_strings]
     assert [word for word in [f"`{name}", *flags] if word not in manual and word != "--help"] == []
 
