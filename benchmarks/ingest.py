@@ -36,13 +36,14 @@ print(len(batch.results))
 
 
 def speed(arguments: argparse.Namespace, scratch: Path) -> str:
+    folder = shutil.copytree(arguments.folder, scratch / "files", ignore=shutil.ignore_patterns(*arguments.without))
     rounds = []
     for number in range(arguments.rounds):
         start = time.perf_counter()
-        converted = int(python("-c", _XBERG, arguments.folder).stdout.split()[-1])
+        converted = int(python("-c", _XBERG, folder).stdout.split()[-1])
         peer = time.perf_counter() - start
         store = scratch / f"store{number}"
-        first, second = (ingest(arguments.folder, store, arguments.flags).seconds for _ in range(2))
+        first, second = (ingest(folder, store, arguments.flags).seconds for _ in range(2))
         print(
             f"xberg {peer:.2f} s for the {converted} files that it converts, first {first:.2f} s, second {second:.2f} s"
         )
@@ -148,6 +149,8 @@ def main() -> None:
         command.add_argument("--scheduler", help="on this Dask cluster, in place of two local jobs")
         if measure in (speed, kills):
             command.add_argument("folder", type=lambda name: Path(name).resolve())
+        if measure is speed:
+            command.add_argument("--without", nargs="+", default=[], metavar="NAME", help="files that neither reads")
         for name, default in defaults.items():
             command.add_argument(f"--{name}", type=int, default=default, help=f"by default {default}")
     arguments = parser.parse_args()
