@@ -75,7 +75,7 @@ def kills(arguments: argparse.Namespace, scratch: Path) -> str:
     chance = random.Random(arguments.seed)
     landed = 0
     while landed < arguments.kills:
-        life = chance.uniform(0, start_up + 2 * whole / arguments.kills)
+        life = chance.uniform(0, start_up + 4 * whole / arguments.kills)
         if _killed(ingest_arguments(folder, store, flags), life):
             landed += 1
         else:
