@@ -133,3 +133,12 @@ def test_a_changed_source_is_not_retried(archive):
     summary = retry("kb", ["docs/a.txt", "docs/b.txt"])
     assert (summary.stale, archive.outcomes()) == (1, {"a.txt": "failed", "b.txt": "complete", "c.txt": "failed"})
     assert "the store has no such file" in archive.command("store", "retry", "docs/d.txt")[2]
+
+
+def test_a_wrong_password_is_reported(archive):
+    archive.write({"a.docx": LOCKED})
+    archive.ingest()
+    assert archive.command("store", "retry")[2] == ""
+    told = "the password did not open 1 file. Retry with another.\n"
+    assert archive.command("store", "retry", "--password", "guess")[2] == told
+    assert archive.command("store", "retry", "--password", "sesame")[2] == ""

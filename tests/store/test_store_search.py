@@ -137,7 +137,9 @@ def test_list_as_a_table_and_as_json(command):
     listed = json.loads(command("list", "--json")[1])
     assert [file["status"] for file in listed] == ["complete", "provisional", "shallow", "complete", "excluded"]
     assert listed[3]["path"] == "/x\x1b[2J\n\udcff"
-    assert command("list", "--json", "--tenant", "other") == (0, "[]\n", "")
+    status, output, told = command("list", "--json", "--tenant", "other")
+    assert (status, output) == (0, "[]\n")
+    assert told.startswith("the store has no files for tenant other and profile default.")
 
 
 @pytest.mark.parametrize("arguments", ["list", "list --json", "search bell", "search bell --json"])

@@ -3,12 +3,17 @@
 import os
 import re
 from argparse import ArgumentTypeError, Namespace
-from typing import Any, get_args
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, get_args
 
 from unabridged.cli.arguments import PASSWORD_VARIABLE, Commands, Parser, _limit, add_command
-from unabridged.cli.store import add_scope
+from unabridged.cli.output import DONE, NEGATIVE
+from unabridged.cli.store import add_scope, report_empty_scope
 from unabridged.limits import Limits
 from unabridged.options import OcrMode
+
+if TYPE_CHECKING:
+    from unabridged.ingest import Item
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?(?:([kmgt])(?:i?b)?)?", re.IGNORECASE)
 _CONFIG = "a TOML file with the approved readers and the rules; by default the user's own"
@@ -93,16 +98,24 @@ def _ingest(arguments: Namespace) -> int:
 
 
 def _retry(arguments: Namespace) -> int:
-    from unabridged.cli.ingest_output import run_and_report
+    from unabridged.cli.ingest_output import report_locked, run_and_report
     from unabridged.ingest import retry
 
-    given = {"limits": dict(arguments.limit), "ocr": arguments.ocr != "off"}
-    return run_and_report(retry, _shared(arguments) | given, arguments)
+    given = _shared(arguments) | {"limits": dict(arguments.limit), "ocr": arguments.ocr != "off"}
+    status = run_and_report(retry, given, arguments)
+    if status in (DONE, NEGATIVE) and not report_empty_scope(arguments) and given.get("password"):
+        report_locked(_items(arguments))
+    return status
 
 
 def _backlog(arguments: Namespace) -> int:
     from unabridged.cli.ingest_output import list_backlog
+
+    return list_backlog(_items(arguments), arguments)
+
+
+def _items(arguments: Namespace) -> "Iterator[Item]":
     from unabridged.ingest import backlog
 
     given = {name: getattr(arguments, name) for name in ("store", "paths", "tenant", "profile", "config")}
-    return list_backlog(backlog(**given), arguments)
+    return backlog(**given)

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from unabridged.cli.output import DONE, NEGATIVE, report, write
-from unabridged.cli.store import _shown
+from unabridged.cli.output import DONE, NEGATIVE, report, shown, write
+from unabridged.cli.store import report_empty_scope
 from unabridged.ingest import Interrupted, Item, Summary
 from unabridged.store import Status
 
@@ -36,6 +36,11 @@ def run_and_report(run: Callable[..., Summary], given: dict[str, Any], arguments
     return NEGATIVE if arguments.strict and whole < summary.files else DONE
 
 
+def report_locked(items: Iterable[Item]) -> None:
+    if count := sum(item.next == "password" for item in items):
+        report(f"the password did not open {_files(count)}. Retry with another.")
+
+
 def list_backlog(items: Iterable[Item], arguments: Namespace) -> int:
     counts: Counter[str] = Counter()
 
@@ -44,14 +49,14 @@ def list_backlog(items: Iterable[Item], arguments: Namespace) -> int:
             if arguments.json:
                 yield (",\n" if counts else "[\n") + json.dumps(dataclasses.asdict(item))
             else:
-                yield f"{item.status:<7}  {_shown(item.path)}\n"
-                yield f"  cause: {_shown(item.cause)}\n  next:  {_shown(item.advice)}\n"
+                yield f"{item.status:<7}  {shown(item.path)}\n"
+                yield f"  cause: {shown(item.cause)}\n  next:  {shown(item.advice)}\n"
             counts["ready" if item.ready else "waiting" if item.next else "stuck"] += 1
         if arguments.json:
             yield "\n]\n" if counts else "[]\n"
 
     write(lines())
-    if not arguments.json:
+    if not report_empty_scope(arguments) and not arguments.json:
         parts = [
             f"{counts['ready']:,} ready for `{_command('retry', arguments)}`",
             f"{counts['waiting']:,} waiting for you",
@@ -71,7 +76,7 @@ def _summary(summary: Summary, arguments: Namespace) -> Iterator[str]:
     }
     done = ", ".join(f"{count:,} {way}" for way, count in ways.items() if count)
     yield f"{_files(summary.files)} in {summary.seconds:.1f} s{': ' * bool(done)}{done}\n"
-    rules = ", ".join(f"{_shown(rule)} {count:,}" for rule, count in sorted(summary.rules.items()))
+    rules = ", ".join(f"{shown(rule)} {count:,}" for rule, count in sorted(summary.rules.items()))
     for status, count in summary.statuses.items():
         if count:
             remark = f"  ({rules})" if status is Status.EXCLUDED else ""
@@ -93,7 +98,7 @@ def _command(name: str, arguments: Namespace) -> str:
     for flag, default in (("tenant", "default"), ("profile", "default"), ("config", None)):
         if (value := getattr(arguments, flag)) != default and (flag != "config" or name in ("backlog", "retry")):
             words += [f"--{flag}", value]
-    return _shown(f"unabridged store {name} {shlex.join(words)}")
+    return shown(f"unabridged store {name} {shlex.join(words)}")
 
 
 def _files(count: int) -> str:

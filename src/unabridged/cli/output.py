@@ -11,12 +11,20 @@ from unabridged.render import escape
 
 DONE, NEGATIVE, REFUSED = 0, 1, 2
 
+_SPACING = str.maketrans("\t\n\f", "␉␊␌")
+
 
 def report(message: str) -> None:
     """Where standard error is closed or full, the exit status alone speaks."""
     if sys.stderr is not None:
         with suppress(OSError), _silenced_on_failure(sys.stderr):
             print(escape.one_line(message), file=sys.stderr, flush=True)
+
+
+def shown(text: str) -> str:
+    """One line that is safe for a terminal, with `\\xff` for a byte of a path that is not UTF-8."""
+    readable = text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return escape.visible(readable).translate(_SPACING)
 
 
 def write(texts: Iterable[str], path: str | None = None, source: str = "-") -> None:

@@ -5,15 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from unabridged.cli.arguments import Commands, Parser, add_command
-from unabridged.cli.output import DONE, NEGATIVE, report, write
-from unabridged.render import escape
+from unabridged.cli.output import DONE, NEGATIVE, report, shown, write
 
 if TYPE_CHECKING:
     from unabridged.store import Entry, Store
     from unabridged.store.search import Hit, Results
 
 _STATUSES = ("complete", "provisional", "partial", "shallow", "failed", "excluded")
-_SPACING = str.maketrans("\t\n\f", "␉␊␌")
 _COLUMNS = "{:<11}  {:<10}  {:>13}  {:>9}  {:<12}  {}\n"
 
 
@@ -40,6 +38,15 @@ def open_store(arguments: Namespace, create: bool = False) -> "Store":
     from unabridged.store import Scope, Store
 
     return Store.open(arguments.store, Scope(arguments.tenant, arguments.profile), create)
+
+
+def report_empty_scope(arguments: Namespace) -> bool:
+    """Whether the scope has no files. Unsaid, a forgotten --tenant would pass for no match, or no backlog."""
+    with open_store(arguments) as store:
+        if empty := not any(store.entries(versions=True)):
+            scope = f"tenant {store.scope.tenant} and profile {store.scope.profile}"
+            report(f"the store has no files for {scope}. Check --tenant and --profile, or ingest some.")
+    return empty
 
 
 def _add_list(commands: Commands) -> None:
@@ -69,6 +76,7 @@ def _list(arguments: Namespace) -> int:
     with open_store(arguments) as store, store.snapshot():
         entries = store.entries(arguments.status, versions=arguments.versions)
         write(_json_list(entries) if arguments.json else _table(entries, arguments.versions))
+    report_empty_scope(arguments)
     return DONE
 
 
@@ -76,9 +84,9 @@ def _table(entries: "Iterable[Entry]", versions: bool) -> Iterator[str]:
     yield _COLUMNS.format("status", "kind", "bytes", "fragments", "sha256", "path")
     for entry in entries:
         notes = [f"version {entry.version}, {entry.state}"] * versions + [entry.reason] * bool(entry.reason)
-        path = _shown(entry.path) + (f"  ({_shown('; '.join(notes))})" if notes else "")
+        path = shown(entry.path) + (f"  ({shown('; '.join(notes))})" if notes else "")
         counts = f"{entry.size:,}", f"{entry.fragments:,}"
-        yield _COLUMNS.format(entry.status, _shown(entry.kind) or "-", *counts, (entry.sha256 or "-")[:12], path)
+        yield _COLUMNS.format(entry.status, shown(entry.kind) or "-", *counts, (entry.sha256 or "-")[:12], path)
 
 
 def _json_list(entries: "Iterable[Entry]") -> Iterator[str]:
@@ -105,6 +113,7 @@ def _search(arguments: Namespace) -> int:
         write([_json({"query": query, **msgspec.to_builtins(results)}), "\n"])
     else:
         write(map(_line, results.matches))
+    if not report_empty_scope(arguments) and not arguments.json:
         report(_summary(results, arguments.all))
     return DONE if results.total else NEGATIVE
 
@@ -112,7 +121,7 @@ def _search(arguments: Namespace) -> int:
 def _line(hit: "Hit") -> str:
     labels = [f"[{hit.status}]"] * (hit.status in ("provisional", "shallow"))
     labels += [f"[version {hit.version}, {hit.state}]"] * (hit.state != "current")
-    return _shown(" ".join([f"{hit.path}:{hit.address}:", *labels, hit.excerpt])) + "\n"
+    return shown(" ".join([f"{hit.path}:{hit.address}:", *labels, hit.excerpt])) + "\n"
 
 
 def _summary(results: "Results", with_shallow: bool) -> str:
@@ -122,11 +131,6 @@ def _summary(results: "Results", with_shallow: bool) -> str:
     if with_shallow or not results.shallow:
         return f"{found}; {results.shallow:,} in shallow files"
     return f"{found}; {results.shallow:,} more in shallow files, which --all shows"
-
-
-def _shown(text: str) -> str:
-    readable = text.encode(errors="surrogateescape").decode(errors="backslashreplace")
-    return escape.visible(readable).translate(_SPACING)
 
 
 def _json(value: Any) -> str:

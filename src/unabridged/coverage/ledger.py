@@ -14,13 +14,13 @@ from unabridged.coverage.tally import Tally, total
 from unabridged.model import Omission, PartKind, PartPlan, Reason, Unit
 
 #: With less than this share out, a document is shallow.
-_SHALLOW_BELOW = 0.98
+SHALLOW_BELOW = 0.98
 #: With a larger share unexplained, it is partial.
-_UNEXPLAINED_ABOVE = 0.005
+UNEXPLAINED_ABOVE = 0.005
 #: "Almost no text": fewer letters than this in all, or than this for each large picture.
 _LETTERS_BESIDE_PICTURES = 16
 
-_WHOLE_UNITS = frozenset({Unit.PAGES, Unit.SLIDES, Unit.SHEETS, Unit.ATTACHMENTS, Unit.PARTS})
+WHOLE_UNITS = frozenset({Unit.PAGES, Unit.SLIDES, Unit.SHEETS, Unit.ATTACHMENTS, Unit.PARTS})
 _EMBEDDED = ("embedded object", "embedded file")
 UNIT_OF_PART = {PartKind.PAGE: Unit.PAGES, PartKind.SLIDE: Unit.SLIDES, PartKind.SHEET: Unit.SHEETS}
 
@@ -219,9 +219,9 @@ class Ledger:
 
         if pending:
             status = Status.PENDING
-        elif ratio < _SHALLOW_BELOW or _lost_whole(lines, losses) or (losses and not extracted.weight):
+        elif ratio < SHALLOW_BELOW or _lost_whole(lines, losses) or (losses and not extracted.weight):
             status = Status.SHALLOW
-        elif losses or unexplained.weight > _UNEXPLAINED_ABOVE * weight:
+        elif losses or unexplained.weight > UNEXPLAINED_ABOVE * weight:
             status = Status.PARTIAL
         else:
             status = Status.PROVISIONAL if ocr else Status.COMPLETE
@@ -263,7 +263,7 @@ def _has_failure(account: Account) -> bool:
 
 def _lost_whole(lines: Sequence[Balance], losses: Sequence[Omission]) -> bool:
     """Whether a page, slide, sheet or attached document is unread, by a reader's word or by the count."""
-    if any(omission.unit in _WHOLE_UNITS or omission.subject == findings.PICTURES_ONLY for omission in losses):
+    if any(omission.unit in WHOLE_UNITS or omission.subject == findings.PICTURES_ONLY for omission in losses):
         return True
     return any(
         (line.estimate.pages or line.estimate.slides or line.estimate.sheets)

@@ -56,7 +56,7 @@ def ingest(
 
     `timeout` is in seconds and `memory` in bytes, both for one file. Ctrl+C raises `Interrupted`.
     """
-    roots = roots_of(_listed(paths))
+    roots = roots_of(_listed(paths), prune)
     _check(jobs, timeout, memory, ocr, ocr_lang, encoding)
     settings = plugins.load_config(config)
     rules = _rules(settings, exclude, include)

@@ -39,7 +39,7 @@ class Folder(NamedTuple):
 Met = File | Excluded | Unreadable | Folder
 
 
-def roots_of(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+def roots_of(paths: Iterable[str | os.PathLike[str]], prune: bool = False) -> list[str]:
     """A file's identity is its absolute path with all links resolved. A path that is missing is refused."""
     roots = []
     for path in (os.fspath(path) for path in paths):
@@ -47,7 +47,8 @@ def roots_of(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
             os.stat(path)
         except (OSError, ValueError) as error:
             cause = "there is no such file or folder" if isinstance(error, FileNotFoundError) else cause_of(error)
-            raise InputError(f"{path}: {cause}. Check the path.") from error
+            advice = ", or prune the folder above it" * (prune and isinstance(error, FileNotFoundError))
+            raise InputError(f"{path}: {cause}. Check the path{advice}.") from error
         roots.append(os.path.realpath(path))
     if not roots:
         raise UsageError("there is nothing to ingest. Name a file or a folder.")

@@ -6,7 +6,9 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -55,9 +57,23 @@ def explained(folder: Path) -> Iterator[None]:
         raise
     except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
         raise StoreError(f"the store {folder} {_EXPLANATIONS.get(_code(error), _DAMAGED).format(error)}") from error
+    except UnicodeDecodeError as error:  # SQLite's message quotes a damaged schema, which `sqlite3` can't decode
+        raise StoreError(f"the store {folder} {_DAMAGED.format('it holds text that is not UTF-8')}") from error
     except OSError as error:
         explanation = _FULL if error.errno in _NO_ROOM else _DENIED
         raise StoreError(f"the store {folder} {explanation.format(error.strerror or error)}") from error
+
+
+def checked(rows: sqlite3.Cursor, shape: Any) -> list[Any]:
+    """SQLite lets any column hold any value ("Datatypes In SQLite", 1), so damage may show only as a wrong one."""
+    found: list[Any] = msgspec.convert([rows.fetchall()], _holder(shape), builtin_types=(bytes,)).rows
+    return found
+
+
+@cache
+def _holder(shape: Any) -> Any:
+    """msgspec keeps its analysis of a struct's types, and repeats that of any other type at each call."""
+    return msgspec.defstruct("Rows", [("rows", list[shape])], array_like=True)
 
 
 def _code(error: Exception) -> int:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from unabridged.errors import UsageError
 from unabridged.search.folding import fold, unfold
 from unabridged.store import schema, words
+from unabridged.store.database import checked
 from unabridged.store.records import Fragment, State, Status
 from unabridged.store.writing import unpack
 
@@ -18,6 +19,7 @@ _LEAD_CHARACTERS = 60
 _MAX_QUERY_CHARACTERS = 2000
 #: A table's delimiter row, and the signs of a heading.
 _LINE_MARKUP = re.compile(r"^\|[|: -]*+$(?<=[-:] \|)|^#{1,6} ", re.MULTILINE)
+_HitRow = tuple[float, bytes, int, int, State, Status, str]
 
 
 class Hit(Struct, frozen=True):
@@ -66,7 +68,8 @@ def search(
         f" CROSS JOIN files f INDEXED BY files_by_reading ON f.reading = r.id"
         f" WHERE {index} MATCH ? AND f.scope = {scope:d}"
     ) + ("" if versions else f" AND f.state = '{State.CURRENT}'")
-    counts = dict(connection.execute(f"SELECT r.status, count(*) {matching} GROUP BY 1", (expression,)))
+    counted = connection.execute(f"SELECT r.status, count(*) {matching} GROUP BY 1", (expression,))
+    counts = dict(checked(counted, tuple[Status, int]))
     total = sum(counts.get(status, 0) for status in set(statuses))
     rows = connection.execute(
         f"SELECT bm25({index}), f.path, f.version, g.id, f.state, r.status, r.sha256 {matching}"
@@ -74,12 +77,13 @@ def search(
         (expression, *statuses, min(limit, total)),
     )
     hits = []
-    for rank, path, version, number, state, status, sha256 in rows.fetchall():
-        record, text = connection.execute("SELECT record, text FROM fragments WHERE id = ?", (number,)).fetchone()
+    for rank, path, version, number, state, status, sha256 in checked(rows, _HitRow):
+        found = connection.execute("SELECT record, text FROM fragments WHERE id = ?", (number,))
+        [(record, text)] = checked(found, tuple[str, str])
         fragment = msgspec.json.decode(record, type=Fragment)
         place = unpack(path), fragment.anchor, fragment.end_anchor, excerpt(text, terms)
-        file = sha256, version, State(state)
-        hits.append(Hit(*place, Status(status), -rank, *file, fragment.sequence, fragment.headings, text))
+        file = sha256, version, state
+        hits.append(Hit(*place, status, -rank, *file, fragment.sequence, fragment.headings, text))
     return Results(hits, total, counts.get(Status.SHALLOW, 0))
 
 

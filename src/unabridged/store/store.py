@@ -30,8 +30,11 @@ _ENTRIES = (
     f"SELECT f.path, f.version, f.state, f.size, f.signature, f.sha256, {_STATUS}, coalesce(r.cause, f.reason),"
     f" r.key, r.kind, r.reader, r.reader_version, r.ratio, r.fragments {_FILES}"
 )
-_CURRENT = f"AND f.state = '{State.CURRENT}'"
+#: Filters name what they leave out, so that a damaged value is met and reported.
+_CURRENT = f"AND f.state NOT IN ('{State.SUPERSEDED}', '{State.RETIRED}')"
 _NAMED = "r.scope = ? AND r.sha256 = ? AND r.key = ?"
+_Text = str | None
+_EntryRow = tuple[bytes, int, State, int, str, _Text, Status, str, _Text, _Text, _Text, _Text, float | None, int | None]
 
 
 class Store:
@@ -72,38 +75,39 @@ class Store:
 
     def entry(self, path: str) -> Entry | None:
         """The current version of a file."""
-        rows = self._rows(f"{_ENTRIES} AND f.path = ? {_CURRENT}", pack(path))
+        rows = self._rows(_EntryRow, f"{_ENTRIES} AND f.path = ? {_CURRENT}", pack(path))
         return _entry(*rows[0]) if rows else None
 
     def entries(
         self, statuses: Collection[Status] | None = None, *, versions: bool = False, under: str | None = None
     ) -> Iterator[Entry]:
         """In the order of their paths, a few at a time. With `versions`, also the superseded and the retired."""
-        wanted = "" if statuses is None else f"AND {_STATUS} IN ({', '.join('?' * len(statuses))})"
+        unwanted = [] if statuses is None else [status for status in Status if status not in statuses]
+        wanted = f"AND {_STATUS} NOT IN ({', '.join('?' * len(unwanted))})"
         query = (
             f"{_ENTRIES} AND (f.path, f.version) > (?, ?) AND f.path < ? {wanted} {'' if versions else _CURRENT}"
             f" ORDER BY f.path, f.version LIMIT {_PAGE_ROWS}"
         )
         for start, end in _spans(under):
             after = start, 0
-            while rows := self._rows(query, *after, end, *(statuses or ())):
+            while rows := self._rows(_EntryRow, query, *after, end, *unwanted):
                 yield from (_entry(*row) for row in rows)
                 after = rows[-1][:2]
 
     def counts(self) -> dict[Status, int]:
         """How many current files have each status."""
-        found = dict(self._rows(f"SELECT {_STATUS}, count(*) {_FILES} {_CURRENT} GROUP BY 1"))
+        found = dict(self._rows(tuple[Status, int], f"SELECT {_STATUS}, count(*) {_FILES} {_CURRENT} GROUP BY 1"))
         return {status: found.get(status, 0) for status in Status}
 
     def status_of(self, sha256: str, key: str) -> Status | None:
         """The status of a reading that is stored or waiting for its commit; None if the bytes are yet to be read."""
         if self._writer and (waiting := self._writer.waiting(sha256, key)):
             return waiting
-        rows = self._rows(f"SELECT status FROM readings r WHERE {_NAMED}", sha256, key)
-        return Status(rows[0][0]) if rows else None
+        rows = self._rows(tuple[Status], f"SELECT status FROM readings r WHERE {_NAMED}", sha256, key)
+        return rows[0][0] if rows else None
 
     def reading(self, entry: Entry) -> Reading | None:
-        rows = self._rows(f"SELECT record FROM readings r WHERE {_NAMED}", entry.sha256, entry.key)
+        rows = self._rows(tuple[str], f"SELECT record FROM readings r WHERE {_NAMED}", entry.sha256, entry.key)
         with database.explained(self.folder):
             return _READING.decode(rows[0][0]) if rows else None
 
@@ -114,14 +118,14 @@ class Store:
         )
         done = 0
         with self.snapshot(), database.explained(self.folder):
-            while rows := self._rows(query, entry.sha256, entry.key, done):
+            while rows := self._rows(tuple[str, str], query, entry.sha256, entry.key, done):
                 yield from (msgspec.structs.replace(_FRAGMENT.decode(record), text=text) for record, text in rows)
                 done += _PAGE_ROWS
 
     def tries(self, entry: Entry) -> dict[str, str]:
         """The outcome of each recipe that was tried on the entry's bytes, by its name."""
         query = f"SELECT name, outcome FROM readings r JOIN tries ON reading = r.id WHERE {_NAMED} ORDER BY name"
-        return dict(self._rows(query, entry.sha256, entry.key))
+        return dict(self._rows(tuple[str, str], query, entry.sha256, entry.key))
 
     def search(
         self, query: str, *, limit: int = 10, statuses: Collection[Status] = TRUSTED, versions: bool = False
@@ -164,10 +168,10 @@ class Store:
             self._number = schema.find_scope(self._connection, self.scope.tenant, self.scope.profile)
         return self._number
 
-    def _rows(self, query: str, *values: object) -> list[Any]:
+    def _rows(self, shape: Any, query: str, *values: object) -> list[Any]:
         """The first parameter of every query is the scope. One that has no rows yet is NULL, which equals nothing."""
         with self._lock, database.explained(self.folder):
-            return self._connection.execute(query, (self._scope_number(), *values)).fetchall()
+            return database.checked(self._connection.execute(query, (self._scope_number(), *values)), shape)
 
 
 def _spans(under: str | None) -> list[tuple[bytes, bytes]]:
@@ -178,8 +182,8 @@ def _spans(under: str | None) -> list[tuple[bytes, bytes]]:
     return [(stem, stem + b"\0"), (stem + os.sep.encode(), stem + bytes([ord(os.sep) + 1]))]
 
 
-def _entry(path: bytes, version: int, state: str, size: int, signature: str, sha256: str | None, *gist: Any) -> Entry:
+def _entry(path: bytes, version: int, state: State, size: int, signature: str, sha256: str | None, *gist: Any) -> Entry:
     status, reason, key, kind, name, release, ratio, fragments = gist
     reader = ReaderId(name, release) if name else None
-    file = unpack(path), version, State(state), size, signature, sha256
-    return Entry(*file, Status(status), reason, key, kind or "", reader, ratio, fragments or 0)
+    file = unpack(path), version, state, size, signature, sha256
+    return Entry(*file, status, reason, key, kind or "", reader, ratio, fragments or 0)

@@ -28,6 +28,7 @@ _BAD_FILES = {
     " AND (r.scope IS NOT f.scope OR r.sha256 IS NOT f.sha256)",
     "it has a status that needs a reading, and none": f"SELECT {_PATH} FROM files f"
     " WHERE scope = ? AND status NOT IN ('failed', 'excluded')",
+    "its path is damaged": f"SELECT {_PATH} FROM files f WHERE scope = ? AND typeof(path) <> 'blob'",
     "its versions are out of sequence": f"SELECT {_PATH} FROM files f WHERE scope = ? GROUP BY path"
     " HAVING count(*) <> max(version)"
     f" OR min(version) FILTER (WHERE state <> '{State.SUPERSEDED}') IS NOT max(version)",
@@ -50,8 +51,6 @@ def verify_store(folder: Path, tenant: str | None, profile: str | None) -> Verdi
                 faults += (Finding(own, fault) for fault in index_faults(connection, scope))
     except StoreError as error:
         faults.append(Finding(own, str(error).removesuffix(".")))
-    except UnicodeDecodeError:  # SQLite's message quotes a damaged schema
-        faults.append(Finding(own, "the database's schema is damaged"))
     if not (checked or faults):
         faults.append(Finding(own, "it has no files" + ("" if tenant is profile is None else " in that scope")))
     return verdict("store", checked, faults)

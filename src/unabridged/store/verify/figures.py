@@ -9,7 +9,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from unabridged.coverage.ledger import _SHALLOW_BELOW, _UNEXPLAINED_ABOVE, _WHOLE_UNITS
+from unabridged.coverage.ledger import SHALLOW_BELOW, UNEXPLAINED_ABOVE, WHOLE_UNITS
 from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.model import Reason, Unit
 from unabridged.store.records import TRUSTED, Status
@@ -53,11 +53,11 @@ def _clauses(status: Status, figures: Figures) -> Iterator[str]:
     share = min(figures.ratio, _share_out(figures))
     if status in (Status.FAILED, Status.EXCLUDED):
         yield "such a file has no text"
-    elif status in TRUSTED and share < (1 - _UNEXPLAINED_ABOVE if status in _WHOLE else _SHALLOW_BELOW):
+    elif status in TRUSTED and share < (1 - UNEXPLAINED_ABOVE if status in _WHOLE else SHALLOW_BELOW):
         yield f"its figures show that only {share:.1%} of the estimate came out"
     elif status not in _WHOLE and share == 1 and not losses:
         yield "its figures show no loss"
-    barred = [loss for loss in losses if status in _WHOLE or (status in TRUSTED and loss.unit in _WHOLE_UNITS)]
+    barred = [loss for loss in losses if status in _WHOLE or (status in TRUSTED and loss.unit in WHOLE_UNITS)]
     if barred:
         yield f"it names a loss ({barred[0].subject})"
     elif status in _WHOLE and figures.extracted.pages < figures.estimate.pages:
