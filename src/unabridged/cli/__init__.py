@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from unabridged.cli import check, find, ingest, mcp, read, readers, store, view
+from unabridged.cli import check, find, ingest, mcp, read, readers, store, template, view
 from unabridged.cli.arguments import Parser
 from unabridged.cli.output import REFUSED, report
 from unabridged.errors import UnabridgedError
@@ -15,7 +15,7 @@ def build_parser() -> Parser:
     parser = Parser(prog="unabridged", description="Read any document, and prove how much of it was read.")
     parser.add_argument("--version", action="version", version=f"unabridged {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (read, find, check, view, ingest, store, readers, mcp):
+    for module in (read, find, check, view, ingest, store, readers, template, mcp):
         module.add_commands(commands)
     return parser
 
