@@ -1,6 +1,7 @@
 """Copies a file's bytes to memory or to a file without a name, and takes their SHA-256 in the same pass."""
 
 import hashlib
+import io
 import os
 import stat
 import tempfile
@@ -112,8 +113,9 @@ def _is_racy(status: os.stat_result, started_ns: int) -> bool:
 
 
 def _chunks(source: IO[bytes], limits: Limits, cancelled: threading.Event) -> Iterator[bytes]:
-    size = 0
-    while chunk := source.read(MIB):
+    # `read` allocates all that it is asked for and then shrinks it, which over many small files fragments the heap.
+    size, step = 0, min(os.fstat(source.fileno()).st_size + io.DEFAULT_BUFFER_SIZE, MIB)
+    while chunk := source.read(step):
         if cancelled.is_set():
             raise CancelledError("the run was stopped.")
         size += len(chunk)

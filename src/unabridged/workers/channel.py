@@ -18,6 +18,8 @@ class Channel:
         self.handles: list[int] = []
         self._takes_handles = takes_handles
         self._buffer = bytearray()
+        # `recv` would allocate this much for each message and then shrink it, which fragments the heap without end.
+        self._landing = memoryview(bytearray(_READ_BYTES))
 
     @property
     def has_unread(self) -> bool:
@@ -48,9 +50,9 @@ class Channel:
         """It travels with an empty message, and is in the peer's `handles` once that has been received."""
         socket.send_fds(self.connection, [bytes(_LENGTH_BYTES)], [handle])
 
-    def _read(self) -> bytes:
+    def _read(self) -> bytes | memoryview:
         if not self._takes_handles:
-            return self.connection.recv(_READ_BYTES)
+            return self._landing[: self.connection.recv_into(self._landing)]
         data, handles, *_ = socket.recv_fds(self.connection, _READ_BYTES, 1)
         self.handles += handles
         return data
