@@ -1,5 +1,6 @@
 """A report as both formats present it: a tree of elements that know their bytes, and the text that lies in them."""
 
+import datetime
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -121,6 +122,24 @@ class Patch(NamedTuple):
     data: bytes
 
 
+class Series(NamedTuple):
+    name: str  # in new data, an empty one keeps the old name
+    values: Sequence[float | None]  # one for each category; None is a gap
+
+
+class ChartData(NamedTuple):
+    categories: Sequence[str | float | datetime.date]  # of a scatter chart, the x values
+    series: Sequence[Series]
+
+
+class Edit(NamedTuple):
+    """What `Report.patched` needs to change a drawing, and what the user should be told of it."""
+
+    patches: Sequence[Patch]
+    parts: Mapping[str, bytes | None]  # None removes the part
+    warnings: Sequence[str] = ()
+
+
 class Report(Protocol):
     format: Literal["office", "html"]
     root: Element
@@ -140,5 +159,17 @@ class Report(Protocol):
     def with_rows(self, table: Table, first: int, last: int, rows: Sequence[Sequence[str]]) -> Sequence[Patch]:
         """Patches that put these rows in the place of `table.rows[first:last]`, in the old rows' style."""
 
-    def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes]) -> bytes:
-        """The whole file, with the patches made, and `parts` replaced or added."""
+    def chart(self, drawing: Element) -> ChartData:
+        """The data that a chart shows. Raises `UsageError` for one whose data can't be refreshed."""
+
+    def with_chart(self, drawing: Element, data: ChartData) -> Edit:
+        """The chart with this data, in its cache and its workbook."""
+
+    def picture(self, drawing: Element) -> bytes | None:
+        """The picture's file, if the report holds it."""
+
+    def with_pictures(self, pictures: Mapping[Element, bytes]) -> Edit:
+        """These pictures in the place of the old ones. They are given together, because they may share parts."""
+
+    def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
+        """The whole file, with the patches made, and `parts` replaced, added or, where None, removed."""
