@@ -1,0 +1,227 @@
+"""Gives each value, table, chart and picture its id."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from unabridged.template.anchors import Anchor, anchor_of
+from unabridged.template.model import Cell, Element, Kind, Passage, Report, Shape, Table
+from unabridged.template.slots import tables
+from unabridged.template.slots.marks import Mark, frozen_between, marks_of
+from unabridged.template.slots.tables import Layout
+from unabridged.template.slots.words import Ids, brief, digest, excerpt, keywords, near_keys
+
+_TITLE_WORDS = 3
+
+
+@dataclass(slots=True, eq=False)
+class Slot:
+    """The value at `passage.text[start:end]`."""
+
+    id: str
+    value: str
+    shape: Shape
+    passage: Passage
+    start: int
+    end: int
+    #: The bookmark or `data-bind` that marks it, or nothing.
+    bound: str
+    confidence: float
+    _survey: "Survey" = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        return self._survey.label_of(self)
+
+    @property
+    def anchor(self) -> Anchor:
+        runs = self._survey.runs_of(self)
+        return anchor_of(runs[0] if runs else self.passage.element)
+
+
+class _Place(NamedTuple):
+    key: str
+    row: Sequence[Cell]
+    cell: Cell
+    above: Sequence[Cell]
+
+
+class Survey:
+    """All in document order. Labels, anchors and the ids of drawings are made when they are asked for."""
+
+    def __init__(self, report: Report, names: Sequence[str]) -> None:
+        self._report, self._names = report, names
+        explicit = report.format == "html"
+        self._marks = {p: found for p in report.passages if (found := marks_of(p, names, explicit=explicit))}
+        self._ids = Ids()
+        self._places: dict[Passage, _Place] = {}
+        self._leads: dict[Passage, Passage] = {}
+        self._offsets: dict[Passage, list[int]] = {}
+        self.layouts: dict[Table, Layout] = {table: self._laid_out(table) for table in report.tables}
+        self._bound = self._bound_ids()
+        self.tables: dict[str, Table] = self._named_tables()
+        self.slots: list[Slot] = self._slots()
+
+    @cached_property
+    def charts(self) -> dict[str, Element]:
+        return self._drawings(Kind.CHART)
+
+    @cached_property
+    def pictures(self) -> dict[str, Element]:
+        return self._drawings(Kind.PICTURE)
+
+    @cached_property
+    def alt_texts(self) -> dict[Element, str]:
+        return {a.element: a.text for a in reversed(self._report.asides()) if a.element and a.place == "alt text"}
+
+    def runs_of(self, slot: Slot) -> list[Element]:
+        pieces = slot.passage.pieces
+        if slot.passage not in self._offsets:
+            self._offsets[slot.passage] = list(accumulate(len(piece.text) for piece in pieces))
+        ends = self._offsets[slot.passage]
+        if slot.start == slot.end:
+            return [piece.run for piece in pieces if not piece.text][:1]
+        within = pieces[bisect_right(ends, slot.start) : bisect_right(ends, slot.end - 1) + 1]
+        return [piece.run for piece in within if piece.text]
+
+    def label_of(self, slot: Slot) -> str:
+        if slot.bound:
+            return slot.bound
+        passage = slot.passage
+        label = excerpt(passage.text, slot.start, slot.end)
+        if place := self._places.get(passage):
+            label = ": ".join(filter(None, (tables.cell_label(*place[1:]), label))) or place.key.replace(".", ", ")
+        elif not label and (lead := self._leads.get(passage)):
+            label = brief(lead.text)
+        label = label or slot.shape.value
+        return label if passage.story == "body" else f"{label} ({passage.story})"
+
+    def _laid_out(self, table: Table) -> Layout:
+        layout = tables.layout_of(table, self._marks)
+        for cell in tables.counting_cells(table, layout):
+            for passage in cell.passages:
+                if not passage.bindings:
+                    self._marks.pop(passage, None)
+        return layout
+
+    def _bound_ids(self) -> dict[tuple[Passage, Mark], str]:
+        """They are claimed before all others, so that a name is its own id."""
+        bound = [(p, mark) for p, marks in self._marks.items() if p.bindings for mark in marks if mark.bound]
+        names = {name: self._ids.claim(name) for name in dict.fromkeys(mark.bound for _, mark in bound)}
+        return {(p, mark): names.pop(mark.bound, "") or self._ids.claim(mark.bound) for p, mark in bound}
+
+    def _named_tables(self) -> dict[str, Table]:
+        named = {}
+        titles = [self._title(table) for table in self._report.tables]
+        uses = Counter(titles)
+        for table, title in zip(self._report.tables, titles, strict=True):
+            if uses[title] > 1 and (heading := _short(self._heading(table.element))) not in ("", title):
+                title = f"{heading}.{title}"
+            key = self._ids.claim(f"table.{title}".rstrip("."))
+            named[key] = table
+            self._place_cells(table, key.removeprefix("table."))
+        return named
+
+    def _title(self, table: Table) -> str:
+        """Never from the body's rows, which a refresh may replace."""
+        header = table.rows[0] if self.layouts[table].first else ()
+        return (
+            table.element.name
+            or _short(self._masked(table.name).removeprefix("Table "))
+            or _short(" ".join(tables.frozen_of(cell, self._marks) for cell in header))
+            or _short(self._heading(table.element))
+        )
+
+    def _place_cells(self, table: Table, key: str) -> None:
+        if all(len(row) < 2 for row in table.rows):  # a frame around text
+            return
+        layout = self.layouts[table]
+        above = tables.column_headers(table, layout)
+        columns = tables.column_keys(above, self._marks)
+        for row, row_key in zip(table.rows, tables.row_keys(table, layout, self._marks), strict=True):
+            for cell in row:
+                column = columns.get(cell.column) or f"col{cell.column + 1}"
+                for passage in cell.passages:
+                    if passage in self._marks:
+                        self._places[passage] = _Place(
+                            f"{key}.{row_key}.{column}", row, cell, above.get(cell.column, ())
+                        )
+
+    def _slots(self) -> list[Slot]:
+        wanted = list(self._wanted_keys())
+        uses = Counter(key for passage, keys, _ in wanted if passage not in self._places for key in set(keys))
+        slots = []
+        for passage, keys, frozen in wanted:
+            for (start, end, shape, confidence, bound), key in zip(self._marks[passage], keys, strict=True):
+                if bound:
+                    key = self._bound[passage, Mark(start, end, shape, confidence, bound)]
+                else:
+                    # Numbering these would hand a figure's id to a like paragraph that is added above it.
+                    key = self._ids.claim(f"{key}.{digest(frozen)}" if uses[key] > 1 else key)
+                slots.append(Slot(key, passage.text[start:end], shape, passage, start, end, bound, confidence, self))
+        return slots
+
+    def _wanted_keys(self) -> Iterator[tuple[Passage, list[str], str]]:
+        """Each passage that has values, a key for each of them, and the frozen text that they come from."""
+        lead: Passage | None = None
+        in_grid = {
+            p for table in self._report.tables for row in table.rows if len(row) > 1 for c in row for p in c.passages
+        }
+        for passage in self._report.passages:
+            if marks := self._marks.get(passage):
+                frozen = frozen_between(passage.text, marks)
+                text = " ".join(frozen)
+                if place := self._places.get(passage):
+                    has_words = place.cell is not place.row[0] and not text.isspace()
+                    near = near_keys(frozen) if has_words else [""] * len(marks)
+                    yield passage, [f"{place.key}.{key}" if key else place.key for key in near], ""
+                    continue
+                if not keywords(text) and lead and lead.story == passage.story:
+                    self._leads[passage] = lead
+                    text = self._frozen(lead)
+                prefix = "" if passage.story == "body" else passage.story.replace(" ", "-") + "."
+                yield passage, [prefix + (key or _short(text) or "value") for key in near_keys(frozen)], text
+            if passage not in in_grid and passage not in self._leads and passage.text.strip():
+                lead = passage
+
+    def _drawings(self, kind: Kind) -> dict[str, Element]:
+        named = {}
+        for element in self._report.drawings:
+            if element.kind is kind:
+                alt_text = self._masked(self.alt_texts.get(element, ""))
+                title = element.name or _short(alt_text) or _short(self._heading(element))
+                named[self._ids.claim(f"{kind}.{title}".rstrip("."))] = element
+        return named
+
+    def _frozen(self, passage: Passage) -> str:
+        return " ".join(frozen_between(passage.text, self._marks.get(passage, ())))
+
+    def _masked(self, text: str) -> str:
+        loose = Passage(self._report.root, "", text, ())
+        return " ".join(frozen_between(text, marks_of(loose, self._names, explicit=False)))
+
+    @cached_property
+    def _headings(self) -> list[Passage]:
+        return sorted((p for p in self._report.passages if p.element.role == "heading"), key=_position)
+
+    def _heading(self, element: Element) -> str:
+        """The frozen text of the last heading before it."""
+        index = bisect_right(self._headings, (element.part, element.start), key=_position) - 1
+        is_found = index >= 0 and self._headings[index].element.part == element.part
+        return self._frozen(self._headings[index]) if is_found else ""
+
+
+def survey(report: Report, names: Sequence[str] = ()) -> Survey:
+    return Survey(report, tuple(names))
+
+
+def _position(passage: Passage) -> tuple[str, int]:
+    return passage.element.part, passage.element.start
+
+
+def _short(text: str) -> str:
+    return "-".join(keywords(text)[:_TITLE_WORDS])

@@ -1,0 +1,124 @@
+"""Which rows of a table are header, body and total, and what its rows and columns are called."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from unabridged.template.model import Cell, Passage, Shape, Table
+from unabridged.template.slots.marks import Mark, frozen_between
+from unabridged.template.slots.words import Ids, brief, digest, keywords
+
+Marks = Mapping[Passage, Sequence[Mark]]
+
+_HEADER_WORDS = 3
+#: A subtotal this near the total closes the body: tax and discounts stand between the two.
+_CLOSING_ROWS = 4
+_TOTAL = re.compile(
+    r"\W*(?:(?:grand|sub|net)[- ]?)?(?:total\w{0,2}|totaal|totaux|sum|summe|summa|suma|gesamt\w*|insgesamt|razem"
+    r"|overall|итого|всего|合計|合计|总计|합계)\b|.*\btotal\W*$",
+    re.IGNORECASE,
+)
+_SUBTOTAL = re.compile(r"\W*(?:sub[- ]?total|zwischensumme|sous-total)", re.IGNORECASE)
+_COUNTER_HEADER = re.compile(r"(?:s[lr]?\W*)?(?:no|nr|n°|nº|#|№|pos)\.?|序号", re.IGNORECASE)
+_COUNT = re.compile(r"\(?(\d{1,4})[.)]?")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_AMOUNTS = frozenset({Shape.CURRENCY, Shape.NUMBER, Shape.PERCENT, Shape.UNIT})
+
+
+class Layout(NamedTuple):
+    """`table.rows[first:last]` is the body. Above it are the header's rows, and below it the totals."""
+
+    first: int
+    last: int
+
+
+def text_of(cell: Cell) -> str:
+    return " ".join([passage.text for passage in cell.passages]).strip()
+
+
+def frozen_of(cell: Cell, marks: Marks) -> str:
+    return " ".join([" ".join(frozen_between(p.text, marks[p])) if p in marks else p.text for p in cell.passages])
+
+
+def layout_of(table: Table, marks: Marks) -> Layout:
+    rows = table.rows
+    marked = table.header_rows if table.header_rows < len(rows) else 0  # some authors mark every row
+    first = marked or int(bool(rows) and _is_header(rows[0], marks))
+    if table.footer_rows:
+        return Layout(first, max(first, len(rows) - table.footer_rows))
+    if len(rows) <= max(first, 1) or not _TOTAL.match(_lead(rows[-1], marks)):
+        return Layout(first, len(rows))
+    closing = range(max(first + 1, len(rows) - _CLOSING_ROWS), len(rows))
+    return Layout(first, next((row for row in closing if _SUBTOTAL.match(_lead(rows[row], marks))), len(rows) - 1))
+
+
+def _lead(row: Sequence[Cell], marks: Marks) -> str:
+    return next((text for cell in row if (text := frozen_of(cell, marks).strip())), "")[:100]
+
+
+def _is_header(row: Sequence[Cell], marks: Marks) -> bool:
+    """It is, unless a cell holds just an amount, or the row pairs a key with its value."""
+    is_pair = len(row) == 2
+    if is_pair and text_of(row[0]).endswith(":"):
+        return False
+    for cell in row:
+        found = [mark for passage in cell.passages for mark in marks.get(passage, ())]
+        if not found or keywords(frozen_of(cell, marks)):
+            continue
+        if is_pair and cell is row[1] and (found[0].bound or found[0].shape in (Shape.DATE, Shape.NAME)):
+            return False
+        text = text_of(cell)
+        could_be_year = _YEAR.fullmatch(text) if is_pair else len(text) == 4 and text.isdecimal()
+        if found[0].shape in _AMOUNTS and not could_be_year:
+            return False
+    return True
+
+
+def counting_cells(table: Table, layout: Layout) -> list[Cell]:
+    """The cells of a first column that only numbers the rows."""
+    cells = [row[0] for row in table.rows[layout.first : layout.last] if len(row) > 1]
+    counts = {index: int(match[1]) for index, cell in enumerate(cells) if (match := _COUNT.fullmatch(text_of(cell)))}
+    is_named = layout.first and table.rows[0] and _COUNTER_HEADER.fullmatch(text_of(table.rows[0][0]))
+    in_order = list(counts.values()) == list(range(1, len(counts) + 1))
+    return [cells[index] for index in counts] if in_order and (is_named or len(counts) > 1) else []
+
+
+def key_of(text: str) -> str:
+    words = keywords(text)
+    return "-".join(words if len(words) <= _HEADER_WORDS else (*words[:_HEADER_WORDS], digest(text)))
+
+
+def row_keys(table: Table, layout: Layout, marks: Marks) -> list[str]:
+    """A row with no words of its own, such as a month's, goes by its place in the header, the body or the totals."""
+    ids, keys = Ids(), [""] * len(table.rows)
+    sections = (("header", 0, layout.first), ("total", layout.last, len(keys)), ("row", layout.first, layout.last))
+    for section, start, end in sections:
+        for index in range(start, end):
+            cells = () if section == "header" else table.rows[index][:2]
+            key = next((key for cell in cells if (key := key_of(frozen_of(cell, marks)))), "")
+            keys[index] = ids.claim(key or (f"row{index - start + 1}" if section == "row" else section))
+    return keys
+
+
+def column_headers(table: Table, layout: Layout) -> dict[int, list[Cell]]:
+    """The header's cells above each column. A title across the whole table names no column."""
+    above: dict[int, list[Cell]] = {}
+    columns = {cell.column for row in table.rows for cell in row}
+    for row in table.rows[: min(layout.first, _HEADER_WORDS)]:
+        for cell in row if len(row) > 1 else ():
+            for column in columns.intersection(range(cell.column, cell.column + cell.span)):
+                above.setdefault(column, []).append(cell)
+    return above
+
+
+def column_keys(above: Mapping[int, Sequence[Cell]], marks: Marks) -> dict[int, str]:
+    ids = Ids()
+    keys = {column: key_of(" ".join(frozen_of(cell, marks) for cell in above[column])) for column in sorted(above)}
+    return {column: ids.claim(key) for column, key in keys.items() if key}
+
+
+def cell_label(row: Sequence[Cell], cell: Cell, above: Sequence[Cell]) -> str:
+    texts = [text for other in row[:2] if other.column < cell.column and (text := text_of(other))]
+    beside = next((text for text in texts if any(map(str.isalpha, text))), texts[0] if texts else "")
+    header = " ".join(text_of(other) for other in above if other is not cell)
+    return ", ".join(filter(None, (brief(beside), brief(header))))
