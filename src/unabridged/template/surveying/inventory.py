@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from unabridged.template.anchors import Anchor, anchor_of
 from unabridged.template.model import Cell, Element, Kind, Passage, Report, Shape, Table
-from unabridged.template.slots import tables
-from unabridged.template.slots.marks import Mark, frozen_between, marks_of
-from unabridged.template.slots.tables import Layout
-from unabridged.template.slots.words import Ids, brief, digest, excerpt, keywords, near_keys
+from unabridged.template.surveying import tables
+from unabridged.template.surveying.marks import Mark, frozen_between, marks_of
+from unabridged.template.surveying.tables import Layout
+from unabridged.template.surveying.words import Ids, brief, digest, excerpt, keywords, near_keys
 
 _TITLE_WORDS = 3
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.template.model import Cell, Passage, Shape, Table
-from unabridged.template.slots.marks import Mark, frozen_between
-from unabridged.template.slots.words import Ids, brief, digest, keywords
+from unabridged.template.surveying.marks import Mark, frozen_between
+from unabridged.template.surveying.words import Ids, brief, digest, keywords
 
 Marks = Mapping[Passage, Sequence[Mark]]
 
