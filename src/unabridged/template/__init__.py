@@ -1,1 +1,20 @@
 """Refreshes a finished Word or HTML report with new values, and proves that nothing else changed."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from unabridged.template.describing import infer, slots
+    from unabridged.template.refreshing import refresh
+    from unabridged.template.verifying import verify
+
+#: Imported when first asked for, so that each costs the others nothing at start-up.
+_LATE = {"infer": "describing", "slots": "describing", "refresh": "refreshing", "verify": "verifying"}
+
+__all__ = ["infer", "refresh", "slots", "verify"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LATE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LATE[name]}"), name)
