@@ -1,0 +1,181 @@
+"""The copy of its data that a chart keeps and draws from."""
+
+import datetime
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from unabridged.errors import UsageError
+from unabridged.template.model import ChartData, Patch, Series
+from unabridged.template.word.spans import Node, escaped
+
+Value = str | float | datetime.date | None
+
+#: A sheet's number of rows.
+_MOST_POINTS = 1_048_576
+_NUMERIC = ("numRef", "numLit")
+_SOURCES = (*_NUMERIC, "strRef", "strLit", "multiLvlStrRef", "v")
+_FORMAT_LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
+
+
+class Plotted(NamedTuple):
+    """A series, and the references or literals that hold its data."""
+
+    node: Node
+    name: Node | None
+    categories: Node | None
+    values: Node
+
+
+def plotted(root: Node) -> list[Plotted]:
+    def source(series: Node, *tags: str) -> Node | None:
+        return next((node for holder in series.all(*tags) for node in holder.all(*_SOURCES)), None)
+
+    area = root.find("chart", "plotArea")
+    found = []
+    for series in (series for plot in (area.children if area else ()) for series in plot.all("ser")):
+        if series.find("bubbleSize"):
+            raise _refusal(root, "is a bubble chart")
+        if len(list(series.walk("lvl"))) > 1:
+            raise _refusal(root, "has several levels of categories")
+        if values := source(series, "val", "yVal"):
+            found.append(Plotted(series, source(series, "tx"), source(series, "cat", "xVal"), values))
+    if not found:
+        raise _refusal(root, "has no series")
+    return found
+
+
+def data_of(root: Node) -> ChartData:
+    found = plotted(root)
+    sets = [_categories(one.categories, root) for one in found if one.categories]
+    categories = max(sets, key=len, default=[])
+    if any(own != categories[: len(own)] for own in sets):
+        raise _refusal(root, "has other categories or x values for each series")
+    columns = [[number(text) for text in _points(one.values)] for one in found]
+    count = max(len(categories), *map(len, columns))
+    names = [" ".join(_points(one.name)) if one.name else "" for one in found]
+    return ChartData(
+        categories + [""] * (count - len(categories)) if sets else list(range(1, count + 1)),
+        [Series(name, column + [None] * (count - len(column))) for name, column in zip(names, columns, strict=True)],
+    )
+
+
+def fitted(source: Node, categories: Sequence[Value], root: Node) -> Sequence[Value]:
+    """As the kind that the chart has now, dates or numbers, if they all are that. Otherwise as text."""
+    if source.tag in _NUMERIC:
+        is_dated = _is_dated(source)
+        typed = [_date(value) if is_dated else number(str(value)) for value in categories]
+        odd = [value for value, found in zip(categories, typed, strict=True) if found is None and value != ""]
+        if not odd:
+            return typed
+        if is_dated and any(root.walk("dateAx")):
+            raise UsageError(f"the chart's axis shows dates, and {odd[0]!r} is not one. Write it as 2026-09-30.")
+        if source.parent and source.parent.tag == "xVal":
+            raise UsageError(f"a scatter chart's categories are its x values, and {odd[0]!r} is not one.")
+    return [spelt(value) for value in categories]
+
+
+def refilled(source: Node, values: Sequence[Value], root: Node) -> Iterator[Patch]:
+    if source.tag == "v":
+        yield source.filled(escaped(spelt(values[0])).encode())
+        return
+    c, is_text = source.prefix, any(isinstance(value, str) for value in values)
+    texts = [spelt(serial(value, _is_1904(root)) if isinstance(value, datetime.date) else value) for value in values]
+    points = "".join(
+        f'<{c}pt idx="{index}"><{c}v>{escaped(text)}</{c}v></{c}pt>' for index, text in enumerate(texts) if text
+    )
+    if source.tag == "multiLvlStrRef":
+        points = f"<{c}lvl>{points}</{c}lvl>"
+    content = f'<{c}ptCount val="{len(values)}"/>{points}'.encode()
+    formula, kind = source.find("f"), source.tag[: -len("Ref")]
+    if is_text and source.tag in _NUMERIC:
+        kind = "str"
+        name = f"{c}str{source.tag.removeprefix('num')}"
+        opening, closing = source.unwrapped()
+        yield from (opening._replace(data=f"<{name}>".encode()), closing._replace(data=f"</{name}>".encode()))
+    cache = _cache(source)
+    if cache and kind == "num" and (code := cache.find("formatCode")):
+        content = code.source + content
+    if formula is None:
+        yield source.filled(content)
+    else:
+        name = f"{c}{kind}Cache"
+        whole = f"<{name}>".encode() + content + f"</{name}>".encode()
+        yield cache.replaced(whole) if cache else formula.followed(whole)
+
+
+def number(text: str) -> float | None:
+    with suppress(ValueError):
+        if math.isfinite(value := float(text)):
+            return int(value) if value.is_integer() else value
+    return None
+
+
+def spelt(value: Value) -> str:
+    if isinstance(value, float) and not math.isfinite(value):
+        raise UsageError(f"a chart can't show {value}. Give null for a gap.")
+    return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def serial(day: datetime.date, is_1904: bool) -> float:
+    moment = day if isinstance(day, datetime.datetime) else datetime.datetime.combine(day, datetime.time())
+    return (moment.replace(tzinfo=None) - _epoch(is_1904)) / datetime.timedelta(days=1)
+
+
+def _epoch(is_1904: bool) -> datetime.datetime:
+    # ECMA-376 18.17.4.1.
+    return datetime.datetime(1904, 1, 1) if is_1904 else datetime.datetime(1899, 12, 30)
+
+
+def _is_1904(root: Node) -> bool:
+    return (flag := root.find("date1904")) is not None and flag.get("val") not in ("0", "false")
+
+
+def _is_dated(source: Node) -> bool:
+    code = next(source.walk("formatCode"), None)
+    return code is not None and re.search("[dmy]", _FORMAT_LITERALS.sub("", code.text).lower()) is not None
+
+
+def _date(value: Value) -> datetime.date | None:
+    if isinstance(value, datetime.date):
+        return value
+    with suppress(ValueError):
+        return datetime.datetime.fromisoformat(str(value))
+    return None
+
+
+def _cache(source: Node) -> Node | None:
+    if source.tag.endswith("Lit"):
+        return source
+    return next(iter(source.all("numCache", "strCache", "multiLvlStrCache")), None)
+
+
+def _points(source: Node) -> list[str]:
+    if source.tag == "v":
+        return [source.text]
+    points = {int(node.get("idx")): node.find("v") for node in source.walk("pt") if node.get("idx").isdecimal()}
+    stated = [int(node.get("val")) for node in source.walk("ptCount") if node.get("val").isdecimal()]
+    count = max([*stated, max(points, default=-1) + 1])
+    if count > _MOST_POINTS:
+        raise _refusal(source, f"claims {count:,} points")
+    return [node.text if (node := points.get(index)) else "" for index in range(count)]
+
+
+def _categories(source: Node, root: Node) -> list[str | float | datetime.date]:
+    is_dated, epoch = _is_dated(source), _epoch(_is_1904(root))
+
+    def typed(text: str) -> str | float | datetime.date:
+        value = number(text) if source.tag in _NUMERIC else None
+        if value is not None and is_dated:
+            with suppress(OverflowError):
+                moment = epoch + datetime.timedelta(days=value)
+                return moment if value % 1 else moment.date()
+        return text if value is None else value
+
+    return [typed(text) for text in _points(source)]
+
+
+def _refusal(node: Node, reason: str) -> UsageError:
+    return UsageError(f"{node.part} {reason}, so its data can't be refreshed. Edit the chart in Word.")

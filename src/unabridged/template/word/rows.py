@@ -1,0 +1,184 @@
+"""A Word table with other rows: those that stay are patched in place, and new ones are copies of their neighbours."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import NamedTuple
+
+from unabridged.errors import UsageError
+from unabridged.template.model import Cell, Passage, Patch, Report, Table
+from unabridged.template.word import row_looks
+from unabridged.template.word.spans import Node, parse, spliced
+
+#: ECMA-376 17.13: the ends of bookmarks, comments, permissions and moves, which are paired by their id.
+_RANGE_END = re.compile(r"(bookmark|perm|\w+Range)(?:Start|End)")
+#: What belongs to one row alone, or has an id that may not be repeated.
+_NOT_COPIED = frozenset(
+    {"footnoteReference", "endnoteReference", "commentReference", "drawing", "pict", "object", "AlternateContent"}
+    | {"del", "moveFrom", "cellIns", "cellDel", "cellMerge", "vMerge", "tblHeader"}
+    | {"rPrChange", "pPrChange", "tcPrChange", "trPrChange", "tblPrExChange", "sdtPr", "sdtEndPr"}
+)
+_UNWRAPPED = frozenset({"ins", "moveTo", "hyperlink", "sdt", "sdtContent"})
+_IDS = (":paraId", ":textId")
+_WORDS = re.compile(r"\s+|\S+")
+
+
+class _Row(NamedTuple):
+    number: int  # in the table, counted from 1
+    node: Node
+    cells: Sequence[Cell]
+
+
+def with_rows(report: Report, table: Table, first: int, last: int, rows: Sequence[Sequence[str]]) -> list[Patch]:
+    element = table.element
+    root = parse(element.part, report.parts()[element.part], element.start, element.end)
+    nodes = {cell.start: row for row in root.walk("tr") for cell in row_looks.cells(row)}
+    if not all(table.rows[first:last]):
+        raise UsageError("the table has a row without cells. Delete that row in Word.")
+    found = [_Row(n, nodes[cells[0].element.start], cells) for n, cells in enumerate(table.rows, 1) if cells]
+    old = [row for row in found if first < row.number <= last]
+    if rows and not old:
+        raise UsageError("the table has no row whose style new rows could take. Add one in Word.")
+    if not rows and len(old) == len(found):
+        raise UsageError("a table can't lose all its rows. Give at least one.")
+
+    looks = row_looks.Looks([row.node for row in old], len(rows))
+    kept = _kept(old, rows, looks.ends_in_total)
+    _check_merges(old, kept, next((row for row in found if row.number > last), None))
+    patches: list[Patch] = []
+    previous = None
+    for place, (index, texts) in enumerate(zip(kept, rows, strict=True)):
+        model = _model(old, place, texts, looks.ends_in_total) if index is None else index
+        changes = [*_filled(report, old[model], place, texts, index is None), *looks.patches(model, place)]
+        if index is None:
+            copy = _copy(old[model], changes)
+            patches.append(previous.followed(copy) if previous else _whole(old[0].node).preceded(copy))
+        else:
+            patches += changes
+            previous = _whole(old[index].node)
+    staying = set(kept)
+    return [*patches, *_removed([row for index, row in enumerate(old) if index not in staying])]
+
+
+def _kept(old: Sequence[_Row], rows: Sequence[Sequence[str]], ends_in_total: bool) -> list[int | None]:
+    """For each new row, the old one that it goes into. A row stays with its label, and so do its notes and marks."""
+    if len(old) == len(rows):
+        return list(range(len(old)))
+    kept: list[int | None] = [None] * len(rows)
+    labels, new_labels = [_text(row.cells[0]) for row in old], ["".join(texts[:1]) for texts in rows]
+    if ends_in_total and rows:
+        kept[-1] = len(old) - 1
+        del labels[-1], new_labels[-1]
+    for _, start, end, new_start, new_end in SequenceMatcher(None, labels, new_labels).get_opcodes():
+        for index, place in zip(range(start, end), range(new_start, new_end), strict=False):
+            kept[place] = index
+    return kept
+
+
+def _model(old: Sequence[_Row], place: int, texts: Sequence[str], ends_in_total: bool) -> int:
+    """The row to copy: a near one of the same width and the same band, and not the last if another will do."""
+
+    def unfitness(index: int) -> tuple[bool, ...]:
+        is_last = index == len(old) - 1 and (ends_in_total or len(old) > 2)
+        return len(old[index].cells) != len(texts), is_last, (place - index) % 2 == 1
+
+    near = min(place, len(old) - 1)
+    return min(range(near, max(near - row_looks.LONGEST_CYCLE, -1), -1), key=unfitness)
+
+
+def _check_merges(old: Sequence[_Row], kept: Sequence[int | None], below: _Row | None) -> None:
+    """ECMA-376 17.4.84: a merged cell continues whatever stands above it, so that must stay the same row."""
+    rows = [*old, below]
+    for above, index in zip([-1, *kept], [*kept, len(old)], strict=True):
+        row = None if index is None or above == index - 1 else rows[index]
+        if row and any(map(_continues, row_looks.cells(row.node))):
+            raise UsageError(
+                f"row {row.number} of the table has a cell that is merged with the one above, so no row can be "
+                "added or removed there. Split the cell in Word, or keep the number of rows."
+            )
+
+
+def _continues(cell: Node) -> bool:
+    merge = cell.find("tcPr", "vMerge")
+    return merge is not None and merge.get("val") != "restart"
+
+
+def _text(cell: Cell) -> str:
+    return "\n".join(passage.text for passage in cell.passages).strip()
+
+
+def _filled(report: Report, row: _Row, place: int, texts: Sequence[str], is_copy: bool) -> Iterator[Patch]:
+    if len(texts) != len(row.cells):
+        raise UsageError(
+            f"new row {place + 1} has {len(texts)} cells, and row {row.number} of the table has {len(row.cells)}. "
+            'Give one value for each cell, with "" for an empty one.'
+        )
+    for column, (cell, node, text) in enumerate(zip(row.cells, row_looks.cells(row.node), texts, strict=True), 1):
+        if text.split() == _text(cell).split():
+            continue
+        if not cell.passages or (text and _continues(node) and not is_copy):
+            raise UsageError(
+                f"cell {column} in row {row.number} of the table is merged with the one above or has no paragraph, "
+                f'so it can\'t show {text!r}. Give "" for it.'
+            )
+        passages = [passage for passage in cell.passages if passage.text] or cell.passages[:1]
+        for passage, line in zip_longest(passages, text.split("\n", len(passages) - 1), fillvalue=""):
+            assert isinstance(passage, Passage)
+            yield from _rewritten(report, passage, str(line))
+
+
+def _rewritten(report: Report, passage: Passage, text: str) -> Sequence[Patch]:
+    """Words that stay at either end keep their own formatting."""
+    if text == passage.text:
+        return ()
+    old, new, start = _WORDS.findall(passage.text), _WORDS.findall(text), 0
+    while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    while min(len(old), len(new)) > 1 and old[0] == new[0]:
+        start += len(old[0])
+        del old[0], new[0]
+    return report.replaced(passage, start, start + len("".join(old)), "".join(new))
+
+
+def _copy(row: _Row, changes: Sequence[Patch]) -> bytes:
+    _check_fields([row])
+    if any(row.node.walk("tbl")):
+        raise UsageError(f"row {row.number} of the table holds another table, and can't be copied. Add rows in Word.")
+    inside = [patch for patch in changes if patch.part == row.node.part and row.node.start < patch.start < row.node.end]
+    copy = parse(row.node.part, spliced(row.node.data, inside, row.node.start, row.node.end))
+    patches = []
+    for node in copy.walk():
+        if node.tag in _NOT_COPIED or _RANGE_END.fullmatch(node.tag):
+            patches.append(node.replaced())
+        elif node.tag in _UNWRAPPED:
+            patches += node.unwrapped()
+        else:
+            patches += [node.with_attribute(name, None) for name in node.attributes if name.endswith(_IDS)]
+    return spliced(copy.data, patches)
+
+
+def _removed(rows: Sequence[_Row]) -> Iterator[Patch]:
+    """The end of a range that reaches outside these rows stays where its row was, as 17.4.37 allows."""
+    _check_fields(rows)
+    ends = [
+        [((found[1], node.get("id")), node) for node in row.node.walk() if (found := _RANGE_END.fullmatch(node.tag))]
+        for row in rows
+    ]
+    counts = Counter(key for own in ends for key, _ in own)
+    for row, own in zip(rows, ends, strict=True):
+        yield _whole(row.node).replaced(b"".join(node.source for key, node in own if counts[key] == 1))
+
+
+def _check_fields(rows: Sequence[_Row]) -> None:
+    steps = Counter(node.get("fldCharType") for row in rows for node in row.node.walk("fldChar"))
+    if steps["begin"] != steps["end"]:
+        raise UsageError(f"a field reaches out of row {rows[0].number} of the table. Add or remove rows in Word.")
+
+
+def _whole(row: Node) -> Node:
+    """With the content controls that hold nothing else."""
+    while (holder := row.parent) and holder.tag == "sdtContent" and len(holder.children) == 1 and holder.parent:
+        row = holder.parent
+    return row
