@@ -1,0 +1,187 @@
+"""Holds values against a report, and says what is to change. Nothing is patched here."""
+
+import datetime
+import difflib
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+
+from unabridged.errors import UsageError
+from unabridged.template import literals
+from unabridged.template.model import ChartData, Element, Report, Table
+from unabridged.template.refresh.bodies import Body, body_of
+from unabridged.template.surveying import Slot, Survey, survey
+from unabridged.template.values import Values, respelling
+from unabridged.template.values.mapping import chart_of
+from unabridged.template.values.model import Entry, Picture, Range, Rows, Scalar, Value
+
+#: After this many comparisons of ids, the nearest is sought only among its neighbours in sorted order.
+_COMPARISONS, _NEIGHBOURS = 20_000, 3
+
+
+class ValuesError(UsageError):
+    """The values do not fit the report. `problems` has a line for each fault."""
+
+    def __init__(self, problems: Sequence[str]) -> None:
+        super().__init__(" ".join(problems))
+        self.problems = problems
+
+
+@dataclass(eq=False)
+class Plan:
+    survey: Survey
+    #: By id, the final text of each slot that is supplied, whether or not it differs.
+    texts: dict[str, str] = field(default_factory=dict)
+    rows: dict[Table, Body] = field(default_factory=dict)
+    charts: dict[Element, ChartData] = field(default_factory=dict)
+    pictures: dict[Element, bytes] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    #: The cells that give way to new rows, each with its table's id.
+    dropped: dict[Element, str] = field(default_factory=dict)
+
+    @cached_property
+    def conventions(self) -> literals.Conventions:
+        return literals.Conventions.learn((slot.value, slot.shape) for slot in self.survey.slots)
+
+    @cached_property
+    def changed(self) -> list[Slot]:
+        return [slot for slot in self.survey.slots if self.texts.get(slot.id, slot.value) != slot.value]
+
+    def dropped_by(self, element: Element | None) -> str:
+        """The id of the table whose new rows take this element's place, or nothing."""
+        while self.dropped and element is not None:
+            if element in self.dropped:
+                return self.dropped[element]
+            element = element.parent
+        return ""
+
+
+def plan(report: Report, values: Values, names: Sequence[str] = ()) -> Plan:
+    """Raises `ValuesError`, with every fault at once."""
+    return _Planner(report, survey(report, names)).plan(values)
+
+
+class _Planner:
+    def __init__(self, report: Report, found: Survey) -> None:
+        self._report, self._survey, self._plan = report, found, Plan(found)
+        self._slots = {slot.id: slot for slot in found.slots}
+        self._bound: dict[str, tuple[Slot, Scalar]] = {}
+        self._objects: dict[str, Element] = {}
+        self._faults: dict[str, str] = {}
+        self._comparisons = 0
+
+    def plan(self, values: Values) -> Plan:
+        self._faults.update(values.faults)
+        for id, value in values.given.items():
+            try:
+                self._take(id, value)
+            except UsageError as error:
+                self._faults.setdefault(id, str(error))
+        self._faults.update(self._conflicts())
+        self._spread_bound()
+        if self._faults:
+            raise ValuesError([f"{id}: {fault}" for id, fault in self._faults.items()])
+        return self._plan
+
+    def _take(self, id: str, value: Value) -> None:
+        if slot := self._slots.get(id):
+            self._take_slot(slot, value)
+        elif table := self._survey.tables.get(id):
+            self._take_table(id, table, value)
+        elif chart := self._survey.charts.get(id):
+            self._take_chart(id, chart, value)
+        elif picture := self._survey.pictures.get(id):
+            if not isinstance(value, Picture):
+                raise UsageError('that is the wrong shape for a picture. Give {"picture": FILE}.')
+            self._plan.pictures[picture], self._objects[id] = value.data, picture
+        else:
+            raise UsageError(f"unknown id. {self._nearest(id)}")
+
+    def _take_slot(self, slot: Slot, value: Value | None) -> None:
+        if isinstance(value, Entry):
+            value, note = respelling.supplied(value, slot.value, slot.shape, self._plan.conventions)
+            self._note(slot.id, note)
+        if value is None:
+            return
+        if not isinstance(value, str | Decimal | datetime.date):
+            raise UsageError(f"that is the wrong shape for the {slot.shape} {slot.value!r}. Give it one value.")
+        self._form(slot, value)
+        if slot.bound:
+            first, given = self._bound.setdefault(slot.bound, (slot, value))
+            if given != value and not self._agree(first, slot):
+                raise UsageError(f"it shares the name {slot.bound} with {first.id}, whose value differs. Give one.")
+
+    def _agree(self, *slots: Slot) -> bool:
+        texts = {self._plan.texts[slot.id] for slot in slots}
+        meanings = {literals.quantity(text, slots[0].shape, self._plan.conventions) or text for text in texts}
+        return len(meanings) == 1
+
+    def _form(self, slot: Slot, value: Scalar) -> None:
+        if not isinstance(value, str):
+            value, note = literals.in_form_of(slot.value, slot.shape, value, self._plan.conventions)
+            self._note(slot.id, note)
+        self._plan.texts[slot.id] = value
+
+    def _take_table(self, id: str, table: Table, value: Value) -> None:
+        if not isinstance(value, Rows | Range):
+            raise UsageError('that is the wrong shape for a table. Give "rows", or a "workbook" and a "range".')
+        if isinstance(value, Range) and value.empty_corner:
+            raise UsageError(f"{value.empty_corner} is empty. Fill it, or name other cells.")
+        layout = self._survey.layouts[table]
+        self._objects[id] = table.element
+        self._plan.dropped.update((cell.element, id) for row in table.rows[layout.first : layout.last] for cell in row)
+        self._plan.rows[table], notes = body_of(table, layout, value.rows, self._in_passage, self._plan.conventions)
+        for note in notes:
+            self._note(id, note)
+
+    def _take_chart(self, id: str, chart: Element, value: Value) -> None:
+        self._report.chart(chart)  # refuses one that can't be refreshed
+        if isinstance(value, Range):
+            head, *rows = value.rows
+            series = [(name, [row[column] for row in rows]) for column, name in enumerate(head) if column]
+            value = chart_of([row[0] for row in rows], series)
+        if not isinstance(value, ChartData):
+            raise UsageError('that is the wrong shape for a chart. Give "categories" and "series", or a "range".')
+        self._plan.charts[chart], self._objects[id] = value, chart
+
+    def _conflicts(self) -> Iterator[tuple[str, str]]:
+        if self._plan.dropped:
+            elements = {id: self._slots[id].passage.element for id in self._plan.texts} | self._objects
+            for id, element in elements.items():
+                if table := self._plan.dropped_by(element):
+                    yield id, f"it conflicts with the rows given for {table}, which replace it. Give one or the other."
+
+    def _spread_bound(self) -> None:
+        for slot in self._survey.slots if self._bound else ():
+            is_open = slot.bound in self._bound and slot.id not in self._plan.texts
+            if is_open and not self._plan.dropped_by(slot.passage.element):
+                try:
+                    self._form(slot, self._bound[slot.bound][1])
+                except UsageError as error:
+                    self._faults.setdefault(slot.id, str(error))
+
+    def _note(self, id: str, note: str) -> None:
+        if note:
+            self._plan.notes.append(f"{id}: {note}")
+
+    @cached_property
+    def _in_passage(self) -> dict[Element, list[Slot]]:
+        slots: dict[Element, list[Slot]] = {}
+        for slot in self._survey.slots:
+            slots.setdefault(slot.passage.element, []).append(slot)
+        return slots
+
+    @cached_property
+    def _ids(self) -> list[str]:
+        return sorted([*self._slots, *self._survey.tables, *self._survey.charts, *self._survey.pictures])
+
+    def _nearest(self, id: str) -> str:
+        ids = self._ids
+        if self._comparisons > _COMPARISONS:
+            at = bisect_left(ids, id)
+            ids = ids[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
+        self._comparisons += len(ids)
+        near = difflib.get_close_matches(id, ids, 1) or difflib.get_close_matches(id, ids, 1, 0)
+        return f"The nearest is {near[0]}." if near else "The report has no slots."

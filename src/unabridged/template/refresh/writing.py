@@ -1,0 +1,146 @@
+"""From a plan to the new file."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from unabridged.document.collector import collector_paused
+from unabridged.errors import UsageError
+from unabridged.source import Input
+from unabridged.template.anchors import Anchor, anchor_of
+from unabridged.template.model import ChartData, Edit, Patch, Report
+from unabridged.template.opening import open_report
+from unabridged.template.refresh.planning import Plan, ValuesError, plan
+from unabridged.template.refresh.stale import Finding, findings
+from unabridged.template.values import ValuesInput, load
+
+
+class Change(NamedTuple):
+    id: str
+    old: str
+    new: str
+    anchor: Anchor
+
+
+class Refreshed:
+    """What a refresh changed, what may be `stale`, and `notes` on how values were read."""
+
+    def __init__(self, report: Report, planned: Plan, stale: list[Finding]) -> None:
+        self._report, self._plan = report, planned
+        self.stale = stale
+        self.notes = planned.notes
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return list(self._changes())
+
+    def _changes(self) -> Iterator[Change]:
+        planned, found = self._plan, self._plan.survey
+        for slot in planned.changed:
+            yield Change(slot.id, slot.value, planned.texts[slot.id], slot.anchor)
+        for id, table in found.tables.items():
+            if body := planned.rows.get(table):
+                yield Change(id, f"{body.last - body.first} rows", f"{len(body.rows)} rows", anchor_of(table.element))
+        for id, chart in found.charts.items():
+            if data := planned.charts.get(chart):
+                yield Change(id, _size(self._report.chart(chart)), _size(data), anchor_of(chart))
+        for id, picture in found.pictures.items():
+            if picture in planned.pictures:
+                yield Change(id, "a picture", f"one of {len(planned.pictures[picture])} bytes", anchor_of(picture))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "changes": [{**change._asdict(), "anchor": change.anchor._asdict()} for change in self.changes],
+            "stale": [finding.to_dict() for finding in self.stale],
+            "notes": self.notes,
+        }
+
+
+def _size(data: ChartData) -> str:
+    return f"{len(data.series)} series of {len(data.categories)}"
+
+
+def refresh(
+    file: Input, values: ValuesInput, out: str | os.PathLike[str] | None = None, *, names: Sequence[str] = ()
+) -> Refreshed:
+    """Write the report to `out` with new values: a values file, or a mapping like its JSON. No `out` is a dry run."""
+    given, names = load(values), tuple(names)
+    if out is not None:
+        _check_target(os.fspath(out), [file, *given.files])
+    with collector_paused():
+        report = open_report(file)
+        planned = plan(report, given, names)
+        data = report.patched(*_edits(report, planned))
+        result = Refreshed(report, planned, findings(report, planned, names))
+    if out is not None:
+        _write(os.fspath(out), data)
+    return result
+
+
+def _edits(report: Report, planned: Plan) -> tuple[list[Patch], dict[str, bytes | None]]:
+    patches: list[Patch] = []
+    parts: dict[str, bytes | None] = {}
+    problems: list[str] = []
+
+    @contextmanager
+    def blamed_on(id: str) -> Iterator[None]:
+        try:
+            yield
+        except UsageError as error:
+            problems.append(f"{id}: {error}")
+
+    def take(id: str, edit: Edit) -> None:
+        patches.extend(edit.patches)
+        parts.update(edit.parts)
+        planned.notes += [f"{id}: {warning}" for warning in edit.warnings]
+
+    for slot in planned.changed:
+        try:
+            patches += report.replaced(slot.passage, slot.start, slot.end, planned.texts[slot.id])
+        except UsageError as error:
+            problems.append(f"{slot.id}: {error}")
+    for id, table in planned.survey.tables.items():
+        if table in planned.rows:
+            with blamed_on(id):
+                patches += report.with_rows(table, *planned.rows[table])
+    for id, chart in planned.survey.charts.items():
+        if chart in planned.charts:
+            with blamed_on(id):
+                take(id, report.with_chart(chart, planned.charts[chart]))
+    if ids := ", ".join(id for id, picture in planned.survey.pictures.items() if picture in planned.pictures):
+        with blamed_on(ids):
+            take(ids, report.with_pictures(planned.pictures))
+    if problems:
+        raise ValuesError(problems)
+    planned.notes += report.cautions(patches)
+    return patches, parts
+
+
+def _check_target(out: str, inputs: Iterable[Input]) -> None:
+    if not os.path.basename(out) or (os.path.exists(out) and not os.path.isfile(out)):
+        raise UsageError(f"{out!r} is not the name of a file. Name one for the new report.")
+    for given in inputs:
+        with suppress(OSError, AttributeError):  # one of them does not exist, or is no file on disk
+            known = given if isinstance(given, str | os.PathLike) else given.fileno()  # type: ignore[union-attr]
+            if os.path.samefile(out, known):
+                raise UsageError(f"{out} is an input of this refresh, and is never overwritten. Name another file.")
+
+
+def _write(out: str, data: bytes) -> None:
+    """The file is replaced only once its new content is whole."""
+    target = os.path.realpath(out)
+    draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            file.write(data)
+        os.replace(draft, target)
+    except OSError as error:
+        raise UsageError(f"can't write to {out}: {error.strerror or error}. Choose another place.") from error
+    finally:
+        with suppress(OSError):
+            os.remove(draft)

@@ -1,0 +1,161 @@
+"""Values in JSON: an object of id to value, or the list that `slots --format json` writes."""
+
+import datetime
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from unabridged.errors import UnabridgedError, UsageError
+from unabridged.limits import Limits
+from unabridged.template.model import ChartData, Series
+from unabridged.template.values.model import Entry, Picture, Rows, Scalar, Value, Values
+from unabridged.template.values.workbooks import Folder
+
+#: No report prints a number with more digits than this before or after its point.
+_MOST_DIGITS = 40
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class _Object(dict[str, Any]):
+    """Keeps a key that is given twice, where `json` lets the last one win (RFC 8259, 4)."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
+def parse(text: str, name: str) -> object:
+    try:
+        return json.loads(text, parse_float=Decimal, parse_int=Decimal, object_pairs_hook=_Object)
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        raise UsageError(f"{name} is not valid JSON: {error}. Mend it there.") from None
+
+
+def read(parsed: object, folder: Path) -> Values:
+    with closing(Folder(folder)) as files:
+        values = Values(files=files.files)
+        is_list = isinstance(parsed, list)
+        for id, given in _pairs(parsed):
+            try:
+                value = _value(given, files)
+                values.add(id, Entry(value) if is_list and isinstance(value, str) else value)
+            except UnabridgedError as error:
+                values.faults[id] = str(error)
+        return values
+
+
+def _pairs(parsed: Any) -> Iterator[tuple[str, object]]:
+    if isinstance(parsed, Mapping):
+        yield from ((str(id), given) for id, given in getattr(parsed, "pairs", parsed.items()))
+        return
+    for number, item in enumerate(parsed, 1):
+        if not (isinstance(item, dict) and isinstance(item.get("id"), str) and "value" in item):
+            raise UsageError(f'item {number} of the values lacks an "id" or a "value". Give each item both.')
+        yield item["id"], item["value"]
+
+
+def _value(given: object, files: Folder) -> Value:
+    if not isinstance(given, Mapping):
+        return _plain(given)
+    if any(value != given[key] for key, value in getattr(given, "pairs", ())):
+        raise UsageError("a key is given twice, with different values. Keep one.")
+    if (form := _FORMS.get(frozenset(given))) is None:
+        choices = "; ".join(" with ".join(sorted(keys)) for keys in _FORMS)
+        raise UsageError(f"an object with the keys {sorted(given)} is no value. Use one of: {choices}.")
+    return form(given, files)
+
+
+def _plain(given: object) -> Scalar:
+    if isinstance(given, str):
+        if _SURROGATE.search(given):
+            raise UsageError(f"{given!a} holds half of a surrogate pair. Write the whole character.")
+        return given
+    if isinstance(given, datetime.date):
+        return datetime.date(given.year, given.month, given.day)
+    if isinstance(given, int | float | Decimal) and not isinstance(given, bool):
+        number = Decimal(str(given))
+        if number.is_finite() and abs(number.adjusted()) <= _MOST_DIGITS:
+            return number
+        raise UsageError(f"{given} is no number that a report can show. Give another, or text.")
+    what = "a list" if isinstance(given, list | tuple) else json.dumps(given, default=repr)
+    raise UsageError(f'{what} is the wrong shape. Give text, a number or {{"date": ...}}; a table takes "rows".')
+
+
+def _scalar(given: object, files: Folder) -> Scalar:
+    if not isinstance(value := _value(given, files), str | Decimal | datetime.date):
+        raise UsageError("a cell takes one value. Give text, a number, a date or a workbook's cell.")
+    return value
+
+
+def _text(given: Mapping[str, object], key: str) -> str:
+    if not isinstance(text := given[key], str):
+        raise UsageError(f'"{key}" must be a string. Put it in quotes.')
+    return text
+
+
+def _list(given: object, what: str) -> list[Any]:
+    if not isinstance(given, list | tuple):
+        raise UsageError(f"{what} must be a list. Put it in [ ].")
+    return list(given)
+
+
+def _date(given: Mapping[str, object], files: Folder) -> Value:
+    text = _text(given, "date")
+    try:
+        return datetime.datetime.fromisoformat(text).date()
+    except ValueError:
+        raise UsageError(f"{text!r} is no date. Write year, month and day, as in 2026-09-30.") from None
+
+
+def _rows(given: Mapping[str, object], files: Folder) -> Value:
+    rows = (_list(row, "each row") for row in _list(given["rows"], '"rows"'))
+    return Rows([["" if cell is None else _scalar(cell, files) for cell in row] for row in rows])
+
+
+def _chart(given: Mapping[str, object], files: Folder) -> Value:
+    categories = [_scalar(item, files) for item in _list(given["categories"], '"categories"')]
+    series = []
+    for item in _list(given["series"], '"series"'):
+        if not isinstance(item, Mapping) or set(item) - {"name"} != {"values"}:
+            raise UsageError('a series is {"name": ..., "values": [...]}. Write each one so.')
+        points = [None if point is None else _scalar(point, files) for point in _list(item["values"], '"values"')]
+        series.append((_scalar(item.get("name", ""), files), points))
+    return chart_of(categories, series)
+
+
+def chart_of(categories: list[Scalar], series: list[tuple[Scalar, list[Scalar | None]]]) -> ChartData:
+    if not (categories and series):
+        raise UsageError("a chart needs categories and a series. In a range, they head the rows and the columns.")
+    made = []
+    for name, points in series:
+        if len(points) != len(categories):
+            raise UsageError(
+                f"series '{name}' has {len(points)} values for {len(categories)} categories. Give one for each."
+            )
+        if wrong := [point for point in points if not isinstance(point, Decimal | None)]:
+            raise UsageError(f"series '{name}' holds '{wrong[0]}', which is no number. Give numbers.")
+        made.append(Series(str(name), [float(point) if isinstance(point, Decimal) else None for point in points]))
+    return ChartData([float(item) if isinstance(item, Decimal) else item for item in categories], made)
+
+
+def _picture(given: Mapping[str, object], files: Folder) -> Value:
+    path = files.file(_text(given, "picture"))
+    try:
+        Limits().check("parsed_bytes", path.stat().st_size, "the picture's size in bytes")
+        return Picture(path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"can't read {path.name}: {error.strerror}. Check its permissions.") from error
+
+
+_FORMS: dict[frozenset[str], Callable[[Mapping[str, object], Folder], Value]] = {
+    frozenset({"date"}): _date,
+    frozenset({"workbook", "cell"}): lambda given, files: files.cell(_text(given, "workbook"), _text(given, "cell")),
+    frozenset({"workbook", "range"}): lambda given, files: files.range(_text(given, "workbook"), _text(given, "range")),
+    frozenset({"rows"}): _rows,
+    frozenset({"categories", "series"}): _chart,
+    frozenset({"picture"}): _picture,
+}

@@ -1,0 +1,52 @@
+"""What a values file can say, before it is held against a report."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from unabridged.template.model import ChartData
+
+Scalar = str | Decimal | datetime.date
+
+
+class Entry(NamedTuple):
+    """A row of the list of slots. It supplies nothing if it is as it was."""
+
+    value: Scalar
+    #: Whether it is a sheet's text, which may spell a number or date, and which a spreadsheet may have respelt.
+    loose: bool = False
+
+
+class Rows(NamedTuple):
+    rows: Sequence[Sequence[Scalar]]
+
+
+class Range(NamedTuple):
+    """Cells of a workbook, for a table or a chart."""
+
+    rows: Sequence[Sequence[Scalar]]
+    #: The address of the first cell, if that is empty, as a chart's may be.
+    empty_corner: str = ""
+
+
+class Picture(NamedTuple):
+    data: bytes
+
+
+Value = Scalar | Entry | Rows | Range | ChartData | Picture
+
+
+@dataclass(slots=True)
+class Values:
+    given: dict[str, Value] = field(default_factory=dict)
+    #: Why an id's value can't be used. These wait for the plan, so that all faults are told at once.
+    faults: dict[str, str] = field(default_factory=dict)
+    #: The values file, and those that it points at.
+    files: set[Path] = field(default_factory=set)
+
+    def add(self, id: str, value: Value) -> None:
+        if self.given.setdefault(id, value) != value:
+            self.faults[id] = "it is given twice, with different values. Keep one."
