@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, cast, get_args
 
-from unabridged.template.anchors import anchor_of
+from unabridged.template.anchors import anchored
 from unabridged.template.graph.schema import Anchor, Class, Method, Node, Provenance, Role
 from unabridged.template.model import Element, Kind, Passage, Report, Shape
 from unabridged.template.surveying import Slot, Survey
@@ -11,8 +11,8 @@ from unabridged.template.surveying.words import Ids
 
 THRESHOLD = 0.6
 
-#: How sure we are of what the author marked, of what its place implies, of prose, and of a role that we don't know.
-_MARKED, _PLACED, _PROSE, _UNKNOWN = 0.95, 0.9, 0.8, 0.3
+#: How sure we are of what the author marked, of what its place implies, and of prose.
+_MARKED, _PLACED, _PROSE = 0.95, 0.9, 0.8
 #: A report names its period in a heading, a running header, or its first few paragraphs.
 _OPENING_PASSAGES = 5
 
@@ -43,6 +43,7 @@ def root_of(report: Report, survey: Survey, source: str = "", threshold: float =
     held, values = _held(survey), _value_readings(survey)
     passages = {passage.element: passage for passage in report.passages}
     period = _period(report, survey.slots)
+    anchors = dict(anchored(report))
     ids, top = Ids(), list[Node]()
     waiting = [(report.root, _CHROME, top)]
     while waiting:
@@ -53,7 +54,7 @@ def root_of(report: Report, survey: Survey, source: str = "", threshold: float =
         role, confidence, method = context if is_declared else values.get(element, context)
         if within and element.kind not in _DRAWINGS:
             confidence, method = within.confidence, "native-parse" if within.all_bound else "rule-based"
-        kind, value = anchor_of(element)
+        kind, value = anchors[element]
         node = Node(
             id=ids.claim(value),
             anchor=Anchor(kind, value),
@@ -86,8 +87,6 @@ def _context(element: Element, around: _Reading, passage: Passage | None) -> _Re
         return _Reading(cast(Role, element.role), _MARKED, "native-parse")
     if element.kind in _DRAWINGS:
         return _Reading(_DRAWINGS[element.kind], _MARKED, "native-parse")
-    if element.role:
-        return _Reading("unknown", _UNKNOWN, "rule-based")
     if element.kind in _GRID:
         return _Reading("table-cell", _PLACED, "native-parse")
     if around is not _CHROME or passage is None or not passage.text.strip():

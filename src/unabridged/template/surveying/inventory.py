@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, zip_longest
 
 from unabridged.template.anchors import Anchor, anchor_of
-from unabridged.template.model import Cell, Element, Kind, Passage, Report, Shape, Table
+from unabridged.template.model import Element, Kind, Passage, Report, Shape, Table
 from unabridged.template.surveying import tables
 from unabridged.template.surveying.marks import Mark, frozen_between, marks_of
 from unabridged.template.surveying.tables import Layout
@@ -43,13 +42,6 @@ class Slot:
         return anchor_of(runs[0] if runs else self.passage.element)
 
 
-class _Place(NamedTuple):
-    key: str
-    row: Sequence[Cell]
-    cell: Cell
-    above: Sequence[Cell]
-
-
 class Survey:
     """All in document order. Labels, anchors and the ids of drawings are made when they are asked for."""
 
@@ -58,8 +50,7 @@ class Survey:
         explicit = report.format == "html"
         self._marks = {p: found for p in report.passages if (found := marks_of(p, names, explicit=explicit))}
         self._ids = Ids()
-        self._places: dict[Passage, _Place] = {}
-        self._leads: dict[Passage, Passage] = {}
+        self._places: dict[Passage, tables.Place] = {}
         self._offsets: dict[Passage, list[int]] = {}
         self.layouts: dict[Table, Layout] = {table: self._laid_out(table) for table in report.tables}
         self._bound = self._bound_ids()
@@ -94,9 +85,9 @@ class Survey:
         passage = slot.passage
         label = excerpt(passage.text, slot.start, slot.end)
         if place := self._places.get(passage):
-            label = ": ".join(filter(None, (tables.cell_label(*place[1:]), label))) or place.key.replace(".", ", ")
-        elif not label and (lead := self._leads.get(passage)):
-            label = brief(lead.text)
+            label = place.label(label)
+        elif not label and (caption := self._captions.get(passage)):
+            label = brief(caption.text)
         label = label or slot.shape.value
         return label if passage.story == "body" else f"{label} ({passage.story})"
 
@@ -123,7 +114,7 @@ class Survey:
                 title = f"{heading}.{title}"
             key = self._ids.claim(f"table.{title}".rstrip("."))
             named[key] = table
-            self._place_cells(table, key.removeprefix("table."))
+            self._places.update(tables.places_of(table, key.removeprefix("table."), self.layouts[table], self._marks))
         return named
 
     def _title(self, table: Table) -> str:
@@ -135,21 +126,6 @@ class Survey:
             or _short(" ".join(tables.frozen_of(cell, self._marks) for cell in header))
             or _short(self._heading(table.element))
         )
-
-    def _place_cells(self, table: Table, key: str) -> None:
-        if all(len(row) < 2 for row in table.rows):  # a frame around text
-            return
-        layout = self.layouts[table]
-        above = tables.column_headers(table, layout)
-        columns = tables.column_keys(above, self._marks)
-        for row, row_key in zip(table.rows, tables.row_keys(table, layout, self._marks), strict=True):
-            for cell in row:
-                column = columns.get(cell.column) or f"col{cell.column + 1}"
-                for passage in cell.passages:
-                    if passage in self._marks:
-                        self._places[passage] = _Place(
-                            f"{key}.{row_key}.{column}", row, cell, above.get(cell.column, ())
-                        )
 
     def _slots(self) -> list[Slot]:
         wanted = list(self._wanted_keys())
@@ -167,26 +143,33 @@ class Survey:
 
     def _wanted_keys(self) -> Iterator[tuple[Passage, list[str], str]]:
         """Each passage that has values, a key for each of them, and the frozen text that they come from."""
-        lead: Passage | None = None
-        in_grid = {
-            p for table in self._report.tables for row in table.rows if len(row) > 1 for c in row for p in c.passages
-        }
-        for passage in self._report.passages:
-            if marks := self._marks.get(passage):
-                frozen = frozen_between(passage.text, marks)
-                text = " ".join(frozen)
-                if place := self._places.get(passage):
-                    has_words = place.cell is not place.row[0] and not text.isspace()
-                    near = near_keys(frozen) if has_words else [""] * len(marks)
-                    yield passage, [f"{place.key}.{key}" if key else place.key for key in near], ""
-                    continue
-                if not keywords(text) and lead and lead.story == passage.story:
-                    self._leads[passage] = lead
-                    text = self._frozen(lead)
-                prefix = "" if passage.story == "body" else passage.story.replace(" ", "-") + "."
-                yield passage, [prefix + (key or _short(text) or "value") for key in near_keys(frozen)], text
-            if passage not in in_grid and passage not in self._leads and passage.text.strip():
-                lead = passage
+        for passage, marks in self._marks.items():
+            frozen = frozen_between(passage.text, marks)
+            text = " ".join(frozen)
+            if place := self._places.get(passage):
+                has_words = place.cell is not place.row[0] and not text.isspace()
+                near = near_keys(frozen) if has_words else [""] * len(marks)
+                yield passage, [f"{place.key}.{key}" if key else place.key for key in near], ""
+                continue
+            if not keywords(text) and (caption := self._captions.get(passage)):
+                text = self._frozen(caption)
+            prefix = "" if passage.story == "body" else passage.story.replace(" ", "-") + "."
+            yield passage, [prefix + (key or _short(text) or "value") for key in near_keys(frozen)], text
+
+    @cached_property
+    def _captions(self) -> dict[Passage, Passage]:
+        """For a value that stands alone, the words before it, or those after it where it opens a card or a box."""
+        in_grid = {p for t in self._report.tables for row in t.rows if len(row) > 1 for c in row for p in c.passages}
+        filled = [p for p in self._report.passages if p not in in_grid and p.text.strip()]
+        captions, before = {}, None
+        for passage, after in zip_longest(filled, filled[1:]):
+            if passage not in self._marks or keywords(self._frozen(passage)):
+                before = passage
+                continue
+            near = [p for p in (before, after) if p and p.story == passage.story and keywords(self._frozen(p))]
+            if near:
+                captions[passage] = next((p for p in near if p.element.parent is passage.element.parent), near[0])
+        return captions
 
     def _drawings(self, kind: Kind) -> dict[str, Element]:
         named = {}

@@ -1,7 +1,7 @@
 """Which rows of a table are header, body and total, and what its rows and columns are called."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.template.model import Cell, Passage, Shape, Table
@@ -11,6 +11,8 @@ from unabridged.template.surveying.words import Ids, brief, digest, keywords
 Marks = Mapping[Passage, Sequence[Mark]]
 
 _HEADER_WORDS = 3
+#: The rows of a header that name its columns.
+_NAMING_ROWS = 3
 #: A subtotal this near the total closes the body: tax and discounts stand between the two.
 _CLOSING_ROWS = 4
 _TOTAL = re.compile(
@@ -83,42 +85,81 @@ def counting_cells(table: Table, layout: Layout) -> list[Cell]:
     return [cells[index] for index in counts] if in_order and (is_named or len(counts) > 1) else []
 
 
-def key_of(text: str) -> str:
+def _key_of(text: str) -> str:
     words = keywords(text)
     return "-".join(words if len(words) <= _HEADER_WORDS else (*words[:_HEADER_WORDS], digest(text)))
 
 
-def row_keys(table: Table, layout: Layout, marks: Marks) -> list[str]:
+def _row_keys(table: Table, layout: Layout, marks: Marks) -> list[str]:
     """A row with no words of its own, such as a month's, goes by its place in the header, the body or the totals."""
     ids, keys = Ids(), [""] * len(table.rows)
     sections = (("header", 0, layout.first), ("total", layout.last, len(keys)), ("row", layout.first, layout.last))
     for section, start, end in sections:
         for index in range(start, end):
             cells = () if section == "header" else table.rows[index][:2]
-            key = next((key for cell in cells if (key := key_of(frozen_of(cell, marks)))), "")
+            key = next((key for cell in cells if (key := _key_of(frozen_of(cell, marks)))), "")
             keys[index] = ids.claim(key or (f"row{index - start + 1}" if section == "row" else section))
     return keys
 
 
-def column_headers(table: Table, layout: Layout) -> dict[int, list[Cell]]:
+def _column_headers(table: Table, layout: Layout) -> dict[int, list[Cell]]:
     """The header's cells above each column. A title across the whole table names no column."""
     above: dict[int, list[Cell]] = {}
     columns = {cell.column for row in table.rows for cell in row}
-    for row in table.rows[: min(layout.first, _HEADER_WORDS)]:
+    for row in table.rows[: min(layout.first, _NAMING_ROWS)]:
         for cell in row if len(row) > 1 else ():
             for column in columns.intersection(range(cell.column, cell.column + cell.span)):
                 above.setdefault(column, []).append(cell)
     return above
 
 
-def column_keys(above: Mapping[int, Sequence[Cell]], marks: Marks) -> dict[int, str]:
+def _column_keys(above: Mapping[int, Sequence[Cell]], marks: Marks) -> dict[int, str]:
     ids = Ids()
-    keys = {column: key_of(" ".join(frozen_of(cell, marks) for cell in above[column])) for column in sorted(above)}
+    keys = {column: _key_of(" ".join(frozen_of(cell, marks) for cell in above[column])) for column in sorted(above)}
     return {column: ids.claim(key) for column, key in keys.items() if key}
 
 
-def cell_label(row: Sequence[Cell], cell: Cell, above: Sequence[Cell]) -> str:
-    texts = [text for other in row[:2] if other.column < cell.column and (text := text_of(other))]
-    beside = next((text for text in texts if any(map(str.isalpha, text))), texts[0] if texts else "")
-    header = " ".join(text_of(other) for other in above if other is not cell)
-    return ", ".join(filter(None, (brief(beside), brief(header))))
+class Place(NamedTuple):
+    """Where in a table a passage lies."""
+
+    key: str  # of its table, row and column
+    number: int  # of its row, counted from 1
+    row: Sequence[Cell]
+    cell: Cell
+    above: Sequence[Cell]
+    #: Where a row stacks several lines in each cell, the first cell's line that is level with it.
+    line: Passage | None
+
+    def label(self, words: str) -> str:
+        """`words` are those around the value in its own cell."""
+        texts = [text_of(other) for other in self.row[:2] if other.column < self.cell.column]
+        beside = self.line.text if self.line else next((text for text in texts if not text.isdecimal() and text), "")
+        header = " ".join(text_of(other) for other in self.above if other is not self.cell)
+        if words:
+            return ": ".join(filter(None, (", ".join(filter(None, (brief(beside), brief(header)))), words)))
+        if beside and not header and len(self.row) == 2:
+            return brief(beside)
+        return f"{brief(beside) or f'Row {self.number}'}, {brief(header) or f'column {self.cell.column + 1}'}"
+
+
+def places_of(table: Table, key: str, layout: Layout, marks: Marks) -> Iterator[tuple[Passage, Place]]:
+    """Of the passages that hold values. A table of one column is only a frame around text, and has none."""
+    if all(len(row) < 2 for row in table.rows):
+        return
+    above = _column_headers(table, layout)
+    columns = _column_keys(above, marks)
+    for number, (row, row_key) in enumerate(zip(table.rows, _row_keys(table, layout, marks), strict=True), 1):
+        lines = _filled(row[0]) if row and len(row[0].passages) > 1 else []
+        for cell in row:
+            column = columns.get(cell.column) or f"col{cell.column + 1}"
+            is_level = len(lines) > 1 and cell is not row[0] and len(own := _filled(cell)) == len(lines)
+            level = dict(zip(own, lines, strict=True)) if is_level else {}
+            for passage in cell.passages:
+                if passage in marks:
+                    line = level.get(passage)
+                    name = (line and _key_of(" ".join(frozen_between(line.text, marks.get(line, ()))))) or row_key
+                    yield passage, Place(f"{key}.{name}.{column}", number, row, cell, above.get(cell.column, ()), line)
+
+
+def _filled(cell: Cell) -> list[Passage]:
+    return [passage for passage in cell.passages if passage.text.strip()]

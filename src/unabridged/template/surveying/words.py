@@ -12,6 +12,7 @@ _WORD_LETTERS = 16
 #: How far from a value, in characters, a word is still near it.
 _REACH = 80
 _LABEL_BEFORE, _LABEL_AFTER = 7, 4
+_HEADER_LETTERS = 50
 
 _TOKEN = re.compile(r"n/a\b|\w+(?:['’]\w+)?")
 # A full stop after a short word, as in "No." or "e.g.", is more often an abbreviation's.
@@ -93,11 +94,18 @@ def excerpt(text: str, start: int, end: int) -> str:
         return ""
     if before.rstrip().endswith(":") and not after:
         return " ".join(before.split()[-_LABEL_BEFORE:]).rstrip(": ")
-    left, right = f"{before}___".split()[-_LABEL_BEFORE - 1 :], f"_{after}".split()[: _LABEL_AFTER + 1]
+    left = f"{before}___".split()[-_LABEL_BEFORE - 1 :]
+    right = (
+        f"_{after}".split(", ")[0].split()[: _LABEL_AFTER + 1]
+        if before.strip()
+        else f"_{after}".split()[:_LABEL_BEFORE]
+    )
+    while right[-1] in _EMPTY:
+        right.pop()
     return (" ".join(left) + " ".join(right)[1:]).rstrip(",;:")
 
 
 def brief(text: str) -> str:
     """A header or a heading, on one line and of a label's length."""
     line = " ".join(text.split()).rstrip(": ")
-    return line if len(line) <= _REACH else line[:_REACH].rsplit(" ", 1)[0] + "…"
+    return line if len(line) <= _HEADER_LETTERS else line[:_HEADER_LETTERS].rsplit(" ", 1)[0] + "…"
