@@ -10,7 +10,7 @@ from unabridged.cli.output import DONE, NEGATIVE, REFUSED, report, shown, write
 from unabridged.errors import UsageError
 
 if TYPE_CHECKING:
-    from unabridged.template.refresh import Refreshed
+    from unabridged.template.refreshing import Refreshed
 
 #: Of each list, a person sees this many lines.
 _LINES = 20
@@ -42,7 +42,7 @@ def add_commands(commands: Commands) -> None:
 def _refresh(arguments: Namespace) -> int:
     from unabridged.cli.template import given_names
     from unabridged.render import json
-    from unabridged.template.refresh import ValuesError, refresh
+    from unabridged.template.refreshing import ValuesError, refresh
 
     out = None if arguments.dry_run else arguments.out
     if out in (None, "-") and not arguments.dry_run:

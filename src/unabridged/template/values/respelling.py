@@ -103,7 +103,7 @@ def _without_year(text: str, old: str) -> Scalar | None:
 
 def _scientific(text: str, known: object) -> Scalar | None:
     rounded = Decimal(text.replace(",", "."))
-    if isinstance(known, Decimal) and known.quantize(rounded, "ROUND_HALF_UP") == rounded:
+    if isinstance(known, Decimal) and abs(known - rounded) * 2 <= Decimal(1).scaleb(int(rounded.as_tuple().exponent)):
         return None
     raise UsageError(f"{text!r} may have lost digits when the sheet was saved. Type it again, with ' before it.")
 
@@ -118,9 +118,9 @@ def _is_same_amount(text: str, old: str, known: object) -> bool:
         whole, _, fraction = new[2].strip().partition(point)
         groups = re.split(r"\D", whole)
         is_grouped = all(len(group) == 3 for group in groups[1:][-1:])
-        if is_grouped and (not fraction or fraction.isdecimal()):
-            if sign * Decimal(f"0{''.join(groups)}.{fraction}") / scale == known:
-                return True
+        is_number = is_grouped and (not fraction or fraction.isdecimal())
+        if is_number and sign * Decimal(f"0{''.join(groups)}.{fraction}") / scale == known:
+            return True
     return False
 
 

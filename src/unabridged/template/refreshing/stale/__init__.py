@@ -5,10 +5,10 @@ from itertools import groupby
 
 from unabridged.template import literals
 from unabridged.template.model import Report, Shape
-from unabridged.template.refresh.planning import Plan
-from unabridged.template.refresh.stale.directions import contradictions
-from unabridged.template.refresh.stale.finding import Finding, at_slot
-from unabridged.template.refresh.stale.lingering import lingering
+from unabridged.template.refreshing.planning import Plan
+from unabridged.template.refreshing.stale.directions import contradictions
+from unabridged.template.refreshing.stale.finding import Finding, at_slot
+from unabridged.template.refreshing.stale.lingering import lingering
 from unabridged.template.surveying import Slot
 
 __all__ = ["Finding", "findings"]

@@ -9,8 +9,8 @@ from functools import cached_property
 from unabridged.errors import UnabridgedError
 from unabridged.template import literals
 from unabridged.template.model import Passage, Report, Shape
-from unabridged.template.refresh.planning import Plan
-from unabridged.template.refresh.stale.finding import Finding, at_slot
+from unabridged.template.refreshing.planning import Plan
+from unabridged.template.refreshing.stale.finding import Finding, at_slot
 from unabridged.template.surveying import Slot
 
 #: A number is one token, so 12 is found neither in 2012 nor in 12.5.

@@ -13,8 +13,8 @@ from unabridged.source import Input
 from unabridged.template.anchors import Anchor, anchor_of
 from unabridged.template.model import ChartData, Edit, Patch, Report
 from unabridged.template.opening import open_report
-from unabridged.template.refresh.planning import Plan, ValuesError, plan
-from unabridged.template.refresh.stale import Finding, findings
+from unabridged.template.refreshing.planning import Plan, ValuesError, plan
+from unabridged.template.refreshing.stale import Finding, findings
 from unabridged.template.values import ValuesInput, load
 
 

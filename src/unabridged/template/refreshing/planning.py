@@ -11,7 +11,7 @@ from functools import cached_property
 from unabridged.errors import UsageError
 from unabridged.template import literals
 from unabridged.template.model import ChartData, Element, Report, Table
-from unabridged.template.refresh.bodies import Body, body_of
+from unabridged.template.refreshing.bodies import Body, body_of
 from unabridged.template.surveying import Slot, Survey, survey
 from unabridged.template.values import Values, respelling
 from unabridged.template.values.mapping import chart_of
@@ -120,7 +120,8 @@ class _Planner:
 
     def _form(self, slot: Slot, value: Scalar) -> None:
         if not isinstance(value, str):
-            value, note = literals.in_form_of(slot.value, slot.shape, value, self._plan.conventions)
+            alone = slot.passage.text.strip() == slot.value
+            value, note = literals.in_form_of(slot.value, slot.shape, value, self._plan.conventions, alone=alone)
             self._note(slot.id, note)
         self._plan.texts[slot.id] = value
 

@@ -40,7 +40,7 @@ class _Column:
         model = next((self._models[key] for key in _likeness(value) if key in self._models), None)
         if model is None:
             return (f"{value:f}" if isinstance(value, Decimal) else value.isoformat()), ""
-        text, note = literals.in_form_of(model.value, model.shape, value, self._conventions)
+        text, note = literals.in_form_of(model.value, model.shape, value, self._conventions, alone=True)
         return text.join(self._around), note
 
 

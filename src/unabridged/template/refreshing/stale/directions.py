@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from unabridged.template import literals
 from unabridged.template.model import Shape
-from unabridged.template.refresh.planning import Plan
-from unabridged.template.refresh.stale.finding import Finding, at_slot
+from unabridged.template.refreshing.planning import Plan
+from unabridged.template.refreshing.stale.finding import Finding, at_slot
 from unabridged.template.surveying import Slot
 
 _AMOUNTS = frozenset({Shape.CURRENCY, Shape.NUMBER, Shape.PERCENT, Shape.UNIT})
