@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from unabridged.cli import template_verify
+from unabridged.cli import template_refresh, template_verify
 from unabridged.cli.arguments import Commands, Parser, add_command
 from unabridged.cli.output import DONE, report, shown, write
 from unabridged.errors import InputError, UsageError
@@ -20,6 +20,7 @@ def add_commands(commands: Commands) -> None:
     subcommands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     _add_infer(subcommands)
     _add_slots(subcommands)
+    template_refresh.add_commands(subcommands)
     template_verify.add_commands(subcommands)
 
 
