@@ -55,9 +55,23 @@ def test_a_bookmarked_value_is_surgical_unless_it_is_under_the_threshold():
     assert classes(file, "bookmark(signer)", "body/p[1]/r[1]", confidence_threshold=1) == ["needs-review"] * 2
 
 
-def test_a_bookmark_over_a_sentence_is_not_one_value():
-    file = docx(p(bookmark("summary", r("Our revenue reached $4.2m at last."))))
-    assert [slot["value"] for slot in template.slots(file)] == ["$4.2m"]
+@pytest.mark.parametrize(
+    ("marked", "slots"),
+    [
+        ("Our revenue reached $4.2m at last.", {"mark": "$4.2m"}),
+        ("Total revenue: $4.2m", {"mark": "$4.2m"}),
+        ("Revenue was $4.2m. Margin was 12%.", {"revenue": "$4.2m", "margin": "12%"}),
+        ("It was a good year.", {}),
+        ("12 High Street, Old Town", {"mark": "12 High Street, Old Town"}),
+    ],
+)
+def test_a_bookmark_over_prose_is_not_one_value(marked, slots):
+    assert {slot["id"]: slot["value"] for slot in template.slots(docx(p(bookmark("mark", r(marked)))))} == slots
+
+
+def test_each_public_name_is_a_function_and_no_module():
+    for _ in range(2):  # the first use imports the modules
+        assert all(callable(getattr(template, name)) for name in template.__all__)
 
 
 def test_the_two_rules_override_a_declared_role():

@@ -10,8 +10,8 @@ from unabridged.template.model import Binding, Datum, Passage, Shape
 
 #: A bookmark with this many words beside its literals marks a place, and not a value.
 _PROSE_WORDS = 9
-#: Fewer are enough where it also holds a literal, or ends as a sentence does.
-_SENTENCE_WORDS = 3
+#: Fewer are enough where it ends as a sentence does, or holds data.
+_SENTENCE_WORDS, _PHRASE_WORDS = 3, 2
 _SENTENCE_END = re.compile(r"(?:\b[a-z]\w*|[\d%)])[.!?]$|[。！？]$")
 _WORD = re.compile(r"[^\W\d_]+")
 _FIGURE = re.compile(r"[-+−]?\d[\d.,]*")
@@ -64,20 +64,25 @@ def _outside(marks: list[Mark], stretches: Sequence[tuple[int, int]]) -> list[Ma
 
 
 def _bound(text: str, binding: Binding, names: Sequence[str], explicit: bool) -> Mark | None:
+    """A bookmark over prose binds the literal in it, if there is just one."""
     marked = text[binding.start : binding.end]
     value = marked.strip()
     start = binding.start + marked.index(value)
     inside = literals.find(value, names)
     words = len(_WORD.findall(" ".join(frozen_between(value, [Mark(*datum) for datum in inside]))))
-    if not explicit and (not value or _is_prose(value, words, inside)):
-        return None
-    return Mark(start, start + len(value), binding.shape or _shape(value, words, inside), 1.0, binding.name)
+    if explicit or (value and not _is_prose(value, words, inside)):
+        return Mark(start, start + len(value), binding.shape or _shape(value, words, inside), 1.0, binding.name)
+    if len(inside) == 1:
+        return Mark(start + inside[0].start, start + inside[0].end, inside[0].shape, 1.0, binding.name)
+    return None
 
 
 def _is_prose(value: str, words: int, inside: Sequence[Datum]) -> bool:
     if _SENTENCE_END.search(value):
         return words + len(inside) >= _SENTENCE_WORDS
-    return words >= (_SENTENCE_WORDS if inside else _PROSE_WORDS)
+    # Bare digits may be part of a name or an address.
+    has_data = any(not value[datum.start : datum.end].isdecimal() for datum in inside)
+    return words >= (_PHRASE_WORDS if has_data else _PROSE_WORDS)
 
 
 def _shape(value: str, words: int, inside: Sequence[Datum]) -> Shape:
