@@ -22,7 +22,7 @@ _METHOD_NAMES = {9: "Deflate64", 93: "Zstandard", 98: "PPMd", 99: "AES encryptio
 _NO_DIRECTORY = "it is cut short or damaged, so that the zip's directory can't be read"
 
 
-def _key(name: str) -> str:
+def member_key(name: str) -> str:
     # ECMA-376 Part 2, 6.2.2.3: part names match without regard to case. Some writers use backslashes.
     return name.replace("\\", "/").lstrip("/").lower()
 
@@ -69,7 +69,7 @@ class Archive:
         self._stand_ins: dict[str, bytes] = {}
         #: Every file in the zip's order, also those whose names differ only in case, or not at all.
         self.entries = [info for info in self._directory() if not info.filename.endswith("/")]
-        self._members = {_key(info.filename): info for info in self.entries}
+        self._members = {member_key(info.filename): info for info in self.entries}
 
     def check_limits(self) -> None:
         """No more of a member is given than its declared size, so the directory can be trusted for this."""
@@ -85,12 +85,12 @@ class Archive:
 
     def replace(self, name: str, data: bytes) -> None:
         """Let `data` stand for a member that is lost."""
-        self._members[_key(name)] = info = zipfile.ZipInfo(name)
-        self._stand_ins[_key(name)] = data
+        self._members[member_key(name)] = info = zipfile.ZipInfo(name)
+        self._stand_ins[member_key(name)] = data
         info.file_size = len(data)
 
     def __contains__(self, name: str) -> bool:
-        return _key(name) in self._members
+        return member_key(name) in self._members
 
     def names(self) -> list[str]:
         return [info.filename for info in self._members.values()]
@@ -99,8 +99,8 @@ class Archive:
         return self._info(name).file_size
 
     def chunks(self, name: str, size: int = CHUNK_BYTES) -> Iterator[bytes]:
-        if _key(name) in self._stand_ins:
-            yield self._stand_ins[_key(name)]
+        if member_key(name) in self._stand_ins:
+            yield self._stand_ins[member_key(name)]
         else:
             yield from self.unpack(self._info(name), size)
 
@@ -156,7 +156,7 @@ class Archive:
 
     def _info(self, name: str) -> zipfile.ZipInfo:
         try:
-            return self._members[_key(name)]
+            return self._members[member_key(name)]
         except KeyError:
             lost = "the file is cut short before" if self._source.cut_short else "the file lacks"
             raise DamagedError(f"{lost} its part {name}") from None

@@ -41,7 +41,7 @@ def checked(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
     """The same XML in UTF-8 and without its declaration, refused if it has a DOCTYPE."""
     chunks = iter(chunks)
     head = next(chunks, b"")
-    if (encoding := _encoding(head, name)) != "utf-8":
+    if (encoding := encoding_of(head, name)) != "utf-8":
         chunks = _transcoded(itertools.chain([head], chunks), encoding, name)
         head = next(chunks, b"")
     head = head.removeprefix(codecs.BOM_UTF8)
@@ -97,7 +97,7 @@ def stream(chunks: Iterable[bytes], name: str, parent: str) -> Iterator[Element]
             raise fault
 
 
-def _encoding(head: bytes, name: str) -> str:
+def encoding_of(head: bytes, name: str) -> str:
     # XML 1.0, appendix F.
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"

@@ -153,6 +153,9 @@ class Report(Protocol):
     def parts(self) -> Mapping[str, bytes]:
         """Every part as it is stored, read on demand."""
 
+    def twins(self, passage: Passage) -> Sequence[Passage]:
+        """The copies of a text box's passage that are stored for older programs."""
+
     def replaced(self, passage: Passage, start: int, end: int, text: str) -> Sequence[Patch]:
         """Patches that put `text` in the place of `passage.text[start:end]`, as text and in the same formatting."""
 
@@ -170,6 +173,9 @@ class Report(Protocol):
 
     def with_pictures(self, pictures: Mapping[Element, bytes]) -> Edit:
         """These pictures in the place of the old ones. They are given together, because they may share parts."""
+
+    def cautions(self, patches: Sequence[Patch]) -> Sequence[str]:
+        """What the user should know of the file once these patches are made, such as that its signature breaks."""
 
     def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
         """The whole file, with the patches made, and `parts` replaced, added or, where None, removed."""

@@ -1,0 +1,77 @@
+"""Makes and resolves the anchors of both formats. Both directions spell an anchor with the same code."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
+
+from unabridged.errors import AddressError
+from unabridged.template.model import Element, Report
+
+
+class Anchor(NamedTuple):
+    kind: Literal["ooxml_path", "element_id", "css_selector"]
+    value: str
+
+
+_INDEXES: WeakKeyDictionary[Report, dict[Anchor, Element]] = WeakKeyDictionary()
+
+
+def anchor_of(element: Element) -> Anchor:
+    return _named(element) if element.name else _placed(element, _path_of(element))
+
+
+def anchored(report: Report) -> Iterator[tuple[Element, Anchor]]:
+    """Every element with its anchor, in document order."""
+    for element, path in _paths(report.root):
+        yield element, _named(element) if element.name else _placed(element, path)
+
+
+def resolve(report: Report, anchor: Anchor) -> Element:
+    """An element that has a name is found by its path too."""
+    if (index := _INDEXES.get(report)) is None:
+        index = _INDEXES[report] = {}
+        for element, path in _paths(report.root):
+            index.setdefault(_placed(element, path), element)
+            if element.name:
+                index.setdefault(_named(element), element)
+    if (found := index.get(anchor)) is None:
+        raise AddressError(f"the report has nothing at {anchor.value}. Infer its graph again.")
+    return found
+
+
+def _named(element: Element) -> Anchor:
+    return Anchor("ooxml_path", f"bookmark({element.name})") if element.part else Anchor("element_id", element.name)
+
+
+def _placed(element: Element, path: str) -> Anchor:
+    return Anchor("ooxml_path", path or "/") if element.part else Anchor("css_selector", path or ":root")
+
+
+def _extended(path: str, element: Element) -> str:
+    tag, ordinal = element.tag, element.ordinal
+    if element.part:
+        step = f"{tag}[{ordinal}]" if ordinal else tag
+        return f"{path}/{step}" if path else step
+    tag = tag.replace(":", r"\:").replace(".", r"\.")
+    step = f"{tag}:nth-of-type({ordinal})" if ordinal else tag
+    return f"{path} > {step}" if path else step
+
+
+def _path_of(element: Element) -> str:
+    line = []
+    while element.parent is not None:
+        line.append(element)
+        element = element.parent
+    path = ""
+    for step in reversed(line):
+        path = _extended(path, step)
+    return path
+
+
+def _paths(root: Element) -> Iterator[tuple[Element, str]]:
+    pending = [(root, "")]
+    while pending:
+        element, path = found = pending.pop()
+        yield found
+        if element.children:
+            pending += [(child, _extended(path, child)) for child in reversed(element.children)]

@@ -1,0 +1,40 @@
+"""Opens a file as a report, by its bytes."""
+
+from unabridged.api import open_source
+from unabridged.detect import detect
+from unabridged.document.collector import collector_paused
+from unabridged.errors import EncryptedError, InputError, UnabridgedError, UnsupportedError
+from unabridged.kinds import Kind
+from unabridged.limits import Limits
+from unabridged.options import Options
+from unabridged.source import Input
+from unabridged.template.model import Report
+
+_WORD_OPENS = frozenset({"doc", "rtf", "odt", "word2", "wordperfect", "mhtml"})
+
+
+def open_report(file: Input, limits: Limits | None = None) -> Report:
+    """A Word document or a web page. It is held in memory, so nothing needs closing."""
+    with open_source(file, Options(limits=limits or Limits()), None, snapshot=True) as source, collector_paused():
+        kind = detect(source)
+        if kind.name == "docx":
+            from unabridged.template.word.report import WordReport
+
+            return WordReport(source)
+        if kind.name == "html":
+            from unabridged.template import html
+
+            return html.read(source.whole())
+        raise _refusal(kind, source.cut_short)
+
+
+def _refusal(kind: Kind, cut_short: str) -> UnabridgedError:
+    what = f"this is {kind.description}"
+    if kind.name == "empty":
+        return InputError(f"{what}. {kind.advice}")
+    if kind.name == "encrypted":
+        return EncryptedError(f"{what}. Open it with its password, save a copy without one, and use that.")
+    if cut_short:
+        return UnsupportedError(f"{what}, and {cut_short}. Download or copy it again.")
+    advice = "Save it as .docx, and use that" if kind.name in _WORD_OPENS else "Name the report that it comes from"
+    return UnsupportedError(f"{what}, and a report must be a Word document (.docx) or a web page. {advice}.")

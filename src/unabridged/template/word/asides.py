@@ -1,0 +1,83 @@
+"""Text in the parts of a Word file that hold no story."""
+
+from collections.abc import Callable, Iterator
+
+from unabridged.errors import DamagedError
+from unabridged.template.model import Aside
+from unabridged.template.word.markup import PLAIN_RUN, Node
+from unabridged.template.word.parts import Parts
+
+# The rest are the program's own: times of saving, counts of words, its version.
+_PROPERTIES = (
+    "title",
+    "subject",
+    "description",
+    "keywords",
+    "category",
+    "contentStatus",
+    "creator",
+    "Company",
+    "Manager",
+)
+
+Found = Iterator[tuple[str, str]]
+
+
+def read(parts: Parts, stories: list[str]) -> Iterator[Aside]:
+    """What the package and these parts link to."""
+    seen = set()
+    for story in ("", *stories):
+        try:
+            links = list(parts.package.relationships(story).values())
+        except DamagedError:
+            continue
+        for link in links:
+            if link.external and link.type == "hyperlink":
+                yield Aside("link target", story, link.target)
+            elif link.type in _READERS and link.target in parts and link.target not in seen:
+                seen.add(link.target)
+                try:
+                    root = parts.tree(link.target)
+                except DamagedError:
+                    continue
+                name = parts.stored_name(link.target)
+                yield from (Aside(place, name, text) for place, text in _READERS[link.type](root) if text.strip())
+
+
+def _paragraphs(root: Node, place: str) -> Found:
+    for paragraph in root.iter("p"):
+        yield place, "".join(text.text for text in paragraph.iter("t", PLAIN_RUN))
+
+
+def _chart(root: Node) -> Found:
+    yield from _paragraphs(root, "chart text")
+    for strings in root.iter("strCache", "strLit", "multiLvlStrCache"):
+        yield from (("chart label", value.text) for value in strings.iter("v"))
+
+
+def _custom_xml(root: Node) -> Found:
+    for child in root.children:
+        yield from _custom_xml(child)
+    if not root.children:
+        yield f"custom XML {root.local}", root.text
+
+
+def _properties(root: Node) -> Found:
+    return ((f"property {item.local.lower()}", item.text) for item in root.children if item.local in _PROPERTIES)
+
+
+_READERS: dict[str, Callable[[Node], Found]] = {
+    "core-properties": _properties,
+    "extended-properties": _properties,
+    "extendedProperties": _properties,
+    **dict.fromkeys(
+        ("custom-properties", "customProperties"),
+        lambda root: ((f"property {item.get('name')}", item.text.strip()) for item in root.children),
+    ),
+    "settings": lambda root: ((f"variable {item.get('name')}", item.get("val")) for item in root.iter("docVar")),
+    "comments": lambda root: _paragraphs(root, "comment"),
+    "diagramData": lambda root: _paragraphs(root, "diagram text"),
+    "chart": _chart,
+    "chartEx": _chart,
+    "customXml": _custom_xml,
+}

@@ -1,0 +1,124 @@
+"""A Word file as a `Report`."""
+
+import posixpath
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
+
+from unabridged.containers.opc import Package
+from unabridged.errors import DamagedError
+from unabridged.source import Source
+from unabridged.template.model import Aside, ChartData, Edit, Element, Kind, Passage, Patch, Table
+from unabridged.template.word import asides, marks
+from unabridged.template.word.headings import Headings
+from unabridged.template.word.markup import Node
+from unabridged.template.word.parts import Parts
+from unabridged.template.word.scan import Findings, Scan
+from unabridged.template.word.text import Editor
+
+_STORIES = ("header", "footer", "footnotes", "endnotes")
+_SIGNATURES = "_xmlsignatures/"
+
+
+class WordReport:
+    format: Literal["office", "html"] = "office"
+
+    def __init__(self, source: Source) -> None:
+        self._package = package = source.container(Package)
+        if source.cut_short:
+            raise DamagedError(f"{source.cut_short}. Download or copy it again.")
+        self._parts = Parts(package)
+        self._found = found = Findings()
+        self._editors: dict[str, Editor] = {}
+        self._unread: list[str] = []
+        self._asides: list[Aside] | None = None
+        main = self._parts.stored_name(package.main)
+        document = self._parts.tree(main)
+        self.root = Element(Kind.ROOT, "document", 0, None, main, document.start, document.end)
+        if not (bodies := [child for child in document.children if child.tag == "body"]):
+            raise DamagedError(f"{main} has no body")
+        headings = Headings(next(self._linked("styles"), None))
+        stories = [("body", "body", body) for body in bodies]
+        for type in _STORIES:
+            stories += [(type, posixpath.basename(node.markup.name).split(".")[0], node) for node in self._linked(type)]
+        uses: dict[str, int] = {}
+        for story, tag, node in stories:
+            uses[tag] = count = uses.get(tag, 0) + 1
+            element = Element(
+                Kind.STORY, tag, count if count > 1 else 0, self.root, node.markup.name, node.start, node.end
+            )
+            self.root.children.append(element)
+            self._editors[element.part] = Editor(element.part, node.markup.data)
+            Scan(found, headings, story).walk(node, element)
+        marks.bind(found.marks, found.marked_drawings)
+        self.passages: Sequence[Passage] = found.passages
+        self.tables: Sequence[Table] = found.tables
+        self.drawings: Sequence[Element] = found.drawings
+
+    def asides(self) -> Sequence[Aside]:
+        if self._asides is None:
+            self._asides = [*self._found.asides, *asides.read(self._parts, list(self._editors))]
+        return self._asides
+
+    def parts(self) -> Mapping[str, bytes]:
+        return self._parts
+
+    def twins(self, passage: Passage) -> Sequence[Passage]:
+        return self._found.twins.get(passage, ())
+
+    def replaced(self, passage: Passage, start: int, end: int, text: str) -> Sequence[Patch]:
+        editor = self._editors[passage.element.part]
+        patches = editor.replaced(passage, start, end, text)
+        for twin in self._found.twins.get(passage, ()):
+            patches += editor.replaced(twin, start, end, text)
+        return patches
+
+    def with_rows(self, table: Table, first: int, last: int, rows: Sequence[Sequence[str]]) -> Sequence[Patch]:
+        from unabridged.template.word.rows import with_rows
+
+        return with_rows(self, table, first, last, rows)
+
+    def chart(self, drawing: Element) -> ChartData:
+        from unabridged.template.word import charts
+
+        return charts.read(self, drawing)
+
+    def with_chart(self, drawing: Element, data: ChartData) -> Edit:
+        from unabridged.template.word import charts
+
+        return charts.replace(self, drawing, data)
+
+    def picture(self, drawing: Element) -> bytes | None:
+        from unabridged.template.word import pictures
+
+        return pictures.read(self, drawing)
+
+    def with_pictures(self, pictures: Mapping[Element, bytes]) -> Edit:
+        from unabridged.template.word.pictures import replace
+
+        return replace(self, pictures)
+
+    def cautions(self, patches: Sequence[Patch]) -> Sequence[str]:
+        cautions = list(self._unread)
+        if patches and any(name.startswith(_SIGNATURES) for name in self._parts):
+            cautions.append("the file is signed, and any change breaks its signature. Sign the new file again.")
+        places = sorted((patch.part, patch.start) for patch in patches) if self._found.linked else []
+        for name, control in self._found.linked:
+            if bisect_left(places, (control.part, control.start)) < bisect_left(places, (control.part, control.end)):
+                cautions.append(
+                    f"Word fills the content control {name!r} from a property or custom XML, and will show the old "
+                    "value again. Type the new one in Word, or remove the control and keep its text."
+                )
+        return list(dict.fromkeys(cautions))
+
+    def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
+        return self._parts.rewritten(patches, parts)
+
+    def _linked(self, type: str) -> Iterator[Node]:
+        """The main part's parts of this type. One that is damaged costs only itself."""
+        names = {self._parts.stored_name(name) for name in self._package.related(self._package.main, type)}
+        for name in sorted(names, key=lambda name: (len(name), name)):
+            try:
+                yield self._parts.tree(name)
+            except DamagedError as error:
+                self._unread.append(f"{error}, so it was not searched for values. Repair the file in Word.")

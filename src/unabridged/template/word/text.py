@@ -1,0 +1,183 @@
+"""Puts new text in the runs of a passage."""
+
+import re
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
+from typing import NamedTuple
+
+from unabridged.errors import UsageError
+from unabridged.template.model import Passage, Patch, Piece
+from unabridged.template.word.markup import SPELLED, meaning
+
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML 1.0, 2.2
+_BREAK = re.compile(r"\r\n?|[\n\t]")
+_PREFIX = re.compile(rb"<([^\s/>:]+:)?")
+_SPACE = re.compile(rb"""\sxml:space\s*=\s*["'](\w*)["']""")
+_RUN_PROPERTIES = re.compile(rb"<((?:[^\s/>:]+:)?rPr)>.*</\1>", re.DOTALL)
+_PROOFING = re.compile(rb"<(?:\w+:)?(?:lang|noProof)\b[^>]*>|</?(?:\w+:)?rPr>")
+_REVISION = re.compile(rb"<(?:\w+:)?(?:ins|del|moveFrom|moveTo)\b[^>]*/>|<((?:\w+:)?rPrChange)\b.*</\1>", re.DOTALL)
+_SIGN = re.compile(r"[^\w\s]+")
+_PRESERVE = b' xml:space="preserve"'
+_WHITE = (" ", "\t", "\n")
+
+
+class Share(NamedTuple):
+    """The part of a piece that an old value takes up."""
+
+    piece: Piece
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.piece.text[self.start : self.end]
+
+
+class Editor:
+    """Edits the passages of one part."""
+
+    def __init__(self, part: str, data: bytes) -> None:
+        self._part, self._data = part, data
+        self._last: Passage | None = None
+        self._offsets: list[int] = []
+
+    def replaced(self, passage: Passage, start: int, end: int, text: str) -> list[Patch]:
+        if found := _NOT_XML.search(text):
+            raise UsageError(f"{text!r} has the character U+{ord(found[0]):04X}, which Word can't store. Remove it.")
+        if passage.text[start:end] == text:
+            return []
+        shares = self._shares(passage, start, end)
+        if not shares:
+            return [self._new_run(passage, text)]
+        if len(shares) == 1:
+            return self._written(shares[0], text)
+        cut = any(start < edge < end for binding in passage.bindings for edge in (binding.start, binding.end))
+        alike = not cut and len({self._look(share.piece) for share in shares}) == 1
+        texts = [text, *[""] * (len(shares) - 1)] if alike else _dealt([share.text for share in shares], text)
+        return [patch for share, new in zip(shares, texts, strict=True) for patch in self._written(share, new)]
+
+    def _shares(self, passage: Passage, start: int, end: int) -> list[Share]:
+        pieces = passage.pieces
+        if len(pieces) <= 1:
+            return [Share(piece, start, end) for piece in pieces]
+        if passage is not self._last:
+            self._last, self._offsets = passage, [0, *accumulate(len(piece.text) for piece in pieces)]
+        offsets = self._offsets
+        first = min(bisect_right(offsets, start), len(pieces)) - 1
+        return [
+            Share(pieces[index], max(start - offsets[index], 0), min(end, offsets[index + 1]) - offsets[index])
+            for index in range(first, max(bisect_left(offsets, end), first + 1))
+            if index == first or pieces[index].start < pieces[index].end
+        ]
+
+    def _is_element(self, piece: Piece) -> bool:
+        """Whether it is a tab, a break or the like, and not the content of a `w:t`."""
+        head = self._data[piece.start : piece.start + 2]
+        return head[:1] == b"<" and head[1:] not in b"!?/"
+
+    def _look(self, piece: Piece) -> object:
+        if self._is_element(piece):
+            return piece.start
+        found = _RUN_PROPERTIES.search(self._data, piece.run.start, piece.start)
+        return piece.run.parent, _PROOFING.sub(b"", found[0]) if found else b""
+
+    def _written(self, share: Share, text: str) -> list[Patch]:
+        piece, start, end = share
+        if text == share.text:
+            return []
+        if self._is_element(piece):
+            spelled = _elements(piece.text[:start] + text + piece.text[end:], self._prefix(piece.start))
+            if piece.start == piece.end:  # it lies between runs
+                spelled = spelled and b"<%br>%b</%br>" % (prefix := self._prefix(piece.start), spelled, prefix)
+            return [Patch(self._part, piece.start, piece.end, spelled)]
+        tag = self._data.rfind(b"<", 0, piece.start)
+        broken = _BREAK.search(text)
+        spelled = _spelled(text, self._prefix(tag) if broken else b"")
+        if piece.end - piece.start == len(piece.text):
+            first, last = piece.start + start, piece.start + end
+        else:
+            (first, leaves), (last, enters) = self._byte_at(piece, start), self._byte_at(piece, end)
+            spelled = b"]]>" * leaves + spelled + b"<![CDATA[" * enters
+        patches = [Patch(self._part, first, last, spelled)]
+        # XML 1.0, 2.10: without the attribute, Word drops white space at either end.
+        leads = start == 0 and (text or piece.text[end : end + 1]).startswith(_WHITE)
+        trails = end == len(piece.text) and (text or piece.text[:start]).endswith(_WHITE)
+        if broken or leads or trails:
+            if not (space := _SPACE.search(self._data, tag, piece.start)):
+                patches.insert(0, Patch(self._part, piece.start - 1, piece.start, _PRESERVE + b">"))
+            elif space[1] != b"preserve":
+                patches.insert(0, Patch(self._part, *space.span(), _PRESERVE))
+        return patches
+
+    def _byte_at(self, piece: Piece, index: int) -> tuple[int, bool]:
+        """The offset of a character, and whether it lies inside a CDATA section."""
+        spelled = self._data[piece.start : piece.end].decode()
+        at, inside = index, False
+        for found in SPELLED.finditer(spelled):
+            if at <= found.start():
+                break
+            length = len(meaning(found))
+            if inside := at < found.start() + length:
+                at += len("<![CDATA[")
+                break
+            at += len(found[0]) - length
+        return piece.start + len(spelled[:at].encode()), inside
+
+    def _new_run(self, passage: Passage, text: str) -> Patch:
+        """A paragraph without text gets a run, formatted as its mark is."""
+        start, end = passage.element.start, passage.element.end
+        prefix, children = self._prefix(start), passage.element.children
+        found = _RUN_PROPERTIES.search(self._data, start, children[0].start if children else end)
+        run = b"<%br>%b%b</%br>" % (
+            prefix,
+            _REVISION.sub(b"", found[0]) if found else b"",
+            _elements(text, prefix),
+            prefix,
+        )
+        if self._data.endswith(b"/>", start, end):
+            return Patch(self._part, end - 2, end, b">%b</%bp>" % (run, prefix))
+        close = self._data.rfind(b"<", start, end)
+        return Patch(self._part, close, close, run)
+
+    def _prefix(self, tag: int) -> bytes:
+        found = _PREFIX.match(self._data, tag)
+        return (found and found[1]) or b""
+
+
+def _dealt(olds: list[str], text: str) -> list[str]:
+    """Share new text among runs of different looks. A sign or unit keeps its run, and the figure takes the figure's."""
+    news = [""] * len(olds)
+    first, last = 0, len(olds) - 1
+    while first < last and (kept := _lead(olds[first], text)):
+        news[first], text = kept, text[len(kept) :]
+        first += 1
+    while first < last and (kept := _lead(olds[last][::-1], text[::-1])[::-1]):
+        news[last], text = kept, text[: -len(kept)]
+        last -= 1
+    main = max(
+        range(first, last + 1), key=lambda at: (any(map(str.isdigit, olds[at])), any(map(str.isalnum, olds[at])))
+    )
+    news[main] = text
+    return news
+
+
+def _lead(old: str, text: str) -> str:
+    """The start of `text` that belongs in the run of `old`: the same again, or one sign for another."""
+    if text.startswith(old):
+        splits_number = old[-1:].isdigit() and text[len(old) : len(old) + 1].isdigit()
+        return "" if splits_number or old == text else old
+    sign = _SIGN.match(text) if _SIGN.fullmatch(old) else None
+    return sign[0] if sign and sign[0] != text else ""
+
+
+def _spelled(text: str, prefix: bytes) -> bytes:
+    """The content of a `w:t`, which a tab or a line break closes and opens again."""
+    escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    w = prefix.decode()
+    opening = f"<{w}t{_PRESERVE.decode()}>"
+    return _BREAK.sub(lambda found: f"</{w}t><{w}{'tab' if found[0] == chr(9) else 'br'}/>{opening}", escaped).encode()
+
+
+def _elements(text: str, prefix: bytes) -> bytes:
+    space = _PRESERVE if text != text.strip() or _BREAK.search(text) else b""
+    return b"<%bt%b>%b</%bt>" % (prefix, space, _spelled(text, prefix), prefix) if text else b""
