@@ -1,0 +1,187 @@
+"""Paired passages: the frozen text must be the same, and each new value must stand where the old one stood."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from unabridged.template import literals
+from unabridged.template.model import Passage, Shape
+from unabridged.template.surveying import Slot
+from unabridged.template.verifying.proof import Proof
+from unabridged.template.verifying.spelling import Spelling
+from unabridged.template.verifying.verdict import Change
+
+Span = tuple[int, int]
+
+#: A tab or a line break in a value closes the text element and opens another, and white space needs `xml:space`.
+_TEXT_TAG = re.compile(rb"""</?(?:\w+:)?t(?:\s+xml:space\s*=\s*["']\w*["'])?\s*>""")
+_SPACE_AT_RISK = re.compile(rb"<(?:\w+:)?t>(?:[ \t\n]|[^<]*[ \t\n]<)")
+_TAG_OR_SPACE = re.compile(rb"<[^<>]*>|(\s+)")
+_SHOWN = re.compile(r"[^ \t\n]+|\n")
+_LINE_END = re.compile(r"\r\n?")
+
+
+class _Hole(NamedTuple):
+    slot: Slot
+    start: int
+    end: int
+    after: str  # the frozen text up to the next one
+
+
+def compare(proof: Proof, wanted: Mapping[str, str] | None) -> None:
+    """`wanted` has the text for each slot that is to change. Without it, any slot may."""
+    for element, olds in proof.old.passages.items():
+        if match := proof.pairs.get(element):
+            news = proof.new.passages.get(match) or [Passage(match, "", "", ())]
+            if len(news) != len(olds):
+                proof.differ(
+                    element, "text was added or removed", *(" ".join(p.text for p in ps) for ps in (olds, news))
+                )
+            for old, new in zip(olds, news, strict=False):
+                slots = proof.old.slots.get(old, ())
+                if old.text != new.text or (wanted and any(slot.id in wanted for slot in slots)):
+                    _Pair(proof, old, new).compare(slots, wanted)
+
+
+def _width(text: str) -> int:
+    return len(text) - text.count(" ") - text.count("\t")
+
+
+class _Pair:
+    def __init__(self, proof: Proof, old: Passage, new: Passage) -> None:
+        self._proof, self._part = proof, old.element.part
+        self._old = Spelling(old, proof.old.parts[old.element.part])
+        self._new = Spelling(new, proof.new.parts[new.element.part])
+        #: The end of the slot that starts at each place in the new text.
+        self._found: dict[int, int] = {}
+
+    def compare(self, slots: Sequence[Slot], wanted: Mapping[str, str] | None) -> None:
+        proof, old, new = self._proof, self._old, self._new
+        starts = [*(old.at(slot.start) for slot in slots), len(old.text)]
+        ends = [old.at(slot.end) for slot in slots]
+        holes = [_Hole(s, starts[i], ends[i], old.text[ends[i] : starts[i + 1]]) for i, s in enumerate(slots)]
+        lead = old.text[: starts[0]]
+        texts = [_LINE_END.sub("\n", (wanted or {}).get(h.slot.id, old.text[h.start : h.end])) for h in holes]
+        spans = self._as_named(lead, holes, texts)
+        if spans is None and wanted and (spans := self._as_collapsed(lead, holes, texts)):
+            texts = [new.text[start:end] for start, end in spans]
+        if spans is None:
+            spans = self._aligned(lead, holes)
+        if spans is None:
+            self._fail("the frozen text changed")
+            return
+        changed = []
+        for hole, span, text in zip(holes, spans, texts, strict=True):
+            id, before, after = hole.slot.id, old.text[hole.start : hole.end], new.text[slice(*span)]
+            if wanted is not None and after != text:
+                problem = f"should be {text!r}" if id in wanted else "changed, which the values do not name"
+                proof.differ(hole.slot.anchor.value, f"{id} {problem}", before, after)
+            elif wanted is None and after != before and not self._is_value(hole.slot, span):
+                hint = ". If that is a new name, list it too" if hole.slot.shape is Shape.NAME else ""
+                self._fail(f"{after!r} stands in the place of {before!r}, and is not one value{hint}")
+                return
+            elif after != before:
+                proof.changes.append(Change("slot", id, before, after))
+            if after != before:
+                changed.append((hole, span))
+        self._excuse(changed)
+        self._compare_twins(changed)
+
+    def _as_named(self, lead: str, holes: Sequence[_Hole], texts: Sequence[str]) -> list[Span] | None:
+        if self._new.text != lead + "".join(text + hole.after for text, hole in zip(texts, holes, strict=True)):
+            return None
+        spans, position = [], len(lead)
+        for hole, text in zip(holes, texts, strict=True):
+            spans.append((position, position + len(text)))
+            position += len(text) + len(hole.after)
+        return spans
+
+    def _as_collapsed(self, lead: str, holes: Sequence[_Hole], texts: Sequence[str]) -> list[Span] | None:
+        """CSS Text 4.1: in a web page, the spaces of a value, or around an empty one, run together."""
+        proof, new = self._proof, self._new
+        named = lead + "".join(text + hole.after for text, hole in zip(texts, holes, strict=True))
+        if proof.old.report.format != "html" or _SHOWN.findall(named) != _SHOWN.findall(new.text):
+            return None
+        for side, passage in ((proof.old, self._old.passage), (proof.new, new.passage)):
+            data, ends = side.parts[self._part], passage.pieces or [passage.element]
+            start, end = data.rfind(b">", 0, ends[0].start) + 1, data.find(b"<", ends[-1].end) % (len(data) + 1)
+            for match in _TAG_OR_SPACE.finditer(data, start, end):
+                if match[1]:
+                    side.excuse(self._part, *match.span())
+        shown = [at for at, character in enumerate(new.text) if character not in " \t"]
+        spans, count = [], _width(lead)
+        for hole, text in zip(holes, texts, strict=True):
+            spans.append((shown[count], shown[count + _width(text) - 1] + 1) if _width(text) else (0, 0))
+            count += _width(text) + _width(hole.after)
+        return spans
+
+    def _aligned(self, lead: str, holes: Sequence[_Hole]) -> list[Span] | None:
+        """What lies between the stretches of frozen text, if they are all there."""
+        new = self._new
+        slots = self._proof.new.slots.get(new.passage, ())
+        self._found = {new.at(slot.start): new.at(slot.end) for slot in slots}
+        if not new.text.startswith(lead):
+            return None
+        spans, start = [], len(lead)
+        for hole in holes:
+            end = len(new.text) - len(hole.after) if hole is holes[-1] else self._end_of(hole, start)
+            if end < start or not new.text.startswith(hole.after, end):
+                return None
+            spans.append((start, end))
+            start = end + len(hole.after)
+        return spans if start == len(new.text) else None
+
+    def _end_of(self, hole: _Hole, start: int) -> int:
+        old, new = self._old, self._new
+        if hole.slot.bound and (paths := [old.paths[run] for run, _, _ in old.spans(hole.start, hole.end)]):
+            tail = old.run_ends[paths[-1]] - hole.end
+            return max(start, *(new.run_ends.get(path, 0) - tail for path in paths))
+        end = self._found.get(start, -1)
+        return end if end >= 0 and new.text.startswith(hole.after, end) else new.text.find(hole.after, start + 1)
+
+    def _is_value(self, slot: Slot, span: Span) -> bool:
+        if slot.bound or self._found.get(span[0]) == span[1]:
+            return True
+        text = self._new.text[slice(*span)]
+        return [datum[:2] for datum in literals.find(text, self._proof.names)] == [(0, len(text))]
+
+    def _excuse(self, changed: Sequence[tuple[_Hole, Span]]) -> None:
+        proof, old, new = self._proof, self._old, self._new
+        touched = set()
+        for hole, span in changed:
+            homes = set()
+            for run, start, end in old.spans(hole.start, hole.end):
+                homes.add(old.paths[run])
+                proof.old.excuse(self._part, start, end)
+            for run, start, end in new.spans(*span):
+                if start < end and new.paths[run] not in homes:
+                    self._fail(f"text was put beside {hole.slot.id}, outside its runs")
+                    return
+                proof.new.excuse(self._part, start, end)
+            touched |= homes
+        if proof.old.report.format == "office":
+            at_risk = []
+            for side, spelling in ((proof.old, old), (proof.new, new)):
+                runs = [run for run, path in spelling.paths.items() if path in touched]
+                at_risk.append(sum(len(_SPACE_AT_RISK.findall(side.bytes_of(run))) for run in runs))
+                for run in runs:
+                    side.excuse_all(_TEXT_TAG, run)
+            if at_risk[1] > at_risk[0]:
+                self._fail("a run lacks the xml:space that keeps its white space")
+
+    def _compare_twins(self, changed: Sequence[tuple[_Hole, Span]]) -> None:
+        """A text box is stored twice, and the copies must agree."""
+        proof = self._proof
+        old, new = proof.old.report.twins(self._old.passage), proof.new.report.twins(self._new.passage)
+        if len(old) != len(new):
+            self._fail("the text box and its copy for older programs differ")
+            return
+        for one, other in zip(old, new, strict=True):
+            _Pair(proof, one, other)._excuse(changed)
+
+    def _fail(self, problem: str) -> None:
+        proof = self._proof
+        proof.differ(self._old.passage.element, problem, self._old.text, self._new.text)
+        for side, spelling in ((proof.old, self._old), (proof.new, self._new)):
+            element = spelling.passage.element
+            side.excuse(element.part, element.start, element.end)  # it has been reported
