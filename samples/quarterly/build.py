@@ -46,7 +46,7 @@ Q4_ROUTES = [
 Q4_TOTALS = [["Revenue", 3_900_000], ["Passengers", 211_800], ["On time", 0.933], ["Margin", 0.094]]
 #: Where each lies on the map, and the size of its island.
 PORTS = {
-    "Gull Island": (1010, 150, 70),
+    "Gull Island": (960, 150, 62),
     "North Quay": (560, 62, 52),
     "The Saltings": (610, 248, 46),
     "Heron Point": (830, 70, 36),
@@ -92,7 +92,8 @@ def table():
 def drawing(number, name, alt, height, kind, content):
     graphic = f'<a:graphic><a:graphicData uri="{OOXML}/drawingml/2006/{kind}">{content}</a:graphicData></a:graphic>'
     frame = f'<wp:extent cx="{WIDTH * EMU}" cy="{height * EMU}"/><wp:docPr id="{number}" name="{name}" descr="{alt}"/>'
-    return paragraph(f"<w:r><w:drawing><wp:inline>{frame}{graphic}</wp:inline></w:drawing></w:r>")
+    inline = f'<wp:inline distT="0" distB="0" distL="0" distR="0">{frame}{graphic}</wp:inline>'
+    return paragraph(f"<w:r><w:drawing>{inline}</w:drawing></w:r>")
 
 
 def body():

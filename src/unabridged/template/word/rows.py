@@ -17,7 +17,7 @@ _RANGE_END = re.compile(r"(bookmark|perm|\w+Range)(?:Start|End)")
 #: What belongs to one row alone, or has an id that may not be repeated.
 _NOT_COPIED = frozenset(
     {"footnoteReference", "endnoteReference", "commentReference", "drawing", "pict", "object", "AlternateContent"}
-    | {"del", "moveFrom", "cellIns", "cellDel", "cellMerge", "vMerge", "tblHeader"}
+    | {"del", "moveFrom", "cellIns", "cellDel", "cellMerge", "vMerge", "tblHeader", "oMath", "oMathPara"}
     | {"rPrChange", "pPrChange", "tcPrChange", "trPrChange", "tblPrExChange", "sdtPr", "sdtEndPr"}
 )
 _UNWRAPPED = frozenset({"ins", "moveTo", "hyperlink", "sdt", "sdtContent"})

@@ -1,5 +1,6 @@
 """A native chart's data (ECMA-376 21.2): read from its cache, and replaced in both the cache and its workbook."""
 
+import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 
 from unabridged.errors import UsageError
@@ -7,7 +8,7 @@ from unabridged.template.model import ChartData, Edit, Element, Patch, Report, S
 from unabridged.template.word.charts import caches
 from unabridged.template.word.charts.caches import Plotted, Value
 from unabridged.template.word.charts.workbook import Fill, refilled, stretch
-from unabridged.template.word.links import links_of
+from unabridged.template.word.links import links_in, links_of
 from unabridged.template.word.spans import Node, escaped, parse
 
 
@@ -19,6 +20,8 @@ def replace(report: Report, drawing: Element, data: ChartData) -> Edit:
     parts = report.parts()
     root = _root(parts, drawing)
     old, plotted = caches.data_of(root), caches.plotted(root)
+    if data == old:
+        return Edit((), {})
     count = len(data.categories)
     wanted: list[tuple[Node, Sequence[Value]]] = []
     for one, before, series in zip(plotted, old.series, _matched(old, data), strict=True):
@@ -131,6 +134,10 @@ def _workbook(parts: Mapping[str, bytes], root: Node) -> tuple[str, str]:
         return "", f"the chart's workbook {link.target} is missing"
     if not parts[link.target].startswith(b"PK") or link.target.lower().endswith(".xlsb"):
         return "", f"the chart's workbook {link.target} is not an xlsx file"
+    name = posixpath.basename(link.node.get("Target")).encode()
+    others = (part for part in parts if part.endswith(".rels") and name in parts[part])
+    if sum(other.target == link.target for part in others for other in links_in(parts, part).values()) > 1:
+        raise UsageError(f"the chart shares its workbook {link.target} with another. Copy the chart afresh in Word.")
     return link.target, ""
 
 

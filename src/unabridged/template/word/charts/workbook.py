@@ -2,8 +2,7 @@
 
 import io
 import re
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from unabridged.addresses import column_letters
@@ -13,10 +12,12 @@ from unabridged.options import Options
 from unabridged.readers.shared.sheets.markup import LAST_COLUMN, Area, Position, area
 from unabridged.source import Source
 from unabridged.template.model import Patch
+from unabridged.template.patches import applied
 from unabridged.template.word.charts.caches import Value, spelt
 from unabridged.template.word.charts.sheet import Sheet, cell_name, range_name
 from unabridged.template.word.links import links_of, without_types
-from unabridged.template.word.spans import Node, parse, spliced
+from unabridged.template.word.spans import Node, escaped, parse
+from unabridged.template.word.zipped import rezipped
 
 _FORMULA = re.compile(r"\(?('(?:[^']|'')+'|[^'!,()]+)!([$\w:]+)\)?")
 
@@ -107,7 +108,11 @@ def refilled(name: str, data: bytes, fills: Sequence[Fill]) -> tuple[bytes, list
         patches += [*(link.node.replaced() for link in chains), *without_types(parts, removed)]
     if has_formulas:
         patches += [node.with_attribute("fullCalcOnLoad", 1) for node in book.all("calcPr")]
-    return _zipped({part: content for part, content in parts.items() if part not in removed}, patches), warnings
+    changes = {
+        part: applied(parts[part], (patch for patch in patches if patch.part == part))
+        for part in {patch.part for patch in patches}
+    }
+    return rezipped(data, {**changes, **dict.fromkeys(removed)}), warnings
 
 
 def _values(fills: Sequence[Fill]) -> dict[Position, Value]:
@@ -141,25 +146,17 @@ def _table(table: Node, fills: Sequence[Fill], values: dict[Position, Value]) ->
     last_id = max((int(node.get("id")) for node in columns if node.get("id").isdecimal()), default=0)
     for index in range(right - old.left + 1):
         cell, node = (old.top, old.left + index), columns[index] if index < len(columns) else None
-        name = node.get("name") if node else f"Column{last_id + index}"
+        id = last_id + 1 + index - len(columns)
+        name = node.get("name") if node else f"Column{index + 1}"
         if cell in values and table.get("headerRowCount") != "0":
-            name = values[cell] = spelt(values[cell]) or f"Column{last_id + index}"
+            name = values[cell] = spelt(values[cell]) or f"Column{index + 1}"
         if name.lower() in names:
             raise UsageError(f"the table in the chart's workbook can't have two columns named {name!r}. Rename one.")
         names.add(name.lower())
         if node is None:
-            blank = parse(table.part, f'<{holder.prefix}tableColumn id="{last_id + index}"/>'.encode())
-            yield holder.appended(spliced(blank.data, [blank.with_attribute("name", name)]))
+            column_xml = f'<{holder.prefix}tableColumn name="{escaped(name)}" id="{id}"/>'
+            yield holder.appended(column_xml.encode())
         elif name != node.get("name"):
             yield node.with_attribute("name", name)
     yield from (node.replaced() for node in columns[right - old.left + 1 :])
     yield holder.with_attribute("count", right - old.left + 1)
-
-
-def _zipped(parts: Mapping[str, bytes], patches: Sequence[Patch]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for part, data in parts.items():
-            content = spliced(data, (patch for patch in patches if patch.part == part))
-            archive.writestr(zipfile.ZipInfo(part), content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
