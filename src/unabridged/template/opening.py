@@ -24,7 +24,7 @@ def open_report(file: Input, limits: Limits | None = None) -> Report:
         if kind.name == "html":
             from unabridged.template import html
 
-            return html.read(source.whole())
+            return html.read(source)
         raise _refusal(kind, source.cut_short)
 
 
