@@ -1,0 +1,103 @@
+"""Where each tag and each stretch of text lies (HTML 13.2.5)."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from unabridged.containers.html import ATTRIBUTES
+
+SPACE = " \t\n\f\r"
+#: Elements that hold only text, up to their end tag.
+RAW = frozenset({"script", "style", "title", "textarea", "xmp", "iframe", "noembed", "noframes"})
+
+_MARKUP = re.compile(
+    rf"<(?P<slash>/?)(?P<name>[A-Za-z][^{SPACE}/>]*+){ATTRIBUTES}(?P<shut>>?)"
+    r"|<!--(?:-?>|.*?(?:--!?>|\Z))|<[!?/][^>]*+>?",
+    re.DOTALL,
+)
+_ATTRIBUTE = re.compile(
+    rf"""[{SPACE}/]*+([^{SPACE}/>][^{SPACE}/>=]*+)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^{SPACE}>]*+)))?""", re.ASCII
+)
+_RAW_ENDS = {name: re.compile(rf"</{name}[{SPACE}/>]", re.IGNORECASE | re.ASCII) for name in RAW}
+_IN_SCRIPT = re.compile(rf"<!(?=--)|-->|</?script[{SPACE}/>]", re.IGNORECASE | re.ASCII)
+_FOREIGN = ("svg", "math")
+
+
+class Type(Enum):
+    START = auto()
+    END = auto()
+    TEXT = auto()
+    OTHER = auto()  # a comment or a doctype
+
+
+class Token(NamedTuple):
+    type: Type
+    name: str  # of a tag, or of the element whose raw text this is
+    start: int  # in characters
+    end: int
+
+
+def tokenize(text: str) -> Iterator[Token]:
+    at = int(text.startswith("\ufeff"))
+    foreign = 0
+    while found := _MARKUP.search(text, at):
+        if found.start() > at:
+            yield Token(Type.TEXT, "", at, found.start())
+        at = found.end()
+        name = (found["name"] or "").lower()
+        if not name or not found["shut"]:
+            if foreign and found[0].startswith("<![CDATA["):
+                at = _found_or_end(text, text.find("]]>", found.start()), len("]]>"))
+            yield Token(Type.OTHER, "", found.start(), at)
+        elif found["slash"]:
+            foreign -= bool(foreign and name in _FOREIGN)
+            yield Token(Type.END, name, found.start(), at)
+        else:
+            yield Token(Type.START, name, found.start(), at)
+            if found[0].endswith("/>") and (foreign or name in _FOREIGN):
+                continue
+            foreign += name in _FOREIGN
+            if name in RAW or name == "plaintext":
+                end = _raw_end(text, name, at)
+                yield Token(Type.TEXT, name, at, end)
+                at = end
+    if at < len(text):
+        yield Token(Type.TEXT, "", at, len(text))
+
+
+def attributes(text: str, tag: Token) -> Iterator[tuple[str, str, int, int]]:
+    """Each name, its value as written, and where the two lie with the space before them."""
+    at = tag.start + 1 + len(tag.name)
+    while found := _ATTRIBUTE.match(text, at, tag.end):
+        yield found[1].lower(), found[2] or found[3] or found[4] or "", at, found.end()
+        at = found.end()
+
+
+def _found_or_end(text: str, index: int, length: int) -> int:
+    return index + length if index >= 0 else len(text)
+
+
+def _raw_end(text: str, name: str, at: int) -> int:
+    """Where the text ends in which this element's start tag makes "<" an ordinary character."""
+    if name == "script":
+        return _script_end(text, at)
+    found = _RAW_ENDS[name].search(text, at) if name in RAW else None
+    return found.start() if found else len(text)
+
+
+def _script_end(text: str, at: int) -> int:
+    """HTML 13.2.5.18 to 31: after "<!--" and "<script", the next "</script" ends only that inner one."""
+    escaped = doubly = False
+    for found in _IN_SCRIPT.finditer(text, at):
+        if found[0] == "<!":
+            escaped = True
+        elif found[0] == "-->":
+            escaped = doubly = False
+        elif found[0][1] != "/":
+            doubly = escaped
+        elif doubly:
+            doubly = False
+        else:
+            return found.start()
+    return len(text)
