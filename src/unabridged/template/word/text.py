@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
@@ -14,9 +14,11 @@ _BREAK = re.compile(r"\r\n?|[\n\t]")
 _PREFIX = re.compile(rb"<([^\s/>:]+:)?")
 _SPACE = re.compile(rb"""\sxml:space\s*=\s*["'](\w*)["']""")
 _RUN_PROPERTIES = re.compile(rb"<((?:[^\s/>:]+:)?rPr)>.*</\1>", re.DOTALL)
+_PARAGRAPH_PROPERTIES = re.compile(rb"<[^<]*<((?:[^\s/>:]+:)?pPr)>.*?</\1>", re.DOTALL)
 _PROOFING = re.compile(rb"<(?:\w+:)?(?:lang|noProof)\b[^>]*>|</?(?:\w+:)?rPr>")
 _REVISION = re.compile(rb"<(?:\w+:)?(?:ins|del|moveFrom|moveTo)\b[^>]*/>|<((?:\w+:)?rPrChange)\b.*</\1>", re.DOTALL)
 _SIGN = re.compile(r"[^\w\s]+")
+_WORD = re.compile(r"(\d+(?:[.,]\d+)*)|([^\W\d]+)|(\s+)|(.)")
 _PRESERVE = b' xml:space="preserve"'
 _WHITE = (" ", "\t", "\n")
 
@@ -126,8 +128,8 @@ class Editor:
     def _new_run(self, passage: Passage, text: str) -> Patch:
         """A paragraph without text gets a run, formatted as its mark is."""
         start, end = passage.element.start, passage.element.end
-        prefix, children = self._prefix(start), passage.element.children
-        found = _RUN_PROPERTIES.search(self._data, start, children[0].start if children else end)
+        prefix, own = self._prefix(start), _PARAGRAPH_PROPERTIES.match(self._data, start, end)
+        found = _RUN_PROPERTIES.search(self._data, start, own.end() if own else start)
         run = b"<%br>%b%b</%br>" % (
             prefix,
             _REVISION.sub(b"", found[0]) if found else b"",
@@ -146,6 +148,8 @@ class Editor:
 
 def _dealt(olds: list[str], text: str) -> list[str]:
     """Share new text among runs of different looks. A sign or unit keeps its run, and the figure takes the figure's."""
+    if (words := _word_for_word(olds, text)) is not None:
+        return words
     news = [""] * len(olds)
     first, last = 0, len(olds) - 1
     while first < last and (kept := _lead(olds[first], text)):
@@ -159,6 +163,17 @@ def _dealt(olds: list[str], text: str) -> list[str]:
     )
     news[main] = text
     return news
+
+
+def _word_for_word(olds: list[str], text: str) -> list[str] | None:
+    """Where the runs part between words, and the new text has the old one's pattern: `1`, `st`, ` May`."""
+    words = [_WORD.findall(old) for old in olds]
+    pattern = [found.lastindex for old in olds for found in _WORD.finditer(old)]
+    news = list(_WORD.finditer(text))
+    if pattern != [found.lastindex for found in news]:
+        return None
+    left = (found[0] for found in news)
+    return ["".join(islice(left, len(own))) for own in words]
 
 
 def _lead(old: str, text: str) -> str:
