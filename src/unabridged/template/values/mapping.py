@@ -3,7 +3,7 @@
 import datetime
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
@@ -127,7 +127,7 @@ def _chart(given: Mapping[str, object], files: Folder) -> Value:
     return chart_of(categories, series)
 
 
-def chart_of(categories: list[Scalar], series: list[tuple[Scalar, list[Scalar | None]]]) -> ChartData:
+def chart_of(categories: list[Scalar], series: Sequence[tuple[Scalar, Sequence[Scalar | None]]]) -> ChartData:
     if not (categories and series):
         raise UsageError("a chart needs categories and a series. In a range, they head the rows and the columns.")
     made = []

@@ -1,5 +1,6 @@
 """What a refresh may have left out of date."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -13,6 +14,8 @@ from unabridged.template.surveying import Slot
 
 __all__ = ["Finding", "findings"]
 
+#: The digits that start a number. How many there are does not change what it is.
+_LEADING = re.compile(r"(?<![\d.,])\d{1,3}(?!\d)")
 _ONES = str.maketrans("0123456789", "1" * 10)
 #: Their signs make them what they are, whatever their digits.
 _SIGNED = frozenset({Shape.CURRENCY, Shape.PERCENT, Shape.UNIT})
@@ -61,4 +64,8 @@ def _is_safe(slot: Slot, text: str) -> bool:
     if slot.bound or text == slot.value:
         return True
     is_signed = slot.shape in _SIGNED or (slot.shape is Shape.NUMBER and "," in text)
-    return is_signed and text.translate(_ONES) == slot.value.translate(_ONES)
+    return is_signed and _pattern(text) == _pattern(slot.value)
+
+
+def _pattern(text: str) -> str:
+    return _LEADING.sub("1", text).translate(_ONES)

@@ -37,9 +37,15 @@ class _Amount(NamedTuple):
 def contradictions(slots: Sequence[Slot], plan: Plan) -> Iterator[Finding]:
     """The slots are those of one passage. Each goes with the last such word before it in its clause, or the next."""
     text = slots[0].passage.text
-    if not (words := [_Word(*word) for word in literals.direction_words(text)]):
+    if not (slots := [slot for slot in slots if slot.shape in _AMOUNTS]):
         return
-    ends = [found.start() for found in _CLAUSE_END.finditer(text)]
+    # Only the sentences from the first amount to the last are searched.
+    first = text.rfind(". ", 0, max(slots[0].start - _LOOK_BACK, 0)) + 1
+    last = closing.start() if (closing := _CLAUSE_END.search(text, slots[-1].end)) else len(text)
+    words = [_Word(first + start, first + end, sign) for start, end, sign in literals.direction_words(text[first:last])]
+    if not words:
+        return
+    ends = [found.start() for found in _CLAUSE_END.finditer(text, first, last)]
     starts = [word.start for word in words]
 
     def word_of(slot: Slot) -> _Word | None:
@@ -47,7 +53,7 @@ def contradictions(slots: Sequence[Slot], plan: Plan) -> Iterator[Finding]:
         near = [word for word in words[max(after - 1, 0) : after + 1] if bisect_right(ends, word.start) == clause]
         return next((word for word in near if word.start == slot.end + 1), near[0] if near else None)
 
-    for word, group in groupby((slot for slot in slots if slot.shape in _AMOUNTS), word_of):
+    for word, group in groupby(slots, word_of):
         if word:
             yield from _judged(word, text, [amount for slot in group if (amount := _amount(slot, plan))])
 

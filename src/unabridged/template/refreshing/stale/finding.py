@@ -20,7 +20,9 @@ class Finding(NamedTuple):
 
     @property
     def anchor(self) -> Anchor | None:
-        return self.at.anchor if isinstance(self.at, Slot) else self.at and anchor_of(self.at)
+        if isinstance(self.at, Element):
+            return anchor_of(self.at)
+        return self.at.anchor if self.at else None
 
     def to_dict(self) -> dict[str, Any]:
         anchor = self.anchor
