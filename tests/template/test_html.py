@@ -6,13 +6,15 @@ from PIL import Image
 from selectolax.lexbor import LexborHTMLParser
 
 from unabridged.errors import LimitError, UnsupportedError, UsageError
+from unabridged.options import Options
+from unabridged.source import Source
 from unabridged.template import html
 from unabridged.template.anchors import anchor_of, anchored
 from unabridged.template.model import Binding, Kind, Shape
 
 
 def read(page):
-    return html.read(page.encode() if isinstance(page, str) else page)
+    return html.read(Source(io.BytesIO(page.encode() if isinstance(page, str) else page), "", Options()))
 
 
 def changed(page, old, new):
@@ -95,6 +97,7 @@ def test_asides():
         ("<p>$<b>4.2</b>m</p>", "$4.2m", "$14.8m", "<p>$<b>14.8</b>m</p>"),
         ("<p>&euro;4&nbsp;m\r\n", "€4\xa0m", "-€5\xa0m", "<p>-&euro;5&nbsp;m\r\n"),
         ("<p>30 <b> June</b> x", "30 June", "soon", "<p>soon<b></b> x"),
+        ("<p>30 <b> June</b>", "30 June", "June", "<p><b>June</b>"),
         ("<p>30\n   June</p>", "30 June", "31 July", "<p>31 July</p>"),
         ("<title>Q2</title>", "Q2", "</title>&", "<title>&lt;/title&gt;&amp;</title>"),
         ("<textarea>Q2</textarea>", "Q2", "a<\nb", "<textarea>a&lt;\nb</textarea>"),

@@ -1,12 +1,9 @@
 """A web page as a `Report`."""
 
-import io
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from unabridged.errors import UsageError
-from unabridged.limits import Limits
-from unabridged.options import Options
 from unabridged.source import Source
 from unabridged.template.html import asides, images
 from unabridged.template.html.page import Page
@@ -20,8 +17,8 @@ from unabridged.template.patches import applied
 _NO_CHART = "a web page's charts are drawn by scripts or as pictures, and take no data. Replace the picture."
 
 
-def read(data: bytes, limits: Limits | None = None) -> Report:
-    return _WebPage(Source(io.BytesIO(data), "", Options(limits=limits or Limits())))
+def read(source: Source) -> Report:
+    return _WebPage(source)
 
 
 class _WebPage:

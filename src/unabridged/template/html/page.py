@@ -32,7 +32,7 @@ class Page:
         # In ISO 2022, what a byte means depends on the escapes before it.
         if self._offsets[-1] != len(self.data) or self._codec.name.startswith("iso2022"):
             raise UnsupportedError(f"this page's {self._codec.name} can't be patched in place. Save it as UTF-8.")
-        self.text = _UNDECODED.sub("\ufffd", self._exact)
+        self.text = readable(self._exact)
         self.line_end = found[0] if (found := _LINE_END.search(self.text)) else "\n"
         # ASCII fits most encodings, so a browser may take the page for any of them. References are right in all.
         self._stays_ascii = self.data.isascii() and not _SAYS_UTF_8.search(self.data, 0, _PRESCAN_BYTES)
@@ -67,6 +67,11 @@ class Page:
         # Shift JIS writes "¥" as the byte that it reads as a backslash, so encoding alone proves nothing.
         held = self._codec.decode(self._codec.encode(character, "replace")[0])[0] == character
         return character if character.isascii() or (held and not self._stays_ascii) else f"&#{ord(character)};"
+
+
+def readable(text: str) -> str:
+    """With U+FFFD for each byte that could not be decoded."""
+    return _UNDECODED.sub("\ufffd", text)
 
 
 def joins(before: str, markup: str) -> bool:

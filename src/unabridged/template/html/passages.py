@@ -5,11 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
-from os.path import commonprefix
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
-from unabridged.template.html.page import joins
+from unabridged.template.html.page import joins, readable
 from unabridged.template.html.pieces import collapsed
 from unabridged.template.html.tokens import RAW, SPACE
 from unabridged.template.html.tree import Stretch, Tree
@@ -86,15 +85,18 @@ class Passages:
             piece, at = passage.pieces[index], layout.starts[index]
             head, tail = piece.text[: max(start - at, 0)], piece.text[end - at :]
             written, new = page.between(piece.start, piece.end), "" if patches else text
-            if written == piece.text:
-                first, last = piece.start + len(page.encode(head)), piece.end - len(page.encode(tail))
+            if readable(written) == piece.text:
+                first = piece.start + len(page.encode(written[: len(head)]))
+                last = piece.end - len(page.encode(written[end - at :]))
             else:
                 first, last, new = piece.start, piece.end, head + new + tail
                 if written.startswith("&") and written.endswith(";") and not piece.text.isspace():
                     spellings[piece.text] = written
             patches.append(Patch("", first, last, self._spelled(new, spellings, passage, index, head)))
         # White space that had collapsed into a space that goes would show in its place.
-        low, high = (bisect_left(layout.collapsed, at, key=_start) for at in (patches[0].end, patches[-1].start))
+        following = passage.pieces[touched.stop : touched.stop + 1] if passage.text[start:end].endswith(" ") else ()
+        limit = following[0].start if following else patches[-1].start
+        low, high = (bisect_left(layout.collapsed, at, key=_start) for at in (patches[0].end, limit))
         patches += [Patch("", piece.start, piece.end, b"") for piece in layout.collapsed[low:high]]
         return _merged(sorted(patches))
 
@@ -126,9 +128,15 @@ def _narrowed(old: str, start: int, new: str) -> tuple[int, int, str]:
 
     One old character stays in, to give the new ones their place.
     """
-    head = min(len(commonprefix([old, new])), max(len(old) - 1, 0))
-    tail = len(commonprefix([old[head + 1 :][::-1], new[head:][::-1]]))
+    head = min(_shared(old, new), max(len(old) - 1, 0))
+    tail = _shared(old[head + 1 :][::-1], new[head:][::-1])
     return start + head, start + len(old) - tail, new[head : len(new) - tail]
+
+
+def _shared(one: str, other: str) -> int:
+    """The length of their common start."""
+    differences = (at for at, (left, right) in enumerate(zip(one, other, strict=False)) if left != right)
+    return next(differences, min(len(one), len(other)))
 
 
 def _merged(patches: list[Patch]) -> list[Patch]:

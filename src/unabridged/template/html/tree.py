@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from selectolax.lexbor import LexborNode
 
 from unabridged.errors import UsageError
 from unabridged.limits import XML_DEPTH
 from unabridged.readers.shared.html.tree import BLOCKS, HEADINGS, names
+from unabridged.template.graph.schema import Role
 from unabridged.template.html import skeleton
 from unabridged.template.html.page import Page
 from unabridged.template.html.pieces import pieces_of
@@ -25,10 +26,7 @@ _PREFORMATTED = names("pre listing textarea")
 _STORIES = names("title header footer")
 _DECLARED = {
     "data-shape": [shape.value for shape in Shape],
-    "data-role": [
-        *("static-chrome", "heading", "kpi-value", "table-cell", "narrative"),
-        *("chart", "image", "period-label", "metadata", "unknown"),
-    ],
+    "data-role": list(get_args(Role)),
 }
 
 
