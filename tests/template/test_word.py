@@ -3,13 +3,14 @@ import zipfile
 
 import pytest
 
-from builders.docx import MAIN, docx, p, r, root, style
 from unabridged.errors import AddressError, DamagedError, InputError, UnsafeError, UnsupportedError, UsageError
 from unabridged.template.anchors import Anchor, anchor_of, anchored, resolve
 from unabridged.template.model import Binding, Kind, Patch
 from unabridged.template.opening import open_report
 from unabridged.template.patches import applied
 from unabridged.template.word.zipped import rezipped
+
+from builders.docx import MAIN, docx, p, r, root, style
 
 RAISED = '<w:vertAlign w:val="superscript"/>'
 EQUATION = f"<m:oMath>{'<m:r><w:rPr><w:i/></w:rPr><m:t>x</m:t></m:r>' * 2}</m:oMath>"

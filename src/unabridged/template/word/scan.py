@@ -19,6 +19,7 @@ _BARRIERS = ("footnoteReference", "endnoteReference", "sym", ":oMath")
 _NO_CONTENT = ("rPr", "tblPr", "tblPrEx", "tblGrid", "sectPr", "sdtPr", "sdtEndPr", "proofErr")
 _DRAWINGS = ("drawing", "pict", "object", "contentPart", "altChunk")
 _NOTES = ("footnote", "endnote")
+_RUN = Kind.RUN  # looking up an enum's member costs as much as making the element
 
 
 @dataclass
@@ -45,7 +46,8 @@ class Scan:
         self.pieces: list[Piece] = []
         self.computed: list[int] = []  # indexes of `pieces`
         self.deleted = self.barred = False
-        #: For each piece of the story so far, its passage and its index there.
+        self.controls = 0  # that are open
+        #: For each piece so far under a bookmark or a control, its passage and its index there.
         self.places: list[tuple[Passage, int]] = []
         self.bookmarks: dict[str, tuple[str, int, int]] = {}
         self.properties: dict[Element, Node] = {}
@@ -57,7 +59,7 @@ class Scan:
             tag = child.tag
             if tag == PLAIN_RUN:
                 counts["r"] = ordinal = counts.get("r", 0) + 1
-                run = Element(Kind.RUN, "r", ordinal, parent, parent.part, child.start, child.end, [])
+                run = Element(_RUN, "r", ordinal, parent, parent.part, child.start, child.end, [])
                 parent.children.append(run)
                 self.write(child.text, child.inner, child.inner_end, run)
             elif handler := _HANDLERS.get(tag, Scan.group):
@@ -76,8 +78,9 @@ class Scan:
                     pieces.append(Piece(BARRIER, run.start, run.start, run))
             if self.fields.computed:
                 self.computed.append(len(pieces))
-            self.places.append((passage, len(pieces)))
-            pieces.append(Piece(text, start, end, run))
+            if self.bookmarks or self.controls:
+                self.places.append((passage, len(pieces)))
+            pieces.append(tuple.__new__(Piece, (text, start, end, run)))  # twice as fast as Piece()
 
     def group(self, node: Node, parent: Element, ordinal: int) -> None:
         """Whatever wraps content, known or not. It is an element only if it holds one."""
@@ -167,7 +170,9 @@ class Scan:
 
     def control(self, node: Node, parent: Element, ordinal: int) -> None:
         first = len(self.places)
+        self.controls += 1
         self.walk(node, element := _added(Kind.GROUP, node, parent, ordinal))
+        self.controls -= 1
         if properties := node.find("sdtPr"):
             name, source = control_name(properties), control_source(properties)
             if name:
