@@ -41,6 +41,7 @@ def test_bold_last_row_stays_last_under_another_label():
 
     new = refilled([tr("a"), tr("b"), total("Q2")], [["a"], ["b"], ["c"], ["Q3"]])
     assert new == tbl(tr("a"), tr("b"), tr("c"), total("Q3"))
+    assert refilled([tr("a"), tr("b"), total("Q2")], [["a"], ["b"]]) == tbl(tr("a"), tr("b"))
 
 
 def test_note_stays_with_its_label():

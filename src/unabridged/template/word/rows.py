@@ -67,8 +67,9 @@ def _kept(old: Sequence[_Row], rows: Sequence[Sequence[str]], ends_in_total: boo
     if len(old) == len(rows):
         return list(range(len(old)))
     kept: list[int | None] = [None] * len(rows)
-    labels, new_labels = [_text(row.cells[0]) for row in old], ["".join(texts[:1]) for texts in rows]
-    if ends_in_total and rows:
+    labels = [tuple(_text(row.cells[0]).split()) for row in old]
+    new_labels = [tuple("".join(texts[:1]).split()) for texts in rows]
+    if ends_in_total and rows and (new_labels[-1] == labels[-1] or new_labels[-1] not in labels):
         kept[-1] = len(old) - 1
         del labels[-1], new_labels[-1]
     for _, start, end, new_start, new_end in SequenceMatcher(None, labels, new_labels).get_opcodes():

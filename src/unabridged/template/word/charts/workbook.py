@@ -139,8 +139,8 @@ def _table(table: Node, fills: Sequence[Fill], values: dict[Position, Value]) ->
             bottom = max(new_row, old.top + 1) if row == old_end[0] and new_row != row else bottom
             right = new_column if column == old_end[1] and new_column != column else right
     if (bottom, right) != old_end:
-        for node in [table, *table.all("autoFilter")]:
-            yield node.with_attribute("ref", range_name((old.top, old.left), (bottom, right)))
+        for ranged in [table, *table.all("autoFilter")]:
+            yield ranged.with_attribute("ref", range_name((old.top, old.left), (bottom, right)))
         yield from (node.replaced() for node in table.all("sortState"))
     columns, names = holder.all("tableColumn"), set()
     last_id = max((int(node.get("id")) for node in columns if node.get("id").isdecimal()), default=0)
