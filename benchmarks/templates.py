@@ -160,7 +160,8 @@ def check(file: Path, out: Path, validator: jsonschema.protocols.Validator, coun
 
 def is_readable(file: Path) -> bool:
     try:
-        return unabridged.extract(file, ocr="off").format == "docx"
+        unabridged.extract(file, ocr="off")
+        return unabridged.sniff(file).kind == "docx"
     except unabridged.UnabridgedError:
         return False
 

@@ -11,6 +11,7 @@ from unabridged.cli import main
 from builders.docx import MAIN, docx, p, r
 from builders.package import png, zip_of
 
+SHEET = "xl/worksheets/sheet1.xml"
 SAMPLE = (Path(__file__).parents[2] / "samples/quarterly/q2.docx").read_bytes()
 
 
@@ -114,6 +115,12 @@ def test_any_other_change_fails_even_beside_a_changed_slot(old, new):
     assert problems(REPORT, edited(edited(REPORT, "12.5%", "9%"), old, new))
 
 
+def test_new_figures_that_read_as_one_are_told_apart():
+    old = docx(p("Counts were 99 74 0.5 in all."))
+    verdict = template.verify(old, edited(old, "99 74", "198 148"))
+    assert [(change.old, change.new) for change in verdict.changes] == [("99", "198"), ("74", "148")]
+
+
 def test_other_parts_must_be_the_same():
     assert problems(REPORT, edited(REPORT, "Normal", "Odd", "word/styles.xml")) == ["changed outside the slots"]
     more = zip_of(members(REPORT) | {"word/extra.bin": b"x"})
@@ -182,9 +189,6 @@ def test_a_chart_may_change_in_its_data_alone(refreshed):
     assert problems(SAMPLE, edited(new, 'axPos val="b"', 'axPos val="t"', chart)) == ["changed outside the slots"]
     other = edited(members(new)[book], "</sheetData>", '<row r="99"><c><v>1</v></c></row></sheetData>', SHEET)
     assert problems(SAMPLE, zip_of(members(new) | {book: other})) == ["changed outside the chart's data"]
-
-
-SHEET = "xl/worksheets/sheet1.xml"
 
 
 @pytest.mark.parametrize("format", ["PNG", "JPEG"])

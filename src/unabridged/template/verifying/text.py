@@ -1,7 +1,7 @@
 """Paired passages: the frozen text must be the same, and each new value must stand where the old one stood."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.template import literals
@@ -66,7 +66,7 @@ class _Pair:
         if spans is None and wanted and (spans := self._as_collapsed(lead, holes, texts)):
             texts = [new.text[start:end] for start, end in spans]
         if spans is None:
-            spans = self._aligned(lead, holes)
+            spans = self._aligned(lead, holes, self._end_as_found) or self._aligned(lead, holes, self._end_by_count)
         if spans is None:
             self._fail("the frozen text changed")
             return
@@ -115,7 +115,7 @@ class _Pair:
             count += _width(text) + _width(hole.after)
         return spans
 
-    def _aligned(self, lead: str, holes: Sequence[_Hole]) -> list[Span] | None:
+    def _aligned(self, lead: str, holes: Sequence[_Hole], end_of: Callable[[_Hole, int], int]) -> list[Span] | None:
         """What lies between the stretches of frozen text, if they are all there."""
         new = self._new
         slots = self._proof.new.slots.get(new.passage, ())
@@ -124,20 +124,29 @@ class _Pair:
             return None
         spans, start = [], len(lead)
         for hole in holes:
-            end = len(new.text) - len(hole.after) if hole is holes[-1] else self._end_of(hole, start)
+            end = len(new.text) - len(hole.after) if hole is holes[-1] else end_of(hole, start)
             if end < start or not new.text.startswith(hole.after, end):
                 return None
             spans.append((start, end))
             start = end + len(hole.after)
         return spans if start == len(new.text) else None
 
-    def _end_of(self, hole: _Hole, start: int) -> int:
+    def _end_as_found(self, hole: _Hole, start: int) -> int:
         old, new = self._old, self._new
         if hole.slot.bound and (paths := [old.paths[run] for run, _, _ in old.spans(hole.start, hole.end)]):
             tail = old.run_ends[paths[-1]] - hole.end
             return max(start, *(new.run_ends.get(path, 0) - tail for path in paths))
         end = self._found.get(start, -1)
         return end if end >= 0 and new.text.startswith(hole.after, end) else new.text.find(hole.after, start + 1)
+
+    def _end_by_count(self, hole: _Hole, start: int) -> int:
+        """New neighbours may read as one literal, as 198 and 148 do. Then each has as many gaps as its old value."""
+        if hole.slot.bound or not hole.after:
+            return self._end_as_found(hole, start)
+        for _ in range(self._old.text.count(hole.after, hole.start, hole.end) + 1):
+            if (start := self._new.text.find(hole.after, start + 1)) < 0:
+                break
+        return start
 
     def _is_value(self, slot: Slot, span: Span) -> bool:
         if slot.bound or self._found.get(span[0]) == span[1]:
