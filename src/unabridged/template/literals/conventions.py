@@ -38,8 +38,8 @@ class Conventions:
         for shape, seen in samples.items():
             evidence = _of_moment if shape in (Shape.DATE, Shape.PERIOD) else _of_amount
             for text in seen.values():
-                for question, answer in evidence(text):
-                    votes[question][answer] += 1
+                for question, shown in evidence(text):
+                    votes[question][shown] += 1
         if len(votes["group"]) > 1:  # a long number without groups may be a code
             del votes["group"][""]
         if len(votes["order"]) > 1:  # a wrong guess would be another day

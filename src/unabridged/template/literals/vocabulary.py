@@ -76,7 +76,8 @@ REFERENCES = frozenset(
     for word in words("""
         section subsection clause subclause paragraph article chapter page slide figure table chart exhibit appendix
         annex schedule note footnote endnote item step part rule regulation equation volume version revision release
-        phase stage tier level scope heading question option room suite floor box row column line issue form
+        phase stage tier level scope heading question option room suite floor box row
+        column line issue form listing edition
         abschnitt absatz artikel kapitel seite abbildung tabelle anlage anhang ziffer chapitre tableau annexe
         sección artículo capítulo página figura tabla anexo articolo capitolo pagina tabella hoofdstuk tabel
         fig para pg vol ver rev v build iso iec ifrs ias asc rfc din ieee isbn issn doi ref tel fax ext""")
