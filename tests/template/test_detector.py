@@ -53,6 +53,8 @@ def test_references_and_identifiers_are_not_data(text):
 def test_context_sets_the_extent():
     assert found("In Table 3, 45% of sales ($4.2m) came from 10-12 stores") == ["45%", "$4.2m", "10", "12"]
     assert found("In Q2 26 stores sold 500-1000 hats") == ["Q2", "26", "500", "1000"]
+    assert found("0.38 198 148 0.62") == ["0.38", "198", "148", "0.62"]
+    assert found("In 2026 1 234 stores") == ["2026", "1 234"]
 
 
 def test_names_are_whole_words_and_the_longest_wins():

@@ -20,6 +20,8 @@ _PLAIN = re.compile(r"(?!(?:19|20)[0-9]{2}$)(?:[1-9][0-9]{0,8}|0|[1-9][0-9]{0,2}
 #: Matched on the text backwards from a digit.
 _LEAD = re.compile(rf"(['’]?(?:{SPACE}(?:ed{SPACE}|fo{SPACE})?|[-‑/])?,?\.?)({LETTER}+)")
 _BARE_FRACTION = re.compile(r"(?<![^\s($£€=<>−+-])\.")
+_AFTER_A_FIGURE = re.compile("(?<=[0-9] )(?<![0-9]{4} )(?<![QH][1-4] )")
+_BEFORE_A_FIGURE = re.compile(" [0-9]")
 _BEFORE_A_MONTH = re.compile(
     r"\b(?:in|of|for|since|until|by|to|from|during|through|between|and|on|than|last|early|late|end|mid)[ -]\Z", re.I
 )
@@ -135,9 +137,16 @@ def _amount(text: str, at: int, floor: int, lead: str) -> Amount | None:
     amount = amount_at(text, at, floor)
     if amount is None or (amount.shape is Shape.CURRENCY and amount.start < at):
         return amount
+    if amount.shape is Shape.NUMBER and (space := text.find(" ", *amount.numeral)) > 0 and _is_in_row(text, amount):
+        return amount._replace(end=space, numeral=(at, space), power=0)
     if references.is_inside_identifier(text, at, lead):
         return None
     return None if amount.shape is Shape.NUMBER and references.runs_into_identifier(text, amount.end) else amount
+
+
+def _is_in_row(text: str, amount: Amount) -> bool:
+    """Among figures such as "0.19 99 148 0.62", a plain space parts numbers and doesn't group digits."""
+    return bool(_AFTER_A_FIGURE.match(text, amount.start) or _BEFORE_A_FIGURE.match(text, amount.end))
 
 
 def _measured(amount: Amount) -> Datum:
