@@ -171,6 +171,9 @@ def test_examples_in_the_help_run(run, name, tmp_path, monkeypatch):
     if name.startswith(("ingest", "store")):
         shutil.copytree(REPORT.parent, "docs", ignore=lambda _, names: set(names) - {REPORT.name, ORDERS.name})
         assert run("ingest", "docs", "--store", "kb", "--jobs", "1")[0] == 0
+    if name.startswith("template"):
+        shutil.copytree(ROOT / "samples" / "quarterly", tmp_path, dirs_exist_ok=True)
+        assert run("template", "refresh", "--in", "q2.docx", "--values", "q3.json", "--out", "q3.docx")[0] == 0
     if name.startswith("readers "):
         assert run("readers", "seal", install_example(Path("releases/subtitles-1.0")))[0] == 0
     if name == "mcp":  # a server ends with its input, so it needs a process of its own
@@ -184,7 +187,7 @@ def test_examples_in_the_help_run(run, name, tmp_path, monkeypatch):
 def test_every_command_and_flag_is_in_the_manual(name):
     manual = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
     section = re.search(rf"(?ms)^## `{name.split()[0]}.*?(?=^## )", manual)[0]
-    for page in re.findall(r"\]\(([\w-]+\.md)", section):
+    for page in re.findall(r"\]\(([\w/-]+\.md)", section):
         manual += (ROOT / "docs" / page).read_text(encoding="utf-8")
     flags = [action.option_strings[-1] for action in commands()[name]._actions if action.option_strings]
     assert [word for word in [f"`{name}", *flags] if word not in manual and word != "--help"] == []
