@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.template import literals
-from unabridged.template.model import Passage, Shape
+from unabridged.template.model import Element, Passage, Piece, Shape
 from unabridged.template.surveying import Slot
 from unabridged.template.verifying.proof import Proof
 from unabridged.template.verifying.spelling import Spelling
@@ -103,7 +103,8 @@ class _Pair:
         if proof.old.report.format != "html" or _SHOWN.findall(named) != _SHOWN.findall(new.text):
             return None
         for side, passage in ((proof.old, self._old.passage), (proof.new, new.passage)):
-            data, ends = side.parts[self._part], passage.pieces or [passage.element]
+            data = side.parts[self._part]
+            ends: Sequence[Piece | Element] = passage.pieces or (passage.element,)
             start, end = data.rfind(b">", 0, ends[0].start) + 1, data.find(b"<", ends[-1].end) % (len(data) + 1)
             for match in _TAG_OR_SPACE.finditer(data, start, end):
                 if match[1]:

@@ -45,7 +45,7 @@ def compare(proof: Proof, chart: Node, sources: Sequence[tuple[Node, Node]]) -> 
     old, new = _unpacked(name, proof.old.parts[name]), _unpacked(name, proof.new.parts[name])
     sheets = {part: drawn[title] for title, part in _sheets(old).items() if title in drawn}
     tables = {link.target for part in sheets for link in links_of(old, part).values() if link.type == "table"}
-    for part in old | new:
+    for part in {**old, **new}:
         place = f"{name}/{part}"
         if part not in old or part not in new:
             if part in new or not part.endswith("calcChain.xml"):
