@@ -29,8 +29,9 @@ class Parser(argparse.ArgumentParser):
 
 
 def add_command(
-    commands: Commands, name: str, run: Callable[[argparse.Namespace], int], summary: str, *examples: str
+    commands: Commands, name: str, run: Callable[[argparse.Namespace], int] | None, summary: str, *examples: str
 ) -> Parser:
+    """`run` is None for a command that only groups others."""
     parser = commands.add_parser(
         name,
         help=summary,

@@ -19,7 +19,7 @@ def add_commands(commands: Commands) -> None:
     from unabridged.cli import ingest, store_export
 
     summary = "list, search, retry, export and verify what was ingested"
-    parser = add_command(commands, "store", _list, summary, "list --store kb", "search pallets --store kb")
+    parser = add_command(commands, "store", None, summary, "list --store kb", "search pallets --store kb")
     subcommands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     _add_list(subcommands)
     _add_search(subcommands)

@@ -16,7 +16,8 @@ _CLASSES = ("frozen", "surgical", "regenerate", "needs-review")
 
 def add_commands(commands: Commands) -> None:
     summary = "refresh a Word or HTML report with new values, and prove that nothing else changed"
-    parser = commands.add_parser("template", help=summary, description=summary[0].upper() + summary[1:] + ".")
+    examples = "slots --in q2.docx", "refresh --in q2.docx --values q3.json --dry-run"
+    parser = add_command(commands, "template", None, summary, *examples)
     subcommands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     _add_infer(subcommands)
     _add_slots(subcommands)
