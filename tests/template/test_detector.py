@@ -86,7 +86,6 @@ def test_value_takes_the_old_form(old, value, new):
     [
         ("1.234", 5678, "4,5", "5.678"),
         ("1.234", 5.6784, "4.5", "5.678"),
-        ("950", 12400, "1.200,50", "12.400"),
         ("01/02/2026", date(2026, 9, 30), "06/30/2026", "09/30/2026"),
     ],
 )
@@ -103,6 +102,12 @@ def test_ambiguous_form_is_settled_by_the_report_or_refused(old, value, report, 
 def test_value_that_does_not_fit_is_refused(old, value):
     with pytest.raises(UsageError, match="string"):
         formed(old, value)
+
+
+def test_value_that_grows_is_grouped_only_as_the_report_shows():
+    assert formed("775", 1550).text == "1550"
+    assert formed("7,5", 1550).text == "1550,0"
+    assert formed("950", 12400, "1.200,50").text == "12.400"
 
 
 def test_face_value_and_rounding_to_zero_are_noted():

@@ -76,12 +76,7 @@ def _group(old: str, whole: str, new_whole: str, decimal: str, conventions: Conv
     decimal = decimal or conventions.decimal or ("." if re.match(r"\W?[$£]", old) else "")
     if conventions.group is not None and (conventions.group != decimal or not decimal):
         return conventions.group
-    if decimal == ".":
-        return ","
-    raise UsageError(
-        f"Neither {old!r} nor the rest of the report shows how to group the digits of {new_whole}. "
-        "Give the new value as a string."
-    )
+    return "," if decimal == "." else ""
 
 
 def _whole_part(old: str, amount: Amount, whole: str, digits: str, group: str, conventions: Conventions) -> str:
