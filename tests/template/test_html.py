@@ -143,7 +143,7 @@ def test_bindings():
     ("page", "error", "message"),
     [
         ("<p>\r\n<b data-shape=money>4</b>", UsageError, "line 2: data-shape='money' is not known"),
-        ("\n\n<p data-role=kpi>", UsageError, "line 3: data-role='kpi' is not known"),
+        ("\n\n<p data-role=kpi data-bind=a>", UsageError, "line 3: data-role='kpi' is not known"),
         ("<div>" * 300, LimitError, "more than 256 deep"),
         ("".join(f"<p><b id={number}>x" for number in range(300)), LimitError, "more than 256 deep"),
         ("<meta charset=iso-2022-jp><p>売上".encode("iso2022_jp"), UnsupportedError, "Save it as UTF-8"),
@@ -190,3 +190,15 @@ def test_a_new_picture_outranks_every_other_source():
     assert (new := read(data)).picture(new.drawings[0]) == png(2, 2)
     with pytest.raises(UsageError, match="not one that a browser shows"):
         report.with_pictures({report.drawings[0]: b"text"})
+
+
+def test_a_scripts_own_role_is_ignored():
+    report = read('<div data-role="page"><h1 data-role="header">Sales</h1></div>')
+    assert [(element.tag, element.role) for element, _ in anchored(report)][-2:] == [("div", ""), ("h1", "heading")]
+
+
+@pytest.mark.parametrize("tag", ["a@b.com", "a+b", "x=1", "a,b", "a(b)", "o:p"])
+def test_selector_of_an_odd_tag_selects_it(tag):
+    page = f"<p>Write to <{tag}>us"
+    selector = anchor_of(read(page).passages[0].pieces[-1].run).value
+    assert [node.text() for node in LexborHTMLParser(page).css(selector)] == ["us"]

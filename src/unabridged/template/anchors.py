@@ -1,5 +1,6 @@
 """Makes and resolves the anchors of both formats. Both directions spell an anchor with the same code."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
@@ -13,6 +14,8 @@ class Anchor(NamedTuple):
     value: str
 
 
+#: CSS Syntax 4.2: what a name can't hold unescaped. A tag starts with a letter.
+_NOT_IN_NAME = re.compile(r"[^-\w\x80-\U0010ffff]")
 _INDEXES: WeakKeyDictionary[Report, dict[Anchor, Element]] = WeakKeyDictionary()
 
 
@@ -52,7 +55,7 @@ def _extended(path: str, element: Element) -> str:
     if element.part:
         step = f"{tag}[{ordinal}]" if ordinal else tag
         return f"{path}/{step}" if path else step
-    tag = tag.replace(":", r"\:").replace(".", r"\.")
+    tag = _NOT_IN_NAME.sub(r"\\\g<0>", tag)
     step = f"{tag}:nth-of-type({ordinal})" if ordinal else tag
     return f"{path} > {step}" if path else step
 

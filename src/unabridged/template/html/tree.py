@@ -140,7 +140,11 @@ class Tree:
         self.tags[element], self.attributes[element] = self.tokens[number], attributes
         _cover(element, self.page.offset(self.tokens[number].start), self._tag_end(number))
         self._declared(element, "data-shape")
-        element.role = self._declared(element, "data-role") or ("heading" if element.tag in HEADINGS else "")
+        role = self.get(element, "data-role").lower()
+        # Scripts have roles of their own, such as jQuery Mobile's "page". Only beside `data-bind` is one a slip.
+        if role not in _DECLARED["data-role"]:
+            role = self._declared(element, "data-role") if self.get(element, "data-bind") else ""
+        element.role = role or ("heading" if element.tag in HEADINGS else "")
 
     def _declared(self, element: Element, attribute: str) -> str:
         value = self.get(element, attribute)
