@@ -216,3 +216,23 @@ def test_the_command_exits_with_1_and_is_brief_about_a_file_saved_again(tmp_path
     assert "saved again" in capsys.readouterr().out
     assert main(["template", "verify", str(old), str(new), "--json"]) == 1
     assert json.loads(capsys.readouterr().out)["passed"] is False
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("row", ["\n <tr><td>{}<td>{}", "\n<tr>\n <td>{}</td>\n <td>{}</td>", "<tr><td>{}<td>{} "])
+def test_rows_without_end_tags_in_any_encoding(refreshed, encoding, count, row):
+    rows = row.format("North", "$1,200") + row.format("South", "$900")
+    body = f"<p>Sales were $4.2m.<table id=t><tr><th>Region<th>Sales{rows}\n</table>"
+    old = ("\ufeff" + page(body).decode()).encode(encoding)
+    values = {"table.t": {"rows": [["East", 5]] * count}, "sales": "$14.8m"}
+    new = refreshed(old, values)
+    assert problems(old, new) == problems(old, new, values) == []
+    assert problems(old, new.replace("were".encode(encoding), "are".encode(encoding))) == ["the frozen text changed"]
+
+
+@pytest.mark.parametrize("part", ["docProps/core.xml", "word/charts/chart1.xml"])
+def test_damaged_part_that_the_stale_search_skips_is_noted(part):
+    old = zip_of(members(SAMPLE) | {part: b"<a><b></a>"})
+    notes = template.refresh(old, {template.slots(old)[0]["id"]: "Q3"}).notes
+    assert [note.partition(" ")[0] for note in notes if "not searched" in note] == [part]

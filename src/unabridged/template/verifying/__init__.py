@@ -1,9 +1,14 @@
 """Proves that two reports differ in their data alone, by comparing the files themselves."""
 
+import codecs
+import io
 import os
 from collections.abc import Sequence
 
 from unabridged.document.collector import collector_paused
+from unabridged.options import Options
+from unabridged.source import Source
+from unabridged.template.model import Report
 from unabridged.template.opening import open_report
 from unabridged.template.refreshing import plan
 from unabridged.template.values import ValuesInput, load
@@ -29,6 +34,7 @@ def verify(
         before, after = open_report(old), open_report(new)
         if before.format != after.format:
             return Verdict([], [Difference("file", "the format changed", before.format, after.format)])
+        before, after = _in_utf8(before, after)
         proof = Proof(before, after, names)
         wanted = None if values is None else plan(before, load(values), names)
         structure.pair(proof, Tables(proof, wanted.rows if wanted else None).replaced_rows)
@@ -38,3 +44,15 @@ def verify(
         proof.compare_the_rest()
     rewritten = sum(proof.old.parts.get(part) != proof.new.parts.get(part) for part in _BOOKKEEPING)
     return Verdict(proof.changes, proof.differences, saved_again=rewritten > 1)
+
+
+def _in_utf8(old: Report, new: Report) -> tuple[Report, Report]:
+    """The checks look for ASCII markup in bytes. Two pages in the same UTF-16 differ just where their UTF-8 does."""
+    pages = [report.parts()[""] for report in (old, new) if report.format == "html"]
+    if {page[:2] for page in pages} not in ({codecs.BOM_UTF16_LE}, {codecs.BOM_UTF16_BE}):
+        return old, new
+    from unabridged.template import html
+
+    texts = (page.decode("utf-16", "surrogatepass") for page in pages)
+    before, after = (io.BytesIO(codecs.BOM_UTF8 + text.encode(errors="surrogatepass")) for text in texts)
+    return html.read(Source(before, "", Options())), html.read(Source(after, "", Options()))

@@ -28,7 +28,7 @@ _FORMATTING = re.compile(
 _SHADING = b"<w:shd"
 #: Indentation, and the end of a range that stays behind when its row goes (ECMA-376 17.4.37).
 _BETWEEN_ROWS = re.compile(
-    rb"(?<=>)\s+(?=</?t(?:r|body|foot|able)\b)|(?<=</w:tr>)(?:<w:(?:bookmark|perm|\w+Range)(?:Start|End)\b[^>]*>)+",
+    rb"(?<!\s)\s+(?=</?t(?:r|body|foot|able)\b)|(?<=</w:tr>)(?:<w:(?:bookmark|perm|\w+Range)(?:Start|End)\b[^>]*>)+",
     re.IGNORECASE,
 )
 

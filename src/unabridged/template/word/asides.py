@@ -23,13 +23,14 @@ _PROPERTIES = (
 Found = Iterator[tuple[str, str]]
 
 
-def read(parts: Parts, stories: list[str]) -> Iterator[Aside]:
-    """What the package and these parts link to."""
+def read(parts: Parts, stories: list[str], skipped: Callable[[DamagedError], None]) -> Iterator[Aside]:
+    """What the package and these parts link to. `skipped` is told of each part that is damaged."""
     seen = set()
     for story in ("", *stories):
         try:
             links = list(parts.package.relationships(story).values())
-        except DamagedError:
+        except DamagedError as error:
+            skipped(error)
             continue
         for link in links:
             if link.external and link.type == "hyperlink":
@@ -38,7 +39,8 @@ def read(parts: Parts, stories: list[str]) -> Iterator[Aside]:
                 seen.add(link.target)
                 try:
                     root = parts.tree(link.target)
-                except DamagedError:
+                except DamagedError as error:
+                    skipped(error)
                     continue
                 name = parts.stored_name(link.target)
                 yield from (Aside(place, name, text) for place, text in _READERS[link.type](root) if text.strip())

@@ -57,7 +57,7 @@ class WordReport:
 
     def asides(self) -> Sequence[Aside]:
         if self._asides is None:
-            self._asides = [*self._found.asides, *asides.read(self._parts, list(self._editors))]
+            self._asides = [*self._found.asides, *asides.read(self._parts, list(self._editors), self._skip)]
         return self._asides
 
     def parts(self) -> Mapping[str, bytes]:
@@ -99,6 +99,8 @@ class WordReport:
         return replace(self, pictures)
 
     def cautions(self, patches: Sequence[Patch]) -> Sequence[str]:
+        if patches:
+            self.asides()  # old values are sought there, and reading them shows which are damaged
         cautions = list(self._unread)
         if patches and any(name.startswith(_SIGNATURES) for name in self._parts):
             cautions.append("the file is signed, and any change breaks its signature. Sign the new file again.")
@@ -121,4 +123,7 @@ class WordReport:
             try:
                 yield self._parts.tree(name)
             except DamagedError as error:
-                self._unread.append(f"{error}, so it was not searched for values. Repair the file in Word.")
+                self._skip(error)
+
+    def _skip(self, error: DamagedError) -> None:
+        self._unread.append(f"{error}, so it was not searched for values. Repair the file in Word.")
