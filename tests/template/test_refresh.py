@@ -1,5 +1,6 @@
 import datetime
 import json
+import unicodedata
 
 import pytest
 
@@ -175,3 +176,26 @@ def test_direction_words(text, values, ending):
 
 def test_a_value_that_will_be_no_slot_is_named():
     assert [kind for kind, _ in stale(REVENUE, "unknown")] == ["lost-slot"]
+
+
+def test_string_of_another_shape_has_no_direction():
+    body = "<p>Revenue rose to $4.2m.</p>"
+    assert [kind for kind, _ in stale(body, "R&D <5")] == ["lost-slot"]
+    assert "direction" in [kind for kind, _ in stale(body, "about $3m")]
+
+
+def test_ids_are_the_same_however_accents_are_stored():
+    body = "<p>Le bénéfice était 12 €.</p>" + TABLE.replace("North", "Zürich")
+    assert ids(unicodedata.normalize("NFD", body)) == ids(body) == ["le-bénéfice-était", "region-sales.zürich.sales"]
+
+
+def test_data_bind_that_binds_nothing_is_noted(folder, capsys):
+    body = "<div data-bind=all><p data-bind=a>4<p>b</div>\n<input data-bind=b><table data-bind=c><tr><td>5</table>"
+    notes = template.refresh(page(body), {}).notes
+    assert [note.partition(" binds nothing")[0] for note in notes] == [
+        "line 1: data-bind='all' on <div>",
+        "line 2: data-bind='b' on <input>",
+    ]
+    (folder / "old.html").write_bytes(page(body))
+    assert main(["template", "slots", "--in", "old.html"]) == 0
+    assert notes[1] in capsys.readouterr().err

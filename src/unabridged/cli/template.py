@@ -108,6 +108,8 @@ def _slots(arguments: Namespace) -> int:
         _write(json.dumps(records) + "\n", arguments)
     else:
         _write(sheet.as_csv(sheet.OBJECT_COLUMNS if arguments.objects else sheet.COLUMNS, records), arguments)
+    for caution in opened.cautions(()):
+        report(shown(caution))
     counts = {"table": len(found.tables), "chart": len(found.charts), "picture": len(found.pictures)}
     others = ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
     if not arguments.objects:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from unabridged.errors import UsageError
 from unabridged.source import Source
-from unabridged.template.html import asides, images
+from unabridged.template.html import asides, images, unbound
 from unabridged.template.html.page import Page
 from unabridged.template.html.passages import Passages
 from unabridged.template.html.rows import Rows
@@ -60,7 +60,7 @@ class _WebPage:
         return images.replace(self._tree, pictures)
 
     def cautions(self, patches: Sequence[Patch]) -> Sequence[str]:
-        return ()
+        return list(unbound.cautions(self._tree, self._passages.bound | {table.element for table in self.tables}))
 
     def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
         return applied(self._tree.page.data, patches)

@@ -30,6 +30,8 @@ class Passages:
         self._tree, self._page = tree, tree.page
         self._layouts: dict[Passage, _Layout] = {}
         self.all = [passage for stretch in tree.stretches if stretch.pieces and (passage := self._read(stretch))]
+        #: The elements whose text is one value.
+        self.bound: set[Element] = set()
         self._bind()
 
     def _read(self, stretch: Stretch) -> Passage | None:
@@ -65,6 +67,7 @@ class Passages:
         for owner, found in spans.items():
             if len(found) == 1 and owner not in wrappers:
                 [(passage, (start, end))] = found.items()
+                self.bound.add(owner)
                 shape = tree.get(owner, "data-shape").lower()
                 name = tree.get(owner, "data-bind") or owner.name
                 bindings[passage].append(Binding(start, end, name, Shape(shape) if shape else None))

@@ -1,9 +1,11 @@
 """Ids and labels from the words that a refresh leaves alone."""
 
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from unabridged.template import literals
 
@@ -46,15 +48,27 @@ class Ids:
 
 @lru_cache(maxsize=4096)
 def keywords(text: str) -> tuple[str, ...]:
-    return tuple(token[:_WORD_LETTERS] for token in _TOKEN.findall(text.replace(" a ", " ").lower()) if _tells(token))
+    words = _composed(text).replace(" a ", " ").lower().split()
+    return tuple(chain.from_iterable(map(_keywords_in_word, words)))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
+def _keywords_in_word(word: str) -> tuple[str, ...]:
+    """No token spans white space, and a report uses the same words again and again."""
+    return tuple(token[:_WORD_LETTERS] for token in _TOKEN.findall(word) if _tells(token))
+
+
+def _composed(text: str) -> str:
+    """An accent may be stored in its letter or after it, and the id must be the same."""
+    return unicodedata.normalize("NFC", text)
+
+
 def _tells(token: str) -> bool:
     """Words such as "rose" are left out, since the author turns them round by hand when the figure falls."""
     return token.isalpha() and token not in _EMPTY and not literals.direction_words(token)
 
 
+@lru_cache(maxsize=1)  # the values of a passage ask in turn
 def digest(text: str) -> str:
     """Four characters that tell apart texts whose first words are alike."""
     return f"{zlib.crc32(' '.join(keywords(text)).encode()) & 0xFFFF:04x}"
@@ -62,6 +76,7 @@ def digest(text: str) -> str:
 
 def near_keys(frozen: Sequence[str]) -> Iterator[str]:
     """For the value between each two stretches, the words before it in its sentence, or else those after it."""
+    frozen = [_composed(stretch) for stretch in frozen]
     before: tuple[str, ...] = ()
     used = set()
     for index in range(len(frozen) - 1):

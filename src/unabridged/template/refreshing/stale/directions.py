@@ -14,6 +14,7 @@ from unabridged.template.refreshing.stale.finding import Finding, at_slot
 from unabridged.template.surveying import Slot
 
 _AMOUNTS = frozenset({Shape.CURRENCY, Shape.NUMBER, Shape.PERCENT, Shape.UNIT})
+_SIGNED = _AMOUNTS - {Shape.NUMBER}
 _CLAUSE_END = re.compile(r"[;!?。；]|\.\s+(?![a-z\d])| (?:and|but|while|whilst|whereas|although|though|as) ")
 #: What stands between the word and a number that is the size of the change: "rose by about 3%".
 _BY = re.compile(r"\s*(?:\w+ly\s+)?(?:(?:by|of|um|de)\s+)?(?:(?:about|around|almost|nearly|over|some|just|a)\s+)*")
@@ -55,7 +56,15 @@ def contradictions(slots: Sequence[Slot], plan: Plan) -> Iterator[Finding]:
 
     for word, group in groupby(slots, word_of):
         if word:
-            yield from _judged(word, text, [amount for slot in group if (amount := _amount(slot, plan))])
+            found = _judged(word, text, [amount for slot in group if (amount := _amount(slot, plan))])
+            yield from (one for one in found if isinstance(one.at, Slot) and _is_comparable(one.at, plan))
+
+
+def _is_comparable(slot: Slot, plan: Plan) -> bool:
+    """A string may be anything, and the 5 in "R&D <5" is no fall from $4.2m."""
+    texts = slot.value, plan.texts.get(slot.id, slot.value)
+    old, new = ({datum.shape for datum in literals.find(text, ())} & _SIGNED for text in texts)
+    return old == new
 
 
 def _amount(slot: Slot, plan: Plan) -> _Amount | None:
