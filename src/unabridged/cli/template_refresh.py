@@ -1,5 +1,6 @@
 """The command that puts new values into a report."""
 
+import gc
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from unabridged.cli.arguments import Commands, add_command
 from unabridged.cli.output import DONE, NEGATIVE, REFUSED, report, shown, write
+from unabridged.document.collector import collector_paused
 from unabridged.errors import UsageError
 
 if TYPE_CHECKING:
@@ -40,8 +42,14 @@ def add_commands(commands: Commands) -> None:
 
 
 def _refresh(arguments: Namespace) -> int:
+    with collector_paused():
+        status = _refresh_and_print(arguments)
+        gc.freeze()  # the process is about to end, so a search of the report for cycles would be wasted
+    return status
+
+
+def _refresh_and_print(arguments: Namespace) -> int:
     from unabridged.cli.template import given_names
-    from unabridged.render import json
     from unabridged.template.refreshing import ValuesError, refresh
 
     out = None if arguments.dry_run else arguments.out
@@ -55,6 +63,8 @@ def _refresh(arguments: Namespace) -> int:
             report(f"  {problem}")
         return REFUSED
     if arguments.json:
+        from unabridged.render import json
+
         write([json.dumps(result.to_dict()), "\n"])
     else:
         write(shown(line) + "\n" for line in _lines(result, out))
@@ -62,11 +72,11 @@ def _refresh(arguments: Namespace) -> int:
 
 
 def _lines(result: "Refreshed", out: str | None) -> Iterator[str]:
-    changes = result.changes
-    count = f"{len(changes)} change{'' if len(changes) == 1 else 's'}"
+    number = result.change_count
+    count = f"{number} change{'' if number == 1 else 's'}"
     if out is None:
         yield f"Dry run: {count}, and nothing written."
-        yield from (f"  {change.id}: {change.old} -> {change.new}" for change in changes)
+        yield from (f"  {change.id}: {change.old} -> {change.new}" for change in result.changes)
     else:
         yield f"Wrote {out} with {count}."
     if result.notes:

@@ -1,6 +1,7 @@
 """The grammar of an amount: a numeral, with the sign, currency, scale and unit around it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from unabridged.template.literals import vocabulary as v
@@ -65,7 +66,7 @@ def amount_at(text: str, at: int, floor: int = 0) -> Amount | None:
     if body is None:
         return None
     start, end = prefix.start() + bool(prefix["open"]), body.end()
-    marks = _brackets(text, prefix, body)
+    marks = _brackets(text, prefix, body) if "(" in prefix[0] else ()
     if marks:
         start, end = min(start, marks[0]), max(end, marks[1] + 1)
     elif body["close"]:  # the bracket is the sentence's, and ends the amount
@@ -80,6 +81,7 @@ def amount_at(text: str, at: int, floor: int = 0) -> Amount | None:
     return Amount(start, end, shape, body.span("numeral"), sign, marks, power, bool(body["ordinal"]))
 
 
+@lru_cache(maxsize=4096)  # a value is read for its conventions, its form and its quantity
 def only_amount(text: str) -> Amount | None:
     """The amount in a value that holds just one."""
     digit = re.search(rf"(?:(?<!{LETTER})\.)?[0-9]", text)
@@ -102,7 +104,7 @@ def _brackets(text: str, prefix: re.Match[str], body: re.Match[str]) -> tuple[in
 
 
 def _meaning(currency: str | None, body: re.Match[str]) -> tuple[Shape, int]:
-    scale = " ".join((body["scale"] or "").lower().split())
+    scale = " ".join(body["scale"].lower().split()) if body["scale"] else ""
     power = v.SCALE_WORDS.get(scale) or v.SCALE_LETTERS.get(scale, 0)
     if currency or body["currency"]:
         # German reports write thousands of euros as TEUR or T€.

@@ -1,7 +1,7 @@
 """The grammar of dates and periods. Each field is a named group, so that it can be read and rewritten in place."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from unabridged.template.literals import vocabulary as v
@@ -79,7 +79,6 @@ MOMENT = re.compile(rf"(?P<date>{_any_of(_DATES)})(?:{_END}|(?=T[0-9]{{2}}:))|(?
 LEADS = frozenset(
     [*v.MONTH_NUMBERS, *v.words("q h t s fy gj cy fiscal quarter quartal week wk woche semaine semana kw cw")]
 )
-SPELT_PERIOD = re.compile(rf"{WORD_START}(?![0-9]){_SPELT_PERIOD}{_END}")
 SPELT_PERIOD_HINTS = ("quart", "half", "mestre", "halbjahr", "kwartaal")
 ENGLISH_MONTH = re.compile(rf"{one_of(v.MONTHS['en'][0])}(?!\w|['’]s|{_}[A-Z][a-z])")
 MONTHS_ALONE = frozenset(name.lower() for name in _SURE_NAMES)
@@ -88,10 +87,16 @@ WEEKDAY_BEFORE = re.compile(rf"{one_of(WEEKDAYS)},?{_}\Z")
 
 
 @cache
+def spelt_period() -> re.Pattern[str]:
+    return re.compile(rf"{WORD_START}(?![0-9]){_SPELT_PERIOD}{_END}")
+
+
+@cache
 def _forms() -> list[re.Pattern[str]]:
     return [re.compile(form) for form in (*_DATES, *_PERIODS, _YEAR, _MONTH)]
 
 
+@lru_cache(maxsize=1024)
 def fields_of(text: str) -> re.Match[str] | None:
     """The fields of a value that is one date or period, perhaps with words such as "as of" before it."""
     end = len(text.rstrip())

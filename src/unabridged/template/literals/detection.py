@@ -80,7 +80,7 @@ def _spelt_periods(text: str) -> list[Datum]:
         if _BEFORE_A_MONTH.search(text, max(0, month.start() - LONGEST_LEAD), month.start())
     ]
     if any(map(lower.__contains__, calendar.SPELT_PERIOD_HINTS)):
-        found += [Datum(*period.span(), Shape.PERIOD, LIKELY) for period in calendar.SPELT_PERIOD.finditer(text)]
+        found += [Datum(*period.span(), Shape.PERIOD, LIKELY) for period in calendar.spelt_period().finditer(text)]
     return found
 
 
@@ -115,6 +115,8 @@ def _with_digits(text: str) -> Iterator[Datum]:
 
 def _moment(text: str, at: int, floor: int, lead: str, gap: str) -> Datum | None:
     """The date or period that starts with the word before this digit, or else with the digit."""
+    if at and text[at - 1] in "$£€":
+        return None
     found = calendar.MOMENT.match(text, at - len(gap) - len(lead)) if lead.lower() in calendar.LEADS else None
     if found is None or found.end() <= at:
         found = calendar.MOMENT.match(text, at)

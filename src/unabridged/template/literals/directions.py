@@ -1,6 +1,7 @@
 """Words that say which way a number moved."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from unabridged.template.literals.vocabulary import words
@@ -20,6 +21,7 @@ _WORD = re.compile(
     r"|(?:see|shown|listed|described|table|chart|figure) (?:above|below))\b|\w+(?:-\w+)*|[▲▼↑↓]",
     re.IGNORECASE,
 )
+_TOKEN = re.compile(r"\w+|[▲▼↑↓]")
 
 
 class Direction(NamedTuple):
@@ -29,4 +31,12 @@ class Direction(NamedTuple):
 
 
 def direction_words(text: str) -> list[Direction]:
+    if not any(map(_may_point, text.split())):
+        return []
     return [Direction(*word.span(), sign) for word in _WORD.finditer(text) if (sign := _SIGNS.get(word[0].lower()))]
+
+
+@lru_cache(maxsize=16384)
+def _may_point(word: str) -> bool:
+    """Whether a stretch without white space holds such a word, whatever stands around it."""
+    return any(token.lower() in _SIGNS for token in _TOKEN.findall(word))

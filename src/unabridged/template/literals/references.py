@@ -6,9 +6,10 @@ from unabridged.template.literals import vocabulary as v
 from unabridged.template.literals.vocabulary import LETTER, SPACE
 
 _ = SPACE
-_ADDRESS = re.compile(
-    r"(?<!\S)(?=\S*?(?:://|www\.|\w@\w|\w\\\w|\w\.(?:com|org|net|html?|pdf|docx?|xlsx?|png|jpe?g)\b))\S+"
-)
+_ENDING = r"(?:com|org|net|html?|pdf|docx?|xlsx?|png|jpe?g)\b"
+_ADDRESS = re.compile(rf"(?<!\S)(?=\S*?(?:://|www\.|\w@\w|\w\\\w|\w\.{_ENDING}))\S+")
+#: A pattern that starts with a fixed character is sought many times faster than `_ADDRESS`.
+_ADDRESS_DOT = re.compile(rf"\.(?:(?<=www\.)|{_ENDING})")
 _ADDRESS_HINT = re.compile(r"[@\\]|://|\.[a-z0-9]{2}(?<![0-9]{2})")
 _STREET = "Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard|Blvd|Way|Square|Place"
 #: Each is tried at a number's first digit.
@@ -53,6 +54,8 @@ _QUALIFIERS = frozenset(v.words("mid end early late pre post top"))
 
 def addresses(text: str) -> list[tuple[int, int]]:
     """Where the URLs, mail addresses and file names are."""
+    if not ("@" in text or "\\" in text or "://" in text or _ADDRESS_DOT.search(text)):
+        return []
     return [found.span() for found in _ADDRESS.finditer(text)] if _ADDRESS_HINT.search(text) else []
 
 

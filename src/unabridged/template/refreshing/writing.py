@@ -35,12 +35,17 @@ class Refreshed:
 
     @cached_property
     def changes(self) -> list[Change]:
-        return list(self._changes())
+        texts = self._plan.texts
+        of_slots = [Change(slot.id, slot.value, texts[slot.id], slot.anchor) for slot in self._plan.changed]
+        return [*of_slots, *self._changed_objects()]
 
-    def _changes(self) -> Iterator[Change]:
+    @property
+    def change_count(self) -> int:
+        """The length of `changes`, without the cost of their anchors."""
+        return len(self._plan.changed) + len(list(self._changed_objects()))
+
+    def _changed_objects(self) -> Iterator[Change]:
         planned, found = self._plan, self._plan.survey
-        for slot in planned.changed:
-            yield Change(slot.id, slot.value, planned.texts[slot.id], slot.anchor)
         for id, table in found.tables.items():
             if body := planned.rows.get(table):
                 yield Change(id, f"{body.last - body.first} rows", f"{len(body.rows)} rows", anchor_of(table.element))
@@ -67,10 +72,10 @@ def refresh(
     file: Input, values: ValuesInput, out: str | os.PathLike[str] | None = None, *, names: Sequence[str] = ()
 ) -> Refreshed:
     """Write the report to `out` with new values: a values file, or a mapping like its JSON. No `out` is a dry run."""
-    given, names = load(values), tuple(names)
-    if out is not None:
-        _check_target(os.fspath(out), [file, *given.files])
     with collector_paused():
+        given, names = load(values), tuple(names)
+        if out is not None:
+            _check_target(os.fspath(out), [file, *given.files])
         report = open_report(file)
         planned = plan(report, given, names)
         data = report.patched(*_edits(report, planned))

@@ -59,7 +59,7 @@ def _pairs(parsed: Any) -> Iterator[tuple[str, object]]:
 
 
 def _value(given: object, files: Folder) -> Value:
-    if not isinstance(given, Mapping):
+    if isinstance(given, str) or not isinstance(given, Mapping):
         return _plain(given)
     if any(value != given[key] for key, value in getattr(given, "pairs", ())):
         raise UsageError("a key is given twice, with different values. Keep one.")

@@ -11,6 +11,8 @@ from unabridged.template.word.markup import SPELLED, meaning
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML 1.0, 2.2
 _BREAK = re.compile(r"\r\n?|[\n\t]")
+#: Text that needs no escape, no element for a break, and no care for white space at its ends.
+_SIMPLE = re.compile(r"(?! )[^&<>\r\n\t]+(?<! )")
 _PREFIX = re.compile(rb"<([^\s/>:]+:)?")
 _SPACE = re.compile(rb"""\sxml:space\s*=\s*["'](\w*)["']""")
 _RUN_PROPERTIES = re.compile(rb"<((?:[^\s/>:]+:)?rPr)>.*</\1>", re.DOTALL)
@@ -66,6 +68,8 @@ class Editor:
             self._last, self._offsets = passage, [0, *accumulate(len(piece.text) for piece in pieces)]
         offsets = self._offsets
         first = min(bisect_right(offsets, start), len(pieces)) - 1
+        if end <= offsets[first + 1]:
+            return [Share(pieces[first], start - offsets[first], end - offsets[first])]
         return [
             Share(pieces[index], max(start - offsets[index], 0), min(end, offsets[index + 1]) - offsets[index])
             for index in range(first, max(bisect_left(offsets, end), first + 1))
@@ -85,17 +89,20 @@ class Editor:
 
     def _written(self, share: Share, text: str) -> list[Patch]:
         piece, start, end = share
-        if text == share.text:
+        if text == piece.text[start:end]:
             return []
         if self._is_element(piece):
             spelled = _elements(piece.text[:start] + text + piece.text[end:], self._prefix(piece.start))
             if piece.start == piece.end:  # it lies between runs
                 spelled = spelled and b"<%br>%b</%br>" % (prefix := self._prefix(piece.start), spelled, prefix)
             return [Patch(self._part, piece.start, piece.end, spelled)]
+        is_literal = piece.end - piece.start == len(piece.text)  # one byte for each character
+        if is_literal and _SIMPLE.fullmatch(text):
+            return [Patch(self._part, piece.start + start, piece.start + end, text.encode())]
         tag = self._data.rfind(b"<", 0, piece.start)
         broken = _BREAK.search(text)
         spelled = _spelled(text, self._prefix(tag) if broken else b"")
-        if piece.end - piece.start == len(piece.text):
+        if is_literal:
             first, last = piece.start + start, piece.start + end
         else:
             (first, leaves), (last, enters) = self._byte_at(piece, start), self._byte_at(piece, end)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from unabridged.template import literals
@@ -19,6 +20,7 @@ _LEADING = re.compile(r"(?<![\d.,])\d{1,3}(?!\d)")
 _ONES = str.maketrans("0123456789", "1" * 10)
 #: Their signs make them what they are, whatever their digits.
 _SIGNED = frozenset({Shape.CURRENCY, Shape.PERCENT, Shape.UNIT})
+_MOMENTS = frozenset({Shape.DATE, Shape.PERIOD})
 
 
 def findings(report: Report, plan: Plan, names: Sequence[str]) -> list[Finding]:
@@ -63,9 +65,21 @@ def _lost(slots: Sequence[Slot], plan: Plan, names: Sequence[str]) -> Iterator[F
 def _is_safe(slot: Slot, text: str) -> bool:
     if slot.bound or text == slot.value:
         return True
+    if slot.shape in _MOMENTS:
+        return _is_like_moment(slot.value, text)
     is_signed = slot.shape in _SIGNED or (slot.shape is Shape.NUMBER and "," in text)
     return is_signed and _pattern(text) == _pattern(slot.value)
 
 
+@lru_cache(maxsize=1024)
+def _is_like_moment(old: str, new: str) -> bool:
+    """A word leads it, as in "Q2 2026", only its digits differ, and it is still one date or period."""
+    if not old[:1].isalpha() or old.translate(_ONES) != new.translate(_ONES):
+        return False
+    found = literals.find(new)
+    return [datum[:2] for datum in found] == [(0, len(new))] and found == literals.find(old)
+
+
+@lru_cache(maxsize=4096)
 def _pattern(text: str) -> str:
     return _LEADING.sub("1", text).translate(_ONES)
