@@ -1,6 +1,5 @@
 """The command that puts new values into a report."""
 
-import gc
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -43,9 +42,7 @@ def add_commands(commands: Commands) -> None:
 
 def _refresh(arguments: Namespace) -> int:
     with collector_paused():
-        status = _refresh_and_print(arguments)
-        gc.freeze()  # the process is about to end, so a search of the report for cycles would be wasted
-    return status
+        return _refresh_and_print(arguments)
 
 
 def _refresh_and_print(arguments: Namespace) -> int:
