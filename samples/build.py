@@ -1,6 +1,7 @@
 """Write the sample files beside this script: `uv run --group bench samples/build.py`."""
 
 import datetime
+import sys
 from pathlib import Path
 
 import docx
@@ -64,6 +65,24 @@ def orders() -> None:
         sheet.write_comment("D3", "Two pallets came back.", {"author": "Dispatch"})
 
 
+def lease() -> None:
+    """Three pages, of which the second is a scan."""
+    sys.path.insert(0, str(HERE.parent / "tests"))
+    from builders import pdf, scans
+
+    addendum = scans.printed(
+        "From the first of July the rent rises to 5,400",
+        "a month, and the tenant pays for the upkeep",
+        "of the loading bay and of its doors.",
+    )
+    file = scans.holding(scans.picture(addendum, 600, 800))
+    file.page(scans.printed("The tenant pays 4,000 a month for the depot at North Quay, in advance."))
+    file.page(pdf.draw("Scan"))
+    file.page(scans.printed("Either side may end this lease with three months of notice in writing."))
+    (HERE / "lease.pdf").write_bytes(file.build())
+
+
 if __name__ == "__main__":
     report()
     orders()
+    lease()

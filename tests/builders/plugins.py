@@ -10,7 +10,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "subtitles"
 
 def write_plugin(folder, name, body, *, version="1.0", takes='kinds=["markdown"]', interface=1, top=""):
     """A reader whose `read(file)` has this body. All names of the model and the interface are at hand."""
-    _write_metadata(folder, f"plug_{name}", version, {name: f"plug_{name}:reader"})
+    write_metadata(folder, f"plug_{name}", version, {name: f"plug_{name}:reader"})
     (folder / f"plug_{name}.py").write_text(
         f"from unabridged.model import *\nfrom unabridged.plugins import *\n{top}\n"
         f"def read(file):\n{indent(dedent(body), '    ')}\n"
@@ -21,12 +21,12 @@ def write_plugin(folder, name, body, *, version="1.0", takes='kinds=["markdown"]
 
 def install_example(folder):
     project = tomllib.loads((EXAMPLE / "pyproject.toml").read_text())["project"]
-    _write_metadata(folder, "unabridged_subtitles", project["version"], project["entry-points"]["unabridged.readers"])
+    write_metadata(folder, "unabridged_subtitles", project["version"], project["entry-points"]["unabridged.readers"])
     shutil.copy(EXAMPLE / "unabridged_subtitles.py", folder)
     return folder
 
 
-def _write_metadata(folder, package, version, points):
+def write_metadata(folder, package, version, points):
     info = folder / f"{package}-{version}.dist-info"
     info.mkdir(parents=True, exist_ok=True)
     (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: {version}\n")

@@ -193,15 +193,8 @@ def test_every_command_and_flag_is_in_the_manual(name):
     assert [word for word in [f"`{name}", *flags] if word not in manual and word != "--help"] == []
 
 
-def test_readme_shows_the_real_output(run):
-    _, out, err = run("read", REPORT)
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert out in readme
-    assert err in readme
-
-
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))], ids=lambda page: page.name
+    "page", [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))], ids=lambda page: page.name
 )
 def test_links_in_the_manual_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from unabridged.coverage.account import Omissions
-from unabridged.coverage.ledger import Coverage, Status
+from unabridged.coverage.ledger import SHALLOW_BELOW, Coverage, Status
 from unabridged.coverage.tally import counted
 from unabridged.model import Omission, Reason, Unit
 from unabridged.render.view import View
@@ -39,6 +39,9 @@ def coverage_line(coverage: Coverage, view: View) -> str:
         clauses = ["pending: only a part of the document was read"]
     elif not coverage.extracted.weight and coverage.status is Status.SHALLOW:
         clauses = [f"shallow: no text is out ({coverage.extracted})".removesuffix(" (no text)")]
+    elif coverage.status is Status.SHALLOW and coverage.ratio >= SHALLOW_BELOW:
+        # What is lost was never counted as text, as a scan's words are not. A share near 100% would mislead.
+        clauses = [f"shallow: only a part is out ({coverage.extracted})"]
     else:
         share = f"{int(coverage.ratio * 1000) / 10:g}% of the counted text is out"
         clauses = [f"{coverage.status}: {share} ({coverage.extracted})"]
