@@ -2,6 +2,8 @@
 
 from argparse import Namespace
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 from unabridged.cli.arguments import Commands, add_command, add_input, open_input
 from unabridged.cli.output import DONE, NEGATIVE, report, write
@@ -32,6 +34,7 @@ def add_commands(commands: Commands) -> None:
     read.add_argument("--all", action="store_true", help="also show boilerplate, such as repeated headers")
     read.add_argument("--changes", action="store_true", help="show both sides of tracked changes, with their authors")
     read.add_argument("--strict", action="store_true", help="exit with 1 unless the whole document is complete")
+    read.add_argument("--jobs", type=int, default=1, metavar="N", help="read a PDF's pages in N processes")
     window = read.add_argument_group("one window, in place of the whole (each of these implies --window)")
     window.add_argument("--window", action="store_true", help="the first window")
     window.add_argument("--at", metavar="ADDRESS", help="start at p12, slide3, '#terms', L120-180 or 'Orders!A40:J60'")
@@ -52,7 +55,9 @@ def add_commands(commands: Commands) -> None:
 
 def _read(arguments: Namespace) -> int:
     view = View(arguments.all, arguments.changes)
-    with open_input(arguments) as document:
+    arguments.window |= bool(_window_flags(arguments))
+    arguments.no_cache |= arguments.strict or not arguments.window  # the cache serves no whole reading
+    with open_input(arguments) as document, _jobs(document, arguments):
         write(_content(document, arguments, view), arguments.output, arguments.file)
         coverage = document.finish() if arguments.strict else document.coverage
     for notice in coverage.notices:
@@ -61,15 +66,28 @@ def _read(arguments: Namespace) -> int:
     return NEGATIVE if arguments.strict and coverage.status is not Status.COMPLETE else DONE
 
 
+def _jobs(document: Document, arguments: Namespace) -> AbstractContextManager[None]:
+    if arguments.jobs < 1:
+        raise UsageError(f"--jobs {arguments.jobs} would read nothing. Give 1 or more.")
+    if arguments.jobs == 1 or arguments.file == "-" or arguments.window:
+        return nullcontext()
+    from unabridged.workers.pages import reading_ahead
+
+    return reading_ahead(document, arguments.file, arguments.jobs)
+
+
+def _window_flags(arguments: Namespace) -> dict[str, Any]:
+    flags = {name: getattr(arguments, name) for name in ("at", "cursor", "max_chars", "max_lines")}
+    return {name: value for name, value in flags.items() if value is not None}
+
+
 def _content(document: Document, arguments: Namespace, view: View) -> Iterable[str]:
-    chosen = {name: getattr(arguments, name) for name in ("at", "cursor", "max_chars", "max_lines")}
-    chosen = {name: value for name, value in chosen.items() if value is not None}
     if arguments.chunks or arguments.max_tokens is not None:
-        if arguments.window or chosen:
+        if arguments.window:
             raise UsageError("chunks cover the whole document. Leave out the flags for a window, or those for chunks.")
         return _chunk_lines(document, _MAX_TOKENS if arguments.max_tokens is None else arguments.max_tokens, view)
-    if arguments.window or chosen:
-        window = document.window(**chosen, all=view.all, changes=view.changes)
+    if arguments.window:
+        window = document.window(**_window_flags(arguments), all=view.all, changes=view.changes)
         return [_json_line(window.to_dict()) if arguments.json else window.text]
     return document.iter_json() if arguments.json else document.iter_markdown(all=view.all, changes=view.changes)
 

@@ -47,6 +47,11 @@ class Counts:
         """What lies behind the count. No text is kept here, so a piece that was counted before is walked again."""
         return seen_together([self._seen(key) for key in keys if key in self.keys])
 
+    def enter(self, key: str, tally: Tally) -> None:
+        """Keep a piece's count, which another process may have taken."""
+        self._tallies[key] = Tally(**tally.to_dict())
+        self._fingerprints[key] = tally.seen._replace(texts=())
+
     @cached_property
     def _census(self) -> Census:
         return self._taken(self._survey, Census({}, "The census failed, so it can see no loss."))
@@ -65,8 +70,7 @@ class Counts:
         if key in self._tallies:
             return self._fingerprints[key]._replace(texts=(again,))
         tally = self._taken(count, Tally())
-        self._tallies[key] = Tally(**tally.to_dict())
-        self._fingerprints[key] = tally.seen._replace(texts=())
+        self.enter(key, tally)
         return tally.seen
 
     def _taken(self, count: Callable[[], T], nothing: T) -> T:

@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+import unabridged
+from unabridged.workers import pages
+
+from builders import pdf
+
+
+@pytest.fixture
+def book(tmp_path):
+    file = pdf.Pdf(password="open")
+    file.scan("Scan")
+    for number in range(20):
+        file.page(pdf.draw("Scan") if number == 11 else pdf.lines(f"Pallet {number} left the quay.", "It was late."))
+    (tmp_path / "book.pdf").write_bytes(file.build())
+    return tmp_path / "book.pdf"
+
+
+@pytest.mark.parametrize("flags", [["--strict"], ["--json"], ["--chunks"]], ids=str)
+def test_jobs_change_nothing_but_the_time(book, flags):
+    command = [sys.executable, "-m", "unabridged", "read", book, "--ocr", "off", "--password", "open", *flags]
+    one, two = (subprocess.run([*command, "--jobs", jobs], capture_output=True, timeout=60) for jobs in "12")
+    assert b"Pallet 19 left" in one.stdout
+    assert b"scanned page" in one.stderr
+    assert (two.returncode, two.stdout, two.stderr) == (one.returncode, one.stdout, one.stderr)
+
+
+def read_with_jobs(book, before=lambda: None):
+    """The Markdown, and how many pages this process read by itself."""
+    with unabridged.open(book, ocr="off", password="open") as document:
+        own = set()
+        for part in document.parts:
+            part._plan = replace(part._plan, read=lambda plan=part._plan: own.add(plan.name) or plan.read())
+        before()
+        with pages.reading_ahead(document, str(book), 2):
+            return document.markdown(), len(own)
+
+
+def test_the_other_processes_do_the_reading(book):
+    assert read_with_jobs(book) == (unabridged.extract(book, ocr="off", password="open").markdown(), 0)
+
+
+def test_a_dead_process_costs_nothing(book, monkeypatch):
+    monkeypatch.setattr(pages, "_prepare", sys.exit)
+    assert read_with_jobs(book) == (unabridged.extract(book, ocr="off", password="open").markdown(), 20)
+
+
+def test_a_file_that_is_replaced_meanwhile_gives_no_mixed_result(book):
+    expected = unabridged.extract(book, ocr="off", password="open").markdown()
+    (other := book.with_name("other.pdf")).write_bytes(pdf.pdf(*[pdf.text("Another file.")] * 20))
+    assert read_with_jobs(book, lambda: os.replace(other, book)) == (expected, 20)
