@@ -22,17 +22,24 @@ from unabridged.errors import (
 )
 from unabridged.limits import Limits
 from unabridged.model import Omission
-from unabridged.render.outline import Outline
 from unabridged.render.window import Window
 from unabridged.version import __version__
 
 if TYPE_CHECKING:
     from unabridged.audit import Report, check
     from unabridged.chunks import Chunk
+    from unabridged.render.outline import Outline
     from unabridged.search import Match, Matches
 
 #: Imported when first asked for, so that they cost other uses nothing at start-up.
-_LATE = {"Chunk": "chunks", "Match": "search", "Matches": "search", "Report": "audit", "check": "audit"}
+_LATE = {
+    "Chunk": "chunks",
+    "Match": "search",
+    "Matches": "search",
+    "Outline": "render.outline",
+    "Report": "audit",
+    "check": "audit",
+}
 
 __all__ = [
     "AddressError",

@@ -1,5 +1,3 @@
-import sys
+from unabridged.cli import program
 
-from unabridged.cli import main
-
-sys.exit(main())
+program()

@@ -95,8 +95,10 @@ class Omission:
 Rectangle = tuple[float, float, float, float]
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Block:
+    """All blocks share its `__eq__` and `__repr__`, since generating each class's own slows every start."""
+
     role: Role = Role.BODY
     #: The confidence of OCR, from 0 to 1; None for native text.
     ocr: float | None = None
@@ -105,8 +107,17 @@ class Block:
     #: Where it lies in the source: an XML path, a cell reference, or a box on the page.
     locator: str | Rectangle | None = None
 
+    def __eq__(self, other: object) -> bool:
+        return self._values() == other._values() if isinstance(other, Block) and type(other) is type(self) else False
 
-@dataclass(slots=True)
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self._values().items())})"
+
+    def _values(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Text(Block):
     """The base of blocks that are a string plus spans. "\\n" is a line break."""
 
@@ -114,38 +125,44 @@ class Text(Block):
     spans: Sequence[Span] = ()
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Paragraph(Text):
-    pass
+    """Running text."""
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Heading(Text):
+    """The title of a section."""
+
     level: int = 1
     label: str = ""  # automatic numbering, as a person sees it
     anchor: str = ""  # the source's own name for it, which outranks one made from the text
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class ListItem(Text):
+    """One item. A list is a run of them."""
+
     depth: int = 0
     label: str = ""  # "4.2", "(c)"; empty for a bullet
     typed: bool = False  # whether the label is text of the source, as in a PDF, and so counts as yield
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Code(Text):
+    """A listing, with its white space kept."""
+
     language: str = ""
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Formula(Text):
     """A displayed equation. `text` is its characters as stored."""
 
     latex: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Lines(Block):
     """Lines of a text file, which are output as they are. A Markdown heading has a `level` and a `title`."""
 
@@ -156,26 +173,26 @@ class Lines(Block):
     within: str = ""  # in an attachment or a notebook's cell, what its addresses start with
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Container(Block):
     """The base of blocks that hold blocks."""
 
     blocks: Sequence[Block]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Quotation(Container):
-    pass
+    """A block quotation."""
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Box(Container):
     """Content beside the main flow, under a label: "Text box", "Header", "Chart", "Speaker notes"."""
 
     label: str
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Note(Container):
     """A footnote, endnote or comment. Spans point at its `ref`, which is unique in the document."""
 
@@ -186,6 +203,8 @@ class Note(Container):
 
 @dataclass(slots=True)
 class Cell:
+    """One cell of a `Table`."""
+
     blocks: Sequence[Block]
     column: int = 0
     row_span: int = 1
@@ -194,7 +213,7 @@ class Cell:
     value: str | None = None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Table(Block):
     """A row holds the cells that start in it, by rising column. Slots under a span have no cell."""
 
@@ -213,7 +232,7 @@ class SheetCell(NamedTuple):
     column_span: int = 1
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Grid(Block):
     """A batch of rows from one region of a sheet. Rows and columns count from 1, and empty ones are left out."""
 
@@ -234,7 +253,7 @@ class Grid(Block):
     hidden_columns: frozenset[int] = frozenset()
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Figure(Block):
     """A picture, or a sound or film. `read()` gives its bytes, and is None when the file only links to it."""
 
@@ -249,7 +268,7 @@ class Figure(Block):
         return "media" if self.media_type.startswith(("audio/", "video/")) else "picture"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Label(Block):
     """A visible remark by the reader, such as "hidden slide". It counts for nothing."""
 
@@ -257,7 +276,7 @@ class Label(Block):
     blank: bool = False  # whether a document with nothing else is still empty
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Gap(Block):
     """Stands where something was not read. It is not `visible` when the text around it already shows the loss."""
 
@@ -265,7 +284,7 @@ class Gap(Block):
     visible: bool = True
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Notice(Block):
     """A fact for the coverage report that is no loss, such as a guessed encoding."""
 

@@ -1,6 +1,5 @@
 """The bytes of one document, and the containers that have been opened on them."""
 
-import hashlib
 import io
 import os
 import stat
@@ -86,6 +85,8 @@ class Source:
 
     @cached_property
     def sha256(self) -> str:
+        import hashlib
+
         digest = hashlib.sha256()
         for chunk in self.chunks():
             digest.update(chunk)

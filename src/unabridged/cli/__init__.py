@@ -1,28 +1,37 @@
 """The command line: parse arguments, call the API, print."""
 
+import gc
+import sys
 from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
 
-from unabridged.cli import check, find, ingest, mcp, read, readers, store, template, view
 from unabridged.cli.arguments import Parser
 from unabridged.cli.output import REFUSED, report
 from unabridged.errors import UnabridgedError
 from unabridged.version import __version__
 
 _INTERRUPTED = 130
+#: Each adds the command of its name, and may add others.
+_MODULES = ("read", "find", "check", "view", "ingest", "store", "readers", "template", "mcp")
+#: At Python's default of 700, the collector would go over the growing heap of modules dozens of times.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
-def build_parser() -> Parser:
+def build_parser(command: str = "") -> Parser:
+    """For a `command` that has a module of its own, no other is imported."""
     parser = Parser(prog="unabridged", description="Read any document, and prove how much of it was read.")
     parser.add_argument("--version", action="version", version=f"unabridged {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (read, find, check, view, ingest, store, readers, template, mcp):
-        module.add_commands(commands)
+    for name in [command] if command in _MODULES else _MODULES:
+        import_module(f"{__name__}.{name}").add_commands(commands)
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        parsed = build_parser().parse_args(arguments)
+        parsed = build_parser(*arguments[:1]).parse_args(arguments)
         status: int = parsed.run(parsed)
         return status
     except UnabridgedError as error:
@@ -32,3 +41,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     except KeyboardInterrupt:
         return _INTERRUPTED
+
+
+def program() -> NoReturn:
+    """`main`, for a process that does nothing else, and so may tune the collector."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = main()
+    gc.freeze()  # or the exit would search everything for cycles
+    sys.exit(status)

@@ -102,7 +102,7 @@ def _open(arguments: argparse.Namespace, password: str | None) -> Document:
         type=arguments.type,
         docs_only=arguments.docs_only,
         limits=Limits(**dict(arguments.limit)),
-        cache=not (arguments.no_cache or getattr(arguments, "strict", False)),
+        cache=not arguments.no_cache,
     )
 
 

@@ -11,14 +11,12 @@ from unabridged.document.guard import Guard, as_refusal
 from unabridged.document.live import LiveReader, join_reader
 from unabridged.document.nesting import Budget, Nest
 from unabridged.document.opening import Opened
-from unabridged.document.outlining import outline_fields
 from unabridged.document.part import Part
 from unabridged.errors import AddressError
 from unabridged.kinds import media_type_of
 from unabridged.model import Block, Contents, Figure, PartKind, descend
 from unabridged.readers.registry import open_contents
 from unabridged.render.markdown import Piece, Renderer, joined
-from unabridged.render.outline import Outline
 from unabridged.render.selection import PartLike, choices
 from unabridged.render.view import View
 from unabridged.render.window import MAX_CHARS, MAX_LINES, Pager, Window
@@ -27,6 +25,7 @@ from unabridged.version import __version__
 if TYPE_CHECKING:
     from unabridged.chunks import Chunk, Tokenizer
     from unabridged.document.serving import Serving
+    from unabridged.render.outline import Outline
     from unabridged.render.workbook.references import References
     from unabridged.search import Index, Matches
 
@@ -184,8 +183,11 @@ class Document:
         with self._guard.reading():
             yield from stream_chunks(self, max_tokens, tokenizer, View(all, changes))
 
-    def outline(self) -> Outline:
+    def outline(self) -> "Outline":
         """The parts and headings, with their addresses and sizes. An attachment is followed by its own parts."""
+        from unabridged.document.outlining import outline_fields
+        from unabridged.render.outline import Outline
+
         with self._guard.reading():
             survey = partial(outline_fields, self)
             surveyed = self._serving.outline(survey) if self._serving else survey()

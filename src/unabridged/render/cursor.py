@@ -1,6 +1,5 @@
 """A place in a document, as a short token that is bound to the document's bytes."""
 
-import hashlib
 import re
 from typing import NamedTuple
 
@@ -52,4 +51,6 @@ def parse(token: str, identity: str) -> Cursor:
 
 
 def _seal(identity: str, body: str) -> str:
+    import hashlib
+
     return hashlib.sha256(f"{identity}{body}".encode()).hexdigest()[:_SEAL_DIGITS]

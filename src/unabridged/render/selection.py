@@ -1,6 +1,5 @@
 """Where an address points, and the cropping of blocks to a range."""
 
-import html
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -108,6 +107,8 @@ def resolve(at: str, parts: Sequence[PartLike]) -> Target:
 
     def index_of(name: str) -> int | None:
         unquoted = name[1:-1].replace("''", "'") if name.startswith("'") else name
+        import html
+
         spellings = (name, unquoted, html.unescape(name))
         found = (exact.get(spelling, names.get(spelling.casefold())) for spelling in spellings)
         return next((index for index in found if index is not None), None)
