@@ -9,7 +9,8 @@ from contextlib import contextmanager
 def collector_paused() -> Iterator[None]:
     """Blocks and passages form no cycles, and the collector would go over all of them again and again."""
     collecting = gc.isenabled()
-    gc.disable()
+    if collecting:  # else another thread has paused it, and may resume it at any moment
+        gc.disable()
     try:
         yield
     finally:
