@@ -39,14 +39,17 @@ class Source:
 
     @classmethod
     def open(cls, given: Input, options: Options, name: str | None = None, *, snapshot: bool = False) -> Self:
-        """With `snapshot`, the bytes are copied to memory, and nothing is left that needs closing."""
+        """With `snapshot`, the bytes are copied to memory, and nothing is left that needs closing.
+
+        A file that is too large to be parsed whole stays where it is, since it may be about to be refused.
+        """
         name = _name_of(given) if name is None else name
         with ExitStack() as exits:
             try:
                 file = _seekable(given, options, exits)
                 source = cls(file, name, options)
                 options.limits.check("file_bytes", source.size, "the file's size in bytes")
-                if snapshot:
+                if snapshot and source.size <= max(options.limits.parsed_bytes, _SPOOL_BYTES):
                     return cls(io.BytesIO(source.read()), name, options)
             except OSError as error:
                 raise InputError(f"{error.strerror or error}. Check the path and its permissions.") from error

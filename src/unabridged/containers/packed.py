@@ -9,6 +9,7 @@ from functools import partial
 from typing import IO, TYPE_CHECKING
 
 from unabridged.containers.archive import CHUNK_BYTES, Archive
+from unabridged.containers.zip_plain import UTF8_NAME
 from unabridged.errors import DamagedError
 from unabridged.model import Attachment
 from unabridged.source import Source
@@ -21,7 +22,7 @@ _SYSTEM_FILE = re.compile(r"(?:^|/)(?:__MACOSX/|\._[^/]*$|\.DS_Store$|Thumbs\.db
 # Before POSIX, a tar had no magic number: only a name, and then six fields of octal numbers.
 _TAR = re.compile(rb".{257}ustar|[^\0].{98}\0[ 0-7\0]{48}[ 0-7]{6}\0 ", re.DOTALL)
 #: A stream may start with a long run of zeros, so its start is judged by itself only past this many floors.
-_FLOORS_OF_GRACE = 8
+_FLOORS_OF_GRACE = 3
 _SHORT_SUFFIXES = {".tgz": ".tar", ".tbz2": ".tar", ".txz": ".tar", ".svgz": ".svg"}
 _GZIP, _BZIP2, _XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ"
 _EXTRA, _NAME = 4, 8
@@ -52,14 +53,14 @@ def _listed(source: Source) -> list[tuple[Attachment, int | None]]:
 def _zip(source: Source) -> Iterator[tuple[Attachment, int]]:
     archive = source.container(Archive)
     source.options.limits.check("members", len(archive.entries), "the number of members in the zip")
-    for info in archive.entries:
-        if not stat.S_ISLNK(info.external_attr >> 16):
-            yield Attachment(_name_in_zip(info.filename, info.flag_bits), partial(archive.unpack, info)), info.file_size
+    for member in archive.entries:
+        if not stat.S_ISLNK(member.attributes >> 16):
+            yield Attachment(_name_in_zip(member.name, member.flags), partial(archive.unpack, member)), member.size
 
 
 def _name_in_zip(name: str, flags: int) -> str:
-    """macOS writes UTF-8 without the flag that says so (APPNOTE 4.4.4), and `zipfile` then takes it for cp437."""
-    if flags & 1 << 11 or name.isascii():
+    """macOS writes UTF-8 without the flag that says so (APPNOTE 4.4.4), so it was taken for cp437."""
+    if flags & UTF8_NAME or name.isascii():
         return name
     try:
         return name.encode("cp437").decode()
