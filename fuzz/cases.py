@@ -1,5 +1,6 @@
 """The inputs, each made from its seed and number alone, and what is done with one."""
 
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -7,12 +8,14 @@ from random import Random
 from damage import damaged
 
 import unabridged
+from unabridged import template
 
 from builders import samples, scans
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 #: How an exception that no reader foresaw shows, once the last guard has made a gap or a refusal of it.
 UNFORESEEN = "something that it can't handle"
+_SMALL_BYTES = 40_000
 
 _USES = [
     lambda document: document.to_dict(),
@@ -25,7 +28,11 @@ _USES = [
 
 
 @cache
-def seeds() -> list[tuple[str, bytes]]:
+def seeds(folder: Path | None = None) -> list[tuple[str, bytes]]:
+    """The files that the tests build, or the small ones in a folder."""
+    if folder:
+        small = (file for file in sorted(folder.rglob("*")) if file.is_file() and file.stat().st_size < _SMALL_BYTES)
+        return [(file.name, file.read_bytes()) for file in small]
     files = [SAMPLES / "report.docx", SAMPLES / "orders.xlsx", SAMPLES / "quarterly" / "q2.docx"]
     picture = scans.photograph().resize((24, 16))
     return [
@@ -35,21 +42,29 @@ def seeds() -> list[tuple[str, bytes]]:
     ]
 
 
-def case(seed: int, number: int) -> tuple[str, bytes]:
-    name, data = seeds()[number % len(seeds())]
+def case(seed: int, number: int, folder: Path | None) -> tuple[str, bytes]:
+    name, data = seeds(folder)[number % len(seeds(folder))]
     return name, damaged(data, Random(f"{seed} {number}"))
 
 
 def outcome(name: str, data: bytes, number: int) -> str:
-    """One of "read", "refused" and "guarded". Any exception that is not ours passes through."""
+    """One of "read", "refused" and the words of the last guard. Any exception that is not ours passes through."""
     try:
         document = unabridged.extract(data, name=name, ocr="off")
         document.markdown()
         causes = [omission.cause for omission in document.coverage.omissions]
         Random(number).choice(_USES)(document)
+        if document.kind in ("docx", "html"):
+            _refresh(data)
         result = "read"
     except unabridged.UnabridgedError as error:
         causes, result = [str(error)], "refused"
     if any("MemoryError" in cause for cause in causes):
         raise MemoryError(causes)
-    return "guarded" if any(UNFORESEEN in cause for cause in causes) else result
+    return next((cause for cause in causes if UNFORESEEN in cause), result)
+
+
+def _refresh(report: bytes) -> None:
+    """A dry run, in which every slot is given a text."""
+    with suppress(unabridged.UnabridgedError):
+        template.refresh(report, {slot["id"]: "R&D <5" for slot in template.slots(report)})

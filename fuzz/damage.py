@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from contextlib import suppress
 from random import Random
 
 import olefile
@@ -20,7 +21,9 @@ _FIELDS = [b"\0\0", b"\xff\xff", b"\xff\x7f", b"\0\x80", b"\0" * 4, b"\xff" * 4,
 
 def damaged(data: bytes, chance: Random) -> bytes:
     """One time in five, the container itself is damaged."""
-    if chance.random() < 0.8:
+    with suppress(Exception):  # a real file may be damaged already
+        if chance.random() < 0.2:
+            return _spoilt(data, chance)
         if data.startswith(b"PK\3\4"):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 return _zipped(_one_damaged({name: archive.read(name) for name in archive.namelist()}, chance))

@@ -30,6 +30,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--first", type=int, default=0, help="the number of the first case")
     parser.add_argument("--count", type=int, default=100_000)
+    parser.add_argument("--files", type=Path, metavar="FOLDER", help="damage the small files here, not built ones")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="write the inputs that fail here")
     arguments = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
@@ -37,11 +38,13 @@ def main() -> int:
     faulthandler.enable()
     counts = Counter(read=0, refused=0, guarded=0, faults=0)
     for number in range(arguments.first, arguments.first + arguments.count):
-        name, data = case(arguments.seed, number)
+        name, data = case(arguments.seed, number, arguments.files)
         faulthandler.dump_traceback_later(20 * CPU_SECONDS, exit=True)  # native code is deaf to signals
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
         try:
-            counts[outcome(name, data, number)] += 1
+            if (result := outcome(name, data, number)) not in counts:
+                print(f"{number} {name}: guarded: {result}", flush=True)
+            counts[result if result in counts else "guarded"] += 1
         except (Exception, Overdue) as error:
             counts["faults"] += 1
             frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "unabridged" in frame.filename]
