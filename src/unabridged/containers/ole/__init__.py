@@ -1,17 +1,18 @@
 """An OLE compound file ([MS-CFB]): streams in a tree of storages."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import cached_property
 
-import olefile
-
+from unabridged.containers.ole.directory import Entry, root_entry
+from unabridged.containers.ole.sectors import SIGNATURE, Layout, Sectors
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 
-OLE_SIGNATURE = olefile.MAGIC
+OLE_SIGNATURE = SIGNATURE
 
 _SUMMARY = "\x05SummaryInformation"
 _MINI_STREAM_CUTOFF = 4096
+_SMALL_SECTOR = 512
 
 
 class Compound:
@@ -21,8 +22,9 @@ class Compound:
         self._limits = source.options.limits
         self._size = source.size
         try:
-            self._ole = olefile.OleFileIO(source.file)
-        except Exception as error:  # olefile fails on broken sector chains in many ways
+            self._layout = Layout(source)
+            self._root = root_entry(self._layout.directory, self._layout.width > _SMALL_SECTOR)
+        except DamagedError as error:
             raise DamagedError(f"its OLE directory can't be read ({error})") from error
 
     def __contains__(self, path: str) -> bool:
@@ -31,26 +33,22 @@ class Compound:
     def names(self, storage: str = "") -> list[str]:
         """What lies directly in a storage, streams and storages alike, sorted. Nothing if there is no such storage."""
         entry = self._find(storage)
-        return [kid.name for kid in entry.kids] if entry else []
+        return sorted([kid.name for kid in entry.kids.values()]) if entry and entry.kids else []
 
     def is_storage(self, path: str) -> bool:
         entry = self._find(path)
-        return entry is not None and entry.entry_type != olefile.STGTY_STREAM
+        return entry is not None and entry.kids is not None
 
     def size(self, path: str) -> int:
         """The size that the directory declares. `read` gives less of a stream that was cut short."""
-        return int(self._stream(path).size)
+        return self._stream(path).size
 
     def read(self, path: str, most: int | None = None) -> bytes:
         entry = self._stream(path)
-        size = min(entry.size, self._size)  # a chain of sectors that loops would run for the declared size
+        size = min(entry.size, self._size)
         self._limits.check("parsed_bytes", size, f"the size of the stream {path!r} in bytes")
-        try:
-            # `openstream` searches each storage from its start, which is quadratic in a message of many parts.
-            large = entry.size >= _MINI_STREAM_CUTOFF
-            return bytes(self._ole._open(entry.isectStart, min(size, most or size), large).read())
-        except Exception as error:
-            raise DamagedError(f"its stream {path!r} can't be read ({error})") from error
+        sectors = self._layout.sectors if entry.size >= _MINI_STREAM_CUTOFF else self._mini_sectors
+        return sectors.read(entry.start, min(size, most or size))
 
     def export(self, storage: str) -> bytes:
         """A storage as a compound file of its own, which is how an embedded object would be saved."""
@@ -73,13 +71,19 @@ class Compound:
             else:
                 yield name
 
-    def _find(self, path: str) -> Any:
-        entry: Any = self._ole.root
-        for step in filter(None, path.lower().split("/")):
-            entry = entry and entry.kids_dict.get(step)
+    @cached_property
+    def _mini_sectors(self) -> Sectors:
+        return self._layout.mini_sectors(self._root.start, self._root.size)
+
+    def _find(self, path: str) -> Entry | None:
+        entry: Entry | None = self._root
+        for step in path.lower().split("/"):
+            if step:
+                entry = entry.kids.get(step) if entry and entry.kids else None
         return entry
 
-    def _stream(self, path: str) -> Any:
-        if path not in self or self.is_storage(path):
+    def _stream(self, path: str) -> Entry:
+        entry = self._find(path)
+        if entry is None or entry.kids is not None:
             raise DamagedError(f"the file lacks its stream {path!r}")
-        return self._find(path)
+        return entry
