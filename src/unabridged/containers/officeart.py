@@ -24,7 +24,8 @@ FILL_TYPE, FILL_PICTURE, NAME, DESCRIPTION, HYPERLINK, GROUP_FLAGS = 0x180, 0x18
 
 HEADER_BYTES = 8
 
-_HEADER = struct.Struct("<HHI")
+_unpack_header = struct.Struct("<HHI").unpack_from
+_new_tuple = tuple.__new__  # makes a Record in half the time that its own constructor takes
 _CONTAINER = 0xF
 _PROPERTY = struct.Struct("<HI")
 _ID_BITS, _COMPLEX = 0x3FFF, 0x8000
@@ -65,15 +66,31 @@ class Record(NamedTuple):
         return records(self.data, self.start, self.end)
 
     def child(self, type: int, instance: int | None = None) -> "Record | None":
-        for record in self.children():
-            if record.type == type and instance in (None, record.instance):
-                return record
+        at, end = self.start, self.end
+        while at + HEADER_BYTES <= end:
+            options, found, size = _unpack_header(self.data, at)
+            if found == type and instance in (None, options >> 4):
+                return record_at(self.data, at, end)
+            at += HEADER_BYTES + size
         return None
+
+    def is_whole(self) -> bool:
+        """Whether neither it nor any record inside it is cut."""
+        data, bodies = self.data, [(self.start, self.end)]
+        for at, end in bodies:
+            while at + HEADER_BYTES <= end:
+                options, _, size = _unpack_header(data, at)
+                at += HEADER_BYTES + size
+                if at > end:
+                    return False
+                if options & _CONTAINER == _CONTAINER:
+                    bodies.append((at - size, at))
+        return not self.cut
 
     def integer(self, offset: int = 0, size: int = 4) -> int:
         """An unsigned number in the body. Bytes past its end count as zeros."""
         at = self.start + offset
-        return int.from_bytes(self.data[at : min(at + size, self.end)], "little")
+        return int.from_bytes(self.data[at : at + size if at + size < self.end else self.end], "little")
 
     def __repr__(self) -> str:
         return f"Record({self.type:#x}, instance={self.instance}, {self.start}:{self.end})"
@@ -81,17 +98,21 @@ class Record(NamedTuple):
 
 def records(data: bytes, start: int = 0, end: int | None = None) -> Iterator[Record]:
     """The records that follow one another, without those inside them."""
-    end = len(data) if end is None else min(end, len(data))
-    while start + HEADER_BYTES <= end:
-        options, type, size = _HEADER.unpack_from(data, start)
-        body = start + HEADER_BYTES
+    if end is None or end > len(data):
+        end = len(data)
+    while (body := start + HEADER_BYTES) <= end:
+        options, type, size = _unpack_header(data, start)
         start = body + size
         cut = start > end
-        yield Record(type, options >> 4, options & _CONTAINER == _CONTAINER, body, end if cut else start, data, cut)
+        yield _new_tuple(
+            Record, (type, options >> 4, options & _CONTAINER == _CONTAINER, body, end if cut else start, data, cut)
+        )
 
 
-def record_at(data: bytes, start: int) -> Record | None:
-    return next(records(data, start), None)
+def record_at(data: bytes, start: int, end: int | None = None) -> Record | None:
+    for record in records(data, start, end):
+        return record
+    return None
 
 
 def walk(data: bytes, start: int = 0, end: int | None = None) -> Iterator[Record]:
@@ -205,7 +226,7 @@ def blip_of(record: Record, limits: Limits, delayed: Callable[[], bytes] = bytes
         if record.end - record.start < _ENTRY.size:
             raise DamagedError("its entry in the list of pictures is cut short")
         size, offset, name_bytes = _ENTRY.unpack_from(record.data, record.start)
-        inside = next(records(record.data, record.start + _ENTRY.size + name_bytes, record.end), None)
+        inside = record_at(record.data, record.start + _ENTRY.size + name_bytes, record.end)
         if inside is None and (not size or offset == 0xFFFFFFFF):
             return None
         found = inside or record_at(delayed(), offset)

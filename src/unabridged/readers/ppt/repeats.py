@@ -64,7 +64,7 @@ class Repeats:
         master = self._deck.masters.get(slide.master_id)
         if master is None or self._first_uses[slide.master_id] is not slide:
             return
-        for shape in Canvas(self._deck, slide, master, self._deck.margins_of(slide.page), pictures=False).shapes():
+        for shape in Canvas(self._deck, slide, master, self._deck.margins_of(slide.page), content=False).shapes():
             if shape.kind in ("title", "body"):
                 continue
             text = _typed(shape)
@@ -82,12 +82,12 @@ class Repeats:
         return _margins(shapes, [own, None if slide.position else self._deck.margins.get(NOTES_MARGINS)])
 
     def _slide_texts(self, slide: Slide) -> list[str]:
-        shapes = Canvas(self._deck, slide, slide.page, None, pictures=False).shapes()
+        shapes = Canvas(self._deck, slide, slide.page, None, content=False).shapes()
         return [margin.typed for margin in self._of_slide(slide, shapes)]
 
     def _notes_texts(self, slide: Slide) -> list[str]:
         page = self._deck.notes_of(slide)
-        shapes = Canvas(self._deck, slide, page, None, pictures=False).shapes() if page else []
+        shapes = Canvas(self._deck, slide, page, None, content=False).shapes() if page else []
         return [margin.typed for margin in self._of_notes(slide, shapes)]
 
 

@@ -35,14 +35,17 @@ class Shape(NamedTuple):
 
 
 class Canvas:
-    """A slide, or the notes page or master that goes with it. The pictures of a master are not content."""
+    """A slide, or the notes page or master that goes with it.
 
-    def __init__(self, deck: Deck, slide: Slide, page: ppt.Page, margins: Record | None, pictures: bool = True) -> None:
+    Without `content`, only what may repeat is read: no pictures, and no placeholder for a title or a body.
+    """
+
+    def __init__(self, deck: Deck, slide: Slide, page: ppt.Page, margins: Record | None, content: bool = True) -> None:
         self._deck = deck
         self._slide = slide
         self._page = page
         self._margins = margins
-        self._pictures = pictures
+        self._content = content
         self._outline = dict(enumerate(stories(page.outline)))
         holder = page.record and page.record.child(_DRAWING)
         drawing = holder and holder.child(art.DRAWING)
@@ -86,7 +89,7 @@ class Canvas:
             if record.type == art.GROUP:
                 yield self._group(record, depth + 1)
             elif record.type == art.SHAPE and not (shape := art.Shape(record)).is_background:
-                yield self._shape(shape)
+                yield self._shape(shape, depth > 0)
 
     def _group(self, group: Record, depth: int) -> Shape:
         records = list(group.children())
@@ -102,17 +105,19 @@ class Canvas:
         blocks += self.in_order([member for member in members if member.blocks]) + described(alt_text(frame.alt))
         return Shape("group", _rect(frame), self._with_properties(blocks, frame, linkable=False))
 
-    def _shape(self, shape: art.Shape) -> Shape:
+    def _shape(self, shape: art.Shape, is_grouped: bool) -> Shape:
         data = shape.children.get(art.CLIENT_DATA)
         atoms = {atom.type: atom for atom in data.children()} if data else {}
         found = self._stories(shape, data)
         story = found[0] if found else None
         kind = _kind(atoms, story)
+        if not self._content and not is_grouped and kind in ("title", "body"):
+            return Shape(kind, None, [])
         blocks = [block for story in found for block in story.blocks(self._setting)]
         if word_art := shape.word_art.strip():
             blocks.append(Paragraph(word_art))
         alt = _alt(shape, story.typed if story and shape.alt else word_art)
-        if self._pictures:
+        if self._content:
             blocks += self._graphics(shape, atoms.get(ppt.OBJECT_REF), alt, kind, bool(blocks))
         return Shape(kind, _rect(shape), self._with_properties(blocks, shape, linkable=True), story)
 

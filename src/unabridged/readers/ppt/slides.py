@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from unabridged.containers.officeart import Record, walk
+from unabridged.containers.officeart import Record
 from unabridged.containers.ppt import COMMENT, NOTES_MARGINS, STRING, Page, text_of
 from unabridged.model import Block, Box, Figure, Label, Note, Paragraph, Role, Text, Unit
 from unabridged.readers.ppt.deck import Deck, Slide
@@ -87,7 +87,7 @@ def _damage(page: Page, canvas: Canvas, subject: str, unit: Unit) -> list[Block]
     record = page.record
     if record is None:
         return [gaps.damaged(subject, _LOST, unit)]
-    if canvas.is_missing or record.cut or any(inner.cut for inner in walk(record.data, record.start, record.end)):
+    if canvas.is_missing or not record.is_whole():
         return [gaps.damaged(f"part of the {subject}", "its records are cut short or damaged")]
     return []
 

@@ -1,6 +1,7 @@
 """The bullets that text takes from its master, by the text's type and level ([MS-PPT] 2.9.35)."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import TypeVar
 
 from unabridged.containers.officeart import Record
@@ -27,7 +28,7 @@ class MasterStyles:
 
     def has_bullet(self, type: int, level: int) -> bool:
         """A level that says nothing is like the one above it."""
-        for levels in (self._bullets.get(type, {}), self._bullets.get(_BASES.get(type, type), {})):
+        for levels in map(self._bullets, (type, _BASES.get(type, type))):
             for at in range(level, -1, -1):
                 if at in levels:
                     return levels[at]
@@ -35,9 +36,13 @@ class MasterStyles:
 
     def bullet(self, type: int, level: int) -> Bullet:
         """For a paragraph that has one."""
-        own, base = (self._numberings.get(at, {}).get(level) for at in (type, _BASES.get(type, type)))
+        own, base = (self._numberings(at).get(level) for at in (type, _BASES.get(type, type)))
         return own or base or Bullet(True)
 
 
-def _by_type(records: Iterable[Record], type: int, parse: Callable[[Record], T]) -> Mapping[int, T]:
-    return {record.instance: parse(record) for record in records if record.type == type}
+def _by_type(
+    records: Iterable[Record], type: int, parse: Callable[[Record], dict[int, T]]
+) -> Callable[[int], Mapping[int, T]]:
+    """Gives the levels of a type of text. Few of a master's styles are used, so each is parsed on demand."""
+    styles = {record.instance: record for record in records if record.type == type}
+    return cache(lambda text_type: parse(styles[text_type]) if text_type in styles else {})
