@@ -82,7 +82,10 @@ class WordFile:
         return [found.attachment for found in self.objects.values() if found.attachment]
 
     def is_filled(self, story: str) -> bool:
-        place, text = self.binary.stories[story], self.binary.text
+        return self.has_text(self.binary.stories[story])
+
+    def has_text(self, place: range) -> bool:
+        text = self.binary.text
         return bool(place) and (place.stop > len(text) or bool(_CONTENT.search(text, place.start, place.stop)))
 
     def missing(self, *stories: str) -> Iterator[Gap]:

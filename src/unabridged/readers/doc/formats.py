@@ -24,6 +24,7 @@ _MARKS = {
     sprms.DOUBLE_STRIKE: spans.STRIKE,
     sprms.HIDDEN: spans.HIDDEN,
 }
+_LISTED = (sprms.LIST, sprms.OLD_LIST_LEVEL)
 _SCRIPTS: dict[bytes | None, spans.Style] = {b"\x01": spans.SUPERSCRIPT, b"\x02": spans.SUBSCRIPT}
 
 
@@ -60,6 +61,7 @@ class Formats:
         self.styles = Styles(binary)
         self._formats: dict[Formatting, Format] = {}
         self._looks: dict[tuple[Style, Formatting], Look] = {}
+        self._distinct_looks: dict[tuple[Style, tuple[sprms.Sprm, ...]], Look] = {}
 
     def paragraph(self, formatting: Formatting) -> Format:
         found = self._formats.get(formatting)
@@ -70,11 +72,15 @@ class Formats:
     def look(self, paragraph: Style, formatting: Formatting) -> Look:
         found = self._looks.get((paragraph, formatting))
         if found is None:
-            found = self._looks[paragraph, formatting] = self._look(paragraph, *formatting)
+            # Most runs differ only in what is not read, such as their size, colour or editing session.
+            stored = [sprm for group in formatting if group for sprm in sprms.split(group, self._binary.old)]
+            key = paragraph, tuple([sprm for sprm in stored if sprm[0] in sprms.OF_RUNS])
+            found = self._distinct_looks.get(key) or self._look(paragraph, dict(key[1]))
+            self._looks[paragraph, formatting] = self._distinct_looks[key] = found
         return found
 
     def _format(self, group: bytes, changes: bytes) -> Format:
-        modifiers = self._modifiers(group[2:]) + self._modifiers(changes)
+        modifiers = self._modifiers(group[2:]) + (self._modifiers(changes) if changes else [])
         own = dict(modifiers)
         style = self.styles.get(number(own.get(sprms.STYLE, group), 0))
         level = style.level
@@ -86,22 +92,21 @@ class Formats:
         if depth > DEEPEST_TABLE:
             depth, ends_cell, ends_row = DEEPEST_TABLE, False, False
         drop_cap = bool(number(own.get(sprms.DROP_CAP, b""), 0) & 7)
-        listed = any(code in own or code in style.paragraph for code in (sprms.LIST, sprms.OLD_LIST_LEVEL))
+        listed = not (own.keys().isdisjoint(_LISTED) and style.paragraph.keys().isdisjoint(_LISTED))
         return Format(style, level, own, modifiers, depth, ends_cell, ends_row, drop_cap, listed)
 
     def _modifiers(self, group: bytes) -> list[sprms.Sprm]:
         """2.6.2: properties that are too large for a page lie in the data stream, and so may those of a row."""
         modifiers = sprms.split(group, self._binary.old)
+        found = dict(modifiers)
         for pointer in (sprms.OVERSIZED, sprms.ROW_PROPERTIES):
-            found = dict(modifiers)
             if pointer in found and sprms.DEFINE_CELLS not in found:
                 data, at = self._binary.data, number(found[pointer], 0, 4)
                 modifiers += sprms.split(data[at + 2 : at + 2 + number(data, at)], old=False)
+                found = dict(modifiers)
         return modifiers
 
-    def _look(self, paragraph: Style, group: bytes, changes: bytes) -> Look:
-        old = self._binary.old
-        own = dict(sprms.split(group, old) + sprms.split(changes, old))
+    def _look(self, paragraph: Style, own: Properties) -> Look:
         styled, purpose = paragraph.run, Purpose.TEXT
         if sprms.CHARACTER_STYLE in own:
             character = self.styles.get(number(own[sprms.CHARACTER_STYLE], 0))

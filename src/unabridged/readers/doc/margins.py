@@ -42,6 +42,8 @@ def read_margins(file: WordFile) -> Iterator[Block]:
     story = Story(file, Role.HEADER)
     seen: set[Hashable] = set()
     for (role, pages), place in sorted(found, key=lambda pair: (_ORDER.index(pair[0].role), bool(pair[0].pages))):
+        if role is Role.BOILERPLATE and not file.has_text(place):
+            continue
         story.restart(role if role is not Role.BOILERPLATE else Role.FOOTER)
         blocks, locator = list(read_blocks(story, place)), f"cp{place.start}"
         if not (content := content_of(blocks)):
