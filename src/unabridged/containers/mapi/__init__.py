@@ -43,7 +43,7 @@ class Properties:
         self.charset = charset or tags.ansi_charset(*map(self.number, tags.CODE_PAGE_HINTS))
 
     def data(self, key: Key) -> bytes:
-        return next(iter(self.values(key)), b"")
+        return values[0] if key in self.found and (values := self.values(key)) else b""
 
     def number(self, key: Key) -> int:
         return int.from_bytes(self.data(key)[:4], "little")
@@ -58,8 +58,9 @@ class Properties:
         """The first of the properties that has a value. Several values are joined."""
         for key in keys:
             kind = self.found[key].type & ~MULTIPLE if key in self.found else 0
-            values = self.values(key) if kind in (UNICODE, STRING8) else ()
-            if text := ", ".join(self._string(kind, value) for value in values).strip():
+            if kind not in (UNICODE, STRING8):
+                continue
+            if text := ", ".join([self._string(kind, value) for value in self.values(key)]).strip():
                 return text
         return ""
 

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 
 from unabridged.containers.mapi import MULTIPLE, File, Key, Message, Properties, Property, constant, named_key, tags
@@ -38,7 +38,7 @@ class _Storages:
         found = self._found("", _EMBEDDED_HEADER if is_embedded else _MESSAGE_HEADER)
         if not found:
             raise DamagedError("it has none of a message's properties")
-        named = {key: found[number] for number, key in self._named() if number in found}
+        named = {key: found[number] for number, key in self._named(found)}
         found = {key: value for key, value in found.items() if isinstance(key, int) and key < tags.FIRST_NAMED}
         message = Message(Properties(self._source, found | named, self._damage))
         for name in sorted(self._compound.names(), key=str.lower):
@@ -55,10 +55,10 @@ class _Storages:
         table = self._read(f"{storage}/{_TABLE}")[header:]
         found: dict[Key, Property] = {}
         streams: dict[tuple[int, int], list[str]] = {}
-        for name in sorted(self._compound.names(storage)):
+        for name in self._compound.names(storage):
             # The stream of a multiple value holds lengths alone. Each value has a numbered stream.
-            if (tag := _STREAM.fullmatch(name)) and bool(int(tag[2], 16) & MULTIPLE) == bool(tag[3]):
-                streams.setdefault((int(tag[1], 16), int(tag[2], 16)), []).append(f"{storage}/{name}")
+            if (tag := _STREAM.fullmatch(name)) and bool((kind := int(tag[2], 16)) & MULTIPLE) == bool(tag[3]):
+                streams.setdefault((int(tag[1], 16), kind), []).append(f"{storage}/{name}")
         for kind, number, value in _ENTRY.iter_unpack(table[: len(table) - len(table) % _ENTRY.size]):
             if kind & ~MULTIPLE not in _STRINGS_AND_BINARIES:
                 found[number] = constant(kind, value)
@@ -68,10 +68,12 @@ class _Storages:
             found[number] = Property(kind, partial(self._values, paths))
         return found
 
-    def _named(self) -> Iterator[tuple[int, Key]]:
+    def _named(self, used: Container[Key]) -> Iterator[tuple[int, Key]]:
         """2.2.3: what the ids from 0x8000 stand for in this file."""
         guids, entries, strings = (self._read(f"{_NAMES}/__substg1.0_000{number}0102") for number in (2, 3, 4))
         for name, place, index in struct.iter_unpack("<IHH", entries[: len(entries) & ~7]):
+            if tags.FIRST_NAMED + index not in used:
+                continue
             if place & 1:
                 size = int.from_bytes(strings[name : name + 4], "little") & 0xFF
                 name = strings[name + 4 : name + 4 + size].decode("utf-16-le", "replace")

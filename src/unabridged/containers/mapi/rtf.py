@@ -15,14 +15,18 @@ _PRESET = (
 )
 _RING = 4096
 _HEADER = struct.Struct("<II4sI")
-_FLAGS = [tuple(bool(control >> bit & 1) for bit in range(8)) for control in range(256)]
+#: For each control byte: how many literals come before each of its references, and then how many are left.
+_LITERAL_RUNS = [[len(run) for run in f"{control:08b}"[::-1].split("1")] for control in range(256)]
 
 _ORIGIN = re.compile(rb"\\from(html|text)")
 _ORIGIN_BYTES = 256  # [MS-OXRTFEX] 2.2.3.1: it is among the first ten tokens
 _CODE_PAGE = re.compile(rb"\\ansicpg(\d{1,5})")
 _DEFAULT_FONT = re.compile(rb"\\deff(\d{1,5})")
 _FONT = re.compile(rb"\\f(\d{1,5})[^;{}]{0,80}?\\fcharset(\d{1,3})")
-_TOKEN = re.compile(rb"\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|(\\.|[{}])|([^\\{}\r\n]+)", re.DOTALL)
+_PLAIN_TAG = rb"\{\\\*\\htmltag\d{1,10} ([^\\{}\r\n]+)\}"  # the commonest group, which is taken as one token
+_TOKEN = re.compile(
+    _PLAIN_TAG + rb"|\\([a-zA-Z]+)(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|(\\.|[{}])|([^\\{}\r\n]+)", re.DOTALL
+)
 _IGNORED_GROUPS = frozenset({b"fonttbl", b"colortbl", b"stylesheet", b"info", b"pict", b"pntext"})
 _CHARACTERS = {
     b"par": "\n", b"line": "\n", b"tab": "\t", b"lquote": "\u2018", b"rquote": "\u2019", b"ldblquote": "\u201c",
@@ -49,21 +53,26 @@ def decompress(packed: bytes) -> tuple[bytes, str]:
 def _unpack(data: bytes) -> bytes:
     """The output itself serves as the dictionary, so that a reference is one slice."""
     out = bytearray(_RING) + _PRESET
-    at, end = 0, len(data)
-    while at < end:
-        flags = _FLAGS[data[at]]
+    at, last = 0, len(data) - 1
+    while at <= last:
+        *runs, rest = _LITERAL_RUNS[data[at]]
         at += 1
-        for is_reference in flags:
-            if not is_reference:
-                out += data[at : at + 1]
-                at += 1
-                continue
-            token = data[at] << 8 | data[at + 1] if at + 1 < end else len(out) << 4
-            distance, length = (len(out) - (token >> 4)) % _RING, (token & 15) + 2
-            if not distance:
+        for literals in runs:
+            if literals:
+                out += data[at : at + literals]
+                at += literals
+            size = len(out)
+            token = data[at] << 8 | data[at + 1] if at < last else size << 4
+            distance, length = (size - (token >> 4)) % _RING, (token & 15) + 2
+            if distance > length:
+                out += out[-distance : length - distance]
+            elif distance:
+                out += (out[-distance:] * length)[:length]
+            else:
                 return bytes(out[_RING + len(_PRESET) :])
-            out += out[-distance : length - distance] if distance > length else (out[-distance:] * length)[:length]
             at += 2
+        out += data[at : at + rest]
+        at += rest
     return bytes(out[_RING + len(_PRESET) :])
 
 
@@ -76,9 +85,11 @@ def origin(rtf: bytes) -> str:
 def encapsulated_html(rtf: bytes) -> str:
     """[MS-OXRTFEX] 2.2.3.2: the tags in `htmltag` groups, and the text that `htmlrtf` does not switch off."""
     unwrapper = _Unwrapper(rtf)
-    for word, number, byte, symbol, text in _TOKEN.findall(rtf):
+    for tag, word, number, byte, symbol, text in _TOKEN.findall(rtf):
         if word:
             unwrapper.word(word, number)
+        elif tag:
+            unwrapper.plain_tag(tag)
         elif symbol:
             unwrapper.symbol(symbol)
         else:
@@ -101,6 +112,11 @@ class _Unwrapper:
 
     def html(self) -> str:
         return "".join([data.decode(codec, "replace") for codec, data in self._runs if data])
+
+    def plain_tag(self, tag: bytes) -> None:
+        switched_off, self._switched_off = self._switched_off, False
+        self._add(self._default, tag[self._to_skip :])
+        self._switched_off, self._starred, self._to_skip = switched_off, False, 0
 
     def word(self, word: bytes, number: bytes) -> None:
         starred, self._starred = self._starred, False
