@@ -19,6 +19,9 @@ _A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 _ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _ESCAPED_CONTROL = re.compile("_x00[01][0-9A-Fa-f]_")
+_PLACEHOLDER = re.compile(rb"<p:ph[\s/>]")
+_COUNTED = re.compile(rb"t(?<=[<:]t)(?:ext|bl)?[\s/>]")  # the tags t, text and tbl, with any prefix
+_SCANNED_BYTES = 1 << 20
 _DINGBATS = ("wingdings", "webdings")
 
 # Layouts and masters are counted apart. Then come settings, authors, edit logs, and copies kept for older versions.
@@ -55,6 +58,8 @@ def _count_page(package: Package, part: str) -> Tally:
 def _count_template(package: Package, part: str) -> Tally:
     """A placeholder's text is a prompt. The other text is on every slide that uses the template."""
     try:
+        if _has_only_prompts(package, part):
+            return Tally()
         root = package.xml(part)
     except DamagedError:
         return Tally()
@@ -62,6 +67,18 @@ def _count_template(package: Package, part: str) -> Tally:
         for shape in placeholder.iterancestors(_P + "sp"):
             shape.clear()
     return _count(root)
+
+
+def _has_only_prompts(package: Package, part: str) -> bool:
+    """Whether the bytes show, without a tree, that nothing outside the placeholders counts."""
+    if package.archive.size(part) > _SCANNED_BYTES:
+        return False
+    before, *shapes = b"".join(package.chunks(part)).split(b"<p:sp>")
+    others = [before]
+    for piece in shapes:
+        shape, end, after = piece.partition(b"</p:sp>")
+        others.append(after if end and _PLACEHOLDER.search(shape) else piece)
+    return not _COUNTED.search(b"".join(others))
 
 
 def _count(root: Element) -> Tally:

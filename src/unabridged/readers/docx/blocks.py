@@ -55,7 +55,7 @@ class _Flow:
                     self._nesting.clear()
                     yield block
                     continue
-                element = element.parse(element.source)
+                element = element.parse()
             if tag == _PARAGRAPH:
                 yield from self._paragraph(element[:], locator, change)
             elif tag == _TABLE:

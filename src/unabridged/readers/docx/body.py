@@ -2,35 +2,45 @@
 
 import itertools
 import re
-from collections.abc import Callable, Generator, Iterator
-from functools import lru_cache, partial
-from typing import NamedTuple
+from collections.abc import Generator, Iterator
+from functools import lru_cache
 
 from unabridged.containers import xml
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block
 from unabridged.readers.docx.markup import W
-from unabridged.readers.docx.plain import PARAGRAPH, PlainReader
+from unabridged.readers.docx.plain import PlainReader
 from unabridged.readers.docx.story import Story
 
 # The opening as Word writes it. Any other goes to the parser, with all that follows.
 _OPENING = re.compile(rb'\s*<w:document\s[^>]*?xmlns:w="%b"[^>]*>\s*<w:body>' % W.strip("{}").encode())
 _CLOSING = b"</w:body></w:document>"
 _START = re.compile(rb"\s*<([\w:.-]++)")
-#: In a comment, CDATA or an instruction, angle brackets are no tags.
-_SURPRISE = re.compile(rb"<[!?]")
+_PARAGRAPH_START, _PARAGRAPH_END = re.compile(rb"<w:p(?: [^>]*+(?<!/))?+>"), b"</w:p>"
 _PARAGRAPH, _TABLE = W + "p", W + "tbl"
 
 
-class Unparsed(NamedTuple):
-    """A child of the body, still as bytes."""
+class Unparsed:
+    """A child of the body, still as bytes. A paragraph comes with its `block`, which lacks only a locator."""
 
-    tag: str
-    #: Gives its block, from its locator; or None, and then it needs `parse`.
-    read: Callable[[str], Block | None]
-    source: bytes
-    parse: Callable[[bytes], Element]
+    __slots__ = ("block", "scanner", "source", "tag")
+
+    def __init__(self, tag: str, source: bytes, scanner: "_Scanner", block: Block | None = None) -> None:
+        self.tag = tag
+        self.source = source
+        self.scanner = scanner
+        self.block = block
+
+    def read(self, locator: str) -> Block | None:
+        """None if it needs `parse`."""
+        if self.block is None:
+            return self.scanner.plain.table(_decoded(self.source), locator)
+        self.block.locator = locator
+        return self.block
+
+    def parse(self) -> Element:
+        return self.scanner.parse_one(self.source)
 
 
 def body_children(story: Story) -> Iterator[Element | Unparsed]:
@@ -46,7 +56,7 @@ class _Scanner:
     def __init__(self, story: Story, opening: bytes) -> None:
         self._part = story.part
         self._opening = opening
-        self._plain = PlainReader(story, self._parse_one)
+        self.plain = PlainReader(story, self.parse_one)
 
     def scan(self, chunks: Iterator[bytes]) -> Generator[Element | Unparsed, None, bytes]:
         """Returns the bytes that it took and did not use: the end of the body, or all from the first surprise."""
@@ -57,7 +67,7 @@ class _Scanner:
             size += len(chunk)
             if size >= wanted:  # a child that is larger than a chunk is searched only as often as its size doubles
                 data = b"".join(held)
-                if _SURPRISE.search(data) or b"xmlns:w=" in data:
+                if _has_surprise(data):
                     return data
                 used = yield from self._children(data)
                 held, size = [data[used:]], len(data) - used
@@ -66,14 +76,18 @@ class _Scanner:
 
     def _children(self, data: bytes) -> Generator[Element | Unparsed, None, int]:
         """Gives the children that are whole and sound, and returns where they end."""
-        plain, used, at = self._plain, 0, 0
+        read_paragraph = self.plain.paragraph
+        used = at = searched = 0
         while True:
-            found, end = None, 0
-            if (paragraph := PARAGRAPH.match(data, at)) and self._is_body_text(paragraph[1]):
-                end = paragraph.end()
-                found = Unparsed(_PARAGRAPH, partial(plain.paragraph, paragraph), paragraph[0], self._parse_one)
-            elif (end := _end_of_element(data, at)) and data.startswith(b"<w:tbl>", at):
-                found = Unparsed(_TABLE, partial(plain.table, data[at:end]), data[at:end], self._parse_one)
+            found = None
+            if at >= searched and (start := _PARAGRAPH_START.match(data, at)):
+                stop = data.find(_PARAGRAPH_END, at)
+                searched = stop if stop > 0 else len(data)
+                if stop > 0 and (block := read_paragraph(_decoded(data[start.end() : stop]))):
+                    end = stop + len(_PARAGRAPH_END)
+                    found = Unparsed(_PARAGRAPH, data[at:end], self, block)
+            if not found and (end := _end_of_element(data, at)) and data.startswith(b"<w:tbl>", at):
+                found = Unparsed(_TABLE, data[at:end], self)
             if used < at and (found or not end):
                 try:
                     others = self._parse(data[used:at])
@@ -88,17 +102,24 @@ class _Scanner:
                 yield found
                 used = end
 
-    def _is_body_text(self, properties: bytes) -> bool:
-        try:
-            return self._plain.style(properties) is not None
-        except DamagedError:
-            return False  # the parser meets the fault again, in its turn
-
     def _parse(self, children: bytes) -> Element:
         return xml.parse([self._opening, children, _CLOSING], self._part)[0]
 
-    def _parse_one(self, source: bytes) -> Element:
+    def parse_one(self, source: bytes) -> Element:
         return self._parse(source)[0]
+
+
+def _has_surprise(data: bytes) -> bool:
+    """In a comment, CDATA or an instruction, angle brackets are no tags. One byte is found much faster than two."""
+    return (b"!" in data and b"<!" in data) or (b"?" in data and b"<?" in data) or b"xmlns:w=" in data
+
+
+def _decoded(source: bytes) -> str:
+    """Empty if it is not UTF-8, which leaves it to the parser."""
+    try:
+        return source.decode()
+    except UnicodeDecodeError:
+        return ""
 
 
 def _end_of_element(data: bytes, at: int) -> int:

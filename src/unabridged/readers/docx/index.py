@@ -8,8 +8,11 @@ from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element
 from unabridged.errors import UnabridgedError
 
-#: The styles in use mostly stand in the first of these, in a part that may be ten times as long.
-_CHUNK_BYTES = 1 << 15
+#: The definitions in use mostly stand near the start, so the parser is given this much at a time.
+_FEED_BYTES = 1 << 12
+_CHUNK_BYTES = 1 << 16
+#: ECMA-376 Part 1, 17.7.4.5: how Word's menus treat the styles that the file lacks. It is often most of the part.
+_LATENT_START, _LATENT_END = b"<w:latentStyles ", b"</w:latentStyles>"
 
 
 class Entry(NamedTuple):
@@ -52,4 +55,16 @@ class Index:
 def _elements(package: Package, part: str, root: str) -> Iterator[Element]:
     if part:
         package.limits.check("xml_bytes", package.archive.size(part), f"the size of {part} in bytes")
-        yield from xml.stream(package.chunks(part, _CHUNK_BYTES), part, root)
+        yield from xml.stream(_pieces(package.chunks(part, _CHUNK_BYTES)), part, root)
+
+
+def _pieces(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    for chunk in map(_without_latent_styles, chunks):
+        for at in range(0, len(chunk), _FEED_BYTES):
+            yield chunk[at : at + _FEED_BYTES]
+
+
+def _without_latent_styles(chunk: bytes) -> bytes:
+    start = chunk.find(_LATENT_START)
+    end = chunk.find(_LATENT_END, start) if start >= 0 else -1
+    return chunk if end < 0 else chunk[:start] + chunk[end + len(_LATENT_END) :]

@@ -1,19 +1,22 @@
-"""A short way through what most of a long document consists of: body text in formatted runs, and tables of it.
+"""A short way through what most of a long document consists of: text and headings in formatted runs, and tables of it.
 
-It works on the bytes, without a tree. It gives what the general way gives, or declines.
+It works without a tree. The markup between one text and the next repeats all through a document, so each such piece
+is examined once. It gives what the general way gives, or declines.
 """
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from unabridged.containers.xml import Element
-from unabridged.model import Cell, Mark, Paragraph, Span, Table
+from unabridged.errors import DamagedError
+from unabridged.model import Cell, Heading, Mark, Paragraph, Span, Table, Text
 from unabridged.readers.docx.paragraphs import read_format
 from unabridged.readers.docx.story import Story
 from unabridged.readers.docx.styles import Style
 from unabridged.readers.shared.spans import HIDDEN
 from unabridged.readers.shared.symbols import unmapped
+from unabridged.readers.shared.word.styles import Purpose
 
 
 def _opening(name: str) -> str:
@@ -29,24 +32,26 @@ def _settings(name: str, harmless: str) -> str:
     return rf"(?:<w:{name}>(?:<w:(?:{harmless})\b[^>]*+>|</w:(?!{name}>)\w+>)*+</w:{name}>)?+"
 
 
-def _run(group: str = "") -> str:
-    page_end = "(?:<w:lastRenderedPageBreak/>)?+"
-    return rf"{_opening('r')}({group}{_properties('rPr')}){page_end}{_opening('t')}({group}[^<]++)</w:t></w:r>"
-
-
-_NO_CONTENT = r"<w:(?:proofErr|bookmarkStart|bookmarkEnd) [^>]*+(?<=/)>"
-_MORE = rf"(?:{_run('?:')}|{_NO_CONTENT})*+"
-#: Gives the paragraph's properties, its first run's properties and text, and the rest.
-_PARAGRAPH = rf"{_opening('p')}({_properties('pPr')})(?:{_NO_CONTENT})*+{_run()}({_MORE})</w:p>"
+_NO_CONTENT = r"(?:<w:(?:proofErr|bookmarkStart|bookmarkEnd) [^>]*+(?<=/)>)*+"
+#: What precedes a text, but for its last bracket. Gives the end of a run or the paragraph's properties, and the run's.
+_LEAD = re.compile(
+    rf"(</w:r>|{_properties('pPr')}){_NO_CONTENT}{_opening('r')}({_properties('rPr')})"
+    r"(?:<w:lastRenderedPageBreak/>)?+<w:t(?: [^>]*+(?<!/))?+"
+)
+_RUN_END = "</w:r>"
+_LAST_RUN_END = re.compile(_RUN_END + _NO_CONTENT)
 _LOOKS = "cnfStyle|tcW|shd|vAlign|noWrap|hideMark|tcBorders|tcMar|top|left|bottom|right|trHeight|cantSplit|jc"
-_CELL = rf"<w:tc>{_settings('tcPr', _LOOKS)}{_PARAGRAPH}</w:tc>"
+#: What precedes a cell's paragraph. Gives the start of the table, or else the end of a row, where there is one.
+_CELL_LEAD = re.compile(
+    rf"(?:(?:(<w:tbl>){_properties('tblPr')}{_properties('tblGrid')}|</w:tc>(</w:tr>))"
+    rf"{_opening('tr')}{_settings('trPr', _LOOKS)}|</w:tc>)<w:tc>{_settings('tcPr', _LOOKS)}"
+)
+_CACHED = 1024
 
-PARAGRAPH = re.compile(_PARAGRAPH.encode())
-_RUNS = re.compile(_run().encode())
-_TABLE_START = re.compile(rf"<w:tbl>{_properties('tblPr')}{_properties('tblGrid')}".encode())
-_ROW_START = re.compile(rf"{_opening('tr')}{_settings('trPr', _LOOKS)}".encode())
-_NEXT_CELL = re.compile(_CELL.encode())
-_CACHED = 4096
+_Marks = tuple[Mark, ...]
+_MarksAfter = Callable[[str], _Marks | None]
+#: A paragraph's level in the outline, its first run's marks, and what gives those of a later run from its lead.
+_Start = tuple[int, _Marks, _MarksAfter]
 
 
 class PlainReader:
@@ -55,63 +60,102 @@ class PlainReader:
     def __init__(self, story: Story, parse: Callable[[bytes], Element]) -> None:
         self._story = story
         self._parse = parse
-        self.style = lru_cache(_CACHED)(self._style)
+        self._start = lru_cache(_CACHED)(self._find_start)
+        self._format = lru_cache(_CACHED)(self._find_format)
         self._marks = lru_cache(_CACHED)(self._find_marks)
+        self._later_marks = lru_cache(_CACHED)(self._find_later_marks)
+        self._cell_lead = lru_cache(_CACHED)(_CELL_LEAD.fullmatch)
 
-    def paragraph(self, found: re.Match[bytes], locator: str) -> Paragraph | None:
-        properties, more = found.group(1, 4)
-        if (style := self.style(properties)) is None:
+    def paragraph(self, content: str) -> Text | None:
+        """From what stands between a paragraph's tags."""
+        runs = content.split("</w:t>")
+        end = runs.pop()
+        if not runs or (end != _RUN_END and not _LAST_RUN_END.fullmatch(end)):
             return None
-        text = ""
-        spans: list[Span] = []
-        latest: dict[Mark, int] = {}
-        for look, written in [found.group(2, 3), *_RUNS.findall(more)] if more else [found.group(2, 3)]:
-            start = len(text)
-            try:
-                text += written.decode()
-            except UnicodeDecodeError:
-                return None
-            if look:
-                if (marks := self._marks(style, look)) is None:
-                    return None
-                for mark in marks:
-                    at = latest.get(mark)
-                    if at is not None and spans[at].end == start:
-                        spans[at] = Span(spans[at].start, len(text), mark)
-                    else:
-                        latest[mark] = len(spans)
-                        spans.append(Span(start, len(text), mark))
-        if not text.strip() or "&" in text or "\n" in text or "\r" in text or (not text.isascii() and unmapped(text)):
+        lead, _, text = runs[0].rpartition(">")
+        if not text or "<" in text or (start := self._start(lead)) is None:
             return None
-        return Paragraph(text, spans or (), locator=locator)
+        level, marks, marks_after = start
+        spans = [Span(0, len(text), mark) for mark in marks] if marks else []
+        if len(runs) > 1 and not (text := _with_later_runs(text, spans, runs[1:], marks_after)):
+            return None
+        if text.isspace() or "&" in text or "\n" in text or "\r" in text or (not text.isascii() and unmapped(text)):
+            return None
+        return Heading(text, spans, level=level) if level else Paragraph(text, spans or ())
 
-    def table(self, source: bytes, locator: str) -> Table | None:
+    def table(self, source: str, locator: str) -> Table | None:
         """One without merges or header rows, with one plain paragraph in each cell."""
+        *cells, end = source.split("</w:p>")
+        if end != "</w:tc></w:tr></w:tbl>":
+            return None
         rows: list[list[Cell]] = []
-        start = _TABLE_START.match(source)
-        at = start.end() if start else 0
-        while start := _ROW_START.match(source, at):
-            row: list[Cell] = []
-            rows.append(row)
-            at, path = start.end(), f"{locator}/tr[{len(rows)}]/tc["
-            while cell := _NEXT_CELL.match(source, at):
-                if (paragraph := self.paragraph(cell, f"{path}{len(row) + 1}]/p[1]")) is None:
-                    return None
-                row.append(Cell([paragraph], len(row)))
-                at = cell.end()
-            if not source.startswith(b"</w:tr>", at):
+        row: list[Cell] = []
+        path = ""
+        for cell in cells:
+            lead, _, rest = cell.partition("<w:p")
+            attributes, _, content = rest.partition(">")
+            if attributes and (attributes[0] != " " or attributes[-1] == "/"):
                 return None
-            at += len(b"</w:tr>")
+            if not (found := self._cell_lead(lead)) or (block := self.paragraph(content)) is None:
+                return None
+            if found.lastindex:
+                if rows and found[1]:
+                    return None
+                rows.append(row := [])
+                path = f"{locator}/tr[{len(rows)}]/tc["
+            column = len(row)
+            block.locator = f"{path}{column + 1}]/p[1]"
+            row.append(Cell([block], column))
         slots = len(rows) * max(map(len, rows), default=0)
-        whole = source[at:] == b"</w:tbl>" and slots <= self._story.package.limits.table_slots
-        return Table(rows, locator=locator) if whole else None
+        return Table(rows, locator=locator) if slots <= self._story.package.limits.table_slots else None
 
-    def _style(self, properties: bytes) -> Style | None:
-        """The style of a paragraph with these properties, unless they make more of it than body text."""
-        format = read_format(self._parse(properties) if properties else None, self._story, None)
-        special = format.level or format.change or format.drop_cap or format.numbering is not None
-        return format.style if format.style.is_plain and not special else None
+    def _find_start(self, lead: str) -> _Start | None:
+        found = _LEAD.fullmatch(lead)
+        if not found or found[1] == _RUN_END or (format := self._format(found[1])) is None:
+            return None
+        style, level = format
+        marks = self._marks(style, found[2])
+        return None if marks is None else (level, marks, partial(self._later_marks, style))
 
-    def _find_marks(self, style: Style, properties: bytes) -> list[Mark] | None:
-        marks, symbol_font = self._story.styles.look(style, self._parse(properties))
-        return None if symbol_font or HIDDEN in marks else [mark for mark, _, _ in marks]
+    def _find_later_marks(self, style: Style, lead: str) -> _Marks | None:
+        found = _LEAD.fullmatch(lead)
+        return self._marks(style, found[2]) if found and found[1] == _RUN_END else None
+
+    def _find_format(self, properties: str) -> tuple[Style, int] | None:
+        """A paragraph's style and level, unless these properties make more of it than body text or a heading."""
+        try:
+            format = read_format(self._element(properties), self._story, None)
+        except DamagedError:
+            return None  # the parser meets the fault again, in its turn
+        style = format.style
+        special = format.change or format.drop_cap or format.numbering is not None or style.list_id
+        return None if special or style.purpose is not Purpose.TEXT else (style, format.level)
+
+    def _find_marks(self, style: Style, properties: str) -> _Marks | None:
+        try:
+            marks, symbol_font = self._story.styles.look(style, self._element(properties))
+        except DamagedError:
+            return None
+        return None if symbol_font or HIDDEN in marks else tuple(mark for mark, _, _ in marks)
+
+    def _element(self, source: str) -> Element | None:
+        return self._parse(source.encode()) if source else None
+
+
+def _with_later_runs(text: str, spans: list[Span], runs: list[str], marks_after: _MarksAfter) -> str:
+    """The whole text, or none if a run is not plain. A run lengthens the spans that end where it starts."""
+    latest = {span.mark: at for at, span in enumerate(spans)} if spans else {}
+    for run in runs:
+        lead, _, written = run.rpartition(">")
+        if not written or "<" in written or (marks := marks_after(lead)) is None:
+            return ""
+        start = len(text)
+        text += written
+        for mark in marks:
+            at = latest.get(mark)
+            if at is not None and spans[at].end == start:
+                spans[at] = Span(spans[at].start, len(text), mark)
+            else:
+                latest[mark] = len(spans)
+                spans.append(Span(start, len(text), mark))
+    return text

@@ -1,7 +1,7 @@
 """What styles, with all that they inherit, mean for a paragraph's kind and a run's look."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -40,8 +40,6 @@ class Style:
     run: Mapping[str, str | bool] = field(default_factory=dict)
     #: Whether a run without properties of its own may be anything but plain.
     affects_runs: bool = False
-    #: Whether it makes an ordinary paragraph of plain runs.
-    is_plain: bool = True
 
 
 class Look(NamedTuple):
@@ -137,16 +135,14 @@ def _derived(base: Style, key: str, element: Element | None) -> Style:
     """Some generators use a built-in style without defining it, so the key stands in for a missing name."""
     name = plain_name(value(element, "name", key))
     paragraph, run = child(element, "pPr"), child(element, "rPr")
-    style = replace(base, purpose=purpose_of(name, base.purpose))
-    if run is not None:
-        style = replace(style, run={**base.run, **dict(_run_settings(run))})
-    if level := heading_level(name):
-        style = replace(style, level=level)
-    elif (outline := child(paragraph, "outlineLvl")) is not None:
-        style = replace(style, level=outline_level(outline))
-    if (numbering := child(paragraph, "numPr")) is not None:
-        list_id, list_level = numbered(base, numbering)
-        style = replace(style, list_id=list_id, list_level=list_level, list_style=key, list_depth=list_depth(name))
-    marked = any(is_symbol_font(str(setting)) if tag == _FONTS else setting for tag, setting in style.run.items())
-    is_plain = not (marked or style.level or style.list_id) and style.purpose is Purpose.TEXT
-    return replace(style, affects_runs=marked or style.purpose is Purpose.CODE, is_plain=is_plain)
+    purpose = purpose_of(name, base.purpose)
+    settings = base.run if run is None else {**base.run, **dict(_run_settings(run))}
+    if not (level := heading_level(name)):
+        outline = child(paragraph, "outlineLvl")
+        level = base.level if outline is None else outline_level(outline)
+    if (numbering := child(paragraph, "numPr")) is None:
+        listing = (base.list_id, base.list_level, base.list_style, base.list_depth)
+    else:
+        listing = (*numbered(base, numbering), key, list_depth(name))
+    marked = any(is_symbol_font(str(setting)) if tag == _FONTS else setting for tag, setting in settings.items())
+    return Style(purpose, level, *listing, settings, marked or purpose is Purpose.CODE)
