@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from unabridged.containers import xml
 from unabridged.containers.archive import CHUNK_BYTES, Archive
@@ -120,8 +119,11 @@ class Package:
         target = link.get("Target", "")
         external = link.get("TargetMode") == "External" or target.startswith("#")
         if not external:
-            target = posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/"))).lstrip("/")
-            if target not in self.archive:
+            target = target.replace("\\", "/")
+            target = posixpath.normpath(target if target.startswith("/") else f"/{folder}/{target}").lstrip("/")
+            if "%" in target and target not in self.archive:
+                from urllib.parse import unquote
+
                 target = unquote(target)
         return Relationship(link.get("Id", ""), link.get("Type", "").rpartition("/")[2], target, external)
 

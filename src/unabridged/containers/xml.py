@@ -26,6 +26,8 @@ _SETTINGS: dict[str, Any] = {
 # XML 1.0, 2.8: only white space, comments and processing instructions come before a DOCTYPE.
 _PROLOG = re.compile(rb"(?:\s+|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
 _DECLARATION = re.compile(rb"\s*<\?xml\s[^>]*?(?:encoding\s*=\s*[\"']([\w.-]+)[\"'][^>]*)?\?>")
+# How nearly every part starts: it is declared as UTF-8, and its root comes next.
+_USUAL_START = re.compile(rb'<\?xml version="1\.0" encoding="(?:UTF|utf)-8"(?: standalone="yes")?\?>(?=\s*<\w)')
 
 
 def tag_of(element: Element) -> str:
@@ -41,6 +43,10 @@ def checked(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
     """The same XML in UTF-8 and without its declaration, refused if it has a DOCTYPE."""
     chunks = iter(chunks)
     head = next(chunks, b"")
+    if usual := _USUAL_START.match(head):
+        yield head[usual.end() :]
+        yield from chunks
+        return
     if (encoding := encoding_of(head, name)) != "utf-8":
         chunks = _transcoded(itertools.chain([head], chunks), encoding, name)
         head = next(chunks, b"")

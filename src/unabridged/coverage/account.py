@@ -110,7 +110,10 @@ class Account:
     def add(self, block: Block, address: str = "") -> None:
         address = block.address or address
         if type(block) is Paragraph and block.role is BODY and block.ocr is None:  # most blocks are
-            self._count_text(block, address)
+            if block.spans or len(self._uncounted) >= _BATCH:
+                self._count_text(block, address)
+            else:
+                self._uncounted.append(block.text)
         elif block.role in _SET_ASIDE:
             self._set_aside_block(block, address)
         elif block.ocr is None:
@@ -122,9 +125,10 @@ class Account:
         """Compare the text with the source's, and let go of it. `again` reads the same blocks anew."""
         self.count_texts()
         is_held = self._seen.letters <= self._held
-        out = self._seen._replace(texts=tuple(self._texts) if is_held else (lambda: _texts_of(again()),))
+        out = self._seen.with_texts(*self._texts) if is_held else self._seen.with_texts(lambda: _texts_of(again()))
         self.surplus.characters = unmatched(source, out)
-        self.surplus.cells += repeated_points(source.points, self._points)
+        if self._points:
+            self.surplus.cells += repeated_points(source.points, self._points)
         self._texts, self._points, self._taken = [], [], Taken()
 
     def _count_recognised(self, block: Block, address: str) -> None:
@@ -177,6 +181,8 @@ class Account:
             self.count_texts()
 
     def count_texts(self) -> None:
+        if not (self._uncounted or self._unseen):
+            return
         text = "".join(self._uncounted)
         self._uncounted.clear()
         self._tally.characters += self._see(text)
@@ -188,7 +194,7 @@ class Account:
         if not text:
             return 0
         seen = seen_in(text)
-        self._seen = seen_together([self._seen, seen._replace(texts=())])
+        self._seen = seen_together([self._seen, seen.with_texts()])
         if self._seen.letters <= self._held:
             self._texts.append(text)
         return seen.letters

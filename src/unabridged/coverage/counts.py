@@ -41,16 +41,16 @@ class Counts:
         return self._taken(lambda: list(self._census.sizes()), [])
 
     def of(self, keys: Iterable[str]) -> Tally:
-        return total([self._tally(key) for key in keys if key in self.keys])
+        return total([self._tally(key) for key in keys if key in self._census.counters])
 
     def seen(self, keys: Iterable[str]) -> Seen:
         """What lies behind the count. No text is kept here, so a piece that was counted before is walked again."""
-        return seen_together([self._seen(key) for key in keys if key in self.keys])
+        return seen_together([self._seen(key) for key in keys if key in self._census.counters])
 
     def enter(self, key: str, tally: Tally) -> None:
         """Keep a piece's count, which another process may have taken."""
-        self._tallies[key] = Tally(**tally.to_dict())
-        self._fingerprints[key] = tally.seen._replace(texts=())
+        self._tallies[key] = tally.figures()
+        self._fingerprints[key] = tally.seen.with_texts()
 
     @cached_property
     def _census(self) -> Census:
@@ -68,7 +68,7 @@ class Counts:
             return self._taken(count, Tally()).seen.text()
 
         if key in self._tallies:
-            return self._fingerprints[key]._replace(texts=(again,))
+            return self._fingerprints[key].with_texts(again)
         tally = self._taken(count, Tally())
         self.enter(key, tally)
         return tally.seen

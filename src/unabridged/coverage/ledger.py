@@ -62,14 +62,14 @@ class Balance:
         return self._rest(self.omissions)
 
     def _rest(self, omissions: Sequence[Omission]) -> Tally:
-        def rest(estimate: int, extracted: int, *units: Unit) -> int:
-            return max(estimate - extracted - sum(o.count for o in omissions if o.unit in units), 0)
-
-        characters = self.extracted.characters - self.uncounted - self.surplus.characters
-        return Tally(
-            rest(self.estimate.characters, characters, Unit.CHARACTERS, Unit.GLYPHS),
-            rest(self.estimate.cells, self.extracted.cells - self.surplus.cells, Unit.CELLS),
-        )
+        characters = self.estimate.characters - (self.extracted.characters - self.uncounted - self.surplus.characters)
+        cells = self.estimate.cells - (self.extracted.cells - self.surplus.cells)
+        for omission in omissions:
+            if omission.unit in (Unit.CHARACTERS, Unit.GLYPHS):
+                characters -= omission.count
+            elif omission.unit is Unit.CELLS:
+                cells -= omission.count
+        return Tally(max(characters, 0), max(cells, 0))
 
 
 @dataclass(frozen=True)
@@ -137,6 +137,8 @@ class Ledger:
         self._children: dict[str, _Child] = {}
         self._sizes: dict[str, int] = {}
         self._altered = 0
+        #: The last verdict, with what can change it though no part is settled.
+        self._verdict: tuple[tuple[str, str], Coverage] | None = None
 
     def expect(self, parts: Sequence[PartPlan], inner: "Callable[[int], Ledger | None]") -> None:
         """`inner` opens the attachment at an index, and gives its ledger."""
@@ -158,6 +160,7 @@ class Ledger:
         """Enter a part that has been read to its end."""
         account.close(self.counts.seen(part.sources), part.read)
         self._accounts[part.name] = account
+        self._verdict = None
         if len(self._accounts) == len(self._parts):
             self.estimate()  # so that the coverage outlives the source
             if self._attached and len(self._sizes) == len(self._attached) >= self.counts.attachments:
@@ -194,6 +197,15 @@ class Ledger:
         return [*lines, Balance(whole, Tally(), Tally(), losses)] if losses else lines
 
     def coverage(self) -> Coverage:
+        if self._verdict is None or self._verdict[0] != self._faults():
+            found = self._judged()
+            self._verdict = self._faults(), found
+        return self._verdict[1]
+
+    def _faults(self) -> tuple[str, str]:
+        return self.counts.fault, self._cut_short()
+
+    def _judged(self) -> Coverage:
         read = [part for part in self._parts if self.is_settled(part)]
         accounts = [self._accounts[part.name] for part in read]
         children = self._children.values()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
-from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 from zlib import adler32
@@ -41,6 +40,9 @@ class Seen(NamedTuple):
     def agrees_with(self, other: "Seen") -> bool:
         return (self.letters, self.sums) == (other.letters, other.sums)
 
+    def with_texts(self, *texts: str | Callable[[], Iterable[str]]) -> "Seen":
+        return Seen(self.letters, self.sums, texts, self.points)
+
     def text(self) -> Iterator[str]:
         for text in self.texts:
             yield from [text] if isinstance(text, str) else text()
@@ -58,9 +60,16 @@ def seen_in(text: str) -> Seen:
 
 
 def seen_together(pieces: Iterable[Seen]) -> Seen:
-    counts, sums, texts, points = zip(_NOTHING, *pieces, strict=True)
-    summed = tuple([sum(column) % _MODULUS for column in zip(*sums, strict=True)])
-    return Seen(sum(counts), summed, tuple(chain(*texts)), tuple(chain(*points)))
+    count = first = second = 0
+    texts: list[str | Callable[[], Iterable[str]]] = []
+    points: list[str] = []
+    for piece in pieces:
+        count += piece.letters
+        first += piece.sums[0]
+        second += piece.sums[1]
+        texts += piece.texts
+        points += piece.points
+    return Seen(count, (first % _MODULUS, second % _MODULUS), tuple(texts), tuple(points))
 
 
 _NOTHING = Seen()
@@ -88,6 +97,10 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         return total([self, other])
 
+    def figures(self) -> "Tally":
+        """A copy, without the text behind it."""
+        return Tally(*_FIGURES(self))
+
     def to_dict(self) -> dict[str, int]:
         return {name: getattr(self, name) for name in _FIELDS}
 
@@ -102,6 +115,8 @@ _FIGURES = attrgetter(*_FIELDS)
 
 def total(tallies: Iterable[Tally]) -> Tally:
     listed = list(tallies)
+    if len(listed) < 2:
+        return _with(listed[0].seen, listed[0].figures()) if listed else Tally()
     whole = Tally(*map(sum, zip(*map(_FIGURES, listed), strict=True)))
     if seen := [tally.seen for tally in listed if tally.seen is not _NOTHING]:
         whole.seen = seen[0] if len(seen) == 1 else seen_together(seen)
@@ -122,8 +137,8 @@ def of_stream(texts: Iterable[str], again: Callable[[], Iterable[str]]) -> Tally
     """The count of a text of any length. None of it is held, since `again` gives it anew."""
     seen = _NOTHING
     for text in texts:
-        seen = seen_together([seen, seen_in(text)._replace(texts=())])
-    return _with(seen._replace(texts=(again,)), Tally(seen.letters))
+        seen = seen_together([seen, seen_in(text).with_texts()])
+    return _with(seen.with_texts(again), Tally(seen.letters))
 
 
 def _with(seen: Seen, tally: Tally) -> Tally:

@@ -18,7 +18,6 @@ from unabridged.errors import DamagedError, cause_of, costs_only_its_part
 from unabridged.kinds import KINDS, NO_DOCUMENTS
 from unabridged.limits import MIB
 from unabridged.model import Attachment, Block, Figure, Gap, Label, PartKind, PartPlan, Unit
-from unabridged.ocr.engine import Engine
 from unabridged.render import escape
 from unabridged.render.markdown import Piece, Renderer, part_opening
 from unabridged.source import Source
@@ -157,10 +156,14 @@ class AttachedPart(Part):
             cut_short = cause_of(error)
         else:
             self._family.ledger.unpacked(self._plan, file.tell())
-        options = parent.options if self._family.passes_encoding else replace(parent.options, encoding=None)
+        options = parent.options
+        if options.encoding and not self._family.passes_encoding:
+            options = replace(options, encoding=None)
         source = Source(file, posixpath.basename(self._attachment.name), options, self._attachment.encoding)
         source.cut_short = cut_short
         if options.ocr != "off":
+            from unabridged.ocr.engine import Engine
+
             source.container(Engine).join(parent.container(Engine), self.address)
         return source
 

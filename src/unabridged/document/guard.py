@@ -1,7 +1,6 @@
 """Turns whatever goes wrong while reading into one of our errors, with the file's name."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from unabridged.errors import DamagedError, LimitError, UnabridgedError, UsageError, cause_of
 from unabridged.model import Gap, Omission, Reason, Unit
@@ -9,22 +8,26 @@ from unabridged.readers.shared.gaps import damaged
 from unabridged.source import Source
 
 
-@contextmanager
-def as_refusal(label: str) -> Iterator[None]:
+def as_refusal(label: str) -> AbstractContextManager[None]:
     """Put the file's name before a refusal, and let no other kind of exception out."""
-    try:
-        yield
-    except UnabridgedError as error:
-        message = str(error)
-        if isinstance(error, DamagedError) and not message.endswith("."):
-            message = f"the file is damaged: {message}. Get an intact copy, or repair it in its own program."
-        if label and not message.startswith(f"{label}: "):
-            message = f"{label}: {message}"
-        error.args = (message,)
-        raise
-    except Exception as error:
-        prefix = f"{label}: " if label else ""
-        raise DamagedError(f"{prefix}{cause_of(error)}. Save it again from its own program.") from error
+    return _Refusal(label)
+
+
+class _Refusal:
+    def __init__(self, label: str) -> None:
+        self._prefix = f"{label}: " if label else ""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, UnabridgedError):
+            message = str(error)
+            if isinstance(error, DamagedError) and not message.endswith("."):
+                message = f"the file is damaged: {message}. Get an intact copy, or repair it in its own program."
+            error.args = (self._prefix + message.removeprefix(self._prefix),)
+        elif isinstance(error, Exception):
+            raise DamagedError(f"{self._prefix}{cause_of(error)}. Save it again from its own program.") from error
 
 
 def refusal_gap(subject: str, error: Exception, unit: Unit) -> Gap:
@@ -48,8 +51,9 @@ class Guard:
         if self._source.closed:
             raise UsageError("the document is closed. Use it inside its `with` block, or use extract().")
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        with as_refusal(self.label):
-            self.check_open()
-            yield
+    def reading(self) -> AbstractContextManager[None]:
+        refusal = _Refusal(self.label)
+        if self._source.closed:
+            with refusal:
+                self.check_open()
+        return refusal

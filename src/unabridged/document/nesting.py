@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unabridged.document.opening import Opened, readable
 from unabridged.errors import LimitError
 from unabridged.limits import Limits
-from unabridged.model import Block, Container, Gap, Grid, Lines, Mark, Note, Span, Table, Text
+from unabridged.model import Block, Container, Gap, Grid, Lines, Mark, Note, Paragraph, Span, Table, Text
 
 #: Opening a file takes time however small it is. Past so many, each counts as so many bytes against `expansion`.
 _FREE_ATTACHMENTS = 10_000
@@ -67,7 +67,13 @@ class Nest(NamedTuple):
         return map(self._moved, blocks)
 
     def _moved(self, original: Block) -> Block:
-        block = replace(original, address=original.address and self.prefix + original.address)
+        address = original.address and self.prefix + original.address
+        if type(original) is Paragraph:  # most blocks are, and `replace` is slow
+            spans = original.spans and self._spans(original.spans)
+            return Paragraph(
+                original.text, spans, role=original.role, ocr=original.ocr, address=address, locator=original.locator
+            )
+        block = replace(original, address=address)
         if isinstance(block, Text):
             block.spans = self._spans(block.spans)
         elif isinstance(block, Container):

@@ -1,0 +1,97 @@
+"""The short way into a zip as most programs write it. Anything else, and any fault, is left to `zip_general`."""
+
+import struct
+import zlib
+from dataclasses import dataclass
+
+from unabridged.source import Source
+
+STORED, DEFLATED = 0, 8
+UTF8_NAME = 1 << 11
+
+# APPNOTE 4.3.7, 4.3.12, 4.3.16 and 4.5.1.
+_LOCAL = struct.Struct("<4s22xHH")
+_CENTRAL = struct.Struct("<4s2xBxHH4xIIIHHH4xII")
+_END = struct.Struct("<12xII2x")
+_END_ON_ONE_DISK = b"PK\x05\x06\0\0\0\0"
+_EXTRA = struct.Struct("<HH")
+_ZIP64_FIELD, _UNICODE_PATH_FIELD = 0x0001, 0x7075
+_NEWEST_VERSION = 63
+_ENCRYPTED_OR_PATCHED = 1 | 1 << 5 | 1 << 6
+#: A larger directory has more members than the limit allows, or is no directory.
+_DIRECTORY_BYTES = 1 << 25
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Member:
+    name: str
+    size: int
+    packed_size: int = 0
+    flags: int = 0
+    method: int = STORED
+    offset: int = 0
+    checksum: int = 0
+    attributes: int = 0
+    index: int = 0  # in the directory
+
+
+def directory(source: Source) -> list[Member] | None:
+    """None unless the directory ends the file, lies where it says, and has no need of Zip64."""
+    end = source.size - _END.size
+    if end < 0 or not (record := source.read(end, _END.size)).startswith(_END_ON_ONE_DISK):
+        return None
+    try:
+        size, start = _END.unpack(record)
+        return _members(source.read(start, size)) if start + size == end and size <= _DIRECTORY_BYTES else None
+    except (struct.error, UnicodeError):
+        return None
+
+
+def whole(source: Source, member: Member) -> bytes | None:
+    """None unless the member is stored or deflated, and agrees with its entry in name, size and checksum."""
+    if member.flags & _ENCRYPTED_OR_PATCHED or member.method not in (STORED, DEFLATED) or member.offset < 0:
+        return None
+    try:
+        signature, name_length, extra_length = _LOCAL.unpack(source.read(member.offset, _LOCAL.size))
+        rest = source.read(member.offset + _LOCAL.size, name_length + extra_length + member.packed_size)
+        if signature != b"PK\x03\x04" or _decoded(rest[:name_length], member.flags) != member.name:
+            return None
+        data = rest[name_length + extra_length :]
+        if member.method == DEFLATED:
+            data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, member.size + 1)
+    except (struct.error, zlib.error, OSError, OverflowError, ValueError):
+        return None
+    return data if len(data) == member.size and zlib.crc32(data) == member.checksum else None
+
+
+def _members(data: bytes) -> list[Member] | None:
+    members: list[Member] = []
+    at = 0
+    while at < len(data):
+        signature, version, flags, method, checksum, packed, size, named, extra, comment, attributes, offset = (
+            _CENTRAL.unpack_from(data, at)
+        )
+        at += _CENTRAL.size + named
+        name = _decoded(data[at - named : at], flags)
+        if signature != b"PK\x01\x02" or version > _NEWEST_VERSION or "\0" in name:
+            return None
+        if extra and not _changes_nothing(data[at : at + extra]):
+            return None
+        members.append(Member(name, size, packed, flags, method, offset, checksum, attributes, len(members)))
+        at += extra + comment
+    return members if at == len(data) else None
+
+
+def _changes_nothing(extra: bytes) -> bool:
+    """Whether the extra fields are intact, and give no other size or name."""
+    at = 0
+    while at + _EXTRA.size <= len(extra):
+        field, length = _EXTRA.unpack_from(extra, at)
+        if field in (_ZIP64_FIELD, _UNICODE_PATH_FIELD):
+            return False
+        at += _EXTRA.size + length
+    return at <= len(extra)
+
+
+def _decoded(name: bytes, flags: int) -> str:
+    return name.decode("utf-8" if flags & UTF8_NAME or name.isascii() else "cp437")
