@@ -28,7 +28,8 @@ _unpack_header = struct.Struct("<HHI").unpack_from
 _new_tuple = tuple.__new__  # makes a Record in half the time that its own constructor takes
 _CONTAINER = 0xF
 _PROPERTY = struct.Struct("<HI")
-_ID_BITS, _COMPLEX = 0x3FFF, 0x8000
+_ID_BITS, _BLIP, _COMPLEX = 0x3FFF, 0x4000, 0x8000
+_SHAPE_IDS = struct.Struct("<II")
 _ARRAYS = frozenset({0x145, 0x146, 0x151, 0x152, 0x155, 0x156, 0x157, 0x197, 0x1CF, 0x383, 0x3A0, 0x504, 0x508})
 _ARRAY_HEADER = struct.Struct("<HHH")
 _HALF_POINTS = 0xFFF0  # 2.2.51: as an element's size, it means four bytes
@@ -110,9 +111,15 @@ def records(data: bytes, start: int = 0, end: int | None = None) -> Iterator[Rec
 
 
 def record_at(data: bytes, start: int, end: int | None = None) -> Record | None:
-    for record in records(data, start, end):
-        return record
-    return None
+    if end is None or end > len(data):
+        end = len(data)
+    if (body := start + HEADER_BYTES) > end:
+        return None
+    options, type, size = _unpack_header(data, start)
+    cut = body + size > end
+    return _new_tuple(
+        Record, (type, options >> 4, options & _CONTAINER == _CONTAINER, body, end if cut else body + size, data, cut)
+    )
 
 
 def walk(data: bytes, start: int = 0, end: int | None = None) -> Iterator[Record]:
@@ -131,29 +138,36 @@ def walk(data: bytes, start: int = 0, end: int | None = None) -> Iterator[Record
 class Shape:
     """An OfficeArtSpContainer (2.2.14). Of a group, it is the first child that has the group's own properties."""
 
-    __slots__ = ("_complex", "_simple", "children", "flags", "id", "kind")
+    __slots__ = ("_complex", "_tables", "_values", "children", "flags", "id", "kind")
 
     def __init__(self, container: Record) -> None:
         #: By type, such as CLIENT_TEXTBOX.
         self.children: dict[int, Record] = {}
-        self._simple: dict[int, int] = {}
-        self._complex: dict[int, bytes] = {}
-        for record in container.children():
+        self._tables: list[Record] = []
+        self._values: dict[int, int] = {}  # by the property's id with its two flags
+        self._complex: dict[int, bytes] | None = None
+        for record in records(container.data, container.start, container.end):
             self.children.setdefault(record.type, record)
             if record.type in PROPERTY_TABLES:
-                self._read_table(record)
+                self._tables.append(record)
+                self._values.update(_PROPERTY.iter_unpack(_entries(record)))
         header = self.children.get(SHAPE_HEADER)
-        #: `kind` is an MSOSPT (2.4.24), such as 75 for a picture and 202 for a text box.
-        self.kind, self.id, self.flags = (header.instance, header.integer(), header.integer(4)) if header else (0, 0, 0)
+        #: An MSOSPT (2.4.24), such as 75 for a picture and 202 for a text box.
+        self.kind = header.instance if header else 0
+        self.id, self.flags = _SHAPE_IDS.unpack_from((header.body if header else b"") + bytes(_SHAPE_IDS.size))
 
     def number(self, id: int, default: int = 0) -> int:
-        return self._simple.get(id, default)
+        return self._values.get(id | _BLIP, self._values.get(id, default))
 
     def blob(self, id: int) -> bytes:
-        return self._complex.get(id, b"")
+        if id | _COMPLEX not in self._values and id | _COMPLEX | _BLIP not in self._values:
+            return b""
+        if self._complex is None:
+            self._complex = dict(found for table in self._tables for found in _complex_values(table))
+        return self._complex[id]
 
     def string(self, id: int) -> str:
-        found = self._complex.get(id)
+        found = self.blob(id)
         return found.decode("utf-16-le", "replace").partition("\0")[0] if found else ""
 
     @property
@@ -186,18 +200,22 @@ class Shape:
     def is_deleted(self) -> bool:
         return bool(self.flags & _IS_DELETED)
 
-    def _read_table(self, table: Record) -> None:
-        """2.2.9: the entries, and then the data of the complex ones, in the same order."""
-        data = table.data
-        at = table.start + min(table.instance, (table.end - table.start) // _PROPERTY.size) * _PROPERTY.size
-        for code, value in _PROPERTY.iter_unpack(data[table.start : at]):
+
+def _entries(table: Record) -> bytes:
+    count = min(table.instance, (table.end - table.start) // _PROPERTY.size)
+    return table.data[table.start : table.start + count * _PROPERTY.size]
+
+
+def _complex_values(table: Record) -> Iterator[tuple[int, bytes]]:
+    """2.2.9: the entries, and then the data of the complex ones, in the same order."""
+    entries = _entries(table)
+    at = table.start + len(entries)
+    for code, value in _PROPERTY.iter_unpack(entries):
+        if code & _COMPLEX:
             id = code & _ID_BITS
-            if code & _COMPLEX:
-                size = _array_size(data, at, value) if id in _ARRAYS else value
-                self._complex[id] = data[at : min(at + size, table.end)]
-                at += size
-            else:
-                self._simple[id] = value
+            size = _array_size(table.data, at, value) if id in _ARRAYS else value
+            yield id, table.data[at : min(at + size, table.end)]
+            at += size
 
 
 def _array_size(data: bytes, at: int, declared: int) -> int:

@@ -184,7 +184,8 @@ def _kind(atoms: dict[int, Record], story: Story | None) -> str:
 
 def _alt(shape: art.Shape, text: str) -> str:
     """PowerPoint describes a shape by its own text, after its name, as in "Text Box: Agenda"."""
-    alt = alt_text(shape.alt)
+    if not (alt := shape.alt and alt_text(shape.alt)):
+        return ""
     words = " ".join(text.split())
     return "" if words and words in (" ".join(alt.split()), " ".join(alt.partition(": ")[2].split())) else alt
 
@@ -204,5 +205,9 @@ def _rect(shape: art.Shape) -> Rect | None:
         top, left, right, bottom = struct.unpack("<4h" if len(client.body) == 8 else "<4i", client.body)
     else:
         return None
-    (left, right), (top, bottom) = sorted((left, right)), sorted((top, bottom))
-    return Rect(*(int(edge * EMU_PER_UNIT) for edge in (left, top, right, bottom)))
+    if left > right:
+        left, right = right, left
+    if top > bottom:
+        top, bottom = bottom, top
+    unit = EMU_PER_UNIT
+    return Rect(int(left * unit), int(top * unit), int(right * unit), int(bottom * unit))
