@@ -22,9 +22,14 @@ _PROLOG_CHARACTERS = 2048
 
 def markup(source: Source) -> str:
     """The text, with what only XML knows (`<title/>`, CDATA) respelled. Use it through `source.container`."""
-    text = _EMPTY_RAW_TEXT.sub(r"<\1\2></\1>", source.container(decode_whole).text)
+    text = _with_end_tags(_EMPTY_RAW_TEXT, source.container(decode_whole).text)
     if not _XHTML.search(text, 0, _PROLOG_CHARACTERS):
         return text
     if "<![CDATA[" in text:
         text = _CHARACTER_DATA.sub(lambda found: found[0] if found[1] else html.escape(found[2]), text)
-    return _EMPTY_ELEMENT.sub(r"<\1\2></\1>", text)
+    return _with_end_tags(_EMPTY_ELEMENT, text)
+
+
+def _with_end_tags(empty: re.Pattern[str], text: str) -> str:
+    end = text.rfind("/>") + 2  # often in the head, so that the body needs no search
+    return empty.sub(r"<\1\2></\1>", text[:end]) + text[end:]

@@ -47,7 +47,7 @@ def decoded(parent: Source, data: bytes, charset: str) -> str:
 def header_text(parent: Source, raw: bytes, charset: str) -> str:
     """A header's value on one line. `charset` is for raw 8-bit bytes, which RFC 6532 wants as UTF-8."""
     text = raw.decode() if raw.isascii() and b"\x1b" not in raw else decoded(parent, raw, charset)
-    return " ".join(_without_words(parent, text).split())
+    return " ".join((_without_words(parent, text) if "=?" in text else text).split())
 
 
 def from_base64(data: bytes) -> bytes:

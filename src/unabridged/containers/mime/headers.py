@@ -30,12 +30,16 @@ class Headed:
 
     def header(self, name: str) -> str:
         """The decoded value. Those of a repeated header are joined."""
-        values = (header_text(self.source, raw, self._raw_charset(raw)) for raw in self._headers.get(name, ()))
+        if name not in self._headers:
+            return ""
+        values = [header_text(self.source, raw, self._raw_charset(raw)) for raw in self._headers[name]]
         return ", ".join(dict.fromkeys(filter(None, values)))
 
     def parameter(self, name: str, header: str = "content-type") -> str:
         """With the continuations and character sets of RFC 2231, and the encoded words that mailers use instead."""
         found = [match for match in _PARAMETER.finditer(self._raw(header)) if match[1].decode().lower() == name]
+        if not found:
+            return ""
         pieces = sorted((match for match in found if match[2] or match[3]), key=lambda match: int(match[2] or 0))
         charset, value = b"", b""
         for index, match in enumerate(pieces or found[:1]):
@@ -59,9 +63,10 @@ class Headed:
 def _split_headers(data: bytes, at: int, end: int) -> tuple[dict[str, list[bytes]], int]:
     """The headers by their names in lower case, and where the body starts."""
     headers: dict[str, list[bytes]] = {}
-    while found := _HEADER.match(data, at, end):
+    following = _HEADER.match(data, at, end)
+    while found := following:
         at = found.end()
-        while not _HEADER.match(data, at, end) and (stray := _STRAY_HEADER.match(data, at, end)):
+        while not (following := _HEADER.match(data, at, end)) and (stray := _STRAY_HEADER.match(data, at, end)):
             at = stray.end()
         headers.setdefault(found[1].decode().lower(), []).append(data[found.start(2) : at])
     blank = _BLANK.match(data, at, end)

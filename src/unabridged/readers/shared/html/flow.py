@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unabridged.model import BODY, Block, Figure, Heading, ListItem, Mark, Paragraph, Role, Span
 from unabridged.readers.shared.spans import Style, TextBuilder
 
-_SPACES = re.compile(r"[\t\n\r\f][ \t\n\r\f]*| [ \t\n\r\f]+")
+_SPACES = re.compile("  +")
 _BLANKS = re.compile(r"[ \t]+")
 #: Editors fill an empty paragraph with one of these.
 _ZERO_WIDTH = "\u200b\ufeff"
@@ -53,8 +53,9 @@ class Flow:
 
     def write(self, text: str, context: Context) -> None:
         if context.white_space not in _KEEPS_LINES:
-            is_tidy = text.isprintable() and "  " not in text
-            self._words(text if is_tidy else _SPACES.sub(" ", text), context)
+            # One pattern for all white space would be tried at every space, which is several times slower.
+            text = text.replace("\n", " ").replace("\t", " ").replace("\r", " ").replace("\f", " ")
+            self._words(_SPACES.sub(" ", text) if "  " in text else text, context)
             return
         for index, line in enumerate(text.split("\n")):
             if index:
