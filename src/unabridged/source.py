@@ -58,7 +58,8 @@ class Source:
 
     def inner(self, data: bytes, name: str = "", declared_encoding: str = "") -> "Source":
         """A source for bytes inside this one that are read in place, such as a mail's body."""
-        return Source(io.BytesIO(data), name, replace(self.options, encoding=None), declared_encoding)
+        options = replace(self.options, encoding=None) if self.options.encoding else self.options
+        return Source(io.BytesIO(data), name, options, declared_encoding)
 
     def temporary_file(self, start: bytes) -> IO[bytes]:
         """A file without a name that holds `start`, and is closed with this source."""
@@ -132,11 +133,7 @@ def _seekable(given: Input, options: Options, exits: ExitStack) -> IO[bytes]:
     if isinstance(given, bytes | bytearray | memoryview):
         return io.BytesIO(given)
     if isinstance(given, str | os.PathLike):
-        if os.path.isdir(given):
-            raise InputError("this is a folder. Name a file in it.")
-        if not os.path.exists(given):
-            raise InputError("there is no such file. Check the path.")
-        file = exits.enter_context(open(given, "rb"))  # noqa: SIM115
+        file = exits.enter_context(_opened(given))
         status = os.fstat(file.fileno())
         return file if stat.S_ISREG(status.st_mode) and status.st_size else _spooled(file, options, exits)
     if not hasattr(given, "read") or getattr(given, "closed", False) or not isinstance(given.read(0), bytes):
@@ -144,6 +141,17 @@ def _seekable(given: Input, options: Options, exits: ExitStack) -> IO[bytes]:
     if isinstance(given, io.IOBase) and given.seekable() and given.tell() == 0:
         return given
     return _spooled(given, options, exits)
+
+
+def _opened(path: str | os.PathLike[str]) -> IO[bytes]:
+    try:
+        return open(path, "rb")
+    except (OSError, ValueError):
+        if os.path.isdir(path):
+            raise InputError("this is a folder. Name a file in it.") from None
+        if not os.path.exists(path):
+            raise InputError("there is no such file. Check the path.") from None
+        raise
 
 
 def _spooled(stream: IO[bytes], options: Options, exits: ExitStack) -> IO[bytes]:

@@ -1,5 +1,6 @@
 """The measure that the census and the yield share."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
@@ -8,6 +9,7 @@ from zlib import adler32
 
 _ASCII = bytes(range(128))
 _NOT_ASCII_ALNUM = bytes(byte for byte in range(256) if byte > 127 or not chr(byte).isalnum())
+_NOT_ALNUM = re.compile(r"\W+")  # outside ASCII, which has the underscore
 #: A permutation of the bytes, far from linear, so that different letters seldom have equal sums.
 _SHUFFLE = bytes(pow(3, byte, 257) - 1 for byte in range(256))
 #: The low half of Adler-32 is the sum of the bytes, modulo this (RFC 1950, 8.2).
@@ -22,8 +24,13 @@ def letters(text: str) -> int:
     data = text.encode(errors="ignore")
     count = len(data.translate(None, _NOT_ASCII_ALNUM))
     if not text.isascii():
-        count += sum(map(str.isalnum, data.translate(None, _ASCII).decode()))
+        count += len(_other_letters(data))
     return count
+
+
+def _other_letters(data: bytes) -> str:
+    """The letters and digits of UTF-8 that lie outside ASCII."""
+    return _NOT_ALNUM.sub("", data.translate(None, _ASCII).decode())
 
 
 class Seen(NamedTuple):
@@ -53,7 +60,7 @@ def seen_in(text: str) -> Seen:
     kept = data.translate(_SHUFFLE, _NOT_ASCII_ALNUM)
     count = len(kept)
     if not text.isascii():
-        others = "".join(filter(str.isalnum, data.translate(None, _ASCII).decode()))
+        others = _other_letters(data)
         count, kept = count + len(others), kept + others.encode().translate(_SHUFFLE)
     sums = (adler32(kept, 0) & 0xFFFF, adler32(kept.translate(_SHUFFLE), 0) & 0xFFFF)
     return Seen(count, sums, (text,) if text else ())

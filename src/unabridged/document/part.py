@@ -68,7 +68,7 @@ class Part:
 
     def _pieces(self, renderer: Renderer) -> Iterator[Piece]:
         yield from part_opening(self.address, self.name, self.kind, self.label)
-        yield from renderer.all_pieces(self.blocks())
+        yield from renderer.long_pieces(self.blocks())
 
     def _keep(self) -> None:
         self._kept = list(self._read())

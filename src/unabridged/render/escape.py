@@ -8,6 +8,9 @@ _HARMLESS_BYTES = bytes([9, 10, 12, *range(32, 127)])
 
 # What may need care anywhere in a line. Most text has none of it, which `bytes.translate` finds out fastest.
 _ORDINARY_BYTES = bytes(byte for byte in range(32, 256) if byte not in b"\\`*_~[]<&|$\x7f\xc2\xed")
+# The same, as characters. In a short text this is faster still.
+_NOT_ORDINARY = re.compile(r"[\x00-\x1f\\`*_~\[\]<&|$\x7f-\xbf\ud000-\udfff]")
+_SHORT = 40
 
 _ALWAYS = r"""
     \\(?=[!-/:-@\[-`{-~]|\s*$)          # CommonMark 2.4: a backslash escapes punctuation, or the line's end
@@ -17,6 +20,7 @@ _ALWAYS = r"""
   | &(?=\#?\w{1,32};)                   # 2.5: an entity
 """
 _INLINE = re.compile(_ALWAYS + r"| [*_~`]+", re.VERBOSE | re.MULTILINE)
+_MAY_BE_MARKUP = re.compile(r"[\\\[\]<&*_~`$]")
 # Mathematics, by pandoc's rule: no space inside the dollars, and no digit after the second. So prices are safe.
 _MATH = re.compile(r"\$\$|\$(?!\s)[^$]*+(?<!\s)\$(?!\d)")
 _DOLLAR = re.compile(r"\$(?!\d)")
@@ -38,7 +42,9 @@ _SCRIPT_URL = re.compile(r"(?:javascript|vbscript|data):", re.IGNORECASE)
 
 def is_ordinary(text: str) -> bool:
     """Whether `text` is one line that needs no escape, leaving aside how it starts."""
-    return not text.encode(errors="surrogatepass").translate(None, _ORDINARY_BYTES)
+    if len(text) < _SHORT:
+        return not _NOT_ORDINARY.search(text)
+    return not text.encode("utf-8", "surrogatepass").translate(None, _ORDINARY_BYTES)
 
 
 def visible(text: str) -> str:
@@ -60,6 +66,8 @@ def inline(text: str, *, alone: bool = True, brackets: bool = False) -> str:
     """
     if is_ordinary(text):
         return text
+    if not _MAY_BE_MARKUP.search(text):
+        return visible(text)
     # A delimiter is harmless without a partner, and whatever stands beside this text may be one.
     paired = {c for c in "*_~`" if not alone or text.count(c) > 1}
 

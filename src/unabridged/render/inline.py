@@ -72,16 +72,23 @@ def latex(source: str) -> str:
 
 
 def _emphasis_alone(text: str, spans: Sequence[Span]) -> str | None:
-    """The short way for the usual case: ordinary text, with emphasis on whole words that lie apart and in order."""
+    """The short way for the usual case: ordinary text, with emphases that hold, and lie apart and in order."""
     if not escape.is_ordinary(text):
         return None
     out, at = [], 0
     for start, end, mark, _, _ in spans:
-        between, inside = text[at:start], text[start:end]
-        whole_words = inside[:1].isalnum() and inside[-1].isalnum()
-        if mark not in _DELIMITERS or not whole_words or (at and not between.strip()):
+        inside = text[start:end]
+        if not (inside[:1].isalnum() and inside[-1].isalnum()):
+            start += len(inside) - len(inside.lstrip())
+            inside = inside.strip()
+            end = start + len(inside)
+            before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
+            if not (inside and _holds(before, inside[0]) and _holds(after, inside[-1])):
+                return None
+        between, delimiter = text[at:start], _DELIMITERS.get(mark)
+        if not delimiter or (at and not between.strip()):
             return None
-        out += [between, _DELIMITERS[mark], inside, _DELIMITERS[mark]]
+        out += (between, delimiter, inside, delimiter)
         at = end
     return "".join(out) + text[at:]
 

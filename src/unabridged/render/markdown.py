@@ -28,6 +28,7 @@ from unabridged.render.phrases import labelled
 from unabridged.render.view import View
 
 _MARKED_PARTS = (PartKind.PAGE, PartKind.SLIDE, PartKind.SHEET, PartKind.CHAPTER, PartKind.CELL, PartKind.ATTACHMENT)
+_RUN_PARAGRAPHS = 64
 _MARKDOWN_NUMBER = re.compile(r"\d{1,9}[.)]", re.ASCII)
 
 
@@ -93,6 +94,22 @@ class Renderer:
     def all_pieces(self, blocks: Iterable[Block]) -> Iterator[Piece]:
         for block, place in placed(blocks, self.view):
             yield from self.pieces(block, place)
+
+    def long_pieces(self, blocks: Iterable[Block]) -> Iterator[Piece]:
+        """`all_pieces` for output that is never cut, in which a run of paragraphs can be one piece."""
+        view = self.view
+        run: list[str] = []
+        for block, place in placed(blocks, view):
+            if type(block) is Paragraph and block.role is BODY and len(run) < _RUN_PARAGRAPHS:
+                if len(text := _paragraph(inline.render(block.text, block.spans, view))) > 1:
+                    run.append(text)
+                continue
+            if run:
+                yield Piece("\n".join(run))
+                run = []
+            yield from self.pieces(block, place)
+        if run:
+            yield Piece("\n".join(run))
 
     def pieces(self, block: Block, place: Place = _ALONE) -> Sequence[Piece]:
         if type(block) is Paragraph and block.role is BODY:  # most blocks are

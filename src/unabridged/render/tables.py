@@ -52,8 +52,8 @@ def grid_rows(grid: Grid, view: View) -> Sequence[Sequence[str]]:
     if not (grid.spans or grid.hidden_rows or grid.hidden_columns):
         if escape.is_ordinary("".join(map("".join, grid.rows))):
             return grid.rows
-        return [plain_cells(row) for row in grid.rows]
-    rows = {number: list(plain_cells(row)) for number, row in zip(grid.numbers, grid.rows, strict=True)}
+        return _plain_rows(grid.rows)
+    rows = dict(zip(grid.numbers, _plain_rows(grid.rows), strict=True))
     source = dict(zip(grid.numbers, grid.rows, strict=True))
     slot = {column: index for index, column in enumerate(grid.columns)}
     for (number, column), spans in grid.spans.items():
@@ -68,10 +68,15 @@ def grid_rows(grid: Grid, view: View) -> Sequence[Sequence[str]]:
     return list(rows.values())
 
 
+def _plain_rows(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Values repeat, so each that needs an escape gets it once."""
+    doubtful = {text for row in rows if not escape.is_ordinary("".join(row)) for text in row}
+    escaped = {text: _cell_text(text, (), View()) for text in doubtful if not escape.is_ordinary(text)}
+    return [list(map(escaped.get, row, row)) for row in rows]
+
+
 def plain_cells(row: Sequence[str]) -> Sequence[str]:
-    if escape.is_ordinary("".join(row)):
-        return row
-    return [text if escape.is_ordinary(text) else _cell_text(text, (), View()) for text in row]
+    return _plain_rows([row])[0]
 
 
 def _cell_text(text: str, spans: Sequence[Span], view: View, alone: bool = True) -> str:
@@ -82,6 +87,8 @@ def _cell_text(text: str, spans: Sequence[Span], view: View, alone: bool = True)
 
 def _in_cell(markdown: str) -> str:
     # A cell holds inline content only, and a bare pipe ends it, even inside a code span.
+    if "\n" not in markdown:
+        return markdown.replace("\t", " ").strip().replace("|", r"\|")
     lines = filter(None, map(str.strip, markdown.replace("\t", " ").split("\n")))
     return "<br>".join(lines).replace("|", r"\|")
 
