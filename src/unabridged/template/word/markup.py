@@ -28,6 +28,7 @@ _TOKEN = rb"""<(?:
 _ATTRIBUTE = re.compile(rb"""\s(?:[^\s=:]++:)?([^\s=]++)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 #: XML 1.0, 2.4 to 2.11 and 4.1: what does not stand for itself in text.
 SPELLED = re.compile(r"&([^;]+);|<!\[CDATA\[(.*?)\]\]>|<!--.*?-->|<\?.*?\?>|<[^>]*>|(\r\n?)", re.DOTALL)
+NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML 1.0, 2.2
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _SLASH = ord("/")
 

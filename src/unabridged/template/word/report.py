@@ -10,10 +10,11 @@ from unabridged.errors import DamagedError
 from unabridged.source import Source
 from unabridged.template.model import Aside, ChartData, Edit, Element, Kind, Passage, Patch, Table
 from unabridged.template.word import asides, marks
+from unabridged.template.word.findings import Findings
 from unabridged.template.word.headings import Headings
 from unabridged.template.word.markup import Node
 from unabridged.template.word.parts import Parts
-from unabridged.template.word.scan import Findings, Scan
+from unabridged.template.word.scan import Scan
 from unabridged.template.word.text import Editor
 
 _STORIES = ("header", "footer", "footnotes", "endnotes")

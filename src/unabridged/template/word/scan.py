@@ -1,12 +1,11 @@
 """Walks the stories of a Word file, and gathers their elements, passages, tables and drawings."""
 
-from collections import defaultdict, deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from unabridged.template.model import Aside, Element, Kind, Passage, Piece, Table
-from unabridged.template.word import tables
+from unabridged.template.word import drawings, tables
 from unabridged.template.word.fields import Fields
+from unabridged.template.word.findings import Findings
 from unabridged.template.word.headings import Headings
 from unabridged.template.word.marks import Mark, control_name, control_source, is_users
 from unabridged.template.word.markup import PLAIN_RUN, Node
@@ -17,23 +16,8 @@ BARRIER = "\ufffc"
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011"}
 _BARRIERS = ("footnoteReference", "endnoteReference", "sym", ":oMath")
 _NO_CONTENT = ("rPr", "tblPr", "tblPrEx", "tblGrid", "sectPr", "sdtPr", "sdtEndPr", "proofErr")
-_DRAWINGS = ("drawing", "pict", "object", "contentPart", "altChunk")
 _NOTES = ("footnote", "endnote")
 _RUN = Kind.RUN  # looking up an enum's member costs as much as making the element
-
-
-@dataclass
-class Findings:
-    passages: list[Passage] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
-    drawings: list[Element] = field(default_factory=list)
-    asides: list[Aside] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
-    marked_drawings: list[tuple[str, Element]] = field(default_factory=list)
-    #: The copies of a passage that are stored for older programs.
-    twins: dict[Passage, list[Passage]] = field(default_factory=dict)
-    #: Content controls that Word fills from elsewhere, by name.
-    linked: list[tuple[str, Element]] = field(default_factory=list)
 
 
 class Scan:
@@ -163,9 +147,9 @@ class Scan:
 
     def bookmark_end(self, node: Node, parent: Element, ordinal: int) -> None:
         if self.bookmarks and (start := self.bookmarks.pop(node.get("id"), None)):
-            name, first, drawings = start
+            name, first, drawn = start
             self.mark(name, first, bookmark=True)
-            if first == len(self.places) and drawings + 1 == len(self.found.drawings):
+            if first == len(self.places) and drawn + 1 == len(self.found.drawings):
                 self.found.marked_drawings.append((name, self.found.drawings[-1]))
 
     def control(self, node: Node, parent: Element, ordinal: int) -> None:
@@ -196,24 +180,21 @@ class Scan:
         if (outer := parent.parent) and outer.tag == "AlternateContent" and outer.kind is not Kind.GROUP:
             element = _added(Kind.GROUP, node, parent, ordinal)
         else:
-            self.found.drawings.append(element := _added(_kind_of(node), node, parent, ordinal))
+            self.found.drawings.append(element := _added(drawings.kind_of(node), node, parent, ordinal))
         self.walk(node, element)
         self.barred = True
-        for shape in node.iter("docPr", "cNvPr", "shape", "textpath"):
-            texts = dict.fromkeys(filter(None, map(shape.get, ("title", "descr", "alt", "string"))))
-            place = "WordArt" if shape.local == "textpath" else "alt text"
-            self.found.asides += [Aside(place, parent.part, text, element) for text in texts]
+        self.found.asides += drawings.asides(node, element)
 
     def foreign_text(self, node: Node, parent: Element, ordinal: int) -> None:
         self.found.asides.append(Aside("equation or shape", parent.part, node.text))
 
     def alternatives(self, node: Node, parent: Element, ordinal: int) -> None:
         """ECMA-376 Part 3, 7.5: one branch is shown, and the others hold the same for other programs."""
-        shown = next((branch for branch in node.children if any(branch.iter(PLAIN_RUN, "t", *_DRAWINGS))), None)
+        shown = next((branch for branch in node.children if any(branch.iter(PLAIN_RUN, "t", *drawings.TAGS))), None)
         if shown is None:
             return
-        drawn = next((child for child in shown.children if child.tag in _DRAWINGS), None)
-        element = _added(_kind_of(drawn) if drawn else Kind.GROUP, node, parent, ordinal)
+        drawn = next((child for child in shown.children if child.tag in drawings.TAGS), None)
+        element = _added(drawings.kind_of(drawn) if drawn else Kind.GROUP, node, parent, ordinal)
         if drawn:
             self.found.drawings.append(element)
         first = len(self.found.passages)
@@ -221,25 +202,14 @@ class Scan:
         self.group(shown, element, 1 + sum(branch.tag == shown.tag for branch in before))
         for branch in node.children:
             if branch is not shown:
-                self.pair(self.found.passages[first:], branch, element)
+                self.found.pair(first, self.hidden(branch, element), element)
 
-    def pair(self, passages: list[Passage], branch: Node, holder: Element) -> None:
-        """Find the copies of `passages` in a branch that is not shown."""
+    def hidden(self, branch: Node, holder: Element) -> Findings:
+        """What a branch that is not shown holds. Its elements stay out of the tree."""
         scan = Scan(Findings(), self.headings, self.story)
         scan.deleted = self.deleted
         scan.walk(branch, Element(Kind.GROUP, branch.local, 1, holder, holder.part, branch.start, branch.end))
-        waiting: dict[str, deque[Passage]] = defaultdict(deque)
-        for passage in passages:
-            waiting[passage.text].append(passage)
-        for copy in scan.found.passages:
-            if waiting[copy.text]:
-                twins = self.found.twins.setdefault(waiting[copy.text].popleft(), [])
-                twins += [copy, *scan.found.twins.get(copy, ())]
-            elif copy.text:
-                self.found.asides.append(Aside("copy for older programs", holder.part, copy.text, holder))
-        self.found.asides += [
-            aside._replace(element=holder) for aside in scan.found.asides if aside.place == "stray text"
-        ]
+        return scan.found
 
 
 _HANDLERS: dict[str, Callable[[Scan, Node, Element, int], None] | None] = {
@@ -266,7 +236,7 @@ _HANDLERS: dict[str, Callable[[Scan, Node, Element, int], None] | None] = {
     **dict.fromkeys(("txbxContent", ":txbxContent", *_NOTES), Scan.inner_story),
     **dict.fromkeys(_CHARACTERS, Scan.character),
     **dict.fromkeys(_BARRIERS, Scan.barrier),
-    **dict.fromkeys(_DRAWINGS, Scan.drawing),
+    **dict.fromkeys(drawings.TAGS, Scan.drawing),
     **dict.fromkeys(_NO_CONTENT),
 }
 
@@ -282,13 +252,6 @@ def _run_of(element: Element) -> Element:
     while element.kind is Kind.GROUP and element.parent:
         element = element.parent
     return element
-
-
-def _kind_of(drawing: Node) -> Kind:
-    if drawing.tag == "drawing" and (graphic := next(drawing.iter("graphicData"), None)):
-        return Kind.CHART if graphic.find("chart") else Kind.PICTURE if graphic.find("pic") else Kind.OBJECT
-    is_picture = drawing.tag == "pict" and any(shape.find("imagedata") for shape in drawing.children)
-    return Kind.PICTURE if is_picture and not drawing.find("OLEObject") else Kind.OBJECT
 
 
 def _stretches(pieces: list[Piece], chosen: set[int]) -> list[tuple[int, int]]:

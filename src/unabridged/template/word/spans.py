@@ -9,11 +9,10 @@ from xml.sax.saxutils import escape
 from unabridged.containers import xml
 from unabridged.errors import DamagedError, UsageError
 from unabridged.template.model import Patch
+from unabridged.template.word.markup import NOT_XML
 
 _TAG = re.compile(rb"""<(?:[^"'>]++|"[^"]*+"|'[^']*+')*+>""")
 _ATTRIBUTE = re.compile(rb"""\s+([^\s=]+)\s*=\s*("[^"]*"|'[^']*')""")
-# XML 1.0, 2.2.
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(slots=True, eq=False)
@@ -133,7 +132,7 @@ def parse(part: str, data: bytes, start: int = 0, end: int | None = None) -> Nod
 
 def escaped(text: str) -> str:
     """For content, or an attribute in double quotes."""
-    if found := _FORBIDDEN.search(text):
+    if found := NOT_XML.search(text):
         raise UsageError(f"{text!r} has the character U+{ord(found[0]):04X}, which XML can't hold. Remove it.")
     return escape(text, {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})
 

@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
 from unabridged.template.model import Passage, Patch, Piece
-from unabridged.template.word.markup import SPELLED, meaning
+from unabridged.template.word.dealing import dealt
+from unabridged.template.word.markup import NOT_XML, SPELLED, meaning
 
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML 1.0, 2.2
 _BREAK = re.compile(r"\r\n?|[\n\t]")
 #: Text that needs no escape, no element for a break, and no care for white space at its ends.
 _SIMPLE = re.compile(r"(?! )[^&<>\r\n\t]+(?<! )")
@@ -19,8 +19,6 @@ _RUN_PROPERTIES = re.compile(rb"<((?:[^\s/>:]+:)?rPr)>.*</\1>", re.DOTALL)
 _PARAGRAPH_PROPERTIES = re.compile(rb"<[^<]*<((?:[^\s/>:]+:)?pPr)>.*?</\1>", re.DOTALL)
 _PROOFING = re.compile(rb"<(?:\w+:)?(?:lang|noProof)\b[^>]*>|</?(?:\w+:)?rPr>")
 _REVISION = re.compile(rb"<(?:\w+:)?(?:ins|del|moveFrom|moveTo)\b[^>]*/>|<((?:\w+:)?rPrChange)\b.*</\1>", re.DOTALL)
-_SIGN = re.compile(r"[^\w\s]+")
-_WORD = re.compile(r"(\d+(?:[.,]\d+)*)|([^\W\d]+)|(\s+)|(.)")
 _PRESERVE = b' xml:space="preserve"'
 _WHITE = (" ", "\t", "\n")
 
@@ -46,7 +44,7 @@ class Editor:
         self._offsets: list[int] = []
 
     def replaced(self, passage: Passage, start: int, end: int, text: str) -> list[Patch]:
-        if found := _NOT_XML.search(text):
+        if found := NOT_XML.search(text):
             raise UsageError(f"{text!r} has the character U+{ord(found[0]):04X}, which Word can't store. Remove it.")
         if passage.text[start:end] == text:
             return []
@@ -57,7 +55,7 @@ class Editor:
             return self._written(shares[0], text)
         cut = any(start < edge < end for binding in passage.bindings for edge in (binding.start, binding.end))
         alike = not cut and len({self._look(share.piece) for share in shares}) == 1
-        texts = [text, *[""] * (len(shares) - 1)] if alike else _dealt([share.text for share in shares], text)
+        texts = [text, *[""] * (len(shares) - 1)] if alike else dealt([share.text for share in shares], text)
         return [patch for share, new in zip(shares, texts, strict=True) for patch in self._written(share, new)]
 
     def _shares(self, passage: Passage, start: int, end: int) -> list[Share]:
@@ -151,45 +149,6 @@ class Editor:
     def _prefix(self, tag: int) -> bytes:
         found = _PREFIX.match(self._data, tag)
         return (found and found[1]) or b""
-
-
-def _dealt(olds: list[str], text: str) -> list[str]:
-    """Share new text among runs of different looks. A sign or unit keeps its run, and the figure takes the figure's."""
-    if (words := _word_for_word(olds, text)) is not None:
-        return words
-    news = [""] * len(olds)
-    first, last = 0, len(olds) - 1
-    while first < last and (kept := _lead(olds[first], text)):
-        news[first], text = kept, text[len(kept) :]
-        first += 1
-    while first < last and (kept := _lead(olds[last][::-1], text[::-1])[::-1]):
-        news[last], text = kept, text[: -len(kept)]
-        last -= 1
-    main = max(
-        range(first, last + 1), key=lambda at: (any(map(str.isdigit, olds[at])), any(map(str.isalnum, olds[at])))
-    )
-    news[main] = text
-    return news
-
-
-def _word_for_word(olds: list[str], text: str) -> list[str] | None:
-    """Where the runs part between words, and the new text has the old one's pattern: `1`, `st`, ` May`."""
-    words = [_WORD.findall(old) for old in olds]
-    pattern = [found.lastindex for old in olds for found in _WORD.finditer(old)]
-    news = list(_WORD.finditer(text))
-    if pattern != [found.lastindex for found in news]:
-        return None
-    left = (found[0] for found in news)
-    return ["".join(islice(left, len(own))) for own in words]
-
-
-def _lead(old: str, text: str) -> str:
-    """The start of `text` that belongs in the run of `old`: the same again, or one sign for another."""
-    if text.startswith(old):
-        splits_number = old[-1:].isdigit() and text[len(old) : len(old) + 1].isdigit()
-        return "" if splits_number or old == text else old
-    sign = _SIGN.match(text) if _SIGN.fullmatch(old) else None
-    return sign[0] if sign and sign[0] != text else ""
 
 
 def _spelled(text: str, prefix: bytes) -> bytes:
