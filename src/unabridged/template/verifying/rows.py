@@ -26,7 +26,7 @@ _FORMATTING = re.compile(
     rb"<\w+[\s>]|<w:(?:[pr]Style|jc|b|i|u|color|sz|rFonts|tcW|gridSpan|vAlign|ind|spacing|trHeight|shd)\b"
 )
 _SHADING = b"<w:shd"
-#: Indentation, and the end of a range that stays behind when its row goes (ECMA-376 17.4.37).
+#: Indentation, and the end of a range that stays behind when its row goes.
 _BETWEEN_ROWS = re.compile(
     rb"(?<!\s)\s+(?=</?t(?:r|body|foot|able)\b)|(?<=</w:tr>)(?:<w:(?:bookmark|perm|\w+Range)(?:Start|End)\b[^>]*>)+",
     re.IGNORECASE,

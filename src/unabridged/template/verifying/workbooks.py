@@ -1,19 +1,15 @@
 """A chart's embedded workbook may differ in the cells that the chart draws, and in what records their extent."""
 
-import io
 import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from unabridged.containers.archive import Archive
-from unabridged.options import Options
 from unabridged.readers.shared.sheets.markup import Position, index, position
-from unabridged.source import Source
 from unabridged.template.verifying.proof import Proof
 from unabridged.template.word.charts import caches
 from unabridged.template.word.charts.sheet import cell_name
-from unabridged.template.word.charts.workbook import stretch
+from unabridged.template.word.charts.workbook import main_part, sheet_key, stretch, unpacked
 from unabridged.template.word.links import links_of
 from unabridged.template.word.spans import Node, parse, spliced
 
@@ -42,7 +38,7 @@ def compare(proof: Proof, chart: Node, sources: Sequence[tuple[Node, Node]]) -> 
     ):
         return
     proof.settled.add(name)
-    old, new = _unpacked(name, proof.old.parts[name]), _unpacked(name, proof.new.parts[name])
+    old, new = unpacked(name, proof.old.parts[name]), unpacked(name, proof.new.parts[name])
     sheets = {part: drawn[title] for title, part in _sheets(old).items() if title in drawn}
     tables = {link.target for part in sheets for link in links_of(old, part).values() if link.type == "table"}
     for part in {**old, **new}:
@@ -68,7 +64,7 @@ def _drawn(proof: Proof, place: str, sources: Sequence[tuple[Node, Node]]) -> di
         if bool(before) != bool(after) or (before != after and _origin(before) != _origin(after)):
             proof.differ(place, "the chart draws other cells", before, after)
         elif before:
-            title = re.sub(r"^'?(?:\[\d+\])?|'$", "", stretch(before).sheet).replace("''", "'").lower()
+            title = sheet_key(stretch(before).sheet)
             points = {node.get("idx"): value.text for node in other.walk("pt") if (value := node.find("v"))}
             for cell in _cells(before):
                 drawn[title].setdefault(cell, "")
@@ -86,18 +82,8 @@ def _cells(formula: str) -> list[Position]:
     return [(top + row, left + column) for row in range(height) for column in range(width)]
 
 
-def _unpacked(name: str, data: bytes) -> Parts:
-    archive = Source(io.BytesIO(data), name, Options()).container(Archive)
-    archive.check_limits()
-    return {part: archive.read(part) for part in archive.names()}
-
-
-def _main(parts: Parts) -> str:
-    return next((link.target for link in links_of(parts, "").values() if link.type == "officeDocument"), "")
-
-
 def _sheets(parts: Parts) -> dict[str, str]:
-    main = _main(parts)
+    main = main_part(parts)
     links, sheets = links_of(parts, main), parse(main, parts[main]).walk("sheet") if main in parts else ()
     return {node.get("name").lower(): links[node.get("id")].target for node in sheets if node.get("id") in links}
 
@@ -106,7 +92,7 @@ def _without_data(
     proof: Proof, place: str, old: Node, new: Node, drawn: Mapping[Position, str], parts: Parts
 ) -> tuple[bytes, bytes]:
     before, after = _chosen(old, drawn), _chosen(new, drawn)
-    linked = (link.target for link in links_of(parts, _main(parts)).values() if link.type == "sharedStrings")
+    linked = (link.target for link in links_of(parts, main_part(parts)).values() if link.type == "sharedStrings")
     strings = [_text(item) for part in linked if part in parts for item in parse(part, parts[part]).all("si")]
     styles = {"", *(cell.get("s") for cell in before.values())}
     for at, expected in drawn.items():

@@ -161,7 +161,7 @@ def _copy(row: _Row, changes: Sequence[Patch]) -> bytes:
 
 
 def _removed(rows: Sequence[_Row]) -> Iterator[Patch]:
-    """The end of a range that reaches outside these rows stays where its row was, as 17.4.37 allows."""
+    """The end of a range that reaches outside these rows stays where its row was. A table may hold it there."""
     _check_fields(rows)
     ends = [
         [((found[1], node.get("id")), node) for node in row.node.walk() if (found := _RANGE_END.fullmatch(node.tag))]

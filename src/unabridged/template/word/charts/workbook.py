@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.addresses import column_letters
@@ -67,13 +67,25 @@ def stretch(formula: str) -> Stretch:
     return Stretch(match[1], found)
 
 
+def unpacked(name: str, data: bytes) -> Mapping[str, bytes]:
+    archive = Source(io.BytesIO(data), name, Options()).container(Archive)
+    archive.check_limits()
+    return {part: archive.read(part) for part in archive.names()}
+
+
+def main_part(parts: Mapping[str, bytes]) -> str:
+    return next((link.target for link in links_of(parts, "").values() if link.type == "officeDocument"), "")
+
+
+def sheet_key(title: str) -> str:
+    """A sheet's name in lower case, without the quotes and the workbook's number that a formula gives it."""
+    return re.sub(r"^'?(?:\[\d+\])?|'$", "", title).replace("''", "'").lower()
+
+
 def refilled(name: str, data: bytes, fills: Sequence[Fill]) -> tuple[bytes, list[str]]:
     """The workbook, and what the user should be told."""
-    source = Source(io.BytesIO(data), name, Options())
-    archive = source.container(Archive)
-    archive.check_limits()
-    parts = {part: archive.read(part) for part in archive.names()}
-    main = next((link.target for link in links_of(parts, "").values() if link.type == "officeDocument"), "")
+    parts = unpacked(name, data)
+    main = main_part(parts)
     if main not in parts:
         raise UsageError(f"the chart's workbook {name} is damaged. Insert the chart again in Word.")
     book, links = parse(main, parts[main]), links_of(parts, main)
@@ -84,7 +96,7 @@ def refilled(name: str, data: bytes, fills: Sequence[Fill]) -> tuple[bytes, list
     warnings: list[str] = []
     has_formulas = lost_formulas = False
     for title in dict.fromkeys(fill.old.sheet for fill in fills):
-        link = targets.get(re.sub(r"^'?(?:\[\d+\])?|'$", "", title).replace("''", "'").lower())
+        link = targets.get(sheet_key(title))
         if link is None or link.target not in parts:
             raise UsageError(f"the chart's workbook {name} has no sheet {title}. Select the chart's data in Word.")
         own = [fill for fill in fills if fill.old.sheet == title]
