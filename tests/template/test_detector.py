@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from unabridged.errors import UsageError
-from unabridged.template.literals import Conventions, direction_words, find, in_form_of, quantity, shape_of, typed
+from unabridged.template.literals import Conventions, direction_words, find, in_form_of, quantity, typed
 from unabridged.template.model import Shape
 
 LITERALS = {
@@ -21,6 +21,10 @@ CASES = [(shape, text) for shape, listed in LITERALS.items() for text in listed.
 
 def found(text, names=()):
     return [text[datum.start : datum.end] for datum in find(text, names)]
+
+
+def shape_of(text):
+    return max(find(text), key=lambda datum: datum.end - datum.start).shape
 
 
 def learnt(text):

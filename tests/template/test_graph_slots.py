@@ -93,9 +93,12 @@ def test_the_sheet_holds_no_formula(tmp_path, capsysbinary):
     assert [row["value"] for row in csv.DictReader(io.StringIO(written.decode("utf-8-sig")))] == ['\'=SUM(A1), "é"']
 
 
-@pytest.mark.parametrize("text", ["-4.2%", "+1", "@home", "'26", "'=1", "4", ""])
-def test_the_escape_can_be_undone(text):
-    assert sheet.unescaped(sheet.escaped(text)) == text
+@pytest.mark.parametrize(
+    ("text", "field"),
+    [("-4.2%", "'-4.2%"), ("+1", "'+1"), ("@home", "'@home"), ("'26", "''26"), ("'=1", "''=1"), ("4", "4"), ("", "")],
+)
+def test_a_field_that_could_be_a_formula_takes_an_apostrophe(text, field):
+    assert sheet.escaped(text) == field
 
 
 def test_objects_are_listed_with_their_data(tmp_path, monkeypatch, capsys):

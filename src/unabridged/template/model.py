@@ -17,6 +17,12 @@ class Shape(StrEnum):
     NAME = "name"
 
 
+#: Amounts whose sign makes them what they are, whatever their digits.
+MEASURES = frozenset({Shape.CURRENCY, Shape.PERCENT, Shape.UNIT})
+AMOUNTS = MEASURES | {Shape.NUMBER}
+MOMENTS = frozenset({Shape.DATE, Shape.PERIOD})
+
+
 class Datum(NamedTuple):
     """A data-shaped literal at `text[start:end]`."""
 

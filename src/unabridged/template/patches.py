@@ -1,6 +1,6 @@
-"""Makes patches in bytes."""
+"""Makes patches in bytes, and finds where two versions part."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from unabridged.errors import UsageError
 from unabridged.template.model import Patch
@@ -19,3 +19,9 @@ def applied(data: bytes, patches: Iterable[Patch]) -> bytes:
         pieces += (view[at : patch.start], patch.data)
         at, last = patch.end, patch
     return b"".join([*pieces, view[at:]])
+
+
+def shared_start(old: Sequence[object], new: Sequence[object]) -> int:
+    """The length of what both begin with."""
+    unequal = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(unequal, min(len(old), len(new)))

@@ -10,7 +10,7 @@ from unabridged.source import Source
 
 _STRIDE = 128  # characters between two whose byte offsets are kept
 _UNDECODED = re.compile("[\ud800-\udfff]")
-_LINE_END = re.compile(r"\r\n?|\n")
+LINE_END = re.compile(r"\r\n?|\n")
 _SAYS_UTF_8 = re.compile(rb"""<meta[^<>]*charset\s*=\s*["']?utf-?8""", re.IGNORECASE)
 _PRESCAN_BYTES = 1024  # HTML 13.2.3.2
 # HTML 13.2.5.80: a reference to one of these gives another character, or is an error.
@@ -33,7 +33,7 @@ class Page:
         if self._offsets[-1] != len(self.data) or self._codec.name.startswith("iso2022"):
             raise UnsupportedError(f"this page's {self._codec.name} can't be patched in place. Save it as UTF-8.")
         self.text = readable(self._exact)
-        self.line_end = found[0] if (found := _LINE_END.search(self.text)) else "\n"
+        self.line_end = found[0] if (found := LINE_END.search(self.text)) else "\n"
         # ASCII fits most encodings, so a browser may take the page for any of them. References are right in all.
         self._stays_ascii = self.data.isascii() and not _SAYS_UTF_8.search(self.data, 0, _PRESCAN_BYTES)
 
@@ -45,7 +45,7 @@ class Page:
         return self._offsets[stride] + len(self.encode(self._exact[index - rest : index]))
 
     def line(self, offset: int) -> int:
-        return len(_LINE_END.findall(self.between(0, offset))) + 1
+        return len(LINE_END.findall(self.between(0, offset))) + 1
 
     def between(self, start: int, end: int) -> str:
         return self.decode(self.data[start:end])
@@ -61,7 +61,7 @@ class Page:
         if found := _UNWRITABLE.search(text):
             raise UsageError(f"a web page can't hold U+{ord(found[0]):04X}, which is in {text!r}. Take it out.")
         known = _ESCAPES | spellings
-        return "".join([known.get(character) or self._spelled(character) for character in _LINE_END.sub("\n", text)])
+        return "".join([known.get(character) or self._spelled(character) for character in LINE_END.sub("\n", text)])
 
     def _spelled(self, character: str) -> str:
         # Shift JIS writes "¥" as the byte that it reads as a backslash, so encoding alone proves nothing.

@@ -13,6 +13,7 @@ from unabridged.template.html.pieces import collapsed
 from unabridged.template.html.tokens import RAW, SPACE
 from unabridged.template.html.tree import Stretch, Tree
 from unabridged.template.model import Binding, Element, Kind, Passage, Patch, Piece, Shape
+from unabridged.template.patches import shared_start
 
 _NOTE_MARK = re.compile(r"[\[(]?[0-9]{1,3}[\])]?")
 _POWER = re.compile("(?<=[a-z])[23]")  # as in m² and ft³
@@ -131,15 +132,9 @@ def _narrowed(old: str, start: int, new: str) -> tuple[int, int, str]:
 
     One old character stays in, to give the new ones their place.
     """
-    head = min(_shared(old, new), max(len(old) - 1, 0))
-    tail = _shared(old[head + 1 :][::-1], new[head:][::-1])
+    head = min(shared_start(old, new), max(len(old) - 1, 0))
+    tail = shared_start(old[head + 1 :][::-1], new[head:][::-1])
     return start + head, start + len(old) - tail, new[head : len(new) - tail]
-
-
-def _shared(one: str, other: str) -> int:
-    """The length of their common start."""
-    differences = (at for at, (left, right) in enumerate(zip(one, other, strict=False)) if left != right)
-    return next(differences, min(len(one), len(other)))
 
 
 def _merged(patches: list[Patch]) -> list[Patch]:

@@ -7,25 +7,24 @@ import html
 import re
 from collections.abc import Sequence
 
-from unabridged.template.html.page import Page
+from unabridged.template.html.page import LINE_END, Page
 from unabridged.template.html.tokens import SPACE, Token
 from unabridged.template.model import Element, Piece
 
 _REFERENCE = r"&(?:#[0-9]{1,32};?|#[xX][0-9a-fA-F]{1,32};?|[A-Za-z0-9]{1,32};?)?"
 _FLOWING = re.compile(rf"{_REFERENCE}|[{SPACE}]+|[^&{SPACE}]++(?: [^&{SPACE}]++)*+")
 _PREFORMATTED = re.compile(rf"{_REFERENCE}|\r\n?|\n|[^&\r\n]+")
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def pieces_of(page: Page, token: Token, run: Element, *, preformatted: bool, opens: bool) -> list[Piece]:
     """`opens` says that the token follows a start tag after which a line end is dropped (HTML 13.2.6.4.7)."""
-    dropped = _LINE_END.match(page.text, token.start, token.end) if opens else None
+    dropped = LINE_END.match(page.text, token.start, token.end) if opens else None
     first = dropped.end() if dropped else token.start
     pieces, start = [], page.offset(first)
     for found in (_PREFORMATTED if preformatted else _FLOWING).finditer(page.text, first, token.end):
         text, end = html.unescape(found[0]), page.offset(found.end())
         if text and not text.strip(SPACE):
-            text = _LINE_END.sub("\n", text) if preformatted else " "
+            text = LINE_END.sub("\n", text) if preformatted else " "
         if text:
             pieces.append(Piece(text, start, end, run))
         start = end

@@ -1,7 +1,7 @@
 """Data-shaped literals: where they are in a text, what they mean, and how a new value takes their form."""
 
 from unabridged.template.literals.conventions import Conventions
-from unabridged.template.literals.detection import find, shape_of
+from unabridged.template.literals.detection import find, is_one
 from unabridged.template.literals.directions import Direction, direction_words
 from unabridged.template.literals.forms import Formed, in_form_of, quantity, typed
 
@@ -12,7 +12,7 @@ __all__ = [
     "direction_words",
     "find",
     "in_form_of",
+    "is_one",
     "quantity",
-    "shape_of",
     "typed",
 ]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from unabridged.template.literals import calendar
 from unabridged.template.literals.amounts import only_amount
 from unabridged.template.literals.vocabulary import MONTHS
-from unabridged.template.model import Shape
+from unabridged.template.model import MOMENTS, Shape
 
 #: How many literals of each shape are read. They are told apart by pattern, so that rare forms are among them.
 MOST_SAMPLES = 500
@@ -36,7 +36,7 @@ class Conventions:
                 seen.setdefault(text if shape is Shape.DATE else text.translate(_NOT_ZERO), text)
         votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for shape, seen in samples.items():
-            evidence = _of_moment if shape in (Shape.DATE, Shape.PERIOD) else _of_amount
+            evidence = _of_moment if shape in MOMENTS else _of_amount
             for text in seen.values():
                 for question, shown in evidence(text):
                     votes[question][shown] += 1

@@ -39,10 +39,9 @@ def find(text: str, names: Sequence[str] = ()) -> list[Datum]:
     return _leftmost_longest(in_words + found, addresses) if in_words or addresses else found
 
 
-def shape_of(text: str, names: Sequence[str] = ()) -> Shape | None:
-    """The shape of a marked value: that of its longest literal, if it has one."""
-    found = find(text, names)
-    return max(found, key=lambda datum: datum.end - datum.start).shape if found else None
+def is_one(text: str, names: Sequence[str] = ()) -> bool:
+    """Whether the whole of `text` is one literal."""
+    return [datum[:2] for datum in find(text, names)] == [(0, len(text))]
 
 
 def _leftmost_longest(found: list[Datum], addresses: list[tuple[int, int]]) -> list[Datum]:

@@ -10,10 +10,9 @@ from unabridged.errors import UsageError
 from unabridged.template.literals import calendar, dates, numbers
 from unabridged.template.literals.amounts import only_amount
 from unabridged.template.literals.conventions import Conventions
-from unabridged.template.model import Shape
+from unabridged.template.model import AMOUNTS, MOMENTS, Shape
 
 _UNKNOWN = Conventions()
-_MOMENTS = (Shape.DATE, Shape.PERIOD)
 # A plus, a leading zero or a comma is a choice of form, so such a cell is a string.
 _BARE_NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 _ISO_DATE = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ]00:00(?::00)?)?")
@@ -33,7 +32,7 @@ def in_form_of(
     """
     if isinstance(value, str):
         return Formed(value)
-    if isinstance(value, datetime.date) and shape in _MOMENTS:
+    if isinstance(value, datetime.date) and shape in MOMENTS:
         found = calendar.fields_of(old)
         if found is None:
             raise _no_form(old, "date")
@@ -46,7 +45,7 @@ def in_form_of(
         raise UsageError(f"{number:.3g} can't be written in the form of {old!r}. Give an ordinary number, or a string.")
     if shape is Shape.PERIOD and calendar.YEAR.fullmatch(old):
         return _in_place_of_year(old, number)
-    if shape in (*_MOMENTS, Shape.NAME):
+    if shape not in AMOUNTS:
         raise _wrong_shape(old, shape, "a number")
     amount = only_amount(old)
     if amount is None:
@@ -57,9 +56,9 @@ def in_form_of(
 def quantity(text: str, shape: Shape, conventions: Conventions = _UNKNOWN) -> Decimal | datetime.date | None:
     """An amount's true quantity, a date, or a period's first day. None where the text doesn't settle it."""
     with suppress(UsageError):
-        if shape in _MOMENTS and (found := calendar.fields_of(text)):
+        if shape in MOMENTS and (found := calendar.fields_of(text)):
             return dates.read(found, conventions)
-        if shape not in (*_MOMENTS, Shape.NAME) and (amount := only_amount(text)):
+        if shape in AMOUNTS and (amount := only_amount(text)):
             return numbers.read(text, amount, conventions)
     return None
 
@@ -83,7 +82,7 @@ def _in_place_of_year(old: str, number: Decimal) -> Formed:
 
 
 def _wrong_shape(old: str, shape: Shape, given: str) -> UsageError:
-    fits = "a string" if shape is Shape.NAME else "a date or a string" if shape in _MOMENTS else "a number or a string"
+    fits = "a string" if shape is Shape.NAME else "a date or a string" if shape in MOMENTS else "a number or a string"
     return UsageError(f"{old!r} has the shape {shape.value}, and {given} is the wrong shape for it. Give {fits}.")
 
 

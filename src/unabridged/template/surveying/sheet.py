@@ -25,10 +25,6 @@ def escaped(field: str) -> str:
     return "'" + field if field.startswith(_FORMULA_STARTS) else field
 
 
-def unescaped(field: str) -> str:
-    return field[1:] if field.startswith("'") and field.startswith(_FORMULA_STARTS, 1) else field
-
-
 def record_of(slot: Slot) -> dict[str, Any]:
     return dict(zip(COLUMNS, (slot.id, slot.label, slot.value, slot.anchor._asdict(), slot.shape.value), strict=True))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from unabridged.template.model import Cell, Passage, Shape, Table
+from unabridged.template.model import AMOUNTS, Cell, Passage, Shape, Table
 from unabridged.template.surveying.marks import Mark, frozen_between
 from unabridged.template.surveying.words import Ids, brief, digest, keywords
 
@@ -24,7 +24,6 @@ _SUBTOTAL = re.compile(r"\W*(?:sub[- ]?total|zwischensumme|sous-total)", re.IGNO
 _COUNTER_HEADER = re.compile(r"(?:s[lr]?\W*)?(?:no|nr|n°|nº|#|№|pos)\.?|序号", re.IGNORECASE)
 _COUNT = re.compile(r"\(?(\d{1,4})[.)]?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_AMOUNTS = frozenset({Shape.CURRENCY, Shape.NUMBER, Shape.PERCENT, Shape.UNIT})
 
 
 class Layout(NamedTuple):
@@ -71,7 +70,7 @@ def _is_header(row: Sequence[Cell], marks: Marks) -> bool:
             return False
         text = text_of(cell)
         could_be_year = _YEAR.fullmatch(text) if is_pair else len(text) == 4 and text.isdecimal()
-        if found[0].shape in _AMOUNTS and not could_be_year:
+        if found[0].shape in AMOUNTS and not could_be_year:
             return False
     return True
 

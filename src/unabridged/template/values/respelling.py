@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from unabridged.errors import UsageError
 from unabridged.template import literals
-from unabridged.template.model import Shape
+from unabridged.template.model import MOMENTS, Shape
 from unabridged.template.values.model import Entry, Scalar
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -39,7 +39,7 @@ def supplied(entry: Entry, old: str, shape: Shape, conventions: literals.Convent
     if shape is Shape.NAME:
         return value, ""
     known = literals.quantity(old, shape, conventions)
-    if shape in (Shape.DATE, Shape.PERIOD) and (dated := _dated(value, old, known)):
+    if shape in MOMENTS and (dated := _dated(value, old, known)):
         return dated
     if _DAY_WITHOUT_YEAR.fullmatch(value) and not _DAY_WITHOUT_YEAR.fullmatch(old):
         return _without_year(value, old), ""

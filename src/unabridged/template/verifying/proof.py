@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from unabridged.template.anchors import anchor_of
 from unabridged.template.model import Element, Passage, Report
+from unabridged.template.patches import shared_start
 from unabridged.template.surveying import Slot, survey
 from unabridged.template.verifying.verdict import Change, Difference
 
@@ -76,7 +77,7 @@ class Proof:
         self.differences: list[Difference] = []
 
     def differ(self, place: Element | str, problem: str, old: str = "", new: str = "") -> None:
-        start = max(0, _shared(old, new) - _CONTEXT)
+        start = max(0, shared_start(old, new) - _CONTEXT)
         where = place if isinstance(place, str) else anchor_of(place).value
         self.differences.append(Difference(where, problem, _excerpt(old, start), _excerpt(new, start)))
 
@@ -92,19 +93,13 @@ class Proof:
     def _compare_part(self, part: str) -> None:
         old, new = (b"".join(side.parts[part][a:b] for a, b in side.kept(part)) for side in (self.old, self.new))
         if old != new:
-            same = _shared(old, new)
+            same = shared_start(old, new)
             offsets = [_offset(side, part, same) for side in (self.old, self.new)]
             before, after = (
                 _around(side.parts[part], at) for side, at in zip((self.old, self.new), offsets, strict=True)
             )
             place = self.old.place(part, offsets[0])
             self.differences.append(Difference(place, "changed outside the slots", before, after))
-
-
-def _shared(old: Sequence[object], new: Sequence[object]) -> int:
-    """The length of what both begin with."""
-    unequal = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
-    return next(unequal, min(len(old), len(new)))
 
 
 def _offset(side: Side, part: str, count: int) -> int:

@@ -152,8 +152,7 @@ class _Pair:
     def _is_value(self, slot: Slot, span: Span) -> bool:
         if slot.bound or self._found.get(span[0]) == span[1]:
             return True
-        text = self._new.text[slice(*span)]
-        return [datum[:2] for datum in literals.find(text, self._proof.names)] == [(0, len(text))]
+        return literals.is_one(self._new.text[slice(*span)], self._proof.names)
 
     def _excuse(self, changed: Sequence[tuple[_Hole, Span]]) -> None:
         proof, old, new = self._proof, self._old, self._new

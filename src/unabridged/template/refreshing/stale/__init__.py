@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from unabridged.template import literals
-from unabridged.template.model import Report, Shape
+from unabridged.template.model import MEASURES, MOMENTS, Report, Shape
 from unabridged.template.refreshing.planning import Plan
 from unabridged.template.refreshing.stale.directions import contradictions
 from unabridged.template.refreshing.stale.finding import Finding, at_slot
@@ -18,9 +18,6 @@ __all__ = ["Finding", "findings"]
 #: The digits that start a number. How many there are does not change what it is.
 _LEADING = re.compile(r"(?<![\d.,])\d{1,3}(?!\d)")
 _ONES = str.maketrans("0123456789", "1" * 10)
-#: Their signs make them what they are, whatever their digits.
-_SIGNED = frozenset({Shape.CURRENCY, Shape.PERCENT, Shape.UNIT})
-_MOMENTS = frozenset({Shape.DATE, Shape.PERIOD})
 
 
 def findings(report: Report, plan: Plan, names: Sequence[str]) -> list[Finding]:
@@ -65,9 +62,9 @@ def _lost(slots: Sequence[Slot], plan: Plan, names: Sequence[str]) -> Iterator[F
 def _is_safe(slot: Slot, text: str) -> bool:
     if slot.bound or text == slot.value:
         return True
-    if slot.shape in _MOMENTS:
+    if slot.shape in MOMENTS:
         return _is_like_moment(slot.value, text)
-    is_signed = slot.shape in _SIGNED or (slot.shape is Shape.NUMBER and "," in text)
+    is_signed = slot.shape in MEASURES or (slot.shape is Shape.NUMBER and "," in text)
     return is_signed and _pattern(text) == _pattern(slot.value)
 
 

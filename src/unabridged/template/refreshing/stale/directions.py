@@ -8,24 +8,17 @@ from itertools import groupby
 from typing import NamedTuple
 
 from unabridged.template import literals
-from unabridged.template.model import Shape
+from unabridged.template.literals import Direction
+from unabridged.template.model import AMOUNTS, MEASURES
 from unabridged.template.refreshing.planning import Plan
 from unabridged.template.refreshing.stale.finding import Finding, at_slot
 from unabridged.template.surveying import Slot
 
-_AMOUNTS = frozenset({Shape.CURRENCY, Shape.NUMBER, Shape.PERCENT, Shape.UNIT})
-_SIGNED = _AMOUNTS - {Shape.NUMBER}
 _CLAUSE_END = re.compile(r"[;!?。；]|\.\s+(?![a-z\d])| (?:and|but|while|whilst|whereas|although|though|as) ")
 #: What stands between the word and a number that is the size of the change: "rose by about 3%".
 _BY = re.compile(r"\s*(?:\w+ly\s+)?(?:(?:by|of|um|de)\s+)?(?:(?:about|around|almost|nearly|over|some|just|a)\s+)*")
 _BASE = re.compile(r"\b(?:from|than|against|versus|vs\.?|compared (?:with|to)|von)\s+$")
 _LOOK_BACK = 16
-
-
-class _Word(NamedTuple):
-    start: int
-    end: int
-    sign: int
 
 
 class _Amount(NamedTuple):
@@ -38,18 +31,20 @@ class _Amount(NamedTuple):
 def contradictions(slots: Sequence[Slot], plan: Plan) -> Iterator[Finding]:
     """The slots are those of one passage. Each goes with the last such word before it in its clause, or the next."""
     text = slots[0].passage.text
-    if not (slots := [slot for slot in slots if slot.shape in _AMOUNTS]):
+    if not (slots := [slot for slot in slots if slot.shape in AMOUNTS]):
         return
     # Only the sentences from the first amount to the last are searched.
     first = text.rfind(". ", 0, max(slots[0].start - _LOOK_BACK, 0)) + 1
     last = closing.start() if (closing := _CLAUSE_END.search(text, slots[-1].end)) else len(text)
-    words = [_Word(first + start, first + end, sign) for start, end, sign in literals.direction_words(text[first:last])]
+    words = [
+        Direction(first + start, first + end, sign) for start, end, sign in literals.direction_words(text[first:last])
+    ]
     if not words:
         return
     ends = [found.start() for found in _CLAUSE_END.finditer(text, first, last)]
     starts = [word.start for word in words]
 
-    def word_of(slot: Slot) -> _Word | None:
+    def word_of(slot: Slot) -> Direction | None:
         clause, after = bisect_right(ends, slot.start), bisect_right(starts, slot.start)
         near = [word for word in words[max(after - 1, 0) : after + 1] if bisect_right(ends, word.start) == clause]
         return next((word for word in near if word.start == slot.end + 1), near[0] if near else None)
@@ -63,7 +58,7 @@ def contradictions(slots: Sequence[Slot], plan: Plan) -> Iterator[Finding]:
 def _is_comparable(slot: Slot, plan: Plan) -> bool:
     """A string may be anything, and the 5 in "R&D <5" is no fall from $4.2m."""
     texts = slot.value, plan.texts.get(slot.id, slot.value)
-    old, new = ({datum.shape for datum in literals.find(text, ())} & _SIGNED for text in texts)
+    old, new = ({datum.shape for datum in literals.find(text, ())} & MEASURES for text in texts)
     return old == new
 
 
@@ -74,7 +69,7 @@ def _amount(slot: Slot, plan: Plan) -> _Amount | None:
     return _Amount(slot, text, old, new) if isinstance(old, Decimal) and isinstance(new, Decimal) else None
 
 
-def _judged(word: _Word, text: str, amounts: Sequence[_Amount]) -> Iterator[Finding]:
+def _judged(word: Direction, text: str, amounts: Sequence[_Amount]) -> Iterator[Finding]:
     said = repr(text[word.start : word.end])
     sizes, bases, levels = [], [], []
     for amount in amounts:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from unabridged.errors import UnabridgedError
 from unabridged.template import literals
-from unabridged.template.model import Passage, Report, Shape
+from unabridged.template.model import MOMENTS, Passage, Report, Shape
 from unabridged.template.refreshing.planning import Plan
 from unabridged.template.refreshing.stale.finding import Finding, at_slot
 from unabridged.template.surveying import Slot
@@ -73,7 +73,7 @@ class _Olds:
         for start, stop, shape, _ in literals.find(text, self._names):
             if old := self.like(text[start:stop], shape):
                 found[old] = text[start:stop]
-            if old or shape not in (Shape.DATE, Shape.PERIOD):  # "Q2" is stale in "Q2 2026"; "12" is not in "12%"
+            if old or shape not in MOMENTS:  # "Q2" is stale in "Q2 2026"; "12" is not in "12%"
                 rest.append(text[end:start])
                 end = stop
         for old in self._phrases.within(" \0 ".join([*rest, text[end:]]).replace("_", " ")):
@@ -119,11 +119,7 @@ def lingering(report: Report, plan: Plan, left: Sequence[Slot], names: Sequence[
 
 def _in_frozen_text(report: Report, plan: Plan, olds: _Olds, names: Sequence[str]) -> Iterator[Finding]:
     """A marked value that the detector can't see, such as a client's name, is no slot where it stands unmarked."""
-    unseen = [
-        slot
-        for slot in olds.slots
-        if slot.bound and [datum[:2] for datum in literals.find(slot.value, names)] != [(0, len(slot.value))]
-    ]
+    unseen = [slot for slot in olds.slots if slot.bound and not literals.is_one(slot.value, names)]
     if not unseen:
         return
     phrases = _Phrases(unseen)
