@@ -109,8 +109,8 @@ class _Storages:
         return compound_file(streams)
 
     def _values(self, paths: list[str]) -> list[bytes]:
-        values = [self._compound.read(path) for path in paths]
-        if any(len(value) < self._compound.size(path) for path, value in zip(paths, values, strict=True)):
+        values = list(map(self._compound.read, paths))
+        if sum(map(len, values)) < sum(map(self._compound.size, paths)):
             self._damage.append("one of its streams is cut short")
         return values
 

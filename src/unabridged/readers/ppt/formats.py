@@ -144,15 +144,20 @@ def _has_bullet(cursor: _Cursor) -> bool | None:
     return has_bullet
 
 
+@lru_cache(maxsize=1024)
+def _character_layout(mask: int) -> tuple[struct.Struct, list[str], int]:
+    """The wanted fields with their names, and the size of all."""
+    present = [(size, name) for bits, size, name in _CHARACTER_FIELDS if mask & bits]
+    layout = "".join("h" if name else "x" * size for size, name in present)
+    names = [name for _, name in present if name]
+    return struct.Struct("<" + layout.rstrip("x")), names, sum(size for size, _ in present)
+
+
 def _character_run(cursor: _Cursor, end: int) -> CharacterRun:
     mask = cursor.take(_LONG)
-    found = {}
-    for bits, size, name in _CHARACTER_FIELDS:
-        if mask & bits:
-            if name:
-                found[name] = cursor.take(_SHORT)
-            else:
-                cursor.skip(size)
+    layout, names, size = _character_layout(mask)
+    found = dict(zip(names, layout.unpack_from(cursor.data, cursor.at), strict=True))
+    cursor.skip(size)
     if "style" in found:
         found["style"] &= mask | ~0x3FF  # a flag counts only where the mask has it
     return CharacterRun(end, **found)
