@@ -3,6 +3,7 @@
 import io
 import random
 import zipfile
+from contextlib import suppress
 from dataclasses import astuple
 
 import pytest
@@ -34,7 +35,7 @@ def test_usual_zip_takes_the_short_way(method):
     source = source_of(zipped(method=method))
     listed = zip_plain.directory(source)
     assert list(map(astuple, listed)) == list(map(astuple, zip_general.directory(source)))
-    assert {member.name: zip_plain.whole(source, member) for member in listed} == MEMBERS
+    assert {member.name: b"".join(zip_plain.chunks(source, member, 7)) for member in listed} == MEMBERS
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,18 @@ def test_wrong_checksum_is_named():
         Archive(source_of(data)).read("folder/größe.txt")
 
 
-def test_short_way_never_differs_on_a_damaged_zip():
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_chunks_before_a_fault_come_once(method):
+    content = random.Random(1).randbytes(200_000)
+    data = bytearray(zipped({"noise": content}, method))
+    data[199_000] ^= 1
+    found = []
+    with pytest.raises(DamagedError):
+        found.extend(Archive(source_of(data)).chunks("noise", 60_000))
+    assert b"".join(found) == content[:180_000]
+
+
+def test_short_way_gives_no_wrong_bytes_from_a_damaged_zip():
     chance, intact, compared = random.Random(1), zipped(), 0
     for _ in range(1500):
         data = bytearray(intact)
@@ -69,7 +81,8 @@ def test_short_way_never_differs_on_a_damaged_zip():
             continue
         assert [member.size for member in listed] == [member.size for member in zip_general.directory(source)]
         for member in listed:
-            if member.name == "a.txt" and (found := zip_plain.whole(source, member)) is not None:
-                assert found == MEMBERS["a.txt"]
-                compared += 1
+            with suppress(zip_plain.Unusual):
+                found = b"".join(zip_plain.chunks(source, member, 100))
+                assert found in MEMBERS.values()
+                compared += member.name == "a.txt"
     assert compared > 500

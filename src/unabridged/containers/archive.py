@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from unabridged.containers import zip_plain
 from unabridged.containers.zip_plain import Member
@@ -10,9 +11,7 @@ from unabridged.source import Source
 
 CHUNK_BYTES = 1 << 18
 
-#: A member up to this size is unpacked in one step.
-_SMALL_BYTES = 1 << 20
-#: Small members are kept up to this sum, since the reader and the census each ask for them.
+#: Members that fit in one chunk are kept up to this sum, since the reader and the census each ask for them.
 _KEPT_BYTES = 1 << 21
 _ENCRYPTED_FLAG = 1
 _END_RECORD_BYTES = 22
@@ -67,16 +66,27 @@ class Archive:
 
     def chunks(self, name: str, size: int = CHUNK_BYTES) -> Iterator[bytes]:
         member = self._member(name)
-        if (data := self._kept.get(member)) is None:
-            data = self._at_once(member)
-            if data is not None and len(data) <= self._room:
-                self._kept[member] = data
-                self._room -= len(data)
-        yield from self._streamed(member, size) if data is None else _cut(data, size)
+        if (data := self._kept.get(member)) is not None:
+            yield from (data[at : at + size] for at in range(0, len(data), size))
+            return
+        for chunk in self.unpack(member, size):
+            if len(chunk) == member.size <= self._room and not self._is_salvaged:
+                self._kept[member] = chunk
+                self._room -= len(chunk)
+            yield chunk
 
     def unpack(self, member: Member, size: int = CHUNK_BYTES) -> Iterator[bytes]:
-        data = self._at_once(member)
-        yield from self._streamed(member, size) if data is None else _cut(data, size)
+        self._limits.check_unpacking(member.size, member.packed_size, member.name)
+        given = 0
+        if not self._is_salvaged:
+            try:
+                for chunk in zip_plain.chunks(self._source, member, size):
+                    given += 1
+                    yield chunk
+                return
+            except zip_plain.Unusual:
+                pass  # the general way reads on from here, or names the fault
+        yield from islice(self._unusual(member, size), given, None)
 
     def read(self, name: str) -> bytes:
         return b"".join(self.chunks(name))
@@ -84,13 +94,7 @@ class Archive:
     def close(self) -> None:
         self._kept.clear()
 
-    def _at_once(self, member: Member) -> bytes | None:
-        self._limits.check_unpacking(member.size, member.packed_size, member.name)
-        if self._is_salvaged or member.size > _SMALL_BYTES or member.packed_size > _SMALL_BYTES:
-            return None
-        return zip_plain.whole(self._source, member)
-
-    def _streamed(self, member: Member, size: int) -> Iterator[bytes]:
+    def _unusual(self, member: Member, size: int) -> Iterator[bytes]:
         if method := _METHOD_NAMES.get(member.method):
             raise UnsupportedError(f"the zip packs it with {method}. Unpack it with 7-Zip, and read those files.")
         if member.flags & _ENCRYPTED_FLAG and (self._is_salvaged or not self._source.options.password):
@@ -132,7 +136,3 @@ class Archive:
         except KeyError:
             lost = "the file is cut short before" if self._source.cut_short else "the file lacks"
             raise DamagedError(f"{lost} its part {name}") from None
-
-
-def _cut(data: bytes, size: int) -> list[bytes]:
-    return [data[at : at + size] for at in range(0, len(data), size)]

@@ -34,9 +34,14 @@ def members(source: Source) -> list[Attachment]:
 
 
 def stored_sizes(source: Source) -> Iterator[int]:
-    """The members' sizes by the archive's own list. A packed stream has no list, so it is unpacked to tell."""
+    """The members' sizes by the archive's own list. A packed stream has no list, so its end must be seen."""
     for member, size in source.container(_listed):
-        yield sum(map(len, member.chunks())) if size is None else size
+        yield (source.container(_Stream).size or sum(map(len, member.chunks()))) if size is None else size
+
+
+class _Stream:
+    def __init__(self, source: Source) -> None:
+        self.size = 0  # until it has been unpacked to its end
 
 
 def _listed(source: Source) -> list[tuple[Attachment, int | None]]:
@@ -111,6 +116,7 @@ def _decompressed(source: Source) -> Iterator[bytes]:
         if size > _FLOORS_OF_GRACE * limits.expansion_floor_bytes:
             limits.check_unpacking(size, source.file.tell(), "the archive's start")
         yield piece
+    source.container(_Stream).size = size
 
 
 def _pieces(file: "IO[bytes] | None", name: str) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from unabridged.source import Source
@@ -20,6 +21,11 @@ _NEWEST_VERSION = 63
 _ENCRYPTED_OR_PATCHED = 1 | 1 << 5 | 1 << 6
 #: A larger directory has more members than the limit allows, or is no directory.
 _DIRECTORY_BYTES = 1 << 25
+_STEP_BYTES = 1 << 16
+
+
+class Unusual(Exception):
+    """A member is encrypted, packed by a rare method, or not as its entry says."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -47,21 +53,57 @@ def directory(source: Source) -> list[Member] | None:
         return None
 
 
-def whole(source: Source, member: Member) -> bytes | None:
-    """None unless the member is stored or deflated, and agrees with its entry in name, size and checksum."""
-    if member.flags & _ENCRYPTED_OR_PATCHED or member.method not in (STORED, DEFLATED) or member.offset < 0:
-        return None
+def chunks(source: Source, member: Member, size: int) -> Iterator[bytes]:
+    """Pieces of just `size` bytes, and a last one that is given only if the checksum is right. Raises `Unusual`."""
     try:
-        signature, name_length, extra_length = _LOCAL.unpack(source.read(member.offset, _LOCAL.size))
-        rest = source.read(member.offset + _LOCAL.size, name_length + extra_length + member.packed_size)
-        if signature != b"PK\x03\x04" or _decoded(rest[:name_length], member.flags) != member.name:
-            return None
-        data = rest[name_length + extra_length :]
-        if member.method == DEFLATED:
-            data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, member.size + 1)
-    except (struct.error, zlib.error, OSError, OverflowError, ValueError):
-        return None
-    return data if len(data) == member.size and zlib.crc32(data) == member.checksum else None
+        start = _start_of_data(source, member)
+        packed = _Packed(source, start, start + member.packed_size)
+        take = packed.inflate if member.method == DEFLATED else packed.copy
+        left, checksum = member.size, 0
+        while True:
+            chunk = take(wanted := min(size, left))
+            left, checksum = left - wanted, zlib.crc32(chunk, checksum)
+            if len(chunk) < wanted or (not left and checksum != member.checksum):
+                raise Unusual
+            if chunk:
+                yield chunk
+            if not left:
+                return
+    except (struct.error, zlib.error, OSError, OverflowError, ValueError) as error:
+        raise Unusual from error
+
+
+def _start_of_data(source: Source, member: Member) -> int:
+    if member.flags & _ENCRYPTED_OR_PATCHED or member.method not in (STORED, DEFLATED):
+        raise Unusual
+    signature, name_length, extra_length = _LOCAL.unpack(source.read(member.offset, _LOCAL.size))
+    name = _decoded(source.read(member.offset + _LOCAL.size, name_length), member.flags)
+    if signature != b"PK\x03\x04" or name != member.name:
+        raise Unusual
+    return member.offset + _LOCAL.size + name_length + extra_length
+
+
+class _Packed:
+    """A member's bytes as they lie in the file. It gives fewer than are wanted only at their end."""
+
+    def __init__(self, source: Source, start: int, end: int) -> None:
+        self._source, self._at, self._end = source, start, end
+        self._inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+
+    def copy(self, wanted: int) -> bytes:
+        data = self._source.read(self._at, min(wanted, self._end - self._at))
+        self._at += len(data)
+        return data
+
+    def inflate(self, wanted: int) -> bytes:
+        inflater, pieces = self._inflater, []
+        while wanted and not inflater.eof:
+            packed = inflater.unconsumed_tail or self.copy(_STEP_BYTES)
+            pieces.append(piece := inflater.decompress(packed, wanted))
+            if not (packed or piece):
+                break
+            wanted -= len(piece)
+        return b"".join(pieces)
 
 
 def _members(data: bytes) -> list[Member] | None:
