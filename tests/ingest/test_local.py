@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from unabridged import plugins
-from unabridged.ingest import local
+from unabridged.ingest.extraction import BLOCK_BYTES
 from unabridged.ingest.jobs import Job
 from unabridged.ingest.local import LocalRunner
 from unabridged.ingest.protocol import Receiver
@@ -139,12 +139,12 @@ def test_relayed_messages_give_the_same_reading(runner):
 
 @linux_only
 def test_large_file_goes_as_a_read_only_handle_or_else_as_bytes(runner):
-    padding = " #" + "x" * local.BLOCK_BYTES
+    padding = " #" + "x" * BLOCK_BYTES
     code = "fcntl.fcntl(file._source.file, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY" + padding
     with tempfile.TemporaryFile() as file:
         file.write(code.encode())
         assert value(runner, code, file=file) == "True"
-    assert value(runner, "len(file.read())" + padding) == str(local.BLOCK_BYTES + 18)
+    assert value(runner, "len(file.read())" + padding) == str(BLOCK_BYTES + 18)
 
 
 def test_worker_has_neither_secrets_nor_handles_of_the_host(runner, tmp_path, monkeypatch):

@@ -18,11 +18,10 @@ from unabridged.workers import needs
 from unabridged.workers.channel import Channel
 from unabridged.workers.errors import WorkerError
 from unabridged.workers.inside import Setup
+from unabridged.workers.lending import TICK_SECONDS
 from unabridged.workers.scratch import Scratch
 from unabridged.workers.system import end_family, memory_of
 
-#: How often a wait looks whether it is still wanted.
-TICK_SECONDS = 0.05
 _EXIT_SECONDS = 1
 _NEAR_CAP = 0.8
 _START = "import sys; sys.path[:] = sys.argv[2:]; from unabridged.workers.inside import main; main(int(sys.argv[1]))"

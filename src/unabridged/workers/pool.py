@@ -5,17 +5,16 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any
 
 from unabridged.limits import GIB, MIB
 from unabridged.workers import child
 from unabridged.workers.child import Call, Said
 from unabridged.workers.errors import CancelledError, CrashedError, OutOfMemoryError, OverdueError
+from unabridged.workers.lending import TICK_SECONDS, Lender
 from unabridged.workers.system import end_family
 
 MEMORY_BYTES = 4 * GIB
-#: How often a waiting call looks whether it is still wanted.
-_TICK_SECONDS = 0.05
 
 
 class _Worker:
@@ -33,40 +32,21 @@ class _Worker:
         self.connection.close()
 
 
-class Pool:
+class Pool(Lender[_Worker]):
     """At most `size` calls run at once, each from a thread of the caller's. Workers start when they are needed.
 
     The modules in `preload` are imported once for all workers, where the system has a fork server.
     """
 
     def __init__(self, size: int, preload: Sequence[str] = ()) -> None:
+        super().__init__(size)
         # Helper processes start with `python -c`, which would import from the working folder: a folder of documents.
         os.environ.setdefault("PYTHONSAFEPATH", "1")
         has_server = "forkserver" in multiprocessing.get_all_start_methods()
         self._context = multiprocessing.get_context("forkserver" if has_server else "spawn")
         if has_server:
             self._context.set_forkserver_preload([child.__name__, *preload])
-        self._size = size
-        self._places = threading.Semaphore(size)
         self._lock = threading.Lock()
-        self._idle: list[_Worker] = []
-        self._closed = False
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        """Cancel the calls that are running, and return when every worker is gone."""
-        self._closed = True
-        for _ in range(self._size):
-            self._places.acquire()
-        with self._lock:
-            while self._idle:
-                self._idle.pop().end()
-        self._places.release(self._size)
 
     def call(
         self,
@@ -84,32 +64,26 @@ class Pool:
         """
         deadline = time.monotonic() + seconds
 
-        def wait_for(ready: Callable[[], bool]) -> None:
-            while True:
-                if self._closed or (cancelled and cancelled.is_set()):
-                    raise CancelledError("the call was cancelled")
-                if time.monotonic() >= deadline:
-                    raise OverdueError(f"it was not done within {round(seconds, 1):g} seconds")
-                if ready():
-                    return
+        def check_wanted() -> None:
+            if self._closed or (cancelled and cancelled.is_set()):
+                raise CancelledError("the call was cancelled")
+            if time.monotonic() >= deadline:
+                raise OverdueError(f"it was not done within {round(seconds, 1):g} seconds")
 
-        wait_for(lambda: self._places.acquire(timeout=_TICK_SECONDS))
-        try:
-            said, value = self._run(Call(function, arguments, seconds, memory_bytes), wait_for, progress)
-        finally:
-            self._places.release()
+        with self._place(check_wanted):
+            said, value = self._run(Call(function, arguments, seconds, memory_bytes), check_wanted, progress)
         if said is Said.RAISED:
             raise value
         return value
 
-    def _run(
-        self, call: Call, wait_for: Callable[[Callable[[], bool]], None], progress: Callable[[Any], None]
-    ) -> tuple[Said, Any]:
+    def _run(self, call: Call, check_wanted: Callable[[], None], progress: Callable[[Any], None]) -> tuple[Said, Any]:
         worker = self._take()
         try:
             worker.connection.send(call)
             while True:
-                wait_for(lambda: worker.connection.poll(_TICK_SECONDS))
+                check_wanted()
+                if not worker.connection.poll(TICK_SECONDS):
+                    continue
                 said, value = worker.connection.recv()
                 if said is Said.OUT_OF_MEMORY:
                     raise OutOfMemoryError(f"it needs more than {call.memory_bytes // MIB:,} MiB of memory")
