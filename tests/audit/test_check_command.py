@@ -5,6 +5,8 @@ import pytest
 
 from unabridged.cli import main
 
+from builders.scans import picture, scanned
+
 
 @pytest.fixture
 def run(capsys, tmp_path, monkeypatch):
@@ -31,6 +33,14 @@ def test_a_text_under_the_minimum_exits_with_1(run):
         "invented: 40: First line costs 40\n",
     )
     assert run("in/a.txt", "out/a.md", "--min", "0.4")[0] == 0
+
+
+def test_what_was_not_read_is_named_once(run, tmp_path):
+    (tmp_path / "scan.pdf").write_bytes(scanned(picture()))
+    assert run("scan.pdf", "out/z.md", "--ocr", "off")[1].splitlines()[1] == (
+        "not read: p1+1, scanned page: the page is a picture, and its words are not stored as text; "
+        "read it with --ocr auto"
+    )
 
 
 def test_json(run):

@@ -17,7 +17,7 @@ def findings(report: Report, minimum: float) -> Iterator[str]:
     size = sum(part.characters for part in report.parts)
     verdict = "pass" if report.passes(minimum) else "fail"
     doubt = ", but a part of the source could not be read" if verdict == "fail" and report.ratio >= minimum else ""
-    yield f"{verdict}: the text holds {_percent(report.ratio)} of the source's {size:,} letters and digits{doubt}"
+    yield f"{verdict}: the text holds {percent(report.ratio)} of the source's {size:,} letters and digits{doubt}"
     by_size = sorted(range(len(report.missing)), key=lambda index: -(report.missing[index].characters or size))
     for index in sorted(by_size[:_MOST_LISTED]):
         yield _missing(report.missing[index])
@@ -39,13 +39,15 @@ def ledger(coverage: Coverage) -> Iterator[str]:
 
 
 def table_row(name: str, verdict: str, report: Report | None = None) -> str:
-    figures = (_percent(report.ratio), len(report.missing), len(report.invented)) if report else ("-", "-", "-")
+    figures = (percent(report.ratio), len(report.missing), len(report.invented)) if report else ("-", "-", "-")
     held, missing, invented = figures
     return f"{verdict:7}  {held:>6}  {missing:>7}  {invented:>8}  {escape.one_line(name)}"
 
 
 def _missing(entry: Missing) -> str:
     place = entry.address if entry.end in ("", entry.address) else f"{entry.address} to {entry.end}"
+    if entry.unread and entry.text.startswith(entry.role):  # an omission's explanation says what, and how much
+        return f"not read: {place}, {entry.text}"
     size = f" ({counted(entry.characters, 'characters')})" if entry.characters else ""
     text = entry.text if entry.unread or len(entry.text) <= _QUOTED else entry.text[:_QUOTED] + "…"
     return f"{'not read' if entry.unread else 'missing'}: {place}, {entry.role}{size}: {text}"
@@ -55,6 +57,6 @@ def _more(count: int, what: str) -> list[str]:
     return [f"and {count - _MOST_LISTED:,} {what}; --json lists them"] if count > _MOST_LISTED else []
 
 
-def _percent(ratio: float) -> str:
+def percent(ratio: float) -> str:
     """Rounded down, so that only the whole is 100%."""
     return f"{int(ratio * 1000 + 1e-9) / 10:g}%"

@@ -18,11 +18,6 @@ class Verdict(NamedTuple):
     details: Sequence[str]
 
 
-def percent(ratio: float) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{int(ratio * 1000 + 1e-6) / 10:g}%"
-
-
 def from_ledger(sections: list[Section], coverage: Coverage) -> Verdict:
     places = Places(sections)
     for entry in places.entries:
