@@ -5,7 +5,7 @@ import pytest
 
 import unabridged
 from unabridged.audit import Invented, Missing, compare
-from unabridged.render.markdown import Renderer
+from unabridged.render import inline
 
 from builders import pdf, xlsx
 from builders.docx import docx
@@ -133,10 +133,8 @@ def test_the_text_may_be_a_file_in_any_encoding_or_an_empty_one(tmp_path):
 
 def test_the_deep_form_sees_what_the_renderer_loses(monkeypatch):
     assert unabridged.check(word(RENT, PETS)).ratio == 1
-    pieces = Renderer.pieces
-    monkeypatch.setattr(
-        Renderer, "pieces", lambda self, block, place: pieces(self, block, place) * (block.text != PETS)
-    )
+    render = inline.render
+    monkeypatch.setattr(inline, "render", lambda text, *rest: render(text, *rest) * (text != PETS))
     assert [(entry.address, entry.text) for entry in unabridged.check(word(RENT, PETS)).missing] == [("body+1", PETS)]
 
 

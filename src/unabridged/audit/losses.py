@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from unabridged.audit.dialect import excerpts
-from unabridged.audit.matching import Sought
 from unabridged.audit.report import Missing
+from unabridged.audit.seeking import Sought
 from unabridged.coverage.ledger import Balance
 from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.model import Omission, Reason, Unit
