@@ -9,7 +9,7 @@ from unabridged.addresses import UniqueNames
 from unabridged.chunks.packing import Passage, packed, steady_text
 from unabridged.chunks.splitting import Budget, fitted
 from unabridged.chunks.tokens import Tokenizer, counter_of
-from unabridged.chunks.units import units_of
+from unabridged.chunks.walking import units_of
 from unabridged.coverage.account import Omissions
 from unabridged.coverage.ledger import Coverage, Status
 from unabridged.errors import UsageError
