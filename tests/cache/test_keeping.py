@@ -47,6 +47,13 @@ def test_a_first_window_keeps_nothing_and_a_deep_one_is_paid_for_once(folder, re
     assert (window(data, "body+199").content, readings) == ("ship number 199\n", [])
 
 
+def test_a_first_window_loads_nothing_that_only_an_entry_needs():
+    script = "import sys, unabridged; unabridged.open(b'hello ' * 10_000).window(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "unabridged.cache.entry" in loaded
+    assert {"json", "shutil"}.isdisjoint(loaded)
+
+
 def test_a_small_file_has_no_entry():
     assert total(report()) == 200
     assert os.listdir(os.environ["XDG_CACHE_HOME"]) == []

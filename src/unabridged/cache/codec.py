@@ -1,7 +1,6 @@
 """The model as JSON. An object names its type, and only the types listed here can be made from a file."""
 
 import dataclasses
-import json
 from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import cache
@@ -27,11 +26,15 @@ _LEFT_OUT: dict[type, dict[str, Any]] = {model.Grid: {"cells": _not_kept}, model
 
 
 def dumps(value: object) -> bytes:
+    import json  # a first window uses no entry, and should not wait for this
+
     text = json.dumps(_encoded(value), ensure_ascii=False, check_circular=False, separators=(",", ":"))
     return text.encode(errors="surrogatepass")
 
 
 def loads(data: bytes) -> Any:
+    import json
+
     try:
         return json.loads(data.decode(errors="surrogatepass"), object_hook=_decoded)
     except (ValueError, TypeError, KeyError, RecursionError) as error:

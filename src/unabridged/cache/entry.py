@@ -1,8 +1,6 @@
 """The files of one document in the cache, and the key that names them."""
 
-import hashlib
 import os
-import shutil
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
@@ -18,7 +16,11 @@ from unabridged.version import __version__
 
 #: These put the file's name into what they read: that of a picture, or of the one member of a .gz file.
 _NAMING_READERS = ("image", "archive")
-_NO_PART_IN_READING = frozenset({"__pycache__", "cli", "mcp", "workers", "integrations", "chunks"})
+#: A change in these leaves every entry valid. What a plug-in reads is never cached.
+_NO_PART_IN_READING = frozenset(
+    {"__pycache__", "audit", "chunks", "cli", "ingest", "integrations", "mcp"}
+    | {"plugins", "store", "template", "viewer", "workers"}
+)
 _KEY_DIGITS = 40
 
 
@@ -30,11 +32,10 @@ class Entry:
         self._opened_as = _stamp(source.file)
 
     def exists(self, *things: str) -> bool:
-        """The file is hashed only if one of its size and first bytes has been kept."""
-        return self._folder.has(f"{self._likeness}.seen") and any(self._folder.has(self._name(t)) for t in things)
+        return self._may_be_kept() and any(self._folder.has(self._name(thing)) for thing in things)
 
     def open(self, thing: str) -> IO[bytes] | None:
-        return self._folder.open(self._name(thing))
+        return self._folder.open(self._name(thing)) if self._may_be_kept() else None
 
     def write(self, thing: str, chunks: Iterable[bytes]) -> bool:
         """Whether it was kept. What has outgrown the cache once is not made again."""
@@ -70,6 +71,10 @@ class Entry:
     def remember(self, sheet: Hashable, reading: Reading) -> None:
         self.write(f"{_digest(sheet)}.ocr", map(record, map(codec.dumps, [reading])))
 
+    def _may_be_kept(self) -> bool:
+        """The key is costly, so it is made only if a file of this size and these first bytes has been kept."""
+        return self._folder.has(f"{self._likeness}.seen")
+
     def _name(self, thing: str) -> str:
         return f"{self._key}.{thing}"
 
@@ -92,6 +97,8 @@ class Entry:
 
 
 def _digest(value: object) -> str:
+    import hashlib
+
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:_KEY_DIGITS]
 
 
@@ -105,6 +112,8 @@ def _stamp(file: IO[bytes]) -> tuple[int, int] | None:
 
 
 def _tesseract() -> tuple[object, ...] | None:
+    import shutil
+
     program = shutil.which("tesseract")
     return (
         (os.path.realpath(program), os.path.getmtime(program), os.environ.get("TESSDATA_PREFIX")) if program else None
