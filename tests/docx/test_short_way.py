@@ -1,5 +1,6 @@
 """The way that reads plain paragraphs and tables from their bytes gives what the parser's way gives."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -31,6 +32,11 @@ rare = [item("one"), "<w:p/>", p(step("begin"), code("HYPERLINK https://a.exampl
 blocks = st.one_of(paragraphs, tables, paragraphs.map(sdt), tables.map(lambda t: tbl(tr(tc(t)))), st.sampled_from(rare))
 
 
+@pytest.fixture(autouse=True)
+def every_body_is_long(monkeypatch):
+    monkeypatch.setattr("unabridged.readers.docx.body.LONG_BODY_BYTES", 0)
+
+
 def parts_of(body):
     return unabridged.extract(docx(body, **PARTS)).to_dict()["parts"]
 
@@ -43,6 +49,22 @@ def test_both_ways_agree(body):
 def test_both_ways_agree_across_chunks():
     body = (p("word " * 50) * 300 + tbl(*[tr("a", "b")] * 3000)) * 2
     assert parts_of(body) == parts_of("<!---->" + body)
+
+
+def test_both_ways_agree_when_little_is_plain():
+    body = (p("plain") + item("word " * 1000)) * 250
+    assert parts_of(body) == parts_of("<!---->" + body)
+
+
+@pytest.mark.parametrize(
+    "rare", ["", p(deleted("old")), p("<w:r><w:ruby><w:rt>" + r("hint") + "</w:rt></w:ruby></w:r>")]
+)
+def test_census_counts_repeated_markup_each_time(rare):
+    stretch = (p("One", r("two", "<w:b/>")) + tbl(tr("a", "b"))) * 100
+    alone = unabridged.extract(docx(rare)).coverage.estimate.characters
+    coverage = unabridged.extract(docx(stretch + rare + stretch)).coverage
+    assert (coverage.estimate.characters, coverage.estimate.tables) == (1600 + alone, 200)
+    assert coverage.status == "complete"
 
 
 def test_plain_paragraphs_before_a_fault_are_kept():

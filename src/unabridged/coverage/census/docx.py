@@ -1,8 +1,11 @@
 """The census of a Word document: a scan of its bytes for text elements, with no XML parser and no tree."""
 
+import collections
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
+from typing import NamedTuple
 
 from unabridged.containers.opc import Package
 from unabridged.coverage.census import Census, count_in_place
@@ -40,6 +43,7 @@ _TOKEN = re.compile(
     % {b"prefix": _PREFIX, b"text": _TEXT_ELEMENT},
     re.VERBOSE | re.DOTALL,
 )
+_MANY_TEXTS = 100
 _NAMED = {"&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'"}
 _ENTITY = re.compile(r"&(?:#x([0-9a-fA-F]{1,8})|#([0-9]{1,8})|\w+);")
 
@@ -76,6 +80,31 @@ def _between_tags(chunks: Iterable[bytes]) -> Iterator[bytes]:
     yield b"".join(held)
 
 
+class _Found(NamedTuple):
+    texts: Sequence[bytes]
+    tables: int
+
+
+def _plainly(data: bytes) -> _Found | None:
+    """None if some of the markup calls for `_TOKEN`."""
+    texts = _TEXT.findall(data)
+    return _Found(texts, len(_TABLE_END.findall(data))) if all(texts) and b"dings" not in data else None
+
+
+def _by_repeats(data: bytes) -> _Found | None:
+    """The same as `_plainly` for a long stretch, or None. What stands between two texts is scanned only once."""
+    pieces = data.split(b"</w:t>")
+    if len(pieces) < _MANY_TEXTS:
+        return None
+    leads, _, texts = zip(*map(bytes.rpartition, pieces[1:-1], repeat(b">")), strict=True)
+    repeats = collections.Counter(leads)
+    first, middle, last = _plainly(pieces[0]), _plainly(b">\0".join([*repeats, b""])), _plainly(pieces[-1])
+    if not (first and middle and last) or middle.texts != [b"\0"] * len(repeats):
+        return None
+    tables = sum(count * len(_TABLE_END.findall(lead)) for lead, count in repeats.items() if b"tbl>" in lead)
+    return _Found([*first.texts, *texts, *last.texts], first.tables + tables + last.tables)
+
+
 class _Scan:
     """Leaves out second copies of alternate content, phonetic hints, and letters that stand for pictures."""
 
@@ -89,12 +118,10 @@ class _Scan:
         return map(self._text, _between_tags(package.chunks(part)))
 
     def _text(self, data: bytes) -> str:
-        texts = _TEXT.findall(data)
-        if self._open or self._dingbats or not all(texts) or b"dings" in data:
-            texts = list(self._texts(data))
-        else:
-            self.tables += len(_TABLE_END.findall(data))
-        text = b"".join(texts).decode(errors="ignore")
+        found = None if self._open or self._dingbats else _by_repeats(data) or _plainly(data)
+        if found:
+            self.tables += found.tables
+        text = b"".join(found.texts if found else self._texts(data)).decode(errors="ignore")
         return _ENTITY.sub(_character, text) if "&" in text else text
 
     def _texts(self, data: bytes) -> Iterator[bytes]:

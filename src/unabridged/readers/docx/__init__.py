@@ -7,7 +7,7 @@ from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Contents, PartKind, PartPlan
-from unabridged.readers.docx.blocks import read_blocks
+from unabridged.readers.docx.blocks import read_body
 from unabridged.readers.docx.body import Unparsed, body_children
 from unabridged.readers.docx.margins import ROLES, read_margins
 from unabridged.readers.docx.notes import note_parts, read_notes
@@ -47,6 +47,6 @@ def _read_body(file: WordFile) -> Iterator[Block]:
         package.relationships(package.main)
     except DamagedError as error:
         story.report_once(damaged("list of links", error))
-    yield from read_blocks(intact(), "body", story)
+    yield from read_body(intact(), story)
     if faults:
         raise faults[0]

@@ -24,10 +24,12 @@ _PARAGRAPH, _TABLE, _PROPERTIES = W + "p", W + "tbl", W + "pPr"
 _INLINE = HANDLERS.keys() - CHANGE_TAGS - {ALTERNATE_CONTENT}
 
 
-def read_blocks(
-    elements: Iterable[Element | Unparsed], path: str, story: Story, change: Change | None = None
-) -> Iterator[Block]:
+def read_blocks(elements: Iterable[Element], path: str, story: Story, change: Change | None = None) -> Iterator[Block]:
     return joined(_Flow(story).all(elements, path, change))
+
+
+def read_body(children: Iterable[Element | Unparsed], story: Story) -> Iterator[Block]:
+    return joined(_Flow(story).body(children))
 
 
 class _Flow:
@@ -39,23 +41,36 @@ class _Flow:
         #: A paragraph that runs on into the next: its mark is deleted, or it is a drop cap.
         self._open: tuple[Line, Format, str] | None = None
 
-    def all(self, elements: Iterable[Element | Unparsed], path: str, change: Change | None) -> Iterator[Block]:
+    def body(self, children: Iterable[Element | Unparsed]) -> Iterator[Block]:
+        counts: dict[str, int] = {}
+        for child in children:
+            if isinstance(child, Unparsed):
+                yield from self._unparsed(child, counts)
+            else:
+                yield from self._read([child], "body", None, counts)
+        yield from self.all((), "body", None)
+
+    def all(self, elements: Iterable[Element], path: str, change: Change | None) -> Iterator[Block]:
         yield from self._read(elements, path, change)
         if self._open:
             yield from self._close()
         if self._story.gaps:
             yield from self._story.take_gaps()
 
-    def _read(self, elements: Iterable[Element | Unparsed], path: str, change: Change | None) -> Iterator[Block]:
+    def _unparsed(self, children: Unparsed, counts: dict[str, int]) -> Iterable[Block]:
+        before = counts.get(children.name, 0)
+        blocks = None if self._open or self._story.fields else children.read(before + 1)
+        if not blocks or self._story.gaps:
+            return self._read(map(children.parse, children.sources), "body", None, counts)
+        counts[children.name] = before + len(blocks)
+        self._nesting.clear()
+        return blocks
+
+    def _read(
+        self, elements: Iterable[Element], path: str, change: Change | None, counts: dict[str, int] | None = None
+    ) -> Iterator[Block]:
         story = self._story
-        for element, tag, locator in located(elements, path):
-            if isinstance(element, Unparsed):
-                block = None if self._open or story.fields else element.read(locator)
-                if block and not story.gaps:
-                    self._nesting.clear()
-                    yield block
-                    continue
-                element = element.parse()
+        for element, tag, locator in located(elements, path, counts):
             if tag == _PARAGRAPH:
                 yield from self._paragraph(element[:], locator, change)
             elif tag == _TABLE:

@@ -1,7 +1,6 @@
 """WordprocessingML's names, and the ways in which it writes a value."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Protocol, TypeVar
 
 from unabridged.containers.xml import Element
 
@@ -9,14 +8,6 @@ W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
-
-
-class _HasTag(Protocol):
-    @property
-    def tag(self) -> Any: ...
-
-
-Tagged = TypeVar("Tagged", bound=_HasTag)
 
 VAL = W + "val"
 ALTERNATE_CONTENT = MC + "AlternateContent"
@@ -64,11 +55,16 @@ def chosen(alternatives: Element) -> Iterable[Element]:
     return next(readable, next(iter(alternatives), ()))
 
 
-def located(elements: Iterable[Tagged], path: str) -> Iterator[tuple[Tagged, str, str]]:
-    """Each element that may hold content, with its tag and its path: `body/tbl[1]/tr[2]`."""
-    counts: dict[str, int] = {}
+def located(
+    elements: Iterable[Element], path: str, counts: dict[str, int] | None = None
+) -> Iterator[tuple[Element, str, str]]:
+    """Each element that may hold content, with its tag and its path: `body/tbl[1]/tr[2]`.
+
+    `counts` has, by local name, how many came before these.
+    """
+    counts = {} if counts is None else counts
     for element in elements:
-        tag: str = element.tag
+        tag: str = element.tag  # type: ignore[assignment]
         name = _COMMON_NAMES.get(tag)
         if name or tag not in NO_CONTENT:
             name = name or tag.rpartition("}")[2]
