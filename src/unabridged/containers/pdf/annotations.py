@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unabridged.containers.pdf import Pdf
 from unabridged.containers.pdf.boxes import Bounds, around
 from unabridged.containers.pdf.library import Handle, raw, wide_string
-from unabridged.containers.pdf.page import Page, flattened
+from unabridged.containers.pdf.page import Page, by_type
 from unabridged.model import Rectangle
 
 # A link's text describes it for screen readers, and a pop-up is the window of another annotation.
@@ -121,7 +121,7 @@ def _plain(rich_text: str) -> str:
 
 def _drawn(handle: Handle) -> frozenset[int]:
     objects = map(raw.FPDFAnnot_GetObject, repeat(handle), range(raw.FPDFAnnot_GetObjectCount(handle)))
-    return frozenset(kind for kind, _, _ in flattened(objects))
+    return frozenset(by_type(objects))
 
 
 def _covered(handle: Handle) -> Iterator[Bounds]:

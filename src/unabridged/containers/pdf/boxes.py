@@ -78,6 +78,9 @@ def matrix_of(handles: Sequence[Handle]) -> Matrix:
 
 def _moved(box: Bounds, matrix: Matrix) -> Bounds:
     a, b, c, d, e, f = matrix
+    if not (b or c) and a > 0 < d:  # most forms are only shifted and scaled
+        left, bottom, right, top = box
+        return a * left + e, d * bottom + f, a * right + e, d * top + f
     corners = [(x, y) for x in box[0::2] for y in box[1::2]]
     xs, ys = [a * x + c * y + e for x, y in corners], [b * x + d * y + f for x, y in corners]
     return min(xs), min(ys), max(xs), max(ys)

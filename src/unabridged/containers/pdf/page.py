@@ -2,7 +2,7 @@
 
 import ctypes
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 
@@ -18,6 +18,7 @@ _FIRST_EAST_ASIAN = 0x2E80
 _LEAST_WIDTH = 0.01
 #: ISO 32000-1, 9.8.2: the flag of a font that has only the standard Latin characters.
 _NONSYMBOLIC = 1 << 5
+_FORM = raw.FPDF_PAGEOBJ_FORM
 
 _unicode = unchecked(raw.FPDFText_GetUnicode)
 _page_object = unchecked(raw.FPDFPage_GetObject)
@@ -102,11 +103,7 @@ class Page:
     @cached_property
     def objects(self) -> Mapping[int, Sequence[tuple[Handle, Forms]]]:
         """By their FPDF_PAGEOBJ type, in the order of drawing. A form stands as what it holds."""
-        found = defaultdict(list)
-        handles = map(_page_object, repeat(self.handle), range(raw.FPDFPage_CountObjects(self.handle)))
-        for kind, handle, forms in flattened(handles):
-            found[kind].append((handle, forms))
-        return found
+        return by_type(map(_page_object, repeat(self.handle), range(raw.FPDFPage_CountObjects(self.handle))))
 
     def shown(self, left: float, bottom: float, right: float, top: float) -> Rectangle:
         """A box in the file's coordinates, as measured from the top left corner of the page as it is shown."""
@@ -169,12 +166,17 @@ def quarter_turns(matrix: Handle) -> int:
     return 2 if a < 0 else 0
 
 
-def flattened(handles: Iterator[Handle], forms: Forms = ()) -> Iterator[tuple[int, Handle, Forms]]:
-    """Each object with its type. pdfium bounds the depth of forms as it parses them."""
+def by_type(handles: Iterable[Handle]) -> Mapping[int, Sequence[tuple[Handle, Forms]]]:
+    found: dict[int, list[tuple[Handle, Forms]]] = defaultdict(list)
+    _gather(found, handles, ())
+    return found
+
+
+def _gather(found: dict[int, list[tuple[Handle, Forms]]], handles: Iterable[Handle], forms: Forms) -> None:
+    """pdfium bounds the depth of forms as it parses them."""
     for handle in handles:
-        kind = _object_type(handle)
-        if kind == raw.FPDF_PAGEOBJ_FORM:
+        if (kind := _object_type(handle)) == _FORM:
             inner = map(_form_object, repeat(handle), range(raw.FPDFFormObj_CountObjects(handle)))
-            yield from flattened(inner, (handle, *forms))
+            _gather(found, inner, (handle, *forms))
         else:
-            yield kind, handle, forms
+            found[kind].append((handle, forms))

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from unabridged.containers.pdf.library import raw, unchecked
 from unabridged.readers.pdf import spelling
-from unabridged.readers.pdf.words import EAST_ASIAN, Type, Words
+from unabridged.readers.pdf.words import Type, Words, is_east_asian
 from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Look
 
 #: How far an index is raised or lowered at most, and at least; and its largest size.
@@ -113,10 +113,9 @@ def _pieces(words: Words, looks: Sequence[Look], run: range, turn: int, changes:
             if (top, bottom) not in settings:
                 settings[top, bottom] = words.setting(index, bottom - top, turn)
             size, baseline = settings[top, bottom]
-            if turn == 3 and EAST_ASIAN.search(text):
-                baseline = (
-                    top + size
-                )  # an upright glyph's origin is at a side or in the middle, so its box is the guide
+            if turn == 3 and any(map(is_east_asian, text)):
+                # An upright glyph's origin is at a side or in the middle, so its box is the guide.
+                baseline = top + size
             if index == spans[-1][1] and word != run[-1] and words.text.startswith(HYPHEN, first + len(text)):
                 letters += "-"  # only the line's own end may break a word
             yield Piece(letters, start, end, top, bottom, size, baseline, looks[word], spaced, attached, guessed)

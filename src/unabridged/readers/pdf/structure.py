@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Sequence
+from itertools import repeat
 
 from unabridged.containers.pdf.library import Handle, raw, unchecked
 from unabridged.containers.pdf.page import Page
@@ -18,7 +19,7 @@ _NAME_BYTES = 128
 
 _content_id = unchecked(raw.FPDFPageObj_GetMarkedContentID)
 _count = unchecked(raw.FPDF_StructElement_CountChildren)
-_child = unchecked(raw.FPDF_StructElement_GetChildAtIndex)
+_child = unchecked(raw.FPDF_StructElement_GetChildAtIndex, address=True)
 _child_id = unchecked(raw.FPDF_StructElement_GetChildMarkedContentID)
 _type = unchecked(raw.FPDF_StructElement_GetType)
 
@@ -43,11 +44,10 @@ def _by_content_id(page: Page) -> dict[int, str]:
             element, tag = pending.pop()
             kind = _kind(element, name, room)
             tag = "" if kind in _FRESH else _TAGS.get(kind, tag)
-            for at in range(_count(element)):
-                if child := _child(element, at):
-                    pending.append((child, tag))
-                elif tag:
-                    found[_child_id(element, at)] = tag
+            children = list(map(_child, repeat(element), range(_count(element))))
+            pending += [(ctypes.c_void_p(child), tag) for child in filter(None, children)]
+            if tag:
+                found |= {_child_id(element, at): tag for at, child in enumerate(children) if not child}
     finally:
         raw.FPDF_StructTree_Close(tree)
     return found

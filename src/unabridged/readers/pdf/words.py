@@ -13,7 +13,6 @@ from unabridged.containers.pdf.library import raw, unchecked
 from unabridged.containers.pdf.page import Page, quarter_turns
 from unabridged.readers.pdf.glyphs import Decoded
 
-EAST_ASIAN = re.compile("[\u2e80-\ud7a3\uff00-\uff60]")
 #: A figure after a letter and before more of the word, as in "H2O" and "agreed2,".
 _MAY_HOLD_INDEX = re.compile(r"[0-9](?<=[A-Za-z)”][0-9])[0-9]?[^\s0-9]")
 
@@ -31,6 +30,10 @@ _START, _TOP, _END, _BOTTOM = range(4)
 _origin = unchecked(raw.FPDFText_GetCharOrigin)
 _matrix = unchecked(raw.FPDFText_GetMatrix)
 _font_size = unchecked(raw.FPDFText_GetFontSize)
+
+
+def is_east_asian(character: str) -> bool:
+    return "\u2e80" <= character <= "\ud7a3" or "\uff00" <= character <= "\uff60"
 
 
 class Way(NamedTuple):
@@ -95,7 +98,7 @@ class Words:
         turn = 0 if is_level else quarter_turns(m)
         left, bottom, right, top = self._heads
         width, height = right[word] - left[word], top[word] - bottom[word]
-        if turn == 0 and EAST_ASIAN.match(self.text, middle) and self._runs_down(word, width):
+        if turn == 0 and is_east_asian(self.text[middle]) and self._runs_down(word, width):
             return Type(Way(3), size, self.measured(3)[0].tops[word] + size)
         across = width if turn % 2 else height
         if not across / _SIZE_BELIEVED_WITHIN < size < across * _SIZE_BELIEVED_WITHIN:

@@ -10,8 +10,8 @@ from unabridged.readers.shared import spans
 from unabridged.readers.shared.pages.direction import RIGHT_TO_LEFT, reading_order, runs_leftwards
 from unabridged.readers.shared.pages.geometry import HYPHEN, PLAIN, Line, Look
 
-#: Scripts that are written without spaces, and whose lines may break between any two characters.
-UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
+#: The first and last characters of scripts that are written without spaces. As a pattern, they are slow to compile.
+_UNSPACED = ("\u0e00\u0eff", "\u2e80\u312f", "\u3190\u9fff", "\uf900\ufaff", "\uff00\uff9f", "\U00020000\U0003ffff")
 
 #: Shorter words, such as "in" and "to", are as often syllables.
 _SHORTEST_WORD = 3
@@ -59,6 +59,11 @@ class Speller:
         if "-" in head + tail:  # Typesetters break "state-of-the-art" at its own hyphens.
             return "".join(halves) not in self._words
         return len(head) == 1 or all(len(half) >= _SHORTEST_WORD and half in self._words for half in halves)
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether a line of its script may break between any two characters."""
+    return not character.isascii() and any(script[0] <= character <= script[1] for script in _UNSPACED)
 
 
 def line_text(line: Line) -> str:
@@ -120,7 +125,7 @@ def _joint(above: str, below: str, speller: Speller) -> tuple[str, str]:
     if above[-1] == HYPHEN and above[-2:-1].strip():
         return (above if speller.is_compound(above[:-1], below) else above[:-1]), ""
     meeting = above[-1] + below[0]
-    if UNSPACED.search(meeting):
+    if any(map(is_unspaced, meeting)):
         return above, " " * any(character.isascii() and character.isalnum() for character in meeting)
     return above, "" if above[-1] in "-–—" and above[-2:-1].strip() else " "
 

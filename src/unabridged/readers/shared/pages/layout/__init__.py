@@ -16,8 +16,6 @@ from unabridged.model import Block, Container, Figure, Role, Table, descend
 from unabridged.readers.shared.pages.geometry import Line, Pane
 from unabridged.readers.shared.pages.layout import footnotes, headings, placing, prose, rows
 from unabridged.readers.shared.pages.layout.context import Context, Division, Volume, divided
-from unabridged.readers.shared.pages.layout.flow import flow
-from unabridged.readers.shared.pages.layout.passages import Passage
 from unabridged.readers.shared.pages.tables import carry_on
 from unabridged.readers.shared.pages.text import Speller
 
@@ -69,10 +67,9 @@ def _pane_blocks(
         if shared
         else headings.body_of(pane.lines, recognised=pane.ocr is not None)
     )
-    content, found = flow(division.lines, division.tables, body, titles)
-    own = [each for each in content if isinstance(each, Passage)]
-    scale = volume.scale if shared else headings.scale_of([(own, titles)], body)
-    levels = headings.levels(content, titles, body, scale) if has_headings else [0] * len(content)
+    content, found = flowed = volume.flow(index, pane, division, body)
+    own = None if shared else headings.scale_of([(flowed.passages, titles)], body)
+    levels = headings.levels(content, titles, body, lambda: own or volume.scale) if has_headings else [0] * len(content)
     blocks = list(prose.blocks(content, levels, speller))
     texts = [(mark, prose.paragraph([row.line for row in note], speller)) for mark, note in found]
     notes: list[Block] = [*footnotes.link(blocks, texts, name)] if texts else []

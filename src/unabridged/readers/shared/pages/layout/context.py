@@ -13,9 +13,8 @@ from typing import NamedTuple, TypeVar
 from unabridged.model import Table
 from unabridged.readers.shared.pages.geometry import Line, Pane
 from unabridged.readers.shared.pages.layout import headings, margins
-from unabridged.readers.shared.pages.layout.flow import flow
+from unabridged.readers.shared.pages.layout.flow import Flow, flow
 from unabridged.readers.shared.pages.layout.markers import TABLE_CAPTION
-from unabridged.readers.shared.pages.layout.passages import Passage
 from unabridged.readers.shared.pages.tables import carry_on, find_tables
 from unabridged.readers.shared.pages.text import Speller, line_text
 
@@ -44,6 +43,14 @@ class _Ending(NamedTuple):
     fills_page: bool
 
 
+class _Laid(NamedTuple):
+    """A page of the sample, which is laid out both in its own turn and for the scale of headings."""
+
+    division: Division
+    body: headings.Body
+    flow: Flow
+
+
 class Volume:
     """A document's pages. `pane` gives the main pane of a page's own text, if it has any, and never runs OCR."""
 
@@ -60,6 +67,9 @@ class Volume:
         self._label = label
         self._candidates: dict[int, list[margins.Candidate]] = {}
         self._endings: dict[int, _Ending | None] = {}
+        self._laid: dict[int, _Laid] = {}
+        #: Made for the scale. A page changes its tables as it is read, so it can take one over only once.
+        self._spare: dict[int, Division] = {}
 
     @cached_property
     def body(self) -> headings.Body | None:
@@ -70,20 +80,26 @@ class Volume:
     @cached_property
     def scale(self) -> headings.Scale:
         body = self.body or headings.Body()
-        pages = []
-        for index, pane in self._sample.items():
-            # The pages before a later one are not in the sample.
-            _, tables, lines, _ = self._divided(index, pane, self._sample_candidates(index))
-            content = flow(lines, tables, body, self.titles(index)).content
-            pages.append(([each for each in content if isinstance(each, Passage)], self.titles(index)))
+        pages = [(self._sample_flow(index, body).passages, self.titles(index)) for index in self._sample]
         return headings.scale_of(pages, body)
+
+    def flow(self, index: int, pane: Pane, division: Division, body: headings.Body) -> Flow:
+        laid = self._laid.get(index)
+        if laid and laid.division.tables is division.tables and laid.body == body:
+            return laid.flow
+        found = flow(division.lines, division.tables, body, self.titles(index))
+        if pane is self._sample.get(index):
+            self._laid[index] = _Laid(division, body, found)
+        return found
 
     def divide(self, index: int, pane: Pane) -> Division:
         """The main pane of a page as its margins, its tables and the rest."""
         nearby = self._sample_candidates(index)
         if self._candidates_of(index, pane):
             nearby |= {-back: self._candidates_of(index - back) for back in range(1, min(_LOOK_BACK, index) + 1)}
-        division = self._divided(index, pane, nearby)
+        found = self._margins(index, pane, nearby)
+        spare = self._spare.pop(index, None) if pane is self._sample.get(index) else None
+        division = spare._replace(margins=found) if spare and spare.margins.body == found.body else divided(pane, found)
         if pane.ocr is None:
             _remember(self._endings, index, _ending_of(division))
         return division
@@ -117,22 +133,32 @@ class Volume:
     def _sampled(self) -> dict[int, list[margins.Candidate]]:
         return {index: margins.candidates(pane) for index, pane in self._sample.items()}
 
+    def _sample_flow(self, index: int, body: headings.Body) -> Flow:
+        """Its margins are found by the sample alone, as the pages before a later one are not in it."""
+        pane, laid = self._sample[index], self._laid.get(index)
+        found = self._margins(index, pane, self._sample_candidates(index))
+        if laid and laid.body == body and laid.division.margins.body == found.body:
+            return laid.flow
+        self._spare[index] = divided(pane, found)
+        return self.flow(index, pane, self._spare[index], body)
+
     def _sample_candidates(self, index: int) -> dict[int, Sequence[margins.Candidate]]:
         return {other - index: found for other, found in self._sampled.items() if other != index}
 
     def _candidates_of(self, index: int, given: Pane | None = None) -> list[margins.Candidate]:
         if given is not None and given.ocr is not None:
             return margins.candidates(given)
+        if index in self._sampled:
+            return self._sampled[index]
         if index not in self._candidates:
             pane = given or self._pane(index)
             _remember(self._candidates, index, margins.candidates(pane) if pane else [])
         return self._candidates[index]
 
-    def _divided(self, index: int, pane: Pane, nearby: Mapping[int, Sequence[margins.Candidate]]) -> Division:
+    def _margins(self, index: int, pane: Pane, nearby: Mapping[int, Sequence[margins.Candidate]]) -> margins.Margins:
         body = self.body if self.body and pane.ocr is None else headings.body_of(pane.lines)
         numbers = str(index + 1), self._label(index).lower()
-        found = margins.margins(pane, self._candidates_of(index, pane), nearby, numbers, body.size)
-        return divided(pane, found)
+        return margins.margins(pane, self._candidates_of(index, pane), nearby, numbers, body.size)
 
 
 class Context(NamedTuple):

@@ -19,6 +19,10 @@ class Flow(NamedTuple):
     content: list[Passage | Table]
     notes: list[footnotes.Footnote]
 
+    @property
+    def passages(self) -> list[Passage]:
+        return [each for each in self.content if isinstance(each, Passage)]
+
 
 def flow(lines: Sequence[Line], tables: Sequence[Table], body: Body, titles: Collection[str] = ()) -> Flow:
     mirrored = rows.is_right_to_left(lines)

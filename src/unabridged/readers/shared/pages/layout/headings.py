@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -96,8 +96,13 @@ def scale_of(pages: Iterable[tuple[Sequence[Passage], Mapping[str, int]]], body:
     return Scale(sorted(styles, reverse=True), levels, declared > 1)
 
 
-def levels(content: Sequence[Passage | Table], titles: Mapping[str, int], body: Body, scale: Scale) -> list[int]:
-    """For each, its level or 0. Several alike with nothing under them are a list, as in a table of contents."""
+def levels(
+    content: Sequence[Passage | Table], titles: Mapping[str, int], body: Body, scale: Callable[[], Scale]
+) -> list[int]:
+    """For each, its level or 0. Several alike with nothing under them are a list, as in a table of contents.
+
+    `scale` may lay out other pages, so it is called only for a heading that nothing but its type ranks.
+    """
     found = [_level(each, titles, body, scale) if isinstance(each, Passage) else 0 for each in content]
     guessed = [
         _style(each) if level and isinstance(each, Passage) and not _stated(each, titles) else None
@@ -114,17 +119,17 @@ def levels(content: Sequence[Passage | Table], titles: Mapping[str, int], body: 
     return found
 
 
-def _level(passage: Passage, titles: Mapping[str, int], body: Body, scale: Scale) -> int:
+def _level(passage: Passage, titles: Mapping[str, int], body: Body, scale_of_type: Callable[[], Scale]) -> int:
     """0 for what is no heading."""
     if stated := _stated(passage, titles):
         return min(stated, _DEEPEST)
     if not _looks_like_one(passage, body):
         return 0
-    style, numbered = _style(passage), _numbered(passage)
-    if scale.declared and not (_is_larger(passage, body) or numbered > 1):
-        return 0
-    if numbered > 1:
+    if (numbered := _numbered(passage)) > 1:
         return min(numbered, _DEEPEST)
+    style, scale = _style(passage), scale_of_type()
+    if scale.declared and not _is_larger(passage, body):
+        return 0
     return min(scale.levels.get(style) or _rank(style, scale), _DEEPEST)
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from unabridged.readers.shared.pages.layout.markers import CAPTION, LEADER, SECTION, ends_clause, title_key
 from unabridged.readers.shared.pages.layout.rows import Row
-from unabridged.readers.shared.pages.text import UNSPACED
+from unabridged.readers.shared.pages.text import is_unspaced
 
 #: Sizes that differ by a larger factor are different type; the second holds in the middle of a sentence.
 _SAME_SIZE, _NEAR_SIZE = 1.1, 1.18
@@ -151,7 +151,7 @@ def _runs_on(flow: Sequence[Row], line: Row, margin: float) -> bool:
         return False
     if line.text[0].islower() or _hangs_under(flow[0], line):
         return True
-    if margin - line.starts[0] < _PROSE_WIDTH * line.size and not UNSPACED.match(line.text):
+    if margin - line.starts[0] < _PROSE_WIDTH * line.size and not is_unspaced(line.text[:1]):
         return False
     shift = (line.starts[0] - above.starts[0]) / line.size
     if abs(shift) < _INDENT or _are_centred(above, line):
@@ -186,7 +186,7 @@ def _starts_item(flow: Sequence[Row], line: Row, closed: bool) -> bool:
 
 
 def _ends_short(above: Row, below: Row, margin: float) -> bool:
-    word = below.size if UNSPACED.match(below.text) else below.ends[0] - below.starts[0]
+    word = below.size if is_unspaced(below.text[:1]) else below.ends[0] - below.starts[0]
     room = (margin - above.ends[-1]) * (2 if _are_centred(above, below) else 1)
     return room > word + _ROOM_TO_SPARE * above.size
 

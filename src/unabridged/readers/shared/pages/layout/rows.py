@@ -8,7 +8,7 @@ from operator import attrgetter, sub
 from unabridged.readers.shared.pages.direction import RIGHT_TO_LEFT, runs_leftwards
 from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Look
 from unabridged.readers.shared.pages.layout.markers import MARKER, TABBED_MARKER
-from unabridged.readers.shared.pages.text import UNSPACED, line_text
+from unabridged.readers.shared.pages.text import is_unspaced, line_text
 
 #: In ems. LaTeX's gutter is one em, and few are narrower.
 LEAST_GUTTER = 0.8
@@ -142,7 +142,7 @@ def _merged(run: Sequence[Line]) -> Line:
 
 
 def _touch(left: str, right: str, gap: float) -> bool:
-    return abs(gap) < (LEAST_GUTTER if UNSPACED.match(left[-1]) and UNSPACED.match(right) else _TOUCHING)
+    return abs(gap) < (LEAST_GUTTER if is_unspaced(left[-1]) and is_unspaced(right[:1]) else _TOUCHING)
 
 
 def _is_mostly_bold(line: Line) -> bool:
