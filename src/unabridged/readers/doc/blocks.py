@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from unabridged.containers.doc import Entry, sprms
-from unabridged.model import Block, Box, Mark, Role
+from unabridged.model import Block, Box, Mark, Paragraph, Role
 from unabridged.readers.doc.formats import Format, Look
 from unabridged.readers.doc.runs import Anchor, Line, Runs
 from unabridged.readers.doc.story import Story
@@ -113,9 +113,8 @@ class _Stretch:
         flow.open = (line, format if line.length > length else earlier, range(place.start, end + len(mark)))
         if format.drop_cap or self._runs.in_instruction:
             return
-        look = self._mark_look(end, format)
-        if look.deleted_by is not None and line.length and mark == "\r":
-            line.point(Mark.DELETED, "¶", look.deleted_by)
+        if mark == "\r" and line.length and (deleted_by := self._mark_look(end, format).deleted_by) is not None:
+            line.point(Mark.DELETED, "¶", deleted_by)
         else:
             self._close()
 
@@ -131,8 +130,11 @@ class _Stretch:
         text, locator = line.text, self._locator(place.start)
         blank = not text or text.isspace()
         hidden = not blank and bool(line.spans) and is_covered(text, line.spans, Mark.HIDDEN)
-        item = self._item(format, place, blank, hidden) if format.listed else None
-        setting = Setting(format.style.purpose, format.level, item, format.style.list_depth)
+        setting = format.setting
+        if format.listed:
+            setting = Setting(
+                setting.purpose, setting.level, self._item(format, place, blank, hidden), setting.list_depth
+            )
         flow.out += blocks_of(text, line.spans, setting, flow.nesting, Role.HIDDEN if hidden else story.role, locator)
         if count := unmapped(text):
             story.gaps.append(unmapped_symbols(count))
@@ -181,10 +183,12 @@ class _Stretch:
             self._tables.append(_OpenTable(start))
 
     def _end_cell(self) -> None:
-        self._close()
         table = self._tables[-1]
+        if table.flow.open:
+            self._close()
         blocks = table.flow.out
-        table.cells.append(list(joined(blocks)) if blocks else blocks)
+        is_alone = not blocks or (len(blocks) == 1 and type(blocks[0]) is Paragraph)
+        table.cells.append(blocks if is_alone else list(joined(blocks)))
         table.flow = _Flow()
 
     def _end_row(self, format: Format, end: int) -> None:

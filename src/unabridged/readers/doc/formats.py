@@ -12,6 +12,7 @@ from unabridged.model import Mark
 from unabridged.readers.doc.styles import ON, Properties, Style, Styles, applied, outline_level
 from unabridged.readers.shared import spans
 from unabridged.readers.shared.symbols import is_symbol_font, symbol_glyph
+from unabridged.readers.shared.word.paragraphs import Setting
 from unabridged.readers.shared.word.styles import PROSE_FONT, Purpose
 
 #: Tables that are nested deeper than this give their text to the cell around them.
@@ -30,7 +31,8 @@ _SCRIPTS: dict[bytes | None, spans.Style] = {b"\x01": spans.SUPERSCRIPT, b"\x02"
 
 class Format(NamedTuple):
     style: Style
-    level: int
+    #: As it is without a number.
+    setting: Setting
     own: Properties
     #: In their order, which matters for those that lay out a table's row.
     modifiers: Sequence[sprms.Sprm]
@@ -53,6 +55,8 @@ class Look(NamedTuple):
     symbol: str
     codec: str  # in Word 6 and 95
     properties: Properties
+    #: Whether its text is put out as it is stored.
+    is_literal: bool
 
 
 class Formats:
@@ -93,7 +97,8 @@ class Formats:
             depth, ends_cell, ends_row = DEEPEST_TABLE, False, False
         drop_cap = bool(number(own.get(sprms.DROP_CAP, b""), 0) & 7)
         listed = not (own.keys().isdisjoint(_LISTED) and style.paragraph.keys().isdisjoint(_LISTED))
-        return Format(style, level, own, modifiers, depth, ends_cell, ends_row, drop_cap, listed)
+        setting = Setting(style.purpose, level, None, style.list_depth)
+        return Format(style, setting, own, modifiers, depth, ends_cell, ends_row, drop_cap, listed)
 
     def _modifiers(self, group: bytes) -> list[sprms.Sprm]:
         """2.6.2: properties that are too large for a page lie in the data stream, and so may those of a row."""
@@ -125,7 +130,8 @@ class Formats:
         codec = ("latin-1" if symbol_font else font.codec or self._binary.codec) if self._binary.undecoded else ""
         symbol = own.get(sprms.SYMBOL)
         sign = symbol_glyph(number(symbol, 2), self._font(symbol).name) if symbol else ""
-        return Look(tuple(dict.fromkeys(marks)), deleted_by, symbol_font, sign, codec, properties)
+        is_literal = deleted_by is None and not (symbol_font or sign or codec)
+        return Look(tuple(dict.fromkeys(marks)), deleted_by, symbol_font, sign, codec, properties, is_literal)
 
     def _font(self, operand: bytes) -> Font:
         fonts, index = self._binary.fonts, number(operand, 0)

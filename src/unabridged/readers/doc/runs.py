@@ -62,10 +62,11 @@ class Runs:
     def read(self, line: Line, start: int, end: int, style: Style) -> None:
         ends, formats, references = self._ends, self._formats, self._references
         index = bisect_right(ends, start)
+        is_prose = not (self._fields or _CONTROL.search(self._text, start, end))
         while start < end:
             while ends[index] <= start:
                 index += 1
-            stop, look = min(ends[index], end), self._look(style, formats[index])
+            stop, look = ends[index] if ends[index] < end else end, self._look(style, formats[index])
             while references and references[-1][0] <= start:
                 reference = references.pop()[1]
                 # A comment on deleted text still stands.
@@ -73,7 +74,10 @@ class Runs:
                     line.point(Mark.NOTE, reference)
             if references:
                 stop = min(stop, references[-1][0])
-            self._run(line, start, stop, look)
+            if is_prose and look.is_literal:
+                line.add(self._text[start:stop], look.marks)
+            else:
+                self._run(line, start, stop, look)
             start = stop
 
     def _run(self, line: Line, start: int, end: int, look: Look) -> None:
