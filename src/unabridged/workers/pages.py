@@ -15,6 +15,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from unabridged.coverage.census import Census, survey
+from unabridged.coverage.tally import Tally
 from unabridged.document.document import Document
 from unabridged.errors import UsageError
 from unabridged.kinds import KINDS
@@ -77,8 +78,8 @@ class _Ahead:
             page = None
         if page is None:
             return plan.read()
-        blocks: list[Block]
-        blocks, tallies = pickle.loads(page)
+        delivered: tuple[list[Block], list[Tally]] = pickle.loads(page)
+        blocks, tallies = delivered
         for key, tally in zip(plan.sources, tallies, strict=True):
             self._counts.enter(key, tally)
         return blocks
