@@ -137,6 +137,13 @@ def test_output_file_is_replaced_only_on_success(run, tmp_path):
     assert os.listdir(tmp_path) == ["out.md"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it limits the length of the whole path")
+def test_output_file_may_have_the_longest_name(run, tmp_path):
+    target = tmp_path / ("a" * os.pathconf(tmp_path, "PC_NAME_MAX"))
+    assert run("read", REPORT, "-o", target)[:2] == (0, "")
+    assert target.read_text(encoding="utf-8") == unabridged.extract(REPORT).markdown()
+
+
 def test_standard_input_is_read_from_a_pipe():
     done = subprocess.run([*COMMAND, "read", "-"], input=REPORT.read_bytes(), capture_output=True, check=True)
     assert done.stdout.decode() == unabridged.extract(REPORT).markdown()

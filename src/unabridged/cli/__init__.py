@@ -7,11 +7,10 @@ from importlib import import_module
 from typing import NoReturn
 
 from unabridged.cli.arguments import Parser
-from unabridged.cli.output import REFUSED, report
+from unabridged.cli.output import INTERRUPTED, REFUSED, report
 from unabridged.errors import UnabridgedError
 from unabridged.version import __version__
 
-_INTERRUPTED = 130
 #: Each adds the command of its name, and may add others.
 _MODULES = ("read", "find", "check", "view", "ingest", "store", "readers", "template", "mcp")
 #: At Python's default of 700, the collector would go over the growing heap of modules dozens of times.
@@ -40,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 0
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return INTERRUPTED
 
 
 def program() -> NoReturn:

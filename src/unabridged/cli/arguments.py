@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 else:
     Commands = argparse._SubParsersAction
 
+#: The `add_argument` of a parser or a group.
+Add = Callable[..., argparse.Action]
+
 PASSWORD_VARIABLE = "UNABRIDGED_PASSWORD"
 _PROMPTS = 3
 
@@ -55,12 +58,22 @@ def add_reading(parser: Parser) -> None:
     group.add_argument("--encoding", metavar="NAME", help="a text file's encoding, in place of the guess")
     group.add_argument("--password", help=f"of an encrypted file; by default ${PASSWORD_VARIABLE}, or a prompt")
     group.add_argument("--docs-only", action="store_true", help="of source code, only the docstrings and comments")
-    group.add_argument("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
-    group.add_argument("--ocr-lang", metavar="CODES", help="the languages of scans, as in deu+eng; by default eng")
+    add_ocr(group.add_argument)
+    add_ocr_lang(group.add_argument)
     group.add_argument("--no-cache", action="store_true", help="neither use nor fill the cache on disk")
-    group.add_argument(
-        "--limit", type=_limit, action="append", default=[], metavar="NAME=N", help="change a limit; may be repeated"
-    )
+    add_limit(group.add_argument)
+
+
+def add_ocr(add: Add) -> None:
+    add("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
+
+
+def add_ocr_lang(add: Add) -> None:
+    add("--ocr-lang", metavar="CODES", help="the languages of scans, as in deu+eng; by default eng")
+
+
+def add_limit(add: Add) -> None:
+    add("--limit", type=_limit, action="append", default=[], metavar="NAME=N", help="change a limit; may be repeated")
 
 
 def open_input(arguments: argparse.Namespace, ask: bool = True) -> Document:

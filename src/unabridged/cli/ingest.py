@@ -4,13 +4,21 @@ import os
 import re
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
-from unabridged.cli.arguments import PASSWORD_VARIABLE, Commands, Parser, _limit, add_command
+from unabridged.cli.arguments import (
+    PASSWORD_VARIABLE,
+    Add,
+    Commands,
+    Parser,
+    add_command,
+    add_limit,
+    add_ocr,
+    add_ocr_lang,
+)
 from unabridged.cli.output import DONE, NEGATIVE
-from unabridged.cli.store import add_scope, report_empty_scope
+from unabridged.cli.store_scope import add_scope, report_empty_scope
 from unabridged.limits import Limits
-from unabridged.options import OcrMode
 
 if TYPE_CHECKING:
     from unabridged.ingest import Item
@@ -33,7 +41,7 @@ def add_commands(commands: Commands) -> None:
     add = parser.add_argument_group("how to read them").add_argument
     add("--reader", metavar="NAME[@VERSION]", help="read every file with this reader, and never with another")
     add("--whole-code", action="store_true", help="of source code everything, not only docstrings and comments")
-    add("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
+    add_ocr(add)
     _add_reading(add)
     _add_running(parser, "60, and longer by the page for OCR", "4G")
 
@@ -57,11 +65,11 @@ def add_store_commands(subcommands: Commands) -> None:
     _add_running(parser, "up to four times what it had", "up to twice what it had")
 
 
-def _add_reading(add: Any) -> None:
-    add("--ocr-lang", metavar="CODES", help="the languages of scans, as in deu+eng; by default eng")
+def _add_reading(add: Add) -> None:
+    add_ocr_lang(add)
     add("--password", help=f"of encrypted files; by default ${PASSWORD_VARIABLE}. It is never stored")
     add("--encoding", metavar="NAME", help="of text files, in place of the guess")
-    add("--limit", type=_limit, action="append", default=[], metavar="NAME=N", help="change a limit; may be repeated")
+    add_limit(add)
     add("--config", metavar="FILE", help=_CONFIG)
 
 

@@ -12,12 +12,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from unabridged.cli.output import DONE, NEGATIVE, report, shown, write
-from unabridged.cli.store import report_empty_scope
+from unabridged.cli.output import DONE, INTERRUPTED, NEGATIVE, json_list, report, shown, write
+from unabridged.cli.store_scope import report_empty_scope
+from unabridged.coverage.tally import counted
 from unabridged.ingest import Interrupted, Item, Summary
 from unabridged.store import Status
-
-_INTERRUPTED = 130
 
 
 def run_and_report(run: Callable[..., Summary], given: dict[str, Any], arguments: Namespace) -> int:
@@ -31,7 +30,7 @@ def run_and_report(run: Callable[..., Summary], given: dict[str, Any], arguments
         report(f"unabridged: the workers were not kept from other files: {summary.unconfined}.")
     if summary.interrupted:
         report("unabridged: interrupted. What was committed is kept; run the same command again to go on.")
-        return _INTERRUPTED
+        return INTERRUPTED
     whole = summary.statuses[Status.COMPLETE] + summary.statuses[Status.EXCLUDED]
     return NEGATIVE if arguments.strict and whole < summary.files else DONE
 
@@ -44,18 +43,15 @@ def report_locked(items: Iterable[Item]) -> None:
 def list_backlog(items: Iterable[Item], arguments: Namespace) -> int:
     counts: Counter[str] = Counter()
 
-    def lines() -> Iterator[str]:
+    def tallied() -> Iterator[Item]:
         for item in items:
-            if arguments.json:
-                yield (",\n" if counts else "[\n") + json.dumps(dataclasses.asdict(item))
-            else:
-                yield f"{item.status:<7}  {shown(item.path)}\n"
-                yield f"  cause: {shown(item.cause)}\n  next:  {shown(item.advice)}\n"
             counts["ready" if item.ready else "waiting" if item.next else "stuck"] += 1
-        if arguments.json:
-            yield "\n]\n" if counts else "[]\n"
+            yield item
 
-    write(lines())
+    if arguments.json:
+        write(json_list(json.dumps(dataclasses.asdict(item)) for item in tallied()))
+    else:
+        write(map(_described, tallied()))
     if not report_empty_scope(arguments) and not arguments.json:
         parts = [
             f"{counts['ready']:,} ready for `{_command('retry', arguments)}`",
@@ -64,6 +60,10 @@ def list_backlog(items: Iterable[Item], arguments: Namespace) -> int:
         ]
         report(f"{_files(counts.total())}: {', '.join(parts)}" if counts else "the backlog is empty")
     return DONE
+
+
+def _described(item: Item) -> str:
+    return f"{item.status:<7}  {shown(item.path)}\n  cause: {shown(item.cause)}\n  next:  {shown(item.advice)}\n"
 
 
 def _summary(summary: Summary, arguments: Namespace) -> Iterator[str]:
@@ -102,7 +102,7 @@ def _command(name: str, arguments: Namespace) -> str:
 
 
 def _files(count: int) -> str:
-    return f"{count:,} {'file' if count == 1 else 'files'}"
+    return counted(count, "files")
 
 
 @contextmanager

@@ -2,13 +2,11 @@
 
 import os
 from argparse import Namespace
-from typing import get_args
 
-from unabridged.cli.arguments import PASSWORD_VARIABLE, Commands, add_command
+from unabridged.cli.arguments import PASSWORD_VARIABLE, Commands, add_command, add_ocr, add_ocr_lang
 from unabridged.cli.output import DONE, report
 from unabridged.errors import UsageError
 from unabridged.limits import MIB
-from unabridged.options import OcrMode
 
 TOKEN_VARIABLE = "UNABRIDGED_MCP_TOKEN"
 #: Clients commonly give up on a call after a minute.
@@ -25,8 +23,8 @@ def add_commands(commands: Commands) -> None:
     add("--root", action="append", metavar="FOLDER", help="serve this folder, not the working one; may be repeated")
     add("--timeout", type=float, default=_SECONDS, metavar="SECONDS", help=f"the deadline of a call ({_SECONDS})")
     add("--memory", type=int, default=_MEMORY_MIB, metavar="MIB", help=f"the memory cap of a call ({_MEMORY_MIB})")
-    add("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
-    add("--ocr-lang", metavar="CODES", help="the languages of scans, as in deu+eng; by default eng")
+    add_ocr(add)
+    add_ocr_lang(add)
     add("--no-cache", action="store_true", help="neither read nor write the cache on disk")
     add = mcp.add_argument_group("over HTTP, in place of standard input and output").add_argument
     add("--http", action="store_true", help="serve streamable HTTP at /mcp")

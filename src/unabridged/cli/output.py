@@ -9,7 +9,7 @@ from typing import IO
 from unabridged.errors import UsageError
 from unabridged.render import escape
 
-DONE, NEGATIVE, REFUSED = 0, 1, 2
+DONE, NEGATIVE, REFUSED, INTERRUPTED = 0, 1, 2, 130
 
 _SPACING = str.maketrans("\t\n\f", "␉␊␌")
 
@@ -25,6 +25,15 @@ def shown(text: str) -> str:
     """One line that is safe for a terminal, with `\\xff` for a byte of a path that is not UTF-8."""
     readable = text.encode(errors="surrogateescape").decode(errors="backslashreplace")
     return escape.visible(readable).translate(_SPACING)
+
+
+def json_list(items: Iterable[str]) -> Iterator[str]:
+    """From each item's JSON, one to a line."""
+    lead = "[\n"
+    for item in items:
+        yield lead + item
+        lead = ",\n"
+    yield "[]\n" if lead == "[\n" else "\n]\n"
 
 
 def write(texts: Iterable[str], path: str | None = None, source: str = "-") -> None:
@@ -70,7 +79,8 @@ def _destination(path: str | None, source: str) -> Iterator[IO[bytes]]:
             yield device
         return
     target = os.path.realpath(path)
-    draft = f"{target}.{os.getpid()}.tmp"
+    # The target's name may have no room for an ending.
+    draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
             if exists:

@@ -4,11 +4,13 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from unabridged.cli.arguments import Commands, Parser, add_command
-from unabridged.cli.output import DONE, NEGATIVE, report, shown, write
+from unabridged.cli import ingest, store_export
+from unabridged.cli.arguments import Commands, add_command
+from unabridged.cli.output import DONE, NEGATIVE, json_list, report, shown, write
+from unabridged.cli.store_scope import add_scope, open_store, report_empty_scope
 
 if TYPE_CHECKING:
-    from unabridged.store import Entry, Store
+    from unabridged.store import Entry
     from unabridged.store.search import Hit, Results
 
 _STATUSES = ("complete", "provisional", "partial", "shallow", "failed", "excluded")
@@ -16,8 +18,6 @@ _COLUMNS = "{:<11}  {:<10}  {:>13}  {:>9}  {:<12}  {}\n"
 
 
 def add_commands(commands: Commands) -> None:
-    from unabridged.cli import ingest, store_export
-
     summary = "list, search, retry, export and verify what was ingested"
     parser = add_command(commands, "store", None, summary, "list --store kb", "search pallets --store kb")
     subcommands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -25,28 +25,6 @@ def add_commands(commands: Commands) -> None:
     _add_search(subcommands)
     ingest.add_store_commands(subcommands)
     store_export.add_commands(subcommands)
-
-
-def add_scope(parser: Parser, required: bool = True) -> None:
-    add = parser.add_argument_group("which store").add_argument
-    add("--store", metavar="DIR", required=required, help="the store's folder")
-    add("--tenant", metavar="NAME", default="default", help="whose documents; nothing is seen of another's")
-    add("--profile", metavar="NAME", default="default", help="which of the tenant's separate collections")
-
-
-def open_store(arguments: Namespace, create: bool = False) -> "Store":
-    from unabridged.store import Scope, Store
-
-    return Store.open(arguments.store, Scope(arguments.tenant, arguments.profile), create)
-
-
-def report_empty_scope(arguments: Namespace) -> bool:
-    """Whether the scope has no files. Unsaid, a forgotten --tenant would pass for no match, or no backlog."""
-    with open_store(arguments) as store:
-        if empty := not any(store.entries(versions=True)):
-            scope = f"tenant {store.scope.tenant} and profile {store.scope.profile}"
-            report(f"the store has no files for {scope}. Check --tenant and --profile, or ingest some.")
-    return empty
 
 
 def _add_list(commands: Commands) -> None:
@@ -75,7 +53,7 @@ def _add_search(commands: Commands) -> None:
 def _list(arguments: Namespace) -> int:
     with open_store(arguments) as store, store.snapshot():
         entries = store.entries(arguments.status, versions=arguments.versions)
-        write(_json_list(entries) if arguments.json else _table(entries, arguments.versions))
+        write(json_list(map(_entry_json, entries)) if arguments.json else _table(entries, arguments.versions))
     report_empty_scope(arguments)
     return DONE
 
@@ -89,16 +67,12 @@ def _table(entries: "Iterable[Entry]", versions: bool) -> Iterator[str]:
         yield _COLUMNS.format(entry.status, shown(entry.kind) or "-", *counts, (entry.sha256 or "-")[:12], path)
 
 
-def _json_list(entries: "Iterable[Entry]") -> Iterator[str]:
+def _entry_json(entry: "Entry") -> str:
     import msgspec
 
-    lead = "[\n"
-    for entry in entries:
-        fields = msgspec.to_builtins(entry)
-        del fields["signature"], fields["key"]
-        yield lead + _json(fields)
-        lead = ",\n"
-    yield "[]\n" if lead == "[\n" else "\n]\n"
+    fields = msgspec.to_builtins(entry)
+    del fields["signature"], fields["key"]
+    return _json(fields)
 
 
 def _search(arguments: Namespace) -> int:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from unabridged.cli.arguments import Commands, add_command
 from unabridged.cli.output import DONE, NEGATIVE, report, write
+from unabridged.cli.store_scope import add_scope, open_store
 from unabridged.coverage.tally import counted
 from unabridged.errors import UsageError
 from unabridged.render import escape
@@ -20,8 +21,6 @@ _WITH_TEXT = ("complete", "provisional", "partial", "shallow")
 
 
 def add_commands(commands: Commands) -> None:
-    from unabridged.cli.store import add_scope
-
     parser = add_command(
         commands,
         "export",
@@ -53,7 +52,6 @@ def add_commands(commands: Commands) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> int:
-    from unabridged.cli.store import open_store
     from unabridged.store.export.lines import chunk_lines, ndjson_lines
     from unabridged.store.export.selection import Selection
     from unabridged.store.records import TRUSTED, Status

@@ -3,13 +3,13 @@
 import os
 from argparse import Namespace
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 from unabridged.cli import template_refresh, template_verify
-from unabridged.cli.arguments import Commands, Parser, add_command
+from unabridged.cli.arguments import Commands, add_command
 from unabridged.cli.output import DONE, report, shown, write
-from unabridged.errors import InputError, UsageError
+from unabridged.cli.template_shared import add_names, given_names, numbered
+from unabridged.errors import UsageError
 
 _CLASSES = ("frozen", "surgical", "regenerate", "needs-review")
 
@@ -23,22 +23,6 @@ def add_commands(commands: Commands) -> None:
     _add_slots(subcommands)
     template_refresh.add_commands(subcommands)
     template_verify.add_commands(subcommands)
-
-
-def add_names(parser: Parser) -> None:
-    add = parser.add_argument
-    add("--name", action="append", default=[], help="a name that is data, such as a client's; may be repeated")
-    add("--names", metavar="FILE", help="a UTF-8 file of such names, one on each line")
-
-
-def given_names(arguments: Namespace) -> tuple[str, ...]:
-    try:
-        listed = Path(arguments.names).read_text(encoding="utf-8-sig").splitlines() if arguments.names else []
-    except OSError as error:
-        raise InputError(f"can't read {arguments.names}: {error.strerror}. Check the path after --names.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{arguments.names} is not UTF-8 text. Save it as that, a name on each line.") from error
-    return tuple(filter(None, map(str.strip, arguments.name + listed)))
 
 
 def _add_infer(commands: Commands) -> None:
@@ -111,9 +95,9 @@ def _slots(arguments: Namespace) -> int:
     for caution in opened.cautions(()):
         report(shown(caution))
     counts = {"table": len(found.tables), "chart": len(found.charts), "picture": len(found.pictures)}
-    others = ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
+    others = ", ".join(numbered(count, noun) for noun, count in counts.items() if count)
     if not arguments.objects:
-        report(_counted(len(records), "value") + (f"; --objects lists {others}" if others else ""))
+        report(numbered(len(records), "value") + (f"; --objects lists {others}" if others else ""))
     return DONE
 
 
@@ -123,7 +107,3 @@ def _write(text: str, arguments: Namespace) -> None:
     if arguments.out and arguments.names and os.path.realpath(arguments.out) == os.path.realpath(arguments.names):
         raise UsageError(f"{arguments.out} is a file being read. Name another for the output.")
     write([text], arguments.out, arguments.file)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

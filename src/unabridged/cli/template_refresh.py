@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from unabridged.cli.arguments import Commands, add_command
 from unabridged.cli.output import DONE, NEGATIVE, REFUSED, report, shown, write
+from unabridged.cli.template_shared import add_names, given_names, numbered
 from unabridged.document.collector import collector_paused
 from unabridged.errors import UsageError
 
@@ -25,8 +26,6 @@ _TITLES = {
 
 
 def add_commands(commands: Commands) -> None:
-    from unabridged.cli.template import add_names
-
     summary = "put new values into a report, and list what may be stale"
     examples = "--in q3.docx --values q4.json --out q4.docx", "--in q2.docx --values q3.json --dry-run"
     parser = add_command(commands, "refresh", _refresh, summary, *examples)
@@ -46,7 +45,6 @@ def _refresh(arguments: Namespace) -> int:
 
 
 def _refresh_and_print(arguments: Namespace) -> int:
-    from unabridged.cli.template import given_names
     from unabridged.template.refreshing import ValuesError, refresh
 
     out = None if arguments.dry_run else arguments.out
@@ -69,8 +67,7 @@ def _refresh_and_print(arguments: Namespace) -> int:
 
 
 def _lines(result: "Refreshed", out: str | None) -> Iterator[str]:
-    number = result.change_count
-    count = f"{number} change{'' if number == 1 else 's'}"
+    count = numbered(result.change_count, "change")
     if out is None:
         yield f"Dry run: {count}, and nothing written."
         yield from (f"  {change.id}: {change.old} -> {change.new}" for change in result.changes)

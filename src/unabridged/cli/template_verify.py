@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from unabridged.cli.arguments import Commands, add_command
 from unabridged.cli.output import DONE, NEGATIVE, shown, write
+from unabridged.cli.template_shared import add_names, given_names, numbered
 
 if TYPE_CHECKING:
     from unabridged.template.verifying.verdict import Verdict
@@ -18,8 +19,6 @@ _SHOWN_IF_SAVED_AGAIN = 3
 
 
 def add_commands(commands: Commands) -> None:
-    from unabridged.cli.template import add_names
-
     summary = "prove that two reports differ in their slots, rows, charts and pictures alone"
     examples = "q2.docx q3.docx", "q2.docx q3.docx --values q3.json --json"
     parser = add_command(commands, "verify", _verify, summary, *examples)
@@ -31,7 +30,6 @@ def add_commands(commands: Commands) -> None:
 
 
 def _verify(arguments: Namespace) -> int:
-    from unabridged.cli.template import given_names
     from unabridged.render import json
     from unabridged.template.verifying import verify
 
@@ -52,10 +50,6 @@ def _lines(verdict: "Verdict") -> Iterator[str]:
     if verdict.saved_again:
         yield _SAVED_AGAIN
     elif verdict.passed:
-        yield f"Verified: {_counted(len(verdict.changes), 'change')}, and all else is identical."
+        yield f"Verified: {numbered(len(verdict.changes), 'change')}, and all else is identical."
     else:
-        yield f"FAILED: {_counted(len(verdict.differences), 'difference')}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+        yield f"FAILED: {numbered(len(verdict.differences), 'difference')}."

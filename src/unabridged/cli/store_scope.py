@@ -1,0 +1,32 @@
+"""The flags that name a store and a scope in it, for every command that has them."""
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from unabridged.cli.arguments import Parser
+from unabridged.cli.output import report
+
+if TYPE_CHECKING:
+    from unabridged.store import Store
+
+
+def add_scope(parser: Parser) -> None:
+    add = parser.add_argument_group("which store").add_argument
+    add("--store", metavar="DIR", required=True, help="the store's folder")
+    add("--tenant", metavar="NAME", default="default", help="whose documents; nothing is seen of another's")
+    add("--profile", metavar="NAME", default="default", help="which of the tenant's separate collections")
+
+
+def open_store(arguments: Namespace) -> "Store":
+    from unabridged.store import Scope, Store
+
+    return Store.open(arguments.store, Scope(arguments.tenant, arguments.profile))
+
+
+def report_empty_scope(arguments: Namespace) -> bool:
+    """Whether the scope has no files. Unsaid, a forgotten --tenant would pass for no match, or no backlog."""
+    with open_store(arguments) as store:
+        if empty := not any(store.entries(versions=True)):
+            scope = f"tenant {store.scope.tenant} and profile {store.scope.profile}"
+            report(f"the store has no files for {scope}. Check --tenant and --profile, or ingest some.")
+    return empty
