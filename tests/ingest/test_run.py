@@ -9,7 +9,7 @@ import threading
 
 import pytest
 
-from unabridged.ingest import capture, run
+from unabridged.ingest import capture, run, walk
 from unabridged.limits import Limits
 from unabridged.store.records import Failure, Fault, Reading, Status
 
@@ -166,6 +166,14 @@ def test_prune_retires_only_what_is_known_to_be_gone(archive, monkeypatch):
     assert list(archive.outcomes()) == ["a/kept.txt", "a/shut", "a/shut/hidden.txt", "ab/outside.txt"]
     archive.ingest(prune=True)
     assert list(archive.outcomes()) == ["a/kept.txt"]
+
+
+def test_only_the_outermost_of_many_paths_are_kept(tmp_path):
+    """A shell's pattern may name too many files to hold each against each."""
+    files = [str(tmp_path / "ab" / str(number)) for number in range(30_000)]
+    folder, inside = str(tmp_path / "a"), str(tmp_path / "a" / "b" / "c")
+    assert walk.outermost([folder, inside, *files]) == [folder, *files]
+    assert walk.outermost([tmp_path.anchor, folder]) == [tmp_path.anchor]
 
 
 def test_changed_rules_apply_to_what_was_ingested(archive, tmp_path):

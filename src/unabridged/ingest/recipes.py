@@ -1,4 +1,4 @@
-"""What to try next on a shallow or failed file, and which of two readings is the better."""
+"""What to try next on a shallow or failed file."""
 
 import re
 import shutil
@@ -9,11 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace as changed
 
 from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
+from unabridged.ingest.outcomes import advice_of, asks_for_password, is_better, wants_password
 from unabridged.kinds import TEXT_KINDS, by_suffix
 from unabridged.limits import MIB, Limits
-from unabridged.model import Reason
 from unabridged.plugins import Roster
-from unabridged.store.records import Failure, Fault, Reading, Recipe, Status
+from unabridged.store.records import Failure, Fault, Reading, Recipe
 
 #: Unless told, a retry goes no further than this many times the default, or the run's own value if that is higher.
 _LIMIT_FACTOR, _TIME_FACTOR, _MEMORY_FACTOR = 4, 4, 2
@@ -21,13 +21,10 @@ _LIMIT_FACTOR, _TIME_FACTOR, _MEMORY_FACTOR = 4, 4, 2
 # The advice in a refusal or an omission names the flag that would help.
 _LIMIT = re.compile(r"--limit (\w+)=")
 _FOUND = re.compile(r"is ([\d,]+), past the limit")
-_PASSWORD = re.compile(r"(?:with|pass) --password|the password is wrong")
 _KNOWN_ENCODING = re.compile(r"Pass --encoding ([\w-]+)")
 _WANTS_OCR = re.compile(r"--ocr auto|run OCR")
 _TESSERACT_WAS_MISSING = "needs the tesseract program"
 _NOT_A_READERS_FAULT = frozenset({Fault.UNREADABLE, Fault.ENCRYPTED, Fault.LIMIT, Fault.UNSAFE})
-_RANKS = list(Status)
-_CAUSES_SHOWN = 3
 
 
 class Attempt(Struct, frozen=True):
@@ -80,7 +77,7 @@ def next_steps(
     ]
     # The last word on each job. One that was locked out has not had its chance.
     tried = {_job(attempt): attempt.failure for attempt in attempts}
-    locked = [job for job, failure in tried.items() if failure and _PASSWORD.search(failure.cause)]
+    locked = [job for job, failure in tried.items() if failure and asks_for_password(failure.cause)]
     for job in [_job(own)] if wants_password(reading) else locked:
         yield Step("password", "retry with --password", job if given.password else None)
     yield from (step for step in steps if step.job not in tried)
@@ -90,44 +87,10 @@ def next_steps(
         yield Step("again", "read it once more, in case the crash was not the file's fault", _job(own))
 
 
-def wants_password(reading: Reading) -> bool:
-    return bool(_PASSWORD.search(advice_of(reading)))
-
-
-def is_better(new: Reading, old: Reading) -> bool:
-    return _worth(new) > _worth(old)
-
-
 def got_further(new: Reading, old: Reading, step: Step) -> bool:
     """Whether a try that is no better has passed the old obstacle, so that its own is the one to report."""
     passed = step.name in ("limit", "timeout", "memory") or (step.name == "password" and not wants_password(new))
     return passed and not is_better(old, new)
-
-
-def cause_of(reading: Reading) -> str:
-    if reading.failure or not (coverage := reading.coverage):
-        return advice_of(reading)
-    losses = [omission for omission in coverage.omissions if omission.reason is not Reason.POLICY]
-    causes = list(dict.fromkeys(f"{loss.subject}: {loss.cause}" if loss.cause else loss.subject for loss in losses))
-    more = [f"and {len(causes) - _CAUSES_SHOWN} more"] * (len(causes) > _CAUSES_SHOWN)
-    return "; ".join(causes[:_CAUSES_SHOWN] + more) or f"only {coverage.ratio:.1%} of its text came out"
-
-
-def _worth(reading: Reading) -> tuple[int, int, int]:
-    if reading.failure or not (coverage := reading.coverage):
-        return -_RANKS.index(reading.status), 0, 0
-    # An unread scan has no text to count, so the ratio alone would rank a recipe that reads it no higher.
-    text = coverage.extracted.characters + coverage.extracted.cells
-    return -_RANKS.index(reading.status), text, -len(_losses(reading))
-
-
-def _losses(reading: Reading) -> Sequence[str]:
-    omissions = reading.coverage.omissions if reading.coverage else []
-    return [f"{omission.cause}. {omission.advice}" for omission in omissions if omission.reason is not Reason.POLICY]
-
-
-def advice_of(reading: Reading) -> str:
-    return reading.failure.cause if reading.failure else "\n".join(_losses(reading))
 
 
 def _job(attempt: Attempt, **recipe: object) -> Job:

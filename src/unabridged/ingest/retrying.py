@@ -9,12 +9,12 @@ from functools import partial
 import msgspec
 
 from unabridged.errors import UsageError
-from unabridged.ingest import recipes
+from unabridged.ingest import outcomes, recipes
 from unabridged.ingest.capture import UncapturedError, captured, reading_name
 from unabridged.ingest.flight import Ending
 from unabridged.ingest.recipes import Attempt, Help, Step
 from unabridged.ingest.session import Session
-from unabridged.ingest.walk import lies_under
+from unabridged.ingest.walk import outermost
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
 from unabridged.store import Store
@@ -44,10 +44,9 @@ class Item:
 
 
 def entries_of(store: Store, under: Sequence[str]) -> Iterator[Entry]:
-    outermost = [path for path in under if not any(other != path and lies_under(path, other) for other in under)]
     if not under:
         yield from store.entries(BACKLOG)
-    for path in outermost:
+    for path in outermost(under):
         yield from store.entries(BACKLOG, under=path)
 
 
@@ -60,7 +59,7 @@ def item_of(store: Store, entry: Entry, readers: Roster) -> Item:
     ready = next((step for step in steps if step.job), None)
     best = ready or next(iter(steps), None)
     name, advice = (best.name, best.description) if best else (None, "no recipe is left")
-    cause = recipes.cause_of(reading)
+    cause = outcomes.cause_of(reading)
     return Item(entry.path, entry.sha256, entry.status, cause, name, advice, ready is not None, len(attempts) - 1)
 
 
@@ -142,13 +141,13 @@ class Retry:
         return partial(self._close, case, stale=True)
 
     def _record(self, case: _Case, step: Step, reading: Reading, staged: Staging) -> None:
-        entry, better = case.entries[0], recipes.is_better(reading, case.best)
+        entry, better = case.entries[0], outcomes.is_better(reading, case.best)
         case.read = True
         case.improved |= better
         case.password_tried |= step.name == "password"
         if len(case.attempts) == 1:
             self._note(entry, case.attempts)
-        if not (step.name == "password" and recipes.wants_password(reading)):  # a wrong password uses up no recipe
+        if not (step.name == "password" and outcomes.wants_password(reading)):  # a wrong password uses up no recipe
             assert step.job is not None
             case.attempts.append(Attempt(step.job.recipe, step.job.seconds, step.job.memory_bytes, reading.failure))
         if better or recipes.got_further(reading, case.best, step):

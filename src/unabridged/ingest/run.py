@@ -8,13 +8,13 @@ from functools import lru_cache, partial
 
 import msgspec
 
-from unabridged.ingest import recipes
+from unabridged.ingest import outcomes
 from unabridged.ingest.capture import UncapturedError, captured, reading_name, signature_of
 from unabridged.ingest.flight import Ending, Turns
 from unabridged.ingest.jobs import Capture, Job
 from unabridged.ingest.rules import HEAD_BYTES, Rules, confirms
 from unabridged.ingest.session import Session
-from unabridged.ingest.walk import Excluded, File, Folder, Unreadable, lies_under, walk
+from unabridged.ingest.walk import Excluded, File, Folder, Unreadable, lies_under, outermost, walk
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
 from unabridged.store.database import FILE_NAME
@@ -68,9 +68,7 @@ class Run:
         """Only what the file system says is gone, so neither a rule nor another run's new file is mistaken for it."""
         self._writer.commit()
         is_real = lru_cache(maxsize=64)(lambda folder: os.path.realpath(folder) == folder)
-        for root in self._roots:
-            if any(other != root and lies_under(root, other) for other in self._roots):
-                continue
+        for root in outermost(self._roots):
             for entry in self._store.entries(under=root):
                 self._session.flight.poll()
                 gone = _is_gone(entry) or not is_real(os.path.dirname(entry.path))
@@ -108,7 +106,7 @@ class Run:
         if known and not self._deserves_another_try(known):
             return partial(self._link, file, key, known.status, entry)
         reading, staged = self._session.extract(file.path, capture, self._job)
-        if recipes.wants_password(reading):
+        if outcomes.wants_password(reading):
             self._password_tried.add((capture.sha256, key))
         return partial(self._commit, file, key, reading, staged, known, entry)
 
@@ -116,7 +114,7 @@ class Run:
         """The password, the deadline and the memory cap are no part of a recipe, but may be what a file lacked."""
         if entry.status not in BACKLOG or not (reading := self._store.reading(entry)):
             return False
-        if self._job.password and recipes.wants_password(reading):
+        if self._job.password and outcomes.wants_password(reading):
             return (entry.sha256, entry.key) not in self._password_tried
         fault = reading.failure and reading.failure.fault
         if fault is Fault.OVERDUE:
@@ -141,7 +139,7 @@ class Run:
             status = entry.status
         elif known:
             earlier = self._store.reading(known)
-            if earlier and recipes.is_better(earlier, reading):
+            if earlier and outcomes.is_better(earlier, reading):
                 staged.close()
                 status = earlier.status
             else:
@@ -155,9 +153,9 @@ class Run:
 
     def _would_lock_out(self, reading: Reading, entry: Entry) -> bool:
         """No password is stored, so a run without the right one must not replace what was read with it."""
-        if not recipes.wants_password(reading) or not (earlier := self._store.reading(entry)):
+        if not outcomes.wants_password(reading) or not (earlier := self._store.reading(entry)):
             return False
-        return not recipes.wants_password(earlier) and recipes.is_better(earlier, reading)
+        return not outcomes.wants_password(earlier) and outcomes.is_better(earlier, reading)
 
     def _exclude(self, file: Sighting, rule: str, entry: Entry | None) -> None:
         if not _is_recorded(entry, file, Status.EXCLUDED, rule):

@@ -12,7 +12,7 @@ from msgspec.structs import replace as changed
 from unabridged.ingest.capture import NoRoomError
 from unabridged.ingest.flight import Flight, Task
 from unabridged.ingest.jobs import Capture, Job, Runner
-from unabridged.ingest.recipes import advice_of
+from unabridged.ingest.outcomes import advice_of
 from unabridged.ingest.signals import stopping_gently
 from unabridged.ingest.summary import Interrupted, Summary
 from unabridged.plugins import Roster

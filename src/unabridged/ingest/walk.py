@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import PurePath
 from typing import NamedTuple
 
 from unabridged.errors import InputError, UsageError
@@ -57,6 +58,12 @@ def roots_of(paths: Iterable[str | os.PathLike[str]], prune: bool = False) -> li
 
 def lies_under(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def outermost(paths: Sequence[str]) -> list[str]:
+    """Of resolved paths, those that lie in no other."""
+    named = frozenset(paths)
+    return [path for path in paths if named.isdisjoint(map(str, PurePath(path).parents))]
 
 
 def cause_of(error: Exception) -> str:
