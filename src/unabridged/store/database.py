@@ -1,6 +1,5 @@
-"""The SQLite file: making it, knowing it, upgrading it, and putting its failures into words."""
+"""The SQLite file: making it, knowing it, and upgrading it."""
 
-import errno
 import os
 import sqlite3
 import time
@@ -12,8 +11,8 @@ from typing import Any
 
 import msgspec
 
-from unabridged.errors import UnabridgedError
 from unabridged.store import schema
+from unabridged.store.failures import StoreError, code_of
 
 FILE_NAME = "store.sqlite"
 STAGING_PREFIX = ".staging-"
@@ -26,42 +25,7 @@ _STALE_STAGING_SECONDS = 60.0
 #: The log grows to the size of the largest transaction, and is cut back to this afterwards.
 _LOG_BYTES = 16 << 20
 
-_FULL = (
-    "can't be written to: the disk is full or failing ({}). Free some space and run again; what was committed is safe."
-)
-_DAMAGED = "is damaged ({}). Restore it from a backup, or ingest into a new folder."
-_DENIED = "can't be opened or changed ({}). Check the permissions of the folder and its files."
-_EXPLANATIONS = {
-    sqlite3.SQLITE_FULL: _FULL,
-    sqlite3.SQLITE_IOERR: _FULL,
-    sqlite3.SQLITE_NOTADB: "is damaged, or is no store ({}). Restore it from a backup, or name another folder.",
-    sqlite3.SQLITE_BUSY: "is held by another program ({}). Let that finish, and run again.",
-    sqlite3.SQLITE_READONLY: _DENIED,
-    sqlite3.SQLITE_CANTOPEN: _DENIED,
-    sqlite3.SQLITE_PERM: _DENIED,
-    sqlite3.SQLITE_TOOBIG: "can't hold so large a value ({}). Leave the file out.",
-}
 _CANNOT_WRITE = frozenset({sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN})
-_NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO})
-
-
-class StoreError(UnabridgedError):
-    """The store is missing, damaged, too new or out of room."""
-
-
-@contextmanager
-def explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.ProgrammingError:
-        raise
-    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
-        raise StoreError(f"the store {folder} {_EXPLANATIONS.get(_code(error), _DAMAGED).format(error)}") from error
-    except UnicodeDecodeError as error:  # SQLite's message quotes a damaged schema, which `sqlite3` can't decode
-        raise StoreError(f"the store {folder} {_DAMAGED.format('it holds text that is not UTF-8')}") from error
-    except OSError as error:
-        explanation = _FULL if error.errno in _NO_ROOM else _DENIED
-        raise StoreError(f"the store {folder} {explanation.format(error.strerror or error)}") from error
 
 
 def checked(rows: sqlite3.Cursor, shape: Any) -> list[Any]:
@@ -74,11 +38,6 @@ def checked(rows: sqlite3.Cursor, shape: Any) -> list[Any]:
 def _holder(shape: Any) -> Any:
     """msgspec keeps its analysis of a struct's types, and repeats that of any other type at each call."""
     return msgspec.defstruct("Rows", [("rows", list[shape])], array_like=True)
-
-
-def _code(error: Exception) -> int:
-    """The primary result code, which is the low byte of an extended one."""
-    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
 def for_writing(folder: Path, create: bool = False) -> sqlite3.Connection:
@@ -110,7 +69,7 @@ def for_reading(folder: Path) -> sqlite3.Connection:
         # "Write-Ahead Logging", 5: where the log's index can't be made, as in a read-only folder or on a full disk,
         # the file opens only as immutable. That ignores the log, which must therefore be empty.
         log = folder / f"{FILE_NAME}-wal"
-        if _code(error) not in _CANNOT_WRITE or (log.exists() and log.stat().st_size):
+        if code_of(error) not in _CANNOT_WRITE or (log.exists() and log.stat().st_size):
             raise
         return _reader(folder, "immutable=1")
 
@@ -150,7 +109,7 @@ def _patiently(connection: sqlite3.Connection, statement: str) -> None:
             connection.execute(statement).fetchall()
             return
         except sqlite3.OperationalError as error:
-            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if code_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(_TURN_SECONDS / 10)  # a change of journal mode fails without waiting
 

@@ -8,7 +8,8 @@ from typing import Self
 
 import msgspec
 
-from unabridged.store.database import STAGING_PREFIX, explained
+from unabridged.store.database import STAGING_PREFIX
+from unabridged.store.failures import explained
 from unabridged.store.records import Fragment
 from unabridged.store.words import indexed
 

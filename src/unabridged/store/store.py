@@ -12,6 +12,7 @@ import msgspec
 
 from unabridged.errors import UsageError
 from unabridged.store import database, schema
+from unabridged.store.failures import explained
 from unabridged.store.records import TRUSTED, Entry, Fragment, ReaderId, Reading, Scope, State, Status
 from unabridged.store.writer import Writer
 from unabridged.store.writing import pack, unpack
@@ -57,7 +58,7 @@ class Store:
         if not os.fspath(folder):
             raise UsageError("the name of the store's folder is empty. Name a folder.")
         path = Path(folder)
-        with database.explained(path), ExitStack() as exits:
+        with explained(path), ExitStack() as exits:
             if create:
                 exits.callback(database.for_writing(path, create=True).close)
             return cls(path, scope, database.for_reading(path))
@@ -67,7 +68,7 @@ class Store:
         """Its changes show once they are committed, at the latest when the store is closed."""
         with self._lock:
             if self._writer is None:
-                with database.explained(self.folder), ExitStack() as exits:
+                with explained(self.folder), ExitStack() as exits:
                     connection = exits.enter_context(closing(database.for_writing(self.folder)))
                     self._writer = Writer(self.folder, self.scope, connection)
                     exits.pop_all()
@@ -108,7 +109,7 @@ class Store:
 
     def reading(self, entry: Entry) -> Reading | None:
         rows = self._rows(tuple[str], f"SELECT record FROM readings r WHERE {_NAMED}", entry.sha256, entry.key)
-        with database.explained(self.folder):
+        with explained(self.folder):
             return _READING.decode(rows[0][0]) if rows else None
 
     def fragments(self, entry: Entry) -> Iterator[Fragment]:
@@ -117,7 +118,7 @@ class Store:
             f" AND g.id < r.first_fragment + r.fragments ORDER BY g.id LIMIT {_PAGE_ROWS}"
         )
         done = 0
-        with self.snapshot(), database.explained(self.folder):
+        with self.snapshot(), explained(self.folder):
             while rows := self._rows(tuple[str, str], query, entry.sha256, entry.key, done):
                 yield from (msgspec.structs.replace(_FRAGMENT.decode(record), text=text) for record, text in rows)
                 done += _PAGE_ROWS
@@ -133,7 +134,7 @@ class Store:
         """The fragments that hold all the words and quoted phrases of the query, the best first."""
         from unabridged.store.search import search
 
-        with self._lock, self.snapshot(), database.explained(self.folder):
+        with self._lock, self.snapshot(), explained(self.folder):
             return search(self._connection, self._scope_number(), query, limit, statuses, versions)
 
     @contextmanager
@@ -170,7 +171,7 @@ class Store:
 
     def _rows(self, shape: Any, query: str, *values: object) -> list[Any]:
         """The first parameter of every query is the scope. One that has no rows yet is NULL, which equals nothing."""
-        with self._lock, database.explained(self.folder):
+        with self._lock, explained(self.folder):
             return database.checked(self._connection.execute(query, (self._scope_number(), *values)), shape)
 
 

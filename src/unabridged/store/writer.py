@@ -8,6 +8,7 @@ from pathlib import Path
 
 from unabridged.errors import UsageError
 from unabridged.store import database, schema
+from unabridged.store.failures import explained
 from unabridged.store.records import Entry, Reading, Scope, Sighting, Status
 from unabridged.store.staging import Staging
 from unabridged.store.writing import Tables
@@ -88,7 +89,7 @@ class Writer:
         if not self._changes:
             return
         try:
-            with database.explained(self._folder), database.transaction(self._connection):
+            with explained(self._folder), database.transaction(self._connection):
                 for change in self._changes:
                     change()
         finally:

@@ -7,7 +7,7 @@ from zlib import crc32
 import msgspec
 
 from unabridged.store import schema
-from unabridged.store.database import StoreError
+from unabridged.store.failures import StoreError
 from unabridged.store.records import Reading, Sighting, State, Status
 from unabridged.store.staging import Staging
 from unabridged.store.words import indexed

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from unabridged.coverage.tally import counted
 from unabridged.render.schema import Coverage
-from unabridged.store.database import StoreError
+from unabridged.store.failures import StoreError
 from unabridged.store.records import Entry, Fragment, ReaderId, Reading, Status
 from unabridged.store.store import Store
 from unabridged.store.writing import pack

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from unabridged.store.database import FILE_NAME, StoreError, explained, for_reading
+from unabridged.store.database import FILE_NAME, for_reading
+from unabridged.store.failures import StoreError, explained
 from unabridged.store.records import State
 from unabridged.store.verify.index import index_faults
 from unabridged.store.verify.readings import reading_faults
