@@ -54,7 +54,7 @@ class Roster:
     def open(self, file: Input, name: str, options: Options, pinned: str | None = None) -> tuple[str, str, Document]:
         """The reader's name and version, and the lazy document. It imports plug-ins, so only a worker calls it."""
         api.check_ocr(options.ocr, options.ocr_lang)
-        entries = self._chosen(pinned)
+        entries = candidates(self, pinned)
         with api.open_source(file, replace(options, cache=False), name) as source:
             opened = identify(source)
             declines = []
@@ -74,8 +74,10 @@ class Roster:
                 return taken
         raise _refusal(opened, (), None)
 
-    def _chosen(self, pinned: str | None) -> Sequence[Entry]:
-        return self.order if pinned is None else [self.find(pinned)]
+
+def candidates(roster: Roster, pinned: str | None) -> Sequence[Entry]:
+    """The readers that a file is offered to, in order."""
+    return roster.order if pinned is None else [roster.find(pinned)]
 
 
 def _offer(entry: Entry, opened: Opened) -> Opened | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from unabridged.errors import UsageError
 from unabridged.plugins import releases
-from unabridged.plugins.choosing import Roster
+from unabridged.plugins.choosing import Roster, candidates
 from unabridged.plugins.config import BUILT_IN, Config, load_config, split_choice
 from unabridged.plugins.entry import Entry, installed
 from unabridged.plugins.own import OWN
@@ -21,7 +21,7 @@ def roster(config: Config | str | os.PathLike[str] | None = None, pinned: str | 
     made = unverified_roster(config)
     if pinned is not None:
         _check_approved(split_choice(pinned)[0], made, config)
-    for entry in made._chosen(pinned):
+    for entry in candidates(made, pinned):
         if entry.origin == "sealed":
             releases.verify(entry)
     return made
