@@ -20,11 +20,14 @@ _EMPHASIS = (FO + "font-weight", FO + "font-style")
 #: Built-in styles of LibreOffice that Word lacks.
 _PURPOSES = {"teletype": Purpose.CODE, "citation": Purpose.TEXT}
 LEVELS = 10
+#: No page is a millionth as large. Beyond it, sums of lengths may be infinite.
+_MOST_POINTS = 1e12
 
 
 def points(length: str | None) -> float | None:
     found = _LENGTH.match(length or "")
-    return float(found[1]) * _POINTS[found[2]] if found else None
+    size = float(found[1]) * _POINTS[found[2]] if found else None
+    return size if size is None or abs(size) < _MOST_POINTS else None
 
 
 @dataclass(frozen=True, eq=False)
