@@ -43,7 +43,9 @@ def parts_of(body):
 
 @given(st.lists(blocks, max_size=6).map("".join))
 def test_both_ways_agree(body):
-    assert parts_of(body) == parts_of("<!-- a comment sends all to the parser -->" + body)
+    expected = parts_of("<!-- a comment sends all to the parser -->" + body)
+    assert parts_of(body) == expected
+    assert parts_of(body.replace("<w:p>", '<w:p w:rsidR="1">').replace("<w:r>", '<w:r w:rsidR="2">')) == expected
 
 
 def test_both_ways_agree_across_chunks():

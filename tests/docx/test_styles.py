@@ -55,3 +55,9 @@ def test_a_code_style_under_a_font_for_prose_is_prose():
     news = r("News", '<w:rFonts w:ascii="Times New Roman"/><w:b/>')
     body = p(news, style="HTMLPreformatted") + p(r("a()", '<w:rFonts w:ascii="Consolas"/>'), style="HTMLPreformatted")
     assert read(body) == "**News**\n\n```\na()\n```\n"
+
+
+def test_styles_on_both_sides_of_the_latent_ones_are_found():
+    latent = '<w:latentStyles w:count="1">' + '<w:lsdException w:name="heading 1"/>' * 400 + "</w:latentStyles>"
+    styles = style("One", "heading 1") + latent + style("Two", "heading 2")
+    assert read(p("A", style="One") + p("B", style="Two"), styles=styles) == "# A\n\n## B\n"

@@ -99,7 +99,7 @@ class _Scanner:
 
     def _table(self, source: bytes, number: int) -> Sequence[Block] | None:
         table = self._plain.table(_decoded(source), f"body/tbl[{number}]")
-        return table and [table]
+        return [table] if table else None
 
     def _parse(self, children: bytes) -> Element:
         self._parsed_bytes += len(children)

@@ -4,7 +4,6 @@ import binascii
 import hashlib
 import io
 import posixpath
-import zipfile
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property, partial
@@ -161,6 +160,8 @@ def _serialised(document: Element) -> list[bytes]:
 
 def _zipped(archive: Archive, names: list[str], media_type: str) -> list[bytes]:
     """A document in a folder of the package, as a package of its own."""
+    import zipfile
+
     folder = names[0].partition("/")[0] + "/"
     manifest = archive.read("META-INF/manifest.xml").replace(b'full-path="' + folder.encode(), b'full-path="')
     members = {"mimetype": media_type.encode(), "META-INF/manifest.xml": manifest}

@@ -10,11 +10,11 @@ from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Block, PartKind, PartPlan, Unit
 from unabridged.readers.odf.controls import form_controls
+from unabridged.readers.odf.divided import DividedDocument
 from unabridged.readers.odf.flow import read_blocks
 from unabridged.readers.odf.objects import Objects
 from unabridged.readers.odf.rows import RowReader
 from unabridged.readers.odf.story import Story
-from unabridged.readers.odf.styles import Styles
 from unabridged.readers.odf.values import Formats
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.regions import Row, grids
@@ -45,12 +45,12 @@ def plans(source: Source, objects: Objects) -> list[PartPlan]:
     ]
 
 
-class _Workbook:
+class _Workbook(DividedDocument):
     def __init__(self, source: Source, objects: Objects) -> None:
-        self.content = content = source.container(sheets)
+        content = source.container(sheets)
+        super().__init__(content, objects)
         if not content.all:
-            raise content.fault or content.rest.fault or DamagedError("the spreadsheet has no sheet")
-        self._objects = objects
+            raise self._fault or DamagedError("the spreadsheet has no sheet")
         unique = UniqueNames()
         self.names = [unique.claim(sheet.tag.get(TABLE + "name") or f"Sheet{sheet.number}") for sheet in content.all]
         self._places = {name: name for name in self.names}
@@ -66,7 +66,7 @@ class _Workbook:
                 yield damaged("number formats, headers and footers", fault)
         blocks = self._blocks(division, name, style.get(STYLE + "master-page-name", ""))
         yield from labelled(blocks, style.get(TABLE + "display") == "false")
-        if division is content.all[-1] and (fault := content.fault or content.rest.fault):
+        if division is content.all[-1] and (fault := self._fault):
             yield damaged("the rest of the workbook", fault, Unit.SHEETS)
 
     def _blocks(self, division: Division, name: str, master: str) -> Iterator[Block]:
@@ -111,10 +111,6 @@ class _Workbook:
         return {
             page.get(STYLE + "name"): page for page in self.content.styles.root.iterfind(f"{OFFICE}master-styles/*")
         }
-
-    @cached_property
-    def _styles(self) -> Styles:
-        return Styles(self.content.styles.root, self.content.rest.root)
 
     @cached_property
     def _formats(self) -> Formats:

@@ -8,6 +8,7 @@ from unabridged.containers.odf_divisions import Division, genre, pages
 from unabridged.containers.xml import Element, local_name
 from unabridged.model import Block, Box, Figure, Label, Paragraph, PartKind, PartPlan, Role, Text, Unit
 from unabridged.readers.odf.controls import form_controls
+from unabridged.readers.odf.divided import DividedDocument
 from unabridged.readers.odf.flow import read_blocks, read_note
 from unabridged.readers.odf.objects import Objects
 from unabridged.readers.odf.shapes import EMU_PER_POINT, Shape, in_order, placed
@@ -33,14 +34,14 @@ def plans(source: Source, objects: Objects) -> list[PartPlan]:
     ]
 
 
-class _Deck:
+class _Deck(DividedDocument):
     def __init__(self, source: Source, objects: Objects) -> None:
-        self.content = content = source.container(pages)
-        if not content.all and (fault := content.fault or content.rest.fault):
+        content = source.container(pages)
+        super().__init__(content, objects)
+        if not content.all and (fault := self._fault):
             raise fault
         self.kind = PartKind.PAGE if source.container(genre) == "drawing" else PartKind.SLIDE
         self._unit = Unit.PAGES if self.kind is PartKind.PAGE else Unit.SLIDES
-        self._objects = objects
         self._places = {page.tag.get(DRAW + "name", ""): self.address(page) for page in content.all}
         self._first_uses = {page.tag.get(_MASTER): page.number for page in reversed(content.all)}
         self._firsts = Firsts(content.all, self._margin_texts)
@@ -68,7 +69,7 @@ class _Deck:
             yield damaged(f"the rest of the {self.kind}", fault, self._unit)
         if page.number == 1 and content.styles.fault and content.styles.root is not content.rest.root:
             yield damaged("styles and master pages", content.styles.fault)
-        if page is content.all[-1] and (fault := content.fault or content.rest.fault):
+        if page is content.all[-1] and (fault := self._fault):
             yield damaged("the rest of the file", fault, self._unit)
 
     def _face(self, page: Division, root: Element, story: Story) -> list[Block]:
@@ -159,10 +160,6 @@ class _Deck:
     def _masters(self) -> dict[str | None, Element]:
         found = self.content.styles.root.iterfind(f"{OFFICE}master-styles/{STYLE}master-page")
         return {master.get(STYLE + "name"): master for master in found}
-
-    @cached_property
-    def _styles(self) -> Styles:
-        return Styles(self.content.styles.root, self.content.rest.root)
 
     @cached_property
     def _master_styles(self) -> Styles:

@@ -1,0 +1,23 @@
+"""What the readers of sheets and of pages have in common."""
+
+from functools import cached_property
+
+from unabridged.containers.odf_divisions import Divisions
+from unabridged.errors import DamagedError
+from unabridged.readers.odf.objects import Objects
+from unabridged.readers.odf.styles import Styles
+
+
+class DividedDocument:
+    def __init__(self, content: Divisions, objects: Objects) -> None:
+        self.content = content
+        self._objects = objects
+
+    @property
+    def _fault(self) -> DamagedError | None:
+        """The damage that lies in no one sheet or page."""
+        return self.content.fault or self.content.rest.fault
+
+    @cached_property
+    def _styles(self) -> Styles:
+        return Styles(self.content.styles.root, self.content.rest.root)
