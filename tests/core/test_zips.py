@@ -10,7 +10,8 @@ import pytest
 
 from unabridged.containers import zip_general, zip_plain
 from unabridged.containers.archive import Archive
-from unabridged.errors import DamagedError
+from unabridged.errors import DamagedError, LimitError
+from unabridged.limits import Limits
 from unabridged.options import Options
 from unabridged.source import Source
 
@@ -52,6 +53,14 @@ def test_large_member_is_streamed_beside_small_ones():
     archive = Archive(source_of(zipped(members)))
     assert [archive.read(name) for name in ("large", "small", "small")] == [members["large"], b"one", b"one"]
     assert list(archive.chunks("small", 2)) == [b"on", b"e"]
+
+
+def test_zip64_with_too_many_members_is_refused_before_it_is_listed(monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 2)
+    data = zipped()
+    assert Archive(source_of(data)).read("a.txt") == MEMBERS["a.txt"]
+    with pytest.raises(LimitError, match="members in the zip is 4, past the limit of 3"):
+        Archive(Source(io.BytesIO(data), "", Options(limits=Limits(members=3))))
 
 
 def test_wrong_checksum_is_named():

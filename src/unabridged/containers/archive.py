@@ -111,6 +111,7 @@ class Archive:
         if (listed := zip_plain.directory(self._source)) is None:
             from unabridged.containers import zip_general
 
+            self._limits.check("members", zip_plain.zip64_count(self._source), "the number of members in the zip")
             listed = zip_general.directory(self._source)
         # The directory of a zip that is stored inside a cut one would pass for its own.
         if listed is not None and self._starts_where_it_should(listed):

@@ -15,6 +15,7 @@ _LOCAL = struct.Struct("<4s22xHH")
 _CENTRAL = struct.Struct("<4s2xBxHH4xIIIHHH4xII")
 _END = struct.Struct("<12xII2x")
 _END_ON_ONE_DISK = b"PK\x05\x06\0\0\0\0"
+_END_64 = struct.Struct("<4s28xQ16x20x22x")  # 4.3.14, with the locator and the end record that follow it
 _EXTRA = struct.Struct("<HH")
 _ZIP64_FIELD, _UNICODE_PATH_FIELD = 0x0001, 0x7075
 _NEWEST_VERSION = 63
@@ -53,6 +54,14 @@ def directory(source: Source) -> list[Member] | None:
         return None
 
 
+def zip64_count(source: Source) -> int:
+    """How many members the Zip64 end record declares, or 0 where there is none."""
+    if source.size < _END_64.size:
+        return 0
+    signature, count = _END_64.unpack(source.read(source.size - _END_64.size, _END_64.size))
+    return int(count) if signature == b"PK\x06\x06" else 0
+
+
 def chunks(source: Source, member: Member, size: int) -> Iterator[bytes]:
     """Pieces of just `size` bytes, and a last one that is given only if the checksum is right. Raises `Unusual`."""
     try:
@@ -80,7 +89,8 @@ def _start_of_data(source: Source, member: Member) -> int:
     name = _decoded(source.read(member.offset + _LOCAL.size, name_length), member.flags)
     if signature != b"PK\x03\x04" or name != member.name:
         raise Unusual
-    return member.offset + _LOCAL.size + name_length + extra_length
+    start: int = member.offset + _LOCAL.size + name_length + extra_length
+    return start
 
 
 class _Packed:

@@ -20,20 +20,23 @@ def unknown(key: str, count: Tally) -> list[Omission]:
 
 
 def missed_attachments(count: int, address: str) -> list[Omission]:
-    cause = "the file holds more attachments than the reader found"
-    advice = "open the file in its own program, and save them"
-    return [Omission("attached file", Reason.FAILED, count, Unit.ATTACHMENTS, cause, advice, address)] * (count > 0)
+    return _attachments(count, "the file holds more attachments than the reader found", address)
 
 
 def altered_attachments(count: int, address: str) -> list[Omission]:
-    cause = "the size that was unpacked is not the size that is stored"
+    return _attachments(count, "the size that was unpacked is not the size that is stored", address)
+
+
+def _attachments(count: int, cause: str, address: str) -> list[Omission]:
     advice = "open the file in its own program, and save them"
-    return [Omission("attached file", Reason.FAILED, count, Unit.ATTACHMENTS, cause, advice, address)] * (count > 0)
+    return (
+        [Omission("attached file", Reason.FAILED, count, Unit.ATTACHMENTS, cause, advice, address)] if count > 0 else []
+    )
 
 
 def cut_short(cause: str, address: str) -> list[Omission]:
     advice = "download or copy it again"
-    return [Omission("the rest of the file", Reason.FAILED, 1, Unit.PARTS, cause, advice, address)] * bool(cause)
+    return [Omission("the rest of the file", Reason.FAILED, 1, Unit.PARTS, cause, advice, address)] if cause else []
 
 
 def uncounted(fault: str, address: str) -> Omission:

@@ -78,8 +78,7 @@ def describe(source: Source, kind: Kind) -> Detection:
 
 
 def suffix_lies(source: Source, kind: Kind) -> bool:
-    claimed = by_suffix(source.suffix)
-    if claimed is None or kind.has_suffix(source.suffix) or kind.name == "empty":
+    if kind.has_suffix(source.suffix) or kind.name == "empty" or (claimed := by_suffix(source.suffix)) is None:
         return False
     return not (kind in TEXT_KINDS and (claimed in TEXT_KINDS or source.suffix in _SHARED_SUFFIXES))
 

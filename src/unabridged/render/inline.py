@@ -75,7 +75,8 @@ def _emphasis_alone(text: str, spans: Sequence[Span]) -> str | None:
     """The short way for the usual case: ordinary text, with emphases that hold, and lie apart and in order."""
     if not escape.is_ordinary(text):
         return None
-    out, at = [], 0
+    out: list[str] = []
+    at = 0
     for start, end, mark, _, _ in spans:
         inside = text[start:end]
         if not (inside[:1].isalnum() and inside[-1].isalnum()):
