@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -11,9 +12,9 @@ from PIL import Image, ImageDraw
 
 import unabridged
 from unabridged.ocr import writing
-from unabridged.ocr.engine import WORKERS
+from unabridged.ocr.engine import WORKERS, Engine
 
-from builders.pdf import draw, losses, text
+from builders.pdf import draw, losses, pdf, text
 from builders.scans import ROWS, holding, photograph, picture, printed, scanned, stand_in
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for tesseract is a shell script")
@@ -108,6 +109,22 @@ def test_languages_are_checked_passed_on_and_bound_to_the_cursor(tmp_path, monke
     assert "harbourdeu+eng1" in document.markdown()
     with unabridged.open(data) as other, pytest.raises(unabridged.CursorError):
         other.window(cursor=document.window(max_lines=8).next)
+
+
+def test_another_thread_reads_a_pdf_while_ocr_is_awaited(tmp_path, monkeypatch):
+    stand_in(tmp_path, monkeypatch, ANSWER.format(LONG_WORD))
+    result, meanwhile = Engine.result, []
+
+    def awaited(engine, key):
+        other = threading.Thread(target=lambda: meanwhile.append(unabridged.extract(pdf(text("One"))).markdown()))
+        other.start()
+        other.join(20)
+        assert not other.is_alive()
+        return result(engine, key)
+
+    monkeypatch.setattr(Engine, "result", awaited)
+    assert "harbour" in unabridged.extract(scanned(picture())).markdown()
+    assert meanwhile == ["<!-- p1 -->\n\nOne\n"]
 
 
 def test_a_page_past_the_time_limit_is_named(tmp_path, monkeypatch):

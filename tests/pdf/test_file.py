@@ -10,6 +10,7 @@ import unabridged
 from unabridged.containers import pdf as container
 from unabridged.containers.pdf.library import LOCK, raw
 from unabridged.errors import DamagedError, EncryptedError, InputError, UsageError
+from unabridged.model import Figure
 
 from builders.pdf import Pdf, draw, losses, pdf, text
 
@@ -191,3 +192,20 @@ def test_a_document_is_collected_while_another_thread_uses_pdfium():
         collector.start()
         collector.join(10)
         assert not collector.is_alive()
+
+
+@pytest.mark.parametrize(
+    ("matrix", "box"),
+    [
+        ("2 0 0 3 10 20", (30, 660, 90, 720)),
+        ("-2 0 0 3 300 20", (220, 660, 280, 720)),
+        ("0 1 -1 0 300 0", (260, 760, 280, 790)),
+    ],
+    ids=["scaled", "mirrored", "turned"],
+)
+def test_a_picture_in_a_form_lies_where_the_form_puts_it(matrix, box):
+    file = Pdf()
+    file.gradient("Shade")
+    file.form("Inner", "30 0 0 20 10 20 cm /Shade Do")
+    document = unabridged.extract(file.page(text("One") + f"q {matrix} cm /Inner Do Q").build(), ocr="off")
+    assert [block.locator for block in document.parts[0].blocks() if isinstance(block, Figure)] == [box]

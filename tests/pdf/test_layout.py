@@ -1,6 +1,7 @@
 import pytest
 
 import unabridged
+from unabridged.readers.shared.pages.layout import context
 
 from builders.pdf import Pdf, draw, lines, pdf, text
 
@@ -72,6 +73,28 @@ def test_levels_follow_the_type_through_the_document():
     assert read(first, second) == (
         f"# Moorings\n\n## Chains\n\n{SAID}\n\n<!-- p2 -->\n\n## Buoys\n\n### Paint\n\n{SAID}\n"
     )
+
+
+@pytest.mark.parametrize("headed", [0, 1, 2])
+def test_each_page_is_laid_out_once_wherever_the_first_heading_stands(monkeypatch, headed):
+    laid, flow = [], context.flow
+    monkeypatch.setattr(context, "flow", lambda *given: laid.append(given) or flow(*given))
+    pages = [text("Moorings", y=200, size=18) * (at == headed) + PROSE for at in range(3)]
+    assert read(*pages).count(f"# Moorings\n\n{SAID}") == 1
+    assert len(laid) == 3
+
+
+def test_a_sampled_page_keeps_its_caption_and_table_when_it_is_read_again():
+    rows = [("Berth", "Length", "Dues"), ("North", "12", "340"), ("South", "18", "510"), ("East", "9", "255")]
+    table = "".join(lines(*column, x=50 + 120 * at, y=220) for at, column in enumerate(zip(*rows, strict=True)))
+    file = pdf(text("Moorings", y=200, size=18) + PROSE, text("Table 1: Dues", y=200) + table + PROSE)
+    with unabridged.open(file) as document:
+        first, second = (document.parts[1].markdown() for _ in range(2))
+        assert "| North | 12 | 340 |" in first
+        assert first.count("Table 1: Dues") == 1
+    with unabridged.open(file) as document:
+        document.parts[0].markdown()
+        assert [document.parts[1].markdown() for _ in range(2)] == [first, second] == [first, first]
 
 
 def test_a_sections_number_gives_its_level():

@@ -27,14 +27,14 @@ _SLOTS = [[ctypes.byref(_FLOATS, (4 * slot + side) * _FLOAT_BYTES) for slot in r
 _MATRIX = (ctypes.c_float * 6)()
 
 
-def of_characters(text: Handle, indexes: Sequence[int]) -> list[list[float]]:
+def of_characters(text: Handle, indexes: Sequence[int]) -> list[Sequence[float]]:
     """The lefts, bottoms, rights and tops, by each character's advance and its font's height."""
     floats = array("f")
     for start in range(0, len(indexes), _BATCH):
         batch = indexes[start : start + _BATCH]
         deque(map(_loose_box, repeat(text), batch, _SLOTS[0]), maxlen=0)
         floats.frombytes(ctypes.string_at(_FLOATS, 4 * len(batch) * _FLOAT_BYTES))
-    return [floats[side::4].tolist() for side in (0, 3, 2, 1)]
+    return [floats[side::4] for side in (0, 3, 2, 1)]
 
 
 def of_objects(objects: Sequence[tuple[Handle, Forms]]) -> list[Bounds]:

@@ -33,10 +33,11 @@ def metadata(pdf: Pdf) -> dict[str, str]:
     return {key: value for key, value in found.items() if value}
 
 
-def page_label(pdf: Pdf, index: int) -> str:
-    """What the file calls the page (12.4.2), such as "iv". Nothing, if it has no labels."""
+def page_labels(pdf: Pdf) -> dict[int, str]:
+    """What the file calls its pages (12.4.2), such as "iv", by their indexes. Most files have no labels."""
     with pdf.document() as document:
-        return " ".join(wide_string(raw.FPDF_GetPageLabel, document, index).split())
+        labelled = [index for index in range(pdf.page_count) if raw.FPDF_GetPageLabel(document, index, None, 0)]
+        return {index: " ".join(wide_string(raw.FPDF_GetPageLabel, document, index).split()) for index in labelled}
 
 
 def targets(pdf: Pdf) -> list[Target]:

@@ -26,6 +26,7 @@ _LONGEST_LABEL = 40
 class Pages:
     def __init__(self, source: Source, pdf: Pdf) -> None:
         self._pdf = pdf
+        self._labels = catalog.page_labels(pdf)
         self._scans = Scans(source, pdf)
         self._volume = Volume(pdf.page_count, self._main_pane, self._titles_on, self.label)
         self._kept: dict[int, Seen] = {}
@@ -33,7 +34,10 @@ class Pages:
     def blocks(self, index: int) -> list[Block]:
         with self._pdf.page(index) as page:
             own = self._seen(page)
-            seen = self._scans.complete(index, page, Seen(list(own.panes), deepcopy(own.remarks)))
+            self._scans.start(page, own)
+        readings = self._scans.readings(index)
+        with self._pdf.page(index) as page:
+            seen = self._scans.complete(page, Seen(list(own.panes), deepcopy(own.remarks)), readings)
             figures = self._figures(page, seen)
         with self._pdf.document():  # for its lock, as the layout may turn to other pages
             blocks = marked(page_blocks(seen.panes, figures, Context(self._volume, index))) + seen.remarks
@@ -46,7 +50,7 @@ class Pages:
 
     def label(self, index: int) -> str:
         """Nothing, where it is only the page's place in the file."""
-        label = " ".join(catalog.page_label(self._pdf, index).split())[:_LONGEST_LABEL]
+        label = self._labels.get(index, "")[:_LONGEST_LABEL]
         return "" if label == str(index + 1) else label
 
     def _figures(self, page: Page, seen: Seen) -> list[Figure]:

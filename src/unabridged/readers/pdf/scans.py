@@ -44,23 +44,30 @@ class Scans:
         self._planned: dict[int, Sequence[_Sheet]] = {}
         self._looks: dict[bytes, Writing] = {}
 
-    def complete(self, index: int, page: Page, seen: Seen) -> Seen:
+    def start(self, page: Page, seen: Seen) -> None:
+        """Set OCR going on the page, if it needs any, and then on those that follow."""
+        if self._mode != "off" and (sheets := self._plan(self._pdf, page, seen)):
+            from unabridged.ocr.engine import WORKERS
+
+            self._start(page, sheets)
+            for ahead in range(page.index + 1, min(page.index + WORKERS + 1, self._pdf.page_count)):
+                self._look_ahead(ahead)
+
+    def readings(self, index: int) -> list[Reading]:
+        """Waits for what was started. Call it without pdfium's lock, which every other PDF in the process needs."""
+        if not (sheets := self._planned.get(index)):
+            return []
+
+        from unabridged.ocr.engine import Engine
+
+        return [self._source.container(Engine).result((index, sheet.box)) for sheet in sheets]
+
+    def complete(self, page: Page, seen: Seen, readings: Sequence[Reading]) -> Seen:
         if self._mode == "off":
             lost = ink.unread_writing(page, seen.panes)
             return Seen(seen.panes, _advised(seen.remarks, OCR_IS_OFF) + ([unread(*lost)] if lost else []))
-        sheets = self._plan(self._pdf, page, seen)
         seen = Seen(seen.panes, _advised(seen.remarks, _FORCE if self._mode == "auto" else "look at the page"))
-        if not sheets:
-            return seen
-
-        from unabridged.ocr.engine import WORKERS, Engine
-
-        engine = self._source.container(Engine)
-        self._start(page, sheets)
-        for ahead in range(index + 1, min(index + WORKERS + 1, self._pdf.page_count)):
-            self._look_ahead(ahead)
-        for sheet in sheets:
-            reading = engine.result((index, sheet.box))
+        for sheet, reading in zip(self._planned[page.index], readings, strict=True):
             seen = (_replaced if sheet.replaces else _added)(seen, sheet, reading, page)
         return seen
 

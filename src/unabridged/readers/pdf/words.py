@@ -4,8 +4,9 @@ import ctypes
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Iterable, Sequence
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 from unabridged.containers.pdf import boxes
@@ -118,9 +119,9 @@ class Words:
         (lows, highs), (last_lows, last_highs) = self._heads[across], self._tails[across]
         return [
             word
-            for word, low, high, last_low, last_high in zip(count(), lows, highs, last_lows, last_highs)
-            if (low != last_low or high != last_high)
-            and abs(last_low - low) + abs(last_high - high) > 2 * _LEVEL_SHIFT * (high - low)
+            for word in {*_differing(lows, last_lows), *_differing(highs, last_highs)}
+            if abs(last_lows[word] - lows[word]) + abs(last_highs[word] - highs[word])
+            > 2 * _LEVEL_SHIFT * (highs[word] - lows[word])
         ]
 
     def _runs_down(self, word: int, width: float) -> bool:
@@ -137,7 +138,7 @@ class Words:
         across, down = self._x.value - left, top - self._y.value
         return float((down, across, height - down, width - across)[turn])
 
-    def _side(self, found: Sequence[list[float]], side: int, turn: int) -> list[float]:
+    def _side(self, found: Sequence[Sequence[float]], side: int, turn: int) -> list[float]:
         """One side of some boxes with the writing upright, from their lefts, bottoms, rights and tops in the file."""
         x, y, width, height = self.page.frame
         places = found[(turn - side) % 4]
@@ -145,4 +146,8 @@ class Words:
         edge = (x, y, x + width, y - height)[way]
         if way in (1, 2):
             return [edge - place for place in places]
-        return [place - edge for place in places] if edge else places
+        return [place - edge for place in places] if edge else list(places)
+
+
+def _differing(ones: Sequence[float], others: Sequence[float]) -> Iterable[int]:
+    return () if ones == others else compress(count(), map(ne, ones, others))

@@ -1,6 +1,6 @@
 """What is seen on a page. All is measured in points, rightwards and downwards, with the writing upright."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from unabridged.model import Rectangle
@@ -77,3 +77,9 @@ class Pane(NamedTuple):
 def union(boxes: Sequence[Rectangle]) -> Rectangle:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def median(measures: Iterable[float]) -> float:
+    """`statistics` has one too, but brings `decimal` and `fractions` into the time to a first window."""
+    ordered = sorted(measures)
+    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2

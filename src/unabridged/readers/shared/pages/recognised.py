@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from statistics import median
 
 from unabridged.model import Block, Gap, Label, Omission, Reason, Rectangle, Unit
 from unabridged.ocr import Outcome, Reading, Row, scale_for
-from unabridged.readers.shared.pages.geometry import HYPHEN, PLAIN, Line, Pane, Rule, union
+from unabridged.readers.shared.pages.geometry import HYPHEN, PLAIN, Line, Pane, Rule, median, union
 
 OCR_IS_OFF = "read it with --ocr auto"
 

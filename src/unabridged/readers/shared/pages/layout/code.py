@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
-from statistics import median
 
-from unabridged.readers.shared.pages.geometry import HYPHEN
+from unabridged.readers.shared.pages.geometry import HYPHEN, median
 from unabridged.readers.shared.pages.layout.rows import Row
 
 #: A row within this many ems of the one above may be the rest of its sentence, such as a long address.

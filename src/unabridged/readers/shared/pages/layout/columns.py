@@ -6,10 +6,9 @@ The place of things decides. The order of drawing only settles what their places
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import attrgetter
-from statistics import median
 
 from unabridged.model import Table
-from unabridged.readers.shared.pages.geometry import Line
+from unabridged.readers.shared.pages.geometry import Line, median
 from unabridged.readers.shared.pages.layout import rows
 from unabridged.readers.shared.pages.layout.gutters import (
     NARROWEST_COLUMN,
