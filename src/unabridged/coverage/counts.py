@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Seen, Tally, seen_together, total
+from unabridged.coverage.tally import Seen, Tally, figures_of, seen_together, total
 from unabridged.errors import cause_of, costs_only_its_part
 
 T = TypeVar("T")
@@ -49,7 +49,7 @@ class Counts:
 
     def enter(self, key: str, tally: Tally) -> None:
         """Keep a piece's count, which another process may have taken."""
-        self._tallies[key] = tally.figures()
+        self._tallies[key] = figures_of(tally)
         self._fingerprints[key] = tally.seen.with_texts()
 
     @cached_property

@@ -104,10 +104,6 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         return total([self, other])
 
-    def figures(self) -> "Tally":
-        """A copy, without the text behind it."""
-        return Tally(*_FIGURES(self))
-
     def to_dict(self) -> dict[str, int]:
         return {name: getattr(self, name) for name in _FIELDS}
 
@@ -120,10 +116,15 @@ _FIELDS = [found.name for found in fields(Tally) if found.compare]
 _FIGURES = attrgetter(*_FIELDS)
 
 
+def figures_of(tally: Tally) -> Tally:
+    """A copy, without the text behind it."""
+    return Tally(*_FIGURES(tally))
+
+
 def total(tallies: Iterable[Tally]) -> Tally:
     listed = list(tallies)
     if len(listed) < 2:
-        return _with(listed[0].seen, listed[0].figures()) if listed else Tally()
+        return _with(listed[0].seen, figures_of(listed[0])) if listed else Tally()
     whole = Tally(*map(sum, zip(*map(_FIGURES, listed), strict=True)))
     if seen := [tally.seen for tally in listed if tally.seen is not _NOTHING]:
         whole.seen = seen[0] if len(seen) == 1 else seen_together(seen)
