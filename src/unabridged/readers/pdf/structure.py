@@ -33,7 +33,7 @@ def tags(page: Page, objects: Sequence[Handle]) -> list[str]:
 
 def _by_content_id(page: Page) -> dict[int, str]:
     """pdfium gives only the branches that lead to this page, and bounds their depth."""
-    found = {}
+    found: dict[int, str] = {}
     name = ctypes.create_string_buffer(_NAME_BYTES)
     room = ctypes.c_ulong(_NAME_BYTES)
     tree = raw.FPDF_StructTree_GetForPage(page.handle)
