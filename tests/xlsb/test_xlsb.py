@@ -95,3 +95,11 @@ def test_a_cut_sheet_costs_only_its_rest():
 def test_the_census_notices_dropped_cells(monkeypatch):
     monkeypatch.setitem(cells_module._READERS, parts.REAL, lambda *_: None)
     assert read(sheet(row(0), label(0, "a"), number(1, 1)), "shallow").coverage.unexplained.cells == 1
+
+
+def test_a_defined_name_leads_to_its_cell():
+    own = record(parts.THIS_BOOK) + record(parts.EXTERN_SHEET, longs(1, 0, 0, 0))
+    name = record(parts.NAME, longs(0), b"\0", longs(-1), string("Rate"), parsed(b"\x3a\0\0" + longs(4) + b"\1\0"))
+    document = read(sheet(row(0), formula(0, b"\x23" + longs(1)), shared=[own, name]))
+    (cell,) = document.to_dict()["parts"][0]["blocks"][0]["cells"]
+    assert (cell["formula"], cell["references"]) == ("=Rate", ["S!B5"])

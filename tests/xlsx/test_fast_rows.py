@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import unabridged
-from unabridged.readers.xlsx import sheet
+from unabridged.addresses import column_letters
+from unabridged.readers.xlsx import pieces, row_patterns, sheet
 from unabridged.readers.xlsx.rows import RowReader
 
 from builders.xlsx import grids, read, shared_strings, styles, workbook, worksheet
@@ -30,6 +31,10 @@ USUAL = [
     ' t="d"><v>2024-01-02</v></c>',
     ' t="str"><f>"&lt;"&amp;A1</f><v>&amp;lt;_x0041_</v></c>',
     ' t="str"><f>""</f><v></v></c>',
+    ' s="1"/>',
+    "><v/></c>",
+    ' t="str"><f>""</f><v/></c>',
+    ' t="str"><f>" a"</f><v xml:space="preserve"> a</v></c>',
     ' t="inlineStr"><is><t>007&#10;_x005F_x0041_</t></is></c>',
     ' t="inlineStr"><is><t xml:space="preserve"> a\r\nb </t></is></c>',
     ' cm="1"><f t="array" ref="A1">A1>2</f><v>3</v></c>',
@@ -47,6 +52,9 @@ UNUSUAL = [
     ' t="str"><v>&nbsp;</v></c>',
     ' t="str"><v>\x01</v></c>',
     ">5</v></c>",
+    "><f>A1</f><v/></c>",
+    "><v/>5</v></c>",
+    ' s="1"/><c><v>2</v></c>',
     '><v>1</v></c><c r="A1"><v>2</v></c>',
     "><v>1</v></c><c><v>2</v></c>",
 ]
@@ -77,6 +85,17 @@ def test_both_paths_agree(data):
     assert outcome(data, fast=True) == outcome(data, fast=False)
 
 
+@settings(deadline=None)
+@given(st.lists(st.tuples(*[st.sampled_from([None, *USUAL])] * 3), min_size=1, max_size=4))
+def test_a_pattern_learned_from_earlier_rows_agrees_with_the_parser(forms):
+    data = ""
+    for number, ends in enumerate((ends for ends in forms for _ in range(4)), 1):
+        cells = "".join(f'<c r="{column}{number}"{end}' for column, end in zip("ABF", ends, strict=True) if end)
+        data += f'<row r="{number}">{cells}</row>' if cells else f'<row r="{number}"/>'
+    with patch.object(pieces, "_PIECE_BYTES", 64), patch.object(row_patterns, "_LESSONS", range(1, 4)):
+        assert outcome(data, fast=True) == outcome(data, fast=False)
+
+
 def test_usual_cells_need_no_parser_and_agree_with_the_census():
     data = "".join(f'<row r="{n}"><c r="A{n}"{end}</row>' for n, end in enumerate(USUAL, 1))
     with patch.object(RowReader, "read", side_effect=AssertionError), patch.object(sheet, "_FAST_PATH_BYTES", 0):
@@ -89,3 +108,14 @@ def test_a_shared_formula_and_the_row_count_carry_from_piece_to_piece():
     data += '<row><c><f t="shared" si="0"/></c></row>'
     formulas = [cell.formula for batch in outcome(data, fast=True)[1] for cell in batch]
     assert formulas == [f"=B{n}" for n in range(1, 3001)]
+
+
+def test_a_wide_row_that_ends_in_an_unusual_cell_is_declined_without_trying_every_way_to_match():
+    cells = "".join(f'<c r="{column_letters(n)}1"{end}' for n, end in enumerate(USUAL * 10, 1))
+    assert row_patterns.RowMatcher().match(f'<row r="1">{cells}<c><v>1</v></c></row>') is None
+
+
+def test_a_window_of_one_row_names_its_place_once():
+    data = '<row r="1"><c r="A1"><v>1</v></c><c r="B1"><v>2</v></c></row>'
+    document = unabridged.extract(workbook({"S": worksheet(data)}))
+    assert document.window(at="S!A1").text.partition("\n")[0] == "<!-- document, S!A1:B1; nothing omitted -->"

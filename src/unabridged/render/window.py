@@ -133,7 +133,7 @@ class Pager:
 
     def _first_line(self, start: str, end: str, omissions: Sequence[Omission], limit: int) -> str:
         """As much as fits of: the file, the place, and what is omitted. The file's name is the first to go."""
-        place = start if start == end else f"{start} to {end}"
+        place = start if start == end or start.startswith(f"{end}:") else f"{start} to {end}"
         omitted = f"omitted: {phrases.listed(omissions)}" if omissions else "nothing omitted"
         for text in (f"{self._name or 'document'}, {place or 'start'}; {omitted}", f"{start}; {omitted}"):
             if len(line := escape.comment(text) + "\n") <= limit:

@@ -37,6 +37,7 @@ _HINT_OR_TAG = re.compile(r"<rPh\b.*?</rPh>|<[^<>]*>", re.DOTALL)
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 # The end of a cell, unless a letter or digit closes its value, which settles that it is filled.
 _DOUBTFUL_END = re.compile(rb"</c>(?<![0-9A-Za-z]</v></c>)(?<![0-9A-Za-z.]</t></is></c>)")
+_DOUBTFUL_ITEM_END = re.compile(rb"si(?:>(?<=</si>)(?<![0-9A-Za-z]</t></si>)|\s*/>)")
 _CELL_START = re.compile(rb"<c(?=[\s>])")
 _FORMULA = re.compile(rb"<f[\s/>]")
 _VALUE = re.compile(rb"<v[\s/>]")
@@ -90,6 +91,9 @@ class _Sheets:
         parts = self._package.related(self._package.main, "sharedStrings") or ["xl/sharedStrings.xml"]
         blank, first = set(), 0
         for stretch in _stretches(self._package, parts[0], b"si"):
+            if not _DOUBTFUL_ITEM_END.search(stretch):
+                first += stretch.count(b"</si>")
+                continue
             items = re.split(rb"</si>|<si\s*/>", stretch)[:-1]
             doubtful = (at for at, item in enumerate(items) if not (item.endswith(b"</t>") and item[-5:-4].isalnum()))
             blank |= {first + at for at in doubtful if not _text(items[at]).strip()}

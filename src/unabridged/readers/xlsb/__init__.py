@@ -1,5 +1,8 @@
 """Binary Excel workbooks ([MS-XLSB]), a part for each sheet."""
 
+from collections.abc import Mapping
+from functools import partial
+
 from unabridged.containers.opc import Package
 from unabridged.model import Contents
 from unabridged.readers.shared.package_objects import PackageObjects
@@ -12,4 +15,11 @@ def read(source: Source) -> Contents:
     package = source.container(Package)
     book = Workbook(package)
     parts = [tab.plan(Sheet(book, tab).blocks, package.main) for tab in book.tabs]
-    return Contents(parts, package.metadata, attachments=source.container(PackageObjects).attachments)
+    attachments = source.container(PackageObjects).attachments
+    return Contents(parts, package.metadata, attachments=attachments, names=partial(_names, book))
+
+
+def _names(book: Workbook) -> Mapping[str, str]:
+    from unabridged.readers.xlsb.names import names
+
+    return names(book)

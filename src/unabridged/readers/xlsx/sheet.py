@@ -16,7 +16,7 @@ from unabridged.readers.shared.sheets.marks import rich_spans
 from unabridged.readers.shared.sheets.markup import LAST_COLUMN, area, index, is_set
 from unabridged.readers.shared.sheets.package import drawings_of, store_notices
 from unabridged.readers.shared.sheets.tabs import Tab
-from unabridged.readers.xlsx.fast_rows import FastRows
+from unabridged.readers.xlsx.fast_rows import FastRows, without_blanks
 from unabridged.readers.xlsx.links import Links
 from unabridged.readers.xlsx.margins import margins
 from unabridged.readers.xlsx.notes import Notes
@@ -26,8 +26,8 @@ from unabridged.readers.xlsx.workbook import Workbook
 
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
-#: A smaller sheet is parsed in less time than the fast path takes to compile its pattern.
-_FAST_PATH_BYTES = 32 << 10
+#: A smaller sheet has too few rows to gain from being read a column at a time.
+_FAST_PATH_BYTES = 4 << 10
 
 
 class Sheet:
@@ -126,7 +126,7 @@ def _runs(pieces: Pieces, reader: RowReader, fast: bool, faults: list[DamagedErr
     """A fault that ends the rows goes into `faults`, so that the rows before it are still laid out."""
     fast_rows = FastRows(reader)
     try:
-        for piece in pieces:
+        for piece in map(without_blanks, pieces) if fast else pieces:
             rows = fast_rows.read(pieces.text(piece)) if fast else None
             yield from reader.read(pieces.elements(piece)) if rows is None else [(rows, None)]
     except DamagedError as error:

@@ -65,9 +65,11 @@ class SharedStrings:
 def _runs(package: Package, part: str) -> Iterator[Sequence[str | DamagedError]]:
     pieces = Pieces(package, part, "sst", "si")
     for piece in pieces:
-        found = _SIMPLE_ITEM.split(pieces.text(piece))
+        found = _SIMPLE_ITEM.split(markup := pieces.text(piece))
         if len(found) == 1 or "".join(found[::2]).strip():
             items = (e for e in pieces.elements(piece) if isinstance(e, DamagedError) or local_name(e) == "si")
             yield [item if isinstance(item, DamagedError) else text_of(item) for item in items]
-        else:
+        elif "&" in markup or "_x" in markup:
             yield [decoded(without_entities(text)) for text in found[1::2]]
+        else:
+            yield found[1::2]

@@ -12,7 +12,8 @@ LAST_COLUMN = 16_384
 RELATIONSHIP_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 
 _REFERENCE = re.compile(r"\s*\$?([A-Za-z]{1,3})\$?0*([1-9][0-9]{0,8})\s*")
-_INDEX = re.compile(r"\s*\+?[0-9]{1,10}\s*")
+_INDEX_DIGITS = 10
+_INDEX = re.compile(rf"\s*\+?[0-9]{{1,{_INDEX_DIGITS}}}\s*")
 _ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
 
 #: A row and a column, counted from 1.
@@ -42,7 +43,9 @@ def area(reference: str) -> Area | None:
 
 
 def index(text: str | None) -> int | None:
-    return int(text) if text and _INDEX.fullmatch(text) else None
+    if text and ((text.isdecimal() and text.isascii() and len(text) <= _INDEX_DIGITS) or _INDEX.fullmatch(text)):
+        return int(text)
+    return None
 
 
 def is_set(element: "Element", attribute: str) -> bool:
