@@ -24,7 +24,7 @@ PAGES = [
     if BLOCK.search(page.read_text("utf-8"))
 ]
 #: These start other programs, or need other machines. The cluster and the server have tests of their own.
-ELSEWHERE = re.compile(r"(pip install|dask|claude|codex|python|uv run (?!unabridged))\b|.* --scheduler ")
+ELSEWHERE = re.compile(r"(pip install|dask|claude|codex|python) |uv run (?!unabridged)|.* --scheduler ")
 
 
 @pytest.fixture

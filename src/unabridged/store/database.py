@@ -99,7 +99,7 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 def _connect(folder: Path, parameters: str, timeout: float) -> sqlite3.Connection:
     address = f"{(folder / FILE_NAME).absolute().as_uri()}?{parameters}"
-    return sqlite3.connect(address, timeout, isolation_level=None, check_same_thread=False, uri=True)
+    return sqlite3.connect(address, timeout=timeout, isolation_level=None, check_same_thread=False, uri=True)
 
 
 def _patiently(connection: sqlite3.Connection, statement: str) -> None:
