@@ -85,7 +85,8 @@ def general_column(stored: Sequence[str]) -> Sequence[str] | None:
         return None
     if len(signs) == len(stored) + 1 and ",0" not in joined:
         return stored
-    return _UNTIDY_FIELD.sub(lambda field: "," + general(field[1] or field[2]), joined).split(",")[1:-1]
+    tidied, changes = _UNTIDY_FIELD.subn(lambda field: "," + general(field[1] or field[2]), joined)
+    return tidied.split(",")[1:-1] if changes else stored
 
 
 def parse_number(stored: str) -> float | None:

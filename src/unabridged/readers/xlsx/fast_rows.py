@@ -21,6 +21,8 @@ from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, stored_v
 
 #: Shown values are remembered up to this many, which bounds the memory of a long sheet.
 _REMEMBERED = 100_000
+#: A piece with no blank cell this near its start has too few to be worth a search.
+_SAMPLE_BYTES = 8 << 10
 
 _BLANKS = re.compile(
     rb'<c r="[A-Z0-9]++" s="[0-9]++"/>(?:<c r="[A-Z0-9]++" s="[0-9]++"/>)*+'
@@ -138,7 +140,7 @@ class FastRows:
 
 def without_blanks(piece: bytes) -> bytes:
     """The piece without its cells that have only a style, unless a cell or row may take its place from them."""
-    if b'"/><' not in piece or b"<!" in piece or piece.count(b"<row") != piece.count(b'<row r="'):
+    if b'"/><' not in piece[:_SAMPLE_BYTES] or b"<!" in piece or piece.count(b"<row") != piece.count(b'<row r="'):
         return piece
     return _BLANKS.sub(lambda run: b"" if run[1] is not None else run[0], piece)
 
