@@ -6,6 +6,7 @@ from functools import partial
 from unabridged.containers.opc import Package
 from unabridged.model import Contents
 from unabridged.readers.shared.package_objects import PackageObjects
+from unabridged.readers.shared.sheets.tabs import plans
 from unabridged.readers.xlsx.sheet import Sheet
 from unabridged.readers.xlsx.workbook import Workbook
 from unabridged.source import Source
@@ -14,7 +15,7 @@ from unabridged.source import Source
 def read(source: Source) -> Contents:
     package = source.container(Package)
     book = Workbook(package)
-    parts = [tab.plan(Sheet(book, tab).blocks, package.main) for tab in book.tabs]
+    parts = list(plans(book.tabs, lambda tab: Sheet(book, tab).blocks, package.main))
     return Contents(
         parts, package.metadata, attachments=source.container(PackageObjects).attachments, names=partial(_names, book)
     )
