@@ -47,6 +47,12 @@ def add_command(
     return parser
 
 
+def add_group(commands: Commands, name: str, summary: str, *examples: str) -> Commands:
+    """A command that only holds others."""
+    parser = add_command(commands, name, None, summary, *examples)
+    return parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+
 def add_input(parser: Parser) -> None:
     parser.add_argument("file", metavar="FILE", help="the document; - is standard input")
     add_reading(parser)

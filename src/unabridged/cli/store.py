@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from unabridged.cli import ingest, store_export
-from unabridged.cli.arguments import Commands, add_command
+from unabridged.cli.arguments import Commands, add_command, add_group
 from unabridged.cli.output import DONE, NEGATIVE, json_list, report, shown, write
 from unabridged.cli.store_scope import add_scope, open_store, report_empty_scope
 
@@ -19,8 +19,7 @@ _COLUMNS = "{:<11}  {:<10}  {:>13}  {:>9}  {:<12}  {}\n"
 
 def add_commands(commands: Commands) -> None:
     summary = "list, search, retry, export and verify what was ingested"
-    parser = add_command(commands, "store", None, summary, "list --store kb", "search pallets --store kb")
-    subcommands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    subcommands = add_group(commands, "store", summary, "list --store kb", "search pallets --store kb")
     _add_list(subcommands)
     _add_search(subcommands)
     ingest.add_store_commands(subcommands)

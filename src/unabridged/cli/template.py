@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from unabridged.cli import template_refresh, template_verify
-from unabridged.cli.arguments import Commands, add_command
+from unabridged.cli.arguments import Commands, add_command, add_group
 from unabridged.cli.output import DONE, report, shown, write
 from unabridged.cli.template_shared import add_names, given_names, numbered
 from unabridged.errors import UsageError
@@ -17,8 +17,7 @@ _CLASSES = ("frozen", "surgical", "regenerate", "needs-review")
 def add_commands(commands: Commands) -> None:
     summary = "refresh a Word or HTML report with new values, and prove that nothing else changed"
     examples = "slots --in q2.docx", "refresh --in q2.docx --values q3.json --dry-run"
-    parser = add_command(commands, "template", None, summary, *examples)
-    subcommands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    subcommands = add_group(commands, "template", summary, *examples)
     _add_infer(subcommands)
     _add_slots(subcommands)
     template_refresh.add_commands(subcommands)
