@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
+from unabridged.drafts import replacing
 from unabridged.errors import UsageError
 from unabridged.render import escape
 
@@ -78,15 +79,5 @@ def _destination(path: str | None, source: str) -> Iterator[IO[bytes]]:
         with open(path, "wb") as device:
             yield device
         return
-    target = os.path.realpath(path)
-    # The target's name may have no room for an ending.
-    draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
-    try:
-        with open(draft, "xb") as file:
-            if exists:
-                os.chmod(draft, os.stat(target).st_mode)
-            yield file
-        os.replace(draft, target)
-    finally:
-        with suppress(FileNotFoundError):
-            os.remove(draft)
+    with replacing(path) as file:
+        yield file

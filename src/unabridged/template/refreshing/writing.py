@@ -1,13 +1,13 @@
 """From a plan to the new file."""
 
 import os
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from unabridged.document.collector import collector_paused
+from unabridged.drafts import replacing
 from unabridged.errors import UsageError
 from unabridged.source import Input
 from unabridged.template.anchors import Anchor, anchor_of
@@ -135,17 +135,8 @@ def _check_target(out: str, inputs: Iterable[Input]) -> None:
 
 
 def _write(out: str, data: bytes) -> None:
-    """The file is replaced only once its new content is whole."""
-    target = os.path.realpath(out)
-    draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
     try:
-        with open(draft, "xb") as file:
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
+        with replacing(out) as file:
             file.write(data)
-        os.replace(draft, target)
     except OSError as error:
         raise UsageError(f"can't write to {out}: {error.strerror or error}. Choose another place.") from error
-    finally:
-        with suppress(OSError):
-            os.remove(draft)
