@@ -23,7 +23,7 @@ with _importing():
         UsageError,
     )
     from unabridged.limits import Limits
-    from unabridged.model import Omission
+    from unabridged.model import Doubt, Omission
     from unabridged.version import __version__
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ __all__ = [
     "DamagedError",
     "Detection",
     "Document",
+    "Doubt",
     "EncryptedError",
     "InputError",
     "LimitError",

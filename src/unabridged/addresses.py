@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from unabridged.model import Block, Grid, Heading, Lines, Notice, Paragraph, PartKind, PartPlan
+from unabridged.model import Block, DoubtMark, Grid, Heading, Lines, Notice, Paragraph, PartKind, PartPlan
 
 _ANCHOR_LENGTH = 60
 
@@ -89,6 +89,6 @@ def assign(blocks: Iterable[Block], part: PartPlan) -> Iterator[Block]:
                 if isinstance(block, Heading) and part.kind is PartKind.BODY:
                     landmark, distance = "#" + anchors.claim(block.anchor or slug(block.text)), 0
                 block.address = f"{landmark}+{distance}" if distance else landmark
-        if not isinstance(block, Notice):
+        if not isinstance(block, Notice | DoubtMark):
             distance += 1
         yield block

@@ -12,7 +12,7 @@ from unabridged.document.opening import check_readable, identify
 from unabridged.errors import DamagedError, UsageError
 from unabridged.kinds import KINDS, Kind, by_suffix
 from unabridged.limits import DEFAULTS, Limits
-from unabridged.options import OcrMode, Options
+from unabridged.options import NumberMode, OcrMode, Options
 from unabridged.source import Input, Source, label_of
 
 if TYPE_CHECKING:
@@ -30,16 +30,18 @@ def open(
     name: str | None = None,
     limits: Limits | None = None,
     docs_only: bool = False,
+    numbers: NumberMode = "exact",
     cache: bool = True,
 ) -> Document:
     """Open a path, bytes or a binary file lazily. Use the result in a `with` block.
 
     `type` overrides detection, and `encoding` the guess at a text file's encoding. `name` is the file name of
     bytes that have none: its suffix chooses among kinds of plain text. `docs_only` sets source code aside, but for
-    its docstrings and comments. `ocr_lang` names the languages of scans, as in "deu+eng". With `cache`,
-    windows, outlines and searches keep what they read on disk, and use it again.
+    its docstrings and comments. `ocr_lang` names the languages of scans, as in "deu+eng". `numbers="shown"`
+    rounds and groups a sheet's numbers as the sheet does. With `cache`, windows, outlines and searches keep what they
+    read on disk, and use it again.
     """
-    options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, cache)
+    options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, cache, numbers)
     return _open(file, options, type, name, snapshot=False)
 
 
@@ -54,9 +56,10 @@ def extract(
     name: str | None = None,
     limits: Limits | None = None,
     docs_only: bool = False,
+    numbers: NumberMode = "exact",
 ) -> Document:
     """Read the whole of a document into memory and finish its ledger. Like `open`, but with no cache."""
-    options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang)
+    options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, numbers=numbers)
     document = _open(file, options, type, name, snapshot=True)
     with collector_paused():
         document._workings.keep()
@@ -104,6 +107,8 @@ def _check_types(options: Options, **others: str | None) -> None:
     """A reader would fail on these, and the file would get the blame."""
     if not isinstance(options.limits, Limits):
         raise UsageError("`limits` is a Limits, as in unabridged.Limits(file_bytes=10**10).")
+    if options.numbers not in get_args(NumberMode):
+        raise UsageError(f"{options.numbers!r} is no way to show numbers. Choose exact or shown.")
     texts = {"password": options.password, "encoding": options.encoding, "ocr_lang": options.ocr_lang, **others}
     for name, value in texts.items():
         if value is not None and not isinstance(value, str):

@@ -21,10 +21,13 @@ class Role(StrEnum):
     HIDDEN = "hidden"
     DELETED = "deleted"  # set aside unless changes are asked for
     BOILERPLATE = "boilerplate"  # set aside unless all is asked for
+    OUT_OF_VIEW = "out_of_view"  # painted over, clipped or off the page; set aside likewise
 
 
 #: For loops over many blocks, where looking up an enum's attribute is slow.
 BODY = Role.BODY
+#: The roles that only `--all` shows.
+SHOWN_BY_ALL = (Role.BOILERPLATE, Role.OUT_OF_VIEW)
 
 
 class Mark(StrEnum):
@@ -91,6 +94,18 @@ class Omission:
     offset: int | None = None  # of the first byte concerned
     size: int = 0  # in bytes, for pictures, media and attachments
     media_types: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Text that came out but may be wrong."""
+
+    code: str  # one of those that the manual lists: "encoding"
+    cause: str  # a clause without a full stop: "the encoding was guessed as windows-1252"
+    advice: str = ""  # the next step, likewise
+    address: str = ""  # the ledger fills it in when a reader does not
+    #: Whether it concerns all of its part, as a guessed encoding does, and not only the block that follows.
+    whole_part: bool = False
 
 
 #: Left, top, right and bottom, in points from the top left corner of the page.
@@ -294,8 +309,15 @@ class Gap(Block):
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class DoubtMark(Block):
+    """Stands just before text that is in doubt. One about a whole part comes before any of that part's text."""
+
+    doubt: Doubt
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Notice(Block):
-    """A fact for the coverage report that is no loss, such as a guessed encoding."""
+    """A fact for the coverage report that is neither a loss nor a doubt, such as an index that was rebuilt."""
 
     message: str
     #: How many of the characters that the census counted lie under words that OCR read instead.

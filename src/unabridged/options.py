@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from unabridged.limits import DEFAULTS, Limits
 
 OcrMode = Literal["auto", "off", "force"]
+NumberMode = Literal["exact", "shown"]
 
 #: The size of a window, unless the caller chooses another.
 MAX_CHARS = 8000
@@ -22,6 +23,8 @@ class Options(NamedTuple):
     ocr_lang: str | None = None
     #: Whether windows, outlines and searches may use the cache on disk.
     cache: bool = False
+    #: How a number format applies: "exact" keeps every digit, and "shown" rounds and groups as the sheet does.
+    numbers: NumberMode = "exact"
 
     def __repr__(self) -> str:
         """Without the password, which must reach no log."""

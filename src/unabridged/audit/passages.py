@@ -9,10 +9,12 @@ from typing import NamedTuple
 from unabridged.addresses import cell_address
 from unabridged.audit.spellings import IsNear, as_written, spellings
 from unabridged.model import (
+    SHOWN_BY_ALL,
     Block,
     Box,
     Cell,
     Container,
+    DoubtMark,
     Figure,
     Formula,
     Gap,
@@ -31,7 +33,7 @@ from unabridged.model import (
     descend,
 )
 
-_SET_ASIDE = (Role.DELETED, Role.BOILERPLATE)
+_SET_ASIDE = (Role.DELETED, *SHOWN_BY_ALL)
 _KINDS = {Heading: "heading", ListItem: "list item", Formula: "formula"}
 _RAISED = (Mark.SUPERSCRIPT, Mark.SUBSCRIPT)
 _APART = (Mark.GENERATED, Mark.MATH)
@@ -84,6 +86,8 @@ class Walk:
         elif isinstance(block, Gap):
             gap = block.omission
             self.extras.append(f"{gap.count}; {gap.offset}; {gap.subject} {gap.cause} {gap.advice}")
+        elif isinstance(block, DoubtMark):
+            self.extras.append(f"{block.doubt.cause} {block.doubt.advice}")
 
     def _text(self, block: Text, address: str, role: str) -> Iterator[Passage]:
         text, label = block.text, ""

@@ -14,7 +14,7 @@ from unabridged import api
 from unabridged.document.document import Document
 from unabridged.errors import EncryptedError, InputError, UsageError
 from unabridged.limits import Limits, make_room_to_nest
-from unabridged.options import OcrMode
+from unabridged.options import NumberMode, OcrMode
 
 if TYPE_CHECKING:
     Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
@@ -74,10 +74,16 @@ def add_reading(parser: Parser) -> None:
     group.add_argument("--encoding", metavar="NAME", help="a text file's encoding, in place of the guess")
     group.add_argument("--password", help=f"of an encrypted file; by default ${PASSWORD_VARIABLE}, or a prompt")
     group.add_argument("--docs-only", action="store_true", help="of source code, only the docstrings and comments")
+    add_numbers(group.add_argument)
     add_ocr(group.add_argument)
     add_ocr_lang(group.add_argument)
     group.add_argument("--no-cache", action="store_true", help="neither use nor fill the cache on disk")
     add_limit(group.add_argument)
+
+
+def add_numbers(add: Add) -> None:
+    meaning = "exact keeps every digit of a sheet's numbers; shown rounds and groups them as the sheet does"
+    add("--numbers", choices=get_args(NumberMode), default="exact", metavar="MODE", help=meaning)
 
 
 def add_ocr(add: Add) -> None:
@@ -143,6 +149,7 @@ def _open(arguments: argparse.Namespace, file: str, cache: bool, password: str |
         encoding=arguments.encoding,
         type=arguments.type,
         docs_only=arguments.docs_only,
+        numbers=arguments.numbers,
         limits=limits,
         cache=cache,
     )

@@ -65,7 +65,7 @@ def _add_output(parser: Parser) -> None:
     add("-m", "--max-count", type=int, metavar="N", help="at most so many matches of each file")
     add("-H", dest="names", action="store_true", default=None, help="start lines with the path, even for one file")
     add("-h", dest="names", action="store_false", default=None, help="leave out the path")
-    add("-n", dest="numbers", action="store_true", help="changes nothing: every line has its address")
+    add("-n", dest="line_numbers", action="store_true", help="changes nothing: every line has its address")
     add("-l", dest="form", action="store_const", const="with", help="only the paths of files with a match")
     add("-L", dest="form", action="store_const", const="without", help="only the paths of files without one")
     add("-c", "--count", dest="form", action="store_const", const="count", help="only each file's number of matches")

@@ -11,6 +11,8 @@ from unabridged.model import (
     BODY,
     Block,
     Container,
+    Doubt,
+    DoubtMark,
     Figure,
     Formula,
     Gap,
@@ -33,8 +35,9 @@ from unabridged.model import (
 
 DELETION = "deleted text"
 BOILERPLATE = "boilerplate"
-_SET_ASIDE = {Role.DELETED: DELETION, Role.BOILERPLATE: BOILERPLATE}
-_WAY_IN = {DELETION: "--changes shows it", BOILERPLATE: "--all shows it"}
+OUT_OF_VIEW = "text out of view"
+_SET_ASIDE = {Role.DELETED: DELETION, Role.BOILERPLATE: BOILERPLATE, Role.OUT_OF_VIEW: OUT_OF_VIEW}
+_WAY_IN = {DELETION: "--changes shows it", BOILERPLATE: "--all shows it", OUT_OF_VIEW: "--all shows it"}
 
 _DELETED, _GENERATED = Mark.DELETED, Mark.GENERATED
 _BATCH = 256
@@ -72,6 +75,7 @@ class Account:
         self._tally = Tally()
         self._omissions = Omissions()
         self._aside: dict[tuple[str, Unit], tuple[int, str]] = {}  # a sum, and the address of the first
+        self.doubts: list[Doubt] = []
         self.notices: list[str] = []
         self.large_pictures = 0
         self.ocr = False
@@ -161,6 +165,8 @@ class Account:
             self._count_figure(block, address)
         elif isinstance(block, Gap):
             self.omissions.add(replace(block.omission, address=block.omission.address or address))
+        elif isinstance(block, DoubtMark):
+            self.doubts.append(replace(block.doubt, address=block.doubt.address or address))
         elif isinstance(block, Label):
             self._blank = self._blank and block.blank
         elif isinstance(block, Notice):

@@ -10,7 +10,7 @@ from unabridged.coverage import findings
 from unabridged.coverage.account import Account
 from unabridged.coverage.counts import Counts
 from unabridged.coverage.tally import Tally, total
-from unabridged.model import Omission, PartKind, PartPlan, Reason, Unit
+from unabridged.model import Doubt, Omission, PartKind, PartPlan, Reason, Unit
 
 #: With less than this share out, a document is shallow.
 SHALLOW_BELOW = 0.98
@@ -79,6 +79,7 @@ class Coverage:
     #: The yield.
     extracted: Tally
     omissions: Sequence[Omission]
+    doubts: Sequence[Doubt]
     unexplained: Tally
     #: The share of the text that is out or set aside by policy.
     ratio: float
@@ -107,6 +108,7 @@ class _Child(NamedTuple):
     estimate: Tally
     lines: Sequence[Balance]
     omissions: Sequence[Omission]
+    doubts: Sequence[Doubt]
     ocr: bool
     notices: Sequence[str]
 
@@ -182,7 +184,7 @@ class Ledger:
             placed = set(child._inner_notices())
             notices = [text if text in placed else f"{self._prefix}{part.name}: {text}" for text in found.notices]
             lines = [Balance(self._prefix + part.name, Tally(), Tally(attachments=1), []), *found.parts]
-            entry = _Child(found.status, child.estimate(), lines, found.omissions, found.ocr, notices)
+            entry = _Child(found.status, child.estimate(), lines, found.omissions, found.doubts, found.ocr, notices)
             self._children[part.name] = entry
             self.settle(part, Account())
 
@@ -217,10 +219,12 @@ class Ledger:
         pending = len(read) < len(self._parts)
         lines: list[Balance] = []
         omissions: list[Omission] = []
+        doubts: list[Doubt] = []
         for part in read:
             child = self._children.get(part.name)
             lines += child.lines if child else [self._balance(part)]
             omissions += child.omissions if child else lines[-1].omissions
+            doubts += child.doubts if child else self._accounts[part.name].doubts
         for line in () if pending else self.unclaimed():
             lines.append(line)
             omissions += line.omissions
@@ -242,13 +246,15 @@ class Ledger:
         elif losses or unexplained.weight > UNEXPLAINED_ABOVE * weight:
             status = Status.PARTIAL
         else:
-            status = Status.PROVISIONAL if ocr else Status.COMPLETE
+            status = Status.PROVISIONAL if ocr or doubts else Status.COMPLETE
         if not pending:
             status = max([status, *(child.status for child in children)], key=_WORSENING.index)
         empty = not (pending or weight or extracted.weight or omissions or children) and all(a.blank for a in accounts)
         notices = dict.fromkeys([*self._notices, *(n for a in accounts for n in a.notices), *self._inner_notices()])
         census = self if pending else (self.estimate(), self.counts.independence)
-        return Coverage(status, extracted, omissions, unexplained, ratio, ocr, empty, list(notices), lines, census)
+        return Coverage(
+            status, extracted, omissions, doubts, unexplained, ratio, ocr, empty, list(notices), lines, census
+        )
 
     def _missed_attachments(self) -> int:
         """Those that the reader neither handed over nor named as lost."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unabridged.document.opening import Opened, readable
 from unabridged.errors import LimitError
 from unabridged.limits import Limits
-from unabridged.model import Block, Container, Gap, Grid, Lines, Mark, Note, Paragraph, Span, Table, Text
+from unabridged.model import Block, Container, DoubtMark, Gap, Grid, Lines, Mark, Note, Paragraph, Span, Table, Text
 
 #: Opening a file takes time however small it is. Past so many, each counts as so many bytes against `expansion`.
 _FREE_ATTACHMENTS = 10_000
@@ -89,6 +89,8 @@ class Nest(NamedTuple):
             block.within = self.prefix + block.within
         elif isinstance(block, Gap) and block.omission.address:
             block.omission = replace(block.omission, address=self.prefix + block.omission.address)
+        elif isinstance(block, DoubtMark) and block.doubt.address:
+            block.doubt = replace(block.doubt, address=self.prefix + block.doubt.address)
         return block
 
     def _spans(self, spans: Sequence[Span]) -> Sequence[Span]:

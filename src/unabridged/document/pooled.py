@@ -29,6 +29,7 @@ class _Pool(Account):
             self.answered[unit] += bool(account.extracted.weight or omissions)
         for omission in omissions:
             self.omissions.add(omission)
+        self.doubts += account.doubts
         self.notices += account.notices
         self.large_pictures += account.large_pictures
         self.ocr |= account.ocr

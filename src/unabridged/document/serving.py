@@ -131,7 +131,7 @@ class Serving:
         except Unusable:
             self._discard()
             return None
-        return Coverage(Status.PENDING, Tally(), [], Tally(), 1, False, False, notices, [], census)
+        return Coverage(Status.PENDING, Tally(), [], [], Tally(), 1, False, False, notices, [], census)
 
     def _from_blocks(self, use: Callable[[Sequence[PartLike], Closing], T]) -> T:
         if pack := self._open_pack():

@@ -124,7 +124,7 @@ class Workings:
         from unabridged.render.window import Pager
 
         options = self.stored.options
-        chosen = f"{options.encoding} {options.ocr} {options.ocr_lang} {options.docs_only}"
+        chosen = f"{options.encoding} {options.ocr} {options.ocr_lang} {options.docs_only} {options.numbers}"
         identity = f"{self.stored.sha256} {self.opened.kind.name} {chosen} {__version__}"
         return Pager(self.stored.name, identity, parts, closing)
 

@@ -35,6 +35,7 @@ _ALIKE: Mapping[type[model.Block], tuple[Callable[..., schema.Block], tuple[str,
     model.Figure: (schema.Figure, ("alt", "name", "media_type", "size")),
     model.Label: (schema.Label, ("text",)),
     model.Gap: (schema.Gap, ()),
+    model.DoubtMark: (schema.DoubtMark, ()),
 }
 
 
@@ -168,6 +169,8 @@ def _block(block: model.Block, address: str) -> schema.Block:
     elif isinstance(block, model.Gap):
         fields["omission"] = omission = _converted(block.omission, schema.Omission)
         omission.address = omission.address or address
+    elif isinstance(block, model.DoubtMark):
+        fields["doubt"] = _converted(replace(block.doubt, address=block.doubt.address or address), schema.Doubt)
     locator = list(block.locator) if isinstance(block.locator, tuple) else block.locator
     origin = "native" if block.ocr is None else "ocr"
     return record(**fields, address=address, role=block.role, origin=origin, locator=locator, confidence=block.ocr)

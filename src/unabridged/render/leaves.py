@@ -1,6 +1,6 @@
 """The Markdown of blocks that are one line wherever they stand."""
 
-from unabridged.model import Block, Figure, Gap, Label, Note, Reason
+from unabridged.model import Block, DoubtMark, Figure, Gap, Label, Note, Reason
 from unabridged.render import escape, phrases
 
 
@@ -10,7 +10,7 @@ def ours(text: str) -> str:
 
 
 def remark(block: Block) -> str:
-    """The bracketed line for a picture, a label or a gap; nothing for any other block."""
+    """The bracketed line for a picture, a label, a gap or a doubt; nothing for any other block."""
     if isinstance(block, Figure):
         return f"[{block.subject}: {ours(block.alt)}]" if block.alt.strip() else f"[{block.subject}]"
     if isinstance(block, Label):
@@ -18,6 +18,8 @@ def remark(block: Block) -> str:
     if isinstance(block, Gap) and block.visible:
         verdict = "degraded" if block.omission.reason is Reason.DEGRADED else "not read"
         return f"[{verdict}: {ours(phrases.explanation(block.omission))}]"
+    if isinstance(block, DoubtMark):
+        return f"[doubt: {ours(phrases.why_in_doubt(block.doubt))}]"
     return ""
 
 

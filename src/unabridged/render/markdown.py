@@ -11,6 +11,7 @@ from unabridged.model import (
     Box,
     Code,
     Container,
+    DoubtMark,
     Formula,
     Grid,
     Heading,
@@ -135,7 +136,7 @@ class Renderer:
         if isinstance(block, Container):
             return self._quoted(block)
         remark = leaves.remark(block)
-        return [Piece(remark + "\n")] if remark else []
+        return [Piece(remark + "\n", leads=isinstance(block, DoubtMark))] if remark else []
 
     def _text(self, block: Text, place: Place) -> Piece:
         if isinstance(block, Heading):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from unabridged.coverage.account import Omissions
 from unabridged.coverage.ledger import SHALLOW_BELOW, Coverage, Status
 from unabridged.coverage.tally import counted
-from unabridged.model import Omission, Reason, Unit
+from unabridged.model import Doubt, Omission, Reason, Unit
 from unabridged.render.view import View
 
 _MEASURES = (Unit.CHARACTERS, Unit.CELLS, Unit.BYTES, Unit.GLYPHS)
@@ -23,6 +23,19 @@ def amount(omission: Omission) -> str:
 def explanation(omission: Omission) -> str:
     """What, why, and what to do."""
     return "; ".join(filter(None, [": ".join(filter(None, [amount(omission), omission.cause])), omission.advice]))
+
+
+def why_in_doubt(doubt: Doubt) -> str:
+    """The cause, and what to do."""
+    return "; ".join(filter(None, [doubt.cause, doubt.advice]))
+
+
+def placed_doubts(doubts: Iterable[Doubt]) -> list[str]:
+    """A line for each cause, after its first places."""
+    places: dict[str, dict[str, None]] = {}
+    for doubt in doubts:
+        places.setdefault(why_in_doubt(doubt), {})[doubt.address] = None
+    return [f"at {first_few(list(addresses), ', ')}, {why}" for why, addresses in places.items()]
 
 
 def listed(omissions: Iterable[Omission]) -> str:
@@ -50,6 +63,8 @@ def coverage_line(coverage: Coverage, view: View) -> str:
     omissions = Omissions(filter(view.omits, coverage.omissions)).records()
     if losses := [_placed(omission) for omission in omissions if omission.reason is not Reason.POLICY]:
         clauses.append("Not read: " + first_few(losses, " / "))
+    if coverage.doubts:
+        clauses.append("In doubt: " + first_few(placed_doubts(coverage.doubts), " / "))
     if coverage.unexplained.weight:
         where = first_few([line.part for line in coverage.parts if line.unexplained.weight], ", ")
         clauses.append(f"Unexplained: {coverage.unexplained} in {where}")

@@ -55,6 +55,16 @@ class Omission(Struct):
     media_types: list[str]
 
 
+class Doubt(Struct):
+    """Text that came out but may be wrong: the block at address, or with whole_part all of that part."""
+
+    code: str
+    address: str
+    cause: str
+    advice: str
+    whole_part: bool
+
+
 class BlockBase(Struct, kw_only=True, omit_defaults=True, tag_field="type", tag=str.lower):
     address: str
     role: Role
@@ -192,8 +202,14 @@ class Gap(BlockBase):
     omission: Omission
 
 
+class DoubtMark(BlockBase, tag="doubt"):
+    """Stands before text that is in doubt."""
+
+    doubt: Doubt
+
+
 Block = (Paragraph | Heading | ListItem | Code | Formula | Lines) | (
-    Quotation | Box | Note | Table | Grid | Figure | Label | Gap
+    Quotation | Box | Note | Table | Grid | Figure | Label | Gap | DoubtMark
 )
 
 
@@ -274,6 +290,7 @@ class Coverage(Struct):
     notices: list[str]
     independence: str
     parts: list[Balance]
+    doubts: list[Doubt] = []
 
 
 class FileBase(Struct, tag_field="type", tag=str.lower):

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from unabridged.coverage.account import BOILERPLATE, DELETION
-from unabridged.model import Block, Omission, Role
+from unabridged.coverage.account import BOILERPLATE, DELETION, OUT_OF_VIEW
+from unabridged.model import SHOWN_BY_ALL, Block, Omission, Role
 
 
 class View(NamedTuple):
@@ -11,7 +11,9 @@ class View(NamedTuple):
     changes: bool = False
 
     def shows(self, block: Block) -> bool:
-        return (self.all or block.role is not Role.BOILERPLATE) and (self.changes or block.role is not Role.DELETED)
+        return (self.all or block.role not in SHOWN_BY_ALL) and (self.changes or block.role is not Role.DELETED)
 
     def omits(self, omission: Omission) -> bool:
-        return not ((self.all and omission.subject == BOILERPLATE) or (self.changes and omission.subject == DELETION))
+        if omission.subject == DELETION:
+            return not self.changes
+        return not (self.all and omission.subject in (BOILERPLATE, OUT_OF_VIEW))

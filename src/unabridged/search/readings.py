@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from unabridged.model import (
+    SHOWN_BY_ALL,
     Block,
     Box,
     Figure,
@@ -39,10 +40,9 @@ class Voice(NamedTuple):
         role = clipped(block.label, _ROLE_CHARS).lower() if isinstance(block, Box) and not self.role else self.role
         if block.role is Role.BODY and block.ocr is None and role == self.role:
             return self
-        layer = Layer(
-            self.layer.all or block.role is Role.BOILERPLATE, self.layer.changes or block.role is Role.DELETED
-        )
-        return Voice(layer, role if block.role is Role.BODY else block.role.value, self.ocr or block.ocr is not None)
+        layer = Layer(self.layer.all or block.role in SHOWN_BY_ALL, self.layer.changes or block.role is Role.DELETED)
+        role = role if block.role is Role.BODY else block.role.replace("_", " ")
+        return Voice(layer, role, self.ocr or block.ocr is not None)
 
     def second(self, role: str, changes: bool = False) -> "Voice":
         return Voice(Layer(self.layer.all, self.layer.changes or changes, True), role, self.ocr)

@@ -49,7 +49,7 @@ def _mark_missing(missing: Sequence[audit.Missing], places: Places) -> None:
         (first or places.section(passage.part)).losses.append(markup.loss(label, passage.text))
         if first and last:
             for entry in places.entries[order[id(first)] + 1 : order[id(last)] + 1]:
-                entry.continues_loss = not {"deleted", "boilerplate"}.intersection(entry.tags) or entry is last
+                entry.continues_loss = not markup.SET_ASIDE.intersection(entry.tags) or entry is last
 
 
 def _set_text(text: str, invented: Sequence[audit.Invented], places: Places) -> None:

@@ -24,7 +24,8 @@ _ELEMENTS = {
 }
 #: What stands at the end of a span. A link's target is only shown, so nothing on the page leads away from it.
 _AFTER = {Mark.DELETED: "<del>{}</del>", Mark.NOTE: "<sup>[{}]</sup>", Mark.LINK: " <small>({})</small>"}
-_MARKED_ROLES = (Role.HIDDEN, Role.DELETED, Role.BOILERPLATE)
+SET_ASIDE = frozenset({Role.DELETED, *model.SHOWN_BY_ALL})
+_MARKED_ROLES = {Role.HIDDEN, *SET_ASIDE}
 
 
 def text(value: str) -> str:
@@ -91,6 +92,8 @@ def _content(item: Block, album: Album | None) -> str:
             return f'{picture}<p class="remark">{text(": ".join(filter(None, [item.subject, item.alt])))}</p>'
         case model.Gap():
             return f'<p class="remark">{text(phrases.amount(item.omission))}</p>'
+        case model.DoubtMark():
+            return f'<p class="remark">doubt: {text(item.doubt.cause)}</p>'
     return ""
 
 

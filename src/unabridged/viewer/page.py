@@ -7,6 +7,7 @@ from importlib.resources import files
 from urllib.parse import quote
 
 from unabridged.render.phrases import labelled, percent
+from unabridged.viewer import markup
 from unabridged.viewer.findings import Verdict
 from unabridged.viewer.images import Sheet
 from unabridged.viewer.markup import text
@@ -114,7 +115,7 @@ def _sheet(section: Section, sheet: Sheet) -> str:
 
 def _entry(entry: Entry, with_source: bool = True) -> str:
     # Beside a page's picture, what is set aside or can't be seen there is spelt out.
-    with_source = with_source or bool({"hidden", "deleted", "boilerplate"}.intersection(entry.tags) and not entry.text)
+    with_source = with_source or bool({"hidden", *markup.SET_ASIDE}.intersection(entry.tags) and not entry.text)
     source = f'<div class="source">{entry.source}</div>' if with_source else ""
     lines = f'<div class="lines">{entry.text}</div>' if entry.text else ""
     lines += '<p class="more">✕ also missing</p>' if entry.continues_loss else ""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from unabridged.addresses import cell_address, column_letters
-from unabridged.model import Block, Gap, Grid, Label, Notice
+from unabridged.model import Block, DoubtMark, Gap, Grid, Label, Notice
 from unabridged.render.workbook.references import References
 
 #: A number, amount, date or time, also as a CSV file has it.
@@ -100,7 +100,7 @@ class Survey:
         self._areas: dict[str, dict[str, None]] = {}
 
     def add(self, block: Block) -> None:
-        self._has_content = self._has_content or not isinstance(block, Label | Notice | Gap)
+        self._has_content = self._has_content or not isinstance(block, Label | Notice | Gap | DoubtMark)
         if not isinstance(block, Grid):
             return
         if block.header is None or self._region is None:
