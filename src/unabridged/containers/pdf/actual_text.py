@@ -1,0 +1,45 @@
+"""The text that marked content stands for (ISO 32000-1, 14.9.4), in a form that pdfium keeps whole."""
+
+import codecs
+import ctypes
+from collections.abc import Sequence
+from itertools import compress
+
+from unabridged.containers.pdf.boxes import Forms
+from unabridged.containers.pdf.library import Handle, raw, unchecked
+
+_KEY = b"ActualText"
+
+_count_marks = unchecked(raw.FPDFPageObj_CountMarks)
+_mark = unchecked(raw.FPDFPageObj_GetMark)
+_value_type = unchecked(raw.FPDFPageObjMark_GetParamValueType)
+
+
+def split_into_surrogates(document: Handle, texts: Sequence[tuple[Handle, Forms]]) -> None:
+    """Rewrite each character past U+FFFF as two surrogates. pdfium's text page drops the one, and keeps the two."""
+    handles = [handle for handle, _ in texts]
+    counts = list(map(_count_marks, handles))
+    for handle, count in compress(zip(handles, counts, strict=True), counts):
+        for at in range(count):
+            if _value_type(mark := _mark(handle, at), _KEY) and (value := _split(_stored(mark))):
+                buffer = (ctypes.c_ubyte * len(value)).from_buffer_copy(value)
+                raw.FPDFPageObjMark_SetBlobParam(document, handle, mark, _KEY, buffer, len(value))
+
+
+def _stored(mark: Handle) -> bytes:
+    size = ctypes.c_ulong()
+    raw.FPDFPageObjMark_GetParamBlobValue(mark, _KEY, None, 0, size)
+    buffer = (ctypes.c_ubyte * size.value)()
+    raw.FPDFPageObjMark_GetParamBlobValue(mark, _KEY, buffer, size.value, size)
+    return bytes(buffer)
+
+
+def _split(stored: bytes) -> bytes:
+    """Nothing, if there is nothing to split. The result is UTF-8, in which pdfium does not join surrogates again."""
+    # ISO 32000-2, 7.9.2.2: a text string without a byte order mark has no such characters.
+    is_wide = stored.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE))
+    if not is_wide and not stored.startswith(codecs.BOM_UTF8):
+        return b""
+    text = stored.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    units = memoryview(text.encode("utf-16")).cast("H")[1:]
+    return "".join(map(chr, units)).encode("utf-8-sig", "surrogatepass") if len(units) > len(text) else b""
