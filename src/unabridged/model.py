@@ -310,7 +310,7 @@ class Gap(Block):
 
 @dataclass(slots=True, eq=False, repr=False)
 class DoubtMark(Block):
-    """Stands just before text that is in doubt. One about a whole part comes before any of that part's text."""
+    """Stands just before text that is in doubt: the next block, or with `whole_part` the rest of the part."""
 
     doubt: Doubt
 

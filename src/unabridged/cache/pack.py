@@ -12,7 +12,8 @@ from typing import IO, Any, NamedTuple, cast
 from unabridged.addresses import last_line
 from unabridged.cache import codec
 from unabridged.cache.records import Unusable, read_record, record
-from unabridged.model import Block, Gap, Grid, Lines, ListItem, Note, PartKind, Text, children
+from unabridged.coverage.doubts import located
+from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, ListItem, Note, PartKind, Text, children
 from unabridged.render.selection import PartLike, Target
 
 #: About so many characters are decoded to reach one block.
@@ -40,8 +41,9 @@ class _Batch(NamedTuple):
     first: int  # the number of its first block
     tied: bool  # whether that block can only be shown by one who has seen the block before
     last_row: int  # or line
-    has_asides: bool  # notes and gaps, which a range of any rows may show
+    has_asides: bool  # notes, gaps and doubts, which a range of any rows may show
     addresses: str  # each between line ends
+    doubts: list[Doubt]  # those about the whole part
 
     def may_hold(self, target: Target) -> bool:
         if target.address:
@@ -74,10 +76,11 @@ class Writer:
         for batch in _batches(blocks):
             offset = yield from self._record(batch)
             tied = first > 1 and (after_gap or isinstance(batch[0], ListItem))
-            asides = any(isinstance(block, Note | Gap) for block in batch)
+            asides = any(isinstance(block, Note | Gap | DoubtMark) for block in batch)
             addresses = "\n".join(["", *(block.address for block in batch), ""])
-            index.append(list(_Batch(offset, first, tied, max(map(_last_row, batch)), asides, addresses)))
-            first, after_gap = first + len(batch), isinstance(batch[-1], Gap)
+            doubts = [located(block) for block in batch if isinstance(block, DoubtMark) and block.doubt.whole_part]
+            index.append(list(_Batch(offset, first, tied, max(map(_last_row, batch)), asides, addresses, doubts)))
+            first, after_gap = first + len(batch), isinstance(batch[-1], Gap | DoubtMark)
         return (yield from self._record(index))
 
     def _record(self, value: object) -> _Records:
@@ -179,6 +182,9 @@ class KeptPart:
         index = self._index()
         start = next((at for at, batch in enumerate(index) if batch.last_row >= top), len(index))
         return self._blocks([batch for batch in index[:start] if batch.has_asides] + index[start:])
+
+    def doubts_before(self, number: int) -> Iterator[Doubt]:
+        return (doubt for batch in self._index() if batch.first < number for doubt in batch.doubts)
 
     def _index(self) -> list[_Batch]:
         return [_Batch(*fields) for fields in self._pack.load(self._offset)]

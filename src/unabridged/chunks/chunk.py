@@ -13,7 +13,7 @@ from unabridged.chunks.walking import units_of
 from unabridged.coverage.account import Omissions
 from unabridged.coverage.ledger import Coverage, Status
 from unabridged.errors import UsageError
-from unabridged.model import Omission, Role
+from unabridged.model import Doubt, Omission, Role
 from unabridged.render.selection import Attached
 from unabridged.render.view import View
 
@@ -45,11 +45,14 @@ class Metadata:
     #: The status of the whole document.
     coverage: str
     omissions: tuple[Omission, ...]
+    #: Those that concern any of its text.
+    doubts: tuple[Doubt, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__slots__}
         omissions = [_omission_record(omission) for omission in self.omissions]
-        return fields | {"headings": list(self.headings), "roles": list(self.roles), "omissions": omissions}
+        lists = {"headings": list(self.headings), "roles": list(self.roles), "omissions": omissions}
+        return fields | lists | {"doubts": list(map(asdict, self.doubts))}
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +128,7 @@ def _metadata(passage: Passage, document: Chunkable, status: str) -> Metadata:
         tokens=passage.tokens,
         coverage=status,
         omissions=tuple(Omissions(omission for unit in units for omission in unit.facts.omissions).records()),
+        doubts=tuple(dict.fromkeys(doubt for unit in units for doubt in unit.facts.doubts)),
     )
 
 

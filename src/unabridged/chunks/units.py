@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from unabridged.model import Omission
+from unabridged.model import Doubt, Omission
 
 
 class Joint(IntEnum):
@@ -38,6 +38,7 @@ class Facts(NamedTuple):
     roles: frozenset[str] = frozenset()
     ocr: float | None = None
     omissions: Sequence[Omission] = ()
+    doubts: Sequence[Doubt] = ()
 
 
 @dataclass(slots=True)

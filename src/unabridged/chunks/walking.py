@@ -8,9 +8,11 @@ from dataclasses import replace
 from unabridged.chunks.lines import LineMarks
 from unabridged.chunks.units import Facts, Joint, Section, Setting, Unit
 from unabridged.coverage.account import Account, Omissions
+from unabridged.coverage.doubts import DoubtScope
 from unabridged.model import (
     BODY,
     Block,
+    Doubt,
     Grid,
     Heading,
     Lines,
@@ -116,11 +118,12 @@ class _Walk:
             title = part_opening(part.address, part.name, part.kind)[-1]
             yield Unit(title.text, part.address, self._setting, Facts(), self._section, leads=True)
         lines = LineMarks(is_markdown)
-        for block, place in placed(part.blocks(), self._view):
-            units = self._block(block, place)
+        doubts = DoubtScope()
+        for block, place in placed(doubts.follow(part.blocks()), self._view):
+            units = self._block(block, place, doubts.current)
             yield from lines.marked(units, block) if isinstance(block, Lines) else units
 
-    def _block(self, block: Block, place: Place) -> Iterator[Unit]:
+    def _block(self, block: Block, place: Place, doubts: Sequence[Doubt] = ()) -> Iterator[Unit]:
         pieces = self._renderer.pieces(block, place)
         if pieces and self._view.shows(block):
             if isinstance(block, Heading):
@@ -132,6 +135,8 @@ class _Walk:
         pieces = pieces or [Piece("")]
         for piece, facts in zip(pieces, self._facts_by_piece(block, pieces), strict=False):
             self._address = piece.address or block.address or self._address
+            if doubts:
+                facts = facts._replace(doubts=[*doubts, *facts.doubts])
             joint = Joint.LINE if piece.header else Joint.BLOCK
             unit = Unit(piece.text, self._address, self._setting, facts, self._section, joint, piece.apart, piece.leads)
             unit.opener, unit.is_row, unit.in_sheet = piece.header, bool(piece.header), in_sheet
@@ -150,7 +155,7 @@ class _Walk:
         if isinstance(block, Grid) and (block.hidden_rows or block.hidden_columns):
             hidden = rest._replace(roles=rest.roles | {Role.HIDDEN.value})
             return [hidden if block.hidden_columns or n in block.hidden_rows else rest for n in block.numbers]
-        if isinstance(block, Table) and (whole.omissions or len(whole.roles) > 1) and pieces[-1].header:
+        if isinstance(block, Table) and (whole.omissions or whole.doubts or len(whole.roles) > 1) and pieces[-1].header:
             rows = [self._facts(replace(block, rows=[row], caption="")) for row in block.rows]
             if len(pieces) >= len(rows) > 1:
                 return [Facts(ocr=whole.ocr)] * (len(pieces) - len(rows)) + rows
@@ -166,7 +171,8 @@ class _Walk:
         if any(span.mark is Mark.HIDDEN for inner in shown if isinstance(inner, Text) for span in inner.spans):
             roles.add(Role.HIDDEN.value)
         ocr = min((inner.ocr for inner in shown if inner.ocr is not None), default=None)
-        return Facts(frozenset(roles), ocr, list(filter(self._view.omits, account.omissions.records())))
+        omissions = list(filter(self._view.omits, account.omissions.records()))
+        return Facts(frozenset(roles), ocr, omissions, account.doubts)
 
 
 def _is_plain(block: Block) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from unabridged.coverage.cells import Taken, repeated_points
 from unabridged.coverage.content import unmatched
+from unabridged.coverage.doubts import located
 from unabridged.coverage.tally import Seen, Tally, letters, seen_in, seen_together
 from unabridged.model import (
     BODY,
@@ -166,7 +167,7 @@ class Account:
         elif isinstance(block, Gap):
             self.omissions.add(replace(block.omission, address=block.omission.address or address))
         elif isinstance(block, DoubtMark):
-            self.doubts.append(replace(block.doubt, address=block.doubt.address or address))
+            self.doubts.append(located(block, address))
         elif isinstance(block, Label):
             self._blank = self._blank and block.blank
         elif isinstance(block, Notice):

@@ -27,7 +27,7 @@ _UNKNOWN = "headings, omissions, comments, pending changes and hidden items"
 _GO_ON = "`read` and `view` need not wait for that."
 _UNREAD = f"Not yet known, since it is slow to read: its size in tokens, {_UNKNOWN}. {_GO_ON}"
 _UNSIZED = "Not yet known, since it is slow to read: the sizes of the parts, and the tables in sheets."
-_CLAUSE_END = re.compile(r" / (?=at |and )|\. (?=Not read: |Unexplained: |Set aside: )")
+_CLAUSE_END = re.compile(r" / (?=at |and )|\. (?=Not read: |In doubt: |Unexplained: |Set aside: )")
 _MOST_CLAUSES = 8
 _CLAUSE_CHARS = 350
 #: Starts a cursor into the bare list of parts and bookmarks, whose later pages need no reading.

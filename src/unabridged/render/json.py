@@ -9,6 +9,7 @@ import msgspec
 
 from unabridged import model
 from unabridged.addresses import column_letters
+from unabridged.coverage.doubts import located
 from unabridged.coverage.ledger import Coverage
 from unabridged.render import schema
 from unabridged.render.selection import Attached, PartLike
@@ -170,7 +171,7 @@ def _block(block: model.Block, address: str) -> schema.Block:
         fields["omission"] = omission = _converted(block.omission, schema.Omission)
         omission.address = omission.address or address
     elif isinstance(block, model.DoubtMark):
-        fields["doubt"] = _converted(replace(block.doubt, address=block.doubt.address or address), schema.Doubt)
+        fields["doubt"] = _converted(located(block, address), schema.Doubt)
     locator = list(block.locator) if isinstance(block.locator, tuple) else block.locator
     origin = "native" if block.ocr is None else "ocr"
     return record(**fields, address=address, role=block.role, origin=origin, locator=locator, confidence=block.ocr)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, cast
 
 from unabridged.coverage.account import Account
+from unabridged.coverage.doubts import DoubtScope
 from unabridged.errors import AddressError
-from unabridged.model import Block, Gap, Lines, Note, Omission
+from unabridged.model import Block, Doubt, DoubtMark, Gap, Lines, Note, Omission
 from unabridged.render.cursor import Position
 from unabridged.render.markdown import Piece, Place, Renderer, part_opening, placed
 from unabridged.render.selection import PartLike, Range, Seekable, Target
@@ -19,6 +20,7 @@ class Slice(NamedTuple):
     omissions: Sequence[Omission] = ()
     #: Whether its address lies further up, as that of a sheet's note does, which follows all the cells.
     looks_back: bool = False
+    doubts: Sequence[Doubt] = ()
 
 
 class Walk:
@@ -39,6 +41,7 @@ class Walk:
         self._whole_range = range
         self._range = range if range and range.depth == len(path) else None
         self._leads_to_range = range is not None and range.depth > len(path)
+        self._doubts = DoubtScope()
 
     def from_position(self, start: Position) -> Iterator[Slice]:
         begin = start.path[len(self._path)]
@@ -73,7 +76,8 @@ class Walk:
         blocks = iter(()) if self._inner(index) else self._numbered(index, target)
         before: Block | None = None
         for number, (block, place) in blocks:
-            if (wanted := target.piece_in(block)) is not None:
+            wanted = target.piece_in(block)
+            if wanted is not None and not (wanted and isinstance(block, DoubtMark)):  # it shares its table's address
                 found = list(self._block(block, place, self._position(index, number)))
                 addresses = [slice.address for slice in found]
                 if wanted and wanted not in addresses:
@@ -100,6 +104,8 @@ class Walk:
 
     def _numbered(self, index: int, wanted: int | Target) -> Iterator[tuple[int, tuple[Block, Place]]]:
         first, blocks = self._blocks(index, wanted)
+        self._doubts = DoubtScope(cast(Seekable, self._parts[index]).doubts_before(first) if first > 1 else ())
+        blocks = self._doubts.follow(blocks)
         return enumerate(placed(self._range.crop(blocks) if self._range else blocks, self._renderer.view), first)
 
     def _blocks(self, index: int, wanted: int | Target) -> tuple[int, Iterable[Block]]:
@@ -119,6 +125,8 @@ class Walk:
         omissions = list(filter(self._renderer.view.omits, account.omissions.records()))
         pieces = self._renderer.pieces(block, place) or ([Piece("", apart=False)] if omissions else [])
         slices = _slices(pieces, start, block.address, omissions)
+        if doubts := (*self._doubts.current, *account.doubts):
+            slices = (found._replace(doubts=doubts) for found in slices)
         if isinstance(block, Note) and "!" in block.address:
             return (found._replace(looks_back=True) for found in slices)
         return slices

@@ -30,6 +30,10 @@ def why_in_doubt(doubt: Doubt) -> str:
     return "; ".join(filter(None, [doubt.cause, doubt.advice]))
 
 
+def doubt_codes(doubts: Iterable[Doubt]) -> str:
+    return ", ".join(dict.fromkeys(doubt.code for doubt in doubts))
+
+
 def placed_doubts(doubts: Iterable[Doubt]) -> list[str]:
     """A line for each cause, after its first places."""
     places: dict[str, dict[str, None]] = {}

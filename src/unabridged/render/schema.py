@@ -56,7 +56,7 @@ class Omission(Struct):
 
 
 class Doubt(Struct):
-    """Text that came out but may be wrong: the block at address, or with whole_part all of that part."""
+    """Text that came out but may be wrong: the block at address, or with whole_part the rest of that part."""
 
     code: str
     address: str
@@ -350,12 +350,14 @@ class Window(Struct, tag_field="type", tag="window"):
     omissions: list[Omission]
     text: str
     content: str
+    doubts: list[Doubt] = []
 
 
 class Match(Struct):
     """A place that holds the phrase, which is snippet[start:end]. role is empty for body text.
 
     In a table or a sheet, header and row are the same columns of the header row and of the match's own.
+    doubt has the codes of the doubts that concern it.
     """
 
     address: str
@@ -368,6 +370,7 @@ class Match(Struct):
     ocr: bool
     header: str
     row: str
+    doubt: str = ""
 
 
 class Matches(Struct, tag_field="type", tag="matches"):
@@ -379,6 +382,7 @@ class Matches(Struct, tag_field="type", tag="matches"):
     matches: list[Match]
     set_aside: dict[str, int]
     unsearched: list[str]
+    doubts: list[Doubt] = []
 
 
 class Missing(Struct):

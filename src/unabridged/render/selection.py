@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from unabridged.addresses import cell_address, column_number, grid_address, last_line, lines_address, slug
 from unabridged.errors import AddressError
-from unabridged.model import Block, Gap, Grid, Lines, Mark, Note, PartKind
+from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, Mark, Note, PartKind
 
 if TYPE_CHECKING:
     from unabridged.render.workbook.references import References
@@ -40,6 +40,9 @@ class Seekable(Protocol):
 
     def blocks_for_rows(self, top: int) -> Iterator[Block]:
         """The blocks, less some that a range from this row or line would crop away."""
+
+    def doubts_before(self, number: int) -> Iterator[Doubt]:
+        """The doubts about the whole part that stand before the block at which `blocks_near` started."""
 
 
 class Attached(Protocol):
@@ -200,13 +203,20 @@ def _cropped(blocks: Iterable[Block], bounds: Range) -> Iterator[Block]:
             row, column = _cell_of(block)
             if bounds.top <= row <= bounds.bottom and bounds.left <= column <= bounds.right:
                 yield block
-        elif isinstance(block, Gap) and (block.visible or _names_line_in(block, bounds)):
+        elif _is_remark_on(block, bounds):
             yield block
 
 
 def _lies_below(grid: Grid, bounds: Range) -> bool:
     """A grid that ends left of the range may have another beside it."""
     return grid.numbers[0] > bounds.bottom and (grid.columns[-1] >= bounds.right or bounds.right == _END)
+
+
+def _is_remark_on(block: Block, bounds: Range) -> bool:
+    """Whether it is a gap or a doubt that the range shows. The window's first line names a doubt about a whole part."""
+    if isinstance(block, DoubtMark):
+        return not block.doubt.whole_part
+    return isinstance(block, Gap) and (block.visible or _names_line_in(block, bounds))
 
 
 def _names_line_in(gap: Gap, bounds: Range) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 from unabridged.coverage.account import Omissions
 from unabridged.errors import CursorError, UsageError
-from unabridged.model import Block, Omission
+from unabridged.model import Block, Doubt, Omission
 from unabridged.render import cursor as cursors
 from unabridged.render import escape, phrases
 from unabridged.render.cursor import Cursor, Position
@@ -37,6 +37,8 @@ class Window:
     #: The cursor for the next window; None at the end.
     next: str | None
     omissions: Sequence[Omission]
+    #: Those that concern any of the content, even where their marks stand in an earlier window.
+    doubts: Sequence[Doubt] = ()
 
     def __str__(self) -> str:
         return self.text
@@ -96,13 +98,14 @@ class Pager:
         token = Cursor(following.position, view, range).token(self._identity) if following else None
         self._paused = {token: queue} if token else {}
         omissions = Omissions(omission for slice in shown for omission in slice.omissions).records()
+        doubts = list(dict.fromkeys(doubt for slice in shown for doubt in slice.doubts))
         addresses = _addresses(shown) or [at or ""]
         content = content or _set_aside(omissions)[:room]
         text = content + ("" if content.endswith("\n") else "\n") + _last_line(token, range)
         # A cursor that leads deeper into attachments is longer than foreseen, and the first line gives way to it.
         first_line_chars = max(min(first_line_chars, max_chars - len(text)), len("<!-- … -->\n"))
-        text = self._first_line(addresses[0], addresses[-1], omissions, first_line_chars) + text
-        return Window(text, content, addresses[0], addresses[-1], token, omissions)
+        text = self._first_line(addresses[0], addresses[-1], _remarks(omissions, doubts), first_line_chars) + text
+        return Window(text, content, addresses[0], addresses[-1], token, omissions, doubts)
 
     def _begin(self, at: str | None, view: View) -> tuple[_Queue, View, Range | None]:
         if at is None:
@@ -128,15 +131,20 @@ class Pager:
         furthest = Position(path, 10 * (block + max_chars), piece + max_chars, character + max_chars)
         return Cursor(furthest, view, range).token("")
 
-    def _first_line(self, start: str, end: str, omissions: Sequence[Omission], limit: int) -> str:
-        """As much as fits of: the file, the place, and what is omitted. The file's name is the first to go."""
+    def _first_line(self, start: str, end: str, remarks: str, limit: int) -> str:
+        """As much as fits of: the file, the place, and the remarks. The file's name is the first to go."""
         corner = re.sub(r"(![A-Z]+\d+):[A-Z]+\d+$", r"\1", start) if "!" in start else start
         place = start if start == end or start.startswith(f"{end}:") else f"{corner} to {end}"
-        omitted = f"omitted: {phrases.listed(omissions)}" if omissions else "nothing omitted"
-        for text in (f"{self._name or 'document'}, {place or 'start'}; {omitted}", f"{start}; {omitted}"):
+        for text in (f"{self._name or 'document'}, {place or 'start'}; {remarks}", f"{start}; {remarks}"):
             if len(line := escape.comment(text) + "\n") <= limit:
                 return line
         return line[: limit - len("… -->\n")] + "… -->\n"
+
+
+def _remarks(omissions: Sequence[Omission], doubts: Sequence[Doubt]) -> str:
+    """What is in doubt, and what is omitted."""
+    omitted = f"omitted: {phrases.listed(omissions)}" if omissions else "nothing omitted"
+    return f"doubt: {phrases.doubt_codes(doubts)}; {omitted}" if doubts else omitted
 
 
 def _addresses(shown: Sequence[Slice]) -> list[str]:

@@ -8,7 +8,9 @@ from itertools import count, zip_longest
 from msgspec import msgpack
 
 from unabridged.addresses import cell_address
-from unabridged.model import BODY, Block, Cell, Container, Grid, Heading, Lines, Note, Paragraph, PartKind, Table
+from unabridged.coverage.doubts import DoubtScope
+from unabridged.model import BODY, Block, Cell, Container, Doubt, Grid, Heading, Lines, Note, Paragraph, PartKind, Table
+from unabridged.render import phrases
 from unabridged.render.selection import PartLike
 from unabridged.search.excerpts import clipped
 from unabridged.search.folding import CELL, ROW, clean
@@ -36,6 +38,7 @@ class Builder:
         self._encode = msgpack.Encoder().encode
         self._headings: list[tuple[int, str]] = []
         self._page_label = ""
+        self._doubts: Sequence[Doubt] = ()
         self._flowing: Voice | None = None  # of the text that a phrase may run on from
         self._sheet_bottom = 0
 
@@ -48,7 +51,10 @@ class Builder:
             if child := part.document:
                 self.add_parts(child.parts, child._closing)
                 continue
-            for block in part.blocks():
+            doubts = DoubtScope()
+            for block in doubts.follow(part.blocks()):
+                if doubts.current != self._doubts:
+                    self._enter_doubts(doubts.current)
                 if type(block) is Paragraph and block.role is BODY and block.ocr is None and not block.spans:
                     self._prose(Reading(clean(block.text), _PLAIN), block.address)  # most blocks are
                 else:
@@ -60,12 +66,18 @@ class Builder:
         if part.kind is not PartKind.PAGE:  # a section, and a sentence too, goes on over the end of a page
             self._headings, self._flowing = [], None
         self._page_label, self._sheet_bottom = clipped(part.label, _TITLE_CHARS), 0
+        self._doubts = ()
         self._new_scope()
         if part.kind in (PartKind.SHEET, PartKind.ATTACHMENT):
             self._prose(Reading(clean(part.name), Voice(role=f"{part.kind} name")), part.address)
 
     def _new_scope(self) -> None:
-        self.scopes.append(Scope(tuple(title for _, title in self._headings[-_MOST_HEADINGS:]), self._page_label))
+        headings = tuple(title for _, title in self._headings[-_MOST_HEADINGS:])
+        self.scopes.append(Scope(headings, self._page_label, phrases.doubt_codes(self._doubts)))
+
+    def _enter_doubts(self, doubts: Sequence[Doubt]) -> None:
+        self._doubts = doubts
+        self._new_scope()
 
     def _enter(self, level: int, title: str) -> None:
         if title := clipped(title, _TITLE_CHARS):

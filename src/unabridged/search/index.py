@@ -8,7 +8,7 @@ from itertools import islice
 from msgspec import DecodeError, Struct, msgpack
 
 from unabridged.errors import UsageError
-from unabridged.model import Block
+from unabridged.model import Block, Doubt
 from unabridged.render.selection import PartLike
 from unabridged.render.view import View
 from unabridged.search.lane import Lane
@@ -25,6 +25,7 @@ class Index(Struct, array_like=True):
     scopes: list[Scope]
     losses: tuple[str, ...]
     pictures: tuple[str, ...]
+    doubts: list[Doubt]
 
     @classmethod
     def of(cls, parts: Sequence[PartLike], closing: Callable[[], list[Block]]) -> "Index":
@@ -33,7 +34,8 @@ class Index(Struct, array_like=True):
 
         builder = Builder()
         builder.add_parts(parts, closing)
-        return cls(builder.lanes(), builder.scopes, builder.unsearched.losses(), builder.unsearched.pictures())
+        unsearched = builder.unsearched
+        return cls(builder.lanes(), builder.scopes, unsearched.losses(), unsearched.pictures(), unsearched.doubts)
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview) -> "Index":
@@ -70,7 +72,7 @@ class Index(Struct, array_like=True):
         first = islice(heapq.merge(*shown), None if limit is None else min(limit, counts[""]))
         matches = [match_at(lanes[number], start, end, wanted, self.scopes) for _, number, start, end in first]
         total = counts.pop("", 0)
-        return Matches(matches, total, self.losses + (() if total else self.pictures), dict(+counts))
+        return Matches(matches, total, self.losses + (() if total else self.pictures), dict(+counts), self.doubts)
 
 
 def _search(lane: Lane, query: Query) -> tuple[int, Iterable[tuple[int, int]]]:

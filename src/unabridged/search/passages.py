@@ -20,6 +20,7 @@ class Layer(NamedTuple):
 class Scope(Struct, array_like=True, frozen=True):
     headings: tuple[str, ...] = ()
     page_label: str = ""
+    doubt: str = ""
 
 
 class Passage(Struct, array_like=True, gc=False):

@@ -47,7 +47,8 @@ def match_at(lane: Lane, start: int, end: int, query: Query, scopes: Sequence[Sc
         spot = _in_prose(lane, number, passage, start, end, query.keep_case)
     role, scope = _role_at(spot.stretches, spot.start, spot.end) or passage.role, scopes[passage.scope]
     shown = snippet(spot.text, spot.start, spot.end)
-    return Match(spot.address, *shown, scope.headings, scope.page_label, role, passage.ocr, spot.header, spot.row)
+    place = scope.headings, scope.page_label
+    return Match(spot.address, *shown, *place, role, passage.ocr, spot.header, spot.row, scope.doubt)
 
 
 def _role_at(stretches: Iterable[Stretch], start: int, end: int) -> str:

@@ -4,7 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from unabridged.render import escape
+from unabridged.model import Doubt
+from unabridged.render import escape, phrases
+
+_MOST_DOUBTS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,11 +28,14 @@ class Match:
     #: In a table or a sheet, the same columns of the header row and of its own.
     header: str = ""
     row: str = ""
+    #: The codes of the doubts that concern it.
+    doubt: str = ""
 
     @property
     def tags(self) -> str:
         """What sets it apart from body text, in brackets; or nothing."""
         tags = [self.role, "OCR" if self.ocr else "", self.page_label and f"printed {self.page_label}"]
+        tags.append(self.doubt and f"doubt: {self.doubt}")
         return escape.one_line(f"[{', '.join(filter(None, tags))}]") if any(tags) else ""
 
     def __str__(self) -> str:
@@ -48,6 +54,8 @@ class Matches:
     unsearched: Sequence[str] = ()
     #: How many more matches each flag would show: "--all", "--changes", or "--all --changes".
     set_aside: Mapping[str, int] = field(default_factory=dict)
+    #: All of the document's, since a search can miss a word that is misread.
+    doubts: Sequence[Doubt] = ()
 
     def __iter__(self) -> Iterator[Match]:
         return iter(self.matches)
@@ -69,7 +77,8 @@ class Matches:
     def remarks(self) -> list[str]:
         """A line for each reason why the document may hold more than was found."""
         aside = [f"{count:,} more in text that {flags} shows" for flags, count in self.set_aside.items()]
-        return aside + [f"not searched: {what}" for what in self.unsearched]
+        doubts = [escape.one_line(f"doubt: {line}") for line in phrases.placed_doubts(self.doubts)[:_MOST_DOUBTS]]
+        return aside + [f"not searched: {what}" for what in self.unsearched] + doubts
 
     def to_dict(self, name: str = "") -> dict[str, Any]:
         """In the form that `unabridged schema` describes. `name` says which file was searched."""

@@ -1,9 +1,10 @@
-"""What a document holds that no search can see."""
+"""What a document holds that no search can see, or that a search may miss because it is misread."""
 
 from collections import defaultdict
 
 from unabridged.coverage.account import Omissions
-from unabridged.model import Block, Figure, Gap, Reason, descend
+from unabridged.coverage.doubts import located
+from unabridged.model import Block, Doubt, DoubtMark, Figure, Gap, Reason, descend
 from unabridged.render import phrases
 from unabridged.search.excerpts import clipped
 
@@ -13,6 +14,7 @@ _LINE_CHARS = 300
 
 class Unsearched:
     def __init__(self) -> None:
+        self.doubts: list[Doubt] = []
         self._losses = Omissions()
         self._places: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
         self._pictures: dict[str, None] = {}
@@ -24,6 +26,8 @@ class Unsearched:
                 self._places[lost.subject, lost.cause][lost.address or block.address or "the file"] = None
             elif isinstance(inner, Figure) and inner.subject == "picture":
                 self._pictures[block.address] = None
+            elif isinstance(inner, DoubtMark):
+                self.doubts.append(located(inner, block.address))
 
     def losses(self) -> tuple[str, ...]:
         """A line for each kind, with its first places."""
