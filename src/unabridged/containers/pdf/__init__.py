@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 
 from unabridged.containers.pdf.feed import Feed
@@ -74,6 +75,16 @@ class Pdf:
             finally:
                 self._session.in_use.pop()
 
+    @contextmanager
+    def scratch_page(self, index: int) -> Iterator[tuple[Page, Handle]]:
+        """The page and the form in a second opening of the file, for work that changes what pdfium holds."""
+        with self.document():
+            scratch = self._session.scratch()
+            try:
+                yield scratch.turn_to(index), scratch.form()
+            finally:
+                scratch.feed.raise_failure()
+
     @cached_property
     def has_file_streams(self) -> bool:
         """An embedded file is a stream, and a stream's dictionary is never compressed or encrypted."""
@@ -98,7 +109,8 @@ class _Session:
         self.corrupt: set[int] = set()
         self.in_use: list[int] = []
         self._access = feed.access()
-        self._password, self._limits = options.password, options.limits
+        self._options, self._password, self._limits = options, options.password, options.limits
+        self._scratch: _Session | None = None
         self._pages: dict[int, Page] = {}  # the one used last comes last
         self._loads = self._opening_bytes = 0
         self._form: Handle = None
@@ -153,8 +165,17 @@ class _Session:
             self._form = raw.FPDFDOC_InitFormFillEnvironment(self.document, self._form_callbacks)
         return self._form
 
+    def scratch(self) -> "_Session":
+        if not self._scratch:
+            self._scratch = _Session(copy(self.feed), self._options)
+        if not self._scratch.document:
+            self._scratch.open()
+        return self._scratch
+
     def close(self) -> None:
         with LOCK:
+            if self._scratch:
+                self._scratch.close()
             while self._pages:
                 self._pages.popitem()[1].close()
             form, document, self._form, self.document = self._form, self.document, None, None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 
-from unabridged.containers.pdf import boxes, overprint
+from unabridged.containers.pdf import actual_text, boxes, overprint
 from unabridged.containers.pdf.boxes import Bounds, Forms
 from unabridged.containers.pdf.library import Handle, address_of, raw, unchecked
 from unabridged.errors import DamagedError
@@ -50,6 +50,7 @@ class Page:
         self.overprinted: set[int] = set()
         inks = boxes.of_objects(self.objects[raw.FPDF_PAGEOBJ_TEXT])
         self._widen_inkless_text(inks)
+        actual_text.split_into_surrogates(document, self.objects[raw.FPDF_PAGEOBJ_TEXT])
         self.text = self._load_text()
         self._drop_copies(inks)
 
