@@ -121,7 +121,7 @@ class FastRows:
         return shown
 
     def _like_values(self, kind: _Shown, stored: Sequence[str]) -> Sequence[str]:
-        at_once = self._at_once.get(kind.show)
+        at_once = self._at_once.get(kind.show) or getattr(kind.show, "column", None)
         return (at_once and at_once(stored)) or list(map(kind.__getitem__, stored))
 
     def _mixed_values(self, attributes: Sequence[str], stored: Sequence[str]) -> list[str]:

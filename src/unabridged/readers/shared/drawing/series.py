@@ -89,5 +89,5 @@ def _points(cache: Element, date1904: bool) -> Points:
         stored = (point[0].text if len(point) else point.text) or ""
         if stored.strip():
             own = point.get("formatCode")
-            points[index] = Point(stored, formatter(own, date1904)(stored) if own else show(stored))
+            points[index] = Point(stored, str(formatter(own, date1904)(stored) if own else show(stored)))
     return points

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from unabridged.model import Grid, Span
 from unabridged.readers.shared.sheets.markup import Position
-from unabridged.readers.shared.spans import TextBuilder
+from unabridged.readers.shared.spans import Style, TextBuilder
 
 T = TypeVar("T")
 
@@ -23,6 +23,13 @@ def rich_text(builder: TextBuilder) -> str:
         return builder.text
     rich = RichText(builder.text)
     rich.spans = builder.spans
+    return rich
+
+
+def marked(text: str, styles: Sequence[Style]) -> RichText:
+    """The text with these styles over all of it, beside any spans that it has."""
+    rich = RichText(text)
+    rich.spans = [*getattr(text, "spans", ()), *(Span(0, len(text), *style) for style in styles)]
     return rich
 
 
