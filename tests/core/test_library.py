@@ -8,6 +8,9 @@ import unabridged
 from unabridged.document.collector import collector_paused
 from unabridged.model import Contents, Paragraph, PartKind, PartPlan
 
+from builders import pdf
+from builders.package import zip_of
+
 REPORT = Path(__file__).parents[2] / "samples" / "report.docx"
 
 
@@ -128,3 +131,20 @@ def test_extracted_file_that_was_too_large_to_copy_is_released_by_close(tmp_path
 def test_argument_of_the_wrong_type_is_not_blamed_on_the_file(wrong):
     with pytest.raises(unabridged.UsageError, match=f"`{next(iter(wrong))}` is a"):
         unabridged.extract(b"text", **wrong)
+
+
+@pytest.mark.parametrize(("typed", "scanned", "ratio"), [(3, 1, 0.75), (1, 3, 0.25), (0, 2, 0)])
+def test_the_ratio_counts_pages_that_are_unread(typed, scanned, ratio):
+    file = pdf.Pdf()
+    file.scan("Scan")
+    for content in [pdf.text("The tide turns at noon on most days.")] * typed + [pdf.draw("Scan")] * scanned:
+        file.page(content)
+    coverage = unabridged.extract(file.build(), ocr="off").coverage
+    assert (coverage.status, coverage.ratio) == ("shallow", ratio)
+
+
+def test_the_ratio_counts_attachments_that_are_unread():
+    coverage = unabridged.extract(
+        zip_of({"a.txt": b"The tide turns.", "b.pdf": pdf.pdf(pdf.text("Lost"))[:40]})
+    ).coverage
+    assert (coverage.status, coverage.ratio) == ("shallow", 0.5)

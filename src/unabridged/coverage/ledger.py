@@ -81,7 +81,7 @@ class Coverage:
     omissions: Sequence[Omission]
     doubts: Sequence[Doubt]
     unexplained: Tally
-    #: The share of the text that is out or set aside by policy.
+    #: The share of the text that is out or set aside by policy, and at most the share of the parts that were read.
     ratio: float
     ocr: bool
     #: Whether the source truly holds nothing.
@@ -231,13 +231,13 @@ class Ledger:
         extracted = total(line.extracted for line in lines)
         unexplained = total(line.unexplained for line in lines)
         weight = sum(line.estimate.weight for line in lines)
-        ratio = 1 - sum(line.missing.weight for line in lines) / weight if weight else 1.0
         ocr = any(account.ocr for account in accounts) or any(child.ocr for child in children)
         named = any(omission.subject == findings.PICTURES_ONLY for omission in omissions)
         if not (pending or named) and _is_pictures(extracted, sum(account.large_pictures for account in accounts)):
             has_pages = any(part.kind is PartKind.PAGE for part in self._parts)
             omissions.append(findings.pictures_only(extracted.images, lines[0].part, has_pages=has_pages))
         losses = [omission for omission in omissions if omission.reason is not Reason.POLICY]
+        ratio = min(counted_share(lines), _share_of_parts(lines, losses))
 
         if pending:
             status = Status.PENDING
@@ -282,13 +282,39 @@ class Ledger:
         return Balance(self._prefix + part.name, self.estimate(part), extracted, omissions, uncounted, account.surplus)
 
 
+def counted_share(lines: Sequence[Balance]) -> float:
+    """The share of the counted text that is out or set aside by policy."""
+    weight = sum(line.estimate.weight for line in lines)
+    return 1 - sum(line.missing.weight for line in lines) / weight if weight else 1.0
+
+
+def _share_of_parts(lines: Sequence[Balance], losses: Sequence[Omission]) -> float:
+    """The share of the parts that were read.
+
+    It stands in for the text of a scan or a locked file, which no census counts. The lost end of a body is left out
+    where the census did count it.
+    """
+    unread = sum(omission.count for omission in losses if _is_whole(omission))
+    unread -= sum(o.count for line in lines if line.missing.weight for o in line.omissions if o.unit is Unit.PARTS)
+    read = sum(bool(line.extracted.weight) and not _lost_part(line) for line in lines)
+    return read / (read + unread) if unread > 0 else 1.0
+
+
+def _lost_part(line: Balance) -> bool:
+    return any(omission.unit in UNIT_OF_PART.values() for omission in line.omissions)
+
+
+def _is_whole(loss: Omission) -> bool:
+    return loss.unit in WHOLE_UNITS or loss.subject == findings.PICTURES_ONLY
+
+
 def _has_failure(account: Account) -> bool:
     return any(omission.reason in (Reason.FAILED, Reason.LIMIT) for omission in account.omissions.records())
 
 
 def _lost_whole(lines: Sequence[Balance], losses: Sequence[Omission]) -> bool:
     """Whether a page, slide, sheet or attached document is unread, by a reader's word or by the count."""
-    if any(omission.unit in WHOLE_UNITS or omission.subject == findings.PICTURES_ONLY for omission in losses):
+    if any(map(_is_whole, losses)):
         return True
     return any(
         (line.estimate.pages or line.estimate.slides or line.estimate.sheets)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from unabridged.coverage.account import Omissions
-from unabridged.coverage.ledger import SHALLOW_BELOW, Coverage, Status
+from unabridged.coverage.ledger import SHALLOW_BELOW, Coverage, Status, counted_share
 from unabridged.coverage.tally import counted
 from unabridged.model import Doubt, Omission, Reason, Unit
 from unabridged.render.view import View
@@ -56,8 +56,8 @@ def coverage_line(coverage: Coverage, view: View) -> str:
         clauses = ["pending: only a part of the document was read"]
     elif not coverage.extracted.weight and coverage.status is Status.SHALLOW:
         clauses = [f"shallow: no text is out ({coverage.extracted})".removesuffix(" (no text)")]
-    elif coverage.status is Status.SHALLOW and coverage.ratio >= SHALLOW_BELOW:
-        # What is lost was never counted as text, as a scan's words are not. A share near 100% would mislead.
+    elif coverage.status is Status.SHALLOW and not coverage.ratio == counted_share(coverage.parts) < SHALLOW_BELOW:
+        # What is lost was never counted as text, as a scan's words are not, so no share of the count tells the truth.
         clauses = [f"shallow: only a part is out ({coverage.extracted})"]
     else:
         share = f"{percent(coverage.ratio)} of the counted text is out"

@@ -277,7 +277,10 @@ class Balance(Struct):
 
 
 class Coverage(Struct):
-    """How much was read. ratio is the share of the counted text that is out, or set aside by policy."""
+    """How much was read. ratio is the share of the counted text that is out, or set aside by policy.
+
+    Where whole pages, slides, sheets or attachments are unread, it is at most the share of those that were read.
+    """
 
     status: Status
     ratio: float
