@@ -6,6 +6,7 @@ import pytest
 from langchain_core.embeddings import Embeddings
 from langchain_core.vectorstores import InMemoryVectorStore
 from llama_index.core import MockEmbedding, SimpleDirectoryReader, VectorStoreIndex
+from llama_index.core.node_parser import TokenTextSplitter
 from llama_index.core.schema import MetadataMode
 from llama_index.core.vector_stores.utils import node_to_metadata_dict
 
@@ -88,3 +89,16 @@ def test_a_missing_extra_is_named(monkeypatch, extra, needed):
     monkeypatch.delitem(sys.modules, f"unabridged.integrations.{extra}")
     with pytest.raises(ImportError, match=rf'pip install "\.\[{extra}\]"'):
         importlib.import_module(f"unabridged.integrations.{extra}")
+
+
+def test_llamaindex_shows_a_hit_and_deletes_a_file_by_its_path(folder):
+    index = VectorStoreIndex(UnabridgedReader().load_data(folder), embed_model=MockEmbedding(embed_dim=4))
+    assert [found.text for found in index.as_retriever().retrieve("pay")] == [TERMS, TERMS]
+    index.delete_ref_doc(str(folder / "a.md"), delete_from_docstore=True)
+    assert [found.node.ref_doc_id for found in index.as_retriever().retrieve("pay")] == [str(folder / "deep/b.md")]
+
+
+def test_llamaindex_also_takes_the_nodes_as_documents(folder):
+    nodes, splitter = UnabridgedReader().load_data(folder / "a.md"), TokenTextSplitter(tokenizer=str.split)
+    index = VectorStoreIndex.from_documents(nodes, embed_model=MockEmbedding(embed_dim=4), transformations=[splitter])
+    assert [found.text for found in index.as_retriever().retrieve("pay")] == [TERMS]

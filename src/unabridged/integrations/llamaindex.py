@@ -9,7 +9,7 @@ from unabridged.render.view import View
 
 try:
     from llama_index.core.readers.base import BaseReader
-    from llama_index.core.schema import Document
+    from llama_index.core.schema import NodeRelationship, RelatedNodeInfo, TextNode
 except ModuleNotFoundError as error:
     raise ImportError('the reader needs llama-index-core. In the clone, run: pip install ".[llamaindex]"') from error
 
@@ -36,14 +36,20 @@ class UnabridgedReader(BaseReader):
         self._loading = Loading(max_tokens, tokenizer, View(all, changes), strict, options)
         self.problems: list[Problem] = self._loading.problems
 
-    def lazy_load_data(self, file: Paths, extra_info: Mapping[str, Any] | None = None) -> Iterator[Document]:
-        """`extra_info` is added to each chunk's metadata, as `SimpleDirectoryReader` asks."""
+    def lazy_load_data(  # type: ignore[override]
+        self, file: Paths, extra_info: Mapping[str, Any] | None = None
+    ) -> Iterator[TextNode]:
+        """A node for each chunk, whose `ref_doc_id` is its file's path. `extra_info` is added to its metadata.
+
+        An index would take a `Document` for a text that is yet to be split, and could neither show nor delete it.
+        """
         for record in self._loading.records(file):
             metadata = {**record.metadata, **(extra_info or {})}
-            yield Document(
+            yield TextNode(
                 id_=record.id,
                 text=record.text,
                 metadata=metadata,
+                relationships={NodeRelationship.SOURCE: RelatedNodeInfo(node_id=str(record.metadata["source"]))},
                 excluded_embed_metadata_keys=list(metadata),
                 excluded_llm_metadata_keys=[name for name in record.metadata if name not in _FOR_THE_MODEL],
             )
