@@ -50,8 +50,8 @@ def connected(server):
         yield Tools(portal, client)
 
 
-def over_stdio(folder, cache, *flags):
-    environment = {"XDG_CACHE_HOME": str(cache)}
+def over_stdio(folder, cache, *flags, **variables):
+    environment = {"XDG_CACHE_HOME": str(cache), **variables}
     return connected(
         StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], *flags], cwd=folder, env=environment)
     )

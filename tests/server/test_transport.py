@@ -47,6 +47,19 @@ def test_slow_pattern_costs_one_call(root, tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
+def test_null_stands_for_an_argument_that_is_left_out(root, tmp_path):
+    with over_stdio(root, tmp_path / "cache") as tools:
+        assert "aaabc" in tools.text("read", path="a.txt", at=None, cursor=None, all=None, changes=None)
+        assert "1 match " in tools.text("find", path="a.txt", query="bc", regex=None, cursor=None)
+        assert tools.error("find", path="a.txt", query=None).endswith("`query`: Field required.")
+
+
+def test_a_long_temporary_folder_does_no_harm(root, tmp_path):
+    (temporary := tmp_path / ("long" * 40)).mkdir()
+    with over_stdio(root, tmp_path / "cache", TMPDIR=str(temporary)) as tools:
+        assert "aaabc" in tools.text("read", path="a.txt")
+
+
 def test_open_says_what_is_not_yet_known(root):
     file = pdf.Pdf()
     file.scan("Scan")

@@ -74,9 +74,13 @@ Region = Annotated[
 
 
 class _Server(MCPServer):
-    """The SDK passes over an argument that it does not know, so a call with `page=2` would read the first page."""
+    """The SDK's server, which also refuses an unknown argument and takes null for one that is left out.
+
+    The SDK passes over an argument that it does not know, so a call with `page=2` would read the first page.
+    """
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        arguments = {argument: value for argument, value in arguments.items() if value is not None}
         for tool in await self.list_tools():
             known = tool.input_schema["properties"]
             if tool.name == name and (unknown := next((given for given in arguments if given not in known), None)):

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -15,6 +16,8 @@ from unabridged.workers.lending import TICK_SECONDS, Lender
 from unabridged.workers.system import end_family
 
 MEMORY_BYTES = 4 * GIB
+#: A fork server listens on a socket under the temporary folder, and a socket's whole path has at most 103 bytes.
+_LONGEST_TEMPORARY_FOLDER = 64
 
 
 class _Worker:
@@ -42,7 +45,8 @@ class Pool(Lender[_Worker]):
         super().__init__(size)
         # Helper processes start with `python -c`, which would import from the working folder: a folder of documents.
         os.environ.setdefault("PYTHONSAFEPATH", "1")
-        has_server = "forkserver" in multiprocessing.get_all_start_methods()
+        has_room = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TEMPORARY_FOLDER
+        has_server = has_room and "forkserver" in multiprocessing.get_all_start_methods()
         self._context = multiprocessing.get_context("forkserver" if has_server else "spawn")
         if has_server:
             self._context.set_forkserver_preload([child.__name__, *preload])
