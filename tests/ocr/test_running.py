@@ -11,7 +11,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import unabridged
-from unabridged.ocr import WORKERS, writing
+from unabridged.ocr import WORKERS, tesseract, writing
 from unabridged.ocr.engine import Engine
 
 from builders.pdf import draw, losses, pdf, text
@@ -59,6 +59,19 @@ def hatched_chart():
             for x in range(left, left + 90, 5 if is_dotted else 1):
                 pen.line((x, y, x + 1, y), 60)
     return image
+
+
+def test_on_windows_tesseract_is_sought_where_it_is_installed_and_not_among_the_documents(tmp_path, monkeypatch):
+    installed = tmp_path / "Program Files" / "Tesseract-OCR" / "tesseract.exe"
+    installed.parent.mkdir(parents=True)
+    (tmp_path / "tesseract.exe").touch(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setenv("PATH", os.pathsep.join(["", "."]))
+    monkeypatch.setenv("PROGRAMFILES", str(tmp_path / "Program Files"))
+    assert tesseract.find() is None
+    installed.touch(0o755)
+    assert tesseract.find() == str(installed)
 
 
 def test_without_tesseract_the_rest_comes_out(tmp_path, monkeypatch):

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -13,6 +12,13 @@ from unabridged.ocr import DPI, Row, Word
 _LISTING_SECONDS = 20
 #: Data for finding a page's orientation and equations, which reads no text.
 _NO_LANGUAGES = ("osd", "equ")
+#: The installer's folders, each under a variable: for all users, for 32 bits, and for one user.
+WINDOWS_FOLDERS = (
+    ("PROGRAMFILES", "Tesseract-OCR"),
+    ("PROGRAMFILES(X86)", "Tesseract-OCR"),
+    ("LOCALAPPDATA", os.path.join("Programs", "Tesseract-OCR")),
+    ("LOCALAPPDATA", "Tesseract-OCR"),
+)
 _PROPERTY = re.compile(r"(\w+) ([^;]*)")
 
 
@@ -21,8 +27,22 @@ def install_command() -> str:
     return commands.get(sys.platform, "sudo apt install tesseract-ocr")
 
 
+def find() -> str | None:
+    """The program's path, from PATH or from where its Windows installer puts it, which is not on PATH.
+
+    The working folder may hold anybody's files, so it is never searched. Given a bare name, `shutil.which` would look
+    there first on Windows.
+    """
+    folders, name = os.get_exec_path(), "tesseract"
+    if sys.platform == "win32":
+        name += ".exe"
+        folders += [os.path.join(os.environ.get(variable, ""), folder) for variable, folder in WINDOWS_FOLDERS]
+    paths = (os.path.join(folder, name) for folder in folders if os.path.isabs(folder))
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
 def program() -> str:
-    if found := shutil.which("tesseract"):
+    if found := find():
         return found
     raise UnsupportedError(f"OCR needs the tesseract program, which is not installed. Run `{install_command()}`.")
 

@@ -1,12 +1,13 @@
 """What a confined worker still needs of this machine: some files to read, and a few environment variables."""
 
 import os
-import shutil
 import site
 import sys
 import sysconfig
 from collections.abc import Iterator
 from glob import escape, glob
+
+from unabridged.ocr import tesseract
 
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache", "/nix/store")
 #: Where PDFium looks for a font that a file does not embed.
@@ -22,7 +23,8 @@ _FOLDER_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
 
 def environment(scratch: str) -> dict[str, str]:
     """Any other variable may hold a secret."""
-    kept = {name: os.environ[name] for name in (*_VARIABLES, *_SYSTEM_VARIABLES) if name in os.environ}
+    names = (*_VARIABLES, *_SYSTEM_VARIABLES, *dict(tesseract.WINDOWS_FOLDERS))
+    kept = {name: os.environ[name] for name in names if name in os.environ}
     return kept | dict.fromkeys(_FOLDER_VARIABLES, scratch)
 
 
@@ -57,7 +59,7 @@ def _installed_in(root: str) -> Iterator[str]:
 
 
 def _tesseract() -> Iterator[str]:
-    if found := shutil.which("tesseract"):
+    if found := tesseract.find():
         yield (program := os.path.realpath(found))
         prefix = os.path.dirname(os.path.dirname(program))
         yield from (os.path.join(prefix, folder) for folder in _TESSERACT)
