@@ -3,10 +3,11 @@
 import io
 import os
 import stat
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
-from typing import IO, Any, Self, TypeVar
+from typing import IO, Any, NamedTuple, Self, TypeVar
 
 from unabridged.errors import InputError, UsageError
 from unabridged.limits import MIB
@@ -19,8 +20,21 @@ _HEAD_BYTES = 8192
 _SPOOL_BYTES = 64 * MIB
 
 
+class Stamp(NamedTuple):
+    """What the file system says of an open file, to tell whether it has been written to."""
+
+    size: int
+    modified: int
+    changed: int  # this one no program can set back
+    links: int
+
+    def is_same_version(self, later: "Stamp") -> bool:
+        """A save that puts a new file in its place unlinks this one, which moves `changed` and harms no byte."""
+        return self[:2] == later[:2] and (self.changed == later.changed or self.links != later.links)
+
+
 class Source:
-    """All users share `file`, so each seeks before it reads."""
+    """One document's bytes, and the containers opened on them. They share `file`, so each seeks before it reads."""
 
     def __init__(self, file: IO[bytes], name: str, options: Options, declared_encoding: str = "") -> None:
         self.file = file
@@ -29,6 +43,9 @@ class Source:
         self.options = options
         #: The label of an encoding, when a container gave one for these bytes.
         self.declared_encoding = declared_encoding
+        self._stamp = stamp_of(file)
+        #: The checksum of each range that was read, of a file that may grow.
+        self._checksums: dict[tuple[int, int], int] | None = None
         self.size = file.seek(0, os.SEEK_END)
         self.head = self.read(0, _HEAD_BYTES)
         self.closed = False
@@ -50,10 +67,12 @@ class Source:
                 file = _seekable(given, options, exits)
                 size = file.seek(0, os.SEEK_END)
                 options.limits.check("file_bytes", size, "the file's size in bytes")
-                if snapshot and size <= max(options.limits.parsed_bytes, _SPOOL_BYTES):
-                    file.seek(0)
-                    return cls(io.BytesIO(file.read(size)), name, options)
                 source = cls(file, name, options)
+                if snapshot and size <= max(options.limits.parsed_bytes, _SPOOL_BYTES):
+                    source.allow_growth()
+                    copy = io.BytesIO(source.read(0, source.size))
+                    source.check_unchanged()
+                    return cls(copy, name, options)
             except OSError as error:
                 raise InputError(f"{error.strerror or error}. Check the path and its permissions.") from error
             source._exits.push(exits.pop_all())
@@ -79,12 +98,35 @@ class Source:
 
     def read(self, start: int = 0, size: int = -1) -> bytes:
         self.file.seek(start)
-        return self.file.read(size)
+        data = self.file.read(size)
+        if self._checksums is not None:
+            self._checksums.setdefault((start, len(data)), zlib.crc32(data))
+        return data
+
+    def allow_growth(self) -> None:
+        """Let the file be appended to, as a log or a mailbox is. From now on, only `read` may take its bytes."""
+        if self._stamp:
+            self._checksums = {(0, len(self.head)): zlib.crc32(self.head)}
+
+    def check_unchanged(self) -> None:
+        """Fail if the file was cut or rewritten since it was opened, as what was read may be of two versions."""
+        now = stamp_of(self.file)
+        if self._stamp and now and not self._stamp.is_same_version(now):
+            if now.size < self.size or not self._holds_what_was_read():
+                raise _changed()
+            self._stamp = now
+
+    def _holds_what_was_read(self) -> bool:
+        checksums = self._checksums
+        return checksums is not None and all(zlib.crc32(self.read(*at)) == crc for at, crc in list(checksums.items()))
 
     def chunks(self, size: int = MIB, start: int = 0) -> Iterator[bytes]:
         """The bytes up to the size at opening, so that a growing log reads the same each time."""
         for at in range(start, self.size, size):
-            yield self.read(at, min(size, self.size - at))
+            wanted = min(size, self.size - at)
+            if len(chunk := self.read(at, wanted)) < wanted:
+                raise _changed()
+            yield chunk
 
     @cached_property
     def sha256(self) -> str:
@@ -119,6 +161,19 @@ class Source:
         self.closed = True
         self._containers.clear()
         self._exits.close()
+
+
+def stamp_of(file: IO[bytes]) -> Stamp | None:
+    """None unless it is an ordinary open file: a spooled one would go to disk if asked for its descriptor."""
+    try:
+        status = os.fstat(file.fileno()) if hasattr(file, "raw") else None
+    except (OSError, ValueError, AttributeError):
+        return None
+    return status and Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_nlink)
+
+
+def _changed() -> InputError:
+    return InputError("the file changed while it was being read. Read it again once it is saved.")
 
 
 def label_of(given: Input) -> str:

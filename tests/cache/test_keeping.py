@@ -119,7 +119,8 @@ def test_a_file_that_changes_while_it_is_open_is_not_kept(folder, tmp_path):
     (path := tmp_path / "a.txt").write_text("a ship\n")
     with unabridged.open(path) as document:
         path.write_text("a boat\nand more\n")
-        document.find("ship")
+        with pytest.raises(unabridged.InputError, match="changed while"):
+            document.find("ship")
     assert kept(folder) == []
 
 

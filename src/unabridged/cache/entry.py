@@ -11,7 +11,7 @@ from unabridged.cache.folder import Folder, TooLarge
 from unabridged.cache.records import Unusable, read_record, record
 from unabridged.kinds import Kind
 from unabridged.ocr import Reading
-from unabridged.source import Source
+from unabridged.source import Source, stamp_of
 from unabridged.version import __version__
 
 #: These put the file's name into what they read: that of a picture, or of the one member of a .gz file.
@@ -29,7 +29,7 @@ class Entry:
         self._folder = folder
         self._source = source
         self._kind = kind
-        self._opened_as = _stamp(source.file)
+        self._opened_as = stamp_of(source.file)
 
     def exists(self, *things: str) -> bool:
         return self._may_be_kept() and any(self._folder.has(self._name(thing)) for thing in things)
@@ -81,7 +81,7 @@ class Entry:
     def _if_unchanged(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """What was read from a file while it was being written belongs to no hash."""
         yield from chunks
-        if _stamp(self._source.file) != self._opened_as:
+        if stamp_of(self._source.file) != self._opened_as:
             raise Unusable
 
     @cached_property
@@ -102,19 +102,10 @@ def _digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:_KEY_DIGITS]
 
 
-def _stamp(file: IO[bytes]) -> tuple[int, int] | None:
-    """None unless it is an ordinary open file: a spooled one would go to disk if asked for its descriptor."""
-    try:
-        status = os.fstat(file.fileno()) if hasattr(file, "raw") else None
-    except (OSError, AttributeError):
-        return None
-    return (status.st_size, status.st_mtime_ns) if status else None
-
-
 def _tesseract() -> tuple[object, ...] | None:
-    import shutil
+    from unabridged.ocr import tesseract
 
-    program = shutil.which("tesseract")
+    program = tesseract.find()
     return (
         (os.path.realpath(program), os.path.getmtime(program), os.environ.get("TESSDATA_PREFIX")) if program else None
     )

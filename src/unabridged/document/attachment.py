@@ -107,6 +107,7 @@ class AttachedPart(Part):
         try:
             nest.budget.admit(self.address, nest.depth)
             source = self._unpacked(nest)
+            self._guard.check_intact()
             opened = identify(source, KINDS.get(attachment.kind))
             if standing := self._no_document(opened):
                 self._instead.append(standing)
@@ -117,7 +118,7 @@ class AttachedPart(Part):
         except Exception as error:
             if not costs_only_its_part(error, attached=True):
                 raise
-            self._guard.check_open()
+            self._guard.check_intact()
             gap = refusal_gap("attached file", error, unit)
             types = (attachment.media_type,) if attachment.media_type else ()
             self._instead.append(Gap(replace(gap.omission, media_types=types)))

@@ -120,7 +120,9 @@ class Document:
         """A bounded slice: from the start, from the address `at`, or from an earlier window's `next`."""
 
         def make(pager: "Pager") -> "Window":
-            return pager.window(at, cursor, View(all, changes), max_chars, max_lines)
+            window = pager.window(at, cursor, View(all, changes), max_chars, max_lines)
+            self._workings.check_unchanged()
+            return window
 
         with self._guard.reading():
             serving = self._workings.serving

@@ -63,12 +63,17 @@ class Guard:
         self._source = source
         self._refusal = _Refusal(label)
 
-    def check_open(self) -> None:
+    def _check_open(self) -> None:
         if self._source.closed:
             raise UsageError("the document is closed. Use it inside its `with` block, or use extract().")
+
+    def check_intact(self) -> None:
+        """Fail if the document was closed, or its file has changed."""
+        self._check_open()
+        self._source.check_unchanged()
 
     def reading(self) -> AbstractContextManager[None]:
         if self._source.closed:
             with self._refusal:
-                self.check_open()
+                self._check_open()
         return self._refusal

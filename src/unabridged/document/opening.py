@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unabridged.coverage.census import Census
 from unabridged.detect import detect, suffix_lies
 from unabridged.errors import InputError, UnsupportedError
-from unabridged.kinds import Kind
+from unabridged.kinds import TEXT_KINDS, Kind
 from unabridged.model import Contents
 from unabridged.source import Source
 
@@ -32,6 +32,8 @@ class Opened(NamedTuple):
 def identify(source: Source, forced: Kind | None = None) -> Opened:
     kind = forced if forced and source.size else detect(source)
     plain = source
+    if kind in TEXT_KINDS:
+        source.allow_growth()
     if kind.name in _MAY_BE_ENCRYPTED:
         from unabridged.containers.encryption import decrypted
 

@@ -102,8 +102,9 @@ class Part:
             for block in self._plan.read():
                 started = True
                 yield block
+            self._guard.check_intact()
         except Exception as error:
+            self._guard.check_intact()
             if not costs_only_its_part(error, attached=self._nest.depth > 0):
                 raise
-            self._guard.check_open()
             yield refusal_gap(f"the rest of the {self.kind}" if started else str(self.kind), error, unit)

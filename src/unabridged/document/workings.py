@@ -88,6 +88,11 @@ class Workings:
             self.opened.plain.let_go()
             self.stored.let_go()
 
+    def check_unchanged(self) -> None:
+        """Fail if the file has changed, unless all of it was read before."""
+        if not self._is_kept:
+            self.stored.check_unchanged()
+
     def close(self) -> None:
         if not (self._is_kept and self.stored.is_in_memory):
             if self.serving and not self.stored.closed:
