@@ -71,10 +71,20 @@ def test_ways_of_saving(text, expected):
     assert rows(text) == expected
 
 
-def test_ambiguous_separator_is_told():
-    assert rows("a,b;c\nd,e;f\n", notice="put the line sep=, first") == [["a,b", "c"], ["d,e", "f"]]
-    assert rows("price\n1,5\n2,25\n", notice="read as one column") == [["price"], ["1,5"], ["2,25"]]
-    assert rows("note\nyes\nwell, no\nno\n", notice="read as one column")[2] == ["well, no"]
+@pytest.mark.parametrize(
+    ("text", "words", "values"),
+    [
+        ("a,b;c\nd,e;f\n", "put the line sep=, first", ["a,b", "c", "d,e", "f"]),
+        ("price\n1,5\n2,25\n", "read as one column", ["price", "1,5", "2,25"]),
+        ("note\nyes\nwell, no\nno\n", "read as one column", ["note", "yes", "well, no", "no"]),
+    ],
+)
+def test_ambiguous_separator_is_a_doubt(text, words, values):
+    document = read(text)
+    assert [cell.shown for cell in cells(document)] == values
+    assert [(doubt.code, doubt.whole_part) for doubt in document.coverage.doubts] == [("separator", True)]
+    assert words in document.markdown().partition("|")[0]
+    assert document.coverage.status == "provisional"
 
 
 def test_suffix_settles_a_tie():

@@ -22,6 +22,16 @@ def test_head_is_a_heading_and_a_line_for_each_field():
         ("=?iso-8859-1*fr?Q?d=E9j=E0 vu?=", "déjà vu"),
         ("=?iso-2022-jp?B?GyRCRnxLXBsoQg==?=", "日本"),
         ("=?utf-7?Q?+AOk-t+AOk-?=", "été"),
+        ("=?utf-7?Q?+AOk?= =?utf-7?Q?+AOk?=", "éé"),
+        ("=?iso-2022-jp?B?GyRCRnwbKEI=?=\r\n =?iso-2022-jp?B?GyRCS1wbKEI=?=", "日本"),
+        ("=?iso-2022-jp?B?GyRCRg==?= =?iso-2022-jp?B?fEtcGyhC?=", "日本"),
+        ("=?iso-2022-jp?Q?=1B(I1=1B(B?=", "ｱ"),
+        ("=?utf-16?B?//5hAA==?= =?utf-16?B?//5iAA==?=", "ab"),
+        ("=?utf-8?B?5pel5p?= =?utf-8?B?ysIQ==?=", "日本!"),
+        ("=?utf-8?B?YQ?= =?utf-8?B?Yg?=", "ab"),
+        ("=?utf-8?Q?caf=C?= =?utf-8?Q?3=A9?=", "café"),
+        ("=?gb2312?B?0afQow==?=", "学校"),
+        ("=?iso-8859-1?Q?caf=C3=A9?=", "café"),
         ("=?no-such-set?Q?plain?=", "plain"),
         ("Grüße", "Grüße"),
         ("Привет".encode("koi8-r"), "Привет"),
@@ -65,3 +75,37 @@ def test_apple_mail_length_and_property_list_are_not_content():
     data = message(part("Hi\n"), "Subject: Seeds")
     plist = b'<?xml version="1.0"?>\n<!DOCTYPE plist PUBLIC "a" "b">\n<plist><key>flags</key></plist>\n'
     assert whole(b"%d   \n" % len(data) + data + plist) == "# Seeds\n\nHi\n"
+
+
+@pytest.mark.parametrize("quote", ['"', ""])
+def test_file_name_in_several_words(quote):
+    name = "=?iso-2022-jp?B?GyRCRnwbKEI=?=\r\n =?iso-2022-jp?B?GyRCS1wbKEIudHh0?="
+    file = part("words", "text/plain", f"Content-Disposition: attachment; filename={quote}{name}{quote}")
+    assert [part.name for part in unabridged.extract(message(multipart("mixed", file))).parts] == ["body", "日本.txt"]
+
+
+def test_stray_byte_in_a_header_costs_only_itself():
+    document = unabridged.extract(b"Subject: Gr\xc3\xbc\xc3\x9fe \xff\n\nHi\n", name="a.eml")
+    assert document.markdown() == "# Grüße \ufffd\n\nHi\n"
+    assert ([omission.count for omission in document.coverage.omissions], document.coverage.doubts) == ([1], [])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Subject: {0}\n\nHi",
+        "Subject: Hi\n\n{0}",
+        "Subject: {0}\n\n{0}",
+        "Subject: Hi\nContent-Type: text/plain; charset=us-ascii\n\n{0}",
+        "Subject: Hi\nContent-Type: text/html\n\n<p>{0}",
+        'Subject: Hi\nContent-Disposition: attachment; filename="{0}"\n\nHi',
+        "Content-Type: multipart/alternative; boundary=b\n\n--b\n\n{0}\n--b\nContent-Type: text/html\n\n"
+        "<p>The warehouse is closed until Wednesday\n--b--",
+    ],
+)
+def test_guessed_encoding_is_one_doubt_before_the_message(form):
+    document = unabridged.extract(form.format("Склад закрыт до среды").encode("cp1251"), name="a.eml")
+    text = document.markdown().removeprefix("<!-- body -->\n\n")
+    assert text.startswith("[doubt: the encoding was guessed as cp1251")
+    assert "Склад закрыт до среды" in text
+    assert (len(document.coverage.doubts), document.coverage.status) == (1, "provisional")

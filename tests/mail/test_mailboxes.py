@@ -1,3 +1,5 @@
+import pytest
+
 import unabridged
 from unabridged.limits import MIB
 
@@ -12,6 +14,32 @@ def test_each_message_is_a_child_and_escapes_are_undone():
         "<!-- message1 -->\n\n# One\n\nFrom here  \n\\>From there\n\nFrom now on  \nNote: unescaped\n\n"
         "<!-- message2 -->\n\n# Two\n\nBye\n"
     )
+
+
+def messages(data):
+    document = unabridged.extract(data)
+    assert document.coverage.status == "complete"
+    return len(document.parts)
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("separator", [b"", b"\n"])
+@pytest.mark.parametrize(("error", "count"), [(0, 2), (-9, 4), (9, 4), (10**9, 4)])
+def test_content_length_keeps_a_quoted_message_in_its_body_if_it_fits(error, count, separator, line_end):
+    body = (b"Forwarded.\n\n" + POSTMARK + b"Subject: Inner\n\nSome inner words\n").replace(b"\n", line_end)
+    head = POSTMARK + b"Subject: One\nContent-Length: %d\n\n" % (len(body) + error)
+    assert messages((head.replace(b"\n", line_end) + body + separator.replace(b"\n", line_end)) * 2) == count
+
+
+def test_content_length_in_a_body_is_only_text():
+    second = POSTMARK + b"Subject: Two\n\nBye\n"
+    assert messages(POSTMARK + b"Subject: One\n\nContent-Length: %d\n\n" % len(second) + second) == 2
+
+
+def test_message_after_a_run_of_nuls_is_found():
+    document = unabridged.extract(POSTMARK + b"Subject: One\n\nHi\n" + bytes(512) + POSTMARK + b"Subject: Two\n\nBye\n")
+    assert document.markdown() == "<!-- message1 -->\n\n# One\n\nHi\n\n<!-- message2 -->\n\n# Two\n\nBye\n"
+    assert [omission.count for omission in document.coverage.omissions] == [512]
 
 
 def test_postmark_across_two_chunks_is_found_once():

@@ -1,6 +1,15 @@
+import random
+
 import pytest
 
 import unabridged
+
+RUNS = {
+    "nuls": bytes(70_000),
+    "noise": b"\x02\xfe" + random.Random(1).randbytes(3000) + b"\xfe\x03",
+    "erased": b"\xff" * 512,
+    "pattern": b"\xde\xad\xbe\xef\0\0" * 50,
+}
 
 
 def losses(holder):
@@ -13,11 +22,94 @@ def test_utf8_cut_within_its_last_character_is_still_utf8():
     assert (document.coverage.status, losses(document.coverage)) == ("partial", [("L2", 2, 18)])
 
 
-def test_guess_that_a_stray_byte_causes_is_reported_with_the_way_out():
-    data = "crème brûlée\n".encode() + b"\xff\n"
-    [notice] = unabridged.extract(data).coverage.notices
-    assert notice.endswith("pass --encoding (utf-8 for a UTF-8 file with a damaged byte)")
-    assert unabridged.extract(data, encoding="utf-8").markdown() == "crème brûlée\n\ufffd\n"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zoë\n?\n",
+        "?crème brûlée\n",
+        "倉庫は水?曜日まで休みです",
+        "Zoë,Lyon\n?? ??? ? ??\n",
+        pytest.param("?" + "plain " * 40_000 + "crème brûlée", id="far apart"),
+    ],
+)
+def test_stray_bytes_in_utf8_cost_only_themselves(text):
+    document = unabridged.extract(text.encode().replace(b"?", b"\xe9"))
+    assert document.markdown() == text.replace("?", "\ufffd")
+    assert (sum(o.count for o in document.coverage.omissions), document.coverage.doubts) == (text.count("?"), [])
+
+
+def test_stray_byte_does_not_revive_a_stale_declaration():
+    data = '<meta charset="iso-8859-1"><p>crème brûlée '.encode() + b"\xff"
+    assert unabridged.extract(data, name="a.html").markdown() == "crème brûlée \ufffd\n"
+
+
+@pytest.mark.parametrize("run", RUNS.values(), ids=RUNS)
+@pytest.mark.parametrize("log", ["ferry ready\n" * 3, "Zoë à quai\n", "ferry ready\n" * 5461], ids=len)
+def test_binary_tail_costs_only_itself(log, run):
+    document = unabridged.extract(log.encode() + run, name="a.log")
+    assert document.markdown() == log
+    assert losses(document.coverage) == [(f"L{log.count(chr(10))}", len(run), len(log.encode()))]
+    assert (document.coverage.status, document.coverage.doubts) == ("partial", [])
+
+
+@pytest.mark.parametrize("run", RUNS.values(), ids=RUNS)
+def test_run_in_the_middle_of_a_number_leaves_a_sign(run):
+    document = unabridged.extract(b"first\nthe total is 12" + run + "34 € in all, with tax\n".encode(), name="a.txt")
+    assert document.markdown() == "first\nthe total is 12\ufffd34 € in all, with tax\n"
+    assert losses(document.coverage) == [("L2", len(run), 21)]
+
+
+def test_log_that_opens_with_nuls_is_read():
+    document = unabridged.extract(bytes(2_000_000) + b"ferry ready\n", name="a.log")
+    assert (document.markdown(), losses(document.coverage)) == ("ferry ready\n", [("L1", 2_000_000, 0)])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32"])
+def test_nuls_after_wide_text_leave_its_last_character(encoding):
+    document = unabridged.extract("ferry\nready".encode(encoding) + bytes(400) + "\n".encode(f"{encoding}-le"))
+    assert (document.markdown(), document.coverage.omissions[0].count) == ("ferry\nready\ufffd\n", 400)
+
+
+@pytest.mark.parametrize("run", ["nuls", "noise"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "name,city\nZoë,Besançon\n"),
+        ("a.json", '{"name": "Zoë Müller"}'),
+        ("a.md", "# Zoë\n\nMüller\n"),
+        ("a.py", "name = 'Zoë Müller'\n"),
+        ("a.xml", "<name>Zoë Müller</name>\n"),
+        ("a.html", "<p>Zoë Müller</p>\n"),
+        ("a.ipynb", '{"cells": [{"cell_type": "markdown", "source": "Zoë"}]}'),
+        ("a.eml", "From: a@example.org\nSubject: Zoë\n\nMüller\n"),
+    ],
+)
+def test_every_text_format_reads_up_to_a_binary_tail(name, text, run):
+    document = unabridged.extract(text.encode() + RUNS[run], name=name)
+    assert document.markdown() == unabridged.extract(text.encode(), name=name).markdown()
+    assert [omission.count for omission in document.coverage.omissions] == [len(RUNS[run])]
+
+
+def test_legacy_text_before_a_binary_tail_is_guessed_by_itself():
+    text = "Склад закрыт до среды, приходите позже.\n"
+    assert unabridged.extract(text.encode("cp1251") + RUNS["noise"], name="a.txt").markdown().endswith("]\n" + text)
+
+
+@pytest.mark.parametrize("text", ["\x02bold\x02 \x0304red\x03 \x16é\x16", "a\0b\0c", "1\x012\x02x\x03y"])
+def test_control_codes_that_programs_write_into_text_are_kept(text):
+    document = unabridged.extract(f"a line of the log\n{text}\n".encode(), name="a.log")
+    shown = text.translate({code: 0x2400 + code for code in range(32)})
+    assert (document.markdown(), document.coverage.status) == (f"a line of the log\n{shown}\n", "complete")
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"),
+    [("a.txt", b""), ("a.log", bytes(9000)), ("a", b"P6\n640 480\n255\n"), ("a.ply", b"ply\nproperty float x\n" * 20)],
+    ids=len,
+)
+def test_binary_file_is_still_refused(name, opening):
+    with pytest.raises(unabridged.UnsupportedError, match="binary data"):
+        unabridged.extract(opening + RUNS["noise"], name=name)
 
 
 def test_real_replacement_character_is_no_loss():
@@ -68,9 +160,8 @@ def test_encoding_that_needs_a_mark_says_so(encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-32-le", "utf-32-be"])
-def test_utf32_mark_is_named(encoding):
-    with pytest.raises(unabridged.UnsupportedError, match=r"UTF-32, and can't be read\. Pass --encoding utf-32\.$"):
-        unabridged.extract("\ufeffhello".encode(encoding), name="a.txt")
+def test_utf32_is_read_by_its_mark(encoding):
+    assert unabridged.extract("\ufeffhello".encode(encoding), name="a.txt").markdown() == "hello"
 
 
 @pytest.mark.parametrize(

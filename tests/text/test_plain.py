@@ -10,6 +10,11 @@ from unabridged.source import Source
 FRENCH = "Le garçon a mangé une crème brûlée à côté de l'hôtel.\nDeuxième ligne, très brève.\n"
 
 
+def guessed(codec):
+    advice = "if letters or currency signs look wrong, name the right one with --encoding"
+    return f"[doubt: the encoding was guessed as {codec}; {advice}]\n"
+
+
 @given(st.text(st.characters(exclude_categories=["Cc", "Cs"]) | st.sampled_from("\n\t")))
 def test_text_comes_out_unchanged(text):
     document = unabridged.extract(f"x{text}".encode(), type="text")
@@ -17,7 +22,7 @@ def test_text_comes_out_unchanged(text):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_any_encoding_and_line_end_reads_alike(encoding, line_end):
     assert unabridged.extract(FRENCH.replace("\n", line_end).encode(encoding)).markdown() == FRENCH
 
@@ -26,21 +31,60 @@ def test_any_encoding_and_line_end_reads_alike(encoding, line_end):
     ("encoding", "text"),
     [
         ("cp932", "①会議は午後三時から始まります。資料をご用意ください。\n"),
-        ("iso2022_jp", "会議は午後三時から始まります。\n"),
+        ("iso2022_jp_ext", "会議は午後三時から始まります。\n"),
         ("cp1251", "Склад закрыт до среды, приходите позже.\n"),
+        ("cp1252", FRENCH),
+        ("cp1252", "Meet me at the café"),
         ("cp874", "สวัสดีครับ ยินดีต้อนรับ\n"),
     ],
 )
-def test_guessed_encoding_is_reported(encoding, text):
+def test_guessed_encoding_is_a_doubt(encoding, text):
     document = unabridged.extract(text.encode(encoding))
-    assert document.markdown() == text
-    assert "the encoding was guessed as" in document.coverage.notices[0]
+    assert document.markdown() == guessed(encoding) + text
+    assert (document.coverage.status, document.coverage.notices) == ("provisional", [])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_long_ascii_opening_does_not_decide_the_encoding(encoding):
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("a.md", "# A\n\n{}"),
+        ("a.py", "# {}"),
+        ("a.json", '"{}"'),
+        ("a.xml", "<a>{}</a>"),
+        ("a.csv", "a,b\n1,{}"),
+        ("a.html", "<p>{}"),
+        ("a.ipynb", '{{"cells": [{{"cell_type": "markdown", "source": "{}"}}]}}'),
+    ],
+)
+def test_doubt_stands_first_in_every_format(name, form):
+    document = unabridged.extract(form.format("crème brûlée à côté").encode("cp1252"), name=name)
+    assert [(doubt.code, doubt.whole_part) for doubt in document.coverage.doubts] == [("encoding", True)]
+    assert "crème brûlée à côté" in document.markdown().partition(guessed("cp1252"))[2]
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding"),
+    [
+        (b"plain \x1b[1m\x1b(B", None),
+        ("é".encode(), None),
+        ("é".encode("utf-16"), None),
+        (b'<?xml version="1.0" encoding="ISO-8859-1"?><a>\xe9</a>', None),
+        (b"\xe9", "cp1252"),
+    ],
+)
+def test_encoding_that_is_known_is_no_doubt(data, encoding):
+    assert unabridged.extract(data, encoding=encoding).coverage.status == "complete"
+
+
+@pytest.mark.parametrize(("encoding", "doubt"), [("utf-8", ""), ("cp1252", guessed("cp1252"))])
+def test_long_ascii_opening_does_not_decide_the_encoding(encoding, doubt):
     text = "plain line\n" * 120_000 + FRENCH
-    assert unabridged.extract(text.encode(encoding)).markdown() == text
+    assert unabridged.extract(text.encode(encoding)).markdown() == doubt + text
+
+
+def test_guess_sees_letters_that_lie_far_apart():
+    text = "5°\n" + "plain line\n" * 20_000 + "Склад закрыт до среды, приходите позже.\n"
+    assert unabridged.extract(text.encode("cp1251")).markdown() == guessed("cp1251") + text
 
 
 def test_line_end_split_between_chunks_is_one():

@@ -30,8 +30,11 @@ class Notebook(NamedTuple):
 
 def notebook_of(source: Source) -> Notebook:
     """Reads nbformat 4 or 3. Use `source.container`."""
+    text, bad_bytes, _ = source.container(decode_whole)
+    parser = json.JSONDecoder(strict=False)
     try:
-        book = json.loads(source.container(decode_whole).text, strict=False)
+        # Binary data after the JSON may leave scraps.
+        book = parser.raw_decode(text.lstrip())[0] if bad_bytes else parser.decode(text.rstrip("\0"))
     except json.JSONDecodeError as error:
         raise _invalid(f"its JSON breaks at line {error.lineno}") from error
     except (ValueError, RecursionError) as error:

@@ -130,7 +130,7 @@ def pieces(source: Source) -> Iterator[Decoded]:
             if end:
                 yield Decoded(text[:end], bad_bytes, offset)
                 bad_bytes = 0
-    if rest := "".join(held).rstrip("\0\x1a"):
+    if (rest := "".join(held).rstrip("\0\x1a")) or bad_bytes:
         yield Decoded(rest.removesuffix("\n") + "\n", bad_bytes, offset)
 
 

@@ -1,6 +1,5 @@
 """What the bytes are. The suffix only chooses among kinds of plain text."""
 
-import codecs
 import re
 
 from unabridged.detect import signatures, text
@@ -17,7 +16,6 @@ _PROSE_LINE = rb"[\r\n][ \t]*+[^%\s\d]"
 _BARE_POSTSCRIPT = rb"\x04?%!\s*[\r\n]"
 
 _TEXT_SUFFIXES = " ".join(kind.suffixes for kind in TEXT_KINDS)
-_UTF32 = Kind("binary", "text with the byte order mark of UTF-32", _TEXT_SUFFIXES, advice="Pass --encoding utf-32.")
 _PDF_HEADER_ALONE = Kind(
     "pdf",
     "text with a PDF header and no PDF objects",
@@ -58,8 +56,6 @@ def detect(source: Source) -> Kind:
         return KINDS[name]
     if b"%PDF-" in head and _is_late_pdf(source):
         return KINDS["pdf"]
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)) and not source.options.encoding:
-        return _UTF32
     return text.text_kind(source) if text.is_text(source) else KINDS["binary"]
 
 

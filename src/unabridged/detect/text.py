@@ -12,6 +12,12 @@ _CONTROL = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _MOST_CONTROLS = 0.02
 #: Separators of fields and records in some exports.
 _SEPARATORS = "\x01\x1c\x1d\x1e\x1f"
+_NUL_RUN = "\0{8,}"
+# What random bytes hardly ever hold before their first control code: ASCII, a whole line of UTF-8, or a few words.
+_WRITING = r"[\t\n\r -~]{12}|^(?:[\t\r -~]|[\xc2-\xf4][\x80-\xbf]{1,3}){4,}+\n|^(?:[^ \n]*+[ \n]){4}|^[^\n]{128}"
+#: The least text before binary data, in characters, in a file without a suffix and in one with a suffix of no text.
+_LEAST_UNNAMED, _LEAST_SUFFIXED = 128, 1024
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 _PROLOG = r"(?is)(?:\s|<\?[^>]*>|<!--(?:(?!-->).)*-->)*+"
 _OFFICE_XML = {
@@ -46,9 +52,37 @@ _SAVED_PAGE = r"(?im)^(?:snapshot-content-location:|x-document-type:|from:.*save
 
 
 def is_text(source: Source) -> bool:
-    head = _head(source)
+    return _has_few_controls(_head(source)) or _is_damaged_text(source)
+
+
+def _has_few_controls(head: str) -> bool:
     controls = [code for code in _CONTROL.findall(head.rstrip("\0") or head) if code not in _SEPARATORS]
     return len(controls) <= _MOST_CONTROLS * len(head) or (len(controls) == 1 and controls != ["\0"])
+
+
+def _is_damaged_text(source: Source) -> bool:
+    """Whether lines of text come before a run of NULs or binary data, or after the NULs that open the file.
+
+    Many binary formats have a header of text, so a file that is not named as text must have more of it.
+    """
+    is_marked = source.options.encoding or source.head.startswith(_WIDE_MARKS)
+    head = re.sub(_NUL_RUN, "", _head(source) if is_marked else _after_nuls(source).decode("latin-1"))
+    opening = head[: next((found.start() for found in _CONTROL.finditer(head) if found[0] not in _SEPARATORS), None)]
+    if any(kind.has_suffix(source.suffix) for kind in TEXT_KINDS):
+        return opening == head != "" or bool(re.search(_WRITING, opening))
+    if opening == head:
+        return "\n" in opening
+    return opening.count("\n") > 1 and len(opening) >= (_LEAST_SUFFIXED if source.suffix else _LEAST_UNNAMED)
+
+
+def _after_nuls(source: Source) -> bytes:
+    """The head of what follows any NULs at the start, as a log has them that was cut while its program ran."""
+    start = 0
+    for chunk in source.chunks() if source.head.startswith(b"\0") else ():
+        start += len(chunk) - len(rest := chunk.lstrip(b"\0"))
+        if rest:
+            break
+    return source.read(start, len(source.head))
 
 
 def text_kind(source: Source) -> Kind:
@@ -104,8 +138,8 @@ def _mail(head: str, named: str, suffix: str) -> str | None:
 
 
 def _head(source: Source) -> str:
-    """Good enough to find control codes and ASCII markup in. Only UTF-16 needs a real decoder for that."""
-    if source.options.encoding or source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    """Good enough to find control codes and ASCII markup in. Only UTF-16 and UTF-32 need a real decoder for that."""
+    if source.options.encoding or source.head.startswith(_WIDE_MARKS):
         from unabridged.containers.text import encoding_of
 
         return source.container(encoding_of).codec.decode(source.head, "replace")[0].removeprefix("\ufeff")

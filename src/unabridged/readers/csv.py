@@ -10,8 +10,8 @@ from itertools import compress, count, repeat
 
 from unabridged.addresses import cell_address
 from unabridged.containers.separated import PADDING, SEPARATORS, Dialect, dialect_of, grammar, pieces
-from unabridged.model import Block, Contents, Gap, Notice, PartKind, PartPlan, SheetCell
-from unabridged.readers.shared.lines import guess_notices, undecodable
+from unabridged.model import Block, Contents, Doubt, DoubtMark, Gap, Notice, PartKind, PartPlan, SheetCell
+from unabridged.readers.shared.lines import encoding_doubts, undecodable
 from unabridged.readers.shared.regions import Row, grids
 from unabridged.source import Source
 
@@ -33,7 +33,7 @@ class _Sheet:
         self._source = source
         self._dialect = source.container(dialect_of)
         self._number = 0  # of the last row that was read
-        self._remarks: list[Block] = [*guess_notices(source), *_doubts(self._dialect)]
+        self._remarks: list[Block] = [*encoding_doubts(source), *_separator_doubts(self._dialect)]
         self._told: set[str] = set()
 
     def blocks(self) -> Iterator[Block]:
@@ -112,12 +112,13 @@ class _Sheet:
         return cell_address(_SHEET, self._number + row + 1, column + 1)
 
 
-def _doubts(dialect: Dialect) -> list[Notice]:
+def _separator_doubts(dialect: Dialect) -> list[DoubtMark]:
     if dialect.rival is None:
         return []
     chosen, rival = (f"split at {SEPARATORS[s]}" if s else "one column" for s in (dialect.separator, dialect.rival))
     advice = f"put the line sep={dialect.rival} first" if dialect.rival else "pass --type text"
-    return [Notice(f"the separator is ambiguous: the rows are read as {chosen}; if they should be {rival}, {advice}")]
+    cause = f"the separator is ambiguous, and the rows are read as {chosen}"
+    return [DoubtMark(Doubt("separator", cause, f"if they should be {rival}, {advice}", whole_part=True))]
 
 
 def _shown(typed: str) -> str:

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import pairwise
 
 from unabridged.containers.mime.charsets import narrowed
-from unabridged.containers.mime.mailbox import message_bytes, message_starts
+from unabridged.containers.mime.mailbox import message_bytes, postmarks_of
 from unabridged.model import Attachment, Contents
 from unabridged.source import Source
 
@@ -13,7 +13,7 @@ def read(source: Source) -> Contents:
     mailbox = narrowed(source)
 
     def messages() -> list[Attachment]:
-        bounds = pairwise([*message_starts(mailbox), mailbox.size])
+        bounds = pairwise([*mailbox.container(postmarks_of).starts, mailbox.size])
         return [
             Attachment(f"message{number}", partial(message_bytes, mailbox, start, end), "message/rfc822", "eml")
             for number, (start, end) in enumerate(bounds, 1)

@@ -89,7 +89,7 @@ class Properties:
         if kind == UNICODE:
             return utf_16_le_decode(data[: len(data) & ~1], "replace", True)[0].rstrip("\0")
         data = data.rstrip(b"\0")
-        return data.decode() if data.isascii() else decoded(self.source, data, self.charset)
+        return data.decode() if data.isascii() and b"\x1b" not in data else decoded(self.source, data, self.charset)
 
 
 class File(NamedTuple):

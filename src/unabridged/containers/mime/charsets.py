@@ -4,6 +4,9 @@ import binascii
 import codecs
 import io
 import re
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from unabridged.containers.text import decode_whole, encoding_of
 from unabridged.source import Source
@@ -39,8 +42,16 @@ def known_text(parent: Source, text: str) -> Source:
     return Source(io.BytesIO(text.encode(errors="replace")), "", parent.options._replace(encoding="utf-8"))
 
 
+def guesses(source: Source) -> set[str]:
+    """The encodings that `decoded` had to guess for a message's headers and names. Use `source.container`."""
+    return set()
+
+
 def decoded(parent: Source, data: bytes, charset: str) -> str:
-    return decode_whole(text_source(parent, data, charset)).text
+    source = text_source(parent, data, charset)
+    if (encoding := source.container(encoding_of)).guessed:
+        parent.container(guesses).add(encoding.codec.name)
+    return decode_whole(source).text
 
 
 def header_text(parent: Source, raw: bytes, charset: str) -> str:
@@ -57,17 +68,30 @@ def from_base64(data: bytes) -> bytes:
 
 
 def _without_words(parent: Source, text: str) -> str:
-    """Neighbouring words are decoded as one, since mailers cut them within a character."""
-    runs: list[tuple[str, str, bytearray]] = []  # the text before, the character set, and the bytes
+    """Neighbouring words are decoded as one, since mailers cut them within a character or a shifted sequence."""
+    runs: list[tuple[str, str, list[tuple[str, bytes]]]] = []  # the text before, the character set, and the words
     at = 0
     for word in _WORD.finditer(text):
-        before, charset, payload = text[at : word.start()], word[1].lower(), word[3].encode()
+        before, charset = text[at : word.start()], word[1].lower()
         before = "" if runs and before.isspace() else before  # RFC 2047, 6.2
-        if before or not runs or runs[-1][1] != charset:
-            runs.append((before, charset, bytearray()))
-        runs[-1][2].extend(from_base64(payload) if word[2] in "bB" else binascii.a2b_qp(payload, header=True))
+        if before or not runs or runs[-1][1] != charset or charset == "utf-7":  # whose shift ends with its word
+            runs.append((before, charset, []))
+        runs[-1][2].append((word[2].lower(), word[3].encode()))
         at = word.end()
-    return "".join(before + decoded(parent, bytes(data), charset) for before, charset, data in runs) + text[at:]
+    texts = (before + decoded(parent, b"".join(_payloads(words)), charset) for before, charset, words in runs)
+    return "".join(texts).replace("\ufeff", "") + text[at:]  # each word in UTF-16 may have its own mark
+
+
+def _payloads(words: list[tuple[str, bytes]]) -> Iterator[bytes]:
+    """Some mailers encode the whole text and then cut it anywhere. Others encode each word, and pad none."""
+    for method, group in groupby(words, itemgetter(0)):
+        payloads = [payload for _, payload in group]
+        if method == "q":
+            yield binascii.a2b_qp(b"".join(payloads), header=True)
+        elif payloads[-1].endswith(b"=") or any(len(payload) % 4 == 1 for payload in payloads):
+            yield from_base64(b"".join(payloads))
+        else:
+            yield from map(from_base64, payloads)
 
 
 def _outright(charset: str, data: bytes) -> str | None:

@@ -14,8 +14,10 @@ _STRAY_HEADER = re.compile(
     re.IGNORECASE,
 )
 _BLANK = re.compile(rb"\r*\n")
+# A value without quotes ends with its line, unless that is folded between encoded words.
 _PARAMETER = re.compile(
-    rb'[;\s]([\w-]++)(?:\*(\d{1,4}))?(\*)?\s*+=\s*+(?:"((?:\\.|[^"\\])*+)"?|([^;\r\n]*))', re.DOTALL
+    rb'[;\s]([\w-]++)(?:\*(\d{1,4}))?(\*)?\s*+=\s*+(?:"((?:\\.|[^"\\])*+)"?|([^;\r\n]*+(?:\s++=\?[^;\r\n]*+)*+))',
+    re.DOTALL,
 )
 _CHARSET = re.compile(rb'charset="?([\w-]+)', re.IGNORECASE)
 

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from unabridged.containers.notebook import member, notebook_of, text_of
-from unabridged.model import Block, Code, Contents, Heading, Lines, PartKind, PartPlan
+from unabridged.model import Block, Code, Contents, Gap, Heading, Lines, PartKind, PartPlan
 from unabridged.readers.notebook.forms import markdown, picture
 from unabridged.readers.notebook.outputs import output_blocks
 from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.lines import whole_text
+from unabridged.readers.shared.lines import encoding_doubts, whole_text
 from unabridged.source import Source
 
 
@@ -36,13 +36,15 @@ def _properties(metadata: Any) -> dict[str, str]:
 
 
 def _cell_blocks(source: Source, name: str, cell: Any, language: str) -> Iterator[Block]:
+    if (doubts := encoding_doubts(source)) and not text_of(cell).isascii():
+        yield from doubts
     for distance, block in enumerate(_content(source, cell, language)):
         block.address = f"{name}+{distance}" if distance else name
         if isinstance(block, Lines):
             block.within = f"{name}/"
         yield block
     if name == "cell1":
-        yield from whole_text(source)[1]
+        yield from (remark for remark in whole_text(source)[1] if isinstance(remark, Gap))
 
 
 def _content(source: Source, cell: Any, language: str) -> Iterator[Block]:

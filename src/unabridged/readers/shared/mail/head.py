@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from unabridged.model import Block, Gap, Heading, Omission, Paragraph, Reason, Unit
+from unabridged.containers.mime.charsets import guesses
+from unabridged.model import Block, Box, DoubtMark, Gap, Heading, Omission, Paragraph, Reason, Unit
+from unabridged.readers.shared.lines import guessed_encoding
 from unabridged.readers.shared.spans import GENERATED, TextBuilder
+from unabridged.source import Source
 
 _METADATA = {"From": "author", "To": "to", "Cc": "cc", "Date": "created"}
 _ZONE = re.compile(r"\s[+-]0000\b")
@@ -33,6 +36,26 @@ class Head(NamedTuple):
     def metadata(self) -> dict[str, str]:
         found = {_METADATA[field.label]: field.value for field in self.fields if field.label in _METADATA}
         return {key: value for key, value in {"title": self.subject, **found}.items() if value}
+
+
+def doubts_first(source: Source, blocks: Iterable[Block]) -> list[Block]:
+    """A message's blocks, after one doubt for each encoding that was guessed in its headers, names or texts."""
+    marks: list[DoubtMark] = []
+    rest = _without_doubts(blocks, marks)
+    marks += map(guessed_encoding, sorted(source.container(guesses)))
+    return [*{mark.doubt: mark for mark in marks}.values(), *rest]
+
+
+def _without_doubts(blocks: Iterable[Block], marks: list[DoubtMark]) -> list[Block]:
+    rest: list[Block] = []
+    for block in blocks:
+        if isinstance(block, DoubtMark) and block.doubt.whole_part:
+            marks.append(block)
+        else:
+            if isinstance(block, Box):
+                block.blocks = _without_doubts(block.blocks, marks)
+            rest.append(block)
+    return rest
 
 
 def field_lines(fields: Iterable[Field]) -> list[Block]:

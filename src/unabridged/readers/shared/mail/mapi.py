@@ -1,6 +1,6 @@
 """The content of a message that is stored as properties: an Outlook file, or TNEF."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from unabridged.containers.mapi import File, Message, tags
@@ -10,6 +10,7 @@ from unabridged.model import Attachment, Block, Contents, PartKind, PartPlan
 from unabridged.readers.registry import blocks_in_place
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.mail.files import FileNames, Pictures, cited_ids, reference, stored_elsewhere
+from unabridged.readers.shared.mail.head import doubts_first
 from unabridged.readers.shared.mail.items import head_of
 from unabridged.readers.shared.mail.mime import MimeBody
 from unabridged.readers.shared.mail.plain import encrypted, read_plain
@@ -22,10 +23,9 @@ _RIGHTS_MANAGED = "message.rpmsg"  # [MS-OXORMMS] 2.2.3.1
 def mapi_contents(message: Message) -> Contents:
     body = MimeBody(message.secured) if message.secured else _Body(message)
 
-    def blocks() -> Iterator[Block]:
-        yield from head_of(message).blocks()
-        yield from body.blocks()
-        yield from (gaps.damaged("part of the message", cause) for cause in sorted(set(message.properties.damage)))
+    def blocks() -> list[Block]:
+        content = doubts_first(message.properties.source, [*head_of(message).blocks(), *body.blocks()])
+        return content + [gaps.damaged("part of the message", why) for why in sorted(set(message.properties.damage))]
 
     plan = PartPlan("body", PartKind.BODY, blocks, ("body",))
     return Contents([plan], lambda: head_of(message).metadata(), attachments=body.attachments)

@@ -1,6 +1,5 @@
 """The content of a MIME message: its texts in order, with their pictures, and its attached files."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from unabridged.containers.mime import HTML_TYPES, MESSAGE_TYPES, NO_CONTENT, PKCS7_TYPES, Entity
@@ -8,7 +7,7 @@ from unabridged.model import Attachment, Block, Box, Contents, Figure, PartKind,
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.mail.calendar import read_calendar
 from unabridged.readers.shared.mail.files import FileNames, Pictures, cited_ids, reference, stored_elsewhere
-from unabridged.readers.shared.mail.head import Field, Head, iso_date
+from unabridged.readers.shared.mail.head import Field, Head, doubts_first, iso_date
 from unabridged.readers.shared.mail.plain import encrypted, read_plain
 from unabridged.readers.shared.mail.versions import Version, Wording, one_body
 
@@ -26,9 +25,8 @@ _REPORTS = {
 def mime_contents(message: Entity) -> Contents:
     body = MimeBody(message)
 
-    def blocks() -> Iterator[Block]:
-        yield from head_of(message).blocks()
-        yield from body.blocks()
+    def blocks() -> list[Block]:
+        return doubts_first(message.source, [*head_of(message).blocks(), *body.blocks()])
 
     plan = PartPlan("body", PartKind.BODY, blocks, ("body",))
     return Contents([plan], lambda: head_of(message).metadata(), attachments=body.attachments)

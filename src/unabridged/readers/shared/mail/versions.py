@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from unabridged.model import Block, Box, Figure, Gap, Label, Paragraph, Reason, Table, Text, descend
+from unabridged.model import Block, Box, DoubtMark, Figure, Gap, Label, Paragraph, Reason, Table, Text, descend
 
 #: A plainer version wins when it has this many times the letters: the richer one is then a stub.
 _STUB_RATIO = 1.5
@@ -87,7 +87,7 @@ def one_body(versions: Sequence[Version]) -> list[Block]:
             if unsaid := wording.unsaid(version.blocks):
                 body.append(Box(unsaid, label=f"Only in the {version.name} version"))
                 wording.add(unsaid)
-            body += [block for block in version.blocks if _outlives_its_version(block)]
+            body += [block for block in version.blocks if _outlives_its_version(block, is_quoted=bool(unsaid))]
     return body
 
 
@@ -101,9 +101,11 @@ def _fullest(versions: Sequence[Version]) -> Version:
     return chosen
 
 
-def _outlives_its_version(block: Block) -> bool:
-    """The anchor of an attachment, or a loss."""
-    return isinstance(block, Label) or (isinstance(block, Gap) and block.omission.reason is not Reason.DEGRADED)
+def _outlives_its_version(block: Block, *, is_quoted: bool) -> bool:
+    """The anchor of an attachment, or a loss. What is said of a version's text counts only if some of it is shown."""
+    if isinstance(block, Gap):
+        return is_quoted or block.omission.reason is not Reason.DEGRADED
+    return isinstance(block, Label) or (is_quoted and isinstance(block, DoubtMark))
 
 
 def _texts(blocks: Sequence[Block]) -> Iterator[str]:
