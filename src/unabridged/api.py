@@ -31,6 +31,7 @@ def open(
     limits: Limits | None = None,
     docs_only: bool = False,
     numbers: NumberMode = "exact",
+    credentials: bool = True,
     cache: bool = True,
 ) -> Document:
     """Open a path, bytes or a binary file lazily. Use the result in a `with` block.
@@ -38,10 +39,10 @@ def open(
     `type` overrides detection, and `encoding` the guess at a text file's encoding. `name` is the file name of
     bytes that have none: its suffix chooses among kinds of plain text. `docs_only` sets source code aside, but for
     its docstrings and comments. `ocr_lang` names the languages of scans, as in "deu+eng". `numbers="shown"`
-    rounds and groups a sheet's numbers as the sheet does. With `cache`, windows, outlines and searches keep what they
-    read on disk, and use it again.
+    rounds and groups a sheet's numbers as the sheet does. `credentials=False` leaves out attachments and members of
+    archives such as `.env`. With `cache`, windows, outlines and searches keep what they read on disk, and use it again.
     """
-    options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, cache, numbers)
+    options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, cache, numbers, credentials)
     return _open(file, options, type, name, snapshot=False)
 
 
@@ -57,9 +58,10 @@ def extract(
     limits: Limits | None = None,
     docs_only: bool = False,
     numbers: NumberMode = "exact",
+    credentials: bool = True,
 ) -> Document:
     """Read the whole of a document into memory and finish its ledger. Like `open`, but with no cache."""
-    options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, numbers=numbers)
+    options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, False, numbers, credentials)
     document = _open(file, options, type, name, snapshot=True)
     with collector_paused():
         document._workings.keep()

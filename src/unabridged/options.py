@@ -25,6 +25,8 @@ class Options(NamedTuple):
     cache: bool = False
     #: How a number format applies: "exact" keeps every digit, and "shown" rounds and groups as the sheet does.
     numbers: NumberMode = "exact"
+    #: Whether attachments and members of archives are read though they are files of credentials.
+    credentials: bool = True
 
     def __repr__(self) -> str:
         """Without the password, which must reach no log."""

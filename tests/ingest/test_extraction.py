@@ -8,6 +8,7 @@ import unabridged
 from unabridged import plugins
 from unabridged.ingest.fragments import fragments_of
 from unabridged.ingest.local import LocalRunner
+from unabridged.render.view import View
 from unabridged.store.records import Fault, Recipe, Status
 
 from builders import samples, scans
@@ -26,7 +27,7 @@ def runner():
 
 def fragments(text, name):
     with unabridged.open(text.encode(), name=name, cache=False) as document:
-        return list(fragments_of(document))
+        return list(fragments_of(document, View()))
 
 
 @pytest.mark.parametrize("kind", samples.BUILDERS)

@@ -1,14 +1,22 @@
 """Pairs the documents in one folder with the texts in another."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
+
+from unabridged.detect import credentials
 
 #: When one folder holds both, these are the texts.
 _TEXT_SUFFIXES = (".md", ".txt", ".json")
 
 
-def paired(sources: Path, texts: Path) -> tuple[list[tuple[Path, Path | None]], list[Path]]:
-    """Each document with its text, and the texts left over. For a.pdf, a.pdf.md outranks a.md."""
+def paired(
+    sources: Path, texts: Path, on_credentials: Callable[[Path], None] | None
+) -> tuple[list[tuple[Path, Path | None]], list[Path]]:
+    """Each document with its text, and the texts left over. For a.pdf, a.pdf.md outranks a.md.
+
+    A source that holds credentials goes to `on_credentials` instead, unless that is None.
+    """
     candidates, documents = _files(texts), _files(sources)
     if sources.samefile(texts):
         candidates = [path for path in candidates if path.suffix in _TEXT_SUFFIXES]
@@ -23,6 +31,11 @@ def paired(sources: Path, texts: Path) -> tuple[list[tuple[Path, Path | None]], 
         name = path.relative_to(sources)
         pairs.append((path, next(iter(by_stem[name] + by_stem[name.with_suffix("")]), None)))
     used = {text for _, text in pairs}
+    if on_credentials:
+        left_out = dict.fromkeys(path for path in documents if credentials.in_file(path))
+        pairs = [pair for pair in pairs if pair[0] not in left_out]
+        for path in left_out:
+            on_credentials(path)
     return pairs, [path for path in candidates if path not in used]
 
 

@@ -76,9 +76,9 @@ def stream_chunks(document: Chunkable, max_tokens: int, tokenizer: Tokenizer | N
     return _chunks(_passages(document, _budget(max_tokens, tokenizer), view), document)
 
 
-def chunks_in_one_pass(document: Chunkable, max_tokens: int) -> Iterator[tuple[Chunk, Passage]]:
+def chunks_in_one_pass(document: Chunkable, max_tokens: int, view: View) -> Iterator[tuple[Chunk, Passage]]:
     """The same chunks as the document is read. Their coverage is pending, and an empty document has some too."""
-    return _named(_passages(document, _budget(max_tokens, None), View()), document, Status.PENDING)
+    return _named(_passages(document, _budget(max_tokens, None), view), document, Status.PENDING)
 
 
 def _budget(max_tokens: int, tokenizer: Tokenizer | None) -> Budget:

@@ -86,6 +86,10 @@ def add_numbers(add: Add) -> None:
     add("--numbers", choices=get_args(NumberMode), default="exact", metavar="MODE", help=meaning)
 
 
+def add_credentials(add: Add) -> None:
+    add("--credentials", action="store_true", help="in folders, also read .env files, private keys and the like")
+
+
 def add_ocr(add: Add) -> None:
     add("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
 
@@ -99,7 +103,12 @@ def add_limit(add: Add) -> None:
 
 
 def open_input(
-    arguments: argparse.Namespace, file: str | None = None, *, ask: bool = True, cache: bool = True
+    arguments: argparse.Namespace,
+    file: str | None = None,
+    *,
+    ask: bool = True,
+    cache: bool = True,
+    credentials: bool = True,
 ) -> Document:
     """`file` stands in for FILE. With `ask`, a person at a terminal is asked for a password that is needed."""
     file = arguments.file if file is None else file
@@ -110,7 +119,7 @@ def open_input(
     password = arguments.password or os.environ.get(PASSWORD_VARIABLE)
     at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
     can_ask = ask and at_terminal and not password and file != "-"
-    opened = partial(_open, arguments, file, cache and not arguments.no_cache)
+    opened = partial(_open, arguments, file, cache and not arguments.no_cache, credentials)
     for asked in range(_PROMPTS if can_ask else 0):
         try:
             with ExitStack() as exits:
@@ -138,7 +147,7 @@ def _ask(prompt: str) -> str | None:
         return None
 
 
-def _open(arguments: argparse.Namespace, file: str, cache: bool, password: str | None) -> Document:
+def _open(arguments: argparse.Namespace, file: str, cache: bool, credentials: bool, password: str | None) -> Document:
     limits = Limits(**dict(arguments.limit))
     make_room_to_nest(limits)
     return api.open(
@@ -151,6 +160,7 @@ def _open(arguments: argparse.Namespace, file: str, cache: bool, password: str |
         docs_only=arguments.docs_only,
         numbers=arguments.numbers,
         limits=limits,
+        credentials=credentials,
         cache=cache,
     )
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unabridged.cli.arguments import Commands, add_command, add_reading, open_input
+from unabridged.cli.arguments import Commands, add_command, add_credentials, add_reading, open_input
 from unabridged.cli.output import DONE, NEGATIVE, REFUSED, json_line, report, write
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.render import escape
@@ -26,6 +26,7 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--min", type=_share, default=0.98, metavar="SHARE", help="exit with 1 under this (0.98)")
     parser.add_argument("--json", action="store_true", help="the whole report as JSON; for folders, one to a line")
+    add_credentials(parser.add_argument)
     add_reading(parser)
 
 
@@ -69,7 +70,11 @@ def _check_folders(arguments: Namespace) -> int:
     if arguments.text is None or not os.path.isdir(arguments.text):
         raise UsageError(f"{arguments.file} is a folder. Name the folder of texts after it, or name one file.")
     sources, texts = Path(arguments.file), Path(arguments.text)
-    pairs, spare = folders.paired(sources, texts)
+
+    def left_out(path: Path) -> None:
+        report(f"unabridged: {path} is not checked, since it holds credentials. Name it, or pass --credentials.")
+
+    pairs, spare = folders.paired(sources, texts, None if arguments.credentials else left_out)
     if not pairs:
         raise UsageError(f"{sources} holds no documents. Name the folder that does.")
     statuses = [DONE]
@@ -80,7 +85,7 @@ def _check_folders(arguments: Namespace) -> int:
         for source, text in pairs:
             name = source.relative_to(sources).as_posix()
             try:
-                with open_input(arguments, str(source), ask=False) as document:
+                with open_input(arguments, str(source), ask=False, credentials=arguments.credentials) as document:
                     found = compare(document, text or "")
             except UnabridgedError as error:
                 report(f"unabridged: {error}")

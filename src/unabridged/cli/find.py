@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.cli.arguments import Commands, Parser, add_command, add_reading, open_input
+from unabridged.cli.arguments import Commands, Parser, add_command, add_credentials, add_reading, open_input
 from unabridged.cli.output import DONE, NEGATIVE, REFUSED, report, write
 from unabridged.errors import UnabridgedError, UnsupportedError, UsageError
 from unabridged.render import escape
@@ -57,6 +57,7 @@ def _add_matching(parser: Parser) -> None:
     add("-r", dest="recursive", action="store_true", help="without a PATH, search the working folder")
     add("--include", metavar="GLOB", action="append", default=[], help="in folders, only files with such a name")
     add("--exclude", metavar="GLOB", action="append", default=[], help="in folders, no files with such a name")
+    add_credentials(add)
 
 
 def _add_output(parser: Parser) -> None:
@@ -115,16 +116,25 @@ def _settle(arguments: Namespace) -> None:
 
 
 def _files(arguments: Namespace, fail: Callable[[str], None]) -> Iterator[_File]:
+    from unabridged.detect import credentials
     from unabridged.search.files import files_under
+
+    def unlisted(error: OSError) -> None:
+        fail(f"{error.filename}: can't be listed: {error.strerror}.")
 
     for path in arguments.paths:
         if path == "-" or not os.path.isdir(path):
             yield _File(path)
             continue
-        for file in files_under(path, lambda error: fail(f"{error.filename}: can't be listed: {error.strerror}.")):
-            included = any(fnmatchcase(file.name, glob) for glob in arguments.include or ["*"])
-            if included and not any(fnmatchcase(file.name, glob) for glob in arguments.exclude):
-                yield _File("./-" if str(file) == "-" else str(file), in_folder=True)
+        for file in files_under(path, unlisted, None):  # the globs come first, so that no other file is opened
+            globs = [glob for glob in arguments.include or ["*"] if fnmatchcase(file.name, glob)]
+            if not globs or any(fnmatchcase(file.name, glob) for glob in arguments.exclude):
+                continue
+            found = _File("./-" if str(file) == "-" else str(file), in_folder=True)
+            if arguments.credentials or any(map(credentials.are_meant_by, globs)) or not credentials.in_file(file):
+                yield found
+            else:
+                report(f"not searched: {found.name}: it holds credentials. Name it, or pass --credentials.")
 
 
 def _search(file: _File, arguments: Namespace, fail: Callable[[str], None]) -> "Matches | None":
@@ -134,7 +144,8 @@ def _search(file: _File, arguments: Namespace, fail: Callable[[str], None]) -> "
     try:
         if file.path != "-" and os.path.isfile(file.path) and not os.path.getsize(file.path):
             return Matches((), 0)
-        with open_input(arguments, file.path, ask=not arguments.many) as document:
+        credentials = arguments.credentials or not file.in_folder
+        with open_input(arguments, file.path, ask=not arguments.many, credentials=credentials) as document:
             return document.find(
                 arguments.pattern,
                 regex=arguments.regex,

@@ -3,7 +3,7 @@
 import os
 from argparse import Namespace
 
-from unabridged.cli.arguments import PASSWORD_VARIABLE, Commands, add_command, add_ocr, add_ocr_lang
+from unabridged.cli.arguments import PASSWORD_VARIABLE, Commands, add_command, add_credentials, add_ocr, add_ocr_lang
 from unabridged.cli.output import DONE, report
 from unabridged.errors import UsageError
 from unabridged.limits import MIB
@@ -23,6 +23,7 @@ def add_commands(commands: Commands) -> None:
     add("--root", action="append", metavar="FOLDER", help="serve this folder, not the working one; may be repeated")
     add("--timeout", type=float, default=_SECONDS, metavar="SECONDS", help=f"the deadline of a call ({_SECONDS})")
     add("--memory", type=int, default=_MEMORY_MIB, metavar="MIB", help=f"the memory cap of a call ({_MEMORY_MIB})")
+    add_credentials(add)
     add_ocr(add)
     add_ocr_lang(add)
     add("--no-cache", action="store_true", help="neither read nor write the cache on disk")
@@ -43,8 +44,9 @@ def _serve(arguments: Namespace) -> int:
 
     if not (0 < arguments.timeout <= _MOST_SECONDS and arguments.memory > 0):
         raise UsageError(f"--timeout and --memory are more than 0, and --timeout is at most {_MOST_SECONDS}.")
-    roots = Roots(arguments.root or ["."])
-    reading = Reading(arguments.ocr, arguments.ocr_lang, os.environ.get(PASSWORD_VARIABLE), not arguments.no_cache)
+    roots = Roots(arguments.root or ["."], arguments.credentials)
+    password = os.environ.get(PASSWORD_VARIABLE)
+    reading = Reading(arguments.ocr, arguments.ocr_lang, password, not arguments.no_cache, arguments.credentials)
     with Pool(_WORKERS, WORKER_MODULES) as pool:
         tools = server.build(Service(pool, roots, reading, arguments.timeout, arguments.memory * MIB))
         if not arguments.http:

@@ -108,6 +108,9 @@ class AttachedPart(Part):
             nest.budget.admit(self.address, nest.depth)
             source = self._unpacked(nest)
             self._guard.check_intact()
+            if not source.options.credentials and (gap := _as_credentials(self._attachment.name, source)):
+                self._instead.append(gap)
+                return
             opened = identify(source, KINDS.get(attachment.kind))
             if standing := self._no_document(opened):
                 self._instead.append(standing)
@@ -173,6 +176,13 @@ class AttachedPart(Part):
 def _bytes_of(attachment: Attachment, guard: Guard) -> bytes:
     with guard.reading():
         return b"".join(attachment.chunks())
+
+
+def _as_credentials(name: str, source: Source) -> Gap | None:
+    from unabridged.detect import credentials
+
+    found = credentials.by_name(name) or credentials.by_content(name, source.file)
+    return Gap(credentials.OMISSION) if found else None
 
 
 def _is_picture_of_text(opened: Opened) -> bool:

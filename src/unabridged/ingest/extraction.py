@@ -22,6 +22,7 @@ from unabridged.ingest.protocol import Closed, Entries, Estimated, Failed, Messa
 from unabridged.limits import MIB, Limits, make_room_to_nest
 from unabridged.options import Options
 from unabridged.render import schema
+from unabridged.render.view import View
 from unabridged.store.records import Fault, ReaderId
 from unabridged.workers.channel import Channel
 from unabridged.workers.system import memory_capped
@@ -113,7 +114,7 @@ def _extract(readers: "Roster", file: IO[bytes], request: Request, say: Callable
         held = _first_attachments(document)
         say(Estimated(_record(document._workings.ledger.estimate(), schema.Tally)))
         fragments = characters = 0
-        for page in _batches(fragments_of(document), protocol.PAGE_FRAGMENTS):
+        for page in _batches(fragments_of(document, View()), protocol.PAGE_FRAGMENTS):
             say(Page(page))
             fragments += len(page)
             characters += sum(len(fragment.text) for fragment in page)

@@ -9,6 +9,7 @@ from unabridged.chunks.chunk import chunks_in_one_pass
 from unabridged.chunks.packing import Passage
 from unabridged.document.document import Document
 from unabridged.render.schema import Omission
+from unabridged.render.view import View
 from unabridged.store.records import Fragment, Seam
 
 MAX_TOKENS = 512
@@ -17,17 +18,17 @@ MAX_TOKENS = 512
 _HELD_BACK = 4096
 
 
-def fragments_of(document: Document) -> Iterator[Fragment]:
+def fragments_of(document: Document, view: View) -> Iterator[Fragment]:
     with document._workings.guard.reading():
-        fragments = _all_fragments(document)
+        fragments = _all_fragments(document, view)
         first = [] if document._workings.ledger.estimate().weight else list(islice(fragments, _HELD_BACK))
         if not (first and document.coverage.empty):
             yield from chain(first, fragments)
 
 
-def _all_fragments(document: Document) -> Iterator[Fragment]:
+def _all_fragments(document: Document, view: View) -> Iterator[Fragment]:
     section, number = -1, None
-    for sequence, (chunk, passage) in enumerate(chunks_in_one_pass(document, MAX_TOKENS)):
+    for sequence, (chunk, passage) in enumerate(chunks_in_one_pass(document, MAX_TOKENS, view)):
         facts, first, last = chunk.metadata, passage.units[0], passage.units[-1]
         if last.section.number != number:
             section, number = section + 1, last.section.number

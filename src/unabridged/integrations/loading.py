@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from unabridged import api
 from unabridged.chunks import Chunk, Tokenizer
 from unabridged.coverage.ledger import Status
+from unabridged.detect import credentials
 from unabridged.errors import InputError, UnabridgedError, UsageError
 from unabridged.render import phrases
 from unabridged.render.view import View
@@ -20,7 +21,7 @@ Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 class IncompleteWarning(UserWarning):
-    """A file was refused, is shallow, or is empty."""
+    """A file was refused, is shallow, is empty, or was left out for holding credentials."""
 
 
 class IncompleteError(UnabridgedError):
@@ -29,7 +30,7 @@ class IncompleteError(UnabridgedError):
 
 class Problem(NamedTuple):
     path: str
-    status: str  # "refused", "shallow" or "empty"
+    status: str  # "refused", "shallow", "empty" or "excluded"
     message: str
 
 
@@ -53,37 +54,47 @@ class Loading:
         """A file that is named and can't be read is an error. In a folder, it costs that file alone."""
         self.problems.clear()
         for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
-            yield from self._folder(path) if path.is_dir() else self._file(str(path))
+            yield from self._folder(path) if path.is_dir() else self._file(str(path), self.options)
 
     def _folder(self, folder: Path) -> Iterator[Record]:
         def unlisted(error: OSError) -> None:
             message = f"{error.filename}: the folder can't be listed: {error.strerror}. Check its permissions."
             self._report(Problem(str(error.filename), "refused", message))
 
-        files = list(map(str, files_under(folder, unlisted)))
+        options = {"credentials": False} | self.options
+        left_out: list[Path] = []
+        files = list(map(str, files_under(folder, unlisted, None if options["credentials"] else left_out.append)))
+        for path in left_out:
+            self._exclude(str(path), str(path))
         if not files:
             raise InputError(f"{folder}: the folder has no files to read. Name another.")
         for file in files:
             try:
-                yield from self._file(file)
+                yield from self._file(file, options)
             except (UsageError, IncompleteError):
                 raise
             except UnabridgedError as error:
                 self._report(Problem(file, "refused", str(error)))
 
-    def _file(self, path: str) -> Iterator[Record]:
-        with api.open(path, **self.options) as document:
+    def _file(self, path: str, options: dict[str, Any]) -> Iterator[Record]:
+        with api.open(path, **options) as document:
             all, changes = self.view
             chunks = document.chunks(self.max_tokens, tokenizer=self.tokenizer, all=all, changes=changes)
             coverage = document.coverage
+        for omission in coverage.omissions:
+            if omission.subject == credentials.OMISSION.subject:
+                self._exclude(path, f"{path}, at {omission.address}")
         if coverage.status is Status.SHALLOW or not chunks:
             status = "shallow" if coverage.status is Status.SHALLOW else "empty"
             self._report(Problem(path, status, f"{path}: {phrases.coverage_line(coverage, self.view)}"))
         return (_record(chunk, path) for chunk in chunks)
 
+    def _exclude(self, path: str, place: str) -> None:
+        self._report(Problem(path, "excluded", f"{place}: it holds credentials. To load it, pass credentials=True."))
+
     def _report(self, problem: Problem) -> None:
         self.problems.append(problem)
-        if self.strict:
+        if self.strict and problem.status != "excluded":
             raise IncompleteError(problem.message)
         warnings.warn(problem.message, IncompleteWarning, stacklevel=2)
 
@@ -97,6 +108,7 @@ def _record(chunk: Chunk, path: str) -> Record:
         "headings": " > ".join(metadata.headings),
         "roles": ", ".join(metadata.roles),
         "omissions": phrases.listed(metadata.omissions) if metadata.omissions else "",
+        "doubts": " / ".join(phrases.placed_doubts(metadata.doubts)),
     }
     id = uuid.uuid5(uuid.NAMESPACE_URL, f"{os.fsencode(path).hex()}#{chunk.id}")
     return Record(str(id), chunk.text, {name: value for name, value in fields.items() if value is not None})

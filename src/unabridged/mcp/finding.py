@@ -5,8 +5,9 @@ from typing import NamedTuple
 from unabridged.coverage.tally import counted
 from unabridged.errors import CursorError
 from unabridged.mcp import replies
+from unabridged.mcp.cursors import Cursors
 from unabridged.mcp.reading import Reading, document_of
-from unabridged.mcp.roots import Entry
+from unabridged.mcp.roots import Entry, Listing
 from unabridged.render.view import View
 
 #: Matches in one reply. More are seldom read, and a narrower query serves better.
@@ -39,16 +40,17 @@ def search(file: Entry, reading: Reading, query: Query, skip: int) -> Found:
 
 
 class Findings:
-    """`files` is the number in a folder, or None for one file. A cursor is a file's index, then a match's in it."""
+    """The matches in a folder or in one file, from a cursor on."""
 
-    def __init__(self, place: Entry, files: int | None, first: int) -> None:
+    def __init__(self, place: Entry, listing: Listing, cursor: str) -> None:
         self._place = place
-        self._files = files
-        self._first = first
+        self._files = None if listing.files == [place] else len(listing.files)
+        self._cursors = Cursors(place, listing)
+        self.start = self._cursors.start(cursor)
         self._stopped_at: int | None = None
         self._searched = self._total = self._skipped = 0
-        self._entries: list[tuple[str, str]] = []  # each with the cursor that leads to it
-        self._remarks: list[str] = []
+        self._entries: list[tuple[int, int, str]] = []  # each after its file's index and its own in that file
+        self._remarks = [*self.start.remarks, *(f"not searched: {what}" for what in listing.remarks)]
 
     def add(self, index: int, file: Entry, found: Found) -> None:
         name = "" if self._files is None else f"{file.shown}, "
@@ -57,7 +59,7 @@ class Findings:
         self._skipped += found.skipped
         self._remarks += [name + replies.for_tools(remark) for remark in found.remarks]
         for number, entry in enumerate(found.entries[: _MOST_MATCHES + 1 - len(self._entries)], found.skipped):
-            self._entries.append((f"{index}-{number}", "\n".join(map(replies.line, (name + entry).split("\n")))))
+            self._entries.append((index, number, "\n".join(map(replies.line, (name + entry).split("\n")))))
 
     def add_unsearched(self, what: str) -> None:
         self._remarks.append(f"not searched: {what}")
@@ -70,14 +72,17 @@ class Findings:
         if (untold := len(self._remarks) - len(remarks)) > 0:
             remarks.append(f"and {counted(untold, 'more remarks')}: `open` a file for what it omits")
         title = replies.line(self._title())
-        entries = [entry for _, entry in self._entries[:_MOST_MATCHES]]
-        count = replies.fitting([title, *remarks], entries)
+        entries = [entry for _, _, entry in self._entries[:_MOST_MATCHES]]
+        cursors = [self._cursors.at(index, number) for index, number, _ in self._entries]
+        if self._stopped_at is not None:
+            cursors.append(self._cursors.at(self._stopped_at))
+        count = replies.fitting([title, *remarks, max(cursors, key=len, default="")], entries)
         last = []
         if count < len(self._entries):
             left = self._total - self._skipped - count
-            last = [replies.more(f"{left:,} more", "find", self._entries[count][0])]
+            last = [replies.more(f"{left:,} more", "find", cursors[count])]
         elif self._stopped_at is not None:
-            last = [replies.more("for the other files", "find", f"{self._stopped_at}-0")]
+            last = [replies.more("for the other files", "find", cursors[-1])]
         return "\n".join([title, *entries[:count], *remarks, *last]) + "\n"
 
     def _title(self) -> str:
@@ -85,8 +90,8 @@ class Findings:
         if self._files is None:
             return title
         title += f", from {self._searched:,} of its {counted(self._files, 'files')}"
-        if self._first:
-            title += f"; the first {self._first:,} lie before the cursor"
+        if self.start.file:
+            title += f"; the first {self.start.file:,} lie before the cursor"
         if self._stopped_at is not None:
             title += f"; time ran out before the last {self._files - self._stopped_at:,}"
         return title

@@ -13,6 +13,7 @@ from unabridged.coverage.tally import counted
 from unabridged.document.document import Document
 from unabridged.errors import CursorError
 from unabridged.mcp import replies
+from unabridged.mcp.cursors import Cursors
 from unabridged.mcp.reading import Reading, document_of
 from unabridged.mcp.roots import Entry, Roots
 from unabridged.mcp.survey import CHANGES, COMMENTS, HIDDEN, Survey
@@ -38,10 +39,20 @@ _outlines: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
 
 
 def of_folder(folder: Entry, roots: Roots, cursor: str | None) -> str:
-    files, unlisted = roots.files_under(folder)
-    head = [f"{folder.shown}: a folder of {counted(len(files), 'files')}. `find` searches them all.", ""]
-    lines = [f"not listed: {fault}" for fault in unlisted] + [f"{file.shown}  ({_size(file)})" for file in files]
-    return replies.page(head, lines, cursor, "files")
+    files, stats, unlisted = listing = roots.listing(folder)
+    cursors = Cursors(folder, listing)
+    first, _, changes = cursors.start(cursor or "")
+    head = [f"{folder.shown}: a folder of {counted(len(files), 'files')}. `find` searches them all.", *changes]
+    head += [f"not listed: {what}" for what in unlisted[:_MOST_CLAUSES]]
+    if (untold := len(unlisted) - _MOST_CLAUSES) > 0:
+        head.append(f"and {counted(untold, 'more places')}")
+    head = [replies.line(text, _CLAUSE_CHARS) for text in [*head, ""]]
+    page = range(first, min(first + MAX_LINES, len(files)))
+    lines = [replies.line(f"{files[at].shown}  ({counted(stats[at].st_size, 'bytes')})") for at in page]
+    longest = [cursors.at(max(page, key=lambda at: len(os.fsencode(files[at].real))))] if page else []
+    end = first + replies.fitting([*head, *longest], lines)
+    last = [replies.more(f"{len(files) - end:,} more files", "open", cursors.at(end))] if end < len(files) else []
+    return "\n".join([*head, *lines[: end - first], *last]) + "\n"
 
 
 def of_file(file: Entry, reading: Reading, cursor: str, seconds: float) -> Iterator[str]:
@@ -92,13 +103,6 @@ def _survey(document: Document, until: float | None) -> Survey:
         return document._workings.from_all_blocks(lambda parts, _: Survey(parts))
     work = partial(Survey, document.parts, until)
     return serving.with_kept_ocr(work) if (serving := document._workings.serving) else work()
-
-
-def _size(file: Entry) -> str:
-    try:
-        return counted(os.path.getsize(file.real), "bytes")
-    except OSError as error:
-        return str(error.strerror)
 
 
 def _metadata(metadata: Mapping[str, str]) -> list[str]:

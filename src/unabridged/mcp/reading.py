@@ -1,7 +1,7 @@
 """In a worker: opening a file, and the answers of `read` and `view`."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING
 
 from unabridged import api
@@ -28,10 +28,11 @@ class Reading:
     ocr_lang: str | None = None
     password: str | None = field(default=None, repr=False)
     cache: bool = True
+    #: Whether credentials are read where they are attached to a file, or are members of it.
+    credentials: bool = False
 
     def open(self, file: Entry, *, cache: bool = True) -> Document:
-        cache = cache and self.cache
-        return api.open(file.real, ocr=self.ocr, ocr_lang=self.ocr_lang, password=self.password, cache=cache)
+        return api.open(file.real, **asdict(self) | {"cache": cache and self.cache})
 
 
 _latest: dict[tuple[object, ...], Document] = {}

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from unabridged.coverage.tally import counted
 from unabridged.errors import InputError, UsageError
 
 
@@ -13,8 +14,18 @@ class Entry(NamedTuple):
     shown: str  # a `path` that leads to it
 
 
+class Listing(NamedTuple):
+    """The regular files of a folder, in the order of their names."""
+
+    files: list[Entry]
+    stats: list[os.stat_result]
+    #: A line for what is left out, and for each folder that can't be listed.
+    remarks: list[str]
+
+
 class Roots:
-    def __init__(self, folders: Iterable[str]) -> None:
+    def __init__(self, folders: Iterable[str], credentials: bool = False) -> None:
+        self._credentials = credentials
         self.folders = [Path(os.path.realpath(os.path.expanduser(folder))) for folder in folders]
         for folder in self.folders:
             if not os.path.isdir(folder):
@@ -43,13 +54,25 @@ class Roots:
             raise InputError(f"{path} is a pipe, a socket or a device. Name a regular file or a folder.")
         return Entry(real, self._shown(real))
 
-    def files_under(self, folder: Entry) -> tuple[list[Entry], list[str]]:
-        """The regular files, and a line for each folder that can't be listed. No link is followed."""
+    def listing(self, place: Entry) -> Listing:
+        """Of a folder, or of one file. No link is followed. Credentials are counted, lest their names invite a call."""
         from unabridged.search.files import files_under
 
         faults: list[OSError] = []
-        files = [Entry(file, self._shown(file)) for file in files_under(folder.real, faults.append)]
-        return files, [f"{self._shown(Path(fault.filename))}: {fault.strerror}" for fault in faults]
+        left_out: list[Path] = []
+        listing = Listing([], [], [])
+        walk = files_under(place.real, faults.append, None if self._credentials else left_out.append)
+        for file in walk if place.real.is_dir() else [place.real]:
+            try:
+                listing.stats.append(os.stat(file))
+                listing.files.append(Entry(file, self._shown(file)))
+            except OSError as error:
+                faults.append(error)
+        if left_out:
+            count = counted(len(left_out), "files")
+            listing.remarks.append(f"{count} of credentials; the user can serve them with --credentials")
+        listing.remarks.extend(f"{self._shown(Path(fault.filename))}: {fault.strerror}" for fault in faults)
+        return listing
 
     def _holds(self, real: Path) -> bool:
         return any(map(real.is_relative_to, self.folders))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from unabridged.errors import InputError, UnabridgedError, UsageError
-from unabridged.mcp import finding, overview, reading, replies
+from unabridged.mcp import finding, overview, reading
 from unabridged.mcp.finding import Findings, Query
 from unabridged.mcp.reading import Reading
 from unabridged.mcp.roots import Entry, Roots
@@ -71,24 +71,23 @@ class Job:
 
     def find(self, path: str, text: str, regex: bool, cursor: str, view: View) -> str:
         entry, query = self._service.roots.resolve(path), Query(text, regex, view)
-        first, skip = replies.numbers_in(cursor, 2)
         if entry.real.is_dir():
-            return self._find_in_folder(entry, query, first, skip)
-        findings = Findings(entry, None, 0)
+            return self._find_in_folder(entry, query, cursor)
+        findings = Findings(entry, self._service.roots.listing(entry), cursor)
+        skip = findings.start.skip
         try:
             findings.add(0, entry, self._explained(entry, finding.search, self._service.reading, query, skip))
         except OverdueError as error:
             raise OverdueError(f"{error} {_SLOW_PATTERN}" if regex else str(error)) from error
         return findings.reply()
 
-    def _find_in_folder(self, folder: Entry, query: Query, first: int, skip: int) -> str:
+    def _find_in_folder(self, folder: Entry, query: Query, cursor: str) -> str:
         service = self._service
-        files, unlisted = self._explained(folder, service.roots.files_under)
-        findings = Findings(folder, len(files), first)
-        for fault in unlisted:
-            findings.add_unsearched(fault)
+        listing = self._explained(folder, service.roots.listing)
+        findings = Findings(folder, listing, cursor)
+        first, skip, _ = findings.start
         share = service.seconds * _FILE_SHARE
-        for index, file in enumerate(files[first:], first):
+        for index, file in enumerate(listing.files[first:], first):
             seconds = min(share, self._seconds_left())
             arguments = (file, service.reading, query, skip if index == first else 0)
             try:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from unabridged.coverage.account import Omissions
 from unabridged.coverage.doubts import located
-from unabridged.model import Block, Doubt, DoubtMark, Figure, Gap, Reason, descend
+from unabridged.model import Block, Doubt, DoubtMark, Figure, Gap, descend
 from unabridged.render import phrases
 from unabridged.search.excerpts import clipped
 
@@ -21,7 +21,8 @@ class Unsearched:
 
     def add(self, block: Block) -> None:
         for inner in descend([block]):
-            if isinstance(inner, Gap) and (lost := inner.omission).reason is not Reason.POLICY:
+            if isinstance(inner, Gap):
+                lost = inner.omission
                 self._losses.add(lost)
                 self._places[lost.subject, lost.cause][lost.address or block.address or "the file"] = None
             elif isinstance(inner, Figure) and inner.subject == "picture":
