@@ -1,11 +1,13 @@
 """Measure `unabridged.check` against known losses.
 
-Usage: python benchmarks/audit.py CORPUS [OUTPUTS] [--samples] [--deep] [--every N] [-v]
+Usage: python benchmarks/audit.py CORPUS [OUTPUTS] [--changes] [--samples] [--deep] [--every N] [-v]
 
 CORPUS has files/ and words.json.gz, the words that each file holds. OUTPUTS has a folder for each other tool, with
 its Markdown of files/docx/a.docx as docx/a.docx.md. `check` should fail a text that lacks a tenth of the words, and
-pass one that lacks none. --samples gives it a random share of each document's paragraphs, shuffled, and with
-their lines kept or wrapped anew. --deep counts the complete documents on which the deep form raises an alarm.
+pass one that lacks none. --changes makes one fault at a time in each of their texts that passes, and in our own: a
+lost minus, an added one, a lost or moved decimal point, and two swapped cells. --samples gives it a random share of
+each document's paragraphs, shuffled, and with their lines kept or wrapped anew. --deep counts the complete documents
+on which the deep form raises an alarm.
 """
 
 import argparse
@@ -29,6 +31,9 @@ SHARES = (0.02, 0.5, 0.9)
 TOLERANCE = 0.03
 LARGE_LOSS = 0.1
 FEWEST_PARAGRAPHS = 10
+#: A number that stands alone, and not at the start of a line, where it may be a list's label.
+NUMBER = re.compile(r"(?<=[^\s#*>-] )-?\d[\d,]*(?:\.\d+)?(?=%?(?: |[.,]? *$))", re.MULTILINE)
+NOT_TEXT = re.compile(r"<!--.*?-->|!?\[[^\]\n]*\]|^#.*|<[^>\n]*>|\$[^$\n]*\$", re.MULTILINE)
 
 #: What is measured, whether it came out right, and the report behind that.
 Trial = tuple[str, bool, Report]
@@ -52,6 +57,44 @@ def peers(document: unabridged.Document, name: str, words: list[str], outputs: P
             elif not lost:
                 report = compare(document, path)
                 yield f"{tool.name}: passes when no word is lacking", report.passes(), report
+
+
+def faults(text: str, source: str, chance: random.Random) -> Iterator[tuple[str, str]]:
+    """The text with one fault of each kind that it has room for, in a number or a row that comes from the source."""
+    known = {float(number.replace(",", "")) for number in re.findall(r"\d[\d,]*(?:\.\d+)?", source)} - {0}
+    content = NOT_TEXT.sub(lambda found: "\0" * len(found[0]), text)
+    numbers = [found for found in NUMBER.finditer(content) if abs(float(found[0].replace(",", ""))) in known]
+    edits = {
+        "a lost minus": (r"^-(.*)", r"\1"),
+        "an added minus": (r"^(\d.*)", r"-\1"),
+        "a lost point": (r"\.(?=\d)", ""),
+        "a moved point": (r"(\d)\.(\d)", r".\1\2"),
+    }
+    for kind, (pattern, replacement) in edits.items():
+        if fitting := [found for found in numbers if re.search(pattern, found[0])]:
+            found = chance.choice(fitting)
+            wrong = re.sub(r"(?<![\d,])\.", "0.", re.sub(pattern, replacement, found[0]))
+            yield kind, text[: found.start()] + wrong + text[found.end() :]
+    rows = [row for row in re.finditer(r"^\|.*\|$", content, re.MULTILINE) if "\\|" not in row[0]]
+    for row in chance.sample(rows, min(len(rows), 20)):
+        cells = row[0].split("|")
+        filled = {cell.strip(): at for at, cell in enumerate(cells) if letters(cell) and cell.strip() in source}
+        if len(filled) > 1 and "\0" not in row[0]:
+            one, other = chance.sample(sorted(filled.values()), 2)
+            cells[one], cells[other] = cells[other], cells[one]
+            yield "swapped cells", text[: row.start()] + "|".join(cells) + text[row.end() :]
+            return
+
+
+def changes(document: unabridged.Document, name: str, outputs: Path | None) -> Iterator[Trial]:
+    source = "\n".join(text for part in document.parts for block in part.blocks() for text in paragraphs(block))
+    paths = [tool / f"{name}.md" for tool in sorted(outputs.iterdir())] if outputs else []
+    texts = [("the peers'", path.read_text(encoding="utf-8")) for path in paths if path.exists()]
+    for whose, text in [("our", document.markdown()), *texts]:
+        if compare(document, text).passes():
+            for kind, wrong in faults(text, source, random.Random(name)):
+                report = compare(document, wrong)
+                yield f"{kind} in {whose} text: is listed", bool(report.changed), report
 
 
 def paragraphs(block: Block) -> Iterator[str]:
@@ -95,6 +138,8 @@ def trials(name: str, words: list[str], arguments: argparse.Namespace) -> Iterat
         return
     if arguments.outputs:
         yield from peers(document, name, words, arguments.outputs)
+    if arguments.changes:
+        yield from changes(document, name, arguments.outputs)
     if arguments.samples:
         yield from samples(document, name)
     if arguments.deep and document.coverage.status == "complete":
@@ -108,7 +153,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("outputs", type=Path, nargs="?")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only every Nth file")
-    for flag in ("--samples", "--deep", "-v"):
+    for flag in ("--changes", "--samples", "--deep", "-v"):
         parser.add_argument(flag, action="store_true")
     arguments = parser.parse_args()
     reference = json.loads(gzip.decompress((arguments.corpus / "words.json.gz").read_bytes()))
@@ -119,7 +164,8 @@ def main() -> None:
             if arguments.v and not is_right:
                 largest = sorted(report.missing, key=lambda entry: -entry.characters)[:2]
                 shown = [(entry.role, entry.characters, entry.text[:50]) for entry in largest]
-                print(f"  {measure[:20]} {name} {report.ratio:.3f}", *shown, *report.invented[:1], flush=True)
+                shown += [*report.invented[:1], *report.changed[:2]]
+                print(f"  {measure[:20]} {name} {report.ratio:.3f}", *shown, flush=True)
     for measure, results in sorted(outcomes.items()):
         print(f"{measure}: {sum(results)} of {len(results)} ({sum(results) / len(results):.3f})")
 

@@ -53,9 +53,9 @@ def test_folders_are_paired_by_name(run):
     assert (status, out.splitlines()[1:]) == (
         1,
         [
-            "fail      47.3%        1         1  a.txt",
-            "pass       100%        0         0  b.txt",
-            "no text      0%        1         0  c.txt",
+            "fail      47.3%        1         1        0  a.txt",
+            "pass       100%        0         0        0  b.txt",
+            "no text      0%        1         0        0  c.txt",
         ],
     )
     assert "z.md has no source" in err

@@ -1,6 +1,6 @@
 """How much of a document a text holds, whoever made the text."""
 
 from unabridged.audit.comparison import check, compare
-from unabridged.audit.report import MINIMUM, Invented, Missing, Report, Share
+from unabridged.audit.report import MINIMUM, Changed, Invented, Missing, Report, Share
 
-__all__ = ["MINIMUM", "Invented", "Missing", "Report", "Share", "check", "compare"]
+__all__ = ["MINIMUM", "Changed", "Invented", "Missing", "Report", "Share", "check", "compare"]

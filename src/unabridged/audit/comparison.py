@@ -4,10 +4,11 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import repeat
 from typing import Any
 
 from unabridged import api
-from unabridged.audit import dialect, losses, numbers
+from unabridged.audit import changes, dialect, losses, numbers
 from unabridged.audit.matching import Matcher
 from unabridged.audit.passages import Passage, Walk
 from unabridged.audit.report import Missing, Report, Share
@@ -46,15 +47,18 @@ def compare(document: Document, text: Text | None = None) -> Report:
 
 
 def _compare(document: Document, text: Text | None) -> Report:
-    content, figures = (document.markdown(), "") if text is None else _content(text, document.kind)
+    content, figures, in_order = (document.markdown(), "", "") if text is None else _content(text, document.kind)
     plain = dialect.plain(content)
     matcher, walk = Matcher(plain._replace(text=f"{plain.text}\n{figures}")), Walk()
     addresses: list[str] = []
     dropped: dict[str, list[Missing]] = {}
+    passages: list[tuple[str, Passage]] = []
     for part in _leaves(document):
         addresses.append(part.address)
         texts, extras = len(matcher.texts), len(walk.extras)
-        matcher.offer(walk.passages(part.blocks()))
+        of_part = list(walk.passages(part.blocks()))
+        matcher.offer(of_part)
+        passages += zip(repeat(part.address), of_part)
         if text is None:
             dropped[part.address] = _dropped_by_reader(part, matcher.texts[texts:], walk.extras[extras:])
         walk.extras += [part.address, part.label]
@@ -68,13 +72,14 @@ def _compare(document: Document, text: Text | None) -> Report:
     order = {share.address: index for index, share in enumerate(shares)}
     size = sum(share.characters for share in shares)
     ratio = sum(share.held for share in shares) / size if size else 1.0
-    return Report(ratio, sorted(missing, key=lambda entry: order[entry.part]), invented, shares)
+    changed = changes.find(passages, dialect.plain(in_order).text if figures else plain.text)
+    return Report(ratio, sorted(missing, key=lambda entry: order[entry.part]), invented, shares, changed)
 
 
-def _content(text: Text, kind: str) -> tuple[str, str]:
-    """The text, and apart from it the bare numbers of a JSON text."""
+def _content(text: Text, kind: str) -> tuple[str, str, str]:
+    """The text; and of a JSON text, its bare numbers apart, and all its values in their order."""
     content = text.replace("\r\n", "\n").replace("\r", "\n") if isinstance(text, str) else read_text(text)
-    return (None if kind.startswith("json") else dialect.from_json(content)) or (content, "")
+    return (None if kind.startswith("json") else dialect.from_json(content)) or (content, "", "")
 
 
 def read_text(file: Input) -> str:

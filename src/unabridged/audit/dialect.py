@@ -26,8 +26,8 @@ _BREAKS = {"td": "\t", "th": "\t", "br": " ", "sup": " ", "sub": " "} | dict.fro
 )
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no space between words, so each letter is taken for one.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"\d+(?:[.:/-]\d+)*|[^\W\d_{_UNSPACED}]+|[^\W\d_]")
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"\d+(?:[.:/-]\d+)*|[^\W\d_{UNSPACED}]+|[^\W\d_]")
 _SIGNS = re.compile(r"[\W_]+")
 _ASCII_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
@@ -79,6 +79,7 @@ def excerpts(text: str, ranges: list[tuple[int, int]]) -> list[str]:
 class Json(NamedTuple):
     strings: str
     numbers: str  # these may be cells, but more often they are offsets and boxes
+    in_order: str  # both
 
 
 def from_json(text: str) -> Json | None:
@@ -91,7 +92,8 @@ def from_json(text: str) -> Json | None:
         except (ValueError, RecursionError):
             continue
         numbers = b"\n".join(value for value in values if isinstance(value, bytes))
-        return Json("\n".join(value for value in values if isinstance(value, str)), numbers.decode())
+        in_order = "\n".join(value.decode() if isinstance(value, bytes) else str(value) for value in values if value)
+        return Json("\n".join(value for value in values if isinstance(value, str)), numbers.decode(), in_order)
     return None
 
 

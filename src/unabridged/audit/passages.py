@@ -48,6 +48,16 @@ class Passage(NamedTuple):
     #: For a row, its cells: most texts have it as one line, which spares the search for each.
     cells: "Callable[[], Iterable[Passage]] | None" = None
     is_formula: bool = False
+    #: For a row, a number that the rows of its table share.
+    table: int = 0
+    #: For a row, whether it holds a table.
+    is_layout: bool = False
+    #: For a row, whether its table was inferred from a page, which another program may divide in another way.
+    is_inferred: bool = False
+    #: For a cell, the columns of its table that it lies in, counted from 0.
+    columns: range = range(0)
+    #: For a cell of a sheet or a chart, what it stores.
+    value: Callable[[], str | float | bool | None] | None = None
 
 
 class Walk:
@@ -55,6 +65,7 @@ class Walk:
 
     def __init__(self) -> None:
         self.extras: list[str] = []
+        self._tables = 0
 
     def passages(self, blocks: Iterable[Block], address: str = "", role: str = "") -> Iterator[Passage]:
         for block in blocks:
@@ -122,39 +133,49 @@ class Walk:
 
     def _table(self, table: Table, address: str, role: str) -> Iterator[Passage]:
         yield Passage(address, role, table.caption)
+        self._tables = serial = self._tables + 1
+        is_inferred = isinstance(table.locator, tuple)
         for number, row in enumerate(table.rows, 1):
             at = f"{address}:{number}" if table.address and number > 1 else address
             cells = [passage for cell in row for passage in self._cell(cell, at, role)]
-            yield Passage(at, role, " | ".join(cell.text for cell in cells), cells=cells.copy)
+            text, is_layout = " | ".join(cell.text for cell in cells), any(cell.cells for cell in cells)
+            yield Passage(at, role, text, cells=cells.copy, table=serial, is_layout=is_layout, is_inferred=is_inferred)
 
     def _cell(self, cell: Cell, address: str, role: str) -> Iterator[Passage]:
+        columns = range(cell.column, cell.column + cell.column_span)
         if cell.value is None:
-            yield from self.passages(cell.blocks, address, role)
+            yield from (passage._replace(columns=columns) for passage in self.passages(cell.blocks, address, role))
         else:
             shown = " ".join(block.text for block in descend(cell.blocks) if isinstance(block, Text))
-            yield Passage(address, role, shown, partial(spellings, shown, cell.value))
+            ways = partial(spellings, shown, cell.value)
+            yield Passage(address, role, shown, ways, columns=columns, value=lambda: cell.value)
 
     def _grid(self, grid: Grid) -> Iterator[Passage]:
         sheet, role = grid.address.rpartition("!")[0] or grid.sheet, f"sheet {grid.sheet}"
         for spans in grid.spans.values():
             self._values(spans)
+        self._tables += grid.header is None
 
         @cache
         def stored() -> dict[tuple[int, int], SheetCell]:
             return {(cell.row, cell.column): cell for cell in grid.cells()}
 
-        def other_ways(row: int, column: int, shown: str, is_near: IsNear) -> Iterator[str]:
+        def value_at(row: int, column: int) -> str | float | bool | None:
             cell = stored().get((row, column))
-            return spellings(shown, cell.value if cell else None, is_near)
+            return cell.value if cell else None
+
+        def other_ways(row: int, column: int, shown: str, is_near: IsNear) -> Iterator[str]:
+            return spellings(shown, value_at(row, column), is_near)
 
         def cells(number: int, row: Sequence[str]) -> Iterator[Passage]:
-            for column, shown in zip(grid.columns, row, strict=True):
+            for place, (column, shown) in enumerate(zip(grid.columns, row, strict=True)):
                 if shown:
-                    ways = partial(other_ways, number, column, shown)
-                    yield Passage(cell_address(sheet, number, column), role, shown, ways)
+                    ways, value = partial(other_ways, number, column, shown), partial(value_at, number, column)
+                    at = cell_address(sheet, number, column)
+                    yield Passage(at, role, shown, ways, columns=range(place, place + 1), value=value)
 
         for number, row in zip(grid.numbers, grid.rows, strict=True):
-            yield Passage(sheet, role, " | ".join(row), cells=partial(cells, number, row))
+            yield Passage(sheet, role, " | ".join(row), cells=partial(cells, number, row), table=self._tables)
 
 
 def _spaced(text: str, start: int, end: int, edges: list[int]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 #: The share that a text must hold, unless the caller names another.
 MINIMUM = 0.98
@@ -33,6 +33,19 @@ class Invented:
 
 
 @dataclass(frozen=True, slots=True)
+class Changed:
+    """A number whose sign or decimal point the text has changed, or cells of a row that it has swapped."""
+
+    address: str
+    kind: Literal["sign", "point", "swap"]
+    source: str  # as the source has it
+    text: str  # as the text has it
+    line: int = 1  # of the text
+    end: str = ""  # the address of the last of the swapped cells
+    part: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Share:
     """One part's letters and digits, and how many of them the text holds."""
 
@@ -51,11 +64,15 @@ class Report:
     missing: Sequence[Missing]
     invented: Sequence[Invented]
     parts: Sequence[Share]
+    changed: Sequence[Changed] = ()
 
     def passes(self, minimum: float = MINIMUM) -> bool:
-        """Something unread of unknown size may be of any size, so only a lowered minimum accepts it."""
+        """Whether the text holds this share of the source, and has changed nothing.
+
+        Something unread of unknown size may be of any size, so only a lowered minimum accepts it.
+        """
         in_doubt = any(passage.unread and not passage.characters for passage in self.missing)
-        return self.ratio >= minimum and not (in_doubt and minimum >= MINIMUM)
+        return self.ratio >= minimum and not self.changed and not (in_doubt and minimum >= MINIMUM)
 
     def to_dict(self, name: str = "", minimum: float = MINIMUM) -> dict[str, Any]:
         """In the form that `unabridged schema` describes."""

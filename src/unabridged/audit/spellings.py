@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)?[T ]?(?:(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?)?")
+_DISPLAY = re.compile(r"(\D*?)(\d[\d,]*+(?:\.\d++)?|\.\d++)(\D*)")
 # ECMA-376 Part 1, 18.17.4. The 1900 system has a 29 February, so its first days count from a day later.
 _EPOCHS = (datetime(1899, 12, 30), datetime(1904, 1, 1), datetime(1899, 12, 31))
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -32,7 +33,18 @@ def spellings(shown: str, value: str | float | bool | None, is_near: IsNear) -> 
     if value is not None:
         yield str(value).removesuffix(".0")
         with suppress(ValueError, OverflowError):
+            yield from _of_display(shown, float(value), is_near)
             yield from _of_number(float(value), is_near, is_share="%" in shown)
+
+
+def _of_display(shown: str, value: float, is_near: IsNear) -> Iterator[str]:
+    """What a format with a scale or a unit shows, rounded: "4,210k" for "4210.337k"."""
+    found = _DISPLAY.fullmatch(shown)
+    if found and (number := float(found[2].replace(",", ""))) < _LARGEST_PLAIN and is_near(number):
+        if any(map(str.isalpha, shown)):
+            yield from (f"{found[1]}{digits}{found[3]}" for digits in _plain(number))
+        if number != abs(value) and "%" not in shown:
+            yield from _plain(number)
 
 
 def _of_number(number: float, is_near: IsNear, is_share: bool) -> Iterator[str]:

@@ -2,23 +2,27 @@
 
 from collections.abc import Iterator
 
-from unabridged.audit.report import Missing, Report
+from unabridged.audit.report import Changed, Missing, Report
 from unabridged.coverage.ledger import Coverage
 from unabridged.coverage.tally import counted
 from unabridged.render import escape, phrases
 from unabridged.render.view import View
 
-TABLE_HEAD = "verdict    held  missing  invented  file"
+TABLE_HEAD = "verdict    held  missing  invented  changed  file"
 _MOST_LISTED = 50
 _QUOTED = 100
+_CHANGES = {"sign": "sign", "point": "decimal point", "swap": "swapped cells"}
 
 
 def findings(report: Report, minimum: float) -> Iterator[str]:
     size = sum(part.characters for part in report.parts)
     verdict = "pass" if report.passes(minimum) else "fail"
-    doubt = ", but a part of the source could not be read" if verdict == "fail" and report.ratio >= minimum else ""
+    cause = "changes what it says" if report.changed else "a part of the source could not be read"
+    but = f", but {cause}" if verdict == "fail" and report.ratio >= minimum else ""
     held = phrases.percent(report.ratio)
-    yield f"{verdict}: the text holds {held} of the source's {size:,} letters and digits{doubt}"
+    yield f"{verdict}: the text holds {held} of the source's {size:,} letters and digits{but}"
+    yield from map(_changed, report.changed[:_MOST_LISTED])
+    yield from _more(len(report.changed), "more changes")
     by_size = sorted(range(len(report.missing)), key=lambda index: -(report.missing[index].characters or size))
     for index in sorted(by_size[:_MOST_LISTED]):
         yield _missing(report.missing[index])
@@ -40,9 +44,18 @@ def ledger(coverage: Coverage) -> Iterator[str]:
 
 
 def table_row(name: str, verdict: str, report: Report | None = None) -> str:
-    figures = (phrases.percent(report.ratio), len(report.missing), len(report.invented)) if report else ("-", "-", "-")
-    held, missing, invented = figures
-    return f"{verdict:7}  {held:>6}  {missing:>7}  {invented:>8}  {escape.one_line(name)}"
+    held = phrases.percent(report.ratio) if report else "-"
+    missing, invented, changed = map(len, (report.missing, report.invented, report.changed)) if report else "---"
+    return f"{verdict:7}  {held:>6}  {missing:>7}  {invented:>8}  {changed:>7}  {escape.one_line(name)}"
+
+
+def change(entry: Changed) -> str:
+    return f"{_CHANGES[entry.kind]}: {entry.source} is written as {entry.text} (line {entry.line:,})"
+
+
+def _changed(entry: Changed) -> str:
+    place = entry.address if entry.end in ("", entry.address) else f"{entry.address} and {entry.end}"
+    return f"changed: {place}, {change(entry)}"
 
 
 def _missing(entry: Missing) -> str:

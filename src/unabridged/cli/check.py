@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: Commands) -> None:
-    summary = "measure how much of a document a text holds, and list what it lacks or invents"
+    summary = "measure how much of a document a text holds, and list what it lacks, changes or invents"
     examples = "report.docx", "orders.xlsx --json --min 0.99"
     parser = add_command(commands, "check", _check, summary, *examples)
     parser.add_argument("file", metavar="SOURCE", help="the document, or a folder of them; - is standard input")

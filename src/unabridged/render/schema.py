@@ -412,6 +412,21 @@ class Invented(Struct):
     line: int
 
 
+class Changed(Struct):
+    """A number whose sign or decimal point the text has changed, or cells from address to end that it has swapped.
+
+    source and text are what each has there, and line is the text's, counted from 1.
+    """
+
+    address: str
+    end: str
+    part: str
+    kind: Literal["sign", "point", "swap"]
+    source: str
+    text: str
+    line: int
+
+
 class Share(Struct):
     """A part's letters and digits, and how many of them the text holds."""
 
@@ -430,6 +445,7 @@ class Check(Struct, tag_field="type", tag="check"):
     missing: list[Missing]
     invented: list[Invented]
     parts: list[Share]
+    changed: list[Changed]
 
 
 def json_schema() -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from unabridged import audit
+from unabridged.audit import wording
 from unabridged.audit.numbers import NUMBER
 from unabridged.coverage.tally import counted
 from unabridged.document.document import Document
@@ -26,13 +27,18 @@ def from_audit(sections: list[Section], document: Document, text: str) -> Verdic
         sections[0].entries.append(Entry(sections[0].address, Paragraph(""), "", "", []))
     places = Places(sections)
     _mark_missing(report.missing[:MOST_LOSSES], places)
+    for change in report.changed[:MOST_LOSSES]:
+        loss = markup.loss(f"Changed at {change.address}", wording.change(change))
+        (places.entry(change.address) or places.section(change.part)).losses.append(loss)
     _set_text(text.replace("\r\n", "\n").replace("\r", "\n"), report.invented[:MOST_LOSSES], places)
     for share in report.parts:
         if share.address in places.parts:
             places.parts[share.address].ratio = share.ratio
     missing, invented = len(report.missing), len(report.invented)
     details = [f"{counted(missing, 'passages')} missing, and {counted(invented, 'numbers')} that the source lacks."]
-    if max(missing, invented) > MOST_LOSSES:
+    if report.changed:
+        details.append(f"The text has changed a sign, a point or a row in {counted(len(report.changed), 'places')}.")
+    if max(missing, invented, len(report.changed)) > MOST_LOSSES:
         details.append(f"The first {MOST_LOSSES:,} of each are marked. `unabridged check --json` lists them all.")
     return Verdict(report.ratio, f"{percent(report.ratio)} of the source is in the text", details)
 

@@ -1,0 +1,191 @@
+"""Pairs the tokens of a source with those of a text.
+
+As in a patience diff, runs of tokens that each side has once are the anchors, and each anchor grows in both
+directions. Unlike in a diff, the anchors may come in any order.
+"""
+
+import math
+from array import array
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from unabridged.audit.dialect import key_of
+from unabridged.audit.lines import Lines, SourceCell
+from unabridged.audit.tokens import Number
+
+#: The length of the anchors in each pass, and whether they must be unique.
+_PASSES = ((6, True), (3, True), (3, False), (2, True), (1, True))
+#: The tokens that may be passed over on each side, so that an anchor grows past a label or a unit.
+_SKIPS = ((0, 1), (1, 0), (1, 1), (0, 2), (2, 0), (2, 2))
+#: The most tokens in which a date and its time are written.
+_LONGEST_SPELLING = 6
+_NOISE = 1e-12
+
+Fault = Literal["sign", "point"]
+
+
+class Match(NamedTuple):
+    """How many tokens of each side stand for one another. With a `fault`, they are these two numbers."""
+
+    source_length: int = 1
+    text_length: int = 1
+    fault: Fault | None = None
+    numbers: tuple[Number, Number] | None = None
+
+
+_EQUAL = Match()
+
+
+class Alignment:
+    """`partners` has the text's token for each of the source's, or -1. `owners` is the reverse."""
+
+    def __init__(self, lines: Lines) -> None:
+        self.lines, self._source, self._text = lines, lines.source, lines.text
+        self.partners = array("q", [-1]) * len(self._source)
+        self.owners = array("q", [-1]) * len(self._text)
+        #: By the source's token, the pairs of numbers that differ.
+        self.faults: dict[int, Match] = {}
+        for length, must_be_unique in _PASSES:
+            self._anchor(length, must_be_unique)
+
+    def match(self, index: int, at: int) -> Match | None:
+        """Whether the text's tokens from `at` on stand for the source's from `index` on, rightly or wrongly."""
+        source, text = self._source, self._text
+        if not (0 <= index < len(source) and 0 <= at < len(text)):
+            return None
+        is_alike = source.symbols[index] == text.symbols[at]
+        if is_alike and not (source.is_numeral[index] and text.is_numeral[at]):
+            return _EQUAL
+        is_same_numeral = is_alike and source.word(index) == text.word(at)
+        if is_same_numeral and not (source.may_be_signed(index) or text.may_be_signed(at)):
+            return _EQUAL
+        if not (source.is_numeral[index] or text.is_numeral[at] or source.symbols[index][0].isdecimal()):
+            return None
+        if (cell := self.lines.cell(index)) is None:
+            return None
+        found = self._of_numbers(index, at, cell, is_same_numeral) if text.is_numeral[at] else None
+        if found is None or found.fault:
+            found = self._respelled(index, at, cell) or found
+        return found or (_EQUAL if is_alike else None)
+
+    def _of_numbers(self, index: int, at: int, cell: SourceCell, is_same_numeral: bool) -> Match | None:
+        found = None
+        for ours in self._source.readings(index):
+            for theirs in self._text.readings(at):
+                if is_same_numeral and ours.length == theirs.length == 1:  # whichever mark each takes for decimals
+                    theirs = theirs._replace(size=ours.size, step=ours.step)
+                relation = _relation(ours, cell.stored, theirs)
+                if relation == "same":
+                    if found is None or found.source_length + found.text_length <= 2 or not is_same_numeral:
+                        return Match(ours.length, theirs.length)
+                elif relation and not found:
+                    found = Match(ours.length, theirs.length, relation, (ours, theirs))
+        return found
+
+    def _respelled(self, index: int, at: int, cell: SourceCell) -> Match | None:
+        """A date, a fraction or the like in another spelling. A spelling has no sign or point, so a number has none."""
+        if index != cell.first or not cell.passage.spellings or self._is_one_number(cell):
+            return None
+        found, key = None, ""
+        for length in range(1, min(_LONGEST_SPELLING, len(self._text) - at) + 1):
+            key += key_of(self._text.word(at + length - 1))
+            if key in cell.spellings:
+                found = Match(cell.last - cell.first, length)
+        return found
+
+    def _is_one_number(self, cell: SourceCell) -> bool:
+        is_text = cell.stored is None and self._source.is_numeral[cell.first]
+        return bool(is_text) or self._source.is_numeral.count(True, cell.first, cell.last) == 1
+
+    def _anchor(self, length: int, must_be_unique: bool) -> None:
+        ours = _places(self._source.symbols, self.partners, length)
+        theirs = _places(self._text.symbols, self.owners, length) if ours else {}
+        for run, indexes in ours.items():
+            places = theirs.get(run, ())
+            if not must_be_unique or len(indexes) == len(places) == 1:
+                free = (at for at in places if self.owners[at] < 0)
+                for index in indexes:
+                    if self.partners[index] < 0 and (at := next(free, -1)) >= 0:
+                        self._grow(index, at, 1)
+                        self._grow(index - 1, at - 1, -1)
+
+    def _grow(self, index: int, at: int, direction: int) -> None:
+        while True:
+            if found := self._free_match(index, at, direction):
+                self._pair(index, at, found)
+                index, at = index + direction * found.source_length, at + direction * found.text_length
+                continue
+            for ours, theirs in _SKIPS:
+                if self._resumes(index + direction * ours, at + direction * theirs, direction):
+                    index, at = index + direction * ours, at + direction * theirs
+                    break
+            else:
+                return
+
+    def _resumes(self, index: int, at: int, direction: int) -> bool:
+        found = self._free_match(index, at, direction)
+        if not found:
+            return False
+        is_telling = self._source.is_numeral[index] and len(self._text.symbols[at]) > 2
+        after = index + direction * found.source_length, at + direction * found.text_length
+        return bool(is_telling or self.match(*after))
+
+    def _free_match(self, index: int, at: int, direction: int) -> Match | None:
+        if not (0 <= index < len(self.partners) and 0 <= at < len(self.owners)):
+            return None
+        if self.partners[index] >= 0 or self.owners[at] >= 0 or not (found := self.match(index, at)):
+            return None
+        if found.source_length == found.text_length == 1:
+            return found
+        taken = [*self.partners[index : index + found.source_length], *self.owners[at : at + found.text_length]]
+        return found if direction > 0 and max(taken) < 0 else found._replace(source_length=1, text_length=1)
+
+    def _pair(self, index: int, at: int, found: Match) -> None:
+        for offset in range(found.source_length):
+            self.partners[index + offset] = at + min(offset, found.text_length - 1)
+        for offset in range(found.text_length):
+            self.owners[at + offset] = index + min(offset, found.source_length - 1)
+        if found.fault:
+            self.faults[index] = found
+
+
+def _places(symbols: list[str], paired: "array[int]", length: int) -> dict[int, list[int]]:
+    """Where each run of this many unpaired tokens starts, by the run's hash."""
+    places: dict[int, list[int]] = {}
+    free = 0
+    for end, partner in enumerate(paired, 1):
+        free = free + 1 if partner < 0 else 0
+        if free >= length:
+            places.setdefault(hash(tuple(symbols[end - length : end])), []).append(end - length)
+    return places
+
+
+def _relation(ours: Number, stored: float | None, theirs: Number) -> Literal["same"] | Fault | None:
+    """The text may give the number as it is shown or the quantity behind it, and may round either."""
+    found: Fault | None = None
+    for size, sign, scale in _values(ours, stored, theirs):
+        if _rounds_to(size / scale, theirs):
+            if sign * theirs.sign >= 0 or not theirs.size:
+                return "same"
+            found = "sign"
+    if found or not (ours.size and theirs.size):
+        return found
+    shifted = ours.size * 10.0 ** round(math.log10(theirs.size / ours.size))
+    may_be_rounded = stored is not None and theirs.size >= 10 * theirs.step
+    is_shifted = _rounds_to(shifted, theirs) if may_be_rounded else math.isclose(shifted, theirs.size)
+    return "point" if is_shifted else None
+
+
+def _values(ours: Number, stored: float | None, theirs: Number) -> Iterator[tuple[float, int, float]]:
+    """Each size and sign that the source's number has, with the scale that the text's is then taken at."""
+    if stored is None:
+        yield ours.size, ours.sign, 1
+        yield ours.size * ours.scale, ours.sign, theirs.scale
+    else:
+        sign = -1 if stored < 0 else 1
+        yield ours.size, ours.sign or sign, 1
+        yield abs(stored), sign, theirs.scale
+
+
+def _rounds_to(size: float, number: Number) -> bool:
+    return abs(size - number.size) <= number.step / 2 + size * _NOISE
