@@ -75,9 +75,17 @@ def test_comments_are_notes_with_their_author():
     assert_whole(document, "> **Comment by Ann:** Too long?\n\n> **Text box:** Paid & filed\n")
 
 
-def test_a_stamp_whose_words_are_only_drawn_is_named():
+@pytest.mark.parametrize(("stored", "read"), [("", "VOID"), ("VOID", "VOID"), ("See me", "VOID  \n> See me")])
+def test_the_words_that_a_stamp_draws_are_read(stored, read):
     file = Pdf()
-    document = annotated(file, f"/Subtype/Stamp/AP<</N {file.form('Look', text('VOID'))}>>")
+    document = annotated(file, f"/Subtype/Stamp/Contents({stored})/AP<</N {file.form('Look', text('VOID'))}>>")
+    assert_whole(document, f"> **Stamp:** {read}\n")
+
+
+def test_a_stamp_in_glyphs_of_no_known_meaning_is_named():
+    file = Pdf()
+    file.type3_font("Odd", {"\x01": "V"})
+    document = annotated(file, f"/Subtype/Stamp/AP<</N {file.form('Look', text(chr(1), font='Odd'))}>>")
     assert losses(document) == [("annotation", 1, "items")]
 
 

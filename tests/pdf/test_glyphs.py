@@ -99,3 +99,12 @@ def test_no_share_of_unmapped_glyphs_follows_the_last_block_that_shows_one():
     total = Gap(Omission("unmapped text", Reason.DEGRADED, 1, Unit.GLYPHS))
     blocks = apportioned([Paragraph("x\ufffd"), Paragraph("after"), Paragraph("more"), total])
     assert blocks == [Paragraph("x\ufffd"), total, Paragraph("after"), Paragraph("more")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+@pytest.mark.parametrize("meaning", ["𠮷", "a𠮷田😀", "🇩🇪"])
+def test_actual_text_past_the_basic_plane_is_kept(meaning, encoding):
+    marked = f"/Span<</ActualText<{meaning.encode(encoding).hex()}>>>BDC {text('X', 86)} EMC "
+    document = unabridged.extract(Pdf().page(text("Name: ") + marked + text("ta", 92)).build())
+    assert document.markdown() == f"<!-- p1 -->\n\nName: {meaning}ta\n"
+    assert document.coverage.status == "complete"

@@ -27,7 +27,6 @@ WHOLE: Rectangle = (0, 0, 1, 1)
 _MOST_PIXELS_PER_POINT = 8
 _MARGIN_POINTS = 8
 _JPEG_QUALITY = 85
-_WHITE = 0xFFFFFFFF
 
 
 class Rendering(NamedTuple):
@@ -124,22 +123,15 @@ def _of_picture(
 
 def drawn(owner: "Document", index: int, box: Rectangle | None, region: Rectangle, max_pixels: int) -> Image.Image:
     """Only the region is drawn, so a smaller one shows more detail. Annotations and filled fields are included."""
-    from unabridged.containers.pdf import Pdf
-    from unabridged.containers.pdf.library import raw
-    from unabridged.containers.pdf.pixels import check_pictures, taken
+    from unabridged.containers.pdf import Pdf, forms, pixels
 
-    with owner._workings.stored.container(Pdf).page(index) as page:
-        check_pictures(page)
+    with forms.opened(owner._workings.stored.container(Pdf), index) as (page, form):
         left, top, right, bottom = box or (0, 0, page.width, page.height)
         margin = _MARGIN_POINTS if box else 0
         left, top, right, bottom = _within((left - margin, top - margin, right + margin, bottom + margin), region)
         scale = min(max_pixels / max(right - left, bottom - top), _MOST_PIXELS_PER_POINT)
-        width, height = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
-        bitmap = raw.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_BGR, None, 0)
-        raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
-        placement = (round(length * scale) for length in (-left, -top, page.width, page.height))
-        raw.FPDF_RenderPageBitmap(bitmap, page.handle, *placement, 0, raw.FPDF_ANNOT)
-        return Image.frombytes("RGB", (width, height), b"".join(taken(bitmap).rows))
+        width, _, rows = pixels.with_annotations(page, form, (left, top, right, bottom), scale)
+        return Image.frombytes("RGB", (width, len(rows)), b"".join(rows))
 
 
 def decoded(data: bytes, region: Rectangle, frame: int = 0) -> Image.Image:

@@ -30,7 +30,7 @@ def ending(file: bytes) -> bytes:
     """Nothing, if no page is whole. One that lacks a font would give wrong letters, and so is made a missing page."""
     if _ENCRYPTED.search(file):
         return b""
-    objects, unpacked = _objects(file)
+    objects, unpacked = objects_of(file)
     kinds = {number: kind[1] for number, body in objects.items() if (kind := _TYPE.search(body))}
     pages = [number for number, kind in kinds.items() if kind == b"Page"]
     broken = _broken(objects, pages)
@@ -53,7 +53,7 @@ def whole_length(file: bytes) -> int:
     return file.rfind(b"endobj") + len(b"endobj")
 
 
-def _objects(file: bytes) -> tuple[dict[int, bytes], set[int]]:
+def objects_of(file: bytes) -> tuple[dict[int, bytes], set[int]]:
     """Each whole object without its stream, and the numbers of those that lay in object streams."""
     objects, unpacked, room = {}, set(), MOST_BYTES
     starts = list(_START.finditer(file))

@@ -61,20 +61,33 @@ def grey(page: Page, box: Rectangle, scale: float, *, with_text: bool) -> "Image
     return Image.frombytes("L", (width, len(rows)), b"".join(rows))
 
 
+def with_annotations(page: Page, form: Handle, box: Rectangle, scale: float) -> Pixels:
+    """What a viewer shows inside `box`. The page and its form come from `forms.opened`."""
+    bitmap, placement = _canvas(page, box, scale, raw.FPDFBitmap_BGR)
+    raw.FPDF_RenderPageBitmap(bitmap, page.handle, *placement, 0, raw.FPDF_ANNOT)
+    raw.FPDF_FFLDraw(form, bitmap, page.handle, *placement, 0, raw.FPDF_ANNOT)
+    return taken(bitmap)
+
+
 def _rendered(page: Page, box: Rectangle, scale: float, layout: int, with_text: bool) -> Pixels:
+    bitmap, placement = _canvas(page, box, scale, layout)
+    _show_text(page, with_text)
+    try:
+        raw.FPDF_RenderPageBitmap(bitmap, page.handle, *placement, 0, 0)
+    finally:
+        _show_text(page, True)
+    return taken(bitmap)
+
+
+def _canvas(page: Page, box: Rectangle, scale: float, layout: int) -> tuple[Handle, tuple[int, int, int, int]]:
+    """A white bitmap for `box`, and the left, top, width and height of the page on it."""
     left, top, right, bottom = (round(side * scale) for side in box)
     width, height = max(right - left, 1), max(bottom - top, 1)
     page.limits.check("pixels", width * height, "the number of pixels to be drawn")
     check_pictures(page)
     bitmap = raw.FPDFBitmap_CreateEx(width, height, layout, None, 0)
     raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
-    _show_text(page, with_text)
-    try:
-        size = round(page.width * scale), round(page.height * scale)
-        raw.FPDF_RenderPageBitmap(bitmap, page.handle, -left, -top, *size, 0, 0)
-    finally:
-        _show_text(page, True)
-    return taken(bitmap)
+    return bitmap, (-left, -top, round(page.width * scale), round(page.height * scale))
 
 
 def _show_text(page: Page, shown: bool) -> None:

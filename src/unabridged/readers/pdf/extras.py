@@ -7,7 +7,21 @@ from unabridged.containers.pdf import Pdf
 from unabridged.containers.pdf.annotations import Annotation, Field, annotations
 from unabridged.containers.pdf.library import raw
 from unabridged.containers.pdf.page import Page, turned
-from unabridged.model import Block, Figure, Gap, Mark, Note, Omission, Paragraph, Reason, Role, Span, Unit
+from unabridged.model import (
+    Block,
+    Doubt,
+    DoubtMark,
+    Figure,
+    Gap,
+    Mark,
+    Note,
+    Omission,
+    Paragraph,
+    Reason,
+    Role,
+    Span,
+    Unit,
+)
 from unabridged.readers.pdf import fields, links
 from unabridged.readers.pdf.places import Places
 from unabridged.readers.shared import gaps
@@ -30,8 +44,8 @@ _LINE_END = re.compile("\r\n?|[\u2028\u2029]")
 _DRAWN_TEXT = Omission(
     "annotation",
     Reason.UNSUPPORTED,
-    cause="its words are drawn, and not stored with it as text",
-    advice="flatten the annotations, as by printing to PDF, and read that file",
+    cause="its words are drawn in a font that does not say which characters they are",
+    advice="look at the page",
 )
 _UNMARKED_FILE = Omission(
     "attached file",
@@ -45,14 +59,17 @@ _UNMARKED_FILE = Omission(
 def added(pdf: Pdf, page: Page, lines: list[Line], turn: int) -> tuple[list[Line], list[Block]]:
     """The lines of the main pane with their links and values, and the blocks that follow the page's text."""
     lines = links.linked(pdf, page, lines, turn)
-    items = list(annotations(pdf, page))
+    items = annotations(pdf, page)
     if not items:
         return lines, []
     places, turns = Places(lines), (turn - page.turns) % 4
-    shown = [item for item in items if isinstance(item, Field) and not item.hidden]
+    filled = [item for item in items if isinstance(item, Field)]
+    # A value that is in doubt stands after the page's text, with the doubt before it.
+    shown = [field for field in filled if not (field.hidden or field.disputed)]
     lines, apart = fields.placed(lines, [(field, turned(field.box, page.width, page.height, turns)) for field in shown])
-    apart += [item for item in items if isinstance(item, Field) and item.hidden]
+    apart += [field for field in filled if field.hidden or field.disputed]
     blocks = [_at(block, field) for field in apart for block in _field(field)]
+    blocks += [Gap(_DRAWN_TEXT) for field in shown if field.illegible]
     for item in items:
         if isinstance(item, Annotation):
             covered = [found for bounds in item.covered for found in places.within(page.upright(bounds, turn))]
@@ -76,6 +93,10 @@ def _field(field: Field) -> Iterator[Block]:
     spans = [Span(0, len(text) - len(typed), Mark.GENERATED)]
     if field.hidden:
         spans.append(Span(0, len(text), Mark.HIDDEN))
+    if field.disputed:
+        shows = "other text" if field.hidden else "nothing"
+        cause = f"a form field stores the value that follows but shows {shows}, and viewers differ in which they draw"
+        yield DoubtMark(Doubt("field-value", cause, "ask the form's sender which is meant"))
     yield Paragraph(text, spans, role=Role.HIDDEN if field.hidden else Role.BODY)
 
 
@@ -91,6 +112,8 @@ def _annotation(annotation: Annotation, pdf: Pdf, quoted: str) -> Iterator[Block
         yield _note(annotation, quoted)
     if annotation.attachment:
         yield gaps.attached(annotation.attachment) if pdf.has_file_streams else Gap(_UNMARKED_FILE)
+    elif annotation.hidden:
+        return
     elif raw.FPDF_PAGEOBJ_TEXT in annotation.drawn and annotation.subtype != raw.FPDF_ANNOT_TEXT:
         yield Gap(_DRAWN_TEXT)
     elif raw.FPDF_PAGEOBJ_IMAGE in annotation.drawn or annotation.subtype == raw.FPDF_ANNOT_INK:

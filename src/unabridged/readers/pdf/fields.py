@@ -63,12 +63,13 @@ def _above_or_below(places: Places, box: Rectangle) -> int | None:
 def _rows(field: Field, box: Rectangle, label: Line, level: bool) -> Iterator[Line]:
     left, top, right, bottom = box
     rows = [words for row in _LINE_END.split(field.text) if (words := row.split())]
-    look = Look(fixed_width=label.looks[0].fixed_width, generated=not rows)
-    rows = rows or [[sign] for sign in [_sign(field)] if sign]
+    typed = len(rows)
+    rows += [[sign] for sign in [_sign(field)] if sign]
     size = min(label.size, _USUAL_SIZE) if not level else label.size
     baseline = label.baseline if level else top + size
     pitch = min(_PITCH * size, max(bottom - top, size) / max(len(rows), 1))
-    for words in rows:
+    for number, words in enumerate(rows):
+        look = Look(fixed_width=label.looks[0].fixed_width, generated=number >= typed)
         places = list(accumulate((len(word) + 1 for word in words), initial=0))
         step = min(_ADVANCE * size, max(right - left, 1) / places[-1])
         starts, ends = [left + step * at for at in places[:-1]], [left + step * (at - 0.6) for at in places[1:]]

@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Iterator
 
 from unabridged.containers.pdf import Pdf
+from unabridged.containers.pdf.annotations import HIDING_FLAGS
 from unabridged.containers.pdf.boxes import Bounds, around
 from unabridged.containers.pdf.library import Handle, raw, read_bytes
 from unabridged.containers.pdf.page import Page
@@ -28,8 +29,15 @@ def linked(pdf: Pdf, page: Page, lines: list[Line], turn: int) -> list[Line]:
 def _links(document: Handle, page: Page) -> Iterator[tuple[Bounds, str]]:
     position, link = ctypes.c_int(), raw.FPDF_LINK()
     while raw.FPDFLink_Enumerate(page.handle, position, link):
-        if target := _target(document, link, page.index):
+        if (target := _target(document, link, page.index)) and not _is_hidden(page, link):
             yield from ((bounds, target) for bounds in _areas(link))
+
+
+def _is_hidden(page: Page, link: Handle) -> bool:
+    annotation = raw.FPDFLink_GetAnnot(page.handle, link)
+    flags = raw.FPDFAnnot_GetFlags(annotation)
+    raw.FPDFPage_CloseAnnot(annotation)
+    return bool(flags & HIDING_FLAGS)
 
 
 def _target(document: Handle, link: Handle, here: int) -> str:
