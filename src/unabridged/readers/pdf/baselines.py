@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 
-from unabridged.readers.pdf import pieces, spelling
+from unabridged.readers.pdf import pieces, spelling, strays
 from unabridged.readers.pdf.glyphs import UNKNOWN
 from unabridged.readers.pdf.words import Type, Way, Words
 from unabridged.readers.shared.pages.direction import has_right_to_left, runs_leftwards
@@ -46,7 +46,7 @@ def find(words: Words, looks: Sequence[Look]) -> dict[Way, list[Line]]:
         if UNKNOWN in text:
             lines = [line for line in lines if "".join(line.words).strip(UNKNOWN + HYPHEN)]
         found[kind.way] += lines
-    return {way: lines for way, lines in found.items() if lines}
+    return {way: lines if way.aslant else strays.joined(lines) for way, lines in found.items() if lines}
 
 
 def _runs(words: Words) -> Iterator[_Run]:

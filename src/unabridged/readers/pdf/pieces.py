@@ -1,9 +1,10 @@
 """An uneven line, put together from pieces that each have one size and level. Distances are in ems."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 
 from unabridged.containers.pdf.library import raw, unchecked
 from unabridged.readers.pdf import spelling
@@ -12,6 +13,8 @@ from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Look
 
 #: How far an index is raised or lowered at most, and at least; and its largest size.
 INDEX_SHIFT, _RAISED, _LOWERED, _INDEX_SIZE = 0.6, 0.18, 0.08, 0.9
+#: How far an index of any size lies off the baseline of the word that it touches at least; and its largest size then.
+LEAST_SHIFT, _FULL_SIZE = 0.14, 1.05
 #: A narrower gap is no space, unless the file has one there. A wider one, beyond the word's own spacing, always is.
 LEAST_SPACE, _SURE_SPACE = 0.1, 0.4
 #: A piece that starts this far back is not the next on its line. Accents and stacked indexes start less far.
@@ -22,6 +25,12 @@ _SPACED_LETTERS, _WIDEST_SPACING, _WORD_SPACING = 3, 0.6, 0.15
 _PARTING = 0.3
 #: A heading has this many different letters, or half as many as its length. A row of codes has fewer.
 _VARIETY = 5
+
+#: An accent, a large bracket or a root sign is set off the baseline too, and is no index.
+_INDEX = re.compile(r"[^\W_ˆˇ]|^[-–−+*∗†‡§]+$")
+_NOTE_MARK = re.compile(r"\d{1,3}|[*∗†‡§]{1,3}")
+#: A piece with this many letters is no index.
+_WORD_LETTERS = 4
 
 #: Some letters of a word, the index of the first, and their start, end, top and bottom.
 _Span = tuple[str, int, float, float, float, float]
@@ -62,6 +71,8 @@ def assembled(row: Sequence[Piece]) -> Line | None:
     largest = max(weights)
     size = max(weights, key=lambda size: weights[size] * (1 if size > _INDEX_SIZE * largest else 0.25))
     main = max((piece for piece in row if piece.size == size), key=lambda piece: len(piece.text))
+    if any(abs(piece.baseline - main.baseline) > LEAST_SHIFT * size for piece in row):
+        main = _mark_large_indexes(row, main)
     joined: list[Piece] = []
     for piece in row:
         if piece.size <= _INDEX_SIZE * size:
@@ -81,6 +92,54 @@ def assembled(row: Sequence[Piece]) -> Line | None:
         return None
     texts, starts, ends, looks = zip(*((text, p.start, max(p.start, p.end), p.look) for text, p in kept), strict=True)
     return Line(list(texts), list(starts), list(ends), list(looks), main.top, main.bottom, main.baseline, size)
+
+
+def may_be_index(text: str) -> bool:
+    return bool(_INDEX.search(text))
+
+
+def may_take_index(text: str) -> bool:
+    return may_be_index(text[-1]) or text[-1] in ")]%.,;:”’"
+
+
+def _mark_large_indexes(row: Sequence[Piece], main: Piece) -> Piece:
+    """Mark the pieces that only their level shows to be indexes. Gives the line's main piece, which is none of them."""
+    starts = [at for at, piece in enumerate(row) if not (at and piece.attached)]
+    large = [piece for piece in row if piece.size > _INDEX_SIZE * main.size]
+    votes: Counter[float] = Counter()
+    for piece in large:
+        votes[piece.baseline] += (not piece.attached) + 2 * (sum(map(str.isalpha, piece.text)) >= _WORD_LETTERS)
+    [(level, _)] = votes.most_common(1)
+    for start, stop in pairwise([*starts, len(row)]):
+        word = [piece for piece in row[start:stop] if may_be_index(piece.text) or may_take_index(piece.text)]
+        # The mark of a note stands before its text.
+        following = word[1:2] or (row[stop : stop + 1] if not start else [])
+        if word and following and _is_note_mark(word[0], following[0], level):
+            word[0].look = word[0].look._replace(raised=True)
+            del word[0]
+        base, *rest = [*dropwhile(lambda piece: piece.size <= _INDEX_SIZE * main.size, word)] or [main]
+        for piece in rest:
+            rise = (base.baseline - piece.baseline) / base.size
+            if abs(rise) > LEAST_SHIFT and _is_index_of(piece, base, level):
+                piece.look = piece.look._replace(raised=rise > 0, lowered=rise < 0)
+    if main.look.raised or main.look.lowered:
+        return next((piece for piece in large if not (piece.look.raised or piece.look.lowered)), main)
+    return main
+
+
+def _is_note_mark(piece: Piece, following: Piece, level: float) -> bool:
+    is_raised = level - piece.baseline > _RAISED * piece.size and following.baseline == level
+    is_near = following.start - piece.end < piece.size
+    return is_raised and is_near and following.text[0].isalpha() and bool(_NOTE_MARK.fullmatch(piece.text))
+
+
+def _is_index_of(piece: Piece, base: Piece, level: float) -> bool:
+    """What stands on the line's own level is an index only of a number, whose cell may be set lower."""
+    return (
+        piece.size < _FULL_SIZE * base.size
+        and may_be_index(piece.text)
+        and (piece.baseline != level or base.text[-1].isdigit())
+    )
 
 
 def _levelled(piece: Piece, main: Piece) -> Look:

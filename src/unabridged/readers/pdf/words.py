@@ -10,8 +10,8 @@ from unabridged.containers.pdf import boxes
 from unabridged.containers.pdf.page import Page, quarter_turns
 from unabridged.readers.pdf.glyphs import Decoded
 
-#: A figure after a letter and before more of the word, as in "H2O" and "agreed2,".
-_MAY_HOLD_INDEX = re.compile(r"[0-9](?<=[A-Za-z)”][0-9])[0-9]?[^\s0-9]")
+#: Where an index may stand inside a word, as in "H2O", "(10⁶)" and "1998ᵃ,": at either end of a number.
+_MAY_BE_INDEX = re.compile(r"[0-9](?:(?=[^\s0-9])(?:[a-z*†‡](?=\S))?|(?<=[A-Za-z)”][0-9])(?=[0-9]))")
 
 #: A Type 3 font's nominal size may be anything, so it is believed only within this factor of its glyphs' height.
 _SIZE_BELIEVED_WITHIN = 3
@@ -20,7 +20,7 @@ _COLUMN_SLOPE = 1.8
 #: Writing that rises by more than this for each step is aslant, as a watermark is.
 _SLANT = 0.18
 #: In heights of a glyph: how far the ends of a word differ in level, and how wide its letters are, before it is odd.
-_LEVEL_SHIFT, _LETTER_WIDTH = 0.12, 0.68
+_LEVEL_SHIFT, _LETTER_WIDTH = 0.1, 0.68
 
 _FIRST_EAST_ASIAN = "\u2e80"
 
@@ -127,8 +127,12 @@ class Words:
                 self.lengths, starts, ends, lows, highs, last_lows, last_highs, strict=True
             )
         ]
-        for match in _MAY_HOLD_INDEX.finditer(self.text):
-            odd[bisect_right(self.firsts, match.start()) - 1] = True
+        inner = [at for match in _MAY_BE_INDEX.finditer(self.text) for at in range(*match.span())]
+        _, inner_lows, _, inner_highs = _turned(boxes.of_characters(self.page.text, inner), turn)
+        for at, low, high in zip(inner, inner_lows, inner_highs, strict=True):
+            word = bisect_right(self.firsts, at) - 1
+            if abs(low - lows[word]) + abs(high - highs[word]) > 2 * _LEVEL_SHIFT * (high - low):
+                odd[word] = True
         return Measures(starts, ends, highs, lows, ceiling, odd)
 
     def _runs_down(self, word: int) -> bool:

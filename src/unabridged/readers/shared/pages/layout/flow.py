@@ -26,7 +26,7 @@ class Flow(NamedTuple):
 
 def flow(lines: Sequence[Line], tables: Sequence[Draft], body: Body, titles: Collection[str] = ()) -> Flow:
     mirrored = rows.is_right_to_left(lines)
-    marks = footnotes.raised_marks(lines)
+    marks = footnotes.raised_marks({*lines, *(phrase.source for table in tables for phrase in table.phrases)})
     found = Flow([], [])
     for column in columns(with_initials(lines), tables, mirrored=mirrored):
         margin = min([item.left for item in column])

@@ -13,9 +13,20 @@ _MARK = re.compile(r"\d{1,3}(?!\d)/?|[*∗†‡§¶]{1,3}|(?:[a-z]|[ivx]{2,4})\
 _SMALLER = 0.96
 #: The lines of the notes differ in size by no more than this factor, and lie at most that many ems apart.
 _SAME_SIZE, _MOST_PITCH = 1.08, 3
-#: What is raised after a shorter word, as in "m²" or "10³", is a power.
-_BASE_OF_POWER = re.compile(r"(?:^|[\s(/])(?:\w{1,2}|\d+)$")
-_BASE_LENGTH = 8
+#: What takes an exponent of any size: ten, and a sum in brackets.
+_BASE = re.compile(r"(?:(?<![\w.,:/$£€])10|[\d.][x·]10|\([^()]*[-+−=] ?\w{1,2}\))$")
+#: What is squared or cubed: a unit, a variable or a function. The "m" of "$4.2m" is none.
+_SQUARED = re.compile(
+    r"""(?: (?:^|[\s\d(\[/·⋅×*-])(?:[kcdmnµμ]?m|[ксдм]?м|ft|yd|mi|inch|met(?:er|re)s?|sin|cos|tan)
+          | (?:\d\ ?|[(/]|per\ )(?:in|ms|sec|min|hr?)
+          | (?:^|[\s(\[/=+−π])(?!I$)[^\W\d_]
+          | (?<!\d)\d[^\W\d_] )$""",
+    re.VERBOSE,
+)
+_MILLIONS = re.compile(r"[$£€] ?[\d.,]+ ?m$")
+#: What is raised after so short a word or number may be either an exponent or a mark.
+_SHORT = re.compile(r"(?:^|[\s(/=×])\w{1,2}$")
+_BASE_LENGTH = 16
 
 
 class Footnote(NamedTuple):
@@ -31,8 +42,13 @@ def raised_marks(lines: Iterable[Line]) -> set[str]:
         for at, look in enumerate(line.looks)
         if look.raised and (at or len(line.words) == 1)
         for mark in line.words[at].split(",")
-        if _MARK.fullmatch(mark)
+        if _MARK.fullmatch(mark) and not _is_exponent(_text_before(line, at), line.words[at])
     }
+
+
+def _text_before(line: Line, at: int) -> str:
+    near = range(max(at - _BASE_LENGTH, 0), at)
+    return "".join([" " * (not line.looks[each].glued) + line.words[each] for each in near])[-_BASE_LENGTH:]
 
 
 def split(rows: Sequence[Row], marks: Collection[str], em: float) -> tuple[Sequence[Row], list[Footnote]]:
@@ -43,7 +59,7 @@ def split(rows: Sequence[Row], marks: Collection[str], em: float) -> tuple[Seque
         below = rows[at + 1] if at + 1 < len(rows) else row
         if row.size > _SAME_SIZE * rows[-1].size or below.baseline - row.baseline > _MOST_PITCH * row.size:
             break
-        if _mark_of(row, marks, em):
+        if _mark_of(row, marks, em) and not _is_listing(row, below, marks):
             start = at
     notes: list[Footnote] = []
     for row in rows[start:]:
@@ -52,6 +68,12 @@ def split(rows: Sequence[Row], marks: Collection[str], em: float) -> tuple[Seque
             notes.append(Footnote(mark, []))
         notes[-1].rows.append(row)
     return rows[:start], notes
+
+
+def _is_listing(row: Row, below: Row, marks: Collection[str]) -> bool:
+    """Whether they are numbered lines of code, whose first number a note has too."""
+    number = below.line.words[0]
+    return number.isdecimal() and number not in marks and row.line.looks[-1].fixed_width
 
 
 def _mark_of(row: Row, marks: Collection[str], em: float) -> str:
@@ -69,7 +91,7 @@ def link(blocks: Iterable[Block], notes: Sequence[tuple[str, Paragraph]], page: 
     for number, (mark, paragraph) in enumerate(notes, 1):
         ref = f"{page}-{mark}" if mark.isascii() and mark.isalnum() else f"{page}-note{number}"
         places = [(text, span) for text in texts for span in text.spans if _is_mark(text, span, mark)]
-        places = [place for place in places if not _is_power(*place)] or places[:1]
+        places = _references(places, mark)
         if not places or any(note.ref == ref for note in found):
             found.append(Note([paragraph], label="Footnote", role=Role.NOTE, locator=paragraph.locator))
             continue
@@ -99,5 +121,22 @@ def _is_mark(block: Text, span: Span, mark: str) -> bool:
     return span.mark is Mark.SUPERSCRIPT and block.text[span.start : span.end] == mark
 
 
-def _is_power(block: Text, span: Span) -> bool:
-    return bool(_BASE_OF_POWER.search(block.text[max(span.start - _BASE_LENGTH, 0) : span.start]))
+def _references(places: Sequence[tuple[Text, Span]], mark: str) -> list[tuple[Text, Span]]:
+    """Of the places where a note's mark is raised, those that point at the note."""
+    sure: list[tuple[Text, Span]] = []
+    possible: list[tuple[Text, Span]] = []
+    for block, span in places:
+        before = block.text[max(span.start - _BASE_LENGTH, 0) : span.start].rstrip()
+        if _is_exponent(before, mark):
+            continue
+        is_figure = span.start == len(before) > 1 and before.isdecimal() and span.end == len(block.text)  # a whole cell
+        is_open = mark != "1" and mark.isalnum() and _SHORT.search(before) and not is_figure
+        (possible if is_open else sure).append((block, span))
+    return sure or possible[:1]
+
+
+def _is_exponent(before: str, raised: str) -> bool:
+    """Nothing is written to the power of one."""
+    if raised in ("2", "3", "4") and _SQUARED.search(before) and not _MILLIONS.search(before):
+        return True
+    return raised != "1" and raised.isdecimal() and bool(_BASE.search(before))
