@@ -6,6 +6,7 @@ looks.find       how each word is set
 baselines.find   the lines, by the way that they run
 rules.find       rules and artwork
 extras.added     links, form values and comments
+checkboxes.added check boxes that are drawn
 """
 
 from collections.abc import Sequence
@@ -39,6 +40,10 @@ def panes(pdf: Pdf, page: Page) -> Seen:
         lines[ways[0]], notes = extras.added(pdf, page, lines[ways[0]], ways[0].turn)
         remarks = [*remarks, *notes]
     drawn = rules.find(page)
+    if page.objects[raw.FPDF_PAGEOBJ_PATH]:
+        from unabridged.readers.pdf import checkboxes
+
+        lines[ways[0]], drawn = checkboxes.added(page, lines[ways[0]], ways[0].turn, drawn)
     return Seen(
         [_pane(page, way.turn, lines[way], rules.Drawn([], [], []) if way.aslant else drawn) for way in ways], remarks
     )

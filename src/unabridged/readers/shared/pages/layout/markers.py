@@ -7,7 +7,8 @@ MARKER = re.compile(
     r"""(?P<bullet>[•◦▪▫■●○‣⁃∙◆◇❖➢➤►▶⬥⬩⧫❑❒])\ ?(?=\S)
       | (?P<dash>[-–*·])\ (?![-–*·])
       | (?P<label>\(?(?:\d{1,3}|[a-z]|[ivx]{2,5})\)|\([A-Z]\)|(?:\d{1,3}|[a-z]|[ivx]{2,5})\.|\[\d{1,3}\])\ (?=\S)
-      | (?:\d{1,2}(?:\.\d{1,2})+\.?|[☐☑☒□✓✔✗\ufffd])\ (?=[^\W\da-z])""",
+      | (?:[☐☑☒]|\[[xX]\])\ (?=\S)
+      | (?:\d{1,2}(?:\.\d{1,2})+\.?|[□✓✔✗\ufffd])\ (?=[^\W\da-z])""",
     re.VERBOSE,
 )
 #: What is a marker only when a tab follows it. Word's second bullet is the letter "o" of Courier.

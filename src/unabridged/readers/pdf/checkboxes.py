@@ -1,0 +1,316 @@
+"""Check boxes and radio buttons that are drawn on the page, as in a printed or flattened form.
+
+frames   small squares and circles that stand free, each with what is drawn in it
+signs    the sign of each frame that is a check box, judged among the frames of its size
+labels   (a module beside this one) the signs as words, before their labels
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from math import dist
+from typing import Generic, NamedTuple, TypeVar
+
+from unabridged.containers.pdf import boxes
+from unabridged.containers.pdf.library import raw
+from unabridged.containers.pdf.page import Page
+from unabridged.model import Rectangle
+from unabridged.readers.pdf import labels, shapes
+from unabridged.readers.pdf.labels import Sign, Surroundings
+from unabridged.readers.pdf.rules import Drawn
+from unabridged.readers.pdf.shapes import LEAST_SIDE, MOST_SIDE, Colour, Shape, grown, holds, middle_of, side_of
+from unabridged.readers.shared.pages.geometry import Line
+
+#: In sides of a frame: the least size of its inner layers, of a white one, and of a mark; and the most of a mark.
+_LAYER, _WHITE_LAYER, _LEAST_MARK, _MOST_MARK = 0.8, 0.6, 0.2, 2.5
+#: In sides: the width of a frame's border, which a mark reaches past; and how far off its middle a dot lies at most.
+_BORDER, _OFF_MIDDLE = 0.22, 0.15
+#: More strokes than this, in different places, are hatching.
+_MOST_STROKES = 3
+#: In ems of the text beside it: the least side of a box, which a bullet is under, and of a circle with no dotted peer.
+_LEAST_BOX, _LEAST_CIRCLE, _MOST_BOX = 0.5, 0.7, 3.0
+#: Frames whose sides differ by less than this factor are peers.
+_SAME_SIDE = 1.15
+#: Of 255: the least brightness of paper, and the least difference between colours that can be seen.
+_PAPER, _CONTRAST = 215, 12
+#: In points: how far the strokes of one frame miss each other, and the side of the squares that things are filed under.
+_SLACK, _SQUARE = 1.5, 32
+#: Only this many frames are tried on a page, and only this many things in one square.
+_MOST_FRAMES, _CROWD = 1000, 100
+
+_WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
+_BOX_GLYPHS = "☐□▢◻❏❐❑❒○◯❍"
+_MARK_GLYPHS = dict.fromkeys("✓✔√●•■⬤◆★", "☑") | dict.fromkeys("✗✘✕✖×", "☒") | {"x": "[x]", "X": "[X]"}
+_PEN_ANNOTATIONS = (
+    raw.FPDF_ANNOT_INK,
+    raw.FPDF_ANNOT_STAMP,
+    raw.FPDF_ANNOT_FREETEXT,
+    raw.FPDF_ANNOT_LINE,
+    raw.FPDF_ANNOT_POLYLINE,
+)
+
+T = TypeVar("T")
+
+
+class _State(Enum):
+    EMPTY = auto()
+    MARKED = auto()  # with a tick, a cross or a dot
+    ICON = auto()  # likewise, but it may be an icon: a tick on a disc of colour, or a cross in a circle
+    UNCLEAR = auto()  # with a mark of another shape
+    SOLID = auto()  # filled in, as the key of a chart is too
+
+
+class _Frame(NamedTuple):
+    sign: Sign
+    state: _State
+    paper: Colour = _WHITE
+    outline: Colour | None = _BLACK
+    is_round: bool = False
+
+    @property
+    def side(self) -> float:
+        return side_of(self.sign.box)
+
+
+class _Filed(Generic[T]):
+    """Things by the places of their middles."""
+
+    def __init__(self, things: Iterable[tuple[Rectangle, T]]) -> None:
+        self._squares: dict[tuple[float, float], list[tuple[Rectangle, T]]] = defaultdict(list)
+        for box, thing in things:
+            self.add(box, thing)
+
+    def add(self, box: Rectangle, thing: T) -> None:
+        x, y = middle_of(box)
+        self._squares[x // _SQUARE, y // _SQUARE].append((box, thing))
+
+    def within(self, box: Rectangle) -> list[T]:
+        """Those whose middles lie in a box that is no larger than four squares."""
+        xs, ys = ({low // _SQUARE, (low + high) / 2 // _SQUARE, high // _SQUARE} for low, high in (box[::2], box[1::2]))
+        near = (pair for x in sorted(xs) for y in sorted(ys) for pair in self._squares.get((x, y), [])[:_CROWD])
+        return [thing for its_box, thing in near if holds(box, middle_of(its_box))]
+
+
+def added(page: Page, lines: list[Line], turn: int, drawn: Drawn) -> tuple[list[Line], Drawn]:
+    """The lines with a sign for each check box, and what else is drawn."""
+    found = shapes.find(page, boxes.of_objects(page.objects[raw.FPDF_PAGEOBJ_PATH]), turn) if lines else []
+    short = [box for box in drawn.strokes if LEAST_SIDE <= box[2] - box[0] <= MOST_SIDE > box[3] - box[1]]
+    if not lines or not (found or short):
+        return lines, drawn
+    around = Surroundings(lines, lambda: [page.upright(box, turn) for box in drawn.strokes])
+    outlines = [shape for shape in found if LEAST_SIDE <= side_of(shape.box) <= MOST_SIDE and shape.is_full]
+    outlines += _of_four_rules([page.upright(box, turn) for box in short], around)
+    frames = list(_frames(page, turn, outlines, found, around))
+    signs = [sign for peers in _by_side(frames) for sign in _signs(peers, around)]
+    signs += _bare_marks(found, frames, around)
+    if not signs:
+        return lines, drawn
+    taken = _Filed((sign.box, sign) for sign in signs)
+
+    def is_free(box: Rectangle) -> bool:
+        near = taken.within(grown(box, MOST_SIDE / 2)) if side_of(box) < _SQUARE else []
+        return not any(holds(grown(sign.box, _SLACK), middle_of(box)) for sign in near)
+
+    strokes, edges, artwork = (
+        [box for box in kind if is_free(page.upright(box, turn))]
+        for kind in (drawn.strokes, drawn.edges, drawn.artwork)
+    )
+    return labels.placed(signs, around), drawn._replace(strokes=strokes, edges=edges, artwork=artwork)
+
+
+def _of_four_rules(short: Sequence[Rectangle], around: Surroundings) -> Iterator[Shape]:
+    """Word and TeX draw each side of a box apart."""
+    bars = sorted((box[0], middle_of(box)[1], box[2]) for box in short[: 4 * _MOST_FRAMES])
+    for left, top, right in bars:
+        at = bisect_left(bars, (left, top + LEAST_SIDE))
+        for its_left, bottom, its_right in bars[at : at + 1]:
+            box = left, top, right, bottom
+            is_opposite = abs(its_left - left) + abs(its_right - right) < _SLACK and shapes.is_square(box)
+            if is_opposite and all(
+                around.has_upright_rule(x - _SLACK, x + _SLACK, middle_of(box)[1]) for x in box[::2]
+            ):
+                yield Shape(box, [(left, top), (right, top), (right, bottom), (left, bottom)], None, _BLACK, -1)
+
+
+def _frames(
+    page: Page, turn: int, outlines: Sequence[Shape], found: Sequence[Shape], around: Surroundings
+) -> Iterator[_Frame]:
+    glyphs = [word for word in around.words_starting(_BOX_GLYPHS) if not word.look.generated] if found else []
+    free = [shape for shape in outlines[: 4 * _MOST_FRAMES] if not around.is_cell(shape.box)]
+    if not free and not glyphs:
+        return
+    drawn, (others, widgets) = _Filed((shape.box, shape) for shape in found), _other_ink(page, turn)
+    taken: _Filed[Shape] = _Filed(())
+    for outer in sorted(free, key=lambda shape: (shape.order < 0, -side_of(shape.box)))[:_MOST_FRAMES]:
+        # A check box that is a form field has its own sign.
+        if not taken.within(grown(outer.box, 0)) and not widgets.within(outer.box):
+            taken.add(outer.box, outer)
+            if frame := _frame(outer, drawn.within(outer.box), others.within(outer.box), around):
+                yield frame
+    for word in glyphs[:_MOST_FRAMES]:
+        box = word.first_letter
+        marks = _marks(box, drawn.within(box), _WHITE) if side_of(box) <= MOST_SIDE and not taken.within(box) else []
+        if marks and (sign := _sign_of(marks, box)):
+            yield _Frame(Sign(box, sign, word), _State.MARKED)
+
+
+def _other_ink(page: Page, turn: int) -> tuple[_Filed[Rectangle], _Filed[Rectangle]]:
+    """The glyphs, pictures and annotations that could be a mark; and the form fields."""
+    from unabridged.containers.pdf.annotations import places
+
+    inks = boxes.of_objects([*page.objects[raw.FPDF_PAGEOBJ_TEXT], *page.objects[raw.FPDF_PAGEOBJ_IMAGE]])
+    inks = [box for box in inks if box[2] - box[0] > 1 < box[3] - box[1]] + places(page, _PEN_ANNOTATIONS)
+    marks, widgets = (
+        _Filed((box, box) for box in (page.upright(bounds, turn) for bounds in kind))
+        for kind in (inks, places(page, [raw.FPDF_ANNOT_WIDGET]))
+    )
+    return marks, widgets
+
+
+def _frame(outer: Shape, inside: Sequence[Shape], others: Sequence[Rectangle], around: Surroundings) -> _Frame | None:
+    """None for a square or circle that holds words or a drawing, or that a line passes through."""
+    box, side = outer.box, side_of(outer.box)
+    layers = sorted([outer, *(shape for shape in inside if _is_layer(shape, box))], key=lambda shape: shape.order)
+    fills = [layer for layer in layers if layer.fill]
+    paper, painted = (fills[-1].fill or _WHITE, fills[-1].order) if fills else (_WHITE, -1)
+    borders = [layer.stroke for layer in layers] + [
+        fill.fill for fill in fills if side_of(fill.box) > side_of(fills[-1].box) + 0.5
+    ]
+    outline = next((colour for colour in borders if colour and _differ(colour, paper)), None)
+    frame = _Frame(Sign(box, "☑"), _State.UNCLEAR, paper, outline, outer.is_round)
+    if around.has_level_rule(box[1] + _BORDER * side, box[3] - _BORDER * side, middle_of(box)[0], side * _LAYER):
+        return None
+    if words := around.words_over(grown(box, -_BORDER * side)):
+        sign = _MARK_GLYPHS.get(words[0].text) if len(words) == 1 else None
+        return frame._replace(sign=Sign(box, sign, words[0]), state=_State.MARKED) if sign else None
+    marks = _marks(box, [shape for shape in inside if shape not in layers and shape.order >= painted], paper)
+    if marks and (sign := _sign_of(marks, box)):
+        # Browsers draw a ticked box as a square of colour.
+        is_box = outline or _is_paper(paper) or (sign == "☑" and not frame.is_round and not marks[0].is_full)
+        is_box = is_box and not (sign == "☒" and frame.is_round)
+        return frame._replace(sign=Sign(box, sign), state=_State.MARKED if is_box else _State.ICON)
+    if len(marks) > _MOST_STROKES:
+        return frame._replace(state=_State.SOLID, paper=marks[0].stroke or paper)
+    if marks or any(side_of(other) < _MOST_MARK * side for other in others):
+        return frame
+    return (
+        frame._replace(sign=Sign(box, "☐"), state=_State.EMPTY)
+        if _is_paper(paper)
+        else frame._replace(state=_State.SOLID)
+    )
+
+
+def _is_layer(shape: Shape, frame: Rectangle) -> bool:
+    """Whether it is the frame's border or ground."""
+    least = _WHITE_LAYER if shape.fill and _is_paper(shape.fill) else _LAYER
+    return least <= side_of(shape.box) / side_of(frame) < _SAME_SIDE and _is_centred(shape, frame) and shape.is_full
+
+
+def _is_centred(shape: Shape, frame: Rectangle) -> bool:
+    return dist(middle_of(shape.box), middle_of(frame)) < _OFF_MIDDLE * side_of(frame)
+
+
+def _marks(frame: Rectangle, inside: Iterable[Shape], paper: Colour) -> list[Shape]:
+    side = side_of(frame)
+    core = grown(frame, -_BORDER * side)
+    return [
+        shape
+        for shape in inside
+        if _LEAST_MARK < side_of(shape.box) / side < _MOST_MARK
+        and any(colour and _differ(colour, paper) for colour in (shape.fill, shape.stroke))
+        and (_is_dot(shape, frame) or any(holds(core, point) for point in shapes.traced(shape)))
+    ]
+
+
+def _is_dot(shape: Shape, frame: Rectangle) -> bool:
+    is_inside = side_of(shape.box) < _LAYER * side_of(frame) and _is_centred(shape, frame)
+    return is_inside and shape.fill is not None and shape.is_full
+
+
+def _sign_of(marks: Sequence[Shape], frame: Rectangle) -> str:
+    """Nothing, unless they make a tick, a cross or a dot."""
+    points = [point for mark in marks for point in shapes.traced(mark)]
+    if all(_is_dot(mark, frame) for mark in marks) or shapes.is_tick(points):
+        return "☑"
+    return "☒" if shapes.is_cross(points) else ""
+
+
+def _by_side(frames: Iterable[_Frame]) -> list[list[_Frame]]:
+    groups: list[list[_Frame]] = []
+    for frame in sorted(frames, key=lambda frame: frame.side):
+        if not groups or frame.side > _SAME_SIDE * groups[-1][-1].side:
+            groups.append([])
+        groups[-1].append(frame)
+    return groups
+
+
+def _signs(peers: Sequence[_Frame], around: Surroundings) -> list[Sign]:
+    """Of the check boxes among some frames of one size."""
+    peers = [frame for frame in peers if _LEAST_BOX <= frame.side / around.em_beside(frame.sign.box) <= _MOST_BOX]
+    keys = [frame for frame in peers if frame.state is _State.SOLID]
+    empty = [frame for frame in peers if frame.state is _State.EMPTY]
+    marked = [
+        frame
+        for frame in peers
+        if frame.state is _State.MARKED
+        and (around.is_labelled(frame.sign.box) or _is_like(frame, empty) or around.is_in_table(frame.sign.box))
+    ]
+    # No two keys of a chart look alike.
+    if len({key.paper for key in keys}) > 1 or (not marked and len(empty) <= len(keys)):
+        peers = [frame for frame in peers if frame.state is _State.MARKED or not _is_among(frame, keys, peers)]
+        empty = [frame for frame in peers if frame.state is _State.EMPTY]
+    if marked:
+        return [frame.sign for frame in peers if frame.state in (_State.MARKED, _State.EMPTY) or _is_like(frame, empty)]
+    labelled = [frame for frame in empty if _is_blank_box(frame, around)]
+    if not labelled or len({frame.paper for frame in empty}) > 1:
+        return []
+    return [frame.sign for frame in peers if _is_like(frame, labelled)]
+
+
+def _is_among(frame: _Frame, keys: Sequence[_Frame], peers: Sequence[_Frame]) -> bool:
+    """Whether it is a key, or its nearest peer is."""
+    if not keys or frame.state is _State.SOLID:
+        return bool(keys)
+    others = (peer for peer in peers if peer is not frame)
+    return min(others, key=lambda peer: dist(peer.sign.box[:2], frame.sign.box[:2])).state is _State.SOLID
+
+
+def _is_like(frame: _Frame, empty: Iterable[_Frame]) -> bool:
+    """Whether it stands in one row or column with an empty box of its shape."""
+    x, y = middle_of(frame.sign.box)
+    places = (middle_of(other.sign.box) for other in empty if other.is_round == frame.is_round)
+    return any(min(abs(x - its_x), abs(y - its_y)) < _SLACK for its_x, its_y in places)
+
+
+def _is_blank_box(frame: _Frame, around: Surroundings) -> bool:
+    """Whether an empty frame is a check box on its own evidence: it has a grey or black outline, and a label."""
+    box = frame.sign.box
+    if not frame.outline or max(frame.outline) - min(frame.outline) > 3 * _CONTRAST or not around.is_labelled(box):
+        return False
+    return not frame.is_round or frame.side >= _LEAST_CIRCLE * around.em_beside(box)
+
+
+def _bare_marks(found: Sequence[Shape], frames: Sequence[_Frame], around: Surroundings) -> list[Sign]:
+    """The ticks that stand alone in the cells of a table. Crosses count only beside ticks: charts have them too."""
+    strokes = [shape for shape in found[:_MOST_FRAMES] if side_of(shape.box) <= MOST_SIDE and not shape.is_full]
+    filed, taken = _Filed((shape.box, shape) for shape in strokes), _Filed((f.sign.box, f.sign) for f in frames)
+    kept = []
+    for shape in strokes:
+        box, side = shape.box, side_of(shape.box)
+        reach = grown(box, side / 2)
+        if side < LEAST_SIDE or taken.within(reach) or not around.is_in_table(box) or around.words_over(box):
+            continue
+        points = [point for stroke in filed.within(reach)[: _MOST_STROKES + 1] for point in shapes.traced(stroke)]
+        if points and (text := "✓" if shapes.is_tick(points) else "✗" if shapes.is_cross(points) else ""):
+            kept.append(Sign(box, text))
+            taken.add(box, kept[-1])
+    return kept if any(sign.text == "✓" for sign in kept) else []
+
+
+def _is_paper(colour: Colour) -> bool:
+    return min(colour) >= _PAPER
+
+
+def _differ(one: Colour, other: Colour) -> bool:
+    return any(abs(a - b) >= _CONTRAST for a, b in zip(one, other, strict=True))
