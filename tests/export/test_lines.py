@@ -39,6 +39,7 @@ def test_ndjson_has_a_document_its_fragments_and_the_counts(put, export):
         "tenant": "default",
         "profile": "default",
         "status": "complete",
+        "outdated": False,
         "metadata": {},
     }
     assert [(f["type"], f["sequence"], f["anchor"], f["text"]) for f in (first, second)] == [
@@ -94,7 +95,7 @@ def test_equal_passages_have_different_ids_in_other_files_and_tenants(put, expor
     assert len({uuid.UUID(chunk["id"]) for chunk in chunks}) == 3
     (direct,) = unabridged.extract(b"Same.", type="text").chunks()
     assert chunks[0].keys() == direct.to_dict().keys()
-    assert chunks[0]["metadata"].keys() == {*direct.metadata.to_dict(), "path", "chunk_id"}
+    assert chunks[0]["metadata"].keys() == {*direct.metadata.to_dict(), "path", "chunk_id", "outdated"}
 
 
 def test_another_tenant_gets_nothing(put, export):

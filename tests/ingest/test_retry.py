@@ -1,19 +1,12 @@
-import io
-import random
-
 import pytest
-from msoffcrypto.method.ecma376_agile import ECMA376Agile
+from PIL import ImageFilter
 
-from unabridged.ingest import retry
+from unabridged.ingest import backlog, retry
 from unabridged.limits import GIB, Limits
 from unabridged.store.records import Failure, Fault, ReaderId, Reading, Status
 
-from builders.docx import docx, p
-from builders.scans import needs_tesseract, picture, scanned
-
-# The library's writer needs a package of more than 4 KiB.
-PLAIN = docx(p("Secret plan"), files={"filler": random.Random(1).randbytes(5000)})
-LOCKED = ECMA376Agile.encrypt("sesame", io.BytesIO(PLAIN), spin_count=10)
+from builders.locked import LOCKED
+from builders.scans import needs_tesseract, picture, saved, scanned
 
 
 def failing(fault, when=lambda job: True):
@@ -72,10 +65,10 @@ def test_a_recipe_that_was_locked_out_waits_for_the_password(archive):
 
 
 def test_an_encoding(archive):
-    archive.write({"a.txt": "Grüße".encode("utf-32"), "b.txt": b"\xef\xbb\xbf\xe9\xe8\xe0", "x.bin": b"\0\1"})
+    archive.write({"a.txt": "Grüße".encode("utf-16-le"), "b.txt": b"\xef\xbb\xbf\xe9\xe8\xe0", "x.bin": b"\0\1"})
     archive.ingest()
-    assert archive.backlog() == {"a.txt": ("encoding", True), "b.txt": ("encoding", False), "x.bin": (None, False)}
-    retry("kb")
+    assert archive.backlog() == {"a.txt": ("encoding", False), "b.txt": ("encoding", False), "x.bin": (None, False)}
+    retry("kb", "docs/a.txt", encoding="utf-16-le")
     retry("kb", encoding="cp1252")
     assert (archive.text("a.txt").strip(), list(archive.backlog())) == ("Grüße", ["x.bin"])
 
@@ -117,6 +110,17 @@ def test_a_worse_result_is_dropped_and_its_recipe_gets_more_time(archive):
     retry("kb")
     assert (archive.outcomes(), archive.text("scan.pdf")) == ({"scan.pdf": "shallow"}, before)
     assert [(job.recipe.ocr, job.seconds) for job in archive.spy.jobs] == [("off", 60), ("auto", 60), ("auto", 240)]
+    assert next(backlog("kb")).cause.endswith("; the last retry did worse: staged")
+
+
+@needs_tesseract
+def test_the_backlog_tells_what_the_retry_found(archive):
+    archive.write({"scan.png": saved(picture().filter(ImageFilter.GaussianBlur(5)))})
+    archive.ingest()
+    assert retry("kb").improved == 0
+    [item] = backlog("kb")
+    assert item.cause.startswith("unreadable image: it is too blurred for OCR")
+    assert item.advice == "no recipe is left: look at it, or get a sharper scan"
 
 
 def test_a_run_with_more_time_reads_an_overdue_file_again(archive):

@@ -13,6 +13,8 @@ from unabridged.ingest import capture, run, walk
 from unabridged.limits import Limits
 from unabridged.store.records import Failure, Fault, Reading, Status
 
+from builders import xlsx
+
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs FIFOs, links and any bytes in a name")
 
 
@@ -241,3 +243,14 @@ def test_a_full_disk_stops_the_run_and_fails_no_file(archive, monkeypatch, where
     archive.spy.before = lambda _, job: Reading(Status.FAILED, job.recipe, failure=Failure(Fault.DAMAGED, str(full)))
     status, _, error = archive.command("ingest", "docs", "--ocr", "off")
     assert (status, "no space left on device" in error, archive.outcomes()) == (2, True, {"a.txt": "complete"})
+
+
+def test_all_and_numbers_are_part_of_the_recipe(archive):
+    page = f"<nav><a href='/'>Menu</a></nav><article><p>{'The ferry leaves the quay at noon. ' * 40}</p></article>"
+    sheet = xlsx.worksheet('<row r="1"><c r="A1" s="1"><v>1234.567</v></c></row>')
+    archive.write({"a.html": page, "b.xlsx": xlsx.workbook(sheet, style_sheet=xlsx.styles("#,##0.0"))})
+    archive.ingest()
+    assert ("Menu" in archive.text("a.html"), "1234.567" in archive.text("b.xlsx")) == (False, True)
+    assert "2 read" in archive.command("ingest", "docs", "--ocr", "off", "--all", "--numbers", "shown")[1]
+    assert "Menu" in archive.text("a.html")
+    assert (archive.ingest(all=True, numbers="shown").read, archive.command("store", "verify")[0]) == (0, 0)

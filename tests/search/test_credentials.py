@@ -38,7 +38,7 @@ def test_names():
 @pytest.mark.parametrize(
     "text",
     [
-        pem(),
+        pem() + "\0" * 100,
         pem("OPENSSH PRIVATE KEY").replace("\n", "\r\n"),
         "-----BEGIN EC PRIVATE KEY-----\nshort\n",
         "Notes\n" + pem("RSA PRIVATE KEY", "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00FF\n\n"),

@@ -178,3 +178,25 @@ def test_a_senseless_search_is_refused(query, options):
 def test_other_bytes_are_no_index():
     with pytest.raises(ValueError, match="no search index"):
         Index.from_bytes(b"\x93abc")
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "options", "written"),
+    [
+        ("muller", r'{"a": "M\u00fcller", "b": "Müller"}', {}, [r"M\u00fcller", "Müller"]),
+        ("Müller", r"a=Mu\u0308ller, m\u00FCller", {"case_sensitive": True}, [r"Mu\u0308ller"]),
+        ("東", r"\u6771\u6771\u4eac", {}, [r"\u6771", r"\u6771"]),
+        ("😀", r"\ud83d \ud83d\ude00", {}, [r"\ud83d\ude00"]),
+        ("strasse", r"Stra\u00dfe", {"whole_words": True}, [r"Stra\u00dfe"]),
+        ("m.ller", r"M\u00fcller", {"regex": True}, [r"M\u00fcller"]),
+        ("in thirty", r'{"a": "in\r\n thirty"}', {}, [r"in\r\n thirty"]),
+        ('a/b "c"', r'{"a": "a\/b \"c\""}', {}, [r"a\/b \"c\""]),
+        (r"\u00fc", r"M\u00fcller, you", {}, [r"\u00fc"]),
+        ("ller", r"M\u00fcller", {}, ["ller"]),
+        ("muller", r"M\\u00fcller", {}, []),
+        ("able", r"\table", {"whole_words": True}, []),
+    ],
+)
+def test_text_matches_as_written_and_as_its_escapes_decode(query, text, options, written):
+    matches = find(query, Paragraph(text), **options)
+    assert ([text for _, text in found(matches)], matches.total) == (written, len(written))

@@ -74,7 +74,7 @@ def occupied(folder):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (newer, "has format 99, and this release knows up to 1"),
+        (newer, "has format 99, and this release knows up to 2"),
         (lambda folder: execute(folder, "CREATE TABLE t (a)"), "another program's database"),
         (overwritten, "is damaged"),
         (truncated, "is damaged"),
@@ -106,7 +106,7 @@ def test_an_older_store_is_migrated_once(folder, monkeypatch):
     monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, *steps])
     assert kept(folder) == kept(folder) == [("/a", ["kept"])]
     with closing(sqlite3.connect(folder / "store.sqlite")) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone() == (3,)
+        assert connection.execute("PRAGMA user_version").fetchone() == (len(schema.MIGRATIONS),)
 
 
 def test_a_migration_that_fails_changes_nothing(folder, monkeypatch):

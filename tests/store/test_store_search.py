@@ -16,6 +16,13 @@ from builders.stores import put
     [
         ("Crème BRÛLÉE", "creme brulee"),
         ("Strasse in Lodz", "STRAßE Łódź"),
+        ("costs 500₽, ₿2 or 7₨", "500 2 7"),
+        ("costs 500 ₽", "500₽"),
+        ("№5 weighs 12㎏, done🥳", "5 12 done"),
+        (r'{"name": "M\u00fcller"}', "Müller"),
+        (r"name=\u6771\u4EAC\ud840\udc0b", "京𠀋"),
+        (r'{"text": "pay in\nthirty\tdays"}', '"in thirty days"'),
+        (r'{"path": "C:\new\users"}', r"C:\new"),
         ("the ﬁnal ofﬁce", "final office"),
         ("Ελληνικά", "ΕΛΛΗΝΙΚΑ"),
         ("हिन्दी भाषा", "भाषा"),
@@ -152,3 +159,8 @@ def test_no_control_code_reaches_the_terminal(command, arguments):
 @pytest.mark.parametrize("arguments", [("search", " "), ("search", "a", "--limit=-1"), ("list", "--tenant", "")])
 def test_misuse_is_refused(command, arguments):
     assert command(*arguments)[:2] == (2, "")
+
+
+def test_an_excerpt_keeps_the_markup_that_changes_its_meaning(store):
+    put(store, "/a", "The **rent** is ~~900~~750 for 10<sup>6</sup> m")
+    assert store.search("750").matches[0].excerpt == "The rent is ~~900~~750 for 10<sup>6</sup> m"

@@ -1,4 +1,4 @@
-"""Makes a sample of each stored format in a new folder: `python tests/stored/build.py tests/stored/v2`."""
+"""Makes a sample of each stored format in a new folder: `python tests/stored/build.py tests/stored/v3`."""
 
 import os
 import shutil
@@ -21,7 +21,7 @@ def run(*arguments):
 
 
 def fill(docs, store):
-    """Files that are complete, shallow, failed, excluded, changed and deleted, and a second tenant."""
+    """Files that are complete, in doubt, shallow, failed, excluded, changed and deleted, and a second tenant."""
     for name in ("report.docx", "orders.xlsx"):
         shutil.copy(SAMPLES / name, docs)
     scan = Image.new("1", (400, 200), 1)
@@ -29,6 +29,7 @@ def fill(docs, store):
     scan.save(docs / "scan.pdf")
     (docs / "noise.bin").write_bytes(bytes(range(256)))
     (docs / "uv.lock").write_text("version = 1\n")
+    (docs / "prices.txt").write_text("A café au lait costs £3, and a crème brûlée £5.\n", encoding="cp1252")
     (docs / "gone.txt").write_text("Deleted later.\n")
     (docs / "notes.md").write_text("# Notes\n\nThe first draft.\n")
     flags = "--store", store, "--ocr", "off"

@@ -60,8 +60,10 @@ def test_todays_formats_have_a_sample():
 
 
 def test_the_store_has_all_its_files_and_can_be_searched(sample):
+    files = FILES if sample.name == "v1" else sorted([*FILES, ("/docs/prices.txt", 1, "current", "provisional")])
     with Store.open("kb") as store:
-        assert [(e.path, e.version, e.state, e.status) for e in store.entries(versions=True)] == FILES
+        assert [(e.path, e.version, e.state, e.status) for e in store.entries(versions=True)] == files
+        assert store.count_outdated() == (5 if sample.name == "v1" else 0)
         assert [(hit.path, hit.version) for hit in store.search("grösse 倉庫").matches] == [("/docs/notes.md", 2)]
         assert [hit.version for hit in store.search("first draft", versions=True).matches] == [1]
     with Store.open("kb", Scope("acme")) as store:

@@ -13,6 +13,7 @@ from unabridged.cli.arguments import (
     Parser,
     add_command,
     add_limit,
+    add_numbers,
     add_ocr,
     add_ocr_lang,
 )
@@ -38,16 +39,19 @@ def add_commands(commands: Commands) -> None:
     add("--exclude", **repeated, help="also leave out what matches, as in '*.log' or 'drafts/'; may be repeated")
     add("--include", **repeated, help="read what matches though a rule excludes it, or name a rule to switch it off")
     add("--prune", action="store_true", help="retire the files under the PATHs that were deleted")
+    add("--force", action="store_true", help="prune even a folder that looks like an empty mount point")
     add = parser.add_argument_group("how to read them").add_argument
     add("--reader", metavar="NAME[@VERSION]", help="read every file with this reader, and never with another")
     add("--whole-code", action="store_true", help="of source code everything, not only docstrings and comments")
+    add("--all", action="store_true", help="also store what is set aside, such as boilerplate")
+    add_numbers(add)
     add_ocr(add)
     _add_reading(add)
     _add_running(parser, "60, and longer by the page for OCR", "4G")
 
 
 def add_store_commands(subcommands: Commands) -> None:
-    summary = "list the shallow and failed files, each with its cause and the next recipe to try"
+    summary = "list the shallow, failed and doubtful files, each with its cause and the next recipe to try"
     parser = add_command(subcommands, "backlog", _backlog, summary, "--store kb", "docs --store kb --json")
     parser.add_argument("paths", metavar="PATH", nargs="*", help="only this file, or those in this folder")
     parser.add_argument("--config", metavar="FILE", help=_CONFIG)
@@ -100,7 +104,8 @@ def _ingest(arguments: Namespace) -> int:
     from unabridged.cli.ingest_output import run_and_report
     from unabridged.ingest import ingest
 
-    given = {name: getattr(arguments, name) for name in ("prune", "exclude", "include", "reader", "ocr")}
+    names = "prune", "force", "exclude", "include", "reader", "all", "numbers", "ocr"
+    given = {name: getattr(arguments, name) for name in names}
     given |= {"limits": Limits(**dict(arguments.limit)), "docs_only": not arguments.whole_code}
     return run_and_report(ingest, _shared(arguments) | given, arguments)
 

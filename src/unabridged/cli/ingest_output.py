@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from unabridged.cli.output import DONE, INTERRUPTED, NEGATIVE, json_list, report, shown, write
-from unabridged.cli.store_scope import report_empty_scope
+from unabridged.cli.store_scope import open_store, report_empty_scope, report_outdated
 from unabridged.coverage.tally import counted
 from unabridged.ingest import Interrupted, Item, Summary
 from unabridged.store import Status
@@ -26,6 +26,7 @@ def run_and_report(run: Callable[..., Summary], given: dict[str, Any], arguments
     except Interrupted as stop:
         summary = stop.summary
     write([json.dumps(summary.to_dict()), "\n"] if arguments.json else _summary(summary, arguments))
+    report_outdated(summary.outdated)
     if summary.unconfined:
         report(f"unabridged: the workers were not kept from other files: {summary.unconfined}.")
     if summary.interrupted:
@@ -52,6 +53,8 @@ def list_backlog(items: Iterable[Item], arguments: Namespace) -> int:
         write(json_list(json.dumps(dataclasses.asdict(item)) for item in tallied()))
     else:
         write(map(_described, tallied()))
+    with open_store(arguments) as store:
+        report_outdated(store.count_outdated())
     if not report_empty_scope(arguments) and not arguments.json:
         parts = [
             f"{counts['ready']:,} ready for `{_command('retry', arguments)}`",
@@ -81,12 +84,19 @@ def _summary(summary: Summary, arguments: Namespace) -> Iterator[str]:
         if count:
             remark = f"  ({rules})" if status is Status.EXCLUDED else ""
             yield f"  {status:<11} {count:>9,}{remark}\n"
+    if count := summary.attached_credentials:
+        yield f"Left out of archives and mail: {_files(count)} of credentials. --include credentials reads them.\n"
+    if summary.erased:
+        versions = counted(summary.erased, "stored versions")
+        yield f"Erased: {versions} with credentials. Export again, and change secrets that others could read.\n"
     if summary.stale:
         yield f"Not tried: {_files(summary.stale)} changed or gone since the run. Ingest again, with --prune.\n"
     if summary.interrupted:
         return
     if summary.backlog:
         yield f"Next: `{_command('backlog', arguments)}` says what each shallow or failed file needs.\n"
+    elif summary.doubtful:
+        yield f"Next: `{_command('backlog', arguments)}` says what is in doubt in {_files(summary.doubtful)}.\n"
     elif summary.trusted:
         yield f"Next: `{_command('search WORDS', arguments)}`\n"
     elif summary.rules:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 from unabridged.cli import ingest, store_export
 from unabridged.cli.arguments import Commands, add_command, add_group
 from unabridged.cli.output import DONE, NEGATIVE, json_list, report, shown, write
-from unabridged.cli.store_scope import add_scope, open_store, report_empty_scope
+from unabridged.cli.store_scope import add_scope, open_store, report_empty_scope, report_outdated
 
 if TYPE_CHECKING:
     from unabridged.store import Entry
     from unabridged.store.search import Hit, Results
 
 _STATUSES = ("complete", "provisional", "partial", "shallow", "failed", "excluded")
+_OUTDATED = "read by an older version"
 _COLUMNS = "{:<11}  {:<10}  {:>13}  {:>9}  {:<12}  {}\n"
 
 
@@ -53,6 +54,7 @@ def _list(arguments: Namespace) -> int:
     with open_store(arguments) as store, store.snapshot():
         entries = store.entries(arguments.status, versions=arguments.versions)
         write(json_list(map(_entry_json, entries)) if arguments.json else _table(entries, arguments.versions))
+        report_outdated(store.count_outdated())
     report_empty_scope(arguments)
     return DONE
 
@@ -61,6 +63,7 @@ def _table(entries: "Iterable[Entry]", versions: bool) -> Iterator[str]:
     yield _COLUMNS.format("status", "kind", "bytes", "fragments", "sha256", "path")
     for entry in entries:
         notes = [f"version {entry.version}, {entry.state}"] * versions + [entry.reason] * bool(entry.reason)
+        notes += [_OUTDATED] * entry.outdated
         path = shown(entry.path) + (f"  ({shown('; '.join(notes))})" if notes else "")
         counts = f"{entry.size:,}", f"{entry.fragments:,}"
         yield _COLUMNS.format(entry.status, shown(entry.kind) or "-", *counts, (entry.sha256 or "-")[:12], path)
@@ -82,6 +85,7 @@ def _search(arguments: Namespace) -> int:
     query, statuses = " ".join(arguments.query), frozenset(Status) if arguments.all else TRUSTED
     with open_store(arguments) as store:
         results = store.search(query, limit=arguments.limit, statuses=statuses, versions=arguments.versions)
+        report_outdated(store.count_outdated())
     if arguments.json:
         write([_json({"query": query, **msgspec.to_builtins(results)}), "\n"])
     else:
@@ -93,6 +97,8 @@ def _search(arguments: Namespace) -> int:
 
 def _line(hit: "Hit") -> str:
     labels = [f"[{hit.status}]"] * (hit.status in ("provisional", "shallow"))
+    labels += [f"[doubt: {cause}]" for cause in dict.fromkeys(doubt.cause for doubt in hit.doubts)]
+    labels += [f"[{_OUTDATED}]"] * hit.outdated
     labels += [f"[version {hit.version}, {hit.state}]"] * (hit.state != "current")
     return shown(" ".join([f"{hit.path}:{hit.address}:", *labels, hit.excerpt])) + "\n"
 

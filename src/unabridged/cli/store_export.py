@@ -2,13 +2,14 @@
 
 import argparse
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unabridged.cli.arguments import Commands, add_command
 from unabridged.cli.output import DONE, NEGATIVE, json_line, report, write
-from unabridged.cli.store_scope import add_scope, open_store
+from unabridged.cli.store_scope import add_scope, open_store, report_outdated
 from unabridged.coverage.tally import counted
 from unabridged.errors import UsageError
 from unabridged.render import escape
@@ -59,7 +60,8 @@ def _export(arguments: argparse.Namespace) -> int:
     _check_output(arguments)
     statuses = frozenset(map(Status, arguments.status or (_WITH_TEXT if arguments.all else TRUSTED)))
     blocked = 0
-    with open_store(arguments) as store, store.snapshot():
+    with open_store(arguments) as store, store.snapshot(), _as_private_as(store.folder):
+        report_outdated(store.count_outdated())
         selection = Selection(store, statuses)
         if arguments.format == "pages":
             blocked = _export_pages(selection, store.scope, arguments)
@@ -68,6 +70,20 @@ def _export(arguments: argparse.Namespace) -> int:
             write((line for file in selection for line in lines(file)), arguments.output)
     report(selection.summary() + (f"; {counted(blocked, 'pages')} could not be written" if blocked else ""))
     return NEGATIVE if blocked else DONE
+
+
+@contextmanager
+def _as_private_as(store: Path) -> Iterator[None]:
+    """What is created meanwhile is closed to the group, or to others, if they can't read the store's file."""
+    from unabridged.store.database import FILE_NAME
+
+    mode = (store / FILE_NAME).stat().st_mode
+    before = os.umask(0o077)
+    os.umask(before | (0 if mode & 0o040 else 0o070) | (0 if mode & 0o004 else 0o007))
+    try:
+        yield
+    finally:
+        os.umask(before)
 
 
 def _check_output(arguments: argparse.Namespace) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from unabridged.cli.arguments import Parser
 from unabridged.cli.output import report
+from unabridged.coverage.tally import counted
 
 if TYPE_CHECKING:
     from unabridged.store import Store
@@ -21,6 +22,12 @@ def open_store(arguments: Namespace) -> "Store":
     from unabridged.store import Scope, Store
 
     return Store.open(arguments.store, Scope(arguments.tenant, arguments.profile))
+
+
+def report_outdated(count: int) -> None:
+    if count:
+        cause = f"an older version read {counted(count, 'files')}, whose text and status may be wrong"
+        report(f"{cause}. Run `unabridged ingest` again, with --prune if any are gone.")
 
 
 def report_empty_scope(arguments: Namespace) -> bool:

@@ -8,8 +8,6 @@ from typing import IO
 
 from unabridged.model import Omission, Reason
 
-#: The rule's name in `ingest`.
-RULE = "credentials"
 #: What stands for such a file in an archive or a mail.
 OMISSION = Omission("file of credentials", Reason.POLICY, cause="it is left out when a folder is read")
 
@@ -39,6 +37,8 @@ _NAME = re.compile("|".join(map(fnmatch.translate, _NAMES.split())))
 _PATH = re.compile("|".join(map(fnmatch.translate, _PATHS.split())))
 
 _HEAD_BYTES = 4096
+#: A binary format has a NUL this early, even a tar. Damaged text may have one later.
+_SIGNATURE_BYTES = 128
 _MAILBOX = re.compile(rb"From \S+ .*\d\d:\d\d")  # RFC 4155
 _SEARCHED_BYTES = 1 << 20
 # RFC 7468, 10 and 11; RFC 9580, 6.2; and the like labels of OpenSSL, OpenSSH and ssh.com.
@@ -75,15 +75,12 @@ def by_content(name: str, file: IO[bytes]) -> bool:
     if name.lower().endswith(".key"):  # Keynote's decks have the suffix too, and are zips
         return bool(head) and not head.startswith(b"PK\3\4")
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if (b"\0" in head and not is_wide) or _MAILBOX.match(head):
+    if (b"\0" in head[:_SIGNATURE_BYTES] and not is_wide) or _MAILBOX.match(head):
         return False  # the members of an archive and the messages of a mailbox are judged one by one
     text = head if len(head) < _HEAD_BYTES else head + file.read(_SEARCHED_BYTES - _HEAD_BYTES)
     text = text.decode("utf-16", "replace").encode() if is_wide else text.removeprefix(codecs.BOM_UTF8)
-    return bool(_OPENS_AS_KEY.match(text)) or in_text(text)
-
-
-def in_text(text: bytes) -> bool:
-    return any(mark in text and re.search(pattern, text) for mark, pattern in _SECRETS.items())
+    found = (re.search(pattern, text) for mark, pattern in _SECRETS.items() if mark in text)
+    return bool(_OPENS_AS_KEY.match(text)) or any(found)
 
 
 def in_file(path: str | os.PathLike[str]) -> bool:

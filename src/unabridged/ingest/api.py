@@ -5,19 +5,20 @@ import math
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import get_args
 
 from unabridged import api, plugins
 from unabridged.errors import InputError, UsageError
 from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
 from unabridged.ingest.recipes import Help, changed_limits
-from unabridged.ingest.retrying import Item, Retry, entries_of, item_of
-from unabridged.ingest.rules import Rules
+from unabridged.ingest.retrying import Item, Retry, count_doubtful, entries_of, item_of
+from unabridged.ingest.rules import CREDENTIALS, Rules
 from unabridged.ingest.run import Run
 from unabridged.ingest.session import Progress, session
 from unabridged.ingest.summary import Summary
 from unabridged.ingest.walk import roots_of
 from unabridged.limits import MIB, Limits
-from unabridged.options import OcrMode
+from unabridged.options import NumberMode, OcrMode
 from unabridged.store import Scope, Store
 from unabridged.store.records import Recipe
 
@@ -37,6 +38,7 @@ def ingest(
     tenant: str = "default",
     profile: str = "default",
     prune: bool = False,
+    force: bool = False,
     exclude: Sequence[str] = (),
     include: Sequence[str] = (),
     config: Path | None = None,
@@ -47,6 +49,8 @@ def ingest(
     encoding: str | None = None,
     limits: Limits | None = None,
     docs_only: bool = True,
+    all: bool = False,
+    numbers: NumberMode = "exact",
     jobs: int | None = None,
     timeout: float = SECONDS,
     memory: int = MEMORY_BYTES,
@@ -56,21 +60,31 @@ def ingest(
     """Read files and folders into the store in the folder `store`, which is made if need be.
 
     `timeout` is in seconds and `memory` in bytes, both for one file. Ctrl+C raises `Interrupted`.
+    `prune` refuses a folder that looks like an empty mount point, unless `force` is given.
     """
     roots = roots_of(_listed(paths), prune)
     _check(jobs, timeout, memory, ocr, ocr_lang, encoding)
+    if numbers not in get_args(NumberMode):
+        raise UsageError(f"{numbers!r} is no way to show numbers. Choose exact or shown.")
     settings = plugins.load_config(config)
     rules = _rules(settings, exclude, include)
     readers = plugins.roster(settings, reader)
-    recipe = Recipe(reader, ocr, ocr_lang, encoding, docs_only, changed_limits(dataclasses.asdict(limits or Limits())))
+    changed = changed_limits(dataclasses.asdict(limits or Limits()))
+    recipe = Recipe(
+        reader, ocr, ocr_lang, encoding, docs_only, changed, bool(all), numbers, not rules.is_on(CREDENTIALS)
+    )
     scope = Scope(tenant, profile)
     with session(store, scope, readers, create=True, jobs=jobs, scheduler=scheduler, progress=progress) as running:
         run = Run(running, roots, rules, Job(recipe, password or None, timeout, memory), readers)
+        if prune and not force:
+            run.check_mounted()
         if progress:
             threading.Thread(target=run.count, name="count", daemon=True).start()
+        run.screen()
         run.read_all()
         if prune:
-            run.prune()
+            run.prune(force)
+        running.summary.doubtful = count_doubtful(running.store, roots)
     return running.summary
 
 
@@ -82,7 +96,7 @@ def backlog(
     profile: str = "default",
     config: Path | None = None,
 ) -> Iterator[Item]:
-    """The shallow and the failed files, or those under `paths`, each with its cause and its next recipe."""
+    """The shallow, failed and doubtful files, or those under `paths`, each with its cause and its next recipe."""
     readers = plugins.roster(config)
     with Store.open(store, Scope(tenant, profile)) as opened, opened.snapshot():
         for entry in entries_of(opened, _known(opened, paths)):
@@ -116,7 +130,9 @@ def retry(
     given = Help(password or None, encoding, ocr, ocr_lang, limits or {}, timeout, memory)
     scope = Scope(tenant, profile)
     with session(store, scope, readers, create=False, jobs=jobs, scheduler=scheduler, progress=progress) as running:
-        Retry(running, readers, given).try_all(_known(running.store, paths))
+        under = _known(running.store, paths)
+        Retry(running, readers, given).try_all(under)
+        running.summary.doubtful = count_doubtful(running.store, under)
     return running.summary
 
 

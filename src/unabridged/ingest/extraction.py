@@ -108,13 +108,14 @@ def _extract(readers: "Roster", file: IO[bytes], request: Request, say: Callable
     limits = Limits(**dict(recipe.limits))
     make_room_to_nest(limits)
     options = Options(recipe.ocr, request.job.password, recipe.encoding, limits, recipe.docs_only, recipe.ocr_lang)
+    options = options._replace(numbers=recipe.numbers, credentials=recipe.credentials)
     name, version, document = readers.open(file, request.name, options, recipe.reader)
     with document:
         say(Opened(ReaderId(name, version), document.kind, document.media_type))
         held = _first_attachments(document)
         say(Estimated(_record(document._workings.ledger.estimate(), schema.Tally)))
         fragments = characters = 0
-        for page in _batches(fragments_of(document, View()), protocol.PAGE_FRAGMENTS):
+        for page in _batches(fragments_of(document, View(all=recipe.all)), protocol.PAGE_FRAGMENTS):
             say(Page(page))
             fragments += len(page)
             characters += sum(len(fragment.text) for fragment in page)

@@ -8,7 +8,7 @@ import msgspec
 from unabridged.chunks.chunk import chunks_in_one_pass
 from unabridged.chunks.packing import Passage
 from unabridged.document.document import Document
-from unabridged.render.schema import Omission
+from unabridged.render.schema import Doubt, Omission
 from unabridged.render.view import View
 from unabridged.store.records import Fragment, Seam
 
@@ -49,6 +49,7 @@ def _all_fragments(document: Document, view: View) -> Iterator[Fragment]:
             confidence=facts.confidence,
             omissions=tuple(msgspec.convert(omission, Omission, from_attributes=True) for omission in facts.omissions),
             seam=_seam(passage),
+            doubts=tuple(msgspec.convert(doubt, Doubt, from_attributes=True) for doubt in facts.doubts),
         )
 
 

@@ -14,7 +14,7 @@ from unabridged.errors import LimitError
 from unabridged.ingest.jobs import Stage
 from unabridged.ingest.validation import InvalidError, check_fragment, check_ledger, check_tally, require
 from unabridged.limits import GIB, MIB, Limits
-from unabridged.render.schema import Balance, Coverage, Omission, Tally
+from unabridged.render.schema import Balance, Coverage, Doubt, Omission, Tally
 from unabridged.store.records import Failure, Fault, Fragment, ReaderId, Reading, Recipe, Status
 
 MESSAGE_BYTES = 8 * MIB
@@ -48,6 +48,7 @@ class Entries(_Message):
     parts: list[Balance] = []
     omissions: list[Omission] = []
     notices: list[str] = []
+    doubts: list[Doubt] = []
 
 
 class Closed(_Message):
@@ -171,6 +172,7 @@ class Receiver:
         self._entries.parts += entries.parts
         self._entries.omissions += entries.omissions
         self._entries.notices += entries.notices
+        self._entries.doubts += entries.doubts
 
     def _close(self, closed: Closed, size: int) -> None:
         said, seen = (closed.fragments, closed.characters), (self._fragments, self._characters)

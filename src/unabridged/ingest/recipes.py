@@ -1,7 +1,6 @@
 """What to try next on a shallow or failed file."""
 
 import re
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -9,11 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace as changed
 
 from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
-from unabridged.ingest.outcomes import advice_of, asks_for_password, is_better, wants_password
+from unabridged.ingest.outcomes import advice_of, asks_for_password, is_worse, settles_doubts, wants_password
 from unabridged.kinds import TEXT_KINDS, by_suffix
 from unabridged.limits import MIB, Limits
+from unabridged.ocr import tesseract
 from unabridged.plugins import Roster
-from unabridged.store.records import Failure, Fault, Reading, Recipe
+from unabridged.store.records import TRUSTED, Failure, Fault, Reading, Recipe
 
 #: Unless told, a retry goes no further than this many times the default, or the run's own value if that is higher.
 _LIMIT_FACTOR, _TIME_FACTOR, _MEMORY_FACTOR = 4, 4, 2
@@ -21,7 +21,6 @@ _LIMIT_FACTOR, _TIME_FACTOR, _MEMORY_FACTOR = 4, 4, 2
 # The advice in a refusal or an omission names the flag that would help.
 _LIMIT = re.compile(r"--limit (\w+)=")
 _FOUND = re.compile(r"is ([\d,]+), past the limit")
-_KNOWN_ENCODING = re.compile(r"Pass --encoding ([\w-]+)")
 _WANTS_OCR = re.compile(r"--ocr auto|run OCR")
 _TESSERACT_WAS_MISSING = "needs the tesseract program"
 _NOT_A_READERS_FAULT = frozenset({Fault.UNREADABLE, Fault.ENCRYPTED, Fault.LIMIT, Fault.UNSAFE})
@@ -34,6 +33,8 @@ class Attempt(Struct, frozen=True):
     seconds: float
     memory_bytes: int
     failure: Failure | None = None
+    #: What its reading lacked, if that was worse than the one that the store kept.
+    cause: str = ""
 
     @classmethod
     def of(cls, reading: Reading) -> "Attempt":
@@ -66,6 +67,11 @@ def next_steps(
 ) -> Iterator[Step]:
     """The untried recipes, the most promising first. `attempts` starts with that of the run."""
     own = Attempt.of(reading)
+    # The last word on each job. One that was locked out has not had its chance.
+    tried = {_job(attempt): attempt.failure for attempt in attempts}
+    if reading.status in TRUSTED:  # it is in the backlog for a doubt alone
+        yield from (step for step in _settling_doubts(own, reading, given) if step.job not in tried)
+        return
     advice = advice_of(reading)
     steps = [
         # A recipe that ran out of something deserves more of it before it is given up.
@@ -74,9 +80,8 @@ def next_steps(
         *_with_encoding(own, reading, suffix, advice, given),
         *_with_ocr(own, advice, given),
         *_other_readers(own, reading, attempts[0].recipe, readers),
+        *_settling_doubts(own, reading, given),
     ]
-    # The last word on each job. One that was locked out has not had its chance.
-    tried = {_job(attempt): attempt.failure for attempt in attempts}
     locked = [job for job, failure in tried.items() if failure and asks_for_password(failure.cause)]
     for job in [_job(own)] if wants_password(reading) else locked:
         yield Step("password", "retry with --password", job if given.password else None)
@@ -89,8 +94,11 @@ def next_steps(
 
 def got_further(new: Reading, old: Reading, step: Step) -> bool:
     """Whether a try that is no better has passed the old obstacle, so that its own is the one to report."""
-    passed = step.name in ("limit", "timeout", "memory") or (step.name == "password" and not wants_password(new))
-    return passed and not is_better(old, new)
+    if step.name == "encoding" and settles_doubts(new, old):
+        return True
+    # Another reader meets an obstacle of its own, which says less of the file than the preferred reader's.
+    passed = not wants_password(new) if step.name == "password" else step.name != "reader"
+    return passed and not is_worse(new, old)
 
 
 def _job(attempt: Attempt, **recipe: object) -> Job:
@@ -137,11 +145,19 @@ def _with_encoding(own: Attempt, reading: Reading, suffix: str, advice: str, giv
     # Any bytes at all can be decoded as some encoding, so only a name that promises text earns the try.
     if "--encoding" not in advice or (reading.failure and by_suffix(suffix) not in TEXT_KINDS):
         return
-    known = _KNOWN_ENCODING.search(advice)
-    if encoding := given.encoding or (known and known[1]):
-        yield Step("encoding", f"read it as {encoding}", _job(own, encoding=encoding))
-    else:
-        yield Step("encoding", "retry with --encoding NAME", None)
+    yield _encoding_step(own, given)
+
+
+def _settling_doubts(own: Attempt, reading: Reading, given: Help) -> Iterator[Step]:
+    """Only the user can settle a guess. To try an encoding of our own would pass the guess off as known."""
+    if any(doubt.code == "encoding" and "--encoding" in doubt.advice for doubt in reading.doubts):
+        yield _encoding_step(own, given)
+
+
+def _encoding_step(own: Attempt, given: Help) -> Step:
+    if given.encoding:
+        return Step("encoding", f"read it as {given.encoding}", _job(own, encoding=given.encoding))
+    return Step("encoding", "retry this file with --encoding NAME", None)
 
 
 def _with_ocr(own: Attempt, advice: str, given: Help) -> Iterator[Step]:
@@ -159,7 +175,7 @@ def _with_ocr(own: Attempt, advice: str, given: Help) -> Iterator[Step]:
 def _ocr_step(description: str, job: Job, given: Help) -> Step:
     if not given.ocr:
         return Step("ocr", f"{description}: retry without --ocr off", None)
-    if not shutil.which("tesseract"):
+    if not tesseract.find():
         return Step("ocr", f"install tesseract, to {description}", None)
     return Step("ocr", description, job)
 

@@ -1,4 +1,4 @@
-"""The backlog: what each shallow or failed file lacks, and trying that."""
+"""The backlog: what each shallow, failed or doubtful file lacks, and trying that."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -18,11 +18,12 @@ from unabridged.ingest.walk import outermost
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
 from unabridged.store import Store
-from unabridged.store.records import BACKLOG, Entry, Reading, Status
+from unabridged.store.records import BACKLOG, DOUBTABLE, Entry, Reading, Status
 from unabridged.store.staging import Staging
 
 _ATTEMPT = msgspec.json.Decoder(Attempt)
 _INGEST_AGAIN = Step("ingest", "its bytes were never captured: remove the cause, and ingest it again", None)
+_INGEST_OUTDATED = Step("ingest", "an older version read it: ingest it again", None)
 _INGEST_WITH_LIMIT = Step("limit", "ingest it again with a higher --limit file_bytes=N", None)
 
 
@@ -41,13 +42,21 @@ class Item:
     ready: bool
     #: How many recipes retries have tried.
     tried: int
+    #: Whether an older version read it.
+    outdated: bool = False
 
 
 def entries_of(store: Store, under: Sequence[str]) -> Iterator[Entry]:
-    if not under:
-        yield from store.entries(BACKLOG)
-    for path in outermost(under):
-        yield from store.entries(BACKLOG, under=path)
+    """The shallow, failed and doubtful files under the paths, or without any in the whole scope."""
+    places: Sequence[str | None] = outermost(under)
+    for path in places or [None]:
+        entries = store.entries(BACKLOG | DOUBTABLE, under=path)
+        yield from (entry for entry in entries if entry.status in BACKLOG or entry.reason)
+
+
+def count_doubtful(store: Store, under: Sequence[str]) -> int:
+    store.writer.commit()
+    return sum(entry.status not in BACKLOG for entry in entries_of(store, under))
 
 
 def item_of(store: Store, entry: Entry, readers: Roster) -> Item:
@@ -57,10 +66,14 @@ def item_of(store: Store, entry: Entry, readers: Roster) -> Item:
     attempts = _attempts(store, entry, reading)
     steps = _steps(entry, reading, attempts, readers, Help())
     ready = next((step for step in steps if step.job), None)
-    best = ready or next(iter(steps), None)
-    name, advice = (best.name, best.description) if best else (None, "no recipe is left")
+    best = ready or (_INGEST_OUTDATED if entry.outdated else next(iter(steps), None))
+    last_resort = ": ".join(filter(None, ["no recipe is left", outcomes.advice_for_people(reading)]))
+    name, advice = (best.name, best.description) if best else (None, last_resort)
     cause = outcomes.cause_of(reading)
-    return Item(entry.path, entry.sha256, entry.status, cause, name, advice, ready is not None, len(attempts) - 1)
+    if attempts[-1].cause not in ("", cause):
+        cause += f"; the last retry did worse: {attempts[-1].cause}"
+    tried = len(attempts) - 1
+    return Item(entry.path, entry.sha256, entry.status, cause, name, advice, ready is not None, tried, entry.outdated)
 
 
 def _attempts(store: Store, entry: Entry, reading: Reading) -> list[Attempt]:
@@ -122,7 +135,7 @@ class Retry:
                 self._close(case)
 
     def _next_step(self, case: _Case) -> Step | None:
-        if case.best.status not in BACKLOG:
+        if case.best.status not in BACKLOG and not case.best.doubts:
             return None
         steps = _steps(case.entries[0], case.best, case.attempts, self._readers, self._given)
         return next(
@@ -143,14 +156,16 @@ class Retry:
     def _record(self, case: _Case, step: Step, reading: Reading, staged: Staging) -> None:
         entry, better = case.entries[0], outcomes.is_better(reading, case.best)
         case.read = True
-        case.improved |= better
+        is_kept = better or recipes.got_further(reading, case.best, step)
+        case.improved |= better or (is_kept and outcomes.settles_doubts(reading, case.best))
         case.password_tried |= step.name == "password"
         if len(case.attempts) == 1:
             self._note(entry, case.attempts)
         if not (step.name == "password" and outcomes.wants_password(reading)):  # a wrong password uses up no recipe
             assert step.job is not None
-            case.attempts.append(Attempt(step.job.recipe, step.job.seconds, step.job.memory_bytes, reading.failure))
-        if better or recipes.got_further(reading, case.best, step):
+            job, cause = step.job, "" if is_kept or step.name == "reader" else outcomes.cause_of(reading)
+            case.attempts.append(Attempt(job.recipe, job.seconds, job.memory_bytes, reading.failure, cause))
+        if is_kept:
             case.best = reading
             self._writer.replace(entry, reading, staged)
         else:

@@ -4,11 +4,13 @@ import fnmatch
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from typing import IO
 
+from unabridged.detect import credentials
 from unabridged.errors import UsageError
 from unabridged.kinds import KINDS
 
-LINK, SPECIAL, STORE = "link", "special-file", "store"
+CREDENTIALS, LINK, SPECIAL, STORE = "credentials", "link", "special-file", "store"
 GENERATED_JSON, MINIFIED, SOURCE_MAP, PLACEHOLDER = "generated-json", "minified", "source-map", "placeholder"
 
 #: A pattern that ends in a slash matches folders only.
@@ -35,52 +37,65 @@ BY_NAME = {
 
 #: The rule that may hold for a file with this suffix, which the shape of its first bytes settles.
 _BY_SHAPE = {"json": GENERATED_JSON, "map": SOURCE_MAP, **dict.fromkeys(("js", "mjs", "cjs", "css"), MINIFIED)}
-HEAD_BYTES = 32 * 1024
+_HEAD_BYTES = 32 * 1024
 
 #: Minified code has lines of this many bytes on average, and is at least as long. People's lines have about 40.
 _MINIFIED_LINE_BYTES = 500
 _OPENING_BYTES = 1024
+#: An object's first members, as far as they are plain values.
+_MEMBERS = rb'(?:\xef\xbb\xbf)?\s*\{(?:\s*"[^"]*"\s*:\s*(?:"(?:[^"\\]|\\.)*+"|[\w.]++)\s*,)*?\s*'
+#: Only under a key that is for tools, or marked as a comment. Any other value is the file's data.
 _SAYS_GENERATED = re.compile(
-    rb'"lockfileVersion"\s*:|@generated|"[_$]+generated_*"\s*:'
-    rb'|"(?:[_$]*(?:comment|readme|note|warning)_*|//)"\s*:[\s\[]*'
-    rb'"[^"]*(?:auto(?:matically)?[- ]?generated|do not edit)',
+    _MEMBERS + rb'(?:"(?:lockfileVersion|@generated)"\s*:|"[_$]+generated_*"\s*:\s*true'
+    rb'|"(?:[_$]+(?:comment|readme|note|warning)_*|//)"\s*:[\s\[]*"[^"]*(?:auto(?:matically)?[- ]?|@)generated)',
     re.IGNORECASE,
 )
-#: A list, or a column by row numbers as pandas writes it.
-_DATA_SET = re.compile(rb'\[|\{"0":')
-_PROSE = re.compile(rb"[A-Za-z] [a-z]+ [a-z]|[\xc2-\xf4]|\\u[0-9a-fA-F]{4}")
 
 
 class Rules:
-    """`exclude` adds patterns. `include` takes patterns and the names of rules, and outranks all exclusion."""
+    """`exclude` adds patterns. `include` takes patterns and the names of rules, and outranks all exclusion.
+
+    Credentials are the exception: a pattern lets them in only if it is meant for them.
+    """
 
     def __init__(self, exclude: Sequence[str] = (), include: Sequence[str] = ()) -> None:
         if any(not pattern.strip("/ ") for pattern in (*exclude, *include)):
             raise UsageError("a pattern to exclude or include is empty. Write one such as '*.log' or 'drafts/'.")
-        self._off = frozenset(include) & {*BY_NAME, LINK}
-        self._included = _Patterns(pattern for pattern in include if pattern not in self._off)
+        self._off = frozenset(include) & {*BY_NAME, LINK, CREDENTIALS}
+        included = [pattern for pattern in include if pattern not in self._off]
+        self._included = _Patterns(included)
+        self._included_credentials = _Patterns(filter(credentials.are_meant_by, included))
         rules = {f"exclude:{pattern}": [pattern] for pattern in exclude}
         rules |= {name: patterns.split() for name, patterns in BY_NAME.items() if name not in self._off}
         self._rules = {name: _Patterns(patterns) for name, patterns in rules.items()}
         self._any = _Patterns(pattern for patterns in rules.values() for pattern in patterns)
 
     def by_name(self, path: str, *, folder: bool) -> str | None:
+        if not folder and credentials.by_name(path) and self.holds(CREDENTIALS, path):
+            return CREDENTIALS
         if not self._any.match(path, folder) or self._included.match(path, folder):
             return None
         return next(name for name, patterns in self._rules.items() if patterns.match(path, folder))
 
+    def by_content(self, path: str, size: int, file: IO[bytes]) -> str | None:
+        for rule in self.suspected(path, size):
+            file.seek(0)
+            if credentials.by_content(path, file) if rule == CREDENTIALS else _SHAPES[rule](file.read(_HEAD_BYTES)):
+                return rule
+        return None
+
+    def is_on(self, rule: str) -> bool:
+        return rule not in self._off
+
     def holds(self, rule: str, path: str) -> bool:
-        return rule not in self._off and not self._included.match(path, folder=False)
+        included = self._included_credentials if rule == CREDENTIALS else self._included
+        return self.is_on(rule) and not included.match(path, folder=False)
 
-    def suspected(self, path: str, size: int) -> str | None:
-        """The rule that `confirms` must settle for this file, if there is one."""
+    def suspected(self, path: str, size: int) -> list[str]:
+        """The rules that only the file's content can settle."""
         suffix = os.path.splitext(path)[1][1:].lower()
-        rule = PLACEHOLDER if not size and KINDS["code"].has_suffix(suffix) else _BY_SHAPE.get(suffix)
-        return rule if rule and self.holds(rule, path) else None
-
-
-def confirms(rule: str, head: bytes) -> bool:
-    return _SHAPES[rule](head)
+        shape = PLACEHOLDER if not size and KINDS["code"].has_suffix(suffix) else _BY_SHAPE.get(suffix)
+        return [rule for rule in (CREDENTIALS, shape) if rule and self.holds(rule, path)]
 
 
 def _is_minified(head: bytes) -> bool:
@@ -93,13 +108,7 @@ def _is_source_map(head: bytes) -> bool:
 
 
 def _is_generated_json(head: bytes) -> bool:
-    """It says so, or it is one long line that neither opens a list nor has any prose."""
-    opening = head[:_OPENING_BYTES]
-    if not opening.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
-        return False
-    if _SAYS_GENERATED.search(opening):
-        return True
-    return len(head) == HEAD_BYTES and b"\n" not in head and not _DATA_SET.search(opening) and not _PROSE.search(head)
+    return bool(_SAYS_GENERATED.match(head[:_OPENING_BYTES]))
 
 
 _SHAPES: dict[str, Callable[[bytes], bool]] = {

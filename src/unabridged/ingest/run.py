@@ -2,17 +2,17 @@
 
 import hashlib
 import os
-import stat
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 
 import msgspec
 
-from unabridged.ingest import outcomes
+from unabridged.ingest import outcomes, pruning
 from unabridged.ingest.capture import UncapturedError, captured, reading_name, signature_of
 from unabridged.ingest.flight import Ending, Turns
 from unabridged.ingest.jobs import Capture, Job
-from unabridged.ingest.rules import HEAD_BYTES, Rules, confirms
+from unabridged.ingest.rules import CREDENTIALS, Rules
+from unabridged.ingest.screening import holds_credentials
 from unabridged.ingest.session import Session
 from unabridged.ingest.walk import Excluded, File, Folder, Unreadable, lies_under, outermost, walk
 from unabridged.limits import Limits
@@ -20,6 +20,7 @@ from unabridged.plugins import Roster
 from unabridged.store.database import FILE_NAME
 from unabridged.store.records import BACKLOG, Entry, Fault, Reading, Sighting, State, Status
 from unabridged.store.staging import Staging
+from unabridged.version import __version__
 
 _KEY_DIGITS = 32
 
@@ -35,7 +36,10 @@ class Run:
         self._password_tried: set[tuple[str, str]] = set()
         self._store_file = os.path.join(os.path.realpath(self._store.folder), FILE_NAME)
         pinned = job.recipe.reader and readers.find(job.recipe.reader)
-        self._basis = msgspec.json.encode([job.recipe, f"{pinned}:{pinned.digest}" if pinned else readers.fingerprint])
+        chosen = f"{pinned}:{pinned.digest}" if pinned else readers.fingerprint
+        # A plug-in's reading also depends on our version, which decodes, judges and renders for it.
+        self._basis = msgspec.json.encode([job.recipe, chosen, __version__])
+        self._mounts = frozenset(self._store.mounts())
 
     def count(self) -> None:
         """A second walk, for a progress bar."""
@@ -60,41 +64,65 @@ class Run:
                 case Unreadable(path, cause):
                     self._unlisted.append(path)
                     self._fail(Sighting(path), f"{cause}. Check its permissions.", entry)
-                case Folder() if entry and entry.key is None:  # it was excluded, or could not be listed
-                    self._writer.retire(entry)
+                case Folder(path):
+                    self._meet_folder(path, entry)
         self._session.flight.finish()
 
-    def prune(self) -> None:
-        """Only what the file system says is gone, so neither a rule nor another run's new file is mistaken for it."""
+    def screen(self) -> None:
+        """Erases the credentials that older versions stored, anywhere in the scope."""
+        if self._store.is_screened() or not self._rules.is_on(CREDENTIALS):
+            return
+        for entry in self._store.entries(versions=True):
+            self._session.flight.poll()
+            if entry.outdated and self._rules.holds(CREDENTIALS, entry.path) and holds_credentials(self._store, entry):
+                self._erase(entry)
+        self._writer.note_screened()
         self._writer.commit()
-        is_real = lru_cache(maxsize=64)(lambda folder: os.path.realpath(folder) == folder)
+
+    def check_mounted(self) -> None:
+        pruning.check_mounted(self._store, self._roots, self._rules, self._store_file)
+
+    def prune(self, force: bool) -> None:
+        self._writer.commit()
+        if not force:
+            self.check_mounted()  # a disk may have gone during the run
         for root in outermost(self._roots):
-            for entry in self._store.entries(under=root):
+            for entry in pruning.gone_under(self._store, root):
                 self._session.flight.poll()
-                gone = _is_gone(entry) or not is_real(os.path.dirname(entry.path))
-                if gone and not any(lies_under(entry.path, folder) for folder in self._unlisted):
+                if not any(lies_under(entry.path, folder) for folder in self._unlisted):
                     self._writer.retire(entry)
                     self._summary.retired += 1
+        for folder in pruning.unmounted(self._store, self._roots):
+            self._writer.note_mount(folder, is_mount=False)
+
+    def _meet_folder(self, path: str, entry: Entry | None) -> None:
+        if entry and entry.key is None:  # it was excluded, or could not be listed
+            self._writer.retire(entry)
+        if path not in self._mounts and os.path.ismount(path):
+            self._writer.note_mount(path, is_mount=True)
 
     def _meet_file(self, file: File, entry: Entry | None) -> None:
         key = hashlib.sha256(self._basis + reading_name(file.path).encode()).hexdigest()[:_KEY_DIGITS]
-        suspected = self._rules.suspected(file.path, file.status.st_size)
-        if entry and entry.signature == _signed(signature_of(file.status), suspected):
-            if suspected and entry.status is Status.EXCLUDED:
-                return self._exclude(Sighting(file.path, entry.size, entry.signature), suspected, entry)
+        if entry and entry.signature == self._signed(file, signature_of(file.status)):
+            if entry.status is Status.EXCLUDED:
+                return self._exclude(Sighting(file.path, entry.size, entry.signature), entry.reason, entry)
             if entry.key == key and not self._deserves_another_try(entry):
                 self._summary.unchanged += 1
                 self._summary.statuses[entry.status] += 1
                 return None
-        return self._session.submit(partial(self._take, file, entry, key, suspected))
+        return self._session.submit(partial(self._take, file, entry, key))
 
-    def _take(self, file: File, entry: Entry | None, key: str, suspected: str | None) -> Ending:
+    def _signed(self, file: File, signature: str) -> str:
+        """With the rules that the bytes were held against, so that a change of rules looks at them again."""
+        return signature and ":".join([signature, __version__, *self._rules.suspected(file.path, file.status.st_size)])
+
+    def _take(self, file: File, entry: Entry | None, key: str) -> Ending:
         """In a thread of the flight."""
         try:
             with captured(file.path, self._limits, self._session.cancelled) as (capture, signature):
-                sighting = Sighting(file.path, capture.size, _signed(signature, suspected), capture.sha256)
-                if suspected and confirms(suspected, capture.file.read(HEAD_BYTES)):
-                    return partial(self._exclude, msgspec.structs.replace(sighting, sha256=None), suspected, entry)
+                sighting = Sighting(file.path, capture.size, self._signed(file, signature), capture.sha256)
+                if rule := self._rules.by_content(file.path, file.status.st_size, capture.file):
+                    return partial(self._exclude, sighting, rule, entry)
                 return self._read(sighting, capture, entry, key)
         except UncapturedError as error:
             return partial(self._fail, Sighting(file.path, file.status.st_size), str(error), entry)
@@ -134,7 +162,11 @@ class Run:
         self, file: Sighting, key: str, reading: Reading, staged: Staging, known: Entry | None, entry: Entry | None
     ) -> None:
         status = reading.status
-        if entry and entry.sha256 == file.sha256 and self._would_lock_out(reading, entry):
+        locks_out = entry and entry.sha256 == file.sha256 and self._would_lock_out(reading, entry)
+        if entry and entry.outdated and locks_out:
+            # Only the password could replace the older version's text, which so becomes an earlier version.
+            self._writer.fail(file, outcomes.cause_of(reading))
+        if entry and locks_out and not entry.outdated:
             staged.close()
             status = entry.status
         elif known:
@@ -150,6 +182,7 @@ class Run:
         self._turns.give_back((file.sha256, key))
         self._summary.statuses[status] += 1
         self._summary.read += 1
+        self._summary.attached_credentials += outcomes.count_credentials(reading)
 
     def _would_lock_out(self, reading: Reading, entry: Entry) -> bool:
         """No password is stored, so a run without the right one must not replace what was read with it."""
@@ -159,9 +192,16 @@ class Run:
 
     def _exclude(self, file: Sighting, rule: str, entry: Entry | None) -> None:
         if not _is_recorded(entry, file, Status.EXCLUDED, rule):
-            self._writer.exclude(file, rule)
+            for earlier in self._store.entries(versions=True, under=file.path) if rule == CREDENTIALS else ():
+                if earlier.key and (earlier.sha256 == file.sha256 or holds_credentials(self._store, earlier)):
+                    self._erase(earlier)
+            self._writer.exclude(msgspec.structs.replace(file, sha256=None), rule)
         self._summary.statuses[Status.EXCLUDED] += 1
         self._summary.rules[rule] += 1
+
+    def _erase(self, entry: Entry) -> None:
+        self._writer.erase(entry, CREDENTIALS)
+        self._summary.erased += 1
 
     def _exclude_inside(self, folder: str, rule: str) -> None:
         """What an earlier run read there leaves the trusted set, unless this run names it."""
@@ -177,11 +217,6 @@ class Run:
         self._summary.statuses[Status.FAILED] += 1
 
 
-def _signed(signature: str, suspected: str | None) -> str:
-    """With the rule that the bytes were held against, so that a change of rules looks at them again."""
-    return f"{signature}:{suspected}" if signature and suspected else signature
-
-
 def _is_recorded(entry: Entry | None, file: Sighting, status: Status, reason: str) -> bool:
     wanted = file.size, file.signature, None, status, reason
     return entry is not None and (entry.size, entry.signature, entry.key, entry.status, entry.reason) == wanted
@@ -192,10 +227,3 @@ def _entry_for(file: Sighting, key: str, status: Status) -> Entry:
     return Entry(
         file.path, 0, State.CURRENT, file.size, file.signature, file.sha256, status, "", key, "", None, None, 0
     )
-
-
-def _is_gone(entry: Entry) -> bool:
-    try:
-        return stat.S_ISDIR(os.lstat(entry.path).st_mode) and entry.key is not None
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)

@@ -106,6 +106,7 @@ def session(
                     if not running.cancelled.is_set():
                         raise
                 running.writer.commit()
+                summary.outdated = running.store.count_outdated()
     except KeyboardInterrupt:
         summary.interrupted = True
         raise Interrupted(summary) from None

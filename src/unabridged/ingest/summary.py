@@ -18,6 +18,14 @@ class Summary:
     unchanged: int = 0
     #: Files that `prune` retired.
     retired: int = 0
+    #: Versions of files whose stored text was erased, for holding credentials.
+    erased: int = 0
+    #: Attachments and members that were left out of the files that were read, for holding credentials.
+    attached_credentials: int = 0
+    #: Trusted files with text that is in doubt.
+    doubtful: int = 0
+    #: Files of the whole scope that still have an older version's reading.
+    outdated: int = 0
     #: In a retry: files with a better result, and files that no longer have the bytes that were ingested.
     improved: int = 0
     stale: int = 0
@@ -41,11 +49,12 @@ class Summary:
 
     def to_dict(self) -> dict[str, object]:
         counts = ("trusted", "backlog", "read", "reused", "unchanged", "retired", "improved", "stale")
+        remarks = ("erased", "attached_credentials", "doubtful", "outdated")
         return {
             "files": self.files,
             "statuses": {status.value: count for status, count in self.statuses.items()},
             "rules": dict(sorted(self.rules.items())),
-            **{name: getattr(self, name) for name in counts},
+            **{name: getattr(self, name) for name in counts + remarks},
             "interrupted": self.interrupted,
             "unconfined": self.unconfined,
             "seconds": round(self.seconds, 3),

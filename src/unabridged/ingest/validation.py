@@ -56,7 +56,7 @@ def _possible(coverage: Coverage) -> tuple[Status, ...]:
         return (Status.SHALLOW,)
     if any(omission.reason is not Reason.POLICY for omission in coverage.omissions):
         return (Status.PARTIAL, Status.SHALLOW)
-    return (Status.PROVISIONAL if coverage.ocr else Status.COMPLETE, Status.PARTIAL, Status.SHALLOW)
+    return (Status.PROVISIONAL if coverage.ocr or coverage.doubts else Status.COMPLETE, Status.PARTIAL, Status.SHALLOW)
 
 
 def _are_counts(*numbers: int) -> bool:

@@ -7,8 +7,9 @@ from itertools import islice
 from pathlib import PurePath
 from typing import NamedTuple
 
+from unabridged.detect import credentials
 from unabridged.errors import InputError, UsageError
-from unabridged.ingest.rules import LINK, SPECIAL, STORE, Rules
+from unabridged.ingest.rules import CREDENTIALS, LINK, SPECIAL, STORE, Rules
 
 #: A folder is taken in sorted batches of this many names, so that a huge one costs no more memory than that.
 _BATCH = 4096
@@ -114,6 +115,8 @@ def _classified(path: str, rules: Rules) -> Met | None:
         if stat.S_ISLNK(status.st_mode):
             if rules.holds(LINK, path) or not os.path.isfile(path):
                 return Excluded(path, LINK)
+            if credentials.by_name(os.path.realpath(path)) and rules.holds(CREDENTIALS, path):
+                return Excluded(path, CREDENTIALS)
             status = os.stat(path)
     except FileNotFoundError:
         return None

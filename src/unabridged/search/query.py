@@ -1,9 +1,15 @@
 """What is looked for, and where it stands in a folded text."""
 
+import heapq
+import io
 import re
-from collections.abc import Iterator
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from unabridged.errors import UsageError
+from unabridged.search import escapes
 from unabridged.search.folding import CELL, ROW, clean, fold, letters
 
 # Where a line may break without a space (UAX #14): after a hyphen, and in Thai, Chinese and Japanese.
@@ -11,6 +17,7 @@ _UNSPACED = "[\u0e00-\u0e7f\u3001-\u30ff\u3400-\u9fff]"
 _MAY_BREAK = re.compile(rf"(?<=[^\W\d]-)(?=\w)|(?<={_UNSPACED})(?={_UNSPACED})")
 # In a regular expression: an escape, a set, or text that needs folding.
 _TOKEN = re.compile(r"\\[\x00-\x7f]|\[\^?\]?(?:\\.|[^\]\\])*\]|\\?([^\x00-\x7f]+)|( )", re.DOTALL)
+_SPACES = re.compile(r"\s+")
 _LEADING_FLAGS = re.compile(r"(?:\(\?[aiLmsux]+\))*")
 
 
@@ -34,6 +41,39 @@ class Query:
         return folded.replace("\n", " ") if " " in self._phrase and not self._pattern else folded
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """In order. A match is one of the text as it is written, or as its escapes decode."""
+        if not any(escapes.found_in(text)):
+            return self._spans(text)
+        return _apart(heapq.merge(self._spans(text), self._decoded_spans(text)))
+
+    def count(self, text: str) -> int:
+        is_plain = not self._pattern and not any(escapes.found_in(text))
+        return text.count(self._phrase) if is_plain else sum(1 for _ in self.spans(text))
+
+    def is_in(self, written: str) -> bool:
+        return any(self.spans(self.prepared(fold(written, self.keep_case))))
+
+    def _decoded_spans(self, text: str) -> Iterator[tuple[int, int]]:
+        folded = cache(lambda meaning: _SPACES.sub(" ", letters(clean(meaning), self.keep_case)))
+        decoded, at, length = io.StringIO(), 0, 0
+        # Where each piece starts, as decoded and as written. Every other piece is one escape.
+        starts, origins = array("q", [0]), array("q", [0])
+        for start, end, meaning in escapes.found_in(text):
+            length += decoded.write(text[at:start])
+            starts.append(length)
+            length += decoded.write(folded(meaning))
+            starts.append(length)
+            origins.extend((start, end))
+            at = end
+        decoded.write(text[at:])
+        for start, end in self._spans(decoded.getvalue()):
+            first, last = bisect_right(starts, start) - 1, bisect_left(starts, end) - 1
+            yield (
+                origins[first] + (0 if first % 2 else start - starts[first]),
+                origins[last + 1] if last % 2 else origins[last] + end - starts[last],
+            )
+
+    def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         if self._pattern:
             yield from (found.span() for found in self._pattern.finditer(text) if found[0].strip("\n"))
             return
@@ -42,11 +82,14 @@ class Query:
             end = start + len(self._phrase)
             yield start, end
 
-    def count(self, text: str) -> int:
-        return sum(1 for _ in self.spans(text)) if self._pattern else text.count(self._phrase)
 
-    def is_in(self, written: str) -> bool:
-        return any(self.spans(self.prepared(fold(written, self.keep_case))))
+def _apart(spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Without those that overlap an earlier one."""
+    reached = 0
+    for start, end in spans:
+        if start >= reached:
+            reached = end
+            yield start, end
 
 
 def _literal(phrase: str, whole_words: bool) -> re.Pattern[str]:

@@ -82,9 +82,37 @@ def _reader(folder: Path, parameters: str) -> sqlite3.Connection:
         if not (version := _version(connection, folder)):
             raise _no_store(folder)
         if version < len(schema.MIGRATIONS):
-            for_writing(folder).close()
+            try:
+                for_writing(folder).close()
+            except sqlite3.OperationalError as error:
+                if code_of(error) not in _CANNOT_WRITE:
+                    raise
+                return _upgraded_copy(connection, folder)
         exits.pop_all()
     return connection
+
+
+def _upgraded_copy(original: sqlite3.Connection, folder: Path) -> sqlite3.Connection:
+    """For an older store that can't be written to. A database without a name is a private, temporary file."""
+    with ExitStack() as exits:
+        copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        exits.callback(copy.close)
+        original.backup(copy)
+        _migrate(copy, folder)
+        copy.execute("PRAGMA query_only = ON")
+        exits.pop_all()
+    return copy
+
+
+def compact(connection: sqlite3.Connection, scope: int) -> None:
+    """Deleted text stays in the index's segments, in free space and in the log, until each is written anew."""
+    index = schema.index_of(scope)
+    for statement in (
+        f"INSERT INTO {index} ({index}) VALUES ('optimize')",
+        "VACUUM",
+        "PRAGMA wal_checkpoint(TRUNCATE)",
+    ):
+        _patiently(connection, statement)
 
 
 @contextmanager
@@ -142,16 +170,19 @@ def _no_store(folder: Path) -> StoreError:
 
 
 def _make_folder(folder: Path) -> None:
+    """With an empty file for the store. What is new is private to its owner."""
     if folder.exists() and not folder.is_dir():
         raise StoreError(f"{folder} is a file, and a store is a folder. Name a new or empty folder.")
     missing = [each for each in (folder.absolute(), *folder.absolute().parents) if not each.exists()]
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(0o700, parents=True, exist_ok=True)
     for each in missing:
         _sync(each.parent)
     with os.scandir(folder) as found:
         occupied = any(not each.name.startswith((".", FILE_NAME, "lost+found")) for each in found)
     if occupied and not (folder / FILE_NAME).exists():
         raise StoreError(f"{folder} holds other files and is no store. Name a new or empty folder.")
+    with suppress(FileExistsError):  # SQLite gives the log and its index the permissions of this file
+        (folder / FILE_NAME).touch(0o600, exist_ok=False)
 
 
 def _sync(folder: Path) -> None:

@@ -4,8 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from unabridged.options import OcrMode
-from unabridged.render.schema import Coverage, Omission, Tally
+from unabridged.options import NumberMode, OcrMode
+from unabridged.render.schema import Coverage, Doubt, Omission, Tally
 
 
 class Scope(Struct, frozen=True):
@@ -28,6 +28,8 @@ class Status(StrEnum):
 
 TRUSTED = frozenset({Status.COMPLETE, Status.PROVISIONAL, Status.PARTIAL})
 BACKLOG = frozenset({Status.SHALLOW, Status.FAILED})
+#: A trusted file with a doubt has one of these, and is in the backlog too.
+DOUBTABLE = frozenset({Status.PROVISIONAL, Status.PARTIAL})
 
 
 class ReaderId(Struct, frozen=True):
@@ -46,6 +48,11 @@ class Recipe(Struct, frozen=True, omit_defaults=True):
     docs_only: bool = True
     #: The limits that differ from their defaults, by name.
     limits: tuple[tuple[str, int], ...] = ()
+    #: Whether the text has what is set aside by default, such as boilerplate.
+    all: bool = False
+    numbers: NumberMode = "exact"
+    #: Whether attachments and members of archives are read though they are files of credentials.
+    credentials: bool = False
 
 
 class Seam(Struct, frozen=True, array_like=True):
@@ -86,6 +93,7 @@ class Fragment(Struct, frozen=True, omit_defaults=True):
     confidence: float | None = None
     omissions: tuple[Omission, ...] = ()
     seam: Seam = Seam(after="\n\n")
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def own_text(self) -> str:
@@ -138,6 +146,10 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     seconds: float = 0.0
     memory_bytes: int = 0
 
+    @property
+    def doubts(self) -> list[Doubt]:
+        return self.coverage.doubts if self.coverage else []
+
 
 class Sighting(Struct, frozen=True):
     """A file as a run met it. `signature` is the run's own digest of its stat, by which it knows it unchanged."""
@@ -164,7 +176,7 @@ class Entry(Struct, frozen=True):
     signature: str
     sha256: str | None
     status: Status
-    #: Why it is excluded, or why it failed.
+    #: Why it is excluded, why it failed, or what in it is in doubt.
     reason: str
     #: With `sha256`, it names the reading. None for a file that is excluded or could not be captured.
     key: str | None
@@ -172,3 +184,5 @@ class Entry(Struct, frozen=True):
     reader: ReaderId | None
     ratio: float | None
     fragments: int
+    #: Whether an older version read it, so that its text and its status may be wrong. The next run reads it again.
+    outdated: bool = False

@@ -2,6 +2,9 @@
 
 import sqlite3
 from collections.abc import Callable
+from zlib import crc32
+
+from unabridged.store.words import indexed
 
 #: In the header of the file, it tells a store from any other SQLite database.
 APPLICATION_ID = int.from_bytes(b"UNAB")
@@ -59,15 +62,52 @@ CREATE TABLE tries (
     PRIMARY KEY (reading, name)
 ) WITHOUT ROWID
 """
+_VERSION_2 = """
+CREATE TABLE outdated (
+    reading INTEGER PRIMARY KEY REFERENCES readings,
+    screened INTEGER NOT NULL  -- whether a run has looked for credentials in it
+);
+INSERT INTO outdated SELECT id, 0 FROM readings;
+CREATE TABLE mounts (
+    scope INTEGER NOT NULL REFERENCES scopes,
+    path BLOB NOT NULL,
+    PRIMARY KEY (scope, path)
+) WITHOUT ROWID
+"""
+#: Whether an older version made the reading of the file `f`.
+IS_OUTDATED = "EXISTS (SELECT 1 FROM outdated o WHERE o.reading = f.reading)"
 
 
 def _create_tables(connection: sqlite3.Connection) -> None:
-    for statement in _TABLES.split(";"):  # `executescript` would commit the transaction
+    _run_all(connection, _TABLES)
+
+
+def _to_version_2(connection: sqlite3.Connection) -> None:
+    """Marks all readings as outdated, and indexes their text again, since words are now cut otherwise."""
+    _run_all(connection, _VERSION_2)
+    for (scope,) in connection.execute("SELECT id FROM scopes").fetchall():
+        connection.execute(f"INSERT INTO {index_of(scope)} ({index_of(scope)}) VALUES ('delete-all')")
+    query = (
+        "SELECT g.id, r.scope, CAST(g.text AS BLOB) FROM fragments g CROSS JOIN readings r ON r.id = g.reading"
+        " WHERE g.id > ? ORDER BY g.id LIMIT 1024"
+    )
+    number = 0
+    while rows := connection.execute(query, (number,)).fetchall():
+        checksums = []
+        for number, scope, text in rows:
+            words = indexed(text.decode(errors="replace"))
+            connection.execute(f"INSERT INTO {index_of(scope)} (rowid, words) VALUES (?, ?)", (number, words))
+            checksums.append((crc32(words.encode()), number))
+        connection.executemany("UPDATE fragments SET words_checksum = ? WHERE id = ?", checksums)
+
+
+def _run_all(connection: sqlite3.Connection, statements: str) -> None:
+    for statement in statements.split(";"):  # `executescript` would commit the transaction
         connection.execute(statement)
 
 
 #: Step N takes a store from version N to N + 1. All that are due run in one transaction.
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables]
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables, _to_version_2]
 
 
 def index_of(scope: int) -> str:

@@ -8,6 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from unabridged.errors import UsageError
+from unabridged.render.schema import Doubt
+from unabridged.search.escapes import unescaped
 from unabridged.search.folding import fold, unfold
 from unabridged.store import schema, words
 from unabridged.store.database import checked
@@ -17,9 +19,9 @@ from unabridged.store.writing import unpack
 _EXCERPT_CHARACTERS = 200
 _LEAD_CHARACTERS = 60
 _MAX_QUERY_CHARACTERS = 2000
-#: A table's delimiter row, and the signs of a heading.
-_LINE_MARKUP = re.compile(r"^\|[|: -]*+$(?<=[-:] \|)|^#{1,6} ", re.MULTILINE)
-_HitRow = tuple[float, bytes, int, int, State, Status, str]
+#: A table's delimiter row, the signs of a heading, and a doubt, which a hit has apart.
+_LINE_MARKUP = re.compile(r"^\|[|: -]*+$(?<=[-:] \|)|^#{1,6} |^\[doubt: .*\]$", re.MULTILINE)
+_HitRow = tuple[float, bytes, int, int, State, Status, str, int]
 
 
 class Hit(Struct, frozen=True):
@@ -37,6 +39,9 @@ class Hit(Struct, frozen=True):
     sequence: int
     headings: tuple[str, ...]
     text: str
+    doubts: tuple[Doubt, ...] = ()
+    #: Whether an older version read the file, so that its text and its status may be wrong.
+    outdated: bool = False
 
 
 class Results(Struct, frozen=True):
@@ -72,25 +77,27 @@ def search(
     counts = dict(checked(counted, tuple[Status, int]))
     total = sum(counts.get(status, 0) for status in set(statuses))
     rows = connection.execute(
-        f"SELECT bm25({index}), f.path, f.version, g.id, f.state, r.status, r.sha256 {matching}"
+        f"SELECT bm25({index}), f.path, f.version, g.id, f.state, r.status, r.sha256, {schema.IS_OUTDATED} {matching}"
         f" AND r.status IN ({', '.join('?' * len(statuses))}) ORDER BY 1, 2, 3 DESC, 4 LIMIT ?",
         (expression, *statuses, min(limit, total)),
     )
     hits = []
-    for rank, path, version, number, state, status, sha256 in checked(rows, _HitRow):
+    for rank, path, version, number, state, status, sha256, outdated in checked(rows, _HitRow):
         found = connection.execute("SELECT record, text FROM fragments WHERE id = ?", (number,))
         [(record, text)] = checked(found, tuple[str, str])
         fragment = msgspec.json.decode(record, type=Fragment)
         place = unpack(path), fragment.anchor, fragment.end_anchor, excerpt(text, terms)
         file = sha256, version, state
-        hits.append(Hit(*place, status, -rank, *file, fragment.sequence, fragment.headings, text))
+        order = fragment.sequence, fragment.headings
+        hits.append(Hit(*place, status, -rank, *file, *order, text, fragment.doubts, bool(outdated)))
     return Results(hits, total, counts.get(Status.SHALLOW, 0))
 
 
 def excerpt(markdown: str, terms: list[str]) -> str:
     """One line of plain text, around the place where most of the terms lie together."""
     patterns = [_pattern(term) for term in terms]
-    text, asides = words.plain(_LINE_MARKUP.sub("", markdown))
+    markdown = max(markdown, unescaped(markdown), key=lambda text: sum(bool(p.search(fold(text))) for p in patterns))
+    text, asides = words.plain(_LINE_MARKUP.sub("", markdown), to_show=True)
     if any(pattern.search(fold(asides)) and not pattern.search(fold(text)) for pattern in patterns):
         text += f" ({asides})"
     text = " ".join(text.split())

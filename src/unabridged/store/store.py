@@ -29,13 +29,15 @@ _STATUS = "coalesce(r.status, f.status)"
 _FILES = "FROM files f LEFT JOIN readings r ON r.id = f.reading WHERE f.scope = ?"
 _ENTRIES = (
     f"SELECT f.path, f.version, f.state, f.size, f.signature, f.sha256, {_STATUS}, coalesce(r.cause, f.reason),"
-    f" r.key, r.kind, r.reader, r.reader_version, r.ratio, r.fragments {_FILES}"
+    f" r.key, r.kind, r.reader, r.reader_version, r.ratio, r.fragments, {schema.IS_OUTDATED} {_FILES}"
 )
 #: Filters name what they leave out, so that a damaged value is met and reported.
 _CURRENT = f"AND f.state NOT IN ('{State.SUPERSEDED}', '{State.RETIRED}')"
 _NAMED = "r.scope = ? AND r.sha256 = ? AND r.key = ?"
 _Text = str | None
-_EntryRow = tuple[bytes, int, State, int, str, _Text, Status, str, _Text, _Text, _Text, _Text, float | None, int | None]
+_EntryRow = tuple[
+    bytes, int, State, int, str, _Text, Status, str, _Text, _Text, _Text, _Text, float | None, int | None, int
+]
 
 
 class Store:
@@ -99,6 +101,21 @@ class Store:
         """How many current files have each status."""
         found = dict(self._rows(tuple[Status, int], f"SELECT {_STATUS}, count(*) {_FILES} {_CURRENT} GROUP BY 1"))
         return {status: found.get(status, 0) for status in Status}
+
+    def count_outdated(self) -> int:
+        """How many current files an older version read."""
+        files = "outdated o CROSS JOIN files f INDEXED BY files_by_reading ON f.reading = o.reading"
+        [(count,)] = self._rows(tuple[int], f"SELECT count(*) FROM {files} WHERE f.scope = ? {_CURRENT}")
+        return int(count)
+
+    def is_screened(self) -> bool:
+        """Whether a run has looked for credentials in all that older versions read."""
+        readings = "outdated o CROSS JOIN readings r ON r.id = o.reading"
+        return not self._rows(tuple[int], f"SELECT 1 FROM {readings} WHERE r.scope = ? AND NOT screened LIMIT 1")
+
+    def mounts(self) -> list[str]:
+        """The folders that were mount points when a run met them."""
+        return [unpack(path) for (path,) in self._rows(tuple[bytes], "SELECT path FROM mounts WHERE scope = ?")]
 
     def status_of(self, sha256: str, key: str) -> Status | None:
         """The status of a reading that is stored or waiting for its commit; None if the bytes are yet to be read."""
@@ -184,7 +201,7 @@ def _spans(under: str | None) -> list[tuple[bytes, bytes]]:
 
 
 def _entry(path: bytes, version: int, state: State, size: int, signature: str, sha256: str | None, *gist: Any) -> Entry:
-    status, reason, key, kind, name, release, ratio, fragments = gist
+    status, reason, key, kind, name, release, ratio, fragments, outdated = gist
     reader = ReaderId(name, release) if name else None
     file = unpack(path), version, state, size, signature, sha256
-    return Entry(*file, status, reason, key, kind or "", reader, ratio, fragments or 0)
+    return Entry(*file, status, reason, key, kind or "", reader, ratio, fragments or 0, bool(outdated))

@@ -1,7 +1,10 @@
 """From Markdown to the words that the index holds, and from a query to the words that it asks for."""
 
 import re
+import unicodedata
+from functools import cache
 
+from unabridged.search.escapes import unescaped
 from unabridged.search.folding import letters
 
 # CommonMark 2.4: a backslash escapes any ASCII punctuation.
@@ -19,8 +22,9 @@ _PAIRS = {
 _ROUNDS = 3
 #: Markup between two letters, which may as well be a product in code, or the number of a note after a word.
 _INSIDE_A_WORD = re.compile(r"[*`~<\[\]](?<=\w.)(?:[*`~^]*+|/?su[bp]>)\w")
-#: Superscripts, fractions and trademark signs fold into letters and digits, which would join the word before them.
-_RAISED = re.compile("[²³¹¼-¾⁰-₉℠™]+")
+#: Superscripts, fractions, and signs such as ™, ₨, № and ㎏ fold into letters and digits, which would join a word.
+_RAISED = re.compile("[²³¹¼-¾⁰-₉℠™₨№℡\ufdfc\u3371-\u33df]+")
+_NO_LETTER = re.compile(r"[^\w\x00-\x7f]")
 
 # Scripts without spaces between words: Thai, Lao, Myanmar, Khmer, kana and Han; and Hangul, whose particles join the
 # word. Each character is a token and a word is a phrase of them, so a word of any length is found.
@@ -35,8 +39,11 @@ _SIGNS = {
 _TERM = re.compile(r'["“”„]([^"“”„]*)["“”]|(\S+)')
 
 
-def plain(markdown: str) -> tuple[str, str]:
-    """The text as a person sees it, and apart from that what would break its phrases: link targets and references."""
+def plain(markdown: str, to_show: bool = False) -> tuple[str, str]:
+    """The text without markup, and apart from that what would break its phrases: link targets and references.
+
+    Text `to_show` keeps the markup that changes its meaning: what is struck, raised or lowered.
+    """
     text, asides = markdown, []
 
     def label(link: re.Match[str]) -> str:
@@ -45,10 +52,11 @@ def plain(markdown: str) -> tuple[str, str]:
 
     if "<" in text or "[" in text:
         asides += _NOTE_OR_ADDRESS.findall(text)
-        text = _LINK.sub(label, _BREAK.sub(" ", _SCRIPT.sub("", _NOTE_OR_ADDRESS.sub("", text))))
+        text = _NOTE_OR_ADDRESS.sub("", text)
+        text = _LINK.sub(label, _BREAK.sub(" ", text if to_show else _SCRIPT.sub("", text)))
     for delimiter, pair in _PAIRS.items():
         for _ in range(_ROUNDS):
-            if delimiter in text:
+            if delimiter in text and not (to_show and delimiter == "~~"):
                 text = pair.sub(_inside, text)
     return _ESCAPE.sub(_inside, text) if "\\" in text else text, " ".join(asides)
 
@@ -58,6 +66,11 @@ def _inside(match: re.Match[str]) -> str:
 
 
 def indexed(markdown: str) -> str:
+    """A text with backslash escapes is given both as it is written and as they decode."""
+    return " ".join(map(_indexed, dict.fromkeys([markdown, unescaped(markdown)])))
+
+
+def _indexed(markdown: str) -> str:
     """A word that markup or a raised sign may have joined to another is given both whole and in its pieces."""
     text, asides = plain(markdown)
     pieces = [text, asides]
@@ -75,7 +88,16 @@ def tokens(text: str) -> str:
     for sign, (pattern, token) in _SIGNS.items():
         if sign in text:
             text = pattern.sub(token, text)
-    return text if text.isascii() else _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text)
+    if text.isascii():
+        return text
+    text = _NO_LETTER.sub(lambda found: _in_a_word(found[0]), text)
+    return _UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", text)
+
+
+@cache
+def _in_a_word(character: str) -> str:
+    """FTS5 knows Unicode 6.1, and takes every later sign, such as ₽, for a letter."""
+    return character if unicodedata.category(character) in ("Mn", "Mc", "Me", "Co") else " "
 
 
 def terms(query: str) -> list[str]:

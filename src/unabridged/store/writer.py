@@ -29,7 +29,9 @@ class Writer:
         if (number := schema.find_scope(connection, *names)) is None:
             with database.transaction(connection):
                 number = schema.find_scope(connection, *names) or schema.add_scope(connection, *names)
+        self._scope = number
         self._tables = Tables(connection, number)
+        self._has_erased = False
         self._changes: list[Callable[[], None]] = []
         self._staged: list[Staging] = []
         self._statuses: dict[tuple[str, str], Status] = {}
@@ -75,6 +77,18 @@ class Writer:
         self._add(lambda: self._tables.retire(entry.path, entry.version))
         self.commit_if_due()
 
+    def erase(self, entry: Entry, reason: str) -> None:
+        """Exclude one version of a file, and destroy its text. No trace is left once the store is closed."""
+        self._has_erased = True
+        self._add(lambda: self._tables.erase(entry, reason))
+        self.commit_if_due()
+
+    def note_screened(self) -> None:
+        self._add(self._tables.note_screened)
+
+    def note_mount(self, folder: str, is_mount: bool) -> None:
+        self._add(lambda: self._tables.note_mount(folder, is_mount))
+
     def waiting(self, sha256: str, key: str) -> Status | None:
         return self._statuses.get((sha256, key))
 
@@ -101,6 +115,9 @@ class Writer:
     def close(self) -> None:
         with closing(self._connection):
             self.commit()
+            if self._has_erased:
+                with explained(self._folder):
+                    database.compact(self._connection, self._scope)
 
     def _add(self, change: Callable[[], None]) -> None:
         if not self._changes:

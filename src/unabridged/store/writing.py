@@ -6,9 +6,10 @@ from zlib import crc32
 
 import msgspec
 
+from unabridged.render.phrases import first_few
 from unabridged.store import schema
 from unabridged.store.failures import StoreError
-from unabridged.store.records import Reading, Sighting, State, Status
+from unabridged.store.records import Entry, Reading, Sighting, State, Status
 from unabridged.store.staging import Staging
 from unabridged.store.words import indexed
 
@@ -37,6 +38,10 @@ def checksum(so_far: int, record: str, text: str = "") -> int:
     return crc32(text.encode(), crc32(record.encode(), so_far))
 
 
+def _in_doubt(reading: Reading) -> str:
+    return first_few(list(dict.fromkeys(doubt.cause for doubt in reading.doubts)), "; ")
+
+
 class Tables:
     """One scope's rows."""
 
@@ -54,13 +59,14 @@ class Tables:
             if _RANK[reading.status] - wins_ties >= _RANK[status]:
                 return
             self._drop_fragments(first, count)
+            self._run("DELETE FROM outdated WHERE reading = ?", (number,))
         else:
             (number,) = self._run("SELECT coalesce(max(id), 0) + 1 FROM readings").fetchone()
         first, count, crc = self._add_fragments(number, staged) if staged else (0, 0, 0)
         record = serialise(reading)
         values = {
             "status": reading.status,
-            "cause": storable(reading.failure.cause) if reading.failure else "",
+            "cause": storable(reading.failure.cause if reading.failure else _in_doubt(reading)),
             "kind": reading.kind,
             "reader": reading.reader and reading.reader.name,
             "reader_version": reading.reader and reading.reader.version,
@@ -133,6 +139,32 @@ class Tables:
     def retire(self, path: str, version: int) -> None:
         statement = "UPDATE files SET state = ? WHERE scope = ? AND path = ? AND version = ? AND state = ?"
         self._run(statement, (State.RETIRED, self._scope, pack(path), version, State.CURRENT))
+
+    def erase(self, entry: Entry, reason: str) -> None:
+        """One version becomes an excluded one, and the readings of its bytes go unless another file has them."""
+        self._run(
+            "UPDATE files SET (signature, sha256, reading, status, reason) = ('', NULL, NULL, ?, ?)"
+            " WHERE scope = ? AND path = ? AND version = ? AND sha256 = ?",
+            (Status.EXCLUDED, reason, self._scope, pack(entry.path), entry.version, entry.sha256),
+        )
+        unused = (
+            "SELECT id, first_fragment, fragments FROM readings r WHERE scope = ? AND sha256 = ?"
+            " AND NOT EXISTS (SELECT 1 FROM files WHERE reading = r.id)"
+        )
+        for number, first, count in self._run(unused, (self._scope, entry.sha256)).fetchall():
+            self._drop_fragments(first, count)
+            for table, column in (("tries", "reading"), ("outdated", "reading"), ("readings", "id")):
+                self._run(f"DELETE FROM {table} WHERE {column} = ?", (number,))
+
+    def note_screened(self) -> None:
+        readings = "SELECT id FROM readings WHERE scope = ?"
+        self._run(f"UPDATE outdated SET screened = 1 WHERE reading IN ({readings})", (self._scope,))
+
+    def note_mount(self, folder: str, is_mount: bool) -> None:
+        statement = (
+            "REPLACE INTO mounts VALUES (?, ?)" if is_mount else "DELETE FROM mounts WHERE (scope, path) = (?, ?)"
+        )
+        self._run(statement, (self._scope, pack(folder)))
 
     def note_try(self, sha256: str, key: str, name: str, outcome: str) -> None:
         self._run("REPLACE INTO tries VALUES (?, ?, ?)", (self._reading(sha256, key), name, storable(outcome)))

@@ -12,7 +12,7 @@ from typing import IO, Any
 import msgspec
 
 from unabridged.errors import DamagedError
-from unabridged.render.schema import Omission
+from unabridged.render.schema import Doubt, Omission
 from unabridged.store.export.selection import Exported
 
 VERSION = 1
@@ -44,12 +44,14 @@ def front_matter(file: Exported, body: Iterable[str]) -> str:
         "tenant": file.store.scope.tenant,
         "profile": file.store.scope.profile,
         "extraction": file.reading.status,
+        "extraction_outdated": file.entry.outdated,
         "extraction_estimate": msgspec.structs.asdict(coverage.estimate),
         "extraction_yield": msgspec.structs.asdict(coverage.extracted),
         # Rounded down, so that it crosses no threshold.
         "extraction_ratio": math.floor(coverage.ratio * _RATIO_STEPS) / _RATIO_STEPS,
         "extraction_ocr": coverage.ocr,
         "extraction_omissions": _summed(coverage.omissions),
+        "extraction_doubts": _first_of_each(coverage.doubts),
         "body_sha256": body_digest(body),
     }
     return "\n".join([_FENCE, *(f"{key}: {_flow(value)}" for key, value in fields.items()), _FENCE, ""])
@@ -115,6 +117,13 @@ def _summed(omissions: Iterable[Omission]) -> list[dict[str, object]]:
         firsts.setdefault(key, omission.address)
     names = "subject", "reason", "unit", "count", "address"
     return [dict(zip(names, (*key, count, firsts[key]), strict=True)) for key, count in counts.items()]
+
+
+def _first_of_each(doubts: Iterable[Doubt]) -> list[dict[str, str]]:
+    firsts: dict[tuple[str, str], str] = {}
+    for doubt in doubts:
+        firsts.setdefault((doubt.code, doubt.cause), doubt.address)
+    return [{"code": code, "cause": cause, "address": address} for (code, cause), address in firsts.items()]
 
 
 def _flow(value: object) -> str:

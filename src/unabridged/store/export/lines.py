@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from unabridged.chunks import Chunk, Metadata
-from unabridged.model import Omission
+from unabridged.model import Doubt, Omission
 from unabridged.render.json import dumps
 from unabridged.store.export.selection import Exported
 from unabridged.store.records import Fragment
@@ -20,7 +20,7 @@ def chunk_lines(file: Exported) -> Iterator[str]:
     for fragment in file.fragments():
         id = uuid.uuid5(uuid.NAMESPACE_URL, f"{file.identity}#{fragment.chunk_id}")
         record = Chunk(str(id), fragment.text, _metadata(file, fragment)).to_dict()
-        record["metadata"] |= {"path": file.path, "chunk_id": fragment.chunk_id}
+        record["metadata"] |= {"path": file.path, "chunk_id": fragment.chunk_id, "outdated": file.entry.outdated}
         yield _line(record)
 
 
@@ -50,6 +50,7 @@ def _metadata(file: Exported, fragment: Fragment) -> Metadata:
         tokens=fragment.tokens,
         coverage=file.reading.status.value,
         omissions=tuple(msgspec.convert(found, Omission, from_attributes=True) for found in fragment.omissions),
+        doubts=tuple(msgspec.convert(found, Doubt, from_attributes=True) for found in fragment.doubts),
     )
 
 
@@ -68,6 +69,7 @@ def _document(file: Exported) -> dict[str, object]:
         "tenant": file.store.scope.tenant,
         "profile": file.store.scope.profile,
         "status": file.reading.status,
+        "outdated": file.entry.outdated,
         "metadata": file.reading.metadata,
     }
 
@@ -83,6 +85,7 @@ def _fragment(fragment: Fragment) -> dict[str, object]:
         "anchor": fragment.anchor,
         "end_anchor": fragment.end_anchor,
         "origin": _origin(fragment),
+        "doubts": fragment.doubts,
         "text": fragment.text,
     }
 

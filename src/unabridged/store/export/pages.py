@@ -87,6 +87,8 @@ def _write(file: Exported, path: Path) -> None:
     draft.unlink(missing_ok=True)
     try:
         with draft.open("x", encoding="utf-8", newline="") as page:
+            with suppress(FileNotFoundError):
+                draft.chmod(path.stat().st_mode)
             page.write(front_matter(file, _body(file)))
             page.writelines(_body(file))
         draft.replace(path)

@@ -5,7 +5,7 @@ status, though they can't prove one.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -42,6 +42,7 @@ class Figures(Struct):
     ratio: Annotated[float, Meta(ge=0, le=1)]
     ocr: bool
     omissions: Sequence[Omitted]
+    doubts: Sequence[Any] = ()
 
 
 def contradictions(status: Status, figures: Figures) -> Iterator[str]:
@@ -62,8 +63,10 @@ def _clauses(status: Status, figures: Figures) -> Iterator[str]:
         yield f"it names a loss ({barred[0].subject})"
     elif status in _WHOLE and figures.extracted.pages < figures.estimate.pages:
         yield f"only {figures.extracted.pages:,} of its {figures.estimate.pages:,} pages came out"
-    if status in _WHOLE and figures.ocr != (status is Status.PROVISIONAL):
-        yield "some of its text is OCR" if figures.ocr else "none of its text is OCR"
+    if status is Status.COMPLETE and (figures.ocr or figures.doubts):
+        yield "some of its text is OCR" if figures.ocr else "some of its text is in doubt"
+    elif status is Status.PROVISIONAL and not (figures.ocr or figures.doubts):
+        yield "none of its text is OCR or in doubt"
 
 
 def _share_out(figures: Figures) -> float:

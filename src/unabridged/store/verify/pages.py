@@ -28,6 +28,8 @@ class _Page(Struct):
     extraction_ocr: bool
     extraction_omissions: list[Omitted]
     body_sha256: _Digest
+    #: Pages of the first release lack it.
+    extraction_doubts: list[Any] = []
 
 
 def verify_pages(place: Path) -> Verdict:
@@ -69,7 +71,9 @@ def _faults(path: Path) -> Iterator[str]:
         yield f"it can't be read ({error.strerror})"
     else:
         estimate, extracted, omissions = page.extraction_estimate, page.extraction_yield, page.extraction_omissions
-        figures = Figures(estimate, extracted, page.extraction_ratio, page.extraction_ocr, omissions)
+        figures = Figures(
+            estimate, extracted, page.extraction_ratio, page.extraction_ocr, omissions, page.extraction_doubts
+        )
         yield from contradictions(page.extraction, figures)
         if digest != page.body_sha256:
             yield "its body was cut or changed, since it does not match body_sha256"
@@ -78,9 +82,10 @@ def _faults(path: Path) -> Iterator[str]:
 def _page(fields: Mapping[str, Any]) -> _Page:
     if isinstance(version := fields.get(MARK), int) and version > VERSION:
         raise DamagedError(f"it has format {version}, which needs a newer unabridged")
-    if lacking := [key for key in _Page.__struct_fields__ if fields.get(key) is None]:
+    known = {key: fields[key] for key in _Page.__struct_fields__ if fields.get(key) is not None}
+    if lacking := [field.name for field in msgspec.structs.fields(_Page) if field.required and field.name not in known]:
         raise DamagedError(f"it lacks {', '.join(lacking)}")
     try:
-        return msgspec.convert({key: fields[key] for key in _Page.__struct_fields__}, _Page)
+        return msgspec.convert(known, _Page)
     except msgspec.ValidationError as error:
         raise DamagedError(f"its front matter has a bad value ({error})") from error
