@@ -137,6 +137,25 @@ class ChartData(NamedTuple):
     categories: Sequence[str | float | datetime.date]  # of a scatter chart, the x values
     series: Sequence[Series]
 
+    def in_order_of(self, old: "ChartData") -> Sequence[Series]:
+        """Each series in the place of the old one of its name, to keep its colour. The rest keep their order."""
+        places = {label_key(series.name): at for at, series in enumerate(old.series) if series.name}
+        if len(places) < sum(bool(series.name) for series in old.series):  # a name stands twice
+            return self.series
+        placed, rest = {}, []
+        for series in self.series:
+            if (at := places.pop(label_key(series.name), None)) is None:
+                rest.append(series)
+            else:
+                placed[at] = series
+        others = iter(rest)
+        return [placed.get(at) or next(others) for at in range(len(self.series))]
+
+
+def label_key(label: str) -> str:
+    """A label without regard to case or spacing."""
+    return " ".join(label.casefold().split())
+
 
 class Edit(NamedTuple):
     """What `Report.patched` needs to change a drawing, and what the user should be told of it."""

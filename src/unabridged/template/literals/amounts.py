@@ -8,8 +8,8 @@ from unabridged.template.literals import vocabulary as v
 from unabridged.template.literals.vocabulary import LETTER, SPACE, SPACES, WORD_END, WORD_START, one_of
 from unabridged.template.model import Shape
 
-MINUSES = "-−–"
-LONGEST_PREFIX = 10  # characters, as in "-USD (" or "(US$ "
+MINUSES = "-−–‐‑‒－﹣"
+LONGEST_PREFIX = 12  # characters, as in "-USD (" or "(US$ "
 
 # Every repeat is bounded, so that an attempt takes constant time.
 _NUMERAL = rf"""
@@ -18,12 +18,19 @@ _NUMERAL = rf"""
                         | (?:\.[0-9]{{3}}){{1,9}} (?:,[0-9]{{1,20}})?
                         | (?:[{SPACES}'’][0-9]{{3}}){{1,9}} (?:[.,][0-9]{{1,20}})? )
     | [0-9]{{1,30}} (?:[.,][0-9]{{1,20}})? | \.[0-9]{{1,20}}"""
-_SIGN = f"[{MINUSES}+]"
+_SIGN = f"[{re.escape(MINUSES)}+]"
+#: They take no room: zero-width spaces and joiners, direction marks and the soft hyphen.
+_JOINERS = "\u00ad\u061c\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_NO_BREAK = "\u00a0\u2007\u202f"
+_SIGN_GAP = f"[{_JOINERS}{_NO_BREAK} \u2000-\u200a]{{0,3}}"
+#: What a dash joins to the next number, as in a range or a name. In Chinese and Japanese, any word touches a sign.
+_ENDS_WORD = re.compile(rf"(?:{LETTER}|{_SIGN}|[\d%‰°.)\]/’”²³$£¥\u20a0-\u20c0]|\d\w\w?)\Z")
+_ENDS_AMOUNT = re.compile(r"\d\s?[^\W\d]{0,2}[%‰°)$£¥\u20a0-\u20c0]?\s*\Z")
 _PREFIX = re.compile(
     rf"""(?=[^a-jl-z{SPACES}]|z|\Z) (?P<open>\()?
-    (?: (?<![\w%.)/{MINUSES}+]) (?P<sign>{_SIGN}) )?
-    (?: (?P<currency> {v.SYMBOL} | {WORD_START}{one_of(v.CURRENCY_BEFORE)} ) {SPACE}{{0,3}}
-        (?: (?P<inner_sign>{_SIGN}) | (?P<inner_open>\() )? )? \Z""",
+    (?: (?P<sign>{_SIGN}) (?P<gap>{_SIGN_GAP}) )?
+    (?: (?P<currency> {v.SYMBOL} | {WORD_START}{one_of(v.CURRENCY_BEFORE)} ) [{SPACES}{_JOINERS}]{{0,3}}
+        (?: (?P<inner_sign>{_SIGN}) [{_JOINERS}]? | (?P<inner_open>\() )? )? \Z""",
     re.VERBOSE,
 )
 _MONEY = rf"(?: {v.SYMBOL}(?![0-9]) | {one_of(v.CURRENCY_AFTER)}{WORD_END} )"
@@ -53,7 +60,7 @@ class Amount(NamedTuple):
     shape: Shape
     numeral: tuple[int, int]
     sign: str  # as written; "(" for accounting brackets
-    marks: tuple[int, ...]  # where the sign or the two brackets stand
+    marks: tuple[int, ...]  # where the two brackets stand, or the sign and any space after it
     power: int  # of ten, from the numeral to the true quantity
     ordinal: bool
 
@@ -61,6 +68,8 @@ class Amount(NamedTuple):
 def amount_at(text: str, at: int, floor: int = 0) -> Amount | None:
     """The amount whose numeral starts at `at`. It reaches back no further than `floor`."""
     prefix = _PREFIX.search(text, max(floor, at - LONGEST_PREFIX), at)
+    if prefix and prefix["sign"] and not _is_sign(text, prefix):
+        prefix = _PREFIX.search(text, prefix.end("gap"), at)
     assert prefix is not None  # it may be empty
     body = (_BODY_OF_MONEY if prefix["currency"] else _BODY).match(text, at)
     if body is None:
@@ -72,8 +81,10 @@ def amount_at(text: str, at: int, floor: int = 0) -> Amount | None:
     elif body["close"]:  # the bracket is the sentence's, and ends the amount
         end = body.end("numeral")
         body = body.re.match(text, at, end) or body
-    if not marks and (prefix["sign"] or prefix["inner_sign"]):
-        marks = (prefix.start("sign" if prefix["sign"] else "inner_sign"),)
+    if not marks and prefix["sign"]:
+        marks = tuple(range(prefix.start("sign"), prefix.end("gap")))
+    elif not marks and prefix["inner_sign"]:
+        marks = tuple(range(prefix.start("inner_sign"), at))
     shape, power = _meaning(prefix["currency"], body)
     if prefix["currency"] and (body["unit"] or body["percent"]):  # "$5 days later"
         end = max(body.end("numeral"), body.end("close"), body.end("scale"))
@@ -87,6 +98,24 @@ def only_amount(text: str) -> Amount | None:
     digit = re.search(rf"(?:(?<!{LETTER})\.)?[0-9]", text)
     amount = amount_at(text, digit.start()) if digit else None
     return None if amount is None or re.search("[0-9]", text[amount.end :]) else amount
+
+
+def _is_sign(text: str, prefix: re.Match[str]) -> bool:
+    """Whether the dash or plus before a number is its sign, and not a hyphen, a bullet or an operator."""
+    at = prefix.start("sign")
+    before, gap = text[max(0, at - LONGEST_PREFIX) : at], prefix["gap"].strip(_JOINERS)
+    visible = before.rstrip(_JOINERS)
+    if not gap:
+        return not (_ENDS_WORD.search(before) or (visible != before and _ENDS_AMOUNT.search(visible)))
+    if _ENDS_WORD.search(before) or _ENDS_AMOUNT.search(visible):
+        return False
+    if prefix["sign"] == "−":
+        return True
+    if not before.rpartition("\n")[2].strip():  # a bullet, unless the amount is all that follows
+        body = (_BODY_OF_MONEY if prefix["currency"] else _BODY).match(text, prefix.end())
+        return not before.strip() and body is not None and not text[body.end() : body.end() + 3].strip()
+    # A dash between clauses may be tied to the word before it, but is not tied to the next one alone.
+    return gap[0] != " " and (prefix["sign"] in "-‑+" or before[-1] not in _NO_BREAK)
 
 
 def _brackets(text: str, prefix: re.Match[str], body: re.Match[str]) -> tuple[int, ...]:

@@ -19,7 +19,7 @@ _DIGIT = re.compile("[0-9]")
 _PLAIN = re.compile(r"(?!(?:19|20)[0-9]{2}$)(?:[1-9][0-9]{0,8}|0|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]{1,9})?")
 #: Matched on the text backwards from a digit.
 _LEAD = re.compile(rf"(['’]?(?:{SPACE}(?:ed{SPACE}|fo{SPACE})?|[-‑/])?,?\.?)({LETTER}+)")
-_BARE_FRACTION = re.compile(r"(?<![^\s($£€=<>−+-])\.")
+_BARE_FRACTION = re.compile(r"(?<![^\s($£€=<>−–‑+-])\.")
 _AFTER_A_FIGURE = re.compile("(?<=[0-9] )(?<![0-9]{4} )(?<![QH][1-4] )")
 _BEFORE_A_FIGURE = re.compile(" [0-9]")
 _BEFORE_A_MONTH = re.compile(

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
-from unabridged.template.literals import calendar, dates, numbers
+from unabridged.template.literals import calendar, dates, numbers, scales
 from unabridged.template.literals.amounts import only_amount
 from unabridged.template.literals.conventions import Conventions
 from unabridged.template.model import AMOUNTS, MOMENTS, Shape
@@ -40,7 +40,8 @@ def in_form_of(
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
         raise _wrong_shape(old, shape, "a date" if isinstance(value, datetime.date) else f"a {type(value).__name__}")
     # A workbook keeps 15 significant digits, and what a float has beyond them is noise that would tip a half.
-    number = Decimal(f"{value:.15g}") if isinstance(value, float) else Decimal(value)
+    number = Decimal(f"{value:.15g}") if isinstance(value, float) else value
+    number = Decimal(number) if isinstance(number, int) else number
     if not number.is_finite() or (number and abs(number.adjusted()) >= numbers.MOST_DIGITS):
         raise UsageError(f"{number:.3g} can't be written in the form of {old!r}. Give an ordinary number, or a string.")
     if shape is Shape.PERIOD and calendar.YEAR.fullmatch(old):
@@ -51,6 +52,39 @@ def in_form_of(
     if amount is None:
         raise _no_form(old, "number")
     return Formed(*numbers.write(old, amount, number, conventions, alone=alone))
+
+
+def unscaled(old: str, shape: Shape, value: Decimal, conventions: Conventions) -> Decimal | None:
+    """The quantity that `value` is taken for in the form of `old`, or None if its scale is given."""
+    amount = only_amount(old) if shape in AMOUNTS else None
+    if amount is None or scales.is_given(value, amount):
+        return None
+    return numbers.meant(old, amount, value, conventions)
+
+
+def check_move(old: str, shape: Shape, value: Decimal, conventions: Conventions) -> None:
+    """Raises `UsageError` if `value` is so far from the old one that it may be in another scale."""
+    new, before = unscaled(old, shape, value, conventions), quantity(old, shape, conventions)
+    if new and isinstance(before, Decimal):
+        scales.check(before, new, f"{value:f} is {{}} than {old}")
+
+
+def has_scale(text: str) -> bool:
+    """Whether an amount is written in per cent, thousands, millions or the like."""
+    amount = only_amount(text)
+    return bool(amount and amount.power)
+
+
+def as_shown(stored: Decimal, shown: str) -> Decimal:
+    """A cell's number, with the scale that its format shows: a per cent sign, "k", "bn"."""
+    amount = only_amount(shown)
+    if not (amount and amount.power and stored):
+        return stored
+    size = numbers.read(shown, amount, Conventions(decimal=".")).scaleb(-amount.power)
+    if not size:
+        return stored
+    face = stored.scaleb(round(abs(size / stored).log10()))
+    return scales.Scaled(stored, face.scaleb(amount.power), face)
 
 
 def quantity(text: str, shape: Shape, conventions: Conventions = _UNKNOWN) -> Decimal | datetime.date | None:

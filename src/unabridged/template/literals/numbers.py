@@ -1,15 +1,14 @@
 """Read an amount's quantity, and write another in its form."""
 
 import re
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 
 from unabridged.errors import UsageError
+from unabridged.template.literals import scales
 from unabridged.template.literals.amounts import Amount
 from unabridged.template.literals.conventions import Conventions, is_indian, separators
 from unabridged.template.literals.vocabulary import ordinal_suffix
 
-#: A value this many times larger or smaller than the old one is absurd beside it.
-ABSURD = 20
 MOST_DIGITS = 30
 ARITHMETIC = Context(prec=100, rounding=ROUND_HALF_UP)
 
@@ -20,15 +19,19 @@ def read(old: str, amount: Amount, conventions: Conventions) -> Decimal:
     return Decimal(f"{sign}{whole or 0}.{fraction}E{amount.power}")
 
 
+def meant(old: str, amount: Amount, value: Decimal, conventions: Conventions) -> Decimal:
+    """The quantity that `value` stands for in the place of `old`."""
+    whole, fraction, _group, _decimal = _split(old, amount, conventions)
+    with localcontext(ARITHMETIC):
+        return scales.meant(value, old, amount, Decimal(f"{whole or 0}.{fraction}"), Decimal(f"1E-{len(fraction)}"))
+
+
 def write(old: str, amount: Amount, value: Decimal, conventions: Conventions, *, alone: bool) -> tuple[str, str]:
     """The new text, and a note if it may not be what was meant."""
     whole, fraction, group, decimal = _split(old, amount, conventions)
     step = Decimal(f"1E-{len(fraction)}")
-    shown = value.scaleb(-amount.power, ARITHMETIC)
-    at_face = bool(amount.power) and _means_face_value(
-        Decimal(f"{whole or 0}.{fraction}"), abs(shown), abs(value), step
-    )
-    shown = (value if at_face else shown).quantize(step, context=ARITHMETIC)
+    quantity = meant(old, amount, value, conventions)
+    shown = quantity.scaleb(-amount.power, ARITHMETIC).quantize(step, context=ARITHMETIC)
     new_whole, _, new_fraction = f"{shown.copy_abs():f}".partition(".")
     numeral = _whole_part(
         old, amount, whole, new_whole, group or _group(old, whole, new_whole, decimal, conventions), conventions
@@ -37,7 +40,7 @@ def write(old: str, amount: Amount, value: Decimal, conventions: Conventions, *,
     text = _signed(old, amount, numeral, shown, conventions, alone=alone)
     if amount.ordinal:
         text = re.sub("(?<=[0-9])(?:st|nd|rd|th)", ordinal_suffix(int(new_whole)), text)
-    if at_face:
+    if quantity != value and not isinstance(value, scales.Scaled):
         return text, f"{value:f} was taken at face value, as {text}, because the old value is {old}"
     return text, f"{value:f} rounds to zero in the form of {old}" if value and not shown else ""
 
@@ -58,15 +61,6 @@ def _split(old: str, amount: Amount, conventions: Conventions) -> tuple[str, str
     group, decimal = shown
     whole, _, fraction = numeral.partition(decimal) if decimal else (numeral, "", "")
     return re.sub("[^0-9]", "", whole), fraction, group, decimal
-
-
-def _means_face_value(old: Decimal, true: Decimal, face: Decimal, step: Decimal) -> bool:
-    """Each is a size as it would be printed: 4.2, and 0.0000048 or 4.8."""
-    if face < step / 2:
-        return False
-    if not old:
-        return true < step / 2 if true < face else face > 1
-    return not old / ABSURD < true < old * ABSURD and old / ABSURD <= face <= old * ABSURD
 
 
 def _group(old: str, whole: str, new_whole: str, decimal: str, conventions: Conventions) -> str:
@@ -95,8 +89,8 @@ def _signed(old: str, amount: Amount, numeral: str, value: Decimal, conventions:
     characters[first:last] = [numeral] + [""] * (last - first - 1)
     minus = conventions.minus or "-"
     if value >= 0:
-        for mark in amount.marks:
-            characters[mark] = "+" if amount.sign == "+" else ""
+        for mark in amount.marks if amount.sign != "+" else ():
+            characters[mark] = ""
     elif amount.sign == "+":
         characters[amount.marks[0]] = minus
     elif not amount.sign and alone and conventions.negative == "(":  # in a sentence, brackets would read as an aside

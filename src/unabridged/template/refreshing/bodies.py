@@ -1,8 +1,10 @@
 """A table's new rows as text, with each typed cell in its column's form."""
 
 import datetime
+from bisect import bisect_left
 from collections.abc import Hashable, Mapping, Sequence
 from decimal import Decimal
+from operator import itemgetter
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
@@ -13,6 +15,8 @@ from unabridged.template.surveying.tables import text_of
 from unabridged.template.values.model import Scalar
 
 _Slots = Mapping[Element, Sequence[Slot]]
+#: New rows may well be of another size. From this factor on, a column is more likely to be in thousands.
+_COLUMN_JUMP = 300
 
 
 class Body(NamedTuple):
@@ -32,16 +36,41 @@ class _Column:
         models = [found[0] for found in in_cells if len(found) == 1 and found[0].shape is not Shape.NAME]
         around = {(slot.passage.text[: slot.start], slot.passage.text[slot.end :]) for slot in models}
         self._around = around.pop() if len(around) == 1 and len(models) == len(cells) > 1 else ("", "")
-        self._models = {
-            key: slot for slot in models for key in _likeness(literals.quantity(slot.value, slot.shape, conventions))
-        }
+        quantities = [literals.quantity(slot.value, slot.shape, conventions) for slot in models]
+        pairs = list(zip(models, quantities, strict=True))
+        self._models = {key: slot for slot, quantity in pairs for key in _likeness(quantity)}
+        sized = [(abs(size), slot) for slot, size in pairs if isinstance(size, Decimal) and size]
+        self._by_size = sorted(sized, key=itemgetter(0))
+        self._in_passage = {slot.passage.element: slot for slot in models}
+        self._new_sizes: list[Decimal] = []
 
-    def formed(self, value: Decimal | datetime.date) -> tuple[str, str]:
-        model = next((self._models[key] for key in _likeness(value) if key in self._models), None)
+    def formed(self, value: Decimal | datetime.date, before: Cell | None) -> tuple[str, str]:
+        """`before` is this column's cell in the old row of the same label."""
+        like = value.quantity if isinstance(value, literals.Scaled) else value
+        model = next((self._models[key] for key in _likeness(like) if key in self._models), None)
         if model is None:
             return (f"{value:f}" if isinstance(value, Decimal) else value.isoformat()), ""
         text, note = literals.in_form_of(model.value, model.shape, value, self._conventions, alone=True)
+        if isinstance(value, Decimal) and (
+            size := literals.unscaled(model.value, model.shape, value, self._conventions)
+        ):
+            own = next((self._in_passage.get(passage.element) for passage in before.passages), None) if before else None
+            if own is None:
+                self._new_sizes.append(size)
+            # A new row has no old value, and may well be small. But a form with a scale would round it away.
+            if old := own or (self._nearest(abs(size)) if literals.has_scale(model.value) else None):
+                literals.check_move(old.value, old.shape, value, self._conventions)
         return text.join(self._around), note
+
+    def _nearest(self, size: Decimal) -> Slot | None:
+        at = bisect_left(self._by_size, size, key=itemgetter(0))
+        around = self._by_size[max(at - 1, 0) : at + 1]
+        return min(around, key=lambda pair: max(pair[0] / size, size / pair[0]))[1] if around else None
+
+    def check_new_rows(self, count: int) -> None:
+        """Where most of the `count` rows have new labels, the column as a whole is held against the old one."""
+        if len(self._new_sizes) * 2 > count:
+            literals.check_median(map(itemgetter(0), self._by_size), self._new_sizes, _COLUMN_JUMP)
 
 
 def _likeness(value: object) -> tuple[Hashable, ...]:
@@ -64,21 +93,29 @@ def body_of(
         width: [_Column(cells, slots, conventions) for cells in zip(*(r for r in old if len(r) == width), strict=True)]
         for width in widths
     }
+    labelled = {text_of(row[0]): row for row in old if row}
     body: list[list[str]] = []
     for number, row in enumerate(rows, 1):
         if len(row) not in widths:
             faults.append(f"row {number} has {len(row)} cells. Give it {max(widths, default=0)}, as the table has.")
             continue
         body.append([])
+        before = labelled.get(row[0], ()) if row and isinstance(row[0], str) and row[0] else ()
         for place, (value, column) in enumerate(zip(row, columns[len(row)], strict=True), 1):
             try:
-                text, note = (value, "") if isinstance(value, str) else column.formed(value)
+                cell = before[place - 1] if len(before) == len(row) else None
+                text, note = (value, "") if isinstance(value, str) else column.formed(value, cell)
             except UsageError as error:
                 faults.append(f"row {number}, column {place}: {error}")
                 continue
             body[-1].append(text)
             if note:
                 notes.append(f"row {number}, column {place}: {note}")
+    for place, column in (pair for of_width in columns.values() for pair in enumerate(of_width, 1)):
+        try:
+            column.check_new_rows(len(rows))
+        except UsageError as error:
+            faults.append(f"column {place}: {error}")
     if faults:
         raise UsageError(" ".join(faults))
     return Body(layout.first, layout.last, body), notes

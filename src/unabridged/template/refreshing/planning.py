@@ -12,9 +12,10 @@ from unabridged.errors import UsageError
 from unabridged.template import literals
 from unabridged.template.model import ChartData, Element, Report, Table
 from unabridged.template.refreshing.bodies import Body, body_of
+from unabridged.template.refreshing.ranges import chart_from
 from unabridged.template.surveying import Slot, Survey, survey
 from unabridged.template.values import Values, respelling
-from unabridged.template.values.mapping import chart_of
+from unabridged.template.values.mapping import scaled_row
 from unabridged.template.values.model import Entry, Picture, Range, Rows, Scalar, Value
 
 #: After this many comparisons of ids, the nearest is sought only among its neighbours in sorted order.
@@ -74,6 +75,7 @@ class _Planner:
 
     def plan(self, values: Values) -> Plan:
         self._faults.update(values.faults)
+        self._plan.notes += values.notes
         for id, value in values.given.items():
             try:
                 self._take(id, value)
@@ -121,9 +123,11 @@ class _Planner:
     def _form(self, slot: Slot, value: Scalar) -> None:
         if not isinstance(value, str):
             alone = slot.passage.text.strip() == slot.value
-            value, note = literals.in_form_of(slot.value, slot.shape, value, self._plan.conventions, alone=alone)
+            text, note = literals.in_form_of(slot.value, slot.shape, value, self._plan.conventions, alone=alone)
             self._note(slot.id, note)
-        self._plan.texts[slot.id] = value
+        self._plan.texts[slot.id] = value if isinstance(value, str) else text
+        if isinstance(value, Decimal):
+            literals.check_move(slot.value, slot.shape, value, self._plan.conventions)
 
     def _take_table(self, id: str, table: Table, value: Value) -> None:
         if not isinstance(value, Rows | Range):
@@ -133,16 +137,15 @@ class _Planner:
         layout = self._survey.layouts[table]
         self._objects[id] = table.element
         self._plan.dropped.update((cell.element, id) for row in table.rows[layout.first : layout.last] for cell in row)
-        self._plan.rows[table], notes = body_of(table, layout, value.rows, self._in_passage, self._plan.conventions)
+        rows = [scaled_row(row, value.scale) for row in value.rows] if isinstance(value, Range) else value.rows
+        self._plan.rows[table], notes = body_of(table, layout, rows, self._in_passage, self._plan.conventions)
         for note in notes:
             self._note(id, note)
 
     def _take_chart(self, id: str, chart: Element, value: Value) -> None:
-        self._report.chart(chart)  # refuses one that can't be refreshed
+        old = self._report.chart(chart)  # refuses one that can't be refreshed
         if isinstance(value, Range):
-            head, *rows = value.rows
-            series = [(name, [row[column] for row in rows]) for column, name in enumerate(head) if column]
-            value = chart_of([row[0] for row in rows], series)
+            value = chart_from(value, old)
         if not isinstance(value, ChartData):
             raise UsageError('that is the wrong shape for a chart. Give "categories" and "series", or a "range".')
         self._plan.charts[chart], self._objects[id] = value, chart

@@ -11,8 +11,9 @@ from typing import Any
 
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.limits import Limits
+from unabridged.template.literals import Scaled
 from unabridged.template.model import ChartData, Series
-from unabridged.template.values.model import Entry, Picture, Rows, Scalar, Value, Values
+from unabridged.template.values.model import Entry, Picture, Range, Rows, Scalar, Scale, Value, Values
 from unabridged.template.values.workbooks import Folder
 
 #: No report prints a number with more digits than this before or after its point.
@@ -37,7 +38,7 @@ def parse(text: str, name: str) -> object:
 
 def read(parsed: object, folder: Path) -> Values:
     with closing(Folder(folder)) as files:
-        values = Values(files=files.files)
+        values = Values(files=files.files, notes=files.notes)
         is_list = isinstance(parsed, list)
         for id, given in _pairs(parsed):
             try:
@@ -63,10 +64,52 @@ def _value(given: object, files: Folder) -> Value:
         return _plain(given)
     if any(value != given[key] for key, value in getattr(given, "pairs", ())):
         raise UsageError("a key is given twice, with different values. Keep one.")
+    if "scale" in given:
+        rest = {key: value for key, value in given.items() if key != "scale"}
+        return _scaled(_value(rest, files), given["scale"])
     if (form := _FORMS.get(frozenset(given))) is None:
         choices = "; ".join(" with ".join(sorted(keys)) for keys in _FORMS)
         raise UsageError(f"an object with the keys {sorted(given)} is no value. Use one of: {choices}.")
     return form(given, files)
+
+
+def _scaled(value: Value, scale: object) -> Value:
+    """The value with each of its numbers multiplied. Rows may have a scale for each column, and null for none."""
+    if isinstance(value, Rows) and isinstance(scale, list | tuple):
+        return Rows([scaled_row(row, _factors(scale)) for row in value.rows])
+    if isinstance(value, Range):  # which of its cells are data depends on what takes it
+        return value._replace(scale=_factors(scale) if isinstance(scale, list | tuple) else _factor(scale))
+    factor = _factor(scale)
+    if isinstance(value, Rows):
+        return Rows([scaled_row(row, factor) for row in value.rows])
+    if isinstance(value, Decimal):
+        return scaled_row([value], factor)[0]
+    raise UsageError('"scale" goes with a number, a cell that holds one, rows or a range. Leave it out here.')
+
+
+def _factors(scales: Sequence[object]) -> list[Decimal | None]:
+    return [None if scale is None else _factor(scale) for scale in scales]
+
+
+def _factor(scale: object) -> Decimal:
+    if isinstance(scale, str) or not isinstance(factor := _plain(scale), Decimal) or not factor:
+        raise UsageError('"scale" must be a number other than 0. Give 1000 for a figure in thousands.')
+    return factor
+
+
+def scaled_row(row: Sequence[Scalar], scale: Scale) -> list[Scalar]:
+    """One scale for all of a row leaves its percentages alone, and a number that is its label."""
+    if scale is None:
+        return list(row)
+    if isinstance(scale, Decimal):
+        is_kept = [at == 0 or (isinstance(cell, Scaled) and cell.is_percentage) for at, cell in enumerate(row)]
+        scale = [None if kept and len(row) > 1 else scale for kept in is_kept]
+    if len(scale) != len(row):
+        raise UsageError(f'"scale" has {len(scale)} items for {len(row)} columns. Give one for each, or null.')
+    return [
+        Scaled(cell * factor) if factor and isinstance(cell, Decimal) else cell
+        for cell, factor in zip(row, scale, strict=True)
+    ]
 
 
 def _plain(given: object) -> Scalar:
@@ -152,6 +195,7 @@ def _picture(given: Mapping[str, object], files: Folder) -> Value:
 
 
 _FORMS: dict[frozenset[str], Callable[[Mapping[str, object], Folder], Value]] = {
+    frozenset({"value"}): lambda given, files: _plain(given["value"]),
     frozenset({"date"}): _date,
     frozenset({"workbook", "cell"}): lambda given, files: files.cell(_text(given, "workbook"), _text(given, "cell")),
     frozenset({"workbook", "range"}): lambda given, files: files.range(_text(given, "workbook"), _text(given, "range")),

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from unabridged.template.model import ChartData
 
 Scalar = str | Decimal | datetime.date
+#: What numbers are multiplied by: one factor for all, one for each column, or none.
+Scale = Decimal | Sequence[Decimal | None] | None
 
 
 class Entry(NamedTuple):
@@ -18,6 +20,8 @@ class Entry(NamedTuple):
     value: Scalar
     #: Whether it is a sheet's text, which may spell a number or date, and which a spreadsheet may have respelt.
     loose: bool = False
+    #: Whether the encoding of its file was guessed.
+    is_guessed: bool = False
 
 
 class Rows(NamedTuple):
@@ -30,6 +34,7 @@ class Range(NamedTuple):
     rows: Sequence[Sequence[Scalar]]
     #: The address of the first cell, if that is empty, as a chart's may be.
     empty_corner: str = ""
+    scale: Scale = None
 
 
 class Picture(NamedTuple):
@@ -46,6 +51,7 @@ class Values:
     faults: dict[str, str] = field(default_factory=dict)
     #: The values file, and those that it points at.
     files: set[Path] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
 
     def add(self, id: str, value: Value) -> None:
         if self.given.setdefault(id, value) != value:

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from unabridged.errors import UsageError
 from unabridged.template import literals
-from unabridged.template.model import MOMENTS, Shape
+from unabridged.template.model import AMOUNTS, MOMENTS, Shape
 from unabridged.template.values.model import Entry, Scalar
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -30,6 +30,10 @@ def supplied(entry: Entry, old: str, shape: Shape, conventions: literals.Convent
         return (None if value == literals.quantity(old, shape, conventions) else value), ""
     if value == old or (entry.loose and value.split() == old.split()):
         return None, ""
+    if entry.is_guessed and (strange := {sign for sign in value if not sign.isascii()} - set(old)):
+        _check_guess(value, old, shape, strange)
+        new, note = supplied(entry._replace(is_guessed=False), old, shape, conventions)
+        return new, note if new is None else f"the sheet's encoding was guessed, so check {value!r}."
     if not entry.loose:
         return value, ""
     if "?" in value and len(value) == len(old) and all(map(_is_lost_or_kept, old, value)):
@@ -48,6 +52,13 @@ def supplied(entry: Entry, old: str, shape: Shape, conventions: literals.Convent
     if _is_same_amount(value, old, known):
         return None, ""
     return literals.typed(_unpadded(value, old)), ""
+
+
+def _check_guess(text: str, old: str, shape: Shape, strange: set[str]) -> None:
+    """In another code page, the byte of the old value's pound sign is a letter."""
+    has_lost = any(not sign.isascii() and sign not in text for sign in old)
+    if has_lost and shape in AMOUNTS and any(map(str.isalpha, strange)):
+        raise UsageError(f"{text!r} may be garbled, as the sheet's encoding had to be guessed. Save it as CSV UTF-8.")
 
 
 def _is_lost_or_kept(old: str, new: str) -> bool:

@@ -7,12 +7,12 @@ from pathlib import Path
 from unabridged import api
 from unabridged.addresses import cell_address
 from unabridged.errors import UsageError
-from unabridged.model import PartKind, SheetCell
+from unabridged.model import PartKind
 from unabridged.template.model import Shape
 from unabridged.template.values.model import Entry, Values
-from unabridged.template.values.workbooks import cells_of, scalar_of
+from unabridged.template.values.workbooks import Cell, cells_of, scalar_of
 
-_Row = dict[int, SheetCell]
+_Row = dict[int, Cell]
 _SHAPES = frozenset(Shape)
 
 
@@ -64,10 +64,11 @@ def _add(row: _Row, header: dict[str, int], sheet: str, values: Values) -> None:
     if not isinstance(cell.value, str):
         values.add(id, Entry(value))
     else:  # an apostrophe keeps a spreadsheet from reading a field as a formula or a number
-        values.add(id, Entry(cell.value.removeprefix("'"), loose=not cell.value.startswith("'")))
+        is_loose = not cell.value.startswith("'")
+        values.add(id, Entry(cell.value.removeprefix("'"), is_loose, "encoding" in cell.doubts))
 
 
-def _check_columns(row: _Row, header: dict[str, int], cell: SheetCell) -> None:
+def _check_columns(row: _Row, header: dict[str, int], cell: Cell) -> None:
     """A separator typed inside a value without quotes pushes the rest of its row to the right."""
     last = max(header.values())
     if max(row) <= last or not isinstance(cell.value, str):

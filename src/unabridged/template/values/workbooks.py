@@ -3,17 +3,18 @@
 import datetime
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from unabridged import api
 from unabridged.addresses import cell_address
 from unabridged.document.document import Document
 from unabridged.document.part import Part
 from unabridged.errors import UnabridgedError, UsageError
-from unabridged.model import Gap, Grid, PartKind, Reason, SheetCell
+from unabridged.model import Doubt, DoubtMark, Gap, Grid, Mark, PartKind, Reason, SheetCell, Span
 from unabridged.readers.shared.sheets.markup import Area, Position, area
 from unabridged.template import literals
 from unabridged.template.values.model import Range, Scalar
@@ -26,12 +27,37 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d(?![^T ])")
 _FAULTS_NAMED = 10
 
 
-def cells_of(part: Part) -> Iterator[SheetCell]:
-    for block in part.blocks():
+class Cell(NamedTuple):
+    """A sheet's cell, with what the reader doubts of it."""
+
+    row: int
+    column: int
+    shown: str
+    value: str | float | bool | None
+    #: Why it can't be used, as the rest of a sentence that starts with its address.
+    fault: str
+    #: The doubts about its sheet, by their codes.
+    doubts: Mapping[str, Doubt]
+
+
+def cells_of(part: Part) -> Iterator[Cell]:
+    blocks = list(part.blocks())  # a doubt about the sheet may follow its first table
+    doubts = {block.doubt.code: block.doubt for block in blocks if isinstance(block, DoubtMark)}
+    for block in blocks:
         if isinstance(block, Grid):
-            yield from block.cells()
+            for cell in block.cells():
+                fault = _fault(cell, block.spans.get((cell.row, cell.column), ()), "uncalculated" in doubts)
+                yield Cell(cell.row, cell.column, cell.shown, cell.value, fault, doubts)
         elif isinstance(block, Gap) and _spoils_cells(block):
             raise UsageError(f"sheet {part.name!r} can't be read whole: {block.omission.cause}. Save it again.")
+
+
+def _fault(cell: SheetCell, spans: Sequence[Span], are_zeros_in_doubt: bool) -> str:
+    if any(span.mark is Mark.STRIKE for span in spans):
+        return "is struck through. Remove the line if the value holds, or else the value."
+    if are_zeros_in_doubt and cell.formula and cell.value == 0:
+        return "has a formula whose 0 may never have been calculated. Open the workbook, and save it."
+    return ""
 
 
 def _spoils_cells(gap: Gap) -> bool:
@@ -39,10 +65,12 @@ def _spoils_cells(gap: Gap) -> bool:
     return subject == "number formats" or (gap.omission.reason is Reason.FAILED and subject.endswith(("sheet", "row")))
 
 
-def scalar_of(cell: SheetCell, address: str) -> Scalar:
+def scalar_of(cell: Cell, address: str) -> Scalar:
     value = cell.value
     if value is None:
         raise UsageError(f"{address} has a formula that was never calculated. Open the workbook, and save it.")
+    if cell.fault:
+        raise UsageError(f"{address} {cell.fault}")
     if isinstance(value, bool):
         raise UsageError(f"{address} holds {cell.shown}, which is no number, date or text. Put one of those there.")
     if _ERROR.fullmatch(cell.shown):
@@ -51,8 +79,10 @@ def scalar_of(cell: SheetCell, address: str) -> Scalar:
     if day := _DAY.match(cell.shown):
         with suppress(ValueError):
             return datetime.date.fromisoformat(day[0])
+    if isinstance(value, str):
+        return value
     # A spreadsheet keeps 15 digits; any after them are the noise of binary fractions.
-    return value if isinstance(value, str) else Decimal(value if isinstance(value, int) else f"{value:.15g}")
+    return literals.as_shown(Decimal(value if isinstance(value, int) else f"{value:.15g}"), cell.shown)
 
 
 class Folder:
@@ -61,8 +91,9 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self._root = Path(os.path.realpath(path))
         self._books: dict[Path, Document | UnabridgedError] = {}
-        self._sheets: dict[Part, dict[Position, SheetCell] | UsageError] = {}
+        self._sheets: dict[Part, dict[Position, Cell] | UsageError] = {}
         self.files: set[Path] = set()
+        self.notes: list[str] = []
 
     def close(self) -> None:
         for book in self._books.values():
@@ -115,6 +146,10 @@ class Folder:
         value = scalar_of(cell, address)
         if not isinstance(cell.value, str):
             return value
+        # A reference to a later column shows that the rows are meant to be split.
+        for code, applies in (("encoding", not cell.shown.isascii()), ("separator", cell.column == 1)):
+            if applies and (doubt := cell.doubts.get(code)):
+                self.notes.append(f"{address}: {doubt.cause}, so check {cell.shown!r}.")
         if book.kind not in WORKBOOKS:
             return literals.typed(cell.shown)
         # OpenDocument and Strict store a date as ISO 8601; in Excel's other forms such a string is text.
@@ -147,7 +182,7 @@ class Folder:
             raise UsageError(str(book))
         return book
 
-    def _cells(self, sheet: Part) -> dict[Position, SheetCell]:
+    def _cells(self, sheet: Part) -> dict[Position, Cell]:
         if sheet not in self._sheets:
             try:
                 self._sheets[sheet] = {(cell.row, cell.column): cell for cell in cells_of(sheet)}

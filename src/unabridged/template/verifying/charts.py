@@ -71,8 +71,8 @@ def _excuse(side: Side, source: Node, new: Node) -> None:
 
 def _agrees(found: ChartData, named: ChartData, before: ChartData, root: Node) -> bool:
     plotted = caches.plotted(root)
-    by_name, names = {series.name: series for series in named.series}, [series.name for series in before.series]
-    ordered = [by_name[name] for name in names] if sorted(by_name) == sorted(names) else named.series
+    names = [series.name for series in before.series]
+    ordered = named.in_order_of(before) if len(named.series) == len(names) else named.series
     has_categories = any(one.categories for one in plotted)
     if has_categories and list(map(_meaning, found.categories)) != list(map(_meaning, named.categories)):
         return False

@@ -64,7 +64,7 @@ def _root(parts: Mapping[str, bytes], drawing: Element) -> Node:
 
 
 def _matched(old: ChartData, new: ChartData) -> Sequence[Series]:
-    """In the chart's order: by name if the names are the old ones, so that each series keeps its colour."""
+    """The new series in the chart's order. Raises `UsageError` if they do not fit."""
     names = [series.name for series in old.series]
     if len(new.series) != len(names):
         raise UsageError(
@@ -79,8 +79,7 @@ def _matched(old: ChartData, new: ChartData) -> Sequence[Series]:
                 f"the series {series.name!r} has {len(series.values)} values for {len(new.categories)} categories. "
                 "Give one for each, with null for a gap."
             )
-    by_name = {series.name: series for series in new.series}
-    return [by_name[name] for name in names] if sorted(by_name) == sorted(names) else new.series
+    return new.in_order_of(old)
 
 
 def _past_the_end(one: Plotted, count: int) -> Iterator[Patch]:
