@@ -10,7 +10,7 @@ import unabridged
 from unabridged.containers.ole.writer import compound_file
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(16)
-APPOINTMENT, TASK, ADDRESS = (uuid.UUID(f"0006200{n}-0000-0000-c000-000000000046").bytes_le for n in (2, 3, 4))
+APPOINTMENT, TASK, ADDRESS, COMMON = (uuid.UUID(f"0006200{n}-0000-0000-c000-000000000046").bytes_le for n in "2348")
 
 
 def encoded(text):
@@ -62,6 +62,8 @@ def _typed(value):
         return 0x1E if isinstance(value, Ansi) else 0x102, value
     if isinstance(value, datetime.datetime):
         return 0x40, struct.pack("<Q", int((value - datetime.datetime(1601, 1, 1)).total_seconds()) * 10**7)
+    if isinstance(value, float):
+        return 5, struct.pack("<d", value)
     return 3, struct.pack("<I", value)
 
 
@@ -73,7 +75,7 @@ def _storage(properties, header):
             streams |= {f"__substg1.0_{number:04X}000D/{path}": data for path, data in value.items()}
             continue
         kind, data = _typed(value)
-        if kind not in (3, 0x40):
+        if kind not in (3, 5, 0x40):
             streams[f"__substg1.0_{number:04X}{kind:04X}"], data = data, struct.pack("<I", len(data))
         table += struct.pack("<HH4x8s", kind, number, data)
     return {**streams, "__properties_version1.0": table}
@@ -88,11 +90,17 @@ def msg_streams(properties, recipients=(), files=(), header=24):
 
 
 def msg(properties, recipients=(), files=(), names=()):
-    """`names` has the set and long id of the properties from 0x8000."""
-    entries = b"".join(struct.pack("<IHH", name, (3 + index) << 1, index) for index, (_, name) in enumerate(names))
+    """`names` has the set, and the long id or the name, of the properties from 0x8000."""
+    entries = strings = b""
+    for index, (_, name) in enumerate(names):
+        is_string = isinstance(name, str)
+        entries += struct.pack("<IHH", len(strings) if is_string else name, (3 + index) << 1 | is_string, index)
+        if is_string:
+            strings += struct.pack("<I", 2 * len(name)) + name.encode("utf-16-le") + bytes(len(name) % 2 * 2)
     mapping = {
         "__nameid_version1.0/__substg1.0_00020102": b"".join(guid for guid, _ in names),
         "__nameid_version1.0/__substg1.0_00030102": entries,
+        "__nameid_version1.0/__substg1.0_00040102": strings,
     }
     return compound_file(msg_streams(properties, recipients, files, 32) | mapping)
 

@@ -76,6 +76,8 @@ def test_ways_of_saving(text, expected):
     [
         ("a,b;c\nd,e;f\n", "put the line sep=, first", ["a,b", "c", "d,e", "f"]),
         ("price\n1,5\n2,25\n", "read as one column", ["price", "1,5", "2,25"]),
+        ("sum\n1,234\n12,345,678\n500\n", "read as one column", ["sum", "1,234", "12,345,678", "500"]),
+        ("a b\n1,5 2\n4,5 6\n", "if they should be one column", ["a b", "1", "5 2", "4", "5 6"]),
         ("note\nyes\nwell, no\nno\n", "read as one column", ["note", "yes", "well, no", "no"]),
     ],
 )

@@ -89,6 +89,42 @@ def test_contact_and_task():
     assert whole(msg(task, names=names)) == "Due: 2024-03-05  \nStatus: in progress\n"
 
 
+def test_voting_buttons_vote_and_flag():
+    verbs = [(0, "Reply"), (4, "Oui"), (4, "Non")]
+    stream = struct.pack("<HI", 0x102, 3) + b"".join(struct.pack("<I", kind) + bytes(33) for kind, _ in verbs)
+    stream += b"\x04\x01" + b"".join((bytes([len(name)]) + name.encode("utf-16-le")) * 2 for _, name in verbs)
+    properties = {0x8000: stream, 0x8001: "Oui", 0x8002: "Call back", 0x8003: NOON.replace(hour=0), 0x1090: 1}
+    names = [(mail.COMMON, 0x8520), (mail.COMMON, 0x8524), (mail.COMMON, 0x8530), (mail.TASK, 0x8105)]
+    assert whole(msg(properties, names=names)) == (
+        "Voting buttons: Oui; Non  \nVote: Oui  \nFlag: Call back  \nFlag status: complete  \nFlag due: 2024-03-05\n"
+    )
+
+
+def test_custom_fields():
+    fields = {"Plot": (0, "North"), "Sacks": (14, 12), "Share": (2, 0.125), "Sown": (5, NOON)}
+    stream = struct.pack("<HI", 0x103, len(fields))
+    for name, (kind, _) in fields.items():
+        stream += struct.pack("<I6xH", 0x45, len(name)) + name.encode("utf-16-le") + struct.pack("<5xI4x", kind)
+    values = dict(enumerate([value for _, value in fields.values()], 0x8001))
+    names = [(mail.COMMON, name) for name in (0x8540, *fields)]
+    assert whole(msg({0x8000: stream, **values}, names=names)) == (
+        "Plot: North  \nSacks: 12  \nShare: 12.5%  \nSown: 2024-03-05T12:00:00Z\n"
+    )
+    assert losses(unabridged.extract(msg({0x8000: stream[:-9], **values}, names=names))) == ["part of the message"]
+
+
+def test_tnef_attribute_that_fails_its_checksum_is_a_loss():
+    data = tnef((1, 0x800C, b"Pay 100"))
+    assert whole(data) == "Pay 100\n"
+    assert losses(unabridged.extract(data.replace(b"100", b"900"))) == ["part of the message"]
+
+
+def test_guessed_code_page_is_a_doubt():
+    document = unabridged.extract(msg({0x37: Ansi("Склад закрыт до среды".encode("cp1251")), 0x1000: "Hi"}))
+    assert document.markdown().endswith("--encoding]\n\n# Склад закрыт до среды\n\nHi\n")
+    assert [doubt.code for doubt in document.coverage.doubts] == ["encoding"]
+
+
 def test_ole_attachment_gives_its_file():
     package = b"\0\0\0\0\x02\0a.txt\0a.txt\0\0\0\x03\0" + struct.pack("<II", 0, 7) + b"Inside\n"
     data = msg({0x1000: "See"}, files=[{0x3701: {"\x01Ole10Native": package}}])

@@ -28,6 +28,9 @@ _CONTENDS, _RIVALS = 0.5, 0.9
 
 _DECLARATION = re.compile(r'("?)sep=([^"\n])\1[,;\t ]*(?:\n|\Z)', re.IGNORECASE)
 _COMMA_NUMBER = re.compile(r"[^\w,]{0,4}\d[\d.' \xa0\u202f]*+,\d++(?:[eE][-+]?\d+)?[^\d,]{0,5}")
+_GROUPED_NUMBER = re.compile(r"[^\w,]{0,4}\d{1,3}(?:,\d{3})++(?:\.\d+)?[^\d,]{0,5}")
+#: Rare separators, which are never chosen.
+_OTHER_MARKS = " ~^:"
 _INSIDE_QUOTES = r'[^"]*+(?:""[^"]*+)*+'
 
 
@@ -181,6 +184,14 @@ def _column_or_table(fit: _Fit) -> Dialect:
     is_numbers = fit.separator == "," and all(_COMMA_NUMBER.fullmatch(",".join(row)) for row in split)
     is_prose = all(field.startswith(" ") for row in split for field in row[1:])
     is_uneven = len(split) == 1 or any(len(row) != fit.width for row in below)
-    if is_numbers or (is_prose and is_uneven) or (len(split) < len(below) / 2 and fit.width == 2):
+    is_grouped = fit.separator == "," and all(_GROUPED_NUMBER.fullmatch(",".join(row)) for row in split)
+    if is_numbers or ((is_prose or is_grouped) and is_uneven) or (len(split) < len(below) / 2 and fit.width == 2):
         return Dialect("", rival=fit.separator)
-    return Dialect(fit.separator, fit.width, "" if is_prose or len(split) == 1 else None)
+    is_ambiguous = is_prose or is_grouped or len(split) == 1 or _has_other_separator(fit)
+    return Dialect(fit.separator, fit.width, "" if is_ambiguous else None)
+
+
+def _has_other_separator(fit: _Fit) -> bool:
+    """Whether a rare one is as frequent in every row as in the first, which is then no title."""
+    first, *others = ("".join(row) for row in fit.rows)
+    return any(mark in first and all(row.count(mark) == first.count(mark) for row in others) for mark in _OTHER_MARKS)

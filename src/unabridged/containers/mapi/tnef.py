@@ -16,6 +16,8 @@ _ATTACHMENT_LEVEL = 2
 _FROM, _DATE_SENT, _RENDERING, _PROPERTIES, _RECIPIENTS, _ATTACHMENT, _CODE_PAGE = (
     0x8000, 0x8005, 0x9002, 0x9003, 0x9004, 0x9005, 0x9007,
 )  # fmt: skip
+#: Old writers give these a wrong checksum.
+_MESSAGE_CLASSES = (0x8008, 0x0006)
 # The attributes that are one property each.
 _PLAIN = {
     0x8004: (tags.SUBJECT, mapi.STRING8),
@@ -77,8 +79,11 @@ def _attributes(data: bytes, damage: list[str]) -> Iterator[tuple[int, int, byte
         if level not in (1, _ATTACHMENT_LEVEL):
             break
         start = at + _ATTRIBUTE.size
-        yield level, name, data[start : start + size]
-        at = start + size + 2
+        value, at = data[start : start + size], start + size + 2
+        checksum = int.from_bytes(data[at - 2 : at], "little") if at <= len(data) else 0
+        if checksum and name not in _MESSAGE_CLASSES and checksum != sum(value) & 0xFFFF:
+            damage.append("one of its attributes fails its checksum")
+        yield level, name, value
     # Some writers leave out the last checksum.
     if at - 2 > len(data) or data[at:].strip(b"\0\r\n"):
         damage.append("its attributes break off before their end")

@@ -3,12 +3,17 @@
 import struct
 from collections.abc import Callable, Iterator
 
-from unabridged.containers.mapi import Key, Message, Properties, tags
+from unabridged.containers.mapi import TIME, Key, Message, Properties, forms, tags
 from unabridged.containers.mime import Entity, parse
 from unabridged.readers.shared.mail.head import Field, Head, iso_date, iso_time
 
 _RECIPIENTS = {1: ("To", tags.DISPLAY_TO), 2: ("Cc", tags.DISPLAY_CC), 3: ("Bcc", tags.DISPLAY_BCC)}
 _MEMBERS = 0x8054  # of a distribution list
+# [MS-OXOMSG] 2.2.1.75, and [MS-OXOFLAG] 2.2.1
+_VOTE, _FLAG, _FLAG_STATUS, _FLAG_COMPLETE, _DUE = 0x8524, 0x8530, 0x1090, 1, 0x8105
+# [MS-OXCDATA] 2.11.1: the layouts of numbers by type. Currency counts ten-thousandths.
+_CURRENCY, _BOOLEAN = 0x06, 0x0B
+_LAYOUTS = {0x02: "<h", 0x03: "<i", 0x05: "<d", _CURRENCY: "<q", _BOOLEAN: "<?", 0x14: "<q"}
 _STATES = ("not started", "in progress", "complete", "waiting", "deferred")
 
 
@@ -118,3 +123,31 @@ def _particulars(message: Message) -> Iterator[Field]:
             yield Field(row[0], ", ".join(filter(None, message.properties.text(row[1]).splitlines())))
     yield Field("Members", ", ".join(map(_member, message.properties.values(_MEMBERS))))
     yield Field("Categories", message.properties.text("keywords"))
+    yield from _requests(message.properties)
+    for name, kind in forms.custom_fields(message.properties):
+        text = message.properties.text(name.lower())
+        yield Field(name, text or _stored_number(message.properties, name.lower(), kind), generated=not text)
+
+
+def _requests(properties: Properties) -> Iterator[Field]:
+    """What Outlook shows in the bar above a message."""
+    yield Field("Voting buttons", "; ".join(forms.voting_buttons(properties)))
+    yield Field("Vote", properties.text(_VOTE))
+    if flag := properties.text(_FLAG):
+        yield Field("Flag", flag)
+        is_complete = properties.number(_FLAG_STATUS) == _FLAG_COMPLETE
+        yield Field("Flag status", "complete" if is_complete else "", generated=True)
+        yield Field("Flag due", _day(properties, _DUE), generated=True)
+
+
+def _stored_number(properties: Properties, key: Key, kind: int) -> str:
+    """A custom field's number, date or tick."""
+    stored, data = properties.find(key), properties.data(key).ljust(8, b"\0")
+    if not stored or stored.type not in _LAYOUTS:
+        return _day(properties, key) if stored and stored.type == TIME else ""
+    [value] = struct.unpack_from(_LAYOUTS[stored.type], data)
+    if stored.type == _BOOLEAN:
+        return "yes" if value else "no"
+    if kind == forms.PERCENT:
+        return f"{value * 100:.15g}%"
+    return f"{value / 10_000 if stored.type == _CURRENCY else value:.15g}"
