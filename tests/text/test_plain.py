@@ -82,6 +82,10 @@ def test_long_ascii_opening_does_not_decide_the_encoding(encoding, doubt):
     assert unabridged.extract(text.encode(encoding)).markdown() == doubt + text
 
 
+def test_shifts_that_no_encoding_explains_are_a_doubt():
+    assert unabridged.extract("창고".encode("iso2022_kr"), type="text").markdown().startswith(guessed("utf-8"))
+
+
 def test_guess_sees_letters_that_lie_far_apart():
     text = "5°\n" + "plain line\n" * 20_000 + "Склад закрыт до среды, приходите позже.\n"
     assert unabridged.extract(text.encode("cp1251")).markdown() == guessed("cp1251") + text

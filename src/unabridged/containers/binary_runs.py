@@ -1,4 +1,4 @@
-"""Runs of NULs or binary data inside a text file, as a crash or a careless `cat` leaves them."""
+"""Runs of NULs or binary data inside a text file, as a crash leaves them."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ _OTHER_BYTES = bytes(byte for byte in range(1, 256) if byte not in _CONTROLS)
 #: Blocks that were never written read as NULs from a disk, and as FF from flash memory.
 _NULS, _ERASED = bytes(8), b"\xff" * 32
 _FILL = rb"\0\0\0\0\0\0\0\0++|\xff{32,}+"
+#: A fill pattern, such as DEADBEEF with NULs, and the most bytes that it has.
 _UNPRINTABLE, _PATTERN_BYTES = rb"[^\t\n\r -~]{32,}+", 8
 _SHORT_LINE_BYTES = 256
 

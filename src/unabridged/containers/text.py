@@ -79,7 +79,7 @@ def encoding_of(source: Source) -> Encoding:
     if declared and (declared.name == "iso-2022-jp" or not sample.isascii()):
         return Encoding(_codec(declared.codec_info))
     guess = webencodings.lookup(_guess(sample)) or webencodings.UTF8
-    return Encoding(_codec(guess.codec_info), guessed=guess.name != "utf-8")
+    return Encoding(_codec(guess.codec_info), guessed=True)
 
 
 def _marked(head: bytes) -> str:
