@@ -27,6 +27,19 @@ def draw(name, x=0, y=0, width=600, height=800):
     return f"q {width} 0 0 {height} {x} {HEIGHT - y - height} cm /{name} Do Q\n"
 
 
+def box(x, y, width, height, paint="1 g", operator="f"):
+    """A rectangle, white unless `paint` says otherwise."""
+    return f"q {paint} {x} {HEIGHT - y - height} {width} {height} re {operator} Q\n"
+
+
+def rule(x, y, length, paint="0.5 w"):
+    return f"q {paint} {x} {HEIGHT - y} m {x + length} {HEIGHT - y} l S Q\n"
+
+
+def clipped(content, x, y, width, height):
+    return f"q {x} {HEIGHT - y - height} {width} {height} re W n {content} Q\n"
+
+
 def strokes():
     """The left, top, width and height of the stems in twenty lines of make-believe writing."""
     chance = random.Random(1)
@@ -65,6 +78,7 @@ class Pdf:
         self.pages = []
         self.fonts = {"Mono": self.add("<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>")}
         self.xobjects = {}
+        self.other_resources = ""
         self._key = None
         self._trailer = ""
         if password is not None:
@@ -86,7 +100,7 @@ class Pdf:
 
     def resources(self):
         fonts, xobjects = ("".join(f"/{k} {v}" for k, v in named.items()) for named in (self.fonts, self.xobjects))
-        return f"/Resources<</Font<<{fonts}>>/XObject<<{xobjects}>>>>"
+        return f"/Resources<</Font<<{fonts}>>/XObject<<{xobjects}>>{self.other_resources}>>"
 
     def page(self, content="", entries="", stream_entries=""):
         contents = self.stream(content, stream_entries)

@@ -16,12 +16,15 @@ Forms = tuple[Handle, ...]
 Matrix = tuple[float, float, float, float, float, float]
 #: Left, bottom, right and top, in the file's coordinates.
 Bounds = tuple[float, float, float, float]
-
+#: Red, green, blue and opacity, from 0 to 255.
+Colour = tuple[int, int, int, int]
 
 _IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
 
 _bounds = unchecked(raw.FPDFPageObj_GetBounds)
 _matrix = unchecked(raw.FPDFPageObj_GetMatrix)
+_fill_colour = unchecked(raw.FPDFPageObj_GetFillColor)
+_stroke_colour = unchecked(raw.FPDFPageObj_GetStrokeColor)
 _loose_box = unchecked(raw.FPDFText_GetLooseCharBox)
 _character_matrix = unchecked(raw.FPDFText_GetMatrix)
 _origin = unchecked(raw.FPDFText_GetCharOrigin)
@@ -29,6 +32,8 @@ _font_size = unchecked(raw.FPDFText_GetFontSize)
 
 _BATCH = 256
 _BOX, _SETTING = struct.Struct("4f"), struct.Struct("4f8x2d")
+_COLOUR = struct.Struct("4I")
+_BLACK: Colour = (0, 0, 0, 255)
 # The lock that guards pdfium guards these too.
 _ROOM = ctypes.create_string_buffer(_BATCH * _BOX.size)
 _BYTES = memoryview(_ROOM).cast("B")
@@ -67,6 +72,17 @@ def of_objects(objects: Sequence[tuple[Handle, Forms]]) -> list[Bounds]:
         return found
     matrices = {key: matrix_of(forms) for key, forms in {id(forms): forms for forms in nests}.items()}
     return [_moved(box, matrices[id(forms)]) for box, forms in zip(found, nests, strict=True)]
+
+
+def colours(handles: Sequence[Handle], *, of_strokes: bool = False) -> list[Colour]:
+    """Of their fills. pdfium gives a pattern as white or grey."""
+    found: list[Colour] = []
+    for batch in _batches(handles):
+        room = _BYTES[: len(batch) * _COLOUR.size]
+        room[:] = black = _COLOUR.pack(*_BLACK) * len(batch)
+        deque(map(_stroke_colour if of_strokes else _fill_colour, batch, *_TO_SIDES), maxlen=0)
+        found += [_BLACK] * len(batch) if room.tobytes() == black else _COLOUR.iter_unpack(room)
+    return found
 
 
 def _batches(items: Sequence[Any]) -> list[Sequence[Any]]:

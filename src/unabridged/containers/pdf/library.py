@@ -5,7 +5,8 @@ The raw bindings are used alone: pypdfium2's helper classes add more than half t
 
 import ctypes
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import pypdfium2_raw as raw
@@ -15,6 +16,7 @@ __all__ = [
     "Handle",
     "address_of",
     "from_address",
+    "left_out",
     "narrow_string",
     "raw",
     "read_bytes",
@@ -56,6 +58,18 @@ from_address: Callable[[int | None], Handle] = ctypes.c_void_p.from_param
 
 def address_of(handle: Handle) -> int:
     return ctypes.addressof(handle.contents) if handle else 0
+
+
+@contextmanager
+def left_out(objects: Sequence[Handle]) -> Iterator[None]:
+    """Meanwhile, pdfium neither draws nor reads these objects of a page."""
+    for handle in objects:
+        raw.FPDFPageObj_SetIsActive(handle, False)
+    try:
+        yield
+    finally:
+        for handle in objects:
+            raw.FPDFPageObj_SetIsActive(handle, True)
 
 
 def read_bytes(function: Any, *arguments: object) -> bytes:

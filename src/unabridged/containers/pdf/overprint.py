@@ -6,6 +6,7 @@ pdfium drops a copy only when it follows at once and lies very close.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress, count, repeat
+from math import inf
 from operator import sub
 
 from unabridged.containers.pdf.boxes import Bounds
@@ -23,18 +24,19 @@ _object_at = unchecked(raw.FPDFText_GetTextObject, address=True)
 
 def twins(boxes: Sequence[Bounds]) -> list[tuple[int, int]]:
     """The indexes of boxes of one size in nearly one place, the earlier first."""
-    # One number for each box, which is close for twins and seldom for others.
-    keys = [(right - left) * 1009 + (top - bottom) * 499 + left + bottom * 2.3 for left, bottom, right, top in boxes]
-    ordered = sorted(keys)
+    # One number for each box, which is close for twins and seldom for others. Spaces have no width.
+    keys = [(u - x) * 1009 + (v - y) * 499 + x + y * 2.3 if u > x else -inf for x, y, u, v in boxes]
+    order = sorted(range(len(keys)), key=keys.__getitem__)[keys.count(-inf) :]
+    ordered = list(map(keys.__getitem__, order))
     close = list(compress(count(), map((4.0 * _MOST_SHIFT).__gt__, map(sub, ordered[1:], ordered))))
     if not close:
         return []
-    order = sorted(range(len(keys)), key=keys.__getitem__)
+    lefts = [boxes[at][0] for at in order] + [inf] * _REACH
     pairs = [
-        (order[at], other)
+        (order[at], order[at + step])
+        for step in range(1, _REACH + 1)
         for at in close
-        for other in order[at + 1 : at + 1 + _REACH]
-        if -_MOST_SHIFT < boxes[order[at]][0] - boxes[other][0] < _MOST_SHIFT
+        if -_MOST_SHIFT < lefts[at] - lefts[at + step] < _MOST_SHIFT
     ]
     return sorted((min(pair), max(pair)) for pair in pairs if _are_twins(boxes[pair[0]], boxes[pair[1]]))
 

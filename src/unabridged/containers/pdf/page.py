@@ -2,16 +2,22 @@
 
 import ctypes
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import Enum
 from functools import cached_property
-from itertools import repeat
+from itertools import compress, groupby, repeat
+from operator import itemgetter
+from typing import TYPE_CHECKING
 
-from unabridged.containers.pdf import actual_text, boxes, overprint
-from unabridged.containers.pdf.boxes import Bounds, Forms
-from unabridged.containers.pdf.library import Handle, address_of, raw, unchecked
+from unabridged.containers.pdf import actual_text, boxes, overprint, suspects
+from unabridged.containers.pdf.boxes import Bounds, Forms, Matrix
+from unabridged.containers.pdf.library import Handle, address_of, from_address, left_out, raw, unchecked
 from unabridged.errors import DamagedError
 from unabridged.limits import Limits
 from unabridged.model import Rectangle
+
+if TYPE_CHECKING:
+    from unabridged.containers.pdf.markup import Markup
 
 _SAMPLES = 9
 _FIRST_EAST_ASIAN = 0x2E80
@@ -23,12 +29,23 @@ _FORM = raw.FPDF_PAGEOBJ_FORM
 
 _unicode = unchecked(raw.FPDFText_GetUnicode)
 _is_generated = unchecked(raw.FPDFText_IsGenerated)
+_owner = unchecked(raw.FPDFText_GetTextObject, address=True)
+_count_marks = unchecked(raw.FPDFPageObj_CountMarks)
 _page_object = unchecked(raw.FPDFPage_GetObject)
 _form_object = unchecked(raw.FPDFFormObj_GetObject)
 _object_type = unchecked(raw.FPDFPageObj_GetType)
-_font = unchecked(raw.FPDFTextObj_GetFont)
+_font = unchecked(raw.FPDFTextObj_GetFont, address=True)
 _font_flags = unchecked(raw.FPDFFont_GetFlags)
 _is_embedded = unchecked(raw.FPDFFont_GetIsEmbedded)
+
+
+class Unseen(Enum):
+    """Why a character can't be seen."""
+
+    HIDDEN = "hidden"  # it has the colour of its background or none, or its layer is off
+    COVERED = "covered"
+    CLIPPED = "clipped"
+    OFF_PAGE = "off the page"
 
 
 class Page:
@@ -48,19 +65,59 @@ class Page:
         self.frame = edges.left, edges.top, edges.right - edges.left, edges.top - edges.bottom
         #: The addresses of the text objects that are drawn more than once.
         self.overprinted: set[int] = set()
-        inks = boxes.of_objects(self.objects[raw.FPDF_PAGEOBJ_TEXT])
+        #: The FPDF_PAGEOBJ type of each object, in the order of drawing.
+        self.order: list[int] = []
+        #: By their type, in that order. A form stands as what it holds.
+        self.objects = by_type(
+            map(_page_object, repeat(self.handle), range(raw.FPDFPage_CountObjects(self.handle))), self.order
+        )
+        self._bounds: dict[int, list[Bounds]] = {}
+        self._copies: list[Handle] = []
+        #: The text objects that stand elsewhere while pdfium reads the characters, by index, each with its matrix.
+        self._moved: dict[int, Matrix] = {}
+        #: Those of them that overflow a table's cell, and are shrunk to fit it.
+        self.shrunk: Collection[int] = ()
+        #: The characters that can't be seen, by index.
+        self.unseen: Mapping[int, Unseen] = {}
+        texts, inks = self.objects[raw.FPDF_PAGEOBJ_TEXT], self.bounds(raw.FPDF_PAGEOBJ_TEXT)
+        self.text_handles: list[Handle] = list(map(itemgetter(0), texts))
+        #: How many sequences of marked content (ISO 32000-1, 14.6) each text object is in.
+        self.mark_counts: list[int] = list(map(_count_marks, self.text_handles))
+        found = suspects.find(self)
         self._widen_inkless_text(inks)
-        actual_text.split_into_surrogates(document, self.objects[raw.FPDF_PAGEOBJ_TEXT])
+        actual_text.split_into_surrogates(document, list(compress(texts, self.mark_counts)))
         self.text = self._load_text()
         self._drop_copies(inks)
+        if any(found):
+            self._find_unseen(found)
+
+    def _find_unseen(self, found: suspects.Suspects) -> None:
+        from unabridged.containers.pdf import moves, visibility
+
+        if found.windows and self._move(moves.into_cells(self, found)):
+            self.shrunk = set(self._moved)
+        self.unseen = visibility.unseen(self, found)
+        if self.unseen and self._move(moves.off_unseen_text(self) | self._moved):
+            self.unseen = visibility.unseen(self, found)
+
+    def _move(self, moved: dict[int, Matrix]) -> bool:
+        """Whether that changes anything."""
+        if moved == self._moved:
+            return False
+        self._moved = moved
+        self._reload_text()
+        return True
 
     def _widen_inkless_text(self, inks: Sequence[Bounds]) -> None:
         """pdfium skips text that has no width, as when the file lacks a Chinese font and so does this machine.
 
         A stroke gives it one. Text in an embedded or a Latin font has none only when it is spaces.
         """
-        for (handle, _), ink in zip(self.objects[raw.FPDF_PAGEOBJ_TEXT], inks, strict=True):
-            if ink[2] - ink[0] < _LEAST_WIDTH and _may_lack_glyphs(_font(handle)):
+        inkless = list(compress(self.text_handles, [right - left < _LEAST_WIDTH for left, _, right, _ in inks]))
+        fonts = list(map(_font, inkless))
+        lacking = {font for font in set(fonts) if _may_lack_glyphs(from_address(font))}
+        for handle, font in zip(inkless, fonts, strict=True) if lacking else ():
+            if font in lacking:
                 raw.FPDFTextObj_SetTextRenderMode(handle, raw.FPDF_TEXTRENDERMODE_STROKE)
                 raw.FPDFPageObj_SetStrokeWidth(handle, 1)
                 raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0)  # so that its bounds are measured again
@@ -69,13 +126,23 @@ class Page:
         texts = self.objects[raw.FPDF_PAGEOBJ_TEXT]
         pairs = [(texts[first][0], texts[second][0]) for first, second in overprint.twins(inks)]
         self.overprinted = {address_of(handle) for pair in pairs for handle in pair}
-        if pairs and (copies := list(overprint.copies(self.text, pairs))):
-            raw.FPDFText_ClosePage(self.text)
-            for handle in copies:
-                raw.FPDFPageObj_SetIsActive(handle, False)
+        self._copies = list(overprint.copies(self.text, pairs)) if pairs else []
+        if self._copies:
+            self._reload_text()
+
+    def _reload_text(self) -> None:
+        """Without the copies, and with the moved objects in their new places."""
+        texts = self.objects[raw.FPDF_PAGEOBJ_TEXT]
+        places = {at: boxes.matrix_of([texts[at][0]]) for at in self._moved}
+        raw.FPDFText_ClosePage(self.text)
+        for at, matrix in self._moved.items():
+            raw.FPDFPageObj_SetMatrix(texts[at][0], raw.FS_MATRIX(*matrix))
+        with left_out(self._copies):
             self.text = self._load_text()
-            for handle in copies:
-                raw.FPDFPageObj_SetIsActive(handle, True)
+        for at, matrix in places.items():
+            raw.FPDFPageObj_SetMatrix(texts[at][0], raw.FS_MATRIX(*matrix))
+        for name in ("characters", "owners"):
+            vars(self).pop(name, None)
 
     def _load_text(self) -> Handle:
         """pdfium orders text as if it were shown upright, so a page whose text is not is turned while it does."""
@@ -105,9 +172,31 @@ class Page:
         return "".join([chr(min(code, 0x10FFFF)) for code in map(_unicode, repeat(self.text), range(count))])
 
     @cached_property
-    def objects(self) -> Mapping[int, Sequence[tuple[Handle, Forms]]]:
-        """By their FPDF_PAGEOBJ type, in the order of drawing. A form stands as what it holds."""
-        return by_type(map(_page_object, repeat(self.handle), range(raw.FPDFPage_CountObjects(self.handle))))
+    def owners(self) -> list[int | None]:
+        """For each character, the index of its text object."""
+        indexes = {address_of(handle): at for at, handle in enumerate(self.text_handles)}
+        return list(map(indexes.get, map(_owner, repeat(self.text), range(len(self.characters)))))
+
+    @cached_property
+    def markup(self) -> "Markup | None":
+        if not raw.FPDFPage_GetAnnotCount(self.handle):
+            return None
+
+        from unabridged.containers.pdf import markup
+
+        return markup.read(self.handle)
+
+    def bounds(self, kind: int) -> Sequence[Bounds]:
+        """Of the ink of each object of a type."""
+        if kind not in self._bounds:
+            self._bounds[kind] = boxes.of_objects(self.objects[kind])
+        return self._bounds[kind]
+
+    @property
+    def box(self) -> Bounds:
+        """The crop box."""
+        left, top, width, height = self.frame
+        return left, top - height, left + width, top
 
     def shown(self, left: float, bottom: float, right: float, top: float) -> Rectangle:
         """A box in the file's coordinates, as measured from the top left corner of the page as it is shown."""
@@ -118,6 +207,12 @@ class Page:
         x, y, width, height = self.frame
         left, bottom, right, top = bounds
         return turned((left - x, y - top, right - x, y - bottom), width, height, turns)
+
+    def all_upright(self, found: Sequence[Bounds], turns: int) -> list[Rectangle]:
+        if turns:
+            return [self.upright(bounds, turns) for bounds in found]
+        x, y, _, _ = self.frame
+        return [(left - x, y - top, right - x, y - bottom) for left, bottom, right, top in found]
 
     def box_of(self, handle: Handle, forms: Forms) -> Rectangle:
         return self.shown(*boxes.of_objects([(handle, forms)])[0])
@@ -167,17 +262,25 @@ def quarter_turns(a: float, b: float) -> int:
     return 2 if a < 0 else 0
 
 
-def by_type(handles: Iterable[Handle]) -> Mapping[int, Sequence[tuple[Handle, Forms]]]:
+def by_type(handles: Iterable[Handle], order: list[int] | None = None) -> Mapping[int, Sequence[tuple[Handle, Forms]]]:
+    """`order` is given the type of each."""
     found: dict[int, list[tuple[Handle, Forms]]] = defaultdict(list)
-    _gather(found, handles, ())
+    _gather(found, [] if order is None else order, handles, ())
     return found
 
 
-def _gather(found: dict[int, list[tuple[Handle, Forms]]], handles: Iterable[Handle], forms: Forms) -> None:
+def _gather(
+    found: dict[int, list[tuple[Handle, Forms]]], order: list[int], handles: Iterable[Handle], forms: Forms
+) -> None:
     """pdfium bounds the depth of forms as it parses them."""
-    for handle in handles:
-        if (kind := _object_type(handle)) == _FORM:
-            inner = map(_form_object, repeat(handle), range(raw.FPDFFormObj_CountObjects(handle)))
-            _gather(found, inner, (handle, *forms))
+    handles = list(handles)
+    kinds, start = list(map(_object_type, handles)), 0
+    for kind, run in groupby(kinds):
+        alike = handles[start : (start := start + len(list(run)))]
+        if kind == _FORM:
+            for form in alike:
+                inner = map(_form_object, repeat(form), range(raw.FPDFFormObj_CountObjects(form)))
+                _gather(found, order, inner, (form, *forms))
         else:
-            found[kind].append((handle, forms))
+            found[kind] += zip(alike, repeat(forms))
+            order += [kind] * len(alike)

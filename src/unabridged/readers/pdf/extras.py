@@ -1,7 +1,7 @@
 """What lies on top of a page: links, form values and comments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from unabridged.containers.pdf import Pdf
 from unabridged.containers.pdf.annotations import Annotation, Field, annotations
@@ -56,12 +56,19 @@ _UNMARKED_FILE = Omission(
 )
 
 
-def added(pdf: Pdf, page: Page, lines: list[Line], turn: int) -> tuple[list[Line], list[Block]]:
+def added(
+    pdf: Pdf, page: Page, lines: list[Line], turn: int, covered_lines: Sequence[Line]
+) -> tuple[list[Line], list[Block]]:
     """The lines of the main pane with their links and values, and the blocks that follow the page's text."""
     lines = links.linked(pdf, page, lines, turn)
     items = annotations(pdf, page)
     if not items:
         return lines, []
+    if covered_lines:
+        from unabridged.readers.pdf import retyped
+
+        corrections, items = retyped.placed(page, items, covered_lines, turn)
+        lines = [*lines, *corrections]
     places, turns = Places(lines), (turn - page.turns) % 4
     filled = [item for item in items if isinstance(item, Field)]
     # A value that is in doubt stands after the page's text, with the doubt before it.

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, groupby, pairwise
+from operator import attrgetter
 
 from unabridged.containers.pdf.library import raw, unchecked
 from unabridged.readers.pdf import spelling
@@ -34,6 +35,9 @@ _WORD_LETTERS = 4
 
 #: Some letters of a word, the index of the first, and their start, end, top and bottom.
 _Span = tuple[str, int, float, float, float, float]
+
+#: Pieces that differ in these are not one word.
+_KEPT_APART = attrgetter("raised", "lowered", "struck")
 
 _is_generated = unchecked(raw.FPDFText_IsGenerated)
 
@@ -78,7 +82,7 @@ def assembled(row: Sequence[Piece]) -> Line | None:
         if piece.size <= _INDEX_SIZE * size:
             piece.look = _levelled(piece, main)
         last = joined[-1] if joined and piece.attached else None
-        if last and (last.look.raised, last.look.lowered) == (piece.look.raised, piece.look.lowered):
+        if last and _KEPT_APART(last.look) == _KEPT_APART(piece.look):
             if len(piece.text) > len(last.text):
                 last.look = piece.look._replace(glued=last.look.glued)
             last.text += piece.text

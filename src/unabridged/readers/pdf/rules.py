@@ -14,6 +14,10 @@ from unabridged.containers.pdf.page import Page
 _THICKEST, _SHORTEST, _ASKEW = 4.1, 2.0, 0.6
 #: A shape with more sloping or curved steps, or longer ones, than a box with round corners is a drawing.
 _CORNER_STEPS, _CORNER_POINTS, _LEAST_BOX = 16, 12, 12
+#: In points: the strike through a headline may be this thick.
+_THICKEST_BAR = 9
+#: In points: the largest dot of a dotted line.
+DOT = 2
 _WHITE = 250
 _RECTANGLE_POINTS = 5
 
@@ -33,31 +37,44 @@ _TO_NUMBERS = [ctypes.byref(_NUMBERS, 4 * at) for at in range(4)]
 _Outline = list[tuple[float, float]]
 
 
+class Bar(NamedTuple):
+    """A line that is no side of a box, and so may strike text out."""
+
+    box: Bounds
+    path: tuple[Handle, Forms] | None  # None for an annotation's
+    stroke: int | None = None  # its index among the strokes
+
+
 class Drawn(NamedTuple):
     strokes: list[Bounds]  # thin boxes
     edges: list[Bounds]  # of shaded boxes
     artwork: list[Bounds]
 
 
-def find(page: Page) -> Drawn:
-    drawn = Drawn([], [], boxes.of_objects(page.objects[raw.FPDF_PAGEOBJ_IMAGE]))
-    paths = page.objects[raw.FPDF_PAGEOBJ_PATH]
-    for path, box in zip(paths, boxes.of_objects(paths), strict=True):
+def find(page: Page) -> tuple[Drawn, list[Bar]]:
+    drawn = Drawn([], [], list(page.bounds(raw.FPDF_PAGEOBJ_IMAGE)))
+    bars: list[Bar] = []
+    for path, box in zip(page.objects[raw.FPDF_PAGEOBJ_PATH], page.bounds(raw.FPDF_PAGEOBJ_PATH), strict=True):
         width, height = box[2] - box[0], box[3] - box[1]
         if width > _THICKEST < height:
-            _add_shape(drawn, *path, box)
+            _add_shape(drawn, bars, *path, box)
         elif width > 2 * height or height > 2 * width:
+            bars.append(Bar(box, path, len(drawn.strokes)))
             drawn.strokes.append(box)
-    return drawn
+        elif width <= DOT >= height:
+            bars.append(Bar(box, path))
+    return drawn, bars
 
 
-def _add_shape(drawn: Drawn, path: Handle, forms: Forms, box: Bounds) -> None:
+def _add_shape(drawn: Drawn, bars: list[Bar], path: Handle, forms: Forms, box: Bounds) -> None:
     _draw_mode(path, _TO_NUMBERS[0], _TO_NUMBERS[1])
     filled, stroked = _NUMBERS[:2]
     if not stroked and (not filled or _is_white(path)):
         return
     if not stroked and _is_rectangle(path):
         left, bottom, right, top = box
+        if min(right - left, top - bottom) <= _THICKEST_BAR:
+            bars.append(Bar(box, (path, forms)))
         drawn.edges.extend(
             [
                 (left, bottom, right, bottom),
@@ -77,6 +94,7 @@ def _add_shape(drawn: Drawn, path: Handle, forms: Forms, box: Bounds) -> None:
         is_wide, is_tall = right - left > _THICKEST, top - bottom > _THICKEST
         if not (is_wide and is_tall):
             if is_wide or is_tall:
+                bars.append(Bar((left, bottom, right, top), (path, forms), len(drawn.strokes)))
                 drawn.strokes.append((left, bottom, right, top))
         elif stroked:
             drawn.strokes.extend(_sides(outline))

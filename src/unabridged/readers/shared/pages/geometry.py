@@ -20,6 +20,7 @@ class Look(NamedTuple):
     fixed_width: bool = False
     raised: bool = False
     lowered: bool = False
+    struck: bool = False
     glued: bool = False  # no space parts it from the word on its left, as with the mark of a footnote
     generated: bool = False  # the reader's own, such as the sign of a check box
     link: str = ""

@@ -30,6 +30,7 @@ _STYLES = {
     "fixed_width": spans.CODE,
     "raised": spans.SUPERSCRIPT,
     "lowered": spans.SUBSCRIPT,
+    "struck": spans.STRIKE,
     "generated": spans.GENERATED,
 }
 

@@ -14,7 +14,7 @@ _MOST_SPACES, _MOST_BLANK_LINES = 120, 2
 def runs(rows: Sequence[Row]) -> Iterator[tuple[list[Row], bool]]:
     """The rows in runs, each with whether it is code."""
     prose: list[Row] = []
-    for is_code, group in groupby(rows, lambda row: row.fixed_width or row.tag == "Code"):
+    for is_code, group in groupby(rows, _is_code):
         run = list(group)
         wrapped = len(run) == 1 and prose and run[0].baseline - prose[-1].baseline < _SINGLE_PITCH * prose[-1].size
         if is_code and not wrapped and any(len(row.text) > 1 for row in run):
@@ -24,6 +24,11 @@ def runs(rows: Sequence[Row]) -> Iterator[tuple[list[Row], bool]]:
         else:
             prose += run
     yield prose, False
+
+
+def _is_code(row: Row) -> bool:
+    """A listing has no marks, so it could not show a strike."""
+    return (row.fixed_width or row.tag == "Code") and not any(look.struck for look in row.line.looks)
 
 
 def text(rows: Sequence[Row]) -> str:
