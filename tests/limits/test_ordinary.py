@@ -4,7 +4,7 @@ import pytest
 
 import unabridged
 
-from builders import excess, odf
+from builders import docx, excess, odf
 from builders.package import zip_of
 
 _PAGE = b"<!DOCTYPE html><p>Pallet</p>"
@@ -23,7 +23,15 @@ def zipped_log():
     return zip_of({"worker.log": b"".join(line % second for second in range(36_000))})
 
 
+def long_word_element(wrap):
+    """One child of the body that is larger than the XML parser takes at once."""
+    rows = (docx.tr(docx.tc(docx.p("Pallet"), f'<w:cnfStyle w:val="{at:01000}"/>')) for at in range(10_000))
+    return docx.docx(wrap(docx.tbl(*rows)) + docx.p("End"))
+
+
 FILES = {
+    "a long Word table": lambda: long_word_element(str),
+    "a long content control": lambda: long_word_element(docx.sdt),
     "a glossary without end tags": lambda: _PAGE + b"<dl>" + b"<dt>term<dd>meaning" * 5100,
     "a list that leaves its fonts open": lambda: _PAGE + b"<ul>" + b"<li><font size=2><b>item" * 3400,
     "fonts that end late": lambda: _PAGE + b"".join(b"<p><font color=#%06d>one<p>two</font>" % n for n in range(1500)),

@@ -65,10 +65,10 @@ class OpenDocument:
     def chunks(self, name: str) -> Iterator[bytes]:
         """Checked XML. A flat file is its own content."""
         if self.archive:
-            return xml.checked(self.archive.chunks(name), name)
+            return xml.checked(self.archive.chunks(name), name, open_document=True)
         if name != CONTENT:
             raise DamagedError(f"the file lacks its part {name}")
-        return xml.checked(self._source.chunks(CHUNK_BYTES), "the file")
+        return xml.checked(self._source.chunks(CHUNK_BYTES), "the file", open_document=True)
 
     def size(self, name: str) -> int:
         return self.archive.size(name) if self.archive else self._source.size
@@ -112,7 +112,7 @@ class OpenDocument:
             huge_tree=is_huge,
         )
         try:
-            for chunk in chunks:
+            for chunk in xml.in_feeds(chunks):
                 parser.feed(chunk)
                 found = list(parser.read_events())
                 if found and event == "end" and (is_huge or self.limits.nesting < XML_DEPTH):

@@ -1,4 +1,4 @@
-"""Safe XML, whole or streamed: no DOCTYPE, no entities, no network."""
+"""Safe XML, whole or streamed: no DTD, no declared entities, no network."""
 
 import codecs
 import itertools
@@ -28,6 +28,17 @@ _PROLOG = re.compile(rb"(?:\s+|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
 _DECLARATION = re.compile(rb"\s*<\?xml\s[^>]*?(?:encoding\s*=\s*[\"']([\w.-]+)[\"'][^>]*)?\?>")
 # How nearly every part starts: it is declared as UTF-8, and its root comes next.
 _USUAL_START = re.compile(rb'<\?xml version="1\.0" encoding="(?:UTF|utf)-8"(?: standalone="yes")?\?>(?=\s*<\w)')
+# The DOCTYPEs of OpenOffice's own parts and of MathML. They name a DTD, which is never read, and declare nothing.
+_KNOWN_DOCTYPE = re.compile(
+    rb"""<!DOCTYPE\s++(?:
+        (?P<math>(?:\w++:)?math)(?:\s++(?:SYSTEM|PUBLIC\s++["'][^"'<>]*+["'])\s++["'][\w./:-]*\.dtd["'])?
+      | [\w:.-]++\s++PUBLIC\s++["']-//OpenOffice\.org//[^"'<>]*+["']\s++["'][\w.-]*\.dtd["']
+    )\s*+(?:\[\s*+\]\s*+)?>""",
+    re.VERBOSE,
+)
+_LONGEST_ENTITY_BYTES = 40
+#: libxml2's push parser refuses to hold more than 10,000,000 bytes at once, whatever they are.
+_FEED_BYTES = 1 << 20
 
 
 def tag_of(element: Element) -> str:
@@ -39,8 +50,11 @@ def local_name(element: Element) -> str:
     return tag_of(element).rpartition("}")[2]
 
 
-def checked(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
-    """The same XML in UTF-8 and without its declaration, refused if it has a DOCTYPE."""
+def checked(chunks: Iterable[bytes], name: str, *, open_document: bool = False) -> Iterator[bytes]:
+    """The same XML in UTF-8 and without its declaration, refused if it has a DOCTYPE.
+
+    In an `open_document`, those that OpenOffice and equation editors write are dropped instead.
+    """
     chunks = iter(chunks)
     head = next(chunks, b"")
     if usual := _USUAL_START.match(head):
@@ -53,8 +67,11 @@ def checked(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
     head = head.removeprefix(codecs.BOM_UTF8)
     if declaration := _DECLARATION.match(head):
         head = head[declaration.end() :]
-    prolog = _PROLOG.match(head)
-    root = head[prolog.end() if prolog else 0 :]
+    root = _after_prolog(head)
+    if open_document and (doctype := _KNOWN_DOCTYPE.match(root)):
+        head = root = _after_prolog(root[doctype.end() :])
+        if doctype["math"]:
+            head, chunks = b"", _with_named_characters(itertools.chain([head], chunks))
     if root.startswith((b"<!DOCTYPE", b"<!ENTITY")):
         raise UnsafeError(
             f"{name} has a DOCTYPE or an entity, which Office XML forbids and attacks rely on. "
@@ -62,7 +79,8 @@ def checked(chunks: Iterable[bytes], name: str) -> Iterator[bytes]:
         )
     if not re.match(rb"<[^!?\x00]", root):
         raise DamagedError(f"{name} is not XML")
-    yield head
+    if head:
+        yield head
     yield from chunks
 
 
@@ -100,7 +118,7 @@ def stream(chunks: Iterable[bytes], name: str, parent: str, limits: Limits = DEF
     parser = etree.XMLPullParser(events=("start",), tag=parent, huge_tree=limits.nesting > XML_DEPTH, **_SETTINGS)
     holder: Element | None = None
     fault: UnabridgedError | None = None
-    for chunk in itertools.chain(chunks, [None]):
+    for chunk in itertools.chain(in_feeds(chunks), [None]):
         try:
             if chunk is None:
                 parser.close()
@@ -120,6 +138,11 @@ def stream(chunks: Iterable[bytes], name: str, parent: str, limits: Limits = DEF
             del holder[whole]
         if fault:
             raise fault
+
+
+def in_feeds(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes, in pieces that a push parser takes."""
+    return (chunk[at : at + _FEED_BYTES] for chunk in chunks for at in range(0, len(chunk), _FEED_BYTES))
 
 
 def check_depth(element: Element, name: str, limits: Limits) -> None:
@@ -159,6 +182,27 @@ def encoding_of(head: bytes, name: str) -> str:
         return "utf-8" if declared.lower() == "utf-16" else codecs.lookup(declared).name
     except (LookupError, UnicodeError):
         raise DamagedError(f"{name} declares the unknown encoding {declared}") from None
+
+
+def _after_prolog(head: bytes) -> bytes:
+    prolog = _PROLOG.match(head)
+    return head[prolog.end() if prolog else 0 :]
+
+
+def _with_named_characters(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """MathML's named characters as numeric references. HTML has the same names, so no DTD is needed."""
+    from html.entities import html5
+
+    def numeric(entity: re.Match[bytes]) -> bytes:
+        return b"".join(b"&#%d;" % ord(character) for character in html5.get(entity[1].decode(), "")) or entity[0]
+
+    rest = b""
+    for chunk in chunks:
+        data = rest + chunk
+        cut = data.rfind(b"&", -_LONGEST_ENTITY_BYTES)
+        data, rest = (data[:cut], data[cut:]) if cut >= 0 and b";" not in data[cut:] else (data, b"")
+        yield re.sub(rb"&(\w++;)", numeric, data)
+    yield rest
 
 
 def _is_outermost(element: Element, tag: str) -> bool:
