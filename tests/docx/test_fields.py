@@ -55,6 +55,6 @@ def test_some_fields_show_a_piece_of_their_instruction(instruction, shown):
     assert read(p("See ", field(instruction))) == f"See {shown}\n"
 
 
-def test_a_number_that_is_not_stored_is_reported():
-    document = unabridged.extract(docx(p(field("LISTNUM"), "Clause")))
+def test_a_number_that_cannot_be_worked_out_is_reported():
+    document = unabridged.extract(docx(p(field("LISTNUM Unknown"), "Clause")))
     assert losses(document) == [("automatic number", "unsupported", 1)]

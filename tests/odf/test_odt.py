@@ -87,7 +87,7 @@ def test_notes_and_comments():
     note = '<text:note text:note-class="{}"><text:note-citation>9</text:note-citation><text:note-body>{}</text:note-body></text:note>'.format  # noqa: E501
     ranged = comment("Why?", 'office:name="c"') + ' b<office:annotation-end office:name="c"/>'
     assert read(p(f"a{note('endnote', p('End'))}{ranged} c{note('footnote', p('Foot'))}")) == (
-        "a[^e1] b[^c1] c[^1]\n\n[^1]: Foot\n\n[^e1]: Endnote: End\n\n[^c1]: Comment by Ann: Why?\n"
+        "a[^e1] b[^c1] c[^1]\n\n[^1]: Footnote 9: Foot\n\n[^e1]: Endnote 9: End\n\n[^c1]: Comment by Ann: Why?\n"
     )
 
 

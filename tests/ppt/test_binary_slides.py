@@ -84,7 +84,7 @@ def test_groups_word_art_descriptions_and_hidden_shapes():
             group(*members, properties={0x381: "A pair"}),
             shape("Own", (0, 4000, 900, 4100), properties={0x381: "Text Box: Own"}),
         )
-        == "Upper\n\nLower\n\n[description: A pair]\n\nArt\n\n> **Hidden shape:** Secret\n\nOwn\n"
+        == "Upper\n\nLower\n\n[description: A pair]\n\nArt\n\n> **Hidden shape:** [hidden: Secret]\n\nOwn\n"
     )
 
 

@@ -39,7 +39,7 @@ def test_strict_deck_is_read():
 
 def test_hidden_slides_and_shapes_are_labelled():
     data = deck(page(title("Spare"), shape("Secret", attributes='hidden="1"'), attributes='show="0"'))
-    assert whole(data) == "<!-- slide1 -->\n\n## Spare\n\n[hidden slide]\n\n> **Hidden shape:** Secret\n"
+    assert whole(data) == "<!-- slide1 -->\n\n## Spare\n\n[hidden slide]\n\n> **Hidden shape:** [hidden: Secret]\n"
     assert {block.role for block in unabridged.extract(data).parts[0].blocks()} == {"hidden"}
 
 

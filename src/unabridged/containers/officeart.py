@@ -35,6 +35,8 @@ _ARRAY_HEADER = struct.Struct("<HHH")
 _HALF_POINTS = 0xFFF0  # 2.2.51: as an element's size, it means four bytes
 _HIDDEN = 0x0002_0002  # 2.3.4.44: fHidden, and the bit that says it is in use
 _IS_BACKGROUND = 0x400
+_FILL_COLOR, _FILL_OPACITY, _FILL_FLAGS, _SHADOW_FLAGS = 0x181, 0x182, 0x1BF, 0x23F
+_FILLED, _OPAQUE, _INDEXED, _SHADOW = 0x10, 0x1_0000, 0x19, 0x0002_0002
 _PICTURE_FILLS = (2, 3)  # 2.4.11: a texture and a picture
 
 # 2.2.24 to 2.2.31
@@ -190,6 +192,24 @@ class Shape:
     def fill_picture(self) -> int:
         """Likewise for the picture or texture that fills it."""
         return self.number(FILL_PICTURE) if self.number(FILL_TYPE) in _PICTURE_FILLS else 0
+
+    @property
+    def is_filled(self) -> bool | None:
+        """None when it leaves that to its kind of shape, or to its master."""
+        flags = self.number(_FILL_FLAGS)
+        return bool(flags & _FILLED) if flags & _FILLED << 16 else None
+
+    @property
+    def fill_color(self) -> int | None:
+        """That of a plain and opaque fill, as 0xRRGGBB. Any higher bits make it an index, which is in RR (2.2.2)."""
+        if self.number(FILL_TYPE) or self._values.get(_FILL_OPACITY, _OPAQUE) != _OPAQUE:
+            return None
+        red, green, blue, flags = self._values.get(_FILL_COLOR, 0xFFFFFF).to_bytes(4, "little")
+        return (flags & _INDEXED) << 24 | red << 16 | green << 8 | blue
+
+    @property
+    def has_shadow(self) -> bool:
+        return self.number(_SHADOW_FLAGS) & _SHADOW == _SHADOW
 
     @property
     def hidden(self) -> bool:

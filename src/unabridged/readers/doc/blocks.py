@@ -3,20 +3,25 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from unabridged.containers.doc import sprms
+from unabridged.containers.doc.records import number
 from unabridged.model import Block, Mark, Role
+from unabridged.readers.doc.colors import is_row_shaded, shading
 from unabridged.readers.doc.formats import Format, Look
 from unabridged.readers.doc.runs import Anchor, Line, Runs
 from unabridged.readers.doc.story import Story
 from unabridged.readers.doc.styles import ON
 from unabridged.readers.doc.tables import Row, Shape, build_table, read_shape
+from unabridged.readers.shared.backdrops import CLEAR, WHITE, blends
 from unabridged.readers.shared.gaps import unmapped_symbols
 from unabridged.readers.shared.spans import HIDDEN
 from unabridged.readers.shared.symbols import unmapped
 from unabridged.readers.shared.word.anchors import as_anchored
 from unabridged.readers.shared.word.joining import joined, joined_list
 from unabridged.readers.shared.word.layout import as_seen
+from unabridged.readers.shared.word.list_codes import language_tag
 from unabridged.readers.shared.word.lists import Item, Nesting
 from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
 from unabridged.readers.shared.word.styles import Purpose
@@ -68,6 +73,8 @@ class _Stretch:
         self._top = _Flow()
         self._tables: list[_OpenTable] = []
         self._shapes: dict[int, Shape] = {}
+        #: Where the latest row that was looked ahead at ends, and whether it has shading.
+        self._row_ahead = (-1, False)
 
     @property
     def _flow(self) -> _Flow:
@@ -111,7 +118,7 @@ class _Stretch:
             return
         line, earlier, first, _ = flow.open or (Line(), format, start, end)
         length = line.length
-        self._runs.read(line, start, end, format.style)
+        self._runs.read(line, start, end, format, self._is_on_white)
         # Word gives joined paragraphs the later one's format, unless that is empty.
         flow.open = (line, format if line.length > length else earlier, first, end + len(mark))
         if format.drop_cap or self._runs.in_instruction:
@@ -120,6 +127,29 @@ class _Stretch:
             line.point(Mark.DELETED, "¶", deleted_by)
         else:
             self._close()
+
+    def _is_on_white(self, format: Format, position: int) -> bool:
+        paint = shading(format.get(sprms.SHADING) or format.get(sprms.SHADING_97))
+        if paint != CLEAR:
+            return blends(paint, WHITE)
+        if self._story.box_depth or (format.depth and self._is_row_shaded(position, format.depth)):
+            return False
+        return self._story.file.is_page_white
+
+    def _is_row_shaded(self, position: int, depth: int) -> bool:
+        """A row's properties follow its cells. One that lies in another table is taken to be shaded."""
+        if depth == 1 and position > self._row_ahead[0]:
+            self._row_ahead = self._place.stop, True
+            for mark in _MARK.finditer(self._binary.text, position, self._place.stop):
+                format = self._story.file.formats.paragraph(self._binary.paragraph_runs.at(mark.start()))
+                if format.ends_row and format.depth == 1:
+                    self._row_ahead = mark.start(), is_row_shaded(format.modifiers)
+                    break
+        return depth > 1 or self._row_ahead[1]
+
+    def _language(self, start: int, format: Format) -> str:
+        run = self._mark_look(start, format).properties
+        return language_tag(number(run.get(sprms.LANGUAGE) or run.get(sprms.LANGUAGE_97, b""), 0))
 
     def _mark_look(self, position: int, format: Format) -> Look:
         return self._story.file.formats.look(format.style, self._binary.character_runs.at(position))
@@ -137,7 +167,12 @@ class _Stretch:
         if format.listed:
             item = self._item(format, range(start, stop), blank, hidden)
             setting = Setting(setting.purpose, setting.level, item, setting.list_depth)
-        flow.out += blocks_of(text, line.spans, setting, flow.nesting, Role.HIDDEN if hidden else story.role, locator)
+        spans = line.spans
+        if setting.level or story.numbers.open:
+            language = partial(self._language, start, format)
+            text, spans, gaps = story.numbers.close(line, text, spans, setting.level, setting.item, language)
+            story.gaps += gaps
+        flow.out += blocks_of(text, spans, setting, flow.nesting, Role.HIDDEN if hidden else story.role, locator)
         if count := unmapped(text):
             story.gaps.append(unmapped_symbols(count))
         if story.gaps:
@@ -161,7 +196,7 @@ class _Stretch:
         numbering = self._story.numbering
         if self._story.file.lists.damaged and numbering.lacks(format):
             self._story.degraded("numbering", "list items may lack their numbers")
-        return numbering.next_item(format, place)
+        return numbering.next_item(format, place, partial(self._language, place.start, format))
 
     def _anchored(self, anchor: Anchor, locator: str) -> Sequence[Block]:
         from unabridged.readers.doc.drawings import Drawing

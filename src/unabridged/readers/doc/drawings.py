@@ -8,11 +8,12 @@ from unabridged.containers.doc import sprms
 from unabridged.containers.doc.records import counted_text, number
 from unabridged.containers.officeart import Shape
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Figure, Formula, Label
+from unabridged.model import Block, Box, Figure, Formula, Label, Role
 from unabridged.readers.doc.runs import OBJECT, PICTURE, Anchor
 from unabridged.readers.doc.story import Story
 from unabridged.readers.doc.styles import ON
 from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.slides.blocks import hidden_shape
 from unabridged.readers.shared.word.anchors import word_art
 
 #: A box that is anchored deeper than this among other boxes follows the part's text.
@@ -44,7 +45,8 @@ class Drawing:
         except DamagedError as error:
             blocks = [damaged("picture", error)]
         for block in blocks:
-            block.role, block.locator = self._story.role, self._locator
+            block.role = block.role if block.role is Role.HIDDEN else self._story.role
+            block.locator = self._locator
         return blocks
 
     def remaining_boxes(self) -> Iterator[Block]:
@@ -88,8 +90,12 @@ class Drawing:
         members = shapes.members.get(id)
         if members is None:
             return [damaged("drawing", "the text refers to a shape that the file lacks")]
-        blocks = [block for shape in members for block in self._shape(shape)]
-        return blocks or ([Label(f"drawing: {members[0].alt}")] if members[0].alt else [])
+        blocks: list[Block] = []
+        for shape in members:
+            own = list(self._shape(shape))
+            blocks += hidden_shape(own) if shape.hidden and not members[0].hidden else own
+        blocks = blocks or ([Label(f"drawing: {members[0].alt}")] if members[0].alt else [])
+        return hidden_shape(blocks) if members[0].hidden else blocks
 
     def _shape(self, shape: Shape) -> Iterator[Block]:
         shapes = self._file.shapes

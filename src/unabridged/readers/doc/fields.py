@@ -66,13 +66,13 @@ class Fields(list[Field]):
                 found.link = spans.link(target)
 
     def end(self) -> Field | None:
-        """The field that ends here, if it should show something and has stored no result."""
+        """The field that ends here, unless it is part of an instruction."""
         ended = self.pop() if self else None
         if ended is None or self.in_instruction:
             return None
         if self and ended.has_result:
             self[-1].has_result = True
-        return None if ended.has_result else ended
+        return ended
 
 
 def form_state(stream: bytes, at: int) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.containers.doc import Entry, WordBinary
 from unabridged.model import Attachment, Gap, Omission, Reason, Unit
+from unabridged.readers.doc.colors import is_page_white
 from unabridged.readers.doc.formats import Formats
 from unabridged.readers.doc.lists import Lists
 
@@ -46,6 +47,10 @@ class WordFile:
     @cached_property
     def section_ends(self) -> frozenset[int]:
         return frozenset(self.binary.plc(Entry.SECTIONS, 12).positions)
+
+    @cached_property
+    def is_page_white(self) -> bool:
+        return is_page_white(self.binary)
 
     @cached_property
     def shapes(self) -> "Shapes":

@@ -9,8 +9,10 @@ from unabridged.containers.doc.fonts import Font
 from unabridged.containers.doc.records import number, signed, string_table
 from unabridged.containers.doc.runs import Formatting
 from unabridged.model import Mark
+from unabridged.readers.doc import colors
 from unabridged.readers.doc.styles import ON, Properties, Style, Styles, applied, level_of
 from unabridged.readers.shared import spans
+from unabridged.readers.shared.backdrops import BLACK, CLEAR, WHITE, blends
 from unabridged.readers.shared.symbols import is_symbol_font, symbol_glyph
 from unabridged.readers.shared.word.paragraphs import Setting
 from unabridged.readers.shared.word.styles import Purpose, is_prose_font
@@ -57,6 +59,8 @@ class Look(NamedTuple):
     properties: Properties
     #: Whether its text is put out as it is stored.
     is_literal: bool
+    #: Whether it is white, with no shading of its own.
+    is_white: bool = False
 
 
 class Formats:
@@ -76,7 +80,7 @@ class Formats:
     def look(self, paragraph: Style, formatting: Formatting) -> Look:
         found = self._looks.get((paragraph, formatting))
         if found is None:
-            # Most runs differ only in what is not read, such as their size, colour or editing session.
+            # Most runs differ only in what is not read, such as their size or editing session.
             key = paragraph, tuple(self._of_run(formatting))
             found = self._distinct_looks.get(key) or self._look(paragraph, dict(key[1]))
             self._looks[paragraph, formatting] = self._distinct_looks[key] = found
@@ -126,6 +130,10 @@ class Formats:
         marks = _emphasis(properties, paragraph)
         if Purpose.CODE in (paragraph.purpose, purpose) and not (sprms.FONT in own and is_prose_font(font.name)):
             marks.append(spans.CODE)
+        color, backdrop = colors.text_color(properties), colors.run_backdrop(properties)
+        # The automatic colour turns white on dark shading, but not on a highlight.
+        if blends(color, backdrop) or (color == CLEAR and colors.highlight(properties) == BLACK):
+            marks.append(spans.HIDDEN)
         deleted_by = None
         if properties.get(sprms.DELETED) == ON:
             deleted_by = self._author(own.get(sprms.DELETED_BY) or own.get(sprms.INSERTED_BY, b""))
@@ -136,7 +144,8 @@ class Formats:
         symbol = own.get(sprms.SYMBOL)
         sign = symbol_glyph(number(symbol, 2), self._font(symbol).name) if symbol else ""
         is_literal = deleted_by is None and not (symbol_font or sign or codec)
-        return Look(tuple(dict.fromkeys(marks)), deleted_by, symbol_font, sign, codec, properties, is_literal)
+        is_white = backdrop == CLEAR and blends(color, WHITE) and spans.HIDDEN not in marks
+        return Look(tuple(dict.fromkeys(marks)), deleted_by, symbol_font, sign, codec, properties, is_literal, is_white)
 
     def _font(self, operand: bytes) -> Font:
         fonts, index = self._binary.fonts, number(operand, 0)
@@ -156,4 +165,6 @@ def _emphasis(properties: Properties, paragraph: Style) -> list[spans.Style]:
         # A bold heading or an italic quotation stresses none of its words.
         codes = [code for code in codes if code not in (sprms.BOLD, sprms.ITALIC) or paragraph.run.get(code) != ON]
     marks = [_MARKS[code] for code in codes]
-    return [*marks, script] if (script := _SCRIPTS.get(properties.get(sprms.SCRIPT))) else marks
+    if script := _SCRIPTS.get(properties.get(sprms.SCRIPT)):
+        return [*marks, script]
+    return [*marks, *spans.shifted(signed(properties.get(sprms.POSITION, b"")))]

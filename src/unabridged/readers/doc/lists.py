@@ -7,7 +7,8 @@ from unabridged.containers.doc import Entry, WordBinary, sprms
 from unabridged.containers.doc.records import counted_text, number, signed
 from unabridged.readers.doc.formats import Format
 from unabridged.readers.doc.styles import Properties
-from unabridged.readers.shared.numbering import Level, ListCounters
+from unabridged.readers.shared.numbering import Language, Level, ListCounters
+from unabridged.readers.shared.symbols import symbol_text
 from unabridged.readers.shared.word.list_codes import NUMBER_FORMATS, PLACEHOLDERS
 from unabridged.readers.shared.word.lists import Item, bullet_label
 
@@ -38,7 +39,7 @@ class Lists:
 
     def __init__(self, binary: WordBinary) -> None:
         self.damaged = binary.is_cut(Entry.LISTS) or binary.is_cut(Entry.LIST_INSTANCES)
-        self._table = binary.table
+        self._binary = binary
         self._definitions = _definitions(binary)
         self._data = data = binary.structure(Entry.LIST_INSTANCES)
         self._lists: dict[int, NumberedList | None] = {}
@@ -60,12 +61,12 @@ class Lists:
         data = self._data
         levels, properties, restarts = {}, {}, {}
         for depth, at in self._definitions.get(sequence, {}).items():
-            levels[depth], properties[depth] = _level(self._table, at)
+            levels[depth], properties[depth] = _level(self._binary.table, at, self._binary)
         for at in overrides:
             start, flags = signed(data, at, 4), number(data, at + 4, 1)
             depth = flags & 0xF
             if _has_level(data, at):
-                levels[depth], properties[depth] = _level(data, at + _OVERRIDE_BYTES)
+                levels[depth], properties[depth] = _level(data, at + _OVERRIDE_BYTES, self._binary)
                 start = levels[depth].start
             if flags & _NEW_START and depth in levels:
                 restarts[depth] = start
@@ -105,14 +106,19 @@ def _level_end(data: bytes, at: int) -> int:
     return text + 2 + 2 * number(data, text)
 
 
-def _level(data: bytes, at: int) -> tuple[Level, bytes]:
+def _level(data: bytes, at: int, binary: WordBinary) -> tuple[Level, bytes]:
     """2.9.149, with the properties of its paragraphs."""
     flags, properties = data[at + 5], at + _LEVEL_BYTES
     run = properties + data[at + 25]
     text, _ = counted_text(data, run + data[at + 24])
     style = NUMBER_FORMATS.get(data[at + 4], "decimal")
     restart_after = data[at + 26] if flags & _NO_RESTART else None
-    text = text.strip("\0").replace(_SYMBOL_SPACE, " ") if style == "bullet" else text.translate(PLACEHOLDERS)
+    if style == "bullet":
+        text = text.strip("\0").replace(_SYMBOL_SPACE, " ")
+        for _, font in sprms.split(data[run : run + data[at + 24]], old=False, only=(sprms.FONT,))[-1:]:
+            text = symbol_text(text, "".join(found.name for found in binary.fonts[number(font, 0) :][:1]))
+    else:
+        text = text.translate(PLACEHOLDERS)
     return Level(style, text, signed(data, at, 4), restart_after, bool(flags & _LEGAL)), data[properties:run]
 
 
@@ -130,10 +136,10 @@ def list_number(format: Format) -> int:
 class Numbering:
     """The counters of one pass through a story."""
 
-    def __init__(self, lists: Lists, old_codec: str) -> None:
+    def __init__(self, lists: Lists, old_codec: str, counters: ListCounters) -> None:
         self._lists = lists
         self._old_codec = old_codec
-        self._counters = ListCounters()
+        self._counters = counters
         self._started: set[tuple[int, int]] = set()
         self._old_levels: dict[int, Level] = {}
         self._old_end = self._old_sequence = 0
@@ -141,12 +147,12 @@ class Numbering:
     def lacks(self, format: Format) -> bool:
         return (found := list_number(format)) not in (0, _OLD_LIST) and self._lists.get(found) is None
 
-    def next_item(self, format: Format, place: range) -> Item | None:
+    def next_item(self, format: Format, place: range, language: Language) -> Item | None:
         """Count the paragraph at these positions. None if no label shows."""
         key, depth = list_number(format), number(format.get(sprms.LIST_LEVEL), 0, 1)
         found = self._lists.get(key)
         if self._old_codec or (key == _OLD_LIST and found is None):
-            return self._old_item(format, place)
+            return self._old_item(format, place, language)
         if found is None or depth >= _LEVELS:
             return None
         level = found.levels.get(depth)
@@ -154,14 +160,14 @@ class Numbering:
             return Item(depth, "")
         restart = None if (key, depth) in self._started else found.restarts.get(depth)
         self._started.add((key, depth))
-        label = self._counters.advance(found.sequence, found.levels, depth, restart)
+        label = self._counters.advance(found.sequence, found.levels, depth, restart, language)
         shown = bullet_label(level.text) if level.style == "bullet" else label or None
         indent = _indent(format.own) if sprms.LIST in format.own else None
         if indent is None and sprms.LIST in format.own:
             indent = _indent(dict(sprms.split(found.properties[depth], old=False)))
         return None if shown is None else Item(depth, shown, str(key), indent)
 
-    def _old_item(self, format: Format, place: range) -> Item | None:
+    def _old_item(self, format: Format, place: range, language: Language) -> Item | None:
         """A plain numbered list starts again after any paragraph that is not in it. An outline runs on."""
         description = format.get(sprms.OLD_NUMBERING)
         kind = number(format.get(sprms.OLD_LIST_LEVEL), 0, 1) or (0 if self._old_codec else _OLD_NUMBERED)
@@ -181,6 +187,6 @@ class Numbering:
         numbers = ".".join(PLACEHOLDERS[at] for at in range(first, depth + 1))
         level = Level(style, text[:before] + numbers + text[before:after], number(description, 10))
         if kind == _OLD_NUMBERED:
-            return Item(0, self._counters.advance(("plain", self._old_sequence), {0: level}, 0))
+            return Item(0, self._counters.advance(("plain", self._old_sequence), {0: level}, 0, None, language))
         self._old_levels[depth] = level
-        return Item(depth, self._counters.advance("outline", self._old_levels, depth))
+        return Item(depth, self._counters.advance("outline", self._old_levels, depth, None, language))

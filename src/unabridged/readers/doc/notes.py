@@ -6,7 +6,7 @@ from unabridged.containers.doc import Entry, WordBinary
 from unabridged.containers.doc.records import counted_texts, number, signed
 from unabridged.model import Block, Note, Role
 from unabridged.readers.doc.blocks import read_blocks
-from unabridged.readers.doc.file import COMMENT, NoteKind, WordFile
+from unabridged.readers.doc.file import COMMENT, ENDNOTE, NoteKind, WordFile
 from unabridged.readers.doc.story import Story
 
 _THREAD_BYTES = 18
@@ -22,7 +22,7 @@ def _read_kind(file: WordFile, kind: NoteKind) -> Iterator[Block]:
     binary = file.binary
     story = Story(file, Role.COMMENT if kind is COMMENT else Role.NOTE)
     records = [record for _, record in file.note_marks(kind)]
-    headings = _comment_headings(binary, records) if kind is COMMENT else [(kind.label, "")] * len(records)
+    headings = _comment_headings(binary, records) if kind is COMMENT else _note_headings(file, kind)
     for index, place in enumerate(binary.divide(kind.story, binary.plc(kind.texts, 0).positions)):
         blocks, locator = list(read_blocks(story, place)), f"cp{place.start}"
         if index < len(headings):
@@ -31,6 +31,13 @@ def _read_kind(file: WordFile, kind: NoteKind) -> Iterator[Block]:
             yield Note(blocks, ref=ref, label=label, author=author, role=story.role, locator=locator)
         elif blocks:  # nothing refers to it
             yield Note(blocks, label=kind.label or "Footnote", role=story.role, locator=locator)
+
+
+def _note_headings(file: WordFile, kind: NoteKind) -> list[tuple[str, str]]:
+    from unabridged.readers.doc.note_marks import marks_of
+    from unabridged.readers.shared.word.note_marks import note_label
+
+    return [(note_label(at, mark, kind is ENDNOTE), "") for at, mark in enumerate(marks_of(file, kind), 1)]
 
 
 def _comment_headings(binary: WordBinary, records: Sequence[bytes]) -> list[tuple[str, str]]:

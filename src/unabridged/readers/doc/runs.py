@@ -10,11 +10,12 @@ from unabridged.containers.doc.records import number
 from unabridged.model import Gap, Mark, Omission, Reason, Unit
 from unabridged.readers.doc.fields import BEGIN, END, SEPARATOR, Fields, form_state
 from unabridged.readers.doc.file import COMMENT
-from unabridged.readers.doc.formats import Look
+from unabridged.readers.doc.formats import Format, Look
 from unabridged.readers.doc.story import Story
-from unabridged.readers.doc.styles import ON, Style
+from unabridged.readers.doc.styles import ON
 from unabridged.readers.shared import spans
-from unabridged.readers.shared.fields import UNSTORED_NUMBERS, shown_text, unstored_number
+from unabridged.readers.shared.fields import shown_text
+from unabridged.readers.shared.gaps import unknown_state
 from unabridged.readers.shared.symbols import symbol_text
 
 PICTURE, SHAPE, OBJECT = "\x01", "\x08", SEPARATOR
@@ -59,7 +60,10 @@ class Runs:
     def in_instruction(self) -> bool:
         return self._fields.in_instruction
 
-    def read(self, line: Line, start: int, end: int, style: Style) -> None:
+    def read(
+        self, line: Line, start: int, end: int, format: Format, is_on_white: Callable[[Format, int], bool]
+    ) -> None:
+        style = format.style
         ends, formats, references = self._ends, self._formats, self._references
         index = bisect_right(ends, start)
         is_prose = not (self._fields or _CONTROL.search(self._text, start, end))
@@ -67,6 +71,8 @@ class Runs:
             while ends[index] <= start:
                 index += 1
             stop, look = ends[index] if ends[index] < end else end, self._look(style, formats[index])
+            if look.is_white and is_on_white(format, start):
+                look = look._replace(marks=(*look.marks, spans.HIDDEN))
             while references and references[-1][0] <= start:
                 reference = references.pop()[1]
                 # A comment on deleted text still stands.
@@ -147,14 +153,20 @@ class Runs:
 
     def _end_field(self, line: Line, at: int, look: Look) -> None:
         field = self._fields.end()
-        if field is None:
+        if field is None or look.deleted_by is not None:
+            return
+        numbers = self._story.numbers
+        if field.has_result:
+            numbers.stored(line, "".join(field.code))
             return
         instruction = field.instruction
-        if instruction.name in UNSTORED_NUMBERS and look.deleted_by is None:
-            self._story.gaps.append(unstored_number(instruction.name))
-        elif instruction.name.startswith("FORM") and field.form is not None and not self._binary.old:
+        if instruction.name.startswith("FORM") and field.form is not None and not self._binary.old:
             self._write(line, form_state(self._binary.data, field.form), look, spans.GENERATED)
-        elif text := shown_text(instruction):
+        elif instruction.name == "FORMCHECKBOX":
+            self._story.gaps.append(unknown_state())
+        elif instruction.name == "REF" and field.sink is not field.code:
+            return  # the result that it has stored is empty, as that of an empty bookmark is
+        elif text := numbers.placeholder(line, instruction) or shown_text(instruction):
             self._write(line, text, look, spans.GENERATED)
 
     def _picture(self, line: Line, at: int, look: Look) -> None:

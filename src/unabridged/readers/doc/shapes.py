@@ -18,9 +18,7 @@ class Shapes:
         self.pictures = BlipStore(group, binary.limits, lambda: binary.main)
         #: By the id of a shape or group that stands on the page: it, and all that it holds.
         self.members: dict[int, list[Shape]] = {}
-        at = group.end if group else 0
-        while drawing := officeart.record_at(data, at + 1):  # a byte before each says which story it is for
-            at = drawing.end
+        for drawing in _drawings(data):
             for shapes in _on_page(drawing):
                 self.members[shapes[0].id] = shapes
         #: The id of the shape at each position (2.8.27).
@@ -38,6 +36,19 @@ class Shapes:
             for place, item in zip(places, items[:-1], strict=False):
                 if item and not number(item, 8):  # it is in use
                     self.text_of[number(item, 14, 4)] = place
+
+
+def backgrounds(binary: WordBinary) -> Iterator[Shape]:
+    """The shapes that fill the pages."""
+    for drawing in _drawings(binary.structure(Entry.DRAWINGS)):
+        shapes = (Shape(record) for record in drawing.children() if record.type == officeart.SHAPE)
+        yield from (shape for shape in shapes if shape.is_background)
+
+
+def _drawings(data: bytes) -> Iterator[Record]:
+    record = officeart.record_at(data, 0)
+    while record and (record := officeart.record_at(data, record.end + 1)):  # a byte before each names its story
+        yield record
 
 
 def _on_page(drawing: Record) -> Iterator[list[Shape]]:

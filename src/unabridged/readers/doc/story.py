@@ -3,6 +3,7 @@
 from unabridged.model import Role
 from unabridged.readers.doc.file import WordFile
 from unabridged.readers.doc.lists import Numbering
+from unabridged.readers.shared.word.field_numbers import FieldNumbers
 from unabridged.readers.shared.word.losses import Losses
 
 
@@ -16,17 +17,18 @@ class Story:
         self.boxes_read: set[range] = set()
         #: How many text boxes lie around what is being read.
         self.box_depth = 0
+        self.numbers = FieldNumbers(dict, role is Role.BODY)
         self._numbering: Numbering | None = None
 
     def restart(self, role: Role) -> None:
         """For the next header or footer, whose lists count from their start."""
-        self.role, self._numbering = role, None
+        self.role, self._numbering, self.numbers = role, None, FieldNumbers(dict, in_body=False)
 
     @property
     def numbering(self) -> Numbering:
         if self._numbering is None:
             binary = self.file.binary
-            self._numbering = Numbering(self.file.lists, binary.codec if binary.old else "")
+            self._numbering = Numbering(self.file.lists, binary.codec if binary.old else "", self.numbers.counters)
         return self._numbering
 
     @property

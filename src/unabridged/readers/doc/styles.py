@@ -20,6 +20,7 @@ ON = b"\x01"
 _OFF, _AS_STYLE, _AGAINST_STYLE = b"\x00", b"\x80", b"\x81"
 _TOGGLES = frozenset({
     sprms.BOLD, sprms.ITALIC, sprms.STRIKE, sprms.HIDDEN, sprms.DELETED, sprms.INSERTED, sprms.IS_SPECIAL,
+    sprms.DOUBLE_STRIKE, *sprms.EFFECTS,
 })  # fmt: skip
 _PARAGRAPH_STYLE, _CHARACTER_STYLE = 1, 2
 #: A built-in style is stored under its name in the writer's language, and is known by its number (2.9.260).

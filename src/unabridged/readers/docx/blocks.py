@@ -1,9 +1,11 @@
 """A run of block-level elements, as in the body, a cell, a note or a text box."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from unabridged.containers.xml import Element
-from unabridged.model import Block, Mark
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Heading, Mark
 from unabridged.readers.docx.body import Unparsed
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import ALTERNATE_CONTENT, W, inside, located
@@ -14,6 +16,7 @@ from unabridged.readers.docx.tables import read_table
 from unabridged.readers.shared.gaps import unmapped_symbols
 from unabridged.readers.shared.spans import HIDDEN
 from unabridged.readers.shared.symbols import unmapped
+from unabridged.readers.shared.word.field_numbers import Target
 from unabridged.readers.shared.word.joining import joined, joined_list
 from unabridged.readers.shared.word.layout import as_seen
 from unabridged.readers.shared.word.lists import Nesting
@@ -29,6 +32,13 @@ def read_blocks(elements: Iterable[Element], path: str, story: Story, change: Ch
 
 def read_body(children: Iterable[Element | Unparsed], story: Story) -> Iterator[Block]:
     return joined(_Flow(story).body(children))
+
+
+def find_bookmarks(story: Story) -> Mapping[str, Target]:
+    with suppress(DamagedError):  # the body names the fault
+        for _ in _Flow(story).body(story.package.stream(story.part, W + "body")):
+            pass
+    return story.numbers.found
 
 
 class _Flow:
@@ -65,6 +75,9 @@ class _Flow:
         counts[children.name] = before + children.size
         if blocks:
             self._nesting.clear()
+        for block in blocks:
+            if type(block) is Heading:
+                self._story.numbers.heading(block.level, block.text)
         return blocks
 
     def _read(

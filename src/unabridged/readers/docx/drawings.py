@@ -7,8 +7,11 @@ from unabridged.containers.xml import Element, local_name
 from unabridged.model import Block, Box, Gap, Label, Omission, Reason, Unit, descend
 from unabridged.readers.docx.markup import R, chosen
 from unabridged.readers.docx.story import BlockReader, Change, Story
+from unabridged.readers.docx.styles import Surround
+from unabridged.readers.shared.backdrops import WHITE, from_hex
 from unabridged.readers.shared.drawing import embedded_object, figure, graphic
-from unabridged.readers.shared.drawing.markup import description
+from unabridged.readers.shared.drawing.markup import TRUE, A, description
+from unabridged.readers.shared.slides.blocks import hidden_shape
 from unabridged.readers.shared.word.anchors import word_art
 
 _OFFICE = "{urn:schemas-microsoft-com:office:office}"
@@ -28,7 +31,8 @@ class Drawing:
         """`alt` is the description of the nearest shape around the elements."""
         for element in elements:
             handler = _HANDLERS.get(local_name(element))
-            yield from handler(self, element, alt) if handler else self.read(element, element.get("alt") or alt)
+            blocks = handler(self, element, alt) if handler else self.read(element, element.get("alt") or alt)
+            yield from hidden_shape(list(blocks)) if _is_hidden(element) else blocks
 
     def _frame(self, element: Element, alt: str) -> Iterable[Block]:
         alt = description(element.find("{*}docPr"))
@@ -54,8 +58,9 @@ class Drawing:
         # A field that is open around the anchor does not reach into the box.
         story = self._story
         outer, story.fields = story.fields, []
+        around, story.surround = story.surround, Surround(_fill(element))
         blocks = self._read_blocks(element, f"{self._path}//txbxContent", story, self._change)
-        story.fields = outer
+        story.fields, story.surround = outer, around
         return [Box(blocks, label="Text box", role=story.role, locator=self._path)] if blocks else ()
 
     def _word_art(self, element: Element, alt: str) -> Iterable[Block]:
@@ -102,6 +107,22 @@ class Drawing:
             block.role = self._story.role
             block.locator = block.locator or self._path
         return blocks
+
+
+def _is_hidden(shape: Element) -> bool:
+    """DrawingML says so among a shape's properties, and VML in its style."""
+    if local_name(shape) in ("inline", "anchor", "wsp", "grpSp"):
+        return any(found.get("hidden") in TRUE for found in shape.iterchildren("{*}docPr", "{*}cNvPr"))
+    return "visibility:hidden" in shape.get("style", "").replace(" ", "")
+
+
+def _fill(text_box: Element) -> int | None:
+    """The colour of its shape, if that is a plain one. What shows through any other, we can't tell."""
+    shape = next(text_box.iterancestors("{*}wsp"), None)
+    color = None if shape is None else shape.find(f"{{*}}spPr/{A}solidFill/*")
+    if color is None or len(color):
+        return None
+    return WHITE if color.get("val") in ("bg1", "lt1", "white") else from_hex(color.get("val"))
 
 
 _HANDLERS: dict[str, Callable[[Drawing, Element, str], Iterable[Block]]] = {

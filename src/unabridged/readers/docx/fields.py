@@ -5,13 +5,7 @@ from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import VAL, W, child, integer, is_on, value
 from unabridged.readers.docx.story import Field, is_deletion
 from unabridged.readers.shared import spans
-from unabridged.readers.shared.fields import (
-    UNSTORED_NUMBERS,
-    link_of,
-    parse_instruction,
-    shown_text,
-    unstored_number,
-)
+from unabridged.readers.shared.fields import link_of, parse_instruction, shown_text
 
 
 def read_field_character(element: Element, line: Line, scope: Scope) -> None:
@@ -58,15 +52,27 @@ def end_field(line: Line, scope: Scope) -> None:
     field = fields.pop()
     if fields and not fields[-1].in_result:
         return
+    numbers, code, is_deleted = line.story.numbers, "".join(field.code), is_deletion(scope.change)
     if field.has_result:
         if fields:
             fields[-1].has_result = True
-        return
-    instruction = parse_instruction("".join(field.code))
-    if instruction.name in UNSTORED_NUMBERS and not is_deletion(scope.change):
-        line.story.gaps.append(unstored_number(instruction.name))
-    elif text := _form_state(field.form) or shown_text(instruction):
-        line.write(text, scope, spans.GENERATED)
+        if not is_deleted:
+            numbers.stored(line, code)
+    elif not is_deleted:
+        instruction = parse_instruction(code)
+        if text := numbers.placeholder(line, instruction) or _form_state(field.form) or shown_text(instruction):
+            line.write(text, scope, spans.GENERATED)
+
+
+def read_bookmark(element: Element, line: Line, scope: Scope) -> None:
+    """The start or end of one (17.13.6)."""
+    story = line.story
+    if story.numbers.finds_bookmarks:
+        if name := element.get(W + "name"):
+            story.bookmark_names[element.get(W + "id")] = name
+            story.numbers.start_bookmark(line, name)
+        else:
+            story.numbers.end_bookmark(line, story.bookmark_names.get(element.get(W + "id"), ""))
 
 
 def _form_state(form: Element | None) -> str:

@@ -35,6 +35,7 @@ class Index:
         self._entries: dict[Hashable, tuple[Element, int]] = {}
         self._count = 0
         self._fault: UnabridgedError | None = None
+        self._mentions: dict[bytes, bool] = {}
         self._head: bytes | None = None
         self._found: dict[Hashable, Element | None] = {}
 
@@ -61,6 +62,14 @@ class Index:
                 return None, 0
             self._add(element)
         return self._entries[key]
+
+    def mentions(self, word: bytes) -> bool:
+        """Whether the part's bytes hold this word, which is far cheaper to learn than any entry."""
+        if word not in self._mentions:
+            self._mentions[word] = False
+            with suppress(DamagedError):  # the parser meets the same fault
+                self._mentions[word] = bool(self._part) and word in self._package.read(self._part)
+        return self._mentions[word]
 
     def _add(self, element: Element) -> None:
         keys = list(self._keys(element))

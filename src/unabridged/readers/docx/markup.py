@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from unabridged.containers.xml import Element
+from unabridged.readers.shared.backdrops import CLEAR, WHITE, from_hex
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
@@ -72,6 +73,28 @@ def left_indent(setting: Element | None) -> int | None:
     """What a w:ind (17.3.1.12) gives, when it is in twips."""
     twips = "" if setting is None else setting.get(W + "left") or setting.get(W + "start", "")
     return integer(twips, 0) if twips.isdecimal() else None
+
+
+def color_of(setting: Element, attribute: str = "val", theme: str = "themeColor") -> int | None:
+    """A colour (17.3.2.6). One of the theme may be stored out of date, so only its plain white is trusted."""
+    color = from_hex(setting.get(W + attribute))
+    name = setting.get(W + theme, "none")
+    is_white = (
+        name in ("background1", "light1") and color == WHITE and not any("Shade" in key for key in setting.attrib)
+    )
+    return color if name == "none" or is_white else None
+
+
+def shading_of(setting: Element | None) -> int | None:
+    """What a w:shd paints (17.3.5)."""
+    pattern = value_of(setting, "clear")
+    if setting is None or pattern == "nil":
+        return CLEAR
+    if pattern != "clear":
+        return color_of(setting) if pattern == "solid" else None
+    if setting.get(W + "fill", "auto") == "auto" and setting.get(W + "themeFill") is None:
+        return CLEAR
+    return color_of(setting, "fill", "themeFill")
 
 
 def located(

@@ -1,7 +1,7 @@
 """Footnotes, endnotes and comments."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
 from unabridged.containers.xml import Element
@@ -52,18 +52,26 @@ def _is_filled(file: WordFile, part: str) -> bool:
 
 def _read_part(file: WordFile, kind: NoteKind, part: str) -> Iterator[Block]:
     story = Story(file, part, Role.COMMENT if kind is COMMENT else Role.NOTE)
-    labels = _CommentLabels(story) if kind is COMMENT else None
+    label_of = _CommentLabels(story).label if kind is COMMENT else _note_labels(file, kind)
     numbers = count(1)
     for element, _, locator in located(file.package.stream(part, f"{W}{kind.name}s"), kind.name + "s"):
         story.fields.clear()
         blocks = read_blocks(element, locator, story)
         if is_note(element):
-            ref = f"{kind.prefix}{next(numbers)}"
-            label = labels.label(element, ref) if labels else "Endnote" if kind is ENDNOTE else ""
+            number = next(numbers)
+            ref, label = f"{kind.prefix}{number}", label_of(element, number)
             author = element.get(W + "author", "")
             yield Note(blocks, ref=ref, label=label, author=author, role=story.role, locator=locator)
         elif blocks:
             yield Note(blocks, label="Note separator", role=Role.BOILERPLATE, locator=locator)
+
+
+def _note_labels(file: WordFile, kind: NoteKind) -> Callable[[Element, int], str]:
+    from unabridged.readers.docx.note_marks import marks_of
+    from unabridged.readers.shared.word.note_marks import note_label
+
+    marks = marks_of(file, kind)
+    return lambda note, number: note_label(number, marks.get(note.get(W + "id"), ""), kind is ENDNOTE)
 
 
 class _CommentLabels:
@@ -81,9 +89,9 @@ class _CommentLabels:
         except DamagedError as error:
             story.gaps.add_once(damaged("state of the comments", error))
 
-    def label(self, comment: Element, ref: str) -> str:
+    def label(self, comment: Element, number: int) -> str:
         ids = [id for paragraph in comment.iter(W + "p") if (id := paragraph.get(_PARAGRAPH_ID))]
-        self._refs |= dict.fromkeys(ids, ref)
+        self._refs |= dict.fromkeys(ids, f"{COMMENT.prefix}{number}")
         parent, resolved = next((self._threads[id] for id in reversed(ids) if id in self._threads), ("", False))
         label = "comment"
         if parent:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from unabridged.containers.xml import Element
 from unabridged.readers.docx.index import Finder
 from unabridged.readers.docx.markup import (
-    ALTERNATE_CONTENT,
     W,
     by_tag,
     child,
@@ -17,14 +16,15 @@ from unabridged.readers.docx.markup import (
     value_of,
 )
 from unabridged.readers.docx.styles import Styles
-from unabridged.readers.shared.numbering import Level, ListCounters
+from unabridged.readers.shared.numbering import Language, Level, ListCounters, is_known
+from unabridged.readers.shared.symbols import symbol_text
 from unabridged.readers.shared.word.lists import Item, bullet_label
 
 _LEVELS = 9
 _NO_LIST = "0"
 _ID_ATTRIBUTES = {W + "num": "numId", W + "abstractNum": "abstractNumId"}
 _FORMAT, _TEXT, _START, _RESTART = W + "numFmt", W + "lvlText", W + "start", W + "lvlRestart"
-_LEGAL, _STYLE, _PARAGRAPH = W + "isLgl", W + "pStyle", W + "pPr"
+_LEGAL, _STYLE, _PARAGRAPH, _RUN = W + "isLgl", W + "pStyle", W + "pPr", W + "rPr"
 
 
 class _List(NamedTuple):
@@ -36,6 +36,10 @@ class _List(NamedTuple):
     restarts: dict[int, int]
     #: By depth: the properties of its paragraphs.
     properties: Mapping[int, Element | None]
+    #: By depth: the run properties of its label.
+    looks: Mapping[int, Element | None]
+    #: The depths whose label is hidden text.
+    unlabelled: frozenset[int]
 
 
 def numbering_keys(element: Element) -> Iterator[Hashable]:
@@ -44,13 +48,13 @@ def numbering_keys(element: Element) -> Iterator[Hashable]:
 
 
 class Numbering:
-    def __init__(self, find: Finder, styles: Styles) -> None:
+    def __init__(self, find: Finder, styles: Styles, counters: ListCounters) -> None:
         self._find = find
         self._styles = styles
         self._lists: dict[str, _List | None] = {_NO_LIST: None}
-        self._counters = ListCounters()
+        self._counters = counters
 
-    def next_item(self, list_id: str, depth: int | None, style: str) -> Item | None:
+    def next_item(self, list_id: str, depth: int | None, style: str, language: Language) -> Item | None:
         """Count a paragraph. Without a `depth`, it has the level that names its `style`. None if no label shows."""
         if list_id not in self._lists:
             self._lists[list_id] = self._list(list_id)
@@ -61,9 +65,12 @@ class Numbering:
         level = found.levels.get(depth)
         if level is None:
             return Item(depth, "")
-        label = self._counters.advance(found.sequence, found.levels, depth, found.restarts.pop(depth, None))
+        look, start = found.looks[depth], found.restarts.pop(depth, None)
+        label = self._counters.advance(
+            found.sequence, found.levels, depth, start, lambda: value(look, "lang") or language()
+        )
         shown = bullet_label(level.text) if level.style == "bullet" else label or None
-        if shown is None:
+        if shown is None or depth in found.unlabelled:
             return None
         return Item(depth, shown, list_id, left_indent(child(found.properties[depth], "ind")))
 
@@ -88,7 +95,12 @@ class Numbering:
         }
         styles = {style: at for at, found in settings.items() if (style := value_of(found.get(_STYLE)))}
         properties = {at: found.get(_PARAGRAPH) for at, found in settings.items()}
-        return _List(abstract.get(W + "abstractNumId", ""), levels, styles, restarts, properties)
+        sequence = abstract.get(W + "abstractNumId", "")
+        if name := value(abstract, "name"):
+            self._counters.named[name.lower()] = sequence, levels
+        looks = {at: found.get(_RUN) for at, found in settings.items()}
+        unlabelled = frozenset(at for at, look in looks.items() if is_on(child(look, "vanish")))
+        return _List(sequence, levels, styles, restarts, properties, looks, unlabelled)
 
     def _definition(self, list_id: str) -> tuple[Element | None, Element | None]:
         instance = self._with_id("numId", list_id)
@@ -98,17 +110,28 @@ class Numbering:
         return self._find((attribute, integer(id, -1)), f'w:{attribute}="{id}"')
 
 
+def number_format(holder: Element) -> str:
+    """What its w:numFmt names. A custom one comes as alternate content, with a fallback for those who don't know it."""
+    for format in holder.iter(_FORMAT):
+        if (style := value_of(format)) != "custom":
+            return style
+        if is_known(example := format.get(W + "format", "")):
+            return example
+    return ""
+
+
 def _depth(element: Element) -> int:
     return integer(element.get(W + "ilvl"), 0)
 
 
 def _level(element: Element, settings: Mapping[object, Element], start: int | None) -> Level:
-    # A custom format comes as alternate content, and then the last one is its fallback.
-    formats = [*element.iter(_FORMAT)] if ALTERNATE_CONTENT in settings else []
+    style, text = number_format(element) or "decimal", value_of(settings.get(_TEXT))
+    if style == "bullet" and (font := child(settings.get(_RUN), "rFonts")) is not None:
+        text = symbol_text(text, font.get(W + "ascii", ""))
     restart_after = integer(value_of(settings.get(_RESTART), "-1"), -1)
     return Level(
-        value_of(formats[-1] if formats else settings.get(_FORMAT), "decimal"),
-        value_of(settings.get(_TEXT)),
+        style,
+        text,
         integer(value_of(settings.get(_START)), 0) if start is None else start,
         restart_after if restart_after >= 0 else None,
         is_on(settings.get(_LEGAL)),

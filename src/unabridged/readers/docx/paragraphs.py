@@ -1,19 +1,18 @@
 """A paragraph's properties, and the kind of block that they make of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from unabridged.containers.xml import Element
 from unabridged.model import Block, Mark, Role
 from unabridged.readers.docx.line import Line
-from unabridged.readers.docx.markup import VAL, W, child, is_on, left_indent
+from unabridged.readers.docx.markup import VAL, W, child, is_on, left_indent, shading_of
 from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
-from unabridged.readers.docx.styles import DEFAULT, level_of, numbered
-from unabridged.readers.shared.spans import HIDDEN
+from unabridged.readers.docx.styles import DEFAULT, ON_THE_PAGE, level_of, numbered
 from unabridged.readers.shared.word.lists import Item, Nesting
 from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
 
 _STYLE, _NUMBERING, _OUTLINE, _MARK = W + "pStyle", W + "numPr", W + "outlineLvl", W + "rPr"
-_FRAME, _SECTION, _INDENT = W + "framePr", W + "sectPr", W + "ind"
+_FRAME, _SECTION, _INDENT, _SHADING = W + "framePr", W + "sectPr", W + "ind", W + "shd"
 
 
 class Format:
@@ -27,7 +26,8 @@ class Format:
     indent: Element | None = None
 
     def __init__(self, properties: Element | None, story: Story, change: Change | None) -> None:
-        key, outline = DEFAULT, None
+        self.properties = properties
+        key, outline, shading = DEFAULT, None, None
         for setting in () if properties is None else properties[:]:
             tag = setting.tag
             if tag == _STYLE:
@@ -47,9 +47,14 @@ class Format:
                 self.drop_cap = setting.get(W + "dropCap", "none") != "none"
             elif tag == _SECTION:
                 self.ends_section = True
+            elif tag == _SHADING:
+                shading = setting
         #: The tracked change on the paragraph's mark.
         self.change = change
         self.style = story.styles.get(key)
+        if shading is not None or story.surround is not ON_THE_PAGE:
+            paint = self.style.shading if shading is None else shading_of(shading)
+            self.style = story.styles.placed(self.style, paint, story.surround)
         self.level = self.style.level if outline is None else level_of(outline)
 
 
@@ -61,6 +66,11 @@ def paragraph_blocks(line: Line, text: str, format: Format, locator: str, nestin
     item = None
     if (style.list_id or format.numbering is not None) and _is_counted(line.story, format, blank, hidden):
         item = _next_item(line.story, format)
+    if format.level or line.story.numbers.open:
+        text, spans, gaps = line.story.numbers.close(
+            line, text, spans, format.level, item, _language(line.story, format)
+        )
+        line.story.gaps += gaps
     return blocks_of(text, spans, Setting(style.purpose, format.level, item, style.list_depth), nesting, role, locator)
 
 
@@ -70,14 +80,22 @@ def _is_counted(story: Story, format: Format, blank: bool, hidden: bool) -> bool
         return False
     if not (blank or hidden) or is_on(child(format.mark, "specVanish")):
         return True
-    return HIDDEN not in story.styles.look(format.style, format.mark)[0]
+    return not story.styles.vanishes(format.style, format.mark)
+
+
+def _language(story: Story, format: Format) -> Callable[[], str]:
+    def find() -> str:
+        runs = () if format.properties is None else format.properties.itersiblings(W + "r")
+        return story.styles.language(format.style, format.mark, child(next(iter(runs), None), "rPr"))
+
+    return find
 
 
 def _next_item(story: Story, format: Format) -> Item | None:
-    style = format.style
+    style, language = format.style, _language(story, format)
     if format.numbering is None:
-        item = story.numbering.next_item(style.list_id, style.list_level, style.list_style)
+        item = story.numbering.next_item(style.list_id, style.list_level, style.list_style, language)
         return item and Item(item.depth, item.label, item.list_id)  # the style may have an indent of its own
-    item = story.numbering.next_item(*numbered(style, format.numbering), style.list_style)
+    item = story.numbering.next_item(*numbered(style, format.numbering), style.list_style, language)
     indent = left_indent(format.indent)
     return item if item is None or indent is None else Item(item.depth, item.label, item.list_id, indent)

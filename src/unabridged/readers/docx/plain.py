@@ -13,7 +13,8 @@ from unabridged.errors import DamagedError
 from unabridged.model import Cell, Heading, Mark, Paragraph, Span, Table, Text
 from unabridged.readers.docx.paragraphs import Format
 from unabridged.readers.docx.story import Story
-from unabridged.readers.docx.styles import Style
+from unabridged.readers.docx.styles import ON_THE_PAGE, Style, Surround
+from unabridged.readers.docx.tables import shaded, table_look
 from unabridged.readers.shared.spans import HIDDEN
 from unabridged.readers.shared.symbols import unmapped
 from unabridged.readers.shared.word.styles import Purpose
@@ -53,7 +54,10 @@ _CELL_LEAD = re.compile(
     rf"(?:(?:(<w:tbl>){_properties('tblPr')}{_properties('tblGrid')}|</w:tc>(</w:tr>)){_opening('tr')}"
     rf"{_settings('trPr', _LOOKS + '|tblHeader(?=/>)')}|</w:tc>)<w:tc>{_settings('tcPr', _LOOKS)}"
 )
+_TABLE_PROPERTIES = re.compile(rf"<w:tbl>({_properties('tblPr')})")
+_SHADING = re.compile(r"<w:shd\b[^>]*+(?<=/)>")
 _CACHED = 1024
+_CACHED_SURROUNDS = 64
 #: Stands for a paragraph that gives no block.
 BLANK = Paragraph("")
 
@@ -61,6 +65,9 @@ _Marks = tuple[Mark, ...]
 _MarksAfter = Callable[[str], _Marks | None]
 #: A paragraph's level in the outline, its first run's marks, and what gives those of a later run from its lead.
 _Start = tuple[int, _Marks, _MarksAfter]
+_Starts = Callable[[str], _Start | None]
+#: Whether a cell starts its table, whether it starts a row, and what reads the start of its paragraph.
+_CellStart = tuple[bool, bool, _Starts]
 
 
 class PlainReader:
@@ -69,19 +76,21 @@ class PlainReader:
     def __init__(self, story: Story, parse: Callable[[bytes], Element]) -> None:
         self._story = story
         self._parse = parse
-        self._start = lru_cache(_CACHED)(self._find_start)
+        self._starts = lru_cache(_CACHED_SURROUNDS)(lambda at: lru_cache(_CACHED)(partial(self._find_start, at)))
+        self._start: _Starts = self._starts(ON_THE_PAGE)
         self._format = lru_cache(_CACHED)(self._find_format)
         self._marks = lru_cache(_CACHED)(self._find_marks)
         self._later_marks = lru_cache(_CACHED)(self._find_later_marks)
         self._is_blank = lru_cache(_CACHED)(self._find_blank)
         self._is_last = lru_cache(_CACHED)(_ends_last_run)
-        self._cell_lead = lru_cache(_CACHED)(_CELL_LEAD.fullmatch)
+        self._cell_starts = lru_cache(_CACHED_SURROUNDS)(lambda at: lru_cache(_CACHED)(partial(self._find_cell, at)))
+        self._table_surround = lru_cache(_CACHED)(self._find_table_surround)
 
     def close(self) -> None:
         """The caches point back here, and that cycle would keep the whole file in memory."""
         vars(self).clear()
 
-    def paragraph(self, content: str) -> Text | None:
+    def paragraph(self, content: str, starts: _Starts | None = None) -> Text | None:
         """From what stands between a paragraph's tags."""
         runs = content.split("</w:t>")
         end = runs.pop()
@@ -90,7 +99,7 @@ class PlainReader:
         if end != _RUN_END and not self._is_last(end):
             return None
         lead, _, text = runs[0].rpartition(">")
-        if not text or "<" in text or (start := self._start(lead)) is None:
+        if not text or "<" in text or (start := (starts or self._start)(lead)) is None:
             return None
         level, marks, marks_after = start
         spans = [Span(0, len(text), mark) for mark in marks] if marks else []
@@ -105,8 +114,10 @@ class PlainReader:
     def table(self, source: str, locator: str) -> Table | None:
         """One without merges, with one plain or blank paragraph in each cell."""
         *cells, end = source.split("</w:p>")
-        if end != "</w:tc></w:tr></w:tbl>":
+        properties = _TABLE_PROPERTIES.match(source)
+        if end != "</w:tc></w:tr></w:tbl>" or not properties or not (surround := self._table_surround(properties[1])):
             return None
+        cell_start = self._cell_starts(surround)
         rows: list[list[Cell]] = []
         row: list[Cell] = []
         path, header_rows = "", 0
@@ -115,10 +126,10 @@ class PlainReader:
             attributes, _, content = rest.partition(">")
             if attributes and (attributes[0] != " " or attributes[-1] == "/"):
                 return None
-            if not (found := self._cell_lead(lead)) or (block := self.paragraph(content)) is None:
+            if not (found := cell_start(lead)) or (block := self.paragraph(content, found[2])) is None:
                 return None
-            if found.lastindex:
-                if rows and found[1]:
+            if found[1]:
+                if rows and found[0]:
                     return None
                 header_rows += header_rows == len(rows) and "<w:tblHeader/>" in lead
                 rows.append(row := [])
@@ -129,18 +140,42 @@ class PlainReader:
             else:
                 block.locator = f"{path}{column + 1}]/p[1]"
                 row.append(Cell([block], column))
+                if type(block) is Heading:
+                    self._story.numbers.heading(block.level, block.text)
         slots = len(rows) * max(map(len, rows), default=0)
         return Table(rows, header_rows, locator=locator) if slots <= self._story.package.limits.table_slots else None
+
+    def _find_table_surround(self, properties: str) -> Surround | None:
+        try:
+            surround, style = table_look(self._element(properties), self._story)
+        except DamagedError:
+            return None
+        return None if style else surround
+
+    def _find_cell(self, surround: Surround, lead: str) -> _CellStart | None:
+        if not (found := _CELL_LEAD.fullmatch(lead)):
+            return None
+        own = lead.rpartition("<w:tc>")[2]
+        if "<w:shd" in own:
+            if not (shading := _SHADING.search(own)):
+                return None
+            try:
+                surround = shaded(surround, self._element(shading[0]))
+            except DamagedError:
+                return None
+        return bool(found[1]), bool(found.lastindex), self._starts(surround)
 
     def _find_blank(self, content: str) -> bool:
         found = re.fullmatch(_REST, content)
         return found is not None and found[1] != _RUN_END and self._format(found[1]) is not None
 
-    def _find_start(self, lead: str) -> _Start | None:
+    def _find_start(self, surround: Surround, lead: str) -> _Start | None:
         found = _LEAD.fullmatch(lead)
         if not found or found[1] == _RUN_END or (format := self._format(found[1])) is None:
             return None
         style, level = format
+        if surround != ON_THE_PAGE:
+            style = self._story.styles.placed(style, style.shading, surround)
         marks = self._marks(style, found[2])
         return None if marks is None else (level, marks, partial(self._later_marks, style))
 
@@ -163,7 +198,9 @@ class PlainReader:
             marks, symbol_font = self._story.styles.look(style, self._element(properties))
         except DamagedError:
             return None
-        return None if symbol_font or HIDDEN in marks else tuple(mark for mark, _, _ in marks)
+        if symbol_font or HIDDEN in marks or any(value for _, value, _ in marks):
+            return None
+        return tuple(mark for mark, _, _ in marks)
 
     def _element(self, source: str) -> Element | None:
         return self._parse(source.encode()) if source else None

@@ -17,8 +17,9 @@ Handler = Callable[[Element, Line, Scope], None]
 
 _SYMEX = "{http://schemas.microsoft.com/office/word/2015/wordml/symex}"
 _TEXT, _PROPERTIES = W + "t", W + "rPr"
+_BOOKMARKS = {W + "bookmarkStart", W + "bookmarkEnd"}
 # Soft hyphens, phonetic hints and field codes are not content, and a note's own number is given by its reference.
-_UNSEEN = NO_CONTENT | {
+_UNSEEN = (NO_CONTENT - _BOOKMARKS) | {
     W + name for name in ("softHyphen", "rt", "delInstrText", "footnoteRef", "endnoteRef", "annotationRef")
 }
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -44,14 +45,19 @@ def _read_run(run: Element, line: Line, scope: Scope) -> None:
     content = run[:]
     properties = content.pop(0) if content and content[0].tag == _PROPERTIES else None
     if content and (properties is not None or scope.style.affects_runs):
-        marks, font = line.story.styles.look(scope.style, properties)
-        if marks or font:
-            inherited = tuple(mark for mark in scope.marks if mark not in marks) if scope.marks else ()
-            scope = Scope(scope.style, scope.change, inherited + marks, font)
+        scope = _in_run(line, scope, properties)
     if len(content) == 1 and content[0].tag == _TEXT:
         _read_text(content[0], line, scope)
     else:
         read_inline(content, line, scope)
+
+
+def _in_run(line: Line, scope: Scope, properties: Element | None) -> Scope:
+    marks, font = line.story.styles.look(scope.style, properties)
+    if not (marks or font):
+        return scope
+    inherited = tuple(mark for mark in scope.marks if mark not in marks) if scope.marks else ()
+    return Scope(scope.style, scope.change, inherited + marks, font)
 
 
 def _read_text(element: Element, line: Line, scope: Scope) -> None:
@@ -92,7 +98,7 @@ def _read_simple_field(element: Element, line: Line, scope: Scope) -> None:
     fields.begin_field(line, child(element, "ffData"), element.get(W + "instr", ""))
     fields.begin_result(line)
     read_inline(element, line, scope)
-    fields.end_field(line, scope)
+    fields.end_field(line, _in_run(line, scope, child(child(element, "r"), "rPr")))
 
 
 def _read_reference(kind: NoteKind, element: Element, line: Line, scope: Scope) -> None:
@@ -174,6 +180,7 @@ HANDLERS: dict[object, Handler] = {
     ALTERNATE_CONTENT: _read_alternatives,
 }
 HANDLERS.update(_REFERENCES.items())
+HANDLERS.update((tag, fields.read_bookmark) for tag in _BOOKMARKS)
 HANDLERS.update((W + name, partial(_read_sign, sign)) for name, sign in _SIGNS.items())
 HANDLERS.update((W + name, _anchor) for name in _ANCHORED)
 HANDLERS.update((tag, _read_change) for tag in CHANGE_TAGS)

@@ -1,8 +1,8 @@
 """What the parts of a document share, and the state of one pass through one of them."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.containers.opc import Package
@@ -11,9 +11,10 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block, Mark, Role
 from unabridged.readers.docx.index import Finder, Index, Keys
 from unabridged.readers.docx.markup import W
-from unabridged.readers.docx.styles import Styles, style_keys
+from unabridged.readers.docx.styles import ON_THE_PAGE, Styles, style_keys
 from unabridged.readers.shared import spans
 from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.word.field_numbers import FieldNumbers, Target
 from unabridged.readers.shared.word.losses import Losses
 
 if TYPE_CHECKING:
@@ -86,6 +87,19 @@ class WordFile:
         """The parts that the main part links with this type."""
         return list(self._parts.get(type, ()))
 
+    @cached_property
+    def is_page_white(self) -> bool:
+        from unabridged.readers.docx.search import is_page_white
+
+        return is_page_white(self.package, self.parts("header") + self.parts("footer"))
+
+    @cached_property
+    def bookmarks(self) -> Mapping[str, Target]:
+        """Those of the body, which takes a pass of its own: a reference may come before what it points at."""
+        from unabridged.readers.docx.blocks import find_bookmarks
+
+        return find_bookmarks(Story(self, self.package.main, finds_bookmarks=True))
+
     def index(self, type: str, keys: Keys) -> Index:
         """Of the first such part, whose root has the same name as its type."""
         if type not in self._indexes:
@@ -109,14 +123,20 @@ class Field:
 class Story:
     """One pass through one part."""
 
-    def __init__(self, file: WordFile, part: str, role: Role = Role.BODY) -> None:
+    def __init__(self, file: WordFile, part: str, role: Role = Role.BODY, finds_bookmarks: bool = False) -> None:
         self.file = file
         self.package = file.package
         self.part = part
         self.role = role
         self.fields: list[Field] = []
         self.gaps = Losses()
-        self.styles = Styles(self._finder(file.index("styles", style_keys), "style sheet", _WITHOUT_STYLES))
+        self.numbers = FieldNumbers(None if finds_bookmarks else lambda: file.bookmarks, role is Role.BODY)
+        #: By id, while they are being found.
+        self.bookmark_names: dict[str | None, str] = {}
+        self.style_sheet = file.index("styles", style_keys)
+        self.styles = Styles(self._finder(self.style_sheet, "style sheet", _WITHOUT_STYLES), lambda: file.is_page_white)
+        #: That of the paragraphs that are now being read.
+        self.surround = ON_THE_PAGE
         self._numbering: Numbering | None = None
 
     @property
@@ -125,7 +145,7 @@ class Story:
             from unabridged.readers.docx.numbering import Numbering, numbering_keys
 
             find = self._finder(self.file.index("numbering", numbering_keys), "numbering", _WITHOUT_LISTS)
-            self._numbering = Numbering(find, self.styles)
+            self._numbering = Numbering(find, self.styles, self.numbers.counters)
         return self._numbering
 
     def link_target(self, relationship: str) -> str:

@@ -1,13 +1,15 @@
 """What styles, with all that they inherit, mean for a paragraph's kind and a run's look."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from copy import copy
 from types import MappingProxyType
+from typing import NamedTuple
 
 from unabridged.containers.xml import Element
 from unabridged.readers.docx.index import Finder
-from unabridged.readers.docx.markup import VAL, W, by_tag, integer, is_on, value, value_of
+from unabridged.readers.docx.markup import VAL, W, by_tag, child, color_of, integer, is_on, shading_of, value, value_of
 from unabridged.readers.shared import spans
+from unabridged.readers.shared.backdrops import BLACK, CLEAR, WHITE, blends, topmost
 from unabridged.readers.shared.symbols import is_symbol_font
 from unabridged.readers.shared.word.styles import (
     Purpose,
@@ -21,6 +23,9 @@ from unabridged.readers.shared.word.styles import (
 
 #: The key of the style that a paragraph has when it names none.
 DEFAULT = ""
+#: The key of what holds beneath all styles (17.7.5).
+_DEFAULTS = (W + "docDefaults",)
+_LONGEST_CHAIN = 32
 
 _RUN_STYLE, _FONTS, _ALIGNMENT = W + "rStyle", W + "rFonts", W + "vertAlign"
 _THEME_FONT, _FONT = W + "asciiTheme", W + "ascii"
@@ -35,12 +40,37 @@ _TOGGLES: dict[object, spans.Style] = {
 }
 _EMPHASIS = (W + "b", W + "i")
 _ALIGNMENTS: Mapping[object, spans.Style] = {"superscript": spans.SUPERSCRIPT, "subscript": spans.SUBSCRIPT}
-_OF_RUNS = frozenset({*_TOGGLES, _RUN_STYLE, _FONTS, _ALIGNMENT})
+_DOUBLE_STRIKE, _POSITION = W + "dstrike", W + "position"
+_COLOR, _SHADING, _HIGHLIGHT = W + "color", W + "shd", W + "highlight"
+_HIGHLIGHTS = {"none": CLEAR, "white": WHITE, "black": BLACK}
+_W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
+#: Each of these may make text visible whatever its colour.
+_EFFECTS = frozenset(
+    {W + name for name in ("outline", "shadow", "emboss", "imprint")}
+    | {_W14 + name for name in ("textOutline", "textFill", "glow", "shadow")}
+)
+_PAINTS = (_COLOR, _SHADING, _HIGHLIGHT)
+_OF_RUNS = frozenset({*_TOGGLES, *_EFFECTS, *_PAINTS, _RUN_STYLE, _FONTS, _ALIGNMENT, _POSITION})
+_HALF_POINTS = {"pt": 2, "pc": 24, "pi": 24, "in": 144, "cm": 144 / 2.54, "mm": 144 / 25.4}
 
 #: By tag: whether a toggle is on, or the value of another setting.
-_RunSettings = Mapping[object, str | bool]
+_Setting = str | int | None
+_RunSettings = Mapping[object, _Setting]
 #: A run's marks, and its font if that is one of symbols.
 Look = tuple[tuple[spans.Style, ...], str]
+
+
+class Surround(NamedTuple):
+    """What the cells or the text box around a paragraph mean for its text."""
+
+    backdrop: int | None = CLEAR
+    #: The styles of the tables around it, which may shade it.
+    tables: tuple[str, ...] = ()
+    #: The tags of the toggles that its table's style turns on.
+    toggles: frozenset[object] = frozenset()
+
+
+ON_THE_PAGE = Surround()
 
 
 class Style:
@@ -57,6 +87,9 @@ class Style:
     run: _RunSettings = MappingProxyType({})
     #: Whether a run without properties of its own may be anything but plain.
     affects_runs = False
+    language = ""
+    shading: int | None = CLEAR
+    surround = ON_THE_PAGE
 
 
 _ROOT = Style()
@@ -67,6 +100,8 @@ def style_keys(element: Element) -> Iterator[Hashable]:
         yield name
     if element.get(W + "default") in ("1", "true", "on") and element.get(W + "type", "paragraph") == "paragraph":
         yield DEFAULT
+    if element.tag == _DEFAULTS[0]:
+        yield _DEFAULTS
 
 
 def level_of(setting: Element) -> int:
@@ -81,13 +116,46 @@ def numbered(style: Style, numbering: Element) -> tuple[str, int | None]:
 
 
 class Styles:
-    def __init__(self, find: Finder) -> None:
+    def __init__(self, find: Finder, is_page_white: Callable[[], bool]) -> None:
         self._find = find
+        self._is_page_white = is_page_white
+        self._placed: dict[tuple[Style, int | None, Surround], Style] = {}
+        self._chains: dict[str, list[Element]] = {}
         self._styles: dict[str, Style] = {}
         self._looks: dict[tuple[object, ...], Look] = {}
 
     def get(self, key: str) -> Style:
         return self._styles.get(key) or self._resolve(key)
+
+    def placed(self, style: Style, shading: int | None, surround: Surround) -> Style:
+        """The style of a paragraph that has its own shading, or stands in a cell or a text box."""
+        found = self._placed.get((style, shading, surround))
+        if found is None:
+            found = self._placed[style, shading, surround] = copy(style)
+            found.shading, found.surround = shading, surround
+            found.affects_runs = style.affects_runs or bool(surround.toggles)
+        return found
+
+    def chain(self, key: str) -> list[Element]:
+        """The definition of a table style, after those that it is based on."""
+        if key not in self._chains:
+            found: dict[str, Element] = {}
+            at = key
+            while at and at not in found and len(found) < _LONGEST_CHAIN:
+                if (element := self._find(at, f'w:styleId="{at}"')) is None:
+                    break
+                found[at], at = element, value(element, "basedOn")
+            self._chains[key] = [*found.values()][::-1]
+        return self._chains[key]
+
+    def language(self, paragraph: Style, mark: Element | None, first_run: Element | None) -> str:
+        """A paragraph's, from the run properties of its mark, or else from those of its text."""
+        for run in (mark, first_run):
+            if found := value(run, "lang") or (self.get(key) if (key := value(run, "rStyle")) else _ROOT).language:
+                return found
+        if paragraph.language:
+            return paragraph.language
+        return value(child(child(self._find(_DEFAULTS, "<w:docDefaults>"), "rPrDefault"), "rPr"), "lang")
 
     def look(self, paragraph: Style, properties: Element | None) -> Look:
         """The look of a run with these properties, in a paragraph of this style."""
@@ -99,6 +167,11 @@ class Styles:
         if look is None:
             look = self._looks[key] = self._look(paragraph, dict(direct))
         return look
+
+    def vanishes(self, paragraph: Style, properties: Element | None) -> bool:
+        """Whether a run is formatted as hidden, and so takes no room. One that only blends in does."""
+        direct = {} if properties is None else dict(_run_settings(properties))
+        return spans.HIDDEN in self._look(paragraph, direct | dict.fromkeys(_PAINTS))[0]
 
     def _resolve(self, key: str) -> Style:
         chain: dict[str, Mapping[object, Element]] = {}
@@ -117,27 +190,67 @@ class Styles:
         if paragraph.level or paragraph.purpose is not Purpose.TEXT:
             # A bold heading or an italic quotation stresses none of its words.
             settings = {tag: setting for tag, setting in settings.items() if tag not in _EMPHASIS}
-        for tag, setting in character.run.items():
+        for tag, setting in (*((tag, True) for tag in paragraph.surround.toggles), *character.run.items()):
             # 17.7.3: between styles, a toggle property turns over what it finds.
-            settings[tag] = setting != settings.get(tag, False) if tag in _TOGGLES else setting
+            turns = tag in _TOGGLES and tag != _DOUBLE_STRIKE
+            settings[tag] = setting != settings.get(tag, False) if turns else setting
         settings |= direct
         marks = [mark for tag, mark in _TOGGLES.items() if settings.get(tag)]
         if alignment := _ALIGNMENTS.get(settings.get(_ALIGNMENT)):
             marks.append(alignment)
+        else:
+            marks += spans.shifted(_half_points(str(settings.get(_POSITION, ""))))
+        if self._is_invisible(paragraph, settings):
+            marks.append(spans.HIDDEN)
         if Purpose.CODE in (paragraph.purpose, character.purpose) and not is_prose_font(str(direct.get(_FONTS))):
             marks.append(spans.CODE)
         font = str(settings.get(_FONTS, ""))
         return tuple(dict.fromkeys(marks)), font if is_symbol_font(font) else ""
 
+    def _is_invisible(self, paragraph: Style, settings: _RunSettings) -> bool:
+        """Whether a run has the colour of what lies behind it."""
+        if settings.keys().isdisjoint(_PAINTS) or any(settings.get(tag) for tag in _EFFECTS):
+            return False
+        color, shading, highlight = (_paint(settings.get(tag, CLEAR)) for tag in _PAINTS)
+        surround = paragraph.surround
+        beneath = topmost(shading, paragraph.shading, surround.backdrop)
+        if color == CLEAR:  # the automatic colour turns white on dark shading, but not on a highlight
+            return highlight == BLACK and beneath in (CLEAR, WHITE) and not self._may_be_shaded(surround)
+        if (backdrop := topmost(highlight, beneath)) != CLEAR:
+            return blends(color, backdrop)
+        return blends(color, WHITE) and not self._may_be_shaded(surround) and self._is_page_white()
 
-def _run_settings(properties: Element) -> list[tuple[object, str | bool]]:
-    settings: list[tuple[object, str | bool]] = []
+    def _may_be_shaded(self, surround: Surround) -> bool:
+        shadings = (found for key in surround.tables for style in self.chain(key) for found in style.iter(_SHADING))
+        return any(shading_of(found) not in (CLEAR, WHITE) for found in shadings)
+
+
+def _paint(setting: _Setting) -> int | None:
+    return _HIGHLIGHTS.get(setting) if isinstance(setting, str) else setting
+
+
+def _half_points(written: str) -> float:
+    """17.18.81: a number of them, or a length with its unit."""
+    try:
+        return float(written[:-2]) * _HALF_POINTS[written[-2:]] if written[-2:] in _HALF_POINTS else int(written or 0)
+    except (ValueError, OverflowError):
+        return 0
+
+
+def _run_settings(properties: Element) -> list[tuple[object, _Setting]]:
+    settings: list[tuple[object, _Setting]] = []
     for setting in properties[:]:
         tag = setting.tag
         if tag not in _OF_RUNS:
             continue
         if tag in _TOGGLES:
             settings.append((tag, is_on(setting)))
+        elif tag == _COLOR:
+            settings.append((tag, CLEAR if setting.values() == ["auto"] else color_of(setting)))
+        elif tag == _SHADING:
+            settings.append((tag, shading_of(setting)))
+        elif tag in _EFFECTS:
+            settings.append((tag, is_on(setting) and setting.find(_W14 + "noFill") is None))
         elif tag != _FONTS:
             settings.append((tag, setting.get(VAL, "")))
         elif font := setting.get(_THEME_FONT) or setting.get(_FONT):
@@ -155,8 +268,11 @@ def _derived(base: Style, key: str, settings: Mapping[object, Element]) -> Style
     if _NUMBERING in paragraph:
         style.list_id, style.list_level = numbered(base, paragraph[_NUMBERING])
         style.list_style, style.list_depth = key, list_depth(name)
+    if _SHADING in paragraph:
+        style.shading = shading_of(paragraph[_SHADING])
     if _RUN in settings:
+        style.language = value(settings[_RUN], "lang", base.language)
         style.run = {**base.run, **dict(_run_settings(settings[_RUN]))}
     marked = any(is_symbol_font(str(setting)) if tag == _FONTS else setting for tag, setting in style.run.items())
-    style.affects_runs = marked or style.purpose is Purpose.CODE
+    style.affects_runs = marked or _COLOR in style.run or style.purpose is Purpose.CODE
     return style

@@ -1,15 +1,22 @@
 """Tables (ECMA-376 Part 1, 17.4)."""
 
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from unabridged.containers.xml import Element
 from unabridged.model import Cell, Table
-from unabridged.readers.docx.markup import VAL, W, child, inside, integer, is_on, located, value
+from unabridged.readers.docx.markup import VAL, W, child, inside, integer, is_on, located, shading_of, value
 from unabridged.readers.docx.story import BlockReader, Change, Story, within
+from unabridged.readers.docx.styles import Surround
+from unabridged.readers.shared.backdrops import CLEAR, topmost
 from unabridged.readers.shared.grid import TableGrid
+
+if TYPE_CHECKING:
+    from unabridged.readers.docx.table_styles import TableStyle
 
 _ROW, _CELL, _CELL_PROPERTIES = W + "tr", W + "tc", W + "tcPr"
 _SPAN, _VERTICAL_MERGE, _HORIZONTAL_MERGE = W + "gridSpan", W + "vMerge", W + "hMerge"
+_SHADING = W + "shd"
 _CELL_CHANGES = (W + "cellIns", W + "cellDel")
 #: Content that stands in a table outside any row or cell is given one.
 _CONTENT = frozenset(W + name for name in ("tr", "tc", "p", "r", "tbl", "altChunk"))
@@ -20,8 +27,12 @@ _Member = tuple[Element, str, Change | None]
 def read_table(table: Element, path: str, story: Story, change: Change | None, read_blocks: BlockReader) -> Table:
     grid = TableGrid(story.package.limits)
     header_rows = 0
-    for index, (row, row_path, row_change) in enumerate(_members(table, path, change)):
+    outer = story.surround
+    surround, style = table_look(child(table, "tblPr"), story)
+    rows = list(_members(table, path, change))
+    for index, (row, row_path, row_change) in enumerate(rows):
         grid.start_row()
+        story.surround = in_row = shaded(surround, child(child(row, "tblPrEx"), "shd"))
         if row.tag != _ROW:
             grid.add(read_blocks([row], path, story, row_change))
             continue
@@ -31,9 +42,33 @@ def read_table(table: Element, path: str, story: Story, change: Change | None, r
             for setting in properties:
                 row_change = within(row_change, setting)
         previous = None
-        for member in _members(row[:], row_path, row_change):
+        cells = list(_members(row[:], row_path, row_change))
+        for column, member in enumerate(cells):
+            story.surround = (
+                in_row._replace(toggles=style.toggles(index, len(rows), column, len(cells))) if style else in_row
+            )
             previous = _read_cell(member, previous, grid, story, read_blocks)
+    story.surround = outer
     return Table(grid.finish(), header_rows, role=story.role, locator=path)
+
+
+def table_look(properties: Element | None, story: Story) -> tuple[Surround, "TableStyle | None"]:
+    """The surround of the cells of a table with these properties, and its style if that strikes or hides any."""
+    surround, style = story.surround, None
+    if key := value(properties, "tblStyle"):
+        # The style may shade a cell over what the tables around it have painted.
+        surround = Surround(CLEAR if surround.backdrop == CLEAR else None, (*surround.tables, key))
+        if story.style_sheet.mentions(b"strike") or story.style_sheet.mentions(b":vanish"):
+            from unabridged.readers.docx.table_styles import TableStyle
+
+            style = TableStyle(story.styles.chain(key), properties) or None
+    if (shading := child(properties, "shd")) is not None and shading_of(shading) != CLEAR:
+        surround = surround._replace(backdrop=None) if key else shaded(surround, shading)
+    return surround, style
+
+
+def shaded(surround: Surround, shading: Element | None) -> Surround:
+    return surround if shading is None else surround._replace(backdrop=topmost(shading_of(shading), surround.backdrop))
 
 
 def _members(elements: Iterable[Element], path: str, change: Change | None) -> Iterator[_Member]:
@@ -61,6 +96,8 @@ def _read_cell(
                 joins_above = setting.get(VAL) != "restart"
             elif tag == _HORIZONTAL_MERGE:
                 joins_left = setting.get(VAL) != "restart"
+            elif tag == _SHADING:
+                story.surround = shaded(story.surround, setting)
             elif tag in _CELL_CHANGES:
                 change = within(change, setting)
     blocks = read_blocks(content, path, story, change)

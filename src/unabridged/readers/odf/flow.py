@@ -1,6 +1,7 @@
 """A run of block-level elements, as in the body, a cell, a note or a shape."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from unabridged.readers.odf.inline import Line, Scope
 from unabridged.readers.odf.lists import Counter, Levels
 from unabridged.readers.odf.shapes import read_shape
 from unabridged.readers.odf.story import Story, located
-from unabridged.readers.odf.styles import LEVELS, Style
+from unabridged.readers.odf.styles import LEVELS, PLAIN, Style
 from unabridged.readers.odf.tables import read_table
 from unabridged.readers.shared.gaps import unmapped_symbols
 from unabridged.readers.shared.slides.blocks import with_role
@@ -77,22 +78,41 @@ class _Flow:
             level = min(integer(element.get(TEXT + "outline-level"), level) or 1, LEVELS)
             item = item if listed else self._outline_item(element, style, level)
         if story.drawn:
-            setting, look = Setting(item=item), style
+            setting, inherited = Setting(item=item), self._inherited(item)
+            look = style if inherited is PLAIN else story.styles.within(inherited, style)
         else:
             setting = Setting(style.purpose, level, item)
             look = style.unstressed if level or style.purpose is not Purpose.TEXT else style
-        line = Line(story)
+        line = Line(story, element)
         line.read(element, Scope(look))
         text, spans = line.finish()
         if story.drawn and not text.strip():
             setting = Setting()
         role = Role.HIDDEN if spans and is_covered(text, spans, Mark.HIDDEN) else story.role
-        blocks = list(blocks_of(text, spans, setting, self._nesting, role, path))
+        gaps: Sequence[Block] = ()
+        if setting.level or story.numbers.open:
+            text, spans, gaps = story.numbers.close(line, text, spans, setting.level, item, self._language(element))
+        blocks = [*blocks_of(text, spans, setting, self._nesting, role, path), *gaps]
         if count := unmapped(text):
             blocks.append(unmapped_symbols(count))
         for anchored in line.anchored:
             blocks += [anchored] if isinstance(anchored, Block) else story.blocks([anchored], path)
         return blocks
+
+    def _inherited(self, item: Item | None) -> Style:
+        """What a paragraph on a slide takes from its shape. An outline has a style for each level: outline1 and on."""
+        holder = self._story.holder
+        first = holder.values.get(STYLE + "parent-style-name", "")
+        first = first if first.endswith("-outline1") else holder.values.get(STYLE + "name", "")
+        if item and item.depth and first.endswith("-outline1"):
+            styles = self._story.styles
+            return styles.within(
+                holder.handed_down, styles.get("presentation", f"{first[:-1]}{item.depth + 1}").handed_down
+            )
+        return holder.handed_down
+
+    def _language(self, paragraph: Element) -> Callable[[], str]:
+        return partial(self._story.styles.language, paragraph)
 
     def _outline_item(self, heading: Element, style: Style, level: int) -> Item | None:
         """An empty list style takes a paragraph out of the numbering."""
@@ -102,7 +122,7 @@ class _Flow:
         levels = lists.levels_in(self._story.styles.outline)
         if heading.get(TEXT + "restart-numbering") == "true":
             lists.outline.restart(level - 1)
-        item = lists.outline.item(levels, level - 1, heading.get(TEXT + "start-value"))
+        item = lists.outline.item(levels, level - 1, heading.get(TEXT + "start-value"), self._language(heading))
         stored = heading.findtext(TEXT + "number", "").strip()
         return Item(level - 1, stored) if stored and not (item and item.label) else item
 
@@ -145,7 +165,7 @@ class _Flow:
         levels: Levels = story.lists.levels(name)
         is_outline = bool(levels) and levels is story.lists.levels_in(story.styles.outline)
         counter = story.lists.outline if is_outline else place.counter
-        return counter.item(levels, place.depth, entry.get(TEXT + "start-value"))
+        return counter.item(levels, place.depth, entry.get(TEXT + "start-value"), self._language(paragraph))
 
     def _numbered_paragraph(self, element: Element, path: str) -> Iterator[Block]:
         depth = min(max(integer(element.get(TEXT + "level")), 1), LEVELS) - 1

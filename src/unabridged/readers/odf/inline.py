@@ -32,10 +32,11 @@ class Scope(NamedTuple):
 
 
 class Line(spans.TextBuilder):
-    __slots__ = ("after_space", "anchored", "hidden", "story")
+    __slots__ = ("after_space", "anchored", "hidden", "paragraph", "story")
 
-    def __init__(self, story: Story) -> None:
+    def __init__(self, story: Story, paragraph: Element) -> None:
         super().__init__()
+        self.paragraph = paragraph
         self.story = story
         #: What follows the paragraph as blocks: shapes, and what a deletion holds beside text.
         self.anchored: list[Element | Block] = []
@@ -67,6 +68,9 @@ class Line(spans.TextBuilder):
 
     def write(self, text: str, scope: Scope, *extra: spans.Style) -> None:
         marks = scope.style.marks + scope.marks + extra
+        is_invisible = scope.style.is_invisible
+        if is_invisible is not False and spans.HIDDEN not in marks:
+            marks += (spans.HIDDEN,) if is_invisible or self.story.is_on_white(self.paragraph) else ()
         if changes := self.story.open_changes:
             change = next(reversed(changes.values()))
             if change.deletes:
@@ -149,7 +153,8 @@ def _frame(line: Line, frame: Element, scope: Scope) -> None:
 
 def _hidden_text(line: Line, field: Element, scope: Scope) -> None:
     if field.text:
-        line.read(field, scope)
+        is_hidden = field.get(TEXT + "is-hidden") == "true"
+        line.read(field, Scope(scope.style, (*scope.marks, spans.HIDDEN)) if is_hidden else scope)
     else:
         line.write(field.get(TEXT + "string-value", ""), scope, spans.HIDDEN)
 
@@ -157,6 +162,30 @@ def _hidden_text(line: Line, field: Element, scope: Scope) -> None:
 def _hidden_paragraph(line: Line, field: Element, scope: Scope) -> None:
     line.hidden = line.hidden or field.get(TEXT + "is-hidden") == "true"
     line.read(field, scope)
+
+
+def _sequence(line: Line, field: Element, scope: Scope) -> None:
+    from unabridged.readers.odf.fields import read_sequence
+
+    read_sequence(line, field, scope)
+
+
+def _reference(line: Line, field: Element, scope: Scope) -> None:
+    if field.text or len(field):
+        line.read(field, scope)
+    else:
+        from unabridged.readers.odf.fields import read_reference
+
+        read_reference(line, field, scope)
+
+
+def _bookmark(line: Line, mark: Element, scope: Scope) -> None:
+    numbers, name, tag = line.story.numbers, mark.get(TEXT + "name", ""), tag_of(mark)
+    if not tag.endswith("-end"):
+        numbers.start_bookmark(line, name)
+    if not tag.endswith("-start"):
+        numbers.end_bookmark(line, name)
+    line.read(mark, scope)
 
 
 def _control(line: Line, shape: Element, scope: Scope) -> None:
@@ -191,6 +220,9 @@ _HANDLERS: dict[str, Callable[[Line, Element, Scope], None]] = {
     TEXT + "change-end": lambda line, mark, scope: line.story.mark_change(mark),
     TEXT + "hidden-text": _hidden_text,
     TEXT + "hidden-paragraph": _hidden_paragraph,
+    TEXT + "sequence": _sequence,
+    **{TEXT + name: _reference for name in ("sequence-ref", "bookmark-ref", "reference-ref")},
+    **{TEXT + name + end: _bookmark for name in ("bookmark", "reference-mark") for end in ("", "-start", "-end")},
     DRAW + "frame": _frame,
     DRAW + "control": _control,
     _FIELD + "fieldmark": lambda line, mark, scope: line.write(field_text(mark), scope, spans.GENERATED),

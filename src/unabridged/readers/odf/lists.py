@@ -8,7 +8,7 @@ from unabridged.addresses import column_letters
 from unabridged.containers.odf import FO, LOEXT, STYLE, TEXT, XML_ID, integer
 from unabridged.containers.xml import Element
 from unabridged.readers.odf.styles import LEVELS, Styles, points
-from unabridged.readers.shared.numbering import format_number
+from unabridged.readers.shared.numbering import Language, format_number
 from unabridged.readers.shared.symbols import symbol_text
 from unabridged.readers.shared.word.lists import Item, bullet_label
 
@@ -16,15 +16,9 @@ Levels = Mapping[int, Element]
 
 _PLACEHOLDER = re.compile(r"%(\d\d?)%")
 _TWIPS_PER_POINT = 20
-#: 19.500 defines five formats. LibreOffice writes others as their first numbers, such as "①, ②, ③, ...".
-_FORMATS = {
-    "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "01": "decimalZero",
-    "1st": "ordinal", "One": "cardinalText", "First": "ordinalText", "①": "decimalEnclosedCircle",
-    "１": "decimalFullWidth", "一": "chineseCounting", "壹": "chineseLegalSimplified", "壱": "japaneseLegal",
-    "甲": "ideographTraditional", "子": "ideographZodiac", "ア": "aiueoFullWidth", "ｱ": "aiueo",
-    "イ": "irohaFullWidth", "ｲ": "iroha", "ㄱ": "chosung", "가": "ganada", "일": "koreanCounting", "א": "hebrew1",
-    "أ": "arabicAlpha", "ก": "thaiLetters", "а": "russianLower", "А": "russianUpper", "*": "chicago",
-}  # fmt: skip
+#: 19.500 defines five formats, which are named by their first number. LibreOffice adds these, and others that are
+#: named by their first few: "①, ②, ③, ...".
+_WORDS = {"1st": "ordinal", "One": "cardinalText", "First": "ordinalText"}
 
 
 @dataclass(eq=False)
@@ -37,7 +31,7 @@ class Counter:
     def restart(self, depth: int) -> None:
         self.numbers = {at: number for at, number in self.numbers.items() if at < depth}
 
-    def item(self, levels: Levels, depth: int, start: str | None = None) -> Item | None:
+    def item(self, levels: Levels, depth: int, start: str | None, language: Language) -> Item | None:
         """Count an item. None when its level shows neither a number nor a bullet."""
         level = levels.get(depth)
         following = self.numbers[depth] + 1 if depth in self.numbers else _start(level)
@@ -45,10 +39,10 @@ class Counter:
         for above in range(depth):
             self.numbers.setdefault(above, _start(levels.get(above)))
         self.numbers[depth] = integer(start, following)
-        label = "" if level is None else self._label(levels, depth)
+        label = "" if level is None else self._label(levels, depth, language)
         return None if label is None else Item(depth, label, self.id, _indent(level))
 
-    def _label(self, levels: Levels, depth: int) -> str | None:
+    def _label(self, levels: Levels, depth: int, language: Language) -> str | None:
         level = levels[depth]
         if level.tag == TEXT + "list-level-style-image":
             return ""
@@ -57,7 +51,7 @@ class Counter:
             return bullet_label(symbol_text(level.get(TEXT + "bullet-char") or " ", font))
 
         def shown(at: int) -> str:
-            return _numeral(self.numbers[at], levels[at]) if at in levels and at <= depth else ""
+            return _numeral(self.numbers[at], levels[at], language) if at in levels and at <= depth else ""
 
         if (pattern := level.get(LOEXT + "num-list-format") or level.get(STYLE + "num-list-format")) is not None:
             return _PLACEHOLDER.sub(lambda found: shown(int(found[1]) - 1), pattern).strip() or None
@@ -111,12 +105,12 @@ def _start(level: Element | None) -> int:
     return 1 if level is None else integer(level.get(TEXT + "start-value"))
 
 
-def _numeral(number: int, level: Element) -> str:
-    name = level.get(STYLE + "num-format", "").partition(",")[0]
+def _numeral(number: int, level: Element, language: Language) -> str:
+    name = level.get(STYLE + "num-format", "")
     if name in ("a", "A") and number and level.get(STYLE + "num-letter-sync") != "true":
         letters = column_letters(number)  # 19.501: after z come aa, ab and ac
         return letters if name == "A" else letters.lower()
-    return name and format_number(number, _FORMATS.get(name, "decimal"))
+    return name and format_number(number, "decimal" if name == "1" else _WORDS.get(name, name), language)
 
 
 def _indent(level: Element | None) -> int | None:

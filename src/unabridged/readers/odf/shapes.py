@@ -11,13 +11,24 @@ from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, S
 from unabridged.readers.odf.controls import control_text
 from unabridged.readers.odf.inline import link_target
 from unabridged.readers.odf.story import Story, located
-from unabridged.readers.odf.styles import points
-from unabridged.readers.shared.slides.blocks import alt_text, described, linked, with_role
+from unabridged.readers.odf.styles import Style, Styles, points
+from unabridged.readers.shared.slides.blocks import (
+    alt_text,
+    described,
+    hidden_shape,
+    is_off_the_slide,
+    linked,
+    off_the_slide,
+    with_role,
+)
 from unabridged.readers.shared.slides.order import Rect, reading_order
 
 EMU_PER_POINT = 12_700
+#: The classes of the placeholders that repeat from page to page, with PowerPoint's names for them.
+MARGINS = {"header": "hdr", "footer": "ftr", "date-time": "dt", "page-number": "sldNum"}
 _STEP = re.compile(r"(rotate|translate)\s*\(([^()]*)\)")
 _ANGLE = re.compile(r"\s*-?\d{1,9}(?:\.\d+)?")
+_DISPLAY = (DRAW + "display", "{http://openoffice.org/2010/draw}display")
 _GROUPS = ("g", "a")
 _LINKED = {DRAW + "floating-frame": "linked file", DRAW + "applet": "applet"}
 
@@ -42,12 +53,14 @@ def read_shape(shape: Element, path: str, story: Story, boxed: bool = True) -> l
         sign, text = control_text(story.controls, shape)
         blocks = [Paragraph(sign + text, [Span(0, len(sign), Mark.GENERATED)] * bool(sign))] if sign or text else []
     else:
-        blocks = _text(shape, path, story, boxed)
+        blocks = _text(shape, shape, path, story, boxed)
         blocks += [] if boxed and blocks else described(alt)
     for block in blocks:
         block.locator = block.locator or path
-    if blocks and shape.get(DRAW + "display") == "none":
-        return with_role([Box(blocks, label="Hidden shape", locator=path)], Role.HIDDEN)
+    if blocks and (
+        any(shape.get(name) == "none" for name in _DISPLAY) or shape.get(DRAW + "layer") in story.hidden_layers
+    ):
+        return hidden_shape(blocks)
     return blocks if story.role is Role.BODY else with_role(blocks, story.role)
 
 
@@ -58,7 +71,19 @@ def placed(elements: Iterable[Element], path: str, story: Story) -> list[Shape]:
         for element, tag, locator in located(elements, path)
         if tag.startswith(DRAW) or local_name(element) == "scene"
     )
-    return [shape for shape in found if shape.blocks]
+    return [_in_view(shape, story.view) for shape in found if shape.blocks]
+
+
+def _in_view(shape: Shape, view: Rect | None) -> Shape:
+    is_off = view and shape.rect and shape.rect.misses(view) and shape.element.get(SHOW + "class") not in MARGINS
+    return (
+        shape._replace(blocks=off_the_slide(shape.blocks)) if is_off and not is_off_the_slide(shape.blocks) else shape
+    )
+
+
+def style_of(shape: Element, styles: Styles) -> Style:
+    name = shape.get(SHOW + "style-name")
+    return styles.get("presentation", name) if name else styles.get("graphic", shape.get(DRAW + "style-name"))
 
 
 def in_order(shapes: Sequence[Shape]) -> list[Block]:
@@ -101,10 +126,13 @@ def _group(group: Element, path: str, story: Story, boxed: bool) -> list[Block]:
     return linked(blocks, target, True) if target and blocks else blocks
 
 
-def _text(holder: Element, path: str, story: Story, boxed: bool) -> list[Block]:
+def _text(shape: Element, holder: Element, path: str, story: Story, boxed: bool) -> list[Block]:
+    outer = story.holder
     if story.drawn:
         story.lists.forget()
+        story.holder = style_of(shape, story.styles)
     blocks = story.apart((child for child in holder if not tag_of(child).endswith("-geometry")), path)
+    story.holder = outer
     return [Box(blocks, label="Text box", locator=path)] if boxed and blocks else blocks
 
 
@@ -113,7 +141,7 @@ def _frame(frame: Element, path: str, story: Story, boxed: bool, alt: str) -> li
     blocks: list[Block] = []
     for child, tag, locator in located(frame, path):
         if tag == DRAW + "text-box":
-            blocks += _text(child, locator, story, boxed)
+            blocks += _text(frame, child, locator, story, boxed)
         elif tag == TABLE + "table":
             blocks += story.apart([child], path)
         elif tag in OBJECTS:

@@ -1,27 +1,29 @@
 """Presentations and drawings. A page gives its title, its other shapes, its footers, its notes and its comments."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 
 from unabridged.containers.odf import DRAW, FO, OFFICE, SHOW, STYLE, TEXT, genre
 from unabridged.containers.odf_divisions import Division, pages
 from unabridged.containers.xml import Element, local_name
 from unabridged.model import Block, Box, Figure, Label, Paragraph, PartKind, PartPlan, Role, Text, Unit
+from unabridged.readers.odf.backdrops import SlideBackdrops
 from unabridged.readers.odf.controls import form_controls
 from unabridged.readers.odf.divided import DividedDocument
 from unabridged.readers.odf.flow import read_blocks, read_note
 from unabridged.readers.odf.objects import Objects
-from unabridged.readers.odf.shapes import EMU_PER_POINT, Shape, in_order, placed
+from unabridged.readers.odf.shapes import EMU_PER_POINT, MARGINS, Shape, in_order, placed
 from unabridged.readers.odf.story import Story
 from unabridged.readers.odf.styles import Styles, points
 from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.slides.blocks import with_role
+from unabridged.readers.shared.slides.blocks import is_off_the_slide, with_role
+from unabridged.readers.shared.slides.order import Rect
 from unabridged.readers.shared.slides.repeats import Firsts, margin_box
 from unabridged.readers.shared.slides.titles import as_title, title_among
 from unabridged.source import Source
 
 _CLASS, _MASTER = SHOW + "class", DRAW + "master-page-name"
-_MARGINS = {"header": "hdr", "footer": "ftr", "date-time": "dt", "page-number": "sldNum"}
 _FIELDS = frozenset(TEXT + name for name in ("page-number", "page-count", "date", "time"))
 _DEFAULT_POINTS = 18
 
@@ -56,7 +58,11 @@ class _Deck(DividedDocument):
         story = Story(
             self._styles, self._objects, read_blocks, drawn=True, controls=form_controls(root), places=self._places
         )
-        yield from self._face(page, root, story)
+        backdrops = SlideBackdrops(root, self._styles, self._masters.get(page.tag.get(_MASTER)), self._master_styles)
+        view, layers = self._view(page, root), self._hidden_layers
+        yield from self._face(
+            page, root, replace(story, is_on_white=backdrops.is_white, view=view, hidden_layers=layers)
+        )
         yield from self._master_boxes(page)
         for notes in root.iterchildren(SHOW + "notes"):
             shapes, margins = _apart_from_margins(placed(notes, "page/notes", story))
@@ -74,12 +80,19 @@ class _Deck(DividedDocument):
 
     def _face(self, page: Division, root: Element, story: Story) -> list[Block]:
         shapes, margins = _apart_from_margins(placed(root, "page", story))
+        beside = [block for shape in shapes if is_off_the_slide(shape.blocks) for block in shape.blocks]
+        shapes = [shape for shape in shapes if not is_off_the_slide(shape.blocks)]
         place = self._title(page, shapes)
         title = [] if place is None else as_title(shapes.pop(place).blocks)
         hidden = self._page_style(root).get(SHOW + "visibility") == "hidden"
-        blocks = [*title, *[Label("hidden slide")] * hidden, *self._background(root), *in_order(shapes)]
+        blocks = [*title, *[Label("hidden slide")] * hidden, *self._background(root), *in_order(shapes), *beside]
         blocks += self._margins(page, root, margins)
         return with_role(blocks, Role.HIDDEN) if hidden else blocks
+
+    def _view(self, page: Division, root: Element) -> Rect | None:
+        """None for a drawing, whose shapes show beside the page, and where a motion path may bring them onto it."""
+        size, moves = self._size(page), next(root.iter("{*}animateMotion"), None) is not None
+        return Rect(0, 0, *size) if self.kind is PartKind.SLIDE and min(size) > 0 and not moves else None
 
     def _title(self, page: Division, shapes: list[Shape]) -> int | None:
         for place, shape in enumerate(shapes):
@@ -119,18 +132,18 @@ class _Deck(DividedDocument):
         found += [(name, text, [Paragraph(text)]) for name, text in self._declared(root)]
         for name, text, blocks in found:
             is_first = partial(self._firsts.is_first, text, page.number - 1, self._margin_texts)
-            yield margin_box(blocks, _MARGINS[name], text, is_first, prefix)
+            yield margin_box(blocks, MARGINS[name], text, is_first, prefix)
 
     def _declared(self, page: Element) -> Iterator[tuple[str, str]]:
         """10.9.3: the texts that fill the fields of the master page's header, footer and date."""
-        for name in _MARGINS:
+        for name in MARGINS:
             if text := self._declarations.get((f"{name}-decl", page.get(f"{SHOW}use-{name}-name"))):
                 yield name, text
 
     def _margin_texts(self, page: Division) -> Iterator[str]:
         root = self.content.tree(page).root
         for holder in (root, *root.iterchildren(SHOW + "notes")):
-            yield from (_typed(shape) for shape in holder if shape.get(_CLASS) in _MARGINS)
+            yield from (_typed(shape) for shape in holder if shape.get(_CLASS) in MARGINS)
             yield from (text for _, text in self._declared(holder))
 
     def _master_shapes(self, page: Division) -> list[Element]:
@@ -142,7 +155,7 @@ class _Deck(DividedDocument):
         return [shape for shape in shapes if not shape.get(_CLASS) and shape.find(f".//{TEXT}p") is not None]
 
     def _master_texts(self, page: Division) -> Iterator[str]:
-        return map(_typed, self._master_shapes(page))
+        return map(_typed, self._master_shapes(page) if page.tag.get(_MASTER) in self._shown_masters else ())
 
     def _master_boxes(self, page: Division) -> Iterator[Block]:
         if not (shapes := self._master_shapes(page)):
@@ -152,6 +165,7 @@ class _Deck(DividedDocument):
             if blocks := [block for block in blocks if not isinstance(block, Figure | Label)]:
                 text = _typed(element)
                 is_shown = any(map(str.isalnum, text)) and not (rect and all(size) and rect.is_outside(*size))
+                is_shown = is_shown and page.tag.get(_MASTER) in self._shown_masters
                 is_new = is_shown and self._first_texts.is_first(text, page.number - 1, self._master_texts)
                 box = Box(blocks, label="Slide master" if self.kind is PartKind.SLIDE else "Master page")
                 yield from with_role([box], Role.FOOTER if is_new else Role.BOILERPLATE)
@@ -162,13 +176,24 @@ class _Deck(DividedDocument):
         return {(local_name(e), e.get(SHOW + "name")): " ".join((e.text or "").split()) for e in found}
 
     @cached_property
+    def _shown_masters(self) -> set[str | None]:
+        """The names of those whose shapes any page shows."""
+        shows = SHOW + "background-objects-visible"
+        return {page.tag.get(_MASTER) for page in self.content.all if self._page_style(page.tag).get(shows) != "false"}
+
+    @cached_property
+    def _hidden_layers(self) -> set[str | None]:
+        layers = self.content.styles.root.iterfind(f"{OFFICE}master-styles/{DRAW}layer-set/*")
+        return {layer.get(DRAW + "name", "") for layer in layers if layer.get(DRAW + "display") == "none"}
+
+    @cached_property
     def _master_styles(self) -> Styles:
         return Styles(self.content.styles.root, self.content.styles.root)
 
 
 def _apart_from_margins(shapes: list[Shape]) -> tuple[list[Shape], list[Shape]]:
-    margins = [shape for shape in shapes if shape.element.get(_CLASS) in _MARGINS]
-    return [shape for shape in shapes if shape.element.get(_CLASS) not in _MARGINS], margins
+    margins = [shape for shape in shapes if shape.element.get(_CLASS) in MARGINS]
+    return [shape for shape in shapes if shape.element.get(_CLASS) not in MARGINS], margins
 
 
 def _typed(shape: Element) -> str:

@@ -1,19 +1,21 @@
 """What a run of text is read with, and what it remembers from one paragraph to the next."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.containers.odf import DC, TEXT, XML_ID
+from unabridged.containers.odf import DC, TEXT, XML_ID, integer
 from unabridged.containers.xml import Element, tag_of
 from unabridged.limits import deepest, too_deep
 from unabridged.model import Block, Role
 from unabridged.readers.odf.lists import Lists
-from unabridged.readers.odf.styles import Styles
+from unabridged.readers.odf.styles import PLAIN, Style, Styles
+from unabridged.readers.shared.word.field_numbers import FieldNumbers
 
 if TYPE_CHECKING:
     from unabridged.readers.odf.objects import Objects
+    from unabridged.readers.shared.slides.order import Rect
 
 #: Frames, cells, notes and deletions inside one another, at the default of the limit `nesting`.
 _DEEPEST = 48
@@ -43,6 +45,16 @@ class Story:
     drawn: bool = False
     #: Where links inside the document lead, by the name that they give.
     places: Mapping[str, str] = field(default_factory=dict)
+    numbers: FieldNumbers = field(default_factory=lambda: FieldNumbers(dict, in_body=False))
+    #: By name: the level of the heading whose number a sequence shows before its own, and what stands between them.
+    sequences: Mapping[str, tuple[int, str]] = field(default_factory=dict)
+    #: Whether a paragraph is sure to stand on plain white.
+    is_on_white: Callable[[Element], bool] = field(default=lambda paragraph: False)
+    #: The slide, where shapes may lie beside it, and the names of its layers that are switched off.
+    view: "Rect | None" = None
+    hidden_layers: Collection[str | None] = ()
+    #: On a slide, the style of the shape or cell that is being read.
+    holder: Style = PLAIN
     #: The changes that have started and not ended, and the deletions whose text has been given.
     open_changes: dict[str, Change] = field(default_factory=dict)
     given: set[str] = field(default_factory=set)
@@ -91,6 +103,18 @@ def tracked_changes(root: Element) -> dict[str, Change]:
         for region in root.iter(TEXT + "changed-region")
         for change in reversed(list(region.iterchildren(TEXT + "insertion", TEXT + "deletion")))
         if (id := region.get(TEXT + "id") or region.get(XML_ID))
+    }
+
+
+def sequences(body: Element) -> dict[str, tuple[int, str]]:
+    return {
+        found.get(TEXT + "name", ""): (
+            integer(found.get(TEXT + "display-outline-level"), 0),
+            found.get(TEXT + "separation-character", "."),
+        )
+        for text in body
+        for declarations in text.iterchildren(TEXT + "sequence-decls")
+        for found in declarations
     }
 
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import islice
 
-from unabridged.containers.odf import FO, OFFICE, STYLE, TEXT, integer
+from unabridged.containers.odf import DRAW, FO, HREF, OFFICE, STYLE, TEXT, integer
 from unabridged.containers.xml import Element, tag_of
 from unabridged.readers.shared import spans
+from unabridged.readers.shared.backdrops import CLEAR, WHITE, blends, from_hex, topmost
 from unabridged.readers.shared.symbols import is_symbol_font
 from unabridged.readers.shared.word.styles import Purpose, heading_level, is_prose_font, plain_name, purpose_of
 
@@ -17,6 +19,12 @@ _ESCAPE = re.compile(r"_([0-9a-f]{2})_")
 _FAMILY, _NAME = STYLE + "family", STYLE + "name"
 _BOLD = ("bold", "600", "700", "800", "900")
 _EMPHASIS = (FO + "font-weight", FO + "font-style")
+_STRIKE_STYLE, _STRIKE_TYPE = STYLE + "text-line-through-style", STYLE + "text-line-through-type"
+_COLOR, _AUTOMATIC_COLOR, _BACKGROUND = FO + "color", STYLE + "use-window-font-color", FO + "background-color"
+#: Each of these, at any other value, may make text visible whatever its colour.
+_EFFECTS = {FO + "text-shadow": "none", STYLE + "text-outline": "false", STYLE + "font-relief": "none"}
+#: Keys of our own among a style's values. The background of its text has the same attribute as that of its box.
+_HIGHLIGHT, _PICTURE = "highlight", "background picture"
 #: Built-in styles of LibreOffice that Word lacks.
 _PURPOSES = {"teletype": Purpose.CODE, "citation": Purpose.TEXT}
 LEVELS = 10
@@ -46,13 +54,44 @@ class Style:
         tests = {
             spans.BOLD: get(FO + "font-weight") in _BOLD,
             spans.ITALIC: get(FO + "font-style") in ("italic", "oblique"),
-            spans.STRIKE: get(STYLE + "text-line-through-style", "none") != "none",
+            spans.STRIKE: (get(_STRIKE_STYLE) or get(_STRIKE_TYPE, "none")) != "none",
             spans.HIDDEN: get(TEXT + "display") == "none",
             spans.SUPERSCRIPT: position.startswith("super") or rise > 0,
             spans.SUBSCRIPT: position.startswith("sub") or rise < 0,
             spans.CODE: self.purpose is Purpose.CODE and not is_prose_font(self.font),
         }
         return tuple(mark for mark, holds in tests.items() if holds)
+
+    @cached_property
+    def paint(self) -> int | None:
+        """The background of its paragraph, cell, shape or page."""
+        get = self.values.get
+        fill, color = get(DRAW + "fill", "none"), get(_BACKGROUND, "transparent")
+        if get(_PICTURE) or fill not in ("none", "solid"):
+            return None
+        if fill == "none" and color == "transparent":
+            return CLEAR
+        is_opaque = get(DRAW + "opacity", "100%") == "100%" and get(STYLE + "background-transparency", "0%") == "0%"
+        return from_hex(get(DRAW + "fill-color") if fill == "solid" else color) if is_opaque else None
+
+    @cached_property
+    def is_invisible(self) -> bool | None:
+        """Whether its text has the colour of its own background. None for white text that has none."""
+        get = self.values.get
+        if _COLOR not in self.values or get(_AUTOMATIC_COLOR) == "true":
+            return False
+        if any(get(name, usual) != usual for name, usual in _EFFECTS.items()):
+            return False
+        color, highlight = from_hex(get(_COLOR)), get(_HIGHLIGHT, "transparent")
+        backdrop = topmost(CLEAR if highlight == "transparent" else from_hex(highlight), self.paint)
+        return None if backdrop == CLEAR and blends(color, WHITE) else blends(color, backdrop)
+
+    @cached_property
+    def handed_down(self) -> "Style":
+        """Of a shape or a cell: what strikes or colours the text in it."""
+        names = (_STRIKE_STYLE, _STRIKE_TYPE, _COLOR, _AUTOMATIC_COLOR, _HIGHLIGHT, *_EFFECTS)
+        values = {name: self.values[name] for name in names if name in self.values}
+        return Style(values) if values else PLAIN
 
     @cached_property
     def symbol_font(self) -> str:
@@ -89,6 +128,17 @@ class Styles:
     def get(self, family: str, name: str | None) -> Style:
         return (self._styles.get((family, name)) or self._resolve(family, name)) if name else PLAIN
 
+    def language(self, paragraph: Element) -> str:
+        """That of the start of its text."""
+        first = () if paragraph.text else islice(paragraph.iterchildren(TEXT + "span"), 1)
+        styles = [self.get("text", span.get(TEXT + "style-name")) for span in first]
+        styles.append(self.get("paragraph", paragraph.get(TEXT + "style-name")))
+        styles.append(_derived(PLAIN, "", self.definitions.get(("paragraph", ""))))
+        for values in (style.values for style in styles):
+            if (language := values.get(FO + "language", "none")) not in ("none", "zxx"):
+                return f"{language}-{values.get(FO + 'country', '')}"
+        return ""
+
     def within(self, outer: Style, inner: Style) -> Style:
         """The look of a span in a paragraph or in another span."""
         if (outer, inner) not in self._mixed:
@@ -121,7 +171,16 @@ def _derived(base: Style, key: str, element: Element | None) -> Style:
     name = plain_name(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), key))
     own: dict[str, str] = {}
     for holder in () if element is None else (element, *element):
-        own.update(holder.items())
+        values = dict(holder.items())
+        if holder.tag == STYLE + "text-properties":
+            if _BACKGROUND in values:
+                values[_HIGHLIGHT] = values.pop(_BACKGROUND)
+            if _COLOR in values:
+                values.setdefault(_AUTOMATIC_COLOR, "false")
+        elif holder is not element and len(holder):
+            for picture in holder.iterchildren(STYLE + "background-image"):
+                values[_PICTURE] = "true" if len(picture) or picture.get(HREF) else ""
+        own |= values
     purpose = _PURPOSES.get(name) or purpose_of(name, base.purpose)
     if base.purpose is Purpose.TITLE and element is not None and _is_automatic(element):
         purpose = base.purpose

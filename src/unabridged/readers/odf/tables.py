@@ -17,7 +17,9 @@ def read_table(table: Element, path: str, story: Story) -> Sequence[Block]:
     layout = _Layout(story)
     header_rows = 0
     for row, locator, is_header in _rows(table, path, False):
-        members = [(cell, story.blocks(cell, at)) for cell, tag, at in located(row, locator) if tag.endswith("-cell")]
+        members = [
+            (cell, _cell_blocks(cell, at, story)) for cell, tag, at in located(row, locator) if tag.endswith("-cell")
+        ]
         repeats = integer(row.get(TABLE + "number-rows-repeated"))
         times = max(repeats, 1) if any(blocks for _, blocks in members) else 1
         _check_repeats(members, times, story)
@@ -27,6 +29,15 @@ def read_table(table: Element, path: str, story: Story) -> Sequence[Block]:
     header_rows = header_rows or int(story.drawn and table.get(TABLE + "use-first-row-styles") == "true")
     found = Table(layout.grid.finish(), header_rows, role=story.role, locator=path)
     return [found] if story.drawn else as_seen(found)
+
+
+def _cell_blocks(cell: Element, path: str, story: Story) -> list[Block]:
+    if not story.drawn:
+        return story.blocks(cell, path)
+    outer, story.holder = story.holder, story.styles.get("table-cell", cell.get(TABLE + "style-name"))
+    blocks = story.blocks(cell, path)
+    story.holder = outer
+    return blocks
 
 
 def _rows(parent: Element, path: str, is_header: bool) -> Iterator[tuple[Element, str, bool]]:

@@ -1,6 +1,6 @@
 """A text document: its body, its notes, its comments, and the headers and footers of its master pages."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 from unabridged.containers.odf import LOEXT, OFFICE, STYLE, TEXT
@@ -8,12 +8,14 @@ from unabridged.containers.odf_text import TextTrees, text_trees
 from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, PartKind, PartPlan, Role
+from unabridged.readers.odf.backdrops import TextBackdrops
 from unabridged.readers.odf.controls import form_controls
 from unabridged.readers.odf.flow import deleted_blocks, read_blocks, read_note
 from unabridged.readers.odf.objects import Objects
-from unabridged.readers.odf.story import Story, tracked_changes
+from unabridged.readers.odf.story import Story, sequences, tracked_changes
 from unabridged.readers.odf.styles import Styles
 from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.word.field_numbers import FieldNumbers, Target
 from unabridged.readers.shared.word.margins import content_of
 from unabridged.source import Source
 
@@ -55,7 +57,7 @@ class _Text:
         ]
 
     def body(self) -> Iterator[Block]:
-        story = self._story()
+        story = self._story(FieldNumbers(lambda: self._bookmarks))
         if self._styles_fault:
             yield damaged("styles, headers and footers", self._styles_fault)
         for text in self._body:
@@ -68,20 +70,21 @@ class _Text:
             raise self._fault
 
     def read_notes(self, notes: dict[Element, str]) -> Iterator[Block]:
-        story = self._story()
+        story = self._story(FieldNumbers(lambda: self._bookmarks, in_body=False))
         names = {name: ref for note, ref in notes.items() if (name := note.get(OFFICE + "name"))}
         for note, ref in notes.items():
             path = f"text//{local_name(note)}[{ref}]"
             if note.tag == _COMMENT:
                 yield read_note(note, path, story, Role.COMMENT, _comment_label(note, names), ref)
             else:
-                yield read_note(note, path, story, Role.NOTE, "Endnote" * ref.startswith("e"), ref)
+                yield read_note(note, path, story, Role.NOTE, _note_label(note, ref), ref)
 
     def read_margins(self) -> Iterator[Block]:
         """Headers before footers, and those of ordinary pages first."""
         styles = Styles(self._common, self._common)
         changes = tracked_changes(self._body) | tracked_changes(self._common)
         story = Story(styles, self._objects, read_blocks, changes=changes, controls=form_controls(self._body))
+        story.is_on_white = self._backdrops(styles)
         for role in (Role.HEADER, Role.FOOTER):
             seen: set[Hashable] = set()
             margins = [margin for margin in self.margins if local_name(margin).startswith(role)]
@@ -108,9 +111,23 @@ class _Text:
                 refs[end], refs[start] = refs[start], ""
         return refs
 
-    def _story(self) -> Story:
+    @cached_property
+    def _bookmarks(self) -> Mapping[str, Target]:
+        """They take a pass of their own: a reference may come before what it points at."""
+        story = self._story(FieldNumbers(None))
+        for text in self._body:
+            story.blocks(text, "")
+        return story.numbers.found
+
+    def _backdrops(self, styles: Styles) -> Callable[[Element], bool]:
+        return TextBackdrops(styles, self._root, self._common).is_white
+
+    def _story(self, numbers: FieldNumbers) -> Story:
         refs, changes, controls = self._refs, tracked_changes(self._body), form_controls(self._body)
-        return Story(self._styles, self._objects, read_blocks, refs=refs, changes=changes, controls=controls)
+        story = Story(self._styles, self._objects, read_blocks, refs=refs, changes=changes, controls=controls)
+        story.numbers, story.sequences = numbers, sequences(self._body)
+        story.is_on_white = self._backdrops(self._styles)
+        return story
 
     def _anchored(self, tag: str) -> list[Element]:
         """But for those of deleted text and of embedded documents."""
@@ -119,6 +136,13 @@ class _Text:
 
 def _numbered(notes: Sequence[Element], prefix: str) -> dict[Element, str]:
     return {note: f"{prefix}{number}" for number, note in enumerate(notes, 1)}
+
+
+def _note_label(note: Element, ref: str) -> str:
+    from unabridged.readers.shared.word.note_marks import note_label
+
+    mark = note.findtext(TEXT + "note-citation", "").strip()
+    return note_label(int(ref.removeprefix("e")), mark, ref.startswith("e"))
 
 
 def _comment_label(comment: Element, refs: dict[str, str]) -> str:

@@ -38,6 +38,7 @@ class Slide(NamedTuple):
     master_id: int
     notes_id: int
     has_own_background: bool
+    shows_master: bool = True
 
     @property
     def address(self) -> str:
@@ -139,4 +140,5 @@ def _slide(position: int, page: Page) -> Slide:
     atom = page.record and page.record.child(SLIDE_ATOM)  # 2.5.2
     if atom is None:
         return Slide(position, page, 0, 0, False)
-    return Slide(position, page, atom.integer(12), atom.integer(16), not atom.integer(20, 2) & 0x4)
+    follows = atom.integer(20, 2)  # 2.5.11
+    return Slide(position, page, atom.integer(12), atom.integer(16), not follows & 0x4, bool(follows & 0x1))

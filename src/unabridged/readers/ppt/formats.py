@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from unabridged.containers.officeart import Record
 from unabridged.readers.shared.slides.lists import Bullet
@@ -13,7 +13,7 @@ from unabridged.readers.shared.slides.lists import Bullet
 LEVELS = 5
 
 _WORD, _SHORT, _LONG = struct.Struct("<H"), struct.Struct("<h"), struct.Struct("<I")
-_HAS_BULLET, _TABS = 0x1, 0x10_0000
+_HAS_BULLET, _BULLET_FLAGS, _SIGN_FONT, _SIGN, _TABS = 0x1, 0xF, 0x10, 0x80, 0x10_0000
 # 2.9.18, as the bits of each field and its size: the fields before the tab stops, and those after them.
 _BEFORE_TABS = ((0xF, 2), (0x20, 4), *((1 << bit, 2) for bit in (4, 6, 7, 8, 10, 11, 12, 13, 14, 15)))
 _AFTER_TABS = ((0x1_0000, 2), (0xE_0000, 2), (0x20_0000, 2))
@@ -25,7 +25,7 @@ _CHARACTER_FIELDS = (
     (0x40_0000, 2, ""),
     (0x80_0000, 2, "symbol_font"),
     (0x2_0000, 2, "size"),
-    (0x4_0000, 4, ""),
+    (0x4_0000, 4, "color"),
     (0x8_0000, 2, "rise"),
 )
 _PICTURE_BULLET, _SCHEME, _HAS_SCHEME, _RUN_ID = 0x80_0000, 0x100_0000, 0x200_0000, 0x10_0000
@@ -49,6 +49,8 @@ class ParagraphRun(NamedTuple):
     end: int
     level: int = 0
     has_bullet: bool | None = None  # None leaves it to the master
+    #: The character of its own bullet, and the number of that one's font.
+    sign: tuple[str, int] | None = None
 
 
 class CharacterRun(NamedTuple):
@@ -58,6 +60,7 @@ class CharacterRun(NamedTuple):
     symbol_font: int = -1
     size: int = 0  # in points
     rise: int = 0
+    color: int | None = None  # 2.12.2
 
     @property
     def numbering(self) -> int:
@@ -92,7 +95,8 @@ def runs(atom: Record | None, length: int) -> tuple[list[ParagraphRun], list[Cha
             end = 0
             while end <= length:  # the runs also cover a last paragraph mark, which is not stored
                 end += cursor.take(_LONG)
-                paragraphs.append(ParagraphRun(end, min(cursor.take(_WORD), LEVELS - 1), _has_bullet(cursor)))
+                level, sign = min(cursor.take(_WORD), LEVELS - 1), _sign(cursor)
+                paragraphs.append(ParagraphRun(end, level, _has_bullet(cursor), sign))
             end = 0
             while end <= length:
                 end += cursor.take(_LONG)
@@ -138,6 +142,16 @@ def _size(mask: int, fields: tuple[tuple[int, int], ...]) -> int:
     return sum(size for bits, size in fields if mask & bits)
 
 
+def _sign(cursor: _Cursor) -> tuple[str, int] | None:
+    """It leaves the cursor where it is, at a paragraph's mask."""
+    mask = _LONG.unpack_from(cursor.data, cursor.at)[0]
+    if not mask & _SIGN:
+        return None
+    at = cursor.at + _LONG.size + _WORD.size * bool(mask & _BULLET_FLAGS)
+    font = _WORD.unpack_from(cursor.data, at + _WORD.size)[0] if mask & _SIGN_FONT else -1
+    return chr(_WORD.unpack_from(cursor.data, at)[0]), font
+
+
 def _has_bullet(cursor: _Cursor) -> bool | None:
     mask = cursor.take(_LONG)
     has_bullet = bool(_WORD.unpack_from(cursor.data, cursor.at)[0] & _HAS_BULLET) if mask & _HAS_BULLET else None
@@ -150,10 +164,10 @@ def _has_bullet(cursor: _Cursor) -> bool | None:
 
 
 @lru_cache(maxsize=1024)
-def _character_layout(mask: int) -> tuple[struct.Struct, "itemgetter[tuple[int, ...]]", int]:
+def _character_layout(mask: int) -> tuple[struct.Struct, "itemgetter[tuple[Any, ...]]", int]:
     """The wanted fields; what picks a run's values from `_UNSET` followed by those fields; and the size of all."""
     present = [(size, name) for bits, size, name in _CHARACTER_FIELDS if mask & bits]
-    layout = "".join("h" if name else "x" * size for size, name in present)
+    layout = "".join(("h" if size == 2 else "I") if name else "x" * size for size, name in present)
     names = [*_UNSET._fields, *(name for _, name in present if name)]
     places = {name: place for place, name in enumerate(names)}
     pick = itemgetter(*(places[name] for name in _UNSET._fields[1:]))
@@ -163,10 +177,10 @@ def _character_layout(mask: int) -> tuple[struct.Struct, "itemgetter[tuple[int, 
 def _character_run(cursor: _Cursor, end: int) -> CharacterRun:
     mask = cursor.take(_LONG)
     layout, pick, size = _character_layout(mask)
-    style, font, symbol_font, points, rise = pick(_UNSET + layout.unpack_from(cursor.data, cursor.at))
+    style, font, symbol_font, points, rise, color = pick(_UNSET + layout.unpack_from(cursor.data, cursor.at))
     cursor.at += size
     # A flag counts only where the mask has it.
-    return CharacterRun(end, style & (mask | ~0x3FF), font, symbol_font, points, rise)
+    return CharacterRun(end, style & (mask | ~0x3FF), font, symbol_font, points, rise, color)
 
 
 def _entries(cursor: _Cursor, skip_rest: Callable[[_Cursor], None]) -> list[Bullet | None]:

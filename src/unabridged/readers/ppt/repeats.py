@@ -35,6 +35,7 @@ class Repeats:
             margins = deck.margins_of(slide.page)
             flags = atom.integer(2, 2) if margins and (atom := margins.child(MARGINS_ATOM)) else 0
             self._turned_on[slide.master_id] = self._turned_on.get(slide.master_id, 0) | flags
+        self._shown = {slide.master_id for slide in deck.slides if slide.shows_master}
         self._on_slides = Firsts(deck.slides)
         self._on_notes = Firsts(deck.slides)
         self._on_masters = Firsts(deck.slides)
@@ -70,7 +71,8 @@ class Repeats:
             if shape.kind in ("title", "body"):
                 continue
             text = _typed(shape)
-            is_off = shape.kind in MARGIN_KINDS and not self._turned_on[slide.master_id] & MARGIN_KINDS[shape.kind]
+            flag = MARGIN_KINDS.get(shape.kind)
+            is_off = not (self._turned_on[slide.master_id] & flag if flag else slide.master_id in self._shown)
             if any(map(str.isalnum, text)):
                 yield "" if is_off or (shape.rect and shape.rect.is_outside(*self._deck.size)) else text, shape
 

@@ -1,6 +1,5 @@
 """The drawing of a page ([MS-PPT] 2.5.13) as shapes with their blocks."""
 
-import struct
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -9,17 +8,26 @@ from unabridged.containers import officeart as art
 from unabridged.containers import ppt
 from unabridged.containers.officeart import Record
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Figure, Formula, Paragraph, Role, Table
-from unabridged.readers.ppt.deck import EMU_PER_UNIT, Deck, Slide
+from unabridged.model import Block, Figure, Formula, Paragraph, Table
+from unabridged.readers.ppt.backdrops import Backdrops
+from unabridged.readers.ppt.deck import Deck, Slide
+from unabridged.readers.ppt.drawings import drawing_of, has_motion, reach_of, rect_of, view_in
 from unabridged.readers.ppt.styles import OTHER, TITLES
 from unabridged.readers.ppt.tables import table_rows
 from unabridged.readers.ppt.tags import extension
 from unabridged.readers.ppt.text import ACTION, Setting, Story, stories
 from unabridged.readers.shared import gaps
-from unabridged.readers.shared.slides.blocks import alt_text, described, linked, with_role
+from unabridged.readers.shared.slides.blocks import (
+    alt_text,
+    described,
+    hidden_shape,
+    is_off_the_slide,
+    linked,
+    off_the_slide,
+)
 from unabridged.readers.shared.slides.order import Rect, reading_order
 
-_DRAWING, _OUTLINE_REF, _NUMBERINGS = 1036, 3998, 4012
+_OUTLINE_REF, _NUMBERINGS = 3998, 4012
 _TABLE_FLAGS = 0x39F
 _MARGIN_KINDS = {7: "dt", 8: "sldNum", 9: "ftr", 10: "hdr"}  # 2.13.21
 _TODAY = "\u2039date\u203a"  # PowerPoint stores no value for it
@@ -50,15 +58,16 @@ class Canvas:
         self._margins = margins
         self._content = content
         self._outline = dict(enumerate(stories(page.outline)))
-        holder = page.record and page.record.child(_DRAWING)
-        drawing = holder and holder.child(art.DRAWING)
-        self._top = list(drawing.children()) if drawing else []
+        drawing = drawing_of(page.record)
+        self._top = drawing or []
         self.is_missing = drawing is None
+        self._backdrops = Backdrops(deck, slide) if content and page is slide.page else None
 
     def shapes(self) -> list[Shape]:
         """Those that show something, in their stored order; then any outline text that no shape took. Call it once."""
         groups = (record.children() if record.type == art.GROUP else [record] for record in self._top)
-        shapes = [shape for group in groups for shape in self._members(group, 0)]
+        view = Rect(0, 0, *self._deck.size) if self._backdrops and min(self._deck.size) > 0 else None
+        shapes = [shape for group in groups for shape in self._members(group, 0, view)]
         for place in list(self._outline):
             story = self._outline_story(place)
             shapes.append(Shape(_kind({}, story), None, story.blocks(self._setting), story))
@@ -87,30 +96,44 @@ class Canvas:
         fields |= ppt.margin_texts(self._margins)
         return Setting(deck.styles(slide.master_id), deck.symbol_fonts, fields, deck.link_target)
 
-    def _members(self, records: Iterable[Record], depth: int) -> Iterator[Shape]:
+    def _members(self, records: Iterable[Record], depth: int, view: Rect | None) -> Iterator[Shape]:
         for record in records:
             if record.type == art.GROUP:
-                yield self._group(record, depth + 1)
+                yield self._group(record, depth + 1, view)
             elif record.type == art.SHAPE and not (shape := self._deck.file.shape(record)).is_background:
-                yield self._shape(shape, depth > 0)
+                yield self._in_view(self._shape(shape, depth > 0), shape, view)
 
-    def _group(self, group: Record, depth: int) -> Shape:
+    def _in_view(self, found: Shape, shape: art.Shape, view: Rect | None) -> Shape:
+        """`view` is the slide, in the shape's coordinates. A motion path may bring any shape onto it."""
+        if not (view and found.rect and found.rect.misses(view)) or found.kind in _MARGIN_KINDS.values():
+            return found
+        if is_off_the_slide(found.blocks) or not (reach_of(shape) or found.rect).misses(view) or self._has_motion:
+            return found
+        return found._replace(blocks=off_the_slide(found.blocks))
+
+    @cached_property
+    def _has_motion(self) -> bool:
+        return has_motion(self._page.record)
+
+    def _group(self, group: Record, depth: int, view: Rect | None) -> Shape:
         records = list(group.children())
         if depth > _DEEPEST_GROUP:
             records = [record for record in art.walk(group.data, group.start, group.end) if record.type == art.SHAPE]
         frame = self._deck.file.shape(
             records.pop(0) if records and records[0].type == art.SHAPE else group._replace(end=0)
         )
-        members = list(self._members(records, depth))
+        is_table = frame.number(_TABLE_FLAGS) & 1
+        members = list(self._members(records, depth, None if is_table or not view else view_in(frame, view)))
         blocks: list[Block] = []
-        if frame.number(_TABLE_FLAGS) & 1:
+        if is_table:
             cells = [(member.rect, member.blocks) for member in members if member.rect and _is_cell(member)]
             blocks += [Table(table_rows(cells, self._deck.source.options.limits))] if cells else []
             members = [member for member in members if not _is_cell(member)]
         blocks += self.in_order([member for member in members if member.blocks]) + described(alt_text(frame.alt))
         data = frame.children.get(art.CLIENT_DATA)
         action = data and data.child(ACTION, 0)
-        return Shape("group", _rect(frame), self._with_properties(blocks, frame, action, linkable=False))
+        blocks = self._with_properties(blocks, frame, action, linkable=False)
+        return self._in_view(Shape("group", rect_of(frame), blocks), frame, view)
 
     def _shape(self, shape: art.Shape, is_grouped: bool) -> Shape:
         data = shape.children.get(art.CLIENT_DATA)
@@ -125,7 +148,8 @@ class Canvas:
             return _NOTHING
         blocks: list[Block] = []
         for one in found:
-            blocks += one.blocks(self._setting)
+            blends = partial(self._backdrops.blends, shape, is_grouped) if self._backdrops else None
+            blocks += one.blocks(self._setting._replace(blends=blends))
         if word_art:
             blocks.append(Paragraph(word_art))
         if self._content:
@@ -134,7 +158,7 @@ class Canvas:
         if not (blocks or is_grouped):  # in a group it may be an empty cell
             return _NOTHING
         action = data.child(ACTION, 0) if data and ACTION in atoms else None
-        return Shape(kind, _rect(shape), self._with_properties(blocks, shape, action, linkable=True), story)
+        return Shape(kind, rect_of(shape), self._with_properties(blocks, shape, action, linkable=True), story)
 
     def _stories(self, shape: art.Shape, data: Record | None) -> list[Story]:
         if (box := shape.children.get(art.CLIENT_TEXTBOX)) is None:
@@ -181,7 +205,7 @@ class Canvas:
         if action and (target := self._deck.link_target(action)):
             blocks = linked(blocks, target, linkable)
         if shape.hidden:
-            blocks = with_role([Box(blocks, label="Hidden shape")], Role.HIDDEN)
+            blocks = hidden_shape(blocks)
         for block in blocks:
             block.locator = block.locator or f"shape{shape.id}"
         return blocks
@@ -211,20 +235,3 @@ def _is_cell(shape: Shape) -> bool:
     """The borders of a table are lines."""
     rect = shape.rect
     return rect is not None and rect.left < rect.right and rect.top < rect.bottom
-
-
-def _rect(shape: art.Shape) -> Rect | None:
-    """An anchor already allows for a quarter turn. Within a group, it is in the group's own coordinates."""
-    child, client = shape.children.get(art.CHILD_ANCHOR), shape.children.get(art.CLIENT_ANCHOR)
-    if child and len(body := child.body) == 16:
-        left, top, right, bottom = struct.unpack("<4i", body)
-    elif client and len(body := client.body) in (8, 16):  # 2.7.1
-        top, left, right, bottom = struct.unpack("<4h" if len(body) == 8 else "<4i", body)
-    else:
-        return None
-    if left > right:
-        left, right = right, left
-    if top > bottom:
-        top, bottom = bottom, top
-    unit = EMU_PER_UNIT
-    return Rect(int(left * unit), int(top * unit), int(right * unit), int(bottom * unit))

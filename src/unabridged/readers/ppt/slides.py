@@ -10,7 +10,7 @@ from unabridged.readers.ppt.repeats import MARGIN_KINDS, Repeats
 from unabridged.readers.ppt.shapes import Canvas, Shape
 from unabridged.readers.ppt.tags import extensions
 from unabridged.readers.shared import gaps
-from unabridged.readers.shared.slides.blocks import with_role
+from unabridged.readers.shared.slides.blocks import is_off_the_slide, with_role
 from unabridged.readers.shared.slides.repeats import Firsts
 from unabridged.readers.shared.slides.titles import as_title, title_among
 
@@ -41,6 +41,8 @@ class SlideReader:
         canvas, record = self._canvas(slide), slide.page.record
         shapes = canvas.shapes()
         content = [shape for shape in shapes if shape.kind not in MARGIN_KINDS]
+        beside = [block for shape in content if is_off_the_slide(shape.blocks) for block in shape.blocks]
+        content = [shape for shape in content if not is_off_the_slide(shape.blocks)] if beside else content
         title = _take_title(content, self._deck.size[1])
         show = record and record.child(_SHOW_ATOM)
         hidden = show and show.integer(10, 2) & _HIDDEN
@@ -49,7 +51,7 @@ class SlideReader:
             blocks.append(picture := canvas.figure(place, "background"))
             if isinstance(picture, Figure) and not self._is_first_background(place, slide):
                 picture.role = Role.BOILERPLATE
-        blocks += canvas.in_order(content) + _damage(slide.page, canvas, "slide", Unit.SLIDES)
+        blocks += canvas.in_order(content) + beside + _damage(slide.page, canvas, "slide", Unit.SLIDES)
         blocks += self._repeats.slide_margins(slide, shapes)
         return with_role(blocks, Role.HIDDEN) if hidden else blocks
 

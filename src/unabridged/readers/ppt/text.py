@@ -12,7 +12,7 @@ from unabridged.readers.ppt import formats
 from unabridged.readers.ppt.formats import CharacterRun
 from unabridged.readers.ppt.styles import OTHER, MasterStyles
 from unabridged.readers.shared import spans
-from unabridged.readers.shared.slides.lists import NO_BULLET, PRIVATE_USE, Bullet, TextBody
+from unabridged.readers.shared.slides.lists import NO_BULLET, PRIVATE_USE, Bullet, TextBody, sign_bullet
 from unabridged.readers.shared.spans import Style, TextBuilder
 
 ACTION = 4082
@@ -20,7 +20,8 @@ ACTION = 4082
 _HEADER, _FORMATS, _ACTION_RANGE = 3999, 4001, 4063
 #: Each of these atoms names the place of an asterisk, for which PowerPoint shows a value.
 _FIELDS = {4056: "sldNum", 4087: "today", 4117: "today", 4088: "dt", 4089: "hdr", 4090: "ftr"}
-_BOLD, _ITALIC = 0x1, 0x2
+_BOLD, _ITALIC, _SHADOW_OR_RELIEF = 0x1, 0x2, 0x210
+_STRIKE = 0x100  # unused by PowerPoint, which has no strike in this format; LibreOffice keeps its own here
 _TEXT_BOX_SIZE = 18
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 #: Follows a character beyond U+FFFF, so that places in a string are those in UTF-16. Decoding never gives it.
@@ -34,6 +35,8 @@ class Setting(NamedTuple):
     symbol_fonts: Mapping[int, str]
     fields: Mapping[str, str]
     link_target: Callable[[Record], str]
+    #: Whether text of this colour can't be seen in its shape.
+    blends: Callable[[int], bool] | None = None
 
 
 class Story:
@@ -77,11 +80,13 @@ class Story:
                 self._add(builder, at, until, character_runs[bisect_right(character_ends, at)], link, setting)
                 at = until
             link = links.get(end, link)
-            _, level, has_bullet = paragraph_runs[bisect_right(paragraph_ends, start)]
+            _, level, has_bullet, sign = paragraph_runs[bisect_right(paragraph_ends, start)]
             bullet = NO_BULLET
             if setting.styles.has_bullet(self.type, level) if has_bullet is None else has_bullet:
                 numberings = numberings or _numberings(character_runs, formats.numberings(self.numberings()))
                 bullet = numberings[bisect_right(character_ends, start)] or setting.styles.bullet(self.type, level)
+                if sign and not bullet.scheme:
+                    bullet = sign_bullet(sign[0], setting.symbol_fonts.get(sign[1], ""))
             body.add(builder.text, builder.spans, level, bullet)
             start = end + 1
         return body.finish()
@@ -93,6 +98,13 @@ class Story:
 
     def _add(self, builder: TextBuilder, start: int, end: int, run: CharacterRun, link: str, setting: Setting) -> None:
         styles = [*_emphasis(run), spans.link(link)] if link else _emphasis(run)
+        if (
+            run.color is not None
+            and setting.blends
+            and not (link or run.style & _SHADOW_OR_RELIEF)
+            and setting.blends(run.color)
+        ):
+            styles.append(spans.HIDDEN)
         text = self.text[start:end]
         if text == "*" and start in self.fields:
             builder.add(setting.fields.get(self.fields[start], ""), [*styles, spans.GENERATED])
@@ -151,6 +163,8 @@ def _emphasis(run: CharacterRun) -> list[Style]:
         styles.append(spans.BOLD)
     if run.style & _ITALIC:
         styles.append(spans.ITALIC)
+    if run.style & _STRIKE:
+        styles.append(spans.STRIKE)
     if run.rise:
         styles.append(spans.SUPERSCRIPT if run.rise > 0 else spans.SUBSCRIPT)
     return styles

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Formula, Mark, Note, Paragraph, Role, Span, Text, descend
+from unabridged.model import SHOWN_BY_ALL, Block, Formula, Mark, Note, Paragraph, Role, Span, Text, descend
 from unabridged.readers.pptx.deck import Deck, Slide
 from unabridged.readers.pptx.shapes import locator
 from unabridged.readers.shared import gaps
@@ -33,7 +33,7 @@ class Comments:
                 shape = next(comment.iter("{*}spMk"), None)
                 text = None if shape is None else texts.get(locator(slide.part, shape.get("id", "")))
                 for note in self._thread(part, comment):
-                    if text is not None and text.role is not Role.BOILERPLATE:
+                    if text is not None and text.role not in SHOWN_BY_ALL:
                         note.ref = f"{slide.address}-c{len(notes) + 1}"
                         text.spans = [*text.spans, Span(len(text.text), len(text.text), Mark.NOTE, note.ref)]
                     notes.append(note)

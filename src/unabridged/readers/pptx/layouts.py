@@ -1,5 +1,6 @@
 """Layouts and masters: what a slide's placeholders inherit from them (ECMA-376 Part 1, 19.3.1.36)."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from unabridged.containers.xml import Element, tag_of
 from unabridged.errors import DamagedError
 from unabridged.readers.pptx.names import P
 from unabridged.readers.shared.drawing.bullets import ListStyle
-from unabridged.readers.shared.drawing.markup import A, child, integer
+from unabridged.readers.shared.drawing.markup import TRUE, A, child, integer
 from unabridged.readers.shared.slides.order import Rect
 
 #: The kinds of placeholder that repeat from slide to slide.
@@ -27,6 +28,8 @@ class Placeholder(NamedTuple):
     kind: str
     rect: Rect | None
     style: ListStyle | None
+    #: Those that it inherits from, the nearest first.
+    shapes: tuple[Element, ...] = ()
 
 
 def placeholder_of(shape: Element) -> Element | None:
@@ -42,24 +45,49 @@ def _shape_of(placeholder: Element) -> Element | None:
 
 
 def place_of(shape: Element) -> Rect | None:
+    transform = _transform_of(shape)
+    return None if transform is None else _rect_of(transform)
+
+
+def reach_of(shape: Element) -> Rect | None:
+    """Its place, or for one at a slant all that it may cover."""
+    transform = _transform_of(shape)
+    if transform is None or not (rect := _rect_of(transform)):
+        return None
+    is_slanted = integer(transform.get("rot")) % _QUARTER_TURN
+    return rect.grown(max(rect.right - rect.left, rect.bottom - rect.top) // 2) if is_slanted else rect
+
+
+def view_in(group: Element, view: Rect) -> Rect | None:
+    """A place in the coordinates of a group's members. None if the group is turned or flipped."""
+    transform = _transform_of(group)
+    if transform is None or len(transform) < 4 or integer(transform.get("rot")):
+        return None
+    if transform.get("flipH") in TRUE or transform.get("flipV") in TRUE:
+        return None
+    return view.in_group(_spanned(transform[0], transform[1]), _spanned(transform[2], transform[3]))
+
+
+def _transform_of(shape: Element) -> Element | None:
     for holder in shape:
         tag = tag_of(holder)
         if tag in _PROPERTIES:
-            transform = child(holder, A + "xfrm") if len(holder) else None
-            return None if transform is None else _rect_of(transform)
+            return child(holder, A + "xfrm") if len(holder) else None
         if tag.endswith("}xfrm"):
-            return _rect_of(holder)
+            return holder
     return None
+
+
+def _spanned(offset: Element, extent: Element) -> Rect:
+    x, y = integer(offset.get("x")), integer(offset.get("y"))
+    return Rect(x, y, x + integer(extent.get("cx")), y + integer(extent.get("cy")))
 
 
 def _rect_of(transform: Element) -> Rect | None:
     """What an `xfrm` covers, with its rotation rounded to a quarter turn."""
     if len(transform) < 2:
         return None
-    offset, extent = transform[0], transform[1]
-    x, y = integer(offset.get("x")), integer(offset.get("y"))
-    width, height = integer(extent.get("cx")), integer(extent.get("cy"))
-    rect = Rect(x, y, x + width, y + height)
+    rect = _spanned(transform[0], transform[1])
     return rect.turned() if (integer(transform.get("rot")) + _QUARTER_TURN // 2) // _QUARTER_TURN % 2 else rect
 
 
@@ -71,6 +99,7 @@ class Template:
     """A layout or a master. One that can't be read gives nothing to inherit, and has a `fault`."""
 
     def __init__(self, package: Package, part: str, master: "Template | None") -> None:
+        self._package = package
         self.part = part
         self.master = master
         self.fault = ""
@@ -80,6 +109,14 @@ class Template:
             self.root = package.tree(part)
         except DamagedError as error:
             self.fault = str(error)
+
+    @cached_property
+    def theme(self) -> Element | None:
+        """The `a:themeElements` of a master."""
+        with suppress(DamagedError):  # its colours are then unknown
+            for part in self._package.related(self.part, "theme"):
+                return child(self._package.xml(part), A + "themeElements")
+        return None
 
     def inherited(self, kind: str | None, index: str) -> Placeholder:
         """What a placeholder with this `type` and `idx` takes from here, and from the master behind."""
@@ -94,7 +131,7 @@ class Template:
         if shape is None:
             return base
         style = ListStyle(next(shape.iter(A + "lstStyle"), None), base.style)
-        return Placeholder(kind, place_of(shape) or base.rect, style)
+        return Placeholder(kind, place_of(shape) or base.rect, style, (shape, *base.shapes))
 
     def _match(self, kind: str | None, index: str) -> tuple[str, Element] | None:
         """The placeholder with the same index in the same family; else of the same kind; else of the same family."""

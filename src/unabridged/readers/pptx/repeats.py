@@ -45,6 +45,7 @@ class TemplateText:
         self._deck = deck
         self._templates = templates
         self._first_uses = Firsts(deck.slides)
+        self._first_shown = Firsts(deck.slides)
         self._first_texts = Firsts(deck.slides)
 
     def blocks(self, slide: Slide) -> Iterator[Block]:
@@ -56,7 +57,7 @@ class TemplateText:
                 yield gaps.damaged(name, template.fault)
             canvas = Canvas(self._deck, self._deck.origin(template.part))
             for shape in canvas.shapes(_with_text(template)):
-                text = self._shown_text(shape.element)
+                text = self._shown_text(shape.element) if self._is_shown(template) else ""
                 is_new = text and text not in shown and self._first_texts.is_first(text, slide.position, self._texts)
                 shown.add(text)
                 blocks = [block for block in shape.blocks if not isinstance(block, Figure | Label)]
@@ -66,13 +67,25 @@ class TemplateText:
     def _is_first_use(self, template: Template, slide: Slide) -> bool:
         return self._first_uses.is_first(template, slide.position, self._behind)
 
+    def _is_shown(self, template: Template) -> bool:
+        return not self._first_shown.is_first(template, len(self._deck.slides), self._showing)
+
+    def _showing(self, slide: Slide) -> Iterator[Template]:
+        """19.3.1.38: a slide or a layout may hide the shapes of all that lies behind it."""
+        page = self._deck.package.tree(slide.part) if slide.part else None
+        for template in self._behind(slide):
+            if page is not None and page.get("showMasterSp") in ("0", "false"):
+                return
+            yield template
+            page = template.root
+
     def _behind(self, slide: Slide) -> list[Template]:
         layout = self._templates.layout_of(slide.part)
         return [template for template in (layout, layout and layout.master) if template]
 
     def _texts(self, slide: Slide) -> Iterator[str]:
         for template in self._behind(slide):
-            if self._is_first_use(template, slide):
+            if self._is_first_use(template, slide) and self._is_shown(template):
                 yield from map(self._shown_text, _with_text(template))
 
     def _shown_text(self, shape: Element) -> str:

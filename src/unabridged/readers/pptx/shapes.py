@@ -4,15 +4,25 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from unabridged.containers.xml import Element, tag_of
-from unabridged.model import Block, Box, Figure, Role
+from unabridged.model import Block, Figure
 from unabridged.readers.pptx.deck import Deck
-from unabridged.readers.pptx.layouts import MARGINS, Placeholder, Template, family, place_of, placeholder_of
+from unabridged.readers.pptx.layouts import (
+    MARGINS,
+    Placeholder,
+    Template,
+    family,
+    place_of,
+    placeholder_of,
+    reach_of,
+    view_in,
+)
 from unabridged.readers.pptx.names import P
+from unabridged.readers.shared.drawing.bullets import ListStyle
 from unabridged.readers.shared.drawing.files import blip_figure, figure
 from unabridged.readers.shared.drawing.graphics import read_graphic
 from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, R, branch, child, description
 from unabridged.readers.shared.drawing.text import read_text
-from unabridged.readers.shared.slides.blocks import described, linked, with_role
+from unabridged.readers.shared.slides.blocks import described, hidden_shape, is_off_the_slide, linked, off_the_slide
 from unabridged.readers.shared.slides.order import Rect, reading_order
 from unabridged.readers.shared.slides.titles import as_title
 
@@ -34,6 +44,8 @@ class Canvas(NamedTuple):
     deck: Deck
     origin: Origin
     layout: Template | None = None
+    #: The slide, in the coordinates of these shapes. None where nothing is out of view.
+    view: Rect | None = None
 
     def shapes(self, elements: Iterable[Element]) -> list[Shape]:
         """Those that show something, in their stored order."""
@@ -51,7 +63,11 @@ class Canvas(NamedTuple):
             return Shape(element, "", None, blocks)
         if properties is not None:
             blocks = self._with_properties(blocks, properties, linkable=element.tag != P + "grpSp")
-        return Shape(element, placeholder.kind, place_of(element) or placeholder.rect, blocks)
+        rect = place_of(element) or placeholder.rect
+        is_off = rect and self.view and rect.misses(self.view) and (reach_of(element) or rect).misses(self.view)
+        if is_off and placeholder.kind not in MARGINS and not is_off_the_slide(blocks):
+            blocks = off_the_slide(blocks)
+        return Shape(element, placeholder.kind, rect, blocks)
 
     def _placeholder(self, element: Element) -> Placeholder:
         found = placeholder_of(element)
@@ -66,7 +82,7 @@ class Canvas(NamedTuple):
         if click is not None and (target := self.origin.link_target(click)):
             blocks = linked(blocks, target, linkable)
         if properties.get("hidden") in TRUE:
-            blocks = with_role([Box(blocks, label="Hidden shape")], Role.HIDDEN)
+            blocks = hidden_shape(blocks)
         for block in blocks:
             block.locator = block.locator or locator(self.origin.part, properties.get("id", ""))
         return blocks
@@ -103,11 +119,13 @@ def _members(group: Iterable[Element]) -> Iterator[Element]:
 
 def _text_shape(canvas: Canvas, shape: Element, placeholder: Placeholder, alt: str) -> list[Block]:
     blocks: list[Block] = []
-    fill = None
+    fill, style = None, placeholder.style
     for element in shape:
         tag = element.tag
         if tag == P + "txBody":
-            blocks += read_text(canvas.origin, element, placeholder.style)
+            blocks += read_text(canvas.origin, element, style)
+        elif tag == P + "style" and (font := child(element, A + "fontRef")) is not None and len(font):
+            style = ListStyle(None, style, color=font)
         elif tag == P + "spPr" and len(element):
             fill = next(element.iter(A + "blip"), None)
     if blocks and family(placeholder.kind) == "title":
@@ -119,6 +137,7 @@ def _text_shape(canvas: Canvas, shape: Element, placeholder: Placeholder, alt: s
 
 
 def _group(canvas: Canvas, group: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+    canvas = canvas._replace(view=canvas.view and view_in(group, canvas.view))
     return canvas.in_order(canvas.shapes(_members(group))) + described(alt)
 
 

@@ -6,6 +6,7 @@ from unabridged.containers.opc import Relationship
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Figure, Label, Role, Unit
+from unabridged.readers.pptx.backdrops import Backdrops
 from unabridged.readers.pptx.comments import Comments
 from unabridged.readers.pptx.deck import Deck, Slide
 from unabridged.readers.pptx.layouts import MARGINS, Templates
@@ -16,8 +17,9 @@ from unabridged.readers.pptx.titles import title_of
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.drawing.files import blip_figure
 from unabridged.readers.shared.drawing.graphics import read_linked
-from unabridged.readers.shared.drawing.markup import A, Origin, R, child
-from unabridged.readers.shared.slides.blocks import control, with_role
+from unabridged.readers.shared.drawing.markup import ALTERNATIVES, A, Origin, R, child
+from unabridged.readers.shared.slides.blocks import control, is_off_the_slide, with_role
+from unabridged.readers.shared.slides.order import Rect
 
 _Links = Mapping[str, Relationship]
 
@@ -59,8 +61,19 @@ class SlideReader:
             root = self._package.tree(slide.part)
         except DamagedError as error:
             return [*remarks, gaps.damaged("slide", error, Unit.SLIDES)]
-        canvas = Canvas(self._deck, self._deck.origin(slide.part), self._templates.layout_of(slide.part))
+        origin, layout = self._deck.origin(slide.part), self._templates.layout_of(slide.part)
+        origin.blends = Backdrops(root, layout).blends
+        # A motion path may bring any shape onto the slide.
+        moves = any(
+            next(timing.iter(P + "animMotion"), None) is not None
+            for timing in root.iterchildren(P + "timing", ALTERNATIVES)
+        )
+        canvas = Canvas(
+            self._deck, origin, layout, None if moves or min(self._deck.size) <= 0 else Rect(0, 0, *self._deck.size)
+        )
         shapes, margins = _apart_from_margins(canvas, root)
+        beside = [block for shape in shapes if is_off_the_slide(shape.blocks) for block in shape.blocks]
+        shapes = [shape for shape in shapes if not is_off_the_slide(shape.blocks)] if beside else shapes
         title = title_of(shapes, self._deck.size[1])
         hidden = root.get("show") in ("0", "false")
         blocks = [
@@ -69,6 +82,7 @@ class SlideReader:
             *remarks,
             *_background(canvas, slide, root, links),
             *canvas.in_order([shape for shape in shapes if not (title and shape.element is title.element)]),
+            *beside,
             *_controls(canvas.origin, root, links),
             *_unplaced(canvas.origin, root, links),
             *self._margins.blocks(slide, margins),
@@ -95,7 +109,7 @@ def _apart_from_margins(canvas: Canvas, root: Element) -> tuple[list[Shape], lis
     margins: list[Shape] = []
     for shape in canvas.shapes(top_shapes(root)):
         is_margin = (not shape.kind or shape.kind in MARGINS) and margin_kind(shape.element)
-        (margins if is_margin else content).append(shape)
+        (margins if is_margin and not is_off_the_slide(shape.blocks) else content).append(shape)
     return content, margins
 
 

@@ -1,7 +1,7 @@
 """Rich Text documents (specification 1.9.1)."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
 
 from unabridged.containers.rtf import Tree
 from unabridged.model import Attachment, Block, Contents, Gap, Notice, Omission, PartKind, PartPlan, Reason, Role, Unit
@@ -11,6 +11,7 @@ from unabridged.readers.rtf.metadata import read_metadata
 from unabridged.readers.rtf.notes import MARGINS, ordered_margins
 from unabridged.readers.rtf.story import Reading, Story
 from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.word.field_numbers import Target
 from unabridged.source import Source
 
 #: A part is present when the file has one of these groups.
@@ -41,8 +42,17 @@ class _File:
     def attachments(self) -> Sequence[Attachment]:
         return self._read().attachments if "objdata" in self._tree.names else ()
 
+    @cached_property
+    def _bookmarks(self) -> Mapping[str, Target]:
+        """They take a pass of their own: a reference may come before what it points at."""
+        reading = Reading(self._source, self._tree.root, DESTINATIONS, None)
+        body = Story(reading, Role.BODY, "body")
+        body.walk(self._tree.root, START)
+        body.flow.finish()
+        return reading.numbers.found
+
     def _read(self) -> Reading:
-        reading = Reading(self._source, self._tree.root, DESTINATIONS)
+        reading = Reading(self._source, self._tree.root, DESTINATIONS, lambda: self._bookmarks)
         body = Story(reading, Role.BODY, "body")
         body.walk(self._tree.root, START)
         self._waiting = {

@@ -10,19 +10,22 @@ State = dict[str, Any]
 #: Properties to set, or a control word that acts, with its parameter.
 Step = State | tuple[str, int]
 
-_TOGGLES = ("b", "i", "strike", "striked", "v", "deleted", "revised", "mvf", "mvt", "mnor")
+#: Each of these may make text visible whatever its colour.
+EFFECTS = ("outl", "shad", "embo", "impr")
+_TOGGLES = ("b", "i", "strike", "striked", "v", "deleted", "revised", "mvf", "mvt", "mnor", *EFFECTS)
 PLAIN: State = {
     **dict.fromkeys((*_TOGGLES, "revauth", "revauthdel", "mvauth", "super", "sub", "up", "dn"), 0),
+    **dict.fromkeys(("cf", "cb", "highlight", "chcbpat", "chshdng", "lang"), 0),
     **dict.fromkeys(("f", "cs", "msty", "mscr")),
 }
 PARAGRAPH: State = {
-    **dict.fromkeys(("s", "ls", "ilvl", "li", "intbl", "itap", "dropcapli"), 0),
+    **dict.fromkeys(("s", "ls", "ilvl", "li", "intbl", "itap", "dropcapli", "cbpat", "shading"), 0),
     **dict.fromkeys(("outlinelevel", "pn")),
 }
-START: State = {**PLAIN, **PARAGRAPH, "uc": 1, "link": None}
+START: State = {**PLAIN, **PARAGRAPH, "uc": 1, "link": None, "boxed": False}
 
 _RESETS = {"plain": PLAIN, "pard": PARAGRAPH, "nosupersub": {"super": 0, "sub": 0}}
-_NUMBERS = START.keys() - {"pn", "link"}
+_NUMBERS = START.keys() - {"pn", "link", "boxed"}
 #: The parameter of a word that is written without one, where that is not 0.
 _DEFAULTS = {**dict.fromkeys((*_TOGGLES, "super", "sub", "intbl", "itap", "uc"), 1), "up": 6, "dn": 6}
 
@@ -34,8 +37,19 @@ SIGNS = {
 }  # fmt: skip
 #: A backslash at the end of a line is a paragraph mark, and the only one that TextEdit writes.
 BREAKS = frozenset({"par", "\n", "\r", "sect", "cell", "nestcell", "row", "nestrow"})
-ROW_WORDS = frozenset({"trowd", "trleft", "trhdr", "cellx", "clmrg", "clvmrg"})
-_ACTIONS = SIGNS.keys() | BREAKS | ROW_WORDS
+CELL_COLORS, CELL_PATTERNS = ("clcbpat", "clcbpatraw", "trcbpat"), ("clshdng", "clshdngraw", "trshdng")
+ROW_WORDS = frozenset({"trowd", "trleft", "trhdr", "cellx", "clmrg", "clvmrg", *CELL_COLORS, *CELL_PATTERNS})
+#: How footnotes are numbered. The prefix "a" makes a word one for endnotes, and "s" before that one for a section.
+NOTE_SETTINGS: dict[str, tuple[str, str | int | None]] = {
+    "ftnnar": ("style", "decimal"), "ftnnalc": ("style", "lowerLetter"), "ftnnauc": ("style", "upperLetter"),
+    "ftnnrlc": ("style", "lowerRoman"), "ftnnruc": ("style", "upperRoman"), "ftnnchi": ("style", "chicago"),
+    "ftnnchosung": ("style", "chosung"), "ftnnganada": ("style", "ganada"), "ftnndbar": ("style", "decimalFullWidth"),
+    "ftnncnum": ("style", "decimalEnclosedCircle"), "ftnndbnum": ("style", "ideographDigital"),
+    "ftnnzodiac": ("style", "ideographTraditional"), "ftnnzodiacd": ("style", "ideographZodiac"),
+    "ftnstart": ("start", None), "ftnrstcont": ("restart", 0), "ftnrestart": ("restart", 1), "ftnrstpg": ("restart", 2),
+}  # fmt: skip
+NOTE_WORDS = frozenset({"sectd", *(prefix + word for prefix in ("", "a", "s", "sa") for word in NOTE_SETTINGS)})
+_ACTIONS = SIGNS.keys() | BREAKS | ROW_WORDS | NOTE_WORDS
 
 
 @lru_cache(maxsize=4096)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from unabridged.containers.rtf import Group
 from unabridged.containers.rtf.text import TOKEN, Decoder, words
 from unabridged.model import Mark
+from unabridged.readers.rtf.colors import PAINTS, Colors
 from unabridged.readers.rtf.controls import SIGNS, START, State, steps
 from unabridged.readers.shared import spans
 from unabridged.readers.shared.symbols import symbol_text
+from unabridged.readers.shared.word.list_codes import language_tag
 from unabridged.readers.shared.word.styles import (
     Purpose,
     heading_level,
@@ -25,9 +27,7 @@ _MARKS = {
     "b": spans.BOLD, "i": spans.ITALIC, "strike": spans.STRIKE, "striked": spans.STRIKE, "v": spans.HIDDEN,
     "super": spans.SUPERSCRIPT, "sub": spans.SUBSCRIPT,
 }  # fmt: skip
-#: Before \super and \sub, scripts were raised and lowered. A lesser shift, in half-points, only aligns the text.
-_SCRIPT_SHIFT = 4
-_LOOK = itemgetter(*_MARKS, "up", "dn", "f", "s", "cs", "revised", "revauth", "mvt", "mvauth", "link")
+_LOOK = itemgetter(*_MARKS, *PAINTS, "up", "dn", "f", "s", "cs", "revised", "revauth", "mvt", "mvauth", "link")
 _CONTROLS = {
     **dict.fromkeys({*range(32)} - {ord("\t")}),
     **dict.fromkeys(map(ord, "\n\v\f\r\u2028\u2029"), "\n"),
@@ -51,6 +51,7 @@ def settings_of(group: Group) -> dict[str, int | None]:
 class Definitions:
     def __init__(self, root: Group) -> None:
         self.decoder = Decoder(root)
+        self.colors = Colors(root)
         self._entries: dict[int, Group] = {}
         self._styles: dict[int | None, Style] = {}
         self._authors: dict[int, str] = {}
@@ -59,6 +60,13 @@ class Definitions:
     def define_fonts(self, table: Group) -> None:
         self.decoder.define_fonts(table)
         self._looks.clear()
+
+    def define_colors(self, table: Group) -> None:
+        self.colors.define(table)
+        self._looks.clear()
+
+    def language(self, state: State) -> str:
+        return language_tag(state["lang"] or self.decoder.header.get("deflang") or 0)
 
     def define_styles(self, sheet: Group) -> None:
         for entry in sheet.groups():
@@ -105,8 +113,10 @@ class Definitions:
         for word, mark in _MARKS.items():
             if state[word] and not (stands_out and word in ("b", "i") and style.settings[word]):
                 yield mark
-        if max(state["up"], state["dn"]) >= _SCRIPT_SHIFT:
-            yield spans.SUPERSCRIPT if state["up"] > state["dn"] else spans.SUBSCRIPT
+        if not (state["super"] or state["sub"]):
+            yield from spans.shifted(state["up"] - state["dn"])
+        if self.colors.is_invisible(state):
+            yield spans.HIDDEN
         code = next((s for s in (self.style(state["cs"]), style) if s.purpose is Purpose.CODE), None)
         if code and (state["f"] == code.settings["f"] or not is_prose_font(self.decoder.font(state["f"]).name)):
             yield spans.CODE

@@ -7,7 +7,7 @@ from unabridged.readers.rtf.story import Destination, Story
 
 # Tables and properties, index entries, the lines around notes, and copies for readers that know less.
 _NO_CONTENT = """
-    colortbl filetbl info template generator fldinst xe tc tcn txe rxe bkmkstart bkmkend pnseclvl pntxta pntxtb
+    filetbl info template generator fldinst xe tc tcn txe rxe pnseclvl pntxta pntxtb
     ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn nonesttables nonshppict shprslt mmathPict sp objclass objname
     """.split()  # noqa: SIM905
 _WRAPPERS = ("shppict", "shp", "shpgrp", "do", "ud", "mmath")
@@ -42,6 +42,7 @@ DESTINATIONS: dict[str, Destination] = {
     **dict.fromkeys(_WRAPPERS, Story.walk),
     **dict.fromkeys(notes.MARGINS, notes.read_margin),
     "fonttbl": lambda story, group, state: story.definitions.define_fonts(group),
+    "colortbl": lambda story, group, state: story.definitions.define_colors(group),
     "stylesheet": lambda story, group, state: story.definitions.define_styles(group),
     "revtbl": lambda story, group, state: story.definitions.define_authors(group),
     "listtable": lambda story, group, state: story.reading.lists.define_lists(group),
@@ -52,6 +53,8 @@ DESTINATIONS: dict[str, Destination] = {
     "pn": _read_old_numbering,
     "nesttableprops": _read_nested_row,
     "field": fields.read_field,
+    "bkmkstart": fields.read_bookmark,
+    "bkmkend": fields.read_bookmark,
     "footnote": notes.read_note,
     "atnid": notes.read_author,
     "atnauthor": notes.read_author,

@@ -11,6 +11,7 @@ from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.flow import is_deleted
 from unabridged.readers.rtf.story import Story
 from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.slides.blocks import hidden_shape
 from unabridged.readers.shared.word.anchors import word_art
 
 _PICTURE_TYPES = {
@@ -42,17 +43,20 @@ def read_attached_picture(story: Story, group: Group, state: State) -> None:
 
 def read_shape(story: Story, shape: Group, state: State) -> None:
     """What a \\shpinst holds: properties, text, and the shapes of a group."""
-    properties = _properties(shape)
+    properties, anchored = _properties(shape), story.flow.anchored
+    before = len(anchored)
     for picture in properties.get("pib", Group()).find("pict"):
         read_picture(story, picture, state, _description(story, properties, state))
     if text := story.definitions.plain_text(properties.get("gtextUNICODE", Group()), state).strip():
         name = story.definitions.plain_text(properties.get("wzName", Group()), state).strip()
         story.flow.anchor(word_art(text, name), state)
     story.walk(Group(shape.groups()), state)
+    if story.definitions.plain_text(properties.get("fHidden", Group()), state).strip() == "1":
+        anchored[before:] = hidden_shape(anchored[before:])
 
 
 def read_text_box(story: Story, group: Group, state: State) -> None:
-    if blocks := story.inner_blocks(group, state, story.flow.role, story.flow.locator):
+    if blocks := story.inner_blocks(group, {**state, "boxed": True}, story.flow.role, story.flow.locator):
         story.flow.anchor([Box(blocks, label="Text box")], state)
 
 

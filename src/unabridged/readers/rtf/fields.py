@@ -6,13 +6,8 @@ from unabridged.readers.rtf.definitions import settings_of
 from unabridged.readers.rtf.flow import is_deleted
 from unabridged.readers.rtf.story import Story
 from unabridged.readers.shared import spans
-from unabridged.readers.shared.fields import (
-    UNSTORED_NUMBERS,
-    link_of,
-    parse_instruction,
-    shown_text,
-    unstored_number,
-)
+from unabridged.readers.shared.fields import link_of, parse_instruction, shown_text
+from unabridged.readers.shared.gaps import unknown_state
 
 _CHECK_BOX, _MENU = 1, 2
 #: As a form field's result, this says that its default holds.
@@ -25,13 +20,29 @@ def read_field(story: Story, field: Group, state: State) -> None:
     flow = story.flow
     writes, length = flow.writes, flow.line.length
     story.walk(field, {**state, "link": link_of(written) or state["link"]})
+    if is_deleted(state):
+        return
     instruction = parse_instruction(written)
     if flow.writes > writes and (instruction.name != "FORMCHECKBOX" or flow.line.text[length:].strip()):
+        flow.numbers.stored(flow.line, written)
         return
-    if instruction.name in UNSTORED_NUMBERS and not is_deleted(state):
-        flow.anchor([unstored_number(instruction.name)], state)
-    elif text := _form_state(story, next(field.find("formfield"), Group()), state) or shown_text(instruction):
+    form = next(field.find("formfield"), Group())
+    if (
+        text := flow.numbers.placeholder(flow.line, instruction)
+        or _form_state(story, form, state)
+        or shown_text(instruction)
+    ):
         flow.write(text, state, spans.GENERATED)
+    elif instruction.name == "FORMCHECKBOX":
+        flow.anchor([unknown_state()], state)
+
+
+def read_bookmark(story: Story, group: Group, state: State) -> None:
+    """The start or end of one."""
+    numbers = story.flow.numbers
+    if numbers.finds_bookmarks:
+        mark = numbers.start_bookmark if group.name == "bkmkstart" else numbers.end_bookmark
+        mark(story.flow.line, story.definitions.plain_text(group, state).strip())
 
 
 def _form_state(story: Story, form: Group, state: State) -> str:

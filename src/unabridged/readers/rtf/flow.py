@@ -1,6 +1,7 @@
 """Gathers text into paragraphs, and paragraphs into tables, for the body, a note, a header or a text box."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from unabridged.limits import Limits
 from unabridged.model import Block, Mark, Role
@@ -12,6 +13,7 @@ from unabridged.readers.shared import spans
 from unabridged.readers.shared.gaps import unmapped_symbols
 from unabridged.readers.shared.symbols import unmapped
 from unabridged.readers.shared.word.anchors import as_anchored
+from unabridged.readers.shared.word.field_numbers import FieldNumbers
 from unabridged.readers.shared.word.joining import joined_list
 from unabridged.readers.shared.word.lists import Nesting
 from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
@@ -27,7 +29,14 @@ def is_deleted(state: State) -> bool:
 
 class Flow:
     def __init__(
-        self, definitions: Definitions, lists: Lists, limits: Limits, role: Role, path: str, depth: int
+        self,
+        definitions: Definitions,
+        lists: Lists,
+        numbers: FieldNumbers,
+        limits: Limits,
+        role: Role,
+        path: str,
+        depth: int,
     ) -> None:
         """`depth` is how many fields, notes and shapes lie around it."""
         self.role = role
@@ -35,6 +44,7 @@ class Flow:
         #: The label that the writer stored for the open paragraph.
         self.label: str | None = None
         self.row = RowFormat()
+        self.numbers = numbers
         #: How many pieces of text, and how many anchored blocks, it has been given.
         self.writes = 0
         self._definitions = definitions
@@ -42,8 +52,9 @@ class Flow:
         self._limits = limits
         self._path = path
         self._deepest_table = max(_DEEPEST_TABLE - 2 * depth, 1)
+        self._ended_row: RowFormat | None = None
         self._state = START  # of the latest text
-        self._anchored: list[Block] = []
+        self.anchored: list[Block] = []
         self._nesting = Nesting()
         self._tables: list[OpenTable] = []
         self._blocks: list[Block] = []
@@ -60,7 +71,10 @@ class Flow:
         self.writes += 1
         self._state = state
         if not (state["deleted"] or state["mvf"]):
-            self.line.add(text, self._definitions.marks(state) + extra)
+            marks = self._definitions.marks(state) + extra
+            if state["cf"] in self._definitions.colors.whites and self._is_white_on_white(state):
+                marks += () if spans.HIDDEN in marks else (spans.HIDDEN,)
+            self.line.add(text, marks)
         elif text and spans.GENERATED not in extra:
             self.line.point(Mark.DELETED, text, self._definitions.author(state["revauthdel"] or state["mvauth"]))
 
@@ -70,7 +84,7 @@ class Flow:
         for block in blocks:
             block.role = self.role
             block.locator = block.locator or self.locator
-        self._anchored += as_anchored(blocks, self.locator, deleted=is_deleted(state), hidden=bool(state["v"]))
+        self.anchored += as_anchored(blocks, self.locator, deleted=is_deleted(state), hidden=bool(state["v"]))
 
     def take_break(self, word: str, state: State) -> None:
         depth = min(max(state["itap"] or state["intbl"], 0), self._deepest_table)
@@ -94,8 +108,15 @@ class Flow:
         self._reach(0)
         return joined_list(self._blocks)
 
+    def _is_white_on_white(self, state: State) -> bool:
+        """The definition of a nested row follows its cells, and so may that of any."""
+        in_table = state["intbl"] or state["itap"] or (self.row.slots and self.row is not self._ended_row)
+        if state["itap"] > 1 or (in_table and not self.row.slots):
+            return False
+        return self._definitions.colors.is_white_on_white(state, self.row.shadings if in_table else ())
+
     def _is_open(self) -> bool:
-        return bool(self.line.length or self.line.spans or self._anchored)
+        return bool(self.line.length or self.line.spans or self.anchored)
 
     def _end_row(self, state: State, depth: int) -> None:
         if self.line.text.strip():
@@ -103,6 +124,7 @@ class Flow:
         if self._tables:
             self._reach(min(depth, len(self._tables)))
             self._tables[-1].end_row(self.row)
+        self._ended_row = self.row
 
     def _reach(self, depth: int) -> None:
         """Close and open tables until this many are open."""
@@ -118,14 +140,14 @@ class Flow:
     def _end_paragraph(self, state: State, depth: int) -> None:
         if depth != len(self._tables):
             self._reach(depth)
-        blocks = [*self._paragraph(state), *self._anchored]
+        blocks = [*self._paragraph(state), *self.anchored]
         if self._tables:
             self._tables[-1].blocks += blocks
             self._tables[-1].paragraphs += 1
         else:
             self._blocks += blocks
             self._paragraph_count += 1
-        self.line, self.label, self._anchored = spans.TextBuilder(), None, []
+        self.line, self.label, self.anchored = spans.TextBuilder(), None, []
 
     def _paragraph(self, state: State) -> Sequence[Block]:
         text, marks = self.line.text, self.line.spans
@@ -137,5 +159,10 @@ class Flow:
         style = self._definitions.style(state["s"])
         level = style.level if state["outlinelevel"] is None else outline_level(state["outlinelevel"])
         setting = Setting(style.purpose, level, item, style.list_depth)
+        gaps: Sequence[Block] = ()
+        if level or self.numbers.open:
+            language = partial(self._definitions.language, state)
+            text, marks, gaps = self.numbers.close(self.line, text, marks, level, item, language)
         blocks = blocks_of(text, marks, setting, self._nesting, Role.HIDDEN if hidden else self.role, self.locator)
+        blocks = [*blocks, *gaps] if gaps else blocks
         return [*blocks, unmapped_symbols(count)] if (count := unmapped(text)) else blocks

@@ -1,6 +1,7 @@
 """The labels of numbered paragraphs: from the text that the writer stored, the list table, or Word 6's \\pn."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from unabridged.containers.rtf import Group
@@ -8,6 +9,7 @@ from unabridged.containers.rtf.text import TOKEN
 from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.definitions import Definitions, settings_of
 from unabridged.readers.shared.numbering import Level, ListCounters, format_number
+from unabridged.readers.shared.symbols import symbol_text
 from unabridged.readers.shared.word.list_codes import NUMBER_FORMATS, PLACEHOLDERS
 from unabridged.readers.shared.word.lists import Item, bullet_label
 
@@ -27,12 +29,12 @@ class _List(NamedTuple):
 
 
 class Lists:
-    def __init__(self, definitions: Definitions) -> None:
+    def __init__(self, definitions: Definitions, counters: ListCounters) -> None:
         self._definitions = definitions
         self._lists: dict[int | None, Group] = {}
         self._overrides: dict[int | None, Group] = {}
         self._resolved: dict[int, _List | None] = {}
-        self._counters = ListCounters()
+        self._counters = counters
         self._old_numbers: dict[int, int] = {}  # by depth
         # TextEdit stores every label, so a list's paragraph without one carries on the item before it.
         self._stores_labels = "cocoartf" in definitions.decoder.header
@@ -51,11 +53,12 @@ class Lists:
         name = f"{state['ls']}"
         if found and depth in found.levels and (stored is not None or not self._stores_labels):
             level = found.levels[depth]
-            counted = self._counters.advance(found.sequence, found.levels, depth, found.restarts.pop(depth, None))
+            start, language = found.restarts.pop(depth, None), partial(self._definitions.language, state)
+            counted = self._counters.advance(found.sequence, found.levels, depth, start, language)
             label = bullet_label(level.text) if level.style == "bullet" else stored or counted or None
         elif state["pn"] is not None:
             name = f"pn{state['li']}"
-            depth, label = self._old_item(state["pn"], depth, stored)
+            depth, label = self._old_item(state, depth, stored)
         elif stored:
             label = bullet_label(stored) if _BULLET.fullmatch(stored) else stored
         else:
@@ -64,7 +67,8 @@ class Lists:
         by_style = self._definitions.style(state["s"]).settings["ls"] == state["ls"] != 0
         return None if label is None else Item(depth, label, name, None if by_style else state["li"])
 
-    def _old_item(self, definition: Group, depth: int, stored: str | None) -> tuple[int, str | None]:
+    def _old_item(self, state: State, depth: int, stored: str | None) -> tuple[int, str | None]:
+        definition = state["pn"]
         settings = settings_of(definition)
         if "pnlvlcont" in settings and not stored:
             return depth, None
@@ -76,7 +80,8 @@ class Lists:
         self._old_numbers = {other: last for other, last in self._old_numbers.items() if other < at} | {at: number}
         style = next((style for word, style in _OLD_FORMATS.items() if word in settings), "decimal")
         before, after = (self._definitions.plain_text(definition.child(name)) for name in ("pntxtb", "pntxta"))
-        return max(at, depth), stored or f"{before}{format_number(number, style)}{after}".strip()
+        label = stored or before + format_number(number, style, partial(self._definitions.language, state)) + after
+        return max(at, depth), label.strip()
 
     def _list(self, number: int) -> _List | None:
         if number not in self._resolved:
@@ -101,6 +106,8 @@ class Lists:
         style = NUMBER_FORMATS.get(settings.get("levelnfcn") or settings.get("levelnfc") or 0, "decimal")
         restart_after = 0 if settings.get("levelnorestart") else None
         text = self._template(entry.child("leveltext"))
+        if style == "bullet" and "f" in settings:
+            text = symbol_text(text, self._definitions.decoder.font(settings["f"]).name)
         return Level(style, text, settings.get("levelstartat", 1) or 0, restart_after, bool(settings.get("levellegal")))
 
     def _template(self, group: Group) -> str:

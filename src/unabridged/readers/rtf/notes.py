@@ -9,6 +9,7 @@ from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.flow import is_deleted
 from unabridged.readers.rtf.story import Story
 from unabridged.readers.shared.word.margins import content_of
+from unabridged.readers.shared.word.note_marks import note_label
 
 _PAGES = {"": "", "r": "", "l": "even-page ", "f": "first-page "}
 #: The role and label of each destination.
@@ -22,7 +23,10 @@ MARGINS = {
 def read_note(story: Story, group: Group, state: State) -> None:
     is_endnote = "\\ftnalt" in group.markup
     note = _note(story, group, state, "e" if is_endnote else "", Role.NOTE)
-    note.label = "Endnote" if is_endnote else ""
+    # A note whose mark is typed takes no number, and nor does a deleted one.
+    is_numbered = not is_deleted(state) and any("\\chftn" in found.markup for found in (group, *group.groups()))
+    mark = story.reading.note_marks.next_mark(is_endnote) if is_numbered else ""
+    note.label = note_label(int(note.ref.removeprefix("e")), mark, is_endnote)
     if not is_deleted(state):
         story.flow.line.point(Mark.NOTE, note.ref)
 

@@ -6,11 +6,13 @@ from unabridged.containers.rtf import Group
 from unabridged.containers.rtf.text import TOKEN
 from unabridged.limits import deepest, too_deep
 from unabridged.model import Attachment, Block, Box, Note, Role
-from unabridged.readers.rtf.controls import BREAKS, PARAGRAPH, PLAIN, SIGNS, State, steps
+from unabridged.readers.rtf.controls import BREAKS, NOTE_WORDS, PARAGRAPH, PLAIN, SIGNS, State, steps
 from unabridged.readers.rtf.definitions import Definitions
 from unabridged.readers.rtf.flow import Flow
 from unabridged.readers.rtf.lists import Lists
+from unabridged.readers.rtf.note_marks import NoteMarks
 from unabridged.readers.rtf.tables import RowFormat
+from unabridged.readers.shared.word.field_numbers import FieldNumbers, Target
 from unabridged.source import Source
 
 #: Fields, notes and shapes, one inside another, at the default of the limit `nesting`. Word stops at 20 fields.
@@ -23,11 +25,21 @@ Destination = Callable[["Story", Group, State], None]
 class Reading:
     """One pass through the file."""
 
-    def __init__(self, source: Source, root: Group, destinations: Mapping[str, Destination]) -> None:
+    def __init__(
+        self,
+        source: Source,
+        root: Group,
+        destinations: Mapping[str, Destination],
+        bookmarks: Callable[[], Mapping[str, Target]] | None,
+    ) -> None:
+        """`bookmarks` is as for `FieldNumbers`."""
         self.source = source
         self.destinations = destinations
         self.definitions = Definitions(root)
-        self.lists = Lists(self.definitions)
+        self.bookmarks = bookmarks or dict
+        self.numbers = FieldNumbers(bookmarks)
+        self.lists = Lists(self.definitions, self.numbers.counters)
+        self.note_marks = NoteMarks()
         self.notes: dict[str, list[Note]] = {"": [], "e": [], "c": []}  # by the prefix of their references
         self.margins: list[Box] = []
         self.attachments: list[Attachment] = []
@@ -44,7 +56,9 @@ class Story:
     def __init__(self, reading: Reading, role: Role, path: str) -> None:
         self.reading = reading
         self.definitions = reading.definitions
-        self.flow = Flow(reading.definitions, reading.lists, reading.source.options.limits, role, path, reading.depth)
+        numbers = reading.numbers if role is Role.BODY else FieldNumbers(reading.bookmarks, in_body=False)
+        limits = reading.source.options.limits
+        self.flow = Flow(reading.definitions, reading.lists, numbers, limits, role, path, reading.depth)
 
     def inner_blocks(self, group: Group, state: State, role: Role, path: str) -> list[Block]:
         """Read a group as a story of its own."""
@@ -82,10 +96,13 @@ class Story:
                     state.update(step)
                 elif (word := step[0]) in BREAKS:
                     flow.take_break(word, state)
+                    self.reading.note_marks.section += word == "sect"
                 elif word in SIGNS:
                     flow.write(SIGNS[word], state)
                 elif word == "trowd":
                     flow.row = RowFormat()
+                elif word in NOTE_WORDS:
+                    self.reading.note_marks.take(*step)
                 else:
                     flow.row.take(*step)
             if raw:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from unabridged.limits import Limits
 from unabridged.model import Block, Cell, Role, Table
+from unabridged.readers.rtf.controls import CELL_COLORS, CELL_PATTERNS
 from unabridged.readers.shared.grid import TableGrid
 from unabridged.readers.shared.word.joining import joined_list
 from unabridged.readers.shared.word.layout import as_seen
@@ -28,6 +29,8 @@ class RowFormat:
     left: int = 0
     header: bool = False
     slots: list[_Slot] = field(default_factory=list)
+    #: The numbers of the colours that shade any of its cells. A pattern is None.
+    shadings: set[int | None] = field(default_factory=set)
     _merges: set[str] = field(default_factory=set)
 
     def take(self, word: str, number: int) -> None:
@@ -38,6 +41,8 @@ class RowFormat:
             self.left = number
         elif word == "trhdr":
             self.header = True
+        elif word in CELL_COLORS or word in CELL_PATTERNS:
+            self.shadings.add(None if number and word in CELL_PATTERNS else number)
         else:
             self._merges.add(word)
 

@@ -4,18 +4,21 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from unabridged.model import Gap, Omission, Reason
 from unabridged.readers.shared.symbols import symbol_glyph
 
 _TOKEN = r'"(?P<quoted>(?:\\.|[^"\\])*+\\?)"?|\\(?P<switch>[^\s\\])|(?P<word>[^\s"]+)'
 _ESCAPE = r'\\([\\"])'
 _FORMATTING_SWITCHES = "*#@"
-_SWITCHES_WITH_ARGUMENT = {"HYPERLINK": "lot", "SYMBOL": "fs"}
+_SWITCHES_WITH_ARGUMENT = {
+    "HYPERLINK": "lot",
+    "SYMBOL": "fs",
+    "SEQ": "rs",
+    "LISTNUM": "ls",
+    "AUTONUM": "s",
+    "AUTONUMLGL": "s",
+}
 # Word's older form of ruby: the hint is raised over the base, by overstriking.
 _RUBY = r"\\o\s*(?:\\a[a-z]\s*)?\(\s*\\s\s*\\(?:up|do)\s*\d+\s*\([^()]*\)\s*[,;](.*)\)"
-
-#: Fields that show a number which Word works out on display, and never stores.
-UNSTORED_NUMBERS = frozenset({"AUTONUM", "AUTONUMLGL", "AUTONUMOUT", "LISTNUM"})
 
 
 class Instruction(NamedTuple):
@@ -61,11 +64,6 @@ def shown_text(instruction: Instruction) -> str:
     """The text of a field that stores no result, because what it shows is in its instruction."""
     shown = _SHOWN.get(instruction.name)
     return shown(instruction) if shown else ""
-
-
-def unstored_number(name: str) -> Gap:
-    cause = f"Word works out a {name} field on display, and does not store it"
-    return Gap(Omission("automatic number", Reason.UNSUPPORTED, cause=cause, advice="open the file in Word to see it"))
 
 
 def _value(token: re.Match[str] | None) -> str:

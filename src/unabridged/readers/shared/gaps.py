@@ -14,6 +14,14 @@ def unmapped_symbols(count: int) -> Gap:
     return Gap(Omission("symbol", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice), visible=False)
 
 
+def unknown_state() -> Gap:
+    cause, advice = (
+        "the file does not hold its state in a form that we read",
+        "open the file in its own program to see it",
+    )
+    return Gap(Omission("check box", Reason.UNSUPPORTED, cause=cause, advice=advice))
+
+
 def attached(name: str) -> Label:
     """Stands where an `Attachment` is anchored. Its content follows the document's parts."""
     return Label(f"attached file: {name}")

@@ -1,8 +1,8 @@
 """Automatic numbers as a person sees them: number formats, and the counters of a multilevel list."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping
-from functools import partial
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 #: Past this, a format that repeats a sign (MMM, aaa) is written in digits, so that a label stays short.
@@ -11,6 +11,11 @@ _PLACEHOLDER = re.compile(r"%([1-9])")
 
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
 _RUSSIAN = "абвгдежзиклмнопрстуфхцчшщыэюя"
+_CYRILLIC = {
+    "(ru)": _RUSSIAN,
+    "(bg)": "абвгдежзиклмнопрстуфхцчшщюя",
+    "(sr)": "абвгдђежзијклљмнњопрстћуфхцчџш",
+}
 _HEBREW = "אבגדהוזחטיכלמנסעפצקרשת"
 _IDEOGRAPHS = "〇一二三四五六七八九"
 _ROMAN = {
@@ -18,23 +23,45 @@ _ROMAN = {
     10: "X", 9: "IX", 5: "V", 4: "IV", 1: "I",
 }  # fmt: skip
 _GEMATRIA = dict(zip([400, 300, 200, *range(100, 0, -10), *range(9, 0, -1)], reversed(_HEBREW), strict=True))
-_SMALL_WORDS = """
-    zero one two three four five six seven eight nine ten
-    eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen
-    """.split()  # noqa: SIM905
-_TENS_WORDS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_ORDINAL_ENDINGS = {
-    "one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth",
-    "twelve": "twelfth", "y": "ieth",
-}  # fmt: skip
+_GREEK = dict(
+    zip(
+        [*range(900, 0, -100), *range(90, 0, -10), *range(9, 0, -1)],
+        [*"ϡωψχφυτσρϟποξνμλκιθηζ", "στ", *"εδγβα"],
+        strict=True,
+    )
+)
+_TURKISH, _TURKISH_CAPITALS = "abcçdefgğhıijklmnoöprsştuüvyz", "ABCÇDEFGĞHIİJKLMNOÖPRSŞTUÜVYZ"
+_STEMS, _BRANCHES = "甲乙丙丁戊己庚辛壬癸", "子丑寅卯辰巳午未申酉戌亥"
+_KOREAN_ONES = ("", "하나", "둘", "셋", "넷", "다섯", "여섯", "일곱", "여덟", "아홉")
+_KOREAN_TENS = ("", "열", "스물", "서른", "마흔", "쉰", "예순", "일흔", "여든", "아흔")
+#: The formats that are words of one language, whatever that of the text.
+_COUNTING_WORDS = {"hindiCounting": "hi", "thaiCounting": "th", "vietnameseCounting": "vi"}
+#: The formats that are words in the language of the text.
+WORDS = ("cardinalText", "ordinalText", "ordinal")
+
+#: Finds the language of some text, as a tag such as "de-CH". It is empty when the file does not say.
+Language = Callable[[], str]
 
 
-def format_number(number: int, style: str) -> str:
-    """`style` is an ST_NumberFormat (ECMA-376 Part 1, 17.18.59). What a style can't express is written in digits."""
+def format_number(number: int, style: str, language: Language = str) -> str:
+    """A number in a `style`, which is an ST_NumberFormat (ECMA-376 Part 1, 17.18.59) or an example: "α, β, γ, ...".
+
+    What a style can't express is written in digits, and so are the words of a language that we don't know.
+    """
     if style in ("none", "bullet"):
         return ""
-    formatter = _FORMATS.get(style)
-    return (formatter(number) if formatter and number >= 0 else "") or str(number)
+    if style == "decimal" or number < 0:
+        return str(number)
+    if style in WORDS or style in _COUNTING_WORDS:
+        from unabridged.readers.shared.number_words import in_words
+
+        return in_words(number, style, _COUNTING_WORDS.get(style) or language())
+    formatter = _FORMATS.get(style) or _by_example(style)
+    return (formatter(number) if formatter else "") or str(number)
+
+
+def is_known(example: str) -> bool:
+    return _by_example(example) is not None
 
 
 class Level(NamedTuple):
@@ -50,13 +77,60 @@ class Level(NamedTuple):
     legal: bool = False
 
 
+class ListNumber(NamedTuple):
+    """The number of one item, with those of the items above it."""
+
+    key: Hashable  # of its list
+    levels: Mapping[int, Level]
+    numbers: Mapping[int, int]
+    depth: int
+    language: Language = str
+
+    @property
+    def label(self) -> str:
+        level = self.levels[self.depth]
+        return "" if level.style == "bullet" else self._filled(level.text)
+
+    @property
+    def bare(self) -> str:
+        """The label without the words around its numbers: "2" for "Chapter 2"."""
+        found = re.search(r"%[1-9](?:.*%[1-9])?", self.levels[self.depth].text)
+        return self._filled(found[0]) if found else ""
+
+    @property
+    def full(self) -> str:
+        """The label after those of the levels that it leaves out: "4.2(c)" for "(c)"."""
+        text = self.levels[self.depth].text.strip()
+        for at in reversed(range(self.depth)):
+            if at in self.levels and self.levels[at].style != "bullet" and f"%{at + 1}" not in text:
+                text = self.levels[at].text.strip() + text
+        return self._filled(text)
+
+    def _filled(self, text: str) -> str:
+        return _PLACEHOLDER.sub(self._shown, text).strip()
+
+    def _shown(self, placeholder: re.Match[str]) -> str:
+        at = int(placeholder[1]) - 1
+        if at > self.depth or at not in self.levels:
+            return ""
+        style = self.levels[at].style
+        is_legal = self.levels[self.depth].legal and style != "decimalZero"
+        return format_number(self.numbers[at], "decimal" if is_legal else style, self.language)
+
+
 class ListCounters:
     """The running numbers of a document's lists. Depths count from 0."""
 
     def __init__(self) -> None:
         self._numbers: dict[Hashable, dict[int, int]] = {}
+        #: Of the latest item that has one.
+        self.last: ListNumber | None = None
+        #: The key and levels of each list that has a name, in lower case, for LISTNUM fields.
+        self.named: dict[str, tuple[Hashable, Mapping[int, Level]]] = {}
 
-    def advance(self, key: Hashable, levels: Mapping[int, Level], depth: int, start: int | None = None) -> str:
+    def advance(
+        self, key: Hashable, levels: Mapping[int, Level], depth: int, start: int | None = None, language: Language = str
+    ) -> str:
         """Count an item of the list `key`, as the number `start` if given. Returns its label, empty for a bullet."""
         numbers = self._numbers.setdefault(key, {})
         level = levels[depth]
@@ -69,15 +143,24 @@ class ListCounters:
                 numbers.pop(other, None)
         if level.style == "bullet":
             return ""
+        # The language is found now, since whatever finds it would keep the whole file alive.
+        found = language() if any(levels[at].style in WORDS for at in numbers if at in levels) else ""
+        self.last = ListNumber(key, levels, numbers.copy(), depth, partial(str, found))
+        return self.last.label
 
-        def shown(placeholder: re.Match[str]) -> str:
-            at = int(placeholder[1]) - 1
-            if at > depth or at not in levels:
-                return ""
-            style = levels[at].style
-            return format_number(numbers[at], "decimal" if level.legal and style != "decimalZero" else style)
 
-        return _PLACEHOLDER.sub(shown, level.text).strip()
+@lru_cache(maxsize=64)
+def _by_example(example: str) -> Callable[[int], str] | None:
+    """[MS-DOCX] 2.4 names a custom format by its first numbers, and LibreOffice does so in OpenDocument."""
+    first, *others = (number.strip() for number in example.split(","))
+    if first.isdecimal() and len(first) <= _MOST_REPEATS:
+        digits = _run(chr(ord(first[0]) - int(first[0])), 10)
+        return lambda number: _positional(digits, number).rjust(len(first), digits[0])
+    if first in ("а", "А") and (alphabet := _CYRILLIC.get(example[-4:])):
+        # After the last letter come аа and аб, or аа and бб. Only the first letter is a capital.
+        letters = partial(_lettered if "аб" in example.lower() else _repeating, alphabet)
+        return letters if first == "а" else lambda number: letters(number).capitalize()
+    return _FORMATS.get(_EXAMPLES.get(f"{first} {''.join(others[:1])}") or _EXAMPLES.get(first, ""))
 
 
 def _additive(signs: Mapping[int, str], number: int) -> str:
@@ -90,10 +173,19 @@ def _additive(signs: Mapping[int, str], number: int) -> str:
     return text
 
 
-def _repeating(alphabet: str, number: int) -> str:
+def _repeating(alphabet: Sequence[str], number: int) -> str:
     """After z come aa, bb and cc."""
     rounds, at = divmod(number - 1, len(alphabet))
     return alphabet[at] * (rounds + 1) if rounds < _MOST_REPEATS else ""
+
+
+def _lettered(alphabet: str, number: int) -> str:
+    """After z come aa, ab and ac."""
+    text = ""
+    while number:
+        number, at = divmod(number - 1, len(alphabet))
+        text = alphabet[at] + text
+    return text
 
 
 def _cyclic(alphabet: str, number: int) -> str:
@@ -122,27 +214,20 @@ def _counting(digits: str, units: str, bare: str, zeros: bool, number: int) -> s
     return text
 
 
-def _ordinal(number: int) -> str:
-    suffixes = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
-    return f"{number}{suffixes.get(number % 10, 'th')}"
+def _greek(number: int) -> str:
+    return _additive(_GREEK, number) if number < 1000 else ""
 
 
-def _words(number: int) -> str:
-    if number < len(_SMALL_WORDS):
-        return _SMALL_WORDS[number]
-    if number < 100:
-        return _TENS_WORDS[number // 10 - 2] + (f"-{_SMALL_WORDS[number % 10]}" if number % 10 else "")
-    size, name = (100, "hundred") if number < 1000 else (1000, "thousand")
-    count, rest = divmod(number, size)
-    return f"{_words(count)} {name}" + (f" {_words(rest)}" if rest else "") if count < 1000 else ""
+def _korean(number: int) -> str:
+    """In native words, which end at 99."""
+    tens, ones = divmod(number, 10)
+    return _KOREAN_TENS[tens] + _KOREAN_ONES[ones] if tens < 10 else _FORMATS["koreanCounting"](number)
 
 
-def _ordinal_words(number: int) -> str:
-    words = _words(number)
-    for ending, ordinal in _ORDINAL_ENDINGS.items():
-        if words.endswith(ending):
-            return words.removesuffix(ending) + ordinal
-    return words and words + "th"
+def _hebrew_letters(number: int) -> str:
+    """The last letter is added for each round of the alphabet."""
+    rounds, at = divmod(number - 1, len(_HEBREW))
+    return _HEBREW[-1] * rounds + _HEBREW[at] if 0 <= rounds < _MOST_REPEATS else ""
 
 
 def _hebrew(number: int) -> str:
@@ -162,16 +247,16 @@ _FORMATS: dict[str, Callable[[int], str]] = {
     "lowerRoman": lambda number: _additive(_ROMAN, number).lower(),
     "upperLetter": partial(_repeating, _LATIN.upper()),
     "lowerLetter": partial(_repeating, _LATIN),
-    "ordinal": _ordinal,
-    "cardinalText": lambda number: _words(number).capitalize(),
-    "ordinalText": lambda number: _ordinal_words(number).capitalize(),
     "chicago": partial(_repeating, "*†‡§"),
     "russianLower": partial(_repeating, _RUSSIAN),
     "russianUpper": partial(_repeating, _RUSSIAN.upper()),
     "hebrew1": _hebrew,
-    "hebrew2": partial(_listed, _HEBREW),
+    "hebrew2": _hebrew_letters,
     "arabicAlpha": partial(_repeating, "أبتثجحخدذرزسشصضطظعغفقكلمنهوي"),
     "arabicAbjad": partial(_repeating, "أبجدهوزحطيكلمنسعفصقرشتثخذضظغ"),
+    # [MS-OI29500] on 17.18.59: in Word each of these two has the letters that the other's name promises.
+    "hindiVowels": partial(_repeating, _run("क", 37)),
+    "hindiConsonants": partial(_repeating, [*_run("अ", 16), "अं", "अः"]),
     "hindiNumbers": partial(_positional, _run("०", 10)),
     "thaiNumbers": partial(_positional, _run("๐", 10)),
     "thaiLetters": partial(_repeating, "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ"),
@@ -182,8 +267,9 @@ _FORMATS: dict[str, Callable[[int], str]] = {
     "decimalEnclosedParen": partial(_listed, _run("⑴", 20)),
     "decimalEnclosedFullstop": partial(_listed, _run("⒈", 20)),
     "ideographEnclosedCircle": partial(_listed, _run("㈠", 10)),
-    "ideographTraditional": partial(_listed, "甲乙丙丁戊己庚辛壬癸"),
-    "ideographZodiac": partial(_listed, "子丑寅卯辰巳午未申酉戌亥"),
+    "ideographTraditional": partial(_listed, _STEMS),
+    "ideographZodiac": partial(_listed, _BRANCHES),
+    "ideographZodiacTraditional": lambda number: _cyclic(_STEMS, number) + _cyclic(_BRANCHES, number),
     "ideographDigital": partial(_positional, _IDEOGRAPHS),
     "japaneseDigitalTenThousand": partial(_positional, _IDEOGRAPHS),
     "taiwaneseDigital": partial(_positional, "○" + _IDEOGRAPHS[1:]),
@@ -198,6 +284,7 @@ _FORMATS: dict[str, Callable[[int], str]] = {
     "japaneseCounting": partial(_counting, _IDEOGRAPHS, "十百千万", "十百千", False),
     "japaneseLegal": partial(_counting, "〇壱弐参四伍六七八九", "拾百阡萬", "", False),
     "koreanCounting": partial(_counting, "영일이삼사오육칠팔구", "십백천만", "십백천만", False),
+    "koreanLegal": _korean,
     "ganada": partial(_cyclic, "가나다라마바사아자차카타파하"),
     "chosung": partial(_cyclic, "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ"),
     "aiueo": partial(_cyclic, "ｱｲｳｴｵｶｷｸｹｺｻｼｽｾｿﾀﾁﾂﾃﾄﾅﾆﾇﾈﾉﾊﾋﾌﾍﾎﾏﾐﾑﾒﾓﾔﾕﾖﾗﾘﾙﾚﾛﾜｦﾝ"),
@@ -208,4 +295,27 @@ _FORMATS: dict[str, Callable[[int], str]] = {
     "irohaFullWidth": partial(
         _cyclic, "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセスン"
     ),
+    # The rest have no name in ST_NumberFormat.
+    "lowerGreek": _greek,
+    "upperGreek": lambda number: _greek(number).upper(),
+    "lowerTurkish": partial(_repeating, _TURKISH),
+    "upperTurkish": partial(_repeating, _TURKISH_CAPITALS),
+    "blackCircle": partial(_listed, _run("❶", 10) + _run("⓫", 10)),
+    "chosungCircle": partial(_cyclic, _run("㉠", 14)),
+    "ganadaCircle": partial(_cyclic, _run("㉮", 14)),
+    "hebrewLettered": partial(_lettered, _HEBREW),
+    "abjadLettered": partial(_lettered, "ابجدهوزحطيكلمنسعفصقرشتثخذضظغ"),
 }
+#: By an example's first two numbers, or else by its first.
+_EXAMPLES = {
+    "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "*": "chicago",
+    "α": "lowerGreek", "Α": "upperGreek", "a ç": "lowerTurkish", "A Ç": "upperTurkish",
+    "а": "russianLower", "А": "russianUpper", "א": "hebrew1", "א ב": "hebrewLettered",
+    "أ": "arabicAlpha", "ا": "abjadLettered", "क": "hindiVowels", "अ": "hindiConsonants", "ก": "thaiLetters",
+    "①": "decimalEnclosedCircle", "⑴": "decimalEnclosedParen", "⒈": "decimalEnclosedFullstop",
+    "一": "chineseCountingThousand", "壹": "chineseLegalSimplified", "壹 貳": "ideographLegalTraditional",
+    "壱": "japaneseLegal", "㈠": "ideographEnclosedCircle", "甲": "ideographTraditional", "子": "ideographZodiac",
+    "ア": "aiueoFullWidth", "ｱ": "aiueo", "イ": "irohaFullWidth", "ｲ": "iroha",
+    "ㄱ": "chosung", "가": "ganada", "㉠": "chosungCircle", "㉮": "ganadaCircle",
+    "일": "koreanCounting", "하나": "koreanLegal",
+}  # fmt: skip

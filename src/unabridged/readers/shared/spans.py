@@ -15,11 +15,22 @@ SUPERSCRIPT: Style = (Mark.SUPERSCRIPT, "", "")
 SUBSCRIPT: Style = (Mark.SUBSCRIPT, "", "")
 HIDDEN: Style = (Mark.HIDDEN, "", "")
 GENERATED: Style = (Mark.GENERATED, "", "")
+#: The value of a script's span whose text is only moved up or down. The paragraph decides whether that makes a script.
+SHIFTED = "shifted"
+_RAISED: Style = (Mark.SUPERSCRIPT, SHIFTED, "")
+_LOWERED: Style = (Mark.SUBSCRIPT, SHIFTED, "")
+#: A lesser shift, in half-points, only aligns the text.
+_SCRIPT_SHIFT = 3
 _MATH = Mark.MATH  # looking up an enum's attribute is slow
 
 
 def link(target: str) -> Style:
     return (Mark.LINK, target, "")
+
+
+def shifted(half_points: float) -> tuple[Style, ...]:
+    """The style of text that is raised by so much, or lowered."""
+    return () if abs(half_points) < _SCRIPT_SHIFT else (_RAISED if half_points > 0 else _LOWERED,)
 
 
 class TextBuilder:

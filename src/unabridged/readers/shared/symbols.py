@@ -8,6 +8,7 @@ from functools import lru_cache
 _PRIVATE_BASE = 0xF000
 _FIRST_CODE = 0x20
 _SURROGATES = range(0xD800, 0xE000)
+CHECK_BOXES = ("☐", "☑", "☒")
 _NO_GLYPH = "\ufffd"
 _PRIVATE_CODES = "[\uf000-\uf0ff]"
 

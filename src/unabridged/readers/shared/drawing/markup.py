@@ -18,7 +18,7 @@ TRUE = ("1", "true")
 class Origin:
     """The part that some markup stands in."""
 
-    __slots__ = ("_has_links", "address_of", "fields_are_codes", "package", "part")
+    __slots__ = ("_has_links", "address_of", "blends", "fields_are_codes", "package", "part")
 
     def __init__(
         self,
@@ -33,6 +33,8 @@ class Origin:
         self.address_of = address_of
         #: Whether a field's text only names a value, as "[VALUE]" does in a chart, and so counts for nothing.
         self.fields_are_codes = fields_are_codes
+        #: Whether text in a body can't be seen, given its fill and its highlight. Only a slide can tell.
+        self.blends: Callable[[Element, Element, Element | None], bool] | None = None
         self._has_links = True
 
     def link_target(self, click: Element) -> str:

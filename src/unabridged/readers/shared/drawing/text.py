@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from unabridged.containers.xml import Element, tag_of
 from unabridged.model import Block, Mark
 from unabridged.readers.shared import spans
-from unabridged.readers.shared.drawing.bullets import LEVELS, ListStyle, bullet_of
-from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, branch, integer
+from unabridged.readers.shared.drawing.bullets import LEVELS, PLAIN, ListStyle, RunLook, bullet_of
+from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, branch, child, integer
 from unabridged.readers.shared.slides.lists import NO_BULLET, PRIVATE_USE, SYMBOL_FONTS, TextBody
 from unabridged.readers.shared.spans import Style, TextBuilder
 
@@ -18,18 +18,28 @@ _CLICK, _LATIN, _SYMBOL = A + "hlinkClick", A + "latin", A + "sym"
 _ESCAPED_CONTROL = r"_x00([01][0-9A-Fa-f])_"  # 22.9.2.19: a character that XML can't hold
 
 
+class _Line(TextBuilder):
+    __slots__ = ("body", "look")
+
+    def __init__(self, body: Element, look: RunLook) -> None:
+        super().__init__()
+        self.body = body
+        #: What its runs inherit.
+        self.look = look
+
+
 def read_text(origin: Origin, body: Element, inherited: ListStyle | None = None) -> list[Block]:
-    """`inherited` holds the bullets of the styles that lie behind the body's own."""
+    """`inherited` has the styles that lie behind the body's own."""
     text, style = TextBody(), inherited
     for element in body:
         tag = element.tag
         if tag == _P:
-            _add_paragraph(origin, element, style, text)
+            _add_paragraph(origin, body, element, style, text)
         elif tag == _LIST_STYLE and len(element):
             style = ListStyle(element, inherited)
         elif tag == ALTERNATIVES:
             for paragraph in _paragraphs(branch(element)):
-                _add_paragraph(origin, paragraph, style, text)
+                _add_paragraph(origin, body, paragraph, style, text)
     return text.finish()
 
 
@@ -41,31 +51,28 @@ def _paragraphs(elements: Iterable[Element]) -> Iterable[Element]:
             yield from _paragraphs(branch(element))
 
 
-def _add_paragraph(origin: Origin, paragraph: Element, style: ListStyle | None, text: TextBody) -> None:
-    builder = TextBuilder()
-    properties = None
+def _add_paragraph(origin: Origin, body: Element, paragraph: Element, style: ListStyle | None, text: TextBody) -> None:
+    level, bullet = 0, None
+    if (properties := child(paragraph, _P_PR)) is not None:
+        level, bullet = min(max(integer(properties.get("lvl")), 0), LEVELS - 1), bullet_of(properties)
+    builder = _Line(body, style.look(level) if style else PLAIN)
     for element in paragraph:
         tag = element.tag
         if tag == _RUN:
             _add_run(origin, element, builder)
-        elif tag == _P_PR:
-            properties = element if properties is None else properties
-        elif tag != _END:
+        elif tag not in _NO_CONTENT:
             _add_children(origin, [element], builder)
-    level, bullet = 0, None
-    if properties is not None:
-        level, bullet = min(max(integer(properties.get("lvl")), 0), LEVELS - 1), bullet_of(properties)
     text.add(builder.text, builder.spans, level, bullet or (style.bullet(level) if style else NO_BULLET))
 
 
-def _add_children(origin: Origin, elements: Iterable[Element], builder: TextBuilder) -> None:
+def _add_children(origin: Origin, elements: Iterable[Element], builder: _Line) -> None:
     for element in elements:
         tag = tag_of(element)
         if tag not in _NO_CONTENT:
             _INLINE.get(tag, _add_children)(origin, element, builder)
 
 
-def _add_run(origin: Origin, run: Element, builder: TextBuilder, extra: Iterable[Style] = ()) -> None:
+def _add_run(origin: Origin, run: Element, builder: _Line, extra: Iterable[Style] = ()) -> None:
     text, properties = "", None
     for element in run:
         tag = element.tag
@@ -75,15 +82,22 @@ def _add_run(origin: Origin, run: Element, builder: TextBuilder, extra: Iterable
             properties = element
     if "_x00" in text:
         text = re.sub(_ESCAPED_CONTROL, _control, text)
-    styles = [*extra]
+    styles, look, is_link = [*extra], builder.look, False
     if properties is not None:
+        look = look.under(properties)
         _add_emphasis(properties, styles)
         for element in properties:
             tag = element.tag
-            if tag == _CLICK and (target := origin.link_target(element)):
-                styles.append(spans.link(target))
+            if tag == _CLICK:
+                is_link = True  # and so has the theme's colour for links
+                styles += [spans.link(target)] if (target := origin.link_target(element)) else []
             elif tag in (_LATIN, _SYMBOL) and (font := element.get("typeface", "")).lower().startswith(SYMBOL_FONTS):
                 text = _symbols(text, font, whole=tag == _LATIN)
+    if look.is_struck:
+        styles.append(spans.STRIKE)
+    may_blend = not (look.has_effects or is_link)
+    if may_blend and origin.blends and look.fill is not None and origin.blends(builder.body, look.fill, look.highlight):
+        styles.append(spans.HIDDEN)
     builder.add(text, styles)
 
 
@@ -93,8 +107,6 @@ def _add_emphasis(properties: Element, styles: list[Style]) -> None:
             styles.append(spans.BOLD)
         elif name == "i" and value in TRUE:
             styles.append(spans.ITALIC)
-        elif name == "strike" and value != "noStrike":
-            styles.append(spans.STRIKE)
         elif name == "baseline" and value.strip("-0.%"):  # thousandths of a percent, or in Strict a percentage
             styles.append(spans.SUBSCRIPT if value.startswith("-") else spans.SUPERSCRIPT)
 
@@ -111,11 +123,11 @@ def _symbols(text: str, font: str, whole: bool) -> str:
     return symbol_text(text, font) if whole else PRIVATE_USE.sub(lambda match: symbol_text(match[0], font), text)
 
 
-def _add_field(origin: Origin, field: Element, builder: TextBuilder) -> None:
+def _add_field(origin: Origin, field: Element, builder: _Line) -> None:
     _add_run(origin, field, builder, [spans.GENERATED] if origin.fields_are_codes else [])
 
 
-def _add_equation(origin: Origin, element: Element, builder: TextBuilder) -> None:
+def _add_equation(origin: Origin, element: Element, builder: _Line) -> None:
     from unabridged.readers.shared.math import equation
 
     characters, latex = equation(element)
@@ -124,14 +136,14 @@ def _add_equation(origin: Origin, element: Element, builder: TextBuilder) -> Non
         builder.add(characters if characters.strip() else "\ufffc", [(Mark.MATH, latex, "")])
 
 
-def _add_equations(origin: Origin, group: Element, builder: TextBuilder) -> None:
+def _add_equations(origin: Origin, group: Element, builder: _Line) -> None:
     """The equations of an `m:oMathPara`, each on a line."""
     for index, element in enumerate(group.iterchildren(_M + "oMath")):
         builder.add("\n" if index else "")
         _add_equation(origin, element, builder)
 
 
-def _add_math(origin: Origin, wrapper: Element, builder: TextBuilder) -> None:
+def _add_math(origin: Origin, wrapper: Element, builder: _Line) -> None:
     """An `a14:m`, which some writers fill with runs, and no `m:oMath` around them."""
     if next(wrapper.iter(_M + "oMath"), None) is None:
         _add_equation(origin, wrapper, builder)
@@ -140,7 +152,7 @@ def _add_math(origin: Origin, wrapper: Element, builder: TextBuilder) -> None:
 
 
 _NO_CONTENT = frozenset({_P_PR, _END})
-_INLINE: dict[str, Callable[[Origin, Element, TextBuilder], None]] = {
+_INLINE: dict[str, Callable[[Origin, Element, _Line], None]] = {
     _RUN: _add_run,
     A + "fld": _add_field,
     A + "br": lambda origin, element, builder: builder.add("\n"),

@@ -2,7 +2,7 @@
 
 import re
 
-from unabridged.model import Block, Gap, Label, Mark, Omission, Paragraph, Reason, Role, Span, Text, descend
+from unabridged.model import Block, Box, Gap, Label, Mark, Omission, Paragraph, Reason, Role, Span, Text, descend
 
 #: Office describes an inserted picture by the path of its file, of which only the name says anything.
 _FOLDERS = r"\A(?:[A-Za-z]:|\\)\\.*\\(?=[^\\]+\.\w{3,4}\Z)"
@@ -42,3 +42,21 @@ def linked(blocks: list[Block], target: str, linkable: bool) -> list[Block]:
             Paragraph(target, [Span(0, len(target), Mark.LINK, target), Span(0, len(target), Mark.GENERATED)])
         )
     return blocks
+
+
+def hidden_shape(blocks: list[Block]) -> list[Block]:
+    """The content of a shape that is switched off."""
+    for block in descend(blocks):
+        if isinstance(block, Text) and block.text:
+            shown = [span for span in block.spans if span.mark is not Mark.HIDDEN]
+            block.spans = [*shown, Span(0, len(block.text), Mark.HIDDEN)]
+    return with_role([Box(blocks, label="Hidden shape", locator=blocks[0].locator)], Role.HIDDEN) if blocks else []
+
+
+def is_off_the_slide(blocks: list[Block]) -> bool:
+    return all(block.role is Role.OUT_OF_VIEW for block in blocks)
+
+
+def off_the_slide(blocks: list[Block]) -> list[Block]:
+    """The content of a shape that lies wholly beside its slide."""
+    return with_role([Box(blocks, label="Off the slide", locator=blocks[0].locator)], Role.OUT_OF_VIEW)

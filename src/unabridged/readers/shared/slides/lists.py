@@ -22,7 +22,7 @@ _NUMERALS = {
     "romanUc": "upperRoman",
     "arabicDb": "decimalFullWidth",
     "circleNumDb": "decimalEnclosedCircle",
-    "circleNumWdBlack": "decimalEnclosedCircle",
+    "circleNumWdBlack": "blackCircle",
     "circleNumWdWhite": "decimalEnclosedCircle",
     "ea1Chs": "chineseCounting",
     "ea1Cht": "taiwaneseCounting",
@@ -33,8 +33,8 @@ _NUMERALS = {
     "hebrew2": "hebrew2",
     "thaiAlpha": "thaiLetters",
     "thaiNum": "thaiNumbers",
-    "hindiAlpha": "hindiVowels",
-    "hindiAlpha1": "hindiConsonants",
+    "hindiAlpha": "hindiConsonants",  # the vowels, under Word's name for them
+    "hindiAlpha1": "hindiVowels",
     "hindiNum": "hindiNumbers",
 }
 
@@ -43,9 +43,18 @@ class Bullet(NamedTuple):
     shown: bool
     scheme: str = ""  # empty for a sign or a picture
     start: int = 1
+    check_box: str = ""  # its sign, if it is one
 
 
 NO_BULLET = Bullet(False)
+
+
+def sign_bullet(sign: str, font: str) -> Bullet:
+    """A bullet that is one character. Only a check box says anything."""
+    from unabridged.readers.shared.symbols import CHECK_BOXES, symbol_text
+
+    shown = symbol_text(sign, font)
+    return Bullet(True, check_box=shown if shown in CHECK_BOXES else "")
 
 
 class TextBody:
@@ -66,7 +75,7 @@ class TextBody:
         if empty:
             self._open_item = False
         elif bullet.shown:
-            self._blocks.append(ListItem(text, spans, depth=level, label=label))
+            self._blocks.append(ListItem(text, spans, depth=level, label=label or bullet.check_box))
             self._open_item = True
         elif self._open_item and text[0].isspace():  # a line that its author broke and indented by hand
             self._wrapped.setdefault(len(self._blocks) - 1, []).append(Paragraph(text, spans))

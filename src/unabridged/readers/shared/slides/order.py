@@ -26,7 +26,26 @@ class Rect(NamedTuple):
         return Rect(left, top, left + height, top + width)
 
     def is_outside(self, width: int, height: int) -> bool:
-        return self.right < 0 or self.bottom < 0 or self.left >= width or self.top >= height
+        return self.misses(Rect(0, 0, width, height))
+
+    def misses(self, other: "Rect") -> bool:
+        return (
+            self.right < other.left or self.bottom < other.top or self.left >= other.right or self.top >= other.bottom
+        )
+
+    def grown(self, margin: int) -> "Rect":
+        return Rect(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def in_group(self, frame: "Rect", space: "Rect") -> "Rect | None":
+        """In the coordinates of a group's members, whose `space` is shown in `frame`. None if either has no area."""
+        if any(rect.left >= rect.right or rect.top >= rect.bottom for rect in (frame, space)):
+            return None
+
+        def mapped(side: int) -> int:
+            at = side % 2
+            return space[at] + (self[side] - frame[at]) * (space[at + 2] - space[at]) // (frame[at + 2] - frame[at])
+
+        return Rect(*map(mapped, range(4)))
 
 
 class _Item(NamedTuple):

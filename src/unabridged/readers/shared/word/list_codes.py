@@ -16,3 +16,11 @@ _NAMES = """
     russianLower russianUpper
     """
 NUMBER_FORMATS = dict(enumerate(_NAMES.split())) | {0xFF: "none"}
+
+
+def language_tag(identifier: int) -> str:
+    """The language that Windows knows by this number ([MS-LCID] 2.2). Empty for none, and "und" for an unknown one."""
+    from locale import windows_locale
+
+    primary = identifier & 0x3FF
+    return (windows_locale.get(identifier) or windows_locale.get(0x400 | primary, "und")) if primary else ""

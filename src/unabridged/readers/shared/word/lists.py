@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from unabridged.readers.shared.symbols import CHECK_BOXES
+
 _LEVELS = 9
 #: The least indent, in twips, that reads as a deeper level: half a centimetre.
 _INDENT_STEP = 280
-_CHECK_BOXES = ("☐", "☑", "☒")
 
 
 class Item(NamedTuple):
@@ -35,5 +36,5 @@ def bullet_label(sign: str) -> str | None:
     """A blank bullet marks a further paragraph of an item. One that says something is kept as the label."""
     if sign.isspace():
         return None
-    speaks = sign in _CHECK_BOXES or sum(map(str.isalnum, sign)) > 1
+    speaks = sign in CHECK_BOXES or sum(map(str.isalnum, sign)) > 1
     return sign.strip() if speaks else ""

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from unabridged.model import Block, Code, Formula, Heading, ListItem, Mark, Paragraph, Quotation, Role, Span
+from unabridged.readers.shared.spans import SHIFTED
 from unabridged.readers.shared.word.lists import Item, Nesting
 from unabridged.readers.shared.word.styles import Purpose
 
 #: A fenced block can show none of these.
-_NEED_MARKUP = frozenset({Mark.NOTE, Mark.DELETED, Mark.INSERTED, Mark.HIDDEN, Mark.MATH, Mark.LINK})
+_NEED_MARKUP = frozenset({Mark.NOTE, Mark.DELETED, Mark.INSERTED, Mark.HIDDEN, Mark.STRIKE, Mark.MATH, Mark.LINK})
+#: So many characters may be a script even where they are most of a paragraph, as in a cell that holds 2 to the -128.
+_LONGEST_EXPONENT = 4
 # Each paragraph is tested for these, and looking up an enum's attribute is slow.
 _CODE, _TITLE, _QUOTATION, _MATH = Purpose.CODE, Purpose.TITLE, Purpose.QUOTATION, Mark.MATH
 
@@ -29,6 +32,10 @@ def blocks_of(
     purpose, level, item, list_depth = setting
     blank = not text or text.isspace()
     label = item.label if item else ""
+    for span in spans:
+        if span.value is SHIFTED:
+            spans = _with_scripts(text, spans)
+            break
     if (not item or level) and not blank:
         nesting.clear()
     if purpose is _CODE and not item and _is_code(spans, blank):
@@ -44,6 +51,15 @@ def blocks_of(
         return [Formula(text[span.start : span.end], latex=span.value, role=role, locator=locator) for span in spans]
     paragraph = Paragraph(text, spans, role=role, locator=locator)
     return [Quotation([paragraph], role=role, locator=locator) if purpose is _QUOTATION else paragraph]
+
+
+def _with_scripts(text: str, spans: Sequence[Span]) -> Sequence[Span]:
+    """Text that is moved up or down is a script, unless it is most of its paragraph, or a lowered initial."""
+    moved = [span for span in spans if span.value is SHIFTED]
+    size, whole = sum(len(text[span.start : span.end].strip()) for span in moved), len(text.strip())
+    is_aligned = size >= whole or size > max(whole // 2, _LONGEST_EXPONENT)
+    scripts = [span._replace(value="") for span in moved if span.start or span.mark is Mark.SUPERSCRIPT]
+    return [span for span in spans if span.value is not SHIFTED] + ([] if is_aligned else scripts)
 
 
 def _points(spans: Sequence[Span], role: Role, locator: str) -> Sequence[Block]:

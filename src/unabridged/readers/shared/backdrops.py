@@ -1,0 +1,25 @@
+"""Whether text can be told from what lies behind it. A colour is 0xRRGGBB, and None is one that we are not sure of."""
+
+WHITE, BLACK = 0xFFFFFF, 0x000000
+#: In place of a colour: nothing is painted, so what lies beneath shows.
+CLEAR = -1
+#: Colours look the same when no channel differs by more than this, out of 255.
+_SAME_CHANNEL = 8
+
+
+def blends(color: int | None, backdrop: int | None) -> bool:
+    """Whether text of this colour is sure to be invisible on that one."""
+    if color is None or backdrop is None or CLEAR in (color, backdrop):
+        return False
+    return all(abs((color >> shift & 0xFF) - (backdrop >> shift & 0xFF)) <= _SAME_CHANNEL for shift in (16, 8, 0))
+
+
+def topmost(*layers: int | None) -> int | None:
+    """What shows of some layers of paint, which are given from the top down."""
+    return next((layer for layer in layers if layer != CLEAR), CLEAR)
+
+
+def from_hex(written: str | None) -> int | None:
+    """From "RRGGBB" or "#RRGGBB"."""
+    digits = (written or "").removeprefix("#")
+    return int(digits, 16) if len(digits) == 6 and not digits.strip("0123456789abcdefABCDEF") else None
