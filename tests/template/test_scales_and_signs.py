@@ -234,8 +234,8 @@ def test_a_guessed_encoding_is_told_and_a_garbled_sign_refused(report, folder):
 
 
 def test_a_cell_of_a_csv_whose_separator_is_in_doubt_is_told(report, folder):
-    (folder / "q.csv").write_text("1,200\n3,400\n")
-    result = template.refresh(report("It cost 900 then."), {"cost-then": {"workbook": "q.csv", "cell": "A1"}})
+    (folder / "q.csv").write_text("Cost\n1,200\n3,400\n")
+    result = template.refresh(report("It cost 900 then."), {"cost-then": {"workbook": "q.csv", "cell": "A2"}})
     assert result.notes == [
-        "Sheet1!A1 of q.csv: the separator is ambiguous, and the rows are read as one column, so check '1,200'."
+        "Sheet1!A2 of q.csv: the separator is ambiguous, and the rows are read as one column, so check '1,200'."
     ]

@@ -45,6 +45,7 @@ class Alignment:
         self.owners = array("q", [-1]) * len(self._text)
         #: By the source's token, the pairs of numbers that differ.
         self.faults: dict[int, Match] = {}
+        self._grow(0, 0, 1)  # most texts keep the order, which spares them the search for anchors
         for length, must_be_unique in _PASSES:
             self._anchor(length, must_be_unique)
 
@@ -57,7 +58,7 @@ class Alignment:
         if is_alike and not (source.is_numeral[index] and text.is_numeral[at]):
             return _EQUAL
         is_same_numeral = is_alike and source.word(index) == text.word(at)
-        if is_same_numeral and not (source.may_be_signed(index) or text.may_be_signed(at)):
+        if is_same_numeral and source.signs_around(index) == text.signs_around(at):
             return _EQUAL
         if not (source.is_numeral[index] or text.is_numeral[at] or source.symbols[index][0].isdecimal()):
             return None
@@ -111,6 +112,8 @@ class Alignment:
 
     def _grow(self, index: int, at: int, direction: int) -> None:
         while True:
+            if direction > 0:
+                index, at = self._pair_equal(index, at)
             if found := self._free_match(index, at, direction):
                 self._pair(index, at, found)
                 index, at = index + direction * found.source_length, at + direction * found.text_length
@@ -121,6 +124,15 @@ class Alignment:
                     break
             else:
                 return
+
+    def _pair_equal(self, index: int, at: int) -> tuple[int, int]:
+        """Pairs the words that are equal from here on, and returns the places after them. This is only for speed."""
+        ours, theirs, partners, owners = self._source.symbols, self._text.symbols, self.partners, self.owners
+        is_numeral, end = self._source.is_numeral, min(len(ours), index + len(theirs) - at)
+        while index < end and ours[index] == theirs[at] and not is_numeral[index] and partners[index] == owners[at] < 0:
+            partners[index], owners[at] = at, index
+            index, at = index + 1, at + 1
+        return index, at
 
     def _resumes(self, index: int, at: int, direction: int) -> bool:
         found = self._free_match(index, at, direction)

@@ -66,8 +66,10 @@ class Lines:
             text = _tabbed(text)
         pieces = re.split(r"([\r\n])", _EMPHASIS.sub("", text))
         lines = [_piped(line) for line in pieces[::2]]
-        keys, source_keys = [line.replace(" ", "") for line in lines], list(map(_key, self.rows))
-        alike = _placeholders(source_keys, keys)
+        keys = list(map(_key, lines))
+        source_keys = [_key(row.passage.text if row.passage.cells else _piped(row.passage.text)) for row in self.rows]
+        of_rows = {key for key, line in zip(source_keys, source, strict=True) if "|" in line}
+        alike = _placeholders(source_keys, keys, of_rows)
         self.source = self._laid_out(map(alike.get, source_keys), mark)
         lines = [alike.get(key, line) for key, line in zip(keys, lines, strict=True)]
         self.text = Tokens("\n".join(["", *lines, ""]), decimal_mark(text, mark))
@@ -126,8 +128,10 @@ def _cleaned(text: str) -> str:
     return " ".join(_EMPHASIS.sub("", plain(text).text).split())
 
 
-def _key(row: SourceRow) -> str:
-    return (row.passage.text if row.passage.cells else _piped(row.passage.text)).replace(" ", "")
+def _key(line: str) -> str:
+    """What lines that are alike share. A space may stand for a pipe, unless the pipes show where a cell is empty."""
+    cells = list(map(str.strip, line.split("|")))
+    return " ".join(("|" if "" in cells else " ").join(cells).split())
 
 
 def _piped(line: str) -> str:
@@ -138,11 +142,11 @@ def _piped(line: str) -> str:
     return bare[1:].removesuffix("|") if bare.startswith("|") else line.replace("\t", "|")
 
 
-def _placeholders(source: list[str], text: list[str]) -> dict[str, str]:
+def _placeholders(source: list[str], text: list[str], of_rows: set[str]) -> dict[str, str]:
     """A word for each line that the text has as often as the source."""
     in_text = Counter(text)
     alike = (key for key, count in Counter(source).items() if in_text[key] == count)
-    telling = (key for key in alike if len(key) >= _TELLING_LINE or "|" in key)
+    telling = (key for key in alike if len(key) >= _TELLING_LINE or key in of_rows)
     return {key: f"{PLACEHOLDER}{number}" for number, key in enumerate(telling)}
 
 

@@ -26,7 +26,6 @@ _SHOWS_COMMA = re.compile(r"(?<![\d.,])(?:\d++,(?:\d\d?|\d{4,}+)|\d{1,3}(?:\.\d{
 
 _DASH = "[-‐‒–—−]"
 _CURRENCY = r"(?:[a-z]{0,2}[$£¥\u20a0-\u20c0]|usd|eur|gbp|chf|jpy|cad|aud|cny|inr|sek|nok|dkk|kr|rs)"
-_MAY_BE_SIGNED = re.compile(rf"{_DASH}|[(△▲▼]|minus|negative")
 _BEFORE = re.compile(rf"(?P<mark>{_DASH}|[(△▲▼]|minus|negative)(?P<gap>[ ]*)(?:{_CURRENCY}[ ]*)?(?P<inner>{_DASH})?\Z")
 _OPENS_CELL = re.compile(rf"[\t\n|][ ]*(?:{_CURRENCY}[ ]*)?\Z")
 _OPENS_LINE = re.compile(r"\n[ >]*\Z")
@@ -65,6 +64,7 @@ class Tokens:
         self.written = text
         self.text = text.lower() if text.isascii() else "".join(letter.lower()[0] for letter in text)
         self._decimal_mark = decimal_mark
+        self._readings: dict[int, list[Number]] = {}
         self.symbols: list[str] = []
         self.starts, self.ends = array("q"), array("q")
         self.is_numeral = bytearray()
@@ -102,17 +102,24 @@ class Tokens:
     def _line_ends(self) -> list[int]:
         return [found.start() for found in re.finditer("\n", self.text)]
 
-    def may_be_signed(self, index: int) -> bool:
-        return bool(_MAY_BE_SIGNED.search(self.text, max(self.starts[index] - _REACH, 0), self.ends[index] + _REACH))
+    def signs_around(self, index: int) -> tuple[str, ...]:
+        """What may give this number a sign. Two numbers that have the same need no closer look."""
+        start = self.starts[index]
+        before = _BEFORE.search(self.text, max(start - _REACH, 0), start)
+        after = _AFTER.match(self.text, self.ends[index])
+        lead = self.text[before.start() - 1 : start].replace("\t", " ").replace("|", " ") if before else ""
+        return lead, after["dash"] if after else ""
 
     def readings(self, index: int) -> list[Number]:
         """None for a word, and two where a space may group digits or part two numbers."""
         if not self.is_numeral[index]:
             return []
-        start = self.starts[index]
-        spaced = _SPACED.match(self.text, start)
-        ends = [spaced.end(), self.ends[index]] if spaced else [self.ends[index]]
-        return [number for end in ends if (number := self._number(start, end))]
+        if index not in self._readings:
+            start = self.starts[index]
+            spaced = _SPACED.match(self.text, start)
+            ends = [spaced.end(), self.ends[index]] if spaced else [self.ends[index]]
+            self._readings[index] = [number for end in ends if (number := self._number(start, end))]
+        return self._readings[index]
 
     def _number(self, start: int, end: int) -> Number | None:
         numeral, _, exponent = self.text[start:end].replace("−", "-").partition("e")
