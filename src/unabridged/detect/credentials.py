@@ -34,7 +34,7 @@ _BACKUP = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save))\Z")
 _WILDCARD = re.compile(r"[*?\[]")
 
 _NAME = re.compile("|".join(map(fnmatch.translate, _NAMES.split())))
-_PATH = re.compile("|".join(map(fnmatch.translate, _PATHS.split())))
+_PATH = re.compile(f"/(?:{'|'.join(map(fnmatch.translate, _PATHS.split()))})")
 
 _HEAD_BYTES = 4096
 #: A binary format has a NUL this early, even a tar. Damaged text may have one later.
@@ -48,7 +48,7 @@ _LEAD = rb"(?:\\{1,2}[rn]|[-\s\"'`+,.\\#>]|[A-Za-z-]{1,20}: [^\n\\]{0,200}){0,20
 _OPENS_AS_KEY = re.compile(rb"\s*+(?:-?" + _BEGIN + rb"|PuTTY-User-Key-File-\d:)")
 #: Each pattern needs the secret itself, so a text that only speaks of keys is read. It runs if its mark is there.
 _SECRETS = {
-    b"PRIVATE KEY": rb"%s%s[A-Za-z0-9+/]{40}" % (_BEGIN, _LEAD),
+    b"PRIVATE KEY": _BEGIN + _LEAD + rb"[A-Za-z0-9+/]{40}",
     b'"private_key"': rb'(?s)\A\s*+\{.*?"private_key"\s*+:\s*+"-' + _BEGIN,  # Google's service accounts
     b'"kty"': rb'(?s)\A\s*+[{\[].*?"[dk]"\s*+:\s*+"[\w-]{22}',  # RFC 7518, 6: a private or a symmetric JWK
     b"AGE-SECRET-KEY-1": rb"AGE-SECRET-KEY-1[0-9A-Z]{58}",
@@ -62,10 +62,9 @@ _SECRETS = {
 def by_name(path: str) -> bool:
     path = path.replace("\\", "/").lower()
     name = _BACKUP.sub("", path.rpartition("/")[2])
-    if not _TEMPLATES.isdisjoint(re.split("[._-]", name)) and "env" in name:
+    if "env" in name and not _TEMPLATES.isdisjoint(re.split("[._-]", name)):
         return False
-    ends = (path[found.end() :] for found in re.finditer("^|/", path))
-    return bool(_NAME.match(name)) or any(map(_PATH.match, ends))
+    return bool(_NAME.match(name) or _PATH.search(f"/{path}"))
 
 
 def by_content(name: str, file: IO[bytes]) -> bool:
