@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import re
 import textwrap
 
 import pytest
@@ -132,7 +133,7 @@ def test_check_quotes_no_key(folder, tmp_path, capsys):
     main(["check", "in", "out", "--json"])
     out, err = capsys.readouterr()
     assert "hunter2" not in out
-    assert err.count("\n") == err.count("deploy.txt is not checked, since it holds credentials") == 1
+    assert re.findall(r"([.\w]+) is not checked, since it holds credentials", err) == [".env", "deploy.txt"]
     main(["check", "in", "out", "--json", "--credentials"])
     assert "hunter2" in capsys.readouterr().out
 

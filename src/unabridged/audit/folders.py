@@ -40,5 +40,7 @@ def paired(
 
 
 def _files(folder: Path) -> list[Path]:
-    found = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(path for path in found if not any(name.startswith(".") for name in path.relative_to(folder).parts))
+    """Hidden files are no documents. Credentials among them are kept, so that they can be named or asked for."""
+    found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    kept = (path for path in found if credentials.by_name(str(path)) or not any(name[0] == "." for name in path.parts))
+    return sorted(folder / path for path in kept)
