@@ -156,6 +156,15 @@ def test_a_bullet_is_no_minus():
     assert changes(docx(p("Stock") + p("-720 units")), "Stock\n\n- 720 units") == [("body+1", "sign", "-720", "720")]
 
 
+def test_a_pages_number_between_dashes_has_no_sign():
+    assert changes(docx(p("The end") + p("8") + p("The start")), "The end\n\n-8-\n\nThe start") == []
+
+
+def test_figures_that_stand_twice_are_not_paired_crosswise():
+    source = docx(p("Total 1,624 then 1,154 then 3,099") + tbl(tr("Stock expense", "(1,624)", "(1,154)", "(3,099)")))
+    assert changes(source, "| Sum | 1,624 | 1,154 | 3,099 |\n\nStock expense\n(1,624) a (1,154) b (3,099)") == []
+
+
 def test_a_dash_in_the_next_cell_is_no_minus():
     source = word_table([("Loss", "-", "-720", "46.8", "-")])
     assert changes(source, "Loss - -720 46.8-") == []

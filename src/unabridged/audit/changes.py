@@ -3,17 +3,31 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from unabridged.audit.alignment import Alignment
+from unabridged.audit.alignment import Alignment, Fault
 from unabridged.audit.lines import Lines, SourceCell
 from unabridged.audit.passages import Passage
 from unabridged.audit.report import Changed
 from unabridged.audit.swaps import Swaps
+from unabridged.audit.tokens import Number, Tokens
 
 #: How many tokens on each side of a number are its surroundings.
 _AROUND = 4
+#: How many tokens from a number its row's label is looked for.
+_LABEL_REACH = 24
 _CELL_BREAK = re.compile(r"[\t\n|]")
 _DASH = re.compile("[-‐‒–—−]")
+
+
+class _Suspect(NamedTuple):
+    """A number of the source that is paired with one of the same digits and another value."""
+
+    token: int
+    cell: SourceCell
+    fault: Fault
+    ours: Number
+    theirs: Number
 
 
 def find(passages: Sequence[tuple[str, Passage]], text: str) -> list[Changed]:
@@ -30,24 +44,52 @@ def find(passages: Sequence[tuple[str, Passage]], text: str) -> list[Changed]:
 
 def _numbers(alignment: Alignment) -> Iterator[tuple[int, SourceCell, Changed]]:
     lines = alignment.lines
-    suspects = []
-    for index, match in alignment.faults.items():
-        cell = lines.cell(index)
-        if not (cell and match.fault and match.numbers):
-            continue
-        ours, theirs = match.numbers
-        source, text = lines.source.written[slice(*ours.span)], lines.text.written[slice(*theirs.span)]
-        line = lines.line_number(alignment.partners[index])
-        entry = Changed(cell.passage.address, match.fault, source, text, line, cell.passage.address, cell.row.part)
-        first, last = max(cell.row.cells[0].first, index - _AROUND), min(cell.row.cells[-1].last, index + _AROUND + 1)
-        words = tuple(lines.source.symbols[first:last])
-        values = [(number.size, number.sign < 0) for number in match.numbers]
-        suspects.append((index, cell, entry, (words, *values), (words, *values[::-1])))
+    suspects = [
+        _Suspect(index, cell, match.fault, *match.numbers)
+        for index, match in alignment.faults.items()
+        if match.fault and match.numbers and (cell := lines.cell(index)) and not cell.passage.is_formula
+    ]
+    symbols = {lines.source.symbols[suspect.token] for suspect in suspects}
+    in_source, in_text = (_counts(tokens, symbols) for tokens in (lines.source, lines.text))
     # Two lines that differ only in this number, and that the text has in another order, look like two faults.
-    seen = Counter(key for *_, key, _ in suspects)
-    for index, cell, entry, _, reverse in suspects:
-        if reverse not in seen and not cell.passage.is_formula and _is_same_place(alignment, index):
-            yield index, cell, entry
+    keys = [(_context(lines, suspect), _value(suspect.ours), _value(suspect.theirs)) for suspect in suspects]
+    seen = set(keys)
+    for (index, cell, fault, ours, theirs), (context, right, wrong) in zip(suspects, keys, strict=True):
+        if (context, wrong, right) in seen or not _is_same_place(alignment, index):
+            continue
+        # Figures that a document has twice, once as costs, may be paired crosswise.
+        is_balanced = in_text[right] >= in_source[right] and in_text[wrong] <= in_source[wrong]
+        if not is_balanced or _has_its_label(alignment, index, cell):
+            source, text = lines.source.written[slice(*ours.span)], lines.text.written[slice(*theirs.span)]
+            address, line = cell.passage.address, lines.line_number(alignment.partners[index])
+            yield index, cell, Changed(address, fault, source, text, line, address, cell.row.part)
+
+
+def _value(number: Number) -> tuple[str, bool]:
+    return f"{number.size:.12g}", number.sign < 0
+
+
+def _counts(tokens: Tokens, symbols: set[str]) -> Counter[tuple[str, bool]]:
+    """How often each value stands, of those with these significant digits."""
+    places = (index for index, symbol in enumerate(tokens.symbols) if symbol in symbols) if symbols else ()
+    return Counter(_value(number) for index in places for number in tokens.readings(index))
+
+
+def _around(index: int, cell: SourceCell, reach: int) -> range:
+    """The tokens of its own row that are this near."""
+    return range(max(cell.row.cells[0].first, index - reach), min(cell.row.cells[-1].last, index + reach + 1))
+
+
+def _context(lines: Lines, suspect: _Suspect) -> tuple[str, ...]:
+    return tuple(lines.source.symbols[index] for index in _around(suspect.token, suspect.cell, _AROUND))
+
+
+def _has_its_label(alignment: Alignment, index: int, cell: SourceCell) -> bool:
+    """Whether the text has a word of the number's row close to it, if the row has words."""
+    source, partners = alignment.lines.source, alignment.partners
+    words = [other for other in _around(index, cell, _LABEL_REACH) if not source.is_numeral[other]]
+    is_near = (partners[word] >= 0 and abs(partners[word] - partners[index]) <= 2 * abs(word - index) for word in words)
+    return not words or any(is_near)
 
 
 def _is_same_place(alignment: Alignment, index: int) -> bool:
@@ -88,6 +130,8 @@ def _is_run_together(alignment: Alignment, index: int, at: int, gaps: list[tuple
         ours, theirs = (len(_DASH.findall("".join(side))) for side in zip(*gaps, strict=True))
         return bool(match.numbers and match.numbers[1].sign < 0 and ours >= theirs > 0)
     words = source.word(index), text.word(at)
+    if words[0] == gaps[0][1][-1:] + words[1] or words[1] == gaps[0][0][-1:] + words[0]:
+        return True  # ".5" against the end of a word
     if all(map(str.isdecimal, words)) and any(word.startswith("0") for word in words):
         return True  # a code, such as 01
     return any(

@@ -156,9 +156,10 @@ class Tokens:
                 return 0
             elif not before["gap"]:
                 is_joined = (lead[-1].isalnum() or lead[-1] in "-–.%)/") and not _LEADS_TO_AMOUNT.search(lead)
-                return 0 if is_joined else -1
+                is_framed = after["dash"] and is_alone  # a page's number: "-8-"
+                return 0 if is_joined or is_framed else -1
             elif before["mark"] != "-" or not _OPENS_LINE.search(lead):
-                return -is_alone
+                return -(is_alone and not self.text.startswith(" -", after.start()))
         if after["dash"]:
             ends_word = self.text[after.end("dash")] in " .,;" and not _LABEL_OR_YEAR.fullmatch(numeral)
             return -1 if after["last"] or after["figure"] or ends_word else 0
