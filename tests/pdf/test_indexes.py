@@ -29,7 +29,9 @@ def raised(line, *, size=7, rise=3.5, way="rise", x=50, y=100):
 
 
 @pytest.mark.parametrize("way", ["rise", "moved", "last"])
-@pytest.mark.parametrize(("size", "rise"), [(7, 3.5), (7, 1.6), (9.7, 5), (10, 2), (10, 3.5), (10, -2), (7, -2)])
+@pytest.mark.parametrize(
+    ("size", "rise"), [(7, 3.5), (7, 1.6), (9.7, 5), (10, 2), (10, 3.5), (10, -2), (7, -2), (6.5, -0.75)]
+)
 @pytest.mark.parametrize(
     "line",
     ["It holds 10^6^ litres", "It holds (10^-12^), or so", "2^100^", "Since 1962^3^, it holds", "Since 1962^a^."],

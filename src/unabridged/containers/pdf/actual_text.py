@@ -3,27 +3,31 @@
 import codecs
 import ctypes
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, count, repeat
 
 from unabridged.containers.pdf.boxes import Forms
-from unabridged.containers.pdf.library import Handle, raw, unchecked
+from unabridged.containers.pdf.library import Handle, from_address, raw, unchecked
 
 _KEY = b"ActualText"
 
-_count_marks = unchecked(raw.FPDFPageObj_CountMarks)
-_mark = unchecked(raw.FPDFPageObj_GetMark)
+_mark = unchecked(raw.FPDFPageObj_GetMark, address=True)
 _value_type = unchecked(raw.FPDFPageObjMark_GetParamValueType)
 
 
 def split_into_surrogates(document: Handle, texts: Sequence[tuple[Handle, Forms]]) -> None:
     """Rewrite each character past U+FFFF as two surrogates. pdfium's text page drops the one, and keeps the two."""
     handles = [handle for handle, _ in texts]
-    counts = list(map(_count_marks, handles))
-    for handle, count in compress(zip(handles, counts, strict=True), counts):
-        for at in range(count):
-            if _value_type(mark := _mark(handle, at), _KEY) and (value := _split(_stored(mark))):
-                buffer = (ctypes.c_ubyte * len(value)).from_buffer_copy(value)
-                raw.FPDFPageObjMark_SetBlobParam(document, handle, mark, _KEY, buffer, len(value))
+    for depth in count():
+        marks = list(map(_mark, handles, repeat(ctypes.c_ulong(depth))))
+        if not (handles := list(compress(handles, marks))):
+            return
+        # The objects of one sequence share its mark.
+        for address, handle in dict(zip(filter(None, marks), handles, strict=True)).items():
+            if _value_type(from_address(address), _KEY):
+                mark = raw.FPDFPageObj_GetMark(handle, depth)
+                if value := _split(_stored(mark)):
+                    buffer = (ctypes.c_ubyte * len(value)).from_buffer_copy(value)
+                    raw.FPDFPageObjMark_SetBlobParam(document, handle, mark, _KEY, buffer, len(value))
 
 
 def _stored(mark: Handle) -> bytes:

@@ -7,8 +7,9 @@ labels   (a module beside this one) the signs as words, before their labels
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
+from functools import cache, partial
 from math import dist
 from typing import Generic, NamedTuple, TypeVar
 
@@ -140,13 +141,14 @@ def _frames(
     free = [shape for shape in outlines[: 4 * _MOST_FRAMES] if not around.is_cell(shape.box)]
     if not free and not glyphs:
         return
-    drawn, (others, widgets) = _Filed((shape.box, shape) for shape in found), _other_ink(page, turn)
+    drawn, widgets = _Filed((shape.box, shape) for shape in found), _annotations(page, turn, [raw.FPDF_ANNOT_WIDGET])
+    others = cache(partial(_other_ink, page, turn))
     taken: _Filed[Shape] = _Filed(())
     for outer in sorted(free, key=lambda shape: (shape.order < 0, -side_of(shape.box)))[:_MOST_FRAMES]:
         # A check box that is a form field has its own sign.
         if not taken.within(grown(outer.box, 0)) and not widgets.within(outer.box):
             taken.add(outer.box, outer)
-            if frame := _frame(outer, drawn.within(outer.box), others.within(outer.box), around):
+            if frame := _frame(outer, drawn.within(outer.box), others, around):
                 yield frame
     for word in glyphs[:_MOST_FRAMES]:
         box = word.first_letter
@@ -155,20 +157,24 @@ def _frames(
             yield _Frame(Sign(box, sign, word), _State.MARKED)
 
 
-def _other_ink(page: Page, turn: int) -> tuple[_Filed[Rectangle], _Filed[Rectangle]]:
-    """The glyphs, pictures and annotations that could be a mark; and the form fields."""
+def _annotations(page: Page, turn: int, subtypes: Sequence[int]) -> _Filed[Rectangle]:
     from unabridged.containers.pdf.annotations import places
 
-    inks = boxes.of_objects([*page.objects[raw.FPDF_PAGEOBJ_TEXT], *page.objects[raw.FPDF_PAGEOBJ_IMAGE]])
-    inks = [box for box in inks if box[2] - box[0] > 1 < box[3] - box[1]] + places(page, _PEN_ANNOTATIONS)
-    marks, widgets = (
-        _Filed((box, box) for box in (page.upright(bounds, turn) for bounds in kind))
-        for kind in (inks, places(page, [raw.FPDF_ANNOT_WIDGET]))
-    )
-    return marks, widgets
+    return _Filed((box, box) for box in (page.upright(bounds, turn) for bounds in places(page, subtypes)))
 
 
-def _frame(outer: Shape, inside: Sequence[Shape], others: Sequence[Rectangle], around: Surroundings) -> _Frame | None:
+def _other_ink(page: Page, turn: int) -> _Filed[Rectangle]:
+    """The glyphs, pictures and annotations that could be a mark."""
+    found = _annotations(page, turn, _PEN_ANNOTATIONS)
+    for bounds in boxes.of_objects([*page.objects[raw.FPDF_PAGEOBJ_TEXT], *page.objects[raw.FPDF_PAGEOBJ_IMAGE]]):
+        if bounds[2] - bounds[0] > 1 < bounds[3] - bounds[1]:
+            found.add(box := page.upright(bounds, turn), box)
+    return found
+
+
+def _frame(
+    outer: Shape, inside: Sequence[Shape], others: Callable[[], _Filed[Rectangle]], around: Surroundings
+) -> _Frame | None:
     """None for a square or circle that holds words or a drawing, or that a line passes through."""
     box, side = outer.box, side_of(outer.box)
     layers = sorted([outer, *(shape for shape in inside if _is_layer(shape, box))], key=lambda shape: shape.order)
@@ -192,7 +198,7 @@ def _frame(outer: Shape, inside: Sequence[Shape], others: Sequence[Rectangle], a
         return frame._replace(sign=Sign(box, sign), state=_State.MARKED if is_box else _State.ICON)
     if len(marks) > _MOST_STROKES:
         return frame._replace(state=_State.SOLID, paper=marks[0].stroke or paper)
-    if marks or any(side_of(other) < _MOST_MARK * side for other in others):
+    if marks or (outline and any(side_of(other) < _MOST_MARK * side for other in others().within(box))):
         return frame
     return (
         frame._replace(sign=Sign(box, "☐"), state=_State.EMPTY)
@@ -247,6 +253,9 @@ def _by_side(frames: Iterable[_Frame]) -> list[list[_Frame]]:
 
 def _signs(peers: Sequence[_Frame], around: Surroundings) -> list[Sign]:
     """Of the check boxes among some frames of one size."""
+    # Without an outline, a pale square is the shading of a cell, unless another like it has a mark.
+    grounds = {frame.paper for frame in peers if frame.state is _State.MARKED and not frame.outline}
+    peers = [frame for frame in peers if frame.outline or not _is_paper(frame.paper) or frame.paper in grounds]
     peers = [frame for frame in peers if _LEAST_BOX <= frame.side / around.em_beside(frame.sign.box) <= _MOST_BOX]
     keys = [frame for frame in peers if frame.state is _State.SOLID]
     empty = [frame for frame in peers if frame.state is _State.EMPTY]
@@ -278,9 +287,12 @@ def _is_among(frame: _Frame, keys: Sequence[_Frame], peers: Sequence[_Frame]) ->
 
 def _is_like(frame: _Frame, empty: Iterable[_Frame]) -> bool:
     """Whether it stands in one row or column with an empty box of its shape."""
-    x, y = middle_of(frame.sign.box)
-    places = (middle_of(other.sign.box) for other in empty if other.is_round == frame.is_round)
-    return any(min(abs(x - its_x), abs(y - its_y)) < _SLACK for its_x, its_y in places)
+    return _is_in_line(frame.sign.box, (other.sign.box for other in empty if other.is_round == frame.is_round))
+
+
+def _is_in_line(box: Rectangle, others: Iterable[Rectangle]) -> bool:
+    x, y = middle_of(box)
+    return any(min(abs(x - its_x), abs(y - its_y)) < _SLACK for its_x, its_y in map(middle_of, others))
 
 
 def _is_blank_box(frame: _Frame, around: Surroundings) -> bool:
@@ -301,10 +313,16 @@ def _bare_marks(found: Sequence[Shape], frames: Sequence[_Frame], around: Surrou
         reach = grown(box, side / 2)
         if side < LEAST_SIDE or taken.within(reach) or not around.is_in_table(box) or around.words_over(box):
             continue
-        points = [point for stroke in filed.within(reach)[: _MOST_STROKES + 1] for point in shapes.traced(stroke)]
+        near = filed.within(reach)
+        points = [point for stroke in near for point in shapes.traced(stroke)] if len(near) <= _MOST_STROKES else []
         if points and (text := "✓" if shapes.is_tick(points) else "✗" if shapes.is_cross(points) else ""):
             kept.append(Sign(box, text))
             taken.add(box, kept[-1])
+    kept = [
+        sign
+        for sign in kept
+        if around.is_in_column(sign.box) or _is_in_line(sign.box, (other.box for other in kept if other is not sign))
+    ]
     return kept if any(sign.text == "✓" for sign in kept) else []
 
 

@@ -19,8 +19,8 @@ _REACH, _NARROW_SPACE, _WIDE_GAP = 2.5, 0.12, 0.8
 _ASCENT, _DESCENT, _MIDDLE = 0.8, 0.1, 0.3
 #: In points: how far a rule misses the side of a box that it continues, and how far it then runs on at least.
 _SLACK, _RUN_ON = 1.2, 3.0
-#: In sides of a box: how far the rules of its row lie from its middle at most.
-_ROW = 3
+#: In sides of a box: how far the rules of its row and of its column lie from it at most.
+_ROW, _COLUMN = 3, 8
 #: Only this many lines or rules of one height are looked at.
 _CROWD = 200
 
@@ -159,6 +159,11 @@ class Surroundings:
         (x, y), side = middle_of(box), side_of(box)
         is_ruled = all(self.has_level_rule(top, top + _ROW * side, x, 2 * side) for top in (y - _ROW * side, y))
         return is_ruled and bool(self._places.between(box[1] - side, box[3] + side))
+
+    def is_in_column(self, box: Rectangle) -> bool:
+        """Whether upright rules stand near on both its sides."""
+        y, reach = middle_of(box)[1], _COLUMN * side_of(box)
+        return self.has_upright_rule(box[0] - reach, box[0], y) and self.has_upright_rule(box[2], box[2] + reach, y)
 
     def nearest(self, box: Rectangle) -> Word | None:
         """A label, or else the nearer neighbour."""

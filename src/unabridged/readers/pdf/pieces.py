@@ -14,8 +14,10 @@ from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Look
 
 #: How far an index is raised or lowered at most, and at least; and its largest size.
 INDEX_SHIFT, _RAISED, _LOWERED, _INDEX_SIZE = 0.6, 0.18, 0.08, 0.9
-#: How far an index of any size lies off the baseline of the word that it touches at least; and its largest size then.
-LEAST_SHIFT, _FULL_SIZE = 0.14, 1.05
+#: How far an index lies off the baseline of the word that it touches at least, if it is smaller and if it is not.
+LEAST_SHIFT, _FULL_SHIFT = 0.06, 0.14
+#: The largest size of such an index.
+_FULL_SIZE = 1.05
 #: A narrower gap is no space, unless the file has one there. A wider one, beyond the word's own spacing, always is.
 LEAST_SPACE, _SURE_SPACE = 0.1, 0.4
 #: A piece that starts this far back is not the next on its line. Accents and stacked indexes start less far.
@@ -76,7 +78,7 @@ def assembled(row: Sequence[Piece]) -> Line | None:
     size = max(weights, key=lambda size: weights[size] * (1 if size > _INDEX_SIZE * largest else 0.25))
     main = max((piece for piece in row if piece.size == size), key=lambda piece: len(piece.text))
     if any(abs(piece.baseline - main.baseline) > LEAST_SHIFT * size for piece in row):
-        main = _mark_large_indexes(row, main)
+        main = _mark_touching_indexes(row, main)
     joined: list[Piece] = []
     for piece in row:
         if piece.size <= _INDEX_SIZE * size:
@@ -106,8 +108,8 @@ def may_take_index(text: str) -> bool:
     return may_be_index(text[-1]) or text[-1] in ")]%.,;:”’"
 
 
-def _mark_large_indexes(row: Sequence[Piece], main: Piece) -> Piece:
-    """Mark the pieces that only their level shows to be indexes. Gives the line's main piece, which is none of them."""
+def _mark_touching_indexes(row: Sequence[Piece], main: Piece) -> Piece:
+    """Mark the indexes that touch their words, whatever their size. Gives a main piece that is none of them."""
     starts = [at for at, piece in enumerate(row) if not (at and piece.attached)]
     large = [piece for piece in row if piece.size > _INDEX_SIZE * main.size]
     votes: Counter[float] = Counter()
@@ -123,9 +125,12 @@ def _mark_large_indexes(row: Sequence[Piece], main: Piece) -> Piece:
             del word[0]
         base, *rest = [*dropwhile(lambda piece: piece.size <= _INDEX_SIZE * main.size, word)] or [main]
         for piece in rest:
-            rise = (base.baseline - piece.baseline) / base.size
-            if abs(rise) > LEAST_SHIFT and _is_index_of(piece, base, level):
-                piece.look = piece.look._replace(raised=rise > 0, lowered=rise < 0)
+            # What stands on the line's own level is an index only of a number, whose cell may be set lower.
+            is_off_line = piece.baseline != level or base.text[-1].isdigit()
+            if is_off_line and may_be_index(piece.text) and is_set_as_index(piece, base):
+                piece.look = piece.look._replace(
+                    raised=piece.baseline < base.baseline, lowered=piece.baseline > base.baseline
+                )
     if main.look.raised or main.look.lowered:
         return next((piece for piece in large if not (piece.look.raised or piece.look.lowered)), main)
     return main
@@ -137,13 +142,9 @@ def _is_note_mark(piece: Piece, following: Piece, level: float) -> bool:
     return is_raised and is_near and following.text[0].isalpha() and bool(_NOTE_MARK.fullmatch(piece.text))
 
 
-def _is_index_of(piece: Piece, base: Piece, level: float) -> bool:
-    """What stands on the line's own level is an index only of a number, whose cell may be set lower."""
-    return (
-        piece.size < _FULL_SIZE * base.size
-        and may_be_index(piece.text)
-        and (piece.baseline != level or base.text[-1].isdigit())
-    )
+def is_set_as_index(index: Piece | Line, base: Piece | Line) -> bool:
+    least = LEAST_SHIFT if index.size <= _INDEX_SIZE * base.size else _FULL_SHIFT
+    return index.size < _FULL_SIZE * base.size and abs(index.baseline - base.baseline) > least * base.size
 
 
 def _levelled(piece: Piece, main: Piece) -> Look:

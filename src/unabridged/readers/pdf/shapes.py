@@ -13,8 +13,10 @@ from unabridged.model import Rectangle
 
 #: In points: the shortest and the longest side of a check box, and the longest of a mark, which may overshoot it.
 LEAST_SIDE, MOST_SIDE, _MOST_MARK = 5.0, 26.0, 40.0
-#: One side of a box is at most this many times the other.
-_SQUARE = 1.35
+#: One side of a box, and of the bounds of a stroke, is at most this many times the other.
+_SQUARE, _SLENDER = 1.35, 4
+#: In points: a step that is no longer than this one way is level or upright.
+_ASKEW = 0.1
 #: A large path is searched for boxes and ticks when it has more points than a rectangle, and no more than this.
 _RECTANGLE_POINTS, _MOST_POINTS = 5, 400
 #: A page with more small paths than this is a map, a plot or text as outlines.
@@ -73,20 +75,26 @@ def find(page: Page, bounds: Sequence[Bounds], turn: int) -> list[Shape]:
     chosen = [
         at
         for at, (left, bottom, right, top) in enumerate(bounds)
-        if right - left > 1 < top - bottom
+        if (width := right - left) > 1 < (height := top - bottom)
         and (
-            right - left < _MOST_MARK > top - bottom
-            or (right - left > LEAST_SIDE < top - bottom and _count(paths[at][0]) > _RECTANGLE_POINTS)
+            (_MOST_MARK > width < _SLENDER * height and _MOST_MARK > height < _SLENDER * width)
+            or (width > LEAST_SIDE < height and _count(paths[at][0]) > _RECTANGLE_POINTS)
         )
     ]
-    if len(chosen) > _MOST_PATHS:
-        return []
     found: list[Shape] = []
-    for at in chosen:
+    for at in chosen if len(chosen) <= _MOST_PATHS else ():
         if _count(paths[at][0]) <= _MOST_POINTS:
-            outlines = [points for points in _subpaths(*paths[at]) if len(points) > 1]
-            found += _shapes(paths[at][0], [_upright(page, points, turn) for points in outlines], at)
+            outlines = [_upright(page, points, turn) for points in _subpaths(*paths[at]) if len(points) > 1]
+            if outlines := list(filter(_may_matter, outlines)):
+                found += _shapes(paths[at][0], outlines, at)
     return found
+
+
+def _may_matter(points: Sequence[Point]) -> bool:
+    """Whether it is small, and square or has a slope."""
+    box = _around(points)
+    slopes = (abs(x - next_x) > _ASKEW < abs(y - next_y) for (x, y), (next_x, next_y) in pairwise(points))
+    return side_of(box) < _MOST_MARK and (is_square(box) or any(slopes))
 
 
 def _subpaths(path: Handle, forms: Forms) -> list[list[Point]]:
@@ -115,8 +123,7 @@ def _shapes(path: Handle, outlines: Sequence[list[Point]], order: int) -> Iterat
     raw.FPDFPath_GetDrawMode(path, filled, stroked)
     fill = _colour(raw.FPDFPageObj_GetFillColor, path) if filled.value else None
     stroke = _colour(raw.FPDFPageObj_GetStrokeColor, path) if stroked.value else None
-    shapes = [Shape(_around(points), points, fill, stroke, order) for points in outlines]
-    shapes = [shape for shape in shapes if side_of(shape.box) < _MOST_MARK and (fill or stroke)]
+    shapes = [Shape(_around(points), points, fill, stroke, order) for points in outlines if fill or stroke]
     full = sorted((shape for shape in shapes if shape.is_full), key=lambda shape: -side_of(shape.box)) if fill else []
     if len(full) > 1 and holds(full[0].box, middle_of(full[1].box)):  # a filled ring is an outline
         yield full[0]._replace(fill=None, stroke=fill)

@@ -4,11 +4,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from operator import attrgetter
 
-from unabridged.readers.pdf.pieces import LEAST_SHIFT, may_be_index, may_take_index
+from unabridged.readers.pdf.pieces import LEAST_SHIFT, is_set_as_index, may_be_index, may_take_index
 from unabridged.readers.shared.pages.geometry import Line
 
-#: In ems: how far such an index lies off the baseline at most, and from the word that it follows; and its largest size.
-_MOST_SHIFT, _TOUCHING, _LARGEST = 0.75, 0.1, 1.05
+#: In ems: how far such an index lies off the baseline at most, and from the word that it follows.
+_MOST_SHIFT, _TOUCHING = 0.75, 0.1
 #: The most characters of one, and the most lines that are tried for it.
 _LONGEST, _MOST_TRIED = 6, 20
 
@@ -51,7 +51,7 @@ def _is_index(line: Line, word: int, host: Line) -> bool:
         return False
     if any(following < line.ends[word] - slack for following in host.starts[at + 1 : at + 2]):
         return False
-    if line.size > _LARGEST * host.size or abs(host.baseline - line.baseline) > _MOST_SHIFT * host.size:
+    if not is_set_as_index(line, host) or abs(host.baseline - line.baseline) > _MOST_SHIFT * host.size:
         return False
     # The figures over the bars of a chart may touch too.
     is_figure = "." in text and "." in host.words[at]
