@@ -147,3 +147,9 @@ def test_keys_bullets_and_icons_are_no_check_boxes(drawings):
 
 def test_the_cells_of_a_comb_are_no_check_boxes():
     assert read(text("Code") + "".join(at(SQUARE, 80 + 10 * n) for n in range(4))) == "Code\n"
+
+
+def test_boxes_that_nearly_touch_are_no_cells():
+    rows = [(SQUARE + CROSS, "Kitchen", 100), (SQUARE, "Piano", 110.8)]
+    content = "".join(at(drawn, y=y) + text(label, 66, y) for drawn, label, y in rows)
+    assert read(content) == "☒ Kitchen\n\n☐ Piano\n"

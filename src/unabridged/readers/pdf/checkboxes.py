@@ -13,7 +13,6 @@ from functools import cache, partial
 from math import dist
 from typing import Generic, NamedTuple, TypeVar
 
-from unabridged.containers.pdf import boxes
 from unabridged.containers.pdf.library import raw
 from unabridged.containers.pdf.page import Page
 from unabridged.model import Rectangle
@@ -21,7 +20,7 @@ from unabridged.readers.pdf import labels, shapes
 from unabridged.readers.pdf.labels import Sign, Surroundings
 from unabridged.readers.pdf.rules import Drawn
 from unabridged.readers.pdf.shapes import LEAST_SIDE, MOST_SIDE, Colour, Shape, grown, holds, middle_of, side_of
-from unabridged.readers.shared.pages.geometry import Line
+from unabridged.readers.shared.pages.geometry import Line, union
 
 #: In sides of a frame: the least size of its inner layers, of a white one, and of a mark; and the most of a mark.
 _LAYER, _WHITE_LAYER, _LEAST_MARK, _MOST_MARK = 0.8, 0.6, 0.2, 2.5
@@ -29,8 +28,9 @@ _LAYER, _WHITE_LAYER, _LEAST_MARK, _MOST_MARK = 0.8, 0.6, 0.2, 2.5
 _BORDER, _OFF_MIDDLE = 0.22, 0.15
 #: More strokes than this, in different places, are hatching.
 _MOST_STROKES = 3
-#: In ems of the text beside it: the least side of a box, which a bullet is under, and of a circle with no dotted peer.
-_LEAST_BOX, _LEAST_CIRCLE, _MOST_BOX = 0.5, 0.7, 3.0
+#: In ems of the text beside it: the least side of a box, which a bullet is under, and of a circle with no dotted peer;
+#: and the longest side of a box, and of a mark without one.
+_LEAST_BOX, _LEAST_CIRCLE, _MOST_BOX, _MOST_BARE = 0.5, 0.7, 3.0, 1.6
 #: Frames whose sides differ by less than this factor are peers.
 _SAME_SIDE = 1.15
 #: Of 255: the least brightness of paper, and the least difference between colours that can be seen.
@@ -95,13 +95,14 @@ class _Filed(Generic[T]):
 
 def added(page: Page, lines: list[Line], turn: int, drawn: Drawn) -> tuple[list[Line], Drawn]:
     """The lines with a sign for each check box, and what else is drawn."""
-    found = shapes.find(page, boxes.of_objects(page.objects[raw.FPDF_PAGEOBJ_PATH]), turn) if lines else []
-    short = [box for box in drawn.strokes if LEAST_SIDE <= box[2] - box[0] <= MOST_SIDE > box[3] - box[1]]
+    found = shapes.find(page, turn) if lines else []
+    along = turn % 2
+    short = [box for box in drawn.strokes if LEAST_SIDE <= box[2 + along] - box[along] <= MOST_SIDE]
     if not lines or not (found or short):
         return lines, drawn
-    around = Surroundings(lines, lambda: [page.upright(box, turn) for box in drawn.strokes])
+    around = Surroundings(lines, partial(page.all_upright, drawn.strokes, turn))
     outlines = [shape for shape in found if LEAST_SIDE <= side_of(shape.box) <= MOST_SIDE and shape.is_full]
-    outlines += _of_four_rules([page.upright(box, turn) for box in short], around)
+    outlines += _of_four_rules(page.all_upright(short, turn), around)
     frames = list(_frames(page, turn, outlines, found, around))
     signs = [sign for peers in _by_side(frames) for sign in _signs(peers, around)]
     signs += _bare_marks(found, frames, around)
@@ -166,7 +167,7 @@ def _annotations(page: Page, turn: int, subtypes: Sequence[int]) -> _Filed[Recta
 def _other_ink(page: Page, turn: int) -> _Filed[Rectangle]:
     """The glyphs, pictures and annotations that could be a mark."""
     found = _annotations(page, turn, _PEN_ANNOTATIONS)
-    for bounds in boxes.of_objects([*page.objects[raw.FPDF_PAGEOBJ_TEXT], *page.objects[raw.FPDF_PAGEOBJ_IMAGE]]):
+    for bounds in [*page.bounds(raw.FPDF_PAGEOBJ_TEXT), *page.bounds(raw.FPDF_PAGEOBJ_IMAGE)]:
         if bounds[2] - bounds[0] > 1 < bounds[3] - bounds[1]:
             found.add(box := page.upright(bounds, turn), box)
     return found
@@ -314,8 +315,11 @@ def _bare_marks(found: Sequence[Shape], frames: Sequence[_Frame], around: Surrou
         if side < LEAST_SIDE or taken.within(reach) or not around.is_in_table(box) or around.words_over(box):
             continue
         near = filed.within(reach)
-        points = [point for stroke in near for point in shapes.traced(stroke)] if len(near) <= _MOST_STROKES else []
-        if points and (text := "✓" if shapes.is_tick(points) else "✗" if shapes.is_cross(points) else ""):
+        box = union([box, *(stroke.box for stroke in near)])
+        if not 0 < len(near) <= _MOST_STROKES or side_of(box) > _MOST_BARE * around.em_beside(box):
+            continue
+        points = [point for stroke in near for point in shapes.traced(stroke)]
+        if text := "✓" if shapes.is_tick(points) else "✗" if shapes.is_cross(points) else "":
             kept.append(Sign(box, text))
             taken.add(box, kept[-1])
     kept = [

@@ -19,6 +19,8 @@ _REACH, _NARROW_SPACE, _WIDE_GAP = 2.5, 0.12, 0.8
 _ASCENT, _DESCENT, _MIDDLE = 0.8, 0.1, 0.3
 #: In points: how far a rule misses the side of a box that it continues, and how far it then runs on at least.
 _SLACK, _RUN_ON = 1.2, 3.0
+#: In points: boxes that are twice this far apart are not the cells of one grid.
+_SEAM = 0.2
 #: In sides of a box: how far the rules of its row and of its column lie from it at most.
 _ROW, _COLUMN = 3, 8
 #: Only this many lines or rules of one height are looked at.
@@ -103,14 +105,11 @@ class Surroundings:
         """Whether two opposite sides run on past one end of it."""
         left, top, right, bottom = box
         level, upright = self._rules
+        pairs = [(level, (top, bottom), left, right), (upright, (left, right), top, bottom)]
         return any(
-            all(_has_rule(rules, side - _SLACK, side + _SLACK, past, 0) for side in sides)
-            and all(_has_rule(rules, side - _SLACK, side + _SLACK, (past + end) / 2, 0) for side in sides)
-            for rules, sides, (start, stop) in [
-                (level, (top, bottom), (left, right)),
-                (upright, (left, right), (top, bottom)),
-            ]
-            for end, past in [(start, start - _RUN_ON), (stop, stop + _RUN_ON)]
+            all(_has_rule(rules, side - _SLACK, side + _SLACK, past, 0) for side in sides for past in places)
+            for rules, sides, start, end in pairs
+            for places in [(start - _SEAM, start - _RUN_ON), (end + _SEAM, end + _RUN_ON)]
         )
 
     def words_starting(self, letters: str) -> Iterator[Word]:

@@ -6,7 +6,7 @@ from itertools import pairwise, repeat
 from typing import NamedTuple
 
 from unabridged.containers.pdf import boxes
-from unabridged.containers.pdf.boxes import Bounds, Forms
+from unabridged.containers.pdf.boxes import Forms
 from unabridged.containers.pdf.library import Handle, raw, unchecked
 from unabridged.containers.pdf.page import Page
 from unabridged.model import Rectangle
@@ -69,12 +69,12 @@ def side_of(box: Rectangle) -> float:
     return max(box[2] - box[0], box[3] - box[1])
 
 
-def find(page: Page, bounds: Sequence[Bounds], turn: int) -> list[Shape]:
-    """`bounds` has those of each of the page's paths. Bars that are upright or level are left to the rules."""
+def find(page: Page, turn: int) -> list[Shape]:
+    """Bars that are upright or level are left to the rules."""
     paths = page.objects[raw.FPDF_PAGEOBJ_PATH]
     chosen = [
         at
-        for at, (left, bottom, right, top) in enumerate(bounds)
+        for at, (left, bottom, right, top) in enumerate(page.bounds(raw.FPDF_PAGEOBJ_PATH))
         if (width := right - left) > 1 < (height := top - bottom)
         and (
             (_MOST_MARK > width < _SLENDER * height and _MOST_MARK > height < _SLENDER * width)
