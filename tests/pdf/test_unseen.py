@@ -263,6 +263,18 @@ def test_text_that_overflows_a_cell_stays_in_it(write):
     assert read(content) == "| Item | Maker |\n| --- | --- |\n| Gate latch for the paddock | Marsh |\n| Cord | Holt |"
 
 
+def test_lines_below_a_cell_stay_in_it():
+    rows = [(["Item"], "Maker"), (["Gate latch", "for paddocks"], "Marsh"), (["Cord"], "Holt")]
+    content = "".join(
+        box(50, y, 100, 15, "", "S")
+        + box(150, y, 100, 15, "", "S")
+        + clipped(lines(*item, x=53, y=y + 11, pitch=13), 50, y, 100, 15)
+        + text(maker, 153, y + 11)
+        for y, (item, maker) in zip((100, 115, 130), rows, strict=True)
+    )
+    assert read(content) == "| Item | Maker |\n| --- | --- |\n| Gate latch for paddocks | Marsh |\n| Cord | Holt |"
+
+
 LAYER = ["The harbour closes at dusk, and opens", "again at dawn on all days of the year."]
 
 
@@ -281,6 +293,11 @@ def test_the_text_layer_of_a_scan_shows(is_under):
     file = scanned()
     layer = text(LAYER[0], 60, 157, mode=0 if is_under else 3)
     assert read(layer + draw("Im") if is_under else draw("Im") + layer, file) == LAYER[0]
+
+
+def test_a_translucent_picture_over_the_page_does_not_make_white_text_show():
+    content = lines(*LAYER * 3) + white(text("Pay nothing.", y=300)) + f"q /Half gs {draw('Im')} Q"
+    assert read(content, scanned()).endswith("of the year.\n\n[hidden: Pay nothing.]")
 
 
 def test_a_box_over_a_scan_covers_its_text_layer():

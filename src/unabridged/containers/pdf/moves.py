@@ -21,7 +21,6 @@ _TALLEST_CELL = 60
 _LEAST_OVERFLOW, _PADDING = 0.2, 1.0
 #: In those heights: text in the next cell that is nearer would be read as the same word, so any overflow counts.
 _TOUCHING = 0.4
-_MOST_WORK = 2_000_000
 
 
 def off_unseen_text(page: Page) -> dict[int, Matrix]:
@@ -57,7 +56,7 @@ def into_cells(page: Page, suspects: Suspects) -> dict[int, Matrix]:
         a, b, *_ = boxes.matrix_of((texts[members[0]][0], *texts[members[0]][1]))
         along = int(abs(b) > abs(a))  # the axis of the writing
         for cell, box in _cells(inks, members, clip, along):
-            if index.work > _MOST_WORK:
+            if index.is_spent:
                 return moved
             if not _is_cell(inks, cell, box, along) or any(
                 at in suspects.covered or at in suspects.faint for at in cell
@@ -77,13 +76,16 @@ def _along(box: Bounds, span: Bounds, along: int) -> Bounds:
 
 
 def _is_cell(inks: Sequence[Bounds], cell: Sequence[int], box: Bounds, along: int) -> bool:
-    """Whether it shows a letter or two at their full height. Printer drivers clip a page to strips that don't."""
-    for at in cell:
-        shown, height = shapes.shared(inks[at], box), inks[at][3 - along] - inks[at][1 - along]
-        is_whole = shapes.holds(box, _along(shapes.core(inks[at]), box, along))
-        if is_whole and shapes.area(shown) and box[along + 2] - box[along] > height:
-            return True
-    return False
+    """Whether it shows some letters at their full height.
+
+    Printer drivers clip a page to strips. These halve lines too, but are given none that lies wholly outside.
+    """
+    rows = [_along(shapes.core(inks[at]), box, along) for at in cell]
+    whole = [inks[at] for at, row in zip(cell, rows, strict=True) if shapes.holds(box, row)]
+    if len(whole) < len(cell) and all(shapes.area(shapes.shared(box, inks[at])) for at in cell):
+        return False
+    length = box[along + 2] - box[along]
+    return any(shapes.area(shapes.shared(ink, box)) and length > ink[3 - along] - ink[1 - along] for ink in whole)
 
 
 def _is_beside(ink: Bounds, cell: Bounds, along: int) -> bool:

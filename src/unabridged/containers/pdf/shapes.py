@@ -16,6 +16,10 @@ _TALL = 24
 _MOST_SEGMENTS = 400
 #: Two boxes touch when they share this much of the text's shorter side, both ways. Less is a descender's tip.
 _TOUCHING = 0.3
+#: How many boxes an index looks at before it is spent. One that is near counts as many, for what is done about it.
+_MOST_WORK, _NEAR_WORK = 4_000_000, 40
+#: A window with more outlines is not worked out.
+_MOST_OUTLINES = 8
 
 _clip = unchecked(raw.FPDFPageObj_GetClipPath)
 _count_clips = unchecked(raw.FPDFClipPath_CountPaths)
@@ -75,16 +79,21 @@ class BoxIndex:
             (self._short if found[at][3] - found[at][1] <= _TALL else self._tall).append(at)
         self._short.sort(key=lambda at: found[at][1])
         self._bottoms = [found[at][1] for at in self._short]
-        #: How many boxes it has had to look at.
-        self.work = 0
+        self._work = 0
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether to give up. On a page with thousands of things in one place, the time would grow as their square."""
+        return self._work > _MOST_WORK
 
     def touching(self, box: Bounds, among: range) -> list[int]:
         left, bottom, right, top = box
         band = self._short[bisect_left(self._bottoms, bottom - _TALL) : bisect_right(self._bottoms, top)] + self._tall
-        self.work += len(band)
         found, first, stop = self._boxes, among.start, among.stop
         near = [at for at in band if first <= at < stop and found[at][0] < right and found[at][3] > bottom]
-        return [at for at in near if found[at][2] > left and area(shared(core(found[at]), box))]
+        near = [at for at in near if found[at][2] > left]
+        self._work += len(band) + _NEAR_WORK * len(near)
+        return [at for at in near if area(shared(core(found[at]), box))]
 
 
 class Outline:
@@ -152,6 +161,8 @@ class Window(NamedTuple):
 
     def may_cut(self, box: Bounds) -> bool:
         """Whether its outlines may hide some of the box."""
+        if len(self.outlines) > _MOST_OUTLINES:
+            return True
         return any(each.is_intricate or not (each.winding(box) or 0) % 2 for each in self.outlines)
 
 
@@ -162,6 +173,7 @@ class Clips:
         self._page = Window(page)
         self._outlines: dict[int, Outline] = {}
         self._of_forms: dict[int, Window] = {}
+        self._windows: dict[tuple[int, int, int], Window] = {}
 
     def window(self, handle: Handle, forms: Forms) -> Window:
         if id(forms) not in self._of_forms:
@@ -169,12 +181,17 @@ class Clips:
             for at, form in enumerate(forms, 1):
                 window = _narrowed(window, self._of(form, forms[at:]))
             self._of_forms[id(forms)] = window
-        return _narrowed(self._of_forms[id(forms)], self._of(handle, forms))
+        # Each clip adds a path to those before it, and objects share the points of a path.
+        count = _count_clips(clip := _clip(handle))
+        key = id(forms), count, address_of(_clip_segment(clip, count - 1, 0))
+        if key not in self._windows:
+            self._windows[key] = _narrowed(self._of_forms[id(forms)], self._of(handle, forms))
+        return self._windows[key]
 
     def _of(self, handle: Handle, forms: Forms) -> list[Outline]:
         clip, found = _clip(handle), []
         for at in range(_count_clips(clip)):
-            key = address_of(_clip_segment(clip, at, 0))  # objects share the points of one clip
+            key = address_of(_clip_segment(clip, at, 0))
             if key not in self._outlines:
                 segments = map(_clip_segment, repeat(clip), repeat(at), range(_count_clip_segments(clip, at)))
                 self._outlines[key] = Outline(segments, boxes.matrix_of(forms))

@@ -38,10 +38,8 @@ _TRANSLUCENT = 128
 _SCAN_SHARE, _LAYER_SHARE = 0.5, 0.8
 #: A picture that is stored in fewer bytes is plain enough to be white paper. Text is dark below that level.
 _PHOTOGRAPH_BYTES, _DARK = 32_768, 128
-#: Past this many comparisons of boxes, or this many layers, it is quicker to draw the page.
-_MOST_WORK, _MOST_PROBES = 2_000_000, 100
-#: To find whether a shape paints a box counts as this many comparisons.
-_PAINTS_WORK = 20
+#: Past this many pairs of colours, or this many layers, it is quicker to draw the page.
+_MOST_PAIRS, _MOST_PROBES = 200_000, 100
 _OPTIONAL = "OC\0".encode("utf-16-le")
 
 _render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
@@ -118,7 +116,10 @@ def find(page: "Page") -> Suspects:
     pictured = under_pictures.keys() - scanned
     for at in pictured:
         _widen(covered, at, under_pictures[at])
-    faint = search.faint() - scanned
+    faint = search.faint()
+    if 2 * len(faint & scanned) > len(scanned):  # a text layer may be white, but then all of it is
+        faint -= scanned
+    scanned -= faint
     faint |= search.switched_off({*windows, *covered, *faint})
     return Suspects(windows, covered, pictured, faint, search.unpainted - scanned, scanned & covered.keys())
 
@@ -180,13 +181,13 @@ class _Search:
         for shape in self._shapes:
             if not shape.rank:
                 continue
-            if self._index.work > _MOST_WORK:
+            if self._index.is_spent:
                 return dict(enumerate(self._inks)), pictured
             for at, box in self._touched(shape, self._index, range(shape.rank)):
                 if at not in windows or shapes.area(shapes.shared(box, windows[at].box)):
                     _widen(pictured if shape.kind == _IMAGE else painted, at, box)
         for box in self._page.markup.areas if self._page.markup else ():
-            if self._index.work > _MOST_WORK:
+            if self._index.is_spent:
                 return dict(enumerate(self._inks)), pictured
             for at in self._index.touching(box, self._all):
                 _widen(painted, at, box)
@@ -197,7 +198,6 @@ class _Search:
         box = None
         for at in index.touching(shape.box, among):
             core = shapes.core(self._inks[at])
-            index.work += _PAINTS_WORK
             if shape.paints(core):
                 box = box or shapes.shared(shape.box, self._clips.window(shape.handle, shape.forms).box)
                 if shapes.area(shapes.shared(core, box)):
@@ -223,8 +223,10 @@ class _Search:
         alike: dict[Colour, set[Colour]] = {}
         for shape, fill in fills.items():
             if fill not in alike:
-                alike[fill] = self._like(fill) if len(alike) * len(self._palette) < _MOST_WORK else self._palette
-            if alike[fill] and fill[3] >= _TRANSLUCENT and shape.is_filled() and self._index.work <= _MOST_WORK:
+                alike[fill] = self._like(fill) if len(alike) * len(self._palette) < _MOST_PAIRS else self._palette
+            if alike[fill] and fill[3] >= _TRANSLUCENT and shape.is_filled():
+                if self._index.is_spent:
+                    return set(self._all) - self.unpainted
                 above = self._touched(shape, self._index, self._all[shape.rank :])
                 found.update(at for at, _ in above if self._colours[at] in alike[fill])
         if not (found := found - self.unpainted):
@@ -232,7 +234,7 @@ class _Search:
         index = BoxIndex(self._inks, found)
         backgrounds: dict[int, tuple[_Shape, Bounds]] = {}
         for shape in self._shapes:
-            if index.work > _MOST_WORK:
+            if index.is_spent:
                 return found
             backgrounds |= {at: (shape, box) for at, box in self._touched(shape, index, self._all[shape.rank :])}
         for at, (shape, box) in backgrounds.items():

@@ -28,8 +28,8 @@ _LEAST_SPAN = 0.4
 _WRITING_CONTRAST, _WRITTEN_SHARE = 64, 0.7
 #: A picture that is painted over fewer letters is a patch, though it may have writing in it.
 _LEAST_LAYER = 40
-#: Text that overlaps is drawn in turns, up to this many, or for this many comparisons of boxes.
-_MOST_ROUNDS, _MOST_WORK = 4, 2_000_000
+#: Text that overlaps is drawn in turns, up to this many.
+_MOST_ROUNDS = 4
 #: A longer run of characters is no word, but a line in a script without spaces.
 _LONGEST_WORD = 24
 #: Fewer letters may be a sign, such as a black disc that a white figure stands on.
@@ -93,7 +93,7 @@ class _Trial:
         mute = [at for at, ink in enumerate(inks) if at not in self._letters and shapes.area(ink)]
         index = BoxIndex(inks, self._letters if mute else ())
         for at in mute:
-            if index.work <= _MOST_WORK and (near := index.touching(inks[at], range(len(inks)))):
+            if not index.is_spent and (near := index.touching(inks[at], range(len(inks)))):
                 _, first = min((-round(_likeness(inks[at], inks[other]), 2), other) for other in near)
                 copies[first].append(at)
         return copies
@@ -132,7 +132,7 @@ class _Trial:
         index, turns = BoxIndex(self._inks, objects), dict[int, int]()
         rounds = defaultdict(list)
         for at in objects:
-            near = index.touching(shapes.core(self._inks[at]), range(at)) if index.work <= _MOST_WORK else ()
+            near = index.touching(shapes.core(self._inks[at]), range(at)) if not index.is_spent else ()
             turns[at] = min(set(range(_MOST_ROUNDS)) - {turns[other] for other in near}, default=_MOST_ROUNDS)
             rounds[turns[at]].append(at)
         return rounds.values()
@@ -172,7 +172,7 @@ class _Trial:
             index = BoxIndex(self._inks, self._letters.keys() - faint)
             for line in self._lines(chosen):
                 box = shapes.core(shapes.enclosing(self._inks[at] for at in line))
-                near = index.touching(box, range(line[0])) if index.work <= _MOST_WORK else []
+                near = index.touching(box, range(line[0])) if not index.is_spent else []
                 if sum(text[letter].isalnum() for at in near for letter in self._letters[at]) >= _LEAST_WORD:
                     crossed.update(near)
         return crossed

@@ -11,6 +11,8 @@ from unabridged.readers.shared.pages.geometry import PLAIN, Line
 
 #: The share of a letter's width that is left between words.
 _SPACE = 0.5
+#: A page's further text boxes stay notes.
+_MOST_CORRECTIONS = 200
 
 
 def placed(
@@ -19,10 +21,11 @@ def placed(
     """The lines of the corrections, and the other items."""
     places, turns = Places(covered), (turn - page.turns) % 4
     lines: list[Line] = []
-    others = []
+    others, left = [], _MOST_CORRECTIONS
     for item in items:
         is_typed = isinstance(item, Annotation) and item.subtype == raw.FPDF_ANNOT_FREETEXT and not item.hidden
-        words = item.text.split() if is_typed else []
+        words = item.text.split() if is_typed and left else []
+        left -= bool(words)
         if runs := words and list(places.within(turned(item.box, page.width, page.height, turns))):
             lines += _spread(words, [covered[at].cut(first, stop) for at, first, stop in runs])
         else:

@@ -165,9 +165,8 @@ class _Letters:
 
     def under(self, signs: range) -> list[int]:
         """The other characters that a run of signs is typed over."""
-        ends = [
-            letter for letter in self._of(bisect_right(self._words.firsts, signs.start) - 1) if letter.place in signs
-        ]
+        word = bisect_right(self._words.firsts, signs.start) - 1
+        ends = self._of(word)[signs.start - self._words.firsts[word] : signs.stop - self._words.firsts[word]]
         if not ends:
             return []
         start, end, first = ends[0].start, ends[-1].end, ends[0]
