@@ -175,6 +175,9 @@ class Report(Protocol):
 
     def asides(self) -> Sequence[Aside]: ...
 
+    def sources(self) -> Mapping[str, tuple[str, int, int]]:
+        """The part and bytes of each stored value that a content control shows as it is. A change goes into both."""
+
     def parts(self) -> Mapping[str, bytes]:
         """Every part as it is stored, read on demand."""
 

@@ -35,6 +35,9 @@ class _WebPage:
     def asides(self) -> Sequence[Aside]:
         return list(asides.read(self._tree))
 
+    def sources(self) -> Mapping[str, tuple[str, int, int]]:
+        return {}
+
     def parts(self) -> Mapping[str, bytes]:
         return {"": self._tree.page.data}
 

@@ -41,9 +41,18 @@ def verify(
         text.compare(proof, wanted.texts if wanted else None)
         charts.compare(proof, wanted.charts if wanted else None)
         pictures.compare(proof, wanted.pictures if wanted else None)
+        _excuse_sources(proof)
         proof.compare_the_rest()
     rewritten = sum(proof.old.parts.get(part) != proof.new.parts.get(part) for part in _BOOKKEEPING)
-    return Verdict(proof.changes, proof.differences, saved_again=rewritten > 1)
+    return Verdict(proof.changes, proof.differences, saved_again=rewritten > 1 and bool(proof.differences))
+
+
+def _excuse_sources(proof: Proof) -> None:
+    """A source that agrees with its control in both files has changed only as that has."""
+    old, new = proof.old.report.sources(), proof.new.report.sources()
+    for key in old.keys() & new.keys():
+        proof.old.excuse(*old[key])
+        proof.new.excuse(*new[key])
 
 
 def _in_utf8(old: Report, new: Report) -> tuple[Report, Report]:

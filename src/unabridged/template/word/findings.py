@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from unabridged.template.model import Aside, Element, Passage, Table
 from unabridged.template.word.marks import Mark
+from unabridged.template.word.sources import LinkedControl
 
 
 @dataclass
@@ -17,8 +18,8 @@ class Findings:
     marked_drawings: list[tuple[str, Element]] = field(default_factory=list)
     #: The copies of a passage that are stored for older programs.
     twins: dict[Passage, list[Passage]] = field(default_factory=dict)
-    #: Content controls that Word fills from elsewhere, by name.
-    linked: list[tuple[str, Element]] = field(default_factory=list)
+    #: Content controls that Word fills from elsewhere.
+    linked: list[LinkedControl] = field(default_factory=list)
 
     def pair(self, first: int, hidden: "Findings", holder: Element) -> None:
         """Find the copies of `passages[first:]` among what a branch of `holder` that is not shown holds."""

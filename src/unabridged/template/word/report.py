@@ -1,7 +1,6 @@
 """A Word file as a `Report`."""
 
 import posixpath
-from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
@@ -15,6 +14,7 @@ from unabridged.template.word.headings import Headings
 from unabridged.template.word.markup import Node
 from unabridged.template.word.parts import Parts
 from unabridged.template.word.scan import Scan
+from unabridged.template.word.sources import Sources
 from unabridged.template.word.text import Editor
 
 _STORIES = ("header", "footer", "footnotes", "endnotes")
@@ -55,11 +55,17 @@ class WordReport:
         self.passages: Sequence[Passage] = found.passages
         self.tables: Sequence[Table] = found.tables
         self.drawings: Sequence[Element] = found.drawings
+        self._sources = Sources(self._parts, found.linked)
 
     def asides(self) -> Sequence[Aside]:
         if self._asides is None:
-            self._asides = [*self._found.asides, *asides.read(self._parts, list(self._editors), self._skip)]
+            in_step = {(node.markup.name, node.text) for node in self._sources.nodes.values()}
+            in_parts = asides.read(self._parts, list(self._editors), self._skip)
+            self._asides = [*self._found.asides, *(one for one in in_parts if (one.part, one.text) not in in_step)]
         return self._asides
+
+    def sources(self) -> Mapping[str, tuple[str, int, int]]:
+        return {one.source: (node.markup.name, node.inner, node.inner_end) for one, node in self._sources.nodes.items()}
 
     def parts(self) -> Mapping[str, bytes]:
         return self._parts
@@ -105,9 +111,8 @@ class WordReport:
         cautions = list(self._unread)
         if patches and any(name.startswith(_SIGNATURES) for name in self._parts):
             cautions.append("the file is signed, and any change breaks its signature. Sign the new file again.")
-        places = sorted((patch.part, patch.start) for patch in patches) if self._found.linked else []
-        for name, control in self._found.linked:
-            if bisect_left(places, (control.part, control.start)) < bisect_left(places, (control.part, control.end)):
+        for (name, *_), patch in self._sources.changed(patches):
+            if patch is None:
                 cautions.append(
                     f"Word fills the content control {name!r} from a property or custom XML, and will show the old "
                     "value again. Type the new one in Word, or remove the control and keep its text."
@@ -115,7 +120,8 @@ class WordReport:
         return list(dict.fromkeys(cautions))
 
     def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
-        return self._parts.rewritten(patches, parts)
+        of_sources = [patch for _, patch in self._sources.changed(patches) if patch]
+        return self._parts.rewritten([*patches, *of_sources], parts)
 
     def _linked(self, type: str) -> Iterator[Node]:
         """The main part's parts of this type. One that is damaged costs only itself."""

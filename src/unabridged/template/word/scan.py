@@ -9,6 +9,7 @@ from unabridged.template.word.findings import Findings
 from unabridged.template.word.headings import Headings
 from unabridged.template.word.marks import Mark, control_name, control_source, is_users
 from unabridged.template.word.markup import PLAIN_RUN, Node
+from unabridged.template.word.sources import LinkedControl
 
 #: Keeps the words on the two sides of a note's mark or a drawing from reading as one.
 BARRIER = "\ufffc"
@@ -162,7 +163,7 @@ class Scan:
             if name:
                 self.mark(name, first, bookmark=False, source=source)
             if source:
-                self.found.linked.append((name, element))
+                self.found.linked.append(LinkedControl(name, element, source))
 
     def mark(self, name: str, first: int, *, bookmark: bool, source: str = "") -> None:
         """Mark the pieces since `first`. Those of several paragraphs are a region, and no value."""
