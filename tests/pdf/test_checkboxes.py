@@ -54,6 +54,7 @@ def ruled(xs, ys):
         (SQUARE, SQUARE + "1 6 m 4 1 l 14 15 l S", "☑"),
         (SQUARE, SQUARE + "1 5 m 4 1 l 9 8 l 8 9 l 4 3 l 2 6 l f", "☑"),
         (SQUARE, SQUARE + "2 2 6 6 re f", "☑"),
+        (SQUARE, SQUARE + "1 1 8 8 re f", "☑"),
         (SQUARE, SQUARE + "1 1 m 9 9 l S", "☑"),
         (SQUARE, SQUARE + CROSS, "☒"),
         (SQUARE, "0 .46 1 rg 0 0 10 10 re f 1 G " + TICK, "☑"),

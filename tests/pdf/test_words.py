@@ -116,7 +116,10 @@ def test_right_to_left_text_is_in_logical_order(logical, shown):
     assert texts(in_font({code: sign for sign, code in codes.items()}, content)) == [logical]
 
 
-@pytest.mark.parametrize(("ligature", "word"), [("لا", "سلام"), ("\ufefc", "سلام"), ("لم", "سلمم"), ("\ufc42", "سلمم")])
+@pytest.mark.parametrize(
+    ("ligature", "word"),
+    [("لا", "سلام"), ("\ufefc", "سلام"), ("لم", "سلمم"), ("\ufc42", "سلمم"), ("في", "سفيم"), ("\ufc32", "سفيم")],
+)
 def test_an_arabic_ligature_keeps_its_order(ligature, word):
     assert texts(in_font({"a": "\ufee1", "b": ligature, "c": "\ufeb3"}, text("abc", font="Odd"))) == [word]
 

@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Iterator
 from functools import partial
+from math import inf
 
 from unabridged.containers.pdf import Pdf
 from unabridged.containers.pdf.library import Handle, raw, wide_string
@@ -17,6 +18,18 @@ def attachments(pdf: Pdf) -> list[Attachment]:
     if pdf.has_file_streams:  # those on pages are found only by loading every page
         found += [attachment for index in range(pdf.page_count) for attachment in _on_page(pdf, index)]
     return found
+
+
+def saved(document: Handle, most_bytes: float = inf) -> bytes:
+    """The document as pdfium writes it: not encrypted, and with no object in a stream. Nothing, if it is too large."""
+    file = bytearray()
+
+    def write(_: object, data: int, size: int) -> bool:
+        file.extend(ctypes.string_at(data, size))
+        return len(file) <= most_bytes
+
+    writer = raw.FPDF_FILEWRITE(1, dict(raw.FPDF_FILEWRITE._fields_)["WriteBlock"](write))
+    return bytes(file) if raw.FPDF_SaveAsCopy(document, writer, raw.FPDF_REMOVE_SECURITY) else b""
 
 
 def name_of(file: Handle) -> str:

@@ -3,12 +3,12 @@
 So it is asked for a copy of the file, which it writes plain and in one spelling, and the objects are searched there.
 """
 
-import ctypes
 import re
 from collections.abc import Iterator, Mapping
 from weakref import WeakKeyDictionary
 
 from unabridged.containers.pdf import Pdf, mending
+from unabridged.containers.pdf.files import saved
 from unabridged.containers.pdf.library import Handle, raw
 
 _REFERENCE = re.compile(rb"(\d{1,9}) 0 R")
@@ -26,22 +26,10 @@ def is_off(pdf: Pdf, annotation: Handle, page: int, index: int) -> bool:
         return False
     if pdf not in _KNOWN:
         with pdf.document() as document:
-            file = _copy(document)
+            file = saved(document, mending.MOST_BYTES)
         root = _ROOT.search(file, max(file.rfind(b"trailer"), 0))
         _KNOWN[pdf] = frozenset(_Objects(mending.objects_of(file)[0]).switched_off(int(root[1])) if root else ())
     return (page, index) in _KNOWN[pdf]
-
-
-def _copy(document: Handle) -> bytes:
-    """Nothing, if it is too large."""
-    file = bytearray()
-
-    def write(_: object, data: int, size: int) -> bool:
-        file.extend(ctypes.string_at(data, size))
-        return len(file) <= mending.MOST_BYTES
-
-    writer = raw.FPDF_FILEWRITE(1, dict(raw.FPDF_FILEWRITE._fields_)["WriteBlock"](write))
-    return bytes(file) if raw.FPDF_SaveAsCopy(document, writer, raw.FPDF_REMOVE_SECURITY) else b""
 
 
 class _Objects:

@@ -23,7 +23,7 @@ from unabridged.readers.pdf.shapes import LEAST_SIDE, MOST_SIDE, Colour, Shape, 
 from unabridged.readers.shared.pages.geometry import Line, union
 
 #: In sides of a frame: the least size of its inner layers, of a white one, and of a mark; and the most of a mark.
-_LAYER, _WHITE_LAYER, _LEAST_MARK, _MOST_MARK = 0.8, 0.6, 0.2, 2.5
+_LAYER, _WHITE_LAYER, _LEAST_MARK, _MOST_MARK = 0.87, 0.6, 0.2, 2.5
 #: In sides: the width of a frame's border, which a mark reaches past; and how far off its middle a dot lies at most.
 _BORDER, _OFF_MIDDLE = 0.22, 0.15
 #: More strokes than this, in different places, are hatching.
@@ -37,6 +37,8 @@ _SAME_SIDE = 1.15
 _PAPER, _CONTRAST = 215, 12
 #: In points: how far the strokes of one frame miss each other, and the side of the squares that things are filed under.
 _SLACK, _SQUARE = 1.5, 32
+#: In points: how much wider than the fill over it a fill is, when it shows as a rim.
+_LEAST_RIM = 0.5
 #: Only this many frames are tried on a page, and only this many things in one square.
 _MOST_FRAMES, _CROWD = 1000, 100
 
@@ -147,7 +149,7 @@ def _frames(
     taken: _Filed[Shape] = _Filed(())
     for outer in sorted(free, key=lambda shape: (shape.order < 0, -side_of(shape.box)))[:_MOST_FRAMES]:
         # A check box that is a form field has its own sign.
-        if not taken.within(grown(outer.box, 0)) and not widgets.within(outer.box):
+        if not taken.within(outer.box) and not widgets.within(outer.box):
             taken.add(outer.box, outer)
             if frame := _frame(outer, drawn.within(outer.box), others, around):
                 yield frame
@@ -181,9 +183,9 @@ def _frame(
     layers = sorted([outer, *(shape for shape in inside if _is_layer(shape, box))], key=lambda shape: shape.order)
     fills = [layer for layer in layers if layer.fill]
     paper, painted = (fills[-1].fill or _WHITE, fills[-1].order) if fills else (_WHITE, -1)
-    borders = [layer.stroke for layer in layers] + [
-        fill.fill for fill in fills if side_of(fill.box) > side_of(fills[-1].box) + 0.5
-    ]
+    # LibreOffice draws an outline as a fill, with a smaller one over it.
+    rims = [layer.fill for layer in fills if side_of(layer.box) > side_of(fills[-1].box) + _LEAST_RIM]
+    borders = [*(layer.stroke for layer in layers), *rims]
     outline = next((colour for colour in borders if colour and _differ(colour, paper)), None)
     frame = _Frame(Sign(box, "☑"), _State.UNCLEAR, paper, outline, outer.is_round)
     if around.has_level_rule(box[1] + _BORDER * side, box[3] - _BORDER * side, middle_of(box)[0], side * _LAYER):
@@ -201,11 +203,9 @@ def _frame(
         return frame._replace(state=_State.SOLID, paper=marks[0].stroke or paper)
     if marks or (outline and any(side_of(other) < _MOST_MARK * side for other in others().within(box))):
         return frame
-    return (
-        frame._replace(sign=Sign(box, "☐"), state=_State.EMPTY)
-        if _is_paper(paper)
-        else frame._replace(state=_State.SOLID)
-    )
+    if _is_paper(paper):
+        return frame._replace(sign=Sign(box, "☐"), state=_State.EMPTY)
+    return frame._replace(state=_State.SOLID)
 
 
 def _is_layer(shape: Shape, frame: Rectangle) -> bool:

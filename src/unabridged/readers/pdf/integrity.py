@@ -1,11 +1,11 @@
 """Losses that pdfium passes over: it repairs a broken file, and shows a page that it can't decode as blank."""
 
-import ctypes
 import re
 from collections.abc import Iterator
 
 from unabridged.containers.pdf import Pdf
 from unabridged.containers.pdf.feed import inflates
+from unabridged.containers.pdf.files import saved
 from unabridged.containers.pdf.library import Handle, raw
 from unabridged.limits import MIB
 from unabridged.model import Block, Gap, Notice, Omission, Reason, Unit
@@ -73,19 +73,12 @@ def _is_cut_short(source: Source) -> bool:
 
 def _alone(document: Handle, index: int) -> bytes:
     """The page as a file of its own, plain and not encrypted: pdfium shows a content stream in no other way."""
-    pieces = []
-
-    def write(_: object, data: int, size: int) -> bool:
-        pieces.append(ctypes.string_at(data, size))
-        return True
-
     copy = raw.FPDF_CreateNewDocument()
     try:
         raw.FPDF_ImportPagesByIndex(copy, document, ctypes.c_int(index), 1, 0)
-        raw.FPDF_SaveAsCopy(copy, raw.FPDF_FILEWRITE(1, dict(raw.FPDF_FILEWRITE._fields_)["WriteBlock"](write)), 0)
+        return saved(copy)
     finally:
         raw.FPDF_CloseDocument(copy)
-    return b"".join(pieces)
 
 
 def _deflated_contents(file: bytes) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby, pairwise
 
 from unabridged.readers.pdf.pieces import INDEX_SHIFT, Piece, assembled
@@ -12,7 +13,7 @@ from unabridged.readers.shared.pages.geometry import Line, Look
 #: In ems: the least gap that is a space where the file has none.
 _SPACE = 0.15
 #: pdfium spells out a presentation form in logical order, but reverses what a font's own map gives for one glyph.
-#: The common ligatures start with lam, or are the name of God, which tells the two apart.
+#: The common ligatures start with lam, or are the name of God, and most others are a ligature one way round only.
 _IN_ORDER = ("ل", "الله")
 
 
@@ -45,7 +46,15 @@ def _glyphs(words: Words, looks: Sequence[Look], run: range, kind: Type) -> Iter
 
 
 def _ligature(text: str) -> str:
-    return text[::-1] if RIGHT_TO_LEFT.search(text) and not text.startswith(_IN_ORDER) else text
+    if len(text) < 2 or not RIGHT_TO_LEFT.search(text) or text.startswith(_IN_ORDER):
+        return text
+    return text if text in _ligatures() and text[::-1] not in _ligatures() else text[::-1]
+
+
+@cache
+def _ligatures() -> frozenset[str]:
+    """The letters of each of Unicode's Arabic ligatures."""
+    return frozenset(unicodedata.normalize("NFKC", chr(code)) for code in range(0xFBEA, 0xFDFD))
 
 
 def _is_mark(text: str) -> bool:
