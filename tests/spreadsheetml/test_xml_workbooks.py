@@ -47,7 +47,7 @@ def test_indexes_spans_and_merges_place_the_cells():
         ("Number", "0.125", "Percent", "12.5%"),
         ("Number", "12.5", "Euro Currency", "€12.5"),
         ("Number", "12.5", "Fixed", "12.5"),
-        ("Number", "1", "Yes/No", "1"),
+        ("Number", "1", "Yes/No", "Yes"),
         ("Number", "417", "00000", "00417"),
         ("Number", "45000", "Short Date", "2023-03-15"),
         ("DateTime", "2023-03-15T00:00:00.000", "mmm\\-yy", "2023-03-15"),

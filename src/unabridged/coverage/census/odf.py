@@ -31,6 +31,8 @@ _NOT_CONTENT = (
 _PRINT_FIELDS = [
     TEXT + name for name in ("page-number", "page-count", "date", "time", "file-name", "title", "sheet-name")
 ]
+#: In a sheet their labels stand in cells, whose letters are not counted.
+_SWITCHES = (FORM + "checkbox", FORM + "radio")
 _NOTE, _COMMENT = TEXT + "note", OFFICE + "annotation"
 
 
@@ -51,7 +53,7 @@ _PICTURE_FONTS = _xpath("*/style:style[*/@style:font-name[contains(., 'dings')]]
 _FILLED = (
     "*[@office:value or @office:date-value or @office:time-value or @office:boolean-value"
     " or text:*[normalize-space(translate(., '\xa0\u3000', ''))] or normalize-space(@office:string-value)"
-    " or (@table:formula and not(@office:value-type or text:p))]"
+    " or (@table:formula and not(@office:value-type='string' or text:p))]"
 )
 _FILLED_CELLS = _xpath(f"count({_FILLED})")
 _REPEATS = _xpath(f"*/@table:number-columns-repeated[parent::{_FILLED}]")
@@ -147,7 +149,7 @@ def _count_sheet(book: Divisions, sheet: Division) -> Tally:
     try:
         for element in book.rows(sheet):
             if element.tag != ROW:
-                others.append(_count(book.file, element, ROW))
+                others.append(_count(book.file, element, ROW, *_SWITCHES))
                 others[-1].tables = 0
                 continue
             filled = int(_FILLED_CELLS(element)) + sum((odf.integer(found) or 1) - 1 for found in _REPEATS(element))

@@ -28,6 +28,8 @@ _CATEGORIES = 2
 _NO_NUMBER = b"\xff\xff"
 _BOOLEAN, _ERROR, _EMPTY = 1, 2, 3
 _OLD_TEXT_OBJECTS = (6, 7, 14)
+#: The caption of a check box or option button stands in a cell, whose letters are not counted.
+_SWITCHES = (11, 12)
 
 
 def survey(source: Source) -> Census:
@@ -94,7 +96,7 @@ class _Count:
         self.texts: list[str] = []
         self._stream = stream
         self._blank_strings = blank_strings
-        self._names_series = self._name = False
+        self._names_series = self._name = self._is_switch = False
 
     def add(self, records: Substream) -> None:
         kinds = set(records.places)
@@ -151,7 +153,7 @@ class _Count:
         self.cells -= not fields.skip(at).string(count_bytes).strip()
 
     def _shape_text(self, fields: Fields) -> None:
-        if (count := fields.skip(10).number()) and fields.breaks:
+        if (count := fields.skip(10).number()) and fields.breaks and not self._is_switch:
             fields.at = fields.breaks[0]
             self.texts.append(fields.characters(count))
 
@@ -161,7 +163,9 @@ class _Count:
 
     def _object(self, fields: Fields) -> None:
         if fields.version == BIFF8:
-            self.images += fields.skip(4).number() == 8
+            kind = fields.skip(4).number()
+            self.images += kind == 8
+            self._is_switch = kind in _SWITCHES
         elif fields.skip(4).number() in _OLD_TEXT_OBJECTS:
             # From the end: the text, padded to an even length, is followed by its runs and its formula.
             fields.at = 44 if fields.version == 5 else 40

@@ -172,5 +172,10 @@ def _count_drawing(package: Package, part: str) -> Tally:
 def _count_vml(package: Package, part: str) -> Tally:
     shapes = _PREFIX.sub(rb"<\1", package.archive.read(part)).split(b"<textbox")[1:]
     boxes = [shape.partition(b"</textbox>") for shape in shapes]
-    texts = [_text(b"<" + box) for box, closed, rest in boxes if closed and not re.search(rb"Type=.Note\b", rest)]
-    return of_text(*texts)
+    return of_text(*[_text(b"<" + box) for box, closed, rest in boxes if closed and not _is_elsewhere(rest)])
+
+
+def _is_elsewhere(after_box: bytes) -> bool:
+    """A note's text is in another part, and a check box's caption stands in a cell, whose letters are not counted."""
+    shape = after_box.partition(b"</shape>")[0]
+    return bool(re.search(rb"Type=.(?:Note|Checkbox|Radio)\b" if b"<Anchor" in shape else rb"Type=.Note\b", shape))

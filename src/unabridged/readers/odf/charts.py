@@ -1,15 +1,17 @@
 """A chart (11) as its titles, the table that it keeps of its data, and whatever other text it shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from unabridged.containers.odf import CHART, OFFICE, TABLE, TEXT, integer
+from unabridged.containers.odf import CHART, OFFICE, STYLE, TABLE, TEXT, integer
 from unabridged.containers.xml import Element, local_name
 from unabridged.limits import Limits
 from unabridged.model import Block, Box, Cell, Label, Paragraph, Table
+from unabridged.readers.odf.data_styles import LOCAL_CURRENCY, data_style, format_code
 from unabridged.readers.odf.formulas import reference
+from unabridged.readers.odf.styles import Styles
 from unabridged.readers.shared.chart_data import chart_name, under
-from unabridged.readers.shared.number_formats import general
+from unabridged.readers.shared.number_formats import formatter, general
 from unabridged.readers.shared.sheets.markup import area
 
 _KINDS = {
@@ -19,10 +21,11 @@ _KINDS = {
     "filled-radar": "radar",
 }
 _AXES = {"x": "Category axis", "y": "Value axis", "z": "Series axis"}
+_DATA_STYLE = STYLE + "data-style-name"
 _ROW, _REPEATS = TABLE + "table-row", TABLE + "number-columns-repeated"
 
 
-def read_chart(chart: Element, limits: Limits) -> Box:
+def read_chart(chart: Element, limits: Limits, rounds: bool = False) -> Box:
     classes = (e.get(CHART + "class", "").rpartition(":")[2] for e in chart.iter(CHART + "chart", CHART + "series"))
     blocks: list[Block] = [*_captions(chart)]
     repeats = (integer(cell.get(_REPEATS)) for cell in chart.iter(TABLE + "table-cell"))
@@ -30,10 +33,35 @@ def read_chart(chart: Element, limits: Limits) -> Box:
     rows = [cells for row in chart.iter(_ROW) if (cells := list(_cells(row)))]
     if rows:
         limits.check("table_slots", len(rows) * max(row[-1].column + 1 for row in rows), "a chart's rows times columns")
-        blocks.append(Table(_transposed(rows) if _has_series_in_rows(chart) else rows, header_rows=1))
+        rows = _transposed(rows) if _has_series_in_rows(chart) else rows
+        _format(rows[1:], chart, rounds)
+        blocks.append(Table(rows, header_rows=1))
     elif ranges := [reference(found) for e in chart.iter() if (found := e.get(CHART + "values-cell-range-address"))]:
         blocks.append(Label(f"data in {', '.join(ranges)}"))
     return Box(blocks, label=chart_name(_KINDS[name] for name in classes if name in _KINDS))
+
+
+def _format(rows: list[list[Cell]], chart: Element, rounds: bool) -> None:
+    """Show the categories as their axis does, and each series as its labels or its axis do."""
+    root = next(chart.iterancestors(OFFICE + "document", OFFICE + "document-content"), chart)
+    styles = Styles(root, root)
+
+    def look(element: Element | None) -> Mapping[str, str]:
+        return styles.get("chart", None if element is None else element.get(CHART + "style-name")).values
+
+    axes = {axis.get(CHART + "name"): look(axis) for axis in chart.iter(CHART + "axis")}
+    is_share = look(next(chart.iter(CHART + "plot-area"), None)).get(CHART + "percentage") == "true"
+    names = [axes.get("primary-x", {}).get(_DATA_STYLE)]
+    for series in chart.iter(CHART + "series"):
+        own, axis = look(series), {} if is_share else axes.get(series.get(CHART + "attached-axis", "primary-y"), {})
+        labels = own.get(_DATA_STYLE) if own.get(CHART + "data-label-number", "").startswith("value") else None
+        names.append(labels or axis.get(_DATA_STYLE))
+    if len(names) != max((row[-1].column + 1 for row in rows), default=0):
+        return  # some columns are x values or sizes
+    codes = (format_code(styles, data_style(styles, name)).replace(LOCAL_CURRENCY, "") for name in names)
+    shows = [formatter(code, False, rounds) for code in codes]
+    for cell in (cell for row in rows for cell in row if cell.value and shows[cell.column] is not general):
+        cell.blocks = [Paragraph(str(shows[cell.column](cell.value or "")))]
 
 
 def _has_series_in_rows(chart: Element) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from unabridged.containers.odf import DRAW, FORM, OFFICE, XML_ID, integer
 from unabridged.containers.xml import Element, local_name
 
+SWITCHES = (FORM + "checkbox", FORM + "radio")
 _TICKED = ("checked", "true")
 
 
@@ -13,15 +14,20 @@ def form_controls(root: Element) -> dict[str, Element]:
     return {id: control for control in found if (id := control.get(FORM + "id") or control.get(XML_ID))}
 
 
+def state_of(switch: Element) -> int:
+    """Off, on or mixed."""
+    state = switch.get(FORM + "current-state") or switch.get(FORM + "current-selected")
+    return 2 if state == "unknown" else int(state in _TICKED)
+
+
 def control_text(controls: Mapping[str, Element], shape: Element) -> tuple[str, str]:
     """The sign of a check box or option button, and the control's label and value."""
     control = controls.get(shape.get(DRAW + "control", ""))
     if control is None or control.tag == FORM + "password":
         return "", ""
     label, sign = control.get(FORM + "label", ""), ""
-    if control.tag in (FORM + "checkbox", FORM + "radio"):
-        state = control.get(FORM + "current-state") or control.get(FORM + "current-selected")
-        sign = ("☒" if state in _TICKED else "☐") + " " * bool(label)
+    if control.tag in SWITCHES:
+        sign = "☐☒▣"[state_of(control)] + " " * bool(label)
     chosen = [o.get(FORM + "label", "") for o in control if o.get(FORM + "current-selected") == "true"]
     return sign, " ".join(filter(None, [label, control.get(FORM + "current-value"), ", ".join(chosen)]))
 

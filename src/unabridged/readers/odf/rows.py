@@ -4,6 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
 
+from lxml import etree
+
 from unabridged.addresses import column_letters
 from unabridged.containers.odf import DC, OFFICE, TABLE, TEXT, integer
 from unabridged.containers.xml import Element, tag_of
@@ -11,10 +13,10 @@ from unabridged.model import Block, Mark, Paragraph, Role, SheetCell, Text, desc
 from unabridged.readers.odf.formulas import excel_formula
 from unabridged.readers.odf.inline import spaces
 from unabridged.readers.odf.story import Story
-from unabridged.readers.odf.values import Formats, typed_value
+from unabridged.readers.odf.values import Format, Formats, font_of, typed_value
 from unabridged.readers.shared.number_formats import parse_number
 from unabridged.readers.shared.regions import Row
-from unabridged.readers.shared.sheets.marks import RichText
+from unabridged.readers.shared.sheets.marks import FontRun, RichText
 from unabridged.readers.shared.sheets.notes import CellNotes
 from unabridged.readers.shared.slides.lists import run_together
 
@@ -23,6 +25,8 @@ _COLUMNS, _ROWS, _FORMULA = TABLE + "number-columns-repeated", TABLE + "number-r
 _COLUMN_SPAN, _ROW_SPAN = TABLE + "number-columns-spanned", TABLE + "number-rows-spanned"
 _STYLE, _DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
 _TYPE, _STRING = OFFICE + "value-type", OFFICE + "string-value"
+_SPAN = TEXT + "span"
+_PIECES = etree.XPath("text:p//text()", namespaces={"text": TEXT[1:-1]})
 _HIDDEN = ("collapse", "filter")
 _BLANKS = " \t\r\n\xa0\u3000"
 _ERRORS = ("#", "Err:")
@@ -38,7 +42,6 @@ class RowReader:
     def __init__(self, story: Story, formats: Formats, notes: CellNotes) -> None:
         self.merges: dict[tuple[int, int], tuple[int, int]] = {}
         self.shapes: list[Block] = []
-        self.has_spans = False
         self.number = 0
         self._story = story
         self._formats = formats
@@ -46,6 +49,7 @@ class RowReader:
         self._repeated = 0
         self._starts: list[int] = []
         self._columns: list[Element] = []
+        self._column_styles: dict[int, str | None] = {}
 
     def start(self, table: Element) -> None:
         """Take in the columns, which precede the rows."""
@@ -98,23 +102,29 @@ class RowReader:
     def _content(
         self, cell: Element, values: dict[str, str], row: Element, number: int, column: int
     ) -> _Content | None:
+        style = values.get(_STYLE) or row.get(_DEFAULT_STYLE) or self._column_style(column)
+        format = self._formats[style or "Default"]
         text = _plain_line(cell)
         if text is None:
-            text = self._text(cell, number, column)
+            text = self._text(cell, number, column, format)
         formula, type = values.get(_FORMULA, ""), values.get(_TYPE)
-        if type and type != "string" and not (formula and text.startswith(_ERRORS) and text.strip("#")):
-            style = values.get(_STYLE) or row.get(_DEFAULT_STYLE) or self._of_column(column, _DEFAULT_STYLE)
-            if typed := typed_value(type, values, text, self._formats[style or "Default"]):
-                return (*typed, formula)
+        # A program that calculates also stores the text that it shows. A library stores no value, or a zero.
+        if formula and not text and type != "string" and _is_blank(values) and cell.find(_P) is None:
+            return format.font.show(excel_formula(formula)), None, False, formula
+        is_error = formula and text.startswith(_ERRORS) and text.strip("#")
+        if type and type != "string" and not is_error and (typed := typed_value(type, values, text, format)):
+            return (*typed, formula)
         if (stored := values.get(_STRING, "")).strip(_BLANKS) and stored != text:
-            text = stored
-        if text.strip(_BLANKS):
-            return text, str(text), False, formula
-        return (
-            (excel_formula(formula), None, False, formula) if formula and not type and cell.find(_P) is None else None
-        )
+            return format.text.show(stored), stored, False, formula
+        # The paragraphs have what the format adds to a text.
+        return (format.font.show(text), str(text), False, formula) if text.strip(_BLANKS) else None
 
-    def _text(self, cell: Element, row: int, column: int) -> str:
+    def _column_style(self, column: int) -> str | None:
+        if column not in self._column_styles:
+            self._column_styles[column] = self._of_column(column, _DEFAULT_STYLE)
+        return self._column_styles[column]
+
+    def _text(self, cell: Element, row: int, column: int, format: Format) -> str:
         """The text of a cell. Its note and the shapes that are anchored to it are kept for later."""
         if not len(cell):
             return ""
@@ -132,11 +142,21 @@ class RowReader:
                 for block in story.apart([child], place):
                     (texts if isinstance(block, Text) or child.tag != _P else self.shapes).append(block)
         text, spans = run_together(descend(texts))
-        if not (kept := [span for span in spans if span.mark in _CELL_MARKS]):
-            return text
         rich = RichText(text)
-        rich.spans, self.has_spans = kept, True
+        rich.fixed, rich.runs = [span for span in spans if span.mark in _CELL_MARKS], self._runs(cell, text, format)
         return rich
+
+    def _runs(self, cell: Element, text: str, format: Format) -> list[FontRun]:
+        """A span's style adds to the cell's, and may undo its strike or its colour."""
+        runs, at, styles = [], 0, self._story.styles
+        for piece in _PIECES(cell):
+            if (start := text.find(piece.strip(), at)) < 0:
+                break
+            at, holder = start + len(piece.strip()), piece.getparent()
+            if holder.tag == _SPAN and piece.is_text:
+                style = styles.within(format.style, styles.get("text", holder.get(TEXT + "style-name")))
+                runs.append((start, at, font_of(style)))
+        return runs
 
     def _of_column(self, column: int, attribute: str) -> str | None:
         at = bisect_right(self._starts, column) - 1
@@ -153,6 +173,12 @@ def _plain_line(cell: Element) -> str | None:
             return None
         text += "".join([spaces(child) + (child.tail or "") for child in paragraph])
     return text if text.isprintable() else None
+
+
+def _is_blank(values: dict[str, str]) -> bool:
+    """Whether a cell stores no value, or zero."""
+    others = (values.get(f"{OFFICE}{kind}-value") for kind in ("date", "time", "boolean", "string"))
+    return parse_number(values.get(OFFICE + "value") or "0") == 0 and not any(others)
 
 
 def _number(stored: str) -> float | str:

@@ -1,7 +1,7 @@
 """A spreadsheet. Each sheet gives its cells, then its notes, its shapes, and its print headers and footers."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from unabridged.addresses import UniqueNames
 from unabridged.containers.odf import OFFICE, STYLE, TABLE, TEXT
@@ -9,6 +9,7 @@ from unabridged.containers.odf_divisions import ROW, Division, sheets
 from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Block, PartKind, PartPlan, Unit
+from unabridged.readers.odf.conditions import areas_of, conditional_formats, striking_rules, striking_styles
 from unabridged.readers.odf.controls import form_controls
 from unabridged.readers.odf.divided import DividedDocument
 from unabridged.readers.odf.flow import read_blocks
@@ -19,9 +20,11 @@ from unabridged.readers.odf.values import Formats
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.regions import Row, grids
 from unabridged.readers.shared.sheets import labelled, unshown
+from unabridged.readers.shared.sheets.conditions import Strikes
 from unabridged.readers.shared.sheets.margins import margin_boxes
-from unabridged.readers.shared.sheets.marks import rich_spans
+from unabridged.readers.shared.sheets.marks import Recoloured, rich_spans
 from unabridged.readers.shared.sheets.notes import CellNotes
+from unabridged.readers.shared.sheets.switches import Switches
 from unabridged.source import Source
 
 _MARGINS = {
@@ -49,6 +52,7 @@ class _Workbook(DividedDocument):
     def __init__(self, source: Source, objects: Objects) -> None:
         content = source.container(sheets)
         super().__init__(content, objects)
+        self._rounds = source.options.numbers == "shown"
         if not content.all:
             raise self._fault or DamagedError("the spreadsheet has no sheet")
         unique = UniqueNames()
@@ -74,10 +78,15 @@ class _Workbook(DividedDocument):
         notes = CellNotes(name, division.number)
         reader = RowReader(story, self._formats, notes)
         faults: list[DamagedError] = []
-        for grid in grids(name, self._rows(division, reader, story, faults), reader.merges):
+        formats = cache(partial(conditional_formats, self.content, division))
+        recoloured = Recoloured(lambda: [found for format in formats() for found in areas_of(format)])
+        strikes = Strikes(name, striking_rules(formats(), self._striking) if self._striking else ())
+        yield from strikes.doubts()
+        switches = Switches()
+        rows = strikes.over(switches.into(self._rows(division, reader, story, switches, faults)))
+        for grid in grids(name, rows, reader.merges):
             grid.hidden_columns = frozenset(filter(reader.is_hidden, grid.columns))
-            if reader.has_spans:
-                grid.spans = rich_spans(grid)
+            grid.spans = rich_spans(grid, recoloured)
             notes.mark(grid)
             yield grid
         for fault in faults:
@@ -86,20 +95,31 @@ class _Workbook(DividedDocument):
         yield from reader.shapes
         yield from margin_boxes(self._margins(master), name)
 
-    def _rows(self, division: Division, reader: RowReader, story: Story, faults: list[DamagedError]) -> Iterator[Row]:
+    def _rows(
+        self, division: Division, reader: RowReader, story: Story, switches: Switches, faults: list[DamagedError]
+    ) -> Iterator[Row]:
         """A fault that ends the rows goes into `faults`, so that the rows before it are still laid out."""
+        controls = None
         try:
             for index, element in enumerate(self.content.rows(division)):
                 if index == 0:
                     table = next(element.iterancestors(TABLE + "table"), element)
                     story.controls = form_controls(table)
                     reader.start(table)
+                    if story.controls:
+                        from unabridged.readers.odf.sheet_controls import SheetControls
+
+                        controls = SheetControls(table, story.controls, self._styles, switches)
                 if element.tag == ROW:
+                    if controls:
+                        controls.read(element)
                     yield from reader.read(element)
                 else:
                     reader.shapes += story.apart(element.iterfind(f"{TABLE}shapes/*"), "shapes")
         except DamagedError as error:
             faults.append(error)
+        if controls:
+            controls.finish()
 
     def _margins(self, master: str) -> Iterator[tuple[str, str]]:
         for margin in self._masters.get(master, ()):
@@ -107,8 +127,12 @@ class _Workbook(DividedDocument):
                 yield _MARGINS[local_name(margin)], _coded(margin)
 
     @cached_property
+    def _striking(self) -> set[str]:
+        return striking_styles(self._styles)
+
+    @cached_property
     def _formats(self) -> Formats:
-        return Formats(self._styles)
+        return Formats(self._styles, self._rounds)
 
 
 def _coded(element: Element) -> str:

@@ -1,101 +1,101 @@
-"""What a typed value (19.389) shows. A data style (16.29) is read as the Excel format code that means the same."""
+"""What a typed value (19.389) shows under its cell's style."""
 
 import datetime
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
-from unabridged.containers.odf import NUMBER, OFFICE, STYLE, integer
-from unabridged.containers.xml import Element, local_name
-from unabridged.readers.odf.styles import Styles
-from unabridged.readers.shared.number_formats import Formatter, formatter
+from unabridged.containers.odf import FO, NUMBER, OFFICE, STYLE
+from unabridged.readers.odf.data_styles import LOCAL_CURRENCY, data_style, format_code
+from unabridged.readers.odf.styles import Style, Styles
+from unabridged.readers.shared.number_formats import Formatter, formatter, general
+from unabridged.readers.shared.sheets.colours import WHITE, from_hex
+from unabridged.readers.shared.sheets.looks import Look, TextLook, number_look, text_look
+from unabridged.readers.shared.sheets.marks import Font
+from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
 
 _DURATION = re.compile(
     r"(-?)P(?:0+Y)?(?:0+M)?(?:(\d{1,9})D)?T?(?:(\d{1,12})H)?(?:(\d{1,12})M)?(?:(\d{1,15}(?:\.\d*)?)S)?"
 )
-_CONDITION = re.compile(r"value\(\)\s*([<>=!]+)\s*(-?[\d.]+)")
 _VALUE, _DATE, _TIME, _BOOLEAN = (f"{OFFICE}{kind}value" for kind in ("", "date-", "time-", "boolean-"))
-_MOST_ZEROS = 30
-_CODES = {"hours": "h", "minutes": "m", "day": "d", "month": "mmm", "year": "y", "scientific-number": "0E+0"}
 
 
 class Format(NamedTuple):
     number: Formatter
     percentage: Formatter
+    text: TextLook
+    #: For dates and the like, which the format's text section is not for.
+    font: TextLook
     code: str
     is_boolean: bool
+    style: Style
+    #: For a format whose currency is that of the machine, given the sign that the cell was saved with.
+    in_currency: Callable[[str], Formatter]
 
 
 class Formats(dict[str | None, Format]):
     """By the name of a cell's style."""
 
-    def __init__(self, styles: Styles) -> None:
+    def __init__(self, styles: Styles, rounds: bool) -> None:
         self._styles = styles
+        self._rounds = rounds
 
     def __missing__(self, name: str | None) -> Format:
-        data = self._data(self._styles.get("table-cell", name).values.get(STYLE + "data-style-name"))
-        code = "" if data is None else ";".join([*self._conditional(data), _code(data)])
+        style = self._styles.get("table-cell", name)
+        data = data_style(self._styles, style.values.get(STYLE + "data-style-name"))
+        code = format_code(self._styles, data)
+        # A style that maps to others by a condition may get any colours from them.
+        fill = from_hex(style.values.get(FO + "background-color")) or WHITE
+        look = Look(code, font_of(style), None if STYLE + "apply-style-name" in style.values else fill)
+        number = number_look(look, False, self._rounds)
+        percentage = number if "%" in code else number_look(look._replace(code="0%"), False, False)
         is_boolean = data is not None and data.find(NUMBER + "boolean") is not None
-        self[name] = found = Format(formatter(code), formatter(code if "%" in code else "0%"), code, is_boolean)
+        texts = text_look(look), text_look(look._replace(code=""))
+        self[name] = found = Format(
+            number, percentage, *texts, code, is_boolean, style, partial(self._in_currency, look)
+        )
         return found
 
-    def _data(self, name: str | None) -> Element | None:
-        return self._styles.definitions.get(("data", name or ""))
-
-    def _conditional(self, data: Element) -> list[str]:
-        return [
-            f"[{condition[1].replace('!=', '<>')}{condition[2]}]{_code(other)}"
-            for rule in data.iterchildren(STYLE + "map")
-            if (other := self._data(rule.get(STYLE + "apply-style-name"))) is not None
-            and (condition := _CONDITION.search(rule.get(STYLE + "condition", "")))
-        ]
+    def _in_currency(self, look: Look, sign: str) -> Formatter:
+        return number_look(
+            look._replace(code=look.code.replace(LOCAL_CURRENCY, sign.replace('"', ""))), False, self._rounds
+        )
 
 
-def _code(data: Element) -> str:
-    code = "".join(map(_piece, data))
-    if local_name(data) == "percentage-style":
-        return code.replace("%", '"%"')
-    return code.replace("h", "[h]", 1) if data.get(NUMBER + "truncate-on-overflow") == "false" else code
-
-
-def _piece(element: Element) -> str:
-    name, text = local_name(element), element.text or ""
-    if name == "text":
-        return '"' + text.replace('"', "") + '"'
-    if name == "currency-symbol":
-        return f"[${text.replace(']', '')}]"
-    if name == "seconds":
-        return "s.0" if integer(element.get(NUMBER + "decimal-places"), 0) else "s"
-    if name == "number":
-        digits = list("0" * min(integer(element.get(NUMBER + "min-integer-digits")), _MOST_ZEROS) or "#")
-        for inner in element:
-            if 0 < (place := integer(inner.get(NUMBER + "position"), 0)) < len(digits):
-                digits[-place - 1] += '"' + (inner.text or "").replace('"', "") + '"'
-        return "".join(digits)
-    return {"fraction": "#/#", "text-content": "@"}.get(name) or _CODES.get(name, "")
+def font_of(style: Style) -> Font:
+    is_automatic = style.values.get(STYLE + "use-window-font-color") == "true"
+    colour = None if is_automatic else from_hex(style.values.get(FO + "color"))
+    # In a cell's spans, LibreOffice may state only the type of the line, and not its style.
+    line = {style.values.get(f"{STYLE}text-line-through-{name}") for name in ("style", "type")}
+    struck = (STRIKE,) * (any(line) and "none" not in line)
+    return Font((*struck, *(mark for mark in style.marks if mark in (SUPERSCRIPT, SUBSCRIPT))), colour)
 
 
 def typed_value(type: str, values: Mapping[str, str], text: str, format: Format) -> tuple[str, str | bool, bool] | None:
     """What a cell with these attributes and this text shows, what it stores, and whether that is a number."""
     if truth := values.get(_BOOLEAN):
-        return _boolean(truth.lower() not in ("false", "0"))
+        return _boolean(truth.lower() not in ("false", "0"), format)
     if stored := values.get(_VALUE):
         # LibreOffice stores the result of a test as a number.
         if stored in ("0", "1") and (format.is_boolean or type == "boolean" or text in ("TRUE", "FALSE")):
-            return _boolean(stored == "1")
-        shown = (format.percentage if type == "percentage" else format.number)(stored)
+            return _boolean(stored == "1", format)
         if type == "currency" and not format.code:
-            shown = f"{shown} {values.get(OFFICE + 'currency', '')}".rstrip()
-        return shown, stored, True
+            return format.font.show(f"{general(stored)} {values.get(OFFICE + 'currency', '')}".rstrip()), stored, True
+        if LOCAL_CURRENCY in format.code:
+            sign = next((one for one in text if unicodedata.category(one) == "Sc"), values.get(OFFICE + "currency", ""))
+            return format.in_currency(sign)(stored), stored, True
+        return (format.percentage if type == "percentage" else format.number)(stored), stored, True
     if stored := values.get(_DATE):
-        return _date_text(stored, format.code), stored, False
+        return format.font.show(_date_text(stored, format.code)), stored, False
     if stored := values.get(_TIME):
         return _duration_text(stored, format), stored, False
     return None
 
 
-def _boolean(truth: bool) -> tuple[str, bool, bool]:
-    return str(truth).upper(), truth, False
+def _boolean(truth: bool, format: Format) -> tuple[str, bool, bool]:
+    return format.font.show(str(truth).upper()), truth, False
 
 
 def _date_text(stored: str, code: str) -> str:
@@ -118,4 +118,5 @@ def _duration_text(stored: str, format: Format) -> str:
     sign, days, hours, minutes, seconds = found.groups("0")
     serial = int(days) + (int(hours) * 3600 + int(minutes) * 60 + float(seconds)) / 86_400
     is_clock = re.search("[hs]", re.sub('"[^"]*"', "", format.code))
-    return (format.number if is_clock else formatter("[h]:mm"))(f"{sign}{serial!r}")
+    stored = f"{sign}{serial!r}"
+    return format.number(stored) if is_clock else format.font.show(formatter("[h]:mm")(stored))

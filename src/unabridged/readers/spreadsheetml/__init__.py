@@ -3,15 +3,17 @@
 from functools import partial
 
 from unabridged.model import Contents, PartKind, PartPlan
-from unabridged.readers.spreadsheetml.sheet import sheet_blocks
+from unabridged.readers.shared.sheets.zeros import Zeros
+from unabridged.readers.spreadsheetml.sheet import sheet_blocks, stored_rows
 from unabridged.readers.spreadsheetml.workbook import Workbook
 from unabridged.source import Source
 
 
 def read(source: Source) -> Contents:
     book = Workbook(source)
+    zeros = Zeros({tab.name: partial(stored_rows, book, tab) for tab in book.tabs}) if book.is_from_library else None
     parts = [
-        PartPlan(tab.name, PartKind.SHEET, partial(sheet_blocks, book, tab), (f"sheet {tab.number}",))
+        PartPlan(tab.name, PartKind.SHEET, partial(sheet_blocks, book, tab, zeros), (f"sheet {tab.number}",))
         for tab in book.tabs
     ]
     return Contents(parts, book.metadata, names=book.names)

@@ -1,11 +1,12 @@
 """Attributes and text. Generators differ in which names they put in a namespace, so only local names count."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from unabridged.containers.xml import Element, tag_of
 from unabridged.readers.shared import spans
-from unabridged.readers.shared.sheets.marks import rich_text
-from unabridged.readers.shared.spans import Style, TextBuilder
+from unabridged.readers.shared.sheets.colours import from_hex
+from unabridged.readers.shared.sheets.marks import Font, rich_text
 
 TRUE = ("1", "true")
 
@@ -25,17 +26,18 @@ def text_of(data: Element) -> str:
     """Rich text is a subset of HTML."""
     if not len(data):
         return _lines(data.text)
-    builder = TextBuilder()
-    _add(data, builder, ())
-    return rich_text(builder)
+    return rich_text(_pieces(data, None))
 
 
-def _add(element: Element, builder: TextBuilder, styles: tuple[Style, ...]) -> None:
-    builder.add(_lines(element.text), styles)
+def _pieces(element: Element, font: Font | None) -> Iterator[tuple[str, Font | None]]:
+    """Text in any of the tags has only the font that they state, and not the cell's."""
+    yield _lines(element.text), font
     for child in element:
-        mark = _MARKS.get(local(tag_of(child)))
-        _add(child, builder, (*styles, mark) if mark and mark not in styles else styles)
-        builder.add(_lines(child.tail), styles)
+        styles, colour = font or Font()
+        if (mark := _MARKS.get(local(tag_of(child)))) and mark not in styles:
+            styles = (*styles, mark)
+        yield from _pieces(child, Font(styles, from_hex(attributes(child).get("Color")) or colour))
+        yield _lines(child.tail), font
 
 
 def _lines(text: str | None) -> str:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 from unabridged.addresses import column_letters
 from unabridged.containers.xml import Element, tag_of
 from unabridged.model import SheetCell
+from unabridged.readers.shared.number_formats import parse_number
 from unabridged.readers.shared.regions import Row, rows_of
 from unabridged.readers.shared.sheets.links import CellLinks
 from unabridged.readers.shared.sheets.markup import LAST_COLUMN, index
 from unabridged.readers.shared.sheets.notes import CellNotes, paragraphs
+from unabridged.readers.shared.sheets.zeros import SheetZeros
 from unabridged.readers.spreadsheetml.formulas import in_a1
 from unabridged.readers.spreadsheetml.markup import TRUE, attributes, local, text_of
 from unabridged.readers.spreadsheetml.values import Values, stored_value
@@ -27,11 +29,11 @@ class _Cell(NamedTuple):
 class RowReader:
     """For one pass over one sheet. Notes, links and merges are entered as their rows are met."""
 
-    def __init__(self, values: Values, notes: CellNotes, links: CellLinks) -> None:
+    def __init__(self, values: Values, notes: CellNotes, links: CellLinks, zeros: SheetZeros) -> None:
+        self._zeros = zeros
         self.number = 0  # of the latest row
         self.merges: dict[tuple[int, int], tuple[int, int]] = {}
         self.hidden_columns: set[int] = set()
-        self.met_rich_text = False
         self._values = values
         self._notes = notes
         self._links = links
@@ -88,17 +90,19 @@ class RowReader:
             name = local(tag_of(child))
             if name == "Data":
                 type, stored = attributes(child).get("Type", "String"), text_of(child)
-                self.met_rich_text = self.met_rich_text or len(child) > 0
             elif name == "Comment":
                 blocks = [block for data in child.iterchildren("{*}Data") for block in paragraphs(text_of(data))]
                 self._notes.add_note(self._reference(column), attributes(child).get("Author", ""), blocks)
         if target := own.get("HRef"):
             self._links.add(self._reference(column), *(("", target[1:]) if target[0] == "#" else (target, "")))
         formula = own.get("Formula", "")
-        if stored.strip():
+        is_zero = formula.strip() and type == "Number" and parse_number(stored) == 0
+        if stored.strip() and not (is_zero and self._zeros.is_placeholder((self.number, column))):
             return _Cell(column, self._values.shown(type, stored, style), type, stored, formula)
         if formula.strip() and type != "String":  # only text can be calculated as empty
-            return _Cell(column, in_a1(formula, self.number, column), type, None, formula)
+            return _Cell(
+                column, self._values.shown("String", in_a1(formula, self.number, column), style), type, None, formula
+            )
         return None
 
     def _reference(self, column: int) -> str:

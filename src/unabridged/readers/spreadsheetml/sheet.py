@@ -6,12 +6,13 @@ from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, Omission, Reason, Unit
 from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.regions import grids
+from unabridged.readers.shared.regions import Row, grids
 from unabridged.readers.shared.sheets import labelled, until_fault
 from unabridged.readers.shared.sheets.links import CellLinks
 from unabridged.readers.shared.sheets.margins import margin_boxes
-from unabridged.readers.shared.sheets.marks import rich_spans
+from unabridged.readers.shared.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
 from unabridged.readers.shared.sheets.notes import CellNotes
+from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.spreadsheetml.markup import attributes
 from unabridged.readers.spreadsheetml.rows import RowReader
 from unabridged.readers.spreadsheetml.workbook import Tab, Workbook
@@ -19,26 +20,31 @@ from unabridged.readers.spreadsheetml.workbook import Tab, Workbook
 _HIDDEN = ("SheetHidden", "SheetVeryHidden")
 
 
-def sheet_blocks(book: Workbook, tab: Tab) -> Iterator[Block]:
+def sheet_blocks(book: Workbook, tab: Tab, zeros: Zeros | None) -> Iterator[Block]:
     try:
         options = book.options(tab)
     except DamagedError:
         options = None  # it is met again, and named, after the cells
     hidden = options is not None and (options.findtext(".//{*}Visible") or "").strip() in _HIDDEN
-    return labelled(_content(book, tab, options), hidden)
+    return labelled(_content(book, tab, options, zeros), hidden)
 
 
-def _content(book: Workbook, tab: Tab, options: Element | None) -> Iterator[Block]:
+def stored_rows(book: Workbook, tab: Tab) -> Iterator[Row]:
+    """With each formula's stored result, whatever it is."""
+    return RowReader(book.values, CellNotes(tab.name, tab.number), CellLinks(), SheetZeros()).rows(book.table(tab))
+
+
+def _content(book: Workbook, tab: Tab, options: Element | None, zeros: Zeros | None) -> Iterator[Block]:
     notes, links = CellNotes(tab.name, tab.number), CellLinks()
-    reader = RowReader(book.values, notes, links)
+    reader = RowReader(book.values, notes, links, SheetZeros(zeros, tab.name))
+    recoloured = Recoloured(lambda: [WHOLE_SHEET] * book.has_conditional_formats(tab))
     faults: list[DamagedError] = []
     if book.values.fault and tab.number == 1:
         cause = f"{book.values.fault}, so percentages and currencies show as plain numbers"
         yield Gap(Omission("number formats", Reason.DEGRADED, cause=cause, advice="get an intact copy"))
     for grid in grids(tab.name, reader.rows(until_fault(book.table(tab), faults)), reader.merges):
         grid.hidden_columns = frozenset(reader.hidden_columns.intersection(grid.columns))
-        if reader.met_rich_text:
-            grid.spans = rich_spans(grid)
+        grid.spans = rich_spans(grid, recoloured)
         links.mark(grid)
         notes.mark(grid)
         yield grid

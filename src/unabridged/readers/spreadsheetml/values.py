@@ -1,4 +1,4 @@
-"""What a cell's data means, by its type and its style's number format."""
+"""What a cell's data means, by its type and its style."""
 
 import datetime
 import re
@@ -6,21 +6,30 @@ import re
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.readers.shared.number_formats import Formatter, formatter, parse_number
+from unabridged.readers.shared.sheets.colours import WHITE, from_hex
+from unabridged.readers.shared.sheets.looks import Look, TextLook, number_look, text_look
+from unabridged.readers.shared.sheets.marks import Font
 from unabridged.readers.shared.sheets.markup import TRUTH, boolean
-from unabridged.readers.spreadsheetml.markup import attributes
+from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
+from unabridged.readers.spreadsheetml.markup import TRUE, attributes
 
 _DATE, _TIME = "y-m-d", "h:mm:ss"
 # Formats that go by a name. "Currency" is that of whichever machine opens the file, so it has no symbol here.
 _NAMED = {
-    **dict.fromkeys(["General Number", "Currency", "Fixed", "Standard", "Scientific"], ""),
-    **dict.fromkeys(["Yes/No", "True/False", "On/Off"], ""),
+    **{name: '"{0}";"{0}";"{1}"'.format(*name.split("/")) for name in ("Yes/No", "True/False", "On/Off")},
+    "General Number": "",
+    "Currency": "#,##0.00;(#,##0.00)",
+    "Fixed": "0.00",
+    "Standard": "#,##0.00",
+    "Scientific": "0.00E+00",
     **dict.fromkeys(["Long Date", "Medium Date", "Short Date"], _DATE),
     **dict.fromkeys(["Medium Time", "Short Time"], "h:mm"),
     "General Date": f"{_DATE} h:mm",
     "Long Time": _TIME,
-    "Percent": "0%",
-    "Euro Currency": "[$€]0.00",
+    "Percent": "0.00%",
+    "Euro Currency": "[$€]#,##0.00",
 }
+_SCRIPTS = {"Superscript": SUPERSCRIPT, "Subscript": SUBSCRIPT}
 _DEFAULT = "Default"
 _DEEPEST_PARENT = 32
 _IS_MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:T|$)|-?\d+:\d\d")
@@ -30,38 +39,50 @@ _FIRST_OF_MARCH = 61
 
 
 class Values:
-    def __init__(self, head: Element | DamagedError) -> None:
+    """The styles. Each takes from its parent the number format, font or fill that it lacks."""
+
+    def __init__(self, head: Element | DamagedError, rounds: bool) -> None:
         self.fault = head if isinstance(head, DamagedError) else None
+        self._rounds = rounds
         self._date1904 = False
-        self._parents: dict[str, str] = {}
-        self._codes: dict[str, str] = {}
-        self._formatters: dict[str, Formatter] = {}
-        if isinstance(head, DamagedError):
-            return
-        self._date1904 = head.find("{*}ExcelWorkbook/{*}Date1904") is not None
-        for style in head.iterfind("{*}Styles/{*}Style"):
-            own = attributes(style)
-            self._parents[own.get("ID", "")] = own.get("Parent", _DEFAULT)
-            for number_format in style.iterchildren("{*}NumberFormat"):
-                code = attributes(number_format).get("Format", "")
-                self._codes[own.get("ID", "")] = _NAMED.get(code, code)
+        self._styles: dict[str, Element] = {}
+        self._looks: dict[str, tuple[Look, Formatter, TextLook]] = {}
+        if not isinstance(head, DamagedError):
+            self._date1904 = head.find("{*}ExcelWorkbook/{*}Date1904") is not None
+            self._styles = {attributes(style).get("ID", ""): style for style in head.iterfind("{*}Styles/{*}Style")}
 
     def shown(self, type: str, stored: str, style: str) -> str:
+        if style not in self._looks:
+            look = self._look(style)
+            self._looks[style] = look, number_look(look, self._date1904, self._rounds), text_look(look)
+        look, number, text = self._looks[style]
         if type == "Number":
-            return self._formatter(style)(stored.strip())
-        if type == "DateTime":
-            return self._moment(stored.strip(), style)
-        return boolean(stored) if type == "Boolean" else stored
+            return number(stored.strip())
+        if type in ("DateTime", "Error"):  # a format's text section is for neither
+            shown = self._moment(stored.strip(), look.code) if type == "DateTime" else stored
+            return text_look(look._replace(code="")).show(shown)
+        return text.show(boolean(stored) if type == "Boolean" else stored)
 
-    def _formatter(self, style: str) -> Formatter:
-        if style not in self._formatters:
-            at = style
-            for _ in range(_DEEPEST_PARENT):
-                at = at if at in self._codes else self._parents.get(at, _DEFAULT)
-            self._formatters[style] = formatter(self._codes.get(at, ""), self._date1904)
-        return self._formatters[style]
+    def _look(self, style: str) -> Look:
+        code, font, fill = (self._setting(style, name) for name in ("NumberFormat", "Font", "Interior"))
+        script = _SCRIPTS.get(font.get("VerticalAlign", ""))
+        styles = (STRIKE,) * (font.get("StrikeThrough") in TRUE) + ((script,) if script else ())
+        pattern = fill.get("Pattern", "Solid" if "Color" in fill else "None")
+        return Look(
+            _NAMED.get(code.get("Format", ""), code.get("Format", "")),
+            Font(styles, from_hex(font.get("Color"))),
+            WHITE if pattern == "None" else from_hex(fill.get("Color")) if pattern == "Solid" else None,
+        )
 
-    def _moment(self, stored: str, style: str) -> str:
+    def _setting(self, id: str, name: str) -> dict[str, str]:
+        for _ in range(_DEEPEST_PARENT):
+            style = self._styles.get(id)
+            if style is not None and (found := style.find("{*}" + name)) is not None:
+                return attributes(found)
+            id = _DEFAULT if style is None else attributes(style).get("Parent", _DEFAULT)
+        return {}
+
+    def _moment(self, stored: str, code: str) -> str:
         """Excel writes a time or a duration too as a date, counted from the day before the first."""
         try:
             moment = datetime.datetime.fromisoformat(stored)
@@ -72,7 +93,7 @@ class Values:
             days -= 1
         if days < 0 or moment.tzinfo:
             return moment.isoformat().removesuffix("T00:00:00")
-        shown = self._formatter(style)(repr(days))
+        shown = formatter(code, self._date1904)(repr(days))
         return shown if _IS_MOMENT.match(shown) else formatter(_TIME if days < 1 else _DATE, self._date1904)(repr(days))
 
 

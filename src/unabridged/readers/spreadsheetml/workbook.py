@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.addresses import UniqueNames
@@ -36,6 +37,7 @@ class Tab(NamedTuple):
 class Workbook:
     def __init__(self, source: Source) -> None:
         self._limits = source.options.limits
+        self._rounds = source.options.numbers == "shown"
         next(xml.checked([source.head], _NAME))  # refuses a DOCTYPE
         if b"\0" in source.head[:4]:  # UTF-16, in which tags can't be found as bytes
             source = source.inner(b"".join(xml.checked([source.whole()], _NAME)))
@@ -68,7 +70,17 @@ class Workbook:
 
     @cached_property
     def values(self) -> Values:
-        return Values(self._head_root)
+        return Values(self._head_root, self._rounds)
+
+    @property
+    def is_from_library(self) -> bool:
+        """Excel states its version, and LibreOffice its settings."""
+        marks = ("{*}DocumentProperties/{*}Version", "{*}OfficeDocumentSettings")
+        return isinstance(root := self._head_root, Element) and all(root.find(mark) is None for mark in marks)
+
+    def has_conditional_formats(self, tab: Tab) -> bool:
+        pairs = pairwise(self._chunks(range(tab.place.start, tab.place.end)))
+        return any(b"ConditionalFormatting" in before[-32:] + chunk for before, chunk in pairs)
 
     def table(self, tab: Tab) -> Iterator[Element]:
         """A sheet's columns and rows. Those before a fault are given before it is raised."""

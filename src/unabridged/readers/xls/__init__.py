@@ -3,15 +3,17 @@
 from functools import partial
 
 from unabridged.model import Contents, PartKind, PartPlan
-from unabridged.readers.xls.sheet import sheet_blocks
+from unabridged.readers.shared.sheets.zeros import Zeros
+from unabridged.readers.xls.sheet import sheet_blocks, stored_rows
 from unabridged.readers.xls.workbook import Workbook
 from unabridged.source import Source
 
 
 def read(source: Source) -> Contents:
     book = Workbook(source)
+    zeros = Zeros({tab.name: partial(stored_rows, book, tab) for tab in book.tabs}) if book.is_from_library else None
     parts = [
-        PartPlan(tab.name, PartKind.SHEET, partial(sheet_blocks, book, tab), (f"the sheet at byte {tab.start}",))
+        PartPlan(tab.name, PartKind.SHEET, partial(sheet_blocks, book, tab, zeros), (f"the sheet at byte {tab.start}",))
         for tab in book.tabs
     ]
     compound = book.stream.compound

@@ -11,7 +11,8 @@ from unabridged.containers.biff.fields import BIFF8, SHORT_RECORD, Fields
 from unabridged.containers.biff.substream import HEADER_BYTES, Substream, header_at
 from unabridged.errors import DamagedError
 from unabridged.readers.shared.regions import Row
-from unabridged.readers.shared.sheets.binary import Entry, FormulaText, RowMaker, flag_entry, rk_number, with_runs
+from unabridged.readers.shared.sheets.binary import Entry, FormulaText, RowMaker, rk_number, with_runs
+from unabridged.readers.shared.sheets.zeros import SheetZeros
 from unabridged.readers.xls.records import CELLS
 from unabridged.readers.xls.workbook import Tab, Workbook
 
@@ -22,6 +23,8 @@ _double = struct.Struct("<d").unpack_from
 _SPECIAL = b"\xff\xff"
 _TEXT, _BOOLEAN, _ERROR, _EMPTY = range(4)
 _FORMAT_BITS_2 = 0x3F
+#: Among a formula's flags. POI and others set it, and store 0 as the result.
+_CALCULATE_ON_LOAD = 0x02
 _ROW_FLAGS, _HIDDEN_ROW = 12, 0x20
 #: Between a formula and its text may stand its shared formula, array or table.
 _RECORDS_TO_TEXT = 3
@@ -30,9 +33,11 @@ _RECORDS_TO_TEXT = 3
 class CellReader:
     """For one pass over one sheet."""
 
-    def __init__(self, book: Workbook, tab: Tab, sheet: Substream, formula_text: FormulaText) -> None:
+    def __init__(
+        self, book: Workbook, tab: Tab, sheet: Substream, formula_text: FormulaText, zeros: SheetZeros
+    ) -> None:
         self._sheet = sheet
-        self._formula_text = formula_text
+        self._zeros = zeros
         self._book = book
         self._stream = book.stream
         self.maker = RowMaker(tab.name, book.formats(tab), formula_text)
@@ -87,11 +92,11 @@ class CellReader:
         self._entries += [numeric(column, style, rk_number(rk)) for column, (style, rk) in found]
 
     def _shared_string(self, body: bytes, start: int) -> None:
-        column, _, number = _shared(body)
+        column, style, number = _shared(body)
         if number >= len(strings := self._book.strings):
             raise DamagedError("the workbook has no shared string of that number")
         if text := strings[number]:
-            self._entries.append((column + 1, text, text, b""))
+            self._entries.append(self.maker.text(column + 1, style, text))
 
     def _label(self, body: bytes, start: int) -> None:
         self._add_text(body, self._stream.fields((types.LABEL, start, start + len(body)), 6).string(2))
@@ -101,11 +106,11 @@ class CellReader:
         text, runs = fields.string(2), fields.data[fields.at + 1 :]
         # Before BIFF8 a run has a byte for its start and one for its font.
         runs = runs[1:] if fields.version == BIFF8 else struct.pack(f"<{len(runs)}H", *runs)
-        self._add_text(body, with_runs(text, runs, self._book.fonts))
+        self._add_text(body, with_runs(text, runs, self._book.styles.fonts))
 
     def _flag(self, body: bytes, start: int) -> None:
-        column, code, is_error = struct.unpack_from("<2xH2xB?", body)
-        self._entries.append(flag_entry(column + 1, code, is_error))
+        column, style, code, is_error = struct.unpack_from("<2xHHB?", body)
+        self._entries.append(self.maker.flag(column + 1, style, code, is_error))
 
     def _formula(self, body: bytes, start: int) -> None:
         version = self._stream.version
@@ -115,16 +120,17 @@ class CellReader:
         else:
             column, style, result = struct.unpack_from("<2xHH8s", body)
             formula = body[16:] if version < 5 else body[20:]
-        if not result.endswith(_SPECIAL):
+        is_stale = not any(result) and version >= 5 and int.from_bytes(body[14:15]) & _CALCULATE_ON_LOAD
+        if is_stale and self._zeros.is_placeholder((self.maker.number, column + 1)):
+            self._entries.append(self.maker.uncalculated(column + 1, style, formula))
+        elif not result.endswith(_SPECIAL):
             self._entries.append(self.maker.numeric(column + 1, style, _double(result)[0], formula))
         elif result[0] in (_BOOLEAN, _ERROR):
-            self._entries.append(flag_entry(column + 1, result[2], result[0] == _ERROR, formula))
+            self._entries.append(self.maker.flag(column + 1, style, result[2], result[0] == _ERROR, formula))
         elif result[0] == _TEXT:
             self._add_text(body, self._text_after(start + len(body)), formula)
         elif self._is_uncalculated:
-            if not (text := self._formula_text((self.maker.number, column + 1), formula)):
-                raise DamagedError("it has no value, and its formula can't be decoded")
-            self._entries.append((column + 1, text, None, formula))
+            self._entries.append(self.maker.uncalculated(column + 1, style, formula))
 
     @cached_property
     def _is_uncalculated(self) -> bool:
@@ -149,14 +155,15 @@ class CellReader:
         self._entries.append(self.maker.numeric(column + 1, self._style_2(style), number))
 
     def _label_2(self, body: bytes, start: int) -> None:
-        self._add_text(body, Fields(body, self._stream.version, self._stream.codec, 7).string(1))
+        self._add_text(body[:4] + bytes(2), Fields(body, self._stream.version, self._stream.codec, 7).string(1))
 
     def _flag_2(self, body: bytes, start: int) -> None:
-        self._flag(body[:4] + body[5:], start)
+        self._flag(body[:4] + bytes(2) + body[7:], start)
 
     def _add_text(self, body: bytes, text: str, formula: bytes = b"") -> None:
         if text.strip():
-            self._entries.append((_row_and_column(body)[1] + 1, text, str(text), formula))
+            column, style = struct.unpack_from("<2xHH", body)
+            self._entries.append(self.maker.text(column + 1, style * (self._stream.version > 2), text, formula))
 
     def _style_2(self, attributes: int) -> int:
         """A cell of Excel 2 names its number format itself. Microsoft Graph ([MS-OGRAPH]) has such cells in BIFF8."""

@@ -10,6 +10,7 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Cell, Label, Paragraph
 from unabridged.readers.shared.chart_data import Point, Points, Series, chart_name, data_tables, under
 from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.sheets.zeros import SheetZeros
 from unabridged.readers.xls.cells import CellReader
 from unabridged.readers.xls.formulas import Formulas
 from unabridged.readers.xls.records import CELLS, fault_of, is_chart
@@ -52,7 +53,7 @@ class _Chart:
     def __init__(self, book: Workbook, tab: Tab, records: Substream) -> None:
         self._book = book
         self._formulas = Formulas(book, records)
-        self.cells = CellReader(book, tab, records, self._formulas.text)
+        self.cells = CellReader(book, tab, records, self._formulas.text, SheetZeros())
         self.kinds: list[str] = []
         self._series: list[_Owner] = []
         self._texts: list[_Owner] = []
@@ -148,7 +149,7 @@ class _Chart:
         """A cell whose row is the point, and whose column is the series."""
         point = fields.number()
         for column, shown, value, _ in () if self._book.stream.is_nan(record) else self.cells.entries([record.start]):
-            self._cache.setdefault((column - 1, self._dimension), {})[point] = Point(str(value), shown)
+            self._cache.setdefault((column - 1, self._dimension), {})[point] = Point(str(value), str(shown))
 
 
 _READERS = {

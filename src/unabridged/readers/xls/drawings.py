@@ -4,6 +4,10 @@ From BIFF8 on, the pieces of one OfficeArt drawing lie between the records of it
 record follows the piece in which its shape's client data ends, and its text or chart follows it.
 """
 
+import struct
+from bisect import bisect_left
+from itertools import accumulate
+
 from unabridged.addresses import column_letters
 from unabridged.containers import officeart
 from unabridged.containers.biff import types
@@ -14,19 +18,25 @@ from unabridged.model import Block, Box, Label, Paragraph
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.sheets.binary import reference, with_runs
 from unabridged.readers.shared.sheets.marks import RichText
+from unabridged.readers.shared.sheets.markup import Position
 from unabridged.readers.shared.sheets.notes import CellNotes, paragraphs
+from unabridged.readers.shared.sheets.switches import Switch, Switches
 from unabridged.readers.xls.objects import Drawn, image, old_notes, read_object, read_old_object
 from unabridged.readers.xls.workbook import Tab, Workbook
 
 #: A chart lies in a sheet, and one may lie in a chart sheet.
 _DEEPEST = 8
+#: In rows, in twentieths of a point, and in 1024ths of a column.
+_TALLEST_CONTROL, _USUAL_HEIGHT, _END_OF_COLUMN = 64, 300, 870
 
 
-def read_drawings(book: Workbook, tab: Tab, sheet: Substream, notes: CellNotes, depth: int = 1) -> list[Block]:
-    """The blocks from top to bottom, by the cells that they are anchored to. The notes go into `notes`."""
+def read_drawings(
+    book: Workbook, tab: Tab, sheet: Substream, notes: CellNotes, switches: Switches, depth: int = 1
+) -> list[Block]:
+    """The blocks from top to bottom, by the cells that they are anchored to. Notes and switches are set apart."""
     if depth > _DEEPEST:
         raise DamagedError("it lies inside more charts than any program writes")
-    drawing = _Drawing(book, tab, notes)
+    drawing = _Drawing(book, tab, notes, switches)
     drawing.read(sheet, depth)
     blocks = [*drawing.blocks(), *(_header_pictures(book, sheet) if types.HEADER_PICTURES in sheet else ())]
     if types.CHART not in sheet:
@@ -37,7 +47,8 @@ def read_drawings(book: Workbook, tab: Tab, sheet: Substream, notes: CellNotes, 
 
 
 class _Drawing:
-    def __init__(self, book: Workbook, tab: Tab, notes: CellNotes) -> None:
+    def __init__(self, book: Workbook, tab: Tab, notes: CellNotes, switches: Switches) -> None:
+        self._switches = switches
         self._book = book
         self._tab = tab
         self._notes = notes
@@ -49,13 +60,19 @@ class _Drawing:
         for record in sheet.of(*_READERS, *types.BOFS):
             try:
                 if inner := sheet.inner.get(record.start):
-                    self._latest().blocks += read_drawings(self._book, self._tab, inner, self._notes, depth + 1)
+                    self._latest().blocks += read_drawings(
+                        self._book, self._tab, inner, self._notes, self._switches, depth + 1
+                    )
                 else:
                     _READERS[record.type](self, record, self._book.stream.fields(record))
             except DamagedError as error:
                 self._objects.append(Drawn(blocks=[damaged("drawing", error)]))
         self._read_notes([self._book.stream.fields(record) for record in sheet.of(types.NOTE)])
-        self._read_shapes()
+        self._read_shapes(sheet)
+        for drawn in self._objects:
+            if drawn.state is not None:
+                self._switches.add(Switch(drawn.corner, drawn.state, drawn.text, drawn.hidden))
+                drawn.text = ""
 
     def blocks(self) -> list[Block]:
         found = []
@@ -91,7 +108,7 @@ class _Drawing:
             runs = b"".join([runs[at : at + 4] for at in range(0, len(runs), 8)])
             if self._latest().text:
                 self._objects.append(Drawn())
-            self._latest().text = with_runs(text, runs, self._book.fonts)
+            self._latest().text = with_runs(text, runs, self._book.styles.fonts)
             fields.skip(run_bytes)
         self._art += fields.data[fields.at :]
 
@@ -120,19 +137,21 @@ class _Drawing:
             self._notes.add_note(reference(row, row, column, column), author, paragraphs(drawn.text))
             drawn.text = ""
 
-    def _read_shapes(self) -> None:
+    def _read_shapes(self, sheet: Substream) -> None:
         """A shape in a group has no anchor of its own, and takes that of the group."""
-        corner = (1, 1)
+        corner, anchor = (1, 1), None
+        heights = _row_heights(self._book, sheet) if any(drawn.state is not None for drawn in self._objects) else {}
         for record in officeart.walk(bytes(self._art)):
             if record.type != officeart.SHAPE:
                 continue
             shape = officeart.Shape(record)
-            if anchor := shape.children.get(officeart.CLIENT_ANCHOR):
+            if anchor := shape.children.get(officeart.CLIENT_ANCHOR, anchor):
                 corner = anchor.integer(6, 2) + 1, anchor.integer(2, 2) + 1
             data = shape.children.get(officeart.CLIENT_DATA)
             if not (drawn := data and self._by_offset.get(data.end)):
                 self._objects.append(drawn := Drawn())
-            drawn.corner = corner
+            drawn.corner = _under_box(anchor, heights) if anchor and drawn.state is not None else corner
+            drawn.hidden = shape.hidden
             drawn.text = drawn.text or shape.word_art
             drawn.pictures += self._pictures(shape, drawn)
 
@@ -140,6 +159,25 @@ class _Drawing:
         if not (place := shape.picture or shape.fill_picture):
             return [Label(f"description: {shape.alt}")] if drawn.blocks and shape.alt.strip() else []
         return [_figure(self._book.pictures, place, shape.alt)]
+
+
+def _row_heights(book: Workbook, sheet: Substream) -> dict[int, int]:
+    rows = (book.stream.body(record).ljust(8, b"\0") for record in sheet.of(types.ROW))
+    return dict(struct.unpack_from("<H4xH", body) for body in rows)
+
+
+def _under_box(anchor: officeart.Record, heights: dict[int, int]) -> Position:
+    """The cell under a control's box. It often starts at the very end of the row or column before that.
+
+    2.5.193: an offset is in 1024ths of a column, or in 256ths of a row.
+    """
+    left, into_left, top, into_top, right, _, bottom, into_bottom = (anchor.integer(at, 2) for at in range(2, 18, 2))
+    rows = range(top, min(max(top, bottom), top + _TALLEST_CONTROL) + 1)
+    shares = [((into_bottom if row == bottom else 256) - into_top * (row == top)) for row in rows]
+    covered = list(
+        accumulate(max(share, 0) * heights.get(row, _USUAL_HEIGHT) for row, share in zip(rows, shares, strict=True))
+    )
+    return rows[bisect_left(covered, covered[-1] / 2)] + 1, left + (right > left and into_left > _END_OF_COLUMN) + 1
 
 
 def _figure(store: officeart.BlipStore, place: int, alt: str) -> Block:
@@ -164,7 +202,7 @@ def _text_box(drawn: Drawn) -> list[Block]:
     text = drawn.text
     if not text.strip():
         return []
-    if isinstance(text, RichText):
+    if isinstance(text, RichText) and text.spans:
         return [Box([Paragraph(str(text), text.spans)], label=drawn.label)]
     lines = [text] if drawn.is_control else text.split("\n")
     return [Box([Paragraph(line) for line in lines if line.strip()], label=drawn.label)]

@@ -1,31 +1,91 @@
-"""The number formats ([MS-XLS] 2.4.126) and the cell styles that use them (2.4.353)."""
+"""The cell styles ([MS-XLS] 2.4.353), with the number format (2.4.126), font and fill of each."""
 
-from functools import partial
+import struct
+from contextlib import suppress
+from functools import cached_property
 
 from unabridged.containers.biff import types
+from unabridged.containers.biff.fields import BIFF8
 from unabridged.containers.biff.stream import Stream
 from unabridged.containers.biff.substream import Record, Substream
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.sheets.binary import Formats
+from unabridged.readers.shared.number_formats import BUILT_IN
+from unabridged.readers.shared.sheets.binary import font_styles
+from unabridged.readers.shared.sheets.colours import PALETTE, WHITE, Colour, Colours
+from unabridged.readers.shared.sheets.looks import Look
+from unabridged.readers.shared.sheets.marks import Font
+
+_SOLID = 1
+# 2.5.108: the properties of a style that Excel 2007 adds, and the kinds of their colours.
+_FILL_COLOUR, _TEXT_COLOUR = 4, 13
+_STATED, _THEMED = 2, 3
 
 
-def read_formats(stream: Stream, records: Substream) -> Formats:
-    data = stream.data
-    by_number = {}
-    for place, record in enumerate(records.of(types.FORMAT_2, types.FORMAT)):
-        is_numbered = record.type == types.FORMAT and stream.version >= 5  # before Excel 5, they go by place
-        by_number[int.from_bytes(data[record.start : record.start + 2], "little") if is_numbered else place] = record
-    styles = [int.from_bytes(data[at + 2 : at + 4], "little") for at in records.starts(types.XF)]
-    styles += [data[at + 1] for _, at, end in records.of(types.XF_3, types.XF_4) if end > at + 1]
-    system = records.of(types.DATE_1904) or stream.globals.of(types.DATE_1904)
-    date1904 = any(stream.body(record).startswith(b"\1") for record in system)
-    return Formats(partial(_code, stream, by_number), styles, date1904)
+class Styles:
+    """Those of a workbook, or of one sheet of Excel 4."""
 
+    def __init__(self, stream: Stream, records: Substream) -> None:
+        self._stream = stream
+        self._records = records
+        self._formats: dict[int, Record] = {}
+        for place, record in enumerate(records.of(types.FORMAT_2, types.FORMAT)):
+            is_numbered = record.type == types.FORMAT and stream.version >= 5  # before Excel 5, they go by place
+            self._formats[int.from_bytes(stream.body(record)[:2], "little") if is_numbered else place] = record
+        self._styles = records.starts(types.XF, types.XF_3, types.XF_4)
+        system = records.of(types.DATE_1904) or stream.globals.of(types.DATE_1904)
+        self.date1904 = any(stream.body(record).startswith(b"\1") for record in system)
+        own = b"".join([stream.body(record)[2:] for record in records.of(types.PALETTE)[:1]])
+        self._colours = Colours([*PALETTE[:8], *(own[at : at + 3] for at in range(0, len(own) - 3, 4))] if own else ())
 
-def _code(stream: Stream, by_number: dict[int, Record], number: int) -> str | None:
-    if (record := by_number.get(number)) is None:
-        return None
-    try:
-        return stream.fields(record, 2 if record.type == types.FORMAT else 0).label()
-    except DamagedError:
-        return None
+    @cached_property
+    def fonts(self) -> dict[int, Font]:
+        """No font has the number 4 (2.5.129)."""
+        fonts = {}
+        for at, start in enumerate(self._records.starts(types.FONT, types.FONT_3)):
+            flags, colour, script = struct.unpack("<2xBxH2xB", self._stream.data[start : start + 9].ljust(9, b"\0"))
+            is_new = self._stream.version >= 5
+            fonts[at + (at >= 4)] = Font(font_styles(flags, script * is_new), self._colours.indexed(colour))
+        return fonts
+
+    def look(self, style: int) -> Look | None:
+        """`~n` is the number format n alone."""
+        if style < 0:
+            return Look(self._code(~style))
+        if style >= len(self._styles):
+            return None
+        version = self._stream.version
+        body = self._stream.data[self._styles[style] : self._styles[style] + 20].ljust(20, b"\0")
+        if version < 5:
+            return Look(self._code(body[1]), self.fonts.get(body[0], Font()), None)
+        number, code = struct.unpack_from("<HH", body)
+        pattern, colour = (body[17] >> 2, body[18] & 0x7F) if version == BIFF8 else (body[10] & 0x3F, body[8] & 0x7F)
+        font, fill = self.fonts.get(number, Font()), self._colours.indexed(colour) if pattern == _SOLID else None
+        exact = self._exact_colours(style)
+        font = font._replace(colour=exact.get(_TEXT_COLOUR, font.colour))
+        return Look(self._code(code), font, WHITE if not pattern else fill and exact.get(_FILL_COLOUR, fill))
+
+    def _code(self, number: int) -> str:
+        if record := self._formats.get(number):
+            with suppress(DamagedError):
+                return self._stream.fields(record, 2 if record.type == types.FORMAT else 0).label()
+        return BUILT_IN.get(number, "")
+
+    def _exact_colours(self, style: int) -> dict[int, Colour]:
+        """2.4.355: the palette has only the nearest colours, and two that differ may share one."""
+        found: dict[int, Colour] = {}
+        if (record := self._extensions.get(style)) is None:
+            return found
+        fields = self._stream.fields(record, 18)
+        with suppress(DamagedError):
+            for _ in range(fields.number()):
+                type, size = fields.unpack("<HH")
+                kind, tint, value = struct.unpack_from("<Hh3s", fields.take(max(size - 4, 0)).ljust(7, b"\0"))
+                if kind in (_STATED, _THEMED):
+                    found[type] = None if tint else value if kind == _STATED else self._colours.themed(value[0])
+        return found
+
+    @cached_property
+    def _extensions(self) -> dict[int, Record]:
+        data = self._stream.data
+        found = self._records.of(types.XF_EXTENSION)
+        return {int.from_bytes(data[one.start + 14 : one.start + 16], "little"): one for one in found}

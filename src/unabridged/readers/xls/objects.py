@@ -2,20 +2,28 @@
 
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 
 from unabridged.containers.biff.fields import Fields
+from unabridged.errors import DamagedError
 from unabridged.model import Block, Figure, Gap, Omission, Reason
+from unabridged.readers.shared.sheets import activex
 from unabridged.readers.shared.sheets.binary import reference
 from unabridged.readers.shared.sheets.markup import Position
 from unabridged.readers.xls.workbook import Workbook
 
 _TEXT, _BUTTON, _PICTURE, _LABEL, _NOTE = 6, 7, 8, 14, 25
 _CONTROLS = {_BUTTON: "Button", 13: "Edit box", _LABEL: "Label", 15: "Dialog", 19: "Group box"}
-_SWITCHES = {11: "Check box", 12: "Option button"}
+_SWITCHES = (11, 12)  # a check box and an option button
 # The types of the fields in an Obj record.
-_SOURCE, _SWITCH_STATE, _LIST = 0x09, 0x12, 0x13
+_PICTURE_FLAGS, _SOURCE, _LIST = 0x08, 0x09, 0x13
+#: FtCblsData, and the FtCbls before it, which is all that LibreOffice writes.
+_SWITCH_STATES = (0x0A, 0x12)
+_IN_CONTROLS_STREAM = 0x20
+#: The bytes that are read of one ActiveX control. Its caption precedes any picture.
+_LONGEST_CONTROL = 4096
 _NOTE_GOES_ON = b"\xff\xff"
 _METAFILE, _BITMAP, _WINDOWS = 2, 9, 1
 _OLD_CONTROL = Omission(
@@ -31,7 +39,9 @@ class Drawn:
     kind: int = 0
     id: int = 0
     corner: Position = (1, 1)
-    checked: bool = False
+    #: Of a check box or an option button: off, on or mixed.
+    state: int | None = None
+    hidden: bool = False
     text: str = ""
     pictures: list[Block] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
@@ -46,23 +56,37 @@ class Drawn:
 
     @property
     def label(self) -> str:
-        if self.kind in _SWITCHES:
-            return f"{_SWITCHES[self.kind]}, {'on' if self.checked else 'off'}"
         return "Note" if self.is_note else _CONTROLS.get(self.kind, "Text box")
 
 
 def read_object(fields: Fields, book: Workbook) -> Drawn:
     drawn = Drawn(*fields.unpack("<4xHH14x"))
+    drawn.state = 0 if drawn.kind in _SWITCHES else None
+    in_stream = False
     while fields.left >= 4:
         type, size = fields.unpack("<HH")
         if type == _LIST or size > fields.left:  # a list misstates its size, and nothing of use follows it
             break
         body = fields.take(size)
-        if type == _SWITCH_STATE:
-            drawn.checked = body.startswith(b"\1")
+        if type in _SWITCH_STATES and drawn.kind in _SWITCHES:
+            drawn.state = min(int.from_bytes(body[:1]), 2)
+        elif type == _PICTURE_FLAGS:
+            in_stream = bool(int.from_bytes(body[:1]) & _IN_CONTROLS_STREAM)
         elif type == _SOURCE:
-            drawn.blocks += _embedded(body[2 + int.from_bytes(body[:2], "little") :][:4], book)
+            place = body[2 + int.from_bytes(body[:2], "little") :]
+            if not in_stream:
+                drawn.blocks += _embedded(place[:4], book)
+            elif found := _activex(place, book):
+                drawn.state, drawn.text = found
     return drawn
+
+
+def _activex(place: bytes, book: Workbook) -> tuple[int, str] | None:
+    """2.5.150: where its properties lie in the stream of controls."""
+    start, size = struct.unpack_from("<II", place.ljust(8, b"\0"))
+    with suppress(DamagedError):
+        return activex.from_stream(book.controls[start : start + min(size, _LONGEST_CONTROL)])
+    return None
 
 
 def _embedded(number: bytes, book: Workbook) -> list[Block]:

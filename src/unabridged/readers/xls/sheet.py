@@ -1,7 +1,7 @@
 """One sheet of any kind: its cells, then its notes, drawings, and print headers and footers."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from unabridged.containers.biff import types
@@ -9,13 +9,15 @@ from unabridged.containers.biff.fields import Fields
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Unit
 from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.regions import Merges, grids, with_merges
+from unabridged.readers.shared.regions import Merges, Row, grids, with_merges
 from unabridged.readers.shared.sheets import labelled
-from unabridged.readers.shared.sheets.binary import with_decoding_gap
+from unabridged.readers.shared.sheets.binary import bounds, with_decoding_gap
 from unabridged.readers.shared.sheets.links import CellLinks
 from unabridged.readers.shared.sheets.margins import margin_boxes
-from unabridged.readers.shared.sheets.marks import rich_spans
+from unabridged.readers.shared.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
+from unabridged.readers.shared.sheets.markup import Area
 from unabridged.readers.shared.sheets.notes import CellNotes
+from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.xls.cells import CellReader
 from unabridged.readers.xls.formulas import Formulas
 from unabridged.readers.xls.links import add_link
@@ -26,12 +28,13 @@ _DRAWN = frozenset({
     types.HEADER_PICTURES, types.OBJECT, types.DRAWING, types.TEXT_OBJECT, types.NOTE, types.CHART, types.IMAGE,
     types.BACKGROUND,
 })  # fmt: skip
+_RECOLOURING = frozenset({types.CONDITIONAL_12, types.TABLE_11, types.TABLE_12, types.PIVOT_TABLE, types.BACKGROUND})
 _OTHER_MARGINS = ("evenHeader", "evenFooter", "firstHeader", "firstFooter")
 _COLUMNS = 256
 _COLUMN_FLAGS = 8
 
 
-def sheet_blocks(book: Workbook, tab: Tab) -> Iterator[Block]:
+def sheet_blocks(book: Workbook, tab: Tab, zeros: Zeros | None) -> Iterator[Block]:
     if tab.number == 1:
         yield from book.notices()
     if tab.is_module:
@@ -39,7 +42,15 @@ def sheet_blocks(book: Workbook, tab: Tab) -> Iterator[Block]:
     elif tab.start is None:
         yield from labelled([damaged("sheet", "the file lacks its records", Unit.SHEETS)], tab.hidden)
     else:
-        yield from labelled(with_decoding_gap(_Sheet(book, tab, tab.start).blocks()), tab.hidden)
+        yield from labelled(with_decoding_gap(_Sheet(book, tab, tab.start).blocks(zeros)), tab.hidden)
+
+
+def stored_rows(book: Workbook, tab: Tab) -> Iterable[Row]:
+    """With each formula's stored result, whatever it is."""
+    if tab.start is None:
+        return ()
+    records = book.stream.substream(tab.start, tab.end)
+    return CellReader(book, tab, records, Formulas(book, records).text, SheetZeros()).rows()
 
 
 class _Sheet:
@@ -49,22 +60,32 @@ class _Sheet:
         self._records = book.stream.substream(start, tab.end)
         self._gaps: list[Block] = []
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self, zeros: Zeros | None) -> Iterator[Block]:
         book, tab, records = self._book, self._tab, self._records
         notes, links = CellNotes(tab.name, tab.number), self._links()
+        formulas = Formulas(book, records)
+        reader = CellReader(book, tab, records, formulas.text, SheetZeros(zeros, tab.name))
+        rows: Iterable[Row] = () if is_chart(records) else reader.rows()
         drawn: list[Block] = []
         if not _DRAWN.isdisjoint(records.places):
+            from unabridged.readers.shared.sheets.switches import Switches
             from unabridged.readers.xls.drawings import read_drawings
 
-            drawn = read_drawings(book, tab, records, notes)
-        reader = CellReader(book, tab, records, Formulas(book, records).text)
-        merges, hidden_columns = self._merges(), self._hidden_columns()
-        for grid in grids(tab.name, () if is_chart(records) else reader.rows(), merges):
+            drawn = read_drawings(book, tab, records, notes, switches := Switches())
+            rows = switches.into(rows)
+        if types.CONDITION in records:
+            from unabridged.readers.shared.sheets.conditions import Strikes
+            from unabridged.readers.xls.conditions import striking_rules
+
+            strikes = Strikes(tab.name, striking_rules(book.stream, records, formulas.text))
+            yield from strikes.doubts()
+            rows = strikes.over(rows)
+        merges, hidden_columns, recoloured = self._merges(), self._hidden_columns(), Recoloured(self._recoloured)
+        for grid in grids(tab.name, rows, merges):
             grid.hidden_columns = hidden_columns.intersection(grid.columns)
             if merges:
                 grid.cells = partial(with_merges, grid.cells, lambda: merges)
-            if book.fonts:
-                grid.spans = rich_spans(grid)
+            grid.spans = rich_spans(grid, recoloured)
             links.mark(grid)
             notes.mark(grid)
             yield grid
@@ -96,6 +117,14 @@ class _Sheet:
             for top, bottom, left, right in struct.iter_unpack("<4H", b"".join(found))
             if top <= bottom and left <= right
         }
+
+    def _recoloured(self) -> list[Area]:
+        if not _RECOLOURING.isdisjoint(self._records.places):
+            return [WHOLE_SHEET]
+        try:
+            return [bounds(*fields.unpack("<4x4H")) for fields in self._each(types.CONDITIONAL)]
+        except DamagedError:
+            return [WHOLE_SHEET]
 
     def _hidden_columns(self) -> frozenset[int]:
         hidden: set[int] = set()

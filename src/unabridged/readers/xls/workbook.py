@@ -14,9 +14,8 @@ from unabridged.errors import DamagedError
 from unabridged.model import Attachment, Block, Notice
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.sheets import unshown
-from unabridged.readers.shared.sheets.binary import Formats, font_styles, with_runs
-from unabridged.readers.shared.spans import Style
-from unabridged.readers.xls.formats import read_formats
+from unabridged.readers.shared.sheets.binary import Formats, with_runs
+from unabridged.readers.xls.formats import Styles
 from unabridged.source import Source
 
 if TYPE_CHECKING:
@@ -51,6 +50,7 @@ class Workbook:
     def __init__(self, source: Source) -> None:
         self.stream = source.container(Stream)
         self.limits = source.options.limits
+        self._rounds = source.options.numbers == "shown"
         listed = list(self._listed()) if self.stream.is_workbook else [_Listed(0)]
         starts = [*self._starts(listed)]
         starts += [None] * (len(listed) - len(starts))
@@ -76,7 +76,7 @@ class Workbook:
 
     def formats(self, tab: Tab) -> Formats:
         if self.stream.version == 4 and tab.start:  # each sheet of an Excel 4 workbook has its own
-            return read_formats(self.stream, self.stream.substream(tab.start, tab.end))
+            return self._formats_of(Styles(self.stream, self.stream.substream(tab.start, tab.end)))
         return self._formats
 
     @cached_property
@@ -84,18 +84,20 @@ class Workbook:
         """The shared strings. One of white space is empty."""
         texts, runs = self.stream.strings
         found = ["" if text.isspace() else text for text in texts]
-        for at in runs if runs and self.fonts else ():
-            found[at] = with_runs(found[at], runs[at], self.fonts)
+        for at in runs:
+            found[at] = with_runs(found[at], runs[at], self.styles.fonts)
         return found
 
     @cached_property
-    def fonts(self) -> Mapping[int, Sequence[Style]]:
-        """Those that have styles. No font has the number 4 (2.5.129)."""
-        fonts = {}
-        for at, start in enumerate(self.stream.globals.starts(types.FONT)):
-            if len(head := self.stream.data[start : start + 9]) == 9 and (styles := font_styles(head[2], head[8])):
-                fonts[at + (at >= 4)] = styles
-        return fonts
+    def styles(self) -> Styles:
+        return Styles(self.stream, self.stream.globals)
+
+    @property
+    def is_from_library(self) -> bool:
+        """Excel 2000 and later say which version calculated the workbook, and LibreOffice signs it as "Calc"."""
+        found = self.stream.globals
+        is_calc = any(self.stream.body(record)[3:8] == b"Calc " for record in found.of(types.WRITER))
+        return self.stream.version >= 5 and types.RECALC_ID not in found and not is_calc
 
     @cached_property
     def scope(self) -> "Scope":
@@ -119,6 +121,12 @@ class Workbook:
         from unabridged.readers.shared.objects import stored_object
 
         return {name.upper(): stored_object(compound, name, f"object{at}") for at, name in enumerate(names, 1)}
+
+    @cached_property
+    def controls(self) -> bytes:
+        """The properties of the ActiveX controls (2.1.7.3)."""
+        compound = self.stream.compound
+        return compound.read("Ctls") if compound and "Ctls" in compound else b""
 
     def names(self) -> Mapping[str, str]:
         from unabridged.readers.xls.scope import defined_names
@@ -165,4 +173,7 @@ class Workbook:
 
     @cached_property
     def _formats(self) -> Formats:
-        return read_formats(self.stream, self.stream.globals)
+        return self._formats_of(self.styles)
+
+    def _formats_of(self, styles: Styles) -> Formats:
+        return Formats(styles.look, styles.date1904, self._rounds)

@@ -7,6 +7,7 @@ from unabridged.containers.opc import Package
 from unabridged.model import Contents
 from unabridged.readers.shared.package_objects import PackageObjects
 from unabridged.readers.shared.sheets.tabs import plans
+from unabridged.readers.shared.sheets.zeros import Zeros
 from unabridged.readers.xlsb.sheet import Sheet
 from unabridged.readers.xlsb.workbook import Workbook
 from unabridged.source import Source
@@ -15,7 +16,9 @@ from unabridged.source import Source
 def read(source: Source) -> Contents:
     package = source.container(Package)
     book = Workbook(package)
-    parts = list(plans(book.tabs, lambda tab: Sheet(book, tab).blocks, package.main))
+    sheets = {tab.name: Sheet(book, tab, None).stored_rows for tab in {t.part: t for t in book.tabs}.values()}
+    zeros = Zeros(sheets, asks_for_calculation=True) if book.asks_for_calculation else None
+    parts = list(plans(book.tabs, lambda tab: Sheet(book, tab, zeros).blocks, package.main))
     attachments = source.container(PackageObjects).attachments
     return Contents(parts, package.metadata, attachments=attachments, names=partial(_names, book))
 

@@ -7,8 +7,9 @@ from unabridged.containers.biff import parts
 from unabridged.containers.biff.fields import SHORT_RECORD
 from unabridged.errors import DamagedError
 from unabridged.readers.shared.regions import Row
-from unabridged.readers.shared.sheets.binary import Entry, RowMaker, flag_entry, rk_number
+from unabridged.readers.shared.sheets.binary import Entry, RowMaker, rk_number
 from unabridged.readers.shared.sheets.markup import LAST_COLUMN, LAST_ROW, Position
+from unabridged.readers.shared.sheets.zeros import SheetZeros
 from unabridged.readers.xlsb.workbook import Workbook
 
 _HIDDEN_ROW = 0x10
@@ -24,8 +25,9 @@ _double, _signed, _unsigned, _byte = (struct.Struct(f"<8x{value}").unpack_from f
 class CellReader:
     """For one pass over one sheet."""
 
-    def __init__(self, book: Workbook, sheet: str) -> None:
-        self.maker = RowMaker(sheet, book.styles.formats, self._formula_text)
+    def __init__(self, book: Workbook, sheet: str, zeros: SheetZeros) -> None:
+        self.zeros = zeros
+        self.maker = RowMaker(sheet, book.formats, self._formula_text)
         #: The records that are neither rows nor cells, as far as the sheet has been read.
         self.others: list[tuple[int, bytes]] = []
         #: Why the rows ended early.
@@ -82,26 +84,29 @@ class CellReader:
         return self.maker.numeric(self._column, style, rk_number(_signed(body)[0]))
 
     def _number(self, body: bytes, style: int) -> Entry:
-        return self.maker.numeric(self._column, style, _double(body)[0], body[16 + _FLAGS_BYTES :])
+        number, formula = _double(body)[0], body[16 + _FLAGS_BYTES :]
+        if formula and not number and self.zeros.is_placeholder((self.maker.number, self._column)):
+            return self.maker.uncalculated(self._column, style, formula)
+        return self.maker.numeric(self._column, style, number, formula)
 
     def _boolean(self, body: bytes, style: int) -> Entry:
-        return flag_entry(self._column, _byte(body)[0], False, body[9 + _FLAGS_BYTES :])
+        return self.maker.flag(self._column, style, _byte(body)[0], False, body[9 + _FLAGS_BYTES :])
 
     def _error(self, body: bytes, style: int) -> Entry:
-        return flag_entry(self._column, _byte(body)[0], True, body[9 + _FLAGS_BYTES :])
+        return self.maker.flag(self._column, style, _byte(body)[0], True, body[9 + _FLAGS_BYTES :])
 
     def _string(self, body: bytes, style: int) -> Entry | None:
         fields = parts.fields(body, 8)
         text = fields.string()
-        return (self._column, text, text, body[fields.at + _FLAGS_BYTES :]) if text.strip() else None
+        return self.maker.text(self._column, style, text, body[fields.at + _FLAGS_BYTES :]) if text.strip() else None
 
     def _shared_string(self, body: bytes, style: int) -> Entry | None:
         text = self._book.string(_unsigned(body)[0])
-        return (self._column, text, text, b"") if text else None
+        return self.maker.text(self._column, style, text) if text else None
 
     def _rich_string(self, body: bytes, style: int) -> Entry | None:
         text = self._book.rich_text(body, 8)
-        return (self._column, text, text, b"") if text else None
+        return self.maker.text(self._column, style, text) if text else None
 
     def _formula_text(self, at: Position, stored: bytes) -> str:
         from unabridged.readers.shared.formula_tokens import formula_text

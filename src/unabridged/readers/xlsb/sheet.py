@@ -9,29 +9,32 @@ from unabridged.containers.biff.fields import Fields
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Unit
 from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.regions import Merges, grids, with_merges
+from unabridged.readers.shared.regions import Merges, Row, grids, with_merges
 from unabridged.readers.shared.sheets import labelled
-from unabridged.readers.shared.sheets.binary import reference, with_decoding_gap
+from unabridged.readers.shared.sheets.binary import bounds, reference, with_decoding_gap
 from unabridged.readers.shared.sheets.links import CellLinks
 from unabridged.readers.shared.sheets.margins import margin_boxes
-from unabridged.readers.shared.sheets.marks import rich_spans
-from unabridged.readers.shared.sheets.markup import LAST_COLUMN, columns_in
+from unabridged.readers.shared.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
+from unabridged.readers.shared.sheets.markup import LAST_COLUMN, Area, columns_in
 from unabridged.readers.shared.sheets.notes import paragraphs
-from unabridged.readers.shared.sheets.package import drawings_of, store_notices
+from unabridged.readers.shared.sheets.package import drawings_of, related, store_notices, switches_of
 from unabridged.readers.shared.sheets.tabs import Tab
 from unabridged.readers.shared.sheets.threads import ThreadedNotes
+from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.xlsb.cells import CellReader
 from unabridged.readers.xlsb.workbook import Workbook
 
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
 _MARGINS = ("oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter")
+_CLOSING = frozenset({parts.MERGE, parts.HYPERLINK, parts.ACTIVEX, parts.CONDITIONAL, parts.CONDITIONAL_14})
 
 Records = Iterable[tuple[int, bytes]]
 
 
 class Sheet:
-    def __init__(self, book: Workbook, tab: Tab) -> None:
+    def __init__(self, book: Workbook, tab: Tab, zeros: Zeros | None) -> None:
+        self._zeros = zeros
         self._book = book
         self._tab = tab
         self._package = book.package
@@ -43,24 +46,32 @@ class Sheet:
                 yield damaged("the rest of the list of sheets", self._book.fault)
         yield from labelled(() if self._tab.is_module else with_decoding_gap(self._content()), self._tab.hidden)
 
+    def stored_rows(self) -> Iterator[Row]:
+        """With each formula's stored result, whatever it is."""
+        return CellReader(self._book, self._tab.name, SheetZeros()).rows(self._records())
+
     def _content(self) -> Iterator[Block]:
-        tab, reader, links = self._tab, CellReader(self._book, self._tab.name), CellLinks(self._tab.part)
+        tab, links = self._tab, CellLinks(self._tab.part)
+        reader = CellReader(self._book, tab.name, SheetZeros(self._zeros, tab.name))
         notes = ThreadedNotes(self._package, tab.part, tab.name, tab.number, lambda: self._book.people)
         notes.load("comments", partial(self._read_notes, notes))
         ahead = tab.part in self._package.archive and self._package.archive.size(tab.part) <= _LOOK_AHEAD_BYTES
         gaps = list(self._add_links(links, self._closing if ahead else ()))
         hidden_columns = None
-        for grid in grids(tab.name, reader.rows(self._records()), self._merges if ahead else {}):
+        rows, recoloured = reader.rows(self._records()), Recoloured(self._recoloured)
+        switches = switches_of(self._package, tab.part, self._control_links)
+        for grid in grids(tab.name, switches.into(rows) if switches else rows, self._merges if ahead else {}):
             if hidden_columns is None:
                 hidden_columns = _hidden_columns(reader.others)
             grid.hidden_columns = hidden_columns.intersection(grid.columns)
             grid.cells = partial(with_merges, grid.cells, lambda: self._merges)
             grid.locator = tab.part
-            if self._book.styles.fonts:
-                grid.spans = rich_spans(grid)
+            grid.spans = rich_spans(grid, recoloured)
             links.mark(grid)
             notes.mark(grid)
+            yield from () if grid.header else reader.zeros.doubts()
             yield grid
+        yield from reader.zeros.doubts()
         if reader.fault:
             yield damaged("the rest of the sheet" if reader.maker.number else "sheet", reader.fault, Unit.SHEETS)
         gaps += self._add_links(links, () if ahead else reader.others)
@@ -82,10 +93,10 @@ class Sheet:
 
     @cached_property
     def _closing(self) -> Records:
-        """The merges and the links."""
+        """What follows the cells, and is wanted before them."""
         found: list[tuple[int, bytes]] = []
         with suppress(DamagedError):  # it is met again, and named, in its place
-            found.extend(record for record in self._records() if record[0] in (parts.MERGE, parts.HYPERLINK))
+            found.extend(record for record in self._records() if record[0] in _CLOSING)
         return found
 
     @cached_property
@@ -96,6 +107,24 @@ class Sheet:
                 top, bottom, left, right = _range(fields)
                 merges[top + 1, left + 1] = bottom - top + 1, right - left + 1
         return merges
+
+    def _control_links(self) -> dict[int, str]:
+        links: dict[int, str] = {}
+        with suppress(DamagedError):
+            links.update((fields.number(4), fields.string()) for fields in _each(self._closing, parts.ACTIVEX))
+        return links
+
+    def _recoloured(self) -> list[Area]:
+        package, part = self._package, self._tab.part
+        has_others = related(package, part, "image") or related(package, part, "pivotTable")
+        if has_others or any(_each(self._closing, parts.CONDITIONAL_14)):
+            return [WHOLE_SHEET]
+        tables = (record for table in related(package, part, "table") for record in parts.records(package, table))
+        try:
+            ranges = [_range(one) for one in _each(self._closing, parts.CONDITIONAL, 8) for _ in range(one.number(4))]
+            return [bounds(*found) for found in [*ranges, *map(_range, _each(tables, parts.TABLE))]]
+        except DamagedError:
+            return [WHOLE_SHEET]
 
     def _add_links(self, links: CellLinks, records: Records) -> Iterator[Block]:
         """Gives a gap for each that is damaged."""

@@ -1,27 +1,23 @@
 """The workbook part ([MS-XLSB] 2.1.7.61): the sheets in order, and the styles and strings that they share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from unabridged.addresses import UniqueNames
 from unabridged.containers.biff import parts
 from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.sheets.binary import Formats, font_styles, with_runs
+from unabridged.readers.shared.sheets.binary import Formats, with_runs
 from unabridged.readers.shared.sheets.tabs import Tab
 from unabridged.readers.shared.sheets.threads import People, read_people
-from unabridged.readers.shared.spans import Style
+from unabridged.readers.xlsb.styles import Styles
 
 if TYPE_CHECKING:
     from unabridged.readers.shared.formula_tokens.scope import Scope
 
-
-class Styles(NamedTuple):
-    formats: Formats
-    #: Those that have styles, by number.
-    fonts: dict[int, Sequence[Style]]
+_CALCULATION_FLAGS = 24
 
 
 class Workbook:
@@ -75,25 +71,22 @@ class Workbook:
 
     @cached_property
     def styles(self) -> Styles:
-        """As far as they can be read. Each cell that lacks its style says so."""
-        codes: dict[int, str] = {}
-        styles: list[int] = []
-        fonts: list[Sequence[Style]] = []
-        of_cells = False
-        with suppress(DamagedError):
-            for type, body in self._linked("styles"):
-                if type == parts.FORMAT:
-                    codes[int.from_bytes(body[:2], "little")] = parts.fields(body, 2).string()
-                elif type == parts.FONT:
-                    fonts.append(font_styles(*parts.fields(body).unpack("<2xH2xH")))
-                elif type == parts.XF and of_cells:
-                    styles.append(int.from_bytes(body[2:4], "little"))
-                elif type == parts.END_CELL_XFS:
-                    break
-                of_cells |= type == parts.BEGIN_CELL_XFS
-        settings = next((body for type, body in self.records if type == parts.BOOK_PROPERTIES), b"")
-        formats = Formats(codes.get, styles, date1904=bool(int.from_bytes(settings[:1]) & 1))
-        return Styles(formats, {number: found for number, found in enumerate(fonts) if found})
+        return Styles(self._linked("styles"), self.package)
+
+    @cached_property
+    def formats(self) -> Formats:
+        rounds = self.package.source.options.numbers == "shown"
+        return Formats(self.styles.look, self._is_set(parts.BOOK_PROPERTIES, 0), rounds)
+
+    @property
+    def asks_for_calculation(self) -> bool:
+        """Excel keeps a chain of what it has calculated."""
+        has_chain = self.package.related(self.package.main, "calcChain")
+        return self._is_set(parts.CALCULATION, _CALCULATION_FLAGS) and not has_chain
+
+    def _is_set(self, wanted: int, at: int) -> bool:
+        """The lowest bit of this byte in a record."""
+        return any(int.from_bytes(body[at : at + 1]) & 1 for type, body in self.records if type == wanted)
 
     def _tab(self, number: int, body: bytes) -> Tab:
         hidden, (id, name) = any(body[:4]), _id_and_name(body)

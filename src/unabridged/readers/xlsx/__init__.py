@@ -7,7 +7,7 @@ from unabridged.containers.opc import Package
 from unabridged.model import Contents
 from unabridged.readers.shared.package_objects import PackageObjects
 from unabridged.readers.shared.sheets.tabs import plans
-from unabridged.readers.xlsx.sheet import Sheet
+from unabridged.readers.xlsx.sheet import Sheet, stored_rows
 from unabridged.readers.xlsx.workbook import Workbook
 from unabridged.source import Source
 
@@ -15,7 +15,8 @@ from unabridged.source import Source
 def read(source: Source) -> Contents:
     package = source.container(Package)
     book = Workbook(package)
-    parts = list(plans(book.tabs, lambda tab: Sheet(book, tab).blocks, package.main))
+    zeros = book.zeros({tab.name: partial(stored_rows, book, tab) for tab in {t.part: t for t in book.tabs}.values()})
+    parts = list(plans(book.tabs, lambda tab: Sheet(book, tab, zeros).blocks, package.main))
     return Contents(
         parts, package.metadata, attachments=source.container(PackageObjects).attachments, names=partial(_names, book)
     )

@@ -5,21 +5,20 @@ It takes a piece only when a pattern accounts for every character of it, and lea
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import chain, compress, repeat
+from itertools import compress, repeat
 
 from unabridged.addresses import column_number
 from unabridged.errors import DamagedError
 from unabridged.model import SheetCell
 from unabridged.readers.shared.number_formats import Formatter, general, general_column
 from unabridged.readers.shared.regions import Row, new_row
-from unabridged.readers.shared.sheets.marks import RichText
-from unabridged.readers.shared.sheets.markup import LAST_COLUMN, Position, decoded, without_entities
+from unabridged.readers.shared.sheets.markup import LAST_COLUMN, Position, without_entities
 from unabridged.readers.xlsx.cell_pattern import Cells, Fields, match_cells
 from unabridged.readers.xlsx.column_pattern import ColumnPattern, Columns
 from unabridged.readers.xlsx.rows import RowReader
-from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, stored_value
+from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, ZEROS, stored_value
 
 #: Shown values are remembered up to this many, which bounds the memory of a long sheet.
 _REMEMBERED = 100_000
@@ -53,18 +52,17 @@ class FastRows:
 
     def __init__(self, reader: RowReader) -> None:
         self._reader = reader
-        self._strings = reader.values.strings
-        #: For the commonest formatters, a way to show many values at once, which may decline.
-        self._at_once: dict[Formatter, Callable[[Sequence[str]], Sequence[str] | None]] = {
-            general: general_column,
-            self._strings.text: self._strings.column,
-        }
         self._columns = ColumnPattern()
         self._remembered: dict[Formatter, _Shown] = {}
         self._cells_by_row = lru_cache(maxsize=8)(_cells_by_row)
 
     def read(self, text: str) -> list[Row] | None:
         """`text` is a piece as `Pieces.text` gives it."""
+        reader = self._reader
+        if reader.struck_columns or any(bottom > reader.number for bottom, _ in reader.arrays.values()):
+            return None
+        if reader.zeros.are_suspect and 't="array"' in text:
+            return None
         if sum(map(len, self._remembered.values())) > _REMEMBERED:
             self._remembered.clear()
         try:
@@ -77,23 +75,24 @@ class FastRows:
             raise _Irregular
         numbers = list(map(int, found.numbers))
         hidden = {settings: _is_hidden(settings) for settings in set(found.settings)}
-        if numbers != sorted(set(numbers)):
+        if numbers != sorted(set(numbers)) or any(map(self._is_struck, hidden)):
             raise _Irregular
         layouts, rows = self._by_cell(found) if isinstance(found, Cells) else self._by_column(found)
         self._reader.number = numbers[-1]
-        if self._strings.has_rich_text and not self._reader.met_rich_text:
-            self._reader.met_rich_text = RichText in map(type, chain.from_iterable(rows))
         cells, flags = repeat(partial(self._cells, text)), map(hidden.__getitem__, found.settings)
         return list(map(new_row, compress(zip(numbers, layouts, rows, cells, flags, strict=False), rows)))
 
     def _by_cell(self, found: Cells) -> _Filled:
         shown = self._values(found.fields)
-        letters, rows = [found.letters[span] for span in found.spans], [shown[span] for span in found.spans]
+        letters = [found.letters[span] for span in found.spans]
         rising = {layout: _rising_columns(layout) for layout in set(letters)}
         layouts = [rising[layout] for layout in letters]
         if _has_shared(formulas := found.fields.formulas):
             for number, columns, span in zip(found.numbers, layouts, found.spans, strict=True):
                 self._learn_shared(repeat(number), columns, formulas[span])
+        places = ((number, column) for number, row in zip(found.numbers, layouts, strict=True) for column in row)
+        shown = self._with_formulas(shown, found.fields, places)
+        rows = [shown[span] for span in found.spans]
         self._columns.learn(found)
         return (layouts, rows) if all(shown) else _without_blanks(layouts, rows)
 
@@ -102,6 +101,8 @@ class FastRows:
         for column, fields in found.fields.items():
             if _has_shared(fields.formulas):
                 self._learn_shared(found.numbers, repeat(column), fields.formulas)
+        for column, shown in filled.items():
+            filled[column] = self._with_formulas(shown, found.fields[column], zip(found.numbers, repeat(column)))
         layouts, rows = repeat(tuple(filled)), list(zip(*filled.values(), strict=True))
         return (layouts, rows) if all(map(all, filled.values())) else _without_blanks(layouts, rows)
 
@@ -120,8 +121,28 @@ class FastRows:
                     raise _Irregular  # a formula that was never calculated
         return shown
 
+    def _with_formulas(self, shown: Sequence[str], fields: Fields, places: Iterable[tuple[str, int]]) -> Sequence[str]:
+        """With its formula for each zero that only holds the place of a result."""
+        attributes, formulas, stored = fields
+        if not self._reader.zeros.are_suspect or ZEROS.isdisjoint(compress(stored, formulas)):
+            return shown
+        shown = list(shown)
+        for slot, (number, column) in compress(enumerate(places), formulas):
+            if cell := self._uncalculated((int(number), column), attributes[slot], formulas[slot], stored[slot]):
+                shown[slot] = cell.shown
+        return shown
+
+    def _uncalculated(self, at: Position, attributes: str, markup: str, stored: str) -> SheetCell | None:
+        type, style = _type_and_style(attributes)
+        if markup and stored in ZEROS and type == NUMBER and self._reader.zeros.is_placeholder(at):
+            return self._reader.uncalculated(at, formula, style) if (formula := self._formula(at, markup)) else None
+        return None
+
+    def _is_struck(self, settings: str) -> bool:
+        return ' s="' in settings and self._reader.strikes(dict(_ATTRIBUTE.findall(settings)).get("s"))
+
     def _like_values(self, kind: _Shown, stored: Sequence[str]) -> Sequence[str]:
-        at_once = self._at_once.get(kind.show) or getattr(kind.show, "column", None)
+        at_once = general_column if kind.show is general else getattr(kind.show, "column", None)
         return (at_once and at_once(stored)) or list(map(kind.__getitem__, stored))
 
     def _mixed_values(self, attributes: Sequence[str], stored: Sequence[str]) -> list[str]:
@@ -138,8 +159,7 @@ class FastRows:
         return list(map(next, map(shown.__getitem__, shows)))
 
     def _shown(self, attributes: str) -> _Shown:
-        type, style = _type_and_style(attributes)
-        show = decoded if type == INLINE else self._reader.values.formatter(type, style)
+        show = self._reader.values.formatter(*_type_and_style(attributes))
         if show is None:
             raise _Irregular
         if show not in self._remembered:
@@ -160,9 +180,10 @@ class FastRows:
         """A row in full. The piece is matched again, since its text takes far less memory than its fields."""
         for letters, attributes, formula, stored in self._cells_by_row(text)[number]:
             if stored and (shown := self._shown(attributes)[stored]):
-                column = column_number(letters)
+                at = number, column_number(letters)
                 value = stored_value(_type_and_style(attributes)[0], without_entities(stored), shown)
-                yield SheetCell(number, column, shown, value, formula and self._formula((number, column), formula))
+                unknown = formula and self._uncalculated(at, attributes, formula, stored)
+                yield unknown or SheetCell(*at, shown, value, formula and self._formula(at, formula))
 
 
 def _cells_by_row(text: str) -> dict[int, list[tuple[str, str, str, str]]]:

@@ -1,46 +1,36 @@
 """Strings (18.4): shared, inline and rich."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.sheets.marks import RichText, rich_text
+from unabridged.readers.shared.sheets.marks import Font, RichText, rich_text
 from unabridged.readers.shared.sheets.markup import decoded, index, without_entities
-from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style, TextBuilder
 from unabridged.readers.xlsx.pieces import Pieces
 
 _SIMPLE_ITEM = re.compile(r'<si><t(?: xml:space="preserve")?>([^<]*+)</t></si>')
-# Only styles that change the meaning are kept: 10² is not 102.
-_STYLES: dict[tuple[str, str | None], Style] = {
-    ("vertAlign", "superscript"): SUPERSCRIPT,
-    ("vertAlign", "subscript"): SUBSCRIPT,
-    **dict.fromkeys([("strike", None), ("strike", "1"), ("strike", "true")], STRIKE),
-}
 
 
-def text_of(item: Element) -> str:
+def text_of(item: Element, font: Callable[[Element], Font]) -> str:
     """The text of a string item, without its phonetic hints."""
     if len(item) == 1 and local_name(item[0]) == "t":
         return decoded(item[0].text or "")
-    builder = TextBuilder()
-    for child in item:
-        name = local_name(child)
-        if name == "t":
-            builder.add(decoded(child.text or ""))
-        elif name == "r":
-            properties = [(local_name(found), found.get("val")) for found in child.iter("{*}vertAlign", "{*}strike")]
-            text = "".join([t.text or "" for t in child.iterchildren("{*}t")])
-            builder.add(decoded(text), [_STYLES[setting] for setting in properties if setting in _STYLES])
-    return rich_text(builder)
+    return rich_text(_piece(child, font) for child in item.iterchildren("{*}t", "{*}r"))
+
+
+def _piece(element: Element, font: Callable[[Element], Font]) -> tuple[str, Font | None]:
+    own = next(element.iterchildren("{*}rPr"), None)
+    return decoded("".join([t.text or "" for t in element.iter("{*}t")])), None if own is None else font(own)
 
 
 class SharedStrings:
     """The table is read only as far as the highest entry that has been asked for. White space is empty."""
 
-    def __init__(self, package: Package, part: str) -> None:
+    def __init__(self, package: Package, part: str, font: Callable[[Element], Font]) -> None:
+        self._font = font
         self.has_rich_text = False  # as far as it has been read
         self._texts: list[str] = []
         self._damaged: dict[int, str] = {}
@@ -89,7 +79,7 @@ class SharedStrings:
                 self._damaged[len(self._texts) + len(texts)] = str(item)
                 texts.append("")
             elif local_name(item) == "si":
-                texts.append(text_of(item))
+                texts.append(text_of(item, self._font))
         self.has_rich_text |= RichText in map(type, texts)
         return texts
 

@@ -1,19 +1,27 @@
-"""What a cell's stored text means, by its type (18.18.11) and its style's number format."""
+"""What a cell's stored text means, by its type (18.18.11) and its style."""
 
 import datetime
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, partial
 
 from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.number_formats import BUILT_IN, Formatter, formatter, general, parse_number
-from unabridged.readers.shared.sheets.markup import TRUTH, boolean, decoded, index, listed
+from unabridged.readers.shared.number_formats import Formatter, general, parse_number
+from unabridged.readers.shared.sheets.looks import Look, TextLook, number_look, text_look
+from unabridged.readers.shared.sheets.marks import stored_text
+from unabridged.readers.shared.sheets.markup import TRUTH, boolean, decoded, index
+from unabridged.readers.shared.spans import STRIKE
 from unabridged.readers.xlsx.strings import SharedStrings
+from unabridged.readers.xlsx.styles import Styles
 
 NUMBER = "n"
 INLINE = "inlineStr"
 #: The type of a formula's cached text, which alone may be cached as empty.
 CACHED_TEXT = "str"
+#: How libraries write the result of a formula that they did not calculate.
+ZEROS = frozenset({"0", "0.0"})
+#: Excel allows about as many styles.
+_MOST_FORMATTERS = 65_536
 
 
 def _iso_date(stored: str) -> str:
@@ -31,36 +39,57 @@ def _iso_date(stored: str) -> str:
     return day if time == "00:00:00" else f"{day}T{time}"
 
 
-class _Styles:
-    """The cell styles (18.8.10). Most are never used for a number, so one is looked into only when it is."""
+def _check_box(stored: str) -> str:
+    truth = TRUTH.get(stored.strip().lower())
+    return stored if truth is None else "☐☒"[truth]
 
-    def __init__(self, root: Element | None) -> None:
-        self._styles, self._parents, formats = (
-            [] if root is None else listed(root, name) for name in ("cellXfs", "cellStyleXfs", "numFmts")
-        )
-        self._own = {index(f.get("numFmtId")): f.get("formatCode", "") for e in formats for f in e.iter("{*}numFmt")}
-        self._codes: dict[int, str] = {}
 
-    def __len__(self) -> int:
-        return len(self._styles)
+def _text(read: Formatter, look: TextLook, stored: str) -> str:
+    return look.show(read(stored))
 
-    def code(self, at: int) -> str:
-        if at not in self._codes:
-            # A style in an AlternateContent takes one place, whichever of its versions is read.
-            style = next(self._styles[at].iter("{*}xf"), self._styles[at])
-            parent = index(style.get("xfId")) or 0
-            inherited = self._parents[parent].get("numFmtId") if parent < len(self._parents) else None
-            number = index(style.get("numFmtId", inherited)) or 0
-            self._codes[at] = decoded(self._own.get(number, BUILT_IN.get(number, "")))
-        return self._codes[at]
+
+class _SharedText:
+    """The formatter of shared strings in one look, which can show many at once."""
+
+    def __init__(self, strings: SharedStrings, look: TextLook) -> None:
+        self._strings = strings
+        self._look = look
+
+    def __call__(self, reference: str) -> str:
+        return self._look.show(self._strings.text(reference))
+
+    def column(self, references: Sequence[str]) -> Sequence[str] | None:
+        texts = self._strings.column(references)
+        is_plain = self._look.is_plain and not self._strings.has_rich_text
+        return texts if is_plain or texts is None else list(map(self._look.show, texts))
+
+
+_READERS: dict[str, Formatter] = {"b": boolean, "d": _iso_date}
 
 
 class Values:
+    """The workbook's strings and styles."""
+
     def __init__(self, package: Package, date1904: bool) -> None:
         self._package = package
         self._date1904 = date1904
-        self.strings = SharedStrings(package, self._linked("sharedStrings") or "xl/sharedStrings.xml")
-        self._shown_by_type: dict[str, Formatter] = {"s": self.strings.text, "b": boolean, "d": _iso_date}
+        self._rounds = package.source.options.numbers == "shown"
+        self._formatters: dict[tuple[str, str], Formatter | None] = {}
+        self._shared: dict[TextLook, Formatter] = {}
+        self._has_marks = False
+
+    @property
+    def may_have_spans(self) -> bool:
+        """As far as the strings and styles have been used. Until then, no grid needs a search for them."""
+        return self._has_marks or self.strings.has_rich_text
+
+    @cached_property
+    def strings(self) -> SharedStrings:
+        return SharedStrings(self._package, self._linked("sharedStrings") or "xl/sharedStrings.xml", self.styles.font)
+
+    @cached_property
+    def styles(self) -> Styles:
+        return Styles(None) if isinstance(self._styles, DamagedError) else self._styles
 
     @property
     def styles_fault(self) -> DamagedError | None:
@@ -68,14 +97,41 @@ class Values:
 
     def formatter(self, type: str, style: str) -> Formatter | None:
         """None for a number whose style the workbook lacks. A formatter raises DamagedError for a lost string."""
-        if type != NUMBER:
-            return self._shown_by_type.get(type, str if type == INLINE else decoded)
-        if isinstance(styles := self._styles, DamagedError):
-            return general
+        if (type, style) not in self._formatters:
+            if len(self._formatters) >= _MOST_FORMATTERS:
+                self._formatters.clear()
+            self._formatters[type, style] = self._numeric(style) if type == NUMBER else self._textual(type, style)
+        return self._formatters[type, style]
+
+    def text_look(self, style: str) -> TextLook:
+        look = text_look(self._look(style) or Look())
+        self._has_marks |= not look.is_plain
+        return look
+
+    def is_struck(self, style: str | None) -> bool:
+        return bool(style and (look := self._look(style)) and STRIKE in look.font.styles)
+
+    def _look(self, style: str) -> Look | None:
         at = index(style or "0")
-        if at is not None and at < len(styles):
-            return formatter(styles.code(at), self._date1904)
-        return general if at == 0 else None
+        return self.styles.look(at) if at is not None and at < len(self.styles) else None
+
+    def _numeric(self, style: str) -> Formatter | None:
+        if (look := self._look(style)) is None:
+            return general if self.styles_fault or index(style or "0") == 0 else None
+        show = number_look(look, self._date1904, self._rounds)
+        self._has_marks |= show is not general and (self._rounds or ";" in look.code or type(show("1")) is not str)
+        return show
+
+    def _textual(self, type: str, style: str) -> Formatter:
+        look = self.text_look(style)
+        if type == "s":
+            return self._shared.setdefault(look, _SharedText(self.strings, look))
+        if type == "b" and self._look(style) and self.styles.is_check_box(index(style) or 0):
+            return _check_box
+        if type in ("d", "e"):  # a format's text section is for neither
+            look = text_look((self._look(style) or Look())._replace(code=""))
+        read = _READERS.get(type, decoded)
+        return read if look.is_plain else partial(_text, read, look)
 
     def _linked(self, type: str) -> str:
         """The part of this type. Excel also finds one that stands under its usual name without a link."""
@@ -83,9 +139,9 @@ class Values:
         return next(iter(self._package.related(self._package.main, type)), usual * (usual in self._package.archive))
 
     @cached_property
-    def _styles(self) -> _Styles | DamagedError:
+    def _styles(self) -> Styles | DamagedError:
         try:
-            return _Styles(self._package.xml(part) if (part := self._linked("styles")) else None)
+            return Styles(self._package.xml(part) if (part := self._linked("styles")) else None, self._package)
         except DamagedError as error:
             return error
 
@@ -95,4 +151,4 @@ def stored_value(type: str, stored: str, shown: str) -> str | float | bool:
         return int(stored) if stored.removeprefix("-").isdecimal() and stored[0] != "0" else number
     if type == "b":
         return TRUTH.get(stored.strip().lower(), stored)
-    return stored if type == "d" else str(shown)
+    return stored if type == "d" else stored_text(shown)

@@ -1,5 +1,7 @@
 """The workbook part (18.2): the sheets in order, and what they share."""
 
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -7,13 +9,18 @@ from unabridged.addresses import UniqueNames
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import local_name
 from unabridged.errors import DamagedError
+from unabridged.readers.shared.regions import Row
 from unabridged.readers.shared.sheets.markup import RELATIONSHIP_ID, decoded, is_set
 from unabridged.readers.shared.sheets.tabs import Tab
 from unabridged.readers.shared.sheets.threads import People, read_people
+from unabridged.readers.shared.sheets.zeros import Zeros
 from unabridged.readers.xlsx.values import Values
 
 if TYPE_CHECKING:
     from unabridged.readers.xlsx.rich_values import RichValues
+
+#: Those that calculate only when they are told to, and do not ask the next program to.
+_LIBRARIES = ("Apache POI", "NPOI", "SheetJS")
 
 
 class Workbook:
@@ -31,6 +38,11 @@ class Workbook:
             name = names.claim(name if name.strip() else f"Sheet{number}")
             hidden = sheet.get("state", "visible") != "visible"
             self.tabs.append(Tab(number, name, links[id].target if id in links else "", hidden, hidden and not id))
+        #: Excel and LibreOffice name themselves, and so do some libraries that write each cell's style as they do.
+        self.is_from_library = root.find("{*}fileVersion") is None
+        self._asks_for_calculation = any(
+            is_set(found, "fullCalcOnLoad") or found.get("calcId") == "0" for found in root.iterchildren("{*}calcPr")
+        )
         self.values = Values(package, any(is_set(found, "date1904") for found in root.iterchildren("{*}workbookPr")))
 
     @cached_property
@@ -38,6 +50,19 @@ class Workbook:
         from unabridged.readers.xlsx.rich_values import RichValues
 
         return RichValues(self.package)
+
+    def zeros(self, sheets: Mapping[str, Callable[[], Iterable[Row]]]) -> Zeros | None:
+        """None unless a formula's zero may be a placeholder. Excel keeps a chain of what it has calculated."""
+        package = self.package
+        if package.related(package.main, "calcChain"):
+            return None
+        if self._asks_for_calculation:
+            return Zeros(sheets, asks_for_calculation=True)
+        with suppress(DamagedError):  # properties are no content
+            for part in package.related("", "extended-properties") if self.is_from_library else ():
+                if package.xml(part).findtext("{*}Application", "").startswith(_LIBRARIES):
+                    return Zeros(sheets)
+        return None
 
     @cached_property
     def people(self) -> People:

@@ -13,7 +13,7 @@ from unabridged.readers.shared.chart_data import Series, chart_name, data_tables
 from unabridged.readers.shared.drawing.files import embedded_object
 from unabridged.readers.shared.drawing.graphics import read_graphic
 from unabridged.readers.shared.drawing.markup import MC, Origin, R, child, integer, typed_text
-from unabridged.readers.shared.drawing.series import cached_text, read_series
+from unabridged.readers.shared.drawing.series import cached_text, display_unit, read_series
 from unabridged.readers.shared.drawing.text import read_text
 from unabridged.readers.shared.slides.lists import run_together
 
@@ -32,9 +32,9 @@ _AXES = {"catAx": "Category axis", "dateAx": "Date axis", "valAx": "Value axis",
 def read_chart(package: Package, part: str) -> Box:
     origin, space = Origin(package, part, fields_are_codes=True), package.xml(part)
     etree.strip_elements(space, MC + "Fallback")
-    found = read_series(space)
+    found = read_series(space, package.source.options.numbers == "shown")
     series, labels = [one for _, one in found], [_point_labels(origin, element) for element, _ in found]
-    blocks = [*_captions(origin, space), *data_tables(package.limits, series, labels)]
+    blocks = [*_captions(origin, space), *_units(space), *data_tables(package.limits, series, labels)]
     blocks += [*_uncached(origin, space, series), *_user_shapes(origin)]
     return Box(blocks, label=_name(space), locator=part)
 
@@ -63,6 +63,12 @@ def _captions(origin: Origin, space: Element) -> Iterator[Block]:
         elif _is_caption(owners) and (text := _text(origin, holder)):
             axis = next((_AXES[owner] for owner in owners if owner in _AXES), "")
             yield text if owners[:2] == ["title", "chart"] else under(axis or "Label", text)
+
+
+def _units(space: Element) -> Iterator[Block]:
+    """The table has the values in the units of their axis."""
+    powers = dict.fromkeys(display_unit(axis) for axis in space.iter("{*}valAx"))
+    return (Label(f"value axis in units of {10**power}") for power in powers if power)
 
 
 def _is_caption(owners: list[str]) -> bool:

@@ -125,23 +125,22 @@ class Digits:
 
     def _rounded_decimals(self, fraction: str) -> str:
         supply = iter(fraction)
-        return "".join(next(supply, _UNFILLED[s]) if s in PLACEHOLDERS else text for s, text in self._decimals)
+        shown = "".join(next(supply, _UNFILLED[s]) if s in PLACEHOLDERS else text for s, text in self._decimals)
+        return "" if shown == "." and self._places else shown
 
     def _scientific(self, number: Decimal) -> str:
         """With `##0.0E+0`, the exponent is a multiple of three."""
         width = _count(self._whole)
-        is_stepped = width > 1 and self._whole[0].symbol != "0"
 
         def power_of(found: Decimal) -> int:
-            power = found.magnitude // width * width if is_stepped else found.magnitude - width + 1
-            return power if found.digits else 0
+            return found.magnitude // width * width if width else found.magnitude + bool(found.digits)
 
         if self._rounds:
             number = number.rounded(self._places - power_of(number))
-        power, (letter, sign) = power_of(number), self._exponent[0].text
-        sign = "-" if power < 0 else sign.strip("-")
+        power, written = power_of(number), self._exponent[0].text
+        sign = written[0] + "-" if power < 0 else written.rstrip("-")
         digits = _filled(self._exponent[1:], str(abs(power)), False)
-        return self._positional(number.shifted(-power)) + letter + sign + digits
+        return self._positional(number.shifted(-power)) + sign + digits
 
     def _as_fraction(self, number: Decimal, form: re.Match[str]) -> str:
         from fractions import Fraction

@@ -52,7 +52,7 @@ def _show(code: Code, layouts: Sequence[_Layout], minuses: Sequence[bool], store
         return layout.show(number, stored)
     text = general(stored)
     shown = layout if isinstance(layout, str) else layout.show(text.lstrip("-"), number < 0 and minuses[at])
-    return shown or marked(text, [HIDDEN])
+    return shown or marked(text, HIDDEN)
 
 
 def _is_plain(layout: _Layout) -> bool:

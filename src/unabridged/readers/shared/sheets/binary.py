@@ -2,18 +2,19 @@
 
 import math
 import struct
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 
 from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, Grid, Omission, Reason, SheetCell, Text, Unit, descend
-from unabridged.readers.shared.number_formats import BUILT_IN, Formatter, formatter, general, general_number
+from unabridged.readers.shared.number_formats import Formatter, general, general_number
 from unabridged.readers.shared.regions import Row, new_row, rows_of
 from unabridged.readers.shared.sheets.faults import CellFaults
-from unabridged.readers.shared.sheets.marks import rich_text
-from unabridged.readers.shared.sheets.markup import Position
-from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style, TextBuilder
+from unabridged.readers.shared.sheets.looks import Look, TextLook, number_look, text_look
+from unabridged.readers.shared.sheets.marks import Font, rich_text
+from unabridged.readers.shared.sheets.markup import Area, Position
+from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style
 
 #: [MS-XLS] 2.5.10
 ERRORS = {
@@ -45,52 +46,47 @@ def error_text(code: int) -> str:
     return ERRORS[code]
 
 
-def flag_entry(column: int, code: int, is_error: bool, formula: bytes = b"") -> Entry:
-    if is_error:
-        return column, error_text(code), error_text(code), formula
-    return column, "TRUE" if code else "FALSE", bool(code), formula
-
-
 def reference(top: int, bottom: int, left: int, right: int) -> str:
     """A range in A1 form, from rows and columns that count from 0."""
     first, last = f"{column_letters(left + 1)}{top + 1}", f"{column_letters(right + 1)}{bottom + 1}"
     return first if first == last else f"{first}:{last}"
 
 
-def font_styles(flags: int, script: int) -> list[Style]:
-    """Only those that change the meaning are kept: 10² is not 102."""
-    return [STRIKE] * bool(flags & _STRUCK) + ([_SCRIPTS[script]] if script in _SCRIPTS else [])
+def font_styles(flags: int, script: int) -> tuple[Style, ...]:
+    return (STRIKE,) * bool(flags & _STRUCK) + ((_SCRIPTS[script],) if script in _SCRIPTS else ())
 
 
-def with_runs(text: str, runs: bytes, fonts: Mapping[int, Sequence[Style]]) -> str:
-    """`fonts` has those fonts that have styles. A run starts at a UTF-16 unit."""
-    starts = sorted(struct.iter_unpack("<HH", runs[: len(runs) & ~3])) if fonts else []
-    if not any(font in fonts for _, font in starts):
-        return text
-    units, builder = text.encode("utf-16-le"), TextBuilder()
-    for (start, font), (end, _) in zip([(0, -1), *starts], [*starts, (len(units), 0)], strict=True):
-        builder.add(units[2 * start : 2 * end].decode("utf-16-le", "replace"), fonts.get(font, ()))
-    return rich_text(builder)
+def with_runs(text: str, runs: bytes, fonts: Mapping[int, Font]) -> str:
+    """A run starts at a UTF-16 unit. The text before the first has the cell's font."""
+    starts, units = sorted(struct.iter_unpack("<HH", runs[: len(runs) & ~3])), text.encode("utf-16-le")
+    return rich_text(
+        (units[2 * start : 2 * end].decode("utf-16-le", "replace"), fonts.get(font))
+        for (start, font), (end, _) in zip([(0, -1), *starts], [*starts, (len(units), 0)], strict=True)
+    )
 
 
 class Formats(dict[int, Formatter | None]):
-    """The formatter of each cell style, or None for a style that the workbook lacks. `~n` is the format n."""
+    """The formatter of each cell style's numbers, or None for a style that the workbook lacks."""
 
-    def __init__(self, own_code: Callable[[int], str | None], styles: Sequence[int], date1904: bool) -> None:
-        self._own_code = own_code
-        self._styles = styles
+    def __init__(self, look: Callable[[int], Look | None], date1904: bool, rounds: bool) -> None:
+        self.texts = _TextLooks(look)
+        self._look = look
         self._date1904 = date1904
+        self._rounds = rounds
 
     def __missing__(self, style: int) -> Formatter | None:
-        found: Formatter | None = None if style else general
-        if style < len(self._styles):
-            found = self._by_number(~style if style < 0 else self._styles[style])
-        self[style] = found
+        look = self._look(style)
+        self[style] = found = number_look(look, self._date1904, self._rounds) if look else None if style else general
         return found
 
-    def _by_number(self, number: int) -> Formatter:
-        code = self._own_code(number)
-        return formatter(BUILT_IN.get(number, "") if code is None else code, self._date1904)
+
+class _TextLooks(dict[int, TextLook]):
+    def __init__(self, look: Callable[[int], Look | None]) -> None:
+        self._look = look
+
+    def __missing__(self, style: int) -> TextLook:
+        self[style] = found = text_look(self._look(style) or Look())
+        return found
 
 
 class RowMaker:
@@ -100,6 +96,7 @@ class RowMaker:
         self.number = 0  # of the row at hand, from 1
         self.faults = CellFaults(sheet)
         self._formats = formats
+        self._texts = formats.texts
         self._formula_text = formula_text
         self._rising: tuple[int, ...] = ()  # the columns of an earlier row, which most rows share
 
@@ -116,6 +113,26 @@ class RowMaker:
         if show is None:
             self.faults.lacks_style((self.number or 1, column))
         return column, (show or general)(repr(number)), number, formula
+
+    def text(self, column: int, style: int, text: str, formula: bytes = b"") -> Entry:
+        if (look := self._texts[style]).is_plain and type(text) is str:
+            return column, text, text, formula
+        return column, look.show(text), str(text), formula
+
+    def flag(self, column: int, style: int, code: int, is_error: bool, formula: bytes = b"") -> Entry:
+        if is_error:  # a format's text section is not for errors
+            return (
+                column,
+                self._texts[style]._replace(around=("", "")).show(error_text(code)),
+                error_text(code),
+                formula,
+            )
+        return column, self._texts[style].show("TRUE" if code else "FALSE"), bool(code), formula
+
+    def uncalculated(self, column: int, style: int, formula: bytes) -> Entry:
+        if not (text := self._formula_text((self.number, column), formula)):
+            raise DamagedError("it has no value, and its formula can't be decoded")
+        return column, self._texts[style].show(text), None, formula
 
     def lost(self, column: int, cause: str) -> None:
         self.faults.lost(cause, (self.number or 1, column))
@@ -135,6 +152,11 @@ class RowMaker:
             yield SheetCell(
                 number, column, shown, value, self._formula_text((number, column), formula) if formula else ""
             )
+
+
+def bounds(top: int, bottom: int, left: int, right: int) -> Area:
+    """From rows and columns that count from 0."""
+    return Area(top + 1, left + 1, bottom - top + 1, right - left + 1)
 
 
 def with_decoding_gap(blocks: Iterable[Block]) -> Iterator[Block]:

@@ -1,45 +1,107 @@
 """Puts spans on the cells of grids: those of rich text, and of things that the file lists apart from the cells."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Generic, NamedTuple, TypeVar
 
 from unabridged.model import Grid, Span
-from unabridged.readers.shared.sheets.markup import Position
+from unabridged.readers.shared.sheets.markup import LAST_COLUMN, LAST_ROW, Area, Position
 from unabridged.readers.shared.spans import Style, TextBuilder
 
 T = TypeVar("T")
+
+WHOLE_SHEET = Area(1, 1, LAST_ROW, LAST_COLUMN)
+#: More areas than this are taken as the one around them all, so that a cell's cost is bounded.
+_MOST_AREAS = 256
+
+
+class Font(NamedTuple):
+    """What of a font changes the meaning: 10² is not 102."""
+
+    styles: tuple[Style, ...] = ()
+    colour: bytes | None = None
+
+
+#: The start and end of a stretch of text, and its font.
+FontRun = tuple[int, int, Font]
 
 
 class RichText(str):
     """A string with its spans, which travel with it into whichever cells show it."""
 
     spans: Sequence[Span] = ()
+    #: The stretches that have a font of their own, in order, and the spans that hold whatever the cell's font is.
+    runs: Sequence[FontRun] = ()
+    fixed: Sequence[Span] = ()
+    #: Hidden spans, for what has the colour of the cell's fill. They hold only where nothing else colours the cell.
+    camouflaged: Sequence[Span] = ()
+    #: The cell's own text, where a format may have added to it.
+    stored = ""
 
 
-def rich_text(builder: TextBuilder) -> str:
-    """The builder's text: a `RichText` if it has spans."""
-    if not builder.spans:
+def rich_text(pieces: Iterable[tuple[str, Font | None]]) -> str:
+    """The pieces joined: a `RichText` if any has a font of its own."""
+    builder, runs = TextBuilder(), []
+    for text, font in pieces:
+        if font and text:
+            runs.append((builder.length, builder.length + len(text), font))
+        builder.add(text, font.styles if font else ())
+    if not runs:
         return builder.text
     rich = RichText(builder.text)
-    rich.spans = builder.spans
+    rich.spans, rich.runs = builder.spans, runs
     return rich
 
 
-def marked(text: str, styles: Sequence[Style]) -> RichText:
-    """The text with these styles over all of it, beside any spans that it has."""
+def marked(text: str, style: Style) -> RichText:
+    """The text with this style over all of it, beside any spans that it has."""
     rich = RichText(text)
-    rich.spans = [*getattr(text, "spans", ()), *(Span(0, len(text), *style) for style in styles)]
+    rich.spans = [*getattr(text, "spans", ()), Span(0, len(text), *style)]
+    rich.camouflaged = getattr(text, "camouflaged", ())
     return rich
 
 
-def rich_spans(grid: Grid) -> dict[Position, Sequence[Span]]:
-    return {
-        (number, column): text.spans
-        for number, row in zip(grid.numbers, grid.rows, strict=True)
-        for column, text in zip(grid.columns, row, strict=True)
-        if isinstance(text, RichText)
-    }
+def moved(spans: Iterable[Span], by: int) -> list[Span]:
+    return [span._replace(start=span.start + by, end=span.end + by) for span in spans]
+
+
+def stored_text(shown: str) -> str:
+    return getattr(shown, "stored", "") or str(shown)
+
+
+class Recoloured:
+    """The cells of a sheet to which a table's style, a conditional format or a background may give other colours."""
+
+    def __init__(self, areas: Callable[[], Iterable[Area]] = tuple) -> None:
+        self._find = areas
+
+    def __contains__(self, at: Position) -> bool:
+        return any(0 <= at[0] - top < down and 0 <= at[1] - left < across for top, left, down, across in self._areas)
+
+    @cached_property
+    def _areas(self) -> Sequence[Area]:
+        if len(areas := list(set(self._find()))) <= _MOST_AREAS:
+            return areas
+        top, left = min(one.top for one in areas), min(one.left for one in areas)
+        bottom, right = max(one.top + one.height for one in areas), max(one.left + one.width for one in areas)
+        return [Area(top, left, bottom - top, right - left)]
+
+
+def rich_spans(grid: Grid, recoloured: Recoloured) -> dict[Position, Sequence[Span]]:
+    found: dict[Position, Sequence[Span]] = {}
+    if RichText not in set(map(type, chain.from_iterable(grid.rows))):
+        return found
+    for number, row in zip(grid.numbers, grid.rows, strict=True):
+        for column, text in zip(grid.columns, row, strict=True):
+            if not isinstance(text, RichText):
+                continue
+            if text.camouflaged and (number, column) not in recoloured:
+                found[number, column] = [*text.spans, *text.camouflaged]
+            elif text.spans:
+                found[number, column] = text.spans
+    return found
 
 
 class ByCell(Generic[T]):

@@ -1,6 +1,9 @@
 """What a workbook's package holds in the same way, whether its sheets are XML or binary."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING
 
 from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
@@ -8,11 +11,31 @@ from unabridged.model import Block, Notice
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.sheets import STORES, unshown
 
+if TYPE_CHECKING:
+    from unabridged.readers.shared.sheets.switches import Switches
+
 _DRAWN = frozenset({"drawing", "vmlDrawing", "image", "oleObject", "package"})
 
 
 def store_notices(package: Package) -> Iterator[Notice]:
     return (unshown(type) for type in STORES if package.related(package.main, type))
+
+
+def related(package: Package, sheet: str, type: str) -> list[str]:
+    with suppress(DamagedError):  # the drawings name it
+        return package.related(sheet, type) if sheet else []
+    return []
+
+
+def switches_of(package: Package, sheet: str, links: Callable[[], Mapping[int, str]]) -> "Switches | None":
+    """`links` gives the id of the link to each control's own part, by the number of its shape."""
+    if not related(package, sheet, "vmlDrawing"):
+        return None
+    from unabridged.readers.shared.sheets.controls import read_switches
+    from unabridged.readers.shared.sheets.switches import Switches
+
+    has_parts = related(package, sheet, "control") or related(package, sheet, "ctrlProp")
+    return Switches(read_switches(package, sheet, cache(links) if has_parts else dict))
 
 
 def drawings_of(package: Package, sheet: str) -> Iterator[Block]:

@@ -10,38 +10,49 @@ from unabridged.model import Block, Box, Paragraph
 from unabridged.readers.shared.drawing import figure
 from unabridged.readers.shared.sheets.markup import RELATIONSHIP_ID
 
-_OFFICE = "{urn:schemas-microsoft-com:office:office}"
+OFFICE = "{urn:schemas-microsoft-com:office:office}"
 # Excel writes HTML's unclosed <br>, its &nbsp; and its conditional comments into these parts.
 _REPAIRS = [(rb"<br\s*>", b"<br/>"), (rb"</br>|<!\[(?:if[^\]]*|endif)\]>", b""), (rb"&nbsp;", b"&#160;")]
 _LABELS = {"Button": "Button", "GBox": "Group box", "Label": "Label", "Edit": "Edit box", "Dialog": "Dialog"}
-_SWITCHES = {"Checkbox": "Check box", "Radio": "Option button"}
+SWITCHES = {"Checkbox": "Check box", "Radio": "Option button"}
+
+
+def source_of(package: Package, part: str) -> bytes:
+    size = package.archive.size(part)
+    package.limits.check("xml_bytes", size, f"the size of {part} in bytes")
+    return b"".join(package.chunks(part)) if size else b""
+
+
+def parsed(package: Package, part: str, data: bytes) -> Element:
+    for fault, repair in _REPAIRS:
+        data = re.sub(fault, repair, data)
+    return xml.parse([data], part, package.limits)
 
 
 def legacy_shapes(package: Package, part: str) -> Iterator[Block]:
-    if not package.archive.size(part):
+    if not (data := source_of(package, part)):
         return
-    package.limits.check("xml_bytes", package.archive.size(part), f"the size of {part} in bytes")
-    data = b"".join(package.chunks(part))
-    for fault, repair in _REPAIRS:
-        data = re.sub(fault, repair, data)
-    for element in xml.parse([data], part, package.limits).iter("{*}textbox", "{*}imagedata"):
+    for element in parsed(package, part, data).iter("{*}textbox", "{*}imagedata"):
         if local_name(element) == "textbox":
             yield from _text_box(element, part)
-        elif id := element.get(_OFFICE + "relid") or element.get(RELATIONSHIP_ID):
-            yield figure(package, part, id, element.get(_OFFICE + "title", ""))
+        elif id := element.get(OFFICE + "relid") or element.get(RELATIONSHIP_ID):
+            yield figure(package, part, id, element.get(OFFICE + "title", ""))
 
 
 def _text_box(box: Element, part: str) -> Iterator[Block]:
     shape = next(box.iterancestors(), box)
     client = next(shape.iterfind("{*}ClientData"), shape)
     type = client.get("ObjectType", "")
-    lines = (" ".join(line.split()) for line in _text(box).split("\0"))
-    # A note's shape is only its frame: the text is in the comments part.
-    if type != "Note" and (text := "\n".join(filter(None, lines))):
+    # A note's shape is only its frame: the text is in the comments part. A switch stands in the cell of its anchor.
+    if type != "Note" and not (type in SWITCHES and client.find("{*}Anchor") is not None) and (text := box_text(box)):
         label = _LABELS.get(type, "Text box")
-        if type in _SWITCHES:
-            label = f"{_SWITCHES[type]}, {'on' if client.findtext('{*}Checked', '').strip() == '1' else 'off'}"
+        if type in SWITCHES:
+            label = f"{SWITCHES[type]}, {'on' if client.findtext('{*}Checked', '').strip() == '1' else 'off'}"
         yield Box([Paragraph(text)], label=label, locator=part)
+
+
+def box_text(box: Element) -> str:
+    return "\n".join(filter(None, (" ".join(line.split()) for line in _text(box).split("\0"))))
 
 
 def _text(element: Element) -> str:

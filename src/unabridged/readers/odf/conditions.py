@@ -1,0 +1,56 @@
+"""A sheet's conditional formats, which LibreOffice lists after its rows."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from unabridged.addresses import column_letters
+from unabridged.containers.odf import STYLE
+from unabridged.containers.odf_divisions import Division, Divisions
+from unabridged.containers.xml import Element
+from unabridged.readers.odf.formulas import excel_formula
+from unabridged.readers.odf.styles import Styles
+from unabridged.readers.odf.values import font_of
+from unabridged.readers.shared.sheets import until_fault
+from unabridged.readers.shared.sheets.conditions import Rule
+from unabridged.readers.shared.sheets.marks import WHOLE_SHEET
+from unabridged.readers.shared.sheets.markup import Area, area
+from unabridged.readers.shared.spans import STRIKE
+
+_CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
+_SHEET_NAME = r"(?:'[^']*+'|(?<![^\s:])[^\s:'.]++)?\."
+
+
+def conditional_formats(content: Divisions, sheet: Division) -> list[Element]:
+    """It takes one more pass over a sheet that has any."""
+    if not content.mentions(sheet, b":conditional-format "):
+        return []
+    elements = until_fault(content.rows(sheet), [])  # the sheet's own blocks name a fault
+    return [one for element in elements for one in element.iterfind(f"{_CALC}conditional-formats/*")]
+
+
+def areas_of(format: Element, attribute: str = "target-range-address") -> list[Area]:
+    return [area(one) or WHOLE_SHEET for one in re.sub(_SHEET_NAME, "", format.get(_CALC + attribute, "")).split()]
+
+
+def striking_styles(styles: Styles) -> set[str]:
+    """By the names that a person sees."""
+    return {
+        element.get(STYLE + "display-name", name)
+        for (family, name), element in styles.definitions.items()
+        if family == "table-cell"
+        and next(element.iterancestors("{*}styles"), None) is not None
+        and STRIKE in font_of(styles.get(family, name)).styles
+    }
+
+
+def striking_rules(formats: Sequence[Element], striking: set[str]) -> Iterator[Rule]:
+    for format in formats:
+        areas = areas_of(format)
+        for rule in (one for one in format if one.get(_CALC + "apply-style-name") in striking):
+            top, left = [*areas_of(rule, "base-cell-address"), *areas, WHOLE_SHEET][0][:2]
+            own, (kind, _, inside) = f"{column_letters(left)}{top}", rule.get(_CALC + "value", "").partition("(")
+            formula = {
+                "formula-is": excel_formula("of:=" + inside[:-1])[1:],
+                "contains-text": f"NOT(ISERROR(SEARCH({inside[:-1]},{own})))",
+            }.get(kind, own + (rule.get(_CALC + "value") or "?").replace("!=", "<>", 1))
+            yield Rule(areas, formula, (top, left))

@@ -1,0 +1,47 @@
+"""A sheet's conditional formats that strike cells out ([MS-XLS] 2.4.56 and 2.4.42)."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from unabridged.addresses import column_letters
+from unabridged.containers.biff import types
+from unabridged.containers.biff.fields import Fields
+from unabridged.containers.biff.stream import Stream
+from unabridged.containers.biff.substream import Substream
+from unabridged.errors import DamagedError
+from unabridged.readers.shared.sheets.binary import FormulaText, bounds
+from unabridged.readers.shared.sheets.conditions import Rule
+from unabridged.readers.shared.sheets.markup import Area
+
+_COMPARES = 1
+_TESTS = {3: "=", 4: "<>", 5: ">", 6: "<", 7: ">=", 8: "<="}
+# 2.5.95 and 2.5.93: which blocks a rule's format has, and the strike among its font's flags.
+_HAS_NUMBER, _HAS_FONT, _STRUCK = 1 << 25, 1 << 26, 0x80
+
+
+def striking_rules(stream: Stream, sheet: Substream, formula_text: FormulaText) -> Iterator[Rule]:
+    areas: list[Area] = []
+    for record in sheet.of(types.CONDITIONAL, types.CONDITION):
+        fields = stream.fields(record)
+        with suppress(DamagedError):  # formats are no content
+            if record.type == types.CONDITIONAL:
+                areas = [bounds(*fields.unpack("<4H")) for _ in range(fields.skip(12).number())]
+                continue
+            kind, test, first, second = fields.unpack("<BBHH")
+            if areas and _strikes(fields):
+                top, left = areas[0][:2]
+                tokens = fields.data[len(fields.data) - first - second :][:first]
+                formula = formula_text((top, left), first.to_bytes(2, "little") + tokens)[1:]
+                own = f"{column_letters(left)}{top}{_TESTS.get(test, '?')}" * (kind == _COMPARES)
+                yield Rule(areas, own + formula, (top, left))
+
+
+def _strikes(fields: Fields) -> bool:
+    blocks, has_own_code = fields.unpack("<IH")
+    if not blocks & _HAS_FONT:
+        return False
+    if blocks & _HAS_NUMBER:
+        size = fields.number()
+        fields.skip(max(size - 2, 0) * (has_own_code & 1))
+    flags, unchanged = fields.unpack("<68xI16xI")
+    return bool(flags & ~unchanged & _STRUCK)
