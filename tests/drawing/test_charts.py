@@ -134,3 +134,27 @@ def test_chart_that_was_taken_off_its_slide_is_labelled():
     assert one_slide(links=LINK, parts={"chart.xml": chart(EGGS)}) == (
         "> **Not on the slide:**\n>\n> > **Bar chart:**\n\n" + EGGS_TABLE
     )
+
+
+LABELS = '<c:dLbls><c:numFmt formatCode="0.0,,&quot;m&quot;" sourceLinked="0"/><c:showVal val="1"/></c:dLbls>'
+PERCENT = '<c:numFmt formatCode="0%" sourceLinked="0"/>'
+
+
+@pytest.mark.parametrize(
+    ("labels", "plot", "axis", "code", "value"),
+    [
+        ("", "", "", '#,##0,"k"', "4200k"),
+        ("", "", "", ";;;", "4200000"),
+        (LABELS, "", "", "0", "4.2m"),
+        (LABELS.replace('val="1"', 'val="0"'), "", "", "0", "4200000"),
+        ("", "", PERCENT, "General", "420000000%"),
+        ("", '<c:grouping val="percentStacked"/>', PERCENT, "General", "4200000"),
+        ("", "", '<c:dispUnits><c:builtInUnit val="millions"/></c:dispUnits>', "General", "4.2"),
+    ],
+)
+def test_a_value_is_shown_as_its_labels_its_cells_or_its_axis_show_it(labels, plot, axis, code, value):
+    data = series("Sales", labels, strings("cat", ["Spring"]), numbers("val", [4200000], code))
+    axes = f'<c:valAx><c:axId val="2"/><c:scaling/>{axis}</c:valAx>'
+    markdown = shown(chart(plot, data, '<c:axId val="1"/><c:axId val="2"/>', axes=axes))
+    assert markdown.endswith(f"| Spring | {value} |\n")
+    assert ("value axis in units of 1000000" in markdown) == ("dispUnits" in axis)

@@ -29,9 +29,8 @@ def test_an_old_note_goes_on_in_further_records():
 
 
 def test_text_boxes_go_from_top_to_bottom_and_controls_follow():
-    switch = shape(11, 1, text="Paid", fields=shorts(0x12, 8, 1, 0, 0, 0))
-    assert after_cell(switch, shape(6, 2, row=9, text="low"), shape(6, 3, row=2, text="high")) == (
-        "> **Text box:** high\n\n> **Text box:** low\n\n> **Check box, on:** Paid\n"
+    assert after_cell(shape(7, 1, text="Pay"), shape(6, 2, row=9, text="low"), shape(6, 3, row=2, text="high")) == (
+        "> **Text box:** high\n\n> **Text box:** low\n\n> **Button:** Pay\n"
     )
 
 

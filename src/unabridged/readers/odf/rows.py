@@ -18,6 +18,7 @@ from unabridged.readers.shared.number_formats import parse_number
 from unabridged.readers.shared.regions import Row
 from unabridged.readers.shared.sheets.marks import FontRun, RichText
 from unabridged.readers.shared.sheets.notes import CellNotes
+from unabridged.readers.shared.sheets.zeros import SheetZeros
 from unabridged.readers.shared.slides.lists import run_together
 
 _P, _SPACES, _COMMENT = TEXT + "p", TEXT + "s", OFFICE + "annotation"
@@ -25,6 +26,7 @@ _COLUMNS, _ROWS, _FORMULA = TABLE + "number-columns-repeated", TABLE + "number-r
 _COLUMN_SPAN, _ROW_SPAN = TABLE + "number-columns-spanned", TABLE + "number-rows-spanned"
 _STYLE, _DEFAULT_STYLE = TABLE + "style-name", TABLE + "default-cell-style-name"
 _TYPE, _STRING = OFFICE + "value-type", OFFICE + "string-value"
+_VALUE, *_OTHER_VALUES = (f"{OFFICE}{kind}value" for kind in ("", "date-", "time-", "boolean-", "string-"))
 _SPAN = TEXT + "span"
 _PIECES = etree.XPath("text:p//text()", namespaces={"text": TEXT[1:-1]})
 _HIDDEN = ("collapse", "filter")
@@ -39,7 +41,8 @@ _Content = tuple[str, str | bool | None, bool, str]
 class RowReader:
     """For one pass over one sheet."""
 
-    def __init__(self, story: Story, formats: Formats, notes: CellNotes) -> None:
+    def __init__(self, story: Story, formats: Formats, notes: CellNotes, zeros: SheetZeros) -> None:
+        self._zeros = zeros
         self.merges: dict[tuple[int, int], tuple[int, int]] = {}
         self.shapes: list[Block] = []
         self.number = 0
@@ -108,8 +111,7 @@ class RowReader:
         if text is None:
             text = self._text(cell, number, column, format)
         formula, type = values.get(_FORMULA, ""), values.get(_TYPE)
-        # A program that calculates also stores the text that it shows. A library stores no value, or a zero.
-        if formula and not text and type != "string" and _is_blank(values) and cell.find(_P) is None:
+        if formula and self._is_uncalculated(cell, values, (number, column)):
             return format.font.show(excel_formula(formula)), None, False, formula
         is_error = formula and text.startswith(_ERRORS) and text.strip("#")
         if type and type != "string" and not is_error and (typed := typed_value(type, values, text, format)):
@@ -118,6 +120,12 @@ class RowReader:
             return format.text.show(stored), stored, False, formula
         # The paragraphs have what the format adds to a text.
         return (format.font.show(text), str(text), False, formula) if text.strip(_BLANKS) else None
+
+    def _is_uncalculated(self, cell: Element, values: dict[str, str], at: tuple[int, int]) -> bool:
+        if _VALUE in values:
+            return self._zeros.are_suspect and parse_number(values[_VALUE]) == 0 and self._zeros.is_placeholder(at)
+        has_value = any(map(values.get, _OTHER_VALUES))
+        return not has_value and values.get(_TYPE) != "string" and cell.find(_P) is None
 
     def _column_style(self, column: int) -> str | None:
         if column not in self._column_styles:
@@ -173,12 +181,6 @@ def _plain_line(cell: Element) -> str | None:
             return None
         text += "".join([spaces(child) + (child.tail or "") for child in paragraph])
     return text if text.isprintable() else None
-
-
-def _is_blank(values: dict[str, str]) -> bool:
-    """Whether a cell stores no value, or zero."""
-    others = (values.get(f"{OFFICE}{kind}-value") for kind in ("date", "time", "boolean", "string"))
-    return parse_number(values.get(OFFICE + "value") or "0") == 0 and not any(others)
 
 
 def _number(stored: str) -> float | str:

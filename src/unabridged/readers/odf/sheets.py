@@ -1,10 +1,11 @@
 """A spreadsheet. Each sheet gives its cells, then its notes, its shapes, and its print headers and footers."""
 
+import re
 from collections.abc import Iterator
 from functools import cache, cached_property, partial
 
 from unabridged.addresses import UniqueNames
-from unabridged.containers.odf import OFFICE, STYLE, TABLE, TEXT
+from unabridged.containers.odf import META, OFFICE, STYLE, TABLE, TEXT
 from unabridged.containers.odf_divisions import ROW, Division, sheets
 from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
@@ -25,8 +26,10 @@ from unabridged.readers.shared.sheets.margins import margin_boxes
 from unabridged.readers.shared.sheets.marks import Recoloured, rich_spans
 from unabridged.readers.shared.sheets.notes import CellNotes
 from unabridged.readers.shared.sheets.switches import Switches
+from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
 from unabridged.source import Source
 
+_PROGRAMS = "Office|Gnumeric|Calligra|KSpread"
 _MARGINS = {
     f"{role}{page}": f"{kind}{role.capitalize()}"
     for role in ("header", "footer")
@@ -42,8 +45,9 @@ _CODES = {
 
 def plans(source: Source, objects: Objects) -> list[PartPlan]:
     book = _Workbook(source, objects)
+    zeros = book.zeros()
     return [
-        PartPlan(name, PartKind.SHEET, partial(book.sheet, division, name), (f"sheet{division.number}",))
+        PartPlan(name, PartKind.SHEET, partial(book.sheet, division, name, zeros), (f"sheet{division.number}",))
         for division, name in zip(book.content.all, book.names, strict=True)
     ]
 
@@ -59,7 +63,7 @@ class _Workbook(DividedDocument):
         self.names = [unique.claim(sheet.tag.get(TABLE + "name") or f"Sheet{sheet.number}") for sheet in content.all]
         self._places = {name: name for name in self.names}
 
-    def sheet(self, division: Division, name: str) -> Iterator[Block]:
+    def sheet(self, division: Division, name: str, zeros: Zeros | None) -> Iterator[Block]:
         content = self.content
         style = self._styles.get("table", division.tag.get(TABLE + "style-name")).values
         if division.number == 1:
@@ -68,15 +72,15 @@ class _Workbook(DividedDocument):
                 yield unshown("revisionHeaders")
             if fault := content.styles.fault:
                 yield damaged("number formats, headers and footers", fault)
-        blocks = self._blocks(division, name, style.get(STYLE + "master-page-name", ""))
+        blocks = self._blocks(division, name, style.get(STYLE + "master-page-name", ""), SheetZeros(zeros, name))
         yield from labelled(blocks, style.get(TABLE + "display") == "false")
         if division is content.all[-1] and (fault := self._fault):
             yield damaged("the rest of the workbook", fault, Unit.SHEETS)
 
-    def _blocks(self, division: Division, name: str, master: str) -> Iterator[Block]:
+    def _blocks(self, division: Division, name: str, master: str, zeros: SheetZeros) -> Iterator[Block]:
         story = Story(self._styles, self._objects, read_blocks, drawn=True, places=self._places)
         notes = CellNotes(name, division.number)
-        reader = RowReader(story, self._formats, notes)
+        reader = RowReader(story, self._formats, notes, zeros)
         faults: list[DamagedError] = []
         formats = cache(partial(conditional_formats, self.content, division))
         recoloured = Recoloured(lambda: [found for format in formats() for found in areas_of(format)])
@@ -120,6 +124,22 @@ class _Workbook(DividedDocument):
             faults.append(error)
         if controls:
             controls.finish()
+
+    def zeros(self) -> Zeros | None:
+        """None if a spreadsheet program wrote the file."""
+        file = self.content.file
+        root = file.tree("meta.xml").root if "meta.xml" in file else self.content.rest.root
+        if re.search(_PROGRAMS, root.findtext(f"{OFFICE}meta/{META}generator", "")):
+            return None
+        return Zeros(
+            {name: partial(self._stored_rows, one) for one, name in zip(self.content.all, self.names, strict=True)}
+        )
+
+    def _stored_rows(self, division: Division) -> Iterator[Row]:
+        story = Story(self._styles, self._objects, read_blocks, drawn=True)
+        return self._rows(
+            division, RowReader(story, self._formats, CellNotes("", 0), SheetZeros()), story, Switches(), []
+        )
 
     def _margins(self, master: str) -> Iterator[tuple[str, str]]:
         for margin in self._masters.get(master, ()):

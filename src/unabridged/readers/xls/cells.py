@@ -25,7 +25,7 @@ _TEXT, _BOOLEAN, _ERROR, _EMPTY = range(4)
 _FORMAT_BITS_2 = 0x3F
 #: Among a formula's flags. POI and others set it, and store 0 as the result.
 _CALCULATE_ON_LOAD = 0x02
-_ROW_FLAGS, _HIDDEN_ROW = 12, 0x20
+_ROW_FLAGS, HIDDEN_ROW = 12, 0x20
 #: Between a formula and its text may stand its shared formula, array or table.
 _RECORDS_TO_TEXT = 3
 
@@ -73,7 +73,7 @@ class CellReader:
         return {
             data[start : start + 2]
             for start in self._sheet.starts(types.ROW)
-            if data[start - 2] > _ROW_FLAGS and data[start + _ROW_FLAGS] & _HIDDEN_ROW  # its size precedes its body
+            if data[start - 2] > _ROW_FLAGS and data[start + _ROW_FLAGS] & HIDDEN_ROW  # its size precedes its body
         }
 
     def _number(self, body: bytes, start: int) -> None:

@@ -5,8 +5,6 @@ record follows the piece in which its shape's client data ends, and its text or 
 """
 
 import struct
-from bisect import bisect_left
-from itertools import accumulate
 
 from unabridged.addresses import column_letters
 from unabridged.containers import officeart
@@ -20,14 +18,15 @@ from unabridged.readers.shared.sheets.binary import reference, with_runs
 from unabridged.readers.shared.sheets.marks import RichText
 from unabridged.readers.shared.sheets.markup import Position
 from unabridged.readers.shared.sheets.notes import CellNotes, paragraphs
-from unabridged.readers.shared.sheets.switches import Switch, Switches
+from unabridged.readers.shared.sheets.switches import USUAL_HEIGHT, Switch, Switches, middle_row
+from unabridged.readers.xls.cells import HIDDEN_ROW
 from unabridged.readers.xls.objects import Drawn, image, old_notes, read_object, read_old_object
 from unabridged.readers.xls.workbook import Tab, Workbook
 
 #: A chart lies in a sheet, and one may lie in a chart sheet.
 _DEEPEST = 8
-#: In rows, in twentieths of a point, and in 1024ths of a column.
-_TALLEST_CONTROL, _USUAL_HEIGHT, _END_OF_COLUMN = 64, 300, 870
+#: In 1024ths. The box of a control that starts later than this lies in the next column.
+_END_OF_COLUMN = 870
 
 
 def read_drawings(
@@ -150,8 +149,10 @@ class _Drawing:
             data = shape.children.get(officeart.CLIENT_DATA)
             if not (drawn := data and self._by_offset.get(data.end)):
                 self._objects.append(drawn := Drawn())
-            drawn.corner = _under_box(anchor, heights) if anchor and drawn.state is not None else corner
-            drawn.hidden = shape.hidden
+            drawn.corner, is_flat = (
+                _under_box(anchor, heights) if anchor and drawn.state is not None else (corner, False)
+            )
+            drawn.hidden = shape.hidden or is_flat
             drawn.text = drawn.text or shape.word_art
             drawn.pictures += self._pictures(shape, drawn)
 
@@ -161,23 +162,21 @@ class _Drawing:
         return [_figure(self._book.pictures, place, shape.alt)]
 
 
-def _row_heights(book: Workbook, sheet: Substream) -> dict[int, int]:
-    rows = (book.stream.body(record).ljust(8, b"\0") for record in sheet.of(types.ROW))
-    return dict(struct.unpack_from("<H4xH", body) for body in rows)
+def _row_heights(book: Workbook, sheet: Substream) -> dict[int, float]:
+    """In points (2.4.221)."""
+    rows = (struct.unpack_from("<H4xH4xB", book.stream.body(record).ljust(13, b"\0")) for record in sheet.of(types.ROW))
+    return {row: 0 if flags & HIDDEN_ROW else (twips & 0x7FFF) / 20 for row, twips, flags in rows}
 
 
-def _under_box(anchor: officeart.Record, heights: dict[int, int]) -> Position:
-    """The cell under a control's box. It often starts at the very end of the row or column before that.
+def _under_box(anchor: officeart.Record, heights: dict[int, float]) -> tuple[Position, bool]:
+    """The cell under a control's box, and whether it has no height. It often starts at the end of the cell before.
 
     2.5.193: an offset is in 1024ths of a column, or in 256ths of a row.
     """
     left, into_left, top, into_top, right, _, bottom, into_bottom = (anchor.integer(at, 2) for at in range(2, 18, 2))
-    rows = range(top, min(max(top, bottom), top + _TALLEST_CONTROL) + 1)
-    shares = [((into_bottom if row == bottom else 256) - into_top * (row == top)) for row in rows]
-    covered = list(
-        accumulate(max(share, 0) * heights.get(row, _USUAL_HEIGHT) for row, share in zip(rows, shares, strict=True))
-    )
-    return rows[bisect_left(covered, covered[-1] / 2)] + 1, left + (right > left and into_left > _END_OF_COLUMN) + 1
+    start, end = (into / 256 * heights.get(row, USUAL_HEIGHT) for row, into in ((top, into_top), (bottom, into_bottom)))
+    row, is_flat = middle_row(top, bottom, start, end, heights)
+    return (row + 1, left + (right > left and into_left > _END_OF_COLUMN) + 1), is_flat
 
 
 def _figure(store: officeart.BlipStore, place: int, alt: str) -> Block:

@@ -12,7 +12,7 @@ from unabridged.readers.shared.sheets.markup import LAST_COLUMN, LAST_ROW, Posit
 from unabridged.readers.shared.sheets.zeros import SheetZeros
 from unabridged.readers.xlsb.workbook import Workbook
 
-_HIDDEN_ROW = 0x10
+HIDDEN_ROW = 0x10
 _STYLE_BITS = 0xFFFFFF
 _FLAGS_BYTES = 2  # between a formula's result and its tokens
 #: Where the tokens start in the record of a shared formula and of an array.
@@ -62,7 +62,7 @@ class CellReader:
         if len(body) < 4 or row >= LAST_ROW:
             raise DamagedError("it has bytes that are no row")
         self.maker.number, self._column = row + 1, 0
-        return bool(flags & _HIDDEN_ROW)
+        return bool(flags & HIDDEN_ROW)
 
     def _cell(self, type: int, body: bytes) -> Entry | None:
         if type in parts.SHORT_CELLS:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from unabridged.containers.biff import parts
 from unabridged.containers.biff.fields import Fields
@@ -21,13 +22,16 @@ from unabridged.readers.shared.sheets.package import drawings_of, related, store
 from unabridged.readers.shared.sheets.tabs import Tab
 from unabridged.readers.shared.sheets.threads import ThreadedNotes
 from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
-from unabridged.readers.xlsb.cells import CellReader
+from unabridged.readers.xlsb.cells import HIDDEN_ROW, CellReader
 from unabridged.readers.xlsb.workbook import Workbook
+
+if TYPE_CHECKING:
+    from unabridged.readers.shared.sheets.switches import Layout
 
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
 _MARGINS = ("oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter")
-_CLOSING = frozenset({parts.MERGE, parts.HYPERLINK, parts.ACTIVEX, parts.CONDITIONAL, parts.CONDITIONAL_14})
+_CLOSING = frozenset({parts.MERGE, parts.HYPERLINK, parts.CONDITIONAL, parts.CONDITIONAL_14})
 
 Records = Iterable[tuple[int, bytes]]
 
@@ -59,7 +63,7 @@ class Sheet:
         gaps = list(self._add_links(links, self._closing if ahead else ()))
         hidden_columns = None
         rows, recoloured = reader.rows(self._records()), Recoloured(self._recoloured)
-        switches = switches_of(self._package, tab.part, self._control_links)
+        switches = switches_of(self._package, tab.part, self._layout)
         for grid in grids(tab.name, switches.into(rows) if switches else rows, self._merges if ahead else {}):
             if hidden_columns is None:
                 hidden_columns = _hidden_columns(reader.others)
@@ -108,11 +112,19 @@ class Sheet:
                 merges[top + 1, left + 1] = bottom - top + 1, right - left + 1
         return merges
 
-    def _control_links(self) -> dict[int, str]:
-        links: dict[int, str] = {}
-        with suppress(DamagedError):
-            links.update((fields.number(4), fields.string()) for fields in _each(self._closing, parts.ACTIVEX))
-        return links
+    def _layout(self) -> "Layout":
+        """It takes one more pass, which only a sheet with controls needs."""
+        from unabridged.readers.shared.sheets.switches import Layout
+
+        links, heights = {}, {}
+        with suppress(DamagedError):  # it is met again, and named, in its place
+            for type, body in self._records():
+                if type == parts.ROW:
+                    row, twips, flags = parts.fields(body).unpack("<I4xHxB")
+                    heights[row] = 0 if flags & HIDDEN_ROW else twips / 20
+                elif type == parts.ACTIVEX:
+                    links[parts.fields(body).number(4)] = parts.fields(body, 4).string()
+        return Layout(links, heights)
 
     def _recoloured(self) -> list[Area]:
         package, part = self._package, self._tab.part

@@ -1,5 +1,6 @@
 """One sheet of any kind: its cells, then its notes, drawings, and print headers and footers."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -12,6 +13,7 @@ from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, Grid, Omission, Reason, Unit
 from unabridged.readers.shared.gaps import damaged
+from unabridged.readers.shared.number_formats import parse_number
 from unabridged.readers.shared.regions import Merges, Row, grids, with_merges
 from unabridged.readers.shared.sheets import labelled, until_fault
 from unabridged.readers.shared.sheets.links import CellLinks
@@ -19,6 +21,7 @@ from unabridged.readers.shared.sheets.margins import KINDS, margin_boxes
 from unabridged.readers.shared.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
 from unabridged.readers.shared.sheets.markup import (
     RELATIONSHIP_ID,
+    TRUTH,
     Area,
     area,
     columns_in,
@@ -38,7 +41,7 @@ from unabridged.readers.xlsx.workbook import Workbook
 
 if TYPE_CHECKING:
     from unabridged.readers.shared.sheets.conditions import Strikes
-    from unabridged.readers.shared.sheets.switches import Switches
+    from unabridged.readers.shared.sheets.switches import Layout, Switches
 
 #: Merges and links follow the cells. A sheet of up to this size is held whole, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
@@ -73,7 +76,7 @@ class Sheet:
             head = pieces.before() if frame is None else frame
             reader.struck_columns = _struck_columns(head, reader)
             runs = _runs(pieces, unread, reader)
-            if switches := switches_of(package, tab.part, partial(self._control_links, frame)):
+            if switches := switches_of(package, tab.part, partial(_layout, package, tab)):
                 runs, reader.met_rich_text = _with_switches(runs, switches), True
             if strikes := self._strikes(frame):
                 yield from strikes.doubts()
@@ -155,10 +158,6 @@ class Sheet:
 
         return Strikes(self._tab.name, striking_rules(frame, styles))
 
-    def _control_links(self, known: Element | None) -> dict[int, str]:
-        controls = () if (frame := self._frame_ahead(known)) is None else frame.iter("{*}control")
-        return {index(one.get("shapeId")) or 0: one.get(RELATIONSHIP_ID, "") for one in controls}
-
     def _recoloured(self, known: Element | None) -> Iterable[Area]:
         if (frame := self._frame_ahead(known)) is None or frame.find("{*}picture") is not None:
             return [WHOLE_SHEET]
@@ -191,6 +190,23 @@ def _pieces(package: Package, tab: Tab) -> Pieces:
     if not tab.part:
         raise DamagedError("the workbook does not say where the sheet is stored")
     return Pieces(package, tab.part, "sheetData", "row")
+
+
+def _layout(package: Package, tab: Tab) -> "Layout":
+    """It takes one more pass, which only a sheet with controls needs."""
+    from unabridged.readers.shared.sheets.switches import Layout
+
+    links, heights, number = {}, {}, 0
+    with suppress(DamagedError):  # the sheet's own blocks name the damage
+        for piece in (pieces := _pieces(package, tab)):
+            for tag in re.findall(rb"<(?:\w+:)?row\b([^<>]*)", piece):
+                row = dict(re.findall(r"""\s(r|ht|hidden)=["']([^"']*)""", tag.decode("latin-1")))
+                number = index(row.get("r")) or number + 1
+                if (height := 0 if TRUTH.get(row.get("hidden", "")) else parse_number(row.get("ht", ""))) is not None:
+                    heights[number - 1] = height
+        controls = pieces.around().iter("{*}control")
+        links = {index(one.get("shapeId")) or 0: one.get(RELATIONSHIP_ID, "") for one in controls}
+    return Layout(links, heights)
 
 
 def _with_switches(runs: Iterable[Run], switches: "Switches") -> Iterator[Run]:

@@ -9,27 +9,29 @@ from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.readers.shared.sheets import activex
 from unabridged.readers.shared.sheets.markup import LAST_COLUMN, LAST_ROW, RELATIONSHIP_ID, Position, index
-from unabridged.readers.shared.sheets.switches import Switch
+from unabridged.readers.shared.sheets.switches import Layout, Switch, middle_row
 from unabridged.readers.shared.sheets.vml import OFFICE, SWITCHES, box_text, parsed, source_of
 
-_MAY_HOLD = re.compile(rb"ObjectType\s*=\s*.(?:Checkbox|Radio|Pict)")
+_MAY_HOLD, _MAY_HOLD_ACTIVEX = rb"ObjectType\s*=\s*.(?:Checkbox|Radio)", rb"ObjectType"
 _STATES = {"Checked": 1, "Mixed": 2}
 _PIXELS = {"pt": 4 / 3, "px": 1, "in": 96, "mm": 96 / 25.4, "cm": 96 / 2.54}
-#: In pixels: the usual size of a control, and how far inside its left edge the middle of its box lies.
-_WIDTH, _HEIGHT, _BOX_MIDDLE = 64, 20, 10
+#: In pixels: the usual width of a control, and how far inside its left edge the middle of its box lies.
+_WIDTH, _BOX_MIDDLE = 64, 10
 
 
-def read_switches(package: Package, sheet: str, links: Callable[[], Mapping[int, str]]) -> Iterator[Switch]:
-    """`links` gives the id of the link to each control's own part, by the number of its shape."""
+def read_switches(package: Package, sheet: str, layout: Callable[[], Layout]) -> Iterator[Switch]:
+    may_hold = _MAY_HOLD_ACTIVEX if package.related(sheet, "control") else _MAY_HOLD
     for part in package.related(sheet, "vmlDrawing"):
         with suppress(DamagedError):  # the sheet's drawings name it
-            if not _MAY_HOLD.search(data := source_of(package, part)):
+            if not re.search(may_hold, data := source_of(package, part)):
                 continue
             clients = parsed(package, part, data).findall(".//{*}ClientData[{*}Anchor]")
-            for client, own in zip(clients, _own_parts(package, sheet, clients, links()), strict=True):
+            links, heights = layout()
+            for client, own in zip(clients, _own_parts(package, sheet, clients, links), strict=True):
                 if found := _state(package, own, shape := _shape(client), client):
                     hidden = re.search(r"visibility\s*:\s*hidden", shape.get("style", ""))
-                    yield Switch(_place(shape, client), *found, bool(hidden))
+                    at, is_flat = _place(shape, client, heights)
+                    yield Switch(at, *found, bool(hidden) or is_flat)
 
 
 def _shape(client: Element) -> Element:
@@ -79,18 +81,18 @@ def _attribute(element: Element, name: str) -> str:
     return next((value for key, value in element.items() if key.rpartition("}")[2] == name), "")
 
 
-def _place(shape: Element, client: Element) -> Position:
-    """The cell under the box. A control often starts at the very end of the row or column before it.
+def _place(shape: Element, client: Element, heights: Mapping[int, float]) -> tuple[Position, bool]:
+    """The cell under the box, and whether it has no height. A control often starts at the end of the cell before.
 
     Its anchor has a column and a row for two corners, each with an offset in pixels (ECMA-376 Part 4, 19.4.2.3).
     """
     anchor = [index(number) or 0 for number in client.findtext("{*}Anchor", "").split(",")]
-    left, _, top, _, right, into_right, bottom, into_bottom = (anchor + [0] * 8)[:8]
-    row = bottom if into_bottom > _size(shape, "height", _HEIGHT) / 2 else (top + max(top, bottom)) // 2
-    is_past = right == left + 1 and _size(shape, "width", _WIDTH) - into_right < _BOX_MIDDLE
-    return min(row + 1, LAST_ROW), min(left + is_past + 1, LAST_COLUMN)
+    left, _, top, into_top, right, into_right, bottom, into_bottom = (anchor + [0] * 8)[:8]
+    row, is_flat = middle_row(top, bottom, into_top / _PIXELS["pt"], into_bottom / _PIXELS["pt"], heights)
+    is_past = right == left + 1 and _width(shape) - into_right < _BOX_MIDDLE
+    return (min(row + 1, LAST_ROW), min(left + is_past + 1, LAST_COLUMN)), is_flat
 
 
-def _size(shape: Element, name: str, usual: float) -> float:
-    found = re.search(rf"(?<![\w-]){name}\s*:\s*(\d{{1,6}}(?:\.\d+)?)(pt|px|in|mm|cm)", shape.get("style", ""))
-    return float(found[1]) * _PIXELS[found[2]] if found else usual
+def _width(shape: Element) -> float:
+    found = re.search(r"(?<![\w-])width\s*:\s*(\d{1,6}(?:\.\d+)?)(pt|px|in|mm|cm)", shape.get("style", ""))
+    return float(found[1]) * _PIXELS[found[2]] if found else _WIDTH

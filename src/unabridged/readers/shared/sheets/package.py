@@ -1,6 +1,6 @@
 """What a workbook's package holds in the same way, whether its sheets are XML or binary."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.sheets import STORES, unshown
 
 if TYPE_CHECKING:
-    from unabridged.readers.shared.sheets.switches import Switches
+    from unabridged.readers.shared.sheets.switches import Layout, Switches
 
 _DRAWN = frozenset({"drawing", "vmlDrawing", "image", "oleObject", "package"})
 
@@ -27,15 +27,13 @@ def related(package: Package, sheet: str, type: str) -> list[str]:
     return []
 
 
-def switches_of(package: Package, sheet: str, links: Callable[[], Mapping[int, str]]) -> "Switches | None":
-    """`links` gives the id of the link to each control's own part, by the number of its shape."""
+def switches_of(package: Package, sheet: str, layout: Callable[[], "Layout"]) -> "Switches | None":
     if not related(package, sheet, "vmlDrawing"):
         return None
     from unabridged.readers.shared.sheets.controls import read_switches
     from unabridged.readers.shared.sheets.switches import Switches
 
-    has_parts = related(package, sheet, "control") or related(package, sheet, "ctrlProp")
-    return Switches(read_switches(package, sheet, cache(links) if has_parts else dict))
+    return Switches(read_switches(package, sheet, cache(layout)))
 
 
 def drawings_of(package: Package, sheet: str) -> Iterator[Block]:

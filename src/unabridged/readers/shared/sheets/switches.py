@@ -1,8 +1,9 @@
 """Check boxes and option buttons, which float over a sheet, as text in the cells that they lie on."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
-from itertools import count
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from unabridged.model import SheetCell, Span
@@ -13,6 +14,9 @@ from unabridged.readers.shared.spans import GENERATED, HIDDEN
 
 #: By a control's state: off, on or mixed.
 SIGNS = "☐☒▣"
+#: Of a row, in points.
+USUAL_HEIGHT = 15.0
+_TALLEST_ROWS = 64
 
 
 class Switch(NamedTuple):
@@ -20,6 +24,26 @@ class Switch(NamedTuple):
     state: int
     caption: str = ""
     hidden: bool = False
+
+
+class Layout(NamedTuple):
+    """What a sheet's own part says of its controls."""
+
+    #: The id of the link to each control's part, by the number of its shape.
+    links: Mapping[int, str]
+    #: In points, by a row's number from 0. A hidden row has none.
+    heights: Mapping[int, float]
+
+
+def middle_row(top: int, bottom: int, start: float, end: float, heights: Mapping[int, float]) -> tuple[int, bool]:
+    """The row at half a control's height, and whether it has no height, as when its rows are hidden.
+
+    It reaches from `start` points down the row `top` to `end` points down the row `bottom`.
+    """
+    rows = range(top, min(max(top, bottom), top + _TALLEST_ROWS) + 1)
+    shares = (end if row == bottom else heights.get(row, USUAL_HEIGHT) for row in rows)
+    covered = list(accumulate(max(share - start * (at == 0), 0) for at, share in enumerate(shares)))
+    return rows[bisect_left(covered, covered[-1] / 2)], not covered[-1]
 
 
 class Switches:
