@@ -4,6 +4,7 @@ import html
 import posixpath
 import re
 import unicodedata
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -60,6 +61,7 @@ class Book:
         self.archive.check_limits()
         self._paths = {_key(name): name for name in self.archive.names()}
         self._page: tuple[str, Source] | None = None
+        self._stylesheets: dict[str, Source] = {}
         #: The package document, or why it can't be read.
         self.package: Element | None = None
         self.fault = ""
@@ -97,6 +99,15 @@ class Book:
             data = _SWITCH.sub(_chosen_branch, _DOCTYPE.sub(rb"\1<!DOCTYPE html>", self.archive.read(path)))
             self._page = path, self._source.inner(data, path)
         return self._page[1]
+
+    def stylesheet(self, base: str, reference: str) -> Source | None:
+        """The style sheet that the file `base` links to. Each is kept, since chapters share them."""
+        path = self.resolve(base, reference)
+        if path not in self._stylesheets and path != base and path in self.archive:
+            self._source.options.limits.check("parsed_bytes", self.archive.size(path), f"the size of {path} in bytes")
+            with suppress(DamagedError):  # the chapter is then read as one whose sheet is not at hand
+                self._stylesheets[path] = self._source.inner(self.archive.read(path), path)
+        return self._stylesheets.get(path)
 
     def _read_package(self) -> None:
         path = self._package_path()

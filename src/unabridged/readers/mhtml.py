@@ -1,20 +1,24 @@
 """A web page saved as one file, by a browser or by Office."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from urllib.parse import urljoin
 
 from unabridged.addresses import UniqueNames
-from unabridged.containers.mime import HTML_TYPES, Entity
-from unabridged.containers.mime.site import Site, file_name, site_of
+from unabridged.containers.mime import Entity
+from unabridged.containers.mime.site import Site, Stored, file_name, kind_of, name_of, site_of
 from unabridged.model import (
     Attachment,
     Block,
     Box,
     Contents,
     Figure,
+    Gap,
     Label,
+    Omission,
+    Reason,
     PartKind,
     PartPlan,
     Role,
@@ -24,13 +28,13 @@ from unabridged.model import (
 )
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.html import read_fragment, read_page
-from unabridged.readers.shared.mail.files import FileNames, Pictures
+from unabridged.readers.shared.mail.files import FileNames, Pictures, reference
 from unabridged.readers.shared.mail.mime import attachment_of, cut_short, head_of, mime_contents
+from unabridged.readers.shared.mail.plain import read_plain
 from unabridged.source import Source
 
 _WORD_MARGINS = ("header.htm", "header.html")
-#: Stored files that are documents. Styles, scripts, fonts and Office's own data are not.
-_DOCUMENTS = ("application/pdf", "message/rfc822", "text/plain", "text/csv", "application/vnd.openxml")
+_NOT_CONTENT = (Stored.STYLESHEET, Stored.SCRIPT, Stored.FONT, Stored.SETTINGS)
 
 
 def read(source: Source) -> Contents:
@@ -41,15 +45,17 @@ def read(source: Source) -> Contents:
 class _Pages:
     def __init__(self, site: Site, root: Entity) -> None:
         self._site, self._root = site, root
+        #: Those of each part that has been read.
+        self._figures: dict[str, list[Figure]] = {}
 
     def contents(self) -> Contents:
-        page = read_page(self._root.text, partial(self._picture, self._root))
+        page = read_page(self._root.text, partial(self._picture, self._root), partial(self._stylesheet, self._root))
         names = UniqueNames()
         parts = [] if self._site.sheets else [part._replace(name=names.claim(part.name)) for part in page.parts]
         parts += self._frames(names)
-        last = parts[-1]
-        parts[-1] = last._replace(read=lambda: [*last.read(), *self._losses()])
-        return Contents(parts, lambda: self._metadata(page), page.bookmarks, self._attachments)
+        plans = [part._replace(read=partial(self._noting_figures, part)) for part in parts[:-1]]
+        plans.append(parts[-1]._replace(read=partial(self._with_the_rest, parts)))
+        return Contents(plans, lambda: self._metadata(page), page.bookmarks, self._attachments)
 
     def _frames(self, names: UniqueNames) -> Iterator[PartPlan]:
         keys = {frame: (f"page{index}",) for index, frame in enumerate(self._site.frames, 1)}
@@ -62,7 +68,7 @@ class _Pages:
                 yield PartPlan(names.claim(f"frame{number}"), PartKind.CHAPTER, partial(self._frame, frame), key)
 
     def _blocks(self, page: Entity) -> list[Block]:
-        return read_fragment(page.text, partial(self._picture, page))
+        return read_fragment(page.text, partial(self._picture, page), sheets=partial(self._stylesheet, page))
 
     def _frame(self, page: Entity) -> list[Block]:
         blocks = self._blocks(page)
@@ -74,35 +80,77 @@ class _Pages:
         blocks = self._blocks(page)
         return [Box(blocks, label="Headers and footers", role=Role.HEADER)] if _has_text(blocks) else blocks
 
-    def _losses(self) -> Iterator[Block]:
+    def _noting_figures(self, part: PartPlan) -> list[Block]:
+        blocks = list(part.read())
+        self._figures[part.name] = [block for block in descend(blocks) if isinstance(block, Figure)]
+        return blocks
+
+    def _with_the_rest(self, parts: list[PartPlan]) -> Iterator[Block]:
+        """The last part, and then whatever is stored and no page shows."""
+        yield from self._noting_figures(parts[-1])
+        for part in parts if Stored.FIGURE in self._stored else ():
+            if part.name not in self._figures:
+                self._noting_figures(part)
+        for figure in self._pictures.not_among(chain.from_iterable(self._figures.values())):
+            yield replace(figure, role=Role.BOILERPLATE)
+        for kind in _NOT_CONTENT:
+            if stored := self._stored.get(kind):
+                size, types = sum(len(one.content()) for one in stored), tuple(sorted({one.type for one in stored}))
+                yield Gap(Omission(kind.value, Reason.POLICY, len(stored), size=size, media_types=types), visible=False)
+        if count := len(self._stored.get(Stored.OBJECTS, ())):
+            cause, advice = "Office stores it in a form that only Office reads", "save the file as docx or xlsx"
+            yield Gap(Omission(Stored.OBJECTS.value, Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice))
+        for stray in self._site.message.strays:
+            yield Box(read_plain(stray.text), label="Outside the file's parts")
         for name in self._site.missing:
             yield gaps.damaged("sheet", f"the file lacks the page of {name}", Unit.SHEETS)
         if self._site.message.is_cut:
             yield cut_short()
 
     @cached_property
+    def _stored(self) -> dict[Stored, list[Entity]]:
+        stored: dict[Stored, list[Entity]] = {}
+        for leaf in self._site.message.leaves():
+            stored.setdefault(kind_of(leaf), []).append(leaf)
+        return stored
+
+    @cached_property
     def _pictures(self) -> Pictures:
         pictures = Pictures()
-        for leaf in self._site.message.leaves():
-            if leaf.is_picture:
-                pictures.add(leaf.content, leaf.type, leaf.filename, leaf.content_id, leaf.location)
+        for leaf in self._stored.get(Stored.FIGURE, ()):
+            pictures.add(leaf.content, leaf.type, leaf.filename, leaf.content_id, leaf.location)
         return pictures
 
     def _picture(self, page: Entity, src: str) -> Figure | None:
-        with suppress(ValueError):  # not an address
-            if figure := self._pictures.find(urljoin(page.location, src)):
-                return figure
-        return self._pictures.find(src)
+        return self._pictures.find(_absolute(page, src)) or self._pictures.find(src)
+
+    @cached_property
+    def _stylesheets(self) -> dict[str, Entity]:
+        sheets = self._stored.get(Stored.STYLESHEET, ())
+        return {reference(key): sheet for sheet in sheets for key in (sheet.location, f"cid:{sheet.content_id}") if key}
+
+    def _stylesheet(self, page: Entity, href: str) -> Source | None:
+        sheet = self._stylesheets.get(reference(_absolute(page, href))) or self._stylesheets.get(reference(href))
+        return sheet.text if sheet else None
 
     def _attachments(self) -> list[Attachment]:
         names = FileNames()
-        others = (leaf for leaf in self._site.message.leaves() if leaf.type not in HTML_TYPES and not leaf.is_picture)
-        return [attachment_of(leaf, names) for leaf in others if leaf.is_attached or leaf.type.startswith(_DOCUMENTS)]
+        return [
+            attachment_of(leaf, FileNames())._replace(name=names.claim(name_of(leaf), leaf.type))
+            for leaf in self._stored.get(Stored.FILE, ())
+        ]
 
     def _metadata(self, page: Contents) -> dict[str, str]:
         saved = head_of(self._site.message).metadata()
         found = {"title": saved.get("title"), "saved": saved.get("created"), "url": self._root.location}
         return {key: value for key, value in found.items() if value} | dict(page.metadata())
+
+
+def _absolute(page: Entity, address: str) -> str:
+    try:
+        return urljoin(page.location, address)
+    except ValueError:  # not an address
+        return address
 
 
 def _has_text(blocks: list[Block]) -> bool:

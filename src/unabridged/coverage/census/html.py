@@ -34,6 +34,13 @@ _MARKUP = re.compile(
     )""",
     re.IGNORECASE | re.ASCII | re.DOTALL | re.VERBOSE,
 )
+# A few codes of a symbol font, which stand for signs and not for the letters that they are.
+_SYMBOLS = (
+    r"""(?i)(<(?:span|font)\s[^<>]*?(?:[\s"';]font-family:|face=)(?:[\s"']|&quot;)*+(?:symbol|webdings|wingdings)\b"""
+    r"""[^<>]*+>(?:<[a-z][^<>]*+>)*+)\s*+(?:&#?\w++;|[^<\s]){1,3}+(?=(?:\s|&nbsp;|&#160;)*+<)"""
+)
+_SYMBOL_FONTS = ("dings", "DINGS", "Symbol", "symbol", "SYMBOL")
+_SHADOW_ROOT = re.compile("shadow(?:root)?mode", re.IGNORECASE)
 _LONG_NUMBER = re.compile(r"&#\d{100,}")  # more digits than `int` takes
 
 
@@ -42,7 +49,8 @@ def survey(source: Source) -> Census:
 
 
 def count_fragment(source: Source) -> Tally:
-    pieces = _MARKUP.split(source.container(markup))
+    page = source.container(markup)
+    pieces = _MARKUP.split(re.sub(_SYMBOLS, r"\1", page) if any(font in page for font in _SYMBOL_FONTS) else page)
     texts, tally = [pieces[0]], Tally()
     inert: list[bool] = []  # for each open template; one that declares a shadow root is shown (HTML 4.12.3)
     for tag, attributes, text in zip(pieces[3::5], pieces[4::5], pieces[5::5], strict=True):
@@ -51,7 +59,7 @@ def count_fragment(source: Source) -> Tally:
             tally.tables += tag == "table"
             tally.images += tag == "img"
             if tag == "template":
-                inert.append("shadowrootmode" not in attributes.lower() or inert[-1:] == [True])
+                inert.append(not _SHADOW_ROOT.search(attributes) or inert[-1:] == [True])
             elif tag == "/template":
                 del inert[-1:]
         if text and not (inert and inert[-1]):

@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from unabridged.containers.mime.site import site_of
+from unabridged.containers.mime import Entity
+from unabridged.containers.mime.site import Stored, kind_of, site_of
 from unabridged.coverage.census import Census, eml, html
-from unabridged.coverage.tally import Tally
+from unabridged.coverage.tally import Tally, total
 from unabridged.source import Source
+
+
+def _with_strays(count: Callable[[], Tally], message: Entity) -> Tally:
+    return total([count(), *(eml.count_plain(stray.text) for stray in message.strays)])
 
 
 def survey(source: Source) -> Census:
@@ -21,4 +26,9 @@ def survey(source: Source) -> Census:
         return html.count_fragment(frame.text) + Tally(sheets=int(frame in site.sheets))
 
     counters |= {f"page{index + 1}": partial(count, index) for index in range(len(site.frames))}
-    return Census(counters, f"{page.independence} It also shares the reader's list of the stored pages.")
+    if counters and site.message.strays:  # the reader puts them after the last page
+        last = next(reversed(counters))
+        counters[last] = partial(_with_strays, counters[last], site.message)
+    files = [part for part in site.message.leaves() if kind_of(part) is Stored.FILE]
+    independence = f"{page.independence} It also shares the reader's list of the stored parts."
+    return Census(counters, independence, lambda: len(files), lambda: (len(file.content()) for file in files))

@@ -43,7 +43,12 @@ class Chapters:
         if not chapter.item.is_page:
             figure = self._figure(path) if chapter.item.media_type.startswith("image/") else None
             return [figure or attached(posixpath.basename(path))]
-        blocks = read_fragment(self._book.page(path), partial(self._picture, path), f"{chapter.name}-")
+        blocks = read_fragment(
+            self._book.page(path),
+            partial(self._picture, path),
+            f"{chapter.name}-",
+            partial(self._book.stylesheet, path),
+        )
         for block in descend(blocks):
             if isinstance(block, Text) and block.spans:
                 block.spans = list(self._relinked(block.spans, path))

@@ -5,9 +5,10 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from unabridged.containers.html import markup
-from unabridged.model import BODY, Block, Container, Contents, PartKind, PartPlan, Table, Text
-from unabridged.readers.shared.html import main, tree
+from unabridged.model import BODY, Block, Container, Contents, Doubt, DoubtMark, PartKind, PartPlan, Table, Text
+from unabridged.readers.shared.html import main, tree, visibility
 from unabridged.readers.shared.html.blocks import blocks_of
+from unabridged.readers.shared.html.css import Stylesheets
 from unabridged.readers.shared.html.metadata import attribute, metadata
 from unabridged.readers.shared.html.scripted import script_gaps
 from unabridged.readers.shared.html.walk import Pictures
@@ -15,20 +16,30 @@ from unabridged.readers.shared.lines import whole_text
 from unabridged.source import Source
 
 _BASE = re.compile("<(?i:base)")
+_UNAPPLIED_RULES = Doubt(
+    "style",
+    "some rules of the style sheets are too costly to apply, so text may be struck or hidden that is not marked so",
+    "look at the page in a browser",
+    whole_part=True,
+)
 
 
-def read_fragment(source: Source, picture: Pictures | None = None, note_prefix: str = "") -> list[Block]:
+def read_fragment(
+    source: Source, picture: Pictures | None = None, note_prefix: str = "", sheets: Stylesheets | None = None
+) -> list[Block]:
     """All the content, none of it boilerplate. `note_prefix` keeps the refs of several files' notes apart."""
     with tree.built(source.container(_parsed)) as root:
+        visibility.resolve(root, sheets)
         return _blocks(source, root, picture, note_prefix)
 
 
-def read_page(source: Source, picture: Pictures | None = None) -> Contents:
+def read_page(source: Source, picture: Pictures | None = None, sheets: Stylesheets | None = None) -> Contents:
     """One part, which answers for the census's key "body"."""
     document = source.container(_parsed)
 
     def read() -> list[Block]:
         with tree.built(document) as root:
+            visibility.resolve(root, sheets)
             main.choose(root, document)
             blocks = _blocks(source, root, picture)
             gaps = script_gaps(document, blocks)
@@ -44,8 +55,9 @@ def _parsed(source: Source) -> LexborHTMLParser:
     return tree.parse(source.container(markup), source.options.limits)
 
 
-def _blocks(source: Source, root: tree.Node, picture: Pictures | None, note_prefix: str = "") -> list[Block]:
+def _blocks(source: Source, root: tree.Page, picture: Pictures | None, note_prefix: str = "") -> list[Block]:
     # A first selector costs twice what a short page's parse does.
     may_have_base = _BASE.search(source.container(markup))
     base = attribute(source.container(_parsed), "base[href]", "href") if may_have_base else ""
-    return [*whole_text(source)[1], *blocks_of(root, source.options.limits, picture, base, note_prefix)]
+    doubts = [DoubtMark(_UNAPPLIED_RULES)] if root.has_unapplied_rules else []
+    return [*whole_text(source)[1], *doubts, *blocks_of(root, source.options.limits, picture, base, note_prefix)]

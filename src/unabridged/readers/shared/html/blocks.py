@@ -2,9 +2,9 @@
 
 from unabridged.limits import Limits
 from unabridged.model import Block
-from unabridged.readers.shared.html import embedded, equations, lists, notes, prose, tables
+from unabridged.readers.shared.html import embedded, equations, lists, notes, prose, symbols, tables
 from unabridged.readers.shared.html.flow import Context, Flow
-from unabridged.readers.shared.html.tree import HEADINGS, Node
+from unabridged.readers.shared.html.tree import HEADINGS, Page
 from unabridged.readers.shared.html.walk import Handler, Pictures, Walk
 
 _HANDLERS: dict[str, Handler] = {
@@ -22,6 +22,7 @@ _HANDLERS: dict[str, Handler] = {
     "image": embedded.drawn_image,
     "img": embedded.image,
     "input": embedded.field,
+    "ix:header": embedded.xbrl_header,
     "li": lists.list_item,
     "p": prose.paragraph,
     "q": prose.quoted,
@@ -33,7 +34,7 @@ _HANDLERS: dict[str, Handler] = {
 }
 
 
-def blocks_of(root: Node, limits: Limits, picture: Pictures | None, base: str, note_prefix: str = "") -> list[Block]:
+def blocks_of(root: Page, limits: Limits, picture: Pictures | None, base: str, note_prefix: str = "") -> list[Block]:
     nodes = root.descendants()
     special = notes.handlers(nodes, note_prefix)
     for node in nodes:
@@ -41,6 +42,10 @@ def blocks_of(root: Node, limits: Limits, picture: Pictures | None, base: str, n
             special[equations.outermost(node)] = equations.equation
         elif node.attributes.get("role") == "heading":
             special[node] = prose.heading
-    walk = Walk(_HANDLERS, special, limits, picture, base, Flow())
+        elif "aria-checked" in node.attributes and node.tag != "input":
+            special[node] = embedded.drawn_tick
+        elif node.tag in ("span", "font") and 0 < node.size <= symbols.LONGEST and symbols.font_of(node):
+            special[node] = symbols.symbols
+    walk = Walk(_HANDLERS, special, limits, picture, base, root.lacks_sheet, Flow())
     walk.element(root, Context())
     return walk.flow.finish()

@@ -9,7 +9,8 @@ from unabridged.model import Figure, Gap, Omission, Reason, Unit
 from unabridged.readers.shared import spans
 from unabridged.readers.shared.html.flow import Context
 from unabridged.readers.shared.html.prose import resolved, set_apart
-from unabridged.readers.shared.html.tree import Node
+from unabridged.readers.shared.html.styles import ComputedStyle
+from unabridged.readers.shared.html.tree import Node, is_tick
 from unabridged.readers.shared.html.walk import Walk
 
 # An image that is no wider or no higher than this, in pixels, is a spacer or a tracker.
@@ -18,6 +19,8 @@ _SPACER_PIXELS = 2
 _FILE_NAME = re.compile(r"\S+\.(?:jpe?g|png|gif|webp|svg)|(?:[^\s_-]+[_-]+){3,}[^\s_-]+", re.IGNORECASE)
 _NO_PAGE = ("about:", "javascript:", "data:")
 _TICKS = {"checkbox": "☐☒", "radio": "○◉"}
+_PARTLY_TICKED = "⊟"
+_APART = ComputedStyle({}, has_own_box=True)
 _VALUE_NOT_SHOWN = ("hidden", "password", "image", "file", "submit", "reset", "button")
 
 
@@ -57,7 +60,8 @@ def media(walk: Walk, node: Node, context: Context) -> None:
     """The element's content is only for browsers that can't play it (HTML 4.8.8)."""
     file = next((inner for inner in (node, *node.elements) if inner.get("src")), node)
     media_type = file.get("type") if file.get("type").startswith(node.tag) else f"{node.tag}/*"
-    walk.flow.beside(Figure(node.get("title") or node.get("aria-label"), media_type, name=file.get("src")), context)
+    figure = _stored(walk, file.get("src")) or Figure("", media_type, name=file.get("src"))
+    walk.flow.beside(replace(figure, alt=node.get("title") or node.get("aria-label")), context)
 
 
 def drawing(walk: Walk, node: Node, context: Context) -> None:
@@ -95,9 +99,27 @@ def frame(walk: Walk, node: Node, context: Context) -> None:
 def field(walk: Walk, node: Node, context: Context) -> None:
     kind = node.get("type").lower()
     if kind in _TICKS:
-        _value(walk, _TICKS[kind]["checked" in node.attributes], context)
+        _value(walk, _TICKS[kind]["checked" in node.attributes or node.get("aria-checked") == "true"], context)
     elif kind not in _VALUE_NOT_SHOWN:
         _value(walk, node.get("value"), context)
+
+
+def drawn_tick(walk: Walk, node: Node, context: Context) -> None:
+    """A check box, switch or radio button that is made of other elements (WAI-ARIA 1.2, `aria-checked`)."""
+    state = node.get("aria-checked").lower()
+    if not any(inner.tag == "input" and is_tick(inner) for inner in node.descendants()):
+        signs = _TICKS["radio" if node.get("role").endswith("radio") else "checkbox"]
+        _value(walk, _PARTLY_TICKED if state == "mixed" else signs[state == "true"], context)
+        if not node.text().strip():
+            _value(walk, node.get("aria-label"), context)
+    walk.children(node, context)
+
+
+def xbrl_header(walk: Walk, node: Node, context: Context) -> None:
+    """Inline XBRL 1.1, 8: a filing's contexts, units and undisplayed facts, which are for programs."""
+    for inner in node.descendants():
+        inner.style = _APART
+    walk.set_aside(walk.blocks(node, Context()), "XBRL header")
 
 
 def choice(walk: Walk, node: Node, context: Context) -> None:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from unicodedata import category
 
-from unabridged.model import BODY, Block, Figure, Heading, ListItem, Mark, Paragraph, Role, Span
-from unabridged.readers.shared.spans import Style, TextBuilder
+from unabridged.model import BODY, Block, Doubt, DoubtMark, Figure, Heading, ListItem, Mark, Paragraph, Role, Span
+from unabridged.readers.shared.spans import BOLD, ITALIC, STRIKE, Style, TextBuilder
 
 _SPACES = re.compile("  +")
 _BLANKS = re.compile(r"[ \t]+")
@@ -49,7 +50,11 @@ class Flow:
         self._space = ""  # is written only if text follows
         self._space_styles: Sequence[Style] = ()
         self._after: list[Block] = []
+        self._styles: Sequence[Style] = ()  # of the latest text
+        self._doubt: Doubt | None = None
         self.in_line = False
+        #: The latest text, unless white space has come since.
+        self.tail = ""
 
     def write(self, text: str, context: Context) -> None:
         if context.white_space not in _KEEPS_LINES:
@@ -69,19 +74,38 @@ class Flow:
             self.space(context)
         if words and (self._line.length or words.strip().strip(_ZERO_WIDTH)):
             self._start(context)
+            if self.tail and (STRIKE in context.styles) != (STRIKE in self._styles):
+                self._part_from_struck(words, context)
             if self._space and self._line.length:
                 self._line.add(self._space, [style for style in self._space_styles if style in context.styles])
             self._line.add(words, context.styles)
-            self._space = ""
+            self._space, self.tail, self._styles = "", words, context.styles
             if text[-1] == " ":
                 self.space(context)
 
+    def _part_from_struck(self, words: str, context: Context) -> None:
+        """An old price never touches the new one. An edit within a word does, and so does punctuation."""
+        sides = [(self.tail[-1], self._styles), (words[0], context.styles)]
+        (struck, inner), (live, outer) = sides if STRIKE in self._styles else reversed(sides)
+        if live.isalnum():
+            parts = not (live.isalpha() and struck.isalpha())
+        else:
+            parts = category(live) == "Sc" and (not struck.isalnum() or (live == words[0] and words[1:2].isdigit()))
+        if parts or any(style in outer and style not in inner for style in (BOLD, ITALIC)):
+            self.space(context)
+
+    def doubt(self, doubt: Doubt) -> None:
+        """It concerns the line that is being written."""
+        self._doubt = doubt
+
     def space(self, context: Context) -> None:
+        self.tail = ""
         if not self._space:
             self._space, self._space_styles = " ", context.styles
 
     def break_line(self, context: Context) -> None:
         """An empty line parts paragraphs."""
+        self.tail = ""
         if self._space == "\n" and not context.heading:
             self.end()
         else:
@@ -109,8 +133,11 @@ class Flow:
         self._blocks.append(block)
 
     def end(self) -> None:
-        self._space = ""
+        self._space = self.tail = ""
         if self.in_line:
+            if self._doubt:
+                self._blocks.append(DoubtMark(self._doubt, role=self._context.role))
+                self._doubt = None
             self._add_text(self._line.text, self._line.spans, self._context)
             self._line, self.in_line = TextBuilder(), False
             self._blocks += self._after

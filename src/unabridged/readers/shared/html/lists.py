@@ -2,7 +2,6 @@
 
 import re
 
-from unabridged.readers.shared.html import styles
 from unabridged.readers.shared.html.flow import Context, Item
 from unabridged.readers.shared.html.tree import Node
 from unabridged.readers.shared.html.walk import Walk
@@ -47,8 +46,11 @@ def list_item(walk: Walk, node: Node, context: Context) -> None:
 
 
 def _format(node: Node, default: str) -> str:
-    css = styles.declared(node)
-    return _FORMATS.get(css.get("list-style-type") or css.get("list-style") or node.get("type"), default)
+    """A style sheet that takes the numbers away mostly draws its own in their place."""
+    named = node.style.css.get("list-style-type", "").split()
+    is_own = "list-style" in node.get("style").lower()
+    formats = (_FORMATS[name] for name in (*named, node.get("type")) if name in _FORMATS and (is_own or name != "none"))
+    return next(formats, default)
 
 
 def _label(number: int, style: str) -> str:
@@ -64,14 +66,14 @@ def _label(number: int, style: str) -> str:
 
 
 def word_item(node: Node) -> Item | None:
-    level = _WORD_LEVEL.search(styles.declared(node).get("mso-list", ""))
+    level = _WORD_LEVEL.search(node.style.css.get("mso-list", ""))
     return Item(max(int(level[1]) - 1, 0), word_label(node)) if level else None
 
 
 def word_label(node: Node) -> str:
     """The label that Word writes out for browsers. A bullet is one character of a symbol font."""
     for inner in node.descendants():
-        if styles.declared(inner).get("mso-list") == "ignore":
+        if inner.style.css.get("mso-list") == "ignore":
             label = inner.text().strip()
             return label if len(label) > 1 or label.isdigit() else ""
     return ""

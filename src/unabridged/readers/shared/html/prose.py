@@ -9,7 +9,7 @@ from unabridged.model import Code, Mark, Quotation
 from unabridged.readers.shared import spans
 from unabridged.readers.shared.html import lists
 from unabridged.readers.shared.html.flow import Context
-from unabridged.readers.shared.html.tree import BLOCKS, Node
+from unabridged.readers.shared.html.tree import BLOCKS, Node, Visibility
 from unabridged.readers.shared.html.walk import Walk, role_of
 
 # HTML 4.5.15 suggests "language-"; the others are those of Sphinx, GitHub, SyntaxHighlighter and pandoc.
@@ -19,6 +19,7 @@ _LANGUAGE = re.compile(
 _NO_LANGUAGE = ("default", "none", "text", "plaintext")
 _ANCHOR = re.compile(r"[^\W_][\w.-]{1,59}")
 _SERIAL = re.compile(r"\d{4}|^(?:id[mp]?|h\.|calibre)[\d_]|^[0-9a-f-]{8,}$")
+_UNSEEN = (Visibility.HIDDEN, Visibility.BLANK, Visibility.OUT_OF_VIEW)
 _PERMALINK_SIGNS = frozenset("¶#§🔗⚓\uf0c1\u200b")
 
 
@@ -99,20 +100,27 @@ def quotation(walk: Walk, node: Node, context: Context) -> None:
 
 
 def code(walk: Walk, node: Node, context: Context) -> None:
-    text = "".join(_verbatim(node)).replace("\xa0", " ").strip("\n").rstrip()
-    if spans.HIDDEN in context.styles:
-        walk.flow.write(text, context._replace(white_space="pre"))
-    elif text:
+    """A listing can't hold marks, so one that is hidden, or has struck text, is read as lines of text."""
+    inside, lines = node.descendants(), context._replace(white_space="pre")
+    is_struck = any(inner.tag in ("s", "strike", "del") or spans.STRIKE in inner.style.marks for inner in inside)
+    if is_struck or spans.HIDDEN in context.styles or spans.STRIKE in context.styles:
+        walk.children(node, lines)
+        return
+    left_out: list[Node] = []
+    if text := "".join(_verbatim(node, left_out)).replace("\xa0", " ").strip("\n").rstrip():
         walk.flow.add(Code(text, language=_language(node)), context.role)
-    for image in node.descendants():
-        if image.tag == "img":
-            walk.element(image, context)
+    for inner in left_out:
+        walk.element(inner, lines)
 
 
-def _verbatim(node: Node) -> Iterator[str]:
+def _verbatim(node: Node, left_out: list[Node]) -> Iterator[str]:
+    """The text that is seen. Pictures and the rest are added to `left_out`."""
     last = "\n"
     for child in node.children:
-        text = child if isinstance(child, str) else "\n" if child.tag == "br" else "".join(_verbatim(child))
+        if isinstance(child, Node) and (child.tag == "img" or (child.size and child.visibility in _UNSEEN)):
+            left_out.append(child)
+            continue
+        text = child if isinstance(child, str) else "\n" if child.tag == "br" else "".join(_verbatim(child, left_out))
         if isinstance(child, Node) and child.tag in BLOCKS:
             text = ("" if last.endswith("\n") else "\n") + text.removesuffix("\n") + "\n"
         last = text or last

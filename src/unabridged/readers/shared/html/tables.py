@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from unabridged.limits import Limits
 from unabridged.model import Block, Cell, Table
 from unabridged.readers.shared.grid import TableGrid
-from unabridged.readers.shared.html import styles
 from unabridged.readers.shared.html.flow import Context
 from unabridged.readers.shared.html.tree import HEADINGS, Node, names
 from unabridged.readers.shared.html.walk import Walk, role_of
@@ -26,7 +25,7 @@ def table(walk: Walk, node: Node, context: Context) -> None:
     for child in node.elements:
         if child.tag not in _GROUP_ORDER:  # the caption, as blocks of its own, so that it keeps its links
             walk.element(child, context)
-    groups = {group: [row for row in _rows(group) if row.size or not styles.is_hidden(row)] for group in _groups(node)}
+    groups = {group: [row for row in _rows(group) if row.size or not row.is_hidden] for group in _groups(node)}
     laid_out = _laid_out(groups.values(), walk.limits)
     rows = [(group, row) for group, rows in groups.items() for row in rows]
     content: list[Block] = []

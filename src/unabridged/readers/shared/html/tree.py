@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import Enum, auto
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from unabridged.limits import DEFAULTS, Limits
 from unabridged.model import Role
 from unabridged.readers.shared.html.depth import check_depth
+from unabridged.readers.shared.html.styles import PLAIN
 
 
 def names(listed: str) -> frozenset[str]:
@@ -29,11 +31,20 @@ _NOT_CONTENT = names(
     script style title meta link base noembed xml desc metadata datalist rt rp template colgroup param -comment
     """
 )
+_TICKS = ("checkbox", "radio")
 _WRAPPERS = names("div span font center b i u small big blockquote")
 
 # Past the first depth, wrappers give way to their content, and past the second, all elements do.
 _WRAPPER_DEPTH, _DEPTH = 70, 110
 _NUMBER = re.compile(r"\s*([-+]?[0-9]{1,9})")
+
+
+class Visibility(Enum):
+    HIDDEN = auto()  # with all that it holds
+    OUT_OF_VIEW = auto()  # likewise
+    BLANK = auto()  # its own text does not show, but that of an element in it may
+    SHOWN = auto()  # within what is blank
+    SPOKEN = auto()  # a label for screen readers
 
 
 class Node:
@@ -42,18 +53,23 @@ class Node:
         "children",
         "elements",
         "end",
+        "key",
         "linked",
         "page",
         "parent",
         "role",
         "size",
         "start",
+        "style",
         "tag",
+        "visibility",
     )
 
-    def __init__(self, tag: str, attributes: dict[str, str | None], parent: "Node | None") -> None:
+    def __init__(self, tag: str, attributes: dict[str, str | None], parent: "Node | None", key: int = 0) -> None:
         self.tag = tag
         self.attributes = attributes
+        #: What the parser knows the element by.
+        self.key = key
         self.parent = parent
         self.children: list[Node | str] = []
         self.elements: list[Node] = []
@@ -68,6 +84,13 @@ class Node:
         self.size = self.linked = 0
         #: Set where the role differs from the parent's.
         self.role: Role | None = None
+        self.style = PLAIN
+        #: Likewise set where it differs from the parent's.
+        self.visibility: Visibility | None = None
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.visibility is Visibility.HIDDEN
 
     def get(self, name: str) -> str:
         return self.attributes.get(name) or ""
@@ -91,23 +114,39 @@ class Node:
         return "".join([child if isinstance(child, str) else child.text() for child in self.children])
 
 
+class Page(Node):
+    """The root, which stands above the `html` element."""
+
+    __slots__ = ("has_quirks", "has_scripts", "has_unapplied_rules", "lacks_sheet", "sheets")
+
+    def __init__(self) -> None:
+        super().__init__("html", {}, None)
+        #: The `style` and `link` elements of the page, and those of each frame and shadow root in it.
+        self.sheets: dict[Node, list[LexborNode]] = {}
+        self.has_scripts = self.has_quirks = self.lacks_sheet = self.has_unapplied_rules = False
+
+
 def parse(markup: str, limits: Limits = DEFAULTS) -> LexborHTMLParser:
     check_depth(markup, limits)
     return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)  # events search a list at each option
 
 
 @contextmanager
-def built(document: LexborHTMLParser) -> Iterator[Node]:
+def built(document: LexborHTMLParser) -> Iterator[Page]:
     """The root. Afterwards the tree's cycles are cut, so that it is freed at once, without the garbage collector."""
     root = _build(document)
     yield root
     for node in root.page:
         node.parent = None
     root.page.clear()
+    root.sheets.clear()
 
 
-def _build(document: LexborHTMLParser) -> Node:
-    root = Node("html", {}, None)
+def _build(document: LexborHTMLParser) -> Page:
+    root = Page()
+    if top := document.root:  # HTML 4.16.2: without a doctype, classes and ids match in any case
+        first = top.parent.first_child if top.parent else None
+        root.has_quirks = not (first and first.tag == "-doctype") and "xmlns" not in top.attributes
     # The next node to copy, where it goes, how deep that is, and whether it ends a block that was dissolved.
     waiting: list[tuple[LexborNode | None, Node, int, bool]] = [(document.root, root, 0, False)]
     while waiting:
@@ -124,20 +163,32 @@ def _build(document: LexborHTMLParser) -> Node:
                 dissolves = depth >= _WRAPPER_DEPTH and (depth >= _DEPTH or tag in _WRAPPERS) and tag != "br"
                 waiting.append((found.next, parent, depth, dissolves and tag in BLOCKS))
                 if not dissolves:
-                    parent, depth = Node(tag, found.attributes, parent), depth + 1
+                    parent, depth = Node(tag, found.attributes, parent, found.mem_id), depth + 1
                 elif tag in BLOCKS:
                     Node("hr", {}, parent)
                 found = _first_inside(found) if tag in ("template", "iframe") else found.first_child
                 continue
+            elif tag in ("style", "link", "script"):
+                _note_resource(root, parent, found)
             found = found.next
     _add_up(root.page)
     return root
 
 
+def _note_resource(root: Page, parent: Node, element: LexborNode) -> None:
+    """A style that is only for browsers without scripts is passed over: it hides what most people see."""
+    attributes = element.attributes
+    if element.tag == "script":
+        root.has_scripts |= "json" not in (attributes.get("type") or "")
+    elif (element.tag == "style" and parent.tag != "noscript") or "stylesheet" in (attributes.get("rel") or "").lower():
+        scope = next((node for node in (parent, *parent.ancestors()) if node.tag in ("template", "iframe")), root)
+        root.sheets.setdefault(scope, []).append(element)
+
+
 def _is_shown(element: LexborNode) -> bool:
     """A template that declares a shadow root is shown (HTML 4.12.3), and MathJax keeps its TeX in scripts."""
     if element.tag == "template":
-        return "shadowrootmode" in element.attributes
+        return "shadowrootmode" in element.attributes or "shadowmode" in element.attributes  # as Chromium saves it
     return element.tag == "script" and (element.attributes.get("type") or "").startswith("math/tex")
 
 
@@ -148,10 +199,17 @@ def _first_inside(element: LexborNode) -> LexborNode | None:
     return parse(inline_page).root if inline_page else None
 
 
+def is_tick(node: Node) -> bool:
+    """Whether it is a check box or a radio button, which says as much as a letter does."""
+    return "aria-checked" in node.attributes or (node.tag == "input" and node.get("type").lower() in _TICKS)
+
+
 def _add_up(nodes: list[Node]) -> None:
     for node in reversed(nodes):
         if node.tag == "a" and "href" in node.attributes:
             node.linked = node.size
+        elif not node.size and is_tick(node):
+            node.size = 1
         if parent := node.parent:
             if node.end > parent.end:
                 parent.end = node.end

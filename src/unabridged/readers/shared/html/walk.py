@@ -4,16 +4,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from unabridged.limits import Limits
-from unabridged.model import BODY, Block, Figure, Role
-from unabridged.readers.shared.html import styles
+from unabridged.model import BODY, Block, Box, Figure, Role
+from unabridged.readers.shared import spans
+from unabridged.readers.shared.html import neighbours, styles
 from unabridged.readers.shared.html.flow import Context, Flow
-from unabridged.readers.shared.html.tree import BLOCKS, Node
+from unabridged.readers.shared.html.styles import PLAIN
+from unabridged.readers.shared.html.tree import BLOCKS, Node, Visibility
 
 #: Finds a stored image by the address that the page gives it.
 Pictures = Callable[[str], Figure | None]
 Handler = Callable[["Walk", Node, Context], None]
 
-_OWN_LINE = ("block", "flex", "grid", "list-item")
+_UNSEEN = (Visibility.HIDDEN, Visibility.BLANK)
 
 
 @dataclass(slots=True)
@@ -24,45 +26,92 @@ class Walk:
     limits: Limits
     picture: Pictures | None
     base: str
+    #: Whether the page links to a style sheet that is not at hand.
+    lacks_sheet: bool
     flow: Flow
 
     def element(self, node: Node, context: Context) -> None:
-        inner, breaks = self.enter(node, context), node.tag in BLOCKS
-        if inner is not context:
-            css = styles.declared(node)
-            if css.get("mso-list") == "ignore":  # the label of an item, which Word writes out for browsers
-                return
-            breaks = breaks or inner.role is not context.role or css.get("display") in _OWN_LINE
+        inner = self.enter(node, context)
+        if inner is context:
+            self._read(node, inner, node.tag in BLOCKS)
+        elif node.style.css.get("mso-list") == "ignore":  # the label of an item, which Word writes out for browsers
+            return
+        elif node.visibility is Visibility.OUT_OF_VIEW and node.size and inner.role is BODY:
+            self.set_aside(self._apart(node, Context()), "Clipped or off the page")
+        elif node.visibility in _UNSEEN and self._interrupts(node):
+            for block in self._apart(node, Context(inner.role, inner.styles, inner.white_space)):
+                self.flow.beside(block, Context(block.role))
+        else:
+            if stands_apart := node.style.has_own_box or node.visibility is Visibility.SPOKEN:
+                self.flow.space(context)
+            self._read(node, inner, node.tag in BLOCKS or inner.role is not context.role or node.style.has_own_line)
+            if stands_apart:
+                self.flow.space(context)
+
+    def _read(self, node: Node, context: Context, breaks: bool) -> None:
         if breaks:
             self.flow.end()
         if handler := self.special.get(node) or self.handlers.get(node.tag):
-            handler(self, node, inner)
+            handler(self, node, context)
         else:
-            self.children(node, inner)
+            self.children(node, context)
         if breaks:
             self.flow.end()
 
+    def _interrupts(self, node: Node) -> bool:
+        """Whether unseen text stands among words that are seen, whose sentence must stay whole."""
+        if not node.size or any(inner.visibility is Visibility.SHOWN for inner in node.descendants()):
+            return False
+        return self.flow.in_line or (node.tag not in BLOCKS and bool(node.parent and node.parent.size > node.size))
+
+    def _apart(self, node: Node, context: Context) -> list[Block]:
+        outer, self.flow = self.flow, Flow()
+        self._read(node, context, False)
+        inner, self.flow = self.flow, outer
+        return inner.finish()
+
+    def set_aside(self, blocks: list[Block], label: str) -> None:
+        """Content that its author removed from view."""
+        if blocks:
+            self.flow.beside(Box(blocks, label=label), Context(Role.OUT_OF_VIEW))
+
     def enter(self, node: Node, context: Context) -> Context:
         """The context inside an element. For most, it is the very one around it."""
-        if not (node.role or node.tag in styles.OF_TAG or "style" in node.attributes or "hidden" in node.attributes):
+        style = node.style
+        if not (style is not PLAIN or node.role or node.visibility or node.tag in styles.MARKING_TAGS):
             return context
-        css = styles.declared(node)
-        marks = styles.styles_in(node, css, context.styles)
-        return Context(node.role or context.role, marks, css.get("white-space", context.white_space), *context[3:])
+        is_inline = node.tag not in BLOCKS and not style.has_own_box
+        marks = styles.marks_in(node.tag, style, context.styles, is_inline=is_inline)
+        if node.visibility and node.visibility is not Visibility.SPOKEN:
+            marks = tuple(mark for mark in marks if mark != spans.HIDDEN)
+            marks += () if node.visibility is Visibility.SHOWN else (spans.HIDDEN,)
+        white_space = style.css.get("white-space", context.white_space)
+        return Context(node.role or context.role, marks, white_space, *context[3:])
 
     def children(self, node: Node, context: Context) -> None:
-        touches = False
+        flow = self.flow
+        before: Node | str = ""
         for child in node.children:
             if isinstance(child, str):
-                if self.flow.in_line or not child.isspace():
-                    self.flow.write(child, context)
-                touches = False
+                if flow.in_line or not child.isspace():
+                    if flow.tail and isinstance(before, Node):
+                        self._keep_apart(node, before, child, context)
+                    flow.write(child, context)
+                before = child
             else:
-                # Links that touch are set apart by a style sheet.
-                if touches and child.tag == "a" and child.size > 1:
-                    self.flow.space(context)
+                if flow.tail and before and child.size:
+                    self._keep_apart(node, before, child, context)
                 self.element(child, context)
-                touches = child.tag == "a" and child.size > 1
+                before = child if child.size else before
+
+    def _keep_apart(self, parent: Node, left: Node | str, right: Node | str, context: Context) -> None:
+        """Parts neighbours that touch in the markup, and not on the screen."""
+        if parent.style.lays_out or neighbours.are_links(left, right):
+            self.flow.space(context)
+        elif neighbours.are_two_numbers(self.flow.tail, left, right, lacks_sheet=self.lacks_sheet):
+            self.flow.space(context)
+            if self.lacks_sheet and neighbours.may_be_old_and_new(left, right):
+                self.flow.doubt(neighbours.UNKNOWN_STYLE)
 
     def blocks(self, node: Node, context: Context) -> list[Block]:
         """An element's content on its own, for a cell, quotation or note."""

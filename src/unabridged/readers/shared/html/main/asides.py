@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from unabridged.model import Role
-from unabridged.readers.shared.html import styles
 from unabridged.readers.shared.html.main import names
 from unabridged.readers.shared.html.main.photos import set_aside_photos
 from unabridged.readers.shared.html.main.weights import Weights, in_sentence, kept, link_share, weigh
@@ -84,7 +83,7 @@ def _restore_text(found: list[Node], weights: Weights, whole: float) -> None:
 
 def _holds_text(node: Node) -> bool:
     has_blocks = any(inner.tag == "p" or inner.tag in HEADINGS for inner in (node, *node.descendants()))
-    is_copy = styles.is_hidden(node) and any("itemprop" in inner.attributes for inner in node.descendants())
+    is_copy = node.is_hidden and any("itemprop" in inner.attributes for inner in node.descendants())
     return has_blocks and not is_copy and link_share(node) < _MOSTLY_LINKS and not names.says(node, names.GALLERIES)
 
 
@@ -105,7 +104,7 @@ def _is_guide(body: Node) -> bool:
 
 
 def _interrupts(node: Node) -> bool:
-    if styles.is_hidden(node) or node.tag == "button":
+    if node.is_hidden or node.tag == "button":
         return not _folds(node)
     if node.tag in ("tr", "td", "th", "tbody", "thead") or _is_quoted(node):
         return False

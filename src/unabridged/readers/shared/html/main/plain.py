@@ -1,7 +1,6 @@
 """The main content of a page that is no story: a manual, a thread, an index, a form. Little is set aside."""
 
 from unabridged.model import Role
-from unabridged.readers.shared.html import styles
 from unabridged.readers.shared.html.main import names
 from unabridged.readers.shared.html.main.furniture import is_main
 from unabridged.readers.shared.html.main.weights import Weights, heart, keep_only, kept, link_share, weigh
@@ -19,7 +18,7 @@ def choose_plain(root: Node, is_thread: bool) -> None:
     weights = weigh(root)
     if not is_thread and _set_aside_comments(root, weights):
         weights = weigh(root)
-    mains = [node for node in kept(root) if is_main(node) and node.size and not styles.is_hidden(node)]
+    mains = [node for node in kept(root) if is_main(node) and node.size and not node.is_hidden]
     if mains and weights.get(mains[0], 0) >= _MAIN_SHARE * weights[root]:
         for main in mains:
             keep_only(root, main)
