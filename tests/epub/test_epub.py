@@ -141,3 +141,15 @@ def test_the_census_sees_pages_that_the_reader_drops(monkeypatch):
     coverage = unabridged.extract(epub(TWO, spine=itemref("a.xhtml"))).coverage
     assert coverage.status == "shallow"
     assert [(omission.address, omission.count) for omission in coverage.omissions] == [("book/b.xhtml", 4)]
+
+
+def test_linked_style_sheets_apply():
+    link = '<link rel="stylesheet" href="../css/a.css"/>'
+    files = {
+        "text/a.xhtml": page(f'{link}<p><span class="cut">ten</span> six</p><p epub:type="answer">Four</p>'),
+        "css/a.css": '@import url("b.css"); .cut { text-decoration: line-through }',
+        "css/b.css": '@import "a.css"; [epub|type~="answer"] { display: none }',
+    }
+    document = unabridged.extract(epub(files, item("text/a.xhtml"), itemref("text/a.xhtml")))
+    assert document.markdown() == "<!-- ch1 -->\n\n~~ten~~ six\n\n[hidden: Four]\n"
+    assert document.coverage.status == "complete"

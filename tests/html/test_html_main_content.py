@@ -18,11 +18,11 @@ def shown(body, head=""):
     return document.markdown().removesuffix("\n").split("\n\n")
 
 
-def test_landmarks_are_set_aside_counted_and_shown_with_all():
-    document = read("<header>Shop</header><nav>Menu</nav><p>Closed today.</p><footer>Legal</footer>")
+def test_navigation_and_copyright_are_set_aside_counted_and_shown_with_all():
+    document = read("<nav>Menu</nav><p>Closed today.</p><footer>© Shop</footer>")
     assert document.markdown() == "Closed today.\n"
-    assert document.markdown(all=True) == "Shop\n\nMenu\n\nClosed today.\n\nLegal\n"
-    assert [(omission.subject, omission.count) for omission in document.coverage.omissions] == [("boilerplate", 13)]
+    assert document.markdown(all=True) == "Menu\n\nClosed today.\n\n© Shop\n"
+    assert [(omission.subject, omission.count) for omission in document.coverage.omissions] == [("boilerplate", 8)]
 
 
 def test_story_keeps_its_headline_and_text_alone():
@@ -47,7 +47,7 @@ def test_story_built_of_widgets_is_kept():
 
 def test_folded_answers_in_a_story_are_kept():
     fold = '<div class="faq"><button>Is it free?</button><div hidden>Yes.</div></div>'
-    assert shown(f"<p>{TEXT}</p><p>{TEXT}</p>{fold}", STORY)[2:] == ["Is it free?", "[hidden: Yes.]"]
+    assert shown(f"<p>{TEXT}</p><p>{TEXT}</p>{fold}", STORY)[2:] == ["Is it free?", "Yes."]
 
 
 def test_guide_keeps_its_links_and_side_notes():
@@ -80,8 +80,9 @@ def test_wrapper_named_like_furniture_is_kept():
     assert shown(f'<div class="sticky-footer"><p>{TEXT}</p></div>') == [TEXT]
 
 
-def test_heading_above_main_is_kept():
+def test_text_outside_main_is_kept():
     assert shown("<div>Sale!</div><h1>Hours</h1><main><p>We open at nine each day.</p></main>") == [
+        "Sale!",
         "# Hours",
         "We open at nine each day.",
     ]
@@ -98,3 +99,83 @@ def test_page_that_scripts_fill_says_so(body):
 
 def test_short_page_with_a_script_is_complete():
     assert shown('<p>We teach JavaScript.</p><script src="count.js"></script>') == ["We teach JavaScript."]
+
+
+POST = STORY + '<meta property="article:published_time" content="2026-03-04">'
+SITE_TOP = f'<nav><ul>{LINKS}</ul></nav><div class="cookie-banner">We use cookies. <button>Fine</button></div>'
+SITE_FOOT = f"<footer><div><h4>About</h4><ul>{LINKS}</ul></div><p>© 2026 The Mill</p></footer>"
+RECORDS = {
+    "a bill's head and foot": (
+        '<header><h2>Bill 17</h2><p>To Ann</p></header><p>Flour</p><div class="bill-footer">Due: 9.00</div>'
+        '<footer>Ask <a href="mailto:a@b.c">us</a></footer>',
+        ["## Bill 17", "To Ann", "Flour", "Due: 9.00", "Ask [us](mailto:a@b.c)"],
+    ),
+    "what lies outside main": (
+        f'<div class="masthead">Overdue</div><main><p>{TEXT}</p></main><aside>Pay by Friday</aside>',
+        ["Overdue", TEXT, "Pay by Friday"],
+    ),
+    "a status among links": (
+        '<header><p>Refunded</p><p><a href="/p">Print this page</a> <a href="/d">Download it</a></p></header><p>Flour',
+        ["Refunded", "Flour"],
+    ),
+    "a figure in a navigation bar": (
+        "<nav><p>Balance £1,204.10</p><button>Menu</button></nav><p>May</p>",
+        ["Balance £1,204.10", "May"],
+    ),
+    "an open dialog": ("<p>Orders</p><dialog open>Paid</dialog><dialog>Sure?</dialog>", ["Orders", "Paid"]),
+    "a copyright line with a number": ("<p>Tea</p><footer>© Mill, VAT 998877</footer>", ["Tea", "© Mill, VAT 998877"]),
+    "a total apart from long terms": (
+        f'<article><h1>Bill</h1><time datetime="2026">May</time><div>Total £570</div>'
+        f"<div><p>{TEXT}<p>{TEXT}</div></article>",
+        ["# Bill", "May", "Total £570", TEXT, TEXT],
+    ),
+    "a contract's parties and signatures": (
+        f"<div>Between Ann and Bob</div><div>{f'<p>{TEXT}</p>' * 6}</div><div>Signed by both</div>",
+        ["Between Ann and Bob", *[TEXT] * 6, "Signed by both"],
+    ),
+    "a ticket's comments": (
+        f"<dl><dt>State<dd>Open<dt>Owner<dd>Ann</dl>{f'<p>{TEXT}</p>' * 4}"
+        '<div class="comments"><div class="comment">Mended.</div></div>',
+        ["**State**", "Open", "**Owner**", "Ann", *[TEXT] * 4, "Mended."],
+    ),
+}
+
+
+@pytest.mark.parametrize("head", ["", STORY], ids=["undeclared", "called an article"])
+@pytest.mark.parametrize(("body", "blocks"), RECORDS.values(), ids=RECORDS)
+def test_page_that_is_no_article_loses_only_the_site_around_it(body, blocks, head):
+    assert shown(body, head) == blocks
+    assert shown(SITE_TOP + body + SITE_FOOT, head) == blocks
+
+
+ASIDES = {
+    "a warning": ('<aside class="warning">Keep off the dam</aside>', ["Keep off the dam"]),
+    "an aside without a name": ("<aside>The wheel is of oak.</aside>", ["The wheel is of oak."]),
+    "a disclaimer": ('<div class="disclaimer">Not audited</div>', ["Not audited"]),
+    "a correction": ("<footer><p>Correction: it was Tuesday</p></footer>", ["Correction: it was Tuesday"]),
+    "a banner that warns": (
+        '<div class="banner"><h4>Danger</h4><p>Deep water</p></div>',
+        ["#### Danger", "Deep water"],
+    ),
+    "a table": ("<table><tr><th>a<th>b<tr><td>1<td>2</table>", ["| a | b |\n| --- | --- |\n| 1 | 2 |"]),
+    "teasers": (f"<aside><ul>{LINKS}</ul></aside>", []),
+    "an appeal": ("<aside>Our newsletter comes out on Fridays.</aside>", []),
+    "a pull quote": ("<aside>“Its first flour in forty years”</aside>", []),
+}
+
+
+@pytest.mark.parametrize(("aside", "blocks"), ASIDES.values(), ids=ASIDES)
+def test_article_keeps_the_asides_that_are_content(aside, blocks):
+    text = f"<p>{TEXT}</p>" * 3
+    for body in (f"<div>{text}{aside}</div>", f"<div>{text}</div>{aside}"):
+        assert shown(f"<article><h1>Mill</h1>{body}</article>{SITE_FOOT}", POST) == ["# Mill", *[TEXT] * 3, *blocks]
+
+
+def test_correction_outside_the_article_is_kept_and_the_sites_disclaimer_is_not():
+    foot = '<footer><p>Correction: it was Tuesday.</p><p class="disclaimer">We vouch for nothing.</p></footer>'
+    assert shown(f"<article><p>{TEXT}</p><p>{TEXT}</p></article>{foot}", POST)[2:] == ["Correction: it was Tuesday."]
+
+
+def test_article_labels_its_hidden_text_and_keeps_its_ticks():
+    body = f"<p>{TEXT}</p><p hidden>The miller is to be praised.</p><label><input type=checkbox checked> Rye</label>"
+    assert shown(f"{body}<p>{TEXT}</p>", POST)[1:3] == ["[hidden: The miller is to be praised.]", "☒ Rye"]

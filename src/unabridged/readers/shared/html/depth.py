@@ -9,7 +9,7 @@ from unabridged.limits import Limits, deepest, too_deep
 
 # At the default of the limit `nesting`. The parser searches its open elements at each tag, and in each new block it
 # makes a copy of every distinct formatting element that an earlier block left open (HTML 13.2.4.3).
-_MOST_OPEN, _MOST_COPIES = 10_000, 500_000
+MOST_OPEN, _MOST_COPIES = 10_000, 500_000
 
 _FORMATTING = frozenset({"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
 _VOID = frozenset(f"{VOID} path use circle rect line polygon polyline ellipse stop".split())  # with SVG's shapes
@@ -26,7 +26,7 @@ _WITH_ATTRIBUTES = rf"(?i)<(?:{'|'.join(sorted(_FORMATTING))})[\s/][^<>]*"
 
 
 def check_depth(markup: str, limits: Limits) -> None:
-    tags, most_open, most_copies = markup.count("<"), deepest(limits, _MOST_OPEN), deepest(limits, _MOST_COPIES)
+    tags, most_open, most_copies = markup.count("<"), deepest(limits, MOST_OPEN), deepest(limits, _MOST_COPIES)
     may_copy = tags * tags > 4 * most_copies and tags * len(set(re.findall(_WITH_ATTRIBUTES, markup))) > most_copies
     if not may_copy and tags <= most_open:
         return
@@ -39,7 +39,7 @@ def check_depth(markup: str, limits: Limits) -> None:
             continue
         opened.start(tag, found)
         if len(opened.stack) > most_open:
-            raise too_deep("the page nests its elements", limits, _MOST_OPEN)
+            raise too_deep("the page nests its elements", limits, MOST_OPEN)
         if opened.copies > most_copies:
             raise LimitError(
                 f"the page leaves so many formatting tags open that it would need more than {most_copies:,} copies of "

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from unabridged.limits import DEFAULTS, Limits
 from unabridged.model import Role
-from unabridged.readers.shared.html.depth import check_depth
+from unabridged.readers.shared.html.depth import MOST_OPEN, check_depth
 from unabridged.readers.shared.html.styles import PLAIN
 
 
@@ -117,12 +117,16 @@ class Node:
 class Page(Node):
     """The root, which stands above the `html` element."""
 
-    __slots__ = ("has_quirks", "has_scripts", "has_unapplied_rules", "lacks_sheet", "sheets")
+    __slots__ = ("depth", "has_quirks", "has_scripts", "has_unapplied_rules", "lacks_sheet", "scopes", "sheets")
 
     def __init__(self) -> None:
         super().__init__("html", {}, None)
-        #: The `style` and `link` elements of the page, and those of each frame and shadow root in it.
+        #: The parser's root for the page, and for each frame and shadow root in it.
+        self.scopes: dict[Node, LexborNode] = {}
+        #: The `style` and `link` elements of each of those that has any.
         self.sheets: dict[Node, list[LexborNode]] = {}
+        #: How deep the elements nest, or may nest where wrappers were dissolved.
+        self.depth = 1
         self.has_scripts = self.has_quirks = self.lacks_sheet = self.has_unapplied_rules = False
 
 
@@ -140,17 +144,21 @@ def built(document: LexborHTMLParser) -> Iterator[Page]:
         node.parent = None
     root.page.clear()
     root.sheets.clear()
+    root.scopes.clear()
 
 
 def _build(document: LexborHTMLParser) -> Page:
     root = Page()
     if top := document.root:  # HTML 4.16.2: without a doctype, classes and ids match in any case
+        root.scopes[root] = top
         first = top.parent.first_child if top.parent else None
         root.has_quirks = not (first and first.tag == "-doctype") and "xmlns" not in top.attributes
     # The next node to copy, where it goes, how deep that is, and whether it ends a block that was dissolved.
     waiting: list[tuple[LexborNode | None, Node, int, bool]] = [(document.root, root, 0, False)]
     while waiting:
         found, parent, depth, ends_block = waiting.pop()
+        if depth > root.depth:
+            root.depth = depth if depth < _WRAPPER_DEPTH else MOST_OPEN
         if ends_block:
             Node("hr", {}, parent)
         while found is not None:
@@ -166,7 +174,11 @@ def _build(document: LexborHTMLParser) -> Page:
                     parent, depth = Node(tag, found.attributes, parent, found.mem_id), depth + 1
                 elif tag in BLOCKS:
                     Node("hr", {}, parent)
-                found = _first_inside(found) if tag in ("template", "iframe") else found.first_child
+                if tag in ("template", "iframe") and (inside := _inside(found)):
+                    root.scopes.setdefault(parent, inside)
+                    found = inside.first_child if tag == "template" else inside
+                else:
+                    found = None if tag == "iframe" else found.first_child
                 continue
             elif tag in ("style", "link", "script"):
                 _note_resource(root, parent, found)
@@ -181,7 +193,7 @@ def _note_resource(root: Page, parent: Node, element: LexborNode) -> None:
     if element.tag == "script":
         root.has_scripts |= "json" not in (attributes.get("type") or "")
     elif (element.tag == "style" and parent.tag != "noscript") or "stylesheet" in (attributes.get("rel") or "").lower():
-        scope = next((node for node in (parent, *parent.ancestors()) if node.tag in ("template", "iframe")), root)
+        scope = next((node for node in (parent, *parent.ancestors()) if node in root.scopes), root)
         root.sheets.setdefault(scope, []).append(element)
 
 
@@ -192,9 +204,9 @@ def _is_shown(element: LexborNode) -> bool:
     return element.tag == "script" and (element.attributes.get("type") or "").startswith("math/tex")
 
 
-def _first_inside(element: LexborNode) -> LexborNode | None:
+def _inside(element: LexborNode) -> LexborNode | None:
     if element.tag == "template":
-        return element.template_fragments()[0].first_child
+        return element.template_fragments()[0]
     inline_page = element.attributes.get("srcdoc")
     return parse(inline_page).root if inline_page else None
 

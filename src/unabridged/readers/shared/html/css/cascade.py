@@ -60,10 +60,7 @@ def cascade(page: Page, stored: Stylesheets | None) -> Cascade:
             loader.add(element)
         found.is_whole &= loader.is_whole
         if loader.sheets:
-            parsed = page.sheets[scope][0]
-            while parsed.parent and not parsed.parent.is_document_node:
-                parsed = parsed.parent
-            _apply(loader.sheets, Matcher(nodes, parsed, ignores_case=page.has_quirks), found)
+            _apply(loader.sheets, Matcher(nodes, page.scopes[scope], page), found)
     return found
 
 
@@ -74,7 +71,7 @@ def _scopes(page: Page) -> dict[Node, list[Node]]:
         nodes, at = [], scope.start
         while at < scope.end:
             nodes.append(node := scope.page[at])
-            at = node.end if node.tag in ("template", "iframe") else at + 1
+            at = node.end if node in page.scopes else at + 1
         scopes[scope] = nodes
     return scopes
 

@@ -15,14 +15,14 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode, SelectolaxError
 
 from unabridged.readers.shared.html.css.values import STRING
-from unabridged.readers.shared.html.tree import Node
+from unabridged.readers.shared.html.tree import Node, Page
 
 _ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}\s?|.)"
 _NAME = rf"(?:[\w-]++|[^\0-\x7f]|{_ESCAPE})++"
 _ATTRIBUTE = rf"""\[(?:[^\]"']++|{STRING})*+\]?"""
 _TOKEN = re.compile(rf"[.#]?{_NAME}|::?{_NAME}\(?|{_ATTRIBUTE}|\s*+[>+~,]\s*+|\s++|.", re.DOTALL)
 _PLAIN_NAME = re.compile(r"[.#][\w-]++(?![^\0-\x7f])")
-_INNER_COMBINATOR = re.compile(r"[\w\])*]\s*+[\s~]\s*+[a-zA-Z.#\[:*]")
+_DESCENDANT = re.compile(r"(?<=[^\s(,>+~])\s++(?=[^\s),>+~])")
 _PSEUDO_ELEMENTS = (":before", ":after", ":first-line", ":first-letter")
 #: States that a person brings about.
 _ACTIONS = (":hover", ":focus", ":focus-within", ":focus-visible", ":active", ":target")
@@ -30,6 +30,7 @@ _TOGGLES = (*_ACTIONS, ":checked", "[open]")
 _RESPELLED = {":link": "[href]", ":any-link": "[href]"}
 # The work allowed for one page, in elements visited here. The engine's steps are quicker.
 _STEPS, _STEPS_PER_ELEMENT, _ENGINE_STEPS_PER_STEP = 1_000_000, 40, 20
+_MOST_SEARCHES = 20  # any more are too costly all the same
 
 
 class Compound(NamedTuple):
@@ -129,8 +130,9 @@ class TooCostly(Exception):
 class Matcher:
     """Matches selectors among the elements of one document or shadow tree."""
 
-    def __init__(self, nodes: Sequence[Node], parsed: LexborNode, *, ignores_case: bool) -> None:
-        self._nodes, self._parsed, self._ignores_case = nodes, parsed, ignores_case
+    def __init__(self, nodes: Sequence[Node], parsed: LexborNode, page: Page) -> None:
+        ignores_case = page.has_quirks
+        self._nodes, self._parsed, self._ignores_case, self._depth = nodes, parsed, ignores_case, page.depth
         self._steps_left: float = _STEPS + _STEPS_PER_ELEMENT * len(nodes)
         self._meeting: dict[str, set[int]] = {}
         self._found: dict[tuple[tuple[str, ...], ...], Sequence[Node]] = {}
@@ -194,18 +196,22 @@ class Matcher:
         """An estimate: each search among ancestors, descendants or siblings multiplies the work."""
         if condition[0] == "[":
             return len(self._nodes)
-        bare = re.sub(_ATTRIBUTE, "x", condition)
-        depth, siblings = self._shape
-        downward = min(len(_INNER_COMBINATOR.findall(bare)) + bare.count(":has("), 20)
-        sideways = min(bare.count("~") + bare.count(" of ") + (":nth-" in bare or "-of-type" in bare), 20)
-        return len(self._nodes) * (1 + bare.count(",")) * depth**downward * siblings**sideways
+        bare = re.sub(r":nth-[a-z-]++\([-+\w\s]*?(?=\)| of )", ":nth-(", re.sub(_ATTRIBUTE, "x", condition))
+        # The selectors of one list are tried in turn, unless they nest.
+        listed = bare.split(",") if bare.count("(") <= 2 else [bare]
+        downward = max(len(_DESCENDANT.findall(one)) for one in listed) + bare.count(":has(")
+        sideways = bare.count("~") + bare.count(":nth-") + ("-of-type" in bare)
+        steps = (1 + bare.count(",")) * len(self._nodes) * float(self._depth) ** min(downward, _MOST_SEARCHES)
+        if sideways:
+            average, most = self._siblings
+            steps *= average * float(most) ** min(sideways - 1, _MOST_SEARCHES)
+        return steps
 
     @cached_property
-    def _shape(self) -> tuple[float, float]:
-        """How many ancestors an element has on average, and how many earlier siblings."""
-        count = len(self._nodes)
-        below = sum(node.end - node.start for node in self._nodes)
-        return 1 + below / count, 1 + sum(len(node.elements) ** 2 for node in self._nodes) / count / 2
+    def _siblings(self) -> tuple[float, int]:
+        """How many earlier siblings an element has on average, and at most."""
+        counts = [len(node.elements) for node in self._nodes]
+        return 1 + sum(count * count for count in counts) / len(counts) / 2, max(counts)
 
     def _joined(self, before: Sequence[Node], combinator: str, subjects: Sequence[Node]) -> list[Node]:
         if combinator == " ":

@@ -3,10 +3,10 @@
 from selectolax.lexbor import LexborHTMLParser
 
 from unabridged.readers.shared.html import metadata
-from unabridged.readers.shared.html.main.furniture import set_aside_furniture
+from unabridged.readers.shared.html.main.furniture import set_aside_furniture, set_aside_site
 from unabridged.readers.shared.html.main.kinds import PageKind, kind_of
 from unabridged.readers.shared.html.main.plain import choose_plain
-from unabridged.readers.shared.html.main.story import choose_story
+from unabridged.readers.shared.html.main.story import choose_story, is_post, tidy_text
 from unabridged.readers.shared.html.tree import Node
 
 
@@ -14,9 +14,15 @@ def choose(root: Node, document: LexborHTMLParser) -> None:
     metas = metadata.declared(document)
     title = metas.get("og:title") or metadata.title(document)
     kind = kind_of(document, metas)
+    if kind is PageKind.STORY or (kind is PageKind.POSSIBLE_STORY and is_post(root)):
+        set_aside_site(root)
+        if choose_story(root, title):
+            return
+        keep_all(root)
     set_aside_furniture(root)
-    if not (kind is PageKind.STORY and choose_story(root, title)):
-        choose_plain(root, kind is PageKind.THREAD)
+    choose_plain(root, kind is PageKind.THREAD)
+    if kind is PageKind.POSSIBLE_STORY:
+        tidy_text(root)
 
 
 def keep_all(root: Node) -> None:

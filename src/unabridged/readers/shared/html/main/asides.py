@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from unabridged.model import Role
 from unabridged.readers.shared.html.main import names
+from unabridged.readers.shared.html.main.notices import is_of_site
 from unabridged.readers.shared.html.main.photos import set_aside_photos
 from unabridged.readers.shared.html.main.weights import Weights, in_sentence, kept, link_share, weigh
-from unabridged.readers.shared.html.tree import BLOCKS, HEADINGS, Node
+from unabridged.readers.shared.html.tree import BLOCKS, HEADINGS, Node, is_tick
 
 # An element with more than this share of the story is no interruption of it.
 _INTERRUPTION = 0.4
@@ -16,7 +17,10 @@ _MOSTLY_LINKS = 0.7
 _LONGEST_TEASER = 600
 _LONGEST_LABEL, _PARAGRAPH = 40, 100
 _LONGEST_COMMAND = 15
-_ASIDE_TAGS = ("aside", "footer", "form", "button", "select", "label", "input", "textarea", "noscript")
+_SOME_LINKS = 0.3
+_SHORTEST_ASIDE, _SHORTEST_BOX = 20, 60
+_FORM_TAGS = ("form", "button", "select", "label", "input", "textarea", "noscript")
+_ASIDE_TAGS = ("aside", "footer", *_FORM_TAGS)
 _ADVERTISEMENT = re.compile(
     r"\W*(?:ads?|advert(?:isement|ising)?|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама|广告|広告|광고"
     r"|(?:story|article) continues(?: below)?(?: advertisement)?|share(?: this)?(?: article| story| post)?)\W*",
@@ -32,14 +36,15 @@ _RIGHTS = re.compile(r"^\W*(?:copyright\s*(?:[©ⓒ]|\d{4})|[©ⓒ])|all rights 
 _EMPTY_SECTION = re.compile(r"[\W\d]*(?:comments?|you (?:may|might) also like|related|loading)\W*$", re.IGNORECASE)
 _LONGEST_APPEAL = 250
 _NAMES = names.ASIDES | names.GALLERIES
+_AGAINST = names.PROMOTIONS | names.GALLERIES | names.COMMENTS
 _FEWEST_ANCHORS = 3
 
 
 def is_aside(node: Node) -> bool:
-    return node.tag in _ASIDE_TAGS or names.says(node, _NAMES) or _is_teaser(node)
+    return node.tag in _ASIDE_TAGS or names.says(node, _NAMES) or is_teaser(node)
 
 
-def _is_teaser(node: Node) -> bool:
+def is_teaser(node: Node) -> bool:
     """A card that leads to another page: a linked heading, and a few lines at most."""
     if node.tag not in ("div", "li", "article") or not node.linked or node.size > _LONGEST_TEASER:
         return False
@@ -104,17 +109,54 @@ def _is_guide(body: Node) -> bool:
 
 
 def _interrupts(node: Node) -> bool:
-    if node.is_hidden or node.tag == "button":
+    if node.tag == "button" or (node.is_hidden and not _is_plain_text(node)):
         return not _folds(node)
     if node.tag in ("tr", "td", "th", "tbody", "thead") or _is_quoted(node):
         return False
     if is_aside(node) or names.says(node, names.COMMENTS):
+        if is_content(node):
+            return False
         return not any(inner.tag in ("blockquote", "table") for inner in node.descendants()) or node.tag == "aside"
     if node.tag not in BLOCKS or node.tag in ("li", "table", "blockquote") or not node.size:
         return False
     if node.tag in ("h1", "h2", "h3"):  # in a list of products or places, each section's title is a link
         return _is_notice(node)
     return _is_notice(node) or (link_share(node) > _MOSTLY_LINKS and not _is_prose(node))
+
+
+def _is_plain_text(node: Node) -> bool:
+    """Most of what a story hides is a widget, or a copy for search engines."""
+    inside = [node, *node.descendants()]
+    is_marked_up = any("itemprop" in inner.attributes or inner.tag in _FORM_TAGS for inner in inside)
+    return (
+        node.size >= _SHORTEST_ASIDE
+        and not (node.linked or is_marked_up)
+        and sum(one.tag in BLOCKS for one in inside) <= 2
+    )
+
+
+def is_content(node: Node) -> bool:
+    """Whether an aside has ticks or sentences, and there is nothing against it but its place."""
+    if names.says(node, _AGAINST) or is_teaser(node):
+        return False
+    inside = [node, *node.descendants()]
+    if node.tag in ("input", "label") or (node.tag == "form" and any("checked" in one.attributes for one in inside)):
+        return any(map(is_tick, inside)) or (node.tag == "label" and "for" in node.attributes)
+    is_picture = names.says(node, names.CAPTIONS) or (node.tag != "aside" and any(one.tag == "img" for one in inside))
+    if is_picture or link_share(node) > _SOME_LINKS or any(inner.tag in _FORM_TAGS for inner in inside):
+        return False
+    text = node.text().strip()
+    if node.tag in ("dt", "dd", "li", *HEADINGS):
+        return not node.linked and not names.says(node, names.BYLINES)
+    if node.tag in ("aside", "footer"):
+        has_substance = node.size >= _SHORTEST_ASIDE or text.endswith((".", "!", "。"))
+    else:
+        has_substance = node.size >= _SHORTEST_BOX and any(inner.tag in ("p", "li", *HEADINGS) for inner in inside)
+    if not has_substance or is_of_site(text):
+        return False
+    is_own = not any(inner.size * 2 > node.size and names.says(inner, names.PROMOTIONS) for inner in inside)
+    is_pull_quote = names.says(node, names.PULL_QUOTES) or (text[:1] in '“"' and text[-1:] in '”"')
+    return is_own and not (is_pull_quote or _APPEAL.search(text) or _RIGHTS.search(text))
 
 
 def _folds(node: Node) -> bool:

@@ -14,11 +14,14 @@ _MANUAL = re.compile(
     re.IGNORECASE,
 )
 _STORY_METAS = ("article:published_time", "article:author", "article:section", "news_keywords", "pubdate")
-_STORY_MARKUP = "[itemprop=articleBody], .hentry, .h-entry, article time[datetime]"
+_STORY_MARKUP = "[itemprop=articleBody], .hentry:not(.type-page), .h-entry"
+_DATED = "article time[datetime]"
+_RECORD_TYPE = re.compile(r"\b(?:Invoice|Order|\w*Reservation|Ticket|ParcelDelivery|Product|JobPosting|TechArticle)\b")
 
 
 class PageKind(Enum):
     STORY = auto()  # one article or post
+    POSSIBLE_STORY = auto()  # by a sign that site builders put on every page
     THREAD = auto()  # its replies are its content
     OTHER = auto()
 
@@ -31,6 +34,7 @@ def kind_of(document: LexborHTMLParser, metas: dict[str, str]) -> PageKind:
         return PageKind.THREAD
     if _MANUAL.search(generator):
         return PageKind.OTHER
-    if metas.get("og:type", "").lower() == "article" or _STORY_TYPE.search(types) or metas.keys() & _STORY_METAS:
+    if _STORY_TYPE.search(types) or metas.keys() & _STORY_METAS or len(document.css(_STORY_MARKUP)) == 1:
         return PageKind.STORY
-    return PageKind.STORY if len(document.css(_STORY_MARKUP)) == 1 else PageKind.OTHER
+    is_possible = metas.get("og:type", "").lower() == "article" or len(document.css(_DATED)) == 1
+    return PageKind.POSSIBLE_STORY if is_possible and not _RECORD_TYPE.search(types) else PageKind.OTHER
