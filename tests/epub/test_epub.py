@@ -153,3 +153,9 @@ def test_linked_style_sheets_apply():
     document = unabridged.extract(epub(files, item("text/a.xhtml"), itemref("text/a.xhtml")))
     assert document.markdown() == "<!-- ch1 -->\n\n~~ten~~ six\n\n[hidden: Four]\n"
     assert document.coverage.status == "complete"
+
+
+def test_guessed_encoding_of_a_chapter_is_a_doubt():
+    chapter = "<html><p>Le café à côté du funiculaire ouvre à sept heures, été comme hiver.</p></html>"
+    coverage = unabridged.extract(epub({"a.xhtml": chapter.encode("cp1252")})).coverage
+    assert (coverage.status, [doubt.code for doubt in coverage.doubts]) == ("provisional", ["encoding"])

@@ -161,3 +161,10 @@ def test_text_that_an_unclosed_element_swallows_is_missed(tag):
 def test_unclosed_player_that_its_parent_ends_is_no_alarm():
     document = page("<div><video src=a.mp4></div><p>The text after the film</p><script>var a</script>")
     assert (document.markdown(), document.coverage.status) == ("[media]\n\nThe text after the film\n", "complete")
+
+
+def test_guessed_encoding_is_a_doubt_though_the_page_starts_with_boilerplate():
+    markup = "<html><nav>Menu</nav><p>Le café à côté du funiculaire ouvre à sept heures, été comme hiver."
+    document = unabridged.extract(markup.encode("cp1252"))
+    assert document.markdown().startswith("[doubt: ")
+    assert [doubt.code for doubt in document.coverage.doubts] == ["encoding"]

@@ -99,3 +99,10 @@ def test_picture_that_an_earlier_page_shows_is_counted_once():
     picture = binary(PNG, "image/png", "Content-Location: https://example.org/a.png")
     [omission] = unabridged.extract(message(multipart("related", *parts, picture))).coverage.omissions
     assert (omission.subject, omission.count) == ("picture", 1)
+
+
+def test_guessed_encoding_of_a_page_is_a_doubt():
+    text = "<p>Le café à côté du funiculaire ouvre à sept heures, été comme hiver.".encode("cp1252")
+    pages = [binary(text, "text/html", f"Content-Location: file:///C:/{name}") for name in ("a.htm", "a/header.htm")]
+    coverage = unabridged.extract(message(multipart("related", *pages))).coverage
+    assert (coverage.status, [doubt.code for doubt in coverage.doubts]) == ("provisional", ["encoding"] * 2)

@@ -29,6 +29,7 @@ from unabridged.model import (
 from unabridged.readers.shared import gaps
 from unabridged.readers.shared.html import read_fragment, read_page
 from unabridged.readers.shared.mail.files import FileNames, Pictures, reference
+from unabridged.readers.shared.mail.head import doubts_first
 from unabridged.readers.shared.mail.mime import attachment_of, cut_short, head_of, mime_contents
 from unabridged.readers.shared.mail.plain import read_plain
 from unabridged.source import Source
@@ -78,7 +79,8 @@ class _Pages:
 
     def _margins(self, page: Entity) -> list[Block]:
         blocks = self._blocks(page)
-        return [Box(blocks, label="Headers and footers", role=Role.HEADER)] if _has_text(blocks) else blocks
+        boxed = [Box(blocks, label="Headers and footers", role=Role.HEADER)] if _has_text(blocks) else blocks
+        return doubts_first(self._site.message.source, boxed)
 
     def _noting_figures(self, part: PartPlan) -> list[Block]:
         blocks = list(part.read())

@@ -169,7 +169,8 @@ class Matcher:
     def _compound(self, compound: Compound) -> Sequence[Node]:
         if compound[1:] not in self._found:
             named = [self._named.get(name.lower() if self._ignores_case else name, []) for name in compound.names]
-            found, *others = sorted(named, key=len) or [self._nodes]
+            named.sort(key=len)
+            found, others = named[0] if named else self._nodes, named[1:]
             for other in others:
                 self._spend(len(other) if found else 0)
                 also = set(other) if found else set()
