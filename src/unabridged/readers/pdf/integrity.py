@@ -1,5 +1,6 @@
 """Losses that pdfium passes over: it repairs a broken file, and shows a page that it can't decode as blank."""
 
+import ctypes
 import re
 from collections.abc import Iterator
 
