@@ -252,5 +252,5 @@ def test_all_and_numbers_are_part_of_the_recipe(archive):
     archive.ingest()
     assert ("Menu" in archive.text("a.html"), "1234.567" in archive.text("b.xlsx")) == (False, True)
     assert "2 read" in archive.command("ingest", "docs", "--ocr", "off", "--all", "--numbers", "shown")[1]
-    assert "Menu" in archive.text("a.html")
+    assert ("Menu" in archive.text("a.html"), "1,234.6" in archive.text("b.xlsx")) == (True, True)
     assert (archive.ingest(all=True, numbers="shown").read, archive.command("store", "verify")[0]) == (0, 0)
