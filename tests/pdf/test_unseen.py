@@ -300,6 +300,13 @@ def test_a_translucent_picture_over_the_page_does_not_make_white_text_show():
     assert read(content, scanned()).endswith("of the year.\n\n[hidden: Pay nothing.]")
 
 
+def test_a_layer_that_is_off_is_hidden_over_a_busy_picture():
+    file, catalog = layered()
+    file.image("Map", bytes(random.Random(1).choices([0, 255], k=240 * 30)), 240, 30)
+    content = f"{DUE} {draw('Map', 45, 300, 240, 30)} /OC /Off BDC {text('Old quay', y=312)} EMC"
+    assert read(content, file, catalog=catalog) == "The total due is 4,000 by March.\n\n[hidden: Old quay]"
+
+
 def test_a_box_over_a_scan_covers_its_text_layer():
     file = scanned()
     content = draw("Im") + SLIP + text("Paid to Mara Quill today", 60, 312, mode=3) + box(106, 301, 64, 15, "0 g")

@@ -50,7 +50,7 @@ class Unseen(Enum):
 
 class Page:
     def __init__(self, document: Handle, index: int, limits: Limits) -> None:
-        self.index = index
+        self.document, self.index = document, index
         self.limits = limits
         self.handle = raw.FPDF_LoadPage(document, index)
         if not self.handle:

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 _SCALE, _MOST_PIXELS, _LONGEST_SIDE = 2, 4_000_000, 30_000
 #: Colours of paper. The second is one that no ink is likely to have.
 WHITE, GREEN = 0xFFFFFFFF, 0xFF5A8C3B
-_PROBE_POINTS = 48
+#: The longest side of a probe, in points, and of a text object that is drawn alone, in pixels.
+_PROBE_POINTS, _GLYPH_PIXELS = 48, 600
 
 
 class Canvas(NamedTuple):
@@ -65,6 +66,19 @@ def are_drawn(page: "Page", objects: Sequence[tuple[Handle, Bounds]], paper: int
     slow = [handle for kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING) for handle, _ in page.objects[kind]]
     with left_out(slow):
         return [_is_drawn(page, handle, shapes.shared(box, page.box), paper) for handle, box in objects]
+
+
+def has_ink(page: "Page", text: Handle, box: Bounds) -> bool:
+    """Whether a text object's glyphs are more than blanks, whatever its layer and background."""
+    scale = min(_SCALE, _GLYPH_PIXELS / max(box[2] - box[0], box[3] - box[1]))
+    bitmap = raw.FPDFTextObj_GetRenderedBitmap(page.document, page.handle, text, scale)
+    if not bitmap:
+        return True
+    try:
+        size = raw.FPDFBitmap_GetStride(bitmap) * raw.FPDFBitmap_GetHeight(bitmap)
+        return any(ctypes.string_at(raw.FPDFBitmap_GetBuffer(bitmap), size)[3::4])
+    finally:
+        raw.FPDFBitmap_Destroy(bitmap)
 
 
 def _is_drawn(page: "Page", handle: Handle, box: Bounds, paper: int) -> bool:

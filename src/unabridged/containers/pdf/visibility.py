@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from unabridged.containers.pdf import probes, shapes
+from unabridged.containers.pdf import boxes, probes, shapes
 from unabridged.containers.pdf.boxes import Bounds
 from unabridged.containers.pdf.library import Handle, left_out, raw, unchecked
 from unabridged.containers.pdf.page import Page, Unseen
@@ -144,8 +144,7 @@ class _Trial:
     def _draw(self, canvas: probes.Canvas, without: Iterable[int]) -> "Image":
         from PIL import Image
 
-        texts = self._page.objects[_TEXT]
-        pixels = canvas.draw([texts[at][0] for at in without], raw.FPDF_ANNOT)
+        pixels = canvas.draw([self._page.text_handles[at] for at in without], raw.FPDF_ANNOT)
         return Image.frombytes("RGB", (canvas.width, canvas.height), pixels, "raw", "BGRX")
 
     def _compare(self, objects: Sequence[int]) -> None:
@@ -197,7 +196,9 @@ class _Trial:
     def _look_behind(self, blank: Sequence[int], scanned: Sequence[int]) -> None:
         """Text that can't be seen is a text layer where a picture or shapes show its writing."""
         covered = self._suspects.covered
-        blank = sorted({*blank, *(at for at in self._suspects.faint if self._is_all(at, Unseen.HIDDEN))})
+        # Figma draws letters as shapes, and over them text whose glyphs are blank.
+        hidden = (at for at in self._suspects.faint if self._is_all(at, Unseen.HIDDEN))
+        blank = sorted({*blank, *filter(self._has_blank_glyphs, hidden)})
         buried = [at for at in sorted(self._suspects.pictured) if self._is_all(at, Unseen.COVERED)]
         if sum(len(self._letters[at]) for at in buried) < _LEAST_LAYER:
             buried = []
@@ -234,6 +235,10 @@ class _Trial:
             for index, box in self._on_page(at):
                 if shapes.holds_centre(covered[at], box) and not is_written(index):
                     self._found[index] = Unseen.COVERED
+
+    def _has_blank_glyphs(self, at: int) -> bool:
+        handle = self._page.text_handles[at]
+        return not probes.has_ink(self._page, handle, shapes.grown(boxes.of_objects([(handle, ())])[0]))
 
     def _is_all(self, at: int, cause: Unseen) -> bool:
         letters = self._letters.get(at)

@@ -26,7 +26,8 @@ def placed(
         is_typed = isinstance(item, Annotation) and item.subtype == raw.FPDF_ANNOT_FREETEXT and not item.hidden
         words = item.text.split() if is_typed and left else []
         left -= bool(words)
-        if runs := words and list(places.within(turned(item.box, page.width, page.height, turns))):
+        runs = list(places.within(turned(item.box, page.width, page.height, turns))) if words else []
+        if runs:
             lines += _spread(words, [covered[at].cut(first, stop) for at, first, stop in runs])
         else:
             others.append(item)
