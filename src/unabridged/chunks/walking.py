@@ -152,9 +152,11 @@ class _Walk:
         """A row answers for itself. Any other block's omissions go with its first piece."""
         whole = self._facts(block)
         rest = whole._replace(omissions=()) if whole.omissions else whole
-        if isinstance(block, Grid) and (block.hidden_rows or block.hidden_columns):
+        if isinstance(block, Grid) and (block.hidden_rows or block.hidden_columns or block.spans):
             hidden = rest._replace(roles=rest.roles | {Role.HIDDEN.value})
-            return [hidden if block.hidden_columns or n in block.hidden_rows else rest for n in block.numbers]
+            unseen = {row for (row, _), spans in block.spans.items() if any(s.mark is Mark.HIDDEN for s in spans)}
+            unseen |= block.hidden_rows
+            return [hidden if block.hidden_columns or n in unseen else rest for n in block.numbers]
         if isinstance(block, Table) and (whole.omissions or whole.doubts or len(whole.roles) > 1) and pieces[-1].header:
             rows = [self._facts(replace(block, rows=[row], caption="")) for row in block.rows]
             if len(pieces) >= len(rows) > 1:

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from unabridged import api
 from unabridged.document.document import Document
@@ -32,7 +32,8 @@ class Reading:
     credentials: bool = False
 
     def open(self, file: Entry, *, cache: bool = True) -> Document:
-        return api.open(file.real, **asdict(self) | {"cache": cache and self.cache})
+        chosen: dict[str, Any] = asdict(self) | {"cache": cache and self.cache}
+        return api.open(file.real, **chosen)
 
 
 _latest: dict[tuple[object, ...], Document] = {}

@@ -16,7 +16,7 @@ from unabridged.search.excerpts import clipped
 from unabridged.search.folding import CELL, ROW, clean
 from unabridged.search.lane import Lane
 from unabridged.search.passages import Layer, Prose, Rows, Scope, Stretch
-from unabridged.search.readings import Reading, Voice, readings, values
+from unabridged.search.readings import Reading, Voice, readings, stretches_of, values, with_scripts
 from unabridged.search.unsearched import Unsearched
 
 # Placing a match costs time by the size of its passage.
@@ -162,7 +162,10 @@ class Builder:
             found = Rows(grid.sheet, len(self.scopes) - 1, voice.role, voice.ocr, numbers, header, columns)
             found.hidden_rows, found.hidden_columns = sorted(grid.hidden_rows.intersection(numbers)), hidden_columns
             found.shared_rows = self._sheet_bottom
-            self._rows(voice, grid.rows[first : first + _PASSAGE_ROWS], found)
+            batch = grid.rows[first : first + _PASSAGE_ROWS]
+            if grid.spans:
+                batch, found.stretches = _marked_cells(grid, numbers, batch)
+            self._rows(voice, batch, found)
         self._sheet_bottom = max(self._sheet_bottom, grid.numbers[-1])
         rows = dict(zip(grid.numbers, grid.rows, strict=True)) if grid.spans else {}
         slot = {column: index for index, column in enumerate(columns)}
@@ -182,6 +185,19 @@ class Builder:
         texts.append(text)
         details.append(self._encode(passage))
         places.append(next(self._places))
+
+
+def _marked_cells(
+    grid: Grid, numbers: Sequence[int], rows: Sequence[Sequence[str]]
+) -> tuple[list[list[str]], list[tuple[int, int, Stretch]]]:
+    """Some rows of a sheet with their scripts, and the stretches of their cells."""
+    marked, stretches = list(map(list, rows)), []
+    for index, number in enumerate(numbers):
+        for slot, column in enumerate(grid.columns):
+            if spans := grid.spans.get((number, column)):
+                marked[index][slot] = with_scripts(marked[index][slot], spans)
+                stretches += [(index, slot, stretch) for stretch in stretches_of(spans)]
+    return marked, stretches
 
 
 def _titles(header: Sequence[str]) -> list[str]:

@@ -1,20 +1,37 @@
 """Short, single-line views of a document's text, without control codes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from unabridged.render import escape
+from unabridged.search.passages import Stretch
 
 _CONTEXT_CHARS = 70
 _MATCH_CHARS = 200
 _CELL_CHARS = 40
 _MOST_COLUMNS = 10
+_SIGNS = {"struck": ("~~", "~~"), "hidden": ("[hidden: ", "]")}
 _SPACE = re.compile(r"\s+")
 
 
 def clipped(text: str, most: int) -> str:
     text = escape.one_line(text)
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+def signed(text: str, stretches: Iterable[Stretch], start: int = 0, end: int = 0) -> tuple[str, int, int]:
+    """The text with the Markdown's signs around what is struck or hidden, and the place of `text[start:end]` in it.
+
+    A stretch that the match touches gets none, since the match's role says it.
+    """
+    pieces, at, shift = [], 0, 0
+    for first, last, role in sorted(stretches):
+        first = max(first, at)
+        if role in _SIGNS and (last <= start or first >= end) and (words := text[first:last].strip()):
+            opener, closer = _SIGNS[role]
+            pieces += [text[at:first], text[first:last].replace(words, opener + words + closer, 1)]
+            at, shift = last, shift + (len(opener + closer) if last <= start else 0)
+    return "".join(pieces) + text[at:], start + shift, end + shift
 
 
 def snippet(text: str, start: int, end: int) -> tuple[str, int, int]:

@@ -1,10 +1,11 @@
 """From an offset in a folded text to a match: its address, its snippet and its surroundings."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from unabridged.addresses import cell_address
-from unabridged.search.excerpts import row_line, snippet
+from unabridged.search.excerpts import row_line, signed, snippet
 from unabridged.search.folding import CELL, ROW, unfold
 from unabridged.search.lane import Lane
 from unabridged.search.passages import Prose, Rows, Scope, Stretch
@@ -46,7 +47,7 @@ def match_at(lane: Lane, start: int, end: int, query: Query, scopes: Sequence[Sc
     else:
         spot = _in_prose(lane, number, passage, start, end, query.keep_case)
     role, scope = _role_at(spot.stretches, spot.start, spot.end) or passage.role, scopes[passage.scope]
-    shown = snippet(spot.text, spot.start, spot.end)
+    shown = snippet(*signed(spot.text, spot.stretches, spot.start, spot.end))
     place = scope.headings, scope.page_label
     return Match(spot.address, *shown, *place, role, passage.ocr, spot.header, spot.row, scope.doubt)
 
@@ -74,7 +75,12 @@ def _in_rows(lane: Lane, number: int, rows: Rows, start: int, end: int, keep_cas
     cell_start = max(row_start, folded.rfind(CELL, row_start, start)) + 1
     cell_start += cell_start < start and folded[cell_start] in " \n"
     cells = lane.text(number).split(ROW)[index + 1].split(CELL)
-    stretches = [stretch for row, cell, stretch in rows.stretches if (row, cell) == (index, column)]
+    in_row: defaultdict[int, list[Stretch]] = defaultdict(list)
+    for row, cell, stretch in rows.stretches:
+        if row == index:
+            in_row[cell].append(stretch)
+    line = row_line([signed(text, in_row[at])[0] for at, text in enumerate(cells)] if in_row else cells, column)
+    stretches = in_row[column]
     row = rows.numbers[index]
     if rows.columns:
         address = cell_address(rows.address, row, rows.columns[column])
@@ -85,7 +91,7 @@ def _in_rows(lane: Lane, number: int, rows: Rows, start: int, end: int, keep_cas
     else:
         address = f"{rows.address}:{row}" if row else rows.address
     start, end = unfold(cells[column], max(start - cell_start, 0), end - cell_start, keep_case)
-    header, line = row_line(rows.header, column), row_line(cells, column)
+    header = row_line(rows.header, column)
     if len(cells) == 1 and header == line:  # a title, or a remark
         header = line = ""
     return _Spot(address, cells[column], start, end, stretches, header, line)

@@ -25,7 +25,12 @@ from unabridged.search.folding import clean
 from unabridged.search.passages import Layer, Stretch
 
 _ROLE_CHARS = 40
-_ROLE_OF_MARK = {Mark.HIDDEN: "hidden", Mark.INSERTED: "inserted"}
+_ROLE_OF_MARK = {Mark.HIDDEN: "hidden", Mark.INSERTED: "inserted", Mark.STRIKE: "struck"}
+#: Folding takes these back to their plain forms, so `m2` still finds m².
+_SCRIPTS = {
+    Mark.SUPERSCRIPT: str.maketrans("0123456789+-−=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾"),
+    Mark.SUBSCRIPT: str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎"),
+}
 _ROLE_OF_VALUE = {Mark.LINK: "link target", Mark.MATH: "equation"}
 
 
@@ -82,13 +87,26 @@ def values(text: str, spans: Sequence[Span], voice: Voice) -> Iterator[Reading]:
             yield Reading(clean(span.value), voice.second(_ROLE_OF_VALUE[span.mark]), (), first)
 
 
+def with_scripts(text: str, spans: Sequence[Span]) -> str:
+    """The text with raised and lowered digits as such, so that 10⁶ is not shown as 106. Its length is the same."""
+    scripts = [span for span in spans if span.mark in _SCRIPTS]
+    characters = list(text) if scripts else []
+    for start, end, mark, _, _ in scripts:
+        characters[start:end] = text[start:end].translate(_SCRIPTS[mark])
+    return "".join(characters) or text
+
+
+def stretches_of(spans: Sequence[Span], offset: int = 0) -> list[Stretch]:
+    """The spans that give their text a role of its own."""
+    return [(offset + s.start, offset + s.end, _ROLE_OF_MARK[s.mark]) for s in spans if s.mark in _ROLE_OF_MARK]
+
+
 def _of_text(block: Text, voice: Voice) -> Iterator[Reading]:
     label = block.label + " " if isinstance(block, Heading | ListItem) and block.label else ""
-    marked = (span for span in block.spans if span.mark in _ROLE_OF_MARK)
-    stretches = [(len(label) + span.start, len(label) + span.end, _ROLE_OF_MARK[span.mark]) for span in marked]
+    stretches = stretches_of(block.spans, len(label))
     if any(span.mark in (Mark.INSERTED, Mark.DELETED) for span in block.spans):  # nobody may take it as settled
         stretches.append((0, len(label) + len(block.text), "change pending"))
-    yield Reading(clean(label + block.text), voice, stretches)
+    yield Reading(clean(label + with_scripts(block.text, block.spans)), voice, stretches)
     if isinstance(block, Formula):
         yield Reading(clean(block.latex), voice.second("equation"), (), clean(block.text))
     if block.spans:
