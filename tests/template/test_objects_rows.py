@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from unabridged import template
 from unabridged.errors import UsageError
 from unabridged.template.opening import open_report
 
@@ -95,3 +96,18 @@ MERGED = [tr(tc("a", '<w:vMerge w:val="restart"/>'), "1"), tr(tc("<w:p/>", "<w:v
 def test_refusals(old, new, last, message):
     with pytest.raises(UsageError, match=message):
         refilled(old, new, 0, last)
+
+
+def test_a_removed_row_takes_its_note_along(tmp_path):
+    def report(*labels, notes=("North", "South")):
+        ids = {"North": 2, "South": 3}
+        rows = (tr(tc(p(label, run_of(f'<w:footnoteReference w:id="{ids[label]}"/>'))), "$900") for label in labels)
+        footnotes = "".join(f'<w:footnote w:id="{ids[one]}">{p(f"{one} owes $40.")}</w:footnote>' for one in notes)
+        return docx(tbl(tr("Region", "Sales"), *rows), footnotes=footnotes)
+
+    old, new = report("North", "South"), tmp_path / "new.docx"
+    values = {"table.region-sales": {"rows": [["South", 900]]}, "footnote.north-owes": 50}
+    template.refresh(old, values, new)
+    assert dict(open_report(new).parts()) == dict(open_report(report("South", notes=["South"])).parts())
+    assert template.verify(old, new, values).passed
+    assert not template.verify(old, report("North", "South", notes=["South"])).passed

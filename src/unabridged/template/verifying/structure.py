@@ -6,13 +6,16 @@ from itertools import zip_longest
 
 from unabridged.template.model import Element, Kind
 from unabridged.template.verifying.proof import Proof
+from unabridged.template.word import notes
 
 _FIGURES = re.compile(r"[\d.,]+")
 
 
 def pair(proof: Proof, replaced_rows: Callable[[Element, Element], Collection[Element]]) -> None:
     """`replaced_rows` judges two tables, and gives the rows of both that have no match."""
-    aside: set[Element] = set()
+    aside = set(notes.removed(proof.old.report, proof.new.report) if proof.old.report.format == "office" else ())
+    for note in aside:
+        proof.old.excuse(note.part, note.start, note.end)
     waiting = [(proof.old.report.root, proof.new.report.root)]
     while waiting:
         old, new = waiting.pop()

@@ -8,7 +8,7 @@ from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
 from unabridged.source import Source
 from unabridged.template.model import Aside, ChartData, Edit, Element, Kind, Passage, Patch, Table
-from unabridged.template.word import asides, marks
+from unabridged.template.word import asides, marks, notes
 from unabridged.template.word.findings import Findings
 from unabridged.template.word.headings import Headings
 from unabridged.template.word.markup import Node
@@ -121,7 +121,7 @@ class WordReport:
 
     def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
         of_sources = [patch for _, patch in self._sources.changed(patches) if patch]
-        return self._parts.rewritten([*patches, *of_sources], parts)
+        return self._parts.rewritten([*notes.without_orphans(self, patches), *of_sources], parts)
 
     def _linked(self, type: str) -> Iterator[Node]:
         """The main part's parts of this type. One that is damaged costs only itself."""
