@@ -75,6 +75,19 @@ def save_rows(folder, *rows):
         ("0.125", 0.131, "0.0%", "0.131"),
         ("0.2%", 0.06, "General", "6.0%"),
         ("$4.2m", 4.8, "General", "$4.8m"),
+        ("$4.2m", 4810337, '$0.0,,"m"', "$4.8m"),
+        ("$4.2m", 4810337, '#,##0,"k"', "$4.8m"),
+        ("$4.2m", 4810337, "0.0,,", "$4.8m"),
+        ("$4.2m", 840, '$0"m"', "$840.0m"),
+        ("$6.250B", 7400000, '#,##0"k"', "$7.400B"),
+        ("€1.1m", 1234000, '#,##0, "k€"', "€1.2m"),
+        ("4.2", 4810337, '0.0,,"m"', "4.8"),
+        ("4,200,000", 4810337, '0.0,,"m"', "4,810,337"),
+        ("4 m", 5, '0"m"', "5 m"),
+        ("0.2%", 6, '0.0"%"', "6.0%"),
+        ("450", -500, "#,##0;(#,##0)", "-500"),
+        ("450", -500, "0;0", "-500"),
+        ("450", 500, '"No. 7: "0', "500"),
     ],
 )
 def test_a_cell_is_written_as_what_it_shows(report, folder, old, stored, format, new):
@@ -117,6 +130,26 @@ def test_a_given_scale_is_applied_and_trusted(report, folder):
     for wrong in ({"value": 5, "scale": 0}, {"value": 5, "scale": "k"}, {"value": "five", "scale": 1}):
         with pytest.raises(UsageError, match='"scale"'):
             written(report, "4", wrong)
+
+
+def test_a_struck_cell_is_refused(report, folder):
+    text = '<c r="A1" t="inlineStr"><is><r><rPr><strike/></rPr><t>120</t></r><r><t> 150</t></r></is></c>'
+    data = f'<row r="1">{text}<c r="B1" s="1"><v>5</v></c></row>'
+    fonts = '<fonts><font/><font><strike/></font></fonts><cellXfs><xf fontId="0"/><xf fontId="1"/></cellXfs>'
+    styles = f'<styleSheet xmlns="{xlsx.MAIN}">{fonts}</styleSheet>'
+    (folder / "q.xlsx").write_bytes(xlsx.workbook(xlsx.worksheet(data), style_sheet=styles))
+    for cell in ("S!A1", "S!B1"):
+        with pytest.raises(UsageError, match=f"{cell} of q.xlsx is struck through"):
+            written(report, "4", {**CELL, "cell": cell})
+
+
+@pytest.mark.parametrize("formula", ["B1*2", "MYSTERY(B1)"])
+def test_a_zero_that_was_never_calculated_is_refused(report, folder, formula):
+    cells = f'<c r="A1"><f>{formula}</f><v>0</v></c><c r="B1"><v>3</v></c><c r="C1"><f>B1*2</f><v>6</v></c>'
+    sheet = xlsx.worksheet(f'<row r="1">{cells}</row>')
+    (folder / "q.xlsx").write_bytes(xlsx.workbook(sheet, settings='<calcPr fullCalcOnLoad="1"/>'))
+    with pytest.raises(UsageError, match=r"S!A1 of q\.xlsx has a formula .*never.* calculated"):
+        written(report, "4", CELL)
 
 
 def test_a_sheets_bare_number_that_jumps_is_refused(report, folder):

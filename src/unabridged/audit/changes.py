@@ -55,7 +55,7 @@ def _numbers(alignment: Alignment) -> Iterator[tuple[int, SourceCell, Changed]]:
     keys = [(_context(lines, suspect), _value(suspect.ours), _value(suspect.theirs)) for suspect in suspects]
     seen = set(keys)
     for (index, cell, fault, ours, theirs), (context, right, wrong) in zip(suspects, keys, strict=True):
-        if (context, wrong, right) in seen or not _is_same_place(alignment, index):
+        if (context, wrong, right) in seen or not _is_same_place(alignment, index, cell):
             continue
         # Figures that a document has twice, once as costs, may be paired crosswise.
         is_balanced = in_text[right] >= in_source[right] and in_text[wrong] <= in_source[wrong]
@@ -92,14 +92,15 @@ def _has_its_label(alignment: Alignment, index: int, cell: SourceCell) -> bool:
     return not words or any(is_near)
 
 
-def _is_same_place(alignment: Alignment, index: int) -> bool:
+def _is_same_place(alignment: Alignment, index: int, cell: SourceCell) -> bool:
     """Whether the surroundings show that the text's number stands for the source's."""
     source, text, partners = alignment.lines.source, alignment.lines.text, alignment.partners
     at, match = partners[index], alignment.faults[index]
     before, after = (index - 1, at - 1), (index + match.source_length, at + match.text_length)
     are_paired = [_are_paired(alignment, *neighbours) for neighbours in (before, after)]
     gaps = [(source.gap(index), text.gap(at)), (source.gap(after[0]), text.gap(after[1]))]
-    are_edges = [all(_CELL_BREAK.search(gap) for gap in pair) for pair in gaps]
+    is_value = cell.stored is not None  # its cell holds nothing else but a unit
+    are_edges = [bool((is_value or _CELL_BREAK.search(ours)) and _CELL_BREAK.search(theirs)) for ours, theirs in gaps]
     if _is_run_together(alignment, index, at, gaps) or (not all(are_paired) and _has_twin(alignment, index, at)):
         return False
     around = [other for other in range(index - _AROUND, index + _AROUND + 1) if 0 <= other < len(source)]
@@ -129,6 +130,8 @@ def _is_run_together(alignment: Alignment, index: int, at: int, gaps: list[tuple
     if match.fault == "sign":
         ours, theirs = (len(_DASH.findall("".join(side))) for side in zip(*gaps, strict=True))
         return bool(match.numbers and match.numbers[1].sign < 0 and ours >= theirs > 0)
+    if gaps[0][0] and not gaps[0][1]:
+        return True  # the end of a name
     words = source.word(index), text.word(at)
     if words[0] == gaps[0][1][-1:] + words[1] or words[1] == gaps[0][0][-1:] + words[0]:
         return True  # ".5" against the end of a word
