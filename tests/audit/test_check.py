@@ -104,6 +104,12 @@ def test_a_value_written_another_way_is_held(value, format, written, line):
     assert (report.ratio, report.invented) == (1, [])
 
 
+def test_a_cell_with_pipes_is_held_beside_a_respelled_one():
+    data = xlsx.rows(*([f"{n}|e|1", 1234.5678] for n in range(9)), [1, 2])
+    text = "".join(f"| {n}\\|e\\|1 | 1,234.57 |\n" for n in reversed(range(9))) + "| 1.0 | 2 |"
+    assert unabridged.check(xlsx.workbook(xlsx.worksheet(data)), text).ratio == 1
+
+
 def test_a_changed_cell_is_missing_and_invented():
     report = unabridged.check(sheet(4711), "\n| Value | 4717 |")
     assert report.missing == [Missing("S!B1", "sheet S", "4711", 4, "S!B1", "S")]

@@ -27,6 +27,14 @@ class _Bag:
         self._free[key] -= 1
         return True
 
+    def take_pieces(self, text: str) -> bool:
+        """Claim all the pieces of a cell that has pipes in it, or none."""
+        pieces = Counter(filter(None, map(key_of, text.split("|")))) if "|" in text else None
+        if not pieces or any(self._free[key] < count for key, count in pieces.items()):
+            return False
+        self._free.subtract(pieces)
+        return True
+
     def rest(self) -> list[str]:
         """Of equal strings, the first ones count as claimed."""
         pairs = zip(reversed(self._texts), reversed(self._keys), strict=True)
@@ -81,7 +89,8 @@ class Matcher:
     def finish(self) -> list[Sought]:
         """The passages that were not found as a line or a cell, with whatever holes are left in them."""
         cells = _Bag([cell for line in self._lines.rest() for cell in _CELL_BREAK.split(line)] if self._sought else [])
-        sought = [one for one in self._sought if not cells.take(one.key)]
+        sought = [one for one in self._sought if not cells.take_pieces(one.text)]
+        sought = [one for one in sought if not cells.take(one.key)]
         rest = "\n".join(cells.rest()) if sought else ""
         stream = Stream(words_of(rest))
         if valued := [one for one in sought if one.passage.spellings]:
