@@ -134,8 +134,9 @@ def test_class_tells_an_old_price_when_the_sheet_is_missing(name):
     assert shown(f'<span class="{name}">900</span><span>750</span>', head=MISSING) == "~~900~~ 750"
 
 
-def test_amounts_that_a_missing_sheet_tells_apart_are_in_doubt():
-    document = read("<p><span>900</span><span>750</span>", head=MISSING)
+@pytest.mark.parametrize("body", ["<span>900</span><span>750</span>", "<span class=p1>900</span>750"])
+def test_amounts_that_a_missing_sheet_tells_apart_are_in_doubt(body):
+    document = read(body, head=MISSING)
     assert document.markdown().endswith("]\n\n900 750\n")
     assert (document.coverage.status, [one.code for one in document.coverage.doubts]) == ("provisional", ["style"])
 

@@ -36,8 +36,8 @@ _MARKUP = re.compile(
 )
 # A few codes of a symbol font, which stand for signs and not for the letters that they are.
 _SYMBOLS = (
-    r"""(?i)(<(?:span|font)\s[^<>]*?(?:[\s"';]font-family:|face=)(?:[\s"']|&quot;)*+(?:symbol|webdings|wingdings)\b"""
-    r"""[^<>]*+>(?:<[a-z][^<>]*+>)*+)\s*+(?:&#?\w++;|[^<\s]){1,3}+(?=(?:\s|&nbsp;|&#160;)*+<)"""
+    r"""(?i)(<(?:span|font)\s(?>[^<>]*?(?:[\s"';]font-family:|face=)(?:[\s"']|&quot;)*+(?:symbol|webdings|wingdings)\b)"""
+    r"""[^<>]*+>(?:<[a-z][^<>]*+>){0,4}+)\s*+(?:&#?\w++;|[^<\s]){1,3}+(?=(?:\s|&nbsp;|&#160;)*+<)"""
 )
 _SYMBOL_FONTS = ("dings", "DINGS", "Symbol", "symbol", "SYMBOL")
 _SHADOW_ROOT = re.compile("shadow(?:root)?mode", re.IGNORECASE)

@@ -39,7 +39,7 @@ def are_two_numbers(before: str, left: Node | str, right: Node | str, *, lacks_s
         return False
     if not (before[-1].isdigit() and after[0].isdigit()) or _TWO_FRACTIONS.search(f"{before[-_EDGE:]}|{after[:_EDGE]}"):
         return True
-    if _classes(ending) != _classes(opening) or any(map(_has_gap, (*ending, *opening))):
+    if _classes(ending, lacks_sheet) != _classes(opening, lacks_sheet) or any(map(_has_gap, (*ending, *opening))):
         return True
     are_bare = bool(ending and opening) and not any("style" in node.attributes for node in (*ending, *opening))
     return lacks_sheet and are_bare and len(before) > 1 and len(after) > 1
@@ -72,9 +72,9 @@ def _is_script(node: Node) -> bool:
     return node.tag in _SCRIPT_TAGS or any(mark in SCRIPTS for mark in node.style.marks)
 
 
-def _classes(nodes: list[Node]) -> set[str]:
+def _classes(nodes: list[Node], lacks_sheet: bool) -> set[str]:
     named = (name for node in nodes for name in f"{node.get('class')} {node.get('itemprop')}".split())
-    return {name for name in named if not _SERIAL.fullmatch(name)}
+    return {name for name in named if lacks_sheet or not _SERIAL.fullmatch(name)}
 
 
 def _has_gap(node: Node) -> bool:

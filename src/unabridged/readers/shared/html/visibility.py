@@ -1,6 +1,7 @@
 """Gives each element its computed style, and finds the text that a person can't see."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from unabridged.readers.shared import spans
@@ -16,6 +17,7 @@ _SPECK, _SAME_COLOR = 1.4, 10
 # HTML 15: these have colours of their own. SVG's text is painted by other properties.
 _OWN_COLORS = names("a button input select textarea mark dialog svg iframe")
 _PRESENTATIONAL = names("body font table thead tbody tr td th")
+_COLORING = names("color text bgcolor background size")
 _PICTURES = names("img picture video svg canvas")
 _SCREEN_READER = re.compile(r"\bsr\b|screen-?_?reader|visually-?_?hidden|assistive|a11y|off-?screen|accessib", re.I)
 # Text for a screen reader is a label. More characters than this are text that was hidden.
@@ -23,7 +25,7 @@ _LONGEST_LABEL = 150
 # What has this share of the text, on a page with scripts, is the page itself before they have run.
 _WHOLE_PAGE = 0.75
 # The classes by which frameworks strike text, and those by which shops name a former price.
-_STRUCK = re.compile(r"(?:^|\s)[\w-]*?(?:line-?through|strike-?through|text-strike|crossed-out)(?!\S)", re.I)
+_STRUCK = re.compile(r"(?<!\S)[\w-]*?(?:line-?through|strike-?through|text-strike|crossed-out)(?!\S)", re.I)
 _FORMER = re.compile(r"(?<![a-z])(?:old|was|former|Old|Was)(?![a-z])|(?<=[a-z])(?:Old|Was)(?![a-z])|(?i:oldprice)")
 _PRICE = re.compile(r"\D{0,8}\d[\d.,\s]*\D{0,5}")
 _LONGEST_PRICE = 24
@@ -37,46 +39,54 @@ class _Ink(NamedTuple):
     size: float = MEDIUM
     is_invisible: bool = False
 
-    def shows(self) -> bool:
-        color, ground = self.color, self.ground
-        if self.is_invisible or self.size <= _SPECK:
-            return False
-        if isinstance(color, tuple) and isinstance(ground, tuple):
-            return any(abs(one - other) > _SAME_COLOR for one, other in zip(color, ground, strict=True))
-        return ground is None or color not in (ground, TRANSPARENT)
+
+_UNKNOWN, _UNKNOWN_INVISIBLE = _Ink(None, None), _Ink(None, None, is_invisible=True)
 
 
 def resolve(page: Page, stored: Stylesheets | None) -> None:
     """Sets the `style` and the `visibility` of each element."""
-    revealed = _apply_styles(page, stored)
-    folds = Folds(page, revealed)
-    first = _Ink(None, None) if page.lacks_sheet else _Ink()
-    # For each element, by its `start`: its ink, and whether its text shows. None within what is wholly concealed.
-    states: list[tuple[_Ink, bool] | None] = [(first, True)]
-    inked: dict[tuple[int, _Ink], _Ink] = {}
-    layered = _layered(page)
+    folds = Folds(page, _apply_styles(page, stored))
+    _strike_by_name(page)
+    lacks_sheet, layered = page.lacks_sheet, _layered(page)
+    # The ink of each element, by its `start`. None within what is wholly concealed.
+    inks: list[_Ink | None] = [_Ink(None, None) if lacks_sheet else _Ink()]
+    known: dict[tuple[int, _Ink], _Ink] = {}
     for node in page.page:
-        outer = states[node.parent.start if node.parent else 0]
-        is_plain = not node.attributes and node.style is PLAIN and node.tag not in _OWN_COLORS
-        if outer is None or (is_plain and node not in layered):
-            states.append(outer)
+        outer = ink = inks[node.parent.start if node.parent else 0]
+        style, attributes = node.style, node.attributes
+        if outer and (style.concealment or "hidden" in attributes) and (concealment := _concealment(node)):
+            node.visibility = _visibility(node, concealment, page, folds)
+            ink = outer if node.visibility in (None, Visibility.SPOKEN) else None
+        if outer is None or ink is None:
+            inks.append(None)
             continue
-        if (concealment := _concealment(node)) and (visibility := _visibility(node, concealment, page, folds)):
-            node.visibility = visibility
-            if visibility is not Visibility.SPOKEN:
-                states.append(None)
-                continue
-        ink = _inherited(node, outer[0], page.lacks_sheet)
-        if node.style is not PLAIN:
-            key = id(node.style), ink
-            ink = inked.get(key) or inked.setdefault(key, _inked(ink, node.style))
-        ink = ink._replace(ground=None) if node in layered else ink
-        shows = outer[1] if ink == outer[0] else ink.shows()
-        if outer[1] and not shows and (_awaits_script(node, page) or (ink.is_invisible and folds.opens(node))):
-            ink, shows = _Ink(None, None), True
-        if shows != outer[1]:
-            node.visibility = Visibility.SHOWN if shows else Visibility.BLANK
-        states.append((ink, shows))
+        if lacks_sheet and ("class" in attributes or "id" in attributes):
+            ink = _UNKNOWN_INVISIBLE if ink.is_invisible else _UNKNOWN
+        if node.tag in _OWN_COLORS or (node.tag in _PRESENTATIONAL and not _COLORING.isdisjoint(attributes)):
+            ink = _by_markup(node, ink)
+        if style is not PLAIN:
+            key = id(style), ink
+            ink = known.get(key) or known.setdefault(key, _by_style(style, ink))
+        if node in layered:
+            ink = ink._replace(ground=None)
+        if ink is not outer and _shows(ink) != _shows(outer):
+            if _shows(ink):
+                node.visibility = Visibility.SHOWN
+            elif _awaits_script(node, page) or (ink.is_invisible and folds.opens(node)):
+                ink = _UNKNOWN
+            else:
+                node.visibility = Visibility.BLANK
+        inks.append(ink)
+
+
+@lru_cache(maxsize=256)
+def _shows(ink: _Ink) -> bool:
+    color, ground = ink.color, ink.ground
+    if ink.is_invisible or ink.size <= _SPECK:
+        return False
+    if isinstance(color, tuple) and isinstance(ground, tuple):
+        return any(abs(one - other) > _SAME_COLOR for one, other in zip(color, ground, strict=True))
+    return ground is None or color not in (ground, TRANSPARENT)
 
 
 def _apply_styles(page: Page, stored: Stylesheets | None) -> set[Node]:
@@ -84,26 +94,41 @@ def _apply_styles(page: Page, stored: Stylesheets | None) -> set[Node]:
     for node in page.page:
         if attribute := node.attributes.get("style"):
             node.style = styles.of_attribute(attribute)
-    revealed: set[Node] = set()
-    if page.sheets:
-        from unabridged.readers.shared.html.css.cascade import cascade
+    if not page.sheets:
+        return set()
+    from unabridged.readers.shared.html.css.cascade import cascade
 
-        found = cascade(page, stored)
-        page.lacks_sheet, page.has_unapplied_rules, revealed = not found.is_whole, found.is_cut_short, found.revealed
-        known: dict[tuple[int, str], ComputedStyle] = {}
-        for node, block in found.blocks.items():
-            key = id(block), node.get("style")
-            node.style = known.get(key) or known.setdefault(key, styles.computed(block, key[1]))
-    named: dict[str, tuple[bool, bool]] = {}
-    for node in page.page:
-        is_struck = is_former = False
-        if (page.lacks_sheet or not page.sheets) and (classes := node.attributes.get("class")):
-            if classes not in named:
-                named[classes] = bool(_STRUCK.search(classes)), bool(_FORMER.search(classes))
-            is_struck, is_former = named[classes] if "text-decoration-line" not in node.style.css else (False, False)
-        if is_struck or ((is_former or STRIKE_LINE in node.style.css) and _is_price(node)):
-            node.style = node.style._replace(marks=(*node.style.marks, spans.STRIKE))
-    return revealed
+    found = cascade(page, stored)
+    page.lacks_sheet, page.has_unapplied_rules = not found.is_whole, found.is_cut_short
+    known: dict[tuple[int, str], ComputedStyle] = {}
+    for node, block in found.blocks.items():
+        key = id(block), node.get("style")
+        node.style = known.get(key) or known.setdefault(key, styles.computed(block, key[1]))
+        if STRIKE_LINE in block.normal and _is_price(node):
+            _strike(node)
+    return found.revealed
+
+
+def _strike_by_name(page: Page) -> None:
+    """Where the rule for a class is not at hand, its name may tell."""
+    for node in page.page if page.lacks_sheet or not page.sheets else ():
+        if node.size and (classes := node.attributes.get("class")) and "text-decoration-line" not in node.style.css:
+            is_struck, is_former = _says_struck(classes)
+            if is_struck or (is_former and _is_price(node)):
+                _strike(node)
+
+
+@lru_cache(maxsize=1024)
+def _says_struck(classes: str) -> tuple[bool, bool]:
+    """Whether they name the line, and whether they name something former."""
+    lower = classes.lower()
+    if not any(hint in lower for hint in ("through", "strike", "crossed", "old", "was", "former")):  # the quick way out
+        return False, False
+    return bool(_STRUCK.search(classes)), bool(_FORMER.search(classes))
+
+
+def _strike(node: Node) -> None:
+    node.style = node.style._replace(marks=(*node.style.marks, spans.STRIKE))
 
 
 def _layered(page: Page) -> set[Node]:
@@ -165,23 +190,17 @@ def _awaits_script(node: Node, page: Page) -> bool:
     )
 
 
-def _inherited(node: Node, ink: _Ink, lacks_sheet: bool) -> _Ink:
-    """The ink before the element's own style: what the browser, old attributes or a missing sheet make of it."""
-    attributes = node.attributes
-    if lacks_sheet and ("class" in attributes or "id" in attributes):
-        ink = _Ink(None, None, MEDIUM, ink.is_invisible)
+def _by_markup(node: Node, ink: _Ink) -> _Ink:
+    """The ink as the browser's defaults and the presentational attributes leave it (HTML 15.3)."""
     if node.tag in _OWN_COLORS:
-        return ink._replace(color=None, ground=ink.ground if node.tag == "a" else None)
-    if node.tag in _PRESENTATIONAL:
-        if color := attributes.get("color" if node.tag == "font" else "text"):
-            ink = ink._replace(color=_legacy_color(color))
-        if ground := attributes.get("bgcolor"):
-            ink = ink._replace(ground=_legacy_color(ground))
-        if "background" in attributes:
-            ink = ink._replace(ground=None)
-        if node.tag == "font" and "size" in attributes:
-            ink = ink._replace(size=MEDIUM)
-    return ink
+        return _Ink(None, ink.ground if node.tag == "a" else None, ink.size, ink.is_invisible)
+    color, ground = node.get("color" if node.tag == "font" else "text"), node.get("bgcolor")
+    return _Ink(
+        _legacy_color(color) if color else ink.color,
+        None if "background" in node.attributes else _legacy_color(ground) if ground else ink.ground,
+        MEDIUM if "size" in node.attributes else ink.size,
+        ink.is_invisible,
+    )
 
 
 def _legacy_color(value: str) -> Color | None:
@@ -190,7 +209,7 @@ def _legacy_color(value: str) -> Color | None:
     return values.color(f"#{value}") or values.color(value)
 
 
-def _inked(ink: _Ink, style: ComputedStyle) -> _Ink:
+def _by_style(style: ComputedStyle, ink: _Ink) -> _Ink:
     css = style.css
     color, ground, size, is_invisible = ink
     written = css.get("-webkit-text-fill-color") or css.get("color", "inherit")

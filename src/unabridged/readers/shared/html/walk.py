@@ -32,7 +32,7 @@ class Walk:
 
     def element(self, node: Node, context: Context) -> None:
         inner = self.enter(node, context)
-        if inner is context:
+        if inner is context and node.style is PLAIN and not node.visibility:
             self._read(node, inner, node.tag in BLOCKS)
         elif node.style.css.get("mso-list") == "ignore":  # the label of an item, which Word writes out for browsers
             return
@@ -80,12 +80,15 @@ class Walk:
         style = node.style
         if not (style is not PLAIN or node.role or node.visibility or node.tag in styles.MARKING_TAGS):
             return context
-        is_inline = node.tag not in BLOCKS and not style.has_own_box
-        marks = styles.marks_in(node.tag, style, context.styles, is_inline=is_inline)
+        marks = context.styles
+        if style.marks or node.tag in styles.MARKING_TAGS or (marks and style.unmarks):
+            marks = styles.marks_in(node.tag, style, marks, is_inline=node.tag not in BLOCKS and not style.has_own_box)
         if node.visibility and node.visibility is not Visibility.SPOKEN:
             marks = tuple(mark for mark in marks if mark != spans.HIDDEN)
             marks += () if node.visibility is Visibility.SHOWN else (spans.HIDDEN,)
         white_space = style.css.get("white-space", context.white_space)
+        if marks is context.styles and white_space == context.white_space and not node.role:
+            return context
         return Context(node.role or context.role, marks, white_space, *context[3:])
 
     def children(self, node: Node, context: Context) -> None:

@@ -23,15 +23,9 @@ from unabridged.readers.shared.html.css.values import (
 from unabridged.readers.shared.html.tree import Node, Page
 from unabridged.source import Source
 
-_RELEVANT = re.compile(
-    r"display|visibility|opacity|color|background|font(?:-size|-variant|-feature|\s*:)|text-(?:decoration|indent|shadow)"
-    r"|vertical-align|position|top|left|right|bottom|inset|clip|height|width|overflow|transform|animation|transition"
-    r"|white-space|list-style|float|padding|margin",
-    re.IGNORECASE,
-)
 # Emphasis that a class gives is a matter of design, and changes no meaning.
 _IGNORED = ("font-weight", "font-style", "font-family")
-_CONSEQUENTIAL = re.compile(r"line-through|display\s*:|visibility|opacity|super", re.IGNORECASE)
+_CONSEQUENTIAL = frozenset({"text-decoration-line", "display", "visibility", "opacity", STRIKE_LINE})
 _VARIABLE = re.compile(r"var\(\s*+(--[\w-]++)\s*+(?:,([^()]*+))?\)")
 _LONGEST_VARIABLE = 40
 # A sheet from these only declares fonts, so its absence changes nothing.
@@ -124,11 +118,11 @@ def _apply(sheets: list[rules.Sheet], matcher: Matcher, found: Cascade) -> None:
         try:
             for node in matcher.matches(selector):
                 matched[node].append(len(matches))
-            if _reveals({**block.normal, **block.important}) and (toggled := selector.toggled()):
+            if (toggled := selector.toggled()) and _reveals({**block.normal, **block.important}):
                 found.revealed.update(matcher.matches(toggled))
         except TooCostly:
             found.is_whole = False
-            found.is_cut_short |= bool(_CONSEQUENTIAL.search(rule.declarations))
+            found.is_cut_short |= not _CONSEQUENTIAL.isdisjoint((*block.normal, *block.important))
         matches.append((layers.get(rule.layer, len(layers)), selector, block))
     variables = _variables([matches[index][2] for index in {index for listed in matched.values() for index in listed}])
     merged: dict[tuple[int, ...], DeclarationBlock] = {}
@@ -141,9 +135,7 @@ def _apply(sheets: list[rules.Sheet], matcher: Matcher, found: Cascade) -> None:
 def _candidates(sheets: list[rules.Sheet], matcher: Matcher) -> Iterator[tuple[rules.Rule, Selector, DeclarationBlock]]:
     for sheet in sheets:
         for rule in sheet.rules:
-            selectors = matcher.candidates(rule.selectors)
-            if selectors and ("--" in rule.declarations or _RELEVANT.search(rule.declarations)):
-                block = declarations(rule.declarations)
+            if (selectors := matcher.candidates(rule.selectors)) and any(block := declarations(rule.declarations)):
                 for selector in selectors:
                     if not selector.pseudo_element:
                         yield rule, selector, block
@@ -171,9 +163,9 @@ def _reveals(css: Declarations) -> bool:
 def _variables(blocks: list[DeclarationBlock]) -> dict[str, str]:
     """The custom properties. One that has several values on the page is "?", which no property takes."""
     found: dict[str, str] = {}
-    for block in blocks:
-        for name, value in (*block.normal.items(), *block.important.items()):
-            if name.startswith("--") and (found.setdefault(name, value) != value or len(value) > _LONGEST_VARIABLE):
+    for block in {id(block): block for block in blocks}.values():
+        for name, value in block.variables.items():
+            if found.setdefault(name, value) != value or len(value) > _LONGEST_VARIABLE:
                 found[name] = "?"
     return found
 
@@ -193,5 +185,5 @@ def _computed(css: Declarations, variables: dict[str, str]) -> Declarations:
     def substitute(use: re.Match[str]) -> str:
         return variables.get(use[1]) or (use[2] or "?").strip()
 
-    kept = ((name, value) for name, value in css.items() if name not in _IGNORED and not name.startswith("--"))
+    kept = ((name, value) for name, value in css.items() if name not in _IGNORED)
     return {name: _VARIABLE.sub(substitute, value) if "var(" in value else value for name, value in kept}

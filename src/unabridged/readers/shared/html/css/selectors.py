@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ _NAME = rf"(?:[\w-]++|[^\0-\x7f]|{_ESCAPE})++"
 _ATTRIBUTE = rf"""\[(?:[^\]"']++|{STRING})*+\]?"""
 _TOKEN = re.compile(rf"[.#]?{_NAME}|::?{_NAME}\(?|{_ATTRIBUTE}|\s*+[>+~,]\s*+|\s++|.", re.DOTALL)
 _PLAIN_NAME = re.compile(r"[.#][\w-]++(?![^\0-\x7f])")
+_NOT_PLAIN = re.compile(r"[(\[]|[.#][\w-]*+\\")
 _DESCENDANT = re.compile(r"(?<=[^\s(,>+~])\s++(?=[^\s),>+~])")
 _PSEUDO_ELEMENTS = (":before", ":after", ":first-line", ":first-letter")
 #: States that a person brings about.
@@ -46,11 +47,13 @@ class Selector(NamedTuple):
 
     def toggled(self) -> "Selector | None":
         """The selector as it would match once a person has acted. None if no action bears on it."""
+        if not any(one in _TOGGLES for compound in self.compounds for one in compound.conditions):
+            return None
         compounds = tuple(
             compound._replace(conditions=tuple(one for one in compound.conditions if one not in _TOGGLES))
             for compound in self.compounds
         )
-        return self._replace(compounds=compounds) if compounds != self.compounds else None
+        return self._replace(compounds=compounds)
 
 
 def _pieces(selectors: str) -> Iterator[str]:
@@ -80,6 +83,7 @@ def _is_plain(selectors: str) -> bool:
     return "(" not in selectors and "[" not in selectors and "\\" not in selectors
 
 
+@lru_cache(maxsize=1024)  # the chapters of a book share their rules
 def parse(selector: str) -> Selector:
     compounds: list[Compound] = []
     combinator, pseudo_element = " ", ""
@@ -151,7 +155,7 @@ class Matcher:
 
     def _has_names(self, selector: str) -> bool:
         if not _is_plain(selector):
-            selector = re.split(r"[(\[]|[.#][\w-]*+\\", selector, maxsplit=1)[0]
+            selector = _NOT_PLAIN.split(selector, maxsplit=1)[0]
         names = _PLAIN_NAME.findall(selector.lower() if self._ignores_case else selector)
         return all(map(self._named.__contains__, names))
 

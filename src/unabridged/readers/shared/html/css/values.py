@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 #: Values in lower case, by property. Shorthands are given as their longhands.
@@ -40,11 +41,23 @@ _ALIASES = {
     "animation-name": "animation",
     "transition-property": "transition",
 }
+_READ = """
+    display visibility content-visibility opacity position float top right bottom left inset z-index transform
+    width height max-width max-height overflow clip clip-path animation transition filter mix-blend-mode
+    margin margin-top margin-right margin-left padding padding-top padding-right padding-bottom padding-left
+    color color-scheme background background-color background-image -webkit-text-fill-color -webkit-text-stroke
+    font font-family font-size font-style font-weight font-variant font-variant-position font-feature-settings
+    text-decoration-line text-indent text-shadow vertical-align white-space list-style-type mso-list
+"""
+_PROPERTIES = frozenset(_READ.split())
+_LONGEST_VALUE = 200  # only the address of a picture is longer
 
 
 class DeclarationBlock(NamedTuple):
     normal: Declarations
     important: Declarations
+    #: The custom properties.
+    variables: Declarations = MappingProxyType({})
 
 
 def without_comments(css: str) -> str:
@@ -52,13 +65,17 @@ def without_comments(css: str) -> str:
 
 
 def declarations(css: str) -> DeclarationBlock:
-    """Those of a rule or of a `style` attribute."""
+    """Those of a rule or of a `style` attribute, for the properties that are read."""
     normal: dict[str, str] = {}
     important: dict[str, str] = {}
-    for name, written, priority in _DECLARATION.findall(without_comments(css).lower()):
-        if value := written.strip():
-            (important if priority else normal).update(_longhands(_ALIASES.get(name, name), value))
-    return DeclarationBlock(normal, important)
+    variables: dict[str, str] = {}
+    for given, written, priority in _DECLARATION.findall(without_comments(css).lower()):
+        name, value = _ALIASES.get(given, given), written.strip()[:_LONGEST_VALUE]
+        if name in _PROPERTIES and value:
+            (important if priority else normal).update(_longhands(name, value))
+        elif name.startswith("--"):
+            variables[name] = value
+    return DeclarationBlock(normal, important, variables)
 
 
 def _longhands(name: str, value: str) -> dict[str, str]:

@@ -5,6 +5,7 @@ A header or a footer is a place and no evidence, since an invoice has its number
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import islice
 
 from unabridged.model import Role
@@ -46,9 +47,13 @@ def set_aside_site(root: Node) -> None:
 
 def set_aside_furniture(root: Node) -> None:
     """On any other page, only what is evidently the site's goes."""
-    is_prose = _is_prose_on_site(root)
+    is_prose = cache(partial(_is_prose_on_site, root))
     for node in _furniture(root):
-        if _is_noise(node) or (_is_navigation(node) and not _states_something(node)) or (is_prose and _is_sites(node)):
+        if (
+            _is_noise(node)
+            or (_is_navigation(node) and not _states_something(node))
+            or (_is_sites(node) and is_prose())
+        ):
             node.role = Role.BOILERPLATE
         else:
             trim(node)

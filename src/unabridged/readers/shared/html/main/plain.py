@@ -1,5 +1,7 @@
 """The main content of a page that is no story: a manual, a thread, an index, a form. Little is set aside."""
 
+from itertools import takewhile
+
 from unabridged.model import Role
 from unabridged.readers.shared.html.main import names
 from unabridged.readers.shared.html.main.asides import is_teaser
@@ -19,7 +21,7 @@ _FEWEST_LINKS = 4
 def choose_plain(root: Node, is_thread: bool) -> None:
     weights = weigh(root)
     for node in kept(root):
-        if _is_appeal(node) and weights.get(node, 0) < _MAIN_SHARE * weights[root]:
+        if node.tag in BLOCKS and _is_appeal(node) and weights.get(node, 0) < _MAIN_SHARE * weights[root]:
             node.role = Role.BOILERPLATE
     if not is_thread and _set_aside_comments(root, weights):
         weights = weigh(root)
@@ -33,7 +35,7 @@ def choose_plain(root: Node, is_thread: bool) -> None:
 
 def _is_appeal(node: Node) -> bool:
     """A box that asks for a subscription to a newsletter. In a larger form, that is a field like any other."""
-    if node.tag not in BLOCKS or not names.says(node, names.NEWSLETTERS):
+    if not names.says(node, names.NEWSLETTERS):
         return False
     is_field = any(above.tag == "form" for above in node.ancestors())
     asks = any(inner.tag in ("input", "button") for inner in node.descendants())
@@ -66,15 +68,11 @@ def _set_aside_comments(root: Node, weights: Weights) -> bool:
     So it is under a ticket or a report, which have fields above it.
     """
     found = False
-    for node in kept(root):
+    for node in takewhile(lambda node: not is_data(node), kept(root)):
         if node.tag in ("div", "section", "ol", "ul") and names.says(node, names.THREADS):
             has_text = weights[root] - weights.get(node, 0) > _LONG_TEXT
-            if (
-                has_text
-                and not any(map(is_data, root.page[: node.start - 1]))
-                and any(
-                    inner.tag in ("div", "li", "article") and names.says(inner, names.COMMENTS) for inner in kept(node)
-                )
+            if has_text and any(
+                inner.tag in ("div", "li", "article") and names.says(inner, names.COMMENTS) for inner in kept(node)
             ):
                 node.role, found = Role.BOILERPLATE, True
     return found
