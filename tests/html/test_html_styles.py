@@ -86,6 +86,7 @@ CASES = {
         "~~a~~\n\nb",
     ),
     "old and new part": ("<span class=a>900</span><span>750</span>", f".a{STRIKE}", "~~900~~ 750"),
+    "a sign in its own element parts too": ("<del>£40</del><ins><span>£</span>32</ins>", "", "~~£40~~ £32"),
     "a bold new price leaves the line on the old": ("<s>9 €</s><b>7 €</b>", "", "~~9 €~~ **7 €**"),
     "an edit within a word stays there": ("colo<del>u</del>r, $<s>9</s>.", "", "colo~~u~~r, \\$~~9~~."),
     "numbers of different classes part": ("<span class=list>900</span><b class=sale>750</b>", "", "900 **750**"),

@@ -90,7 +90,7 @@ class Flow:
         if live.isalnum():
             parts = not (live.isalpha() and struck.isalpha())
         else:
-            parts = category(live) == "Sc" and (not struck.isalnum() or (live == words[0] and words[1:2].isdigit()))
+            parts = category(live) == "Sc" and (STRIKE in self._styles or not struck.isalnum())
         if parts or any(style in outer and style not in inner for style in (BOLD, ITALIC)):
             self.space(context)
 

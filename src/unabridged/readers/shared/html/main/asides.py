@@ -128,11 +128,7 @@ def _is_plain_text(node: Node) -> bool:
     """Most of what a story hides is a widget, or a copy for search engines."""
     inside = [node, *node.descendants()]
     is_marked_up = any("itemprop" in inner.attributes or inner.tag in _FORM_TAGS for inner in inside)
-    return (
-        node.size >= _SHORTEST_ASIDE
-        and not (node.linked or is_marked_up)
-        and sum(one.tag in BLOCKS for one in inside) <= 2
-    )
+    return node.size > 0 and not (node.linked or is_marked_up) and sum(one.tag in BLOCKS for one in inside) <= 2
 
 
 def is_content(node: Node) -> bool:
