@@ -1,3 +1,5 @@
+import pytest
+
 from unabridged.model import (
     Box,
     Cell,
@@ -118,3 +120,16 @@ def test_hidden_rows_and_columns_are_labelled():
     assert (
         markdown_of(sheet) == "<!-- S!A1:B2 -->\n\n| a | [hidden column] b |\n| --- | --- |\n| [hidden row] 1 | 2 |\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "spans", "expected"),
+    [
+        ("was£18now", [Span(3, 6, Mark.STRIKE)], "was ~~£18~~now"),
+        ("Old.New", [Span(0, 4, Mark.STRIKE)], "~~Old.~~ New"),
+        ("900750", [Span(0, 3, Mark.STRIKE), Span(3, 6, Mark.BOLD)], "~~900~~750"),
+        ("900750", [Span(0, 3, Mark.STRIKE), Span(0, 6, Mark.BOLD)], "~~**900**~~ **750**"),
+    ],
+)
+def test_a_strike_is_never_dropped(text, spans, expected):
+    assert markdown_of(Paragraph(text, spans)) == expected + "\n"

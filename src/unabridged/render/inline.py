@@ -12,7 +12,8 @@ from unabridged.render.view import View
 
 PENDING = "[change pending]"
 
-_DELIMITERS = {Mark.BOLD: "**", Mark.ITALIC: "*", Mark.STRIKE: "~~"}
+_STRIKE = "~~"
+_DELIMITERS = {Mark.BOLD: "**", Mark.ITALIC: "*", Mark.STRIKE: _STRIKE}
 _TAGS = {Mark.SUPERSCRIPT: "sup", Mark.SUBSCRIPT: "sub"}
 _LITERAL = (Mark.CODE, Mark.MATH)
 _LINE = re.compile(r"[^\n]+")
@@ -201,17 +202,21 @@ def _join(pieces: Iterable[str | _Emphasis], brackets: bool) -> str:
 
 
 def _emphasised(pieces: Iterable[str | _Emphasis], brackets: bool) -> Iterator[str]:
-    """Each emphasis as markup, or where its delimiters would not hold, as its bare pieces."""
+    """Each emphasis as markup, or where its delimiters would not hold, as its bare pieces. A strike always stays."""
     waiting = list(filter(None, pieces))[::-1]
     before = " "
     while waiting:
         piece = waiting.pop()
         if isinstance(piece, _Emphasis):
             content = _join(piece.pieces, brackets)
-            if not (_holds(before, content[0]) and _holds(waiting[-1][0][0] if waiting else " ", content[-1])):
+            after = waiting[-1][0][0] if waiting else " "
+            if piece.delimiter == _STRIKE:
+                piece = _Markup(f"{_gap(before, content[0])}~~{content}~~{_gap(after, content[-1])}")
+            elif _holds(before, content[0]) and _holds(after, content[-1]):
+                piece = _Markup(piece.delimiter + content + piece.delimiter)
+            else:
                 waiting += filter(None, reversed(piece.pieces))
                 continue
-            piece = _Markup(piece.delimiter + content + piece.delimiter)
         before = piece[-1]
         yield piece
 
@@ -240,6 +245,11 @@ def _would_join(previous: str, item: str) -> bool:
 def _holds(outside: str, inside: str) -> bool:
     """CommonMark 6.2: a delimiter between a word and punctuation is shown as it is, so there the style is dropped."""
     return outside not in "*~" and (inside.isalnum() or outside.isspace() or _is_punctuation(outside))
+
+
+def _gap(outside: str, inside: str) -> str:
+    """A space beside a strike's delimiter where it would not hold without. Dropping it would change the meaning."""
+    return "" if _holds(outside, inside) or (outside == "*" and inside.isalnum()) else " "
 
 
 def _is_punctuation(character: str) -> bool:
