@@ -98,7 +98,7 @@ def test_unmapped_glyphs_give_way_to_ocr_and_the_ledger_balances():
 def test_force_replaces_text_that_is_mapped_wrongly_and_keeps_what_it_cannot_see():
     file = serif()
     file.mapped_font("Serif", {chr(code): "xx" for code in range(33, 123)})
-    data = file.page(printed(*ROWS) + text("Filed under dues", y=190, mode=3)).build()
+    data = file.page(printed(*ROWS) + "0.94 g " + text("Filed under dues", y=190)).build()
     document = unabridged.extract(data, ocr="force")
     assert markdown(document) == f"<!-- p1 -->\n\n{MARK}\n\n{PROSE}\n\nFiled under dues\n"
     assert (document.coverage.status, document.coverage.ratio) == ("provisional", 1)
