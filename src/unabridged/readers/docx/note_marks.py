@@ -1,11 +1,13 @@
 """The marks of footnotes and endnotes, where the settings or the sections choose them (ECMA-376 Part 1, 17.11)."""
 
+import re
 from contextlib import suppress
 
+from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.readers.docx.markup import W, child, integer, value
-from unabridged.readers.docx.search import mentions
+from unabridged.readers.docx.search import following
 from unabridged.readers.docx.story import ENDNOTE, NoteKind, WordFile
 from unabridged.readers.shared.word import note_marks
 from unabridged.readers.shared.word.note_marks import NoteCounter, NoteFormat
@@ -22,9 +24,9 @@ def marks_of(file: WordFile, kind: NoteKind) -> dict[str | None, str]:
     usual = shared = note_marks.USUAL_ENDNOTES if kind is ENDNOTE else note_marks.USUAL_FOOTNOTES
     with suppress(DamagedError):  # the notes stand without their marks
         for part in file.parts("settings")[:1]:
-            if mentions(package, part, b"numFmt", b"numStart", b"numRestart"):
+            if _may_be_unusual(package, part, kind, usual):
                 shared = _format(package.xml(part), kind, usual)
-        if shared == usual and not mentions(package, package.main, b"notePr", b"customMarkFollows"):
+        if shared == usual and not _may_be_unusual(package, package.main, kind, usual):
             return marks
         counter, section, waiting = NoteCounter(), 0, list[str | None]()
         for block in package.stream(package.main, W + "body"):
@@ -38,6 +40,13 @@ def marks_of(file: WordFile, kind: NoteKind) -> dict[str | None, str]:
                 section, waiting = section + 1, []
         marks |= {id: counter.next_mark(shared, section) for id in waiting}
     return marks
+
+
+def _may_be_unusual(package: Package, part: str, kind: NoteKind, usual: NoteFormat) -> bool:
+    """Most files that say how their notes are numbered only spell out the usual way, and need no parser."""
+    unusual = rb'customMark|numFmt w:val="(?!%b")|numStart w:val="(?!1")|"each' % usual.style.encode()
+    settings = following(package, part, f"{kind.name}Pr>".encode(), b"customMarkFollows")
+    return any(re.search(unusual, found.partition(b"</")[0].replace(b"'", b'"')) for found in settings)
 
 
 def _format(holder: Element, kind: NoteKind, base: NoteFormat) -> NoteFormat:

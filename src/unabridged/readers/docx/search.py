@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
 
-_OVERLAP_BYTES = 4096
+_OVERLAP_BYTES, _TAGS_BYTES = 4096, 512
 _PAGE_COLOR = rb"""<(?:\w+:)?background\b(?![^<>]*color=["'](?i:ffffff|auto)["'][^<>]*/>)(?=[\s>])"""
 _BEHIND_TEXT = rb"""behindDoc=["'](?:1|true|on)|z-index: ?-"""
 #: What floats in a header or footer lies behind the body, whatever it says.
@@ -14,8 +14,13 @@ _FLOATING = rb"behindDoc=|position: ?absolute"
 _WATERMARK = b"PowerPlusWaterMarkObject"
 
 
-def mentions(package: Package, part: str, *words: bytes) -> bool:
-    return any(word in data for _, data in _stretches(package, part) for word in words)
+def following(package: Package, part: str, *words: bytes) -> Iterator[bytes]:
+    """The bytes from each place at which one of these words stands, as far as a few tags reach."""
+    for _, data in _stretches(package, part):
+        for word in words:
+            at = -1
+            while (at := data.find(word, at + 1)) >= 0:
+                yield data[at : at + _TAGS_BYTES]
 
 
 def is_page_white(package: Package, margins: Sequence[str]) -> bool:

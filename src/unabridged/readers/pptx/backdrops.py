@@ -25,7 +25,7 @@ class Backdrops:
 
     def blends(self, body: Element, fill: Element, highlight: Element | None) -> bool:
         """Whether text with this fill and highlight can't be seen in this text body."""
-        if highlight is None and len(fill) == 1 and fill[0].get("val") == "tx1" and not len(fill[0]):
+        if highlight is None and len(fill) == 1 and not len(stated := fill[0]) and stated.get("val") == "tx1":
             return False  # most text, in the colour that its theme has for standing out
         color, holder = self._palette.paint(fill), body.getparent()
         if color is None or color == CLEAR or holder is None:

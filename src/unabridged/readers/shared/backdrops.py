@@ -11,12 +11,16 @@ def blends(color: int | None, backdrop: int | None) -> bool:
     """Whether text of this colour is sure to be invisible on that one."""
     if color is None or backdrop is None or CLEAR in (color, backdrop):
         return False
-    return all(abs((color >> shift & 0xFF) - (backdrop >> shift & 0xFF)) <= _SAME_CHANNEL for shift in (16, 8, 0))
+    red, green = (color >> 16) - (backdrop >> 16), (color >> 8 & 0xFF) - (backdrop >> 8 & 0xFF)
+    return max(abs(red), abs(green), abs((color & 0xFF) - (backdrop & 0xFF))) <= _SAME_CHANNEL
 
 
 def topmost(*layers: int | None) -> int | None:
     """What shows of some layers of paint, which are given from the top down."""
-    return next((layer for layer in layers if layer != CLEAR), CLEAR)
+    for layer in layers:
+        if layer != CLEAR:
+            return layer
+    return CLEAR
 
 
 def from_hex(written: str | None) -> int | None:

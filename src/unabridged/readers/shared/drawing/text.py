@@ -7,7 +7,7 @@ from unabridged.containers.xml import Element, tag_of
 from unabridged.model import Block, Mark
 from unabridged.readers.shared import spans
 from unabridged.readers.shared.drawing.bullets import LEVELS, PLAIN, ListStyle, RunLook, bullet_of
-from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, branch, child, integer
+from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, branch, integer
 from unabridged.readers.shared.slides.lists import NO_BULLET, PRIVATE_USE, SYMBOL_FONTS, TextBody
 from unabridged.readers.shared.spans import Style, TextBuilder
 
@@ -53,11 +53,13 @@ def _paragraphs(elements: Iterable[Element]) -> Iterable[Element]:
 
 def _add_paragraph(origin: Origin, body: Element, paragraph: Element, style: ListStyle | None, text: TextBody) -> None:
     level, bullet = 0, None
-    if (properties := child(paragraph, _P_PR)) is not None:
-        level, bullet = min(max(integer(properties.get("lvl")), 0), LEVELS - 1), bullet_of(properties)
+    content = [(element.tag, element) for element in paragraph]
+    for tag, properties in content:
+        if tag == _P_PR:
+            level, bullet = min(max(integer(properties.get("lvl")), 0), LEVELS - 1), bullet_of(properties)
+            break
     builder = _Line(body, style.look(level) if style else PLAIN)
-    for element in paragraph:
-        tag = element.tag
+    for tag, element in content:
         if tag == _RUN:
             _add_run(origin, element, builder)
         elif tag not in _NO_CONTENT:
@@ -84,7 +86,8 @@ def _add_run(origin: Origin, run: Element, builder: _Line, extra: Iterable[Style
         text = re.sub(_ESCAPED_CONTROL, _control, text)
     styles, look, is_link = [*extra], builder.look, False
     if properties is not None:
-        look = look.under(properties)
+        if len(properties) or properties.get("strike"):
+            look = look.under(properties)
         _add_emphasis(properties, styles)
         for element in properties:
             tag = element.tag
