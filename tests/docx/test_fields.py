@@ -1,8 +1,12 @@
+import struct
+
 import pytest
 
 import unabridged
+from unabridged.containers.ole.writer import compound_file
 
-from builders.docx import code, docx, field, losses, p, r, read, run_of, step
+from builders.docx import CONTENT_TYPE, MAIN, code, docx, field, losses, p, r, read, root, run_of, step
+from builders.package import package
 
 
 def test_the_result_is_kept_and_the_code_is_not():
@@ -58,3 +62,15 @@ def test_some_fields_show_a_piece_of_their_instruction(instruction, shown):
 def test_a_number_that_cannot_be_worked_out_is_reported():
     document = unabridged.extract(docx(p(field("LISTNUM Unknown"), "Clause")))
     assert losses(document) == [("automatic number", "unsupported", 1)]
+
+
+@pytest.mark.parametrize(("value", "sign"), [(b"1", "☒"), (b"0", "☐")])
+def test_an_activex_check_box_keeps_its_state(value, sign):
+    stream = struct.pack("<2HQ2I4s4s", 0x200, 24, 3 << 22, 1 | 1 << 31, 4 | 1 << 31, value, b"Paid")
+    namespace = 'xmlns:ax="http://schemas.microsoft.com/office/2006/activeX"'
+    control = root("ax:ocx", "").replace(">", f' {namespace} ax:classid="{{8BD21D40-EC42}}" r:id="b">', 1)
+    files = {"word/x.xml": control, "word/x.bin": compound_file({"contents": stream})}
+    links = {MAIN: {"c": ("control", "x.xml")}, "word/x.xml": {"b": ("activeXControlBinary", "x.bin")}}
+    body = "<w:body>" + p('<w:r><w:object><w:control r:id="c"/></w:object></w:r>', "in full") + "</w:body>"
+    document = unabridged.extract(package(MAIN, CONTENT_TYPE, {MAIN: root("w:document", body), **files}, links))
+    assert (document.markdown(), document.coverage.status) == (f"{sign} Paid in full\n", "complete")

@@ -51,3 +51,9 @@ FILES = {
 def test_it_meets_no_limit(build):
     document = unabridged.extract(build())
     assert ("Pallet" in document.markdown(), document.coverage.status) == (True, "complete")
+
+
+def test_a_text_may_hold_a_large_picture_in_its_xml():
+    image = f"<draw:image><office:binary-data>{'A' * 10_400_000}</office:binary-data></draw:image>"
+    document = unabridged.extract(odf.zipped("text", odf.p("Pallet" + odf.frame(image))))
+    assert document.markdown().startswith("Pallet\n\n[picture]\n")

@@ -119,3 +119,11 @@ def test_text_of_a_master_that_no_slide_shows_is_set_aside():
 )
 def test_bullets_that_say_something(bullet, label):
     assert one_slide(shape(paragraph("w", bullet=bullet))) == f"- {label}w\n"
+
+
+def test_an_activex_check_box_keeps_its_state():
+    values = '<ax:ocxPr ax:name="Value" ax:value="1"/><ax:ocxPr ax:name="Caption" ax:value="Paid"/>'
+    names = 'xmlns:ax="http://schemas.microsoft.com/office/2006/activeX" ax:classid="{8BD21D40-EC42}"'
+    slide = page(shape("a"), common='<p:controls><p:control name="Box" r:id="x"/></p:controls>')
+    found = one_slide(slide, parts={"x.xml": root("ax:ocx", values, names)}, links={"x": ("control", "x.xml")})
+    assert found == "a\n\n☒ Paid\n"

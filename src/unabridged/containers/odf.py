@@ -12,7 +12,7 @@ from lxml import etree
 from unabridged.containers import xml
 from unabridged.containers.archive import CHUNK_BYTES, Archive
 from unabridged.containers.xml import Element
-from unabridged.errors import DamagedError, EncryptedError
+from unabridged.errors import DamagedError, EncryptedError, LimitError
 from unabridged.limits import XML_DEPTH
 from unabridged.source import Source
 
@@ -33,7 +33,7 @@ OBJECTS = (DRAW + "object", DRAW + "object-ole")
 
 CONTENT, STYLES = "content.xml", "styles.xml"
 _MANIFEST = "META-INF/manifest.xml"
-#: libxml2 refuses a longer text, and a flat file holds each picture as one. Lifting that also lifts its bound on depth.
+#: libxml2 refuses a longer text, and a picture may be held as one. Lifting that also lifts its bound on depth.
 _LONGEST_TEXT_BYTES = 10_000_000
 _MEDIA_TYPE = re.compile(rb"opendocument\.(text|spreadsheet|presentation|graphics)")
 _BODY = rb"<(?:[\w.-]+:)?body[\s>][^<]*<(?:[\w.-]+:)?(\w+)"
@@ -55,6 +55,7 @@ class OpenDocument:
         self.archive = source.container(Archive) if source.head.startswith(b"PK") else None
         self._source = source
         self._trees: dict[str, Tree] = {}
+        self._has_long_texts = self.archive is None and source.size > _LONGEST_TEXT_BYTES
         if self.archive:
             self.archive.check_limits()
             self._refuse_if_encrypted(self.archive)
@@ -89,7 +90,10 @@ class OpenDocument:
         try:
             held += chunks
             if not self._has_long_texts:
-                return Tree(xml.parse(held, name, self.limits))
+                try:
+                    return Tree(xml.parse(held, name, self.limits))
+                except LimitError:  # if it is that of the depth, it is met again below
+                    self._has_long_texts = True
         except DamagedError as error:
             fault = error
         try:
@@ -143,10 +147,6 @@ class OpenDocument:
         """By path; a folder's has no slash at its end."""
         entries = self.tree(_MANIFEST).root
         return {e.get(MANIFEST + "full-path", "").rstrip("/"): e.get(MANIFEST + "media-type", "") for e in entries}
-
-    @property
-    def _has_long_texts(self) -> bool:
-        return self.archive is None and self._source.size > _LONGEST_TEXT_BYTES
 
     def _sized(self, name: str) -> Iterator[bytes]:
         self.limits.check("xml_bytes", self.size(name), f"the size of {name} in bytes")

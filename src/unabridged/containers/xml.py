@@ -117,6 +117,7 @@ def stream(chunks: Iterable[bytes], name: str, parent: str, limits: Limits = DEF
     """
     parser = etree.XMLPullParser(events=("start",), tag=parent, huge_tree=limits.nesting > XML_DEPTH, **_SETTINGS)
     holder: Element | None = None
+    given = 0  # how many of its children have been given, and are still in it
     fault: UnabridgedError | None = None
     for chunk in itertools.chain(in_feeds(chunks), [None]):
         try:
@@ -128,14 +129,17 @@ def stream(chunks: Iterable[bytes], name: str, parent: str, limits: Limits = DEF
             fault = fault_of(error, name, limits)
         for _, element in parser.read_events():
             if _is_outermost(element, parent):
-                yield from () if holder is None else holder
-                holder = element
+                yield from () if holder is None else holder[given:]
+                holder, given = element, 0
         if holder is not None:
             if limits.nesting != XML_DEPTH:
                 check_depth(holder, name, limits)
-            whole = slice(None) if chunk is None and not fault else slice(-1)
-            yield from holder[whole]
-            del holder[whole]
+            end = len(holder) - (chunk is not None or fault is not None)
+            if given < end:
+                yield from holder[given:end]
+                # The caller still holds the last, and lxml takes quadratic time to move a held element out of its tree.
+                del holder[: end - 1]
+                given = 1
         if fault:
             raise fault
 

@@ -127,9 +127,14 @@ def _read_equation(element: Element, line: Line, scope: Scope) -> None:
 
 
 def _read_object(element: Element, line: Line, scope: Scope) -> None:
-    """An object of Equation Editor or MathType stands in its line, and the picture of it is left out."""
+    """An equation, or an ActiveX check box, stands in its line, and the picture of it is left out."""
     from unabridged.readers.shared.drawing import embedded_object
 
+    if (control := child(element, "control")) is not None:
+        from unabridged.readers.shared.drawing.controls import switch_text
+
+        if text := switch_text(line.story.package, line.story.part, control.get(R + "id", "")):
+            return line.write(f"{text} ", scope, spans.GENERATED)
     stored = next(element.iterchildren("{*}OLEObject", W + "objectEmbed"), None)
     relationship = None if stored is None else stored.get(R + "id")
     if relationship and not is_deletion(scope.change) and spans.HIDDEN not in scope.marks:

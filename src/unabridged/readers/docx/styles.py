@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from copy import copy
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.containers.xml import Element
 from unabridged.readers.docx.index import Finder
@@ -20,6 +20,9 @@ from unabridged.readers.shared.word.styles import (
     plain_name,
     purpose_of,
 )
+
+if TYPE_CHECKING:
+    from unabridged.readers.docx.table_styles import TableStyle
 
 #: The key of the style that a paragraph has when it names none.
 DEFAULT = ""
@@ -120,7 +123,7 @@ class Styles:
         self._find = find
         self._is_page_white = is_page_white
         self._placed: dict[tuple[Style, int | None, Surround], Style] = {}
-        self._chains: dict[str, list[Element]] = {}
+        self._tables: dict[str, TableStyle] = {}
         self._styles: dict[str, Style] = {}
         self._looks: dict[tuple[object, ...], Look] = {}
 
@@ -136,17 +139,18 @@ class Styles:
             found.affects_runs = style.affects_runs or bool(surround.toggles)
         return found
 
-    def chain(self, key: str) -> list[Element]:
-        """The definition of a table style, after those that it is based on."""
-        if key not in self._chains:
+    def table(self, key: str) -> "TableStyle":
+        if key not in self._tables:
+            from unabridged.readers.docx.table_styles import TableStyle
+
             found: dict[str, Element] = {}
             at = key
             while at and at not in found and len(found) < _LONGEST_CHAIN:
                 if (element := self._find(at, f'w:styleId="{at}"')) is None:
                     break
                 found[at], at = element, value(element, "basedOn")
-            self._chains[key] = [*found.values()][::-1]
-        return self._chains[key]
+            self._tables[key] = TableStyle([*found.values()][::-1])
+        return self._tables[key]
 
     def language(self, paragraph: Style, mark: Element | None, first_run: Element | None) -> str:
         """A paragraph's, from the run properties of its mark, or else from those of its text."""
@@ -221,8 +225,7 @@ class Styles:
         return blends(color, WHITE) and not self._may_be_shaded(surround) and self._is_page_white()
 
     def _may_be_shaded(self, surround: Surround) -> bool:
-        shadings = (found for key in surround.tables for style in self.chain(key) for found in style.iter(_SHADING))
-        return any(shading_of(found) not in (CLEAR, WHITE) for found in shadings)
+        return any(self.table(key).has_shading for key in surround.tables)
 
 
 def _paint(setting: _Setting) -> int | None:

@@ -1,9 +1,10 @@
-"""What a table's style strikes or hides, and in which cells (ECMA-376 Part 1, 17.7.6)."""
+"""What a table's style strikes, hides or shades, and in which cells (ECMA-376 Part 1, 17.7.6)."""
 
 from collections.abc import Sequence
 
 from unabridged.containers.xml import Element
-from unabridged.readers.docx.markup import VAL, W, child, integer, is_on, value
+from unabridged.readers.docx.markup import VAL, W, child, integer, is_on, shading_of, value
+from unabridged.readers.shared.backdrops import CLEAR, WHITE
 
 _TOGGLES = (W + "strike", W + "dstrike", W + "vanish")
 #: 17.4.56: the attributes of w:tblLook, and the bits of its value that older files have instead.
@@ -20,9 +21,9 @@ _WHOLE = "wholeTable"
 
 
 class TableStyle:
-    """`chain` has the style's definition last, and `properties` are those of the table."""
+    """`chain` has the style's definition last, after those that it is based on."""
 
-    def __init__(self, chain: Sequence[Element], properties: Element | None) -> None:
+    def __init__(self, chain: Sequence[Element]) -> None:
         #: By the kind of region: whether each toggle is on.
         self._regions: dict[str, dict[object, bool]] = {}
         self._band_sizes = [1, 1]
@@ -33,14 +34,13 @@ class TableStyle:
                 settings |= {} if run is None else {found.tag: is_on(found) for found in run.iterchildren(*_TOGGLES)}
             for at, name in enumerate(("tblStyleRowBandSize", "tblStyleColBandSize")):
                 self._band_sizes[at] = max(integer(value(child(style, "tblPr"), name), self._band_sizes[at]), 1)
-        self._look = _look(child(properties, "tblLook"))
+        self.has_toggles = any(any(settings.values()) for settings in self._regions.values())
+        shadings = (shading_of(found) for style in chain for found in style.iter(W + "shd"))
+        self.has_shading = any(paint not in (CLEAR, WHITE) for paint in shadings)
 
-    def __bool__(self) -> bool:
-        return any(any(settings.values()) for settings in self._regions.values())
-
-    def toggles(self, row: int, rows: int, column: int, columns: int) -> frozenset[object]:
-        """The tags of those that are on in a cell."""
-        look = self._look
+    def toggles(self, setting: Element | None, row: int, rows: int, column: int, columns: int) -> frozenset[object]:
+        """The tags of those that are on in a cell. `setting` is its table's w:tblLook."""
+        look = _look(setting)
         top, bottom = "firstRow" in look and row == 0, "lastRow" in look and row == rows - 1
         left, right = "firstColumn" in look and column == 0, "lastColumn" in look and column == columns - 1
         down = (row - ("firstRow" in look)) // self._band_sizes[0] % 2 + 1

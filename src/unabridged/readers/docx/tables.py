@@ -28,7 +28,8 @@ def read_table(table: Element, path: str, story: Story, change: Change | None, r
     grid = TableGrid(story.package.limits)
     header_rows = 0
     outer = story.surround
-    surround, style = table_look(child(table, "tblPr"), story)
+    surround, style = table_look(own := child(table, "tblPr"), story)
+    look = child(own, "tblLook") if style else None
     rows = list(_members(table, path, change))
     for index, (row, row_path, row_change) in enumerate(rows):
         grid.start_row()
@@ -44,9 +45,9 @@ def read_table(table: Element, path: str, story: Story, change: Change | None, r
         previous = None
         cells = list(_members(row[:], row_path, row_change))
         for column, member in enumerate(cells):
-            story.surround = (
-                in_row._replace(toggles=style.toggles(index, len(rows), column, len(cells))) if style else in_row
-            )
+            story.surround = in_row
+            if style:
+                story.surround = in_row._replace(toggles=style.toggles(look, index, len(rows), column, len(cells)))
             previous = _read_cell(member, previous, grid, story, read_blocks)
     story.surround = outer
     return Table(grid.finish(), header_rows, role=story.role, locator=path)
@@ -59,9 +60,7 @@ def table_look(properties: Element | None, story: Story) -> tuple[Surround, "Tab
         # The style may shade a cell over what the tables around it have painted.
         surround = Surround(CLEAR if surround.backdrop == CLEAR else None, (*surround.tables, key))
         if story.style_sheet.mentions(b"strike") or story.style_sheet.mentions(b":vanish"):
-            from unabridged.readers.docx.table_styles import TableStyle
-
-            style = TableStyle(story.styles.chain(key), properties) or None
+            style = found if (found := story.styles.table(key)).has_toggles else None
     if (shading := child(properties, "shd")) is not None and shading_of(shading) != CLEAR:
         surround = surround._replace(backdrop=None) if key else shaded(surround, shading)
     return surround, style

@@ -17,7 +17,7 @@ _EMBEDDED, _LINKED, _CONTROL, _OLE_ATOM, _STORAGE = 4044, 4046, 4078, 4035, 4113
 _MEDIA = {4102: "video", 4103: "video", 4109: "audio", 4110: "audio", 4111: "audio", 4112: "audio"}
 _MEDIA_ATOM, _SOUND_REF, _SOUNDS, _SOUND_DATA = 4100, 4115, 2020, 2023
 _MENU_NAME, _PROGRAM = 1, 2
-_TEXT_CONTROLS = ("Forms.TextBox", "Forms.Label")
+_TEXT_CONTROLS = ("Forms.TextBox", "Forms.Label", "Forms.CheckBox", "Forms.OptionButton")
 
 
 class Objects:

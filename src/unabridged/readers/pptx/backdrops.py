@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from unabridged.containers.xml import Element
 from unabridged.readers.pptx.layouts import Template, placeholder_of, reach_of
@@ -69,14 +70,17 @@ class Backdrops:
 
         def beneath() -> Iterator[Layer]:
             for member in inner:
-                yield from ((None, self._layer(other)[1]) for other in _before(member))
+                yield from ((None, self._paint(other)) for other in _before(member))
             yield from (layers[at] for at in range(places[outermost]))
 
         return shows_only(self._background, layers[places[outermost]][0], beneath())
 
     def _layer(self, shape: Element) -> Layer:
         rect = reach_of(shape) or next(filter(None, map(reach_of, self._inherited(shape))), None)
-        return rect, self._fill(shape) if shape.tag == P + "sp" else None
+        return rect, self._paint(shape)
+
+    def _paint(self, shape: Element) -> int | None:
+        return self._fill(shape) if shape.tag == P + "sp" else None
 
     def _inherited(self, shape: Element) -> tuple[Element, ...]:
         found = placeholder_of(shape)
@@ -111,7 +115,7 @@ def _fill_in(properties: Element | None) -> Element | None:
 
 def _has_shadow(shape: Element) -> bool:
     """A shape without a fill casts that of its text."""
-    return shape.find(f"*/{A}effectLst/*") is not None
+    return any(properties.find(f"{A}effectLst/*") is not None for properties in islice(shape, 2))
 
 
 def _before(member: Element) -> Iterator[Element]:

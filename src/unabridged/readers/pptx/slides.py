@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from unabridged.containers.opc import Relationship
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Figure, Label, Role, Unit
+from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, Span, Unit
 from unabridged.readers.pptx.backdrops import Backdrops
 from unabridged.readers.pptx.comments import Comments
 from unabridged.readers.pptx.deck import Deck, Slide
@@ -24,8 +24,8 @@ from unabridged.readers.shared.slides.order import Rect
 _Links = Mapping[str, Relationship]
 
 _GRAPHICS = {"chart": "chart", "chartEx": "chart", "diagramData": "diagram"}
-# The class ids of the text box and the label of Microsoft Forms 2.0, whose text is in a binary part.
-_TEXT_CONTROLS = ("{8BD21D10-EC42-11CE-9E0D-00AA006002F3}", "{978C9E23-D4B0-11CE-BF2D-00AA003F40D0}")
+# How the class ids start of the text box, label, check box and option button of Microsoft Forms 2.0.
+_TEXT_CONTROLS = ("{8BD21D10", "{978C9E23", "{8BD21D40", "{8BD21D50")
 
 
 class SlideReader:
@@ -129,12 +129,17 @@ def _controls(origin: Origin, root: Element, links: _Links) -> Iterator[Block]:
     """ActiveX controls (19.3.2.1), which PowerPoint writes twice."""
     names = {element.get(R + "id", ""): element.get("name", "") for element in root.iter(P + "control")}
     for id, name in names.items():
+        from unabridged.readers.shared.drawing.controls import switch_text
+
+        if text := switch_text(origin.package, origin.part, id):
+            yield Paragraph(text, [Span(0, len(text), Mark.GENERATED)])
+            continue
         try:
             values = origin.package.xml(links[id].target).values() if id in links else []
         except DamagedError as error:
             yield gaps.damaged("control", error)
             continue
-        yield control(name, any(value.upper() in _TEXT_CONTROLS for value in values))
+        yield control(name, any(value.upper().startswith(_TEXT_CONTROLS) for value in values))
 
 
 def _unplaced(origin: Origin, root: Element, links: _Links) -> Iterator[Block]:

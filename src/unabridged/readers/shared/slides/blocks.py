@@ -18,7 +18,7 @@ def described(alt: str) -> list[Block]:
 
 
 def control(name: str, has_text: bool) -> Block:
-    """An ActiveX control. The text of a text box or label among them is in a form that has no reader."""
+    """An ActiveX control. The text or state of some is in a form that has no reader."""
     if not has_text:
         return Label(f"control: {name}" if name else "control")
     cause, advice = "it is an ActiveX control", "open the file in PowerPoint to see it"
