@@ -88,3 +88,8 @@ def test_a_hidden_shape():
     }
     found = read([r("\x08", SPECIAL), p("")], boxes=[p("w"), p("")], tables=tables)
     assert found == "> **Hidden shape:**\n>\n> > **Text box:** [hidden: w]\n"
+
+
+def test_the_colour_of_a_run_does_not_hide_its_shape():
+    tables = {Entry.ANCHORS: anchors({0: 5}), Entry.DRAWINGS: drawings(shape(5)), Entry.BOXES: boxes({5: "w\r"})}
+    assert read([r("\x08", SPECIAL, WHITE), p("")], boxes=[p("w"), p("")], tables=tables) == "> **Text box:** w\n"

@@ -129,3 +129,8 @@ def test_text_that_is_moved_up_or_down_is_a_script(position, shown):
 def test_a_moved_line_and_a_lowered_initial_are_no_scripts():
     lowered = '<w:position w:val="-10"/>'
     assert read(p(r("Whole line", lowered)) + p(r("O", lowered), "nce")) == "Whole line\n\nOnce\n"
+
+
+def test_the_colour_of_a_run_hides_neither_its_drawing_nor_its_space():
+    box = f"<w:r><w:rPr>{WHITE}</w:rPr>{drawing(shape(p('w')))}</w:r>"
+    assert read(p("a", r(" ", WHITE), "b", box)) == "a b\n\n> **Text box:** w\n"

@@ -16,7 +16,6 @@ from unabridged.readers.doc.styles import ON
 from unabridged.readers.doc.tables import Row, Shape, build_table, read_shape
 from unabridged.readers.shared.backdrops import CLEAR, WHITE, blends
 from unabridged.readers.shared.gaps import unmapped_symbols
-from unabridged.readers.shared.spans import HIDDEN
 from unabridged.readers.shared.symbols import unmapped
 from unabridged.readers.shared.word.anchors import as_anchored
 from unabridged.readers.shared.word.joining import joined, joined_list
@@ -191,7 +190,7 @@ class _Stretch:
         look = self._mark_look(place.stop - 1, format)
         if look.deleted_by is not None or (blank and self._binary.text[place.stop - 1] == _BREAK):
             return None
-        if (blank or hidden) and HIDDEN in look.marks and look.properties.get(sprms.STYLE_SEPARATOR) != ON:
+        if (blank or hidden) and look.vanishes and look.properties.get(sprms.STYLE_SEPARATOR) != ON:
             return None
         numbering = self._story.numbering
         if self._story.file.lists.damaged and numbering.lacks(format):
@@ -203,7 +202,7 @@ class _Stretch:
 
         blocks = Drawing(self._story, locator, read_blocks).read(anchor)
         look = anchor.look
-        return as_anchored(blocks, locator, deleted=look.deleted_by is not None, hidden=HIDDEN in look.marks)
+        return as_anchored(blocks, locator, deleted=look.deleted_by is not None, hidden=look.vanishes)
 
     def _reach(self, depth: int, start: int) -> None:
         """Opens or closes tables. Cells that no row mark follows still make a row."""

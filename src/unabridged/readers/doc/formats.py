@@ -62,6 +62,11 @@ class Look(NamedTuple):
     #: Whether it is white, with no shading of its own.
     is_white: bool = False
 
+    @property
+    def vanishes(self) -> bool:
+        """Whether it is formatted as hidden, which hides a picture or a label too, as a colour does not."""
+        return self.properties.get(sprms.HIDDEN) == ON
+
 
 class Formats:
     def __init__(self, binary: WordBinary) -> None:

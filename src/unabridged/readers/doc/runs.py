@@ -143,7 +143,7 @@ class Runs:
 
     def _equation(self, line: Line, look: Look) -> bool:
         """Puts the object in its line, if it is an equation that shows."""
-        if look.deleted_by is not None or spans.HIDDEN in look.marks or self.in_instruction:
+        if look.deleted_by is not None or look.vanishes or self.in_instruction:
             return False
         found = self._story.file.objects.get(f"_{number(look.properties.get(sprms.LOCATION, b''), 0, 4)}")
         if found is None or not found.latex:

@@ -135,6 +135,7 @@ def _read_object(element: Element, line: Line, scope: Scope) -> None:
 
         if text := switch_text(line.story.package, line.story.part, control.get(R + "id", "")):
             return line.write(f"{text} ", scope, spans.GENERATED)
+    scope = _of_a_picture(element, line, scope)
     stored = next(element.iterchildren("{*}OLEObject", W + "objectEmbed"), None)
     relationship = None if stored is None else stored.get(R + "id")
     if relationship and not is_deletion(scope.change) and spans.HIDDEN not in scope.marks:
@@ -164,7 +165,16 @@ def _read_alternatives(element: Element, line: Line, scope: Scope) -> None:
 
 
 def _anchor(element: Element, line: Line, scope: Scope) -> None:
-    line.anchored.append((element, scope))
+    line.anchored.append((element, _of_a_picture(element, line, scope)))
+
+
+def _of_a_picture(element: Element, line: Line, scope: Scope) -> Scope:
+    """A run that is formatted as hidden hides its picture, but the colour of its text does not."""
+    if spans.HIDDEN in scope.marks:
+        run = next(element.iterancestors(W + "r"), None)
+        if not line.story.styles.vanishes(scope.style, child(run, "rPr")):
+            return scope._replace(marks=tuple(mark for mark in scope.marks if mark != spans.HIDDEN))
+    return scope
 
 
 _REFERENCES = {f"{W}{kind.name}Reference": partial(_read_reference, kind) for kind in (FOOTNOTE, ENDNOTE, COMMENT)}

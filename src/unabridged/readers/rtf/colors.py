@@ -23,6 +23,7 @@ class Colors:
 
     def define(self, table: Group) -> None:
         """An entry that names no colour is the automatic one."""
+        self._table = {0: CLEAR}
         for number, entry in enumerate(table.markup.split(";")[1:], 1):
             levels = dict(words(entry))
             channels = bytes((levels.get(name) or 0) & 0xFF for name in ("red", "green", "blue"))
