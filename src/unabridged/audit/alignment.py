@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from unabridged.audit.dialect import key_of
-from unabridged.audit.lines import Lines, SourceCell
+from unabridged.audit.lines import LinesToCompare, SourceCell
 from unabridged.audit.tokens import Number
 
 #: The length of the anchors in each pass, and whether they must be unique.
@@ -39,7 +39,7 @@ _EQUAL = Match()
 class Alignment:
     """`partners` has the text's token for each of the source's, or -1. `owners` is the reverse."""
 
-    def __init__(self, lines: Lines) -> None:
+    def __init__(self, lines: LinesToCompare) -> None:
         self.lines, self._source, self._text = lines, lines.source, lines.text
         self.partners = array("q", [-1]) * len(self._source)
         self.owners = array("q", [-1]) * len(self._text)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from unabridged.audit.alignment import Alignment, Fault
-from unabridged.audit.lines import Lines, SourceCell
+from unabridged.audit.lines import LinesToCompare, SourceCell
 from unabridged.audit.passages import Passage
 from unabridged.audit.report import Changed
 from unabridged.audit.swaps import Swaps
@@ -32,7 +32,7 @@ class _Suspect(NamedTuple):
 
 def find(passages: Sequence[tuple[str, Passage]], text: str) -> list[Changed]:
     """The changes in the source's order. Each passage comes with the address of its part."""
-    lines = Lines(passages, text)
+    lines = LinesToCompare(passages, text)
     if not any(row.cells for row in lines.rows):
         return []
     alignment = Alignment(lines)
@@ -80,7 +80,7 @@ def _around(index: int, cell: SourceCell, reach: int) -> range:
     return range(max(cell.row.cells[0].first, index - reach), min(cell.row.cells[-1].last, index + reach + 1))
 
 
-def _context(lines: Lines, suspect: _Suspect) -> tuple[str, ...]:
+def _context(lines: LinesToCompare, suspect: _Suspect) -> tuple[str, ...]:
     return tuple(lines.source.symbols[index] for index in _around(suspect.token, suspect.cell, _AROUND))
 
 

@@ -55,7 +55,7 @@ class SourceRow:
     cells: list[SourceCell]
 
 
-class Lines:
+class LinesToCompare:
     """`source` and `text` are the tokens of each side, and `rows` say where the source's come from."""
 
     def __init__(self, passages: Sequence[tuple[str, Passage]], text: str) -> None:

@@ -10,9 +10,9 @@ from unabridged.errors import UsageError
 from unabridged.model import PartKind
 from unabridged.template.model import Shape
 from unabridged.template.values.model import Entry, Values
-from unabridged.template.values.workbooks import Cell, cells_of, scalar_of
+from unabridged.template.values.workbooks import ValueCell, cells_of, scalar_of
 
-_Row = dict[int, Cell]
+_Row = dict[int, ValueCell]
 _SHAPES = frozenset(Shape)
 
 
@@ -68,7 +68,7 @@ def _add(row: _Row, header: dict[str, int], sheet: str, values: Values) -> None:
         values.add(id, Entry(cell.value.removeprefix("'"), is_loose, "encoding" in cell.doubts))
 
 
-def _check_columns(row: _Row, header: dict[str, int], cell: Cell) -> None:
+def _check_columns(row: _Row, header: dict[str, int], cell: ValueCell) -> None:
     """A separator typed inside a value without quotes pushes the rest of its row to the right."""
     last = max(header.values())
     if max(row) <= last or not isinstance(cell.value, str):

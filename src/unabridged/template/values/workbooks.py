@@ -27,7 +27,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d(?![^T ])")
 _FAULTS_NAMED = 10
 
 
-class Cell(NamedTuple):
+class ValueCell(NamedTuple):
     """A sheet's cell, with what the reader doubts of it."""
 
     row: int
@@ -40,14 +40,14 @@ class Cell(NamedTuple):
     doubts: Mapping[str, Doubt]
 
 
-def cells_of(part: Part) -> Iterator[Cell]:
+def cells_of(part: Part) -> Iterator[ValueCell]:
     blocks = list(part.blocks())  # a doubt about the sheet may follow its first table
     doubts = {block.doubt.code: block.doubt for block in blocks if isinstance(block, DoubtMark)}
     for block in blocks:
         if isinstance(block, Grid):
             for cell in block.cells():
                 fault = _fault(cell, block.spans.get((cell.row, cell.column), ()), "uncalculated" in doubts)
-                yield Cell(cell.row, cell.column, cell.shown, cell.value, fault, doubts)
+                yield ValueCell(cell.row, cell.column, cell.shown, cell.value, fault, doubts)
         elif isinstance(block, Gap) and _spoils_cells(block):
             raise UsageError(f"sheet {part.name!r} can't be read whole: {block.omission.cause}. Save it again.")
 
@@ -65,7 +65,7 @@ def _spoils_cells(gap: Gap) -> bool:
     return subject == "number formats" or (gap.omission.reason is Reason.FAILED and subject.endswith(("sheet", "row")))
 
 
-def scalar_of(cell: Cell, address: str) -> Scalar:
+def scalar_of(cell: ValueCell, address: str) -> Scalar:
     value = cell.value
     if value is None:
         raise UsageError(f"{address} has a formula that was never calculated. Open the workbook, and save it.")
@@ -91,7 +91,7 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self._root = Path(os.path.realpath(path))
         self._books: dict[Path, Document | UnabridgedError] = {}
-        self._sheets: dict[Part, dict[Position, Cell] | UsageError] = {}
+        self._sheets: dict[Part, dict[Position, ValueCell] | UsageError] = {}
         self.files: set[Path] = set()
         self.notes: list[str] = []
 
@@ -182,7 +182,7 @@ class Folder:
             raise UsageError(str(book))
         return book
 
-    def _cells(self, sheet: Part) -> dict[Position, Cell]:
+    def _cells(self, sheet: Part) -> dict[Position, ValueCell]:
         if sheet not in self._sheets:
             try:
                 self._sheets[sheet] = {(cell.row, cell.column): cell for cell in cells_of(sheet)}
