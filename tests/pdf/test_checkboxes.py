@@ -137,6 +137,7 @@ def test_marks_stay_in_their_cells(on, off, signs):
         [SQUARE + "-10 5 m 14 5 l S", CIRCLE + "-10 5 m 14 5 l S"],
         ["1 0 0 RG " + SQUARE, "0 0 1 RG " + SQUARE],
         [disc(2) + "S", disc(2) + "S"],
+        [SQUARE + "0 5 m -20 5 l S", SQUARE + "5 0 m 5 -15 l S"],
         ["0 0 10 10 re f", "0 0 10 10 re f"],
         ["0 .6 0 rg " + disc(5) + "f 1 G " + TICK, "1 0 0 rg " + disc(5) + "f 1 G 3 3 m 7 7 l 3 7 m 7 3 l S"],
         [SQUARE + "2 7 m 5 3 l 8 7 l S", SQUARE + "3 2 m 8 5 l 3 8 l f"],

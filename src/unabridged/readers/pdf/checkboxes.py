@@ -301,7 +301,8 @@ def _is_blank_box(frame: _Frame, around: Surroundings) -> bool:
     box = frame.sign.box
     if not frame.outline or max(frame.outline) - min(frame.outline) > 3 * _CONTRAST or not around.is_labelled(box):
         return False
-    return not frame.is_round or frame.side >= _LEAST_CIRCLE * around.em_beside(box)
+    is_bullet = frame.is_round and frame.side < _LEAST_CIRCLE * around.em_beside(box)
+    return not is_bullet and not around.is_wired(box)
 
 
 def _bare_marks(found: Sequence[Shape], frames: Sequence[_Frame], around: Surroundings) -> list[Sign]:

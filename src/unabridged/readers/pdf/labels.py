@@ -112,6 +112,14 @@ class Surroundings:
             for places in [(start - _SEAM, start - _RUN_ON), (end + _SEAM, end + _RUN_ON)]
         )
 
+    def is_wired(self, box: Rectangle) -> bool:
+        """Whether a line leaves the middle of one of its sides, as from a node of a diagram."""
+        x, y = middle_of(box)
+        is_level = any(self.has_level_rule(y - _SLACK, y + _SLACK, at) for at in (box[0] - _SLACK, box[2] + _SLACK))
+        return is_level or any(
+            self.has_upright_rule(x - _SLACK, x + _SLACK, at) for at in (box[1] - _SLACK, box[3] + _SLACK)
+        )
+
     def words_starting(self, letters: str) -> Iterator[Word]:
         for row, line in enumerate(self.lines):
             if not line.text.isascii():
