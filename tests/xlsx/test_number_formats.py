@@ -136,3 +136,13 @@ def test_a_column_shows_as_its_values_do(values):
 )
 def test_the_noise_of_a_subtraction_goes_and_typed_digits_stay(stored, shown):
     assert general(stored) == shown
+
+
+@given(
+    st.sampled_from(["0%", '#,##0,"k"', "0.0,,;(0.0,,)", ACCOUNTING, "0;[Red]0;"]),
+    st.lists(st.floats(-1e20, 1e20).filter(lambda number: not 0 < abs(number) < 1e-9).map(repr), min_size=1),
+)
+def test_the_fast_path_agrees_with_the_general_one(code, values):
+    first, *others = code.split(";")
+    stated = ";".join([f"[{'>0' if len(others) > 1 else '>=0' if others else '>-1e99'}]{first}", *others])
+    assert formatter(code).column(values) == [formatter(stated.replace("??", ""))(value) for value in values]

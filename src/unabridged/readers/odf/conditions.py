@@ -4,17 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from unabridged.addresses import column_letters
-from unabridged.containers.odf import STYLE
 from unabridged.containers.odf_divisions import Division, Divisions
 from unabridged.containers.xml import Element
 from unabridged.readers.odf.formulas import excel_formula
-from unabridged.readers.odf.styles import Styles
-from unabridged.readers.odf.values import font_of
 from unabridged.readers.shared.sheets import until_fault
 from unabridged.readers.shared.sheets.conditions import Rule
 from unabridged.readers.shared.sheets.marks import WHOLE_SHEET
 from unabridged.readers.shared.sheets.markup import Area, area
-from unabridged.readers.shared.spans import STRIKE
 
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 _SHEET_NAME = r"(?:'[^']*+'|(?<![^\s:])[^\s:'.]++)?\."
@@ -30,17 +26,6 @@ def conditional_formats(content: Divisions, sheet: Division) -> list[Element]:
 
 def areas_of(format: Element, attribute: str = "target-range-address") -> list[Area]:
     return [area(one) or WHOLE_SHEET for one in re.sub(_SHEET_NAME, "", format.get(_CALC + attribute, "")).split()]
-
-
-def striking_styles(styles: Styles) -> set[str]:
-    """By the names that a person sees."""
-    return {
-        element.get(STYLE + "display-name", name)
-        for (family, name), element in styles.definitions.items()
-        if family == "table-cell"
-        and next(element.iterancestors("{*}styles"), None) is not None
-        and STRIKE in font_of(styles.get(family, name)).styles
-    }
 
 
 def striking_rules(formats: Sequence[Element], striking: set[str]) -> Iterator[Rule]:

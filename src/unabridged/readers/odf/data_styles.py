@@ -5,7 +5,8 @@ import re
 from unabridged.containers.odf import FO, LOEXT, NUMBER, STYLE, integer
 from unabridged.containers.xml import Element, local_name
 from unabridged.readers.odf.styles import Styles
-from unabridged.readers.shared.sheets.colours import PALETTE, from_hex
+from unabridged.readers.shared.backdrops import from_hex
+from unabridged.readers.shared.sheets.colours import PALETTE
 
 _CONDITION = re.compile(r"value\(\)\s*([<>=!]+)\s*(-?[\d.]+(?:[eE][-+]?\d+)?)")
 #: The conditions that a code's sections have when they state none.
@@ -69,7 +70,7 @@ def _quoted(text: str) -> str:
 def _colour(properties: Element) -> str:
     """One that the palette lacks stands as its last, since all that counts is whether it shows and differs."""
     colour = from_hex(properties.get(FO + "color"))
-    return f"[Color{PALETTE.index(colour, 8) - 7 if colour in PALETTE else 56}]" if colour else ""
+    return "" if colour is None else f"[Color{PALETTE.index(colour, 8) - 7 if colour in PALETTE else 56}]"
 
 
 def _setting(element: Element, name: str) -> str | None:
@@ -96,8 +97,9 @@ def _number(element: Element) -> str:
 
 def _decimals(element: Element) -> str:
     most = _count(element, "decimal-places")
-    least = _count(element, "min-decimal-places", most if _setting(element, "decimal-replacement") != "" else 0)
-    return "." + ("0" * least).ljust(most, "#") if most else ""
+    replacement = _setting(element, "decimal-replacement")
+    least = _count(element, "min-decimal-places", 0 if replacement == "" else most)
+    return "." + ("0" * least).ljust(most, "?" if replacement == " " else "#") if most else ""
 
 
 def _fraction(element: Element) -> str:

@@ -1,8 +1,8 @@
 """A spreadsheet. Each sheet gives its cells, then its notes, its shapes, and its print headers and footers."""
 
 import re
-from collections.abc import Iterator
-from functools import cache, cached_property, partial
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
 
 from unabridged.addresses import UniqueNames
 from unabridged.containers.odf import META, OFFICE, STYLE, TABLE, TEXT
@@ -10,7 +10,6 @@ from unabridged.containers.odf_divisions import ROW, Division, sheets
 from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Block, PartKind, PartPlan, Unit
-from unabridged.readers.odf.conditions import areas_of, conditional_formats, striking_rules, striking_styles
 from unabridged.readers.odf.controls import form_controls
 from unabridged.readers.odf.divided import DividedDocument
 from unabridged.readers.odf.flow import read_blocks
@@ -21,9 +20,9 @@ from unabridged.readers.odf.values import Formats
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.regions import Row, grids
 from unabridged.readers.shared.sheets import labelled, unshown
-from unabridged.readers.shared.sheets.conditions import Strikes
 from unabridged.readers.shared.sheets.margins import margin_boxes
 from unabridged.readers.shared.sheets.marks import Recoloured, rich_spans
+from unabridged.readers.shared.sheets.markup import Area
 from unabridged.readers.shared.sheets.notes import CellNotes
 from unabridged.readers.shared.sheets.switches import Switches
 from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
@@ -82,12 +81,15 @@ class _Workbook(DividedDocument):
         notes = CellNotes(name, division.number)
         reader = RowReader(story, self._formats, notes, zeros)
         faults: list[DamagedError] = []
-        formats = cache(partial(conditional_formats, self.content, division))
-        recoloured = Recoloured(lambda: [found for format in formats() for found in areas_of(format)])
-        strikes = Strikes(name, striking_rules(formats(), self._striking) if self._striking else ())
-        yield from strikes.doubts()
-        switches = Switches()
-        rows = strikes.over(switches.into(self._rows(division, reader, story, switches, faults)))
+        switches, recoloured = Switches(), Recoloured(partial(self._recoloured, division))
+        rows: Iterable[Row] = switches.into(self._rows(division, reader, story, switches, faults))
+        if self._striking:
+            from unabridged.readers.odf.conditions import conditional_formats, striking_rules
+            from unabridged.readers.shared.sheets.conditions import Strikes
+
+            strikes = Strikes(name, striking_rules(conditional_formats(self.content, division), self._striking))
+            yield from strikes.doubts()
+            rows = strikes.over(rows)
         for grid in grids(name, rows, reader.merges):
             grid.hidden_columns = frozenset(filter(reader.is_hidden, grid.columns))
             grid.spans = rich_spans(grid, recoloured)
@@ -125,6 +127,11 @@ class _Workbook(DividedDocument):
         if controls:
             controls.finish()
 
+    def _recoloured(self, division: Division) -> list[Area]:
+        from unabridged.readers.odf.conditions import areas_of, conditional_formats
+
+        return [found for format in conditional_formats(self.content, division) for found in areas_of(format)]
+
     def zeros(self) -> Zeros | None:
         """None if a spreadsheet program wrote the file."""
         file = self.content.file
@@ -148,7 +155,7 @@ class _Workbook(DividedDocument):
 
     @cached_property
     def _striking(self) -> set[str]:
-        return striking_styles(self._styles)
+        return self._formats.striking()
 
     @cached_property
     def _formats(self) -> Formats:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from unabridged.containers.odf import FO, NUMBER, OFFICE, STYLE
 from unabridged.readers.odf.data_styles import LOCAL_CURRENCY, data_style, format_code
 from unabridged.readers.odf.styles import Style, Styles
+from unabridged.readers.shared.backdrops import WHITE, from_hex, topmost
 from unabridged.readers.shared.number_formats import Formatter, formatter, general
-from unabridged.readers.shared.sheets.colours import WHITE, from_hex
 from unabridged.readers.shared.sheets.looks import Look, TextLook, number_look, text_look
 from unabridged.readers.shared.sheets.marks import Font
 from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
@@ -42,26 +42,35 @@ class Formats(dict[str | None, Format]):
         self._styles = styles
         self._rounds = rounds
 
+    def striking(self) -> set[str]:
+        """The common styles that strike, which a conditional format may apply, by the names that a person sees."""
+        return {
+            element.get(STYLE + "display-name", name)
+            for (family, name), element in self._styles.definitions.items()
+            if family == "table-cell"
+            and next(element.iterancestors(OFFICE + "styles"), None) is not None
+            and STRIKE in font_of(self._styles.get(family, name)).styles
+        }
+
     def __missing__(self, name: str | None) -> Format:
         style = self._styles.get("table-cell", name)
         data = data_style(self._styles, style.values.get(STYLE + "data-style-name"))
         code = format_code(self._styles, data)
         # A style that maps to others by a condition may get any colours from them.
-        fill = from_hex(style.values.get(FO + "background-color")) or WHITE
+        fill = topmost(style.paint, WHITE)
         look = Look(code, font_of(style), None if STYLE + "apply-style-name" in style.values else fill)
         number = number_look(look, False, self._rounds)
         percentage = number if "%" in code else number_look(look._replace(code="0%"), False, False)
         is_boolean = data is not None and data.find(NUMBER + "boolean") is not None
         texts = text_look(look), text_look(look._replace(code=""))
         self[name] = found = Format(
-            number, percentage, *texts, code, is_boolean, style, partial(self._in_currency, look)
+            number, percentage, *texts, code, is_boolean, style, partial(_in_currency, look, self._rounds)
         )
         return found
 
-    def _in_currency(self, look: Look, sign: str) -> Formatter:
-        return number_look(
-            look._replace(code=look.code.replace(LOCAL_CURRENCY, sign.replace('"', ""))), False, self._rounds
-        )
+
+def _in_currency(look: Look, rounds: bool, sign: str) -> Formatter:
+    return number_look(look._replace(code=look.code.replace(LOCAL_CURRENCY, sign.replace('"', ""))), False, rounds)
 
 
 def font_of(style: Style) -> Font:

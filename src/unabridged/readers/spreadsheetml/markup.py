@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from unabridged.containers.xml import Element, tag_of
 from unabridged.readers.shared import spans
-from unabridged.readers.shared.sheets.colours import from_hex
+from unabridged.readers.shared.backdrops import from_hex
 from unabridged.readers.shared.sheets.marks import Font, rich_text
 
 TRUE = ("1", "true")
@@ -36,7 +36,8 @@ def _pieces(element: Element, font: Font | None) -> Iterator[tuple[str, Font | N
         styles, colour = font or Font()
         if (mark := _MARKS.get(local(tag_of(child)))) and mark not in styles:
             styles = (*styles, mark)
-        yield from _pieces(child, Font(styles, from_hex(attributes(child).get("Color")) or colour))
+        own = attributes(child).get("Color")
+        yield from _pieces(child, Font(styles, from_hex(own) if own else colour))
         yield _lines(child.tail), font
 
 

@@ -5,8 +5,8 @@ import re
 
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
+from unabridged.readers.shared.backdrops import WHITE, from_hex
 from unabridged.readers.shared.number_formats import Formatter, formatter, parse_number
-from unabridged.readers.shared.sheets.colours import WHITE, from_hex
 from unabridged.readers.shared.sheets.looks import Look, TextLook, number_look, text_look
 from unabridged.readers.shared.sheets.marks import Font
 from unabridged.readers.shared.sheets.markup import TRUTH, boolean

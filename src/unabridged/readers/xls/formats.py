@@ -9,9 +9,10 @@ from unabridged.containers.biff.fields import BIFF8
 from unabridged.containers.biff.stream import Stream
 from unabridged.containers.biff.substream import Record, Substream
 from unabridged.errors import DamagedError
+from unabridged.readers.shared.backdrops import WHITE
 from unabridged.readers.shared.number_formats import BUILT_IN
 from unabridged.readers.shared.sheets.binary import font_styles
-from unabridged.readers.shared.sheets.colours import PALETTE, WHITE, Colour, Colours
+from unabridged.readers.shared.sheets.colours import FULL_TINT, PALETTE, Colour, Colours, tinted
 from unabridged.readers.shared.sheets.looks import Look
 from unabridged.readers.shared.sheets.marks import Font
 
@@ -35,7 +36,8 @@ class Styles:
         system = records.of(types.DATE_1904) or stream.globals.of(types.DATE_1904)
         self.date1904 = any(stream.body(record).startswith(b"\1") for record in system)
         own = b"".join([stream.body(record)[2:] for record in records.of(types.PALETTE)[:1]])
-        self._colours = Colours([*PALETTE[:8], *(own[at : at + 3] for at in range(0, len(own) - 3, 4))] if own else ())
+        palette = [int.from_bytes(own[at : at + 3]) for at in range(0, len(own) - 3, 4)]
+        self._colours = Colours([*PALETTE[:8], *palette] if palette else ())
 
     @cached_property
     def fonts(self) -> dict[int, Font]:
@@ -59,10 +61,10 @@ class Styles:
             return Look(self._code(body[1]), self.fonts.get(body[0], Font()), None)
         number, code = struct.unpack_from("<HH", body)
         pattern, colour = (body[17] >> 2, body[18] & 0x7F) if version == BIFF8 else (body[10] & 0x3F, body[8] & 0x7F)
-        font, fill = self.fonts.get(number, Font()), self._colours.indexed(colour) if pattern == _SOLID else None
-        exact = self._exact_colours(style)
+        font, exact = self.fonts.get(number, Font()), self._exact_colours(style)
+        fill = exact.get(_FILL_COLOUR, self._colours.indexed(colour)) if pattern == _SOLID else None
         font = font._replace(colour=exact.get(_TEXT_COLOUR, font.colour))
-        return Look(self._code(code), font, WHITE if not pattern else fill and exact.get(_FILL_COLOUR, fill))
+        return Look(self._code(code), font, fill if pattern else WHITE)
 
     def _code(self, number: int) -> str:
         if record := self._formats.get(number):
@@ -81,7 +83,8 @@ class Styles:
                 type, size = fields.unpack("<HH")
                 kind, tint, value = struct.unpack_from("<Hh3s", fields.take(max(size - 4, 0)).ljust(7, b"\0"))
                 if kind in (_STATED, _THEMED):
-                    found[type] = None if tint else value if kind == _STATED else self._colours.themed(value[0])
+                    colour = int.from_bytes(value) if kind == _STATED else self._colours.themed(value[0])
+                    found[type] = tinted(colour, tint / FULL_TINT)
         return found
 
     @cached_property

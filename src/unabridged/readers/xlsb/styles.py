@@ -7,15 +7,15 @@ from contextlib import suppress
 from unabridged.containers.biff import parts
 from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
+from unabridged.readers.shared.backdrops import WHITE
 from unabridged.readers.shared.number_formats import BUILT_IN
 from unabridged.readers.shared.sheets.binary import font_styles
-from unabridged.readers.shared.sheets.colours import WHITE, Colour, Colours, tinted
+from unabridged.readers.shared.sheets.colours import FULL_TINT, Colour, Colours, tinted
 from unabridged.readers.shared.sheets.looks import Look
 from unabridged.readers.shared.sheets.marks import Font
 
 _INDEXED, _STATED, _THEMED = 1, 2, 3
 _NO_PATTERN, _SOLID = bytes(4), b"\1\0\0\0"
-_FULL_TINT = 32767
 
 
 class Styles:
@@ -35,7 +35,7 @@ class Styles:
                 elif type == parts.XF and of_cells:
                     self._styles.append(body)
                 of_cells = type == parts.BEGIN_CELL_XFS or (of_cells and type != parts.END_CELL_XFS)
-        self._colours = Colours([body[:3] for body in kept[parts.PALETTE_COLOUR]], package)
+        self._colours = Colours([int.from_bytes(body[:3]) for body in kept[parts.PALETTE_COLOUR]], package)
         self._fills = kept[parts.FILL]
         self.fonts = {
             number: Font(font_styles(body[2], body[6]), self._colour(body, 12))
@@ -58,4 +58,4 @@ class Styles:
         flags, index, tint, stated = struct.unpack_from("<BBh3s", body, at)
         kind = flags >> 1
         named = {_INDEXED: self._colours.indexed, _THEMED: self._colours.themed}.get(kind)
-        return tinted(named(index) if named else stated if kind == _STATED else None, tint / _FULL_TINT)
+        return tinted(named(index) if named else int.from_bytes(stated) if kind == _STATED else None, tint / FULL_TINT)

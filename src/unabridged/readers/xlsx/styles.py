@@ -4,8 +4,9 @@ from functools import cached_property
 
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element, local_name
+from unabridged.readers.shared.backdrops import WHITE, from_hex
 from unabridged.readers.shared.number_formats import BUILT_IN, parse_number
-from unabridged.readers.shared.sheets.colours import WHITE, Colour, Colours, from_hex, tinted
+from unabridged.readers.shared.sheets.colours import Colour, Colours, tinted
 from unabridged.readers.shared.sheets.looks import Look
 from unabridged.readers.shared.sheets.marks import Font
 from unabridged.readers.shared.sheets.markup import decoded, index, listed
@@ -18,6 +19,11 @@ _STYLES: dict[tuple[str, str | None], Style] = {
 }
 
 
+def _stated(colour: Element) -> Colour:
+    """A sheet ignores the opacity that precedes it."""
+    return from_hex(colour.get("rgb", "")[-6:])
+
+
 class Styles:
     """Most are never used, so one is looked into only when it is."""
 
@@ -27,7 +33,7 @@ class Styles:
             for name in ("cellXfs", "cellStyleXfs", "numFmts", "fonts", "fills", "dxfs", "colors")
         )
         self._own = {index(f.get("numFmtId")): f.get("formatCode", "") for e in formats for f in e.iter("{*}numFmt")}
-        palette = [from_hex(one.get("rgb")) for holder in colours for one in holder.iterchildren("{*}rgbColor")]
+        palette = [_stated(one) for holder in colours for one in holder.iterchildren("{*}rgbColor")]
         self._colours = Colours(palette, package)
         self._looks: dict[int, Look] = {}
 
@@ -82,5 +88,5 @@ class Styles:
         elif (at := index(element.get("indexed"))) is not None:
             colour = self._colours.indexed(at)
         else:
-            colour = from_hex(element.get("rgb"))
+            colour = _stated(element)
         return tinted(colour, parse_number(element.get("tint", "0")) or 0)

@@ -20,6 +20,8 @@ INLINE = "inlineStr"
 CACHED_TEXT = "str"
 #: How libraries write the result of a formula that they did not calculate.
 ZEROS = frozenset({"0", "0.0"})
+#: A code with none of these shows all numbers in one way.
+_CHOOSING = frozenset(";<>=")
 #: Excel allows about as many styles.
 _MOST_FORMATTERS = 65_536
 
@@ -119,7 +121,9 @@ class Values:
         if (look := self._look(style)) is None:
             return general if self.styles_fault or index(style or "0") == 0 else None
         show = number_look(look, self._date1904, self._rounds)
-        self._has_marks |= show is not general and (self._rounds or ";" in look.code or type(show("1")) is not str)
+        self._has_marks |= show is not general and (
+            self._rounds or not _CHOOSING.isdisjoint(look.code) or type(show("1")) is not str
+        )
         return show
 
     def _textual(self, type: str, style: str) -> Formatter:

@@ -64,9 +64,10 @@ class Digits:
 
     def __init__(self, section: Section, rounds: bool) -> None:
         self._rounds = rounds
-        tokens, self._shift, grouped = _without_commas(section.tokens)
+        #: `shift` is the power of ten that it scales by.
+        tokens, self.shift, grouped = _without_commas(section.tokens)
         self._grouped = grouped and rounds
-        self._shift += 2 * section.symbols.count("%")
+        self.shift += 2 * section.symbols.count("%")
         symbols = [token.symbol for token in tokens]
         self._is_general = GENERAL in symbols
         wanted = (GENERAL,) if self._is_general else PLACEHOLDERS
@@ -91,9 +92,9 @@ class Digits:
 
     @property
     def is_plain(self) -> bool:
-        """Whether the digits between the prefix and the suffix are those of General."""
-        if self._rounds or self._shift or self._fraction or self._exponent:
-            return self._is_general and not self._shift
+        """Whether the digits between the prefix and the suffix are those of General, once they are scaled."""
+        if self._rounds or self._fraction or self._exponent:
+            return self._is_general
         return self._is_general or (
             _count(self._whole) == len(self._whole)
             and not any(token.symbol == "0" for token in self._whole[:-1])
@@ -102,9 +103,9 @@ class Digits:
 
     def show(self, text: str, minus: bool) -> str:
         """`text` is the number in General, without its sign. One that rounds to zero gets no minus."""
-        number = Decimal.of(text).shifted(self._shift)
+        number = Decimal.of(text).shifted(self.shift)
         if self._is_general:
-            body = _in_full(number) if self._shift else text
+            body = scaled(text, self.shift)
         elif self._fraction:
             body = self._as_fraction(number, self._fraction)
         elif self._exponent:
@@ -161,6 +162,17 @@ class Digits:
         if not above:
             return text
         return f"{text}{literal(self._body[first:last]) if text.strip() else ''}{above}/{below}"
+
+
+def scaled(text: str, places: int) -> str:
+    """A number in General, with its point moved to the right."""
+    if text[0] == "-":
+        return "-" + scaled(text[1:], places)
+    if "e" in text:
+        return _in_full(Decimal.of(text).shifted(places)) if places else text
+    whole, _, fraction = text.partition(".")
+    digits, point = "0" * -places + whole + fraction + "0" * places, len(whole) + max(places, 0)
+    return ((digits[:point].lstrip("0") or "0") + "." + digits[point:]).rstrip("0").rstrip(".")
 
 
 def _in_full(number: Decimal) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from unabridged.readers.shared.number_formats.digits import Digits
+from unabridged.readers.shared.number_formats.digits import Digits, scaled
 from unabridged.readers.shared.number_formats.moments import Moment
 from unabridged.readers.shared.number_formats.plain import general, general_column, parse_number
 from unabridged.readers.shared.number_formats.sections import GENERAL, Code, Section, literal, trimmed
@@ -15,6 +15,7 @@ from unabridged.readers.shared.spans import HIDDEN
 #: A section shows digits, a date, or the same text for every number.
 _Layout = Digits | Moment | str
 _Affixes = tuple[str, str]
+_MOST_SHIFT = 15
 
 
 def number_formatter(code: Code, date1904: bool, rounds: bool) -> Callable[[str], str]:
@@ -25,9 +26,9 @@ def number_formatter(code: Code, date1904: bool, rounds: bool) -> Callable[[str]
         layouts[at] = _layout(zero, date1904, rounds=True)
     show = partial(_show, code, layouts, [code.writes_minus(at) for at in range(len(layouts))])
     positive, negative = layouts[code.choice(1)], layouts[code.choice(-1)]
-    if not (code.by_sign and _is_plain(positive) and _is_plain(negative)):
+    if not (code.by_sign and (shift := _plain_shift(positive)) is not None and shift == _plain_shift(negative)):
         return show
-    plain = _Affixed(_affixes(show("1")), _affixes(show("-1")), show("0"))
+    plain = _Affixed(_affixes(show(f"1e{-shift}")), _affixes(show(f"-1e{-shift}")), show("0"), shift)
     return general if plain.adds_nothing else plain
 
 
@@ -55,21 +56,25 @@ def _show(code: Code, layouts: Sequence[_Layout], minuses: Sequence[bool], store
     return shown or marked(text, HIDDEN)
 
 
-def _is_plain(layout: _Layout) -> bool:
-    return isinstance(layout, Digits) and layout.is_plain and "1" not in layout.prefix
+def _plain_shift(layout: _Layout) -> int | None:
+    """The scale of a section that the fast path can take."""
+    if isinstance(layout, Digits) and layout.is_plain and "1" not in layout.prefix and abs(layout.shift) <= _MOST_SHIFT:
+        return layout.shift
+    return None
 
 
 def _affixes(one: str) -> _Affixes:
-    """What stands around the digit, given how the number 1 or -1 is shown."""
+    """What stands around the digit, given how the number that it scales to 1 or -1 is shown."""
     prefix, _, suffix = one.partition("1")
     return prefix, suffix
 
 
 class _Affixed:
-    """The fast path for most formats of money and units, which only put text around the digits."""
+    """The fast path for most formats of money and units, which only scale the digits and put text around them."""
 
-    def __init__(self, positive: _Affixes, negative: _Affixes, zero: str) -> None:
-        self.adds_nothing = (positive, negative, zero, type(zero)) == (("", ""), ("-", ""), "0", str)
+    def __init__(self, positive: _Affixes, negative: _Affixes, zero: str, shift: int) -> None:
+        self.adds_nothing = (positive, negative, zero, type(zero), shift) == (("", ""), ("-", ""), "0", str, 0)
+        self._shift = shift
         self._affixes = (*positive, *negative)
         self._zero = zero
 
@@ -86,6 +91,8 @@ class _Affixed:
 
     def _around(self, texts: Sequence[str]) -> list[str]:
         (prefix, suffix, opening, closing), zero = self._affixes, self._zero
+        if shift := self._shift:
+            texts = [text and scaled(text, shift) for text in texts]
         return [
             t and (f"{opening}{t[1:]}{closing}" if t[0] == "-" else zero if t == "0" else f"{prefix}{t}{suffix}")
             for t in texts

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from unabridged.errors import DamagedError
+from unabridged.readers.shared.backdrops import BLACK, WHITE, from_hex
 
 if TYPE_CHECKING:
     from unabridged.containers.opc import Package
 
-#: Red, green and blue. None is a colour that is automatic or not known.
-Colour = bytes | None
+#: 0xRRGGBB. None is a colour that is automatic or not known.
+Colour = int | None
 
-WHITE = b"\xff\xff\xff"
 #: 18.8.27, from its index 8. The first eight also have the indexes from 0.
 _PALETTE = bytes.fromhex("""
     000000 FFFFFF FF0000 00FF00 0000FF FFFF00 FF00FF 00FFFF 800000 008000 000080 808000 800080 008080 C0C0C0 808080
@@ -21,23 +21,11 @@ _PALETTE = bytes.fromhex("""
     00CCFF CCFFFF CCFFCC FFFF99 99CCFF FF99CC CC99FF FFCC99 3366FF 33CCCC 99CC00 FFCC00 FF9900 FF6600 666699 969696
     003366 339966 003300 333300 993300 993366 333399 333333
 """)
-PALETTE = tuple(_PALETTE[at : at + 3] for at in (*range(0, 24, 3), *range(0, len(_PALETTE), 3)))
+PALETTE = tuple(int.from_bytes(_PALETTE[at : at + 3]) for at in (*range(0, 24, 3), *range(0, len(_PALETTE), 3)))
+#: The binary formats store a tint in this many parts.
+FULL_TINT = 32767
 #: A cell counts the theme's colours in this order, which is not the theme's own.
 _THEME = ("lt1", "dk1", "lt2", "dk2", *(f"accent{number}" for number in range(1, 7)), "hlink", "folHlink")
-#: Of 255 levels. Excel's lightest grey is 13 from white, and can be read on it.
-_LEAST_CONTRAST = 8
-
-
-def from_hex(text: str | None) -> Colour:
-    """RRGGBB, after any "#" or opacity, which a sheet ignores."""
-    with suppress(ValueError):
-        if text and len(colour := bytes.fromhex(text[-6:])) == 3:
-            return colour
-    return None
-
-
-def are_alike(one: Colour, other: Colour) -> bool:
-    return bool(one and other and all(abs(a - b) < _LEAST_CONTRAST for a, b in zip(one, other, strict=False)))
 
 
 class Colours:
@@ -61,15 +49,15 @@ class Colours:
                 scheme = next(package.xml(parts[0]).iter("{*}clrScheme"), None)
                 found = [None if scheme is None else scheme.find(f"{{*}}{name}/*") for name in _THEME]
                 return [None if one is None else from_hex(one.get("lastClr") or one.get("val")) for one in found]
-        return WHITE, bytes(3)
+        return WHITE, BLACK
 
 
 def tinted(colour: Colour, tint: float) -> Colour:
     """18.8.19: a tint from -1 to 1 moves the luminance towards black or white."""
-    if not (colour and tint and -1 <= tint <= 1):
+    if colour is None or not 0 < abs(tint) <= 1:
         return colour
     import colorsys
 
-    hue, light, saturation = colorsys.rgb_to_hls(*(level / 255 for level in colour))
+    hue, light, saturation = colorsys.rgb_to_hls(*(level / 255 for level in colour.to_bytes(3)))
     light = light * (1 + tint) if tint < 0 else light * (1 - tint) + tint
-    return bytes(round(level * 255) for level in colorsys.hls_to_rgb(hue, light, saturation))
+    return int.from_bytes(round(level * 255) for level in colorsys.hls_to_rgb(hue, light, saturation))

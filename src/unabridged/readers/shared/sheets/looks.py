@@ -5,8 +5,9 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from unabridged.model import Span
+from unabridged.readers.shared.backdrops import WHITE, blends
 from unabridged.readers.shared.number_formats import Formatter, formatter, parse_number
-from unabridged.readers.shared.sheets.colours import PALETTE, WHITE, Colour, are_alike
+from unabridged.readers.shared.sheets.colours import PALETTE, Colour
 from unabridged.readers.shared.sheets.marks import Font, FontRun, RichText, moved
 from unabridged.readers.shared.spans import HIDDEN, Style
 
@@ -47,7 +48,7 @@ class TextLook(NamedTuple):
         shown.stored, shown.camouflaged = str(text), []
         for start, end, font in _all_runs(getattr(text, "runs", ()), self.font, len(before), len(shown)):
             shown.spans += [Span(start, end, *style) for style in font.styles]
-            if are_alike(font.colour, self.fill):
+            if blends(font.colour, self.fill):
                 shown.camouflaged.append(Span(start, end, *HIDDEN))
         return shown if shown.spans or shown.camouflaged or self.around != _BARE else str(shown)
 
@@ -72,7 +73,7 @@ def text_look(look: Look) -> TextLook:
 
         parsed = parse(code)
         around, font = parsed.around_text(), _coloured(font, parsed.text.colour if parsed.text else 0)
-    if not are_alike(font.colour, fill):
+    if not blends(font.colour, fill):
         font = font._replace(colour=None)  # so that more styles are equal
     return TextLook(font, fill, around, (font, around) == (Font(), _BARE))
 
@@ -87,7 +88,7 @@ def number_look(look: Look, date1904: bool, rounds: bool) -> Formatter:
         from unabridged.readers.shared.number_formats.sections import parse
 
         fonts = [_coloured(font, section.colour) for section in parse(code).numbers]
-    unseen = [are_alike(one.colour, fill) for one in fonts]
+    unseen = [blends(one.colour, fill) for one in fonts]
     if not (font.styles or any(unseen)):
         return show
     choice = parse(code).choice if len(fonts) > 1 else lambda number: 0

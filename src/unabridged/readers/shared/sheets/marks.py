@@ -21,7 +21,7 @@ class Font(NamedTuple):
     """What of a font changes the meaning: 10² is not 102."""
 
     styles: tuple[Style, ...] = ()
-    colour: bytes | None = None
+    colour: int | None = None
 
 
 #: The start and end of a stretch of text, and its font.
