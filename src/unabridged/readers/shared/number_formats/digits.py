@@ -76,7 +76,7 @@ class Digits:
         if not self._is_general:
             start -= symbols[start - 1 : start] == ["."]
             end += symbols[end : end + 1] == ["."] and "." not in symbols[start:end]
-        self._fraction = re.search(_FRACTION, "".join(_as_written(token) for token in tokens))
+        self._fraction = re.search(_FRACTION, "".join(map(_as_written, tokens))) if "/" in symbols else None
         if self._fraction:
             start, end = self._fraction.span()
         self.prefix, self.suffix = literal(tokens[:start]), literal(tokens[end:])
