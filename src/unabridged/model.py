@@ -271,7 +271,7 @@ class Grid(Block):
     header: tuple[int, Sequence[str]] | None = None
     #: Whether the next block may carry this one on.
     open_ended: bool = False
-    #: Links and note references, by row and column.
+    #: The marks on its cells and on those of `header`, by row and column.
     spans: Mapping[tuple[int, int], Sequence[Span]] = field(default_factory=dict)
     hidden_rows: frozenset[int] = frozenset()
     hidden_columns: frozenset[int] = frozenset()

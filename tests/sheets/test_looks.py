@@ -150,6 +150,45 @@ def test_xlsb_styles():
     assert line(read(xlsb.sheet(*records, parts={"xl/styles.bin": part}))) == "| ~~a~~ | [hidden: 7] | 7 |"
 
 
+def xlsb_conditional(kind, test, tokens):
+    formats = b"".join(xlsb.record(507, xls.shorts(0, 0, 1, 0x1D, 5), bytes([on])) for on in (0, 1))
+    fields = xlsb.longs(kind, 0, 1, 1, test, 0, 0), bytes(2), xlsb.longs(len(tokens), 0, 0, -1), xlsb.parsed(tokens)
+    rule = xlsb.record(461, xlsb.longs(1, 0, 1, 0, 0, 0, 1)), xlsb.record(463, *fields)
+    return xlsb.sheet(xlsb.row(0), xlsb.number(0, 4), xlsb.number(1, 6), *rule, parts={"xl/styles.bin": formats})
+
+
+def xml_conditional(condition):
+    rule = f"<Condition>{condition}<Format Style='color:gray;text-line-through:single'/></Condition>"
+    after = f"</Table><ConditionalFormatting><Range>R1C1,R1C2:R9C2</Range>{rule}</ConditionalFormatting>"
+    return spreadsheetml.workbook(spreadsheetml.sheet(spreadsheetml.row(4, 6), name="S").replace("</Table>", after))
+
+
+@pytest.mark.parametrize(
+    ("data", "shown", "status"),
+    [
+        (xlsb_conditional(1, 5, b"\x1e\5\0"), "| 4 | ~~6~~ |", "complete"),
+        (xlsb_conditional(2, 0, b"\x4c\0\0\0\0\1\x80\x1e\6\0\x0b"), "| ~~4~~ | ~~6~~ |", "complete"),
+        (xlsb_conditional(2, 0, b"\x41\xdd\0"), "| 4 | 6 |", "provisional"),
+        (xml_conditional("<Qualifier>Greater</Qualifier><Value1>5</Value1>"), "| 4 | ~~6~~ |", "complete"),
+        (xml_conditional("<Value1>RC2=6</Value1>"), "| ~~4~~ | ~~6~~ |", "complete"),
+        (xml_conditional("<Value1>RC&lt;TODAY()</Value1>"), "| 4 | 6 |", "provisional"),
+    ],
+    ids=lambda found: "" if isinstance(found, bytes) else found,
+)
+def test_conditional_formats_strike_in_xlsb_and_excel_2003_xml(data, shown, status):
+    assert shown in body(read(data, status)).split("\n")
+
+
+def test_a_repeated_header_keeps_its_marks():
+    cells = '<c r="A1" s="1" t="inlineStr"><is><t>old</t></is></c><c r="B1" t="inlineStr"><is><t>key</t></is></c>'
+    rows = "".join(f'<row r="{n}"><c r="A{n}"><v>{n}</v></c><c r="B{n}"><v>1</v></c></row>' for n in range(2, 1200))
+    sheet = xlsx.worksheet(f'<row r="1">{cells}</row>{rows}', before='<cols><col min="2" max="2" hidden="1"/></cols>')
+    document, header = read(xlsx.workbook(sheet, style_sheet=styles("<strike/>"))), "| ~~old~~ | [hidden column] key |"
+    assert {header in chunk.text for chunk in document.chunks()} == {True}
+    assert header in document.window(at="S!A1100").text
+    assert header in document.window(at="S!A1100:B1101").text
+
+
 def test_excel_2003_xml_styles():
     looks = (
         '<Style ss:ID="s"><Font ss:StrikeThrough="1"/></Style><Style ss:ID="w"><Font ss:Color="#FFFFFF"/></Style>'
@@ -228,3 +267,14 @@ MASK = '<number:embedded-text number:position="4">-</number:embedded-text>'
 def test_numbers_are_exact_or_as_the_sheet_rounds_them(data, exact, rounded):
     assert line(read(data)) == exact
     assert line(unabridged.extract(data, numbers="shown")) == rounded
+
+
+def test_an_opendocument_chart_rounds_as_its_axis_does():
+    look = number_style(THOUSANDS) + '<style:style style:name="y" style:family="chart" style:data-style-name="N"/>'
+    plot = '<chart:plot-area><chart:axis chart:name="primary-y" chart:style-name="y"/><chart:series/></chart:plot-area>'
+    point = odf.cell("4210337", 'office:value-type="float" office:value="4210337"')
+    points = odf.table(odf.row(odf.cell(), odf.cell("Sales")), odf.row(odf.cell("May"), point))
+    members = {"C/content.xml": odf.content("chart", f"<chart:chart>{plot}{points}</chart:chart>", look)}
+    data = odf.zipped("text", odf.p(odf.frame('<draw:object xlink:href="./C"/>')), members=members)
+    assert unabridged.extract(data).markdown().endswith("| May | 4210.337k |\n")
+    assert unabridged.extract(data, numbers="shown").markdown().endswith("| May | 4,210.3k |\n")

@@ -3,6 +3,7 @@
 import struct
 
 import unabridged
+from unabridged.coverage.account import Account
 
 from builders import odf, xls, xlsb, xlsx
 from builders.package import RELATIONSHIPS
@@ -41,6 +42,13 @@ def book(*shapes, rows=None, after="", parts=None, links=None, more_links=None):
 def test_a_box_stands_in_the_row_of_its_middle():
     boxes = shape("1,4,0,1,1,60,1,2", TICKED), shape("0,60,0,18,1,58,2,1"), shape("1,0,2,0,1,60,2,19", text="Radio")
     assert table(book(*boxes)) == "| pump | ☒ |\n| flares | ☐ |\n|  | ☐ Radio |\n"
+
+
+def test_a_box_on_an_empty_cell_makes_up_for_no_lost_cell():
+    account = Account()
+    for grid in xlsx.grids(unabridged.extract(book(shape("1,4,0,1,1,60,1,2"), shape("0,0,1,0,0,20,1,19")))):
+        account.add(grid)
+    assert account.extracted.cells == 2
 
 
 def test_hidden_and_low_rows_take_no_box_from_their_neighbours():

@@ -53,6 +53,8 @@ def _encoded(value: Any) -> Any:
         return found | {_TYPE: kind.__name__}
     if isinstance(value, Enum):
         return {_TYPE: _name_of(kind), "value": value.value}
+    if isinstance(value, str):  # a reader's own kind of string, in a grid's header
+        return value
     if isinstance(value, Mapping):
         return {_TYPE: "dict", "items": [[_encoded(key), _encoded(item)] for key, item in value.items()]}
     return {_TYPE: _name_of(kind), "items": list(map(_encoded, value))}

@@ -156,7 +156,7 @@ class Account:
             for child in block.blocks:
                 self.add(child, address)
         elif isinstance(block, Grid):
-            self._tally.cells += _filled(block.rows)
+            self._tally.cells += _filled(block.rows) - _generated_cells(block)
             self._taken = self._taken or Taken()
             self.surplus.cells += self._taken.repeats(block)
         elif isinstance(block, Lines):
@@ -254,6 +254,19 @@ class Account:
 def _filled(rows: Sequence[Sequence[str]]) -> int:
     slots = sum(map(len, rows))
     return slots if all(map(all, rows)) else slots - sum([row.count("") for row in rows])
+
+
+def _generated_cells(grid: Grid) -> int:
+    """How many cells hold only signs of our own, as does an empty one under a check box."""
+    ours = {at: found for at, spans in grid.spans.items() if (found := [s for s in spans if s.mark is _GENERATED])}
+    if not ours:
+        return 0
+    return sum(
+        not _outside(text, ours[number, column])
+        for number, row in zip(grid.numbers, grid.rows, strict=True)
+        for column, text in zip(grid.columns, row, strict=True)
+        if (number, column) in ours
+    )
 
 
 def _outside(text: str, spans: list[Span]) -> str:

@@ -205,7 +205,7 @@ class Renderer:
             pieces = [_region_opening(grid), Piece(header, address=addresses[0])]
             del lines[0], addresses[0]
         else:
-            header = letters + tables.row_line([str(grid.header[0]), *tables.plain_cells(grid.header[1])])
+            header = letters + tables.header_line(grid, grid.header, self.view)
             pieces = []
         return pieces + [Piece(line, False, False, header, at) for line, at in zip(lines, addresses, strict=True)]
 

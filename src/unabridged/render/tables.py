@@ -1,6 +1,7 @@
 """Tables and sheets as pipe tables (GFM 4.10)."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from unabridged.model import (
     BODY,
@@ -95,8 +96,10 @@ def _plain_cell(text: str) -> str:
     return text.strip() if escape.is_ordinary(text.replace("$", "", 1)) else _cell_text(text, (), View())
 
 
-def plain_cells(row: Sequence[str]) -> Sequence[str]:
-    return _plain_rows([row])[0]
+def header_line(grid: Grid, header: tuple[int, Sequence[str]], view: View) -> str:
+    """The region's first row, after its number, as it is repeated over a later batch."""
+    number, row = header
+    return row_line([str(number), *grid_rows(replace(grid, numbers=[number], rows=[row], header=None), view)[0]])
 
 
 def _cell_text(text: str, spans: Sequence[Span], view: View, alone: bool = True) -> str:

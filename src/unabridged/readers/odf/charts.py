@@ -25,7 +25,7 @@ _DATA_STYLE = STYLE + "data-style-name"
 _ROW, _REPEATS = TABLE + "table-row", TABLE + "number-columns-repeated"
 
 
-def read_chart(chart: Element, limits: Limits, rounds: bool = False) -> Box:
+def read_chart(chart: Element, limits: Limits, rounds: bool) -> Box:
     classes = (e.get(CHART + "class", "").rpartition(":")[2] for e in chart.iter(CHART + "chart", CHART + "series"))
     blocks: list[Block] = [*_captions(chart)]
     repeats = (integer(cell.get(_REPEATS)) for cell in chart.iter(TABLE + "table-cell"))

@@ -85,7 +85,7 @@ class Objects:
         if (chart := root.find(f"{OFFICE}body/{OFFICE}chart")) is not None:
             from unabridged.readers.odf.charts import read_chart
 
-            return [read_chart(chart, self.file.limits)]
+            return [read_chart(chart, self.file.limits, self._source.options.numbers == "shown")]
         math = root.find(".//{*}math")
         formula = None if math is None else self.formula(next(math.iterancestors()))
         return [formula or gaps.damaged("embedded object", "it is of no kind that OpenDocument has")]

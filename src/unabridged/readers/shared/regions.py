@@ -100,7 +100,7 @@ class _OpenTable:
 
     def __init__(self, first: Grid) -> None:
         self.columns = tuple(first.columns)
-        self.header = (first.numbers[0], list(map(str, first.rows[0])))
+        self.header = (first.numbers[0], list(first.rows[0]))
         self.waiting: list[Row] = []
         self.waiting_cells = 0
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from unabridged.source import Source
 
 _MARK = re.compile(
-    rb"""<(?:!--|!\[CDATA\[|(?P<end>/?)(?:\w++:)?(?P<name>Work(?:book|sheet(?:Options)?)|Names)"""
+    rb"""<(?:!--|!\[CDATA\[|(?P<end>/?)(?:\w++:)?(?P<name>Work(?:book|sheet(?:Options)?)|Names|ConditionalFormatting)"""
     rb"""(?=[\s/>])(?:[^<>"']|"[^<"]*+"|'[^<']*+')*+>)"""
 )
 _CLOSERS = {b"<!--": b"-->", b"<![CDATA[": b"]]>"}
@@ -21,6 +21,7 @@ class Place:
     end: int
     options: range = range(0)  # its WorksheetOptions, which follow the cells
     names: range = range(0)
+    conditions: range = range(0)  # from its first ConditionalFormatting to the end of its last
 
 
 @dataclass
@@ -48,6 +49,8 @@ def survey(source: Source) -> tuple[Layout, list[Place]]:
             places[-1].end = at + len(tag)
         elif places and name == b"Names":
             places[-1].names = range(places[-1].names.start if mark["end"] else at, at + len(tag))
+        elif places and name == b"ConditionalFormatting":
+            places[-1].conditions = range(places[-1].conditions.start or at, at + len(tag))
         elif places:
             places[-1].options = range(places[-1].options.start if mark["end"] else at, at + len(tag))
     return layout, places

@@ -1,6 +1,7 @@
 """One sheet: its cells, then its links, notes, and print header and footer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
@@ -37,12 +38,21 @@ def stored_rows(book: Workbook, tab: Tab) -> Iterator[Row]:
 def _content(book: Workbook, tab: Tab, options: Element | None, zeros: Zeros | None) -> Iterator[Block]:
     notes, links = CellNotes(tab.name, tab.number), CellLinks()
     reader = RowReader(book.values, notes, links, SheetZeros(zeros, tab.name))
-    recoloured = Recoloured(lambda: [WHOLE_SHEET] * book.has_conditional_formats(tab))
+    recoloured = Recoloured(lambda: [WHOLE_SHEET] * bool(tab.place.conditions))
     faults: list[DamagedError] = []
     if book.values.fault and tab.number == 1:
         cause = f"{book.values.fault}, so percentages and currencies show as plain numbers"
         yield Gap(Omission("number formats", Reason.DEGRADED, cause=cause, advice="get an intact copy"))
-    for grid in grids(tab.name, reader.rows(until_fault(book.table(tab), faults)), reader.merges):
+    rows: Iterable[Row] = reader.rows(until_fault(book.table(tab), faults))
+    if tab.place.conditions:
+        from unabridged.readers.shared.sheets.conditions import Strikes
+        from unabridged.readers.spreadsheetml.conditions import striking_rules
+
+        with suppress(DamagedError):  # it is met again, and named, after the cells
+            strikes = Strikes(tab.name, striking_rules(book.conditions(tab)))
+            yield from strikes.doubts()
+            rows = strikes.over(rows)
+    for grid in grids(tab.name, rows, reader.merges):
         grid.hidden_columns = frozenset(reader.hidden_columns.intersection(grid.columns))
         grid.spans = rich_spans(grid, recoloured)
         links.mark(grid)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.addresses import UniqueNames
@@ -78,9 +77,9 @@ class Workbook:
         marks = ("{*}DocumentProperties/{*}Version", "{*}OfficeDocumentSettings")
         return isinstance(root := self._head_root, Element) and all(root.find(mark) is None for mark in marks)
 
-    def has_conditional_formats(self, tab: Tab) -> bool:
-        pairs = pairwise(self._chunks(range(tab.place.start, tab.place.end)))
-        return any(b"ConditionalFormatting" in before[-32:] + chunk for before, chunk in pairs)
+    def conditions(self, tab: Tab) -> Element:
+        """An element that holds the sheet's conditional formats."""
+        return self._parse(tab.place.conditions, *_around(tab.place))
 
     def table(self, tab: Tab) -> Iterator[Element]:
         """A sheet's columns and rows. Those before a fault are given before it is raised."""

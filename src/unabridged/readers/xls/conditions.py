@@ -3,18 +3,15 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from unabridged.addresses import column_letters
 from unabridged.containers.biff import types
 from unabridged.containers.biff.fields import Fields
 from unabridged.containers.biff.stream import Stream
 from unabridged.containers.biff.substream import Substream
 from unabridged.errors import DamagedError
 from unabridged.readers.shared.sheets.binary import FormulaText, bounds
-from unabridged.readers.shared.sheets.conditions import Rule
+from unabridged.readers.shared.sheets.conditions import Rule, binary_rule
 from unabridged.readers.shared.sheets.markup import Area
 
-_COMPARES = 1
-_TESTS = {3: "=", 4: "<>", 5: ">", 6: "<", 7: ">=", 8: "<="}
 # 2.5.95 and 2.5.93: which blocks a rule's format has, and the strike among its font's flags.
 _HAS_NUMBER, _HAS_FONT, _STRUCK = 1 << 25, 1 << 26, 0x80
 
@@ -29,11 +26,8 @@ def striking_rules(stream: Stream, sheet: Substream, formula_text: FormulaText) 
                 continue
             kind, test, first, second = fields.unpack("<BBHH")
             if areas and _strikes(fields):
-                top, left = areas[0][:2]
                 tokens = fields.data[len(fields.data) - first - second :][:first]
-                formula = formula_text((top, left), first.to_bytes(2, "little") + tokens)[1:]
-                own = f"{column_letters(left)}{top}{_TESTS.get(test, '?')}" * (kind == _COMPARES)
-                yield Rule(areas, own + formula, (top, left))
+                yield binary_rule(areas, kind, test, formula_text(areas[0][:2], first.to_bytes(2, "little") + tokens))
 
 
 def _strikes(fields: Fields) -> bool:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
 _MARGINS = ("oddHeader", "oddFooter", "evenHeader", "evenFooter", "firstHeader", "firstFooter")
-_CLOSING = frozenset({parts.MERGE, parts.HYPERLINK, parts.CONDITIONAL, parts.CONDITIONAL_14})
+_CLOSING = frozenset({parts.MERGE, parts.HYPERLINK, parts.CONDITIONAL, parts.CONDITION, parts.CONDITIONAL_14})
 
 Records = Iterable[tuple[int, bytes]]
 
@@ -63,8 +63,16 @@ class Sheet:
         gaps = list(self._add_links(links, self._closing if ahead else ()))
         hidden_columns = None
         rows, recoloured = reader.rows(self._records()), Recoloured(self._recoloured)
-        switches = switches_of(self._package, tab.part, self._layout)
-        for grid in grids(tab.name, switches.into(rows) if switches else rows, self._merges if ahead else {}):
+        if switches := switches_of(self._package, tab.part, self._layout):
+            rows = switches.into(rows)
+        if self._book.styles.striking:
+            from unabridged.readers.shared.sheets.conditions import Strikes
+            from unabridged.readers.xlsb.conditions import striking_rules
+
+            strikes = Strikes(tab.name, striking_rules(self._closing, self._book))
+            yield from strikes.doubts()
+            rows = iter(strikes.over(rows))
+        for grid in grids(tab.name, rows, self._merges if ahead else {}):
             if hidden_columns is None:
                 hidden_columns = _hidden_columns(reader.others)
             grid.hidden_columns = hidden_columns.intersection(grid.columns)

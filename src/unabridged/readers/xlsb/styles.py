@@ -16,6 +16,8 @@ from unabridged.readers.shared.sheets.marks import Font
 
 _INDEXED, _STATED, _THEMED = 1, 2, 3
 _NO_PATTERN, _SOLID = bytes(4), b"\1\0\0\0"
+#: A BrtDXF's XFProp for a strike: its type, its size, and that it is on.
+_STRUCK = struct.pack("<HHB", 0x1D, 5, 1)
 
 
 class Styles:
@@ -25,6 +27,7 @@ class Styles:
         self._codes = dict(BUILT_IN)
         self._styles: list[bytes] = []
         kept: dict[int, list[bytes]] = {parts.FONT: [], parts.FILL: [], parts.PALETTE_COLOUR: []}
+        kept[parts.DIFFERENTIAL_FORMAT] = []
         of_cells = False
         with suppress(DamagedError):
             for type, body in records:
@@ -37,6 +40,8 @@ class Styles:
                 of_cells = type == parts.BEGIN_CELL_XFS or (of_cells and type != parts.END_CELL_XFS)
         self._colours = Colours([int.from_bytes(body[:3]) for body in kept[parts.PALETTE_COLOUR]], package)
         self._fills = kept[parts.FILL]
+        #: The numbers of the conditional formats that strike.
+        self.striking = {number for number, body in enumerate(kept[parts.DIFFERENTIAL_FORMAT]) if _STRUCK in body[6:]}
         self.fonts = {
             number: Font(font_styles(body[2], body[6]), self._colour(body, 12))
             for number, body in enumerate(kept[parts.FONT])

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from unabridged.addresses import column_letters
 from unabridged.containers.xml import Element
-from unabridged.readers.shared.sheets.conditions import Rule
+from unabridged.readers.shared.sheets.conditions import Rule, comparing_rule
 from unabridged.readers.shared.sheets.markup import area, index
 from unabridged.readers.shared.spans import STRIKE
 from unabridged.readers.xlsx.styles import Styles
@@ -18,11 +17,11 @@ _TESTS = {
 def striking_rules(frame: Element, styles: Styles) -> Iterator[Rule]:
     for holder in frame.iter("{*}conditionalFormatting"):
         areas = list(filter(None, map(area, (holder.get("sqref") or holder.findtext("{*}sqref") or "").split())))
-        top, left = areas[0][:2] if areas else (1, 1)
-        for rule in holder.iterchildren("{*}cfRule"):
+        for rule in holder.iterchildren("{*}cfRule") if areas else ():
             own = rule.find("{*}dxf")
             if index(rule.get("dxfId")) in styles.striking or (own is not None and STRIKE in styles.font(own).styles):
                 formula = rule.findtext("{*}formula") or rule.findtext("{*}f") or ""
                 if rule.get("type") == "cellIs":
-                    formula = f"{column_letters(left)}{top}{_TESTS.get(rule.get('operator', ''), '?')}{formula}"
-                yield Rule(areas, formula, (top, left))
+                    yield comparing_rule(areas, _TESTS.get(rule.get("operator", "")), formula)
+                else:
+                    yield Rule(areas, formula, areas[0][:2])

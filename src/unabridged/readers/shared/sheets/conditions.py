@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from unabridged.addresses import cell_address, column_number
+from unabridged.addresses import cell_address, column_letters, column_number
 from unabridged.model import Block, Doubt, DoubtMark
 from unabridged.readers.shared.number_formats import parse_number
 from unabridged.readers.shared.number_formats.sections import Condition
@@ -28,6 +28,8 @@ _FORMS = {
 }
 #: Each is tried on every row, so more than these are left in doubt.
 _MOST_AREAS = 256
+# [MS-XLS] 2.4.42, and [MS-XLSB]'s CFType and CFOper: the kind of rule that compares a cell's own value, and its tests.
+_COMPARES, _BINARY_TESTS = 1, {3: "=", 4: "<>", 5: ">", 6: "<", 7: ">=", 8: "<="}
 
 
 class Rule(NamedTuple):
@@ -35,6 +37,20 @@ class Rule(NamedTuple):
     #: As it is for the cell at `origin`, without its equals sign.
     formula: str
     origin: Position
+
+
+def comparing_rule(areas: Sequence[Area], test: str | None, operand: str) -> Rule:
+    """A rule that compares each cell's own value. With no test, as for "between", it will be a doubt."""
+    top, left = areas[0][:2]
+    return Rule(areas, f"{column_letters(left)}{top}{test}{operand}" if test else "", (top, left))
+
+
+def binary_rule(areas: Sequence[Area], kind: int, test: int, formula: str) -> Rule:
+    """A rule from the fields of an xls or xlsb record."""
+    formula = formula.removeprefix("=")
+    if kind == _COMPARES:
+        return comparing_rule(areas, _BINARY_TESTS.get(test), formula)
+    return Rule(areas, formula, areas[0][:2])
 
 
 class _Test(NamedTuple):

@@ -91,9 +91,10 @@ class Recoloured:
 
 def rich_spans(grid: Grid, recoloured: Recoloured) -> dict[Position, Sequence[Span]]:
     found: dict[Position, Sequence[Span]] = {}
-    if RichText not in set(map(type, chain.from_iterable(grid.rows))):
+    header = [grid.header] if grid.header else []
+    if RichText not in set(map(type, chain(*grid.rows, *(row for _, row in header)))):
         return found
-    for number, row in zip(grid.numbers, grid.rows, strict=True):
+    for number, row in chain(header, zip(grid.numbers, grid.rows, strict=True)):
         for column, text in zip(grid.columns, row, strict=True):
             if not isinstance(text, RichText):
                 continue
