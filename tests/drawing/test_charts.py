@@ -138,6 +138,7 @@ def test_chart_that_was_taken_off_its_slide_is_labelled():
 
 LABELS = '<c:dLbls><c:numFmt formatCode="0.0,,&quot;m&quot;" sourceLinked="0"/><c:showVal val="1"/></c:dLbls>'
 PERCENT = '<c:numFmt formatCode="0%" sourceLinked="0"/>'
+IN_MILLIONS = '<c:numFmt formatCode="0.0\\m"/><c:dispUnits><c:builtInUnit val="millions"/></c:dispUnits>'
 
 
 @pytest.mark.parametrize(
@@ -150,6 +151,7 @@ PERCENT = '<c:numFmt formatCode="0%" sourceLinked="0"/>'
         ("", "", PERCENT, "General", "420000000%"),
         ("", '<c:grouping val="percentStacked"/>', PERCENT, "General", "4200000"),
         ("", "", '<c:dispUnits><c:builtInUnit val="millions"/></c:dispUnits>', "General", "4.2"),
+        ("", "", IN_MILLIONS, '0.0,,"m"', "4.2m"),
     ],
 )
 def test_a_value_is_shown_as_its_labels_its_cells_or_its_axis_show_it(labels, plot, axis, code, value):

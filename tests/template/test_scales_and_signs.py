@@ -72,6 +72,10 @@ def save_rows(folder, *rows):
         ("5%", 3, "0%", "300%"),
         ("25 bps", 0.004, "0.00%", "40 bps"),
         ("12.5", 0.131, "0.0%", "13.1"),
+        ("0.2", 0.06, "0.0%", "6.0"),
+        ("0.0", 0.06, "0.0%", "6.0"),
+        ("0.05", 0.06, "0.0%", "0.06"),
+        ("1.2", 1.3, "0%", "1.3"),
         ("0.125", 0.131, "0.0%", "0.131"),
         ("0.2%", 0.06, "General", "6.0%"),
         ("$4.2m", 4.8, "General", "$4.8m"),
@@ -93,6 +97,13 @@ def save_rows(folder, *rows):
 def test_a_cell_is_written_as_what_it_shows(report, folder, old, stored, format, new):
     save_cell(folder, stored, format)
     assert written(report, old, CELL) == new
+
+
+def test_a_percentage_that_may_be_a_bare_figure_or_its_fraction_is_refused(report, folder):
+    save_cell(folder, 0.06, "0.0%")
+    with pytest.raises(UsageError, match=r"may be meant as 6 or as 0\.06"):
+        written(report, "0.20", CELL)
+    assert written(report, "0.20", CELL | {"scale": 100}) == "6.00"
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def meant(value: Decimal, text: str, amount: Amount, face: Decimal, step: Decima
     if isinstance(value, Scaled):
         if value.face is None or amount.power:
             return value.quantity
-        return min(value.quantity, value.face, key=lambda choice: factor(face, choice))
+        return _bare(value, value.face, text, face, step)
     if not amount.power or abs(value) < step / 2:
         return value
     as_quantity, at_face = value.scaleb(-amount.power), value.scaleb(amount.power)
@@ -88,3 +88,18 @@ def meant(value: Decimal, text: str, amount: Amount, face: Decimal, step: Decima
             f'Give its "scale", 1 or {Decimal(1).scaleb(amount.power):f}, or write it as the report should show it.'
         )
     return at_face
+
+
+def _bare(value: Scaled, shown: Decimal, text: str, old: Decimal, step: Decimal) -> Decimal:
+    """A cell's quantity, or the numeral that it shows, for a figure whose scale may stand in a heading."""
+    nearer = min(value.quantity, shown, key=lambda choice: factor(old, choice))
+    if not value.is_percentage or nearer == shown:
+        return nearer
+    if abs(value.quantity) < 1 and step > Decimal("0.01"):  # one decimal is no way to write 6% as a fraction
+        return shown
+    if factor(old, shown) < _FAR:
+        raise UsageError(
+            f"beside {text}, the cell's {shown:f}% may be meant as {shown:f} or as {value.quantity:f}. "
+            'Give its "scale", 100 or 1, or write it as the report should show it.'
+        )
+    return nearer

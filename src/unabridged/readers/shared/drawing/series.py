@@ -36,7 +36,8 @@ class _View(NamedTuple):
 
     date1904: bool
     rounds: bool
-    #: The format of its labels, which outranks that of the cells, and that of its axis, which stands in for General.
+    #: The format of its labels, which outranks that of the cells, and that of its axis, which does so for General
+    #: and for numbers in the axis's `unit`.
     labels: str = ""
     axis: str = ""
     unit: int = 0
@@ -47,7 +48,7 @@ class _View(NamedTuple):
         """A format that hides a number in its cell does not hide it in the chart."""
         if self.unit and (number := parse_number(stored)) is not None:
             stored = repr(number / 10**self.unit)
-        code = self.labels or (self.axis if self.axis and code == "General" else code)
+        code = self.labels or (self.axis if self.axis and (self.unit or code == "General") else code)
         return str(formatter(code, self.date1904, self.rounds)(stored))
 
 
