@@ -6,7 +6,7 @@ import stat
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import IO, Any, NamedTuple, Self, TypeVar
 
 from unabridged.errors import InputError, UsageError
@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 _HEAD_BYTES = 8192
 _SPOOL_BYTES = 64 * MIB
+#: The checksum of so many bytes takes about 10 ms.
+_CHECKSUM_BYTES = 16 * MIB
 
 
 class Stamp(NamedTuple):
@@ -46,6 +48,8 @@ class Source:
         self._stamp = stamp_of(file)
         #: The checksum of each range that was read, of a file that may grow.
         self._checksums: dict[tuple[int, int], int] | None = None
+        #: That of the whole of a file that may not.
+        self._checksum: int | None = None
         self.size = file.seek(0, os.SEEK_END)
         self.head = self.read(0, _HEAD_BYTES)
         self.closed = False
@@ -108,15 +112,26 @@ class Source:
         if self._stamp:
             self._checksums = {(0, len(self.head)): zlib.crc32(self.head)}
 
+    def note_checksum(self) -> None:
+        """Let the file be renamed, touched or given other permissions, which moves its times as a write does."""
+        if self._stamp and self.size <= _CHECKSUM_BYTES:
+            self._checksum = self._whole_checksum()
+
+    def _whole_checksum(self) -> int:
+        return reduce(lambda so_far, chunk: zlib.crc32(chunk, so_far), self.chunks(), 0)
+
     def check_unchanged(self) -> None:
         """Fail if the file was cut or rewritten since it was opened, as what was read may be of two versions."""
         now = stamp_of(self.file)
         if self._stamp and now and not self._stamp.is_same_version(now):
-            if now.size < self.size or not self._holds_what_was_read():
+            self.file.seek(0, os.SEEK_END)  # this empties the buffer, which may hold the old bytes
+            if now.size < self.size or not self._holds_what_was_read(now.size):
                 raise _changed()
             self._stamp = now
 
-    def _holds_what_was_read(self) -> bool:
+    def _holds_what_was_read(self, size: int) -> bool:
+        if self._checksum is not None:
+            return size == self.size and self._whole_checksum() == self._checksum
         checksums = self._checksums
         return checksums is not None and all(zlib.crc32(self.read(*at)) == crc for at, crc in list(checksums.items()))
 

@@ -85,3 +85,33 @@ def test_a_log_that_grows_or_is_replaced_reads_as_it_was_opened(tmp_path, change
         change(path)
         assert first + "".join(pieces) == LOG.decode()
         assert document.coverage.status == "complete"
+
+
+def rename(path):
+    path.rename(path.with_name("done"))
+
+
+def make_private(path):
+    path.chmod(0o600)
+
+
+@pytest.mark.parametrize("change", [rename, make_private, os.utime])
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_whose_bytes_stay_is_not_called_changed(tmp_path, name, change):
+    path = saved(tmp_path, name)
+    expected = unabridged.extract(path).markdown()
+    with unabridged.open(path) as document:
+        pieces = document.iter_markdown()
+        first = next(pieces)
+        change(path)
+        assert first + "".join(pieces) == expected
+        assert document.coverage.status == "complete"
+
+
+def test_a_rewritten_file_that_fits_in_the_buffer_is_an_error(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes(b"Pay 100\n")
+    os.utime(path, (1, 1))
+    with unabridged.open(path) as document:
+        path.write_bytes(b"Pay 900\n")
+        with pytest.raises(InputError, match="changed while"):
+            document.markdown()

@@ -34,6 +34,8 @@ def identify(source: Source, forced: Kind | None = None) -> Opened:
     plain = source
     if kind in TEXT_KINDS:
         source.allow_growth()
+    else:
+        source.note_checksum()
     if kind.name in _MAY_BE_ENCRYPTED:
         from unabridged.containers.encryption import decrypted
 
