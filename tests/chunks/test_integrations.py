@@ -98,6 +98,13 @@ def test_llamaindex_shows_a_hit_and_deletes_a_file_by_its_path(folder):
     assert [found.node.ref_doc_id for found in index.as_retriever().retrieve("pay")] == [str(folder / "deep/b.md")]
 
 
+@pytest.mark.parametrize("given", ["./a.md", ".", "./"])
+def test_a_path_stays_as_it_was_given_and_its_spelling_changes_no_id(folder, monkeypatch, given):
+    monkeypatch.chdir(folder)
+    node = UnabridgedReader().load_data(given)[0]
+    assert (node.ref_doc_id, node.id_) == ("./a.md", UnabridgedReader().load_data("a.md")[0].id_)
+
+
 def test_llamaindex_also_takes_the_nodes_as_documents(folder):
     nodes, splitter = UnabridgedReader().load_data(folder / "a.md"), TokenTextSplitter(tokenizer=str.split)
     index = VectorStoreIndex.from_documents(nodes, embed_model=MockEmbedding(embed_dim=4), transformations=[splitter])

@@ -53,17 +53,18 @@ class Loading:
     def records(self, paths: Paths) -> Iterator[Record]:
         """A file that is named and can't be read is an error. In a folder, it costs that file alone."""
         self.problems.clear()
-        for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
-            yield from self._folder(path) if path.is_dir() else self._file(str(path), self.options)
+        for path in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
+            yield from self._folder(path) if os.path.isdir(path) else self._file(path, self.options)
 
-    def _folder(self, folder: Path) -> Iterator[Record]:
+    def _folder(self, folder: str) -> Iterator[Record]:
         def unlisted(error: OSError) -> None:
             message = f"{error.filename}: the folder can't be listed: {error.strerror}. Check its permissions."
             self._report(Problem(str(error.filename), "refused", message))
 
         options = {"credentials": False} | self.options
         left_out: list[Path] = []
-        files = list(map(str, files_under(folder, unlisted, None if options["credentials"] else left_out.append)))
+        walk = files_under(folder, unlisted, None if options["credentials"] else left_out.append)
+        files = [os.path.join(folder, file.relative_to(folder)) for file in walk]  # Path would drop a "./"
         for path in left_out:
             self._exclude(str(path), str(path))
         if not files:
@@ -110,5 +111,5 @@ def _record(chunk: Chunk, path: str) -> Record:
         "omissions": phrases.listed(metadata.omissions) if metadata.omissions else "",
         "doubts": " / ".join(phrases.placed_doubts(metadata.doubts)),
     }
-    id = uuid.uuid5(uuid.NAMESPACE_URL, f"{os.fsencode(path).hex()}#{chunk.id}")
+    id = uuid.uuid5(uuid.NAMESPACE_URL, f"{os.fsencode(Path(path)).hex()}#{chunk.id}")
     return Record(str(id), chunk.text, {name: value for name, value in fields.items() if value is not None})
