@@ -34,10 +34,11 @@ def test_they_are_listed_and_never_stored(archive):
 def test_they_are_stored_when_asked_and_erased_when_no_longer(archive):
     archive.write({".env": "TOKEN=hunter1\n"})
     archive.ingest(include=["credentials"])
-    archive.write(FOLDER)
+    archive.write(FOLDER | {"copy.zip": FOLDER["backup.zip"]})
     archive.ingest(include=["credentials"])
     assert (archive.text(".env"), archive.text("backup.zip").count("hunter2")) == (ENV, 2)
-    assert (archive.ingest().erased, archive.outcomes()) == (3, LEFT_OUT)
+    assert (archive.ingest().erased, archive.outcomes()) == (5, LEFT_OUT | {"copy.zip": "complete"})
+    assert (b"hunter" in stored(archive), "No token here." in archive.text("copy.zip")) == (False, True)
     with Store.open("kb") as store:
         assert [store.search(word, versions=True).total for word in ("hunter1", "hunter2")] == [0, 0]
     assert archive.command("store", "verify")[0] == 0

@@ -88,7 +88,8 @@ def _summary(summary: Summary, arguments: Namespace) -> Iterator[str]:
         yield f"Left out of archives and mail: {_files(count)} of credentials. --include credentials reads them.\n"
     if summary.erased:
         versions = counted(summary.erased, "stored versions")
-        yield f"Erased: {versions} with credentials. Export again, and change secrets that others could read.\n"
+        advice = "Export again (pages with --prune), and change secrets that others could read."
+        yield f"Erased: {versions} with credentials. {advice}\n"
     if summary.stale:
         yield f"Not tried: {_files(summary.stale)} changed or gone since the run. Ingest again, with --prune.\n"
     if summary.interrupted:

@@ -34,6 +34,8 @@ class Run:
         self._turns = Turns(session.cancelled)
         self._unlisted: list[str] = []
         self._password_tried: set[tuple[str, str]] = set()
+        #: The SHA-256 of each archive or mail from which this run has left credentials out.
+        self._with_credentials: set[str | None] = set()
         self._store_file = os.path.join(os.path.realpath(self._store.folder), FILE_NAME)
         pinned = job.recipe.reader and readers.find(job.recipe.reader)
         chosen = f"{pinned}:{pinned.digest}" if pinned else readers.fingerprint
@@ -150,6 +152,7 @@ class Run:
         return fault is Fault.MEMORY and self._job.memory_bytes > reading.memory_bytes
 
     def _link(self, file: Sighting, key: str, status: Status, entry: Entry | None) -> None:
+        self._erase_if_it_had_members(entry)
         self._writer.put(file, key)
         self._turns.give_back((file.sha256, key))
         self._summary.statuses[status] += 1
@@ -162,6 +165,9 @@ class Run:
         self, file: Sighting, key: str, reading: Reading, staged: Staging, known: Entry | None, entry: Entry | None
     ) -> None:
         status = reading.status
+        if left_out := outcomes.count_credentials(reading):
+            self._summary.attached_credentials += left_out
+            self._with_credentials.add(file.sha256)
         locks_out = entry and entry.sha256 == file.sha256 and self._would_lock_out(reading, entry)
         if entry and entry.outdated and locks_out:
             # Only the password could replace the older version's text, which so becomes an earlier version.
@@ -178,11 +184,11 @@ class Run:
                 self._writer.replace(known, reading, staged)
             self._writer.put(file, key)
         else:
+            self._erase_if_it_had_members(entry)
             self._writer.put(file, key, reading, staged)
         self._turns.give_back((file.sha256, key))
         self._summary.statuses[status] += 1
         self._summary.read += 1
-        self._summary.attached_credentials += outcomes.count_credentials(reading)
 
     def _would_lock_out(self, reading: Reading, entry: Entry) -> bool:
         """No password is stored, so a run without the right one must not replace what was read with it."""
@@ -198,6 +204,12 @@ class Run:
             self._writer.exclude(msgspec.structs.replace(file, sha256=None), rule)
         self._summary.statuses[Status.EXCLUDED] += 1
         self._summary.rules[rule] += 1
+
+    def _erase_if_it_had_members(self, entry: Entry | None) -> None:
+        """Erases an earlier reading of the same bytes that took in the credentials which this run leaves out."""
+        earlier = entry and entry.sha256 in self._with_credentials and self._store.reading(entry)
+        if entry and earlier and (earlier.recipe.credentials or entry.outdated):
+            self._erase(entry)
 
     def _erase(self, entry: Entry) -> None:
         self._writer.erase(entry, CREDENTIALS)
