@@ -54,8 +54,12 @@ def test_names():
         "AGE-SECRET-KEY-1" + "Q" * 58,
         f"[Interface]\nPrivateKey = {BODY[:43]}=\n",
         f"[default]\naws_secret_access_key = {BODY[:40]}\n",
+        f'export AWS_SECRET_ACCESS_KEY="{BODY[:40]}"\n',
+        json.dumps({"AccessKey": {"SecretAccessKey": BODY[:40]}}),
+        "<key>" + pem().replace("\n", "&#xD;&#10;") + "</key>",
+        "Mine: " + pem().replace("\n", " "),
     ],
-    ids=range(15),
+    ids=range(19),
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_key_is_told_by_its_content(text, encoding):
@@ -159,3 +163,15 @@ def test_mcp_counts_them_and_serves_them_only_when_its_user_says_so(folder, tmp_
         assert "2 files of credentials; the user can serve them with --credentials" in reply
     with over_stdio(folder, tmp_path / "cache", "--credentials") as tools:
         assert tools.text("find", path=".", query="hunter2").startswith("4 matches")
+
+
+@pytest.mark.parametrize("body", ["X" * 64, BODY[:48] + "...", BODY[:64] + "\n  ...", BODY[:64] + "\\n…"])
+def test_a_manual_that_shows_what_a_key_looks_like_is_read(body):
+    manual = f"Paste it:\n-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----\n"
+    manual += f"export AWS_SECRET_ACCESS_KEY={'x' * 40}\n"
+    assert not credentials.by_content("README.md", io.BytesIO(manual.encode()))
+
+
+def test_a_schema_that_describes_a_jwk_is_read():
+    schema = {"properties": {"kty": {"type": "string"}}, "example": {"d": "the-private-exponent-goes-here"}}
+    assert not credentials.by_content("api.json", io.BytesIO(json.dumps(schema).encode()))

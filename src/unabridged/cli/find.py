@@ -122,19 +122,23 @@ def _files(arguments: Namespace, fail: Callable[[str], None]) -> Iterator[_File]
     def unlisted(error: OSError) -> None:
         fail(f"{error.filename}: can't be listed: {error.strerror}.")
 
+    asked = ["*"] if arguments.credentials else list(filter(credentials.are_meant_by, arguments.include))
     for path in arguments.paths:
         if path == "-" or not os.path.isdir(path):
             yield _File(path)
             continue
         for file in files_under(path, unlisted, None):  # the globs come first, so that no other file is opened
-            globs = [glob for glob in arguments.include or ["*"] if fnmatchcase(file.name, glob)]
-            if not globs or any(fnmatchcase(file.name, glob) for glob in arguments.exclude):
+            if not _matches(file.name, arguments.include or ["*"]) or _matches(file.name, arguments.exclude):
                 continue
             found = _File("./-" if str(file) == "-" else str(file), in_folder=True)
-            if arguments.credentials or any(map(credentials.are_meant_by, globs)) or not credentials.in_file(file):
+            if _matches(file.name, asked) or not credentials.in_file(file):
                 yield found
             else:
                 report(f"not searched: {found.name}: it holds credentials. Name it, or pass --credentials.")
+
+
+def _matches(name: str, globs: list[str]) -> bool:
+    return any(fnmatchcase(name, glob) for glob in globs)
 
 
 def _search(file: _File, arguments: Namespace, fail: Callable[[str], None]) -> "Matches | None":

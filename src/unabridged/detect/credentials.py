@@ -44,17 +44,22 @@ _SEARCHED_BYTES = 1 << 20
 # RFC 7468, 10 and 11; RFC 9580, 6.2; and the like labels of OpenSSL, OpenSSH and ssh.com.
 _BEGIN = rb"---- ?BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?----"
 # Before the base64: line ends, also escaped; the quotes and signs of code and comments; and lines such as Proc-Type.
-_LEAD = rb"(?:\\{1,2}[rn]|[-\s\"'`+,.\\#>]|[A-Za-z-]{1,20}: [^\n\\]{0,200}){0,200}+"
+_LEAD = rb"(?:\\{1,2}[rn]|&#\w{1,4};|<br ?/?>|[-\s\"'`+,.\\#>]|[A-Za-z-]{1,20}: [^\n\\]{0,200}){0,200}+"
+# A manual shows a key as a row of x's, or as a first line that trails off.
+_NO_EXAMPLE = rb"(?![xX]{16})"
+_BASE64 = _NO_EXAMPLE + rb"[A-Za-z0-9+/]{40,80}+(?!(?:\\n|\s){0,20}+(?:\.\.\.|\xe2\x80\xa6))"
+_AWS_VALUE = rb"[\"']? ?[=:] ?[\"']?" + _NO_EXAMPLE + rb"[A-Za-z0-9+/]{40}(?<!EXAMPLEKEY)"
+_JWK = rb'(?s)\A\s*+[{\[](?=.*?"kty"\s*+:\s*+"(?:RSA|EC|OKP|oct)")'
 _OPENS_AS_KEY = re.compile(rb"\s*+(?:-?" + _BEGIN + rb"|PuTTY-User-Key-File-\d:)")
 #: Each pattern needs the secret itself, so a text that only speaks of keys is read. It runs if its mark is there.
 _SECRETS = {
-    b"PRIVATE KEY": _BEGIN + _LEAD + rb"[A-Za-z0-9+/]{40}",
+    b"PRIVATE KEY": _BEGIN + _LEAD + _BASE64,
     b'"private_key"': rb'(?s)\A\s*+\{.*?"private_key"\s*+:\s*+"-' + _BEGIN,  # Google's service accounts
-    b'"kty"': rb'(?s)\A\s*+[{\[].*?"[dk]"\s*+:\s*+"[\w-]{22}',  # RFC 7518, 6: a private or a symmetric JWK
+    b'"kty"': _JWK + rb'.*?"[dk]"\s*+:\s*+"[\w-]{22}',  # RFC 7518, 6: a private or a symmetric key
     b"AGE-SECRET-KEY-1": rb"AGE-SECRET-KEY-1[0-9A-Z]{58}",
     b"PrivateKey": rb"PrivateKey ?= ?[A-Za-z0-9+/]{43}=",  # WireGuard
     b"client-key-data": rb"client-key-data\"?: \"?[A-Za-z0-9+/]{40}",  # a kubeconfig
-    b"aws_secret_access_key": rb"aws_secret_access_key ?= ?[A-Za-z0-9+/]{40}(?<!EXAMPLEKEY)",
+    **{name: name + _AWS_VALUE for name in (b"aws_secret_access_key", b"AWS_SECRET_ACCESS_KEY", b"SecretAccessKey")},
     b"Secret access key": rb"\A[^\n]{0,80}Access key ID,Secret access key",  # as AWS's console gives them
 }
 
@@ -87,7 +92,7 @@ def in_file(path: str | os.PathLike[str]) -> bool:
     if by_name(os.path.abspath(path)):
         return True
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return by_content(os.fspath(path), file)
     except OSError:
         return False
