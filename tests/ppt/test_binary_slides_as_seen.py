@@ -53,3 +53,9 @@ def test_strike():
 def test_a_bullet_that_is_a_check_box():
     runs = atom(4001, struct.pack("<IHIHH", 2, 0, 0x81, 1, ord("☑")) + struct.pack("<II", 2, 0))
     assert read(shape(text("w", runs))) == "- ☑ w\n"
+
+
+def test_text_under_an_opaque_shape_is_set_aside():
+    assert read(shape("Old"), shape("New", properties=NAVY), all=True) == "New\n\n> **Covered text:** Old\n"
+    assert read(shape("Old"), shape(properties=NAVY | {0x182: 0x8000})) == "Old\n"
+    assert read(shape("Old"), shape(properties=NAVY, data=atom(4116, b""))) == "Old\n"

@@ -2,8 +2,10 @@
 
 import pytest
 
+import unabridged
+
 from builders.drawing import numbered, paragraph, root, run
-from builders.pptx import POINT, deck, frame, group, one_slide, page, shape, whole
+from builders.pptx import POINT, deck, frame, group, one_slide, page, picture, shape, whole
 
 HERE, ELSEWHERE, BESIDE = (100, 100, 200, 50), (100, 400, 200, 50), (1000, 100, 200, 50)
 THEME = root(
@@ -127,3 +129,44 @@ def test_an_activex_check_box_keeps_its_state():
     slide = page(shape("a"), common='<p:controls><p:control name="Box" r:id="x"/></p:controls>')
     found = one_slide(slide, parts={"x.xml": root("ax:ocx", values, names)}, links={"x": ("control", "x.xml")})
     assert found == "a\n\n☒ Paid\n"
+
+
+RECTANGLE = '<a:prstGeom prst="rect"/>'
+OLD = shape("Old", at=HERE)
+
+
+def cover(fill=None, outline=RECTANGLE, **options):
+    return shape("New", **{"at": HERE, "fill": outline + (fill or solid("FFFFFF")), "id": 3} | options)
+
+
+def test_text_under_an_opaque_shape_is_set_aside():
+    assert one_slide(OLD, cover()) == "New\n"
+    assert whole(deck(OLD + cover()), all=True) == "<!-- slide1 -->\n\nNew\n\n> **Covered text:** Old\n"
+
+
+@pytest.mark.parametrize(
+    "slide",
+    [
+        cover() + OLD,
+        OLD + cover("<a:noFill/>"),
+        OLD + cover(solid("FFFF00", changes='<a:alpha val="40000"/>')),
+        OLD + cover(outline='<a:prstGeom prst="ellipse"/>'),
+        OLD + cover(at=(150, 100, 200, 50)),
+        OLD + cover(attributes='hidden="1"'),
+        shape("Old" * 100, at=HERE) + cover(),
+        page(OLD, cover(), after='<p:timing><p:spTgt spid="3"/></p:timing>'),
+    ],
+)
+def test_text_that_may_show_is_not_covered(slide):
+    assert "Old" in whole(deck(slide))
+
+
+@pytest.mark.parametrize(
+    ("color_type", "chunk", "at", "is_covered"),
+    [(2, b"", HERE, True), (6, b"", HERE, False), (3, b"tRNS", HERE, False), (2, b"", (0, 0, 960, 540), False)],
+)
+def test_a_picture_covers_unless_it_has_transparency_or_is_the_whole_slide(color_type, chunk, at, is_covered):
+    png = b"\x89PNG\r\n\x1a\n".ljust(25, b"\0") + bytes([color_type]) + chunk + b"IDAT"
+    above = picture("i", at=at).replace("</p:spPr>", RECTANGLE + "</p:spPr>")
+    data = deck(OLD + above, links={"slide1.xml": {"i": ("image", "a.png")}}, parts={"a.png": png})
+    assert ("Old" not in unabridged.extract(data, ocr="off").markdown()) == is_covered

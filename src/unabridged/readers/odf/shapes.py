@@ -12,15 +12,17 @@ from unabridged.readers.odf.controls import control_text
 from unabridged.readers.odf.inline import link_target
 from unabridged.readers.odf.story import Story, located
 from unabridged.readers.odf.styles import Style, Styles, points
+from unabridged.readers.shared.backdrops import CLEAR
 from unabridged.readers.shared.slides.blocks import (
     alt_text,
     described,
     hidden_shape,
-    is_off_the_slide,
+    is_out_of_view,
     linked,
-    off_the_slide,
+    out_of_view,
     with_role,
 )
+from unabridged.readers.shared.slides.covers import is_opaque_picture, with_covers
 from unabridged.readers.shared.slides.order import Rect, reading_order
 
 EMU_PER_POINT = 12_700
@@ -29,6 +31,8 @@ MARGINS = {"header": "hdr", "footer": "ftr", "date-time": "dt", "page-number": "
 _STEP = re.compile(r"(rotate|translate)\s*\(([^()]*)\)")
 _ANGLE = re.compile(r"\s*-?\d{1,9}(?:\.\d+)?")
 _DISPLAY = (DRAW + "display", "{http://openoffice.org/2010/draw}display")
+_RECTANGLES = ("rect", "frame", "rectangle", "ooxml-rect")
+_IDS = (DRAW + "id", "{http://www.w3.org/XML/1998/namespace}id")
 _GROUPS = ("g", "a")
 _LINKED = {DRAW + "floating-frame": "linked file", DRAW + "applet": "applet"}
 
@@ -57,27 +61,50 @@ def read_shape(shape: Element, path: str, story: Story, boxed: bool = True) -> l
         blocks += [] if boxed and blocks else described(alt)
     for block in blocks:
         block.locator = block.locator or path
-    if blocks and (
-        any(shape.get(name) == "none" for name in _DISPLAY) or shape.get(DRAW + "layer") in story.hidden_layers
-    ):
+    if blocks and _is_off(shape, story):
         return hidden_shape(blocks)
     return blocks if story.role is Role.BODY else with_role(blocks, story.role)
 
 
 def placed(elements: Iterable[Element], path: str, story: Story) -> list[Shape]:
     """The shapes of a page or group that show something, in their stored order."""
-    found = (
+    found = [
         Shape(element, rect_of(element), read_shape(element, locator, story, boxed=False))
         for element, tag, locator in located(elements, path)
         if tag.startswith(DRAW) or local_name(element) == "scene"
-    )
+    ]
+    if story.view:
+        places = [(shape.rect, shape.blocks) for shape in found]
+        seen = with_covers(places, lambda above, below: _hides(found[above], found[below], story))
+        found = [shape._replace(blocks=blocks) for shape, blocks in zip(found, seen, strict=True)]
     return [_in_view(shape, story.view) for shape in found if shape.blocks]
+
+
+def _hides(above: Shape, below: Shape, story: Story) -> bool:
+    """Whether a shape paints all of its place, and neither it nor the one below is animated."""
+    shape, style = above.element, style_of(above.element, story.styles)
+    if any(one.get(name) in story.animated for one in (shape, *below.element.iter(DRAW + "*")) for name in _IDS):
+        return False
+    if not above.rect or shape.get(DRAW + "transform") or shape.get(DRAW + "corner-radius") or _is_off(shape, story):
+        return False
+    if shape.find(DRAW + "image") is not None:
+        is_solid = style.values.get(DRAW + "image-opacity", "100%") == "100%"
+        return is_solid and is_opaque_picture(above.blocks, above.rect, story.view)
+    outline = shape.find(DRAW + "enhanced-geometry")
+    kind = local_name(shape) if outline is None else outline.get(DRAW + "type")
+    return kind in _RECTANGLES and style.paint not in (None, CLEAR) and not style.values.get(DRAW + "opacity-name")
+
+
+def _is_off(shape: Element, story: Story) -> bool:
+    return any(shape.get(name) == "none" for name in _DISPLAY) or shape.get(DRAW + "layer") in story.hidden_layers
 
 
 def _in_view(shape: Shape, view: Rect | None) -> Shape:
     is_off = view and shape.rect and shape.rect.misses(view) and shape.element.get(SHOW + "class") not in MARGINS
     return (
-        shape._replace(blocks=off_the_slide(shape.blocks)) if is_off and not is_off_the_slide(shape.blocks) else shape
+        shape._replace(blocks=out_of_view(shape.blocks, "Off the slide"))
+        if is_off and not is_out_of_view(shape.blocks)
+        else shape
     )
 
 

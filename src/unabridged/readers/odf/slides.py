@@ -17,7 +17,7 @@ from unabridged.readers.odf.shapes import EMU_PER_POINT, MARGINS, Shape, in_orde
 from unabridged.readers.odf.story import Story
 from unabridged.readers.odf.styles import Styles, points
 from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.slides.blocks import is_off_the_slide, with_role
+from unabridged.readers.shared.slides.blocks import is_out_of_view, with_role
 from unabridged.readers.shared.slides.order import Rect
 from unabridged.readers.shared.slides.repeats import Firsts, margin_box
 from unabridged.readers.shared.slides.titles import as_title, title_among
@@ -60,9 +60,8 @@ class _Deck(DividedDocument):
         )
         backdrops = SlideBackdrops(root, self._styles, self._masters.get(page.tag.get(_MASTER)), self._master_styles)
         view, layers = self._view(page, root), self._hidden_layers
-        yield from self._face(
-            page, root, replace(story, is_on_white=backdrops.is_white, view=view, hidden_layers=layers)
-        )
+        face = replace(story, is_on_white=backdrops.is_white, view=view, hidden_layers=layers, animated=_animated(root))
+        yield from self._face(page, root, face)
         yield from self._master_boxes(page)
         for notes in root.iterchildren(SHOW + "notes"):
             shapes, margins = _apart_from_margins(placed(notes, "page/notes", story))
@@ -80,8 +79,8 @@ class _Deck(DividedDocument):
 
     def _face(self, page: Division, root: Element, story: Story) -> list[Block]:
         shapes, margins = _apart_from_margins(placed(root, "page", story))
-        beside = [block for shape in shapes if is_off_the_slide(shape.blocks) for block in shape.blocks]
-        shapes = [shape for shape in shapes if not is_off_the_slide(shape.blocks)]
+        beside = [block for shape in shapes if is_out_of_view(shape.blocks) for block in shape.blocks]
+        shapes = [shape for shape in shapes if not is_out_of_view(shape.blocks)]
         place = self._title(page, shapes)
         title = [] if place is None else as_title(shapes.pop(place).blocks)
         hidden = self._page_style(root).get(SHOW + "visibility") == "hidden"
@@ -194,6 +193,17 @@ class _Deck(DividedDocument):
 def _apart_from_margins(shapes: list[Shape]) -> tuple[list[Shape], list[Shape]]:
     margins = [shape for shape in shapes if shape.element.get(_CLASS) in MARGINS]
     return [shape for shape in shapes if shape.element.get(_CLASS) not in MARGINS], margins
+
+
+def _animated(page: Element) -> set[str | None]:
+    """The ids of the shapes that the page's effects name (15.4, and 10.8 for the older ones)."""
+    effects = (effect for holder in page.iterchildren("{*}par", SHOW + "animations") for effect in holder.iter())
+    return {
+        target
+        for effect in effects
+        for name, target in effect.items()
+        if name.endswith(("}targetElement", "}shape-id"))
+    }
 
 
 def _typed(shape: Element) -> str:

@@ -53,6 +53,8 @@ class Story:
     #: The slide, where shapes may lie beside it, and the names of its layers that are switched off.
     view: "Rect | None" = None
     hidden_layers: Collection[str | None] = ()
+    #: The ids of the slide's shapes that come, go or move.
+    animated: Collection[str | None] = ()
     #: On a slide, the style of the shape or cell that is being read.
     holder: Style = PLAIN
     #: The changes that have started and not ended, and the deletions whose text has been given.

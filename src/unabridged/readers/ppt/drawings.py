@@ -1,6 +1,7 @@
 """The drawing of a page ([MS-PPT] 2.5.13), and where its shapes lie."""
 
 import struct
+from collections.abc import Iterator
 
 from unabridged.containers import officeart as art
 from unabridged.containers.officeart import Record
@@ -8,7 +9,8 @@ from unabridged.readers.ppt.deck import EMU_PER_UNIT
 from unabridged.readers.ppt.tags import extensions
 from unabridged.readers.shared.slides.order import Rect
 
-_DRAWING, _MOTION = 1036, 0xF12E
+_DRAWING, _MOTION, _TARGET = 1036, 0xF12E, 0x2AFB
+_RECTANGLES = (1, 75, 202)  # [MS-ODRAW] 2.4.24: a rectangle, a picture frame and a text box
 _GROUP_SPACE, _ROTATION, _FLIPS = 0xF009, 0x004, 0xC0  # [MS-ODRAW] 2.2.38, 2.3.18.5 and 2.2.40
 
 
@@ -20,8 +22,23 @@ def drawing_of(page: Record | None) -> list[Record] | None:
 
 def has_motion(slide: Record | None) -> bool:
     """Whether any shape moves along a path (2.8.63)."""
-    trees = (art.walk(tree.data, tree.start, tree.end) for tree in extensions(slide, 10) if tree.is_container)
-    return any(record.type == _MOTION for tree in trees for record in tree)
+    return any(record.type == _MOTION for record in _timing(slide))
+
+
+def animated(slide: Record | None) -> set[int]:
+    """The ids of the shapes that the slide's effects name, each in a VisualShapeAtom."""
+    return {record.integer(8) for record in _timing(slide) if record.type == _TARGET}
+
+
+def _timing(slide: Record | None) -> Iterator[Record]:
+    for tree in extensions(slide, 10):
+        if tree.is_container:
+            yield from art.walk(tree.data, tree.start, tree.end)
+
+
+def is_plain_rectangle(shape: art.Shape) -> bool:
+    header = shape.children.get(art.SHAPE_HEADER)
+    return bool(header and header.instance in _RECTANGLES) and not shape.number(_ROTATION) and not shape.hidden
 
 
 def view_in(group: art.Shape, view: Rect) -> Rect | None:

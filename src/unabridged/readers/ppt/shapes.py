@@ -1,6 +1,6 @@
 """The drawing of a page ([MS-PPT] 2.5.13) as shapes with their blocks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -11,7 +11,15 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block, Figure, Formula, Paragraph, Table
 from unabridged.readers.ppt.backdrops import Backdrops
 from unabridged.readers.ppt.deck import Deck, Slide
-from unabridged.readers.ppt.drawings import drawing_of, has_motion, reach_of, rect_of, view_in
+from unabridged.readers.ppt.drawings import (
+    animated,
+    drawing_of,
+    has_motion,
+    is_plain_rectangle,
+    reach_of,
+    rect_of,
+    view_in,
+)
 from unabridged.readers.ppt.styles import OTHER, TITLES
 from unabridged.readers.ppt.tables import table_rows
 from unabridged.readers.ppt.tags import extension
@@ -21,14 +29,15 @@ from unabridged.readers.shared.slides.blocks import (
     alt_text,
     described,
     hidden_shape,
-    is_off_the_slide,
+    is_out_of_view,
     linked,
-    off_the_slide,
+    out_of_view,
 )
+from unabridged.readers.shared.slides.covers import Place, is_opaque_picture, with_covers
 from unabridged.readers.shared.slides.order import Rect, reading_order
 
-_OUTLINE_REF, _NUMBERINGS = 3998, 4012
-_TABLE_FLAGS = 0x39F
+_OUTLINE_REF, _NUMBERINGS, _ANIMATION = 3998, 4012, 4116
+_TABLE_FLAGS, _TRANSPARENT_COLOR = 0x39F, 0x107
 _MARGIN_KINDS = {7: "dt", 8: "sldNum", 9: "ftr", 10: "hdr"}  # 2.13.21
 _TODAY = "\u2039date\u203a"  # PowerPoint stores no value for it
 #: Groups that lie deeper are read as one.
@@ -96,20 +105,50 @@ class Canvas:
         fields |= ppt.margin_texts(self._margins)
         return Setting(deck.styles(slide.master_id), deck.symbol_fonts, fields, deck.link_target)
 
-    def _members(self, records: Iterable[Record], depth: int, view: Rect | None) -> Iterator[Shape]:
+    def _members(self, records: Iterable[Record], depth: int, view: Rect | None) -> list[Shape]:
+        members: list[Shape] = []
+        stored: list[art.Shape | None] = []
         for record in records:
             if record.type == art.GROUP:
-                yield self._group(record, depth + 1, view)
+                members.append(self._group(record, depth + 1, view))
+                stored.append(None)
             elif record.type == art.SHAPE and not (shape := self._deck.file.shape(record)).is_background:
-                yield self._in_view(self._shape(shape, depth > 0), shape, view)
+                members.append(self._in_view(self._shape(shape, depth > 0), shape, view))
+                stored.append(shape)
+        if not view or len(members) < 2:
+            return members
+        places = [
+            (rect_of(shape) if shape else one.rect, one.blocks) for one, shape in zip(members, stored, strict=True)
+        ]
+        seen = with_covers(places, lambda above, below: self._hides(stored[above], places[above], stored[below], view))
+        return [member._replace(blocks=blocks) for member, blocks in zip(members, seen, strict=True)]
+
+    def _hides(self, above: art.Shape | None, place: Place, below: art.Shape | None, view: Rect) -> bool:
+        """Whether a shape paints all of its place, and neither it nor the one below is animated. None is a group."""
+        rect, blocks = place
+        if not (above and rect and is_plain_rectangle(above)) or self._has_motion:
+            return False
+        if self._is_animated(above) or (self._is_animated(below) if below else self._animated):
+            return False
+        if above.picture:
+            return not above.number(_TRANSPARENT_COLOR) and is_opaque_picture(blocks, rect, view)
+        return bool(above.is_filled) and above.fill_color is not None
+
+    def _is_animated(self, shape: art.Shape) -> bool:
+        data = shape.children.get(art.CLIENT_DATA)
+        return shape.id in self._animated or bool(data and data.child(_ANIMATION))
+
+    @cached_property
+    def _animated(self) -> set[int]:
+        return animated(self._page.record)
 
     def _in_view(self, found: Shape, shape: art.Shape, view: Rect | None) -> Shape:
         """`view` is the slide, in the shape's coordinates. A motion path may bring any shape onto it."""
         if not (view and found.rect and found.rect.misses(view)) or found.kind in _MARGIN_KINDS.values():
             return found
-        if is_off_the_slide(found.blocks) or not (reach_of(shape) or found.rect).misses(view) or self._has_motion:
+        if is_out_of_view(found.blocks) or not (reach_of(shape) or found.rect).misses(view) or self._has_motion:
             return found
-        return found._replace(blocks=off_the_slide(found.blocks))
+        return found._replace(blocks=out_of_view(found.blocks, "Off the slide"))
 
     @cached_property
     def _has_motion(self) -> bool:
@@ -123,7 +162,7 @@ class Canvas:
             records.pop(0) if records and records[0].type == art.SHAPE else group._replace(end=0)
         )
         is_table = frame.number(_TABLE_FLAGS) & 1
-        members = list(self._members(records, depth, None if is_table or not view else view_in(frame, view)))
+        members = self._members(records, depth, None if is_table or not view else view_in(frame, view))
         blocks: list[Block] = []
         if is_table:
             cells = [(member.rect, member.blocks) for member in members if member.rect and _is_cell(member)]

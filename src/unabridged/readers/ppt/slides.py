@@ -10,7 +10,7 @@ from unabridged.readers.ppt.repeats import MARGIN_KINDS, Repeats
 from unabridged.readers.ppt.shapes import Canvas, Shape
 from unabridged.readers.ppt.tags import extensions
 from unabridged.readers.shared import gaps
-from unabridged.readers.shared.slides.blocks import is_off_the_slide, with_role
+from unabridged.readers.shared.slides.blocks import is_out_of_view, with_role
 from unabridged.readers.shared.slides.repeats import Firsts
 from unabridged.readers.shared.slides.titles import as_title, title_among
 
@@ -41,8 +41,8 @@ class SlideReader:
         canvas, record = self._canvas(slide), slide.page.record
         shapes = canvas.shapes()
         content = [shape for shape in shapes if shape.kind not in MARGIN_KINDS]
-        beside = [block for shape in content if is_off_the_slide(shape.blocks) for block in shape.blocks]
-        content = [shape for shape in content if not is_off_the_slide(shape.blocks)] if beside else content
+        beside = [block for shape in content if is_out_of_view(shape.blocks) for block in shape.blocks]
+        content = [shape for shape in content if not is_out_of_view(shape.blocks)] if beside else content
         title = _take_title(content, self._deck.size[1])
         show = record and record.child(_SHOW_ATOM)
         hidden = show and show.integer(10, 2) & _HIDDEN

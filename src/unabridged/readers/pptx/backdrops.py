@@ -1,20 +1,25 @@
-"""What lies behind the text of a slide: its cell or shape, the shapes beneath that, and the background."""
+"""What lies behind the text of a slide (its cell or shape, other shapes, the background), and what lies over it."""
 
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
 from unabridged.containers.xml import Element
-from unabridged.readers.pptx.layouts import Template, placeholder_of, reach_of
+from unabridged.readers.pptx.layouts import Template, place_of, placeholder_of, reach_of
 from unabridged.readers.pptx.names import P
 from unabridged.readers.pptx.palette import Palette
-from unabridged.readers.pptx.shapes import top_shapes
+from unabridged.readers.pptx.shapes import Shape, top_shapes
 from unabridged.readers.shared.backdrops import CLEAR, blends, topmost
 from unabridged.readers.shared.drawing.bullets import FILLS
 from unabridged.readers.shared.drawing.markup import TRUE, A, child
 from unabridged.readers.shared.slides.backdrops import Layer, shows_only
+from unabridged.readers.shared.slides.covers import is_opaque_picture
+from unabridged.readers.shared.slides.order import Rect
 
 _SHAPES = (P + "sp", P + "grpSp", P + "graphicFrame")
+_RECTANGLES = ("rect", "flowChartProcess")
+#: What lets a shape's fill or picture show through in places (20.1.8).
+_SEE_THROUGH = tuple(A + name for name in ("alpha", "alphaMod", "alphaModFix", "clrChange"))
 
 
 class Backdrops:
@@ -39,6 +44,32 @@ class Backdrops:
         if holder not in self._is_alone:
             self._is_alone[holder] = self._has_only_background(body)
         return self._is_alone[holder]
+
+    def hides(self, above: Shape, below: Shape, view: Rect | None) -> bool:
+        """Whether a shape paints all of its place, and neither it nor the one below is animated."""
+        shape, properties = above.element, child(above.element, P + "spPr")
+        if (
+            properties is None
+            or not above.rect
+            or any(reach_of(one.element) != place_of(one.element) for one in (above, below))
+        ):
+            return False
+        own = [*shape.iter(P + "cNvPr"), *below.element.iter(P + "cNvPr")]
+        if any(one.get("hidden") in TRUE or one.get("id") in self._animated for one in own):
+            return False
+        outline, fill = child(properties, A + "prstGeom"), _fill_in(properties)
+        if outline is None or outline.get("prst") not in _RECTANGLES or properties.find(f"*/{A}softEdge") is not None:
+            return False
+        if shape.tag == P + "pic":
+            return _is_solid(child(shape, P + "blipFill")) and is_opaque_picture(above.blocks, above.rect, view)
+        if fill is not None:
+            return fill.tag in (A + "solidFill", A + "gradFill") and _is_solid(fill)
+        styled = shape.find(f"{P}style/{A}fillRef")
+        return shape.get("useBgFill") in TRUE or (styled is not None and styled.get("idx") == "1" and _is_solid(styled))
+
+    @cached_property
+    def _animated(self) -> set[str | None]:
+        return {target.get("spid") for target in self._slide.iter(P + "spTgt")}
 
     @cached_property
     def _templates(self) -> list[Template]:
@@ -111,6 +142,10 @@ class Backdrops:
 
 def _fill_in(properties: Element | None) -> Element | None:
     return None if properties is None else next((found for found in properties if found.tag in FILLS), None)
+
+
+def _is_solid(fill: Element | None) -> bool:
+    return fill is not None and all(found.get("val") == "100000" for found in fill.iter(*_SEE_THROUGH))
 
 
 def _has_shadow(shape: Element) -> bool:

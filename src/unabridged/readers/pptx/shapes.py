@@ -22,7 +22,8 @@ from unabridged.readers.shared.drawing.files import blip_figure, figure
 from unabridged.readers.shared.drawing.graphics import read_graphic
 from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, R, branch, child, description
 from unabridged.readers.shared.drawing.text import read_text
-from unabridged.readers.shared.slides.blocks import described, hidden_shape, is_off_the_slide, linked, off_the_slide
+from unabridged.readers.shared.slides.blocks import described, hidden_shape, is_out_of_view, linked, out_of_view
+from unabridged.readers.shared.slides.covers import with_covers
 from unabridged.readers.shared.slides.order import Rect, reading_order
 from unabridged.readers.shared.slides.titles import as_title
 
@@ -46,10 +47,17 @@ class Canvas(NamedTuple):
     layout: Template | None = None
     #: The slide, in the coordinates of these shapes. None where nothing is out of view.
     view: Rect | None = None
+    #: Whether the first shape paints all of its place for as long as the second is shown. None where nothing covers.
+    hides: Callable[[Shape, Shape, Rect | None], bool] | None = None
 
     def shapes(self, elements: Iterable[Element]) -> list[Shape]:
         """Those that show something, in their stored order."""
-        return [shape for shape in map(self._shape, elements) if shape.blocks]
+        shapes, hides = [*map(self._shape, elements)], self.hides
+        if hides and len(shapes) > 1:
+            places = [(shape.rect, shape.blocks) for shape in shapes]
+            seen = with_covers(places, lambda above, below: hides(shapes[above], shapes[below], self.view))
+            shapes = [shape._replace(blocks=blocks) for shape, blocks in zip(shapes, seen, strict=True)]
+        return [shape for shape in shapes if shape.blocks]
 
     def in_order(self, shapes: Sequence[Shape]) -> list[Block]:
         order = reading_order([shape.rect for shape in shapes], self.deck.right_to_left)
@@ -60,13 +68,13 @@ class Canvas(NamedTuple):
         placeholder = self._placeholder(element)
         blocks = _READERS.get(tag_of(element), _other)(self, element, placeholder, description(properties))
         if not blocks:
-            return Shape(element, "", None, blocks)
+            return Shape(element, "", place_of(element) if self.hides else None, blocks)
         if properties is not None:
             blocks = self._with_properties(blocks, properties, linkable=element.tag != P + "grpSp")
         rect = place_of(element) or placeholder.rect
         is_off = rect and self.view and rect.misses(self.view) and (reach_of(element) or rect).misses(self.view)
-        if is_off and placeholder.kind not in MARGINS and not is_off_the_slide(blocks):
-            blocks = off_the_slide(blocks)
+        if is_off and placeholder.kind not in MARGINS and not is_out_of_view(blocks):
+            blocks = out_of_view(blocks, "Off the slide")
         return Shape(element, placeholder.kind, rect, blocks)
 
     def _placeholder(self, element: Element) -> Placeholder:

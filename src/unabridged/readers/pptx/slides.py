@@ -18,7 +18,7 @@ from unabridged.readers.shared import gaps
 from unabridged.readers.shared.drawing.files import blip_figure
 from unabridged.readers.shared.drawing.graphics import read_linked
 from unabridged.readers.shared.drawing.markup import ALTERNATIVES, A, Origin, R, child
-from unabridged.readers.shared.slides.blocks import control, is_off_the_slide, with_role
+from unabridged.readers.shared.slides.blocks import control, is_out_of_view, with_role
 from unabridged.readers.shared.slides.order import Rect
 
 _Links = Mapping[str, Relationship]
@@ -62,18 +62,18 @@ class SlideReader:
         except DamagedError as error:
             return [*remarks, gaps.damaged("slide", error, Unit.SLIDES)]
         origin, layout = self._deck.origin(slide.part), self._templates.layout_of(slide.part)
-        origin.blends = Backdrops(root, layout).blends
+        backdrops = Backdrops(root, layout)
+        origin.blends = backdrops.blends
         # A motion path may bring any shape onto the slide.
         moves = any(
             next(timing.iter(P + "animMotion"), None) is not None
             for timing in root.iterchildren(P + "timing", ALTERNATIVES)
         )
-        canvas = Canvas(
-            self._deck, origin, layout, None if moves or min(self._deck.size) <= 0 else Rect(0, 0, *self._deck.size)
-        )
+        view = None if moves or min(self._deck.size) <= 0 else Rect(0, 0, *self._deck.size)
+        canvas = Canvas(self._deck, origin, layout, view, backdrops.hides if view else None)
         shapes, margins = _apart_from_margins(canvas, root)
-        beside = [block for shape in shapes if is_off_the_slide(shape.blocks) for block in shape.blocks]
-        shapes = [shape for shape in shapes if not is_off_the_slide(shape.blocks)] if beside else shapes
+        beside = [block for shape in shapes if is_out_of_view(shape.blocks) for block in shape.blocks]
+        shapes = [shape for shape in shapes if not is_out_of_view(shape.blocks)] if beside else shapes
         title = title_of(shapes, self._deck.size[1])
         hidden = root.get("show") in ("0", "false")
         blocks = [
@@ -109,7 +109,7 @@ def _apart_from_margins(canvas: Canvas, root: Element) -> tuple[list[Shape], lis
     margins: list[Shape] = []
     for shape in canvas.shapes(top_shapes(root)):
         is_margin = (not shape.kind or shape.kind in MARGINS) and margin_kind(shape.element)
-        (margins if is_margin and not is_off_the_slide(shape.blocks) else content).append(shape)
+        (margins if is_margin and not is_out_of_view(shape.blocks) else content).append(shape)
     return content, margins
 
 

@@ -53,10 +53,10 @@ def hidden_shape(blocks: list[Block]) -> list[Block]:
     return with_role([Box(blocks, label="Hidden shape", locator=blocks[0].locator)], Role.HIDDEN) if blocks else []
 
 
-def is_off_the_slide(blocks: list[Block]) -> bool:
+def is_out_of_view(blocks: list[Block]) -> bool:
     return all(block.role is Role.OUT_OF_VIEW for block in blocks)
 
 
-def off_the_slide(blocks: list[Block]) -> list[Block]:
-    """The content of a shape that lies wholly beside its slide."""
-    return with_role([Box(blocks, label="Off the slide", locator=blocks[0].locator)], Role.OUT_OF_VIEW)
+def out_of_view(blocks: list[Block], label: str) -> list[Block]:
+    """The content of a shape that lies wholly beside its slide, or under another shape."""
+    return with_role([Box(blocks, label=label, locator=blocks[0].locator)], Role.OUT_OF_VIEW)

@@ -19,6 +19,10 @@ class Rect(NamedTuple):
     right: int
     bottom: int
 
+    @property
+    def area(self) -> int:
+        return (self.right - self.left) * (self.bottom - self.top)
+
     def turned(self) -> "Rect":
         """After a quarter turn about its centre."""
         width, height = self.right - self.left, self.bottom - self.top
@@ -115,11 +119,7 @@ def _gather_grids(rows: list[list[_Item]]) -> list[list[_Item]]:
 
 def _lift_backdrop(items: list[_Item]) -> list[list[_Item]]:
     """Where shapes overlap, the largest is a picture or panel that the others lie on. It comes first."""
-
-    def area(item: _Item) -> tuple[int, int]:
-        return (item.rect.right - item.rect.left) * (item.rect.bottom - item.rect.top), -item.stored
-
-    largest = max(items, key=area)
+    largest = max(items, key=lambda item: (item.rect.area, -item.stored))
     rest = [item for item in items if item is not largest]
     # A heading that reaches into the top of its text box still comes before it.
     above = [item for item in rest if item.rect.top < largest.rect.top and item.rect.bottom < largest.rect.bottom]
