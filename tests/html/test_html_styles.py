@@ -184,6 +184,8 @@ SEEN = {
     "fading in": ("<p>a", "p{opacity:0;animation:appear 1s forwards}"),
     "a box that keeps its proportions": ("<p>a", "p{height:0;padding-bottom:56%;overflow:hidden}"),
     "a page that its script uncovers": ("<p>a</p><script>go()</script>", "body{display:none}"),
+    "a page that has lost that script": ("<p>a", "body{opacity:0}"),
+    "on a ground that a shadow paints": ("<p>a", "p{color:#fff;box-shadow:inset 0 0 0 99px #000}"),
     "a tab's panel": ("<div role=tabpanel hidden>a</div>", ""),
     "a panel that a button names": ("<i aria-controls=x></i><hr><div id=x>a</div>", "div{display:none}"),
     "an accordion's panel": ('<div class="accordion-body">a</div>', "div{max-height:0;overflow:hidden}"),

@@ -102,7 +102,9 @@ def computed(rules: DeclarationBlock, attribute: str) -> ComputedStyle:
         has_own_box=display in _OWN_BOX and not is_floated,
         lays_out=display in _LAYS_OUT,
         is_positioned=css.get("position") in _POSITIONED,
-        has_backdrop=BACKDROP in css or any(css.get(name, "none") != "none" for name in _BEHIND_TEXT),
+        has_backdrop=BACKDROP in css
+        or "inset" in css.get("box-shadow", "")
+        or any(css.get(name, "none") != "none" for name in _BEHIND_TEXT),
         concealment=_concealment(css),
     )
 

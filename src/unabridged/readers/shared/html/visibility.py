@@ -183,7 +183,8 @@ def _is_restyled_control(node: Node) -> bool:
 
 
 def _awaits_script(node: Node, page: Page) -> bool:
-    return (
+    """Nobody publishes a blank page, so one that is concealed whole has only lost its scripts."""
+    return node.tag in ("html", "body") or (
         page.has_scripts
         and node.size > _WHOLE_PAGE * page.size
         and any(inner.tag in ("body", "main", "h1", "article") for inner in (node, *node.descendants()))

@@ -114,7 +114,7 @@ def _apply(sheets: list[rules.Sheet], matcher: Matcher, found: Cascade) -> None:
     layers = {name: rank for rank, name in enumerate(dict.fromkeys(name for one in sheets for name in one.layers))}
     matches: list[_Match] = []
     matched: dict[Node, list[int]] = defaultdict(list)
-    for rule, selector, block in _candidates(sheets, matcher):
+    for layer, selector, block in _candidates(sheets, matcher):
         try:
             for node in matcher.matches(selector):
                 matched[node].append(len(matches))
@@ -123,7 +123,7 @@ def _apply(sheets: list[rules.Sheet], matcher: Matcher, found: Cascade) -> None:
         except TooCostly:
             found.is_whole = False
             found.is_cut_short |= not _CONSEQUENTIAL.isdisjoint((*block.normal, *block.important))
-        matches.append((layers.get(rule.layer, len(layers)), selector, block))
+        matches.append((layers.get(layer, len(layers)), selector, block))
     variables = _variables([matches[index][2] for index in {index for listed in matched.values() for index in listed}])
     merged: dict[tuple[int, ...], DeclarationBlock] = {}
     for node, indexes in matched.items():
@@ -132,15 +132,15 @@ def _apply(sheets: list[rules.Sheet], matcher: Matcher, found: Cascade) -> None:
         found.blocks[node] = merged[key]
 
 
-def _candidates(sheets: list[rules.Sheet], matcher: Matcher) -> Iterator[tuple[rules.Rule, Selector, DeclarationBlock]]:
+def _candidates(sheets: list[rules.Sheet], matcher: Matcher) -> Iterator[tuple[str, Selector, DeclarationBlock]]:
     for sheet in sheets:
-        for rule in sheet.rules:
-            if (selectors := matcher.candidates(rule.selectors)) and any(block := declarations(rule.declarations)):
+        for listed, body, layer in sheet.rules:
+            if (selectors := matcher.candidates(listed)) and any(block := declarations(body)):
                 for selector in selectors:
                     if not selector.pseudo_element:
-                        yield rule, selector, block
+                        yield layer, selector, block
                     elif selector.pseudo_element in ("before", "after") and (drawn := _drawn(block)):
-                        yield rule, selector, DeclarationBlock(drawn, {})
+                        yield layer, selector, DeclarationBlock(drawn, {})
 
 
 def _drawn(block: DeclarationBlock) -> Declarations:

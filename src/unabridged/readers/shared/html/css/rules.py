@@ -18,10 +18,8 @@ _AT_RULE = re.compile(r"@([\w-]*+)(.*)", re.DOTALL)
 _LONGEST_NESTED = 2000
 
 
-class Rule(NamedTuple):
-    selectors: str
-    declarations: str
-    layer: str = ""
+#: Its selectors, its declarations and its layer.
+Rule = tuple[str, str, str]
 
 
 class Sheet(NamedTuple):
@@ -44,6 +42,9 @@ def parse(css: str) -> Sheet:
     groups: list[_Group | None] = [_Group()]  # None for a block that does not apply
     for text, body, brace in _STEP.findall(without_comments(css).replace("<!--", "").replace("-->", "")):
         group = groups[-1]
+        if body and group and not group.selectors and "@" not in text and ";" not in text:  # nearly every rule
+            sheet.rules.append((text, body, group.layer))
+            continue
         prelude = text
         if group and (";" in text or brace == "}"):
             *statements, prelude = _statements(text + ";" if brace == "}" else text)
@@ -55,7 +56,7 @@ def parse(css: str) -> Sheet:
             if brace:
                 groups.append(inner)
             elif inner and inner.selectors:
-                sheet.rules.append(Rule(inner.selectors, body, inner.layer))
+                sheet.rules.append((inner.selectors, body, inner.layer))
     return sheet
 
 
@@ -66,7 +67,7 @@ def _statements(text: str) -> list[str]:
 
 def _add_statements(sheet: Sheet, group: _Group, statements: list[str]) -> None:
     if group.selectors:
-        sheet.rules.append(Rule(group.selectors, ";".join(statements), group.layer))
+        sheet.rules.append((group.selectors, ";".join(statements), group.layer))
         return
     for statement in map(str.strip, statements):
         if statement.startswith("@layer"):

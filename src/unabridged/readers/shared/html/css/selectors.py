@@ -23,6 +23,8 @@ _ATTRIBUTE = rf"""\[(?:[^\]"']++|{STRING})*+\]?"""
 _TOKEN = re.compile(rf"[.#]?{_NAME}|::?{_NAME}\(?|{_ATTRIBUTE}|\s*+[>+~,]\s*+|\s++|.", re.DOTALL)
 _PLAIN_NAME = re.compile(r"[.#][\w-]++(?![^\0-\x7f])")
 _NOT_PLAIN = re.compile(r"[(\[]|[.#][\w-]*+\\")
+# What says nothing of the names that an element must have: a name with escapes, an attribute, and arguments.
+_NOT_INDEXED = re.compile(rf"[.#][\w-]*+(?=\\){_NAME}|{_ATTRIBUTE}|\([^()\[\\]*+\)")
 _DESCENDANT = re.compile(r"(?<=[^\s(,>+~])\s++(?=[^\s),>+~])")
 _PSEUDO_ELEMENTS = (":before", ":after", ":first-line", ":first-letter")
 #: States that a person brings about.
@@ -148,16 +150,19 @@ class Matcher:
                     self._named["." + name].append(node)
             if identifier := node.attributes.get("id"):
                 self._named["#" + (identifier.lower() if ignores_case else identifier)].append(node)
+        self._names = frozenset(self._named)
 
     def candidates(self, selectors: str) -> list[Selector]:
         """Those of a list that may match. Most of a site's selectors name a class that the page lacks."""
-        return [parse(one) for one in split_list(selectors) if one and self._has_names(one)]
+        if _is_plain(selectors):
+            return [parse(one.strip()) for one in selectors.split(",") if self._has_names(one) and one.strip()]
+        bare = _NOT_INDEXED.sub(" ", selectors)
+        if _is_plain(bare) and not any(map(self._has_names, bare.split(","))):
+            return []
+        return [parse(one) for one in split_list(selectors) if one and self._has_names(_NOT_PLAIN.split(one, 1)[0])]
 
     def _has_names(self, selector: str) -> bool:
-        if not _is_plain(selector):
-            selector = _NOT_PLAIN.split(selector, maxsplit=1)[0]
-        names = _PLAIN_NAME.findall(selector.lower() if self._ignores_case else selector)
-        return all(map(self._named.__contains__, names))
+        return self._names.issuperset(_PLAIN_NAME.findall(selector.lower() if self._ignores_case else selector))
 
     def matches(self, selector: Selector) -> Sequence[Node]:
         """In document order. Raises `TooCostly`."""

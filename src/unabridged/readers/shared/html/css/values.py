@@ -47,7 +47,7 @@ _READ = """
     margin margin-top margin-right margin-left padding padding-top padding-right padding-bottom padding-left
     color color-scheme background background-color background-image -webkit-text-fill-color -webkit-text-stroke
     font font-family font-size font-style font-weight font-variant font-variant-position font-feature-settings
-    text-decoration-line text-indent text-shadow vertical-align white-space list-style-type mso-list
+    text-decoration-line text-indent text-shadow box-shadow vertical-align white-space list-style-type mso-list
 """
 _PROPERTIES = frozenset(_READ.split())
 _LONGEST_VALUE = 200  # only the address of a picture is longer
