@@ -93,3 +93,9 @@ def test_a_hidden_shape():
 def test_the_colour_of_a_run_does_not_hide_its_shape():
     tables = {Entry.ANCHORS: anchors({0: 5}), Entry.DRAWINGS: drawings(shape(5)), Entry.BOXES: boxes({5: "w\r"})}
     assert read([r("\x08", SPECIAL, WHITE), p("")], boxes=[p("w"), p("")], tables=tables) == "> **Text box:** w\n"
+
+
+def test_a_shape_behind_the_text_reaches_no_further_than_its_page():
+    tables = {Entry.ANCHORS: plc([0, 9], [struct.pack("<I16xH4x", 5, 0x4000)]), Entry.DRAWINGS: drawings(shape(5))}
+    body = [r("\x08", SPECIAL), r("a", WHITE), p(""), p("\f"), r("b", WHITE), p("")]
+    assert read(body, tables=tables) == "a\n\n[hidden: b]\n"

@@ -134,3 +134,22 @@ def test_a_moved_line_and_a_lowered_initial_are_no_scripts():
 def test_the_colour_of_a_run_hides_neither_its_drawing_nor_its_space():
     box = f"<w:r><w:rPr>{WHITE}</w:rPr>{drawing(shape(p('w')))}</w:r>"
     assert read(p("a", r(" ", WHITE), "b", box)) == "a b\n\n> **Text box:** w\n"
+
+
+def floating(height, relative_to="paragraph"):
+    place = f'<wp:positionV relativeFrom="{relative_to}"><wp:posOffset>0</wp:posOffset></wp:positionV>'
+    extent = f'<wp:extent cx="900000" cy="{height}"/>'
+    return p(run_of(f'<w:drawing><wp:anchor behindDoc="1">{place}{extent}</wp:anchor></w:drawing>'))
+
+
+@pytest.mark.parametrize(
+    ("shape", "between"),
+    [(floating(250_000), p("") * 3), (floating(9_000_000, "page"), p(run_of('<w:br w:type="page"/>')))],
+)
+def test_a_shape_behind_the_text_backs_only_what_it_may_reach(shape, between):
+    assert read(shape + p(WORD) + between + p(WORD)) == "w\n\n[hidden: w]\n"
+
+
+@pytest.mark.parametrize(("height", "shown"), [(500_000, "[hidden: w]"), (9_000_000, "w")])
+def test_a_logo_in_a_header_is_no_backdrop(height, shown):
+    assert read(p(WORD), header=floating(height)) == f"{shown}\n"

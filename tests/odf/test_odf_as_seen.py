@@ -155,3 +155,20 @@ def test_hidden_shapes_and_those_beside_the_slide():
 def test_text_of_a_master_that_no_slide_shows_is_set_aside():
     hiding = painted("P", "drawing-page", 'presentation:background-objects-visible="false"')
     assert slide(text_box("a"), hiding, master=text_box("Draft")) == "a\n"
+
+
+def test_text_under_an_opaque_shape_is_set_aside():
+    fill = 'draw:fill="solid" draw:fill-color="#000080"'
+    shapes = text_box("Old") + '<draw:rect draw:id="a" draw:style-name="G" svg:width="28cm" svg:height="9cm"/>'
+    effect = '<presentation:animations><presentation:hide-shape draw:shape-id="a"/></presentation:animations>'
+    assert slide(shapes, painted("G", "graphic", fill), all=True) == "> **Covered text:** Old\n"
+    assert slide(shapes, painted("G", "graphic", fill + ' draw:opacity="40%"')) == "Old\n"
+    assert slide(shapes + effect, painted("G", "graphic", fill)) == "Old\n"
+
+
+def test_a_shape_behind_the_text_reaches_no_further_than_its_page():
+    body = f"<text:p>{BEHIND}</text:p>" + p("a", "W") + p("b", "B") + p("c", "W")
+    styles = painted("G", "graphic", 'style:run-through="background"') + style(
+        "B", "paragraph", 'fo:break-before="page"'
+    )
+    assert read(with_pages("text", body, WHITE + styles, "")) == "a\n\nb\n\n[hidden: c]\n"

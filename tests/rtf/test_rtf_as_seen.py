@@ -55,6 +55,7 @@ def test_the_marks_of_notes():
         (r"\fromhtml1 \cf1 w", "w"),
         (r"{\*\background{\shp{\*\shpinst{\sp{\sn fillColor}{\sv 128}}}}}\cf1 w", "w"),
         (r"{\shp{\*\shpinst\shpfblwtxt1}}\cf1 w", "w"),
+        (r"{\shp{\*\shpinst\shpwr3}}\cf1 w", "w"),
         (shape(r"\cf1 w"), "> **Text box:** w"),
         (shape("w", r"{\sp{\sn fHidden}{\sv 1}}"), "> **Hidden shape:**\n>\n> > **Text box:** [hidden: w]"),
         (row(r"{\cf1 w}", edges=r"\clcbpat2\cellx900") + r"\pard{\cf1 x}", "w\n\n[hidden: x]"),

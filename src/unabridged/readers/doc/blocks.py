@@ -133,7 +133,7 @@ class _Stretch:
             return blends(paint, WHITE)
         if self._story.box_depth or (format.depth and self._is_row_shaded(position, format.depth)):
             return False
-        return self._story.file.is_page_white
+        return self._story.file.is_page_white and not self._story.file.is_over_shape(position)
 
     def _is_row_shaded(self, position: int, depth: int) -> bool:
         """A row's properties follow its cells. One that lies in another table is taken to be shaded."""

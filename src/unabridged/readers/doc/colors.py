@@ -1,11 +1,15 @@
 """The colours of text, and of what lies behind it ([MS-DOC] 2.9.43, 2.9.119, 2.9.247 and 2.9.248)."""
 
-from collections.abc import Iterable
+import re
+import struct
+from bisect import bisect_left
+from collections.abc import Callable, Container, Iterable
 
 from unabridged.containers.doc import Entry, WordBinary, sprms
 from unabridged.containers.doc.records import number
 from unabridged.readers.doc.styles import ON, Properties
 from unabridged.readers.shared.backdrops import BLACK, CLEAR, WHITE, topmost
+from unabridged.readers.shared.word.backdrops import Float, is_logo, near_floats
 
 #: Of the numbered colours, only these are told apart.
 _NUMBERED = {0: CLEAR, 1: BLACK, 8: WHITE}
@@ -18,6 +22,7 @@ _CELL_SHADINGS = {
     **dict.fromkeys((0x7627, 0x7628), (2, _SHADING_97_BYTES)),
     0xD609: (0, _SHADING_97_BYTES),
 }
+_EMU_PER_TWIP = 635
 _ANCHOR_BYTES, _BEHIND_TEXT = 26, 0x4000  # 2.9.253
 
 
@@ -60,13 +65,31 @@ def is_row_shaded(modifiers: Iterable[sprms.Sprm]) -> bool:
 
 
 def is_page_white(binary: WordBinary) -> bool:
-    """Whether the pages have no colour, and no shape lies behind the text of any. A header's always does."""
+    """Whether the pages have no colour. A header's shape always lies behind the text."""
     from unabridged.readers.doc.shapes import backgrounds
 
-    is_behind = (number(anchor, 20) & _BEHIND_TEXT for anchor in binary.plc(Entry.ANCHORS, _ANCHOR_BYTES).items)
-    if any(is_behind) or binary.plc(Entry.HEADER_ANCHORS, _ANCHOR_BYTES).items:
+    if not all(is_logo(_float(anchor)) for anchor in binary.plc(Entry.HEADER_ANCHORS, _ANCHOR_BYTES).items):
         return False
     return all(shape.is_filled is False or shape.fill_color == WHITE for shape in backgrounds(binary))
+
+
+def backing(binary: WordBinary, section_ends: Container[int]) -> Callable[[int], bool]:
+    """Tells whether the text at a position may stand over a shape of the body. A section need not start a page."""
+    anchors = binary.plc(Entry.ANCHORS, _ANCHOR_BYTES)
+    placed = zip(anchors.positions, anchors.items, strict=False)
+    events: list[tuple[int, Float | None]] = [(at, _float(one)) for at, one in placed if number(one, 20) & _BEHIND_TEXT]
+    if not events:
+        return lambda position: False
+    ends = [found.start() for found in re.finditer("\r", binary.text)]
+    events += [(found.start(), None) for found in re.finditer("\f", binary.text) if found.end() not in section_ends]
+    near = near_floats((bisect_left(ends, at), shape) for at, shape in sorted(events, key=lambda event: event[0]))
+    body = binary.stories["body"]
+    return lambda position: position not in body or bisect_left(ends, position) in near
+
+
+def _float(anchor: bytes) -> Float:
+    left, top, right, bottom = struct.unpack_from("<4i", anchor, 4)
+    return Float((right - left) * _EMU_PER_TWIP, (bottom - top) * _EMU_PER_TWIP)
 
 
 def _color(operand: bytes) -> int:

@@ -1,13 +1,13 @@
 """What all parts of a document share. Each table is read when it is first wanted."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.containers.doc import Entry, WordBinary
 from unabridged.model import Attachment, Gap, Omission, Reason, Unit
-from unabridged.readers.doc.colors import is_page_white
+from unabridged.readers.doc.colors import backing, is_page_white
 from unabridged.readers.doc.formats import Formats
 from unabridged.readers.doc.lists import Lists
 
@@ -51,6 +51,10 @@ class WordFile:
     @cached_property
     def is_page_white(self) -> bool:
         return is_page_white(self.binary)
+
+    @cached_property
+    def is_over_shape(self) -> Callable[[int], bool]:
+        return backing(self.binary, self.section_ends)
 
     @cached_property
     def shapes(self) -> "Shapes":

@@ -51,7 +51,7 @@ class _Flow:
         self._open: tuple[Line, Format, str] | None = None
 
     def body(self, children: Iterable[Element | Unparsed]) -> Iterator[Block]:
-        counts: dict[str, int] = {}
+        counts = self._story.counts
         for child in children:
             if isinstance(child, Unparsed):
                 yield from self._unparsed(child, counts)

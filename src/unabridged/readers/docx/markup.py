@@ -23,6 +23,8 @@ NO_CONTENT = frozenset(
     """.split()  # noqa: SIM905
 )
 
+#: The children of the body by whose count a place in it is given.
+COUNTED = ("p", "tbl", "sdt")
 _COMMON_NAMES = {W + name: name for name in ("p", "tbl", "tr", "tc")}
 _OFF = frozenset({"0", "false", "off"})
 _READABLE = [f"{{*}}{name}" for name in ("t", "delText", "sym", "symEx", "blip", "imagedata", "chart", "relIds")]

@@ -53,7 +53,7 @@ def _read_run(run: Element, line: Line, scope: Scope) -> None:
 
 
 def _in_run(line: Line, scope: Scope, properties: Element | None) -> Scope:
-    marks, font = line.story.styles.look(scope.style, properties)
+    marks, font = line.story.look(scope.style, properties)
     if not (marks or font):
         return scope
     inherited = tuple(mark for mark in scope.marks if mark not in marks) if scope.marks else ()

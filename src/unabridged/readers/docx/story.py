@@ -10,9 +10,10 @@ from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Mark, Role
 from unabridged.readers.docx.index import Finder, Index, Keys
-from unabridged.readers.docx.markup import W
-from unabridged.readers.docx.styles import ON_THE_PAGE, Styles, style_keys
+from unabridged.readers.docx.markup import COUNTED, W
+from unabridged.readers.docx.styles import ON_THE_PAGE, Look, Style, Styles, style_keys
 from unabridged.readers.shared import spans
+from unabridged.readers.shared.backdrops import CLEAR
 from unabridged.readers.shared.gaps import damaged
 from unabridged.readers.shared.word.field_numbers import FieldNumbers, Target
 from unabridged.readers.shared.word.losses import Losses
@@ -89,9 +90,15 @@ class WordFile:
 
     @cached_property
     def is_page_white(self) -> bool:
-        from unabridged.readers.docx.search import is_page_white
+        from unabridged.readers.docx.backdrops import is_page_white
 
         return is_page_white(self.package, self.parts("header") + self.parts("footer"))
+
+    @cached_property
+    def backed_places(self) -> set[int] | None:
+        from unabridged.readers.docx.backdrops import backed_places
+
+        return backed_places(self.package)
 
     @cached_property
     def bookmarks(self) -> Mapping[str, Target]:
@@ -137,7 +144,20 @@ class Story:
         self.styles = Styles(self._finder(self.style_sheet, "style sheet", _WITHOUT_STYLES), lambda: file.is_page_white)
         #: That of the paragraphs that are now being read.
         self.surround = ON_THE_PAGE
+        #: How many children of the body have been read, by their local names.
+        self.counts: dict[str, int] = {}
         self._numbering: Numbering | None = None
+
+    def look(self, style: Style, properties: Element | None) -> Look:
+        """The look of a run here. White text shows where a shape may lie behind it."""
+        look = self.styles.look(style, properties)
+        if spans.HIDDEN in look[0] and style.surround.backdrop == CLEAR and not self.styles.vanishes(style, properties):
+            places, place = self.file.backed_places, sum(self.counts.get(name, 0) for name in COUNTED)
+            is_backed = places is None or (place in places if self.counts else bool(places))  # any, outside the body
+            if is_backed:
+                style = self.styles.placed(style, style.shading, style.surround._replace(backdrop=None))
+                return self.styles.look(style, properties)
+        return look
 
     @property
     def numbering(self) -> "Numbering":

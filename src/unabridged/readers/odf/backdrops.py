@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from unabridged.containers.odf import DRAW, OFFICE, SHAPES, SHOW, STYLE, TABLE, TEXT
+from unabridged.containers.odf import DRAW, FO, OFFICE, SHAPES, SHOW, STYLE, TABLE, TEXT
 from unabridged.containers.xml import Element, local_name, tag_of
 from unabridged.readers.odf.shapes import rect_of, style_of
 from unabridged.readers.odf.styles import Style, Styles
 from unabridged.readers.shared.backdrops import CLEAR, WHITE, blends, topmost
 from unabridged.readers.shared.slides.backdrops import Layer, shows_only
+from unabridged.readers.shared.word.backdrops import Float, is_logo, near_floats
 
 #: By local name: the family of an element's style, and the attribute that names it.
 _BOXES = {
@@ -33,12 +34,12 @@ class TextBackdrops:
         """What shows through a frame or a shape, we can't tell."""
         paint, shape = _up_to_shape(paragraph, self._styles)
         if paint == CLEAR and shape is None:
-            return self._is_page_white
+            return self._is_page_white and not self._is_over_shape(paragraph)
         return blends(paint, WHITE)
 
     @cached_property
     def _is_page_white(self) -> bool:
-        """Whether no page has a colour, and no shape lies behind the text of any. A header's always does."""
+        """Whether no page has a colour. A header's shape always lies behind the text."""
         styles, masters = Styles(self._common, self._common), self._common.findall(f"{OFFICE}master-styles/*")
         for master in masters:
             layout = master.get(STYLE + "page-layout-name", "")
@@ -49,15 +50,34 @@ class TextBackdrops:
             definition = styles.definitions.get(("page-layout", layout))
             margins = () if definition is None else definition.iter(STYLE + "header-footer-properties")
             paints += [Style(dict(margin.items())).paint for margin in margins]
-            if any(paint not in (CLEAR, WHITE) for paint in paints) or any(map(_floats, master.iter(DRAW + "*"))):
+            rects = map(rect_of, filter(_floats, master.iter(DRAW + "*")))
+            if any(paint not in (CLEAR, WHITE) for paint in paints):
                 return False
+            if not all(rect and is_logo(Float(rect.right - rect.left, rect.bottom - rect.top)) for rect in rects):
+                return False
+        return True
+
+    def _is_over_shape(self, paragraph: Element) -> bool:
+        """A paragraph outside the body, as in a header, may be over any shape."""
+        places, near = self._backed
+        place = next((places[one] for one in (paragraph, *paragraph.iterancestors()) if one in places), None)
+        return near is None or (bool(near) if place is None else place in near)
+
+    @cached_property
+    def _backed(self) -> tuple[dict[Element, int], set[int] | None]:
+        """The number of each child of the body, and those that may stand over a shape. None if any may."""
         styles = Styles(self._common, self._content)
-        shapes = (shape for body in self._content.iterchildren(OFFICE + "body") for shape in body.iter(DRAW + "*"))
-        return all(
-            style_of(shape, styles).values.get(STYLE + "run-through") != "background"
-            for shape in shapes
-            if _floats(shape)
-        )
+        places = {child: at for at, child in enumerate(self._content.iterfind(f"{OFFICE}body/*/*"))}
+        events: list[tuple[int, Float | None]] = []
+        for child, at in places.items():
+            if styles.get("paragraph", child.get(TEXT + "style-name")).values.get(FO + "break-before") == "page":
+                events.append((at, None))
+            for shape in filter(_floats, child.iter(DRAW + "*")):
+                if style_of(shape, styles).values.get(STYLE + "run-through") == "background":
+                    if shape is child:  # it is anchored to a page, by its number
+                        return places, None
+                    events.append((at, Float(None, None)))
+        return places, near_floats(events)
 
 
 class SlideBackdrops:

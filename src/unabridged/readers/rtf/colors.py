@@ -11,7 +11,8 @@ from unabridged.readers.shared.backdrops import BLACK, CLEAR, WHITE, blends, top
 
 #: The properties that `is_invisible` depends on.
 PAINTS = ("cf", "cb", "highlight", "chcbpat", "chshdng", "cbpat", "shading", *EFFECTS)
-_BEHIND_TEXT = r"\\shp(?:fblwtxt|fhdr)1"
+#: Of a shape behind the text, LibreOffice writes only that the text does not wrap around it.
+_BEHIND_TEXT = r"\\shp(?:fblwtxt1|fhdr1|wr3)"
 
 
 class Colors:
