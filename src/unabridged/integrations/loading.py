@@ -53,7 +53,8 @@ class Loading:
     def records(self, paths: Paths) -> Iterator[Record]:
         """A file that is named and can't be read is an error. In a folder, it costs that file alone."""
         self.problems.clear()
-        for path in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
+            path = os.fspath(given)
             yield from self._folder(path) if os.path.isdir(path) else self._file(path, self.options)
 
     def _folder(self, folder: str) -> Iterator[Record]:
