@@ -215,7 +215,7 @@ def _sample(source: Source) -> bytes:
         chunk = without_scraps(chunk)
         for at in range(0, len(chunk), _SAMPLE_BLOCK_BYTES):
             block = chunk[at : at + _SAMPLE_BLOCK_BYTES]
-            is_shifted = is_shifted or bool(_SHIFT.search(chunk, at, at + _SAMPLE_BLOCK_BYTES + 2))
+            is_shifted = is_shifted or bool(shifts and _SHIFT.search(chunk, at, at + _SAMPLE_BLOCK_BYTES + 2))
             if is_shifted or not (block.isascii() and sample[-1:].isascii()):  # a character may end in an ASCII byte
                 sample += block
                 if len(sample) >= _SAMPLE_BYTES:

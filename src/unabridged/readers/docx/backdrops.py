@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element, local_name
-from unabridged.errors import DamagedError
+from unabridged.errors import UnabridgedError
 from unabridged.readers.docx.markup import COUNTED, W
 from unabridged.readers.docx.search import holds
 from unabridged.readers.shared.drawing.markup import integer
@@ -24,7 +24,7 @@ def is_page_white(package: Package, margins: Sequence[str]) -> bool:
     try:
         shapes = (_float(element) for part in margins for element in package.tree(part).iter())
         return not holds(package, package.main, _PAGE_COLOR) and all(is_logo(shape) for shape in shapes if shape)
-    except DamagedError:
+    except UnabridgedError:
         return False  # the part names the fault
 
 
@@ -32,7 +32,7 @@ def backed_places(package: Package) -> set[int] | None:
     """The children of the body that may stand over a shape. None if any may."""
     try:
         return near_floats(_events(package)) if holds(package, package.main, _BEHIND_TEXT) else set()
-    except DamagedError:
+    except UnabridgedError:
         return None
 
 

@@ -39,9 +39,8 @@ class Folds:
         """The ids that a tab, a button or a handler of clicks names."""
         found: set[str] = set()
         for node in self._page.page:
-            for name in _POINTERS:
-                if name in node.attributes:
-                    found.update(_ID.findall(node.get(name)))
+            for name in node.attributes.keys() & _POINTERS:
+                found.update(_ID.findall(node.get(name)))
             if "onclick" in node.attributes:
                 found.update(re.findall(r"""['"]#?([\w-]+)['"]""", node.get("onclick")))
             if node.tag == "a" and node.get("href").startswith("#") and self._page.has_scripts:
