@@ -41,6 +41,7 @@ def styled(style_sheet, after="", **more):
         ({"font": '<color theme="0" tint="-0.25"/>'}, "| a | 0 |"),
         ({"font": '<color indexed="12"/>', "fill": BLUE}, "| [hidden: a] | [hidden: 0] |"),
         ({"font": WHITE, "fill": BLUE}, "| a | 0 |"),
+        ({"font": '<color theme="1"/>', "fill": '<patternFill patternType="solid"/>'}, "| [hidden: a] | [hidden: 0] |"),
         ({"font": WHITE, "fill": "<gradientFill/>"}, "| a | 0 |"),
         ({"font": WHITE, "code": "[Red]0"}, "| [hidden: a] | 0 |"),
         ({"code": ";;;"}, "| [hidden: a] | [hidden: 0] |"),
@@ -98,6 +99,12 @@ def conditional(rule, formula):
         ('type="expression"', '$B1="done"'),
         ('type="expression"', 'B1&lt;&gt;""'),
         ('type="expression"', "NOT(ISBLANK($B1))"),
+        ('type="expression"', '($B1="done")'),
+        ('type="expression"', 'OR($B1="a,)", AND($B1="Done",NOT($C1&gt;0)))'),
+        ('type="expression"', 'ISNUMBER(SEARCH("on",$B1))'),
+        ('type="beginsWith"', 'LEFT(A1,LEN("ta"))="ta"'),
+        ('type="beginsWith"', 'LEFT(A1,2)="TA"'),
+        ('type="notContainsText"', 'ISERROR(SEARCH("op",A1))'),
         ('type="cellIs" operator="equal"', '"tar"'),
         ('type="containsText"', 'NOT(ISERROR(SEARCH("AR",A1)))'),
     ],
@@ -106,8 +113,11 @@ def test_a_conditional_format_strikes(rule, formula):
     assert body(read(conditional(rule, formula))).endswith("| ~~tar~~ | Done |\n| --- | --- |\n| rope |  |\n")
 
 
-def test_a_striking_rule_that_is_not_worked_out_is_a_doubt():
-    document = read(conditional('type="expression"', "B1&lt;TODAY()"), "provisional")
+@pytest.mark.parametrize(
+    "formula", ["B1&lt;TODAY()", "OR(B1,B2)", "(B1)=(C1)", 'LEFT(A1,1)="ta"', 'ISERROR(SEARCH("t*",A1))', "AND()"]
+)
+def test_a_striking_rule_that_is_not_worked_out_is_a_doubt(formula):
+    document = read(conditional('type="expression"', formula), "provisional")
     assert [(doubt.code, doubt.address) for doubt in document.coverage.doubts] == [("conditional-format", "S!A1")]
 
 

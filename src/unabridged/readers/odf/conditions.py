@@ -37,5 +37,7 @@ def striking_rules(formats: Sequence[Element], striking: set[str]) -> Iterator[R
             formula = {
                 "formula-is": excel_formula("of:=" + inside[:-1])[1:],
                 "contains-text": f"NOT(ISERROR(SEARCH({inside[:-1]},{own})))",
+                "not-contains-text": f"ISERROR(SEARCH({inside[:-1]},{own}))",
+                "begins-with": f"LEFT({own},LEN({inside[:-1]}))={inside[:-1]}",
             }.get(kind, own + (rule.get(_CALC + "value") or "?").replace("!=", "<>", 1))
             yield Rule(areas, formula, (top, left))

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from unabridged.containers.opc import Package
 from unabridged.containers.xml import Element, local_name
-from unabridged.readers.shared.backdrops import WHITE, from_hex
+from unabridged.readers.shared.backdrops import BLACK, WHITE, from_hex
 from unabridged.readers.shared.number_formats import BUILT_IN, parse_number
 from unabridged.readers.shared.sheets.colours import Colour, Colours, tinted
 from unabridged.readers.shared.sheets.looks import Look
@@ -80,7 +80,9 @@ class Styles:
         if (pattern := next(fill.iter("{*}patternFill"), None)) is None:
             return None if len(fill) else WHITE
         type, colour = pattern.get("patternType", "none"), pattern.find("{*}fgColor")
-        return WHITE if type == "none" else self._colour(colour) if type == "solid" and colour is not None else None
+        if type != "solid":
+            return WHITE if type == "none" else None
+        return BLACK if colour is None else self._colour(colour)  # openpyxl leaves black out, as the default
 
     def _colour(self, element: Element) -> Colour:
         if (at := index(element.get("theme"))) is not None:

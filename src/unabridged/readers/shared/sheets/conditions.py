@@ -1,11 +1,10 @@
 """Conditional formats that strike cells out (ECMA-376 Part 1, 18.3.1.10), as lists of tasks have them.
 
-A rule is applied when it tests one cell of the same row against a constant. Any other gives a doubt.
+A rule is applied when it tests cells of the same row against constants. Any other gives a doubt.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.addresses import cell_address, column_letters, column_number
@@ -23,11 +22,16 @@ _CELL = r"(?P<fixed>\$?)(?P<column>[A-Z]{1,3})(?P<row>\d{1,7})"
 _TEXT = r'"(?P<text>[^"]*)"'
 _FORMS = {
     "": _CELL + rf"(?: *(?P<test><>|[<>]?=|[<>]) *(?:{_TEXT}|(?P<truth>TRUE|FALSE)(?:\(\))?|(?P<number>-?\d+\.?\d*)))?",
-    "filled": rf"NOT\(ISBLANK\({_CELL}\)\)",
-    "contains": rf"NOT\(ISERROR\(SEARCH\({_TEXT},{_CELL}\)\)\)",
+    "blank": rf"ISBLANK\({_CELL}\)",
+    "lacks": rf"ISERROR\(SEARCH\({_TEXT}, *{_CELL}\)\)",
+    "contains": rf"ISNUMBER\(SEARCH\({_TEXT}, *{_CELL}\)\)",
+    "starts": rf'LEFT\({_CELL}, *(?:(?P<length>\d{{1,3}})|LEN\("(?P<measured>[^"]*)"\))\) *= *{_TEXT}',
 }
-#: Each is tried on every row, so more than these are left in doubt.
-_MOST_AREAS = 256
+_JOINS: dict[str, Callable[[Iterable[bool]], bool]] = {"": all, "AND": all, "OR": any, "NOT": lambda one: not any(one)}
+#: Each test is tried on every row of each of its areas, so more than these are left in doubt.
+_MOST_TESTS = 256
+#: This also bounds how deep a formula nests.
+_LONGEST_FORMULA = 250
 # [MS-XLS] 2.4.42, and [MS-XLSB]'s CFType and CFOper: the kind of rule that compares a cell's own value, and its tests.
 _COMPARES, _BINARY_TESTS = 1, {3: "=", 4: "<>", 5: ">", 6: "<", 7: ">=", 8: "<="}
 
@@ -54,23 +58,34 @@ def binary_rule(areas: Sequence[Area], kind: int, test: int, formula: str) -> Ru
 
 
 class _Test(NamedTuple):
-    area: Area
     #: The column that is tested, or how far it lies from the cell.
     column: int
     is_relative: bool
     test: str
     constant: _Value
 
-    def holds(self, value: _Value) -> bool:
-        if self.test in ("", "filled"):
-            return value is not None if self.test else bool(value) and not isinstance(value, str)
-        if self.test == "contains":
-            return value is not None and str(self.constant).lower() in str(value).lower()
+    def holds(self, row: Mapping[int, _Value], column: int) -> bool:
+        value = row.get(self.column + column * self.is_relative)
+        if self.test in ("", "blank"):
+            return value is None if self.test else bool(value) and not isinstance(value, str)
+        if self.test in ("lacks", "contains", "starts"):
+            at = -1 if value is None else str(value).lower().find(str(self.constant).lower())
+            return {"lacks": at < 0, "contains": at >= 0, "starts": at == 0}[self.test]
         # An empty cell is the "" or 0 that it is compared with.
         if value is None:
             value = "" if isinstance(self.constant, str) else 0
         one, other = _rank(value), _rank(self.constant)
         return Condition(self.test, 0).holds((one > other) - (one < other))
+
+
+class _Join(NamedTuple):
+    """AND, OR or NOT, or bare parentheses."""
+
+    name: str
+    parts: Sequence["_Test | _Join"]
+
+    def holds(self, row: Mapping[int, _Value], column: int) -> bool:
+        return _JOINS[self.name](part.holds(row, column) for part in self.parts)
 
 
 def _rank(value: _Value) -> tuple[str, float]:
@@ -83,11 +98,14 @@ class Strikes:
 
     def __init__(self, sheet: str, rules: Iterable[Rule]) -> None:
         self._sheet = sheet
-        self._tests: list[_Test] = []
+        self._tests: list[tuple[Area, _Test | _Join]] = []
         self._unknown: Position | None = None
+        left = _MOST_TESTS
         for rule in rules:
-            if tests := _tests(rule) if len(self._tests) + len(rule.areas) <= _MOST_AREAS else []:
-                self._tests += tests
+            cost = len(rule.areas) * max(len(re.findall(_CELL, rule.formula)), 1)
+            if cost <= left and len(rule.formula) <= _LONGEST_FORMULA and (test := _parsed(rule.formula, rule.origin)):
+                self._tests += [(area, test) for area in rule.areas]
+                left -= cost
             elif rule.areas:
                 self._unknown = self._unknown or rule.areas[0][:2]
 
@@ -101,26 +119,44 @@ class Strikes:
         return (struck for row in rows for struck in self._struck(row)) if self._tests else rows
 
     def _struck(self, row: Row) -> list[Row]:
-        if not (tests := [one for one in self._tests if 0 <= row.number - one.area.top < one.area.height]):
+        if not (tests := [(area, test) for area, test in self._tests if 0 <= row.number - area.top < area.height]):
             return [row]
         cells = list(row.cells(row.number))
-        strikes = partial(_strikes, tests, {cell.column: cell.value for cell in cells})
+        values = {cell.column: cell.value for cell in cells}
+
+        def strikes(column: int) -> bool:
+            return any(0 <= column - area.left < area.width and test.holds(values, column) for area, test in tests)
+
         cells = [cell._replace(shown=marked(cell.shown, STRIKE)) if strikes(cell.column) else cell for cell in cells]
         return rows_of(cells, [row.number] * row.hidden)
 
 
-def _strikes(tests: Sequence[_Test], values: dict[int, _Value], column: int) -> bool:
-    over = (one for one in tests if 0 <= column - one.area.left < one.area.width)
-    return any(one.holds(values.get(one.column + column * one.is_relative)) for one in over)
-
-
-def _tests(rule: Rule) -> list[_Test]:
+def _parsed(formula: str, origin: Position) -> _Test | _Join | None:
+    """None for a formula that is not worked out."""
+    if joined := re.fullmatch(r"(AND|OR|NOT|)\((.*)\)", formula := formula.strip()):
+        parts = [_parsed(argument, origin) for argument in _arguments(joined[2])]
+        return _Join(joined[1], list(filter(None, parts))) if all(parts) else None
     for name, form in _FORMS.items():
-        if (match := re.fullmatch(form, rule.formula.strip())) and int(match["row"]) == rule.origin[0]:
+        if (match := re.fullmatch(form, formula)) and int(match["row"]) == origin[0]:
             found, is_relative = match.groupdict(), not match["fixed"]
             constant: _Value = found.get("text")
+            if name == "starts" and int(found["length"] or len(found["measured"])) != len(match["text"]):
+                return None
+            if name in ("lacks", "contains") and re.search("[*?~]", match["text"]):  # SEARCH's wildcards
+                return None
             if constant is None:
                 constant = TRUTH.get((found.get("truth") or "").lower(), parse_number(found.get("number") or ""))
-            column = column_number(match["column"]) - rule.origin[1] * is_relative
-            return [_Test(area, column, is_relative, name or match["test"] or "", constant) for area in rule.areas]
-    return []
+            column = column_number(match["column"]) - origin[1] * is_relative
+            return _Test(column, is_relative, name or match["test"] or "", constant)
+    return None
+
+
+def _arguments(listed: str) -> Iterator[str]:
+    """Cuts at the commas that are outside strings and parentheses."""
+    start = depth = 0
+    for found in re.finditer(r'"[^"]*"|[(),]', listed):
+        depth += (found[0] == "(") - (found[0] == ")")
+        if found[0] == "," and not depth:
+            yield listed[start : found.start()]
+            start = found.end()
+    yield listed[start:]
