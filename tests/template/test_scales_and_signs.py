@@ -246,7 +246,13 @@ ACROSS = [[None, "2024", "2025"], ["Debt", 3, 4], ["Equity", 5, 6]]
 @pytest.mark.parametrize("rows", [ACROSS, list(zip(*ACROSS, strict=True))])
 @pytest.mark.parametrize(
     ("names", "categories"),
-    [(["Debt", "Equity"], "ab"), ([" debt", "Other"], "ab"), (["A", "B"], ["2024", "b"]), (["A", "B"], ["Q1", "Q2"])],
+    [
+        (["Debt", "Equity"], "ab"),
+        ([" debt", "Other"], "ab"),
+        (["A", "B"], ["2024", "b"]),
+        (["A", "B"], ["Q1", "Q2"]),
+        (["Debt ($m)", "Equity ($m)"], "ab"),
+    ],
 )
 def test_a_square_range_is_turned_to_fit_the_chart(folder, rows, names, categories):
     new = plotted(charted(names, categories), save_rows(folder, *rows))

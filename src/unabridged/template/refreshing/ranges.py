@@ -1,5 +1,6 @@
 """A workbook's range as a chart's data, whether its series run down or across."""
 
+import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
@@ -31,15 +32,26 @@ def _has_series_in_rows(left: Sequence[Scalar], top: Sequence[Scalar], old: Char
     names = [series.name for series in old.series]
     are_figures = _are_figures(old.categories) and not _are_figures(names)
 
-    def fit(as_names: Sequence[Scalar], as_categories: Sequence[Scalar]) -> tuple[int, int, bool]:
+    def fit(as_names: Sequence[Scalar], as_categories: Sequence[Scalar]) -> tuple[int, int, bool, bool]:
         is_like = are_figures and _are_figures(as_categories) and not _are_figures(as_names)
-        return _shared(as_names, names), _shared(as_categories, old.categories), is_like
+        return _shared(as_names, names), _shared(as_categories, old.categories), is_like, _reworded(as_names, names)
 
     return fit(left, top) > fit(top, left)
 
 
 def _shared(labels: Iterable[object], others: Iterable[object]) -> int:
     return len(set(map(_key, labels)) & set(map(_key, others)) - {""})
+
+
+def _reworded(labels: Sequence[object], names: Sequence[str]) -> bool:
+    """Whether each label is a name with words added or left out, as "Fares ($m)" is for "Fares"."""
+    olds = [words for name in names if (words := _words(name))]
+    news = map(_words, labels)
+    return len(labels) == len(olds) and all(new and any(old <= new or new <= old for old in olds) for new in news)
+
+
+def _words(label: object) -> set[str]:
+    return set(re.findall(r"\w+", _key(label)))
 
 
 def _key(label: object) -> str:
