@@ -5,6 +5,7 @@ import struct
 import pytest
 
 import unabridged
+from unabridged.cache import codec
 
 from builders import odf, spreadsheetml, xls, xlsb, xlsx
 from builders.xlsx import MAIN, body, read
@@ -197,6 +198,8 @@ def test_a_repeated_header_keeps_its_marks():
     assert {header in chunk.text for chunk in document.chunks()} == {True}
     assert header in document.window(at="S!A1100").text
     assert header in document.window(at="S!A1100:B1101").text
+    cached = codec.loads(codec.dumps(last := xlsx.grids(document)[-1]))
+    assert (list(cached.header[1]), list(cached.spans[1, 1])) == (["old", "key"], list(last.spans[1, 1]))
 
 
 def test_excel_2003_xml_styles():
