@@ -46,6 +46,8 @@ def _encoded(value: Any) -> Any:
         return value
     if kind is list or kind is range:
         return list(value) if _PLAIN.issuperset(map(type, value)) else list(map(_encoded, value))
+    if isinstance(value, str) and not isinstance(value, Enum):  # a reader's own kind of string, in a grid's header
+        return value
     if fields := _fields(kind):
         found = {name: _encoded(item) for name, default in fields if (item := getattr(value, name)) != default}
         if kind is model.Grid:
@@ -53,8 +55,6 @@ def _encoded(value: Any) -> Any:
         return found | {_TYPE: kind.__name__}
     if isinstance(value, Enum):
         return {_TYPE: _name_of(kind), "value": value.value}
-    if isinstance(value, str):  # a reader's own kind of string, in a grid's header
-        return value
     if isinstance(value, Mapping):
         return {_TYPE: "dict", "items": [[_encoded(key), _encoded(item)] for key, item in value.items()]}
     return {_TYPE: _name_of(kind), "items": list(map(_encoded, value))}
