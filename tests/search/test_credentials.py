@@ -97,6 +97,16 @@ def test_a_member_is_left_out_in_its_place():
     assert "hunter2" in unabridged.extract(data).markdown()
 
 
+@pytest.mark.parametrize("name", [".env", ".netrc", ".git-credentials"])
+def test_a_dotfile_that_is_attached_to_a_mail_is_left_out(name):
+    parts = mail.multipart("mixed", mail.part("Here it is."), mail.attached(ENV.encode(), name, "text/plain"))
+    assert (
+        unabridged.extract(mail.message(parts), credentials=False)
+        .markdown()
+        .endswith(f"<!-- {name} -->\n\n[not read: file of credentials: it is left out when a folder is read]\n")
+    )
+
+
 def test_a_mailbox_and_a_packed_file_lose_only_the_key():
     messages = [mail.message(mail.part(text), "Subject: Keys") for text in ("Hello", "hunter2\n" + pem())]
     box = b"".join(b"From ann Mon Jan  1 10:00:00 2024\n" + message + b"\n\n" for message in messages)

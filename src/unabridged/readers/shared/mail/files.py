@@ -31,9 +31,10 @@ class FileNames:
         """A file without a name is called `stem` and its number in the message."""
         self._count += 1
         name = " ".join(re.split(r"[/\\]", given)[-1].split())
-        name = "".join(filter(str.isprintable, name)).strip(". ") or f"{stem}{self._count}"
+        name = "".join(filter(str.isprintable, name)).rstrip(". ").lstrip() or f"{stem}{self._count}"
         found = _SUFFIX.search(name)
-        stem, suffix = (name[: found.start()], found[0]) if found else (name, _SUFFIXES.get(media_type, ""))
+        usual = "" if name.startswith(".") else _SUFFIXES.get(media_type, "")  # a dotfile is known by its whole name
+        stem, suffix = (name[: found.start()], found[0]) if found else (name, usual)
         return self._stems.setdefault(suffix.lower(), UniqueNames()).claim(stem[:_STEM_LENGTH]) + suffix
 
 
