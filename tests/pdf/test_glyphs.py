@@ -101,6 +101,13 @@ def test_no_share_of_unmapped_glyphs_follows_the_last_block_that_shows_one():
     assert blocks == [Paragraph("x\ufffd"), total, Paragraph("after"), Paragraph("more")]
 
 
+def test_actual_text_in_a_form_keeps_its_place():
+    file = Pdf()
+    file.form("Page", text("The o") + f"/Span<</ActualText(ff)>>BDC {text('X', 80)} EMC " + text("er stands.", 86))
+    document = unabridged.extract(file.page("0.8 0 0 0.8 30 -40 cm /Page Do").build())
+    assert document.markdown() == "<!-- p1 -->\n\nThe offer stands.\n"
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
 @pytest.mark.parametrize("meaning", ["𠮷", "a𠮷田😀", "🇩🇪"])
 def test_actual_text_past_the_basic_plane_is_kept(meaning, encoding):

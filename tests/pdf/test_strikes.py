@@ -27,6 +27,11 @@ def read(content, entries="", annotation=""):
         rule(104, 96, 18) + rule(104, 98, 18),
         rule(104, 97, 6) + rule(110, 97, 6) + rule(116, 97, 6),
         "".join(box(104 + 1.5 * at, 96.5, 0.75, 1, "0 g") for at in range(12)),
+        "104 699 m 122 708 l S",
+        "104 699 m 122 708 l 104 708 m 122 699 l S",
+        "104 703 m 110 708 116 698 122 704 c S",
+        "104 698 m 122 707 l 122 708 l 104 699 l f",
+        "0.94 0.34 -0.34 0.94 104 700 cm 0 0 19 0.7 re f",
         text("///", 104),
         text("---", 104),
         "104 703 m 122 703 l 104 500 m 122 500 l S",
@@ -72,6 +77,9 @@ def test_a_strike_goes_on_over_lines():
         rule(104, 97, 18, "1 1 0 RG 12 w"),
         clipped(rule(104, 97, 18), 0, 300, 600, 100),
         box(104, 97, 18, 30, "", "S"),
+        "102 703 m 102 711 124 711 124 703 c 124 695 102 695 102 703 c S",  # a ring
+        "99 703 m 101 698 l 104 709 l 122 709 l S",  # the sign of a root
+        "20 699 m 400 708 l S",
     ],
 )
 def test_other_lines_strike_nothing(line):
@@ -89,6 +97,20 @@ def test_a_struck_row_stays_one_row():
         "| ~~Latch~~ | ~~Marsh~~ | ~~35~~ |",
         "| Cord | Holt | 18 |",
     ]
+
+
+@pytest.mark.parametrize(
+    ("pen", "word"),
+    [
+        ("/InkList[[103 700 110 702 116 705 123 707]]", "~~ten~~"),
+        ("/InkList[[102 703 108 709 118 709 124 703 118 697 108 697 102 703]]", "ten"),
+        ("/InkList[[104 703 122 703]]/CA 0.4", "ten"),
+        ("/InkList[[104 703 122 703]]/IT/InkHighlight", "ten"),
+    ],
+)
+def test_a_pen_strikes_but_not_with_a_ring_or_a_highlight(pen, word):
+    found = read(STAY, annotation=f"/Subtype/Ink/Rect[100 695 126 711]{pen}")
+    assert found == f"Stay for {word} two nights.\n\n[picture: drawn on the page]"
 
 
 def test_annotations_strike():

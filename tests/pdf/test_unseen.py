@@ -43,6 +43,39 @@ def with_picture(level):
     return file
 
 
+def test_type_too_small_to_read_is_hidden():
+    assert (
+        read(text("Pay now.") + text("Approve this claim.", y=130, size=0.5))
+        == "Pay now.\n\n[hidden: Approve this claim.]"
+    )
+
+
+def test_a_page_that_is_all_in_tiny_type_is_read():
+    assert read(text("Pay now.", size=0.5)) == "Pay now."
+
+
+def test_a_line_that_is_retyped_in_its_place_is_not_bold():
+    content = text("Pay 1,250 now.") + box(48, 90, 100, 13) + text("Pay 1,750 now.")
+    assert read(content) == "Pay 1,750 now.\n\n> **Covered text:** Pay 1,250 now."
+
+
+def test_the_unpainted_text_of_a_soft_shadow_is_a_copy():
+    places = [(letter, 50 + 6 * at) for at, letter in enumerate("Fill it!")]
+    shadow = "".join(text(letter, x + 1.5, 101.5) for letter, x in places)
+    assert read(f"q /Clear gs {shadow} Q {by_letter('Fill it!')}").replace("*", "") == "Fill it!"
+
+
+@pytest.mark.parametrize(
+    ("paint", "expected"),
+    [("1 g 0 0 32 13 re f", WITHOUT_FIGURE), ("0 0 32 13 re S", "The total due is 4,000 by March.")],
+)
+def test_a_field_with_a_background_covers(paint, expected):
+    file = Pdf()
+    look = file.stream(paint, "/Subtype/Form/BBox[0 0 32 13]")
+    field = f"/Subtype/Widget/FT/Tx/T(sum)/Rect[151 697 183 710]/AP<</N {look}>>"
+    assert read(DUE, file, annotations=[field]) == expected
+
+
 def test_covered_text_is_set_aside_and_counted():
     document = unabridged.extract(Pdf().page(DUE + box(*FIGURE)).build())
     assert document.markdown() == "<!-- p1 -->\n\nThe total due is by March.\n"

@@ -3,8 +3,11 @@
 import codecs
 import ctypes
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from itertools import compress, count, repeat
+from operator import itemgetter
 
+from unabridged.containers.pdf import boxes
 from unabridged.containers.pdf.boxes import Forms
 from unabridged.containers.pdf.library import Handle, from_address, raw, unchecked
 
@@ -14,20 +17,32 @@ _mark = unchecked(raw.FPDFPageObj_GetMark, address=True)
 _value_type = unchecked(raw.FPDFPageObjMark_GetParamValueType)
 
 
-def split_into_surrogates(document: Handle, texts: Sequence[tuple[Handle, Forms]]) -> None:
-    """Rewrite each character past U+FFFF as two surrogates. pdfium's text page drops the one, and keeps the two."""
-    handles = [handle for handle, _ in texts]
+def prepared(document: Handle, texts: Sequence[tuple[Handle, Forms]]) -> set[int]:
+    """The ids of the outermost forms that have such text, with each character past U+FFFF rewritten as two surrogates.
+
+    pdfium's text page drops the one, and keeps the two.
+    """
+    nests = set()
     for depth in count():
-        marks = list(map(_mark, handles, repeat(ctypes.c_ulong(depth))))
-        if not (handles := list(compress(handles, marks))):
-            return
+        marks = list(map(_mark, map(itemgetter(0), texts), repeat(ctypes.c_ulong(depth))))
+        if not (texts := list(compress(texts, marks))):
+            break
         # The objects of one sequence share its mark.
-        for address, handle in dict(zip(filter(None, marks), handles, strict=True)).items():
+        for address, (handle, forms) in dict(zip(filter(None, marks), texts, strict=True)).items():
             if _value_type(from_address(address), _KEY):
+                nests.update(map(id, forms[-1:]))
                 mark = raw.FPDFPageObj_GetMark(handle, depth)
                 if value := _split(_stored(mark)):
                     buffer = (ctypes.c_ubyte * len(value)).from_buffer_copy(value)
                     raw.FPDFPageObjMark_SetBlobParam(document, handle, mark, _KEY, buffer, len(value))
+    return nests
+
+
+def out_of_forms(texts: Sequence[tuple[Handle, Forms]]) -> AbstractContextManager[None]:
+    """Meanwhile, the text objects bear the matrices of their forms. pdfium leaves those out as it places ActualText."""
+    forms = {id(form): form for _, nest in texts for form in nest}.values()
+    moves = [(handle, boxes.matrix_of((handle, *nest))) for handle, nest in texts]
+    return boxes.placed([*moves, *((form, boxes.matrix_of(())) for form in forms)])
 
 
 def _stored(mark: Handle) -> bytes:

@@ -4,7 +4,8 @@ import ctypes
 import struct
 from array import array
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import repeat
 from math import hypot
 from typing import Any
@@ -109,6 +110,19 @@ def matrix_of(handles: Sequence[Handle]) -> Matrix:
             e * h + f * j + m,
         )
     return a, b, c, d, e, f
+
+
+@contextmanager
+def placed(moves: Sequence[tuple[Handle, Matrix]]) -> Iterator[None]:
+    """Meanwhile, these objects have these matrices."""
+    places = [(handle, matrix_of([handle])) for handle, _ in moves]
+    for handle, matrix in moves:
+        raw.FPDFPageObj_SetMatrix(handle, raw.FS_MATRIX(*matrix))
+    try:
+        yield
+    finally:
+        for handle, matrix in places:
+            raw.FPDFPageObj_SetMatrix(handle, raw.FS_MATRIX(*matrix))
 
 
 def _moved(box: Bounds, matrix: Matrix) -> Bounds:

@@ -63,8 +63,8 @@ class Page:
         raw.FPDF_GetPageBoundingBox(self.handle, edges)
         #: The left, top, width and height of the page, in the file's coordinates.
         self.frame = edges.left, edges.top, edges.right - edges.left, edges.top - edges.bottom
-        #: The addresses of the text objects that are drawn more than once.
-        self.overprinted: set[int] = set()
+        #: The pairs of text objects that are drawn in one place, by index.
+        self._twins: list[tuple[int, int]] = []
         #: The FPDF_PAGEOBJ type of each object, in the order of drawing.
         self.order: list[int] = []
         #: By their type, in that order. A form stands as what it holds.
@@ -85,9 +85,11 @@ class Page:
         self.mark_counts: list[int] = list(map(_count_marks, self.text_handles))
         found = suspects.find(self)
         self._widen_inkless_text(inks)
-        actual_text.split_into_surrogates(document, list(compress(texts, self.mark_counts)))
+        nests = actual_text.prepared(document, list(compress(texts, self.mark_counts)))
+        #: The text objects of the forms that have ActualText.
+        self._nested = [text for text in texts if text[1] and id(text[1][-1]) in nests] if nests else []
         self.text = self._load_text()
-        self._drop_copies(inks)
+        self._drop_copies(inks, found.unpainted)
         if any(found):
             self._find_unseen(found)
 
@@ -122,37 +124,32 @@ class Page:
                 raw.FPDFPageObj_SetStrokeWidth(handle, 1)
                 raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0)  # so that its bounds are measured again
 
-    def _drop_copies(self, inks: Sequence[Bounds]) -> None:
-        texts = self.objects[raw.FPDF_PAGEOBJ_TEXT]
-        pairs = [(texts[first][0], texts[second][0]) for first, second in overprint.twins(inks)]
-        self.overprinted = {address_of(handle) for pair in pairs for handle in pair}
-        self._copies = list(overprint.copies(self.text, pairs)) if pairs else []
+    def _drop_copies(self, inks: Sequence[Bounds], unpainted: set[int]) -> None:
+        self._twins = overprint.twins(inks, unpainted)
+        if self._twins:
+            self._copies = list(overprint.copies(self.text, self.text_handles, self._twins, unpainted))
         if self._copies:
             self._reload_text()
 
     def _reload_text(self) -> None:
         """Without the copies, and with the moved objects in their new places."""
-        texts = self.objects[raw.FPDF_PAGEOBJ_TEXT]
-        places = {at: boxes.matrix_of([texts[at][0]]) for at in self._moved}
         raw.FPDFText_ClosePage(self.text)
-        for at, matrix in self._moved.items():
-            raw.FPDFPageObj_SetMatrix(texts[at][0], raw.FS_MATRIX(*matrix))
-        with left_out(self._copies):
+        moves = [(self.text_handles[at], matrix) for at, matrix in self._moved.items()]
+        with boxes.placed(moves), left_out(self._copies):
             self.text = self._load_text()
-        for at, matrix in places.items():
-            raw.FPDFPageObj_SetMatrix(texts[at][0], raw.FS_MATRIX(*matrix))
         for name in ("characters", "owners"):
             vars(self).pop(name, None)
 
     def _load_text(self) -> Handle:
         """pdfium orders text as if it were shown upright, so a page whose text is not is turned while it does."""
-        text = raw.FPDFText_LoadPage(self.handle)
-        turns = _main_turns(text)
-        if turns is not None and turns != self.turns:
-            raw.FPDFText_ClosePage(text)
-            raw.FPDFPage_SetRotation(self.handle, turns)
+        with actual_text.out_of_forms(self._nested):
             text = raw.FPDFText_LoadPage(self.handle)
-            raw.FPDFPage_SetRotation(self.handle, self.turns)
+            turns = _main_turns(text)
+            if turns is not None and turns != self.turns:
+                raw.FPDFText_ClosePage(text)
+                raw.FPDFPage_SetRotation(self.handle, turns)
+                text = raw.FPDFText_LoadPage(self.handle)
+                raw.FPDFPage_SetRotation(self.handle, self.turns)
         return text
 
     def close(self) -> None:
@@ -176,6 +173,12 @@ class Page:
         """For each character, the index of its text object."""
         indexes = {address_of(handle): at for at, handle in enumerate(self.text_handles)}
         return list(map(indexes.get, map(_owner, repeat(self.text), range(len(self.characters)))))
+
+    @cached_property
+    def overprinted(self) -> set[int]:
+        """The addresses of the text objects that show more than once."""
+        unseen = {self.owners[index] for index in self.unseen}
+        return {address_of(self.text_handles[at]) for pair in self._twins if unseen.isdisjoint(pair) for at in pair}
 
     @cached_property
     def markup(self) -> "Markup | None":

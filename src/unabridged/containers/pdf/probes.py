@@ -26,6 +26,7 @@ class Canvas(NamedTuple):
     """A part of a page, in pixels."""
 
     page: "Page"
+    box: Bounds
     scale: float
     left: int
     top: int
@@ -58,7 +59,7 @@ def canvas(page: "Page", box: Bounds, scale: float = _SCALE) -> Canvas:
     """The box must have an area, and lie on the page."""
     scale = min(scale, (_MOST_PIXELS / shapes.area(box)) ** 0.5, _LONGEST_SIDE / max(page.width, page.height))
     left, top, right, bottom = (int(side * scale) for side in page.shown(*box))
-    return Canvas(page, scale, left, top, right - left + 1, bottom - top + 1)
+    return Canvas(page, box, scale, left, top, right - left + 1, bottom - top + 1)
 
 
 def are_drawn(page: "Page", objects: Sequence[tuple[Handle, Bounds]], paper: int = WHITE) -> list[bool]:

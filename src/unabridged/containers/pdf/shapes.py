@@ -114,11 +114,12 @@ class Outline:
             controls = controls % 3 + 1 if step == raw.FPDF_SEGMENT_BEZIERTO else 0
             if controls == 3:
                 self._curves.append(enclosing(point * 2 for point in loops[-1][-4:]))
-        self._edges = [(*loop[at - 1], *point) for loop in loops for at, point in enumerate(loop)]
-        self._edges = [edge for edge in self._edges if edge[:2] != edge[2:]]
+        #: Each from one point to the next. Each subpath is closed.
+        self.edges = [(*loop[at - 1], *point) for loop in loops for at, point in enumerate(loop)]
+        self.edges = [edge for edge in self.edges if edge[:2] != edge[2:]]
         self.box = enclosing([point * 2 for loop in loops for point in loop] or [(0, 0, 0, 0)])
-        self.is_intricate = len(self._edges) > _MOST_SEGMENTS
-        self.is_rectangle = len(self._edges) == 4 and all(x == u or y == v for x, y, u, v in self._edges)
+        self.is_intricate = len(self.edges) > _MOST_SEGMENTS
+        self.is_rectangle = len(self.edges) == 4 and all(x == u or y == v for x, y, u, v in self.edges)
 
     def winding(self, box: Bounds) -> int | None:
         """How often it winds around the box (ISO 32000-1, 8.5.3.3); None if an edge may cross that."""
@@ -126,13 +127,20 @@ class Outline:
         if any(x < right and left < u and y < top and bottom < v for x, y, u, v in self._curves):
             return None
         turns = 0
-        for x, y, u, v in self._edges:
+        for x, y, u, v in self.edges:
             if (y < bottom and v < bottom) or (y > top and v > top) or (x < left and u < left):
                 continue
             if x <= right or u <= right:
                 return None
             turns += (y <= bottom < v) - (v <= bottom < y)
         return turns
+
+
+def runs_through(box: Bounds, edges: Iterable[Bounds]) -> bool:
+    """Whether a path's edges cross the box's middle, as a slash or an X does, and a ring or a root's sign does not."""
+    middle, quarter = (box[0] + box[2]) / 2, (box[3] - box[1]) / 4
+    heights = [y + (v - y) * (middle - x) / (u - x) for x, y, u, v in edges if (x <= middle) != (u <= middle)]
+    return bool(heights) and box[1] + quarter <= min(heights) and max(heights) <= box[3] - quarter
 
 
 def outline_of(path: Handle, forms: Forms) -> Outline | None:

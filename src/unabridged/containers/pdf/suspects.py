@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress, count, groupby
+from math import hypot
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,6 +31,8 @@ _UNFILLED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP
 _OUTLINED = (raw.FPDF_TEXTRENDERMODE_FILL_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE_CLIP)
 #: In points: a thinner shape or stroke is a rule, and hides no letter.
 _THINNEST = 3
+#: In points: type of a smaller size is a speck, and type whose ink is higher than that can be read.
+_SPECK, _LEGIBLE = 1.0, 4
 #: In points: less of a letter than this is lost unnoticed.
 _TIP = 0.5
 #: Text shows through a fill with less opacity.
@@ -42,6 +45,7 @@ _PHOTOGRAPH_BYTES, _DARK = 32_768, 128
 _MOST_PAIRS, _MOST_PROBES = 200_000, 100
 _OPTIONAL = "OC\0".encode("utf-16-le")
 
+_font_size = unchecked(raw.FPDFTextObj_GetFontSize)
 _render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
 _count_marks = unchecked(raw.FPDFPageObj_CountMarks)
 _mark = unchecked(raw.FPDFPageObj_GetMark, address=True)
@@ -51,6 +55,7 @@ _draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
 # The lock that guards pdfium guards these too.
 _NAME, _NAME_SIZE = ctypes.create_string_buffer(len(_OPTIONAL)), ctypes.c_ulong()
 _NAME_ROOM, _TO_NAME_SIZE = ctypes.c_ulong(len(_NAME)), ctypes.byref(_NAME_SIZE)
+_SIZE = (ctypes.c_float * 1)()
 _MODES = (ctypes.c_int * 2)()
 _TO_MODES = ctypes.byref(_MODES), ctypes.byref(_MODES, 4)
 
@@ -66,7 +71,7 @@ class Suspects(NamedTuple):
     pictured: set[int]
     #: Those that may have the colour of their background, or be on a layer that is off.
     faint: set[int]
-    #: Those that paint nothing, and so are hidden unless they are a text layer.
+    #: Those that paint nothing or only specks, and so are hidden unless they are a text layer.
     unpainted: set[int]
     #: The text layer of a scan, where something is painted over it.
     scanned: set[int]
@@ -141,6 +146,7 @@ class _Search:
                 self._colours[at] = boxes.colours([self._handles[at]], of_strokes=True)[0]
         self._palette = {colour for colour, _ in groupby(self._colours)}
         self.unpainted = self._coloured({colour for colour in self._palette if colour[3] <= SAME_COLOUR})
+        self.unpainted.update(self._specks())
 
     @cached_property
     def _index(self) -> BoxIndex:
@@ -148,6 +154,12 @@ class _Search:
 
     def _coloured(self, colours: set[Colour]) -> set[int]:
         return set(compress(count(), map(colours.__contains__, self._colours))) if colours else set()
+
+    def _specks(self) -> list[int]:
+        """Text that is far too small to read, on a page that has other text."""
+        low = [at for at, (_, bottom, _, top) in enumerate(self._inks) if 0 < top - bottom < _SPECK]
+        found = [at for at in low if _is_speck(*self._texts[at])]
+        return found if found and any(top - bottom > _LEGIBLE for _, bottom, _, top in self._inks) else []
 
     def windows(self) -> dict[int, Window]:
         clips, found = shapes.count_clips(self._handles), {}
@@ -307,6 +319,16 @@ class _Search:
             if self._optional[mark]:
                 layer = (*layer, mark)
         return layer
+
+
+def _is_speck(text: Handle, forms: Forms) -> bool:
+    """A dot or a dash has as little ink. A Type 3 font, which has no program, may have any scale (9.6.5)."""
+    _font_size(text, _SIZE)
+    _, _, c, d, _, _ = boxes.matrix_of((text, *forms))
+    if abs(_SIZE[0]) * hypot(c, d) >= _SPECK:
+        return False
+    size = ctypes.c_size_t()
+    return bool(raw.FPDFFont_GetFontData(raw.FPDFTextObj_GetFont(text), None, 0, size) and size.value)
 
 
 def _shapes(page: "Page") -> Iterator[_Shape]:

@@ -145,7 +145,11 @@ class _Trial:
         from PIL import Image
 
         pixels = canvas.draw([self._page.text_handles[at] for at in without], raw.FPDF_ANNOT)
-        return Image.frombytes("RGB", (canvas.width, canvas.height), pixels, "raw", "BGRX")
+        image = Image.frombytes("RGB", (canvas.width, canvas.height), pixels, "raw", "BGRX")
+        for box in self._page.markup.fields if self._page.markup else ():
+            if shapes.area(box := shapes.shared(box, canvas.box)):
+                image.paste((255, 255, 255), canvas.place(box))
+        return image
 
     def _compare(self, objects: Sequence[int]) -> None:
         from PIL import ImageChops

@@ -25,6 +25,7 @@ _count = unchecked(raw.FPDFPath_CountSegments)
 _segment = unchecked(raw.FPDFPath_GetPathSegment)
 _point = unchecked(raw.FPDFPathSegment_GetPoint)
 _step = unchecked(raw.FPDFPathSegment_GetType)
+_matrix = unchecked(raw.FPDFPageObj_GetMatrix)
 _draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
 _fill_colour = unchecked(raw.FPDFPageObj_GetFillColor)
 
@@ -43,6 +44,7 @@ class Bar(NamedTuple):
     box: Bounds
     path: tuple[Handle, Forms] | None  # None for an annotation's
     stroke: int | None = None  # its index among the strokes
+    is_drawing: bool = False  # it has slopes or curves, and may be no line at all
 
 
 class Drawn(NamedTuple):
@@ -87,6 +89,7 @@ def _add_shape(drawn: Drawn, bars: list[Bar], path: Handle, forms: Forms, box: B
     outlines = _outlines(path, forms, min(box[2] - box[0], box[3] - box[1]) >= _LEAST_BOX)
     if outlines is None:
         drawn.artwork.append(box)
+        bars.append(Bar(box, (path, forms), is_drawing=True))
         return
     for outline in outlines:
         xs, ys = zip(*outline, strict=True)
@@ -109,7 +112,9 @@ def _is_rectangle(path: Handle) -> bool:
     for at, to_x, to_y in _CORNERS:
         _point(_segment(path, at), to_x, to_y)
     x0, y0, x1, y1, x2, y2 = _XY[:]
-    return bool((x0 == x1 and y1 == y2) or (y0 == y1 and x1 == x2))
+    _matrix(path, _XY)
+    is_slanted = _XY[0] and _XY[1]
+    return bool((x0 == x1 and y1 == y2) or (y0 == y1 and x1 == x2)) and not is_slanted
 
 
 def _is_white(path: Handle) -> bool:

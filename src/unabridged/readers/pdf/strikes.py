@@ -16,6 +16,8 @@ from unabridged.readers.shared.pages.geometry import Line
 _LOWEST, _HIGHEST = 0.12, 0.52
 #: In ems: how far a strike runs on past its text, and how thick it is with the margin that pdfium leaves around it.
 _OVERHANG, _THICKEST = 1.0, 0.45
+#: In ems: the height of a slanted or freehand strike, at most.
+_TALLEST = 1.6
 #: A line that runs on further is a strike if text lies along this share of it.
 _ALONG_TEXT = 0.6
 #: So is one across a table's row: it crosses this many words, and runs on by that share of its length at most.
@@ -72,6 +74,8 @@ def find(words: Words, lines: Mapping[Way, Sequence[Line]], bars: Sequence[Bar])
         )
         if way.aslant or not ((crossing := _crossing(level, lines[way])) or marked or typed):
             continue
+        level = [piece for piece in level if not bars[piece[4]].is_drawing]
+        slanted = [_Piece(*piece) for piece in crossing if bars[piece[4]].is_drawing or not bars[piece[4]].path]
         letters = _Letters(words, way)
         for box in page.all_upright(marked, way.turn):
             found.characters.update(letters.within(box))
@@ -81,6 +85,7 @@ def find(words: Words, lines: Mapping[Way, Sequence[Line]], bars: Sequence[Bar])
                 found.signs.update(range(*signs.span()))
         runs = (run for run in _runs(map(_Piece._make, level)) if not crossing.isdisjoint(run))
         struck = [(run, crossed) for run in runs if (crossed := _struck(run, letters))]
+        struck += [([piece], crossed) for piece in slanted if (crossed := _slashed(piece, bars[piece.number], letters))]
         false = _false(page, struck, bars)
         for at, (run, crossed) in enumerate(struck):
             if at not in false:
@@ -99,7 +104,7 @@ def _crossing(level: Sequence[_Level], lines: Iterable[Line]) -> set[_Level]:
             low, high = line.bottom, line.top
         for piece in level[bisect_left(heights, high) : bisect_right(heights, low)]:
             word = bisect_right(line.ends, piece[1])
-            if word < len(line.words) and line.starts[word] < piece[2] and piece[3] <= _THICKEST * line.size:
+            if word < len(line.words) and line.starts[word] < piece[2] and piece[3] <= _TALLEST * line.size:
                 found.add(piece)
     return found
 
@@ -214,10 +219,26 @@ def _struck(run: Sequence[_Piece], letters: _Letters) -> list[_Letter]:
     return crossed if has_words and _is_strike(through, start, end) else []
 
 
+def _slashed(piece: _Piece, bar: Bar, letters: _Letters) -> list[_Letter]:
+    """The words under a slanted or freehand line, or an X. It keeps to them, unlike a chart's line or an arrow."""
+    crossed = _struck([piece._replace(thickness=0)], letters)
+    if sum(letter.character.isalnum() for letter in crossed) < 2:  # or it may be a tick in a box
+        return []
+    if _overhang(crossed, piece.start, piece.end) > _OVERHANG * crossed[0].size:
+        return []
+    if bar.path and not ((outline := shapes.outline_of(*bar.path)) and shapes.runs_through(outline.box, outline.edges)):
+        return []
+    return crossed
+
+
+def _overhang(letters: Sequence[_Letter], start: float, end: float) -> float:
+    return max(min(letter.start for letter in letters) - start, end - max(letter.end for letter in letters))
+
+
 def _is_strike(through: Sequence[_Letter], start: float, end: float) -> bool:
     """A strike keeps to its text. A rule or a chart's grid runs on, and only happens to cross some."""
     reach = _OVERHANG * max(letter.size for letter in through)
-    overhang = max(min(letter.start for letter in through) - start, end - max(letter.end for letter in through))
+    overhang = _overhang(through, start, end)
     if overhang <= reach or sum(letter.end - letter.start for letter in through) >= _ALONG_TEXT * (end - start):
         return True
     return overhang <= _ROW_OVERHANG * (end - start) and len({letter.word for letter in through}) >= _ROW_WORDS
