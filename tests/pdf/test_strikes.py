@@ -86,6 +86,20 @@ def test_other_lines_strike_nothing(line):
     assert read(line + STAY) == "Stay for ten two nights."
 
 
+@pytest.mark.parametrize(
+    ("drawn", "mark"),
+    [
+        ("48 685 m 292 710 l 48 710 m 292 685 l S", "~~"),
+        ("48 685 m 292 710 l S 50 709 m 290 686 l S", "~~"),
+        ("1 G 48 685 m 292 710 l 48 710 m 292 685 l S", ""),
+        ("40 500 m 400 760 l 40 760 m 400 500 l S", ""),
+    ],
+)
+def test_an_x_strikes_the_passage_that_fills_it(drawn, mark):
+    rows = "Dogs stay on a lead. Fires may be lit on", "the slipway after dusk. Boats must not."
+    assert read(f"q {drawn} Q {lines(*rows)}") == f"{mark}{' '.join(rows)}{mark}"
+
+
 def test_a_struck_row_stays_one_row():
     rows = [("Item", "Maker", "Count"), ("Latch", "Marsh", "35"), ("Cord", "Holt", "18")]
     content = "".join(

@@ -22,7 +22,7 @@ def prepared(document: Handle, texts: Sequence[tuple[Handle, Forms]]) -> set[int
 
     pdfium's text page drops the one, and keeps the two.
     """
-    nests = set()
+    nests: set[int] = set()
     for depth in count():
         marks = list(map(_mark, map(itemgetter(0), texts), repeat(ctypes.c_ulong(depth))))
         if not (texts := list(compress(texts, marks))):

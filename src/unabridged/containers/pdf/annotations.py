@@ -1,24 +1,23 @@
 """What lies on top of a page (ISO 32000-1, 12.5), form fields included, as plain values."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from functools import cache
 from typing import NamedTuple
 
 from unabridged.containers.pdf import Pdf, appearances, forms, optional
-from unabridged.containers.pdf.boxes import Bounds, around
+from unabridged.containers.pdf.boxes import Bounds
 from unabridged.containers.pdf.files import name_of
 from unabridged.containers.pdf.forms import annotation_at, string
 from unabridged.containers.pdf.library import Handle, raw, wide_string
+from unabridged.containers.pdf.markup import bounds_of, is_hidden, quadrilaterals
 from unabridged.containers.pdf.page import Page
 from unabridged.model import Rectangle
 
 # A link's text describes it for screen readers, and a pop-up is the window of another annotation.
 _NO_CONTENT = frozenset({raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_PRINTERMARK, raw.FPDF_ANNOT_TRAPNET})
 SWITCHES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
-# 12.5.3: the second is printed, but not shown on a screen.
-HIDING_FLAGS = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 # 12.7.4: the flags of fields.
 _PASSWORD, _PUSH_BUTTON, _COMB = 1 << 13, 1 << 16, 1 << 24
 
@@ -66,8 +65,8 @@ def annotations(pdf: Pdf, page: Page) -> list[Annotation | Field]:
                 subtype = raw.FPDFAnnot_GetSubtype(handle)
                 if not handle or subtype in _NO_CONTENT:
                     continue
-                box = page.shown(*_bounds(handle))
-                hidden = _is_hidden(handle) or optional.is_off(pdf, handle, page.index, index)
+                box = page.shown(*bounds_of(handle))
+                hidden = is_hidden(handle) or optional.is_off(pdf, handle, page.index, index)
                 if subtype == raw.FPDF_ANNOT_WIDGET:
                     found += _fields(handle, index, pdf.form(), viewer, box, hidden or not page.share(box))
                 else:
@@ -80,8 +79,8 @@ def places(page: Page, subtypes: Collection[int]) -> list[Bounds]:
     found = []
     for index in range(raw.FPDFPage_GetAnnotCount(page.handle)):
         with annotation_at(page, index) as handle:
-            if raw.FPDFAnnot_GetSubtype(handle) in subtypes and not _is_hidden(handle):
-                found.append(_bounds(handle))
+            if raw.FPDFAnnot_GetSubtype(handle) in subtypes and not is_hidden(handle):
+                found.append(bounds_of(handle))
     return found
 
 
@@ -101,7 +100,7 @@ def _annotation(handle: Handle, subtype: int, box: Rectangle, hidden: bool) -> A
         bool(raw.FPDFAnnot_HasKey(handle, b"IRT")),
         frozenset() if text else kinds,
         name_of(file) if file else "",
-        list(_covered(handle)),
+        list(quadrilaterals(handle)),
     )
 
 
@@ -177,21 +176,3 @@ def _plain(rich_text: str) -> str:
     import html
 
     return html.unescape(re.sub(r"<[^<>]*>", "", re.sub(r"</p>|<br\s*/>", "\n", rich_text))).strip()
-
-
-def _covered(handle: Handle) -> Iterator[Bounds]:
-    quad = raw.FS_QUADPOINTSF()
-    for index in range(raw.FPDFAnnot_CountAttachmentPoints(handle)):
-        if raw.FPDFAnnot_GetAttachmentPoints(handle, index, quad):
-            yield around(quad)
-
-
-def _is_hidden(handle: Handle) -> bool:
-    return bool(raw.FPDFAnnot_GetFlags(handle) & HIDING_FLAGS)
-
-
-def _bounds(handle: Handle) -> Bounds:
-    box = raw.FS_RECTF()
-    raw.FPDFAnnot_GetRect(handle, box)
-    (left, right), (bottom, top) = sorted((box.left, box.right)), sorted((box.bottom, box.top))
-    return left, bottom, right, top

@@ -15,7 +15,8 @@ _PAINTING = frozenset({
     raw.FPDF_ANNOT_POLYLINE, raw.FPDF_ANNOT_HIGHLIGHT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_INK,
     raw.FPDF_ANNOT_WATERMARK, raw.FPDF_ANNOT_REDACT,
 })  # fmt: skip
-_NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+# 12.5.3: the second is printed, but not shown on a screen.
+HIDING_FLAGS = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 #: In points: a freehand line that strays no further is straight.
 _WOBBLE = 5
 #: A pen of less opacity is a highlighter.
@@ -41,20 +42,24 @@ def read(page: Handle) -> Markup:
         handle = _annotation(page, index)
         subtype = _subtype(handle)
         is_wanted = subtype in _PAINTING or subtype in (raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_WIDGET)
-        if is_wanted and not raw.FPDFAnnot_GetFlags(handle) & _NOT_SHOWN:
+        if is_wanted and not is_hidden(handle):
             if subtype in _PAINTING:
-                found.areas.append(_box(handle))
+                found.areas.append(bounds_of(handle))
                 found.lines.extend(() if _is_highlighter(handle) else _lines(handle))
             elif subtype == raw.FPDF_ANNOT_STRIKEOUT:
-                found.struck.extend(list(_quadrilaterals(handle)) or [_box(handle)])
+                found.struck.extend(list(quadrilaterals(handle)) or [bounds_of(handle)])
             elif _has_background(handle):
-                found.areas.append(_box(handle))
-                found.fields.append(_box(handle))
+                found.areas.append(bounds_of(handle))
+                found.fields.append(bounds_of(handle))
         _close(handle)
     return found
 
 
-def _box(handle: Handle) -> Bounds:
+def is_hidden(handle: Handle) -> bool:
+    return bool(raw.FPDFAnnot_GetFlags(handle) & HIDING_FLAGS)
+
+
+def bounds_of(handle: Handle) -> Bounds:
     box = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(handle, box)
     return shapes.enclosing([(box.left, box.bottom) * 2, (box.right, box.top) * 2])
@@ -69,7 +74,7 @@ def _has_background(widget: Handle) -> bool:
     outline = shapes.outline_of(first, ())
     if not outline or not outline.is_rectangle or raw.FPDFAnnot_HasKey(widget, b"OC"):
         return False
-    return shapes.area(outline.box) >= _FILLING * shapes.area(_box(widget))
+    return shapes.area(outline.box) >= _FILLING * shapes.area(bounds_of(widget))
 
 
 def _is_highlighter(handle: Handle) -> bool:
@@ -79,7 +84,7 @@ def _is_highlighter(handle: Handle) -> bool:
     return opacity.value < _LEAST_OPACITY or wide_string(raw.FPDFAnnot_GetStringValue, handle, b"IT") == "InkHighlight"
 
 
-def _quadrilaterals(handle: Handle) -> Iterator[Bounds]:
+def quadrilaterals(handle: Handle) -> Iterator[Bounds]:
     quad = raw.FS_QUADPOINTSF()
     for index in range(raw.FPDFAnnot_CountAttachmentPoints(handle)):
         if raw.FPDFAnnot_GetAttachmentPoints(handle, index, quad):

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import compress, count, repeat
 from math import inf
-from operator import sub
+from operator import itemgetter, sub
 
 from unabridged.containers.pdf.boxes import Bounds
 from unabridged.containers.pdf.library import Handle, address_of, raw, unchecked
@@ -15,7 +15,7 @@ from unabridged.containers.pdf.library import Handle, address_of, raw, unchecked
 #: A copy lies within this share of the text's height, and of its width, so that the halves of "ll" are not copies.
 _SHIFT_BY_HEIGHT, _SHIFT_BY_WIDTH = 0.3, 0.9
 #: In points: how far a copy lies at most, and how far its size differs through rounding.
-_MOST_SHIFT, _ROUNDING = 4, 0.02
+_MOST_SHIFT, _ROUNDING = 4.0, 0.02
 #: How many neighbours in the sorted order are compared.
 _REACH = 4
 
@@ -31,16 +31,14 @@ def twins(boxes: Sequence[Bounds], unpainted: Collection[int]) -> list[tuple[int
     keys = [(u - x) * 1009 + (v - y) * 499 + x + y * 2.3 if u > x else -inf for x, y, u, v in boxes]
     order = sorted(range(len(keys)), key=keys.__getitem__)[keys.count(-inf) :]
     ordered = list(map(keys.__getitem__, order))
-    close = list(compress(count(), map((4.0 * _MOST_SHIFT).__gt__, map(sub, ordered[1:], ordered))))
+    close = list(compress(count(), map((4 * _MOST_SHIFT).__gt__, map(sub, ordered[1:], ordered))))
     if not close:
         return []
-    lefts = [boxes[at][0] for at in order] + [inf] * _REACH
-    pairs = [
-        (order[at], order[at + step])
-        for step in range(1, _REACH + 1)
-        for at in close
-        if -_MOST_SHIFT < lefts[at] - lefts[at + step] < _MOST_SHIFT
-    ]
+    lefts = [*map(itemgetter(0), map(boxes.__getitem__, order)), *[inf] * _REACH]
+    pairs, least = [], -_MOST_SHIFT
+    for step in range(1, _REACH + 1):
+        others = lefts[step:]
+        pairs += [(order[at], order[at + step]) for at in close if least < lefts[at] - others[at] < _MOST_SHIFT]
     found = []
     for pair in pairs:
         if _are_twins(boxes[pair[0]], boxes[pair[1]], (pair[0] in unpainted) != (pair[1] in unpainted)):

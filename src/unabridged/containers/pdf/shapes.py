@@ -3,7 +3,8 @@
 import ctypes
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import repeat
+from itertools import filterfalse, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from unabridged.containers.pdf import boxes
@@ -21,10 +22,13 @@ _MOST_WORK, _NEAR_WORK = 4_000_000, 40
 #: A window with more outlines is not worked out.
 _MOST_OUTLINES = 8
 
+Point = tuple[float, float]
+
 _clip = unchecked(raw.FPDFPageObj_GetClipPath)
 _count_clips = unchecked(raw.FPDFClipPath_CountPaths)
 _count_clip_segments = unchecked(raw.FPDFClipPath_CountPathSegments)
 _clip_segment = unchecked(raw.FPDFClipPath_GetPathSegment)
+_count_segments = unchecked(raw.FPDFPath_CountSegments)
 _segment = unchecked(raw.FPDFPath_GetPathSegment)
 _point = unchecked(raw.FPDFPathSegment_GetPoint)
 _step = unchecked(raw.FPDFPathSegment_GetType)
@@ -56,9 +60,14 @@ def enclosing(found: Iterable[Bounds]) -> Bounds:
     return min(lefts), min(bottoms), max(rights), max(tops)
 
 
-def grown(box: Bounds) -> Bounds:
-    """By a point, so that a line has an area."""
-    return box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1
+def likeness(one: Bounds, other: Bounds) -> float:
+    """From 0 for boxes that lie apart to 1 for the same box."""
+    return area(shared(one, other)) / (area(enclosing([one, other])) or 1)
+
+
+def grown(box: Bounds, margin: float = 1) -> Bounds:
+    """By default by a point, so that a line has an area."""
+    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
 
 
 def core(box: Bounds) -> Bounds:
@@ -73,12 +82,10 @@ class BoxIndex:
 
     def __init__(self, found: Sequence[Bounds], chosen: Iterable[int]) -> None:
         self._boxes = found
-        self._tall: list[int] = []
-        self._short: list[int] = []
-        for at in chosen:
-            (self._short if found[at][3] - found[at][1] <= _TALL else self._tall).append(at)
-        self._short.sort(key=lambda at: found[at][1])
-        self._bottoms = [found[at][1] for at in self._short]
+        bottoms, chosen = list(map(itemgetter(1), found)), list(chosen)
+        self._tall = [at for at in chosen if not found[at][3] - bottoms[at] <= _TALL]
+        self._short = sorted(filterfalse(set(self._tall).__contains__, chosen), key=bottoms.__getitem__)
+        self._bottoms = list(map(bottoms.__getitem__, self._short))
         self._work = 0
 
     @property
@@ -100,20 +107,8 @@ class Outline:
     """A path as straight edges. A curve stands as the lines between its control points, and lies in their box."""
 
     def __init__(self, segments: Iterable[Handle], matrix: Matrix) -> None:
-        a, b, c, d, e, f = matrix
-        loops: list[list[tuple[float, float]]] = []
-        self._curves: list[Bounds] = []
-        controls = 0
-        for segment in segments:
-            _point(segment, _TO_X, _TO_Y)
-            u, v = _XY[:]
-            step = _step(segment)
-            if not loops or step == raw.FPDF_SEGMENT_MOVETO:
-                loops.append([])
-            loops[-1].append((a * u + c * v + e, b * u + d * v + f))
-            controls = controls % 3 + 1 if step == raw.FPDF_SEGMENT_BEZIERTO else 0
-            if controls == 3:
-                self._curves.append(enclosing(point * 2 for point in loops[-1][-4:]))
+        loops, curves = _walk(segments, matrix)
+        self._curves = [enclosing(point * 2 for point in curve) for curve in curves]
         #: Each from one point to the next. Each subpath is closed.
         self.edges = [(*loop[at - 1], *point) for loop in loops for at, point in enumerate(loop)]
         self.edges = [edge for edge in self.edges if edge[:2] != edge[2:]]
@@ -136,6 +131,33 @@ class Outline:
         return turns
 
 
+def subpaths(path: Handle, forms: Forms) -> list[list[Point]]:
+    """The control points of a curve stand for it."""
+    return _walk(_segments(path), boxes.matrix_of((path, *forms)))[0]
+
+
+def _segments(path: Handle) -> Iterable[Handle]:
+    return map(_segment, repeat(path), range(_count_segments(path)))
+
+
+def _walk(segments: Iterable[Handle], matrix: Matrix) -> tuple[list[list[Point]], list[list[Point]]]:
+    """The points of each subpath, and the four of each curve."""
+    a, b, c, d, e, f = matrix
+    loops: list[list[Point]] = []
+    curves, controls = [], 0
+    for segment in segments:
+        _point(segment, _TO_X, _TO_Y)
+        u, v = _XY[:]
+        step = _step(segment)
+        if not loops or step == raw.FPDF_SEGMENT_MOVETO:
+            loops.append([])
+        loops[-1].append((a * u + c * v + e, b * u + d * v + f))
+        controls = controls % 3 + 1 if step == raw.FPDF_SEGMENT_BEZIERTO else 0
+        if controls == 3:
+            curves.append(loops[-1][-4:])
+    return loops, curves
+
+
 def runs_through(box: Bounds, edges: Iterable[Bounds]) -> bool:
     """Whether a path's edges cross the box's middle, as a slash or an X does, and a ring or a root's sign does not."""
     middle, quarter = (box[0] + box[2]) / 2, (box[3] - box[1]) / 4
@@ -145,10 +167,9 @@ def runs_through(box: Bounds, edges: Iterable[Bounds]) -> bool:
 
 def outline_of(path: Handle, forms: Forms) -> Outline | None:
     """None for one that is too intricate."""
-    count = raw.FPDFPath_CountSegments(path)
-    if count > _MOST_SEGMENTS:
+    if _count_segments(path) > _MOST_SEGMENTS:
         return None
-    return Outline(map(_segment, repeat(path), range(count)), boxes.matrix_of((path, *forms)))
+    return Outline(_segments(path), boxes.matrix_of((path, *forms)))
 
 
 def stroke_width(path: Handle, forms: Forms) -> float:

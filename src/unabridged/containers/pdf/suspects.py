@@ -146,6 +146,13 @@ class _Search:
                 self._colours[at] = boxes.colours([self._handles[at]], of_strokes=True)[0]
         self._palette = {colour for colour, _ in groupby(self._colours)}
         self.unpainted = self._coloured({colour for colour in self._palette if colour[3] <= SAME_COLOUR})
+        left, bottom, right, top = page.box
+        #: Those that are low or reach off the page. One pass finds both, as some files have an object for each letter.
+        self._unusual = [
+            at
+            for at, (x, y, u, v) in enumerate(self._inks)
+            if 0 < v - y < _SPECK or x < left or y < bottom or u > right or v > top
+        ]
         self.unpainted.update(self._specks())
 
     @cached_property
@@ -157,17 +164,17 @@ class _Search:
 
     def _specks(self) -> list[int]:
         """Text that is far too small to read, on a page that has other text."""
-        low = [at for at, (_, bottom, _, top) in enumerate(self._inks) if 0 < top - bottom < _SPECK]
+        low = [at for at in self._unusual if 0 < self._inks[at][3] - self._inks[at][1] < _SPECK]
         found = [at for at in low if _is_speck(*self._texts[at])]
         return found if found and any(top - bottom > _LEGIBLE for _, bottom, _, top in self._inks) else []
 
     def windows(self) -> dict[int, Window]:
         clips, found = shapes.count_clips(self._handles), {}
-        if max(clips) < 1 and not self._has_forms and self._is_on_page():
-            return {}
+        chosen = self._all if self._has_forms else sorted({*self._unusual, *compress(count(), map((0).__lt__, clips))})
         of_forms: dict[int, Window] = {}
-        for at, (handle, forms), ink, own in zip(count(), self._texts, self._inks, clips):
-            if own > 0:
+        for at in chosen:
+            (handle, forms), ink = self._texts[at], self._inks[at]
+            if clips[at] > 0:
                 window = self._clips.window(handle, forms)
             elif id(forms) in of_forms:
                 window = of_forms[id(forms)]
@@ -176,15 +183,10 @@ class _Search:
             if window.outlines or not shapes.holds(window.box, ink):
                 core = shapes.core(ink)
                 # A cell's clip may take only the tip of the last letter.
-                if not shapes.holds(window.box, (ink[0] + _TIP, core[1], ink[2] - _TIP, core[3])) or window.may_cut(
-                    core
-                ):
+                wide = ink[0] + _TIP, core[1], ink[2] - _TIP, core[3]
+                if not shapes.holds(window.box, wide) or window.may_cut(core):
                     found[at] = window
         return found
-
-    def _is_on_page(self) -> bool:
-        left, bottom, right, top = self._page.box
-        return not [x for x, y, u, v in self._inks if x < left or y < bottom or u > right or v > top]
 
     def covered(self, windows: dict[int, Window]) -> tuple[dict[int, Bounds], dict[int, Bounds]]:
         """By shapes and annotations, and by pictures."""

@@ -94,7 +94,7 @@ class _Trial:
         index = BoxIndex(inks, self._letters if mute else ())
         for at in mute:
             if not index.is_spent and (near := index.touching(inks[at], range(len(inks)))):
-                _, first = min((-round(_likeness(inks[at], inks[other]), 2), other) for other in near)
+                _, first = min((-round(shapes.likeness(inks[at], inks[other]), 2), other) for other in near)
                 copies[first].append(at)
         return copies
 
@@ -293,10 +293,6 @@ def _too_large(page: Page) -> Iterator[tuple[Handle, Bounds]]:
 def _with_spaces(box: Bounds) -> Bounds:
     left, bottom, right, top = box
     return left - 2 * (top - bottom), bottom, right + 2 * (top - bottom), top
-
-
-def _likeness(one: Bounds, other: Bounds) -> float:
-    return shapes.area(shapes.shared(one, other)) / (shapes.area(shapes.enclosing([one, other])) or 1)
 
 
 def _shows(changed: "Image", place: tuple[int, int, int, int]) -> bool:

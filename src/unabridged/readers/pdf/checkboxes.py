@@ -15,11 +15,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 from unabridged.containers.pdf.library import raw
 from unabridged.containers.pdf.page import Page
+from unabridged.containers.pdf.shapes import grown
 from unabridged.model import Rectangle
 from unabridged.readers.pdf import labels, shapes
 from unabridged.readers.pdf.labels import Sign, Surroundings
 from unabridged.readers.pdf.rules import Drawn
-from unabridged.readers.pdf.shapes import LEAST_SIDE, MOST_SIDE, Colour, Shape, grown, holds, middle_of, side_of
+from unabridged.readers.pdf.shapes import LEAST_SIDE, MOST_SIDE, Colour, Shape, holds, middle_of, side_of
 from unabridged.readers.shared.pages.geometry import Line, union
 
 #: In sides of a frame: the least size of its inner layers, of a white one, and of a mark; and the most of a mark.

@@ -4,9 +4,9 @@ import ctypes
 from collections.abc import Iterator
 
 from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.annotations import HIDING_FLAGS
 from unabridged.containers.pdf.boxes import Bounds, around
 from unabridged.containers.pdf.library import Handle, raw, read_bytes
+from unabridged.containers.pdf.markup import HIDING_FLAGS
 from unabridged.containers.pdf.page import Page
 from unabridged.readers.pdf.places import Places
 from unabridged.readers.shared.pages.geometry import Line

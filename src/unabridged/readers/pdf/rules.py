@@ -46,6 +46,10 @@ class Bar(NamedTuple):
     stroke: int | None = None  # its index among the strokes
     is_drawing: bool = False  # it has slopes or curves, and may be no line at all
 
+    @property
+    def may_slant(self) -> bool:
+        return self.is_drawing or not self.path
+
 
 class Drawn(NamedTuple):
     strokes: list[Bounds]  # thin boxes

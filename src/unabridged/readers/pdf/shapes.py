@@ -2,13 +2,12 @@
 
 import ctypes
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import NamedTuple
 
-from unabridged.containers.pdf import boxes
-from unabridged.containers.pdf.boxes import Forms
 from unabridged.containers.pdf.library import Handle, raw, unchecked
 from unabridged.containers.pdf.page import Page
+from unabridged.containers.pdf.shapes import Point, subpaths
 from unabridged.model import Rectangle
 
 #: In points: the shortest and the longest side of a check box, and the longest of a mark, which may overshoot it.
@@ -28,14 +27,10 @@ _ROUND = 0.19
 #: Each segment of a mark is looked at in this many places.
 _SAMPLES = 8
 
-Point = tuple[float, float]
 #: Red, green and blue, from 0 to 255, as they look on white paper.
 Colour = tuple[int, int, int]
 
 _count = unchecked(raw.FPDFPath_CountSegments)
-_segment = unchecked(raw.FPDFPath_GetPathSegment)
-_point = unchecked(raw.FPDFPathSegment_GetPoint)
-_step = unchecked(raw.FPDFPathSegment_GetType)
 
 
 class Shape(NamedTuple):
@@ -84,7 +79,7 @@ def find(page: Page, turn: int) -> list[Shape]:
     found: list[Shape] = []
     for at in chosen if len(chosen) <= _MOST_PATHS else ():
         if _count(paths[at][0]) <= _MOST_POINTS:
-            outlines = [_upright(page, points, turn) for points in _subpaths(*paths[at]) if len(points) > 1]
+            outlines = [_upright(page, points, turn) for points in subpaths(*paths[at]) if len(points) > 1]
             if outlines := list(filter(_may_matter, outlines)):
                 found += _shapes(paths[at][0], outlines, at)
     return found
@@ -95,20 +90,6 @@ def _may_matter(points: Sequence[Point]) -> bool:
     box = _around(points)
     slopes = (abs(x - next_x) > _ASKEW < abs(y - next_y) for (x, y), (next_x, next_y) in pairwise(points))
     return side_of(box) < _MOST_MARK and (is_square(box) or any(slopes))
-
-
-def _subpaths(path: Handle, forms: Forms) -> list[list[Point]]:
-    """The control points of a curve stand for it."""
-    a, b, c, d, e, f = boxes.matrix_of((path, *forms))
-    u, v = ctypes.c_float(), ctypes.c_float()
-    to_u, to_v = ctypes.byref(u), ctypes.byref(v)
-    found: list[list[Point]] = [[]]
-    for segment in map(_segment, repeat(path), range(_count(path))):
-        _point(segment, to_u, to_v)
-        if _step(segment) == raw.FPDF_SEGMENT_MOVETO:
-            found.append([])
-        found[-1].append((a * u.value + c * v.value + e, b * u.value + d * v.value + f))
-    return found
 
 
 def _upright(page: Page, points: Sequence[Point], turn: int) -> list[Point]:
@@ -145,10 +126,6 @@ def middle_of(box: Rectangle) -> Point:
 
 def holds(box: Rectangle, point: Point) -> bool:
     return box[0] <= point[0] <= box[2] and box[1] <= point[1] <= box[3]
-
-
-def grown(box: Rectangle, margin: float) -> Rectangle:
-    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
 
 
 def traced(shape: Shape) -> Iterator[Point]:

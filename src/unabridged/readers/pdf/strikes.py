@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.containers.pdf import boxes, shapes
+from unabridged.containers.pdf.boxes import Bounds
+from unabridged.containers.pdf.library import Handle, raw
 from unabridged.containers.pdf.page import Page
 from unabridged.model import Rectangle
 from unabridged.readers.pdf.rules import DOT, Bar
@@ -22,6 +24,8 @@ _TALLEST = 1.6
 _ALONG_TEXT = 0.6
 #: So is one across a table's row: it crosses this many words, and runs on by that share of its length at most.
 _ROW_WORDS, _ROW_OVERHANG = 3, 0.25
+#: The two strokes of an X share this much of their boxes. The passage under it fills that much, with so many words.
+_SAME_BOX, _FILLED, _PASSAGE_WORDS = 0.7, 0.3, 5
 #: In points: pieces of one line differ this much in height, and lie this far apart.
 _LEVEL, _DASH_GAP = 0.3, 4
 #: A character is struck when the line runs through this share of its width.
@@ -34,8 +38,6 @@ _MOST_PROBES = 200
 _MIDDLE = 0.3
 #: A line above these is no strike.
 _DOTS = ".,_…"
-
-
 #: What a typewriter strikes text out with, and LibreOffice too if it is asked to.
 _OVERSTRIKE = re.compile("XXX+|///+|---+")
 
@@ -66,16 +68,17 @@ def find(words: Words, lines: Mapping[Way, Sequence[Line]], bars: Sequence[Bar])
     bars = [*bars, *(Bar(box, None) for box in page.markup.lines)] if page.markup else bars
     places = [bar.box for bar in bars]
     typed = list(_OVERSTRIKE.finditer(words.text))
+    found.characters.update(_crossed_out(words, bars))
     for way in lines:
         level = sorted(
             ((top + bottom) / 2, left, right, bottom - top, at)
             for at, (left, top, right, bottom) in enumerate(page.all_upright(places, way.turn))
             if right - left > bottom - top or bottom - top <= DOT
         )
-        if way.aslant or not ((crossing := _crossing(level, lines[way])) or marked or typed):
+        if way.aslant or not ((crossing := _crossing(level, lines[way], bars)) or marked or typed):
             continue
-        level = [piece for piece in level if not bars[piece[4]].is_drawing]
-        slanted = [_Piece(*piece) for piece in crossing if bars[piece[4]].is_drawing or not bars[piece[4]].path]
+        straight = (piece for piece in map(_Piece._make, level) if not bars[piece.number].is_drawing)
+        slanted = [piece for piece in map(_Piece._make, crossing) if bars[piece.number].may_slant]
         letters = _Letters(words, way)
         for box in page.all_upright(marked, way.turn):
             found.characters.update(letters.within(box))
@@ -83,7 +86,7 @@ def find(words: Words, lines: Mapping[Way, Sequence[Line]], bars: Sequence[Bar])
             if under := letters.under(range(*signs.span())):
                 found.characters.update(under)
                 found.signs.update(range(*signs.span()))
-        runs = (run for run in _runs(map(_Piece._make, level)) if not crossing.isdisjoint(run))
+        runs = (run for run in _runs(straight) if not crossing.isdisjoint(run))
         struck = [(run, crossed) for run in runs if (crossed := _struck(run, letters))]
         struck += [([piece], crossed) for piece in slanted if (crossed := _slashed(piece, bars[piece.number], letters))]
         false = _false(page, struck, bars)
@@ -94,7 +97,30 @@ def find(words: Words, lines: Mapping[Way, Sequence[Line]], bars: Sequence[Bar])
     return found
 
 
-def _crossing(level: Sequence[_Level], lines: Iterable[Line]) -> set[_Level]:
+def _crossed_out(words: Words, bars: Sequence[Bar]) -> Iterator[int]:
+    """The characters of each passage that one large X is drawn over. They fill it, unlike a placeholder's label."""
+    rising: list[tuple[Handle, Bounds]] = []
+    falling: list[tuple[Handle, Bounds]] = []
+    drawings = [bar.path for bar in bars if bar.is_drawing and bar.path]
+    for path, forms in drawings if len(drawings) <= _MOST_PROBES else ():
+        if raw.FPDFPath_CountSegments(path) in (2, 4):
+            for (x, y), (u, v) in (points for points in shapes.subpaths(path, forms) if len(points) == 2):
+                box = shapes.enclosing([(x, y, x, y), (u, v, u, v)])
+                (rising if (u - x) * (v - y) > 0 else falling).append((path, box))
+    for path, box in rising:
+        if any(shapes.likeness(box, other) >= _SAME_BOX for _, other in falling):
+            frame = words.page.upright(box, 0)
+            places = zip(*words.measured(0).sides(range(len(words.texts))), strict=True)
+            inside = {word: place for word, place in enumerate(places) if shapes.holds_centre(frame, place)}
+            is_filled = sum(map(shapes.area, inside.values())) >= _FILLED * shapes.area(frame)
+            if is_filled and len(inside) >= _PASSAGE_WORDS:
+                from unabridged.containers.pdf import probes
+
+                if all(probes.are_drawn(words.page, [(path, box)])):
+                    yield from (at for word in inside for at in range(words.firsts[word], words.lasts[word] + 1))
+
+
+def _crossing(level: Sequence[_Level], lines: Iterable[Line], bars: Sequence[Bar]) -> set[_Level]:
     """The strokes that run through a line at a strike's height. On most pages there are none."""
     heights = [piece[0] for piece in level]
     found: set[_Level] = set()
@@ -104,7 +130,8 @@ def _crossing(level: Sequence[_Level], lines: Iterable[Line]) -> set[_Level]:
             low, high = line.bottom, line.top
         for piece in level[bisect_left(heights, high) : bisect_right(heights, low)]:
             word = bisect_right(line.ends, piece[1])
-            if word < len(line.words) and line.starts[word] < piece[2] and piece[3] <= _TALLEST * line.size:
+            most = _TALLEST if bars[piece[4]].may_slant else _THICKEST
+            if word < len(line.words) and line.starts[word] < piece[2] and piece[3] <= most * line.size:
                 found.add(piece)
     return found
 
