@@ -21,8 +21,8 @@ import bytesense
 import chardetng_py
 import charset_normalizer
 
-from unabridged.containers.text import decode_whole
 from unabridged.options import Options
+from unabridged.parsers.text import decode_whole
 from unabridged.source import Source
 
 SAMPLE_BYTES = 1 << 14

@@ -15,7 +15,7 @@ from random import Random
 
 import olefile
 
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 Harm = Callable[[bytes, Random], bytes]
 Layer = Callable[[bytes, Random, Harm], bytes]

@@ -5,8 +5,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import unabridged
-from unabridged.containers.doc import STORIES, Entry, sprms
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.doc import STORIES, Entry, sprms
+from unabridged.parsers.ole.writer import compound_file
 
 TEXT_START = 1536
 FONTS = ("Times New Roman", "Symbol", "Wingdings")

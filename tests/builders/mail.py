@@ -7,7 +7,7 @@ import struct
 import uuid
 
 import unabridged
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(16)
 APPOINTMENT, TASK, ADDRESS, COMMON = (uuid.UUID(f"0006200{n}-0000-0000-c000-000000000046").bytes_le for n in "2348")

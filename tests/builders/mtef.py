@@ -2,7 +2,7 @@
 
 import struct
 
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 TEXT, FUNCTION, VARIABLE, SYMBOL, VECTOR, FENCE, SPACE = 1, 2, 3, 6, 7, 22, 24
 END = b"\0"

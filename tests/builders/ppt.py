@@ -3,7 +3,7 @@
 import struct
 import zlib
 
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 TITLE, BODY, NOTES, OTHER, SUBTITLE = 0, 1, 2, 4, 5
 MASTER_ID = 0x8000_0000

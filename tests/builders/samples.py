@@ -9,7 +9,7 @@ import struct
 import tarfile
 from random import Random
 
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 from builders import doc, docx, epub, mail, odf, pdf, ppt, pptx, rtf, spreadsheetml, xls, xlsb, xlsx
 from builders.package import zip_of

@@ -2,7 +2,7 @@
 
 import struct
 
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 
 def record(type, *pieces):

@@ -16,7 +16,7 @@ import pytest
 
 import unabridged
 from unabridged import Limits
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 from builders.docx import docx, p
 from builders.package import png, zip_of

@@ -16,7 +16,7 @@ import pytest
 import unabridged
 from unabridged.addresses import slug
 from unabridged.cli import build_parser, main
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 from unabridged.render.phrases import coverage_line
 from unabridged.render.view import View
 

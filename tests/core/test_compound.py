@@ -5,10 +5,10 @@ import struct
 import olefile
 import pytest
 
-from unabridged.containers.ole import Compound
-from unabridged.containers.ole.writer import compound_file
 from unabridged.errors import DamagedError
 from unabridged.options import Options
+from unabridged.parsers.ole import Compound
+from unabridged.parsers.ole.writer import compound_file
 from unabridged.source import Source
 
 END, FREE, SECTOR = 0xFFFFFFFE, 0xFFFFFFFF, 512

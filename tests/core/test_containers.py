@@ -4,9 +4,9 @@ import zipfile
 import pytest
 
 import unabridged
-from unabridged.containers import xml
-from unabridged.containers.opc import Package
 from unabridged.options import Options
+from unabridged.parsers import xml
+from unabridged.parsers.opc import Package
 from unabridged.source import Source
 
 from builders.package import package, zip_of

@@ -8,7 +8,7 @@ import tarfile
 import pytest
 
 import unabridged
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 from builders.package import package, png, zip_of
 

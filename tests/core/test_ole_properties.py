@@ -1,6 +1,6 @@
 import struct
 
-from unabridged.containers.ole.properties import summary
+from unabridged.parsers.ole.properties import summary
 
 
 def property_set(values):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import unabridged
-from unabridged.containers import separated
 from unabridged.model import Grid
+from unabridged.parsers import separated
 from unabridged.readers import csv as reader
 
 

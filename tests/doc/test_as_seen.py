@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from unabridged.containers.doc import Entry, sprms
+from unabridged.parsers.doc import Entry, sprms
 
 from builders.doc import (
     IN_TABLE,

@@ -5,8 +5,8 @@ import struct
 import pytest
 
 import unabridged
-from unabridged.containers.doc import Entry, sprms
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.doc import Entry, sprms
+from unabridged.parsers.ole.writer import compound_file
 from unabridged.readers.doc import drawings
 
 from builders.doc import SPECIAL, TEXT_START, boxes, extract, item, level, lists, plc, r, row, sprm, streams

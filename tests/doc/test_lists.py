@@ -1,6 +1,6 @@
 import struct
 
-from unabridged.containers.doc import sprms
+from unabridged.parsers.doc import sprms
 
 from builders.doc import Run, item, level, lists, p, read, sprm, style
 

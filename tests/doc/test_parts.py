@@ -1,7 +1,7 @@
 import struct
 
-from unabridged.containers import officeart
-from unabridged.containers.doc import Entry, sprms
+from unabridged.parsers import officeart
+from unabridged.parsers.doc import Entry, sprms
 
 from builders.doc import (
     SPECIAL,

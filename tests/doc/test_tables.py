@@ -2,7 +2,7 @@ import struct
 
 import pytest
 
-from unabridged.containers.doc import sprms
+from unabridged.parsers.doc import sprms
 
 from builders.doc import IN_TABLE, Run, extract, p, read, row, sprm
 

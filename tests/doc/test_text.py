@@ -2,7 +2,7 @@ import struct
 
 import pytest
 
-from unabridged.containers.doc import Entry, sprms
+from unabridged.parsers.doc import Entry, sprms
 
 from builders.doc import BOLD, SPECIAL, Run, extract, p, r, read, sprm, sttb, style, xst
 

@@ -3,7 +3,7 @@ import struct
 import pytest
 
 import unabridged
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 from builders.docx import CONTENT_TYPE, MAIN, code, docx, field, losses, p, r, read, root, run_of, step
 from builders.package import package

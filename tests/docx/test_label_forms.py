@@ -2,7 +2,7 @@
 
 import pytest
 
-from unabridged.readers.shared.numbering import format_number
+from unabridged.readers.families.word.numbering import format_number
 
 from builders.docx import alternatives, in_list, item, level, numbering, p, r, read, style
 

@@ -1,6 +1,6 @@
 import pytest
 
-from unabridged.readers.shared.numbering import format_number
+from unabridged.readers.families.word.numbering import format_number
 
 from builders.docx import in_list, instance, item, level, numbering, p, r, read, style, tbl, tc, tr
 

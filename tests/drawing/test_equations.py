@@ -1,7 +1,7 @@
 import pytest
 from lxml import etree
 
-from unabridged.readers.shared.math import equation
+from unabridged.readers.families.equations.omml import equation
 
 from builders.drawing import alternatives, paragraph, root, run
 from builders.pptx import one_slide, shape

@@ -1,5 +1,5 @@
 import unabridged
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 from builders.drawing import alternatives, cell, diagram, paragraphs, table
 from builders.package import png

@@ -3,7 +3,7 @@ import struct
 import pytest
 
 import unabridged
-from unabridged.containers.doc import Entry, sprms
+from unabridged.parsers.doc import Entry, sprms
 
 from builders import doc, docx, pptx, rtf
 from builders.mtef import V5, native, ole_object

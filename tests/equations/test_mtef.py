@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.mtef import NotUnderstoodError, equation
+from unabridged.readers.families.equations.mtef import NotUnderstoodError, equation
 
 from builders.mtef import END, FUNCTION, SPACE, SYMBOL, TEXT, V3, V5, VECTOR, native
 

@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 import unabridged
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 
 from builders import doc, mail, pdf
 from builders.package import zip_of

@@ -3,7 +3,7 @@ import pytest
 import unabridged
 from unabridged.errors import LimitError
 from unabridged.model import Figure
-from unabridged.readers.shared.html import blocks
+from unabridged.readers.families.web import blocks
 
 
 def page(body, prolog="<!DOCTYPE html><html>"):

@@ -1,7 +1,7 @@
 import pytest
 from lxml import etree
 
-from unabridged.readers.shared import mathml
+from unabridged.readers.families.equations import mathml
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ confined = pytest.mark.skipif(bool(confinement.why_unavailable()), reason="needs
 
 TOP = """
 import fcntl, os, re, socket, subprocess, sys, tempfile, time
-from unabridged.containers import xml
+from unabridged.parsers import xml
 kept = []
 def channel():
     return int(sys.argv[1])

@@ -3,7 +3,7 @@
 import pytest
 
 import unabridged
-from unabridged.readers.shared.number_formats import formatter
+from unabridged.readers.families.sheets.number_formats import formatter
 
 from builders import mail, odf
 

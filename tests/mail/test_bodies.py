@@ -4,7 +4,7 @@ import pytest
 
 import unabridged
 from unabridged.model import Figure
-from unabridged.readers.shared.mail import plain
+from unabridged.readers.families.mail import plain
 
 from builders.mail import PNG, attached, binary, losses, message, multipart, part, whole
 

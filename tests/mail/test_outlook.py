@@ -5,7 +5,7 @@ import compressed_rtf
 import pytest
 
 import unabridged
-from unabridged.containers.mapi.rtf import decompress
+from unabridged.parsers.mapi.rtf import decompress
 
 from builders import mail
 from builders.mail import PNG, Ansi, losses, msg, msg_streams, stored_rtf, tnef, tnef_properties, whole

@@ -1,6 +1,6 @@
 import pytest
 
-from unabridged.containers.mapi.rtf import encapsulated_html
+from unabridged.parsers.mapi.rtf import encapsulated_html
 
 
 @pytest.mark.parametrize(

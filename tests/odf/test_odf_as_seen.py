@@ -3,7 +3,7 @@
 import pytest
 
 import unabridged
-from unabridged.containers import xml
+from unabridged.parsers import xml
 
 from builders.odf import NAMESPACES, cell, frame, p, row, style, table, text_box, zipped
 

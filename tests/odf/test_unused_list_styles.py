@@ -1,7 +1,7 @@
 import pytest
 
 import unabridged
-from unabridged.containers import odf_text
+from unabridged.parsers import odf_text
 
 from builders.odf import p, style, zipped
 

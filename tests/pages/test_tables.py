@@ -4,10 +4,10 @@ import re
 
 import pytest
 
+from unabridged.layout.geometry import PLAIN, Line, Pane, Rule
+from unabridged.layout.tables import carry_on, find_tables, outline_of, table_of
+from unabridged.layout.text import Speller
 from unabridged.model import Mark
-from unabridged.readers.shared.pages.geometry import PLAIN, Line, Pane, Rule
-from unabridged.readers.shared.pages.tables import carry_on, find_tables, outline_of, table_of
-from unabridged.readers.shared.pages.text import Speller
 from unabridged.render.tables import row_line, table_rows
 from unabridged.render.view import View
 

@@ -1,7 +1,7 @@
 import pytest
 
-from unabridged.readers.shared.pages.geometry import HYPHEN, PLAIN, Line, Look
-from unabridged.readers.shared.pages.text import written
+from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Look
+from unabridged.layout.text import written
 
 
 def line(text, look=PLAIN):

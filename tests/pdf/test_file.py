@@ -7,12 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import unabridged
-from unabridged.containers import pdf as container
-from unabridged.containers.pdf import feed
-from unabridged.containers.pdf.library import LOCK, raw
 from unabridged.errors import DamagedError, EncryptedError, InputError, UsageError
 from unabridged.model import Figure
 from unabridged.options import Options
+from unabridged.parsers import pdf as container
+from unabridged.parsers.pdf import feed
+from unabridged.parsers.pdf.library import LOCK, raw
 from unabridged.source import Source
 
 from builders.pdf import Pdf, draw, losses, pdf, text

@@ -1,7 +1,7 @@
 import pytest
 
 import unabridged
-from unabridged.readers.shared.pages.layout import context
+from unabridged.layout import context
 
 from builders.pdf import Pdf, draw, lines, pdf, text
 

@@ -2,13 +2,13 @@ import io
 
 import pytest
 
-from unabridged.containers.pdf import Pdf as Container
-from unabridged.containers.pdf.library import without_surrogates
 from unabridged.coverage.tally import letters
+from unabridged.layout.geometry import Rule
+from unabridged.layout.text import line_text, written
 from unabridged.options import Options
+from unabridged.parsers.pdf import Pdf as Container
+from unabridged.parsers.pdf.library import without_surrogates
 from unabridged.readers.pdf.panes import panes
-from unabridged.readers.shared.pages.geometry import Rule
-from unabridged.readers.shared.pages.text import line_text, written
 from unabridged.source import Source
 
 from builders.pdf import Pdf, lines, pdf, text

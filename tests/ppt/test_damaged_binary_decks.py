@@ -1,9 +1,9 @@
 import pytest
 
 import unabridged
-from unabridged.containers.officeart import Record
-from unabridged.containers.ole.writer import compound_file
 from unabridged.errors import DamagedError, UnsupportedError
+from unabridged.parsers.officeart import Record
+from unabridged.parsers.ole.writer import compound_file
 from unabridged.readers.ppt import shapes
 
 from builders import ppt

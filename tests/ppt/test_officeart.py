@@ -3,9 +3,9 @@ import zlib
 
 import pytest
 
-from unabridged.containers.officeart import Shape, blip_of, record_at
 from unabridged.errors import DamagedError
 from unabridged.limits import Limits
+from unabridged.parsers.officeart import Shape, blip_of, record_at
 
 from builders.ppt import atom, container, longs, png_blip
 

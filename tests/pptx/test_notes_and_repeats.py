@@ -1,7 +1,7 @@
 from lxml import etree
 
 import unabridged
-from unabridged.containers.opc import Package
+from unabridged.parsers.opc import Package
 
 from builders.drawing import field, paragraphs, root
 from builders.pptx import deck, one_slide, page, shape, title, whole

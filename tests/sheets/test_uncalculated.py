@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from unabridged.readers.shared.sheets.arithmetic import Calculator
+from unabridged.readers.families.sheets.arithmetic import Calculator
 
 from builders import odf, spreadsheetml, xls, xlsb, xlsx
 from builders.xlsx import read, shown

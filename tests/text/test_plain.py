@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import unabridged
-from unabridged.containers.text import decode, decode_whole
 from unabridged.options import Options
+from unabridged.parsers.text import decode, decode_whole
 from unabridged.source import Source
 
 FRENCH = "Le garçon a mangé une crème brûlée à côté de l'hôtel.\nDeuxième ligne, très brève.\n"

@@ -3,7 +3,7 @@ import struct
 import pytest
 
 import unabridged
-from unabridged.containers.ole.writer import compound_file
+from unabridged.parsers.ole.writer import compound_file
 from unabridged.readers.xls import cells as cells_module
 
 from builders.xls import (

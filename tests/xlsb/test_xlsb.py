@@ -2,7 +2,7 @@ import struct
 
 import pytest
 
-from unabridged.containers.biff import parts
+from unabridged.parsers.biff import parts
 from unabridged.readers.xlsb import cells as cells_module
 from unabridged.readers.xlsb import sheet as sheet_module
 

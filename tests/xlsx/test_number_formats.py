@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unabridged.readers.shared.number_formats import formatter, general, general_column
+from unabridged.readers.families.sheets.number_formats import formatter, general, general_column
 
 ACCOUNTING = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
 

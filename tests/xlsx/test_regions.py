@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from unabridged.addresses import column_letters
 from unabridged.model import SheetCell
-from unabridged.readers.shared import regions
+from unabridged.readers.families.sheets import regions
 
 from builders.xlsx import body, cell, grids, read, rows, workbook, worksheet
 

@@ -12,7 +12,6 @@ from unabridged.audit import changes, dialect, losses, numbers
 from unabridged.audit.matching import Matcher
 from unabridged.audit.passages import Passage, Walk
 from unabridged.audit.report import Missing, Report, Share
-from unabridged.containers.text import decode
 from unabridged.coverage.ledger import Coverage
 from unabridged.detect import detect
 from unabridged.document.collector import collector_paused
@@ -23,6 +22,7 @@ from unabridged.errors import UsageError
 from unabridged.kinds import TEXT_KINDS
 from unabridged.model import Reason
 from unabridged.options import Options
+from unabridged.parsers.text import decode
 from unabridged.source import Input, Source, label_of
 
 Text = str | os.PathLike[str]

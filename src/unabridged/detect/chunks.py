@@ -1,8 +1,8 @@
 """What a part is that Word merges into a document."""
 
-from unabridged.containers.opc import Package
 from unabridged.detect import detect
 from unabridged.kinds import TEXT_KINDS
+from unabridged.parsers.opc import Package
 from unabridged.source import Source
 
 

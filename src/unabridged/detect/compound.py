@@ -1,7 +1,7 @@
 """What an OLE compound file is, by its streams."""
 
-from unabridged.containers.ole import Compound
 from unabridged.errors import DamagedError
+from unabridged.parsers.ole import Compound
 from unabridged.source import Source
 
 # In order: an encrypted package may come with a WordDocument stream that only asks for a newer Word.

@@ -140,7 +140,7 @@ def _mail(head: str, named: str, suffix: str) -> str | None:
 def _head(source: Source) -> str:
     """Good enough to find control codes and ASCII markup in. Only UTF-16 and UTF-32 need a real decoder for that."""
     if source.options.encoding or source.head.startswith(_WIDE_MARKS):
-        from unabridged.containers.text import encoding_of
+        from unabridged.parsers.text import encoding_of
 
         return source.container(encoding_of).codec.decode(source.head, "replace")[0].removeprefix("\ufeff")
     return source.head.removeprefix(codecs.BOM_UTF8).decode("latin-1")

@@ -2,8 +2,8 @@
 
 import re
 
-from unabridged.containers.archive import Archive
 from unabridged.errors import DamagedError, EncryptedError, UnsupportedError
+from unabridged.parsers.archive import Archive
 from unabridged.source import Source
 
 _MIME_TYPES = {
@@ -66,7 +66,7 @@ def _by_mime_type(archive: Archive) -> str | None:
 def _by_main_part(source: Source, archive: Archive) -> str | None:
     if "_rels/.rels" not in archive:
         return None
-    from unabridged.containers.opc import Package
+    from unabridged.parsers.opc import Package
 
     package = source.container(Package)
     if kind := _MEMBERS.get(package.main):

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 
 from unabridged.errors import DamagedError, LimitError, UnabridgedError, UsageError, cause_of
 from unabridged.model import Gap, Omission, Reason, Unit
-from unabridged.readers.shared.gaps import damaged
+from unabridged.model.gaps import damaged
 from unabridged.source import Source
 
 _UNFORESEEN = "The fault may be ours, but a copy that is saved anew from its own program may read."

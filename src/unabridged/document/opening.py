@@ -37,7 +37,7 @@ def identify(source: Source, forced: Kind | None = None) -> Opened:
     else:
         source.note_checksum()
     if kind.name in _MAY_BE_ENCRYPTED:
-        from unabridged.containers.encryption import decrypted
+        from unabridged.parsers.encryption import decrypted
 
         plain = decrypted(source, kind.name) or source
         kind = detect(plain) if kind.name == "encrypted" else kind

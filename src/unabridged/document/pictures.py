@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PIL import Image, ImageOps
 
-from unabridged.containers.image import FORMATS, decoding, on_white
 from unabridged.errors import AddressError, UnsupportedError, UsageError
 from unabridged.model import Block, Figure, PartKind, Rectangle, descend
+from unabridged.parsers.image import FORMATS, decoding, on_white
 from unabridged.render.selection import Target, resolve
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def _of_picture(
 
 def drawn(owner: "Document", index: int, box: Rectangle | None, region: Rectangle, max_pixels: int) -> Image.Image:
     """Only the region is drawn, so a smaller one shows more detail. Annotations and filled fields are included."""
-    from unabridged.containers.pdf import Pdf, forms, pixels
+    from unabridged.parsers.pdf import Pdf, forms, pixels
 
     with forms.opened(owner._workings.stored.container(Pdf), index) as (page, form):
         left, top, right, bottom = box or (0, 0, page.width, page.height)

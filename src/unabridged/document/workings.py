@@ -117,7 +117,7 @@ class Workings:
     def check_password(self) -> None:
         """A zip opens without its password, which only its members need."""
         if self.opened.kind.name == "zip":
-            from unabridged.containers.archive import Archive
+            from unabridged.parsers.archive import Archive
 
             self.stored.container(Archive).check_password()
 

@@ -40,7 +40,7 @@ class File:
 
     def text(self) -> str:
         """The bytes, decoded as any text file is. A guessed encoding and bad bytes reach the coverage by themselves."""
-        from unabridged.readers.shared.lines import whole_text
+        from unabridged.readers.families.text.lines import whole_text
 
         text, self._remarks = whole_text(self._source)
         return text

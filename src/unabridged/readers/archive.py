@@ -1,7 +1,7 @@
 """An archive has no parts of its own. Each member is an attachment."""
 
-from unabridged.containers.packed import members
 from unabridged.model import Contents
+from unabridged.parsers.packed import members
 from unabridged.source import Source
 
 

@@ -9,10 +9,10 @@ from functools import partial
 from itertools import compress, count, repeat
 
 from unabridged.addresses import cell_address
-from unabridged.containers.separated import PADDING, SEPARATORS, Dialect, dialect_of, grammar, pieces
 from unabridged.model import Block, Contents, Doubt, DoubtMark, Gap, Notice, PartKind, PartPlan, SheetCell
-from unabridged.readers.shared.lines import encoding_doubts, undecodable
-from unabridged.readers.shared.regions import Row, grids
+from unabridged.parsers.separated import PADDING, SEPARATORS, Dialect, dialect_of, grammar, pieces
+from unabridged.readers.families.sheets.regions import Row, grids
+from unabridged.readers.families.text.lines import encoding_doubts, undecodable
 from unabridged.source import Source
 
 #: Not the file's name, so that the same bytes have the same addresses.

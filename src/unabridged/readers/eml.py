@@ -1,8 +1,8 @@
 """A mail message (RFC 5322), also as Apple Mail stores it."""
 
-from unabridged.containers.mime import message_of
 from unabridged.model import Contents
-from unabridged.readers.shared.mail.mime import mime_contents
+from unabridged.parsers.mime import message_of
+from unabridged.readers.families.mail.mime import mime_contents
 from unabridged.source import Source
 
 

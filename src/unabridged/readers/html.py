@@ -1,7 +1,7 @@
 """A web page."""
 
 from unabridged.model import Contents
-from unabridged.readers.shared.html import read_page
+from unabridged.readers.families.web import read_page
 from unabridged.source import Source
 
 

@@ -6,14 +6,14 @@ from functools import partial
 
 from PIL import Image
 
-from unabridged.containers.image import Picture
 from unabridged.errors import DamagedError, LimitError, UnsupportedError, cause_of
+from unabridged.layout.blocks import Context, Volume, page_blocks
+from unabridged.layout.recognised import marked, pane_of, remarks_on, unread
 from unabridged.model import Block, Contents, Figure, Gap, Omission, PartKind, PartPlan, Reason, Rectangle, Unit
+from unabridged.model.gaps import damaged
 from unabridged.ocr import WORKERS, Outcome, scale_for, writing
 from unabridged.ocr.engine import Engine
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.pages.layout import Context, Volume, page_blocks
-from unabridged.readers.shared.pages.recognised import marked, pane_of, remarks_on, unread
+from unabridged.parsers.image import Picture
 from unabridged.source import Source
 
 #: So many pages tell whether a file is writing: a fax may start with a cover sheet.

@@ -11,7 +11,7 @@ import pyromark
 
 from unabridged.addresses import UniqueNames, last_line, slug
 from unabridged.model import Block, Contents, Lines, Notice, PartKind, PartPlan
-from unabridged.readers.shared.lines import decoded_lines, read_lines
+from unabridged.readers.families.text.lines import decoded_lines, read_lines
 from unabridged.source import Source
 
 _SYNTAX = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH

@@ -3,9 +3,9 @@
 from functools import partial
 from itertools import pairwise
 
-from unabridged.containers.mime.charsets import narrowed
-from unabridged.containers.mime.mailbox import message_bytes, postmarks_of
 from unabridged.model import Attachment, Contents
+from unabridged.parsers.mime.charsets import narrowed
+from unabridged.parsers.mime.mailbox import message_bytes, postmarks_of
 from unabridged.source import Source
 
 

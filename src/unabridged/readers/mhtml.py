@@ -7,8 +7,6 @@ from itertools import chain
 from urllib.parse import urljoin
 
 from unabridged.addresses import UniqueNames
-from unabridged.containers.mime import Entity
-from unabridged.containers.mime.site import Site, Stored, file_name, kind_of, name_of, site_of
 from unabridged.model import (
     Attachment,
     Block,
@@ -25,13 +23,15 @@ from unabridged.model import (
     Text,
     Unit,
     descend,
+    gaps,
 )
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.html import read_fragment, read_page
-from unabridged.readers.shared.mail.files import FileNames, Pictures, reference
-from unabridged.readers.shared.mail.head import doubts_first
-from unabridged.readers.shared.mail.mime import attachment_of, cut_short, head_of, mime_contents
-from unabridged.readers.shared.mail.plain import read_plain
+from unabridged.parsers.mime import Entity
+from unabridged.parsers.mime.site import Site, Stored, file_name, kind_of, name_of, site_of
+from unabridged.readers.families.mail.files import FileNames, Pictures, reference
+from unabridged.readers.families.mail.head import doubts_first
+from unabridged.readers.families.mail.mime import attachment_of, cut_short, head_of, mime_contents
+from unabridged.readers.families.mail.plain import read_plain
+from unabridged.readers.families.web import read_fragment, read_page
 from unabridged.source import Source
 
 _WORD_MARGINS = ("header.htm", "header.html")

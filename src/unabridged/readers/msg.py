@@ -1,8 +1,8 @@
 """An Outlook message, appointment, contact, task or note."""
 
-from unabridged.containers.mapi.msg import message_of
 from unabridged.model import Contents
-from unabridged.readers.shared.mail.mapi import mapi_contents
+from unabridged.parsers.mapi.msg import message_of
+from unabridged.readers.families.mail.mapi import mapi_contents
 from unabridged.source import Source
 
 

@@ -1,7 +1,7 @@
 """Plain text, line for line."""
 
 from unabridged.model import Contents, PartKind, PartPlan
-from unabridged.readers.shared.lines import read_lines
+from unabridged.readers.families.text.lines import read_lines
 from unabridged.source import Source
 
 

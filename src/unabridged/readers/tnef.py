@@ -1,8 +1,8 @@
 """A message or its attachments as TNEF (winmail.dat)."""
 
-from unabridged.containers.mapi.tnef import message_of
 from unabridged.model import Contents
-from unabridged.readers.shared.mail.mapi import mapi_contents
+from unabridged.parsers.mapi.tnef import message_of
+from unabridged.readers.families.mail.mapi import mapi_contents
 from unabridged.source import Source
 
 

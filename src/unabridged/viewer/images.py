@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from unabridged.containers.image import Picture
 from unabridged.document import pictures
 from unabridged.document.document import Document
 from unabridged.errors import UnabridgedError
 from unabridged.limits import MIB
 from unabridged.model import Figure
+from unabridged.parsers.image import Picture
 
 #: What all the pictures of one page may take, as base64.
 MOST_BYTES = 48 * MIB
@@ -72,7 +72,7 @@ def _page(document: Document, index: int, pixels: int) -> tuple[Image.Image, tup
     stored = document._workings.stored
     if document.kind != "pdf":
         return pictures.decoded(stored.whole(), pictures.WHOLE, index), stored.container(Picture).grey(index)[1]
-    from unabridged.containers.pdf import Pdf
+    from unabridged.parsers.pdf import Pdf
 
     with stored.container(Pdf).page(index) as page:
         size = page.width, page.height

@@ -2,9 +2,9 @@
 
 import re
 
-from unabridged.containers.separated import PADDING, dialect_of, grammar, pieces
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally
+from unabridged.parsers.separated import PADDING, dialect_of, grammar, pieces
 from unabridged.source import Source
 
 _INDEPENDENCE = (

@@ -5,11 +5,11 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from unabridged.containers.doc import Entry, WordBinary
-from unabridged.containers.ole import Compound
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.objects import count_files
 from unabridged.coverage.tally import Tally, of_text
+from unabridged.parsers.doc import Entry, WordBinary
+from unabridged.parsers.ole import Compound
 from unabridged.source import Source
 
 _INDEPENDENCE = (
@@ -89,7 +89,7 @@ def _word_art(binary: WordBinary, story: str) -> Iterator[str]:
     data = binary.structure(Entry.DRAWINGS) if story in _DRAWINGS else b""
     if b"\xc0\xc0" not in data and b"\xc0\x80" not in data:  # the ids of the property
         return
-    from unabridged.containers import officeart
+    from unabridged.parsers import officeart
 
     drawing = officeart.record_at(data, 0)
     while drawing and (drawing := officeart.record_at(data, (label := drawing.end) + 1)):

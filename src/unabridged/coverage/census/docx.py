@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
-from unabridged.containers.opc import Package
 from unabridged.coverage.census import Census, count_in_place
 from unabridged.coverage.census.package import Counter, survey_package
 from unabridged.coverage.tally import Tally, of_stream
+from unabridged.parsers.opc import Package
 from unabridged.source import Source
 
 _INDEPENDENCE = (

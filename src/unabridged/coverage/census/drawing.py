@@ -2,9 +2,9 @@
 
 from lxml import etree
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element, local_name
 from unabridged.coverage.tally import Tally, of_points, of_text
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element, local_name
 
 # Fallback copies, the copy of a title in its formatting, and fields such as "[VALUE]" with their caches.
 _NOT_CONTENT = ("{*}Fallback", "{*}txPr", "{*}fld", "{*}dlblFieldTable")

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from unabridged.containers.mime import HTML_TYPES, NO_CONTENT, Entity, message_of
-from unabridged.containers.text import decode_whole
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_text, total
+from unabridged.parsers.mime import HTML_TYPES, NO_CONTENT, Entity, message_of
+from unabridged.parsers.text import decode_whole
 from unabridged.source import Source
 
 _HEADERS = ("subject", "from", "reply-to", "to", "cc", "bcc", "newsgroups")

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from unabridged.containers.epub import PAGE_SUFFIXES, Book
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.html import count_fragment
 from unabridged.coverage.tally import Tally
 from unabridged.errors import DamagedError
+from unabridged.parsers.epub import PAGE_SUFFIXES, Book
 from unabridged.source import Source
 
 _INDEPENDENCE = (

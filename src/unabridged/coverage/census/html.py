@@ -3,9 +3,9 @@
 import html
 import re
 
-from unabridged.containers.html import ATTRIBUTES, markup
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_text
+from unabridged.parsers.html import ATTRIBUTES, markup
 from unabridged.source import Source
 
 INDEPENDENCE = (

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from unabridged.containers.image import Picture
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally
+from unabridged.parsers.image import Picture
 from unabridged.source import Source
 
 _INDEPENDENCE = (

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from unabridged.containers.mapi import File, Message, Properties, tags
-from unabridged.containers.mime import picture_type
 from unabridged.coverage.census import Census, count_in_place
 from unabridged.coverage.census.eml import count_entity, count_plain, files_of, rich_or_plain, sizes_of
 from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
+from unabridged.parsers.mapi import File, Message, Properties, tags
+from unabridged.parsers.mime import picture_type
 
 _INDEPENDENCE = (
     "The census shares the reader's properties and the unpacking of an RTF body. It counts the subject, the names of "

@@ -2,9 +2,9 @@
 
 import re
 
-from unabridged.containers.mime.charsets import narrowed
-from unabridged.containers.mime.mailbox import postmarks_of
 from unabridged.coverage.census import Census
+from unabridged.parsers.mime.charsets import narrowed
+from unabridged.parsers.mime.mailbox import postmarks_of
 from unabridged.source import Source
 
 # RFC 4155, appendix A: the sender and the time as `asctime` gives it. A header follows.

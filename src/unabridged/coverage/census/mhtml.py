@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from unabridged.containers.mime import Entity
-from unabridged.containers.mime.site import Stored, kind_of, site_of
 from unabridged.coverage.census import Census, eml, html
 from unabridged.coverage.tally import Tally, total
+from unabridged.parsers.mime import Entity
+from unabridged.parsers.mime.site import Stored, kind_of, site_of
 from unabridged.source import Source
 
 

@@ -1,8 +1,8 @@
 """The census of an Outlook file."""
 
-from unabridged.containers.mapi.msg import message_of
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.mapi import survey_message
+from unabridged.parsers.mapi.msg import message_of
 from unabridged.source import Source
 
 

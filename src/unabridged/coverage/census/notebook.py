@@ -5,9 +5,9 @@ import re
 from functools import partial
 from typing import Any
 
-from unabridged.containers.notebook import DATA_URL, FORMS, PICTURES, forms_of, member, notebook_of, on_screen, text_of
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_text
+from unabridged.parsers.notebook import DATA_URL, FORMS, PICTURES, forms_of, member, notebook_of, on_screen, text_of
 from unabridged.source import Source
 
 _INDEPENDENCE = "The census shares the reader's JSON parser, its order of a result's forms, and its terminal rules."

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from unabridged.containers.ole import Compound
+from unabridged.parsers.ole import Compound
 
 _DOCUMENT_STREAMS = ("WordDocument", "Workbook", "Book", "PowerPoint Document")
 _FILE = rb"PK|%PDF"

@@ -6,14 +6,14 @@ from functools import partial
 
 from lxml import etree
 
-from unabridged.containers import odf
-from unabridged.containers.odf import CONTENT, DRAW, FORM, HREF, OFFICE, SHOW, STYLE, TABLE, TEXT, OpenDocument
-from unabridged.containers.odf_divisions import ROW, Division, Divisions, pages, sheets
-from unabridged.containers.odf_text import text_trees
-from unabridged.containers.xml import Element, local_name
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_points, of_text, total
 from unabridged.errors import DamagedError
+from unabridged.parsers import odf
+from unabridged.parsers.odf import CONTENT, DRAW, FORM, HREF, OFFICE, SHOW, STYLE, TABLE, TEXT, OpenDocument
+from unabridged.parsers.odf_divisions import ROW, Division, Divisions, pages, sheets
+from unabridged.parsers.odf_text import text_trees
+from unabridged.parsers.xml import Element, local_name
 from unabridged.source import Source
 
 _INDEPENDENCE = (

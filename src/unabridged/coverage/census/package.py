@@ -7,12 +7,12 @@ from functools import partial
 
 from lxml import etree
 
-from unabridged.containers.opc import Package, Relationship
-from unabridged.containers.xml import Element
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.drawing import count_chart
 from unabridged.coverage.tally import Tally, letters, of_text, total
 from unabridged.errors import DamagedError, LimitError
+from unabridged.parsers.opc import Package, Relationship
+from unabridged.parsers.xml import Element
 from unabridged.source import Source
 
 Counter = Callable[[Package, str], Tally]
@@ -100,8 +100,8 @@ def _is_file(source: Source, part: str) -> bool:
     package = source.container(Package)
     if part not in package.archive or not part.endswith(".bin"):
         return part in package.archive
-    from unabridged.containers.ole import OLE_SIGNATURE, Compound
     from unabridged.coverage.census.objects import count_files
+    from unabridged.parsers.ole import OLE_SIGNATURE, Compound
 
     with suppress(DamagedError, LimitError):  # the reader names the fault
         package.limits.check("parsed_bytes", package.archive.size(part), f"the size of {part} in bytes")

@@ -3,12 +3,12 @@
 import ctypes
 from functools import partial
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.library import raw, without_surrogates
-from unabridged.containers.pdf.page import Page
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.library import raw, without_surrogates
+from unabridged.parsers.pdf.page import Page
 from unabridged.source import Source
 
 _INDEPENDENCE = (
@@ -65,7 +65,7 @@ def _is_ink(page: Page, count: int) -> bool:
 
 
 def _count_annotations(pdf: Pdf, page: Page) -> Tally:
-    from unabridged.containers.pdf.annotations import Annotation, annotations
+    from unabridged.parsers.pdf.annotations import Annotation, annotations
 
     found = list(annotations(pdf, page))
     files = sum(isinstance(item, Annotation) and bool(item.attachment) for item in found)

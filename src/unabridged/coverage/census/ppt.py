@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from unabridged.containers import ppt
-from unabridged.containers.officeart import CLIENT_DATA, CLIENT_TEXTBOX, Record, Shape, record_at
-from unabridged.containers.ppt import Page, Presentation, margin_texts, text_of
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_text, total
 from unabridged.errors import DamagedError, EncryptedError
+from unabridged.parsers import ppt
+from unabridged.parsers.officeart import CLIENT_DATA, CLIENT_TEXTBOX, Record, Shape, record_at
+from unabridged.parsers.ppt import Page, Presentation, margin_texts, text_of
 from unabridged.source import Source
 
 _INDEPENDENCE = (
@@ -125,8 +125,8 @@ def _original_texts(source: Source, shape: Shape) -> list[str]:
     names = dict.fromkeys(map(bytes.decode, re.findall(_ORIGINALS, zipped) if zipped else ()))
     if not names or _text(shape.children.get(CLIENT_TEXTBOX)).strip() or (data and data.child(ppt.OBJECT_REF)):
         return []
-    from unabridged.containers.opc import Package
     from unabridged.coverage.census.package import count_text
+    from unabridged.parsers.opc import Package
 
     with suppress(DamagedError, EncryptedError):  # the reader names the fault
         package = Package(source.inner(zipped))

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.package import survey_package
 from unabridged.coverage.tally import Tally, of_text, total
 from unabridged.errors import DamagedError
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element
 from unabridged.source import Source
 
 _P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from functools import cache, partial
 
-from unabridged.containers.rtf import Group, Tree
-from unabridged.containers.rtf.text import TOKEN, Decoder
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_text
+from unabridged.parsers.rtf import Group, Tree
+from unabridged.parsers.rtf.text import TOKEN, Decoder
 from unabridged.source import Source
 
 _INDEPENDENCE = (

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from unabridged.containers import xml
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.margins import without_codes
 from unabridged.coverage.tally import Tally, of_text, total
 from unabridged.errors import DamagedError
+from unabridged.parsers import xml
 from unabridged.source import Source
 
 _INDEPENDENCE = "The census shares only the decoding of the file with the reader, and uses no XML parser."

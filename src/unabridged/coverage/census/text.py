@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from unabridged.containers.text import decode
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_stream
+from unabridged.parsers.text import decode
 from unabridged.source import Source
 
 

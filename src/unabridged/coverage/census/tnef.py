@@ -1,8 +1,8 @@
 """The census of TNEF."""
 
-from unabridged.containers.mapi.tnef import message_of
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.mapi import survey_message
+from unabridged.parsers.mapi.tnef import message_of
 from unabridged.source import Source
 
 

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 
-from unabridged.containers.biff import types
-from unabridged.containers.biff.fields import BIFF8, Fields
-from unabridged.containers.biff.stream import Stream
-from unabridged.containers.biff.substream import Substream
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.margins import without_codes
 from unabridged.coverage.census.objects import count_files
 from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.fields import BIFF8, Fields
+from unabridged.parsers.biff.stream import Stream
+from unabridged.parsers.biff.substream import Substream
 from unabridged.source import Source
 
 _INDEPENDENCE = (
@@ -176,7 +176,7 @@ class _Count:
     def _word_art(self, fields: Fields) -> None:
         """Its text is a shape's property, so only a piece that has the property's id is looked into."""
         if _WORD_ART in fields.data:
-            from unabridged.containers import officeart
+            from unabridged.parsers import officeart
 
             shapes = (officeart.Shape(found) for found in officeart.walk(fields.data) if found.type == officeart.SHAPE)
             self.texts += [shape.word_art for shape in shapes]

@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import cached_property
 
 from unabridged.addresses import column_letters
-from unabridged.containers.biff import parts
-from unabridged.containers.opc import Package
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.margins import without_codes
 from unabridged.coverage.census.xlsx import read_threads, survey_workbook
 from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
+from unabridged.parsers.biff import parts
+from unabridged.parsers.opc import Package
 from unabridged.source import Source
 
 _INDEPENDENCE = (

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from lxml import etree
 
-from unabridged.containers.opc import Package
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.margins import without_codes
 from unabridged.coverage.census.package import Counter, survey_package, text_under
 from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
+from unabridged.parsers.opc import Package
 from unabridged.source import Source
 
 _SHEETS = ("worksheet", "chartsheet", "dialogsheet", "xlMacrosheet", "xlIntlMacrosheet")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from unabridged.model import Block, Contents, Label, Lines, Notice, PartKind, PartPlan, Role
-from unabridged.readers.shared.lines import read_lines, whole_text
+from unabridged.readers.families.text.lines import read_lines, whole_text
 from unabridged.source import Source
 
 

@@ -1,7 +1,7 @@
 """JSON, YAML, TOML and XML, line for line, with an outline of their keys and types."""
 
 from unabridged.model import Bookmark, Contents, PartKind, PartPlan
-from unabridged.readers.shared.lines import read_lines
+from unabridged.readers.families.text.lines import read_lines
 from unabridged.source import Source
 
 

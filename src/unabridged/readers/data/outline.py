@@ -3,9 +3,9 @@
 import re
 from importlib import import_module
 
-from unabridged.containers.text import decode
 from unabridged.kinds import by_suffix
 from unabridged.model import Bookmark
+from unabridged.parsers.text import decode
 from unabridged.readers.data.shape import Shape, UnreadableError, bookmarks
 from unabridged.source import Source
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from unabridged.containers.doc import Entry, WordBinary
 from unabridged.model import Block, Contents, Gap, Omission, PartKind, PartPlan, Reason, Role, Unit
+from unabridged.parsers.doc import Entry, WordBinary
 from unabridged.readers.doc.blocks import read_blocks, unanchored
 from unabridged.readers.doc.file import COMMENT, ENDNOTE, FOOTNOTE, WordFile
 from unabridged.readers.doc.margins import read_margins

@@ -5,25 +5,25 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from unabridged.containers.doc import sprms
-from unabridged.containers.doc.records import number
 from unabridged.model import Block, Mark, Role
+from unabridged.model.gaps import unmapped_symbols
+from unabridged.parsers.doc import sprms
+from unabridged.parsers.doc.records import number
+from unabridged.parsers.symbol_fonts import unmapped
 from unabridged.readers.doc.colors import is_row_shaded, shading
 from unabridged.readers.doc.formats import Format, Look
 from unabridged.readers.doc.runs import Anchor, Line, Runs
 from unabridged.readers.doc.story import Story
 from unabridged.readers.doc.styles import ON
 from unabridged.readers.doc.tables import Row, Shape, build_table, read_shape
-from unabridged.readers.shared.backdrops import CLEAR, WHITE, blends
-from unabridged.readers.shared.gaps import unmapped_symbols
-from unabridged.readers.shared.symbols import unmapped
-from unabridged.readers.shared.word.anchors import as_anchored
-from unabridged.readers.shared.word.joining import joined, joined_list
-from unabridged.readers.shared.word.layout import as_seen
-from unabridged.readers.shared.word.list_codes import language_tag
-from unabridged.readers.shared.word.lists import Item, Nesting
-from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
-from unabridged.readers.shared.word.styles import Purpose
+from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE, blends
+from unabridged.readers.families.word.anchors import as_anchored
+from unabridged.readers.families.word.joining import joined, joined_list
+from unabridged.readers.families.word.layout import as_seen
+from unabridged.readers.families.word.list_codes import language_tag
+from unabridged.readers.families.word.lists import Item, Nesting
+from unabridged.readers.families.word.paragraphs import Setting, blocks_of, is_covered
+from unabridged.readers.families.word.styles import Purpose
 
 _CELL_MARK, _BREAK = "\x07", "\x0c"
 _MARK = re.compile(f"[\r{_CELL_MARK}{_BREAK}]")

@@ -5,11 +5,11 @@ import struct
 from bisect import bisect_left
 from collections.abc import Callable, Container, Iterable
 
-from unabridged.containers.doc import Entry, WordBinary, sprms
-from unabridged.containers.doc.records import number
+from unabridged.parsers.doc import Entry, WordBinary, sprms
+from unabridged.parsers.doc.records import number
 from unabridged.readers.doc.styles import ON, Properties
-from unabridged.readers.shared.backdrops import BLACK, CLEAR, WHITE, topmost
-from unabridged.readers.shared.word.backdrops import Float, is_logo, near_floats
+from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, topmost
+from unabridged.readers.families.word.backdrops import Float, is_logo, near_floats
 
 #: Of the numbered colours, only these are told apart.
 _NUMBERED = {0: CLEAR, 1: BLACK, 8: WHITE}

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 
-from unabridged.containers import officeart
-from unabridged.containers.doc import sprms
-from unabridged.containers.doc.records import counted_text, number
-from unabridged.containers.officeart import Shape
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Figure, Formula, Label, Role
+from unabridged.model.gaps import damaged
+from unabridged.parsers import officeart
+from unabridged.parsers.doc import sprms
+from unabridged.parsers.doc.records import counted_text, number
+from unabridged.parsers.officeart import Shape
 from unabridged.readers.doc.runs import OBJECT, PICTURE, Anchor
 from unabridged.readers.doc.story import Story
 from unabridged.readers.doc.styles import ON
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.slides.blocks import hidden_shape
-from unabridged.readers.shared.word.anchors import word_art
+from unabridged.readers.families.slides.blocks import hidden_shape
+from unabridged.readers.families.word.anchors import word_art
 
 #: A box that is anchored deeper than this among other boxes follows the part's text.
 _DEEPEST_BOX = 4

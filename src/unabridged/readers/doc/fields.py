@@ -2,9 +2,9 @@
 
 import re
 
-from unabridged.containers.doc.records import counted_text, number, string_table
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.fields import Instruction, link_of, parse_instruction
+from unabridged.model import spans
+from unabridged.parsers.doc.records import counted_text, number, string_table
+from unabridged.readers.families.word.fields import Instruction, link_of, parse_instruction
 
 BEGIN, SEPARATOR, END = "\x13", "\x14", "\x15"
 

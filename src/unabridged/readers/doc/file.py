@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.containers.doc import Entry, WordBinary
 from unabridged.model import Attachment, Gap, Omission, Reason, Unit
+from unabridged.parsers.doc import Entry, WordBinary
 from unabridged.readers.doc.colors import backing, is_page_white
 from unabridged.readers.doc.formats import Formats
 from unabridged.readers.doc.lists import Lists
 
 if TYPE_CHECKING:
     from unabridged.readers.doc.shapes import Shapes
-    from unabridged.readers.shared.objects import Embedded
+    from unabridged.readers.families.drawing.objects import Embedded
 
 _POOL = "ObjectPool"
 _CONTENT = re.compile("[^\r\x03\x04]")  # anything but paragraph marks and the rules above notes
@@ -83,7 +83,7 @@ class WordFile:
         names = [name for name in compound.names(_POOL) if compound.is_storage(f"{_POOL}/{name}")]
         if not names:
             return {}
-        from unabridged.readers.shared.objects import stored_object
+        from unabridged.readers.families.drawing.objects import stored_object
 
         return {name: stored_object(compound, f"{_POOL}/{name}", f"object{at}") for at, name in enumerate(names, 1)}
 

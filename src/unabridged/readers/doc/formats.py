@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from unabridged.containers.doc import Entry, WordBinary, sprms
-from unabridged.containers.doc.fonts import Font
-from unabridged.containers.doc.records import number, signed, string_table
-from unabridged.containers.doc.runs import Formatting
-from unabridged.model import Mark
+from unabridged.model import Mark, spans
+from unabridged.parsers.doc import Entry, WordBinary, sprms
+from unabridged.parsers.doc.fonts import Font
+from unabridged.parsers.doc.records import number, signed, string_table
+from unabridged.parsers.doc.runs import Formatting
+from unabridged.parsers.symbol_fonts import is_symbol_font, symbol_glyph
 from unabridged.readers.doc import colors
 from unabridged.readers.doc.styles import ON, Properties, Style, Styles, applied, level_of
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.backdrops import BLACK, CLEAR, WHITE, blends
-from unabridged.readers.shared.symbols import is_symbol_font, symbol_glyph
-from unabridged.readers.shared.word.paragraphs import Setting
-from unabridged.readers.shared.word.styles import Purpose, is_prose_font
+from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, blends
+from unabridged.readers.families.word.paragraphs import Setting
+from unabridged.readers.families.word.styles import Purpose, is_prose_font
 
 #: Tables that are nested deeper than this give their text to the cell around them.
 DEEPEST_TABLE = 40

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from unabridged.containers.doc import Entry, WordBinary, sprms
-from unabridged.containers.doc.records import counted_text, number, signed
+from unabridged.parsers.doc import Entry, WordBinary, sprms
+from unabridged.parsers.doc.records import counted_text, number, signed
+from unabridged.parsers.symbol_fonts import symbol_text
 from unabridged.readers.doc.formats import Format
 from unabridged.readers.doc.styles import Properties
-from unabridged.readers.shared.numbering import Language, Level, ListCounters
-from unabridged.readers.shared.symbols import symbol_text
-from unabridged.readers.shared.word.list_codes import NUMBER_FORMATS, PLACEHOLDERS
-from unabridged.readers.shared.word.lists import Item, bullet_label
+from unabridged.readers.families.word.list_codes import NUMBER_FORMATS, PLACEHOLDERS
+from unabridged.readers.families.word.lists import Item, bullet_label
+from unabridged.readers.families.word.numbering import Language, Level, ListCounters
 
 _LEVELS = 9
 _LIST_BYTES, _LEVEL_BYTES, _INSTANCE_BYTES, _OVERRIDE_BYTES = 28, 28, 16, 8

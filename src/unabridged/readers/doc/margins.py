@@ -4,13 +4,13 @@ from collections.abc import Hashable, Iterator
 from itertools import chain, cycle, islice, repeat
 from typing import NamedTuple
 
-from unabridged.containers.doc import Entry, WordBinary, sprms
-from unabridged.containers.doc.records import number
 from unabridged.model import Block, Box, Note, Role
+from unabridged.parsers.doc import Entry, WordBinary, sprms
+from unabridged.parsers.doc.records import number
 from unabridged.readers.doc.blocks import read_blocks, unanchored
 from unabridged.readers.doc.file import WordFile
 from unabridged.readers.doc.story import Story
-from unabridged.readers.shared.word.margins import content_of
+from unabridged.readers.families.word.margins import content_of
 
 
 class _Kind(NamedTuple):

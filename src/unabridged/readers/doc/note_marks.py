@@ -4,11 +4,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 
-from unabridged.containers.doc import Entry, sprms
-from unabridged.containers.doc.records import number
+from unabridged.parsers.doc import Entry, sprms
+from unabridged.parsers.doc.records import number
 from unabridged.readers.doc.file import ENDNOTE, NoteKind, WordFile
-from unabridged.readers.shared.word.list_codes import NUMBER_FORMATS
-from unabridged.readers.shared.word.note_marks import USUAL_ENDNOTES, USUAL_FOOTNOTES, NoteCounter, NoteFormat
+from unabridged.readers.families.word.list_codes import NUMBER_FORMATS
+from unabridged.readers.families.word.note_marks import USUAL_ENDNOTES, USUAL_FOOTNOTES, NoteCounter, NoteFormat
 
 # [MS-DOC] 2.7.2 and 2.7.4: where the settings have the format, and the first number with the rule for restarting.
 _FOOTNOTE_SETTINGS, _ENDNOTE_SETTINGS = (492, 2), (494, 52)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from unabridged.containers.doc import Entry, WordBinary
-from unabridged.containers.doc.records import counted_texts, number, signed
 from unabridged.model import Block, Note, Role
+from unabridged.parsers.doc import Entry, WordBinary
+from unabridged.parsers.doc.records import counted_texts, number, signed
 from unabridged.readers.doc.blocks import read_blocks
 from unabridged.readers.doc.file import COMMENT, ENDNOTE, NoteKind, WordFile
 from unabridged.readers.doc.story import Story
@@ -35,7 +35,7 @@ def _read_kind(file: WordFile, kind: NoteKind) -> Iterator[Block]:
 
 def _note_headings(file: WordFile, kind: NoteKind) -> list[tuple[str, str]]:
     from unabridged.readers.doc.note_marks import marks_of
-    from unabridged.readers.shared.word.note_marks import note_label
+    from unabridged.readers.families.word.note_marks import note_label
 
     return [(note_label(at, mark, kind is ENDNOTE), "") for at, mark in enumerate(marks_of(file, kind), 1)]
 

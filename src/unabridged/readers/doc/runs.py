@@ -5,18 +5,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from typing import NamedTuple
 
-from unabridged.containers.doc import sprms
-from unabridged.containers.doc.records import number
-from unabridged.model import Gap, Mark, Omission, Reason, Unit
+from unabridged.model import Gap, Mark, Omission, Reason, Unit, spans
+from unabridged.model.gaps import unknown_state
+from unabridged.parsers.doc import sprms
+from unabridged.parsers.doc.records import number
+from unabridged.parsers.symbol_fonts import symbol_text
 from unabridged.readers.doc.fields import BEGIN, END, SEPARATOR, Fields, form_state
 from unabridged.readers.doc.file import COMMENT
 from unabridged.readers.doc.formats import Format, Look
 from unabridged.readers.doc.story import Story
 from unabridged.readers.doc.styles import ON
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.fields import shown_text
-from unabridged.readers.shared.gaps import unknown_state
-from unabridged.readers.shared.symbols import symbol_text
+from unabridged.readers.families.word.fields import shown_text
 
 PICTURE, SHAPE, OBJECT = "\x01", "\x08", SEPARATOR
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from unabridged.containers import officeart
-from unabridged.containers.doc import Entry, WordBinary
-from unabridged.containers.doc.records import number
-from unabridged.containers.officeart import BlipStore, Record, Shape
+from unabridged.parsers import officeart
+from unabridged.parsers.doc import Entry, WordBinary
+from unabridged.parsers.doc.records import number
+from unabridged.parsers.officeart import BlipStore, Record, Shape
 
 _ANCHOR_BYTES, _BOX_BYTES = 26, 22
 _BOX_ENTRIES = {"boxes": Entry.BOXES, "header boxes": Entry.HEADER_BOXES}

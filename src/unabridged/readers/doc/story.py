@@ -3,8 +3,8 @@
 from unabridged.model import Role
 from unabridged.readers.doc.file import WordFile
 from unabridged.readers.doc.lists import Numbering
-from unabridged.readers.shared.word.field_numbers import FieldNumbers
-from unabridged.readers.shared.word.losses import Losses
+from unabridged.readers.families.word.field_numbers import FieldNumbers
+from unabridged.readers.families.word.losses import Losses
 
 
 class Story:

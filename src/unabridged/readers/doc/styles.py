@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-from unabridged.containers.doc import Entry, WordBinary, sprms
-from unabridged.containers.doc.records import counted_text, number
-from unabridged.readers.shared.word.styles import (
+from unabridged.parsers.doc import Entry, WordBinary, sprms
+from unabridged.parsers.doc.records import counted_text, number
+from unabridged.readers.families.word.styles import (
     Purpose,
     heading_level,
     list_depth,

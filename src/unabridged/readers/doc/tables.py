@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from unabridged.containers.doc import sprms
-from unabridged.containers.doc.records import number, signed
 from unabridged.limits import Limits
 from unabridged.model import Block, Role, Table
-from unabridged.readers.shared.grid import TableGrid
+from unabridged.model.tables import TableGrid
+from unabridged.parsers.doc import sprms
+from unabridged.parsers.doc.records import number, signed
 
 #: Edges of different rows that lie within this many twips, about 2 mm, are one line of the grid.
 _SAME_EDGE = 120

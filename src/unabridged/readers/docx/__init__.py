@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Contents, PartKind, PartPlan
+from unabridged.model.gaps import damaged
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.blocks import read_body
 from unabridged.readers.docx.body import Unparsed, body_children
 from unabridged.readers.docx.margins import ROLES, read_margins
 from unabridged.readers.docx.notes import note_parts, read_notes
 from unabridged.readers.docx.story import COMMENT, ENDNOTE, FOOTNOTE, Story, WordFile
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.package_objects import PackageObjects
+from unabridged.readers.families.drawing.package_objects import PackageObjects
 from unabridged.source import Source
 
 _NOTE_KINDS = {PartKind.NOTES: (FOOTNOTE, ENDNOTE), PartKind.COMMENTS: (COMMENT,)}

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element, local_name
 from unabridged.errors import UnabridgedError
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.docx.markup import COUNTED, W
 from unabridged.readers.docx.search import holds
-from unabridged.readers.shared.drawing.markup import integer
-from unabridged.readers.shared.word.backdrops import Float, is_logo, near_floats
+from unabridged.readers.families.drawing.markup import integer
+from unabridged.readers.families.word.backdrops import Float, is_logo, near_floats
 
 _PAGE_COLOR = rb"""<(?:\w+:)?background\b(?![^<>]*color=["'](?i:ffffff|auto)["'][^<>]*/>)(?=[\s>])"""
 _BEHIND_TEXT = rb"""behindDoc=["'](?:1|true|on)|z-index: ?-"""

@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Heading, Mark
+from unabridged.model.gaps import unmapped_symbols
+from unabridged.model.spans import HIDDEN
+from unabridged.parsers.symbol_fonts import unmapped
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.body import Unparsed
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import ALTERNATE_CONTENT, W, inside, located
@@ -13,13 +16,10 @@ from unabridged.readers.docx.paragraphs import Format, paragraph_blocks
 from unabridged.readers.docx.runs import HANDLERS, read_inline
 from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
 from unabridged.readers.docx.tables import read_table
-from unabridged.readers.shared.gaps import unmapped_symbols
-from unabridged.readers.shared.spans import HIDDEN
-from unabridged.readers.shared.symbols import unmapped
-from unabridged.readers.shared.word.field_numbers import Target
-from unabridged.readers.shared.word.joining import joined, joined_list
-from unabridged.readers.shared.word.layout import as_seen
-from unabridged.readers.shared.word.lists import Nesting
+from unabridged.readers.families.word.field_numbers import Target
+from unabridged.readers.families.word.joining import joined, joined_list
+from unabridged.readers.families.word.layout import as_seen
+from unabridged.readers.families.word.lists import Nesting
 
 _PARAGRAPH, _TABLE, _PROPERTIES = W + "p", W + "tbl", W + "pPr"
 #: What belongs in a paragraph. Where it stands outside one, it is given one.
@@ -136,7 +136,7 @@ class _Flow:
 
     def _anchored(self, element: Element, scope: Scope, locator: str) -> Sequence[Block]:
         from unabridged.readers.docx.drawings import Drawing
-        from unabridged.readers.shared.word.anchors import as_anchored
+        from unabridged.readers.families.word.anchors import as_anchored
 
         blocks = list(Drawing(self._story, locator, scope.change, read_blocks).read([element]))
         return as_anchored(blocks, locator, deleted=is_deletion(scope.change), hidden=HIDDEN in scope.marks)

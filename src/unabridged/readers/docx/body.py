@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from unabridged.containers import xml
-from unabridged.containers.xml import Element
 from unabridged.model import Block
+from unabridged.parsers import xml
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.markup import W
 from unabridged.readers.docx.story import Story
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from unabridged.containers.opc import Package
 from unabridged.detect.chunks import chunk_source
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Lines, Paragraph, Role, descend
+from unabridged.model import Block, Lines, Paragraph, Role, descend, gaps
+from unabridged.parsers.opc import Package
+from unabridged.readers.families.drawing.files import relationship
+from unabridged.readers.families.drawing.package_objects import PackageObjects
 from unabridged.readers.registry import blocks_in_place
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.drawing.files import relationship
-from unabridged.readers.shared.package_objects import PackageObjects
 
 
 def read_chunk(package: Package, part: str, relationship_id: str) -> list[Block]:

@@ -3,16 +3,16 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 
-from unabridged.containers.xml import Element, local_name
 from unabridged.model import Block, Box, Gap, Label, Omission, Reason, Unit, descend
+from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.docx.markup import R, chosen
 from unabridged.readers.docx.story import BlockReader, Change, Story
 from unabridged.readers.docx.styles import Surround
-from unabridged.readers.shared.backdrops import WHITE, from_hex
-from unabridged.readers.shared.drawing import embedded_object, figure, graphic
-from unabridged.readers.shared.drawing.markup import TRUE, A, description
-from unabridged.readers.shared.slides.blocks import hidden_shape
-from unabridged.readers.shared.word.anchors import word_art
+from unabridged.readers.families.drawing.backdrops import WHITE, from_hex
+from unabridged.readers.families.drawing.drawingml import embedded_object, figure, graphic
+from unabridged.readers.families.drawing.markup import TRUE, A, description
+from unabridged.readers.families.slides.blocks import hidden_shape
+from unabridged.readers.families.word.anchors import word_art
 
 _OFFICE = "{urn:schemas-microsoft-com:office:office}"
 _WORD_SHAPES = frozenset({"wsp", "wgp", "wpc"})

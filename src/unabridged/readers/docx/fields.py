@@ -1,11 +1,11 @@
 """Fields: the result is content, and the instruction is not (ECMA-376 Part 1, 17.16.2)."""
 
-from unabridged.containers.xml import Element
+from unabridged.model import spans
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import VAL, W, child, integer, is_on, value
 from unabridged.readers.docx.story import Field, is_deletion
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.fields import link_of, parse_instruction, shown_text
+from unabridged.readers.families.word.fields import link_of, parse_instruction, shown_text
 
 
 def read_field_character(element: Element, line: Line, scope: Scope) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 
-from unabridged.containers import xml
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError, UnabridgedError
+from unabridged.parsers import xml
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.markup import W, has_other_markup
 
 #: The definitions in use mostly stand near the start, so the parser is given this much at a time.

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from unabridged.containers.xml import Element
-from unabridged.model import Mark
+from unabridged.model import Mark, spans
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.story import Change, Story
 from unabridged.readers.docx.styles import Style
-from unabridged.readers.shared import spans
 
 
 class Scope(NamedTuple):

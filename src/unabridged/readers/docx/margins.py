@@ -4,13 +4,13 @@ import re
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 
-from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Role
+from unabridged.model.gaps import damaged
+from unabridged.parsers.opc import Package
 from unabridged.readers.docx.blocks import read_blocks
 from unabridged.readers.docx.story import Story, WordFile
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.word.margins import content_of
+from unabridged.readers.families.word.margins import content_of
 
 ROLES = (Role.HEADER, Role.FOOTER)  # their names are also the types of the links to their parts
 

@@ -3,14 +3,14 @@
 import re
 from contextlib import suppress
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.markup import W, child, integer, value
 from unabridged.readers.docx.search import following
 from unabridged.readers.docx.story import ENDNOTE, NoteKind, WordFile
-from unabridged.readers.shared.word import note_marks
-from unabridged.readers.shared.word.note_marks import NoteCounter, NoteFormat
+from unabridged.readers.families.word import note_marks
+from unabridged.readers.families.word.note_marks import NoteCounter, NoteFormat
 
 _SECTION = W + "sectPr"
 _RESTARTS = {"continuous": note_marks.CONTINUOUS, "eachSect": note_marks.EACH_SECTION, "eachPage": note_marks.EACH_PAGE}

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Note, Role
+from unabridged.model.gaps import damaged
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.blocks import read_blocks
 from unabridged.readers.docx.markup import W, located
 from unabridged.readers.docx.story import COMMENT, ENDNOTE, NoteKind, Story, WordFile, is_note
-from unabridged.readers.shared.gaps import damaged
 
 _PARAGRAPH_ID = "{http://schemas.microsoft.com/office/word/2010/wordml}paraId"
 _W15 = "{http://schemas.microsoft.com/office/word/2012/wordml}"
@@ -68,7 +68,7 @@ def _read_part(file: WordFile, kind: NoteKind, part: str) -> Iterator[Block]:
 
 def _note_labels(file: WordFile, kind: NoteKind) -> Callable[[Element, int], str]:
     from unabridged.readers.docx.note_marks import marks_of
-    from unabridged.readers.shared.word.note_marks import note_label
+    from unabridged.readers.families.word.note_marks import note_label
 
     marks = marks_of(file, kind)
     return lambda note, number: note_label(number, marks.get(note.get(W + "id"), ""), kind is ENDNOTE)

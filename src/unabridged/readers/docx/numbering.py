@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
-from unabridged.containers.xml import Element
+from unabridged.parsers.symbol_fonts import symbol_text
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.index import Finder
 from unabridged.readers.docx.markup import (
     W,
@@ -16,9 +17,8 @@ from unabridged.readers.docx.markup import (
     value_of,
 )
 from unabridged.readers.docx.styles import Styles
-from unabridged.readers.shared.numbering import Language, Level, ListCounters, is_known
-from unabridged.readers.shared.symbols import symbol_text
-from unabridged.readers.shared.word.lists import Item, bullet_label
+from unabridged.readers.families.word.lists import Item, bullet_label
+from unabridged.readers.families.word.numbering import Language, Level, ListCounters, is_known
 
 _LEVELS = 9
 _NO_LIST = "0"

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from unabridged.containers.xml import Element
 from unabridged.model import Block, Mark, Role
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.line import Line
 from unabridged.readers.docx.markup import VAL, W, child, is_on, left_indent, shading_of
 from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
 from unabridged.readers.docx.styles import DEFAULT, ON_THE_PAGE, level_of, numbered
-from unabridged.readers.shared.word.lists import Item, Nesting
-from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
+from unabridged.readers.families.word.lists import Item, Nesting
+from unabridged.readers.families.word.paragraphs import Setting, blocks_of, is_covered
 
 _STYLE, _NUMBERING, _OUTLINE, _MARK = W + "pStyle", W + "numPr", W + "outlineLvl", W + "rPr"
 _FRAME, _SECTION, _INDENT, _SHADING = W + "framePr", W + "sectPr", W + "ind", W + "shd"

@@ -8,16 +8,16 @@ import re
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Cell, Heading, Mark, Paragraph, Span, Table, Text
+from unabridged.model.spans import HIDDEN
+from unabridged.parsers.symbol_fonts import unmapped
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.paragraphs import Format
 from unabridged.readers.docx.story import Story
 from unabridged.readers.docx.styles import ON_THE_PAGE, Style, Surround
 from unabridged.readers.docx.tables import shaded, table_look
-from unabridged.readers.shared.spans import HIDDEN
-from unabridged.readers.shared.symbols import unmapped
-from unabridged.readers.shared.word.styles import Purpose
+from unabridged.readers.families.word.styles import Purpose
 
 
 def _opening(name: str) -> str:

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from unabridged.containers.xml import Element
-from unabridged.model import Formula, Mark
+from unabridged.model import Formula, Mark, spans
+from unabridged.parsers.symbol_fonts import symbol_glyph, symbol_text
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx import fields
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import ALTERNATE_CONTENT, NO_CONTENT, M, R, W, child, chosen
 from unabridged.readers.docx.story import CHANGE_TAGS, COMMENT, ENDNOTE, FOOTNOTE, NoteKind, is_deletion, within
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.fields import external_target
-from unabridged.readers.shared.symbols import symbol_glyph, symbol_text
+from unabridged.readers.families.word.fields import external_target
 
 Handler = Callable[[Element, Line, Scope], None]
 
@@ -110,7 +109,7 @@ def _read_reference(kind: NoteKind, element: Element, line: Line, scope: Scope) 
 
 
 def _read_equation(element: Element, line: Line, scope: Scope) -> None:
-    from unabridged.readers.shared.math import equation
+    from unabridged.readers.families.equations.omml import equation
 
     for deletion in element.iter(W + "del", W + "moveFrom"):
         if removed := "".join(text.text or "" for text in deletion.iter(M + "t", W + "delText", _TEXT)):
@@ -128,10 +127,10 @@ def _read_equation(element: Element, line: Line, scope: Scope) -> None:
 
 def _read_object(element: Element, line: Line, scope: Scope) -> None:
     """An equation, or an ActiveX check box, stands in its line, and the picture of it is left out."""
-    from unabridged.readers.shared.drawing import embedded_object
+    from unabridged.readers.families.drawing.drawingml import embedded_object
 
     if (control := child(element, "control")) is not None:
-        from unabridged.readers.shared.drawing.controls import switch_text
+        from unabridged.readers.families.drawing.controls import switch_text
 
         if text := switch_text(line.story.package, line.story.part, control.get(R + "id", "")):
             return line.write(f"{text} ", scope, spans.GENERATED)

@@ -6,10 +6,10 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache, partial
 
-from unabridged.containers import xml
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block
+from unabridged.parsers import xml
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.body import Unparsed
 from unabridged.readers.docx.markup import W, has_other_markup
 from unabridged.readers.docx.plain import BLANK, PlainReader

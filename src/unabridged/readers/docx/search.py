@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from unabridged.containers.opc import Package
+from unabridged.parsers.opc import Package
 
 _OVERLAP_BYTES, _TAGS_BYTES = 4096, 512
 

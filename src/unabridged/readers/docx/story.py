@@ -5,18 +5,17 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Mark, Role
+from unabridged.model import Block, Mark, Role, spans
+from unabridged.model.gaps import damaged
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.index import Finder, Index, Keys
 from unabridged.readers.docx.markup import COUNTED, W
 from unabridged.readers.docx.styles import ON_THE_PAGE, Look, Style, Styles, style_keys
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.backdrops import CLEAR
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.word.field_numbers import FieldNumbers, Target
-from unabridged.readers.shared.word.losses import Losses
+from unabridged.readers.families.drawing.backdrops import CLEAR
+from unabridged.readers.families.word.field_numbers import FieldNumbers, Target
+from unabridged.readers.families.word.losses import Losses
 
 if TYPE_CHECKING:
     from unabridged.readers.docx.numbering import Numbering

@@ -5,13 +5,13 @@ from copy import copy
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.containers.xml import Element
+from unabridged.model import spans
+from unabridged.parsers.symbol_fonts import is_symbol_font
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.index import Finder
 from unabridged.readers.docx.markup import VAL, W, by_tag, child, color_of, integer, is_on, shading_of, value, value_of
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.backdrops import BLACK, CLEAR, WHITE, blends, topmost
-from unabridged.readers.shared.symbols import is_symbol_font
-from unabridged.readers.shared.word.styles import (
+from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, blends, topmost
+from unabridged.readers.families.word.styles import (
     Purpose,
     heading_level,
     is_prose_font,

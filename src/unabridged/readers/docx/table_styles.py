@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from unabridged.containers.xml import Element
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.markup import VAL, W, child, integer, is_on, shading_of, value
-from unabridged.readers.shared.backdrops import CLEAR, WHITE
+from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE
 
 _TOGGLES = (W + "strike", W + "dstrike", W + "vanish")
 #: 17.4.56: the attributes of w:tblLook, and the bits of its value that older files have instead.

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from unabridged.containers.xml import Element
 from unabridged.model import Cell, Table
+from unabridged.model.tables import TableGrid
+from unabridged.parsers.xml import Element
 from unabridged.readers.docx.markup import VAL, W, child, inside, integer, is_on, located, shading_of, value
 from unabridged.readers.docx.story import BlockReader, Change, Story, within
 from unabridged.readers.docx.styles import Surround
-from unabridged.readers.shared.backdrops import CLEAR, topmost
-from unabridged.readers.shared.grid import TableGrid
+from unabridged.readers.families.drawing.backdrops import CLEAR, topmost
 
 if TYPE_CHECKING:
     from unabridged.readers.docx.table_styles import TableStyle

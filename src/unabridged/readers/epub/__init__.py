@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from unabridged.containers.epub import Book
-from unabridged.containers.xml import local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Contents, PartKind, PartPlan
+from unabridged.parsers.epub import Book
+from unabridged.parsers.xml import local_name
 from unabridged.readers.epub.chapters import Chapters
 from unabridged.readers.epub.navigation import read_bookmarks
 from unabridged.readers.epub.spine import chapters_of

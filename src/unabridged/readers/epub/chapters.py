@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from unabridged.containers.epub import Book
 from unabridged.errors import DamagedError
 from unabridged.model import Attachment, Block, Figure, Label, Mark, Span, Text, Unit, descend
+from unabridged.model.gaps import attached, damaged
+from unabridged.parsers.epub import Book
 from unabridged.readers.epub.spine import Chapter
-from unabridged.readers.shared.gaps import attached, damaged
-from unabridged.readers.shared.html import read_fragment
+from unabridged.readers.families.web import read_fragment
 
 
 class Chapters:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from unabridged.addresses import assign
-from unabridged.containers.epub import Book
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError, LimitError, UnsafeError
 from unabridged.model import Bookmark, Heading, PartKind, PartPlan, Text
+from unabridged.parsers.epub import Book
+from unabridged.parsers.xml import Element
 from unabridged.readers.epub.chapters import Chapters
 
 _TYPE = "{http://www.idpf.org/2007/ops}type"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unabridged.containers.epub import PAGE_SUFFIXES, Book, Item
+from unabridged.parsers.epub import PAGE_SUFFIXES, Book, Item
 
 
 class Chapter(NamedTuple):

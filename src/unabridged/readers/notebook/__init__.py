@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from unabridged.containers.notebook import member, notebook_of, text_of
 from unabridged.model import Block, Code, Contents, Gap, Heading, Lines, PartKind, PartPlan
+from unabridged.model.gaps import damaged
+from unabridged.parsers.notebook import member, notebook_of, text_of
+from unabridged.readers.families.text.lines import encoding_doubts, whole_text
 from unabridged.readers.notebook.forms import markdown, picture
 from unabridged.readers.notebook.outputs import output_blocks
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.lines import encoding_doubts, whole_text
 from unabridged.source import Source
 
 

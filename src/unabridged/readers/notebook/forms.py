@@ -7,16 +7,16 @@ from typing import Any
 
 import pyromark
 
-from unabridged.containers.notebook import DATA_URL, on_screen, text_of
 from unabridged.model import Block, Code, Figure, Gap, Lines
+from unabridged.model.gaps import damaged
+from unabridged.parsers.notebook import DATA_URL, on_screen, text_of
 from unabridged.readers.registry import blocks_in_place
-from unabridged.readers.shared.gaps import damaged
 from unabridged.source import Source
 
 
 def form_blocks(source: Source, media_type: str, stored: Any) -> list[Block]:
     if media_type == "text/html":
-        from unabridged.readers.shared.html import read_fragment
+        from unabridged.readers.families.web import read_fragment
 
         return read_fragment(source.inner(text_of(stored).encode(), declared_encoding="utf-8"))
     if media_type == "text/markdown":

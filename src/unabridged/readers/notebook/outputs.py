@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from unabridged.containers.notebook import FORMS, forms_of, member, on_screen, text_of
 from unabridged.model import Block, Code, Figure, Gap, Label, Lines, Omission, Reason, Text, descend
+from unabridged.model.gaps import damaged
+from unabridged.parsers.notebook import FORMS, forms_of, member, on_screen, text_of
 from unabridged.readers.notebook.forms import form_blocks
-from unabridged.readers.shared.gaps import damaged
 from unabridged.source import Source
 
 _SCRIPTS = ("application/javascript", "text/javascript", "javascript")

@@ -3,9 +3,9 @@
 from functools import partial
 from importlib import import_module
 
-from unabridged.containers.odf import CONTENT, DC, META, OFFICE, OpenDocument, genre
-from unabridged.containers.xml import Element, tag_of
 from unabridged.model import Contents
+from unabridged.parsers.odf import CONTENT, DC, META, OFFICE, OpenDocument, genre
+from unabridged.parsers.xml import Element, tag_of
 from unabridged.readers.odf.objects import Objects
 from unabridged.source import Source
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from unabridged.containers.odf import DRAW, FO, OFFICE, SHAPES, SHOW, STYLE, TABLE, TEXT
-from unabridged.containers.xml import Element, local_name, tag_of
+from unabridged.parsers.odf import DRAW, FO, OFFICE, SHAPES, SHOW, STYLE, TABLE, TEXT
+from unabridged.parsers.xml import Element, local_name, tag_of
+from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE, blends, topmost
+from unabridged.readers.families.slides.backdrops import Layer, shows_only
+from unabridged.readers.families.word.backdrops import Float, is_logo, near_floats
 from unabridged.readers.odf.shapes import rect_of, style_of
 from unabridged.readers.odf.styles import Style, Styles
-from unabridged.readers.shared.backdrops import CLEAR, WHITE, blends, topmost
-from unabridged.readers.shared.slides.backdrops import Layer, shows_only
-from unabridged.readers.shared.word.backdrops import Float, is_logo, near_floats
 
 #: By local name: the family of an element's style, and the attribute that names it.
 _BOXES = {

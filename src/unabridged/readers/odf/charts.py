@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from unabridged.containers.odf import CHART, OFFICE, STYLE, TABLE, TEXT, integer
-from unabridged.containers.xml import Element, local_name
 from unabridged.limits import Limits
 from unabridged.model import Block, Box, Cell, Label, Paragraph, Table
+from unabridged.parsers.odf import CHART, OFFICE, STYLE, TABLE, TEXT, integer
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.drawing.chart_data import chart_name, under
+from unabridged.readers.families.sheets.markup import area
+from unabridged.readers.families.sheets.number_formats import formatter, general
 from unabridged.readers.odf.data_styles import LOCAL_CURRENCY, data_style, format_code
 from unabridged.readers.odf.formulas import reference
 from unabridged.readers.odf.styles import Styles
-from unabridged.readers.shared.chart_data import chart_name, under
-from unabridged.readers.shared.number_formats import formatter, general
-from unabridged.readers.shared.sheets.markup import area
 
 _KINDS = {
     **{kind: kind for kind in ("area", "bar", "bubble", "gantt", "line", "radar", "scatter", "stock", "surface")},

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from unabridged.addresses import column_letters
-from unabridged.containers.odf_divisions import Division, Divisions
-from unabridged.containers.xml import Element
+from unabridged.parsers.odf_divisions import Division, Divisions
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.sheets.conditions import Rule
+from unabridged.readers.families.sheets.marks import WHOLE_SHEET
+from unabridged.readers.families.sheets.markup import Area, area
+from unabridged.readers.families.sheets.workbook import until_fault
 from unabridged.readers.odf.formulas import excel_formula
-from unabridged.readers.shared.sheets import until_fault
-from unabridged.readers.shared.sheets.conditions import Rule
-from unabridged.readers.shared.sheets.marks import WHOLE_SHEET
-from unabridged.readers.shared.sheets.markup import Area, area
 
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 _SHEET_NAME = r"(?:'[^']*+'|(?<![^\s:])[^\s:'.]++)?\."

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from unabridged.containers.odf import DRAW, FORM, OFFICE, XML_ID, integer
-from unabridged.containers.xml import Element, local_name
+from unabridged.parsers.odf import DRAW, FORM, OFFICE, XML_ID, integer
+from unabridged.parsers.xml import Element, local_name
 
 SWITCHES = (FORM + "checkbox", FORM + "radio")
 _TICKED = ("checked", "true")

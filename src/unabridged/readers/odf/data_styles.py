@@ -2,11 +2,11 @@
 
 import re
 
-from unabridged.containers.odf import FO, LOEXT, NUMBER, STYLE, integer
-from unabridged.containers.xml import Element, local_name
+from unabridged.parsers.odf import FO, LOEXT, NUMBER, STYLE, integer
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.drawing.backdrops import from_hex
+from unabridged.readers.families.sheets.colours import PALETTE
 from unabridged.readers.odf.styles import Styles
-from unabridged.readers.shared.backdrops import from_hex
-from unabridged.readers.shared.sheets.colours import PALETTE
 
 _CONDITION = re.compile(r"value\(\)\s*([<>=!]+)\s*(-?[\d.]+(?:[eE][-+]?\d+)?)")
 #: The conditions that a code's sections have when they state none.

@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from unabridged.containers.odf import OFFICE, STYLE
-from unabridged.containers.odf_divisions import Divisions
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
+from unabridged.parsers.odf import OFFICE, STYLE
+from unabridged.parsers.odf_divisions import Divisions
+from unabridged.parsers.xml import Element
 from unabridged.readers.odf.objects import Objects
 from unabridged.readers.odf.styles import Styles
 

@@ -2,11 +2,11 @@
 
 import re
 
-from unabridged.containers.odf import STYLE, TEXT
-from unabridged.containers.xml import Element
+from unabridged.model import spans
+from unabridged.parsers.odf import STYLE, TEXT
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.word.fields import Instruction
 from unabridged.readers.odf.inline import Line, Scope
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.fields import Instruction
 
 _FORMATS = {"I": "ROMAN", "i": "roman", "A": "ALPHABETIC", "a": "alphabetic"}
 #: 19.860: the formats of a reference that give its paragraph's number.

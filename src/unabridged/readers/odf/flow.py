@@ -5,23 +5,23 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from unabridged.containers.odf import DC, HREF, LOEXT, META, OFFICE, SHAPES, SHOW, STYLE, SVG, TABLE, TEXT, integer
-from unabridged.containers.xml import Element, local_name
 from unabridged.model import Block, Box, Label, ListItem, Mark, Note, Paragraph, Role
+from unabridged.model.gaps import unmapped_symbols
+from unabridged.parsers.odf import DC, HREF, LOEXT, META, OFFICE, SHAPES, SHOW, STYLE, SVG, TABLE, TEXT, integer
+from unabridged.parsers.symbol_fonts import unmapped
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.slides.blocks import with_role
+from unabridged.readers.families.slides.lists import run_together
+from unabridged.readers.families.word.joining import joined
+from unabridged.readers.families.word.lists import Item, Nesting
+from unabridged.readers.families.word.paragraphs import Setting, blocks_of, is_covered
+from unabridged.readers.families.word.styles import Purpose
 from unabridged.readers.odf.inline import Line, Scope
 from unabridged.readers.odf.lists import Counter, Levels
 from unabridged.readers.odf.shapes import read_shape
 from unabridged.readers.odf.story import Story, located
 from unabridged.readers.odf.styles import LEVELS, PLAIN, Style
 from unabridged.readers.odf.tables import read_table
-from unabridged.readers.shared.gaps import unmapped_symbols
-from unabridged.readers.shared.slides.blocks import with_role
-from unabridged.readers.shared.slides.lists import run_together
-from unabridged.readers.shared.symbols import unmapped
-from unabridged.readers.shared.word.joining import joined
-from unabridged.readers.shared.word.lists import Item, Nesting
-from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
-from unabridged.readers.shared.word.styles import Purpose
 
 _PARAGRAPHS = (TEXT + "p", TEXT + "h")
 _NO_CONTENT = frozenset(

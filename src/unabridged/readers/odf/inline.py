@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from unabridged.containers.odf import DRAW, HREF, OFFICE, SHAPES, SVG, TABLE, TEXT, integer
-from unabridged.containers.xml import Element, tag_of
-from unabridged.model import Block, Formula, Mark, Role, Span, Text
+from unabridged.model import Block, Formula, Mark, Role, Span, Text, spans
+from unabridged.parsers.odf import DRAW, HREF, OFFICE, SHAPES, SVG, TABLE, TEXT, integer
+from unabridged.parsers.symbol_fonts import symbol_text
+from unabridged.parsers.xml import Element, tag_of
 from unabridged.readers.odf.controls import control_text, field_text
 from unabridged.readers.odf.story import Story
 from unabridged.readers.odf.styles import PLAIN, Style
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.symbols import symbol_text
 
 _WHITE_SPACE = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
 #: More spaces in a row than any line has room for.

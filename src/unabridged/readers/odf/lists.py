@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from unabridged.addresses import column_letters
-from unabridged.containers.odf import FO, LOEXT, STYLE, TEXT, XML_ID, integer
-from unabridged.containers.xml import Element
+from unabridged.parsers.odf import FO, LOEXT, STYLE, TEXT, XML_ID, integer
+from unabridged.parsers.symbol_fonts import symbol_text
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.word.lists import Item, bullet_label
+from unabridged.readers.families.word.numbering import Language, format_number
 from unabridged.readers.odf.styles import LEVELS, Styles, points
-from unabridged.readers.shared.numbering import Language, format_number
-from unabridged.readers.shared.symbols import symbol_text
-from unabridged.readers.shared.word.lists import Item, bullet_label
 
 Levels = Mapping[int, Element]
 

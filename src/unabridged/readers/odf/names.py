@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
-from unabridged.containers.odf import TABLE
-from unabridged.containers.odf_divisions import sheets
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
+from unabridged.parsers.odf import TABLE
+from unabridged.parsers.odf_divisions import sheets
+from unabridged.parsers.xml import Element
 from unabridged.readers.odf.formulas import excel_formula, reference
 from unabridged.source import Source
 

@@ -10,12 +10,11 @@ from itertools import chain, pairwise
 
 from lxml import etree
 
-from unabridged.containers.archive import Archive
-from unabridged.containers.odf import CONTENT, DRAW, HREF, LOEXT, OBJECTS, OFFICE, OpenDocument
-from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
-from unabridged.model import Attachment, Block, Figure, Formula, Label
-from unabridged.readers.shared import gaps
+from unabridged.model import Attachment, Block, Figure, Formula, Label, gaps
+from unabridged.parsers.archive import Archive
+from unabridged.parsers.odf import CONTENT, DRAW, HREF, LOEXT, OBJECTS, OFFICE, OpenDocument
+from unabridged.parsers.xml import Element, local_name
 from unabridged.source import Source
 
 _DOCUMENT_TYPE = "application/vnd.oasis.opendocument."
@@ -66,7 +65,7 @@ class Objects:
             return None  # `read` names the fault
         if math is None or local_name(math) != "math":
             return None
-        from unabridged.readers.shared.mathml import latex
+        from unabridged.readers.families.equations.mathml import latex
 
         shown = math.xpath(".//text()[not(ancestor::*[starts-with(local-name(), 'annotation')])]")
         return Formula("".join(text.strip() for text in shown) or " ", latex=latex(math))
@@ -146,7 +145,7 @@ class Objects:
                 yield self._key(element), self._ole(partial(_decoded, element), stem)
 
     def _ole(self, read: Callable[[], bytes], stem: str) -> _Found:
-        from unabridged.readers.shared.objects import packed_object
+        from unabridged.readers.families.drawing.objects import packed_object
 
         try:
             embedded = packed_object(self._source, read(), stem)

@@ -7,19 +7,19 @@ from functools import partial
 from lxml import etree
 
 from unabridged.addresses import column_letters
-from unabridged.containers.odf import DC, OFFICE, TABLE, TEXT, integer
-from unabridged.containers.xml import Element, tag_of
 from unabridged.model import Block, Mark, Paragraph, Role, SheetCell, Text, descend
+from unabridged.parsers.odf import DC, OFFICE, TABLE, TEXT, integer
+from unabridged.parsers.xml import Element, tag_of
+from unabridged.readers.families.sheets.marks import FontRun, RichText
+from unabridged.readers.families.sheets.notes import CellNotes
+from unabridged.readers.families.sheets.number_formats import parse_number
+from unabridged.readers.families.sheets.regions import Row
+from unabridged.readers.families.sheets.zeros import SheetZeros
+from unabridged.readers.families.slides.lists import run_together
 from unabridged.readers.odf.formulas import excel_formula
 from unabridged.readers.odf.inline import spaces
 from unabridged.readers.odf.story import Story
 from unabridged.readers.odf.values import Format, Formats, font_of, typed_value
-from unabridged.readers.shared.number_formats import parse_number
-from unabridged.readers.shared.regions import Row
-from unabridged.readers.shared.sheets.marks import FontRun, RichText
-from unabridged.readers.shared.sheets.notes import CellNotes
-from unabridged.readers.shared.sheets.zeros import SheetZeros
-from unabridged.readers.shared.slides.lists import run_together
 
 _P, _SPACES, _COMMENT = TEXT + "p", TEXT + "s", OFFICE + "annotation"
 _COLUMNS, _ROWS, _FORMULA = TABLE + "number-columns-repeated", TABLE + "number-rows-repeated", TABLE + "formula"

@@ -5,15 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from unabridged.containers.odf import DRAW, HREF, OBJECTS, SHOW, SVG, TABLE
-from unabridged.containers.xml import Element, local_name, tag_of
 from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, Span
-from unabridged.readers.odf.controls import control_text
-from unabridged.readers.odf.inline import link_target
-from unabridged.readers.odf.story import Story, located
-from unabridged.readers.odf.styles import Style, Styles, points
-from unabridged.readers.shared.backdrops import CLEAR
-from unabridged.readers.shared.slides.blocks import (
+from unabridged.parsers.odf import DRAW, HREF, OBJECTS, SHOW, SVG, TABLE
+from unabridged.parsers.xml import Element, local_name, tag_of
+from unabridged.readers.families.drawing.backdrops import CLEAR
+from unabridged.readers.families.slides.blocks import (
     alt_text,
     described,
     hidden_shape,
@@ -22,8 +18,12 @@ from unabridged.readers.shared.slides.blocks import (
     out_of_view,
     with_role,
 )
-from unabridged.readers.shared.slides.covers import is_opaque_picture, with_covers
-from unabridged.readers.shared.slides.order import Rect, reading_order
+from unabridged.readers.families.slides.covers import is_opaque_picture, with_covers
+from unabridged.readers.families.slides.order import Rect, reading_order
+from unabridged.readers.odf.controls import control_text
+from unabridged.readers.odf.inline import link_target
+from unabridged.readers.odf.story import Story, located
+from unabridged.readers.odf.styles import Style, Styles, points
 
 EMU_PER_POINT = 12_700
 #: The classes of the placeholders that repeat from page to page, with PowerPoint's names for them.

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from heapq import heappop, heappush
 from itertools import accumulate
 
-from unabridged.containers.odf import DRAW, FORM, STYLE, SVG, TABLE, integer
-from unabridged.containers.xml import Element
+from unabridged.parsers.odf import DRAW, FORM, STYLE, SVG, TABLE, integer
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, LAST_ROW
+from unabridged.readers.families.sheets.switches import Switch, Switches
 from unabridged.readers.odf.controls import SWITCHES, state_of
 from unabridged.readers.odf.styles import Styles, points
-from unabridged.readers.shared.sheets.markup import LAST_COLUMN, LAST_ROW
-from unabridged.readers.shared.sheets.switches import Switch, Switches
 
 #: In points: LibreOffice's usual row and column, and how far inside a control's left edge the middle of its box lies.
 _ROW_HEIGHT, _COLUMN_WIDTH, _BOX_MIDDLE = 12.8, 64.0, 7.0

@@ -5,11 +5,20 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
 from unabridged.addresses import UniqueNames
-from unabridged.containers.odf import META, OFFICE, STYLE, TABLE, TEXT
-from unabridged.containers.odf_divisions import ROW, Division, sheets
-from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Block, PartKind, PartPlan, Unit
+from unabridged.model.gaps import damaged
+from unabridged.parsers.odf import META, OFFICE, STYLE, TABLE, TEXT
+from unabridged.parsers.odf_divisions import ROW, Division, sheets
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.sheets.margins import margin_boxes
+from unabridged.readers.families.sheets.marks import Recoloured, rich_spans
+from unabridged.readers.families.sheets.markup import Area
+from unabridged.readers.families.sheets.notes import CellNotes
+from unabridged.readers.families.sheets.regions import Row, grids
+from unabridged.readers.families.sheets.switches import Switches
+from unabridged.readers.families.sheets.workbook import labelled, unshown
+from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.odf.controls import form_controls
 from unabridged.readers.odf.divided import DividedDocument
 from unabridged.readers.odf.flow import read_blocks
@@ -17,15 +26,6 @@ from unabridged.readers.odf.objects import Objects
 from unabridged.readers.odf.rows import RowReader
 from unabridged.readers.odf.story import Story
 from unabridged.readers.odf.values import Formats
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.regions import Row, grids
-from unabridged.readers.shared.sheets import labelled, unshown
-from unabridged.readers.shared.sheets.margins import margin_boxes
-from unabridged.readers.shared.sheets.marks import Recoloured, rich_spans
-from unabridged.readers.shared.sheets.markup import Area
-from unabridged.readers.shared.sheets.notes import CellNotes
-from unabridged.readers.shared.sheets.switches import Switches
-from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
 from unabridged.source import Source
 
 _PROGRAMS = "Office|Gnumeric|Calligra|KSpread"
@@ -84,8 +84,8 @@ class _Workbook(DividedDocument):
         switches, recoloured = Switches(), Recoloured(partial(self._recoloured, division))
         rows: Iterable[Row] = switches.into(self._rows(division, reader, story, switches, faults))
         if self._striking:
+            from unabridged.readers.families.sheets.conditions import Strikes
             from unabridged.readers.odf.conditions import conditional_formats, striking_rules
-            from unabridged.readers.shared.sheets.conditions import Strikes
 
             strikes = Strikes(name, striking_rules(conditional_formats(self.content, division), self._striking))
             yield from strikes.doubts()

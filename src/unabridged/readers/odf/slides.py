@@ -4,10 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 
-from unabridged.containers.odf import DRAW, FO, OFFICE, SHOW, STYLE, TEXT, genre
-from unabridged.containers.odf_divisions import Division, pages
-from unabridged.containers.xml import Element, local_name
 from unabridged.model import Block, Box, Figure, Label, Paragraph, PartKind, PartPlan, Role, Text, Unit
+from unabridged.model.gaps import damaged
+from unabridged.parsers.odf import DRAW, FO, OFFICE, SHOW, STYLE, TEXT, genre
+from unabridged.parsers.odf_divisions import Division, pages
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.slides.blocks import is_out_of_view, with_role
+from unabridged.readers.families.slides.order import Rect
+from unabridged.readers.families.slides.repeats import Firsts, margin_box
+from unabridged.readers.families.slides.titles import as_title, title_among
 from unabridged.readers.odf.backdrops import SlideBackdrops
 from unabridged.readers.odf.controls import form_controls
 from unabridged.readers.odf.divided import DividedDocument
@@ -16,11 +21,6 @@ from unabridged.readers.odf.objects import Objects
 from unabridged.readers.odf.shapes import EMU_PER_POINT, MARGINS, Shape, in_order, placed
 from unabridged.readers.odf.story import Story
 from unabridged.readers.odf.styles import Styles, points
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.slides.blocks import is_out_of_view, with_role
-from unabridged.readers.shared.slides.order import Rect
-from unabridged.readers.shared.slides.repeats import Firsts, margin_box
-from unabridged.readers.shared.slides.titles import as_title, title_among
 from unabridged.source import Source
 
 _CLASS, _MASTER = SHOW + "class", DRAW + "master-page-name"

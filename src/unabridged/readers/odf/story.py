@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.containers.odf import DC, TEXT, XML_ID, integer
-from unabridged.containers.xml import Element, tag_of
 from unabridged.limits import deepest, too_deep
 from unabridged.model import Block, Role
+from unabridged.parsers.odf import DC, TEXT, XML_ID, integer
+from unabridged.parsers.xml import Element, tag_of
+from unabridged.readers.families.word.field_numbers import FieldNumbers
 from unabridged.readers.odf.lists import Lists
 from unabridged.readers.odf.styles import PLAIN, Style, Styles
-from unabridged.readers.shared.word.field_numbers import FieldNumbers
 
 if TYPE_CHECKING:
+    from unabridged.readers.families.slides.order import Rect
     from unabridged.readers.odf.objects import Objects
-    from unabridged.readers.shared.slides.order import Rect
 
 #: Frames, cells, notes and deletions inside one another, at the default of the limit `nesting`.
 _DEEPEST = 48

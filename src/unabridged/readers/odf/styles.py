@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice
 
-from unabridged.containers.odf import DRAW, FO, HREF, OFFICE, STYLE, TEXT, integer
-from unabridged.containers.xml import Element, tag_of
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.backdrops import CLEAR, WHITE, blends, from_hex, topmost
-from unabridged.readers.shared.symbols import is_symbol_font
-from unabridged.readers.shared.word.styles import Purpose, heading_level, is_prose_font, plain_name, purpose_of
+from unabridged.model import spans
+from unabridged.parsers.odf import DRAW, FO, HREF, OFFICE, STYLE, TEXT, integer
+from unabridged.parsers.symbol_fonts import is_symbol_font
+from unabridged.parsers.xml import Element, tag_of
+from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE, blends, from_hex, topmost
+from unabridged.readers.families.word.styles import Purpose, heading_level, is_prose_font, plain_name, purpose_of
 
 _LENGTH = re.compile(r"\s*(-?\d{0,9}\.?\d+)(cm|mm|in|pt|pc|px)")
 _POINTS = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "pt": 1, "pc": 12, "px": 0.75}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from unabridged.containers.odf import TABLE, integer
-from unabridged.containers.xml import Element, local_name
 from unabridged.model import Block, Cell, Table, descend
+from unabridged.model.tables import TableGrid
+from unabridged.parsers.odf import TABLE, integer
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.word.layout import as_seen
 from unabridged.readers.odf.story import Story, located
-from unabridged.readers.shared.grid import TableGrid
-from unabridged.readers.shared.word.layout import as_seen
 
 _GROUPS = ("table-header-rows", "table-rows", "table-row-group")
 _Member = tuple[Element, list[Block]]

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
-from unabridged.containers.odf import LOEXT, OFFICE, STYLE, TEXT
-from unabridged.containers.odf_text import TextTrees, text_trees
-from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, PartKind, PartPlan, Role
+from unabridged.model.gaps import damaged
+from unabridged.parsers.odf import LOEXT, OFFICE, STYLE, TEXT
+from unabridged.parsers.odf_text import TextTrees, text_trees
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.word.field_numbers import FieldNumbers, Target
+from unabridged.readers.families.word.margins import content_of
 from unabridged.readers.odf.backdrops import TextBackdrops
 from unabridged.readers.odf.controls import form_controls
 from unabridged.readers.odf.flow import deleted_blocks, read_blocks, read_note
 from unabridged.readers.odf.objects import Objects
 from unabridged.readers.odf.story import Story, sequences, tracked_changes
 from unabridged.readers.odf.styles import Styles
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.word.field_numbers import FieldNumbers, Target
-from unabridged.readers.shared.word.margins import content_of
 from unabridged.source import Source
 
 _NOTE, _COMMENT = TEXT + "note", OFFICE + "annotation"
@@ -139,7 +139,7 @@ def _numbered(notes: Sequence[Element], prefix: str) -> dict[Element, str]:
 
 
 def _note_label(note: Element, ref: str) -> str:
-    from unabridged.readers.shared.word.note_marks import note_label
+    from unabridged.readers.families.word.note_marks import note_label
 
     mark = note.findtext(TEXT + "note-citation", "").strip()
     return note_label(int(ref.removeprefix("e")), mark, ref.startswith("e"))

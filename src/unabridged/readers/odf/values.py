@@ -7,14 +7,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from unabridged.containers.odf import FO, NUMBER, OFFICE, STYLE
+from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
+from unabridged.parsers.odf import FO, NUMBER, OFFICE, STYLE
+from unabridged.readers.families.drawing.backdrops import WHITE, from_hex, topmost
+from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
+from unabridged.readers.families.sheets.marks import Font
+from unabridged.readers.families.sheets.number_formats import Formatter, formatter, general
 from unabridged.readers.odf.data_styles import LOCAL_CURRENCY, data_style, format_code
 from unabridged.readers.odf.styles import Style, Styles
-from unabridged.readers.shared.backdrops import WHITE, from_hex, topmost
-from unabridged.readers.shared.number_formats import Formatter, formatter, general
-from unabridged.readers.shared.sheets.looks import Look, TextLook, number_look, text_look
-from unabridged.readers.shared.sheets.marks import Font
-from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
 
 _DURATION = re.compile(
     r"(-?)P(?:0+Y)?(?:0+M)?(?:(\d{1,9})D)?T?(?:(\d{1,12})H)?(?:(\d{1,12})M)?(?:(\d{1,15}(?:\.\d*)?)S)?"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.files import attachments
 from unabridged.model import Block, Contents, Label, PartKind, PartPlan
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.files import attachments
 from unabridged.readers.pdf import catalog, integrity
 from unabridged.readers.pdf.pages import Pages
 from unabridged.source import Source

@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 
+from unabridged.layout.direction import has_right_to_left, runs_leftwards
+from unabridged.layout.geometry import HYPHEN, Line, Look
 from unabridged.readers.pdf import pieces, spelling, strays
 from unabridged.readers.pdf.glyphs import UNKNOWN
 from unabridged.readers.pdf.words import Type, Way, Words
-from unabridged.readers.shared.pages.direction import has_right_to_left, runs_leftwards
-from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Look
 
 _LINE = re.compile(f"[^\\s{HYPHEN}][^\r\n{HYPHEN}]*")
 _LETTER_SPACED = re.compile(r"(?<!\S)[^\W\d] [^\W\d] [^\W\d](?!\S)")

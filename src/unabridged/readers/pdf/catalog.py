@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.library import Handle, address_of, raw, wide_string
 from unabridged.model import Bookmark
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.library import Handle, address_of, raw, wide_string
 
 
 class _Entry(NamedTuple):

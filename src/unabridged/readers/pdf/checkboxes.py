@@ -13,15 +13,15 @@ from functools import cache, partial
 from math import dist
 from typing import Generic, NamedTuple, TypeVar
 
-from unabridged.containers.pdf.library import raw
-from unabridged.containers.pdf.page import Page
-from unabridged.containers.pdf.shapes import grown
+from unabridged.layout.geometry import Line, union
 from unabridged.model import Rectangle
+from unabridged.parsers.pdf.library import raw
+from unabridged.parsers.pdf.page import Page
+from unabridged.parsers.pdf.shapes import grown
 from unabridged.readers.pdf import labels, shapes
 from unabridged.readers.pdf.labels import Sign, Surroundings
 from unabridged.readers.pdf.rules import Drawn
 from unabridged.readers.pdf.shapes import LEAST_SIDE, MOST_SIDE, Colour, Shape, holds, middle_of, side_of
-from unabridged.readers.shared.pages.geometry import Line, union
 
 #: In sides of a frame: the least size of its inner layers, of a white one, and of a mark; and the most of a mark.
 _LAYER, _WHITE_LAYER, _LEAST_MARK, _MOST_MARK = 0.87, 0.6, 0.2, 2.5
@@ -162,7 +162,7 @@ def _frames(
 
 
 def _annotations(page: Page, turn: int, subtypes: Sequence[int]) -> _Filed[Rectangle]:
-    from unabridged.containers.pdf.annotations import places
+    from unabridged.parsers.pdf.annotations import places
 
     return _Filed((box, box) for box in (page.upright(bounds, turn) for bounds in places(page, subtypes)))
 

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.annotations import Annotation, Field, annotations
-from unabridged.containers.pdf.library import raw
-from unabridged.containers.pdf.page import Page, turned
+from unabridged.layout.geometry import Line
+from unabridged.layout.text import written
 from unabridged.model import (
     Block,
     Doubt,
@@ -21,12 +19,14 @@ from unabridged.model import (
     Role,
     Span,
     Unit,
+    gaps,
 )
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.annotations import Annotation, Field, annotations
+from unabridged.parsers.pdf.library import raw
+from unabridged.parsers.pdf.page import Page, turned
 from unabridged.readers.pdf import fields, links
 from unabridged.readers.pdf.places import Places
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.pages.geometry import Line
-from unabridged.readers.shared.pages.text import written
 
 _LABELS = {
     raw.FPDF_ANNOT_FREETEXT: "Text box",

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from unabridged.containers.pdf.annotations import SWITCHES, Field
+from unabridged.layout.geometry import Line, Look
 from unabridged.model import Rectangle
+from unabridged.parsers.pdf.annotations import SWITCHES, Field
 from unabridged.readers.pdf.places import Places
-from unabridged.readers.shared.pages.geometry import Line, Look
 
 #: In points: how far a label lies to the left of its field, to the right of a button, and above or below.
 _LEFT_REACH, _RIGHT_REACH, _UPRIGHT_REACH = 220, 24, 18

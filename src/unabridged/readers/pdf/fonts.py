@@ -6,8 +6,8 @@ import re
 import string
 from collections.abc import Sequence
 
-from unabridged.containers.pdf.library import Handle, raw
-from unabridged.containers.pdf.page import Page
+from unabridged.parsers.pdf.library import Handle, raw
+from unabridged.parsers.pdf.page import Page
 
 #: The longest name that a PDF may hold (ISO 32000-1, annex C), and its terminator.
 _NAME_BYTES = 128
@@ -51,7 +51,7 @@ def identity(page: Page, index: int) -> int | None:
 
 def symbol(page: Page, index: int) -> str:
     """What a private code shows in one of the symbol fonts of Windows; nothing if that is not known."""
-    from unabridged.readers.shared.symbols import symbol_text
+    from unabridged.parsers.symbol_fonts import symbol_text
 
     code = page.characters[index]
     family = _SYMBOL_FONT.search(_name(page, index))

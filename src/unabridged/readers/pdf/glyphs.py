@@ -11,10 +11,10 @@ from itertools import accumulate, chain, compress, count, repeat
 from operator import add
 from typing import NamedTuple
 
-from unabridged.containers.pdf.library import raw, unchecked
-from unabridged.containers.pdf.page import Page
+from unabridged.layout.geometry import HYPHEN
 from unabridged.model import Block, Gap, Notice, Omission, Reason, Text, Unit, descend
-from unabridged.readers.shared.pages.geometry import HYPHEN
+from unabridged.parsers.pdf.library import raw, unchecked
+from unabridged.parsers.pdf.page import Page
 
 #: Stands for a glyph with no known meaning.
 UNKNOWN = "\ufffd"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from unabridged.layout.geometry import Line
+from unabridged.layout.rows import LEAST_GUTTER, pieces
 from unabridged.readers.pdf.places import Places
-from unabridged.readers.shared.pages.geometry import Line
-from unabridged.readers.shared.pages.layout.rows import LEAST_GUTTER, pieces
 
 #: In ems: a space, and the heights above its baseline between which a word on the same line has its middle.
 _SPACE, _LOWEST, _HIGHEST = 0.3, -0.1, 0.7

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.feed import inflates, is_worth_checking
-from unabridged.containers.pdf.library import raw, read_bytes
-from unabridged.containers.pdf.page import Page
 from unabridged.errors import DamagedError
+from unabridged.layout.geometry import Line, Pane
 from unabridged.model import Rectangle
-from unabridged.readers.shared.pages.geometry import Line, Pane
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.feed import inflates, is_worth_checking
+from unabridged.parsers.pdf.library import raw, read_bytes
+from unabridged.parsers.pdf.page import Page
 
 if TYPE_CHECKING:
     from unabridged.ocr.writing import Writing
@@ -99,8 +99,8 @@ def is_artwork(page: Page) -> bool:
 
 
 def _look(page: Page, box: Rectangle) -> "Writing":
-    from unabridged.containers.pdf import pixels
     from unabridged.ocr import writing
+    from unabridged.parsers.pdf import pixels
 
     scale = writing.PIXELS_PER_POINT * _PAGE_POINTS / max(page.width, page.height)
     return writing.look(pixels.grey(page, box, scale, with_text=False))

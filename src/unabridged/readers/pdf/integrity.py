@@ -4,13 +4,13 @@ import ctypes
 import re
 from collections.abc import Iterator
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.feed import inflates
-from unabridged.containers.pdf.files import saved
-from unabridged.containers.pdf.library import Handle, raw
 from unabridged.limits import MIB
 from unabridged.model import Block, Gap, Notice, Omission, Reason, Unit
-from unabridged.readers.shared.gaps import damaged
+from unabridged.model.gaps import damaged
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.feed import inflates
+from unabridged.parsers.pdf.files import saved
+from unabridged.parsers.pdf.library import Handle, raw
 from unabridged.source import Source
 
 #: How far from the end the end-of-file marker is sought. Servers and mailers pad files.

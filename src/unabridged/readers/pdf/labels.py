@@ -7,11 +7,11 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
+from unabridged.layout.direction import has_right_to_left
+from unabridged.layout.geometry import Line, Look
 from unabridged.model import Rectangle
 from unabridged.readers.pdf.places import Places
 from unabridged.readers.pdf.shapes import middle_of, side_of
-from unabridged.readers.shared.pages.direction import has_right_to_left
-from unabridged.readers.shared.pages.geometry import Line, Look
 
 #: How far a label lies from its box at most; the space between a sign and its label; and a gap that ends a label.
 _REACH, _NARROW_SPACE, _WIDE_GAP = 2.5, 0.12, 0.8

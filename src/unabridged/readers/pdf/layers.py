@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 
+from unabridged.layout.geometry import Line, Pane
 from unabridged.model import Rectangle
-from unabridged.readers.shared.pages.geometry import Line, Pane
 
 #: Words are filed under squares of this side, in points.
 _SQUARE = 32

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise
 
+from unabridged.layout.direction import RIGHT_TO_LEFT, spelt
+from unabridged.layout.geometry import Line, Look
 from unabridged.readers.pdf.pieces import INDEX_SHIFT, Piece, assembled
 from unabridged.readers.pdf.words import Type, Words
-from unabridged.readers.shared.pages.direction import RIGHT_TO_LEFT, spelt
-from unabridged.readers.shared.pages.geometry import Line, Look
 
 #: In ems: the least gap that is a space where the file has none.
 _SPACE = 0.15

@@ -3,13 +3,13 @@
 import ctypes
 from collections.abc import Iterator
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.boxes import Bounds, around
-from unabridged.containers.pdf.library import Handle, raw, read_bytes
-from unabridged.containers.pdf.markup import HIDING_FLAGS
-from unabridged.containers.pdf.page import Page
+from unabridged.layout.geometry import Line
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.boxes import Bounds, around
+from unabridged.parsers.pdf.library import Handle, raw, read_bytes
+from unabridged.parsers.pdf.markup import HIDING_FLAGS
+from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf.places import Places
-from unabridged.readers.shared.pages.geometry import Line
 
 
 def linked(pdf: Pdf, page: Page, lines: list[Line], turn: int) -> list[Line]:

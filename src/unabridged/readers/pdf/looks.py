@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import repeat
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.library import Handle, from_address, narrow_string, raw, unchecked
+from unabridged.layout.geometry import PLAIN, Look
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.library import Handle, from_address, narrow_string, raw, unchecked
 from unabridged.readers.pdf.words import Words
-from unabridged.readers.shared.pages.geometry import PLAIN, Look
 
 # ISO 32000-1, 9.8.2.
 _ITALIC, _FORCE_BOLD = 1 << 6, 1 << 18

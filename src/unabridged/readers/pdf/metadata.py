@@ -3,8 +3,8 @@
 import re
 from datetime import datetime
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.library import raw, wide_string
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.library import raw, wide_string
 
 _TEXTS = {name.lower(): name.encode() for name in ("Title", "Author", "Subject", "Keywords", "Creator", "Producer")}
 _DATES = {"created": b"CreationDate", "modified": b"ModDate"}

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from copy import deepcopy
 from functools import cached_property
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.library import raw
-from unabridged.containers.pdf.page import Page
 from unabridged.errors import DamagedError, LimitError
+from unabridged.layout.blocks import Context, Volume, page_blocks
+from unabridged.layout.geometry import Pane
+from unabridged.layout.markers import title_key
+from unabridged.layout.recognised import marked
 from unabridged.model import Block, Figure, Gap, Unit
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.library import raw
+from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf import catalog, glyphs, ink
 from unabridged.readers.pdf.panes import Seen, panes
 from unabridged.readers.pdf.scans import Scans
-from unabridged.readers.shared.pages.geometry import Pane
-from unabridged.readers.shared.pages.layout import Context, Volume, page_blocks
-from unabridged.readers.shared.pages.layout.markers import title_key
-from unabridged.readers.shared.pages.recognised import marked
 from unabridged.source import Source
 
 #: Enough for the sample, a page, and those before it.

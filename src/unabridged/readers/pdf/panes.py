@@ -16,13 +16,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.library import raw
-from unabridged.containers.pdf.page import Page, Unseen, turned
+from unabridged.layout.geometry import PLAIN, Line, Pane, Rule
 from unabridged.model import Block
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.library import raw
+from unabridged.parsers.pdf.page import Page, Unseen, turned
 from unabridged.readers.pdf import baselines, glyphs, looks, rules, strikes
 from unabridged.readers.pdf.words import Way, Words
-from unabridged.readers.shared.pages.geometry import PLAIN, Line, Pane, Rule
 
 _Lines = dict[Way, list[Line]]
 _NOTHING = rules.Drawn([], [], [])

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.library import Handle, narrow_string, raw, read_bytes
-from unabridged.containers.pdf.page import Page
+from unabridged.layout.geometry import union
 from unabridged.model import Figure, Rectangle
-from unabridged.readers.shared.pages.geometry import union
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.library import Handle, narrow_string, raw, read_bytes
+from unabridged.parsers.pdf.page import Page
 
 #: Streams that are image files as they stand. Any other picture is given as PNG.
 _FILE_FILTERS = {"DCTDecode": "image/jpeg", "DCT": "image/jpeg", "JPXDecode": "image/jp2"}
@@ -86,7 +86,7 @@ def _media_type(image: Handle) -> str:
 
 
 def _stored(pdf: Pdf, index: int, position: int) -> bytes:
-    from unabridged.containers.pdf import pixels
+    from unabridged.parsers.pdf import pixels
 
     with pdf.page(index) as page:
         image, _ = page.objects[raw.FPDF_PAGEOBJ_IMAGE][position]
@@ -96,7 +96,7 @@ def _stored(pdf: Pdf, index: int, position: int) -> bytes:
 
 
 def _render(pdf: Pdf, index: int, box: Rectangle) -> bytes:
-    from unabridged.containers.pdf import pixels
+    from unabridged.parsers.pdf import pixels
 
     with pdf.page(index) as page:
         box = (max(box[0], 0), max(box[1], 0), min(box[2], page.width), min(box[3], page.height))

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import dropwhile, groupby, pairwise
 from operator import attrgetter
 
-from unabridged.containers.pdf.library import raw, unchecked
+from unabridged.layout.geometry import HYPHEN, Line, Look
+from unabridged.parsers.pdf.library import raw, unchecked
 from unabridged.readers.pdf import spelling
 from unabridged.readers.pdf.words import Type, Words, is_east_asian
-from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Look
 
 #: How far an index is raised or lowered at most, and at least; and its largest size.
 INDEX_SHIFT, _RAISED, _LOWERED, _INDEX_SIZE = 0.6, 0.18, 0.08, 0.9

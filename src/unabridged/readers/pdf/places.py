@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from operator import add
 
+from unabridged.layout.geometry import Line
 from unabridged.model import Rectangle
-from unabridged.readers.shared.pages.geometry import Line
 
 #: The middle of small letters lies this many ems above the baseline.
 _MIDDLE = 0.3

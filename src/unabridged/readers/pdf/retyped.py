@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from unabridged.containers.pdf.annotations import Annotation, Field
-from unabridged.containers.pdf.library import raw
-from unabridged.containers.pdf.page import Page, turned
+from unabridged.layout.geometry import PLAIN, Line
+from unabridged.parsers.pdf.annotations import Annotation, Field
+from unabridged.parsers.pdf.library import raw
+from unabridged.parsers.pdf.page import Page, turned
 from unabridged.readers.pdf.places import Places
-from unabridged.readers.shared.pages.geometry import PLAIN, Line
 
 #: The share of a letter's width that is left between words.
 _SPACE = 0.5

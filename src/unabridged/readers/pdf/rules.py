@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import pairwise, repeat
 from typing import NamedTuple
 
-from unabridged.containers.pdf import boxes
-from unabridged.containers.pdf.boxes import Bounds, Forms
-from unabridged.containers.pdf.library import Handle, raw, unchecked
-from unabridged.containers.pdf.page import Page
+from unabridged.parsers.pdf import boxes
+from unabridged.parsers.pdf.boxes import Bounds, Forms
+from unabridged.parsers.pdf.library import Handle, raw, unchecked
+from unabridged.parsers.pdf.page import Page
 
 #: In points: the thickest rule, with the margin that pdfium leaves around a stroke; the shortest; and its most slope.
 _THICKEST, _SHORTEST, _ASKEW = 4.1, 2.0, 0.6

@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.containers.pdf import Pdf
-from unabridged.containers.pdf.page import Page
 from unabridged.errors import DamagedError, LimitError, cause_of
+from unabridged.layout.recognised import OCR_IS_OFF, pane_of, remarks_on, unread
 from unabridged.model import Block, Gap, Notice, Omission, Reason, Rectangle, Unit
+from unabridged.model.gaps import damaged
 from unabridged.ocr import WORKERS, Outcome, Reading, scale_for
 from unabridged.ocr.engine import Engine
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf import ink
 from unabridged.readers.pdf.glyphs import UNKNOWN
 from unabridged.readers.pdf.panes import Seen, panes
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.pages.recognised import OCR_IS_OFF, pane_of, remarks_on, unread
 from unabridged.source import Source
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def _second_session(source: Source) -> Pdf:
 
 
 def _draw(page: Page, sheet: _Sheet) -> tuple["Image", Rectangle]:
-    from unabridged.containers.pdf import pixels
+    from unabridged.parsers.pdf import pixels
 
     left, top, right, bottom = sheet.box
     return pixels.grey(page, sheet.box, scale_for(right - left, bottom - top), with_text=sheet.replaces), sheet.box

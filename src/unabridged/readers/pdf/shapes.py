@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from unabridged.containers.pdf.library import Handle, raw, unchecked
-from unabridged.containers.pdf.page import Page
-from unabridged.containers.pdf.shapes import Point, subpaths
 from unabridged.model import Rectangle
+from unabridged.parsers.pdf.library import Handle, raw, unchecked
+from unabridged.parsers.pdf.page import Page
+from unabridged.parsers.pdf.shapes import Point, subpaths
 
 #: In points: the shortest and the longest side of a check box, and the longest of a mark, which may overshoot it.
 LEAST_SIDE, MOST_SIDE, _MOST_MARK = 5.0, 26.0, 40.0

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from unabridged.containers.pdf.library import without_surrogates
+from unabridged.parsers.pdf.library import without_surrogates
 from unabridged.readers.pdf.glyphs import UNKNOWN
 from unabridged.readers.pdf.words import Words
 

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from operator import attrgetter
 
+from unabridged.layout.geometry import Line
 from unabridged.readers.pdf.pieces import LEAST_SHIFT, is_set_as_index, may_be_index, may_take_index
-from unabridged.readers.shared.pages.geometry import Line
 
 #: In ems: how far such an index lies off the baseline at most, and from the word that it follows.
 _MOST_SHIFT, _TOUCHING = 0.75, 0.1

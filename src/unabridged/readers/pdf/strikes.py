@@ -5,14 +5,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from unabridged.containers.pdf import boxes, shapes
-from unabridged.containers.pdf.boxes import Bounds
-from unabridged.containers.pdf.library import Handle, raw
-from unabridged.containers.pdf.page import Page
+from unabridged.layout.geometry import Line
 from unabridged.model import Rectangle
+from unabridged.parsers.pdf import boxes, shapes
+from unabridged.parsers.pdf.boxes import Bounds
+from unabridged.parsers.pdf.library import Handle, raw
+from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf.rules import DOT, Bar
 from unabridged.readers.pdf.words import Way, Words
-from unabridged.readers.shared.pages.geometry import Line
 
 #: In ems above the baseline: where a strike lies. An underline is lower, and the bar over a root is higher.
 _LOWEST, _HIGHEST = 0.12, 0.52
@@ -114,7 +114,7 @@ def _crossed_out(words: Words, bars: Sequence[Bar]) -> Iterator[int]:
             inside = {word: place for word, place in enumerate(places) if shapes.holds_centre(frame, place)}
             is_filled = sum(map(shapes.area, inside.values())) >= _FILLED * shapes.area(frame)
             if is_filled and len(inside) >= _PASSAGE_WORDS:
-                from unabridged.containers.pdf import probes
+                from unabridged.parsers.pdf import probes
 
                 if all(probes.are_drawn(words.page, [(path, box)])):
                     yield from (at for word in inside for at in range(words.firsts[word], words.lasts[word] + 1))
@@ -276,7 +276,7 @@ def _false(page: Page, struck: Sequence[tuple[Sequence[_Piece], Sequence[_Letter
     if not 0 < len(struck) <= _MOST_PROBES:
         return set()
 
-    from unabridged.containers.pdf import probes
+    from unabridged.parsers.pdf import probes
 
     samples, thick = {}, set()
     for at, (run, crossed) in enumerate(struck):

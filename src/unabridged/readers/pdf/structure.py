@@ -4,8 +4,8 @@ import ctypes
 from collections.abc import Sequence
 from itertools import repeat
 
-from unabridged.containers.pdf.library import Handle, from_address, raw, unchecked
-from unabridged.containers.pdf.page import Page
+from unabridged.parsers.pdf.library import Handle, from_address, raw, unchecked
+from unabridged.parsers.pdf.page import Page
 
 _HEADINGS = {f"H{level}": f"H{level}" for level in range(1, 7)}
 _TAGS = (

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from unabridged.containers.pdf.page import Unseen
+from unabridged.layout import prose, rows
+from unabridged.layout.geometry import HYPHEN, Line, Pane, union
+from unabridged.layout.text import Speller
 from unabridged.model import Block, Box, Mark, Paragraph, Role, Span
+from unabridged.parsers.pdf.page import Unseen
 from unabridged.readers.pdf.glyphs import Decoded
-from unabridged.readers.shared.pages.geometry import HYPHEN, Line, Pane, union
-from unabridged.readers.shared.pages.layout import prose, rows
-from unabridged.readers.shared.pages.text import Speller
 
 _LABELS = {Unseen.COVERED: "Covered text", Unseen.CLIPPED: "Clipped text", Unseen.OFF_PAGE: "Text off the page"}
 #: Stands for a character that is taken out. It is white space, but unlike a space it does not force words apart.

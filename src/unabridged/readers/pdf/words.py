@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from operator import neg
 from typing import NamedTuple
 
-from unabridged.containers.pdf import boxes
-from unabridged.containers.pdf.page import Page, quarter_turns
+from unabridged.parsers.pdf import boxes
+from unabridged.parsers.pdf.page import Page, quarter_turns
 from unabridged.readers.pdf.glyphs import Decoded
 
 #: Where an index may stand inside a word, as in "H2O", "(10⁶)" and "1998ᵃ,": at either end of a number.

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from unabridged.containers.ole import Compound
 from unabridged.model import Contents, PartKind, PartPlan
+from unabridged.parsers.ole import Compound
 from unabridged.readers.ppt.deck import Deck
 from unabridged.readers.ppt.slides import SlideReader
 from unabridged.source import Source

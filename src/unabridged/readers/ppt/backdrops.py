@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from unabridged.containers import officeart as art
-from unabridged.containers import ppt
-from unabridged.containers.officeart import Record
+from unabridged.parsers import officeart as art
+from unabridged.parsers import ppt
+from unabridged.parsers.officeart import Record
+from unabridged.readers.families.drawing.backdrops import CLEAR, blends
+from unabridged.readers.families.slides.backdrops import Layer, shows_only
 from unabridged.readers.ppt.deck import Deck, Slide
 from unabridged.readers.ppt.drawings import drawing_of, reach_of
-from unabridged.readers.shared.backdrops import CLEAR, blends
-from unabridged.readers.shared.slides.backdrops import Layer, shows_only
 
 _SCHEME, _CURRENT_SCHEME, _SCHEME_COLORS = 2032, 1, 8  # [MS-PPT] 2.5.14
 _MASTER_SCHEME, _MASTER_BACKGROUND = 0x2, 0x4  # 2.5.11

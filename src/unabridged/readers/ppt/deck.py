@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from unabridged.containers.officeart import DRAWING_GROUP, BlipStore, Record
-from unabridged.containers.ppt import (
+from unabridged.parsers.officeart import DRAWING_GROUP, BlipStore, Record
+from unabridged.parsers.ppt import (
     MAIN_MASTER,
     MARGINS,
     NOTES_ATOM,
@@ -15,10 +15,10 @@ from unabridged.containers.ppt import (
     Presentation,
     text_of,
 )
+from unabridged.readers.families.slides.lists import SYMBOL_FONTS
 from unabridged.readers.ppt.objects import Objects
 from unabridged.readers.ppt.styles import MasterStyles
 from unabridged.readers.ppt.tags import extensions
-from unabridged.readers.shared.slides.lists import SYMBOL_FONTS
 from unabridged.source import Source
 
 #: A master unit is 1/576 of an inch.

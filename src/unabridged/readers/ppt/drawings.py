@@ -3,11 +3,11 @@
 import struct
 from collections.abc import Iterator
 
-from unabridged.containers import officeart as art
-from unabridged.containers.officeart import Record
+from unabridged.parsers import officeart as art
+from unabridged.parsers.officeart import Record
+from unabridged.readers.families.slides.order import Rect
 from unabridged.readers.ppt.deck import EMU_PER_UNIT
 from unabridged.readers.ppt.tags import extensions
-from unabridged.readers.shared.slides.order import Rect
 
 _DRAWING, _MOTION, _TARGET = 1036, 0xF12E, 0x2AFB
 _RECTANGLES = (1, 75, 202)  # [MS-ODRAW] 2.4.24: a rectangle, a picture frame and a text box

@@ -7,8 +7,8 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from unabridged.containers.officeart import Record
-from unabridged.readers.shared.slides.lists import Bullet
+from unabridged.parsers.officeart import Record
+from unabridged.readers.families.slides.lists import Bullet
 
 LEVELS = 5
 

@@ -1,11 +1,10 @@
 """PowerPoint 2007 and later save a diagram, an equation or decorated text as a picture, and keep the original in it."""
 
-from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError, EncryptedError
-from unabridged.model import Block, Figure
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.drawing.graphics import read_graphic
-from unabridged.readers.shared.drawing.markup import Origin
+from unabridged.model import Block, Figure, gaps
+from unabridged.parsers.opc import Package
+from unabridged.readers.families.drawing.graphics import read_graphic
+from unabridged.readers.families.drawing.markup import Origin
 from unabridged.source import Source
 
 

@@ -4,13 +4,12 @@ import zlib
 from dataclasses import replace
 from functools import cached_property
 
-from unabridged.containers.officeart import Record, walk
-from unabridged.containers.ppt import STRING, Presentation, text_of
 from unabridged.errors import DamagedError
-from unabridged.model import Attachment, Block, Figure
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.programs import holds_no_text
-from unabridged.readers.shared.slides.blocks import control
+from unabridged.model import Attachment, Block, Figure, gaps
+from unabridged.parsers.officeart import Record, walk
+from unabridged.parsers.ppt import STRING, Presentation, text_of
+from unabridged.readers.families.drawing.programs import holds_no_text
+from unabridged.readers.families.slides.blocks import control
 from unabridged.source import Source
 
 _EMBEDDED, _LINKED, _CONTROL, _OLE_ATOM, _STORAGE = 4044, 4046, 4078, 4035, 4113
@@ -69,7 +68,7 @@ class Objects:
         return {id: self._open(record, f"object{number}") for number, (id, record) in enumerate(embedded, 1)}
 
     def _open(self, record: Record, stem: str) -> tuple[list[Block], Attachment | None]:
-        from unabridged.readers.shared.objects import packed_object
+        from unabridged.readers.families.drawing.objects import packed_object
 
         atom, program = record.child(_OLE_ATOM), text_of(record.child(STRING, _PROGRAM))
         if holds_no_text(program):

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from unabridged.containers.officeart import Record
-from unabridged.containers.ppt import MARGINS, MARGINS_ATOM, NOTES_MARGINS, margin_texts
-from unabridged.model import Block, Box, Label, Paragraph, Role, Text, descend
+from unabridged.model import Block, Box, Label, Paragraph, Role, Text, descend, gaps
+from unabridged.parsers.officeart import Record
+from unabridged.parsers.ppt import MARGINS, MARGINS_ATOM, NOTES_MARGINS, margin_texts
+from unabridged.readers.families.slides.blocks import with_role
+from unabridged.readers.families.slides.repeats import Firsts, margin_box
 from unabridged.readers.ppt.deck import Deck, Slide
 from unabridged.readers.ppt.shapes import Canvas, Shape
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.slides.blocks import with_role
-from unabridged.readers.shared.slides.repeats import Firsts, margin_box
 
 #: With the flag that turns each on ([MS-PPT] 2.4.15.2).
 MARGIN_KINDS = {"dt": 0x1, "sldNum": 0x8, "hdr": 0x10, "ftr": 0x20}

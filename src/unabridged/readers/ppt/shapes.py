@@ -4,11 +4,21 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from unabridged.containers import officeart as art
-from unabridged.containers import ppt
-from unabridged.containers.officeart import Record
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Figure, Formula, Paragraph, Table
+from unabridged.model import Block, Figure, Formula, Paragraph, Table, gaps
+from unabridged.parsers import officeart as art
+from unabridged.parsers import ppt
+from unabridged.parsers.officeart import Record
+from unabridged.readers.families.slides.blocks import (
+    alt_text,
+    described,
+    hidden_shape,
+    is_out_of_view,
+    linked,
+    out_of_view,
+)
+from unabridged.readers.families.slides.covers import Place, is_opaque_picture, with_covers
+from unabridged.readers.families.slides.order import Rect, reading_order
 from unabridged.readers.ppt.backdrops import Backdrops
 from unabridged.readers.ppt.deck import Deck, Slide
 from unabridged.readers.ppt.drawings import (
@@ -24,17 +34,6 @@ from unabridged.readers.ppt.styles import OTHER, TITLES
 from unabridged.readers.ppt.tables import table_rows
 from unabridged.readers.ppt.tags import extension
 from unabridged.readers.ppt.text import ACTION, Setting, Story, stories
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.slides.blocks import (
-    alt_text,
-    described,
-    hidden_shape,
-    is_out_of_view,
-    linked,
-    out_of_view,
-)
-from unabridged.readers.shared.slides.covers import Place, is_opaque_picture, with_covers
-from unabridged.readers.shared.slides.order import Rect, reading_order
 
 _OUTLINE_REF, _NUMBERINGS, _ANIMATION = 3998, 4012, 4116
 _TABLE_FLAGS, _TRANSPARENT_COLOR = 0x39F, 0x107

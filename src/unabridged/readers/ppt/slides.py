@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from unabridged.containers.officeart import Record
-from unabridged.containers.ppt import COMMENT, NOTES_MARGINS, STRING, Page, text_of
-from unabridged.model import Block, Box, Figure, Label, Note, Paragraph, Role, Text, Unit
+from unabridged.model import Block, Box, Figure, Label, Note, Paragraph, Role, Text, Unit, gaps
+from unabridged.parsers.officeart import Record
+from unabridged.parsers.ppt import COMMENT, NOTES_MARGINS, STRING, Page, text_of
+from unabridged.readers.families.slides.blocks import is_out_of_view, with_role
+from unabridged.readers.families.slides.repeats import Firsts
+from unabridged.readers.families.slides.titles import as_title, title_among
 from unabridged.readers.ppt.deck import Deck, Slide
 from unabridged.readers.ppt.repeats import MARGIN_KINDS, Repeats
 from unabridged.readers.ppt.shapes import Canvas, Shape
 from unabridged.readers.ppt.tags import extensions
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.slides.blocks import is_out_of_view, with_role
-from unabridged.readers.shared.slides.repeats import Firsts
-from unabridged.readers.shared.slides.titles import as_title, title_among
 
 _SHOW_ATOM, _HIDDEN = 1017, 0x4  # [MS-PPT] 2.6.6
 _LOST = "it is not where the file's directory says"

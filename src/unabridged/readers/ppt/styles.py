@@ -1,9 +1,9 @@
 """The bullets that text takes from its master, by the text's type and level ([MS-PPT] 2.9.35)."""
 
-from unabridged.containers.officeart import Record
+from unabridged.parsers.officeart import Record
+from unabridged.readers.families.slides.lists import Bullet
 from unabridged.readers.ppt.formats import master_bullets, master_numberings
 from unabridged.readers.ppt.tags import extension
-from unabridged.readers.shared.slides.lists import Bullet
 
 # Types of text (2.13.33).
 TITLES = (0, 6)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from unabridged.limits import Limits
 from unabridged.model import Block, Cell
-from unabridged.readers.shared.slides.order import Rect
+from unabridged.readers.families.slides.order import Rect
 
 #: Edges that are no further apart are one, in EMU: half a point.
 _SAME_EDGE = 6350

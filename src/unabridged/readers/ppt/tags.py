@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from unabridged.containers.officeart import Record
-from unabridged.containers.ppt import STRING, text_of
+from unabridged.parsers.officeart import Record
+from unabridged.parsers.ppt import STRING, text_of
 
 _TAGS, _BLOB = 5000, 5003
 

@@ -5,15 +5,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from unabridged.containers.officeart import Record
-from unabridged.containers.ppt import BYTE_TEXT, UTF16_TEXT, text_of
-from unabridged.model import Block
+from unabridged.model import Block, spans
+from unabridged.model.spans import Style, TextBuilder
+from unabridged.parsers.officeart import Record
+from unabridged.parsers.ppt import BYTE_TEXT, UTF16_TEXT, text_of
+from unabridged.readers.families.slides.lists import NO_BULLET, PRIVATE_USE, Bullet, TextBody, sign_bullet
 from unabridged.readers.ppt import formats
 from unabridged.readers.ppt.formats import CharacterRun
 from unabridged.readers.ppt.styles import OTHER, MasterStyles
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.slides.lists import NO_BULLET, PRIVATE_USE, Bullet, TextBody, sign_bullet
-from unabridged.readers.shared.spans import Style, TextBuilder
 
 ACTION = 4082
 
@@ -174,7 +173,7 @@ def _symbols(text: str, run: CharacterRun, fonts: Mapping[int, str]) -> str:
     """A run's symbol font sets only its private-use characters, while its main font sets them all."""
     if run.font not in fonts and run.symbol_font not in fonts:
         return text
-    from unabridged.readers.shared.symbols import symbol_text
+    from unabridged.parsers.symbol_fonts import symbol_text
 
     if run.symbol_font in fonts:
         text = PRIVATE_USE.sub(lambda match: symbol_text(match[0], fonts[run.symbol_font]), text)

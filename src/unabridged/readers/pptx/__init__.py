@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from unabridged.containers.opc import Package
 from unabridged.model import Contents, PartKind, PartPlan
+from unabridged.parsers.opc import Package
+from unabridged.readers.families.drawing.package_objects import PackageObjects
 from unabridged.readers.pptx.deck import Deck
 from unabridged.readers.pptx.slides import SlideReader
-from unabridged.readers.shared.package_objects import PackageObjects
 from unabridged.source import Source
 
 

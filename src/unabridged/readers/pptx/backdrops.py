@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from unabridged.containers.xml import Element
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.drawing.backdrops import CLEAR, blends, topmost
+from unabridged.readers.families.drawing.bullets import FILLS
+from unabridged.readers.families.drawing.markup import TRUE, A, child
+from unabridged.readers.families.slides.backdrops import Layer, shows_only
+from unabridged.readers.families.slides.covers import is_opaque_picture
+from unabridged.readers.families.slides.order import Rect
 from unabridged.readers.pptx.layouts import Template, place_of, placeholder_of, reach_of
 from unabridged.readers.pptx.names import P
 from unabridged.readers.pptx.palette import Palette
 from unabridged.readers.pptx.shapes import Shape, top_shapes
-from unabridged.readers.shared.backdrops import CLEAR, blends, topmost
-from unabridged.readers.shared.drawing.bullets import FILLS
-from unabridged.readers.shared.drawing.markup import TRUE, A, child
-from unabridged.readers.shared.slides.backdrops import Layer, shows_only
-from unabridged.readers.shared.slides.covers import is_opaque_picture
-from unabridged.readers.shared.slides.order import Rect
 
 _SHAPES = (P + "sp", P + "grpSp", P + "graphicFrame")
 _RECTANGLES = ("rect", "flowChartProcess")

@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import SHOWN_BY_ALL, Block, Formula, Mark, Note, Paragraph, Role, Span, Text, descend
+from unabridged.model import SHOWN_BY_ALL, Block, Formula, Mark, Note, Paragraph, Role, Span, Text, descend, gaps
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.drawing.markup import child
+from unabridged.readers.families.drawing.text import read_text
+from unabridged.readers.families.slides.blocks import with_role
 from unabridged.readers.pptx.deck import Deck, Slide
 from unabridged.readers.pptx.shapes import locator
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.drawing.markup import child
-from unabridged.readers.shared.drawing.text import read_text
-from unabridged.readers.shared.slides.blocks import with_role
 
 
 class Comments:

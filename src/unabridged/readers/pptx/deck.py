@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Label
+from unabridged.model import Block, Label, gaps
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.drawing.bullets import ListStyle
+from unabridged.readers.families.drawing.markup import TRUE, Origin, R, child, integer
 from unabridged.readers.pptx.names import P
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.drawing.bullets import ListStyle
-from unabridged.readers.shared.drawing.markup import TRUE, Origin, R, child, integer
 
 _SECTIONS = "{http://schemas.microsoft.com/office/powerpoint/2010/main}"
 _USUAL_SIZE = (12_192_000, 6_858_000)  # in EMU

@@ -4,13 +4,13 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element, tag_of
 from unabridged.errors import DamagedError
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element, tag_of
+from unabridged.readers.families.drawing.bullets import ListStyle
+from unabridged.readers.families.drawing.markup import TRUE, A, child, integer
+from unabridged.readers.families.slides.order import Rect
 from unabridged.readers.pptx.names import P
-from unabridged.readers.shared.drawing.bullets import ListStyle
-from unabridged.readers.shared.drawing.markup import TRUE, A, child, integer
-from unabridged.readers.shared.slides.order import Rect
 
 #: The kinds of placeholder that repeat from slide to slide.
 MARGINS = frozenset({"hdr", "ftr", "dt", "sldNum"})

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from unabridged.containers.xml import Element, local_name
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, from_hex
+from unabridged.readers.families.drawing.markup import A, child, integer
 from unabridged.readers.pptx.names import P
-from unabridged.readers.shared.backdrops import BLACK, CLEAR, WHITE, from_hex
-from unabridged.readers.shared.drawing.markup import A, child, integer
 
 _USUAL_MAP = {"bg1": "lt1", "tx1": "dk1", "bg2": "lt2", "tx2": "dk2"}
 _PRESETS = {"white": WHITE, "black": BLACK, "window": WHITE, "windowText": BLACK}

@@ -6,16 +6,15 @@ Each text stands once, on the first slide that has it. Its repeats are boilerpla
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from unabridged.containers.xml import Element
-from unabridged.model import Block, Box, Figure, Label, Role
+from unabridged.model import Block, Box, Figure, Label, Role, gaps
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.drawing.markup import A, typed_text
+from unabridged.readers.families.slides.blocks import with_role
+from unabridged.readers.families.slides.repeats import Firsts, margin_box
 from unabridged.readers.pptx.deck import Deck, Slide
 from unabridged.readers.pptx.layouts import MARGINS, Template, Templates, place_of, placeholder_of
 from unabridged.readers.pptx.names import P
 from unabridged.readers.pptx.shapes import Canvas, Shape, top_shapes
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.drawing.markup import A, typed_text
-from unabridged.readers.shared.slides.blocks import with_role
-from unabridged.readers.shared.slides.repeats import Firsts, margin_box
 
 
 class Margins:

@@ -3,8 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from unabridged.containers.xml import Element, tag_of
 from unabridged.model import Block, Figure
+from unabridged.parsers.xml import Element, tag_of
+from unabridged.readers.families.drawing.bullets import ListStyle
+from unabridged.readers.families.drawing.files import blip_figure, figure
+from unabridged.readers.families.drawing.graphics import read_graphic
+from unabridged.readers.families.drawing.markup import ALTERNATIVES, TRUE, A, Origin, R, branch, child, description
+from unabridged.readers.families.drawing.text import read_text
+from unabridged.readers.families.slides.blocks import described, hidden_shape, is_out_of_view, linked, out_of_view
+from unabridged.readers.families.slides.covers import with_covers
+from unabridged.readers.families.slides.order import Rect, reading_order
+from unabridged.readers.families.slides.titles import as_title
 from unabridged.readers.pptx.deck import Deck
 from unabridged.readers.pptx.layouts import (
     MARGINS,
@@ -17,15 +26,6 @@ from unabridged.readers.pptx.layouts import (
     view_in,
 )
 from unabridged.readers.pptx.names import P
-from unabridged.readers.shared.drawing.bullets import ListStyle
-from unabridged.readers.shared.drawing.files import blip_figure, figure
-from unabridged.readers.shared.drawing.graphics import read_graphic
-from unabridged.readers.shared.drawing.markup import ALTERNATIVES, TRUE, A, Origin, R, branch, child, description
-from unabridged.readers.shared.drawing.text import read_text
-from unabridged.readers.shared.slides.blocks import described, hidden_shape, is_out_of_view, linked, out_of_view
-from unabridged.readers.shared.slides.covers import with_covers
-from unabridged.readers.shared.slides.order import Rect, reading_order
-from unabridged.readers.shared.slides.titles import as_title
 
 _NO_CONTENT = frozenset({P + "nvGrpSpPr", P + "grpSpPr", P + "extLst"})
 _MEDIA = {A + "videoFile": "video", A + "quickTimeFile": "video", A + "audioFile": "audio", A + "wavAudioFile": "audio"}

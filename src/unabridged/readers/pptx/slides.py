@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 
-from unabridged.containers.opc import Relationship
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, Span, Unit
+from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, Span, Unit, gaps
+from unabridged.parsers.opc import Relationship
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.drawing.files import blip_figure
+from unabridged.readers.families.drawing.graphics import read_linked
+from unabridged.readers.families.drawing.markup import ALTERNATIVES, A, Origin, R, child
+from unabridged.readers.families.slides.blocks import control, is_out_of_view, with_role
+from unabridged.readers.families.slides.order import Rect
 from unabridged.readers.pptx.backdrops import Backdrops
 from unabridged.readers.pptx.comments import Comments
 from unabridged.readers.pptx.deck import Deck, Slide
@@ -14,12 +19,6 @@ from unabridged.readers.pptx.names import P
 from unabridged.readers.pptx.repeats import Margins, TemplateText, margin_kind
 from unabridged.readers.pptx.shapes import Canvas, Shape, top_shapes
 from unabridged.readers.pptx.titles import title_of
-from unabridged.readers.shared import gaps
-from unabridged.readers.shared.drawing.files import blip_figure
-from unabridged.readers.shared.drawing.graphics import read_linked
-from unabridged.readers.shared.drawing.markup import ALTERNATIVES, A, Origin, R, child
-from unabridged.readers.shared.slides.blocks import control, is_out_of_view, with_role
-from unabridged.readers.shared.slides.order import Rect
 
 _Links = Mapping[str, Relationship]
 
@@ -129,7 +128,7 @@ def _controls(origin: Origin, root: Element, links: _Links) -> Iterator[Block]:
     """ActiveX controls (19.3.2.1), which PowerPoint writes twice."""
     names = {element.get(R + "id", ""): element.get("name", "") for element in root.iter(P + "control")}
     for id, name in names.items():
-        from unabridged.readers.shared.drawing.controls import switch_text
+        from unabridged.readers.families.drawing.controls import switch_text
 
         if text := switch_text(origin.package, origin.part, id):
             yield Paragraph(text, [Span(0, len(text), Mark.GENERATED)])

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from unabridged.readers.families.drawing.markup import A, integer
+from unabridged.readers.families.slides.titles import as_title, title_among
 from unabridged.readers.pptx.layouts import family
 from unabridged.readers.pptx.names import P
 from unabridged.readers.pptx.shapes import Shape
-from unabridged.readers.shared.drawing.markup import A, integer
-from unabridged.readers.shared.slides.titles import as_title, title_among
 
 # Sizes of type are in hundredths of a point.
 _TEXT_BOX_SIZE = 1800

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
-from unabridged.containers.rtf import Tree
 from unabridged.model import Attachment, Block, Contents, Gap, Notice, Omission, PartKind, PartPlan, Reason, Role, Unit
+from unabridged.model.gaps import damaged
+from unabridged.parsers.rtf import Tree
+from unabridged.readers.families.word.field_numbers import Target
 from unabridged.readers.rtf.controls import START
 from unabridged.readers.rtf.destinations import DESTINATIONS
 from unabridged.readers.rtf.metadata import read_metadata
 from unabridged.readers.rtf.notes import MARGINS, ordered_margins
 from unabridged.readers.rtf.story import Reading, Story
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.word.field_numbers import Target
 from unabridged.source import Source
 
 #: A part is present when the file has one of these groups.

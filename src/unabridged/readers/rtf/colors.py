@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from unabridged.containers.rtf import Group
-from unabridged.containers.rtf.text import words
+from unabridged.parsers.rtf import Group
+from unabridged.parsers.rtf.text import words
+from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, blends, topmost
 from unabridged.readers.rtf.controls import EFFECTS, State
-from unabridged.readers.shared.backdrops import BLACK, CLEAR, WHITE, blends, topmost
 
 #: The properties that `is_invisible` depends on.
 PAINTS = ("cf", "cb", "highlight", "chcbpat", "chshdng", "cbpat", "shading", *EFFECTS)

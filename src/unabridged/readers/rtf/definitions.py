@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from unabridged.containers.rtf import Group
-from unabridged.containers.rtf.text import TOKEN, Decoder, words
-from unabridged.model import Mark
-from unabridged.readers.rtf.colors import PAINTS, Colors
-from unabridged.readers.rtf.controls import SIGNS, START, State, steps
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.symbols import symbol_text
-from unabridged.readers.shared.word.list_codes import language_tag
-from unabridged.readers.shared.word.styles import (
+from unabridged.model import Mark, spans
+from unabridged.parsers.rtf import Group
+from unabridged.parsers.rtf.text import TOKEN, Decoder, words
+from unabridged.parsers.symbol_fonts import symbol_text
+from unabridged.readers.families.word.list_codes import language_tag
+from unabridged.readers.families.word.styles import (
     Purpose,
     heading_level,
     is_prose_font,
@@ -21,6 +18,8 @@ from unabridged.readers.shared.word.styles import (
     plain_name,
     purpose_of,
 )
+from unabridged.readers.rtf.colors import PAINTS, Colors
+from unabridged.readers.rtf.controls import SIGNS, START, State, steps
 
 _LONGEST_CHAIN = 32
 _MARKS = {

@@ -1,6 +1,6 @@
 """The groups that have a meaning of their own. Any other is ordinary text, unless it is marked with \\*."""
 
-from unabridged.containers.rtf import Group
+from unabridged.parsers.rtf import Group
 from unabridged.readers.rtf import drawings, fields, notes
 from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.story import Destination, Story

@@ -4,15 +4,15 @@ import struct
 import zlib
 from functools import partial
 
-from unabridged.containers.rtf import Group
-from unabridged.containers.rtf.text import TOKEN, words
 from unabridged.model import Block, Box, Figure, Formula, Mark
+from unabridged.model.gaps import damaged
+from unabridged.parsers.rtf import Group
+from unabridged.parsers.rtf.text import TOKEN, words
+from unabridged.readers.families.slides.blocks import hidden_shape
+from unabridged.readers.families.word.anchors import word_art
 from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.flow import is_deleted
 from unabridged.readers.rtf.story import Story
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.slides.blocks import hidden_shape
-from unabridged.readers.shared.word.anchors import word_art
 
 _PICTURE_TYPES = {
     "pngblip": ("image/png", "png"),
@@ -78,7 +78,7 @@ def read_object_data(story: Story, group: Group, state: State) -> None:
 
 
 def _object_blocks(story: Story, data: Group) -> list[Block]:
-    from unabridged.readers.shared.objects import packed_object
+    from unabridged.readers.families.drawing.objects import packed_object
 
     try:
         program, native = _native_data(_data(data))

@@ -2,13 +2,13 @@
 
 from lxml import etree
 
-from unabridged.containers.rtf import Group
-from unabridged.containers.xml import Element
 from unabridged.model import Mark
+from unabridged.parsers.rtf import Group
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.equations.omml import equation
 from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.flow import is_deleted
 from unabridged.readers.rtf.story import Story
-from unabridged.readers.shared.math import equation
 
 _M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _STYLES = dict(enumerate(("p", "b", "i", "bi")))

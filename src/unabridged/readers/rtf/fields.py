@@ -1,13 +1,13 @@
 """Fields: the result is content, and the instruction is not."""
 
-from unabridged.containers.rtf import Group
+from unabridged.model import spans
+from unabridged.model.gaps import unknown_state
+from unabridged.parsers.rtf import Group
+from unabridged.readers.families.word.fields import link_of, parse_instruction, shown_text
 from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.definitions import settings_of
 from unabridged.readers.rtf.flow import is_deleted
 from unabridged.readers.rtf.story import Story
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.fields import link_of, parse_instruction, shown_text
-from unabridged.readers.shared.gaps import unknown_state
 
 _CHECK_BOX, _MENU = 1, 2
 #: As a form field's result, this says that its default holds.

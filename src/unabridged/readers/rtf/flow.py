@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from functools import partial
 
 from unabridged.limits import Limits
-from unabridged.model import Block, Mark, Role
+from unabridged.model import Block, Mark, Role, spans
+from unabridged.model.gaps import unmapped_symbols
+from unabridged.parsers.symbol_fonts import unmapped
+from unabridged.readers.families.word.anchors import as_anchored
+from unabridged.readers.families.word.field_numbers import FieldNumbers
+from unabridged.readers.families.word.joining import joined_list
+from unabridged.readers.families.word.lists import Nesting
+from unabridged.readers.families.word.paragraphs import Setting, blocks_of, is_covered
+from unabridged.readers.families.word.styles import outline_level
 from unabridged.readers.rtf.controls import START, State
 from unabridged.readers.rtf.definitions import Definitions
 from unabridged.readers.rtf.lists import Lists
 from unabridged.readers.rtf.tables import OpenTable, RowFormat
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.gaps import unmapped_symbols
-from unabridged.readers.shared.symbols import unmapped
-from unabridged.readers.shared.word.anchors import as_anchored
-from unabridged.readers.shared.word.field_numbers import FieldNumbers
-from unabridged.readers.shared.word.joining import joined_list
-from unabridged.readers.shared.word.lists import Nesting
-from unabridged.readers.shared.word.paragraphs import Setting, blocks_of, is_covered
-from unabridged.readers.shared.word.styles import outline_level
 
 #: A table that is nested deeper is read as part of the one around it.
 _DEEPEST_TABLE = 16

@@ -4,14 +4,14 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-from unabridged.containers.rtf import Group
-from unabridged.containers.rtf.text import TOKEN
+from unabridged.parsers.rtf import Group
+from unabridged.parsers.rtf.text import TOKEN
+from unabridged.parsers.symbol_fonts import symbol_text
+from unabridged.readers.families.word.list_codes import NUMBER_FORMATS, PLACEHOLDERS
+from unabridged.readers.families.word.lists import Item, bullet_label
+from unabridged.readers.families.word.numbering import Level, ListCounters, format_number
 from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.definitions import Definitions, settings_of
-from unabridged.readers.shared.numbering import Level, ListCounters, format_number
-from unabridged.readers.shared.symbols import symbol_text
-from unabridged.readers.shared.word.list_codes import NUMBER_FORMATS, PLACEHOLDERS
-from unabridged.readers.shared.word.lists import Item, bullet_label
 
 _LEVELS = 9
 _OLD_FORMATS = {

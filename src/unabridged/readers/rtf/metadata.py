@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import datetime
 
-from unabridged.containers.rtf import Group
+from unabridged.parsers.rtf import Group
 from unabridged.readers.rtf.definitions import Definitions, settings_of
 
 _TEXTS = {"title": "title", "author": "author", "subject": "subject", "keywords": "keywords"}

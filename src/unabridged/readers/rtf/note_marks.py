@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from unabridged.readers.families.word.note_marks import USUAL_ENDNOTES, USUAL_FOOTNOTES, NoteCounter
 from unabridged.readers.rtf.controls import NOTE_SETTINGS
-from unabridged.readers.shared.word.note_marks import USUAL_ENDNOTES, USUAL_FOOTNOTES, NoteCounter
 
 
 class NoteMarks:

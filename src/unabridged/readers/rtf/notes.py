@@ -3,13 +3,13 @@
 import re
 from collections.abc import Hashable, Iterator, Sequence
 
-from unabridged.containers.rtf import Group
 from unabridged.model import Block, Box, Mark, Note, Role
+from unabridged.parsers.rtf import Group
+from unabridged.readers.families.word.margins import content_of
+from unabridged.readers.families.word.note_marks import note_label
 from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.flow import is_deleted
 from unabridged.readers.rtf.story import Story
-from unabridged.readers.shared.word.margins import content_of
-from unabridged.readers.shared.word.note_marks import note_label
 
 _PAGES = {"": "", "r": "", "l": "even-page ", "f": "first-page "}
 #: The role and label of each destination.

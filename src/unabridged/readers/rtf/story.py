@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Mapping
 
-from unabridged.containers.rtf import Group
-from unabridged.containers.rtf.text import TOKEN
 from unabridged.limits import deepest, too_deep
 from unabridged.model import Attachment, Block, Box, Note, Role
+from unabridged.parsers.rtf import Group
+from unabridged.parsers.rtf.text import TOKEN
+from unabridged.readers.families.word.field_numbers import FieldNumbers, Target
 from unabridged.readers.rtf.controls import BREAKS, NOTE_WORDS, PARAGRAPH, PLAIN, SIGNS, State, steps
 from unabridged.readers.rtf.definitions import Definitions
 from unabridged.readers.rtf.flow import Flow
 from unabridged.readers.rtf.lists import Lists
 from unabridged.readers.rtf.note_marks import NoteMarks
 from unabridged.readers.rtf.tables import RowFormat
-from unabridged.readers.shared.word.field_numbers import FieldNumbers, Target
 from unabridged.source import Source
 
 #: Fields, notes and shapes, one inside another, at the default of the limit `nesting`. Word stops at 20 fields.

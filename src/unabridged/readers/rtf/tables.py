@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from unabridged.limits import Limits
 from unabridged.model import Block, Cell, Role, Table
+from unabridged.model.tables import TableGrid
+from unabridged.readers.families.word.joining import joined_list
+from unabridged.readers.families.word.layout import as_seen
 from unabridged.readers.rtf.controls import CELL_COLORS, CELL_PATTERNS
-from unabridged.readers.shared.grid import TableGrid
-from unabridged.readers.shared.word.joining import joined_list
-from unabridged.readers.shared.word.layout import as_seen
 
 #: Edges that are closer than this, in twips, are one: half a millimetre.
 _SAME_EDGE = 30

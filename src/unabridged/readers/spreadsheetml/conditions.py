@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from unabridged.containers.xml import Element
-from unabridged.readers.shared.sheets.conditions import Rule, comparing_rule
-from unabridged.readers.shared.sheets.markup import area
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.sheets.conditions import Rule, comparing_rule
+from unabridged.readers.families.sheets.markup import area
 from unabridged.readers.spreadsheetml.formulas import in_a1
 
 _STRUCK = r"text-line-through\s*:\s*(?:single|double)"

@@ -3,7 +3,7 @@
 import re
 
 from unabridged.addresses import column_letters
-from unabridged.readers.shared.sheets.markup import LAST_COLUMN, LAST_ROW
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, LAST_ROW
 
 _PLACE = r"(?:\[[-+]?[0-9]{1,7}\]|[0-9]{1,7})?"
 _ROW, _COLUMN = f"R{_PLACE}", f"C{_PLACE}"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from unabridged.containers.xml import Element, tag_of
-from unabridged.readers.shared import spans
-from unabridged.readers.shared.backdrops import from_hex
-from unabridged.readers.shared.sheets.marks import Font, rich_text
+from unabridged.model import spans
+from unabridged.parsers.xml import Element, tag_of
+from unabridged.readers.families.drawing.backdrops import from_hex
+from unabridged.readers.families.sheets.marks import Font, rich_text
 
 TRUE = ("1", "true")
 

@@ -5,14 +5,14 @@ from functools import partial
 from typing import NamedTuple
 
 from unabridged.addresses import column_letters
-from unabridged.containers.xml import Element, tag_of
 from unabridged.model import SheetCell
-from unabridged.readers.shared.number_formats import parse_number
-from unabridged.readers.shared.regions import Row, rows_of
-from unabridged.readers.shared.sheets.links import CellLinks
-from unabridged.readers.shared.sheets.markup import LAST_COLUMN, index
-from unabridged.readers.shared.sheets.notes import CellNotes, paragraphs
-from unabridged.readers.shared.sheets.zeros import SheetZeros
+from unabridged.parsers.xml import Element, tag_of
+from unabridged.readers.families.sheets.links import CellLinks
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, index
+from unabridged.readers.families.sheets.notes import CellNotes, paragraphs
+from unabridged.readers.families.sheets.number_formats import parse_number
+from unabridged.readers.families.sheets.regions import Row, rows_of
+from unabridged.readers.families.sheets.zeros import SheetZeros
 from unabridged.readers.spreadsheetml.formulas import in_a1
 from unabridged.readers.spreadsheetml.markup import TRUE, attributes, local, text_of
 from unabridged.readers.spreadsheetml.values import Values, stored_value

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, Omission, Reason, Unit
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.regions import Row, grids
-from unabridged.readers.shared.sheets import labelled, until_fault
-from unabridged.readers.shared.sheets.links import CellLinks
-from unabridged.readers.shared.sheets.margins import margin_boxes
-from unabridged.readers.shared.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
-from unabridged.readers.shared.sheets.notes import CellNotes
-from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
+from unabridged.model.gaps import damaged
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.sheets.links import CellLinks
+from unabridged.readers.families.sheets.margins import margin_boxes
+from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
+from unabridged.readers.families.sheets.notes import CellNotes
+from unabridged.readers.families.sheets.regions import Row, grids
+from unabridged.readers.families.sheets.workbook import labelled, until_fault
+from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.spreadsheetml.markup import attributes
 from unabridged.readers.spreadsheetml.rows import RowReader
 from unabridged.readers.spreadsheetml.workbook import Tab, Workbook
@@ -45,7 +45,7 @@ def _content(book: Workbook, tab: Tab, options: Element | None, zeros: Zeros | N
         yield Gap(Omission("number formats", Reason.DEGRADED, cause=cause, advice="get an intact copy"))
     rows: Iterable[Row] = reader.rows(until_fault(book.table(tab), faults))
     if tab.place.conditions:
-        from unabridged.readers.shared.sheets.conditions import Strikes
+        from unabridged.readers.families.sheets.conditions import Strikes
         from unabridged.readers.spreadsheetml.conditions import striking_rules
 
         with suppress(DamagedError):  # it is met again, and named, after the cells

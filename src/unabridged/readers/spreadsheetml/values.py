@@ -3,14 +3,14 @@
 import datetime
 import re
 
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.backdrops import WHITE, from_hex
-from unabridged.readers.shared.number_formats import Formatter, formatter, parse_number
-from unabridged.readers.shared.sheets.looks import Look, TextLook, number_look, text_look
-from unabridged.readers.shared.sheets.marks import Font
-from unabridged.readers.shared.sheets.markup import TRUTH, boolean
-from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
+from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.drawing.backdrops import WHITE, from_hex
+from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
+from unabridged.readers.families.sheets.marks import Font
+from unabridged.readers.families.sheets.markup import TRUTH, boolean
+from unabridged.readers.families.sheets.number_formats import Formatter, formatter, parse_number
 from unabridged.readers.spreadsheetml.markup import TRUE, attributes
 
 _DATE, _TIME = "y-m-d", "h:mm:ss"

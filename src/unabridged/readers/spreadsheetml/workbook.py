@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from unabridged.addresses import UniqueNames
-from unabridged.containers import xml
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
+from unabridged.parsers import xml
+from unabridged.parsers.xml import Element
 from unabridged.readers.spreadsheetml.formulas import in_a1
 from unabridged.readers.spreadsheetml.layout import Place, survey
 from unabridged.readers.spreadsheetml.markup import attributes

@@ -3,7 +3,7 @@
 from functools import partial
 
 from unabridged.model import Contents, PartKind, PartPlan
-from unabridged.readers.shared.sheets.zeros import Zeros
+from unabridged.readers.families.sheets.zeros import Zeros
 from unabridged.readers.xls.sheet import sheet_blocks, stored_rows
 from unabridged.readers.xls.workbook import Workbook
 from unabridged.source import Source

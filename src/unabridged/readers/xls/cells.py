@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from unabridged.containers.biff import types
-from unabridged.containers.biff.fields import BIFF8, SHORT_RECORD, Fields
-from unabridged.containers.biff.substream import HEADER_BYTES, Substream, header_at
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.regions import Row
-from unabridged.readers.shared.sheets.binary import Entry, FormulaText, RowMaker, rk_number, with_runs
-from unabridged.readers.shared.sheets.zeros import SheetZeros
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.fields import BIFF8, SHORT_RECORD, Fields
+from unabridged.parsers.biff.substream import HEADER_BYTES, Substream, header_at
+from unabridged.readers.families.sheets.binary import Entry, FormulaText, RowMaker, rk_number, with_runs
+from unabridged.readers.families.sheets.regions import Row
+from unabridged.readers.families.sheets.zeros import SheetZeros
 from unabridged.readers.xls.records import CELLS
 from unabridged.readers.xls.workbook import Tab, Workbook
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from unabridged.containers.biff import types
-from unabridged.containers.biff.fields import Fields
-from unabridged.containers.biff.substream import Record, Substream
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Cell, Label, Paragraph
-from unabridged.readers.shared.chart_data import Point, Points, Series, chart_name, data_tables, under
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.sheets.zeros import SheetZeros
+from unabridged.model.gaps import damaged
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.fields import Fields
+from unabridged.parsers.biff.substream import Record, Substream
+from unabridged.readers.families.drawing.chart_data import Point, Points, Series, chart_name, data_tables, under
+from unabridged.readers.families.sheets.zeros import SheetZeros
 from unabridged.readers.xls.cells import CellReader
 from unabridged.readers.xls.formulas import Formulas
 from unabridged.readers.xls.records import CELLS, fault_of, is_chart

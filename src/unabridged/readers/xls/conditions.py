@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from unabridged.containers.biff import types
-from unabridged.containers.biff.fields import Fields
-from unabridged.containers.biff.stream import Stream
-from unabridged.containers.biff.substream import Substream
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.sheets.binary import FormulaText, bounds
-from unabridged.readers.shared.sheets.conditions import Rule, binary_rule
-from unabridged.readers.shared.sheets.markup import Area
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.fields import Fields
+from unabridged.parsers.biff.stream import Stream
+from unabridged.parsers.biff.substream import Substream
+from unabridged.readers.families.sheets.binary import FormulaText, bounds
+from unabridged.readers.families.sheets.conditions import Rule, binary_rule
+from unabridged.readers.families.sheets.markup import Area
 
 # 2.5.95 and 2.5.93: which blocks a rule's format has, and the strike among its font's flags.
 _HAS_NUMBER, _HAS_FONT, _STRUCK = 1 << 25, 1 << 26, 0x80

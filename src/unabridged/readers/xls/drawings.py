@@ -7,18 +7,18 @@ record follows the piece in which its shape's client data ends, and its text or 
 import struct
 
 from unabridged.addresses import column_letters
-from unabridged.containers import officeart
-from unabridged.containers.biff import types
-from unabridged.containers.biff.fields import BIFF8, Fields
-from unabridged.containers.biff.substream import Record, Substream
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Label, Paragraph
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.sheets.binary import reference, with_runs
-from unabridged.readers.shared.sheets.marks import RichText
-from unabridged.readers.shared.sheets.markup import Position
-from unabridged.readers.shared.sheets.notes import CellNotes, paragraphs
-from unabridged.readers.shared.sheets.switches import USUAL_HEIGHT, Switch, Switches, middle_row
+from unabridged.model.gaps import damaged
+from unabridged.parsers import officeart
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.fields import BIFF8, Fields
+from unabridged.parsers.biff.substream import Record, Substream
+from unabridged.readers.families.sheets.binary import reference, with_runs
+from unabridged.readers.families.sheets.marks import RichText
+from unabridged.readers.families.sheets.markup import Position
+from unabridged.readers.families.sheets.notes import CellNotes, paragraphs
+from unabridged.readers.families.sheets.switches import USUAL_HEIGHT, Switch, Switches, middle_row
 from unabridged.readers.xls.cells import HIDDEN_ROW
 from unabridged.readers.xls.objects import Drawn, image, old_notes, read_object, read_old_object
 from unabridged.readers.xls.workbook import Tab, Workbook

@@ -4,17 +4,17 @@ import struct
 from contextlib import suppress
 from functools import cached_property
 
-from unabridged.containers.biff import types
-from unabridged.containers.biff.fields import BIFF8
-from unabridged.containers.biff.stream import Stream
-from unabridged.containers.biff.substream import Record, Substream
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.backdrops import WHITE
-from unabridged.readers.shared.number_formats import BUILT_IN
-from unabridged.readers.shared.sheets.binary import font_styles
-from unabridged.readers.shared.sheets.colours import FULL_TINT, PALETTE, Colour, Colours, tinted
-from unabridged.readers.shared.sheets.looks import Look
-from unabridged.readers.shared.sheets.marks import Font
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.fields import BIFF8
+from unabridged.parsers.biff.stream import Stream
+from unabridged.parsers.biff.substream import Record, Substream
+from unabridged.readers.families.drawing.backdrops import WHITE
+from unabridged.readers.families.sheets.binary import font_styles
+from unabridged.readers.families.sheets.colours import FULL_TINT, PALETTE, Colour, Colours, tinted
+from unabridged.readers.families.sheets.looks import Look
+from unabridged.readers.families.sheets.marks import Font
+from unabridged.readers.families.sheets.number_formats import BUILT_IN
 
 _SOLID = 1
 # 2.5.108: the properties of a style that Excel 2007 adds, and the kinds of their colours.

@@ -5,15 +5,15 @@ from bisect import bisect
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from unabridged.containers.biff import types
-from unabridged.containers.biff.fields import Fields
-from unabridged.containers.biff.substream import Substream
-from unabridged.readers.shared.sheets.markup import Position
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.fields import Fields
+from unabridged.parsers.biff.substream import Substream
+from unabridged.readers.families.sheets.markup import Position
 from unabridged.readers.xls.workbook import Workbook
 
 if TYPE_CHECKING:
-    from unabridged.readers.shared.formula_tokens import Groups
-    from unabridged.readers.shared.formula_tokens.scope import Scope
+    from unabridged.readers.families.sheets.formula_tokens import Groups
+    from unabridged.readers.families.sheets.formula_tokens.scope import Scope
 
 #: Where the tokens start in an Array record, by version, and in a ShrFmla record.
 _ARRAY_AT = {2: 7, 3: 8, 4: 8}
@@ -26,7 +26,7 @@ class Formulas:
         self._records = sheet
 
     def text(self, at: Position, stored: bytes) -> str:
-        from unabridged.readers.shared.formula_tokens import formula_text
+        from unabridged.readers.families.sheets.formula_tokens import formula_text
 
         stream = self._book.stream
         return formula_text(Fields(stored, stream.version, stream.codec), self._scope, at, self._groups)

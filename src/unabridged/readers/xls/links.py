@@ -1,9 +1,9 @@
 """Hyperlinks: the HLink record ([MS-XLS] 2.4.140), and the object in it ([MS-OSHARED] 2.3.7.1)."""
 
-from unabridged.containers.biff.fields import Fields
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.sheets.binary import reference
-from unabridged.readers.shared.sheets.links import CellLinks
+from unabridged.parsers.biff.fields import Fields
+from unabridged.readers.families.sheets.binary import reference
+from unabridged.readers.families.sheets.links import CellLinks
 
 _HAS_TARGET, _HAS_LOCATION, _HAS_TEXT, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
 _URL = bytes.fromhex("e0c9ea79f9bace118c8200aa004ba90b")

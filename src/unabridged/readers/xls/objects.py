@@ -6,12 +6,12 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
 
-from unabridged.containers.biff.fields import Fields
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Figure, Gap, Omission, Reason
-from unabridged.readers.shared.sheets import activex
-from unabridged.readers.shared.sheets.binary import reference
-from unabridged.readers.shared.sheets.markup import Position
+from unabridged.parsers.biff.fields import Fields
+from unabridged.readers.families.sheets import activex
+from unabridged.readers.families.sheets.binary import reference
+from unabridged.readers.families.sheets.markup import Position
 from unabridged.readers.xls.workbook import Workbook
 
 _TEXT, _BUTTON, _PICTURE, _LABEL, _NOTE = 6, 7, 8, 14, 25

@@ -1,7 +1,7 @@
 """What a substream's records say of it as a whole: whether it is a chart, and whether it is intact."""
 
-from unabridged.containers.biff import types
-from unabridged.containers.biff.substream import Substream
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.substream import Substream
 
 CELLS = frozenset({
     types.INTEGER_2, types.NUMBER_2, types.LABEL_2, types.BOOL_ERR_2, types.NUMBER, types.LABEL, types.BOOL_ERR,

@@ -3,13 +3,13 @@
 import struct
 from contextlib import suppress
 
-from unabridged.containers.biff import types
-from unabridged.containers.biff.fields import BIFF8, Fields
-from unabridged.containers.biff.stream import Stream
-from unabridged.containers.biff.substream import Substream
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.formula_tokens import formula_text
-from unabridged.readers.shared.formula_tokens.scope import Book, Scope
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.fields import BIFF8, Fields
+from unabridged.parsers.biff.stream import Stream
+from unabridged.parsers.biff.substream import Substream
+from unabridged.readers.families.sheets.formula_tokens import formula_text
+from unabridged.readers.families.sheets.formula_tokens.scope import Book, Scope
 
 _THIS_BOOK, _ADD_IN = 0x0401, 0x3A01
 _IS_BUILT_IN = 0x20

@@ -4,20 +4,20 @@ import struct
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from unabridged.containers.biff import types
-from unabridged.containers.biff.fields import Fields
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Unit
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.regions import Merges, Row, grids, with_merges
-from unabridged.readers.shared.sheets import labelled
-from unabridged.readers.shared.sheets.binary import bounds, with_decoding_gap
-from unabridged.readers.shared.sheets.links import CellLinks
-from unabridged.readers.shared.sheets.margins import margin_boxes
-from unabridged.readers.shared.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
-from unabridged.readers.shared.sheets.markup import Area
-from unabridged.readers.shared.sheets.notes import CellNotes
-from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
+from unabridged.model.gaps import damaged
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.fields import Fields
+from unabridged.readers.families.sheets.binary import bounds, with_decoding_gap
+from unabridged.readers.families.sheets.links import CellLinks
+from unabridged.readers.families.sheets.margins import margin_boxes
+from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
+from unabridged.readers.families.sheets.markup import Area
+from unabridged.readers.families.sheets.notes import CellNotes
+from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
+from unabridged.readers.families.sheets.workbook import labelled
+from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.xls.cells import CellReader
 from unabridged.readers.xls.formulas import Formulas
 from unabridged.readers.xls.links import add_link
@@ -68,13 +68,13 @@ class _Sheet:
         rows: Iterable[Row] = () if is_chart(records) else reader.rows()
         drawn: list[Block] = []
         if not _DRAWN.isdisjoint(records.places):
-            from unabridged.readers.shared.sheets.switches import Switches
+            from unabridged.readers.families.sheets.switches import Switches
             from unabridged.readers.xls.drawings import read_drawings
 
             drawn = read_drawings(book, tab, records, notes, switches := Switches())
             rows = switches.into(rows)
         if types.CONDITION in records:
-            from unabridged.readers.shared.sheets.conditions import Strikes
+            from unabridged.readers.families.sheets.conditions import Strikes
             from unabridged.readers.xls.conditions import striking_rules
 
             strikes = Strikes(tab.name, striking_rules(book.stream, records, formulas.text))

@@ -6,22 +6,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.addresses import UniqueNames
-from unabridged.containers.biff import types
-from unabridged.containers.biff.fields import BIFF8
-from unabridged.containers.biff.stream import Stream
-from unabridged.containers.biff.substream import Record
 from unabridged.errors import DamagedError
 from unabridged.model import Attachment, Block, Notice
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.sheets import unshown
-from unabridged.readers.shared.sheets.binary import Formats, with_runs
+from unabridged.model.gaps import damaged
+from unabridged.parsers.biff import types
+from unabridged.parsers.biff.fields import BIFF8
+from unabridged.parsers.biff.stream import Stream
+from unabridged.parsers.biff.substream import Record
+from unabridged.readers.families.sheets.binary import Formats, with_runs
+from unabridged.readers.families.sheets.workbook import unshown
 from unabridged.readers.xls.formats import Styles
 from unabridged.source import Source
 
 if TYPE_CHECKING:
-    from unabridged.containers.officeart import BlipStore
-    from unabridged.readers.shared.formula_tokens.scope import Scope
-    from unabridged.readers.shared.objects import Embedded
+    from unabridged.parsers.officeart import BlipStore
+    from unabridged.readers.families.drawing.objects import Embedded
+    from unabridged.readers.families.sheets.formula_tokens.scope import Scope
 
 _MODULE = 6
 _OBJECT_STORAGE = "MBD"  # 2.1.7.5
@@ -107,7 +107,7 @@ class Workbook:
 
     @cached_property
     def pictures(self) -> "BlipStore":
-        from unabridged.containers.officeart import BlipStore, record_at
+        from unabridged.parsers.officeart import BlipStore, record_at
 
         found = self.stream.globals.of(types.DRAWING_GROUP)
         return BlipStore(record_at(b"".join([self.stream.fields(record).data for record in found]), 0), self.limits)
@@ -118,7 +118,7 @@ class Workbook:
         compound = self.stream.compound
         if not compound or not (names := [n for n in compound.names() if n.upper().startswith(_OBJECT_STORAGE)]):
             return {}
-        from unabridged.readers.shared.objects import stored_object
+        from unabridged.readers.families.drawing.objects import stored_object
 
         return {name.upper(): stored_object(compound, name, f"object{at}") for at, name in enumerate(names, 1)}
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from functools import partial
 
-from unabridged.containers.opc import Package
 from unabridged.model import Contents
-from unabridged.readers.shared.package_objects import PackageObjects
-from unabridged.readers.shared.sheets.tabs import plans
-from unabridged.readers.shared.sheets.zeros import Zeros
+from unabridged.parsers.opc import Package
+from unabridged.readers.families.drawing.package_objects import PackageObjects
+from unabridged.readers.families.sheets.tabs import plans
+from unabridged.readers.families.sheets.zeros import Zeros
 from unabridged.readers.xlsb.sheet import Sheet
 from unabridged.readers.xlsb.workbook import Workbook
 from unabridged.source import Source

@@ -3,13 +3,13 @@
 import struct
 from collections.abc import Callable, Iterable, Iterator
 
-from unabridged.containers.biff import parts
-from unabridged.containers.biff.fields import SHORT_RECORD
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.regions import Row
-from unabridged.readers.shared.sheets.binary import Entry, RowMaker, rk_number
-from unabridged.readers.shared.sheets.markup import LAST_COLUMN, LAST_ROW, Position
-from unabridged.readers.shared.sheets.zeros import SheetZeros
+from unabridged.parsers.biff import parts
+from unabridged.parsers.biff.fields import SHORT_RECORD
+from unabridged.readers.families.sheets.binary import Entry, RowMaker, rk_number
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, LAST_ROW, Position
+from unabridged.readers.families.sheets.regions import Row
+from unabridged.readers.families.sheets.zeros import SheetZeros
 from unabridged.readers.xlsb.workbook import Workbook
 
 HIDDEN_ROW = 0x10
@@ -109,7 +109,7 @@ class CellReader:
         return self.maker.text(self._column, style, text) if text else None
 
     def _formula_text(self, at: Position, stored: bytes) -> str:
-        from unabridged.readers.shared.formula_tokens import formula_text
+        from unabridged.readers.families.sheets.formula_tokens import formula_text
 
         return formula_text(parts.fields(stored), self._book.scope, at, self._groups)
 

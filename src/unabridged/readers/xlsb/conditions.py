@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from unabridged.containers.biff import parts
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.formula_tokens import formula_text
-from unabridged.readers.shared.sheets.binary import bounds
-from unabridged.readers.shared.sheets.conditions import Rule, binary_rule
-from unabridged.readers.shared.sheets.markup import Area
+from unabridged.parsers.biff import parts
+from unabridged.readers.families.sheets.binary import bounds
+from unabridged.readers.families.sheets.conditions import Rule, binary_rule
+from unabridged.readers.families.sheets.formula_tokens import formula_text
+from unabridged.readers.families.sheets.markup import Area
 from unabridged.readers.xlsb.workbook import Workbook
 
 

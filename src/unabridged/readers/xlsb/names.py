@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from unabridged.containers.biff import parts
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.formula_tokens import formula_text
-from unabridged.readers.shared.sheets.binary import reference
+from unabridged.parsers.biff import parts
+from unabridged.readers.families.sheets.binary import reference
+from unabridged.readers.families.sheets.formula_tokens import formula_text
 from unabridged.readers.xlsb.workbook import Workbook
 
 #: Where the name starts in a BrtName. Its formula follows it.

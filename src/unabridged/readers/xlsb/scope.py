@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache, partial
 
-from unabridged.containers.biff import parts
-from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.formula_tokens.scope import Book, Scope, TableNames
+from unabridged.parsers.biff import parts
+from unabridged.parsers.opc import Package
+from unabridged.readers.families.sheets.formula_tokens.scope import Book, Scope, TableNames
 
 _IS_BUILT_IN = 0x20
 # Where the strings start in BrtBeginList and BrtBeginListCol.

@@ -5,28 +5,28 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from unabridged.containers.biff import parts
-from unabridged.containers.biff.fields import Fields
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Unit
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.regions import Merges, Row, grids, with_merges
-from unabridged.readers.shared.sheets import labelled
-from unabridged.readers.shared.sheets.binary import bounds, reference, with_decoding_gap
-from unabridged.readers.shared.sheets.links import CellLinks
-from unabridged.readers.shared.sheets.margins import margin_boxes
-from unabridged.readers.shared.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
-from unabridged.readers.shared.sheets.markup import LAST_COLUMN, Area, columns_in
-from unabridged.readers.shared.sheets.notes import paragraphs
-from unabridged.readers.shared.sheets.package import drawings_of, related, store_notices, switches_of
-from unabridged.readers.shared.sheets.tabs import Tab
-from unabridged.readers.shared.sheets.threads import ThreadedNotes
-from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
+from unabridged.model.gaps import damaged
+from unabridged.parsers.biff import parts
+from unabridged.parsers.biff.fields import Fields
+from unabridged.readers.families.sheets.binary import bounds, reference, with_decoding_gap
+from unabridged.readers.families.sheets.links import CellLinks
+from unabridged.readers.families.sheets.margins import margin_boxes
+from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, Area, columns_in
+from unabridged.readers.families.sheets.notes import paragraphs
+from unabridged.readers.families.sheets.package import drawings_of, related, store_notices, switches_of
+from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
+from unabridged.readers.families.sheets.tabs import Tab
+from unabridged.readers.families.sheets.threads import ThreadedNotes
+from unabridged.readers.families.sheets.workbook import labelled
+from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.xlsb.cells import HIDDEN_ROW, CellReader
 from unabridged.readers.xlsb.workbook import Workbook
 
 if TYPE_CHECKING:
-    from unabridged.readers.shared.sheets.switches import Layout
+    from unabridged.readers.families.sheets.switches import Layout
 
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
@@ -66,7 +66,7 @@ class Sheet:
         if switches := switches_of(self._package, tab.part, self._layout):
             rows = switches.into(rows)
         if self._book.styles.striking:
-            from unabridged.readers.shared.sheets.conditions import Strikes
+            from unabridged.readers.families.sheets.conditions import Strikes
             from unabridged.readers.xlsb.conditions import striking_rules
 
             strikes = Strikes(tab.name, striking_rules(self._closing, self._book))
@@ -122,7 +122,7 @@ class Sheet:
 
     def _layout(self) -> "Layout":
         """It takes one more pass, which only a sheet with controls needs."""
-        from unabridged.readers.shared.sheets.switches import Layout
+        from unabridged.readers.families.sheets.switches import Layout
 
         links, heights = {}, {}
         with suppress(DamagedError):  # it is met again, and named, in its place

@@ -4,15 +4,15 @@ import struct
 from collections.abc import Iterable
 from contextlib import suppress
 
-from unabridged.containers.biff import parts
-from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.backdrops import WHITE
-from unabridged.readers.shared.number_formats import BUILT_IN
-from unabridged.readers.shared.sheets.binary import font_styles
-from unabridged.readers.shared.sheets.colours import FULL_TINT, Colour, Colours, tinted
-from unabridged.readers.shared.sheets.looks import Look
-from unabridged.readers.shared.sheets.marks import Font
+from unabridged.parsers.biff import parts
+from unabridged.parsers.opc import Package
+from unabridged.readers.families.drawing.backdrops import WHITE
+from unabridged.readers.families.sheets.binary import font_styles
+from unabridged.readers.families.sheets.colours import FULL_TINT, Colour, Colours, tinted
+from unabridged.readers.families.sheets.looks import Look
+from unabridged.readers.families.sheets.marks import Font
+from unabridged.readers.families.sheets.number_formats import BUILT_IN
 
 _INDEXED, _STATED, _THEMED = 1, 2, 3
 _NO_PATTERN, _SOLID = bytes(4), b"\1\0\0\0"

@@ -6,16 +6,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from unabridged.addresses import UniqueNames
-from unabridged.containers.biff import parts
-from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.sheets.binary import Formats, with_runs
-from unabridged.readers.shared.sheets.tabs import Tab
-from unabridged.readers.shared.sheets.threads import People, read_people
+from unabridged.parsers.biff import parts
+from unabridged.parsers.opc import Package
+from unabridged.readers.families.sheets.binary import Formats, with_runs
+from unabridged.readers.families.sheets.tabs import Tab
+from unabridged.readers.families.sheets.threads import People, read_people
 from unabridged.readers.xlsb.styles import Styles
 
 if TYPE_CHECKING:
-    from unabridged.readers.shared.formula_tokens.scope import Scope
+    from unabridged.readers.families.sheets.formula_tokens.scope import Scope
 
 _CALCULATION_FLAGS = 24
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
-from unabridged.containers.opc import Package
 from unabridged.model import Contents
-from unabridged.readers.shared.package_objects import PackageObjects
-from unabridged.readers.shared.sheets.tabs import plans
+from unabridged.parsers.opc import Package
+from unabridged.readers.families.drawing.package_objects import PackageObjects
+from unabridged.readers.families.sheets.tabs import plans
 from unabridged.readers.xlsx.sheet import Sheet, stored_rows
 from unabridged.readers.xlsx.workbook import Workbook
 from unabridged.source import Source

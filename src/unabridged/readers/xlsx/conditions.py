@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from unabridged.containers.xml import Element
-from unabridged.readers.shared.sheets.conditions import Rule, comparing_rule
-from unabridged.readers.shared.sheets.markup import area, index
-from unabridged.readers.shared.spans import STRIKE
+from unabridged.model.spans import STRIKE
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.sheets.conditions import Rule, comparing_rule
+from unabridged.readers.families.sheets.markup import area, index
 from unabridged.readers.xlsx.styles import Styles
 
 _TESTS = {

@@ -12,9 +12,9 @@ from itertools import compress, repeat
 from unabridged.addresses import column_number
 from unabridged.errors import DamagedError
 from unabridged.model import SheetCell
-from unabridged.readers.shared.number_formats import Formatter, general, general_column
-from unabridged.readers.shared.regions import Row, new_row
-from unabridged.readers.shared.sheets.markup import LAST_COLUMN, Position, without_entities
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, Position, without_entities
+from unabridged.readers.families.sheets.number_formats import Formatter, general, general_column
+from unabridged.readers.families.sheets.regions import Row, new_row
 from unabridged.readers.xlsx.cell_pattern import Cells, Fields, match_cells
 from unabridged.readers.xlsx.column_pattern import ColumnPattern, Columns
 from unabridged.readers.xlsx.rows import RowReader

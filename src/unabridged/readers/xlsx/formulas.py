@@ -3,7 +3,7 @@
 import re
 
 from unabridged.addresses import column_letters, column_number
-from unabridged.readers.shared.sheets.markup import LAST_COLUMN, LAST_ROW, Position, decoded
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, LAST_ROW, Position, decoded
 
 _COLUMN, _ROW = r"\$?[A-Z]{1,3}", r"\$?[1-9][0-9]{0,6}"
 _TOKEN = rf"""(?x)

@@ -1,9 +1,9 @@
 """Notes (18.7), beside the threaded comments."""
 
-from unabridged.readers.shared.sheets.markup import decoded, index
-from unabridged.readers.shared.sheets.notes import paragraphs
-from unabridged.readers.shared.sheets.tabs import Tab
-from unabridged.readers.shared.sheets.threads import ThreadedNotes
+from unabridged.readers.families.sheets.markup import decoded, index
+from unabridged.readers.families.sheets.notes import paragraphs
+from unabridged.readers.families.sheets.tabs import Tab
+from unabridged.readers.families.sheets.threads import ThreadedNotes
 from unabridged.readers.xlsx.strings import text_of
 from unabridged.readers.xlsx.workbook import Workbook
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from unabridged.containers import xml
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
+from unabridged.parsers import xml
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element
 
 _PIECE_BYTES = 1 << 16
 #: A comment or CDATA section that runs on for longer than any cell is taken to have lost its end.

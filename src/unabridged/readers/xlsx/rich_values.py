@@ -3,11 +3,11 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element
 from unabridged.errors import DamagedError
 from unabridged.model import Block
-from unabridged.readers.shared.sheets.markup import RELATIONSHIP_ID, index
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.sheets.markup import RELATIONSHIP_ID, index
 
 
 class RichValue(NamedTuple):
@@ -58,7 +58,7 @@ class RichValues:
         return dict(enumerate((p, link.get(RELATIONSHIP_ID, "")) for p in parts for link in self._package.xml(p)))
 
     def _picture(self, number: int | None, alt: str) -> Block:
-        from unabridged.readers.shared.drawing import figure
+        from unabridged.readers.families.drawing.drawingml import figure
 
         if number not in self._pictures:
             raise DamagedError("the workbook lacks the cell's picture")

@@ -5,17 +5,17 @@ from dataclasses import replace
 from itertools import groupby
 
 from unabridged.addresses import cell_address
-from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, SheetCell
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.number_formats import general
-from unabridged.readers.shared.regions import Row, rows_of
-from unabridged.readers.shared.sheets.faults import CellFaults
-from unabridged.readers.shared.sheets.marks import RichText, marked
-from unabridged.readers.shared.sheets.markup import Position, area, index, is_set, position
-from unabridged.readers.shared.sheets.zeros import SheetZeros
-from unabridged.readers.shared.spans import STRIKE
+from unabridged.model.gaps import damaged
+from unabridged.model.spans import STRIKE
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.sheets.faults import CellFaults
+from unabridged.readers.families.sheets.marks import RichText, marked
+from unabridged.readers.families.sheets.markup import Position, area, index, is_set, position
+from unabridged.readers.families.sheets.number_formats import general
+from unabridged.readers.families.sheets.regions import Row, rows_of
+from unabridged.readers.families.sheets.zeros import SheetZeros
 from unabridged.readers.xlsx.formulas import Formulas
 from unabridged.readers.xlsx.strings import text_of
 from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, ZEROS, stored_value

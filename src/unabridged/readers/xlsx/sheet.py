@@ -8,18 +8,15 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from unabridged.containers.opc import Package, Relationship
-from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, Grid, Omission, Reason, Unit
-from unabridged.readers.shared.gaps import damaged
-from unabridged.readers.shared.number_formats import parse_number
-from unabridged.readers.shared.regions import Merges, Row, grids, with_merges
-from unabridged.readers.shared.sheets import labelled, until_fault
-from unabridged.readers.shared.sheets.links import CellLinks
-from unabridged.readers.shared.sheets.margins import KINDS, margin_boxes
-from unabridged.readers.shared.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
-from unabridged.readers.shared.sheets.markup import (
+from unabridged.model.gaps import damaged
+from unabridged.parsers.opc import Package, Relationship
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.sheets.links import CellLinks
+from unabridged.readers.families.sheets.margins import KINDS, margin_boxes
+from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
+from unabridged.readers.families.sheets.markup import (
     RELATIONSHIP_ID,
     TRUTH,
     Area,
@@ -30,9 +27,12 @@ from unabridged.readers.shared.sheets.markup import (
     is_set,
     listed,
 )
-from unabridged.readers.shared.sheets.package import drawings_of, related, store_notices, switches_of
-from unabridged.readers.shared.sheets.tabs import Tab
-from unabridged.readers.shared.sheets.zeros import SheetZeros, Zeros
+from unabridged.readers.families.sheets.number_formats import parse_number
+from unabridged.readers.families.sheets.package import drawings_of, related, store_notices, switches_of
+from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
+from unabridged.readers.families.sheets.tabs import Tab
+from unabridged.readers.families.sheets.workbook import labelled, until_fault
+from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.xlsx.fast_rows import FastRows
 from unabridged.readers.xlsx.notes import Notes
 from unabridged.readers.xlsx.pieces import Pieces
@@ -40,8 +40,8 @@ from unabridged.readers.xlsx.rows import RowReader, Run
 from unabridged.readers.xlsx.workbook import Workbook
 
 if TYPE_CHECKING:
-    from unabridged.readers.shared.sheets.conditions import Strikes
-    from unabridged.readers.shared.sheets.switches import Layout, Switches
+    from unabridged.readers.families.sheets.conditions import Strikes
+    from unabridged.readers.families.sheets.switches import Layout, Switches
 
 #: Merges and links follow the cells. A sheet of up to this size is held whole, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
@@ -153,7 +153,7 @@ class Sheet:
         has_own = known is not None and known.find("{*}extLst//{*}strike") is not None
         if not (styles.striking or has_own) or (frame := self._frame_ahead(known)) is None:
             return None
-        from unabridged.readers.shared.sheets.conditions import Strikes
+        from unabridged.readers.families.sheets.conditions import Strikes
         from unabridged.readers.xlsx.conditions import striking_rules
 
         return Strikes(self._tab.name, striking_rules(frame, styles))
@@ -194,7 +194,7 @@ def _pieces(package: Package, tab: Tab) -> Pieces:
 
 def _layout(package: Package, tab: Tab) -> "Layout":
     """It takes one more pass, which only a sheet with controls needs."""
-    from unabridged.readers.shared.sheets.switches import Layout
+    from unabridged.readers.families.sheets.switches import Layout
 
     links, heights, number = {}, {}, 0
     with suppress(DamagedError):  # the sheet's own blocks name the damage

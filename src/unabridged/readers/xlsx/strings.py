@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import repeat
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element, local_name
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.sheets.marks import Font, RichText, rich_text
-from unabridged.readers.shared.sheets.markup import decoded, index, without_entities
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.sheets.marks import Font, RichText, rich_text
+from unabridged.readers.families.sheets.markup import decoded, index, without_entities
 from unabridged.readers.xlsx.pieces import Pieces
 
 _SIMPLE_ITEM = re.compile(r'<si><t(?: xml:space="preserve")?>([^<]*+)</t></si>')

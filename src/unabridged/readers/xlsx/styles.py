@@ -2,15 +2,15 @@
 
 from functools import cached_property
 
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import Element, local_name
-from unabridged.readers.shared.backdrops import BLACK, WHITE, from_hex
-from unabridged.readers.shared.number_formats import BUILT_IN, parse_number
-from unabridged.readers.shared.sheets.colours import Colour, Colours, tinted
-from unabridged.readers.shared.sheets.looks import Look
-from unabridged.readers.shared.sheets.marks import Font
-from unabridged.readers.shared.sheets.markup import decoded, index, listed
-from unabridged.readers.shared.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style
+from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.drawing.backdrops import BLACK, WHITE, from_hex
+from unabridged.readers.families.sheets.colours import Colour, Colours, tinted
+from unabridged.readers.families.sheets.looks import Look
+from unabridged.readers.families.sheets.marks import Font
+from unabridged.readers.families.sheets.markup import decoded, index, listed
+from unabridged.readers.families.sheets.number_formats import BUILT_IN, parse_number
 
 _STYLES: dict[tuple[str, str | None], Style] = {
     ("vertAlign", "superscript"): SUPERSCRIPT,

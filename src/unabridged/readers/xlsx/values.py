@@ -4,13 +4,13 @@ import datetime
 from collections.abc import Sequence
 from functools import cached_property, partial
 
-from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.number_formats import Formatter, general, parse_number
-from unabridged.readers.shared.sheets.looks import Look, TextLook, number_look, text_look
-from unabridged.readers.shared.sheets.marks import stored_text
-from unabridged.readers.shared.sheets.markup import TRUTH, boolean, decoded, index
-from unabridged.readers.shared.spans import STRIKE
+from unabridged.model.spans import STRIKE
+from unabridged.parsers.opc import Package
+from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
+from unabridged.readers.families.sheets.marks import stored_text
+from unabridged.readers.families.sheets.markup import TRUTH, boolean, decoded, index
+from unabridged.readers.families.sheets.number_formats import Formatter, general, parse_number
 from unabridged.readers.xlsx.strings import SharedStrings
 from unabridged.readers.xlsx.styles import Styles
 

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from unabridged.addresses import UniqueNames
-from unabridged.containers.opc import Package
-from unabridged.containers.xml import local_name
 from unabridged.errors import DamagedError
-from unabridged.readers.shared.regions import Row
-from unabridged.readers.shared.sheets.markup import RELATIONSHIP_ID, decoded, is_set
-from unabridged.readers.shared.sheets.tabs import Tab
-from unabridged.readers.shared.sheets.threads import People, read_people
-from unabridged.readers.shared.sheets.zeros import Zeros
+from unabridged.parsers.opc import Package
+from unabridged.parsers.xml import local_name
+from unabridged.readers.families.sheets.markup import RELATIONSHIP_ID, decoded, is_set
+from unabridged.readers.families.sheets.regions import Row
+from unabridged.readers.families.sheets.tabs import Tab
+from unabridged.readers.families.sheets.threads import People, read_people
+from unabridged.readers.families.sheets.zeros import Zeros
 from unabridged.readers.xlsx.values import Values
 
 if TYPE_CHECKING:

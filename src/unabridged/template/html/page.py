@@ -4,8 +4,8 @@ import html
 import re
 from itertools import accumulate
 
-from unabridged.containers.text import encoding_of
 from unabridged.errors import UnsupportedError, UsageError
+from unabridged.parsers.text import encoding_of
 from unabridged.source import Source
 
 _STRIDE = 128  # characters between two whose byte offsets are kept

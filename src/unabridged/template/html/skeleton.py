@@ -18,7 +18,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from unabridged.errors import LimitError
 from unabridged.limits import XML_DEPTH
-from unabridged.readers.shared.html.tree import names, parse
+from unabridged.readers.families.web.tree import names, parse
 from unabridged.template.html.tokens import RAW, SPACE, Token, Type
 
 _NUMBER = "data-unabridged-token"

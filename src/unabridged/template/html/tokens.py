@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from unabridged.containers.html import ATTRIBUTES
+from unabridged.parsers.html import ATTRIBUTES
 
 SPACE = " \t\n\f\r"
 #: Elements that hold only text, up to their end tag.

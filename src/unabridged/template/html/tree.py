@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from unabridged.errors import UsageError
 from unabridged.limits import XML_DEPTH
-from unabridged.readers.shared.html.tree import BLOCKS, HEADINGS, names
+from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, names
 from unabridged.template.graph.schema import Role
 from unabridged.template.html import skeleton
 from unabridged.template.html.page import Page

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from unabridged import api
-from unabridged.containers.text import decode_whole
 from unabridged.options import Options
+from unabridged.parsers.text import decode_whole
 from unabridged.template.values import mapping, sheet
 from unabridged.template.values.model import Values
 from unabridged.template.values.workbooks import WORKBOOKS

@@ -15,7 +15,7 @@ from unabridged.document.document import Document
 from unabridged.document.part import Part
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.model import Doubt, DoubtMark, Gap, Grid, Mark, PartKind, Reason, SheetCell, Span
-from unabridged.readers.shared.sheets.markup import Area, Position, area
+from unabridged.readers.families.sheets.markup import Area, Position, area
 from unabridged.template import literals
 from unabridged.template.values.model import Range, Scalar
 

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from unabridged.readers.shared.sheets.markup import Position, index, position
+from unabridged.readers.families.sheets.markup import Position, index, position
 from unabridged.template.verifying.proof import Proof
 from unabridged.template.word.charts import caches
 from unabridged.template.word.charts.sheet import cell_name

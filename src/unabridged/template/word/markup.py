@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from xml.parsers import expat
 
-from unabridged.containers import xml
 from unabridged.errors import DamagedError, LimitError
 from unabridged.limits import XML_DEPTH
+from unabridged.parsers import xml
 
 #: The tag of a node that stands for a whole run with one `w:t` and no other content. Its inside is that of the `w:t`.
 PLAIN_RUN = "r+t"

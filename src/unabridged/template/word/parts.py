@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from unabridged.containers import xml
-from unabridged.containers.archive import member_key
-from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
+from unabridged.parsers import xml
+from unabridged.parsers.archive import member_key
+from unabridged.parsers.opc import Package
 from unabridged.template.model import Patch
 from unabridged.template.patches import applied
 from unabridged.template.word.markup import Node, parse

@@ -153,7 +153,7 @@ def _id(holder: Node) -> str:
 def _measured(data: bytes) -> _Image:
     from PIL import Image
 
-    from unabridged.containers.image import decoding
+    from unabridged.parsers.image import decoding
 
     try:
         with decoding(), Image.open(io.BytesIO(data), formats=list(_EXTENSIONS)) as image:

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from unabridged.containers.opc import Package
 from unabridged.errors import DamagedError
+from unabridged.parsers.opc import Package
 from unabridged.source import Source
 from unabridged.template.model import Aside, ChartData, Edit, Element, Kind, Passage, Patch, Table
 from unabridged.template.word import asides, marks, notes

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
-from unabridged.containers import xml
 from unabridged.errors import DamagedError, UsageError
+from unabridged.parsers import xml
 from unabridged.template.model import Patch
 from unabridged.template.word.markup import NOT_XML
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from unabridged.addresses import column_letters
 from unabridged.errors import UsageError
-from unabridged.readers.shared.sheets.markup import Position, area, index, position
+from unabridged.readers.families.sheets.markup import Position, area, index, position
 from unabridged.template.model import Patch
 from unabridged.template.word.charts.caches import Value, serial, spelt
 from unabridged.template.word.spans import Node, escaped

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.addresses import column_letters
-from unabridged.containers.archive import Archive
 from unabridged.errors import UsageError
 from unabridged.options import Options
-from unabridged.readers.shared.sheets.markup import LAST_COLUMN, Area, Position, area
+from unabridged.parsers.archive import Archive
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, Area, Position, area
 from unabridged.source import Source
 from unabridged.template.model import Patch
 from unabridged.template.patches import applied

@@ -1,0 +1,99 @@
+"""What OCR read, as a pane for the layout, and what must be said of it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Pane, Rule, median, union
+from unabridged.model import Block, Gap, Label, Omission, Reason, Rectangle, Unit
+from unabridged.ocr import Outcome, Reading, Row, scale_for
+
+OCR_IS_OFF = "read it with --ocr auto"
+
+#: The size of type over the height of its letters, and the parts of that size above and below the baseline.
+_SIZE_PER_HEIGHT = 1.08
+_ASCENT, _DESCENT = 0.8, 0.2
+#: Measured heights scatter. One within this factor of the sheet's usual height is taken for it.
+_SAME_SIZE = 1.22
+#: A space between words is at most this many letters wide, and is set at this share of the size of type.
+_WIDEST_SPACE, _SPACE = 1.7, 0.28
+
+
+def pane_of(reading: Reading) -> Pane:
+    box = reading.box
+    scale = scale_for(box[2] - box[0], box[3] - box[1])
+    usual = median(row.height for row in reading.rows for _ in row.words)
+    width, height = reading.size[0] / scale, reading.size[1] / scale
+    return Pane(
+        width,
+        height,
+        [_line(row, usual, scale) for row in reading.rows],
+        [Rule((y0 + y1) / 2 / scale, x0 / scale, x1 / scale) for x0, y0, x1, y1 in reading.level_rules],
+        [Rule((x0 + x1) / 2 / scale, y0 / scale, y1 / scale) for x0, y0, x1, y1 in reading.upright_rules],
+        (),
+        partial(_shown, (width / 2, height / 2), reading.angle, box),
+        round(reading.confidence, 3),
+    )
+
+
+def remarks_on(reading: Reading, subject: str, unit: Unit) -> list[Block]:
+    """`subject` names the sheet, should it be unread."""
+    if reading.loss is None:
+        if unit is Unit.PAGES and reading.outcome is Outcome.BLANK:
+            return [Label("blank page", blank=True)]
+        return [Label("OCR found no text")] if unit is Unit.PAGES and reading.outcome is Outcome.NO_TEXT else []
+    if reading.outcome is Outcome.READ:
+        return [Gap(reading.loss)]
+    subject = f"unreadable {subject}" if reading.loss.reason is Reason.DEGRADED else subject
+    return [Gap(replace(reading.loss, subject=subject, unit=unit))]
+
+
+def unread(subject: str, cause: str) -> Gap:
+    """A page that only OCR could read, when that is off."""
+    return Gap(Omission(subject, Reason.UNSUPPORTED, 1, Unit.PAGES, cause, OCR_IS_OFF))
+
+
+def marked(blocks: Iterable[Block]) -> list[Block]:
+    """With a label before the first block of each sheet that OCR read. A sheet's blocks share its confidence."""
+    result: list[Block] = []
+    met: set[float | None] = {None}
+    for block in blocks:
+        if block.ocr not in met:
+            met.add(block.ocr)
+            result.append(Label(f"read by OCR, confidence {block.ocr:.0%}"))
+        result.append(block)
+    return result
+
+
+def _line(row: Row, usual: float, scale: float) -> Line:
+    height = usual if 1 / _SAME_SIZE < row.height / usual < _SAME_SIZE else row.height
+    size, baseline = round(_SIZE_PER_HEIGHT * height / scale, 1), row.baseline / scale
+    words = sorted(row.words, key=lambda word: word.box[0])
+    texts = [word.text for word in words]
+    if texts[-1].endswith("-") and texts[-1][-2:-1].isalpha():
+        texts[-1] = texts[-1][:-1] + HYPHEN
+    starts = [word.box[0] / scale for word in words]
+    ends = _evened(starts, [word.box[2] / scale for word in words], sum(map(len, texts)), size)
+    top, bottom = baseline - _ASCENT * size, baseline + _DESCENT * size
+    return Line(texts, starts, ends, [PLAIN] * len(words), top, bottom, baseline, size)
+
+
+def _evened(starts: Sequence[float], ends: Sequence[float], letters: int, size: float) -> list[float]:
+    """The ends, with each space as wide as a typeset one.
+
+    Tesseract's boxes hug the ink, so a typewriter's spaces look like gutters. At times a box runs on over the next.
+    """
+    widest = _WIDEST_SPACE * (sum(ends) - sum(starts)) / letters
+    return [
+        max(start, following - _SPACE * size) if following - end < widest else end
+        for start, end, following in zip(starts, ends, [*starts[1:], math.inf], strict=True)
+    ]
+
+
+def _shown(centre: tuple[float, float], angle: float, sheet: Rectangle, box: Rectangle) -> Rectangle:
+    """Turn the box back about the sheet's centre."""
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    to_x, to_y = (sheet[0] + sheet[2]) / 2, (sheet[1] + sheet[3]) / 2
+    corners = [(x - centre[0], y - centre[1]) for x in box[0::2] for y in box[1::2]]
+    return union([(to_x + x * cos - y * sin, to_y + x * sin + y * cos) * 2 for x, y in corners])

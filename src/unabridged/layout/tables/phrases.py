@@ -1,0 +1,192 @@
+"""Phrases: runs of words that no wide gap parts. They are what cells are made of."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from operator import attrgetter
+
+from unabridged.layout.geometry import Line, Look
+from unabridged.layout.tables import signs
+from unabridged.model import Rectangle
+
+# Gaps, in ems.
+WIDE_GAP = 0.8  # parts any two words
+FIXED_WIDTH_GAP = 1.0  # likewise, where one space is 0.6
+FIGURE_GAP = 0.42  # parts two figures; the space between thousands is narrower
+JUSTIFIED_GAP = 1.6  # the most that a space is stretched
+#: A justified line has at least this many spaces, none wider than the usual one by more than this factor.
+JUSTIFIED_SPACES, JUSTIFIED_SPREAD = 4, 1.25
+#: In ems: the middle of the letters above the baseline, and how far two middles on one row may differ.
+MIDDLE, SAME_ROW = 0.3, 0.45
+LEADER_DOTS = 4
+
+
+class Phrase:
+    """The words of `source` from `first` to `stop`.
+
+    `numbers` count them through the whole pane. Those past the last word are a leader's dots.
+    """
+
+    __slots__ = ("first", "is_figure", "left", "middle", "numbers", "right", "size", "source", "stop", "text", "words")
+
+    def __init__(self, source: Line, first: int, stop: int, numbers: Sequence[int]) -> None:
+        self.source, self.first, self.stop = source, first, stop
+        self.numbers = numbers
+        self.words = source.words[first:stop]
+        self.text = text = " ".join(self.words) if stop - first < len(source.words) else source.text
+        self.is_figure = text.isdecimal() or signs.is_figure(text) is not None
+        self.left, self.right = source.starts[first], source.ends[stop - 1]
+        self.middle = source.baseline - MIDDLE * source.size
+        self.size = source.size or 1.0
+
+    @property
+    def line(self) -> Line:
+        source = self.source
+        return source if len(self.words) == len(source.words) else source.cut(self.first, self.stop)
+
+    @property
+    def look(self) -> Look:
+        """Of its first word."""
+        return self.source.looks[self.first]
+
+    @property
+    def has_leader(self) -> bool:
+        return len(self.numbers) > len(self.words)
+
+    def parted(self, places: Sequence[int]) -> list["Phrase"]:
+        """Cut before each of these words."""
+        if not places:
+            return [self]
+        source, first, numbers, last = self.source, self.first, self.numbers, places[-1]
+        pieces = [Phrase(source, first + a, first + b, numbers[a:b]) for a, b in pairwise((0, *places))]
+        return [*pieces, Phrase(source, first + last, self.stop, numbers[last:])]
+
+
+Row = list[Phrase]
+by_left, by_middle = attrgetter("left"), attrgetter("middle")
+
+
+def phrases_of(lines: Iterable[Line], *, recognised: bool) -> list[Phrase]:
+    """Sorted from top to bottom. OCR reads some upright rules as "|", which then parts phrases as a leader does."""
+    found, count = [], 0
+    for line in lines:
+        text, length = line.text, len(line.words)
+        if " ." in text or " …" in text or (recognised and " |" in text):
+            for led in _without_leaders(line, count, recognised):
+                found += led.parted(_cuts(led.line))
+        else:
+            first = 0
+            for stop in _cuts(line):
+                found.append(Phrase(line, first, stop, range(count + first, count + stop)))
+                first = stop
+            found.append(Phrase(line, first, length, range(count + first, count + length)))
+        count += length
+    found.sort(key=by_middle)
+    return found
+
+
+def _cuts(line: Line) -> Sequence[int]:
+    """The words that start a phrase, but for the first."""
+    gaps, words, narrow = line.gaps, line.words, FIGURE_GAP * line.size
+    if line.widest_gap <= narrow:
+        return ()
+    wide = (FIXED_WIDTH_GAP if line.looks[0].fixed_width else WIDE_GAP) * line.size
+    if len(gaps) >= JUSTIFIED_SPACES:
+        usual = sorted(gaps)[len(gaps) // 2]
+        stretched = wide < JUSTIFIED_SPREAD * usual and usual < JUSTIFIED_GAP * line.size
+        if stretched and 2 * len([word for word in words if word[0].islower()]) > len(words):
+            wide = JUSTIFIED_SPREAD * usual
+    return [
+        index
+        for index, gap in enumerate(gaps, 1)
+        if gap > wide or (gap > narrow and _two_figures(words[index - 1], words[index]))
+    ]
+
+
+def _two_figures(first: str, second: str) -> bool:
+    return first[-1].isdigit() and second[-1].isdigit() and bool(signs.is_figure(first) and signs.is_figure(second))
+
+
+def _without_leaders(line: Line, count: int, recognised: bool) -> Iterator[Phrase]:
+    """A leader ends a phrase, and is no part of its text. `count` is the number of the line's first word."""
+    first, index = 0, 1
+    while index < len(line.words):
+        stop = index
+        while stop < len(line.words) and not line.words[stop].strip(".…"):
+            stop += 1
+            if stop < len(line.words) and line.gaps[stop - 1] > WIDE_GAP * line.size:
+                break
+        dots = "".join(line.words[index:stop]).replace("…", "...")
+        if is_rule := recognised and line.words[index] == "|":
+            stop += 1
+        if index > first and (is_rule or len(dots) >= LEADER_DOTS):
+            yield Phrase(line, first, index, range(count + first, count + stop))
+            first = stop
+        index = max(stop, index + 1)
+    if first < len(line.words):
+        yield Phrase(line, first, len(line.words), range(count + first, count + len(line.words)))
+
+
+def within(phrases: Sequence[Phrase], box: Rectangle) -> list[Phrase]:
+    """Those of the sorted phrases whose centres lie in the box."""
+    left, top, right, bottom = box
+    level = phrases[bisect_left(phrases, top, key=by_middle) : bisect_left(phrases, bottom, key=by_middle)]
+    return [phrase for phrase in level if left <= (phrase.left + phrase.right) * 0.5 <= right]
+
+
+def rows_of(phrases: Iterable[Phrase]) -> list[Row]:
+    """The sorted phrases, gathered by their height and then set from left to right."""
+    rows: list[Row] = []
+    middle = size = float("-inf")
+    for phrase in phrases:
+        if phrase.middle - middle > SAME_ROW * (phrase.size if phrase.size > size else size):
+            rows.append([phrase])
+            middle, size = phrase.middle, phrase.size
+        else:
+            rows[-1].append(phrase)
+    for row in rows:
+        if len(row) > 1:
+            row.sort(key=by_left)
+    return rows
+
+
+def welded(row: Row) -> Row:
+    """Joins what was only drawn apart, and signs to what they belong to: "$" and "12", a bullet and its item."""
+    if len(row) == 1:
+        return row
+    starts = [at for at in range(1, len(row)) if not _belong_together(row[at - 1], row[at])]
+    if len(starts) == len(row) - 1:
+        return row
+    return [as_one(row[start:stop]) for start, stop in pairwise([0, *starts, len(row)])]
+
+
+def _belong_together(before: Phrase, after: Phrase) -> bool:
+    gap = (after.left - before.right) / (before.size if before.size > after.size else after.size)
+    if gap < WIDE_GAP and not before.has_leader:
+        return gap <= FIGURE_GAP or not _two_figures(before.words[-1], after.words[0])
+    if before.text in signs.OPENERS:
+        return after.is_figure if before.text in signs.CURRENCIES else after.words[0] not in signs.BULLETS
+    return after.text in signs.CLOSERS and gap < JUSTIFIED_GAP and before.text[-1].isdigit()
+
+
+def as_one(row: Row) -> Phrase:
+    if len(row) == 1:
+        return row[0]
+    words: list[str] = []
+    starts: list[float] = []
+    ends: list[float] = []
+    looks: list[Look] = []
+    numbers: list[int] = []
+    dots: list[int] = []
+    main = row[0].source
+    for phrase in row:
+        source, part = phrase.source, slice(phrase.first, phrase.stop)
+        words += phrase.words
+        starts += source.starts[part]
+        ends += source.ends[part]
+        looks += source.looks[part]
+        numbers += phrase.numbers[: len(phrase.words)]
+        dots += phrase.numbers[len(phrase.words) :]
+        if source.size > main.size:
+            main = source
+    return Phrase(main.changed(words=words, starts=starts, ends=ends, looks=looks), 0, len(words), numbers + dots)

@@ -1,0 +1,244 @@
+"""The cells of a lattice. Its rules give rows and columns, and the text adds those that were not drawn."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from unabridged.layout.geometry import Rule
+from unabridged.layout.tables import signs
+from unabridged.layout.tables.columns import Columns, find_columns
+from unabridged.layout.tables.draft import Draft, Slot, compacted
+from unabridged.layout.tables.phrases import Phrase, Row, by_middle, rows_of, welded
+from unabridged.layout.tables.records import holds_records, records
+from unabridged.layout.tables.rules import SHORTEST, SNAP, Lattice
+
+#: A ruled column holds several when this many of its lines, and this share of them, end in a figure set apart.
+SUBCOLUMN_LINES, SUBCOLUMN_SHARE = 3, 0.5
+#: Or when this share of them have words set apart.
+SUBCOLUMN_WORDS = 0.7
+#: With no more bands than this, one that has this many labelled lines is a body without rules.
+FEW_BANDS, BODY_LINES = 3, 4
+#: Headings of groups of columns are looked for in this many bands, and in a band of at most this many lines.
+HEADER_BANDS, HEADER_LINES = 2, 4
+#: A first or last row that is one cell of this many words is a title or a note inside the frame.
+TITLE_WORDS = 12
+#: In points: how far a phrase may stick out of its cell.
+OVERHANG = 2.0
+
+
+class Walls:
+    """The rules of one direction that lie inside a lattice, by position."""
+
+    def __init__(self, rules: Iterable[Rule], low: float, high: float) -> None:
+        self._rules: dict[float, list[Rule]] = defaultdict(list)
+        for rule in rules:
+            if low + SHORTEST < rule.at < high - SHORTEST:
+                self._rules[rule.at].append(rule)
+        self.places = sorted(self._rules)
+        self.edges = [low, *self.places, high]
+
+    def stands(self, place: float, across: float) -> bool:
+        """A place that only the text gave counts as a wall."""
+        if place not in self._rules:
+            return True
+        for rule in self._rules[place]:  # noqa: SIM110 (asked for each cell, and `any` takes three times as long)
+            if rule.start <= across <= rule.end:
+                return True
+        return False
+
+    def broken(self, low: float, high: float) -> set[float]:
+        return {at for at, rules in self._rules.items() if rules[0].start > low + SNAP or rules[0].end < high - SNAP}
+
+
+class _Frame:
+    """The rules of a lattice, with the columns that only its text shows."""
+
+    def __init__(self, down: Walls, across: Walls, unruled: Sequence[float]) -> None:
+        self._down, self._across, self._unruled = down, across, unruled
+        self._places = sorted([*down.places, *unruled])
+        self._open_down = down.broken(across.edges[0], across.edges[-1])
+        self._open_across = across.broken(down.edges[0], down.edges[-1])
+        self.columns = Columns([(place - OVERHANG, place + OVERHANG) for place in self._places])
+
+    def gaps(self, height: float, *, heading: bool = False) -> set[int]:
+        """The gutters that a cell may span at this height."""
+        if not self._open_down and not heading:
+            return set()
+        open_here = {at for at in self._open_down if not self._down.stands(at, height)}
+        return {bisect_left(self._places, at) for at in (open_here.union(self._unruled) if heading else open_here)}
+
+    def roofless(self, band: int) -> set[int]:
+        """The columns that have no rule over this band."""
+        roof = self._across.edges[band]
+        if roof not in self._open_across:
+            return set()
+        sides = pairwise([self._down.edges[0], *self._places, self._down.edges[-1]])
+        return {column for column, (a, b) in enumerate(sides) if not self._across.stands(roof, (a + b) / 2)}
+
+
+def ruled_draft(lattice: Lattice, phrases: Sequence[Phrase]) -> Draft | None:
+    left, top, right, bottom = lattice.box
+    down, across = Walls(lattice.upright, left, right), Walls(lattice.level, top, bottom)
+    if not down.places:
+        return None
+    phrases = _parted(phrases, down)
+    bands = _bands(phrases, across.places)
+    frame = _Frame(down, across, _subcolumns([row for rows in bands.values() for row in rows], down.places))
+    slots: list[Slot] = []
+    above: list[Slot] = []
+    row = 0
+    for band, (roof, floor) in enumerate(pairwise(across.edges)):
+        rows = bands.get(band, [])
+        grouped = band < HEADER_BANDS and _heads_groups(rows, frame)
+        found = [rows[:1], rows[1:]] if grouped else _records(rows, frame.columns, len(bands), band == 0)
+        for number, record in enumerate(found):
+            height = record[-1][0].middle if len(found) > 1 else (roof + floor) / 2
+            cells = _cells(record, row, frame.columns, frame.gaps(height, heading=grouped and not number))
+            if not number and (roofless := frame.roofless(band)):
+                above = _merged_upwards(cells, above, roofless)
+                slots += [cell for cell in above if cell.row == row]
+            else:
+                slots += (above := cells)
+            row += 1
+    slots = _without_titles([slot for slot in slots if slot.phrases], frame.columns.count)
+    return Draft(slots := compacted(slots), _header_rows(slots)) if slots else None
+
+
+def _parted(phrases: Sequence[Phrase], down: Walls) -> list[Phrase]:
+    """Cuts each phrase at the rules that run through it."""
+    found, places = [], down.places
+    for phrase in phrases:
+        first, stop = bisect_right(places, phrase.left), bisect_left(places, phrase.right)
+        if first >= stop:
+            found.append(phrase)
+            continue
+        starts, ends = phrase.source.starts, phrase.source.ends
+        centres = [(starts[word] + ends[word]) / 2 for word in range(phrase.first, phrase.stop)]
+        cuts = {bisect_left(centres, at) for at in places[first:stop] if down.stands(at, phrase.middle)}
+        found += phrase.parted(sorted(cuts - {0, len(centres)}))
+    return found
+
+
+def _bands(phrases: Sequence[Phrase], places: Sequence[float]) -> dict[int, list[Row]]:
+    """The rows of each band between level rules that holds any."""
+    middles = [phrase.middle for phrase in phrases]
+    cuts = [0, *[bisect_right(middles, place) for place in places], len(phrases)]
+    return {band: rows_of(phrases[start:stop]) for band, (start, stop) in enumerate(pairwise(cuts)) if start < stop}
+
+
+def _subcolumns(rows: Sequence[Row], places: Sequence[float]) -> list[float]:
+    lines: dict[int, list[Row]] = defaultdict(list)
+    for row in rows:
+        last = -1
+        for phrase in row:
+            if (column := bisect_left(places, (phrase.left + phrase.right) / 2)) == last:
+                lines[column][-1].append(phrase)
+            else:
+                lines[last := column].append([phrase])
+    found = []
+    for pieces in lines.values():
+        several = [line for piece in pieces if len(piece) > 1 and len(line := welded(piece)) > 1]
+        if len(several) < SUBCOLUMN_LINES:
+            continue
+        figures = sum(line[-1].is_figure for line in several)
+        words = sum(not signs.is_marker(line[0].text) and line[-1].text[0].isupper() for line in several)
+        if figures >= max(SUBCOLUMN_LINES, SUBCOLUMN_SHARE * len(pieces)) or words > max(
+            SUBCOLUMN_LINES, SUBCOLUMN_WORDS * len(pieces)
+        ):
+            found += [(start + end) / 2 for start, end in find_columns(several).gutters]
+    return found
+
+
+def _records(rows: list[Row], columns: Columns, bands: int, first: bool) -> list[list[Row]]:
+    several = [row for row in rows if len(row) > 1]
+    if len(several) < (3 if first else 2):
+        return [rows]
+    labelled = sum(columns.of(row[0]) == 0 for row in several)
+    body = bands <= FEW_BANDS and labelled >= BODY_LINES and (bands == 1 or not first)
+    return records(rows, columns) if body or holds_records(rows, columns) else [rows]
+
+
+def _heads_groups(rows: Sequence[Row], frame: _Frame) -> bool:
+    """Whether a heading in the first line stands over columns that have headings of their own in the last."""
+    if not 1 < len(rows) <= HEADER_LINES:
+        return False
+    gaps = frame.gaps(rows[0][0].middle, heading=True)
+    upper, lower = ([frame.columns.of(phrase) for phrase in row] for row in (rows[0], rows[-1]))
+    if sum(map(bool, upper)) >= sum(map(bool, lower)):  # a label in the first column may stand on either line
+        return False
+    parting = gaps.intersection(lower).intersection(column - 1 for column in lower)
+    return any((gap in upper) != (gap + 1 in upper) for gap in parting if gap)
+
+
+def _cells(record: Sequence[Row], row: int, columns: Columns, gaps: set[int]) -> list[Slot]:
+    """A slot for every column, but for those under a span. `gaps` are the gutters that have no rule here."""
+    slots = [Slot(row, column, []) for column in range(columns.count)]
+    crossed: set[int] = set()
+    for line in record:
+        for phrase in line:
+            first, last = columns.reach(phrase.left, phrase.right)
+            slots[first].phrases.append(phrase)
+            if first < last and gaps:
+                crossed.update(gaps.intersection(range(first, last)))
+    if not gaps:
+        return slots
+    cells = slots[:1]
+    for slot in slots[1:]:
+        cell, gutter = cells[-1], slot.column - 1
+        lone_figure = len(slot.phrases) == 1 and row > 1 and slot.phrases[0].is_figure
+        if gutter in crossed or (gutter in gaps and not (cell.phrases and slot.phrases) and not lone_figure):
+            cell.phrases += slot.phrases
+            cell.column_span += 1
+        else:
+            cells.append(slot)
+    return cells
+
+
+def _merged_upwards(cells: Sequence[Slot], above: Sequence[Slot], roofless: set[int]) -> list[Slot]:
+    """A cell with no rule over it is part of the one above, unless each is plainly a row's own."""
+    uppers = {(cell.column, cell.column_span): cell for cell in above if cell.column in roofless}
+    own_row = any(cell.phrases and cell.column not in roofless for cell in cells)
+    merged = []
+    for cell in cells:
+        upper = uppers.get((cell.column, cell.column_span))
+        if upper is None or (upper.phrases and cell.phrases and _are_two(upper, cell, own_row)):
+            merged.append(cell)
+        else:
+            upper.phrases += cell.phrases
+            upper.row_span += 1
+            merged.append(upper)
+    return merged
+
+
+def _are_two(upper: Slot, lower: Slot, own_row: bool) -> bool:
+    last, first = max(upper.phrases, key=by_middle), lower.phrases[0]
+    if last.is_figure and first.is_figure:
+        return True
+    return own_row and upper.row > 0 and upper.row_span == 1 and first.text[0].isupper() and last.text[0].isupper()
+
+
+def _without_titles(slots: list[Slot], width: int) -> list[Slot]:
+    """A frame may hold the caption and the notes as well."""
+
+    def is_outside(slot: Slot, neighbour: Slot) -> bool:
+        if slot.row == neighbour.row or slot.column_span < width - 1 or slot.column_span == 1:
+            return False
+        return bool(signs.opens_label(slot.text)) or slot.text.count(" ") >= TITLE_WORDS
+
+    first, last = 0, len(slots) - 1
+    while first < last and is_outside(slots[first], slots[first + 1]):
+        first += 1
+    while first < last and is_outside(slots[last], slots[last - 1]):
+        last -= 1
+    return slots[first : last + 1]
+
+
+def _header_rows(slots: Sequence[Slot]) -> int:
+    """The first row, the rows that its cells reach into, and the row under headings of groups of columns."""
+    count = 1
+    for slot in slots:
+        if slot.row >= count:
+            break
+        count = max(count, slot.row + slot.row_span, slot.row + 1 + (slot.column_span > 1 and slot.row == 0))
+    return count if count <= slots[-1].row else 1

@@ -1,0 +1,159 @@
+"""The cells of a table that has level rules at most."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import groupby, zip_longest
+from operator import attrgetter
+
+from unabridged.layout.geometry import Rule
+from unabridged.layout.tables import signs
+from unabridged.layout.tables.columns import Columns, find_columns
+from unabridged.layout.tables.draft import Draft, Slot, compacted
+from unabridged.layout.tables.phrases import Phrase, Row
+from unabridged.layout.tables.records import holds_records, records
+from unabridged.layout.tables.rules import between
+
+MOST_HEADER_LINES = 8
+#: A rule that is this share of the table's width parts rows. A shorter one underlines a heading or a sum.
+FULL_RULE = 0.85
+#: From this many bands in the body, rules part every row.
+MANY_BANDS = 3
+
+
+def unruled_draft(rows: Sequence[Row], level: Sequence[Rule]) -> Draft | None:
+    dashes = list(filter(_is_dashes, rows))
+    typed = [Rule(row[0].middle, row[0].left, row[-1].right) for row in dashes]
+    rows = [row for row in rows if not _is_dashes(row)] if dashes else rows
+    if len(rows) < 2:
+        return None
+    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
+    inside = sorted([*between(level, rows[0][0].middle, rows[-1][0].middle), *typed])
+    inside = [rule for rule in inside if rule.start < right and rule.end > left]
+    full = [rule.at for rule in inside if min(rule.end, right) - max(rule.start, left) >= FULL_RULE * (right - left)]
+    columns = find_columns(rows)
+    if columns.count < 2:
+        return None
+    heads = _header_lines(rows, columns, full)
+    if heads > 1 and (finer := find_columns(rows[heads - 1 :])).count > columns.count:
+        columns = finer
+    rows = list(map(columns.parted, rows))
+    slots = _header(rows[:heads], columns, [rule for rule in inside if not rule.shading])
+    header_rows = max((slot.row + 1 for slot in slots), default=0)
+    for number, record in enumerate(_body(rows[heads:], columns, full), header_rows):
+        slots += _cells(record, number, columns)
+    return Draft(compacted(slots), header_rows, [phrase for row in dashes for phrase in row])
+
+
+def _is_dashes(row: Row) -> bool:
+    return not row[0].text[0].isalnum() and bool(signs.is_dashes(" ".join([phrase.text for phrase in row])))
+
+
+def _header_lines(rows: Sequence[Row], columns: Columns, full: Sequence[float]) -> int:
+    """The header ends at the last full rule before the figures; without one, where the figures or the labels start."""
+
+    def has_data(row: Row) -> bool:
+        figures = [phrase for phrase in row[1:] if _starts_with_figure(phrase)]
+        return columns.of(row[0]) == 0 and 2 * len(figures) >= len(row) - 1 > 0
+
+    early = rows[: MOST_HEADER_LINES + 1]
+    data = next((index for index, row in enumerate(early) if has_data(row)), None)
+    bands = [bisect_left(full, row[0].middle) for row in early]
+    ruled = [index for index in range(1, len(early)) if bands[index] > bands[index - 1]]
+    for index in ruled:
+        complete = 2 * len({columns.of(phrase) for row in rows[:index] for phrase in row}) > columns.count
+        opens_body = columns.of(rows[index][0]) == 0 or (len(rows[index]) == 1 and len(rows[index - 1]) > 2)
+        if complete and opens_body and sum(map(has_data, rows[:index])) < 2:
+            return index
+    if data is None:
+        return next((index for index, row in enumerate(early) if index and columns.of(row[0]) == 0), 1)
+    while data > 1 and len(rows[data - 1]) == 1 and columns.of(rows[data - 1][0]) == 0:
+        data -= 1
+    labelled = [index for index in range(data) if columns.of(rows[index][0]) == 0 and len(rows[index]) > 1]
+    return labelled[1] if len(labelled) > 2 else data
+
+
+def _starts_with_figure(phrase: Phrase) -> bool:
+    first = phrase.words[0]
+    is_sum = first[0] in signs.CURRENCIES and first[-1].isdigit() and first[1:] != "000"
+    return is_sum or (phrase.is_figure and not signs.is_year(phrase.text))
+
+
+def _header(rows: Sequence[Row], columns: Columns, rules: Sequence[Rule]) -> list[Slot]:
+    """Lines over the same columns are one heading. A heading over several columns has a row above theirs."""
+    slots: list[Slot] = []
+    lowest: dict[int, Slot] = {}
+    for row, below in zip_longest(rows, rows[1:]):
+        under = between(rules, row[0].middle, below[0].middle) if below else ()
+        for cell in _cells([row], 0, columns):
+            _widen(cell, row, under, columns)
+            reach = range(cell.column, cell.column + cell.column_span)
+            uppers = [lowest[column] for column in reach if column in lowest]
+            upper = uppers[0] if uppers else None
+            same = upper and (upper.column, upper.column_span) == (cell.column, cell.column_span)
+            if upper and same and not _is_ruled_off(upper.phrases[-1], cell.phrases[0], rules):
+                upper.phrases += cell.phrases
+                continue
+            cell.row = max((slot.row + 1 for slot in uppers), default=0)
+            slots.append(cell)
+            lowest.update(dict.fromkeys(reach, cell))
+    last = max((slot.row for slot in slots), default=0)
+    for column, slot in lowest.items():
+        if slot.column == column and all(lowest[c] is slot for c in range(column, column + slot.column_span)):
+            slot.row = last
+    return sorted(slots, key=attrgetter("row", "column"))
+
+
+def _widen(cell: Slot, row: Row, under: Sequence[Rule], columns: Columns) -> None:
+    """A heading stands over all the columns that its own rule does."""
+    phrase = cell.phrases[0]
+    for rule in under:
+        above = [other for other in row if rule.start < (other.left + other.right) / 2 < rule.end]
+        if above == [phrase]:
+            first, last = columns.reach(rule.start + phrase.size, rule.end - phrase.size)
+            others = (columns.reach(other.left, other.right) for other in row if other is not phrase)
+            if first <= cell.column <= last and first > 0 and not any(a <= last and b >= first for a, b in others):
+                cell.column, cell.column_span = first, last - first + 1
+            return
+
+
+def _is_ruled_off(above: Phrase, below: Phrase, rules: Sequence[Rule]) -> bool:
+    return any(
+        rule.start <= above.left and above.right <= rule.end for rule in between(rules, above.middle, below.middle)
+    )
+
+
+def _body(rows: Sequence[Row], columns: Columns, full: Sequence[float]) -> list[list[Row]]:
+    bands = [list(band) for _, band in groupby(rows, lambda row: bisect_left(full, row[0].middle))]
+    found = []
+    for band in bands:
+        if len(band) == 1 or (len(bands) >= MANY_BANDS and not _has_rows(band, columns)):
+            found.append(band)
+        else:
+            found += records(band, columns)
+    return found
+
+
+def _has_rows(band: Sequence[Row], columns: Columns) -> bool:
+    """Between rules that may part groups of rows, rather than single ones."""
+    with_figures = sum(any(phrase.is_figure for phrase in row[1:]) for row in band)
+    complete = sum(len(row) == columns.count and not any(p.text[0].islower() for p in row) for row in band)
+    return with_figures > 1 or complete == len(band) or holds_records(band, columns)
+
+
+def _cells(record: Sequence[Row], row: int, columns: Columns) -> list[Slot]:
+    cells: dict[int, Slot] = {}
+    spanning = []
+    for line in record:
+        for phrase in line:
+            first, last = columns.reach(phrase.left, phrase.right)
+            if first in cells:
+                cells[first].phrases.append(phrase)
+            else:
+                cells[first] = Slot(row, first, [phrase])
+            if first < last:
+                spanning.append((first, last))
+    starts = sorted(cells)
+    for first, last in sorted(spanning):  # a span ends where the next cell starts
+        following = next((column for column in starts if first < column <= last), last + 1)
+        cells[first].column_span = following - first
+    return [cells[column] for column in starts]

@@ -1,0 +1,135 @@
+"""The places of many objects at once. A call costs far more than its work, so pdfium writes straight into arrays."""
+
+import ctypes
+import struct
+from array import array
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import repeat
+from math import hypot
+from typing import Any
+
+from unabridged.parsers.pdf.library import Handle, raw, unchecked
+
+#: The forms (ISO 32000-1, 8.10) that an object stands in, the innermost first.
+Forms = tuple[Handle, ...]
+Matrix = tuple[float, float, float, float, float, float]
+#: Left, bottom, right and top, in the file's coordinates.
+Bounds = tuple[float, float, float, float]
+#: Red, green, blue and opacity, from 0 to 255.
+Colour = tuple[int, int, int, int]
+
+_IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
+
+_bounds = unchecked(raw.FPDFPageObj_GetBounds)
+_matrix = unchecked(raw.FPDFPageObj_GetMatrix)
+_fill_colour = unchecked(raw.FPDFPageObj_GetFillColor)
+_stroke_colour = unchecked(raw.FPDFPageObj_GetStrokeColor)
+_loose_box = unchecked(raw.FPDFText_GetLooseCharBox)
+_character_matrix = unchecked(raw.FPDFText_GetMatrix)
+_origin = unchecked(raw.FPDFText_GetCharOrigin)
+_font_size = unchecked(raw.FPDFText_GetFontSize)
+
+_BATCH = 256
+_BOX, _SETTING = struct.Struct("4f"), struct.Struct("4f8x2d")
+_COLOUR = struct.Struct("4I")
+_BLACK: Colour = (0, 0, 0, 255)
+# The lock that guards pdfium guards these too.
+_ROOM = ctypes.create_string_buffer(_BATCH * _BOX.size)
+_BYTES = memoryview(_ROOM).cast("B")
+_TO_SIDES = [[ctypes.byref(_ROOM, at) for at in range(side, len(_ROOM), _BOX.size)] for side in (0, 4, 8, 12)]
+_TO_MATRIX, _TO_X, _TO_Y = (ctypes.byref(_ROOM, at) for at in (0, 24, 32))
+_MATRIX = (ctypes.c_float * 6)()
+
+
+def of_characters(text: Handle, indexes: Sequence[int]) -> list[Sequence[float]]:
+    """The lefts, bottoms, rights and tops, by each character's advance and its font's height."""
+    floats = array("f")
+    for batch in _batches(indexes):
+        deque(map(_loose_box, repeat(text), batch, _TO_SIDES[0]), maxlen=0)
+        floats.frombytes(_BYTES[: len(batch) * _BOX.size])
+    return [floats[0::4], floats[3::4], floats[2::4], floats[1::4]]
+
+
+def setting(text: Handle, index: int) -> tuple[float, float, float, float, float]:
+    """A character's size as it is drawn, the step of its baseline across and up, and its origin."""
+    _character_matrix(text, index, _TO_MATRIX)
+    _origin(text, index, _TO_X, _TO_Y)
+    a, b, c, d, x, y = _SETTING.unpack_from(_ROOM)
+    return abs(_font_size(text, index)) * hypot(c, d), a, b, x, y
+
+
+def of_objects(objects: Sequence[tuple[Handle, Forms]]) -> list[Bounds]:
+    """Of their ink."""
+    if not objects:
+        return []
+    handles, nests = zip(*objects, strict=True)
+    found: list[Bounds] = []
+    for batch in _batches(handles):
+        deque(map(_bounds, batch, *_TO_SIDES), maxlen=0)
+        found += _BOX.iter_unpack(_BYTES[: len(batch) * _BOX.size])
+    if not any(nests):
+        return found
+    matrices = {key: matrix_of(forms) for key, forms in {id(forms): forms for forms in nests}.items()}
+    return [_moved(box, matrices[id(forms)]) for box, forms in zip(found, nests, strict=True)]
+
+
+def colours(handles: Sequence[Handle], *, of_strokes: bool = False) -> list[Colour]:
+    """Of their fills. pdfium gives a pattern as white or grey."""
+    found: list[Colour] = []
+    for batch in _batches(handles):
+        room = _BYTES[: len(batch) * _COLOUR.size]
+        room[:] = black = _COLOUR.pack(*_BLACK) * len(batch)
+        deque(map(_stroke_colour if of_strokes else _fill_colour, batch, *_TO_SIDES), maxlen=0)
+        found += [_BLACK] * len(batch) if room.tobytes() == black else _COLOUR.iter_unpack(room)
+    return found
+
+
+def _batches(items: Sequence[Any]) -> list[Sequence[Any]]:
+    return [items] if len(items) <= _BATCH else [items[at : at + _BATCH] for at in range(0, len(items), _BATCH)]
+
+
+def around(quad: Handle) -> Bounds:
+    xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def matrix_of(handles: Sequence[Handle]) -> Matrix:
+    """The matrices of some objects, applied in turn."""
+    a, b, c, d, e, f = _IDENTITY
+    for handle in handles:
+        _matrix(handle, _MATRIX)
+        g, h, i, j, k, m = _MATRIX[:]
+        a, b, c, d, e, f = (
+            a * g + b * i,
+            a * h + b * j,
+            c * g + d * i,
+            c * h + d * j,
+            e * g + f * i + k,
+            e * h + f * j + m,
+        )
+    return a, b, c, d, e, f
+
+
+@contextmanager
+def placed(moves: Sequence[tuple[Handle, Matrix]]) -> Iterator[None]:
+    """Meanwhile, these objects have these matrices."""
+    places = [(handle, matrix_of([handle])) for handle, _ in moves]
+    for handle, matrix in moves:
+        raw.FPDFPageObj_SetMatrix(handle, raw.FS_MATRIX(*matrix))
+    try:
+        yield
+    finally:
+        for handle, matrix in places:
+            raw.FPDFPageObj_SetMatrix(handle, raw.FS_MATRIX(*matrix))
+
+
+def _moved(box: Bounds, matrix: Matrix) -> Bounds:
+    a, b, c, d, e, f = matrix
+    if not (b or c) and a > 0 < d:  # most forms are only shifted and scaled
+        left, bottom, right, top = box
+        return a * left + e, d * bottom + f, a * right + e, d * top + f
+    corners = [(x, y) for x in box[0::2] for y in box[1::2]]
+    xs, ys = [a * x + c * y + e for x, y in corners], [b * x + d * y + f for x, y in corners]
+    return min(xs), min(ys), max(xs), max(ys)

@@ -1,0 +1,144 @@
+"""Text objects that must stand elsewhere while pdfium reads a page's characters, or it would mix them with others."""
+
+import ctypes
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import hypot
+
+from unabridged.parsers.pdf import boxes, shapes
+from unabridged.parsers.pdf.boxes import Bounds, Matrix
+from unabridged.parsers.pdf.library import raw
+from unabridged.parsers.pdf.page import Page
+from unabridged.parsers.pdf.shapes import BoxIndex
+from unabridged.parsers.pdf.suspects import Suspects
+
+_TEXT = raw.FPDF_PAGEOBJ_TEXT
+#: pdfium drops a character that lies within 0.07 em of the same one, if that is among the seven before it.
+_LIFT, _REACH = 0.075, 16
+#: In points: a taller clip is a figure's frame or a column, and no cell.
+_TALLEST_CELL = 60
+#: In heights of a line: how far text must stick out of a cell, and the space that is left before the next cell's.
+_LEAST_OVERFLOW, _PADDING = 0.2, 1.0
+#: In those heights: text in the next cell that is nearer would be read as the same word, so any overflow counts.
+_TOUCHING = 0.4
+
+
+def off_unseen_text(page: Page) -> dict[int, Matrix]:
+    """Text that is typed over other text, lifted a little. pdfium would take some of its letters for repeats."""
+    inks, texts = page.bounds(_TEXT), page.objects[_TEXT]
+    unseen = {owner for index in page.unseen if (owner := page.owners[index]) is not None}
+    near = {
+        other
+        for at in unseen
+        for other in range(max(at - _REACH, 0), min(at + _REACH + 1, len(inks)))
+        if other not in unseen and shapes.area(shapes.shared(shapes.core(inks[at]), inks[other]))
+    }
+    moved, size = {}, ctypes.c_float()
+    for at in near.intersection(page.owners):
+        a, b, c, d, e, f = boxes.matrix_of([texts[at][0]])
+        raw.FPDFTextObj_GetFontSize(texts[at][0], size)
+        lift = _LIFT * size.value * max(hypot(a, b) / (hypot(c, d) or 1), 1)
+        moved[at] = a, b, c, d, e + lift * c, f + lift * d
+    return moved
+
+
+def into_cells(page: Page, suspects: Suspects) -> dict[int, Matrix]:
+    """Text that overflows a table's cell, shrunk to fit it. A cell is a clip with other text beside it."""
+    texts, inks = page.objects[_TEXT], page.bounds(_TEXT)
+    clipped = defaultdict(list)
+    for at, window in suspects.windows.items():
+        if not window.outlines and shapes.area(window.box):
+            clipped[window.box, id(texts[at][1])].append(at)
+    cut = {at for at, window in suspects.windows.items() if not shapes.area(shapes.shared(window.box, inks[at]))}
+    index = BoxIndex(inks, (at for at in range(len(inks)) if at not in cut and at not in suspects.unpainted))
+    moved: dict[int, Matrix] = {}
+    for (clip, _), members in clipped.items():
+        a, b, *_ = boxes.matrix_of((texts[members[0]][0], *texts[members[0]][1]))
+        along = int(abs(b) > abs(a))  # the axis of the writing
+        for cell, box in _cells(inks, members, clip, along):
+            if index.is_spent:
+                return moved
+            if not _is_cell(inks, cell, box, along) or any(
+                at in suspects.covered or at in suspects.faint for at in cell
+            ):
+                continue
+            row = index.touching(_along(box, page.box, along), range(len(inks)))
+            others = [at for at in row if texts[at][1] is texts[cell[0]][1] and not cell[0] <= at <= cell[-1]]
+            if beside := [inks[at] for at in others if _is_beside(inks[at], box, along)]:
+                gap = min(max(ink[along] - box[along + 2], box[along] - ink[along + 2]) for ink in beside)
+                moved |= _fitted(page, cell, box, along, gap)
+    return moved
+
+
+def _along(box: Bounds, span: Bounds, along: int) -> Bounds:
+    """The box, with the ends that `span` has along an axis."""
+    return (box[0], span[1], box[2], span[3]) if along else (span[0], box[1], span[2], box[3])
+
+
+def _is_cell(inks: Sequence[Bounds], cell: Sequence[int], box: Bounds, along: int) -> bool:
+    """Whether it shows some letters at their full height.
+
+    Printer drivers clip a page to strips. These halve lines too, but are given none that lies wholly outside.
+    """
+    rows = [_along(shapes.core(inks[at]), box, along) for at in cell]
+    whole = [inks[at] for at, row in zip(cell, rows, strict=True) if shapes.holds(box, row)]
+    if len(whole) < len(cell) and all(shapes.area(shapes.shared(box, inks[at])) for at in cell):
+        return False
+    length = box[along + 2] - box[along]
+    return any(shapes.area(shapes.shared(ink, box)) and length > ink[3 - along] - ink[1 - along] for ink in whole)
+
+
+def _is_beside(ink: Bounds, cell: Bounds, along: int) -> bool:
+    return not cell[along] <= (ink[along] + ink[along + 2]) / 2 <= cell[along + 2]
+
+
+def _cells(inks: Sequence[Bounds], members: list[int], clip: Bounds, along: int) -> Iterator[tuple[list[int], Bounds]]:
+    """Each run of objects under the clip, with its cell. Spreadsheets clip a column at once, and a line is a cell."""
+    across, stop = 1 - along, 0
+    cut = set(members)
+    for first in members:
+        if first < stop:
+            continue
+        # Those that lie wholly in the cell have lost their clip.
+        start, stop = stop, first
+        while first > start and shapes.holds(clip, inks[first - 1]):
+            first -= 1
+        while stop < len(inks) and (stop in cut or shapes.holds(clip, inks[stop])):
+            stop += 1
+        for box in (clip, _along(shapes.enclosing(inks[first:stop]), clip, along)):
+            if box[across + 2] - box[across] <= _TALLEST_CELL and shapes.holds(clip, box):
+                yield list(range(first, stop)), box
+                break
+
+
+def _fitted(page: Page, cell: Sequence[int], box: Bounds, along: int, gap: float) -> dict[int, Matrix]:
+    """Shrunk about the start of its first baseline, and shifted into the cell. The next text lies `gap` outside."""
+    texts, inks = page.objects[_TEXT], page.bounds(_TEXT)
+    whole = shapes.enclosing(inks[at] for at in cell)
+    line = max(inks[at][3 - along] - inks[at][1 - along] for at in cell)
+    room = list(whole)
+    for side in range(4):
+        inwards = 1 if side < 2 else -1
+        if (box[side] - whole[side]) * inwards > (
+            0 if side % 2 == along and gap < _TOUCHING * line else _LEAST_OVERFLOW * line
+        ):
+            padding = min(_PADDING * line, (box[along + 2] - box[along]) / 3) if side % 2 == along else 0
+            room[side] = box[side] + inwards * padding
+    scale = min((room[axis + 2] - room[axis]) / (whole[axis + 2] - whole[axis] or 1) for axis in (0, 1))
+    if not 0 < scale < 1:
+        return {}
+    forms = texts[cell[0]][1]
+    origin = boxes.matrix_of((texts[cell[0]][0], *forms))[4:]
+    shifts = []
+    for axis in (0, 1):
+        shift = (1 - scale) * origin[axis]
+        shifts.append(min(max(shift, room[axis] - scale * whole[axis]), room[axis + 2] - scale * whole[axis + 2]))
+    # The same change in the form's coordinates, in which an object's matrix is.
+    a, b, c, d, e, f = boxes.matrix_of(forms)
+    x, y, determinant = shifts[0] - (1 - scale) * e, shifts[1] - (1 - scale) * f, a * d - b * c or 1
+    x, y = (d * x - c * y) / determinant, (a * y - b * x) / determinant
+    moved = {}
+    for at in cell:
+        a, b, c, d, e, f = (scale * number for number in boxes.matrix_of([texts[at][0]]))
+        moved[at] = a, b, c, d, e + x, f + y
+    return moved

@@ -1,0 +1,289 @@
+"""One loaded page: its characters, and the objects that it draws."""
+
+import ctypes
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import Enum
+from functools import cached_property
+from itertools import compress, groupby, repeat
+from operator import itemgetter
+from typing import TYPE_CHECKING
+
+from unabridged.errors import DamagedError
+from unabridged.limits import Limits
+from unabridged.model import Rectangle
+from unabridged.parsers.pdf import actual_text, boxes, overprint, suspects
+from unabridged.parsers.pdf.boxes import Bounds, Forms, Matrix
+from unabridged.parsers.pdf.library import Handle, address_of, from_address, left_out, raw, unchecked
+
+if TYPE_CHECKING:
+    from unabridged.parsers.pdf.markup import Markup
+
+_SAMPLES = 9
+_FIRST_EAST_ASIAN = 0x2E80
+#: pdfium's own threshold, in points.
+_LEAST_WIDTH = 0.01
+#: ISO 32000-1, 9.8.2: the flag of a font that has only the standard Latin characters.
+_NONSYMBOLIC = 1 << 5
+_FORM = raw.FPDF_PAGEOBJ_FORM
+
+_unicode = unchecked(raw.FPDFText_GetUnicode)
+_is_generated = unchecked(raw.FPDFText_IsGenerated)
+_owner = unchecked(raw.FPDFText_GetTextObject, address=True)
+_count_marks = unchecked(raw.FPDFPageObj_CountMarks)
+_page_object = unchecked(raw.FPDFPage_GetObject)
+_form_object = unchecked(raw.FPDFFormObj_GetObject)
+_object_type = unchecked(raw.FPDFPageObj_GetType)
+_font = unchecked(raw.FPDFTextObj_GetFont, address=True)
+_font_flags = unchecked(raw.FPDFFont_GetFlags)
+_is_embedded = unchecked(raw.FPDFFont_GetIsEmbedded)
+
+
+class Unseen(Enum):
+    """Why a character can't be seen."""
+
+    HIDDEN = "hidden"  # it has the colour of its background or none, or its layer is off
+    COVERED = "covered"
+    CLIPPED = "clipped"
+    OFF_PAGE = "off the page"
+
+
+class Page:
+    def __init__(self, document: Handle, index: int, limits: Limits) -> None:
+        self.document, self.index = document, index
+        self.limits = limits
+        self.handle = raw.FPDF_LoadPage(document, index)
+        if not self.handle:
+            raise DamagedError("the file's entry for the page is missing or broken")
+        #: As it is shown, so after its rotation.
+        self.width: float = raw.FPDF_GetPageWidthF(self.handle)
+        self.height: float = raw.FPDF_GetPageHeightF(self.handle)
+        self.turns: int = raw.FPDFPage_GetRotation(self.handle)
+        edges = raw.FS_RECTF()
+        raw.FPDF_GetPageBoundingBox(self.handle, edges)
+        #: The left, top, width and height of the page, in the file's coordinates.
+        self.frame = edges.left, edges.top, edges.right - edges.left, edges.top - edges.bottom
+        #: The pairs of text objects that are drawn in one place, by index.
+        self._twins: list[tuple[int, int]] = []
+        #: The FPDF_PAGEOBJ type of each object, in the order of drawing.
+        self.order: list[int] = []
+        #: By their type, in that order. A form stands as what it holds.
+        self.objects = by_type(
+            map(_page_object, repeat(self.handle), range(raw.FPDFPage_CountObjects(self.handle))), self.order
+        )
+        self._bounds: dict[int, list[Bounds]] = {}
+        self._copies: list[Handle] = []
+        #: The text objects that stand elsewhere while pdfium reads the characters, by index, each with its matrix.
+        self._moved: dict[int, Matrix] = {}
+        #: Those of them that overflow a table's cell, and are shrunk to fit it.
+        self.shrunk: Collection[int] = ()
+        #: The characters that can't be seen, by index.
+        self.unseen: Mapping[int, Unseen] = {}
+        texts, inks = self.objects[raw.FPDF_PAGEOBJ_TEXT], self.bounds(raw.FPDF_PAGEOBJ_TEXT)
+        self.text_handles: list[Handle] = list(map(itemgetter(0), texts))
+        #: How many sequences of marked content (ISO 32000-1, 14.6) each text object is in.
+        self.mark_counts: list[int] = list(map(_count_marks, self.text_handles))
+        found = suspects.find(self)
+        self._widen_inkless_text(inks)
+        nests = actual_text.prepared(document, list(compress(texts, self.mark_counts)))
+        #: The text objects of the forms that have ActualText.
+        self._nested = [text for text in texts if text[1] and id(text[1][-1]) in nests] if nests else []
+        self.text = self._load_text()
+        self._drop_copies(inks, found.unpainted)
+        if any(found):
+            self._find_unseen(found)
+
+    def _find_unseen(self, found: suspects.Suspects) -> None:
+        from unabridged.parsers.pdf import moves, visibility
+
+        if found.windows and self._move(moves.into_cells(self, found)):
+            self.shrunk = set(self._moved)
+        self.unseen = visibility.unseen(self, found)
+        if self.unseen and self._move(moves.off_unseen_text(self) | self._moved):
+            self.unseen = visibility.unseen(self, found)
+
+    def _move(self, moved: dict[int, Matrix]) -> bool:
+        """Whether that changes anything."""
+        if moved == self._moved:
+            return False
+        self._moved = moved
+        self._reload_text()
+        return True
+
+    def _widen_inkless_text(self, inks: Sequence[Bounds]) -> None:
+        """pdfium skips text that has no width, as when the file lacks a Chinese font and so does this machine.
+
+        A stroke gives it one. Text in an embedded or a Latin font has none only when it is spaces.
+        """
+        inkless = list(compress(self.text_handles, [right - left < _LEAST_WIDTH for left, _, right, _ in inks]))
+        fonts = list(map(_font, inkless))
+        lacking = {font for font in set(fonts) if _may_lack_glyphs(from_address(font))}
+        for handle, font in zip(inkless, fonts, strict=True) if lacking else ():
+            if font in lacking:
+                raw.FPDFTextObj_SetTextRenderMode(handle, raw.FPDF_TEXTRENDERMODE_STROKE)
+                raw.FPDFPageObj_SetStrokeWidth(handle, 1)
+                raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0)  # so that its bounds are measured again
+
+    def _drop_copies(self, inks: Sequence[Bounds], unpainted: set[int]) -> None:
+        self._twins = overprint.twins(inks, unpainted)
+        if self._twins:
+            self._copies = list(overprint.copies(self.text, self.text_handles, self._twins, unpainted))
+        if self._copies:
+            self._reload_text()
+
+    def _reload_text(self) -> None:
+        """Without the copies, and with the moved objects in their new places."""
+        raw.FPDFText_ClosePage(self.text)
+        moves = [(self.text_handles[at], matrix) for at, matrix in self._moved.items()]
+        with boxes.placed(moves), left_out(self._copies):
+            self.text = self._load_text()
+        for name in ("characters", "owners"):
+            vars(self).pop(name, None)
+
+    def _load_text(self) -> Handle:
+        """pdfium orders text as if it were shown upright, so a page whose text is not is turned while it does."""
+        with actual_text.out_of_forms(self._nested):
+            text = raw.FPDFText_LoadPage(self.handle)
+            turns = _main_turns(text)
+            if turns is not None and turns != self.turns:
+                raw.FPDFText_ClosePage(text)
+                raw.FPDFPage_SetRotation(self.handle, turns)
+                text = raw.FPDFText_LoadPage(self.handle)
+                raw.FPDFPage_SetRotation(self.handle, self.turns)
+        return text
+
+    def close(self) -> None:
+        raw.FPDFText_ClosePage(self.text)
+        raw.FPDF_ClosePage(self.handle)
+
+    @cached_property
+    def characters(self) -> str:
+        """One for each of pdfium's indexes, so what lies past U+FFFF may stand as two surrogates."""
+        count = max(raw.FPDFText_CountChars(self.text), 0)
+        buffer = bytearray(2 * (2 * count + 1))
+        written = raw.FPDFText_GetText(self.text, 0, count, ctypes.c_ushort.from_buffer(buffer)) - 1
+        text = buffer[: 2 * max(written, 0)].decode("utf-16-le", "surrogatepass")
+        if len(text) == written == count:
+            return text
+        # The text in bulk leaves out some control codes, and would shift every index after them.
+        return "".join([chr(min(code, 0x10FFFF)) for code in map(_unicode, repeat(self.text), range(count))])
+
+    @cached_property
+    def owners(self) -> list[int | None]:
+        """For each character, the index of its text object."""
+        indexes = {address_of(handle): at for at, handle in enumerate(self.text_handles)}
+        return list(map(indexes.get, map(_owner, repeat(self.text), range(len(self.characters)))))
+
+    @cached_property
+    def overprinted(self) -> set[int]:
+        """The addresses of the text objects that show more than once."""
+        unseen = {self.owners[index] for index in self.unseen}
+        return {address_of(self.text_handles[at]) for pair in self._twins if unseen.isdisjoint(pair) for at in pair}
+
+    @cached_property
+    def markup(self) -> "Markup | None":
+        if not raw.FPDFPage_GetAnnotCount(self.handle):
+            return None
+
+        from unabridged.parsers.pdf import markup
+
+        return markup.read(self.handle)
+
+    def bounds(self, kind: int) -> Sequence[Bounds]:
+        """Of the ink of each object of a type."""
+        if kind not in self._bounds:
+            self._bounds[kind] = boxes.of_objects(self.objects[kind])
+        return self._bounds[kind]
+
+    @property
+    def box(self) -> Bounds:
+        """The crop box."""
+        left, top, width, height = self.frame
+        return left, top - height, left + width, top
+
+    def shown(self, left: float, bottom: float, right: float, top: float) -> Rectangle:
+        """A box in the file's coordinates, as measured from the top left corner of the page as it is shown."""
+        return self.upright((left, bottom, right, top), self.turns)
+
+    def upright(self, bounds: Bounds, turns: int) -> Rectangle:
+        """Likewise, on the page after some quarter turns clockwise."""
+        x, y, width, height = self.frame
+        left, bottom, right, top = bounds
+        return turned((left - x, y - top, right - x, y - bottom), width, height, turns)
+
+    def all_upright(self, found: Sequence[Bounds], turns: int) -> list[Rectangle]:
+        if turns:
+            return [self.upright(bounds, turns) for bounds in found]
+        x, y, _, _ = self.frame
+        return [(left - x, y - top, right - x, y - bottom) for left, bottom, right, top in found]
+
+    def box_of(self, handle: Handle, forms: Forms) -> Rectangle:
+        return self.shown(*boxes.of_objects([(handle, forms)])[0])
+
+    def share(self, box: Rectangle) -> float:
+        """How much of the page `box` covers."""
+        width = min(box[2], self.width) - max(box[0], 0)
+        height = min(box[3], self.height) - max(box[1], 0)
+        return width * height / (self.width * self.height) if width > 0 and height > 0 else 0
+
+
+def turned(box: Rectangle, width: float, height: float, turns: int) -> Rectangle:
+    """Where a box lies once its page, of that width and height, has had some quarter turns clockwise."""
+    for _ in range(turns):
+        box = (height - box[3], box[0], height - box[1], box[2])
+        width, height = height, width
+    return box
+
+
+def _may_lack_glyphs(font: Handle) -> bool:
+    return not _font_flags(font) & _NONSYMBOLIC and not _is_embedded(font)
+
+
+def _main_turns(text: Handle) -> int | None:
+    """How most of the text is turned in the file, anticlockwise, judged by a few characters."""
+    count = raw.FPDFText_CountChars(text)
+    votes = []
+    for index in range(0, count, count // _SAMPLES + 1):
+        if not _is_generated(text, index):
+            _, a, b, _, _ = boxes.setting(text, index)
+            votes.append(quarter_turns(a, b) or (3 if _runs_down(text, index) else 0))
+    return max(votes, key=votes.count, default=None)
+
+
+def _runs_down(text: Handle, index: int) -> bool:
+    """Whether the next character lies straight below this one, as in vertical writing."""
+    if _unicode(text, index) < _FIRST_EAST_ASIAN or _is_generated(text, index + 1):
+        return False
+    (x, y), (next_x, next_y) = boxes.setting(text, index)[3:], boxes.setting(text, index + 1)[3:]
+    return y - next_y > 2 * abs(x - next_x)
+
+
+def quarter_turns(a: float, b: float) -> int:
+    """Of the baseline, anticlockwise, from its step across and up."""
+    if abs(b) > abs(a):
+        return 1 if b > 0 else 3
+    return 2 if a < 0 else 0
+
+
+def by_type(handles: Iterable[Handle], order: list[int] | None = None) -> Mapping[int, Sequence[tuple[Handle, Forms]]]:
+    """`order` is given the type of each."""
+    found: dict[int, list[tuple[Handle, Forms]]] = defaultdict(list)
+    _gather(found, [] if order is None else order, handles, ())
+    return found
+
+
+def _gather(
+    found: dict[int, list[tuple[Handle, Forms]]], order: list[int], handles: Iterable[Handle], forms: Forms
+) -> None:
+    """pdfium bounds the depth of forms as it parses them."""
+    handles = list(handles)
+    kinds, start = list(map(_object_type, handles)), 0
+    for kind, run in groupby(kinds):
+        alike = handles[start : (start := start + len(list(run)))]
+        if kind == _FORM:
+            for form in alike:
+                inner = map(_form_object, repeat(form), range(raw.FPDFFormObj_CountObjects(form)))
+                _gather(found, order, inner, (form, *forms))
+        else:
+            found[kind] += zip(alike, repeat(forms))
+            order += [kind] * len(alike)

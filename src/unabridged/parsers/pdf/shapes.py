@@ -1,0 +1,239 @@
+"""The geometry of what a page draws: boxes that meet, outlines of paths, and clips."""
+
+import ctypes
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import filterfalse, repeat
+from operator import itemgetter
+from typing import NamedTuple
+
+from unabridged.parsers.pdf import boxes
+from unabridged.parsers.pdf.boxes import Bounds, Forms, Matrix
+from unabridged.parsers.pdf.library import Handle, address_of, raw, unchecked
+
+#: In points: a taller box is not filed by its height.
+_TALL = 24
+#: A path with more segments is known only by its box.
+_MOST_SEGMENTS = 400
+#: Two boxes touch when they share this much of the text's shorter side, both ways. Less is a descender's tip.
+_TOUCHING = 0.3
+#: How many boxes an index looks at before it is spent. One that is near counts as many, for what is done about it.
+_MOST_WORK, _NEAR_WORK = 4_000_000, 40
+#: A window with more outlines is not worked out.
+_MOST_OUTLINES = 8
+
+Point = tuple[float, float]
+
+_clip = unchecked(raw.FPDFPageObj_GetClipPath)
+_count_clips = unchecked(raw.FPDFClipPath_CountPaths)
+_count_clip_segments = unchecked(raw.FPDFClipPath_CountPathSegments)
+_clip_segment = unchecked(raw.FPDFClipPath_GetPathSegment)
+_count_segments = unchecked(raw.FPDFPath_CountSegments)
+_segment = unchecked(raw.FPDFPath_GetPathSegment)
+_point = unchecked(raw.FPDFPathSegment_GetPoint)
+_step = unchecked(raw.FPDFPathSegment_GetType)
+
+# The lock that guards pdfium guards these too.
+_XY = (ctypes.c_float * 2)()
+_TO_X, _TO_Y = ctypes.byref(_XY), ctypes.byref(_XY, 4)
+
+
+def shared(one: Bounds, other: Bounds) -> Bounds:
+    """Their intersection, which may be empty."""
+    return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
+
+
+def area(box: Bounds) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1]) if box[0] < box[2] and box[1] < box[3] else 0
+
+
+def holds(outer: Bounds, inner: Bounds) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
+
+
+def holds_centre(outer: Bounds, inner: Bounds) -> bool:
+    return outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2] and outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]
+
+
+def enclosing(found: Iterable[Bounds]) -> Bounds:
+    lefts, bottoms, rights, tops = zip(*found, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def likeness(one: Bounds, other: Bounds) -> float:
+    """From 0 for boxes that lie apart to 1 for the same box."""
+    return area(shared(one, other)) / (area(enclosing([one, other])) or 1)
+
+
+def grown(box: Bounds, margin: float = 1) -> Bounds:
+    """By default by a point, so that a line has an area."""
+    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
+
+
+def core(box: Bounds) -> Bounds:
+    """The box of some text, less the rim that a neighbour may overlap unnoticed."""
+    left, bottom, right, top = box
+    rim = _TOUCHING * min(right - left, top - bottom)
+    return left + rim, bottom + rim, right - rim, top - rim
+
+
+class BoxIndex:
+    """Finds the boxes of text that a box touches."""
+
+    def __init__(self, found: Sequence[Bounds], chosen: Iterable[int]) -> None:
+        self._boxes = found
+        bottoms, chosen = list(map(itemgetter(1), found)), list(chosen)
+        self._tall = [at for at in chosen if not found[at][3] - bottoms[at] <= _TALL]
+        self._short = sorted(filterfalse(set(self._tall).__contains__, chosen), key=bottoms.__getitem__)
+        self._bottoms = list(map(bottoms.__getitem__, self._short))
+        self._work = 0
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether to give up. On a page with thousands of things in one place, the time would grow as their square."""
+        return self._work > _MOST_WORK
+
+    def touching(self, box: Bounds, among: range) -> list[int]:
+        left, bottom, right, top = box
+        band = self._short[bisect_left(self._bottoms, bottom - _TALL) : bisect_right(self._bottoms, top)] + self._tall
+        found, first, stop = self._boxes, among.start, among.stop
+        near = [at for at in band if first <= at < stop and found[at][0] < right and found[at][3] > bottom]
+        near = [at for at in near if found[at][2] > left]
+        self._work += len(band) + _NEAR_WORK * len(near)
+        return [at for at in near if area(shared(core(found[at]), box))]
+
+
+class Outline:
+    """A path as straight edges. A curve stands as the lines between its control points, and lies in their box."""
+
+    def __init__(self, segments: Iterable[Handle], matrix: Matrix) -> None:
+        loops, curves = _walk(segments, matrix)
+        self._curves = [enclosing(point * 2 for point in curve) for curve in curves]
+        #: Each from one point to the next. Each subpath is closed.
+        self.edges = [(*loop[at - 1], *point) for loop in loops for at, point in enumerate(loop)]
+        self.edges = [edge for edge in self.edges if edge[:2] != edge[2:]]
+        self.box = enclosing([point * 2 for loop in loops for point in loop] or [(0, 0, 0, 0)])
+        self.is_intricate = len(self.edges) > _MOST_SEGMENTS
+        self.is_rectangle = len(self.edges) == 4 and all(x == u or y == v for x, y, u, v in self.edges)
+
+    def winding(self, box: Bounds) -> int | None:
+        """How often it winds around the box (ISO 32000-1, 8.5.3.3); None if an edge may cross that."""
+        left, bottom, right, top = box
+        if any(x < right and left < u and y < top and bottom < v for x, y, u, v in self._curves):
+            return None
+        turns = 0
+        for x, y, u, v in self.edges:
+            if (y < bottom and v < bottom) or (y > top and v > top) or (x < left and u < left):
+                continue
+            if x <= right or u <= right:
+                return None
+            turns += (y <= bottom < v) - (v <= bottom < y)
+        return turns
+
+
+def subpaths(path: Handle, forms: Forms) -> list[list[Point]]:
+    """The control points of a curve stand for it."""
+    return _walk(_segments(path), boxes.matrix_of((path, *forms)))[0]
+
+
+def _segments(path: Handle) -> Iterable[Handle]:
+    return map(_segment, repeat(path), range(_count_segments(path)))
+
+
+def _walk(segments: Iterable[Handle], matrix: Matrix) -> tuple[list[list[Point]], list[list[Point]]]:
+    """The points of each subpath, and the four of each curve."""
+    a, b, c, d, e, f = matrix
+    loops: list[list[Point]] = []
+    curves, controls = [], 0
+    for segment in segments:
+        _point(segment, _TO_X, _TO_Y)
+        u, v = _XY[:]
+        step = _step(segment)
+        if not loops or step == raw.FPDF_SEGMENT_MOVETO:
+            loops.append([])
+        loops[-1].append((a * u + c * v + e, b * u + d * v + f))
+        controls = controls % 3 + 1 if step == raw.FPDF_SEGMENT_BEZIERTO else 0
+        if controls == 3:
+            curves.append(loops[-1][-4:])
+    return loops, curves
+
+
+def runs_through(box: Bounds, edges: Iterable[Bounds]) -> bool:
+    """Whether a path's edges cross the box's middle, as a slash or an X does, and a ring or a root's sign does not."""
+    middle, quarter = (box[0] + box[2]) / 2, (box[3] - box[1]) / 4
+    heights = [y + (v - y) * (middle - x) / (u - x) for x, y, u, v in edges if (x <= middle) != (u <= middle)]
+    return bool(heights) and box[1] + quarter <= min(heights) and max(heights) <= box[3] - quarter
+
+
+def outline_of(path: Handle, forms: Forms) -> Outline | None:
+    """None for one that is too intricate."""
+    if _count_segments(path) > _MOST_SEGMENTS:
+        return None
+    return Outline(_segments(path), boxes.matrix_of((path, *forms)))
+
+
+def stroke_width(path: Handle, forms: Forms) -> float:
+    """In points. It is 0 for a path that is only filled."""
+    fill, stroked, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
+    raw.FPDFPath_GetDrawMode(path, fill, stroked)
+    raw.FPDFPageObj_GetStrokeWidth(path, width)
+    a, b, c, d, _, _ = boxes.matrix_of((path, *forms))
+    return float(stroked.value * width.value * abs(a * d - b * c) ** 0.5)
+
+
+class Window(NamedTuple):
+    """The part of the page in which an object can be seen."""
+
+    box: Bounds
+    #: The clips that are more than their boxes.
+    outlines: tuple[Outline, ...] = ()
+
+    def may_cut(self, box: Bounds) -> bool:
+        """Whether its outlines may hide some of the box."""
+        if len(self.outlines) > _MOST_OUTLINES:
+            return True
+        return any(each.is_intricate or not (each.winding(box) or 0) % 2 for each in self.outlines)
+
+
+class Clips:
+    """A page's clips (8.5.4). pdfium makes one of a form's BBox, and drops a lone rectangle that cuts nothing off."""
+
+    def __init__(self, page: Bounds) -> None:
+        self._page = Window(page)
+        self._outlines: dict[int, Outline] = {}
+        self._of_forms: dict[int, Window] = {}
+        self._windows: dict[tuple[int, int, int], Window] = {}
+
+    def window(self, handle: Handle, forms: Forms) -> Window:
+        if id(forms) not in self._of_forms:
+            window = self._page
+            for at, form in enumerate(forms, 1):
+                window = _narrowed(window, self._of(form, forms[at:]))
+            self._of_forms[id(forms)] = window
+        # Each clip adds a path to those before it, and objects share the points of a path.
+        count = _count_clips(clip := _clip(handle))
+        key = id(forms), count, address_of(_clip_segment(clip, count - 1, 0))
+        if key not in self._windows:
+            self._windows[key] = _narrowed(self._of_forms[id(forms)], self._of(handle, forms))
+        return self._windows[key]
+
+    def _of(self, handle: Handle, forms: Forms) -> list[Outline]:
+        clip, found = _clip(handle), []
+        for at in range(_count_clips(clip)):
+            key = address_of(_clip_segment(clip, at, 0))
+            if key not in self._outlines:
+                segments = map(_clip_segment, repeat(clip), repeat(at), range(_count_clip_segments(clip, at)))
+                self._outlines[key] = Outline(segments, boxes.matrix_of(forms))
+            found.append(self._outlines[key])
+        return found
+
+
+def count_clips(handles: Iterable[Handle]) -> list[int]:
+    """Of each object. It is below 1 for one that has none."""
+    return list(map(_count_clips, map(_clip, handles)))
+
+
+def _narrowed(window: Window, clips: Sequence[Outline]) -> Window:
+    for clip in clips:
+        window = Window(shared(window.box, clip.box), window.outlines + (clip,) * (not clip.is_rectangle))
+    return window

@@ -1,0 +1,1 @@
+"""What Office formats share beside their text: shapes, pictures, charts, diagrams and embedded objects."""

@@ -1,0 +1,52 @@
+"""The files that a drawing refers to: pictures, media and embedded objects."""
+
+import posixpath
+from functools import partial
+
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Figure, gaps
+from unabridged.parsers.opc import Package, Relationship
+from unabridged.parsers.xml import Element
+from unabridged.readers.families.drawing.markup import Origin, R
+from unabridged.readers.families.drawing.package_objects import PackageObjects
+
+
+def relationship(package: Package, part: str, relationship_id: str) -> Relationship:
+    link = package.relationships(part).get(relationship_id)
+    if link is None:
+        raise DamagedError(f"{part} refers to a link that it lacks")
+    return link
+
+
+def figure(package: Package, part: str, relationship_id: str, alt: str) -> Block:
+    """A picture, sound or film, stored or only linked. It is a Gap when the file should hold it and does not."""
+    if not relationship_id:
+        return Figure(alt)
+    try:
+        link = relationship(package, part, relationship_id)
+        if link.external:
+            return Figure(alt, name=link.target)
+        name = posixpath.basename(link.target)
+        if name == "NULL":  # what Office writes for a picture that it had already lost
+            return Figure(alt)
+        size = package.archive.size(link.target)
+    except DamagedError as error:
+        return gaps.damaged("picture", error)
+    return Figure(alt, package.content_type(link.target), size, name, partial(package.archive.read, link.target))
+
+
+def blip_figure(origin: Origin, blip: Element, alt: str) -> Block:
+    """The picture of an `a:blip`. An SVG with no bitmap beside it is named in an extension."""
+    ids = (element.get(R + "embed") or element.get(R + "link") for element in blip.iter("{*}blip", "{*}svgBlip"))
+    return figure(origin.package, origin.part, next(filter(None, ids), ""), alt)
+
+
+def embedded_object(package: Package, part: str, relationship_id: str) -> list[Block]:
+    """An OLE object or a package inside the document. One that is only linked is no loss, and is named."""
+    try:
+        link = relationship(package, part, relationship_id)
+        if link.external:
+            return [gaps.linked(link.target)]
+    except DamagedError as error:
+        return [gaps.damaged("embedded file", error)]
+    return package.source.container(PackageObjects).anchor(link.target)

@@ -1,0 +1,1 @@
+"""Equations as LaTeX, from Office's OMML, MathML and Equation Editor's MTEF."""

@@ -1,0 +1,174 @@
+"""The cells of Excel's binary formats: their values, their styles, and their way into grids."""
+
+import math
+import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+
+from unabridged.addresses import column_letters
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Gap, Grid, Omission, Reason, SheetCell, Text, Unit, descend
+from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style
+from unabridged.readers.families.sheets.faults import CellFaults
+from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
+from unabridged.readers.families.sheets.marks import Font, rich_text
+from unabridged.readers.families.sheets.markup import Area, Position
+from unabridged.readers.families.sheets.number_formats import Formatter, general, general_number
+from unabridged.readers.families.sheets.regions import Row, new_row, rows_of
+
+#: [MS-XLS] 2.5.10
+ERRORS = {
+    0x00: "#NULL!", 0x07: "#DIV/0!", 0x0F: "#VALUE!", 0x17: "#REF!", 0x1D: "#NAME?", 0x24: "#NUM!", 0x2A: "#N/A",
+    0x2B: "#GETTING_DATA",
+}  # fmt: skip
+
+_SCRIPTS = {1: SUPERSCRIPT, 2: SUBSCRIPT}
+_STRUCK = 0x08
+_EXACT_INTEGERS = 1e15
+_REPLACED = "\ufffd"
+_as_double, _as_bits = struct.Struct("<d").unpack, struct.Struct("<4xi").pack
+
+Value = str | float | bool | None
+#: A filled cell: its column, its text, its value, and the bytes of its formula, which is decoded only when asked for.
+Entry = tuple[int, str, Value, bytes]
+FormulaText = Callable[[Position, bytes], str]
+
+
+def rk_number(rk: int) -> float:
+    """[MS-XLS] 2.5.217: thirty bits of an integer or of a double's top, and perhaps a hundredth of it."""
+    number = rk >> 2 if rk & 2 else _as_double(_as_bits(rk & ~3))[0]
+    return number / 100 if rk & 1 else number
+
+
+def error_text(code: int) -> str:
+    if code not in ERRORS:
+        raise DamagedError("it is an error of no known kind")
+    return ERRORS[code]
+
+
+def reference(top: int, bottom: int, left: int, right: int) -> str:
+    """A range in A1 form, from rows and columns that count from 0."""
+    first, last = f"{column_letters(left + 1)}{top + 1}", f"{column_letters(right + 1)}{bottom + 1}"
+    return first if first == last else f"{first}:{last}"
+
+
+def font_styles(flags: int, script: int) -> tuple[Style, ...]:
+    return (STRIKE,) * bool(flags & _STRUCK) + ((_SCRIPTS[script],) if script in _SCRIPTS else ())
+
+
+def with_runs(text: str, runs: bytes, fonts: Mapping[int, Font]) -> str:
+    """A run starts at a UTF-16 unit. The text before the first has the cell's font."""
+    starts, units = sorted(struct.iter_unpack("<HH", runs[: len(runs) & ~3])), text.encode("utf-16-le")
+    return rich_text(
+        (units[2 * start : 2 * end].decode("utf-16-le", "replace"), fonts.get(font))
+        for (start, font), (end, _) in zip([(0, -1), *starts], [*starts, (len(units), 0)], strict=True)
+    )
+
+
+class Formats(dict[int, Formatter | None]):
+    """The formatter of each cell style's numbers, or None for a style that the workbook lacks."""
+
+    def __init__(self, look: Callable[[int], Look | None], date1904: bool, rounds: bool) -> None:
+        self.texts = _TextLooks(look)
+        self._look = look
+        self._date1904 = date1904
+        self._rounds = rounds
+
+    def __missing__(self, style: int) -> Formatter | None:
+        look = self._look(style)
+        self[style] = found = number_look(look, self._date1904, self._rounds) if look else None if style else general
+        return found
+
+
+class _TextLooks(dict[int, TextLook]):
+    def __init__(self, look: Callable[[int], Look | None]) -> None:
+        self._look = look
+
+    def __missing__(self, style: int) -> TextLook:
+        self[style] = found = text_look(self._look(style) or Look())
+        return found
+
+
+class RowMaker:
+    """For one pass over one sheet."""
+
+    def __init__(self, sheet: str, formats: Formats, formula_text: FormulaText) -> None:
+        self.number = 0  # of the row at hand, from 1
+        self.faults = CellFaults(sheet)
+        self._formats = formats
+        self._texts = formats.texts
+        self._formula_text = formula_text
+        self._rising: tuple[int, ...] = ()  # the columns of an earlier row, which most rows share
+
+    def numeric(self, column: int, style: int, number: float, formula: bytes = b"") -> Entry:
+        if -_EXACT_INTEGERS < number < _EXACT_INTEGERS and number == (whole := int(number)):
+            if (show := self._formats[style]) is general:
+                return column, str(whole), whole, formula
+            number = whole
+        elif math.isfinite(number):
+            if (show := self._formats[style]) is general:
+                return column, general_number(number), number, formula
+        else:
+            return column, "#NUM!", "#NUM!", formula  # as Excel shows an infinity that a library wrote
+        if show is None:
+            self.faults.lacks_style((self.number or 1, column))
+        return column, (show or general)(repr(number)), number, formula
+
+    def text(self, column: int, style: int, text: str, formula: bytes = b"") -> Entry:
+        if (look := self._texts[style]).is_plain and type(text) is str:
+            return column, text, text, formula
+        return column, look.show(text), str(text), formula
+
+    def flag(self, column: int, style: int, code: int, is_error: bool, formula: bytes = b"") -> Entry:
+        if is_error:  # a format's text section is not for errors
+            return (
+                column,
+                self._texts[style]._replace(around=("", "")).show(error_text(code)),
+                error_text(code),
+                formula,
+            )
+        return column, self._texts[style].show("TRUE" if code else "FALSE"), bool(code), formula
+
+    def uncalculated(self, column: int, style: int, formula: bytes) -> Entry:
+        if not (text := self._formula_text((self.number, column), formula)):
+            raise DamagedError("it has no value, and its formula can't be decoded")
+        return column, self._texts[style].show(text), None, formula
+
+    def lost(self, column: int, cause: str) -> None:
+        self.faults.lost(cause, (self.number or 1, column))
+
+    def rows(self, entries: list[Entry], hidden: bool) -> list[Row]:
+        """The row at hand, and one more for each further value that the file gives one cell."""
+        if not entries:
+            return []
+        columns, shown, _, _ = zip(*entries, strict=True)
+        if columns == self._rising or list(columns) == sorted(set(columns)):
+            self._rising = columns
+            return [new_row((self.number, columns, shown, partial(self._cells, entries), hidden))]
+        return rows_of(self._cells(entries, self.number), [self.number] * hidden)
+
+    def _cells(self, entries: list[Entry], number: int) -> Iterator[SheetCell]:
+        for column, shown, value, formula in entries:
+            yield SheetCell(
+                number, column, shown, value, self._formula_text((number, column), formula) if formula else ""
+            )
+
+
+def bounds(top: int, bottom: int, left: int, right: int) -> Area:
+    """From rows and columns that count from 0."""
+    return Area(top + 1, left + 1, bottom - top + 1, right - left + 1)
+
+
+def with_decoding_gap(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks, and then a gap for the characters in them that stand for bytes that could not be decoded."""
+    count = 0
+    for block in blocks:
+        if isinstance(block, Grid):
+            count += "".join(map("".join, block.rows)).count(_REPLACED)
+        else:
+            count += sum(inner.text.count(_REPLACED) for inner in descend([block]) if isinstance(inner, Text))
+        yield block
+    if count:
+        cause = "its bytes are not valid in the workbook's encoding, so it stands as U+FFFD"
+        advice = "open the file in a spreadsheet program, and save it as .xlsx"
+        yield Gap(Omission("character", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice), visible=False)

@@ -1,0 +1,96 @@
+"""SpreadsheetML's simple types: references, flags and escaped strings."""
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from unabridged.addresses import column_number
+
+if TYPE_CHECKING:
+    from unabridged.parsers.xml import Element
+
+LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
+RELATIONSHIP_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+
+_REFERENCE = re.compile(r"\s*\$?([A-Za-z]{1,3})\$?0*([1-9][0-9]{0,8})\s*")
+_INDEX_DIGITS = 10
+_INDEX = rf"\s*\+?[0-9]{{1,{_INDEX_DIGITS}}}\s*"
+_ESCAPES = r"(?:_x[0-9A-Fa-f]{4}_)+"
+
+TRUTH = {"1": True, "true": True, "0": False, "false": False}
+
+#: A row and a column, counted from 1.
+Position = tuple[int, int]
+
+
+class Area(NamedTuple):
+    top: int
+    left: int
+    height: int
+    width: int
+
+
+def position(reference: str) -> Position | None:
+    match = _REFERENCE.fullmatch(reference)
+    if match and (column := column_number(match[1])) <= LAST_COLUMN:
+        return int(match[2]), column
+    return None
+
+
+def area(reference: str) -> Area | None:
+    first, _, last = reference.partition(":")
+    one, other = position(first), position(last or first)
+    if one is None or other is None:
+        return None
+    return Area(min(one[0], other[0]), min(one[1], other[1]), abs(one[0] - other[0]) + 1, abs(one[1] - other[1]) + 1)
+
+
+def columns_in(ranges: Iterable[tuple[int, int]]) -> frozenset[int]:
+    """Each range is a first and a last column. However they overlap, no column is gone through twice."""
+    columns: list[int] = []
+    for first, last in sorted(ranges):
+        columns += range(max(first, columns[-1] + 1) if columns else first, min(last, LAST_COLUMN) + 1)
+    return frozenset(columns)
+
+
+def index(text: str | None) -> int | None:
+    if text and ((text.isdecimal() and text.isascii() and len(text) <= _INDEX_DIGITS) or re.fullmatch(_INDEX, text)):
+        return int(text)
+    return None
+
+
+def listed(root: "Element", holder: str) -> list["Element"]:
+    """What the root's list of this name holds."""
+    return [entry for found in root.iterchildren("{*}" + holder) for entry in found]
+
+
+def boolean(stored: str) -> str:
+    """TRUE or FALSE. Text that is neither is left as it is."""
+    truth = TRUTH.get(stored.strip().lower())
+    return stored if truth is None else str(truth).upper()
+
+
+def is_set(element: "Element", attribute: str) -> bool:
+    return element.get(attribute) in ("1", "true")
+
+
+def decoded(text: str) -> str:
+    """22.9.2.19: `_xHHHH_` is a UTF-16 unit that XML can't carry. Line ends become "\\n"."""
+    if "_x" in text:
+        text = re.sub(_ESCAPES, _units, text)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def without_entities(text: str) -> str:
+    """For character data that has no entity but XML's own five and the line feed."""
+    if "&" not in text:
+        return text
+    text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"').replace("&apos;", "'")
+    return text.replace("&#10;", "\n").replace("&amp;", "&")
+
+
+def _units(escapes: re.Match[str]) -> str:
+    try:
+        return bytes.fromhex(escapes[0].replace("_x", "").replace("_", "")).decode("utf-16-be")
+    except UnicodeDecodeError:
+        return escapes[0]  # half a surrogate pair is no character

@@ -1,0 +1,40 @@
+"""Text that repeats from slide to slide stands once, on the first slide that has it. Its repeats are boilerplate."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Box, Role
+from unabridged.readers.families.slides.blocks import with_role
+
+_LABELS = {"hdr": "Header", "ftr": "Footer", "dt": "Date", "sldNum": "Slide number"}
+
+S = TypeVar("S")
+
+
+class Firsts(Generic[S]):
+    """Whether a slide is the first to have something. Earlier slides are looked at once, and only until it is found."""
+
+    def __init__(self, slides: Sequence[S]) -> None:
+        self._slides = slides
+        self._first: dict[Hashable, int] = {}
+        self._looked_at = 0
+
+    def is_first(self, key: Hashable, position: int, keys_of: Callable[[S], Iterable[Hashable]]) -> bool:
+        """`keys_of` is the same in each call. Keeping it would tie its owner, and so the whole file, into a cycle."""
+        while key not in self._first and self._looked_at < position:
+            with suppress(DamagedError):  # that slide names its own fault
+                for found in keys_of(self._slides[self._looked_at]):
+                    self._first.setdefault(found, self._looked_at)
+            self._looked_at += 1
+        return self._first.get(key, position) >= position
+
+
+def margin_box(blocks: Sequence[Block], kind: str, typed: str, is_first: Callable[[], bool], prefix: str = "") -> Block:
+    """`kind` is "hdr", "ftr", "dt" or "sldNum", and `typed` is the text without its fields."""
+    # Some programs type the number, where PowerPoint has a field.
+    says_something = any(map(str.isalpha if kind == "sldNum" else str.isalnum, typed))
+    role = Role.HEADER if kind == "hdr" else Role.FOOTER
+    box = Box(blocks, label=(prefix + _LABELS[kind]).capitalize(), locator=blocks[0].locator)
+    return with_role([box], role if says_something and is_first() else Role.BOILERPLATE)[0]

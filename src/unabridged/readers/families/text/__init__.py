@@ -1,0 +1,1 @@
+"""What the readers of plain text, code and data share."""

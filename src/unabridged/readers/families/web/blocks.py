@@ -1,0 +1,51 @@
+"""A tree as blocks. An element that is not named here gives its content."""
+
+from unabridged.limits import Limits
+from unabridged.model import Block
+from unabridged.readers.families.web import embedded, equations, lists, notes, prose, symbols, tables
+from unabridged.readers.families.web.flow import Context, Flow
+from unabridged.readers.families.web.tree import HEADINGS, Page
+from unabridged.readers.families.web.walk import Handler, Pictures, Walk
+
+_HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(HEADINGS, prose.heading),
+    **dict.fromkeys(lists.TAGS, lists.listing),
+    **dict.fromkeys(("pre", "listing", "xmp", "plaintext"), prose.code),
+    **dict.fromkeys(("button", "text"), prose.set_apart),
+    **dict.fromkeys(("video", "audio"), embedded.media),
+    **dict.fromkeys(("ins", "del"), prose.change),
+    "a": prose.link,
+    "blockquote": prose.quotation,
+    "br": prose.line_break,
+    "frame": embedded.frame,
+    "iframe": embedded.inline_frame,
+    "image": embedded.drawn_image,
+    "img": embedded.image,
+    "input": embedded.field,
+    "ix:header": embedded.xbrl_header,
+    "li": lists.list_item,
+    "p": prose.paragraph,
+    "q": prose.quoted,
+    "script": equations.tex_script,
+    "select": embedded.choice,
+    "svg": embedded.drawing,
+    "table": tables.table,
+    "textarea": embedded.text_area,
+}
+
+
+def blocks_of(root: Page, limits: Limits, picture: Pictures | None, base: str, note_prefix: str = "") -> list[Block]:
+    nodes = root.descendants()
+    special = notes.handlers(nodes, note_prefix)
+    for node in nodes:
+        if node.tag.endswith("math") and equations.is_math(node):
+            special[equations.outermost(node)] = equations.equation
+        elif node.attributes.get("role") == "heading":
+            special[node] = prose.heading
+        elif "aria-checked" in node.attributes and node.tag != "input":
+            special[node] = embedded.drawn_tick
+        elif node.tag in ("span", "font") and 0 < node.size <= symbols.LONGEST and symbols.font_of(node):
+            special[node] = symbols.symbols
+    walk = Walk(_HANDLERS, special, limits, picture, base, root.lacks_sheet, Flow())
+    walk.element(root, Context())
+    return walk.flow.finish()

@@ -1,0 +1,189 @@
+"""The declarations that a page's style sheets give each element (CSS Cascade 5, 6)."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborNode
+
+from unabridged.parsers.text import decode_whole
+from unabridged.readers.families.web.css import Stylesheets, media, rules
+from unabridged.readers.families.web.css.selectors import Matcher, Selector, TooCostly
+from unabridged.readers.families.web.css.values import (
+    BACKDROP,
+    STRIKE_LINE,
+    DeclarationBlock,
+    Declarations,
+    declarations,
+    pixels,
+)
+from unabridged.readers.families.web.tree import Node, Page
+from unabridged.source import Source
+
+# Emphasis that a class gives is a matter of design, and changes no meaning.
+_IGNORED = ("font-weight", "font-style", "font-family")
+_CONSEQUENTIAL = frozenset({"text-decoration-line", "display", "visibility", "opacity", STRIKE_LINE})
+_VARIABLE = re.compile(r"var\(\s*+(--[\w-]++)\s*+(?:,([^()]*+))?\)")
+_LONGEST_VARIABLE = 40
+# A sheet from these only declares fonts, so its absence changes nothing.
+_FONTS = re.compile(r"//(?:fonts\.|use\.typekit\.)|font-?awesome")
+_DEEPEST_IMPORT = 8
+
+_Match = tuple[int, Selector, DeclarationBlock]
+
+
+class Cascade:
+    def __init__(self) -> None:
+        #: Elements that the same rules match share one block.
+        self.blocks: dict[Node, DeclarationBlock] = {}
+        #: The elements that a rule shows once a person points, clicks or ticks.
+        self.revealed: set[Node] = set()
+        #: Whether every sheet was at hand and every rule applied, and whether one that strikes or hides was not.
+        self.is_whole = True
+        self.is_cut_short = False
+
+
+def cascade(page: Page, stored: Stylesheets | None) -> Cascade:
+    found = Cascade()
+    for scope, nodes in _scopes(page).items():
+        loader = _Loader(stored)
+        for element in page.sheets[scope]:
+            loader.add(element)
+        found.is_whole &= loader.is_whole
+        if loader.sheets:
+            _apply(loader.sheets, Matcher(nodes, page.scopes[scope], page), found)
+    return found
+
+
+def _scopes(page: Page) -> dict[Node, list[Node]]:
+    """The elements that each group of sheets can reach. A frame or a shadow root has sheets of its own."""
+    scopes = {}
+    for scope in page.sheets:
+        nodes, at = [], scope.start
+        while at < scope.end:
+            nodes.append(node := scope.page[at])
+            at = node.end if node in page.scopes else at + 1
+        scopes[scope] = nodes
+    return scopes
+
+
+class _Loader:
+    """Gathers the sheets that apply, in order."""
+
+    def __init__(self, stored: Stylesheets | None) -> None:
+        self.sheets: list[rules.Sheet] = []
+        self.is_whole = True
+        self._stored = stored
+        self._loaded: set[Source] = set()
+
+    def add(self, element: LexborNode) -> None:
+        given = {name: (value or "").strip() for name, value in element.attributes.items()}
+        is_off = "disabled" in given or "alternate" in given.get("rel", "").lower()
+        if is_off or given.get("type", "").lower() not in ("", "text/css") or not media.applies(given.get("media", "")):
+            return
+        if element.tag == "style":
+            self._add_sheet(rules.parse(element.text().replace("<![CDATA[", "").replace("]]>", "")), "", 0)
+        else:
+            self._load(given.get("href", ""), 0)
+
+    def _add_sheet(self, sheet: rules.Sheet, address: str, depth: int) -> None:
+        for imported in sheet.imports if depth < _DEEPEST_IMPORT else ():
+            with suppress(ValueError):  # not an address
+                is_relative = ":" not in address + imported  # `urljoin` drops a leading ".."
+                joined = posixpath.join(posixpath.dirname(address), imported)
+                self._load(joined if is_relative else urljoin(address, imported), depth + 1)
+        self.sheets.append(sheet)
+
+    def _load(self, address: str, depth: int) -> None:
+        source = self._stored(address) if self._stored else None
+        if source is None:
+            self.is_whole &= bool(_FONTS.search(address))
+        elif source not in self._loaded:
+            self._loaded.add(source)
+            self._add_sheet(source.container(_sheet_of), address, depth)
+
+
+def _sheet_of(source: Source) -> rules.Sheet:
+    return rules.parse(decode_whole(source).text)
+
+
+def _apply(sheets: list[rules.Sheet], matcher: Matcher, found: Cascade) -> None:
+    layers = {name: rank for rank, name in enumerate(dict.fromkeys(name for one in sheets for name in one.layers))}
+    matches: list[_Match] = []
+    matched: dict[Node, list[int]] = defaultdict(list)
+    for layer, selector, block in _candidates(sheets, matcher):
+        try:
+            for node in matcher.matches(selector):
+                matched[node].append(len(matches))
+            if (toggled := selector.toggled()) and _reveals({**block.normal, **block.important}):
+                found.revealed.update(matcher.matches(toggled))
+        except TooCostly:
+            found.is_whole = False
+            found.is_cut_short |= not _CONSEQUENTIAL.isdisjoint((*block.normal, *block.important))
+        matches.append((layers.get(layer, len(layers)), selector, block))
+    variables = _variables([matches[index][2] for index in {index for listed in matched.values() for index in listed}])
+    merged: dict[tuple[int, ...], DeclarationBlock] = {}
+    for node, indexes in matched.items():
+        if (key := tuple(indexes)) not in merged:
+            merged[key] = _merged([matches[index] for index in key], variables)
+        found.blocks[node] = merged[key]
+
+
+def _candidates(sheets: list[rules.Sheet], matcher: Matcher) -> Iterator[tuple[str, Selector, DeclarationBlock]]:
+    for sheet in sheets:
+        for listed, body, layer in sheet.rules:
+            if (selectors := matcher.candidates(listed)) and any(block := declarations(body)):
+                for selector in selectors:
+                    if not selector.pseudo_element:
+                        yield layer, selector, block
+                    elif selector.pseudo_element in ("before", "after") and (drawn := _drawn(block)):
+                        yield layer, selector, DeclarationBlock(drawn, {})
+
+
+def _drawn(block: DeclarationBlock) -> Declarations:
+    """What a generated box does to its element: it may be a line through the text, or a ground behind it."""
+    css = {**block.normal, **block.important}
+    is_wide = css.get("width") == "100%" or ("left" in css and "right" in css)
+    is_thin = 0 < (pixels(css.get("height", "1px")) or 0) <= 3 and css.get("height", "")[-1:] != "%"
+    is_midway = css.get("top", "").endswith("%") and 35 <= (pixels(css["top"], 100) or 0) <= 65
+    if css.get("position") == "absolute" and is_wide and is_thin and is_midway and css.get("z-index", "")[:1] != "-":
+        return {STRIKE_LINE: "yes"}
+    return {BACKDROP: "yes"} if "background-color" in css or "background-image" in css else {}
+
+
+def _reveals(css: Declarations) -> bool:
+    sizes = (css.get(name, "0") for name in ("opacity", "height", "max-height"))
+    is_shown = css.get("display", "none") != "none" or css.get("visibility") == "visible"
+    return is_shown or any(pixels(size) != 0 for size in sizes)
+
+
+def _variables(blocks: list[DeclarationBlock]) -> dict[str, str]:
+    """The custom properties. One that has several values on the page is "?", which no property takes."""
+    found: dict[str, str] = {}
+    for block in {id(block): block for block in blocks}.values():
+        for name, value in block.variables.items():
+            if found.setdefault(name, value) != value or len(value) > _LONGEST_VARIABLE:
+                found[name] = "?"
+    return found
+
+
+def _merged(matches: list[_Match], variables: dict[str, str]) -> DeclarationBlock:
+    """The later wins, in the order of layers, then of specificity. Among important ones, the earlier layer does."""
+    normal: dict[str, str] = {}
+    important: dict[str, str] = {}
+    for _, _, block in sorted(matches, key=lambda match: (match[0], match[1].specificity)):
+        normal.update(block.normal)
+    for _, _, block in sorted(matches, key=lambda match: (-match[0], match[1].specificity)):
+        important.update(block.important)
+    return DeclarationBlock(_computed(normal, variables), _computed(important, variables))
+
+
+def _computed(css: Declarations, variables: dict[str, str]) -> Declarations:
+    def substitute(use: re.Match[str]) -> str:
+        return variables.get(use[1]) or (use[2] or "?").strip()
+
+    kept = ((name, value) for name, value in css.items() if name not in _IGNORED)
+    return {name: _VARIABLE.sub(substitute, value) if "var(" in value else value for name, value in kept}

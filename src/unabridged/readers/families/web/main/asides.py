@@ -1,0 +1,201 @@
+"""What surrounds or interrupts a story: advertisements, teasers, bylines, forms and comments."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from unabridged.model import Role
+from unabridged.readers.families.web.main import names
+from unabridged.readers.families.web.main.notices import is_of_site
+from unabridged.readers.families.web.main.photos import set_aside_photos
+from unabridged.readers.families.web.main.weights import Weights, in_sentence, kept, link_share, weigh
+from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node, is_tick
+
+# An element with more than this share of the story is no interruption of it.
+_INTERRUPTION = 0.4
+_MOSTLY_LINKS = 0.7
+_LONGEST_TEASER = 600
+_LONGEST_LABEL, _PARAGRAPH = 40, 100
+_LONGEST_COMMAND = 15
+_SOME_LINKS = 0.3
+_SHORTEST_ASIDE, _SHORTEST_BOX = 20, 60
+_FORM_TAGS = ("form", "button", "select", "label", "input", "textarea", "noscript")
+_ASIDE_TAGS = ("aside", "footer", *_FORM_TAGS)
+_ADVERTISEMENT = re.compile(
+    r"\W*(?:ads?|advert(?:isement|ising)?|sponsored|anzeige|werbung|publicité|publicidade?|pubblicità|реклама|广告|広告|광고"
+    r"|(?:story|article) continues(?: below)?(?: advertisement)?|share(?: this)?(?: article| story| post)?)\W*",
+    re.IGNORECASE,
+)
+# A line that sends the reader elsewhere: to another story, a newsletter or an account.
+_APPEAL = re.compile(
+    r"^\W*(?:related|read (?:more|also|next)|also read|see also|more|watch|don.t miss)\b[\w ]{0,12}:"
+    r"|\b(?:subscribe (?:to|now|here|today)|sign up (?:for|to|here)|click here|follow (?:us|him|her|me) on)\b",
+    re.IGNORECASE,
+)
+_RIGHTS = re.compile(r"^\W*(?:copyright\s*(?:[©ⓒ]|\d{4})|[©ⓒ])|all rights reserved", re.IGNORECASE)
+_EMPTY_SECTION = re.compile(r"[\W\d]*(?:comments?|you (?:may|might) also like|related|loading)\W*$", re.IGNORECASE)
+_LONGEST_APPEAL = 250
+_NAMES = names.ASIDES | names.GALLERIES
+_AGAINST = names.PROMOTIONS | names.GALLERIES | names.COMMENTS
+_FEWEST_ANCHORS = 3
+
+
+def is_aside(node: Node) -> bool:
+    return node.tag in _ASIDE_TAGS or names.says(node, _NAMES) or is_teaser(node)
+
+
+def is_teaser(node: Node) -> bool:
+    """A card that leads to another page: a linked heading, and a few lines at most."""
+    if node.tag not in ("div", "li", "article") or not node.linked or node.size > _LONGEST_TEASER:
+        return False
+    links = (inner for inner in node.descendants() if inner.tag == "a" and inner.size and inner.get("href")[:1] != "#")
+    return any(
+        near.tag in HEADINGS and near.size and link.size >= near.size - 2
+        for link in links
+        for near in (link.parent or link, *link.elements)
+    )
+
+
+def set_aside_interruptions(body: Node) -> None:
+    """In a guide, lists of links, notes in the margin, folded text and all pictures are part of the content."""
+    weights = weigh(body)
+    is_guide = _is_guide(body)
+    found = []
+    for node in kept(body):
+        if in_sentence(node) or weights.get(node, 0) > _INTERRUPTION * weights[body]:
+            continue
+        if node.linked > weights[body] and not is_aside(node):  # the links are what the page is for
+            continue
+        if names.says(node, names.THREADS):
+            node.role = Role.BOILERPLATE
+        elif not is_guide and _interrupts(node):
+            node.role = Role.BOILERPLATE
+            found.append(node)
+            _set_aside_label(node)
+    _restore_text(found, weights, weights[body])
+    if not is_guide:
+        set_aside_photos(body)
+        _set_aside_bare_headings(body)
+
+
+def _restore_text(found: list[Node], weights: Weights, whole: float) -> None:
+    """If much of the story was set aside, names have misled: page builders call each paragraph a widget."""
+    texts = [node for node in found if node in weights and _holds_text(node)]
+    if sum(weights[node] for node in texts if weights[node] > _PARAGRAPH) > whole / 2:
+        for node in texts:
+            node.role = None
+
+
+def _holds_text(node: Node) -> bool:
+    has_blocks = any(inner.tag == "p" or inner.tag in HEADINGS for inner in (node, *node.descendants()))
+    is_copy = node.is_hidden and any("itemprop" in inner.attributes for inner in node.descendants())
+    return has_blocks and not is_copy and link_share(node) < _MOSTLY_LINKS and not names.says(node, names.GALLERIES)
+
+
+def _set_aside_label(node: Node) -> None:
+    """The few words above a list of links, such as "More on this"."""
+    if node.tag in ("ul", "ol") and node.parent:
+        siblings = node.parent.elements
+        at = bisect_left(siblings, node.start, key=lambda sibling: sibling.start)
+        label = siblings[max(at - 1, 0)]
+        if label.tag in BLOCKS and label.size <= _LONGEST_LABEL and not label.text().rstrip().endswith("."):
+            label.role = Role.BOILERPLATE
+
+
+def _is_guide(body: Node) -> bool:
+    nodes = list(kept(body))
+    anchors = sum(node.tag in HEADINGS and names.is_named_for_its_text(node) for node in nodes)
+    return anchors >= _FEWEST_ANCHORS or any(node.tag in ("pre", "math") for node in nodes)
+
+
+def _interrupts(node: Node) -> bool:
+    if node.tag == "button" or (node.is_hidden and not _is_plain_text(node)):
+        return not _folds(node)
+    if node.tag in ("tr", "td", "th", "tbody", "thead") or _is_quoted(node):
+        return False
+    if is_aside(node) or names.says(node, names.COMMENTS):
+        if is_content(node):
+            return False
+        return not any(inner.tag in ("blockquote", "table") for inner in node.descendants()) or node.tag == "aside"
+    if node.tag not in BLOCKS or node.tag in ("li", "table", "blockquote") or not node.size:
+        return False
+    if node.tag in ("h1", "h2", "h3"):  # in a list of products or places, each section's title is a link
+        return _is_notice(node)
+    return _is_notice(node) or (link_share(node) > _MOSTLY_LINKS and not _is_prose(node))
+
+
+def _is_plain_text(node: Node) -> bool:
+    """Most of what a story hides is a widget, or a copy for search engines."""
+    inside = [node, *node.descendants()]
+    is_marked_up = any("itemprop" in inner.attributes or inner.tag in _FORM_TAGS for inner in inside)
+    return node.size > 0 and not (node.linked or is_marked_up) and sum(one.tag in BLOCKS for one in inside) <= 2
+
+
+def is_content(node: Node) -> bool:
+    """Whether an aside has ticks or sentences, and there is nothing against it but its place."""
+    if names.says(node, _AGAINST) or is_teaser(node):
+        return False
+    inside = [node, *node.descendants()]
+    if node.tag in ("input", "label") or (node.tag == "form" and any("checked" in one.attributes for one in inside)):
+        return any(map(is_tick, inside)) or (node.tag == "label" and "for" in node.attributes)
+    is_picture = names.says(node, names.CAPTIONS) or (node.tag != "aside" and any(one.tag == "img" for one in inside))
+    if is_picture or link_share(node) > _SOME_LINKS or any(inner.tag in _FORM_TAGS for inner in inside):
+        return False
+    text = node.text().strip()
+    if node.tag in ("dt", "dd", "li", *HEADINGS):
+        return not node.linked and not names.says(node, names.BYLINES)
+    if node.tag in ("aside", "footer"):
+        has_substance = node.size >= _SHORTEST_ASIDE or text.endswith((".", "!", "。"))
+    else:
+        has_substance = node.size >= _SHORTEST_BOX and any(inner.tag in ("p", "li", *HEADINGS) for inner in inside)
+    if not has_substance or is_of_site(text):
+        return False
+    is_own = not any(inner.size * 2 > node.size and names.says(inner, names.PROMOTIONS) for inner in inside)
+    is_pull_quote = names.says(node, names.PULL_QUOTES) or (text[:1] in '“"' and text[-1:] in '”"')
+    return is_own and not (is_pull_quote or _APPEAL.search(text) or _RIGHTS.search(text))
+
+
+def _folds(node: Node) -> bool:
+    """Whether the element is the question or the answer of a fold-out section."""
+    if node.tag == "button" and node.size <= _LONGEST_COMMAND:
+        return node.text().rstrip().endswith("?")
+    is_wired = "aria-expanded" in node.attributes or "aria-labelledby" in node.attributes
+    return is_wired or any(names.says(near, names.FOLDED) for near in (node, node.parent or node))
+
+
+def _is_notice(node: Node) -> bool:
+    if node.size > _LONGEST_APPEAL or any(inner.tag in BLOCKS for inner in node.elements):
+        return False
+    text = node.text().strip()
+    return bool(_ADVERTISEMENT.fullmatch(text) or _RIGHTS.search(text) or (node.linked and _APPEAL.search(text)))
+
+
+def _is_quoted(node: Node) -> bool:
+    return any(
+        above.tag in ("blockquote", "th") or (above.tag == "td" and above.size < _LONGEST_TEASER)
+        for above in node.ancestors()
+    )
+
+
+def _is_prose(node: Node) -> bool:
+    """Whether the links stand in sentences, or are an address that is written out."""
+    text = node.text().strip()
+    return (node.size > node.linked and text.endswith((".", "。"))) or text.startswith(("http", "www."))
+
+
+def _set_aside_bare_headings(body: Node) -> None:
+    """Headings at the story's end, whose sections were set aside or are left to a script."""
+    for holder in reversed(list(_holders(body))):
+        if holder.tag not in HEADINGS and not (holder.size <= _LONGEST_LABEL and _EMPTY_SECTION.match(holder.text())):
+            return
+        holder.role = Role.BOILERPLATE
+
+
+def _holders(node: Node) -> Iterator[Node]:
+    """For each heading, picture and run of text in turn, its element."""
+    for child in node.children:
+        if isinstance(child, str):
+            if child.strip():
+                yield node
+        elif child.role is not Role.BOILERPLATE:
+            yield from [child] if child.tag in HEADINGS or child.tag in ("img", "iframe") else _holders(child)

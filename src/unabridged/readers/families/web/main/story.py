@@ -1,0 +1,167 @@
+"""Finds the text of an article or a post."""
+
+import re
+from collections.abc import Iterator
+
+from unabridged.model import Role
+from unabridged.readers.families.web.main import names
+from unabridged.readers.families.web.main.asides import is_aside, is_content, set_aside_interruptions
+from unabridged.readers.families.web.main.furniture import is_main
+from unabridged.readers.families.web.main.notices import AMOUNT, is_data, is_notice
+from unabridged.readers.families.web.main.photos import drop_repeated_descriptions
+from unabridged.readers.families.web.main.weights import Weights, heart, keep_only, kept, weigh
+from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
+
+# The search goes on into a child that has this share of its parent's running text.
+_DOMINANT = 0.7
+# What asides and comments count for while the story is sought.
+_ASIDE_WEIGHT, _COMMENT_WEIGHT = 0.15, 0.01
+_SHORTEST_STORY = 250
+# An index has a short preface at most, and this many characters in links for each one of running text.
+_LONGEST_PREFACE, _LINKS_IN_INDEX = 400, 3
+# The share of words that a headline has in common with the title. An `h1` has that much from the start.
+_LIKENESS = 0.3
+_BYLINE = re.compile(r"\s*(?:(?:Written|Posted) by|By)\s+[A-Z]")
+_ELSEWHERE = names.PROMOTIONS | names.THREADS | names.COMMENTS | names.GALLERIES
+# In characters: a paragraph, all those of a record's terms or description, and a line such as "Total due: $684".
+_PARAGRAPH, _LONGEST_TERMS, _LONGEST_FIELD = 80, 1500, 60
+
+
+def choose_story(root: Node, title: str) -> bool:
+    """Whether a story was found. If not, nothing is changed."""
+    weights = weigh(root)
+    if weights[root] < _SHORTEST_STORY:
+        return False
+    headline = _headline(root, title)
+    around = [headline, *headline.ancestors()] if headline else []
+    article = next((node for node in around if node.tag == "article" and weights.get(node, 0) > _SHORTEST_STORY), None)
+    _discount(root, weights, set(around), article)
+    body = heart(root, weights, _DOMINANT)
+    if _is_index(root, body):
+        return False
+    scope = _scope(body, headline)
+    if _is_record(scope, body):
+        return False
+    keep_only(root, body)
+    set_aside_interruptions(body)
+    drop_repeated_descriptions(body, headline.text() if headline else title)
+    if headline:
+        headline.role = Role.BODY
+    _restore_notices(root, scope)
+    _restore_notices(body, body)
+    return True
+
+
+def is_post(root: Node) -> bool:
+    """Whether the page has a byline, as posts do."""
+    return any(map(_is_byline, kept(root)))
+
+
+def _is_byline(node: Node) -> bool:
+    if not 0 < node.size <= _PARAGRAPH:
+        return False
+    return node.get("rel") == "author" or names.says(node, names.BYLINES) or bool(_BYLINE.match(node.text()))
+
+
+def tidy_text(root: Node) -> None:
+    """On a page that may be an article, only the longest text is treated as one. What is around it stays."""
+    weights = weigh(root)
+    body = heart(root, weights, _DOMINANT)
+    if weights[body] >= _SHORTEST_STORY and not _is_index(root, body) and not _is_record(root, body):
+        set_aside_interruptions(body)
+        _restore_notices(body, body)
+
+
+def _scope(body: Node, headline: Node | None) -> Node:
+    """The `article` or `main` around the text, or else what holds both it and the headline."""
+    around = [body, *body.ancestors()]
+    holders = (node for node in around if not headline or node.start < headline.start <= node.end)
+    nearest = next(holders, body)
+    outer = (node for node in (nearest, *nearest.ancestors()) if node.tag == "article" or is_main(node))
+    return next(outer, nearest)
+
+
+def _restore_notices(node: Node, scope: Node, is_within: bool = False) -> None:
+    """Notices count anywhere but in comments, promotions and other articles. Tables and asides count in `scope`."""
+    is_within = is_within or node is scope
+    for child in node.elements:
+        is_around = child.start <= scope.start <= child.end
+        if not child.size or (not is_around and _is_elsewhere(child)):
+            continue
+        is_own = is_within and (is_data(child) or (child.tag in ("aside", "footer") and is_content(child)))
+        if not is_around and (is_own or is_notice(child, is_far=not is_within)):
+            child.role = Role.BODY
+        else:
+            _restore_notices(child, scope, is_within)
+
+
+def _is_elsewhere(node: Node) -> bool:
+    if node.is_hidden or node.tag in ("form", "nav", "dialog", "noscript", "article"):
+        return True
+    return names.says(node, _ELSEWHERE) and not names.says(node, names.CONTENT)
+
+
+def _is_record(scope: Node, body: Node) -> bool:
+    """Whether the page is about amounts or fields that stand apart from a short text, as an offer or a bill is."""
+    if sum(node.size for node in kept(body) if node.tag == "p" and node.size >= _PARAGRAPH) > _LONGEST_TERMS:
+        return False
+    return any(_fields(scope))
+
+
+def _fields(node: Node) -> Iterator[Node]:
+    for child in node.elements:
+        if child.size <= child.linked or child.is_hidden or child.tag == "nav" or names.says(child, _ELSEWHERE):
+            continue
+        is_line = child.size <= _LONGEST_FIELD and child.tag in BLOCKS
+        if (is_line and AMOUNT.search(child.text())) or (child.tag == "dl" and is_data(child)):
+            yield child
+        elif child.tag not in ("p", "table"):
+            yield from _fields(child)
+
+
+def _is_index(root: Node, body: Node) -> bool:
+    """Some sites call each page an article, even one whose content is its links."""
+    weight = weigh(body)[body]
+    near = (node for node in (body, *body.ancestors()) if node.size < body.size * 2)
+    is_preface = weight < _LONGEST_PREFACE and not any(n.tag == "article" or names.says(n, names.CONTENT) for n in near)
+    return _linked(root if is_preface else body) > _LINKS_IN_INDEX * weight
+
+
+def _linked(node: Node) -> int:
+    return sum(inner.size for inner in kept(node) if inner.tag == "a")
+
+
+def _headline(root: Node, title: str) -> Node | None:
+    wanted = set(re.findall(r"\w+", title.casefold()))
+
+    def likeness(heading: Node) -> float:
+        words = set(re.findall(r"\w+", heading.text().casefold()))
+        return len(words & wanted) / max(len(words | wanted), 1) + (_LIKENESS if heading.tag == "h1" else 0)
+
+    headings = (node for node in root.descendants() if node.tag in HEADINGS and node.size and not node.is_hidden)
+    best = max(headings, key=likeness, default=None)
+    return best if best and likeness(best) >= _LIKENESS else None
+
+
+def _discount(node: Node, weights: Weights, spared: set[Node], article: Node | None) -> float:
+    """Lowers the weights of asides and of all that hold them, and gives the amount. `article` is the headline's."""
+    inside = None if node is article else article
+    lost = sum(_discount(child, weights, spared, inside) for child in node.elements if child in weights)
+    weights[node] -= lost
+    if node not in spared and (share := _ASIDE_WEIGHT if article and node.tag == "article" else _credit(node)) < 1:
+        lost += weights[node] * (1 - share)
+        for inner in (node, *node.descendants()):
+            if inner in weights:
+                weights[inner] *= share
+    return lost
+
+
+def _credit(node: Node) -> float:
+    if node.tag in ("html", "body", "form") or is_main(node) or node.get("itemprop") == "articleBody":
+        return 1
+    if not node.attributes and node.tag in ("p", "span", "b", "i", "em", "strong"):  # most elements are
+        return 1
+    if names.says(node, names.COMMENTS) and node.tag != "article":
+        return _COMMENT_WEIGHT
+    is_beside = is_aside(node) or node.tag == "figcaption" or names.says(node, names.CAPTIONS)
+    return _ASIDE_WEIGHT if is_beside and not names.says(node, names.CONTENT) else 1

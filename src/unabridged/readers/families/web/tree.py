@@ -1,0 +1,230 @@
+"""The page as a tree of plain objects, of bounded depth and without what is not content."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from unabridged.limits import DEFAULTS, Limits
+from unabridged.model import Role
+from unabridged.readers.families.web.depth import MOST_OPEN, check_depth
+from unabridged.readers.families.web.styles import PLAIN
+
+
+def names(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+HEADINGS = names("h1 h2 h3 h4 h5 h6")
+#: HTML 15.3: the elements that start a line of their own.
+BLOCKS = HEADINGS | names(
+    """
+    address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption figure
+    footer form frameset header hgroup hr html legend li listing main menu nav noframes ol p plaintext pre search
+    section summary table tbody td tfoot th thead tr ul xmp
+    """
+)
+_NOT_CONTENT = names(
+    """
+    script style title meta link base noembed xml desc metadata datalist rt rp template colgroup param -comment
+    """
+)
+_TICKS = ("checkbox", "radio")
+_WRAPPERS = names("div span font center b i u small big blockquote")
+
+# Past the first depth, wrappers give way to their content, and past the second, all elements do.
+_WRAPPER_DEPTH, _DEPTH = 70, 110
+_NUMBER = re.compile(r"\s*([-+]?[0-9]{1,9})")
+
+
+class Visibility(Enum):
+    HIDDEN = auto()  # with all that it holds
+    OUT_OF_VIEW = auto()  # likewise
+    BLANK = auto()  # its own text does not show, but that of an element in it may
+    SHOWN = auto()  # within what is blank
+    SPOKEN = auto()  # a label for screen readers
+
+
+class Node:
+    __slots__ = (
+        "attributes",
+        "children",
+        "elements",
+        "end",
+        "key",
+        "linked",
+        "page",
+        "parent",
+        "role",
+        "size",
+        "start",
+        "style",
+        "tag",
+        "visibility",
+    )
+
+    def __init__(self, tag: str, attributes: dict[str, str | None], parent: "Node | None", key: int = 0) -> None:
+        self.tag = tag
+        self.attributes = attributes
+        #: What the parser knows the element by.
+        self.key = key
+        self.parent = parent
+        self.children: list[Node | str] = []
+        self.elements: list[Node] = []
+        #: All elements in document order. Those in this one lie from `start` to `end`.
+        self.page: list[Node] = parent.page if parent else []
+        if parent:
+            parent.children.append(self)
+            parent.elements.append(self)
+            self.page.append(self)
+        self.start = self.end = len(self.page)
+        #: The length of its text, and of the part of that which is in links.
+        self.size = self.linked = 0
+        #: Set where the role differs from the parent's.
+        self.role: Role | None = None
+        self.style = PLAIN
+        #: Likewise set where it differs from the parent's.
+        self.visibility: Visibility | None = None
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.visibility is Visibility.HIDDEN
+
+    def get(self, name: str) -> str:
+        return self.attributes.get(name) or ""
+
+    def number(self, name: str, default: int) -> int:
+        """HTML 2.3.4.1: the digits at the start of the value."""
+        found = _NUMBER.match(value) if (value := self.attributes.get(name)) else None
+        return int(found[1]) if found else default
+
+    def descendants(self) -> "list[Node]":
+        """In document order."""
+        return self.page[self.start : self.end]
+
+    def ancestors(self) -> "Iterator[Node]":
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def text(self) -> str:
+        return "".join([child if isinstance(child, str) else child.text() for child in self.children])
+
+
+class Page(Node):
+    """The root, which stands above the `html` element."""
+
+    __slots__ = ("depth", "has_quirks", "has_scripts", "has_unapplied_rules", "lacks_sheet", "scopes", "sheets")
+
+    def __init__(self) -> None:
+        super().__init__("html", {}, None)
+        #: The parser's root for the page, and for each frame and shadow root in it.
+        self.scopes: dict[Node, LexborNode] = {}
+        #: The `style` and `link` elements of each of those that has any.
+        self.sheets: dict[Node, list[LexborNode]] = {}
+        #: How deep the elements nest, or may nest where wrappers were dissolved.
+        self.depth = 1
+        self.has_scripts = self.has_quirks = self.lacks_sheet = self.has_unapplied_rules = False
+
+
+def parse(markup: str, limits: Limits = DEFAULTS) -> LexborHTMLParser:
+    check_depth(markup, limits)
+    return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)  # events search a list at each option
+
+
+@contextmanager
+def built(document: LexborHTMLParser) -> Iterator[Page]:
+    """The root. Afterwards the tree's cycles are cut, so that it is freed at once, without the garbage collector."""
+    root = _build(document)
+    yield root
+    for node in root.page:
+        node.parent = None
+    root.page.clear()
+    root.sheets.clear()
+    root.scopes.clear()
+
+
+def _build(document: LexborHTMLParser) -> Page:
+    root = Page()
+    if top := document.root:  # HTML 4.16.2: without a doctype, classes and ids match in any case
+        root.scopes[root] = top
+        first = top.parent.first_child if top.parent else None
+        root.has_quirks = not (first and first.tag == "-doctype") and "xmlns" not in top.attributes
+    # The next node to copy, where it goes, how deep that is, and whether it ends a block that was dissolved.
+    waiting: list[tuple[LexborNode | None, Node, int, bool]] = [(document.root, root, 0, False)]
+    while waiting:
+        found, parent, depth, ends_block = waiting.pop()
+        if depth > root.depth:
+            root.depth = depth if depth < _WRAPPER_DEPTH else MOST_OPEN
+        if ends_block:
+            Node("hr", {}, parent)
+        while found is not None:
+            tag = found.tag or "-comment"
+            if tag == "-text":
+                text = found.text_content or ""
+                parent.children.append(text)
+                parent.size += len(text.strip())
+            elif tag not in _NOT_CONTENT or _is_shown(found):
+                dissolves = depth >= _WRAPPER_DEPTH and (depth >= _DEPTH or tag in _WRAPPERS) and tag != "br"
+                waiting.append((found.next, parent, depth, dissolves and tag in BLOCKS))
+                if not dissolves:
+                    parent, depth = Node(tag, found.attributes, parent, found.mem_id), depth + 1
+                elif tag in BLOCKS:
+                    Node("hr", {}, parent)
+                if tag in ("template", "iframe") and (inside := _inside(found)):
+                    root.scopes.setdefault(parent, inside)
+                    found = inside.first_child if tag == "template" else inside
+                else:
+                    found = None if tag == "iframe" else found.first_child
+                continue
+            elif tag in ("style", "link", "script"):
+                _note_resource(root, parent, found)
+            found = found.next
+    _add_up(root.page)
+    return root
+
+
+def _note_resource(root: Page, parent: Node, element: LexborNode) -> None:
+    """A style that is only for browsers without scripts is passed over: it hides what most people see."""
+    attributes = element.attributes
+    if element.tag == "script":
+        root.has_scripts |= "json" not in (attributes.get("type") or "")
+    elif (element.tag == "style" and parent.tag != "noscript") or "stylesheet" in (attributes.get("rel") or "").lower():
+        scope = next((node for node in (parent, *parent.ancestors()) if node in root.scopes), root)
+        root.sheets.setdefault(scope, []).append(element)
+
+
+def _is_shown(element: LexborNode) -> bool:
+    """A template that declares a shadow root is shown (HTML 4.12.3), and MathJax keeps its TeX in scripts."""
+    if element.tag == "template":
+        return "shadowrootmode" in element.attributes or "shadowmode" in element.attributes  # as Chromium saves it
+    return element.tag == "script" and (element.attributes.get("type") or "").startswith("math/tex")
+
+
+def _inside(element: LexborNode) -> LexborNode | None:
+    if element.tag == "template":
+        return element.template_fragments()[0]
+    inline_page = element.attributes.get("srcdoc")
+    return parse(inline_page).root if inline_page else None
+
+
+def is_tick(node: Node) -> bool:
+    """Whether it is a check box or a radio button, which says as much as a letter does."""
+    return "aria-checked" in node.attributes or (node.tag == "input" and node.get("type").lower() in _TICKS)
+
+
+def _add_up(nodes: list[Node]) -> None:
+    for node in reversed(nodes):
+        if node.tag == "a" and "href" in node.attributes:
+            node.linked = node.size
+        elif not node.size and is_tick(node):
+            node.size = 1
+        if parent := node.parent:
+            if node.end > parent.end:
+                parent.end = node.end
+            if node.size and node.tag != "select":
+                parent.size += node.size
+                parent.linked += node.linked

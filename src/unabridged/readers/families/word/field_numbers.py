@@ -1,0 +1,167 @@
+"""Fields that show a number, or refer to one, and have no stored result (ECMA-376 Part 1, 17.16.5).
+
+What they show may depend on their own paragraph's number. So each holds a place in its line until that is closed.
+"""
+
+import re
+import sys
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
+
+from unabridged.model import Gap, Omission, Reason, Span
+from unabridged.model.spans import TextBuilder
+from unabridged.readers.families.word.fields import Instruction, parse_instruction
+from unabridged.readers.families.word.lists import Item
+
+if TYPE_CHECKING:
+    from unabridged.readers.families.word.field_values import FieldValues
+    from unabridged.readers.families.word.numbering import Language, ListCounters, ListNumber
+
+_PLACEHOLDER = "\ufffc"
+_OF_THE_BODY = frozenset({"SEQ", "STYLEREF"})
+_NAMES = _OF_THE_BODY | {"AUTONUM", "AUTONUMLGL", "AUTONUMOUT", "LISTNUM", "REF", "NOTEREF"}
+#: A reference repeats no more than this many characters, so that the output stays in proportion to the file.
+_LONGEST_REFERENCE = 500
+
+
+class Target(NamedTuple):
+    """What a field may refer to: a heading, or the text under a bookmark."""
+
+    text: str | None  # None when it can't be repeated
+    label: str = ""  # of its paragraph
+    number: "ListNumber | None" = None
+
+
+class _OpenLine:
+    def __init__(self) -> None:
+        #: Each field, with the position of its placeholder if it has one.
+        self.fields: list[tuple[int | None, Instruction]] = []
+        #: By name: where each bookmark starts and ends.
+        self.starts: dict[str, int] = {}
+        self.ends: dict[str, int] = {}
+
+
+class FieldNumbers:
+    """The fields of one pass through one story.
+
+    `bookmarks` finds what references point at. A pass that is given none is the one that finds them, for `found`.
+    """
+
+    def __init__(self, bookmarks: Callable[[], Mapping[str, Target]] | None, in_body: bool = True) -> None:
+        self._bookmarks = bookmarks
+        self._in_body = in_body
+        self.finds_bookmarks = bookmarks is None
+        self.found: dict[str, Target] = {}
+        #: The lines that need `close`.
+        self.open: dict[TextBuilder, _OpenLine] = {}
+        #: By level: the latest heading, and its place among all headings.
+        self._headings: dict[int, tuple[int, Target]] = {}
+        self._heading_count = 0
+
+    @cached_property
+    def counters(self) -> "ListCounters":
+        """Those of the story's lists, which LISTNUM fields count in too."""
+        from unabridged.readers.families.word.numbering import ListCounters
+
+        return ListCounters()
+
+    def stored(self, line: TextBuilder, code: str) -> None:
+        """Takes a field that has its result. One of a sequence still counts."""
+        if code.lstrip()[:3].upper() == "SEQ" and (instruction := parse_instruction(code)).name == "SEQ":
+            self.count(line, instruction)
+
+    def count(self, line: TextBuilder, sequence: Instruction) -> None:
+        self._line(line).fields.append((None, sequence))
+
+    def placeholder(self, line: TextBuilder, instruction: Instruction) -> str:
+        """Takes a field that has no result. Returns what must be added to the line now, if anything."""
+        if instruction.name not in _NAMES or (instruction.name == "STYLEREF" and not self._in_body):
+            return ""  # in a header it changes from page to page, as the page's number does
+        is_hidden = instruction.name == "SEQ" and "h" in instruction.switches and "*" not in instruction.switches
+        self._line(line).fields.append((None if is_hidden else line.length, instruction))
+        return "" if is_hidden else _PLACEHOLDER
+
+    def start_bookmark(self, line: TextBuilder, name: str, position: int | None = None) -> None:
+        if self.finds_bookmarks:
+            self._line(line).starts[name.lower()] = line.length if position is None else position
+
+    def end_bookmark(self, line: TextBuilder, name: str, to_the_end: bool = False) -> None:
+        if self.finds_bookmarks:
+            self._line(line).ends[name.lower()] = sys.maxsize if to_the_end else line.length
+
+    def heading(self, level: int, text: str, item: Item | None = None) -> None:
+        self._heading_count += 1
+        self._headings[level] = self._heading_count, self._target(text, item)
+
+    def close(
+        self, line: TextBuilder, text: str, spans: list[Span], level: int, item: Item | None, language: "Language"
+    ) -> tuple[str, list[Span], list[Gap]]:
+        """Takes each heading, and each line that is `open`, once its paragraph is counted. Fills its placeholders."""
+        if level and text.strip():
+            self.heading(level, text, item)
+        found = self.open.pop(line, None)
+        if found is None:
+            return text, spans, []
+        paragraph = self._target(None, item)
+        values, gaps = {}, []
+        self._values.start_paragraph(level, paragraph.number, language)
+        for position, instruction in found.fields:
+            is_known = self._in_body or instruction.name not in _OF_THE_BODY
+            value = self._values.of(instruction, is_first=not position) if is_known else None
+            if position is not None:
+                values[position] = _PLACEHOLDER if value is None and self.finds_bookmarks else value or ""
+                gaps += [_unknown(instruction.name)] if value is None else []
+        self._values.start_paragraph(0, None, str)  # `language` may point back at the story
+        text, moved = _filled(text, values)
+        for name, start in found.starts.items():
+            start, end = moved(start), min(moved(found.ends.get(name, -1)), len(text))
+            self.found.setdefault(name, paragraph._replace(text=_repeatable(text, start, end)))
+        if level and text.strip():
+            self._headings[level] = self._heading_count, paragraph._replace(text=_repeatable(text, 0, len(text)))
+        kept = (span for span in spans if span.start == span.end or _is_left(span, moved))
+        return text, [span._replace(start=moved(span.start), end=moved(span.end)) for span in kept], gaps
+
+    @cached_property
+    def _values(self) -> "FieldValues":
+        from unabridged.readers.families.word.field_values import FieldValues
+
+        return FieldValues(self.counters, self._headings, self._bookmarks or dict)
+
+    def _line(self, line: TextBuilder) -> _OpenLine:
+        return self.open.get(line) or self.open.setdefault(line, _OpenLine())
+
+    def _target(self, text: str | None, item: Item | None) -> Target:
+        text = text and _repeatable(text, 0, len(text))
+        if item is None or not item.label:
+            return Target(text)
+        number = self.counters.last
+        return Target(text, item.label, number if number and number.label == item.label else None)
+
+
+def _filled(text: str, values: Mapping[int, str]) -> tuple[str, Callable[[int], int]]:
+    """The text with a value for the placeholder at each position, and what gives the new position for an old one."""
+    from bisect import bisect_left
+
+    places = list(values)
+    growth = list(accumulate((len(value) - 1 for value in values.values()), initial=0))
+    first, *rest = (text[after + 1 : end] for after, end in zip([-1, *places], [*places, len(text)], strict=True))
+    filled = first + "".join(value + piece for value, piece in zip(values.values(), rest, strict=True))
+    return filled, lambda position: position + growth[bisect_left(places, position)]
+
+
+def _is_left(span: Span, moved: Callable[[int], int]) -> bool:
+    return moved(span.start) < moved(span.end)
+
+
+def _repeatable(text: str, start: int, end: int) -> str | None:
+    if not 0 <= end - start <= _LONGEST_REFERENCE or _PLACEHOLDER in text[start:end]:
+        return None
+    return re.sub(r"\s", " ", text[start:end])
+
+
+def _unknown(name: str) -> Gap:
+    cause = f"the file stores no result for a {name} field, and we can't work it out"
+    advice = "update the fields in Word, and save the file"
+    return Gap(Omission("automatic number", Reason.UNSUPPORTED, cause=cause, advice=advice))
