@@ -156,7 +156,7 @@ class Source:
     def is_in_memory(self) -> bool:
         return isinstance(self.file, io.BytesIO)
 
-    def container(self, opener: Callable[["Source"], T]) -> T:
+    def shared(self, opener: Callable[["Source"], T]) -> T:
         """`opener(self)`, made once for the detector, the census and the reader, and closed with the source."""
         if opener not in self._containers:
             self._containers[opener] = made = opener(self)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from unabridged.drafts import replacing
+from unabridged.atomic_write import replacing
 from unabridged.errors import UsageError
 from unabridged.render import escape
 

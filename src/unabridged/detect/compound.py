@@ -21,7 +21,7 @@ _STREAMS = {
 
 def compound_kind(source: Source) -> str:
     try:
-        compound = source.container(Compound)
+        compound = source.shared(Compound)
     except DamagedError:
         return "ole"
     return next((kind for stream, kind in _STREAMS.items() if stream in compound), "ole")

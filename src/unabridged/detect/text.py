@@ -142,5 +142,5 @@ def _head(source: Source) -> str:
     if source.options.encoding or source.head.startswith(_WIDE_MARKS):
         from unabridged.parsers.text import encoding_of
 
-        return source.container(encoding_of).codec.decode(source.head, "replace")[0].removeprefix("\ufeff")
+        return source.shared(encoding_of).codec.decode(source.head, "replace")[0].removeprefix("\ufeff")
     return source.head.removeprefix(codecs.BOM_UTF8).decode("latin-1")

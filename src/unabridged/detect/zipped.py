@@ -42,7 +42,7 @@ _OFFICE_PART = r"(word|xl|ppt)/.*\.(?:xml|rels)"
 
 def zip_kind(source: Source) -> str:
     try:
-        archive = source.container(Archive)
+        archive = source.shared(Archive)
     except DamagedError:
         return "zip"
     try:
@@ -68,7 +68,7 @@ def _by_main_part(source: Source, archive: Archive) -> str | None:
         return None
     from unabridged.parsers.opc import Package
 
-    package = source.container(Package)
+    package = source.shared(Package)
     if kind := _MEMBERS.get(package.main):
         return kind
     declared = package.content_type(package.main)

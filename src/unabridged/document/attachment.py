@@ -169,7 +169,7 @@ class AttachedPart(Part):
         if options.ocr != "off":
             from unabridged.ocr.engine import Engine
 
-            source.container(Engine).join(parent.container(Engine), self.address)
+            source.shared(Engine).join(parent.shared(Engine), self.address)
         return source
 
 

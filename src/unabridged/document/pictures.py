@@ -125,7 +125,7 @@ def drawn(owner: "Document", index: int, box: Rectangle | None, region: Rectangl
     """Only the region is drawn, so a smaller one shows more detail. Annotations and filled fields are included."""
     from unabridged.parsers.pdf import Pdf, forms, pixels
 
-    with forms.opened(owner._workings.stored.container(Pdf), index) as (page, form):
+    with forms.opened(owner._workings.stored.shared(Pdf), index) as (page, form):
         left, top, right, bottom = box or (0, 0, page.width, page.height)
         margin = _MARGIN_POINTS if box else 0
         left, top, right, bottom = _within((left - margin, top - margin, right + margin, bottom + margin), region)

@@ -143,7 +143,7 @@ class Serving:
 
     def _open_pack(self) -> Pack | None:
         if self._pack is None and not self._is_small and (file := self._entry.open("blocks")):
-            self._pack, self._pager = self._source.container(lambda _: Pack(file)), None
+            self._pack, self._pager = self._source.shared(lambda _: Pack(file)), None
         return self._pack
 
     def _discard(self) -> None:
@@ -167,10 +167,10 @@ class Serving:
     def _is_spoiled(self) -> bool:
         causes = (omission.cause for omission in self._workings.ledger.coverage().omissions)
         has_fault = any(fault in cause for cause in causes for fault in _PASSING_FAULTS)
-        return has_fault or self._source.container(Engine).is_spoiled
+        return has_fault or self._source.shared(Engine).is_spoiled
 
     def with_kept_ocr(self, work: Callable[[], T]) -> T:
-        with self._source.container(Engine).using(self._entry):
+        with self._source.shared(Engine).using(self._entry):
             return work()
 
     def _pass(self, block: Block) -> None:

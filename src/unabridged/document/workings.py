@@ -119,7 +119,7 @@ class Workings:
         if self.opened.kind.name == "zip":
             from unabridged.parsers.archive import Archive
 
-            self.stored.container(Archive).check_password()
+            self.stored.shared(Archive).check_password()
 
     @cached_property
     def pager(self) -> "Pager":

@@ -1,4 +1,4 @@
-"""Runs the sheets of one document side by side, once each. Get it with `source.container(Engine)`."""
+"""Runs the sheets of one document side by side, once each. Get it with `source.shared(Engine)`."""
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager

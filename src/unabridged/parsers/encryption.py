@@ -20,7 +20,7 @@ def decrypted(source: Source, kind: str) -> Source | None:
     """None when the file is not encrypted."""
     if not source.head.startswith(OLE_SIGNATURE):
         return None
-    compound = source.container(Compound)
+    compound = source.shared(Compound)
     if not _IS_ENCRYPTED[kind](compound):
         return None
     if kind == "encrypted" and "EncryptionInfo" not in compound:

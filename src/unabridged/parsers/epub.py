@@ -53,11 +53,11 @@ class Item(NamedTuple):
 
 
 class Book:
-    """Use it through `source.container`."""
+    """Use it through `source.shared`."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self.archive = source.container(Archive)
+        self.archive = source.shared(Archive)
         self.archive.check_limits()
         self._paths = {_key(name): name for name in self.archive.names()}
         self._page: tuple[str, Source] | None = None

@@ -23,8 +23,8 @@ _PROLOG_CHARACTERS = 2048
 
 
 def markup(source: Source) -> str:
-    """The text, with what only XML knows (`<title/>`, CDATA) respelled. Use it through `source.container`."""
-    text = source.container(decode_whole).text
+    """The text, with what only XML knows (`<title/>`, CDATA) respelled. Use it through `source.shared`."""
+    text = source.shared(decode_whole).text
     if not _is_xhtml(text[:_PROLOG_CHARACTERS]):
         return _with_end_tags(_EMPTY_RAW_TEXT, text)
     if "<![CDATA[" in text:

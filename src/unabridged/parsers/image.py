@@ -1,4 +1,4 @@
-"""An image file, opened with Pillow. Get it with `source.container(Picture)`."""
+"""An image file, opened with Pillow. Get it with `source.shared(Picture)`."""
 
 import logging
 import threading

@@ -29,8 +29,8 @@ class Notebook(NamedTuple):
 
 
 def notebook_of(source: Source) -> Notebook:
-    """Reads nbformat 4 or 3. Use `source.container`."""
-    text, bad_bytes, _ = source.container(decode_whole)
+    """Reads nbformat 4 or 3. Use `source.shared`."""
+    text, bad_bytes, _ = source.shared(decode_whole)
     parser = json.JSONDecoder(strict=False)
     try:
         # Binary data after the JSON may leave scraps.

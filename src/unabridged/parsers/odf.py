@@ -48,11 +48,11 @@ class Tree(NamedTuple):
 
 
 class OpenDocument:
-    """Get one with `source.container(OpenDocument)`."""
+    """Get one with `source.shared(OpenDocument)`."""
 
     def __init__(self, source: Source) -> None:
         self.limits = source.options.limits
-        self.archive = source.container(Archive) if source.head.startswith(b"PK") else None
+        self.archive = source.shared(Archive) if source.head.startswith(b"PK") else None
         self._source = source
         self._trees: dict[str, Tree] = {}
         self._has_long_texts = self.archive is None and source.size > _LONGEST_TEXT_BYTES
@@ -168,7 +168,7 @@ class OpenDocument:
 
 def genre(source: Source) -> str:
     """The name of the element in office:body: text, spreadsheet, presentation or drawing."""
-    file = source.container(OpenDocument)
+    file = source.shared(OpenDocument)
     declared = next(file.archive.chunks("mimetype", 100), b"") if file.archive and "mimetype" in file else source.head
     if named := _MEDIA_TYPE.search(declared):
         return named[1].decode().replace("graphics", "drawing")

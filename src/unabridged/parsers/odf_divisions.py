@@ -41,7 +41,7 @@ class Division(NamedTuple):
 
 
 class Divisions:
-    """Get one with `source.container(sheets)` or `source.container(pages)`."""
+    """Get one with `source.shared(sheets)` or `source.shared(pages)`."""
 
     def __init__(self, file: OpenDocument, name: bytes) -> None:
         from tempfile import SpooledTemporaryFile
@@ -139,11 +139,11 @@ class Divisions:
 
 
 def sheets(source: Source) -> Divisions:
-    return Divisions(source.container(OpenDocument), b"table")
+    return Divisions(source.shared(OpenDocument), b"table")
 
 
 def pages(source: Source) -> Divisions:
-    return Divisions(source.container(OpenDocument), b"page")
+    return Divisions(source.shared(OpenDocument), b"page")
 
 
 class _Tag(NamedTuple):

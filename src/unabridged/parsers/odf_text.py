@@ -27,8 +27,8 @@ class TextTrees(NamedTuple):
 
 
 def text_trees(source: Source) -> TextTrees:
-    """Get them with `source.container(text_trees)`. Whoever asks must leave them as they are."""
-    file = source.container(OpenDocument)
+    """Get them with `source.shared(text_trees)`. Whoever asks must leave them as they are."""
+    file = source.shared(OpenDocument)
     if STYLES not in file:
         return TextTrees(file.tree(CONTENT), Tree(file.tree(CONTENT).root))
     return _short_text(file) or TextTrees(file.tree(CONTENT), file.tree(STYLES))

@@ -36,17 +36,17 @@ class Relationship(NamedTuple):
 
 
 class Package:
-    """Get one with `source.container(Package)`. Strict parts are given with Transitional namespaces."""
+    """Get one with `source.shared(Package)`. Strict parts are given with Transitional namespaces."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.archive = source.container(Archive)
+        self.archive = source.shared(Archive)
         self.limits = source.options.limits
         self.archive.check_limits()
         self._relationships: dict[str, dict[str, Relationship]] = {}
         self._trees: dict[str, Element] = {}
         if source.cut_short:
-            from unabridged.parsers.stand_ins import stand_ins
+            from unabridged.parsers.default_parts import stand_ins
 
             for name, data in stand_ins(set(self.archive.names()), self._intact).items():
                 self.archive.replace(name, data)

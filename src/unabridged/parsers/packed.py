@@ -29,14 +29,14 @@ _EXTRA, _NAME = 4, 8
 
 
 def members(source: Source) -> list[Attachment]:
-    """Folders, links and the system's own files are left out. Use it through `source.container`."""
-    return [member for member, _ in source.container(_listed)]
+    """Folders, links and the system's own files are left out. Use it through `source.shared`."""
+    return [member for member, _ in source.shared(_listed)]
 
 
 def stored_sizes(source: Source) -> Iterator[int]:
     """The members' sizes by the archive's own list. A packed stream has no list, so its end must be seen."""
-    for member, size in source.container(_listed):
-        yield (source.container(_Stream).size or sum(map(len, member.chunks()))) if size is None else size
+    for member, size in source.shared(_listed):
+        yield (source.shared(_Stream).size or sum(map(len, member.chunks()))) if size is None else size
 
 
 class _Stream:
@@ -56,7 +56,7 @@ def _listed(source: Source) -> list[tuple[Attachment, int | None]]:
 
 
 def _zip(source: Source) -> Iterator[tuple[Attachment, int]]:
-    archive = source.container(Archive)
+    archive = source.shared(Archive)
     source.options.limits.check("members", len(archive.entries), "the number of members in the zip")
     for member in archive.entries:
         if not stat.S_ISLNK(member.attributes >> 16):
@@ -116,7 +116,7 @@ def _decompressed(source: Source) -> Iterator[bytes]:
         if size > _FLOORS_OF_GRACE * limits.expansion_floor_bytes:
             limits.check_unpacking(size, source.file.tell(), "the archive's start")
         yield piece
-    source.container(_Stream).size = size
+    source.shared(_Stream).size = size
 
 
 def _pieces(file: "IO[bytes] | None", name: str) -> Iterator[bytes]:

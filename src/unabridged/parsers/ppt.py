@@ -42,10 +42,10 @@ class Page(NamedTuple):
 
 
 class Presentation:
-    """Get one with `source.container(Presentation)`."""
+    """Get one with `source.shared(Presentation)`."""
 
     def __init__(self, source: Source) -> None:
-        self._compound = source.container(Compound)
+        self._compound = source.shared(Compound)
         self._storage = _DUAL if _DUAL + _STREAM in self._compound else ""
         if not self._storage and all(name in self._compound for name in _STREAMS_OF_95):
             raise UnsupportedError(

@@ -62,7 +62,7 @@ class Decoded(NamedTuple):
 
 
 def encoding_of(source: Source) -> Encoding:
-    """The caller's choice, else the byte order mark's, UTF-8, a declared one or a guess. Use `source.container`.
+    """The caller's choice, else the byte order mark's, UTF-8, a declared one or a guess. Use `source.shared`.
 
     Editors that save a page as UTF-8 leave its old declaration in place, so UTF-8 outranks a declaration.
     """
@@ -140,7 +140,7 @@ def _declared(source: Source) -> str:
 
 def decode(source: Source) -> Iterator[Decoded]:
     """The text in pieces, without its byte order mark or runs of binary data, and with every line end as "\\n"."""
-    codec = source.container(encoding_of).codec
+    codec = source.shared(encoding_of).codec
     decoder = codec.incrementaldecoder()
     decoder.errors = _MARK_BAD
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
@@ -164,9 +164,9 @@ class Whole(NamedTuple):
 
 
 def decode_whole(source: Source) -> Whole:
-    """For a format that is parsed in memory. Use it through `source.container`, so that the census shares the work."""
+    """For a format that is parsed in memory. Use it through `source.shared`, so that the census shares the work."""
     source.options.limits.check("parsed_bytes", source.size, "the file's size in bytes")
-    if source.container(encoding_of).codec.name == "utf-8" and not may_hold_binary(data := source.read(0, source.size)):
+    if source.shared(encoding_of).codec.name == "utf-8" and not may_hold_binary(data := source.read(0, source.size)):
         with suppress(UnicodeDecodeError):
             text = data.decode().removeprefix("\ufeff")
             return Whole(text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, 0, 0)

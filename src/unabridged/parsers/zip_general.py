@@ -18,7 +18,7 @@ _LZMA_STEP_BYTES = 4096
 
 def directory(source: Source) -> list[Member] | None:
     try:
-        infos = source.container(_opened).infolist()
+        infos = source.shared(_opened).infolist()
     except _ZIP_FAULTS:
         return None
     return [
@@ -40,7 +40,7 @@ def directory(source: Source) -> list[Member] | None:
 def chunks(source: Source, member: Member, size: int) -> Iterator[bytes]:
     password = source.options.password
     try:
-        zip = source.container(_opened)
+        zip = source.shared(_opened)
         unpack = _UNPACKERS.get(member.method, _unpacked)
         yield from unpack(zip, zip.infolist()[member.number], password.encode() if password else None, size)
     except _ZIP_FAULTS as error:

@@ -6,5 +6,5 @@ from unabridged.source import Source
 
 
 def read(source: Source) -> Contents:
-    found = source.container(members)
+    found = source.shared(members)
     return Contents([], attachments=lambda: found)

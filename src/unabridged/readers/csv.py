@@ -10,7 +10,7 @@ from itertools import compress, count, repeat
 
 from unabridged.addresses import cell_address
 from unabridged.model import Block, Contents, Doubt, DoubtMark, Gap, Notice, PartKind, PartPlan, SheetCell
-from unabridged.parsers.separated import PADDING, SEPARATORS, Dialect, dialect_of, grammar, pieces
+from unabridged.parsers.csv_dialect import PADDING, SEPARATORS, Dialect, dialect_of, grammar, pieces
 from unabridged.readers.families.sheets.regions import Row, grids
 from unabridged.readers.families.text.lines import encoding_doubts, undecodable
 from unabridged.source import Source
@@ -31,7 +31,7 @@ def read(source: Source) -> Contents:
 class _Sheet:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._dialect = source.container(dialect_of)
+        self._dialect = source.shared(dialect_of)
         self._number = 0  # of the last row that was read
         self._remarks: list[Block] = [*encoding_doubts(source), *_separator_doubts(self._dialect)]
         self._told: set[str] = set()

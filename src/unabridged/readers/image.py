@@ -27,14 +27,14 @@ _ANIMATION = Omission(
 
 def read(source: Source) -> Contents:
     pages = _Pages(source)
-    names = [f"p{index + 1}" for index in range(source.container(Picture).page_count)]
+    names = [f"p{index + 1}" for index in range(source.shared(Picture).page_count)]
     return Contents([PartPlan(name, PartKind.PAGE, partial(pages.read, at), (name,)) for at, name in enumerate(names)])
 
 
 def is_text(source: Source) -> bool:
     """Whether it looks like writing, without a run of OCR."""
     with suppress(DamagedError, LimitError, UnsupportedError):
-        picture = source.container(Picture)
+        picture = source.shared(Picture)
         for index in range(min(picture.page_count, _PAGES_LOOKED_AT)):
             image, size = picture.grey(index)
             small = _scaled(image, size, min(writing.PIXELS_PER_POINT, _MOST_PIXELS / max(size)))
@@ -46,8 +46,8 @@ def is_text(source: Source) -> bool:
 class _Pages:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._picture = source.container(Picture)
-        self._engine = source.container(Engine)
+        self._picture = source.shared(Picture)
+        self._engine = source.shared(Engine)
 
     def read(self, index: int) -> Iterator[Block]:
         source, picture = self._source, self._picture

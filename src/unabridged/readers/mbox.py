@@ -13,7 +13,7 @@ def read(source: Source) -> Contents:
     mailbox = narrowed(source)
 
     def messages() -> list[Attachment]:
-        bounds = pairwise([*mailbox.container(postmarks_of).starts, mailbox.size])
+        bounds = pairwise([*mailbox.shared(postmarks_of).starts, mailbox.size])
         return [
             Attachment(f"message{number}", partial(message_bytes, mailbox, start, end), "message/rfc822", "eml")
             for number, (start, end) in enumerate(bounds, 1)

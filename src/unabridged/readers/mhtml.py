@@ -39,7 +39,7 @@ _NOT_CONTENT = (Stored.STYLESHEET, Stored.SCRIPT, Stored.FONT, Stored.SETTINGS)
 
 
 def read(source: Source) -> Contents:
-    site = source.container(site_of)
+    site = source.shared(site_of)
     return _Pages(site, site.root).contents() if site.root else mime_contents(site.message)
 
 

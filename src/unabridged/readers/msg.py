@@ -7,4 +7,4 @@ from unabridged.source import Source
 
 
 def read(source: Source) -> Contents:
-    return mapi_contents(source.container(message_of))
+    return mapi_contents(source.shared(message_of))

@@ -71,9 +71,9 @@ class Album:
 def _page(document: Document, index: int, pixels: int) -> tuple[Image.Image, tuple[float, float]]:
     stored = document._workings.stored
     if document.kind != "pdf":
-        return pictures.decoded(stored.whole(), pictures.WHOLE, index), stored.container(Picture).grey(index)[1]
+        return pictures.decoded(stored.whole(), pictures.WHOLE, index), stored.shared(Picture).grey(index)[1]
     from unabridged.parsers.pdf import Pdf
 
-    with stored.container(Pdf).page(index) as page:
+    with stored.shared(Pdf).page(index) as page:
         size = page.width, page.height
     return pictures.drawn(document, index, None, pictures.WHOLE, pixels), size

@@ -8,4 +8,4 @@ _INDEPENDENCE = "The census shares the archive's list of members with the reader
 
 
 def survey(source: Source) -> Census:
-    return Census({}, _INDEPENDENCE, lambda: len(source.container(members)), lambda: filter(None, stored_sizes(source)))
+    return Census({}, _INDEPENDENCE, lambda: len(source.shared(members)), lambda: filter(None, stored_sizes(source)))

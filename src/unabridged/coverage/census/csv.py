@@ -4,7 +4,7 @@ import re
 
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally
-from unabridged.parsers.separated import PADDING, dialect_of, grammar, pieces
+from unabridged.parsers.csv_dialect import PADDING, dialect_of, grammar, pieces
 from unabridged.source import Source
 
 _INDEPENDENCE = (
@@ -17,7 +17,7 @@ def survey(source: Source) -> Census:
 
 
 def _filled_fields(source: Source) -> int:
-    separator = source.container(dialect_of).separator
+    separator = source.shared(dialect_of).separator
     syntax = grammar(separator)
     outside = "".join(c for c in PADDING if c not in separator + "\n")
     blank = f'[{outside}]*+| *+(?:=?"[{PADDING}]*+"|"=""[{PADDING}]*+""") *+'

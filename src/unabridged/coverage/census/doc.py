@@ -23,7 +23,7 @@ _DRAWINGS = {"body": 0, "headers": 1}
 
 
 def survey(source: Source) -> Census:
-    binary = source.container(WordBinary)
+    binary = source.shared(WordBinary)
     stories = [name for name, place in binary.stories.items() if place and name != "macros"]
     counters: dict[str, Callable[[], Tally]] = {name: partial(_count, binary, name) for name in stories}
     counters["text after the last story"] = lambda: Tally(binary.stray)

@@ -31,7 +31,7 @@ INDEPENDENCE = (
 
 
 def survey(source: Source) -> Census:
-    return survey_message(source.container(message_of))
+    return survey_message(source.shared(message_of))
 
 
 def survey_message(message: Entity) -> Census:
@@ -73,12 +73,12 @@ def sizes_of(message: Entity) -> Iterator[int]:
 
 
 def count_plain(source: Source) -> Tally:
-    return of_text(_ARMOUR.sub("", source.container(decode_whole).text))
+    return of_text(_ARMOUR.sub("", source.shared(decode_whole).text))
 
 
 def rich_or_plain(rich: Tally, plain: Source) -> Tally:
     """The addresses that plain text spells out do not make it the fuller version."""
-    text = _ADDRESSES.sub(" ", _ARMOUR.sub("", plain.container(decode_whole).text))
+    text = _ADDRESSES.sub(" ", _ARMOUR.sub("", plain.shared(decode_whole).text))
     words, shown = of_text(text), "\n".join(rich.seen.text())
     if words.characters > _FULLER * rich.weight:
         return words + _only_in(shown, text)
@@ -112,5 +112,5 @@ def _count_versions(parts: Sequence[Entity]) -> Tally:
 
 
 def _count_calendar(source: Source) -> Tally:
-    text = _ALARM.sub("", re.sub(r"\n[ \t]|\\[nN]", "", source.container(decode_whole).text))
+    text = _ALARM.sub("", re.sub(r"\n[ \t]|\\[nN]", "", source.shared(decode_whole).text))
     return of_text(*_CALENDAR_TEXT.findall(text))

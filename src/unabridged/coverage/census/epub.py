@@ -16,7 +16,7 @@ _INDEPENDENCE = (
 
 
 def survey(source: Source) -> Census:
-    book = source.container(Book)
+    book = source.shared(Book)
     references = () if book.package is None else book.package.iter("{*}itemref")
     in_spine = {reference.get("idref") for reference in references}
     paths = dict.fromkeys(name for name in book.archive.names() if name.lower().endswith(PAGE_SUFFIXES))

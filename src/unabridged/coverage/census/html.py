@@ -49,7 +49,7 @@ def survey(source: Source) -> Census:
 
 
 def count_fragment(source: Source) -> Tally:
-    page = source.container(markup)
+    page = source.shared(markup)
     pieces = _MARKUP.split(re.sub(_SYMBOLS, r"\1", page) if any(font in page for font in _SYMBOL_FONTS) else page)
     texts, tally = [pieces[0]], Tally()
     inert: list[bool] = []  # for each open template; one that declares a shadow root is shown (HTML 4.12.3)

@@ -13,7 +13,7 @@ _INDEPENDENCE = (
 
 
 def survey(source: Source) -> Census:
-    pages = range(source.container(Picture).page_count)
+    pages = range(source.shared(Picture).page_count)
     return Census(
         {f"p{at + 1}": partial(Tally, pages=1, ink_pages=1, images=int(at == 0)) for at in pages}, _INDEPENDENCE
     )

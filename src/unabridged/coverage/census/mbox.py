@@ -19,7 +19,7 @@ _INDEPENDENCE = (
 def survey(source: Source) -> Census:
     def messages() -> int:
         mailbox = narrowed(source)
-        quoted = mailbox.container(postmarks_of).quoted
+        quoted = mailbox.shared(postmarks_of).quoted
         count, at, held = 0, 0, b"\n"
         for chunk in mailbox.chunks():
             window = held + chunk

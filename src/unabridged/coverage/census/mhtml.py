@@ -15,7 +15,7 @@ def _with_strays(count: Callable[[], Tally], message: Entity) -> Tally:
 
 
 def survey(source: Source) -> Census:
-    site = source.container(site_of)
+    site = source.shared(site_of)
     if not site.root:
         return eml.survey_message(site.message)
     page = html.survey(site.root.text)

@@ -15,7 +15,7 @@ _MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<[^
 
 
 def survey(source: Source) -> Census:
-    cells = enumerate(source.container(notebook_of).cells, 1)
+    cells = enumerate(source.shared(notebook_of).cells, 1)
     return Census({f"cell{number}": partial(_cell, source, cell) for number, cell in cells}, _INDEPENDENCE)
 
 

@@ -60,14 +60,14 @@ _REPEATS = _xpath(f"*/@table:number-columns-repeated[parent::{_FILLED}]")
 
 
 def survey(source: Source) -> Census:
-    kind = source.container(odf.genre)
+    kind = source.shared(odf.genre)
     counters: dict[str, Callable[[], Tally]]
     if kind == "spreadsheet":
-        book = source.container(sheets)
+        book = source.shared(sheets)
         counters = {f"sheet{sheet.number}": partial(_count_sheet, book, sheet) for sheet in book.all}
         counters[CONTENT] = partial(_count_strays, book)
     elif kind in ("presentation", "drawing"):
-        deck = source.container(pages)
+        deck = source.shared(pages)
         first_uses = {page.tag.get(DRAW + "master-page-name"): page for page in reversed(deck.all)}
         unit = Tally(pages=1) if kind == "drawing" else Tally(slides=1)
         counters = {f"page{page.number}": partial(_count_page, deck, page, first_uses, unit) for page in deck.all}
@@ -121,7 +121,7 @@ def _count_points(chart: Element) -> Tally:
 
 
 def _count_story(source: Source, key: str) -> Tally:
-    file, trees = source.container(OpenDocument), source.container(text_trees)
+    file, trees = source.shared(OpenDocument), source.shared(text_trees)
     root = trees.content.root
     if key == "margins":
         masters = trees.styles.root.iterfind(f"{OFFICE}master-styles/*")

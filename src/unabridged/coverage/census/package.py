@@ -66,7 +66,7 @@ def survey_package(
     Any other part that has one of the `counters` is counted under the key that leads to it. A part of an unknown
     type is a key of its own, which no reader claims.
     """
-    package = source.container(Package)
+    package = source.shared(Package)
     counters = {**_COMMON, **counters}
     members: dict[str, list[tuple[Counter, str]]] = {}
     keys = {package.main: "officeDocument"}
@@ -97,7 +97,7 @@ def survey_package(
 
 def _is_file(source: Source, part: str) -> bool:
     """A .bin part is a compound file, and may be a control, an equation or a picture."""
-    package = source.container(Package)
+    package = source.shared(Package)
     if part not in package.archive or not part.endswith(".bin"):
         return part in package.archive
     from unabridged.coverage.census.objects import count_files

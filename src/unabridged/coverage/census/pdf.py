@@ -26,7 +26,7 @@ _SEGMENTS_PER_LETTER = 100
 
 
 def survey(source: Source) -> Census:
-    pdf = source.container(Pdf)
+    pdf = source.shared(Pdf)
     counters = {f"p{index + 1}": partial(_count_page, pdf, index) for index in range(pdf.page_count)}
     return Census(counters, _INDEPENDENCE, partial(_count_attachments, pdf), partial(_sizes, pdf))
 

@@ -41,7 +41,7 @@ _ORIGINALS = rb"drs/(?:shapexml|groupshapexml|e2oDoc|diagrams/data\d*)\.xml"
 
 
 def survey(source: Source) -> Census:
-    file = source.container(Presentation)
+    file = source.shared(Presentation)
     settings = {record.instance: record for record in file.records if record.type == ppt.MARGINS}
     masters = {page.id: page for page in file.masters}
     notes = {_number(page, ppt.NOTES_ATOM, 0): page for page in file.notes}

@@ -35,7 +35,7 @@ _NOT_CONTENT = frozenset(
 
 
 def survey(source: Source) -> Census:
-    package = source.container(Package)
+    package = source.shared(Package)
     counters = dict.fromkeys(("slide", "notesSlide", "comments"), _count_page)
     census = survey_package(
         source, {"officeDocument": lambda package, part: Tally(), **counters}, ["slide"], _NOT_CONTENT

@@ -34,7 +34,7 @@ _SETTING = re.compile(r"\\(?:(f|uc)(\d{1,10})|plain)")
 
 
 def survey(source: Source) -> Census:
-    tree = source.container(Tree)
+    tree = source.shared(Tree)
     tallies = cache(partial(_count, tree))
 
     def count(part: str) -> Tally:

@@ -7,4 +7,4 @@ from unabridged.source import Source
 
 
 def survey(source: Source) -> Census:
-    return survey_message(source.container(message_of))
+    return survey_message(source.shared(message_of))

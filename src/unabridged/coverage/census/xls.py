@@ -33,7 +33,7 @@ _SWITCHES = (11, 12)
 
 
 def survey(source: Source) -> Census:
-    stream = source.container(Stream)
+    stream = source.shared(Stream)
     count = partial(_count, stream, cache(partial(_blank_strings, stream)))
     counters = {f"the sheet at byte {start}": partial(count, start, end) for start, end in _sheets(stream)}
     return Census(counters, _INDEPENDENCE, partial(_count_embedded, stream))

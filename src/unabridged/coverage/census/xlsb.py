@@ -29,7 +29,7 @@ _SHARED = (parts.SHARED_STRING, parts.SHARED_STRING + _SHORT)
 
 
 def survey(source: Source) -> Census:
-    package = source.container(Package)
+    package = source.shared(Package)
     return survey_workbook(source, _Sheets(package).count, ["xlBinaryIndex"])._replace(independence=_INDEPENDENCE)
 
 

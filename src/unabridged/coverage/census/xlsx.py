@@ -47,7 +47,7 @@ _MARGIN = re.compile(rb"<(?:odd|even|first)(?:Header|Footer)\b[^<>]*>([^<]+)")
 
 
 def survey(source: Source) -> Census:
-    package = source.container(Package)
+    package = source.shared(Package)
     return survey_workbook(source, _Sheets(package).count)
 
 

@@ -30,10 +30,10 @@ class Strings(NamedTuple):
 
 
 class Stream:
-    """Get one with `source.container(Stream)`."""
+    """Get one with `source.shared(Stream)`."""
 
     def __init__(self, source: Source) -> None:
-        self.compound = source.container(Compound) if source.head.startswith(OLE_SIGNATURE) else None
+        self.compound = source.shared(Compound) if source.head.startswith(OLE_SIGNATURE) else None
         if self.compound:
             self.data = self.compound.read("Workbook" if "Workbook" in self.compound else "Book")
         else:

@@ -53,10 +53,10 @@ class Entry(IntEnum):
 
 
 class WordBinary:
-    """Get one with `source.container(WordBinary)`."""
+    """Get one with `source.shared(WordBinary)`."""
 
     def __init__(self, source: Source) -> None:
-        self.compound = compound = source.container(Compound)
+        self.compound = compound = source.shared(Compound)
         self.limits = source.options.limits
         self.main = main = compound.read("WordDocument")
         if len(main) < _HEADER_BYTES:

@@ -25,7 +25,7 @@ _FIRST_GUID = 3  # 2.2.3.1.2: lower indexes stand for sets that are not stored
 
 
 def message_of(source: Source) -> Message:
-    """Use it through `source.container`."""
+    """Use it through `source.shared`."""
     return _Storages(source).message()
 
 
@@ -75,7 +75,7 @@ class _Table:
 class _Storages:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._compound = source.container(Compound)
+        self._compound = source.shared(Compound)
         self._damage: list[str] = []
 
     def message(self) -> Message:

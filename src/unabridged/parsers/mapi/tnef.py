@@ -49,7 +49,7 @@ class _Cursor:
 
 
 def message_of(source: Source) -> Message:
-    """Use it through `source.container`."""
+    """Use it through `source.shared`."""
     data = source.whole()
     if not data.startswith(_SIGNATURE):
         raise DamagedError("it lacks the signature of TNEF")

@@ -173,7 +173,7 @@ def picture_type(media_type: str, filename: str) -> str:
 
 
 def message_of(source: Source) -> Entity:
-    """A file that is one message. Use it through `source.container`."""
+    """A file that is one message. Use it through `source.shared`."""
     source = narrowed(source)
     data = source.whole().removeprefix(codecs.BOM_UTF8)
     return parse(source, data if b"\n" in data.rstrip() else data.replace(b"\r", b"\n"))

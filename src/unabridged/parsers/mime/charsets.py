@@ -25,7 +25,7 @@ def narrowed(source: Source) -> Source:
     """The source itself, or as UTF-8 if an editor saved the whole file as UTF-16."""
     if not (source.options.encoding or source.head.startswith(_MARKS)):
         return source
-    if not source.container(encoding_of).codec.name.startswith(_WIDE):
+    if not source.shared(encoding_of).codec.name.startswith(_WIDE):
         return source
     if b"\0" not in source.head:  # a message from such a file, which is UTF-8 by now
         return source.inner(source.whole(), source.name)
@@ -43,14 +43,14 @@ def known_text(parent: Source, text: str) -> Source:
 
 
 def guesses(source: Source) -> set[str]:
-    """The encodings that `decoded` had to guess for a message's headers and names. Use `source.container`."""
+    """The encodings that `decoded` had to guess for a message's headers and names. Use `source.shared`."""
     return set()
 
 
 def decoded(parent: Source, data: bytes, charset: str) -> str:
     source = text_source(parent, data, charset)
-    if (encoding := source.container(encoding_of)).guessed:
-        parent.container(guesses).add(encoding.codec.name)
+    if (encoding := source.shared(encoding_of)).guessed:
+        parent.shared(guesses).add(encoding.codec.name)
     return decode_whole(source).text
 
 

@@ -50,8 +50,8 @@ class Site(NamedTuple):
 
 
 def site_of(source: Source) -> Site:
-    """Use it through `source.container`."""
-    message = source.container(message_of)
+    """Use it through `source.shared`."""
+    message = source.shared(message_of)
     pages = [leaf for leaf in message.leaves() if leaf.type in HTML_TYPES]
     if not pages or message.type not in ("multipart/related", *HTML_TYPES):
         return Site(message, None, [], {}, [])
@@ -60,7 +60,7 @@ def site_of(source: Source) -> Site:
     frames = {page: file_name(page.location) for page in pages if page is not root}
     by_name = {name: page for page, name in frames.items()}
     listed = [
-        (html.unescape(name), file_name(at)) for name, at in _SHEET.findall(root.text.container(decode_whole).text)
+        (html.unescape(name), file_name(at)) for name, at in _SHEET.findall(root.text.shared(decode_whole).text)
     ]
     sheets = {by_name[at]: name for name, at in listed if at in by_name}
     kept = [page for page, name in frames.items() if not (sheets and name == _TAB_STRIP)]

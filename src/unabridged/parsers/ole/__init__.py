@@ -16,7 +16,7 @@ _SMALL_SECTOR = 512
 
 
 class Compound:
-    """Get one with `source.container(Compound)`. Paths are joined by "/", and match without regard to case."""
+    """Get one with `source.shared(Compound)`. Paths are joined by "/", and match without regard to case."""
 
     def __init__(self, source: Source) -> None:
         self._limits = source.options.limits

@@ -1,4 +1,4 @@
-"""A PDF file, opened with pdfium. Get it with `source.container(Pdf)`."""
+"""A PDF file, opened with pdfium. Get it with `source.shared(Pdf)`."""
 
 import weakref
 from collections.abc import Iterator

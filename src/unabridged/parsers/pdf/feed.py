@@ -40,11 +40,11 @@ class Feed:
         return raw.FPDF_FILEACCESS(self._size + len(self.ending), callback(self._serve), None)
 
     def mend(self) -> bool:
-        from unabridged.parsers.pdf import mending
+        from unabridged.parsers.pdf import repair
 
-        if self._size <= mending.MOST_BYTES:
+        if self._size <= repair.MOST_BYTES:
             data = self._read(0, self._size)
-            self._size, self.ending = mending.whole_length(data), mending.ending(data)
+            self._size, self.ending = repair.whole_length(data), repair.ending(data)
         return bool(self.ending)
 
     def holds(self, *names: bytes) -> bool:

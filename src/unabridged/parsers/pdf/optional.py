@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from weakref import WeakKeyDictionary
 
-from unabridged.parsers.pdf import Pdf, mending
+from unabridged.parsers.pdf import Pdf, repair
 from unabridged.parsers.pdf.files import saved
 from unabridged.parsers.pdf.library import Handle, raw
 
@@ -26,9 +26,9 @@ def is_off(pdf: Pdf, annotation: Handle, page: int, index: int) -> bool:
         return False
     if pdf not in _KNOWN:
         with pdf.document() as document:
-            file = saved(document, mending.MOST_BYTES)
+            file = saved(document, repair.MOST_BYTES)
         root = _ROOT.search(file, max(file.rfind(b"trailer"), 0))
-        _KNOWN[pdf] = frozenset(_Objects(mending.objects_of(file)[0]).switched_off(int(root[1])) if root else ())
+        _KNOWN[pdf] = frozenset(_Objects(repair.objects_of(file)[0]).switched_off(int(root[1])) if root else ())
     return (page, index) in _KNOWN[pdf]
 
 

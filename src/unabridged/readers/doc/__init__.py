@@ -17,7 +17,7 @@ _MARGINS = ("headers", "header boxes")
 
 
 def read(source: Source) -> Contents:
-    binary = source.container(WordBinary)
+    binary = source.shared(WordBinary)
     file = WordFile(binary)
     plans = [PartPlan("body", PartKind.BODY, partial(_read_body, file), ("body", "boxes"))]
     for part_kind, kinds in _NOTE_KINDS.items():

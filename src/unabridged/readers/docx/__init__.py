@@ -20,7 +20,7 @@ _NOTE_KINDS = {PartKind.NOTES: (FOOTNOTE, ENDNOTE), PartKind.COMMENTS: (COMMENT,
 
 
 def read(source: Source) -> Contents:
-    package = source.container(Package)
+    package = source.shared(Package)
     file = WordFile(package)
     plans = [PartPlan("body", PartKind.BODY, partial(_read_body, file), (package.main,))]
     for part_kind, kinds in _NOTE_KINDS.items():
@@ -28,7 +28,7 @@ def read(source: Source) -> Contents:
             plans.append(PartPlan(part_kind.value, part_kind, partial(read_notes, file, parts), tuple(parts.values())))
     if margins := tuple(part for role in ROLES for part in file.parts(role)):
         plans.append(PartPlan("margins", PartKind.MARGINS, partial(read_margins, file), margins))
-    return Contents(plans, package.metadata, attachments=source.container(PackageObjects).attachments)
+    return Contents(plans, package.metadata, attachments=source.shared(PackageObjects).attachments)
 
 
 def _read_body(file: WordFile) -> Iterator[Block]:

@@ -19,7 +19,7 @@ def read_chunk(package: Package, part: str, relationship_id: str) -> list[Block]
             return [block for read in blocks_in_place(*found) for block in _in_flow(read)]
     except DamagedError as error:
         return [gaps.damaged("inserted document", error)]
-    return package.source.container(PackageObjects).anchor(target)
+    return package.source.shared(PackageObjects).anchor(target)
 
 
 def _in_flow(block: Block) -> Iterator[Block]:

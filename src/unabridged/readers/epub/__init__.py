@@ -22,7 +22,7 @@ _LISTS = ("author", "keywords")
 
 
 def read(source: Source) -> Contents:
-    book = source.container(Book)
+    book = source.shared(Book)
     order = chapters_of(book)
     if not order:
         raise DamagedError(f"{book.fault or 'its spine is empty'}, and it has no pages. Get an intact copy.")

@@ -14,7 +14,7 @@ from unabridged.source import Source
 
 
 def read(source: Source) -> Contents:
-    cells, metadata = source.container(notebook_of)
+    cells, metadata = source.shared(notebook_of)
     language = text_of(member(metadata, "language_info", "name") or member(metadata, "kernelspec", "language"))
     names = [f"cell{number}" for number in range(1, len(cells) + 1)]
     parts = [

@@ -23,9 +23,9 @@ _PROPERTIES = {
 
 
 def read(source: Source) -> Contents:
-    objects, kind = Objects(source), source.container(genre)
+    objects, kind = Objects(source), source.shared(genre)
     module = import_module(f"{__name__}.{_MODULES.get(kind, 'text')}")
-    metadata = partial(_metadata, source.container(OpenDocument))
+    metadata = partial(_metadata, source.shared(OpenDocument))
     contents = Contents(module.plans(source, objects), metadata, attachments=objects.attachments)
     if kind != "spreadsheet":
         return contents

@@ -14,7 +14,7 @@ from unabridged.source import Source
 
 def defined_names(source: Source) -> dict[str, str]:
     """Each with its formula in A1 form. A sheet's own name is given as Sheet!name."""
-    content = source.container(sheets)
+    content = source.shared(sheets)
     names = dict(_defined(content.rest.root, ""))
     for sheet in content.all:
         if content.mentions(sheet, b"named-expressions"):

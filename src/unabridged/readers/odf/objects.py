@@ -34,7 +34,7 @@ _Found = tuple[list[Block], Attachment | None]
 
 class Objects:
     def __init__(self, source: Source) -> None:
-        self.file = source.container(OpenDocument)
+        self.file = source.shared(OpenDocument)
         self._source = source
 
     def attachments(self) -> list[Attachment]:

@@ -53,7 +53,7 @@ def plans(source: Source, objects: Objects) -> list[PartPlan]:
 
 class _Workbook(DividedDocument):
     def __init__(self, source: Source, objects: Objects) -> None:
-        content = source.container(sheets)
+        content = source.shared(sheets)
         super().__init__(content, objects)
         self._rounds = source.options.numbers == "shown"
         if not content.all:

@@ -38,11 +38,11 @@ def plans(source: Source, objects: Objects) -> list[PartPlan]:
 
 class _Deck(DividedDocument):
     def __init__(self, source: Source, objects: Objects) -> None:
-        content = source.container(pages)
+        content = source.shared(pages)
         super().__init__(content, objects)
         if not content.all and (fault := self._fault):
             raise fault
-        self.kind = PartKind.PAGE if source.container(genre) == "drawing" else PartKind.SLIDE
+        self.kind = PartKind.PAGE if source.shared(genre) == "drawing" else PartKind.SLIDE
         self._unit = Unit.PAGES if self.kind is PartKind.PAGE else Unit.SLIDES
         self._places = {page.tag.get(DRAW + "name", ""): self.address(page) for page in content.all}
         self._first_uses = {page.tag.get(_MASTER): page.number for page in reversed(content.all)}

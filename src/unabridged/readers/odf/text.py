@@ -25,7 +25,7 @@ _APART = (OFFICE + "document", TEXT + "deletion")
 
 
 def plans(source: Source, objects: Objects) -> list[PartPlan]:
-    text = _Text(source.container(text_trees), objects)
+    text = _Text(source.shared(text_trees), objects)
     found = [PartPlan("body", PartKind.BODY, text.body, ("body",))]
     for kind, notes in ((PartKind.NOTES, text.notes), (PartKind.COMMENTS, text.comments)):
         if notes:

@@ -12,7 +12,7 @@ from unabridged.source import Source
 
 
 def read(source: Source) -> Contents:
-    pdf = source.container(Pdf)
+    pdf = source.shared(Pdf)
     pages = Pages(source, pdf)
     parts = []
     for index in range(pdf.page_count):

@@ -40,7 +40,7 @@ def warnings(source: Source, pdf: Pdf) -> list[Block]:
     with pdf.document() as document:
         form_type = raw.FPDF_GetFormType(document)
         found: list[Block] = [Gap(_XFA[form_type])] if form_type in _XFA else []
-        if source.container(_is_cut_short):
+        if source.shared(_is_cut_short):
             found.append(damaged("the end of the file", "the file was cut short, so pages or changes may be missing"))
         elif pdf.is_mended:
             found.append(damaged("list of pages", "it is broken, so pages may be missing or out of order"))
@@ -52,7 +52,7 @@ def warnings(source: Source, pdf: Pdf) -> list[Block]:
 def lost_content(source: Source, pdf: Pdf, index: int) -> Gap | None:
     """For a page that shows nothing: the gap, unless it is truly blank."""
     with pdf.document() as document:
-        if source.container(_is_cut_short) or not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
+        if source.shared(_is_cut_short) or not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
             return damaged("page", "it shows nothing, and the file is damaged", Unit.PAGES)
         if not all(inflates(data) for data in _deflated_contents(_alone(document, index)) if data):
             return damaged("page", "its content can't be unpacked", Unit.PAGES)

@@ -57,7 +57,7 @@ class Scans:
     def readings(self, index: int) -> list[Reading]:
         """Waits for what was started. Call it without pdfium's lock, which every other PDF in the process needs."""
         sheets = self._planned.get(index, ())
-        return [self._source.container(Engine).result((index, sheet.box)) for sheet in sheets]
+        return [self._source.shared(Engine).result((index, sheet.box)) for sheet in sheets]
 
     def complete(self, page: Page, seen: Seen, readings: Sequence[Reading]) -> Seen:
         if self._mode == "off":
@@ -75,7 +75,7 @@ class Scans:
             if page.index not in self._planned:
                 self._planned[page.index] = self._sheets(pdf, page, seen)
             for sheet in self._planned[page.index]:
-                self._source.container(Engine).start((page.index, sheet.box), partial(_draw, page, sheet))
+                self._source.shared(Engine).start((page.index, sheet.box), partial(_draw, page, sheet))
         except LimitError as error:
             self._planned[page.index], self._refused[page.index] = (), error.with_traceback(None)
         return bool(self._planned[page.index])
@@ -92,7 +92,7 @@ class Scans:
     def _look_ahead(self, index: int) -> None:
         """A page that is damaged says so in its turn."""
         if index not in self._planned:
-            pdf = self._source.container(_second_session)
+            pdf = self._source.shared(_second_session)
             with suppress(DamagedError), pdf.page(index) as page:
                 self._start(pdf, page, panes(pdf, page))
 

@@ -15,4 +15,4 @@ def read(source: Source) -> Contents:
     parts = [
         PartPlan(slide.address, PartKind.SLIDE, partial(reader.read, slide), (slide.address,)) for slide in deck.slides
     ]
-    return Contents(parts, source.container(Compound).metadata, attachments=deck.objects.attachments)
+    return Contents(parts, source.shared(Compound).metadata, attachments=deck.objects.attachments)

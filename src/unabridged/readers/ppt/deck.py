@@ -48,7 +48,7 @@ class Slide(NamedTuple):
 class Deck:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.file = file = source.container(Presentation)
+        self.file = file = source.shared(Presentation)
         self.slides = [_slide(position, page) for position, page in enumerate(file.slides)]
         self.masters = {page.id: page for page in file.masters}
         self._records = {record.type: record for record in file.records}

@@ -22,7 +22,7 @@ _TEXT_CONTROLS = ("Forms.TextBox", "Forms.Label", "Forms.CheckBox", "Forms.Optio
 class Objects:
     def __init__(self, source: Source, listed: Record | None) -> None:
         self._source = source
-        self._file = source.container(Presentation)
+        self._file = source.shared(Presentation)
         self._by_id: dict[int, Record] = {}
         for record in listed.children() if listed else ():
             if record.type in _MEDIA and (atom := _inside(record, _MEDIA_ATOM)):

@@ -11,10 +11,10 @@ from unabridged.source import Source
 
 
 def read(source: Source) -> Contents:
-    package = source.container(Package)
+    package = source.shared(Package)
     deck = Deck(package)
     reader = SlideReader(deck)
     parts = [
         PartPlan(slide.address, PartKind.SLIDE, partial(reader.read, slide), (slide.part,)) for slide in deck.slides
     ]
-    return Contents(parts, package.metadata, attachments=source.container(PackageObjects).attachments)
+    return Contents(parts, package.metadata, attachments=source.shared(PackageObjects).attachments)

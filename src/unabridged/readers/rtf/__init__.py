@@ -19,7 +19,7 @@ _PARTS = {PartKind.NOTES: ("footnote",), PartKind.COMMENTS: ("annotation",), Par
 
 
 def read(source: Source) -> Contents:
-    tree = source.container(Tree)
+    tree = source.shared(Tree)
     file = _File(source, tree)
     kinds = [PartKind.BODY, *(kind for kind, names in _PARTS.items() if not tree.names.isdisjoint(names))]
     plans = [PartPlan(kind.value, kind, partial(file.blocks, kind), (kind.value,)) for kind in kinds]

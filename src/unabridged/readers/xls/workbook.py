@@ -48,7 +48,7 @@ class _Listed(NamedTuple):
 
 class Workbook:
     def __init__(self, source: Source) -> None:
-        self.stream = source.container(Stream)
+        self.stream = source.shared(Stream)
         self.limits = source.options.limits
         self._rounds = source.options.numbers == "shown"
         listed = list(self._listed()) if self.stream.is_workbook else [_Listed(0)]

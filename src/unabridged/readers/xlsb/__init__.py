@@ -14,12 +14,12 @@ from unabridged.source import Source
 
 
 def read(source: Source) -> Contents:
-    package = source.container(Package)
+    package = source.shared(Package)
     book = Workbook(package)
     sheets = {tab.name: Sheet(book, tab, None).stored_rows for tab in {t.part: t for t in book.tabs}.values()}
     zeros = Zeros(sheets, asks_for_calculation=True) if book.asks_for_calculation else None
     parts = list(plans(book.tabs, lambda tab: Sheet(book, tab, zeros).blocks, package.main))
-    attachments = source.container(PackageObjects).attachments
+    attachments = source.shared(PackageObjects).attachments
     return Contents(parts, package.metadata, attachments=attachments, names=partial(_names, book))
 
 

@@ -13,12 +13,12 @@ from unabridged.source import Source
 
 
 def read(source: Source) -> Contents:
-    package = source.container(Package)
+    package = source.shared(Package)
     book = Workbook(package)
     zeros = book.zeros({tab.name: partial(stored_rows, book, tab) for tab in {t.part: t for t in book.tabs}.values()})
     parts = list(plans(book.tabs, lambda tab: Sheet(book, tab, zeros).blocks, package.main))
     return Contents(
-        parts, package.metadata, attachments=source.container(PackageObjects).attachments, names=partial(_names, book)
+        parts, package.metadata, attachments=source.shared(PackageObjects).attachments, names=partial(_names, book)
     )
 
 

@@ -21,7 +21,7 @@ _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"}
 class Page:
     def __init__(self, source: Source) -> None:
         self.data = source.whole()
-        self._codec = source.container(encoding_of).codec
+        self._codec = source.shared(encoding_of).codec
         self._errors = "surrogatepass" if self._codec.name.startswith("utf-16") else "surrogateescape"
         try:
             self._exact = self.decode(self.data)

@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from unabridged.atomic_write import replacing
 from unabridged.document.collector import collector_paused
-from unabridged.drafts import replacing
 from unabridged.errors import UsageError
 from unabridged.source import Input
 from unabridged.template.anchors import Anchor, anchor_of

@@ -25,7 +25,7 @@ class WordReport:
     format: Literal["office", "html"] = "office"
 
     def __init__(self, source: Source) -> None:
-        self._package = package = source.container(Package)
+        self._package = package = source.shared(Package)
         if source.cut_short:
             raise DamagedError(f"{source.cut_short}. Download or copy it again.")
         self._parts = Parts(package)

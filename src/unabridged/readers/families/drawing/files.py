@@ -49,4 +49,4 @@ def embedded_object(package: Package, part: str, relationship_id: str) -> list[B
             return [gaps.linked(link.target)]
     except DamagedError as error:
         return [gaps.damaged("embedded file", error)]
-    return package.source.container(PackageObjects).anchor(link.target)
+    return package.source.shared(PackageObjects).anchor(link.target)

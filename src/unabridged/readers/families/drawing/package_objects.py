@@ -22,11 +22,11 @@ _CACHED_POINT = rb"<(?:\w+:)?pt[\s>]"
 
 
 class PackageObjects:
-    """Get one with `source.container(PackageObjects)`."""
+    """Get one with `source.shared(PackageObjects)`."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._package = source.container(Package)
+        self._package = source.shared(Package)
         self._found: dict[str, tuple[list[Block], Attachment | None]] = {}
 
     def anchor(self, part: str) -> list[Block]:

@@ -42,7 +42,7 @@ def doubts_first(source: Source, blocks: Iterable[Block]) -> list[Block]:
     """A message's blocks, after one doubt for each encoding that was guessed in its headers, names or texts."""
     marks: list[DoubtMark] = []
     rest = _without_doubts(blocks, marks)
-    marks += map(guessed_encoding, sorted(source.container(guesses)))
+    marks += map(guessed_encoding, sorted(source.shared(guesses)))
     return [*{mark.doubt: mark for mark in marks}.values(), *rest]
 
 

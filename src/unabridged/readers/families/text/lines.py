@@ -20,13 +20,13 @@ def read_lines(source: Source) -> Iterator[Lines | Gap | DoubtMark]:
 
 def whole_text(source: Source) -> tuple[str, list[Gap | DoubtMark]]:
     """The text of a format that is parsed in memory, and what must be said of its decoding."""
-    text, count, offset = source.container(decode_whole)
+    text, count, offset = source.shared(decode_whole)
     gaps = [Gap(undecodable(source, count, offset), visible=False)] if count else []
     return text, [*encoding_doubts(source), *gaps]
 
 
 def encoding_doubts(source: Source) -> list[DoubtMark]:
-    encoding = source.container(encoding_of)
+    encoding = source.shared(encoding_of)
     return [guessed_encoding(encoding.codec.name)] if encoding.guessed else []
 
 
@@ -36,7 +36,7 @@ def guessed_encoding(name: str) -> DoubtMark:
 
 
 def undecodable(source: Source, count: int, offset: int) -> Omission:
-    cause = f"they are binary data, or not valid {source.container(encoding_of).codec.name}"
+    cause = f"they are binary data, or not valid {source.shared(encoding_of).codec.name}"
     advice = "if the text is in another encoding, name it with --encoding"
     return Omission("undecodable text", Reason.DEGRADED, count, Unit.BYTES, cause, advice, offset=offset)
 

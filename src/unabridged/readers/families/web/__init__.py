@@ -28,14 +28,14 @@ def read_fragment(
     source: Source, picture: Pictures | None = None, note_prefix: str = "", sheets: Stylesheets | None = None
 ) -> list[Block]:
     """All the content, none of it boilerplate. `note_prefix` keeps the refs of several files' notes apart."""
-    with tree.built(source.container(_parsed)) as root:
+    with tree.built(source.shared(_parsed)) as root:
         visibility.resolve(root, sheets)
         return _blocks(source, root, picture, note_prefix)
 
 
 def read_page(source: Source, picture: Pictures | None = None, sheets: Stylesheets | None = None) -> Contents:
     """One part, which answers for the census's key "body"."""
-    document = source.container(_parsed)
+    document = source.shared(_parsed)
 
     def read() -> list[Block]:
         with tree.built(document) as root:
@@ -52,12 +52,12 @@ def read_page(source: Source, picture: Pictures | None = None, sheets: Styleshee
 
 
 def _parsed(source: Source) -> LexborHTMLParser:
-    return tree.parse(source.container(markup), source.options.limits)
+    return tree.parse(source.shared(markup), source.options.limits)
 
 
 def _blocks(source: Source, root: tree.Page, picture: Pictures | None, note_prefix: str = "") -> list[Block]:
     # A first selector costs twice what a short page's parse does.
-    may_have_base = _BASE.search(source.container(markup))
-    base = attribute(source.container(_parsed), "base[href]", "href") if may_have_base else ""
+    may_have_base = _BASE.search(source.shared(markup))
+    base = attribute(source.shared(_parsed), "base[href]", "href") if may_have_base else ""
     doubts = [DoubtMark(_UNAPPLIED_RULES)] if root.has_unapplied_rules else []
     return [*whole_text(source)[1], *doubts, *blocks_of(root, source.options.limits, picture, base, note_prefix)]

@@ -68,7 +68,7 @@ def stretch(formula: str) -> Stretch:
 
 
 def unpacked(name: str, data: bytes) -> Mapping[str, bytes]:
-    archive = Source(io.BytesIO(data), name, Options()).container(Archive)
+    archive = Source(io.BytesIO(data), name, Options()).shared(Archive)
     archive.check_limits()
     return {part: archive.read(part) for part in archive.names()}
 

@@ -103,7 +103,7 @@ class _Loader:
             self.is_whole &= bool(_FONTS.search(address))
         elif source not in self._loaded:
             self._loaded.add(source)
-            self._add_sheet(source.container(_sheet_of), address, depth)
+            self._add_sheet(source.shared(_sheet_of), address, depth)
 
 
 def _sheet_of(source: Source) -> rules.Sheet:

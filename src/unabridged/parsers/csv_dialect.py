@@ -116,7 +116,7 @@ def dialect_of(source: Source) -> Dialect:
 
 def pieces(source: Source) -> Iterator[Decoded]:
     """The text after any `sep=` line, in pieces of whole records that end in a line break."""
-    dialect = source.container(dialect_of)
+    dialect = source.shared(dialect_of)
     syntax, skip = grammar(dialect.separator), dialect.start
     held: list[str] = []
     size = wanted = bad_bytes = offset = 0

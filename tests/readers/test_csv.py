@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import unabridged
 from unabridged.model import Grid
-from unabridged.parsers import separated
+from unabridged.parsers import csv_dialect
 from unabridged.readers import csv as reader
 
 
@@ -98,7 +98,7 @@ def test_unclosed_quote_costs_no_later_row():
 
 
 def test_quote_that_stays_open_is_given_up(monkeypatch):
-    monkeypatch.setattr(separated, "_LONGEST_FIELD", 1000)
+    monkeypatch.setattr(csv_dialect, "_LONGEST_FIELD", 1000)
     assert len(rows('a,b\n1,"x\n' + "2,y\n" * 40_000, notice="Sheet1!B2")) == 40_002
 
 
