@@ -11,7 +11,7 @@ import pytest
 from unabridged import Document, Limits
 
 TESTS = Path(__file__).parents[1] / "tests"
-AREAS = "core data doc docx drawing epub equations html mail odf pdf ppt pptx rtf spreadsheetml text xls xlsb xlsx"
+AREAS = "detect document parsers readers"
 #: A property test reads a hundred files that are much alike.
 _FILES_OF_A_TEST = 4
 _MOST_BYTES = 40_000

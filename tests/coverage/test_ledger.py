@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unabridged.coverage.account import Account
 from unabridged.coverage.census import Census
 from unabridged.coverage.counts import Counts
 from unabridged.coverage.ledger import Ledger
+from unabridged.coverage.output import OutputCounter
 from unabridged.coverage.tally import Tally, letters
 from unabridged.model import (
     Figure,
@@ -38,7 +38,7 @@ def coverage_of(*parts, unclaimed=None):
     ledger = Ledger(Counts(lambda: census, nullcontext, attached=False))
     ledger.expect(plans, lambda index: None)
     for plan, (_, *blocks) in zip(plans, parts, strict=True):
-        account = Account()
+        account = OutputCounter()
         for block in blocks:
             account.add(block, plan.name)
         ledger.settle(plan, account)

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import unabridged
-from unabridged.coverage import account, content
+from unabridged.coverage import content, output
 from unabridged.coverage.cells import Taken, repeated_points
 from unabridged.coverage.content import unmatched
 from unabridged.coverage.tally import letters, seen_in, seen_together
@@ -114,7 +114,7 @@ def test_a_large_surplus_hides_no_loss():
 
 @pytest.mark.parametrize("held", [1000, 10])
 def test_a_doubled_paragraph_hides_no_lost_one(monkeypatch, held):
-    monkeypatch.setattr(account.Account.__init__, "__defaults__", (held,))
+    monkeypatch.setattr(output.OutputCounter.__init__, "__defaults__", (held,))
     data = docx("".join(map(p, LINES)))
     coverage = coverage_with(monkeypatch, data, "a.docx", blocks=lambda found: [*found[:3], replace(found[0])])
     assert coverage.status == "shallow"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from unabridged.audit.dialect import excerpts
 from unabridged.audit.report import Missing
 from unabridged.audit.seeking import Sought
-from unabridged.coverage.ledger import Balance
+from unabridged.coverage.ledger import PartCoverage
 from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.model import Omission, Reason, Unit
 from unabridged.render import phrases
@@ -53,7 +53,7 @@ def unread(omission: Omission, part: str) -> Missing:
     return Missing(address, omission.subject, phrases.explanation(omission), size, address, part, unread=True)
 
 
-def of_ledger(line: Balance, shown: Sequence[Missing]) -> Iterator[Missing]:
+def of_ledger(line: PartCoverage, shown: Sequence[Missing]) -> Iterator[Missing]:
     """What the reader lost of a part. `shown` are the passages behind it, where the census has them."""
     named = [unread(omission, line.part) for omission in line.omissions if omission.reason is not Reason.POLICY]
     yield from named

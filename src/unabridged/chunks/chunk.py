@@ -10,8 +10,8 @@ from unabridged.chunks.packing import Passage, packed, steady_text
 from unabridged.chunks.splitting import Budget, fitted
 from unabridged.chunks.tokens import Tokenizer, counter_of
 from unabridged.chunks.walking import units_of
-from unabridged.coverage.account import Omissions
 from unabridged.coverage.ledger import Coverage, Status
+from unabridged.coverage.output import Omissions
 from unabridged.errors import UsageError
 from unabridged.model import Doubt, Omission, Role
 from unabridged.render.selection import Attached

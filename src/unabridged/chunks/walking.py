@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from unabridged.chunks.lines import LineMarks
 from unabridged.chunks.units import Facts, Joint, Section, Setting, Unit
-from unabridged.coverage.account import Account, Omissions
 from unabridged.coverage.doubts import DoubtScope
+from unabridged.coverage.output import Omissions, OutputCounter
 from unabridged.model import (
     BODY,
     Block,
@@ -166,7 +166,7 @@ class _Walk:
     def _facts(self, block: Block) -> Facts:
         if _is_plain(block):
             return _PLAIN
-        account = Account()
+        account = OutputCounter()
         account.add(block)
         shown = list(filter(self._view.shows, descend([block]))) if self._view.shows(block) else []
         roles = {inner.role.value for inner in shown if inner is block or inner.role is not Role.BODY}

@@ -7,8 +7,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from unabridged.coverage import findings
-from unabridged.coverage.account import Account
 from unabridged.coverage.counts import Counts
+from unabridged.coverage.output import OutputCounter
 from unabridged.coverage.tally import Tally, total
 from unabridged.model import Doubt, Omission, PartKind, PartPlan, Reason, Unit
 
@@ -36,7 +36,7 @@ _WORSENING = list(Status)
 
 
 @dataclass
-class Balance:
+class PartCoverage:
     """One part's line in the ledger."""
 
     part: str
@@ -87,7 +87,7 @@ class Coverage:
     #: Whether the source truly holds nothing.
     empty: bool
     notices: Sequence[str]
-    parts: Sequence[Balance] = field(repr=False)
+    parts: Sequence[PartCoverage] = field(repr=False)
     #: The estimate and the independence. Only a pending coverage has the ledger, and so the source, in their place.
     _census: "tuple[Tally, str] | Ledger" = field(repr=False, compare=False)
 
@@ -106,7 +106,7 @@ class _Child(NamedTuple):
 
     status: Status
     estimate: Tally
-    lines: Sequence[Balance]
+    lines: Sequence[PartCoverage]
     omissions: Sequence[Omission]
     doubts: Sequence[Doubt]
     ocr: bool
@@ -136,7 +136,7 @@ class Ledger:
         self._parts: Sequence[PartPlan] = ()
         self._attached: dict[str, int] = {}
         self._inner: Callable[[int], Ledger | None] | None = None
-        self._accounts: dict[str, Account] = {}
+        self._accounts: dict[str, OutputCounter] = {}
         self._children: dict[str, _Child] = {}
         self._sizes: dict[str, int] = {}
         self._altered = 0
@@ -160,7 +160,7 @@ class Ledger:
     def is_settled(self, part: PartPlan) -> bool:
         return part.name in self._accounts
 
-    def settle(self, part: PartPlan, account: Account) -> None:
+    def settle(self, part: PartPlan, account: OutputCounter) -> None:
         """Enter a part that has been read to its end."""
         account.close(self.counts.seen(part.sources), part.read)
         self._accounts[part.name] = account
@@ -183,25 +183,27 @@ class Ledger:
             found = child.coverage()
             placed = set(child._inner_notices())
             notices = [text if text in placed else f"{self._prefix}{part.name}: {text}" for text in found.notices]
-            lines = [Balance(self._prefix + part.name, Tally(), Tally(attachments=1), []), *found.parts]
+            lines = [PartCoverage(self._prefix + part.name, Tally(), Tally(attachments=1), []), *found.parts]
             entry = _Child(found.status, child.estimate(), lines, found.omissions, found.doubts, found.ocr, notices)
             self._children[part.name] = entry
-            self.settle(part, Account())
+            self.settle(part, OutputCounter())
 
-    def unclaimed(self) -> list[Balance]:
+    def unclaimed(self) -> list[PartCoverage]:
         """What belongs to no part: what only the census found, and the end of a file that was cut short."""
         claimed = {key for part in self._parts for key in part.sources}
         lines = []
         for key in self.counts.keys:
             if key not in claimed and (count := self.counts.of([key])).weight:
-                lines.append(Balance(self._prefix + key, count, Tally(), findings.unknown(self._prefix + key, count)))
+                lines.append(
+                    PartCoverage(self._prefix + key, count, Tally(), findings.unknown(self._prefix + key, count))
+                )
         whole = self._prefix.removesuffix("/") or "file"
         losses = findings.missed_attachments(self._missed_attachments(), whole)
         losses += findings.altered_attachments(self._altered, whole)
         losses += findings.cut_short(self._cut_short(), whole)
         if self.counts.fault and not losses and not any(map(_has_failure, self._accounts.values())):
             losses.append(findings.uncounted(self.counts.fault, whole))
-        return [*lines, Balance(whole, Tally(), Tally(), losses)] if losses else lines
+        return [*lines, PartCoverage(whole, Tally(), Tally(), losses)] if losses else lines
 
     def coverage(self) -> Coverage:
         if self._verdict is None or self._verdict[0] != self._faults():
@@ -217,7 +219,7 @@ class Ledger:
         accounts = [self._accounts[part.name] for part in read]
         children = self._children.values()
         pending = len(read) < len(self._parts)
-        lines: list[Balance] = []
+        lines: list[PartCoverage] = []
         omissions: list[Omission] = []
         doubts: list[Doubt] = []
         for part in read:
@@ -272,23 +274,25 @@ class Ledger:
         inner = self._inner(self._attached[name]) if self._inner and name not in self._accounts else None
         return inner.estimate() if inner else Tally()
 
-    def _balance(self, part: PartPlan) -> Balance:
+    def _balance(self, part: PartPlan) -> PartCoverage:
         account = self._accounts[part.name]
         extracted, omissions = account.extracted, account.omissions.records()
         unit = UNIT_OF_PART.get(part.kind)
         if unit and not any(omission.unit is unit for omission in omissions):
             extracted += Tally(**{unit.value: 1})
         uncounted = account.recognised - account.replaced
-        return Balance(self._prefix + part.name, self.estimate(part), extracted, omissions, uncounted, account.surplus)
+        return PartCoverage(
+            self._prefix + part.name, self.estimate(part), extracted, omissions, uncounted, account.surplus
+        )
 
 
-def counted_share(lines: Sequence[Balance]) -> float:
+def counted_share(lines: Sequence[PartCoverage]) -> float:
     """The share of the counted text that is out or set aside by policy."""
     weight = sum(line.estimate.weight for line in lines)
     return 1 - sum(line.missing.weight for line in lines) / weight if weight else 1.0
 
 
-def _share_of_parts(lines: Sequence[Balance], losses: Sequence[Omission]) -> float:
+def _share_of_parts(lines: Sequence[PartCoverage], losses: Sequence[Omission]) -> float:
     """The share of the parts that were read.
 
     It stands in for the text of a scan or a locked file, which no census counts. The lost end of a body is left out
@@ -300,7 +304,7 @@ def _share_of_parts(lines: Sequence[Balance], losses: Sequence[Omission]) -> flo
     return read / (read + unread) if unread > 0 else 1.0
 
 
-def _lost_part(line: Balance) -> bool:
+def _lost_part(line: PartCoverage) -> bool:
     return any(omission.unit in UNIT_OF_PART.values() for omission in line.omissions)
 
 
@@ -308,11 +312,11 @@ def _is_whole(loss: Omission) -> bool:
     return loss.unit in WHOLE_UNITS or loss.subject == findings.PICTURES_ONLY
 
 
-def _has_failure(account: Account) -> bool:
+def _has_failure(account: OutputCounter) -> bool:
     return any(omission.reason in (Reason.FAILED, Reason.LIMIT) for omission in account.omissions.records())
 
 
-def _lost_whole(lines: Sequence[Balance], losses: Sequence[Omission]) -> bool:
+def _lost_whole(lines: Sequence[PartCoverage], losses: Sequence[Omission]) -> bool:
     """Whether a page, slide, sheet or attached document is unread, by a reader's word or by the count."""
     if any(map(_is_whole, losses)):
         return True

@@ -5,8 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from unabridged import addresses
-from unabridged.coverage.account import Account
 from unabridged.coverage.ledger import UNIT_OF_PART, Ledger
+from unabridged.coverage.output import OutputCounter
 from unabridged.document.collector import gathered
 from unabridged.document.guard import Guard, refusal_gap
 from unabridged.document.nesting import Nest
@@ -88,7 +88,7 @@ class Part:
             if ledger.is_settled(self._plan):
                 yield from blocks
                 return
-            account = Account()
+            account = OutputCounter()
             for block in blocks:
                 account.add(block)
                 yield block

@@ -5,22 +5,22 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from unabridged.coverage import findings
-from unabridged.coverage.account import Account
 from unabridged.coverage.ledger import UNIT_OF_PART, Coverage, Ledger
+from unabridged.coverage.output import OutputCounter
 from unabridged.coverage.tally import Tally, seen_together
 from unabridged.model import Block, Omission, PartKind, PartPlan, Reason, Unit
 
 _UNPROVED = "proof"
 
 
-class _Pool(Account):
+class _Pool(OutputCounter):
     def __init__(self) -> None:
         super().__init__()
         #: How many pages, slides and sheets were planned, and how many of them gave anything.
         self.planned: Counter[Unit] = Counter()
         self.answered: Counter[Unit] = Counter()
 
-    def absorb(self, account: Account, unit: Unit | None) -> None:
+    def absorb(self, account: OutputCounter, unit: Unit | None) -> None:
         omissions = account.omissions.records()
         self._tally += account.extracted
         if unit:
@@ -57,7 +57,7 @@ class PooledLedger(Ledger):
             return super().is_settled(part)
         return part.name in self._absorbed
 
-    def settle(self, part: PartPlan, account: Account) -> None:
+    def settle(self, part: PartPlan, account: OutputCounter) -> None:
         if part.kind is PartKind.ATTACHMENT:
             super().settle(part, account)
         elif not self.is_settled(part):

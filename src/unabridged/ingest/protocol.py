@@ -14,7 +14,7 @@ from unabridged.errors import LimitError
 from unabridged.ingest.jobs import Stage
 from unabridged.ingest.validation import InvalidError, check_fragment, check_ledger, check_tally, require
 from unabridged.limits import GIB, MIB, Limits
-from unabridged.render.schema import Balance, Coverage, Doubt, Omission, Tally
+from unabridged.render.schema import Coverage, Doubt, Omission, PartCoverage, Tally
 from unabridged.store.records import Failure, Fault, Fragment, ReaderId, Reading, Recipe, Status
 
 MESSAGE_BYTES = 8 * MIB
@@ -45,7 +45,7 @@ class Page(_Message):
 class Entries(_Message):
     """Some of a ledger's lists, which are too long for one message in a large archive."""
 
-    parts: list[Balance] = []
+    parts: list[PartCoverage] = []
     omissions: list[Omission] = []
     notices: list[str] = []
     doubts: list[Doubt] = []

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from unabridged.coverage.account import Account
+from unabridged.coverage.output import OutputCounter
 from unabridged.coverage.tally import Tally, counted
 from unabridged.model import Block, Bookmark, Heading, Lines, PartKind
 from unabridged.render import escape, leaves
@@ -117,7 +117,7 @@ def remark_on(blocks: Iterable[Block]) -> str:
 
 
 def headings_of(blocks: Iterable[Block]) -> list[OutlineHeading]:
-    account = Account()
+    account = OutputCounter()
     found: list[OutlineHeading] = []
     unfinished: list[tuple[OutlineHeading, int]] = []  # each with the count of characters before it
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, cast
 
-from unabridged.coverage.account import Account
 from unabridged.coverage.doubts import DoubtScope
+from unabridged.coverage.output import OutputCounter
 from unabridged.errors import AddressError
 from unabridged.model import Block, Doubt, DoubtMark, Gap, Lines, Note, Omission
 from unabridged.render.cursor import Position
@@ -120,7 +120,7 @@ class Walk:
         return part.blocks_near(wanted)
 
     def _block(self, block: Block, place: Place, start: Position) -> Iterator[Slice]:
-        account = Account()
+        account = OutputCounter()
         account.add(block)
         omissions = list(filter(self._renderer.view.omits, account.omissions.records()))
         pieces = self._renderer.pieces(block, place) or ([Piece("", apart=False)] if omissions else [])

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from unabridged.coverage.account import Omissions
 from unabridged.coverage.ledger import SHALLOW_BELOW, Coverage, Status, counted_share
+from unabridged.coverage.output import Omissions
 from unabridged.coverage.tally import counted
 from unabridged.model import Doubt, Omission, Reason, Unit
 from unabridged.render.view import View

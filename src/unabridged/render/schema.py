@@ -267,7 +267,7 @@ class Attached(Struct):
     parts: list[Part]
 
 
-class Balance(Struct):
+class PartCoverage(Struct):
     """One part's line in the ledger."""
 
     part: str
@@ -292,7 +292,7 @@ class Coverage(Struct):
     omissions: list[Omission]
     notices: list[str]
     independence: str
-    parts: list[Balance]
+    parts: list[PartCoverage]
     doubts: list[Doubt] = []
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from unabridged.coverage.account import BOILERPLATE, DELETION, OUT_OF_VIEW
+from unabridged.coverage.output import BOILERPLATE, DELETION, OUT_OF_VIEW
 from unabridged.model import SHOWN_BY_ALL, Block, Omission, Role
 
 

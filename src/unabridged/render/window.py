@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from unabridged.coverage.account import Omissions
+from unabridged.coverage.output import Omissions
 from unabridged.errors import CursorError, UsageError
 from unabridged.model import Block, Doubt, Omission
 from unabridged.render import cursor as cursors

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from unabridged.coverage.account import Omissions
 from unabridged.coverage.doubts import located
+from unabridged.coverage.output import Omissions
 from unabridged.model import Block, Doubt, DoubtMark, Figure, Gap, descend
 from unabridged.render import phrases
 from unabridged.search.excerpts import clipped

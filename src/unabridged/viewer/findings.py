@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from unabridged.coverage.ledger import Balance, Coverage
+from unabridged.coverage.ledger import Coverage, PartCoverage
 from unabridged.model import Gap, Omission, Reason, descend
 from unabridged.render import phrases
 from unabridged.render.view import View
@@ -38,7 +38,7 @@ def from_ledger(sections: list[Section], coverage: Coverage) -> Verdict:
     return Verdict(ratio, headline.partition(" (")[0], [*filter(None, [rest]), *coverage.notices])
 
 
-def _enter(line: Balance, section: Section) -> None:
+def _enter(line: PartCoverage, section: Section) -> None:
     losses = _losses(line.omissions)
     shown = {omission.subject for entry in section.entries for omission in _gaps(entry)}
     section.losses += [_loss(omission) for omission in losses if omission.subject not in shown]

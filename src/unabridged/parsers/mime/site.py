@@ -59,9 +59,7 @@ def site_of(source: Source) -> Site:
     root = next((page for page in pages if start and page.content_id == start), pages[0])
     frames = {page: file_name(page.location) for page in pages if page is not root}
     by_name = {name: page for page, name in frames.items()}
-    listed = [
-        (html.unescape(name), file_name(at)) for name, at in _SHEET.findall(root.text.shared(decode_whole).text)
-    ]
+    listed = [(html.unescape(name), file_name(at)) for name, at in _SHEET.findall(root.text.shared(decode_whole).text)]
     sheets = {by_name[at]: name for name, at in listed if at in by_name}
     kept = [page for page, name in frames.items() if not (sheets and name == _TAB_STRIP)]
     return Site(message, root, kept, sheets, [name for name, at in listed if at not in by_name])

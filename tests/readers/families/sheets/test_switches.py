@@ -3,7 +3,7 @@
 import struct
 
 import unabridged
-from unabridged.coverage.account import Account
+from unabridged.coverage.output import Account
 
 from builders import odf, xls, xlsb, xlsx
 from builders.package import RELATIONSHIPS

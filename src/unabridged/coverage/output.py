@@ -68,7 +68,7 @@ class Omissions:
         return list(self._records.values())
 
 
-class Account:
+class OutputCounter:
     """What came out of some blocks. Whatever policy sets aside is an omission, not yield."""
 
     def __init__(self, held: float = _HELD_LETTERS) -> None:
@@ -237,7 +237,7 @@ class Account:
             self._set_aside(_SET_ASIDE[block.role], letters(block.text), Unit.CHARACTERS, address)
             self._unseen.append(block.text)
             return
-        inner = Account(math.inf)
+        inner = OutputCounter(math.inf)
         inner._count(block, address)
         self._set_aside(_SET_ASIDE[block.role], inner.extracted.characters, Unit.CHARACTERS, address)
         self._set_aside(_SET_ASIDE[block.role], inner.extracted.cells, Unit.CELLS, address)
@@ -280,7 +280,7 @@ def _outside(text: str, spans: list[Span]) -> str:
 def _texts_of(blocks: Iterable[Block]) -> Iterator[str]:
     """The text that an account holds of these blocks, as a stream."""
     for block in blocks:
-        account = Account(math.inf)
+        account = OutputCounter(math.inf)
         account.add(block)
         account.count_texts()
         yield from account._texts
