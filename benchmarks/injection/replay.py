@@ -13,7 +13,7 @@ from injection.kinds import Reading
 from injection.passages import Passage, passages
 from unabridged.audit import Report
 from unabridged.coverage.census import Census, survey
-from unabridged.document import workings
+from unabridged.document import session
 from unabridged.document.attachment import AttachedPart
 from unabridged.document.part import Part
 from unabridged.kinds import Kind
@@ -36,8 +36,8 @@ class Replay:
 
     def __enter__(self) -> "Replay":
         with ExitStack() as stack:
-            stack.enter_context(patch.object(workings, "open_contents", self._open_contents))
-            stack.enter_context(patch.object(workings, "survey", self._survey))
+            stack.enter_context(patch.object(session, "open_contents", self._open_contents))
+            stack.enter_context(patch.object(session, "survey", self._survey))
             document = stack.enter_context(self._open())
             self.kind = document.kind
             blocks = (block for part in document.parts for block in descend(part.blocks()))

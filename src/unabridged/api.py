@@ -64,7 +64,7 @@ def extract(
     options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, False, numbers, credentials)
     document = _open(file, options, type, name, snapshot=True)
     with collector_paused():
-        document._workings.keep()
+        document.session.keep()
     return document
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from unabridged.cache import pack
-from unabridged.document import serving, workings
+from unabridged.document import serving, session
 
 
 @pytest.fixture
@@ -19,6 +19,6 @@ def folder(monkeypatch):
 @pytest.fixture
 def readings(monkeypatch):
     """The kinds of the files whose readers have been opened."""
-    opened, open_contents = [], workings.open_contents
-    monkeypatch.setattr(workings, "open_contents", lambda *given: opened.append(given[1]) or open_contents(*given))
+    opened, open_contents = [], session.open_contents
+    monkeypatch.setattr(session, "open_contents", lambda *given: opened.append(given[1]) or open_contents(*given))
     return opened

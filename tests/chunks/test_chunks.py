@@ -167,7 +167,14 @@ def test_recognised_text_carries_its_page_and_lowest_confidence():
         FakePart("p2", [Paragraph("Pay", ocr=0.9), Paragraph("soon", ocr=0.7)], PartKind.PAGE),
     ]
     coverage = SimpleNamespace(status=Status.PROVISIONAL, empty=False)
-    scan = SimpleNamespace(name="a.pdf", kind="pdf", sha256="0", parts=pages, _closing=list, finish=lambda: coverage)
+    scan = SimpleNamespace(
+        name="a.pdf",
+        kind="pdf",
+        sha256="0",
+        parts=pages,
+        session=SimpleNamespace(closing=list),
+        finish=lambda: coverage,
+    )
     [chunk] = chunks_of(scan, 512, None, View())
     found = chunk.metadata
     assert chunk.text == "# Terms\n\nPay\n\nsoon"

@@ -15,7 +15,7 @@ from unabridged.coverage import content, output
 from unabridged.coverage.cells import Taken, repeated_points
 from unabridged.coverage.content import unmatched
 from unabridged.coverage.tally import letters, seen_in, seen_together
-from unabridged.document import workings
+from unabridged.document import session
 from unabridged.model import Grid
 from unabridged.readers.registry import open_contents
 
@@ -58,13 +58,13 @@ def coverage_with(monkeypatch, data, name, *, blocks=list, files=list):
     """The coverage when the outermost reader's blocks and attachments are changed."""
 
     def faulty(source, kind):
-        monkeypatch.setattr(workings, "open_contents", open_contents)
+        monkeypatch.setattr(session, "open_contents", open_contents)
         contents = open_contents(source, kind)
         parts = [plan._replace(read=lambda plan=plan: blocks(list(plan.read()))) for plan in contents.parts]
         return contents._replace(parts=parts, attachments=lambda: files(contents.attachments()))
 
     assert unabridged.extract(data, name=name).coverage.status == "complete"
-    monkeypatch.setattr(workings, "open_contents", faulty)
+    monkeypatch.setattr(session, "open_contents", faulty)
     return unabridged.extract(data, name=name).coverage
 
 

@@ -8,7 +8,7 @@ import unabridged
 from unabridged import Doubt
 from unabridged.cache import pack
 from unabridged.cli import main
-from unabridged.document import serving, workings
+from unabridged.document import serving, session
 from unabridged.model import Box, DoubtMark, Paragraph, Role, Table
 
 from builders.docx import docx, p, tbl, tr
@@ -25,14 +25,14 @@ def edit(monkeypatch):
     """Passes the blocks of each Word body through a function."""
 
     def install(change):
-        def open_contents(source, kind, real=workings.open_contents):
+        def open_contents(source, kind, real=session.open_contents):
             contents = real(source, kind)
             if kind.name != "docx":
                 return contents
             body, *others = contents.parts
             return contents._replace(parts=[body._replace(read=lambda: change(body.read())), *others])
 
-        monkeypatch.setattr(workings, "open_contents", open_contents)
+        monkeypatch.setattr(session, "open_contents", open_contents)
 
     return install
 

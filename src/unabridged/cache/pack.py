@@ -67,7 +67,9 @@ class Writer:
         listed = []
         for part in parts:
             child = part.document
-            offset = yield from self._document(child.parts, child._closing) if child else self._part(part.blocks())
+            offset = (
+                yield from self._document(child.parts, child.session.closing) if child else self._part(part.blocks())
+            )
             listed.append([part.name, part.address, part.kind.value, part.label, child is not None, offset])
         return (yield from self._record([listed, closing()]))
 
@@ -145,7 +147,11 @@ class KeptDocument:
         listed, self._closing_blocks = pack.load(offset)
         self.parts = cast(Sequence[PartLike], [KeptPart(pack, *facts) for facts in listed])
 
-    def _closing(self) -> list[Block]:
+    @property
+    def session(self) -> "KeptDocument":
+        return self
+
+    def closing(self) -> list[Block]:
         return list(self._closing_blocks)
 
 

@@ -107,7 +107,7 @@ class _Walk:
                 if unit.text and not self._started:
                     unit.tight = self._started = True
                 yield unit
-        for block in document._closing():
+        for block in document.session.closing():
             yield from self._block(block, Place())
 
     def _part(self, part: PartLike, is_markdown: bool) -> Iterator[Unit]:

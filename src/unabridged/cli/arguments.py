@@ -124,7 +124,7 @@ def open_input(
         try:
             with ExitStack() as exits:
                 document = exits.enter_context(opened(password))
-                document._workings.check_password()
+                document.session.check_password()
                 exits.pop_all()
                 return document
         except EncryptedError:

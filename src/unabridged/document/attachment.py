@@ -90,7 +90,7 @@ class AttachedPart(Part):
             yield from super()._pieces(renderer)
         else:
             yield from part_opening(self.address, self.name, self.kind)
-            yield from document._workings.pieces(renderer)
+            yield from document.session.pieces(renderer)
 
     def _keep(self) -> None:
         self._extracted = True
@@ -98,7 +98,7 @@ class AttachedPart(Part):
             super()._keep()
         else:
             self._pinned = document
-            document._workings.keep()
+            document.session.keep()
 
     def _open(self) -> None:
         family, attachment = self._family, self._attachment
@@ -131,7 +131,7 @@ class AttachedPart(Part):
         if not source.is_in_memory:
             self._pinned = child
         if not child.parts:
-            family.ledger.adopt(self._plan, child._workings.ledger)
+            family.ledger.adopt(self._plan, child.session.ledger)
 
     def _no_document(self, opened: Opened) -> Block | None:
         kind = opened.kind

@@ -9,10 +9,10 @@ from unabridged.document.guard import as_refusal
 from unabridged.document.nesting import Nest
 from unabridged.document.opening import Opened
 from unabridged.document.part import Part
-from unabridged.document.workings import Workings
+from unabridged.document.session import Session
 from unabridged.errors import AddressError
 from unabridged.kinds import media_type_of
-from unabridged.model import Block, Figure, descend
+from unabridged.model import Figure, descend
 from unabridged.options import MAX_CHARS, MAX_LINES
 from unabridged.render.markdown import Renderer, joined
 from unabridged.render.view import View
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from unabridged.chunks import Chunk, Tokenizer
     from unabridged.render.outline import Outline
     from unabridged.render.window import Pager, Window
-    from unabridged.render.workbook.references import References
     from unabridged.search import Matches
 
 
@@ -37,11 +36,11 @@ class Document:
         self.description = kind.description
         self.media_type = plugged.media_type if plugged else media_type_of(kind.name)
         self.size = stored.size
-        self._workings = Workings(opened, label, nest, finished, _child)
-        self._guard = self._workings.guard
+        self.session = Session(opened, label, nest, finished, _child)
+        self._guard = self.session.guard
 
     def __repr__(self) -> str:
-        parts = f", {len(reader.parts)} parts" if (reader := self._workings.reader) else ""
+        parts = f", {len(reader.parts)} parts" if (reader := self.session.reader) else ""
         return f"<Document {self.name or self.sha256[:12]}: {self.kind}{parts}>"
 
     def __enter__(self) -> Self:
@@ -52,25 +51,25 @@ class Document:
 
     def close(self) -> None:
         """Release the file. An extracted document holds none and stays usable, unless it is past `parsed_bytes`."""
-        self._workings.close()
+        self.session.close()
 
     @property
     def parts(self) -> Sequence[Part]:
-        return self._workings.parts
+        return self.session.parts
 
     @cached_property
     def sha256(self) -> str:
         with self._guard.reading():
-            return self._workings.stored.sha256
+            return self.session.stored.sha256
 
     @cached_property
     def metadata(self) -> Mapping[str, str]:
         with self._guard.reading():
-            return self._workings.contents.metadata()
+            return self.session.contents.metadata()
 
     @property
     def coverage(self) -> Coverage:
-        return self._workings.coverage()
+        return self.session.coverage()
 
     def part(self, key: str | int) -> Part:
         """The part with this name, or else at this index, counted from 0."""
@@ -91,7 +90,7 @@ class Document:
 
     def iter_markdown(self, *, all: bool = False, changes: bool = False) -> Iterator[str]:
         """`markdown()` in pieces, without holding the document in memory."""
-        return joined(self._workings.pieces(Renderer(View(all, changes))))
+        return joined(self.session.pieces(Renderer(View(all, changes))))
 
     def to_dict(self) -> dict[str, Any]:
         """The blocks and the ledger, in the form that `unabridged schema` describes."""
@@ -121,12 +120,12 @@ class Document:
 
         def make(pager: "Pager") -> "Window":
             window = pager.window(at, cursor, View(all, changes), max_chars, max_lines)
-            self._workings.check_unchanged()
+            self.session.check_unchanged()
             return window
 
         with self._guard.reading():
-            serving = self._workings.serving
-            return serving.window(make, is_first=not (at or cursor)) if serving else make(self._workings.pager)
+            serving = self.session.serving
+            return serving.window(make, is_first=not (at or cursor)) if serving else make(self.session.pager)
 
     def find(
         self,
@@ -142,7 +141,7 @@ class Document:
         """The places that hold `query`, whatever its case, accents and line breaks. `total` counts past `limit`."""
         view = View(all, changes)
         with self._guard.reading():
-            return self._workings.index.find(
+            return self.session.index.find(
                 query, regex=regex, limit=limit, view=view, case_sensitive=case_sensitive, whole_words=whole_words
             )
 
@@ -170,28 +169,19 @@ class Document:
         from unabridged.render.outline import Outline
 
         with self._guard.reading():
-            survey, serving = partial(outline_fields, self), self._workings.serving
+            survey, serving = partial(outline_fields, self), self.session.serving
             surveyed = serving.outline(survey) if serving else survey()
             return Outline(self.name, self.kind, self.description, self.size, self.sha256, *surveyed)
 
     def finish(self) -> Coverage:
         """Read whatever is still unread, so that the coverage is no longer pending."""
-        self._workings.live().finish()
+        self.session.live().finish()
         return self.coverage
 
     def figures(self) -> Iterator[Figure]:
         """The pictures and media in reading order. `figure.read()` gives the bytes."""
         for part in self.parts:
             yield from (block for block in descend(part.blocks()) if isinstance(block, Figure))
-
-    # The layers below know a document as `render.selection.Attached`, which has these two.
-
-    def _closing(self) -> list[Block]:
-        return self._workings.closing()
-
-    @property
-    def _references(self) -> "References":
-        return self._workings.references
 
 
 def _child(opened: Opened, nest: Nest, finished: Callable[[Ledger], None]) -> Document:

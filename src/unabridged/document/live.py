@@ -73,7 +73,7 @@ def join_reader(
 
 
 def _ledger_of(attachment: Part) -> Ledger | None:
-    return child._workings.ledger if (child := attachment.document) else None
+    return child.session.ledger if (child := attachment.document) else None
 
 
 def _listed(contents: Contents) -> Sequence[Attachment]:

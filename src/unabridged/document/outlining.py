@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 
 def outline_fields(document: "Document") -> list[Any]:
     """The fields of an outline that take reading."""
-    parts, ledger = list(_outline_parts(document)), document._workings.ledger
+    parts, ledger = list(_outline_parts(document)), document.session.ledger
     return [document.metadata, ledger.estimate(), ledger.coverage().notices, parts]
 
 
 def _outline_parts(document: "Document") -> Iterator[OutlinePart]:
-    bookmarks = bookmarks_by_part(document._workings.contents.bookmarks(), document.parts)
+    bookmarks = bookmarks_by_part(document.session.contents.bookmarks(), document.parts)
     for part in document.parts:
         child, headings, remark, structure = part.document, bookmarks.get(part.name, []), "", None
         if part.kind is PartKind.ATTACHMENT:
@@ -25,9 +25,9 @@ def _outline_parts(document: "Document") -> Iterator[OutlinePart]:
         elif part.kind is PartKind.SHEET:
             from unabridged.render.workbook.structure import structure_of
 
-            structure = structure_of(part.name, part.blocks(), document._workings.references)
+            structure = structure_of(part.name, part.blocks(), document.session.references)
         elif not bookmarks:
             headings = headings_of(part.blocks())
-        estimate = document._workings.ledger.estimate(part._plan)
+        estimate = document.session.ledger.estimate(part._plan)
         yield OutlinePart(part.name, part.kind, part.address, estimate, headings, remark, structure, part.label)
         yield from _outline_parts(child) if child else ()

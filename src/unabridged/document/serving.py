@@ -19,7 +19,7 @@ from unabridged.render.selection import PartLike
 from unabridged.render.window import Pager, Window
 
 if TYPE_CHECKING:
-    from unabridged.document.workings import Workings
+    from unabridged.document.session import Session
     from unabridged.search import Index
 
 T = TypeVar("T")
@@ -40,8 +40,8 @@ class _Deep(Exception):
 class Serving:
     """Stands between a document and its entry. Whatever goes wrong with the entry, the source answers."""
 
-    def __init__(self, workings: "Workings", folder: Folder) -> None:
-        self._workings = workings
+    def __init__(self, workings: "Session", folder: Folder) -> None:
+        self.session = workings
         self._source = source = workings.stored
         self._entry = Entry(folder, source, workings.opened.kind)
         self._is_small = source.size < SMALL_BYTES
@@ -53,7 +53,7 @@ class Serving:
         self._last_coverage: Coverage | None = None
 
     @classmethod
-    def of(cls, workings: "Workings") -> Self | None:
+    def of(cls, workings: "Session") -> Self | None:
         """With a password there is no cache at all, since any attachment might be the one that needs it."""
         if workings.stored.options.password or workings.opened.plain is not workings.stored:
             return None
@@ -67,7 +67,7 @@ class Serving:
         def made(parts: Sequence[PartLike], closing: Closing) -> Window:
             if self._pager is None:
                 watched = parts if self._pack else [cast(PartLike, _Watched(part, self._pass)) for part in parts]
-                self._pager = self._workings.pager_over(watched, closing)
+                self._pager = self.session.pager_over(watched, closing)
             return make(self._pager)
 
         self._passed = None if is_first else 0
@@ -99,7 +99,7 @@ class Serving:
         self._has_read_all = True
         if pack := self._open_pack():
             try:
-                return use(pack.document.parts, pack.document._closing)
+                return use(pack.document.parts, pack.document.session.closing)
             except Unusable:
                 self._discard()
         self._fill()
@@ -136,10 +136,10 @@ class Serving:
     def _from_blocks(self, use: Callable[[Sequence[PartLike], Closing], T]) -> T:
         if pack := self._open_pack():
             try:
-                return use(pack.document.parts, pack.document._closing)
+                return use(pack.document.parts, pack.document.session.closing)
             except Unusable:
                 self._discard()
-        return self.with_kept_ocr(lambda: use(self._workings.parts, self._workings.closing))
+        return self.with_kept_ocr(lambda: use(self.session.parts, self.session.closing))
 
     def _open_pack(self) -> Pack | None:
         if self._pack is None and not self._is_small and (file := self._entry.open("blocks")):
@@ -153,19 +153,19 @@ class Serving:
     def _fill(self) -> None:
         if self._may_fill:
             self._may_fill = False
-            chunks = Writer().chunks(self._workings.parts, self._workings.closing, self._facts)
+            chunks = Writer().chunks(self.session.parts, self.session.closing, self._facts)
             self.with_kept_ocr(lambda: self._entry.write("blocks", chunks))
 
     def _facts(self) -> list[Any]:
         if self._is_spoiled():
             raise Unusable
-        coverage = self._workings.ledger.coverage()
+        coverage = self.session.ledger.coverage()
         census = (coverage.estimate, coverage.independence)
         verdict = {field.name: getattr(coverage, field.name) for field in fields(Coverage)}
         return [[coverage.notices, census], verdict]
 
     def _is_spoiled(self) -> bool:
-        causes = (omission.cause for omission in self._workings.ledger.coverage().omissions)
+        causes = (omission.cause for omission in self.session.ledger.coverage().omissions)
         has_fault = any(fault in cause for cause in causes for fault in _PASSING_FAULTS)
         return has_fault or self._source.shared(Engine).is_spoiled
 
@@ -179,7 +179,7 @@ class Serving:
             if self._passed > max(DEEP_WEIGHT, self._source.size // 2):
                 self._passed = None
                 # Pages and attachments may need OCR, which no window should have to wait for unless it shows them.
-                if not any(part.kind in (PartKind.PAGE, PartKind.ATTACHMENT) for part in self._workings.parts):
+                if not any(part.kind in (PartKind.PAGE, PartKind.ATTACHMENT) for part in self.session.parts):
                     raise _Deep
 
 

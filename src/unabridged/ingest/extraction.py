@@ -113,7 +113,7 @@ def _extract(readers: "Roster", file: IO[bytes], request: Request, say: Callable
     with document:
         say(Opened(ReaderId(name, version), document.kind, document.media_type))
         held = _first_attachments(document)
-        say(Estimated(_record(document._workings.ledger.estimate(), schema.Tally)))
+        say(Estimated(_record(document.session.ledger.estimate(), schema.Tally)))
         fragments = characters = 0
         for page in _batches(fragments_of(document, View(all=recipe.all)), protocol.PAGE_FRAGMENTS):
             say(Page(page))
@@ -137,7 +137,7 @@ def _first_attachments(document: Document) -> list[Document]:
                 return held
             if (child := part.document) is not None:
                 held.append(child)
-                size += max(child.size, child._workings.opened.plain.unpacked_bytes)
+                size += max(child.size, child.session.opened.plain.unpacked_bytes)
     return held
 
 

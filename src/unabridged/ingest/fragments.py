@@ -19,9 +19,9 @@ _HELD_BACK = 4096
 
 
 def fragments_of(document: Document, view: View) -> Iterator[Fragment]:
-    with document._workings.guard.reading():
+    with document.session.guard.reading():
         fragments = _all_fragments(document, view)
-        first = [] if document._workings.ledger.estimate().weight else list(islice(fragments, _HELD_BACK))
+        first = [] if document.session.ledger.estimate().weight else list(islice(fragments, _HELD_BACK))
         if not (first and document.coverage.empty):
             yield from chain(first, fragments)
 

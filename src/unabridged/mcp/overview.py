@@ -67,7 +67,7 @@ def of_file(file: Entry, reading: Reading, cursor: str, seconds: float) -> Itera
     if cursor and document in _outlines:
         yield _listing(facts, _outlines[document], cursor)
         return
-    serving = document._workings.serving
+    serving = document.session.serving
     is_cached = bool(serving and serving.is_known())
     if not cursor:
         yield _listing([*facts, _UNREAD], [], cursor)
@@ -100,9 +100,9 @@ def _surveyed(title: str, document: Document, survey: Survey, cursor: str, is_ca
 def _survey(document: Document, until: float | None) -> Survey:
     """Without a time to stop at, the cache is filled on the way. With one, only the OCR of each page is kept."""
     if until is None:
-        return document._workings.from_all_blocks(lambda parts, _: Survey(parts))
+        return document.session.from_all_blocks(lambda parts, _: Survey(parts))
     work = partial(Survey, document.parts, until)
-    return serving.with_kept_ocr(work) if (serving := document._workings.serving) else work()
+    return serving.with_kept_ocr(work) if (serving := document.session.serving) else work()
 
 
 def _metadata(metadata: Mapping[str, str]) -> list[str]:
@@ -146,7 +146,7 @@ def _listing(head: list[str], outline: list[str], cursor: str, mark: str = "") -
 
 def _plain_outline(document: Document, survey: Survey) -> list[str]:
     """What is known without reading further: the parts, and the file's bookmarks or else the headings so far."""
-    bookmarks = bookmarks_by_part(document._workings.contents.bookmarks(), document.parts)
+    bookmarks = bookmarks_by_part(document.session.contents.bookmarks(), document.parts)
     lines = []
     for part in document.parts:
         headings = bookmarks.get(part.name, []) if bookmarks else headings_of(survey.headings.get(part.index, ()))

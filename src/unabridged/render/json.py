@@ -87,7 +87,7 @@ def _part_blocks(document: Attached, part: PartLike, record: schema.Part) -> Ite
     if part.kind is not model.PartKind.SHEET:
         yield from _blocks(part.blocks())
         return
-    references, prefix = document._references, part.address.removesuffix(part.name)
+    references, prefix = document.session.references, part.address.removesuffix(part.name)
     survey = Survey(part.name, references)
     for block in part.blocks():
         if isinstance(block, model.Grid):

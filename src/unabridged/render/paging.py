@@ -100,7 +100,7 @@ class Walk:
     def _inner(self, index: int) -> "Walk | None":
         if index >= len(self._parts) or (child := self._parts[index].document) is None:
             return None
-        return Walk(child.parts, child._closing, self._renderer.view, self._whole_range, (*self._path, index))
+        return Walk(child.parts, child.session.closing, self._renderer.view, self._whole_range, (*self._path, index))
 
     def _numbered(self, index: int, wanted: int | Target) -> Iterator[tuple[int, tuple[Block, Place]]]:
         first, blocks = self._blocks(index, wanted)

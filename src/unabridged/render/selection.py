@@ -45,6 +45,14 @@ class Seekable(Protocol):
         """The doubts about the whole part that stand before the block at which `blocks_near` started."""
 
 
+class SessionLike(Protocol):
+    """What the renderers need of a document's session."""
+
+    @property
+    def references(self) -> "References": ...
+    def closing(self) -> list[Block]: ...
+
+
 class Attached(Protocol):
     """A child document."""
 
@@ -60,8 +68,7 @@ class Attached(Protocol):
     @property
     def parts(self) -> Sequence[PartLike]: ...
     @property
-    def _references(self) -> "References": ...
-    def _closing(self) -> list[Block]: ...
+    def session(self) -> SessionLike: ...
 
 
 class Range(NamedTuple):

@@ -49,7 +49,7 @@ class Builder:
         for part in parts:
             self._begin(part)
             if child := part.document:
-                self.add_parts(child.parts, child._closing)
+                self.add_parts(child.parts, child.session.closing)
                 continue
             doubts = DoubtScope()
             for block in doubts.follow(part.blocks()):

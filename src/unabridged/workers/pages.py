@@ -56,7 +56,7 @@ def reading_ahead(document: Document, path: str, jobs: int) -> Iterator[None]:
     jobs = min(jobs, -(-len(pages) // _FEWEST_PAGES))
     stopped, stop = multiprocessing.Pipe(duplex=False)
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _prepare, (stopped,))
-    source = document._workings.opened.stored
+    source = document.session.opened.stored
     ahead = _Ahead(document, pool, _File(path, _version_of(source), source.options), len(pages), jobs)
     for part in pages:
         part._divert(partial(ahead.blocks, part.index))
@@ -70,7 +70,7 @@ def reading_ahead(document: Document, path: str, jobs: int) -> Iterator[None]:
 
 class _Ahead:
     def __init__(self, document: Document, pool: ProcessPoolExecutor, file: _File, pages: int, jobs: int) -> None:
-        self._counts = document._workings.ledger.counts
+        self._counts = document.session.ledger.counts
         self._pool = pool
         self._file = file
         self._batches = list(_batches(pages, jobs))

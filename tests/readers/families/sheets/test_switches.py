@@ -3,7 +3,7 @@
 import struct
 
 import unabridged
-from unabridged.coverage.output import Account
+from unabridged.coverage.output import OutputCounter
 
 from builders import odf, xls, xlsb, xlsx
 from builders.package import RELATIONSHIPS
@@ -45,7 +45,7 @@ def test_a_box_stands_in_the_row_of_its_middle():
 
 
 def test_a_box_on_an_empty_cell_makes_up_for_no_lost_cell():
-    account = Account()
+    account = OutputCounter()
     for grid in xlsx.grids(unabridged.extract(book(shape("1,4,0,1,1,60,1,2"), shape("0,0,1,0,0,20,1,19")))):
         account.add(grid)
     assert account.extracted.cells == 2

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Workings:
-    """The package's other layers reach it as `document._workings`. It is no part of the public interface."""
+class Session:
+    """The package's other layers reach it as `document.session`. It is no part of the public interface."""
 
     def __init__(
         self, opened: Opened, label: str, nest: Nest | None, finished: Callable[[Ledger], None] | None, adopt: Adopt
