@@ -1,4 +1,4 @@
-"""A style or list that is cut out of its part by a search is the one that the parser finds."""
+"""Styles and lists are found by their ids, however their part is written."""
 
 import pytest
 
@@ -52,13 +52,13 @@ def test_the_default_style_is_that_of_paragraphs():
     assert read(p("Scope"), styles=styles) == "*Scope*\n"
 
 
-@pytest.mark.parametrize("before", ["", "<!-- a comment sends all to the parser -->"])
+@pytest.mark.parametrize("before", ["", "<!-- a comment -->"])
 def test_lists_are_told_apart_by_their_whole_ids(before):
     lists = before + numbering(level(0, "(%1)", "lowerLetter"), id=12) + numbering(level(0, "%1."), id=1)
     assert read(item("one", id=1) + p("And") + item("two", id=12), numbering=lists) == "1. one\n\nAnd\n\n- (a) two\n"
 
 
-def test_an_intact_style_after_a_fault_is_used():
+def test_a_style_after_a_fault_is_reported_as_lost():
     broken = root("w:styles", "<w:style><w:name></w:style>" + HEADING_STYLE)
     document = unabridged.extract(docx(p("Scope", style="Clause"), styles="", files={"word/styles.xml": broken}))
-    assert (document.markdown(), losses(document)) == ("# Scope\n", [])
+    assert (document.markdown().splitlines()[0], len(losses(document))) == ("Scope", 1)

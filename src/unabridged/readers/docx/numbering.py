@@ -107,7 +107,7 @@ class Numbering:
         return instance, None if instance is None else self._with_id("abstractNumId", value(instance, "abstractNumId"))
 
     def _with_id(self, attribute: str, id: str) -> Element | None:
-        return self._find((attribute, integer(id, -1)), f'w:{attribute}="{id}"')
+        return self._find((attribute, integer(id, -1)))
 
 
 def number_format(holder: Element) -> str:

@@ -178,7 +178,7 @@ class Story:
     def note_reference(self, kind: NoteKind, id: str | None) -> str:
         """Notes are numbered in the order of their part, so that it can be read without the body."""
         try:
-            _, number = self.file.index(kind.name + "s", _note_keys).numbered(id)
+            _, number = self.file.index(kind.name + "s", _note_keys).find(id)
         except DamagedError:
             return ""  # the part of the notes names the fault
         if not number:
@@ -190,9 +190,9 @@ class Story:
         return partial(_definition, index, self.gaps, subject, effect)
 
 
-def _definition(index: Index, gaps: Losses, subject: str, effect: str, key: Hashable, attribute: str) -> Element | None:
+def _definition(index: Index, gaps: Losses, subject: str, effect: str, key: Hashable) -> Element | None:
     try:
-        return index.find(key, attribute)
+        return index.find(key)[0]
     except DamagedError as error:
         gaps.degraded(subject, f"{error}, so {effect}")
         return None

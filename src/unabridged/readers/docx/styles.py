@@ -146,7 +146,7 @@ class Styles:
             found: dict[str, Element] = {}
             at = key
             while at and at not in found and len(found) < _LONGEST_CHAIN:
-                if (element := self._find(at, f'w:styleId="{at}"')) is None:
+                if (element := self._find(at)) is None:
                     break
                 found[at], at = element, value(element, "basedOn")
             self._tables[key] = TableStyle([*found.values()][::-1])
@@ -159,7 +159,7 @@ class Styles:
                 return found
         if paragraph.language:
             return paragraph.language
-        return value(child(child(self._find(_DEFAULTS, "<w:docDefaults>"), "rPrDefault"), "rPr"), "lang")
+        return value(child(child(self._find(_DEFAULTS), "rPrDefault"), "rPr"), "lang")
 
     def look(self, paragraph: Style, properties: Element | None) -> Look:
         """The look of a run with these properties, in a paragraph of this style."""
@@ -181,7 +181,7 @@ class Styles:
         chain: dict[str, Mapping[object, Element]] = {}
         at: str | None = key
         while at is not None and at not in chain and at not in self._styles:
-            chain[at] = by_tag(self._find(at, 'w:default="1"' if at == DEFAULT else f'w:styleId="{at}"'))
+            chain[at] = by_tag(self._find(at))
             at = value_of(chain[at].get(_BASE)) or None
         style = _ROOT if at is None else self._styles.get(at, _ROOT)
         for name, settings in reversed(chain.items()):

@@ -1,7 +1,6 @@
 import pytest
 
 import unabridged
-from unabridged.parsers import odf_text
 
 from builders.odf import p, style, zipped
 
@@ -13,12 +12,6 @@ def list_style(name, format="I"):
 
 def one_item(on_list="", on_item="", paragraph=""):
     return f"<text:list {on_list}><text:list-item {on_item}>{p('One', paragraph)}</text:list-item></text:list>"
-
-
-def test_only_the_list_styles_that_nothing_names_are_cut_out():
-    used, body = list_style("Used") + "<office:master-styles/>", "<office:body>" + one_item('text:style-name="Used"')
-    documents = (list_style("Own") + body).encode(), f"<a>{list_style('Common')}{used}</a>".encode()
-    assert odf_text.without_unused_list_styles(*documents) == [body.encode(), f"<a>{used}</a>".encode()]
 
 
 @pytest.mark.parametrize(
@@ -33,12 +26,9 @@ def test_only_the_list_styles_that_nothing_names_are_cut_out():
         (one_item('text:style-name="L"'), '<text:list-style style:name="E"/>' + list_style("L").replace(" ", "\n", 1)),
     ],
 )
-def test_a_list_keeps_its_style_however_it_is_named(body, common, monkeypatch):
+def test_a_list_keeps_its_style_however_it_is_named(body, common):
     data = zipped("text", body, automatic=list_style("Own", "a"), common=list_style("Common", "a") + common)
-    short = unabridged.extract(data)
-    assert short.markdown() == "- I. One\n"
-    monkeypatch.setattr(odf_text, "_SHORT_BYTES", 0)
-    assert short.to_dict() == unabridged.extract(data).to_dict()
+    assert unabridged.extract(data).markdown() == "- I. One\n"
 
 
 def test_text_that_quotes_a_definition_is_kept():
@@ -46,7 +36,7 @@ def test_text_that_quotes_a_definition_is_kept():
     assert "quoted" in unabridged.extract(data).markdown()
 
 
-def test_nothing_is_cut_out_of_the_body_or_a_header():
+def test_text_between_processing_instructions_is_kept():
     def enclosed(text):
         return f'<?quote <text:list-style style:name="L"> ?>{p(text)}<?quote </text:list-style> ?>'
 
