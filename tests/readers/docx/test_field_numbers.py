@@ -3,7 +3,7 @@
 import pytest
 
 import unabridged
-from unabridged.readers.docx import body as bodies
+from unabridged.readers import docx as reader
 
 from builders.docx import code, docx, field, in_list, item, level, losses, numbering, p, r, read, step, style
 
@@ -75,7 +75,7 @@ def test_captions_take_their_chapter_and_start_again_in_each():
 
 
 def test_a_heading_that_is_read_the_short_way_restarts_a_sequence_too(monkeypatch):
-    monkeypatch.setattr(bodies, "LONG_BODY_BYTES", 0)
+    monkeypatch.setattr(reader, "LONG_BODY_BYTES", 0)
     body = (p("Part", style="Heading1") + p("No ", field(r"SEQ A \s 1"))) * 2
     assert lines(body) == ["# Part", "No 1", "# Part", "No 1"]
 

@@ -45,7 +45,7 @@ blocks = st.one_of(paragraphs, tables, paragraphs.map(sdt), tables.map(lambda t:
 
 @pytest.fixture(autouse=True)
 def every_body_is_long(monkeypatch):
-    monkeypatch.setattr("unabridged.readers.docx.body.LONG_BODY_BYTES", 0)
+    monkeypatch.setattr("unabridged.readers.docx.LONG_BODY_BYTES", 0)
 
 
 def parts_of(body):

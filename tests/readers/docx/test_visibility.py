@@ -2,7 +2,7 @@
 
 import pytest
 
-from unabridged.readers.docx import body as bodies
+from unabridged.readers import docx as reader
 
 from builders.docx import MAIN, drawing, item, level, numbering, p, r, read, root, run_of, shape, style, tc, tr
 
@@ -10,9 +10,9 @@ WHITE = '<w:color w:val="FFFFFF"/>'
 WORD = r("w", WHITE)
 
 
-@pytest.fixture(autouse=True, params=[0, bodies.LONG_BODY_BYTES], ids=["scanned", "parsed"])
+@pytest.fixture(autouse=True, params=[0, reader.LONG_BODY_BYTES], ids=["scanned", "parsed"])
 def _either_way(request, monkeypatch):
-    monkeypatch.setattr(bodies, "LONG_BODY_BYTES", request.param)
+    monkeypatch.setattr(reader, "LONG_BODY_BYTES", request.param)
 
 
 def shading(fill):

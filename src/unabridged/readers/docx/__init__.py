@@ -1,27 +1,32 @@
 """Word documents and templates (ECMA-376 Part 1, 17), Transitional and Strict."""
 
+import itertools
 from collections.abc import Iterator
 from functools import partial
 
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Contents, PartKind, PartPlan
 from unabridged.model.gaps import damaged
+from unabridged.parsers import xml
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
-from unabridged.readers.docx.blocks import read_body
-from unabridged.readers.docx.body import Unparsed, body_children
+from unabridged.readers.docx.blocks import Unparsed, find_bookmarks, read_body
 from unabridged.readers.docx.margins import ROLES, read_margins
+from unabridged.readers.docx.markup import W
 from unabridged.readers.docx.notes import note_parts, read_notes
 from unabridged.readers.docx.story import COMMENT, ENDNOTE, FOOTNOTE, Story, WordFile
 from unabridged.readers.families.drawing.package_objects import PackageObjects
 from unabridged.source import Source
 
+#: In a shorter body, too little markup repeats for the fast path to gain on the parser.
+LONG_BODY_BYTES = 1 << 18
+_BODY = W + "body"
 _NOTE_KINDS = {PartKind.NOTES: (FOOTNOTE, ENDNOTE), PartKind.COMMENTS: (COMMENT,)}
 
 
 def read(source: Source) -> Contents:
     package = source.shared(Package)
-    file = WordFile(package)
+    file = WordFile(package, find_bookmarks)
     plans = [PartPlan("body", PartKind.BODY, partial(_read_body, file), (package.main,))]
     for part_kind, kinds in _NOTE_KINDS.items():
         if parts := note_parts(file, kinds):
@@ -39,7 +44,7 @@ def _read_body(file: WordFile) -> Iterator[Block]:
     def intact() -> Iterator[Element | Unparsed]:
         """Ends quietly at a fault, so that the blocks which wait for their neighbours still come out."""
         try:
-            yield from body_children(story)
+            yield from _body_children(story)
         except DamagedError as error:
             faults.append(error)
 
@@ -50,3 +55,14 @@ def _read_body(file: WordFile) -> Iterator[Block]:
     yield from read_body(intact(), story)
     if faults:
         raise faults[0]
+
+
+def _body_children(story: Story) -> Iterator[Element | Unparsed]:
+    if story.package.archive.size(story.part) < LONG_BODY_BYTES:
+        yield from story.package.stream(story.part, _BODY)
+        return
+    from unabridged.readers.docx.scanner import scan
+
+    chunks = story.package.chunks(story.part)
+    head = yield from scan(story, next(chunks), chunks)
+    yield from xml.stream(itertools.chain([head], chunks), story.part, _BODY, story.package.limits)

@@ -1,7 +1,8 @@
 """A run of block-level elements, as in the body, a cell, a note or a text box."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Heading, Mark
@@ -9,14 +10,13 @@ from unabridged.model.gaps import unmapped_symbols
 from unabridged.model.spans import HIDDEN
 from unabridged.parsers.symbol_fonts import unmapped
 from unabridged.parsers.xml import Element
-from unabridged.readers.docx.body import Unparsed
 from unabridged.readers.docx.line import Line, Scope
 from unabridged.readers.docx.markup import ALTERNATE_CONTENT, W, inside, located
 from unabridged.readers.docx.paragraphs import Format, paragraph_blocks
 from unabridged.readers.docx.runs import HANDLERS, read_inline
 from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
 from unabridged.readers.docx.tables import read_table
-from unabridged.readers.families.word.field_numbers import Target
+from unabridged.readers.families.word.fields import Target
 from unabridged.readers.families.word.joining import joined, joined_list
 from unabridged.readers.families.word.layout import as_seen
 from unabridged.readers.families.word.lists import Nesting
@@ -24,6 +24,16 @@ from unabridged.readers.families.word.lists import Nesting
 _PARAGRAPH, _TABLE, _PROPERTIES = W + "p", W + "tbl", W + "pPr"
 #: What belongs in a paragraph. Where it stands outside one, it is given one.
 _INLINE = HANDLERS.keys() - CHANGE_TAGS - {ALTERNATE_CONTENT}
+
+
+class Unparsed(NamedTuple):
+    """Neighbouring children of the body with the same name, still as bytes."""
+
+    name: str  # the local name
+    size: int  # how many they are
+    #: Gives their blocks, from the first one's number among those of its name; or None, and then they need `parse`.
+    read: Callable[[int], Sequence[Block] | None]
+    parse: Callable[[], Iterable[Element]]
 
 
 def read_blocks(elements: Iterable[Element], path: str, story: Story, change: Change | None = None) -> list[Block]:

@@ -10,7 +10,7 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block
 from unabridged.parsers import xml
 from unabridged.parsers.xml import Element
-from unabridged.readers.docx.body import Unparsed
+from unabridged.readers.docx.blocks import Unparsed
 from unabridged.readers.docx.markup import W, has_other_markup
 from unabridged.readers.docx.plain import BLANK, PlainReader
 from unabridged.readers.docx.story import Story

@@ -14,7 +14,8 @@ from unabridged.readers.docx.index import Finder, Index, Keys
 from unabridged.readers.docx.markup import COUNTED, W
 from unabridged.readers.docx.styles import ON_THE_PAGE, Look, Style, Styles, style_keys
 from unabridged.readers.families.drawing.backdrops import CLEAR
-from unabridged.readers.families.word.field_numbers import FieldNumbers, Target
+from unabridged.readers.families.word.field_numbers import FieldNumbers
+from unabridged.readers.families.word.fields import Target
 from unabridged.readers.families.word.losses import Losses
 
 if TYPE_CHECKING:
@@ -74,8 +75,9 @@ def _note_keys(element: Element) -> list[Hashable]:
 class WordFile:
     """The package, with the definitions that any part may refer to."""
 
-    def __init__(self, package: Package) -> None:
+    def __init__(self, package: Package, find_bookmarks: Callable[["Story"], Mapping[str, Target]]) -> None:
         self.package = package
+        self._find_bookmarks = find_bookmarks
         self._parts: dict[str, dict[str, None]] = {}
         self._indexes: dict[str, Index] = {}
         with suppress(DamagedError):  # the body names the fault
@@ -102,9 +104,7 @@ class WordFile:
     @cached_property
     def bookmarks(self) -> Mapping[str, Target]:
         """Those of the body, which takes a pass of its own: a reference may come before what it points at."""
-        from unabridged.readers.docx.blocks import find_bookmarks
-
-        return find_bookmarks(Story(self, self.package.main, finds_bookmarks=True))
+        return self._find_bookmarks(Story(self, self.package.main, finds_bookmarks=True))
 
     def index(self, type: str, keys: Keys) -> Index:
         """Of the first such part, whose root has the same name as its type."""

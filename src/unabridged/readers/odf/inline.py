@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from unabridged.model import Block, Formula, Mark, Role, Span, Text, spans
-from unabridged.parsers.odf import DRAW, HREF, OFFICE, SHAPES, SVG, TABLE, TEXT, integer
+from unabridged.parsers.odf import DRAW, HREF, OFFICE, SHAPES, STYLE, SVG, TABLE, TEXT, integer
 from unabridged.parsers.symbol_fonts import symbol_text
 from unabridged.parsers.xml import Element, tag_of
+from unabridged.readers.families.word.fields import Instruction
 from unabridged.readers.odf.controls import control_text, field_text
 from unabridged.readers.odf.story import Story
 from unabridged.readers.odf.styles import PLAIN, Style
@@ -21,6 +22,9 @@ _NO_CONTENT = frozenset(
     {TEXT + "number", TEXT + "ruby-text", TEXT + "script", OFFICE + "event-listeners", SVG + "title", SVG + "desc"}
 )
 _BLOCKS = (TEXT + "p", TEXT + "h", TEXT + "list", TABLE + "table")
+_NUMBER_FORMATS = {"I": "ROMAN", "i": "roman", "A": "ALPHABETIC", "a": "alphabetic"}
+#: 19.860: the formats of a reference that give its paragraph's number.
+_REFERENCE_SWITCHES = {"number": "r", "number-no-superior": "n", "number-all-superior": "w"}
 
 
 class Scope(NamedTuple):
@@ -164,18 +168,47 @@ def _hidden_paragraph(line: Line, field: Element, scope: Scope) -> None:
 
 
 def _sequence(line: Line, field: Element, scope: Scope) -> None:
-    from unabridged.readers.odf.fields import read_sequence
-
-    read_sequence(line, field, scope)
+    story, name, start = line.story, field.get(TEXT + "name", ""), line.length
+    level, separator = story.sequences.get(name, (0, "."))
+    formula = field.get(TEXT + "formula", "").rpartition(":")[2].replace(" ", "")
+    switches = {"s": str(level)} | ({"r": formula} if formula.isdecimal() else {"c": ""} if formula == name else {})
+    is_known = formula.isdecimal() or re.fullmatch(r"[^-+*/]*(?:\+1)?", formula)
+    sequence = Instruction("SEQ", [name] if is_known else [], switches, "")
+    if field.text or len(field):
+        story.numbers.count(line, sequence)
+        line.read(field, scope)
+    else:
+        if level:
+            _write_field(line, Instruction("STYLEREF", [str(level)], {"s": ""}, ""), scope)
+            line.write(separator, scope, spans.GENERATED)
+        _write_field(
+            line, sequence._replace(rest="\\* " + _NUMBER_FORMATS.get(field.get(STYLE + "num-format", ""), "")), scope
+        )
+    if target := field.get(TEXT + "ref-name"):
+        for format, at in (("value", start), ("category-and-value", 0), ("text", 0)):
+            story.numbers.start_bookmark(line, f"{target}/{format}", at)
+            story.numbers.end_bookmark(line, f"{target}/{format}", to_the_end=format == "text")
 
 
 def _reference(line: Line, field: Element, scope: Scope) -> None:
     if field.text or len(field):
         line.read(field, scope)
-    else:
-        from unabridged.readers.odf.fields import read_reference
+        return
+    name, format = field.get(TEXT + "ref-name", ""), field.get(TEXT + "reference-format", "text")
+    if field.tag == TEXT + "sequence-ref" and format != "page":
+        _write_field(line, Instruction("REF", [f"{name}/{format}"], {}, ""), scope)
+    elif format != "page":
+        _write_field(
+            line,
+            Instruction("REF", [name], {} if format == "text" else {_REFERENCE_SWITCHES.get(format, "p"): ""}, ""),
+            scope,
+        )
 
-        read_reference(line, field, scope)
+
+def _write_field(line: Line, field: Instruction, scope: Scope) -> None:
+    changes = line.story.open_changes
+    if not (changes and next(reversed(changes.values())).deletes):
+        line.write(line.story.numbers.placeholder(line, field), scope, spans.GENERATED)
 
 
 def _bookmark(line: Line, mark: Element, scope: Scope) -> None:

@@ -9,7 +9,8 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers.odf import LOEXT, OFFICE, STYLE, TEXT
 from unabridged.parsers.odf_text import TextTrees, text_trees
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.word.field_numbers import FieldNumbers, Target
+from unabridged.readers.families.word.field_numbers import FieldNumbers
+from unabridged.readers.families.word.fields import Target
 from unabridged.readers.families.word.margins import content_of
 from unabridged.readers.odf.backdrops import TextBackdrops
 from unabridged.readers.odf.controls import form_controls

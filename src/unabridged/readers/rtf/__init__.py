@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from unabridged.model import Attachment, Block, Contents, Gap, Notice, Omission, PartKind, PartPlan, Reason, Role, Unit
 from unabridged.model.gaps import damaged
 from unabridged.parsers.rtf import Tree
-from unabridged.readers.families.word.field_numbers import Target
+from unabridged.readers.families.word.fields import Target
 from unabridged.readers.rtf.controls import START
 from unabridged.readers.rtf.destinations import DESTINATIONS
 from unabridged.readers.rtf.metadata import read_metadata

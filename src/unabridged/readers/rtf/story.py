@@ -6,7 +6,8 @@ from unabridged.limits import deepest, too_deep
 from unabridged.model import Attachment, Block, Box, Note, Role
 from unabridged.parsers.rtf import Group
 from unabridged.parsers.rtf.text import TOKEN
-from unabridged.readers.families.word.field_numbers import FieldNumbers, Target
+from unabridged.readers.families.word.field_numbers import FieldNumbers
+from unabridged.readers.families.word.fields import Target
 from unabridged.readers.rtf.controls import BREAKS, NOTE_WORDS, PARAGRAPH, PLAIN, SIGNS, State, steps
 from unabridged.readers.rtf.definitions import Definitions
 from unabridged.readers.rtf.flow import Flow

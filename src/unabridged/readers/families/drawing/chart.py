@@ -1,6 +1,6 @@
 """A chart as its titles, a table of its data, and whatever other text it shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from lxml import etree
 
@@ -10,7 +10,6 @@ from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.drawing.chart_data import Series, chart_name, data_tables, under
 from unabridged.readers.families.drawing.files import embedded_object
-from unabridged.readers.families.drawing.graphics import read_graphic
 from unabridged.readers.families.drawing.markup import MC, Origin, R, child, integer, typed_text
 from unabridged.readers.families.drawing.series import cached_text, display_unit, read_series
 from unabridged.readers.families.drawing.text import read_text
@@ -27,14 +26,16 @@ _KINDS = {
 }
 _AXES = {"catAx": "Category axis", "dateAx": "Date axis", "valAx": "Value axis", "serAx": "Series axis", "axis": "Axis"}
 
+_ShapeReader = Callable[[Origin, Element], list[Block]]
 
-def read_chart(package: Package, part: str) -> Box:
+
+def read_chart(package: Package, part: str, read_shapes: _ShapeReader) -> Box:
     origin, space = Origin(package, part, fields_are_codes=True), package.xml(part)
     etree.strip_elements(space, MC + "Fallback")
     found = read_series(space, package.source.options.numbers == "shown")
     series, labels = [one for _, one in found], [_point_labels(origin, element) for element, _ in found]
     blocks = [*_captions(origin, space), *_units(space), *data_tables(package.limits, series, labels)]
-    blocks += [*_uncached(origin, space, series), *_user_shapes(origin)]
+    blocks += [*_uncached(origin, space, series), *_user_shapes(origin, read_shapes)]
     return Box(blocks, label=_name(space), locator=part)
 
 
@@ -95,7 +96,7 @@ def _uncached(origin: Origin, space: Element, series: Sequence[Series]) -> list[
     return blocks
 
 
-def _user_shapes(origin: Origin) -> list[Block]:
+def _user_shapes(origin: Origin, read_shapes: _ShapeReader) -> list[Block]:
     """The text boxes and pictures that are drawn over the chart."""
     package = origin.package
     blocks: list[Block] = []
@@ -103,7 +104,7 @@ def _user_shapes(origin: Origin) -> list[Block]:
         for part in package.related(origin.part, "chartUserShapes"):
             shapes = package.xml(part)
             etree.strip_elements(shapes, "{*}chart")  # no chart lies inside a chart, and one could name itself
-            blocks += read_graphic(Origin(package, part), shapes)
+            blocks += read_shapes(Origin(package, part), shapes)
     except DamagedError as error:
         blocks.append(gaps.damaged("text on a chart", error))
     return blocks

@@ -25,7 +25,7 @@ def read_linked(origin: Origin, relationship_id: str, subject: str) -> list[Bloc
         if subject == "chart":
             from unabridged.readers.families.drawing.chart import read_chart
 
-            return [read_chart(origin.package, part)]
+            return [read_chart(origin.package, part, read_graphic)]
         from unabridged.readers.families.drawing.diagram import read_diagram
 
         return read_diagram(origin.package, part)

@@ -8,30 +8,22 @@ import sys
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from unabridged.model import Gap, Omission, Reason, Span
 from unabridged.model.spans import TextBuilder
-from unabridged.readers.families.word.fields import Instruction, parse_instruction
+from unabridged.readers.families.word.fields import Instruction, Target, parse_instruction
 from unabridged.readers.families.word.lists import Item
 
 if TYPE_CHECKING:
     from unabridged.readers.families.word.field_values import FieldValues
-    from unabridged.readers.families.word.numbering import Language, ListCounters, ListNumber
+    from unabridged.readers.families.word.numbering import Language, ListCounters
 
 _PLACEHOLDER = "\ufffc"
 _OF_THE_BODY = frozenset({"SEQ", "STYLEREF"})
 _NAMES = _OF_THE_BODY | {"AUTONUM", "AUTONUMLGL", "AUTONUMOUT", "LISTNUM", "REF", "NOTEREF"}
 #: A reference repeats no more than this many characters, so that the output stays in proportion to the file.
 _LONGEST_REFERENCE = 500
-
-
-class Target(NamedTuple):
-    """What a field may refer to: a heading, or the text under a bookmark."""
-
-    text: str | None  # None when it can't be repeated
-    label: str = ""  # of its paragraph
-    number: "ListNumber | None" = None
 
 
 class _OpenLine:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Mapping
 
-from unabridged.readers.families.word.field_numbers import Target
-from unabridged.readers.families.word.fields import Instruction
+from unabridged.readers.families.word.fields import Instruction, Target
 from unabridged.readers.families.word.numbering import WORDS, Language, Level, ListCounters, ListNumber, format_number
 
 _LEVELS = 9

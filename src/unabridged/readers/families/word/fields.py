@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.parsers.symbol_fonts import symbol_glyph
+
+if TYPE_CHECKING:
+    from unabridged.readers.families.word.numbering import ListNumber
 
 _TOKEN = r'"(?P<quoted>(?:\\.|[^"\\])*+\\?)"?|\\(?P<switch>[^\s\\])|(?P<word>[^\s"]+)'
 _ESCAPE = r'\\([\\"])'
@@ -26,6 +29,14 @@ class Instruction(NamedTuple):
     arguments: Sequence[str]
     switches: Mapping[str, str]  # by letter, in lower case
     rest: str  # all that follows the name, as written
+
+
+class Target(NamedTuple):
+    """What a field may refer to: a heading, or the text under a bookmark."""
+
+    text: str | None  # None when it can't be repeated
+    label: str = ""  # of its paragraph
+    number: "ListNumber | None" = None
 
 
 def parse_instruction(code: str) -> Instruction:
