@@ -5,7 +5,8 @@ import pytest
 import unabridged
 from unabridged.model import Grid
 from unabridged.options import Options
-from unabridged.readers.spreadsheetml import read, rows
+from unabridged.readers.spreadsheetml import read
+from unabridged.readers.spreadsheetml import sheet as rows
 from unabridged.readers.spreadsheetml.formulas import in_a1
 from unabridged.source import Source
 
@@ -173,8 +174,10 @@ def test_a_file_cut_between_sheets_says_so():
 
 
 def test_the_census_sees_dropped_cells(monkeypatch):
-    original = rows.RowReader._cell
-    monkeypatch.setattr(rows.RowReader, "_cell", lambda self, *given: None if given[2] == 2 else original(self, *given))
+    original = rows._RowReader._cell
+    monkeypatch.setattr(
+        rows._RowReader, "_cell", lambda self, *given: None if given[2] == 2 else original(self, *given)
+    )
     coverage = unabridged.extract(workbook(sheet(row(1, 2), row(3, 4)))).coverage
     assert (coverage.status, coverage.unexplained.cells) == ("shallow", 2)
 

@@ -1,4 +1,4 @@
-"""Formulas are stored in R1C1 notation, where a number in brackets counts from the formula's own cell."""
+"""Converts formulas to A1 notation from R1C1, in which a number in brackets counts from the formula's own cell."""
 
 import re
 
@@ -19,7 +19,7 @@ _TOKEN = re.compile(
 
 
 def in_a1(formula: str, row: int, column: int) -> str:
-    """One in another notation, such as LibreOffice's "of:=", is left as it is."""
+    """The formula of a cell in A1 notation. One in another notation, such as LibreOffice's "of:=", is left as it is."""
 
     def coordinate(stored: str) -> str:
         own, last = (row, LAST_ROW) if stored[0] == "R" else (column, LAST_COLUMN)

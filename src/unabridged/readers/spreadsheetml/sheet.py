@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
+from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Omission, Reason, Unit
+from unabridged.model import Block, Gap, Omission, Reason, SheetCell, Unit
 from unabridged.model.gaps import damaged
-from unabridged.parsers.xml import Element
-from unabridged.readers.families.sheets.links import CellLinks
+from unabridged.parsers.xml import Element, tag_of
 from unabridged.readers.families.sheets.margins import margin_boxes
 from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
-from unabridged.readers.families.sheets.notes import CellNotes
-from unabridged.readers.families.sheets.regions import Row, grids
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, index
+from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, paragraphs
+from unabridged.readers.families.sheets.number_formats import parse_number
+from unabridged.readers.families.sheets.regions import Row, grids, rows_of
 from unabridged.readers.families.sheets.workbook import labelled, until_fault
 from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
-from unabridged.readers.spreadsheetml.markup import attributes
-from unabridged.readers.spreadsheetml.rows import RowReader
+from unabridged.readers.spreadsheetml.formulas import in_a1
+from unabridged.readers.spreadsheetml.values import TRUE, CellValues, attributes, local, stored_value, text_of
 from unabridged.readers.spreadsheetml.workbook import Tab, Workbook
 
 _HIDDEN = ("SheetHidden", "SheetVeryHidden")
@@ -31,20 +35,20 @@ def sheet_blocks(book: Workbook, tab: Tab, zeros: Zeros | None) -> Iterator[Bloc
 
 
 def stored_rows(book: Workbook, tab: Tab) -> Iterator[Row]:
-    """With each formula's stored result, whatever it is."""
-    return RowReader(book.values, CellNotes(tab.name, tab.number), CellLinks(), SheetZeros()).rows(book.table(tab))
+    """The sheet's rows with each formula's stored result, even a placeholder."""
+    return _RowReader(book.values, CellNotes(tab.name, tab.number), CellLinks(), SheetZeros()).rows(book.table(tab))
 
 
 def _content(book: Workbook, tab: Tab, options: Element | None, zeros: Zeros | None) -> Iterator[Block]:
     notes, links = CellNotes(tab.name, tab.number), CellLinks()
-    reader = RowReader(book.values, notes, links, SheetZeros(zeros, tab.name))
-    recoloured = Recoloured(lambda: [WHOLE_SHEET] * bool(tab.place.conditions))
+    reader = _RowReader(book.values, notes, links, SheetZeros(zeros, tab.name))
+    recoloured = Recoloured(lambda: [WHOLE_SHEET] * bool(tab.location.conditions))
     faults: list[DamagedError] = []
     if book.values.fault and tab.number == 1:
         cause = f"{book.values.fault}, so percentages and currencies show as plain numbers"
         yield Gap(Omission("number formats", Reason.DEGRADED, cause=cause, advice="get an intact copy"))
     rows: Iterable[Row] = reader.rows(until_fault(book.table(tab), faults))
-    if tab.place.conditions:
+    if tab.location.conditions:
         from unabridged.readers.families.sheets.conditions import Strikes
         from unabridged.readers.spreadsheetml.conditions import striking_rules
 
@@ -72,3 +76,110 @@ def _margins(options: Element) -> Iterator[tuple[str, str]]:
     for name in ("Header", "Footer"):
         for margin in options.iterfind(".//{*}PageSetup/{*}" + name):
             yield "odd" + name, attributes(margin).get("Data", "")
+
+
+class _Cell(NamedTuple):
+    column: int
+    shown: str
+    type: str
+    stored: str | None  # None for a formula that was never calculated
+    formula: str
+
+
+class _RowReader:
+    """Reads the rows of one pass over one sheet, and records notes, links and merges as it meets them.
+
+    Each column, row and cell follows the one before it, unless its Index says where it is.
+    """
+
+    def __init__(self, values: CellValues, notes: CellNotes, links: CellLinks, zeros: SheetZeros) -> None:
+        self._zeros = zeros
+        self.number = 0  # of the latest row
+        self.merges: dict[tuple[int, int], tuple[int, int]] = {}
+        self.hidden_columns: set[int] = set()
+        self._values = values
+        self._notes = notes
+        self._links = links
+        self._last_column = 0
+        self._column_styles: dict[int, str] = {}
+        self._table_style: str | None = None
+
+    def rows(self, elements: Iterable[Element]) -> Iterator[Row]:
+        for element in elements:
+            if self._table_style is None:
+                self._table_style = attributes(next(element.iterancestors())).get("StyleID", "")
+            if local(tag_of(element)) == "Column":
+                self._columns(attributes(element))
+            else:
+                yield from self._row(element)
+
+    def _columns(self, own: dict[str, str]) -> None:
+        first = max(index(own.get("Index")) or 0, self._last_column + 1)
+        self._last_column = first + (index(own.get("Span")) or 0)
+        columns = range(first, min(self._last_column, LAST_COLUMN) + 1)
+        if own.get("Hidden") in TRUE:
+            self.hidden_columns.update(columns)
+        if style := own.get("StyleID"):
+            self._column_styles.update(dict.fromkeys(columns, style))
+
+    def _row(self, row: Element) -> list[Row]:
+        settings = attributes(row)
+        self.number = number = index(settings.get("Index")) or self.number + 1
+        cells: list[_Cell] = []
+        column, rising = 0, True
+        for element in row.iterchildren("{*}Cell"):
+            own = attributes(element)
+            stated = index(own["Index"]) if "Index" in own else None
+            rising = rising and not (stated and stated <= column)
+            column = stated or column + 1
+            style = own.get("StyleID") or settings.get("StyleID") or self._column_styles.get(column, self._table_style)
+            if cell := self._cell(element, own, column, style or ""):
+                cells.append(cell)
+            if "MergeAcross" in own or "MergeDown" in own:
+                down, across = index(own.get("MergeDown")) or 0, index(own.get("MergeAcross")) or 0
+                if cell and (down or across):
+                    self.merges[number, column] = down + 1, across + 1
+                column += across
+        self.number += index(settings.get("Span")) or 0
+        hidden = settings.get("Hidden") in TRUE
+        if not (cells and rising):
+            return rows_of(self._in_full(cells, number), [number] * hidden)
+        columns, shown = tuple([cell.column for cell in cells]), [cell.shown for cell in cells]
+        return [Row(number, columns, shown, partial(self._in_full, cells), hidden)]
+
+    def _cell(self, cell: Element, own: dict[str, str], column: int, style: str) -> _Cell | None:
+        type, stored = "", ""
+        for child in cell:
+            name = local(tag_of(child))
+            if name == "Data":
+                type, stored = attributes(child).get("Type", "String"), text_of(child)
+            elif name == "Comment":
+                blocks = [block for data in child.iterchildren("{*}Data") for block in paragraphs(text_of(data))]
+                self._notes.add_note(self._reference(column), attributes(child).get("Author", ""), blocks)
+        if target := own.get("HRef"):
+            self._links.add(self._reference(column), *(("", target[1:]) if target[0] == "#" else (target, "")))
+        formula = own.get("Formula", "")
+        is_zero = formula.strip() and type == "Number" and parse_number(stored) == 0
+        if stored.strip() and not (is_zero and self._zeros.is_placeholder((self.number, column))):
+            return _Cell(column, self._values.shown(type, stored, style), type, stored, formula)
+        if formula.strip() and type != "String":  # only text can be calculated as empty
+            return _Cell(
+                column, self._values.shown("String", in_a1(formula, self.number, column), style), type, None, formula
+            )
+        return None
+
+    def _reference(self, column: int) -> str:
+        return f"{column_letters(column)}{self.number}"
+
+    def _in_full(self, cells: list[_Cell], row: int) -> list[SheetCell]:
+        return [
+            SheetCell(
+                row,
+                column,
+                shown,
+                None if stored is None else stored_value(type, stored),
+                formula and in_a1(formula, row, column),
+                *self.merges.get((row, column), (1, 1)),
+            )
+            for column, shown, type, stored, formula in cells
+        ]

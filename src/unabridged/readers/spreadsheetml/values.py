@@ -1,17 +1,19 @@
-"""What a cell's data means, by its type and its style."""
+"""Reads a cell's attributes and rich text, and shows its data by its type and style."""
 
 import datetime
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 
 from unabridged.errors import DamagedError
+from unabridged.model import spans
 from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
-from unabridged.parsers.xml import Element
+from unabridged.parsers.xml import Element, tag_of
 from unabridged.readers.families.drawing.backdrops import WHITE, from_hex
 from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
-from unabridged.readers.families.sheets.marks import Font
+from unabridged.readers.families.sheets.marks import Font, rich_text
 from unabridged.readers.families.sheets.markup import TRUTH, boolean
 from unabridged.readers.families.sheets.number_formats import Formatter, formatter, parse_number
-from unabridged.readers.spreadsheetml.markup import TRUE, attributes
 
 _DATE, _TIME = "y-m-d", "h:mm:ss"
 # Formats that go by a name. "Currency" is that of whichever machine opens the file, so it has no symbol here.
@@ -38,8 +40,8 @@ _EPOCH_1900, _EPOCH_1904 = datetime.datetime(1899, 12, 30), datetime.datetime(19
 _FIRST_OF_MARCH = 61
 
 
-class Values:
-    """The styles. Each takes from its parent the number format, font or fill that it lacks."""
+class CellValues:
+    """Shows cells by the workbook's styles. A style takes from its parent the format, font or fill that it lacks."""
 
     def __init__(self, head: Element | DamagedError, rounds: bool) -> None:
         self.fault = head if isinstance(head, DamagedError) else None
@@ -83,7 +85,7 @@ class Values:
         return {}
 
     def _moment(self, stored: str, code: str) -> str:
-        """Excel writes a time or a duration too as a date, counted from the day before the first."""
+        """Shows a DateTime. Excel writes a time or a duration as a date too, counted from the day before the first."""
         try:
             moment = datetime.datetime.fromisoformat(stored)
         except ValueError:
@@ -101,3 +103,41 @@ def stored_value(type: str, stored: str) -> str | float | bool:
     if type == "Number" and (number := parse_number(stored)) is not None:
         return int(number) if stored.strip().removeprefix("-").isdecimal() and abs(number) < 1 << 53 else number
     return TRUTH.get(stored.strip().lower(), stored) if type == "Boolean" else str(stored)
+
+
+TRUE = ("1", "true")
+
+_MARKS = {"Sup": spans.SUPERSCRIPT, "Sub": spans.SUBSCRIPT, "S": spans.STRIKE}
+
+
+@lru_cache(maxsize=256)
+def local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def attributes(element: Element) -> dict[str, str]:
+    """An element's attributes by local name. Generators differ in which names they put in a namespace."""
+    return {local(name): value for name, value in element.items()}
+
+
+def text_of(data: Element) -> str:
+    """The text of a Data element, whose rich text is a subset of HTML."""
+    if not len(data):
+        return _lines(data.text)
+    return rich_text(_pieces(data, None))
+
+
+def _pieces(element: Element, font: Font | None) -> Iterator[tuple[str, Font | None]]:
+    """An element's texts with their fonts. Text in a tag has only the font that the tags state, not the cell's."""
+    yield _lines(element.text), font
+    for child in element:
+        styles, colour = font or Font()
+        if (mark := _MARKS.get(local(tag_of(child)))) and mark not in styles:
+            styles = (*styles, mark)
+        own = attributes(child).get("Color")
+        yield from _pieces(child, Font(styles, from_hex(own) if own else colour))
+        yield _lines(child.tail), font
+
+
+def _lines(text: str | None) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if text else ""

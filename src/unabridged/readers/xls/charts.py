@@ -11,9 +11,7 @@ from unabridged.parsers.biff.fields import Fields
 from unabridged.parsers.biff.substream import Record, Substream
 from unabridged.readers.families.drawing.chart_data import Point, Points, Series, chart_name, data_tables, under
 from unabridged.readers.families.sheets.zeros import SheetZeros
-from unabridged.readers.xls.cells import CellReader
-from unabridged.readers.xls.formulas import Formulas
-from unabridged.readers.xls.records import CELLS, fault_of, is_chart
+from unabridged.readers.xls.cells import CELLS, CellReader, SheetFormulas, fault_of, is_chart
 from unabridged.readers.xls.workbook import Tab, Workbook
 
 _KINDS = {
@@ -28,7 +26,7 @@ _VALUES, _CATEGORIES, _SIZES = 1, 2, 3
 
 
 @dataclass
-class _Owner:
+class _TextOwner:
     """A series or a text: what a SeriesText record gives its words to."""
 
     text: str = ""
@@ -46,19 +44,21 @@ def read_chart(book: Workbook, tab: Tab, records: Substream, shapes: list[Block]
             _READERS[record.type](chart, record, book.stream.fields(record))
         except DamagedError as error:
             gaps.append(damaged("part of a chart", error))
-    return Box([*chart.blocks(), *shapes, *gaps, *chart.cells.maker.faults.gaps()], label=chart_name(chart.kinds))
+    return Box([*chart.blocks(), *shapes, *gaps, *chart.cells.builder.faults.gaps()], label=chart_name(chart.kinds))
 
 
 class _Chart:
+    """Collects a chart's series, texts and cached data from its records."""
+
     def __init__(self, book: Workbook, tab: Tab, records: Substream) -> None:
         self._book = book
-        self._formulas = Formulas(book, records)
+        self._formulas = SheetFormulas(book, records)
         self.cells = CellReader(book, tab, records, self._formulas.text, SheetZeros())
         self.kinds: list[str] = []
-        self._series: list[_Owner] = []
-        self._texts: list[_Owner] = []
-        self._open: list[_Owner | None] = []  # for each Begin record
-        self._next: _Owner | None = None
+        self._series: list[_TextOwner] = []
+        self._texts: list[_TextOwner] = []
+        self._open: list[_TextOwner | None] = []  # for each Begin record
+        self._next: _TextOwner | None = None
         self._dimension = _VALUES
         #: Both by series and dimension.
         self._sources: dict[tuple[int, int], bytes] = {}
@@ -88,7 +88,7 @@ class _Chart:
             yield Label(f"data in {', '.join(references)}")
 
     def _one(self, at: int) -> Series:
-        owner = self._series[at] if at < len(self._series) else _Owner()
+        owner = self._series[at] if at < len(self._series) else _TextOwner()
         categories, values, sizes = (self._cache.get((at, kind)) for kind in (_CATEGORIES, _VALUES, _SIZES))
         named = ((owner.suffix if owner.parent else "", values), ("size", sizes))
         columns = [(suffix, points) for suffix, points in named if points]
@@ -98,14 +98,14 @@ class _Chart:
         return Series(name, [categories] if categories else [], columns, uncached, hidden=False)
 
     @property
-    def _owner(self) -> _Owner:
-        """Text outside a series or a Text record is a label of its own."""
+    def _owner(self) -> _TextOwner:
+        """The series or text that is open. Text outside a series or a Text record is a label of its own."""
         if not (owner := self._open[-1] if self._open else None):
-            self._texts.append(owner := _Owner())
+            self._texts.append(owner := _TextOwner())
         return owner
 
     def _start(self, record: Record, fields: Fields) -> None:
-        self._next = _Owner()
+        self._next = _TextOwner()
         (self._series if record.type == types.SERIES else self._texts).append(self._next)
 
     def _begin(self, record: Record, fields: Fields) -> None:
@@ -146,9 +146,9 @@ class _Chart:
         self._dimension = dimension
 
     def _point(self, record: Record, fields: Fields) -> None:
-        """A cell whose row is the point, and whose column is the series."""
+        """Records a cached cell, whose row is the point and whose column is the series."""
         point = fields.number()
-        for column, shown, value, _ in () if self._book.stream.is_nan(record) else self.cells.entries([record.start]):
+        for column, shown, value, _ in () if self._book.stream.is_nan(record) else self.cells.filled([record.start]):
             self._cache.setdefault((column - 1, self._dimension), {})[point] = Point(str(value), str(shown))
 
 

@@ -9,19 +9,15 @@ from unabridged.model import Block, Unit
 from unabridged.model.gaps import damaged
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import Fields
-from unabridged.readers.families.sheets.binary import bounds, with_decoding_gap
-from unabridged.readers.families.sheets.links import CellLinks
+from unabridged.readers.families.sheets.binary import bounds, reference, with_decoding_gap
 from unabridged.readers.families.sheets.margins import margin_boxes
 from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
 from unabridged.readers.families.sheets.markup import Area
-from unabridged.readers.families.sheets.notes import CellNotes
+from unabridged.readers.families.sheets.notes import CellLinks, CellNotes
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
 from unabridged.readers.families.sheets.workbook import labelled
 from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
-from unabridged.readers.xls.cells import CellReader
-from unabridged.readers.xls.formulas import Formulas
-from unabridged.readers.xls.links import add_link
-from unabridged.readers.xls.records import fault_of, is_chart
+from unabridged.readers.xls.cells import CellReader, SheetFormulas, fault_of, is_chart
 from unabridged.readers.xls.workbook import Tab, Workbook
 
 _DRAWN = frozenset({
@@ -42,18 +38,18 @@ def sheet_blocks(book: Workbook, tab: Tab, zeros: Zeros | None) -> Iterator[Bloc
     elif tab.start is None:
         yield from labelled([damaged("sheet", "the file lacks its records", Unit.SHEETS)], tab.hidden)
     else:
-        yield from labelled(with_decoding_gap(_Sheet(book, tab, tab.start).blocks(zeros)), tab.hidden)
+        yield from labelled(with_decoding_gap(_SheetReader(book, tab, tab.start).blocks(zeros)), tab.hidden)
 
 
 def stored_rows(book: Workbook, tab: Tab) -> Iterable[Row]:
-    """With each formula's stored result, whatever it is."""
+    """The sheet's rows with each formula's stored result, even a placeholder."""
     if tab.start is None:
         return ()
     records = book.stream.substream(tab.start, tab.end)
-    return CellReader(book, tab, records, Formulas(book, records).text, SheetZeros()).rows()
+    return CellReader(book, tab, records, SheetFormulas(book, records).text, SheetZeros()).rows()
 
 
-class _Sheet:
+class _SheetReader:
     def __init__(self, book: Workbook, tab: Tab, start: int) -> None:
         self._book = book
         self._tab = tab
@@ -63,7 +59,7 @@ class _Sheet:
     def blocks(self, zeros: Zeros | None) -> Iterator[Block]:
         book, tab, records = self._book, self._tab, self._records
         notes, links = CellNotes(tab.name, tab.number), self._links()
-        formulas = Formulas(book, records)
+        formulas = SheetFormulas(book, records)
         reader = CellReader(book, tab, records, formulas.text, SheetZeros(zeros, tab.name))
         rows: Iterable[Row] = () if is_chart(records) else reader.rows()
         drawn: list[Block] = []
@@ -90,8 +86,8 @@ class _Sheet:
             notes.mark(grid)
             yield grid
         if fault := fault_of(records):
-            yield damaged("the rest of the sheet" if reader.maker.number else "sheet", fault, Unit.SHEETS)
-        yield from reader.maker.faults.gaps()
+            yield damaged("the rest of the sheet" if reader.builder.number else "sheet", fault, Unit.SHEETS)
+        yield from reader.builder.faults.gaps()
         yield from links.blocks()
         yield from notes.blocks()
         yield from drawn
@@ -105,7 +101,7 @@ class _Sheet:
         links = CellLinks()
         for fields in self._each(types.HYPERLINK):
             try:
-                add_link(links, fields)
+                _add_link(links, fields)
             except DamagedError as error:
                 self._gaps.append(damaged("link", error))
         return links
@@ -145,3 +141,38 @@ class _Sheet:
                 )
         except DamagedError as error:
             self._gaps.append(damaged("print header or footer", error))
+
+
+_HAS_TARGET, _HAS_LOCATION, _HAS_TEXT, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
+_URL = bytes.fromhex("e0c9ea79f9bace118c8200aa004ba90b")
+_FILE = bytes.fromhex("0303000000000000c000000000000046")
+
+
+def _add_link(links: CellLinks, fields: Fields) -> None:
+    """Records the hyperlink in an HLink record ([MS-XLS] 2.4.140, and [MS-OSHARED] 2.3.7.1)."""
+    *cells, flags = fields.unpack("<4H20xI")
+    for skipped in (_HAS_TEXT, _HAS_FRAME):
+        if flags & skipped:
+            _string(fields)
+    target = ""
+    if flags & _HAS_TARGET:
+        target = _string(fields) if flags & _TARGET_IS_TEXT else _moniker(fields)
+    links.add(reference(*cells), target, _string(fields) if flags & _HAS_LOCATION else "")
+
+
+def _string(fields: Fields, unit_bytes: int = 2) -> str:
+    return fields.take(unit_bytes * fields.number(4)).decode("utf-16-le", "replace").partition("\0")[0]
+
+
+def _moniker(fields: Fields) -> str:
+    kind = fields.take(len(_URL))
+    if kind == _URL:
+        return _string(fields, unit_bytes=1)
+    if kind != _FILE:
+        raise DamagedError("its target is neither an address nor a file")
+    parents = fields.number()
+    path = fields.take(fields.number(4)).decode(fields.codec, "replace").partition("\0")[0]
+    if fields.skip(24).number(4):
+        size = fields.number(4)
+        path = fields.skip(2).take(size).decode("utf-16-le", "replace")
+    return "..\\" * parents + path

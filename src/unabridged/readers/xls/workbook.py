@@ -13,15 +13,15 @@ from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8
 from unabridged.parsers.biff.stream import Stream
 from unabridged.parsers.biff.substream import Record
-from unabridged.readers.families.sheets.binary import Formats, with_runs
+from unabridged.readers.families.sheets.binary import StyleFormatters, with_runs
 from unabridged.readers.families.sheets.workbook import unshown
-from unabridged.readers.xls.formats import Styles
+from unabridged.readers.xls.styles import Styles
 from unabridged.source import Source
 
 if TYPE_CHECKING:
     from unabridged.parsers.officeart import BlipStore
     from unabridged.readers.families.drawing.objects import Embedded
-    from unabridged.readers.families.sheets.formula_tokens.scope import Scope
+    from unabridged.readers.families.sheets.formula_tokens import Scope
 
 _MODULE = 6
 _OBJECT_STORAGE = "MBD"  # 2.1.7.5
@@ -29,6 +29,8 @@ _STORES = {types.CACHED_CELLS: "externalLink", types.PIVOT_CACHE: "pivotCacheDef
 
 
 class Tab(NamedTuple):
+    """A sheet, and where its records lie in the stream."""
+
     number: int  # counted from 1
     name: str
     #: Its bytes lie between these. The start is None when the stream lacks the sheet.
@@ -39,7 +41,9 @@ class Tab(NamedTuple):
     is_module: bool
 
 
-class _Listed(NamedTuple):
+class _SheetRecord(NamedTuple):
+    """A sheet as the workbook lists it."""
+
     start: int
     name: str = ""
     hidden: bool = False
@@ -47,11 +51,13 @@ class _Listed(NamedTuple):
 
 
 class Workbook:
+    """An open xls workbook."""
+
     def __init__(self, source: Source) -> None:
         self.stream = source.shared(Stream)
         self.limits = source.options.limits
         self._rounds = source.options.numbers == "shown"
-        listed = list(self._listed()) if self.stream.is_workbook else [_Listed(0)]
+        listed = list(self._listed()) if self.stream.is_workbook else [_SheetRecord(0)]
         starts = [*self._starts(listed)]
         starts += [None] * (len(listed) - len(starts))
         if not starts:
@@ -60,7 +66,7 @@ class Workbook:
         names = UniqueNames()
         self.tabs: list[Tab] = []
         for number, start in enumerate(starts, 1):
-            entry = listed[number - 1] if number <= len(listed) else _Listed(0)
+            entry = listed[number - 1] if number <= len(listed) else _SheetRecord(0)
             name = names.claim(entry.name if entry.name.strip() else f"Sheet{number}")
             end = ends[bisect_right(ends, start or 0)]
             self.tabs.append(Tab(number, name, start, end, entry.hidden, entry.is_module))
@@ -74,7 +80,7 @@ class Workbook:
         if is_broken and self.stream.version > 4 and self.stream.is_workbook:
             yield damaged("the workbook's styles and list of sheets", "their records are broken")
 
-    def formats(self, tab: Tab) -> Formats:
+    def formats(self, tab: Tab) -> StyleFormatters:
         if self.stream.version == 4 and tab.start:  # each sheet of an Excel 4 workbook has its own
             return self._formats_of(Styles(self.stream, self.stream.substream(tab.start, tab.end)))
         return self._formats
@@ -94,14 +100,14 @@ class Workbook:
 
     @property
     def is_from_library(self) -> bool:
-        """Excel 2000 and later say which version calculated the workbook, and LibreOffice signs it as "Calc"."""
+        """Whether a library wrote the file. Excel 2000 and later state their version, and LibreOffice signs "Calc"."""
         found = self.stream.globals
         is_calc = any(self.stream.body(record)[3:8] == b"Calc " for record in found.of(types.WRITER))
         return self.stream.version >= 5 and types.RECALC_ID not in found and not is_calc
 
     @cached_property
     def scope(self) -> "Scope":
-        from unabridged.readers.xls.scope import workbook_scope
+        from unabridged.readers.xls.names import workbook_scope
 
         return workbook_scope(self.stream, [tab.name for tab in self.tabs])
 
@@ -114,7 +120,7 @@ class Workbook:
 
     @cached_property
     def objects(self) -> "dict[str, Embedded]":
-        """By the name of their storage."""
+        """The embedded objects, by the name of their storage."""
         compound = self.stream.compound
         if not compound or not (names := [n for n in compound.names() if n.upper().startswith(_OBJECT_STORAGE)]):
             return {}
@@ -129,22 +135,22 @@ class Workbook:
         return compound.read("Ctls") if compound and "Ctls" in compound else b""
 
     def names(self) -> Mapping[str, str]:
-        from unabridged.readers.xls.scope import defined_names
+        from unabridged.readers.xls.names import defined_names
 
         return defined_names(self.stream, self.scope)
 
     def attachments(self) -> list[Attachment]:
         return [found.attachment for found in self.objects.values() if found.attachment]
 
-    def _listed(self) -> Iterator[_Listed]:
+    def _listed(self) -> Iterator[_SheetRecord]:
         stream = self.stream
         if stream.version == 4:
             for record in (Record(*found) for found in stream.records(0) if found[0] == types.SHEET_HEADER_4):
-                yield _Listed(record.end, self._name(record, 4))
+                yield _SheetRecord(record.end, self._name(record, 4))
             return
         for record in stream.globals.of(types.BOUND_SHEET):
             head = stream.body(record).ljust(6, b"\0")
-            yield _Listed(
+            yield _SheetRecord(
                 int.from_bytes(head[:4], "little"), self._name(record, 6), head[4] & 3 > 0, head[5] == _MODULE
             )
 
@@ -154,8 +160,11 @@ class Workbook:
         except DamagedError:
             return ""  # the sheet goes by its number
 
-    def _starts(self, listed: Sequence[_Listed]) -> Sequence[int | None]:
-        """Some writers misstate where the sheets lie. They then follow the workbook's records, in the list's order."""
+    def _starts(self, listed: Sequence[_SheetRecord]) -> Sequence[int | None]:
+        """Where each sheet starts.
+
+        If the writer misstated that, they follow the workbook's records in the list's order.
+        """
         stream = self.stream
         if not stream.is_workbook:
             return [0]
@@ -172,8 +181,8 @@ class Workbook:
         return stated if any(stated) else stream.likely_substreams()
 
     @cached_property
-    def _formats(self) -> Formats:
+    def _formats(self) -> StyleFormatters:
         return self._formats_of(self.styles)
 
-    def _formats_of(self, styles: Styles) -> Formats:
-        return Formats(styles.look, styles.date1904, self._rounds)
+    def _formats_of(self, styles: Styles) -> StyleFormatters:
+        return StyleFormatters(styles.look, styles.date1904, self._rounds)

@@ -1,14 +1,11 @@
 """Binary Excel workbooks ([MS-XLSB]), a part for each sheet."""
 
-from collections.abc import Mapping
-from functools import partial
-
 from unabridged.model import Contents
 from unabridged.parsers.opc import Package
 from unabridged.readers.families.drawing.package_objects import PackageObjects
-from unabridged.readers.families.sheets.tabs import plans
+from unabridged.readers.families.sheets.package import sheet_plans
 from unabridged.readers.families.sheets.zeros import Zeros
-from unabridged.readers.xlsb.sheet import Sheet
+from unabridged.readers.xlsb.sheet import SheetReader
 from unabridged.readers.xlsb.workbook import Workbook
 from unabridged.source import Source
 
@@ -16,14 +13,8 @@ from unabridged.source import Source
 def read(source: Source) -> Contents:
     package = source.shared(Package)
     book = Workbook(package)
-    sheets = {tab.name: Sheet(book, tab, None).stored_rows for tab in {t.part: t for t in book.tabs}.values()}
+    sheets = {tab.name: SheetReader(book, tab, None).stored_rows for tab in {t.part: t for t in book.tabs}.values()}
     zeros = Zeros(sheets, asks_for_calculation=True) if book.asks_for_calculation else None
-    parts = list(plans(book.tabs, lambda tab: Sheet(book, tab, zeros).blocks, package.main))
+    parts = list(sheet_plans(book.tabs, lambda tab: SheetReader(book, tab, zeros).blocks, package.main))
     attachments = source.shared(PackageObjects).attachments
-    return Contents(parts, package.metadata, attachments=attachments, names=partial(_names, book))
-
-
-def _names(book: Workbook) -> Mapping[str, str]:
-    from unabridged.readers.xlsb.names import names
-
-    return names(book)
+    return Contents(parts, package.metadata, attachments=attachments, names=book.names)

@@ -11,22 +11,19 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers.biff import parts
 from unabridged.parsers.biff.fields import Fields
 from unabridged.readers.families.sheets.binary import bounds, reference, with_decoding_gap
-from unabridged.readers.families.sheets.links import CellLinks
 from unabridged.readers.families.sheets.margins import margin_boxes
 from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, Area, columns_in
-from unabridged.readers.families.sheets.notes import paragraphs
-from unabridged.readers.families.sheets.package import drawings_of, related, store_notices, switches_of
+from unabridged.readers.families.sheets.notes import CellLinks, ThreadedNotes, paragraphs
+from unabridged.readers.families.sheets.package import Tab, drawings_of, related, store_notices, switches_of
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
-from unabridged.readers.families.sheets.tabs import Tab
-from unabridged.readers.families.sheets.threads import ThreadedNotes
 from unabridged.readers.families.sheets.workbook import labelled
 from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.xlsb.cells import HIDDEN_ROW, CellReader
 from unabridged.readers.xlsb.workbook import Workbook
 
 if TYPE_CHECKING:
-    from unabridged.readers.families.sheets.switches import Layout
+    from unabridged.readers.families.sheets.switches import ControlLayout
 
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
@@ -36,7 +33,9 @@ _CLOSING = frozenset({parts.MERGE, parts.HYPERLINK, parts.CONDITIONAL, parts.CON
 Records = Iterable[tuple[int, bytes]]
 
 
-class Sheet:
+class SheetReader:
+    """Reads one sheet's blocks."""
+
     def __init__(self, book: Workbook, tab: Tab, zeros: Zeros | None) -> None:
         self._zeros = zeros
         self._book = book
@@ -51,7 +50,7 @@ class Sheet:
         yield from labelled(() if self._tab.is_module else with_decoding_gap(self._content()), self._tab.hidden)
 
     def stored_rows(self) -> Iterator[Row]:
-        """With each formula's stored result, whatever it is."""
+        """The sheet's rows with each formula's stored result, even a placeholder."""
         return CellReader(self._book, self._tab.name, SheetZeros()).rows(self._records())
 
     def _content(self) -> Iterator[Block]:
@@ -85,9 +84,9 @@ class Sheet:
             yield grid
         yield from reader.zeros.doubts()
         if reader.fault:
-            yield damaged("the rest of the sheet" if reader.maker.number else "sheet", reader.fault, Unit.SHEETS)
+            yield damaged("the rest of the sheet" if reader.builder.number else "sheet", reader.fault, Unit.SHEETS)
         gaps += self._add_links(links, () if ahead else reader.others)
-        yield from reader.maker.faults.gaps()
+        yield from reader.builder.faults.gaps()
         yield from links.blocks()
         yield from notes.blocks()
         yield from drawings_of(self._package, tab.part)
@@ -105,7 +104,7 @@ class Sheet:
 
     @cached_property
     def _closing(self) -> Records:
-        """What follows the cells, and is wanted before them."""
+        """The records that follow the cells but are needed before them: merges, links and conditional formats."""
         found: list[tuple[int, bytes]] = []
         with suppress(DamagedError):  # it is met again, and named, in its place
             found.extend(record for record in self._records() if record[0] in _CLOSING)
@@ -120,9 +119,9 @@ class Sheet:
                 merges[top + 1, left + 1] = bottom - top + 1, right - left + 1
         return merges
 
-    def _layout(self) -> "Layout":
-        """It takes one more pass, which only a sheet with controls needs."""
-        from unabridged.readers.families.sheets.switches import Layout
+    def _layout(self) -> "ControlLayout":
+        """The links and row heights that place the controls. It takes one more pass over the sheet."""
+        from unabridged.readers.families.sheets.switches import ControlLayout
 
         links, heights = {}, {}
         with suppress(DamagedError):  # it is met again, and named, in its place
@@ -132,7 +131,7 @@ class Sheet:
                     heights[row] = 0 if flags & HIDDEN_ROW else twips / 20
                 elif type == parts.ACTIVEX:
                     links[parts.fields(body).number(4)] = parts.fields(body, 4).string()
-        return Layout(links, heights)
+        return ControlLayout(links, heights)
 
     def _recoloured(self) -> list[Area]:
         package, part = self._package, self._tab.part
@@ -147,7 +146,7 @@ class Sheet:
             return [WHOLE_SHEET]
 
     def _add_links(self, links: CellLinks, records: Records) -> Iterator[Block]:
-        """Gives a gap for each that is damaged."""
+        """Records the hyperlinks, and yields a gap for each that is damaged."""
         for fields in _each(records, parts.HYPERLINK):
             try:
                 cells, id, location = reference(*_range(fields)), fields.string(), fields.string()

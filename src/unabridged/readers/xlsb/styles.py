@@ -21,7 +21,7 @@ _STRUCK = struct.pack("<HHB", 0x1D, 5, 1)
 
 
 class Styles:
-    """As far as they can be read. Each cell that lacks its style says so."""
+    """A workbook's styles, as far as they can be read. Each cell that lacks its style reports that."""
 
     def __init__(self, records: Iterable[tuple[int, bytes]], package: Package) -> None:
         self._codes = dict(BUILT_IN)
@@ -59,7 +59,7 @@ class Styles:
         return self._colour(body, 4) if body.startswith(_SOLID) else None
 
     def _colour(self, body: bytes, at: int) -> Colour:
-        """A BrtColor."""
+        """Decodes a BrtColor."""
         flags, index, tint, stated = struct.unpack_from("<BBh3s", body, at)
         kind = flags >> 1
         named = {_INDEXED: self._colours.indexed, _THEMED: self._colours.themed}.get(kind)

@@ -9,18 +9,20 @@ from unabridged.addresses import UniqueNames
 from unabridged.errors import DamagedError
 from unabridged.parsers.biff import parts
 from unabridged.parsers.opc import Package
-from unabridged.readers.families.sheets.binary import Formats, with_runs
-from unabridged.readers.families.sheets.tabs import Tab
-from unabridged.readers.families.sheets.threads import People, read_people
+from unabridged.readers.families.sheets.binary import StyleFormatters, with_runs
+from unabridged.readers.families.sheets.notes import People, read_people
+from unabridged.readers.families.sheets.package import Tab
 from unabridged.readers.xlsb.styles import Styles
 
 if TYPE_CHECKING:
-    from unabridged.readers.families.sheets.formula_tokens.scope import Scope
+    from unabridged.readers.families.sheets.formula_tokens import Scope
 
 _CALCULATION_FLAGS = 24
 
 
 class Workbook:
+    """An open xlsb workbook."""
+
     def __init__(self, package: Package) -> None:
         self.package = package
         self.tabs: list[Tab] = []
@@ -43,7 +45,10 @@ class Workbook:
         self._strings_fault = "the workbook has no shared string of that number"
 
     def string(self, number: int) -> str:
-        """The table is read only as far as the highest entry that has been asked for. White space is empty."""
+        """A shared string.
+
+        The table is read only as far as the highest entry asked for. White space counts as empty.
+        """
         try:
             while number >= len(self._strings):
                 self._strings.append(self.rich_text(next(self._unread)))
@@ -65,27 +70,32 @@ class Workbook:
 
     @cached_property
     def scope(self) -> "Scope":
-        from unabridged.readers.xlsb.scope import read_scope
+        from unabridged.readers.xlsb.names import read_scope
 
         return read_scope(self.package, self.records, {tab.name: tab.part for tab in self.tabs})
+
+    def names(self) -> dict[str, str]:
+        from unabridged.readers.xlsb.names import defined_names
+
+        return defined_names(self.package, self.records, {tab.name: tab.part for tab in self.tabs}, self.scope)
 
     @cached_property
     def styles(self) -> Styles:
         return Styles(self._linked("styles"), self.package)
 
     @cached_property
-    def formats(self) -> Formats:
+    def formats(self) -> StyleFormatters:
         rounds = self.package.source.options.numbers == "shown"
-        return Formats(self.styles.look, self._is_set(parts.BOOK_PROPERTIES, 0), rounds)
+        return StyleFormatters(self.styles.look, self._is_set(parts.BOOK_PROPERTIES, 0), rounds)
 
     @property
     def asks_for_calculation(self) -> bool:
-        """Excel keeps a chain of what it has calculated."""
+        """Whether it asks to be calculated when opened, and lacks Excel's chain of calculated cells."""
         has_chain = self.package.related(self.package.main, "calcChain")
         return self._is_set(parts.CALCULATION, _CALCULATION_FLAGS) and not has_chain
 
     def _is_set(self, wanted: int, at: int) -> bool:
-        """The lowest bit of this byte in a record."""
+        """Whether the lowest bit of the byte at this offset is set, in a record of this type."""
         return any(int.from_bytes(body[at : at + 1]) & 1 for type, body in self.records if type == wanted)
 
     def _tab(self, number: int, body: bytes) -> Tab:

@@ -14,8 +14,8 @@ _TESTS = {
 }  # fmt: skip
 
 
-def striking_rules(frame: Element, styles: Styles) -> Iterator[Rule]:
-    for holder in frame.iter("{*}conditionalFormatting"):
+def striking_rules(sheet: Element, styles: Styles) -> Iterator[Rule]:
+    for holder in sheet.iter("{*}conditionalFormatting"):
         areas = list(filter(None, map(area, (holder.get("sqref") or holder.findtext("{*}sqref") or "").split())))
         for rule in holder.iterchildren("{*}cfRule") if areas else ():
             own = rule.find("{*}dxf")

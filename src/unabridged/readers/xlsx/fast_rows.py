@@ -1,6 +1,6 @@
-"""Reads rows of the usual form with patterns, and shows many values at a time.
+"""The fast path for a sheet's rows: matches them with regular expressions, and formats many values at a time.
 
-It takes a piece only when a pattern accounts for every character of it, and leaves any other to `rows`.
+It takes a piece of the XML only when a pattern accounts for every character of it, and leaves any other to `rows`.
 """
 
 import re
@@ -15,13 +15,12 @@ from unabridged.model import SheetCell
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, Position, without_entities
 from unabridged.readers.families.sheets.number_formats import Formatter, general, general_column
 from unabridged.readers.families.sheets.regions import Row, new_row
-from unabridged.readers.xlsx.cell_pattern import Cells, Fields, match_cells
-from unabridged.readers.xlsx.column_pattern import ColumnPattern, Columns
+from unabridged.readers.xlsx.row_patterns import CellFields, ColumnPattern, MatchedCells, MatchedColumns, match_cells
 from unabridged.readers.xlsx.rows import RowReader
 from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, ZEROS, stored_value
 
-#: Shown values are remembered up to this many, which bounds the memory of a long sheet.
-_REMEMBERED = 100_000
+#: Shown values are cached up to this many, which bounds the memory of a long sheet.
+_CACHED_VALUES = 100_000
 
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 _is_usual_cell = re.compile(r'(?: [st]="\w+"| cm="1")*>(<is><t(?: xml:space="preserve")?>)?').fullmatch
@@ -35,7 +34,7 @@ class _Irregular(Exception):
     """The piece needs the parser."""
 
 
-class _Shown(dict[str, str]):
+class _ShownCache(dict[str, str]):
     """What each stored text shows as, under one formatter."""
 
     def __init__(self, show: Formatter) -> None:
@@ -48,23 +47,23 @@ class _Shown(dict[str, str]):
 
 
 class FastRows:
-    """For one pass over one sheet."""
+    """Reads the pieces of one pass over one sheet, and keeps the general `RowReader` in step."""
 
     def __init__(self, reader: RowReader) -> None:
         self._reader = reader
         self._columns = ColumnPattern()
-        self._remembered: dict[Formatter, _Shown] = {}
+        self._cache: dict[Formatter, _ShownCache] = {}
         self._cells_by_row = lru_cache(maxsize=8)(_cells_by_row)
 
     def read(self, text: str) -> list[Row] | None:
-        """`text` is a piece as `Pieces.text` gives it."""
+        """The rows in a piece as `XmlSplitter.text` gives it, or None if it needs the XML parser."""
         reader = self._reader
         if reader.struck_columns or any(bottom > reader.number for bottom, _ in reader.arrays.values()):
             return None
         if reader.zeros.are_suspect and 't="array"' in text:
             return None
-        if sum(map(len, self._remembered.values())) > _REMEMBERED:
-            self._remembered.clear()
+        if sum(map(len, self._cache.values())) > _CACHED_VALUES:
+            self._cache.clear()
         try:
             return self._rows(text)
         except (_Irregular, DamagedError):
@@ -77,12 +76,12 @@ class FastRows:
         hidden = {settings: _is_hidden(settings) for settings in set(found.settings)}
         if numbers != sorted(set(numbers)) or any(map(self._is_struck, hidden)):
             raise _Irregular
-        layouts, rows = self._by_cell(found) if isinstance(found, Cells) else self._by_column(found)
+        layouts, rows = self._by_cell(found) if isinstance(found, MatchedCells) else self._by_column(found)
         self._reader.number = numbers[-1]
         cells, flags = repeat(partial(self._cells, text)), map(hidden.__getitem__, found.settings)
         return list(map(new_row, compress(zip(numbers, layouts, rows, cells, flags, strict=False), rows)))
 
-    def _by_cell(self, found: Cells) -> _Filled:
+    def _by_cell(self, found: MatchedCells) -> _Filled:
         shown = self._values(found.fields)
         letters = [found.letters[span] for span in found.spans]
         rising = {layout: _rising_columns(layout) for layout in set(letters)}
@@ -96,7 +95,7 @@ class FastRows:
         self._columns.learn(found)
         return (layouts, rows) if all(shown) else _without_blanks(layouts, rows)
 
-    def _by_column(self, found: Columns) -> _Filled:
+    def _by_column(self, found: MatchedColumns) -> _Filled:
         filled = {column: shown for column, fields in found.fields.items() if any(shown := self._values(fields))}
         for column, fields in found.fields.items():
             if _has_shared(fields.formulas):
@@ -106,7 +105,7 @@ class FastRows:
         layouts, rows = repeat(tuple(filled)), list(zip(*filled.values(), strict=True))
         return (layouts, rows) if all(map(all, filled.values())) else _without_blanks(layouts, rows)
 
-    def _values(self, fields: Fields) -> Sequence[str]:
+    def _values(self, fields: CellFields) -> Sequence[str]:
         """What each of the cells shows, or "" for one that is blank."""
         attributes, formulas, stored = fields
         if not any(attributes):
@@ -121,8 +120,10 @@ class FastRows:
                     raise _Irregular  # a formula that was never calculated
         return shown
 
-    def _with_formulas(self, shown: Sequence[str], fields: Fields, places: Iterable[tuple[str, int]]) -> Sequence[str]:
-        """With its formula for each zero that only holds the place of a result."""
+    def _with_formulas(
+        self, shown: Sequence[str], fields: CellFields, places: Iterable[tuple[str, int]]
+    ) -> Sequence[str]:
+        """The shown values, with the formula in place of each zero that was never calculated."""
         attributes, formulas, stored = fields
         if not self._reader.zeros.are_suspect or ZEROS.isdisjoint(compress(stored, formulas)):
             return shown
@@ -141,30 +142,32 @@ class FastRows:
     def _is_struck(self, settings: str) -> bool:
         return ' s="' in settings and self._reader.strikes(dict(_ATTRIBUTE.findall(settings)).get("s"))
 
-    def _like_values(self, kind: _Shown, stored: Sequence[str]) -> Sequence[str]:
+    def _like_values(self, kind: _ShownCache, stored: Sequence[str]) -> Sequence[str]:
         at_once = general_column if kind.show is general else getattr(kind.show, "column", None)
         return (at_once and at_once(stored)) or list(map(kind.__getitem__, stored))
 
     def _mixed_values(self, attributes: Sequence[str], stored: Sequence[str]) -> list[str]:
-        """The cells are dealt into a pile for each formatter, and taken back in their order."""
+        """What cells of several styles show.
+
+        They are formatted in a group for each formatter, and put back in order.
+        """
         show_of = {found: self._shown(found).show for found in set(compress(attributes, stored))}
         shows = list(map(show_of.get, attributes))
-        piles: dict[Formatter | None, list[str]] = defaultdict(list)
+        groups: dict[Formatter | None, list[str]] = defaultdict(list)
         for show, text in zip(shows, stored, strict=True):
-            piles[show].append(text)
+            groups[show].append(text)
         shown = {
-            show: iter(self._like_values(self._remembered[show], pile) if show else pile)
-            for show, pile in piles.items()
+            show: iter(self._like_values(self._cache[show], group) if show else group) for show, group in groups.items()
         }
         return list(map(next, map(shown.__getitem__, shows)))
 
-    def _shown(self, attributes: str) -> _Shown:
+    def _shown(self, attributes: str) -> _ShownCache:
         show = self._reader.values.formatter(*_type_and_style(attributes))
         if show is None:
             raise _Irregular
-        if show not in self._remembered:
-            self._remembered[show] = _Shown(show)
-        return self._remembered[show]
+        if show not in self._cache:
+            self._cache[show] = _ShownCache(show)
+        return self._cache[show]
 
     def _learn_shared(self, numbers: Iterable[str], columns: Iterable[int], formulas: Sequence[str]) -> None:
         for number, column, formula in compress(zip(numbers, columns, formulas, strict=False), formulas):
@@ -177,7 +180,7 @@ class FastRows:
         return self._reader.formulas.read(at, without_entities(text), group)
 
     def _cells(self, text: str, number: int) -> Iterator[SheetCell]:
-        """A row in full. The piece is matched again, since its text takes far less memory than its fields."""
+        """The full cells of a row. The piece is matched again, since its text takes far less memory than its fields."""
         for letters, attributes, formula, stored in self._cells_by_row(text)[number]:
             if stored and (shown := self._shown(attributes)[stored]):
                 at = number, column_number(letters)

@@ -11,11 +11,15 @@ from unabridged.readers.families.sheets.markup import RELATIONSHIP_ID, index
 
 
 class RichValue(NamedTuple):
+    """What a cell shows in place of its stored #VALUE!."""
+
     shown: str
     picture: Block | None = None
 
 
 class RichValues:
+    """Looks up a workbook's rich values."""
+
     def __init__(self, package: Package) -> None:
         self._package = package
 

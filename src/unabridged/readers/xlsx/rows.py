@@ -1,22 +1,31 @@
 """Reads rows (18.3.1.73) through the XML parser, whatever their form. `fast_rows` must agree with this."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from unabridged.addresses import cell_address
+from unabridged.addresses import cell_address, column_letters, column_number
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, SheetCell
 from unabridged.model.gaps import damaged
 from unabridged.model.spans import STRIKE
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.sheets.faults import CellFaults
 from unabridged.readers.families.sheets.marks import RichText, marked
-from unabridged.readers.families.sheets.markup import Position, area, index, is_set, position
+from unabridged.readers.families.sheets.markup import (
+    LAST_COLUMN,
+    LAST_ROW,
+    Position,
+    area,
+    decoded,
+    index,
+    is_set,
+    position,
+)
 from unabridged.readers.families.sheets.number_formats import general
 from unabridged.readers.families.sheets.regions import Row, rows_of
+from unabridged.readers.families.sheets.workbook import CellFaults
 from unabridged.readers.families.sheets.zeros import SheetZeros
-from unabridged.readers.xlsx.formulas import Formulas
 from unabridged.readers.xlsx.strings import text_of
 from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, ZEROS, stored_value
 from unabridged.readers.xlsx.workbook import Workbook
@@ -25,11 +34,11 @@ _BAD_REFERENCE = "it is not valid, so the value follows the cell before it"
 _WIDEST_ARRAY = 256
 
 #: Rows in order, or in their place the gap that they leave.
-Run = tuple[list[Row], Gap | None]
+RowBatch = tuple[list[Row], Gap | None]
 
 
 class RowReader:
-    """For one pass over one sheet."""
+    """Reads the rows of one pass over one sheet, and holds the state that `FastRows` shares."""
 
     def __init__(self, book: Workbook, sheet: str, zeros: SheetZeros) -> None:
         self.values = book.values
@@ -37,15 +46,15 @@ class RowReader:
         #: By column, the last row and the formula of an array that was not calculated.
         self.arrays: dict[int, tuple[int, str]] = {}
         self.struck_columns: frozenset[int] = frozenset()
-        self.formulas = Formulas()
+        self.formulas = SharedFormulas()
         self.number = 0  # of the latest row, from which one without a number counts on
-        self.met_rich_text = False  # in a cell of its own, and not among the shared strings
+        self.has_rich_text = False  # in a cell of its own, and not among the shared strings
         self._book = book
         self._sheet = sheet
         self._pictures: list[Block] = []
         self._faults = CellFaults(sheet)
 
-    def read(self, elements: Iterable[Element | DamagedError]) -> Iterator[Run]:
+    def read(self, elements: Iterable[Element | DamagedError]) -> Iterator[RowBatch]:
         for broken, run in groupby(elements, lambda element: isinstance(element, DamagedError)):
             found = list(run)
             if broken:
@@ -62,8 +71,8 @@ class RowReader:
         """
         return self._book.is_from_library and self.values.is_struck(style)
 
-    def afterwards(self) -> Iterator[Block]:
-        """What would break a table if it stood at its cell: faults in single cells, and the pictures in cells."""
+    def trailing_blocks(self) -> Iterator[Block]:
+        """What follows the tables so as not to break them: faults in single cells, and the pictures in cells."""
         yield from self._faults.gaps()
         yield from self._pictures
 
@@ -79,7 +88,7 @@ class RowReader:
                 self.number, column = at = stated or (self.number, column + 1)
                 if len(cell) and (found := self._cell(cell, at)):
                     if (is_struck or column in self.struck_columns) and cell.get("s") is None:
-                        found, self.met_rich_text = found._replace(shown=marked(found.shown, STRIKE)), True
+                        found, self.has_rich_text = found._replace(shown=marked(found.shown, STRIKE)), True
                     cells.append(found)
                     if reference and not stated:
                         self._faults.degraded("cell address", _BAD_REFERENCE, at)
@@ -106,7 +115,7 @@ class RowReader:
             shown = self.values.text_look(style).show(stored) if type == INLINE else (show or general)(stored)
         except DamagedError as error:
             return self._lost(str(error), at)
-        self.met_rich_text |= isinstance(shown, RichText)
+        self.has_rich_text |= isinstance(shown, RichText)
         if rich := cell.get("vm"):
             shown = self._rich(rich, at) or shown
         return SheetCell(*at, shown, stored_value(type, stored, shown), formula) if shown.strip() else None
@@ -115,7 +124,10 @@ class RowReader:
         return SheetCell(*at, self.values.text_look(style).show(formula), None, formula)
 
     def _zero_for(self, at: Position, formula: str, element: Element | None) -> str:
-        """The formula for whose result this zero only holds the place. XlsxWriter fills an array's range with them."""
+        """The formula whose uncalculated result this zero stands for, or "".
+
+        XlsxWriter fills an array's range with them.
+        """
         if element is None:
             bottom, formula = self.arrays.get(at[1], (0, ""))
             return formula if at[0] <= bottom else ""
@@ -140,3 +152,47 @@ class RowReader:
     def _lost(self, cause: str, at: Position) -> SheetCell | None:
         self._faults.lost(cause, at)
         return None
+
+
+_COLUMN, _ROW = r"\$?[A-Z]{1,3}", r"\$?[1-9][0-9]{0,6}"
+_TOKEN = rf"""(?x)
+    "[^"]*" | '[^']*' | \[(?:'.|[^][']|\[(?:'.|[^]['])*+\])*+\]       # a string, a sheet's name, a table's column
+  | (?P<reference>{_COLUMN}{_ROW} | {_COLUMN}:{_COLUMN} | {_ROW}:{_ROW}) (?![\w.(\[!])
+  | [\w.\\]+                                                          # a name, a function or a number
+"""
+_COORDINATE = r"(\$?)([A-Z]+|[0-9]+)"
+
+
+class SharedFormulas:
+    """Expands a sheet's shared formulas (18.3.1.40), which must be met in the file's order.
+
+    One cell has the text, and the others mean it with its relative references moved.
+    """
+
+    def __init__(self) -> None:
+        self._shared: dict[str, tuple[Position, str]] = {}
+
+    def read(self, at: Position, text: str, group: str | None) -> str:
+        """The formula with its equals sign, or "" when it is not known. `group` is the number of a shared one."""
+        if text := decoded(text).strip().removeprefix("="):
+            if group is not None:
+                self._shared.setdefault(group, (at, text))
+            return "=" + text
+        if group is None or group not in self._shared:
+            return ""
+        origin, text = self._shared[group]
+        return "=" + re.sub(_TOKEN, lambda token: _moved(token, at[0] - origin[0], at[1] - origin[1]), text)
+
+
+def _moved(token: re.Match[str], down: int, right: int) -> str:
+    # Excel wraps a reference round the sheet's edge.
+    def one(match: re.Match[str]) -> str:
+        if match[1]:
+            return match[0]
+        if match[2].isdecimal():
+            return str((int(match[2]) + down - 1) % LAST_ROW + 1)
+        return column_letters((column_number(match[2]) + right - 1) % LAST_COLUMN + 1)
+
+    if not token["reference"] or any(column_number(c) > LAST_COLUMN for c in re.findall("[A-Z]+", token[0])):
+        return token[0]
+    return re.sub(_COORDINATE, one, token[0])

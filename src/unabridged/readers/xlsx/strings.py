@@ -9,7 +9,7 @@ from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.sheets.marks import Font, RichText, rich_text
 from unabridged.readers.families.sheets.markup import decoded, index, without_entities
-from unabridged.readers.xlsx.pieces import Pieces
+from unabridged.readers.xlsx.splitter import XmlSplitter
 
 _SIMPLE_ITEM = re.compile(r'<si><t(?: xml:space="preserve")?>([^<]*+)</t></si>')
 
@@ -27,7 +27,7 @@ def _piece(element: Element, font: Callable[[Element], Font]) -> tuple[str, Font
 
 
 class SharedStrings:
-    """The table is read only as far as the highest entry that has been asked for. White space is empty."""
+    """The shared string table, read only as far as the highest entry asked for. White space counts as empty."""
 
     def __init__(self, package: Package, part: str, font: Callable[[Element], Font]) -> None:
         self._font = font
@@ -68,8 +68,8 @@ class SharedStrings:
             return False
         return True
 
-    def _read(self, pieces: Pieces, piece: bytes) -> None:
-        texts = _simple_texts(pieces.text(piece)) or self._parsed_texts(pieces.elements(piece))
+    def _read(self, splitter: XmlSplitter, piece: bytes) -> None:
+        texts = _simple_texts(splitter.text(piece)) or self._parsed_texts(splitter.elements(piece))
         self._texts += ["" if text.isspace() else text for text in texts]
 
     def _parsed_texts(self, items: Iterable[Element | DamagedError]) -> list[str]:
@@ -84,13 +84,13 @@ class SharedStrings:
         return texts
 
 
-def _pieces(package: Package, part: str) -> Iterator[tuple[Pieces, bytes]]:
-    pieces = Pieces(package, part, "sst", "si")
-    yield from zip(repeat(pieces), pieces)
+def _pieces(package: Package, part: str) -> Iterator[tuple[XmlSplitter, bytes]]:
+    splitter = XmlSplitter(package, part, "sst", "si")
+    yield from zip(repeat(splitter), splitter)
 
 
 def _simple_texts(markup: str) -> list[str]:
-    """Nothing, unless each item is one plain text."""
+    """The items' texts if each is one plain text, and else nothing."""
     found = _SIMPLE_ITEM.split(markup)
     if "".join(found[::2]).strip():
         return []

@@ -20,12 +20,12 @@ _STYLES: dict[tuple[str, str | None], Style] = {
 
 
 def _stated(colour: Element) -> Colour:
-    """A sheet ignores the opacity that precedes it."""
+    """A colour that is given in RGB. A sheet ignores the opacity that precedes it."""
     return from_hex(colour.get("rgb", "")[-6:])
 
 
 class Styles:
-    """Most are never used, so one is looked into only when it is."""
+    """A workbook's style sheet. Most styles are never used, so each is resolved on first use."""
 
     def __init__(self, root: Element | None, package: Package | None = None) -> None:
         self._styles, self._parents, formats, self._fonts, self._fills, self._conditional, colours = (
@@ -59,11 +59,11 @@ class Styles:
         return {at for at in found if STRIKE in self.font(self._conditional[at]).styles}
 
     def is_check_box(self, at: int) -> bool:
-        """The one thing that Excel adds to a style in this way is the check box that shows TRUE or FALSE."""
+        """Whether a style shows TRUE or FALSE as a check box, which is all that Excel uses `xfComplement` for."""
         return next(self._styles[at].iter("{*}xfComplement"), None) is not None
 
     def font(self, font: Element) -> Font:
-        """That of a cell or of a run."""
+        """The font of a cell or of a run."""
         styles, colour = [], None
         for found in font.iter("{*}vertAlign", "{*}strike", "{*}color"):
             if (name := local_name(found)) == "color":

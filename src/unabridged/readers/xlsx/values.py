@@ -27,7 +27,7 @@ _MOST_FORMATTERS = 65_536
 
 
 def _iso_date(stored: str) -> str:
-    """Strict writes dates in ISO 8601 already, but with a midnight on each day and float noise in the seconds."""
+    """Tidies a Strict workbook's ISO 8601 date, which has a midnight on each day and float noise in the seconds."""
     stored = stored.strip()
     dated = stored[2:3] != ":"
     try:
@@ -69,8 +69,8 @@ class _SharedText:
 _READERS: dict[str, Formatter] = {"b": boolean, "d": _iso_date}
 
 
-class Values:
-    """The workbook's strings and styles."""
+class CellValues:
+    """Gives the formatter for each type and style of cell, from the workbook's strings and styles."""
 
     def __init__(self, package: Package, date1904: bool) -> None:
         self._package = package
@@ -82,7 +82,7 @@ class Values:
 
     @property
     def may_have_spans(self) -> bool:
-        """As far as the strings and styles have been used. Until then, no grid needs a search for them."""
+        """Whether any string or style used so far gives a cell spans. Until then, no grid needs a search for them."""
         return self._has_marks or self.strings.has_rich_text
 
     @cached_property
@@ -98,7 +98,10 @@ class Values:
         return self._styles if isinstance(self._styles, DamagedError) else None
 
     def formatter(self, type: str, style: str) -> Formatter | None:
-        """None for a number whose style the workbook lacks. A formatter raises DamagedError for a lost string."""
+        """The formatter for a type and style, or None for a number whose style the workbook lacks.
+
+        A formatter raises DamagedError for a lost string.
+        """
         if (type, style) not in self._formatters:
             if len(self._formatters) >= _MOST_FORMATTERS:
                 self._formatters.clear()

@@ -10,20 +10,23 @@ from unabridged.errors import DamagedError
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import local_name
 from unabridged.readers.families.sheets.markup import RELATIONSHIP_ID, decoded, is_set
+from unabridged.readers.families.sheets.notes import People, read_people
+from unabridged.readers.families.sheets.package import Tab
 from unabridged.readers.families.sheets.regions import Row
-from unabridged.readers.families.sheets.tabs import Tab
-from unabridged.readers.families.sheets.threads import People, read_people
 from unabridged.readers.families.sheets.zeros import Zeros
-from unabridged.readers.xlsx.values import Values
+from unabridged.readers.xlsx.values import CellValues
 
 if TYPE_CHECKING:
     from unabridged.readers.xlsx.rich_values import RichValues
+
 
 #: Those that calculate only when they are told to, and do not ask the next program to.
 _LIBRARIES = ("Apache POI", "NPOI", "SheetJS")
 
 
 class Workbook:
+    """An open xlsx workbook."""
+
     def __init__(self, package: Package) -> None:
         self.package = package
         root = package.xml(package.main)
@@ -43,7 +46,9 @@ class Workbook:
         self._asks_for_calculation = any(
             is_set(found, "fullCalcOnLoad") or found.get("calcId") == "0" for found in root.iterchildren("{*}calcPr")
         )
-        self.values = Values(package, any(is_set(found, "date1904") for found in root.iterchildren("{*}workbookPr")))
+        self.values = CellValues(
+            package, any(is_set(found, "date1904") for found in root.iterchildren("{*}workbookPr"))
+        )
 
     @cached_property
     def rich_values(self) -> "RichValues":
@@ -52,7 +57,7 @@ class Workbook:
         return RichValues(self.package)
 
     def zeros(self, sheets: Mapping[str, Callable[[], Iterable[Row]]]) -> Zeros | None:
-        """None unless a formula's zero may be a placeholder. Excel keeps a chain of what it has calculated."""
+        """The judge of the workbook's zeros, or None if all are true. Excel keeps a chain of what it has calculated."""
         package = self.package
         if package.related(package.main, "calcChain"):
             return None
@@ -67,3 +72,19 @@ class Workbook:
     @cached_property
     def people(self) -> People:
         return read_people(self.package)
+
+    def names(self) -> dict[str, str]:
+        """The defined names (18.2.5) and the names of tables (18.5.1.2), each with what it refers to."""
+        package = self.package
+        sheets = {str(index): tab.name for index, tab in enumerate(self.tabs)}
+        found = {}
+        for entry in package.xml(package.main).iterfind("{*}definedNames/{*}definedName"):
+            name, sheet = entry.get("name", ""), sheets.get(entry.get("localSheetId", ""))
+            if not name.startswith("_xlnm."):  # print areas and filters
+                found[f"{sheet}!{name}" if sheet else name] = entry.text or ""
+        for tab in self.tabs:
+            quoted = tab.name.replace("'", "''")
+            with suppress(DamagedError):  # a table's definition is not content
+                for table in map(package.xml, package.related(tab.part, "table") if tab.part else ()):
+                    found[table.get("displayName") or table.get("name", "")] = f"'{quoted}'!{table.get('ref', '')}"
+        return found

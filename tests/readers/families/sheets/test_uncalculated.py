@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from unabridged.readers.families.sheets.arithmetic import Calculator
+from unabridged.readers.families.sheets.zeros import _Calculator
 
 from builders import odf, spreadsheetml, xls, xlsb, xlsx
 from builders.xlsx import read, shown
@@ -95,4 +95,4 @@ def test_ods():
 )
 def test_arithmetic(formula, result):
     sheets = {"S": {(1, 1): 4, (1, 2): "word", (1, 3): None}, "My costs": {(1, 1): 2}}
-    assert Calculator(sheets).result("S", formula) == result
+    assert _Calculator(sheets).result("S", formula) == result

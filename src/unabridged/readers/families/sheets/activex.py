@@ -11,16 +11,17 @@ _COMPRESSED = 1 << 31
 
 
 def is_switch(class_id: str) -> bool:
+    """Whether the class id is that of a check box, an option button or a toggle button."""
     return class_id.lstrip("{").upper().startswith(_CLASSES)
 
 
 def state_of(value: str) -> int:
-    """Off, on or mixed."""
+    """The state that a control's Value property stands for: 0 for off, 1 for on, and 2 for mixed."""
     return {"0": 0, "1": 1}.get(value, 2)
 
 
 def from_stream(data: bytes) -> tuple[int, str] | None:
-    """None for a control of another class. The stream starts with its class id."""
+    """The state and caption in a control's stream, which starts with its class id. None for another class."""
     if not is_switch(data[:4][::-1].hex()):
         return None
     fields = Fields(data, BIFF8, at=20)

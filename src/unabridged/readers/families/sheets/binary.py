@@ -1,4 +1,4 @@
-"""The cells of Excel's binary formats: their values, their styles, and their way into grids."""
+"""What xls and xlsb share: decoding the values of binary cell records, and building rows from them."""
 
 import math
 import struct
@@ -9,12 +9,12 @@ from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, Grid, Omission, Reason, SheetCell, Text, Unit, descend
 from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style
-from unabridged.readers.families.sheets.faults import CellFaults
 from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
 from unabridged.readers.families.sheets.marks import Font, rich_text
 from unabridged.readers.families.sheets.markup import Area, Position
 from unabridged.readers.families.sheets.number_formats import Formatter, general, general_number
 from unabridged.readers.families.sheets.regions import Row, new_row, rows_of
+from unabridged.readers.families.sheets.workbook import CellFaults
 
 #: [MS-XLS] 2.5.10
 ERRORS = {
@@ -30,12 +30,12 @@ _as_double, _as_bits = struct.Struct("<d").unpack, struct.Struct("<4xi").pack
 
 Value = str | float | bool | None
 #: A filled cell: its column, its text, its value, and the bytes of its formula, which is decoded only when asked for.
-Entry = tuple[int, str, Value, bytes]
+FilledCell = tuple[int, str, Value, bytes]
 FormulaText = Callable[[Position, bytes], str]
 
 
 def rk_number(rk: int) -> float:
-    """[MS-XLS] 2.5.217: thirty bits of an integer or of a double's top, and perhaps a hundredth of it."""
+    """Decodes an RK number ([MS-XLS] 2.5.217): thirty bits of an integer or a double, perhaps divided by 100."""
     number = rk >> 2 if rk & 2 else _as_double(_as_bits(rk & ~3))[0]
     return number / 100 if rk & 1 else number
 
@@ -57,7 +57,10 @@ def font_styles(flags: int, script: int) -> tuple[Style, ...]:
 
 
 def with_runs(text: str, runs: bytes, fonts: Mapping[int, Font]) -> str:
-    """A run starts at a UTF-16 unit. The text before the first has the cell's font."""
+    """The text with the fonts that its formatting runs give it.
+
+    A run starts at a UTF-16 unit. The text before the first has the cell's font.
+    """
     starts, units = sorted(struct.iter_unpack("<HH", runs[: len(runs) & ~3])), text.encode("utf-16-le")
     return rich_text(
         (units[2 * start : 2 * end].decode("utf-16-le", "replace"), fonts.get(font))
@@ -65,11 +68,11 @@ def with_runs(text: str, runs: bytes, fonts: Mapping[int, Font]) -> str:
     )
 
 
-class Formats(dict[int, Formatter | None]):
+class StyleFormatters(dict[int, Formatter | None]):
     """The formatter of each cell style's numbers, or None for a style that the workbook lacks."""
 
     def __init__(self, look: Callable[[int], Look | None], date1904: bool, rounds: bool) -> None:
-        self.texts = _TextLooks(look)
+        self.texts = _TextStyles(look)
         self._look = look
         self._date1904 = date1904
         self._rounds = rounds
@@ -80,7 +83,9 @@ class Formats(dict[int, Formatter | None]):
         return found
 
 
-class _TextLooks(dict[int, TextLook]):
+class _TextStyles(dict[int, TextLook]):
+    """How each cell style shows text, worked out on first use."""
+
     def __init__(self, look: Callable[[int], Look | None]) -> None:
         self._look = look
 
@@ -89,10 +94,10 @@ class _TextLooks(dict[int, TextLook]):
         return found
 
 
-class RowMaker:
-    """For one pass over one sheet."""
+class RowBuilder:
+    """Formats the decoded cells of one pass over one sheet, and gathers them into rows."""
 
-    def __init__(self, sheet: str, formats: Formats, formula_text: FormulaText) -> None:
+    def __init__(self, sheet: str, formats: StyleFormatters, formula_text: FormulaText) -> None:
         self.number = 0  # of the row at hand, from 1
         self.faults = CellFaults(sheet)
         self._formats = formats
@@ -100,7 +105,7 @@ class RowMaker:
         self._formula_text = formula_text
         self._rising: tuple[int, ...] = ()  # the columns of an earlier row, which most rows share
 
-    def numeric(self, column: int, style: int, number: float, formula: bytes = b"") -> Entry:
+    def numeric(self, column: int, style: int, number: float, formula: bytes = b"") -> FilledCell:
         if -_EXACT_INTEGERS < number < _EXACT_INTEGERS and number == (whole := int(number)):
             if (show := self._formats[style]) is general:
                 return column, str(whole), whole, formula
@@ -114,12 +119,12 @@ class RowMaker:
             self.faults.lacks_style((self.number or 1, column))
         return column, (show or general)(repr(number)), number, formula
 
-    def text(self, column: int, style: int, text: str, formula: bytes = b"") -> Entry:
+    def text(self, column: int, style: int, text: str, formula: bytes = b"") -> FilledCell:
         if (look := self._texts[style]).is_plain and type(text) is str:
             return column, text, text, formula
         return column, look.show(text), str(text), formula
 
-    def flag(self, column: int, style: int, code: int, is_error: bool, formula: bytes = b"") -> Entry:
+    def flag(self, column: int, style: int, code: int, is_error: bool, formula: bytes = b"") -> FilledCell:
         if is_error:  # a format's text section is not for errors
             return (
                 column,
@@ -129,7 +134,7 @@ class RowMaker:
             )
         return column, self._texts[style].show("TRUE" if code else "FALSE"), bool(code), formula
 
-    def uncalculated(self, column: int, style: int, formula: bytes) -> Entry:
+    def uncalculated(self, column: int, style: int, formula: bytes) -> FilledCell:
         if not (text := self._formula_text((self.number, column), formula)):
             raise DamagedError("it has no value, and its formula can't be decoded")
         return column, self._texts[style].show(text), None, formula
@@ -137,25 +142,25 @@ class RowMaker:
     def lost(self, column: int, cause: str) -> None:
         self.faults.lost(cause, (self.number or 1, column))
 
-    def rows(self, entries: list[Entry], hidden: bool) -> list[Row]:
-        """The row at hand, and one more for each further value that the file gives one cell."""
-        if not entries:
+    def rows(self, filled: list[FilledCell], hidden: bool) -> list[Row]:
+        """The current row, and one more for each further value that the file gives one cell."""
+        if not filled:
             return []
-        columns, shown, _, _ = zip(*entries, strict=True)
+        columns, shown, _, _ = zip(*filled, strict=True)
         if columns == self._rising or list(columns) == sorted(set(columns)):
             self._rising = columns
-            return [new_row((self.number, columns, shown, partial(self._cells, entries), hidden))]
-        return rows_of(self._cells(entries, self.number), [self.number] * hidden)
+            return [new_row((self.number, columns, shown, partial(self._cells, filled), hidden))]
+        return rows_of(self._cells(filled, self.number), [self.number] * hidden)
 
-    def _cells(self, entries: list[Entry], number: int) -> Iterator[SheetCell]:
-        for column, shown, value, formula in entries:
+    def _cells(self, filled: list[FilledCell], number: int) -> Iterator[SheetCell]:
+        for column, shown, value, formula in filled:
             yield SheetCell(
                 number, column, shown, value, self._formula_text((number, column), formula) if formula else ""
             )
 
 
 def bounds(top: int, bottom: int, left: int, right: int) -> Area:
-    """From rows and columns that count from 0."""
+    """The area between two rows and two columns that count from 0."""
     return Area(top + 1, left + 1, bottom - top + 1, right - left + 1)
 
 

@@ -29,14 +29,14 @@ _THEME = ("lt1", "dk1", "lt2", "dk2", *(f"accent{number}" for number in range(1,
 
 
 class Colours:
-    """Those that one workbook names by number."""
+    """The colours that one workbook names by number, in its palette or its theme."""
 
     def __init__(self, palette: Sequence[Colour] = (), package: "Package | None" = None) -> None:
         self._palette = palette or PALETTE
         self._package = package
 
     def indexed(self, index: int) -> Colour:
-        """Those after the palette are the system's."""
+        """A colour of the palette. Those after it are the system's, and not known."""
         return self._palette[index] if index < min(len(self._palette), len(PALETTE)) else None
 
     def themed(self, index: int) -> Colour:
@@ -53,7 +53,7 @@ class Colours:
 
 
 def tinted(colour: Colour, tint: float) -> Colour:
-    """18.8.19: a tint from -1 to 1 moves the luminance towards black or white."""
+    """The colour with its luminance moved towards black (-1) or white (1) by a tint (18.8.19)."""
     if colour is None or not 0 < abs(tint) <= 1:
         return colour
     import colorsys

@@ -13,7 +13,7 @@ from unabridged.model.spans import STRIKE
 from unabridged.readers.families.sheets.marks import marked
 from unabridged.readers.families.sheets.markup import TRUTH, Area, Position
 from unabridged.readers.families.sheets.number_formats import parse_number
-from unabridged.readers.families.sheets.number_formats.sections import Condition
+from unabridged.readers.families.sheets.number_formats.parser import Condition
 from unabridged.readers.families.sheets.regions import Row, rows_of
 
 _Value = str | float | bool | None
@@ -37,6 +37,8 @@ _COMPARES, _BINARY_TESTS = 1, {3: "=", 4: "<>", 5: ">", 6: "<", 7: ">=", 8: "<="
 
 
 class Rule(NamedTuple):
+    """A conditional format that strikes the cells of its areas for which its formula is true."""
+
     areas: Sequence[Area]
     #: As it is for the cell at `origin`, without its equals sign.
     formula: str
@@ -58,6 +60,8 @@ def binary_rule(areas: Sequence[Area], kind: int, test: int, formula: str) -> Ru
 
 
 class _Test(NamedTuple):
+    """A test of one cell of the row against a constant."""
+
     #: The column that is tested, or how far it lies from the cell.
     column: int
     is_relative: bool
@@ -89,12 +93,15 @@ class _Join(NamedTuple):
 
 
 def _rank(value: _Value) -> tuple[str, float]:
-    """Numbers come before texts, whose case is ignored. LibreOffice writes TRUE in a rule as 1."""
+    """A sort key that orders values as a spreadsheet compares them.
+
+    Numbers come before texts, whose case is ignored. LibreOffice writes TRUE in a rule as 1.
+    """
     return ("'" + value.lower(), 0) if isinstance(value, str) else ("", value or 0)
 
 
 class Strikes:
-    """The striking rules of one sheet."""
+    """Applies one sheet's striking rules to its rows, and gives a doubt for any that it can't evaluate."""
 
     def __init__(self, sheet: str, rules: Iterable[Rule]) -> None:
         self._sheet = sheet
@@ -116,6 +123,7 @@ class Strikes:
             yield DoubtMark(Doubt("conditional-format", cause, "look at the sheet", address, whole_part=True))
 
     def over(self, rows: Iterable[Row]) -> Iterable[Row]:
+        """The rows, with the cells that a rule holds for struck out."""
         return (struck for row in rows for struck in self._struck(row)) if self._tests else rows
 
     def _struck(self, row: Row) -> list[Row]:
@@ -132,7 +140,7 @@ class Strikes:
 
 
 def _parsed(formula: str, origin: Position) -> _Test | _Join | None:
-    """None for a formula that is not worked out."""
+    """The formula as a tree of tests, or None if it has a form that is not evaluated."""
     if joined := re.fullmatch(r"(AND|OR|NOT|)\((.*)\)", formula := formula.strip()):
         parts = [_parsed(argument, origin) for argument in _arguments(joined[2])]
         return _Join(joined[1], list(filter(None, parts))) if all(parts) else None
@@ -152,7 +160,7 @@ def _parsed(formula: str, origin: Position) -> _Test | _Join | None:
 
 
 def _arguments(listed: str) -> Iterator[str]:
-    """Cuts at the commas that are outside strings and parentheses."""
+    """A function's arguments, cut at the commas that are outside strings and parentheses."""
     start = depth = 0
     for found in re.finditer(r'"[^"]*"|[(),]', listed):
         depth += (found[0] == "(") - (found[0] == ")")

@@ -8,9 +8,9 @@ from unabridged.errors import DamagedError
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
 from unabridged.readers.families.sheets import activex
+from unabridged.readers.families.sheets.drawings import OFFICE, SWITCHES, box_text, parse_vml, vml_bytes
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, LAST_ROW, RELATIONSHIP_ID, Position, index
-from unabridged.readers.families.sheets.switches import Layout, Switch, middle_row
-from unabridged.readers.families.sheets.vml import OFFICE, SWITCHES, box_text, parsed, source_of
+from unabridged.readers.families.sheets.switches import ControlLayout, Switch, middle_row
 
 _MAY_HOLD, _MAY_HOLD_ACTIVEX = rb"ObjectType\s*=\s*.(?:Checkbox|Radio)", rb"ObjectType"
 _STATES = {"Checked": 1, "Mixed": 2}
@@ -19,13 +19,13 @@ _PIXELS = {"pt": 4 / 3, "px": 1, "in": 96, "mm": 96 / 25.4, "cm": 96 / 2.54}
 _WIDTH, _BOX_MIDDLE = 64, 10
 
 
-def read_switches(package: Package, sheet: str, layout: Callable[[], Layout]) -> Iterator[Switch]:
+def read_switches(package: Package, sheet: str, layout: Callable[[], ControlLayout]) -> Iterator[Switch]:
     may_hold = _MAY_HOLD_ACTIVEX if package.related(sheet, "control") else _MAY_HOLD
     for part in package.related(sheet, "vmlDrawing"):
         with suppress(DamagedError):  # the sheet's drawings name it
-            if not re.search(may_hold, data := source_of(package, part)):
+            if not re.search(may_hold, data := vml_bytes(package, part)):
                 continue
-            clients = parsed(package, part, data).findall(".//{*}ClientData[{*}Anchor]")
+            clients = parse_vml(package, part, data).findall(".//{*}ClientData[{*}Anchor]")
             links, heights = layout()
             for client, own in zip(clients, _own_parts(package, sheet, clients, links), strict=True):
                 if found := _state(package, own, shape := _shape(client), client):
@@ -66,7 +66,7 @@ def _state(package: Package, part: str, shape: Element, client: Element) -> tupl
 
 
 def _activex(package: Package, part: str, root: Element) -> tuple[int, str] | None:
-    """[MS-OFORMS] 2.1: its properties are elements, or a stream in a part of their own."""
+    """The state and caption of an ActiveX control, from elements or from a stream of its own ([MS-OFORMS] 2.1)."""
     if not activex.is_switch(_attribute(root, "classid")):
         return None
     if link := package.relationships(part).get(root.get(RELATIONSHIP_ID, "")):

@@ -1,21 +1,26 @@
-"""What floats over a sheet (20.5): text boxes, pictures, charts and embedded objects."""
+"""What floats over an xlsx or xlsb sheet: text boxes, pictures, charts and embedded objects.
 
+They are DrawingML (ECMA-376 Part 1, 20.5), but for old text boxes, form controls and pictures in headers, which are VML
+(Part 4, 19).
+"""
+
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box
+from unabridged.model import Block, Box, Paragraph
 from unabridged.model.gaps import damaged
+from unabridged.parsers import xml
 from unabridged.parsers.opc import Package, Relationship
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.drawing.drawingml import embedded_object, figure, graphic, text_blocks
 from unabridged.readers.families.drawing.files import blip_figure
 from unabridged.readers.families.drawing.markup import Origin, branch, description
-from unabridged.readers.families.sheets.markup import LAST_COLUMN, Position, index
-from unabridged.readers.families.sheets.vml import legacy_shapes
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, RELATIONSHIP_ID, Position, index
 
 
-def drawn(package: Package, sheet: str, links: Iterable[Relationship]) -> Iterator[Block]:
+def drawing_blocks(package: Package, sheet: str, links: Iterable[Relationship]) -> Iterator[Block]:
     for link in sorted(links, key=lambda link: list(_LINKS).index(link.type)):
         try:
             yield from _LINKS[link.type](package, sheet, link)
@@ -39,7 +44,7 @@ def _corner(anchor: Element) -> Position:
 
 
 def _shapes(origin: Origin, elements: Iterable[Element]) -> Iterator[Block]:
-    """Anchors, groups and unknown markup are read through."""
+    """The blocks of the shapes, including those inside anchors, groups and unknown markup."""
     for element in elements:
         yield from _SHAPES.get(local_name(element), _shapes)(origin, element)
 
@@ -82,3 +87,54 @@ _LINKS: dict[str, Callable[[Package, str, Relationship], Iterable[Block]]] = {
     "oleObject": lambda package, sheet, link: embedded_object(package, sheet, link.id),
     "package": lambda package, sheet, link: embedded_object(package, sheet, link.id),
 }
+
+
+OFFICE = "{urn:schemas-microsoft-com:office:office}"
+# Excel writes HTML's unclosed <br>, its &nbsp; and its conditional comments into these parts.
+_REPAIRS = [(rb"<br\s*>", b"<br/>"), (rb"</br>|<!\[(?:if[^\]]*|endif)\]>", b""), (rb"&nbsp;", b"&#160;")]
+_LABELS = {"Button": "Button", "GBox": "Group box", "Label": "Label", "Edit": "Edit box", "Dialog": "Dialog"}
+SWITCHES = {"Checkbox": "Check box", "Radio": "Option button"}
+
+
+def vml_bytes(package: Package, part: str) -> bytes:
+    size = package.archive.size(part)
+    package.limits.check("xml_bytes", size, f"the size of {part} in bytes")
+    return b"".join(package.chunks(part)) if size else b""
+
+
+def parse_vml(package: Package, part: str, data: bytes) -> Element:
+    for fault, repair in _REPAIRS:
+        data = re.sub(fault, repair, data)
+    return xml.parse([data], part, package.limits)
+
+
+def legacy_shapes(package: Package, part: str) -> Iterator[Block]:
+    if not (data := vml_bytes(package, part)):
+        return
+    for element in parse_vml(package, part, data).iter("{*}textbox", "{*}imagedata"):
+        if local_name(element) == "textbox":
+            yield from _text_box(element, part)
+        elif id := element.get(OFFICE + "relid") or element.get(RELATIONSHIP_ID):
+            yield figure(package, part, id, element.get(OFFICE + "title", ""))
+
+
+def _text_box(box: Element, part: str) -> Iterator[Block]:
+    shape = next(box.iterancestors(), box)
+    client = next(shape.iterfind("{*}ClientData"), shape)
+    type = client.get("ObjectType", "")
+    # A note's shape is only its frame: the text is in the comments part. A switch stands in the cell of its anchor.
+    if type != "Note" and not (type in SWITCHES and client.find("{*}Anchor") is not None) and (text := box_text(box)):
+        label = _LABELS.get(type, "Text box")
+        if type in SWITCHES:
+            label = f"{SWITCHES[type]}, {'on' if client.findtext('{*}Checked', '').strip() == '1' else 'off'}"
+        yield Box([Paragraph(text)], label=label, locator=part)
+
+
+def box_text(box: Element) -> str:
+    return "\n".join(filter(None, (" ".join(line.split()) for line in _flow_text(box).split("\0"))))
+
+
+def _flow_text(element: Element) -> str:
+    """An element's text, with NUL, which XML can't hold, for each break. A line end in the source is only a space."""
+    inside = "".join([_flow_text(child) + (child.tail or "") for child in element])
+    return (element.text or "") + inside + "\0" * (local_name(element) in ("br", "div"))

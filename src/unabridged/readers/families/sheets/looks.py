@@ -1,4 +1,4 @@
-"""What a cell's style does to its meaning: its number format, a struck or raised font, and text that can't be seen."""
+"""Applies a cell's style to its value: the number format, a struck or raised font, and colours that hide the text."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
@@ -17,7 +17,7 @@ _BEFORE_COLOURS = 7
 
 
 class Look(NamedTuple):
-    """A cell's style."""
+    """The parts of a cell's style that can change its meaning: number format, font and fill."""
 
     code: str = ""
     font: Font = Font()
@@ -54,7 +54,7 @@ class TextLook(NamedTuple):
 
 
 def _all_runs(runs: Sequence[FontRun], font: Font, shift: int, length: int) -> Iterator[FontRun]:
-    """A run's font takes the place of the cell's, which is that of the text between the runs."""
+    """Runs that cover the whole text: its own, and the cell's font between them."""
     at = 0
     for start, end, own in runs:
         if at < start + shift:
@@ -66,10 +66,11 @@ def _all_runs(runs: Sequence[FontRun], font: Font, shift: int, length: int) -> I
 
 @lru_cache(maxsize=1024)
 def text_look(look: Look) -> TextLook:
+    """How a cell of this style shows text."""
     code, font, fill = look
     around: tuple[str, ...] = _BARE
     if ("@" in code and code != "@") or code.count(";") > 2:
-        from unabridged.readers.families.sheets.number_formats.sections import parse
+        from unabridged.readers.families.sheets.number_formats.parser import parse
 
         parsed = parse(code)
         around, font = parsed.around_text(), _coloured(font, parsed.text.colour if parsed.text else 0)
@@ -80,12 +81,12 @@ def text_look(look: Look) -> TextLook:
 
 @lru_cache(maxsize=1024)
 def number_look(look: Look, date1904: bool, rounds: bool) -> Formatter:
-    """It is the format's own formatter, unless the font or the colours add to it."""
+    """How a cell of this style shows a number: the format's own formatter, with any marks for font and colour."""
     code, font, fill = look
     show = formatter(code, date1904, rounds)
     fonts = [font]
     if "[" in code:
-        from unabridged.readers.families.sheets.number_formats.sections import parse
+        from unabridged.readers.families.sheets.number_formats.parser import parse
 
         fonts = [_coloured(font, section.colour) for section in parse(code).numbers]
     unseen = [blends(one.colour, fill) for one in fonts]
@@ -96,7 +97,7 @@ def number_look(look: Look, date1904: bool, rounds: bool) -> Formatter:
 
 
 def _coloured(font: Font, colour: int) -> Font:
-    """A colour in the format outranks the font's."""
+    """The font in the colour that a format's section names, which outranks its own."""
     return font._replace(colour=PALETTE[min(colour + _BEFORE_COLOURS, len(PALETTE) - 1)]) if colour else font
 
 

@@ -21,7 +21,10 @@ _SECTIONS = "LCR"
 
 
 def margin_boxes(texts: Iterable[tuple[str, str]], name: str) -> Iterator[Block]:
-    """Each distinct one that has words of its own. A text comes after its key in `KINDS`; `name` is the sheet's."""
+    """A box for each distinct header or footer that has words of its own.
+
+    Each of `texts` is a key of `KINDS` and a text. `name` is the sheet's.
+    """
     seen = set()
     for kind, text in texts:
         if text not in seen and re.sub(_CODE, "", text).strip():

@@ -1,4 +1,4 @@
-"""Puts spans on the cells of grids: those of rich text, and of things that the file lists apart from the cells."""
+"""Rich text in cells, and helpers that put its spans, and those of notes and links, on a grid."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,7 +18,7 @@ _MOST_AREAS = 256
 
 
 class Font(NamedTuple):
-    """What of a font changes the meaning: 10² is not 102."""
+    """The parts of a font that change the meaning: 10² is not 102."""
 
     styles: tuple[Style, ...] = ()
     colour: int | None = None
@@ -68,6 +68,7 @@ def moved(spans: Iterable[Span], by: int) -> list[Span]:
 
 
 def stored_text(shown: str) -> str:
+    """A cell's own text, without what its format added."""
     return getattr(shown, "stored", "") or str(shown)
 
 
@@ -90,6 +91,7 @@ class Recoloured:
 
 
 def rich_spans(grid: Grid, recoloured: Recoloured) -> dict[Position, Sequence[Span]]:
+    """The spans of a grid's rich text, by cell."""
     found: dict[Position, Sequence[Span]] = {}
     header = [grid.header] if grid.header else []
     if RichText not in set(map(type, chain(*grid.rows, *(row for _, row in header)))):
@@ -106,6 +108,8 @@ def rich_spans(grid: Grid, recoloured: Recoloured) -> dict[Position, Sequence[Sp
 
 
 class ByCell(Generic[T]):
+    """Items such as notes or links, indexed by the cell that they belong to."""
+
     def __init__(self) -> None:
         self._rows: dict[int, dict[int, list[T]]] = defaultdict(dict)
 

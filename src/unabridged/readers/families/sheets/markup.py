@@ -1,4 +1,4 @@
-"""SpreadsheetML's simple types: references, flags and escaped strings."""
+"""Cell references and areas, and the other simple values of a workbook's XML: indexes, flags and escaped strings."""
 
 import re
 from collections.abc import Iterable
@@ -24,6 +24,8 @@ Position = tuple[int, int]
 
 
 class Area(NamedTuple):
+    """A rectangle of cells. Rows and columns count from 1."""
+
     top: int
     left: int
     height: int
@@ -31,6 +33,7 @@ class Area(NamedTuple):
 
 
 def position(reference: str) -> Position | None:
+    """The row and column of a reference such as "B7", or None if it is not valid."""
     match = _REFERENCE.fullmatch(reference)
     if match and (column := column_number(match[1])) <= LAST_COLUMN:
         return int(match[2]), column
@@ -38,6 +41,7 @@ def position(reference: str) -> Position | None:
 
 
 def area(reference: str) -> Area | None:
+    """The rectangle of a reference such as "B7:D9", or None if it is not valid."""
     first, _, last = reference.partition(":")
     one, other = position(first), position(last or first)
     if one is None or other is None:
@@ -46,7 +50,7 @@ def area(reference: str) -> Area | None:
 
 
 def columns_in(ranges: Iterable[tuple[int, int]]) -> frozenset[int]:
-    """Each range is a first and a last column. However they overlap, no column is gone through twice."""
+    """The columns in ranges of a first and a last column. Overlapping ranges cost no extra work."""
     columns: list[int] = []
     for first, last in sorted(ranges):
         columns += range(max(first, columns[-1] + 1) if columns else first, min(last, LAST_COLUMN) + 1)
@@ -54,13 +58,14 @@ def columns_in(ranges: Iterable[tuple[int, int]]) -> frozenset[int]:
 
 
 def index(text: str | None) -> int | None:
+    """The text as an unsigned integer, or None if it is not one."""
     if text and ((text.isdecimal() and text.isascii() and len(text) <= _INDEX_DIGITS) or re.fullmatch(_INDEX, text)):
         return int(text)
     return None
 
 
 def listed(root: "Element", holder: str) -> list["Element"]:
-    """What the root's list of this name holds."""
+    """The children of the root's child of this name, such as each `mergeCell` in `mergeCells`."""
     return [entry for found in root.iterchildren("{*}" + holder) for entry in found]
 
 
@@ -75,14 +80,14 @@ def is_set(element: "Element", attribute: str) -> bool:
 
 
 def decoded(text: str) -> str:
-    """22.9.2.19: `_xHHHH_` is a UTF-16 unit that XML can't carry. Line ends become "\\n"."""
+    """Expands the `_xHHHH_` escapes of UTF-16 units (22.9.2.19), and turns line ends into line feeds."""
     if "_x" in text:
         text = re.sub(_ESCAPES, _units, text)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def without_entities(text: str) -> str:
-    """For character data that has no entity but XML's own five and the line feed."""
+    """Expands XML's own five entities and the line feed, in character data that has no others."""
     if "&" not in text:
         return text
     text = text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", '"').replace("&apos;", "'")

@@ -1,17 +1,25 @@
-"""Notes and comments on cells."""
+"""What a file lists apart from its cells and attaches to them: notes, threaded comments and hyperlinks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice, product
+from typing import TYPE_CHECKING
 
 from unabridged.addresses import cell_address
-from unabridged.model import Block, Gap, Grid, Mark, Note, Paragraph, Role, Span
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Box, Gap, Grid, ListItem, Mark, Note, Paragraph, Role, Span
+from unabridged.model.gaps import damaged
 from unabridged.readers.families.sheets.marks import ByCell, RichText, add_spans
-from unabridged.readers.families.sheets.markup import Position, position
+from unabridged.readers.families.sheets.markup import Position, area, decoded, is_set, position
+
+if TYPE_CHECKING:
+    from unabridged.parsers.opc import Package
 
 _NOWHERE: Position = (0, 0)
 
 
 class CellNotes:
-    """For one pass over one sheet, whose `number` counts from 1."""
+    """Collects the notes of one pass over one sheet, whose `number` counts from 1, and ties them to its cells."""
 
     def __init__(self, sheet: str, number: int) -> None:
         self.gaps: list[Gap] = []
@@ -53,3 +61,117 @@ class CellNotes:
 def paragraphs(text: str) -> list[Block]:
     spans = text.spans if isinstance(text, RichText) else ()
     return [Paragraph(str(text), spans, role=Role.COMMENT)] if text.strip() else []
+
+
+#: How Excel signs the note that it writes, for older versions, as a copy of a thread.
+_COPY_AUTHOR = "tc="
+
+#: The names of the authors of threaded comments, by id.
+People = dict[str | None, str]
+
+
+def read_people(package: "Package") -> People:
+    parts = package.related(package.main, "person")
+    return {person.get("id"): person.get("displayName", "") for part in parts for person in package.xml(part)}
+
+
+class ThreadedNotes(CellNotes):
+    """The notes of an xlsx or xlsb sheet, starting with its threaded comments ([MS-XLSX] 2.3.7).
+
+    Threads are XML in binary workbooks too. `part` is the sheet's.
+    """
+
+    def __init__(self, package: "Package", part: str, sheet: str, number: int, people: Callable[[], People]) -> None:
+        super().__init__(sheet, number)
+        self._package = package
+        self._part = part
+        self._people = people
+        self._threaded: set[str] = set()
+        self.load("threadedComment", self._read_threads)
+
+    def load(self, type: str, read: Callable[[str], None]) -> None:
+        """Call `read` with each part that the sheet links with this type."""
+        parts = []
+        with suppress(DamagedError):  # the sheet names it
+            parts = self._package.related(self._part, type)
+        for part in parts:
+            try:
+                read(part)
+            except DamagedError as error:
+                self.gaps.append(damaged("comments", error))
+
+    def add_note(self, reference: str, author: str, blocks: list[Block]) -> None:
+        is_copy = author.startswith(_COPY_AUTHOR)
+        if not (is_copy and reference in self._threaded):
+            super().add_note(reference, "" if is_copy else author, blocks)
+
+    def _read_threads(self, part: str) -> None:
+        root = self._package.xml(part)
+        people = {}
+        try:
+            people = self._people()
+        except DamagedError as error:
+            self.gaps.append(damaged("the authors of comments", error))
+        threads: dict[str | None, list[Block]] = {}
+        for comment in root.iterfind("{*}threadedComment"):
+            blocks = paragraphs(decoded(comment.findtext("{*}text", "")))
+            author, parent = people.get(comment.get("personId"), ""), comment.get("parentId")
+            if parent and parent in threads:
+                threads[parent].append(Note(blocks, label="Reply", author=author, role=Role.COMMENT))
+            else:
+                threads[comment.get("id")] = blocks
+                self._threaded.add(reference := comment.get("ref", ""))
+                self.add(reference, "Resolved comment" if is_set(comment, "done") else "Comment", author, blocks)
+
+
+#: A link on a range, which may be a whole column, is put on at most this many of its cells.
+_CELLS_PER_LINK = 64
+
+
+class CellLinks:
+    """Collects a sheet's hyperlinks and puts them on its cells. One that finds no cell is listed after them."""
+
+    def __init__(self, locator: str | None = None) -> None:
+        self._locator = locator
+        self._by_cell: ByCell[tuple[str, str]] = ByCell()
+        self._unplaced: dict[tuple[str, str], None] = {}  # each a reference and a target, in the file's order
+
+    def mark(self, grid: Grid) -> None:
+        spans = {}
+        for at, text, link in self._by_cell.within(grid):
+            if at not in spans:
+                spans[at] = Span(0, len(text), Mark.LINK, link[1])
+                self._unplaced.pop(link, None)
+        add_spans(grid, list(spans.items()))
+
+    def blocks(self) -> Iterator[Block]:
+        if self._unplaced:
+            yield Box([_listed(*link) for link in self._unplaced], label="Links", locator=self._locator)
+
+    def add(self, reference: str, target: str, location: str = "") -> None:
+        """Records a link on a cell or range.
+
+        `location` is a place in the target, or with no target in this workbook.
+        """
+        if location := _unquoted(location):
+            target += f"#{location}"
+        if not target:
+            return
+        self._unplaced[reference, target] = None
+        if found := area(reference):
+            rows = range(found.top, found.top + found.height)[:_CELLS_PER_LINK]
+            columns = range(found.left, found.left + found.width)[:_CELLS_PER_LINK]
+            for at in islice(product(rows, columns), _CELLS_PER_LINK):
+                self._by_cell.add(at, (reference, target))
+
+
+def _listed(reference: str, target: str) -> ListItem:
+    text = f"{reference}: {target}"
+    spans = [Span(0, len(text), Mark.GENERATED), Span(len(text) - len(target), len(text), Mark.LINK, target)]
+    return ListItem(text, spans, locator=reference)
+
+
+def _unquoted(location: str) -> str:
+    """A formula's 'Q1 costs'!A1 as the address Q1 costs!A1."""
+    sheet, mark, cell = location.rpartition("'!")
+    return sheet[1:].replace("''", "'") + "!" + cell if mark and sheet.startswith("'") else location

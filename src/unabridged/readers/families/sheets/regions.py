@@ -47,7 +47,7 @@ new_row: Callable[[Iterable[object]], Row] = partial(tuple.__new__, Row)
 
 
 def grids(sheet: str, rows: Iterable[Row], merges: Merges) -> Iterator[Grid]:
-    """The tables, left to right and top to bottom. A row whose number does not rise starts a new one."""
+    """The tables in the rows, left to right and top to bottom. A row whose number does not rise starts a new one."""
     table: _OpenTable | None = None
     for batch, more in _batches(rows, merges):
         if table:
@@ -122,7 +122,7 @@ class _OpenTable:
 
 
 def _batches(rows: Iterable[Row], merges: Merges) -> Iterator[tuple[list[Row], bool]]:
-    """Rows that lie near each other, and whether the next batch lies near them too."""
+    """Batches of rows that lie near each other, each with whether the next batch lies near it too."""
     batch: list[Row] = []
     size = last = bottom = measured = 0
     for row in rows:

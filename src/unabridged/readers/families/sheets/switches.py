@@ -20,14 +20,16 @@ _TALLEST_ROWS = 64
 
 
 class Switch(NamedTuple):
+    """A check box or an option button, and the cell that it lies on."""
+
     at: Position
     state: int
     caption: str = ""
     hidden: bool = False
 
 
-class Layout(NamedTuple):
-    """What a sheet's own part says of its controls."""
+class ControlLayout(NamedTuple):
+    """What a sheet's own part says about its controls: their parts, and the row heights that place them."""
 
     #: The id of the link to each control's part, by the number of its shape.
     links: Mapping[int, str]
@@ -47,7 +49,7 @@ def middle_row(top: int, bottom: int, start: float, end: float, heights: Mapping
 
 
 class Switches:
-    """Those of one pass over one sheet that are yet to be put into its rows."""
+    """Merges a sheet's check boxes and option buttons into its rows, as those stream past."""
 
     def __init__(self, found: Iterable[Switch] = ()) -> None:
         self._waiting: list[tuple[Position, int, Switch]] = []
@@ -59,12 +61,12 @@ class Switches:
         heappush(self._waiting, (switch.at, next(self._order), switch))
 
     def into(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """All of a sheet's rows, with the switches."""
+        """All of a sheet's rows, with the controls merged in."""
         yield from self.among(rows)
         yield from self.rest()
 
     def among(self, rows: Iterable[Row]) -> Iterator[Row]:
-        """Some of the rows, with the switches down to the last of them."""
+        """Some of the rows, with the controls down to the last of them merged in."""
         for row in rows:
             if self._waiting and self._waiting[0][0][0] <= row.number:
                 yield from _rows(row.cells(row.number), self._down_to(row.number), [row.number] * row.hidden)
@@ -72,6 +74,7 @@ class Switches:
                 yield row
 
     def rest(self) -> list[Row]:
+        """Rows for the controls that lie below all the rows so far."""
         return _rows((), self._down_to(None), ())
 
     def _down_to(self, number: int | None) -> Iterator[Switch]:
@@ -92,7 +95,7 @@ def _rows(cells: Iterable[SheetCell], switches: Iterable[Switch], hidden: Sequen
 
 
 def _before(switches: Sequence[Switch], text: str) -> RichText:
-    """The cell's text after the switches, which are marked as our own since they are no value of the sheet."""
+    """The cell's text after its controls, which are marked as generated since they are no value of the sheet."""
     labels, spans, at = [], [], 0
     for switch in switches:
         labels.append(label := " ".join([SIGNS[switch.state], *switch.caption.split()]))

@@ -1,10 +1,14 @@
-"""What spreadsheets share beside their cells: notes, links, print headers and footers, and drawings."""
+"""What spreadsheet readers report beside the cells: hidden and empty sheets, data that no sheet shows, and damage."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
+from unabridged.addresses import cell_address
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Label, Notice, Role
+from unabridged.model import Block, Gap, Label, Notice, Omission, Reason, Role, Unit
+from unabridged.model.gaps import damaged
+from unabridged.readers.families.sheets.markup import Position
 
 T = TypeVar("T")
 
@@ -36,8 +40,36 @@ def labelled(blocks: Iterable[Block], hidden: bool) -> Iterator[Block]:
 
 
 def until_fault(items: Iterable[T], faults: list[DamagedError]) -> Iterator[T]:
-    """A fault goes into `faults`, so that the rows before it are still laid out."""
+    """The items up to the first damage, which goes into `faults`, so that the rows before it are still laid out."""
     try:
         yield from items
     except DamagedError as error:
         faults.append(error)
+
+
+_ADVICE = "open the file in a spreadsheet program, and save it again"
+
+
+class CellFaults:
+    """Counts the damaged cells of one pass over one sheet. Their gaps follow the tables, so as not to break them."""
+
+    def __init__(self, sheet: str) -> None:
+        self._sheet = sheet
+        self._found: dict[Omission, tuple[Position, int]] = {}  # the first place, and how often
+
+    def lost(self, cause: str, at: Position) -> None:
+        self._add(damaged("cell value", cause, Unit.CELLS).omission, at)
+
+    def degraded(self, subject: str, cause: str, at: Position) -> None:
+        self._add(Omission(subject, Reason.DEGRADED, cause=cause, advice=_ADVICE), at)
+
+    def lacks_style(self, at: Position) -> None:
+        self.degraded("number format", "the workbook lacks the cell's style, so a date would show as a number", at)
+
+    def gaps(self) -> Iterator[Gap]:
+        for fault, (first, count) in self._found.items():
+            yield Gap(replace(fault, count=count), address=cell_address(self._sheet, *first))
+
+    def _add(self, fault: Omission, at: Position) -> None:
+        first, count = self._found.get(fault, (at, 0))
+        self._found[fault] = first, count + 1

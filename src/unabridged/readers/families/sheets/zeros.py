@@ -3,6 +3,7 @@
 Only a workbook whose writer is known not to calculate, or that asks to be calculated when it is opened, is looked into.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from unabridged.addresses import cell_address
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Doubt, DoubtMark, SheetCell, Table, descend
-from unabridged.readers.families.sheets.markup import Position
+from unabridged.readers.families.sheets.markup import Position, area
 from unabridged.readers.families.sheets.regions import Row
 
 #: How many cells are held to judge by: of one sheet, and of the workbook.
@@ -23,6 +24,8 @@ _ADVICE = "open the file in a spreadsheet program, and save it again"
 
 
 class _Evidence(NamedTuple):
+    """What a sample of a workbook's formulas shows about its zeros."""
+
     #: Whether the zero is wrong, for each formula that could be worked out.
     verdicts: dict[tuple[str, Position], bool]
     #: Whether the writer left formulas without their results: it gave none at all, or one of its zeros is wrong.
@@ -31,14 +34,14 @@ class _Evidence(NamedTuple):
 
 
 class Zeros:
-    """For one workbook. `sheets` gives each sheet's rows as they are stored, and is read when a zero is first met."""
+    """Judges one workbook's zeros. `sheets` gives each sheet's stored rows, and is read when a zero is first met."""
 
     def __init__(self, sheets: Mapping[str, Callable[[], Iterable[Row]]], asks_for_calculation: bool = False) -> None:
         self._sheets = sheets
         self._asks = asks_for_calculation
 
     def is_placeholder(self, sheet: str, at: Position) -> bool | None:
-        """For a formula whose stored result is 0. None when that can't be told."""
+        """Whether a formula's stored 0 stands in for a result that was never calculated. None if unknown."""
         verdicts, leaves_zeros, _ = self._evidence
         return verdicts.get((sheet, at), True if leaves_zeros else None if self._asks else False)
 
@@ -48,7 +51,6 @@ class Zeros:
 
     @cached_property
     def _evidence(self) -> _Evidence:
-        from unabridged.readers.families.sheets.arithmetic import Calculator
 
         values: dict[str, dict[Position, str | float | bool | None]] = {}
         zeros: list[tuple[str, SheetCell]] = []
@@ -60,7 +62,7 @@ class Zeros:
             if is_whole:
                 values[sheet] = {cell[:2]: None if cell.formula and cell.value == 0 else cell.value for cell in cells}
                 zeros += [(sheet, cell) for cell in formulas if cell.value == 0]
-        calculator, verdicts = Calculator(values), {}
+        calculator, verdicts = _Calculator(values), {}
         for sheet, cell in zeros + zeros[::-1]:  # a formula may need one that follows it
             if values[sheet][cell[:2]] is None and (result := calculator.result(sheet, cell.formula)) is not None:
                 values[sheet][cell[:2]] = result
@@ -79,7 +81,7 @@ class Zeros:
 
 
 class SheetZeros:
-    """For one pass over one sheet. Without the workbook's `zeros`, all are true."""
+    """Judges the zeros of one pass over one sheet, and reports doubts. Without `zeros`, all are true results."""
 
     def __init__(self, zeros: Zeros | None = None, sheet: str = "") -> None:
         self.are_suspect = zeros is not None
@@ -95,7 +97,7 @@ class SheetZeros:
         return bool(verdict)
 
     def with_chart_doubts(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        """A chart's copy of its data has the placeholders too."""
+        """The blocks, with a doubt before each chart whose copy of its data may hold placeholders."""
         for block in blocks:
             tables = (one for one in descend([block]) if isinstance(one, Table))
             values = (cell.value for table in tables for row in table.rows for cell in row)
@@ -112,3 +114,98 @@ class SheetZeros:
             address = cell_address(self._sheet, *self._doubtful)
             cause = "the workbook asks to be calculated, so a formula's 0 may not be its result"
             yield DoubtMark(Doubt("uncalculated", cause, _ADVICE, address, whole_part=True))
+
+
+#: A sheet's filled cells. None is the value of a formula whose result is not known.
+_SheetValues = Mapping[Position, str | float | bool | None]
+
+_TOKEN = r"""(?xis)
+    \s*+(?: (?:(?:'(?P<quoted>[^']++)'|(?P<sheet>[\w.]++))!)?(?P<cells>(?:\$?[A-Z]{1,3}\$?\d++:?){1,2})(?![\w(])
+  | (?P<number>\d++\.?\d*+) | (?P<sign>SUM\(|.) )
+"""
+#: This also bounds how deep parentheses nest.
+_LONGEST_FORMULA = 200
+#: The cells that all the ranges of one workbook may cover.
+_MOST_SUMMED = 500_000
+
+
+class _Unknown(Exception):
+    """The formula has more than arithmetic, or needs a value that is not known."""
+
+
+class _Calculator:
+    """Evaluates formulas of SUM and the four operations, over the `sheets` that are known in full."""
+
+    def __init__(self, sheets: Mapping[str, _SheetValues]) -> None:
+        self._sheets = sheets
+        self._budget = _MOST_SUMMED
+        self._sheet = ""
+        self._tokens: list[re.Match[str]] = []  # the next is last
+
+    def result(self, sheet: str, formula: str) -> float | None:
+        if len(formula) > _LONGEST_FORMULA:
+            return None
+        self._sheet, self._tokens = sheet, list(re.compile(_TOKEN).finditer(formula.strip(), 1))[::-1]
+        try:
+            value = self._sum()
+        except (_Unknown, ArithmeticError):
+            return None
+        return None if self._tokens else value
+
+    def _takes(self, *signs: str) -> str:
+        found = (self._tokens[-1]["sign"] or "").upper() if self._tokens else ""
+        return self._tokens.pop() and found if found in signs else ""
+
+    def _sum(self) -> float:
+        value = self._product()
+        while sign := self._takes("+", "-"):
+            value += self._product() * (1 if sign == "+" else -1)
+        return value
+
+    def _product(self) -> float:
+        value = self._operand()
+        while sign := self._takes("*", "/"):
+            value = value * self._operand() if sign == "*" else value / self._operand()
+        return value
+
+    def _operand(self) -> float:
+        if sign := self._takes("+", "-"):
+            return self._operand() * (1 if sign == "+" else -1)
+        if opening := self._takes("(", "SUM("):
+            value = self._sum() if opening == "(" else self._summed()
+            while opening != "(" and self._takes(","):
+                value += self._summed()
+            if not self._takes(")"):
+                raise _Unknown
+            return value
+        if not self._tokens or (token := self._tokens.pop())["sign"]:
+            raise _Unknown
+        if token["number"]:
+            return float(token["number"])
+        values = self._values(token)
+        if ":" in token["cells"] or not all(isinstance(found, float | int) for found in values):
+            raise _Unknown
+        return sum(found for found in values if isinstance(found, float | int))
+
+    def _summed(self) -> float:
+        """The value of an argument of SUM, which skips the words in a range.
+
+        A range with no number may await a spill.
+        """
+        if not (self._tokens and ":" in (self._tokens[-1]["cells"] or "")):
+            return self._sum()
+        values = self._values(self._tokens.pop())
+        numbers = [found for found in values if isinstance(found, float | int) and not isinstance(found, bool)]
+        if not numbers or any(
+            found is None or (isinstance(found, str) and not found[:1].isalpha()) for found in values
+        ):
+            raise _Unknown
+        return sum(numbers)
+
+    def _values(self, token: re.Match[str]) -> list[str | float | bool | None]:
+        cells, found = self._sheets.get(token["quoted"] or token["sheet"] or self._sheet), area(token["cells"])
+        if cells is None or found is None or found.height * found.width > self._budget:
+            raise _Unknown
+        self._budget -= found.height * found.width
+        rows, columns = range(found.top, found.top + found.height), range(found.left, found.left + found.width)
+        return [cells[row, column] for row in rows for column in columns if (row, column) in cells]

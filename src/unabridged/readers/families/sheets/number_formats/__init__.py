@@ -1,9 +1,13 @@
-"""Number formats (ECMA-376 Part 1, 18.8.31): a number with the scale, unit, sign and mask that its sheet shows."""
+"""Number formats (ECMA-376 Part 1, 18.8.31): shows a number with the scale, unit, sign and mask that its sheet does.
+
+`formatter` is the way in. `parser` parses a format code into sections of tokens, `display` shows a number or a date by
+them, and `general_format` shows a number that has no format. The first two load only once a cell has a format.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache
 
-from unabridged.readers.families.sheets.number_formats.plain import (
+from unabridged.readers.families.sheets.number_formats.general_format import (
     general,
     general_column,
     general_number,
@@ -47,14 +51,14 @@ BUILT_IN: dict[int, str] = {
 
 @lru_cache(maxsize=1024)
 def formatter(code: str, date1904: bool = False, rounds: bool = False) -> Formatter:
-    """From a stored number's text to the text shown. It is `general` itself when the code adds no meaning.
+    """The function from a stored number's text to the text shown. It is `general` if the code adds no meaning.
 
     Every digit stays, unless it `rounds` and groups as the sheet does. A number that the code hides is a `RichText`
-    that is marked as hidden. A formatter may have a method `column`, which is to it as `general_column` to `general`.
+    that is marked as hidden. A formatter may have a method `column`, which formats many values at once.
     """
     if code in ("", "General", "@"):
         return general
-    from unabridged.readers.families.sheets.number_formats.formatters import number_formatter
-    from unabridged.readers.families.sheets.number_formats.sections import parse
+    from unabridged.readers.families.sheets.number_formats.display import make_formatter
+    from unabridged.readers.families.sheets.number_formats.parser import parse
 
-    return number_formatter(parse(code), date1904, rounds)
+    return make_formatter(parse(code), date1904, rounds)

@@ -17,8 +17,8 @@ _PRINTABLE = bytes([9, 10, *range(32, 256)])
 _OTHER_ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#10);)")
 
 
-class Pieces:
-    """Iterate once, for runs of whole `child` elements from inside `parent`."""
+class XmlSplitter:
+    """Yields runs of whole `child` elements from inside `parent`, as bytes. It can be iterated once."""
 
     def __init__(self, package: Package, part: str, parent: str, child: str) -> None:
         self._part = part
@@ -43,11 +43,11 @@ class Pieces:
                 raise DamagedError(f"{self._part} is cut short")
         yield self._take(end)
 
-    def before(self) -> Element:
-        """The root, with what precedes the list."""
+    def head(self) -> Element:
+        """The root, with only what precedes the list."""
         return xml.parse([self._head, self._closing], self._part, self._limits)
 
-    def around(self) -> Element:
+    def skeleton(self) -> Element:
         """The root, with all that lies outside the list. Ask once the pieces have all been taken."""
         while self._fill():
             pass

@@ -38,6 +38,7 @@ def general_column(stored: Sequence[str]) -> Sequence[str] | None:
 
 
 def parse_number(stored: str) -> float | None:
+    """The finite number that the text spells, or None."""
     try:
         number = float(stored)
     except ValueError:

@@ -8,8 +8,7 @@ from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8, Fields
 from unabridged.parsers.biff.stream import Stream
 from unabridged.parsers.biff.substream import Substream
-from unabridged.readers.families.sheets.formula_tokens import formula_text
-from unabridged.readers.families.sheets.formula_tokens.scope import Book, Scope
+from unabridged.readers.families.sheets.formula_tokens import Book, Scope, formula_text
 
 _THIS_BOOK, _ADD_IN = 0x0401, 0x3A01
 _IS_BUILT_IN = 0x20
@@ -36,7 +35,7 @@ def workbook_scope(stream: Stream, sheets: list[str]) -> Scope:
 
 
 def sheet_scope(stream: Stream, scope: Scope, records: Substream) -> Scope:
-    """Before BIFF8, each substream has its own list of links."""
+    """The scope of one sheet's formulas. Before BIFF8, each substream has its own list of links."""
     if stream.version != BIFF8:
         scope = Scope(scope.own)
         _link(stream, scope, records)
@@ -44,7 +43,10 @@ def sheet_scope(stream: Stream, scope: Scope, records: Substream) -> Scope:
 
 
 def defined_names(stream: Stream, scope: Scope) -> dict[str, str]:
-    """2.4.150: a name's tokens follow it, and their size precedes it. Before Excel 5, none leads to another sheet."""
+    """The defined names (2.4.150), each with what it refers to. Before Excel 5, none leads to another sheet.
+
+    A name's tokens follow it, and their size precedes it.
+    """
     scope = sheet_scope(stream, scope, stream.globals)
     found = {}
     for fields in map(stream.fields, stream.globals.of(types.NAME) if stream.version >= 5 else ()):

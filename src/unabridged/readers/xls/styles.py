@@ -23,7 +23,7 @@ _STATED, _THEMED = 2, 3
 
 
 class Styles:
-    """Those of a workbook, or of one sheet of Excel 4."""
+    """The styles of a workbook, or of one sheet of Excel 4."""
 
     def __init__(self, stream: Stream, records: Substream) -> None:
         self._stream = stream
@@ -41,7 +41,7 @@ class Styles:
 
     @cached_property
     def fonts(self) -> dict[int, Font]:
-        """No font has the number 4 (2.5.129)."""
+        """The fonts by number. No font has the number 4 (2.5.129)."""
         fonts = {}
         for at, start in enumerate(self._records.starts(types.FONT, types.FONT_3)):
             flags, colour, script = struct.unpack("<2xBxH2xB", self._stream.data[start : start + 9].ljust(9, b"\0"))
@@ -50,7 +50,7 @@ class Styles:
         return fonts
 
     def look(self, style: int) -> Look | None:
-        """`~n` is the number format n alone."""
+        """The style of this number, or None if the workbook lacks it. `~n` is the number format n alone."""
         if style < 0:
             return Look(self._code(~style))
         if style >= len(self._styles):
@@ -73,7 +73,7 @@ class Styles:
         return BUILT_IN.get(number, "")
 
     def _exact_colours(self, style: int) -> dict[int, Colour]:
-        """2.4.355: the palette has only the nearest colours, and two that differ may share one."""
+        """The colours that Excel 2007 adds to a style (2.4.355). The palette's nearest may be the same for two."""
         found: dict[int, Colour] = {}
         if (record := self._extensions.get(style)) is None:
             return found

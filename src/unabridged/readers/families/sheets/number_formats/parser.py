@@ -1,4 +1,4 @@
-"""Parses a format code into its sections, and says which of them a value takes."""
+"""Parses a format code, such as `#,##0.00;[Red](#,##0.00)`, into sections of tokens."""
 
 import operator
 import re
@@ -28,11 +28,15 @@ PLACEHOLDERS = ("0", "#", "?")
 
 
 class Token(NamedTuple):
+    """One character or keyword of a format code."""
+
     symbol: str  # in lower case, or one of the names above
     text: str  # what is shown where the symbol has no meaning
 
 
 class Condition(NamedTuple):
+    """A test that chooses a section, such as `[>=1000]`."""
+
     test: str
     bound: float
 
@@ -41,6 +45,8 @@ class Condition(NamedTuple):
 
 
 class Section(NamedTuple):
+    """The part of a format code between two semicolons."""
+
     tokens: tuple[Token, ...] = ()
     condition: Condition | None = None
     colour: int = 0  # its place in the palette, from 1
@@ -50,8 +56,8 @@ class Section(NamedTuple):
         return "".join(token.symbol for token in self.tokens)
 
 
-class Code(NamedTuple):
-    """A parsed format."""
+class FormatCode(NamedTuple):
+    """A parsed format code: its sections for numbers, and the one for text."""
 
     #: A number takes the first whose condition holds. The last has none.
     numbers: Sequence[Section]
@@ -60,6 +66,7 @@ class Code(NamedTuple):
     by_sign: bool
 
     def choice(self, number: float) -> int:
+        """The index of the section that shows this number."""
         return next(at for at, one in enumerate(self.numbers) if not one.condition or one.condition.holds(number))
 
     def around_text(self) -> tuple[str, ...]:
@@ -71,7 +78,10 @@ class Code(NamedTuple):
         return literal(tokens[: cuts[0]]).lstrip(), literal(tokens[cuts[-1] + 1 :]).rstrip()
 
     def writes_minus(self, at: int) -> bool:
-        """A section that only negative numbers take shows their sign in its own way, such as by parentheses."""
+        """Whether a negative number needs a minus in the section at this index.
+
+        A section that only negative numbers take shows their sign in its own way, such as by parentheses.
+        """
         section, positive = self.numbers[at], self.numbers[self.choice(1)]
         bounds = [one.condition.bound for one in self.numbers if one.condition]
         probes = [1e-300, 1e300, *(bound * factor for bound in bounds if bound > 0 for factor in (1, 1 + 1e-9))]
@@ -86,7 +96,7 @@ def _signs(section: Section) -> set[str]:
 
 
 @lru_cache(maxsize=1024)
-def parse(code: str) -> Code:
+def parse(code: str) -> FormatCode:
     sections = _sections(code[:_LONGEST_CODE])
     text = sections[3] if len(sections) > 3 else next((one for one in sections if "@" in one.symbols), None)
     numbers = [one for one in sections[:3] if "@" not in one.symbols]
@@ -96,7 +106,7 @@ def parse(code: str) -> Code:
         numbers[at] = section._replace(condition=section.condition or defaults[at])
     if not numbers or numbers[-1].condition:
         numbers.append(Section((Token(GENERAL, ""),)))
-    return Code(numbers, text, by_sign)
+    return FormatCode(numbers, text, by_sign)
 
 
 def _sections(code: str) -> list[Section]:
@@ -118,7 +128,10 @@ def _with(section: Section, token: Token) -> Section:
 
 
 def _with_bracket(section: Section, text: str) -> Section:
-    """Locales and systems of numerals, such as `[$-409]` and `[DBNum1]`, change no meaning."""
+    """The section with the condition, colour, elapsed time or currency that stands in square brackets.
+
+    Locales and systems of numerals, such as `[$-409]` and `[DBNum1]`, change no meaning.
+    """
     lower = text.lower()
     if condition := re.fullmatch(_CONDITION, text):
         return section._replace(condition=Condition(condition[1], float(condition[2])))
@@ -155,5 +168,5 @@ def literal(tokens: Sequence[Token]) -> str:
 
 
 def trimmed(text: str) -> str:
-    """Without the spaces that only align it."""
+    """The text without the spaces that only align it."""
     return " ".join(filter(None, text.split(" "))).strip()

@@ -1,22 +1,123 @@
-"""Lays a number out in the placeholders of one section: decimals, masks, exponents and fractions.
+"""Shows a number by a parsed format code: decimals, masks, exponents, fractions, dates and times.
 
-The arithmetic is on decimal digits, so that scaling adds no noise, and a half rounds away from zero as in a sheet.
+`make_formatter` picks a layout for each section. Its arithmetic is on decimal digits, so that scaling adds no noise,
+and a half rounds away from zero as in a sheet.
 """
 
+import datetime
 import math
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
-from unabridged.readers.families.sheets.number_formats.sections import (
+from unabridged.model.spans import HIDDEN
+from unabridged.readers.families.sheets.marks import marked
+from unabridged.readers.families.sheets.number_formats.general_format import general, general_column, parse_number
+from unabridged.readers.families.sheets.number_formats.parser import (
     EXPONENT,
     GENERAL,
     PLACEHOLDERS,
+    FormatCode,
     Section,
     Token,
     literal,
     trimmed,
 )
+
+#: A section shows digits, a date, or the same text for every number.
+_Layout: TypeAlias = "_NumberLayout | _DateLayout | str"
+_Affixes = tuple[str, str]
+_MOST_SHIFT = 15
+
+
+def make_formatter(code: FormatCode, date1904: bool, rounds: bool) -> Callable[[str], str]:
+    """The function from a stored number to the text that this code shows."""
+    layouts = [_layout(section, date1904, rounds) for section in code.numbers]
+    zero = code.numbers[at := code.choice(0)]
+    # The `"-"??` of accounting formats is for zero alone, and its placeholders only align the dash.
+    if "0" not in zero.symbols and (zero.condition == ("=", 0) or (code.by_sign and at == 2)):
+        layouts[at] = _layout(zero, date1904, rounds=True)
+    show = partial(_show, code, layouts, [code.writes_minus(at) for at in range(len(layouts))])
+    positive, negative = layouts[code.choice(1)], layouts[code.choice(-1)]
+    if not (code.by_sign and (shift := _plain_shift(positive)) is not None and shift == _plain_shift(negative)):
+        return show
+    plain = _Affixed(_affixes(show(f"1e{-shift}")), _affixes(show(f"-1e{-shift}")), show("0"), shift)
+    return general if plain.adds_nothing else plain
+
+
+def _layout(section: Section, date1904: bool, rounds: bool) -> _Layout:
+    """How a section shows its numbers: as digits, as a date or time, or as a fixed text."""
+    symbols = section.symbols
+    letters = set(symbols)
+    # Digits, but for a second's decimals, make it a number whose unit was left unquoted.
+    if letters & {"#", "?", GENERAL} or "0" in re.sub(r"s[.,]0+", "", symbols):
+        return _NumberLayout(section, rounds)
+    if letters.isdisjoint("ymdhse"):
+        return trimmed(literal(section.tokens))
+    time = not letters.isdisjoint("hs[")
+    date = not letters.isdisjoint("yde") or "mmm" in symbols or not time
+    return _DateLayout(date1904, date, time, "[" in symbols, "s" in symbols, "0" in symbols)
+
+
+def _show(code: FormatCode, layouts: Sequence[_Layout], minuses: Sequence[bool], stored: str) -> str:
+    if (number := parse_number(stored)) is None:
+        return stored
+    layout = layouts[at := code.choice(number) if len(layouts) > 1 else 0]
+    if isinstance(layout, _DateLayout):
+        return layout.show(number, stored)
+    text = general(stored)
+    shown = layout if isinstance(layout, str) else layout.show(text.lstrip("-"), number < 0 and minuses[at])
+    return shown or marked(text, HIDDEN)
+
+
+def _plain_shift(layout: _Layout) -> int | None:
+    """The scale of a section that the fast path can take."""
+    if (
+        isinstance(layout, _NumberLayout)
+        and layout.is_plain
+        and "1" not in layout.prefix
+        and abs(layout.shift) <= _MOST_SHIFT
+    ):
+        return layout.shift
+    return None
+
+
+def _affixes(one: str) -> _Affixes:
+    """What stands around the digit, given how the number that it scales to 1 or -1 is shown."""
+    prefix, _, suffix = one.partition("1")
+    return prefix, suffix
+
+
+class _Affixed:
+    """The fast path for most formats of money and units, which only scale the digits and put text around them."""
+
+    def __init__(self, positive: _Affixes, negative: _Affixes, zero: str, shift: int) -> None:
+        self.adds_nothing = (positive, negative, zero, type(zero), shift) == (("", ""), ("-", ""), "0", str, 0)
+        self._shift = shift
+        self._affixes = (*positive, *negative)
+        self._zero = zero
+
+    def __call__(self, stored: str) -> str:
+        return stored if parse_number(stored) is None else self._around([general(stored)])[0]
+
+    def column(self, stored: Sequence[str]) -> Sequence[str] | None:
+        """Formats many values at once. None unless each is a number or empty."""
+        try:
+            texts = general_column(stored) if math.isfinite(sum(map(float, filter(None, stored)))) else None
+        except ValueError:
+            return None
+        return texts and self._around(texts)
+
+    def _around(self, texts: Sequence[str]) -> list[str]:
+        (prefix, suffix, opening, closing), zero = self._affixes, self._zero
+        if shift := self._shift:
+            texts = [text and _scaled(text, shift) for text in texts]
+        return [
+            t and (f"{opening}{t[1:]}{closing}" if t[0] == "-" else zero if t == "0" else f"{prefix}{t}{suffix}")
+            for t in texts
+        ]
+
 
 #: What a placeholder shows when no digit is left for it.
 _UNFILLED = {"0": "0", "#": "", "?": " "}
@@ -26,7 +127,7 @@ _FRACTION = r"(?:(?P<whole>[0#?,]+)[^0#?/]+)?(?P<above>[0#?]+) */ *(?P<below>[1-
 
 
 class Decimal(NamedTuple):
-    """`digits` times ten to the `power`. It is never negative."""
+    """An exact decimal number that is never negative: `digits` times ten to the `power`."""
 
     digits: int
     power: int
@@ -59,8 +160,8 @@ class Decimal(NamedTuple):
         return text[: self.power].lstrip("0"), text[self.power :].rstrip("0")
 
 
-class Digits:
-    """A section that shows a number. Unless it `rounds`, every digit stays, and none is added or grouped."""
+class _NumberLayout:
+    """Lays a number out in a section's placeholders. Unless it `rounds`, no digit is dropped, added or grouped."""
 
     def __init__(self, section: Section, rounds: bool) -> None:
         self._rounds = rounds
@@ -102,10 +203,10 @@ class Digits:
         )
 
     def show(self, text: str, minus: bool) -> str:
-        """`text` is the number in General, without its sign. One that rounds to zero gets no minus."""
+        """The text for a number, given in General without its sign. One that rounds to zero gets no minus."""
         number = Decimal.of(text).shifted(self.shift)
         if self._is_general:
-            body = scaled(text, self.shift)
+            body = _scaled(text, self.shift)
         elif self._fraction:
             body = self._as_fraction(number, self._fraction)
         elif self._exponent:
@@ -130,7 +231,7 @@ class Digits:
         return "" if shown == "." and self._places else shown
 
     def _scientific(self, number: Decimal) -> str:
-        """With `##0.0E+0`, the exponent is a multiple of three."""
+        """The number with an exponent. With `##0.0E+0`, the exponent is a multiple of three."""
         width = _count(self._whole)
 
         def power_of(found: Decimal) -> int:
@@ -164,10 +265,10 @@ class Digits:
         return f"{text}{literal(self._body[first:last]) if text.strip() else ''}{above}/{below}"
 
 
-def scaled(text: str, places: int) -> str:
+def _scaled(text: str, places: int) -> str:
     """A number in General, with its point moved to the right."""
     if text[0] == "-":
-        return "-" + scaled(text[1:], places)
+        return "-" + _scaled(text[1:], places)
     if "e" in text:
         return _in_full(Decimal.of(text).shifted(places)) if places else text
     whole, _, fraction = text.partition(".")
@@ -214,7 +315,7 @@ def _count(tokens: Sequence[Token]) -> int:
 
 
 def _filled(tokens: Sequence[Token], digits: str, grouped: bool) -> str:
-    """An integer's placeholders are filled from the right, and the first takes all the digits that are left."""
+    """An integer in its placeholders. They are filled from the right, and the first takes all that is left."""
     slots = [token.symbol for token in tokens if token.symbol in PLACEHOLDERS] or ["#"]
     shown = [_UNFILLED[slot] for slot in slots[: max(len(slots) - len(digits), 0)]] + list(digits)
     if grouped:
@@ -223,3 +324,55 @@ def _filled(tokens: Sequence[Token], digits: str, grouped: bool) -> str:
     extra = len(shown) - len(slots) + 1
     supply = iter(["".join(shown[:extra]), *shown[extra:]])
     return "".join([next(supply) if symbol in PLACEHOLDERS else text for symbol, text in tokens] + list(supply))
+
+
+_DAY_MS = 86_400_000
+_EPOCH_1900 = datetime.date(1899, 12, 30).toordinal()
+_EPOCH_1904 = datetime.date(1904, 1, 1).toordinal()
+_LAST_DAY = datetime.date.max.toordinal()
+#: 18.17.4.1: the 1900 system counts a 29 February 1900, which never was.
+_FALSE_LEAP_DAY = 60
+#: Under a clock format, a smaller number is a sum of times, and a larger one a date.
+_LONGEST_SUM_DAYS = 366
+
+
+class _DateLayout(NamedTuple):
+    """Shows a serial date as a date, a time or a duration, in ISO 8601 whatever the format's order and language."""
+
+    date1904: bool
+    date: bool
+    time: bool
+    elapsed: bool
+    seconds: bool
+    fraction: bool
+
+    def show(self, number: float, stored: str) -> str:
+        if abs(number) > _LAST_DAY:
+            return general(stored)
+        if self.date and not self.time and number > 0 and number.is_integer():
+            return self._day(int(number)) or general(stored)
+        step = 1 if self.fraction else 1000
+        milliseconds = round(abs(number) * _DAY_MS / step) * step
+        days, rest = divmod(milliseconds, _DAY_MS)
+        if self.elapsed or (not self.date and days < _LONGEST_SUM_DAYS):
+            return ("-" if number < 0 and milliseconds else "") + self._clock(milliseconds)
+        day = None if number < 0 else self._day(days)
+        if day is None:
+            return self._clock(rest) if 0 <= number < 1 and (rest or self.time) else general(stored)
+        return f"{day}T{self._clock(rest)}" if rest or self.time else day
+
+    def _day(self, days: int) -> str | None:
+        if self.date1904:
+            ordinal = _EPOCH_1904 + days
+        elif days in (0, _FALSE_LEAP_DAY):
+            return "1900-02-29" if days else None
+        else:
+            ordinal = _EPOCH_1900 + days + (days < _FALSE_LEAP_DAY)
+        return datetime.date.fromordinal(ordinal).isoformat() if ordinal <= _LAST_DAY else None
+
+    def _clock(self, milliseconds: int) -> str:
+        minutes, rest = divmod(milliseconds, 60_000)
+        text = f"{minutes // 60:02}:{minutes % 60:02}"
+        if rest or self.seconds:
+            text += f":{rest // 1000:02}" + f".{rest % 1000:03}".rstrip("0").rstrip(".")
+        return text
