@@ -1,8 +1,42 @@
-"""Every failure that a caller can meet. A message is one line: the cause, then the next step."""
+"""Every failure that a caller can meet, and the remedies for them.
+
+A message is one line for people: the cause, then the next step. Code goes by the type and the `remedy`.
+"""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Option(StrEnum):
+    """A choice that a caller makes about how a file is read."""
+
+    ALL = "all"
+    CHANGES = "changes"
+    PASSWORD = "password"
+    ENCODING = "encoding"
+    TYPE = "type"
+    LIMIT = "limit"
+    OCR = "ocr"
+    OCR_LANG = "ocr_lang"
+    OCR_ENGINE = "ocr_engine"  # the engine has to be installed
+
+
+class Remedy(NamedTuple):
+    """Advice as data: the option that may help with an error, an omission or a doubt. Each front end words it."""
+
+    option: Option
+    #: What to set it to, where that is known: "force", "json". For `Option.LIMIT`, the name of the limit.
+    value: str = ""
+    #: For `Option.LIMIT`, how much the file needs; 0 if that is not known.
+    needed: int = 0
 
 
 class UnabridgedError(Exception):
-    """The base of all failures."""
+    """The base of all failures. It has a `remedy` if another choice of options may get past it."""
+
+    def __init__(self, *args: object, remedy: Remedy | None = None) -> None:
+        super().__init__(*args)
+        self.remedy = remedy
 
 
 class InputError(UnabridgedError):
@@ -19,6 +53,9 @@ class EncryptedError(UnabridgedError):
 
 class DamagedError(UnabridgedError):
     """The bytes break their format. Raised inside a part, it costs that part alone."""
+
+    #: Whether it stands for an exception that no reader foresaw, which is then its `__cause__`.
+    is_unforeseen = False
 
 
 class UnsafeError(UnabridgedError):
@@ -41,12 +78,17 @@ class CursorError(UsageError):
     """The cursor is malformed, or was made for other bytes or other options."""
 
 
+class CursorViewError(CursorError):
+    """The cursor was made with other choices of `all` and `changes`."""
+
+
 def locked(what: str, password: str | None = None) -> EncryptedError:
-    """For when `password` does not open `what`, such as "the file"."""
+    """The error for when `password` does not open `what`, such as "the file"."""
+    remedy = Remedy(Option.PASSWORD)
     if password:
-        return EncryptedError("the password is wrong. Check it, and its case.")
+        return EncryptedError("the password is wrong. Check it, and its case.", remedy=remedy)
     way_in = "Give it with --password or UNABRIDGED_PASSWORD, or as password= to the library."
-    return EncryptedError(f"{what} needs a password. {way_in}")
+    return EncryptedError(f"{what} needs a password. {way_in}", remedy=remedy)
 
 
 def costs_only_its_part(error: Exception, *, attached: bool) -> bool:

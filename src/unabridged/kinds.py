@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from unabridged.errors import Option, Remedy
+
 
 class Kind(NamedTuple):
     name: str
@@ -16,6 +18,8 @@ class Kind(NamedTuple):
     advice: str = ""
     #: For a picture, sound or film. `media_type_of` gives that of any kind.
     figure_type: str = ""
+    #: The advice as data, where it names an option.
+    remedy: Remedy | None = None
 
     def has_suffix(self, suffix: str) -> bool:
         return suffix in self.suffixes.split()
@@ -122,11 +126,12 @@ _OTHERS = [
     _unread("rar", "a RAR archive", "rar", _UNPACK),
     _unread("cab", "a cabinet archive", "cab", _UNPACK),
     _unread("ole", "an OLE compound file of no known kind", "", _AS_PDF),
-    _unread(
+    Kind(
         "binary",
         "binary data of no known kind",
         "",
-        "If it is text without a byte order mark, name its encoding, as in --encoding utf-16-le.",
+        advice="If it is text without a byte order mark, name its encoding, as in --encoding utf-16-le.",
+        remedy=Remedy(Option.ENCODING),
     ),
     _unread("empty", "an empty file (0 bytes)", "", "Check that it was saved or downloaded whole."),
 ]

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 
-from unabridged.errors import LimitError
+from unabridged.errors import LimitError, Option, Remedy
 
 MIB = 1 << 20
 GIB = 1 << 30
@@ -49,7 +49,7 @@ class Limits:
         """Refuse when `found` is past the limit called `name`. `what` says what was measured."""
         limit: int = getattr(self, name)
         if found > limit:
-            raise LimitError(f"{what} is {found:,}, past the limit of {limit:,}. {_advice(name)}")
+            raise _past_limit(f"{what} is {found:,}, past the limit of {limit:,}", name, found)
 
     def check_unpacking(self, unpacked: int, packed: int, what: str) -> None:
         if unpacked > self.unpacked_bytes:
@@ -68,10 +68,8 @@ def deepest(limits: Limits, usual: int) -> int:
 
 def too_deep(what: str, limits: Limits, usual: int = XML_DEPTH) -> LimitError:
     """`what` is a clause, such as "it nests its tables"."""
-    return LimitError(
-        f"{what} more than {deepest(limits, usual):,} deep, which is all that nesting={limits.nesting} allows. "
-        + _advice("nesting")
-    )
+    cause = f"{what} more than {deepest(limits, usual):,} deep, which is all that nesting={limits.nesting} allows"
+    return _past_limit(cause, "nesting")
 
 
 def make_room_to_nest(limits: Limits) -> None:
@@ -80,5 +78,6 @@ def make_room_to_nest(limits: Limits) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _CALLS_PER_ELEMENT * min(limits.nesting, HUGE_XML_DEPTH)))
 
 
-def _advice(name: str) -> str:
-    return f"If you trust the file, raise it: --limit {name}=N, or Limits({name}=N)."
+def _past_limit(cause: str, name: str, needed: int = 0) -> LimitError:
+    advice = f"If you trust the file, raise it: --limit {name}=N, or Limits({name}=N)."
+    return LimitError(f"{cause}. {advice}", remedy=Remedy(Option.LIMIT, name, needed))

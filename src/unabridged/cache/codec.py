@@ -6,7 +6,7 @@ from enum import Enum
 from functools import cache
 from typing import Any, NoReturn
 
-from unabridged import model, ocr
+from unabridged import errors, model, ocr
 from unabridged.cache.records import Unusable
 from unabridged.coverage.ledger import PartCoverage, Status
 from unabridged.coverage.tally import Tally
@@ -99,7 +99,7 @@ def _type_named(name: str) -> Any:
     for module in (model, ocr):
         if isinstance(found := vars(module).get(name), type) and found.__module__ == module.__name__:
             return found
-    for kind in (PartCoverage, Status, Tally):
+    for kind in (PartCoverage, Status, Tally, errors.Option, errors.Remedy):
         if kind.__name__ == name:
             return kind
     raise Unusable

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from unabridged.addresses import UniqueNames
@@ -52,7 +52,7 @@ class Metadata:
         fields = {name: getattr(self, name) for name in self.__slots__}
         omissions = [_omission_record(omission) for omission in self.omissions]
         lists = {"headings": list(self.headings), "roles": list(self.roles), "omissions": omissions}
-        return fields | lists | {"doubts": list(map(asdict, self.doubts))}
+        return fields | lists | {"doubts": list(map(_without_remedy, self.doubts))}
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,4 +134,8 @@ def _metadata(passage: Passage, document: Chunkable, status: str) -> Metadata:
 
 def _omission_record(omission: Omission) -> dict[str, Any]:
     plain = {"reason": omission.reason.value, "unit": omission.unit.value, "media_types": list(omission.media_types)}
-    return asdict(omission) | plain
+    return _without_remedy(omission) | plain | {"code": omission.code.value}
+
+
+def _without_remedy(record: Omission | Doubt) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in record.__slots__ if name != "remedy"}

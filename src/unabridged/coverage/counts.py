@@ -8,6 +8,8 @@ from typing import TypeVar
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Seen, Tally, figures_of, seen_together, total
 from unabridged.errors import cause_of, costs_only_its_part
+from unabridged.model import OmissionCode
+from unabridged.model.gaps import system_fault
 
 T = TypeVar("T")
 
@@ -21,6 +23,7 @@ class Counts:
         self, survey: Callable[[], Census], reading: Callable[[], AbstractContextManager[None]], *, attached: bool
     ) -> None:
         self.fault = ""
+        self.fault_code = OmissionCode.CENSUS_FAILED
         self._survey = survey
         self._reading = reading
         self._attached = attached
@@ -89,5 +92,6 @@ class Counts:
             except Exception as error:
                 if not costs_only_its_part(error, attached=self._attached):
                     raise
-                self.fault = self.fault or cause_of(error)
+                if not self.fault:
+                    self.fault, self.fault_code = cause_of(error), system_fault(error) or self.fault_code
                 return nothing

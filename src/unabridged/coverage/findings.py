@@ -1,15 +1,14 @@
 """The losses that the ledger finds by itself, which no reader names."""
 
 from unabridged.coverage.tally import Tally
-from unabridged.model import Omission, Reason, Unit
-
-PICTURES_ONLY = "text in pictures"
+from unabridged.model import Omission, OmissionCode, Reason, Unit
 
 
 def pictures_only(count: int, address: str, *, has_pages: bool = False) -> Omission:
     cause = "the file is pictures with almost no text"
     advice = "look at the pictures" + ("" if has_pages else ", or save the file as PDF, whose pages OCR reads")
-    return Omission(PICTURES_ONLY, Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice, address)
+    code = OmissionCode.PICTURES_ONLY
+    return Omission("text in pictures", Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice, address, code=code)
 
 
 def unknown(key: str, count: Tally) -> list[Omission]:
@@ -39,6 +38,8 @@ def cut_short(cause: str, address: str) -> list[Omission]:
     return [Omission("the rest of the file", Reason.FAILED, 1, Unit.PARTS, cause, advice, address)] if cause else []
 
 
-def uncounted(fault: str, address: str) -> Omission:
+def uncounted(fault: str, code: OmissionCode, address: str) -> Omission:
     cause = f"the text can't be checked, because the census failed: {fault}"
-    return Omission("census", Reason.DEGRADED, cause=cause, advice="compare it with the original", address=address)
+    return Omission(
+        "census", Reason.DEGRADED, cause=cause, advice="compare it with the original", address=address, code=code
+    )

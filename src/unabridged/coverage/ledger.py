@@ -10,7 +10,8 @@ from unabridged.coverage import findings
 from unabridged.coverage.counts import Counts
 from unabridged.coverage.output import OutputCounter
 from unabridged.coverage.tally import Tally, total
-from unabridged.model import Doubt, Omission, PartKind, PartPlan, Reason, Unit
+from unabridged.errors import Option, Remedy
+from unabridged.model import Doubt, Omission, OmissionCode, PartKind, PartPlan, Reason, Unit
 
 #: With less than this share out, a document is shallow.
 SHALLOW_BELOW = 0.98
@@ -20,7 +21,6 @@ UNEXPLAINED_ABOVE = 0.005
 _LETTERS_BESIDE_PICTURES = 16
 
 WHOLE_UNITS = frozenset({Unit.PAGES, Unit.SLIDES, Unit.SHEETS, Unit.ATTACHMENTS, Unit.PARTS})
-_EMBEDDED = ("embedded object", "embedded file")
 UNIT_OF_PART = {PartKind.PAGE: Unit.PAGES, PartKind.SLIDE: Unit.SLIDES, PartKind.SHEET: Unit.SHEETS}
 
 
@@ -202,7 +202,7 @@ class Ledger:
         losses += findings.altered_attachments(self._altered, whole)
         losses += findings.cut_short(self._cut_short(), whole)
         if self.counts.fault and not losses and not any(map(_has_failure, self._accounts.values())):
-            losses.append(findings.uncounted(self.counts.fault, whole))
+            losses.append(findings.uncounted(self.counts.fault, self.counts.fault_code, whole))
         return [*lines, PartCoverage(whole, Tally(), Tally(), losses)] if losses else lines
 
     def coverage(self) -> Coverage:
@@ -234,7 +234,7 @@ class Ledger:
         unexplained = total(line.unexplained for line in lines)
         weight = sum(line.estimate.weight for line in lines)
         ocr = any(account.ocr for account in accounts) or any(child.ocr for child in children)
-        named = any(omission.subject == findings.PICTURES_ONLY for omission in omissions)
+        named = any(omission.code is OmissionCode.PICTURES_ONLY for omission in omissions)
         if not (pending or named) and _is_pictures(extracted, sum(account.large_pictures for account in accounts)):
             has_pages = any(part.kind is PartKind.PAGE for part in self._parts)
             omissions.append(findings.pictures_only(extracted.images, lines[0].part, has_pages=has_pages))
@@ -263,7 +263,7 @@ class Ledger:
         if (missed := self.counts.attachments - len(self._attached)) <= 0:
             return 0
         omissions = (omission for account in self._accounts.values() for omission in account.omissions.records())
-        return missed - sum(omission.count for omission in omissions if omission.subject in _EMBEDDED)
+        return missed - sum(omission.count for omission in omissions if omission.code is OmissionCode.EMBEDDED_OBJECT)
 
     def _inner_notices(self) -> list[str]:
         return [notice for child in self._children.values() for notice in child.notices]
@@ -284,6 +284,17 @@ class Ledger:
         return PartCoverage(
             self._prefix + part.name, self.estimate(part), extracted, omissions, uncounted, account.surplus
         )
+
+
+def remedies_of(coverage: Coverage) -> tuple[Remedy, ...]:
+    """The remedies for its losses, those of whole pages and parts first. A limit is named once, with the least need."""
+    losses = (omission for omission in coverage.omissions if omission.reason is not Reason.POLICY)
+    found: dict[tuple[Option, str], Remedy] = {}
+    for loss in sorted(losses, key=lambda loss: loss.unit not in WHOLE_UNITS):
+        if remedy := loss.remedy:
+            key = remedy.option, remedy.value
+            found[key] = min(remedy, found.get(key, remedy))
+    return tuple(found.values())
 
 
 def counted_share(lines: Sequence[PartCoverage]) -> float:
@@ -309,7 +320,7 @@ def _lost_part(line: PartCoverage) -> bool:
 
 
 def _is_whole(loss: Omission) -> bool:
-    return loss.unit in WHOLE_UNITS or loss.subject == findings.PICTURES_ONLY
+    return loss.unit in WHOLE_UNITS or loss.code is OmissionCode.PICTURES_ONLY
 
 
 def _has_failure(account: OutputCounter) -> bool:

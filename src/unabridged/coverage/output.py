@@ -8,6 +8,7 @@ from unabridged.coverage.cells import Taken, repeated_points
 from unabridged.coverage.content import unmatched
 from unabridged.coverage.doubts import located
 from unabridged.coverage.tally import Seen, Tally, letters, seen_in, seen_together
+from unabridged.errors import Option, Remedy
 from unabridged.model import (
     BODY,
     Block,
@@ -25,6 +26,7 @@ from unabridged.model import (
     Mark,
     Notice,
     Omission,
+    OmissionCode,
     Paragraph,
     Reason,
     Role,
@@ -34,11 +36,12 @@ from unabridged.model import (
     Unit,
 )
 
-DELETION = "deleted text"
-BOILERPLATE = "boilerplate"
-OUT_OF_VIEW = "text out of view"
-_SET_ASIDE = {Role.DELETED: DELETION, Role.BOILERPLATE: BOILERPLATE, Role.OUT_OF_VIEW: OUT_OF_VIEW}
-_WAY_IN = {DELETION: "--changes shows it", BOILERPLATE: "--all shows it", OUT_OF_VIEW: "--all shows it"}
+#: For each role that policy sets aside: its omission's subject and code, and the option that shows it.
+_SET_ASIDE = {
+    Role.DELETED: ("deleted text", OmissionCode.DELETED_TEXT, Option.CHANGES),
+    Role.BOILERPLATE: ("boilerplate", OmissionCode.BOILERPLATE, Option.ALL),
+    Role.OUT_OF_VIEW: ("text out of view", OmissionCode.OUT_OF_VIEW, Option.ALL),
+}
 
 _DELETED, _GENERATED = Mark.DELETED, Mark.GENERATED
 _BATCH = 256
@@ -75,7 +78,7 @@ class OutputCounter:
         self._held = held
         self._tally = Tally()
         self._omissions = Omissions()
-        self._aside: dict[tuple[str, Unit], tuple[int, str]] = {}  # a sum, and the address of the first
+        self._aside: dict[tuple[Role, Unit], tuple[int, str]] = {}  # a sum, and the address of the first
         self.doubts: list[Doubt] = []
         self.notices: list[str] = []
         self.large_pictures = 0
@@ -100,8 +103,12 @@ class OutputCounter:
     @property
     def omissions(self) -> Omissions:
         """A record is dear to make, and a web page sets thousands of blocks aside, so those are summed first."""
-        for (subject, unit), (count, address) in self._aside.items():
-            self._omissions.add(Omission(subject, Reason.POLICY, count, unit, advice=_WAY_IN[subject], address=address))
+        for (role, unit), (count, address) in self._aside.items():
+            subject, code, option = _SET_ASIDE[role]
+            advice, remedy = f"--{option} shows it", Remedy(option)
+            self._omissions.add(
+                Omission(subject, Reason.POLICY, count, unit, "", advice, address, code=code, remedy=remedy)
+            )
         self._aside.clear()
         return self._omissions
 
@@ -179,7 +186,7 @@ class OutputCounter:
         for span in block.spans:
             self._blank = False
             if span.mark is _DELETED:
-                self._set_aside(DELETION, letters(span.value), Unit.CHARACTERS, address)
+                self._set_aside(Role.DELETED, letters(span.value), Unit.CHARACTERS, address)
                 self._unseen.append(span.value)
             elif span.mark is _GENERATED:
                 generated.append(span)
@@ -219,12 +226,13 @@ class OutputCounter:
                     self._points.append(cell.value)
 
     def _count_figure(self, figure: Figure, address: str) -> None:
-        if figure.subject == "picture":
+        if figure.is_picture:
             self._tally.images += 1
             self.large_pictures += figure.size >= _LARGE_PICTURE_BYTES
         types = (figure.media_type,) if figure.media_type else ()
+        code = OmissionCode.PICTURE if figure.is_picture else OmissionCode.MEDIA
         self.omissions.add(
-            Omission(figure.subject, Reason.POLICY, address=address, size=figure.size, media_types=types)
+            Omission(figure.subject, Reason.POLICY, address=address, size=figure.size, media_types=types, code=code)
         )
 
     def _set_aside_block(self, block: Block, address: str) -> None:
@@ -234,21 +242,21 @@ class OutputCounter:
             and is_plain
             and all(span.mark not in (_DELETED, _GENERATED) for span in block.spans)
         ):
-            self._set_aside(_SET_ASIDE[block.role], letters(block.text), Unit.CHARACTERS, address)
+            self._set_aside(block.role, letters(block.text), Unit.CHARACTERS, address)
             self._unseen.append(block.text)
             return
         inner = OutputCounter(math.inf)
         inner._count(block, address)
-        self._set_aside(_SET_ASIDE[block.role], inner.extracted.characters, Unit.CHARACTERS, address)
-        self._set_aside(_SET_ASIDE[block.role], inner.extracted.cells, Unit.CELLS, address)
+        self._set_aside(block.role, inner.extracted.characters, Unit.CHARACTERS, address)
+        self._set_aside(block.role, inner.extracted.cells, Unit.CELLS, address)
         self._unseen += inner._texts
         for omission in inner.omissions.records():
             self.omissions.add(omission)
 
-    def _set_aside(self, subject: str, count: int, unit: Unit, address: str) -> None:
+    def _set_aside(self, role: Role, count: int, unit: Unit, address: str) -> None:
         if count:
-            before, first = self._aside.get((subject, unit), (0, address))
-            self._aside[subject, unit] = before + count, first
+            before, first = self._aside.get((role, unit), (0, address))
+            self._aside[role, unit] = before + count, first
 
 
 def _filled(rows: Sequence[Sequence[str]]) -> int:

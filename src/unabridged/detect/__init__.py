@@ -3,6 +3,7 @@
 import re
 
 from unabridged.detect import signatures, text
+from unabridged.errors import Option, Remedy
 from unabridged.kinds import KINDS, TEXT_KINDS, Kind, by_suffix
 from unabridged.source import Source
 
@@ -21,6 +22,7 @@ _PDF_HEADER_ALONE = Kind(
     "text with a PDF header and no PDF objects",
     _TEXT_SUFFIXES,
     advice="Pass --type text to read it as it is, or get an intact copy of the PDF.",
+    remedy=Remedy(Option.TYPE, "text"),
 )
 _SPLIT_ZIP = Kind(
     "binary", "the last piece of a split zip", "zip", advice="Join the pieces first: zip -s 0 NAME.zip --out whole.zip."

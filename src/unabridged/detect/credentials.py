@@ -6,10 +6,12 @@ import os
 import re
 from typing import IO
 
-from unabridged.model import Omission, Reason
+from unabridged.model import Omission, OmissionCode, Reason
 
 #: What stands for such a file in an archive or a mail.
-OMISSION = Omission("file of credentials", Reason.POLICY, cause="it is left out when a folder is read")
+OMISSION = Omission(
+    "file of credentials", Reason.POLICY, cause="it is left out when a folder is read", code=OmissionCode.CREDENTIALS
+)
 
 #: Shell patterns for a file's name, in lower case.
 _NAMES = """

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from unabridged.errors import Option, Remedy
 from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Pane, Rule, median, union
-from unabridged.model import Block, Gap, Label, Omission, Reason, Rectangle, Unit
+from unabridged.model import Block, Gap, Label, Omission, OmissionCode, Reason, Rectangle, Unit
 from unabridged.ocr import Outcome, Reading, Row, scale_for
 
 OCR_IS_OFF = "read it with --ocr auto"
+TURN_OCR_ON = Remedy(Option.OCR, "auto")
 
 #: The size of type over the height of its letters, and the parts of that size above and below the baseline.
 _SIZE_PER_HEIGHT = 1.08
@@ -51,7 +53,18 @@ def remarks_on(reading: Reading, subject: str, unit: Unit) -> list[Block]:
 
 def unread(subject: str, cause: str) -> Gap:
     """A page that only OCR could read, when that is off."""
-    return Gap(Omission(subject, Reason.UNSUPPORTED, 1, Unit.PAGES, cause, OCR_IS_OFF))
+    return Gap(
+        Omission(
+            subject,
+            Reason.UNSUPPORTED,
+            1,
+            Unit.PAGES,
+            cause,
+            OCR_IS_OFF,
+            code=OmissionCode.NEEDS_OCR,
+            remedy=TURN_OCR_ON,
+        )
+    )
 
 
 def marked(blocks: Iterable[Block]) -> list[Block]:

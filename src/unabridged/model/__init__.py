@@ -7,7 +7,9 @@ as a `Gap`, so that a loss keeps its place.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+from unabridged.errors import Remedy
 
 _MOST_REPEATED_ROWS = 12
 
@@ -66,6 +68,46 @@ class Reason(StrEnum):
     DEGRADED = "degraded"
 
 
+class OmissionCode(StrEnum):
+    """The kind of an omission, for a program to go by. Its subject, cause and advice are for people."""
+
+    # Set aside by policy.
+    PICTURE = "picture"
+    MEDIA = "media"
+    DELETED_TEXT = "deleted-text"
+    BOILERPLATE = "boilerplate"
+    OUT_OF_VIEW = "out-of-view"
+    CREDENTIALS = "credentials"
+    # Lost to something in the file.
+    NEEDS_OCR = "needs-ocr"
+    ILLEGIBLE = "illegible"
+    PICTURES_ONLY = "pictures-only"
+    UNMAPPED_GLYPHS = "unmapped-glyphs"
+    UNDECODABLE = "undecodable"
+    ENCRYPTED = "encrypted"
+    EMBEDDED_OBJECT = "embedded-object"
+    DAMAGED_ROWS = "damaged-rows"
+    NUMBER_FORMATS = "number-formats"
+    # Not lost, but not checked either.
+    CENSUS_FAILED = "census-failed"
+    UNPROVED = "unproved"
+    # Lost to a fault of the machine, which the next run may not meet.
+    OUT_OF_MEMORY = "out-of-memory"
+    DISK_FULL = "disk-full"
+    SYSTEM_ERROR = "system-error"
+    # Any other omission has the code that is named after its reason.
+    POLICY = "policy"
+    UNSUPPORTED = "unsupported"
+    FAILED = "failed"
+    LIMIT = "limit"
+    DEGRADED = "degraded"
+
+
+SYSTEM_FAULTS = frozenset({OmissionCode.OUT_OF_MEMORY, OmissionCode.DISK_FULL, OmissionCode.SYSTEM_ERROR})
+#: The default of an omission's code, which is then made from its reason.
+CODE_FROM_REASON = cast(OmissionCode, None)
+
+
 class Unit(StrEnum):
     CHARACTERS = "characters"  # letters and digits
     CELLS = "cells"
@@ -94,6 +136,12 @@ class Omission:
     offset: int | None = None  # of the first byte concerned
     size: int = 0  # in bytes, for pictures, media and attachments
     media_types: tuple[str, ...] = ()
+    code: OmissionCode = CODE_FROM_REASON
+    remedy: Remedy | None = None  # the advice as data, where it names an option
+
+    def __post_init__(self) -> None:
+        if self.code is CODE_FROM_REASON:
+            object.__setattr__(self, "code", OmissionCode(self.reason))
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +154,7 @@ class Doubt:
     address: str = ""  # the ledger fills it in when a reader does not
     #: Whether it concerns all of its part, as a guessed encoding does, and not only the block that follows.
     whole_part: bool = False
+    remedy: Remedy | None = None  # the advice as data, where it names an option
 
 
 #: Left, top, right and bottom, in points from the top left corner of the page.
@@ -288,8 +337,12 @@ class Figure(Block):
     read: Callable[[], bytes] | None = None
 
     @property
+    def is_picture(self) -> bool:
+        return not self.media_type.startswith(("audio/", "video/"))
+
+    @property
     def subject(self) -> str:
-        return "media" if self.media_type.startswith(("audio/", "video/")) else "picture"
+        return "picture" if self.is_picture else "media"
 
 
 @dataclass(slots=True, eq=False, repr=False)

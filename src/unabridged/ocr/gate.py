@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageFilter, ImageStat
 
-from unabridged.model import Omission, Reason, Unit
+from unabridged.errors import Option, Remedy
+from unabridged.model import Omission, OmissionCode, Reason, Unit
 from unabridged.ocr import PIXELS_PER_POINT, Outcome, Reading, Row, mean_confidence, tones, writing
 
 _LEAST_CONFIDENCE = 0.7
@@ -76,7 +77,8 @@ def judge(image: Image.Image, rows: Sequence[Row]) -> Reading:
     if is_confident(rows) and not (seen.is_text and _length(rows) < _LEAST_SHARE_OF_LETTERS * seen.letters):
         return _legible(rows)
     if seen.is_text or (_length(rows) >= _LEAST_ILLEGIBLE and seen.share >= _LEAST_WRITING):
-        return _unread("OCR could not make out its words", f"name its language with --ocr-lang, {_RESCAN}")
+        advice = f"name its language with --ocr-lang, {_RESCAN}"
+        return _unread("OCR could not make out its words", advice, Remedy(Option.OCR_LANG))
     return Reading(Outcome.NO_TEXT)
 
 
@@ -85,13 +87,14 @@ def _legible(rows: Sequence[Row]) -> Reading:
     lost = _length(rows) - _length(clear)
     if lost < _LEAST_ILLEGIBLE:
         return Reading(Outcome.READ, None, rows, confidence_of(rows))
-    cause = "OCR could not make out these lines"
-    loss = Omission("illegible line", Reason.DEGRADED, len(rows) - len(clear), Unit.ITEMS, cause, _RESCAN)
+    cause, code = "OCR could not make out these lines", OmissionCode.ILLEGIBLE
+    loss = Omission("illegible line", Reason.DEGRADED, len(rows) - len(clear), Unit.ITEMS, cause, _RESCAN, code=code)
     return Reading(Outcome.READ, loss, clear, confidence_of(clear))
 
 
-def _unread(cause: str, advice: str) -> Reading:
-    return Reading(Outcome.UNREAD, Omission("", Reason.DEGRADED, cause=cause, advice=advice))
+def _unread(cause: str, advice: str, remedy: Remedy | None = None) -> Reading:
+    loss = Omission("", Reason.DEGRADED, cause=cause, advice=advice, code=OmissionCode.ILLEGIBLE, remedy=remedy)
+    return Reading(Outcome.UNREAD, loss)
 
 
 def _length(rows: Sequence[Row]) -> int:

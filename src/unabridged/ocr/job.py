@@ -8,8 +8,9 @@ from collections.abc import Callable
 from subprocess import Popen, TimeoutExpired
 from typing import TYPE_CHECKING
 
-from unabridged.errors import UnsupportedError, UsageError, cause_of
-from unabridged.model import Omission, Reason, Rectangle
+from unabridged.errors import Option, Remedy, UnsupportedError, UsageError, cause_of
+from unabridged.model import Omission, OmissionCode, Reason, Rectangle
+from unabridged.model.gaps import system_fault
 from unabridged.ocr import WORKERS, Outcome, Reading, Row, tesseract
 from unabridged.options import Options
 
@@ -40,7 +41,12 @@ class Job:
             tesseract.program()
         except UnsupportedError as error:
             loss = Omission(
-                "", Reason.UNSUPPORTED, cause=cause_of(error), advice=f"install it: {tesseract.install_command()}"
+                "",
+                Reason.UNSUPPORTED,
+                cause=cause_of(error),
+                advice=f"install it: {tesseract.install_command()}",
+                code=OmissionCode.NEEDS_OCR,
+                remedy=Remedy(Option.OCR_ENGINE, "tesseract"),
             )
             self.reading = Reading(Outcome.UNREAD, loss)
             self._done.set()
@@ -81,7 +87,7 @@ class Job:
             return Reading(Outcome.UNREAD, error.args[0])
         except Exception as error:
             self.is_spoiled = True
-            return Reading(Outcome.UNREAD, _failure(cause_of(error)))
+            return Reading(Outcome.UNREAD, _failure(cause_of(error), system_fault(error)))
 
     def _recognise(self, image: "Image", one_block: bool) -> list[tuple[Row, bool]]:
         with self._lock:
@@ -95,7 +101,8 @@ class Job:
             process.kill()
             process.communicate()
             cause = f"OCR took longer than the limit of {self._options.limits.ocr_seconds} s"
-            raise _Unread(Omission("", Reason.LIMIT, cause=cause, advice="raise it: --limit ocr_seconds=N")) from None
+            advice, remedy = "raise it: --limit ocr_seconds=N", Remedy(Option.LIMIT, "ocr_seconds")
+            raise _Unread(Omission("", Reason.LIMIT, cause=cause, advice=advice, remedy=remedy)) from None
         finally:
             self._process = None  # it holds on to its input
         if process.returncode:
@@ -104,8 +111,9 @@ class Job:
         return list(tesseract.rows(hocr))
 
 
-def _failure(cause: str) -> Omission:
-    return Omission("", Reason.FAILED, cause=cause, advice="check that `tesseract --list-langs` names the language")
+def _failure(cause: str, code: OmissionCode | None = None) -> Omission:
+    advice = "check that `tesseract --list-langs` names the language"
+    return Omission("", Reason.FAILED, cause=cause, advice=advice, code=code or OmissionCode.FAILED)
 
 
 @atexit.register

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from unabridged.errors import DamagedError, LimitError, UnsupportedError
+from unabridged.errors import DamagedError, LimitError, Option, Remedy, UnsupportedError
 from unabridged.limits import DEFAULTS
 from unabridged.source import Source
 
@@ -127,7 +127,8 @@ def decoding() -> Iterator[None]:
             yield
         except Image.DecompressionBombError as error:
             raise LimitError(
-                "the image has more pixels than Pillow will decode. Scale it down, or raise --limit pixels=N."
+                "the image has more pixels than Pillow will decode. Scale it down, or raise --limit pixels=N.",
+                remedy=Remedy(Option.LIMIT, "pixels"),
             ) from error
         except UnidentifiedImageError as error:
             raise UnsupportedError(

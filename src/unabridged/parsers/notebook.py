@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from unabridged.errors import DamagedError
+from unabridged.errors import DamagedError, Option, Remedy
 from unabridged.parsers.text import decode_whole
 from unabridged.source import Source
 
@@ -77,4 +77,7 @@ def forms_of(output: dict[str, Any]) -> dict[str, Any]:
 
 
 def _invalid(cause: str) -> DamagedError:
-    return DamagedError(f"this is not a valid notebook: {cause}. Pass --type json to read it as text.")
+    return DamagedError(
+        f"this is not a valid notebook: {cause}. Pass --type json to read it as text.",
+        remedy=Remedy(Option.TYPE, "json"),
+    )

@@ -5,7 +5,7 @@ from codecs import utf_16_le_decode
 from functools import cached_property
 from typing import NamedTuple
 
-from unabridged.errors import DamagedError, EncryptedError, UnsupportedError
+from unabridged.errors import DamagedError, EncryptedError, Option, Remedy, UnsupportedError
 from unabridged.parsers.officeart import Record, Shape, record_at, records
 from unabridged.parsers.ole import Compound
 from unabridged.source import Source
@@ -89,7 +89,9 @@ class Presentation:
         if user is None:
             return None
         if user.integer(4) == _ENCRYPTED:
-            raise EncryptedError("this presentation is encrypted. Give its password with --password.")
+            raise EncryptedError(
+                "this presentation is encrypted. Give its password with --password.", remedy=Remedy(Option.PASSWORD)
+            )
         edits: dict[int, Record] = {}
         at = user.integer(8)
         while at and at not in edits:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
-from unabridged.errors import UsageError
+from unabridged.errors import Option, Remedy, UsageError
 from unabridged.parsers.binary_runs import may_hold_binary, text_chunks, without_scraps
 from unabridged.source import Source
 
@@ -199,7 +199,8 @@ def _named(name: str, head: bytes) -> codecs.CodecInfo:
     if codec.name in _UNIT_BYTES and not _marked(head).startswith(codec.name):
         raise UsageError(
             f"the file has no byte order mark, which {codec.name} needs. "
-            f"Name the order: --encoding {codec.name}-le or {codec.name}-be."
+            f"Name the order: --encoding {codec.name}-le or {codec.name}-be.",
+            remedy=Remedy(Option.ENCODING),
         )
     return codec
 

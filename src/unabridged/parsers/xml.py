@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lxml import etree
 
-from unabridged.errors import DamagedError, LimitError, UnabridgedError, UnsafeError
+from unabridged.errors import DamagedError, LimitError, Option, Remedy, UnabridgedError, UnsafeError
 from unabridged.limits import DEFAULTS, HUGE_XML_DEPTH, XML_DEPTH, Limits, too_deep
 
 if TYPE_CHECKING:
@@ -162,7 +162,8 @@ def fault_of(error: etree.XMLSyntaxError, name: str, limits: Limits) -> Unabridg
         if "XML_PARSE_HUGE" in error.msg and limits.nesting <= XML_DEPTH:
             return LimitError(
                 f"{name} holds a text or an attribute of more than 10,000,000 bytes. "
-                f"If you trust the file, lift the parser's bounds: --limit nesting=N, with N above {XML_DEPTH}."
+                f"If you trust the file, lift the parser's bounds: --limit nesting=N, with N above {XML_DEPTH}.",
+                remedy=Remedy(Option.LIMIT, "nesting"),
             )
         return DamagedError(f"{name} is not well-formed XML ({' '.join(error.msg.split())})")
     if limits.nesting < HUGE_XML_DEPTH:

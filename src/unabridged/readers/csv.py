@@ -9,6 +9,7 @@ from functools import partial
 from itertools import compress, count, repeat
 
 from unabridged.addresses import cell_address
+from unabridged.errors import Option, Remedy
 from unabridged.model import Block, Contents, Doubt, DoubtMark, Gap, Notice, PartKind, PartPlan, SheetCell
 from unabridged.parsers.csv_dialect import PADDING, SEPARATORS, Dialect, dialect_of, grammar, pieces
 from unabridged.readers.families.sheets.regions import Row, grids
@@ -118,7 +119,10 @@ def _separator_doubts(dialect: Dialect) -> list[DoubtMark]:
     chosen, rival = (f"split at {SEPARATORS[s]}" if s else "one column" for s in (dialect.separator, dialect.rival))
     advice = f"put the line sep={dialect.rival} first" if dialect.rival else "pass --type text"
     cause = f"the separator is ambiguous, and the rows are read as {chosen}"
-    return [DoubtMark(Doubt("separator", cause, f"if they should be {rival}, {advice}", whole_part=True))]
+    remedy = None if dialect.rival else Remedy(Option.TYPE, "text")
+    return [
+        DoubtMark(Doubt("separator", cause, f"if they should be {rival}, {advice}", whole_part=True, remedy=remedy))
+    ]
 
 
 def _shown(typed: str) -> str:

@@ -16,6 +16,7 @@ from unabridged.model import (
     Gap,
     Label,
     Omission,
+    OmissionCode,
     PartKind,
     PartPlan,
     Reason,
@@ -101,7 +102,8 @@ class _Pages:
                 yield Gap(Omission(kind.value, Reason.POLICY, len(stored), size=size, media_types=types), visible=False)
         if count := len(self._stored.get(Stored.OBJECTS, ())):
             cause, advice = "Office stores it in a form that only Office reads", "save the file as docx or xlsx"
-            yield Gap(Omission(Stored.OBJECTS.value, Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice))
+            code = OmissionCode.EMBEDDED_OBJECT
+            yield Gap(Omission(Stored.OBJECTS.value, Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice, code=code))
         for stray in self._site.message.strays:
             yield Box(read_plain(stray.text), label="Outside the file's parts")
         for name in self._site.missing:

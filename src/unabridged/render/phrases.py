@@ -12,6 +12,20 @@ _MEASURES = (Unit.CHARACTERS, Unit.CELLS, Unit.BYTES, Unit.GLYPHS)
 _MOST_NAMED = 5
 
 
+class Wording:
+    """How a front end words advice. This is the library's and the command line's; another overrides the methods."""
+
+    def advice(self, item: Omission | Doubt) -> str:
+        return item.advice
+
+    def cursor(self, token: str) -> str:
+        """How to pass a cursor."""
+        return f"--cursor {token}"
+
+
+COMMAND_LINE = Wording()
+
+
 def amount(omission: Omission) -> str:
     """What and how much: "chart", "scanned page ×3", "deleted text (40 characters)"."""
     if omission.unit in _MEASURES:
@@ -20,25 +34,27 @@ def amount(omission: Omission) -> str:
     return omission.subject if omission.count == 1 else f"{omission.subject} ×{omission.count:,}"
 
 
-def explanation(omission: Omission) -> str:
+def explanation(omission: Omission, wording: Wording = COMMAND_LINE) -> str:
     """What, why, and what to do."""
-    return "; ".join(filter(None, [": ".join(filter(None, [amount(omission), omission.cause])), omission.advice]))
+    return "; ".join(
+        filter(None, [": ".join(filter(None, [amount(omission), omission.cause])), wording.advice(omission)])
+    )
 
 
-def why_in_doubt(doubt: Doubt) -> str:
+def why_in_doubt(doubt: Doubt, wording: Wording = COMMAND_LINE) -> str:
     """The cause, and what to do."""
-    return "; ".join(filter(None, [doubt.cause, doubt.advice]))
+    return "; ".join(filter(None, [doubt.cause, wording.advice(doubt)]))
 
 
 def doubt_codes(doubts: Iterable[Doubt]) -> str:
     return ", ".join(dict.fromkeys(doubt.code for doubt in doubts))
 
 
-def placed_doubts(doubts: Iterable[Doubt]) -> list[str]:
+def placed_doubts(doubts: Iterable[Doubt], wording: Wording = COMMAND_LINE) -> list[str]:
     """A line for each cause, after its first places."""
     places: dict[str, dict[str, None]] = {}
     for doubt in doubts:
-        places.setdefault(why_in_doubt(doubt), {})[doubt.address] = None
+        places.setdefault(why_in_doubt(doubt, wording), {})[doubt.address] = None
     return [f"at {first_few(list(addresses), ', ')}, {why}" for why, addresses in places.items()]
 
 
@@ -50,36 +66,48 @@ def listed(omissions: Iterable[Omission]) -> str:
 
 
 def coverage_line(coverage: Coverage, view: View) -> str:
+    """The verdict on one line."""
+    return ". ".join(" / ".join(clauses) for clauses in coverage_sentences(coverage, view))
+
+
+def coverage_sentences(coverage: Coverage, view: View, wording: Wording = COMMAND_LINE) -> list[list[str]]:
+    """The sentences of the verdict, each as its clauses. Each loss and each doubt is a clause."""
     if coverage.empty:
-        return "complete: the document is empty"
-    if coverage.status is Status.PENDING:
-        clauses = ["pending: only a part of the document was read"]
-    elif not coverage.extracted.weight and coverage.status is Status.SHALLOW:
-        clauses = [f"shallow: no text is out ({coverage.extracted})".removesuffix(" (no text)")]
-    elif coverage.status is Status.SHALLOW and not coverage.ratio == counted_share(coverage.parts) < SHALLOW_BELOW:
-        # What is lost was never counted as text, as a scan's words are not, so no share of the count tells the truth.
-        clauses = [f"shallow: only a part is out ({coverage.extracted})"]
-    else:
-        share = f"{percent(coverage.ratio)} of the counted text is out"
-        clauses = [f"{coverage.status}: {share} ({coverage.extracted})"]
-    if coverage.ocr:
-        clauses.append("Some of it is OCR, which may misread")
+        return [["complete: the document is empty"]]
+    sentences = [[_status_sentence(coverage) + (". Some of it is OCR, which may misread" if coverage.ocr else "")]]
     omissions = Omissions(filter(view.omits, coverage.omissions)).records()
-    if losses := [_placed(omission) for omission in omissions if omission.reason is not Reason.POLICY]:
-        clauses.append("Not read: " + first_few(losses, " / "))
+    if losses := [_placed(omission, wording) for omission in omissions if omission.reason is not Reason.POLICY]:
+        sentences.append(_headed("Not read", losses))
     if coverage.doubts:
-        clauses.append("In doubt: " + first_few(placed_doubts(coverage.doubts), " / "))
+        sentences.append(_headed("In doubt", placed_doubts(coverage.doubts, wording)))
     if coverage.unexplained.weight:
         where = first_few([line.part for line in coverage.parts if line.unexplained.weight], ", ")
-        clauses.append(f"Unexplained: {coverage.unexplained} in {where}")
+        sentences.append([f"Unexplained: {coverage.unexplained} in {where}"])
     if policy := [omission for omission in omissions if omission.reason is Reason.POLICY]:
-        named = [f"{amount(o)}, {o.advice}" if o.advice else amount(o) for o in policy]
-        clauses.append("Set aside: " + "; ".join(named))
-    return ". ".join(clauses)
+        named = [", ".join(filter(None, [amount(omission), wording.advice(omission)])) for omission in policy]
+        sentences.append(["Set aside: " + "; ".join(named)])
+    return sentences
 
 
-def _placed(omission: Omission) -> str:
-    return explanation(omission) if _is_part(omission) else f"at {omission.address}, {explanation(omission)}"
+def _status_sentence(coverage: Coverage) -> str:
+    if coverage.status is Status.PENDING:
+        return "pending: only a part of the document was read"
+    if coverage.status is Status.SHALLOW and not coverage.extracted.weight:
+        return f"shallow: no text is out ({coverage.extracted})".removesuffix(" (no text)")
+    if coverage.status is Status.SHALLOW and not coverage.ratio == counted_share(coverage.parts) < SHALLOW_BELOW:
+        # What is lost was never counted as text, as a scan's words are not, so no share of the count tells the truth.
+        return f"shallow: only a part is out ({coverage.extracted})"
+    return f"{coverage.status}: {percent(coverage.ratio)} of the counted text is out ({coverage.extracted})"
+
+
+def _headed(heading: str, clauses: list[str]) -> list[str]:
+    first, *rest = _shortened(clauses, _MOST_NAMED)
+    return [f"{heading}: {first}", *rest]
+
+
+def _placed(omission: Omission, wording: Wording) -> str:
+    text = explanation(omission, wording)
+    return text if _is_part(omission) else f"at {omission.address}, {text}"
 
 
 def _is_part(omission: Omission) -> bool:
@@ -93,8 +121,11 @@ def percent(ratio: float) -> str:
 
 
 def first_few(items: list[str], separator: str, most: int = _MOST_NAMED) -> str:
-    more = [f"and {len(items) - most:,} more"] if len(items) > most else []
-    return separator.join(items[:most] + more)
+    return separator.join(_shortened(items, most))
+
+
+def _shortened(items: list[str], most: int) -> list[str]:
+    return [*items[:most], f"and {len(items) - most:,} more"] if len(items) > most else items
 
 
 def labelled(address: str, label: str) -> str:

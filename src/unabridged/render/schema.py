@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from unabridged.coverage.ledger import Status
-from unabridged.model import Mark, PartKind, Reason, Role, Unit
+from unabridged.model import CODE_FROM_REASON, Mark, OmissionCode, PartKind, Reason, Role, Unit
 from unabridged.render.workbook.structure import Purpose
 
 Version = Literal[1]
@@ -53,6 +53,12 @@ class Omission(Struct):
     offset: int | None
     size: int
     media_types: list[str]
+    # Older stores hold records without one. A factory keeps the stand-in out of the JSON Schema.
+    code: OmissionCode = msgspec.field(default_factory=lambda: CODE_FROM_REASON)
+
+    def __post_init__(self) -> None:
+        if self.code is CODE_FROM_REASON:
+            self.code = OmissionCode(self.reason)
 
 
 class Doubt(Struct):

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from unabridged.coverage.output import BOILERPLATE, DELETION, OUT_OF_VIEW
-from unabridged.model import SHOWN_BY_ALL, Block, Omission, Role
+from unabridged.model import SHOWN_BY_ALL, Block, Omission, OmissionCode, Role
 
 
 class View(NamedTuple):
@@ -14,6 +13,6 @@ class View(NamedTuple):
         return (self.all or block.role not in SHOWN_BY_ALL) and (self.changes or block.role is not Role.DELETED)
 
     def omits(self, omission: Omission) -> bool:
-        if omission.subject == DELETION:
+        if omission.code is OmissionCode.DELETED_TEXT:
             return not self.changes
-        return not (self.all and omission.subject in (BOILERPLATE, OUT_OF_VIEW))
+        return not (self.all and omission.code in (OmissionCode.BOILERPLATE, OmissionCode.OUT_OF_VIEW))

@@ -4,16 +4,17 @@ import itertools
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from unabridged.coverage.output import Omissions
-from unabridged.errors import CursorError, UsageError
+from unabridged.errors import CursorViewError, UsageError
 from unabridged.model import Block, Doubt, Omission
 from unabridged.render import cursor as cursors
 from unabridged.render import escape, phrases
 from unabridged.render.cursor import Cursor, Position
 from unabridged.render.paging import Slice, Walk, nothing_at, rest_of
+from unabridged.render.phrases import COMMAND_LINE, Wording
 from unabridged.render.selection import PartLike, Range, resolve
 from unabridged.render.view import View
 
@@ -39,9 +40,19 @@ class Window:
     omissions: Sequence[Omission]
     #: Those that concern any of the content, even where their marks stand in an earlier window.
     doubts: Sequence[Doubt] = ()
+    #: Whether it is the last window of the whole document, and not only of a range.
+    ends_document: bool = field(default=False, repr=False)
+    #: Whether it shows nothing of the document, so that `content` is a remark of ours.
+    is_blank: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         return self.text
+
+    def worded(self, wording: Wording) -> str:
+        """`text`, with our own remarks in another front end's words."""
+        first_line, _, _ = self.text.partition("\n")
+        content = _blank_remark(self.omissions, wording)[: len(self.content)] if self.is_blank else self.content
+        return f"{first_line}\n{_body(content, self.next, self.ends_document, wording)}"
 
     def to_dict(self) -> dict[str, Any]:
         from unabridged.render import json
@@ -90,7 +101,7 @@ class Pager:
             raise nothing_at(at)
 
         first_line_chars = min(max_chars // 4, _MOST_FIRST_LINE_CHARS)
-        last_line_chars = len(_last_line(self._longest_token(queue, view, range, max_chars), range))
+        last_line_chars = len(_last_line(self._longest_token(queue, view, range, max_chars), False, COMMAND_LINE))
         room = max(max_chars - first_line_chars - last_line_chars - 1, 1)
         content, shown = _fill(queue, room, max_lines - _FRAME_LINES)
 
@@ -100,12 +111,13 @@ class Pager:
         omissions = Omissions(omission for slice in shown for omission in slice.omissions).records()
         doubts = list(dict.fromkeys(doubt for slice in shown for doubt in slice.doubts))
         addresses = _addresses(shown) or [at or ""]
-        content = content or _set_aside(omissions)[:room]
-        text = content + ("" if content.endswith("\n") else "\n") + _last_line(token, range)
+        is_blank, ends_document = not content, not (token or range)
+        content = content or _blank_remark(omissions, COMMAND_LINE)[:room]
+        text = _body(content, token, ends_document, COMMAND_LINE)
         # A cursor that leads deeper into attachments is longer than foreseen, and the first line gives way to it.
         first_line_chars = max(min(first_line_chars, max_chars - len(text)), len("<!-- … -->\n"))
         text = self._first_line(addresses[0], addresses[-1], _remarks(omissions, doubts), first_line_chars) + text
-        return Window(text, content, addresses[0], addresses[-1], token, omissions, doubts)
+        return Window(text, content, addresses[0], addresses[-1], token, omissions, doubts, ends_document, is_blank)
 
     def _begin(self, at: str | None, view: View) -> tuple[_Queue, View, Range | None]:
         if at is None:
@@ -116,7 +128,7 @@ class Pager:
     def _resume(self, token: str, asked: View) -> tuple[_Queue, View, Range | None]:
         position, view, range = cursors.parse(token, self._identity)
         if asked not in (View(), view):
-            raise CursorError("the cursor was made with other choices of --all and --changes. Leave them out.")
+            raise CursorViewError("the cursor was made with other choices of --all and --changes. Leave them out.")
         queue = self._paused.pop(token, None) or _Queue(self._walk(view, range).from_position(position))
         return queue, view, range
 
@@ -153,16 +165,21 @@ def _addresses(shown: Sequence[Slice]) -> list[str]:
     return [slice.address for slice in placed if placed[0].looks_back or not slice.looks_back]
 
 
-def _set_aside(omissions: Sequence[Omission]) -> str:
+def _blank_remark(omissions: Sequence[Omission], wording: Wording) -> str:
     """Stands for the content where nothing is left to show."""
-    advice = next((omission.advice for omission in omissions if omission.advice), "")
+    advice = next(filter(None, map(wording.advice, omissions)), "")
     return f"[nothing else is here{'; ' + advice if advice else ''}]\n"
 
 
-def _last_line(token: str | None, range: Range | None) -> str:
+def _body(content: str, token: str | None, ends_document: bool, wording: Wording) -> str:
+    """All of a window's text but its first line."""
+    return content + ("" if content.endswith("\n") else "\n") + _last_line(token, ends_document, wording)
+
+
+def _last_line(token: str | None, ends_document: bool, wording: Wording) -> str:
     if token:
-        return f"<!-- more: --cursor {token} -->\n"
-    return "<!-- end of the range -->\n" if range else "<!-- end of the document -->\n"
+        return f"<!-- more: {wording.cursor(token)} -->\n"
+    return "<!-- end of the document -->\n" if ends_document else "<!-- end of the range -->\n"
 
 
 def _fill(queue: _Queue, chars: int, lines: int) -> tuple[str, list[Slice]]:

@@ -25,7 +25,7 @@ class Unsearched:
                 lost = inner.omission
                 self._losses.add(lost)
                 self._places[lost.subject, lost.cause][lost.address or block.address or "the file"] = None
-            elif isinstance(inner, Figure) and inner.subject == "picture":
+            elif isinstance(inner, Figure) and inner.is_picture:
                 self._pictures[block.address] = None
             elif isinstance(inner, DoubtMark):
                 self.doubts.append(located(inner, block.address))

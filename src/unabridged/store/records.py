@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from unabridged.errors import Remedy
 from unabridged.options import NumberMode, OcrMode
 from unabridged.render.schema import Coverage, Doubt, Omission, Tally
 
@@ -120,9 +121,10 @@ class Fault(StrEnum):
     INVALID = "invalid"  # the worker handed back something that breaks the protocol
 
 
-class Failure(Struct, frozen=True):
+class Failure(Struct, frozen=True, omit_defaults=True):
     fault: Fault
     cause: str
+    remedy: Remedy | None = None
 
 
 class Reading(Struct, frozen=True, omit_defaults=True):
@@ -145,6 +147,8 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     #: For a shallow or failed one, the deadline and the memory cap that it had. The host writes them.
     seconds: float = 0.0
     memory_bytes: int = 0
+    #: The options that may mend its losses, which the ledger's published form leaves out.
+    remedies: tuple[Remedy, ...] = ()
 
     @property
     def doubts(self) -> list[Doubt]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from unabridged.errors import DamagedError
+from unabridged.errors import DamagedError, Option, Remedy
 from unabridged.source import Source
 
 _PIECE = re.compile(r"(?:[^{}\\]++|\\(?!bin\d).)++|[{}]|\\bin(\d{1,10}) ?", re.DOTALL)
@@ -50,7 +50,10 @@ class Tree:
         data = source.whole().decode("latin-1").rstrip("\0\x1a\r\n\t ")
         start = data.find("{\\rtf")
         if start < 0:
-            raise DamagedError("it does not start with {\\rtf, so it is not RTF. Leave out --type to detect its kind.")
+            raise DamagedError(
+                "it does not start with {\\rtf, so it is not RTF. Leave out --type to detect its kind.",
+                remedy=Remedy(Option.TYPE),
+            )
         self.root = Group()
         #: The names of all its groups.
         self.names: set[str] = set()

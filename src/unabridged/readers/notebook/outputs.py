@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from unabridged.errors import Option, Remedy
 from unabridged.model import Block, Code, Figure, Gap, Label, Lines, Omission, Reason, Text, descend
 from unabridged.model.gaps import damaged
 from unabridged.parsers.notebook import FORMS, forms_of, member, on_screen, text_of
@@ -62,4 +63,5 @@ def _shows(blocks: list[Block]) -> bool:
 
 def _unknown(media_type: str) -> Gap:
     cause = f"it is stored only as {media_type}"
-    return Gap(Omission("output", Reason.UNSUPPORTED, cause=cause, advice="pass --type json to see its data"))
+    advice, remedy = "pass --type json to see its data", Remedy(Option.TYPE, "json")
+    return Gap(Omission("output", Reason.UNSUPPORTED, cause=cause, advice=advice, remedy=remedy))

@@ -78,7 +78,7 @@ class Objects:
         try:
             root = self._root(element)
         except DamagedError as error:
-            return [gaps.damaged("embedded object", error)]
+            return [gaps.damaged_object(error)]
         if root is None:
             return [Label(f"linked file: {element.get(HREF)}")] if element.get(HREF) else []
         if (chart := root.find(f"{OFFICE}body/{OFFICE}chart")) is not None:
@@ -87,7 +87,7 @@ class Objects:
             return [read_chart(chart, self.file.limits, self._source.options.numbers == "shown")]
         math = root.find(".//{*}math")
         formula = None if math is None else self.formula(next(math.iterancestors()))
-        return [formula or gaps.damaged("embedded object", "it is of no kind that OpenDocument has")]
+        return [formula or gaps.damaged_object("it is of no kind that OpenDocument has")]
 
     def _root(self, element: Element) -> Element | None:
         """The XML of an object, or None if it is only linked."""
@@ -150,7 +150,7 @@ class Objects:
         try:
             embedded = packed_object(self._source, read(), stem)
         except DamagedError as error:
-            return [gaps.damaged("embedded file", error)], None
+            return [gaps.damaged_file(error)], None
         return embedded.blocks, embedded.attachment
 
 

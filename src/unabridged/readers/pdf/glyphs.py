@@ -12,7 +12,7 @@ from operator import add
 from typing import NamedTuple
 
 from unabridged.layout.geometry import HYPHEN
-from unabridged.model import Block, Gap, Notice, Omission, Reason, Text, Unit, descend
+from unabridged.model import Block, Gap, Notice, Omission, OmissionCode, Reason, Text, Unit, descend
 from unabridged.parsers.pdf.library import raw, unchecked
 from unabridged.parsers.pdf.page import Page
 
@@ -28,7 +28,6 @@ _SUSPECT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\uf8ff\ufffd-\uf
 _PAIR = re.compile("[\ud800-\udb7f][\udc00-\udfff]")
 _ODD_SPACE = re.compile(r"[^\S \r\n]")
 _CAUSE = "the font does not say which characters its glyphs stand for"
-_ADVICE = "read it with --ocr auto"
 _TAKEN_AS_ASCII = "a font does not name its characters; its codes were read as ASCII, which the glyphs' shapes bear out"
 
 _is_unmapped = unchecked(raw.FPDFText_HasUnicodeMapError)
@@ -148,8 +147,10 @@ def _gaps(text: str) -> list[Block]:
     unknown = text.count(UNKNOWN)
     if not unknown:
         return []
-    glyphs = Omission("unmapped text", Reason.DEGRADED, unknown, Unit.GLYPHS, _CAUSE, _ADVICE)
+    glyphs = Omission("unmapped text", Reason.DEGRADED, unknown, Unit.GLYPHS, _CAUSE, code=OmissionCode.UNMAPPED_GLYPHS)
     if unknown <= _UNREAD_ABOVE * len("".join(text.split())):
         return [Gap(glyphs)]
-    page = Omission("page of unmapped glyphs", Reason.UNSUPPORTED, 1, Unit.PAGES, _CAUSE, _ADVICE)
+    page = Omission(
+        "page of unmapped glyphs", Reason.UNSUPPORTED, 1, Unit.PAGES, _CAUSE, code=OmissionCode.UNMAPPED_GLYPHS
+    )
     return [Gap(page), Gap(glyphs, visible=False)]

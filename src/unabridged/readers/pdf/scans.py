@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.errors import DamagedError, LimitError, cause_of
-from unabridged.layout.recognised import OCR_IS_OFF, pane_of, remarks_on, unread
-from unabridged.model import Block, Gap, Notice, Omission, Reason, Rectangle, Unit
+from unabridged.errors import DamagedError, LimitError, Option, Remedy, cause_of
+from unabridged.layout.recognised import OCR_IS_OFF, TURN_OCR_ON, pane_of, remarks_on, unread
+from unabridged.model import Block, Gap, Notice, Omission, OmissionCode, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
 from unabridged.ocr import WORKERS, Outcome, Reading, scale_for
 from unabridged.ocr.engine import Engine
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from unabridged.ocr.writing import Writing
 
 _REPLACED = "on some pages, what OCR read stands in place of the file's own text"
-_FORCE = "read it with --ocr force"
+_LOOK = "look at the page"
 
 
 class _Sheet(NamedTuple):
@@ -61,10 +61,13 @@ class Scans:
 
     def complete(self, page: Page, seen: Seen, readings: Sequence[Reading]) -> Seen:
         if self._mode == "off":
-            return Seen(seen.panes, _advised(seen.remarks, OCR_IS_OFF) + _unread(page, seen))
+            return Seen(seen.panes, _advised(seen.remarks, OCR_IS_OFF, TURN_OCR_ON) + _unread(page, seen))
         if refusal := self._refused.get(page.index):
-            return Seen(seen.panes, [*_advised(seen.remarks, "look at the page"), _undrawn(refusal, seen)])
-        seen = Seen(seen.panes, _advised(seen.remarks, _FORCE if self._mode == "auto" else "look at the page"))
+            return Seen(seen.panes, [*_advised(seen.remarks, _LOOK), _undrawn(refusal, seen)])
+        if self._mode == "auto":
+            seen = Seen(seen.panes, _advised(seen.remarks, "read it with --ocr force", Remedy(Option.OCR, "force")))
+        else:
+            seen = Seen(seen.panes, _advised(seen.remarks, _LOOK))
         for sheet, reading in zip(self._planned[page.index], readings, strict=True):
             seen = (_replaced if sheet.replaces else _added)(seen, sheet, reading, page)
         return seen
@@ -122,7 +125,8 @@ def _unread(page: Page, seen: Seen) -> list[Block]:
 
 def _undrawn(error: LimitError, seen: Seen) -> Gap:
     unit = Unit.ITEMS if any(pane.lines for pane in seen.panes) else Unit.PAGES
-    return Gap(Omission("drawn text", Reason.LIMIT, 1, unit, cause_of(error), "raise it: --limit pixels=N"))
+    advice = "raise it: --limit pixels=N"
+    return Gap(Omission("drawn text", Reason.LIMIT, 1, unit, cause_of(error), advice, remedy=error.remedy))
 
 
 def _added(seen: Seen, sheet: _Sheet, reading: Reading, page: Page) -> Seen:
@@ -149,7 +153,7 @@ def _replaced(seen: Seen, sheet: _Sheet, reading: Reading, page: Page) -> Seen:
     remarks = [remark for remark in seen.remarks if not _is_gap(remark, Unit.PAGES, Unit.GLYPHS)]
     if unknown := after.count(UNKNOWN):
         gaps = [remark for remark in seen.remarks if isinstance(remark, Gap) and _is_gap(remark, Unit.GLYPHS)]
-        remarks += [Gap(replace(gap.omission, count=unknown, advice="look at the page")) for gap in gaps[:1]]
+        remarks += [Gap(replace(gap.omission, count=unknown, advice=_LOOK, remedy=None)) for gap in gaps[:1]]
     if before != after:
         remarks.append(Notice(_REPLACED, _counted(before) - _counted(after)))
     return Seen([pane, *rest], remarks + remarks_on(reading, sheet.subject, sheet.unit))
@@ -159,7 +163,8 @@ def _kept(seen: Seen, reading: Reading, page: Page) -> Seen:
     """OCR gave nothing to put in place of the page's own text."""
     loss = reading.loss
     if any(_is_gap(remark, Unit.PAGES) for remark in seen.remarks):
-        return Seen(seen.panes, _advised(seen.remarks, f"{loss.cause}: {loss.advice}" if loss else "look at the page"))
+        advice, remedy = (f"{loss.cause}: {loss.advice}", loss.remedy) if loss else (_LOOK, None)
+        return Seen(seen.panes, _advised(seen.remarks, advice, remedy))
     if ink.unread_writing(page, seen.panes) or not any(pane.lines for pane in seen.panes):
         return Seen(seen.panes, seen.remarks + remarks_on(reading, "scanned page", Unit.PAGES))
     notices = [Notice(f"p{page.index + 1} keeps the file's own text: {loss.cause}")] if loss else []
@@ -173,12 +178,14 @@ def _counted(text: str) -> int:
 
 def _is_gap(block: Block, *units: Unit) -> bool:
     """Whether it is a gap for unmapped glyphs, in one of these units."""
-    return isinstance(block, Gap) and block.omission.unit in units and "unmapped" in block.omission.subject
+    return (
+        isinstance(block, Gap) and block.omission.unit in units and block.omission.code is OmissionCode.UNMAPPED_GLYPHS
+    )
 
 
-def _advised(remarks: Sequence[Block], advice: str) -> list[Block]:
+def _advised(remarks: Sequence[Block], advice: str, remedy: Remedy | None = None) -> list[Block]:
     return [
-        replace(remark, omission=replace(remark.omission, advice=advice))
+        replace(remark, omission=replace(remark.omission, advice=advice, remedy=remedy))
         if isinstance(remark, Gap) and _is_gap(remark, Unit.PAGES, Unit.GLYPHS)
         else remark
         for remark in remarks

@@ -77,7 +77,7 @@ class Objects:
             data = self._unpacked(self._file.persistent(atom.integer(16), _STORAGE) if atom else None)
             return packed_object(self._source, data, stem, program)
         except DamagedError as error:
-            return [gaps.damaged("embedded object", error)], None
+            return [gaps.damaged_object(error)], None
 
     def _unpacked(self, storage: Record | None) -> bytes:
         """2.10.34: instance 1 is deflated, after its size."""

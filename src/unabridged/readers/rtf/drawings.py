@@ -5,7 +5,7 @@ import zlib
 from functools import partial
 
 from unabridged.model import Block, Box, Figure, Formula, Mark
-from unabridged.model.gaps import damaged
+from unabridged.model.gaps import damaged_object
 from unabridged.parsers.rtf import Group
 from unabridged.parsers.rtf.text import TOKEN, words
 from unabridged.readers.families.slides.blocks import hidden_shape
@@ -83,7 +83,7 @@ def _object_blocks(story: Story, data: Group) -> list[Block]:
     try:
         program, native = _native_data(_data(data))
     except struct.error:
-        return [damaged("embedded object", "its data is cut short")]
+        return [damaged_object("its data is cut short")]
     if not native:
         return []
     reading = story.reading

@@ -48,5 +48,5 @@ def embedded_object(package: Package, part: str, relationship_id: str) -> list[B
         if link.external:
             return [gaps.linked(link.target)]
     except DamagedError as error:
-        return [gaps.damaged("embedded file", error)]
+        return [gaps.damaged_file(error)]
     return package.source.shared(PackageObjects).anchor(link.target)

@@ -6,7 +6,7 @@ import struct
 from typing import NamedTuple
 
 from unabridged.errors import DamagedError
-from unabridged.model import Attachment, Block, Formula, Gap, Omission, Reason, Unit, gaps
+from unabridged.model import Attachment, Block, Formula, Gap, Omission, OmissionCode, Reason, Unit, gaps
 from unabridged.parsers.ole import OLE_SIGNATURE, Compound
 from unabridged.readers.families.drawing.programs import holds_no_text, is_equation_editor
 from unabridged.source import Source
@@ -47,7 +47,7 @@ def stored_object(compound: Compound, storage: str, stem: str) -> Embedded:
     try:
         return _stored(compound, storage, stem)
     except DamagedError as error:
-        return Embedded([gaps.damaged("embedded object", error)])
+        return Embedded([gaps.damaged_object(error)])
 
 
 def packed_object(source: Source, data: bytes, stem: str, program: str = "") -> Embedded:
@@ -59,7 +59,7 @@ def packed_object(source: Source, data: bytes, stem: str, program: str = "") -> 
     try:
         return _stored(Compound(source.inner(data)), "", stem)
     except DamagedError as error:
-        return Embedded([gaps.damaged("embedded object", error)])
+        return Embedded([gaps.damaged_object(error)])
 
 
 def _stored(compound: Compound, storage: str, stem: str) -> Embedded:
@@ -84,9 +84,8 @@ def _stored(compound: Compound, storage: str, stem: str) -> Embedded:
         return _native(read(_NATIVE)[4:], stem, program, description)
     if all(name[:1] < " " for name in compound.names(storage)):  # OLE's own streams alone: a link, or a picture
         return Embedded([])
-    unit = Unit.ITEMS if has(_CONTROL_NAME) else Unit.ATTACHMENTS
     cause = f"it belongs to {description or program or 'another program'}"
-    return Embedded([_unsupported("form control" if has(_CONTROL_NAME) else "embedded object", cause, unit)])
+    return Embedded([_unsupported("form control", cause) if has(_CONTROL_NAME) else _foreign_object(cause)])
 
 
 def _equation(native: bytes) -> Embedded:
@@ -110,7 +109,7 @@ def _native(data: bytes, stem: str, program: str, description: str = "") -> Embe
     if not (found := re.match(_PACKAGED, data)):
         if program and not _may_be_file(data):
             cause = f"it belongs to {description or program}"
-            return Embedded([_unsupported("embedded object", cause, Unit.ATTACHMENTS)])
+            return Embedded([_foreign_object(cause)])
         return _attached(Attachment(stem, lambda: [data]))
     name = ntpath.basename((found[1] if b"." in found[1] else found[2] or found[1]).decode("cp1252", "replace"))
     if found[0].endswith(b"\x01\0"):
@@ -118,7 +117,7 @@ def _native(data: bytes, stem: str, program: str, description: str = "") -> Embe
     start = found.end() + 8 + int.from_bytes(data[found.end() : found.end() + 4], "little")
     end = start + int.from_bytes(data[start - 4 : start], "little")
     if end > len(data):
-        return Embedded([gaps.damaged("embedded object", f"{name} is cut short")])
+        return Embedded([gaps.damaged_object(f"{name} is cut short")])
     return _attached(Attachment(_wide_name(data[end:]) or name or stem, lambda: [data[start:end]]))
 
 
@@ -150,5 +149,12 @@ def _attached(attachment: Attachment) -> Embedded:
     return Embedded([gaps.attached(attachment.name)], attachment)
 
 
-def _unsupported(subject: str, cause: str, unit: Unit = Unit.ITEMS) -> Gap:
-    return Gap(Omission(subject, Reason.UNSUPPORTED, 1, unit, cause, "open the file in its own program to see it"))
+def _foreign_object(cause: str) -> Gap:
+    return _unsupported("embedded object", cause, Unit.ATTACHMENTS, OmissionCode.EMBEDDED_OBJECT)
+
+
+def _unsupported(
+    subject: str, cause: str, unit: Unit = Unit.ITEMS, code: OmissionCode = OmissionCode.UNSUPPORTED
+) -> Gap:
+    advice = "open the file in its own program to see it"
+    return Gap(Omission(subject, Reason.UNSUPPORTED, 1, unit, cause, advice, code=code))

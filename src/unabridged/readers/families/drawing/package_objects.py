@@ -33,7 +33,7 @@ class PackageObjects:
         """What stands where the embedded `part` is placed."""
         blocks, attachment = self._object(part)
         if attachment and part not in self._listed:
-            return [gaps.damaged("embedded file", f"{part} is not stored as one", Unit.ATTACHMENTS)]
+            return [gaps.damaged_file(f"{part} is not stored as one", Unit.ATTACHMENTS)]
         return list(map(copy, blocks))
 
     def attachments(self) -> list[Attachment]:
@@ -75,7 +75,7 @@ class PackageObjects:
             try:
                 self._found[part] = self._examined(part)
             except DamagedError as error:
-                self._found[part] = [gaps.damaged("embedded file", error)], None
+                self._found[part] = [gaps.damaged_file(error)], None
         return self._found[part]
 
     def _examined(self, part: str) -> tuple[list[Block], Attachment | None]:

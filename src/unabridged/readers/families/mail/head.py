@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from unabridged.model import Block, Box, DoubtMark, Gap, Heading, Omission, Paragraph, Reason, Unit
+from unabridged.errors import Option, Remedy
+from unabridged.model import Block, Box, DoubtMark, Gap, Heading, Omission, OmissionCode, Paragraph, Reason, Unit
 from unabridged.model.spans import GENERATED, TextBuilder
 from unabridged.parsers.mime.charsets import guesses
 from unabridged.readers.families.text.lines import guessed_encoding
@@ -70,7 +71,11 @@ def field_lines(fields: Iterable[Field]) -> list[Block]:
 def undecodable(count: int) -> Gap:
     cause = "they are not valid in the character set that the message declares, and each stands as \ufffd"
     advice = "name the right encoding with --encoding"
-    return Gap(Omission("undecodable text", Reason.DEGRADED, count, Unit.BYTES, cause, advice), visible=False)
+    code, remedy = OmissionCode.UNDECODABLE, Remedy(Option.ENCODING)
+    return Gap(
+        Omission("undecodable text", Reason.DEGRADED, count, Unit.BYTES, cause, advice, code=code, remedy=remedy),
+        visible=False,
+    )
 
 
 def iso_time(moment: datetime.datetime | None) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from unabridged.model import Block, Gap, Omission, Paragraph, Quotation, Reason, Unit
+from unabridged.model import Block, Gap, Omission, OmissionCode, Paragraph, Quotation, Reason, Unit
 from unabridged.readers.families.text.lines import whole_text
 from unabridged.source import Source
 
@@ -40,7 +40,9 @@ def plain_blocks(text: str) -> list[Block]:
 def encrypted(scheme: str) -> Gap:
     cause = f"it is encrypted with {scheme}"
     advice = "decrypt it in a mail program that has the key, save it, and read that"
-    return Gap(Omission("encrypted message", Reason.UNSUPPORTED, 1, Unit.PARTS, cause, advice))
+    return Gap(
+        Omission("encrypted message", Reason.UNSUPPORTED, 1, Unit.PARTS, cause, advice, code=OmissionCode.ENCRYPTED)
+    )
 
 
 def _unquoted(line: str, marks: re.Pattern[str]) -> _Line:

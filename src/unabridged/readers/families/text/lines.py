@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from unabridged.model import Doubt, DoubtMark, Gap, Lines, Omission, Reason, Unit
+from unabridged.errors import Option, Remedy
+from unabridged.model import Doubt, DoubtMark, Gap, Lines, Omission, OmissionCode, Reason, Unit
 from unabridged.parsers.text import decode, decode_whole, encoding_of
 from unabridged.source import Source
 
@@ -32,13 +33,17 @@ def encoding_doubts(source: Source) -> list[DoubtMark]:
 
 def guessed_encoding(name: str) -> DoubtMark:
     advice = "if letters or currency signs look wrong, name the right one with --encoding"
-    return DoubtMark(Doubt("encoding", f"the encoding was guessed as {name}", advice, whole_part=True))
+    cause = f"the encoding was guessed as {name}"
+    return DoubtMark(Doubt("encoding", cause, advice, whole_part=True, remedy=Remedy(Option.ENCODING)))
 
 
 def undecodable(source: Source, count: int, offset: int) -> Omission:
     cause = f"they are binary data, or not valid {source.shared(encoding_of).codec.name}"
     advice = "if the text is in another encoding, name it with --encoding"
-    return Omission("undecodable text", Reason.DEGRADED, count, Unit.BYTES, cause, advice, offset=offset)
+    code, remedy = OmissionCode.UNDECODABLE, Remedy(Option.ENCODING)
+    return Omission(
+        "undecodable text", Reason.DEGRADED, count, Unit.BYTES, cause, advice, offset=offset, code=code, remedy=remedy
+    )
 
 
 def decoded_lines(source: Source) -> Iterator[tuple[Lines, int, int]]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from unabridged.errors import LimitError
+from unabridged.errors import LimitError, Option, Remedy
 from unabridged.limits import Limits, deepest, too_deep
 from unabridged.parsers.html import VOID
 
@@ -43,7 +43,8 @@ def check_depth(markup: str, limits: Limits) -> None:
         if opened.copies > most_copies:
             raise LimitError(
                 f"the page leaves so many formatting tags open that it would need more than {most_copies:,} copies of "
-                "them. If you trust the file, raise the limit: --limit nesting=N, or Limits(nesting=N)."
+                "them. If you trust the file, raise the limit: --limit nesting=N, or Limits(nesting=N).",
+                remedy=Remedy(Option.LIMIT, "nesting"),
             )
 
 
