@@ -10,7 +10,7 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers import xml
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
-from unabridged.readers.docx.blocks import Unparsed, find_bookmarks, read_body
+from unabridged.readers.docx.blocks import UnparsedChildren, find_bookmarks, read_body
 from unabridged.readers.docx.margins import ROLES, read_margins
 from unabridged.readers.docx.markup import W
 from unabridged.readers.docx.notes import note_parts, read_notes
@@ -25,6 +25,7 @@ _NOTE_KINDS = {PartKind.NOTES: (FOOTNOTE, ENDNOTE), PartKind.COMMENTS: (COMMENT,
 
 
 def read(source: Source) -> Contents:
+    """Plans a Word file's parts: its body, notes, comments, and headers and footers."""
     package = source.shared(Package)
     file = WordFile(package, find_bookmarks)
     plans = [PartPlan("body", PartKind.BODY, partial(_read_body, file), (package.main,))]
@@ -41,8 +42,8 @@ def _read_body(file: WordFile) -> Iterator[Block]:
     story = Story(file, package.main)
     faults: list[DamagedError] = []
 
-    def intact() -> Iterator[Element | Unparsed]:
-        """Ends quietly at a fault, so that the blocks which wait for their neighbours still come out."""
+    def until_fault() -> Iterator[Element | UnparsedChildren]:
+        """The body's children up to a fault, which is saved so that pending blocks still come out."""
         try:
             yield from _body_children(story)
         except DamagedError as error:
@@ -52,16 +53,17 @@ def _read_body(file: WordFile) -> Iterator[Block]:
         package.relationships(package.main)
     except DamagedError as error:
         story.gaps.add_once(damaged("list of links", error))
-    yield from read_body(intact(), story)
+    yield from read_body(until_fault(), story)
     if faults:
         raise faults[0]
 
 
-def _body_children(story: Story) -> Iterator[Element | Unparsed]:
+def _body_children(story: Story) -> Iterator[Element | UnparsedChildren]:
+    """Streams the children of the body. A long body goes through the fast path, and what that leaves is parsed."""
     if story.package.archive.size(story.part) < LONG_BODY_BYTES:
         yield from story.package.stream(story.part, _BODY)
         return
-    from unabridged.readers.docx.scanner import scan
+    from unabridged.readers.docx.fast_path import scan
 
     chunks = story.package.chunks(story.part)
     head = yield from scan(story, next(chunks), chunks)

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from unabridged.errors import UnabridgedError
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.docx.markup import COUNTED, W
-from unabridged.readers.docx.search import holds
+from unabridged.readers.docx.markup import COUNTED, W, part_matches
 from unabridged.readers.families.drawing.markup import integer
 from unabridged.readers.families.word.backdrops import Float, is_logo, near_floats
 
@@ -20,18 +19,18 @@ _WATERMARK = "PowerPlusWaterMarkObject"
 
 
 def is_page_white(package: Package, margins: Sequence[str]) -> bool:
-    """Whether the pages have no colour. What floats in a header or footer lies behind the body, whatever it says."""
+    """Whether the pages are plain white: they have no colour, and no large shape in a header or footer."""
     try:
         shapes = (_float(element) for part in margins for element in package.tree(part).iter())
-        return not holds(package, package.main, _PAGE_COLOR) and all(is_logo(shape) for shape in shapes if shape)
+        return not part_matches(package, package.main, _PAGE_COLOR) and all(is_logo(shape) for shape in shapes if shape)
     except UnabridgedError:
         return False  # the part names the fault
 
 
-def backed_places(package: Package) -> set[int] | None:
-    """The children of the body that may stand over a shape. None if any may."""
+def children_over_shapes(package: Package) -> set[int] | None:
+    """The numbers of the body's children that may lie over a shape. None if any may."""
     try:
-        return near_floats(_events(package)) if holds(package, package.main, _BEHIND_TEXT) else set()
+        return near_floats(_events(package)) if part_matches(package, package.main, _BEHIND_TEXT) else set()
     except UnabridgedError:
         return None
 

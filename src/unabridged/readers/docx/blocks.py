@@ -1,32 +1,136 @@
-"""A run of block-level elements, as in the body, a cell, a note or a text box."""
+"""Reads paragraphs and other block-level elements, in the body, a cell, a note or a text box."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Heading, Mark
+from unabridged.model import Block, Heading, Mark, Role
 from unabridged.model.gaps import unmapped_symbols
 from unabridged.model.spans import HIDDEN
 from unabridged.parsers.symbol_fonts import unmapped
 from unabridged.parsers.xml import Element
-from unabridged.readers.docx.line import Line, Scope
-from unabridged.readers.docx.markup import ALTERNATE_CONTENT, W, inside, located
-from unabridged.readers.docx.paragraphs import Format, paragraph_blocks
-from unabridged.readers.docx.runs import HANDLERS, read_inline
-from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, is_deletion, within
+from unabridged.readers.docx.markup import (
+    ALTERNATE_CONTENT,
+    VAL,
+    W,
+    child,
+    is_on,
+    left_indent,
+    shading_of,
+    unwrapped,
+    with_locators,
+)
+from unabridged.readers.docx.runs import HANDLERS, InlineContext, ParagraphBuilder, read_inline
+from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, change_within, is_deletion
+from unabridged.readers.docx.styles import DEFAULT, ON_THE_PAGE, level_of, list_and_level
 from unabridged.readers.docx.tables import read_table
 from unabridged.readers.families.word.fields import Target
 from unabridged.readers.families.word.joining import joined, joined_list
 from unabridged.readers.families.word.layout import as_seen
-from unabridged.readers.families.word.lists import Nesting
+from unabridged.readers.families.word.lists import Item, Nesting
+from unabridged.readers.families.word.paragraphs import Setting, blocks_of, is_covered
+
+_STYLE, _NUMBERING, _OUTLINE, _MARK = W + "pStyle", W + "numPr", W + "outlineLvl", W + "rPr"
+_FRAME, _SECTION, _INDENT, _SHADING = W + "framePr", W + "sectPr", W + "ind", W + "shd"
 
 _PARAGRAPH, _TABLE, _PROPERTIES = W + "p", W + "tbl", W + "pPr"
 #: What belongs in a paragraph. Where it stands outside one, it is given one.
 _INLINE = HANDLERS.keys() - CHANGE_TAGS - {ALTERNATE_CONTENT}
 
 
-class Unparsed(NamedTuple):
+class ParagraphProperties:
+    """A paragraph's w:pPr, resolved against its style. The defaults are those of a paragraph that has none."""
+
+    numbering: Element | None = None
+    #: The run properties of the paragraph's mark.
+    mark: Element | None = None
+    drop_cap = False
+    ends_section = False
+    indent: Element | None = None
+
+    def __init__(self, properties: Element | None, story: Story, change: Change | None) -> None:
+        self.properties = properties
+        key, outline, shading = DEFAULT, None, None
+        for setting in () if properties is None else properties[:]:
+            tag = setting.tag
+            if tag == _STYLE:
+                key = setting.get(VAL, DEFAULT)
+            elif tag == _MARK:
+                self.mark = setting
+                for mark_setting in setting[:]:
+                    if mark_setting.tag in CHANGE_TAGS:
+                        change = change_within(change, mark_setting)
+            elif tag == _NUMBERING:
+                self.numbering = setting
+            elif tag == _INDENT:
+                self.indent = setting
+            elif tag == _OUTLINE:
+                outline = setting
+            elif tag == _FRAME:
+                self.drop_cap = setting.get(W + "dropCap", "none") != "none"
+            elif tag == _SECTION:
+                self.ends_section = True
+            elif tag == _SHADING:
+                shading = setting
+        #: The tracked change on the paragraph's mark.
+        self.change = change
+        self.style = story.styles.get(key)
+        if shading is not None or story.container is not ON_THE_PAGE:
+            paint = self.style.shading if shading is None else shading_of(shading)
+            self.style = story.styles.in_container(self.style, paint, story.container)
+        self.level = self.style.level if outline is None else level_of(outline)
+
+
+def _paragraph_blocks(
+    line: ParagraphBuilder, text: str, format: ParagraphProperties, locator: str, nesting: Nesting
+) -> Sequence[Block]:
+    spans, style = line.spans, format.style
+    blank = not text or text.isspace()
+    hidden = not blank and bool(spans) and is_covered(text, spans, Mark.HIDDEN)
+    role = Role.HIDDEN if hidden else line.story.role
+    item = None
+    if (style.list_id or format.numbering is not None) and _is_counted(line.story, format, blank, hidden):
+        item = _next_item(line.story, format)
+    if format.level or line.story.numbers.open:
+        text, spans, gaps = line.story.numbers.close(
+            line, text, spans, format.level, item, _language(line.story, format)
+        )
+        line.story.gaps += gaps
+    return blocks_of(text, spans, Setting(style.purpose, format.level, item, style.list_depth), nesting, role, locator)
+
+
+def _is_counted(story: Story, format: ParagraphProperties, blank: bool, hidden: bool) -> bool:
+    """Whether a list counts this paragraph.
+
+    Word gives no number to a paragraph that is deleted, is wholly hidden, or is only a section break.
+    """
+    if is_deletion(format.change) or (blank and format.ends_section):
+        return False
+    if not (blank or hidden) or is_on(child(format.mark, "specVanish")):
+        return True
+    return not story.styles.is_hidden_text(format.style, format.mark)
+
+
+def _language(story: Story, format: ParagraphProperties) -> Callable[[], str]:
+    def find() -> str:
+        runs = () if format.properties is None else format.properties.itersiblings(W + "r")
+        return story.styles.language(format.style, format.mark, child(next(iter(runs), None), "rPr"))
+
+    return find
+
+
+def _next_item(story: Story, format: ParagraphProperties) -> Item | None:
+    style, language = format.style, _language(story, format)
+    if format.numbering is None:
+        item = story.numbering.next_item(style.list_id, style.list_level, style.list_style, language)
+        return item and Item(item.depth, item.label, item.list_id)  # the style may have an indent of its own
+    item = story.numbering.next_item(*list_and_level(style, format.numbering), style.list_style, language)
+    indent = left_indent(format.indent)
+    return item if item is None or indent is None else Item(item.depth, item.label, item.list_id, indent)
+
+
+class UnparsedChildren(NamedTuple):
     """Neighbouring children of the body with the same name, still as bytes."""
 
     name: str  # the local name
@@ -37,36 +141,41 @@ class Unparsed(NamedTuple):
 
 
 def read_blocks(elements: Iterable[Element], path: str, story: Story, change: Change | None = None) -> list[Block]:
-    return joined_list(_Flow(story).all(elements, path, change))
+    """The blocks of some block-level elements, whose parent has the locator `path`."""
+    return joined_list(_BlockReader(story).all(elements, path, change))
 
 
-def read_body(children: Iterable[Element | Unparsed], story: Story) -> Iterator[Block]:
-    return joined(_Flow(story).body(children))
+def read_body(children: Iterable[Element | UnparsedChildren], story: Story) -> Iterator[Block]:
+    """Streams the blocks of the body."""
+    return joined(_BlockReader(story).body(children))
 
 
 def find_bookmarks(story: Story) -> Mapping[str, Target]:
+    """Reads the whole body, only to collect its bookmarks."""
     with suppress(DamagedError):  # the body names the fault
-        for _ in _Flow(story).body(story.package.stream(story.part, W + "body")):
+        for _ in _BlockReader(story).body(story.package.stream(story.part, W + "body")):
             pass
     return story.numbers.found
 
 
-class _Flow:
+class _BlockReader:
+    """Reads one sequence of block-level elements, and joins the paragraphs that run on into the next."""
+
     __slots__ = ("_nesting", "_open", "_story")
 
     def __init__(self, story: Story) -> None:
         self._story = story
         self._nesting = Nesting()
         #: A paragraph that runs on into the next: its mark is deleted, or it is a drop cap.
-        self._open: tuple[Line, Format, str] | None = None
+        self._open: tuple[ParagraphBuilder, ParagraphProperties, str] | None = None
 
-    def body(self, children: Iterable[Element | Unparsed]) -> Iterator[Block]:
+    def body(self, children: Iterable[Element | UnparsedChildren]) -> Iterator[Block]:
         counts = self._story.counts
-        for child in children:
-            if isinstance(child, Unparsed):
-                yield from self._unparsed(child, counts)
+        for element in children:
+            if isinstance(element, UnparsedChildren):
+                yield from self._unparsed(element, counts)
             else:
-                yield from self._read([child], "body", None, counts)
+                yield from self._read([element], "body", None, counts)
         yield from self.all((), "body", None)
 
     def all(self, elements: Iterable[Element], path: str, change: Change | None) -> list[Block]:
@@ -77,7 +186,7 @@ class _Flow:
             blocks += self._story.gaps.take()
         return blocks
 
-    def _unparsed(self, children: Unparsed, counts: dict[str, int]) -> Iterable[Block]:
+    def _unparsed(self, children: UnparsedChildren, counts: dict[str, int]) -> Iterable[Block]:
         before = counts.get(children.name, 0)
         blocks = None if self._open or self._story.fields else children.read(before + 1)
         if blocks is None or self._story.gaps:
@@ -94,7 +203,7 @@ class _Flow:
         self, elements: Iterable[Element], path: str, change: Change | None, counts: dict[str, int] | None = None
     ) -> Iterator[Block]:
         story = self._story
-        for element, tag, locator in located(elements, path, counts):
+        for element, tag, locator in with_locators(elements, path, counts):
             if tag == _PARAGRAPH:
                 yield from self._paragraph(element[:], locator, change)
             elif tag == _TABLE:
@@ -104,7 +213,7 @@ class _Flow:
             elif tag in _INLINE or (element.text or "").strip():
                 yield from self._paragraph([element], locator, change)
             else:
-                yield from self._read(inside(element), locator, within(change, element))
+                yield from self._read(unwrapped(element), locator, change_within(change, element))
 
     def _paragraph(self, content: list[Element], locator: str, change: Change | None) -> Sequence[Block]:
         properties = None
@@ -112,10 +221,10 @@ class _Flow:
             if element.tag == _PROPERTIES:
                 properties = element
                 break
-        format = Format(properties, self._story, change)
-        line = self._open[0] if self._open else Line(self._story)
+        format = ParagraphProperties(properties, self._story, change)
+        line = self._open[0] if self._open else ParagraphBuilder(self._story)
         length = line.length
-        read_inline(content, line, Scope(format.style, change))
+        read_inline(content, line, InlineContext(format.style, change))
         if self._open:
             _, earlier, locator = self._open
             if line.length == length:  # Word gives joined paragraphs the later one's format, unless that is empty
@@ -130,23 +239,23 @@ class _Flow:
         return self._close()
 
     def _close(self) -> Sequence[Block]:
-        """The open paragraph, then what is anchored in it and what it lost."""
+        """Ends the open paragraph. Returns its blocks, its gaps, and then what is anchored in it."""
         if self._open is None:
             return ()
         (line, format, locator), self._open = self._open, None
         text = line.text
-        blocks = paragraph_blocks(line, text, format, locator, self._nesting)
+        blocks = _paragraph_blocks(line, text, format, locator, self._nesting)
         if count := unmapped(text):
             self._story.gaps.append(unmapped_symbols(count))
         if not (line.anchored or self._story.gaps):
             return blocks
         gaps = self._story.gaps.take()
-        anchored = [block for element, scope in line.anchored for block in self._anchored(element, scope, locator)]
+        anchored = [block for element, context in line.anchored for block in self._anchored(element, context, locator)]
         return [*blocks, *gaps, *anchored, *self._story.gaps.take()]
 
-    def _anchored(self, element: Element, scope: Scope, locator: str) -> Sequence[Block]:
-        from unabridged.readers.docx.drawings import Drawing
+    def _anchored(self, element: Element, context: InlineContext, locator: str) -> Sequence[Block]:
+        from unabridged.readers.docx.drawings import DrawingReader
         from unabridged.readers.families.word.anchors import as_anchored
 
-        blocks = list(Drawing(self._story, locator, scope.change, read_blocks).read([element]))
-        return as_anchored(blocks, locator, deleted=is_deletion(scope.change), hidden=HIDDEN in scope.marks)
+        blocks = list(DrawingReader(self._story, locator, context.change, read_blocks).read([element]))
+        return as_anchored(blocks, locator, deleted=is_deletion(context.change), hidden=HIDDEN in context.marks)

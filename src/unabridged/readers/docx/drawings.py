@@ -1,13 +1,13 @@
-"""What is anchored in a paragraph: DrawingML and VML shapes, text boxes, pictures and embedded files."""
+"""Reads what is anchored in a paragraph: DrawingML and VML shapes, text boxes, pictures and embedded files."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 
 from unabridged.model import Block, Box, Gap, Label, Omission, Reason, Unit, descend
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.docx.markup import R, chosen
-from unabridged.readers.docx.story import BlockReader, Change, Story
-from unabridged.readers.docx.styles import Surround
+from unabridged.readers.docx.markup import R, chosen_branch
+from unabridged.readers.docx.story import Change, ReadBlocks, Story
+from unabridged.readers.docx.styles import Container
 from unabridged.readers.families.drawing.backdrops import WHITE, from_hex
 from unabridged.readers.families.drawing.drawingml import embedded_object, figure, graphic
 from unabridged.readers.families.drawing.markup import TRUE, A, description
@@ -18,17 +18,17 @@ _OFFICE = "{urn:schemas-microsoft-com:office:office}"
 _WORD_SHAPES = frozenset({"wsp", "wgp", "wpc"})
 
 
-class Drawing:
-    """Goes by local names, since Strict files put Word's shapes in other namespaces."""
+class DrawingReader:
+    """Reads one anchored drawing. It goes by local names, since Strict files put shapes in other namespaces."""
 
-    def __init__(self, story: Story, path: str, change: Change | None, read_blocks: BlockReader) -> None:
+    def __init__(self, story: Story, path: str, change: Change | None, read_blocks: ReadBlocks) -> None:
         self._story = story
         self._path = path
         self._change = change
         self._read_blocks = read_blocks
 
     def read(self, elements: Iterable[Element], alt: str = "") -> Iterator[Block]:
-        """`alt` is the description of the nearest shape around the elements."""
+        """The blocks of some drawing elements. `alt` is the description of the nearest shape around them."""
         for element in elements:
             handler = _HANDLERS.get(local_name(element))
             blocks = handler(self, element, alt) if handler else self.read(element, element.get("alt") or alt)
@@ -36,12 +36,12 @@ class Drawing:
 
     def _frame(self, element: Element, alt: str) -> Iterable[Block]:
         alt = description(element.find("{*}docPr"))
-        return list(self.read(element, alt)) or self._placed([Label(f"drawing: {alt}")] if alt else [])
+        return list(self.read(element, alt)) or self._with_role_and_locator([Label(f"drawing: {alt}")] if alt else [])
 
     def _graphic(self, element: Element, alt: str) -> Iterable[Block]:
         if any(local_name(shape) in _WORD_SHAPES for shape in element) or element.find(".//{*}txbxContent") is not None:
             return self.read(element, alt)
-        return self._placed(graphic(self._story.package, self._story.part, element, alt))
+        return self._with_role_and_locator(graphic(self._story.package, self._story.part, element, alt))
 
     def _picture(self, element: Element, alt: str) -> Iterable[Block]:
         return self.read(element, description(element.find("{*}nvPicPr/{*}cNvPr")) or alt)
@@ -52,36 +52,36 @@ class Drawing:
         relationship = next(filter(None, (found.get(name) for found in element.iter() for name in names)), None)
         if relationship is None:
             return ()
-        return self._placed([figure(self._story.package, self._story.part, relationship, alt)])
+        return self._with_role_and_locator([figure(self._story.package, self._story.part, relationship, alt)])
 
     def _text_box(self, element: Element, alt: str) -> Iterable[Block]:
         # A field that is open around the anchor does not reach into the box.
         story = self._story
         outer, story.fields = story.fields, []
-        around, story.surround = story.surround, Surround(_fill(element))
+        around, story.container = story.container, Container(_fill(element))
         blocks = self._read_blocks(element, f"{self._path}//txbxContent", story, self._change)
-        story.fields, story.surround = outer, around
+        story.fields, story.container = outer, around
         return [Box(blocks, label="Text box", role=story.role, locator=self._path)] if blocks else ()
 
     def _word_art(self, element: Element, alt: str) -> Iterable[Block]:
         name = next((shape.get("id", "") for shape in element.iterancestors("{*}shape")), "")
-        return self._placed(word_art(element.get("string", ""), name))
+        return self._with_role_and_locator(word_art(element.get("string", ""), name))
 
     def _object(self, element: Element, alt: str) -> Iterable[Block]:
         relationship = element.get(R + "id")
         if relationship is None:
             return ()
-        return self._placed(embedded_object(self._story.package, self._story.part, relationship))
+        return self._with_role_and_locator(embedded_object(self._story.package, self._story.part, relationship))
 
     def _chunk(self, element: Element, alt: str) -> Iterable[Block]:
-        from unabridged.readers.docx.chunks import read_chunk
+        from unabridged.readers.docx.alt_chunks import read_chunk
 
-        return self._placed(read_chunk(self._story.package, self._story.part, element.get(R + "id", "")))
+        return self._with_role_and_locator(read_chunk(self._story.package, self._story.part, element.get(R + "id", "")))
 
     def _document(self, element: Element, alt: str) -> Iterable[Block]:
         name = posixpath.basename(self._story.link_target(element.get(R + "id", ""))) or "it"
         cause = f"{name} is a file of its own, which Word merges in on opening"
-        return self._placed(
+        return self._with_role_and_locator(
             [Gap(Omission("subdocument", Reason.UNSUPPORTED, 1, Unit.ATTACHMENTS, cause, "read that file"))]
         )
 
@@ -92,7 +92,7 @@ class Drawing:
         return self._unsupported("ink", "it is stored as pen strokes")
 
     def _alternatives(self, element: Element, alt: str) -> Iterable[Block]:
-        return self.read(chosen(element), alt)
+        return self.read(chosen_branch(element), alt)
 
     def _loose_text(self, element: Element, alt: str) -> Iterable[Block]:
         """A paragraph in a shape of a kind that we don't know."""
@@ -100,9 +100,9 @@ class Drawing:
 
     def _unsupported(self, subject: str, cause: str) -> Iterable[Block]:
         advice = "open the file in Word to see it"
-        return self._placed([Gap(Omission(subject, Reason.UNSUPPORTED, cause=cause, advice=advice))])
+        return self._with_role_and_locator([Gap(Omission(subject, Reason.UNSUPPORTED, cause=cause, advice=advice))])
 
-    def _placed(self, blocks: list[Block]) -> list[Block]:
+    def _with_role_and_locator(self, blocks: list[Block]) -> list[Block]:
         for block in descend(blocks):
             block.role = self._story.role
             block.locator = block.locator or self._path
@@ -110,14 +110,14 @@ class Drawing:
 
 
 def _is_hidden(shape: Element) -> bool:
-    """DrawingML says so among a shape's properties, and VML in its style."""
+    """Whether a shape is hidden. DrawingML says so among a shape's properties, and VML in its style."""
     if local_name(shape) in ("inline", "anchor", "wsp", "grpSp"):
         return any(found.get("hidden") in TRUE for found in shape.iterchildren("{*}docPr", "{*}cNvPr"))
     return "visibility:hidden" in shape.get("style", "").replace(" ", "")
 
 
 def _fill(text_box: Element) -> int | None:
-    """The colour of its shape, if that is a plain one. What shows through any other, we can't tell."""
+    """The fill colour of a text box's shape. None unless it is a plain one."""
     shape = next(text_box.iterancestors("{*}wsp"), None)
     color = None if shape is None else shape.find(f"{{*}}spPr/{A}solidFill/*")
     if color is None or len(color):
@@ -125,23 +125,23 @@ def _fill(text_box: Element) -> int | None:
     return WHITE if color.get("val") in ("bg1", "lt1", "white") else from_hex(color.get("val"))
 
 
-_HANDLERS: dict[str, Callable[[Drawing, Element, str], Iterable[Block]]] = {
-    "inline": Drawing._frame,
-    "anchor": Drawing._frame,
-    "graphicData": Drawing._graphic,
-    "pic": Drawing._picture,
-    "blip": Drawing._image,
-    "imagedata": Drawing._image,
-    "txbxContent": Drawing._text_box,
-    "textpath": Drawing._word_art,
-    "OLEObject": Drawing._object,
-    "objectEmbed": Drawing._object,
-    "objectLink": Drawing._object,
-    "altChunk": Drawing._chunk,
-    "subDoc": Drawing._document,
-    "control": Drawing._control,
-    "contentPart": Drawing._ink,
-    "AlternateContent": Drawing._alternatives,
-    "p": Drawing._loose_text,
-    "tbl": Drawing._loose_text,
+_HANDLERS: dict[str, Callable[[DrawingReader, Element, str], Iterable[Block]]] = {
+    "inline": DrawingReader._frame,
+    "anchor": DrawingReader._frame,
+    "graphicData": DrawingReader._graphic,
+    "pic": DrawingReader._picture,
+    "blip": DrawingReader._image,
+    "imagedata": DrawingReader._image,
+    "txbxContent": DrawingReader._text_box,
+    "textpath": DrawingReader._word_art,
+    "OLEObject": DrawingReader._object,
+    "objectEmbed": DrawingReader._object,
+    "objectLink": DrawingReader._object,
+    "altChunk": DrawingReader._chunk,
+    "subDoc": DrawingReader._document,
+    "control": DrawingReader._control,
+    "contentPart": DrawingReader._ink,
+    "AlternateContent": DrawingReader._alternatives,
+    "p": DrawingReader._loose_text,
+    "tbl": DrawingReader._loose_text,
 }

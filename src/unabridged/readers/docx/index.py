@@ -1,4 +1,4 @@
-"""A part that is a list of definitions, parsed only as far as the one that is asked for."""
+"""Looks up styles, lists and notes in their parts, which are parsed only as far as the one that is asked for."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
@@ -21,8 +21,8 @@ Keys = Callable[[Element], Iterable[Hashable]]
 Finder = Callable[[Hashable], Element | None]
 
 
-class Index:
-    """The children of the part's root, whose local name is `root`. Without a part, it is empty."""
+class PartIndex:
+    """The children of a part's root, by key. `root` is that element's local name. It is empty without a part."""
 
     def __init__(self, package: Package, part: str, root: str, keys: Keys) -> None:
         self._package = package
@@ -35,7 +35,7 @@ class Index:
         self._mentions: dict[bytes, bool] = {}
 
     def find(self, key: Hashable) -> tuple[Element | None, int]:
-        """An entry and its place, from 1, among those with a key. A fault that comes before it is raised each time."""
+        """The child with this key, and its position from 1. A fault that comes before it is raised each time."""
         while key not in self._entries:
             if self._fault:
                 raise self._fault.with_traceback(None)
@@ -50,7 +50,7 @@ class Index:
         return self._entries[key]
 
     def mentions(self, word: bytes) -> bool:
-        """Whether the part's bytes hold this word, which is far cheaper to learn than any entry."""
+        """Whether the part's bytes contain this word, which is far cheaper to learn than parsing it."""
         if word not in self._mentions:
             self._mentions[word] = False
             with suppress(DamagedError):  # the parser meets the same fault

@@ -1,4 +1,4 @@
-"""Headers and footers."""
+"""Reads headers and footers."""
 
 import re
 from collections.abc import Hashable, Iterator
@@ -21,7 +21,7 @@ _PAGES = {b"default": "", b"first": "first-page ", b"even": "even-page "}
 
 
 def read_margins(file: WordFile) -> Iterator[Block]:
-    """Headers before footers, and those of ordinary pages first, in the order of their sections."""
+    """A box for each header and then each footer: those of ordinary pages first, in their sections' order."""
     pages = _pages(file.package)
     order = {part: index for index, part in enumerate(pages)}
     for role in ROLES:
@@ -39,7 +39,7 @@ def read_margins(file: WordFile) -> Iterator[Block]:
 
 
 def _pages(package: Package) -> dict[str, str]:
-    """The pages that each part is for. Sections say so all through the body, which is scanned here but not parsed."""
+    """Which pages (first, even or ordinary) each part is for. The body's bytes are searched, not parsed."""
     pages: dict[str, str] = {}
     tail = b""
     with suppress(DamagedError):  # the body names the fault

@@ -1,7 +1,9 @@
-"""WordprocessingML's names, and the ways in which it writes a value."""
+"""WordprocessingML's namespaces, and helpers that read its values, walk its elements and search its bytes."""
 
+import re
 from collections.abc import Iterable, Iterator
 
+from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
 from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE, from_hex
 
@@ -29,6 +31,8 @@ _COMMON_NAMES = {W + name: name for name in ("p", "tbl", "tr", "tc")}
 _OFF = frozenset({"0", "false", "off"})
 _READABLE = [f"{{*}}{name}" for name in ("t", "delText", "sym", "symEx", "blip", "imagedata", "chart", "relIds")]
 
+_OVERLAP_BYTES, _TAGS_BYTES = 4096, 512
+
 
 def value(parent: Element | None, name: str, default: str = "") -> str:
     """The w:val of the child with this local name."""
@@ -49,7 +53,7 @@ def value_of(setting: Element | None, default: str = "") -> str:
 
 
 def is_on(element: Element | None) -> bool:
-    """ECMA-376 Part 1, 17.17.4: a switch that is present is on unless it says otherwise."""
+    """Whether an on/off property is on. ECMA-376 Part 1, 17.17.4: one that is present is, unless it says otherwise."""
     return element is not None and element.get(VAL) not in _OFF
 
 
@@ -61,24 +65,27 @@ def integer(written: str | None, default: int) -> int:
 
 
 def has_other_markup(data: bytes) -> bool:
-    """In a comment, CDATA or an instruction, angle brackets are no tags. One byte is found much faster than two."""
+    """Whether there is a comment, CDATA or a processing instruction, whose angle brackets are no tags.
+
+    One byte is found much faster than two, so that is tried first.
+    """
     return (b"!" in data and b"<!" in data) or (b"?" in data and b"<?" in data)
 
 
-def chosen(alternatives: Element) -> Iterable[Element]:
+def chosen_branch(alternatives: Element) -> Iterable[Element]:
     """The one branch of an mc:AlternateContent that is read: the first with content of a kind that we know."""
     readable = (branch for branch in alternatives if next(branch.iter(*_READABLE), None) is not None)
     return next(readable, next(iter(alternatives), ()))
 
 
 def left_indent(setting: Element | None) -> int | None:
-    """What a w:ind (17.3.1.12) gives, when it is in twips."""
+    """The left indent of a w:ind (17.3.1.12), when it is in twips."""
     twips = "" if setting is None else setting.get(W + "left") or setting.get(W + "start", "")
     return integer(twips, 0) if twips.isdecimal() else None
 
 
 def color_of(setting: Element, attribute: str = "val", theme: str = "themeColor") -> int | None:
-    """A colour (17.3.2.6). One of the theme may be stored out of date, so only its plain white is trusted."""
+    """The colour that a property names (17.3.2.6). A theme colour may be out of date, so only white is trusted."""
     color = from_hex(setting.get(W + attribute))
     name = setting.get(W + theme, "none")
     is_white = (
@@ -88,7 +95,7 @@ def color_of(setting: Element, attribute: str = "val", theme: str = "themeColor"
 
 
 def shading_of(setting: Element | None) -> int | None:
-    """What a w:shd paints (17.3.5)."""
+    """The colour that a w:shd paints (17.3.5)."""
     pattern = value_of(setting, "clear")
     if setting is None or pattern == "nil":
         return CLEAR
@@ -99,7 +106,7 @@ def shading_of(setting: Element | None) -> int | None:
     return color_of(setting, "fill", "themeFill")
 
 
-def located(
+def with_locators(
     elements: Iterable[Element], path: str, counts: dict[str, int] | None = None
 ) -> Iterator[tuple[Element, str, str]]:
     """Each element that may hold content, with its tag and its path: `body/tbl[1]/tr[2]`.
@@ -116,6 +123,28 @@ def located(
             yield element, tag, f"{path}/{name}[{count}]"
 
 
-def inside(wrapper: Element) -> Iterable[Element]:
-    """What is read of an element that only wraps content, as a content control does."""
-    return chosen(wrapper) if wrapper.tag == ALTERNATE_CONTENT else wrapper
+def unwrapped(wrapper: Element) -> Iterable[Element]:
+    """The content of an element that only wraps it, as a content control does."""
+    return chosen_branch(wrapper) if wrapper.tag == ALTERNATE_CONTENT else wrapper
+
+
+def bytes_after(package: Package, part: str, *words: bytes) -> Iterator[bytes]:
+    """The bytes that start at each occurrence of these words in a part, as far as a few tags reach."""
+    for data in _overlapping_chunks(package, part):
+        for word in words:
+            at = -1
+            while (at := data.find(word, at + 1)) >= 0:
+                yield data[at : at + _TAGS_BYTES]
+
+
+def part_matches(package: Package, part: str, pattern: bytes) -> bool:
+    """Whether a regular expression occurs in a part's bytes."""
+    return any(re.search(pattern, data) for data in _overlapping_chunks(package, part))
+
+
+def _overlapping_chunks(package: Package, part: str) -> Iterator[bytes]:
+    """A part's chunks, each preceded by the end of the one before."""
+    tail = b""
+    for chunk in package.chunks(part):
+        yield tail + chunk
+        tail = chunk[-_OVERLAP_BYTES:]

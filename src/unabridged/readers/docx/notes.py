@@ -1,16 +1,28 @@
-"""Footnotes, endnotes and comments."""
+"""Reads footnotes, endnotes and comments, and works out the marks that notes are printed with."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Note, Role
 from unabridged.model.gaps import damaged
+from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
 from unabridged.readers.docx.blocks import read_blocks
-from unabridged.readers.docx.markup import W, located
+from unabridged.readers.docx.markup import W, bytes_after, child, integer, value, with_locators
 from unabridged.readers.docx.story import COMMENT, ENDNOTE, NoteKind, Story, WordFile, is_note
+from unabridged.readers.families.word.note_marks import (
+    CONTINUOUS,
+    EACH_PAGE,
+    EACH_SECTION,
+    USUAL_ENDNOTES,
+    USUAL_FOOTNOTES,
+    NoteCounter,
+    NoteFormat,
+    note_label,
+)
 
 _PARAGRAPH_ID = "{http://schemas.microsoft.com/office/word/2010/wordml}paraId"
 _W15 = "{http://schemas.microsoft.com/office/word/2012/wordml}"
@@ -22,9 +34,14 @@ _ONLY_SEPARATORS = (
     rb"(?:<w:pPr>(?:<w:\w+ [^<>]*/>)*</w:pPr>)?<w:r><w:\w+eparator/></w:r></w:p></w:\1>)*</w:\1s>"
 )
 
+_SECTION = W + "sectPr"
+_RESTARTS = {"continuous": CONTINUOUS, "eachSect": EACH_SECTION, "eachPage": EACH_PAGE}
+#: What lies in one of these is not shown, or is shown from another copy.
+_UNSEEN = (W + "del", W + "moveFrom", W + "sectPrChange", "{*}Fallback")
+
 
 def note_parts(file: WordFile, kinds: Sequence[NoteKind]) -> dict[NoteKind, str]:
-    """The part of each of these kinds that has something in it."""
+    """The package part for each of these kinds of note, unless it is missing or empty."""
     return {kind: part for kind in kinds for part in file.parts(kind.name + "s")[:1] if _is_filled(file, part)}
 
 
@@ -54,7 +71,7 @@ def _read_part(file: WordFile, kind: NoteKind, part: str) -> Iterator[Block]:
     story = Story(file, part, Role.COMMENT if kind is COMMENT else Role.NOTE)
     label_of = _CommentLabels(story).label if kind is COMMENT else _note_labels(file, kind)
     numbers = count(1)
-    for element, _, locator in located(file.package.stream(part, f"{W}{kind.name}s"), kind.name + "s"):
+    for element, _, locator in with_locators(file.package.stream(part, f"{W}{kind.name}s"), kind.name + "s"):
         story.fields.clear()
         blocks = read_blocks(element, locator, story)
         if is_note(element):
@@ -67,15 +84,12 @@ def _read_part(file: WordFile, kind: NoteKind, part: str) -> Iterator[Block]:
 
 
 def _note_labels(file: WordFile, kind: NoteKind) -> Callable[[Element, int], str]:
-    from unabridged.readers.docx.note_marks import marks_of
-    from unabridged.readers.families.word.note_marks import note_label
-
-    marks = marks_of(file, kind)
+    marks = _note_marks(file, kind)
     return lambda note, number: note_label(number, marks.get(note.get(W + "id"), ""), kind is ENDNOTE)
 
 
 class _CommentLabels:
-    """[MS-DOCX] commentEx: a part of its own says, by paragraph ids, which comments are replies or resolved."""
+    """Labels comments as replies or as resolved, from the commentEx part ([MS-DOCX])."""
 
     def __init__(self, story: Story) -> None:
         self._refs: dict[str, str] = {}
@@ -97,3 +111,44 @@ class _CommentLabels:
         if parent:
             label = f"reply to {self._refs[parent]}" if parent in self._refs else "reply"
         return f"Resolved {label}" if resolved else label.capitalize()
+
+
+def _note_marks(file: WordFile, kind: NoteKind) -> dict[str | None, str]:
+    """Each note's printed mark, by its id (ECMA-376 Part 1, 17.11). Empty when the numbering is the default."""
+    package, marks = file.package, dict[str | None, str]()
+    usual = shared = USUAL_ENDNOTES if kind is ENDNOTE else USUAL_FOOTNOTES
+    with suppress(DamagedError):  # the notes stand without their marks
+        for part in file.parts("settings")[:1]:
+            if _may_be_unusual(package, part, kind, usual):
+                shared = _note_format(package.xml(part), kind, usual)
+        if shared == usual and not _may_be_unusual(package, package.main, kind, usual):
+            return marks
+        counter, section, waiting = NoteCounter(), 0, list[str | None]()
+        for block in package.stream(package.main, W + "body"):
+            found = block.iter(f"{W}{kind.name}Reference", _SECTION)
+            shown = [element for element in found if next(element.iterancestors(*_UNSEEN), None) is None]
+            numbered = (e for e in shown if e.tag != _SECTION and e.get(W + "customMarkFollows", "0") in ("0", "false"))
+            waiting += (reference.get(W + "id") for reference in numbered)
+            for settings in (element for element in shown if element.tag == _SECTION):  # they end their section
+                format = _note_format(settings, kind, shared)
+                marks |= {id: counter.next_mark(format, section) for id in waiting}
+                section, waiting = section + 1, []
+        marks |= {id: counter.next_mark(shared, section) for id in waiting}
+    return marks
+
+
+def _may_be_unusual(package: Package, part: str, kind: NoteKind, usual: NoteFormat) -> bool:
+    """Whether a part may change how notes are numbered. Most only spell out the default, and need no parser."""
+    unusual = rb'customMark|numFmt w:val="(?!%b")|numStart w:val="(?!1")|"each' % usual.style.encode()
+    settings = bytes_after(package, part, f"{kind.name}Pr>".encode(), b"customMarkFollows")
+    return any(re.search(unusual, found.partition(b"</")[0].replace(b"'", b'"')) for found in settings)
+
+
+def _note_format(holder: Element, kind: NoteKind, base: NoteFormat) -> NoteFormat:
+    settings = child(holder, kind.name + "Pr")
+    if settings is None:
+        return base
+    from unabridged.readers.docx.numbering import number_format
+
+    restart = _RESTARTS.get(value(settings, "numRestart"), base.restart)
+    return NoteFormat(number_format(settings) or base.style, integer(value(settings, "numStart"), base.start), restart)

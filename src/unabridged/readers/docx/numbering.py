@@ -28,6 +28,8 @@ _LEGAL, _STYLE, _PARAGRAPH, _RUN = W + "isLgl", W + "pStyle", W + "pPr", W + "rP
 
 
 class _List(NamedTuple):
+    """One w:num, resolved against its abstract definition."""
+
     #: Lists with the same abstract definition share their counters.
     sequence: str
     levels: Mapping[int, Level]
@@ -37,7 +39,7 @@ class _List(NamedTuple):
     #: By depth: the properties of its paragraphs.
     properties: Mapping[int, Element | None]
     #: By depth: the run properties of its label.
-    looks: Mapping[int, Element | None]
+    runs: Mapping[int, Element | None]
     #: The depths whose label is hidden text.
     unlabelled: frozenset[int]
 
@@ -48,6 +50,8 @@ def numbering_keys(element: Element) -> Iterator[Hashable]:
 
 
 class Numbering:
+    """Counts the numbered paragraphs of one story, and gives each its label."""
+
     def __init__(self, find: Finder, styles: Styles, counters: ListCounters) -> None:
         self._find = find
         self._styles = styles
@@ -65,9 +69,9 @@ class Numbering:
         level = found.levels.get(depth)
         if level is None:
             return Item(depth, "")
-        look, start = found.looks[depth], found.restarts.pop(depth, None)
+        run, start = found.runs[depth], found.restarts.pop(depth, None)
         label = self._counters.advance(
-            found.sequence, found.levels, depth, start, lambda: value(look, "lang") or language()
+            found.sequence, found.levels, depth, start, lambda: value(run, "lang") or language()
         )
         shown = bullet_label(level.text) if level.style == "bullet" else label or None
         if shown is None or depth in found.unlabelled:
@@ -98,9 +102,9 @@ class Numbering:
         sequence = abstract.get(W + "abstractNumId", "")
         if name := value(abstract, "name"):
             self._counters.named[name.lower()] = sequence, levels
-        looks = {at: found.get(_RUN) for at, found in settings.items()}
-        unlabelled = frozenset(at for at, look in looks.items() if is_on(child(look, "vanish")))
-        return _List(sequence, levels, styles, restarts, properties, looks, unlabelled)
+        runs = {at: found.get(_RUN) for at, found in settings.items()}
+        unlabelled = frozenset(at for at, run in runs.items() if is_on(child(run, "vanish")))
+        return _List(sequence, levels, styles, restarts, properties, runs, unlabelled)
 
     def _definition(self, list_id: str) -> tuple[Element | None, Element | None]:
         instance = self._with_id("numId", list_id)
@@ -111,7 +115,7 @@ class Numbering:
 
 
 def number_format(holder: Element) -> str:
-    """What its w:numFmt names. A custom one comes as alternate content, with a fallback for those who don't know it."""
+    """The format that a w:numFmt in `holder` names. A custom one that we don't know gives its fallback."""
     for format in holder.iter(_FORMAT):
         if (style := value_of(format)) != "custom":
             return style

@@ -1,4 +1,4 @@
-"""What the parts of a document share, and the state of one pass through one of them."""
+"""The state of a Word reader: what all parts share (`WordFile`), and one pass through one part (`Story`)."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
@@ -10,9 +10,9 @@ from unabridged.model import Block, Mark, Role, spans
 from unabridged.model.gaps import damaged
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
-from unabridged.readers.docx.index import Finder, Index, Keys
+from unabridged.readers.docx.index import Finder, Keys, PartIndex
 from unabridged.readers.docx.markup import COUNTED, W
-from unabridged.readers.docx.styles import ON_THE_PAGE, Look, Style, Styles, style_keys
+from unabridged.readers.docx.styles import ON_THE_PAGE, Style, Styles, TextStyle, style_keys
 from unabridged.readers.families.drawing.backdrops import CLEAR
 from unabridged.readers.families.word.field_numbers import FieldNumbers
 from unabridged.readers.families.word.fields import Target
@@ -26,6 +26,8 @@ _WITHOUT_LISTS = "list items may lack their numbers"
 
 
 class NoteKind(NamedTuple):
+    """Footnotes, endnotes or comments."""
+
     name: str  # of its element; with an "s", of its part's root and of the link to that part
     prefix: str  # of its references
 
@@ -55,7 +57,7 @@ def is_deletion(change: Change | None) -> bool:
     return change is not None and change.mark is Mark.DELETED
 
 
-def within(outer: Change | None, element: Element) -> Change | None:
+def change_within(outer: Change | None, element: Element) -> Change | None:
     """The change that holds where `element` applies. What is both inserted and deleted is deleted."""
     mark = _CHANGES.get(element.tag)
     if mark is None or (mark is Mark.INSERTED and is_deletion(outer)):
@@ -64,7 +66,7 @@ def within(outer: Change | None, element: Element) -> Change | None:
 
 
 def is_note(element: Element) -> bool:
-    """ECMA-376 Part 1, 17.18.33: the other types are the rules and notices that are printed around the notes."""
+    """Whether an element is a real note, and not a separator or continuation notice (ECMA-376 Part 1, 17.18.33)."""
     return element.get(W + "type", "normal") == "normal"
 
 
@@ -79,7 +81,7 @@ class WordFile:
         self.package = package
         self._find_bookmarks = find_bookmarks
         self._parts: dict[str, dict[str, None]] = {}
-        self._indexes: dict[str, Index] = {}
+        self._indexes: dict[str, PartIndex] = {}
         with suppress(DamagedError):  # the body names the fault
             for link in package.relationships(package.main).values():
                 if not link.external:
@@ -96,20 +98,20 @@ class WordFile:
         return is_page_white(self.package, self.parts("header") + self.parts("footer"))
 
     @cached_property
-    def backed_places(self) -> set[int] | None:
-        from unabridged.readers.docx.backdrops import backed_places
+    def children_over_shapes(self) -> set[int] | None:
+        from unabridged.readers.docx.backdrops import children_over_shapes
 
-        return backed_places(self.package)
+        return children_over_shapes(self.package)
 
     @cached_property
     def bookmarks(self) -> Mapping[str, Target]:
-        """Those of the body, which takes a pass of its own: a reference may come before what it points at."""
+        """The body's bookmarks. They take a pass of their own, since a reference may precede its target."""
         return self._find_bookmarks(Story(self, self.package.main, finds_bookmarks=True))
 
-    def index(self, type: str, keys: Keys) -> Index:
-        """Of the first such part, whose root has the same name as its type."""
+    def index(self, type: str, keys: Keys) -> PartIndex:
+        """The index of the first part of this type, whose root element has the same name."""
         if type not in self._indexes:
-            self._indexes[type] = Index(self.package, next(iter(self.parts(type)), ""), type, keys)
+            self._indexes[type] = PartIndex(self.package, next(iter(self.parts(type)), ""), type, keys)
         return self._indexes[type]
 
 
@@ -127,7 +129,7 @@ class Field:
 
 
 class Story:
-    """One pass through one part."""
+    """The state of one pass through one part: the body, a header, or the notes. Word calls each a story."""
 
     def __init__(self, file: WordFile, part: str, role: Role = Role.BODY, finds_bookmarks: bool = False) -> None:
         self.file = file
@@ -141,22 +143,26 @@ class Story:
         self.bookmark_names: dict[str | None, str] = {}
         self.style_sheet = file.index("styles", style_keys)
         self.styles = Styles(self._finder(self.style_sheet, "style sheet", _WITHOUT_STYLES), lambda: file.is_page_white)
-        #: That of the paragraphs that are now being read.
-        self.surround = ON_THE_PAGE
+        #: The container of the paragraphs that are now being read.
+        self.container = ON_THE_PAGE
         #: How many children of the body have been read, by their local names.
         self.counts: dict[str, int] = {}
         self._numbering: Numbering | None = None
 
-    def look(self, style: Style, properties: Element | None) -> Look:
-        """The look of a run here. White text shows where a shape may lie behind it."""
-        look = self.styles.look(style, properties)
-        if spans.HIDDEN in look[0] and style.surround.backdrop == CLEAR and not self.styles.vanishes(style, properties):
-            places, place = self.file.backed_places, sum(self.counts.get(name, 0) for name in COUNTED)
+    def text_style(self, style: Style, properties: Element | None) -> TextStyle:
+        """The text style of a run at this point. White text is not hidden where a shape may lie behind it."""
+        text_style = self.styles.text_style(style, properties)
+        if (
+            spans.HIDDEN in text_style[0]
+            and style.container.backdrop == CLEAR
+            and not self.styles.is_hidden_text(style, properties)
+        ):
+            places, place = self.file.children_over_shapes, sum(self.counts.get(name, 0) for name in COUNTED)
             is_backed = places is None or (place in places if self.counts else bool(places))  # any, outside the body
             if is_backed:
-                style = self.styles.placed(style, style.shading, style.surround._replace(backdrop=None))
-                return self.styles.look(style, properties)
-        return look
+                style = self.styles.in_container(style, style.shading, style.container._replace(backdrop=None))
+                return self.styles.text_style(style, properties)
+        return text_style
 
     @property
     def numbering(self) -> "Numbering":
@@ -176,7 +182,7 @@ class Story:
         return link.target if link else ""
 
     def note_reference(self, kind: NoteKind, id: str | None) -> str:
-        """Notes are numbered in the order of their part, so that it can be read without the body."""
+        """The reference to a note, such as "e2". Notes count in their part's order, so it reads without the body."""
         try:
             _, number = self.file.index(kind.name + "s", _note_keys).find(id)
         except DamagedError:
@@ -185,12 +191,12 @@ class Story:
             self.gaps.append(damaged(kind.name, f"the text refers to a {kind.name} that the file lacks"))
         return f"{kind.prefix}{number}" if number else ""
 
-    def _finder(self, index: Index, subject: str, effect: str) -> Finder:
-        """It holds no reference to the story, which so is freed with its trees as soon as it is read."""
+    def _finder(self, index: PartIndex, subject: str, effect: str) -> Finder:
+        """A lookup in `index` that reports damage. It holds no reference to the story, so that forms no cycle."""
         return partial(_definition, index, self.gaps, subject, effect)
 
 
-def _definition(index: Index, gaps: Losses, subject: str, effect: str, key: Hashable) -> Element | None:
+def _definition(index: PartIndex, gaps: Losses, subject: str, effect: str, key: Hashable) -> Element | None:
     try:
         return index.find(key)[0]
     except DamagedError as error:
@@ -199,4 +205,4 @@ def _definition(index: Index, gaps: Losses, subject: str, effect: str, key: Hash
 
 
 #: Reads block-level elements, given the path of their parent. Tables and text boxes are handed one for what they hold.
-BlockReader = Callable[[Iterable[Element], str, Story, Change | None], list[Block]]
+ReadBlocks = Callable[[Iterable[Element], str, Story, Change | None], list[Block]]

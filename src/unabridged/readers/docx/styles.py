@@ -1,9 +1,9 @@
-"""What styles, with all that they inherit, mean for a paragraph's kind and a run's look."""
+"""Resolves paragraph, character and table styles, with all that they inherit (ECMA-376 Part 1, 17.7)."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from unabridged.model import spans
 from unabridged.parsers.symbol_fonts import is_symbol_font
@@ -20,9 +20,6 @@ from unabridged.readers.families.word.styles import (
     plain_name,
     purpose_of,
 )
-
-if TYPE_CHECKING:
-    from unabridged.readers.docx.table_styles import TableStyle
 
 #: The key of the style that a paragraph has when it names none.
 DEFAULT = ""
@@ -60,11 +57,24 @@ _HALF_POINTS = {"pt": 2, "pc": 24, "pi": 24, "in": 144, "cm": 144 / 2.54, "mm": 
 _Setting = str | int | None
 _RunSettings = Mapping[object, _Setting]
 #: A run's marks, and its font if that is one of symbols.
-Look = tuple[tuple[spans.Style, ...], str]
+TextStyle = tuple[tuple[spans.Style, ...], str]
+
+_TABLE_TOGGLES = (W + "strike", W + "dstrike", W + "vanish")
+#: 17.4.56: the attributes of w:tblLook, and the bits of its value that older files have instead.
+_TABLE_LOOKS = {
+    "firstRow": 0x20,
+    "lastRow": 0x40,
+    "firstColumn": 0x80,
+    "lastColumn": 0x100,
+    "noHBand": 0x200,
+    "noVBand": 0x400,
+}
+_USUAL_LOOK = "04A0"
+_WHOLE = "wholeTable"
 
 
-class Surround(NamedTuple):
-    """What the cells or the text box around a paragraph mean for its text."""
+class Container(NamedTuple):
+    """The formatting that a paragraph gets from the cells or the text box around it."""
 
     backdrop: int | None = CLEAR
     #: The styles of the tables around it, which may shade it.
@@ -73,11 +83,11 @@ class Surround(NamedTuple):
     toggles: frozenset[object] = frozenset()
 
 
-ON_THE_PAGE = Surround()
+ON_THE_PAGE = Container()
 
 
 class Style:
-    """With all that it inherits. These are the values of one that is based on none and sets nothing."""
+    """A paragraph or character style, with all that it inherits. The defaults are those of one that sets nothing."""
 
     purpose = Purpose.TEXT
     level = 0  # in the outline, counted from 1
@@ -92,7 +102,7 @@ class Style:
     affects_runs = False
     language = ""
     shading: int | None = CLEAR
-    surround = ON_THE_PAGE
+    container = ON_THE_PAGE
 
 
 _ROOT = Style()
@@ -108,41 +118,41 @@ def style_keys(element: Element) -> Iterator[Hashable]:
 
 
 def level_of(setting: Element) -> int:
-    """What a w:outlineLvl gives."""
+    """The outline level that a w:outlineLvl gives."""
     return outline_level(integer(setting.get(VAL), -1))
 
 
-def numbered(style: Style, numbering: Element) -> tuple[str, int | None]:
+def list_and_level(style: Style, numbering: Element) -> tuple[str, int | None]:
     """The list and level that a w:numPr gives. It inherits whichever it does not name."""
     level = integer(value(numbering, "ilvl"), -1)
     return value(numbering, "numId", style.list_id), level if level >= 0 else style.list_level
 
 
 class Styles:
+    """A document's style sheet. Styles are resolved on demand, and cached."""
+
     def __init__(self, find: Finder, is_page_white: Callable[[], bool]) -> None:
         self._find = find
         self._is_page_white = is_page_white
-        self._placed: dict[tuple[Style, int | None, Surround], Style] = {}
+        self._contained: dict[tuple[Style, int | None, Container], Style] = {}
         self._tables: dict[str, TableStyle] = {}
         self._styles: dict[str, Style] = {}
-        self._looks: dict[tuple[object, ...], Look] = {}
+        self._text_styles: dict[tuple[object, ...], TextStyle] = {}
 
     def get(self, key: str) -> Style:
         return self._styles.get(key) or self._resolve(key)
 
-    def placed(self, style: Style, shading: int | None, surround: Surround) -> Style:
+    def in_container(self, style: Style, shading: int | None, container: Container) -> Style:
         """The style of a paragraph that has its own shading, or stands in a cell or a text box."""
-        found = self._placed.get((style, shading, surround))
+        found = self._contained.get((style, shading, container))
         if found is None:
-            found = self._placed[style, shading, surround] = copy(style)
-            found.shading, found.surround = shading, surround
-            found.affects_runs = style.affects_runs or bool(surround.toggles)
+            found = self._contained[style, shading, container] = copy(style)
+            found.shading, found.container = shading, container
+            found.affects_runs = style.affects_runs or bool(container.toggles)
         return found
 
     def table(self, key: str) -> "TableStyle":
         if key not in self._tables:
-            from unabridged.readers.docx.table_styles import TableStyle
-
             found: dict[str, Element] = {}
             at = key
             while at and at not in found and len(found) < _LONGEST_CHAIN:
@@ -153,7 +163,7 @@ class Styles:
         return self._tables[key]
 
     def language(self, paragraph: Style, mark: Element | None, first_run: Element | None) -> str:
-        """A paragraph's, from the run properties of its mark, or else from those of its text."""
+        """A paragraph's language: from the run properties of its mark or first run, or else from its style."""
         for run in (mark, first_run):
             if found := value(run, "lang") or (self.get(key) if (key := value(run, "rStyle")) else _ROOT).language:
                 return found
@@ -161,21 +171,21 @@ class Styles:
             return paragraph.language
         return value(child(child(self._find(_DEFAULTS), "rPrDefault"), "rPr"), "lang")
 
-    def look(self, paragraph: Style, properties: Element | None) -> Look:
-        """The look of a run with these properties, in a paragraph of this style."""
+    def text_style(self, paragraph: Style, properties: Element | None) -> TextStyle:
+        """The text style of a run with these properties, in a paragraph of this style."""
         direct = () if properties is None else _run_settings(properties)
         if not direct and not paragraph.affects_runs:
             return (), ""
         key = (paragraph, *direct)
-        look = self._looks.get(key)
-        if look is None:
-            look = self._looks[key] = self._look(paragraph, dict(direct))
-        return look
+        text_style = self._text_styles.get(key)
+        if text_style is None:
+            text_style = self._text_styles[key] = self._text_style(paragraph, dict(direct))
+        return text_style
 
-    def vanishes(self, paragraph: Style, properties: Element | None) -> bool:
-        """Whether a run is formatted as hidden, and so takes no room. One that only blends in does."""
+    def is_hidden_text(self, paragraph: Style, properties: Element | None) -> bool:
+        """Whether a run is formatted as hidden (w:vanish), as opposed to having its background's colour."""
         direct = {} if properties is None else dict(_run_settings(properties))
-        return spans.HIDDEN in self._look(paragraph, direct | dict.fromkeys(_PAINTS))[0]
+        return spans.HIDDEN in self._text_style(paragraph, direct | dict.fromkeys(_PAINTS))[0]
 
     def _resolve(self, key: str) -> Style:
         chain: dict[str, Mapping[object, Element]] = {}
@@ -188,13 +198,13 @@ class Styles:
             style = self._styles[name] = _derived(style, name, settings)
         return style
 
-    def _look(self, paragraph: Style, direct: _RunSettings) -> Look:
+    def _text_style(self, paragraph: Style, direct: _RunSettings) -> TextStyle:
         character = self.get(str(direct[_RUN_STYLE])) if direct.get(_RUN_STYLE) else _ROOT
         settings = dict(paragraph.run)
         if paragraph.level or paragraph.purpose is not Purpose.TEXT:
             # A bold heading or an italic quotation stresses none of its words.
             settings = {tag: setting for tag, setting in settings.items() if tag not in _EMPHASIS}
-        for tag, setting in (*((tag, True) for tag in paragraph.surround.toggles), *character.run.items()):
+        for tag, setting in (*((tag, True) for tag in paragraph.container.toggles), *character.run.items()):
             # 17.7.3: between styles, a toggle property turns over what it finds.
             turns = tag in _TOGGLES and tag != _DOUBLE_STRIKE
             settings[tag] = setting != settings.get(tag, False) if turns else setting
@@ -216,16 +226,16 @@ class Styles:
         if settings.keys().isdisjoint(_PAINTS) or any(settings.get(tag) for tag in _EFFECTS):
             return False
         color, shading, highlight = (_paint(settings.get(tag, CLEAR)) for tag in _PAINTS)
-        surround = paragraph.surround
-        beneath = topmost(shading, paragraph.shading, surround.backdrop)
+        container = paragraph.container
+        beneath = topmost(shading, paragraph.shading, container.backdrop)
         if color == CLEAR:  # the automatic colour turns white on dark shading, but not on a highlight
-            return highlight == BLACK and beneath in (CLEAR, WHITE) and not self._may_be_shaded(surround)
+            return highlight == BLACK and beneath in (CLEAR, WHITE) and not self._may_be_shaded(container)
         if (backdrop := topmost(highlight, beneath)) != CLEAR:
             return blends(color, backdrop)
-        return blends(color, WHITE) and not self._may_be_shaded(surround) and self._is_page_white()
+        return blends(color, WHITE) and not self._may_be_shaded(container) and self._is_page_white()
 
-    def _may_be_shaded(self, surround: Surround) -> bool:
-        return any(self.table(key).has_shading for key in surround.tables)
+    def _may_be_shaded(self, container: Container) -> bool:
+        return any(self.table(key).has_shading for key in container.tables)
 
 
 def _paint(setting: _Setting) -> int | None:
@@ -233,7 +243,7 @@ def _paint(setting: _Setting) -> int | None:
 
 
 def _half_points(written: str) -> float:
-    """17.18.81: a number of them, or a length with its unit."""
+    """Parses a measure (17.18.81): a number of half points, or a length with its unit."""
     try:
         return float(written[:-2]) * _HALF_POINTS[written[-2:]] if written[-2:] in _HALF_POINTS else int(written or 0)
     except (ValueError, OverflowError):
@@ -262,14 +272,14 @@ def _run_settings(properties: Element) -> list[tuple[object, _Setting]]:
 
 
 def _derived(base: Style, key: str, settings: Mapping[object, Element]) -> Style:
-    """Some generators use a built-in style without defining it, so the key stands in for a missing name."""
+    """A style, from its base and its own settings. An undefined built-in style is known by its key."""
     name = plain_name(value_of(settings.get(_NAME), key))
     paragraph = by_tag(settings.get(_PARAGRAPH))
     style = copy(base)
     style.purpose = purpose_of(name, base.purpose)
     style.level = heading_level(name) or (level_of(paragraph[_OUTLINE]) if _OUTLINE in paragraph else base.level)
     if _NUMBERING in paragraph:
-        style.list_id, style.list_level = numbered(base, paragraph[_NUMBERING])
+        style.list_id, style.list_level = list_and_level(base, paragraph[_NUMBERING])
         style.list_style, style.list_depth = key, list_depth(name)
     if _SHADING in paragraph:
         style.shading = shading_of(paragraph[_SHADING])
@@ -279,3 +289,56 @@ def _derived(base: Style, key: str, settings: Mapping[object, Element]) -> Style
     marked = any(is_symbol_font(str(setting)) if tag == _FONTS else setting for tag, setting in style.run.items())
     style.affects_runs = marked or _COLOR in style.run or style.purpose is Purpose.CODE
     return style
+
+
+class TableStyle:
+    """Which cells a table style strikes, hides or shades (17.7.6). `chain` has its definitions, the base first."""
+
+    def __init__(self, chain: Sequence[Element]) -> None:
+        #: By the kind of region: whether each toggle is on.
+        self._regions: dict[str, dict[object, bool]] = {}
+        self._band_sizes = [1, 1]
+        for style in chain:
+            for region in (style, *style.iterchildren(W + "tblStylePr")):
+                run = child(region, "rPr")
+                settings = self._regions.setdefault(_WHOLE if region is style else region.get(W + "type", ""), {})
+                settings |= (
+                    {} if run is None else {found.tag: is_on(found) for found in run.iterchildren(*_TABLE_TOGGLES)}
+                )
+            for at, name in enumerate(("tblStyleRowBandSize", "tblStyleColBandSize")):
+                self._band_sizes[at] = max(integer(value(child(style, "tblPr"), name), self._band_sizes[at]), 1)
+        self.has_toggles = any(any(settings.values()) for settings in self._regions.values())
+        shadings = (shading_of(found) for style in chain for found in style.iter(W + "shd"))
+        self.has_shading = any(paint not in (CLEAR, WHITE) for paint in shadings)
+
+    def toggles(self, setting: Element | None, row: int, rows: int, column: int, columns: int) -> frozenset[object]:
+        """The tags of the toggle properties that are on in a cell. `setting` is its table's w:tblLook."""
+        flags = _table_look(setting)
+        top, bottom = "firstRow" in flags and row == 0, "lastRow" in flags and row == rows - 1
+        left, right = "firstColumn" in flags and column == 0, "lastColumn" in flags and column == columns - 1
+        down = (row - ("firstRow" in flags)) // self._band_sizes[0] % 2 + 1
+        across = (column - ("firstColumn" in flags)) // self._band_sizes[1] % 2 + 1
+        regions = {
+            _WHOLE: True,
+            f"band{across}Vert": not ("noVBand" in flags or left or right),
+            f"band{down}Horz": not ("noHBand" in flags or top or bottom),
+            "firstCol": left, "lastCol": right, "firstRow": top, "lastRow": bottom,
+            "nwCell": top and left, "neCell": top and right, "swCell": bottom and left, "seCell": bottom and right,
+        }  # fmt: skip
+        settings: dict[object, bool] = {}
+        for name, applies in regions.items():
+            settings |= self._regions.get(name, {}) if applies else {}
+        return frozenset(tag for tag, is_set in settings.items() if is_set)
+
+
+def _table_look(setting: Element | None) -> set[str]:
+    written = {} if setting is None else dict(setting.items())
+    try:
+        bits = int(written.get(VAL, _USUAL_LOOK), 16)
+    except ValueError:
+        bits = 0
+    return {
+        name
+        for name, bit in _TABLE_LOOKS.items()
+        if written.get(W + name, str(int(bool(bits & bit)))) in ("1", "true", "on")
+    }

@@ -1,4 +1,4 @@
-"""Content in another format that Word merges in on opening (ECMA-376 Part 1, 17.17.2.1)."""
+"""Reads a w:altChunk: content in another format that Word merges in on opening (ECMA-376 Part 1, 17.17.2.1)."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from unabridged.readers.registry import blocks_in_place
 
 
 def read_chunk(package: Package, part: str, relationship_id: str) -> list[Block]:
-    """A web page, RTF or text stands in place. A whole document is a child."""
+    """The blocks of one w:altChunk. A web page, RTF or text is read in place, and a whole document is attached."""
     try:
         target = relationship(package, part, relationship_id).target
         if found := chunk_source(package, target):
