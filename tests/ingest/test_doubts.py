@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from unabridged.ingest import backlog, retry
-from unabridged.store.verify.place import verify
+from unabridged.store.verify import verify
 
 TEXT = "A café au lait costs £3, and a crème brûlée £5.\n"
 

@@ -9,7 +9,8 @@ import yaml
 
 from unabridged.cli import main
 from unabridged.store import Scope, Store, schema
-from unabridged.store.export import front_matter, lines
+from unabridged.store.export import jsonl
+from unabridged.store.export.pages import VERSION as PAGE_VERSION
 
 HERE = Path(__file__).parent
 FILES = [
@@ -55,8 +56,8 @@ def test_todays_formats_have_a_sample():
     latest = max(HERE.glob("v*"), key=lambda folder: int(folder.name[1:]))
     user_version = int.from_bytes((latest / "store.sqlite").read_bytes()[60:64])  # SQLite's file format, 1.3
     assert user_version == len(schema.MIGRATIONS)
-    assert records(latest / "documents.ndjson")[0]["version"] == lines.VERSION
-    assert {fields["unabridged_page"] for fields, _ in pages(latest / "pages").values()} == {front_matter.VERSION}
+    assert records(latest / "documents.ndjson")[0]["version"] == jsonl.VERSION
+    assert {fields["unabridged_page"] for fields, _ in pages(latest / "pages").values()} == {PAGE_VERSION}
 
 
 def test_the_store_has_all_its_files_and_can_be_searched(sample):

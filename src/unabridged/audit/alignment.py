@@ -1,17 +1,31 @@
-"""Pairs the tokens of a source with those of a text.
+"""Pairs the tokens of a source with those of a text, in the lines where the two differ.
 
-As in a patience diff, runs of tokens that each side has once are the anchors, and each anchor grows in both
-directions. Unlike in a diff, the anchors may come in any order.
+As in a patience diff, runs of tokens that each side has once are the anchors, and each anchor grows in both directions.
+Unlike in a diff, the anchors may come in any order.
 """
 
+import csv
 import math
+import re
 from array import array
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
-from unabridged.audit.dialect import key_of
-from unabridged.audit.lines import LinesToCompare, SourceCell
-from unabridged.audit.tokens import Number
+from unabridged.audit.normalize import key_of, plain
+from unabridged.audit.passages import Passage
+from unabridged.audit.tokens import PLACEHOLDER, Number, Tokens, decimal_mark
+
+#: A shorter line, unless it has cells, may be one cell of a row, and is always compared in its place.
+_DISTINCT_LINE = 24
+_EMPHASIS = re.compile(r"[*`]|~~")
+_CSV_COMMA = re.compile(r"[^\d\s],\S|,[^\d\s]|\d,(?:\d\d?|\d{4,}+),")
+_CSV_SHARE = 0.8
+_CELL_BREAK = re.compile(r"[|\t]")
 
 #: The length of the anchors in each pass, and whether they must be unique.
 _PASSES = ((6, True), (3, True), (3, False), (2, True), (1, True))
@@ -24,8 +38,154 @@ _NOISE = 1e-12
 Fault = Literal["sign", "point"]
 
 
+@dataclass
+class SourceCell:
+    """A cell, or a passage outside a table, with the range of its tokens."""
+
+    passage: Passage
+    text: str
+    row: "SourceRow"
+    first: int = 0
+    last: int = 0
+
+    @cached_property
+    def stored(self) -> float | None:
+        """The number behind the one that a sheet or chart shows."""
+        value = self.passage.value() if self.passage.value else None
+        try:
+            return None if value is None or isinstance(value, bool) else float(value)
+        except (ValueError, OverflowError):
+            return None
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """The keys of the other ways to write it."""
+        return frozenset(map(key_of, self.passage.spellings(lambda _: True) if self.passage.spellings else ()))
+
+
+@dataclass(slots=True, eq=False)
+class SourceRow:
+    """A table's row, or a passage outside a table. One that the text has alike has no `cells`."""
+
+    part: str
+    passage: Passage
+    cells: list[SourceCell]
+
+
+class LinesToCompare:
+    """The lines in which a source and a text differ, as tokens.
+
+    A line that both have becomes one placeholder. `source` and `text` are the tokens of each side, and `rows` say where
+    the source's come from.
+    """
+
+    def __init__(self, passages: Sequence[tuple[str, Passage]], text: str) -> None:
+        self.rows = [SourceRow(part, row, []) for part, passage in passages for row in _rows(passage)]
+        source = [row.passage.text for row in self.rows]
+        mark = decimal_mark("\n".join(source))
+        if any(row.passage.cells or "|" in row.passage.text for row in self.rows):
+            text = _csv_as_pipes(text)
+        pieces = re.split(r"([\r\n])", _EMPHASIS.sub("", text))
+        lines = [_piped(line) for line in pieces[::2]]
+        keys = list(map(_key, lines))
+        source_keys = [_key(row.passage.text if row.passage.cells else _piped(row.passage.text)) for row in self.rows]
+        of_rows = {key for key, line in zip(source_keys, source, strict=True) if "|" in line}
+        alike = _placeholders(source_keys, keys, of_rows)
+        self.source = self._laid_out(map(alike.get, source_keys), mark)
+        lines = [alike.get(key, line) for key, line in zip(keys, lines, strict=True)]
+        self.text = Tokens("\n".join(["", *lines, ""]), decimal_mark(text, mark))
+        self._line_starts = list(accumulate((len(line) + 1 for line in lines), initial=1))
+        self._line_numbers = list(accumulate((end == "\n" for end in pieces[1::2]), initial=1))
+
+    def _laid_out(self, placeholders: Iterable[str | None], mark: str) -> Tokens:
+        pieces, size = ["\n"], 1
+        self._cells: list[SourceCell] = []
+        offsets: list[tuple[int, int]] = []
+        for row, placeholder in zip(self.rows, placeholders, strict=True):
+            row.cells = [] if placeholder else list(_cells(row))
+            for cell in row.cells:
+                offsets.append((size, size + len(cell.text)))
+                size += len(cell.text) + 1
+            self._cells += row.cells
+            pieces.append((placeholder or "\t".join(cell.text for cell in row.cells)) + "\n")
+            size += 0 if row.cells else len(pieces[-1])
+        tokens = Tokens("".join(pieces), mark)
+        for cell, (start, end) in zip(self._cells, offsets, strict=True):
+            cell.first, cell.last = tokens.at(start), tokens.at(end)
+        self._firsts = [cell.first for cell in self._cells]
+        return tokens
+
+    def cell(self, index: int) -> SourceCell | None:
+        """The cell that holds this token of the source. A placeholder has none."""
+        at = bisect_right(self._firsts, index) - 1
+        return self._cells[at] if at >= 0 and index < self._cells[at].last else None
+
+    def line_number(self, index: int) -> int:
+        """The line that holds this token of the text, counted from 1."""
+        return self._line_numbers[bisect_right(self._line_starts, self.text.starts[index]) - 1]
+
+
+def _rows(passage: Passage) -> Iterator[Passage]:
+    """The passage, or for a row that holds a table, the rows inside it."""
+    if passage.is_layout and passage.cells:
+        for inner in passage.cells():
+            yield from _rows(inner)
+    elif passage.text.strip(" |"):
+        yield passage
+
+
+def _cells(row: SourceRow) -> Iterator[SourceCell]:
+    passage = row.passage
+    if passage.cells:
+        for _, group in groupby(passage.cells(), lambda cell: cell.columns):
+            first, *rest = group
+            yield SourceCell(first, _cleaned(" ".join(cell.text for cell in (first, *rest))), row)
+    else:  # a line of a text file may be a row too
+        for column, field in enumerate(_piped(passage.text).split("|")):
+            yield SourceCell(passage._replace(columns=range(column, column + 1)), _cleaned(field), row)
+
+
+def _cleaned(text: str) -> str:
+    return " ".join(_EMPHASIS.sub("", plain(text).text).split())
+
+
+def _key(line: str) -> str:
+    """A line in the form in which it is compared. A space stands for a pipe, unless pipes show an empty cell."""
+    cells = list(map(str.strip, line.split("|")))
+    return " ".join(("|" if "" in cells else " ").join(cells).split())
+
+
+def _piped(line: str) -> str:
+    """A line with one pipe between its cells, and none around them."""
+    if line[:1] == line[-1:] == "\t":  # each tag of an HTML cell has become a tab
+        return line[1:-1].replace("\t\t", "|").replace("\t", "|")
+    bare = line.strip()
+    return bare[1:].removesuffix("|") if bare.startswith("|") else line.replace("\t", "|")
+
+
+def _placeholders(source: list[str], text: list[str], of_rows: set[str]) -> dict[str, str]:
+    """A word for each line that the text has as often as the source."""
+    in_text = Counter(text)
+    alike = (key for key, count in Counter(source).items() if in_text[key] == count)
+    distinct = (key for key in alike if len(key) >= _DISTINCT_LINE or key in of_rows)
+    return {key: f"{PLACEHOLDER}{number}" for number, key in enumerate(distinct)}
+
+
+def _csv_as_pipes(text: str) -> str:
+    """The text with pipes for its commas if it is CSV, where "120,150" is two numbers."""
+    lines = text.split("\n")
+    with_commas = [line for line in lines if "," in line and not _CELL_BREAK.search(line)]
+    is_most = with_commas and len(with_commas) >= _CSV_SHARE * sum(map(bool, lines))
+    if not (is_most and _CSV_COMMA.search(with_commas[0])):
+        return text
+    try:
+        return "\n".join("|" + "|".join(next(csv.reader([line]), [])) + "|" for line in lines)
+    except csv.Error:
+        return text
+
+
 class Match(NamedTuple):
-    """How many tokens of each side stand for one another. With a `fault`, they are these two numbers."""
+    """A pairing of source tokens with text tokens. With a `fault`, they are two `numbers` that differ."""
 
     source_length: int = 1
     text_length: int = 1
@@ -37,7 +197,10 @@ _EQUAL = Match()
 
 
 class Alignment:
-    """`partners` has the text's token for each of the source's, or -1. `owners` is the reverse."""
+    """The pairing of a source's tokens with a text's.
+
+    `partners` has the text's token for each of the source's, or -1. `owners` is the reverse.
+    """
 
     def __init__(self, lines: LinesToCompare) -> None:
         self.lines, self._source, self._text = lines, lines.source, lines.text
@@ -50,7 +213,7 @@ class Alignment:
             self._anchor(length, must_be_unique)
 
     def match(self, index: int, at: int) -> Match | None:
-        """Whether the text's tokens from `at` on stand for the source's from `index` on, rightly or wrongly."""
+        """How the text's tokens from `at` on stand for the source's from `index` on, rightly or wrongly, or None."""
         source, text = self._source, self._text
         if not (0 <= index < len(source) and 0 <= at < len(text)):
             return None
@@ -84,7 +247,10 @@ class Alignment:
         return found
 
     def _respelled(self, index: int, at: int, cell: SourceCell) -> Match | None:
-        """A date, a fraction or the like in another spelling. A spelling has no sign or point, so a number has none."""
+        """Match a date, a fraction or the like in another spelling.
+
+        A plain number is never matched so, since spellings are compared without sign or point.
+        """
         if index != cell.first or not cell.passage.spellings or self._is_one_number(cell):
             return None
         found, key = None, ""
@@ -138,9 +304,9 @@ class Alignment:
         found = self._free_match(index, at, direction)
         if not found:
             return False
-        is_telling = self._source.is_numeral[index] and len(self._text.symbols[at]) > 2
+        is_distinct = self._source.is_numeral[index] and len(self._text.symbols[at]) > 2
         after = index + direction * found.source_length, at + direction * found.text_length
-        return bool(is_telling or self.match(*after))
+        return bool(is_distinct or self.match(*after))
 
     def _free_match(self, index: int, at: int, direction: int) -> Match | None:
         if not (0 <= index < len(self.partners) and 0 <= at < len(self.owners)):
@@ -173,7 +339,10 @@ def _places(symbols: list[str], paired: "array[int]", length: int) -> dict[int, 
 
 
 def _relation(ours: Number, stored: float | None, theirs: Number) -> Literal["same"] | Fault | None:
-    """The text may give the number as it is shown or the quantity behind it, and may round either."""
+    """Whether two numbers are the same, differ only in sign or point, or are unrelated (None).
+
+    The text may give the number as it is shown or the quantity behind it, and may round either.
+    """
     found: Fault | None = None
     for size, sign, scale in _values(ours, stored, theirs):
         if _rounds_to(size / scale, theirs):

@@ -13,7 +13,7 @@ _TEXT_SUFFIXES = (".md", ".txt", ".json")
 def paired(
     sources: Path, texts: Path, on_credentials: Callable[[Path], None] | None
 ) -> tuple[list[tuple[Path, Path | None]], list[Path]]:
-    """Each document with its text, and the texts left over. For a.pdf, a.pdf.md outranks a.md.
+    """Pair each document with its text, and list the texts left over. For a.pdf, a.pdf.md outranks a.md.
 
     A source that holds credentials goes to `on_credentials` instead, unless that is None.
     """
@@ -40,7 +40,7 @@ def paired(
 
 
 def _files(folder: Path) -> list[Path]:
-    """Hidden files are no documents. Credentials among them are kept, so that they can be named or asked for."""
+    """The files under a folder, without hidden ones. Hidden credentials are kept, to be named or asked for."""
     found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     kept = (path for path in found if credentials.by_name(str(path)) or not any(name[0] == "." for name in path.parts))
     return sorted(folder / path for path in kept)

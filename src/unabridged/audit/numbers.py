@@ -1,4 +1,4 @@
-"""Numbers that a text has and its source lacks."""
+"""Finds invented numbers: those that a text has and its source lacks."""
 
 import re
 from bisect import bisect_left
@@ -26,7 +26,7 @@ _CONTEXT = 30
 _ROUNDING = 0.5
 
 
-class Values:
+class NumberIndex:
     """The numbers of a text, in every way that they can be read."""
 
     def __init__(self, text: str) -> None:
@@ -43,7 +43,10 @@ class Values:
 
 
 def invented(text: str, source: str, respellings: Iterable[str]) -> list[Invented]:
-    """`respellings` are other ways of writing the source's values, and are read only if there is need."""
+    """The numbers of `text` that `source` lacks.
+
+    `respellings` are other ways of writing the source's values, and are read only if there is need.
+    """
     written = set(NUMBER.findall(source))
     suspects = set(NUMBER.findall(text)) - written
     content = _NOT_CONTENT.sub(lambda found: "\0" * len(found[0]), text) if suspects else ""
@@ -60,7 +63,10 @@ def invented(text: str, source: str, respellings: Iterable[str]) -> list[Invente
 
 
 def _located(text: str, content: str, suspects: set[str], known: set[str]) -> Iterator[Invented]:
-    """`content` is the text with its labels and marks blanked out."""
+    """The count and the first place of each suspect number.
+
+    `content` is the text with its labels and marks blanked out.
+    """
     content = _SPACED.sub(lambda found: _blanked(found[0], known), content)
     halves: set[int] = set()  # of numbers that a space or markup has cut
     for found in _PARTED.finditer(content):
@@ -93,12 +99,12 @@ def _is_known(number: str, known: set[str]) -> bool:
 
 
 def _forms(number: str) -> list[str]:
-    """Commas may also part the cells of a line."""
+    """All values that a numeral may stand for, also where its commas separate cells."""
     return [*_readings(number), *_pieces(number), *(map(_canonical, number.split(",")) if "," in number else ())]
 
 
 def _readings(number: str) -> Iterator[str]:
-    """Its value with a decimal point, and with a decimal comma."""
+    """A numeral's value with a decimal point, and with a decimal comma."""
     number = number.replace("'", "").replace("’", "")
     yield _canonical(number.replace(",", "") if _GROUPED.fullmatch(number) else number)
     if not number.isdigit():

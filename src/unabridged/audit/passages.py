@@ -1,4 +1,4 @@
-"""A part's blocks as the passages that a text should hold."""
+"""Turns a part's blocks into the passages that a text should hold."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -40,6 +40,8 @@ _APART = (Mark.GENERATED, Mark.MATH)
 
 
 class Passage(NamedTuple):
+    """A piece of the source to look for in the text: a paragraph, a line, a row or a cell."""
+
     address: str
     role: str
     text: str
@@ -60,8 +62,11 @@ class Passage(NamedTuple):
     value: Callable[[], str | float | bool | None] | None = None
 
 
-class Walk:
-    """`extras` gathers what a text may hold but need not: labels, link targets, and all that policy sets aside."""
+class PassageCollector:
+    """Collects the passages of blocks.
+
+    `extras` gathers what a text may hold but need not: labels, link targets, and all that policy sets aside.
+    """
 
     def __init__(self) -> None:
         self.extras: list[str] = []

@@ -1,4 +1,4 @@
-"""What a check finds."""
+"""The records that `check` returns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,6 +60,8 @@ class Share:
 
 @dataclass(frozen=True)
 class Report:
+    """The result of a check: the share of the source that the text holds, and what it lacks, invents or changes."""
+
     ratio: float
     missing: Sequence[Missing]
     invented: Sequence[Invented]
@@ -75,7 +77,7 @@ class Report:
         return self.ratio >= minimum and not self.changed and not (in_doubt and minimum >= MINIMUM)
 
     def to_dict(self, name: str = "", minimum: float = MINIMUM) -> dict[str, Any]:
-        """In the form that `unabridged schema` describes."""
+        """The report as JSON data, in the form that `unabridged schema` describes."""
         from unabridged.render import json
 
         return json.to_dict(json.check_record(self, name, self.passes(minimum)))

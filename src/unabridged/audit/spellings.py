@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)?[T ]?(?:(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?)?")
+_DATETIME = re.compile(r"(\d{4}-\d\d-\d\d)?[T ]?(?:(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?)?")
 _DISPLAY = re.compile(r"(\D*?)(\d[\d,]*+(?:\.\d++)?|\.\d++)(\D*)")
 # ECMA-376 Part 1, 18.17.4. The 1900 system has a 29 February, so its first days count from a day later.
 _EPOCHS = (datetime(1899, 12, 30), datetime(1904, 1, 1), datetime(1899, 12, 31))
@@ -22,14 +22,14 @@ IsNear = Callable[[float], bool]
 
 
 def spellings(shown: str, value: str | float | bool | None, is_near: IsNear) -> Iterator[str]:
-    """The most exact come first."""
+    """The ways to write a cell's value, the most exact first."""
     if isinstance(value, bool):
         yield from (str(value), str(int(value)))
         return
     for text in dict.fromkeys([shown, value] if isinstance(value, str) else [shown]):
-        if (moment := _MOMENT.fullmatch(text)) and (moment[1] or moment[2]):
+        if (moment := _DATETIME.fullmatch(text)) and (moment[1] or moment[2]):
             with suppress(ValueError, OverflowError):
-                yield from _of_moment(moment, is_near)
+                yield from _of_datetime(moment, is_near)
     if value is not None:
         yield str(value).removesuffix(".0")
         with suppress(ValueError, OverflowError):
@@ -71,7 +71,7 @@ def _plain(number: float) -> Iterator[str]:
 
 
 def as_written(latex: str, is_near: IsNear) -> list[str]:
-    """A formula's one other spelling."""
+    """A formula's one other spelling, which is its LaTeX."""
     return [latex]
 
 
@@ -79,7 +79,7 @@ def _rounded(number: Decimal, decimals: tuple[int, ...]) -> Iterator[str]:
     return (f"{_ROUNDING.quantize(number, Decimal(1).scaleb(-places)):f}" for places in decimals)
 
 
-def _of_moment(found: re.Match[str], is_near: IsNear) -> Iterator[str]:
+def _of_datetime(found: re.Match[str], is_near: IsNear) -> Iterator[str]:
     day, hours, minutes, seconds = found.groups()
     time = timedelta(hours=int(hours or 0), minutes=int(minutes or 0), seconds=float(seconds or 0))
     moment = (datetime.fromisoformat(day) if day else _EPOCHS[0]) + time

@@ -1,4 +1,4 @@
-"""A text as a list of words and numbers, and what each number says."""
+"""Splits a text into words and numbers, and works out each number's value and sign."""
 
 import re
 from array import array
@@ -6,7 +6,7 @@ from bisect import bisect_left
 from functools import cached_property
 from typing import NamedTuple
 
-from unabridged.audit.dialect import UNSPACED
+from unabridged.audit.normalize import UNSPACED
 
 #: Before digits, it makes them one word. Such a word stands for a line that needs no comparing.
 PLACEHOLDER = "\x01"
@@ -44,7 +44,7 @@ _REACH = 12
 
 
 class Number(NamedTuple):
-    """One reading of a number."""
+    """One way to read a numeral: its value, precision and sign."""
 
     size: float  # as written, without sign or scale
     step: float  # of its last digit
@@ -55,9 +55,10 @@ class Number(NamedTuple):
 
 
 class Tokens:
-    """The text's cells end in a tab or a pipe, and it starts and ends with a line break.
+    """A text as a list of words and numbers.
 
-    `symbols` are what two texts are aligned by. That of a number is its significant digits.
+    The text's cells end in a tab or a pipe, and it starts and ends with a line break. Two texts are aligned by their
+    `symbols`, which for a number are its significant digits.
     """
 
     def __init__(self, text: str, decimal_mark: str) -> None:
@@ -103,7 +104,7 @@ class Tokens:
         return [found.start() for found in re.finditer("\n", self.text)]
 
     def signs_around(self, index: int) -> tuple[str, ...]:
-        """What may give this number a sign. Two numbers that have the same need no closer look."""
+        """The characters around a number that may give it a sign. Two numbers with the same need no closer look."""
         start = self.starts[index]
         before = _BEFORE.search(self.text, max(start - _REACH, 0), start)
         after = _AFTER.match(self.text, self.ends[index])
@@ -111,7 +112,7 @@ class Tokens:
         return lead, after["dash"] if after else ""
 
     def readings(self, index: int) -> list[Number]:
-        """None for a word, and two where a space may group digits or part two numbers."""
+        """The ways to read a token as a number: none for a word, and two where a space may group digits."""
         if not self.is_numeral[index]:
             return []
         if index not in self._readings:
@@ -140,7 +141,7 @@ class Tokens:
         return Number(size, step, sign, _SCALES.get(after["scale"], 1), numeral.count(" ") + 1, span)
 
     def _sign(self, before: re.Match[str] | None, numeral: str, after: re.Match[str]) -> int:
-        """A dash is also a hyphen, a bullet and a range's sign, and brackets also hold an aside or a label."""
+        """-1, 1, or 0 if unsure. A dash may be a hyphen, a bullet or a range, and brackets may hold an aside."""
         if before:
             lead = self.text[max(before.start() - _REACH, 0) : before.start()]
             is_alone = bool(after["last"] and _OPENS_CELL.search(lead))
@@ -167,7 +168,7 @@ class Tokens:
 
 
 def decimal_mark(text: str, default: str = ".") -> str:
-    """The mark that most of a text's numbers show. It settles whether "1.250" has decimals or thousands."""
+    """The decimal mark that most of a text's numbers use. It settles whether "1.250" has decimals or thousands."""
     commas = len(_SHOWS_COMMA.findall(text))
     if not commas and default == ".":
         return default

@@ -1,4 +1,4 @@
-"""A report in words."""
+"""Writes a check's report as lines for people."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,7 @@ _CHANGES = {"sign": "sign", "point": "decimal point", "swap": "swapped cells"}
 
 
 def findings(report: Report, minimum: float) -> Iterator[str]:
+    """The verdict, and then a line for each change, missing passage and invented number."""
     size = sum(part.characters for part in report.parts)
     verdict = "pass" if report.passes(minimum) else "fail"
     cause = "changes what it says" if report.changed else "a part of the source could not be read"
@@ -34,6 +35,7 @@ def findings(report: Report, minimum: float) -> Iterator[str]:
 
 
 def ledger(coverage: Coverage) -> Iterator[str]:
+    """The ledger as a table, with a row for each part."""
     yield phrases.coverage_line(coverage, View())
     width = max([len("part"), *(len(line.part) for line in coverage.parts)])
     yield f"\n{'part':{width}}  {'estimate':>11}  {'yield':>11}  unexplained"
@@ -44,6 +46,7 @@ def ledger(coverage: Coverage) -> Iterator[str]:
 
 
 def table_row(name: str, verdict: str, report: Report | None = None) -> str:
+    """One file's row under `TABLE_HEAD`."""
     held = phrases.percent(report.ratio) if report else "-"
     missing, invented, changed = map(len, (report.missing, report.invented, report.changed)) if report else "---"
     return f"{verdict:7}  {held:>6}  {missing:>7}  {invented:>8}  {changed:>7}  {escape.one_line(name)}"

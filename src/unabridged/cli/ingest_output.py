@@ -20,6 +20,7 @@ from unabridged.store import Status
 
 
 def run_and_report(run: Callable[..., Summary], given: dict[str, Any], arguments: Namespace) -> int:
+    """Call `ingest` or `retry` with a progress bar, print its summary, and return the exit status."""
     try:
         with _terminate_as_interrupt(), _progress_bar() as progress:
             summary = run(**given, progress=progress)

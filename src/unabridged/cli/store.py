@@ -1,10 +1,10 @@
-"""The `store` command, with `list` and `search`."""
+"""The `store` command, with `list`, `search`, `export` and `verify`. Its `backlog` and `retry` are in `ingest`."""
 
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from unabridged.cli import ingest, store_export
+from unabridged.cli import ingest
 from unabridged.cli.arguments import Commands, add_command, add_group
 from unabridged.cli.output import DONE, NEGATIVE, json_list, report, shown, write
 from unabridged.cli.store_scope import add_scope, open_store, report_empty_scope, report_outdated
@@ -13,9 +13,25 @@ if TYPE_CHECKING:
     from unabridged.store import Entry
     from unabridged.store.search import Hit, Results
 
+import os
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from unabridged.cli.output import json_line
+from unabridged.coverage.tally import counted
+from unabridged.errors import UsageError
+from unabridged.render import escape
+
+if TYPE_CHECKING:
+    from unabridged.store.export.selection import ExportedFile
+    from unabridged.store.records import Scope
+
 _STATUSES = ("complete", "provisional", "partial", "shallow", "failed", "excluded")
 _OUTDATED = "read by an older version"
 _COLUMNS = "{:<11}  {:<10}  {:>13}  {:>9}  {:<12}  {}\n"
+
+_WITH_TEXT = ("complete", "provisional", "partial", "shallow")
 
 
 def add_commands(commands: Commands) -> None:
@@ -24,7 +40,8 @@ def add_commands(commands: Commands) -> None:
     _add_list(subcommands)
     _add_search(subcommands)
     ingest.add_store_commands(subcommands)
-    store_export.add_commands(subcommands)
+    _add_export(subcommands)
+    _add_verify(subcommands)
 
 
 def _add_list(commands: Commands) -> None:
@@ -48,6 +65,39 @@ def _add_search(commands: Commands) -> None:
     add("--versions", action="store_true", help="also search earlier versions of changed files, and retired files")
     add("--json", action="store_true", help="one JSON object, with the whole text of each passage")
     add_scope(parser)
+
+
+def _add_export(commands: Commands) -> None:
+    parser = add_command(
+        commands,
+        "export",
+        _export,
+        "write the trusted set as chunks, NDJSON or landing pages",
+        "--store kb --format chunks -o chunks.jsonl",
+        "--store kb --format ndjson --all",
+        "--store kb --format pages -o pages",
+    )
+    add_scope(parser)
+    parser.add_argument("--format", choices=("chunks", "ndjson", "pages"), default="chunks", help="by default chunks")
+    parser.add_argument(
+        "-o", "--output", metavar="PATH", help="a file in place of standard output; for pages, a folder"
+    )
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--all", action="store_true", help="shallow files too")
+    which.add_argument("--status", choices=_WITH_TEXT, action="append", help="only these files; may be repeated")
+    parser.add_argument("--prune", action="store_true", help="remove earlier pages that this export does not write")
+
+
+def _add_verify(commands: Commands) -> None:
+    parser = add_command(
+        commands, "verify", _verify, "check a store, or a folder of landing pages", "--store kb", "kb --json"
+    )
+    place = parser.add_mutually_exclusive_group(required=True)
+    place.add_argument("folder", nargs="?", metavar="FOLDER", help="a folder of landing pages, one page, or a store")
+    place.add_argument("--store", metavar="DIR", help="the same, as a flag")
+    parser.add_argument("--tenant", metavar="NAME", help="of a store, check only this tenant's files")
+    parser.add_argument("--profile", metavar="NAME", help="of a store, check only this profile's files")
+    parser.add_argument("--json", action="store_true", help="the verdict as JSON")
 
 
 def _list(arguments: Namespace) -> int:
@@ -113,8 +163,88 @@ def _summary(results: "Results", with_shallow: bool) -> str:
 
 
 def _json(value: Any) -> str:
-    """Bytes of a path that are not UTF-8 are written as lone surrogates (PEP 383), and control codes are escaped."""
+    """A value as JSON.
+
+    Bytes of a path that are not UTF-8 become lone surrogates (PEP 383), and controls are escaped.
+    """
     import json
 
     text = json.dumps(value, ensure_ascii=False)
     return text if text.isprintable() else json.dumps(value)
+
+
+def _export(arguments: Namespace) -> int:
+    from unabridged.store.export.jsonl import chunk_lines, ndjson_lines
+    from unabridged.store.export.selection import Selection
+    from unabridged.store.records import TRUSTED, Status
+
+    _check_output(arguments)
+    statuses = frozenset(map(Status, arguments.status or (_WITH_TEXT if arguments.all else TRUSTED)))
+    blocked = 0
+    with open_store(arguments) as store, store.snapshot(), _as_private_as(store.folder):
+        report_outdated(store.count_outdated())
+        selection = Selection(store, statuses)
+        if arguments.format == "pages":
+            blocked = _export_pages(selection, store.scope, arguments)
+        else:
+            lines = chunk_lines if arguments.format == "chunks" else ndjson_lines
+            write((line for file in selection for line in lines(file)), arguments.output)
+    report(selection.summary() + (f"; {counted(blocked, 'pages')} could not be written" if blocked else ""))
+    return NEGATIVE if blocked else DONE
+
+
+@contextmanager
+def _as_private_as(store: Path) -> Iterator[None]:
+    """Set the umask so that new files are closed to the group, or to others, if the store's file is."""
+    from unabridged.store.database import FILE_NAME
+
+    mode = (store / FILE_NAME).stat().st_mode
+    before = os.umask(0o077)
+    os.umask(before | (0 if mode & 0o040 else 0o070) | (0 if mode & 0o004 else 0o007))
+    try:
+        yield
+    finally:
+        os.umask(before)
+
+
+def _check_output(arguments: Namespace) -> None:
+    from unabridged.store.database import FILE_NAME
+
+    if arguments.format == "pages":
+        if arguments.output in (None, "", "-"):
+            raise UsageError("landing pages go to a folder. Name one with -o.")
+    elif arguments.prune:
+        raise UsageError("--prune removes landing pages. Add --format pages, or leave it out.")
+    elif arguments.output:
+        own = os.path.realpath(os.path.join(arguments.store, FILE_NAME))
+        if os.path.realpath(arguments.output) in (own, f"{own}-wal", f"{own}-shm"):
+            raise UsageError(f"{arguments.output} is the store's own file. Name another for the output.")
+
+
+def _export_pages(files: "Iterable[ExportedFile]", scope: "Scope", arguments: Namespace) -> int:
+    """Write the pages, and return how many could not be written because another file has their name."""
+    from unabridged.store.export.pages import write_pages
+
+    folder = Path(arguments.output)
+    outcome = write_pages(files, folder, scope, arguments.prune)
+    advice = "It was edited or renamed, so remove it yourself" if arguments.prune else "--prune removes it"
+    for name in outcome.removed:
+        report(f"{folder / name}: removed, since this export does not have its source.")
+    for name in outcome.stale:
+        report(f"{folder / name}: stale, since this export did not write it. {advice}.")
+    for name in outcome.blocked:
+        report(f"{folder / name}: not written, since something else has that name. Move it away, and export again.")
+    return len(outcome.blocked)
+
+
+def _verify(arguments: Namespace) -> int:
+    from unabridged.store.verify import verify
+
+    verdict = verify(arguments.store or arguments.folder or "", arguments.tenant, arguments.profile)
+    if arguments.json:
+        write([json_line(verdict)])
+    else:
+        write(escape.one_line(f"{found.path}: {found.fault}") + "\n" for found in verdict.faults)
+    checked = counted(verdict.checked, "pages" if verdict.subject == "pages" else "files")
+    report(f"{checked} checked: {counted(len(verdict.faults), 'faults') if verdict.faults else 'no fault'}")
+    return DONE if verdict.passes else NEGATIVE

@@ -1,4 +1,4 @@
-"""The flags that name a store and a scope in it, for every command that has them."""
+"""The flags that name a store and a scope in it, and the warnings that `ingest` and `store` share."""
 
 from argparse import Namespace
 from typing import TYPE_CHECKING
@@ -31,7 +31,10 @@ def report_outdated(count: int) -> None:
 
 
 def report_empty_scope(arguments: Namespace) -> bool:
-    """Whether the scope has no files. Unsaid, a forgotten --tenant would pass for no match, or no backlog."""
+    """Warn if the scope has no files, and return whether it has none.
+
+    Otherwise a forgotten --tenant would look like no match, or no backlog.
+    """
     with open_store(arguments) as store:
         if empty := not any(store.entries(versions=True)):
             scope = f"tenant {store.scope.tenant} and profile {store.scope.profile}"

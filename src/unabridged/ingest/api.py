@@ -1,4 +1,4 @@
-"""The ways in. Each refuses what makes no sense before any work is done."""
+"""The public functions `ingest`, `backlog` and `retry`. Each checks its arguments before any work is done."""
 
 import dataclasses
 import math
@@ -141,6 +141,7 @@ def _listed(paths: Path | Iterable[Path]) -> list[Path]:
 
 
 def _known(store: Store, paths: Path | Iterable[Path]) -> list[str]:
+    """Resolve the paths, and refuse any that the store does not have."""
     resolved = {os.path.realpath(path): os.fspath(path) for path in _listed(paths)}
     for path, written in resolved.items():
         if not any(store.entries(under=path)):

@@ -29,7 +29,7 @@ _PACKED_SUFFIXES = frozenset({".gz", ".bz2", ".xz", ".tgz", ".tbz2", ".txz", ".s
 
 
 class NoRoomError(UnabridgedError):
-    """The disk for temporary files is full. That is no fault of any file, so it ends the run."""
+    """The disk for temporary files is full. This ends the run, since no one file is at fault."""
 
     def __init__(self, path: str, cause: str) -> None:
         super().__init__(
@@ -39,15 +39,16 @@ class NoRoomError(UnabridgedError):
 
 
 class UncapturedError(Exception):
-    """The file itself is at fault, and fails alone."""
+    """A file could not be copied. That file fails, and the run goes on."""
 
 
 def signature_of(status: os.stat_result) -> str:
+    """A file's size, times and inode as one string, by which a later run sees that it is unchanged."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
 def reading_name(path: str) -> str:
-    """All of a name that may bear on reading. A worker sees no more, so equal bytes can share a result."""
+    """The name that a worker is given: only as much as affects reading, so equal bytes can share a result."""
     name = os.fsencode(os.path.basename(path)).decode(errors="replace")
     suffix = os.path.splitext(name)[1].lower()
     return name if suffix in _PACKED_SUFFIXES else f"file{suffix}"
@@ -55,7 +56,10 @@ def reading_name(path: str) -> str:
 
 @contextmanager
 def captured(path: str, limits: Limits, cancelled: threading.Event) -> Iterator[tuple[Capture, str]]:
-    """The bytes, and the signature that vouches for them. That is empty if a later change might not alter it."""
+    """Copy a file, and yield the copy with the file's signature.
+
+    The signature is empty if the file is so new that a later change might not alter it.
+    """
     copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
     try:
         for _ in range(_TRIES):
@@ -73,7 +77,7 @@ def captured(path: str, limits: Limits, cancelled: threading.Event) -> Iterator[
 
 
 def _copy(path: str, copy: IO[bytes], limits: Limits, cancelled: threading.Event) -> tuple[str, str] | None:
-    """The digest and the signature, or None if the file changed meanwhile."""
+    """Copy a file once, and return its SHA-256 and signature, or None if it changed meanwhile."""
     started = time.time_ns()
     try:
         with open(path, "rb", buffering=0, opener=_without_blocking) as source:
@@ -103,7 +107,7 @@ def _copy(path: str, copy: IO[bytes], limits: Limits, cancelled: threading.Event
 
 
 def _is_racy(status: os.stat_result, started_ns: int) -> bool:
-    """Git's "racily clean": a write within the same tick as the last one leaves the times as they are."""
+    """Whether the file is what Git calls "racily clean": so new that another write might not change its times."""
     tick = _FINE_TICK_NS if status.st_ctime_ns % _SECOND_NS else _COARSE_TICK_NS
     written_tick = _FINE_TICK_NS if status.st_mtime_ns % _SECOND_NS else _COARSE_TICK_NS
     return (
@@ -137,7 +141,7 @@ def _digest_of(source: IO[bytes], limits: Limits, cancelled: threading.Event) ->
 
 
 def _without_blocking(path: str, flags: int) -> int:
-    """A FIFO may have taken the file's place since it was looked at, and opening one waits for a writer."""
+    """Open a file without waiting, in case a FIFO has taken its place since the walk saw it."""
     return os.open(path, flags | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOCTTY", 0))
 
 

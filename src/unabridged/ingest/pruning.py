@@ -1,4 +1,4 @@
-"""Retires the files that were deleted, and tells a deleted file from one whose disk is not mounted."""
+"""Finds the files that were deleted, and tells them from files whose disk is not mounted."""
 
 import os
 import stat
@@ -13,7 +13,10 @@ from unabridged.store import Entry, Status, Store
 
 
 def gone_under(store: Store, folder: str) -> Iterator[Entry]:
-    """Only what the file system says is gone, so neither a rule nor another run's new file is mistaken for it."""
+    """The stored files under a folder that no longer exist.
+
+    Only the file system is asked, so neither an excluded file nor another run's new file is taken for deleted.
+    """
     is_real = lru_cache(maxsize=64)(lambda parent: os.path.realpath(parent) == parent)
     for entry in store.entries(under=folder):
         if _is_gone(entry) or not is_real(os.path.dirname(entry.path)):
@@ -39,10 +42,10 @@ def check_mounted(store: Store, roots: Sequence[str], rules: Rules, store_file: 
 
 
 def _has_files(root: str, rules: Rules, store_file: str) -> bool:
-    for met in walk([root], rules, store_file):
-        if isinstance(met, File):
-            with suppress(OSError), open(met.path, "rb") as file:
-                if not rules.by_content(met.path, met.status.st_size, file):
+    for found in walk([root], rules, store_file):
+        if isinstance(found, File):
+            with suppress(OSError), open(found.path, "rb") as file:
+                if not rules.by_content(found.path, found.status.st_size, file):
                     return True
     return False
 

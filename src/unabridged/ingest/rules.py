@@ -1,4 +1,4 @@
-"""Which files are no documents, and by what rule. An excluded file is recorded, and never read."""
+"""The rules that exclude files from a run, such as lock files and caches. An excluded file is recorded, not read."""
 
 import fnmatch
 import os
@@ -53,9 +53,10 @@ _SAYS_GENERATED = re.compile(
 
 
 class Rules:
-    """`exclude` adds patterns. `include` takes patterns and the names of rules, and outranks all exclusion.
+    """The built-in rules for leaving files out, with the user's patterns.
 
-    Credentials are the exception: a pattern lets them in only if it is meant for them.
+    `exclude` adds patterns. `include` takes patterns and the names of rules, and outranks all exclusion. Credentials
+    are the exception: a pattern lets them in only if it is meant for them.
     """
 
     def __init__(self, exclude: Sequence[str] = (), include: Sequence[str] = ()) -> None:
@@ -71,6 +72,7 @@ class Rules:
         self._any = _Patterns(pattern for patterns in rules.values() for pattern in patterns)
 
     def by_name(self, path: str, *, folder: bool) -> str | None:
+        """The rule that excludes this path by its name, if any."""
         if not folder and credentials.by_name(path) and self.holds(CREDENTIALS, path):
             return CREDENTIALS
         if not self._any.match(path, folder) or self._included.match(path, folder):
@@ -78,6 +80,7 @@ class Rules:
         return next(name for name, patterns in self._rules.items() if patterns.match(path, folder))
 
     def by_content(self, path: str, size: int, file: IO[bytes]) -> str | None:
+        """The rule that excludes this file by its bytes, if any."""
         for rule in self.suspected(path, size):
             file.seek(0)
             if credentials.by_content(path, file) if rule == CREDENTIALS else _SHAPES[rule](file.read(_HEAD_BYTES)):
@@ -88,11 +91,12 @@ class Rules:
         return rule not in self._off
 
     def holds(self, rule: str, path: str) -> bool:
+        """Whether a rule is switched on, and no `include` pattern exempts this path from it."""
         included = self._included_credentials if rule == CREDENTIALS else self._included
         return self.is_on(rule) and not included.match(path, folder=False)
 
     def suspected(self, path: str, size: int) -> list[str]:
-        """The rules that only the file's content can settle."""
+        """The rules that may exclude this file, depending on its content."""
         suffix = os.path.splitext(path)[1][1:].lower()
         shape = PLACEHOLDER if not size and KINDS["code"].has_suffix(suffix) else _BY_SHAPE.get(suffix)
         return [rule for rule in (CREDENTIALS, shape) if rule and self.holds(rule, path)]

@@ -1,31 +1,40 @@
-"""One run: every file that the walk meets gets an outcome, at the least cost that is safe."""
+"""One run of `ingest`: walks the folders, reads each new or changed file, and records the outcome in the store."""
 
 import hashlib
+import io
 import os
 from collections.abc import Sequence
 from functools import partial
+from itertools import groupby, islice
 
 import msgspec
 
+from unabridged.detect import credentials
 from unabridged.ingest import outcomes, pruning
 from unabridged.ingest.capture import UncapturedError, captured, reading_name, signature_of
 from unabridged.ingest.flight import Ending, Turns
 from unabridged.ingest.jobs import Capture, Job
 from unabridged.ingest.rules import CREDENTIALS, Rules
-from unabridged.ingest.screening import holds_credentials
 from unabridged.ingest.session import Session
 from unabridged.ingest.walk import Excluded, File, Folder, Unreadable, lies_under, outermost, walk
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
+from unabridged.store import Store
 from unabridged.store.database import FILE_NAME
 from unabridged.store.records import BACKLOG, Entry, Fault, Reading, Sighting, State, Status
 from unabridged.store.staging import Staging
+from unabridged.store.tokenizer import plain
 from unabridged.version import __version__
 
 _KEY_DIGITS = 32
 
+#: More than the bytes of a file that are searched for a key.
+_FRAGMENTS = 2048
+
 
 class Run:
+    """The steps of one `ingest`, in their order: `screen`, `read_all` and `prune`."""
+
     def __init__(self, session: Session, roots: Sequence[str], rules: Rules, job: Job, readers: Roster) -> None:
         self._session = session
         self._store, self._writer, self._summary = session.store, session.writer, session.summary
@@ -44,21 +53,22 @@ class Run:
         self._mounts = frozenset(self._store.mounts())
 
     def count(self) -> None:
-        """A second walk, for a progress bar."""
+        """Count the files in a second walk, for a progress bar."""
         total = 0
-        for met in walk(self._roots, self._rules, self._store_file):
+        for found in walk(self._roots, self._rules, self._store_file):
             if self._session.cancelled.is_set():
                 return
-            total += not isinstance(met, Folder)
+            total += not isinstance(found, Folder)
         self._session.expected = total
 
     def read_all(self) -> None:
-        for met in walk(self._roots, self._rules, self._store_file):
+        """Give every file that the walk finds an outcome. Unchanged files and known bytes are not read again."""
+        for found in walk(self._roots, self._rules, self._store_file):
             self._session.flight.poll()
-            entry = self._store.entry(met.path)
-            match met:
+            entry = self._store.entry(found.path)
+            match found:
                 case File():
-                    self._meet_file(met, entry)
+                    self._visit_file(found, entry)
                 case Excluded(path, rule, folder, size):
                     self._exclude(Sighting(path, size), rule, entry)
                     if folder:
@@ -67,7 +77,7 @@ class Run:
                     self._unlisted.append(path)
                     self._fail(Sighting(path), f"{cause}. Check its permissions.", entry)
                 case Folder(path):
-                    self._meet_folder(path, entry)
+                    self._visit_folder(path, entry)
         self._session.flight.finish()
 
     def screen(self) -> None:
@@ -85,6 +95,7 @@ class Run:
         pruning.check_mounted(self._store, self._roots, self._rules, self._store_file)
 
     def prune(self, force: bool) -> None:
+        """Retire the stored files that were deleted."""
         self._writer.commit()
         if not force:
             self.check_mounted()  # a disk may have gone during the run
@@ -97,13 +108,13 @@ class Run:
         for folder in pruning.unmounted(self._store, self._roots):
             self._writer.note_mount(folder, is_mount=False)
 
-    def _meet_folder(self, path: str, entry: Entry | None) -> None:
+    def _visit_folder(self, path: str, entry: Entry | None) -> None:
         if entry and entry.key is None:  # it was excluded, or could not be listed
             self._writer.retire(entry)
         if path not in self._mounts and os.path.ismount(path):
             self._writer.note_mount(path, is_mount=True)
 
-    def _meet_file(self, file: File, entry: Entry | None) -> None:
+    def _visit_file(self, file: File, entry: Entry | None) -> None:
         key = hashlib.sha256(self._basis + reading_name(file.path).encode()).hexdigest()[:_KEY_DIGITS]
         if entry and entry.signature == self._signed(file, signature_of(file.status)):
             if entry.status is Status.EXCLUDED:
@@ -112,14 +123,14 @@ class Run:
                 self._summary.unchanged += 1
                 self._summary.statuses[entry.status] += 1
                 return None
-        return self._session.submit(partial(self._take, file, entry, key))
+        return self._session.submit(partial(self._capture_and_read, file, entry, key))
 
     def _signed(self, file: File, signature: str) -> str:
-        """With the rules that the bytes were held against, so that a change of rules looks at them again."""
+        """The signature with our version and the content rules added, so that a change of either checks it again."""
         return signature and ":".join([signature, __version__, *self._rules.suspected(file.path, file.status.st_size)])
 
-    def _take(self, file: File, entry: Entry | None, key: str) -> Ending:
-        """In a thread of the flight."""
+    def _capture_and_read(self, file: File, entry: Entry | None, key: str) -> Ending:
+        """Copy and read a file in a background thread, and return the step that the writing thread runs next."""
         try:
             with captured(file.path, self._limits, self._session.cancelled) as (capture, signature):
                 sighting = Sighting(file.path, capture.size, self._signed(file, signature), capture.sha256)
@@ -141,7 +152,7 @@ class Run:
         return partial(self._commit, file, key, reading, staged, known, entry)
 
     def _deserves_another_try(self, entry: Entry) -> bool:
-        """The password, the deadline and the memory cap are no part of a recipe, but may be what a file lacked."""
+        """Whether this run has the password, time or memory that an earlier reading lacked."""
         if entry.status not in BACKLOG or not (reading := self._store.reading(entry)):
             return False
         if self._job.password and outcomes.wants_password(reading):
@@ -152,6 +163,7 @@ class Run:
         return fault is Fault.MEMORY and self._job.memory_bytes > reading.memory_bytes
 
     def _link(self, file: Sighting, key: str, status: Status, entry: Entry | None) -> None:
+        """Record a file whose bytes already have a reading."""
         self._erase_if_it_had_members(entry)
         self._writer.put(file, key)
         self._turns.give_back((file.sha256, key))
@@ -164,6 +176,7 @@ class Run:
     def _commit(
         self, file: Sighting, key: str, reading: Reading, staged: Staging, known: Entry | None, entry: Entry | None
     ) -> None:
+        """Record a new reading, unless the store has a better one of the same bytes."""
         status = reading.status
         if left_out := outcomes.count_credentials(reading):
             self._summary.attached_credentials += left_out
@@ -191,7 +204,7 @@ class Run:
         self._summary.read += 1
 
     def _would_lock_out(self, reading: Reading, entry: Entry) -> bool:
-        """No password is stored, so a run without the right one must not replace what was read with it."""
+        """Whether a reading that lacked the password would replace one that had it. No password is stored."""
         if not outcomes.wants_password(reading) or not (earlier := self._store.reading(entry)):
             return False
         return not outcomes.wants_password(earlier) and outcomes.is_better(earlier, reading)
@@ -216,7 +229,7 @@ class Run:
         self._summary.erased += 1
 
     def _exclude_inside(self, folder: str, rule: str) -> None:
-        """What an earlier run read there leaves the trusted set, unless this run names it."""
+        """Exclude the stored files inside a folder that is now excluded, except those that this run names."""
         named = [root for root in self._roots if root != folder and lies_under(root, folder)]
         for entry in self._store.entries(set(Status) - {Status.EXCLUDED}, under=folder):
             if entry.path != folder and not any(lies_under(entry.path, root) for root in named):
@@ -239,3 +252,22 @@ def _entry_for(file: Sighting, key: str, status: Status) -> Entry:
     return Entry(
         file.path, 0, State.CURRENT, file.size, file.signature, file.sha256, status, "", key, "", None, None, 0
     )
+
+
+def holds_credentials(store: Store, entry: Entry) -> bool:
+    """Whether a stored version of a file holds credentials, itself or in an attachment or member.
+
+    The source may be gone, so the stored text is searched.
+    """
+    if not (reading := store.reading(entry)):
+        return False
+    parts = reading.coverage.parts if reading.coverage else []
+    names = [entry.path, *(line.part for line in parts if line.extracted.attachments)]
+    if any(credentials.by_name(name) or name.lower().endswith(".key") for name in names):
+        return True
+    for _, fragments in groupby(store.fragments(entry), lambda fragment: fragment.part):
+        markdown = "".join(fragment.own_text for fragment in islice(fragments, _FRAGMENTS))
+        # Plain text and JSON are stored as they are written, and other kinds with Markdown's escapes.
+        if any(credentials.by_content("", io.BytesIO(text.encode())) for text in (markdown, plain(markdown)[0])):
+            return True
+    return False

@@ -8,6 +8,8 @@ from unabridged.store.records import BACKLOG, TRUSTED, Status
 
 @dataclass(slots=True)
 class Summary:
+    """The counts that `ingest` and `retry` return."""
+
     #: How many of the files that were met have each status now. An excluded folder counts as one.
     statuses: dict[Status, int] = field(default_factory=lambda: dict.fromkeys(Status, 0))
     #: How many files each rule excluded.

@@ -1,4 +1,4 @@
-"""Meets every entry under the given paths once, and opens none of the files."""
+"""Walks the folders to ingest. It yields each file and folder once, and opens none of the files."""
 
 import os
 import stat
@@ -16,11 +16,15 @@ _BATCH = 4096
 
 
 class File(NamedTuple):
+    """A regular file that no rule excludes by its name."""
+
     path: str
     status: os.stat_result
 
 
 class Excluded(NamedTuple):
+    """A file or folder that a rule leaves out."""
+
     path: str
     rule: str
     folder: bool = False
@@ -28,21 +32,23 @@ class Excluded(NamedTuple):
 
 
 class Unreadable(NamedTuple):
+    """A file or folder that the system would not show."""
+
     path: str
     cause: str
 
 
 class Folder(NamedTuple):
-    """One that was listed to its end."""
+    """A folder that was listed to its end."""
 
     path: str
 
 
-Met = File | Excluded | Unreadable | Folder
+WalkEntry = File | Excluded | Unreadable | Folder
 
 
 def roots_of(paths: Iterable[str | os.PathLike[str]], prune: bool = False) -> list[str]:
-    """A file's identity is its absolute path with all links resolved. A path that is missing is refused."""
+    """The paths made absolute with all links resolved, which is how the store names files. A missing one is refused."""
     roots = []
     for path in (os.fspath(path) for path in paths):
         try:
@@ -62,7 +68,7 @@ def lies_under(path: str, folder: str) -> bool:
 
 
 def outermost(paths: Sequence[str]) -> list[str]:
-    """Of resolved paths, those that lie in no other."""
+    """Those of the resolved paths that lie inside no other."""
     named = frozenset(paths)
     return [path for path in paths if named.isdisjoint(map(str, PurePath(path).parents))]
 
@@ -71,31 +77,34 @@ def cause_of(error: Exception) -> str:
     return (getattr(error, "strerror", None) or str(error)).lower()
 
 
-def walk(roots: Sequence[str], rules: Rules, store_file: str) -> Iterator[Met]:
-    """The folder of `store_file` is left out; where it is itself a root, only the store's own files are."""
+def walk(roots: Sequence[str], rules: Rules, store_file: str) -> Iterator[WalkEntry]:
+    """Yield all that lies under the roots, except the store itself.
+
+    The folder of `store_file` is left out. Where it is itself a root, only the store's own files are.
+    """
     named = frozenset(roots)
     store_folder = os.path.dirname(store_file)
     own = {store_file + suffix for suffix in ("", "-wal", "-shm", "-journal")}
     folders: list[str] = []
 
-    def meet(path: str) -> Iterator[Met]:
+    def visit(path: str) -> Iterator[WalkEntry]:
         if path in own:
             return
         if path == store_folder and path not in named:
             yield Excluded(path, STORE, folder=True)
-        elif isinstance(met := _classified(path, rules), Folder):
+        elif isinstance(found := _classified(path, rules), Folder):
             folders.append(path)
-        elif met:
-            yield met
+        elif found:
+            yield found
 
     for root in roots:
-        yield from meet(root)
+        yield from visit(root)
         while folders:
             folder = folders.pop()
             try:
                 for path in _listed(folder):
                     if path not in named:
-                        yield from meet(path)
+                        yield from visit(path)
             except OSError as error:
                 yield Unreadable(folder, f"the folder can't be listed: {cause_of(error)}")
             else:
@@ -108,8 +117,8 @@ def _listed(folder: str) -> Iterator[str]:
             yield from batch
 
 
-def _classified(path: str, rules: Rules) -> Met | None:
-    """None for what has gone since its folder was listed."""
+def _classified(path: str, rules: Rules) -> WalkEntry | None:
+    """The walk entry for a path, or None if it has gone since its folder was listed."""
     try:
         status = os.lstat(path)
         if stat.S_ISLNK(status.st_mode):

@@ -1,5 +1,6 @@
-"""The SQLite file: making it, knowing it, and upgrading it."""
+"""The store's SQLite file: creating, opening and upgrading it, and reporting its errors."""
 
+import errno
 import os
 import sqlite3
 import time
@@ -11,46 +12,91 @@ from typing import Any
 
 import msgspec
 
+from unabridged.errors import UnabridgedError
 from unabridged.store import schema
-from unabridged.store.failures import StoreError, code_of
 
 FILE_NAME = "store.sqlite"
 STAGING_PREFIX = ".staging-"
 
-#: SQLite's own wait for a lock is deaf to Ctrl+C, so a writer waits in short turns.
-_TURN_SECONDS = 0.2
-_PATIENCE_SECONDS = 600.0
-_READ_PATIENCE_SECONDS = 30.0
+#: SQLite's own wait for a lock ignores Ctrl+C, so a writer waits briefly and tries again.
+_BUSY_SECONDS = 0.2
+_WRITE_TIMEOUT_SECONDS = 600.0
+_READ_TIMEOUT_SECONDS = 30.0
 _STALE_STAGING_SECONDS = 60.0
 #: The log grows to the size of the largest transaction, and is cut back to this afterwards.
 _LOG_BYTES = 16 << 20
 
 _CANNOT_WRITE = frozenset({sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN})
 
+_FULL = (
+    "can't be written to: the disk is full or failing ({}). Free some space and run again; what was committed is safe."
+)
+_DAMAGED = "is damaged ({}). Restore it from a backup, or ingest into a new folder."
+_DENIED = "can't be opened or changed ({}). Check the permissions of the folder and its files."
+_EXPLANATIONS = {
+    sqlite3.SQLITE_FULL: _FULL,
+    sqlite3.SQLITE_IOERR: _FULL,
+    sqlite3.SQLITE_NOTADB: "is damaged, or is no store ({}). Restore it from a backup, or name another folder.",
+    sqlite3.SQLITE_BUSY: "is held by another program ({}). Let that finish, and run again.",
+    sqlite3.SQLITE_READONLY: _DENIED,
+    sqlite3.SQLITE_CANTOPEN: _DENIED,
+    sqlite3.SQLITE_PERM: _DENIED,
+    sqlite3.SQLITE_TOOBIG: "can't hold so large a value ({}). Leave the file out.",
+}
+_NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO})
+
+
+class StoreError(UnabridgedError):
+    """The store is missing, damaged, too new or out of room."""
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """Turn the errors of SQLite and the disk into a `StoreError` that says what to do."""
+    try:
+        yield
+    except sqlite3.ProgrammingError:
+        raise
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        raise StoreError(f"the store {folder} {_EXPLANATIONS.get(code_of(error), _DAMAGED).format(error)}") from error
+    except UnicodeDecodeError as error:  # SQLite's message quotes a damaged schema, which `sqlite3` can't decode
+        raise StoreError(f"the store {folder} {_DAMAGED.format('it holds text that is not UTF-8')}") from error
+    except OSError as error:
+        explanation = _FULL if error.errno in _NO_ROOM else _DENIED
+        raise StoreError(f"the store {folder} {explanation.format(error.strerror or error)}") from error
+
+
+def code_of(error: Exception) -> int:
+    """SQLite's primary result code, which is the low byte of an extended one."""
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
 
 def checked(rows: sqlite3.Cursor, shape: Any) -> list[Any]:
-    """SQLite lets any column hold any value ("Datatypes In SQLite", 1), so damage may show only as a wrong one."""
-    found: list[Any] = msgspec.convert([rows.fetchall()], _holder(shape), builtin_types=(bytes,)).rows
+    """Fetch all rows, and check that each has the type `shape`.
+
+    SQLite lets any column hold any value ("Datatypes In SQLite", 1), so damage may show only as a wrong type.
+    """
+    found: list[Any] = msgspec.convert([rows.fetchall()], _rows_struct(shape), builtin_types=(bytes,)).rows
     return found
 
 
 @cache
-def _holder(shape: Any) -> Any:
-    """msgspec keeps its analysis of a struct's types, and repeats that of any other type at each call."""
+def _rows_struct(shape: Any) -> Any:
+    """A struct that holds a list of rows, since msgspec caches its analysis only of a struct's types."""
     return msgspec.defstruct("Rows", [("rows", list[shape])], array_like=True)
 
 
 def for_writing(folder: Path, create: bool = False) -> sqlite3.Connection:
-    """A connection to the store at today's version."""
+    """Open the store to write to it, after upgrading it to the current version."""
     if create:
         _make_folder(folder)
     with ExitStack() as exits:
-        connection = _connect(folder, "mode=rwc" if create else "mode=rw", _READ_PATIENCE_SECONDS)
+        connection = _connect(folder, "mode=rwc" if create else "mode=rw", _READ_TIMEOUT_SECONDS)
         exits.callback(connection.close)
         version = _version(connection, folder)  # before anything is changed
-        connection.execute(f"PRAGMA busy_timeout = {_TURN_SECONDS * 1000:.0f}")
+        connection.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000:.0f}")
         for setting in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
-            _patiently(connection, f"PRAGMA {setting}")
+            _execute_retrying(connection, f"PRAGMA {setting}")
         connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         if version < len(schema.MIGRATIONS):
             _migrate(connection, folder)
@@ -61,6 +107,7 @@ def for_writing(folder: Path, create: bool = False) -> sqlite3.Connection:
 
 
 def for_reading(folder: Path) -> sqlite3.Connection:
+    """Open the store read-only. An older one is upgraded first, in a temporary copy if it can't be written to."""
     if not (folder / FILE_NAME).is_file():
         raise _no_store(folder)
     try:
@@ -76,7 +123,7 @@ def for_reading(folder: Path) -> sqlite3.Connection:
 
 def _reader(folder: Path, parameters: str) -> sqlite3.Connection:
     with ExitStack() as exits:
-        connection = _connect(folder, parameters, _READ_PATIENCE_SECONDS)
+        connection = _connect(folder, parameters, _READ_TIMEOUT_SECONDS)
         exits.callback(connection.close)
         connection.execute("PRAGMA query_only = ON")
         if not (version := _version(connection, folder)):
@@ -93,7 +140,7 @@ def _reader(folder: Path, parameters: str) -> sqlite3.Connection:
 
 
 def _upgraded_copy(original: sqlite3.Connection, folder: Path) -> sqlite3.Connection:
-    """For an older store that can't be written to. A database without a name is a private, temporary file."""
+    """Copy an older store to a private, temporary database, and upgrade that."""
     with ExitStack() as exits:
         copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)
         exits.callback(copy.close)
@@ -105,20 +152,20 @@ def _upgraded_copy(original: sqlite3.Connection, folder: Path) -> sqlite3.Connec
 
 
 def compact(connection: sqlite3.Connection, scope: int) -> None:
-    """Deleted text stays in the index's segments, in free space and in the log, until each is written anew."""
+    """Rewrite the index, the file and the log, each of which would otherwise keep traces of deleted text."""
     index = schema.index_of(scope)
     for statement in (
         f"INSERT INTO {index} ({index}) VALUES ('optimize')",
         "VACUUM",
         "PRAGMA wal_checkpoint(TRUNCATE)",
     ):
-        _patiently(connection, statement)
+        _execute_retrying(connection, statement)
 
 
 @contextmanager
 def transaction(connection: sqlite3.Connection) -> Iterator[None]:
     try:
-        _patiently(connection, "BEGIN IMMEDIATE")
+        _execute_retrying(connection, "BEGIN IMMEDIATE")
         yield
         connection.execute("COMMIT")
     finally:
@@ -130,8 +177,9 @@ def _connect(folder: Path, parameters: str, timeout: float) -> sqlite3.Connectio
     return sqlite3.connect(address, timeout=timeout, isolation_level=None, check_same_thread=False, uri=True)
 
 
-def _patiently(connection: sqlite3.Connection, statement: str) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+def _execute_retrying(connection: sqlite3.Connection, statement: str) -> None:
+    """Run a statement, and try again while another program holds the lock."""
+    deadline = time.monotonic() + _WRITE_TIMEOUT_SECONDS
     while True:
         try:
             connection.execute(statement).fetchall()
@@ -139,11 +187,14 @@ def _patiently(connection: sqlite3.Connection, statement: str) -> None:
         except sqlite3.OperationalError as error:
             if code_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
-            time.sleep(_TURN_SECONDS / 10)  # a change of journal mode fails without waiting
+            time.sleep(_BUSY_SECONDS / 10)  # a change of journal mode fails without waiting
 
 
 def _version(connection: sqlite3.Connection, folder: Path) -> int:
-    """0 for an empty database, which is what a run leaves when it is killed while making the store."""
+    """The store's format version.
+
+    It is 0 for an empty database, which is what a run leaves when it is killed while making the store.
+    """
     application, version, tables = connection.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_application_id, pragma_user_version"
@@ -170,7 +221,7 @@ def _no_store(folder: Path) -> StoreError:
 
 
 def _make_folder(folder: Path) -> None:
-    """With an empty file for the store. What is new is private to its owner."""
+    """Make the store's folder and an empty file in it, both private to their owner."""
     if folder.exists() and not folder.is_dir():
         raise StoreError(f"{folder} is a file, and a store is a folder. Name a new or empty folder.")
     missing = [each for each in (folder.absolute(), *folder.absolute().parents) if not each.exists()]
@@ -186,7 +237,7 @@ def _make_folder(folder: Path) -> None:
 
 
 def _sync(folder: Path) -> None:
-    """A new name survives a power cut only once its folder is synced. Windows and some mounts have no such call."""
+    """Flush a folder to disk, so that a new name in it survives a power cut. Windows and some mounts can't."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -196,8 +247,20 @@ def _sync(folder: Path) -> None:
 
 
 def _clear_staging(folder: Path) -> None:
-    """Without O_TMPFILE, a staging file has a name for an instant. One that still has it belongs to a dead run."""
+    """Delete the staging files of dead runs.
+
+    Without O_TMPFILE, a staging file has a name for an instant. One that still has it belongs to a dead run.
+    """
     for path in folder.glob(f"{STAGING_PREFIX}*"):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > _STALE_STAGING_SECONDS:
                 path.unlink()
+
+
+def encode_path(path: str) -> bytes:
+    """A path as it is stored. The bytes of a name that is not UTF-8 are kept as they were."""
+    return path.encode(errors="surrogateescape")
+
+
+def decode_path(path: bytes) -> str:
+    return path.decode(errors="surrogateescape")

@@ -1,10 +1,10 @@
-"""The tables of a store, as the steps that lead to them. A released step is never edited: a change is a new one."""
+"""The store's tables, and the migrations that create them. A released migration is never edited."""
 
 import sqlite3
 from collections.abc import Callable
 from zlib import crc32
 
-from unabridged.store.words import indexed
+from unabridged.store.tokenizer import indexed
 
 #: In the header of the file, it tells a store from any other SQLite database.
 APPLICATION_ID = int.from_bytes(b"UNAB")
@@ -111,7 +111,7 @@ MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [_create_tables, _to_ve
 
 
 def index_of(scope: int) -> str:
-    """Each scope has its own full-text index, so that one's words have no part in another's ranking."""
+    """The name of a scope's full-text index. Each has its own, so that one's words don't affect another's ranking."""
     return f"words_{scope:d}"
 
 

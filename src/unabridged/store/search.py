@@ -11,10 +11,9 @@ from unabridged.errors import UsageError
 from unabridged.render.schema import Doubt
 from unabridged.search.escapes import unescaped
 from unabridged.search.folding import fold, unfold
-from unabridged.store import schema, words
-from unabridged.store.database import checked
+from unabridged.store import schema, tokenizer
+from unabridged.store.database import checked, decode_path
 from unabridged.store.records import Fragment, State, Status
-from unabridged.store.writing import unpack
 
 _EXCERPT_CHARACTERS = 200
 _LEAD_CHARACTERS = 60
@@ -25,7 +24,7 @@ _HitRow = tuple[float, bytes, int, int, State, Status, str, int]
 
 
 class Hit(Struct, frozen=True):
-    """A fragment that matches, at one of its paths. A higher score is better."""
+    """A fragment that matches a query, with the path of one file that holds it. A higher score is better."""
 
     path: str
     address: str
@@ -45,6 +44,8 @@ class Hit(Struct, frozen=True):
 
 
 class Results(Struct, frozen=True):
+    """The best hits of a search, and how many there are in all."""
+
     matches: list[Hit]
     #: How many there are without the limit.
     total: int
@@ -60,13 +61,14 @@ def search(
     statuses: Collection[Status],
     versions: bool,
 ) -> Results:
+    """Run `Store.search` in the scope with this id, which is None if the scope has no files yet."""
     if limit < 0:
         raise UsageError("the limit is below 0. Give a whole number, 0 or more.")
     if not query.strip() or len(query) > _MAX_QUERY_CHARACTERS:
         raise UsageError(f"the query is empty or over {_MAX_QUERY_CHARACTERS:,} characters. Give a few words.")
-    if scope is None or not (terms := words.terms(query)):
+    if scope is None or not (terms := tokenizer.terms(query)):
         return Results([], 0, 0)
-    index, expression = schema.index_of(scope), words.expression(terms)
+    index, expression = schema.index_of(scope), tokenizer.expression(terms)
     # CROSS JOIN keeps the order of the tables, so the index is asked once.
     matching = (
         f"FROM {index} CROSS JOIN fragments g ON g.id = {index}.rowid CROSS JOIN readings r ON r.id = g.reading"
@@ -86,7 +88,7 @@ def search(
         found = connection.execute("SELECT record, text FROM fragments WHERE id = ?", (number,))
         [(record, text)] = checked(found, tuple[str, str])
         fragment = msgspec.json.decode(record, type=Fragment)
-        place = unpack(path), fragment.anchor, fragment.end_anchor, excerpt(text, terms)
+        place = decode_path(path), fragment.anchor, fragment.end_anchor, excerpt(text, terms)
         file = sha256, version, state
         order = fragment.sequence, fragment.headings
         hits.append(Hit(*place, status, -rank, *file, *order, text, fragment.doubts, bool(outdated)))
@@ -97,7 +99,7 @@ def excerpt(markdown: str, terms: list[str]) -> str:
     """One line of plain text, around the place where most of the terms lie together."""
     patterns = [_pattern(term) for term in terms]
     markdown = max(markdown, unescaped(markdown), key=lambda text: sum(bool(p.search(fold(text))) for p in patterns))
-    text, asides = words.plain(_LINE_MARKUP.sub("", markdown), to_show=True)
+    text, asides = tokenizer.plain(_LINE_MARKUP.sub("", markdown), to_show=True)
     if any(pattern.search(fold(asides)) and not pattern.search(fold(text)) for pattern in patterns):
         text += f" ({asides})"
     text = " ".join(text.split())
@@ -115,13 +117,14 @@ def excerpt(markdown: str, terms: list[str]) -> str:
 
 
 def _best_place(folded: str, patterns: list[re.Pattern[str]]) -> int:
+    """The offset at which an excerpt would show the most terms."""
     reach = _EXCERPT_CHARACTERS - _LEAD_CHARACTERS
     places = sorted(match.start() for pattern in patterns for match in pattern.finditer(folded))
     return max(places, key=lambda at: sum(bool(each.search(folded, at, at + reach)) for each in patterns), default=0)
 
 
 def _pattern(term: str) -> re.Pattern[str]:
-    pieces = re.findall(r"[^\W_]+", words.tokens(term))
+    pieces = re.findall(r"[^\W_]+", tokenizer.tokens(term))
     start = "(?<![a-z0-9])" * "".join(pieces)[:1].isascii()
     end = "(?![a-z0-9])" * "".join(pieces)[-1:].isascii()
     return re.compile(start + r"[\W_]*".join(pieces) + end)

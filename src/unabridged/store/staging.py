@@ -1,4 +1,4 @@
-"""A document's fragments, between their arrival and their commit."""
+"""Holds a document's fragments from their arrival until their commit."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -8,10 +8,9 @@ from typing import Self
 
 import msgspec
 
-from unabridged.store.database import STAGING_PREFIX
-from unabridged.store.failures import explained
+from unabridged.store.database import STAGING_PREFIX, explained
 from unabridged.store.records import Fragment
-from unabridged.store.words import indexed
+from unabridged.store.tokenizer import indexed
 
 _MEMORY_BYTES = 256 << 10
 _LENGTH_BYTES = 8
@@ -22,7 +21,10 @@ _PAGE = msgspec.msgpack.Decoder(list[Row])
 
 
 class Staging:
-    """Call it with each page of fragments. Past a small size they go to a file without a name, which dies with us."""
+    """A buffer for one document's fragments, which is called with each batch of them.
+
+    Past a small size it spills to a file without a name, which the system frees when the process ends.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -1,4 +1,4 @@
-"""One scope of a store, and all that can be asked of it."""
+"""The `Store` class, which answers queries about the files of one tenant and profile."""
 
 import os
 import sqlite3
@@ -12,10 +12,9 @@ import msgspec
 
 from unabridged.errors import UsageError
 from unabridged.store import database, schema
-from unabridged.store.failures import explained
+from unabridged.store.database import decode_path, encode_path, explained
 from unabridged.store.records import TRUSTED, Entry, Fragment, ReaderId, Reading, Scope, State, Status
 from unabridged.store.writer import Writer
-from unabridged.store.writing import pack, unpack
 
 if TYPE_CHECKING:
     from unabridged.store.search import Results
@@ -41,7 +40,7 @@ _EntryRow = tuple[
 
 
 class Store:
-    """A store as one tenant and profile see it. Any thread may ask it questions."""
+    """The files of one tenant and profile in a store. Any thread may query it."""
 
     def __init__(self, folder: Path, scope: Scope, connection: sqlite3.Connection) -> None:
         self.folder = folder
@@ -54,6 +53,7 @@ class Store:
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], scope: Scope = _DEFAULT_SCOPE, create: bool = False) -> Self:
+        """Open the store in `folder`. With `create`, a missing store is made."""
         for name in (scope.tenant, scope.profile):
             if not name or not name.isprintable():
                 raise UsageError(f"{name!r} can't name a tenant or a profile. Use one or more printable characters.")
@@ -67,7 +67,10 @@ class Store:
 
     @property
     def writer(self) -> Writer:
-        """Its changes show once they are committed, at the latest when the store is closed."""
+        """The writer for this scope.
+
+        Its changes show once they are committed, at the latest when the store is closed.
+        """
         with self._lock:
             if self._writer is None:
                 with explained(self.folder), ExitStack() as exits:
@@ -78,13 +81,16 @@ class Store:
 
     def entry(self, path: str) -> Entry | None:
         """The current version of a file."""
-        rows = self._rows(_EntryRow, f"{_ENTRIES} AND f.path = ? {_CURRENT}", pack(path))
+        rows = self._rows(_EntryRow, f"{_ENTRIES} AND f.path = ? {_CURRENT}", encode_path(path))
         return _entry(*rows[0]) if rows else None
 
     def entries(
         self, statuses: Collection[Status] | None = None, *, versions: bool = False, under: str | None = None
     ) -> Iterator[Entry]:
-        """In the order of their paths, a few at a time. With `versions`, also the superseded and the retired."""
+        """The files with these statuses, in path order.
+
+        `versions` adds superseded and retired versions, and `under` keeps to one file or folder.
+        """
         unwanted = [] if statuses is None else [status for status in Status if status not in statuses]
         wanted = f"AND {_STATUS} NOT IN ({', '.join('?' * len(unwanted))})"
         query = (
@@ -115,7 +121,7 @@ class Store:
 
     def mounts(self) -> list[str]:
         """The folders that were mount points when a run met them."""
-        return [unpack(path) for (path,) in self._rows(tuple[bytes], "SELECT path FROM mounts WHERE scope = ?")]
+        return [decode_path(path) for (path,) in self._rows(tuple[bytes], "SELECT path FROM mounts WHERE scope = ?")]
 
     def status_of(self, sha256: str, key: str) -> Status | None:
         """The status of a reading that is stored or waiting for its commit; None if the bytes are yet to be read."""
@@ -125,11 +131,13 @@ class Store:
         return rows[0][0] if rows else None
 
     def reading(self, entry: Entry) -> Reading | None:
+        """The result of reading the file, with its recipe and ledger. None if it was never read."""
         rows = self._rows(tuple[str], f"SELECT record FROM readings r WHERE {_NAMED}", entry.sha256, entry.key)
         with explained(self.folder):
             return _READING.decode(rows[0][0]) if rows else None
 
     def fragments(self, entry: Entry) -> Iterator[Fragment]:
+        """The file's text as its fragments, in order."""
         query = (
             f"SELECT g.record, g.text FROM readings r, fragments g WHERE {_NAMED} AND g.id >= r.first_fragment + ?"
             f" AND g.id < r.first_fragment + r.fragments ORDER BY g.id LIMIT {_PAGE_ROWS}"
@@ -156,7 +164,7 @@ class Store:
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """Within it, every answer is of one moment, whatever a run commits meanwhile."""
+        """A context in which all queries see the store at one moment, whatever a run commits meanwhile."""
         with self._lock:
             if not self._snapshots:
                 self._connection.execute("BEGIN")
@@ -187,7 +195,7 @@ class Store:
         return self._number
 
     def _rows(self, shape: Any, query: str, *values: object) -> list[Any]:
-        """The first parameter of every query is the scope. One that has no rows yet is NULL, which equals nothing."""
+        """Run a query whose first parameter is the scope's id. A scope with no rows yet is NULL, and matches none."""
         with self._lock, explained(self.folder):
             return database.checked(self._connection.execute(query, (self._scope_number(), *values)), shape)
 
@@ -196,12 +204,14 @@ def _spans(under: str | None) -> list[tuple[bytes, bytes]]:
     """The ranges of stored paths that are `under` itself, or lie inside it."""
     if under is None:
         return [(b"", b"\xff" * 4096)]
-    stem = pack(under.rstrip(os.sep))
+    stem = encode_path(under.rstrip(os.sep))
     return [(stem, stem + b"\0"), (stem + os.sep.encode(), stem + bytes([ord(os.sep) + 1]))]
 
 
-def _entry(path: bytes, version: int, state: State, size: int, signature: str, sha256: str | None, *gist: Any) -> Entry:
-    status, reason, key, kind, name, release, ratio, fragments, outdated = gist
+def _entry(
+    path: bytes, version: int, state: State, size: int, signature: str, sha256: str | None, *summary: Any
+) -> Entry:
+    status, reason, key, kind, name, release, ratio, fragments, outdated = summary
     reader = ReaderId(name, release) if name else None
-    file = unpack(path), version, state, size, signature, sha256
+    file = decode_path(path), version, state, size, signature, sha256
     return Entry(*file, status, reason, key, kind or "", reader, ratio, fragments or 0, bool(outdated))

@@ -1,26 +1,36 @@
-"""Group commit. Changes wait in memory, so the store is locked only while a batch is written."""
+"""Writes to a store. Changes wait in memory and are committed in batches, so the store is locked only briefly."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from zlib import crc32
+
+import msgspec
 
 from unabridged.errors import UsageError
+from unabridged.render.phrases import first_few
 from unabridged.store import database, schema
-from unabridged.store.failures import explained
-from unabridged.store.records import Entry, Reading, Scope, Sighting, Status
+from unabridged.store.database import StoreError, encode_path, explained
+from unabridged.store.records import Entry, Reading, Scope, Sighting, State, Status
 from unabridged.store.staging import Staging
-from unabridged.store.writing import Tables
+from unabridged.store.tokenizer import indexed
 
 # A batch is committed when it reaches any of these. They bound memory, open files, and the work that a kill undoes.
 _BATCH_SECONDS = 0.5
 _BATCH_CHANGES = 1000
 _BATCH_BYTES = 4 << 20
 
+_RANK = {status: rank for rank, status in enumerate(Status)}
+
 
 class Writer:
-    """Changes one scope, from one thread. Others may call `stage` and `waiting`."""
+    """Queues changes to one scope, and commits them in batches.
+
+    One thread makes the changes. Others may call `stage` and `waiting`.
+    """
 
     def __init__(self, folder: Path, scope: Scope, connection: sqlite3.Connection) -> None:
         self._folder = folder
@@ -30,7 +40,7 @@ class Writer:
             with database.transaction(connection):
                 number = schema.find_scope(connection, *names) or schema.add_scope(connection, *names)
         self._scope = number
-        self._tables = Tables(connection, number)
+        self._tables = _Tables(connection, number)
         self._has_erased = False
         self._changes: list[Callable[[], None]] = []
         self._staged: list[Staging] = []
@@ -74,6 +84,7 @@ class Writer:
         self.commit_if_due()
 
     def retire(self, entry: Entry) -> None:
+        """Record that the file was deleted. Its text stays, as an earlier version."""
         self._add(lambda: self._tables.retire(entry.path, entry.version))
         self.commit_if_due()
 
@@ -84,22 +95,24 @@ class Writer:
         self.commit_if_due()
 
     def note_screened(self) -> None:
+        """Record that all outdated readings have been searched for credentials."""
         self._add(self._tables.note_screened)
 
     def note_mount(self, folder: str, is_mount: bool) -> None:
         self._add(lambda: self._tables.note_mount(folder, is_mount))
 
     def waiting(self, sha256: str, key: str) -> Status | None:
+        """The status of a reading that is queued and not yet committed, if there is one."""
         return self._statuses.get((sha256, key))
 
     def commit_if_due(self) -> None:
-        """Every change calls this. So should a caller that is idle, a few times a second."""
+        """Commit if the batch is full or old enough. An idle caller should call this a few times a second."""
         full = len(self._changes) >= _BATCH_CHANGES or self._bytes >= _BATCH_BYTES
         if full or time.monotonic() - self._since >= _BATCH_SECONDS:
             self.commit()
 
     def commit(self) -> None:
-        """All that is waiting reaches the disk, or none of it does. Either way it waits no longer."""
+        """Write all queued changes in one transaction. The queue is emptied even if that fails."""
         if not self._changes:
             return
         try:
@@ -141,3 +154,152 @@ def _name_of(entry: Entry) -> tuple[str, str]:
     if entry.sha256 is None or entry.key is None:
         raise UsageError(f"{entry.path} has no reading. Ingest it first.")
     return entry.sha256, entry.key
+
+
+def _storable(text: str) -> str:
+    """The text without lone surrogates, which a message has when it quotes a name that is not UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
+def _serialise(reading: Reading) -> str:
+    return _storable(json.dumps(msgspec.to_builtins(reading), ensure_ascii=False, separators=(",", ":")))
+
+
+def _in_doubt(reading: Reading) -> str:
+    return first_few(list(dict.fromkeys(doubt.cause for doubt in reading.doubts)), "; ")
+
+
+class _Tables:
+    """The SQL that changes one scope's rows. Each method runs inside a transaction that the caller holds."""
+
+    def __init__(self, connection: sqlite3.Connection, scope: int) -> None:
+        self._connection = connection
+        self._run = connection.execute
+        self._scope = scope
+        self._index = schema.index_of(scope)
+
+    def put_reading(self, sha256: str, key: str, reading: Reading, staged: Staging | None, wins_ties: bool) -> None:
+        """Store a reading and its fragments. If another run has stored these bytes, the better status stays."""
+        query = "SELECT id, status, first_fragment, fragments FROM readings WHERE scope = ? AND sha256 = ? AND key = ?"
+        if old := self._run(query, (self._scope, sha256, key)).fetchone():
+            number, status, first, count = old
+            if _RANK[reading.status] - wins_ties >= _RANK[status]:
+                return
+            self._drop_fragments(first, count)
+            self._run("DELETE FROM outdated WHERE reading = ?", (number,))
+        else:
+            (number,) = self._run("SELECT coalesce(max(id), 0) + 1 FROM readings").fetchone()
+        first, count, crc = self._add_fragments(number, staged) if staged else (0, 0, 0)
+        record = _serialise(reading)
+        values = {
+            "status": reading.status,
+            "cause": _storable(reading.failure.cause if reading.failure else _in_doubt(reading)),
+            "kind": reading.kind,
+            "reader": reading.reader and reading.reader.name,
+            "reader_version": reading.reader and reading.reader.version,
+            "ratio": reading.coverage and reading.coverage.ratio,
+            "first_fragment": first,
+            "fragments": count,
+            "checksum": crc32(record.encode(), crc),
+            "record": record,
+        }
+        columns, slots = ", ".join(values), ", ".join("?" * len(values))
+        if old:
+            self._run(f"UPDATE readings SET ({columns}) = ({slots}) WHERE id = ?", (*values.values(), number))
+        else:
+            statement = f"INSERT INTO readings (id, scope, sha256, key, {columns}) VALUES (?, ?, ?, ?, {slots})"
+            self._run(statement, (number, self._scope, sha256, key, *values.values()))
+
+    def _add_fragments(self, reading: int, staged: Staging) -> tuple[int, int, int]:
+        (first,) = self._run(
+            "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'fragments'"
+        ).fetchone()
+        count = crc = 0
+        for page in staged.pages():
+            numbered = list(enumerate(page, first + count))
+            self._connection.executemany(
+                "INSERT INTO fragments VALUES (?, ?, ?, ?, ?)",
+                [(number, reading, crc32(words.encode()), record, text) for number, (record, text, words) in numbered],
+            )
+            self._connection.executemany(
+                f"INSERT INTO {self._index} (rowid, words) VALUES (?, ?)",
+                [(number, words) for number, (_, _, words) in numbered],
+            )
+            count += len(page)
+            for record, text, _ in page:
+                crc = crc32(text.encode(), crc32(record.encode(), crc))
+        return first, count, crc
+
+    def _drop_fragments(self, first: int, count: int) -> None:
+        # FTS5, 6.3: a contentless index forgets a row only when given the very words that it was given before.
+        # Another version of Unicode may fold them otherwise. Such a row stays, and leads to no fragment.
+        forget = f"INSERT INTO {self._index} ({self._index}, rowid, words) VALUES ('delete', ?, ?)"
+        span = first, first + count
+        for number, crc, text in self._run(
+            "SELECT id, words_checksum, text FROM fragments WHERE id >= ? AND id < ?", span
+        ):
+            if crc32((words := indexed(text)).encode()) == crc:
+                self._run(forget, (number, words))
+        self._run("DELETE FROM fragments WHERE id >= ? AND id < ?", span)
+
+    def link(self, file: Sighting, key: str) -> None:
+        """Record a file whose reading is already stored under `key`."""
+        self._put_file(file, self._reading(file.sha256, key), None, None)
+
+    def set_aside(self, file: Sighting, status: Status, reason: str) -> None:
+        """Record a file that has no reading, because it is excluded or could not be captured."""
+        self._put_file(file, None, status, _storable(reason))
+
+    def _put_file(self, file: Sighting, reading: int | None, status: Status | None, reason: str | None) -> None:
+        """Write a file's row, as a new version if its bytes changed. A version that was never read is overwritten."""
+        where = self._scope, encode_path(file.path)
+        query = "SELECT version, sha256, reading FROM files WHERE scope = ? AND path = ? ORDER BY version DESC LIMIT 1"
+        version, sha256, was_read = self._run(query, where).fetchone() or (1, None, None)
+        if was_read and (sha256 != file.sha256 or reading is None):
+            supersede = "UPDATE files SET state = ? WHERE scope = ? AND path = ? AND version = ?"
+            self._run(supersede, (State.SUPERSEDED, *where, version))
+            version += 1
+        values = State.CURRENT, file.size, file.signature, file.sha256, reading, status, reason, *where, version
+        columns = "(state, size, signature, sha256, reading, status, reason, scope, path, version)"
+        # An update or an upsert would open a statement journal, at which FTS5 writes out a segment for each document.
+        self._run("DELETE FROM files WHERE scope = ? AND path = ? AND version = ?", (*where, version))
+        self._run(f"INSERT INTO files {columns} VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+
+    def retire(self, path: str, version: int) -> None:
+        statement = "UPDATE files SET state = ? WHERE scope = ? AND path = ? AND version = ? AND state = ?"
+        self._run(statement, (State.RETIRED, self._scope, encode_path(path), version, State.CURRENT))
+
+    def erase(self, entry: Entry, reason: str) -> None:
+        """Mark one version as excluded, and delete the readings of its bytes unless another file uses them."""
+        self._run(
+            "UPDATE files SET (signature, sha256, reading, status, reason) = ('', NULL, NULL, ?, ?)"
+            " WHERE scope = ? AND path = ? AND version = ? AND sha256 = ?",
+            (Status.EXCLUDED, reason, self._scope, encode_path(entry.path), entry.version, entry.sha256),
+        )
+        unused = (
+            "SELECT id, first_fragment, fragments FROM readings r WHERE scope = ? AND sha256 = ?"
+            " AND NOT EXISTS (SELECT 1 FROM files WHERE reading = r.id)"
+        )
+        for number, first, count in self._run(unused, (self._scope, entry.sha256)).fetchall():
+            self._drop_fragments(first, count)
+            for table, column in (("tries", "reading"), ("outdated", "reading"), ("readings", "id")):
+                self._run(f"DELETE FROM {table} WHERE {column} = ?", (number,))
+
+    def note_screened(self) -> None:
+        readings = "SELECT id FROM readings WHERE scope = ?"
+        self._run(f"UPDATE outdated SET screened = 1 WHERE reading IN ({readings})", (self._scope,))
+
+    def note_mount(self, folder: str, is_mount: bool) -> None:
+        statement = (
+            "REPLACE INTO mounts VALUES (?, ?)" if is_mount else "DELETE FROM mounts WHERE (scope, path) = (?, ?)"
+        )
+        self._run(statement, (self._scope, encode_path(folder)))
+
+    def note_try(self, sha256: str, key: str, name: str, outcome: str) -> None:
+        self._run("REPLACE INTO tries VALUES (?, ?, ?)", (self._reading(sha256, key), name, _storable(outcome)))
+
+    def _reading(self, sha256: str | None, key: str) -> int:
+        query = "SELECT id FROM readings WHERE scope = ? AND sha256 = ? AND key = ?"
+        if not (row := self._run(query, (self._scope, sha256, key)).fetchone()):
+            raise StoreError(f"the store has no reading of the bytes {sha256}. Ingest the file again.")
+        return int(row[0])

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from unabridged.store.export.selection import Exported
+from unabridged.store.export.selection import ExportedFile
 
 PAGES = "--format", "pages", "-o", "pages"
 
@@ -60,7 +60,7 @@ def test_names_stay_apart_short_and_inside_the_folder(put, export):
 
 
 def test_a_full_disk_leaves_the_earlier_page(page, put, export, monkeypatch):
-    earlier, walks, fragments = page.read_bytes(), [], Exported.fragments
+    earlier, walks, fragments = page.read_bytes(), [], ExportedFile.fragments
 
     def failing(file):
         walks.append(file)
@@ -69,7 +69,7 @@ def test_a_full_disk_leaves_the_earlier_page(page, put, export, monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     put("/docs/a.txt", "New.")
-    monkeypatch.setattr(Exported, "fragments", failing)
+    monkeypatch.setattr(ExportedFile, "fragments", failing)
     result = export(*PAGES)
     assert result.status == 2
     assert "No space left on device" in result.err
@@ -115,10 +115,10 @@ def test_another_file_with_a_pages_name_is_kept(page, export, linked):
     assert "1 page could not be written" in result.err
 
 
-def test_the_draft_of_a_killed_export_is_cleared(page, export):
-    draft = page.with_name(f".{page.name}.1.tmp")
-    draft.write_text("---")
-    os.utime(draft, (0, 0))
+def test_the_temporary_file_of_a_killed_export_is_cleared(page, export):
+    temporary = page.with_name(f".{page.name}.1.tmp")
+    temporary.write_text("---")
+    os.utime(temporary, (0, 0))
     export(*PAGES)
     assert os.listdir("pages") == [page.name]
 

@@ -1,4 +1,7 @@
-"""Counts what a source holds, by a simpler way than its reader's. A format's module has `survey(source) -> Census`."""
+"""The census counts what a source holds, more simply than its reader does, so that the ledger can see losses.
+
+Each format has a module with `survey(source) -> Census`.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
@@ -10,6 +13,8 @@ from unabridged.source import Source
 
 
 class Census(NamedTuple):
+    """The counters for one source, which run only when their figures are wanted."""
+
     #: A counter for each piece of the source, run when its figure is wanted. A part claims keys in its `sources`;
     #: a key that no part claims is content that no reader knows.
     counters: Mapping[str, Callable[[], Tally]]
@@ -22,10 +27,11 @@ class Census(NamedTuple):
 
 
 def survey(source: Source, kind: Kind) -> Census:
+    """The census of a source, from the module that its kind names."""
     census: Census = import_module(f"unabridged.coverage.census.{kind.census}").survey(source)
     return census
 
 
 def count_in_place(source: Source, kind: str) -> Tally:
-    """The whole count of a document that is part of another's flow."""
+    """The total count of a document that is shown inside another, such as a mail's RTF body."""
     return total(count() for count in survey(source, KINDS[kind]).counters.values())

@@ -47,7 +47,10 @@ def _count(binary: WordBinary, story: str) -> Tally:
 
 
 def _without_codes(text: str) -> str:
-    """A field is a start, its code, perhaps a separator and its result, and an end. One with no end is text."""
+    """The text without its fields' codes.
+
+    A field is a start, its code, perhaps a separator and its result, and an end. One with no end is text.
+    """
     if "\x13" not in text:
         return text
     first, *rest = _FIELD_MARK.split(text)
@@ -66,7 +69,7 @@ def _without_codes(text: str) -> str:
 
 
 def _without_dingbats(binary: WordBinary, place: range) -> Iterator[str]:
-    """Leaves out letters that stand for pictures. Their runs are told by a search for the font's number."""
+    """The text without the letters that stand for pictures, whose runs are found by their font's number."""
     set_font = b"\x5d" if binary.old else b"\x4f\x4a"
     fonts = [at for at, font in enumerate(binary.fonts) if font.name.lower().startswith(_DINGBATS)]
     signs = [set_font + at.to_bytes(2, "little") for at in fonts]

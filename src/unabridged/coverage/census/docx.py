@@ -83,20 +83,20 @@ def _tables(data: bytes) -> int:
     return len(re.findall(_TABLE_END, data)) if b"tbl>" in data else 0
 
 
-def _plainly(data: bytes) -> _Found | None:
-    """None if some of the markup calls for `_TOKEN`."""
+def _scan_simple(data: bytes) -> _Found | None:
+    """The texts and tables of simple markup, found by one pattern. None if some of it needs `_TOKEN`."""
     texts = _TEXT.findall(data)
     return (texts, _tables(data)) if all(texts) and b"dings" not in data else None
 
 
-def _by_repeats(data: bytes) -> _Found | None:
-    """The same as `_plainly` for a long stretch, or None. What stands between two texts is scanned only once."""
+def _scan_repetitive(data: bytes) -> _Found | None:
+    """A faster `_scan_simple` for long markup, or None. It scans each distinct run of tags between two texts once."""
     pieces = data.split(b"</w:t>")
     if len(pieces) < _MANY_TEXTS:
         return None
     leads, _, texts = zip(*map(bytes.rpartition, pieces[1:-1], repeat(b">")), strict=True)
     repeats = collections.Counter(leads)
-    first, middle, last = _plainly(pieces[0]), _plainly(b">\0".join([*repeats, b""])), _plainly(pieces[-1])
+    first, middle, last = _scan_simple(pieces[0]), _scan_simple(b">\0".join([*repeats, b""])), _scan_simple(pieces[-1])
     if not (first and middle and last) or middle[0] != [b"\0"] * len(repeats):
         return None
     tables = sum(count * _tables(lead) for lead, count in repeats.items())
@@ -104,7 +104,10 @@ def _by_repeats(data: bytes) -> _Found | None:
 
 
 class _Scan:
-    """Leaves out second copies of alternate content, phonetic hints, and letters that stand for pictures."""
+    """A scan of one story's text.
+
+    Leaves out second copies of alternate content, phonetic hints, and letters that stand for pictures.
+    """
 
     def __init__(self) -> None:
         self.tables = 0
@@ -116,7 +119,7 @@ class _Scan:
         return map(self._text, _between_tags(package.chunks(part)))
 
     def _text(self, data: bytes) -> str:
-        found = None if self._open or self._dingbats else _by_repeats(data) or _plainly(data)
+        found = None if self._open or self._dingbats else _scan_repetitive(data) or _scan_simple(data)
         texts, tables = found or (list(self._texts(data)), 0)
         self.tables += tables
         text = b"".join(texts).decode(errors="ignore")

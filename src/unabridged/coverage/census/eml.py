@@ -59,7 +59,7 @@ def count_entity(entity: Entity) -> Tally:
 
 
 def files_of(message: Entity) -> list[Entity]:
-    """Pictures are left out, since only the text tells whether one is shown or attached."""
+    """The parts that are attachments. Pictures are left out, since only the text tells whether one is attached."""
     return [
         leaf
         for leaf in message.leaves()
@@ -77,7 +77,10 @@ def count_plain(source: Source) -> Tally:
 
 
 def rich_or_plain(rich: Tally, plain: Source) -> Tally:
-    """The addresses that plain text spells out do not make it the fuller version."""
+    """Count a body that has a rich and a plain version.
+
+    The addresses that plain text spells out do not make it the fuller version.
+    """
     text = _ADDRESSES.sub(" ", _ARMOUR.sub("", plain.shared(decode_whole).text))
     words, shown = of_text(text), "\n".join(rich.seen.text())
     if words.characters > _FULLER * rich.weight:

@@ -49,6 +49,7 @@ def survey(source: Source) -> Census:
 
 
 def count_fragment(source: Source) -> Tally:
+    """Count the letters, tables and images of a page, or of a piece of HTML inside another format."""
     page = source.shared(markup)
     pieces = _MARKUP.split(re.sub(_SYMBOLS, r"\1", page) if any(font in page for font in _SYMBOL_FONTS) else page)
     texts, tally = [pieces[0]], Tally()

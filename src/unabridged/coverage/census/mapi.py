@@ -1,4 +1,4 @@
-"""The census of a message that is stored as properties."""
+"""The census of a message that is stored as MAPI properties, which .msg and TNEF files share."""
 
 from collections.abc import Iterable
 
@@ -59,7 +59,7 @@ def _sizes(message: Message) -> Iterable[int]:
 
 
 def _is_attached(file: File) -> bool:
-    """Pictures and objects are left out, since they may stand in the text."""
+    """Whether a file is surely an attachment. Pictures and objects are not, since they may stand in the text."""
     text = file.properties.text
     media_type, name = text(tags.MIME_TYPE).lower(), text(tags.LONG_FILENAME, tags.FILENAME, tags.DISPLAY_NAME)
     is_apart = file.kind == "ole" or picture_type(media_type, name) or name.lower().endswith(".rpmsg")

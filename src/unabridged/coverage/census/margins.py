@@ -1,4 +1,4 @@
-"""The census of Excel's print headers and footers."""
+"""Takes the formatting codes out of Excel's print headers and footers, for the censuses of workbooks."""
 
 import re
 from collections.abc import Iterable

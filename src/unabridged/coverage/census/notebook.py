@@ -48,7 +48,7 @@ def _result(source: Source, output: dict[str, Any]) -> Tally:
 
 
 def _has_signs(media_type: str, text: str) -> bool:
-    """Signs count for nothing, yet a form that holds them is the one shown."""
+    """Whether a form of an output has any visible text. Punctuation counts, since such a form is the one shown."""
     return bool((html.unescape(_MARKUP.sub("", text)) if media_type == "text/html" else text).strip())
 
 

@@ -1,4 +1,4 @@
-"""The census of what OLE embeds ([MS-OLEDS]): the objects that are surely files."""
+"""Counts the embedded OLE objects ([MS-OLEDS]) that are surely files, for the censuses of Office formats."""
 
 import re
 from collections.abc import Iterable

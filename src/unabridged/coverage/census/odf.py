@@ -78,7 +78,7 @@ def survey(source: Source) -> Census:
 
 
 def _count(file: OpenDocument, element: Element, *left_out: str, pictorial: Collection[str] = ()) -> Tally:
-    """`pictorial` names the styles in whose font a letter stands for a picture."""
+    """Count the text under an element, without the letters that stand for pictures in a symbol font."""
     copy = deepcopy(element)
     for span in copy.iter(TEXT + "span", TEXT + "p") if pictorial else ():
         if span.get(TEXT + "style-name") in pictorial:

@@ -1,4 +1,4 @@
-"""What the censuses of Office Open XML share: a walk over the package's links, and a count of any part's text."""
+"""What the censuses of Office Open XML share: a walk over the package's links, and counters for text and charts."""
 
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -8,12 +8,15 @@ from functools import partial
 from lxml import etree
 
 from unabridged.coverage.census import Census
-from unabridged.coverage.census.drawing import count_chart
-from unabridged.coverage.tally import Tally, letters, of_text, total
+from unabridged.coverage.tally import Tally, letters, of_points, of_text, total
 from unabridged.errors import DamagedError, LimitError
 from unabridged.parsers.opc import Package, Relationship
-from unabridged.parsers.xml import Element
+from unabridged.parsers.xml import Element, local_name
 from unabridged.source import Source
+
+# Fallback copies, the copy of a title in its formatting, and fields such as "[VALUE]" with their caches.
+_NOT_CHART_CONTENT = ("{*}Fallback", "{*}txPr", "{*}fld", "{*}dlblFieldTable")
+_SERIES = ("ser", "series", "filteredSeriesTitle")
 
 Counter = Callable[[Package, str], Tally]
 
@@ -31,8 +34,45 @@ _NOT_CONTENT = frozenset(
 )
 
 
+def _count_chart(package: Package, part: str) -> Tally:
+    """Count a chart's typed text as characters, and its distinct data points as cells."""
+    root = package.xml(part)
+    etree.strip_elements(root, *_NOT_CHART_CONTENT)
+    texts = [element.text or "" for element in root.iter("{*}t")]
+    texts += [name.text or "" for name in root.iterfind(".//{*}trendline/{*}name")]
+    names = []
+    for holder in root.iter("{*}tx"):
+        text = "".join([value.text or "" for value in holder.iter("{*}v")])
+        if local_name(next(holder.iterancestors(), holder)) in _SERIES:
+            names += [text] if text.strip() else []
+        else:
+            texts.append(text)
+    etree.strip_elements(root, "{*}tx")
+    values = [*names, *(value for _, value in _points(root))]
+    return of_text(*texts) + of_points(len(values) - _repeated_categories(root), values)
+
+
+def _repeated_categories(root: Element) -> int:
+    """How many points repeat a category, since each series has its own copy of some or all of them."""
+    sources = [*root.iter("{*}cat", "{*}xVal"), *root.iterfind(".//{*}*[@type='cat']")]
+    seen: dict[frozenset[tuple[str | None, str]], None] = {}
+    repeats = 0
+    for points in map(_points, sources):
+        found = frozenset(points)
+        if found in seen or (seen and found <= next(iter(seen))):
+            repeats += len(points)
+        else:
+            seen[found] = None
+    return repeats
+
+
+def _points(element: Element) -> tuple[tuple[str | None, str], ...]:
+    found = ((point.get("idx"), point[0].text if len(point) else point.text) for point in element.iter("{*}pt"))
+    return tuple((index, text) for index, text in found if text and not text.isspace())
+
+
 def count_text(package: Package, part: str) -> Tally:
-    """The text elements of any Office vocabulary, outside fallback copies and phonetic hints."""
+    """Count the text elements of any Office vocabulary, outside fallback copies and phonetic hints."""
     root = package.xml(part)
     etree.strip_elements(root, _FALLBACK, "{*}rPh", "{*}rt")
     return of_text(text_under(root, "{*}t", "{*}text"), tables=sum(1 for _ in root.iter("{*}tbl")))
@@ -50,8 +90,8 @@ _COMMON: Mapping[str, Counter] = {
     "image": lambda package, part: Tally(images=1),
     "oleObject": _count_embedded,
     "package": _count_embedded,
-    "chart": count_chart,
-    "chartEx": count_chart,
+    "chart": _count_chart,
+    "chartEx": _count_chart,
     "chartUserShapes": count_text,
     "diagramData": count_text,
 }
@@ -60,11 +100,11 @@ _COMMON: Mapping[str, Counter] = {
 def survey_package(
     source: Source, counters: Mapping[str, Counter], units: Collection[str], not_content: Collection[str]
 ) -> Census:
-    """Follow every link from the main part. The last three arguments go by the type of a link.
+    """The census of a package, from following every link from its main part. The last three arguments go by link type.
 
-    The main part, whose type is "officeDocument", is a key, and so is each part that it links as one of `units`.
-    Any other part that has one of the `counters` is counted under the key that leads to it. A part of an unknown
-    type is a key of its own, which no reader claims.
+    The main part, whose type is "officeDocument", is a key, and so is each part that it links as one of `units`. Any
+    other part that has one of the `counters` is counted under the key that leads to it. A part of an unknown type is a
+    key of its own, which no reader claims.
     """
     package = source.shared(Package)
     counters = {**_COMMON, **counters}
@@ -96,7 +136,7 @@ def survey_package(
 
 
 def _is_file(source: Source, part: str) -> bool:
-    """A .bin part is a compound file, and may be a control, an equation or a picture."""
+    """Whether an embedded part is a file. A .bin part may be a control, an equation or a picture instead."""
     package = source.shared(Package)
     if part not in package.archive or not part.endswith(".bin"):
         return part in package.archive
@@ -134,7 +174,7 @@ def _count_unknown(package: Package, part: str) -> Tally:
 
 
 def _count_between_tags(package: Package, part: str) -> Tally:
-    """For XML that does not parse: whatever stands outside angle brackets, as far as it unpacks."""
+    """Count the letters outside angle brackets, for XML that does not parse."""
     count = 0
     with suppress(DamagedError):
         for chunk in package.archive.chunks(part):

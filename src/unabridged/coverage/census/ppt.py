@@ -63,7 +63,7 @@ def survey(source: Source) -> Census:
 
 
 def _count_documents(document: Record) -> int:
-    """The embedded objects that are surely documents, by the id of their program (2.10.27)."""
+    """Count the embedded objects that are surely documents, by the id of their program (2.10.27)."""
     programs = (text_of(found.child(ppt.STRING, _PROGRAM)) for found in _found(_EMBEDDED, document))
     return sum(program.startswith(_OFFICE_PROGRAMS) for program in programs)
 
@@ -103,7 +103,7 @@ def _count_page(source: Source, file: Presentation, page: Page) -> Tally:
 
 
 def _master_texts(file: Presentation, master: Record) -> Iterator[str]:
-    """The text of a title or body is a prompt. The other text is on every slide that uses the master."""
+    """A master's texts that show on its slides. Those of its title and body are only prompts."""
     for shape in map(file.shape, _found(_SHAPE, master)):
         box, data = shape.children.get(CLIENT_TEXTBOX), shape.children.get(CLIENT_DATA)
         text = _text(box) + shape.word_art

@@ -55,7 +55,7 @@ def _count_page(package: Package, part: str) -> Tally:
 
 
 def _count_template(package: Package, part: str) -> Tally:
-    """A placeholder's text is a prompt. The other text is on every slide that uses the template."""
+    """Count a layout's or master's text, which shows on its slides, without the placeholders' prompts."""
     try:
         root = package.tree(part)
     except DamagedError:
@@ -77,7 +77,7 @@ def _count(root: Element, prompts: Iterable[Element] = ()) -> Tally:
 
 
 def _without_content(root: Element) -> Iterator[Element]:
-    """Fallback copies, and runs in which a letter is the code of a picture."""
+    """The elements that hold no content: fallback copies, and runs in which a letter is the code of a picture."""
     for alternatives in root.iter(_MC + "AlternateContent"):
         yield from alternatives[1:]
     for font in root.iter(_A + "latin"):

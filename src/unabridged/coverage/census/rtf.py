@@ -87,7 +87,7 @@ def _content(group: Group) -> Group | None:
 
 
 def _text(decoder: Decoder, raw: str, number: int | None, fallback: int) -> str:
-    """In a symbol font, the letters that stand for pictures and signs are left out."""
+    """Decode a run of text. In a symbol font, the letters that stand for pictures and signs are left out."""
     text, font = decoder.decode(raw, number, fallback), decoder.font(number)
     if not font.symbolic:
         return text

@@ -1,4 +1,4 @@
-"""The census of TNEF."""
+"""The census of a TNEF file, such as winmail.dat."""
 
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.mapi import survey_message

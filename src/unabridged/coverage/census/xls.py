@@ -40,13 +40,13 @@ def survey(source: Source) -> Census:
 
 
 def _count_embedded(stream: Stream) -> int:
-    """An object's storage is named "MBD" and its id ([MS-XLS] 2.1.7.5)."""
+    """Count the embedded files. An object's storage is named "MBD" and its id ([MS-XLS] 2.1.7.5)."""
     compound = stream.compound
     return count_files(compound, [name for name in compound.names() if name.startswith("MBD")]) if compound else 0
 
 
 def _sheets(stream: Stream) -> Iterator[tuple[int, int]]:
-    """Every substream, listed or not."""
+    """The start and end of every substream, whether or not the workbook lists it."""
     if not stream.is_workbook:
         starts = [0]
     elif stream.version == 4:
@@ -76,7 +76,7 @@ def _count(stream: Stream, blank_strings: Callable[[], set[bytes]], start: int, 
 
 
 def _margins(stream: Stream, sheet: Substream) -> list[str]:
-    """A chart inside a sheet is printed with the sheet's."""
+    """The texts of a sheet's print headers and footers. A chart inside the sheet is printed with these too."""
     texts = set()
     for record in sheet.of(types.HEADER, types.FOOTER, types.HEADER_FOOTER):
         if not (fields := stream.fields(record, 38 if record.type == types.HEADER_FOOTER else 0)).left:
@@ -91,6 +91,8 @@ def _margins(stream: Stream, sheet: Substream) -> list[str]:
 
 
 class _Count:
+    """The running count of one sheet's cells, images and texts."""
+
     def __init__(self, stream: Stream, blank_strings: Callable[[], set[bytes]]) -> None:
         self.cells = self.images = 0
         self.texts: list[str] = []
@@ -118,7 +120,7 @@ class _Count:
             self.cells -= sum([data[start + 6 : start + 10] in blank for start in starts])
 
     def _formulas(self, records: Substream) -> None:
-        """One whose result is text is counted by the record that holds the text."""
+        """Count the formulas' cells. One whose result is text is counted by the record that holds the text."""
         data, at = self._stream.data, 7 if self._stream.version == 2 else 6
         starts = records.starts(*types.FORMULAS)
         kinds = [data[start + at] for start in starts if data[start + at + 6 : start + at + 8] == _NO_NUMBER]
@@ -129,7 +131,7 @@ class _Count:
             self.cells += len(starts) - len(kinds) + kinds.count(_BOOLEAN) + kinds.count(_ERROR)
 
     def _points(self, chart: Substream) -> None:
-        """Each series has its own copy of the categories, or of some of them."""
+        """Count a chart's data points. Each series has its own copy of the categories, or of some of them."""
         categories: dict[bytes, set[bytes]] = {}
         dimension = 0
         for record in chart.of(types.CACHE_INDEX, *_POINTS):
@@ -174,7 +176,7 @@ class _Count:
             self.texts.append(fields.data[max(end - count, 0) : end].decode(fields.codec, "ignore"))
 
     def _word_art(self, fields: Fields) -> None:
-        """Its text is a shape's property, so only a piece that has the property's id is looked into."""
+        """Count WordArt. Its text is a shape's property, so only a piece that has the property's id is looked into."""
         if _WORD_ART in fields.data:
             from unabridged.parsers import officeart
 
@@ -194,7 +196,7 @@ class _Count:
         self._names_series, self._name = is_series, False
 
     def _trend_line(self, fields: Fields) -> None:
-        """Its name is no heading of a column."""
+        """Note that the last name was a trend line's, and so is no heading of a column."""
         self.cells -= self._name
         self._name = False
 

@@ -52,7 +52,7 @@ def survey(source: Source) -> Census:
 
 
 def survey_workbook(source: Source, count_sheet: Counter, not_content: Sequence[str] = ()) -> Census:
-    """Apart from its sheets and their notes, a binary workbook is counted in the same way."""
+    """The census of an .xlsx or .xlsb package, given the counter for its sheets."""
     counters: dict[str, Counter] = {
         **dict.fromkeys(_SHEETS, count_sheet),
         "officeDocument": lambda package, part: Tally(),
@@ -128,7 +128,7 @@ def _unescaped(text: str) -> str:
 
 
 def _is_filled(cell: bytes) -> bool:
-    """Whether it has a value, or a formula that was never calculated."""
+    """Whether a cell has a value, or a formula that was never calculated."""
     if _FORMULA.search(cell):
         if not (_CACHED_TEXT.search(cell) and _VALUE.search(cell)):
             return True
@@ -176,6 +176,9 @@ def _count_vml(package: Package, part: str) -> Tally:
 
 
 def _is_elsewhere(after_box: bytes) -> bool:
-    """A note's text is in another part, and a check box's caption stands in a cell, whose letters are not counted."""
+    """Whether a VML box's text is not to be counted here.
+
+    A note's text is in another part, and a check box's caption stands in a cell, whose letters are not counted.
+    """
     shape = after_box.partition(b"</shape>")[0]
     return bool(re.search(rb"Type=.(?:Note|Checkbox|Radio)\b" if b"<Anchor" in shape else rb"Type=.Note\b", shape))

@@ -1,1 +1,1 @@
-"""What leaves a store: chunks, NDJSON and landing pages. The same files always give the same bytes."""
+"""Exports a store as chunks, NDJSON or landing pages. The same files always give the same bytes."""

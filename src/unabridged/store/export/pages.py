@@ -1,40 +1,54 @@
-"""Landing pages: a folder with a Markdown file for each document."""
+"""Landing pages: a folder with a Markdown file for each document.
 
+Each page has YAML front matter with its ledger, and a digest of its body. A field is never renamed or taken away.
+"""
+
+import hashlib
+import math
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
+from typing import IO, Any
+
+import msgspec
 
 from unabridged.errors import DamagedError, UsageError
-from unabridged.store.export.front_matter import (
-    ID_DIGITS,
-    MARK,
-    body_digest,
-    front_matter,
-    open_page,
-    page_id,
-    read_body,
-    read_fields,
-)
-from unabridged.store.export.selection import Exported
+from unabridged.render.schema import Doubt, Omission
+from unabridged.store.export.selection import ExportedFile
 from unabridged.store.records import Scope
 
-#: With the digest and a draft's ending, a name stays under the 143 bytes of eCryptfs, the lowest limit in wide use.
+VERSION = 1
+#: The first key, whose value is the format's version. A file that has it is one of ours.
+MARK = "unabridged_page"
+_ID_DIGITS = 16
+
+#: With the digest and a temporary ending, a name stays under eCryptfs's 143 bytes, the lowest limit in wide use.
 _STEM_BYTES = 96
-_NAME = re.compile(rf"[\w-]+-[0-9a-f]{{{ID_DIGITS}}}\.md")
-_DRAFT = re.compile(rf"\.{_NAME.pattern}\.\d+\.tmp")
+_NAME = re.compile(rf"[\w-]+-[0-9a-f]{{{_ID_DIGITS}}}\.md")
+_TEMPORARY = re.compile(rf"\.{_NAME.pattern}\.\d+\.tmp")
 _MARKED = re.compile(rf"^{MARK}:".encode(), re.MULTILINE)
 _HEAD_BYTES = 1 << 16
 #: How front matter opens, in YAML, TOML and JSON.
 _OPENS_FRONT_MATTER = re.compile(r"[\s\ufeff]*(?:---|\+\+\+|;;;)")
 
+_FENCE = "---"
+_RATIO_STEPS = 10_000
+_MOST_CHARACTERS = 1 << 24
+_DEEPEST = 32
+_BATCH_CHARACTERS = 1 << 16
+# YAML 1.1, 5.1 and 5.4: what is not printable or breaks a line. Also a fence, for programs that split a page at one.
+_UNSAFE = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|(?<=-)-(?=-)')
+
 
 @dataclass
-class Outcome:
-    """The lists hold names in the folder."""
+class PageReport:
+    """What an export of pages found in its folder besides the pages that it wrote, as lists of file names."""
 
     #: Files that are not ours, and stand where a page should.
     blocked: list[str] = field(default_factory=list)
@@ -43,8 +57,9 @@ class Outcome:
     removed: list[str] = field(default_factory=list)
 
 
-def write_pages(files: Iterable[Exported], folder: Path, scope: Scope, prune: bool = False) -> Outcome:
-    outcome, names, started = Outcome(), set(), time.time()
+def write_pages(files: Iterable[ExportedFile], folder: Path, scope: Scope, prune: bool = False) -> PageReport:
+    """Write a page for each file into `folder`. With `prune`, remove this scope's other pages, unless edited."""
+    report, names, started = PageReport(), set(), time.time()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for file in files:
@@ -52,25 +67,25 @@ def write_pages(files: Iterable[Exported], folder: Path, scope: Scope, prune: bo
             if _may_replace(folder / name):
                 _write(file, folder / name)
             else:
-                outcome.blocked.append(name)
+                report.blocked.append(name)
         for name in sorted(set(os.listdir(folder)) - names):
-            if _DRAFT.fullmatch(name):
-                _clear_draft(folder / name, started)
+            if _TEMPORARY.fullmatch(name):
+                _clear_temporary(folder / name, started)
             elif _NAME.fullmatch(name):
-                _settle(folder / name, scope, prune, outcome)
+                _handle_stale(folder / name, scope, prune, report)
     except OSError as error:
         cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror or error
         raise UsageError(f"can't write pages to {folder}: {cause}. Choose another place with -o.") from error
-    return outcome
+    return report
 
 
-def _page_name(file: Exported) -> str:
-    """The stem is for people. The digest keeps pages apart, whatever a disk makes of case and accents."""
+def _page_name(file: ExportedFile) -> str:
+    """A page's file name: a stem for people, and a digest that is unique even on a disk that folds case."""
     stem = re.sub(r"\W+", "-", file.name).encode()[:_STEM_BYTES].decode(errors="ignore").strip("-")
-    return f"{stem or 'file'}-{page_id(file)}.md"
+    return f"{stem or 'file'}-{_page_id(file)}.md"
 
 
-def _body(file: Exported) -> Iterator[str]:
+def _body(file: ExportedFile) -> Iterator[str]:
     texts = (fragment.own_text for fragment in file.fragments())
     first = next(texts, "[the document is empty]\n" if file.coverage.empty else "")
     yield "\n<!-- start of the text -->\n" if _OPENS_FRONT_MATTER.match(first) else "\n"
@@ -78,26 +93,27 @@ def _body(file: Exported) -> Iterator[str]:
     yield from texts
 
 
-def _write(file: Exported, path: Path) -> None:
-    """The body is walked twice, for its digest and for itself, so that it is never held whole.
+def _write(file: ExportedFile, path: Path) -> None:
+    """Write a page atomically.
 
-    The draft is named after its page, so that a later export can tell it from the drafts of other programs.
+    The body is generated twice, first for its digest, so that it is never held whole. The temporary file is named after
+    its page, so that a later export can tell it from those of other programs.
     """
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    draft.unlink(missing_ok=True)
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    temporary.unlink(missing_ok=True)
     try:
-        with draft.open("x", encoding="utf-8", newline="") as page:
+        with temporary.open("x", encoding="utf-8", newline="") as page:
             with suppress(FileNotFoundError):
-                draft.chmod(path.stat().st_mode)
-            page.write(front_matter(file, _body(file)))
+                temporary.chmod(path.stat().st_mode)
+            page.write(_front_matter(file, _body(file)))
             page.writelines(_body(file))
-        draft.replace(path)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def _may_replace(path: Path) -> bool:
-    """An empty file is what a power cut leaves of a page."""
+    """Whether the path is free, or holds one of our pages, or the empty file that a power cut leaves of one."""
     if not os.path.lexists(path):
         return True
     if path.is_symlink() or not path.is_file():
@@ -107,15 +123,18 @@ def _may_replace(path: Path) -> bool:
     return not head or bool(_MARKED.search(head))
 
 
-def _clear_draft(path: Path, started: float) -> None:
-    """A newer one belongs to an export that is still at work."""
+def _clear_temporary(path: Path, started: float) -> None:
+    """Delete a temporary file that an earlier export left. A newer one belongs to an export that still runs."""
     with suppress(FileNotFoundError):
         if path.lstat().st_mtime < started:
             path.unlink()
 
 
-def _settle(path: Path, scope: Scope, prune: bool, outcome: Outcome) -> None:
-    """Only a page with the name and the body that an export gave it is ever removed."""
+def _handle_stale(path: Path, scope: Scope, prune: bool, report: PageReport) -> None:
+    """List a page that this export did not write as stale, or prune it.
+
+    Only a page with the name and the body that an export gave it is ever removed.
+    """
     if path.is_symlink() or not path.is_file() or not _may_replace(path):
         return
     untouched = False
@@ -127,4 +146,119 @@ def _settle(path: Path, scope: Scope, prune: bool, outcome: Outcome) -> None:
         untouched = prune and named and fields.get("body_sha256") == body_digest(read_body(page))
     if untouched:
         path.unlink()
-    (outcome.removed if untouched else outcome.stale).append(path.name)
+    (report.removed if untouched else report.stale).append(path.name)
+
+
+def _front_matter(file: ExportedFile, body: Iterable[str]) -> str:
+    """A page's YAML front matter. Each key takes one line, so that no value can reach the start of a line."""
+    coverage = file.coverage
+    fields = {
+        MARK: VERSION,
+        "page_id": _page_id(file),
+        "title": file.reading.metadata.get("title", "").strip() or file.name,
+        "path": file.path,
+        "sources": [file.sha256],
+        "media_type": file.reading.media_type,
+        "reader": file.reader.name,
+        "reader_version": file.reader.version,
+        "tenant": file.store.scope.tenant,
+        "profile": file.store.scope.profile,
+        "extraction": file.reading.status,
+        "extraction_outdated": file.entry.outdated,
+        "extraction_estimate": msgspec.structs.asdict(coverage.estimate),
+        "extraction_yield": msgspec.structs.asdict(coverage.extracted),
+        # Rounded down, so that it crosses no threshold.
+        "extraction_ratio": math.floor(coverage.ratio * _RATIO_STEPS) / _RATIO_STEPS,
+        "extraction_ocr": coverage.ocr,
+        "extraction_omissions": _summed(coverage.omissions),
+        "extraction_doubts": _first_of_each(coverage.doubts),
+        "body_sha256": body_digest(body),
+    }
+    return "\n".join([_FENCE, *(f"{key}: {_flow(value)}" for key, value in fields.items()), _FENCE, ""])
+
+
+def _page_id(file: ExportedFile) -> str:
+    return file.identity[:_ID_DIGITS]
+
+
+def body_digest(texts: Iterable[str]) -> str:
+    """The SHA-256 of a page's body without white space, since editors and Git change line ends and trim lines."""
+    digest = hashlib.sha256()
+    for text in texts:
+        digest.update("".join(text.split()).encode())
+    return digest.hexdigest()
+
+
+def open_page(path: Path) -> IO[str]:
+    return path.open(encoding="utf-8-sig")
+
+
+def read_fields(page: IO[str]) -> Mapping[str, Any]:
+    """Parse a page's front matter, and leave `page` at the start of the body.
+
+    The message of a `DamagedError` is a clause, for `store verify` to show.
+    """
+    if page.readline(_BATCH_CHARACTERS).strip() != _FENCE:
+        raise DamagedError("it has no front matter, so it lacks extraction_estimate and extraction_yield")
+    lines, room = [], _MOST_CHARACTERS
+    while (line := page.readline(room)).rstrip() != _FENCE:
+        if not line:
+            raise DamagedError("its front matter is never closed")
+        lines.append(line)
+        room -= len(line)
+    fields = _parsed("".join(lines))
+    if not isinstance(fields, dict):
+        raise DamagedError("its front matter has no keys, so it lacks extraction_estimate and extraction_yield")
+    return fields
+
+
+def read_body(page: IO[str]) -> Iterator[str]:
+    return iter(lambda: page.read(_BATCH_CHARACTERS), "")
+
+
+def _parsed(text: str) -> object:
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    try:
+        depth = 0
+        for event in yaml.parse(text, loader):  # libyaml's composer recurses with no bound
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > _DEEPEST:
+                raise DamagedError(f"its front matter is nested more than {_DEEPEST} deep")
+        return yaml.load(text, loader)
+    except (yaml.YAMLError, ValueError) as error:
+        raise DamagedError(f"its front matter is not YAML ({getattr(error, 'problem', error)})") from error
+
+
+def _summed(omissions: Iterable[Omission]) -> list[dict[str, object]]:
+    counts: Counter[tuple[str, str, str]] = Counter()
+    firsts: dict[tuple[str, str, str], str] = {}
+    for omission in omissions:
+        key = omission.subject, omission.reason, omission.unit
+        counts[key] += omission.count
+        firsts.setdefault(key, omission.address)
+    names = "subject", "reason", "unit", "count", "address"
+    return [dict(zip(names, (*key, count, firsts[key]), strict=True)) for key, count in counts.items()]
+
+
+def _first_of_each(doubts: Iterable[Doubt]) -> list[dict[str, str]]:
+    firsts: dict[tuple[str, str], str] = {}
+    for doubt in doubts:
+        firsts.setdefault((doubt.code, doubt.cause), doubt.address)
+    return [{"code": code, "cause": cause, "address": address} for (code, cause), address in firsts.items()]
+
+
+def _flow(value: object) -> str:
+    """A value in YAML's flow style, on one line."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_flow(inner)}" for key, inner in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_flow, value)) + "]"
+    if isinstance(value, str) and not isinstance(value, StrEnum):
+        return '"' + _UNSAFE.sub(_escaped, value) + '"'
+    return str(value).lower()
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return "\\" + match[0] if match[0] in '"\\' else f"\\u{ord(match[0]):04x}"

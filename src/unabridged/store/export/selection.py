@@ -8,10 +8,9 @@ from dataclasses import dataclass
 
 from unabridged.coverage.tally import counted
 from unabridged.render.schema import Coverage
-from unabridged.store.failures import StoreError
+from unabridged.store.database import StoreError, encode_path
 from unabridged.store.records import Entry, Fragment, ReaderId, Reading, Status
 from unabridged.store.store import Store
-from unabridged.store.writing import pack
 
 _WHY_LEFT_OUT = {
     Status.SHALLOW: "--all adds them",
@@ -21,8 +20,8 @@ _WHY_LEFT_OUT = {
 
 
 @dataclass(frozen=True, slots=True)
-class Exported:
-    """A file that has text, and so a reader and a ledger."""
+class ExportedFile:
+    """A file to export, with its reader, its ledger and its text."""
 
     store: Store
     entry: Entry
@@ -33,17 +32,17 @@ class Exported:
 
     @property
     def path(self) -> str:
-        return legible(self.entry.path)
+        return escape_bytes(self.entry.path)
 
     @property
     def name(self) -> str:
-        return legible(os.path.basename(self.entry.path))
+        return escape_bytes(os.path.basename(self.entry.path))
 
     @property
     def identity(self) -> str:
         """A digest that no other file has, in any scope, and that outlasts changes to its bytes."""
         scope = self.store.scope
-        return hashlib.sha256(pack("\0".join([scope.tenant, scope.profile, self.entry.path]))).hexdigest()
+        return hashlib.sha256(encode_path("\0".join([scope.tenant, scope.profile, self.entry.path]))).hexdigest()
 
     def fragments(self) -> Iterator[Fragment]:
         count = characters = 0
@@ -63,17 +62,17 @@ class Selection:
         self._statuses = statuses
         self._counts: Counter[Status] = Counter()
 
-    def __iter__(self) -> Iterator[Exported]:
+    def __iter__(self) -> Iterator[ExportedFile]:
         for entry in self._store.entries():
             self._counts[entry.status] += 1
             if entry.status in self._statuses:
                 reading = self._store.reading(entry)
                 if not (entry.sha256 and reading and reading.reader and reading.coverage):
                     raise _damaged(self._store, entry)
-                yield Exported(self._store, entry, entry.sha256, reading, reading.reader, reading.coverage)
+                yield ExportedFile(self._store, entry, entry.sha256, reading, reading.reader, reading.coverage)
 
     def summary(self) -> str:
-        """Once all files have been met."""
+        """One line that counts the files exported and left out. Call it after iterating."""
         met = [(status, count) for status in Status if (count := self._counts[status])]
         if not met:
             scope = self._store.scope
@@ -84,15 +83,15 @@ class Selection:
             for status, count in met
             if status not in self._statuses
         }
-        return f"{_told(taken, 'exported')}; {_told(left, 'left out')}"
+        return f"{_count_phrase(taken, 'exported')}; {_count_phrase(left, 'left out')}"
 
 
-def legible(text: str) -> str:
-    """A name's bytes that are not UTF-8 are written as \\xNN, since strict parsers refuse a lone surrogate."""
-    return pack(text).decode(errors="backslashreplace")
+def escape_bytes(text: str) -> str:
+    """The text with each byte that is not UTF-8 as a hex escape, since strict parsers refuse a lone surrogate."""
+    return encode_path(text).decode(errors="backslashreplace")
 
 
-def _told(groups: dict[str, int], verb: str) -> str:
+def _count_phrase(groups: dict[str, int], verb: str) -> str:
     return f"{counted(sum(groups.values()), 'files')} {verb}" + (f": {', '.join(groups)}" if groups else "")
 
 

@@ -140,8 +140,8 @@ def test_a_kill_inside_a_commit_leaves_nothing_of_the_document(folder):
     filled(folder)
     code = """
 put(store, "/b", "also kept")
-from unabridged.store.writing import Tables
-Tables.link = lambda *arguments: os.kill(os.getpid(), 9)
+from unabridged.store.writer import _Tables
+_Tables.link = lambda *arguments: os.kill(os.getpid(), 9)
 put(store, "/c", *["lost " * 200] * 4000)
 """
     assert in_a_child(folder, code).returncode == -9

@@ -1,4 +1,7 @@
-"""Text without its dialect. Source and text go through the same steps, so what looks like markup in both is equal."""
+"""Normalizes text for comparison, by taking out Markdown, HTML, LaTeX and JSON syntax.
+
+The source and the text go through the same steps, so whatever looks like markup in both stays equal.
+"""
 
 import html
 import json
@@ -32,12 +35,14 @@ _SIGNS = re.compile(r"[\W_]+")
 _ASCII_SIGNS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 
-class Plain(NamedTuple):
+class PlainText(NamedTuple):
+    """A text without its markup, and the markup that was taken out."""
+
     text: str
     markup: list[str]  # tags, comments, link targets, note marks and LaTeX's commands
 
 
-def plain(text: str) -> Plain:
+def plain(text: str) -> PlainText:
     markup: list[str] = []
 
     def lift(found: re.Match[str]) -> str:
@@ -50,7 +55,7 @@ def plain(text: str) -> Plain:
         text = _ENTITY.sub(lambda found: html.unescape("&" + found[1]), text)
     if "<" in text or "]" in text or "\\" in text:
         text = _MARKUP.sub(lift, text)
-    return Plain(composed(text), markup)
+    return PlainText(composed(text), markup)
 
 
 def composed(text: str) -> str:
@@ -58,7 +63,7 @@ def composed(text: str) -> str:
 
 
 def key_of(text: str) -> str:
-    """The letters and digits alone, in one case."""
+    """A text's key, by which passages are matched: its letters and digits alone, case-folded."""
     if text.isascii():
         return text.encode().translate(None, _ASCII_SIGNS).lower().decode()
     return _SIGNS.sub("", text.casefold())
@@ -76,13 +81,15 @@ def excerpts(text: str, ranges: list[tuple[int, int]]) -> list[str]:
     return [" ".join(words[bisect_right(ends, start) : bisect_left(ends, end) + 1]) for start, end in ranges]
 
 
-class Json(NamedTuple):
+class JsonValues(NamedTuple):
+    """The values of a JSON text, one to a line."""
+
     strings: str
     numbers: str  # these may be cells, but more often they are offsets and boxes
     in_order: str  # both
 
 
-def from_json(text: str) -> Json | None:
+def from_json(text: str) -> JsonValues | None:
     """The values of a JSON text or of JSON Lines, one to a line."""
     if not text.lstrip().startswith(("{", "[", '"')):
         return None
@@ -93,12 +100,15 @@ def from_json(text: str) -> Json | None:
             continue
         numbers = b"\n".join(value for value in values if isinstance(value, bytes))
         in_order = "\n".join(value.decode() if isinstance(value, bytes) else str(value) for value in values if value)
-        return Json("\n".join(value for value in values if isinstance(value, str)), numbers.decode(), in_order)
+        return JsonValues("\n".join(value for value in values if isinstance(value, str)), numbers.decode(), in_order)
     return None
 
 
 def _values(value: object) -> Iterator[object]:
-    """Names come after the values, since those of a record may be a table's header."""
+    """All values and names in parsed JSON.
+
+    Names come after the values, since those of a record may be a table's header.
+    """
     if isinstance(value, dict):
         yield from _values([*value.values(), *value])
     elif isinstance(value, list):

@@ -1,4 +1,4 @@
-"""The exports that have a JSON record to a line: chunks, and NDJSON. A field is never renamed or taken away."""
+"""The JSON Lines exports: chunks, and NDJSON. A field is never renamed or taken away."""
 
 import uuid
 from collections.abc import Iterator
@@ -9,14 +9,17 @@ import msgspec
 from unabridged.chunks import Chunk, Metadata
 from unabridged.model import Doubt, Omission
 from unabridged.render.json import dumps
-from unabridged.store.export.selection import Exported
+from unabridged.store.export.selection import ExportedFile
 from unabridged.store.records import Fragment
 
 VERSION = 1
 
 
-def chunk_lines(file: Exported) -> Iterator[str]:
-    """A chunk's own id is unique only in its document, and some vector indexes take nothing but a UUID."""
+def chunk_lines(file: ExportedFile) -> Iterator[str]:
+    """A file's chunks, one JSON object to a line.
+
+    Each gets a UUID, since a chunk's own id is unique only in its document, and some vector indexes take nothing else.
+    """
     for fragment in file.fragments():
         id = uuid.uuid5(uuid.NAMESPACE_URL, f"{file.identity}#{fragment.chunk_id}")
         record = Chunk(str(id), fragment.text, _metadata(file, fragment)).to_dict()
@@ -24,7 +27,8 @@ def chunk_lines(file: Exported) -> Iterator[str]:
         yield _line(record)
 
 
-def ndjson_lines(file: Exported) -> Iterator[str]:
+def ndjson_lines(file: ExportedFile) -> Iterator[str]:
+    """A file as a `document` record, its `fragment` records, and a `complete` record with the ledger."""
     yield _line(_document(file))
     fragments = characters = 0
     for fragment in file.fragments():
@@ -34,7 +38,7 @@ def ndjson_lines(file: Exported) -> Iterator[str]:
     yield _line({"type": "complete", "fragments": fragments, "characters": characters, "coverage": file.coverage})
 
 
-def _metadata(file: Exported, fragment: Fragment) -> Metadata:
+def _metadata(file: ExportedFile, fragment: Fragment) -> Metadata:
     return Metadata(
         source=file.name,
         sha256=file.sha256,
@@ -54,7 +58,7 @@ def _metadata(file: Exported, fragment: Fragment) -> Metadata:
     )
 
 
-def _document(file: Exported) -> dict[str, object]:
+def _document(file: ExportedFile) -> dict[str, object]:
     return {
         "type": "document",
         "version": VERSION,

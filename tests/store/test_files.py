@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 import pytest
 
 from unabridged.errors import UsageError
-from unabridged.store import Scope, Status, Store, StoreError, writer, writing
+from unabridged.store import Scope, Status, Store, StoreError, writer
 from unabridged.store.records import BACKLOG, Reading, Recipe, Sighting
 
 from builders.stores import contents, fragments, put, sighting, staged_reading
@@ -90,7 +90,7 @@ def test_a_better_reading_replaces_the_old_one_at_all_its_paths(store, folder):
 
 def test_words_that_fold_otherwise_today_do_not_damage_the_index(store, folder, monkeypatch):
     put(store, "/a", "scan", status=Status.SHALLOW)
-    monkeypatch.setattr(writing, "indexed", lambda text: "other words")
+    monkeypatch.setattr(writer, "indexed", lambda text: "other words")
     store.writer.replace(store.entry("/a"), *staged_reading(store, "read"))
     store.writer.commit()
     assert (store.search("scan").total, store.search("read").total) == (0, 1)

@@ -1,4 +1,4 @@
-"""From Markdown to the words that the index holds, and from a query to the words that it asks for."""
+"""Turns Markdown into the words of the full-text index, and a query into an FTS5 expression."""
 
 import re
 import unicodedata
@@ -40,7 +40,7 @@ _TERM = re.compile(r'["“”„]([^"“”„]*)["“”]|(\S+)')
 
 
 def plain(markdown: str, to_show: bool = False) -> tuple[str, str]:
-    """The text without markup, and apart from that what would break its phrases: link targets and references.
+    """Split Markdown into its plain text, and the link targets and references that would break its phrases.
 
     Text `to_show` keeps the markup that changes its meaning: what is struck, raised or lowered.
     """
@@ -66,12 +66,15 @@ def _inside(match: re.Match[str]) -> str:
 
 
 def indexed(markdown: str) -> str:
-    """A text with backslash escapes is given both as it is written and as they decode."""
+    """The words to index for some Markdown. Text with backslash escapes is indexed both as written and decoded."""
     return " ".join(map(_indexed, dict.fromkeys([markdown, unescaped(markdown)])))
 
 
 def _indexed(markdown: str) -> str:
-    """A word that markup or a raised sign may have joined to another is given both whole and in its pieces."""
+    """The words of one form of a text.
+
+    A word that markup or a raised sign may have joined to another is given both whole and in its pieces.
+    """
     text, asides = plain(markdown)
     pieces = [text, asides]
     if text != markdown and _INSIDE_A_WORD.search(markdown):
@@ -83,7 +86,7 @@ def _indexed(markdown: str) -> str:
 
 
 def tokens(text: str) -> str:
-    """Folded, and spaced so that FTS5's tokenizer cuts it in the right places."""
+    """Fold the text's case and accents, and space it so that FTS5's tokenizer cuts it in the right places."""
     text = letters(text.replace("\u200b", " "))  # a zero-width space parts words
     for sign, (pattern, token) in _SIGNS.items():
         if sign in text:
@@ -96,16 +99,20 @@ def tokens(text: str) -> str:
 
 @cache
 def _in_a_word(character: str) -> str:
-    """FTS5 knows Unicode 6.1, and takes every later sign, such as ₽, for a letter."""
+    """The character if it belongs to a word, and else a space.
+
+    FTS5 knows Unicode 6.1, and takes every later sign, such as ₽, for a letter.
+    """
     return character if unicodedata.category(character) in ("Mn", "Mc", "Me", "Co") else " "
 
 
 def terms(query: str) -> list[str]:
-    """Its words and quoted phrases, but for those that are only punctuation."""
+    """A query's words and quoted phrases, without those that are only punctuation."""
     found = (phrase or word for phrase, word in _TERM.findall(query))
     return list(dict.fromkeys(term for term in found if any(map(str.isalnum, letters(term)))))
 
 
 def expression(wanted: list[str]) -> str:
+    """The FTS5 query that matches text with all of these terms."""
     # FTS5, 3.1: inside double quotes nothing is syntax, and strings side by side must all match.
     return " ".join('"' + re.sub('["\0]', " ", tokens(term)) + '"' for term in wanted)

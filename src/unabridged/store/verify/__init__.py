@@ -1,1 +1,0 @@
-"""Checks a store, or a folder of landing pages, against itself."""
