@@ -48,7 +48,7 @@ class Tree(NamedTuple):
 
 
 class OpenDocument:
-    """Get one with `source.shared(OpenDocument)`."""
+    """The XML documents and members of one OpenDocument file. Get it with `source.shared(OpenDocument)`."""
 
     def __init__(self, source: Source) -> None:
         self.limits = source.options.limits
@@ -64,7 +64,7 @@ class OpenDocument:
         return self.archive is not None and name in self.archive
 
     def chunks(self, name: str) -> Iterator[bytes]:
-        """Checked XML. A flat file is its own content."""
+        """Streams a member as checked XML. A flat file is its own content.xml."""
         if self.archive:
             return xml.checked(self.archive.chunks(name), name, open_document=True)
         if name != CONTENT:
@@ -75,11 +75,11 @@ class OpenDocument:
         return self.archive.size(name) if self.archive else self._source.size
 
     def read(self, name: str) -> bytes:
-        """`chunks` at once, within the limit on XML that is held whole."""
+        """A member as checked XML, whole, within the `xml_bytes` limit."""
         return b"".join(self._sized(name))
 
     def tree(self, name: str) -> Tree:
-        """Parsed once. Whoever asks must leave it as it is."""
+        """A member's tree, which is parsed once and shared. Don't modify it."""
         if name not in self._trees:
             self._trees[name] = self.parse(self._sized(name), name)
         return self._trees[name]
@@ -104,7 +104,7 @@ class OpenDocument:
         return Tree(etree.Element("missing") if root is None else root, fault)
 
     def events(self, chunks: Iterable[bytes], name: str, event: str, *tags: str) -> Iterator[tuple[str, Element]]:
-        """Those that precede a fault are given before it is raised."""
+        """Streams a parser's events. Those that precede a fault are given before it is raised."""
         is_huge = self._has_long_texts or self.limits.nesting > XML_DEPTH
         parser = etree.XMLPullParser(
             [event],  # type: ignore[list-item]
@@ -144,7 +144,7 @@ class OpenDocument:
 
     @cached_property
     def media_types(self) -> dict[str, str]:
-        """By path; a folder's has no slash at its end."""
+        """The manifest's media types, by path. A folder's path has no slash at its end."""
         entries = self.tree(_MANIFEST).root
         return {e.get(MANIFEST + "full-path", "").rstrip("/"): e.get(MANIFEST + "media-type", "") for e in entries}
 

@@ -33,6 +33,8 @@ _CELLS = (TABLE + "table-cell", TABLE + "covered-table-cell", TABLE + "shapes")
 
 
 class Division(NamedTuple):
+    """One sheet or page, and where it lies in the content's bytes."""
+
     number: int
     start: int
     end: int
@@ -41,7 +43,7 @@ class Division(NamedTuple):
 
 
 class Divisions:
-    """Get one with `source.shared(sheets)` or `source.shared(pages)`."""
+    """A file's sheets or pages. Get them with `source.shared(sheets)` or `source.shared(pages)`."""
 
     def __init__(self, file: OpenDocument, name: bytes) -> None:
         from tempfile import SpooledTemporaryFile
@@ -74,7 +76,7 @@ class Divisions:
         return self.file.tree(STYLES) if STYLES in self.file else Tree(self.rest.root)
 
     def tree(self, division: Division) -> Tree:
-        """Parsed once. Whoever asks must leave it as it is."""
+        """The tree of one sheet or page, which is parsed once and shared. Don't modify it."""
         if division.number not in self._trees:
             self._check_size(division.end - division.start)
             root, fault = self.file.parse(self._wrapped(self._read(division.start, division.end)), CONTENT)
@@ -176,7 +178,7 @@ def _named(data: bytes, name: bytes, offset: int) -> Iterator[_Tag]:
 
 
 def _spans(tags: Iterable[_Tag]) -> Iterator[tuple[int, int, int | None]]:
-    """Of each outermost element: its start, the end of its start tag, and its end if it has one."""
+    """Where each outermost element starts, where its start tag ends, and where it ends if it does."""
     outer: _Tag | None = None
     depth = 0
     for tag in tags:

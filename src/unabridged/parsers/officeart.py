@@ -51,7 +51,7 @@ _PICT_HEADER = bytes(512)  # a file of this kind starts with room for its progra
 
 
 class Record(NamedTuple):
-    """Its body is `data[start:end]`."""
+    """One record, whose body is `data[start:end]`."""
 
     type: int
     instance: int
@@ -190,18 +190,18 @@ class Shape:
 
     @property
     def fill_picture(self) -> int:
-        """Likewise for the picture or texture that fills it."""
+        """The place in the blip store of the picture or texture that fills it; or 0."""
         return self.number(FILL_PICTURE) if self.number(FILL_TYPE) in _PICTURE_FILLS else 0
 
     @property
     def is_filled(self) -> bool | None:
-        """None when it leaves that to its kind of shape, or to its master."""
+        """Whether it is filled. None when it leaves that to its kind of shape, or to its master."""
         flags = self.number(_FILL_FLAGS)
         return bool(flags & _FILLED) if flags & _FILLED << 16 else None
 
     @property
     def fill_color(self) -> int | None:
-        """That of a plain and opaque fill, as 0xRRGGBB. Any higher bits make it an index, which is in RR (2.2.2)."""
+        """The colour of a plain, opaque fill, as 0xRRGGBB. Any higher bits make it an index, which is in RR (2.2.2)."""
         if self.number(FILL_TYPE) or self._values.get(_FILL_OPACITY, _OPAQUE) != _OPAQUE:
             return None
         red, green, blue, flags = self._values.get(_FILL_COLOR, 0xFFFFFF).to_bytes(4, "little")
@@ -239,7 +239,7 @@ def _complex_values(table: Record) -> Iterator[tuple[int, bytes]]:
 
 
 def _array_size(data: bytes, at: int, declared: int) -> int:
-    """Office sometimes leaves an array's header out of its declared size."""
+    """The true size of an array property. Office sometimes leaves the header out of the declared one."""
     if not declared or at + _ARRAY_HEADER.size > len(data):
         return declared
     count, _, size = _ARRAY_HEADER.unpack_from(data, at)
@@ -247,6 +247,8 @@ def _array_size(data: bytes, at: int, declared: int) -> int:
 
 
 class Blip(NamedTuple):
+    """A stored picture."""
+
     media_type: str
     size: int
     read: Callable[[], bytes]  # gives a file of that type
@@ -294,7 +296,10 @@ class BlipStore:
         return blip_of(self._entries[place - 1], self._limits, self._delayed)
 
     def figure(self, place: int, alt: str = "") -> Figure:
-        """It has no bytes when the picture is only linked. Raises DamagedError when they should be there."""
+        """The figure for the picture at `place`.
+
+        It has no bytes when the picture is only linked. Raises DamagedError when they should be there.
+        """
         blip = self.blip(place)
         return blip.figure(alt) if blip else Figure(alt)
 
@@ -308,7 +313,7 @@ def _bitmap(record: Record, start: int) -> Blip:
 
 
 def _bmp_header(dib: bytes) -> bytes:
-    """[MS-WMF] 2.2.2.9: the pixels follow the header, any masks, and the palette."""
+    """The header that makes a BMP file of a DIB, whose pixels follow any masks and palette ([MS-WMF] 2.2.2.9)."""
     header, bits, compression, colours = struct.unpack_from("<I10xHI12xI", dib.ljust(36, b"\0"))
     if header == 12:  # a BitmapCoreHeader, whose colours have three bytes
         bits = int.from_bytes(dib[10:12], "little")

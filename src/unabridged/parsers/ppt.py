@@ -42,7 +42,7 @@ class Page(NamedTuple):
 
 
 class Presentation:
-    """Get one with `source.shared(Presentation)`."""
+    """The live slides, notes and masters of one file. Get it with `source.shared(Presentation)`."""
 
     def __init__(self, source: Source) -> None:
         self._compound = source.shared(Compound)
@@ -74,7 +74,7 @@ class Presentation:
         return record if record and record.type in types else None
 
     def shape(self, container: Record) -> Shape:
-        """The latest are kept, since the reader and the census ask for those of a page in turn."""
+        """Parses a shape. The latest are cached, since the reader and the census ask for a page's in turn."""
         place = container.start, container.end
         if (shape := self._shapes.get(place)) is None:
             if len(self._shapes) == _KEPT_SHAPES:
@@ -108,7 +108,7 @@ class Presentation:
         return self.persistent(next(iter(edits.values())).integer(16), DOCUMENT) if edits else None
 
     def _salvaged(self) -> Record:
-        """Each save appends its records, so the last of each kind is the newest that survives."""
+        """Recovers a damaged file's document. Each save appends, so the last record of a kind is the newest."""
         self.fault = "the record of its last save is missing or damaged"
         self._offsets.clear()
         document = None
@@ -122,7 +122,7 @@ class Presentation:
         return document
 
     def _enter(self, directory: Record) -> None:
-        """2.3.5: a first id and a count, then that many offsets."""
+        """Reads a persist directory (2.3.5), whose entries are a first id, a count, and that many offsets."""
         words = struct.unpack_from(f"<{(directory.end - directory.start) // 4}I", self.data, directory.start)
         at = 0
         while at < len(words):
@@ -160,13 +160,13 @@ class Presentation:
 
 
 def _is_of_a_slide(notes: Record) -> bool:
-    """2.5.7: the notes master names no slide, or a master."""
+    """Whether a notes page belongs to a slide. The notes master names no slide, or a master (2.5.7)."""
     atom = notes.child(NOTES_ATOM)
     return atom is not None and 0 < atom.integer() < 1 << 31
 
 
 def text_of(record: Record | None) -> str:
-    """Of a STRING or either kind of text."""
+    """The text of a STRING, or of either kind of text atom."""
     if record is None:
         return ""
     if record.type != BYTE_TEXT:

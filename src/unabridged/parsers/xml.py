@@ -102,7 +102,7 @@ def parse(chunks: Iterable[bytes], name: str, limits: Limits = DEFAULTS) -> Elem
 
 
 def children(data: bytes, name: str, parent: str, limits: Limits = DEFAULTS) -> Iterable[Element]:
-    """What `stream` gives, for XML that is small enough to be parsed at once."""
+    """The children of `parent`, as `stream` gives them, for XML that is small enough to be parsed at once."""
     try:
         root = parse([data], name, limits)
     except UnabridgedError:
@@ -150,7 +150,10 @@ def in_feeds(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def check_depth(element: Element, name: str, limits: Limits) -> None:
-    """Of the whole tree that `element` is in. With the usual settings and limits, libxml2 sees to this itself."""
+    """Checks the nesting limit on the whole tree that `element` is in.
+
+    With the usual limits, libxml2 does so itself.
+    """
     if limits.nesting < HUGE_XML_DEPTH and element.xpath("boolean(%s)" % ("/*" * (limits.nesting + 1))):
         raise too_deep(f"{name} nests its elements", limits)
 

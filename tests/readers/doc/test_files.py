@@ -17,7 +17,7 @@ def losses(document):
 
 
 def test_the_census_sees_a_reader_drop_its_text_boxes(monkeypatch):
-    monkeypatch.setattr(drawings.Drawing, "remaining_boxes", lambda self: ())
+    monkeypatch.setattr(drawings.DrawingReader, "remaining_boxes", lambda self: ())
     coverage = extract("Body\r", boxes="Boxed\r\r", tables={Entry.BOXES: boxes({1: "Boxed\r"})}).coverage
     assert (coverage.status, coverage.unexplained.characters) == ("shallow", 5)
 

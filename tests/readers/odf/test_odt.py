@@ -3,7 +3,7 @@ import pytest
 import unabridged
 from unabridged.errors import EncryptedError, LimitError
 from unabridged.limits import MIB
-from unabridged.readers.odf import flow, shapes
+from unabridged.readers.odf import blocks, shapes
 
 from builders.odf import TYPE, cell, comment, content, flat, frame, p, row, style, table, text_box, zipped
 from builders.package import png
@@ -209,7 +209,7 @@ def test_repeats_inside_repeats_are_refused():
 
 
 def test_census_notices_a_reader_that_drops_frames(monkeypatch):
-    monkeypatch.setattr(flow, shapes.read_shape.__name__, lambda *arguments: [])
+    monkeypatch.setattr(blocks, shapes.read_shape.__name__, lambda *arguments: [])
     assert unabridged.extract(zipped("text", p("Body" + text_box("Aside")))).coverage.status == "shallow"
 
 

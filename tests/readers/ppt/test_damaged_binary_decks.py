@@ -61,7 +61,7 @@ def test_powerpoint_95_is_refused_by_name_unless_it_has_a_newer_copy():
 
 
 def test_the_census_sees_a_dropped_group(monkeypatch):
-    monkeypatch.setattr(shapes.Canvas, "_group", lambda *given: shapes.Shape("group", None, []))
+    monkeypatch.setattr(shapes.ShapeReader, "_group", lambda *given: shapes.Shape("group", None, []))
     coverage = unabridged.extract(deck(slide(shape("Kept"), group(shape("Dropped"))))).coverage
     assert (coverage.status, coverage.unexplained.characters) == ("shallow", 7)
 

@@ -53,7 +53,7 @@ class Entry(IntEnum):
 
 
 class WordBinary:
-    """Get one with `source.shared(WordBinary)`."""
+    """The streams, tables and text of one binary Word file. Get it with `source.shared(WordBinary)`."""
 
     def __init__(self, source: Source) -> None:
         self.compound = compound = source.shared(Compound)
@@ -113,7 +113,7 @@ class WordBinary:
 
     @cached_property
     def codec(self) -> str:
-        """That of Word 6 and 95 text whose font names none."""
+        """The codec of Word 6 and 95 text whose font names none."""
         return "mac-roman" if number(self.main, 0x14) == _MACINTOSH else fonts.language_codec(number(self.main, 6))
 
     @cached_property

@@ -15,6 +15,8 @@ _PAGES = {language: page for page, languages in _LANGUAGES.items() for language 
 
 
 class Font(NamedTuple):
+    """One entry of the font table."""
+
     name: str = ""
     #: Empty for the Western character set, which Word 6 also records for the national versions of a font.
     codec: str = ""

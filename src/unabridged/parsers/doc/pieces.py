@@ -20,6 +20,8 @@ _WESTERN = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byt
 
 
 class Piece(NamedTuple):
+    """A stretch of text that is stored in one place."""
+
     start: int
     end: int
     offset: int
@@ -33,7 +35,7 @@ class Piece(NamedTuple):
 
 
 def read_pieces(data: bytes, old_width: int) -> list[Piece]:
-    """In Word 6 and 95, all pieces have the same width. It is 0 for later versions."""
+    """Parses the piece table. `old_width` is the bytes a character in Word 6 and 95, and 0 for later versions."""
     groups, at = [], 0
     while data.startswith(_PROPERTIES, at):
         start, at = at + 3, at + 3 + number(data, at + 1)

@@ -1,4 +1,4 @@
-"""The small structures that recur. None of these fails on bytes that end early."""
+"""Reads the small structures that recur in a Word file: numbers, strings and tables. None fails on short data."""
 
 import codecs
 import struct

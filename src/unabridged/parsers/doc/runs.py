@@ -18,6 +18,8 @@ Formatting = tuple[bytes, bytes]
 
 
 class Runs(NamedTuple):
+    """The formatting of a file's characters or paragraphs, as runs in order of position."""
+
     ends: list[int]
     formats: list[Formatting]
     damaged: bool

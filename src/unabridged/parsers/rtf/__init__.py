@@ -15,7 +15,7 @@ _TABLES = frozenset({"fonttbl", "colortbl", "info", "generator", "listtable", "l
 
 
 class Group(list["Group | str | bytes"]):
-    """Groups, the markup and text between them (a character for each byte), and the data of \\bin."""
+    """What one pair of braces holds: groups, the markup and text between them (a character a byte), and \\bin data."""
 
     #: Its first control word, which names it if it is a destination.
     name = ""
@@ -46,6 +46,8 @@ class Group(list["Group | str | bytes"]):
 
 
 class Tree:
+    """A whole file as a tree of groups, with any damage to its braces. Get it with `source.shared(Tree)`."""
+
     def __init__(self, source: Source) -> None:
         data = source.whole().decode("latin-1").rstrip("\0\x1a\r\n\t ")
         start = data.find("{\\rtf")

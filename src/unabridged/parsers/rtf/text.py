@@ -36,12 +36,17 @@ def words(markup: str) -> Iterator[tuple[str, int | None]]:
 
 
 def _codec(page: int) -> str | None:
-    """Some writers name UTF-16 for a file whose text is in \\u, though RTF's bytes can't be in it."""
+    """The codec for a code page.
+
+    Some writers name UTF-16 for text that is in \\u, though RTF's bytes can't be in it.
+    """
     codec = codec_of(page)
     return None if codec and codec.startswith("utf-16") else codec
 
 
 class Font(NamedTuple):
+    """One entry of the font table."""
+
     name: str
     codec: str
     #: Whether its codes stand for glyphs of its own. They are then given as the characters of the same number.
@@ -49,7 +54,7 @@ class Font(NamedTuple):
 
 
 class Decoder:
-    """One pass through a file's text, in order, since a character's halves may lie in different runs."""
+    """Decodes a file's text. It must be given all in order, since a character's halves may lie in different runs."""
 
     def __init__(self, root: Group) -> None:
         header = dict(words("".join([item[:1024] for item in root[:8] if isinstance(item, str)])))
@@ -67,7 +72,7 @@ class Decoder:
         return self._fonts.get(self.header.get("deff") if number is None else number, self._plain)
 
     def define_fonts(self, table: Group) -> None:
-        """An entry ends in a semicolon, and may have a group to itself."""
+        """Reads the font table. An entry ends in a semicolon, and may have a group to itself."""
         entries = (item.markup if isinstance(item, Group) else item for item in table if not isinstance(item, bytes))
         for entry in re.split(r"(?=\\f\d)", "".join(entries)):
             settings = dict(words(entry))
@@ -122,7 +127,7 @@ class Decoder:
         return text
 
     def _paired(self, text: str) -> str:
-        """\\u holds 16 bits, so a character past them is written as UTF-16's pair."""
+        """Joins surrogate pairs. \\u holds 16 bits, so a character past them is written as two."""
         text, self._high_surrogate = self._high_surrogate + text, ""
         if "\ud800" <= text[-1:] <= "\udbff":
             text, self._high_surrogate = text[:-1], text[-1]

@@ -5,11 +5,10 @@ from functools import partial
 
 from unabridged.model import Block, Contents, Gap, Omission, PartKind, PartPlan, Reason, Role, Unit
 from unabridged.parsers.doc import Entry, WordBinary
-from unabridged.readers.doc.blocks import read_blocks, unanchored
-from unabridged.readers.doc.file import COMMENT, ENDNOTE, FOOTNOTE, WordFile
+from unabridged.readers.doc.blocks import read_blocks, unanchored_boxes
 from unabridged.readers.doc.margins import read_margins
 from unabridged.readers.doc.notes import read_notes
-from unabridged.readers.doc.story import Story
+from unabridged.readers.doc.story import COMMENT, ENDNOTE, FOOTNOTE, Story, WordFile
 from unabridged.source import Source
 
 _NOTE_KINDS = {PartKind.NOTES: (FOOTNOTE, ENDNOTE), PartKind.COMMENTS: (COMMENT,)}
@@ -17,6 +16,7 @@ _MARGINS = ("headers", "header boxes")
 
 
 def read(source: Source) -> Contents:
+    """Plans a binary Word file's parts: its body, notes, comments, and headers and footers."""
     binary = source.shared(WordBinary)
     file = WordFile(binary)
     plans = [PartPlan("body", PartKind.BODY, partial(_read_body, file), ("body", "boxes"))]
@@ -35,7 +35,7 @@ def _read_body(file: WordFile) -> Iterator[Block]:
     if binary.text and (binary.character_runs.damaged or binary.paragraph_runs.damaged or file.formats.styles.damaged):
         story.degraded("formatting", "tables, headings, lists, and hidden or deleted text may pass as plain text")
     yield from read_blocks(story, binary.stories["body"])
-    yield from unanchored(story)
+    yield from unanchored_boxes(story)
     yield from file.missing("body", "boxes")
     if count := len(binary.plc(Entry.SUBDOCUMENTS, 12).items):
         cause = "it is a file of its own, which Word merges in on opening"

@@ -9,7 +9,7 @@ from unabridged.parsers.doc import Entry, WordBinary, sprms
 from unabridged.parsers.doc.records import number
 from unabridged.readers.doc.styles import ON, Properties
 from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, topmost
-from unabridged.readers.families.word.backdrops import Float, is_logo, near_floats
+from unabridged.readers.families.word.floats import FloatingShape, is_logo, paragraphs_near
 
 #: Of the numbered colours, only these are told apart.
 _NUMBERED = {0: CLEAR, 1: BLACK, 8: WHITE}
@@ -73,23 +73,25 @@ def is_page_white(binary: WordBinary) -> bool:
     return all(shape.is_filled is False or shape.fill_color == WHITE for shape in backgrounds(binary))
 
 
-def backing(binary: WordBinary, section_ends: Container[int]) -> Callable[[int], bool]:
+def over_shape_test(binary: WordBinary, section_ends: Container[int]) -> Callable[[int], bool]:
     """Tells whether the text at a position may stand over a shape of the body. A section need not start a page."""
     anchors = binary.plc(Entry.ANCHORS, _ANCHOR_BYTES)
     placed = zip(anchors.positions, anchors.items, strict=False)
-    events: list[tuple[int, Float | None]] = [(at, _float(one)) for at, one in placed if number(one, 20) & _BEHIND_TEXT]
+    events: list[tuple[int, FloatingShape | None]] = [
+        (at, _float(one)) for at, one in placed if number(one, 20) & _BEHIND_TEXT
+    ]
     if not events:
         return lambda position: False
     ends = [found.start() for found in re.finditer("\r", binary.text)]
     events += [(found.start(), None) for found in re.finditer("\f", binary.text) if found.end() not in section_ends]
-    near = near_floats((bisect_left(ends, at), shape) for at, shape in sorted(events, key=lambda event: event[0]))
+    near = paragraphs_near((bisect_left(ends, at), shape) for at, shape in sorted(events, key=lambda event: event[0]))
     body = binary.stories["body"]
     return lambda position: position not in body or bisect_left(ends, position) in near
 
 
-def _float(anchor: bytes) -> Float:
+def _float(anchor: bytes) -> FloatingShape:
     left, top, right, bottom = struct.unpack_from("<4i", anchor, 4)
-    return Float((right - left) * _EMU_PER_TWIP, (bottom - top) * _EMU_PER_TWIP)
+    return FloatingShape((right - left) * _EMU_PER_TWIP, (bottom - top) * _EMU_PER_TWIP)
 
 
 def _color(operand: bytes) -> int:

@@ -14,7 +14,7 @@ from unabridged.readers.doc.runs import OBJECT, PICTURE, Anchor
 from unabridged.readers.doc.story import Story
 from unabridged.readers.doc.styles import ON
 from unabridged.readers.families.slides.blocks import hidden_shape
-from unabridged.readers.families.word.anchors import word_art
+from unabridged.readers.families.word.stories import word_art
 
 #: A box that is anchored deeper than this among other boxes follows the part's text.
 _DEEPEST_BOX = 4
@@ -25,7 +25,9 @@ _LAST_MAPPING_MODE = 8
 _SHORTEST_HEADER = 58
 
 
-class Drawing:
+class DrawingReader:
+    """Reads the pictures, shapes and objects that are anchored in one paragraph."""
+
     def __init__(self, story: Story, locator: str, read_blocks: Callable[[Story, range], Iterator[Block]]) -> None:
         self._story = story
         self._file = story.file
@@ -33,7 +35,7 @@ class Drawing:
         self._read_blocks = read_blocks
 
     def read(self, anchor: Anchor) -> list[Block]:
-        properties = anchor.look.properties
+        properties = anchor.text_style.properties
         location = number(properties.get(sprms.LOCATION, b""), 0, 4)
         try:
             if anchor.kind == OBJECT or (anchor.kind == PICTURE and properties.get(sprms.IS_OLE) == ON):
@@ -54,12 +56,12 @@ class Drawing:
             yield from self._box(place)
 
     def _object(self, id: int) -> list[Block]:
-        """An object that is only linked has no storage. Its picture follows either way."""
+        """The blocks of an embedded object. One that is only linked has no storage, and gives none."""
         found = self._file.objects.get(f"_{id}")
         return [copy(block) for block in found.blocks] if found else []
 
     def _inline(self, at: int) -> list[Block]:
-        """2.9.192: a header, a shape, and the entries of its pictures."""
+        """Reads an inline picture (2.9.192): a header, a shape, and the entries of its pictures."""
         binary = self._file.binary
         data = binary.data
         start, end, mode = at + number(data, at + 4), at + number(data, at, 4), number(data, at + 6)

@@ -1,4 +1,4 @@
-"""What the stored properties of a paragraph or a run come to, with their styles."""
+"""Resolves the stored properties of paragraphs and runs against their styles."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,7 +13,7 @@ from unabridged.parsers.symbol_fonts import is_symbol_font, symbol_glyph
 from unabridged.readers.doc import colors
 from unabridged.readers.doc.styles import ON, Properties, Style, Styles, applied, level_of
 from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, blends
-from unabridged.readers.families.word.paragraphs import Setting
+from unabridged.readers.families.word.paragraphs import ParagraphKind
 from unabridged.readers.families.word.styles import Purpose, is_prose_font
 
 #: Tables that are nested deeper than this give their text to the cell around them.
@@ -30,10 +30,12 @@ _LISTED = (sprms.LIST, sprms.OLD_LIST_LEVEL)
 _SCRIPTS: dict[bytes | None, spans.Style] = {b"\x01": spans.SUPERSCRIPT, b"\x02": spans.SUBSCRIPT}
 
 
-class Format(NamedTuple):
+class ParagraphProperties(NamedTuple):
+    """A paragraph's properties, resolved against its style."""
+
     style: Style
     #: As it is without a number.
-    setting: Setting
+    setting: ParagraphKind
     own: Properties
     #: In their order, which matters for those that lay out a table's row.
     modifiers: Sequence[sprms.Sprm]
@@ -47,7 +49,9 @@ class Format(NamedTuple):
         return self.own.get(code) or self.style.paragraph.get(code, b"")
 
 
-class Look(NamedTuple):
+class TextStyle(NamedTuple):
+    """A run's properties, resolved against its styles."""
+
     marks: tuple[spans.Style, ...]
     #: Who deleted it; None when nobody has.
     deleted_by: str | None
@@ -62,32 +66,34 @@ class Look(NamedTuple):
     is_white: bool = False
 
     @property
-    def vanishes(self) -> bool:
+    def is_hidden_text(self) -> bool:
         """Whether it is formatted as hidden, which hides a picture or a label too, as a colour does not."""
         return self.properties.get(sprms.HIDDEN) == ON
 
 
 class Formats:
+    """Resolves and caches the properties of one file's paragraphs and runs."""
+
     def __init__(self, binary: WordBinary) -> None:
         self._binary = binary
         self.styles = Styles(binary)
-        self._formats: dict[Formatting, Format] = {}
-        self._looks: dict[tuple[Style, Formatting], Look] = {}
-        self._distinct_looks: dict[tuple[Style, tuple[sprms.Sprm, ...]], Look] = {}
+        self._formats: dict[Formatting, ParagraphProperties] = {}
+        self._text_styles: dict[tuple[Style, Formatting], TextStyle] = {}
+        self._distinct_styles: dict[tuple[Style, tuple[sprms.Sprm, ...]], TextStyle] = {}
 
-    def paragraph(self, formatting: Formatting) -> Format:
+    def paragraph(self, formatting: Formatting) -> ParagraphProperties:
         found = self._formats.get(formatting)
         if found is None:
             found = self._formats[formatting] = self._format(*formatting)
         return found
 
-    def look(self, paragraph: Style, formatting: Formatting) -> Look:
-        found = self._looks.get((paragraph, formatting))
+    def text_style(self, paragraph: Style, formatting: Formatting) -> TextStyle:
+        found = self._text_styles.get((paragraph, formatting))
         if found is None:
             # Most runs differ only in what is not read, such as their size or editing session.
             key = paragraph, tuple(self._of_run(formatting))
-            found = self._distinct_looks.get(key) or self._look(paragraph, dict(key[1]))
-            self._looks[paragraph, formatting] = self._distinct_looks[key] = found
+            found = self._distinct_styles.get(key) or self._text_style(paragraph, dict(key[1]))
+            self._text_styles[paragraph, formatting] = self._distinct_styles[key] = found
         return found
 
     def _of_run(self, formatting: Formatting) -> list[sprms.Sprm]:
@@ -95,7 +101,7 @@ class Formats:
         own = sprms.split(group, old, sprms.OF_RUNS)
         return own + sprms.split(changes, old, sprms.OF_RUNS) if changes else own
 
-    def _format(self, group: bytes, changes: bytes) -> Format:
+    def _format(self, group: bytes, changes: bytes) -> ParagraphProperties:
         modifiers = self._modifiers(group[2:])
         if changes:
             modifiers += self._modifiers(changes)
@@ -110,11 +116,11 @@ class Formats:
             depth, ends_cell, ends_row = DEEPEST_TABLE, False, False
         drop_cap = sprms.DROP_CAP in own and bool(number(own[sprms.DROP_CAP], 0) & 7)
         listed = not (own.keys().isdisjoint(_LISTED) and style.paragraph.keys().isdisjoint(_LISTED))
-        setting = Setting(style.purpose, level_of(own, style.level), None, style.list_depth)
-        return Format(style, setting, own, modifiers, depth, ends_cell, ends_row, drop_cap, listed)
+        setting = ParagraphKind(style.purpose, level_of(own, style.level), None, style.list_depth)
+        return ParagraphProperties(style, setting, own, modifiers, depth, ends_cell, ends_row, drop_cap, listed)
 
     def _modifiers(self, group: bytes) -> list[sprms.Sprm]:
-        """2.6.2: properties that are too large for a page lie in the data stream, and so may those of a row."""
+        """Splits a group into modifiers, with those that it keeps in the data stream for their size (2.6.2)."""
         modifiers = sprms.split(group, self._binary.old)
         found = dict(modifiers)
         for pointer in (sprms.OVERSIZED, sprms.ROW_PROPERTIES):
@@ -124,7 +130,7 @@ class Formats:
                 found = dict(modifiers)
         return modifiers
 
-    def _look(self, paragraph: Style, own: Properties) -> Look:
+    def _text_style(self, paragraph: Style, own: Properties) -> TextStyle:
         styled, purpose = paragraph.run, Purpose.TEXT
         if sprms.CHARACTER_STYLE in own:
             character = self.styles.get(number(own[sprms.CHARACTER_STYLE], 0))
@@ -149,7 +155,9 @@ class Formats:
         sign = symbol_glyph(number(symbol, 2), self._font(symbol).name) if symbol else ""
         is_literal = deleted_by is None and not (symbol_font or sign or codec)
         is_white = backdrop == CLEAR and blends(color, WHITE) and spans.HIDDEN not in marks
-        return Look(tuple(dict.fromkeys(marks)), deleted_by, symbol_font, sign, codec, properties, is_literal, is_white)
+        return TextStyle(
+            tuple(dict.fromkeys(marks)), deleted_by, symbol_font, sign, codec, properties, is_literal, is_white
+        )
 
     def _font(self, operand: bytes) -> Font:
         fonts, index = self._binary.fonts, number(operand, 0)

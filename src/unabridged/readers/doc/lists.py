@@ -6,11 +6,10 @@ from typing import NamedTuple
 from unabridged.parsers.doc import Entry, WordBinary, sprms
 from unabridged.parsers.doc.records import counted_text, number, signed
 from unabridged.parsers.symbol_fonts import symbol_text
-from unabridged.readers.doc.formats import Format
+from unabridged.readers.doc.formats import ParagraphProperties
 from unabridged.readers.doc.styles import Properties
-from unabridged.readers.families.word.list_codes import NUMBER_FORMATS, PLACEHOLDERS
-from unabridged.readers.families.word.lists import Item, bullet_label
-from unabridged.readers.families.word.numbering import Language, Level, ListCounters
+from unabridged.readers.families.word.lists import NUMBER_FORMATS, PLACEHOLDERS, ListMarker, bullet_label
+from unabridged.readers.families.word.numbering import Language, ListCounters, ListLevel
 
 _LEVELS = 9
 _LIST_BYTES, _LEVEL_BYTES, _INSTANCE_BYTES, _OVERRIDE_BYTES = 28, 28, 16, 8
@@ -26,16 +25,18 @@ _WITH_HIGHER_LEVELS = 0x04
 
 
 class NumberedList(NamedTuple):
+    """One list instance, resolved against its definition."""
+
     #: The instances of one definition share their counters.
     sequence: int
-    levels: Mapping[int, Level]
+    levels: Mapping[int, ListLevel]
     properties: Mapping[int, bytes]
     #: By depth: the number at which this instance restarts the sequence.
     restarts: Mapping[int, int]
 
 
 class Lists:
-    """The instances (2.9.200), by the number that paragraphs know them by. Levels are read for those in use."""
+    """The file's list instances (2.9.200), by the number that paragraphs use. Levels are read on demand."""
 
     def __init__(self, binary: WordBinary) -> None:
         self.damaged = binary.is_cut(Entry.LISTS) or binary.is_cut(Entry.LIST_INSTANCES)
@@ -106,8 +107,8 @@ def _level_end(data: bytes, at: int) -> int:
     return text + 2 + 2 * number(data, text)
 
 
-def _level(data: bytes, at: int, binary: WordBinary) -> tuple[Level, bytes]:
-    """2.9.149, with the properties of its paragraphs."""
+def _level(data: bytes, at: int, binary: WordBinary) -> tuple[ListLevel, bytes]:
+    """Reads a list level (2.9.149), and the properties of its paragraphs."""
     flags, properties = data[at + 5], at + _LEVEL_BYTES
     run = properties + data[at + 25]
     text, _ = counted_text(data, run + data[at + 24])
@@ -119,7 +120,7 @@ def _level(data: bytes, at: int, binary: WordBinary) -> tuple[Level, bytes]:
             text = symbol_text(text, "".join(found.name for found in binary.fonts[number(font, 0) :][:1]))
     else:
         text = text.translate(PLACEHOLDERS)
-    return Level(style, text, signed(data, at, 4), restart_after, bool(flags & _LEGAL)), data[properties:run]
+    return ListLevel(style, text, signed(data, at, 4), restart_after, bool(flags & _LEGAL)), data[properties:run]
 
 
 def _indent(properties: Properties) -> int | None:
@@ -127,27 +128,30 @@ def _indent(properties: Properties) -> int | None:
     return signed(operand) if operand and signed(operand) >= 0 else None
 
 
-def list_number(format: Format) -> int:
-    """2.6.2: a negative number names the same list, and keeps the paragraph's own indent. 0 is none."""
+def list_number(format: ParagraphProperties) -> int:
+    """The number of a paragraph's list, or 0.
+
+    A negative one names the same list, with the paragraph's indent (2.6.2).
+    """
     found = signed(format.get(sprms.LIST))
     return 0 if found == -_OLD_LIST else abs(found)
 
 
 class Numbering:
-    """The counters of one pass through a story."""
+    """Counts the numbered paragraphs of one story, and gives each its label."""
 
     def __init__(self, lists: Lists, old_codec: str, counters: ListCounters) -> None:
         self._lists = lists
         self._old_codec = old_codec
         self._counters = counters
         self._started: set[tuple[int, int]] = set()
-        self._old_levels: dict[int, Level] = {}
+        self._old_levels: dict[int, ListLevel] = {}
         self._old_end = self._old_sequence = 0
 
-    def lacks(self, format: Format) -> bool:
+    def lacks(self, format: ParagraphProperties) -> bool:
         return (found := list_number(format)) not in (0, _OLD_LIST) and self._lists.get(found) is None
 
-    def next_item(self, format: Format, place: range, language: Language) -> Item | None:
+    def next_item(self, format: ParagraphProperties, place: range, language: Language) -> ListMarker | None:
         """Count the paragraph at these positions. None if no label shows."""
         key, depth = list_number(format), number(format.get(sprms.LIST_LEVEL), 0, 1)
         found = self._lists.get(key)
@@ -157,7 +161,7 @@ class Numbering:
             return None
         level = found.levels.get(depth)
         if level is None:
-            return Item(depth, "")
+            return ListMarker(depth, "")
         restart = None if (key, depth) in self._started else found.restarts.get(depth)
         self._started.add((key, depth))
         label = self._counters.advance(found.sequence, found.levels, depth, restart, language)
@@ -165,10 +169,10 @@ class Numbering:
         indent = _indent(format.own) if sprms.LIST in format.own else None
         if indent is None and sprms.LIST in format.own:
             indent = _indent(dict(sprms.split(found.properties[depth], old=False)))
-        return None if shown is None else Item(depth, shown, str(key), indent)
+        return None if shown is None else ListMarker(depth, shown, str(key), indent)
 
-    def _old_item(self, format: Format, place: range, language: Language) -> Item | None:
-        """A plain numbered list starts again after any paragraph that is not in it. An outline runs on."""
+    def _old_item(self, format: ParagraphProperties, place: range, language: Language) -> ListMarker | None:
+        """Counts a Word 6 or 95 item. A plain list restarts after any other paragraph, and an outline runs on."""
         description = format.get(sprms.OLD_NUMBERING)
         kind = number(format.get(sprms.OLD_LIST_LEVEL), 0, 1) or (0 if self._old_codec else _OLD_NUMBERED)
         if not kind or not description:
@@ -179,14 +183,14 @@ class Numbering:
             return None
         style = NUMBER_FORMATS.get(description[0], "decimal")
         if kind == _OLD_BULLETED or style == "bullet":
-            return Item(0, "")
+            return ListMarker(0, "")
         depth = 0 if kind == _OLD_NUMBERED else kind - 1
         text = description[20:].decode(self._old_codec or "utf-16-le", "replace")
         before, after = number(description, 1, 1), number(description, 2, 1)
         first = 0 if number(description, 3, 1) & _WITH_HIGHER_LEVELS else depth
         numbers = ".".join(PLACEHOLDERS[at] for at in range(first, depth + 1))
-        level = Level(style, text[:before] + numbers + text[before:after], number(description, 10))
+        level = ListLevel(style, text[:before] + numbers + text[before:after], number(description, 10))
         if kind == _OLD_NUMBERED:
-            return Item(0, self._counters.advance(("plain", self._old_sequence), {0: level}, 0, None, language))
+            return ListMarker(0, self._counters.advance(("plain", self._old_sequence), {0: level}, 0, None, language))
         self._old_levels[depth] = level
-        return Item(depth, self._counters.advance("outline", self._old_levels, depth, None, language))
+        return ListMarker(depth, self._counters.advance("outline", self._old_levels, depth, None, language))

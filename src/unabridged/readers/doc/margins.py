@@ -1,4 +1,4 @@
-"""Headers and footers ([MS-DOC] 2.3.3)."""
+"""Reads headers and footers ([MS-DOC] 2.3.3)."""
 
 from collections.abc import Hashable, Iterator
 from itertools import chain, cycle, islice, repeat
@@ -7,37 +7,36 @@ from typing import NamedTuple
 from unabridged.model import Block, Box, Note, Role
 from unabridged.parsers.doc import Entry, WordBinary, sprms
 from unabridged.parsers.doc.records import number
-from unabridged.readers.doc.blocks import read_blocks, unanchored
-from unabridged.readers.doc.file import WordFile
-from unabridged.readers.doc.story import Story
-from unabridged.readers.families.word.margins import content_of
+from unabridged.readers.doc.blocks import read_blocks, unanchored_boxes
+from unabridged.readers.doc.story import Story, WordFile
+from unabridged.readers.families.word.stories import margin_fingerprint
 
 
-class _Kind(NamedTuple):
+class _MarginKind(NamedTuple):
     role: Role
     pages: str = ""
 
 
 #: The rules and notices that are printed around footnotes and endnotes come first, and there are six.
-_SEPARATOR, _SEPARATORS = _Kind(Role.BOILERPLATE), 6
+_SEPARATOR, _SEPARATORS = _MarginKind(Role.BOILERPLATE), 6
 _OF_A_SECTION = (
-    _Kind(Role.HEADER, "even-page "),
-    _Kind(Role.HEADER),
-    _Kind(Role.FOOTER, "even-page "),
-    _Kind(Role.FOOTER),
-    _Kind(Role.HEADER, "first-page "),
-    _Kind(Role.FOOTER, "first-page "),
+    _MarginKind(Role.HEADER, "even-page "),
+    _MarginKind(Role.HEADER),
+    _MarginKind(Role.FOOTER, "even-page "),
+    _MarginKind(Role.FOOTER),
+    _MarginKind(Role.HEADER, "first-page "),
+    _MarginKind(Role.FOOTER, "first-page "),
 )
 _ORDER = (Role.HEADER, Role.FOOTER, Role.BOILERPLATE)
 
 
 def read_margins(file: WordFile) -> Iterator[Block]:
-    """Headers before footers, and those of ordinary pages first, in the order of their sections."""
+    """A box for each header and then each footer: those of ordinary pages first, in their sections' order."""
     binary = file.binary
     positions = binary.plc(Entry.HEADERS, 0).positions
     kinds = _old_kinds(binary) if binary.old else chain(repeat(_SEPARATOR, _SEPARATORS), cycle(_OF_A_SECTION))
     # Text that lies past the listed stories is of no known kind, and is taken for a header.
-    kinds = chain(islice(kinds, max(len(positions) - 2, 0)), repeat(_Kind(Role.HEADER)))
+    kinds = chain(islice(kinds, max(len(positions) - 2, 0)), repeat(_MarginKind(Role.HEADER)))
     places = binary.divide("headers", positions)
     found = [(kind, place) for kind, place in zip(kinds, places, strict=False) if file.has_text(place)]
     story = Story(file, Role.HEADER)
@@ -45,7 +44,7 @@ def read_margins(file: WordFile) -> Iterator[Block]:
     for (role, pages), place in sorted(found, key=lambda pair: (_ORDER.index(pair[0].role), bool(pair[0].pages))):
         story.restart(role if role is not Role.BOILERPLATE else Role.FOOTER)
         blocks, locator = list(read_blocks(story, place)), f"cp{place.start}"
-        if not (content := content_of(blocks)):
+        if not (content := margin_fingerprint(blocks)):
             continue
         if role is Role.BOILERPLATE:
             yield Note(blocks, label="Note separator", role=role, locator=locator)
@@ -54,13 +53,13 @@ def read_margins(file: WordFile) -> Iterator[Block]:
             yield Box(blocks, label=label, role=Role.BOILERPLATE if (role, content) in seen else role, locator=locator)
             seen.add((role, content))
     story.restart(Role.HEADER)
-    if boxes := list(unanchored(story)):
+    if boxes := list(unanchored_boxes(story)):
         yield Box(boxes, label="Header", role=Role.HEADER)
     yield from file.missing("headers", "header boxes")
 
 
-def _old_kinds(binary: WordBinary) -> Iterator[_Kind]:
-    """Word 6 and 95 store only the stories that exist. The settings and each section have a bit for each."""
+def _old_kinds(binary: WordBinary) -> Iterator[_MarginKind]:
+    """The kinds of the stories that a Word 6 or 95 file stores. The settings and each section have a bit for each."""
     yield from repeat(_SEPARATOR, number(binary.structure(Entry.SETTINGS), 1, 1).bit_count())
     for section in binary.plc(Entry.SECTIONS, 12).items:
         at = number(section, 2, 4)

@@ -12,6 +12,8 @@ _BOX_ENTRIES = {"boxes": Entry.BOXES, "header boxes": Entry.HEADER_BOXES}
 
 
 class Shapes:
+    """An index of a file's floating shapes, their pictures and their text boxes."""
+
     def __init__(self, binary: WordBinary) -> None:
         data = binary.structure(Entry.DRAWINGS)
         group = officeart.record_at(data, 0)

@@ -35,6 +35,8 @@ _BUILT_IN = {
 
 
 class Style:
+    """A paragraph or character style, with all that it inherits."""
+
     __slots__ = ("level", "list_depth", "paragraph", "purpose", "run")
 
     def __init__(self, purpose: Purpose, level: int, list_depth: int, paragraph: Properties, run: Properties) -> None:
@@ -50,7 +52,7 @@ def level_of(own: Properties, inherited: int) -> int:
 
 
 def applied(base: Properties, changes: Iterable[sprms.Sprm]) -> dict[int, bytes]:
-    """2.9.327: a toggle may be set to the value that the style gives it, or to the opposite."""
+    """`base` with `changes` applied. A toggle may be set to the style's value, or to its opposite (2.9.327)."""
     result = dict(base)
     for code, operand in changes:
         if code in _TOGGLES and operand in (_AS_STYLE, _AGAINST_STYLE):
@@ -60,6 +62,8 @@ def applied(base: Properties, changes: Iterable[sprms.Sprm]) -> dict[int, bytes]
 
 
 class Styles:
+    """A file's style sheet. Styles are resolved on demand, and cached."""
+
     def __init__(self, binary: WordBinary) -> None:
         self._binary = binary
         data = binary.structure(Entry.STYLES)

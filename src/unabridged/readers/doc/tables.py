@@ -24,13 +24,13 @@ _IDENTITY = (0x563A, 0x560B, 0x360D, 0x940E, 0x940F)
 
 
 @dataclass(slots=True)
-class _Slot:
+class _CellFormat:
     width: int
     flags: int = 0  # 2.9.317
 
 
-class Shape(NamedTuple):
-    """What a row's last mark says of it."""
+class RowFormat(NamedTuple):
+    """A row's cell edges and merges, which its end mark holds."""
 
     edges: tuple[int, ...] = (0,)
     flags: tuple[int, ...] = ()
@@ -39,12 +39,14 @@ class Shape(NamedTuple):
 
 
 class Row(NamedTuple):
+    """One row's cells and format."""
+
     cells: Sequence[Sequence[Block]]
-    shape: Shape
+    format: RowFormat
 
 
-def read_shape(modifiers: Sequence[sprms.Sprm], old: bool) -> Shape:
-    left, slots = 0, list[_Slot]()
+def read_row_format(modifiers: Sequence[sprms.Sprm], old: bool) -> RowFormat:
+    left, slots = 0, list[_CellFormat]()
     for code, operand in modifiers:
         if code == sprms.DEFINE_CELLS:
             left, slots = _defined(operand, 10 if old else 20)
@@ -54,46 +56,48 @@ def read_shape(modifiers: Sequence[sprms.Sprm], old: bool) -> Shape:
     edges = tuple(accumulate((max(slot.width, 0) for slot in slots), initial=left))
     flags = tuple(slot.flags & (_ACROSS if old else _ACROSS | _DOWN) for slot in slots)
     identity = tuple(number(found.get(code, b""), 0) for code in _IDENTITY)
-    return Shape(edges, flags, any(found.get(sprms.HEADER_ROW, b"")), identity)
+    return RowFormat(edges, flags, any(found.get(sprms.HEADER_ROW, b"")), identity)
 
 
-def _defined(operand: bytes, cell_bytes: int) -> tuple[int, list[_Slot]]:
+def _defined(operand: bytes, cell_bytes: int) -> tuple[int, list[_CellFormat]]:
     count = number(operand, 0, 1)
     edges = [signed(operand, 1 + 2 * at) for at in range(count + 1)]
     cells = 3 + 2 * count
-    return edges[0], [_Slot(edges[at + 1] - edges[at], number(operand, cells + at * cell_bytes)) for at in range(count)]
+    return edges[0], [
+        _CellFormat(edges[at + 1] - edges[at], number(operand, cells + at * cell_bytes)) for at in range(count)
+    ]
 
 
-def _insert(slots: list[_Slot], operand: bytes) -> None:
+def _insert(slots: list[_CellFormat], operand: bytes) -> None:
     count = min(operand[1], _MOST_CELLS - len(slots))
-    slots[operand[0] : operand[0]] = [_Slot(signed(operand, 2)) for _ in range(count)]
+    slots[operand[0] : operand[0]] = [_CellFormat(signed(operand, 2)) for _ in range(count)]
 
 
-def _delete(slots: list[_Slot], operand: bytes) -> None:
+def _delete(slots: list[_CellFormat], operand: bytes) -> None:
     del slots[operand[0] : operand[1]]
 
 
-def _resize(slots: list[_Slot], operand: bytes) -> None:
+def _resize(slots: list[_CellFormat], operand: bytes) -> None:
     for slot in slots[operand[0] : operand[1]]:
         slot.width = signed(operand, 2)
 
 
-def _merge(slots: list[_Slot], operand: bytes) -> None:
+def _merge(slots: list[_CellFormat], operand: bytes) -> None:
     for at, slot in enumerate(slots[operand[0] : operand[1]]):
         slot.flags = slot.flags & ~_ACROSS | (_MERGED if at else _FIRST_MERGED)
 
 
-def _split(slots: list[_Slot], operand: bytes) -> None:
+def _split(slots: list[_CellFormat], operand: bytes) -> None:
     for slot in slots[operand[0] : operand[1]]:
         slot.flags &= ~_ACROSS
 
 
-def _merge_down(slots: list[_Slot], operand: bytes) -> None:
+def _merge_down(slots: list[_CellFormat], operand: bytes) -> None:
     for slot in slots[operand[0] : operand[0] + 1]:
         slot.flags = slot.flags & ~_DOWN | operand[1] * _CONTINUES & _DOWN
 
 
-_EDITS: dict[int, Callable[[list[_Slot], bytes], None]] = {
+_EDITS: dict[int, Callable[[list[_CellFormat], bytes], None]] = {
     sprms.INSERT_CELLS: _insert,
     sprms.DELETE_CELLS: _delete,
     sprms.CELL_WIDTHS: _resize,
@@ -103,7 +107,7 @@ _EDITS: dict[int, Callable[[list[_Slot], bytes], None]] = {
 }
 
 
-class _Placed(NamedTuple):
+class _PlacedCell(NamedTuple):
     blocks: Sequence[Block]
     left: int
     right: int
@@ -111,6 +115,7 @@ class _Placed(NamedTuple):
 
 
 def build_table(rows: Sequence[Row], limits: Limits, role: Role, locator: str) -> Table:
+    """Lays rows out on one grid, which is inferred from their cells' edges."""
     placed = [_placed(row) for row in rows]
     lines = _grid_lines({tuple(cell.left for cell in cells) for cells in placed})
     columns = {edge: column for column, line in enumerate(lines) for edge in line}
@@ -126,14 +131,14 @@ def build_table(rows: Sequence[Row], limits: Limits, role: Role, locator: str) -
                 grid.extend_above(cell.blocks, span)
             else:
                 grid.add(cell.blocks, 1, span)
-    header_rows = next((at for at, row in enumerate(rows) if not row.shape.is_header), len(rows))
+    header_rows = next((at for at, row in enumerate(rows) if not row.format.is_header), len(rows))
     return Table(grid.finish(), header_rows, role=role, locator=locator)
 
 
-def _placed(row: Row) -> list[_Placed]:
+def _placed(row: Row) -> list[_PlacedCell]:
     """The row's cells with rising edges. One that is merged into its neighbour, and empty, only widens that."""
-    edges, flags = row.shape.edges, row.shape.flags
-    cells: list[_Placed] = []
+    edges, flags = row.format.edges, row.format.flags
+    cells: list[_PlacedCell] = []
     left, opener = edges[0], 0
     for at, blocks in enumerate(row.cells):
         flag, right = (flags[at], edges[at + 1]) if at < len(flags) else (0, left + _USUAL_WIDTH)
@@ -141,7 +146,7 @@ def _placed(row: Row) -> list[_Placed]:
         if cells and not blocks and (right <= left or (opener and flag & _ACROSS not in (0, opener))):
             cells[-1] = cells[-1]._replace(right=max(right, left))
         else:
-            cells.append(_Placed(blocks, left, max(right, left + 1), flag & _DOWN == _CONTINUES))
+            cells.append(_PlacedCell(blocks, left, max(right, left + 1), flag & _DOWN == _CONTINUES))
             opener = flag & _ACROSS
         left = cells[-1].right
     return cells

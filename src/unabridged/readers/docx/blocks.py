@@ -25,11 +25,16 @@ from unabridged.readers.docx.runs import HANDLERS, InlineContext, ParagraphBuild
 from unabridged.readers.docx.story import CHANGE_TAGS, Change, Story, change_within, is_deletion
 from unabridged.readers.docx.styles import DEFAULT, ON_THE_PAGE, level_of, list_and_level
 from unabridged.readers.docx.tables import read_table
-from unabridged.readers.families.word.fields import Target
-from unabridged.readers.families.word.joining import joined, joined_list
-from unabridged.readers.families.word.layout import as_seen
-from unabridged.readers.families.word.lists import Item, Nesting
-from unabridged.readers.families.word.paragraphs import Setting, blocks_of, is_covered
+from unabridged.readers.families.word.fields import ReferenceTarget
+from unabridged.readers.families.word.lists import ListMarker, ListNesting
+from unabridged.readers.families.word.paragraphs import (
+    ParagraphKind,
+    is_covered,
+    join_paragraph_list,
+    join_paragraphs,
+    paragraph_blocks,
+)
+from unabridged.readers.families.word.tables import simplify_table
 
 _STYLE, _NUMBERING, _OUTLINE, _MARK = W + "pStyle", W + "numPr", W + "outlineLvl", W + "rPr"
 _FRAME, _SECTION, _INDENT, _SHADING = W + "framePr", W + "sectPr", W + "ind", W + "shd"
@@ -83,7 +88,7 @@ class ParagraphProperties:
 
 
 def _paragraph_blocks(
-    line: ParagraphBuilder, text: str, format: ParagraphProperties, locator: str, nesting: Nesting
+    line: ParagraphBuilder, text: str, format: ParagraphProperties, locator: str, nesting: ListNesting
 ) -> Sequence[Block]:
     spans, style = line.spans, format.style
     blank = not text or text.isspace()
@@ -97,7 +102,9 @@ def _paragraph_blocks(
             line, text, spans, format.level, item, _language(line.story, format)
         )
         line.story.gaps += gaps
-    return blocks_of(text, spans, Setting(style.purpose, format.level, item, style.list_depth), nesting, role, locator)
+    return paragraph_blocks(
+        text, spans, ParagraphKind(style.purpose, format.level, item, style.list_depth), nesting, role, locator
+    )
 
 
 def _is_counted(story: Story, format: ParagraphProperties, blank: bool, hidden: bool) -> bool:
@@ -120,14 +127,14 @@ def _language(story: Story, format: ParagraphProperties) -> Callable[[], str]:
     return find
 
 
-def _next_item(story: Story, format: ParagraphProperties) -> Item | None:
+def _next_item(story: Story, format: ParagraphProperties) -> ListMarker | None:
     style, language = format.style, _language(story, format)
     if format.numbering is None:
         item = story.numbering.next_item(style.list_id, style.list_level, style.list_style, language)
-        return item and Item(item.depth, item.label, item.list_id)  # the style may have an indent of its own
+        return item and ListMarker(item.depth, item.label, item.list_id)  # the style may have an indent of its own
     item = story.numbering.next_item(*list_and_level(style, format.numbering), style.list_style, language)
     indent = left_indent(format.indent)
-    return item if item is None or indent is None else Item(item.depth, item.label, item.list_id, indent)
+    return item if item is None or indent is None else ListMarker(item.depth, item.label, item.list_id, indent)
 
 
 class UnparsedChildren(NamedTuple):
@@ -142,15 +149,15 @@ class UnparsedChildren(NamedTuple):
 
 def read_blocks(elements: Iterable[Element], path: str, story: Story, change: Change | None = None) -> list[Block]:
     """The blocks of some block-level elements, whose parent has the locator `path`."""
-    return joined_list(_BlockReader(story).all(elements, path, change))
+    return join_paragraph_list(_BlockReader(story).all(elements, path, change))
 
 
 def read_body(children: Iterable[Element | UnparsedChildren], story: Story) -> Iterator[Block]:
     """Streams the blocks of the body."""
-    return joined(_BlockReader(story).body(children))
+    return join_paragraphs(_BlockReader(story).body(children))
 
 
-def find_bookmarks(story: Story) -> Mapping[str, Target]:
+def find_bookmarks(story: Story) -> Mapping[str, ReferenceTarget]:
     """Reads the whole body, only to collect its bookmarks."""
     with suppress(DamagedError):  # the body names the fault
         for _ in _BlockReader(story).body(story.package.stream(story.part, W + "body")):
@@ -165,7 +172,7 @@ class _BlockReader:
 
     def __init__(self, story: Story) -> None:
         self._story = story
-        self._nesting = Nesting()
+        self._nesting = ListNesting()
         #: A paragraph that runs on into the next: its mark is deleted, or it is a drop cap.
         self._open: tuple[ParagraphBuilder, ParagraphProperties, str] | None = None
 
@@ -209,7 +216,7 @@ class _BlockReader:
             elif tag == _TABLE:
                 yield from self._close()
                 self._nesting.clear()
-                yield from as_seen(read_table(element, locator, story, change, read_blocks))
+                yield from simplify_table(read_table(element, locator, story, change, read_blocks))
             elif tag in _INLINE or (element.text or "").strip():
                 yield from self._paragraph([element], locator, change)
             else:
@@ -255,7 +262,7 @@ class _BlockReader:
 
     def _anchored(self, element: Element, context: InlineContext, locator: str) -> Sequence[Block]:
         from unabridged.readers.docx.drawings import DrawingReader
-        from unabridged.readers.families.word.anchors import as_anchored
+        from unabridged.readers.families.word.stories import as_anchored
 
         blocks = list(DrawingReader(self._story, locator, context.change, read_blocks).read([element]))
         return as_anchored(blocks, locator, deleted=is_deletion(context.change), hidden=HIDDEN in context.marks)

@@ -12,7 +12,7 @@ from unabridged.readers.families.drawing.backdrops import WHITE, from_hex
 from unabridged.readers.families.drawing.drawingml import embedded_object, figure, graphic
 from unabridged.readers.families.drawing.markup import TRUE, A, description
 from unabridged.readers.families.slides.blocks import hidden_shape
-from unabridged.readers.families.word.anchors import word_art
+from unabridged.readers.families.word.stories import word_art
 
 _OFFICE = "{urn:schemas-microsoft-com:office:office}"
 _WORD_SHAPES = frozenset({"wsp", "wgp", "wpc"})

@@ -10,7 +10,7 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers.opc import Package
 from unabridged.readers.docx.blocks import read_blocks
 from unabridged.readers.docx.story import Story, WordFile
-from unabridged.readers.families.word.margins import content_of
+from unabridged.readers.families.word.stories import margin_fingerprint
 
 ROLES = (Role.HEADER, Role.FOOTER)  # their names are also the types of the links to their parts
 
@@ -32,7 +32,7 @@ def read_margins(file: WordFile) -> Iterator[Block]:
             except DamagedError as error:
                 yield damaged(str(role), error)
                 continue
-            if content := content_of(blocks):
+            if content := margin_fingerprint(blocks):
                 label = f"{pages.get(part, '')}{role}".capitalize()
                 yield Box(blocks, label=label, role=Role.BOILERPLATE if content in seen else role, locator=part)
                 seen.add(content)

@@ -17,8 +17,8 @@ from unabridged.readers.docx.markup import (
     value_of,
 )
 from unabridged.readers.docx.styles import Styles
-from unabridged.readers.families.word.lists import Item, bullet_label
-from unabridged.readers.families.word.numbering import Language, Level, ListCounters, is_known
+from unabridged.readers.families.word.lists import ListMarker, bullet_label
+from unabridged.readers.families.word.numbering import Language, ListCounters, ListLevel, is_known_example
 
 _LEVELS = 9
 _NO_LIST = "0"
@@ -32,7 +32,7 @@ class _List(NamedTuple):
 
     #: Lists with the same abstract definition share their counters.
     sequence: str
-    levels: Mapping[int, Level]
+    levels: Mapping[int, ListLevel]
     depth_of_style: Mapping[str, int]
     #: By depth: the number at which this list restarts the sequence. Each is used once.
     restarts: dict[int, int]
@@ -58,7 +58,7 @@ class Numbering:
         self._lists: dict[str, _List | None] = {_NO_LIST: None}
         self._counters = counters
 
-    def next_item(self, list_id: str, depth: int | None, style: str, language: Language) -> Item | None:
+    def next_item(self, list_id: str, depth: int | None, style: str, language: Language) -> ListMarker | None:
         """Count a paragraph. Without a `depth`, it has the level that names its `style`. None if no label shows."""
         if list_id not in self._lists:
             self._lists[list_id] = self._list(list_id)
@@ -68,7 +68,7 @@ class Numbering:
         depth = found.depth_of_style.get(style, 0) if depth is None else depth
         level = found.levels.get(depth)
         if level is None:
-            return Item(depth, "")
+            return ListMarker(depth, "")
         run, start = found.runs[depth], found.restarts.pop(depth, None)
         label = self._counters.advance(
             found.sequence, found.levels, depth, start, lambda: value(run, "lang") or language()
@@ -76,7 +76,7 @@ class Numbering:
         shown = bullet_label(level.text) if level.style == "bullet" else label or None
         if shown is None or depth in found.unlabelled:
             return None
-        return Item(depth, shown, list_id, left_indent(child(found.properties[depth], "ind")))
+        return ListMarker(depth, shown, list_id, left_indent(child(found.properties[depth], "ind")))
 
     def _list(self, list_id: str) -> _List | None:
         instance, abstract = self._definition(list_id)
@@ -119,7 +119,7 @@ def number_format(holder: Element) -> str:
     for format in holder.iter(_FORMAT):
         if (style := value_of(format)) != "custom":
             return style
-        if is_known(example := format.get(W + "format", "")):
+        if is_known_example(example := format.get(W + "format", "")):
             return example
     return ""
 
@@ -128,12 +128,12 @@ def _depth(element: Element) -> int:
     return integer(element.get(W + "ilvl"), 0)
 
 
-def _level(element: Element, settings: Mapping[object, Element], start: int | None) -> Level:
+def _level(element: Element, settings: Mapping[object, Element], start: int | None) -> ListLevel:
     style, text = number_format(element) or "decimal", value_of(settings.get(_TEXT))
     if style == "bullet" and (font := child(settings.get(_RUN), "rFonts")) is not None:
         text = symbol_text(text, font.get(W + "ascii", ""))
     restart_after = integer(value_of(settings.get(_RESTART), "-1"), -1)
-    return Level(
+    return ListLevel(
         style,
         text,
         integer(value_of(settings.get(_START)), 0) if start is None else start,

@@ -15,8 +15,8 @@ from unabridged.readers.docx.markup import COUNTED, W
 from unabridged.readers.docx.styles import ON_THE_PAGE, Style, Styles, TextStyle, style_keys
 from unabridged.readers.families.drawing.backdrops import CLEAR
 from unabridged.readers.families.word.field_numbers import FieldNumbers
-from unabridged.readers.families.word.fields import Target
-from unabridged.readers.families.word.losses import Losses
+from unabridged.readers.families.word.fields import ReferenceTarget
+from unabridged.readers.families.word.stories import PendingGaps
 
 if TYPE_CHECKING:
     from unabridged.readers.docx.numbering import Numbering
@@ -77,7 +77,7 @@ def _note_keys(element: Element) -> list[Hashable]:
 class WordFile:
     """The package, with the definitions that any part may refer to."""
 
-    def __init__(self, package: Package, find_bookmarks: Callable[["Story"], Mapping[str, Target]]) -> None:
+    def __init__(self, package: Package, find_bookmarks: Callable[["Story"], Mapping[str, ReferenceTarget]]) -> None:
         self.package = package
         self._find_bookmarks = find_bookmarks
         self._parts: dict[str, dict[str, None]] = {}
@@ -104,7 +104,7 @@ class WordFile:
         return children_over_shapes(self.package)
 
     @cached_property
-    def bookmarks(self) -> Mapping[str, Target]:
+    def bookmarks(self) -> Mapping[str, ReferenceTarget]:
         """The body's bookmarks. They take a pass of their own, since a reference may precede its target."""
         return self._find_bookmarks(Story(self, self.package.main, finds_bookmarks=True))
 
@@ -137,7 +137,7 @@ class Story:
         self.part = part
         self.role = role
         self.fields: list[Field] = []
-        self.gaps = Losses()
+        self.gaps = PendingGaps()
         self.numbers = FieldNumbers(None if finds_bookmarks else lambda: file.bookmarks, role is Role.BODY)
         #: By id, while they are being found.
         self.bookmark_names: dict[str | None, str] = {}
@@ -196,7 +196,7 @@ class Story:
         return partial(_definition, index, self.gaps, subject, effect)
 
 
-def _definition(index: PartIndex, gaps: Losses, subject: str, effect: str, key: Hashable) -> Element | None:
+def _definition(index: PartIndex, gaps: PendingGaps, subject: str, effect: str, key: Hashable) -> Element | None:
     try:
         return index.find(key)[0]
     except DamagedError as error:

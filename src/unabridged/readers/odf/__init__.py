@@ -27,11 +27,7 @@ def read(source: Source) -> Contents:
     module = import_module(f"{__name__}.{_MODULES.get(kind, 'text')}")
     metadata = partial(_metadata, source.shared(OpenDocument))
     contents = Contents(module.plans(source, objects), metadata, attachments=objects.attachments)
-    if kind != "spreadsheet":
-        return contents
-    from unabridged.readers.odf.names import defined_names
-
-    return contents._replace(names=partial(defined_names, source))
+    return contents._replace(names=partial(module.defined_names, source)) if kind == "spreadsheet" else contents
 
 
 def _metadata(file: OpenDocument) -> dict[str, str]:

@@ -7,8 +7,8 @@ from itertools import islice
 from unabridged.parsers.odf import DRAW, FO, OFFICE, SHAPES, SHOW, STYLE, TABLE, TEXT
 from unabridged.parsers.xml import Element, local_name, tag_of
 from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE, blends, topmost
-from unabridged.readers.families.slides.backdrops import Layer, shows_only
-from unabridged.readers.families.word.backdrops import Float, is_logo, near_floats
+from unabridged.readers.families.slides.visibility import Layer, shows_only
+from unabridged.readers.families.word.floats import FloatingShape, is_logo, paragraphs_near
 from unabridged.readers.odf.shapes import rect_of, style_of
 from unabridged.readers.odf.styles import Style, Styles
 
@@ -23,7 +23,10 @@ _WRAPPERS = (DRAW + "text-box", DRAW + "g", DRAW + "a", DRAW + "page")
 
 
 class TextBackdrops:
-    """`styles` are those of the paragraphs that will be asked about. `content` and `common` are the roots."""
+    """Decides whether a text document's paragraphs are on plain white.
+
+    `styles` are those of the paragraphs that will be asked about. `content` and `common` are the roots.
+    """
 
     def __init__(self, styles: Styles, content: Element, common: Element) -> None:
         self._styles = styles
@@ -31,7 +34,7 @@ class TextBackdrops:
         self._common = common
 
     def is_white(self, paragraph: Element) -> bool:
-        """What shows through a frame or a shape, we can't tell."""
+        """Whether a paragraph is sure to be on white. In a transparent frame or shape, we can't tell."""
         paint, shape = _up_to_shape(paragraph, self._styles)
         if paint == CLEAR and shape is None:
             return self._is_page_white and not self._is_over_shape(paragraph)
@@ -53,22 +56,24 @@ class TextBackdrops:
             rects = map(rect_of, filter(_floats, master.iter(DRAW + "*")))
             if any(paint not in (CLEAR, WHITE) for paint in paints):
                 return False
-            if not all(rect and is_logo(Float(rect.right - rect.left, rect.bottom - rect.top)) for rect in rects):
+            if not all(
+                rect and is_logo(FloatingShape(rect.right - rect.left, rect.bottom - rect.top)) for rect in rects
+            ):
                 return False
         return True
 
     def _is_over_shape(self, paragraph: Element) -> bool:
-        """A paragraph outside the body, as in a header, may be over any shape."""
-        places, near = self._backed
+        """Whether a paragraph may lie over a shape. One outside the body may be over any."""
+        places, near = self._children_over_shapes
         place = next((places[one] for one in (paragraph, *paragraph.iterancestors()) if one in places), None)
         return near is None or (bool(near) if place is None else place in near)
 
     @cached_property
-    def _backed(self) -> tuple[dict[Element, int], set[int] | None]:
+    def _children_over_shapes(self) -> tuple[dict[Element, int], set[int] | None]:
         """The number of each child of the body, and those that may stand over a shape. None if any may."""
         styles = Styles(self._common, self._content)
         places = {child: at for at, child in enumerate(self._content.iterfind(f"{OFFICE}body/*/*"))}
-        events: list[tuple[int, Float | None]] = []
+        events: list[tuple[int, FloatingShape | None]] = []
         for child, at in places.items():
             if styles.get("paragraph", child.get(TEXT + "style-name")).values.get(FO + "break-before") == "page":
                 events.append((at, None))
@@ -76,11 +81,13 @@ class TextBackdrops:
                 if style_of(shape, styles).values.get(STYLE + "run-through") == "background":
                     if shape is child:  # it is anchored to a page, by its number
                         return places, None
-                    events.append((at, Float(None, None)))
-        return places, near_floats(events)
+                    events.append((at, FloatingShape(None, None)))
+        return places, paragraphs_near(events)
 
 
 class SlideBackdrops:
+    """Decides whether one slide's paragraphs are on plain white."""
+
     def __init__(self, page: Element, styles: Styles, master: Element | None, master_styles: Styles) -> None:
         self._page = page
         self._styles = styles
@@ -109,7 +116,7 @@ class SlideBackdrops:
 
     @cached_property
     def _layers(self) -> tuple[list[Layer], dict[Element, int]]:
-        """From the bottom up, and the place among them of each of the page's shapes."""
+        """The shapes as layers of paint from the bottom up, and each shape's index among them."""
         behind = (
             [] if self._master is None else [shape for shape in _shapes(self._master) if not shape.get(SHOW + "class")]
         )
@@ -135,7 +142,7 @@ def _up_to_shape(paragraph: Element, styles: Styles) -> tuple[int | None, Elemen
 
 
 def _styles_its_cells(element: Element) -> bool:
-    """A row, a column or, on a slide, a template may do so."""
+    """Whether a row, a table's columns or a slide's table template may give cells a style."""
     default, parent = TABLE + "default-cell-style-name", element.getparent()
     if parent is not None and parent.tag == DRAW + "frame" and element.get(TABLE + "template-name"):
         return True
@@ -144,7 +151,7 @@ def _styles_its_cells(element: Element) -> bool:
 
 
 def _fill(shape: Element, styles: Styles) -> int | None:
-    """Only a frame is empty when its style names no fill."""
+    """A shape's fill. When its style names none, a frame is transparent and any other is unknown."""
     style = style_of(shape, styles)
     return style.paint if shape.tag == DRAW + "frame" or DRAW + "fill" in style.values else None
 

@@ -46,14 +46,17 @@ def _format(rows: list[list[Cell]], chart: Element, rounds: bool) -> None:
     root = next(chart.iterancestors(OFFICE + "document", OFFICE + "document-content"), chart)
     styles = Styles(root, root)
 
-    def look(element: Element | None) -> Mapping[str, str]:
+    def style_values(element: Element | None) -> Mapping[str, str]:
         return styles.get("chart", None if element is None else element.get(CHART + "style-name")).values
 
-    axes = {axis.get(CHART + "name"): look(axis) for axis in chart.iter(CHART + "axis")}
-    is_share = look(next(chart.iter(CHART + "plot-area"), None)).get(CHART + "percentage") == "true"
+    axes = {axis.get(CHART + "name"): style_values(axis) for axis in chart.iter(CHART + "axis")}
+    is_share = style_values(next(chart.iter(CHART + "plot-area"), None)).get(CHART + "percentage") == "true"
     names = [axes.get("primary-x", {}).get(_DATA_STYLE)]
     for series in chart.iter(CHART + "series"):
-        own, axis = look(series), {} if is_share else axes.get(series.get(CHART + "attached-axis", "primary-y"), {})
+        own, axis = (
+            style_values(series),
+            {} if is_share else axes.get(series.get(CHART + "attached-axis", "primary-y"), {}),
+        )
         labels = own.get(_DATA_STYLE) if own.get(CHART + "data-label-number", "").startswith("value") else None
         names.append(labels or axis.get(_DATA_STYLE))
     if len(names) != max((row[-1].column + 1 for row in rows), default=0):

@@ -17,7 +17,7 @@ _SHEET_NAME = r"(?:'[^']*+'|(?<![^\s:])[^\s:'.]++)?\."
 
 
 def conditional_formats(content: Divisions, sheet: Division) -> list[Element]:
-    """It takes one more pass over a sheet that has any."""
+    """A sheet's conditional formats. Finding them takes one more pass over a sheet that has any."""
     if not content.mentions(sheet, b":conditional-format "):
         return []
     elements = until_fault(content.rows(sheet), [])  # the sheet's own blocks name a fault

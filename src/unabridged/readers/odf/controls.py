@@ -15,7 +15,7 @@ def form_controls(root: Element) -> dict[str, Element]:
 
 
 def state_of(switch: Element) -> int:
-    """Off, on or mixed."""
+    """The state of a check box or option button: 0 for off, 1 for on and 2 for mixed."""
     state = switch.get(FORM + "current-state") or switch.get(FORM + "current-selected")
     return 2 if state == "unknown" else int(state in _TICKED)
 

@@ -22,7 +22,7 @@ def data_style(styles: Styles, name: str | None) -> Element | None:
 
 
 def format_code(styles: Styles, data: Element | None) -> str:
-    """The styles that it maps to come first, and its own section takes what they leave."""
+    """A data style as a format code. The styles that it maps to come first, and its own section last."""
     if data is None:
         return ""
     mapped = [
@@ -68,13 +68,13 @@ def _quoted(text: str) -> str:
 
 
 def _colour(properties: Element) -> str:
-    """One that the palette lacks stands as its last, since all that counts is whether it shows and differs."""
+    """A colour as a format's code. One that the palette lacks becomes its last, since only its visibility counts."""
     colour = from_hex(properties.get(FO + "color"))
     return "" if colour is None else f"[Color{PALETTE.index(colour, 8) - 7 if colour in PALETTE else 56}]"
 
 
 def _setting(element: Element, name: str) -> str | None:
-    """LibreOffice wrote some in its own namespace before ODF 1.3 had them."""
+    """An attribute of a data style. LibreOffice wrote some in its own namespace before ODF 1.3 had them."""
     return element.get(NUMBER + name, element.get(LOEXT + name))
 
 

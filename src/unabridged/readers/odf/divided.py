@@ -11,6 +11,8 @@ from unabridged.readers.odf.styles import Styles
 
 
 class DividedDocument:
+    """The base of a spreadsheet or a presentation, whose sheets or pages are parsed one at a time."""
+
     def __init__(self, content: Divisions, objects: Objects) -> None:
         self.content = content
         self._objects = objects

@@ -21,7 +21,7 @@ def excel_formula(stored: str) -> str:
 
 
 def reference(address: str) -> str:
-    """5.8: `$'Q1 costs'.A1:.B2` is `'Q1 costs'!A1:B2`."""
+    """Converts a reference (5.8) to Excel's form: `$'Q1 costs'.A1:.B2` becomes `'Q1 costs'!A1:B2`."""
     if not (found := _REFERENCE.fullmatch(address)):
         return address
     file, sheet, first, last_sheet, last = found.groups("")

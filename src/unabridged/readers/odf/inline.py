@@ -27,14 +27,16 @@ _NUMBER_FORMATS = {"I": "ROMAN", "i": "roman", "A": "ALPHABETIC", "a": "alphabet
 _REFERENCE_SWITCHES = {"number": "r", "number-no-superior": "n", "number-all-superior": "w"}
 
 
-class Scope(NamedTuple):
-    """What the elements around some text say of it."""
+class InlineContext(NamedTuple):
+    """The style and marks that text inherits from the elements around it."""
 
     style: Style
     marks: tuple[spans.Style, ...] = ()
 
 
-class Line(spans.TextBuilder):
+class ParagraphBuilder(spans.TextBuilder):
+    """Collects one paragraph's text and spans, and what is anchored in it."""
+
     __slots__ = ("after_space", "anchored", "hidden", "paragraph", "story")
 
     def __init__(self, story: Story, paragraph: Element) -> None:
@@ -46,19 +48,19 @@ class Line(spans.TextBuilder):
         self.hidden = False
         self.after_space = True
 
-    def read(self, parent: Element, scope: Scope) -> None:
+    def read(self, parent: Element, context: InlineContext) -> None:
         if parent.text:
-            self._characters(parent.text, scope)
+            self._characters(parent.text, context)
         for element in parent:
             tag = tag_of(element)
             if handler := _HANDLERS.get(tag):
-                handler(self, element, scope)
+                handler(self, element, context)
             elif tag.startswith(SHAPES) or tag in _BLOCKS:
                 self.anchored.append(element)
             elif tag not in _NO_CONTENT:
-                self.read(element, scope)  # a field holds its last result
+                self.read(element, context)  # a field holds its last result
             if element.tail:
-                self._characters(element.tail, scope)
+                self._characters(element.tail, context)
 
     def finish(self) -> tuple[str, list[Span]]:
         text, marks = self.text, self.spans
@@ -69,9 +71,9 @@ class Line(spans.TextBuilder):
             marks = [*(span for span in marks if span.mark is not Mark.HIDDEN), Span(0, len(text), Mark.HIDDEN)]
         return text, marks
 
-    def write(self, text: str, scope: Scope, *extra: spans.Style) -> None:
-        marks = scope.style.marks + scope.marks + extra
-        is_invisible = scope.style.is_invisible
+    def write(self, text: str, context: InlineContext, *extra: spans.Style) -> None:
+        marks = context.style.marks + context.marks + extra
+        is_invisible = context.style.is_invisible
         if is_invisible is not False and spans.HIDDEN not in marks:
             marks += (spans.HIDDEN,) if is_invisible or self.story.is_on_white(self.paragraph) else ()
         if changes := self.story.open_changes:
@@ -83,56 +85,56 @@ class Line(spans.TextBuilder):
         self.after_space = False
         self.add(text, marks)
 
-    def _characters(self, text: str, scope: Scope) -> None:
-        """6.1.2: a run of white space is one space, even across elements, and is nothing at a paragraph's ends."""
+    def _characters(self, text: str, context: InlineContext) -> None:
+        """Adds text. White space collapses, even across elements, and is dropped at a paragraph's ends (6.1.2)."""
         if "  " in text or not text.isprintable():
             text = _WHITE_SPACE.sub(" ", text).replace("\xad", "")
         if self.after_space:
             text = text.removeprefix(" ")
         if text:
-            self.write(symbol_text(text, font) if (font := scope.style.symbol_font) else text, scope)
+            self.write(symbol_text(text, font) if (font := context.style.symbol_font) else text, context)
             self.after_space = text[-1] == " "
 
 
-def _span(line: Line, span: Element, scope: Scope) -> None:
-    styles, style = line.story.styles, scope.style
+def _span(line: ParagraphBuilder, span: Element, context: InlineContext) -> None:
+    styles, style = line.story.styles, context.style
     for name in (*span.get(TEXT + "class-names", "").split(), span.get(TEXT + "style-name")):
         style = styles.within(style, styles.get("text", name))
-    line.read(span, Scope(style, scope.marks))
+    line.read(span, InlineContext(style, context.marks))
 
 
-def _link(line: Line, link: Element, scope: Scope) -> None:
+def _link(line: ParagraphBuilder, link: Element, context: InlineContext) -> None:
     target = link_target(link, line.story)
-    line.read(link, Scope(scope.style, (spans.link(target),)) if target else scope)
+    line.read(link, InlineContext(context.style, (spans.link(target),)) if target else context)
 
 
 def link_target(link: Element, story: Story) -> str:
-    """Empty for a place in the document that has no address."""
+    """Where a link leads. Empty for a place in the document that has no address."""
     target = link.get(HREF, "")
     if not target.startswith("#"):
         # Part 2, 3.7: a package counts as a folder, so a file beside it is written with one more step up.
         return target.removeprefix("../") if story.objects.file.archive else target
-    if target[1:] in story.places:
-        return "#" + story.places[target[1:]]
+    if target[1:] in story.link_targets:
+        return "#" + story.link_targets[target[1:]]
     sheet, _, cell = target[1:].lstrip("$").rpartition(".")
     sheet = sheet.strip("'")
-    return f"#{sheet}!{cell.replace('$', '')}" if sheet in story.places else ""
+    return f"#{sheet}!{cell.replace('$', '')}" if sheet in story.link_targets else ""
 
 
-def _note(line: Line, note: Element, scope: Scope) -> None:
+def _note(line: ParagraphBuilder, note: Element, context: InlineContext) -> None:
     if ref := line.story.refs.get(note):
         line.point(Mark.NOTE, ref)
     elif ref is None and len(note):
         line.anchored.append(note)
 
 
-def _deletion(line: Line, mark: Element, scope: Scope) -> None:
+def _deletion(line: ParagraphBuilder, mark: Element, context: InlineContext) -> None:
     story, id = line.story, mark.get(TEXT + "change-id", "")
     change = story.changes.get(id)
-    if change is None or id in story.given:
+    if change is None or id in story.emitted_deletions:
         return
-    story.given.add(id)
-    blocks = story.apart(change.element, "text/tracked-changes")
+    story.emitted_deletions.add(id)
+    blocks = story.detached_blocks(change.element, "text/tracked-changes")
     texts = [block for block in blocks if isinstance(block, Text)]
     deleted = [block.text + "".join(s.value for s in block.spans if s.mark is Mark.DELETED) for block in texts]
     if text := "¶".join(deleted) or "¶" * (len(change.element.findall(TEXT + "p")) > 1):
@@ -143,31 +145,32 @@ def _deletion(line: Line, mark: Element, scope: Scope) -> None:
             line.anchored.append(block)
 
 
-def _frame(line: Line, frame: Element, scope: Scope) -> None:
-    """An equation stands in its line."""
+def _frame(line: ParagraphBuilder, frame: Element, context: InlineContext) -> None:
+    """Reads a frame. An equation goes inline, and anything else is anchored."""
     formula: Formula | None = None
     if len(frame) and frame[0].tag == DRAW + "object":
         formula = line.story.objects.formula(frame[0])
     if formula is None:
         line.anchored.append(frame)
     else:
-        line.write(formula.text, Scope(PLAIN), (Mark.MATH, formula.latex, ""))
+        line.write(formula.text, InlineContext(PLAIN), (Mark.MATH, formula.latex, ""))
 
 
-def _hidden_text(line: Line, field: Element, scope: Scope) -> None:
+def _hidden_text(line: ParagraphBuilder, field: Element, context: InlineContext) -> None:
     if field.text:
         is_hidden = field.get(TEXT + "is-hidden") == "true"
-        line.read(field, Scope(scope.style, (*scope.marks, spans.HIDDEN)) if is_hidden else scope)
+        line.read(field, InlineContext(context.style, (*context.marks, spans.HIDDEN)) if is_hidden else context)
     else:
-        line.write(field.get(TEXT + "string-value", ""), scope, spans.HIDDEN)
+        line.write(field.get(TEXT + "string-value", ""), context, spans.HIDDEN)
 
 
-def _hidden_paragraph(line: Line, field: Element, scope: Scope) -> None:
+def _hidden_paragraph(line: ParagraphBuilder, field: Element, context: InlineContext) -> None:
     line.hidden = line.hidden or field.get(TEXT + "is-hidden") == "true"
-    line.read(field, scope)
+    line.read(field, context)
 
 
-def _sequence(line: Line, field: Element, scope: Scope) -> None:
+def _sequence(line: ParagraphBuilder, field: Element, context: InlineContext) -> None:
+    """Reads a sequence number (7.4.13). One that stores no text is computed as Word's SEQ field is."""
     story, name, start = line.story, field.get(TEXT + "name", ""), line.length
     level, separator = story.sequences.get(name, (0, "."))
     formula = field.get(TEXT + "formula", "").rpartition(":")[2].replace(" ", "")
@@ -176,13 +179,13 @@ def _sequence(line: Line, field: Element, scope: Scope) -> None:
     sequence = Instruction("SEQ", [name] if is_known else [], switches, "")
     if field.text or len(field):
         story.numbers.count(line, sequence)
-        line.read(field, scope)
+        line.read(field, context)
     else:
         if level:
-            _write_field(line, Instruction("STYLEREF", [str(level)], {"s": ""}, ""), scope)
-            line.write(separator, scope, spans.GENERATED)
+            _write_field(line, Instruction("STYLEREF", [str(level)], {"s": ""}, ""), context)
+            line.write(separator, context, spans.GENERATED)
         _write_field(
-            line, sequence._replace(rest="\\* " + _NUMBER_FORMATS.get(field.get(STYLE + "num-format", ""), "")), scope
+            line, sequence._replace(rest="\\* " + _NUMBER_FORMATS.get(field.get(STYLE + "num-format", ""), "")), context
         )
     if target := field.get(TEXT + "ref-name"):
         for format, at in (("value", start), ("category-and-value", 0), ("text", 0)):
@@ -190,42 +193,43 @@ def _sequence(line: Line, field: Element, scope: Scope) -> None:
             story.numbers.end_bookmark(line, f"{target}/{format}", to_the_end=format == "text")
 
 
-def _reference(line: Line, field: Element, scope: Scope) -> None:
+def _reference(line: ParagraphBuilder, field: Element, context: InlineContext) -> None:
+    """Reads a cross-reference (7.7). One that stores no text is computed as Word's REF field is."""
     if field.text or len(field):
-        line.read(field, scope)
+        line.read(field, context)
         return
     name, format = field.get(TEXT + "ref-name", ""), field.get(TEXT + "reference-format", "text")
     if field.tag == TEXT + "sequence-ref" and format != "page":
-        _write_field(line, Instruction("REF", [f"{name}/{format}"], {}, ""), scope)
+        _write_field(line, Instruction("REF", [f"{name}/{format}"], {}, ""), context)
     elif format != "page":
         _write_field(
             line,
             Instruction("REF", [name], {} if format == "text" else {_REFERENCE_SWITCHES.get(format, "p"): ""}, ""),
-            scope,
+            context,
         )
 
 
-def _write_field(line: Line, field: Instruction, scope: Scope) -> None:
+def _write_field(line: ParagraphBuilder, field: Instruction, context: InlineContext) -> None:
     changes = line.story.open_changes
     if not (changes and next(reversed(changes.values())).deletes):
-        line.write(line.story.numbers.placeholder(line, field), scope, spans.GENERATED)
+        line.write(line.story.numbers.placeholder(line, field), context, spans.GENERATED)
 
 
-def _bookmark(line: Line, mark: Element, scope: Scope) -> None:
+def _bookmark(line: ParagraphBuilder, mark: Element, context: InlineContext) -> None:
     numbers, name, tag = line.story.numbers, mark.get(TEXT + "name", ""), tag_of(mark)
     if not tag.endswith("-end"):
         numbers.start_bookmark(line, name)
     if not tag.endswith("-start"):
         numbers.end_bookmark(line, name)
-    line.read(mark, scope)
+    line.read(mark, context)
 
 
-def _control(line: Line, shape: Element, scope: Scope) -> None:
+def _control(line: ParagraphBuilder, shape: Element, context: InlineContext) -> None:
     sign, text = control_text(line.story.controls, shape)
     if (sign or text) and line.length and not line.after_space:
-        line.write(" ", scope)
-    line.write(sign, scope, spans.GENERATED)
-    line.write(text, scope)
+        line.write(" ", context)
+    line.write(sign, context, spans.GENERATED)
+    line.write(text, context)
 
 
 def spaces(element: Element) -> str:
@@ -233,23 +237,23 @@ def spaces(element: Element) -> str:
     return " " * min(integer(element.get(TEXT + "c")), _MOST_SPACES)
 
 
-def _spaces(line: Line, element: Element, scope: Scope) -> None:
-    line.write(spaces(element), scope)
-    line.read(element, scope)
+def _spaces(line: ParagraphBuilder, element: Element, context: InlineContext) -> None:
+    line.write(spaces(element), context)
+    line.read(element, context)
 
 
-_HANDLERS: dict[str, Callable[[Line, Element, Scope], None]] = {
+_HANDLERS: dict[str, Callable[[ParagraphBuilder, Element, InlineContext], None]] = {
     TEXT + "span": _span,
     TEXT + "a": _link,
     TEXT + "s": _spaces,
-    TEXT + "tab": lambda line, element, scope: line.write("\t", scope),
-    TEXT + "line-break": lambda line, element, scope: line.write("\n", scope),
+    TEXT + "tab": lambda line, element, context: line.write("\t", context),
+    TEXT + "line-break": lambda line, element, context: line.write("\n", context),
     TEXT + "note": _note,
     OFFICE + "annotation": _note,
     OFFICE + "annotation-end": _note,
     TEXT + "change": _deletion,
-    TEXT + "change-start": lambda line, mark, scope: line.story.mark_change(mark),
-    TEXT + "change-end": lambda line, mark, scope: line.story.mark_change(mark),
+    TEXT + "change-start": lambda line, mark, context: line.story.mark_change(mark),
+    TEXT + "change-end": lambda line, mark, context: line.story.mark_change(mark),
     TEXT + "hidden-text": _hidden_text,
     TEXT + "hidden-paragraph": _hidden_paragraph,
     TEXT + "sequence": _sequence,
@@ -257,5 +261,5 @@ _HANDLERS: dict[str, Callable[[Line, Element, Scope], None]] = {
     **{TEXT + name + end: _bookmark for name in ("bookmark", "reference-mark") for end in ("", "-start", "-end")},
     DRAW + "frame": _frame,
     DRAW + "control": _control,
-    _FIELD + "fieldmark": lambda line, mark, scope: line.write(field_text(mark), scope, spans.GENERATED),
+    _FIELD + "fieldmark": lambda line, mark, context: line.write(field_text(mark), context, spans.GENERATED),
 }

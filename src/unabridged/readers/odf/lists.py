@@ -8,7 +8,7 @@ from unabridged.addresses import column_letters
 from unabridged.parsers.odf import FO, LOEXT, STYLE, TEXT, XML_ID, integer
 from unabridged.parsers.symbol_fonts import symbol_text
 from unabridged.parsers.xml import Element
-from unabridged.readers.families.word.lists import Item, bullet_label
+from unabridged.readers.families.word.lists import ListMarker, bullet_label
 from unabridged.readers.families.word.numbering import Language, format_number
 from unabridged.readers.odf.styles import LEVELS, Styles, points
 
@@ -22,7 +22,7 @@ _WORDS = {"1st": "ordinal", "One": "cardinalText", "First": "ordinalText"}
 
 
 @dataclass(eq=False)
-class Counter:
+class ListCounter:
     """The running numbers of a list and of those that continue it, by depth."""
 
     id: str = ""
@@ -31,7 +31,7 @@ class Counter:
     def restart(self, depth: int) -> None:
         self.numbers = {at: number for at, number in self.numbers.items() if at < depth}
 
-    def item(self, levels: Levels, depth: int, start: str | None, language: Language) -> Item | None:
+    def item(self, levels: Levels, depth: int, start: str | None, language: Language) -> ListMarker | None:
         """Count an item. None when its level shows neither a number nor a bullet."""
         level = levels.get(depth)
         following = self.numbers[depth] + 1 if depth in self.numbers else _start(level)
@@ -40,7 +40,7 @@ class Counter:
             self.numbers.setdefault(above, _start(levels.get(above)))
         self.numbers[depth] = integer(start, following)
         label = "" if level is None else self._label(levels, depth, language)
-        return None if label is None else Item(depth, label, self.id, _indent(level))
+        return None if label is None else ListMarker(depth, label, self.id, _indent(level))
 
     def _label(self, levels: Levels, depth: int, language: Language) -> str | None:
         level = levels[depth]
@@ -64,29 +64,29 @@ class Lists:
     """The lists of one story."""
 
     def __init__(self, styles: Styles) -> None:
-        self.outline = Counter()
+        self.outline = ListCounter()
         self._styles = styles
         self._levels: dict[Element | None, Levels] = {None: {}}
-        self._by_id: dict[str | None, Counter] = {}
-        self._by_style: dict[str | None, Counter] = {}
+        self._by_id: dict[str | None, ListCounter] = {}
+        self._by_style: dict[str | None, ListCounter] = {}
         self._made = 0
 
-    def counter(self, element: Element) -> Counter:
-        """That of an outermost list. 19.786: text:continue-list overrules text:continue-numbering."""
+    def counter(self, element: Element) -> ListCounter:
+        """The counter of an outermost list. 19.786: text:continue-list overrules text:continue-numbering."""
         style = element.get(TEXT + "style-name")
         counter = self._by_id.get(element.get(TEXT + "continue-list") or element.get(TEXT + "list-id"))
         if counter is None and element.get(TEXT + "continue-numbering") == "true":
             counter = self._by_style.get(style)
         if counter is None:
             self._made += 1
-            counter = Counter(str(self._made))
+            counter = ListCounter(str(self._made))
         self._by_style[style] = counter
         if id := element.get(TEXT + "list-id") or element.get(XML_ID):
             self._by_id[id] = counter
         return counter
 
     def forget(self) -> None:
-        """On a slide, no list continues that of another shape."""
+        """Ends all lists. On a slide, none continues that of another shape."""
         self._by_style.clear()
 
     def levels(self, name: str | None) -> Levels:

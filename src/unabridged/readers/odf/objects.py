@@ -33,6 +33,8 @@ _Found = tuple[list[Block], Attachment | None]
 
 
 class Objects:
+    """A file's pictures and embedded objects."""
+
     def __init__(self, source: Source) -> None:
         self.file = source.shared(OpenDocument)
         self._source = source
@@ -103,7 +105,7 @@ class Objects:
         return root
 
     def _key(self, element: Element) -> str:
-        """An object in a flat file has no name, and is known by its content."""
+        """An object's path in the package, or in a flat file a hash of its content."""
         if self.file.archive:
             return self.file.member(element.get(HREF, "")) or ""
         import hashlib

@@ -15,11 +15,11 @@ from unabridged.readers.families.sheets.notes import CellNotes
 from unabridged.readers.families.sheets.number_formats import parse_number
 from unabridged.readers.families.sheets.regions import Row
 from unabridged.readers.families.sheets.zeros import SheetZeros
-from unabridged.readers.families.slides.lists import run_together
+from unabridged.readers.families.slides.text import join_text
+from unabridged.readers.odf.cell_values import CellFormat, CellFormats, font_of, typed_value
 from unabridged.readers.odf.formulas import excel_formula
 from unabridged.readers.odf.inline import spaces
 from unabridged.readers.odf.story import Story
-from unabridged.readers.odf.values import Format, Formats, font_of, typed_value
 
 _P, _SPACES, _COMMENT = TEXT + "p", TEXT + "s", OFFICE + "annotation"
 _COLUMNS, _ROWS, _FORMULA = TABLE + "number-columns-repeated", TABLE + "number-rows-repeated", TABLE + "formula"
@@ -39,9 +39,9 @@ _Content = tuple[str, str | bool | None, bool, str]
 
 
 class RowReader:
-    """For one pass over one sheet."""
+    """Reads the rows of one sheet, in one pass."""
 
-    def __init__(self, story: Story, formats: Formats, notes: CellNotes, zeros: SheetZeros) -> None:
+    def __init__(self, story: Story, formats: CellFormats, notes: CellNotes, zeros: SheetZeros) -> None:
         self._zeros = zeros
         self.merges: dict[tuple[int, int], tuple[int, int]] = {}
         self.shapes: list[Block] = []
@@ -132,7 +132,7 @@ class RowReader:
             self._column_styles[column] = self._of_column(column, _DEFAULT_STYLE)
         return self._column_styles[column]
 
-    def _text(self, cell: Element, row: int, column: int, format: Format) -> str:
+    def _text(self, cell: Element, row: int, column: int, format: CellFormat) -> str:
         """The text of a cell. Its note and the shapes that are anchored to it are kept for later."""
         if not len(cell):
             return ""
@@ -140,22 +140,22 @@ class RowReader:
         texts: list[Block] = []
         for child in cell:
             if child.tag == _COMMENT:
-                blocks = story.apart(child, place, Role.COMMENT)
+                blocks = story.detached_blocks(child, place, Role.COMMENT)
                 if len(blocks) > 1 and all(type(block) is Paragraph for block in blocks):
-                    blocks = [Paragraph(*run_together(blocks), role=Role.COMMENT)]
+                    blocks = [Paragraph(*join_text(blocks), role=Role.COMMENT)]
                 self._notes.add_note(place, child.findtext(DC + "creator", ""), blocks)
             elif not tag_of(child).startswith((TEXT, TABLE + "table")):
-                self.shapes += story.apart([child], place)
+                self.shapes += story.detached_blocks([child], place)
             else:
-                for block in story.apart([child], place):
+                for block in story.detached_blocks([child], place):
                     (texts if isinstance(block, Text) or child.tag != _P else self.shapes).append(block)
-        text, spans = run_together(descend(texts))
+        text, spans = join_text(descend(texts))
         rich = RichText(text)
         rich.fixed, rich.runs = [span for span in spans if span.mark in _CELL_MARKS], self._runs(cell, text, format)
         return rich
 
-    def _runs(self, cell: Element, text: str, format: Format) -> list[FontRun]:
-        """A span's style adds to the cell's, and may undo its strike or its colour."""
+    def _runs(self, cell: Element, text: str, format: CellFormat) -> list[FontRun]:
+        """The font of each span in a cell. A span's style adds to the cell's, and may undo its strike or colour."""
         runs, at, styles = [], 0, self._story.styles
         for piece in _PIECES(cell):
             if (start := text.find(piece.strip(), at)) < 0:

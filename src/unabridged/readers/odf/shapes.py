@@ -11,18 +11,18 @@ from unabridged.parsers.xml import Element, local_name, tag_of
 from unabridged.readers.families.drawing.backdrops import CLEAR
 from unabridged.readers.families.slides.blocks import (
     alt_text,
-    described,
+    description_label,
     hidden_shape,
     is_out_of_view,
     linked,
     out_of_view,
     with_role,
 )
-from unabridged.readers.families.slides.covers import is_opaque_picture, with_covers
 from unabridged.readers.families.slides.order import Rect, reading_order
+from unabridged.readers.families.slides.visibility import is_opaque_picture, set_aside_covered
 from unabridged.readers.odf.controls import control_text
 from unabridged.readers.odf.inline import link_target
-from unabridged.readers.odf.story import Story, located
+from unabridged.readers.odf.story import Story, with_locators
 from unabridged.readers.odf.styles import Style, Styles, points
 
 EMU_PER_POINT = 12_700
@@ -38,19 +38,21 @@ _LINKED = {DRAW + "floating-frame": "linked file", DRAW + "applet": "applet"}
 
 
 class Shape(NamedTuple):
+    """A shape that has been read: its position and its blocks."""
+
     element: Element
     rect: Rect | None
     blocks: list[Block]
 
 
 def read_shape(shape: Element, path: str, story: Story, boxed: bool = True) -> list[Block]:
-    """With `boxed`, as in a text or a sheet, its text stands under a label."""
+    """The blocks of one shape. With `boxed`, as in a text or a sheet, its text goes in a labelled box."""
     if shape.get(SHOW + "placeholder") == "true" and not "".join(shape.itertext()).strip():
         return []
     name = local_name(shape)
     alt = alt_text(shape.findtext(SVG + "desc") or shape.findtext(SVG + "title") or "")
     if name in _GROUPS:
-        blocks = _group(shape, path, story, boxed) + ([] if boxed else described(alt))
+        blocks = _group(shape, path, story, boxed) + ([] if boxed else description_label(alt))
     elif name == "frame":
         blocks = _frame(shape, path, story, boxed, alt)
     elif name == "control":
@@ -58,7 +60,7 @@ def read_shape(shape: Element, path: str, story: Story, boxed: bool = True) -> l
         blocks = [Paragraph(sign + text, [Span(0, len(sign), Mark.GENERATED)] * bool(sign))] if sign or text else []
     else:
         blocks = _text(shape, shape, path, story, boxed)
-        blocks += [] if boxed and blocks else described(alt)
+        blocks += [] if boxed and blocks else description_label(alt)
     for block in blocks:
         block.locator = block.locator or path
     if blocks and _is_off(shape, story):
@@ -66,16 +68,16 @@ def read_shape(shape: Element, path: str, story: Story, boxed: bool = True) -> l
     return blocks if story.role is Role.BODY else with_role(blocks, story.role)
 
 
-def placed(elements: Iterable[Element], path: str, story: Story) -> list[Shape]:
+def read_shapes(elements: Iterable[Element], path: str, story: Story) -> list[Shape]:
     """The shapes of a page or group that show something, in their stored order."""
     found = [
         Shape(element, rect_of(element), read_shape(element, locator, story, boxed=False))
-        for element, tag, locator in located(elements, path)
+        for element, tag, locator in with_locators(elements, path)
         if tag.startswith(DRAW) or local_name(element) == "scene"
     ]
     if story.view:
         places = [(shape.rect, shape.blocks) for shape in found]
-        seen = with_covers(places, lambda above, below: _hides(found[above], found[below], story))
+        seen = set_aside_covered(places, lambda above, below: _hides(found[above], found[below], story))
         found = [shape._replace(blocks=blocks) for shape, blocks in zip(found, seen, strict=True)]
     return [_in_view(shape, story.view) for shape in found if shape.blocks]
 
@@ -138,7 +140,7 @@ def rect_of(shape: Element) -> Rect | None:
 
 
 def _moved(corner: complex, step: str, arguments: str) -> complex:
-    """19.228. LibreOffice writes the angle in radians, against the clock."""
+    """Applies one step of a transform (19.228) to a point. LibreOffice's angles are in radians, anticlockwise."""
     if step == "translate":
         across, down, *_ = [points(length) or 0 for length in arguments.replace(",", " ").split()] + [0, 0]
         return corner + complex(across, down)
@@ -148,29 +150,29 @@ def _moved(corner: complex, step: str, arguments: str) -> complex:
 
 def _group(group: Element, path: str, story: Story, boxed: bool) -> list[Block]:
     with story.deeper():
-        blocks = story.blocks(group, path) if boxed else in_order(placed(group, path, story))
+        blocks = story.blocks(group, path) if boxed else in_order(read_shapes(group, path, story))
     target = link_target(group, story)
     return linked(blocks, target, True) if target and blocks else blocks
 
 
 def _text(shape: Element, holder: Element, path: str, story: Story, boxed: bool) -> list[Block]:
     outer = story.holder
-    if story.drawn:
+    if story.in_drawing:
         story.lists.forget()
         story.holder = style_of(shape, story.styles)
-    blocks = story.apart((child for child in holder if not tag_of(child).endswith("-geometry")), path)
+    blocks = story.detached_blocks((child for child in holder if not tag_of(child).endswith("-geometry")), path)
     story.holder = outer
     return [Box(blocks, label="Text box", locator=path)] if boxed and blocks else blocks
 
 
 def _frame(frame: Element, path: str, story: Story, boxed: bool, alt: str) -> list[Block]:
-    """10.4.2: a frame's children are versions of one thing, the best first. So a picture after another is a copy."""
+    """Reads a frame. Its children are versions of one thing, the best first (10.4.2), so a later picture is a copy."""
     blocks: list[Block] = []
-    for child, tag, locator in located(frame, path):
+    for child, tag, locator in with_locators(frame, path):
         if tag == DRAW + "text-box":
             blocks += _text(frame, child, locator, story, boxed)
         elif tag == TABLE + "table":
-            blocks += story.apart([child], path)
+            blocks += story.detached_blocks([child], path)
         elif tag in OBJECTS:
             blocks += story.objects.read(child)
         elif tag in (DRAW + "image", DRAW + "plugin"):
@@ -179,6 +181,6 @@ def _frame(frame: Element, path: str, story: Story, boxed: bool, alt: str) -> li
         elif tag in _LINKED:
             blocks.append(Label(f"{_LINKED[tag]}: {child.get(HREF, '')}"))
         if tag == DRAW + "image" or tag in OBJECTS:
-            blocks += story.apart((part for part in child if local_name(part) in ("p", "list")), locator)
+            blocks += story.detached_blocks((part for part in child if local_name(part) in ("p", "list")), locator)
     has_alt = any(isinstance(block, Figure) for block in blocks) or frame.get(SHOW + "class")
-    return blocks if has_alt or (boxed and blocks) else blocks + described(alt)
+    return blocks if has_alt or (boxed and blocks) else blocks + description_label(alt)

@@ -17,7 +17,7 @@ _ROW_HEIGHT, _COLUMN_WIDTH, _BOX_MIDDLE = 12.8, 64.0, 7.0
 
 
 class SheetControls:
-    """For one pass over one sheet. It takes the switches' shapes out of the XML, so that nothing else reads them."""
+    """Places one sheet's check boxes and option buttons in cells, and removes their shapes from the XML."""
 
     def __init__(self, table: Element, controls: Mapping[str, Element], styles: Styles, switches: Switches) -> None:
         self._controls = controls

@@ -1,7 +1,9 @@
 """A spreadsheet. Each sheet gives its cells, then its notes, its shapes, and its print headers and footers."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, partial
 
 from unabridged.addresses import UniqueNames
@@ -19,13 +21,14 @@ from unabridged.readers.families.sheets.regions import Row, grids
 from unabridged.readers.families.sheets.switches import Switches
 from unabridged.readers.families.sheets.workbook import labelled, unshown
 from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
+from unabridged.readers.odf.blocks import read_blocks
+from unabridged.readers.odf.cell_values import CellFormats
 from unabridged.readers.odf.controls import form_controls
 from unabridged.readers.odf.divided import DividedDocument
-from unabridged.readers.odf.flow import read_blocks
+from unabridged.readers.odf.formulas import excel_formula, reference
 from unabridged.readers.odf.objects import Objects
 from unabridged.readers.odf.rows import RowReader
 from unabridged.readers.odf.story import Story
-from unabridged.readers.odf.values import Formats
 from unabridged.source import Source
 
 _PROGRAMS = "Office|Gnumeric|Calligra|KSpread"
@@ -60,7 +63,7 @@ class _Workbook(DividedDocument):
             raise self._fault or DamagedError("the spreadsheet has no sheet")
         unique = UniqueNames()
         self.names = [unique.claim(sheet.tag.get(TABLE + "name") or f"Sheet{sheet.number}") for sheet in content.all]
-        self._places = {name: name for name in self.names}
+        self._link_targets = {name: name for name in self.names}
 
     def sheet(self, division: Division, name: str, zeros: Zeros | None) -> Iterator[Block]:
         content = self.content
@@ -77,7 +80,7 @@ class _Workbook(DividedDocument):
             yield damaged("the rest of the workbook", fault, Unit.SHEETS)
 
     def _blocks(self, division: Division, name: str, master: str, zeros: SheetZeros) -> Iterator[Block]:
-        story = Story(self._styles, self._objects, read_blocks, drawn=True, places=self._places)
+        story = Story(self._styles, self._objects, read_blocks, in_drawing=True, link_targets=self._link_targets)
         notes = CellNotes(name, division.number)
         reader = RowReader(story, self._formats, notes, zeros)
         faults: list[DamagedError] = []
@@ -104,7 +107,7 @@ class _Workbook(DividedDocument):
     def _rows(
         self, division: Division, reader: RowReader, story: Story, switches: Switches, faults: list[DamagedError]
     ) -> Iterator[Row]:
-        """A fault that ends the rows goes into `faults`, so that the rows before it are still laid out."""
+        """Streams a sheet's rows. A fault that ends them goes into `faults`, so that those before it are kept."""
         controls = None
         try:
             for index, element in enumerate(self.content.rows(division)):
@@ -121,7 +124,7 @@ class _Workbook(DividedDocument):
                         controls.read(element)
                     yield from reader.read(element)
                 else:
-                    reader.shapes += story.apart(element.iterfind(f"{TABLE}shapes/*"), "shapes")
+                    reader.shapes += story.detached_blocks(element.iterfind(f"{TABLE}shapes/*"), "shapes")
         except DamagedError as error:
             faults.append(error)
         if controls:
@@ -133,7 +136,7 @@ class _Workbook(DividedDocument):
         return [found for format in conditional_formats(self.content, division) for found in areas_of(format)]
 
     def zeros(self) -> Zeros | None:
-        """None if a spreadsheet program wrote the file."""
+        """The test for zeros that stand for uncalculated formulas. None if a spreadsheet program wrote the file."""
         file = self.content.file
         root = file.tree("meta.xml").root if "meta.xml" in file else self.content.rest.root
         if re.search(_PROGRAMS, root.findtext(f"{OFFICE}meta/{META}generator", "")):
@@ -143,7 +146,7 @@ class _Workbook(DividedDocument):
         )
 
     def _stored_rows(self, division: Division) -> Iterator[Row]:
-        story = Story(self._styles, self._objects, read_blocks, drawn=True)
+        story = Story(self._styles, self._objects, read_blocks, in_drawing=True)
         return self._rows(
             division, RowReader(story, self._formats, CellNotes("", 0), SheetZeros()), story, Switches(), []
         )
@@ -151,27 +154,49 @@ class _Workbook(DividedDocument):
     def _margins(self, master: str) -> Iterator[tuple[str, str]]:
         for margin in self._masters.get(master, ()):
             if local_name(margin) in _MARGINS and margin.get(STYLE + "display") != "false":
-                yield _MARGINS[local_name(margin)], _coded(margin)
+                yield _MARGINS[local_name(margin)], _margin_code(margin)
 
     @cached_property
     def _striking(self) -> set[str]:
         return self._formats.striking()
 
     @cached_property
-    def _formats(self) -> Formats:
-        return Formats(self._styles, self._rounds)
+    def _formats(self) -> CellFormats:
+        return CellFormats(self._styles, self._rounds)
 
 
-def _coded(element: Element) -> str:
+def _margin_code(element: Element) -> str:
     name = local_name(element)
     if name in _CODES and not name.startswith("region"):
         return _CODES[name]
     if not (element.tag in (TEXT + "p", TEXT + "span") or name == "a"):
-        lines = "\n".join(map(_coded, element)) if len(element) else _literal(element.text)
+        lines = "\n".join(map(_margin_code, element)) if len(element) else _literal(element.text)
         return _CODES.get(name, "") + lines.replace("\n&L", "&L").replace("\n&C", "&C").replace("\n&R", "&R")
-    return _literal(element.text) + "".join(_coded(child) + _literal(child.tail) for child in element)
+    return _literal(element.text) + "".join(_margin_code(child) + _literal(child.tail) for child in element)
 
 
 def _literal(text: str | None) -> str:
-    """An empty font code goes first, so that a "+1" is not taken for an offset to the page number before it."""
+    """Escapes text for a header's code.
+
+    An empty font code goes first, lest "+1" be taken for a page number's offset.
+    """
     return '&""' + text.replace("&", "&&") if text else ""
+
+
+def defined_names(source: Source) -> dict[str, str]:
+    """The named ranges (9.4.11) and database ranges (9.4.14), in A1 form. A sheet's own is Sheet!name."""
+    content = source.shared(sheets)
+    names = dict(_defined(content.rest.root, ""))
+    for sheet in content.all:
+        if content.mentions(sheet, b"named-expressions"):
+            with suppress(DamagedError):  # the sheet names the fault
+                for table in deque(content.rows(sheet), 1):
+                    names.update(_defined(table, sheet.tag.get(TABLE + "name", "") + "!"))
+    return names
+
+
+def _defined(root: Element, prefix: str) -> Iterator[tuple[str, str]]:
+    for element in root.iter(TABLE + "named-range", TABLE + "named-expression", TABLE + "database-range"):
+        address = element.get(TABLE + "cell-range-address") or element.get(TABLE + "target-range-address")
+        formula = reference(address) if address else excel_formula(element.get(TABLE + "expression", ""))[1:]
+        yield prefix + element.get(TABLE + "name", ""), formula

@@ -11,14 +11,14 @@ from unabridged.parsers.odf_divisions import Division, pages
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.slides.blocks import is_out_of_view, with_role
 from unabridged.readers.families.slides.order import Rect
-from unabridged.readers.families.slides.repeats import Firsts, margin_box
+from unabridged.readers.families.slides.repeats import FirstOccurrences, margin_box
 from unabridged.readers.families.slides.titles import as_title, title_among
 from unabridged.readers.odf.backdrops import SlideBackdrops
+from unabridged.readers.odf.blocks import read_blocks, read_note
 from unabridged.readers.odf.controls import form_controls
 from unabridged.readers.odf.divided import DividedDocument
-from unabridged.readers.odf.flow import read_blocks, read_note
 from unabridged.readers.odf.objects import Objects
-from unabridged.readers.odf.shapes import EMU_PER_POINT, MARGINS, Shape, in_order, placed
+from unabridged.readers.odf.shapes import EMU_PER_POINT, MARGINS, Shape, in_order, read_shapes
 from unabridged.readers.odf.story import Story
 from unabridged.readers.odf.styles import Styles, points
 from unabridged.source import Source
@@ -44,10 +44,10 @@ class _Deck(DividedDocument):
             raise fault
         self.kind = PartKind.PAGE if source.shared(genre) == "drawing" else PartKind.SLIDE
         self._unit = Unit.PAGES if self.kind is PartKind.PAGE else Unit.SLIDES
-        self._places = {page.tag.get(DRAW + "name", ""): self.address(page) for page in content.all}
+        self._link_targets = {page.tag.get(DRAW + "name", ""): self.address(page) for page in content.all}
         self._first_uses = {page.tag.get(_MASTER): page.number for page in reversed(content.all)}
-        self._firsts = Firsts(content.all)
-        self._first_texts = Firsts(content.all)
+        self._firsts = FirstOccurrences(content.all)
+        self._first_texts = FirstOccurrences(content.all)
 
     def address(self, page: Division) -> str:
         return f"{'p' if self.kind is PartKind.PAGE else 'slide'}{page.number}"
@@ -56,15 +56,20 @@ class _Deck(DividedDocument):
         content = self.content
         root, fault = content.tree(page)
         story = Story(
-            self._styles, self._objects, read_blocks, drawn=True, controls=form_controls(root), places=self._places
+            self._styles,
+            self._objects,
+            read_blocks,
+            in_drawing=True,
+            controls=form_controls(root),
+            link_targets=self._link_targets,
         )
         backdrops = SlideBackdrops(root, self._styles, self._masters.get(page.tag.get(_MASTER)), self._master_styles)
         view, layers = self._view(page, root), self._hidden_layers
         face = replace(story, is_on_white=backdrops.is_white, view=view, hidden_layers=layers, animated=_animated(root))
-        yield from self._face(page, root, face)
+        yield from self._slide_blocks(page, root, face)
         yield from self._master_boxes(page)
         for notes in root.iterchildren(SHOW + "notes"):
-            shapes, margins = _apart_from_margins(placed(notes, "page/notes", story))
+            shapes, margins = _split_margins(read_shapes(notes, "page/notes", story))
             if shapes:
                 yield from with_role([Box(in_order(shapes), label="Speaker notes", locator="page/notes")], Role.NOTE)
             yield from self._margins(page, notes, margins, "notes ")
@@ -77,8 +82,8 @@ class _Deck(DividedDocument):
         if page is content.all[-1] and (fault := self._fault):
             yield damaged("the rest of the file", fault, self._unit)
 
-    def _face(self, page: Division, root: Element, story: Story) -> list[Block]:
-        shapes, margins = _apart_from_margins(placed(root, "page", story))
+    def _slide_blocks(self, page: Division, root: Element, story: Story) -> list[Block]:
+        shapes, margins = _split_margins(read_shapes(root, "page", story))
         beside = [block for shape in shapes if is_out_of_view(shape.blocks) for block in shape.blocks]
         shapes = [shape for shape in shapes if not is_out_of_view(shape.blocks)]
         place = self._title(page, shapes)
@@ -89,7 +94,7 @@ class _Deck(DividedDocument):
         return with_role(blocks, Role.HIDDEN) if hidden else blocks
 
     def _view(self, page: Division, root: Element) -> Rect | None:
-        """None for a drawing, whose shapes show beside the page, and where a motion path may bring them onto it."""
+        """The visible area. None for a drawing, which has no bounds, and where a motion path may bring shapes in."""
         size, moves = self._size(page), next(root.iter("{*}animateMotion"), None) is not None
         return Rect(0, 0, *size) if self.kind is PartKind.SLIDE and min(size) > 0 and not moves else None
 
@@ -100,7 +105,7 @@ class _Deck(DividedDocument):
         return title_among(shapes, self._size(page)[1], self._type_size, lambda shape: local_name(shape.element) != "g")
 
     def _type_size(self, shape: Shape) -> int:
-        """In hundredths of a point."""
+        """The size of a shape's largest type, in hundredths of a point."""
         element, get = shape.element, self._styles.get
         own = get("presentation", element.get(SHOW + "style-name")), get("graphic", element.get(DRAW + "style-name"))
         usual = next(filter(None, (points(style.values.get(FO + "font-size")) for style in own)), _DEFAULT_POINTS)
@@ -119,7 +124,7 @@ class _Deck(DividedDocument):
         return self._styles.get("drawing-page", page.get(DRAW + "style-name")).values
 
     def _background(self, page: Element) -> Iterator[Block]:
-        """A slide's own background may be all that it has: some programs export each slide as one."""
+        """A slide's own background picture, which may be all that it has: some programs export slides so."""
         style = self._page_style(page)
         if style.get(DRAW + "fill") == "bitmap":
             images = self.content.styles.root.iterfind(f"{OFFICE}styles/{DRAW}fill-image")
@@ -159,8 +164,8 @@ class _Deck(DividedDocument):
     def _master_boxes(self, page: Division) -> Iterator[Block]:
         if not (shapes := self._master_shapes(page)):
             return
-        story, size = Story(self._master_styles, self._objects, read_blocks, drawn=True), self._size(page)
-        for element, rect, blocks in placed(shapes, "master-page", story):
+        story, size = Story(self._master_styles, self._objects, read_blocks, in_drawing=True), self._size(page)
+        for element, rect, blocks in read_shapes(shapes, "master-page", story):
             if blocks := [block for block in blocks if not isinstance(block, Figure | Label)]:
                 text = _typed(element)
                 is_shown = any(map(str.isalnum, text)) and not (rect and all(size) and rect.is_outside(*size))
@@ -176,7 +181,7 @@ class _Deck(DividedDocument):
 
     @cached_property
     def _shown_masters(self) -> set[str | None]:
-        """The names of those whose shapes any page shows."""
+        """The names of the masters whose shapes any page shows."""
         shows = SHOW + "background-objects-visible"
         return {page.tag.get(_MASTER) for page in self.content.all if self._page_style(page.tag).get(shows) != "false"}
 
@@ -190,7 +195,7 @@ class _Deck(DividedDocument):
         return Styles(self.content.styles.root, self.content.styles.root)
 
 
-def _apart_from_margins(shapes: list[Shape]) -> tuple[list[Shape], list[Shape]]:
+def _split_margins(shapes: list[Shape]) -> tuple[list[Shape], list[Shape]]:
     margins = [shape for shape in shapes if shape.element.get(_CLASS) in MARGINS]
     return [shape for shape in shapes if shape.element.get(_CLASS) not in MARGINS], margins
 

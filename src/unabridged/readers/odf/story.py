@@ -1,4 +1,4 @@
-"""What a run of text is read with, and what it remembers from one paragraph to the next."""
+"""The state that is carried from one paragraph to the next while a body, a note, a sheet or a slide is read."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -22,6 +22,8 @@ _DEEPEST = 48
 
 
 class Change(NamedTuple):
+    """A tracked insertion or deletion."""
+
     element: Element  # text:insertion or text:deletion
     author: str
 
@@ -32,6 +34,8 @@ class Change(NamedTuple):
 
 @dataclass
 class Story:
+    """The state of one pass through one body of text."""
+
     styles: Styles
     objects: "Objects"
     reader: Callable[[Iterable[Element], str, "Story"], Iterator[Block]]
@@ -42,9 +46,9 @@ class Story:
     changes: Mapping[str, Change] = field(default_factory=dict)
     controls: Mapping[str, Element] = field(default_factory=dict)
     #: Whether its paragraphs are those of a slide or sheet, which have no headings, quotations or code.
-    drawn: bool = False
+    in_drawing: bool = False
     #: Where links inside the document lead, by the name that they give.
-    places: Mapping[str, str] = field(default_factory=dict)
+    link_targets: Mapping[str, str] = field(default_factory=dict)
     numbers: FieldNumbers = field(default_factory=lambda: FieldNumbers(dict, in_body=False))
     #: By name: the level of the heading whose number a sequence shows before its own, and what stands between them.
     sequences: Mapping[str, tuple[int, str]] = field(default_factory=dict)
@@ -59,7 +63,7 @@ class Story:
     holder: Style = PLAIN
     #: The changes that have started and not ended, and the deletions whose text has been given.
     open_changes: dict[str, Change] = field(default_factory=dict)
-    given: set[str] = field(default_factory=set)
+    emitted_deletions: set[str] = field(default_factory=set)
     #: Cells that tables have made by repeating.
     repeats: int = 0
     depth: int = 0
@@ -81,8 +85,8 @@ class Story:
         finally:
             self.depth -= 1
 
-    def apart(self, elements: Iterable[Element], path: str, role: Role | None = None) -> list[Block]:
-        """Text beside the flow, which no change that is open around its anchor reaches."""
+    def detached_blocks(self, elements: Iterable[Element], path: str, role: Role | None = None) -> list[Block]:
+        """Reads a note, shape or the like, which a tracked change that is open around its anchor does not reach."""
         outer = self.open_changes, self.role
         self.open_changes, self.role = {}, role or self.role
         try:
@@ -99,7 +103,7 @@ class Story:
 
 
 def tracked_changes(root: Element) -> dict[str, Change]:
-    """5.5: a change of format alone leaves the text as it is."""
+    """The tracked insertions and deletions (5.5), by id. A change of format alone leaves the text as it is."""
     return {
         id: Change(change, change.findtext(f"*/{DC}creator", ""))
         for region in root.iter(TEXT + "changed-region")
@@ -120,7 +124,7 @@ def sequences(body: Element) -> dict[str, tuple[int, str]]:
     }
 
 
-def located(elements: Iterable[Element], path: str) -> Iterator[tuple[Element, str, str]]:
+def with_locators(elements: Iterable[Element], path: str) -> Iterator[tuple[Element, str, str]]:
     """Each element with its tag and its XML path."""
     counts: dict[str, int] = {}
     for element in elements:

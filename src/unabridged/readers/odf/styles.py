@@ -39,6 +39,8 @@ def points(length: str | None) -> float | None:
 
 
 class Style:
+    """A style of any family, with all that it inherits."""
+
     def __init__(self, values: Mapping[str, str], purpose: Purpose = Purpose.TEXT, level: int = 0) -> None:
         #: The attributes of the style and of all its sets of properties.
         self.values = values
@@ -87,8 +89,8 @@ class Style:
         return None if backdrop == CLEAR and blends(color, WHITE) else blends(color, backdrop)
 
     @cached_property
-    def handed_down(self) -> "Style":
-        """Of a shape or a cell: what strikes or colours the text in it."""
+    def inheritable(self) -> "Style":
+        """The part of a shape's or cell's style that strikes or colours the text in it."""
         names = (_STRIKE_STYLE, _STRIKE_TYPE, _COLOR, _AUTOMATIC_COLOR, _HIGHLIGHT, *_EFFECTS)
         values = {name: self.values[name] for name in names if name in self.values}
         return Style(values) if values else PLAIN
@@ -99,8 +101,8 @@ class Style:
         return self.font and next(filter(is_symbol_font, (self.font, self.font[:-1])), "")
 
     @cached_property
-    def unstressed(self) -> "Style":
-        """A bold heading or an italic quotation stresses none of its words."""
+    def without_emphasis(self) -> "Style":
+        """This style without bold and italics, since a bold heading stresses none of its words."""
         return Style({key: value for key, value in self.values.items() if key not in _EMPHASIS}, self.purpose)
 
 
@@ -129,7 +131,7 @@ class Styles:
         return (self._styles.get((family, name)) or self._resolve(family, name)) if name else PLAIN
 
     def language(self, paragraph: Element) -> str:
-        """That of the start of its text."""
+        """The language at the start of a paragraph."""
         first = () if paragraph.text else islice(paragraph.iterchildren(TEXT + "span"), 1)
         styles = [self.get("text", span.get(TEXT + "style-name")) for span in first]
         styles.append(self.get("paragraph", paragraph.get(TEXT + "style-name")))
@@ -140,7 +142,7 @@ class Styles:
         return ""
 
     def within(self, outer: Style, inner: Style) -> Style:
-        """The look of a span in a paragraph or in another span."""
+        """The style of a span, over that of the paragraph or span around it."""
         if (outer, inner) not in self._mixed:
             purpose = Purpose.CODE if inner.purpose is Purpose.CODE else outer.purpose
             inherited = {key: value for key, value in outer.values.items() if not (inner.font and "}font-name" in key)}
@@ -167,7 +169,7 @@ def _kind(element: Element) -> str:
 
 
 def _derived(base: Style, key: str, element: Element | None) -> Style:
-    """Some generators use a built-in style without defining it, so its name alone may say what it is."""
+    """A style, from its base and its own element. An undefined built-in style is known by its name."""
     name = plain_name(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), key))
     own: dict[str, str] = {}
     for holder in () if element is None else (element, *element):

@@ -10,11 +10,11 @@ from unabridged.parsers.odf import LOEXT, OFFICE, STYLE, TEXT
 from unabridged.parsers.odf_text import TextTrees, text_trees
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.word.field_numbers import FieldNumbers
-from unabridged.readers.families.word.fields import Target
-from unabridged.readers.families.word.margins import content_of
+from unabridged.readers.families.word.fields import ReferenceTarget
+from unabridged.readers.families.word.stories import margin_fingerprint
 from unabridged.readers.odf.backdrops import TextBackdrops
+from unabridged.readers.odf.blocks import deleted_blocks, read_blocks, read_note
 from unabridged.readers.odf.controls import form_controls
-from unabridged.readers.odf.flow import deleted_blocks, read_blocks, read_note
 from unabridged.readers.odf.objects import Objects
 from unabridged.readers.odf.story import Story, sequences, tracked_changes
 from unabridged.readers.odf.styles import Styles
@@ -26,7 +26,7 @@ _APART = (OFFICE + "document", TEXT + "deletion")
 
 
 def plans(source: Source, objects: Objects) -> list[PartPlan]:
-    text = _Text(source.shared(text_trees), objects)
+    text = _TextDocument(source.shared(text_trees), objects)
     found = [PartPlan("body", PartKind.BODY, text.body, ("body",))]
     for kind, notes in ((PartKind.NOTES, text.notes), (PartKind.COMMENTS, text.comments)):
         if notes:
@@ -36,7 +36,7 @@ def plans(source: Source, objects: Objects) -> list[PartPlan]:
     return found
 
 
-class _Text:
+class _TextDocument:
     def __init__(self, trees: TextTrees, objects: Objects) -> None:
         self._objects = objects
         self._root, self._fault = trees.content
@@ -63,8 +63,8 @@ class _Text:
             yield damaged("styles, headers and footers", self._styles_fault)
         for text in self._body:
             yield from read_blocks(text, local_name(text), story)
-        apart = (*self.notes, *self.comments, *self.margins)
-        anchored = {mark.get(TEXT + "change-id") for holder in apart for mark in holder.iter(TEXT + "change")}
+        detached = (*self.notes, *self.comments, *self.margins)
+        anchored = {mark.get(TEXT + "change-id") for holder in detached for mark in holder.iter(TEXT + "change")}
         for id in story.changes:
             yield from () if id in anchored else deleted_blocks(id, "text/tracked-changes", story)
         if self._fault:
@@ -81,7 +81,7 @@ class _Text:
                 yield read_note(note, path, story, Role.NOTE, _note_label(note, ref), ref)
 
     def read_margins(self) -> Iterator[Block]:
-        """Headers before footers, and those of ordinary pages first."""
+        """A box for each header and then each footer, with those of ordinary pages first."""
         styles = Styles(self._common, self._common)
         changes = tracked_changes(self._body) | tracked_changes(self._common)
         story = Story(styles, self._objects, read_blocks, changes=changes, controls=form_controls(self._body))
@@ -91,8 +91,8 @@ class _Text:
             margins = [margin for margin in self.margins if local_name(margin).startswith(role)]
             for margin in sorted(margins, key=lambda margin: local_name(margin) != role):
                 path = f"master-page/{local_name(margin)}"
-                blocks = story.apart(margin, path, role)
-                if content := content_of(blocks):
+                blocks = story.detached_blocks(margin, path, role)
+                if content := margin_fingerprint(blocks):
                     label = (_PAGES.get(local_name(margin).partition("-")[2], "") + role).capitalize()
                     yield Box(blocks, label=label, role=Role.BOILERPLATE if content in seen else role, locator=path)
                     seen.add(content)
@@ -103,7 +103,7 @@ class _Text:
 
     @cached_property
     def _refs(self) -> dict[Element, str]:
-        """14.1: a comment on a range stands at its start, and its reference belongs at its end."""
+        """The reference of each note and comment, by the element that shows it: a range's end, if it has one (14.1)."""
         refs = self.notes | self.comments
         starts = {comment.get(OFFICE + "name"): comment for comment in self.comments}
         for end in self._anchored(OFFICE + "annotation-end") if starts else ():
@@ -113,8 +113,8 @@ class _Text:
         return refs
 
     @cached_property
-    def _bookmarks(self) -> Mapping[str, Target]:
-        """They take a pass of their own: a reference may come before what it points at."""
+    def _bookmarks(self) -> Mapping[str, ReferenceTarget]:
+        """The body's bookmarks. They take a pass of their own, since a reference may precede its target."""
         story = self._story(FieldNumbers(None))
         for text in self._body:
             story.blocks(text, "")
@@ -131,7 +131,7 @@ class _Text:
         return story
 
     def _anchored(self, tag: str) -> list[Element]:
-        """But for those of deleted text and of embedded documents."""
+        """The body's elements with this tag, except in deleted text and embedded documents."""
         return [e for e in self._body.iter(tag) if next(e.iterancestors(*_APART), self._root) is self._root]
 
 

@@ -7,9 +7,9 @@ from unabridged.parsers import officeart as art
 from unabridged.parsers import ppt
 from unabridged.parsers.officeart import Record
 from unabridged.readers.families.drawing.backdrops import CLEAR, blends
-from unabridged.readers.families.slides.backdrops import Layer, shows_only
+from unabridged.readers.families.slides.visibility import Layer, shows_only
 from unabridged.readers.ppt.deck import Deck, Slide
-from unabridged.readers.ppt.drawings import drawing_of, reach_of
+from unabridged.readers.ppt.drawings import drawing_of, rotated_bounds
 
 _SCHEME, _CURRENT_SCHEME, _SCHEME_COLORS = 2032, 1, 8  # [MS-PPT] 2.5.14
 _MASTER_SCHEME, _MASTER_BACKGROUND = 0x2, 0x4  # 2.5.11
@@ -18,6 +18,8 @@ _MASTER_SHAPE = 0x301
 
 
 class Backdrops:
+    """Decides whether text on one slide is invisible on its background."""
+
     def __init__(self, deck: Deck, slide: Slide) -> None:
         self._deck = deck
         self._slide = slide
@@ -35,7 +37,7 @@ class Backdrops:
             layers, places = self._layers
             place = places.get(shape.id)
             beneath = (layers[at] for at in range(place or 0))
-            self._is_alone[shape] = place is not None and shows_only(color, reach_of(shape), beneath)
+            self._is_alone[shape] = place is not None and shows_only(color, rotated_bounds(shape), beneath)
         return self._is_alone[shape]
 
     @cached_property
@@ -50,7 +52,7 @@ class Backdrops:
         return pages
 
     def _source(self, flag: int) -> Record | None:
-        """The first page that does not follow its master in this."""
+        """The first of `_pages` that does not follow its master in what `flag` names."""
         for page in self._pages:
             atom = page.child(ppt.SLIDE_ATOM)
             if page.type == ppt.MAIN_MASTER or not (atom and atom.integer(20, 2) & flag):
@@ -71,7 +73,7 @@ class Backdrops:
 
     @cached_property
     def _layers(self) -> tuple[list[Layer], dict[int, int]]:
-        """From the bottom up, and the place among them of each of the slide's shapes, by its id."""
+        """The shapes as layers of paint from the bottom up, and each shape's index among them, by its id."""
         slide, *masters = self._pages
         layers = [layer for page in masters for shape, layer in self._shapes(page) if not _is_placeholder(shape)]
         own = list(self._shapes(slide))
@@ -84,7 +86,7 @@ class Backdrops:
             record = member.child(art.SHAPE) if member.type == art.GROUP else member
             if record and record.type == art.SHAPE:
                 shape = self._deck.file.shape(record)
-                rect = reach_of(shape)
+                rect = rotated_bounds(shape)
                 yield shape, (rect, self._fill(shape) if record is member and not shape.picture else None)
 
     def _fill(self, shape: art.Shape) -> int | None:

@@ -15,10 +15,9 @@ from unabridged.parsers.ppt import (
     Presentation,
     text_of,
 )
-from unabridged.readers.families.slides.lists import SYMBOL_FONTS
+from unabridged.readers.families.slides.text import SYMBOL_FONTS
+from unabridged.readers.ppt.formats import MasterStyles, extensions
 from unabridged.readers.ppt.objects import Objects
-from unabridged.readers.ppt.styles import MasterStyles
-from unabridged.readers.ppt.tags import extensions
 from unabridged.source import Source
 
 #: A master unit is 1/576 of an inch.
@@ -33,6 +32,8 @@ _USUAL_SIZE = (5760, 4320)
 
 
 class Slide(NamedTuple):
+    """One slide, with its master and its notes page."""
+
     position: int  # counted from 0
     page: Page
     master_id: int
@@ -46,6 +47,8 @@ class Slide(NamedTuple):
 
 
 class Deck:
+    """A presentation's slides in their order, and the masters, pictures and links that they share."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self.file = file = source.shared(Presentation)

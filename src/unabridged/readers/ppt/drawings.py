@@ -7,7 +7,7 @@ from unabridged.parsers import officeart as art
 from unabridged.parsers.officeart import Record
 from unabridged.readers.families.slides.order import Rect
 from unabridged.readers.ppt.deck import EMU_PER_UNIT
-from unabridged.readers.ppt.tags import extensions
+from unabridged.readers.ppt.formats import extensions
 
 _DRAWING, _MOTION, _TARGET = 1036, 0xF12E, 0x2AFB
 _RECTANGLES = (1, 75, 202)  # [MS-ODRAW] 2.4.24: a rectangle, a picture frame and a text box
@@ -42,15 +42,15 @@ def is_plain_rectangle(shape: art.Shape) -> bool:
 
 
 def view_in(group: art.Shape, view: Rect) -> Rect | None:
-    """A place in the coordinates of a group's members. None if the group is turned or flipped."""
+    """`view` in the coordinates of a group's members. None if the group is turned or flipped."""
     frame, space = rect_of(group), group.children.get(_GROUP_SPACE)
     if not (frame and space and len(space.body) == 16) or group.number(_ROTATION) or group.flags & _FLIPS:
         return None
     return view.in_group(frame, Rect(*(int(edge * EMU_PER_UNIT) for edge in struct.unpack("<4i", space.body))))
 
 
-def reach_of(shape: art.Shape) -> Rect | None:
-    """Its place, or for one that is turned all that it may cover."""
+def rotated_bounds(shape: art.Shape) -> Rect | None:
+    """A shape's rectangle, grown to all that it may cover if it is turned."""
     rect = rect_of(shape)
     if rect and shape.number(_ROTATION):
         return rect.grown(max(rect.right - rect.left, rect.bottom - rect.top) // 2)
@@ -58,7 +58,10 @@ def reach_of(shape: art.Shape) -> Rect | None:
 
 
 def rect_of(shape: art.Shape) -> Rect | None:
-    """An anchor already allows for a quarter turn. Within a group, it is in the group's own coordinates."""
+    """A shape's rectangle, from its anchor, which allows for a quarter turn.
+
+    In a group it is in that one's coordinates.
+    """
     child, client = shape.children.get(art.CHILD_ANCHOR), shape.children.get(art.CLIENT_ANCHOR)
     if child and len(body := child.body) == 16:
         left, top, right, bottom = struct.unpack("<4i", body)

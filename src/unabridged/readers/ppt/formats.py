@@ -1,14 +1,21 @@
-"""The packed formatting of paragraphs and characters ([MS-PPT] 2.9). A mask says which fields follow it."""
+"""Parses the formatting of paragraphs, characters and masters' styles ([MS-PPT] 2.9).
+
+Each is packed: a mask says which fields follow it. What versions after PowerPoint 97 added, such as automatic numbers,
+lies in `extensions` that older ones pass over.
+"""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from unabridged.parsers.officeart import Record
-from unabridged.readers.families.slides.lists import Bullet
+from unabridged.parsers.ppt import STRING, text_of
+from unabridged.readers.families.slides.text import Bullet
+
+_TAGS, _BLOB = 5000, 5003
 
 LEVELS = 5
 
@@ -44,8 +51,35 @@ _SCHEMES = """
     """.split()  # noqa: SIM905
 _USUAL_SCHEME = "arabicPeriod"
 
+# Types of text (2.13.33).
+TITLES = (0, 6)
+OTHER = 4
+_TYPES = range(9)
+
+_BASES = {5: 1, 6: 0, 7: 1, 8: 1}
+_STYLE, _STYLE_9 = 4003, 4013
+_PLAIN_BULLET = Bullet(True)
+
+
+def extensions(holder: Record | None, version: int) -> Iterator[Record]:
+    """The records in the binary tag of a version: 9 is PowerPoint 2000, and 10 is 2002 ([MS-PPT] 2.4.23)."""
+    tags = holder and holder.child(_TAGS)
+    for tag in tags.children() if tags else ():
+        if text_of(tag.child(STRING)) == f"___PPT{version}" and (blob := tag.child(_BLOB)):
+            yield from blob.children()
+
+
+def extension(holder: Record | None, version: int, type: int, instance: int | None = None) -> Record | None:
+    """The first of the `extensions` that has this type."""
+    for record in extensions(holder, version):
+        if record.type == type and instance in (None, record.instance):
+            return record
+    return None
+
 
 class ParagraphRun(NamedTuple):
+    """The formatting of the paragraphs up to `end`."""
+
     end: int
     level: int = 0
     has_bullet: bool | None = None  # None leaves it to the master
@@ -54,6 +88,8 @@ class ParagraphRun(NamedTuple):
 
 
 class CharacterRun(NamedTuple):
+    """The formatting of the characters up to `end`."""
+
     end: int
     style: int = 0  # 2.9.16
     font: int = -1
@@ -86,7 +122,7 @@ class _Cursor:
 
 
 def runs(atom: Record | None, length: int) -> tuple[list[ParagraphRun], list[CharacterRun]]:
-    """From a StyleTextPropAtom (2.9.44) for text of this length. Text past the last run that parses is plain."""
+    """Parses a StyleTextPropAtom (2.9.44) for text of this length. Text past the last run that parses is plain."""
     paragraphs: list[ParagraphRun] = []
     characters: list[CharacterRun] = []
     if atom is not None:
@@ -108,7 +144,7 @@ def runs(atom: Record | None, length: int) -> tuple[list[ParagraphRun], list[Cha
     return paragraphs, characters
 
 
-def master_bullets(atom: Record) -> dict[int, bool]:
+def _master_bullets(atom: Record) -> dict[int, bool]:
     """Whether each level has a bullet, where a TextMasterStyleAtom (2.9.35) says."""
     cursor = _Cursor(atom)
     found = {}
@@ -126,8 +162,8 @@ def numberings(atom: Record | None) -> list[Bullet | None]:
     return _entries(_Cursor(atom), _skip_spelling) if atom else []
 
 
-def master_numberings(atom: Record) -> dict[int, Bullet]:
-    """By level, from a TextMasterStyle9Atom (2.9.37)."""
+def _master_numberings(atom: Record) -> dict[int, Bullet]:
+    """The automatic number of each level, from a TextMasterStyle9Atom (2.9.37)."""
     cursor = _Cursor(atom)
     cursor.skip(_WORD.size)
     return {level: bullet for level, bullet in enumerate(_entries(cursor, lambda cursor: None)) if bullet}
@@ -143,7 +179,7 @@ def _size(mask: int, fields: tuple[tuple[int, int], ...]) -> int:
 
 
 def _sign(cursor: _Cursor) -> tuple[str, int] | None:
-    """It leaves the cursor where it is, at a paragraph's mask."""
+    """Peeks at a paragraph's bullet character and its font. The cursor stays at the paragraph's mask."""
     mask = _LONG.unpack_from(cursor.data, cursor.at)[0]
     if not mask & _SIGN:
         return None
@@ -194,7 +230,7 @@ def _entries(cursor: _Cursor, skip_rest: Callable[[_Cursor], None]) -> list[Bull
 
 
 def _numbering(cursor: _Cursor) -> Bullet | None:
-    """2.9.26. PowerPoint 2003 leaves the usual scheme out."""
+    """Parses a paragraph's automatic number (2.9.26). PowerPoint 2003 leaves the usual scheme out."""
     mask = cursor.take(_LONG)
     cursor.skip(2 * bool(mask & _PICTURE_BULLET))
     numbered = cursor.take(_WORD) if mask & _HAS_SCHEME else None
@@ -209,3 +245,44 @@ def _skip_spelling(cursor: _Cursor) -> None:
     cursor.skip(_size(mask, _SPELLING_FIELDS))
     if mask & _SMART_TAGS:
         cursor.skip(4 * cursor.take(_LONG))
+
+
+class MasterStyles:
+    """The bullets that text inherits from a master, by its type and level (2.9.35). They are parsed on demand."""
+
+    def __init__(self, master: Record | None, defaults: Record | None) -> None:
+        """`defaults` is the document's own text information, which has the style of text boxes."""
+        self._master = master
+        self._defaults = defaults
+        self._bullets: dict[int, dict[int, bool]] = {}
+        self._numberings: dict[int, dict[int, Bullet]] = {}
+
+    def has_bullet(self, type: int, level: int) -> bool:
+        """Whether a level has a bullet. One that says nothing is like the one above it."""
+        for levels in map(self._bullets_of, (type, _BASES.get(type, type))):
+            for at in range(level, -1, -1):
+                if at in levels:
+                    return levels[at]
+        return False
+
+    def bullet(self, type: int, level: int) -> Bullet:
+        """The bullet of a level that has one."""
+        own = self._numberings_of(type).get(level)
+        return own or self._numberings_of(_BASES.get(type, type)).get(level) or _PLAIN_BULLET
+
+    def _bullets_of(self, type: int) -> dict[int, bool]:
+        if type not in _TYPES:
+            return {}
+        if type not in self._bullets:
+            own = self._master and self._master.child(_STYLE, type)
+            style = own or (self._defaults and self._defaults.child(_STYLE, type))
+            self._bullets[type] = _master_bullets(style) if style else {}
+        return self._bullets[type]
+
+    def _numberings_of(self, type: int) -> dict[int, Bullet]:
+        if type not in _TYPES:
+            return {}
+        if type not in self._numberings:
+            style = extension(self._master, 9, _STYLE_9, type)
+            self._numberings[type] = _master_numberings(style) if style else {}
+        return self._numberings[type]

@@ -20,6 +20,8 @@ _TEXT_CONTROLS = ("Forms.TextBox", "Forms.Label", "Forms.CheckBox", "Forms.Optio
 
 
 class Objects:
+    """A presentation's embedded and linked objects, by their ids."""
+
     def __init__(self, source: Source, listed: Record | None) -> None:
         self._source = source
         self._file = source.shared(Presentation)
@@ -80,7 +82,7 @@ class Objects:
             return [gaps.damaged_object(error)], None
 
     def _unpacked(self, storage: Record | None) -> bytes:
-        """2.10.34: instance 1 is deflated, after its size."""
+        """An object's bytes. Instance 1 is deflated, after its size (2.10.34)."""
         if storage is None:
             raise DamagedError("the file lacks the object's data")
         size = storage.integer() if storage.instance else storage.end - storage.start

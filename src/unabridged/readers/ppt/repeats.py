@@ -8,9 +8,9 @@ from unabridged.model import Block, Box, Label, Paragraph, Role, Text, descend, 
 from unabridged.parsers.officeart import Record
 from unabridged.parsers.ppt import MARGINS, MARGINS_ATOM, NOTES_MARGINS, margin_texts
 from unabridged.readers.families.slides.blocks import with_role
-from unabridged.readers.families.slides.repeats import Firsts, margin_box
+from unabridged.readers.families.slides.repeats import FirstOccurrences, margin_box
 from unabridged.readers.ppt.deck import Deck, Slide
-from unabridged.readers.ppt.shapes import Canvas, Shape
+from unabridged.readers.ppt.shapes import Shape, ShapeReader
 
 #: With the flag that turns each on ([MS-PPT] 2.4.15.2).
 MARGIN_KINDS = {"dt": 0x1, "sldNum": 0x8, "hdr": 0x10, "ftr": 0x20}
@@ -23,7 +23,10 @@ class _Margin(NamedTuple):
 
 
 class Repeats:
-    """Up to PowerPoint 2003 a footer is a string, which the master places. Later versions give each page a shape."""
+    """Reads the footers and master text of a deck's slides.
+
+    Up to PowerPoint 2003 a footer is a string, which the master places. Later versions give each page a shape.
+    """
 
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
@@ -35,9 +38,9 @@ class Repeats:
             flags = atom.integer(2, 2) if margins and (atom := margins.child(MARGINS_ATOM)) else 0
             self._turned_on[slide.master_id] = self._turned_on.get(slide.master_id, 0) | flags
         self._shown = {slide.master_id for slide in deck.slides if slide.shows_master}
-        self._on_slides = Firsts(deck.slides)
-        self._on_notes = Firsts(deck.slides)
-        self._on_masters = Firsts(deck.slides)
+        self._on_slides = FirstOccurrences(deck.slides)
+        self._on_notes = FirstOccurrences(deck.slides)
+        self._on_masters = FirstOccurrences(deck.slides)
 
     def slide_margins(self, slide: Slide, shapes: Iterable[Shape]) -> list[Block]:
         is_first = partial(self._on_slides.is_first, position=slide.position, keys_of=self._slide_texts)
@@ -48,7 +51,7 @@ class Repeats:
         return list(_boxes(self._of_notes(slide, shapes), is_first, "notes "))
 
     def master_text(self, slide: Slide) -> Iterator[Block]:
-        """It is read with the first slide that uses the master."""
+        """The text on a slide's master, if this is the first slide that uses it."""
         master = self._deck.masters.get(slide.master_id)
         if master and master.record is None and self._first_uses[slide.master_id] is slide:
             yield gaps.damaged("slide master", "it is not where the file's directory says")
@@ -62,11 +65,11 @@ class Repeats:
             yield from with_role([box], Role.FOOTER if is_new else Role.BOILERPLATE)
 
     def _master_shapes(self, slide: Slide) -> Iterator[tuple[str, Shape]]:
-        """Those with text that is no prompt. The text is given as empty when no slide shows it."""
+        """The master's shapes with text that is no prompt. The text is given as empty when no slide shows it."""
         master = self._deck.masters.get(slide.master_id)
         if master is None or self._first_uses[slide.master_id] is not slide:
             return
-        for shape in Canvas(self._deck, slide, master, self._deck.margins_of(slide.page), content=False).shapes():
+        for shape in ShapeReader(self._deck, slide, master, self._deck.margins_of(slide.page), content=False).shapes():
             if shape.kind in ("title", "body"):
                 continue
             text = _typed(shape)
@@ -79,7 +82,7 @@ class Repeats:
         return _margins(shapes, [self._deck.margins_of(slide.page)])
 
     def _of_notes(self, slide: Slide, shapes: Iterable[Shape]) -> Iterator[_Margin]:
-        """The document's own choice is also that of handouts, so it is read even where there are no notes."""
+        """A notes page's margins. The document's own are also the handouts', so they are read even without notes."""
         page = self._deck.notes_of(slide)
         own = page.record.child(MARGINS) if page and page.record else None
         return _margins(shapes, [own, None if slide.position else self._deck.margins.get(NOTES_MARGINS)])
@@ -88,12 +91,12 @@ class Repeats:
         return [text for text, _ in self._master_shapes(slide)]
 
     def _slide_texts(self, slide: Slide) -> list[str]:
-        shapes = Canvas(self._deck, slide, slide.page, None, content=False).shapes()
+        shapes = ShapeReader(self._deck, slide, slide.page, None, content=False).shapes()
         return [margin.typed for margin in self._of_slide(slide, shapes)]
 
     def _notes_texts(self, slide: Slide) -> list[str]:
         page = self._deck.notes_of(slide)
-        shapes = Canvas(self._deck, slide, page, None, content=False).shapes() if page else []
+        shapes = ShapeReader(self._deck, slide, page, None, content=False).shapes() if page else []
         return [margin.typed for margin in self._of_notes(slide, shapes)]
 
 
@@ -113,6 +116,6 @@ def _boxes(margins: Iterable[_Margin], is_first: Callable[[str], bool], prefix: 
 
 
 def _typed(shape: Shape) -> str:
-    if shape.story and shape.story.text:
-        return shape.story.typed
+    if shape.shape_text and shape.shape_text.text:
+        return shape.shape_text.typed
     return " ".join(word for block in descend(shape.blocks) if isinstance(block, Text) for word in block.text.split())

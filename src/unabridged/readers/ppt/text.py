@@ -9,10 +9,9 @@ from unabridged.model import Block, spans
 from unabridged.model.spans import Style, TextBuilder
 from unabridged.parsers.officeart import Record
 from unabridged.parsers.ppt import BYTE_TEXT, UTF16_TEXT, text_of
-from unabridged.readers.families.slides.lists import NO_BULLET, PRIVATE_USE, Bullet, TextBody, sign_bullet
+from unabridged.readers.families.slides.text import NO_BULLET, PRIVATE_USE, Bullet, TextBody, sign_bullet
 from unabridged.readers.ppt import formats
-from unabridged.readers.ppt.formats import CharacterRun
-from unabridged.readers.ppt.styles import OTHER, MasterStyles
+from unabridged.readers.ppt.formats import OTHER, CharacterRun, MasterStyles
 
 ACTION = 4082
 
@@ -27,7 +26,7 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _FILLER = "\udc00"
 
 
-class Setting(NamedTuple):
+class TextContext(NamedTuple):
     """What text takes from its page and its deck."""
 
     styles: MasterStyles
@@ -38,7 +37,9 @@ class Setting(NamedTuple):
     blends: Callable[[int], bool] | None = None
 
 
-class Story:
+class ShapeText:
+    """The text of one shape, with its fields, links and formatting."""
+
     def __init__(self, type: int = OTHER) -> None:
         self.type = type
         self.text = ""
@@ -56,17 +57,17 @@ class Story:
 
     @property
     def size(self) -> int:
-        """Of its largest type, in points."""
+        """The size of its largest type, in points."""
         runs = formats.runs(self.formats, len(self.text))[1]
         return max(run.size or _TEXT_BOX_SIZE for run in runs)
 
-    def blocks(self, setting: Setting) -> list[Block]:
+    def blocks(self, context: TextContext) -> list[Block]:
         if not self.text:
             return []
         paragraph_runs, character_runs = formats.runs(self.formats, len(self.text))
         paragraph_ends, character_ends = [run.end for run in paragraph_runs], [run.end for run in character_runs]
         numberings: list[Bullet | None] = []
-        links = self._links(setting) if self.actions else {}
+        links = self._links(context) if self.actions else {}
         cuts = character_ends
         if links or self.fields:
             cuts = sorted({*character_ends, *links, *self.fields, *(at + 1 for at in self.fields)})
@@ -76,54 +77,56 @@ class Story:
             builder = TextBuilder()
             for until in (*cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end):
                 link = links.get(at, link)
-                self._add(builder, at, until, character_runs[bisect_right(character_ends, at)], link, setting)
+                self._add(builder, at, until, character_runs[bisect_right(character_ends, at)], link, context)
                 at = until
             link = links.get(end, link)
             _, level, has_bullet, sign = paragraph_runs[bisect_right(paragraph_ends, start)]
             bullet = NO_BULLET
-            if setting.styles.has_bullet(self.type, level) if has_bullet is None else has_bullet:
+            if context.styles.has_bullet(self.type, level) if has_bullet is None else has_bullet:
                 numberings = numberings or _numberings(character_runs, formats.numberings(self.numberings()))
-                bullet = numberings[bisect_right(character_ends, start)] or setting.styles.bullet(self.type, level)
+                bullet = numberings[bisect_right(character_ends, start)] or context.styles.bullet(self.type, level)
                 if sign and not bullet.scheme:
-                    bullet = sign_bullet(sign[0], setting.symbol_fonts.get(sign[1], ""))
+                    bullet = sign_bullet(sign[0], context.symbol_fonts.get(sign[1], ""))
             body.add(builder.text, builder.spans, level, bullet)
             start = end + 1
         return body.finish()
 
-    def _links(self, setting: Setting) -> dict[int, str]:
-        """The target from each place on."""
-        ranges = [(start, end, setting.link_target(action)) for start, end, action in self.actions if start < end]
+    def _links(self, context: TextContext) -> dict[int, str]:
+        """The link target that holds from each position on."""
+        ranges = [(start, end, context.link_target(action)) for start, end, action in self.actions if start < end]
         return {end: "" for _, end, _ in ranges} | {start: target for start, _, target in ranges}
 
-    def _add(self, builder: TextBuilder, start: int, end: int, run: CharacterRun, link: str, setting: Setting) -> None:
+    def _add(
+        self, builder: TextBuilder, start: int, end: int, run: CharacterRun, link: str, context: TextContext
+    ) -> None:
         styles = [*_emphasis(run), spans.link(link)] if link else _emphasis(run)
         if (
             run.color is not None
-            and setting.blends
+            and context.blends
             and not (link or run.style & _SHADOW_OR_RELIEF)
-            and setting.blends(run.color)
+            and context.blends(run.color)
         ):
             styles.append(spans.HIDDEN)
         text = self.text[start:end]
         if text == "*" and start in self.fields:
-            builder.add(setting.fields.get(self.fields[start], ""), [*styles, spans.GENERATED])
+            builder.add(context.fields.get(self.fields[start], ""), [*styles, spans.GENERATED])
             return
-        if setting.symbol_fonts:
-            text = _symbols(text, run, setting.symbol_fonts)
+        if context.symbol_fonts:
+            text = _symbols(text, run, context.symbol_fonts)
         builder.add(text.replace("\v", "\n").replace(_FILLER, "").replace("\0", ""), styles)
 
 
-def stories(atoms: Iterable[Record]) -> list[Story]:
-    """Those of a text box, or of a slide's entry in the list of slides."""
-    found: list[Story] = []
+def shape_texts(atoms: Iterable[Record]) -> list[ShapeText]:
+    """The texts in the atoms of a text box, or of a slide's entry in the list of slides."""
+    found: list[ShapeText] = []
     action = None
     for atom in atoms:
         type = atom.type
         is_text = type in (UTF16_TEXT, BYTE_TEXT)
         if type == _HEADER:
-            found.append(Story(atom.integer()))
+            found.append(ShapeText(atom.integer()))
         elif is_text and (not found or found[-1].text):
-            found.append(Story())
+            found.append(ShapeText())
         if is_text:
             text = text_of(atom)
             found[-1].text = text if text.isascii() else _ASTRAL.sub(lambda match: match[0] + _FILLER, text)
@@ -170,7 +173,7 @@ def _emphasis(run: CharacterRun) -> list[Style]:
 
 
 def _symbols(text: str, run: CharacterRun, fonts: Mapping[int, str]) -> str:
-    """A run's symbol font sets only its private-use characters, while its main font sets them all."""
+    """Maps text in symbol fonts to Unicode. A run's symbol font applies only to its private-use characters."""
     if run.font not in fonts and run.symbol_font not in fonts:
         return text
     from unabridged.parsers.symbol_fonts import symbol_text

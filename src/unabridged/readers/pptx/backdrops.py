@@ -1,19 +1,17 @@
-"""What lies behind the text of a slide (its cell or shape, other shapes, the background), and what lies over it."""
+"""Decides whether a slide's text is invisible on its background, or covered by another shape."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 
-from unabridged.parsers.xml import Element
-from unabridged.readers.families.drawing.backdrops import CLEAR, blends, topmost
-from unabridged.readers.families.drawing.bullets import FILLS
-from unabridged.readers.families.drawing.markup import TRUE, A, child
-from unabridged.readers.families.slides.backdrops import Layer, shows_only
-from unabridged.readers.families.slides.covers import is_opaque_picture
+from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, blends, from_hex, topmost
+from unabridged.readers.families.drawing.markup import TRUE, A, child, integer
+from unabridged.readers.families.drawing.text import FILLS
 from unabridged.readers.families.slides.order import Rect
-from unabridged.readers.pptx.layouts import Template, place_of, placeholder_of, reach_of
-from unabridged.readers.pptx.names import P
-from unabridged.readers.pptx.palette import Palette
+from unabridged.readers.families.slides.visibility import Layer, is_opaque_picture, shows_only
+from unabridged.readers.pptx.deck import P
+from unabridged.readers.pptx.layouts import Template, placeholder_of, rect_of, rotated_bounds
 from unabridged.readers.pptx.shapes import Shape, top_shapes
 
 _SHAPES = (P + "sp", P + "grpSp", P + "graphicFrame")
@@ -21,8 +19,75 @@ _RECTANGLES = ("rect", "flowChartProcess")
 #: What lets a shape's fill or picture show through in places (20.1.8).
 _SEE_THROUGH = tuple(A + name for name in ("alpha", "alphaMod", "alphaModFix", "clrChange"))
 
+_USUAL_MAP = {"bg1": "lt1", "tx1": "dk1", "bg2": "lt2", "tx2": "dk2"}
+_PRESETS = {"white": WHITE, "black": BLACK, "window": WHITE, "windowText": BLACK}
+_PLAIN = (A + "solidFill", A + "fontRef", A + "highlight", P + "bgRef")
+_OPAQUE = ("100000", "100%")
+_FIRST_BACKGROUND = 1001  # 19.3.1.3
+
+
+class _Palette:
+    """Resolves a slide's colours by its theme and colour map (ECMA-376 Part 1, 20.1.2.3 and 19.3.1.6).
+
+    `pages` are the slide, its layout and its master. `theme` is the theme's `a:themeElements`.
+    """
+
+    def __init__(self, pages: Sequence[Element], theme: Element | None) -> None:
+        self._pages = pages
+        self._theme = theme
+        maps = (found for page in pages for found in page.iterchildren(P + "clrMapOvr", P + "clrMap"))
+        named = (dict((found[0] if len(found) and not found.attrib else found).items()) for found in maps)
+        self._map: Mapping[str, str] = next(filter(None, named), _USUAL_MAP)
+        self._scheme: dict[str, int | None] = {}
+
+    def paint(self, fill: Element) -> int | None:
+        """What a fill paints, or anything else that holds one colour."""
+        if fill.tag not in _PLAIN or not len(fill):
+            return CLEAR if fill.tag == A + "noFill" else None
+        return self._color(fill[0])
+
+    def background(self) -> int | None:
+        for page in self._pages:
+            common = child(page, P + "cSld")
+            if common is not None and (found := child(common, P + "bg")) is not None and len(found):
+                if found[0].tag == P + "bgRef":
+                    return self.paint(found[0]) if self._is_plain(integer(found[0].get("idx"))) else None
+                paint = self.paint(found[0][0]) if len(found[0]) else None
+                return WHITE if paint == CLEAR else paint
+        return WHITE
+
+    def _is_plain(self, index: int) -> bool:
+        """Whether this background of the theme is just the colour that it is given."""
+        fills = None if self._theme is None else self._theme.find(f"{A}fmtScheme/{A}bgFillStyleLst")
+        if fills is None or not 0 <= index - _FIRST_BACKGROUND < len(fills):
+            return False
+        fill = fills[index - _FIRST_BACKGROUND]
+        return fill.tag == A + "solidFill" and [(color.get("val"), len(color)) for color in fill] == [("phClr", 0)]
+
+    def _color(self, color: Element) -> int | None:
+        changes = {local_name(change): change.get("val") for change in color} if len(color) else {}
+        if changes.get("alpha") in ("0", "0%"):
+            return CLEAR
+        if any(name not in ("alpha", "lumMod") or amount not in _OPAQUE for name, amount in changes.items()):
+            return None
+        name = color.get("val", "")
+        if color.tag != A + "schemeClr":
+            return _literal(color)
+        if name not in self._scheme:
+            scheme = None if self._theme is None else child(self._theme, A + "clrScheme")
+            slots = () if scheme is None else (slot for slot in scheme if local_name(slot) == self._map.get(name, name))
+            self._scheme[name] = next((_literal(slot[0]) for slot in slots if len(slot) and not len(slot[0])), None)
+        return self._scheme[name]
+
+
+def _literal(color: Element) -> int | None:
+    written = color.get("lastClr") or color.get("val", "")
+    return _PRESETS[written] if written in _PRESETS else from_hex(written)
+
 
 class Backdrops:
+    """The backgrounds and covers of one slide's text."""
+
     def __init__(self, slide: Element, layout: Template | None) -> None:
         self._slide = slide
         self._layout = layout
@@ -51,7 +116,7 @@ class Backdrops:
         if (
             properties is None
             or not above.rect
-            or any(reach_of(one.element) != place_of(one.element) for one in (above, below))
+            or any(rotated_bounds(one.element) != rect_of(one.element) for one in (above, below))
         ):
             return False
         own = [*shape.iter(P + "cNvPr"), *below.element.iter(P + "cNvPr")]
@@ -76,9 +141,9 @@ class Backdrops:
         return [template for template in (self._layout, self._layout and self._layout.master) if template]
 
     @cached_property
-    def _palette(self) -> Palette:
+    def _palette(self) -> _Palette:
         pages = [self._slide, *(template.root for template in self._templates if template.root is not None)]
-        return Palette(pages, self._templates[-1].theme if self._templates else None)
+        return _Palette(pages, self._templates[-1].theme if self._templates else None)
 
     @cached_property
     def _background(self) -> int | None:
@@ -86,14 +151,14 @@ class Backdrops:
 
     @cached_property
     def _layers(self) -> tuple[list[Layer], dict[Element, int]]:
-        """From the bottom up, and the place among them of each of the slide's shapes."""
+        """The shapes as layers of paint from the bottom up, and each shape's index among them."""
         roots = (template.root for template in reversed(self._templates) if template.root is not None)
         shapes = [shape for root in roots for shape in top_shapes(root) if placeholder_of(shape) is None]
         shapes += top_shapes(self._slide)
         return [self._layer(shape) for shape in shapes], {shape: at for at, shape in enumerate(shapes)}
 
     def _has_only_background(self, body: Element) -> bool:
-        """In a group, whose members have coordinates of their own, any that paints may lie behind it."""
+        """Whether only the slide's background is behind a text body. In a group, any member may be."""
         *inner, outermost = [*body.iterancestors(*_SHAPES)] or [body]
         layers, places = self._layers
         if outermost not in places or any(map(_has_shadow, (*inner, outermost))):
@@ -107,7 +172,7 @@ class Backdrops:
         return shows_only(self._background, layers[places[outermost]][0], beneath())
 
     def _layer(self, shape: Element) -> Layer:
-        rect = reach_of(shape) or next(filter(None, map(reach_of, self._inherited(shape))), None)
+        rect = rotated_bounds(shape) or next(filter(None, map(rotated_bounds, self._inherited(shape))), None)
         return rect, self._paint(shape)
 
     def _paint(self, shape: Element) -> int | None:
@@ -134,7 +199,7 @@ class Backdrops:
         return CLEAR
 
     def _cell_fill(self, cell: Element) -> int | None:
-        """A table that has a style or a fill may paint any of its cells."""
+        """A cell's fill. It is unknown in a table that has a style or a fill, which may paint any cell."""
         own, table = _fill_in(child(cell, A + "tcPr")), next(cell.iterancestors(A + "tbl"), cell)
         properties = table[0] if table[0].tag == A + "tblPr" else ()
         return topmost(CLEAR if own is None else self._palette.paint(own), None if len(properties) else CLEAR)
@@ -149,7 +214,7 @@ def _is_solid(fill: Element | None) -> bool:
 
 
 def _has_shadow(shape: Element) -> bool:
-    """A shape without a fill casts that of its text."""
+    """Whether a shape has a shadow or another effect. One without a fill casts its text's shadow."""
     return any(properties.find(f"{A}effectLst/*") is not None for properties in islice(shape, 2))
 
 

@@ -15,11 +15,16 @@ from unabridged.readers.pptx.shapes import locator
 
 
 class Comments:
+    """Reads the comments of a deck's slides."""
+
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
 
     def read(self, slide: Slide, parts: Sequence[str], content: Sequence[Block]) -> list[Block]:
-        """A comment on a shape leaves its reference at the end of that shape's text, among `content`."""
+        """A slide's comments.
+
+        A comment on a shape leaves its reference at the end of that shape's text, among `content`.
+        """
         texts = {b.locator: b for b in descend(content) if isinstance(b, Text) and not isinstance(b, Formula)}
         notes: list[Block] = []
         for part in parts:

@@ -11,15 +11,19 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block, Label, gaps
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
-from unabridged.readers.families.drawing.bullets import ListStyle
 from unabridged.readers.families.drawing.markup import TRUE, Origin, R, child, integer
-from unabridged.readers.pptx.names import P
+from unabridged.readers.families.drawing.text import ListStyle
+
+P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
+
 
 _SECTIONS = "{http://schemas.microsoft.com/office/powerpoint/2010/main}"
 _USUAL_SIZE = (12_192_000, 6_858_000)  # in EMU
 
 
 class Slide(NamedTuple):
+    """One slide's place in the deck and in the package."""
+
     position: int  # counted from 0
     part: str  # empty when the deck names a slide that it has no link to
     id: str | None  # None when the file holds the slide, but the deck does not list it
@@ -30,6 +34,8 @@ class Slide(NamedTuple):
 
 
 class Deck:
+    """A presentation's slides in their order, and the settings that hold for all."""
+
     def __init__(self, package: Package) -> None:
         self.package = package
         self._fault = ""
@@ -47,7 +53,7 @@ class Deck:
         return Origin(self.package, part, lambda target: self._addresses.get(target, ""))
 
     def remarks(self, slide: Slide) -> list[Block]:
-        """What the presentation part has to say of a slide."""
+        """Labels for a slide's section, or its absence from the deck, and a gap if the order of slides is lost."""
         if self._fault:
             return [] if slide.position else [gaps.damaged("order of the slides", self._fault)]
         if slide.id is None:
@@ -78,7 +84,7 @@ class Deck:
         return first
 
     def _slides(self) -> list[Slide]:
-        """Those of `p:sldIdLst`, and then any that a program took off the list and left in the file."""
+        """The slides of `p:sldIdLst`, and then any that a program took off the list and left in the file."""
         links = self.package.relationships(self.package.main)
         found: list[tuple[str, str | None]] = []
         listed = set()

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from unabridged.errors import DamagedError
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element, tag_of
-from unabridged.readers.families.drawing.bullets import ListStyle
 from unabridged.readers.families.drawing.markup import TRUE, A, child, integer
+from unabridged.readers.families.drawing.text import ListStyle
 from unabridged.readers.families.slides.order import Rect
-from unabridged.readers.pptx.names import P
+from unabridged.readers.pptx.deck import P
 
 #: The kinds of placeholder that repeat from slide to slide.
 MARGINS = frozenset({"hdr", "ftr", "dt", "sldNum"})
@@ -38,19 +38,19 @@ def placeholder_of(shape: Element) -> Element | None:
 
 
 def _shape_of(placeholder: Element) -> Element | None:
-    """A `p:ph` stands in a `p:nvPr`, among its shape's non-visual properties."""
+    """The shape that a `p:ph` belongs to. It stands in a `p:nvPr`, among the non-visual properties."""
     own = placeholder.getparent()
     properties = None if own is None else own.getparent()
     return None if properties is None else properties.getparent()
 
 
-def place_of(shape: Element) -> Rect | None:
+def rect_of(shape: Element) -> Rect | None:
     transform = _transform_of(shape)
     return None if transform is None else _rect_of(transform)
 
 
-def reach_of(shape: Element) -> Rect | None:
-    """Its place, or for one at a slant all that it may cover."""
+def rotated_bounds(shape: Element) -> Rect | None:
+    """A shape's rectangle, grown to all that it may cover if it is at a slant."""
     transform = _transform_of(shape)
     if transform is None or not (rect := _rect_of(transform)):
         return None
@@ -59,7 +59,7 @@ def reach_of(shape: Element) -> Rect | None:
 
 
 def view_in(group: Element, view: Rect) -> Rect | None:
-    """A place in the coordinates of a group's members. None if the group is turned or flipped."""
+    """`view` in the coordinates of a group's members. None if the group is turned or flipped."""
     transform = _transform_of(group)
     if transform is None or len(transform) < 4 or integer(transform.get("rot")):
         return None
@@ -131,7 +131,7 @@ class Template:
         if shape is None:
             return base
         style = ListStyle(next(shape.iter(A + "lstStyle"), None), base.style)
-        return Placeholder(kind, place_of(shape) or base.rect, style, (shape, *base.shapes))
+        return Placeholder(kind, rect_of(shape) or base.rect, style, (shape, *base.shapes))
 
     def _match(self, kind: str | None, index: str) -> tuple[str, Element] | None:
         """The placeholder with the same index in the same family; else of the same kind; else of the same family."""
@@ -158,7 +158,7 @@ class Template:
 
 
 class Templates:
-    """Each layout and master is parsed once, when a slide first needs it."""
+    """A cache of layouts and masters. Each is parsed when a slide first needs it."""
 
     def __init__(self, package: Package) -> None:
         self._package = package

@@ -10,11 +10,10 @@ from unabridged.model import Block, Box, Figure, Label, Role, gaps
 from unabridged.parsers.xml import Element
 from unabridged.readers.families.drawing.markup import A, typed_text
 from unabridged.readers.families.slides.blocks import with_role
-from unabridged.readers.families.slides.repeats import Firsts, margin_box
-from unabridged.readers.pptx.deck import Deck, Slide
-from unabridged.readers.pptx.layouts import MARGINS, Template, Templates, place_of, placeholder_of
-from unabridged.readers.pptx.names import P
-from unabridged.readers.pptx.shapes import Canvas, Shape, top_shapes
+from unabridged.readers.families.slides.repeats import FirstOccurrences, margin_box
+from unabridged.readers.pptx.deck import Deck, P, Slide
+from unabridged.readers.pptx.layouts import MARGINS, Template, Templates, placeholder_of, rect_of
+from unabridged.readers.pptx.shapes import Shape, ShapeReader, top_shapes
 
 
 class Margins:
@@ -24,7 +23,7 @@ class Margins:
         self._deck = deck
         self._pages_of = pages_of
         self._prefix = prefix
-        self._firsts = Firsts(deck.slides)
+        self._firsts = FirstOccurrences(deck.slides)
 
     def blocks(self, slide: Slide, shapes: Iterable[Shape]) -> Iterator[Block]:
         for shape in shapes:
@@ -43,9 +42,9 @@ class TemplateText:
     def __init__(self, deck: Deck, templates: Templates) -> None:
         self._deck = deck
         self._templates = templates
-        self._first_uses = Firsts(deck.slides)
-        self._first_shown = Firsts(deck.slides)
-        self._first_texts = Firsts(deck.slides)
+        self._first_uses = FirstOccurrences(deck.slides)
+        self._first_shown = FirstOccurrences(deck.slides)
+        self._first_texts = FirstOccurrences(deck.slides)
 
     def blocks(self, slide: Slide) -> Iterator[Block]:
         shown: set[str] = set()
@@ -54,8 +53,8 @@ class TemplateText:
                 continue
             if template.fault:
                 yield gaps.damaged(name, template.fault)
-            canvas = Canvas(self._deck, self._deck.origin(template.part))
-            for shape in canvas.shapes(_with_text(template)):
+            reader = ShapeReader(self._deck, self._deck.origin(template.part))
+            for shape in reader.shapes(_with_text(template)):
                 text = self._shown_text(shape.element) if self._is_shown(template) else ""
                 is_new = text and text not in shown and self._first_texts.is_first(text, slide.position, self._texts)
                 shown.add(text)
@@ -70,7 +69,7 @@ class TemplateText:
         return not self._first_shown.is_first(template, len(self._deck.slides), self._showing)
 
     def _showing(self, slide: Slide) -> Iterator[Template]:
-        """19.3.1.38: a slide or a layout may hide the shapes of all that lies behind it."""
+        """The templates whose shapes a slide shows. A slide or layout may hide all behind it (19.3.1.38)."""
         page = self._deck.package.tree(slide.part) if slide.part else None
         for template in self._behind(slide):
             if page is not None and page.get("showMasterSp") in ("0", "false"):
@@ -88,13 +87,13 @@ class TemplateText:
                 yield from map(self._shown_text, _with_text(template))
 
     def _shown_text(self, shape: Element) -> str:
-        """Empty for a shape beside the slide, where templates keep their instructions."""
-        rect, text = place_of(shape), typed_text(shape)
+        """A template shape's text. Empty for one beside the slide, where templates keep their instructions."""
+        rect, text = rect_of(shape), typed_text(shape)
         return "" if (rect and rect.is_outside(*self._deck.size)) or not any(map(str.isalnum, text)) else text
 
 
 def margin_kind(shape: Element) -> str:
-    """One of `MARGINS`, or empty. A text box that holds nothing but the slide's number is one too."""
+    """Which of `MARGINS` a shape is, or "". A text box that holds only the slide's number counts too."""
     if shape.tag != P + "sp":
         return ""
     if (placeholder := placeholder_of(shape)) is not None:

@@ -5,27 +5,31 @@ from typing import NamedTuple
 
 from unabridged.model import Block, Figure
 from unabridged.parsers.xml import Element, tag_of
-from unabridged.readers.families.drawing.bullets import ListStyle
 from unabridged.readers.families.drawing.files import blip_figure, figure
 from unabridged.readers.families.drawing.graphics import read_graphic
 from unabridged.readers.families.drawing.markup import ALTERNATIVES, TRUE, A, Origin, R, branch, child, description
-from unabridged.readers.families.drawing.text import read_text
-from unabridged.readers.families.slides.blocks import described, hidden_shape, is_out_of_view, linked, out_of_view
-from unabridged.readers.families.slides.covers import with_covers
+from unabridged.readers.families.drawing.text import ListStyle, read_text
+from unabridged.readers.families.slides.blocks import (
+    description_label,
+    hidden_shape,
+    is_out_of_view,
+    linked,
+    out_of_view,
+)
 from unabridged.readers.families.slides.order import Rect, reading_order
 from unabridged.readers.families.slides.titles import as_title
-from unabridged.readers.pptx.deck import Deck
+from unabridged.readers.families.slides.visibility import set_aside_covered
+from unabridged.readers.pptx.deck import Deck, P
 from unabridged.readers.pptx.layouts import (
     MARGINS,
     Placeholder,
     Template,
     family,
-    place_of,
     placeholder_of,
-    reach_of,
+    rect_of,
+    rotated_bounds,
     view_in,
 )
-from unabridged.readers.pptx.names import P
 
 _NO_CONTENT = frozenset({P + "nvGrpSpPr", P + "grpSpPr", P + "extLst"})
 _MEDIA = {A + "videoFile": "video", A + "quickTimeFile": "video", A + "audioFile": "audio", A + "wavAudioFile": "audio"}
@@ -33,14 +37,16 @@ _EMBEDDED_MEDIA = "{http://schemas.microsoft.com/office/powerpoint/2010/main}med
 
 
 class Shape(NamedTuple):
+    """A shape that has been read: its position and its blocks."""
+
     element: Element
     kind: str  # of placeholder; empty for any other shape
     rect: Rect | None
     blocks: list[Block]
 
 
-class Canvas(NamedTuple):
-    """A slide, notes page, layout or master whose shapes are being read."""
+class ShapeReader(NamedTuple):
+    """Reads the shapes of one slide, notes page, layout or master."""
 
     deck: Deck
     origin: Origin
@@ -51,11 +57,11 @@ class Canvas(NamedTuple):
     hides: Callable[[Shape, Shape, Rect | None], bool] | None = None
 
     def shapes(self, elements: Iterable[Element]) -> list[Shape]:
-        """Those that show something, in their stored order."""
+        """Reads some shapes, and returns those that show something, in their stored order."""
         shapes, hides = [*map(self._shape, elements)], self.hides
         if hides and len(shapes) > 1:
             places = [(shape.rect, shape.blocks) for shape in shapes]
-            seen = with_covers(places, lambda above, below: hides(shapes[above], shapes[below], self.view))
+            seen = set_aside_covered(places, lambda above, below: hides(shapes[above], shapes[below], self.view))
             shapes = [shape._replace(blocks=blocks) for shape, blocks in zip(shapes, seen, strict=True)]
         return [shape for shape in shapes if shape.blocks]
 
@@ -68,11 +74,11 @@ class Canvas(NamedTuple):
         placeholder = self._placeholder(element)
         blocks = _READERS.get(tag_of(element), _other)(self, element, placeholder, description(properties))
         if not blocks:
-            return Shape(element, "", place_of(element) if self.hides else None, blocks)
+            return Shape(element, "", rect_of(element) if self.hides else None, blocks)
         if properties is not None:
             blocks = self._with_properties(blocks, properties, linkable=element.tag != P + "grpSp")
-        rect = place_of(element) or placeholder.rect
-        is_off = rect and self.view and rect.misses(self.view) and (reach_of(element) or rect).misses(self.view)
+        rect = rect_of(element) or placeholder.rect
+        is_off = rect and self.view and rect.misses(self.view) and (rotated_bounds(element) or rect).misses(self.view)
         if is_off and placeholder.kind not in MARGINS and not is_out_of_view(blocks):
             blocks = out_of_view(blocks, "Off the slide")
         return Shape(element, placeholder.kind, rect, blocks)
@@ -125,13 +131,13 @@ def _members(group: Iterable[Element]) -> Iterator[Element]:
             yield element
 
 
-def _text_shape(canvas: Canvas, shape: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+def _text_shape(reader: ShapeReader, shape: Element, placeholder: Placeholder, alt: str) -> list[Block]:
     blocks: list[Block] = []
     fill, style = None, placeholder.style
     for element in shape:
         tag = element.tag
         if tag == P + "txBody":
-            blocks += read_text(canvas.origin, element, style)
+            blocks += read_text(reader.origin, element, style)
         elif tag == P + "style" and (font := child(element, A + "fontRef")) is not None and len(font):
             style = ListStyle(None, style, color=font)
         elif tag == P + "spPr" and len(element):
@@ -139,38 +145,38 @@ def _text_shape(canvas: Canvas, shape: Element, placeholder: Placeholder, alt: s
     if blocks and family(placeholder.kind) == "title":
         blocks = as_title(blocks)
     if fill is not None and placeholder.kind not in MARGINS:
-        return [*blocks, blip_figure(canvas.origin, fill, alt)]
+        return [*blocks, blip_figure(reader.origin, fill, alt)]
     # A placeholder's description comes from the template, and tells how to fill it in.
-    return blocks if placeholder.kind or not alt else blocks + described(alt)
+    return blocks if placeholder.kind or not alt else blocks + description_label(alt)
 
 
-def _group(canvas: Canvas, group: Element, placeholder: Placeholder, alt: str) -> list[Block]:
-    canvas = canvas._replace(view=canvas.view and view_in(group, canvas.view))
-    return canvas.in_order(canvas.shapes(_members(group))) + described(alt)
+def _group(reader: ShapeReader, group: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+    reader = reader._replace(view=reader.view and view_in(group, reader.view))
+    return reader.in_order(reader.shapes(_members(group))) + description_label(alt)
 
 
-def _picture(canvas: Canvas, picture: Element, placeholder: Placeholder, alt: str) -> list[Block]:
-    """A film or sound stands for the picture that it shows until it is played."""
+def _picture(reader: ShapeReader, picture: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+    """Reads a picture. For a film or sound it gives the media, and not the poster."""
     file = next(picture.iter(*_MEDIA), None)
     if file is None:
-        return read_graphic(canvas.origin, [picture], alt)
+        return read_graphic(reader.origin, [picture], alt)
     ids = (link.get(R + "embed") or link.get(R + "link") for link in (*picture.iter(_EMBEDDED_MEDIA), file))
-    media = figure(canvas.origin.package, canvas.origin.part, next(filter(None, ids), ""), alt)
-    if isinstance(media, Figure) and media.subject != "media":
+    media = figure(reader.origin.package, reader.origin.part, next(filter(None, ids), ""), alt)
+    if isinstance(media, Figure) and media.is_picture:
         media.media_type = _MEDIA[tag_of(file)] + "/*"
     return [media]
 
 
-def _ink(canvas: Canvas, ink: Element, placeholder: Placeholder, alt: str) -> list[Block]:
-    return [figure(canvas.origin.package, canvas.origin.part, ink.get(R + "id", ""), alt or "ink")]
+def _ink(reader: ShapeReader, ink: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+    return [figure(reader.origin.package, reader.origin.part, ink.get(R + "id", ""), alt or "ink")]
 
 
-def _other(canvas: Canvas, element: Element, placeholder: Placeholder, alt: str) -> list[Block]:
+def _other(reader: ShapeReader, element: Element, placeholder: Placeholder, alt: str) -> list[Block]:
     """A graphic frame, a connector, or a shape of a kind that is not known."""
-    return read_graphic(canvas.origin, element, alt) or described(alt)
+    return read_graphic(reader.origin, element, alt) or description_label(alt)
 
 
-_READERS: dict[str, Callable[[Canvas, Element, Placeholder, str], list[Block]]] = {
+_READERS: dict[str, Callable[[ShapeReader, Element, Placeholder, str], list[Block]]] = {
     P + "sp": _text_shape,
     P + "grpSp": _group,
     P + "pic": _picture,

@@ -1,6 +1,6 @@
 """One slide: its title, its other shapes, its footers, its speaker notes and its comments."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, Span, Unit, gaps
@@ -8,17 +8,16 @@ from unabridged.parsers.opc import Relationship
 from unabridged.parsers.xml import Element
 from unabridged.readers.families.drawing.files import blip_figure
 from unabridged.readers.families.drawing.graphics import read_linked
-from unabridged.readers.families.drawing.markup import ALTERNATIVES, A, Origin, R, child
+from unabridged.readers.families.drawing.markup import ALTERNATIVES, A, Origin, R, child, integer
 from unabridged.readers.families.slides.blocks import control, is_out_of_view, with_role
 from unabridged.readers.families.slides.order import Rect
+from unabridged.readers.families.slides.titles import as_title, title_among
 from unabridged.readers.pptx.backdrops import Backdrops
 from unabridged.readers.pptx.comments import Comments
-from unabridged.readers.pptx.deck import Deck, Slide
-from unabridged.readers.pptx.layouts import MARGINS, Templates
-from unabridged.readers.pptx.names import P
+from unabridged.readers.pptx.deck import Deck, P, Slide
+from unabridged.readers.pptx.layouts import MARGINS, Templates, family
 from unabridged.readers.pptx.repeats import Margins, TemplateText, margin_kind
-from unabridged.readers.pptx.shapes import Canvas, Shape, top_shapes
-from unabridged.readers.pptx.titles import title_of
+from unabridged.readers.pptx.shapes import Shape, ShapeReader, top_shapes
 
 _Links = Mapping[str, Relationship]
 
@@ -26,8 +25,13 @@ _GRAPHICS = {"chart": "chart", "chartEx": "chart", "diagramData": "diagram"}
 # How the class ids start of the text box, label, check box and option button of Microsoft Forms 2.0.
 _TEXT_CONTROLS = ("{8BD21D10", "{978C9E23", "{8BD21D40", "{8BD21D50")
 
+# Sizes of type are in hundredths of a point.
+_TEXT_BOX_SIZE = 1800
+
 
 class SlideReader:
+    """Reads the slides of one deck."""
+
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._package = package = deck.package
@@ -46,14 +50,14 @@ class SlideReader:
             links = self._package.relationships(slide.part)
         except DamagedError as error:
             faults.append(gaps.damaged("links, notes and comments", error))
-        blocks = [*self._face(slide, links), *self._template_text.blocks(slide), *faults]
+        blocks = [*self._slide_blocks(slide, links), *self._template_text.blocks(slide), *faults]
         for part in _targets(links, "notesSlide"):
             blocks += self._notes(slide, part)
         if parts := _targets(links, "comments"):
             blocks += self._comments.read(slide, parts, blocks)
         return blocks
 
-    def _face(self, slide: Slide, links: _Links) -> list[Block]:
+    def _slide_blocks(self, slide: Slide, links: _Links) -> list[Block]:
         """What the slide's own part shows."""
         remarks = self._deck.remarks(slide)
         try:
@@ -69,21 +73,21 @@ class SlideReader:
             for timing in root.iterchildren(P + "timing", ALTERNATIVES)
         )
         view = None if moves or min(self._deck.size) <= 0 else Rect(0, 0, *self._deck.size)
-        canvas = Canvas(self._deck, origin, layout, view, backdrops.hides if view else None)
-        shapes, margins = _apart_from_margins(canvas, root)
+        reader = ShapeReader(self._deck, origin, layout, view, backdrops.hides if view else None)
+        shapes, margins = _split_margins(reader, root)
         beside = [block for shape in shapes if is_out_of_view(shape.blocks) for block in shape.blocks]
         shapes = [shape for shape in shapes if not is_out_of_view(shape.blocks)] if beside else shapes
-        title = title_of(shapes, self._deck.size[1])
+        title = _title_of(shapes, self._deck.size[1])
         hidden = root.get("show") in ("0", "false")
         blocks = [
             *(title.blocks if title else []),
             *([Label("hidden slide")] if hidden else []),
             *remarks,
-            *_background(canvas, slide, root, links),
-            *canvas.in_order([shape for shape in shapes if not (title and shape.element is title.element)]),
+            *_background(reader, slide, root, links),
+            *reader.in_order([shape for shape in shapes if not (title and shape.element is title.element)]),
             *beside,
-            *_controls(canvas.origin, root, links),
-            *_unplaced(canvas.origin, root, links),
+            *_controls(reader.origin, root, links),
+            *_unplaced(reader.origin, root, links),
             *self._margins.blocks(slide, margins),
         ]
         return with_role(blocks, Role.HIDDEN) if hidden else blocks
@@ -93,9 +97,9 @@ class SlideReader:
             root = self._package.tree(part)
         except DamagedError as error:
             return [gaps.damaged("speaker notes", error)]
-        canvas = Canvas(self._deck, self._deck.origin(part))
-        shapes, margins = _apart_from_margins(canvas, root)
-        notes: list[Block] = [Box(canvas.in_order(shapes), label="Speaker notes", locator=part)] if shapes else []
+        reader = ShapeReader(self._deck, self._deck.origin(part))
+        shapes, margins = _split_margins(reader, root)
+        notes: list[Block] = [Box(reader.in_order(shapes), label="Speaker notes", locator=part)] if shapes else []
         return [*with_role(notes, Role.NOTE), *self._notes_margins.blocks(slide, margins)]
 
 
@@ -103,23 +107,23 @@ def _targets(links: _Links, type: str) -> list[str]:
     return list(dict.fromkeys(link.target for link in links.values() if link.type == type and not link.external))
 
 
-def _apart_from_margins(canvas: Canvas, root: Element) -> tuple[list[Shape], list[Shape]]:
+def _split_margins(reader: ShapeReader, root: Element) -> tuple[list[Shape], list[Shape]]:
     content: list[Shape] = []
     margins: list[Shape] = []
-    for shape in canvas.shapes(top_shapes(root)):
+    for shape in reader.shapes(top_shapes(root)):
         is_margin = (not shape.kind or shape.kind in MARGINS) and margin_kind(shape.element)
         (margins if is_margin and not is_out_of_view(shape.blocks) else content).append(shape)
     return content, margins
 
 
-def _background(canvas: Canvas, slide: Slide, root: Element, links: _Links) -> Iterator[Block]:
-    """A slide's own background may be all that it has: some programs export each slide as one."""
+def _background(reader: ShapeReader, slide: Slide, root: Element, links: _Links) -> Iterator[Block]:
+    """A slide's own background picture, which may be all that it has: some programs export slides so."""
     common = child(root, P + "cSld")
     background = None if common is None else child(common, P + "bg")
     for blip in () if background is None else background.iter(A + "blip"):
-        picture = blip_figure(canvas.origin, blip, "background")
+        picture = blip_figure(reader.origin, blip, "background")
         link = links.get(blip.get(R + "embed", ""))
-        if isinstance(picture, Figure) and link and canvas.deck.shown_earlier(slide, link.target):
+        if isinstance(picture, Figure) and link and reader.deck.shown_earlier(slide, link.target):
             picture.role = Role.BOILERPLATE
         yield picture
 
@@ -150,3 +154,18 @@ def _unplaced(origin: Origin, root: Element, links: _Links) -> Iterator[Block]:
             if link.id not in used:
                 box = Box(read_linked(origin, link.id, _GRAPHICS[link.type]), label="Not on the slide")
                 yield from with_role([box], Role.HIDDEN)
+
+
+def _title_of(shapes: Sequence[Shape], slide_height: int) -> Shape | None:
+    """The first title placeholder; or else the highest text, when it is short and in the largest type."""
+    for shape in shapes:
+        if family(shape.kind) == "title":
+            return shape
+    place = title_among(shapes, slide_height, _font_size, lambda shape: shape.element.tag == P + "sp")
+    return None if place is None else shapes[place]._replace(blocks=as_title(shapes[place].blocks))
+
+
+def _font_size(shape: Shape) -> int:
+    return max(
+        (integer(run.get("sz"), _TEXT_BOX_SIZE) for run in shape.element.iter(A + "rPr")), default=_TEXT_BOX_SIZE
+    )

@@ -1,21 +1,39 @@
 """Rich Text documents (specification 1.9.1)."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
 from functools import cached_property, partial
 
-from unabridged.model import Attachment, Block, Contents, Gap, Notice, Omission, PartKind, PartPlan, Reason, Role, Unit
+from unabridged.model import (
+    Attachment,
+    Block,
+    Contents,
+    Gap,
+    Notice,
+    Omission,
+    OmissionCode,
+    PartKind,
+    PartPlan,
+    Reason,
+    Role,
+    Unit,
+)
 from unabridged.model.gaps import damaged
-from unabridged.parsers.rtf import Tree
-from unabridged.readers.families.word.fields import Target
+from unabridged.parsers.rtf import Group, Tree
+from unabridged.readers.families.word.fields import ReferenceTarget
 from unabridged.readers.rtf.controls import START
+from unabridged.readers.rtf.definitions import Definitions, settings_of
 from unabridged.readers.rtf.destinations import DESTINATIONS
-from unabridged.readers.rtf.metadata import read_metadata
 from unabridged.readers.rtf.notes import MARGINS, ordered_margins
-from unabridged.readers.rtf.story import Reading, Story
+from unabridged.readers.rtf.story import FilePass, Story
 from unabridged.source import Source
 
 #: A part is present when the file has one of these groups.
 _PARTS = {PartKind.NOTES: ("footnote",), PartKind.COMMENTS: ("annotation",), PartKind.MARGINS: tuple(MARGINS)}
+
+_TEXTS = {"title": "title", "author": "author", "subject": "subject", "keywords": "keywords"}
+_TIMES = {"creatim": "created", "revtim": "modified"}
 
 
 def read(source: Source) -> Contents:
@@ -23,11 +41,11 @@ def read(source: Source) -> Contents:
     file = _File(source, tree)
     kinds = [PartKind.BODY, *(kind for kind, names in _PARTS.items() if not tree.names.isdisjoint(names))]
     plans = [PartPlan(kind.value, kind, partial(file.blocks, kind), (kind.value,)) for kind in kinds]
-    return Contents(plans, partial(read_metadata, tree.root), attachments=file.attachments)
+    return Contents(plans, partial(_read_metadata, tree.root), attachments=file.attachments)
 
 
 class _File:
-    """The parts are interleaved, so one pass reads them all. Each waits here until it is asked for."""
+    """Reads a file's parts. They are interleaved, so one pass reads all, and each is kept until it is asked for."""
 
     def __init__(self, source: Source, tree: Tree) -> None:
         self._source = source
@@ -43,35 +61,52 @@ class _File:
         return self._read().attachments if "objdata" in self._tree.names else ()
 
     @cached_property
-    def _bookmarks(self) -> Mapping[str, Target]:
-        """They take a pass of their own: a reference may come before what it points at."""
-        reading = Reading(self._source, self._tree.root, DESTINATIONS, None)
-        body = Story(reading, Role.BODY, "body")
+    def _bookmarks(self) -> Mapping[str, ReferenceTarget]:
+        """The body's bookmarks. They take a pass of their own, since a reference may precede its target."""
+        file_pass = FilePass(self._source, self._tree.root, DESTINATIONS, None)
+        body = Story(file_pass, Role.BODY, "body")
         body.walk(self._tree.root, START)
         body.flow.finish()
-        return reading.numbers.found
+        return file_pass.numbers.found
 
-    def _read(self) -> Reading:
-        reading = Reading(self._source, self._tree.root, DESTINATIONS, lambda: self._bookmarks)
-        body = Story(reading, Role.BODY, "body")
+    def _read(self) -> FilePass:
+        file_pass = FilePass(self._source, self._tree.root, DESTINATIONS, lambda: self._bookmarks)
+        body = Story(file_pass, Role.BODY, "body")
         body.walk(self._tree.root, START)
         self._waiting = {
-            PartKind.BODY: [*body.flow.finish(), *_faults(self._tree, reading.definitions.decoder.faults)],
-            PartKind.NOTES: [*reading.notes[""], *reading.notes["e"]],
-            PartKind.COMMENTS: reading.notes["c"],
-            PartKind.MARGINS: list(ordered_margins(reading.margins)),
+            PartKind.BODY: [*body.flow.finish(), *_faults(self._tree, file_pass.definitions.decoder.faults)],
+            PartKind.NOTES: [*file_pass.notes[""], *file_pass.notes["e"]],
+            PartKind.COMMENTS: file_pass.notes["c"],
+            PartKind.MARGINS: list(ordered_margins(file_pass.margins)),
         }
-        return reading
+        return file_pass
 
 
 def _faults(tree: Tree, undecoded: int) -> Iterator[Block]:
     if undecoded:
         cause = "its code stands for no character in its font's code page, so it is shown as U+FFFD"
         advice = "open the file in its own program, and save it again"
-        yield Gap(Omission("undecodable character", Reason.DEGRADED, undecoded, cause=cause, advice=advice), False)
+        code = OmissionCode.UNDECODABLE
+        omission = Omission("undecodable character", Reason.DEGRADED, undecoded, cause=cause, advice=advice, code=code)
+        yield Gap(omission, visible=False)
     if tree.unclosed and tree.ends_in_brace:
         yield damaged("end of the document", "a group is never closed, so the file lacks a brace or is cut short")
     elif tree.unclosed:
         yield damaged("end of the document", "the file is cut short", Unit.PARTS)
     if any(map(str.isalnum, tree.trailer)):
         yield Notice(f"{len(tree.trailer):,} bytes follow the document's closing brace, and are no part of it")
+
+
+def _read_metadata(root: Group) -> dict[str, str]:
+    definitions = Definitions(root)
+    info = root.child("info")
+    found = {}
+    for entry in (*info.groups(), *(entry for pair in info.groups("upr") for entry in pair.child("ud").groups())):
+        if entry.name in _TEXTS:
+            found[_TEXTS[entry.name]] = definitions.plain_text(entry).strip()
+        elif entry.name in _TIMES:
+            settings = settings_of(entry)
+            year, month, day, hour, minute = (settings.get(word) or 0 for word in ("yr", "mo", "dy", "hr", "min"))
+            with suppress(ValueError, OverflowError):  # a time that was never set is all zeros
+                found[_TIMES[entry.name]] = datetime(year, month, day, hour, minute).isoformat()
+    return {key: value for key, value in found.items() if value}

@@ -1,4 +1,4 @@
-"""What control words do. Most set a property, which holds until its group ends; those not named here only style."""
+"""The control words that the reader knows. Most set a property, which holds until its group ends."""
 
 from functools import lru_cache
 from typing import Any
@@ -29,7 +29,7 @@ _NUMBERS = START.keys() - {"pn", "link", "boxed"}
 #: The parameter of a word that is written without one, where that is not 0.
 _DEFAULTS = {**dict.fromkeys((*_TOGGLES, "super", "sub", "intbl", "itap", "uc"), 1), "up": 6, "dn": 6}
 
-SIGNS = {
+CHARACTERS = {
     "tab": "\t", "line": "\n", "page": "\n", "column": "\n", "emdash": "—", "endash": "–", "bullet": "•",
     "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”", "emspace": "\u2003", "enspace": "\u2002",
     "qmspace": "\u2005", "zwj": "\u200d", "zwnj": "\u200c", "ltrmark": "\u200e", "rtlmark": "\u200f",
@@ -49,12 +49,12 @@ NOTE_SETTINGS: dict[str, tuple[str, str | int | None]] = {
     "ftnstart": ("start", None), "ftnrstcont": ("restart", 0), "ftnrestart": ("restart", 1), "ftnrstpg": ("restart", 2),
 }  # fmt: skip
 NOTE_WORDS = frozenset({"sectd", *(prefix + word for prefix in ("", "a", "s", "sa") for word in NOTE_SETTINGS)})
-_ACTIONS = SIGNS.keys() | BREAKS | ROW_WORDS | NOTE_WORDS
+_ACTIONS = CHARACTERS.keys() | BREAKS | ROW_WORDS | NOTE_WORDS
 
 
 @lru_cache(maxsize=4096)
 def steps(controls: str) -> tuple[Step, ...]:
-    """A writer repeats the same few runs of control words, so each is worked out once."""
+    """Parses a run of control words into steps. It is cached, since a writer repeats the same few runs."""
     found: list[Step] = []
     for word, number in words(controls):
         if word in _ACTIONS:

@@ -1,6 +1,8 @@
-"""The header's tables of fonts, styles and authors, and what they make of a run of text."""
+"""The header's tables of colours, fonts, styles and authors, and what they make of a run of text."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -8,7 +10,8 @@ from unabridged.model import Mark, spans
 from unabridged.parsers.rtf import Group
 from unabridged.parsers.rtf.text import TOKEN, Decoder, words
 from unabridged.parsers.symbol_fonts import symbol_text
-from unabridged.readers.families.word.list_codes import language_tag
+from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, blends, topmost
+from unabridged.readers.families.word.lists import language_tag
 from unabridged.readers.families.word.styles import (
     Purpose,
     heading_level,
@@ -18,15 +21,19 @@ from unabridged.readers.families.word.styles import (
     plain_name,
     purpose_of,
 )
-from unabridged.readers.rtf.colors import PAINTS, Colors
-from unabridged.readers.rtf.controls import SIGNS, START, State, steps
+from unabridged.readers.rtf.controls import CHARACTERS, EFFECTS, START, State, steps
+
+#: The properties that `is_invisible` depends on.
+_PAINTS = ("cf", "cb", "highlight", "chcbpat", "chshdng", "cbpat", "shading", *EFFECTS)
+#: Of a shape behind the text, LibreOffice writes only that the text does not wrap around it.
+_BEHIND_TEXT = r"\\shp(?:fblwtxt1|fhdr1|wr3)"
 
 _LONGEST_CHAIN = 32
 _MARKS = {
     "b": spans.BOLD, "i": spans.ITALIC, "strike": spans.STRIKE, "striked": spans.STRIKE, "v": spans.HIDDEN,
     "super": spans.SUPERSCRIPT, "sub": spans.SUBSCRIPT,
 }  # fmt: skip
-_LOOK = itemgetter(*_MARKS, *PAINTS, "up", "dn", "f", "s", "cs", "revised", "revauth", "mvt", "mvauth", "link")
+_TEXT_STYLE = itemgetter(*_MARKS, *_PAINTS, "up", "dn", "f", "s", "cs", "revised", "revauth", "mvt", "mvauth", "link")
 _CONTROLS = {
     **dict.fromkeys({*range(32)} - {ord("\t")}),
     **dict.fromkeys(map(ord, "\n\v\f\r\u2028\u2029"), "\n"),
@@ -34,7 +41,77 @@ _CONTROLS = {
 }
 
 
+class Colors:
+    """The colour table, which tells whether text has the colour of its background."""
+
+    def __init__(self, root: Group) -> None:
+        self._root = root
+        self._table: dict[int | None, int] = {0: CLEAR}
+        #: The numbers of those that look white.
+        self.whites: set[int | None] = set()
+
+    def define(self, table: Group) -> None:
+        """Reads the colour table. An entry that names no colour is the automatic one."""
+        self._table = {0: CLEAR}
+        for number, entry in enumerate(table.markup.split(";")[1:], 1):
+            levels = dict(words(entry))
+            channels = bytes((levels.get(name) or 0) & 0xFF for name in ("red", "green", "blue"))
+            self._table[number] = int.from_bytes(channels) if "red" in levels else CLEAR
+        self.whites = {number for number, color in self._table.items() if blends(color, WHITE)}
+
+    def is_invisible(self, state: State) -> bool:
+        """Whether text has the colour of its own shading, or that of its paragraph."""
+        color = self._color(state)
+        if color == CLEAR:  # the automatic colour turns white on dark shading, but not on a highlight
+            return self._table.get(state["highlight"]) == BLACK
+        return blends(color, self._backdrop(state))
+
+    def is_white_on_white(self, state: State, cell_shadings: Iterable[int | None]) -> bool:
+        """Whether it is white with nothing behind it, given the shadings that its cell may have."""
+        if state["boxed"] or not blends(self._color(state), WHITE) or self._backdrop(state) != CLEAR:
+            return False
+        return all(self._table.get(number) in (CLEAR, WHITE) for number in cell_shadings) and self._is_page_white
+
+    def _color(self, state: State) -> int | None:
+        return None if any(state[word] for word in EFFECTS) else self._table.get(state["cf"])
+
+    def _backdrop(self, state: State) -> int | None:
+        color = self._table.get
+        return topmost(
+            color(state["highlight"]),
+            None if state["chshdng"] else color(state["chcbpat"]),
+            CLEAR if color(state["cb"]) in (CLEAR, WHITE) else None,  # some programs show it, and Word does not
+            None if state["shading"] else color(state["cbpat"]),
+        )
+
+    @cached_property
+    def _is_page_white(self) -> bool:
+        """Whether the page is plain white. A mail that was made from HTML may have backgrounds that its RTF lacks."""
+        root = self._root
+        if "\\fromhtml" in root.markup or any(root.find("do")):
+            return False
+        if any(
+            _property(page, "fillColor") not in ("", str(WHITE)) or _property(page, "fillType") not in ("", "0")
+            for page in root.find("background")
+        ):
+            return False
+        shapes = root.find("shp", outside="background"), root.find("shpgrp")
+        return not any(_is_behind_text(shape) for found in shapes for shape in found)
+
+
+def _is_behind_text(shape: Group) -> bool:
+    markup = shape.markup + shape.child("shpinst").markup
+    return bool(re.search(_BEHIND_TEXT, markup)) or _property(shape, "fBehindDocument") == "1"
+
+
+def _property(shape: Group, name: str) -> str:
+    found = (entry.child("sv") for entry in shape.find("sp") if entry.child("sn").markup.split()[-1:] == [name])
+    return next(found, Group()).markup.replace("\\sv", "").strip()
+
+
 class Style(NamedTuple):
+    """A paragraph or character style, with all that it inherits."""
+
     purpose: Purpose = Purpose.TEXT
     level: int = 0
     list_depth: int = 0
@@ -48,21 +125,23 @@ def settings_of(group: Group) -> dict[str, int | None]:
 
 
 class Definitions:
+    """The tables of a file's header, with which it decodes text and works out its marks."""
+
     def __init__(self, root: Group) -> None:
         self.decoder = Decoder(root)
         self.colors = Colors(root)
         self._entries: dict[int, Group] = {}
         self._styles: dict[int | None, Style] = {}
         self._authors: dict[int, str] = {}
-        self._looks: dict[object, tuple[spans.Style, ...]] = {}
+        self._mark_cache: dict[object, tuple[spans.Style, ...]] = {}
 
     def define_fonts(self, table: Group) -> None:
         self.decoder.define_fonts(table)
-        self._looks.clear()
+        self._mark_cache.clear()
 
     def define_colors(self, table: Group) -> None:
         self.colors.define(table)
-        self._looks.clear()
+        self._mark_cache.clear()
 
     def language(self, state: State) -> str:
         return language_tag(state["lang"] or self.decoder.header.get("deflang") or 0)
@@ -74,7 +153,7 @@ class Definitions:
                 number = next((number for word, number in words(markup) if word in ("s", "cs")), 0)
                 self._entries[number or 0] = entry
         self._styles.clear()
-        self._looks.clear()
+        self._mark_cache.clear()
 
     def define_authors(self, table: Group) -> None:
         names = (self.plain_text(entry).strip().removesuffix(";") for entry in table.groups())
@@ -99,10 +178,10 @@ class Definitions:
         return Style(purpose_of(name, base.purpose), level, list_depth(name), settings)
 
     def marks(self, state: State) -> tuple[spans.Style, ...]:
-        key = _LOOK(state)
-        marks = self._looks.get(key)
+        key = _TEXT_STYLE(state)
+        marks = self._mark_cache.get(key)
         if marks is None:
-            marks = self._looks[key] = tuple(dict.fromkeys(self._marks(state)))
+            marks = self._mark_cache[key] = tuple(dict.fromkeys(self._marks(state)))
         return marks
 
     def _marks(self, state: State) -> Iterator[spans.Style]:
@@ -149,7 +228,7 @@ class Definitions:
                         if isinstance(step, dict):
                             state.update(step)
                         else:
-                            yield SIGNS.get(step[0], " "), state
+                            yield CHARACTERS.get(step[0], " "), state
                     yield self.text(raw, state), state
             elif isinstance(item, Group) and not item.optional and item.name not in ("pict", "fldinst"):
                 stack.append((iter(item.child("ud") if item.name == "upr" else item), dict(state)))

@@ -9,7 +9,7 @@ from unabridged.model.gaps import damaged_object
 from unabridged.parsers.rtf import Group
 from unabridged.parsers.rtf.text import TOKEN, words
 from unabridged.readers.families.slides.blocks import hidden_shape
-from unabridged.readers.families.word.anchors import word_art
+from unabridged.readers.families.word.stories import word_art
 from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.flow import is_deleted
 from unabridged.readers.rtf.story import Story
@@ -36,7 +36,7 @@ def read_picture(story: Story, picture: Group, state: State, alt: str = "") -> N
 
 
 def read_attached_picture(story: Story, group: Group, state: State) -> None:
-    """TextEdit names a file that lies beside the document, in its RTFD folder."""
+    """Reads TextEdit's reference to a file that lies beside the document, in its RTFD folder."""
     name = story.definitions.plain_text(group, state).strip()
     story.flow.anchor([Figure(name=name)], state)
 
@@ -61,7 +61,7 @@ def read_text_box(story: Story, group: Group, state: State) -> None:
 
 
 def read_object(story: Story, group: Group, state: State) -> None:
-    """An equation stands in its line, in place of the picture that is the object's \\result."""
+    """Reads an embedded object. An equation goes inline, in place of the picture that is its \\result."""
     data = group.child("objdata")
     blocks = _object_blocks(story, data)
     match blocks:
@@ -86,10 +86,10 @@ def _object_blocks(story: Story, data: Group) -> list[Block]:
         return [damaged_object("its data is cut short")]
     if not native:
         return []
-    reading = story.reading
-    reading.objects += 1
-    blocks, attachment = packed_object(reading.source, native, f"object{reading.objects}", program)
-    reading.attachments += [attachment] if attachment else []
+    file_pass = story.file_pass
+    file_pass.objects += 1
+    blocks, attachment = packed_object(file_pass.source, native, f"object{file_pass.objects}", program)
+    file_pass.attachments += [attachment] if attachment else []
     return blocks
 
 

@@ -30,7 +30,7 @@ def read_equation(story: Story, group: Group, state: State) -> None:
 
 
 def read_equation_lines(story: Story, group: Group, state: State) -> None:
-    """Displayed equations, each of which has a line to itself."""
+    """Reads displayed equations, each on a line of its own."""
     for line in group.find("moMath"):
         if story.flow.line.length:
             story.flow.write("\n", state)
@@ -41,8 +41,8 @@ def read_equation_lines(story: Story, group: Group, state: State) -> None:
 def _convert(story: Story, group: Group, state: State, parent: Element, depth: int) -> None:
     for item in group:
         if not isinstance(item, Group) or depth > _DEEPEST:
-            for text, look in story.definitions.runs(Group([item]), state):
-                _add_run(story, parent, text, look)
+            for text, run_state in story.definitions.runs(Group([item]), state):
+                _add_run(story, parent, text, run_state)
         elif item.name in ("mmathPict", "pict"):
             continue
         elif item.name.startswith("m") and item.name.endswith("Pr"):
@@ -84,5 +84,5 @@ def _add_run(story: Story, parent: Element, text: str, state: State) -> None:
 
 
 def _storable(text: str) -> str:
-    """Without the two codes that XML can't hold and the text may."""
+    """The text without the two code points that XML can't hold."""
     return text.replace("\ufffe", "").replace("\uffff", "")

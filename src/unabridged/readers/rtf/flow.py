@@ -7,11 +7,10 @@ from unabridged.limits import Limits
 from unabridged.model import Block, Mark, Role, spans
 from unabridged.model.gaps import unmapped_symbols
 from unabridged.parsers.symbol_fonts import unmapped
-from unabridged.readers.families.word.anchors import as_anchored
 from unabridged.readers.families.word.field_numbers import FieldNumbers
-from unabridged.readers.families.word.joining import joined_list
-from unabridged.readers.families.word.lists import Nesting
-from unabridged.readers.families.word.paragraphs import Setting, blocks_of, is_covered
+from unabridged.readers.families.word.lists import ListNesting
+from unabridged.readers.families.word.paragraphs import ParagraphKind, is_covered, join_paragraph_list, paragraph_blocks
+from unabridged.readers.families.word.stories import as_anchored
 from unabridged.readers.families.word.styles import outline_level
 from unabridged.readers.rtf.controls import START, State
 from unabridged.readers.rtf.definitions import Definitions
@@ -27,6 +26,8 @@ def is_deleted(state: State) -> bool:
 
 
 class Flow:
+    """Builds the blocks of one story from its text and its paragraph, cell and row breaks."""
+
     def __init__(
         self,
         definitions: Definitions,
@@ -54,14 +55,14 @@ class Flow:
         self._ended_row: RowFormat | None = None
         self._state = START  # of the latest text
         self.anchored: list[Block] = []
-        self._nesting = Nesting()
+        self._nesting = ListNesting()
         self._tables: list[OpenTable] = []
         self._blocks: list[Block] = []
         self._paragraph_count = self._table_count = 0
 
     @property
     def locator(self) -> str:
-        """That of the open paragraph."""
+        """The locator of the open paragraph."""
         if self._tables:
             return f"{self._tables[-1].path}/p[{self._tables[-1].paragraphs + 1}]"
         return f"{self._path}/p[{self._paragraph_count + 1}]"
@@ -78,7 +79,7 @@ class Flow:
             self.line.point(Mark.DELETED, text, self._definitions.author(state["revauthdel"] or state["mvauth"]))
 
     def anchor(self, blocks: Sequence[Block], state: State) -> None:
-        """These follow the open paragraph."""
+        """Adds blocks that will follow the open paragraph."""
         self.writes += len(blocks)
         for block in blocks:
             block.role = self.role
@@ -96,7 +97,7 @@ class Flow:
         elif is_deleted(state) and self.line.length:
             self.write("¶", state)
         elif word == "sect" and not self._is_open():
-            self._reach(0)
+            self._set_table_depth(0)
         elif not state["dropcapli"]:
             # Some writers leave out \intbl, though a row has begun.
             self._end_paragraph(state, max(depth, bool(self._tables and self._tables[0].cells)))
@@ -104,11 +105,11 @@ class Flow:
     def finish(self) -> list[Block]:
         if self._is_open():
             self._end_paragraph(self._state, len(self._tables) if self._state["intbl"] else 0)
-        self._reach(0)
-        return joined_list(self._blocks)
+        self._set_table_depth(0)
+        return join_paragraph_list(self._blocks)
 
     def _is_white_on_white(self, state: State) -> bool:
-        """The definition of a nested row follows its cells, and so may that of any."""
+        """Whether white text is sure to be on white. It is not when its row is defined only after its cells."""
         in_table = state["intbl"] or state["itap"] or (self.row.slots and self.row is not self._ended_row)
         if state["itap"] > 1 or (in_table and not self.row.slots):
             return False
@@ -121,11 +122,11 @@ class Flow:
         if self.line.text.strip():
             self._end_paragraph(state, depth)
         if self._tables:
-            self._reach(min(depth, len(self._tables)))
+            self._set_table_depth(min(depth, len(self._tables)))
             self._tables[-1].end_row(self.row)
         self._ended_row = self.row
 
-    def _reach(self, depth: int) -> None:
+    def _set_table_depth(self, depth: int) -> None:
         """Close and open tables until this many are open."""
         while len(self._tables) > depth:
             blocks = self._tables.pop().finish(self.row, self.role, self._limits)
@@ -138,7 +139,7 @@ class Flow:
 
     def _end_paragraph(self, state: State, depth: int) -> None:
         if depth != len(self._tables):
-            self._reach(depth)
+            self._set_table_depth(depth)
         blocks = [*self._paragraph(state), *self.anchored]
         if self._tables:
             self._tables[-1].blocks += blocks
@@ -157,11 +158,13 @@ class Flow:
         item = None if unseen else self._lists.next_item(state, self.label)
         style = self._definitions.style(state["s"])
         level = style.level if state["outlinelevel"] is None else outline_level(state["outlinelevel"])
-        setting = Setting(style.purpose, level, item, style.list_depth)
+        setting = ParagraphKind(style.purpose, level, item, style.list_depth)
         gaps: Sequence[Block] = ()
         if level or self.numbers.open:
             language = partial(self._definitions.language, state)
             text, marks, gaps = self.numbers.close(self.line, text, marks, level, item, language)
-        blocks = blocks_of(text, marks, setting, self._nesting, Role.HIDDEN if hidden else self.role, self.locator)
+        blocks = paragraph_blocks(
+            text, marks, setting, self._nesting, Role.HIDDEN if hidden else self.role, self.locator
+        )
         blocks = [*blocks, *gaps] if gaps else blocks
         return [*blocks, unmapped_symbols(count)] if (count := unmapped(text)) else blocks

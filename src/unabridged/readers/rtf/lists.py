@@ -7,9 +7,8 @@ from typing import NamedTuple
 from unabridged.parsers.rtf import Group
 from unabridged.parsers.rtf.text import TOKEN
 from unabridged.parsers.symbol_fonts import symbol_text
-from unabridged.readers.families.word.list_codes import NUMBER_FORMATS, PLACEHOLDERS
-from unabridged.readers.families.word.lists import Item, bullet_label
-from unabridged.readers.families.word.numbering import Level, ListCounters, format_number
+from unabridged.readers.families.word.lists import NUMBER_FORMATS, PLACEHOLDERS, ListMarker, bullet_label
+from unabridged.readers.families.word.numbering import ListCounters, ListLevel, format_number
 from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.definitions import Definitions, settings_of
 
@@ -24,11 +23,13 @@ _BULLET = re.compile(r"[\W_]*|o")
 
 class _List(NamedTuple):
     sequence: int  # overrides of one list share its counters
-    levels: dict[int, Level]
+    levels: dict[int, ListLevel]
     restarts: dict[int, int]  # by depth; each is used once
 
 
 class Lists:
+    """The file's list tables and counters, which give each numbered paragraph its label."""
+
     def __init__(self, definitions: Definitions, counters: ListCounters) -> None:
         self._definitions = definitions
         self._lists: dict[int | None, Group] = {}
@@ -46,7 +47,7 @@ class Lists:
         self._overrides |= {settings_of(entry).get("ls"): entry for entry in table.groups("listoverride")}
         self._resolved.clear()
 
-    def next_item(self, state: State, stored: str | None) -> Item | None:
+    def next_item(self, state: State, stored: str | None) -> ListMarker | None:
         """Count a paragraph. `stored` is the label that its writer showed, if it gave one."""
         depth = min(max(state["ilvl"], 0), _LEVELS - 1)
         found = self._list(state["ls"]) if state["ls"] else None
@@ -65,7 +66,7 @@ class Lists:
             self._old_numbers.pop(-1, None)
             return None
         by_style = self._definitions.style(state["s"]).settings["ls"] == state["ls"] != 0
-        return None if label is None else Item(depth, label, name, None if by_style else state["li"])
+        return None if label is None else ListMarker(depth, label, name, None if by_style else state["li"])
 
     def _old_item(self, state: State, depth: int, stored: str | None) -> tuple[int, str | None]:
         definition = state["pn"]
@@ -101,14 +102,16 @@ class Lists:
         levels = {depth: self._level(entry) for depth, entry in entries.items() if depth < _LEVELS}
         return _List(list_id or 0, levels, restarts)
 
-    def _level(self, entry: Group) -> Level:
+    def _level(self, entry: Group) -> ListLevel:
         settings = settings_of(entry)
         style = NUMBER_FORMATS.get(settings.get("levelnfcn") or settings.get("levelnfc") or 0, "decimal")
         restart_after = 0 if settings.get("levelnorestart") else None
         text = self._template(entry.child("leveltext"))
         if style == "bullet" and "f" in settings:
             text = symbol_text(text, self._definitions.decoder.font(settings["f"]).name)
-        return Level(style, text, settings.get("levelstartat", 1) or 0, restart_after, bool(settings.get("levellegal")))
+        return ListLevel(
+            style, text, settings.get("levelstartat", 1) or 0, restart_after, bool(settings.get("levellegal"))
+        )
 
     def _template(self, group: Group) -> str:
         """Its first character is its length, and those from 0 to 8 stand for the levels' numbers."""

@@ -8,15 +8,15 @@ from typing import NamedTuple
 from unabridged.limits import Limits
 from unabridged.model import Block, Cell, Role, Table
 from unabridged.model.tables import TableGrid
-from unabridged.readers.families.word.joining import joined_list
-from unabridged.readers.families.word.layout import as_seen
+from unabridged.readers.families.word.paragraphs import join_paragraph_list
+from unabridged.readers.families.word.tables import simplify_table
 from unabridged.readers.rtf.controls import CELL_COLORS, CELL_PATTERNS
 
 #: Edges that are closer than this, in twips, are one: half a millimetre.
 _SAME_EDGE = 30
 
 
-class _Slot(NamedTuple):
+class _CellFormat(NamedTuple):
     right: int
     joins_left: bool = False
     joins_above: bool = False
@@ -24,18 +24,18 @@ class _Slot(NamedTuple):
 
 @dataclass(slots=True)
 class RowFormat:
-    """What follows a \\trowd. It holds for the next rows too, until there is another."""
+    """A row's definition, which follows a \\trowd. It holds for the next rows too, until there is another."""
 
     left: int = 0
     header: bool = False
-    slots: list[_Slot] = field(default_factory=list)
+    slots: list[_CellFormat] = field(default_factory=list)
     #: The numbers of the colours that shade any of its cells. A pattern is None.
     shadings: set[int | None] = field(default_factory=set)
     _merges: set[str] = field(default_factory=set)
 
     def take(self, word: str, number: int) -> None:
         if word == "cellx":
-            self.slots.append(_Slot(number, "clmrg" in self._merges, "clvmrg" in self._merges))
+            self.slots.append(_CellFormat(number, "clmrg" in self._merges, "clvmrg" in self._merges))
             self._merges.clear()
         elif word == "trleft":
             self.left = number
@@ -51,10 +51,12 @@ class _Row(NamedTuple):
     cells: list[list[Block]]
     left: int
     header: bool
-    slots: Sequence[_Slot]
+    slots: Sequence[_CellFormat]
 
 
 class OpenTable:
+    """A table whose rows are still being read."""
+
     def __init__(self, locator: str) -> None:
         self.locator = locator
         #: The blocks of the open cell, how many paragraphs it has had, and the finished cells of the open row.
@@ -68,7 +70,7 @@ class OpenTable:
         return f"{self.locator}/tr[{len(self._rows) + 1}]/tc[{len(self.cells) + 1}]"
 
     def end_cell(self) -> None:
-        self.cells.append(joined_list(self.blocks))
+        self.cells.append(join_paragraph_list(self.blocks))
         self.blocks, self.paragraphs = [], 0
 
     def end_row(self, format: RowFormat) -> None:
@@ -92,7 +94,7 @@ class OpenTable:
         for row in self._rows:
             _lay_out(row, edges, grid)
         header_rows = next((at for at, row in enumerate(self._rows) if not row.header), len(self._rows))
-        return [*as_seen(Table(grid.finish(), header_rows, role=role, locator=self.locator)), *self.blocks]
+        return [*simplify_table(Table(grid.finish(), header_rows, role=role, locator=self.locator)), *self.blocks]
 
 
 def _edges(rows: Sequence[_Row]) -> list[int]:
@@ -110,7 +112,7 @@ def _lay_out(row: _Row, edges: Sequence[int], grid: TableGrid) -> None:
     grid.skip(column)
     previous: Cell | None = None
     for at, blocks in enumerate(row.cells):
-        slot = row.slots[at] if at < len(row.slots) else _Slot(row.left)
+        slot = row.slots[at] if at < len(row.slots) else _CellFormat(row.left)
         span = max(bisect_right(edges, slot.right) - column, 1)
         column += span
         if slot.joins_left and previous and not blocks:

@@ -1,4 +1,4 @@
-"""Whether text can be told from what lies behind it. A colour is 0xRRGGBB, and None is one that we are not sure of."""
+"""Colours, and whether text is invisible on its background. A colour is 0xRRGGBB, or None if it is unknown."""
 
 WHITE, BLACK = 0xFFFFFF, 0x000000
 #: In place of a colour: nothing is painted, so what lies beneath shows.
@@ -24,6 +24,6 @@ def topmost(*layers: int | None) -> int | None:
 
 
 def from_hex(written: str | None) -> int | None:
-    """From "RRGGBB" or "#RRGGBB"."""
+    """Parses "RRGGBB" or "#RRGGBB"."""
     digits = (written or "").removeprefix("#")
     return int(digits, 16) if len(digits) == 6 and not digits.strip("0123456789abcdefABCDEF") else None

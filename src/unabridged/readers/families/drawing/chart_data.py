@@ -8,6 +8,8 @@ from unabridged.model import Cell, Mark, Paragraph, Span, Table
 
 
 class Point(NamedTuple):
+    """One value of a series: as it is stored, and as the chart shows it."""
+
     stored: str
     shown: str
 
@@ -16,6 +18,8 @@ Points = dict[int, Point]
 
 
 class Series(NamedTuple):
+    """One series of a chart."""
+
     name: str
     #: The outermost level first.
     categories: list[Points]
@@ -32,11 +36,12 @@ class _Column(NamedTuple):
 
 
 def chart_name(kinds: Iterable[str]) -> str:
-    """Such as "Bar and line chart"."""
+    """A name from the kinds of a chart's plots, such as "Bar and line chart"."""
     return f"{' and '.join(dict.fromkeys(kinds))} chart".strip().capitalize()
 
 
 def under(label: str, paragraph: Paragraph) -> Paragraph:
+    """The paragraph with "label: " before its text."""
     shift = len(label) + 2
     spans = [span._replace(start=span.start + shift, end=span.end + shift) for span in paragraph.spans]
     return Paragraph(f"{label}: {paragraph.text}", [Span(0, shift, Mark.GENERATED), *spans])

@@ -14,7 +14,7 @@ _CLASS_ID_BYTES = 16
 
 
 def switch_text(package: Package, part: str, relationship_id: str) -> str:
-    """Its sign and caption. Empty for another kind of control, and for one that can't be read."""
+    """A check box or option button as text: its sign and caption. Empty for other or unreadable controls."""
     try:
         found = _state(package, relationship(package, part, relationship_id).target)
     except DamagedError:

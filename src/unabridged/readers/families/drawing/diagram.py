@@ -9,7 +9,7 @@ from unabridged.parsers.xml import Element
 from unabridged.readers.families.drawing.files import blip_figure
 from unabridged.readers.families.drawing.markup import A, Origin, child, integer
 from unabridged.readers.families.drawing.text import read_text
-from unabridged.readers.families.slides.lists import run_together
+from unabridged.readers.families.slides.text import join_text
 
 _D = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}"
 #: Deeper points are listed at this depth, so that indentation does not grow with the square of a chain's length.
@@ -39,7 +39,7 @@ def _items(origin: Origin, model: Element) -> Iterator[Block]:
         seen.add(point)
         body = child(point, _D + "t")
         blocks = [] if body is None else read_text(origin, body)
-        text, spans = run_together(blocks)
+        text, spans = join_text(blocks)
         if text:
             yield ListItem(text, spans, depth=depth)
             depth = min(depth + 1, _DEEPEST)

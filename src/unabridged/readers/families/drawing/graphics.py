@@ -1,4 +1,4 @@
-"""Whatever an `a:graphicData` holds (ECMA-376 Part 1, 20.1.2.2.17)."""
+"""Reads the content of an `a:graphicData`: a chart, diagram, table or picture (ECMA-376 Part 1, 20.1.2.2.17)."""
 
 from collections.abc import Callable, Iterable
 
@@ -8,18 +8,18 @@ from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.drawing.files import blip_figure, embedded_object, relationship
 from unabridged.readers.families.drawing.markup import A, Origin, R, branch, description
 from unabridged.readers.families.drawing.programs import PICTURE_PROGRAMS, STUB_PROGRAMS
-from unabridged.readers.families.slides.blocks import described
+from unabridged.readers.families.slides.blocks import description_label
 
 
 def read_graphic(origin: Origin, elements: Iterable[Element], alt: str = "") -> list[Block]:
-    """Markup of an unknown kind, and a canvas, is read through for the text and pictures inside it."""
+    """The blocks of some DrawingML elements. Unknown markup, and a canvas, is searched for text and pictures."""
     return [
         block for element in elements for block in _KINDS.get(local_name(element), read_graphic)(origin, element, alt)
     ]
 
 
 def read_linked(origin: Origin, relationship_id: str, subject: str) -> list[Block]:
-    """The "chart" or "diagram" in a part of its own."""
+    """Reads a chart or diagram from its own part. `subject` is "chart" or "diagram"."""
     try:
         part = relationship(origin.package, origin.part, relationship_id).target
         if subject == "chart":
@@ -34,9 +34,11 @@ def read_linked(origin: Origin, relationship_id: str, subject: str) -> list[Bloc
 
 
 def _table(origin: Origin, table: Element, alt: str) -> list[Block]:
-    from unabridged.readers.families.drawing.table import read_table
+    from unabridged.readers.families.drawing.text import read_table
 
-    return [read_table(origin, table), *described(alt)] if table.tag == A + "tbl" else read_graphic(origin, table)
+    return (
+        [read_table(origin, table), *description_label(alt)] if table.tag == A + "tbl" else read_graphic(origin, table)
+    )
 
 
 def _text(origin: Origin, body: Element, alt: str) -> list[Block]:
@@ -62,8 +64,8 @@ def _ole_object(origin: Origin, element: Element, alt: str) -> list[Block]:
         return preview or [blip_figure(origin, element, alt)]
     blocks = embedded_object(origin.package, origin.part, element.get(R + "id", ""))
     if any(isinstance(block, Formula) for block in blocks):  # its picture shows nothing more
-        return [*blocks, *described(alt)]
-    return [*(preview or described(alt)), *blocks]
+        return [*blocks, *description_label(alt)]
+    return [*(preview or description_label(alt)), *blocks]
 
 
 def _foreign_text(origin: Origin, element: Element, alt: str) -> list[Block]:
@@ -75,12 +77,16 @@ def _foreign_text(origin: Origin, element: Element, alt: str) -> list[Block]:
 def _legacy_drawing(origin: Origin, element: Element, alt: str) -> list[Block]:
     cause = "it is kept in the binary form of Office 2003"
     advice = "convert it to SmartArt or shapes in its own program"
-    return [*described(alt), Gap(Omission("legacy drawing", Reason.UNSUPPORTED, cause=cause, advice=advice))]
+    return [*description_label(alt), Gap(Omission("legacy drawing", Reason.UNSUPPORTED, cause=cause, advice=advice))]
 
 
 _KINDS: dict[str, Callable[[Origin, Element, str], list[Block]]] = {
-    "chart": lambda origin, element, alt: read_linked(origin, element.get(R + "id", ""), "chart") + described(alt),
-    "relIds": lambda origin, element, alt: read_linked(origin, element.get(R + "dm", ""), "diagram") + described(alt),
+    "chart": lambda origin, element, alt: (
+        read_linked(origin, element.get(R + "id", ""), "chart") + description_label(alt)
+    ),
+    "relIds": lambda origin, element, alt: (
+        read_linked(origin, element.get(R + "dm", ""), "diagram") + description_label(alt)
+    ),
     "tbl": _table,
     "txBody": _text,
     "AlternateContent": lambda origin, element, alt: read_graphic(origin, branch(element), alt),

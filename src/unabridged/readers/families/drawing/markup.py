@@ -16,7 +16,7 @@ TRUE = ("1", "true")
 
 
 class Origin:
-    """The part that some markup stands in."""
+    """The package part that some DrawingML stands in, with what is needed to resolve its links."""
 
     __slots__ = ("_has_links", "address_of", "blends", "fields_are_codes", "package", "part")
 
@@ -69,7 +69,7 @@ def branch(alternatives: Element) -> Iterator[Element]:
 
 
 def typed_text(holder: Element) -> str:
-    """All its text but that of fields, which are filled in afresh."""
+    """All the text in an element, without that of fields, which are filled in afresh."""
     fields = {text for field in holder.iter(A + "fld") for text in field.iter("{*}t")}
     return " ".join("".join([text.text or "" for text in holder.iter("{*}t") if text not in fields]).split())
 

@@ -33,12 +33,14 @@ _PACKAGED = rb"\x02\x00([^\0]*)\0([^\0]*)\0\0\0[\x01\x03]\0"
 
 
 class Embedded(NamedTuple):
+    """An embedded object: the blocks that stand for it, and the attachment if it is a document."""
+
     blocks: list[Block]  # what stands at the object's anchor
     attachment: Attachment | None = None
 
     @property
     def latex(self) -> str:
-        """That of an equation; empty for any other object."""
+        """The object's LaTeX if it is an equation, and otherwise empty."""
         return "".join(block.latex for block in self.blocks if isinstance(block, Formula))
 
 
@@ -89,7 +91,10 @@ def _stored(compound: Compound, storage: str, stem: str) -> Embedded:
 
 
 def _equation(native: bytes) -> Embedded:
-    """The Formula has no `text`: no census counts its letters, so they would make up for letters that were lost."""
+    """Converts an Equation Editor object to a formula.
+
+    The Formula has no `text`: no census counts its letters, so they would make up for letters that were lost.
+    """
     from unabridged.readers.families.equations import mtef
 
     try:
@@ -122,12 +127,12 @@ def _native(data: bytes, stem: str, program: str, description: str = "") -> Embe
 
 
 def _may_be_file(data: bytes) -> bool:
-    """Native data is in a form of its program's own (2.2.5), though some programs store a whole file or plain text."""
+    """Whether native data (2.2.5) looks like a whole file or plain text, and not its program's private format."""
     return data.startswith(_FILE_STARTS) or b"\0" not in data[:_TEXT_SAMPLE_BYTES].rstrip(b"\0")
 
 
 def _wide_name(tail: bytes) -> str:
-    """Newer Packagers repeat the temporary path after the file, as a count and UTF-16."""
+    """The file's name from the UTF-16 path that newer Packagers repeat after it."""
     length = 2 * int.from_bytes(tail[:4], "little")
     return ntpath.basename(tail[4 : 4 + length].decode("utf-16-le", "replace")) if 4 + length <= len(tail) else ""
 

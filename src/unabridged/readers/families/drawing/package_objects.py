@@ -22,7 +22,7 @@ _CACHED_POINT = rb"<(?:\w+:)?pt[\s>]"
 
 
 class PackageObjects:
-    """Get one with `source.shared(PackageObjects)`."""
+    """The objects that one package embeds. Get it with `source.shared(PackageObjects)`."""
 
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -4,8 +4,19 @@ import re
 from collections.abc import Callable, Iterator
 
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.equations.latex import ATOM, in_alphabet, joined, plain_letter, scripts, symbol
-from unabridged.readers.families.equations.symbols import ACCENTS, ALPHABETS, FENCES, FUNCTIONS, TEXT_ESCAPES
+from unabridged.readers.families.equations.latex import (
+    ACCENTS,
+    ALPHABETS,
+    ATOM,
+    FENCES,
+    FUNCTIONS,
+    TEXT_ESCAPES,
+    in_alphabet,
+    joined,
+    plain_letter,
+    scripts,
+    symbol,
+)
 
 _ANNOTATIONS = ("annotation", "annotation-xml")
 _TEX = ("application/x-tex", "application/x-latex", "tex", "latex")
@@ -16,7 +27,7 @@ _UNDER = {"⏟": r"\underbrace", "︸": r"\underbrace"} | dict.fromkeys("_¯‾�
 
 
 def latex(element: Element) -> str:
-    """A `math` element, in any namespace. The author's own TeX is preferred where the equation carries it."""
+    """The LaTeX for a `math` element in any namespace. The author's own TeX is preferred where there is any."""
     return _latex(element).strip()
 
 
@@ -55,7 +66,7 @@ def _is_tall(pieces: list[str]) -> bool:
 
 
 def _arguments(element: Element, count: int) -> list[str]:
-    """Missing arguments are empty, and surplus ones join the last."""
+    """An element's `count` arguments. Missing ones are empty, and surplus ones join the last."""
     found = [_latex(child) for child in element] + [""] * count
     return [*found[: count - 1], joined(found[count - 1 :])]
 

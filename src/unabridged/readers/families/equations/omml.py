@@ -6,8 +6,13 @@ from collections.abc import Callable, Iterator
 
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.equations.latex import (
+    ACCENTS,
     ALIGN,
+    ALPHABETS,
     ATOM,
+    FENCES,
+    FUNCTIONS,
+    TEXT_ESCAPES,
     WEIGHTS,
     environment,
     in_alphabet,
@@ -18,7 +23,6 @@ from unabridged.readers.families.equations.latex import (
     slashed,
     symbol,
 )
-from unabridged.readers.families.equations.symbols import ACCENTS, ALPHABETS, FENCES, FUNCTIONS, TEXT_ESCAPES
 
 _M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _NOT_SHOWN = frozenset({"del", "moveFrom", "Fallback"})

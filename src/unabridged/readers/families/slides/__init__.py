@@ -1,1 +1,1 @@
-"""What slides have in common in every format. Places and sizes are in EMU, 12,700 to the point."""
+"""What the readers of slides (.pptx, .ppt and .odp) share. Positions and sizes are in EMU, 12,700 a point."""

@@ -9,16 +9,17 @@ _FOLDERS = r"\A(?:[A-Za-z]:|\\)\\.*\\(?=[^\\]+\.\w{3,4}\Z)"
 
 
 def alt_text(stored: str) -> str:
+    """A shape's stored description, with a picture's file path cut to the file's name."""
     return re.sub(_FOLDERS, "", stored.strip()) if "\\" in stored else stored.strip()
 
 
-def described(alt: str) -> list[Block]:
-    """The alternative text of what is not a picture."""
+def description_label(alt: str) -> list[Block]:
+    """A label with the alternative text of a shape that is not a picture, if it has any."""
     return [Label(f"description: {alt}")] if alt.strip() else []
 
 
 def control(name: str, has_text: bool) -> Block:
-    """An ActiveX control. The text or state of some is in a form that has no reader."""
+    """A label for an ActiveX control, or a gap if it holds text in a form that has no reader."""
     if not has_text:
         return Label(f"control: {name}" if name else "control")
     cause, advice = "it is an ActiveX control", "open the file in PowerPoint to see it"
@@ -26,6 +27,7 @@ def control(name: str, has_text: bool) -> Block:
 
 
 def with_role(blocks: list[Block], role: Role) -> list[Block]:
+    """Gives `role` to all body blocks among these, at any depth, and returns them."""
     for block in descend(blocks):
         if block.role is Role.BODY:
             block.role = role
@@ -33,7 +35,7 @@ def with_role(blocks: list[Block], role: Role) -> list[Block]:
 
 
 def linked(blocks: list[Block], target: str, linkable: bool) -> list[Block]:
-    """A shape that is a link: its text carries it, or else a line of its own does, if it leads out of the deck."""
+    """Adds a shape's link to its text, or else as a line of its own if it leads out of the deck."""
     texts = [block for block in blocks if isinstance(block, Text)] if linkable else []
     if len(texts) == 1 and not any(span.mark is Mark.LINK for span in texts[0].spans):
         texts[0].spans = [*texts[0].spans, Span(0, len(texts[0].text), Mark.LINK, target)]
@@ -45,7 +47,7 @@ def linked(blocks: list[Block], target: str, linkable: bool) -> list[Block]:
 
 
 def hidden_shape(blocks: list[Block]) -> list[Block]:
-    """The content of a shape that is switched off."""
+    """Wraps the blocks of a hidden shape in a box, and marks them as hidden."""
     for block in descend(blocks):
         if isinstance(block, Text) and block.text:
             shown = [span for span in block.spans if span.mark is not Mark.HIDDEN]
@@ -58,5 +60,5 @@ def is_out_of_view(blocks: list[Block]) -> bool:
 
 
 def out_of_view(blocks: list[Block], label: str) -> list[Block]:
-    """The content of a shape that lies wholly beside its slide, or under another shape."""
+    """Wraps the blocks of a shape that is off its slide or covered, and gives them that role."""
     return with_role([Box(blocks, label=label, locator=blocks[0].locator)], Role.OUT_OF_VIEW)

@@ -1,4 +1,4 @@
-"""The order in which a person reads the shapes of a slide: by rows and columns, which are cut apart in turn."""
+"""The reading order of a slide's shapes, found by cutting it into rows and columns in turn (an XY cut)."""
 
 import itertools
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ _ACROSS, _DOWN = 0, 1
 
 
 class Rect(NamedTuple):
+    """A rectangle on a slide, in EMU."""
+
     left: int
     top: int
     right: int
@@ -24,7 +26,7 @@ class Rect(NamedTuple):
         return (self.right - self.left) * (self.bottom - self.top)
 
     def turned(self) -> "Rect":
-        """After a quarter turn about its centre."""
+        """This rectangle after a quarter turn about its centre."""
         width, height = self.right - self.left, self.bottom - self.top
         left, top = self.left + (width - height) // 2, self.top + (height - width) // 2
         return Rect(left, top, left + height, top + width)
@@ -41,7 +43,7 @@ class Rect(NamedTuple):
         return Rect(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
     def in_group(self, frame: "Rect", space: "Rect") -> "Rect | None":
-        """In the coordinates of a group's members, whose `space` is shown in `frame`. None if either has no area."""
+        """This rectangle in the coordinates of a group whose `space` is shown in `frame`. None if either is empty."""
         if any(rect.left >= rect.right or rect.top >= rect.bottom for rect in (frame, space)):
             return None
 
@@ -52,44 +54,44 @@ class Rect(NamedTuple):
         return Rect(*map(mapped, range(4)))
 
 
-class _Item(NamedTuple):
+class _Shape(NamedTuple):
     rect: Rect
     stored: int
 
 
 def reading_order(rects: Sequence[Rect | None], right_to_left: bool) -> Sequence[int]:
-    """Indexes into `rects`, which are in their stored order. That order stands when a place is unknown."""
+    """The indexes of `rects` in reading order. It is their stored order when any position is unknown."""
     if len(rects) < 2 or None in rects:
         return range(len(rects))
-    items = [_Item(_core(rect, right_to_left), index) for index, rect in enumerate(rects) if rect]
+    items = [_Shape(_inset(rect, right_to_left), index) for index, rect in enumerate(rects) if rect]
     return [item.stored for item in _ordered(items, _MOST_CUTS)]
 
 
-def _core(rect: Rect, mirrored: bool) -> Rect:
+def _inset(rect: Rect, mirrored: bool) -> Rect:
     left, top, right, bottom = (-rect.right, rect.top, -rect.left, rect.bottom) if mirrored else rect
     across, down = (min(size // _INSET_DIVISOR, _INSET_MOST) for size in (right - left, bottom - top))
     return Rect(left + across, top + down, right - across, bottom - down)
 
 
-def _ordered(items: list[_Item], cuts: int) -> list[_Item]:
+def _ordered(items: list[_Shape], cuts: int) -> list[_Shape]:
     if len(items) < 2 or not cuts:
         return sorted(items, key=lambda item: (item.rect.top, item.rect.left, item.stored))
     return [item for group in _groups(items) for item in _ordered(group, cuts - 1)]
 
 
-def _groups(items: list[_Item]) -> list[list[_Item]]:
+def _groups(items: list[_Shape]) -> list[list[_Shape]]:
     rows, columns = _bands(items, _DOWN), _bands(items, _ACROSS)
     if len(rows) > 1 and len(columns) > 1:
         # A grid can be read either way, and the order in which its author made it says which.
         return min(rows, columns, key=_interleaving)
     if len(rows) > 1:
         return _gather_grids(rows)
-    return columns if len(columns) > 1 else _lift_backdrop(items)
+    return columns if len(columns) > 1 else _split_at_largest(items)
 
 
-def _bands(items: list[_Item], axis: int) -> list[list[_Item]]:
-    """The groups that clear strips part along one axis."""
-    bands: list[list[_Item]] = []
+def _bands(items: list[_Shape], axis: int) -> list[list[_Shape]]:
+    """Splits shapes into groups at the empty strips along one axis."""
+    bands: list[list[_Shape]] = []
     end = 0
     for item in sorted(items, key=lambda item: item.rect[axis]):
         if not bands or item.rect[axis] > end:
@@ -100,14 +102,14 @@ def _bands(items: list[_Item], axis: int) -> list[list[_Item]]:
     return bands
 
 
-def _interleaving(groups: list[list[_Item]]) -> int:
+def _interleaving(groups: list[list[_Shape]]) -> int:
     """How often the stored order comes back to a group that it has left."""
     stored = sorted((item.stored, number) for number, group in enumerate(groups) for item in group)
     return sum(1 for _ in itertools.groupby(number for _, number in stored)) - len(groups)
 
 
-def _gather_grids(rows: list[list[_Item]]) -> list[list[_Item]]:
-    """Rows that have the same columns stay together, so that a heading is not parted from the text under it."""
+def _gather_grids(rows: list[list[_Shape]]) -> list[list[_Shape]]:
+    """Merges rows that have the same columns, so that a heading is not parted from the text under it."""
     groups = [[*rows[0]]]
     for above, row in itertools.pairwise(rows):
         if 1 < len(_bands(above, _ACROSS)) == len(_bands(row, _ACROSS)) == len(_bands(above + row, _ACROSS)):
@@ -117,8 +119,8 @@ def _gather_grids(rows: list[list[_Item]]) -> list[list[_Item]]:
     return groups if len(groups) > 1 else rows
 
 
-def _lift_backdrop(items: list[_Item]) -> list[list[_Item]]:
-    """Where shapes overlap, the largest is a picture or panel that the others lie on. It comes first."""
+def _split_at_largest(items: list[_Shape]) -> list[list[_Shape]]:
+    """Orders overlapping shapes. The largest is a picture or panel that the others lie on, so it goes first."""
     largest = max(items, key=lambda item: (item.rect.area, -item.stored))
     rest = [item for item in items if item is not largest]
     # A heading that reaches into the top of its text box still comes before it.

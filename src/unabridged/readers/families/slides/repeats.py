@@ -1,4 +1,4 @@
-"""Text that repeats from slide to slide stands once, on the first slide that has it. Its repeats are boilerplate."""
+"""Finds text that repeats from slide to slide. It is shown on the first, and is boilerplate on the rest."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
@@ -13,8 +13,8 @@ _LABELS = {"hdr": "Header", "ftr": "Footer", "dt": "Date", "sldNum": "Slide numb
 S = TypeVar("S")
 
 
-class Firsts(Generic[S]):
-    """Whether a slide is the first to have something. Earlier slides are looked at once, and only until it is found."""
+class FirstOccurrences(Generic[S]):
+    """Tells whether a slide is the first to have something. Earlier slides are searched once, and lazily."""
 
     def __init__(self, slides: Sequence[S]) -> None:
         self._slides = slides
@@ -22,7 +22,10 @@ class Firsts(Generic[S]):
         self._looked_at = 0
 
     def is_first(self, key: Hashable, position: int, keys_of: Callable[[S], Iterable[Hashable]]) -> bool:
-        """`keys_of` is the same in each call. Keeping it would tie its owner, and so the whole file, into a cycle."""
+        """Whether no slide before `position` has `key`.
+
+        `keys_of` must be the same in each call. Keeping it would tie its owner, and so the whole file, into a cycle.
+        """
         while key not in self._first and self._looked_at < position:
             with suppress(DamagedError):  # that slide names its own fault
                 for found in keys_of(self._slides[self._looked_at]):
@@ -32,7 +35,10 @@ class Firsts(Generic[S]):
 
 
 def margin_box(blocks: Sequence[Block], kind: str, typed: str, is_first: Callable[[], bool], prefix: str = "") -> Block:
-    """`kind` is "hdr", "ftr", "dt" or "sldNum", and `typed` is the text without its fields."""
+    """The box for a header, footer, date or slide number, which is boilerplate if it repeats.
+
+    `kind` is "hdr", "ftr", "dt" or "sldNum", and `typed` is the text without its fields.
+    """
     # Some programs type the number, where PowerPoint has a field.
     says_something = any(map(str.isalpha if kind == "sldNum" else str.isalnum, typed))
     role = Role.HEADER if kind == "hdr" else Role.FOOTER

@@ -1,11 +1,11 @@
-"""A slide's title. Many authors, and most programs, use a plain text box for it."""
+"""Finds a slide's title. Many authors, and most programs, use a plain text box for it."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
 
 from unabridged.model import Block, Heading, Paragraph, Text, descend
-from unabridged.readers.families.slides.lists import run_together
 from unabridged.readers.families.slides.order import Rect
+from unabridged.readers.families.slides.text import join_text
 
 _TITLE_LEVEL = 2
 # Sizes of type are in hundredths of a point.
@@ -18,7 +18,9 @@ _MOST_PARAGRAPHS = 2
 _MOST_CHARACTERS = 160
 
 
-class Placed(Protocol):
+class PlacedShape(Protocol):
+    """A shape of any format: its position and its blocks."""
+
     @property
     def rect(self) -> Rect | None: ...
 
@@ -26,18 +28,18 @@ class Placed(Protocol):
     def blocks(self) -> Sequence[Block]: ...
 
 
-S = TypeVar("S", bound=Placed)
+S = TypeVar("S", bound=PlacedShape)
 
 
 def as_title(blocks: Sequence[Block]) -> list[Block]:
-    heading = Heading(*run_together(blocks), level=_TITLE_LEVEL, locator=blocks[0].locator)
+    heading = Heading(*join_text(blocks), level=_TITLE_LEVEL, locator=blocks[0].locator)
     return [heading, *(block for block in blocks if not isinstance(block, Text))]
 
 
 def title_among(
     shapes: Sequence[S], slide_height: int, size_of: Callable[[S], int], is_text_box: Callable[[S], bool]
 ) -> int | None:
-    """For a slide with no title placeholder: the place of the highest text, if it is short and in the largest type."""
+    """The index of the shape that serves as a title: the highest text, if it is short and in the largest type."""
     texts = {at: shape for at, shape in enumerate(shapes) if any(isinstance(b, Text) for b in descend(shape.blocks))}
     tops = [(shape.rect.top, at) for at, shape in texts.items() if shape.rect]
     if not tops:

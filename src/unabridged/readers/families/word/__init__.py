@@ -1,1 +1,1 @@
-"""What the formats of word processors have in common, once their markup is read."""
+"""What the readers of word processors' formats (.docx, .doc, .rtf and .odt) share."""

@@ -1,6 +1,7 @@
-"""Fields that show a number, or refer to one, and have no stored result (ECMA-376 Part 1, 17.16.5).
+"""Fills in fields that show a number, or refer to one, and store no result (ECMA-376 Part 1, 17.16.5).
 
-What they show may depend on their own paragraph's number. So each holds a place in its line until that is closed.
+What they show may depend on their own paragraph's number. So each leaves a placeholder in the paragraph's text, which
+is replaced when the paragraph ends.
 """
 
 import re
@@ -12,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from unabridged.model import Gap, Omission, Reason, Span
 from unabridged.model.spans import TextBuilder
-from unabridged.readers.families.word.fields import Instruction, Target, parse_instruction
-from unabridged.readers.families.word.lists import Item
+from unabridged.readers.families.word.fields import Instruction, ReferenceTarget, parse_instruction
+from unabridged.readers.families.word.lists import ListMarker
 
 if TYPE_CHECKING:
     from unabridged.readers.families.word.field_values import FieldValues
@@ -36,31 +37,31 @@ class _OpenLine:
 
 
 class FieldNumbers:
-    """The fields of one pass through one story.
+    """Tracks the numbering fields, headings and bookmarks of one pass through one story.
 
-    `bookmarks` finds what references point at. A pass that is given none is the one that finds them, for `found`.
+    `bookmarks` gives the targets of references. A pass that is given None is the one that collects them, in `found`.
     """
 
-    def __init__(self, bookmarks: Callable[[], Mapping[str, Target]] | None, in_body: bool = True) -> None:
+    def __init__(self, bookmarks: Callable[[], Mapping[str, ReferenceTarget]] | None, in_body: bool = True) -> None:
         self._bookmarks = bookmarks
         self._in_body = in_body
         self.finds_bookmarks = bookmarks is None
-        self.found: dict[str, Target] = {}
+        self.found: dict[str, ReferenceTarget] = {}
         #: The lines that need `close`.
         self.open: dict[TextBuilder, _OpenLine] = {}
         #: By level: the latest heading, and its place among all headings.
-        self._headings: dict[int, tuple[int, Target]] = {}
+        self._headings: dict[int, tuple[int, ReferenceTarget]] = {}
         self._heading_count = 0
 
     @cached_property
     def counters(self) -> "ListCounters":
-        """Those of the story's lists, which LISTNUM fields count in too."""
+        """The counters of the story's lists, which LISTNUM fields advance too."""
         from unabridged.readers.families.word.numbering import ListCounters
 
         return ListCounters()
 
     def stored(self, line: TextBuilder, code: str) -> None:
-        """Takes a field that has its result. One of a sequence still counts."""
+        """Records a field that has a stored result. A SEQ field still advances its sequence."""
         if code.lstrip()[:3].upper() == "SEQ" and (instruction := parse_instruction(code)).name == "SEQ":
             self.count(line, instruction)
 
@@ -68,7 +69,7 @@ class FieldNumbers:
         self._line(line).fields.append((None, sequence))
 
     def placeholder(self, line: TextBuilder, instruction: Instruction) -> str:
-        """Takes a field that has no result. Returns what must be added to the line now, if anything."""
+        """Records a field that has no result. Returns the placeholder to add to the line, if any."""
         if instruction.name not in _NAMES or (instruction.name == "STYLEREF" and not self._in_body):
             return ""  # in a header it changes from page to page, as the page's number does
         is_hidden = instruction.name == "SEQ" and "h" in instruction.switches and "*" not in instruction.switches
@@ -83,14 +84,17 @@ class FieldNumbers:
         if self.finds_bookmarks:
             self._line(line).ends[name.lower()] = sys.maxsize if to_the_end else line.length
 
-    def heading(self, level: int, text: str, item: Item | None = None) -> None:
+    def heading(self, level: int, text: str, item: ListMarker | None = None) -> None:
         self._heading_count += 1
         self._headings[level] = self._heading_count, self._target(text, item)
 
     def close(
-        self, line: TextBuilder, text: str, spans: list[Span], level: int, item: Item | None, language: "Language"
+        self, line: TextBuilder, text: str, spans: list[Span], level: int, item: ListMarker | None, language: "Language"
     ) -> tuple[str, list[Span], list[Gap]]:
-        """Takes each heading, and each line that is `open`, once its paragraph is counted. Fills its placeholders."""
+        """Fills a paragraph's placeholders, and returns its new text, its spans and any gaps.
+
+        Call it for each heading and each line in `open`, after the paragraph's list has counted it.
+        """
         if level and text.strip():
             self.heading(level, text, item)
         found = self.open.pop(line, None)
@@ -124,12 +128,12 @@ class FieldNumbers:
     def _line(self, line: TextBuilder) -> _OpenLine:
         return self.open.get(line) or self.open.setdefault(line, _OpenLine())
 
-    def _target(self, text: str | None, item: Item | None) -> Target:
+    def _target(self, text: str | None, item: ListMarker | None) -> ReferenceTarget:
         text = text and _repeatable(text, 0, len(text))
         if item is None or not item.label:
-            return Target(text)
+            return ReferenceTarget(text)
         number = self.counters.last
-        return Target(text, item.label, number if number and number.label == item.label else None)
+        return ReferenceTarget(text, item.label, number if number and number.label == item.label else None)
 
 
 def _filled(text: str, values: Mapping[int, str]) -> tuple[str, Callable[[int], int]]:

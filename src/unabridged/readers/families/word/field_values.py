@@ -3,8 +3,15 @@
 import re
 from collections.abc import Callable, Hashable, Mapping
 
-from unabridged.readers.families.word.fields import Instruction, Target
-from unabridged.readers.families.word.numbering import WORDS, Language, Level, ListCounters, ListNumber, format_number
+from unabridged.readers.families.word.fields import Instruction, ReferenceTarget
+from unabridged.readers.families.word.numbering import (
+    WORDS,
+    Language,
+    ListCounters,
+    ListLevel,
+    ListNumber,
+    format_number,
+)
 
 _LEVELS = 9
 #: 17.16.4.3.1, by the switch's argument in lower case.
@@ -37,16 +44,18 @@ _HEADING = (
 _SAMPLES = {"1": "decimal", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
-def _levels(samples: str) -> dict[int, Level]:
-    """From the first label of each level."""
+def _levels(samples: str) -> dict[int, ListLevel]:
+    """List levels, made from a sample of each one's first label."""
     signs = [(sample, sample.strip("().")) for sample in samples.split()]
-    return {at: Level(_SAMPLES[sign], sample.replace(sign, f"%{at + 1}")) for at, (sample, sign) in enumerate(signs)}
+    return {
+        at: ListLevel(_SAMPLES[sign], sample.replace(sign, f"%{at + 1}")) for at, (sample, sign) in enumerate(signs)
+    }
 
 
 _LISTS = {
     "numberdefault": _levels("1) a) i) (1) (a) (i) 1. a. i."),
     "outlinedefault": _levels("I. A. 1. a) (1) (a) (i) (a) (i)"),
-    "legaldefault": {at: Level(text="".join(f"%{n + 1}." for n in range(at + 1))) for at in range(_LEVELS)},
+    "legaldefault": {at: ListLevel(text="".join(f"%{n + 1}." for n in range(at + 1))) for at in range(_LEVELS)},
 }
 _PARAGRAPH_NUMBERS = {
     "AUTONUM": _levels("1. " * _LEVELS),
@@ -56,13 +65,13 @@ _PARAGRAPH_NUMBERS = {
 
 
 class FieldValues:
-    """Counts the fields of one story, which it must be given in their order."""
+    """Computes the values of one story's fields, which it must be given in their order."""
 
     def __init__(
         self,
         counters: ListCounters,
-        headings: Mapping[int, tuple[int, Target]],
-        bookmarks: Callable[[], Mapping[str, Target]],
+        headings: Mapping[int, tuple[int, ReferenceTarget]],
+        bookmarks: Callable[[], Mapping[str, ReferenceTarget]],
     ) -> None:
         self._counters = counters
         self._headings = headings
@@ -107,7 +116,7 @@ class FieldValues:
         return number
 
     def _paragraph_number(self, field: Instruction) -> str:
-        """All such fields of one paragraph show the same number."""
+        """The value of an AUTONUM field. All those of one paragraph show the same number."""
         levels = _PARAGRAPH_NUMBERS[field.name]
         if not self._is_counted:
             self._is_counted = True
@@ -121,7 +130,10 @@ class FieldValues:
         return label.replace(".", field.switches.get("s", "")[:1] or ".")
 
     def _list_number(self, field: Instruction, is_first: bool) -> str | None:
-        """Without a name it carries on the latest list, and without a level it stands under its paragraph's number."""
+        """The value of a LISTNUM field.
+
+        Without a name it carries on the latest list, and without a level it stands under its paragraph's number.
+        """
         name, last = "".join(field.arguments[:1]).lower(), self._counters.last
         key: Hashable
         if name in self._counters.named:
@@ -145,7 +157,7 @@ class FieldValues:
         return label
 
     def _formatted(self, value: str, field: Instruction) -> str:
-        """17.16.4: after a numeric picture such as `\\# 00`, and each switch such as `\\* ROMAN`."""
+        """Applies a field's numeric picture, such as `\\# 00`, and switches such as `\\* ROMAN` (17.16.4)."""
         picture = re.fullmatch(r"([^0#]*)([0#]+)([^0#]*)", field.switches.get("#", ""))
         if picture and (digits := re.search(r"\d+(?:\.\d+)?", value)):
             value = (picture[1] + digits[0].zfill(picture[2].count("0")) + picture[3]).replace("'", "")
@@ -162,8 +174,8 @@ class FieldValues:
         return value
 
 
-def _referred(target: Target, switches: Mapping[str, str]) -> str | None:
-    """Its text, or with some switches its paragraph's number, which is 0 when it has none."""
+def _referred(target: ReferenceTarget, switches: Mapping[str, str]) -> str | None:
+    """What a reference shows: its target's text, or with some switches that paragraph's number (0 for none)."""
     if "p" in switches:
         return None  # "above" or "below", in the language of Word's menus
     if switches.keys().isdisjoint("nrws"):

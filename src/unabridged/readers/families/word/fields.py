@@ -25,13 +25,15 @@ _RUBY = r"\\o\s*(?:\\a[a-z]\s*)?\(\s*\\s\s*\\(?:up|do)\s*\d+\s*\([^()]*\)\s*[,;]
 
 
 class Instruction(NamedTuple):
+    """A field's instruction, parsed."""
+
     name: str  # in capitals
     arguments: Sequence[str]
     switches: Mapping[str, str]  # by letter, in lower case
     rest: str  # all that follows the name, as written
 
 
-class Target(NamedTuple):
+class ReferenceTarget(NamedTuple):
     """What a field may refer to: a heading, or the text under a bookmark."""
 
     text: str | None  # None when it can't be repeated

@@ -6,6 +6,8 @@ CONTINUOUS, EACH_SECTION, EACH_PAGE = range(3)
 
 
 class NoteFormat(NamedTuple):
+    """How footnotes or endnotes are numbered."""
+
     style: str = "decimal"
     start: int = 1
     restart: int = CONTINUOUS
@@ -21,22 +23,22 @@ class NoteCounter:
         self._section = self._count = 0
 
     def next_mark(self, format: NoteFormat, section: int) -> str:
-        """Empty when it depends on where the pages break."""
+        """Counts a note and returns its mark, which is empty when it depends on where the pages break."""
         if format.restart == EACH_SECTION and section != self._section:
             self._count = 0
         self._section = section
         self._count += 1
-        return "" if format.restart == EACH_PAGE else _mark(format.start + self._count - 1, format.style)
+        return "" if format.restart == EACH_PAGE else _formatted(format.start + self._count - 1, format.style)
 
 
 def note_label(number: int, mark: str, is_endnote: bool) -> str:
     """The label of the note whose reference has this number. It names a mark that the number does not imply."""
-    if mark in ("", str(number)) or (is_endnote and mark == _mark(number, USUAL_ENDNOTES.style)):
+    if mark in ("", str(number)) or (is_endnote and mark == _formatted(number, USUAL_ENDNOTES.style)):
         return "Endnote" if is_endnote else ""
     return f"{'Endnote' if is_endnote else 'Footnote'} {mark}"
 
 
-def _mark(number: int, style: str) -> str:
+def _formatted(number: int, style: str) -> str:
     if style == "decimal":
         return str(number)
     from unabridged.readers.families.word.numbering import format_number

@@ -1,4 +1,7 @@
-"""Automatic numbers as a person sees them: number formats, and the counters of a multilevel list."""
+"""Formats list numbers (1, iv, א, 三), and keeps the counters of multilevel lists.
+
+`_FORMATS` has a function for each numbering style.
+"""
 
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -60,11 +63,12 @@ def format_number(number: int, style: str, language: Language = str) -> str:
     return (formatter(number) if formatter else "") or str(number)
 
 
-def is_known(example: str) -> bool:
+def is_known_example(example: str) -> bool:
+    """Whether we know the format that an example such as "α, β, γ, ..." names."""
     return _by_example(example) is not None
 
 
-class Level(NamedTuple):
+class ListLevel(NamedTuple):
     """How one level of a list is numbered."""
 
     style: str = "decimal"
@@ -81,7 +85,7 @@ class ListNumber(NamedTuple):
     """The number of one item, with those of the items above it."""
 
     key: Hashable  # of its list
-    levels: Mapping[int, Level]
+    levels: Mapping[int, ListLevel]
     numbers: Mapping[int, int]
     depth: int
     language: Language = str
@@ -126,10 +130,15 @@ class ListCounters:
         #: Of the latest item that has one.
         self.last: ListNumber | None = None
         #: The key and levels of each list that has a name, in lower case, for LISTNUM fields.
-        self.named: dict[str, tuple[Hashable, Mapping[int, Level]]] = {}
+        self.named: dict[str, tuple[Hashable, Mapping[int, ListLevel]]] = {}
 
     def advance(
-        self, key: Hashable, levels: Mapping[int, Level], depth: int, start: int | None = None, language: Language = str
+        self,
+        key: Hashable,
+        levels: Mapping[int, ListLevel],
+        depth: int,
+        start: int | None = None,
+        language: Language = str,
     ) -> str:
         """Count an item of the list `key`, as the number `start` if given. Returns its label, empty for a bullet."""
         numbers = self._numbers.setdefault(key, {})
@@ -151,7 +160,7 @@ class ListCounters:
 
 @lru_cache(maxsize=64)
 def _by_example(example: str) -> Callable[[int], str] | None:
-    """[MS-DOCX] 2.4 names a custom format by its first numbers, and LibreOffice does so in OpenDocument."""
+    """The formatter for a style that is named by its first numbers, as in [MS-DOCX] 2.4 and by LibreOffice."""
     first, *others = (number.strip() for number in example.split(","))
     if first.isdecimal() and len(first) <= _MOST_REPEATS:
         digits = _run(chr(ord(first[0]) - int(first[0])), 10)
@@ -174,13 +183,13 @@ def _additive(signs: Mapping[int, str], number: int) -> str:
 
 
 def _repeating(alphabet: Sequence[str], number: int) -> str:
-    """After z come aa, bb and cc."""
+    """Letters that repeat: after z come aa, bb and cc."""
     rounds, at = divmod(number - 1, len(alphabet))
     return alphabet[at] * (rounds + 1) if rounds < _MOST_REPEATS else ""
 
 
 def _lettered(alphabet: str, number: int) -> str:
-    """After z come aa, ab and ac."""
+    """Letters that count as digits: after z come aa, ab and ac."""
     text = ""
     while number:
         number, at = divmod(number - 1, len(alphabet))
@@ -219,13 +228,13 @@ def _greek(number: int) -> str:
 
 
 def _korean(number: int) -> str:
-    """In native words, which end at 99."""
+    """A number in native Korean words, which end at 99."""
     tens, ones = divmod(number, 10)
     return _KOREAN_TENS[tens] + _KOREAN_ONES[ones] if tens < 10 else _FORMATS["koreanCounting"](number)
 
 
 def _hebrew_letters(number: int) -> str:
-    """The last letter is added for each round of the alphabet."""
+    """Hebrew letters in order, with the last letter added for each round of the alphabet."""
     rounds, at = divmod(number - 1, len(_HEBREW))
     return _HEBREW[-1] * rounds + _HEBREW[at] if 0 <= rounds < _MOST_REPEATS else ""
 

@@ -1,11 +1,12 @@
-"""The kind of block that a paragraph's style, number and spans make of it."""
+"""Turns a paragraph into a block (heading, list item, code and so on), and joins those that form one block."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from unabridged.model import Block, Code, Formula, Heading, ListItem, Mark, Paragraph, Quotation, Role, Span
 from unabridged.model.spans import SHIFTED
-from unabridged.readers.families.word.lists import Item, Nesting
+from unabridged.readers.families.word.lists import ListMarker, ListNesting
 from unabridged.readers.families.word.styles import Purpose
 
 #: A fenced block can show none of these.
@@ -15,21 +16,23 @@ _LONGEST_EXPONENT = 4
 # Each paragraph is tested for these, and looking up an enum's attribute is slow.
 _CODE, _TITLE, _QUOTATION, _MATH = Purpose.CODE, Purpose.TITLE, Purpose.QUOTATION, Mark.MATH
 
+_Joiner = Callable[[Iterable[Any]], Iterable[Block]]
 
-class Setting(NamedTuple):
-    """What a paragraph's properties come to."""
+
+class ParagraphKind(NamedTuple):
+    """The properties of a paragraph that decide what block it becomes."""
 
     purpose: Purpose = Purpose.TEXT
     level: int = 0  # in the outline, counted from 1
-    item: Item | None = None
+    item: ListMarker | None = None
     list_depth: int = 0  # that its style's name gives
 
 
-def blocks_of(
-    text: str, spans: Sequence[Span], setting: Setting, nesting: Nesting, role: Role, locator: str
+def paragraph_blocks(
+    text: str, spans: Sequence[Span], kind: ParagraphKind, nesting: ListNesting, role: Role, locator: str
 ) -> Sequence[Block]:
-    """Nothing for an empty paragraph, unless it shows a number or is a line of code."""
-    purpose, level, item, list_depth = setting
+    """The blocks for one paragraph. An empty one gives none, unless it shows a number or is a line of code."""
+    purpose, level, item, list_depth = kind
     blank = not text or text.isspace()
     label = item.label if item else ""
     for span in spans:
@@ -54,7 +57,7 @@ def blocks_of(
 
 
 def _with_scripts(text: str, spans: Sequence[Span]) -> Sequence[Span]:
-    """Text that is moved up or down is a script, unless it is most of its paragraph, or a lowered initial."""
+    """Turns raised and lowered text into scripts, unless it is most of its paragraph, or a drop cap."""
     moved = [span for span in spans if span.value is SHIFTED]
     size, whole = sum(len(text[span.start : span.end].strip()) for span in moved), len(text.strip())
     is_aligned = size >= whole or size > max(whole // 2, _LONGEST_EXPONENT)
@@ -88,3 +91,52 @@ def is_covered(text: str, spans: Sequence[Span], mark: Mark) -> bool:
                 return False
             at = span.end
     return at > 0 and not text[at:].strip()
+
+
+def join_paragraphs(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Joins neighbouring lines of code, quoted paragraphs and deleted paragraphs, each into one block."""
+    for join, group in groupby(blocks, _joiner):
+        yield from join(group)
+
+
+def join_paragraph_list(blocks: list[Block]) -> list[Block]:
+    """`join_paragraphs` for a list, with a shortcut for the single paragraph of most cells and notes."""
+    return (
+        blocks if not blocks or (len(blocks) == 1 and type(blocks[0]) is Paragraph) else list(join_paragraphs(blocks))
+    )
+
+
+def _joiner(block: Block) -> _Joiner:
+    """The function that joins a run of blocks like this one. Word itself has no block of many paragraphs."""
+    if type(block) is Paragraph:
+        deleted = not block.text and all(span.mark is Mark.DELETED for span in block.spans)
+        return _join_lines if deleted else iter
+    return _JOINERS.get(type(block), iter)
+
+
+def _join_code(group: Iterable[Code]) -> Sequence[Block]:
+    lines = list(group)
+    filled = [index for index, line in enumerate(lines) if line.text.strip()]
+    if not filled:
+        return ()
+    return _join_lines(lines[filled[0] : filled[-1] + 1])
+
+
+def _join_lines(group: Iterable[Code | Paragraph]) -> Sequence[Block]:
+    lines = list(group)
+    spans: list[Span] = []
+    offset = 0
+    for line in lines:
+        spans += [span._replace(start=span.start + offset, end=span.end + offset) for span in line.spans]
+        offset += len(line.text) + 1
+    lines[0].text, lines[0].spans = "\n".join(line.text for line in lines), spans
+    return lines[:1]
+
+
+def _join_quotations(group: Iterable[Quotation]) -> Sequence[Block]:
+    quotations = list(group)
+    quotations[0].blocks = [block for quotation in quotations for block in quotation.blocks]
+    return quotations[:1]
+
+
+_JOINERS: dict[type, _Joiner] = {Code: _join_code, Quotation: _join_quotations}

@@ -8,6 +8,8 @@ _OUTLINE_LEVELS = 9
 
 
 class Purpose(StrEnum):
+    """What a paragraph or character style is for."""
+
     TEXT = "text"
     TITLE = "title"
     QUOTATION = "quotation"
@@ -38,22 +40,25 @@ def plain_name(name: str) -> str:
 
 
 def heading_level(name: str) -> int:
-    """0 unless it is a built-in heading."""
+    """The level of a built-in heading style, or 0 for any other."""
     return _HEADINGS.get(name, 0)
 
 
 def outline_level(stored: int) -> int:
-    """Counted from 1, and 0 for body text. ECMA-376 Part 1, 17.3.1.20 stores them as 0 to 8, and 9."""
+    """Converts a stored outline level (0 to 8, or 9; ECMA-376 Part 1, 17.3.1.20) to 1 to 9, or 0 for body text."""
     return stored + 1 if 0 <= stored < _OUTLINE_LEVELS else 0
 
 
 def is_prose_font(font: str) -> bool:
-    """Text that was pasted from a web page keeps its code style after its author has set it in a font for prose."""
+    """Whether a font is one for prose, and so overrules a code style.
+
+    Text that was pasted from a web page keeps its code style after its author has set it in a font for prose.
+    """
     return bool(re.fullmatch(_PROSE_FONT, font))
 
 
 def list_depth(name: str) -> int:
-    """The style "List Bullet 2" looks nested, though it is the first level of a list of its own."""
+    """The depth that a style's name implies. "List Bullet 2" looks nested, though it is a list's first level."""
     return _NESTED_LISTS.get(name, 0)
 
 

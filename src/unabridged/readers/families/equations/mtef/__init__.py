@@ -13,7 +13,10 @@ _HEADER_BYTES = 28
 
 
 def equation(native: bytes) -> str:
-    """Empty for an empty equation. Raises DamagedError or NotUnderstoodError rather than give a part of one."""
+    """Converts MTEF to LaTeX.
+
+    Empty for an empty equation. Raises DamagedError or NotUnderstoodError rather than give a part of one.
+    """
     if int.from_bytes(native[:2], "little") == _HEADER_BYTES:
         native = native[_HEADER_BYTES:][: int.from_bytes(native[8:12], "little")]
     latex = latex_of(parse(native))

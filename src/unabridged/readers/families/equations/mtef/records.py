@@ -32,7 +32,7 @@ _MOST_BYTES = 1 << 20
 
 
 class NotUnderstoodError(Exception):
-    """The equation may be intact, but it uses something whose meaning is not known. The message says what."""
+    """Raised for an equation that may be intact, but uses something whose meaning we don't know."""
 
 
 class Font(NamedTuple):
@@ -203,7 +203,7 @@ class _Parser:
         return Matrix(columns, cells)
 
     def _own_ruler(self, options: int) -> None:
-        """The specification gives it a record's tag, which not every writer does."""
+        """Skips a line's ruler. The specification gives it a record's tag, which not every writer does."""
         if options & _HAS_RULER:
             self._at += self._data.startswith(bytes([_RULER]), self._at)
             self._ruler()

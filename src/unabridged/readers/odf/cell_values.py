@@ -22,7 +22,9 @@ _DURATION = re.compile(
 _VALUE, _DATE, _TIME, _BOOLEAN = (f"{OFFICE}{kind}value" for kind in ("", "date-", "time-", "boolean-"))
 
 
-class Format(NamedTuple):
+class CellFormat(NamedTuple):
+    """How the cells of one style show their values."""
+
     number: Formatter
     percentage: Formatter
     text: TextLook
@@ -35,8 +37,8 @@ class Format(NamedTuple):
     in_currency: Callable[[str], Formatter]
 
 
-class Formats(dict[str | None, Format]):
-    """By the name of a cell's style."""
+class CellFormats(dict[str | None, CellFormat]):
+    """The format of each cell style, by its name, made on demand."""
 
     def __init__(self, styles: Styles, rounds: bool) -> None:
         self._styles = styles
@@ -52,7 +54,7 @@ class Formats(dict[str | None, Format]):
             and STRIKE in font_of(self._styles.get(family, name)).styles
         }
 
-    def __missing__(self, name: str | None) -> Format:
+    def __missing__(self, name: str | None) -> CellFormat:
         style = self._styles.get("table-cell", name)
         data = data_style(self._styles, style.values.get(STYLE + "data-style-name"))
         code = format_code(self._styles, data)
@@ -63,7 +65,7 @@ class Formats(dict[str | None, Format]):
         percentage = number if "%" in code else number_look(look._replace(code="0%"), False, False)
         is_boolean = data is not None and data.find(NUMBER + "boolean") is not None
         texts = text_look(look), text_look(look._replace(code=""))
-        self[name] = found = Format(
+        self[name] = found = CellFormat(
             number, percentage, *texts, code, is_boolean, style, partial(_in_currency, look, self._rounds)
         )
         return found
@@ -82,7 +84,9 @@ def font_of(style: Style) -> Font:
     return Font((*struck, *(mark for mark in style.marks if mark in (SUPERSCRIPT, SUBSCRIPT))), colour)
 
 
-def typed_value(type: str, values: Mapping[str, str], text: str, format: Format) -> tuple[str, str | bool, bool] | None:
+def typed_value(
+    type: str, values: Mapping[str, str], text: str, format: CellFormat
+) -> tuple[str, str | bool, bool] | None:
     """What a cell with these attributes and this text shows, what it stores, and whether that is a number."""
     if truth := values.get(_BOOLEAN):
         return _boolean(truth.lower() not in ("false", "0"), format)
@@ -103,7 +107,7 @@ def typed_value(type: str, values: Mapping[str, str], text: str, format: Format)
     return None
 
 
-def _boolean(truth: bool, format: Format) -> tuple[str, bool, bool]:
+def _boolean(truth: bool, format: CellFormat) -> tuple[str, bool, bool]:
     return format.font.show(str(truth).upper()), truth, False
 
 
@@ -121,7 +125,7 @@ def _date_text(stored: str, code: str) -> str:
     return text if "h" in symbols or "s" in symbols else text.removesuffix("T00:00")
 
 
-def _duration_text(stored: str, format: Format) -> str:
+def _duration_text(stored: str, format: CellFormat) -> str:
     if not (found := _DURATION.fullmatch(stored)):
         return stored
     sign, days, hours, minutes, seconds = found.groups("0")

@@ -1,4 +1,4 @@
-"""Which paragraphs of a text may stand over a floating shape, as far as that can be told without laying out pages."""
+"""Estimates which paragraphs may lie over a floating shape, without laying out pages."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,7 +8,7 @@ _LINE, _LOGO_WIDTH, _LOGO_HEIGHT = 127_000, 2_286_000, 1_143_000
 _PARAGRAPHS_ON_A_PAGE = 80
 
 
-class Float(NamedTuple):
+class FloatingShape(NamedTuple):
     """A floating shape. Lengths are in EMU, and None where they are not known."""
 
     width: int | None
@@ -18,18 +18,18 @@ class Float(NamedTuple):
     is_behind: bool = True
 
 
-def is_logo(shape: Float) -> bool:
-    """Whether a shape in a header or footer is too small to be the ground of any text in the body."""
+def is_logo(shape: FloatingShape) -> bool:
+    """Whether a shape in a header or footer is too small to be the background of any text in the body."""
     return 0 < (shape.width or 0) <= _LOGO_WIDTH and 0 < (shape.height or 0) <= _LOGO_HEIGHT
 
 
-def near_floats(events: Iterable[tuple[int, Float | None]]) -> set[int]:
+def paragraphs_near(events: Iterable[tuple[int, FloatingShape | None]]) -> set[int]:
     """The numbers of the paragraphs that shapes may reach.
 
     `events` are the shapes behind the text, and None for each page break, in order and with their paragraph's number.
     """
     breaks: list[int] = []
-    shapes: list[tuple[int, int, Float]] = []
+    shapes: list[tuple[int, int, FloatingShape]] = []
     for place, shape in events:
         if shape:
             shapes.append((place, len(breaks), shape))

@@ -1,4 +1,4 @@
-"""The paragraphs of one shape, with their bullets and automatic numbers."""
+"""Builds the blocks of one shape's text, with bullets and automatic numbers."""
 
 import re
 from collections.abc import Iterable
@@ -40,6 +40,8 @@ _NUMERALS = {
 
 
 class Bullet(NamedTuple):
+    """A paragraph's bullet or automatic number."""
+
     shown: bool
     scheme: str = ""  # empty for a sign or a picture
     start: int = 1
@@ -58,7 +60,7 @@ def sign_bullet(sign: str, font: str) -> Bullet:
 
 
 class TextBody:
-    """Call `add` for every paragraph in turn, even an empty one."""
+    """Collects one shape's paragraphs as blocks. Call `add` for every paragraph in turn, even an empty one."""
 
     def __init__(self) -> None:
         self._numbering = Numbering()
@@ -86,7 +88,7 @@ class TextBody:
     def finish(self) -> list[Block]:
         for place, lines in self._wrapped.items():
             if isinstance(item := self._blocks[place], ListItem):
-                item.text, item.spans = run_together([item, *lines])
+                item.text, item.spans = join_text([item, *lines])
         return [*self._blocks, unmapped_symbols(self._unmapped)] if self._unmapped else self._blocks
 
 
@@ -97,7 +99,7 @@ class Numbering:
         self._counters: dict[int, tuple[Bullet, int]] = {}
 
     def label(self, level: int, bullet: Bullet, empty: bool) -> str:
-        """Call it for every paragraph in turn. An empty one shows no number, and takes none."""
+        """Counts a paragraph and returns its number. Call it for each in turn. An empty one takes no number."""
         if not (self._counters or bullet.scheme):
             return ""
         self._counters = {
@@ -120,7 +122,7 @@ def _label(number: int, scheme: str) -> str:
     return _PUNCTUATION.get(punctuation, "{}.").format(format_number(number, _NUMERALS.get(numeral, "decimal")))
 
 
-def run_together(blocks: Iterable[Block]) -> tuple[str, list[Span]]:
+def join_text(blocks: Iterable[Block]) -> tuple[str, list[Span]]:
     """The text and spans of several paragraphs, with line breaks between them."""
     texts: list[str] = []
     marks: list[Span] = []

@@ -1,9 +1,10 @@
-"""The text of a slide that a later, opaque shape hides wholly."""
+"""Decides whether other shapes hide a slide's text by covering it, or show it by lying behind it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Figure, Text, descend
+from unabridged.readers.families.drawing.backdrops import CLEAR, blends
 from unabridged.readers.families.slides.blocks import is_out_of_view, out_of_view
 from unabridged.readers.families.slides.order import Rect
 
@@ -19,7 +20,15 @@ _PNG, _JPEG = b"\x89PNG", b"\xff\xd8\xff"
 _PNG_COLOR_TYPE, _PNG_ALPHA = 25, 4  # PNG 11.2.2
 
 #: Where a shape lies, if that is known, and its blocks.
-Place = tuple[Rect | None, list[Block]]
+PlacedBlocks = tuple[Rect | None, list[Block]]
+
+#: Text may overflow its frame, so what is painted this near may lie behind it: 9 points, in EMU.
+_NEAR = 114_300
+#: With more shapes than this beneath it, we stop looking and are not sure.
+_MOST_BENEATH = 200
+
+#: Where a shape lies, if that is known, and what it paints there.
+Layer = tuple[Rect | None, int | None]
 
 
 def _lies_under(rect: Rect, blocks: list[Block], cover: Rect) -> bool:
@@ -34,7 +43,7 @@ def _lies_under(rect: Rect, blocks: list[Block], cover: Rect) -> bool:
 def is_opaque_picture(blocks: list[Block], place: Rect, slide: Rect | None) -> bool:
     """Whether a shape is a picture that has no transparency. Text under one of the whole slide is its text layer."""
     picture = blocks[0] if blocks else None
-    if not (isinstance(picture, Figure) and picture.subject == "picture" and picture.read and slide):
+    if not (isinstance(picture, Figure) and picture.is_picture and picture.read and slide):
         return False
     if place.area > _WHOLE_SLIDE * slide.area:
         return False
@@ -47,7 +56,7 @@ def is_opaque_picture(blocks: list[Block], place: Rect, slide: Rect | None) -> b
     return data.startswith(_JPEG)
 
 
-def with_covers(shapes: Sequence[Place], hides: Callable[[int, int], bool]) -> list[list[Block]]:
+def set_aside_covered(shapes: Sequence[PlacedBlocks], hides: Callable[[int, int], bool]) -> list[list[Block]]:
     """The blocks of each of some shapes, given from the bottom up, with covered text set aside.
 
     `hides` is asked whether the shape with the first index paints all of its place, for as long as the second is shown.
@@ -63,3 +72,13 @@ def with_covers(shapes: Sequence[Place], hides: Callable[[int, int], bool]) -> l
         out_of_view(blocks, "Covered text") if rect and blocks and is_covered(at, rect, blocks) else blocks
         for at, (rect, blocks) in enumerate(shapes)
     ]
+
+
+def shows_only(color: int | None, rect: Rect | None, beneath: Iterable[Layer]) -> bool:
+    """Whether the shapes beneath a frame paint nothing near it but this colour."""
+    near = rect and rect.grown(_NEAR)
+    for count, (place, paint) in enumerate(beneath):
+        is_apart = near and place and place.misses(near)
+        if count >= _MOST_BENEATH or not (is_apart or paint == CLEAR or blends(color, paint)):
+            return False
+    return True

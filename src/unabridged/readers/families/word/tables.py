@@ -1,4 +1,4 @@
-"""Tables whose stored rows are not the rows that a person sees: frames around other tables, and stacked figures."""
+"""Simplifies tables whose stored rows are not those that a person sees: layout tables, and stacked numbers."""
 
 import re
 from collections.abc import Sequence
@@ -8,15 +8,16 @@ from unabridged.model import Block, Cell, Paragraph, Span, Table
 
 #: Fewer lines in each cell may be an address beside a price, or a figure over its error.
 _FEWEST_LINES = 4
-_FIGURE = r"\W*\d[\d\W]*"
-_FIGURE_SHARE = 0.7
-_PLACE = r"/(?:tc|table-cell)\[\d+\]/p\[(\d+)\]$"
+_NUMBER = r"\W*\d[\d\W]*"
+_NUMBER_SHARE = 0.7
+_PARAGRAPH_NUMBER = r"/(?:tc|table-cell)\[\d+\]/p\[(\d+)\]$"
 
 _Lines = list[Paragraph | None]  # None is a blank line
 
 
-def as_seen(table: Table) -> Sequence[Block]:
-    if _is_frame(table):
+def simplify_table(table: Table) -> Sequence[Block]:
+    """Unwraps a table that is only for layout, and splits rows whose cells stack several lines of numbers."""
+    if _is_layout_table(table):
         return [block for row in table.rows for cell in row for block in cell.blocks]
     head, body = table.rows[: table.header_rows], table.rows[table.header_rows :]
     rows = [seen for row in body for seen in _unstacked(row)]
@@ -25,8 +26,8 @@ def as_seen(table: Table) -> Sequence[Block]:
     return [table]
 
 
-def _is_frame(table: Table) -> bool:
-    """Whether it holds a table, and relates nothing: no row has content in two cells."""
+def _is_layout_table(table: Table) -> bool:
+    """Whether it only wraps other tables: it holds one, and no row has content in two cells."""
     if table.header_rows or any(len([cell for cell in row if cell.blocks]) > 1 for row in table.rows):
         return False
     return any(isinstance(block, Table) for row in table.rows for cell in row for block in cell.blocks)
@@ -41,7 +42,7 @@ def _unstacked(row: Sequence[Cell]) -> Sequence[Sequence[Cell]]:
         return [row]
     columns = [_lines(cell) for cell in row]
     height, *others = {_height(lines) for lines in columns}
-    if others or height < _FEWEST_LINES or not any(_are_figures(lines[:height]) for lines in columns[1:]):
+    if others or height < _FEWEST_LINES or not any(_are_numbers(lines[:height]) for lines in columns[1:]):
         return [row]
     cuts = [*(slice(at, at + 1) for at in range(height)), slice(height, None)]
     rows = [
@@ -61,12 +62,12 @@ def _is_stack(cell: Cell) -> bool:
 
 
 def _lines(cell: Cell) -> _Lines:
-    """An empty paragraph gives no block, so it is known by the gap that it leaves among the locators."""
+    """A cell's lines. An empty paragraph gives no block, so it is known by the gap that it leaves in the locators."""
     lines: _Lines = []
     last = 0
     for block in cell.blocks:
         assert isinstance(block, Paragraph)
-        place = int(found[1]) if (found := re.search(_PLACE, str(block.locator))) else last + 1
+        place = int(found[1]) if (found := re.search(_PARAGRAPH_NUMBER, str(block.locator))) else last + 1
         lines += [None] * (place - last - 1) + _split(block)
         last = place
     return lines
@@ -95,5 +96,5 @@ def _height(lines: _Lines) -> int:
     return next((at for at in range(1, len(lines)) if lines[at - 1] and not lines[at]), len(lines))
 
 
-def _are_figures(lines: _Lines) -> bool:
-    return sum(bool(line and re.fullmatch(_FIGURE, line.text)) for line in lines) >= _FIGURE_SHARE * len(lines)
+def _are_numbers(lines: _Lines) -> bool:
+    return sum(bool(line and re.fullmatch(_NUMBER, line.text)) for line in lines) >= _NUMBER_SHARE * len(lines)

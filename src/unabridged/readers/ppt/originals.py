@@ -1,4 +1,4 @@
-"""PowerPoint 2007 and later save a diagram, an equation or decorated text as a picture, and keep the original in it."""
+"""Reads the DrawingML that PowerPoint 2007 and later keep behind a picture of a diagram, equation or WordArt."""
 
 from unabridged.errors import DamagedError, EncryptedError
 from unabridged.model import Block, Figure, gaps
