@@ -25,3 +25,13 @@ def shared_start(old: Sequence[object], new: Sequence[object]) -> int:
     """The length of what both begin with."""
     unequal = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
     return next(unequal, min(len(old), len(new)))
+
+
+def spliced(data: bytes, patches: Iterable[Patch], start: int = 0, end: int | None = None) -> bytes:
+    """`data[start:end]`, patched. A patch inside what another replaces is dropped."""
+    pieces = []
+    for patch in sorted(patches, key=lambda patch: (patch.start, patch.end > patch.start, -patch.end)):
+        if patch.start >= start:
+            pieces += [data[start : patch.start], patch.data]
+            start = patch.end
+    return b"".join([*pieces, data[start:end]])

@@ -12,7 +12,7 @@ from unabridged.template.verifying.proof import Proof, Side
 from unabridged.template.verifying.verdict import Change
 from unabridged.template.word.charts import caches
 from unabridged.template.word.links import links_of
-from unabridged.template.word.spans import Node, parse
+from unabridged.template.word.markup import Node, parse
 
 #: ECMA-376 21.2.2: the points of a cache, the cells that they come from, and whether they are numbers or text.
 _DATA = re.compile(
@@ -31,7 +31,7 @@ def compare(proof: Proof, wanted: Mapping[Element, ChartData] | None) -> None:
 
 def _compare(proof: Proof, id: str, drawing: Element, wanted: Mapping[Element, ChartData] | None) -> None:
     before, after = proof.old.report.chart(drawing), proof.new.report.chart(proof.pairs[drawing])
-    frame = next(parse(drawing.part, proof.old.parts[drawing.part], drawing.start, drawing.end).walk("chart"))
+    frame = next(parse(drawing.part, proof.old.parts[drawing.part], drawing.start, drawing.end).iter("chart"))
     part = links_of(proof.old.parts, drawing.part)[frame.get("id")].target
     if part not in proof.new.parts or len(before.series) != len(after.series):
         return
@@ -49,8 +49,8 @@ def _compare(proof: Proof, id: str, drawing: Element, wanted: Mapping[Element, C
     for one, other in sources:
         _excuse(proof.old, one, other)
         _excuse(proof.new, other, other)
-    for series in old.walk("ser"):
-        for node in series.walk("dPt", "dLbl"):
+    for series in old.iter("ser"):
+        for node in series.iter("dPt", "dLbl"):
             index = found.get("val") if (found := node.find("idx")) else ""
             if index.isdecimal() and int(index) >= len(after.categories):
                 proof.old.excuse(part, node.start, node.end)
@@ -65,7 +65,7 @@ def _sources(root: Node) -> Iterator[Node]:
 def _excuse(side: Side, source: Node, new: Node) -> None:
     for match in _DATA.finditer(source.data, source.start, source.end):
         side.excuse(source.part, *match.span())
-    for code in source.walk("formatCode") if source.tag != new.tag else ():
+    for code in source.iter("formatCode") if source.local != new.local else ():
         side.excuse(source.part, code.start, code.end)
 
 

@@ -11,7 +11,7 @@ from unabridged.template.model import Element
 from unabridged.template.verifying.proof import Proof, Side
 from unabridged.template.verifying.verdict import Change
 from unabridged.template.word.links import CONTENT_TYPES, links_of
-from unabridged.template.word.spans import parse
+from unabridged.template.word.markup import parse
 
 _REFERENCE = re.compile(rb"""\s(?!o:href)[\w.-]+:(?:embed|link|id|pict|relid|href)\s*=\s*["']([^"']*)["']""")
 _CROP = re.compile(rb"""<(?:\w+:)?srcRect\b[^>]*/>|\scrop\w+=["'][^"']*["']""")
@@ -61,7 +61,7 @@ def _fits(side: Side, drawing: Element, data: bytes) -> bool:
 
     root = parse(drawing.part, side.parts[drawing.part], drawing.start, drawing.end)
     with suppress(OSError, ValueError, Image.DecompressionBombError), Image.open(io.BytesIO(data)) as image:
-        sizes = [(int(node.get("cx")), int(node.get("cy"))) for node in root.walk("extent", "ext") if node.get("cx")]
+        sizes = [(int(node.get("cx")), int(node.get("cy"))) for node in root.iter("extent", "ext") if node.get("cx")]
         return all(abs(width * image.height / image.width - height) <= height * _ROUNDING for width, height in sizes)
     return False
 
@@ -69,12 +69,12 @@ def _fits(side: Side, drawing: Element, data: bytes) -> bool:
 def _excuse_frame(side: Side, drawing: Element, *, fitted: bool) -> set[str]:
     """Gives the ids that the frame's image is linked by."""
     part, data, ids = drawing.part, side.parts[drawing.part], set()
-    for holder in parse(part, data, drawing.start, drawing.end).walk("blip", "imagedata"):
+    for holder in parse(part, data, drawing.start, drawing.end).iter("blip", "imagedata"):
         for match in _REFERENCE.finditer(data, holder.start, holder.end):
             ids.add(match[1].decode())
             side.excuse(part, *match.span())
-        for extension in holder.walk("ext"):
-            if _REFERENCE.search(extension.source):
+        for extension in holder.iter("ext"):
+            if _REFERENCE.search(extension.raw):
                 side.excuse(part, extension.start, extension.end)
     if fitted:
         side.excuse_all(_CROP, drawing)
@@ -97,6 +97,6 @@ def _excuse_images(proof: Proof, old_ids: _Ids, new_ids: _Ids) -> None:
         alone = images - other.parts.keys()
         proof.settled |= images if side is proof.new else alone
         names = {f"/{name}".lower() for name in alone}
-        for entry in parse(CONTENT_TYPES, side.parts[CONTENT_TYPES]).all("Override"):
+        for entry in parse(CONTENT_TYPES, side.parts[CONTENT_TYPES]).findall("Override"):
             if entry.get("PartName").lower() in names and entry.get("ContentType").startswith("image/"):
                 side.excuse(CONTENT_TYPES, entry.start, entry.end)

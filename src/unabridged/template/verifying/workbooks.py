@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from unabridged.readers.families.sheets.markup import Position, index, position
+from unabridged.template.patches import spliced
 from unabridged.template.verifying.proof import Proof
 from unabridged.template.word.charts import caches
 from unabridged.template.word.charts.sheet import cell_name
 from unabridged.template.word.charts.workbook import main_part, sheet_key, stretch, unpacked
 from unabridged.template.word.links import links_of
-from unabridged.template.word.spans import Node, parse, spliced
+from unabridged.template.word.markup import Node, parse
 
 Parts = Mapping[str, bytes]
 
@@ -65,7 +66,7 @@ def _drawn(proof: Proof, place: str, sources: Sequence[tuple[Node, Node]]) -> di
             proof.differ(place, "the chart draws other cells", before, after)
         elif before:
             title = sheet_key(stretch(before).sheet)
-            points = {node.get("idx"): value.text for node in other.walk("pt") if (value := node.find("v"))}
+            points = {node.get("idx"): value.text for node in other.iter("pt") if (value := node.find("v"))}
             for cell in _cells(before):
                 drawn[title].setdefault(cell, "")
             drawn[title].update((cell, points.get(str(at), "")) for at, cell in enumerate(_cells(after)))
@@ -84,7 +85,7 @@ def _cells(formula: str) -> list[Position]:
 
 def _sheets(parts: Parts) -> dict[str, str]:
     main = main_part(parts)
-    links, sheets = links_of(parts, main), parse(main, parts[main]).walk("sheet") if main in parts else ()
+    links, sheets = links_of(parts, main), parse(main, parts[main]).iter("sheet") if main in parts else ()
     return {node.get("name").lower(): links[node.get("id")].target for node in sheets if node.get("id") in links}
 
 
@@ -93,7 +94,7 @@ def _without_data(
 ) -> tuple[bytes, bytes]:
     before, after = _chosen(old, drawn), _chosen(new, drawn)
     linked = (link.target for link in links_of(parts, main_part(parts)).values() if link.type == "sharedStrings")
-    strings = [_text(item) for part in linked if part in parts for item in parse(part, parts[part]).all("si")]
+    strings = [_text(item) for part in linked if part in parts for item in parse(part, parts[part]).findall("si")]
     styles = {"", *(cell.get("s") for cell in before.values())}
     for at, expected in drawn.items():
         cell, was = after.get(at), before.get(at)
@@ -101,8 +102,8 @@ def _without_data(
         numbers = caches.number(found), caches.number(expected)
         if found != expected and (numbers[0] is None or numbers[1] is None or not math.isclose(numbers[0], numbers[1])):
             proof.differ(f"{place}!{cell_name(at)}", f"the chart shows {expected!r}, and its workbook has {found!r}")
-        elif cell and (not was or cell.source != was.source) and (cell.find("f") or cell.get("s") not in styles):
-            proof.differ(f"{place}!{cell_name(at)}", "the cell has a new formula or style", "", cell.source.decode())
+        elif cell and (not was or cell.raw != was.raw) and (cell.find("f") or cell.get("s") not in styles):
+            proof.differ(f"{place}!{cell_name(at)}", "the cell has a new formula or style", "", cell.raw.decode())
     return (
         spliced(old.data, [cell.replaced() for cell in before.values()]),
         spliced(new.data, [cell.replaced() for cell in after.values()]),
@@ -111,9 +112,9 @@ def _without_data(
 
 def _chosen(sheet: Node, wanted: Collection[Position]) -> dict[Position, Node]:
     cells, number = {}, 0
-    for row in sheet.walk("row"):
+    for row in sheet.iter("row"):
         number, column = index(row.get("r")) or number + 1, 0
-        for cell in row.all("c"):
+        for cell in row.findall("c"):
             column = found[1] if (found := position(cell.get("r"))) else column + 1
             if (number, column) in wanted:
                 cells[number, column] = cell
@@ -121,7 +122,7 @@ def _chosen(sheet: Node, wanted: Collection[Position]) -> dict[Position, Node]:
 
 
 def _text(node: Node) -> str:
-    return "".join(text.text for text in node.walk("t")).replace("_x005F_", "_")
+    return "".join(text.text for text in node.iter("t")).replace("_x005F_", "_")
 
 
 def _value(cell: Node, strings: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from unabridged.template.model import Patch
-from unabridged.template.word.spans import Node, parse
+from unabridged.template.word.markup import Node, parse
 
 CONTENT_TYPES = "[Content_Types].xml"
 
@@ -45,5 +45,5 @@ def links_in(parts: Mapping[str, bytes], name: str) -> dict[str, Link]:
 
 def without_types(parts: Mapping[str, bytes], removed: Collection[str]) -> list[Patch]:
     names = {f"/{part}".lower() for part in removed}
-    entries = parse(CONTENT_TYPES, parts[CONTENT_TYPES]).all("Override")
+    entries = parse(CONTENT_TYPES, parts[CONTENT_TYPES]).findall("Override")
     return [entry.replaced() for entry in entries if entry.get("PartName").lower() in names]

@@ -9,7 +9,7 @@ from unabridged.parsers.archive import member_key
 from unabridged.parsers.opc import Package
 from unabridged.template.model import Patch
 from unabridged.template.patches import applied
-from unabridged.template.word.markup import Node, parse
+from unabridged.template.word.markup import Node, parse_word
 from unabridged.template.word.zipped import rezipped
 
 _UTF16_MARKS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
@@ -45,7 +45,7 @@ class Parts(Mapping[str, bytes]):
 
     def tree(self, name: str) -> Node:
         self.package.limits.check("xml_bytes", self._archive.size(name), f"the size of {name} in bytes")
-        return parse(self[name], self.stored_name(name))
+        return parse_word(self.stored_name(name), self[name])
 
     def rewritten(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
         changes = {self.stored_name(name): data for name, data in parts.items()}

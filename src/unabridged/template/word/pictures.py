@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.template.model import Edit, Element, Patch, Report
 from unabridged.template.word.links import CONTENT_TYPES, Link, links_in, links_of, links_part, without_types
-from unabridged.template.word.spans import Node, escaped, parse
+from unabridged.template.word.markup import Node, escaped, parse
 
 #: Those that every Word shows, by Pillow's name. The first extension is also the content type's last step.
 _EXTENSIONS = {"PNG": ("png",), "JPEG": ("jpeg", "jpg"), "GIF": ("gif",), "BMP": ("bmp",), "TIFF": ("tiff", "tif")}
@@ -41,7 +41,7 @@ def replace(report: Report, pictures: Mapping[Element, bytes]) -> Edit:
     for drawing, data in pictures.items():
         root, image = _tree(media.parts, drawing), _measured(data)
         holders = _holders(root)
-        if not holders or any(root.walk("wgp", "wpc", "group")):
+        if not holders or any(root.iter("wgp", "wpc", "group")):
             raise UsageError("this picture is part of a group or a canvas. Ungroup it in Word, to replace it alone.")
         if data != media.shown(holders[0]):
             id = media.place(holders, data, image)
@@ -137,7 +137,7 @@ def _tree(parts: Mapping[str, bytes], drawing: Element) -> Node:
 
 def _holders(root: Node) -> list[Node]:
     """DrawingML's, and VML's, which may be its fallback."""
-    return [node for node in root.walk("blip", "imagedata") if any(_references(node))]
+    return [node for node in root.iter("blip", "imagedata") if any(_references(node))]
 
 
 def _references(node: Node) -> list[str]:
@@ -169,29 +169,29 @@ def _pointed(holder: Node, id: str, media: _Media) -> Iterator[Patch]:
     first, *others = _references(holder)
     if holder.attributes[first] != id:
         media.release(holder.part, holder.attributes[first])
-        name = first.partition(":")[0] + (":embed" if holder.tag == "blip" else ":id")
+        name = first.partition(":")[0] + (":embed" if holder.local == "blip" else ":id")
         yield holder.with_attribute(first, id)._replace(data=f' {name}="{escaped(id)}"'.encode())
     for key in others:
         media.release(holder.part, holder.attributes[key])
         yield holder.with_attribute(key, None)
-    for extension in holder.walk("ext"):
-        if ids := [node.attributes[key] for node in extension.walk() for key in _references(node)]:
+    for extension in holder.iter("ext"):
+        if ids := [node.attributes[key] for node in extension.iter() for key in _references(node)]:
             yield extension.replaced()
             for old in ids:
                 media.release(holder.part, old)
 
 
 def _fitted(root: Node, ratio: float) -> Iterator[Patch]:
-    for node in root.walk("srcRect", "imagedata", "extent", "ext", "shape"):
-        if node.tag == "srcRect" and node.attributes:
+    for node in root.iter("srcRect", "imagedata", "extent", "ext", "shape"):
+        if node.local == "srcRect" and node.attributes:
             yield node.replaced()
-        elif node.tag == "imagedata":
+        elif node.local == "imagedata":
             yield from (node.with_attribute(key, None) for key in node.attributes if key.startswith("crop"))
         elif node.get("cx").isdecimal() and node.get("cy").isdecimal():
             height = round(int(node.get("cx")) * ratio)
             if abs(height - int(node.get("cy"))) > height * _SAME_HEIGHT:
                 yield node.with_attribute("cy", height)
-        elif width := _VML_WIDTH.search(style := node.get("style")):
+        elif width := _VML_WIDTH.search(style := node.attributes.get("style", "")):
             yield node.with_attribute(
                 "style", _VML_HEIGHT.sub(f"height:{float(width[1]) * ratio:.2f}{width[2]}", style)
             )

@@ -41,15 +41,13 @@ class WordReport:
         headings = Headings(next(self._linked("styles"), None))
         stories = [("body", "body", body) for body in bodies]
         for type in _STORIES:
-            stories += [(type, posixpath.basename(node.markup.name).split(".")[0], node) for node in self._linked(type)]
+            stories += [(type, posixpath.basename(node.part).split(".")[0], node) for node in self._linked(type)]
         uses: dict[str, int] = {}
         for story, tag, node in stories:
             uses[tag] = count = uses.get(tag, 0) + 1
-            element = Element(
-                Kind.STORY, tag, count if count > 1 else 0, self.root, node.markup.name, node.start, node.end
-            )
+            element = Element(Kind.STORY, tag, count if count > 1 else 0, self.root, node.part, node.start, node.end)
             self.root.children.append(element)
-            self._editors[element.part] = Editor(element.part, node.markup.data)
+            self._editors[element.part] = Editor(element.part, node.data)
             Scan(found, headings, story).walk(node, element)
         marks.bind(found.marks, found.marked_drawings)
         self.passages: Sequence[Passage] = found.passages
@@ -59,13 +57,13 @@ class WordReport:
 
     def asides(self) -> Sequence[Aside]:
         if self._asides is None:
-            in_step = {(node.markup.name, node.text) for node in self._sources.nodes.values()}
+            in_step = {(node.part, node.text) for node in self._sources.nodes.values()}
             in_parts = asides.read(self._parts, list(self._editors), self._skip)
             self._asides = [*self._found.asides, *(one for one in in_parts if (one.part, one.text) not in in_step)]
         return self._asides
 
     def sources(self) -> Mapping[str, tuple[str, int, int]]:
-        return {one.source: (node.markup.name, node.inner, node.inner_end) for one, node in self._sources.nodes.items()}
+        return {one.source: (node.part, node.inner, node.inner_end) for one, node in self._sources.nodes.items()}
 
     def parts(self) -> Mapping[str, bytes]:
         return self._parts

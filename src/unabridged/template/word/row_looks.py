@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from unabridged.template.model import Patch
-from unabridged.template.word.spans import Node, spliced
+from unabridged.template.patches import spliced
+from unabridged.template.word.markup import Node
 
 #: In rows: two bands of three.
 LONGEST_CYCLE = 6
@@ -13,8 +14,8 @@ _ORDER = ("cnfStyle", "tcW", "gridSpan", "hMerge", "vMerge", "tcBorders", "shd")
 
 def cells(row: Node) -> list[Node]:
     found = []
-    for child in row.all("tc", "sdt", "sdtContent", "customXml"):
-        found += [child] if child.tag == "tc" else cells(child)
+    for child in row.findall("tc", "sdt", "sdtContent", "customXml"):
+        found += [child] if child.local == "tc" else cells(child)
     return found
 
 
@@ -46,7 +47,7 @@ class Looks:
 
 def _type(row: Node) -> tuple[bool, str]:
     """Whether its first text is bold, and its first paragraph's style."""
-    run, style = next(row.walk("r"), None), next(row.walk("pStyle"), None)
+    run, style = next(row.iter("r"), None), next(row.iter("pStyle"), None)
     bold = run.find("rPr", "b") if run else None
     return bold is not None and bold.get("val") not in ("0", "false", "off"), style.get("val") if style else ""
 
@@ -61,14 +62,14 @@ def _cycle(shades: Sequence[bytes]) -> Sequence[bytes]:
 
 
 def _property(cell: Node, tag: str) -> bytes:
-    return node.source if (node := cell.find("tcPr", tag)) else b""
+    return node.raw if (node := cell.find("tcPr", tag)) else b""
 
 
 def _restyled(cell: Node, wanted: dict[str, bytes]) -> Patch:
     properties = cell.find("tcPr")
-    content = {child.tag: child.source for child in (properties.children if properties else ())} | wanted
+    content = {child.local: child.raw for child in (properties.children if properties else ())} | wanted
     data = b"".join([*(content.pop(tag, b"") for tag in _ORDER), *content.values()])
     if properties:
         return properties.replaced(spliced(cell.data, [properties.filled(data)], properties.start, properties.end))
     name = f"{cell.prefix}tcPr".encode()
-    return Patch(cell.part, cell.inside, cell.inside, b"<%s>%s</%s>" % (name, data, name))
+    return Patch(cell.part, cell.inner, cell.inner, b"<%s>%s</%s>" % (name, data, name))

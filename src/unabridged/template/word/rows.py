@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from unabridged.errors import UsageError
 from unabridged.template.model import Cell, Passage, Patch, Report, Table
+from unabridged.template.patches import spliced
 from unabridged.template.word import row_looks
-from unabridged.template.word.spans import Node, parse, spliced
+from unabridged.template.word.markup import Node, parse
 
 #: ECMA-376 17.13: the ends of bookmarks, comments, permissions and moves, which are paired by their id.
 _RANGE_END = re.compile(r"(bookmark|perm|\w+Range)(?:Start|End)")
@@ -28,16 +29,14 @@ _WORDS = re.compile(r"\s+|\S+")
 class _Row(NamedTuple):
     number: int  # in the table, counted from 1
     node: Node
+    outer: Node  # the row with the content controls that hold nothing else
     cells: Sequence[Cell]
 
 
 def with_rows(report: Report, table: Table, first: int, last: int, rows: Sequence[Sequence[str]]) -> list[Patch]:
-    element = table.element
-    root = parse(element.part, report.parts()[element.part], element.start, element.end)
-    nodes = {cell.start: row for row in root.walk("tr") for cell in row_looks.cells(row)}
     if not all(table.rows[first:last]):
         raise UsageError("the table has a row without cells. Delete that row in Word.")
-    found = [_Row(n, nodes[cells[0].element.start], cells) for n, cells in enumerate(table.rows, 1) if cells]
+    found = list(_rows_of(report, table))
     old = [row for row in found if first < row.number <= last]
     if rows and not old:
         raise UsageError("the table has no row whose style new rows could take. Add one in Word.")
@@ -54,12 +53,30 @@ def with_rows(report: Report, table: Table, first: int, last: int, rows: Sequenc
         changes = [*_filled(report, old[model], place, texts, index is None), *looks.patches(model, place)]
         if index is None:
             copy = _copy(old[model], changes)
-            patches.append(previous.followed(copy) if previous else _whole(old[0].node).preceded(copy))
+            patches.append(previous.followed(copy) if previous else old[0].outer.preceded(copy))
         else:
             patches += changes
-            previous = _whole(old[index].node)
+            previous = old[index].outer
     staying = set(kept)
     return [*patches, *_removed([row for index, row in enumerate(old) if index not in staying])]
+
+
+def _rows_of(report: Report, table: Table) -> Iterator[_Row]:
+    element = table.element
+    root = parse(element.part, report.parts()[element.part], element.start, element.end)
+    nodes = {cell.start: row for row in root.iter("tr") for cell in row_looks.cells(row)}
+    wrappers = {
+        content.children[0]: control
+        for control in root.iter()
+        for content in control.findall("sdtContent")
+        if len(content.children) == 1
+    }
+    for number, cells in enumerate(table.rows, 1):
+        if cells:
+            node = outer = nodes[cells[0].element.start]
+            while outer in wrappers:
+                outer = wrappers[outer]
+            yield _Row(number, node, outer, cells)
 
 
 def _kept(old: Sequence[_Row], rows: Sequence[Sequence[str]], ends_in_total: bool) -> list[int | None]:
@@ -145,15 +162,15 @@ def _rewritten(report: Report, passage: Passage, text: str) -> Sequence[Patch]:
 
 def _copy(row: _Row, changes: Sequence[Patch]) -> bytes:
     _check_fields([row])
-    if any(row.node.walk("tbl")):
+    if any(row.node.iter("tbl")):
         raise UsageError(f"row {row.number} of the table holds another table, and can't be copied. Add rows in Word.")
     inside = [patch for patch in changes if patch.part == row.node.part and row.node.start < patch.start < row.node.end]
     copy = parse(row.node.part, spliced(row.node.data, inside, row.node.start, row.node.end))
     patches = []
-    for node in copy.walk():
-        if node.tag in _NOT_COPIED or _RANGE_END.fullmatch(node.tag):
+    for node in copy.iter():
+        if node.local in _NOT_COPIED or _RANGE_END.fullmatch(node.local):
             patches.append(node.replaced())
-        elif node.tag in _UNWRAPPED:
+        elif node.local in _UNWRAPPED:
             patches += node.unwrapped()
         else:
             patches += [node.with_attribute(name, None) for name in node.attributes if name.endswith(_IDS)]
@@ -164,22 +181,15 @@ def _removed(rows: Sequence[_Row]) -> Iterator[Patch]:
     """The end of a range that reaches outside these rows stays where its row was. A table may hold it there."""
     _check_fields(rows)
     ends = [
-        [((found[1], node.get("id")), node) for node in row.node.walk() if (found := _RANGE_END.fullmatch(node.tag))]
+        [((found[1], node.get("id")), node) for node in row.node.iter() if (found := _RANGE_END.fullmatch(node.local))]
         for row in rows
     ]
     counts = Counter(key for own in ends for key, _ in own)
     for row, own in zip(rows, ends, strict=True):
-        yield _whole(row.node).replaced(b"".join(node.source for key, node in own if counts[key] == 1))
+        yield row.outer.replaced(b"".join(node.raw for key, node in own if counts[key] == 1))
 
 
 def _check_fields(rows: Sequence[_Row]) -> None:
-    steps = Counter(node.get("fldCharType") for row in rows for node in row.node.walk("fldChar"))
+    steps = Counter(node.get("fldCharType") for row in rows for node in row.node.iter("fldChar"))
     if steps["begin"] != steps["end"]:
         raise UsageError(f"a field reaches out of row {rows[0].number} of the table. Add or remove rows in Word.")
-
-
-def _whole(row: Node) -> Node:
-    """With the content controls that hold nothing else."""
-    while (holder := row.parent) and holder.tag == "sdtContent" and len(holder.children) == 1 and holder.parent:
-        row = holder.parent
-    return row

@@ -50,7 +50,7 @@ class Sources:
                 continue
             node = self.nodes.get(control)
             text = html.escape(self._text(control, ordered[first:last]), quote=False).encode()
-            yield control, Patch(node.markup.name, node.inner, node.inner_end, text) if node and node.content else None
+            yield control, Patch(node.part, node.inner, node.inner_end, text) if node and node.content else None
 
     def _text(self, control: LinkedControl, patches: Sequence[Patch]) -> str:
         start, data = control.element.start, self._parts[control.element.part]

@@ -9,7 +9,7 @@ from unabridged.template.word.charts import caches
 from unabridged.template.word.charts.caches import Plotted, Value
 from unabridged.template.word.charts.workbook import Fill, refilled, stretch
 from unabridged.template.word.links import links_in, links_of
-from unabridged.template.word.spans import Node, escaped, parse
+from unabridged.template.word.markup import Node, escaped, parse
 
 
 def read(report: Report, drawing: Element) -> ChartData:
@@ -42,7 +42,7 @@ def replace(report: Report, drawing: Element, data: ChartData) -> Edit:
     is_across = _runs_across(plotted[0])
     for source, values in wanted:
         if formula := source.find("f"):
-            is_name = source.parent is not None and source.parent.tag == "tx"
+            is_name = any(source is one.name for one in plotted)
             fills.append(fill := Fill(stretch(formula.text), values, is_across, is_name))
             if len(fill.old_cells) != len(values):
                 patches += [formula.filled(escaped(fill.formula).encode())]
@@ -51,7 +51,7 @@ def replace(report: Report, drawing: Element, data: ChartData) -> Edit:
 
 
 def _root(parts: Mapping[str, bytes], drawing: Element) -> Node:
-    frame = next(parse(drawing.part, parts[drawing.part], drawing.start, drawing.end).walk("chart"), None)
+    frame = next(parse(drawing.part, parts[drawing.part], drawing.start, drawing.end).iter("chart"), None)
     link = links_of(parts, drawing.part).get(frame.get("id")) if frame else None
     if link is None or link.target not in parts:
         raise UsageError("the report lacks this chart's part. Insert the chart again in Word.")
@@ -85,7 +85,7 @@ def _matched(old: ChartData, new: ChartData) -> Sequence[Series]:
 def _past_the_end(one: Plotted, count: int) -> Iterator[Patch]:
     """The looks and labels of points that are gone."""
     labels = one.node.find("dLbls")
-    for node in [*one.node.all("dPt"), *(labels.all("dLbl") if labels else ())]:
+    for node in [*one.node.findall("dPt"), *(labels.findall("dLbl") if labels else ())]:
         if (index := node.find("idx")) and index.get("val").isdecimal() and int(index.get("val")) >= count:
             yield node.replaced()
 
@@ -96,12 +96,12 @@ def _warnings(root: Node, plotted: Sequence[Plotted], old: ChartData, new: Chart
     for one, before, series in zip(plotted, old.series, _matched(old, new), strict=True):
         if not one.name and series.name:
             yield f"a series of the chart has no place for a name, so {series.name!r} is not shown"
-        if any(one.node.walk("datalabelsRange", "plus", "minus")) or any(
-            label.find("tx") for label in one.node.walk("dLbl")
+        if any(one.node.iter("datalabelsRange", "plus", "minus")) or any(
+            label.find("tx") for label in one.node.iter("dLbl")
         ):
             yield f"the series {before.name!r} has labels or error bars of its own, which were not changed"
-    for plot in root.walk("plotArea"):
-        for axis in plot.all("valAx"):
+    for plot in root.iter("plotArea"):
+        for axis in plot.findall("valAx"):
             yield from _clipped(axis, plotted, _matched(old, new))
 
 
@@ -111,7 +111,7 @@ def _clipped(axis: Node, plotted: Sequence[Plotted], series: Sequence[Series]) -
     values = [
         value
         for one, new in zip(plotted, series, strict=True)
-        if own and one.node.parent and [id.get("val") for id in one.node.parent.all("axId")[1:2]] == [own.get("val")]
+        if own and [id.get("val") for id in one.plot.findall("axId")[1:2]] == [own.get("val")]
         for value in new.values
         if value is not None
     ]

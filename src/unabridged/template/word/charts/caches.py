@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from unabridged.errors import UsageError
 from unabridged.template.model import ChartData, Patch, Series
-from unabridged.template.word.spans import Node, escaped
+from unabridged.template.word.markup import Node, escaped
 
 Value = str | float | datetime.date | None
 
@@ -23,6 +23,7 @@ _FORMAT_LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
 class Plotted(NamedTuple):
     """A series, and the references or literals that hold its data."""
 
+    plot: Node  # such as the `barChart` that holds it
     node: Node
     name: Node | None
     categories: Node | None
@@ -31,17 +32,18 @@ class Plotted(NamedTuple):
 
 def plotted(root: Node) -> list[Plotted]:
     def source(series: Node, *tags: str) -> Node | None:
-        return next((node for holder in series.all(*tags) for node in holder.all(*_SOURCES)), None)
+        return next((node for holder in series.findall(*tags) for node in holder.findall(*_SOURCES)), None)
 
     area = root.find("chart", "plotArea")
     found = []
-    for series in (series for plot in (area.children if area else ()) for series in plot.all("ser")):
+    in_plots = [(plot, series) for plot in (area.children if area else ()) for series in plot.findall("ser")]
+    for plot, series in in_plots:
         if series.find("bubbleSize"):
             raise _refusal(root, "is a bubble chart")
-        if len(list(series.walk("lvl"))) > 1:
+        if len(list(series.iter("lvl"))) > 1:
             raise _refusal(root, "has several levels of categories")
         if values := source(series, "val", "yVal"):
-            found.append(Plotted(series, source(series, "tx"), source(series, "cat", "xVal"), values))
+            found.append(Plotted(plot, series, source(series, "tx"), source(series, "cat", "xVal"), values))
     if not found:
         raise _refusal(root, "has no series")
     return found
@@ -64,21 +66,21 @@ def data_of(root: Node) -> ChartData:
 
 def fitted(source: Node, categories: Sequence[Value], root: Node) -> Sequence[Value]:
     """As the kind that the chart has now, dates or numbers, if they all are that. Otherwise as text."""
-    if source.tag in _NUMERIC:
+    if source.local in _NUMERIC:
         is_dated = _is_dated(source)
         typed = [_date(value) if is_dated else number(str(value)) for value in categories]
         odd = [value for value, found in zip(categories, typed, strict=True) if found is None and value != ""]
         if not odd:
             return typed
-        if is_dated and any(root.walk("dateAx")):
+        if is_dated and any(root.iter("dateAx")):
             raise UsageError(f"the chart's axis shows dates, and {odd[0]!r} is not one. Write it as 2026-09-30.")
-        if source.parent and source.parent.tag == "xVal":
+        if any(source in holder.children for holder in root.iter("xVal")):
             raise UsageError(f"a scatter chart's categories are its x values, and {odd[0]!r} is not one.")
     return [spelt(value) for value in categories]
 
 
 def refilled(source: Node, values: Sequence[Value], root: Node) -> Iterator[Patch]:
-    if source.tag == "v":
+    if source.local == "v":
         yield source.filled(escaped(spelt(values[0])).encode())
         return
     c, is_text = source.prefix, any(isinstance(value, str) for value in values)
@@ -86,18 +88,18 @@ def refilled(source: Node, values: Sequence[Value], root: Node) -> Iterator[Patc
     points = "".join(
         f'<{c}pt idx="{index}"><{c}v>{escaped(text)}</{c}v></{c}pt>' for index, text in enumerate(texts) if text
     )
-    if source.tag == "multiLvlStrRef":
+    if source.local == "multiLvlStrRef":
         points = f"<{c}lvl>{points}</{c}lvl>"
     content = f'<{c}ptCount val="{len(values)}"/>{points}'.encode()
-    formula, kind = source.find("f"), source.tag[: -len("Ref")]
-    if is_text and source.tag in _NUMERIC:
+    formula, kind = source.find("f"), source.local[: -len("Ref")]
+    if is_text and source.local in _NUMERIC:
         kind = "str"
-        name = f"{c}str{source.tag.removeprefix('num')}"
+        name = f"{c}str{source.local.removeprefix('num')}"
         opening, closing = source.unwrapped()
         yield from (opening._replace(data=f"<{name}>".encode()), closing._replace(data=f"</{name}>".encode()))
     cache = _cache(source)
     if cache and kind == "num" and (code := cache.find("formatCode")):
-        content = code.source + content
+        content = code.raw + content
     if formula is None:
         yield source.filled(content)
     else:
@@ -134,7 +136,7 @@ def _is_1904(root: Node) -> bool:
 
 
 def _is_dated(source: Node) -> bool:
-    code = next(source.walk("formatCode"), None)
+    code = next(source.iter("formatCode"), None)
     return code is not None and re.search("[dmy]", _FORMAT_LITERALS.sub("", code.text).lower()) is not None
 
 
@@ -147,16 +149,16 @@ def _date(value: Value) -> datetime.date | None:
 
 
 def _cache(source: Node) -> Node | None:
-    if source.tag.endswith("Lit"):
+    if source.local.endswith("Lit"):
         return source
-    return next(iter(source.all("numCache", "strCache", "multiLvlStrCache")), None)
+    return next(iter(source.findall("numCache", "strCache", "multiLvlStrCache")), None)
 
 
 def _points(source: Node) -> list[str]:
-    if source.tag == "v":
+    if source.local == "v":
         return [source.text]
-    points = {int(node.get("idx")): node.find("v") for node in source.walk("pt") if node.get("idx").isdecimal()}
-    stated = [int(node.get("val")) for node in source.walk("ptCount") if node.get("val").isdecimal()]
+    points = {int(node.get("idx")): node.find("v") for node in source.iter("pt") if node.get("idx").isdecimal()}
+    stated = [int(node.get("val")) for node in source.iter("ptCount") if node.get("val").isdecimal()]
     count = max([*stated, max(points, default=-1) + 1])
     if count > _MOST_POINTS:
         raise _refusal(source, f"claims {count:,} points")
@@ -167,7 +169,7 @@ def _categories(source: Node, root: Node) -> list[str | float | datetime.date]:
     is_dated, epoch = _is_dated(source), _epoch(_is_1904(root))
 
     def typed(text: str) -> str | float | datetime.date:
-        value = number(text) if source.tag in _NUMERIC else None
+        value = number(text) if source.local in _NUMERIC else None
         if value is not None and is_dated:
             with suppress(OverflowError):
                 moment = epoch + datetime.timedelta(days=value)

@@ -11,7 +11,7 @@ from unabridged.errors import UsageError
 from unabridged.readers.families.sheets.markup import Position, area, index, position
 from unabridged.template.model import Patch
 from unabridged.template.word.charts.caches import Value, serial, spelt
-from unabridged.template.word.spans import Node, escaped
+from unabridged.template.word.markup import Node, escaped
 
 #: 22.9.2.19: text that would be read as an escape has its underscore escaped.
 _LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
@@ -34,10 +34,10 @@ class Sheet:
         self._cells: dict[int, dict[int, Node]] = defaultdict(dict)
         self.formulas: dict[Position, Node] = {}
         number = 0
-        for row in data.all("row"):
+        for row in data.findall("row"):
             number, column = index(row.get("r")) or number + 1, 0
             self._rows[number] = row
-            for cell in row.all("c"):
+            for cell in row.findall("c"):
                 column = found[1] if (found := position(cell.get("r"))) else column + 1
                 self._cells[number][column] = cell
                 if formula := cell.find("f"):
@@ -78,7 +78,7 @@ class Sheet:
                 yield row.with_attribute("spans", None)
             yield from _merged(row, self._cells[number], cells)
         yield from _merged(self._data, self._rows, new_rows)
-        for node in self._root.all("dimension"):
+        for node in self._root.findall("dimension"):
             if old := area(node.get("ref")):
                 corners = [(old.top, old.left), (old.top + old.height - 1, old.left + old.width - 1), *values]
                 numbers, columns = zip(*corners, strict=True)

@@ -16,7 +16,7 @@ from unabridged.template.patches import applied
 from unabridged.template.word.charts.caches import Value, spelt
 from unabridged.template.word.charts.sheet import Sheet, cell_name, range_name
 from unabridged.template.word.links import links_of, without_types
-from unabridged.template.word.spans import Node, escaped, parse
+from unabridged.template.word.markup import Node, escaped, parse
 from unabridged.template.word.zipped import rezipped
 
 _FORMULA = re.compile(r"\(?('(?:[^']|'')+'|[^'!,()]+)!([$\w:]+)\)?")
@@ -89,8 +89,8 @@ def refilled(name: str, data: bytes, fills: Sequence[Fill]) -> tuple[bytes, list
     if main not in parts:
         raise UsageError(f"the chart's workbook {name} is damaged. Insert the chart again in Word.")
     book, links = parse(main, parts[main]), links_of(parts, main)
-    is_1904 = any(node.get("date1904") in ("1", "true") for node in book.all("workbookPr"))
-    targets = {node.get("name").lower(): links.get(node.get("id")) for node in book.walk("sheet")}
+    is_1904 = any(node.get("date1904") in ("1", "true") for node in book.findall("workbookPr"))
+    targets = {node.get("name").lower(): links.get(node.get("id")) for node in book.iter("sheet")}
 
     patches: list[Patch] = []
     warnings: list[str] = []
@@ -119,7 +119,7 @@ def refilled(name: str, data: bytes, fills: Sequence[Fill]) -> tuple[bytes, list
     if chains:
         patches += [*(link.node.replaced() for link in chains), *without_types(parts, removed)]
     if has_formulas:
-        patches += [node.with_attribute("fullCalcOnLoad", 1) for node in book.all("calcPr")]
+        patches += [node.with_attribute("fullCalcOnLoad", 1) for node in book.findall("calcPr")]
     changes = {
         part: applied(parts[part], (patch for patch in patches if patch.part == part))
         for part in {patch.part for patch in patches}
@@ -151,10 +151,10 @@ def _table(table: Node, fills: Sequence[Fill], values: dict[Position, Value]) ->
             bottom = max(new_row, old.top + 1) if row == old_end[0] and new_row != row else bottom
             right = new_column if column == old_end[1] and new_column != column else right
     if (bottom, right) != old_end:
-        for ranged in [table, *table.all("autoFilter")]:
+        for ranged in [table, *table.findall("autoFilter")]:
             yield ranged.with_attribute("ref", range_name((old.top, old.left), (bottom, right)))
-        yield from (node.replaced() for node in table.all("sortState"))
-    columns, names = holder.all("tableColumn"), set()
+        yield from (node.replaced() for node in table.findall("sortState"))
+    columns, names = holder.findall("tableColumn"), set()
     last_id = max((int(node.get("id")) for node in columns if node.get("id").isdecimal()), default=0)
     for index in range(right - old.left + 1):
         cell, node = (old.top, old.left + index), columns[index] if index < len(columns) else None
