@@ -28,9 +28,9 @@ import office
 import unabridged
 from unabridged import template
 from unabridged.template import anchors, literals
+from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.opening import open_report
-from unabridged.template.refreshing import plan
-from unabridged.template.surveying import Slot, survey
+from unabridged.template.refreshing.planning import plan
 from unabridged.template.values import load
 
 SCHEMA = Path(__file__).parent.parent / "docs/templates/graph.schema.json"
@@ -81,7 +81,7 @@ def typed(slot: Slot, conventions: literals.Conventions) -> object:
 
 
 def values_for(file: Path, way: str) -> dict[str, object]:
-    slots = survey(open_report(file)).slots
+    slots = Inventory(open_report(file)).slots
     conventions = literals.Conventions.learn((slot.value, slot.shape) for slot in slots)
     firsts = {slot.bound or slot.id: slot for slot in reversed(slots)}.values()
     values = {slot.id: other_digits(slot) if way == "strings" else typed(slot, conventions) for slot in firsts}
@@ -117,7 +117,7 @@ def refresh_faults(file: Path, values: dict[str, object], out: Path) -> Iterator
 def with_edited_word(file: Path) -> bytes | None:
     """The file with other letters in the frozen word that is midway through it."""
     report = open_report(file)
-    found = survey(report)
+    found = Inventory(report)
     taken = {(slot.passage, at) for slot in found.slots for at in range(slot.start, slot.end)}
     words = [
         (passage, word)

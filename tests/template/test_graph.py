@@ -6,7 +6,8 @@ import pytest
 
 from unabridged import template
 from unabridged.cli import main
-from unabridged.template.graph import nodes, schema
+from unabridged.template import graph as nodes
+from unabridged.template.graph import schema
 
 from builders.docx import docx, p, r
 

@@ -8,13 +8,13 @@ from selectolax.lexbor import LexborHTMLParser
 from unabridged.errors import LimitError, UnsupportedError, UsageError
 from unabridged.options import Options
 from unabridged.source import Source
-from unabridged.template import html
 from unabridged.template.anchors import anchor_of, anchored
+from unabridged.template.html import HtmlReport
 from unabridged.template.model import Binding, Kind, Shape
 
 
 def read(page):
-    return html.read(Source(io.BytesIO(page.encode() if isinstance(page, str) else page), "", Options()))
+    return HtmlReport(Source(io.BytesIO(page.encode() if isinstance(page, str) else page), "", Options()))
 
 
 def changed(page, old, new):
@@ -80,7 +80,7 @@ def test_asides():
         "<meta name=description content=A><script>B</script><!-- C --><img alt='D &amp;' data-x=E>"
         "<time datetime=F data-bind=n>x</time><template><p>G</template>"
     )
-    assert [(aside.place, aside.text) for aside in report.asides()] == [
+    assert [(auxiliary.place, auxiliary.text) for auxiliary in report.auxiliary_texts()] == [
         ("meta description", "A"),
         ("script", "B"),
         ("comment", "C"),

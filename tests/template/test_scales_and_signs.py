@@ -5,6 +5,7 @@ import pytest
 import unabridged
 from unabridged import template
 from unabridged.errors import UsageError
+from unabridged.template.inventory import Inventory
 from unabridged.template.model import ChartData, Series
 from unabridged.template.opening import open_report
 
@@ -175,7 +176,7 @@ TABLE = [("Region", "Sales", "Staff"), ("North", "$1,200", "14"), ("South", "$95
 
 def test_rows_are_held_against_their_label_or_their_column(report, folder):
     file = report(TABLE)
-    id = next(iter(template.surveying.survey(open_report(file)).tables))
+    id = next(iter(Inventory(open_report(file)).tables))
     assert texts(refreshed(file, {"rows": [["West", 800000, 2]]}, id))[3:] == ["West", "$800,000", "2"]
     with pytest.raises(UsageError, match="row 1, column 2: 990 is 960 times smaller"):
         refreshed(file, {"rows": [["South", 990, 8]]}, id)
@@ -188,7 +189,7 @@ def test_rows_are_held_against_their_label_or_their_column(report, folder):
 
 def test_a_new_row_is_not_rounded_away(report):
     file = report([("Region", "Sales"), ("North", "$6.250B"), ("South", "$2.100B")])
-    (id,) = template.surveying.survey(open_report(file)).tables
+    (id,) = Inventory(open_report(file)).tables
     with pytest.raises(UsageError, match=re.escape("row 2, column 2: 7400000 is 284 times smaller than $2.100B")):
         refreshed(file, {"rows": [["North", 6.3e9], ["West", 7400000]]}, id)
     assert texts(refreshed(file, {"rows": [["West", 7400000]], "scale": 1000}, id))[2:] == ["West", "$7.400B"]
@@ -235,7 +236,7 @@ def charted(names, categories=("2022", "2023")):
 
 
 def plotted(file, value):
-    (id,) = template.surveying.survey(open_report(file)).charts
+    (id,) = Inventory(open_report(file)).charts
     new = open_report(refreshed(file, value, id))
     return new.chart(new.drawings[0])
 

@@ -8,7 +8,7 @@ from unabridged.template.anchors import Anchor, anchor_of, anchored, resolve
 from unabridged.template.model import Binding, Kind, Patch
 from unabridged.template.opening import open_report
 from unabridged.template.patches import applied
-from unabridged.template.word.zipped import rezipped
+from unabridged.template.word.package import rezipped
 
 from builders.docx import MAIN, docx, p, r, root, style
 
@@ -68,7 +68,7 @@ def test_a_passage_joins_runs_and_leaves_out_deletions_and_field_codes():
     body = p("4", "<w:proofErr/>", deleted, "2<", "<w:r><w:tab/></w:r>", field("PAGE", "7"), field("MERGEFIELD a", "8"))
     report = open_report(docx(body))
     assert [(passage.text, passage.computed) for passage in report.passages] == [("42<\t78", [(4, 5)])]
-    assert [(aside.place, aside.text) for aside in report.asides()] == [("deleted text", "9")]
+    assert [(auxiliary.place, auxiliary.text) for auxiliary in report.auxiliary_texts()] == [("deleted text", "9")]
 
 
 def test_a_notes_mark_keeps_two_numbers_apart():
@@ -148,8 +148,8 @@ def test_any_prefix_namespace_and_encoding(encoding):
 def test_cautions_name_a_linked_control_a_signature_and_a_damaged_part():
     linked = control('<w:dataBinding w:xpath="/a[1]/b:Total[1]"/>', r("4"))
     report = open_report(docx(p(linked), header1="<w:p>", files={"_xmlsignatures/sig1.xml": "<a/>"}))
-    damaged, signed, filled = report.cautions(report.replaced(report.passages[0], 0, 1, "5"))
-    assert report.cautions([]) == [damaged]
+    damaged, signed, filled = report.warnings(report.replaced(report.passages[0], 0, 1, "5"))
+    assert report.warnings([]) == [damaged]
     assert damaged.startswith("word/header1.xml is not well-formed")
     assert "signature" in signed
     assert "'Total'" in filled

@@ -1,17 +1,39 @@
-"""The `template` command, with `infer` and `slots`."""
+"""The `template` command: `infer`, `slots`, `refresh` and `verify`."""
 
 import os
 from argparse import Namespace
 from collections import Counter
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from unabridged.cli import template_refresh, template_verify
-from unabridged.cli.arguments import Commands, add_command, add_group
-from unabridged.cli.output import DONE, json_line, report, shown, write
-from unabridged.cli.template_shared import add_names, given_names, numbered
-from unabridged.errors import UsageError
+from unabridged.cli.arguments import Commands, Parser, add_command, add_group
+from unabridged.cli.output import DONE, NEGATIVE, REFUSED, json_line, report, shown, write
+from unabridged.document.collector import collector_paused
+from unabridged.errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from unabridged.template.refreshing import Refreshed
+    from unabridged.template.verifying.proof import Verdict
 
 _CLASSES = ("frozen", "surgical", "regenerate", "needs-review")
+
+#: Of each list, a person sees this many lines.
+_LINES = 20
+_TITLES = {
+    "old-value": "Old values that still stand",
+    "direction": "Words that may point the wrong way",
+    "lost-slot": "New values that will not be slots next time",
+    "not-replaced": "Charts and pictures not replaced",
+    "not-supplied": "Values not supplied",
+}
+
+_SAVED_AGAIN = (
+    "FAILED: the new file seems to have been saved again by a word processor, which rewrites every part. "
+    "Verify the file that `template refresh` wrote."
+)
+_SHOWN_IF_SAVED_AGAIN = 3
 
 
 def add_commands(commands: Commands) -> None:
@@ -20,8 +42,8 @@ def add_commands(commands: Commands) -> None:
     subcommands = add_group(commands, "template", summary, *examples)
     _add_infer(subcommands)
     _add_slots(subcommands)
-    template_refresh.add_commands(subcommands)
-    template_verify.add_commands(subcommands)
+    _add_refresh(subcommands)
+    _add_verify(subcommands)
 
 
 def _add_infer(commands: Commands) -> None:
@@ -33,7 +55,7 @@ def _add_infer(commands: Commands) -> None:
     add("--template-id", metavar="ID", help="by default the file's name without its suffix")
     add("--confidence-threshold", type=float, default=0.6, metavar="N", help="under it a node needs review; 0.6")
     add("--format", choices=("text", "json"), default="text", help="of the summary on standard output")
-    add_names(parser)
+    _add_names(parser)
 
 
 def _add_slots(commands: Commands) -> None:
@@ -45,7 +67,38 @@ def _add_slots(commands: Commands) -> None:
     add("--out", metavar="FILE", help="write here, and not to standard output")
     add("--format", choices=("csv", "json"), help="by default csv, or json if --out ends in .json")
     add("--objects", action="store_true", help="list the tables, charts and pictures instead")
-    add_names(parser)
+    _add_names(parser)
+
+
+def _add_refresh(commands: Commands) -> None:
+    summary = "put new values into a report, and list what may be stale"
+    examples = "--in q3.docx --values q4.json --out q4.docx", "--in q2.docx --values q3.json --dry-run"
+    parser = add_command(commands, "refresh", _refresh, summary, *examples)
+    add = parser.add_argument
+    add("--in", dest="file", metavar="FILE", required=True, help="the finished report, Word or HTML")
+    add("--values", required=True, help="the filled sheet (CSV or a workbook), or JSON of id to value")
+    add("--out", metavar="FILE", help="write the new report here")
+    add("--dry-run", action="store_true", help="show the changes, and write nothing")
+    add("--strict", action="store_true", help="exit with 1 if anything may be stale")
+    add("--json", action="store_true", help="all the changes and all that may be stale, as JSON")
+    _add_names(parser)
+
+
+def _add_verify(commands: Commands) -> None:
+    summary = "prove that two reports differ in their slots, rows, charts and pictures alone"
+    examples = "q2.docx q3.docx", "q2.docx q3.docx --values q3.json --json"
+    parser = add_command(commands, "verify", _verify, summary, *examples)
+    parser.add_argument("old", metavar="OLD", help="the report that was refreshed")
+    parser.add_argument("new", metavar="NEW", help="the result")
+    parser.add_argument("--values", metavar="VALUES", help="the intended changes: these must be made, and no others")
+    parser.add_argument("--json", action="store_true", help="the changes and differences as JSON")
+    _add_names(parser)
+
+
+def _add_names(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--name", action="append", default=[], help="a name that is data, such as a client's; may be repeated")
+    add("--names", metavar="FILE", help="a UTF-8 file of such names, one on each line")
 
 
 def _infer(arguments: Namespace) -> int:
@@ -56,7 +109,7 @@ def _infer(arguments: Namespace) -> int:
         arguments.file,
         template_id=arguments.template_id,
         confidence_threshold=arguments.confidence_threshold,
-        names=given_names(arguments),
+        names=_given_names(arguments),
     )
     _write(json_line(graph), arguments)
     summary = _summary(graph)
@@ -80,23 +133,120 @@ def _summary(graph: dict[str, Any]) -> dict[str, Any]:
 
 
 def _slots(arguments: Namespace) -> int:
+    from unabridged.template.inventory import Inventory, records
     from unabridged.template.opening import open_report
-    from unabridged.template.surveying import sheet, survey
 
     opened = open_report(arguments.file)
-    found = survey(opened, given_names(arguments))
-    records = list(sheet.objects_of(opened, found) if arguments.objects else map(sheet.record_of, found.slots))
+    found = Inventory(opened, _given_names(arguments))
+    rows = records.records_of(opened, found, objects=arguments.objects)
     if arguments.format == "json" or (not arguments.format and (arguments.out or "").lower().endswith(".json")):
-        _write(json_line(records), arguments)
+        _write(json_line(rows), arguments)
     else:
-        _write(sheet.as_csv(sheet.OBJECT_COLUMNS if arguments.objects else sheet.COLUMNS, records), arguments)
-    for caution in opened.cautions(()):
-        report(shown(caution))
+        _write(records.as_csv(records.OBJECT_COLUMNS if arguments.objects else records.COLUMNS, rows), arguments)
+    for warning in opened.warnings(()):
+        report(shown(warning))
     counts = {"table": len(found.tables), "chart": len(found.charts), "picture": len(found.pictures)}
-    others = ", ".join(numbered(count, noun) for noun, count in counts.items() if count)
+    others = ", ".join(_numbered(count, noun) for noun, count in counts.items() if count)
     if not arguments.objects:
-        report(numbered(len(records), "value") + (f"; --objects lists {others}" if others else ""))
+        report(_numbered(len(rows), "value") + (f"; --objects lists {others}" if others else ""))
     return DONE
+
+
+def _refresh(arguments: Namespace) -> int:
+    with collector_paused():
+        return _refresh_and_print(arguments)
+
+
+def _refresh_and_print(arguments: Namespace) -> int:
+    from unabridged.template.refreshing import refresh
+    from unabridged.template.refreshing.planning import ValuesError
+
+    out = None if arguments.dry_run else arguments.out
+    if out in (None, "-") and not arguments.dry_run:
+        raise UsageError("the new report needs a file. Name one with --out, or pass --dry-run.")
+    try:
+        result = refresh(arguments.file, arguments.values, out, names=_given_names(arguments))
+    except ValuesError as error:
+        report("unabridged: these values do not fit, so nothing was written:")
+        for problem in error.problems:
+            report(f"  {problem}")
+        return REFUSED
+    if arguments.json:
+        from unabridged.render import json
+
+        write([json.dumps(result.to_dict()), "\n"])
+    else:
+        write(shown(line) + "\n" for line in _refresh_lines(result, out))
+    return NEGATIVE if arguments.strict and result.stale else DONE
+
+
+def _refresh_lines(result: "Refreshed", out: str | None) -> Iterator[str]:
+    count = _numbered(result.change_count, "change")
+    if out is None:
+        yield f"Dry run: {count}, and nothing written."
+        yield from (f"  {change.id}: {change.old} -> {change.new}" for change in result.changes)
+    else:
+        yield f"Wrote {out} with {count}."
+    if result.notes:
+        yield from _section("Notes", result.notes[:_LINES], len(result.notes))
+    if not result.stale:
+        yield "Nothing looks stale."
+        return
+    yield f"May be stale: {len(result.stale)}."
+    for kind, group in groupby(result.stale, lambda finding: finding.kind):
+        found, lines = list(group), []
+        for finding in found[:_LINES]:
+            where = f"{finding.place}, {anchor.value}" if (anchor := finding.anchor) else finding.place
+            id = "" if f"of {finding.id}" in finding.message else f"{finding.id}: "
+            lines.append(f"{id}{finding.message} ({where})")
+        yield from _section(_TITLES[kind], lines, len(found))
+
+
+def _section(title: str, lines: Sequence[str], count: int) -> Iterator[str]:
+    yield f"{title} ({count}):"
+    yield from (f"  {line}" for line in lines)
+    if count > len(lines):
+        yield f"  and {count - len(lines)} more, which --json lists"
+
+
+def _verify(arguments: Namespace) -> int:
+    from unabridged.render import json
+    from unabridged.template.verifying import verify
+
+    verdict = verify(arguments.old, arguments.new, arguments.values, _given_names(arguments))
+    lines = [json.dumps(verdict.to_dict())] if arguments.json else map(shown, _verdict_lines(verdict))
+    write(line + "\n" for line in lines)
+    return DONE if verdict.passed else NEGATIVE
+
+
+def _verdict_lines(verdict: "Verdict") -> Iterator[str]:
+    for change in () if verdict.saved_again else verdict.changes:
+        yield f"{change.kind} {change.id}: {change.old} -> {change.new}"
+    for difference in verdict.differences[: _SHOWN_IF_SAVED_AGAIN if verdict.saved_again else None]:
+        yield f"{difference.place}: {difference.problem}"
+        if difference.old or difference.new:
+            yield f"  old: {difference.old}"
+            yield f"  new: {difference.new}"
+    if verdict.saved_again:
+        yield _SAVED_AGAIN
+    elif verdict.passed:
+        yield f"Verified: {_numbered(len(verdict.changes), 'change')}, and all else is identical."
+    else:
+        yield f"FAILED: {_numbered(len(verdict.differences), 'difference')}."
+
+
+def _given_names(arguments: Namespace) -> tuple[str, ...]:
+    try:
+        listed = Path(arguments.names).read_text(encoding="utf-8-sig").splitlines() if arguments.names else []
+    except OSError as error:
+        raise InputError(f"can't read {arguments.names}: {error.strerror}. Check the path after --names.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{arguments.names} is not UTF-8 text. Save it as that, a name on each line.") from error
+    return tuple(filter(None, map(str.strip, arguments.name + listed)))
+
+
+def _numbered(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _write(text: str, arguments: Namespace) -> None:

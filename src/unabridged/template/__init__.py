@@ -1,15 +1,20 @@
-"""Refreshes a finished Word or HTML report with new values, and proves that nothing else changed."""
+"""Refreshes a finished Word or HTML report with new values, and proves that nothing else changed.
+
+`opening` reads a file as a `model.Report`, through `word` or `html`. `inventory` finds its slots with `literals`, and
+`graph` describes it. `refreshing` patches in what `values` loads, and `verifying` compares the old file with the new.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from unabridged.template.describing import infer, slots
+    from unabridged.template.graph import infer
+    from unabridged.template.inventory.records import slots
     from unabridged.template.refreshing import refresh
     from unabridged.template.verifying import verify
 
 #: Imported when first asked for, so that each costs the others nothing at start-up.
-_LATE = {"infer": "describing", "slots": "describing", "refresh": "refreshing", "verify": "verifying"}
+_LATE = {"infer": "graph", "slots": "inventory.records", "refresh": "refreshing", "verify": "verifying"}
 
 __all__ = ["infer", "refresh", "slots", "verify"]
 

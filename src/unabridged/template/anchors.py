@@ -1,4 +1,4 @@
-"""Makes and resolves the anchors of both formats. Both directions spell an anchor with the same code."""
+"""Anchors: the paths and names by which a graph or a slot points at an element of a report."""
 
 import re
 from collections.abc import Iterator
@@ -8,14 +8,17 @@ from weakref import WeakKeyDictionary
 from unabridged.errors import AddressError
 from unabridged.template.model import Element, Report
 
+#: CSS Syntax 4.2: what a name can't hold unescaped. A tag starts with a letter.
+_NOT_IN_NAME = re.compile(r"[^-\w\x80-\U0010ffff]")
+
 
 class Anchor(NamedTuple):
+    """The address of an element: an OOXML path or a bookmark in Word, an id or a CSS selector in a web page."""
+
     kind: Literal["ooxml_path", "element_id", "css_selector"]
     value: str
 
 
-#: CSS Syntax 4.2: what a name can't hold unescaped. A tag starts with a letter.
-_NOT_IN_NAME = re.compile(r"[^-\w\x80-\U0010ffff]")
 _INDEXES: WeakKeyDictionary[Report, dict[Anchor, Element]] = WeakKeyDictionary()
 
 
@@ -30,7 +33,7 @@ def anchored(report: Report) -> Iterator[tuple[Element, Anchor]]:
 
 
 def resolve(report: Report, anchor: Anchor) -> Element:
-    """An element that has a name is found by its path too."""
+    """The element at an anchor. One that has a name is found by its path too."""
     if (index := _INDEXES.get(report)) is None:
         index = _INDEXES[report] = {}
         for element, path in _paths(report.root):

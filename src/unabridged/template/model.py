@@ -1,4 +1,4 @@
-"""A report as both formats present it: a tree of elements that know their bytes, and the text that lies in them."""
+"""The model that Word and HTML reports share: a tree of elements with their byte offsets, and the text in them."""
 
 import datetime
 from collections.abc import Mapping, Sequence
@@ -6,8 +6,24 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple, Protocol
 
+#: What an element is for, as the graph gives it and as `data-role` declares it.
+Role = Literal[
+    "static-chrome",
+    "heading",
+    "kpi-value",
+    "table-cell",
+    "narrative",
+    "chart",
+    "image",
+    "period-label",
+    "metadata",
+    "unknown",
+]
+
 
 class Shape(StrEnum):
+    """The kind of value that a slot holds."""
+
     CURRENCY = "currency"
     NUMBER = "number"
     DATE = "date"
@@ -20,10 +36,10 @@ class Shape(StrEnum):
 #: Amounts whose sign makes them what they are, whatever their digits.
 MEASURES = frozenset({Shape.CURRENCY, Shape.PERCENT, Shape.UNIT})
 AMOUNTS = MEASURES | {Shape.NUMBER}
-MOMENTS = frozenset({Shape.DATE, Shape.PERIOD})
+DATE_SHAPES = frozenset({Shape.DATE, Shape.PERIOD})
 
 
-class Datum(NamedTuple):
+class LiteralSpan(NamedTuple):
     """A data-shaped literal at `text[start:end]`."""
 
     start: int
@@ -48,6 +64,8 @@ class Kind(StrEnum):
 
 @dataclass(slots=True, eq=False)
 class Element:
+    """A node of a report's tree, such as a paragraph, a run or a table."""
+
     kind: Kind
     tag: str  # its local name
     ordinal: int  # among siblings with that name, counted from 1
@@ -63,7 +81,7 @@ class Element:
 
 
 class Piece(NamedTuple):
-    """A stretch of a passage's text, and the bytes that spell it."""
+    """A part of a passage's text, with the byte range and the run that it comes from."""
 
     text: str
     start: int
@@ -72,7 +90,7 @@ class Piece(NamedTuple):
 
 
 class Binding(NamedTuple):
-    """`text[start:end]` is marked as a value: by a bookmark or a content control, or by `data-bind`."""
+    """A name that the author gave to `text[start:end]`, by a bookmark, a content control or `data-bind`."""
 
     start: int
     end: int
@@ -94,6 +112,8 @@ class Passage:
 
 
 class Cell(NamedTuple):
+    """A table's cell, with its place on the grid."""
+
     element: Element
     column: int  # on the grid, counted from 0
     span: int
@@ -102,6 +122,8 @@ class Cell(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Table:
+    """A table's cells, row by row."""
+
     element: Element
     rows: Sequence[Sequence[Cell]]
     #: How many rows at the top and the bottom the file marks as header and total.
@@ -110,8 +132,8 @@ class Table:
     name: str = ""  # its caption, title or id
 
 
-class Aside(NamedTuple):
-    """Text outside every passage, where an old value may linger: alt text, a property, a chart's title."""
+class AuxiliaryText(NamedTuple):
+    """Text that is searched for old values but never changed: alt text, a property, a chart's title."""
 
     place: str  # for a person: "alt text", "property title"
     part: str
@@ -120,7 +142,7 @@ class Aside(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """Put `data` in the place of a part's bytes from `start` to `end`."""
+    """A replacement of a part's bytes from `start` to `end` by `data`."""
 
     part: str
     start: int
@@ -129,16 +151,20 @@ class Patch(NamedTuple):
 
 
 class Series(NamedTuple):
+    """One named series of a chart."""
+
     name: str  # in new data, an empty one keeps the old name
     values: Sequence[float | None]  # one for each category; None is a gap
 
 
 class ChartData(NamedTuple):
+    """The categories and series that a chart shows."""
+
     categories: Sequence[str | float | datetime.date]  # of a scatter chart, the x values
     series: Sequence[Series]
 
     def in_order_of(self, old: "ChartData") -> Sequence[Series]:
-        """Each series in the place of the old one of its name, to keep its colour. The rest keep their order."""
+        """The series, each in the place of the old one of its name, to keep its colour. The rest keep their order."""
         places = {label_key(series.name): at for at, series in enumerate(old.series) if series.name}
         if len(places) < sum(bool(series.name) for series in old.series):  # a name stands twice
             return self.series
@@ -158,7 +184,7 @@ def label_key(label: str) -> str:
 
 
 class Edit(NamedTuple):
-    """What `Report.patched` needs to change a drawing, and what the user should be told of it."""
+    """The patches and whole parts that change a drawing, with warnings for the user."""
 
     patches: Sequence[Patch]
     parts: Mapping[str, bytes | None]  # None removes the part
@@ -166,6 +192,8 @@ class Edit(NamedTuple):
 
 
 class Report(Protocol):
+    """A Word file or a web page, opened for refreshing. Its methods make patches, and `patched` applies them."""
+
     format: Literal["office", "html"]
     root: Element
     #: Each in document order.
@@ -173,15 +201,15 @@ class Report(Protocol):
     tables: Sequence[Table]
     drawings: Sequence[Element]  # charts, pictures and objects
 
-    def asides(self) -> Sequence[Aside]: ...
+    def auxiliary_texts(self) -> Sequence[AuxiliaryText]: ...
 
     def sources(self) -> Mapping[str, tuple[str, int, int]]:
-        """The part and bytes of each stored value that a content control shows as it is. A change goes into both."""
+        """The part and byte range of each stored value that a content control shows. A change goes into both."""
 
     def parts(self) -> Mapping[str, bytes]:
         """Every part as it is stored, read on demand."""
 
-    def twins(self, passage: Passage) -> Sequence[Passage]:
+    def fallbacks(self, passage: Passage) -> Sequence[Passage]:
         """The copies of a text box's passage that are stored for older programs."""
 
     def replaced(self, passage: Passage, start: int, end: int, text: str) -> Sequence[Patch]:
@@ -202,7 +230,7 @@ class Report(Protocol):
     def with_pictures(self, pictures: Mapping[Element, bytes]) -> Edit:
         """These pictures in the place of the old ones. They are given together, because they may share parts."""
 
-    def cautions(self, patches: Sequence[Patch]) -> Sequence[str]:
+    def warnings(self, patches: Sequence[Patch]) -> Sequence[str]:
         """What the user should know of the file once these patches are made, such as that its signature breaks."""
 
     def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:

@@ -1,4 +1,4 @@
-"""Opens a file as a report, by its bytes."""
+"""Opens a file as a `Report`, in the format that its bytes show."""
 
 from unabridged.api import open_source
 from unabridged.detect import detect
@@ -14,7 +14,7 @@ _WORD_OPENS = frozenset({"doc", "rtf", "odt", "word2", "wordperfect", "mhtml"})
 
 
 def open_report(file: Input, limits: Limits | None = None) -> Report:
-    """A Word document or a web page. It is held in memory, so nothing needs closing."""
+    """Open a Word document or a web page. It is held in memory, so nothing needs closing."""
     with open_source(file, Options(limits=limits or Limits()), None, snapshot=True) as source, collector_paused():
         kind = detect(source)
         if kind.name == "docx":
@@ -22,9 +22,9 @@ def open_report(file: Input, limits: Limits | None = None) -> Report:
 
             return WordReport(source)
         if kind.name == "html":
-            from unabridged.template import html
+            from unabridged.template.html import HtmlReport
 
-            return html.read(source)
+            return HtmlReport(source)
         raise _refusal(kind, source.cut_short)
 
 

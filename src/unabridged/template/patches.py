@@ -1,4 +1,4 @@
-"""Makes patches in bytes, and finds where two versions part."""
+"""Applies patches to bytes."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,7 +7,7 @@ from unabridged.template.model import Patch
 
 
 def applied(data: bytes, patches: Iterable[Patch]) -> bytes:
-    """Insertions at one offset keep their order, and a replacement that is asked for twice is made once."""
+    """The patched bytes. Insertions at one offset keep their order, and a repeated replacement is made once."""
     view = memoryview(data)
     pieces: list[bytes | memoryview] = []
     at, last = 0, None
@@ -22,7 +22,7 @@ def applied(data: bytes, patches: Iterable[Patch]) -> bytes:
 
 
 def shared_start(old: Sequence[object], new: Sequence[object]) -> int:
-    """The length of what both begin with."""
+    """The length of the prefix that both have in common."""
     unequal = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
     return next(unequal, min(len(old), len(new)))
 

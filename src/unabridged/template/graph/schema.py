@@ -9,22 +9,11 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from unabridged.errors import DamagedError
+from unabridged.template.model import Role
 
 Version = Literal[1]
 VERSION: Version = 1
 
-Role = Literal[
-    "static-chrome",
-    "heading",
-    "kpi-value",
-    "table-cell",
-    "narrative",
-    "chart",
-    "image",
-    "period-label",
-    "metadata",
-    "unknown",
-]
 Class = Literal["frozen", "surgical", "regenerate", "needs-review"]
 Method = Literal["native-parse", "rule-based"]
 Name = Annotated[str, Meta(min_length=1)]

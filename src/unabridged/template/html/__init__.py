@@ -1,27 +1,34 @@
-"""A web page as a `Report`."""
+"""Reads and patches web pages. `HtmlReport` is the way in."""
 
-from collections.abc import Mapping, Sequence
+import html
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal
 
 from unabridged.errors import UsageError
 from unabridged.source import Source
-from unabridged.template.html import asides, images, unbound
+from unabridged.template.html import images
 from unabridged.template.html.page import Page
 from unabridged.template.html.passages import Passages
-from unabridged.template.html.rows import Rows
-from unabridged.template.html.tables import read_tables
+from unabridged.template.html.tables import RowEditor, read_tables
+from unabridged.template.html.tokens import Token, TokenType, attributes
 from unabridged.template.html.tree import DRAWINGS, Tree
-from unabridged.template.model import Aside, ChartData, Edit, Element, Passage, Patch, Report, Table
+from unabridged.template.model import AuxiliaryText, ChartData, Edit, Element, Passage, Patch, Table
 from unabridged.template.patches import applied
 
 _NO_CHART = "a web page's charts are drawn by scripts or as pictures, and take no data. Replace the picture."
 
+_PLACES = {"alt": "alt text"} | {
+    name: f"{name} attribute" for name in ("title", "aria-label", "datetime", "value", "placeholder", "summary")
+}
+_MARKS = ("data-bind", "data-role", "data-shape")
+_CODE = ("script", "style")
 
-def read(source: Source) -> Report:
-    return _WebPage(source)
+_LISTED = 10  # a page that a script binds may have hundreds
 
 
-class _WebPage:
+class HtmlReport:
+    """A web page as a `Report`."""
+
     def __init__(self, source: Source) -> None:
         self._tree = Tree(Page(source))
         self._passages = Passages(self._tree)
@@ -32,8 +39,8 @@ class _WebPage:
         self.tables: Sequence[Table] = list(self._rows)
         self.drawings: Sequence[Element] = [element for element in self._tree.elements if element.tag in DRAWINGS]
 
-    def asides(self) -> Sequence[Aside]:
-        return list(asides.read(self._tree))
+    def auxiliary_texts(self) -> Sequence[AuxiliaryText]:
+        return list(_auxiliary_texts(self._tree))
 
     def sources(self) -> Mapping[str, tuple[str, int, int]]:
         return {}
@@ -41,14 +48,14 @@ class _WebPage:
     def parts(self) -> Mapping[str, bytes]:
         return {"": self._tree.page.data}
 
-    def twins(self, passage: Passage) -> Sequence[Passage]:
+    def fallbacks(self, passage: Passage) -> Sequence[Passage]:
         return ()
 
     def replaced(self, passage: Passage, start: int, end: int, text: str) -> Sequence[Patch]:
         return self._passages.replaced(passage, start, end, text)
 
     def with_rows(self, table: Table, first: int, last: int, rows: Sequence[Sequence[str]]) -> Sequence[Patch]:
-        return Rows(self._tree, self._passages, self._rows[table]).replaced(first, last, rows)
+        return RowEditor(self._tree, self._passages, self._rows[table]).replaced(first, last, rows)
 
     def chart(self, drawing: Element) -> ChartData:
         raise UsageError(_NO_CHART)
@@ -62,8 +69,50 @@ class _WebPage:
     def with_pictures(self, pictures: Mapping[Element, bytes]) -> Edit:
         return images.replace(self._tree, pictures)
 
-    def cautions(self, patches: Sequence[Patch]) -> Sequence[str]:
-        return list(unbound.cautions(self._tree, self._passages.bound | {table.element for table in self.tables}))
+    def warnings(self, patches: Sequence[Patch]) -> Sequence[str]:
+        return list(_unbound_warnings(self._tree, self._passages.bound | {table.element for table in self.tables}))
 
     def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
         return applied(self._tree.page.data, patches)
+
+
+def _auxiliary_texts(tree: Tree) -> Iterator[AuxiliaryText]:
+    elements = {tag: element for element, tag in tree.tags.items()}
+    for number, token in enumerate(tree.tokens):
+        if token.type is TokenType.START:
+            yield from _attribute_texts(tree.page.text, token, elements.get(token))
+        elif number not in tree.shown and (text := tree.page.text[token.start : token.end].strip()):
+            if token.name in _CODE and token.type is TokenType.TEXT:
+                yield AuxiliaryText(token.name, "", text)
+            elif token.type is TokenType.TEXT:
+                yield AuxiliaryText("drawing or template", "", html.unescape(text))
+            elif text.startswith("<!--"):
+                yield AuxiliaryText("comment", "", text.removeprefix("<!--").removesuffix("-->").strip())
+
+
+def _attribute_texts(text: str, tag: Token, element: Element | None) -> Iterator[AuxiliaryText]:
+    values = {name: html.unescape(value) for name, value, _, _ in attributes(text, tag) if value}
+    if tag.name == "meta" and "content" in values and "http-equiv" not in values and values.get("name") != "viewport":
+        yield AuxiliaryText(f"meta {values.get('name') or values.get('property') or 'content'}", "", values["content"])
+    for name, value in values.items():
+        if name in _PLACES or (name.startswith("data-") and name not in _MARKS):
+            yield AuxiliaryText(_PLACES.get(name, f"{name} attribute"), "", value, element)
+
+
+def _unbound_warnings(tree: Tree, bound: Collection[Element]) -> Iterator[str]:
+    """A warning for each `data-bind` that marks no value."""
+    used = {tree.tags.get(element) for element in bound}
+    idle = [
+        (tag, value)
+        for tag in tree.tokens
+        if tag.type is TokenType.START and tag not in used
+        for name, value, _, _ in attributes(tree.page.text, tag)
+        if name == "data-bind" and value
+    ]
+    for tag, value in idle[:_LISTED]:
+        yield (
+            f"line {tree.page.line(tree.page.offset(tag.start))}: data-bind={value!r} on <{tag.name}> binds nothing. "
+            "Put it on a table, or on an element that holds the text of just one value."
+        )
+    if len(idle) > _LISTED:
+        yield f"{len(idle) - _LISTED} more data-bind attributes bind nothing."

@@ -1,4 +1,4 @@
-"""The picture that an `img` holds as a data URI (RFC 2397), and a new one in its place."""
+"""Reads and replaces the picture that an `img` holds as a data URI (RFC 2397)."""
 
 import base64
 import binascii
@@ -46,7 +46,7 @@ def replace(tree: Tree, pictures: Mapping[Element, bytes]) -> Edit:
 
 
 def _pointed_at(tree: Tree, image: Element, uri: str) -> Iterator[Patch]:
-    """HTML 4.8.4.3: a browser prefers a `source` of the `picture`, and then `srcset`, to `src`. So those go."""
+    """Patches that set `src`, and remove `srcset` and any `source`, which a browser would prefer (HTML 4.8.4.3)."""
     page, tag = tree.page, tree.tags[image]
     if image.parent and image.parent.tag == "picture":
         yield from (Patch("", *tree.span(source), b"") for source in tree.sources.get(image.parent, ()))

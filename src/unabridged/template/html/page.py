@@ -1,4 +1,4 @@
-"""A page's characters, the bytes that spell them, and how new text is spelled among them."""
+"""Decodes a web page, maps its characters to byte offsets, and encodes new text to match."""
 
 import html
 import re
@@ -19,6 +19,8 @@ _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\xa0": "&nbsp;"}
 
 
 class Page:
+    """A page's bytes and their text, in an encoding that can be patched in place."""
+
     def __init__(self, source: Source) -> None:
         self.data = source.whole()
         self._codec = source.shared(encoding_of).codec
@@ -70,7 +72,7 @@ class Page:
 
 
 def readable(text: str) -> str:
-    """With U+FFFD for each byte that could not be decoded."""
+    """The text with U+FFFD for each byte that could not be decoded."""
     return _UNDECODED.sub("\ufffd", text)
 
 

@@ -1,17 +1,16 @@
-"""The text of each block, the values that its author marked, and patches that change it."""
+"""Makes a passage of the text in each block of a web page, and patches that text."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
 from unabridged.template.html.page import joins, readable
-from unabridged.template.html.pieces import collapsed
 from unabridged.template.html.tokens import RAW, SPACE
-from unabridged.template.html.tree import Stretch, Tree
+from unabridged.template.html.tree import InlineText, Tree
 from unabridged.template.model import Binding, Element, Kind, Passage, Patch, Piece, Shape
 from unabridged.template.patches import shared_start
 
@@ -20,24 +19,26 @@ _POWER = re.compile("(?<=[a-z])[23]")  # as in m² and ft³
 _LOOK_BACK = 40  # characters: more than the longest reference
 
 
-class _Layout(NamedTuple):
+class _PassageLayout(NamedTuple):
     starts: list[int]  # of each piece in the text, and then the text's length
     collapsed: list[Piece]  # the white space that is not shown, in the order of its bytes
     line_break: str
 
 
 class Passages:
+    """All the passages of a page, with the values that its author marked in them."""
+
     def __init__(self, tree: Tree) -> None:
         self._tree, self._page = tree, tree.page
-        self._layouts: dict[Passage, _Layout] = {}
-        self.all = [passage for stretch in tree.stretches if stretch.pieces and (passage := self._read(stretch))]
+        self._layouts: dict[Passage, _PassageLayout] = {}
+        self.all = [passage for inline in tree.inline_texts if inline.pieces and (passage := self._read(inline))]
         #: The elements whose text is one value.
         self.bound: set[Element] = set()
         self._bind()
 
-    def _read(self, stretch: Stretch) -> Passage | None:
-        block, story, preformatted, _ = stretch.context
-        pieces, gone = (stretch.pieces, []) if preformatted else collapsed(stretch.pieces)
+    def _read(self, inline: InlineText) -> Passage | None:
+        block, story, preformatted, _ = inline.context
+        pieces, gone = (inline.pieces, []) if preformatted else _collapse(inline.pieces)
         if all(piece.text and not piece.text.strip(SPACE) for piece in pieces):
             return None
         if block.kind is Kind.GROUP:
@@ -46,11 +47,11 @@ class Passages:
         starts = [0, *accumulate(len(piece.text) for piece in pieces)]
         passage.computed = list(_note_marks(passage, starts))
         line_break = self._page.line_end if preformatted or block.tag in RAW else "<br>"
-        self._layouts[passage] = _Layout(starts, sorted(gone, key=_start), line_break)
+        self._layouts[passage] = _PassageLayout(starts, sorted(gone, key=_start), line_break)
         return passage
 
     def _bind(self) -> None:
-        """A marked element is one value, unless it holds several paragraphs or another marked element."""
+        """Bind each marked element as one value, unless it holds several paragraphs or another marked element."""
         tree = self._tree
         owners: dict[Element | None, Element | None] = {}
         wrappers = set()
@@ -148,9 +149,22 @@ def _merged(patches: list[Patch]) -> list[Patch]:
 
 
 def _note_marks(passage: Passage, starts: list[int]) -> Iterator[tuple[int, int]]:
-    """A raised number refers to a note. It is no part of the figure before it."""
+    """The ranges of raised numbers, which refer to notes and are no part of the figure before them."""
     for piece, at in zip(passage.pieces, starts, strict=False):
         run, end = piece.run, at + len(piece.text)
         raised = run.tag == "sup" or (run.tag == "a" and run.parent is not None and run.parent.tag == "sup")
         if raised and _NOTE_MARK.fullmatch(piece.text) and not _POWER.fullmatch(passage.text, at, end):
             yield at, end
+
+
+def _collapse(pieces: Sequence[Piece]) -> tuple[list[Piece], list[Piece]]:
+    """The pieces that are shown, and the spaces that are not: at a line's ends, or after another (CSS Text 4.1)."""
+    kept: list[Piece] = []
+    gone: list[Piece] = []
+    for piece in pieces:
+        if piece.text == "\n" and kept and kept[-1].text == " ":
+            gone.append(kept.pop())
+        (gone if piece.text == " " and (not kept or kept[-1].text in (" ", "\n")) else kept).append(piece)
+    if kept and kept[-1].text == " ":
+        gone.append(kept.pop())
+    return kept, gone

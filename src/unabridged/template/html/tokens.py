@@ -1,4 +1,4 @@
-"""Where each tag and each stretch of text lies (HTML 13.2.5)."""
+"""Splits a web page into tags and text, with the position of each (HTML 13.2.5)."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _IN_SCRIPT = re.compile(rf"<!(?=--)|-->|</?script[{SPACE}/>]", re.IGNORECASE | r
 _FOREIGN = ("svg", "math")
 
 
-class Type(Enum):
+class TokenType(Enum):
     START = auto()
     END = auto()
     TEXT = auto()
@@ -32,7 +32,9 @@ class Type(Enum):
 
 
 class Token(NamedTuple):
-    type: Type
+    """A tag, a comment or a run of text."""
+
+    type: TokenType
     name: str  # of a tag, or of the element whose raw text this is
     start: int  # in characters
     end: int
@@ -43,27 +45,27 @@ def tokenize(text: str) -> Iterator[Token]:
     foreign = 0
     while found := _MARKUP.search(text, at):
         if found.start() > at:
-            yield Token(Type.TEXT, "", at, found.start())
+            yield Token(TokenType.TEXT, "", at, found.start())
         at = found.end()
         name = (found["name"] or "").lower()
         if not name or not found["shut"]:
             if foreign and found[0].startswith("<![CDATA["):
-                at = _found_or_end(text, text.find("]]>", found.start()), len("]]>"))
-            yield Token(Type.OTHER, "", found.start(), at)
+                at = close + len("]]>") if (close := text.find("]]>", found.start())) >= 0 else len(text)
+            yield Token(TokenType.OTHER, "", found.start(), at)
         elif found["slash"]:
             foreign -= bool(foreign and name in _FOREIGN)
-            yield Token(Type.END, name, found.start(), at)
+            yield Token(TokenType.END, name, found.start(), at)
         else:
-            yield Token(Type.START, name, found.start(), at)
+            yield Token(TokenType.START, name, found.start(), at)
             if found[0].endswith("/>") and (foreign or name in _FOREIGN):
                 continue
             foreign += name in _FOREIGN
             if name in RAW or name == "plaintext":
                 end = _raw_end(text, name, at)
-                yield Token(Type.TEXT, name, at, end)
+                yield Token(TokenType.TEXT, name, at, end)
                 at = end
     if at < len(text):
-        yield Token(Type.TEXT, "", at, len(text))
+        yield Token(TokenType.TEXT, "", at, len(text))
 
 
 def attributes(text: str, tag: Token) -> Iterator[tuple[str, str, int, int]]:
@@ -72,10 +74,6 @@ def attributes(text: str, tag: Token) -> Iterator[tuple[str, str, int, int]]:
     while found := _ATTRIBUTE.match(text, at, tag.end):
         yield found[1].lower(), found[2] or found[3] or found[4] or "", at, found.end()
         at = found.end()
-
-
-def _found_or_end(text: str, index: int, length: int) -> int:
-    return index + length if index >= 0 else len(text)
 
 
 def _raw_end(text: str, name: str, at: int) -> int:
@@ -87,7 +85,7 @@ def _raw_end(text: str, name: str, at: int) -> int:
 
 
 def _script_end(text: str, at: int) -> int:
-    """HTML 13.2.5.18 to 31: after "<!--" and "<script", the next "</script" ends only that inner one."""
+    """Where a script ends. After "<!--<script", the next "</script" ends only the inner one (HTML 13.2.5.18 to 31)."""
     escaped = doubly = False
     for found in _IN_SCRIPT.finditer(text, at):
         if found[0] == "<!":

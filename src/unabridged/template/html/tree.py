@@ -1,5 +1,7 @@
-"""A page's elements with their bytes, and the text that lies in each block."""
+"""Builds a web page's elements with their byte offsets, and gathers the text in each block."""
 
+import html
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
@@ -9,12 +11,10 @@ from selectolax.lexbor import LexborNode
 from unabridged.errors import UsageError
 from unabridged.limits import XML_DEPTH
 from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, names
-from unabridged.template.graph.schema import Role
-from unabridged.template.html import skeleton
-from unabridged.template.html.page import Page
-from unabridged.template.html.pieces import pieces_of
-from unabridged.template.html.tokens import RAW, SPACE, Token, Type, tokenize
-from unabridged.template.model import Element, Kind, Piece, Shape
+from unabridged.template.html import positions
+from unabridged.template.html.page import LINE_END, Page
+from unabridged.template.html.tokens import RAW, SPACE, Token, TokenType, tokenize
+from unabridged.template.model import Element, Kind, Piece, Role, Shape
 
 DRAWINGS = {"img": Kind.PICTURE} | dict.fromkeys(names("svg canvas object embed iframe"), Kind.OBJECT)
 _KINDS = DRAWINGS | {"body": Kind.STORY, "table": Kind.TABLE, "tr": Kind.ROW, "td": Kind.CELL, "th": Kind.CELL}
@@ -29,8 +29,13 @@ _DECLARED = {
     "data-role": list(get_args(Role)),
 }
 
+# A piece either stands in the page as it reads, or is one reference, one run of white space or one `br`.
+_REFERENCE = r"&(?:#[0-9]{1,32};?|#[xX][0-9a-fA-F]{1,32};?|[A-Za-z0-9]{1,32};?)?"
+_FLOWING_PIECE = re.compile(rf"{_REFERENCE}|[{SPACE}]+|[^&{SPACE}]++(?: [^&{SPACE}]++)*+")
+_PREFORMATTED_PIECE = re.compile(rf"{_REFERENCE}|\r\n?|\n|[^&\r\n]+")
 
-class Context(NamedTuple):
+
+class _Context(NamedTuple):
     """What an element hands down to its content."""
 
     block: Element
@@ -40,14 +45,16 @@ class Context(NamedTuple):
 
 
 @dataclass(slots=True)
-class Stretch:
+class InlineText:
     """The text between two block boundaries, before its white space collapses."""
 
-    context: Context
+    context: _Context
     pieces: list[Piece] = field(default_factory=list)
 
 
 class Tree:
+    """A page's elements as a browser nests them, with their tags, attributes and text."""
+
     def __init__(self, page: Page) -> None:
         self.page = page
         self.tokens = list(tokenize(page.text))
@@ -59,15 +66,15 @@ class Tree:
         #: The `source` tags in each `picture`.
         self.sources: dict[Element, list[Token]] = {}
         self.shown: set[int] = set()  # the numbers of the text tokens that lie in a stretch
-        self.stretches = [Stretch(Context(self.root))]
+        self.inline_texts = [InlineText(_Context(self.root))]
         self._open: dict[str, Element | None] = {}
         self._content = 0  # how many words and drawings have been met
-        document = skeleton.parsed(page.text, self.tokens)
+        document = positions.parsed(page.text, self.tokens)
         # In quirks mode, a selector matches an id in either case.
         self._ids = Counter((node.id or "").lower() for node in document.css("[id]"))
         if document.root is not None:
             self._read_tag(document.root, self.root)
-            self._read_children(document.root, self.root, Context(self.root))
+            self._read_children(document.root, self.root, _Context(self.root))
         self.root.start, self.root.end = 0, len(page.data)
 
     def get(self, element: Element, attribute: str) -> str:
@@ -81,15 +88,15 @@ class Tree:
     def span(self, token: Token) -> tuple[int, int]:
         return self.page.offset(token.start), self.page.offset(token.end)
 
-    def _read_children(self, parent: LexborNode, element: Element, context: Context) -> None:
+    def _read_children(self, parent: LexborNode, element: Element, context: _Context) -> None:
         ordinals: dict[str, int] = {}
         node = parent.first_child
         while node is not None:
             if node.is_text_node:
-                for number in skeleton.texts(node):
+                for number in positions.texts(node):
                     self._read_text(number, element, context)
             elif node.is_comment_node:
-                self._read_end_tag(skeleton.end_tag(node))
+                self._read_end_tag(positions.end_tag(node))
             elif (tag := node.tag or "") in _NO_TEXT:
                 self._pass_over(node, element)
             else:
@@ -104,23 +111,23 @@ class Tree:
                 _cover(element, child.start, child.end)
             node = node.next
 
-    def _read_element(self, node: LexborNode, element: Element, outer: Context) -> None:
+    def _read_element(self, node: LexborNode, element: Element, outer: _Context) -> None:
         if outer.depth >= XML_DEPTH:
-            raise skeleton.too_deep()
+            raise positions.too_deep()
         tag = element.tag
         self.elements.append(element)
         self._read_tag(node, element)
         if tag in DRAWINGS:
             _cover(element, element.start, self._end_of(node))
-            self.stretches[-1].pieces.append(Piece(" ", element.start, element.start, element.parent or element))
+            self.inline_texts[-1].pieces.append(Piece(" ", element.start, element.start, element.parent or element))
             self._content += 1
             return
         story = tag if tag in _STORIES else outer.story
         block = element if tag in _BLOCKS else outer.block
-        context = Context(block, story, outer.preformatted or tag in _PREFORMATTED, outer.depth + 1)
+        context = _Context(block, story, outer.preformatted or tag in _PREFORMATTED, outer.depth + 1)
         if tag in _BLOCKS:
-            self.stretches.append(Stretch(context))
-        pieces, content, inside = self.stretches[-1].pieces, self._content, element.end
+            self.inline_texts.append(InlineText(context))
+        pieces, content, inside = self.inline_texts[-1].pieces, self._content, element.end
         index, shadowed = len(pieces), self._open.get(tag)
         self._open[tag] = element
         self._read_children(node, element, context)
@@ -129,13 +136,13 @@ class Tree:
             pieces.insert(index, Piece("", inside, inside, element))  # the place for a value to come
             self._content += 1
         if tag in _BLOCKS:
-            self.stretches.append(Stretch(outer))
+            self.inline_texts.append(InlineText(outer))
 
     def _read_tag(self, node: LexborNode, element: Element) -> None:
         attributes = node.attributes
         if (name := attributes.get("id")) and self._ids[name.lower()] == 1:
             element.name = name
-        if (number := skeleton.start_tag(node)) is None:
+        if (number := positions.start_tag(node)) is None:
             return
         self.tags[element], self.attributes[element] = self.tokens[number], attributes
         _cover(element, self.page.offset(self.tokens[number].start), self._tag_end(number))
@@ -153,12 +160,12 @@ class Tree:
             raise UsageError(f"line {line}: {attribute}={value!r} is not known. Remove it, or use one of: {choices}.")
         return value.lower()
 
-    def _read_text(self, number: int, element: Element, context: Context) -> None:
+    def _read_text(self, number: int, element: Element, context: _Context) -> None:
         self.shown.add(number)
         token, before = self.tokens[number], self.tokens[number - 1]
-        opens = before.type is Type.START and before.name in _PREFORMATTED
-        pieces = pieces_of(self.page, token, element, preformatted=context.preformatted, opens=opens)
-        self.stretches[-1].pieces += pieces
+        opens = before.type is TokenType.START and before.name in _PREFORMATTED
+        pieces = _pieces_of(self.page, token, element, preformatted=context.preformatted, opens=opens)
+        self.inline_texts[-1].pieces += pieces
         if words := [piece for piece in pieces if piece.text.strip(SPACE)]:
             self._content += 1
             _cover(element, words[0].start, words[-1].end)
@@ -170,14 +177,14 @@ class Tree:
             _cover(element, *self.span(self.tokens[number]))
 
     def _pass_over(self, node: LexborNode, parent: Element) -> None:
-        if (number := skeleton.start_tag(node)) is None:
+        if (number := positions.start_tag(node)) is None:
             return
         token = self.tokens[number]
         start, end = self.page.offset(token.start), self._end_of(node)
         _cover(parent, start, end)
         if token.name in ("br", "input"):
             piece = Piece("\n", start, end, parent) if token.name == "br" else Piece(" ", start, start, parent)
-            self.stretches[-1].pieces.append(piece)
+            self.inline_texts[-1].pieces.append(piece)
         elif token.name == "source":
             self.sources.setdefault(parent, []).append(token)
 
@@ -186,8 +193,8 @@ class Tree:
         end = 0
         while node is not None:
             if node.is_text_node:
-                end = max([end, *map(self._raw_end, skeleton.texts(node))])
-            elif (number := skeleton.end_tag(node) if node.is_comment_node else skeleton.start_tag(node)) is not None:
+                end = max([end, *map(self._raw_end, positions.texts(node))])
+            elif (number := positions.end_tag(node) if node.is_comment_node else positions.start_tag(node)) is not None:
                 end = max(end, self._tag_end(number))
             node = (node.template_fragments()[0] if node.tag == "template" else node).last_child
         return end
@@ -202,3 +209,18 @@ class Tree:
 
 def _cover(element: Element, start: int, end: int) -> None:
     element.start, element.end = min(element.start, start), max(element.end, end)
+
+
+def _pieces_of(page: Page, token: Token, run: Element, *, preformatted: bool, opens: bool) -> list[Piece]:
+    """Split a text token into pieces. With `opens`, a line end at its start is dropped (HTML 13.2.6.4.7)."""
+    dropped = LINE_END.match(page.text, token.start, token.end) if opens else None
+    first = dropped.end() if dropped else token.start
+    pieces, start = [], page.offset(first)
+    for found in (_PREFORMATTED_PIECE if preformatted else _FLOWING_PIECE).finditer(page.text, first, token.end):
+        text, end = html.unescape(found[0]), page.offset(found.end())
+        if text and not text.strip(SPACE):
+            text = LINE_END.sub("\n", text) if preformatted else " "
+        if text:
+            pieces.append(Piece(text, start, end, run))
+        start = end
+    return pieces

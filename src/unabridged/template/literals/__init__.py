@@ -1,10 +1,8 @@
-"""Data-shaped literals: where they are in a text, what they mean, and how a new value takes their form."""
+"""Finds literals (amounts, dates, periods and names) in text, reads them, and writes new values in their form."""
 
 from unabridged.template.literals.conventions import Conventions
 from unabridged.template.literals.detection import find, is_one
-from unabridged.template.literals.directions import Direction, direction_words
 from unabridged.template.literals.forms import (
-    Formed,
     as_shown,
     check_move,
     has_scale,
@@ -14,11 +12,11 @@ from unabridged.template.literals.forms import (
     unscaled,
 )
 from unabridged.template.literals.scales import Scaled, check_median
+from unabridged.template.literals.vocabulary import Direction, direction_words
 
 __all__ = [
     "Conventions",
     "Direction",
-    "Formed",
     "Scaled",
     "as_shown",
     "check_median",

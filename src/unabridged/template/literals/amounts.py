@@ -36,6 +36,7 @@ _PREFIX = re.compile(
 _MONEY = rf"(?: {v.SYMBOL}(?![0-9]) | {one_of(v.CURRENCY_AFTER)}{WORD_END} )"
 _MEASURE = rf"""{SPACE}? (?: (?P<percent> [%％‰] | (?i:{one_of(v.PERCENTS)}){WORD_END} )
     | (?P<currency> (?:de{SPACE}|d['’]|di{SPACE})? {_MONEY} ) | (?P<unit>{one_of(v.UNITS)}){WORD_END} )"""
+_BEFORE_A_NEGATIVE = re.compile(rf"(?:\A\s*|[\t\n:=]{SPACE}*|\b(?:of|was|were|is|to|from|at|by|versus|vs\.?){SPACE})\Z")
 
 
 def _body(letters: str) -> re.Pattern[str]:
@@ -51,10 +52,11 @@ def _body(letters: str) -> re.Pattern[str]:
 # Beside a currency every letter is a scale. Without one, "5 m" and "5mm" are lengths, and "5m" is five million.
 _BODY = _body(rf"[kKmMB] | {SPACE}?[kKmMT](?={SPACE}?{_MONEY})")
 _BODY_OF_MONEY = _body(rf"{SPACE}?(?i:{one_of(v.SCALE_LETTERS)})(?!-{LETTER})")
-_BEFORE_A_NEGATIVE = re.compile(rf"(?:\A\s*|[\t\n:=]{SPACE}*|\b(?:of|was|were|is|to|from|at|by|versus|vs\.?){SPACE})\Z")
 
 
 class Amount(NamedTuple):
+    """A parsed amount, with the positions of its parts in the text."""
+
     start: int
     end: int
     shape: Shape
@@ -119,7 +121,7 @@ def _is_sign(text: str, prefix: re.Match[str]) -> bool:
 
 
 def _brackets(text: str, prefix: re.Match[str], body: re.Match[str]) -> tuple[int, ...]:
-    """Brackets mean a negative in "$(4.2)m", in a cell and in "a loss of ($4.2m)", but not in "sales ($4.2m) rose"."""
+    """The positions of brackets that mean a negative, as in "$(4.2)m" but not in "sales ($4.2m) rose"."""
     close = body.start("close") if body["close"] else body.end()
     if text[close : close + 1] != ")" or prefix["sign"] or prefix["inner_sign"]:
         return ()

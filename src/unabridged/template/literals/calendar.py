@@ -48,13 +48,13 @@ _DATES = [
     rf"{_DAY}(?:\.?{_OF}{_}|-){_SURE_MONTH}",
     rf"{_SURE_MONTH}\.?{_}{_DAY}",
 ]
-_SPELT_PERIOD = rf"{_NTH}(?:{_}|-){_PART}(?:{_IN_YEAR})?"
+_PERIOD_IN_WORDS = rf"{_NTH}(?:{_}|-){_PART}(?:{_IN_YEAR})?"
 _PERIODS = [
     rf"{_CODE}(?:{_IN_YEAR})?",
     rf"(?P<nth>[1-4])(?P<part>Q|(?<=[12])H)(?:{_IN_YEAR})?",
     rf"(?P<part>T|S(?=[12]))(?P<nth>[1-4]){_}{_YEAR}",
     rf"(?P<part>(?i:quarter|quartal)){_}(?P<nth>[1-4])(?:{_IN_YEAR})?",
-    _SPELT_PERIOD,
+    _PERIOD_IN_WORDS,
     rf"{_FISCAL}{_ANY_YEAR}{_UNTIL}?(?:(?:{_}|-)?{_CODE})?",
     rf"CY{_}?{_ANY_YEAR}",
     rf"{_YEAR}(?:{_}|[-/])?{_CODE}",
@@ -67,6 +67,15 @@ _PERIODS = [
     rf"{_YEAR}{_UNTIL}(?!-[0-9])",
 ]
 _NAME_OF_GROUP = re.compile(r"\?P<\w+>")
+#: The words with which a date or period may start, before its first digit.
+LEADS = frozenset(
+    [*v.MONTH_NUMBERS, *v.words("q h t s fy gj cy fiscal quarter quartal week wk woche semaine semana kw cw")]
+)
+PERIOD_WORD_HINTS = ("quart", "half", "mestre", "halbjahr", "kwartaal")
+ENGLISH_MONTH = re.compile(rf"{one_of(v.MONTHS['en'][0])}(?!\w|['’]s|{_}[A-Z][a-z])")
+MONTHS_ALONE = frozenset(name.lower() for name in _SURE_NAMES)
+YEAR = re.compile(_YEAR)
+WEEKDAY_BEFORE = re.compile(rf"{one_of(WEEKDAYS)},?{_}\Z")
 
 
 def _any_of(forms: list[str]) -> str:
@@ -74,21 +83,12 @@ def _any_of(forms: list[str]) -> str:
 
 
 #: The time of day may follow an ISO date.
-MOMENT = re.compile(rf"(?P<date>{_any_of(_DATES)})(?:{_END}|(?=T[0-9]{{2}}:))|(?:{_any_of(_PERIODS)}){_END}")
-#: The words with which a date or period may start, before its first digit.
-LEADS = frozenset(
-    [*v.MONTH_NUMBERS, *v.words("q h t s fy gj cy fiscal quarter quartal week wk woche semaine semana kw cw")]
-)
-SPELT_PERIOD_HINTS = ("quart", "half", "mestre", "halbjahr", "kwartaal")
-ENGLISH_MONTH = re.compile(rf"{one_of(v.MONTHS['en'][0])}(?!\w|['’]s|{_}[A-Z][a-z])")
-MONTHS_ALONE = frozenset(name.lower() for name in _SURE_NAMES)
-YEAR = re.compile(_YEAR)
-WEEKDAY_BEFORE = re.compile(rf"{one_of(WEEKDAYS)},?{_}\Z")
+DATE_OR_PERIOD = re.compile(rf"(?P<date>{_any_of(_DATES)})(?:{_END}|(?=T[0-9]{{2}}:))|(?:{_any_of(_PERIODS)}){_END}")
 
 
 @cache
-def spelt_period() -> re.Pattern[str]:
-    return re.compile(rf"{WORD_START}(?![0-9]){_SPELT_PERIOD}{_END}")
+def period_in_words() -> re.Pattern[str]:
+    return re.compile(rf"{WORD_START}(?![0-9]){_PERIOD_IN_WORDS}{_END}")
 
 
 @cache

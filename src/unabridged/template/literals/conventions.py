@@ -1,4 +1,4 @@
-"""What a report's other literals say of the things that one literal leaves open."""
+"""Learns how a report writes numbers and dates, to settle literals such as `1.234` and `01/02/2026`."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from unabridged.template.literals import calendar
 from unabridged.template.literals.amounts import only_amount
 from unabridged.template.literals.vocabulary import MONTHS
-from unabridged.template.model import MOMENTS, Shape
+from unabridged.template.model import DATE_SHAPES, Shape
 
 #: How many literals of each shape are read. They are told apart by pattern, so that rare forms are among them.
 MOST_SAMPLES = 500
@@ -17,7 +17,7 @@ _NOT_ZERO = str.maketrans("23456789", "11111111")
 
 @dataclass(frozen=True, slots=True)
 class Conventions:
-    """Each is None where the report doesn't show it."""
+    """A report's separators, signs, date order and language. Each is None where the report doesn't show it."""
 
     decimal: str | None = None
     group: str | None = None  # empty if long numbers are not grouped
@@ -29,14 +29,14 @@ class Conventions:
 
     @classmethod
     def learn(cls, literals: Iterable[tuple[str, Shape]]) -> "Conventions":
-        """Each form of literal in the report has one vote."""
+        """Take a vote among the report's literals, in which each distinct form counts once."""
         samples: defaultdict[Shape, dict[str, str]] = defaultdict(dict)
         for text, shape in literals:
             if shape is not Shape.NAME and len(seen := samples[shape]) < MOST_SAMPLES:
                 seen.setdefault(text if shape is Shape.DATE else text.translate(_NOT_ZERO), text)
         votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for shape, seen in samples.items():
-            evidence = _of_moment if shape in MOMENTS else _of_amount
+            evidence = _of_date if shape in DATE_SHAPES else _of_amount
             for text in seen.values():
                 for question, shown in evidence(text):
                     votes[question][shown] += 1
@@ -98,7 +98,7 @@ def _of_amount(text: str) -> Iterator[tuple[str, str]]:
         yield "grouping", "indian" if is_indian(numeral) else "thousands"
 
 
-def _of_moment(text: str) -> Iterator[tuple[str, str]]:
+def _of_date(text: str) -> Iterator[tuple[str, str]]:
     found = calendar.fields_of(text)
     fields = found.groupdict() if found else {}
     if fields.get("one") and "." not in text and max(int(fields["one"]), int(fields["other"])) > 12:

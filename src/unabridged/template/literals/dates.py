@@ -1,4 +1,4 @@
-"""Read the day that a date or period stands for, and write another in its form."""
+"""Reads the day that a date or period stands for, and writes another in its form."""
 
 import datetime
 import re
@@ -89,7 +89,7 @@ def _months_in(part: str) -> int:
 
 
 def _is_padded(field: str, other: str | None, role: str, text: str) -> bool:
-    """A field of 10 or more doesn't show its padding. Then the other field does, or else the custom of the form."""
+    """Whether a day or month takes a leading zero. From 10 on, the other field shows that, or else the form."""
     for shown in (field, other):
         if shown and int(shown) < 10:
             return len(shown) == 2

@@ -1,4 +1,4 @@
-"""Typed values: what a literal means, and how a new number or date is written in its form."""
+"""Converts between a literal and a typed value: reads its quantity, and writes a number or date in its form."""
 
 import datetime
 import re
@@ -10,7 +10,7 @@ from unabridged.errors import UsageError
 from unabridged.template.literals import calendar, dates, numbers, scales
 from unabridged.template.literals.amounts import only_amount
 from unabridged.template.literals.conventions import Conventions
-from unabridged.template.model import AMOUNTS, MOMENTS, Shape
+from unabridged.template.model import AMOUNTS, DATE_SHAPES, Shape
 
 _UNKNOWN = Conventions()
 # A plus, a leading zero or a comma is a choice of form, so such a cell is a string.
@@ -18,25 +18,27 @@ _BARE_NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE]
 _ISO_DATE = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ]00:00(?::00)?)?")
 
 
-class Formed(NamedTuple):
+class Formatted(NamedTuple):
+    """A value as text in an old literal's form."""
+
     text: str
     note: str = ""  # for the user, where the text may not be what was meant
 
 
 def in_form_of(
     old: str, shape: Shape, value: object, conventions: Conventions = _UNKNOWN, *, alone: bool = False
-) -> Formed:
+) -> Formatted:
     """`value` written as `old` is. `alone` says that it fills its paragraph, where a negative may take brackets.
 
     Raises `UsageError` if the value doesn't fit the shape, or if the form is ambiguous.
     """
     if isinstance(value, str):
-        return Formed(value)
-    if isinstance(value, datetime.date) and shape in MOMENTS:
+        return Formatted(value)
+    if isinstance(value, datetime.date) and shape in DATE_SHAPES:
         found = calendar.fields_of(old)
         if found is None:
             raise _no_form(old, "date")
-        return Formed(dates.write(found, value, conventions))
+        return Formatted(dates.write(found, value, conventions))
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
         raise _wrong_shape(old, shape, "a date" if isinstance(value, datetime.date) else f"a {type(value).__name__}")
     # A workbook keeps 15 significant digits, and what a float has beyond them is noise that would tip a half.
@@ -51,7 +53,7 @@ def in_form_of(
     amount = only_amount(old)
     if amount is None:
         raise _no_form(old, "number")
-    return Formed(*numbers.write(old, amount, number, conventions, alone=alone))
+    return Formatted(*numbers.write(old, amount, number, conventions, alone=alone))
 
 
 def unscaled(old: str, shape: Shape, value: Decimal, conventions: Conventions) -> Decimal | None:
@@ -90,7 +92,7 @@ def as_shown(stored: Decimal, shown: str) -> Decimal:
 def quantity(text: str, shape: Shape, conventions: Conventions = _UNKNOWN) -> Decimal | datetime.date | None:
     """An amount's true quantity, a date, or a period's first day. None where the text doesn't settle it."""
     with suppress(UsageError):
-        if shape in MOMENTS and (found := calendar.fields_of(text)):
+        if shape in DATE_SHAPES and (found := calendar.fields_of(text)):
             return dates.read(found, conventions)
         if shape in AMOUNTS and (amount := only_amount(text)):
             return numbers.read(text, amount, conventions)
@@ -107,16 +109,18 @@ def typed(cell: str) -> Decimal | datetime.date | str:
     return cell
 
 
-def _in_place_of_year(old: str, number: Decimal) -> Formed:
-    """Four digits that look like a year may be a count, so any whole number fits."""
+def _in_place_of_year(old: str, number: Decimal) -> Formatted:
+    """A number in the place of four digits that look like a year. They may be a count, so any whole number fits."""
     if number != number.to_integral_value():
         raise _wrong_shape(old, Shape.PERIOD, "a fraction")
     text = str(int(number))
-    return Formed(text, "" if calendar.YEAR.fullmatch(text) else f"{old} looks like a year, and {text} doesn't")
+    return Formatted(text, "" if calendar.YEAR.fullmatch(text) else f"{old} looks like a year, and {text} doesn't")
 
 
 def _wrong_shape(old: str, shape: Shape, given: str) -> UsageError:
-    fits = "a string" if shape is Shape.NAME else "a date or a string" if shape in MOMENTS else "a number or a string"
+    fits = (
+        "a string" if shape is Shape.NAME else "a date or a string" if shape in DATE_SHAPES else "a number or a string"
+    )
     return UsageError(f"{old!r} has the shape {shape.value}, and {given} is the wrong shape for it. Give {fits}.")
 
 

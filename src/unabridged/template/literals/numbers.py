@@ -1,4 +1,4 @@
-"""Read an amount's quantity, and write another in its form."""
+"""Reads an amount's quantity, and writes another in its form."""
 
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext

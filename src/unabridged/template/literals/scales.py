@@ -1,4 +1,4 @@
-"""The scale that a number is meant in: 4.8, 4,800 and 4,800,000 may each stand for $4.8m."""
+"""Decides the scale that a number is meant in: 4.8, 4,800 and 4,800,000 may each stand for $4.8m."""
 
 from collections.abc import Iterable
 from decimal import Decimal
@@ -59,7 +59,7 @@ def check_median(old: Iterable[Decimal], new: Iterable[Decimal], limit: int = JU
 
 
 def is_given(value: Decimal, amount: Amount) -> bool:
-    """A format's "m" or "%" says nothing of a bare figure, whose scale stands in a heading, nor of the other kind."""
+    """Whether a value states its scale. A cell format's "m" or "%" does so only for an old amount of that kind."""
     if not isinstance(value, Scaled):
         return False
     return value.face is None or (amount.power < 0 if value.is_percentage else amount.power > 0)

@@ -1,8 +1,10 @@
-"""The words and signs that make digits an amount, a date or a mere reference."""
+"""The word lists of the detector: currencies, scales, units, references, months, and words for a rise or a fall."""
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 SPACES = " \u00a0\u2009\u202f"
 SPACE = f"[{SPACES}]"
@@ -10,6 +12,25 @@ SPACE = f"[{SPACES}]"
 LETTER = "[A-Za-z_À-ÖØ-öø-ӿ]"
 WORD_END = rf"(?!{LETTER}|[0-9])"
 WORD_START = rf"(?<!{LETTER})(?<![0-9])"
+
+SYMBOL = "(?:(?:US|AU|CA|NZ|HK|SG|MX|NT|CN|JP|[ACRS])?[$¥]|[£¢฿\u20a0-\u20c0])"
+SCALE_LETTERS = {"k": 3, "m": 6, "mm": 6, "cr": 7, "b": 9, "t": 12}
+
+_RISES = """rise rises rose risen rising up higher increase increases increased increasing grow grows grew grown growing
+    growth gain gains gained climb climbs climbed climbing jump jumped surge surged soared
+    expanded above ahead exceeded ▲ ↑ stieg stiegen gestiegen anstieg wachstum höher hausse augmenté croissance
+    aumento aumentó subió crecimiento crescita steeg stijging"""
+_FALLS = """fall falls fell fallen falling down lower decrease decreases decreased decreasing decline declines declined
+    declining drop drops dropped dropping shrank shrunk slipped dipped slid slumped plunged reduced reduction
+    contracted below behind ▼ ↓ sank sanken gesunken fiel rückgang niedriger baisse diminué recul
+    caída cayó bajó descenso calo daalde daling"""
+#: Phrases in which such a word says nothing of a movement are matched first, and so passed over.
+_DIRECTION_WORD = re.compile(
+    r"\b(?:up to|(?:set|sets|make|makes|made|sign|signed|follow|break|breaks|broken|write|written)[ -](?:up|down)"
+    r"|(?:see|shown|listed|described|table|chart|figure) (?:above|below))\b|\w+(?:-\w+)*|[▲▼↑↓]",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(r"\w+|[▲▼↑↓]")
 
 
 def words(text: str) -> list[str]:
@@ -27,7 +48,6 @@ def one_of(choices: Iterable[str]) -> str:
     return "(?:" + "|".join(branches).replace("\\ ", SPACE) + ")"
 
 
-SYMBOL = "(?:(?:US|AU|CA|NZ|HK|SG|MX|NT|CN|JP|[ACRS])?[$¥]|[£¢฿\u20a0-\u20c0])"
 #: ISO 4217, without the codes that are also common words (ALL, TOP, CUP).
 CODES = words("""
     USD EUR GBP JPY CHF CAD AUD NZD CNY RMB HKD SGD INR KRW SEK NOK DKK ISK PLN CZK HUF RON BGN RSD RUB UAH TRY
@@ -50,7 +70,6 @@ SCALE_WORDS = {
     }.items()
     for word in words(listed.lower())
 }
-SCALE_LETTERS = {"k": 3, "m": 6, "mm": 6, "cr": 7, "b": 9, "t": 12}
 PERCENTS = {
     word: power
     for power, listed in {
@@ -145,3 +164,30 @@ def ordinal_suffix(number: int) -> str:
 
 def in_case_of(old: str, new: str) -> str:
     return new.upper() if old.isupper() else new.capitalize() if old[:1].isupper() else new.lower()
+
+
+_SIGNS = dict.fromkeys(words(_RISES), 1) | dict.fromkeys(words(_FALLS), -1)
+
+
+class Direction(NamedTuple):
+    """A word such as "rose" or "fell", at `text[start:end]`."""
+
+    start: int
+    end: int
+    sign: int  # 1 for a rise, -1 for a fall
+
+
+def direction_words(text: str) -> list[Direction]:
+    if not any(map(_has_direction_word, text.split())):
+        return []
+    return [
+        Direction(*word.span(), sign)
+        for word in _DIRECTION_WORD.finditer(text)
+        if (sign := _SIGNS.get(word[0].lower()))
+    ]
+
+
+@lru_cache(maxsize=16384)
+def _has_direction_word(word: str) -> bool:
+    """Whether a text without white space holds a word for a rise or a fall, whatever stands around it."""
+    return any(token.lower() in _SIGNS for token in _TOKEN.findall(word))

@@ -1,4 +1,4 @@
-"""Holds values against a report, and says what is to change. Nothing is patched here."""
+"""Matches values to a report's slots and objects, and plans what is to change. Nothing is patched here."""
 
 import datetime
 import difflib
@@ -10,13 +10,14 @@ from functools import cached_property
 
 from unabridged.errors import UsageError
 from unabridged.template import literals
+from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.model import ChartData, Element, Report, Table
-from unabridged.template.refreshing.bodies import Body, body_of
-from unabridged.template.refreshing.ranges import chart_from
-from unabridged.template.surveying import Slot, Survey, survey
-from unabridged.template.values import Values, respelling
+from unabridged.template.refreshing.charts import chart_from
+from unabridged.template.refreshing.rows import NewRows, formatted_rows
+from unabridged.template.values import Values
 from unabridged.template.values.mapping import scaled_row
-from unabridged.template.values.model import Entry, Picture, Range, Rows, Scalar, Value
+from unabridged.template.values.model import Picture, Range, Rows, Scalar, SlotRow, Value
+from unabridged.template.values.sheet import new_value
 
 #: After this many comparisons of ids, the nearest is sought only among its neighbours in sorted order.
 _COMPARISONS, _NEIGHBOURS = 20_000, 3
@@ -32,10 +33,12 @@ class ValuesError(UsageError):
 
 @dataclass(eq=False)
 class Plan:
-    survey: Survey
+    """The new texts, rows, chart data and pictures of a refresh."""
+
+    inventory: Inventory
     #: By id, the final text of each slot that is supplied, whether or not it differs.
     texts: dict[str, str] = field(default_factory=dict)
-    rows: dict[Table, Body] = field(default_factory=dict)
+    rows: dict[Table, NewRows] = field(default_factory=dict)
     charts: dict[Element, ChartData] = field(default_factory=dict)
     pictures: dict[Element, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -44,11 +47,11 @@ class Plan:
 
     @cached_property
     def conventions(self) -> literals.Conventions:
-        return literals.Conventions.learn((slot.value, slot.shape) for slot in self.survey.slots)
+        return literals.Conventions.learn((slot.value, slot.shape) for slot in self.inventory.slots)
 
     @cached_property
     def changed(self) -> list[Slot]:
-        return [slot for slot in self.survey.slots if self.texts.get(slot.id, slot.value) != slot.value]
+        return [slot for slot in self.inventory.slots if self.texts.get(slot.id, slot.value) != slot.value]
 
     def dropped_by(self, element: Element | None) -> str:
         """The id of the table whose new rows take this element's place, or nothing."""
@@ -60,13 +63,13 @@ class Plan:
 
 
 def plan(report: Report, values: Values, names: Sequence[str] = ()) -> Plan:
-    """Raises `ValuesError`, with every fault at once."""
-    return _Planner(report, survey(report, names)).plan(values)
+    """Plan a refresh. Raises `ValuesError`, with every fault at once."""
+    return _Planner(report, Inventory(report, names)).plan(values)
 
 
 class _Planner:
-    def __init__(self, report: Report, found: Survey) -> None:
-        self._report, self._survey, self._plan = report, found, Plan(found)
+    def __init__(self, report: Report, found: Inventory) -> None:
+        self._report, self._inventory, self._plan = report, found, Plan(found)
         self._slots = {slot.id: slot for slot in found.slots}
         self._bound: dict[str, tuple[Slot, Scalar]] = {}
         self._objects: dict[str, Element] = {}
@@ -90,11 +93,11 @@ class _Planner:
     def _take(self, id: str, value: Value) -> None:
         if slot := self._slots.get(id):
             self._take_slot(slot, value)
-        elif table := self._survey.tables.get(id):
+        elif table := self._inventory.tables.get(id):
             self._take_table(id, table, value)
-        elif chart := self._survey.charts.get(id):
+        elif chart := self._inventory.charts.get(id):
             self._take_chart(id, chart, value)
-        elif picture := self._survey.pictures.get(id):
+        elif picture := self._inventory.pictures.get(id):
             if not isinstance(value, Picture):
                 raise UsageError('that is the wrong shape for a picture. Give {"picture": FILE}.')
             self._plan.pictures[picture], self._objects[id] = value.data, picture
@@ -102,8 +105,8 @@ class _Planner:
             raise UsageError(f"unknown id. {self._nearest(id)}")
 
     def _take_slot(self, slot: Slot, value: Value | None) -> None:
-        if isinstance(value, Entry):
-            value, note = respelling.supplied(value, slot.value, slot.shape, self._plan.conventions)
+        if isinstance(value, SlotRow):
+            value, note = new_value(value, slot.value, slot.shape, self._plan.conventions)
             self._note(slot.id, note)
         if value is None:
             return
@@ -134,11 +137,11 @@ class _Planner:
             raise UsageError('that is the wrong shape for a table. Give "rows", or a "workbook" and a "range".')
         if isinstance(value, Range) and value.empty_corner:
             raise UsageError(f"{value.empty_corner} is empty. Fill it, or name other cells.")
-        layout = self._survey.layouts[table]
+        layout = self._inventory.layouts[table]
         self._objects[id] = table.element
         self._plan.dropped.update((cell.element, id) for row in table.rows[layout.first : layout.last] for cell in row)
         rows = [scaled_row(row, value.scale) for row in value.rows] if isinstance(value, Range) else value.rows
-        self._plan.rows[table], notes = body_of(table, layout, rows, self._in_passage, self._plan.conventions)
+        self._plan.rows[table], notes = formatted_rows(table, layout, rows, self._in_passage, self._plan.conventions)
         for note in notes:
             self._note(id, note)
 
@@ -158,7 +161,7 @@ class _Planner:
                     yield id, f"it conflicts with the rows given for {table}, which replace it. Give one or the other."
 
     def _spread_bound(self) -> None:
-        for slot in self._survey.slots if self._bound else ():
+        for slot in self._inventory.slots if self._bound else ():
             is_open = slot.bound in self._bound and slot.id not in self._plan.texts
             if is_open and not self._plan.dropped_by(slot.passage.element):
                 try:
@@ -173,13 +176,13 @@ class _Planner:
     @cached_property
     def _in_passage(self) -> dict[Element, list[Slot]]:
         slots: dict[Element, list[Slot]] = {}
-        for slot in self._survey.slots:
+        for slot in self._inventory.slots:
             slots.setdefault(slot.passage.element, []).append(slot)
         return slots
 
     @cached_property
     def _ids(self) -> list[str]:
-        return sorted([*self._slots, *self._survey.tables, *self._survey.charts, *self._survey.pictures])
+        return sorted([*self._slots, *self._inventory.tables, *self._inventory.charts, *self._inventory.pictures])
 
     def _nearest(self, id: str) -> str:
         ids = self._ids

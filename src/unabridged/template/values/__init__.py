@@ -19,7 +19,7 @@ _SHEET_SUFFIXES = (".csv", ".tsv")
 
 
 def load(given: ValuesInput) -> Values:
-    """A mapping is read like JSON in the working folder."""
+    """Read a values file, or a mapping like its JSON, whose file names are then relative to the working folder."""
     if isinstance(given, Mapping):
         return mapping.read(given, Path.cwd())
     path = Path(given)

@@ -1,4 +1,4 @@
-"""Values in JSON: an object of id to value, or the list that `slots --format json` writes."""
+"""Reads values from JSON: an object of id to value, or the list that `slots --format json` writes."""
 
 import datetime
 import json
@@ -13,8 +13,8 @@ from unabridged.errors import UnabridgedError, UsageError
 from unabridged.limits import Limits
 from unabridged.template.literals import Scaled
 from unabridged.template.model import ChartData, Series
-from unabridged.template.values.model import Entry, Picture, Range, Rows, Scalar, Scale, Value, Values
-from unabridged.template.values.workbooks import Folder
+from unabridged.template.values.model import Picture, Range, Rows, Scalar, Scale, SlotRow, Value, Values
+from unabridged.template.values.workbooks import ValuesFolder
 
 #: No report prints a number with more digits than this before or after its point.
 _MOST_DIGITS = 40
@@ -22,7 +22,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class _Object(dict[str, Any]):
-    """Keeps a key that is given twice, where `json` lets the last one win (RFC 8259, 4)."""
+    """A JSON object that keeps a key that is given twice, where `json` lets the last one win (RFC 8259, 4)."""
 
     def __init__(self, pairs: list[tuple[str, Any]]) -> None:
         super().__init__(pairs)
@@ -37,13 +37,13 @@ def parse(text: str, name: str) -> object:
 
 
 def read(parsed: object, folder: Path) -> Values:
-    with closing(Folder(folder)) as files:
+    with closing(ValuesFolder(folder)) as files:
         values = Values(files=files.files, notes=files.notes)
         is_list = isinstance(parsed, list)
         for id, given in _pairs(parsed):
             try:
                 value = _value(given, files)
-                values.add(id, Entry(value) if is_list and isinstance(value, str) else value)
+                values.add(id, SlotRow(value) if is_list and isinstance(value, str) else value)
             except UnabridgedError as error:
                 values.faults[id] = str(error)
         return values
@@ -59,7 +59,7 @@ def _pairs(parsed: Any) -> Iterator[tuple[str, object]]:
         yield item["id"], item["value"]
 
 
-def _value(given: object, files: Folder) -> Value:
+def _value(given: object, files: ValuesFolder) -> Value:
     if isinstance(given, str) or not isinstance(given, Mapping):
         return _plain(given)
     if any(value != given[key] for key, value in getattr(given, "pairs", ())):
@@ -98,7 +98,7 @@ def _factor(scale: object) -> Decimal:
 
 
 def scaled_row(row: Sequence[Scalar], scale: Scale) -> list[Scalar]:
-    """One scale for all of a row leaves its percentages alone, and a number that is its label."""
+    """A row with its numbers multiplied. One scale for the whole row skips percentages, and a numeric label."""
     if scale is None:
         return list(row)
     if isinstance(scale, Decimal):
@@ -128,7 +128,7 @@ def _plain(given: object) -> Scalar:
     raise UsageError(f'{what} is the wrong shape. Give text, a number or {{"date": ...}}; a table takes "rows".')
 
 
-def _scalar(given: object, files: Folder) -> Scalar:
+def _scalar(given: object, files: ValuesFolder) -> Scalar:
     if not isinstance(value := _value(given, files), str | Decimal | datetime.date):
         raise UsageError("a cell takes one value. Give text, a number, a date or a workbook's cell.")
     return value
@@ -146,7 +146,7 @@ def _list(given: object, what: str) -> list[Any]:
     return list(given)
 
 
-def _date(given: Mapping[str, object], files: Folder) -> Value:
+def _date(given: Mapping[str, object], files: ValuesFolder) -> Value:
     text = _text(given, "date")
     try:
         return datetime.datetime.fromisoformat(text).date()
@@ -154,12 +154,12 @@ def _date(given: Mapping[str, object], files: Folder) -> Value:
         raise UsageError(f"{text!r} is no date. Write year, month and day, as in 2026-09-30.") from None
 
 
-def _rows(given: Mapping[str, object], files: Folder) -> Value:
+def _rows(given: Mapping[str, object], files: ValuesFolder) -> Value:
     rows = (_list(row, "each row") for row in _list(given["rows"], '"rows"'))
     return Rows([["" if cell is None else _scalar(cell, files) for cell in row] for row in rows])
 
 
-def _chart(given: Mapping[str, object], files: Folder) -> Value:
+def _chart(given: Mapping[str, object], files: ValuesFolder) -> Value:
     categories = [_scalar(item, files) for item in _list(given["categories"], '"categories"')]
     series = []
     for item in _list(given["series"], '"series"'):
@@ -185,7 +185,7 @@ def chart_of(categories: list[Scalar], series: Sequence[tuple[Scalar, Sequence[S
     return ChartData([float(item) if isinstance(item, Decimal) else item for item in categories], made)
 
 
-def _picture(given: Mapping[str, object], files: Folder) -> Value:
+def _picture(given: Mapping[str, object], files: ValuesFolder) -> Value:
     path = files.file(_text(given, "picture"))
     try:
         Limits().check("parsed_bytes", path.stat().st_size, "the picture's size in bytes")
@@ -194,7 +194,7 @@ def _picture(given: Mapping[str, object], files: Folder) -> Value:
         raise UsageError(f"can't read {path.name}: {error.strerror}. Check its permissions.") from error
 
 
-_FORMS: dict[frozenset[str], Callable[[Mapping[str, object], Folder], Value]] = {
+_FORMS: dict[frozenset[str], Callable[[Mapping[str, object], ValuesFolder], Value]] = {
     frozenset({"value"}): lambda given, files: _plain(given["value"]),
     frozenset({"date"}): _date,
     frozenset({"workbook", "cell"}): lambda given, files: files.cell(_text(given, "workbook"), _text(given, "cell")),

@@ -1,4 +1,4 @@
-"""What a values file can say, before it is held against a report."""
+"""The kinds of value that a values file can hold, before they are matched to a report."""
 
 import datetime
 from collections.abc import Sequence
@@ -14,17 +14,19 @@ Scalar = str | Decimal | datetime.date
 Scale = Decimal | Sequence[Decimal | None] | None
 
 
-class Entry(NamedTuple):
-    """A row of the list of slots. It supplies nothing if it is as it was."""
+class SlotRow(NamedTuple):
+    """A value from a row of the list that `slots` writes. It supplies nothing if it is unchanged."""
 
     value: Scalar
-    #: Whether it is a sheet's text, which may spell a number or date, and which a spreadsheet may have respelt.
+    #: Whether it is a sheet's text, which may spell a number or date, and which a spreadsheet may have reformatted.
     loose: bool = False
     #: Whether the encoding of its file was guessed.
     is_guessed: bool = False
 
 
 class Rows(NamedTuple):
+    """A table's new body."""
+
     rows: Sequence[Sequence[Scalar]]
 
 
@@ -41,11 +43,13 @@ class Picture(NamedTuple):
     data: bytes
 
 
-Value = Scalar | Entry | Rows | Range | ChartData | Picture
+Value = Scalar | SlotRow | Rows | Range | ChartData | Picture
 
 
 @dataclass(slots=True)
 class Values:
+    """All that a values file gives, by id."""
+
     given: dict[str, Value] = field(default_factory=dict)
     #: Why an id's value can't be used. These wait for the plan, so that all faults are told at once.
     faults: dict[str, str] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""The files that values point at, and the typed cells of those that are workbooks."""
+"""Opens the files that values point at, and reads typed cells from those that are workbooks."""
 
 import datetime
 import os
@@ -85,7 +85,7 @@ def scalar_of(cell: ValueCell, address: str) -> Scalar:
     return literals.as_shown(Decimal(value if isinstance(value, int) else f"{value:.15g}"), cell.shown)
 
 
-class Folder:
+class ValuesFolder:
     """The values file's folder. Each workbook in it is opened once, and each sheet is read once."""
 
     def __init__(self, path: Path) -> None:

@@ -3,24 +3,28 @@
 import codecs
 import io
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
+from itertools import zip_longest
 
 from unabridged.document.collector import collector_paused
 from unabridged.options import Options
 from unabridged.source import Source
-from unabridged.template.model import Report
+from unabridged.template.model import Element, Kind, Report
 from unabridged.template.opening import open_report
-from unabridged.template.refreshing import plan
+from unabridged.template.refreshing.planning import plan
 from unabridged.template.values import ValuesInput, load
-from unabridged.template.verifying import charts, pictures, structure, text
-from unabridged.template.verifying.proof import Proof
-from unabridged.template.verifying.rows import Tables
-from unabridged.template.verifying.verdict import Difference, Verdict
+from unabridged.template.verifying import charts, pictures, text
+from unabridged.template.verifying.proof import Difference, Proof, Verdict
+from unabridged.template.verifying.rows import RowCheck
+from unabridged.template.word import notes
 
 __all__ = ["Verdict", "verify"]
 
 #: A word processor rewrites these at every save, with times, counts and the ids of its sessions.
 _BOOKKEEPING = ("docProps/core.xml", "docProps/app.xml", "word/settings.xml")
+
+_FIGURES = re.compile(r"[\d.,]+")
 
 
 def verify(
@@ -29,7 +33,7 @@ def verify(
     values: ValuesInput | None = None,
     names: Sequence[str] = (),
 ) -> Verdict:
-    """With `values`, exactly the changes that they name must have been made."""
+    """Compare a report with its refresh. With `values`, exactly the changes that they name must have been made."""
     with collector_paused():
         before, after = open_report(old), open_report(new)
         if before.format != after.format:
@@ -37,31 +41,66 @@ def verify(
         before, after = _in_utf8(before, after)
         proof = Proof(before, after, names)
         wanted = None if values is None else plan(before, load(values), names)
-        structure.pair(proof, Tables(proof, wanted.rows if wanted else None).replaced_rows)
+        _pair_elements(proof, RowCheck(proof, wanted.rows if wanted else None).replaced_rows)
         text.compare(proof, wanted.texts if wanted else None)
         charts.compare(proof, wanted.charts if wanted else None)
         pictures.compare(proof, wanted.pictures if wanted else None)
-        _excuse_sources(proof)
+        _allow_sources(proof)
         proof.compare_the_rest()
     rewritten = sum(proof.old.parts.get(part) != proof.new.parts.get(part) for part in _BOOKKEEPING)
     return Verdict(proof.changes, proof.differences, saved_again=rewritten > 1 and bool(proof.differences))
 
 
-def _excuse_sources(proof: Proof) -> None:
-    """A source that agrees with its control in both files has changed only as that has."""
+def _allow_sources(proof: Proof) -> None:
+    """Allow a control's data source to differ, if it agrees with the control in both files."""
     old, new = proof.old.report.sources(), proof.new.report.sources()
     for key in old.keys() & new.keys():
-        proof.old.excuse(*old[key])
-        proof.new.excuse(*new[key])
+        proof.old.allow(*old[key])
+        proof.new.allow(*new[key])
 
 
 def _in_utf8(old: Report, new: Report) -> tuple[Report, Report]:
-    """The checks look for ASCII markup in bytes. Two pages in the same UTF-16 differ just where their UTF-8 does."""
+    """Two pages in the same UTF-16 as UTF-8, since the checks look for ASCII in bytes. Others are left as they are."""
     pages = [report.parts()[""] for report in (old, new) if report.format == "html"]
     if {page[:2] for page in pages} not in ({codecs.BOM_UTF16_LE}, {codecs.BOM_UTF16_BE}):
         return old, new
-    from unabridged.template import html
+    from unabridged.template.html import HtmlReport
 
     texts = (page.decode("utf-16", "surrogatepass") for page in pages)
     before, after = (io.BytesIO(codecs.BOM_UTF8 + text.encode(errors="surrogatepass")) for text in texts)
-    return html.read(Source(before, "", Options())), html.read(Source(after, "", Options()))
+    return HtmlReport(Source(before, "", Options())), HtmlReport(Source(after, "", Options()))
+
+
+def _pair_elements(proof: Proof, replaced_rows: Callable[[Element, Element], Collection[Element]]) -> None:
+    """Walk both trees and pair their elements. `replaced_rows` checks two tables, and gives their unpaired rows."""
+    unpaired = set(notes.removed(proof.old.report, proof.new.report) if proof.old.report.format == "office" else ())
+    for note in unpaired:
+        proof.old.allow(note.part, note.start, note.end)
+    waiting = [(proof.old.report.root, proof.new.report.root)]
+    while waiting:
+        old, new = waiting.pop()
+        if old.kind is Kind.TABLE:
+            unpaired.update(replaced_rows(old, new))
+        before, after = ([c for c in e.children if c not in unpaired] for e in (old, new))
+        if [(c.kind, c.tag) for c in before] == [(c.kind, c.tag) for c in after]:
+            proof.pairs[old] = new
+            waiting += zip(reversed(before), reversed(after), strict=True)
+        else:
+            _report_mismatch(proof, old, new, before, after)
+
+
+def _report_mismatch(
+    proof: Proof, old: Element, new: Element, before: Sequence[Element], after: Sequence[Element]
+) -> None:
+    proof.settled.add(old.part)
+    if old in proof.old.passages:
+        proof.differ(old, "the paragraph's runs changed", proof.old.text_of(old), proof.new.text_of(new))
+        return
+    problem = "added" if len(after) > len(before) else "removed" if len(after) < len(before) else "replaced"
+    for one, other in zip_longest(before, after):
+        texts = proof.old.text_of(one) if one else "", proof.new.text_of(other) if other else ""
+        if not (one and other) or one.tag != other.tag or _FIGURES.sub("", texts[0]) != _FIGURES.sub("", texts[1]):
+            element = other if problem == "added" else one
+            proof.differ(element or old, f"a {(element or old).kind} was {problem}", *texts)
+            return
+    proof.differ(old, "the structure changed")

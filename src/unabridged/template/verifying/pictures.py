@@ -1,4 +1,4 @@
-"""A replaced picture may differ in its image, the links to that, its cropping, and a height that fits it."""
+"""Checks that a replaced picture differs only in its image, the links to that, its crop, and a height that fits."""
 
 import hashlib
 import io
@@ -8,10 +8,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from unabridged.template.model import Element
-from unabridged.template.verifying.proof import Proof, Side
-from unabridged.template.verifying.verdict import Change
-from unabridged.template.word.links import CONTENT_TYPES, links_of
+from unabridged.template.verifying.proof import Change, ComparedFile, Proof
 from unabridged.template.word.markup import parse
+from unabridged.template.word.package import CONTENT_TYPES, relationships_of
 
 _REFERENCE = re.compile(rb"""\s(?!o:href)[\w.-]+:(?:embed|link|id|pict|relid|href)\s*=\s*["']([^"']*)["']""")
 _CROP = re.compile(rb"""<(?:\w+:)?srcRect\b[^>]*/>|\scrop\w+=["'][^"']*["']""")
@@ -26,7 +25,7 @@ _Ids = dict[str, set[str]]
 
 def compare(proof: Proof, wanted: Mapping[Element, bytes] | None) -> None:
     ids: tuple[_Ids, _Ids] = defaultdict(set), defaultdict(set)
-    for id, old in proof.old.survey.pictures.items():
+    for id, old in proof.old.inventory.pictures.items():
         if (new := proof.pairs.get(old)) is None:
             continue
         before, after = proof.old.report.picture(old), proof.new.report.picture(new)
@@ -40,23 +39,23 @@ def compare(proof: Proof, wanted: Mapping[Element, bytes] | None) -> None:
         if after is None or (after == before and old not in (wanted or {})):
             continue
         if proof.old.report.format == "html":
-            proof.old.excuse_all(_SOURCE, old)
+            proof.old.allow_all(_SOURCE, old)
             if source := _SOURCE.search(proof.new.parts[new.part], new.start, new.end):
-                proof.new.excuse(new.part, *source.span())
+                proof.new.allow(new.part, *source.span())
             if old.parent and old.parent.tag == "picture":
-                proof.old.excuse_all(_SOURCE_TAG, old.parent)
+                proof.old.allow_all(_SOURCE_TAG, old.parent)
         else:
-            ids[0][old.part] |= _excuse_frame(proof.old, old, fitted=(fitted := _fits(proof.new, new, after)))
-            ids[1][new.part] |= _excuse_frame(proof.new, new, fitted=fitted)
+            ids[0][old.part] |= _allow_frame(proof.old, old, fitted=(fitted := _fits(proof.new, new, after)))
+            ids[1][new.part] |= _allow_frame(proof.new, new, fitted=fitted)
     if ids[0]:
-        _excuse_images(proof, *ids)
+        _allow_images(proof, *ids)
 
 
 def _shown(data: bytes | None) -> str:
     return "no image" if data is None else f"{len(data):,} bytes (SHA-256 {hashlib.sha256(data).hexdigest()[:8]})"
 
 
-def _fits(side: Side, drawing: Element, data: bytes) -> bool:
+def _fits(side: ComparedFile, drawing: Element, data: bytes) -> bool:
     from PIL import Image
 
     root = parse(drawing.part, side.parts[drawing.part], drawing.start, drawing.end)
@@ -66,37 +65,37 @@ def _fits(side: Side, drawing: Element, data: bytes) -> bool:
     return False
 
 
-def _excuse_frame(side: Side, drawing: Element, *, fitted: bool) -> set[str]:
-    """Gives the ids that the frame's image is linked by."""
+def _allow_frame(side: ComparedFile, drawing: Element, *, fitted: bool) -> set[str]:
+    """Allow a frame's links to its image to differ, and return their ids."""
     part, data, ids = drawing.part, side.parts[drawing.part], set()
     for holder in parse(part, data, drawing.start, drawing.end).iter("blip", "imagedata"):
         for match in _REFERENCE.finditer(data, holder.start, holder.end):
             ids.add(match[1].decode())
-            side.excuse(part, *match.span())
+            side.allow(part, *match.span())
         for extension in holder.iter("ext"):
             if _REFERENCE.search(extension.raw):
-                side.excuse(part, extension.start, extension.end)
+                side.allow(part, extension.start, extension.end)
     if fitted:
-        side.excuse_all(_CROP, drawing)
-        side.excuse_all(_HEIGHT, drawing)
+        side.allow_all(_CROP, drawing)
+        side.allow_all(_HEIGHT, drawing)
     return ids
 
 
-def _excuse_images(proof: Proof, old_ids: _Ids, new_ids: _Ids) -> None:
+def _allow_images(proof: Proof, old_ids: _Ids, new_ids: _Ids) -> None:
     for side, other, by_part in ((proof.old, proof.new, old_ids), (proof.new, proof.old, new_ids)):
         images = set()
         for part, ids in by_part.items():
-            links, others = links_of(side.parts, part), links_of(other.parts, part)
+            links, others = relationships_of(side.parts, part), relationships_of(other.parts, part)
             used = {id.decode() for id in _REFERENCE.findall(other.parts[part])}
             for id in ids & links.keys():
                 if links[id].type in ("image", "hdphoto"):
                     images.add(links[id].target)
                     if id not in others and id not in used:
-                        side.excuse(links[id].node.part, links[id].node.start, links[id].node.end)
+                        side.allow(links[id].node.part, links[id].node.start, links[id].node.end)
         # The new file's images have been judged as pictures. One of the old file's may go, but not change unseen.
         alone = images - other.parts.keys()
         proof.settled |= images if side is proof.new else alone
         names = {f"/{name}".lower() for name in alone}
         for entry in parse(CONTENT_TYPES, side.parts[CONTENT_TYPES]).findall("Override"):
             if entry.get("PartName").lower() in names and entry.get("ContentType").startswith("image/"):
-                side.excuse(CONTENT_TYPES, entry.start, entry.end)
+                side.allow(CONTENT_TYPES, entry.start, entry.end)

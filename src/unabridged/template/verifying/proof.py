@@ -1,45 +1,83 @@
-"""The account of a comparison: each check excuses the bytes that it has vouched for, and the rest must be equal."""
+"""The state and result of a comparison. Each check allows some bytes to differ, and all others must be equal."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from unabridged.template.anchors import anchor_of
+from unabridged.template.inventory import Inventory, Slot
 from unabridged.template.model import Element, Passage, Report
 from unabridged.template.patches import shared_start
-from unabridged.template.surveying import Slot, survey
-from unabridged.template.verifying.verdict import Change, Difference
 
 _CONTEXT = 60  # characters on either side of a difference
 
 
-class Side:
-    """One of the two files."""
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A permitted change: to a slot, a table's rows, a chart or a picture."""
+
+    kind: str  # "slot", "rows", "chart" or "picture"
+    id: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """Something that should be the same in both files, or as the values name it, and is not."""
+
+    place: str  # an anchor, or the name of a part
+    problem: str
+    old: str = ""
+    new: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The result of `verify`. It passes if there are no differences."""
+
+    changes: Sequence[Change]
+    differences: Sequence[Difference]
+    #: Whether a word processor seems to have written the new file afresh.
+    saved_again: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return not self.differences
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"passed": self.passed, **asdict(self)}
+
+
+class ComparedFile:
+    """One of the two files, with the byte ranges in it that are allowed to differ."""
 
     def __init__(self, report: Report, names: Sequence[str]) -> None:
         self.report = report
         self.parts = dict(report.parts())
-        self.survey = survey(report, names)
+        self.inventory = Inventory(report, names)
         #: A block of a web page has a passage on each side of a block inside it.
         self.passages: dict[Element, list[Passage]] = {}
         for passage in report.passages:
             self.passages.setdefault(passage.element, []).append(passage)
         self.slots: dict[Passage, list[Slot]] = defaultdict(list)
-        for slot in self.survey.slots:
+        for slot in self.inventory.slots:
             self.slots[slot.passage].append(slot)
-        self._excused: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self._allowed: dict[str, list[tuple[int, int]]] = defaultdict(list)
 
-    def excuse(self, part: str, start: int, end: int) -> None:
-        self._excused[part].append((start, end))
+    def allow(self, part: str, start: int, end: int) -> None:
+        self._allowed[part].append((start, end))
 
-    def excuse_all(self, pattern: re.Pattern[bytes], element: Element) -> None:
+    def allow_all(self, pattern: re.Pattern[bytes], element: Element) -> None:
         for match in pattern.finditer(self.parts[element.part], element.start, element.end):
-            self.excuse(element.part, *match.span())
+            self.allow(element.part, *match.span())
 
     def kept(self, part: str) -> Iterator[tuple[int, int]]:
-        """The stretches of a part that nothing excuses."""
+        """The byte ranges of a part that must be equal in both files."""
         position = 0
-        for start, end in sorted(self._excused[part]):
+        for start, end in sorted(self._allowed[part]):
             if start > position:
                 yield position, start
             position = max(position, end)
@@ -67,8 +105,10 @@ class Side:
 
 
 class Proof:
+    """A comparison in progress, to which each check adds what it finds."""
+
     def __init__(self, old: Report, new: Report, names: Sequence[str]) -> None:
-        self.old, self.new, self.names = Side(old, names), Side(new, names), tuple(names)
+        self.old, self.new, self.names = ComparedFile(old, names), ComparedFile(new, names), tuple(names)
         #: Each old element's match in the new file.
         self.pairs: dict[Element, Element] = {}
         #: Parts that have been judged as a whole, whichever way.
@@ -102,8 +142,8 @@ class Proof:
             self.differences.append(Difference(place, "changed outside the slots", before, after))
 
 
-def _offset(side: Side, part: str, count: int) -> int:
-    """Where the part's bytes stand after this many that are not excused."""
+def _offset(side: ComparedFile, part: str, count: int) -> int:
+    """The offset in a part after `count` of the bytes that must be equal."""
     for start, end in side.kept(part):
         if count < end - start:
             return start + count

@@ -1,15 +1,14 @@
-"""Tables whose body has other rows: each must look like an old one, and hold nothing but text."""
+"""Checks tables whose body has other rows: each must be formatted like an old one, and hold nothing but text."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from unabridged.template.inventory.tables import text_of
 from unabridged.template.model import Cell, Element, Kind, Table
-from unabridged.template.refreshing.bodies import Body
-from unabridged.template.surveying.tables import text_of
-from unabridged.template.verifying.proof import Proof, Side
-from unabridged.template.verifying.verdict import Change
+from unabridged.template.refreshing.rows import NewRows
+from unabridged.template.verifying.proof import Change, ComparedFile, Proof
 
 Rows = Sequence[Sequence[Cell]]
 
@@ -33,10 +32,12 @@ _BETWEEN_ROWS = re.compile(
 )
 
 
-class Tables:
-    def __init__(self, proof: Proof, wanted: Mapping[Table, Body] | None) -> None:
+class RowCheck:
+    """Compares the bodies of paired tables."""
+
+    def __init__(self, proof: Proof, wanted: Mapping[Table, NewRows] | None) -> None:
         self._proof, self._wanted = proof, wanted
-        self._old = {table.element: (id, table) for id, table in proof.old.survey.tables.items()}
+        self._old = {table.element: (id, table) for id, table in proof.old.inventory.tables.items()}
         self._new = {table.element: table for table in proof.new.report.tables}
 
     def replaced_rows(self, old: Element, new: Element) -> list[Element]:
@@ -44,7 +45,7 @@ class Tables:
             return []
         proof, (id, table), grown = self._proof, self._old[old], self._new[new]
         body = (self._wanted or {}).get(table)
-        first, last = body[:2] if body else proof.old.survey.layouts[table]
+        first, last = body[:2] if body else proof.old.inventory.layouts[table]
         end = len(grown.rows) - (len(table.rows) - last)
         before, after = table.rows[first:last], grown.rows[first : max(first, end)]
         if end < first or not (body or len(before) != len(after) or self._relabelled(before, after)):
@@ -58,14 +59,14 @@ class Tables:
             proof.changes.append(Change("rows", id, _summary(before), _summary(after)))
         elements = []
         for side, holder, rows in ((proof.old, old, before), (proof.new, new, after)):
-            side.excuse_all(_BETWEEN_ROWS, holder)
+            side.allow_all(_BETWEEN_ROWS, holder)
             for row in filter(None, rows):
                 elements.append(element := _with_controls(_row_of(row, holder)))
-                side.excuse(element.part, element.start, element.end)
+                side.allow(element.part, element.start, element.end)
         return elements
 
     def _relabelled(self, before: Rows, after: Rows) -> bool:
-        """As many rows as before are new ones only if they hold figures, and most have other labels."""
+        """Whether as many rows as before are new ones: they hold figures, and most have other labels."""
         slots = self._proof.old.slots
         changed = sum(
             any(p in slots for cell in old for p in cell.passages)
@@ -87,7 +88,7 @@ class Tables:
                 self._proof.differ(_row_of(row, table), f"the values name {expected!r} for this row", "", actual)
 
     def _compare_styles(self, before: Rows, after: Rows) -> None:
-        """Borders and shading go by a row's place, so a cell's markup may come from several cells of its column."""
+        """Check each cell's markup against its whole old column, since borders and shading go by a row's position."""
         columns: dict[tuple[int, int, int], set[_Style]] = defaultdict(set)
         for key, style, _ in _styles(self._proof.old, before):
             columns[key].add(style)
@@ -113,8 +114,8 @@ class _Style(NamedTuple):
         return frozenset(token for token in self.leading - new.whole if not (is_shaded and token.startswith(_SHADING)))
 
 
-def _styles(side: Side, rows: Rows) -> Iterator[tuple[tuple[int, int, int], _Style, Element]]:
-    """The markup of each cell by its place, and under a place of its own that of the row around them."""
+def _styles(side: ComparedFile, rows: Rows) -> Iterator[tuple[tuple[int, int, int], _Style, Element]]:
+    """The markup of each cell, and of the row around the cells, each with a key for its position."""
     for row in filter(None, rows):
         element = _row_of(row, row[0].element)
         around = _markup(side, element, [(cell.element.start, cell.element.end) for cell in row])
@@ -124,7 +125,7 @@ def _styles(side: Side, rows: Rows) -> Iterator[tuple[tuple[int, int, int], _Sty
             yield (len(row), cell.column, cell.span), _markup(side, cell.element, sorted(texts)), cell.element
 
 
-def _markup(side: Side, element: Element, holes: Sequence[tuple[int, int]]) -> _Style:
+def _markup(side: ComparedFile, element: Element, holes: Sequence[tuple[int, int]]) -> _Style:
     data = side.parts[element.part]
     edges = [element.start, *(edge for hole in holes for edge in hole), element.end]
     stretches = [

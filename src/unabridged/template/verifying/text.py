@@ -1,17 +1,18 @@
-"""Paired passages: the frozen text must be the same, and each new value must stand where the old one stood."""
+"""Checks paired passages: the frozen text must be the same, and each new value must stand where the old one stood."""
 
+import html
 import re
-from collections.abc import Callable, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from unabridged.template import literals
+from unabridged.template.inventory import Slot
 from unabridged.template.model import Element, Passage, Piece, Shape
-from unabridged.template.surveying import Slot
-from unabridged.template.verifying.proof import Proof
-from unabridged.template.verifying.spelling import Spelling
-from unabridged.template.verifying.verdict import Change
+from unabridged.template.verifying.proof import Change, Proof
 
-Span = tuple[int, int]
+_Span = tuple[int, int]
 
 #: A tab or a line break in a value closes the text element and opens another, and white space needs `xml:space`.
 _TEXT_TAG = re.compile(rb"""</?(?:\w+:)?t(?:\s+xml:space\s*=\s*["']\w*["'])?\s*>""")
@@ -20,8 +21,15 @@ _TAG_OR_SPACE = re.compile(rb"<[^<>]*>|(\s+)")
 _SHOWN = re.compile(r"[^ \t\n]+|\n")
 _LINE_END = re.compile(r"\r\n?")
 
+#: The steps from a paragraph down to a run, which are the same in both files.
+_RunPath = tuple[tuple[str, int], ...]
+
+_UNIT = re.compile(r"&#?\w+;?|\r\n|<!\[CDATA\[|\]\]>|.", re.DOTALL)
+
 
 class _Hole(NamedTuple):
+    """A slot's place in the old text."""
+
     slot: Slot
     start: int
     end: int
@@ -29,7 +37,7 @@ class _Hole(NamedTuple):
 
 
 def compare(proof: Proof, wanted: Mapping[str, str] | None) -> None:
-    """`wanted` has the text for each slot that is to change. Without it, any slot may."""
+    """Compare all paired passages. `wanted` has the text for each slot that is to change; without it, any slot may."""
     for element, olds in proof.old.passages.items():
         if match := proof.pairs.get(element):
             news = proof.new.passages.get(match) or [Passage(match, "", "", ())]
@@ -40,18 +48,18 @@ def compare(proof: Proof, wanted: Mapping[str, str] | None) -> None:
             for old, new in zip(olds, news, strict=False):
                 slots = proof.old.slots.get(old, ())
                 if old.text != new.text or (wanted and any(slot.id in wanted for slot in slots)):
-                    _Pair(proof, old, new).compare(slots, wanted)
+                    _PassagePair(proof, old, new).compare(slots, wanted)
 
 
 def _width(text: str) -> int:
     return len(text) - text.count(" ") - text.count("\t")
 
 
-class _Pair:
+class _PassagePair:
     def __init__(self, proof: Proof, old: Passage, new: Passage) -> None:
         self._proof, self._part = proof, old.element.part
-        self._old = Spelling(old, proof.old.parts[old.element.part])
-        self._new = Spelling(new, proof.new.parts[new.element.part])
+        self._old = _PassageBytes(old, proof.old.parts[old.element.part])
+        self._new = _PassageBytes(new, proof.new.parts[new.element.part])
         #: The end of the slot that starts at each place in the new text.
         self._found: dict[int, int] = {}
 
@@ -84,10 +92,10 @@ class _Pair:
                 proof.changes.append(Change("slot", id, before, after))
             if after != before:
                 changed.append((hole, span))
-        self._excuse(changed)
-        self._compare_twins(changed)
+        self._allow(changed)
+        self._compare_fallbacks(changed)
 
-    def _as_named(self, lead: str, holes: Sequence[_Hole], texts: Sequence[str]) -> list[Span] | None:
+    def _as_named(self, lead: str, holes: Sequence[_Hole], texts: Sequence[str]) -> list[_Span] | None:
         if self._new.text != lead + "".join(text + hole.after for text, hole in zip(texts, holes, strict=True)):
             return None
         spans, position = [], len(lead)
@@ -96,8 +104,8 @@ class _Pair:
             position += len(text) + len(hole.after)
         return spans
 
-    def _as_collapsed(self, lead: str, holes: Sequence[_Hole], texts: Sequence[str]) -> list[Span] | None:
-        """CSS Text 4.1: in a web page, the spaces of a value, or around an empty one, run together."""
+    def _as_collapsed(self, lead: str, holes: Sequence[_Hole], texts: Sequence[str]) -> list[_Span] | None:
+        """The new values' spans in a web page, where spaces in a value or around an empty one merge (CSS Text 4.1)."""
         proof, new = self._proof, self._new
         named = lead + "".join(text + hole.after for text, hole in zip(texts, holes, strict=True))
         if proof.old.report.format != "html" or _SHOWN.findall(named) != _SHOWN.findall(new.text):
@@ -108,7 +116,7 @@ class _Pair:
             start, end = data.rfind(b">", 0, ends[0].start) + 1, data.find(b"<", ends[-1].end) % (len(data) + 1)
             for match in _TAG_OR_SPACE.finditer(data, start, end):
                 if match[1]:
-                    side.excuse(self._part, *match.span())
+                    side.allow(self._part, *match.span())
         shown = [at for at, character in enumerate(new.text) if character not in " \t"]
         spans, count = [], _width(lead)
         for hole, text in zip(holes, texts, strict=True):
@@ -116,8 +124,8 @@ class _Pair:
             count += _width(text) + _width(hole.after)
         return spans
 
-    def _aligned(self, lead: str, holes: Sequence[_Hole], end_of: Callable[[_Hole, int], int]) -> list[Span] | None:
-        """What lies between the stretches of frozen text, if they are all there."""
+    def _aligned(self, lead: str, holes: Sequence[_Hole], end_of: Callable[[_Hole, int], int]) -> list[_Span] | None:
+        """The new values' spans, as what lies between the frozen texts, if those are all there."""
         new = self._new
         slots = self._proof.new.slots.get(new.passage, ())
         self._found = {new.at(slot.start): new.at(slot.end) for slot in slots}
@@ -141,7 +149,7 @@ class _Pair:
         return end if end >= 0 and new.text.startswith(hole.after, end) else new.text.find(hole.after, start + 1)
 
     def _end_by_count(self, hole: _Hole, start: int) -> int:
-        """New neighbours may read as one literal, as 198 and 148 do. Then each has as many gaps as its old value."""
+        """A value's end by the old one's count of gaps, for new neighbours such as 198 and 148 that read as one."""
         if hole.slot.bound or not hole.after:
             return self._end_as_found(hole, start)
         for _ in range(self._old.text.count(hole.after, hole.start, hole.end) + 1):
@@ -149,48 +157,109 @@ class _Pair:
                 break
         return start
 
-    def _is_value(self, slot: Slot, span: Span) -> bool:
+    def _is_value(self, slot: Slot, span: _Span) -> bool:
         if slot.bound or self._found.get(span[0]) == span[1]:
             return True
         return literals.is_one(self._new.text[slice(*span)], self._proof.names)
 
-    def _excuse(self, changed: Sequence[tuple[_Hole, Span]]) -> None:
+    def _allow(self, changed: Sequence[tuple[_Hole, _Span]]) -> None:
         proof, old, new = self._proof, self._old, self._new
         touched = set()
         for hole, span in changed:
             homes = set()
             for run, start, end in old.spans(hole.start, hole.end):
                 homes.add(old.paths[run])
-                proof.old.excuse(self._part, start, end)
+                proof.old.allow(self._part, start, end)
             for run, start, end in new.spans(*span):
                 if start < end and new.paths[run] not in homes:
                     self._fail(f"text was put beside {hole.slot.id}, outside its runs")
                     return
-                proof.new.excuse(self._part, start, end)
+                proof.new.allow(self._part, start, end)
             touched |= homes
         if proof.old.report.format == "office":
             at_risk = []
-            for side, spelling in ((proof.old, old), (proof.new, new)):
-                runs = [run for run, path in spelling.paths.items() if path in touched]
+            for side, text in ((proof.old, old), (proof.new, new)):
+                runs = [run for run, path in text.paths.items() if path in touched]
                 at_risk.append(sum(len(_SPACE_AT_RISK.findall(side.bytes_of(run))) for run in runs))
                 for run in runs:
-                    side.excuse_all(_TEXT_TAG, run)
+                    side.allow_all(_TEXT_TAG, run)
             if at_risk[1] > at_risk[0]:
                 self._fail("a run lacks the xml:space that keeps its white space")
 
-    def _compare_twins(self, changed: Sequence[tuple[_Hole, Span]]) -> None:
-        """A text box is stored twice, and the copies must agree."""
+    def _compare_fallbacks(self, changed: Sequence[tuple[_Hole, _Span]]) -> None:
+        """Check that a text box's copy for older programs has the same changes."""
         proof = self._proof
-        old, new = proof.old.report.twins(self._old.passage), proof.new.report.twins(self._new.passage)
+        old, new = proof.old.report.fallbacks(self._old.passage), proof.new.report.fallbacks(self._new.passage)
         if len(old) != len(new):
             self._fail("the text box and its copy for older programs differ")
             return
         for one, other in zip(old, new, strict=True):
-            _Pair(proof, one, other)._excuse(changed)
+            _PassagePair(proof, one, other)._allow(changed)
 
     def _fail(self, problem: str) -> None:
         proof = self._proof
         proof.differ(self._old.passage.element, problem, self._old.text, self._new.text)
-        for side, spelling in ((proof.old, self._old), (proof.new, self._new)):
-            element = spelling.passage.element
-            side.excuse(element.part, element.start, element.end)  # it has been reported
+        for side, text in ((proof.old, self._old), (proof.new, self._new)):
+            element = text.passage.element
+            side.allow(element.part, element.start, element.end)  # it has been reported
+
+
+class _PassageBytes:
+    """Maps a passage's characters to their bytes and runs. `text` leaves out separators that have no bytes."""
+
+    def __init__(self, passage: Passage, data: bytes) -> None:
+        self.passage, self._data = passage, data
+        self._pieces: list[Piece] = []
+        self._marks: list[int] = []
+        position = 0
+        for piece in passage.pieces:
+            if piece.text and piece.start == piece.end:
+                self._marks += range(position, position + len(piece.text))
+            else:
+                self._pieces.append(piece)
+            position += len(piece.text)
+        self.text = "".join(piece.text for piece in self._pieces)
+        self._ends = list(accumulate(len(piece.text) for piece in self._pieces))
+        self._offsets: dict[int, Sequence[int] | None] = {}
+        self.paths = {piece.run: self._path(piece.run) for piece in self._pieces}
+        self.run_ends = {self.paths[piece.run]: end for piece, end in zip(self._pieces, self._ends, strict=True)}
+
+    def at(self, index: int) -> int:
+        """Where a character of the passage's own text lies in this one."""
+        return index - bisect_left(self._marks, index)
+
+    def spans(self, start: int, end: int) -> Iterator[tuple[Element, int, int]]:
+        """The runs and bytes of `text[start:end]`. If that is empty, those of the empty pieces that stand there."""
+        for index in range(bisect_left(self._ends, start), min(bisect_right(self._ends, end) + 1, len(self._ends))):
+            piece = self._pieces[index]
+            base = self._ends[index] - len(piece.text)
+            first, last = max(start - base, 0), min(end - base, len(piece.text))
+            if first < last or (start == end and not piece.text):
+                if index not in self._offsets:
+                    self._offsets[index] = _offsets(piece, self._data[piece.start : piece.end])
+                offsets = self._offsets[index]
+                yield (piece.run, offsets[first], offsets[last]) if offsets else (piece.run, piece.start, piece.end)
+
+    def _path(self, run: Element) -> _RunPath:
+        steps = []
+        while run is not self.passage.element and run.parent:
+            steps.append((run.tag, run.ordinal))
+            run = run.parent
+        return tuple(steps)
+
+
+def _offsets(piece: Piece, encoded: bytes) -> Sequence[int] | None:
+    """The byte offset of each character and of the end, or None in a multibyte encoding other than UTF-8."""
+    text = piece.text
+    if len(encoded) == len(text):
+        return range(piece.start, piece.end + 1)
+    if len(text) <= 1:
+        return piece.start, piece.end
+    offsets: list[int] = []
+    position = piece.start
+    for unit in _UNIT.findall(encoded.decode(errors="surrogateescape")):
+        index = len(offsets)
+        meant = next((form for form in (html.unescape(unit), unit) if text.startswith(form, index)), "")
+        offsets += [position] * (len(meant) or (unit.isspace() and text[index : index + 1].isspace()))
+        position += len(unit.encode(errors="surrogateescape"))
+    return [*offsets, piece.end] if len(offsets) == len(text) else None

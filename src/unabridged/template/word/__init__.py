@@ -1,1 +1,1 @@
-"""A Word file as a `Report`."""
+"""Reads and patches Word files. `report.WordReport` is the way in."""

@@ -34,7 +34,7 @@ _NAME = re.compile(rb"<([^\s/>]+)")
 _ATTRIBUTE = re.compile(rb"""\s++((?:[^\s=:]++:)?([^\s=]++))\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _WHITE_SPACE = re.compile(rb"\r\n|[\t\n\r]")
 #: XML 1.0, 2.4 to 2.11 and 4.1: what does not stand for itself in text.
-SPELLED = re.compile(r"&([^;]+);|<!\[CDATA\[(.*?)\]\]>|<!--.*?-->|<\?.*?\?>|<[^>]*>|(\r\n?)", re.DOTALL)
+ENCODED = re.compile(r"&([^;]+);|<!\[CDATA\[(.*?)\]\]>|<!--.*?-->|<\?.*?\?>|<[^>]*>|(\r\n?)", re.DOTALL)
 NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # XML 1.0, 2.2
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _ESCAPES = str.maketrans(
@@ -202,8 +202,8 @@ def parse_word(part: str, data: bytes) -> Node:
     prefixes: list[bytes] = []
 
     def declared(prefix: str | None, namespace: str | None) -> None:
-        if namespace in _WORD and (spelled := (prefix or "").encode()) not in prefixes:
-            prefixes.append(spelled)
+        if namespace in _WORD and (encoded := (prefix or "").encode()) not in prefixes:
+            prefixes.append(encoded)
 
     parser = expat.ParserCreate("utf-8", " ")
     parser.StartNamespaceDeclHandler = declared
@@ -212,18 +212,18 @@ def parse_word(part: str, data: bytes) -> Node:
 
 
 def escaped(text: str) -> str:
-    """For content, or an attribute in double quotes."""
+    """Text as XML, for content or for an attribute in double quotes."""
     if found := NOT_XML.search(text):
         raise UsageError(f"{text!r} has the character U+{ord(found[0]):04X}, which XML can't hold. Remove it.")
     return text.translate(_ESCAPES)
 
 
-def unescaped(spelled: str) -> str:
-    return SPELLED.sub(meaning, spelled) if "&" in spelled or "<" in spelled or "\r" in spelled else spelled
+def unescaped(encoded: str) -> str:
+    return ENCODED.sub(decoded, encoded) if "&" in encoded or "<" in encoded or "\r" in encoded else encoded
 
 
-def meaning(found: re.Match[str]) -> str:
-    """The text that a match of `SPELLED` stands for."""
+def decoded(found: re.Match[str]) -> str:
+    """The text that a match of `ENCODED` stands for."""
     if name := found[1]:
         return _ENTITIES.get(name) or chr(int(name[2:], 16) if name[1] == "x" else int(name[1:]))
     return "\n" if found[3] else found[2] or ""
@@ -246,7 +246,7 @@ def _tokens(word_prefix: bytes | None) -> re.Pattern[bytes]:
 
 
 def _nodes(markup: Markup, start: int, end: int) -> list[Node]:
-    """Most tags are properties or plain runs, which take one step each. Properties are opened on demand."""
+    """Build the nodes in a byte range. A plain run takes one step, and properties are opened only on demand."""
     data = markup.data
     siblings: list[Node] = []
     above: list[list[Node]] = []

@@ -1,4 +1,4 @@
-"""Footnotes and endnotes that lose their mark, as when its row is removed. Left in the file, their text would leak."""
+"""Finds the footnotes and endnotes whose marks a refresh removes. Left in the file, their text would leak."""
 
 import re
 from bisect import bisect_left
@@ -39,8 +39,8 @@ def removed(old: Report, new: Report) -> list[Element]:
     return [note for key, note in gone.items() if key in before and key not in after]
 
 
-def _references(stretches: Iterable[bytes]) -> set[_Key]:
-    return {key for data in stretches for key in _REFERENCE.findall(data)}
+def _references(ranges: Iterable[bytes]) -> set[_Key]:
+    return {key for data in ranges for key in _REFERENCE.findall(data)}
 
 
 def _notes(report: Report) -> Mapping[_Key, Element]:

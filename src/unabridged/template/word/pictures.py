@@ -1,4 +1,4 @@
-"""A Word picture with another image: as wide as the old one, in its own proportions, and with no trace of the old."""
+"""Reads and replaces a Word picture's image. The new one takes the old width, and keeps its own proportions."""
 
 import hashlib
 import io
@@ -10,8 +10,15 @@ from typing import NamedTuple
 
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.template.model import Edit, Element, Patch, Report
-from unabridged.template.word.links import CONTENT_TYPES, Link, links_in, links_of, links_part, without_types
 from unabridged.template.word.markup import Node, escaped, parse
+from unabridged.template.word.package import (
+    CONTENT_TYPES,
+    Relationship,
+    relationships_in,
+    relationships_of,
+    relationships_part,
+    without_types,
+)
 
 #: Those that every Word shows, by Pillow's name. The first extension is also the content type's last step.
 _EXTENSIONS = {"PNG": ("png",), "JPEG": ("jpeg", "jpg"), "GIF": ("gif",), "BMP": ("bmp",), "TIFF": ("tiff", "tif")}
@@ -29,7 +36,7 @@ class _Image(NamedTuple):
 def read(report: Report, drawing: Element) -> bytes | None:
     parts = report.parts()
     ids = [_id(holder) for holder in _holders(_tree(parts, drawing))]
-    link = links_of(parts, drawing.part).get(ids[0]) if ids else None
+    link = relationships_of(parts, drawing.part).get(ids[0]) if ids else None
     return parts.get(link.target) if link and not link.external else None
 
 
@@ -51,11 +58,11 @@ def replace(report: Report, pictures: Mapping[Element, bytes]) -> Edit:
 
 
 class _Media:
-    """The package's images and the links to them, as pictures let go of some and take others."""
+    """Counts the uses of the package's images and relationships, so that those which fall out of use are removed."""
 
     def __init__(self, parts: Mapping[str, bytes]) -> None:
         self.parts = parts
-        self._links = {name: links_in(parts, name) for name in parts if name.endswith(".rels")}
+        self._links = {name: relationships_in(parts, name) for name in parts if name.endswith(".rels")}
         self._linked = Counter(link.target for links in self._links.values() for link in links.values())
         self._uses: dict[str, Counter[str]] = {}  # how often a part names each id
         self._new_links: dict[str, dict[str, str]] = {}  # by part, each id's target
@@ -67,7 +74,10 @@ class _Media:
         return self.parts.get(link.target) if link else None
 
     def place(self, holders: list[Node], data: bytes, image: _Image) -> str:
-        """The id by which these holders find the image. It takes the old one's part, if no one else needs that."""
+        """Store the image, and return its relationship's id.
+
+        It takes the old one's part, if nothing else needs that.
+        """
         part, id = holders[0].part, _id(holders[0])
         link = self._link(part, id)
         is_own = self._count(part)[id] == sum(_id(holder) == id for holder in holders)
@@ -82,7 +92,7 @@ class _Media:
         self._changed[name] = data
         self._linked[name] += 1
         new = self._new_links.setdefault(part, {})
-        number = len(self._links.get(links_part(part), ())) + len(new)
+        number = len(self._links.get(relationships_part(part), ())) + len(new)
         while (id := f"rId{number}") in new or self._link(part, id) or self._count(part)[id]:
             number += 1
         new[id] = name
@@ -100,9 +110,9 @@ class _Media:
         removed = [name for name, data in self._changed.items() if data is None]
         patches = [*patches, *self._dropped, *without_types(self.parts, removed)]
         for part, new in self._new_links.items():
-            if links_part(part) not in self.parts:
+            if relationships_part(part) not in self.parts:
                 raise UsageError(f"{part} has lost its relationships. Save the report in Word, and use that.")
-            root = parse(links_part(part), self.parts[links_part(part)])
+            root = parse(relationships_part(part), self.parts[relationships_part(part)])
             is_strict = b"purl.oclc.org/ooxml" in root.data
             base = (
                 "purl.oclc.org/ooxml/officeDocument" if is_strict else "schemas.openxmlformats.org/officeDocument/2006"
@@ -122,8 +132,8 @@ class _Media:
             patches.append(root.appended("".join(entries).encode()))
         return Edit(patches, self._changed)
 
-    def _link(self, part: str, id: str) -> Link | None:
-        return self._links.get(links_part(part), {}).get(id)
+    def _link(self, part: str, id: str) -> Relationship | None:
+        return self._links.get(relationships_part(part), {}).get(id)
 
     def _count(self, part: str) -> Counter[str]:
         if part not in self._uses:
@@ -136,7 +146,7 @@ def _tree(parts: Mapping[str, bytes], drawing: Element) -> Node:
 
 
 def _holders(root: Node) -> list[Node]:
-    """DrawingML's, and VML's, which may be its fallback."""
+    """The elements that refer to an image: DrawingML's `blip`, and VML's `imagedata`, which may be its fallback."""
     return [node for node in root.iter("blip", "imagedata") if any(_references(node))]
 
 
@@ -165,7 +175,7 @@ def _measured(data: bytes) -> _Image:
 
 
 def _pointed(holder: Node, id: str, media: _Media) -> Iterator[Patch]:
-    """Drop what shows or keeps the old image: a link to its file, an SVG twin, the original under an effect."""
+    """Patches that point a holder at the new image, and drop the old one's link, SVG version and unedited original."""
     first, *others = _references(holder)
     if holder.attributes[first] != id:
         media.release(holder.part, holder.attributes[first])
@@ -182,6 +192,7 @@ def _pointed(holder: Node, id: str, media: _Media) -> Iterator[Patch]:
 
 
 def _fitted(root: Node, ratio: float) -> Iterator[Patch]:
+    """Patches that remove the crop, and fit the frame's height to the new image."""
     for node in root.iter("srcRect", "imagedata", "extent", "ext", "shape"):
         if node.local == "srcRect" and node.attributes:
             yield node.replaced()

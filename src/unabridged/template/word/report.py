@@ -7,21 +7,21 @@ from typing import Literal
 from unabridged.errors import DamagedError
 from unabridged.parsers.opc import Package
 from unabridged.source import Source
-from unabridged.template.model import Aside, ChartData, Edit, Element, Kind, Passage, Patch, Table
-from unabridged.template.word import asides, marks, notes
-from unabridged.template.word.findings import Findings
-from unabridged.template.word.headings import Headings
+from unabridged.template.model import AuxiliaryText, ChartData, Edit, Element, Kind, Passage, Patch, Table
+from unabridged.template.word import auxiliary, bindings, notes
+from unabridged.template.word.bindings import DataSources
 from unabridged.template.word.markup import Node
-from unabridged.template.word.parts import Parts
-from unabridged.template.word.scan import Scan
-from unabridged.template.word.sources import Sources
-from unabridged.template.word.text import Editor
+from unabridged.template.word.package import Parts
+from unabridged.template.word.scan import Headings, Scanner, StoryContent
+from unabridged.template.word.text import TextEditor
 
 _STORIES = ("header", "footer", "footnotes", "endnotes")
 _SIGNATURES = "_xmlsignatures/"
 
 
 class WordReport:
+    """A Word file's stories, read once. The code for rows, charts and pictures is imported when it is needed."""
+
     format: Literal["office", "html"] = "office"
 
     def __init__(self, source: Source) -> None:
@@ -29,10 +29,10 @@ class WordReport:
         if source.cut_short:
             raise DamagedError(f"{source.cut_short}. Download or copy it again.")
         self._parts = Parts(package)
-        self._found = found = Findings()
-        self._editors: dict[str, Editor] = {}
+        self._found = found = StoryContent()
+        self._editors: dict[str, TextEditor] = {}
         self._unread: list[str] = []
-        self._asides: list[Aside] | None = None
+        self._auxiliary_texts: list[AuxiliaryText] | None = None
         main = self._parts.stored_name(package.main)
         document = self._parts.tree(main)
         self.root = Element(Kind.ROOT, "document", 0, None, main, document.start, document.end)
@@ -47,20 +47,23 @@ class WordReport:
             uses[tag] = count = uses.get(tag, 0) + 1
             element = Element(Kind.STORY, tag, count if count > 1 else 0, self.root, node.part, node.start, node.end)
             self.root.children.append(element)
-            self._editors[element.part] = Editor(element.part, node.data)
-            Scan(found, headings, story).walk(node, element)
-        marks.bind(found.marks, found.marked_drawings)
+            self._editors[element.part] = TextEditor(element.part, node.data)
+            Scanner(found, headings, story).walk(node, element)
+        bindings.bind(found.marks, found.marked_drawings)
         self.passages: Sequence[Passage] = found.passages
         self.tables: Sequence[Table] = found.tables
         self.drawings: Sequence[Element] = found.drawings
-        self._sources = Sources(self._parts, found.linked)
+        self._sources = DataSources(self._parts, found.linked)
 
-    def asides(self) -> Sequence[Aside]:
-        if self._asides is None:
+    def auxiliary_texts(self) -> Sequence[AuxiliaryText]:
+        if self._auxiliary_texts is None:
             in_step = {(node.part, node.text) for node in self._sources.nodes.values()}
-            in_parts = asides.read(self._parts, list(self._editors), self._skip)
-            self._asides = [*self._found.asides, *(one for one in in_parts if (one.part, one.text) not in in_step)]
-        return self._asides
+            in_parts = auxiliary.read(self._parts, list(self._editors), self._skip)
+            self._auxiliary_texts = [
+                *self._found.auxiliary_texts,
+                *(one for one in in_parts if (one.part, one.text) not in in_step),
+            ]
+        return self._auxiliary_texts
 
     def sources(self) -> Mapping[str, tuple[str, int, int]]:
         return {one.source: (node.part, node.inner, node.inner_end) for one, node in self._sources.nodes.items()}
@@ -68,14 +71,14 @@ class WordReport:
     def parts(self) -> Mapping[str, bytes]:
         return self._parts
 
-    def twins(self, passage: Passage) -> Sequence[Passage]:
-        return self._found.twins.get(passage, ())
+    def fallbacks(self, passage: Passage) -> Sequence[Passage]:
+        return self._found.fallbacks.get(passage, ())
 
     def replaced(self, passage: Passage, start: int, end: int, text: str) -> Sequence[Patch]:
         editor = self._editors[passage.element.part]
         patches = editor.replaced(passage, start, end, text)
-        for twin in self._found.twins.get(passage, ()):
-            patches += editor.replaced(twin, start, end, text)
+        for fallback in self._found.fallbacks.get(passage, ()):
+            patches += editor.replaced(fallback, start, end, text)
         return patches
 
     def with_rows(self, table: Table, first: int, last: int, rows: Sequence[Sequence[str]]) -> Sequence[Patch]:
@@ -103,19 +106,19 @@ class WordReport:
 
         return replace(self, pictures)
 
-    def cautions(self, patches: Sequence[Patch]) -> Sequence[str]:
+    def warnings(self, patches: Sequence[Patch]) -> Sequence[str]:
         if patches:
-            self.asides()  # old values are sought there, and reading them shows which are damaged
-        cautions = list(self._unread)
+            self.auxiliary_texts()  # old values are sought there, and reading them shows which are damaged
+        warnings = list(self._unread)
         if patches and any(name.startswith(_SIGNATURES) for name in self._parts):
-            cautions.append("the file is signed, and any change breaks its signature. Sign the new file again.")
+            warnings.append("the file is signed, and any change breaks its signature. Sign the new file again.")
         for (name, *_), patch in self._sources.changed(patches):
             if patch is None:
-                cautions.append(
+                warnings.append(
                     f"Word fills the content control {name!r} from a property or custom XML, and will show the old "
                     "value again. Type the new one in Word, or remove the control and keep its text."
                 )
-        return list(dict.fromkeys(cautions))
+        return list(dict.fromkeys(warnings))
 
     def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
         of_sources = [patch for _, patch in self._sources.changed(patches) if patch]

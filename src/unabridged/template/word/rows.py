@@ -1,4 +1,4 @@
-"""A Word table with other rows: those that stay are patched in place, and new ones are copies of their neighbours."""
+"""Replaces the rows of a Word table. Those that stay are patched in place, and new ones are copies of a neighbour."""
 
 import re
 from collections import Counter
@@ -10,7 +10,6 @@ from typing import NamedTuple
 from unabridged.errors import UsageError
 from unabridged.template.model import Cell, Passage, Patch, Report, Table
 from unabridged.template.patches import spliced
-from unabridged.template.word import row_looks
 from unabridged.template.word.markup import Node, parse
 
 #: ECMA-376 17.13: the ends of bookmarks, comments, permissions and moves, which are paired by their id.
@@ -24,6 +23,11 @@ _NOT_COPIED = frozenset(
 _UNWRAPPED = frozenset({"ins", "moveTo", "hyperlink", "sdt", "sdtContent"})
 _IDS = (":paraId", ":textId")
 _WORDS = re.compile(r"\s+|\S+")
+
+#: In rows: two bands of three.
+_LONGEST_CYCLE = 6
+#: ECMA-376 17.4.69: the first children of `tcPr`, in the order that they must have.
+_ORDER = ("cnfStyle", "tcW", "gridSpan", "hMerge", "vMerge", "tcBorders", "shd")
 
 
 class _Row(NamedTuple):
@@ -43,14 +47,14 @@ def with_rows(report: Report, table: Table, first: int, last: int, rows: Sequenc
     if not rows and len(old) == len(found):
         raise UsageError("a table can't lose all its rows. Give at least one.")
 
-    looks = row_looks.Looks([row.node for row in old], len(rows))
-    kept = _kept(old, rows, looks.ends_in_total)
+    formatting = _RowFormatting([row.node for row in old], len(rows))
+    kept = _kept(old, rows, formatting.ends_in_total)
     _check_merges(old, kept, next((row for row in found if row.number > last), None))
     patches: list[Patch] = []
     previous = None
     for place, (index, texts) in enumerate(zip(kept, rows, strict=True)):
-        model = _model(old, place, texts, looks.ends_in_total) if index is None else index
-        changes = [*_filled(report, old[model], place, texts, index is None), *looks.patches(model, place)]
+        model = _model(old, place, texts, formatting.ends_in_total) if index is None else index
+        changes = [*_filled(report, old[model], place, texts, index is None), *formatting.patches(model, place)]
         if index is None:
             copy = _copy(old[model], changes)
             patches.append(previous.followed(copy) if previous else old[0].outer.preceded(copy))
@@ -64,7 +68,7 @@ def with_rows(report: Report, table: Table, first: int, last: int, rows: Sequenc
 def _rows_of(report: Report, table: Table) -> Iterator[_Row]:
     element = table.element
     root = parse(element.part, report.parts()[element.part], element.start, element.end)
-    nodes = {cell.start: row for row in root.iter("tr") for cell in row_looks.cells(row)}
+    nodes = {cell.start: row for row in root.iter("tr") for cell in _cell_nodes(row)}
     wrappers = {
         content.children[0]: control
         for control in root.iter()
@@ -80,7 +84,10 @@ def _rows_of(report: Report, table: Table) -> Iterator[_Row]:
 
 
 def _kept(old: Sequence[_Row], rows: Sequence[Sequence[str]], ends_in_total: bool) -> list[int | None]:
-    """For each new row, the old one that it goes into. A row stays with its label, and so do its notes and marks."""
+    """For each new row, the old one that it goes into.
+
+    A row stays with its label, and so do its notes and bookmarks.
+    """
     if len(old) == len(rows):
         return list(range(len(old)))
     kept: list[int | None] = [None] * len(rows)
@@ -103,15 +110,15 @@ def _model(old: Sequence[_Row], place: int, texts: Sequence[str], ends_in_total:
         return len(old[index].cells) != len(texts), is_last, (place - index) % 2 == 1
 
     near = min(place, len(old) - 1)
-    return min(range(near, max(near - row_looks.LONGEST_CYCLE, -1), -1), key=unfitness)
+    return min(range(near, max(near - _LONGEST_CYCLE, -1), -1), key=unfitness)
 
 
 def _check_merges(old: Sequence[_Row], kept: Sequence[int | None], below: _Row | None) -> None:
-    """ECMA-376 17.4.84: a merged cell continues whatever stands above it, so that must stay the same row."""
+    """Refuse to change the row above a merged cell, which continues whatever stands above it (ECMA-376 17.4.84)."""
     rows = [*old, below]
     for above, index in zip([-1, *kept], [*kept, len(old)], strict=True):
         row = None if index is None or above == index - 1 else rows[index]
-        if row and any(map(_continues, row_looks.cells(row.node))):
+        if row and any(map(_continues, _cell_nodes(row.node))):
             raise UsageError(
                 f"row {row.number} of the table has a cell that is merged with the one above, so no row can be "
                 "added or removed there. Split the cell in Word, or keep the number of rows."
@@ -133,7 +140,7 @@ def _filled(report: Report, row: _Row, place: int, texts: Sequence[str], is_copy
             f"new row {place + 1} has {len(texts)} cells, and row {row.number} of the table has {len(row.cells)}. "
             'Give one value for each cell, with "" for an empty one.'
         )
-    for column, (cell, node, text) in enumerate(zip(row.cells, row_looks.cells(row.node), texts, strict=True), 1):
+    for column, (cell, node, text) in enumerate(zip(row.cells, _cell_nodes(row.node), texts, strict=True), 1):
         if text.split() == _text(cell).split():
             continue
         if not cell.passages or (text and _continues(node) and not is_copy):
@@ -148,7 +155,7 @@ def _filled(report: Report, row: _Row, place: int, texts: Sequence[str], is_copy
 
 
 def _rewritten(report: Report, passage: Passage, text: str) -> Sequence[Patch]:
-    """Words that stay at either end keep their own formatting."""
+    """Patches that give a passage this text. Words that stay at either end keep their own formatting."""
     if text == passage.text:
         return ()
     old, new, start = _WORDS.findall(passage.text), _WORDS.findall(text), 0
@@ -178,7 +185,7 @@ def _copy(row: _Row, changes: Sequence[Patch]) -> bytes:
 
 
 def _removed(rows: Sequence[_Row]) -> Iterator[Patch]:
-    """The end of a range that reaches outside these rows stays where its row was. A table may hold it there."""
+    """Patches that remove these rows. A bookmark or the like that reaches outside them leaves its end behind."""
     _check_fields(rows)
     ends = [
         [((found[1], node.get("id")), node) for node in row.node.iter() if (found := _RANGE_END.fullmatch(node.local))]
@@ -193,3 +200,66 @@ def _check_fields(rows: Sequence[_Row]) -> None:
     steps = Counter(node.get("fldCharType") for row in rows for node in row.node.iter("fldChar"))
     if steps["begin"] != steps["end"]:
         raise UsageError(f"a field reaches out of row {rows[0].number} of the table. Add or remove rows in Word.")
+
+
+def _cell_nodes(row: Node) -> list[Node]:
+    found = []
+    for child in row.findall("tc", "sdt", "sdtContent", "customXml"):
+        found += [child] if child.local == "tc" else _cell_nodes(child)
+    return found
+
+
+class _RowFormatting:
+    """The banding and edge borders that go by a row's position, for when `count` rows replace these."""
+
+    def __init__(self, rows: Sequence[Node], count: int) -> None:
+        self._rows, self._count = [_cell_nodes(row) for row in rows], count
+        #: Whether the last row's type sets it apart from two or more that are alike.
+        self.ends_in_total = len(rows) > 2 and _typeface(rows[-3]) == _typeface(rows[-2]) != _typeface(rows[-1])
+        banded = self._rows[:-1] if self.ends_in_total else self._rows
+        self._bands = [_cycle([_property(cell, "shd") for cell in column]) for column in zip(*banded, strict=False)]
+
+    def patches(self, index: int, place: int) -> Iterator[Patch]:
+        """Patches that format the old row `index`, or a copy of it, to stand at `place`."""
+        last = len(self._rows) - 1
+        if self._count == len(self._rows) or (self.ends_in_total and index == last):
+            return
+        inner = max(min(max(index, 1), last - 1), 0)
+        edge = {0: 0, self._count - 1: last}.get(place, inner)
+        own, bordered = self._rows[index], self._rows[edge]
+        for column, cell in enumerate(own):
+            wanted = {"tcBorders": _property(bordered[column], "tcBorders")} if len(bordered) == len(own) else {}
+            if len(own) == len(self._bands) and (band := self._bands[column]):
+                wanted["shd"] = band[place % len(band)]
+            if wanted := {tag: data for tag, data in wanted.items() if data != _property(cell, tag)}:
+                yield _restyled(cell, wanted)
+
+
+def _typeface(row: Node) -> tuple[bool, str]:
+    """Whether a row's first text is bold, and its first paragraph's style."""
+    run, style = next(row.iter("r"), None), next(row.iter("pStyle"), None)
+    bold = run.find("rPr", "b") if run else None
+    return bold is not None and bold.get("val") not in ("0", "false", "off"), style.get("val") if style else ""
+
+
+def _cycle(shades: Sequence[bytes]) -> Sequence[bytes]:
+    """The shortest pattern of shades that repeats. Without one, shading is a highlight, and stays with its row."""
+    for length in (1, 2, 4, _LONGEST_CYCLE):
+        is_shown = length <= 2 or len(shades) > length
+        if is_shown and all(shade == shades[index % length] for index, shade in enumerate(shades)):
+            return shades[:length]
+    return ()
+
+
+def _property(cell: Node, tag: str) -> bytes:
+    return node.raw if (node := cell.find("tcPr", tag)) else b""
+
+
+def _restyled(cell: Node, wanted: dict[str, bytes]) -> Patch:
+    properties = cell.find("tcPr")
+    content = {child.local: child.raw for child in (properties.children if properties else ())} | wanted
+    data = b"".join([*(content.pop(tag, b"") for tag in _ORDER), *content.values()])
+    if properties:
+        return properties.replaced(spliced(cell.data, [properties.filled(data)], properties.start, properties.end))
+    name = f"{cell.prefix}tcPr".encode()
+    return Patch(cell.part, cell.inner, cell.inner, b"<%s>%s</%s>" % (name, data, name))

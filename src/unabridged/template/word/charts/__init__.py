@@ -1,4 +1,4 @@
-"""A native chart's data (ECMA-376 21.2): read from its cache, and replaced in both the cache and its workbook."""
+"""Reads a Word chart's data (ECMA-376 21.2) from its cache, and replaces it in both the cache and the workbook."""
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,20 +6,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from unabridged.errors import UsageError
 from unabridged.template.model import ChartData, Edit, Element, Patch, Report, Series
 from unabridged.template.word.charts import caches
-from unabridged.template.word.charts.caches import Plotted, Value
-from unabridged.template.word.charts.workbook import Fill, refilled, stretch
-from unabridged.template.word.links import links_in, links_of
+from unabridged.template.word.charts.caches import PlottedSeries, Value
+from unabridged.template.word.charts.workbook import RangeValues, cell_range, refilled
 from unabridged.template.word.markup import Node, escaped, parse
+from unabridged.template.word.package import relationships_in, relationships_of
 
 
 def read(report: Report, drawing: Element) -> ChartData:
-    return caches.data_of(_root(report.parts(), drawing))
+    return caches.chart_data(_root(report.parts(), drawing))
 
 
 def replace(report: Report, drawing: Element, data: ChartData) -> Edit:
     parts = report.parts()
     root = _root(parts, drawing)
-    old, plotted = caches.data_of(root), caches.plotted(root)
+    old, plotted = caches.chart_data(root), caches.plotted_series(root)
     if data == old:
         return Edit((), {})
     count = len(data.categories)
@@ -43,7 +43,7 @@ def replace(report: Report, drawing: Element, data: ChartData) -> Edit:
     for source, values in wanted:
         if formula := source.find("f"):
             is_name = any(source is one.name for one in plotted)
-            fills.append(fill := Fill(stretch(formula.text), values, is_across, is_name))
+            fills.append(fill := RangeValues(cell_range(formula.text), values, is_across, is_name))
             if len(fill.old_cells) != len(values):
                 patches += [formula.filled(escaped(fill.formula).encode())]
     content, notes = refilled(book, parts[book], fills)
@@ -52,7 +52,7 @@ def replace(report: Report, drawing: Element, data: ChartData) -> Edit:
 
 def _root(parts: Mapping[str, bytes], drawing: Element) -> Node:
     frame = next(parse(drawing.part, parts[drawing.part], drawing.start, drawing.end).iter("chart"), None)
-    link = links_of(parts, drawing.part).get(frame.get("id")) if frame else None
+    link = relationships_of(parts, drawing.part).get(frame.get("id")) if frame else None
     if link is None or link.target not in parts:
         raise UsageError("the report lacks this chart's part. Insert the chart again in Word.")
     if link.type == "chartEx":
@@ -82,15 +82,15 @@ def _matched(old: ChartData, new: ChartData) -> Sequence[Series]:
     return new.in_order_of(old)
 
 
-def _past_the_end(one: Plotted, count: int) -> Iterator[Patch]:
-    """The looks and labels of points that are gone."""
+def _past_the_end(one: PlottedSeries, count: int) -> Iterator[Patch]:
+    """Patches that remove the formatting and labels of points that are gone."""
     labels = one.node.find("dLbls")
     for node in [*one.node.findall("dPt"), *(labels.findall("dLbl") if labels else ())]:
         if (index := node.find("idx")) and index.get("val").isdecimal() and int(index.get("val")) >= count:
             yield node.replaced()
 
 
-def _warnings(root: Node, plotted: Sequence[Plotted], old: ChartData, new: ChartData) -> Iterator[str]:
+def _warnings(root: Node, plotted: Sequence[PlottedSeries], old: ChartData, new: ChartData) -> Iterator[str]:
     if not any(one.categories for one in plotted) and list(new.categories) != list(range(1, len(new.categories) + 1)):
         yield "the chart numbers its points and has no categories, so those given are not shown"
     for one, before, series in zip(plotted, old.series, _matched(old, new), strict=True):
@@ -105,8 +105,8 @@ def _warnings(root: Node, plotted: Sequence[Plotted], old: ChartData, new: Chart
             yield from _clipped(axis, plotted, _matched(old, new))
 
 
-def _clipped(axis: Node, plotted: Sequence[Plotted], series: Sequence[Series]) -> Iterator[str]:
-    """A plot names its axis of values second."""
+def _clipped(axis: Node, plotted: Sequence[PlottedSeries], series: Sequence[Series]) -> Iterator[str]:
+    """Warnings for values beyond an axis's fixed ends. A plot names its axis of values second."""
     own = axis.find("axId")
     values = [
         value
@@ -122,9 +122,9 @@ def _clipped(axis: Node, plotted: Sequence[Plotted], series: Sequence[Series]) -
 
 
 def _workbook(parts: Mapping[str, bytes], root: Node) -> tuple[str, str]:
-    """Its part, or why there is none to change."""
+    """The name of the chart's embedded workbook, or else the reason why there is none to change."""
     node = root.find("externalData")
-    link = links_of(parts, root.part).get(node.get("id")) if node else None
+    link = relationships_of(parts, root.part).get(node.get("id")) if node else None
     if link is None:
         return "", f"the chart {root.part} has no workbook"
     if link.external:
@@ -135,15 +135,15 @@ def _workbook(parts: Mapping[str, bytes], root: Node) -> tuple[str, str]:
         return "", f"the chart's workbook {link.target} is not an xlsx file"
     name = posixpath.basename(link.node.get("Target")).encode()
     others = (part for part in parts if part.endswith(".rels") and name in parts[part])
-    if sum(other.target == link.target for part in others for other in links_in(parts, part).values()) > 1:
+    if sum(other.target == link.target for part in others for other in relationships_in(parts, part).values()) > 1:
         raise UsageError(f"the chart shares its workbook {link.target} with another. Copy the chart afresh in Word.")
     return link.target, ""
 
 
-def _runs_across(one: Plotted) -> bool:
+def _runs_across(one: PlottedSeries) -> bool:
     """Whether a series lies in a row. With one point, only the place of its category or name can tell."""
     values, categories, name = (
-        stretch(formula.text).area if source and (formula := source.find("f")) else None
+        cell_range(formula.text).area if source and (formula := source.find("f")) else None
         for source in (one.values, one.categories, one.name)
     )
     if values is None or values.height > 1:

@@ -1,4 +1,4 @@
-"""The copy of its data that a chart keeps and draws from."""
+"""Reads and rewrites a chart's caches: the copy of its data that it keeps and draws from."""
 
 import datetime
 import math
@@ -20,7 +20,7 @@ _SOURCES = (*_NUMERIC, "strRef", "strLit", "multiLvlStrRef", "v")
 _FORMAT_LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
 
 
-class Plotted(NamedTuple):
+class PlottedSeries(NamedTuple):
     """A series, and the references or literals that hold its data."""
 
     plot: Node  # such as the `barChart` that holds it
@@ -30,7 +30,7 @@ class Plotted(NamedTuple):
     values: Node
 
 
-def plotted(root: Node) -> list[Plotted]:
+def plotted_series(root: Node) -> list[PlottedSeries]:
     def source(series: Node, *tags: str) -> Node | None:
         return next((node for holder in series.findall(*tags) for node in holder.findall(*_SOURCES)), None)
 
@@ -43,14 +43,14 @@ def plotted(root: Node) -> list[Plotted]:
         if len(list(series.iter("lvl"))) > 1:
             raise _refusal(root, "has several levels of categories")
         if values := source(series, "val", "yVal"):
-            found.append(Plotted(plot, series, source(series, "tx"), source(series, "cat", "xVal"), values))
+            found.append(PlottedSeries(plot, series, source(series, "tx"), source(series, "cat", "xVal"), values))
     if not found:
         raise _refusal(root, "has no series")
     return found
 
 
-def data_of(root: Node) -> ChartData:
-    found = plotted(root)
+def chart_data(root: Node) -> ChartData:
+    found = plotted_series(root)
     sets = [_categories(one.categories, root) for one in found if one.categories]
     categories = max(sets, key=len, default=[])
     if any(own != categories[: len(own)] for own in sets):
@@ -65,7 +65,7 @@ def data_of(root: Node) -> ChartData:
 
 
 def fitted(source: Node, categories: Sequence[Value], root: Node) -> Sequence[Value]:
-    """As the kind that the chart has now, dates or numbers, if they all are that. Otherwise as text."""
+    """New categories as the type that the chart has now, dates or numbers, if they all are that. Otherwise as text."""
     if source.local in _NUMERIC:
         is_dated = _is_dated(source)
         typed = [_date(value) if is_dated else number(str(value)) for value in categories]
@@ -76,15 +76,15 @@ def fitted(source: Node, categories: Sequence[Value], root: Node) -> Sequence[Va
             raise UsageError(f"the chart's axis shows dates, and {odd[0]!r} is not one. Write it as 2026-09-30.")
         if any(source in holder.children for holder in root.iter("xVal")):
             raise UsageError(f"a scatter chart's categories are its x values, and {odd[0]!r} is not one.")
-    return [spelt(value) for value in categories]
+    return [as_text(value) for value in categories]
 
 
 def refilled(source: Node, values: Sequence[Value], root: Node) -> Iterator[Patch]:
     if source.local == "v":
-        yield source.filled(escaped(spelt(values[0])).encode())
+        yield source.filled(escaped(as_text(values[0])).encode())
         return
     c, is_text = source.prefix, any(isinstance(value, str) for value in values)
-    texts = [spelt(serial(value, _is_1904(root)) if isinstance(value, datetime.date) else value) for value in values]
+    texts = [as_text(serial(value, _is_1904(root)) if isinstance(value, datetime.date) else value) for value in values]
     points = "".join(
         f'<{c}pt idx="{index}"><{c}v>{escaped(text)}</{c}v></{c}pt>' for index, text in enumerate(texts) if text
     )
@@ -115,7 +115,7 @@ def number(text: str) -> float | None:
     return None
 
 
-def spelt(value: Value) -> str:
+def as_text(value: Value) -> str:
     if isinstance(value, float) and not math.isfinite(value):
         raise UsageError(f"a chart can't show {value}. Give null for a gap.")
     return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,4 +1,4 @@
-"""Ids and labels from the words that a refresh leaves alone."""
+"""Makes ids and labels from the words around a value, which a refresh leaves alone."""
 
 import re
 import unicodedata
@@ -20,8 +20,10 @@ _TOKEN = re.compile(r"n/a\b|\w+(?:['’]\w+)?")
 # A full stop after a short word, as in "No." or "e.g.", is more often an abbreviation's.
 _SENTENCE_BREAK = re.compile(r"(?<!\b\w)(?<!\b[A-Z]\w)[.!?]\s+(?![a-z])|[。！？\n]")
 _NEXT_WORD = re.compile(r"\s(\w+)")
-_LINKS = frozenset({"to", "from", "by", "of", "in", "on", "at", "for", "and", "than", "since", "until", "against"})
-_EMPTY = _LINKS | frozenset(
+_LINKING_WORDS = frozenset(
+    {"to", "from", "by", "of", "in", "on", "at", "for", "and", "than", "since", "until", "against"}
+)
+_STOP_WORDS = _LINKING_WORDS | frozenset(
     re.findall(
         r"\S+",
         """an the is are was were be been has have had will would shall with as or it its this that these those we our
@@ -48,24 +50,25 @@ class Ids:
 
 @lru_cache(maxsize=4096)
 def keywords(text: str) -> tuple[str, ...]:
+    """The words of a text that may go into an id, in lower case."""
     words = _composed(text).replace(" a ", " ").lower().split()
     return tuple(chain.from_iterable(map(_keywords_in_word, words)))
 
 
 @lru_cache(maxsize=16384)
 def _keywords_in_word(word: str) -> tuple[str, ...]:
-    """No token spans white space, and a report uses the same words again and again."""
-    return tuple(token[:_WORD_LETTERS] for token in _TOKEN.findall(word) if _tells(token))
+    """`keywords` for one word, cached because a report uses the same words again and again."""
+    return tuple(token[:_WORD_LETTERS] for token in _TOKEN.findall(word) if _is_keyword(token))
 
 
 def _composed(text: str) -> str:
-    """An accent may be stored in its letter or after it, and the id must be the same."""
+    """The text in NFC, so that an id is the same however an accent is stored."""
     return unicodedata.normalize("NFC", text)
 
 
-def _tells(token: str) -> bool:
-    """Words such as "rose" are left out, since the author turns them round by hand when the figure falls."""
-    return token.isalpha() and token not in _EMPTY and not literals.direction_words(token)
+def _is_keyword(token: str) -> bool:
+    """Whether a word may go into an id. "Rose" may not, since the author changes it when the figure falls."""
+    return token.isalpha() and token not in _STOP_WORDS and not literals.direction_words(token)
 
 
 @lru_cache(maxsize=1)  # the values of a passage ask in turn
@@ -75,7 +78,7 @@ def digest(text: str) -> str:
 
 
 def near_keys(frozen: Sequence[str]) -> Iterator[str]:
-    """For the value between each two stretches, the words before it in its sentence, or else those after it."""
+    """A key for each value between these texts: the words before it in its sentence, or else those after it."""
     frozen = [_composed(stretch) for stretch in frozen]
     before: tuple[str, ...] = ()
     used = set()
@@ -95,10 +98,10 @@ def near_keys(frozen: Sequence[str]) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)
 def _ending(stretch: str) -> tuple[bool, tuple[str, ...], str]:
-    """Whether a sentence starts in it, its last keywords, and the word that links it to the value."""
+    """Whether a sentence starts in this text, its last keywords, and the word that links it to the value."""
     *earlier, sentence = _SENTENCE_BREAK.split(stretch)
     last = "".join(sentence.split()[-1:]).lower()
-    return bool(earlier), keywords(sentence)[-_NEAR_WORDS:], last if last in _LINKS else ""
+    return bool(earlier), keywords(sentence)[-_NEAR_WORDS:], last if last in _LINKING_WORDS else ""
 
 
 def excerpt(text: str, start: int, end: int) -> str:
@@ -115,7 +118,7 @@ def excerpt(text: str, start: int, end: int) -> str:
         if before.strip()
         else f"_{after}".split()[:_LABEL_BEFORE]
     )
-    while right[-1] in _EMPTY:
+    while right[-1] in _STOP_WORDS:
         right.pop()
     return (" ".join(left) + " ".join(right)[1:]).rstrip(",;:")
 

@@ -6,8 +6,8 @@ import pytest
 
 from unabridged import template
 from unabridged.cli import main
+from unabridged.template.inventory import Inventory, records
 from unabridged.template.opening import open_report
-from unabridged.template.surveying import sheet, survey
 
 
 def page(body):
@@ -82,7 +82,7 @@ def test_a_cell_is_labelled_by_its_row_and_column():
     ],
 )
 def test_the_body_lies_between_header_and_totals(rows, body):
-    assert list(survey(open_report(page(table(*rows)))).layouts.values()) == [body]
+    assert list(Inventory(open_report(page(table(*rows)))).layouts.values()) == [body]
 
 
 def test_the_sheet_holds_no_formula(tmp_path, capsysbinary):
@@ -98,7 +98,7 @@ def test_the_sheet_holds_no_formula(tmp_path, capsysbinary):
     [("-4.2%", "'-4.2%"), ("+1", "'+1"), ("@home", "'@home"), ("'26", "''26"), ("'=1", "''=1"), ("4", "4"), ("", "")],
 )
 def test_a_field_that_could_be_a_formula_takes_an_apostrophe(text, field):
-    assert sheet.escaped(text) == field
+    assert records.escaped(text) == field
 
 
 def test_objects_are_listed_with_their_data(tmp_path, monkeypatch, capsys):

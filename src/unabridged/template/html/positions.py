@@ -19,7 +19,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from unabridged.errors import LimitError
 from unabridged.limits import XML_DEPTH
 from unabridged.readers.families.web.tree import names, parse
-from unabridged.template.html.tokens import RAW, SPACE, Token, Type
+from unabridged.template.html.tokens import RAW, SPACE, Token, TokenType
 
 _NUMBER = "data-unabridged-token"
 _FORMATTING = names("a b big code em font i nobr s small strike strong tt u")
@@ -57,11 +57,11 @@ def too_deep() -> LimitError:
 
 
 def _numbered(markup: str, token: Token, number: int) -> str:
-    if token.type is Type.TEXT:
+    if token.type is TokenType.TEXT:
         return f"[{number}]" if html.unescape(markup).strip(SPACE) else f"\f{number:b}".translate(_TO_SPACE)
-    if token.type is Type.END:
+    if token.type is TokenType.END:
         return markup if token.name in RAW else f"<!--e{number}-->{markup}"
-    if token.type is Type.OTHER:
+    if token.type is TokenType.OTHER:
         return markup if markup[:9].lower() == "<!doctype" else "<!---->"
     if token.name in _FORMATTING:
         return f"{markup}<!--s{number}-->"
@@ -70,19 +70,19 @@ def _numbered(markup: str, token: Token, number: int) -> str:
 
 
 def _check_unclosed(text: str, tokens: Sequence[Token]) -> None:
-    """HTML 13.2.4.3: each block reopens every distinct formatting tag that its cell has left open."""
+    """Refuse too many distinct unclosed formatting tags, since each block reopens them all (HTML 13.2.4.3)."""
     unclosed: defaultdict[str, list[str]] = defaultdict(list)
     distinct: Counter[str] = Counter()
     for token in tokens:
         if token.name in ("td", "th"):
             unclosed.clear()
             distinct.clear()
-        elif token.type is Type.START and token.name in _FORMATTING and token.name != "a":
+        elif token.type is TokenType.START and token.name in _FORMATTING and token.name != "a":
             unclosed[token.name].append(tag := text[token.start : token.end])
             distinct[tag] += 1
             if len(distinct) > XML_DEPTH:
                 raise too_deep()
-        elif token.type is Type.END and unclosed.get(token.name):
+        elif token.type is TokenType.END and unclosed.get(token.name):
             distinct[tag := unclosed[token.name].pop()] -= 1
             if not distinct[tag]:
                 del distinct[tag]

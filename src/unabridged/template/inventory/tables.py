@@ -1,14 +1,14 @@
-"""Which rows of a table are header, body and total, and what its rows and columns are called."""
+"""Tells a table's header, body and totals apart, and names its rows and columns."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from unabridged.template.inventory.naming import Ids, brief, digest, keywords
+from unabridged.template.inventory.spans import ValueSpan, frozen_between
 from unabridged.template.model import AMOUNTS, Cell, Passage, Shape, Table
-from unabridged.template.surveying.marks import Mark, frozen_between
-from unabridged.template.surveying.words import Ids, brief, digest, keywords
 
-Marks = Mapping[Passage, Sequence[Mark]]
+Spans = Mapping[Passage, Sequence[ValueSpan]]
 
 _HEADER_WORDS = 3
 #: The rows of a header that name its columns.
@@ -26,8 +26,8 @@ _COUNT = re.compile(r"\(?(\d{1,4})[.)]?")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
-class Layout(NamedTuple):
-    """`table.rows[first:last]` is the body. Above it are the header's rows, and below it the totals."""
+class TableLayout(NamedTuple):
+    """The extent of a table's body, `table.rows[first:last]`. The header is above it, and the totals below."""
 
     first: int
     last: int
@@ -37,34 +37,34 @@ def text_of(cell: Cell) -> str:
     return " ".join([passage.text for passage in cell.passages]).strip()
 
 
-def frozen_of(cell: Cell, marks: Marks) -> str:
-    return " ".join([" ".join(frozen_between(p.text, marks[p])) if p in marks else p.text for p in cell.passages])
+def frozen_of(cell: Cell, spans: Spans) -> str:
+    return " ".join([" ".join(frozen_between(p.text, spans[p])) if p in spans else p.text for p in cell.passages])
 
 
-def layout_of(table: Table, marks: Marks) -> Layout:
+def layout_of(table: Table, spans: Spans) -> TableLayout:
     rows = table.rows
     marked = table.header_rows if table.header_rows < len(rows) else 0  # some authors mark every row
-    first = marked or int(bool(rows) and _is_header(rows[0], marks))
+    first = marked or int(bool(rows) and _is_header(rows[0], spans))
     if table.footer_rows:
-        return Layout(first, max(first, len(rows) - table.footer_rows))
-    if len(rows) <= max(first, 1) or not _TOTAL.match(_lead(rows[-1], marks)):
-        return Layout(first, len(rows))
+        return TableLayout(first, max(first, len(rows) - table.footer_rows))
+    if len(rows) <= max(first, 1) or not _TOTAL.match(_lead(rows[-1], spans)):
+        return TableLayout(first, len(rows))
     closing = range(max(first + 1, len(rows) - _CLOSING_ROWS), len(rows))
-    return Layout(first, next((row for row in closing if _SUBTOTAL.match(_lead(rows[row], marks))), len(rows) - 1))
+    return TableLayout(first, next((row for row in closing if _SUBTOTAL.match(_lead(rows[row], spans))), len(rows) - 1))
 
 
-def _lead(row: Sequence[Cell], marks: Marks) -> str:
-    return next((text for cell in row if (text := frozen_of(cell, marks).strip())), "")[:100]
+def _lead(row: Sequence[Cell], spans: Spans) -> str:
+    return next((text for cell in row if (text := frozen_of(cell, spans).strip())), "")[:100]
 
 
-def _is_header(row: Sequence[Cell], marks: Marks) -> bool:
-    """It is, unless a cell holds just an amount, or the row pairs a key with its value."""
+def _is_header(row: Sequence[Cell], spans: Spans) -> bool:
+    """Whether a first row is a header. It is, unless a cell holds just an amount, or it pairs a key with a value."""
     is_pair = len(row) == 2
     if is_pair and text_of(row[0]).endswith(":"):
         return False
     for cell in row:
-        found = [mark for passage in cell.passages for mark in marks.get(passage, ())]
-        if not found or keywords(frozen_of(cell, marks)):
+        found = [span for passage in cell.passages for span in spans.get(passage, ())]
+        if not found or keywords(frozen_of(cell, spans)):
             continue
         if is_pair and cell is row[1] and (found[0].bound or found[0].shape in (Shape.DATE, Shape.NAME)):
             return False
@@ -75,7 +75,7 @@ def _is_header(row: Sequence[Cell], marks: Marks) -> bool:
     return True
 
 
-def counting_cells(table: Table, layout: Layout) -> list[Cell]:
+def counting_cells(table: Table, layout: TableLayout) -> list[Cell]:
     """The cells of a first column that only numbers the rows."""
     cells = [row[0] for row in table.rows[layout.first : layout.last] if len(row) > 1]
     counts = {index: int(match[1]) for index, cell in enumerate(cells) if (match := _COUNT.fullmatch(text_of(cell)))}
@@ -89,19 +89,19 @@ def _key_of(text: str) -> str:
     return "-".join(words if len(words) <= _HEADER_WORDS else (*words[:_HEADER_WORDS], digest(text)))
 
 
-def _row_keys(table: Table, layout: Layout, marks: Marks) -> list[str]:
-    """A row with no words of its own, such as a month's, goes by its place in the header, the body or the totals."""
+def _row_keys(table: Table, layout: TableLayout, spans: Spans) -> list[str]:
+    """Each row's share of an id. One with no words of its own, such as a month's, is named by its position."""
     ids, keys = Ids(), [""] * len(table.rows)
     sections = (("header", 0, layout.first), ("total", layout.last, len(keys)), ("row", layout.first, layout.last))
     for section, start, end in sections:
         for index in range(start, end):
             cells = () if section == "header" else table.rows[index][:2]
-            key = next((key for cell in cells if (key := _key_of(frozen_of(cell, marks)))), "")
+            key = next((key for cell in cells if (key := _key_of(frozen_of(cell, spans)))), "")
             keys[index] = ids.claim(key or (f"row{index - start + 1}" if section == "row" else section))
     return keys
 
 
-def _column_headers(table: Table, layout: Layout) -> dict[int, list[Cell]]:
+def _column_headers(table: Table, layout: TableLayout) -> dict[int, list[Cell]]:
     """The header's cells above each column. A title across the whole table names no column."""
     above: dict[int, list[Cell]] = {}
     columns = {cell.column for row in table.rows for cell in row}
@@ -112,14 +112,14 @@ def _column_headers(table: Table, layout: Layout) -> dict[int, list[Cell]]:
     return above
 
 
-def _column_keys(above: Mapping[int, Sequence[Cell]], marks: Marks) -> dict[int, str]:
+def _column_keys(above: Mapping[int, Sequence[Cell]], spans: Spans) -> dict[int, str]:
     ids = Ids()
-    keys = {column: _key_of(" ".join(frozen_of(cell, marks) for cell in above[column])) for column in sorted(above)}
+    keys = {column: _key_of(" ".join(frozen_of(cell, spans) for cell in above[column])) for column in sorted(above)}
     return {column: ids.claim(key) for column, key in keys.items() if key}
 
 
-class Place(NamedTuple):
-    """Where in a table a passage lies."""
+class CellContext(NamedTuple):
+    """The table, row and column in which a passage lies."""
 
     key: str  # of its table, row and column
     number: int  # of its row, counted from 1
@@ -130,7 +130,7 @@ class Place(NamedTuple):
     line: Passage | None
 
     def label(self, words: str) -> str:
-        """`words` are those around the value in its own cell."""
+        """A slot's label, from its row, its header and the `words` around it in its own cell."""
         texts = [text_of(other) for other in self.row[:2] if other.column < self.cell.column]
         beside = self.line.text if self.line else next((text for text in texts if not text.isdecimal() and text), "")
         header = " ".join(text_of(other) for other in self.above if other is not self.cell)
@@ -141,23 +141,26 @@ class Place(NamedTuple):
         return f"{brief(beside) or f'Row {self.number}'}, {brief(header) or f'column {self.cell.column + 1}'}"
 
 
-def places_of(table: Table, key: str, layout: Layout, marks: Marks) -> Iterator[tuple[Passage, Place]]:
-    """Of the passages that hold values. A table of one column is only a frame around text, and has none."""
+def cell_contexts(table: Table, key: str, layout: TableLayout, spans: Spans) -> Iterator[tuple[Passage, CellContext]]:
+    """The context of each passage that holds values. A table of one column is only a frame, and gives none."""
     if all(len(row) < 2 for row in table.rows):
         return
     above = _column_headers(table, layout)
-    columns = _column_keys(above, marks)
-    for number, (row, row_key) in enumerate(zip(table.rows, _row_keys(table, layout, marks), strict=True), 1):
+    columns = _column_keys(above, spans)
+    for number, (row, row_key) in enumerate(zip(table.rows, _row_keys(table, layout, spans), strict=True), 1):
         lines = _filled(row[0]) if row and len(row[0].passages) > 1 else []
         for cell in row:
             column = columns.get(cell.column) or f"col{cell.column + 1}"
             is_level = len(lines) > 1 and cell is not row[0] and len(own := _filled(cell)) == len(lines)
             level = dict(zip(own, lines, strict=True)) if is_level else {}
             for passage in cell.passages:
-                if passage in marks:
+                if passage in spans:
                     line = level.get(passage)
-                    name = (line and _key_of(" ".join(frozen_between(line.text, marks.get(line, ()))))) or row_key
-                    yield passage, Place(f"{key}.{name}.{column}", number, row, cell, above.get(cell.column, ()), line)
+                    name = (line and _key_of(" ".join(frozen_between(line.text, spans.get(line, ()))))) or row_key
+                    yield (
+                        passage,
+                        CellContext(f"{key}.{name}.{column}", number, row, cell, above.get(cell.column, ()), line),
+                    )
 
 
 def _filled(cell: Cell) -> list[Passage]:

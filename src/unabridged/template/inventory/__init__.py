@@ -1,4 +1,4 @@
-"""Gives each value, table, chart and picture its id."""
+"""Finds what can be refreshed in a report: its slots, tables, charts and pictures, each under a stable id."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -8,18 +8,18 @@ from functools import cached_property
 from itertools import accumulate, zip_longest
 
 from unabridged.template.anchors import Anchor, anchor_of
+from unabridged.template.inventory import tables
+from unabridged.template.inventory.naming import Ids, brief, digest, excerpt, keywords, near_keys
+from unabridged.template.inventory.spans import ValueSpan, frozen_between, value_spans
+from unabridged.template.inventory.tables import TableLayout
 from unabridged.template.model import Element, Kind, Passage, Report, Shape, Table
-from unabridged.template.surveying import tables
-from unabridged.template.surveying.marks import Mark, frozen_between, marks_of
-from unabridged.template.surveying.tables import Layout
-from unabridged.template.surveying.words import Ids, brief, digest, excerpt, keywords, near_keys
 
 _TITLE_WORDS = 3
 
 
 @dataclass(slots=True, eq=False)
 class Slot:
-    """The value at `passage.text[start:end]`."""
+    """A value that can be refreshed, at `passage.text[start:end]`."""
 
     id: str
     value: str
@@ -30,29 +30,30 @@ class Slot:
     #: The bookmark or `data-bind` that marks it, or nothing.
     bound: str
     confidence: float
-    _survey: "Survey" = field(repr=False)
+    _inventory: "Inventory" = field(repr=False)
 
     @property
     def label(self) -> str:
-        return self._survey.label_of(self)
+        return self._inventory.label_of(self)
 
     @property
     def anchor(self) -> Anchor:
-        runs = self._survey.runs_of(self)
+        runs = self._inventory.runs_of(self)
         return anchor_of(runs[0] if runs else self.passage.element)
 
 
-class Survey:
-    """All in document order. Labels, anchors and the ids of drawings are made when they are asked for."""
+class Inventory:
+    """A report's slots, tables, charts and pictures in order. Labels, anchors and drawings' ids are made on demand."""
 
-    def __init__(self, report: Report, names: Sequence[str]) -> None:
-        self._report, self._names = report, names
+    def __init__(self, report: Report, names: Sequence[str] = ()) -> None:
+        self._report = report
+        self._names = names = tuple(names)
         explicit = report.format == "html"
-        self._marks = {p: found for p in report.passages if (found := marks_of(p, names, explicit=explicit))}
+        self._spans = {p: found for p in report.passages if (found := value_spans(p, names, explicit=explicit))}
         self._ids = Ids()
-        self._places: dict[Passage, tables.Place] = {}
+        self._cell_contexts: dict[Passage, tables.CellContext] = {}
         self._offsets: dict[Passage, list[int]] = {}
-        self.layouts: dict[Table, Layout] = {table: self._laid_out(table) for table in report.tables}
+        self.layouts: dict[Table, TableLayout] = {table: self._laid_out(table) for table in report.tables}
         self._bound = self._bound_ids()
         self.tables: dict[str, Table] = self._named_tables()
         self.slots: list[Slot] = self._slots()
@@ -67,7 +68,8 @@ class Survey:
 
     @cached_property
     def alt_texts(self) -> dict[Element, str]:
-        return {a.element: a.text for a in reversed(self._report.asides()) if a.element and a.place == "alt text"}
+        texts = reversed(self._report.auxiliary_texts())
+        return {one.element: one.text for one in texts if one.element and one.place == "alt text"}
 
     def runs_of(self, slot: Slot) -> list[Element]:
         pieces = slot.passage.pieces
@@ -84,26 +86,26 @@ class Survey:
             return slot.bound
         passage = slot.passage
         label = excerpt(passage.text, slot.start, slot.end)
-        if place := self._places.get(passage):
-            label = place.label(label)
+        if context := self._cell_contexts.get(passage):
+            label = context.label(label)
         elif not label and (caption := self._captions.get(passage)):
             label = brief(caption.text)
         label = label or slot.shape.value
         return label if passage.story == "body" else f"{label} ({passage.story})"
 
-    def _laid_out(self, table: Table) -> Layout:
-        layout = tables.layout_of(table, self._marks)
+    def _laid_out(self, table: Table) -> TableLayout:
+        layout = tables.layout_of(table, self._spans)
         for cell in tables.counting_cells(table, layout):
             for passage in cell.passages:
                 if not passage.bindings:
-                    self._marks.pop(passage, None)
+                    self._spans.pop(passage, None)
         return layout
 
-    def _bound_ids(self) -> dict[tuple[Passage, Mark], str]:
-        """They are claimed before all others, so that a name is its own id."""
-        bound = [(p, mark) for p, marks in self._marks.items() if p.bindings for mark in marks if mark.bound]
-        names = {name: self._ids.claim(name) for name in dict.fromkeys(mark.bound for _, mark in bound)}
-        return {(p, mark): names.pop(mark.bound, "") or self._ids.claim(mark.bound) for p, mark in bound}
+    def _bound_ids(self) -> dict[tuple[Passage, ValueSpan], str]:
+        """The ids of bound values. They are claimed before all others, so that a name is its own id."""
+        bound = [(p, span) for p, spans in self._spans.items() if p.bindings for span in spans if span.bound]
+        names = {name: self._ids.claim(name) for name in dict.fromkeys(span.bound for _, span in bound)}
+        return {(p, span): names.pop(span.bound, "") or self._ids.claim(span.bound) for p, span in bound}
 
     def _named_tables(self) -> dict[str, Table]:
         named = {}
@@ -114,27 +116,29 @@ class Survey:
                 title = f"{heading}.{title}"
             key = self._ids.claim(f"table.{title}".rstrip("."))
             named[key] = table
-            self._places.update(tables.places_of(table, key.removeprefix("table."), self.layouts[table], self._marks))
+            self._cell_contexts.update(
+                tables.cell_contexts(table, key.removeprefix("table."), self.layouts[table], self._spans)
+            )
         return named
 
     def _title(self, table: Table) -> str:
-        """Never from the body's rows, which a refresh may replace."""
+        """The words for a table's id. They never come from the body's rows, which a refresh may replace."""
         header = table.rows[0] if self.layouts[table].first else ()
         return (
             table.element.name
             or _short(self._masked(table.name).removeprefix("Table "))
-            or _short(" ".join(tables.frozen_of(cell, self._marks) for cell in header))
+            or _short(" ".join(tables.frozen_of(cell, self._spans) for cell in header))
             or _short(self._heading(table.element))
         )
 
     def _slots(self) -> list[Slot]:
         wanted = list(self._wanted_keys())
-        uses = Counter(key for passage, keys, _ in wanted if passage not in self._places for key in set(keys))
+        uses = Counter(key for passage, keys, _ in wanted if passage not in self._cell_contexts for key in set(keys))
         slots = []
         for passage, keys, frozen in wanted:
-            for (start, end, shape, confidence, bound), key in zip(self._marks[passage], keys, strict=True):
+            for (start, end, shape, confidence, bound), key in zip(self._spans[passage], keys, strict=True):
                 if bound:
-                    key = self._bound[passage, Mark(start, end, shape, confidence, bound)]
+                    key = self._bound[passage, ValueSpan(start, end, shape, confidence, bound)]
                 else:
                     # Numbering these would hand a figure's id to a like paragraph that is added above it.
                     key = self._ids.claim(f"{key}.{digest(frozen)}" if uses[key] > 1 else key)
@@ -143,13 +147,13 @@ class Survey:
 
     def _wanted_keys(self) -> Iterator[tuple[Passage, list[str], str]]:
         """Each passage that has values, a key for each of them, and the frozen text that they come from."""
-        for passage, marks in self._marks.items():
-            frozen = frozen_between(passage.text, marks)
+        for passage, spans in self._spans.items():
+            frozen = frozen_between(passage.text, spans)
             text = " ".join(frozen)
-            if place := self._places.get(passage):
-                has_words = place.cell is not place.row[0] and not text.isspace()
-                near = near_keys(frozen) if has_words else [""] * len(marks)
-                yield passage, [f"{place.key}.{key}" if key else place.key for key in near], ""
+            if context := self._cell_contexts.get(passage):
+                has_words = context.cell is not context.row[0] and not text.isspace()
+                near = near_keys(frozen) if has_words else [""] * len(spans)
+                yield passage, [f"{context.key}.{key}" if key else context.key for key in near], ""
                 continue
             if not keywords(text) and (caption := self._captions.get(passage)):
                 text = self._frozen(caption)
@@ -163,7 +167,7 @@ class Survey:
         filled = [p for p in self._report.passages if p not in in_grid and p.text.strip()]
         captions, before = {}, None
         for passage, after in zip_longest(filled, filled[1:]):
-            if passage not in self._marks or keywords(self._frozen(passage)):
+            if passage not in self._spans or keywords(self._frozen(passage)):
                 before = passage
                 continue
             near = [p for p in (before, after) if p and p.story == passage.story and keywords(self._frozen(p))]
@@ -181,25 +185,21 @@ class Survey:
         return named
 
     def _frozen(self, passage: Passage) -> str:
-        return " ".join(frozen_between(passage.text, self._marks.get(passage, ())))
+        return " ".join(frozen_between(passage.text, self._spans.get(passage, ())))
 
     def _masked(self, text: str) -> str:
         loose = Passage(self._report.root, "", text, ())
-        return " ".join(frozen_between(text, marks_of(loose, self._names, explicit=False)))
+        return " ".join(frozen_between(text, value_spans(loose, self._names, explicit=False)))
 
     @cached_property
     def _headings(self) -> list[Passage]:
         return sorted((p for p in self._report.passages if p.element.role == "heading"), key=_position)
 
     def _heading(self, element: Element) -> str:
-        """The frozen text of the last heading before it."""
+        """The frozen text of the last heading before an element."""
         index = bisect_right(self._headings, (element.part, element.start), key=_position) - 1
         is_found = index >= 0 and self._headings[index].element.part == element.part
         return self._frozen(self._headings[index]) if is_found else ""
-
-
-def survey(report: Report, names: Sequence[str] = ()) -> Survey:
-    return Survey(report, tuple(names))
 
 
 def _position(passage: Passage) -> tuple[str, int]:

@@ -20,18 +20,18 @@ CASES = [(shape, text) for shape, listed in LITERALS.items() for text in listed.
 
 
 def found(text, names=()):
-    return [text[datum.start : datum.end] for datum in find(text, names)]
+    return [text[literal.start : literal.end] for literal in find(text, names)]
 
 
 def shape_of(text):
-    return max(find(text), key=lambda datum: datum.end - datum.start).shape
+    return max(find(text), key=lambda literal: literal.end - literal.start).shape
 
 
 def learnt(text):
-    return Conventions.learn((text[datum.start : datum.end], datum.shape) for datum in find(text))
+    return Conventions.learn((text[literal.start : literal.end], literal.shape) for literal in find(text))
 
 
-def formed(old, value, report=""):
+def formatted(old, value, report=""):
     return in_form_of(old, shape_of(old), value, learnt(report))
 
 
@@ -82,7 +82,7 @@ def test_names_are_whole_words_and_the_longest_wins():
     ],
 )  # fmt: skip
 def test_value_takes_the_old_form(old, value, new):
-    assert formed(old, value) == (new, "")
+    assert formatted(old, value) == (new, "")
 
 
 @pytest.mark.parametrize(
@@ -94,9 +94,9 @@ def test_value_takes_the_old_form(old, value, new):
     ],
 )
 def test_ambiguous_form_is_settled_by_the_report_or_refused(old, value, report, new):
-    assert formed(old, value, report).text == new
+    assert formatted(old, value, report).text == new
     with pytest.raises(UsageError, match="as a string"):
-        formed(old, value)
+        formatted(old, value)
 
 
 @pytest.mark.parametrize(
@@ -105,19 +105,19 @@ def test_ambiguous_form_is_settled_by_the_report_or_refused(old, value, report, 
 )
 def test_value_that_does_not_fit_is_refused(old, value):
     with pytest.raises(UsageError, match="string"):
-        formed(old, value)
+        formatted(old, value)
 
 
 def test_value_that_grows_is_grouped_only_as_the_report_shows():
-    assert formed("775", 1550).text == "1550"
-    assert formed("7,5", 1550).text == "1550,0"
-    assert formed("950", 12400, "1.200,50").text == "12.400"
+    assert formatted("775", 1550).text == "1550"
+    assert formatted("7,5", 1550).text == "1550,0"
+    assert formatted("950", 12400, "1.200,50").text == "12.400"
 
 
 def test_face_value_and_rounding_to_zero_are_noted():
-    assert formed("$4.2m", 4.8) == ("$4.8m", "4.8 was taken at face value, as $4.8m, because the old value is $4.2m")
-    assert formed("12.5%", 13.1).text == "13.1%"
-    assert formed("$4.2m", -900) == ("$0.0m", "-900 rounds to zero in the form of $4.2m")
+    assert formatted("$4.2m", 4.8) == ("$4.8m", "4.8 was taken at face value, as $4.8m, because the old value is $4.2m")
+    assert formatted("12.5%", 13.1).text == "13.1%"
+    assert formatted("$4.2m", -900) == ("$0.0m", "-900 rounds to zero in the form of $4.2m")
 
 
 def test_new_negative_takes_the_reports_brackets_only_in_a_cell():

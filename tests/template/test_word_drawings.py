@@ -185,8 +185,8 @@ def repictured(body, *images):
 
 
 def test_picture_keeps_its_width_and_loses_its_crop_and_twin():
-    twin = '<a:extLst><a:ext uri="svg"><x:svgBlip r:embed="svg"/></a:ext></a:extLst>'
-    parts, _ = repictured(picture(twin, '<a:srcRect l="20000"/>'), png(4, 1))
+    fallback = '<a:extLst><a:ext uri="svg"><x:svgBlip r:embed="svg"/></a:ext></a:extLst>'
+    parts, _ = repictured(picture(fallback, '<a:srcRect l="20000"/>'), png(4, 1))
     assert picture("<a:extLst></a:extLst>").replace('cy="800"', 'cy="200"') in parts[MAIN].decode()
     assert {name: data for name, data in parts.items() if "media" in name} == {OLD: png(4, 1)}
 

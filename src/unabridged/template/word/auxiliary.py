@@ -1,11 +1,11 @@
-"""Text in the parts of a Word file that hold no story."""
+"""Reads the auxiliary text of a Word file: properties, comments, link targets, and the text of charts and diagrams."""
 
 from collections.abc import Callable, Iterator
 
 from unabridged.errors import DamagedError
-from unabridged.template.model import Aside
+from unabridged.template.model import AuxiliaryText
 from unabridged.template.word.markup import PLAIN_RUN, Node
-from unabridged.template.word.parts import Parts
+from unabridged.template.word.package import Parts
 
 # The rest are the program's own: times of saving, counts of words, its version.
 _PROPERTIES = (
@@ -20,11 +20,11 @@ _PROPERTIES = (
     "Manager",
 )
 
-Found = Iterator[tuple[str, str]]
+_Found = Iterator[tuple[str, str]]
 
 
-def read(parts: Parts, stories: list[str], skipped: Callable[[DamagedError], None]) -> Iterator[Aside]:
-    """What the package and these parts link to. `skipped` is told of each part that is damaged."""
+def read(parts: Parts, stories: list[str], skipped: Callable[[DamagedError], None]) -> Iterator[AuxiliaryText]:
+    """The text in the parts that the package and its stories link to. `skipped` is told of each damaged part."""
     seen = set()
     for story in ("", *stories):
         try:
@@ -34,7 +34,7 @@ def read(parts: Parts, stories: list[str], skipped: Callable[[DamagedError], Non
             continue
         for link in links:
             if link.external and link.type == "hyperlink":
-                yield Aside("link target", story, link.target)
+                yield AuxiliaryText("link target", story, link.target)
             elif link.type in _READERS and link.target in parts and link.target not in seen:
                 seen.add(link.target)
                 try:
@@ -43,32 +43,34 @@ def read(parts: Parts, stories: list[str], skipped: Callable[[DamagedError], Non
                     skipped(error)
                     continue
                 name = parts.stored_name(link.target)
-                yield from (Aside(place, name, text) for place, text in _READERS[link.type](root) if text.strip())
+                yield from (
+                    AuxiliaryText(place, name, text) for place, text in _READERS[link.type](root) if text.strip()
+                )
 
 
-def _paragraphs(root: Node, place: str) -> Found:
+def _paragraphs(root: Node, place: str) -> _Found:
     for paragraph in root.iter("p"):
         yield place, "".join(text.text for text in paragraph.iter("t", PLAIN_RUN))
 
 
-def _chart(root: Node) -> Found:
+def _chart(root: Node) -> _Found:
     yield from _paragraphs(root, "chart text")
     for strings in root.iter("strCache", "strLit", "multiLvlStrCache"):
         yield from (("chart label", value.text) for value in strings.iter("v"))
 
 
-def _custom_xml(root: Node) -> Found:
+def _custom_xml(root: Node) -> _Found:
     for child in root.children:
         yield from _custom_xml(child)
     if not root.children:
         yield f"custom XML {root.local}", root.text
 
 
-def _properties(root: Node) -> Found:
+def _properties(root: Node) -> _Found:
     return ((f"property {item.local.lower()}", item.text) for item in root.children if item.local in _PROPERTIES)
 
 
-_READERS: dict[str, Callable[[Node], Found]] = {
+_READERS: dict[str, Callable[[Node], _Found]] = {
     "core-properties": _properties,
     "extended-properties": _properties,
     "extendedProperties": _properties,

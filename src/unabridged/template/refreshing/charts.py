@@ -1,4 +1,4 @@
-"""A workbook's range as a chart's data, whether its series run down or across."""
+"""Turns a workbook's range into a chart's data, whether its series run down or across."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -28,7 +28,7 @@ def chart_from(cells: Range, old: ChartData) -> ChartData:
 
 
 def _has_series_in_rows(left: Sequence[Scalar], top: Sequence[Scalar], old: ChartData) -> bool:
-    """The first thing that tells the two edges apart decides. Series run down where nothing does."""
+    """Whether the left edge names the series. The first test that tells the edges apart decides; without one, no."""
     names = [series.name for series in old.series]
     are_figures = _are_figures(old.categories) and not _are_figures(names)
 

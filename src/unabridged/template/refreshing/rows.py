@@ -1,4 +1,4 @@
-"""A table's new rows as text, with each typed cell in its column's form."""
+"""Turns a table's new rows into text, with each number and date in its column's form."""
 
 import datetime
 from bisect import bisect_left
@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from unabridged.errors import UsageError
 from unabridged.template import literals
+from unabridged.template.inventory import Slot
+from unabridged.template.inventory.tables import TableLayout, text_of
 from unabridged.template.model import Cell, Element, Shape, Table
-from unabridged.template.surveying import Layout, Slot
-from unabridged.template.surveying.tables import text_of
 from unabridged.template.values.model import Scalar
 
 _Slots = Mapping[Element, Sequence[Slot]]
@@ -19,7 +19,7 @@ _Slots = Mapping[Element, Sequence[Slot]]
 _COLUMN_JUMP = 300
 
 
-class Body(NamedTuple):
+class NewRows(NamedTuple):
     """The rows that take the place of `table.rows[first:last]`."""
 
     first: int
@@ -28,7 +28,7 @@ class Body(NamedTuple):
 
 
 class _Column:
-    """A new value copies an old one of its own sign and size, since `+4%` and `(2%)`, or `$9k` and `$2m`, differ."""
+    """Formats a column's new values, each like an old one of its sign and size, since `$9k` and `($2m)` differ."""
 
     def __init__(self, cells: Sequence[Cell], slots: _Slots, conventions: literals.Conventions) -> None:
         self._conventions = conventions
@@ -44,8 +44,8 @@ class _Column:
         self._in_passage = {slot.passage.element: slot for slot in models}
         self._new_sizes: list[Decimal] = []
 
-    def formed(self, value: Decimal | datetime.date, before: Cell | None) -> tuple[str, str]:
-        """`before` is this column's cell in the old row of the same label."""
+    def formatted(self, value: Decimal | datetime.date, before: Cell | None) -> tuple[str, str]:
+        """The value's text and a note. `before` is this column's cell in the old row of the same label."""
         like = value.quantity if isinstance(value, literals.Scaled) else value
         model = next((self._models[key] for key in _likeness(like) if key in self._models), None)
         if model is None:
@@ -68,7 +68,7 @@ class _Column:
         return min(around, key=lambda pair: max(pair[0] / size, size / pair[0]))[1] if around else None
 
     def check_new_rows(self, count: int) -> None:
-        """Where most of the `count` rows have new labels, the column as a whole is held against the old one."""
+        """Compare the whole column's size with the old one's, where most of the `count` rows have new labels."""
         if len(self._new_sizes) * 2 > count:
             literals.check_median(map(itemgetter(0), self._by_size), self._new_sizes, _COLUMN_JUMP)
 
@@ -80,9 +80,13 @@ def _likeness(value: object) -> tuple[Hashable, ...]:
     return ("date", "any") if value else ("any",)
 
 
-def body_of(
-    table: Table, layout: Layout, rows: Sequence[Sequence[Scalar]], slots: _Slots, conventions: literals.Conventions
-) -> tuple[Body, list[str]]:
+def formatted_rows(
+    table: Table,
+    layout: TableLayout,
+    rows: Sequence[Sequence[Scalar]],
+    slots: _Slots,
+    conventions: literals.Conventions,
+) -> tuple[NewRows, list[str]]:
     notes, faults = [], []
     old = table.rows[layout.first : layout.last] or table.rows
     if rows and layout.first and list(rows[0]) == [text_of(cell) for cell in table.rows[layout.first - 1]]:
@@ -104,7 +108,7 @@ def body_of(
         for place, (value, column) in enumerate(zip(row, columns[len(row)], strict=True), 1):
             try:
                 cell = before[place - 1] if len(before) == len(row) else None
-                text, note = (value, "") if isinstance(value, str) else column.formed(value, cell)
+                text, note = (value, "") if isinstance(value, str) else column.formatted(value, cell)
             except UsageError as error:
                 faults.append(f"row {number}, column {place}: {error}")
                 continue
@@ -118,4 +122,4 @@ def body_of(
             faults.append(f"column {place}: {error}")
     if faults:
         raise UsageError(" ".join(faults))
-    return Body(layout.first, layout.last, body), notes
+    return NewRows(layout.first, layout.last, body), notes

@@ -1,17 +1,19 @@
-"""The slots, tables, charts and pictures as records to fill in, and those records as CSV."""
+"""Lists a report's slots, tables, charts and pictures as records to fill in, and writes those as CSV."""
 
 import csv
 import datetime
 import io
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from unabridged.errors import DamagedError, UsageError
 from unabridged.template.anchors import anchor_of
+from unabridged.template.inventory import Inventory, Slot
+from unabridged.template.inventory.tables import text_of
 from unabridged.template.model import Element, Report
-from unabridged.template.surveying.inventory import Slot, Survey
-from unabridged.template.surveying.tables import text_of
+from unabridged.template.opening import open_report
 
 COLUMNS = ("id", "label", "value", "anchor", "shape")
 OBJECT_COLUMNS = ("id", "label", "value", "anchor", "kind")
@@ -21,16 +23,28 @@ OBJECT_COLUMNS = ("id", "label", "value", "anchor", "kind")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
+def slots(
+    file: str | os.PathLike[str] | bytes, *, names: Sequence[str] = (), objects: bool = False
+) -> list[dict[str, Any]]:
+    """The report's values in document order or, with `objects`, its tables, charts and pictures."""
+    report = open_report(file)
+    return records_of(report, Inventory(report, names), objects=objects)
+
+
+def records_of(report: Report, inventory: Inventory, *, objects: bool) -> list[dict[str, Any]]:
+    return list(_object_records(report, inventory) if objects else map(_slot_record, inventory.slots))
+
+
 def escaped(field: str) -> str:
     return "'" + field if field.startswith(_FORMULA_STARTS) else field
 
 
-def record_of(slot: Slot) -> dict[str, Any]:
+def _slot_record(slot: Slot) -> dict[str, Any]:
     return dict(zip(COLUMNS, (slot.id, slot.label, slot.value, slot.anchor._asdict(), slot.shape.value), strict=True))
 
 
 def as_csv(columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> str:
-    """RFC 4180, after the byte order mark without which Excel does not read UTF-8."""
+    """The records as CSV (RFC 4180), after the byte order mark without which Excel does not read UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows([columns, *map(_row, records)])
     return "\ufeff" + text.getvalue()
@@ -42,17 +56,17 @@ def _row(record: Mapping[str, Any]) -> list[str]:
     return [escaped(field) for field in {**record, "value": written, "anchor": record["anchor"]["value"]}.values()]
 
 
-def objects_of(report: Report, survey: Survey) -> Iterator[dict[str, Any]]:
-    """Each with its present data, in the form that a values file takes."""
-    for id, table in survey.tables.items():
-        first, last = survey.layouts[table]
+def _object_records(report: Report, inventory: Inventory) -> Iterator[dict[str, Any]]:
+    """The tables, charts and pictures, each with its present data in the form that a values file takes."""
+    for id, table in inventory.tables.items():
+        first, last = inventory.layouts[table]
         rows = [list(map(text_of, row)) for row in table.rows]
         label = table.name or ", ".join(filter(None, rows[0] if first else ()))
         yield _object(id, label, {"rows": rows[first:last]}, table.element, "table")
-    for id, chart in survey.charts.items():
-        yield _object(id, survey.alt_texts.get(chart, ""), _chart_data(report, chart), chart, "chart")
-    for id, picture in survey.pictures.items():
-        yield _object(id, survey.alt_texts.get(picture, ""), None, picture, "picture")
+    for id, chart in inventory.charts.items():
+        yield _object(id, inventory.alt_texts.get(chart, ""), _chart_data(report, chart), chart, "chart")
+    for id, picture in inventory.pictures.items():
+        yield _object(id, inventory.alt_texts.get(picture, ""), None, picture, "picture")
 
 
 def _object(id: str, label: str, value: Mapping[str, Any] | None, element: Element, kind: str) -> dict[str, Any]:
@@ -60,7 +74,7 @@ def _object(id: str, label: str, value: Mapping[str, Any] | None, element: Eleme
 
 
 def _chart_data(report: Report, chart: Element) -> dict[str, Any] | None:
-    """None for a chart that can't be refreshed. An attempt to do so says why."""
+    """A chart's data, or None if it can't be refreshed. An attempt to refresh it says why."""
     try:
         categories, series = report.chart(chart)
     except (UsageError, DamagedError):

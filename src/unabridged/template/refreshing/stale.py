@@ -1,0 +1,337 @@
+"""Finds what a refresh may have left out of date: old values, words such as "rose", and slots not supplied."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from itertools import groupby
+from typing import Any, Literal, NamedTuple
+
+from unabridged.errors import UnabridgedError
+from unabridged.template import literals
+from unabridged.template.anchors import Anchor, anchor_of
+from unabridged.template.inventory import Slot
+from unabridged.template.literals import Direction
+from unabridged.template.model import AMOUNTS, DATE_SHAPES, MEASURES, Element, Passage, Report, Shape
+from unabridged.template.refreshing.planning import Plan
+
+FindingKind = Literal["old-value", "direction", "lost-slot", "not-replaced", "not-supplied"]
+
+#: The digits that start a number. How many there are does not change what it is.
+_LEADING = re.compile(r"(?<![\d.,])\d{1,3}(?!\d)")
+_ONES = str.maketrans("0123456789", "1" * 10)
+
+#: A number is one token, so 12 is found neither in 2012 nor in 12.5.
+_TOKEN = re.compile(r"\d+(?:[.,:/-]\d+)*|[A-Za-zÀ-ɏͰ-ԯ]+\d*|\S")
+_NO_DIGITS = re.compile(r"[\d\s.,]+")
+#: From this size on, two equal amounts are likely the same figure, with or without their currency or unit.
+_DISTINCTIVE = 1000
+#: Periods that start on the same day differ by their length.
+_LENGTHS = re.compile(
+    r"(?P<quarter>[QT][1-4]|[1-4]Q|quart|trim)|(?P<half>H[12]|[12]H|half|halb|semest)|(?P<year>^(?:[FC]Y)?\W*\d+$)",
+    re.IGNORECASE,
+)
+
+_CLAUSE_END = re.compile(r"[;!?。；]|\.\s+(?![a-z\d])| (?:and|but|while|whilst|whereas|although|though|as) ")
+#: What stands between the word and a number that is the size of the change: "rose by about 3%".
+_BY = re.compile(r"\s*(?:\w+ly\s+)?(?:(?:by|of|um|de)\s+)?(?:(?:about|around|almost|nearly|over|some|just|a)\s+)*")
+_BASE = re.compile(r"\b(?:from|than|against|versus|vs\.?|compared (?:with|to)|von)\s+$")
+_LOOK_BACK = 16
+
+
+class Finding(NamedTuple):
+    """One thing that may be stale, and where it is."""
+
+    kind: FindingKind
+    #: Of the slot, chart or picture concerned; for an old value outside all slots, of the slot that had it.
+    id: str
+    #: For a person: "body", "header", "alt text".
+    place: str
+    message: str
+    at: Slot | Element | None = None
+
+    @property
+    def anchor(self) -> Anchor | None:
+        if isinstance(self.at, Element):
+            return anchor_of(self.at)
+        return self.at.anchor if self.at else None
+
+    def to_dict(self) -> dict[str, Any]:
+        anchor = self.anchor
+        fields = {"kind": self.kind, "id": self.id, "place": self.place, "message": self.message}
+        return {**fields, "anchor": anchor and anchor._asdict()}
+
+
+def _at_slot(kind: FindingKind, slot: Slot, message: str) -> Finding:
+    return Finding(kind, slot.id, slot.passage.story, message, slot)
+
+
+def findings(report: Report, plan: Plan, names: Sequence[str]) -> list[Finding]:
+    """All that may be stale after a plan is carried out, with the likeliest faults first."""
+    left = [s for s in plan.inventory.slots if s.id not in plan.texts and not plan.dropped_by(s.passage.element)]
+    found = list(_stale_values(report, plan, left, names))
+    touched = {slot.passage for slot in plan.changed}
+    lost: list[Finding] = []
+    for passage, group in groupby(plan.inventory.slots, lambda slot: slot.passage):
+        if passage in touched:
+            slots = list(group)
+            found += _wrong_directions(slots, plan)
+            lost += _lost_slots(slots, plan, names)
+    unsupplied = (_at_slot("not-supplied", slot, f"not supplied, so {slot.value!r} stays") for slot in left)
+    return [*found, *lost, *_not_replaced(plan), *unsupplied]
+
+
+def _not_replaced(plan: Plan) -> Iterator[Finding]:
+    for id, element in (plan.inventory.charts | plan.inventory.pictures).items():
+        if element not in plan.charts and element not in plan.pictures and not plan.dropped_by(element):
+            yield Finding("not-replaced", id, element.kind.value, f"the {element.kind} was not replaced", element)
+
+
+def _lost_slots(slots: Sequence[Slot], plan: Plan, names: Sequence[str]) -> Iterator[Finding]:
+    """New values that the detector would not find in their place. The slots are those of one passage."""
+    texts = [plan.texts.get(slot.id, slot.value) for slot in slots]
+    if all(map(_is_safe, slots, texts)):
+        return
+    old, pieces, starts = slots[0].passage.text, [], []
+    end = growth = 0
+    for slot, text in zip(slots, texts, strict=True):
+        pieces += [old[end : slot.start], text]
+        starts.append(slot.start + growth)
+        end, growth = slot.end, growth + len(text) - len(slot.value)
+    spans = {(literal.start, literal.end) for literal in literals.find("".join([*pieces, old[end:]]), names)}
+    for slot, text, start in zip(slots, texts, starts, strict=True):
+        if not _is_safe(slot, text) and (start, start + len(text)) not in spans:
+            advice = "list it with --name" if slot.shape is Shape.NAME else "bookmark it, or spell it as the old one"
+            yield _at_slot("lost-slot", slot, f"{text!r} will not be found as this slot next time; {advice}")
+
+
+def _is_safe(slot: Slot, text: str) -> bool:
+    if slot.bound or text == slot.value:
+        return True
+    if slot.shape in DATE_SHAPES:
+        return _is_like_date(slot.value, text)
+    is_signed = slot.shape in MEASURES or (slot.shape is Shape.NUMBER and "," in text)
+    return is_signed and _pattern(text) == _pattern(slot.value)
+
+
+@lru_cache(maxsize=1024)
+def _is_like_date(old: str, new: str) -> bool:
+    """Whether both are one date or period that starts with a word, as "Q2 2026" does, and differ only in digits."""
+    if not old[:1].isalpha() or old.translate(_ONES) != new.translate(_ONES):
+        return False
+    found = literals.find(new)
+    return [literal[:2] for literal in found] == [(0, len(new))] and found == literals.find(old)
+
+
+@lru_cache(maxsize=4096)
+def _pattern(text: str) -> str:
+    return _LEADING.sub("1", text).translate(_ONES)
+
+
+class _Phrases:
+    """Finds many literals in one pass over a text's tokens."""
+
+    def __init__(self, slots: Sequence[Slot]) -> None:
+        self._next: dict[tuple[int, str], int] = {}
+        self._ends: dict[int, Slot] = {}
+        for slot in slots:
+            state = 0
+            for token in _TOKEN.findall(slot.value.casefold()):
+                state = self._next.setdefault((state, token), len(self._next) + 1)
+            self._ends.setdefault(state, slot)
+
+    def within(self, text: str) -> Iterator[Slot]:
+        states: list[int] = []
+        for token in _TOKEN.findall(text.casefold()):
+            states = [after for state in (0, *states) if (after := self._next.get((state, token)))]
+            yield from (self._ends[state] for state in states if state in self._ends)
+
+
+class _OldValues:
+    """The values that a refresh replaces, to be looked up by their text or their meaning."""
+
+    def __init__(self, plan: Plan, names: Sequence[str]) -> None:
+        self._plan, self._names = plan, names
+        self._by_text = {slot.value: slot for slot in reversed([*plan.changed, *_dropped(plan)]) if slot.value.strip()}
+        self.slots = list(self._by_text.values())
+
+    @cached_property
+    def _by_meaning(self) -> dict[Hashable, Slot]:
+        return {key: slot for slot in self.slots if (key := self._meaning(slot.value, slot.shape))}
+
+    @cached_property
+    def _phrases(self) -> _Phrases:
+        return _Phrases(self.slots)
+
+    def like(self, text: str, shape: Shape) -> Slot | None:
+        return self._by_text.get(text) or self._by_meaning.get(self._meaning(text, shape))
+
+    def plotted(self, number: float) -> Slot | None:
+        value = Decimal(repr(number))
+        keys = (value, (Shape.PERCENT, value), (Shape.NUMBER, value, ""))
+        return next((self._by_meaning[key] for key in keys if key in self._by_meaning), None)
+
+    def within(self, text: str) -> dict[Slot, str]:
+        """The old values in an auxiliary text, as they are written there."""
+        found = {}
+        rest, end = [], 0
+        for start, stop, shape, _ in literals.find(text, self._names):
+            if old := self.like(text[start:stop], shape):
+                found[old] = text[start:stop]
+            if old or shape not in DATE_SHAPES:  # "Q2" is stale in "Q2 2026"; "12" is not in "12%"
+                rest.append(text[end:start])
+                end = stop
+        for old in self._phrases.within(" \0 ".join([*rest, text[end:]]).replace("_", " ")):
+            if old.shape is not Shape.NUMBER or len(old.value) > 2:
+                found.setdefault(old, old.value)
+        return found
+
+    def _meaning(self, text: str, shape: Shape) -> Hashable:
+        value = literals.quantity(text, shape, self._plan.conventions)
+        if value is None:
+            return None
+        if shape is Shape.PERIOD:
+            return value, length.lastgroup if (length := _LENGTHS.search(text)) else "month"
+        if not isinstance(value, Decimal) or shape is Shape.PERCENT:
+            return shape, value
+        if abs(value) >= _DISTINCTIVE:
+            return value
+        return shape, value, _NO_DIGITS.sub("", text) if shape is Shape.UNIT else ""
+
+
+def _stale_values(report: Report, plan: Plan, left: Sequence[Slot], names: Sequence[str]) -> Iterator[Finding]:
+    """Old values that still stand in text that the refresh leaves alone. `left` are the slots not supplied."""
+    olds = _OldValues(plan, names)
+    if not olds.slots:
+        return
+    for slot in left:
+        if old := olds.like(slot.value, slot.shape):
+            yield _at_slot("old-value", slot, _message(slot.value, old))
+    yield from _in_frozen_text(report, plan, olds, names)
+    for auxiliary in report.auxiliary_texts():
+        if not plan.dropped_by(auxiliary.element):
+            for old, text in olds.within(auxiliary.text).items():
+                yield Finding("old-value", old.id, auxiliary.place, _message(text, old), auxiliary.element)
+    for id, chart in plan.inventory.charts.items():
+        if chart not in plan.charts and not plan.dropped_by(chart):
+            with suppress(UnabridgedError):  # it is still listed as not replaced
+                data = report.chart(chart)
+                found = olds.within(" | ".join(map(str, [*data.categories, *(one.name for one in data.series)])))
+                points = (point for series in data.series for point in series.values if point)
+                found.update({old: f"{point:.15g}" for point in points if (old := olds.plotted(point))})
+                yield from (Finding("old-value", id, "chart", _message(t, old), chart) for old, t in found.items())
+
+
+def _in_frozen_text(report: Report, plan: Plan, olds: _OldValues, names: Sequence[str]) -> Iterator[Finding]:
+    """Bound values that the detector can't see, such as a client's name, where they stand again unmarked."""
+    unseen = [slot for slot in olds.slots if slot.bound and not literals.is_one(slot.value, names)]
+    if not unseen:
+        return
+    phrases = _Phrases(unseen)
+    taken: dict[Passage, list[tuple[int, int]]] = {}
+    for slot in plan.inventory.slots:
+        taken.setdefault(slot.passage, []).append((slot.start, slot.end))
+    for passage in report.passages:
+        spans = sorted([*taken.get(passage, ()), *passage.computed])
+        starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(passage.text)]
+        frozen = "\0".join(passage.text[start:end] for start, end in zip(starts, ends, strict=True))
+        for old in dict.fromkeys(phrases.within(frozen)):
+            if not plan.dropped_by(passage.element):
+                yield Finding("old-value", old.id, passage.story, _message(old.value, old), passage.element)
+
+
+def _dropped(plan: Plan) -> list[Slot]:
+    """The values of replaced rows that the new rows do not repeat."""
+    if not plan.rows:
+        return []
+    cells = {cell for body in plan.rows.values() for row in body.rows for cell in row}
+    gone = [slot for slot in plan.inventory.slots if plan.dropped_by(slot.passage.element)]
+    return [slot for slot in gone if slot.value not in cells and slot.passage.text not in cells]
+
+
+def _message(text: str, old: Slot) -> str:
+    original = "" if text == old.value else f" ({old.value!r})"
+    return f"{text!r} still stands, and is the old value of {old.id}{original}"
+
+
+class _ChangedAmount(NamedTuple):
+    slot: Slot
+    text: str
+    old: Decimal
+    new: Decimal
+
+
+def _wrong_directions(slots: Sequence[Slot], plan: Plan) -> Iterator[Finding]:
+    """Words such as "rose" in one passage whose number went the other way.
+
+    A number goes with the last such word before it in its clause, or else with the next.
+    """
+    text = slots[0].passage.text
+    if not (slots := [slot for slot in slots if slot.shape in AMOUNTS]):
+        return
+    # Only the sentences from the first amount to the last are searched.
+    first = text.rfind(". ", 0, max(slots[0].start - _LOOK_BACK, 0)) + 1
+    last = closing.start() if (closing := _CLAUSE_END.search(text, slots[-1].end)) else len(text)
+    words = [
+        Direction(first + start, first + end, sign) for start, end, sign in literals.direction_words(text[first:last])
+    ]
+    if not words:
+        return
+    ends = [found.start() for found in _CLAUSE_END.finditer(text, first, last)]
+    starts = [word.start for word in words]
+
+    def word_of(slot: Slot) -> Direction | None:
+        clause, after = bisect_right(ends, slot.start), bisect_right(starts, slot.start)
+        near = [word for word in words[max(after - 1, 0) : after + 1] if bisect_right(ends, word.start) == clause]
+        return next((word for word in near if word.start == slot.end + 1), near[0] if near else None)
+
+    for word, group in groupby(slots, word_of):
+        if word:
+            found = _contradictions(word, text, [amount for slot in group if (amount := _amount(slot, plan))])
+            yield from (one for one in found if isinstance(one.at, Slot) and _is_comparable(one.at, plan))
+
+
+def _is_comparable(slot: Slot, plan: Plan) -> bool:
+    """Whether the old and new texts are the same kind of amount. The 5 in "R&D <5" is no fall from $4.2m."""
+    texts = slot.value, plan.texts.get(slot.id, slot.value)
+    old, new = ({literal.shape for literal in literals.find(text, ())} & MEASURES for text in texts)
+    return old == new
+
+
+def _amount(slot: Slot, plan: Plan) -> _ChangedAmount | None:
+    text = plan.texts.get(slot.id, slot.value)
+    old = literals.quantity(slot.value, slot.shape, plan.conventions)
+    new = literals.quantity(text, slot.shape, plan.conventions)
+    return _ChangedAmount(slot, text, old, new) if isinstance(old, Decimal) and isinstance(new, Decimal) else None
+
+
+def _contradictions(word: Direction, text: str, amounts: Sequence[_ChangedAmount]) -> Iterator[Finding]:
+    said = repr(text[word.start : word.end])
+    sizes, bases, levels = [], [], []
+    for amount in amounts:
+        start, end = amount.slot.start, amount.slot.end
+        if _BASE.search(text, max(start - _LOOK_BACK, 0), start):
+            bases.append(amount)
+        elif end + 1 == word.start or (word.end <= start and _BY.fullmatch(text, word.end, start)):
+            sizes.append(amount)
+        else:
+            levels.append(amount)
+    is_settled = False
+    for level in levels:
+        base = bases[0] if bases and level is levels[0] and bases[0].slot.shape is level.slot.shape else None
+        if level.new == level.old and (base is None or base.new == base.old):
+            continue
+        is_settled = True
+        before, shown = (base.new, base.text) if base else (level.old, level.slot.value)
+        if (level.new - before) * word.sign <= 0:
+            moved = "fell" if level.new < before else "rose" if level.new > before else "went"
+            message = f"{said} stands beside a number that {moved} from {shown} to {level.text}"
+            yield _at_slot("direction", level.slot, message)
+    for size in sizes:
+        went = f"{said} stands beside a change that went from {size.slot.value} to {size.text}"
+        if size.new * size.old <= 0 and size.new != size.old and size.old:
+            yield _at_slot("direction", size.slot, f"{went}, which no longer has the same sign")
+        elif not is_settled and (size.new - size.old) * word.sign < 0:
+            yield _at_slot("direction", size.slot, f"{went}; that is its size, so check that its direction is the same")
