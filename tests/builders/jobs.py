@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -17,6 +18,12 @@ def hang_with_child():
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
     yield [os.getpid(), child.pid]
     re.search("(a+)+$", "a" * 60 + "b")  # holds the interpreter lock for years
+
+
+def reply_with(message):
+    """Write a message of its own to the worker's channel, as a reader that is out of control might."""
+    os.write(int(sys.argv[1]), len(message).to_bytes(4) + message)
+    return 1
 
 
 def meet(folder, mine, other):
@@ -34,7 +41,11 @@ def is_running(pid):
 
 
 def children_of(pid):
-    return [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]
+    children = []
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with suppress(OSError):  # the thread has just ended
+            children += map(int, (thread / "children").read_text().split())
+    return children
 
 
 def eventually(condition):

@@ -1,6 +1,7 @@
 import json
 import os
 import time
+from contextlib import closing
 
 import pytest
 
@@ -69,7 +70,7 @@ class Archive:
 
 @pytest.fixture(scope="session")
 def shared_runner():
-    with LocalRunner(2, plugins.roster(plugins.Config())) as runner:
+    with closing(LocalRunner(2, plugins.roster(plugins.Config()))) as runner:
         yield runner
 
 

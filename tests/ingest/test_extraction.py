@@ -1,4 +1,5 @@
 import shutil
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
@@ -21,7 +22,7 @@ FENCE = "```python\n" + "".join(f"    total += {n}\n\n" for n in range(300)) + "
 
 @pytest.fixture(scope="module")
 def runner():
-    with LocalRunner(1, plugins.roster(plugins.Config())) as runner:
+    with closing(LocalRunner(1, plugins.roster(plugins.Config()))) as runner:
         yield runner
 
 

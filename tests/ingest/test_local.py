@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -20,14 +21,15 @@ from unabridged.ingest.local import LocalRunner
 from unabridged.ingest.protocol import Receiver
 from unabridged.limits import MIB
 from unabridged.store.records import Fault, Recipe, Status
-from unabridged.workers import CancelledError, WorkerError, confinement, needs
+from unabridged.workers import pool, sandbox
+from unabridged.workers.errors import CancelledError, WorkerError
 
 from builders import jobs
 from builders.plugins import write_plugin
 from builders.runners import NO_OCR, capture_of, extracted, whole
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, or a memory cap that is enforced")
-confined = pytest.mark.skipif(bool(confinement.why_unavailable()), reason="needs Landlock")
+confined = pytest.mark.skipif(bool(sandbox.why_unavailable()), reason="needs Landlock")
 
 TOP = """
 import fcntl, os, re, socket, subprocess, sys, tempfile, time
@@ -65,7 +67,7 @@ def roster(tmp_path, monkeypatch):
 
 @pytest.fixture
 def runner(roster):
-    with LocalRunner(1, roster) as runner:
+    with closing(LocalRunner(1, roster)) as runner:
         yield runner
 
 
@@ -166,19 +168,19 @@ def test_worker_is_kept_from_other_files_and_from_tcp(runner, tmp_path):
             f"os.listdir({str(tmp_path)!r})": "PermissionError",
             "tempfile.TemporaryFile().write(b'x')": "allowed",
         }
-        if confinement._abi() >= 4:
+        if sandbox._abi() >= 4:
             actions[f"socket.socket().connect({server.getsockname()})"] = "PermissionError"
         assert {action: value(runner, f"tried(lambda: {action})") for action in actions} == actions
 
 
 def test_runner_says_when_it_is_not_confined(roster, monkeypatch):
-    monkeypatch.setattr(confinement, "why_unavailable", lambda: "there is none")
-    with LocalRunner(1, roster) as runner:
+    monkeypatch.setattr(pool, "why_unavailable", lambda: "there is none")
+    with closing(LocalRunner(1, roster)) as runner:
         assert (runner.unconfined, value(runner, "1")) == ("there is none", "1")
 
 
 def test_worker_that_cannot_start_is_no_fault_of_the_file(runner, monkeypatch):
-    monkeypatch.setattr(needs, "import_path", list)
+    monkeypatch.setattr(pool, "import_path", list)
     with pytest.raises(WorkerError, match="could not start: ModuleNotFoundError"):
         extracted(runner, b"1")
 

@@ -11,7 +11,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from unabridged.cli import main
 from unabridged.mcp import overview
-from unabridged.mcp.reading import Reading
+from unabridged.mcp.reading import ReadOptions
 from unabridged.mcp.roots import Roots
 
 from builders import jobs, pdf
@@ -29,7 +29,7 @@ def root(tmp_path):
 
 
 def workers_of(server):
-    return [pid for helper in jobs.children_of(server.pid) for pid in jobs.children_of(helper) if jobs.is_running(pid)]
+    return list(filter(jobs.is_running, jobs.children_of(server.pid)))
 
 
 def is_busy(pid):
@@ -66,7 +66,7 @@ def test_open_says_what_is_not_yet_known(root):
     file.page(pdf.text("One"))
     file.page(pdf.draw("Scan"))
     (root / "b.pdf").write_bytes(file.build())
-    answers = list(overview.of_file(Roots([root]).resolve("b.pdf"), Reading(ocr="off"), "", 0))
+    answers = list(overview.of_file(Roots([root]).resolve("b.pdf"), ReadOptions(ocr="off"), "", 0))
     assert all("Not yet known" in answer for answer in answers)
     assert all(answer.endswith("\np1\np2\n") for answer in answers[1:])
     assert "2 pages, 1 image, 1 ink page" in answers[-1]
@@ -123,6 +123,6 @@ def test_no_binding_beyond_loopback_without_a_token(host, monkeypatch, capsys):
 def test_parts_of_an_unread_file_are_paged_without_reading_it(root):
     (root / "b.pdf").write_bytes(pdf.pdf(*[pdf.text("Words")] * 300))
     file = Roots([root]).resolve("b.pdf")
-    _, draft = islice(overview.of_file(file, Reading(), "", 0), 2)
-    (rest,) = overview.of_file(file, Reading(), re.search(r"cursor=(\S+)", draft)[1], 0)
+    _, draft = islice(overview.of_file(file, ReadOptions(), "", 0), 2)
+    (rest,) = overview.of_file(file, ReadOptions(), re.search(r"cursor=(\S+)", draft)[1], 0)
     assert re.findall(r"(?m)^p(\d+)$", draft + rest) == [str(n) for n in range(1, 301)]

@@ -13,7 +13,6 @@ TOKEN_VARIABLE = "UNABRIDGED_MCP_TOKEN"
 _SECONDS = 50
 _MOST_SECONDS = 86_400
 _MEMORY_MIB = 4096
-_WORKERS = 4
 
 
 def add_commands(commands: Commands) -> None:
@@ -36,19 +35,21 @@ def add_commands(commands: Commands) -> None:
 
 
 def _serve(arguments: Namespace) -> int:
-    from unabridged.mcp import server
-    from unabridged.mcp.reading import Reading
+    from unabridged.mcp.reading import ReadOptions
     from unabridged.mcp.roots import Roots
-    from unabridged.mcp.service import WORKER_MODULES, Service
-    from unabridged.workers import Pool
+    from unabridged.mcp.service import Service, worker_pool
 
     if not (0 < arguments.timeout <= _MOST_SECONDS and arguments.memory > 0):
         raise UsageError(f"--timeout and --memory are more than 0, and --timeout is at most {_MOST_SECONDS}.")
     roots = Roots(arguments.root or ["."], arguments.credentials)
     password = os.environ.get(PASSWORD_VARIABLE)
-    reading = Reading(arguments.ocr, arguments.ocr_lang, password, not arguments.no_cache, arguments.credentials)
-    with Pool(_WORKERS, WORKER_MODULES) as pool:
-        tools = server.build(Service(pool, roots, reading, arguments.timeout, arguments.memory * MIB))
+    options = ReadOptions(arguments.ocr, arguments.ocr_lang, password, not arguments.no_cache, arguments.credentials)
+    with worker_pool(roots, options) as pool:
+        pool.warm_up()  # while the SDK loads
+
+        from unabridged.mcp import server
+
+        tools = server.build(Service(pool, roots, options, arguments.timeout, arguments.memory * MIB))
         if not arguments.http:
             tools.run()
             return DONE

@@ -2,18 +2,17 @@
 
 import io
 import os
-import pickle
 import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import msgspec
 
 from unabridged import errors
-from unabridged.document.collector import relax_collector
 from unabridged.document.document import Document
 from unabridged.ingest import protocol
 from unabridged.ingest.fragments import fragments_of
@@ -49,9 +48,12 @@ _FAULTS = {
     errors.LimitError: Fault.LIMIT,
 }
 
+#: OCR is reported from other threads.
+_sending = threading.Lock()
+
 
 class Request(NamedTuple):
-    """The file's bytes follow it, or an empty message with a handle."""
+    """One file for a worker to extract. The file's bytes follow it, or an empty message with a handle."""
 
     name: str
     size: int
@@ -60,33 +62,33 @@ class Request(NamedTuple):
     leftover_bytes: int
 
     @property
+    def memory_cap(self) -> int:
+        return self.job.memory_bytes + self.leftover_bytes
+
+    @property
     def memory_cause(self) -> str:
         return f"it needs more than {self.job.memory_bytes // MIB:,} MiB of memory"
 
 
-def serve(readers: "Roster", channel: Channel) -> None:
-    lock = threading.Lock()
+def extract(readers: "Roster", request: Request, channel: Channel) -> None:
+    """A worker's task: receive one file, read it, and send the messages of the protocol."""
+    send = partial(_send, channel)
+    if request.job.recipe.ocr != "off":
+        _watch_ocr(channel)
+    # A fault in receiving ends the worker, since the rest of the file's bytes would be taken for a task.
+    with _received(channel, request.size) as file:
+        try:
+            with memory_capped(request.memory_cap):
+                closed = _read(readers, file, request, send)
+            send(closed)
+        except Exception as error:
+            send(_failure(error, request))
 
-    def say(message: Message) -> None:
-        encoded = list(_encoded(message))
-        with lock:
-            channel.send(*encoded)
 
-    relax_collector()
-    is_watching = False
-    while True:
-        request: Request = pickle.loads(channel.receive(BLOCK_BYTES))
-        if request.job.recipe.ocr != "off" and not is_watching:
-            is_watching = True
-            _watch_ocr(say)
-        # A fault in receiving ends the worker, since the rest of the file's bytes would be taken for a request.
-        with _received(channel, request.size) as file:
-            try:
-                with memory_capped(request.job.memory_bytes + request.leftover_bytes):
-                    closed = _extract(readers, file, request, say)
-                say(closed)
-            except Exception as error:
-                say(_failure(error, request))
+def _send(channel: Channel, message: Message) -> None:
+    encoded = list(_encoded(message))
+    with _sending:
+        channel.send(*encoded)
 
 
 def _received(channel: Channel, size: int) -> IO[bytes]:
@@ -103,7 +105,7 @@ def _received(channel: Channel, size: int) -> IO[bytes]:
     return file
 
 
-def _extract(readers: "Roster", file: IO[bytes], request: Request, say: Callable[[Message], None]) -> Closed:
+def _read(readers: "Roster", file: IO[bytes], request: Request, send: Callable[[Message], None]) -> Closed:
     recipe = request.job.recipe
     limits = Limits(**dict(recipe.limits))
     make_room_to_nest(limits)
@@ -111,12 +113,12 @@ def _extract(readers: "Roster", file: IO[bytes], request: Request, say: Callable
     options = options._replace(numbers=recipe.numbers, credentials=recipe.credentials)
     name, version, document = readers.open(file, request.name, options, recipe.reader)
     with document:
-        say(Opened(ReaderId(name, version), document.kind, document.media_type))
+        send(Opened(ReaderId(name, version), document.kind, document.media_type))
         held = _first_attachments(document)
-        say(Estimated(_record(document.session.ledger.estimate(), schema.Tally)))
+        send(Estimated(_record(document.session.ledger.estimate(), schema.Tally)))
         fragments = characters = 0
         for page in _batches(fragments_of(document, View(all=recipe.all)), protocol.PAGE_FRAGMENTS):
-            say(Page(page))
+            send(Page(page))
             fragments += len(page)
             characters += sum(len(fragment.text) for fragment in page)
         coverage = _record(document.finish(), schema.Coverage)
@@ -124,12 +126,12 @@ def _extract(readers: "Roster", file: IO[bytes], request: Request, say: Callable
         if any("(MemoryError" in omission.cause for omission in coverage.omissions):
             raise MemoryError  # a part that runs out of memory is entered in the ledger as damaged
         for entries in _long_lists(coverage):
-            say(entries)
+            send(entries)
         return Closed(coverage, _metadata(document), fragments, characters)
 
 
 def _first_attachments(document: Document) -> list[Document]:
-    """A child lives only while it is held. Any other is unpacked twice: for the estimate, and to be read."""
+    """Open the first attachments, to be held. Any other is unpacked twice: for the estimate, and to be read."""
     held, size = [document], 0
     for parent in held:
         for part in parent.parts:
@@ -142,7 +144,7 @@ def _first_attachments(document: Document) -> list[Document]:
 
 
 def _long_lists(coverage: schema.Coverage) -> Iterator[Entries]:
-    """Takes them out of `coverage`."""
+    """Take the lists that are too long for one message out of `coverage`, in batches."""
     for name in Entries.__struct_fields__:
         if len(items := getattr(coverage, name)) > _ENTRIES:
             setattr(coverage, name, [])
@@ -150,7 +152,7 @@ def _long_lists(coverage: schema.Coverage) -> Iterator[Entries]:
 
 
 def _metadata(document: Document) -> dict[str, str]:
-    """Properties that are damaged cost the file none of its text."""
+    """The document's properties. Damaged ones cost the file none of its text."""
     try:
         return {key: _clipped(value, _METADATA_CHARACTERS) for key, value in document.metadata.items()}
     except errors.DamagedError:
@@ -179,14 +181,15 @@ def _failure(error: Exception, request: Request) -> Failed:
     return Failed(fault, _clipped(message.removeprefix(f"{request.name}: "), protocol.CAUSE_CHARACTERS))
 
 
-def _watch_ocr(say: Callable[[Message], None]) -> None:
+@cache
+def _watch_ocr(channel: Channel) -> None:
     """Tell the host of each start of tesseract, by the audit event of `subprocess.Popen`, whichever reader asks."""
 
-    def hear(event: str, arguments: Sequence[Any]) -> None:
+    def on_event(event: str, arguments: Sequence[Any]) -> None:
         if event == "subprocess.Popen" and "tesseract" in os.path.basename(str(arguments[0] or arguments[1])):
-            say(Recognising())
+            _send(channel, Recognising())
 
-    sys.addaudithook(hear)
+    sys.addaudithook(on_event)
 
 
 def _record(value: object, kind: type[T]) -> T:

@@ -41,7 +41,7 @@ class Runner(Protocol):
     def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> Reading:
         """Whatever goes wrong with this file is a failed reading, and what was staged for it is then void.
 
-        It raises `workers.CancelledError` once `cancelled` is set.
+        It raises `CancelledError` once `cancelled` is set.
         """
 
     def close(self) -> None: ...

@@ -1,43 +1,46 @@
-"""Extracts on this machine, in confined workers that each take one file at a time."""
+"""Extracts files on this machine: hands each to a worker of the pool, and receives its messages under a deadline."""
 
+import io
 import os
+import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cached_property, partial
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
-from unabridged.ingest import protocol
-from unabridged.ingest.conversation import Clock, LostError, converse
-from unabridged.ingest.extraction import Request, serve
+from unabridged.ingest.extraction import BLOCK_BYTES, Request, extract
 from unabridged.ingest.jobs import Capture, Job, Stage
-from unabridged.ingest.protocol import Failed, Receiver
-from unabridged.limits import MIB
+from unabridged.ingest.protocol import MESSAGE_BYTES, Failed, Receiver, encode
+from unabridged.limits import MIB, Limits
 from unabridged.store.records import Fault, Reading
-from unabridged.workers import CancelledError, OverdueError, WorkerError, confinement, needs, scratch
-from unabridged.workers.isolated import Isolated
-from unabridged.workers.lending import Lender
+from unabridged.workers.channel import Channel
+from unabridged.workers.errors import CrashedError, InvalidReplyError, OverdueError
+from unabridged.workers.pool import Deadline, Pool, Worker
+from unabridged.workers.sandbox import Access
 
 if TYPE_CHECKING:
     from unabridged.plugins import Roster
 
-_START_SECONDS = 60
+#: What each run of OCR adds to the deadline. A page takes one to three runs.
+_OCR_SECONDS = 30.0
+#: A page takes more of a file than this, so a worker can't put its deadline off for ever.
+_BYTES_PER_OCR_RUN = 16
 #: A worker that has grown by more than this is replaced.
 _LEFTOVER_BYTES = 256 * MIB
 #: These leave a worker as it was. After any other, it is replaced.
 _REFUSALS = frozenset({Fault.UNSUPPORTED, Fault.ENCRYPTED, Fault.DAMAGED, Fault.UNSAFE})
 
 
-class LocalRunner(Lender[Isolated]):
-    """A `Runner`. Workers start when they are first needed."""
+class LocalRunner:
+    """A `Runner` with a pool of `jobs` workers, which may read the approved readers' folders."""
 
     def __init__(self, jobs: int, readers: "Roster") -> None:
-        super().__init__(jobs)
-        self.slots = jobs
-        #: Why Landlock does not keep the workers from other files, as a clause; empty when it does.
-        self.unconfined = confinement.why_unavailable()
+        self._pool = Pool(jobs, Access(readable=list(map(os.path.abspath, readers.folders))), [extract.__module__])
         self._readers = readers
-        scratch.sweep()
+        self.slots = jobs
+        self.unconfined = self._pool.unconfined
 
     def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> Reading:
         return self._run(capture, job, Receiver(job.recipe, stage), lambda _: None, cancelled)
@@ -46,50 +49,92 @@ class LocalRunner(Lender[Isolated]):
         """Pass the messages on, for a `Receiver` elsewhere. The last of them always gives it a reading."""
         reading = self._run(capture, job, Receiver(job.recipe, lambda _: None), forward, cancelled)
         if reading.failure:
-            forward(protocol.encode(Failed(reading.failure.fault, reading.failure.cause)))
+            forward(encode(Failed(reading.failure.fault, reading.failure.cause)))
+
+    def close(self) -> None:
+        self._pool.close()
 
     def _run(
         self, capture: Capture, job: Job, receiver: Receiver, forward: Callable[[bytes], None], stop: threading.Event
     ) -> Reading:
-        def check_wanted() -> None:
-            if self._closed or stop.is_set():
-                raise CancelledError("the run was cancelled")
-
-        with self._place(check_wanted):
-            worker, leftovers = self._worker(job, check_wanted)
-            is_sound = False
+        with self._pool.lease(stop, max_growth=min(_LEFTOVER_BYTES, job.memory_bytes // 2)) as worker:
+            request = Request(capture.name, capture.size, job, worker.growth())
+            worker.deadline = deadline = _FileDeadline(job)
             try:
-                request = Request(capture.name, capture.size, job, leftovers)
-                reading = converse(worker, request, capture, receiver, forward, Clock(job.seconds, check_wanted))
-                is_harmless = not reading.failure or reading.failure.fault in _REFUSALS
-                is_sound = is_harmless and not worker.channel.has_unread
-                return reading
-            except LostError as lost:
-                return receiver.fail(*lost.args)
-            finally:
-                if is_sound:
-                    self._idle.append(worker)
+                worker.start(partial(extract, self._readers, request))
+                with suppress(ConnectionError):  # a worker that fails while it is sent the bytes may have said why
+                    _send_file(worker.channel, capture)
+                reading = _receive(worker, receiver, forward, deadline, capture.size // _BYTES_PER_OCR_RUN)
+            except OverdueError as error:
+                reading = receiver.fail(Fault.OVERDUE, str(error))
+            except InvalidReplyError as error:
+                reading = receiver.fail(Fault.INVALID, str(error))
+            except CrashedError as error:
+                if worker.was_near(request.memory_cap):
+                    reading = receiver.fail(Fault.MEMORY, f"{request.memory_cause}, and {error}")
                 else:
-                    worker.end()
+                    reading = receiver.fail(Fault.CRASHED, str(error))
+            if reading.failure and reading.failure.fault not in _REFUSALS:
+                worker.end()
+            return reading
 
-    def _worker(self, job: Job, check_wanted: Callable[[], None]) -> tuple[Isolated, int]:
-        """One that is ready, and how many bytes earlier files have left in it."""
-        with suppress(IndexError):
-            worker = self._idle.pop()
-            if worker.is_alive() and (leftovers := worker.growth()) <= min(_LEFTOVER_BYTES, job.memory_bytes // 2):
-                return worker, leftovers
-            worker.end()
-        worker = Isolated(partial(serve, self._readers), self._readable)
+
+class _FileDeadline(Deadline):
+    """The time for one file. OCR extends it, and the host's own work does not count."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job.seconds)
+        self._job = job
+
+    def extend_for_ocr(self) -> None:
+        """Allow for one more run. Time that quick pages leave over is saved only up to what one page may take."""
+        longest = Limits(**dict(self._job.recipe.limits)).ocr_seconds
+        end = min(self.end + _OCR_SECONDS, time.monotonic() + self._job.seconds + longest)
+        self.seconds += end - self.end
+        self.end = end
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        start = time.monotonic()
+        yield
+        self.end += time.monotonic() - start
+
+
+def _receive(
+    worker: Worker, receiver: Receiver, forward: Callable[[bytes], None], deadline: _FileDeadline, most_ocr_runs: int
+) -> Reading:
+    while True:
+        message = worker.receive(MESSAGE_BYTES)
+        ocr_runs = receiver.ocr_runs
+        with deadline.paused():
+            receiver.take(message)
+            if not (receiver.reading and receiver.reading.failure):
+                forward(message)
+        if receiver.reading:
+            return receiver.reading
+        if ocr_runs < receiver.ocr_runs <= most_ocr_runs:
+            deadline.extend_for_ocr()
+
+
+def _send_file(channel: Channel, capture: Capture) -> None:
+    if capture.size > BLOCK_BYTES and (handle := _read_only(capture)) is not None:
         try:
-            worker.channel.check = Clock(_START_SECONDS, check_wanted).check
-            worker.prepare()
-        except BaseException as error:
-            worker.end()
-            if isinstance(error, OverdueError):
-                raise WorkerError(f"a worker could not start: {error}") from error
-            raise
-        return worker, 0
+            channel.send_handle(handle)
+        finally:
+            os.close(handle)
+        return
+    capture.file.seek(0)
+    channel.send(capture.file.read(BLOCK_BYTES))
+    while block := capture.file.read(BLOCK_BYTES):
+        channel.send(block)
 
-    @cached_property
-    def _readable(self) -> list[str] | None:
-        return None if self.unconfined else [*needs.readable(), *map(os.path.abspath, self._readers.folders)]
+
+def _read_only(capture: Capture) -> int | None:
+    """A read-only handle to the capture, whose own could write. Linux reopens even a nameless file (proc(5))."""
+    if sys.platform != "linux":
+        return None
+    capture.file.flush()
+    try:
+        return os.open(f"/proc/self/fd/{capture.file.fileno()}", os.O_RDONLY)
+    except (OSError, io.UnsupportedOperation):
+        return None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from unabridged.errors import CursorError
 from unabridged.mcp import replies
-from unabridged.mcp.roots import Entry, Listing
+from unabridged.mcp.roots import Listing, ServedPath
 from unabridged.render import phrases
 
 _CURSOR = re.compile(r"([0-9]{1,12})-([0-9a-f]{8})-([0-9a-f]{1,16})-((?:[\w-]{4})*(?:[\w-]{2,3})?)", re.ASCII)
@@ -27,16 +27,16 @@ class Start(NamedTuple):
 
 
 class Cursors:
-    """Those into one listing of a folder, or of a single file.
+    """Makes and reads the cursors into one listing. They name a file, so they hold when other files come and go.
 
     A cursor has a match's number, a digest of its file's stat, the last time that any file before it changed, and
     the file's path. It is made of the stats from before the search, so a change during the search shows too.
     """
 
-    def __init__(self, place: Entry, listing: Listing) -> None:
+    def __init__(self, place: ServedPath, listing: Listing) -> None:
         self._folder = place.real
         self._files, self._stats = listing.files, listing.stats
-        self._latest = list(accumulate((status.st_ctime_ns for status in self._stats), max, initial=0))
+        self._latest = list(accumulate((status.changed for status in self._stats), max, initial=0))
 
     def at(self, index: int, match: int = 0) -> str:
         path = base64.urlsafe_b64encode(os.fsencode(self._files[index].real.relative_to(self._folder)))
@@ -55,11 +55,10 @@ class Cursors:
         elif skip and fields[2] != self._digest(index):
             skip, remarks = 0, [f"{self._files[index].shown} has changed, so its matches start again"]
         before = zip(self._files[:index], self._stats, strict=False)
-        if behind := [file.shown for file, status in before if status.st_ctime_ns > int(fields[3], 16)]:
+        if behind := [file.shown for file, status in before if status.changed > int(fields[3], 16)]:
             names = replies.line(phrases.first_few(behind, ", "), 200)
             remarks.append(f"added or changed before the cursor, so call again without it for: {names}")
         return Start(index, skip, remarks)
 
     def _digest(self, index: int) -> str:
-        status = self._stats[index]
-        return f"{zlib.crc32(repr((status.st_size, status.st_mtime_ns, status.st_ctime_ns)).encode()):08x}"
+        return f"{zlib.crc32(repr(tuple(self._stats[index])).encode()):08x}"

@@ -6,8 +6,8 @@ from unabridged.coverage.tally import counted
 from unabridged.errors import CursorError
 from unabridged.mcp import replies
 from unabridged.mcp.cursors import Cursors
-from unabridged.mcp.reading import Reading, document_of
-from unabridged.mcp.roots import Entry, Listing
+from unabridged.mcp.reading import ReadOptions, document_of
+from unabridged.mcp.roots import Listing, ServedPath
 from unabridged.render.view import View
 
 #: Matches in one reply. More are seldom read, and a narrower query serves better.
@@ -29,9 +29,9 @@ class Found(NamedTuple):
     remarks: list[str]
 
 
-def search(file: Entry, reading: Reading, query: Query, skip: int) -> Found:
+def search(file: ServedPath, options: ReadOptions, query: Query, skip: int) -> Found:
     text, regex, view = query
-    document = document_of(file, reading)
+    document = document_of(file, options)
     limit = skip + _MOST_MATCHES + 1  # the last is where the next reply starts
     matches = document.find(text, regex=regex, limit=limit, all=view.all, changes=view.changes)
     if skip and skip >= matches.total:
@@ -42,7 +42,7 @@ def search(file: Entry, reading: Reading, query: Query, skip: int) -> Found:
 class Findings:
     """The matches in a folder or in one file, from a cursor on."""
 
-    def __init__(self, place: Entry, listing: Listing, cursor: str) -> None:
+    def __init__(self, place: ServedPath, listing: Listing, cursor: str) -> None:
         self._place = place
         self._files = None if listing.files == [place] else len(listing.files)
         self._cursors = Cursors(place, listing)
@@ -52,7 +52,7 @@ class Findings:
         self._entries: list[tuple[int, int, str]] = []  # each after its file's index and its own in that file
         self._remarks = [*self.start.remarks, *(f"not searched: {what}" for what in listing.remarks)]
 
-    def add(self, index: int, file: Entry, found: Found) -> None:
+    def add(self, index: int, file: ServedPath, found: Found) -> None:
         name = "" if self._files is None else f"{file.shown}, "
         self._searched += 1
         self._total += found.total

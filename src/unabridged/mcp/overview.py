@@ -14,8 +14,8 @@ from unabridged.document.document import Document
 from unabridged.errors import CursorError
 from unabridged.mcp import replies
 from unabridged.mcp.cursors import Cursors
-from unabridged.mcp.reading import Reading, document_of
-from unabridged.mcp.roots import Entry, Roots
+from unabridged.mcp.reading import ReadOptions, document_of
+from unabridged.mcp.roots import Roots, ServedPath
 from unabridged.mcp.survey import CHANGES, COMMENTS, HIDDEN, Survey
 from unabridged.options import MAX_CHARS, MAX_LINES
 from unabridged.render.outline import bookmarks_by_part, headings_of
@@ -38,7 +38,7 @@ _BARE = "parts-"
 _outlines: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
 
 
-def of_folder(folder: Entry, roots: Roots, cursor: str | None) -> str:
+def of_folder(folder: ServedPath, roots: Roots, cursor: str | None) -> str:
     files, stats, unlisted = listing = roots.listing(folder)
     cursors = Cursors(folder, listing)
     first, _, changes = cursors.start(cursor or "")
@@ -48,18 +48,18 @@ def of_folder(folder: Entry, roots: Roots, cursor: str | None) -> str:
         head.append(f"and {counted(untold, 'more places')}")
     head = [replies.line(text, _CLAUSE_CHARS) for text in [*head, ""]]
     page = range(first, min(first + MAX_LINES, len(files)))
-    lines = [replies.line(f"{files[at].shown}  ({counted(stats[at].st_size, 'bytes')})") for at in page]
+    lines = [replies.line(f"{files[at].shown}  ({counted(stats[at].size, 'bytes')})") for at in page]
     longest = [cursors.at(max(page, key=lambda at: len(os.fsencode(files[at].real))))] if page else []
     end = first + replies.fitting([*head, *longest], lines)
     last = [replies.more(f"{len(files) - end:,} more files", "open", cursors.at(end))] if end < len(files) else []
     return "\n".join([*head, *lines[: end - first], *last]) + "\n"
 
 
-def of_file(file: Entry, reading: Reading, cursor: str, seconds: float) -> Iterator[str]:
+def of_file(file: ServedPath, options: ReadOptions, cursor: str, seconds: float) -> Iterator[str]:
     """Ever better answers, so that there is one whenever the deadline comes. OCR stops after `seconds`."""
     until = time.monotonic() + seconds
     replies.numbers_in(cursor.removeprefix(_BARE), 1)
-    document = document_of(file, reading)
+    document = document_of(file, options)
     facts = [f"{file.shown}: {document.description}, {counted(document.size, 'bytes')}"]
     if cursor.startswith(_BARE):
         yield _listing(facts, _plain_outline(document, Survey()), cursor.removeprefix(_BARE), _BARE)

@@ -8,7 +8,7 @@ from unabridged import api
 from unabridged.document.document import Document
 from unabridged.errors import InputError
 from unabridged.mcp import replies
-from unabridged.mcp.roots import Entry
+from unabridged.mcp.roots import ServedPath
 from unabridged.model import Rectangle
 from unabridged.options import MAX_CHARS, MAX_LINES, OcrMode
 from unabridged.render.view import View
@@ -21,7 +21,7 @@ MOST_CHARS = 20_000
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """How the server reads every file."""
 
     ocr: OcrMode = "auto"
@@ -31,7 +31,7 @@ class Reading:
     #: Whether credentials are read where they are attached to a file, or are members of it.
     credentials: bool = False
 
-    def open(self, file: Entry, *, cache: bool = True) -> Document:
+    def open(self, file: ServedPath, *, cache: bool = True) -> Document:
         chosen: dict[str, Any] = asdict(self) | {"cache": cache and self.cache}
         return api.open(file.real, **chosen)
 
@@ -39,31 +39,31 @@ class Reading:
 _latest: dict[tuple[object, ...], Document] = {}
 
 
-def document_of(file: Entry, reading: Reading) -> Document:
+def document_of(file: ServedPath, options: ReadOptions) -> Document:
     """The last document stays open while its file is unchanged, so that the next window goes straight on."""
     try:
         status = os.stat(file.real)
     except OSError as error:
         raise InputError(f"{file.shown}: {error.strerror}. Check the path and its permissions.") from error
-    key = (file.real, reading, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    key = (file.real, options, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     if key not in _latest:
         while _latest:
             _latest.popitem()[1].close()
-        _latest[key] = reading.open(file)
+        _latest[key] = options.open(file)
     return _latest[key]
 
 
-def read(file: Entry, reading: Reading, at: str | None, cursor: str | None, max_chars: int, view: View) -> str:
+def read(file: ServedPath, options: ReadOptions, at: str | None, cursor: str | None, max_chars: int, view: View) -> str:
     max_chars = min(max_chars, MOST_CHARS)
     max_lines = max(MAX_LINES, MAX_LINES * max_chars // MAX_CHARS)
-    window = document_of(file, reading).window(
+    window = document_of(file, options).window(
         at=at, cursor=cursor, max_chars=max_chars, max_lines=max_lines, all=view.all, changes=view.changes
     )
     return replies.window_text(window)
 
 
-def view(file: Entry, reading: Reading, at: str | None, picture: int | None, region: Rectangle) -> "Rendering":
+def view(file: ServedPath, options: ReadOptions, at: str | None, picture: int | None, region: Rectangle) -> "Rendering":
     from unabridged.document.pictures import image_at
 
-    with reading.open(file, cache=False) as document:
+    with options.open(file, cache=False) as document:
         return image_at(document, at, picture=picture, region=region)

@@ -9,21 +9,33 @@ from unabridged.coverage.tally import counted
 from unabridged.errors import InputError, UsageError
 
 
-class Entry(NamedTuple):
+class ServedPath(NamedTuple):
+    """A file or folder under a root."""
+
     real: Path  # with every link resolved
     shown: str  # a `path` that leads to it
+
+
+class FileStat(NamedTuple):
+    """A file's size, and its times in nanoseconds."""
+
+    size: int
+    modified: int
+    changed: int
 
 
 class Listing(NamedTuple):
     """The regular files of a folder, in the order of their names."""
 
-    files: list[Entry]
-    stats: list[os.stat_result]
+    files: list[ServedPath]
+    stats: list[FileStat]
     #: A line for what is left out, and for each folder that can't be listed.
     remarks: list[str]
 
 
 class Roots:
+    """The folders that are served."""
+
     def __init__(self, folders: Iterable[str], credentials: bool = False) -> None:
         self._credentials = credentials
         self.folders = [Path(os.path.realpath(os.path.expanduser(folder))) for folder in folders]
@@ -34,8 +46,11 @@ class Roots:
     def __str__(self) -> str:
         return ", ".join(map(str, self.folders))
 
-    def resolve(self, path: str) -> Entry:
-        """A relative path is tried under each root. Of a place outside them, not even its existence is told."""
+    def resolve(self, path: str) -> ServedPath:
+        """The served file or folder that `path` names. A relative one is tried under each root.
+
+        The error for a path outside the roots does not tell whether it exists.
+        """
         try:
             places = [Path(os.path.realpath(folder / os.path.expanduser(path))) for folder in self.folders]
         except (ValueError, OSError) as error:
@@ -52,10 +67,13 @@ class Roots:
             raise InputError(f"{path}: there is no such file. Call `open` on {self._shown(folder)!r} for its files.")
         if not (os.path.isfile(real) or os.path.isdir(real)):
             raise InputError(f"{path} is a pipe, a socket or a device. Name a regular file or a folder.")
-        return Entry(real, self._shown(real))
+        return ServedPath(real, self._shown(real))
 
-    def listing(self, place: Entry) -> Listing:
-        """Of a folder, or of one file. No link is followed. Credentials are counted, lest their names invite a call."""
+    def listing(self, place: ServedPath) -> Listing:
+        """The files of a folder, or the one file. No link is followed.
+
+        Files of credentials are counted but not named, since a name would invite a call.
+        """
         from unabridged.search.files import files_under
 
         faults: list[OSError] = []
@@ -64,8 +82,9 @@ class Roots:
         walk = files_under(place.real, faults.append, None if self._credentials else left_out.append)
         for file in walk if place.real.is_dir() else [place.real]:
             try:
-                listing.stats.append(os.stat(file))
-                listing.files.append(Entry(file, self._shown(file)))
+                status = os.stat(file)
+                listing.stats.append(FileStat(status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+                listing.files.append(ServedPath(file, self._shown(file)))
             except OSError as error:
                 faults.append(error)
         if left_out:

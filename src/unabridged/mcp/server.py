@@ -1,7 +1,6 @@
 """The four tools as a client sees them."""
 
 import base64
-import threading
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
@@ -14,7 +13,7 @@ from pydantic import Field, ValidationError
 from unabridged.errors import UnabridgedError
 from unabridged.mcp import replies
 from unabridged.mcp.reading import MOST_CHARS
-from unabridged.mcp.service import Job, Service
+from unabridged.mcp.service import Service, ToolCall
 from unabridged.options import MAX_CHARS
 from unabridged.render.view import View
 from unabridged.version import __version__
@@ -95,17 +94,19 @@ class _Server(MCPServer):
 
 
 def build(service: Service) -> MCPServer:
-    async def run(work: Callable[[Job], T]) -> T:
-        job = Job(service, threading.Event())
+    """The server with its tools. A new tool is a function here, and a method of `ToolCall` that does its work."""
+
+    async def run(work: Callable[[ToolCall], T]) -> T:
+        call = ToolCall(service)
         try:
-            return await anyio.to_thread.run_sync(work, job, abandon_on_cancel=True)
+            return await anyio.to_thread.run_sync(work, call, abandon_on_cancel=True)
         except UnabridgedError as error:
             raise ToolError(replies.error_text(error)) from error
         finally:
-            job.cancelled.set()
+            call.cancelled.set()
 
     async def open(path: PathOrFolder, cursor: Cursor = "") -> str:
-        return await run(lambda job: job.open(path, str(cursor or "")))
+        return await run(lambda call: call.open(path, str(cursor or "")))
 
     async def find(
         path: PathOrFolder,
@@ -115,7 +116,7 @@ def build(service: Service) -> MCPServer:
         all: All = False,
         changes: Changes = False,
     ) -> str:
-        return await run(lambda job: job.find(path, query, regex, str(cursor or ""), View(all, changes)))
+        return await run(lambda call: call.find(path, query, regex, str(cursor or ""), View(all, changes)))
 
     async def read(
         path: Path,
@@ -125,7 +126,7 @@ def build(service: Service) -> MCPServer:
         all: All = False,
         changes: Changes = False,
     ) -> str:
-        return await run(lambda job: job.read(path, at, str(cursor or ""), max_chars, View(all, changes)))
+        return await run(lambda call: call.read(path, at, str(cursor or ""), max_chars, View(all, changes)))
 
     async def view(
         path: Path,
@@ -134,7 +135,7 @@ def build(service: Service) -> MCPServer:
         region: Region = [0, 0, 1, 1],  # noqa: B006
     ) -> list[TextContent | ImageContent]:
         left, top, right, bottom = region
-        image = await run(lambda job: job.view(path, at, picture, (left, top, right, bottom)))
+        image = await run(lambda call: call.view(path, at, picture, (left, top, right, bottom)))
         caption = f"{path}, {image.address}, {image.width}×{image.height} pixels: {image.what}"
         data = base64.b64encode(image.data).decode()
         return [TextContent(text=replies.line(caption)), ImageContent(data=data, mime_type=image.media_type)]

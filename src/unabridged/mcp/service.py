@@ -1,97 +1,123 @@
-"""In the server: checks a call's path, and hands the work to a worker. No file is opened here."""
+"""The server's side of each tool: checks the call's path, and hands the work to a worker, which opens the file."""
 
+import os
 import threading
 import time
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple, TypeVar
 
+from unabridged.cache.folder import BOUND_VARIABLE, Folder
+from unabridged.document.pictures import Rendering
 from unabridged.errors import InputError, UnabridgedError, UsageError
 from unabridged.mcp import finding, overview, reading
-from unabridged.mcp.finding import Findings, Query
-from unabridged.mcp.reading import Reading
-from unabridged.mcp.roots import Entry, Roots
+from unabridged.mcp.finding import Findings, Found, Query
+from unabridged.mcp.reading import ReadOptions
+from unabridged.mcp.roots import Listing, Roots, ServedPath
 from unabridged.model import Rectangle
 from unabridged.render.view import View
-from unabridged.workers import CancelledError, CrashedError, OutOfMemoryError, OverdueError, Pool, WorkerError
+from unabridged.workers.errors import (
+    CancelledError,
+    CrashedError,
+    InvalidReplyError,
+    OutOfMemoryError,
+    OverdueError,
+    WorkerError,
+)
+from unabridged.workers.pool import Pool
+from unabridged.workers.sandbox import Access
 
-if TYPE_CHECKING:
-    from unabridged.document.pictures import Rendering
+T = TypeVar("T")
 
-WORKER_MODULES = [finding.__name__, overview.__name__, "unabridged.search"]
+_WORKERS = 4
 #: The share of the deadline after which `open` stops reading scans, and says what it has.
 _SURVEY_SHARE = 0.4
 #: The share of the deadline that one file may take in the search of a folder.
 _FILE_SHARE = 0.5
+_TRY_AGAIN = "Call again. If that fails too, the file is the cause: ask for another copy."
 _ADVICE: dict[type[WorkerError], str] = {
     OverdueError: "Call again, since what is cached is not read twice; or `read` at one address; "
     "or ask the user for a longer --timeout.",
     OutOfMemoryError: "Try `read` at one address, or ask the user for a larger --memory.",
-    CrashedError: "Call again. If that fails too, the file is the cause: ask for another copy.",
+    CrashedError: _TRY_AGAIN,
+    InvalidReplyError: _TRY_AGAIN,
 }
 _SLOW_PATTERN = "If it is the regular expression that is slow, simplify it: avoid repeats inside repeats."
 
 
+def worker_pool(roots: Roots, options: ReadOptions) -> Pool:
+    """A pool whose workers may read the roots, and write the cache if it is in use."""
+    cache = Folder()
+    is_caching = options.cache and not options.password and cache.bound and os.path.isabs(cache.path)
+    variables = {"XDG_CACHE_HOME": os.path.dirname(cache.path), BOUND_VARIABLE: str(cache.bound if is_caching else 0)}
+    access = Access(list(map(str, roots.folders)), [cache.path] if is_caching else [], variables)
+    return Pool(_WORKERS, access, [finding.__name__, overview.__name__, "unabridged.search"])
+
+
 class Service(NamedTuple):
+    """What all calls share: the workers, the roots, how files are read, and each call's deadline and memory cap."""
+
     pool: Pool
     roots: Roots
-    reading: Reading
+    options: ReadOptions
     seconds: float
     memory_bytes: int
 
 
-class Job:
+class ToolCall:
     """One call of a tool. All its steps share one deadline."""
 
-    def __init__(self, service: Service, cancelled: threading.Event) -> None:
-        self.cancelled = cancelled
+    def __init__(self, service: Service) -> None:
+        self.cancelled = threading.Event()
         self._service = service
+        self._roots, self._options = service.roots, service.options
         self._deadline = time.monotonic() + service.seconds
 
     def open(self, path: str, cursor: str) -> str:
-        entry, service = self._service.roots.resolve(path), self._service
-        if entry.real.is_dir():
-            return str(self._explained(entry, overview.of_folder, service.roots, cursor))
+        place = self._roots.resolve(path)
+        if place.real.is_dir():
+            return self._run(place, partial(overview.of_folder, place, self._roots, cursor), str)
         drafts: list[str] = []
-        seconds = service.seconds * _SURVEY_SHARE
+        work = partial(overview.of_file, place, self._options, cursor, self._service.seconds * _SURVEY_SHARE)
         try:
-            self._explained(entry, overview.of_file, service.reading, cursor, seconds, progress=drafts.append)
-        except WorkerError as error:
-            if not (drafts and isinstance(error, OverdueError | OutOfMemoryError)):
+            return self._run(place, work, str, drafts.append)
+        except (OverdueError, OutOfMemoryError):
+            if not drafts:
                 raise
-        return drafts[-1]
+            return drafts[-1]
 
     def read(self, path: str, at: str, cursor: str, max_chars: int, view: View) -> str:
-        chosen = (at or None, cursor or None, max_chars, view)
-        return str(self._explained(self._file(path), reading.read, self._service.reading, *chosen))
+        file = self._file(path)
+        work = partial(reading.read, file, self._options, at or None, cursor or None, max_chars, view)
+        return self._run(file, work, str)
 
-    def view(self, path: str, at: str, picture: int, region: Rectangle) -> "Rendering":
-        chosen = (at or None, picture or None, region)
-        image: Rendering = self._explained(self._file(path), reading.view, self._service.reading, *chosen)
-        return image
+    def view(self, path: str, at: str, picture: int, region: Rectangle) -> Rendering:
+        file = self._file(path)
+        work = partial(reading.view, file, self._options, at or None, picture or None, region)
+        return self._run(file, work, Rendering)
 
     def find(self, path: str, text: str, regex: bool, cursor: str, view: View) -> str:
-        entry, query = self._service.roots.resolve(path), Query(text, regex, view)
-        if entry.real.is_dir():
-            return self._find_in_folder(entry, query, cursor)
-        findings = Findings(entry, self._service.roots.listing(entry), cursor)
-        skip = findings.start.skip
+        place, query = self._roots.resolve(path), Query(text, regex, view)
+        if place.real.is_dir():
+            return self._find_in_folder(place, query, cursor)
+        findings = Findings(place, self._roots.listing(place), cursor)
+        work = partial(finding.search, place, self._options, query, findings.start.skip)
         try:
-            findings.add(0, entry, self._explained(entry, finding.search, self._service.reading, query, skip))
+            findings.add(0, place, self._run(place, work, Found))
         except OverdueError as error:
             raise OverdueError(f"{error} {_SLOW_PATTERN}" if regex else str(error)) from error
         return findings.reply()
 
-    def _find_in_folder(self, folder: Entry, query: Query, cursor: str) -> str:
-        service = self._service
-        listing = self._explained(folder, service.roots.listing)
+    def _find_in_folder(self, folder: ServedPath, query: Query, cursor: str) -> str:
+        listing = self._run(folder, partial(self._roots.listing, folder), Listing)
         findings = Findings(folder, listing, cursor)
         first, skip, _ = findings.start
-        share = service.seconds * _FILE_SHARE
+        share = self._service.seconds * _FILE_SHARE
         for index, file in enumerate(listing.files[first:], first):
             seconds = min(share, self._seconds_left())
-            arguments = (file, service.reading, query, skip if index == first else 0)
+            work = partial(finding.search, file, self._options, query, skip if index == first else 0)
             try:
-                findings.add(index, file, self._call(finding.search, *arguments, seconds=seconds))
+                findings.add(index, file, self._call(work, Found, seconds))
             except (UsageError, CancelledError):
                 raise
             except UnabridgedError as error:
@@ -101,21 +127,36 @@ class Job:
                 findings.add_unsearched(f"{file.shown}: {str(error).removeprefix(f'{file.real}: ')}")
         return findings.reply()
 
-    def _file(self, path: str) -> Entry:
-        entry = self._service.roots.resolve(path)
-        if entry.real.is_dir():
+    def _file(self, path: str) -> ServedPath:
+        file = self._roots.resolve(path)
+        if file.real.is_dir():
             raise InputError(f"{path} is a folder. Call `open` on it for its files, and name one of them.")
-        return entry
+        return file
 
     def _seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    def _explained(self, entry: Entry, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    def _run(
+        self,
+        place: ServedPath,
+        work: Callable[[], T | Iterator[T]],
+        returns: type[T],
+        progress: Callable[[T], None] = lambda _: None,
+    ) -> T:
+        """Do `work` in the time that is left. A worker's failure then names `place`, and the next step."""
         try:
-            return self._call(function, entry, *arguments, seconds=self._seconds_left(), **options)
+            return self._call(work, returns, self._seconds_left(), progress)
         except WorkerError as error:
-            raise type(error)(f"{entry.shown}: {error}. {_ADVICE.get(type(error), '')}") from error
+            raise type(error)(f"{place.shown}: {error}. {_ADVICE.get(type(error), '')}") from error
 
-    def _call(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-        memory = self._service.memory_bytes
-        return self._service.pool.call(function, *arguments, memory_bytes=memory, cancelled=self.cancelled, **options)
+    def _call(
+        self,
+        work: Callable[[], T | Iterator[T]],
+        returns: type[T],
+        seconds: float,
+        progress: Callable[[T], None] = lambda _: None,
+    ) -> T:
+        pool, memory = self._service.pool, self._service.memory_bytes
+        return pool.call(
+            work, returns, seconds=seconds, memory_bytes=memory, cancelled=self.cancelled, progress=progress
+        )

@@ -1,6 +1,10 @@
-"""Child processes that run one call at a time, so that a crash, a hang or a leak costs that call alone."""
+"""Confined child processes that read documents, so that a crash, a hang or an exploit costs one call.
 
-from unabridged.workers.errors import CancelledError, CrashedError, OutOfMemoryError, OverdueError, WorkerError
-from unabridged.workers.pool import Pool
-
-__all__ = ["CancelledError", "CrashedError", "OutOfMemoryError", "OverdueError", "Pool", "WorkerError"]
+pool      the host's side: starts workers, lends them out, and replaces those that fail
+child     the worker's side: confines itself, then runs the tasks that it is sent
+calls     a function call as such a task, and its typed replies
+channel   the messages between the two
+sandbox   what a worker may read and write, and Landlock, which enforces it
+system    process groups, memory caps and scratch folders
+pages     `read --jobs`: a PDF's pages, read ahead in a pool
+"""

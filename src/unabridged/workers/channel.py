@@ -3,14 +3,17 @@
 import socket
 from collections.abc import Callable
 
-from unabridged.workers.errors import OversizeError
+from unabridged.workers.errors import InvalidReplyError
 
 _LENGTH_BYTES = 4
 _READ_BYTES = 1 << 16
 
 
 class Channel:
-    """`check` is called before each wait, and raises to give up. So a peer that stalls anywhere holds nobody."""
+    """One end of the socket between the host and a worker.
+
+    `check` is called before each wait, and raises to give up. So a peer that stalls blocks nobody.
+    """
 
     def __init__(self, connection: socket.socket, *, takes_handles: bool = False) -> None:
         self.connection = connection
@@ -19,7 +22,7 @@ class Channel:
         self._takes_handles = takes_handles
         self._buffer = bytearray()
         # `recv` would allocate this much for each message and then shrink it, which fragments the heap without end.
-        self._landing = memoryview(bytearray(_READ_BYTES))
+        self._incoming = memoryview(bytearray(_READ_BYTES))
 
     @property
     def has_unread(self) -> bool:
@@ -35,11 +38,11 @@ class Channel:
                 continue
 
     def receive(self, most: int) -> bytes:
-        """Raises `EOFError` when the peer is gone."""
+        """The next message, of at most `most` bytes. Raises `EOFError` when the peer is gone."""
         self._fill(_LENGTH_BYTES)
         size = int.from_bytes(self._buffer[:_LENGTH_BYTES])
         if size > most:
-            raise OversizeError(f"a message of {size:,} bytes, where {most:,} are allowed")
+            raise InvalidReplyError(f"the worker handed back a message of {size:,} bytes, where {most:,} are allowed")
         end = _LENGTH_BYTES + size
         self._fill(end)
         message = bytes(self._buffer[_LENGTH_BYTES:end])
@@ -47,12 +50,12 @@ class Channel:
         return message
 
     def send_handle(self, handle: int) -> None:
-        """It travels with an empty message, and is in the peer's `handles` once that has been received."""
+        """Pass an open file. It travels with an empty message, after which it is in the peer's `handles`."""
         socket.send_fds(self.connection, [bytes(_LENGTH_BYTES)], [handle])
 
     def _read(self) -> bytes | memoryview:
         if not self._takes_handles:
-            return self._landing[: self.connection.recv_into(self._landing)]
+            return self._incoming[: self.connection.recv_into(self._incoming)]
         data, handles, *_ = socket.recv_fds(self.connection, _READ_BYTES, 1)
         self.handles += handles
         return data

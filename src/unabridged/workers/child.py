@@ -1,84 +1,65 @@
-"""What runs inside a worker."""
+"""The worker's side: it ties its life to the host's, confines itself, and then runs one task after another.
 
-import faulthandler
-import multiprocessing
+Tasks are pickled, since the worker trusts its host. Nothing that goes the other way is.
+"""
+
 import os
+import pickle
+import socket
 import sys
 import threading
-import traceback
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from enum import Enum, auto
-from functools import partial
-from multiprocessing.connection import Connection
-from typing import Any, NamedTuple
+from importlib import import_module
+from importlib.machinery import PathFinder
+from typing import NamedTuple
 
-from unabridged.errors import UnabridgedError
-from unabridged.workers.system import cap_memory, die_with, end_family
+from unabridged.document.collector import relax_collector
+from unabridged.limits import GIB
+from unabridged.workers.channel import Channel
+from unabridged.workers.sandbox import confine
+from unabridged.workers.system import die_with, forbid_core_dumps, kill_group
 
-#: So long after its deadline, a worker that nobody has ended ends itself.
-_GRACE_SECONDS = 5
-
-
-class Call(NamedTuple):
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
-    seconds: float
-    memory_bytes: int
+#: What a worker is sent to do. It answers on the channel.
+Task = Callable[[Channel], None]
 
 
-class Said(Enum):
-    PROGRESS = auto()
-    RETURNED = auto()
-    RAISED = auto()
-    OUT_OF_MEMORY = auto()
+class Setup(NamedTuple):
+    """The host's first message. The worker answers with an empty one when it is ready."""
+
+    #: None where there is no Landlock.
+    readable: Sequence[str] | None
+    writable: Sequence[str]
+    preload: Sequence[str]
 
 
-def serve(connection: Connection) -> None:
-    if sys.platform != "win32":
-        os.setsid()  # a group of its own, which the programs that it starts will share
-    os.dup2(2, 1)  # the parent's standard output may carry a protocol
-    when_parent_ends(partial(end_family, os.getpid()))
-    with suppress(EOFError, OSError), open(os.devnull, "w") as nowhere:
+def main(handle: int) -> None:
+    connection = socket.socket(fileno=handle)
+    connection.set_inheritable(False)
+    channel = Channel(connection, takes_handles=sys.platform == "linux")
+    lifeline, nowhere = os.dup(0), os.open(os.devnull, os.O_RDWR)
+    die_with(lifeline)
+    forbid_core_dumps()
+    setup: Setup = pickle.loads(channel.receive(GIB))
+    if setup.readable is not None:
+        # The importer keeps its listing of each folder on the path. So it finds an allowed package even in a
+        # folder that may not be listed any more.
+        PathFinder.find_spec("-")
+        confine(setup.readable, [*setup.writable, os.devnull])
+    threading.Thread(target=_end_with_host, args=(lifeline,), daemon=True).start()
+    for module in setup.preload:
+        import_module(module)
+    relax_collector()
+    for standard in (0, 2):
+        os.dup2(nowhere, standard)
+    with suppress(EOFError, ConnectionError):
+        channel.send(b"")
         while True:
-            call: Call = connection.recv()
-            # This timer needs no interpreter lock, which a regular expression would never give up.
-            faulthandler.dump_traceback_later(call.seconds + _GRACE_SECONDS, exit=True, file=nowhere)
-            _let_kernel_watch_parent()
-            cap_memory(call.memory_bytes)
-            _answer(call, connection)
-            faulthandler.cancel_dump_traceback_later()
-    end_family(os.getpid())
+            task: Task = pickle.loads(channel.receive(GIB))
+            task(channel)
+    kill_group(os.getpid())
 
 
-def _answer(call: Call, connection: Connection) -> None:
-    try:
-        result = call.function(*call.arguments)
-        if isinstance(result, Generator):
-            steps, result = result, None
-            for result in steps:
-                connection.send((Said.PROGRESS, result))
-        connection.send((Said.RETURNED, result))
-    except Exception as error:
-        if isinstance(error, MemoryError) or isinstance(error.__cause__, MemoryError):
-            connection.send((Said.OUT_OF_MEMORY, None))
-        elif isinstance(error, UnabridgedError):
-            connection.send((Said.RAISED, error))
-        else:  # not every exception survives pickling
-            traceback.print_exc()
-            connection.send((Said.RAISED, RuntimeError(f"{type(error).__name__}: {error}")))
-
-
-def when_parent_ends(end: Callable[[], object]) -> None:
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            end()
-
-    threading.Thread(target=wait, daemon=True).start()
-
-
-def _let_kernel_watch_parent() -> None:
-    """This waits for a call, since by then the parent has written its last to its pipe."""
-    if parent := multiprocessing.parent_process():
-        die_with(parent.sentinel)
+def _end_with_host(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    kill_group(os.getpid())

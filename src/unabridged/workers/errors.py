@@ -4,7 +4,7 @@ from unabridged.errors import UnabridgedError
 
 
 class WorkerError(UnabridgedError):
-    """The worker has been ended, with all that it started."""
+    """A call failed because of its worker, which has been ended with all that it started."""
 
 
 class OverdueError(WorkerError):
@@ -23,5 +23,5 @@ class CancelledError(WorkerError):
     """The caller withdrew the call, or closed the pool."""
 
 
-class OversizeError(WorkerError):
-    """It began a message that is longer than allowed."""
+class InvalidReplyError(WorkerError):
+    """The worker sent a message that is malformed or too long."""

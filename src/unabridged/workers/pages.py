@@ -1,38 +1,32 @@
-"""Reads and counts a PDF's pages in several processes, a little ahead of the one that is asked for."""
+"""`read --jobs`: reads and counts a PDF's pages in a pool, a little ahead of the one that is asked for."""
 
-import multiprocessing
 import os
-import pickle
-import signal
-import sys
-import threading
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache, partial
-from multiprocessing.connection import Connection
 from operator import attrgetter
 from typing import NamedTuple
 
+from unabridged.cache import codec
+from unabridged.cache.records import Unusable
 from unabridged.coverage.census import Census, survey
-from unabridged.coverage.tally import Tally
-from unabridged.document.collector import relax_collector
+from unabridged.coverage.tally import Seen, Tally
 from unabridged.document.document import Document
 from unabridged.errors import UsageError
 from unabridged.kinds import KINDS
-from unabridged.model import Block, Contents, Figure, PartKind, PartPlan, descend
+from unabridged.model import Block, Contents, PartKind, PartPlan
 from unabridged.options import Options
 from unabridged.readers.registry import open_contents
 from unabridged.source import Source
-from unabridged.workers.child import when_parent_ends
+from unabridged.workers.errors import WorkerError
+from unabridged.workers.pool import Pool
+from unabridged.workers.sandbox import Access
 
-#: Pages to a task. A file with no more than the fewest is read before a process would have started.
+#: Pages to a batch. A file with no more than the fewest is read before a worker would have started.
 _FEWEST_PAGES, _MOST_PAGES = 8, 64
 _BATCHES_AHEAD_PER_JOB = 2
-
-#: In a worker: whether the document has been left, so that the rest of a batch is not wanted.
-_is_stopped: Callable[[], bool] = bool
 
 
 class _File(NamedTuple):
@@ -41,63 +35,81 @@ class _File(NamedTuple):
     options: Options
 
 
+class _Count(NamedTuple):
+    """A census's `Tally` with its fingerprint, but without the text behind it."""
+
+    figures: dict[str, int]
+    letters: int
+    sums: tuple[int, int]
+
+
+class _Page(NamedTuple):
+    """One page as a worker hands it back."""
+
+    number: int  # its index among the parts
+    blocks: bytes  # in the cache's codec
+    counts: list[_Count]
+
+
 @contextmanager
 def reading_ahead(document: Document, path: str, jobs: int) -> Iterator[None]:
-    """Whatever a process fails to deliver, the document reads by itself. So the result is that of one process.
+    """Inside the block, `jobs` workers read the document's pages. They may open no file but the one at `path`.
 
-    Only a corrupt stream that is shared in a file that is slow to open may be named on more of its pages.
+    Whatever a worker fails to deliver, the document reads by itself, so the result is that of one process. Only a
+    corrupt stream that is shared in a file that is slow to open may be named on more of its pages.
     """
     pages = [part for part in document.parts if part.kind is PartKind.PAGE]
     if document.kind != "pdf" or len(pages) <= _FEWEST_PAGES or not os.path.isfile(path):
         yield
         return
-    # A fork has its imports at once, but is safe only on Linux and with no other thread.
-    method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
     jobs = min(jobs, -(-len(pages) // _FEWEST_PAGES))
-    stopped, stop = multiprocessing.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _prepare, (stopped,))
     source = document.session.opened.stored
-    ahead = _Ahead(document, pool, _File(path, _version_of(source), source.options), len(pages), jobs)
-    for part in pages:
-        part._divert(partial(ahead.blocks, part.index))
-    try:
+    file = _File(os.path.realpath(path), _version_of(source), source.options)
+    # The pool closes first, which frees the threads that wait for it.
+    with ThreadPoolExecutor(jobs) as threads, Pool(jobs, Access(readable=[file.path]), [__name__]) as pool:
+        ahead = _ReadAhead(threads, pool, file, len(pages), jobs)
+        for part in pages:
+            part._divert(partial(_blocks, ahead, document.session.ledger.counts, part.index))
         yield
-    finally:
-        with stopped, stop:
-            stop.send(None)
-            pool.shutdown(cancel_futures=True)
 
 
-class _Ahead:
-    def __init__(self, document: Document, pool: ProcessPoolExecutor, file: _File, pages: int, jobs: int) -> None:
-        self._counts = document.session.ledger.counts
+def _blocks(ahead, counts, index: int, plan: PartPlan) -> Iterable[Block]:  # type: ignore
+    if not (page := ahead.page(index)):
+        return plan.read()
+    for key, tally in zip(plan.sources, page[1], strict=True):
+        counts.enter(key, tally)
+    return page[0]  # type: ignore
+
+
+class _ReadAhead:
+    """Keeps the pool busy with the batch that is asked for, and the next few."""
+
+    def __init__(self, threads: ThreadPoolExecutor, pool: Pool, file: _File, pages: int, jobs: int) -> None:
+        self._threads = threads
         self._pool = pool
         self._file = file
         self._batches = list(_batches(pages, jobs))
         self._reach = _BATCHES_AHEAD_PER_JOB * jobs
-        self._tasks: dict[range, Future[dict[int, bytes]]] = {}
+        self._futures: dict[range, Future[dict[int, _Page]]] = {}
 
-    def blocks(self, index: int, plan: PartPlan) -> Iterable[Block]:
+    def page(self, index: int) -> tuple[list[Block], list[Tally]] | None:
+        """The page, or None if its worker failed."""
         at = bisect_right(self._batches, index, key=attrgetter("stop"))
         wanted = self._batches[at : at + self._reach]
-        try:
-            self._tasks = {
-                batch: self._tasks.get(batch) or self._pool.submit(_read, self._file, batch) for batch in wanted
-            }
-            page = self._tasks[wanted[0]].result().get(index)
-        except (BrokenExecutor, OSError):
-            page = None
-        if page is None:
-            return plan.read()
-        delivered: tuple[list[Block], list[Tally]] = pickle.loads(page)
-        blocks, tallies = delivered
-        for key, tally in zip(plan.sources, tallies, strict=True):
-            self._counts.enter(key, tally)
-        return blocks
+        self._futures = {
+            batch: self._futures.get(batch) or self._threads.submit(self._fetch, batch) for batch in wanted
+        }
+        page = self._futures[wanted[0]].result().get(index)
+        return _decoded(page) if page else None
+
+    def _fetch(self, batch: range) -> dict[int, _Page]:
+        with suppress(WorkerError, OSError):
+            return {page.number: page for page in self._pool.call(partial(_read, self._file, batch), list[_Page])}
+        return {}
 
 
 def _batches(pages: int, jobs: int) -> Iterator[range]:
-    """Long ones, as the layout looks at the pages before each. Short ones first and last, so that nobody waits."""
+    """Ranges of pages: long, as the layout looks at the pages before each, but short at the ends, so nobody waits."""
     start = 0
     while start < pages:
         size = min(max(min(start, (pages - start) // (jobs + 1)), _FEWEST_PAGES), _MOST_PAGES)
@@ -105,29 +117,35 @@ def _batches(pages: int, jobs: int) -> Iterator[range]:
         start += size
 
 
-def _prepare(stopped: Connection) -> None:
-    global _is_stopped
-    _is_stopped = stopped.poll
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    relax_collector()
-    when_parent_ends(partial(os._exit, 1))
+def _decoded(page: _Page) -> tuple[list[Block], list[Tally]] | None:
+    with suppress(Unusable, TypeError):
+        blocks = codec.loads(page.blocks)
+        if isinstance(blocks, list) and all(isinstance(block, Block) for block in blocks):
+            return blocks, list(map(_tally_of, page.counts))
+    return None
 
 
-def _read(file: _File, indexes: range) -> dict[int, bytes]:
-    """A page that raises is left out. The document then meets the same fault, and reports it in its place."""
-    pages = {}
+def _tally_of(count: _Count) -> Tally:
+    tally = Tally(**count.figures)
+    tally.seen = Seen(count.letters, count.sums)
+    return tally
+
+
+def _read(file: _File, indexes: range) -> list[_Page]:
+    """In a worker: these pages, but for any that raises. The host then meets the same fault, and reports it."""
+    pages = []
     for index in indexes:
-        if _is_stopped():
-            break
         with suppress(Exception):
             contents, census = _opened(file)
             plan = contents.parts[index]
-            blocks = list(plan.read())
-            for block in descend(blocks):
-                if isinstance(block, Figure) and block.read:
-                    block.read = _elsewhere
-            pages[index] = pickle.dumps((blocks, [census.counters[key]() for key in plan.sources]))
+            blocks = codec.dumps(list(plan.read()))
+            pages.append(_Page(index, blocks, [_count_of(census.counters[key]()) for key in plan.sources]))
     return pages
+
+
+def _count_of(tally: Tally) -> _Count:
+    first, second = tally.seen.sums
+    return _Count(tally.to_dict(), tally.seen.letters, (first, second))
 
 
 @cache
@@ -142,7 +160,3 @@ def _opened(file: _File) -> tuple[Contents, Census]:
 def _version_of(source: Source) -> tuple[int, ...]:
     status = os.fstat(source.file.fileno())
     return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _elsewhere() -> bytes:
-    raise UsageError("the picture's bytes stayed in the process that read its page. Read the file without jobs.")

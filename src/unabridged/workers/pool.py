@@ -1,114 +1,302 @@
-"""Lends a worker to each call, and replaces one that dies or overruns."""
+"""The pool of worker processes that MCP, `ingest` and `read --jobs` all use.
 
-import multiprocessing
+A worker is a new interpreter and not a fork, so it has none of the host's memory, handles or environment, and never
+imports the host's main module. The host does not trust it, since it reads files that anybody made.
+"""
+
+import math
 import os
-import tempfile
+import pickle
+import signal
+import socket
+import subprocess
+import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property, partial
+from typing import Any, Self, TypeVar
 
 from unabridged.limits import GIB, MIB
-from unabridged.workers import child
-from unabridged.workers.child import Call, Said
-from unabridged.workers.errors import CancelledError, CrashedError, OutOfMemoryError, OverdueError
-from unabridged.workers.lending import TICK_SECONDS, Lender
-from unabridged.workers.system import end_family
+from unabridged.workers.calls import Done, OutOfMemory, Value, decoded, exception_of, run_call
+from unabridged.workers.channel import Channel
+from unabridged.workers.child import Setup, Task
+from unabridged.workers.errors import (
+    CancelledError,
+    CrashedError,
+    InvalidReplyError,
+    OutOfMemoryError,
+    OverdueError,
+    WorkerError,
+)
+from unabridged.workers.sandbox import Access, environment, import_path, runtime_paths, why_unavailable
+from unabridged.workers.system import Scratch, kill_group, memory_of, sweep_scratch
 
-MEMORY_BYTES = 4 * GIB
-#: A fork server listens on a socket under the temporary folder, and a socket's whole path has at most 103 bytes.
-_LONGEST_TEMPORARY_FOLDER = 64
+T = TypeVar("T")
+
+#: How often a wait looks whether it is still wanted.
+_TICK_SECONDS = 0.05
+_START_SECONDS = 60
+_EXIT_SECONDS = 1
+#: A worker that dies with this share of its memory cap in use is taken to have run out.
+_NEAR_CAP = 0.8
+#: The longest replies list a folder, at about 150 bytes a file.
+_REPLY_BYTES = GIB
+_START = "import sys; sys.path[:] = sys.argv[2:]; from unabridged.workers.child import main; main(int(sys.argv[1]))"
 
 
-class _Worker:
-    def __init__(self, context: Any) -> None:
-        self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=child.serve, args=(theirs,), daemon=True)
-        with theirs:
-            self.process.start()
+class Deadline:
+    """A time limit that starts now."""
+
+    def __init__(self, seconds: float = math.inf) -> None:
+        self.seconds = seconds
+        self.end = time.monotonic() + seconds
+
+    def check(self) -> None:
+        if time.monotonic() >= self.end:
+            raise OverdueError(f"it was not done within {round(self.seconds, 1):g} seconds")
+
+
+class Worker:
+    """The host's handle on one worker process. It is confined to `runtime` and `access`, unless `runtime` is None."""
+
+    def __init__(self, runtime: Sequence[str] | None, access: Access, preload: Sequence[str]) -> None:
+        for folder in access.writable:
+            with suppress(OSError):
+                os.makedirs(folder, 0o700, exist_ok=True)
+        self._granted = [*access.readable, *access.writable]
+        self._inodes = list(map(_inode_of, self._granted))
+        with ExitStack() as exits:
+            scratch = Scratch()
+            exits.callback(scratch.remove)
+            ours, theirs = socket.socketpair()
+            exits.enter_context(ours).settimeout(_TICK_SECONDS)
+            with theirs:
+                self._process = exits.enter_context(_spawn(theirs, scratch.path, access.variables))
+            exits.callback(self._kill)
+            self.channel = Channel(ours)
+            readable = None if runtime is None else [*runtime, *access.readable]
+            with suppress(ConnectionError):  # `wait_until_ready` says why
+                self.channel.send(pickle.dumps(Setup(readable, [scratch.path, *access.writable], preload)))
+            self._exits = exits.pop_all()
+        #: That of the present task.
+        self.deadline = Deadline()
+        self._is_ready = False
+        self._memory_at_start = self._memory_seen = 0
+        self._next_sample = 0.0
+
+    def wait_until_ready(self, check: Callable[[], None]) -> None:
+        """Wait for it to confine itself, if it is new. From now on, each wait for it calls `check` too."""
+        give_up = time.monotonic() + _START_SECONDS
+
+        def check_all() -> None:
+            check()
+            self.deadline.check()
+            self._sample_memory()
+            if not self._is_ready and time.monotonic() > give_up:
+                raise WorkerError(f"a worker could not start within {_START_SECONDS} seconds")
+
+        self.channel.check = check_all
+        if self._is_ready:
+            return
+        try:
+            self.receive(0)
+        except CrashedError as error:
+            self._kill()
+            # So far it has seen no document, so what it printed is its own.
+            said = self._process.stderr.read().decode(errors="replace").strip() if self._process.stderr else ""
+            raise WorkerError(f"a worker could not start: {said.splitlines()[-1] if said else error}") from error
+        self._is_ready = True
+        self._memory_at_start = memory_of(self._process.pid)
+
+    def start(self, task: Task) -> None:
+        with suppress(ConnectionError):  # `receive` says how it died
+            self.channel.send(pickle.dumps(task))
+
+    def receive(self, most: int) -> bytes:
+        """Its next message, of at most `most` bytes. Raises `CrashedError` if it has died."""
+        try:
+            return self.channel.receive(most)
+        except (EOFError, ConnectionError) as error:
+            raise CrashedError(self._cause_of_death()) from error
+
+    def is_usable(self) -> bool:
+        """Whether it lives and still has its access. Landlock's rules do not follow a folder that is made anew."""
+        return self._process.poll() is None and self._inodes == list(map(_inode_of, self._granted))
+
+    def growth(self) -> int:
+        """How many more bytes it holds than when it became ready."""
+        return max(memory_of(self._process.pid) - self._memory_at_start, 0) if self._is_ready else 0
+
+    def was_near(self, cap: int) -> bool:
+        """Whether it was last seen near its memory cap. A native library that is refused memory just aborts."""
+        return self._memory_seen >= _NEAR_CAP * cap
 
     def end(self) -> None:
-        if self.process.pid:
-            end_family(self.process.pid)
-            self.process.kill()  # one that has only just started has no group yet
-            self.process.join()
-        self.connection.close()
+        """Kill it with all that it started, and remove its scratch folder."""
+        self._exits.close()
+
+    def _sample_memory(self) -> None:
+        if (now := time.monotonic()) >= self._next_sample:
+            self._next_sample = now + _TICK_SECONDS
+            self._memory_seen = memory_of(self._process.pid) or self._memory_seen
+
+    def _cause_of_death(self) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            code = self._process.wait(_EXIT_SECONDS)
+            how = f"signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exit code {code}"
+            return f"the worker process died ({how})"
+        return "the worker process hung up"
+
+    def _kill(self) -> None:
+        kill_group(self._process.pid)
+        self._process.kill()
 
 
-class Pool(Lender[_Worker]):
-    """At most `size` calls run at once, each from a thread of the caller's. Workers start when they are needed.
+class Pool:
+    """Up to `size` workers, each lent to one of the caller's threads at a time. They start when they are needed.
 
-    The modules in `preload` are imported once for all workers, where the system has a fork server.
+    A new worker imports the modules in `preload` before its first task.
     """
 
-    def __init__(self, size: int, preload: Sequence[str] = ()) -> None:
-        super().__init__(size)
-        # Helper processes start with `python -c`, which would import from the working folder: a folder of documents.
-        os.environ.setdefault("PYTHONSAFEPATH", "1")
-        has_room = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TEMPORARY_FOLDER
-        has_server = has_room and "forkserver" in multiprocessing.get_all_start_methods()
-        self._context = multiprocessing.get_context("forkserver" if has_server else "spawn")
-        if has_server:
-            self._context.set_forkserver_preload([child.__name__, *preload])
-        self._lock = threading.Lock()
+    def __init__(self, size: int, access: Access | None = None, preload: Sequence[str] = ()) -> None:
+        #: Why Landlock does not keep the workers from other files, as a clause; empty when it does.
+        self.unconfined = why_unavailable()
+        self._size = size
+        self._access = access or Access()
+        self._preload = preload
+        #: Only a thread that holds a slot takes a worker from `_idle`, or puts one back.
+        self._slots = threading.Semaphore(size)
+        self._idle: list[Worker] = []
+        self._closed = False
+        sweep_scratch()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Cancel what is running, and return when every worker is gone."""
+        self._closed = True
+        for _ in range(self._size):
+            self._slots.acquire()
+        while self._idle:
+            self._idle.pop().end()
+        self._slots.release(self._size)
+
+    def warm_up(self) -> None:
+        """Start a worker ahead of the first call, without waiting for it."""
+        with self._slots:
+            self._idle.append(self._take(math.inf))
 
     def call(
         self,
-        function: Callable[..., Any],
-        *arguments: Any,
-        seconds: float,
-        memory_bytes: int = MEMORY_BYTES,
+        function: Callable[[], T | Iterator[T]],
+        returns: type[T],
+        *,
+        seconds: float = math.inf,
+        memory_bytes: int = sys.maxsize,
         cancelled: threading.Event | None = None,
-        progress: Callable[[Any], None] = lambda _: None,
-    ) -> Any:
-        """`function(*arguments)` in a worker. All of them are pickled. `seconds` includes the wait for a worker.
+        progress: Callable[[T], None] = lambda _: None,
+    ) -> T:
+        """Call `function` in a worker, and check that its result is a `returns`. `seconds` includes the wait for one.
 
-        What a generator yields is passed to `progress` at once, and the last of it is the result. Our own errors
-        come back as they are, and any other as a `RuntimeError`.
+        What a generator yields is passed to `progress` at once, and the last of it is the result. Our own errors are
+        raised again here, and any other as a `RuntimeError`.
         """
-        deadline = time.monotonic() + seconds
+        out_of_memory = f"it needs more than {memory_bytes // MIB:,} MiB of memory"
+        last: Value | None = None
+        with self.lease(cancelled, seconds) as worker:
+            worker.start(partial(run_call, function, seconds, memory_bytes))
+            try:
+                while isinstance(reply := decoded(worker.receive(_REPLY_BYTES), returns), Value):
+                    last = reply
+                    progress(reply.value)
+            except CrashedError as error:
+                if worker.was_near(memory_bytes):
+                    raise OutOfMemoryError(f"{out_of_memory}, and {error}") from error
+                raise
+            if isinstance(reply, OutOfMemory):
+                raise OutOfMemoryError(out_of_memory)
+            if isinstance(reply, Done):
+                if last is None:
+                    raise InvalidReplyError("the worker handed back no result")
+                result: T = last.value
+                return result
+        raise exception_of(reply)
+
+    @contextmanager
+    def lease(
+        self, cancelled: threading.Event | None, seconds: float = math.inf, max_growth: float = math.inf
+    ) -> Iterator[Worker]:
+        """Borrow a ready worker that has grown by at most `max_growth` bytes.
+
+        If the block raises, the worker is ended. One that has ended, for any reason, is never lent again.
+        """
+        deadline = Deadline(seconds)
 
         def check_wanted() -> None:
             if self._closed or (cancelled and cancelled.is_set()):
                 raise CancelledError("the call was cancelled")
-            if time.monotonic() >= deadline:
-                raise OverdueError(f"it was not done within {round(seconds, 1):g} seconds")
 
-        with self._place(check_wanted):
-            said, value = self._run(Call(function, arguments, seconds, memory_bytes), check_wanted, progress)
-        if said is Said.RAISED:
-            raise value
-        return value
+        while not self._slots.acquire(timeout=_TICK_SECONDS):
+            check_wanted()
+            deadline.check()
+        with ExitStack() as exits:
+            exits.callback(self._slots.release)
+            check_wanted()
+            deadline.check()
+            worker = self._take(max_growth)
+            with ExitStack() as unless_kept:
+                unless_kept.callback(worker.end)
+                worker.deadline = deadline
+                worker.wait_until_ready(check_wanted)
+                yield worker
+                if not worker.channel.has_unread:
+                    unless_kept.pop_all()
+                    self._idle.append(worker)
 
-    def _run(self, call: Call, check_wanted: Callable[[], None], progress: Callable[[Any], None]) -> tuple[Said, Any]:
-        worker = self._take()
-        try:
-            worker.connection.send(call)
+    def _take(self, max_growth: float) -> Worker:
+        """The worker that was used last, since it may still have the right file open, or else a new one."""
+        with suppress(IndexError):
             while True:
-                check_wanted()
-                if not worker.connection.poll(TICK_SECONDS):
-                    continue
-                said, value = worker.connection.recv()
-                if said is Said.OUT_OF_MEMORY:
-                    raise OutOfMemoryError(f"it needs more than {call.memory_bytes // MIB:,} MiB of memory")
-                if said is not Said.PROGRESS:
-                    break
-                progress(value)
-        except BaseException as error:
-            worker.end()
-            if isinstance(error, EOFError | OSError):
-                raise CrashedError(f"the worker process died (exit code {worker.process.exitcode})") from error
-            raise
-        with self._lock:
-            self._idle.append(worker)
-        return said, value
-
-    def _take(self) -> _Worker:
-        """The worker that was used last, since it may still have the right file open."""
-        with self._lock:
-            while self._idle:
                 worker = self._idle.pop()
-                if worker.process.is_alive():
+                if worker.is_usable() and worker.growth() <= max_growth:
                     return worker
                 worker.end()
-            return _Worker(self._context)
+        return Worker(self._runtime, self._access, self._preload)
+
+    @cached_property
+    def _runtime(self) -> list[str] | None:
+        return None if self.unconfined else runtime_paths()
+
+
+def _inode_of(path: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = os.stat(path)
+        return status.st_dev, status.st_ino
+    return None
+
+
+def _spawn(connection: socket.socket, folder: str, variables: Mapping[str, str]) -> "subprocess.Popen[bytes]":
+    """Start a worker in its own process group, which Ctrl+C does not reach. Its input is open while the host lives."""
+    handle = connection.fileno()
+    options: dict[str, Any]
+    if sys.platform == "win32":
+        connection.set_inheritable(True)
+        inherited = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [handle]})
+        options = {"startupinfo": inherited, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    else:
+        options = {"pass_fds": [handle], "start_new_session": True}
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _START, str(handle), *import_path()],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        cwd=folder,
+        env={**environment(folder), **variables},
+        **options,
+    )

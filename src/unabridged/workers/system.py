@@ -1,15 +1,19 @@
-"""What the operating system does for a worker: ends it, and caps its memory."""
+"""What the operating system does for a worker: ends it, caps its memory, and gives it a scratch folder."""
 
 import mmap
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+_SCRATCH_PREFIX = "unabridged-worker-"
 
-def end_family(pid: int) -> None:
+
+def kill_group(pid: int) -> None:
     """End a worker and the programs that it started."""
     with suppress(OSError):
         if sys.platform == "win32":
@@ -19,7 +23,7 @@ def end_family(pid: int) -> None:
 
 
 def die_with(pipe: int) -> None:
-    """Linux can end our group when a pipe closes (fcntl(2), F_SETSIG), even while no thread can run.
+    """Have Linux kill this process group when `pipe` closes (fcntl(2), F_SETSIG), even while no thread can run.
 
     A write to the pipe would do the same.
     """
@@ -31,7 +35,7 @@ def die_with(pipe: int) -> None:
         fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def cap_memory(size: int) -> None:
+def _cap_memory(size: int) -> None:
     """Linux counts every private, writable mapping as data (getrlimit(2)). Other systems may not enforce this."""
     if sys.platform != "win32":
         import resource
@@ -45,12 +49,12 @@ def cap_memory(size: int) -> None:
 
 @contextmanager
 def memory_capped(size: int) -> Iterator[None]:
-    """Afterwards there is room again to say what went wrong."""
-    cap_memory(size)
+    """Cap this process's memory inside the block. Afterwards there is room again to say what went wrong."""
+    _cap_memory(size)
     try:
         yield
     finally:
-        cap_memory(sys.maxsize)
+        _cap_memory(sys.maxsize)
 
 
 def memory_of(pid: int) -> int:
@@ -63,8 +67,53 @@ def memory_of(pid: int) -> int:
 
 
 def forbid_core_dumps() -> None:
-    """A dump would leave a document, and its password, on the disk."""
+    """Turn core dumps off. One would leave a document, and its password, on the disk."""
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+class Scratch:
+    """A worker's private temporary folder. Its host holds a lock on it, so an unlocked one is left from a dead run."""
+
+    def __init__(self) -> None:
+        while True:  # another run may sweep the folder away before it is locked
+            self.path = tempfile.mkdtemp(prefix=_SCRATCH_PREFIX)
+            with suppress(BlockingIOError, FileNotFoundError):
+                self._lock = _locked(self.path)
+                if os.path.isdir(self.path):
+                    return
+                os.close(self._lock)
+
+    def remove(self) -> None:
+        _remove(self.path, self._lock)
+
+
+def sweep_scratch() -> None:
+    """Remove the folders of hosts that were killed. Another user's can't be opened, and stay."""
+    with suppress(OSError), os.scandir(tempfile.gettempdir()) as entries:
+        for entry in entries:
+            if entry.name.startswith(_SCRATCH_PREFIX) and entry.is_dir(follow_symlinks=False):
+                with suppress(OSError):
+                    _remove(entry.path, _locked(entry.path))
+
+
+def _locked(folder: str) -> int:
+    if sys.platform == "win32":
+        return os.open(os.path.join(folder, "lock"), os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
+
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        os.close(handle)
+        raise
+    return handle
+
+
+def _remove(folder: str, lock: int) -> None:
+    os.close(lock)
+    shutil.rmtree(folder, ignore_errors=True)

@@ -20,7 +20,8 @@ from unabridged.ingest.jobs import Capture, Job
 from unabridged.ingest.local import LocalRunner
 from unabridged.limits import MIB
 from unabridged.store.records import Fault, Recipe, Status
-from unabridged.workers import CancelledError, confinement
+from unabridged.workers import sandbox
+from unabridged.workers.errors import CancelledError
 
 from builders.cluster import Cluster
 from builders.jobs import eventually, is_running
@@ -41,7 +42,7 @@ def extract(runner, data, name="file.md", cancelled=None, **job):
 
 
 def extract_locally(data):
-    with LocalRunner(1, plugins.roster()) as runner:
+    with closing(LocalRunner(1, plugins.roster())) as runner:
         return extract(runner, data)
 
 
@@ -96,7 +97,7 @@ def test_bad_reader_fails_its_file_and_no_dask_worker(cluster, actor, act, job, 
     assert cluster.log().count("Remove worker") == removed
 
 
-@pytest.mark.skipif(bool(confinement.why_unavailable()), reason="no Landlock")
+@pytest.mark.skipif(bool(sandbox.why_unavailable()), reason="no Landlock")
 def test_reader_is_confined(cluster, actor, tmp_path):
     (tmp_path / "other.txt").write_text("private")
     with connected(cluster) as runner:

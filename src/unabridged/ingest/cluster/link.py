@@ -18,7 +18,7 @@ from unabridged.ingest.jobs import Capture, Job
 from unabridged.limits import MIB
 from unabridged.plugins import Roster
 from unabridged.version import __version__
-from unabridged.workers import confinement
+from unabridged.workers import sandbox
 
 BYTES_IN_FLIGHT = 256 * MIB
 #: A file up to this size travels inside its task. A larger one is sent ahead, a piece at a time.
@@ -65,7 +65,7 @@ class Link:
                 raise ClusterError(f"the Dask worker {worker} can't take part: {answer}")
             if answer and not isinstance(answer, OSError):  # one that has just died will get no work
                 raise _unfit(f"the Dask worker {worker}", answer)
-        reasons = await self._ask(self._client.run(confinement.why_unavailable, on_error="ignore"))
+        reasons = await self._ask(self._client.run(sandbox.why_unavailable, on_error="ignore"))
         self.unconfined = next((f"on the Dask worker {worker}, {why}" for worker, why in reasons.items() if why), "")
         return threads
 

@@ -25,7 +25,7 @@ from unabridged.limits import MIB
 from unabridged.plugins import Roster
 from unabridged.plugins.loading import locate
 from unabridged.version import __version__
-from unabridged.workers import CancelledError
+from unabridged.workers.errors import CancelledError
 
 #: The most of a result that travels at once.
 PARCEL_BYTES = MIB

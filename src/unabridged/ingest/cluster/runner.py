@@ -17,7 +17,7 @@ from unabridged.ingest.protocol import Receiver
 from unabridged.ingest.walk import cause_of
 from unabridged.plugins import Roster
 from unabridged.store.records import Fault, Reading
-from unabridged.workers import CancelledError
+from unabridged.workers.errors import CancelledError
 
 T = TypeVar("T")
 
