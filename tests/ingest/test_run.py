@@ -240,7 +240,7 @@ def test_a_full_disk_stops_the_run_and_fails_no_file(archive, monkeypatch, where
 
     if where == "host":
         monkeypatch.setattr(tempfile.SpooledTemporaryFile, "write", write)
-    archive.spy.before = lambda _, job: Reading(Status.FAILED, job.recipe, failure=Failure(Fault.DAMAGED, str(full)))
+    archive.spy.before = lambda _, job: Reading(Status.FAILED, job.recipe, failure=Failure(Fault.DISK_FULL, str(full)))
     status, _, error = archive.command("ingest", "docs", "--ocr", "off")
     assert (status, "no space left on device" in error, archive.outcomes()) == (2, True, {"a.txt": "complete"})
 

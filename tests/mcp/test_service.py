@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from functools import partial
 
@@ -39,9 +40,12 @@ def test_worker_reads_only_the_roots_and_writes_only_the_cache(service, root, tm
             service.pool.call(forbidden, str)
 
 
-def test_workers_fill_the_cache(service, tmp_path):
-    assert "1 match " in ToolCall(service).find("a.txt", "served", False, "", View())
-    assert os.listdir(tmp_path / "cache" / "unabridged")
+def test_workers_fill_the_cache_even_after_it_is_deleted(service, root, tmp_path):
+    for name in ("first.txt", "second.txt"):
+        (root / name).write_text("served\n" + "padding\n" * 5000)
+        assert "1 match " in ToolCall(service).find(name, "served", False, "", View())
+        assert os.listdir(tmp_path / "cache" / "unabridged")
+        shutil.rmtree(tmp_path / "cache")
 
 
 def test_password_is_not_in_the_environment_and_keeps_the_cache_shut(root, tmp_path, monkeypatch):

@@ -13,12 +13,15 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeVar
 import msgspec
 
 from unabridged import errors
+from unabridged.coverage.ledger import remedies_of
 from unabridged.document.document import Document
 from unabridged.ingest import protocol
 from unabridged.ingest.fragments import fragments_of
 from unabridged.ingest.jobs import Job
 from unabridged.ingest.protocol import Closed, Entries, Estimated, Failed, Message, Opened, Page, Recognising
 from unabridged.limits import MIB, Limits, make_room_to_nest
+from unabridged.model import OmissionCode
+from unabridged.model.gaps import system_fault
 from unabridged.options import Options
 from unabridged.render import schema
 from unabridged.render.view import View
@@ -121,13 +124,14 @@ def _read(readers: "Roster", file: IO[bytes], request: Request, send: Callable[[
             send(Page(page))
             fragments += len(page)
             characters += sum(len(fragment.text) for fragment in page)
-        coverage = _record(document.finish(), schema.Coverage)
+        finished = document.finish()
+        coverage = _record(finished, schema.Coverage)
         held.clear()
-        if any("(MemoryError" in omission.cause for omission in coverage.omissions):
-            raise MemoryError  # a part that runs out of memory is entered in the ledger as damaged
+        if any(omission.code is OmissionCode.OUT_OF_MEMORY for omission in coverage.omissions):
+            raise MemoryError  # it costs the file, and not only that part, so that a larger cap is tried
         for entries in _long_lists(coverage):
             send(entries)
-        return Closed(coverage, _metadata(document), fragments, characters)
+        return Closed(coverage, _metadata(document), fragments, characters, remedies_of(finished))
 
 
 def _first_attachments(document: Document) -> list[Document]:
@@ -171,14 +175,16 @@ def _encoded(message: Message) -> Iterator[bytes]:
 
 
 def _failure(error: Exception, request: Request) -> Failed:
-    cause: BaseException | None = error
-    while cause:
-        if isinstance(cause, MemoryError):
-            return Failed(Fault.MEMORY, request.memory_cause)
-        cause = cause.__cause__
+    code = system_fault(error)
+    if code is OmissionCode.OUT_OF_MEMORY:
+        return Failed(Fault.MEMORY, request.memory_cause)
+    if code is OmissionCode.DISK_FULL:
+        return Failed(Fault.DISK_FULL, "the disk is full")
     fault = next((fault for kind, fault in _FAULTS.items() if isinstance(error, kind)), Fault.CRASHED)
-    message = str(error) if isinstance(error, errors.UnabridgedError) else errors.cause_of(error)
-    return Failed(fault, _clipped(message.removeprefix(f"{request.name}: "), protocol.CAUSE_CHARACTERS))
+    message, remedy = (
+        (str(error), error.remedy) if isinstance(error, errors.UnabridgedError) else (errors.cause_of(error), None)
+    )
+    return Failed(fault, _clipped(message.removeprefix(f"{request.name}: "), protocol.CAUSE_CHARACTERS), remedy)
 
 
 @cache

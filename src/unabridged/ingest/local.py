@@ -48,8 +48,8 @@ class LocalRunner:
     def relay(self, capture: Capture, job: Job, forward: Callable[[bytes], None], cancelled: threading.Event) -> None:
         """Pass the messages on, for a `Receiver` elsewhere. The last of them always gives it a reading."""
         reading = self._run(capture, job, Receiver(job.recipe, lambda _: None), forward, cancelled)
-        if reading.failure:
-            forward(encode(Failed(reading.failure.fault, reading.failure.cause)))
+        if failure := reading.failure:
+            forward(encode(Failed(failure.fault, failure.cause, failure.remedy)))
 
     def close(self) -> None:
         self._pool.close()

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from unabridged.errors import LimitError
+from unabridged.errors import LimitError, Remedy
 from unabridged.ingest.jobs import Stage
 from unabridged.ingest.validation import InvalidError, check_fragment, check_ledger, check_tally, require
 from unabridged.limits import GIB, MIB, Limits
@@ -58,6 +58,7 @@ class Closed(_Message):
     metadata: dict[str, str]
     fragments: int
     characters: int
+    remedies: tuple[Remedy, ...] = ()
 
 
 class Recognising(_Message):
@@ -67,6 +68,7 @@ class Recognising(_Message):
 class Failed(_Message):
     fault: Fault
     cause: str
+    remedy: Remedy | None = None
 
 
 Message = Opened | Estimated | Page | Entries | Closed | Recognising | Failed
@@ -109,14 +111,14 @@ class Receiver:
         except InvalidError as error:
             self.fail(Fault.INVALID, f"the worker handed back {error}")
         except LimitError as error:
-            self.fail(Fault.LIMIT, str(error))
+            self.fail(Fault.LIMIT, str(error), error.remedy)
         else:
             if isinstance(message, Page):
                 self._stage(message.fragments)
 
-    def fail(self, fault: Fault, cause: str) -> Reading:
+    def fail(self, fault: Fault, cause: str, remedy: Remedy | None = None) -> Reading:
         """End with a failed reading, which keeps what was learnt so far."""
-        failure = Failure(fault, cause[:CAUSE_CHARACTERS])
+        failure = Failure(fault, cause[:CAUSE_CHARACTERS], remedy)
         self.reading = Reading(Status.FAILED, self._recipe, failure=failure, **self._known)
         return self.reading
 
@@ -148,8 +150,8 @@ class Receiver:
             case Recognising():
                 require(self._recipe.ocr != "off", "word of OCR, which is off")
                 self.ocr_runs += 1
-            case Failed(fault, cause):
-                self.fail(fault, cause)
+            case Failed(fault, cause, remedy):
+                self.fail(fault, cause, remedy)
 
     def _check_reader(self, reader: ReaderId) -> None:
         named = (None, reader.name, f"{reader.name}@{reader.version}")
@@ -189,5 +191,6 @@ class Receiver:
             coverage=coverage,
             fragments=self._fragments,
             characters=self._characters,
+            remedies=closed.remedies,
             **self._known,
         )

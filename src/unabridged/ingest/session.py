@@ -1,6 +1,5 @@
 """What a run and a retry share: the workers, the work in flight, the count, and the way they end."""
 
-import errno
 import os
 import threading
 import time
@@ -12,12 +11,12 @@ from msgspec.structs import replace as changed
 from unabridged.ingest.capture import NoRoomError
 from unabridged.ingest.flight import Flight, Task
 from unabridged.ingest.jobs import Capture, Job, Runner
-from unabridged.ingest.outcomes import advice_of
 from unabridged.ingest.signals import stopping_gently
 from unabridged.ingest.summary import Interrupted, Summary
+from unabridged.model import OmissionCode
 from unabridged.plugins import Roster
 from unabridged.store import Scope, Store
-from unabridged.store.records import BACKLOG, Reading
+from unabridged.store.records import BACKLOG, Fault, Reading
 from unabridged.store.staging import Staging
 from unabridged.workers.errors import CancelledError
 
@@ -26,7 +25,6 @@ Progress = Callable[[int, int | None], None]
 
 #: Threads beyond the runner's slots, so that the next files are captured while the workers are busy.
 _SPARE_THREADS = 1
-_NO_ROOM = {f"[Errno {number}]": os.strerror(number).lower() for number in (errno.ENOSPC, errno.EDQUOT)}
 
 
 class Session:
@@ -58,10 +56,8 @@ class Session:
                     raise CancelledError("the run was stopped.")
                 capture.file.seek(0)
                 reading = self._runner.extract(capture, job, staged, self.cancelled)
-            # A worker unpacks large attachments to temporary files.
-            advice = advice_of(reading)
-            if cause := next((cause for mark, cause in _NO_ROOM.items() if mark in advice), None):
-                raise NoRoomError(path, cause)
+            if _met_full_disk(reading):
+                raise NoRoomError(path, "no space left on device, or in its quota")
             exits.pop_all()
         if failure := reading.failure:  # the name is only a stand-in for those of all files with these bytes
             reading = changed(reading, failure=changed(failure, cause=failure.cause.removeprefix(f"{capture.name}: ")))
@@ -73,6 +69,14 @@ class Session:
         self.writer.commit_if_due()
         if self._progress:
             self._progress(self.summary.files, self.expected)
+
+
+def _met_full_disk(reading: Reading) -> bool:
+    """Whether the worker had no room for a temporary file, such as a large attachment."""
+    if reading.failure:
+        return reading.failure.fault is Fault.DISK_FULL
+    omissions = reading.coverage.omissions if reading.coverage else ()
+    return any(omission.code is OmissionCode.DISK_FULL for omission in omissions)
 
 
 @contextmanager

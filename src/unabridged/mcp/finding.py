@@ -1,5 +1,6 @@
 """The answer of `find`: each file is searched in a worker, and the server lays the matches out."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from unabridged.coverage.tally import counted
@@ -14,6 +15,8 @@ from unabridged.render.view import View
 _MOST_MATCHES = 25
 _MOST_REMARKS = 8
 _REMARK_CHARS = 300
+#: For each key of `Matches.set_aside`, the arguments of the tool.
+_ARGUMENTS = {"--all": "`all`", "--changes": "`changes`", "--all --changes": "`all` `changes`"}
 
 
 class Query(NamedTuple):
@@ -36,7 +39,9 @@ def search(file: ServedPath, options: ReadOptions, query: Query, skip: int) -> F
     matches = document.find(text, regex=regex, limit=limit, all=view.all, changes=view.changes)
     if skip and skip >= matches.total:
         raise CursorError("the cursor is past the last match. Call again without it.")
-    return Found(matches.total, skip, [str(match) for match in matches.matches[skip:]], matches.remarks())
+    set_aside = {_ARGUMENTS[flags]: count for flags, count in matches.set_aside.items()}
+    remarks = replace(matches, set_aside=set_aside).remarks()
+    return Found(matches.total, skip, [str(match) for match in matches.matches[skip:]], remarks)
 
 
 class Findings:
@@ -57,7 +62,7 @@ class Findings:
         self._searched += 1
         self._total += found.total
         self._skipped += found.skipped
-        self._remarks += [name + replies.for_tools(remark) for remark in found.remarks]
+        self._remarks += [name + remark for remark in found.remarks]
         for number, entry in enumerate(found.entries[: _MOST_MATCHES + 1 - len(self._entries)], found.skipped):
             self._entries.append((index, number, "\n".join(map(replies.line, (name + entry).split("\n")))))
 

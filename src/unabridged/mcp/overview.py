@@ -1,7 +1,6 @@
 """In a worker: the answer of `open`."""
 
 import os
-import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -19,7 +18,7 @@ from unabridged.mcp.roots import Roots, ServedPath
 from unabridged.mcp.survey import CHANGES, COMMENTS, HIDDEN, Survey
 from unabridged.options import MAX_CHARS, MAX_LINES
 from unabridged.render.outline import bookmarks_by_part, headings_of
-from unabridged.render.phrases import coverage_line, labelled
+from unabridged.render.phrases import coverage_sentences, labelled
 from unabridged.render.view import View
 
 _MOST_FACTS = 4
@@ -28,7 +27,6 @@ _UNKNOWN = "headings, omissions, comments, pending changes and hidden items"
 _GO_ON = "`read` and `view` need not wait for that."
 _UNREAD = f"Not yet known, since it is slow to read: its size in tokens, {_UNKNOWN}. {_GO_ON}"
 _UNSIZED = "Not yet known, since it is slow to read: the sizes of the parts, and the tables in sheets."
-_CLAUSE_END = re.compile(r" / (?=at |and )|\. (?=Not read: |In doubt: |Unexplained: |Set aside: )")
 _MOST_CLAUSES = 8
 _CLAUSE_CHARS = 350
 #: Starts a cursor into the bare list of parts and bookmarks, whose later pages need no reading.
@@ -112,7 +110,9 @@ def _metadata(metadata: Mapping[str, str]) -> list[str]:
 def _coverage(document: Document) -> list[str]:
     """The verdict, then a line for each loss and each notice, so that a long one crowds out no other."""
     coverage = document.coverage
-    lines = _CLAUSE_END.split(replies.for_tools(coverage_line(coverage, View())), _MOST_CLAUSES)
+    lines = [clause for sentence in coverage_sentences(coverage, View(), replies.FOR_TOOLS) for clause in sentence]
+    if rest := lines[_MOST_CLAUSES:]:
+        lines[_MOST_CLAUSES:] = [" / ".join(rest)]
     lines += [f"note: {notice}" for notice in coverage.notices[:_MOST_FACTS]]
     if (untold := len(coverage.notices) - _MOST_FACTS) > 0:
         lines.append(f"and {counted(untold, 'more notes')}")
@@ -135,7 +135,7 @@ def _so_far(document: Document, survey: Survey) -> list[str]:
 def _whole(head: list[str], document: Document) -> str | None:
     opening = "".join(f"{replies.line(text)}\n" for text in [*head, "", "The whole document:"])
     window = document.window(max_chars=MAX_CHARS - len(opening), max_lines=MAX_LINES - opening.count("\n"))
-    return None if window.next else opening + replies.window_text(window)
+    return None if window.next else opening + window.worded(replies.FOR_TOOLS)
 
 
 def _listing(head: list[str], outline: list[str], cursor: str, mark: str = "") -> str:

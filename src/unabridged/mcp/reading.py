@@ -59,7 +59,7 @@ def read(file: ServedPath, options: ReadOptions, at: str | None, cursor: str | N
     window = document_of(file, options).window(
         at=at, cursor=cursor, max_chars=max_chars, max_lines=max_lines, all=view.all, changes=view.changes
     )
-    return replies.window_text(window)
+    return window.worded(replies.FOR_TOOLS)
 
 
 def view(file: ServedPath, options: ReadOptions, at: str | None, picture: int | None, region: Rectangle) -> "Rendering":

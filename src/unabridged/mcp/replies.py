@@ -3,49 +3,43 @@
 import re
 from collections.abc import Sequence
 
-from unabridged.errors import CursorError
+from unabridged.errors import CursorError, CursorViewError, Option, UnabridgedError
+from unabridged.model import Doubt, Omission
 from unabridged.options import MAX_CHARS, MAX_LINES
 from unabridged.render import escape
-from unabridged.render.window import Window
+from unabridged.render.phrases import Wording
 
 LINE_CHARS = 600
 _ERROR_CHARS = 1500
 #: Room for the line that says how to go on.
 _LAST_LINE_CHARS = 200
-_ARGUMENT = re.compile(r"--(all|changes)\b")
-_OTHER_FLAG = re.compile(r"--(password|encoding|type|limit|ocr)\b")
-_NOTHING_ELSE = "[nothing else is here"
+#: The options that are arguments of the tools. Any other is for the user's command line.
+_ARGUMENTS = (Option.ALL, Option.CHANGES)
+
+
+class _ToolWording(Wording):
+    def advice(self, item: Omission | Doubt) -> str:
+        return f"`{item.remedy.option}` shows it" if item.remedy and item.remedy.option in _ARGUMENTS else item.advice
+
+    def cursor(self, token: str) -> str:
+        return f"cursor={token}"
+
+
+#: Names a tool's arguments in place of flags. It is no longer than the command line's wording, so a window still fits.
+FOR_TOOLS = _ToolWording()
 
 
 def line(text: str, most: int = LINE_CHARS) -> str:
-    """One line that UTF-8 can hold. A long one loses its middle, since addresses and advice stand at the ends."""
+    """One line that is valid UTF-8. A long one loses its middle, as addresses and advice are at the ends."""
     text = escape.visible(" ".join(text.encode(errors="replace").decode().splitlines()))
     return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"
 
 
-def for_tools(advice: str) -> str:
-    """Flags that are arguments here. The text keeps its length, so a window still fits."""
-    return _ARGUMENT.sub(r"`\1`", advice)
-
-
-def error_text(error: Exception) -> str:
-    text = line(for_tools(str(error)), _ERROR_CHARS)
-    return (
-        f"{text} Flags are for the command line, not for this tool: tell the user."
-        if _OTHER_FLAG.search(text)
-        else text
-    )
-
-
-def window_text(window: Window) -> str:
-    """The document's own text is left as it is, whatever flags it speaks of."""
-    first, _, rest = window.text.partition("\n")
-    if window.content.startswith(_NOTHING_ELSE):
-        rest = for_tools(rest)
-    if window.next:
-        before, _, after = rest.rpartition("--cursor ")
-        rest = f"{before}cursor={after}"
-    return f"{for_tools(first)}\n{rest}"
+def error_text(error: UnabridgedError) -> str:
+    if isinstance(error, CursorViewError):
+        return "the cursor was made with other choices of `all` and `changes`. Leave them out."
+    text = line(str(error), _ERROR_CHARS)
+    return f"{text} Flags are for the command line, not for this tool: tell the user." if error.remedy else text
 
 
 def fitting(head: Sequence[str], items: Sequence[str]) -> int:

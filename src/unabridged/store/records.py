@@ -117,6 +117,7 @@ class Fault(StrEnum):
     LIMIT = "limit"
     OVERDUE = "overdue"
     MEMORY = "memory"
+    DISK_FULL = "disk_full"  # it ends the run, and is never stored
     CRASHED = "crashed"
     INVALID = "invalid"  # the worker handed back something that breaks the protocol
 

@@ -16,7 +16,9 @@ import msgspec
 from msgspec import Struct
 
 from unabridged import errors
-from unabridged.errors import UnabridgedError
+from unabridged.errors import Remedy, UnabridgedError
+from unabridged.model import OmissionCode
+from unabridged.model.gaps import system_fault
 from unabridged.workers.channel import Channel
 from unabridged.workers.errors import InvalidReplyError
 from unabridged.workers.system import memory_capped
@@ -46,6 +48,7 @@ class Raised(Struct, tag=True):
 
     name: str
     message: str
+    remedy: Remedy | None = None
 
 
 class Bug(Struct, tag=True):
@@ -80,10 +83,11 @@ def run_call(function: Callable[[], object], seconds: float, memory_bytes: int, 
 
 
 def _failure(error: Exception) -> Reply:
-    if isinstance(error, MemoryError) or isinstance(error.__cause__, MemoryError):
+    if system_fault(error) is OmissionCode.OUT_OF_MEMORY:
         return OutOfMemory()
     if isinstance(error, UnabridgedError):
-        return Raised(next(kind.__name__ for kind in type(error).__mro__ if kind in _ERRORS.values()), str(error))
+        name = next(kind.__name__ for kind in type(error).__mro__ if kind in _ERRORS.values())
+        return Raised(name, str(error), error.remedy)
     return Bug(f"{type(error).__name__}: {error}", traceback.format_exc())
 
 
@@ -107,7 +111,7 @@ def decoded(message: bytes, returns: type[T]) -> Reply:
 def exception_of(reply: Raised | Bug) -> Exception:
     """In the host: the exception to raise for a failed call."""
     if isinstance(reply, Raised):
-        return _ERRORS.get(reply.name, UnabridgedError)(reply.message)
+        return _ERRORS.get(reply.name, UnabridgedError)(reply.message, remedy=reply.remedy)
     error = RuntimeError(reply.message)
     error.add_note(reply.traceback)
     return error
