@@ -1,4 +1,4 @@
-"""The short way into a zip gives what `zipfile` gives, or leaves the file to it."""
+"""The fast zip reader gives what `zipfile` gives, or leaves the file to it."""
 
 import io
 import random

@@ -197,10 +197,7 @@ _EQUAL = Match()
 
 
 class Alignment:
-    """The pairing of a source's tokens with a text's.
-
-    `partners` has the text's token for each of the source's, or -1. `owners` is the reverse.
-    """
+    """Pairs tokens. `partners` has the text's token for each of the source's, or -1, and `owners` is the reverse."""
 
     def __init__(self, lines: LinesToCompare) -> None:
         self.lines, self._source, self._text = lines, lines.source, lines.text
@@ -247,10 +244,7 @@ class Alignment:
         return found
 
     def _respelled(self, index: int, at: int, cell: SourceCell) -> Match | None:
-        """Match a date, a fraction or the like in another spelling.
-
-        A plain number is never matched so, since spellings are compared without sign or point.
-        """
+        """Match a date or a fraction in another spelling, but no plain number: spellings have no sign or point."""
         if index != cell.first or not cell.passage.spellings or self._is_one_number(cell):
             return None
         found, key = None, ""

@@ -1,7 +1,4 @@
-"""Normalizes text for comparison, by taking out Markdown, HTML, LaTeX and JSON syntax.
-
-The source and the text go through the same steps, so whatever looks like markup in both stays equal.
-"""
+"""Takes Markdown, HTML, LaTeX and JSON syntax out of text. The source and the text go through the same steps."""
 
 import html
 import json
@@ -105,10 +102,7 @@ def from_json(text: str) -> JsonValues | None:
 
 
 def _values(value: object) -> Iterator[object]:
-    """All values and names in parsed JSON.
-
-    Names come after the values, since those of a record may be a table's header.
-    """
+    """All values in parsed JSON, each object's followed by its names, which may be a table's header."""
     if isinstance(value, dict):
         yield from _values([*value.values(), *value])
     elif isinstance(value, list):

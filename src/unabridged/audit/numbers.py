@@ -43,10 +43,7 @@ class NumberIndex:
 
 
 def invented(text: str, source: str, respellings: Iterable[str]) -> list[Invented]:
-    """The numbers of `text` that `source` lacks.
-
-    `respellings` are other ways of writing the source's values, and are read only if there is need.
-    """
+    """The numbers of `text` that `source` lacks, also among the `respellings` of its values, which are read lazily."""
     written = set(NUMBER.findall(source))
     suspects = set(NUMBER.findall(text)) - written
     content = _NOT_CONTENT.sub(lambda found: "\0" * len(found[0]), text) if suspects else ""
@@ -63,10 +60,7 @@ def invented(text: str, source: str, respellings: Iterable[str]) -> list[Invente
 
 
 def _located(text: str, content: str, suspects: set[str], known: set[str]) -> Iterator[Invented]:
-    """The count and the first place of each suspect number.
-
-    `content` is the text with its labels and marks blanked out.
-    """
+    """The count and first place of each suspect. `content` is the text with its labels and marks blanked out."""
     content = _SPACED.sub(lambda found: _blanked(found[0], known), content)
     halves: set[int] = set()  # of numbers that a space or markup has cut
     for found in _PARTED.finditer(content):

@@ -163,10 +163,7 @@ def _summary(results: "Results", with_shallow: bool) -> str:
 
 
 def _json(value: Any) -> str:
-    """A value as JSON.
-
-    Bytes of a path that are not UTF-8 become lone surrogates (PEP 383), and controls are escaped.
-    """
+    """A value as JSON, with control codes escaped, and a path's bytes that are not UTF-8 as surrogates (PEP 383)."""
     import json
 
     text = json.dumps(value, ensure_ascii=False)

@@ -31,10 +31,7 @@ def report_outdated(count: int) -> None:
 
 
 def report_empty_scope(arguments: Namespace) -> bool:
-    """Warn if the scope has no files, and return whether it has none.
-
-    Otherwise a forgotten --tenant would look like no match, or no backlog.
-    """
+    """Warn and return True if the scope has no files, so that a forgotten --tenant does not look like no match."""
     with open_store(arguments) as store:
         if empty := not any(store.entries(versions=True)):
             scope = f"tenant {store.scope.tenant} and profile {store.scope.profile}"

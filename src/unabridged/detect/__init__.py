@@ -1,9 +1,9 @@
-"""What the bytes are. The suffix only chooses among kinds of plain text."""
+"""Tells what kind of file some bytes are. The suffix only chooses among kinds of plain text."""
 
 import re
 
 from unabridged.detect import signatures, text
-from unabridged.errors import Option, Remedy
+from unabridged.errors import DamagedError, Option, Remedy
 from unabridged.kinds import KINDS, TEXT_KINDS, Kind, by_suffix
 from unabridged.source import Source
 
@@ -34,8 +34,23 @@ _ZIP_TAIL_BYTES = 22 + 0xFFFF
 # Text files of other programs have these suffixes too, so they promise nothing.
 _SHARED_SUFFIXES = frozenset({"db", "dot", "key", "msg", "one", "pages", "pot", "pub", "sys", "ai", "mid"})
 
+# In order: an encrypted package may come with a WordDocument stream that only asks for a newer Word.
+_OLE_STREAMS = {
+    "EncryptedPackage": "encrypted",
+    "WordDocument": "doc",
+    "Workbook": "xls",
+    "Book": "xls",
+    "PowerPoint Document": "ppt",
+    "PP40": "ppt4",
+    "__properties_version1.0": "msg",
+    "__nameid_version1.0": "msg",
+    "VisioDocument": "visio",
+    "Quill": "publisher",
+}
+
 
 def detect(source: Source) -> Kind:
+    """The kind of a source, by its magic number, its container's contents, or the look of its text."""
     if not source.size:
         return KINDS["empty"]
     head = source.head
@@ -44,9 +59,7 @@ def detect(source: Source) -> Kind:
 
         return KINDS[zip_kind(source)]
     if head.startswith(signatures.OLE):
-        from unabridged.detect.compound import compound_kind
-
-        return KINDS[compound_kind(source)]
+        return KINDS[_compound_kind(source)]
     if re.match(_PDF, head):
         return _PDF_HEADER_ALONE if _is_prose(source) else KINDS["pdf"]
     if re.match(_BARE_POSTSCRIPT, head) and _may_be_postscript(source.suffix):
@@ -62,13 +75,14 @@ def detect(source: Source) -> Kind:
 
 
 def suffix_lies(source: Source, kind: Kind) -> bool:
+    """Whether the file's suffix promises another kind than it is."""
     if kind.has_suffix(source.suffix) or kind.name == "empty" or (claimed := by_suffix(source.suffix)) is None:
         return False
     return not (kind in TEXT_KINDS and (claimed in TEXT_KINDS or source.suffix in _SHARED_SUFFIXES))
 
 
 def _zip_by_its_end(source: Source) -> Kind | None:
-    """A zip may start with the program that unpacks it, or in another file."""
+    """Know a zip by its end record, since it may start with a program that unpacks it, or in another file."""
     if not (disks := re.findall(_ZIP_END, source.read(max(source.size - _ZIP_TAIL_BYTES, 0)))):
         return None
     return _SPLIT_ZIP if any(disks[-1]) else KINDS["zip"]
@@ -85,10 +99,21 @@ def _is_prose(source: Source) -> bool:
 
 
 def _may_be_postscript(suffix: str) -> bool:
-    """Unless the file is named as text, or with a suffix such as .tex that no other kind has."""
+    """Whether the suffix allows PostScript: not one of text, or one that no kind has, such as .tex."""
     return not suffix or by_suffix(suffix) not in (None, *TEXT_KINDS)
 
 
 def _is_late_pdf(source: Source) -> bool:
     tail = source.read(max(source.size - _PDF_TAIL_BYTES, 0))
     return bool(re.match(_LATE_PDF, source.head)) and tail.rstrip(b"\0\r\n\t ").endswith(b"%%EOF")
+
+
+def _compound_kind(source: Source) -> str:
+    """The kind of an OLE compound file, by the streams that it has."""
+    from unabridged.parsers.ole import Compound
+
+    try:
+        compound = source.shared(Compound)
+    except DamagedError:
+        return "ole"
+    return next((kind for stream, kind in _OLE_STREAMS.items() if stream in compound), "ole")

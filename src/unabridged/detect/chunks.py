@@ -1,4 +1,4 @@
-"""What a part is that Word merges into a document."""
+"""Detects the kind of an altChunk: a part in another format, which Word merges into the document on opening."""
 
 from unabridged.detect import detect
 from unabridged.kinds import TEXT_KINDS
@@ -7,7 +7,7 @@ from unabridged.source import Source
 
 
 def chunk_source(package: Package, part: str) -> tuple[Source, str] | None:
-    """Its bytes and its kind, unless it is a document with parts of its own."""
+    """The altChunk as a source, with its kind. None unless it is HTML, MHTML, RTF or text."""
     if next(package.archive.chunks(part, 2), b"PK") == b"PK":
         return None
     package.limits.check("parsed_bytes", package.archive.size(part), f"the size of {part} in bytes")

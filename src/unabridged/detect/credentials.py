@@ -1,4 +1,4 @@
-"""Tells files of credentials, by name and by content. Every walk of a folder leaves them out unless it is asked."""
+"""Recognizes files of credentials, by name and by content. Every walk of a folder leaves them out by default."""
 
 import codecs
 import fnmatch
@@ -67,6 +67,7 @@ _SECRETS = {
 
 
 def by_name(path: str) -> bool:
+    """Whether the path is one at which programs keep credentials."""
     path = path.replace("\\", "/").lower()
     name = _BACKUP.sub("", path.rpartition("/")[2])
     if "env" in name and not _TEMPLATES.isdisjoint(re.split("[._-]", name)):
@@ -90,7 +91,7 @@ def by_content(name: str, file: IO[bytes]) -> bool:
 
 
 def in_file(path: str | os.PathLike[str]) -> bool:
-    """By either sign. A file that can't be opened is left for its reader to report."""
+    """Whether a file holds credentials, by its name or its content. One that can't be opened does not."""
     if by_name(os.path.abspath(path)):
         return True
     try:

@@ -1,4 +1,4 @@
-"""What `sniff` says of a file."""
+"""The result of `sniff`."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,8 @@ from unabridged.source import Source
 
 @dataclass(frozen=True, slots=True)
 class Detection:
+    """A file's kind, and whether it can be read."""
+
     kind: str
     description: str
     #: Whether the file's name ends in the suffix of another kind.

@@ -63,7 +63,7 @@ def match(head: bytes) -> str | None:
 
 
 def is_clean_text(head: bytes) -> bool:
-    """UTF-8 without control codes, allowing for one character that the head's end cuts."""
+    """Whether the bytes are UTF-8 without control codes. Their last character may be cut."""
     rest = head.translate(None, _TEXT_BYTES)
     return min(rest, default=128) > 127 and "\ufffd" not in head.decode(errors="replace")[:-1]
 

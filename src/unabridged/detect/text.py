@@ -1,4 +1,4 @@
-"""Whether bytes are text, and which kind."""
+"""Tells whether bytes are text, and of which kind."""
 
 import codecs
 import re
@@ -86,7 +86,10 @@ def _after_nuls(source: Source) -> bytes:
 
 
 def text_kind(source: Source) -> Kind:
-    """A suffix that names code, Markdown or data stands. Any other gives way to a format that declares itself."""
+    """The kind of a text file.
+
+    A suffix that names code, Markdown or data stands. Any other gives way to a format that declares itself.
+    """
     named = next((kind.name for kind in TEXT_KINDS if kind.has_suffix(source.suffix)), "text")
     if named in ("markdown", "code", "yaml", "toml", "notebook"):
         return KINDS[named]
@@ -115,7 +118,7 @@ def _markup(head: str, named: str, suffix: str) -> str | None:
 
 
 def _mail(head: str, named: str, suffix: str) -> str | None:
-    """A memo that someone typed has From and To as well. It is text unless it is named as mail."""
+    """The kind of mail that a text is, if any. A typed memo has From and To as well, but is text."""
     if not (headers := re.match(_HEADER_LINES, head)):
         return None
     names = set(re.findall(r"(?m)(?:^|\r)([\w-]+):", headers[0].lower()))
@@ -138,7 +141,7 @@ def _mail(head: str, named: str, suffix: str) -> str | None:
 
 
 def _head(source: Source) -> str:
-    """Good enough to find control codes and ASCII markup in. Only UTF-16 and UTF-32 need a real decoder for that."""
+    """The file's start, decoded well enough to find control codes and ASCII markup in it."""
     if source.options.encoding or source.head.startswith(_WIDE_MARKS):
         from unabridged.parsers.text import encoding_of
 

@@ -1,4 +1,4 @@
-"""What a zip file is, by its members."""
+"""Tells what kind of file a zip is, by its members."""
 
 import re
 

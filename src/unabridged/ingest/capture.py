@@ -56,10 +56,7 @@ def reading_name(path: str) -> str:
 
 @contextmanager
 def captured(path: str, limits: Limits, cancelled: threading.Event) -> Iterator[tuple[Capture, str]]:
-    """Copy a file, and yield the copy with the file's signature.
-
-    The signature is empty if the file is so new that a later change might not alter it.
-    """
+    """Yield a copy of a file, and its signature, which is empty if a later change might not alter it."""
     copy = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
     try:
         for _ in range(_TRIES):

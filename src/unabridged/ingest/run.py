@@ -3,14 +3,17 @@
 import hashlib
 import io
 import os
-from collections.abc import Sequence
-from functools import partial
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
 from itertools import groupby, islice
 
 import msgspec
 
 from unabridged.detect import credentials
-from unabridged.ingest import outcomes, pruning
+from unabridged.errors import UsageError
+from unabridged.ingest import outcomes
 from unabridged.ingest.capture import UncapturedError, captured, reading_name, signature_of
 from unabridged.ingest.flight import Ending, Turns
 from unabridged.ingest.jobs import Capture, Job
@@ -86,13 +89,21 @@ class Run:
             return
         for entry in self._store.entries(versions=True):
             self._session.flight.poll()
-            if entry.outdated and self._rules.holds(CREDENTIALS, entry.path) and holds_credentials(self._store, entry):
+            if entry.outdated and self._rules.holds(CREDENTIALS, entry.path) and _holds_credentials(self._store, entry):
                 self._erase(entry)
         self._writer.note_screened()
         self._writer.commit()
 
     def check_mounted(self) -> None:
-        pruning.check_mounted(self._store, self._roots, self._rules, self._store_file)
+        """Refuse to prune a root with nothing left to read, or a folder that is no longer a mount point."""
+        causes = dict.fromkeys(self._unmounted(), "it is no longer a mount point")
+        causes |= {root: "it has no files to read" for root in self._roots if not self._has_files(root)}
+        for folder, cause in causes.items():
+            if count := sum(entry.status is not Status.EXCLUDED for entry in _gone_under(self._store, folder)):
+                raise UsageError(
+                    f"{folder}: {cause}, and --prune would retire {count:,} of the store's files. "
+                    "If its disk is not mounted, mount it. If the files were deleted, add --force."
+                )
 
     def prune(self, force: bool) -> None:
         """Retire the stored files that were deleted."""
@@ -100,13 +111,26 @@ class Run:
         if not force:
             self.check_mounted()  # a disk may have gone during the run
         for root in outermost(self._roots):
-            for entry in pruning.gone_under(self._store, root):
+            for entry in _gone_under(self._store, root):
                 self._session.flight.poll()
                 if not any(lies_under(entry.path, folder) for folder in self._unlisted):
                     self._writer.retire(entry)
                     self._summary.retired += 1
-        for folder in pruning.unmounted(self._store, self._roots):
+        for folder in self._unmounted():
             self._writer.note_mount(folder, is_mount=False)
+
+    def _unmounted(self) -> list[str]:
+        """The folders under the roots that an earlier run met as mount points, and that are none now."""
+        under = (mount for mount in self._store.mounts() if any(lies_under(mount, root) for root in self._roots))
+        return [mount for mount in under if not os.path.ismount(mount)]
+
+    def _has_files(self, root: str) -> bool:
+        for found in walk([root], self._rules, self._store_file):
+            if isinstance(found, File):
+                with suppress(OSError), open(found.path, "rb") as file:
+                    if not self._rules.by_content(found.path, found.status.st_size, file):
+                        return True
+        return False
 
     def _visit_folder(self, path: str, entry: Entry | None) -> None:
         if entry and entry.key is None:  # it was excluded, or could not be listed
@@ -212,7 +236,7 @@ class Run:
     def _exclude(self, file: Sighting, rule: str, entry: Entry | None) -> None:
         if not _is_recorded(entry, file, Status.EXCLUDED, rule):
             for earlier in self._store.entries(versions=True, under=file.path) if rule == CREDENTIALS else ():
-                if earlier.key and (earlier.sha256 == file.sha256 or holds_credentials(self._store, earlier)):
+                if earlier.key and (earlier.sha256 == file.sha256 or _holds_credentials(self._store, earlier)):
                     self._erase(earlier)
             self._writer.exclude(msgspec.structs.replace(file, sha256=None), rule)
         self._summary.statuses[Status.EXCLUDED] += 1
@@ -254,11 +278,8 @@ def _entry_for(file: Sighting, key: str, status: Status) -> Entry:
     )
 
 
-def holds_credentials(store: Store, entry: Entry) -> bool:
-    """Whether a stored version of a file holds credentials, itself or in an attachment or member.
-
-    The source may be gone, so the stored text is searched.
-    """
+def _holds_credentials(store: Store, entry: Entry) -> bool:
+    """Whether a version of a file, or one of its attachments or members, has credentials in its stored text."""
     if not (reading := store.reading(entry)):
         return False
     parts = reading.coverage.parts if reading.coverage else []
@@ -271,3 +292,21 @@ def holds_credentials(store: Store, entry: Entry) -> bool:
         if any(credentials.by_content("", io.BytesIO(text.encode())) for text in (markdown, plain(markdown)[0])):
             return True
     return False
+
+
+def _gone_under(store: Store, folder: str) -> Iterator[Entry]:
+    """The stored files under a folder that no longer exist.
+
+    Only the file system is asked, so neither an excluded file nor another run's new file is taken for deleted.
+    """
+    is_real = lru_cache(maxsize=64)(lambda parent: os.path.realpath(parent) == parent)
+    for entry in store.entries(under=folder):
+        if _is_gone(entry) or not is_real(os.path.dirname(entry.path)):
+            yield entry
+
+
+def _is_gone(entry: Entry) -> bool:
+    try:
+        return stat.S_ISDIR(os.lstat(entry.path).st_mode) and entry.key is not None
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)

@@ -78,10 +78,7 @@ def cause_of(error: Exception) -> str:
 
 
 def walk(roots: Sequence[str], rules: Rules, store_file: str) -> Iterator[WalkEntry]:
-    """Yield all that lies under the roots, except the store itself.
-
-    The folder of `store_file` is left out. Where it is itself a root, only the store's own files are.
-    """
+    """Yield all that lies under the roots, except the folder of `store_file` or, if that is a root, its own files."""
     named = frozenset(roots)
     store_folder = os.path.dirname(store_file)
     own = {store_file + suffix for suffix in ("", "-wal", "-shm", "-journal")}

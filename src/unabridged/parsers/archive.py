@@ -12,7 +12,7 @@ from unabridged.source import Source
 CHUNK_BYTES = 1 << 18
 
 #: Members are kept up to this sum, since the reader and the census each ask for them.
-_KEPT_BYTES = 1 << 21
+_CACHE_BYTES = 1 << 21
 _ENCRYPTED_FLAG = 1
 _END_RECORD_BYTES = 22
 _METHOD_NAMES = {9: "Deflate64", 93: "Zstandard", 98: "PPMd", 99: "AES encryption"}
@@ -25,20 +25,23 @@ def member_key(name: str) -> str:
 
 
 class Archive:
-    """A zip without a directory gives the members that are intact, and sets the source's `cut_short`."""
+    """The members of a zip, by name. Get one with `source.shared(Archive)`.
+
+    A zip that has lost its directory gives the members that are intact, and sets the source's `cut_short`.
+    """
 
     def __init__(self, source: Source) -> None:
         self._limits = source.options.limits
         self._source = source
         self._is_salvaged = False
-        self._kept: dict[str, bytes] = {}
-        self._room = _KEPT_BYTES
+        self._cache: dict[str, bytes] = {}
+        self._cache_room = _CACHE_BYTES
         #: Every file in the zip's order, also those whose names differ only in case, or not at all.
         self.entries = [member for member in self._directory() if not member.name.endswith("/")]
         self._members = {member_key(member.name): member for member in self.entries}
 
     def check_limits(self) -> None:
-        """No more of a member is given than its declared size, so the directory can be trusted for this."""
+        """Refuse a zip with too many members or bytes. No member gives more than its declared size."""
         self._limits.check("members", len(self.entries), "the number of members in the zip")
         self._source.unpacked_bytes = unpacked = sum([member.size for member in self.entries])
         self._limits.check_unpacking(unpacked, self._source.size, "the zip")
@@ -51,9 +54,9 @@ class Archive:
                 next(self.unpack(first, 1), None)
 
     def replace(self, name: str, data: bytes) -> None:
-        """Let `data` stand for a member that is lost."""
+        """Use `data` in place of a member that is lost."""
         self._members[member_key(name)] = Member(name, len(data))
-        self._kept[name] = data
+        self._cache[name] = data
 
     def __contains__(self, name: str) -> bool:
         return member_key(name) in self._members
@@ -82,31 +85,31 @@ class Archive:
                 return
             except zip_plain.Unusual:
                 pass  # the general way reads on from here, or names the fault
-        yield from islice(self._unusual(member, size), given, None)
+        yield from islice(self._unpack_slowly(member, size), given, None)
 
     def read(self, name: str) -> bytes:
-        data = self.at_once(name, _KEPT_BYTES)
+        data = self.at_once(name, _CACHE_BYTES)
         return b"".join(self.unpack(self._member(name))) if data is None else data
 
     def at_once(self, name: str, most: int) -> bytes | None:
-        """A member that is at hand, or that is plain, intact and of `most` bytes at most. Else None."""
+        """A member's bytes if they are cached, or if `zip_plain` can read it and it has at most `most`. Else None."""
         member = self._member(name)
-        if (data := self._kept.get(member.name)) is not None or member.size > most or self._is_salvaged:
+        if (data := self._cache.get(member.name)) is not None or member.size > most or self._is_salvaged:
             return data
         self._limits.check_unpacking(member.size, member.packed_size, member.name)
         try:
             data = zip_plain.whole(self._source, member)
         except zip_plain.Unusual:
             return None
-        if member.size <= self._room:
-            self._kept[member.name] = data
-            self._room -= member.size
+        if member.size <= self._cache_room:
+            self._cache[member.name] = data
+            self._cache_room -= member.size
         return data
 
     def close(self) -> None:
-        self._kept.clear()
+        self._cache.clear()
 
-    def _unusual(self, member: Member, size: int) -> Iterator[bytes]:
+    def _unpack_slowly(self, member: Member, size: int) -> Iterator[bytes]:
         if method := _METHOD_NAMES.get(member.method):
             raise UnsupportedError(f"the zip packs it with {method}. Unpack it with 7-Zip, and read those files.")
         if member.flags & _ENCRYPTED_FLAG and (self._is_salvaged or not self._source.options.password):
@@ -137,7 +140,10 @@ class Archive:
         return found
 
     def _starts_where_it_should(self, members: list[Member]) -> bool:
-        """Its first member starts the file, unless an update left dead space there and the directory ends the file."""
+        """Whether the directory is this file's own.
+
+        Its first member starts the file, unless an update left dead space there and the directory ends the file.
+        """
         source = self._source
         if not source.head.startswith(b"PK\x03\x04") or any(member.offset <= 0 for member in members):
             return True

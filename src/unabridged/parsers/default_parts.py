@@ -1,4 +1,4 @@
-"""The structural parts that a cut Office file has lost, made up from the names that every writer gives its parts."""
+"""Rebuilds the structural parts that a truncated Office file has lost, from the usual names of its other parts."""
 
 import posixpath
 import re
@@ -16,8 +16,8 @@ _FORMATS = {
 _LISTED = re.compile(rb"""<(?:\w+:)?(?:sheet|sldId)\s[^>]*?\w:id=["']([\w.-]+)""")
 
 
-def stand_ins(names: Collection[str], intact: Callable[[str], bytes | None]) -> dict[str, bytes]:
-    """`intact` gives a part, unless it is cut or missing."""
+def default_parts(names: Collection[str], intact: Callable[[str], bytes | None]) -> dict[str, bytes]:
+    """The parts to add, by name. `intact` gives a part's bytes, or None if it is cut or missing."""
     folders = {name.partition("/")[0] for name in names}
     main = next((name for name in _FORMATS if name.partition("/")[0] in folders), None)
     if main is None:

@@ -1,4 +1,4 @@
-"""Office files with a password ([MS-OFFCRYPTO])."""
+"""Decrypts Office files that have a password ([MS-OFFCRYPTO])."""
 
 import io
 from collections.abc import Callable
@@ -17,7 +17,7 @@ _FILE_PASS, _WRITE_PROTECT = b"\x2f\x00", b"\x86\x00"
 
 
 def decrypted(source: Source, kind: str) -> Source | None:
-    """None when the file is not encrypted."""
+    """The decrypted file, or None if it is not encrypted. Raises `EncryptedError` if no password fits."""
     if not source.head.startswith(OLE_SIGNATURE):
         return None
     compound = source.shared(Compound)
@@ -33,7 +33,7 @@ def decrypted(source: Source, kind: str) -> Source | None:
 
 
 def _decrypt(source: Source, kind: str, password: str) -> bytes | None:
-    """None when the password is wrong."""
+    """The decrypted bytes, or None if the password is wrong."""
     import msoffcrypto
     from msoffcrypto import exceptions
 
@@ -60,7 +60,10 @@ def _decrypt(source: Source, kind: str, password: str) -> bytes | None:
 
 
 def _agile_key(info: dict[str, Any], password: str) -> bytes | None:
-    """2.3.4.11 and 2.3.4.13. msoffcrypto does not pad a hash that is shorter than the key, as SHA-1 is for AES-256."""
+    """The key of agile encryption (2.3.4.11 and 2.3.4.13), or None if the password is wrong.
+
+    msoffcrypto's own derivation does not pad a hash that is shorter than the key, as SHA-1 is for AES-256.
+    """
     import hashlib
 
     from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes

@@ -12,7 +12,7 @@ from unabridged.parsers.archive import CHUNK_BYTES, Archive
 from unabridged.parsers.xml import Element
 from unabridged.source import Source
 
-_KEPT_TREES = 8
+_CACHED_TREES = 8
 _STRICT = b"http://purl.oclc.org/ooxml/"
 _TAG_WITH_STRICT = rb"<[^<>]*?http://purl\.oclc\.org/ooxml/[^<>]*>"
 _STRICT_NAMESPACE = rb"http://purl\.oclc\.org/ooxml/(\w+)/"
@@ -29,6 +29,8 @@ _PROPERTIES = {
 
 
 class Relationship(NamedTuple):
+    """A link from one part to another, or to a URI."""
+
     id: str
     type: str  # the last step of its URI, which Strict and Transitional share: "image", "slide"
     target: str  # a part's name, or when external the URI as written
@@ -36,7 +38,7 @@ class Relationship(NamedTuple):
 
 
 class Package:
-    """Get one with `source.shared(Package)`. Strict parts are given with Transitional namespaces."""
+    """The parts of an Office file, with Strict namespaces made Transitional. Get one with `source.shared(Package)`."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -46,9 +48,9 @@ class Package:
         self._relationships: dict[str, dict[str, Relationship]] = {}
         self._trees: dict[str, Element] = {}
         if source.cut_short:
-            from unabridged.parsers.default_parts import stand_ins
+            from unabridged.parsers.default_parts import default_parts
 
-            for name, data in stand_ins(set(self.archive.names()), self._intact).items():
+            for name, data in default_parts(set(self.archive.names()), self._intact).items():
                 self.archive.replace(name, data)
 
     @cached_property
@@ -60,7 +62,7 @@ class Package:
         return found[0]
 
     def relationships(self, part: str) -> Mapping[str, Relationship]:
-        """By id, in the file's order. The part "" is the package itself."""
+        """A part's links by id, in the file's order. The part "" is the package itself."""
         if part not in self._relationships:
             folder, _, base = part.rpartition("/")
             name = f"{folder}/_rels/{base}.rels".lstrip("/")
@@ -98,11 +100,11 @@ class Package:
         return xml.parse([self.read(part)], part, self.limits)
 
     def tree(self, part: str) -> Element:
-        """`xml` for callers that change nothing, and so may share a small part that they each walk."""
+        """A part's XML tree, which is cached if it is small. Callers must not change it; `xml` gives a fresh one."""
         if (root := self._trees.get(part)) is None:
             root = self.xml(part)
             if self.archive.size(part) <= CHUNK_BYTES:
-                if len(self._trees) == _KEPT_TREES:
+                if len(self._trees) == _CACHED_TREES:
                     del self._trees[next(iter(self._trees))]
                 self._trees[part] = root
         return root

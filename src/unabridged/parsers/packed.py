@@ -1,4 +1,4 @@
-"""The files in an archive: zip, tar, or one that gzip, bzip2 or xz has packed. Nothing is written to disk."""
+"""Lists and unpacks the files in a zip, tar, gzip, bzip2 or xz archive. Nothing is written to disk."""
 
 import posixpath
 import re
@@ -29,17 +29,19 @@ _EXTRA, _NAME = 4, 8
 
 
 def members(source: Source) -> list[Attachment]:
-    """Folders, links and the system's own files are left out. Use it through `source.shared`."""
+    """The archive's files, without folders, links and system files. Call it through `source.shared`."""
     return [member for member, _ in source.shared(_listed)]
 
 
 def stored_sizes(source: Source) -> Iterator[int]:
-    """The members' sizes by the archive's own list. A packed stream has no list, so its end must be seen."""
+    """The members' sizes by the archive's own list. A compressed stream has no list, so it is unpacked to count."""
     for member, size in source.shared(_listed):
-        yield (source.shared(_Stream).size or sum(map(len, member.chunks()))) if size is None else size
+        yield (source.shared(_StreamSize).size or sum(map(len, member.chunks()))) if size is None else size
 
 
-class _Stream:
+class _StreamSize:
+    """Remembers the unpacked size of a gzip, bzip2 or xz stream."""
+
     def __init__(self, source: Source) -> None:
         self.size = 0  # until it has been unpacked to its end
 
@@ -64,7 +66,7 @@ def _zip(source: Source) -> Iterator[tuple[Attachment, int]]:
 
 
 def _name_in_zip(name: str, flags: int) -> str:
-    """macOS writes UTF-8 without the flag that says so (APPNOTE 4.4.4), so it was taken for cp437."""
+    """A member's name, mended where macOS wrote UTF-8 without the flag that says so (APPNOTE 4.4.4)."""
     if flags & UTF8_NAME or name.isascii():
         return name
     try:
@@ -116,7 +118,7 @@ def _decompressed(source: Source) -> Iterator[bytes]:
         if size > _FLOORS_OF_GRACE * limits.expansion_floor_bytes:
             limits.check_unpacking(size, source.file.tell(), "the archive's start")
         yield piece
-    source.shared(_Stream).size = size
+    source.shared(_StreamSize).size = size
 
 
 def _pieces(file: "IO[bytes] | None", name: str) -> Iterator[bytes]:
@@ -131,7 +133,7 @@ def _pieces(file: "IO[bytes] | None", name: str) -> Iterator[bytes]:
 
 
 def _inner_name(source: Source) -> str:
-    """The name without the packer's suffix, or else the one in a gzip header (RFC 1952, 2.3.1)."""
+    """The name of a compressed stream's file: the archive's without its suffix, or gzip's (RFC 1952, 2.3.1)."""
     stem, suffix = posixpath.splitext(source.name)
     head = source.head
     short = _SHORT_SUFFIXES.get(suffix.lower(), "")

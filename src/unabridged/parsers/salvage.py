@@ -1,4 +1,4 @@
-"""The members of a zip that has lost its directory, from the header that precedes each (APPNOTE 4.3.7)."""
+"""Recovers the members of a zip that has lost its directory, from the header before each (APPNOTE 4.3.7)."""
 
 import struct
 import zlib
@@ -18,7 +18,7 @@ _STEP = 1 << 16
 
 
 def scan(source: Source) -> Iterator[Member]:
-    """A member's `offset` is that of its data."""
+    """Find the members. The `offset` of each is that of its data, not of its header."""
     limits = source.options.limits
     at = count = 0
     while (at := _find(source, _SIGNATURE, at)) + _HEADER.size <= source.size:
@@ -38,7 +38,7 @@ def scan(source: Source) -> Iterator[Member]:
 
 
 def chunks(source: Source, member: Member, size: int) -> Iterator[bytes]:
-    """As much as there is of a member, and never more than its declared size."""
+    """Unpack as much as there is of a member, and never more than its declared size."""
     end = member.offset + member.packed_size
     if member.method == STORED:
         yield from (source.read(at, min(size, end - at)) for at in range(member.offset, min(end, source.size), size))
@@ -56,7 +56,7 @@ def chunks(source: Source, member: Member, size: int) -> Iterator[bytes]:
 
 
 def _measured(source: Source, member: Member) -> tuple[int, int]:
-    """Its size, unpacked and packed. A member that the file's end cuts gets sizes that reach past it."""
+    """A member's size, unpacked and packed. One that the file's end cuts gets sizes that reach past the end."""
     start, limits = member.offset, source.options.limits
     if member.method != DEFLATED:
         end = _find(source, _DESCRIPTOR, start)
@@ -73,7 +73,7 @@ def _measured(source: Source, member: Member) -> tuple[int, int]:
 
 
 def _inflated(source: Source, member: Member, size: int) -> Iterator[tuple[bytes, int]]:
-    """Each piece, with the offset up to which the file has been used."""
+    """Inflate a member, and yield each piece with the offset up to which the file has been read."""
     inflater = zlib.decompressobj(-zlib.MAX_WBITS)
     at = member.offset
     while not inflater.eof:
@@ -93,7 +93,7 @@ def _cut(member: Member) -> DamagedError:
 
 
 def _find(source: Source, marker: bytes, start: int) -> int:
-    """The file's size when the marker is not there."""
+    """The offset of the next marker, or the file's size if there is none."""
     for at in range(start, source.size, _STEP):
         if (found := source.read(at, _STEP + len(marker)).find(marker)) >= 0:
             return at + found

@@ -1,4 +1,4 @@
-"""Any zip that has a directory, through `zipfile`, which is slow to import and to open a member."""
+"""Reads any zip that has a directory, with the standard library's `zipfile`. It takes what `zip_plain` declines."""
 
 import lzma
 import zipfile
@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from copy import copy
 from itertools import islice
+from operator import attrgetter
 
 from unabridged.errors import DamagedError, locked
 from unabridged.parsers.zip_plain import Member
@@ -14,6 +15,9 @@ from unabridged.source import Source
 # What `zipfile` raises on bytes that break the format.
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, OSError, ValueError)
 _LZMA_STEP_BYTES = 4096
+_MEMBER_FIELDS = attrgetter(
+    "filename", "file_size", "compress_size", "flag_bits", "compress_type", "header_offset", "CRC", "external_attr"
+)
 
 
 def directory(source: Source) -> list[Member] | None:
@@ -21,20 +25,7 @@ def directory(source: Source) -> list[Member] | None:
         infos = source.shared(_opened).infolist()
     except _ZIP_FAULTS:
         return None
-    return [
-        Member(
-            i.filename,
-            i.file_size,
-            i.compress_size,
-            i.flag_bits,
-            i.compress_type,
-            i.header_offset,
-            i.CRC,
-            i.external_attr,
-            number,
-        )
-        for number, i in enumerate(infos)
-    ]
+    return [Member._make((*_MEMBER_FIELDS(info), number)) for number, info in enumerate(infos)]
 
 
 def chunks(source: Source, member: Member, size: int) -> Iterator[bytes]:
@@ -60,14 +51,14 @@ def _unpacked(zip: zipfile.ZipFile, info: zipfile.ZipInfo, password: bytes | Non
 
 
 def _from_lzma(zip: zipfile.ZipFile, info: zipfile.ZipInfo, password: bytes | None, size: int) -> Iterator[bytes]:
-    """`zipfile` unpacks all of the `size` packed bytes that it takes, and LZMA expands 7,000 times."""
+    """Unpack LZMA in small steps, since `zipfile` unpacks all that it reads, and LZMA expands 7,000 times."""
     steps = _unpacked(zip, info, password, _LZMA_STEP_BYTES)
     while chunk := b"".join(islice(steps, max(size // _LZMA_STEP_BYTES, 1))):
         yield chunk
 
 
 def _from_bzip2(zip: zipfile.ZipFile, info: zipfile.ZipInfo, password: bytes | None, size: int) -> Iterator[bytes]:
-    """Even the smallest read of `zipfile` can expand to gigabytes, so it only hands over the packed bytes."""
+    """Unpack bzip2 with `bz2` itself, since even the smallest read by `zipfile` can expand to gigabytes."""
     import bz2
 
     stored = copy(info)

@@ -1,4 +1,4 @@
-"""The short way into a zip as most programs write it. Anything else, and any fault, is left to `zip_general`."""
+"""A fast reader for zips as most programs write them. Anything else, and any fault, is left to `zip_general`."""
 
 import struct
 from collections.abc import Iterator
@@ -32,6 +32,8 @@ class Unusual(Exception):
 
 
 class Member(NamedTuple):
+    """One file in a zip, as its directory describes it."""
+
     name: str
     size: int
     packed_size: int = 0
@@ -44,7 +46,7 @@ class Member(NamedTuple):
 
 
 def directory(source: Source) -> list[Member] | None:
-    """None unless the directory ends the file, lies where it says, and has no need of Zip64."""
+    """The zip's members. None unless the directory ends the file, lies where it says, and needs no Zip64."""
     end = source.size - _END.size
     if end < 0 or not (record := source.read(end, _END.size)).startswith(_END_ON_ONE_DISK):
         return None
@@ -64,7 +66,7 @@ def zip64_count(source: Source) -> int:
 
 
 def whole(source: Source, member: Member) -> bytes:
-    """A small member at once. Raises `Unusual`."""
+    """Unpack a small member in one step. Raises `Unusual`."""
     try:
         data = source.read(_start_of_data(source, member), min(member.packed_size, member.size + _STEP_BYTES))
         if member.method == DEFLATED:
@@ -77,7 +79,7 @@ def whole(source: Source, member: Member) -> bytes:
 
 
 def chunks(source: Source, member: Member, size: int) -> Iterator[bytes]:
-    """Pieces of just `size` bytes, and a last one that is given only if the checksum is right. Raises `Unusual`."""
+    """Unpack a member in pieces of `size` bytes. The last comes only if the checksum is right. Raises `Unusual`."""
     try:
         start = _start_of_data(source, member)
         packed = _Packed(source, start, start + member.packed_size)
@@ -109,7 +111,7 @@ def _start_of_data(source: Source, member: Member) -> int:
 
 
 class _Packed:
-    """A member's bytes as they lie in the file. It gives fewer than are wanted only at their end."""
+    """A cursor over a member's packed bytes. It gives fewer than are wanted only at their end."""
 
     def __init__(self, source: Source, start: int, end: int) -> None:
         self._source, self._at, self._end = source, start, end

@@ -191,10 +191,7 @@ def _execute_retrying(connection: sqlite3.Connection, statement: str) -> None:
 
 
 def _version(connection: sqlite3.Connection, folder: Path) -> int:
-    """The store's format version.
-
-    It is 0 for an empty database, which is what a run leaves when it is killed while making the store.
-    """
+    """The store's format version, or 0 for the empty database that a run leaves if it is killed while making one."""
     application, version, tables = connection.execute(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_application_id, pragma_user_version"
@@ -247,10 +244,7 @@ def _sync(folder: Path) -> None:
 
 
 def _clear_staging(folder: Path) -> None:
-    """Delete the staging files of dead runs.
-
-    Without O_TMPFILE, a staging file has a name for an instant. One that still has it belongs to a dead run.
-    """
+    """Delete the staging files of dead runs. Without O_TMPFILE, a live run's has a name only for an instant."""
     for path in folder.glob(f"{STAGING_PREFIX}*"):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > _STALE_STAGING_SECONDS:

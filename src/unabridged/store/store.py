@@ -67,10 +67,7 @@ class Store:
 
     @property
     def writer(self) -> Writer:
-        """The writer for this scope.
-
-        Its changes show once they are committed, at the latest when the store is closed.
-        """
+        """The scope's writer. Its changes show once they are committed, at the latest when the store is closed."""
         with self._lock:
             if self._writer is None:
                 with explained(self.folder), ExitStack() as exits:
@@ -87,10 +84,7 @@ class Store:
     def entries(
         self, statuses: Collection[Status] | None = None, *, versions: bool = False, under: str | None = None
     ) -> Iterator[Entry]:
-        """The files with these statuses, in path order.
-
-        `versions` adds superseded and retired versions, and `under` keeps to one file or folder.
-        """
+        """The files in path order. `versions` adds superseded and retired ones, and `under` keeps to one path."""
         unwanted = [] if statuses is None else [status for status in Status if status not in statuses]
         wanted = f"AND {_STATUS} NOT IN ({', '.join('?' * len(unwanted))})"
         query = (

@@ -71,10 +71,7 @@ def indexed(markdown: str) -> str:
 
 
 def _indexed(markdown: str) -> str:
-    """The words of one form of a text.
-
-    A word that markup or a raised sign may have joined to another is given both whole and in its pieces.
-    """
+    """The words of a text. One that markup or a raised sign may have joined to another is also given in pieces."""
     text, asides = plain(markdown)
     pieces = [text, asides]
     if text != markdown and _INSIDE_A_WORD.search(markdown):
@@ -99,10 +96,7 @@ def tokens(text: str) -> str:
 
 @cache
 def _in_a_word(character: str) -> str:
-    """The character if it belongs to a word, and else a space.
-
-    FTS5 knows Unicode 6.1, and takes every later sign, such as ₽, for a letter.
-    """
+    """The character, or a space for a sign such as ₽, which FTS5 takes for a letter if Unicode 6.1 lacks it."""
     return character if unicodedata.category(character) in ("Mn", "Mc", "Me", "Co") else " "
 
 

@@ -27,10 +27,7 @@ _RANK = {status: rank for rank, status in enumerate(Status)}
 
 
 class Writer:
-    """Queues changes to one scope, and commits them in batches.
-
-    One thread makes the changes. Others may call `stage` and `waiting`.
-    """
+    """Queues one thread's changes to a scope, and commits them in batches. Others may call `stage` and `waiting`."""
 
     def __init__(self, folder: Path, scope: Scope, connection: sqlite3.Connection) -> None:
         self._folder = folder
@@ -59,47 +56,41 @@ class Writer:
         if file.sha256 is None:
             raise UsageError(f"{file.path} has no SHA-256 to find its reading by. Capture it first.")
         if reading is not None:
-            self._add_reading(file.sha256, key, reading, staged, wins_ties=False)
-        self._add(lambda: self._tables.link(file, key))
-        self.commit_if_due()
+            self._queue_reading(file.sha256, key, reading, staged, wins_ties=False)
+        self._apply(lambda: self._tables.link(file, key))
 
     def exclude(self, file: Sighting, reason: str) -> None:
-        self._add(lambda: self._tables.set_aside(file, Status.EXCLUDED, reason))
-        self.commit_if_due()
+        self._apply(lambda: self._tables.set_aside(file, Status.EXCLUDED, reason))
 
     def fail(self, file: Sighting, cause: str) -> None:
         """Record a file whose bytes could not be captured."""
-        self._add(lambda: self._tables.set_aside(file, Status.FAILED, cause))
-        self.commit_if_due()
+        self._apply(lambda: self._tables.set_aside(file, Status.FAILED, cause))
 
     def replace(self, entry: Entry, reading: Reading, staged: Staging | None) -> None:
         """Put another reading in the place of the entry's, for all its paths, unless its status is worse."""
-        self._add_reading(*_name_of(entry), reading, staged, wins_ties=True)
+        self._queue_reading(*_name_of(entry), reading, staged, wins_ties=True)
         self.commit_if_due()
 
     def note_try(self, entry: Entry, name: str, outcome: str = "") -> None:
         """Remember that a recipe was tried on the entry's bytes."""
         sha256, key = _name_of(entry)
-        self._add(lambda: self._tables.note_try(sha256, key, name, outcome))
-        self.commit_if_due()
+        self._apply(lambda: self._tables.note_try(sha256, key, name, outcome))
 
     def retire(self, entry: Entry) -> None:
         """Record that the file was deleted. Its text stays, as an earlier version."""
-        self._add(lambda: self._tables.retire(entry.path, entry.version))
-        self.commit_if_due()
+        self._apply(lambda: self._tables.retire(entry.path, entry.version))
 
     def erase(self, entry: Entry, reason: str) -> None:
         """Exclude one version of a file, and destroy its text. No trace is left once the store is closed."""
         self._has_erased = True
-        self._add(lambda: self._tables.erase(entry, reason))
-        self.commit_if_due()
+        self._apply(lambda: self._tables.erase(entry, reason))
 
     def note_screened(self) -> None:
         """Record that all outdated readings have been searched for credentials."""
-        self._add(self._tables.note_screened)
+        self._queue(self._tables.note_screened)
 
     def note_mount(self, folder: str, is_mount: bool) -> None:
-        self._add(lambda: self._tables.note_mount(folder, is_mount))
+        self._queue(lambda: self._tables.note_mount(folder, is_mount))
 
     def waiting(self, sha256: str, key: str) -> Status | None:
         """The status of a reading that is queued and not yet committed, if there is one."""
@@ -132,12 +123,16 @@ class Writer:
                 with explained(self._folder):
                     database.compact(self._connection, self._scope)
 
-    def _add(self, change: Callable[[], None]) -> None:
+    def _apply(self, change: Callable[[], None]) -> None:
+        self._queue(change)
+        self.commit_if_due()
+
+    def _queue(self, change: Callable[[], None]) -> None:
         if not self._changes:
             self._since = time.monotonic()
         self._changes.append(change)
 
-    def _add_reading(self, sha256: str, key: str, reading: Reading, staged: Staging | None, wins_ties: bool) -> None:
+    def _queue_reading(self, sha256: str, key: str, reading: Reading, staged: Staging | None, wins_ties: bool) -> None:
         if staged is not None:
             self._staged.append(staged)
             self._bytes += staged.size
@@ -146,7 +141,7 @@ class Writer:
             raise UsageError(
                 f"the reading counts {reading.fragments} fragments, but {count} are staged. Stage them all."
             )
-        self._add(lambda: self._tables.put_reading(sha256, key, reading, kept, wins_ties))
+        self._queue(lambda: self._tables.put_reading(sha256, key, reading, kept, wins_ties))
         self._statuses[sha256, key] = reading.status
 
 

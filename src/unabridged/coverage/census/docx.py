@@ -104,10 +104,7 @@ def _scan_repetitive(data: bytes) -> _Found | None:
 
 
 class _Scan:
-    """A scan of one story's text.
-
-    Leaves out second copies of alternate content, phonetic hints, and letters that stand for pictures.
-    """
+    """Scans a story's text, without fallback copies, phonetic hints, and letters that stand for pictures."""
 
     def __init__(self) -> None:
         self.tables = 0

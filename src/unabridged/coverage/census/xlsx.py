@@ -176,9 +176,6 @@ def _count_vml(package: Package, part: str) -> Tally:
 
 
 def _is_elsewhere(after_box: bytes) -> bool:
-    """Whether a VML box's text is not to be counted here.
-
-    A note's text is in another part, and a check box's caption stands in a cell, whose letters are not counted.
-    """
+    """Whether a VML box is a note, whose text is in another part, or a check box, whose caption is in a cell."""
     shape = after_box.partition(b"</shape>")[0]
     return bool(re.search(rb"Type=.(?:Note|Checkbox|Radio)\b" if b"<Anchor" in shape else rb"Type=.Note\b", shape))

@@ -13,7 +13,7 @@ _EPOCH = datetime(1601, 1, 1)
 
 
 def summary(data: bytes) -> dict[str, str]:
-    """Properties are not content, so damaged ones are left out."""
+    """The title, author and other properties in a summary stream. Damaged ones are left out."""
     try:
         (start,) = struct.unpack_from("<I", data, _FIRST_SET_OFFSET)
         (count,) = struct.unpack_from("<I", data, start + 4)

@@ -1,4 +1,4 @@
-"""Streams as a compound file ([MS-CFB], version 4), in memory."""
+"""Writes a compound file ([MS-CFB], version 4) in memory, to hand over an embedded object or message as a file."""
 
 import struct
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ class _Sectors:
         self.chain: list[int] = []
 
     def add(self, data: bytes | bytearray) -> int:
-        """Returns the first sector."""
+        """Append a stream, and return its first sector."""
         start, count = len(self.chain), -(-len(data) // self.size)
         self.data += data.ljust(count * self.size, b"\0")
         self.chain += [*range(start + 1, start + count), _END][:count]
@@ -29,13 +29,13 @@ class _Sectors:
 
 
 @dataclass
-class _Entry:
+class _DirectoryEntry:
     id: int
     name: str
     type: int = _STORAGE
     start: int = 0
     size: int = 0
-    kids: list["_Entry"] = field(default_factory=list)
+    children: list["_DirectoryEntry"] = field(default_factory=list)
     left: int = _FREE
     right: int = _FREE
     child: int = _FREE
@@ -47,15 +47,15 @@ class _Entry:
 
 
 def compound_file(streams: Mapping[str, bytes]) -> bytes:
-    """`streams` maps paths, with "/" between storages, to bytes."""
+    """A compound file with these streams. Their paths have "/" between storages."""
     main, mini = _Sectors(_SECTOR), _Sectors(_MINI_SECTOR)
-    entries = {"": _Entry(0, "Root Entry", _ROOT)}
+    entries = {"": _DirectoryEntry(0, "Root Entry", _ROOT)}
     for path, data in streams.items():
         entry = _entry(entries, path)
         entry.type, entry.size = _STREAM, len(data)
         entry.start = (mini if len(data) < _MINI_CUTOFF else main).add(data)
     for entry in entries.values():
-        entry.child = _tree(sorted(entry.kids, key=lambda kid: (len(kid.name), kid.name.upper())))
+        entry.child = _tree(sorted(entry.children, key=lambda child: (len(child.name), child.name.upper())))
     entries[""].start, entries[""].size = main.add(mini.data), len(mini.data)
     mini_table = main.add(mini.table())
     directory = main.add(b"".join(entry.packed() for entry in entries.values()))
@@ -69,16 +69,16 @@ def compound_file(streams: Mapping[str, bytes]) -> bytes:
     return header.ljust(_SECTOR, b"\0") + main.data + main.table()
 
 
-def _entry(entries: dict[str, _Entry], path: str) -> _Entry:
+def _entry(entries: dict[str, _DirectoryEntry], path: str) -> _DirectoryEntry:
     if path not in entries:
         storage, _, name = path.rpartition("/")
         parent = _entry(entries, storage)
-        entries[path] = _Entry(len(entries), name)
-        parent.kids.append(entries[path])
+        entries[path] = _DirectoryEntry(len(entries), name)
+        parent.children.append(entries[path])
     return entries[path]
 
 
-def _tree(siblings: list[_Entry]) -> int:
+def _tree(siblings: list[_DirectoryEntry]) -> int:
     """Links the siblings as a balanced tree (2.6.4), and returns its root."""
     if not siblings:
         return _FREE

@@ -131,10 +131,7 @@ def _clear_temporary(path: Path, started: float) -> None:
 
 
 def _handle_stale(path: Path, scope: Scope, prune: bool, report: PageReport) -> None:
-    """List a page that this export did not write as stale, or prune it.
-
-    Only a page with the name and the body that an export gave it is ever removed.
-    """
+    """List an earlier page as stale or, with `prune`, remove it if its name and body are still as exported."""
     if path.is_symlink() or not path.is_file() or not _may_replace(path):
         return
     untouched = False
@@ -194,10 +191,7 @@ def open_page(path: Path) -> IO[str]:
 
 
 def read_fields(page: IO[str]) -> Mapping[str, Any]:
-    """Parse a page's front matter, and leave `page` at the start of the body.
-
-    The message of a `DamagedError` is a clause, for `store verify` to show.
-    """
+    """Parse the front matter, and leave `page` at the start of the body. A `DamagedError`'s message is a clause."""
     if page.readline(_BATCH_CHARACTERS).strip() != _FENCE:
         raise DamagedError("it has no front matter, so it lacks extraction_estimate and extraction_yield")
     lines, room = [], _MOST_CHARACTERS

@@ -8,6 +8,7 @@ import pytest
 from unabridged.errors import DamagedError
 from unabridged.options import Options
 from unabridged.parsers.ole import Compound
+from unabridged.parsers.ole.properties import summary
 from unabridged.parsers.ole.writer import compound_file
 from unabridged.source import Source
 
@@ -88,3 +89,23 @@ def test_stray_links_and_the_high_half_of_a_size_are_ignored(fields):
 def test_a_broken_structure_is_named(data, cause):
     with pytest.raises(DamagedError, match=cause):
         opened(data)
+
+
+def property_set(values):
+    offset, places = 8 + 8 * len(values), b""
+    for id, value in values.items():
+        places += struct.pack("<II", id, offset)
+        offset += len(value)
+    return bytes(44) + struct.pack("<III", 48, offset, len(values)) + places + b"".join(values.values())
+
+
+def test_strings_are_in_the_code_page_and_times_in_utc():
+    title = struct.pack("<II", 0x1E, 4) + "Да".encode("cp1251") + b"\0\0"
+    data = property_set({1: struct.pack("<II", 2, 1251), 2: title, 12: struct.pack("<IQ", 0x40, 116444736000000000)})
+    assert summary(data) == {"title": "Да", "created": "1970-01-01T00:00:00Z"}
+    assert summary(data[:60]) == {}
+
+
+def test_a_vector_of_four_billion_values_is_passed_over():
+    data = property_set({2: struct.pack("<II", 0x101E, 0xFFFFFFFF), 4: struct.pack("<II", 0x1E, 4) + b"Ann\0"})
+    assert summary(data) == {"author": "Ann"}
