@@ -115,9 +115,9 @@ class Archive:
         if member.flags & _ENCRYPTED_FLAG and (self._is_salvaged or not self._source.options.password):
             raise locked("the zip")
         if self._is_salvaged:
-            from unabridged.parsers import salvage
+            from unabridged.parsers import zip_salvage
 
-            return salvage.chunks(self._source, member, size)
+            return zip_salvage.chunks(self._source, member, size)
         from unabridged.parsers import zip_general
 
         return zip_general.chunks(self._source, member, size)
@@ -131,10 +131,10 @@ class Archive:
         # The directory of a zip that is stored inside a cut one would pass for its own.
         if listed is not None and self._starts_where_it_should(listed):
             return listed
-        from unabridged.parsers import salvage
+        from unabridged.parsers import zip_salvage
 
         self._is_salvaged = True
-        if not (found := list(salvage.scan(self._source))):
+        if not (found := list(zip_salvage.scan(self._source))):
             raise DamagedError(f"{_NO_DIRECTORY}, and no member is left. Download or copy it again.")
         self._source.cut_short = _NO_DIRECTORY
         return found
