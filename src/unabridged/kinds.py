@@ -1,4 +1,14 @@
-"""The kinds of file that can be told apart, and how each is read or why it is not."""
+"""The table of file formats: each kind that `detect` can tell, with its reader and census, or why it is not read.
+
+To add a format:
+
+1. Add a `Kind` below, and its media type to `_MEDIA_TYPES`.
+2. Have `detect` recognize its bytes. A format of plain text needs only its suffixes, in `TEXT_KINDS`.
+3. Write `readers/NAME.py`, with `read(source) -> Contents`. `readers/text.py` is the smallest example.
+4. Write `coverage/census/NAME.py`, which counts the same content without the reader, or name a census that fits.
+
+Both modules are imported only when a file of that kind is met.
+"""
 
 from typing import NamedTuple
 
@@ -6,6 +16,8 @@ from unabridged.errors import Option, Remedy
 
 
 class Kind(NamedTuple):
+    """A file format, and the modules that handle it."""
+
     name: str
     description: str
     #: The suffixes that such a file may honestly have, the usual one first.
@@ -203,10 +215,12 @@ ANY_BYTES = "application/octet-stream"
 
 
 def media_type_of(kind: str) -> str:
+    """The media type of a kind, or that of any bytes if it has none."""
     # RFC 9110, 12.5.1: "image/*" is a range of types, and no type.
     named = _MEDIA_TYPES.get(kind) or (KINDS[kind].figure_type if kind in KINDS else "")
     return named if named and not named.endswith("/*") else ANY_BYTES
 
 
 def by_suffix(suffix: str) -> Kind | None:
+    """The first kind that has this suffix."""
     return next((kind for kind in KINDS.values() if kind.has_suffix(suffix)), None)

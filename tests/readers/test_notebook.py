@@ -108,5 +108,5 @@ def test_invalid_notebook_names_the_way_out(data):
 
 
 def test_census_sees_dropped_outputs(monkeypatch):
-    monkeypatch.setattr(reader, "output_blocks", lambda *_: ())
+    monkeypatch.setattr(reader, "_output_blocks", lambda *_: ())
     assert notebook(code(stream("lost words"), source="x")).coverage.status == "shallow"

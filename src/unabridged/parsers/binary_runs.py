@@ -1,4 +1,4 @@
-"""Runs of NULs or binary data inside a text file, as a crash leaves them."""
+"""Finds runs of NULs or binary data inside a text file, as a crash leaves them."""
 
 import re
 from collections.abc import Iterator
@@ -44,12 +44,12 @@ def text_chunks(source: Source, unit: int = 1) -> Iterator[tuple[int, bytes]]:
 
 
 def may_hold_binary(data: bytes) -> bool:
-    """A quick test, which nearly all text fails."""
+    """A quick test for whether the data may hold such a run. Nearly all text fails it."""
     return bool(_controls(data)) or (b"\xff" in data and _ERASED in data)
 
 
 def binary_runs(data: bytes, unit: int = 1) -> list[tuple[int, int]]:
-    """Where each starts and ends, in order. They may overlap."""
+    """The start and end of each run, in order. They may overlap."""
     if not may_hold_binary(data):
         return []
     fills = re.finditer(_FILL, data) if _NULS in data or _ERASED in data else ()
@@ -58,7 +58,7 @@ def binary_runs(data: bytes, unit: int = 1) -> list[tuple[int, int]]:
 
 
 def without_scraps(data: bytes) -> bytes:
-    """Without the short lines that have a control code and are not UTF-8: binary data, but too little to be sure."""
+    """The data without its short lines that have a control code and are not UTF-8, which are probably binary."""
     if not may_hold_binary(data):
         return data
     return b"\n".join([line for line in data.split(b"\n") if not _is_scrap(line)])

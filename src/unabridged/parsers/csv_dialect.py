@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from unabridged.parsers.text import Decoded, decode
+from unabridged.parsers.text import DecodedPiece, decode
 from unabridged.source import Source
 
 #: In the order in which they win a tie: the later ones are likelier to be part of a value.
@@ -35,7 +35,7 @@ _INSIDE_QUOTES = r'[^"]*+(?:""[^"]*+)*+'
 
 
 class Grammar:
-    """Patterns for one separator, which is "" for a single column."""
+    """The patterns of fields and records for one separator, which is "" for a single column."""
 
     def __init__(self, separator: str) -> None:
         ends = re.escape(separator) + r"\n"
@@ -76,6 +76,8 @@ grammar = cache(Grammar)
 
 
 class Dialect(NamedTuple):
+    """How a file separates its values."""
+
     separator: str
     width: int = 0  # of most rows, where that is known
     rival: str | None = None  # a separator that fits as well
@@ -114,7 +116,7 @@ def dialect_of(source: Source) -> Dialect:
     )
 
 
-def pieces(source: Source) -> Iterator[Decoded]:
+def pieces(source: Source) -> Iterator[DecodedPiece]:
     """The text after any `sep=` line, in pieces of whole records that end in a line break."""
     dialect = source.shared(dialect_of)
     syntax, skip = grammar(dialect.separator), dialect.start
@@ -131,10 +133,10 @@ def pieces(source: Source) -> Iterator[Decoded]:
             held, size = [text[end:]], size - end
             wanted = 2 * size  # so that a long field is scanned only a few times
             if end:
-                yield Decoded(text[:end], bad_bytes, offset)
+                yield DecodedPiece(text[:end], bad_bytes, offset)
                 bad_bytes = 0
     if (rest := "".join(held).rstrip("\0\x1a")) or bad_bytes:
-        yield Decoded(rest.removesuffix("\n") + "\n", bad_bytes, offset)
+        yield DecodedPiece(rest.removesuffix("\n") + "\n", bad_bytes, offset)
 
 
 def _sample(source: Source) -> str:
@@ -172,7 +174,7 @@ def _explains_commas(fit: _Fit) -> bool:
 
 
 def _may_be_one_column(fit: _Fit) -> bool:
-    """A table has a header with separators, unless a title stands above it."""
+    """Whether the first row has no separator. A table's has, unless a title stands above it."""
     return len(fit.rows[0]) == 1 and fit.separator in ",;|"
 
 
@@ -192,6 +194,6 @@ def _column_or_table(fit: _Fit) -> Dialect:
 
 
 def _has_other_separator(fit: _Fit) -> bool:
-    """Whether a rare one is as frequent in every row as in the first, which is then no title."""
+    """Whether a rare separator is as frequent in every row as in the first, which is then no title."""
     first, *others = ("".join(row) for row in fit.rows)
     return any(mark in first and all(row.count(mark) == first.count(mark) for row in others) for mark in _OTHER_MARKS)

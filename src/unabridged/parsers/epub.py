@@ -42,6 +42,8 @@ _BRANCH = re.compile(rb"<epub:(case|default)\b([^<>]*)>(.*?)(?:</epub:\1>|\Z)", 
 
 
 class Item(NamedTuple):
+    """A file in the book's manifest."""
+
     path: str
     media_type: str = ""
     properties: str = ""
@@ -53,7 +55,7 @@ class Item(NamedTuple):
 
 
 class Book:
-    """Use it through `source.shared`."""
+    """An open EPUB: its archive, package document and manifest. Use it through `source.shared`."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -85,7 +87,10 @@ class Book:
         return self._paths.get(_key(path)) or self._paths.get(_key(_joined(folder, reference)), path)
 
     def xml(self, path: str) -> Element:
-        """No DTD is read. HTML's named characters are known, and any other entity stays as it is written."""
+        """Parses a file of the book.
+
+        No DTD is read: HTML's named characters are known, and other entities stay as written.
+        """
         limits = self._source.options.limits
         limits.check("xml_bytes", self.archive.size(path), f"the size of {path} in bytes")
         text = decode_whole(self._source.inner(self.archive.read(path))).text
@@ -118,7 +123,7 @@ class Book:
                 self.manifest.setdefault(item.get("id", href), Item(self.resolve(path, href), *details))
 
     def _package_path(self) -> str:
-        """The first that the container names is the default rendition. Without a container, any will do."""
+        """The path of the package document: the first that the container names, or else any in the archive."""
         try:
             named = [self.resolve("", file.get("full-path", "")) for file in self.xml(_CONTAINER).iter("{*}rootfile")]
         except DamagedError:

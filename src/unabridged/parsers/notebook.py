@@ -22,7 +22,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Notebook(NamedTuple):
-    """As stored, so any value may be of any type."""
+    """A notebook's cells and metadata as they are stored, so any value may be of any type."""
 
     cells: list[Any]
     metadata: Any
@@ -53,7 +53,7 @@ def member(value: Any, *path: str) -> Any:
 
 
 def text_of(value: Any) -> str:
-    """A string is stored whole or as a list of lines. Any other value is given as JSON."""
+    """A stored value as text. A string may be whole or a list of lines, and any other value is given as JSON."""
     if isinstance(value, list) and all(isinstance(line, str) for line in value):
         value = "".join(value)
     if not isinstance(value, str):
@@ -62,7 +62,7 @@ def text_of(value: Any) -> str:
 
 
 def on_screen(text: str) -> str:
-    """Without terminal codes, and with only the last state of a line that is redrawn, such as a progress bar."""
+    """The text as a terminal leaves it: without its codes, and with only the last state of a redrawn line."""
     text = _TERMINAL_CODE.sub("", text).replace("\b", "")
     if "\r" not in text:
         return text

@@ -1,4 +1,4 @@
-"""Bytes to text. This is the one place that chooses an encoding."""
+"""Decodes a file's bytes as text. This is the one place that chooses an encoding."""
 
 import codecs
 import io
@@ -49,12 +49,14 @@ codecs.register_error(_MARK_BAD, _mark_bad)
 
 
 class Encoding(NamedTuple):
+    """A file's codec, and whether it was guessed."""
+
     codec: codecs.CodecInfo
     guessed: bool = False
 
 
-class Decoded(NamedTuple):
-    """A piece with bad bytes lies within one line."""
+class DecodedPiece(NamedTuple):
+    """A piece of decoded text. One that has bad bytes lies within one line."""
 
     text: str
     bad_bytes: int = 0  # each stands in the text as U+FFFD, and a run of binary data as one at most
@@ -62,9 +64,10 @@ class Decoded(NamedTuple):
 
 
 def encoding_of(source: Source) -> Encoding:
-    """The caller's choice, else the byte order mark's, UTF-8, a declared one or a guess. Use `source.shared`.
+    """Chooses the encoding: the caller's, else the byte order mark's, UTF-8, a declared one or a guess.
 
-    Editors that save a page as UTF-8 leave its old declaration in place, so UTF-8 outranks a declaration.
+    Editors that save a page as UTF-8 leave its old declaration in place, so UTF-8 outranks a declaration. Use it
+    through `source.shared`.
     """
     if name := source.options.encoding:
         return Encoding(_named(name, source.head))
@@ -126,7 +129,7 @@ def _guess(sample: bytes) -> str:
 
 
 def _codec(found: codecs.CodecInfo) -> codecs.CodecInfo:
-    """The web's decoders for these two take more than Python's do (WHATWG Encoding, 10.1 and 12.2)."""
+    """The codec, or a wider one where the web's decoder takes more than Python's (WHATWG Encoding, 10.1 and 12.2)."""
     wider = {"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext"}.get(found.name)
     return codecs.lookup(wider) if wider else found
 
@@ -138,7 +141,7 @@ def _declared(source: Source) -> str:
     return next((label for label in labels if label and label.lower() not in _ASCII_LABELS), "")
 
 
-def decode(source: Source) -> Iterator[Decoded]:
+def decode(source: Source) -> Iterator[DecodedPiece]:
     """The text in pieces, without its byte order mark or runs of binary data, and with every line end as "\\n"."""
     codec = source.shared(encoding_of).codec
     decoder = codec.incrementaldecoder()
@@ -152,42 +155,44 @@ def decode(source: Source) -> Iterator[Decoded]:
         if start > end:
             # No sign is needed where the text on the two sides can't be taken for one word or number.
             is_apart = text[:1] in _FIELD_ENDS or (last in "\r\n" and source.read(start - 1, 1) == b"\0")
-            yield Decoded("" if is_apart else "\ufffd", start - end, end)
+            yield DecodedPiece("" if is_apart else "\ufffd", start - end, end)
         end, last = start + len(chunk), text[-1:]
         yield from _pieces(line_ends.decode(text if start else text.removeprefix("\ufeff")), end)
 
 
-class Whole(NamedTuple):
+class WholeText(NamedTuple):
+    """A whole decoded file, with its count of bytes that could not be decoded."""
+
     text: str
     bad_bytes: int
     offset: int  # of the first bad byte
 
 
-def decode_whole(source: Source) -> Whole:
-    """For a format that is parsed in memory. Use it through `source.shared`, so that the census shares the work."""
+def decode_whole(source: Source) -> WholeText:
+    """Decodes the whole file in memory. Use it through `source.shared`, so that the census shares the work."""
     source.options.limits.check("parsed_bytes", source.size, "the file's size in bytes")
     if source.shared(encoding_of).codec.name == "utf-8" and not may_hold_binary(data := source.read(0, source.size)):
         with suppress(UnicodeDecodeError):
             text = data.decode().removeprefix("\ufeff")
-            return Whole(text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, 0, 0)
+            return WholeText(text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, 0, 0)
     pieces = list(decode(source))
     offset = next((piece.offset for piece in pieces if piece.bad_bytes), 0)
-    return Whole("".join([piece.text for piece in pieces]), sum(piece.bad_bytes for piece in pieces), offset)
+    return WholeText("".join([piece.text for piece in pieces]), sum(piece.bad_bytes for piece in pieces), offset)
 
 
-def _pieces(text: str, end: int) -> Iterator[Decoded]:
+def _pieces(text: str, end: int) -> Iterator[DecodedPiece]:
     """Sets apart each line that has bad bytes. `end` is the offset at which the chunk ends."""
     at = 0
     while first := _BAD.search(text, at):
         start = max(text.rfind("\n", at, first.start()) + 1, at)
         if start > at:
-            yield Decoded(text[at:start])
+            yield DecodedPiece(text[at:start])
         at = text.find("\n", first.end()) + 1 or len(text)
         line = text[start:at]
         count = sum(int(size) for _, size in _BAD.findall(line))
-        yield Decoded(_BAD.sub(lambda bad: "\ufffd" * int(bad[2]), line), count, end - int(first[1]))
+        yield DecodedPiece(_BAD.sub(lambda bad: "\ufffd" * int(bad[2]), line), count, end - int(first[1]))
     if at < len(text):
-        yield Decoded(text[at:])
+        yield DecodedPiece(text[at:])
 
 
 def _named(name: str, head: bytes) -> codecs.CodecInfo:

@@ -1,4 +1,4 @@
-"""An archive has no parts of its own. Each member is an attachment."""
+"""Reads an archive, which has no parts of its own: each member is an attachment."""
 
 from unabridged.model import Contents
 from unabridged.parsers.packed import members

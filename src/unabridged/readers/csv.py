@@ -26,10 +26,12 @@ _TAKEN_IN = "the quoted field in {} holds lines that look like rows; if they are
 
 
 def read(source: Source) -> Contents:
-    return Contents([PartPlan(_SHEET, PartKind.SHEET, lambda: _Sheet(source).blocks(), ("cells",))])
+    return Contents([PartPlan(_SHEET, PartKind.SHEET, lambda: _CsvReader(source).blocks(), ("cells",))])
 
 
-class _Sheet:
+class _CsvReader:
+    """Reads a file's records as rows, and reports what is doubtful before the grid that it concerns."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._dialect = source.shared(dialect_of)
@@ -94,7 +96,7 @@ class _Sheet:
         return field
 
     def _check_line_breaks(self, records: list[list[str]]) -> None:
-        """Two stray quotes on different lines make a valid field of all the rows between them."""
+        """Warns of a quoted field that looks like rows, as two stray quotes on different lines make one."""
         separator, separators_in_row = self._dialect.separator, self._dialect.width - 1
         if separators_in_row < 1 or _TAKEN_IN in self._told:
             return
@@ -109,7 +111,7 @@ class _Sheet:
             self._remarks.append(Notice(message.format(self._address(row, column)) + " (later ones are not listed)"))
 
     def _address(self, row: int, column: int) -> str:
-        """Of a field in the piece at hand, counted from 0."""
+        """The address of a field in the current piece, whose rows and columns count from 0."""
         return cell_address(_SHEET, self._number + row + 1, column + 1)
 
 

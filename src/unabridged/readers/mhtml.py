@@ -28,10 +28,10 @@ from unabridged.model import (
 )
 from unabridged.parsers.mime import Entity
 from unabridged.parsers.mime.site import Site, Stored, file_name, kind_of, name_of, site_of
+from unabridged.readers.families.mail.bodies import read_plain
 from unabridged.readers.families.mail.files import FileNames, Pictures, reference
-from unabridged.readers.families.mail.head import doubts_first
+from unabridged.readers.families.mail.header import doubts_first
 from unabridged.readers.families.mail.mime import attachment_of, cut_short, head_of, mime_contents
-from unabridged.readers.families.mail.plain import read_plain
 from unabridged.readers.families.web import read_fragment, read_page
 from unabridged.source import Source
 
@@ -41,10 +41,12 @@ _NOT_CONTENT = (Stored.STYLESHEET, Stored.SCRIPT, Stored.FONT, Stored.SETTINGS)
 
 def read(source: Source) -> Contents:
     site = source.shared(site_of)
-    return _Pages(site, site.root).contents() if site.root else mime_contents(site.message)
+    return _SavedPageReader(site, site.root).contents() if site.root else mime_contents(site.message)
 
 
-class _Pages:
+class _SavedPageReader:
+    """Reads the root page and its frames, with the pictures and style sheets that are stored beside them."""
+
     def __init__(self, site: Site, root: Entity) -> None:
         self._site, self._root = site, root
         #: Those of each part that has been read.

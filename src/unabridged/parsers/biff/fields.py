@@ -18,7 +18,10 @@ _STRING_HEAD = struct.Struct("<HB")
 
 
 class Fields:
-    """`breaks` are the offsets in `data` at which its Continue records start. Reading past the end is damage."""
+    """A cursor over a record's bytes. Reading past the end is damage.
+
+    `breaks` are the offsets in `data` at which its Continue records start.
+    """
 
     __slots__ = ("at", "breaks", "codec", "data", "version")
 
@@ -93,7 +96,7 @@ class Fields:
         return found
 
     def _units(self, count: int, wide: int) -> str:
-        """Where a Continue record cuts the characters, a byte says anew whether they have one byte or two."""
+        """Reads characters of one byte or two. Where a Continue record cuts them, a byte says anew which they are."""
         if not self.breaks:
             return _unix(_utf_16(self.take(2 * count)) if wide else self.take(count).decode("latin-1"))
         pieces = []

@@ -1,4 +1,4 @@
-"""The records in a binary part of an .xlsb file ([MS-XLSB] 2.1.4), and their types (2.3)."""
+"""Splits a binary part of an xlsb file into records ([MS-XLSB] 2.1.4), and names their types (2.3)."""
 
 from collections.abc import Iterator
 

@@ -25,12 +25,14 @@ _GLOBALS, _WORKBOOK_4 = 0x0005, 0x0100
 
 
 class Strings(NamedTuple):
+    """The shared strings, and the formatting runs of those that have any."""
+
     texts: list[str]
     runs: dict[int, bytes]
 
 
 class Stream:
-    """Get one with `source.shared(Stream)`."""
+    """An xls file's workbook stream, with its version and encoding. Get one with `source.shared(Stream)`."""
 
     def __init__(self, source: Source) -> None:
         self.compound = source.shared(Compound) if source.head.startswith(OLE_SIGNATURE) else None
@@ -61,14 +63,14 @@ class Stream:
         self.codec = self.stated_codec or "cp1252"
 
     def begins_at(self, at: int) -> bool:
-        """Whether a substream does."""
+        """Whether a substream starts at this offset."""
         if at + 8 > len(self.data):
             return False
         type, size = header_at(self.data, at)
         return type in types.BOFS and 4 <= size <= 20
 
     def records(self, at: int, end: int | None = None) -> Iterator[tuple[int, int, int]]:
-        """The fields of a `Record` for each whole one."""
+        """The type, start and end of each whole record from this offset on."""
         end = len(self.data) if end is None else end
         while (start := at + HEADER_BYTES) <= end:
             type, size = header_at(self.data, at)
@@ -77,7 +79,7 @@ class Stream:
             yield type, start, at
 
     def substreams(self, at: int, end: int | None = None) -> Iterator[int]:
-        """Where each starts, for as long as one follows another."""
+        """The offset of each substream, for as long as one follows another."""
         depth = 0
         for type, start, stop in self.records(at, end):
             if type in types.BOFS:

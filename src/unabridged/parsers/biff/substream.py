@@ -14,13 +14,15 @@ _BOUNDS = types.BOFS | {types.EOF}
 
 
 class Record(NamedTuple):
+    """A record's type, and where its body lies."""
+
     type: int
     start: int  # of its body
     end: int
 
 
 class Substream:
-    """Most records are only counted, or never asked for, so nothing is kept of one but its place."""
+    """An index of one substream's records by type. Most are never read, so only their offsets are kept."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data

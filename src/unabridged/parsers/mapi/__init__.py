@@ -26,6 +26,8 @@ _NO_DATE_YEAR = 4500  # Outlook's "None"
 
 
 class Property(NamedTuple):
+    """A property's type and stored values."""
+
     type: int
     values: Sequence[bytes]
 
@@ -34,7 +36,7 @@ _ABSENT = Property(0, ())
 
 
 class Properties:
-    """Of a message, a recipient or an attachment. What is wrong with the stored values is noted in `damage`."""
+    """The properties of a message, a recipient or an attachment. Damaged values are noted in `damage`."""
 
     def __init__(
         self, source: Source, find: Callable[[Key], Property | None], damage: list[str], charset: str = ""
@@ -102,6 +104,8 @@ class File(NamedTuple):
 
 
 class Message:
+    """A message's own properties, its recipients and its attachments."""
+
     def __init__(self, properties: Properties, recipients: list[Properties], files: list[File]) -> None:
         self.properties = properties
         self.recipients = recipients
@@ -146,7 +150,7 @@ class Message:
 
 
 def named_key(guid: bytes, name: int | str) -> Key | None:
-    """None for a numbered property of a set that is not Outlook's own."""
+    """The key of a named property, or None for a numbered one of a set that is not Outlook's own."""
     if isinstance(name, str):
         return name.lower()
     return name if guid[1:] == _OUTLOOK_SETS and name >= tags.FIRST_NAMED else None

@@ -33,7 +33,7 @@ def voting_buttons(properties: Properties) -> list[str]:
 
 
 def custom_fields(properties: Properties) -> list[tuple[str, int]]:
-    """The name and internal type of each. Its value is the property of that name."""
+    """The name and internal type of each custom field. Its value is the property of that name."""
     return _listed(properties, _FIELD_DEFINITIONS, _definitions)
 
 
@@ -66,7 +66,7 @@ def _verbs(stream: _Stream) -> Iterator[tuple[str, int]]:
 
 
 def _definitions(stream: _Stream) -> Iterator[tuple[str, int]]:
-    """The Outlook MAPI reference, "FieldDefinition stream structure"."""
+    """The custom fields in a "FieldDefinition stream structure" (the Outlook MAPI reference)."""
     version = stream.number(2)
     for _ in range(stream.number(4)):
         flags, kind = stream.number(4), 0

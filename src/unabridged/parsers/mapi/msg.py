@@ -25,11 +25,11 @@ _FIRST_GUID = 3  # 2.2.3.1.2: lower indexes stand for sets that are not stored
 
 
 def message_of(source: Source) -> Message:
-    """Use it through `source.shared`."""
-    return _Storages(source).message()
+    """Parses an Outlook file. Use it through `source.shared`."""
+    return _MessageReader(source).message()
 
 
-class _Table:
+class _PropertyTable:
     """The properties in one storage. Each is read when it is asked for, which most never are."""
 
     def __init__(self, compound: Compound, storage: str, entries: bytes, damage: list[str]) -> None:
@@ -58,7 +58,10 @@ class _Table:
         return None
 
     def _streams_of(self, number: int) -> dict[int, list[str]]:
-        """Their paths by type. The stream of a multiple value holds lengths alone, and each value has its own."""
+        """The paths of a property's streams, by type.
+
+        A multiple value has a stream of lengths, and one for each value.
+        """
         streams: dict[int, list[str]] = {}
         for name in self._streams.get(f"__substg1.0_{number:04x}", ()):
             if (tag := _STREAM.fullmatch(name)) and bool((kind := int(tag[1], 16)) & MULTIPLE) == bool(tag[2]):
@@ -72,7 +75,9 @@ class _Table:
         return is_promised and not self._streams_of(number)
 
 
-class _Storages:
+class _MessageReader:
+    """Reads a message from the storages of its compound file."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._compound = source.shared(Compound)
@@ -82,7 +87,7 @@ class _Storages:
         entries = self._read(_TABLE)
         # An embedded message that was saved as it is keeps its shorter header.
         is_embedded = len(entries) % _ENTRY.size == _EMBEDDED_HEADER % _ENTRY.size
-        table = _Table(
+        table = _PropertyTable(
             self._compound, "", entries[_EMBEDDED_HEADER if is_embedded else _MESSAGE_HEADER :], self._damage
         )
         if table.is_empty():
@@ -94,10 +99,10 @@ class _Storages:
         return Message(own, recipients, files)
 
     def _properties(self, storage: str, charset: str) -> Properties:
-        table = _Table(self._compound, storage, self._read(f"{storage}/{_TABLE}")[_OTHER_HEADER:], self._damage)
+        table = _PropertyTable(self._compound, storage, self._read(f"{storage}/{_TABLE}")[_OTHER_HEADER:], self._damage)
         return Properties(self._source, table.find, self._damage, charset)
 
-    def _find(self, table: _Table, key: Key) -> Property | None:
+    def _find(self, table: _PropertyTable, key: Key) -> Property | None:
         if isinstance(key, int) and key < tags.FIRST_NAMED:
             return table.find(key)
         return next(filter(None, map(table.find, self._numbers_of(key))), None)
@@ -130,7 +135,7 @@ class _Storages:
         return File(properties, None)
 
     def _embedded_message(self, storage: str) -> bytes:
-        """As a file of its own, which takes the longer header and the names that only the outer message stores."""
+        """An embedded message as a file of its own, with the longer header and the outer message's property names."""
         from unabridged.parsers.ole.writer import compound_file
 
         streams = {f"{_NAMES}/{name}": self._read(f"{_NAMES}/{name}") for name in self._compound.names(_NAMES)}
@@ -168,6 +173,6 @@ def _read(compound: Compound, path: str, damage: list[str]) -> bytes:
 
 
 def _name_at(strings: bytes, at: int) -> str:
-    """2.2.3.1.4, in lower case. The length takes four bytes, but no name needs more than the first."""
+    """A property's name in lower case (2.2.3.1.4). Its length takes four bytes, but none needs more than the first."""
     size = strings[at] if at < len(strings) else 0
     return utf_16_le_decode(strings[at + 4 : at + 4 + size], "replace", True)[0].lower()

@@ -55,7 +55,7 @@ def decompress(packed: bytes, start_bytes: int | None = None) -> tuple[bytes, st
 
 
 def _unpack(data: bytes) -> bytes:
-    """The output itself serves as the dictionary, so that a reference is one slice."""
+    """Decompresses LZFu. The output itself serves as the dictionary, so that a reference is one slice."""
     out = bytearray(_RING) + _PRESET
     size = start = len(out)
     at, last = 0, len(data) - 1
@@ -103,6 +103,8 @@ def encapsulated_html(rtf: bytes) -> str:
 
 
 class _Unwrapper:
+    """Gathers the HTML from the tokens of the RTF that wraps it."""
+
     def __init__(self, rtf: bytes) -> None:
         page, font = _CODE_PAGE.search(rtf, 0, ORIGIN_BYTES), _DEFAULT_FONT.search(rtf, 0, ORIGIN_BYTES)
         self._default = (page and codec_of(int(page[1]))) or "cp1252"

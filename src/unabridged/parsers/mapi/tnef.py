@@ -31,7 +31,7 @@ _PLAIN = {
 _SIZES = {1: 4, 2: 4, 3: 4, 4: 4, 5: 8, 6: 8, 7: 8, 0xA: 4, 0xB: 4, 0x14: 8, 0x40: 8, 0x48: 16}
 _COUNTED = frozenset({mapi.OBJECT, mapi.STRING8, mapi.UNICODE, mapi.BINARY})
 _INTERFACE_BYTES = 16  # before an object's data
-_Found = dict[Key, Property]
+_PropertyMap = dict[Key, Property]
 
 
 class _Cursor:
@@ -49,13 +49,13 @@ class _Cursor:
 
 
 def message_of(source: Source) -> Message:
-    """Use it through `source.shared`."""
+    """Parses a TNEF stream. Use it through `source.shared`."""
     data = source.whole()
     if not data.startswith(_SIGNATURE):
         raise DamagedError("it lacks the signature of TNEF")
-    own: _Found = {}
-    recipients: list[_Found] = []
-    files: list[_Found] = []
+    own: _PropertyMap = {}
+    recipients: list[_PropertyMap] = []
+    files: list[_PropertyMap] = []
     damage: list[str] = []
     for level, name, value in _attributes(data, damage):
         if level == _ATTACHMENT_LEVEL and (name == _RENDERING or not files):
@@ -89,8 +89,8 @@ def _attributes(data: bytes, damage: list[str]) -> Iterator[tuple[int, int, byte
         damage.append("its attributes break off before their end")
 
 
-def _enter(name: int, value: bytes, found: _Found, recipients: list[_Found]) -> None:
-    """A property in a list outranks the older attribute for the same thing."""
+def _enter(name: int, value: bytes, found: _PropertyMap, recipients: list[_PropertyMap]) -> None:
+    """Records an attribute's properties. One in a list outranks the older attribute for the same thing."""
     cursor = _Cursor(value)
     if name in _PLAIN:
         found.setdefault(_PLAIN[name][0], Property(_PLAIN[name][1], [value]))

@@ -5,10 +5,9 @@ import codecs
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from urllib.parse import unquote_to_bytes
 
-from unabridged.parsers.mime.charsets import from_base64, narrowed, text_source
-from unabridged.parsers.mime.headers import Headed
-from unabridged.parsers.mime.signed import is_signed, signed_content
+from unabridged.parsers.mime.charsets import decoded, from_base64, header_text, narrowed, text_source
 from unabridged.source import Source
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml", "text/x-amp-html", "text/watch-html"})
@@ -34,11 +33,35 @@ _OPENING = re.compile(rb"\s*+(?:(\d+) *\r?\n)?(?:>?From (?![ \t]*:)[^\n]*\n)?")
 _PLIST = re.compile(rb"<\?xml[^<>]*>\s*<!DOCTYPE plist")
 
 
-class Entity(Headed):
-    """A message, or one part of it."""
+_HEADER = re.compile(rb"([!-9;-~]+)[ \t]*:(?!//)([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
+# Lines that lost their indent: those among headers, or a parameter on its own.
+_STRAY_HEADER = re.compile(
+    rb"(?:(?!--)[^\r\n][^\n]*+\n){1,4}?(?=(?:content-[\w-]+|mime-version|message-id|subject|from|to|date|x-[\w-]+):)"
+    rb"|(?:boundary|charset|(?:file)?name)=[^\n]*+\n",
+    re.IGNORECASE,
+)
+_BLANK = re.compile(rb"\r*\n")
+# A value without quotes ends with its line, unless that is folded between encoded words.
+_PARAMETER = re.compile(
+    rb'[;\s]([\w-]++)(?:\*(\d{1,4}))?(\*)?\s*+=\s*+(?:"((?:\\.|[^"\\])*+)"?|([^;\r\n]*+(?:\s++=\?[^;\r\n]*+)*+))',
+    re.DOTALL,
+)
+_CHARSET = re.compile(rb'charset="?([\w-]+)', re.IGNORECASE)
+
+
+_SIGNED_DATA = bytes.fromhex("2a864886f70d010702")
+_DATA = bytes.fromhex("2a864886f70d010701")
+_OCTETS, _IDENTIFIER, _EXPLICIT, _CONSTRUCTED = 0x04, 0x06, 0xA0, 0x20
+_HEAD_BYTES = 32
+
+
+class Entity:
+    """A message or one part of it: `data[start:end]`, parted into headers (RFC 5322, 2.2) and a body."""
 
     def __init__(self, source: Source, data: bytes, start: int, end: int, default_type: str = "text/plain") -> None:
-        super().__init__(source, data, start, end)
+        self.source = source
+        self._data, self._end = data, end
+        self._headers, self._start = _split_headers(data, start, end)
         declared = _TYPE.match(self._raw("content-type"))
         self.type = declared[1].decode().lower() if declared else default_type
         self.parts: list[Entity] = []
@@ -48,6 +71,30 @@ class Entity(Headed):
         self.is_cut = False
         #: Whether no other part comes before it.
         self.leads = True
+
+    def header(self, name: str) -> str:
+        """A header's decoded value. Those of a repeated header are joined."""
+        if name not in self._headers:
+            return ""
+        charset = self._raw_charset(b"".join(self._headers[name]))
+        values = [header_text(self.source, raw, charset) for raw in self._headers[name]]
+        return ", ".join(dict.fromkeys(filter(None, values)))
+
+    def parameter(self, name: str, header: str = "content-type") -> str:
+        """A header's parameter, decoded by RFC 2231 or as the encoded words that mailers use instead."""
+        found = [match for match in _PARAMETER.finditer(self._raw(header)) if match[1].decode().lower() == name]
+        if not found:
+            return ""
+        pieces = sorted((match for match in found if match[2] or match[3]), key=lambda match: int(match[2] or 0))
+        charset, value = b"", b""
+        for index, match in enumerate(pieces or found[:1]):
+            piece = match[5].strip() if match[4] is None else re.sub(rb'\\(["\\])', rb"\1", match[4])
+            if match[3] and not index and piece.count(b"'") > 1:
+                charset, _, piece = piece.split(b"'", 2)
+            value += unquote_to_bytes(piece) if match[3] else piece
+        if charset:
+            return decoded(self.source, value, charset.decode("ascii", "ignore").lower())
+        return header_text(self.source, value, self._raw_charset(value))
 
     @cached_property
     def charset(self) -> str:
@@ -84,7 +131,7 @@ class Entity(Headed):
 
     @property
     def is_encrypted(self) -> bool:
-        return self.type == "multipart/encrypted" or (self.type in PKCS7_TYPES and not is_signed(self.content()))
+        return self.type == "multipart/encrypted" or (self.type in PKCS7_TYPES and not _is_signed(self.content()))
 
     def content(self) -> bytes:
         body = self._data[self._start : self._end]
@@ -112,11 +159,19 @@ class Entity(Headed):
         for part in self.parts:
             yield from part.leaves()
 
+    def _raw(self, name: str) -> bytes:
+        return self._headers.get(name, [b""])[0]
+
+    def _raw_charset(self, raw: bytes) -> str:
+        """The character set of a header's 8-bit bytes, for which mailers use that of the text."""
+        found = None if raw.isascii() else _CHARSET.search(self._data, 0, 1 << 16)
+        return found[1].decode().lower() if found else ""
+
     def _open(self, depth: int) -> None:
         self.source.options.limits.check("depth", depth, "the nesting of the message's parts")
         if self.type.startswith("multipart/"):
             self._split()
-        elif self.type in PKCS7_TYPES and is_signed(data := self.content()) and (inner := signed_content(data)):
+        elif self.type in PKCS7_TYPES and _is_signed(data := self.content()) and (inner := _signed_content(data)):
             self.parts = [Entity(self.source, inner, 0, len(inner))]
         for index, part in enumerate(self.parts):
             part.leads = self.leads and (not index or self.type == "multipart/alternative")
@@ -142,7 +197,7 @@ class Entity(Headed):
             self.parts.append(Entity(self.source, self._data, start, self._end, default))
 
     def _delimiters(self) -> Iterator[tuple[int, int, bool]]:
-        """Where each starts and ends, and whether it is the last (RFC 2046, 5.1.1)."""
+        """Where each delimiter starts and ends, and whether it is the last (RFC 2046, 5.1.1)."""
         boundary = self._boundary()
         delimiter, at = b"\n--" + boundary, self._start - 1
         while boundary and (found := self._data.find(delimiter, at, self._end)) >= 0:
@@ -151,7 +206,7 @@ class Entity(Headed):
                 yield found - (self._data[found - 1] == ord("\r")), end.end(), bool(end[1])
 
     def _boundary(self) -> bytes:
-        """The declared one, unless it is missing or wrong: then what stands before the first part's headers."""
+        """The declared boundary or, if that is missing or wrong, what stands before the first part's headers."""
         declared = self.parameter("boundary").encode()
         if declared and self._data.find(b"\n--" + declared, self._start - 1, self._end) >= 0:
             return declared
@@ -173,7 +228,7 @@ def picture_type(media_type: str, filename: str) -> str:
 
 
 def message_of(source: Source) -> Entity:
-    """A file that is one message. Use it through `source.shared`."""
+    """Parses a file that is one message. Use it through `source.shared`."""
     source = narrowed(source)
     data = source.whole().removeprefix(codecs.BOM_UTF8)
     return parse(source, data if b"\n" in data.rstrip() else data.replace(b"\r", b"\n"))
@@ -187,3 +242,45 @@ def parse(source: Source, data: bytes) -> Entity:
     message = Entity(source, data, start, end)
     message._open(0)
     return message
+
+
+def _split_headers(data: bytes, at: int, end: int) -> tuple[dict[str, list[bytes]], int]:
+    """The headers by their names in lower case, and where the body starts."""
+    headers: dict[str, list[bytes]] = {}
+    following = _HEADER.match(data, at, end)
+    while found := following:
+        at = found.end()
+        while not (following := _HEADER.match(data, at, end)) and (stray := _STRAY_HEADER.match(data, at, end)):
+            at = stray.end()
+        headers.setdefault(found[1].decode().lower(), []).append(data[found.start(2) : at])
+    blank = _BLANK.match(data, at, end)
+    return headers, blank.end() if blank else at
+
+
+def _is_signed(data: bytes) -> bool:
+    return _SIGNED_DATA in data[:_HEAD_BYTES]
+
+
+def _signed_content(data: bytes) -> bytes:
+    """The content inside an opaque S/MIME signature (RFC 5652, 5), if it holds any. The signature is not verified."""
+    pieces: list[bytes] = []
+    at, inside = 0, False
+    while at + 2 <= len(data):
+        tag, size, at = _der_header(data, at)
+        if inside and tag & ~_CONSTRUCTED != _OCTETS and (tag != _EXPLICIT or pieces):
+            break
+        if not tag & _CONSTRUCTED:
+            if inside:
+                pieces.append(data[at : at + size])
+            inside = inside or (tag == _IDENTIFIER and data[at : at + size] == _DATA)
+            at += size
+    return b"".join(pieces)
+
+
+def _der_header(data: bytes, at: int) -> tuple[int, int, int]:
+    """The tag, size and start of a value (X.690, 8.1)."""
+    tag, size = data[at : at + 2]
+    if size < 0x80:
+        return tag, size, at + 2
+    start = at + 2 + size - 0x80
+    return tag, int.from_bytes(data[at + 2 : start]), start

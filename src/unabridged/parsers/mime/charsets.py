@@ -1,4 +1,4 @@
-"""Text in mail: parts and headers as sources for the one decoder."""
+"""Decodes the text in mail: character sets, base64, and the encoded words of headers."""
 
 import binascii
 import codecs
@@ -34,7 +34,7 @@ def narrowed(source: Source) -> Source:
 
 def text_source(parent: Source, data: bytes, charset: str) -> Source:
     """A part's bytes with their declared character set, which `--encoding` overrides."""
-    encoding = parent.options.encoding or _outright(charset, data)
+    encoding = parent.options.encoding or _non_web_codec(charset, data)
     return Source(io.BytesIO(data), "", parent.options._replace(encoding=encoding), charset)
 
 
@@ -61,14 +61,14 @@ def header_text(parent: Source, raw: bytes, charset: str) -> str:
 
 
 def from_base64(data: bytes) -> bytes:
-    """Takes text that lacks its padding, and pieces that were each padded, where `binascii` would stop."""
+    """Decodes base64, even without padding or in pieces that were each padded, where `binascii` would stop."""
     letters = data.translate(None, _NOT_BASE64).rstrip(b"=")
     pieces = _PADDING.split(letters) if b"=" in letters else [letters]
     return b"".join([binascii.a2b_base64((piece[:-1] if len(piece) % 4 == 1 else piece) + b"==") for piece in pieces])
 
 
 def _without_words(parent: Source, text: str) -> str:
-    """Neighbouring words are decoded as one, since mailers cut them within a character or a shifted sequence."""
+    """Decodes the encoded words. Neighbours are decoded as one, since mailers cut them within a character."""
     runs: list[tuple[str, str, list[tuple[str, bytes]]]] = []  # the text before, the character set, and the words
     at = 0
     for word in _WORD.finditer(text):
@@ -83,7 +83,7 @@ def _without_words(parent: Source, text: str) -> str:
 
 
 def _payloads(words: list[tuple[str, bytes]]) -> Iterator[bytes]:
-    """Some mailers encode the whole text and then cut it anywhere. Others encode each word, and pad none."""
+    """The bytes of encoded words. Some mailers encode the whole text and cut it anywhere, and others each word."""
     for method, group in groupby(words, itemgetter(0)):
         payloads = [payload for _, payload in group]
         if method == "q":
@@ -94,7 +94,7 @@ def _payloads(words: list[tuple[str, bytes]]) -> Iterator[bytes]:
             yield from map(from_base64, payloads)
 
 
-def _outright(charset: str, data: bytes) -> str | None:
+def _non_web_codec(charset: str, data: bytes) -> str | None:
     """Python's codec, for a character set that the web does not have."""
     if charset in ("", "utf-8", "us-ascii"):
         return None

@@ -33,7 +33,7 @@ class Postmarks(NamedTuple):
 
 
 def postmarks_of(source: Source) -> Postmarks:
-    """Use it through `source.shared`."""
+    """Finds the lines that start messages. Use it through `source.shared`."""
     found = array("q", [len(source.head) - len(source.head.lstrip())])
     has_lengths = False
     for at in range(0, source.size, MIB):

@@ -38,6 +38,8 @@ class Stored(StrEnum):
 
 
 class Site(NamedTuple):
+    """A saved web page: its root page, and its frames or sheets."""
+
     message: Entity
     #: None if the file holds no page, and so is read as a message.
     root: Entity | None
@@ -50,7 +52,7 @@ class Site(NamedTuple):
 
 
 def site_of(source: Source) -> Site:
-    """Use it through `source.shared`."""
+    """Parses an MHTML file. Use it through `source.shared`."""
     message = source.shared(message_of)
     pages = [leaf for leaf in message.leaves() if leaf.type in HTML_TYPES]
     if not pages or message.type not in ("multipart/related", *HTML_TYPES):
@@ -74,7 +76,7 @@ def name_of(part: Entity) -> str:
 
 
 def kind_of(part: Entity) -> Stored:
-    """Servers and older browsers call much an octet stream, so the name counts too."""
+    """What a stored part is, by its media type and its name, since servers call much an octet stream."""
     name = name_of(part).lower()
     suffix = name.rpartition(".")[2]
     if part.type in HTML_TYPES:

@@ -50,14 +50,14 @@ def documentation(text: str, language: str) -> Iterator[tuple[int, int]]:
     lead, follower = _DOCSTRINGS.get(language, ("", ""))
     leads, follows = re.compile(rf"{lead}\Z").search, re.compile(follower).match
     depth = done = 0
-    for sort, group in groupby(_tokens(text, language), lambda token: _sort(token[0], language)):
+    for category, group in groupby(_tokens(text, language), lambda token: _category(token[0], language)):
         tokens = list(group)
         start, end = tokens[0][1], min(tokens[-1][2], len(text))
         if end <= done:
             continue
-        if sort == "prose":
+        if category == "prose":
             yield start, end
-        elif sort == "string":
+        elif category == "string":
             if lead and depth <= 0 and leads(text, max(start - _LEAD_CHARACTERS, 0), start):
                 whole = _LONG_STRING.match(text, start)  # interpolations part it into several groups
                 done = max(end, whole.end() if whole else 0)
@@ -77,7 +77,7 @@ def _tokens(text: str, language: str) -> Iterator[tuple[Any, int, int]]:
             yield type, start, at
 
 
-def _sort(type: Any, language: str) -> str:
+def _category(type: Any, language: str) -> str:
     if type in Comment:
         return "code" if type in _NOT_PROSE else "prose"
     # Python's lexer takes any long string at the start of a line for a docstring.

@@ -32,6 +32,8 @@ def gather(text: str, top: Shape) -> None:
 
 
 class _Scanner:
+    """Reads JSON values into shapes, without building them."""
+
     def __init__(self, text: str) -> None:
         self._text = text
         self._at = 0

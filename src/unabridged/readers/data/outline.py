@@ -18,7 +18,10 @@ _OPENINGS = {
 
 
 def outline(source: Source) -> list[Bookmark]:
-    """Each syntax has a module whose `gather(text, top)` puts the outline's first level into `top.keys`."""
+    """The bookmarks for a data file's keys.
+
+    Each syntax has a module whose `gather(text, top)` puts the outline's first level into `top.keys`.
+    """
     syntax = _syntax(source)
     text, is_cut = _head(source, _REACH[syntax])
     top = Shape()
@@ -36,7 +39,7 @@ def outline(source: Source) -> list[Bookmark]:
 
 
 def _syntax(source: Source) -> str:
-    """The one that the suffix names, or else that the file opens in. Markup is XML under any name."""
+    """The syntax that the suffix names, or else that the file opens in. Markup is XML under any name."""
     opening, _ = _head(source, 1024)
     if opening.lstrip().startswith("<"):
         return "xml"
@@ -46,7 +49,7 @@ def _syntax(source: Source) -> str:
 
 
 def _head(source: Source, most: int) -> tuple[str, bool]:
-    """The text, or its start and True."""
+    """About the first `most` characters of the text, and whether there is more."""
     held, size = [], 0
     for piece in decode(source):
         held.append(piece.text)

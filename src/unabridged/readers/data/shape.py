@@ -17,6 +17,8 @@ _SHAPE_CHARACTERS = 240
 
 @dataclass(slots=True)
 class Shape:
+    """The types, keys and items of all the values that stand at one path."""
+
     line: int = 1
     depth: int = 0
     #: How many values of each type stand here.
@@ -66,7 +68,7 @@ class UnreadableError(Exception):
 
 
 class LineCounter:
-    """The lines of rising offsets."""
+    """Gives the line numbers of offsets, which must be asked for in rising order."""
 
     def __init__(self, text: str) -> None:
         self._text = text

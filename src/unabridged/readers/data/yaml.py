@@ -18,7 +18,9 @@ _PLAIN = re.compile(
 
 
 @dataclass(slots=True)
-class _Open:
+class _OpenCollection:
+    """A mapping or sequence that is being read."""
+
     shape: Shape
     is_mapping: bool
     value: Shape | None = None  # where the value goes, once its key is read
@@ -35,7 +37,7 @@ class _Open:
 
 
 def gather(text: str, top: Shape) -> None:
-    stack: list[_Open] = []
+    stack: list[_OpenCollection] = []
     documents = 0
     for event in _events(text):
         if isinstance(event, yaml.CollectionEndEvent):
@@ -46,7 +48,7 @@ def gather(text: str, top: Shape) -> None:
             shape = stack[-1].place(event, line) if stack else top.key(f"document {documents}", line)
             shape.add(type := _type(event))
             if isinstance(event, yaml.CollectionStartEvent):
-                stack.append(_Open(shape, type == OBJECT))
+                stack.append(_OpenCollection(shape, type == OBJECT))
             if len(stack) > XML_DEPTH:
                 raise UnreadableError(line, f"values nest more than {XML_DEPTH} deep")
 

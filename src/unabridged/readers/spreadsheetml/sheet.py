@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Omission, Reason, SheetCell, Unit
+from unabridged.model import Block, Gap, Omission, OmissionCode, Reason, SheetCell, Unit
 from unabridged.model.gaps import damaged
 from unabridged.parsers.xml import Element, tag_of
 from unabridged.readers.families.sheets.margins import margin_boxes
@@ -46,7 +46,15 @@ def _content(book: Workbook, tab: Tab, options: Element | None, zeros: Zeros | N
     faults: list[DamagedError] = []
     if book.values.fault and tab.number == 1:
         cause = f"{book.values.fault}, so percentages and currencies show as plain numbers"
-        yield Gap(Omission("number formats", Reason.DEGRADED, cause=cause, advice="get an intact copy"))
+        yield Gap(
+            Omission(
+                "number formats",
+                Reason.DEGRADED,
+                cause=cause,
+                advice="get an intact copy",
+                code=OmissionCode.NUMBER_FORMATS,
+            )
+        )
     rows: Iterable[Row] = reader.rows(until_fault(book.table(tab), faults))
     if tab.location.conditions:
         from unabridged.readers.families.sheets.conditions import Strikes

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from unabridged.addresses import cell_address, column_letters, column_number
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, SheetCell
+from unabridged.model import Block, Gap, OmissionCode, SheetCell
 from unabridged.model.gaps import damaged
 from unabridged.model.spans import STRIKE
 from unabridged.parsers.xml import Element, local_name
@@ -58,7 +58,7 @@ class RowReader:
         for broken, run in groupby(elements, lambda element: isinstance(element, DamagedError)):
             found = list(run)
             if broken:
-                lost = replace(damaged("row", str(found[0])).omission, count=len(found))
+                lost = replace(damaged("row", str(found[0]), code=OmissionCode.DAMAGED_ROWS).omission, count=len(found))
                 yield [], Gap(lost, address=cell_address(self._sheet, self.number + 1, 1))
                 self.number += len(found)
             else:

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Grid, Omission, Reason, Unit
+from unabridged.model import Block, Gap, Grid, Omission, OmissionCode, Reason, Unit
 from unabridged.model.gaps import damaged
 from unabridged.parsers.opc import Package, Relationship
 from unabridged.parsers.xml import Element, local_name
@@ -118,7 +118,15 @@ class SheetReader:
                 continue
             if fault:
                 cause = f"{fault}, so dates show as numbers"
-                yield Gap(Omission("number formats", Reason.DEGRADED, cause=cause, advice="get an intact copy"))
+                yield Gap(
+                    Omission(
+                        "number formats",
+                        Reason.DEGRADED,
+                        cause=cause,
+                        advice="get an intact copy",
+                        code=OmissionCode.NUMBER_FORMATS,
+                    )
+                )
                 fault = None
             for grid in grids(self._tab.name, chain.from_iterable(rows for rows, _ in runs), merges):
                 grid.hidden_columns = hidden.intersection(grid.columns)

@@ -4,7 +4,7 @@ import pytest
 
 import unabridged
 from unabridged.model import Figure
-from unabridged.readers.families.mail import plain
+from unabridged.readers.families.mail import bodies
 
 from builders.mail import PNG, attached, binary, losses, message, multipart, part, whole
 
@@ -153,8 +153,8 @@ def test_endless_nesting_is_refused():
 
 
 def test_census_sees_a_lost_paragraph(monkeypatch):
-    nested = plain._nested
-    monkeypatch.setattr(plain, "_nested", lambda lines: nested(lines)[1:])
+    nested = bodies._nested
+    monkeypatch.setattr(bodies, "_nested", lambda lines: nested(lines)[1:])
     assert unabridged.extract(message(part(f"Lost words\n\n{LONG}"))).coverage.status == "shallow"
 
 

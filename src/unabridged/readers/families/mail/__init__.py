@@ -1,1 +1,1 @@
-"""What the mail formats share: the head of a message, its bodies, and its files."""
+"""What the mail formats share: a message's header, its bodies and its files, from MIME or from MAPI properties."""

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from unabridged.model import Block, Box
-from unabridged.readers.families.mail.head import Field, field_lines
-from unabridged.readers.families.mail.plain import plain_blocks
-from unabridged.readers.families.mail.versions import Wording
+from unabridged.readers.families.mail.bodies import KnownWords, plain_blocks
+from unabridged.readers.families.mail.header import HeaderField, field_lines
 from unabridged.readers.families.text.lines import whole_text
 from unabridged.source import Source
 
@@ -23,19 +22,21 @@ _PARAMETER = re.compile(r';([\w-]+)=(?:"([^"]*)"|([^;]*))')
 _TIME = re.compile(r"(\d{4})(\d\d)(\d\d)(?:(T\d\d)(\d\d)(\d\d))?")
 
 
-def read_calendar(source: Source, said: Wording | None = None) -> list[Block]:
-    """`said` is the body beside it, which a description mostly repeats."""
+def read_calendar(source: Source, body_words: KnownWords | None = None) -> list[Block]:
+    """A box for each event or task. `body_words` are those of the message, which a description mostly repeats."""
     text, remarks = whole_text(source)
     boxes: list[Block] = []
     for label, fields, description in _items(re.sub(r"\n[ \t]", "", text)):
         paragraphs = plain_blocks("\n".join(description))
-        boxes.append(Box([*field_lines(fields), *(said.unsaid(paragraphs) if said else paragraphs)], label=label))
+        boxes.append(
+            Box([*field_lines(fields), *(body_words.new_lines(paragraphs) if body_words else paragraphs)], label=label)
+        )
     return [*remarks, *(boxes or plain_blocks(text))]
 
 
-def _items(text: str) -> Iterator[tuple[str, list[Field], list[str]]]:
+def _items(text: str) -> Iterator[tuple[str, list[HeaderField], list[str]]]:
     components: list[str] = []
-    items: list[tuple[str, list[Field], list[str]]] = []
+    items: list[tuple[str, list[HeaderField], list[str]]] = []
     method = ""
     for name, parameters, value in _LINE.findall(text):
         name, value = name.upper(), re.sub(r"\\(.)", lambda found: "\n" if found[1] in "nN" else found[1], value)
@@ -55,7 +56,7 @@ def _items(text: str) -> Iterator[tuple[str, list[Field], list[str]]]:
     return iter(items)
 
 
-def _field(name: str, parameters: str, value: str) -> Field:
+def _field(name: str, parameters: str, value: str) -> HeaderField:
     given = {key.upper(): quoted or bare for key, quoted, bare in _PARAMETER.findall(parameters)}
     if name in _TIMES:
         value = _TIME.sub(_iso, value)
@@ -63,7 +64,7 @@ def _field(name: str, parameters: str, value: str) -> Field:
         address = value[len("mailto:") :]
         value = f"{given['CN']} <{address}>" if given.get("CN", address) != address else address
     remark = given.get("TZID") or given.get("PARTSTAT", "").lower().replace("needs-action", "")
-    return Field(_LABELS[name], f"{value} ({remark})" if remark else value, name in _TIMES)
+    return HeaderField(_LABELS[name], f"{value} ({remark})" if remark else value, name in _TIMES)
 
 
 def _iso(time: re.Match[str]) -> str:

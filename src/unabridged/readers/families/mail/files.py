@@ -21,14 +21,14 @@ _CONTENT_ID = re.compile(rb"""cid:([^\s"'<>)]+)""", re.IGNORECASE)
 
 
 class FileNames:
-    """Names without folders or control codes, each used once: report.pdf, report-1.pdf."""
+    """Gives attachments names without folders or control codes, each used once: report.pdf, report-1.pdf."""
 
     def __init__(self) -> None:
         self._stems: dict[str, UniqueNames] = {}
         self._count = 0
 
     def claim(self, given: str, media_type: str = "", stem: str = "attachment") -> str:
-        """A file without a name is called `stem` and its number in the message."""
+        """A safe and unused name for a file. A file without a name is called `stem` and its number in the message."""
         self._count += 1
         name = " ".join(re.split(r"[/\\]", given)[-1].split())
         name = "".join(filter(str.isprintable, name)).rstrip(". ").lstrip() or f"{stem}{self._count}"

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from unabridged.model import Attachment, Block, Box, Contents, Figure, PartKind, PartPlan, Unit, gaps
 from unabridged.parsers.mime import HTML_TYPES, MESSAGE_TYPES, NO_CONTENT, PKCS7_TYPES, Entity
+from unabridged.readers.families.mail.bodies import KnownWords, Version, encrypted, one_body, read_plain
 from unabridged.readers.families.mail.calendar import read_calendar
 from unabridged.readers.families.mail.files import FileNames, Pictures, cited_ids, reference, stored_elsewhere
-from unabridged.readers.families.mail.head import Field, Head, doubts_first, iso_date
-from unabridged.readers.families.mail.plain import encrypted, read_plain
-from unabridged.readers.families.mail.versions import Version, Wording, one_body
+from unabridged.readers.families.mail.header import HeaderField, MessageHeader, doubts_first, iso_date
 
 _PEOPLE = ("From", "Reply-To", "To", "Cc", "Bcc", "Newsgroups")
 _REPORTS = {
@@ -31,9 +30,11 @@ def mime_contents(message: Entity) -> Contents:
     return Contents([plan], lambda: head_of(message).metadata(), attachments=body.attachments)
 
 
-def head_of(message: Entity) -> Head:
-    people = [Field(name, message.header(name.lower())) for name in _PEOPLE]
-    return Head(message.header("subject"), [*people, Field("Date", iso_date(message.header("date")), generated=True)])
+def head_of(message: Entity) -> MessageHeader:
+    people = [HeaderField(name, message.header(name.lower())) for name in _PEOPLE]
+    return MessageHeader(
+        message.header("subject"), [*people, HeaderField("Date", iso_date(message.header("date")), generated=True)]
+    )
 
 
 def cut_short() -> Block:
@@ -49,13 +50,15 @@ def attachment_of(part: Entity, names: FileNames) -> Attachment:
 
 
 class MimeBody:
+    """The body of a MIME message, with its parts sorted into texts, pictures and attachments."""
+
     def __init__(self, root: Entity) -> None:
         self._root = root
         self._pictures = Pictures()
         self._files: dict[Entity, Attachment] = {}
         #: The pictures that no text points at. They stand where their parts do.
         self._loose: dict[Entity, Figure] = {}
-        self._sort(list(root.leaves()))
+        self._classify(list(root.leaves()))
 
     def attachments(self) -> list[Attachment]:
         return list(self._files.values())
@@ -64,7 +67,7 @@ class MimeBody:
         blocks = self._entity(self._root)
         return [*blocks, *self._pictures.not_among(blocks)]
 
-    def _sort(self, leaves: list[Entity]) -> None:
+    def _classify(self, leaves: list[Entity]) -> None:
         names = FileNames()
         pages = [leaf.text.read() for leaf in leaves if leaf.type in HTML_TYPES and leaf.is_text]
         cited = cited_ids(b" ".join(pages)) if any(leaf.content_id for leaf in leaves) else set()
@@ -94,12 +97,15 @@ class MimeBody:
         return [*blocks, cut_short()] if entity.is_cut else blocks
 
     def _alternatives(self, parts: list[Entity]) -> list[Block]:
-        """RFC 2046, 5.1.4 puts the richest last, but not every mailer does. A calendar says more than the text."""
+        """One body from a multipart/alternative, and then what its calendars add.
+
+        RFC 2046, 5.1.4 puts the richest last, but not every mailer does.
+        """
         calendars = [part for part in parts if part.type == "text/calendar" and part.is_text]
         texts = sorted((part for part in reversed(parts) if part not in calendars), key=lambda part: not _is_html(part))
         body = one_body([Version(_version_name(part), self._entity(part)) for part in texts])
-        said = Wording(body) if calendars else None
-        return body + [block for part in calendars for block in read_calendar(part.text, said)]
+        body_words = KnownWords(body) if calendars else None
+        return body + [block for part in calendars for block in read_calendar(part.text, body_words)]
 
     def _leaf(self, leaf: Entity) -> list[Block]:
         if leaf in self._files:
@@ -125,7 +131,7 @@ class MimeBody:
 
 
 def _is_left_out(leaf: Entity) -> bool:
-    """Apple Mail keeps the attachments of a .partial.emlx in other files."""
+    """Whether the part's content is in another file, as Apple Mail keeps the attachments of a .partial.emlx."""
     if leaf.header("x-apple-content-length"):
         return not leaf.content().strip()
     return leaf.type == "message/external-body"

@@ -7,7 +7,7 @@ from functools import partial
 
 from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Grid, Omission, Reason, SheetCell, Text, Unit, descend
+from unabridged.model import Block, Gap, Grid, Omission, OmissionCode, Reason, SheetCell, Text, Unit, descend
 from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style
 from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
 from unabridged.readers.families.sheets.marks import Font, rich_text
@@ -176,4 +176,5 @@ def with_decoding_gap(blocks: Iterable[Block]) -> Iterator[Block]:
     if count:
         cause = "its bytes are not valid in the workbook's encoding, so it stands as U+FFFD"
         advice = "open the file in a spreadsheet program, and save it as .xlsx"
-        yield Gap(Omission("character", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice), visible=False)
+        lost = Omission("character", Reason.DEGRADED, count, Unit.GLYPHS, cause, advice, code=OmissionCode.UNDECODABLE)
+        yield Gap(lost, visible=False)

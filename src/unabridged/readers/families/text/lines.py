@@ -1,4 +1,4 @@
-"""A text file as blocks of whole lines."""
+"""Reads a text file as blocks of whole lines, with the gaps and doubts of its decoding."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from unabridged.source import Source
 
 
 def read_lines(source: Source) -> Iterator[Lines | Gap | DoubtMark]:
-    """A line with undecodable bytes starts a block, and its gap stands just before it."""
+    """The file's lines. A line with undecodable bytes starts a block, and its gap stands just before it."""
     yield from encoding_doubts(source)
     for lines, count, offset in decoded_lines(source):
         if count:

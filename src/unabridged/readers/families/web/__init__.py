@@ -1,17 +1,37 @@
-"""HTML and XHTML as blocks: whole for mail bodies and chapters, and with the main content chosen for pages."""
+"""Reads HTML and XHTML as blocks: whole for mail bodies and chapters, and with the main content chosen for pages.
+
+`tree` copies the parser's DOM, `visibility` gives each element its style from `css`, `main_content` marks the
+boilerplate, and `blocks` walks the tree with a handler for each kind of element.
+"""
 
 import re
+from collections.abc import Sequence
 
 from selectolax.lexbor import LexborHTMLParser
 
-from unabridged.model import BODY, Block, Container, Contents, Doubt, DoubtMark, PartKind, PartPlan, Table, Text
+from unabridged.model import (
+    BODY,
+    Block,
+    Container,
+    Contents,
+    Doubt,
+    DoubtMark,
+    Gap,
+    Omission,
+    PartKind,
+    PartPlan,
+    Reason,
+    Table,
+    Text,
+    Unit,
+    descend,
+)
 from unabridged.parsers.html import markup
 from unabridged.readers.families.text.lines import whole_text
-from unabridged.readers.families.web import main, tree, visibility
+from unabridged.readers.families.web import main_content, tree, visibility
 from unabridged.readers.families.web.blocks import blocks_of
 from unabridged.readers.families.web.css import Stylesheets
 from unabridged.readers.families.web.metadata import attribute, metadata
-from unabridged.readers.families.web.scripted import script_gaps
 from unabridged.readers.families.web.walk import Pictures
 from unabridged.source import Source
 
@@ -24,28 +44,40 @@ _UNAPPLIED_RULES = Doubt(
 )
 
 
+# A page that shows more characters than this has content of its own.
+_SHELL_TEXT = 200
+_PROGRAMS = "script[src], script[type=module], script:not([type]), script[type*=javascript]"
+# Where the common frameworks put the page that they build.
+_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #swagger-ui, app-root, redoc, main, [ng-view]"
+_WAITING = re.compile(
+    r"(?:enable|requires?|needs?|turn on|without) javascript|javascript (?:is |must be )?(?:required|disabled|enabled)"
+    r"|loading\W*$",
+    re.IGNORECASE,
+)
+
+
 def read_fragment(
     source: Source, picture: Pictures | None = None, note_prefix: str = "", sheets: Stylesheets | None = None
 ) -> list[Block]:
-    """All the content, none of it boilerplate. `note_prefix` keeps the refs of several files' notes apart."""
+    """The blocks of all the content, none of it boilerplate. `note_prefix` keeps several files' notes apart."""
     with tree.built(source.shared(_parsed)) as root:
         visibility.resolve(root, sheets)
         return _blocks(source, root, picture, note_prefix)
 
 
 def read_page(source: Source, picture: Pictures | None = None, sheets: Stylesheets | None = None) -> Contents:
-    """One part, which answers for the census's key "body"."""
+    """A web page as one part, in which all but the main content is boilerplate."""
     document = source.shared(_parsed)
 
     def read() -> list[Block]:
         with tree.built(document) as root:
             visibility.resolve(root, sheets)
-            main.choose(root, document)
+            main_content.choose(root, document)
             blocks = _blocks(source, root, picture)
-            gaps = script_gaps(document, blocks)
+            gaps = _script_gaps(document, blocks)
             if gaps or any(block.role is BODY and isinstance(block, Text | Table | Container) for block in blocks):
                 return [*blocks, *gaps]
-            main.keep_all(root)  # a page that is all navigation, such as a site map, has that as its content
+            main_content.keep_all(root)  # a page that is all navigation, such as a site map, has that as its content
             return _blocks(source, root, picture)
 
     return Contents([PartPlan("body", PartKind.BODY, read, ("body",))], lambda: metadata(document))
@@ -61,3 +93,22 @@ def _blocks(source: Source, root: tree.Page, picture: Pictures | None, note_pref
     base = attribute(source.shared(_parsed), "base[href]", "href") if may_have_base else ""
     doubts = [DoubtMark(_UNAPPLIED_RULES)] if root.has_unapplied_rules else []
     return [*whole_text(source)[1], *doubts, *blocks_of(root, source.options.limits, picture, base, note_prefix)]
+
+
+def _script_gaps(document: LexborHTMLParser, blocks: Sequence[Block]) -> list[Gap]:
+    """A gap if the page is an empty shell until a browser runs its scripts."""
+    shown = ""
+    for block in descend(block for block in blocks if block.role is BODY):
+        shown += block.text if isinstance(block, Text) else ""
+        if len(shown) > _SHELL_TEXT:
+            return []
+    if not document.css_first(_PROGRAMS):
+        return []
+    is_unfilled = any(
+        not mount.text(strip=True) and not mount.css_first("img") for mount in document.css(_MOUNT_POINTS)
+    )
+    if not (is_unfilled or _WAITING.search(shown) or not blocks):
+        return []
+    cause = "the page shows next to nothing without its scripts, which are not run"
+    advice = "open it in a browser, save it once it has loaded, and read that file"
+    return [Gap(Omission("scripted content", Reason.UNSUPPORTED, 1, Unit.PARTS, cause, advice))]

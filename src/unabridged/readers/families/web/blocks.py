@@ -1,15 +1,18 @@
-"""A tree as blocks. An element that is not named here gives its content."""
+"""Turns a tree into blocks, by a table of the handler for each tag. An element without one gives its content."""
 
 from unabridged.limits import Limits
 from unabridged.model import Block
-from unabridged.readers.families.web import embedded, equations, lists, notes, prose, symbols, tables
+from unabridged.readers.families.web import embedded, lists, prose, tables
+from unabridged.readers.families.web import embedded as equations
+from unabridged.readers.families.web import embedded as symbols
+from unabridged.readers.families.web import prose as notes
 from unabridged.readers.families.web.flow import Context, Flow
 from unabridged.readers.families.web.tree import HEADINGS, Page
-from unabridged.readers.families.web.walk import Handler, Pictures, Walk
+from unabridged.readers.families.web.walk import Handler, Pictures, Walker
 
 _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(HEADINGS, prose.heading),
-    **dict.fromkeys(lists.TAGS, lists.listing),
+    **dict.fromkeys(lists.TAGS, lists.html_list),
     **dict.fromkeys(("pre", "listing", "xmp", "plaintext"), prose.code),
     **dict.fromkeys(("button", "text"), prose.set_apart),
     **dict.fromkeys(("video", "audio"), embedded.media),
@@ -36,16 +39,16 @@ _HANDLERS: dict[str, Handler] = {
 
 def blocks_of(root: Page, limits: Limits, picture: Pictures | None, base: str, note_prefix: str = "") -> list[Block]:
     nodes = root.descendants()
-    special = notes.handlers(nodes, note_prefix)
+    special = notes.note_handlers(nodes, note_prefix)
     for node in nodes:
         if node.tag.endswith("math") and equations.is_math(node):
-            special[equations.outermost(node)] = equations.equation
+            special[equations.math_wrapper(node)] = equations.equation
         elif node.attributes.get("role") == "heading":
             special[node] = prose.heading
         elif "aria-checked" in node.attributes and node.tag != "input":
-            special[node] = embedded.drawn_tick
-        elif node.tag in ("span", "font") and 0 < node.size <= symbols.LONGEST and symbols.font_of(node):
-            special[node] = symbols.symbols
-    walk = Walk(_HANDLERS, special, limits, picture, base, root.lacks_sheet, Flow())
-    walk.element(root, Context())
-    return walk.flow.finish()
+            special[node] = embedded.aria_checkbox
+        elif node.tag in ("span", "font") and 0 < node.size <= symbols.LONGEST_SYMBOL_RUN and symbols.symbol_font(node):
+            special[node] = symbols.symbol_run
+    walker = Walker(_HANDLERS, special, limits, picture, base, root.lacks_sheet, Flow())
+    walker.element(root, Context())
+    return walker.flow.finish()

@@ -1,49 +1,53 @@
-"""Pictures, media, frames and the controls of forms."""
+"""Handlers for what is not prose: pictures, media, frames, form controls, symbol fonts and equations."""
 
 import binascii
 import re
 from dataclasses import replace
+from typing import TYPE_CHECKING
 from urllib.parse import unquote_to_bytes
 
-from unabridged.model import Figure, Gap, Omission, Reason, Unit, spans
+from unabridged.model import Figure, Formula, Gap, Mark, Omission, Reason, Unit, spans
 from unabridged.readers.families.web.flow import Context
 from unabridged.readers.families.web.prose import resolved, set_apart
 from unabridged.readers.families.web.styles import ComputedStyle
-from unabridged.readers.families.web.tree import Node, is_tick
-from unabridged.readers.families.web.walk import Walk
+from unabridged.readers.families.web.tree import Node, is_checkable
+from unabridged.readers.families.web.walk import Walker
+
+if TYPE_CHECKING:
+    from unabridged.parsers.xml import Element
 
 # An image that is no wider or no higher than this, in pixels, is a spacer or a tracker.
 _SPACER_PIXELS = 2
 # Programs fill in a missing description with the name of the file.
 _FILE_NAME = re.compile(r"\S+\.(?:jpe?g|png|gif|webp|svg)|(?:[^\s_-]+[_-]+){3,}[^\s_-]+", re.IGNORECASE)
 _NO_PAGE = ("about:", "javascript:", "data:")
-_TICKS = {"checkbox": "☐☒", "radio": "○◉"}
-_PARTLY_TICKED = "⊟"
+_CHECK_SIGNS = {"checkbox": "☐☒", "radio": "○◉"}
+_PARTLY_CHECKED = "⊟"
 _APART = ComputedStyle({}, has_own_box=True)
 _VALUE_NOT_SHOWN = ("hidden", "password", "image", "file", "submit", "reset", "button")
 
 
-def image(walk: Walk, node: Node, context: Context) -> None:
+def image(walker: Walker, node: Node, context: Context) -> None:
     if min(node.number("width", 100), node.number("height", 100)) <= _SPACER_PIXELS:
         return
     alt, address = " ".join(node.get("alt").split()), node.get("src").strip()
     if alt and not alt.isascii() and not any(map(str.isalnum, alt)):  # an emoji
-        walk.flow.write(alt, context)
+        walker.flow.write(alt, context)
         return
     is_decoration = not alt and ("alt" in node.attributes or not address)  # HTML 4.8.4.4
     alt = "" if _FILE_NAME.fullmatch(alt) else alt
-    if stored := _stored(walk, address):
-        walk.flow.beside(replace(stored, alt=alt or stored.alt), context)
+    if stored := _stored(walker, address):
+        walker.flow.beside(replace(stored, alt=alt or stored.alt), context)
     elif not is_decoration:
-        walk.flow.beside(Figure(alt, name="" if address.startswith("data:") else address), context)
+        walker.flow.beside(Figure(alt, name="" if address.startswith("data:") else address), context)
 
 
-def _stored(walk: Walk, address: str) -> Figure | None:
-    return _inline_data(address) or (walk.picture(address) if walk.picture and address else None)
+def _stored(walker: Walker, address: str) -> Figure | None:
+    return _inline_data(address) or (walker.picture(address) if walker.picture and address else None)
 
 
 def _inline_data(address: str) -> Figure | None:
-    """RFC 2397."""
+    """The picture in a `data:` URL (RFC 2397)."""
     if address[:5].lower() != "data:":
         return None
     head, _, body = address[5:].partition(",")
@@ -55,83 +59,158 @@ def _inline_data(address: str) -> Figure | None:
     return Figure("", head.partition(";")[0].lower(), len(data), read=lambda: data)
 
 
-def media(walk: Walk, node: Node, context: Context) -> None:
-    """The element's content is only for browsers that can't play it (HTML 4.8.8)."""
+def media(walker: Walker, node: Node, context: Context) -> None:
+    """Reads a video or sound as a figure.
+
+    The element's content is only for browsers that can't play it (HTML 4.8.8).
+    """
     file = next((inner for inner in (node, *node.elements) if inner.get("src")), node)
     media_type = file.get("type") if file.get("type").startswith(node.tag) else f"{node.tag}/*"
-    figure = _stored(walk, file.get("src")) or Figure("", media_type, name=file.get("src"))
-    walk.flow.beside(replace(figure, alt=node.get("title") or node.get("aria-label")), context)
+    figure = _stored(walker, file.get("src")) or Figure("", media_type, name=file.get("src"))
+    walker.flow.beside(replace(figure, alt=node.get("title") or node.get("aria-label")), context)
 
 
-def drawing(walk: Walk, node: Node, context: Context) -> None:
-    """SVG: its text is read, and each `text` element is set apart."""
+def drawing(walker: Walker, node: Node, context: Context) -> None:
+    """Reads the text of an SVG drawing, and its label as a figure."""
     if node.get("role") == "img" and node.get("aria-label"):
-        walk.flow.beside(Figure(node.get("aria-label"), "image/svg+xml"), context)
-    walk.children(node, context)
+        walker.flow.beside(Figure(node.get("aria-label"), "image/svg+xml"), context)
+    walker.children(node, context)
 
 
-def drawn_image(walk: Walk, node: Node, context: Context) -> None:
-    """SVG's `image`, in which books wrap their covers."""
+def drawn_image(walker: Walker, node: Node, context: Context) -> None:
+    """Reads SVG's `image`, in which books wrap their covers."""
     address = node.get("href") or node.get("xlink:href")
-    if stored := _stored(walk, address):
-        walk.flow.beside(replace(stored), context)
+    if stored := _stored(walker, address):
+        walker.flow.beside(replace(stored), context)
 
 
-def inline_frame(walk: Walk, node: Node, context: Context) -> None:
-    """Another page, which this one only links to, unless it holds it in `srcdoc`."""
+def inline_frame(walker: Walker, node: Node, context: Context) -> None:
+    """Reads an `iframe`: its content if that is in `srcdoc`, and else a link to the other page."""
     address = node.get("src").strip()
     is_seen = min(node.number("width", 100), node.number("height", 100)) > _SPACER_PIXELS
     if node.children:
-        walk.children(node, context)
+        walker.children(node, context)
     elif address and is_seen and spans.HIDDEN not in context.styles and not address.startswith(_NO_PAGE):
-        styles = (spans.GENERATED, spans.link(resolved(walk, address)))
-        walk.flow.end()
-        walk.flow.write("embedded page", Context(context.role, styles))
-        walk.flow.end()
+        styles = (spans.GENERATED, spans.link(resolved(walker, address)))
+        walker.flow.end()
+        walker.flow.write("embedded page", Context(context.role, styles))
+        walker.flow.end()
 
 
-def frame(walk: Walk, node: Node, context: Context) -> None:
+def frame(walker: Walker, node: Node, context: Context) -> None:
     cause = f"its content is in another file, {node.get('src')}"
-    walk.flow.add(Gap(Omission("frame", Reason.UNSUPPORTED, 1, Unit.PARTS, cause, "read that file")), context.role)
+    walker.flow.add(Gap(Omission("frame", Reason.UNSUPPORTED, 1, Unit.PARTS, cause, "read that file")), context.role)
 
 
-def field(walk: Walk, node: Node, context: Context) -> None:
+def field(walker: Walker, node: Node, context: Context) -> None:
     kind = node.get("type").lower()
-    if kind in _TICKS:
-        _value(walk, _TICKS[kind]["checked" in node.attributes or node.get("aria-checked") == "true"], context)
+    if kind in _CHECK_SIGNS:
+        _value(walker, _CHECK_SIGNS[kind]["checked" in node.attributes or node.get("aria-checked") == "true"], context)
     elif kind not in _VALUE_NOT_SHOWN:
-        _value(walk, node.get("value"), context)
+        _value(walker, node.get("value"), context)
 
 
-def drawn_tick(walk: Walk, node: Node, context: Context) -> None:
+def aria_checkbox(walker: Walker, node: Node, context: Context) -> None:
     """A check box, switch or radio button that is made of other elements (WAI-ARIA 1.2, `aria-checked`)."""
     state = node.get("aria-checked").lower()
-    if not any(inner.tag == "input" and is_tick(inner) for inner in node.descendants()):
-        signs = _TICKS["radio" if node.get("role").endswith("radio") else "checkbox"]
-        _value(walk, _PARTLY_TICKED if state == "mixed" else signs[state == "true"], context)
+    if not any(inner.tag == "input" and is_checkable(inner) for inner in node.descendants()):
+        signs = _CHECK_SIGNS["radio" if node.get("role").endswith("radio") else "checkbox"]
+        _value(walker, _PARTLY_CHECKED if state == "mixed" else signs[state == "true"], context)
         if not node.text().strip():
-            _value(walk, node.get("aria-label"), context)
-    walk.children(node, context)
+            _value(walker, node.get("aria-label"), context)
+    walker.children(node, context)
 
 
-def xbrl_header(walk: Walk, node: Node, context: Context) -> None:
-    """Inline XBRL 1.1, 8: a filing's contexts, units and undisplayed facts, which are for programs."""
+def xbrl_header(walker: Walker, node: Node, context: Context) -> None:
+    """Sets aside a filing's contexts, units and undisplayed facts, which are for programs (Inline XBRL 1.1, 8)."""
     for inner in node.descendants():
         inner.style = _APART
-    walk.set_aside(walk.blocks(node, Context()), "XBRL header")
+    walker.set_aside(walker.blocks(node, Context()), "XBRL header")
 
 
-def choice(walk: Walk, node: Node, context: Context) -> None:
-    """The chosen options. With none, a drop-down list shows its first (HTML 4.10.7)."""
+def choice(walker: Walker, node: Node, context: Context) -> None:
+    """Reads a list's chosen options. With none, a drop-down list shows its first (HTML 4.10.7)."""
     options = [option for option in node.descendants() if option.tag == "option"]
     chosen = [option for option in options if "selected" in option.attributes]
     shown = chosen or ([] if "multiple" in node.attributes else options[:1])
-    _value(walk, ", ".join(option.text().strip() for option in shown), context)
+    _value(walker, ", ".join(option.text().strip() for option in shown), context)
 
 
-def text_area(walk: Walk, node: Node, context: Context) -> None:
-    set_apart(walk, node, context._replace(white_space="pre-wrap"))
+def text_area(walker: Walker, node: Node, context: Context) -> None:
+    set_apart(walker, node, context._replace(white_space="pre-wrap"))
 
 
-def _value(walk: Walk, text: str, context: Context) -> None:
-    walk.flow.write(f" {text} ", context.styled(spans.GENERATED))
+def _value(walker: Walker, text: str, context: Context) -> None:
+    walker.flow.write(f" {text} ", context.styled(spans.GENERATED))
+
+
+#: A longer run is text with a wrong font, which browsers show in another.
+LONGEST_SYMBOL_RUN = 3
+_SYMBOL_FONT = re.compile(r"""[\s"']*(symbol|webdings|wingdings(?: [23])?)["']?\s*(?:,|$)""", re.IGNORECASE)
+
+
+def symbol_font(node: Node) -> str:
+    """The symbol font that the element itself names, if it does."""
+    found = _SYMBOL_FONT.match(node.style.css.get("font-family") or node.get("face"))
+    return found[1] if found else ""
+
+
+def symbol_run(walker: Walker, node: Node, context: Context) -> None:
+    """Reads signs in a symbol font, such as the check boxes that filings and Word's pages set in Wingdings."""
+    from unabridged.parsers.symbol_fonts import symbol_text
+
+    walker.flow.write(symbol_text(node.text(), symbol_font(node)), context.styled(spans.GENERATED))
+
+
+_WRAPPER_CLASSES = frozenset({"katex", "mwe-math-element", "MathJax"})
+_WRAPPER_LEVELS = 3
+_MATH_ATTRIBUTES = ("mathvariant", "encoding", "linethickness", "open", "close", "separators", "notation")
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def is_math(node: Node) -> bool:
+    return node.tag == "math" or node.tag.endswith(":math")
+
+
+def math_wrapper(math: Node) -> Node:
+    """The element in which KaTeX, MathJax or MediaWiki put this MathML beside a drawn copy, or else itself."""
+    wrappers = list(math.ancestors())[:_WRAPPER_LEVELS]
+    return next((node for node in wrappers if _WRAPPER_CLASSES.intersection(node.get("class").split())), math)
+
+
+def equation(walker: Walker, node: Node, context: Context) -> None:
+    from unabridged.readers.families.equations import mathml
+
+    math = node if is_math(node) else next(filter(is_math, node.descendants()))
+    text = mathml.characters(_as_xml(node))
+    _write_equation(walker, text, mathml.latex(_as_xml(math)), math.get("display") == "block", context)
+
+
+def tex_script(walker: Walker, node: Node, context: Context) -> None:
+    _write_equation(walker, "", node.text().strip(), "display" in node.get("type"), context)
+
+
+def _write_equation(walker: Walker, text: str, latex: str, displayed: bool, context: Context) -> None:
+    if displayed:
+        walker.flow.add(Formula(text, latex=latex), context.role)
+    elif text or latex:  # a span needs some text under it
+        walker.flow.write(text or "…", context.styled((Mark.MATH, latex, "")))
+
+
+def _as_xml(node: Node) -> "Element":
+    from lxml import etree
+
+    name = node.tag.rpartition(":")[2]
+    element = etree.Element(name if re.fullmatch("[a-z][a-z-]*", name) else "mrow")
+    for attribute in _MATH_ATTRIBUTES:
+        if attribute in node.attributes:
+            element.set(attribute, _NOT_IN_XML.sub("", node.get(attribute)))
+    last = None
+    for child in node.children:
+        if isinstance(child, Node):
+            element.append(last := _as_xml(child))
+        elif last is None:
+            element.text = (element.text or "") + _NOT_IN_XML.sub("", child)
+        else:
+            last.tail = (last.tail or "") + _NOT_IN_XML.sub("", child)
+    return element

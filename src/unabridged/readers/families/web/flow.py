@@ -19,7 +19,7 @@ _LONGEST_ITEM = 2000
 
 
 @dataclass(slots=True)
-class Item:
+class OpenItem:
     """A list item that is being read."""
 
     depth: int
@@ -33,7 +33,7 @@ class Context(NamedTuple):
     role: Role = BODY
     styles: tuple[Style, ...] = ()
     white_space: str = "normal"
-    item: Item | None = None
+    item: OpenItem | None = None
     heading: int = 0
     label: str = ""  # of a heading
     anchor: str = ""  # likewise
@@ -43,6 +43,8 @@ class Context(NamedTuple):
 
 
 class Flow:
+    """Collects text and blocks in reading order, and ends each line of text as a paragraph, heading or list item."""
+
     def __init__(self) -> None:
         self._blocks: list[Block] = []
         self._line = TextBuilder()
@@ -84,7 +86,7 @@ class Flow:
                 self.space(context)
 
     def _part_from_struck(self, words: str, context: Context) -> None:
-        """An old price never touches the new one. An edit within a word does, and so does punctuation."""
+        """Puts a space between struck and live text, such as two prices, but not within a word or at punctuation."""
         sides = [(self.tail[-1], self._styles), (words[0], context.styles)]
         (struck, inner), (live, outer) = sides if STRIKE in self._styles else reversed(sides)
         if live.isalnum():
@@ -95,7 +97,7 @@ class Flow:
             self.space(context)
 
     def doubt(self, doubt: Doubt) -> None:
-        """It concerns the line that is being written."""
+        """Puts a doubt before the line that is being written."""
         self._doubt = doubt
 
     def space(self, context: Context) -> None:
@@ -104,7 +106,7 @@ class Flow:
             self._space, self._space_styles = " ", context.styles
 
     def break_line(self, context: Context) -> None:
-        """An empty line parts paragraphs."""
+        """Starts a new line. A second break in a row starts a new paragraph."""
         self.tail = ""
         if self._space == "\n" and not context.heading:
             self.end()

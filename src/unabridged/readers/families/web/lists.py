@@ -2,9 +2,9 @@
 
 import re
 
-from unabridged.readers.families.web.flow import Context, Item
+from unabridged.readers.families.web.flow import Context, OpenItem
 from unabridged.readers.families.web.tree import Node
-from unabridged.readers.families.web.walk import Walk
+from unabridged.readers.families.web.walk import Walker
 from unabridged.readers.families.word.numbering import format_number
 
 TAGS = ("ul", "ol", "menu", "dir")
@@ -21,32 +21,32 @@ _FORMATS = {
 _WORD_LEVEL = re.compile(r"level(\d)")
 
 
-def listing(walk: Walk, node: Node, context: Context) -> None:
-    """HTML 4.4.5 and 4.4.8. A list that stands directly in another is nested in it, as browsers show it."""
+def html_list(walker: Walker, node: Node, context: Context) -> None:
+    """Reads a list and numbers its items (HTML 4.4.5 and 4.4.8). One directly in another is nested, as in browsers."""
     depth = sum(above.tag in TAGS for above in node.ancestors())
     style = _format(node, "decimal" if node.tag == "ol" else "bullet")
     step = -1 if "reversed" in node.attributes else 1
     number = node.number("start", 1 if step > 0 else sum(child.tag == "li" for child in node.elements))
     for child in node.children:
         if isinstance(child, str):
-            walk.flow.write(child, context)
+            walker.flow.write(child, context)
         elif child.tag == "li":
             number = child.number("value", number)
-            walk.element(child, context._replace(item=Item(depth, _label(number, _format(child, style)))))
+            walker.element(child, context._replace(item=OpenItem(depth, _label(number, _format(child, style)))))
             number += step
         else:
-            walk.element(child, context)
+            walker.element(child, context)
 
 
-def list_item(walk: Walk, node: Node, context: Context) -> None:
+def list_item(walker: Walker, node: Node, context: Context) -> None:
     if node.parent and node.parent.tag not in TAGS:
         depth = sum(above.tag in TAGS for above in node.ancestors())
-        context = context._replace(item=Item(max(depth - 1, 0), ""))
-    walk.children(node, context)
+        context = context._replace(item=OpenItem(max(depth - 1, 0), ""))
+    walker.children(node, context)
 
 
 def _format(node: Node, default: str) -> str:
-    """A style sheet that takes the numbers away mostly draws its own in their place."""
+    """The format of a list's numbers. A sheet's `none` is ignored, since the sheet mostly draws its own instead."""
     named = node.style.css.get("list-style-type", "").split()
     is_own = "list-style" in node.get("style").lower()
     formats = (_FORMATS[name] for name in (*named, node.get("type")) if name in _FORMATS and (is_own or name != "none"))
@@ -65,9 +65,9 @@ def _label(number: int, style: str) -> str:
     return letters + "."
 
 
-def word_item(node: Node) -> Item | None:
+def word_item(node: Node) -> OpenItem | None:
     level = _WORD_LEVEL.search(node.style.css.get("mso-list", ""))
-    return Item(max(int(level[1]) - 1, 0), word_label(node)) if level else None
+    return OpenItem(max(int(level[1]) - 1, 0), word_label(node)) if level else None
 
 
 def word_label(node: Node) -> str:

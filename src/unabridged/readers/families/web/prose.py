@@ -1,15 +1,16 @@
-"""Headings, paragraphs, links, quotations and code."""
+"""Handlers for headings, paragraphs, links, quotations, code and footnotes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from urllib.parse import unquote, urljoin
 
-from unabridged.model import Code, Mark, Quotation, spans
+from unabridged.model import Code, Mark, Note, Quotation, spans
 from unabridged.readers.families.web import lists
 from unabridged.readers.families.web.flow import Context
 from unabridged.readers.families.web.tree import BLOCKS, Node, Visibility
-from unabridged.readers.families.web.walk import Walk, role_of
+from unabridged.readers.families.web.walk import Handler, Walker, role_of
 
 # HTML 4.5.15 suggests "language-"; the others are those of Sphinx, GitHub, SyntaxHighlighter and pandoc.
 _LANGUAGE = re.compile(
@@ -22,11 +23,11 @@ _UNSEEN = (Visibility.HIDDEN, Visibility.BLANK, Visibility.OUT_OF_VIEW)
 _PERMALINK_SIGNS = frozenset("¶#§🔗⚓\uf0c1\u200b")
 
 
-def heading(walk: Walk, node: Node, context: Context) -> None:
+def heading(walker: Walker, node: Node, context: Context) -> None:
     level = node.number("aria-level", int(node.tag[1]) if node.tag[1:].isdigit() else 2)
-    walk.flow.end()
-    walk.children(node, context._replace(heading=max(level, 1), label=lists.word_label(node), anchor=_anchor(node)))
-    walk.flow.end()
+    walker.flow.end()
+    walker.children(node, context._replace(heading=max(level, 1), label=lists.word_label(node), anchor=_anchor(node)))
+    walker.flow.end()
 
 
 def _anchor(heading: Node) -> str:
@@ -42,74 +43,74 @@ def _first_text(node: Node) -> Node | None:
     return next((child for child in node.children if isinstance(child, Node) and child.size), None)
 
 
-def paragraph(walk: Walk, node: Node, context: Context) -> None:
+def paragraph(walker: Walker, node: Node, context: Context) -> None:
     if item := lists.word_item(node):
         context = context._replace(item=item)
-    walk.children(node, context)
+    walker.children(node, context)
 
 
-def line_break(walk: Walk, node: Node, context: Context) -> None:
-    walk.flow.break_line(context)
+def line_break(walker: Walker, node: Node, context: Context) -> None:
+    walker.flow.break_line(context)
 
 
-def link(walk: Walk, node: Node, context: Context) -> None:
+def link(walker: Walker, node: Node, context: Context) -> None:
     href = node.get("href").strip()
     if node.size == 1 and href.startswith("#") and node.text().strip() in _PERMALINK_SIGNS:
         return
     if href not in ("", "#") and not href.lower().startswith(("javascript:", "data:")):
-        context = context.styled(spans.link(resolved(walk, href)))
-    walk.children(node, context)
+        context = context.styled(spans.link(resolved(walker, href)))
+    walker.children(node, context)
 
 
-def resolved(walk: Walk, href: str) -> str:
+def resolved(walker: Walker, href: str) -> str:
     href = href if href.isprintable() else re.sub(r"[\t\n\r]", "", href)  # URL Standard, 4.4
-    if walk.base and not href.startswith(("#", "http:", "https:")):
+    if walker.base and not href.startswith(("#", "http:", "https:")):
         with suppress(ValueError):
-            return urljoin(walk.base, href)
+            return urljoin(walker.base, href)
     return href
 
 
-def quoted(walk: Walk, node: Node, context: Context) -> None:
-    walk.flow.write("“", context)
-    walk.children(node, context)
-    walk.flow.write("”", context)
+def quoted(walker: Walker, node: Node, context: Context) -> None:
+    walker.flow.write("“", context)
+    walker.children(node, context)
+    walker.flow.write("”", context)
 
 
-def change(walk: Walk, node: Node, context: Context) -> None:
-    """Word's tracked changes are pending. Other edits are settled, and are shown as a browser shows them."""
+def change(walker: Walker, node: Node, context: Context) -> None:
+    """Reads `ins` and `del`. Word's are pending tracked changes, and others are shown as a browser shows them."""
     author = unquote(node.get("cite").removeprefix("mailto:"))
     if not node.parent or node.parent.get("class") not in ("msoIns", "msoDel"):
-        walk.children(node, context)
+        walker.children(node, context)
     elif node.tag == "ins":
-        walk.children(node, context.styled((Mark.INSERTED, "", author)))
+        walker.children(node, context.styled((Mark.INSERTED, "", author)))
     else:
-        walk.flow.point(Mark.DELETED, re.sub(r"\s+", " ", node.text()), context, author)
+        walker.flow.point(Mark.DELETED, re.sub(r"\s+", " ", node.text()), context, author)
 
 
-def set_apart(walk: Walk, node: Node, context: Context) -> None:
-    """An element in the line that has a box of its own, as a button has."""
-    walk.flow.space(context)
-    walk.children(node, context)
-    walk.flow.space(context)
+def set_apart(walker: Walker, node: Node, context: Context) -> None:
+    """Reads an element in the line that has a box of its own, such as a button, with a space on each side."""
+    walker.flow.space(context)
+    walker.children(node, context)
+    walker.flow.space(context)
 
 
-def quotation(walk: Walk, node: Node, context: Context) -> None:
-    if blocks := walk.blocks(node, context):
-        walk.flow.add(Quotation(blocks), role_of(blocks, context))
+def quotation(walker: Walker, node: Node, context: Context) -> None:
+    if blocks := walker.blocks(node, context):
+        walker.flow.add(Quotation(blocks), role_of(blocks, context))
 
 
-def code(walk: Walk, node: Node, context: Context) -> None:
-    """A listing can't hold marks, so one that is hidden, or has struck text, is read as lines of text."""
+def code(walker: Walker, node: Node, context: Context) -> None:
+    """Reads a code listing. It can't hold marks, so one that is hidden or has struck text is read as lines of text."""
     inside, lines = node.descendants(), context._replace(white_space="pre")
     is_struck = any(inner.tag in ("s", "strike", "del") or spans.STRIKE in inner.style.marks for inner in inside)
     if is_struck or spans.HIDDEN in context.styles or spans.STRIKE in context.styles:
-        walk.children(node, lines)
+        walker.children(node, lines)
         return
     left_out: list[Node] = []
     if text := "".join(_verbatim(node, left_out)).replace("\xa0", " ").strip("\n").rstrip():
-        walk.flow.add(Code(text, language=_language(node)), context.role)
+        walker.flow.add(Code(text, language=_language(node)), context.role)
     for inner in left_out:
-        walk.element(inner, lines)
+        walker.element(inner, lines)
 
 
 def _verbatim(node: Node, left_out: list[Node]) -> Iterator[str]:
@@ -132,3 +133,47 @@ def _language(node: Node) -> str:
         if name := near.get("data-lang") or near.get("data-language") or (found[1] if found else ""):
             return "" if name in _NO_LANGUAGE else name
     return ""
+
+
+_NOTE = re.compile(r"(?:^|\s|doc-|mso-element:\s*)(?:foot|end|rear)note(?![\w-])")
+_REFERENCE = re.compile(r"noteref|mso-(?:foot|end)note-id")
+_WAY_BACK = re.compile(r"backlink|mso-(?:foot|end)note-id")
+
+
+def note_handlers(nodes: Sequence[Node], prefix: str) -> dict[Node, Handler]:
+    """Handlers for the footnotes and endnotes that the same file refers to, and for the links to and from them.
+
+    EPUB, DPUB-ARIA and Word each mark them in their own way. Other notes stay in the flow.
+    """
+    references = [node for node in nodes if node.tag == "a" and _REFERENCE.search(_semantics(node))]
+    targets = {node.get("id"): node for node in nodes if "id" in node.attributes} if references else {}
+    found: dict[Node, Handler] = {}
+    refs: dict[Node, str] = {}
+    for reference in references:
+        name = reference.get("href").removeprefix("#")
+        note = targets.get(name) or targets.get(name.removeprefix("_"))  # Word links "#_ftn1" to "ftn1"
+        if note and _is_note(note):
+            found[reference] = partial(_reference, refs.setdefault(note, f"{prefix}{len(refs) + 1}"))
+    for note, ref in refs.items():
+        found[note] = partial(_note, ref)
+        for link in note.descendants():
+            if link.tag == "a" and link not in found and _WAY_BACK.search(_semantics(link)):
+                link.children = []
+    return found
+
+
+def _semantics(node: Node) -> str:
+    return f"{node.get('epub:type')} {node.get('role')} {node.get('style')}"
+
+
+def _is_note(node: Node) -> bool:
+    return node.tag in ("li", "aside") or (node.tag in ("div", "p", "section") and bool(_NOTE.search(_semantics(node))))
+
+
+def _reference(ref: str, walker: Walker, node: Node, context: Context) -> None:
+    walker.flow.point(Mark.NOTE, ref, context)
+
+
+def _note(ref: str, walker: Walker, node: Node, context: Context) -> None:
+    blocks = walker.blocks(node, context)
+    walker.flow.add(Note(blocks, ref=ref), role_of(blocks, context))

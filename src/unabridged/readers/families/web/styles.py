@@ -57,6 +57,8 @@ class Concealment(Enum):
 
 
 class ComputedStyle(NamedTuple):
+    """An element's declarations, and what they do to its text."""
+
     css: Declarations
     #: The marks that it gives its text, and those of the text around it that it undoes.
     marks: tuple[Style, ...] = ()
@@ -82,7 +84,7 @@ def of_attribute(style: str) -> ComputedStyle:
 
 
 def computed(rules: DeclarationBlock, attribute: str) -> ComputedStyle:
-    """From what the style sheets and the `style` attribute declare (CSS Cascade 5, 6.1)."""
+    """The style that the style sheets' rules and a `style` attribute give together (CSS Cascade 5, 6.1)."""
     own = declarations(attribute) if attribute else _NO_RULES
     css = {**rules.normal, **own.normal, **rules.important, **own.important}
     display = css.get("display", "")
@@ -148,7 +150,7 @@ def _concealment(css: Declarations) -> Concealment | None:
 
 
 def _is_clipped(css: Declarations) -> bool:
-    """CSS Masking 1: `clip` applies only to a box that is positioned."""
+    """Whether the box is clipped to nothing. CSS Masking 1: `clip` applies only to one that is positioned."""
     if css.get("position") in _POSITIONED and (found := _RECTANGLE.match(css.get("clip", ""))):
         top, right, bottom, left = map(pixels, found.groups())
         return (top is not None and top == bottom) or (left is not None and left == right)

@@ -7,7 +7,7 @@ from unabridged.model import Block, Cell, Table
 from unabridged.model.tables import TableGrid
 from unabridged.readers.families.web.flow import Context
 from unabridged.readers.families.web.tree import HEADINGS, Node, names
-from unabridged.readers.families.web.walk import Walk, role_of
+from unabridged.readers.families.web.walk import Walker, role_of
 
 _GROUP_ORDER = {"thead": 0, "tbody": 1, "tfoot": 2}
 _CELLS = ("td", "th")
@@ -18,27 +18,27 @@ _MOST_COLUMNS, _MOST_ROWS = 1000, 65534
 _LONGEST_CELL = 1200
 
 
-def table(walk: Walk, node: Node, context: Context) -> None:
+def table(walker: Walker, node: Node, context: Context) -> None:
     if is_layout(node):
-        walk.children(node, context)
+        walker.children(node, context)
         return
     for child in node.elements:
         if child.tag not in _GROUP_ORDER:  # the caption, as blocks of its own, so that it keeps its links
-            walk.element(child, context)
+            walker.element(child, context)
     groups = {group: [row for row in _rows(group) if row.size or not row.is_hidden] for group in _groups(node)}
-    laid_out = _laid_out(groups.values(), walk.limits)
+    laid_out = _laid_out(groups.values(), walker.limits)
     rows = [(group, row) for group, rows in groups.items() for row in rows]
     content: list[Block] = []
     heads = []
     for (group, row), places in zip(rows, laid_out, strict=True):
-        cells, inner = _cells(row), walk.enter(row, walk.enter(group, context))
+        cells, inner = _cells(row), walker.enter(row, walker.enter(group, context))
         for cell, place in zip(cells, places, strict=True):
-            place.blocks = walk.blocks(cell, walk.enter(cell, inner))
+            place.blocks = walker.blocks(cell, walker.enter(cell, inner))
             content += place.blocks
         heads.append(group.tag == "thead" or all(cell.tag == "th" or not cell.size for cell in cells))
     if content:
         header_rows = heads.index(False) if False in heads else 1
-        walk.flow.add(Table(laid_out, header_rows), role_of(content, context))
+        walker.flow.add(Table(laid_out, header_rows), role_of(content, context))
 
 
 def _laid_out(groups: Iterable[list[Node]], limits: Limits) -> list[list[Cell]]:
@@ -55,7 +55,7 @@ def _laid_out(groups: Iterable[list[Node]], limits: Limits) -> list[list[Cell]]:
 
 
 def is_layout(node: Node) -> bool:
-    """By the signs that browsers use to tell screen readers which tables hold data."""
+    """Whether a table only lays out the page, by the signs that browsers use to tell screen readers."""
     rows = [_cells(row) for group in _groups(node) for row in _rows(group)]
     cells = [cell for row in rows for cell in row]
     if node.get("role") in ("presentation", "none") or len(cells) < 2 or sum(cell.size for cell in cells) == 0:

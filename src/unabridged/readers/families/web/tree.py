@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from unabridged.limits import DEFAULTS, Limits
 from unabridged.model import Role
-from unabridged.readers.families.web.depth import MOST_OPEN, check_depth
+from unabridged.readers.families.web.nesting import MOST_OPEN, check_depth
 from unabridged.readers.families.web.styles import PLAIN
 
 
@@ -40,6 +40,8 @@ _NUMBER = re.compile(r"\s*([-+]?[0-9]{1,9})")
 
 
 class Visibility(Enum):
+    """How an element's text fails to show, or shows again."""
+
     HIDDEN = auto()  # with all that it holds
     OUT_OF_VIEW = auto()  # likewise
     BLANK = auto()  # its own text does not show, but that of an element in it may
@@ -48,14 +50,16 @@ class Visibility(Enum):
 
 
 class Node:
+    """An element, with its children, the length of its text, and the style and role that later steps give it."""
+
     __slots__ = (
+        "all_elements",
         "attributes",
         "children",
         "elements",
         "end",
         "key",
         "linked",
-        "page",
         "parent",
         "role",
         "size",
@@ -74,12 +78,12 @@ class Node:
         self.children: list[Node | str] = []
         self.elements: list[Node] = []
         #: All elements in document order. Those in this one lie from `start` to `end`.
-        self.page: list[Node] = parent.page if parent else []
+        self.all_elements: list[Node] = parent.all_elements if parent else []
         if parent:
             parent.children.append(self)
             parent.elements.append(self)
-            self.page.append(self)
-        self.start = self.end = len(self.page)
+            self.all_elements.append(self)
+        self.start = self.end = len(self.all_elements)
         #: The length of its text, and of the part of that which is in links.
         self.size = self.linked = 0
         #: Set where the role differs from the parent's.
@@ -96,13 +100,13 @@ class Node:
         return self.attributes.get(name) or ""
 
     def number(self, name: str, default: int) -> int:
-        """HTML 2.3.4.1: the digits at the start of the value."""
+        """An attribute as an integer: the digits at the start of its value (HTML 2.3.4.1)."""
         found = _NUMBER.match(value) if (value := self.attributes.get(name)) else None
         return int(found[1]) if found else default
 
     def descendants(self) -> "list[Node]":
-        """In document order."""
-        return self.page[self.start : self.end]
+        """The elements inside it, in document order."""
+        return self.all_elements[self.start : self.end]
 
     def ancestors(self) -> "Iterator[Node]":
         node = self.parent
@@ -137,12 +141,12 @@ def parse(markup: str, limits: Limits = DEFAULTS) -> LexborHTMLParser:
 
 @contextmanager
 def built(document: LexborHTMLParser) -> Iterator[Page]:
-    """The root. Afterwards the tree's cycles are cut, so that it is freed at once, without the garbage collector."""
+    """Builds the tree and yields its root. Its cycles are cut afterwards, so that it is freed without the collector."""
     root = _build(document)
     yield root
-    for node in root.page:
+    for node in root.all_elements:
         node.parent = None
-    root.page.clear()
+    root.all_elements.clear()
     root.sheets.clear()
     root.scopes.clear()
 
@@ -183,12 +187,12 @@ def _build(document: LexborHTMLParser) -> Page:
             elif tag in ("style", "link", "script"):
                 _note_resource(root, parent, found)
             found = found.next
-    _add_up(root.page)
+    _add_up(root.all_elements)
     return root
 
 
 def _note_resource(root: Page, parent: Node, element: LexborNode) -> None:
-    """A style that is only for browsers without scripts is passed over: it hides what most people see."""
+    """Records a script or style sheet. One inside `noscript` is skipped, as it hides what most people see."""
     attributes = element.attributes
     if element.tag == "script":
         root.has_scripts |= "json" not in (attributes.get("type") or "")
@@ -198,7 +202,7 @@ def _note_resource(root: Page, parent: Node, element: LexborNode) -> None:
 
 
 def _is_shown(element: LexborNode) -> bool:
-    """A template that declares a shadow root is shown (HTML 4.12.3), and MathJax keeps its TeX in scripts."""
+    """Whether a template or script is content: a shadow root (HTML 4.12.3), or the TeX that MathJax keeps."""
     if element.tag == "template":
         return "shadowrootmode" in element.attributes or "shadowmode" in element.attributes  # as Chromium saves it
     return element.tag == "script" and (element.attributes.get("type") or "").startswith("math/tex")
@@ -211,7 +215,7 @@ def _inside(element: LexborNode) -> LexborNode | None:
     return parse(inline_page).root if inline_page else None
 
 
-def is_tick(node: Node) -> bool:
+def is_checkable(node: Node) -> bool:
     """Whether it is a check box or a radio button, which says as much as a letter does."""
     return "aria-checked" in node.attributes or (node.tag == "input" and node.get("type").lower() in _TICKS)
 
@@ -220,7 +224,7 @@ def _add_up(nodes: list[Node]) -> None:
     for node in reversed(nodes):
         if node.tag == "a" and "href" in node.attributes:
             node.linked = node.size
-        elif not node.size and is_tick(node):
+        elif not node.size and is_checkable(node):
             node.size = 1
         if parent := node.parent:
             if node.end > parent.end:

@@ -1,19 +1,19 @@
 """Gives each element its computed style, and finds the text that a person can't see."""
 
 import re
-from functools import lru_cache
+from bisect import bisect_left
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from unabridged.model import spans
 from unabridged.readers.families.web import styles
 from unabridged.readers.families.web.css import Stylesheets, values
 from unabridged.readers.families.web.css.values import BLACK, MEDIUM, STRIKE_LINE, TRANSPARENT, WHITE, Color
-from unabridged.readers.families.web.folds import Folds
 from unabridged.readers.families.web.styles import PLAIN, ComputedStyle, Concealment
-from unabridged.readers.families.web.tree import Node, Page, Visibility, is_tick, names
+from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node, Page, Visibility, is_checkable, names
 
 # Text of this size in pixels is a speck, and colours that differ by this much of 255 are one.
-_SPECK, _SAME_COLOR = 1.4, 10
+_UNREADABLE_SIZE, _SAME_COLOR = 1.4, 10
 # HTML 15: these have colours of their own. SVG's text is painted by other properties.
 _OWN_COLORS = names("a button input select textarea mark dialog svg iframe")
 _PRESENTATIONAL = names("body font table thead tbody tr td th")
@@ -31,67 +31,111 @@ _PRICE = re.compile(r"\D{0,8}\d[\d.,\s]*\D{0,5}")
 _LONGEST_PRICE = 24
 
 
-class _Ink(NamedTuple):
-    """What text inherits that bears on whether it shows. A colour is None when it is not known."""
+_PANEL = re.compile(
+    r"(?<![a-z])(?:tab(?:bed)?[-_]*(?:pane|content|item|block|body)|collaps|accordion|answer|spoiler|slide|carousel)",
+    re.IGNORECASE,
+)
+_GROUP = re.compile(r"(?<![a-z])(?:accordion|faq|tabs|tabbed|toggle|slider|carousel|swiper)", re.IGNORECASE)
+_POINTERS = ("aria-controls", "data-target", "data-bs-target", "data-tab")
+_ID = re.compile(r"[\w-]+")
+
+
+class _Paint(NamedTuple):
+    """The inherited colours and size that decide whether text shows. A colour is None when it is not known."""
 
     color: Color | None = BLACK
-    ground: Color | None = WHITE
+    background: Color | None = WHITE
     size: float = MEDIUM
     is_invisible: bool = False
 
 
-_UNKNOWN, _UNKNOWN_INVISIBLE = _Ink(None, None), _Ink(None, None, is_invisible=True)
+_UNKNOWN, _UNKNOWN_INVISIBLE = _Paint(None, None), _Paint(None, None, is_invisible=True)
+
+
+class _Collapsibles:
+    """Tells the panels that a person can open, such as tabs and accordions, from text that is hidden."""
+
+    def __init__(self, page: Page, revealed: set[Node]) -> None:
+        self._page, self._revealed = page, revealed
+
+    def can_open(self, node: Node) -> bool:
+        """Whether a concealed element is such a panel. Words in a sentence, as a tooltip's are, would break into it."""
+        parent = node.parent or node
+        if node.tag not in BLOCKS and any(isinstance(child, str) and child.strip() for child in _ends(parent)):
+            return False
+        if node in self._revealed or node.get("role") == "tabpanel" or _PANEL.search(node.get("class")):
+            return True
+        if node.get("id") in self._controlled:
+            return True
+        at = bisect_left(parent.elements, node.start, key=lambda sibling: sibling.start)
+        before = parent.elements[at - 1] if at else None
+        if _GROUP.search(parent.get("class")):
+            return bool(before) or len(parent.elements) > 1
+        return bool(before and _is_control(before))
+
+    @cached_property
+    def _controlled(self) -> set[str]:
+        """The ids that a tab, a button or a handler of clicks names."""
+        found: set[str] = set()
+        for node in self._page.all_elements:
+            for name in node.attributes.keys() & _POINTERS:
+                found.update(_ID.findall(node.get(name)))
+            if "onclick" in node.attributes:
+                found.update(re.findall(r"""['"]#?([\w-]+)['"]""", node.get("onclick")))
+            if node.tag == "a" and node.get("href").startswith("#") and self._page.has_scripts:
+                found.add(node.get("href")[1:])
+        return found - {""}
 
 
 def resolve(page: Page, stored: Stylesheets | None) -> None:
     """Sets the `style` and the `visibility` of each element."""
-    folds = Folds(page, _apply_styles(page, stored))
+    collapsibles = _Collapsibles(page, _apply_styles(page, stored))
     _strike_by_name(page)
     lacks_sheet, layered = page.lacks_sheet, _layered(page)
-    # The ink of each element, by its `start`. None within what is wholly concealed.
-    inks: list[_Ink | None] = [_Ink(None, None) if lacks_sheet else _Ink()]
-    known: dict[tuple[int, _Ink], _Ink] = {}
-    for node in page.page:
-        outer = ink = inks[node.parent.start if node.parent else 0]
+    # The paint of each element, by its `start`. None within what is wholly concealed.
+    paints: list[_Paint | None] = [_Paint(None, None) if lacks_sheet else _Paint()]
+    known: dict[tuple[int, _Paint], _Paint] = {}
+    for node in page.all_elements:
+        outer = paint = paints[node.parent.start if node.parent else 0]
         style, attributes = node.style, node.attributes
         if outer and (style.concealment or "hidden" in attributes) and (concealment := _concealment(node)):
-            node.visibility = _visibility(node, concealment, page, folds)
-            ink = outer if node.visibility in (None, Visibility.SPOKEN) else None
-        if outer is None or ink is None:
-            inks.append(None)
+            node.visibility = _visibility(node, concealment, page, collapsibles)
+            paint = outer if node.visibility in (None, Visibility.SPOKEN) else None
+        if outer is None or paint is None:
+            paints.append(None)
             continue
         if lacks_sheet and ("class" in attributes or "id" in attributes):
-            ink = _UNKNOWN_INVISIBLE if ink.is_invisible else _UNKNOWN
+            paint = _UNKNOWN_INVISIBLE if paint.is_invisible else _UNKNOWN
         if node.tag in _OWN_COLORS or (node.tag in _PRESENTATIONAL and not _COLORING.isdisjoint(attributes)):
-            ink = _by_markup(node, ink)
+            paint = _by_markup(node, paint)
         if style is not PLAIN:
-            key = id(style), ink
-            ink = known.get(key) or known.setdefault(key, _by_style(style, ink))
+            key = id(style), paint
+            paint = known.get(key) or known.setdefault(key, _by_style(style, paint))
         if node in layered:
-            ink = ink._replace(ground=None)
-        if ink is not outer and _shows(ink) != _shows(outer):
-            if _shows(ink):
+            paint = paint._replace(background=None)
+        if paint is not outer and _shows(paint) != _shows(outer):
+            if _shows(paint):
                 node.visibility = Visibility.SHOWN
-            elif _awaits_script(node, page) or (ink.is_invisible and folds.opens(node)):
-                ink = _UNKNOWN
+            elif _awaits_script(node, page) or (paint.is_invisible and collapsibles.can_open(node)):
+                paint = _UNKNOWN
             else:
                 node.visibility = Visibility.BLANK
-        inks.append(ink)
+        paints.append(paint)
 
 
 @lru_cache(maxsize=256)
-def _shows(ink: _Ink) -> bool:
-    color, ground = ink.color, ink.ground
-    if ink.is_invisible or ink.size <= _SPECK:
+def _shows(paint: _Paint) -> bool:
+    color, background = paint.color, paint.background
+    if paint.is_invisible or paint.size <= _UNREADABLE_SIZE:
         return False
-    if isinstance(color, tuple) and isinstance(ground, tuple):
-        return any(abs(one - other) > _SAME_COLOR for one, other in zip(color, ground, strict=True))
-    return ground is None or color not in (ground, TRANSPARENT)
+    if isinstance(color, tuple) and isinstance(background, tuple):
+        return any(abs(one - other) > _SAME_COLOR for one, other in zip(color, background, strict=True))
+    return background is None or color not in (background, TRANSPARENT)
 
 
 def _apply_styles(page: Page, stored: Stylesheets | None) -> set[Node]:
-    """Gives the elements that a rule shows once a person acts."""
-    for node in page.page:
+    """Sets each element's style, and returns the elements that a rule shows once a person acts."""
+    for node in page.all_elements:
         if attribute := node.attributes.get("style"):
             node.style = styles.of_attribute(attribute)
     if not page.sheets:
@@ -110,8 +154,8 @@ def _apply_styles(page: Page, stored: Stylesheets | None) -> set[Node]:
 
 
 def _strike_by_name(page: Page) -> None:
-    """Where the rule for a class is not at hand, its name may tell."""
-    for node in page.page if page.lacks_sheet or not page.sheets else ():
+    """Strikes elements by the names of their classes, where the rules for those are not at hand."""
+    for node in page.all_elements if page.lacks_sheet or not page.sheets else ():
         if node.size and (classes := node.attributes.get("class")) and "text-decoration-line" not in node.style.css:
             is_struck, is_former = _says_struck(classes)
             if is_struck or (is_former and _is_price(node)):
@@ -135,7 +179,7 @@ def _layered(page: Page) -> set[Node]:
     """The elements whose text may lie over a picture or a painted box that is positioned behind it."""
     return {
         node.parent
-        for node in page.page
+        for node in page.all_elements
         if node.style.is_positioned and node.parent and not node.size and _is_painted(node)
     }
 
@@ -152,20 +196,20 @@ def _is_price(node: Node) -> bool:
 
 
 def _concealment(node: Node) -> Concealment | None:
-    """HTML 15.3.1: `hidden` is a default that a style overrides. "until-found" only folds away (HTML 6.1)."""
+    """How the element is concealed, by its style or else by `hidden` (HTML 15.3.1). "until-found" only folds (6.1)."""
     if "hidden" in node.attributes and node.get("hidden") != "until-found" and "display" not in node.style.css:
         return Concealment.UNDRAWN
     return node.style.concealment
 
 
-def _visibility(node: Node, concealment: Concealment, page: Page, folds: Folds) -> Visibility | None:
-    """None for what a person sees all the same."""
+def _visibility(node: Node, concealment: Concealment, page: Page, collapsibles: _Collapsibles) -> Visibility | None:
+    """The visibility of a concealed element, or None if a person sees it all the same."""
     css = node.style.css
     is_displayed = css.get("display") != "none" and "hidden" not in node.attributes
     is_animated = css.get("transition", "none") != "none" or "translate" in css.get("transform", "")
     if is_displayed and is_animated and concealment is Concealment.UNDRAWN and page.has_scripts:
         return None  # it fades in as the page is scrolled
-    if _is_restyled_control(node) or _awaits_script(node, page) or folds.opens(node):
+    if _is_restyled_control(node) or _awaits_script(node, page) or collapsibles.can_open(node):
         return None
     if concealment is Concealment.UNDRAWN:
         return Visibility.HIDDEN
@@ -176,14 +220,14 @@ def _visibility(node: Node, concealment: Concealment, page: Page, folds: Folds) 
 
 
 def _is_restyled_control(node: Node) -> bool:
-    """Pages conceal a check box or a list, and draw one of their own design that has its state."""
+    """Whether it is a check box or list that the page conceals, to draw one of its own with the same state."""
     if node.tag == "select":
         return node.style.concealment is Concealment.PINHOLE
-    return node.tag == "input" and is_tick(node)
+    return node.tag == "input" and is_checkable(node)
 
 
 def _awaits_script(node: Node, page: Page) -> bool:
-    """Nobody publishes a blank page, so one that is concealed whole has only lost its scripts."""
+    """Whether the element is the whole page, concealed until its scripts run. Nobody publishes a blank page."""
     return node.tag in ("html", "body") or (
         page.has_scripts
         and node.size > _WHOLE_PAGE * page.size
@@ -191,38 +235,53 @@ def _awaits_script(node: Node, page: Page) -> bool:
     )
 
 
-def _by_markup(node: Node, ink: _Ink) -> _Ink:
-    """The ink as the browser's defaults and the presentational attributes leave it (HTML 15.3)."""
+def _by_markup(node: Node, paint: _Paint) -> _Paint:
+    """The paint as the browser's defaults and the presentational attributes leave it (HTML 15.3)."""
     if node.tag in _OWN_COLORS:
-        return _Ink(None, ink.ground if node.tag == "a" else None, ink.size, ink.is_invisible)
-    color, ground = node.get("color" if node.tag == "font" else "text"), node.get("bgcolor")
-    return _Ink(
-        _legacy_color(color) if color else ink.color,
-        None if "background" in node.attributes else _legacy_color(ground) if ground else ink.ground,
-        MEDIUM if "size" in node.attributes else ink.size,
-        ink.is_invisible,
+        return _Paint(None, paint.background if node.tag == "a" else None, paint.size, paint.is_invisible)
+    color, background = node.get("color" if node.tag == "font" else "text"), node.get("bgcolor")
+    return _Paint(
+        _legacy_color(color) if color else paint.color,
+        None if "background" in node.attributes else _legacy_color(background) if background else paint.background,
+        MEDIUM if "size" in node.attributes else paint.size,
+        paint.is_invisible,
     )
 
 
 def _legacy_color(value: str) -> Color | None:
-    """HTML 2.3.6: the "#" may be left out."""
+    """Parses the colour in an attribute, where the "#" may be left out (HTML 2.3.6)."""
     value = value.strip().lower()
     return values.color(f"#{value}") or values.color(value)
 
 
-def _by_style(style: ComputedStyle, ink: _Ink) -> _Ink:
+def _by_style(style: ComputedStyle, paint: _Paint) -> _Paint:
     css = style.css
-    color, ground, size, is_invisible = ink
+    color, background, size, is_invisible = paint
     written = css.get("-webkit-text-fill-color") or css.get("color", "inherit")
     if written not in ("inherit", "currentcolor", "unset"):
         color = values.color(written)
     if style.is_positioned or "dark" in css.get("color-scheme", ""):
-        ground = None
+        background = None
     written = css.get("background-color", TRANSPARENT)
     if written not in ("inherit", "initial", "unset", "none") and (own := values.color(written)) != TRANSPARENT:
-        ground = own
+        background = own
     if "font-size" in css and css["font-size"] != "inherit":
         size = MEDIUM if (given := values.pixels(css["font-size"], size)) is None or given < 0 else given
     if css.get("visibility") in ("visible", "hidden", "collapse"):
         is_invisible = css["visibility"] != "visible"
-    return _Ink(color, None if style.has_backdrop else ground, size, is_invisible)
+    return _Paint(color, None if style.has_backdrop else background, size, is_invisible)
+
+
+def _ends(parent: Node) -> list[Node | str]:
+    """The start and the end of its content, which are enough to tell a sentence."""
+    return parent.children[:3] + parent.children[-3:]
+
+
+def _is_control(node: Node) -> bool:
+    """Whether it is a heading or a button that opens what follows it."""
+    inside = node.elements[:2] if node.tag in HEADINGS else ()
+    if any("aria-expanded" in near.attributes for near in (node, *inside)):
+        return True
+    return node.tag in ("button", "dt", *HEADINGS) and bool(
+        _GROUP.search(node.get("class")) or _PANEL.search(node.get("class"))
+    )

@@ -10,7 +10,8 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborNode
 
 from unabridged.parsers.text import decode_whole
-from unabridged.readers.families.web.css import Stylesheets, media, rules
+from unabridged.readers.families.web.css import Stylesheets, rules
+from unabridged.readers.families.web.css import rules as media
 from unabridged.readers.families.web.css.selectors import Matcher, Selector, TooCostly
 from unabridged.readers.families.web.css.values import (
     BACKDROP,
@@ -36,6 +37,8 @@ _Match = tuple[int, Selector, DeclarationBlock]
 
 
 class Cascade:
+    """The result of applying a page's style sheets."""
+
     def __init__(self) -> None:
         #: Elements that the same rules match share one block.
         self.blocks: dict[Node, DeclarationBlock] = {}
@@ -47,6 +50,7 @@ class Cascade:
 
 
 def cascade(page: Page, stored: Stylesheets | None) -> Cascade:
+    """Applies the page's own style sheets, and the linked ones that `stored` finds."""
     found = Cascade()
     for scope, nodes in _scopes(page).items():
         loader = _Loader(stored)
@@ -64,7 +68,7 @@ def _scopes(page: Page) -> dict[Node, list[Node]]:
     for scope in page.sheets:
         nodes, at = [], scope.start
         while at < scope.end:
-            nodes.append(node := scope.page[at])
+            nodes.append(node := scope.all_elements[at])
             at = node.end if node in page.scopes else at + 1
         scopes[scope] = nodes
     return scopes
@@ -74,7 +78,7 @@ class _Loader:
     """Gathers the sheets that apply, in order."""
 
     def __init__(self, stored: Stylesheets | None) -> None:
-        self.sheets: list[rules.Sheet] = []
+        self.sheets: list[rules.StyleSheet] = []
         self.is_whole = True
         self._stored = stored
         self._loaded: set[Source] = set()
@@ -82,14 +86,18 @@ class _Loader:
     def add(self, element: LexborNode) -> None:
         given = {name: (value or "").strip() for name, value in element.attributes.items()}
         is_off = "disabled" in given or "alternate" in given.get("rel", "").lower()
-        if is_off or given.get("type", "").lower() not in ("", "text/css") or not media.applies(given.get("media", "")):
+        if (
+            is_off
+            or given.get("type", "").lower() not in ("", "text/css")
+            or not media.media_applies(given.get("media", ""))
+        ):
             return
         if element.tag == "style":
             self._add_sheet(rules.parse(element.text().replace("<![CDATA[", "").replace("]]>", "")), "", 0)
         else:
             self._load(given.get("href", ""), 0)
 
-    def _add_sheet(self, sheet: rules.Sheet, address: str, depth: int) -> None:
+    def _add_sheet(self, sheet: rules.StyleSheet, address: str, depth: int) -> None:
         for imported in sheet.imports if depth < _DEEPEST_IMPORT else ():
             with suppress(ValueError):  # not an address
                 is_relative = ":" not in address + imported  # `urljoin` drops a leading ".."
@@ -106,11 +114,11 @@ class _Loader:
             self._add_sheet(source.shared(_sheet_of), address, depth)
 
 
-def _sheet_of(source: Source) -> rules.Sheet:
+def _sheet_of(source: Source) -> rules.StyleSheet:
     return rules.parse(decode_whole(source).text)
 
 
-def _apply(sheets: list[rules.Sheet], matcher: Matcher, found: Cascade) -> None:
+def _apply(sheets: list[rules.StyleSheet], matcher: Matcher, found: Cascade) -> None:
     layers = {name: rank for rank, name in enumerate(dict.fromkeys(name for one in sheets for name in one.layers))}
     matches: list[_Match] = []
     matched: dict[Node, list[int]] = defaultdict(list)
@@ -132,7 +140,7 @@ def _apply(sheets: list[rules.Sheet], matcher: Matcher, found: Cascade) -> None:
         found.blocks[node] = merged[key]
 
 
-def _candidates(sheets: list[rules.Sheet], matcher: Matcher) -> Iterator[tuple[str, Selector, DeclarationBlock]]:
+def _candidates(sheets: list[rules.StyleSheet], matcher: Matcher) -> Iterator[tuple[str, Selector, DeclarationBlock]]:
     for sheet in sheets:
         for listed, body, layer in sheet.rules:
             if (selectors := matcher.candidates(listed)) and any(block := declarations(body)):
@@ -144,7 +152,7 @@ def _candidates(sheets: list[rules.Sheet], matcher: Matcher) -> Iterator[tuple[s
 
 
 def _drawn(block: DeclarationBlock) -> Declarations:
-    """What a generated box does to its element: it may be a line through the text, or a ground behind it."""
+    """What a `::before` or `::after` box does to its element: it may draw a line through the text, or a background."""
     css = {**block.normal, **block.important}
     is_wide = css.get("width") == "100%" or ("left" in css and "right" in css)
     is_thin = 0 < (pixels(css.get("height", "1px")) or 0) <= 3 and css.get("height", "")[-1:] != "%"
@@ -171,7 +179,10 @@ def _variables(blocks: list[DeclarationBlock]) -> dict[str, str]:
 
 
 def _merged(matches: list[_Match], variables: dict[str, str]) -> DeclarationBlock:
-    """The later wins, in the order of layers, then of specificity. Among important ones, the earlier layer does."""
+    """The declarations of several rules as one block.
+
+    The later wins, in the order of layers and then of specificity. Among important ones, the earlier layer does.
+    """
     normal: dict[str, str] = {}
     important: dict[str, str] = {}
     for _, _, block in sorted(matches, key=lambda match: (match[0], match[1].specificity)):

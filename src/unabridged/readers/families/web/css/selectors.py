@@ -37,12 +37,16 @@ _MOST_SEARCHES = 20  # any more are too costly all the same
 
 
 class Compound(NamedTuple):
+    """A compound selector: the tests on one element, between two combinators."""
+
     combinator: str  # before it; " " for a descendant
     names: tuple[str, ...]  # "p", ".old", "#total"
     conditions: tuple[str, ...]  # "[lang=en]", ":not(.new)"
 
 
 class Selector(NamedTuple):
+    """A parsed selector."""
+
     compounds: tuple[Compound, ...]
     specificity: tuple[int, int, int]
     pseudo_element: str
@@ -107,7 +111,7 @@ def parse(selector: str) -> Selector:
 
 
 def _has_prefix(condition: str) -> bool:
-    """Books write `[epub|type]` for the attribute that an HTML parser knows as `epub:type`."""
+    """Whether an attribute selector has a namespace. Books write `[epub|type]` for what HTML knows as `epub:type`."""
     return bool(re.match(r"\[\w++\|(?!=)", condition))
 
 
@@ -117,7 +121,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def _specificity(pieces: Iterable[str], depth: int = 0) -> tuple[int, int, int]:
-    """Selectors 4, 17."""
+    """The counts of ids, classes and types (Selectors 4, 17)."""
     ids = classes = types = 0
     for piece in pieces:
         name, _, arguments = piece.partition("(")
@@ -153,7 +157,7 @@ class Matcher:
         self._names = frozenset(self._named)
 
     def candidates(self, selectors: str) -> list[Selector]:
-        """Those of a list that may match. Most of a site's selectors name a class that the page lacks."""
+        """The selectors of a list that may match. Most of a site's selectors name a class that the page lacks."""
         if _is_plain(selectors):
             return [parse(one.strip()) for one in selectors.split(",") if self._has_names(one) and one.strip()]
         bare = _NOT_INDEXED.sub(" ", selectors)
@@ -165,7 +169,7 @@ class Matcher:
         return self._names.issuperset(_PLAIN_NAME.findall(selector.lower() if self._ignores_case else selector))
 
     def matches(self, selector: Selector) -> Sequence[Node]:
-        """In document order. Raises `TooCostly`."""
+        """The elements that the selector matches, in document order. Raises `TooCostly`."""
         found: Sequence[Node] = ()
         for index, compound in enumerate(selector.compounds):
             subjects = self._compound(compound)
@@ -203,7 +207,7 @@ class Matcher:
         return self._meeting[condition]
 
     def _engine_steps(self, condition: str) -> float:
-        """An estimate: each search among ancestors, descendants or siblings multiplies the work."""
+        """Estimates the engine's work. Each search among ancestors, descendants or siblings multiplies it."""
         if condition[0] == "[":
             return len(self._nodes)
         bare = re.sub(r":nth-[a-z-]++\([-+\w\s]*?(?=\)| of )", ":nth-(", re.sub(_ATTRIBUTE, "x", condition))

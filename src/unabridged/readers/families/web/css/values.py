@@ -1,4 +1,4 @@
-"""Declarations, and the lengths and colours in them."""
+"""Parses CSS declarations, and the lengths and colours in them."""
 
 import re
 from collections.abc import Mapping
@@ -54,6 +54,8 @@ _LONGEST_VALUE = 200  # only the address of a picture is longer
 
 
 class DeclarationBlock(NamedTuple):
+    """The declarations of a rule or of a `style` attribute."""
+
     normal: Declarations
     important: Declarations
     #: The custom properties.
@@ -65,7 +67,7 @@ def without_comments(css: str) -> str:
 
 
 def declarations(css: str) -> DeclarationBlock:
-    """Those of a rule or of a `style` attribute, for the properties that are read."""
+    """Parses the body of a rule or a `style` attribute, keeping only the properties that are read."""
     normal: dict[str, str] = {}
     important: dict[str, str] = {}
     variables: dict[str, str] = {}
@@ -96,7 +98,7 @@ def _longhands(name: str, value: str) -> dict[str, str]:
 
 
 def pixels(value: str, em: float = MEDIUM) -> float | None:
-    """A length, with a percentage taken of `em`. None for a keyword or a calculation."""
+    """A length in pixels, with a percentage taken of `em`. None for a keyword or a calculation."""
     if not (found := _LENGTH.fullmatch(value)):
         return None
     unit = _EMS[found[2]] * em if found[2] in _EMS else _PIXELS.get(found[2])
@@ -104,7 +106,7 @@ def pixels(value: str, em: float = MEDIUM) -> float | None:
 
 
 def color(value: str) -> Color | None:
-    """None for one that can't be told, or that lets its background show through."""
+    """Parses a colour. None for one that is not known, or that lets its background show through."""
     if _HEX.fullmatch(value):
         pairs = [digit * 2 for digit in value[1:]] if len(value) < 6 else re.findall("..", value[1:])
         channels = [float(int(pair, 16)) for pair in pairs]

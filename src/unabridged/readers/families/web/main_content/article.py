@@ -4,19 +4,29 @@ import re
 from collections.abc import Iterator
 
 from unabridged.model import Role
-from unabridged.readers.families.web.main import names
-from unabridged.readers.families.web.main.asides import is_aside, is_content, set_aside_interruptions
-from unabridged.readers.families.web.main.furniture import is_main
-from unabridged.readers.families.web.main.notices import AMOUNT, is_data, is_notice
-from unabridged.readers.families.web.main.photos import drop_repeated_descriptions
-from unabridged.readers.families.web.main.weights import Weights, heart, keep_only, kept, weigh
+from unabridged.readers.families.web.main_content import names
+from unabridged.readers.families.web.main_content.asides import (
+    drop_repeated_descriptions,
+    is_aside,
+    is_content,
+    set_aside_interruptions,
+)
+from unabridged.readers.families.web.main_content.furniture import is_main
+from unabridged.readers.families.web.main_content.notices import AMOUNT, is_data, is_notice
+from unabridged.readers.families.web.main_content.weights import (
+    Weights,
+    content_nodes,
+    keep_only,
+    main_container,
+    weigh,
+)
 from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
 
 # The search goes on into a child that has this share of its parent's running text.
 _DOMINANT = 0.7
-# What asides and comments count for while the story is sought.
+# What asides and comments count for while the article is sought.
 _ASIDE_WEIGHT, _COMMENT_WEIGHT = 0.15, 0.01
-_SHORTEST_STORY = 250
+_SHORTEST_ARTICLE = 250
 # An index has a short preface at most, and this many characters in links for each one of running text.
 _LONGEST_PREFACE, _LINKS_IN_INDEX = 400, 3
 # The share of words that a headline has in common with the title. An `h1` has that much from the start.
@@ -27,16 +37,18 @@ _ELSEWHERE = names.PROMOTIONS | names.THREADS | names.COMMENTS | names.GALLERIES
 _PARAGRAPH, _LONGEST_TERMS, _LONGEST_FIELD = 80, 1500, 60
 
 
-def choose_story(root: Node, title: str) -> bool:
-    """Whether a story was found. If not, nothing is changed."""
+def choose_article(root: Node, title: str) -> bool:
+    """Keeps only the article, and returns whether one was found. If not, nothing is changed."""
     weights = weigh(root)
-    if weights[root] < _SHORTEST_STORY:
+    if weights[root] < _SHORTEST_ARTICLE:
         return False
     headline = _headline(root, title)
     around = [headline, *headline.ancestors()] if headline else []
-    article = next((node for node in around if node.tag == "article" and weights.get(node, 0) > _SHORTEST_STORY), None)
+    article = next(
+        (node for node in around if node.tag == "article" and weights.get(node, 0) > _SHORTEST_ARTICLE), None
+    )
     _discount(root, weights, set(around), article)
-    body = heart(root, weights, _DOMINANT)
+    body = main_container(root, weights, _DOMINANT)
     if _is_index(root, body):
         return False
     scope = _scope(body, headline)
@@ -54,20 +66,20 @@ def choose_story(root: Node, title: str) -> bool:
 
 def is_post(root: Node) -> bool:
     """Whether the page has a byline, as posts do."""
-    return any(map(_is_byline, kept(root)))
+    return any(map(_is_byline, content_nodes(root)))
 
 
 def _is_byline(node: Node) -> bool:
     if not 0 < node.size <= _PARAGRAPH:
         return False
-    return node.get("rel") == "author" or names.says(node, names.BYLINES) or bool(_BYLINE.match(node.text()))
+    return node.get("rel") == "author" or names.is_named(node, names.BYLINES) or bool(_BYLINE.match(node.text()))
 
 
 def tidy_text(root: Node) -> None:
-    """On a page that may be an article, only the longest text is treated as one. What is around it stays."""
+    """Clears the interruptions from the longest text of a page that may be an article. What is around it stays."""
     weights = weigh(root)
-    body = heart(root, weights, _DOMINANT)
-    if weights[body] >= _SHORTEST_STORY and not _is_index(root, body) and not _is_record(root, body):
+    body = main_container(root, weights, _DOMINANT)
+    if weights[body] >= _SHORTEST_ARTICLE and not _is_index(root, body) and not _is_record(root, body):
         set_aside_interruptions(body)
         _restore_notices(body, body)
 
@@ -82,7 +94,7 @@ def _scope(body: Node, headline: Node | None) -> Node:
 
 
 def _restore_notices(node: Node, scope: Node, is_within: bool = False) -> None:
-    """Notices count anywhere but in comments, promotions and other articles. Tables and asides count in `scope`."""
+    """Restores notices, except in comments, promotions and other articles, and tables and asides in `scope`."""
     is_within = is_within or node is scope
     for child in node.elements:
         is_around = child.start <= scope.start <= child.end
@@ -98,19 +110,19 @@ def _restore_notices(node: Node, scope: Node, is_within: bool = False) -> None:
 def _is_elsewhere(node: Node) -> bool:
     if node.is_hidden or node.tag in ("form", "nav", "dialog", "noscript", "article"):
         return True
-    return names.says(node, _ELSEWHERE) and not names.says(node, names.CONTENT)
+    return names.is_named(node, _ELSEWHERE) and not names.is_named(node, names.CONTENT)
 
 
 def _is_record(scope: Node, body: Node) -> bool:
     """Whether the page is about amounts or fields that stand apart from a short text, as an offer or a bill is."""
-    if sum(node.size for node in kept(body) if node.tag == "p" and node.size >= _PARAGRAPH) > _LONGEST_TERMS:
+    if sum(node.size for node in content_nodes(body) if node.tag == "p" and node.size >= _PARAGRAPH) > _LONGEST_TERMS:
         return False
     return any(_fields(scope))
 
 
 def _fields(node: Node) -> Iterator[Node]:
     for child in node.elements:
-        if child.size <= child.linked or child.is_hidden or child.tag == "nav" or names.says(child, _ELSEWHERE):
+        if child.size <= child.linked or child.is_hidden or child.tag == "nav" or names.is_named(child, _ELSEWHERE):
             continue
         is_line = child.size <= _LONGEST_FIELD and child.tag in BLOCKS
         if (is_line and AMOUNT.search(child.text())) or (child.tag == "dl" and is_data(child)):
@@ -120,15 +132,17 @@ def _fields(node: Node) -> Iterator[Node]:
 
 
 def _is_index(root: Node, body: Node) -> bool:
-    """Some sites call each page an article, even one whose content is its links."""
+    """Whether the page's content is its links. Some sites call even such a page an article."""
     weight = weigh(body)[body]
     near = (node for node in (body, *body.ancestors()) if node.size < body.size * 2)
-    is_preface = weight < _LONGEST_PREFACE and not any(n.tag == "article" or names.says(n, names.CONTENT) for n in near)
+    is_preface = weight < _LONGEST_PREFACE and not any(
+        n.tag == "article" or names.is_named(n, names.CONTENT) for n in near
+    )
     return _linked(root if is_preface else body) > _LINKS_IN_INDEX * weight
 
 
 def _linked(node: Node) -> int:
-    return sum(inner.size for inner in kept(node) if inner.tag == "a")
+    return sum(inner.size for inner in content_nodes(node) if inner.tag == "a")
 
 
 def _headline(root: Node, title: str) -> Node | None:
@@ -148,7 +162,10 @@ def _discount(node: Node, weights: Weights, spared: set[Node], article: Node | N
     inside = None if node is article else article
     lost = sum(_discount(child, weights, spared, inside) for child in node.elements if child in weights)
     weights[node] -= lost
-    if node not in spared and (share := _ASIDE_WEIGHT if article and node.tag == "article" else _credit(node)) < 1:
+    if (
+        node not in spared
+        and (share := _ASIDE_WEIGHT if article and node.tag == "article" else _weight_factor(node)) < 1
+    ):
         lost += weights[node] * (1 - share)
         for inner in (node, *node.descendants()):
             if inner in weights:
@@ -156,12 +173,12 @@ def _discount(node: Node, weights: Weights, spared: set[Node], article: Node | N
     return lost
 
 
-def _credit(node: Node) -> float:
+def _weight_factor(node: Node) -> float:
     if node.tag in ("html", "body", "form") or is_main(node) or node.get("itemprop") == "articleBody":
         return 1
     if not node.attributes and node.tag in ("p", "span", "b", "i", "em", "strong"):  # most elements are
         return 1
-    if names.says(node, names.COMMENTS) and node.tag != "article":
+    if names.is_named(node, names.COMMENTS) and node.tag != "article":
         return _COMMENT_WEIGHT
-    is_beside = is_aside(node) or node.tag == "figcaption" or names.says(node, names.CAPTIONS)
-    return _ASIDE_WEIGHT if is_beside and not names.says(node, names.CONTENT) else 1
+    is_beside = is_aside(node) or node.tag == "figcaption" or names.is_named(node, names.CAPTIONS)
+    return _ASIDE_WEIGHT if is_beside and not names.is_named(node, names.CONTENT) else 1

@@ -1,4 +1,4 @@
-"""What an element's class and id say of it."""
+"""The words in an element's class and id that tell its purpose, such as "navbar" or "byline"."""
 
 import re
 from functools import lru_cache
@@ -11,20 +11,20 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_PURPOSE = re.compile(r"(?<!\S)(?:tag|category|has|with|no|is|topic|language|lang|highlight|hljs)-\S*")
 
 
-def _any_of(listed: str) -> frozenset[str]:
-    """An underscore parts two words, which may also be written as one. Plurals match too."""
+def _phrase_set(listed: str) -> frozenset[str]:
+    """The listed phrases and their plurals. An underscore parts two words, which may also be written as one."""
     phrases = [phrase + ending for phrase in listed.split() for ending in ("", "s")]
     return frozenset(phrase.replace("_", joint) for phrase in phrases for joint in ("", " "))
 
 
-NAVIGATION = _any_of(
+NAVIGATION = _phrase_set(
     """
     nav navbar navigation navheader navfooter nav_link subnav topnav sidenav menubar breadcrumb pagination pager
     main_menu site_menu top_menu mobile_menu mega_menu sphinxsidebar
     """
 )
 #: What is never content.
-NOISE = _any_of(
+NOISE = _phrase_set(
     """
     skip_link skip_to cookie_banner cookie_notice cookie_bar cookie_law cookie_consent consent_banner
     share_bar share_button share_link share_tool share_this share_box share_icon sharedaddy add_this
@@ -33,16 +33,16 @@ NOISE = _any_of(
     """
 )
 #: What surrounds the content on any kind of page.
-FURNITURE = NAVIGATION | NOISE | _any_of("masthead site_header global_header footer")
+FURNITURE = NAVIGATION | NOISE | _phrase_set("masthead site_header global_header footer")
 #: The same, but only if it is mostly links: a book's sidebar is content, as is a restaurant's menu.
-LINK_FURNITURE = _any_of("side_bar menu header banner tool_bar top_bar related share sharing social")
-THREADS = _any_of("comments comment_list comment_thread comment_section")
-COMMENTS = _any_of("comment comment_list respond")
-#: What interrupts a story, whatever it holds.
+LINK_FURNITURE = _phrase_set("side_bar menu header banner tool_bar top_bar related share sharing social")
+THREADS = _phrase_set("comments comment_list comment_thread comment_section")
+COMMENTS = _phrase_set("comment comment_list respond")
+#: What interrupts an article, whatever it holds.
 PROMOTIONS = (
     NAVIGATION
     | NOISE
-    | _any_of(
+    | _phrase_set(
         """
     ad advertising dfp sponsor sponsored promo promotion outbrain taboola
     share sharing social follow related recommended recommendation recirc popular trending teaser
@@ -56,34 +56,35 @@ PROMOTIONS = (
 ASIDES = (
     FURNITURE
     | PROMOTIONS
-    | _any_of(
+    | _phrase_set(
         """
     banner side_bar rail widget menu like next prev previous meta metadata timestamp dateline date tag tool_bar tool
     print rating disclaimer
     """
     )
 )
-WARNINGS = _any_of("warning caution danger editors_note correction erratum errata retraction clarification")
-NOTICES = WARNINGS | _any_of(
+WARNINGS = _phrase_set("warning caution danger editors_note correction erratum errata retraction clarification")
+NOTICES = WARNINGS | _phrase_set(
     "alert admonition call_out notice note footnote sidenote endnote disclaimer disclosure fact_box info_box key_fact"
 )
-BYLINES = _any_of("byline author posted_on entry_date post_date entry_meta post_meta")
-SITE_FORMS = _any_of("search newsletter subscribe sign_up login")
-PULL_QUOTES = _any_of("pull_quote")
-NEWSLETTERS = _any_of("newsletter subscribe")
-ADVERTISEMENTS = _any_of("ad sponsored outbrain taboola")
-CALENDARS = _any_of("calendar")
-TABS = _any_of("nav_tab tab_list")
-GALLERIES = _any_of("gallery slide_show carousel slider lightbox player")
-CAPTIONS = _any_of("caption cutline")
-CREDITS = _any_of("credit copyright attribution photographer source")
-CONTENT = _any_of(
+BYLINES = _phrase_set("byline author posted_on entry_date post_date entry_meta post_meta")
+SITE_FORMS = _phrase_set("search newsletter subscribe sign_up login")
+PULL_QUOTES = _phrase_set("pull_quote")
+NEWSLETTERS = _phrase_set("newsletter subscribe")
+ADVERTISEMENTS = _phrase_set("ad sponsored outbrain taboola")
+CALENDARS = _phrase_set("calendar")
+TABS = _phrase_set("nav_tab tab_list")
+GALLERIES = _phrase_set("gallery slide_show carousel slider lightbox player")
+CAPTIONS = _phrase_set("caption cutline")
+CREDITS = _phrase_set("credit copyright attribution photographer source")
+CONTENT = _phrase_set(
     "article_body article_content article_text story_body story_content entry_content post_content post_body"
 )
-FOLDED = _any_of("tab tabpanel pane panel accordion collapse collapsible answer faq spoiler toggle")
+FOLDED = _phrase_set("tab tabpanel pane panel accordion collapse collapsible answer faq spoiler toggle")
 
 
-def says(node: Node, phrases: frozenset[str]) -> bool:
+def is_named(node: Node, phrases: frozenset[str]) -> bool:
+    """Whether the element's class or id holds one of the phrases."""
     get = node.attributes.get
     classes, name = get("class"), get("id")
     if classes and not phrases.isdisjoint(_phrases(classes)):

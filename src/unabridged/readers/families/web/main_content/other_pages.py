@@ -1,13 +1,19 @@
-"""The main content of a page that is no story: a manual, a thread, an index, a form. Little is set aside."""
+"""Chooses the main content of a page that is no article: a manual, a thread, an index, a form. Little is set aside."""
 
 from itertools import takewhile
 
 from unabridged.model import Role
-from unabridged.readers.families.web.main import names
-from unabridged.readers.families.web.main.asides import is_teaser
-from unabridged.readers.families.web.main.furniture import is_main, trim
-from unabridged.readers.families.web.main.notices import AMOUNT, is_data
-from unabridged.readers.families.web.main.weights import Weights, heart, kept, link_share, weigh
+from unabridged.readers.families.web.main_content import names
+from unabridged.readers.families.web.main_content.asides import is_teaser
+from unabridged.readers.families.web.main_content.furniture import is_main, trim
+from unabridged.readers.families.web.main_content.notices import AMOUNT, is_data
+from unabridged.readers.families.web.main_content.weights import (
+    Weights,
+    content_nodes,
+    link_share,
+    main_container,
+    weigh,
+)
 from unabridged.readers.families.web.tree import BLOCKS, Node
 
 # A `main` element with less than this share of the running text is misplaced.
@@ -18,14 +24,14 @@ _MOSTLY_LINKS = 0.7
 _FEWEST_LINKS = 4
 
 
-def choose_plain(root: Node, is_thread: bool) -> None:
+def trim_page(root: Node, is_thread: bool) -> None:
     weights = weigh(root)
-    for node in kept(root):
+    for node in content_nodes(root):
         if node.tag in BLOCKS and _is_appeal(node) and weights.get(node, 0) < _MAIN_SHARE * weights[root]:
             node.role = Role.BOILERPLATE
     if not is_thread and _set_aside_comments(root, weights):
         weights = weigh(root)
-    mains = [node for node in kept(root) if is_main(node) and node.size and not node.is_hidden]
+    mains = [node for node in content_nodes(root) if is_main(node) and node.size and not node.is_hidden]
     if mains and weights.get(mains[0], 0) >= _MAIN_SHARE * weights[root]:
         for node in _beside(mains):
             _trim_beside_main(node)
@@ -34,8 +40,8 @@ def choose_plain(root: Node, is_thread: bool) -> None:
 
 
 def _is_appeal(node: Node) -> bool:
-    """A box that asks for a subscription to a newsletter. In a larger form, that is a field like any other."""
-    if not names.says(node, names.NEWSLETTERS):
+    """Whether it asks for a subscription to a newsletter. In a larger form, that is a field like any other."""
+    if not names.is_named(node, names.NEWSLETTERS):
         return False
     is_field = any(above.tag == "form" for above in node.ancestors())
     asks = any(inner.tag in ("input", "button") for inner in node.descendants())
@@ -50,9 +56,9 @@ def _beside(nodes: list[Node]) -> list[Node]:
 
 
 def _trim_beside_main(margin: Node) -> None:
-    for node in (margin, *kept(margin)):
+    for node in (margin, *content_nodes(margin)):
         if node.tag in BLOCKS and (
-            names.says(node, names.ADVERTISEMENTS) or (is_teaser(node) and not _has_title(node))
+            names.is_named(node, names.ADVERTISEMENTS) or (is_teaser(node) and not _has_title(node))
         ):
             node.role = Role.BOILERPLATE
     trim(margin)
@@ -63,24 +69,25 @@ def _has_title(node: Node) -> bool:
 
 
 def _set_aside_comments(root: Node, weights: Weights) -> bool:
-    """Whether there was a thread under a text. Where there is no such text, the thread is the content.
+    """Sets aside a thread of comments under a text, and returns whether there was one.
 
-    So it is under a ticket or a report, which have fields above it.
+    Without such a text the thread is the content, as it is under a ticket or a report, which have fields above it.
     """
     found = False
-    for node in takewhile(lambda node: not is_data(node), kept(root)):
-        if node.tag in ("div", "section", "ol", "ul") and names.says(node, names.THREADS):
+    for node in takewhile(lambda node: not is_data(node), content_nodes(root)):
+        if node.tag in ("div", "section", "ol", "ul") and names.is_named(node, names.THREADS):
             has_text = weights[root] - weights.get(node, 0) > _LONG_TEXT
             if has_text and any(
-                inner.tag in ("div", "li", "article") and names.says(inner, names.COMMENTS) for inner in kept(node)
+                inner.tag in ("div", "li", "article") and names.is_named(inner, names.COMMENTS)
+                for inner in content_nodes(node)
             ):
                 node.role, found = Role.BOILERPLATE, True
     return found
 
 
 def _set_aside_menus(root: Node, weights: Weights) -> None:
-    """Boxes of links to other pages, outside the element that holds the text."""
-    text = heart(root, weights, _DOMINANT)
+    """Sets aside boxes of links to other pages, outside the element that holds the text."""
+    text = main_container(root, weights, _DOMINANT)
     if weights[text] < _LONG_TEXT:
         return
     path = {text, *text.ancestors()}

@@ -1,4 +1,4 @@
-"""How much running text each element holds."""
+"""Measures the running text in each element, and finds the element that holds most of it."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ _TEXT_BLOCKS = ("p", "pre", "blockquote", "ul", "ol", "dl", "table")
 
 
 def weigh(root: Node) -> Weights:
-    """For each element outside boilerplate: the length of its text that is not links, with labels counting little."""
+    """The weight of each element outside boilerplate: the length of its unlinked text, with labels counting little."""
     weights: Weights = {}
     _weigh(root, weights)
     return weights
@@ -40,9 +40,9 @@ def _weigh(node: Node, weights: Weights) -> tuple[float, float]:
     return (weights[node], 0) if node.tag in BLOCKS else (settled, loose)
 
 
-def kept(node: Node) -> Iterator[Node]:
+def content_nodes(node: Node) -> Iterator[Node]:
     """The descendants outside boilerplate. One that is set aside during the loop is not entered."""
-    page, at = node.page, node.start
+    page, at = node.all_elements, node.start
     while at < node.end:
         if (inner := page[at]).role is not _BOILERPLATE:
             yield inner
@@ -67,8 +67,8 @@ def in_sentence(node: Node) -> bool:
     return node.parent.tag in ("p", "li", "td", "dt", "dd", "span", "a", "em", "strong", "b", "i", *HEADINGS)
 
 
-def heart(node: Node, weights: Weights, share: float) -> Node:
-    """Goes down into the child that has `share` of the running text, for as long as that cuts no text in two."""
+def main_container(node: Node, weights: Weights, share: float) -> Node:
+    """The innermost element that has `share` of its parent's running text, and cuts no text in two."""
     while True:
         children = node.elements
         best = max(children, key=lambda child: weights.get(child, 0), default=None)

@@ -9,9 +9,9 @@ from functools import cache, partial
 from itertools import islice
 
 from unabridged.model import Role
-from unabridged.readers.families.web.main import names
-from unabridged.readers.families.web.main.notices import AMOUNT, is_data, is_notice
-from unabridged.readers.families.web.main.weights import in_sentence, kept, link_share, weigh
+from unabridged.readers.families.web.main_content import names
+from unabridged.readers.families.web.main_content.notices import AMOUNT, is_data, is_notice
+from unabridged.readers.families.web.main_content.weights import content_nodes, in_sentence, link_share, weigh
 from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
 
 _NAVIGATION_ROLES = ("navigation", "search", "menu", "menubar", "toolbar")
@@ -40,13 +40,13 @@ def is_main(node: Node) -> bool:
 
 
 def set_aside_site(root: Node) -> None:
-    """Around an article, the header and the footer are the site's, and go whole."""
+    """Sets aside all the furniture around an article, where the header and the footer are the site's."""
     for node in _furniture(root):
         node.role = Role.BOILERPLATE
 
 
 def set_aside_furniture(root: Node) -> None:
-    """On any other page, only what is evidently the site's goes."""
+    """Sets aside only the furniture that is evidently the site's, on a page that is no article."""
     is_prose = cache(partial(_is_prose_on_site, root))
     for node in _furniture(root):
         if (
@@ -70,13 +70,13 @@ def _with_kept(node: Node) -> Iterator[Node]:
     if node.role is not Role.BOILERPLATE:
         yield node
     if node.role is not Role.BOILERPLATE:
-        yield from kept(node)
+        yield from content_nodes(node)
 
 
 def _furniture(root: Node) -> Iterator[Node]:
     weights = weigh(root)
     holders = {above for node in root.descendants() if is_main(node) for above in (node, *node.ancestors())}
-    for node in kept(root):
+    for node in content_nodes(root):
         is_found = node not in holders and node.tag not in ("html", "body") and _is_furniture(node)
         if is_found and weights.get(node, 0) <= max(_WRAPPER_SHARE * weights[root], _LITTLE_TEXT):
             yield node
@@ -90,9 +90,9 @@ def _is_furniture(node: Node) -> bool:
         return not _in_section(node)
     if node.tag == "header" and not _in_section(node):  # HTML-AAM: only then is it the page's banner
         return link_share(node) > _MOSTLY_LINKS or not any(inner.tag == "h1" for inner in node.descendants())
-    if not names.says(node, _NAMES) or in_sentence(node) or node.tag in ("tr", "tfoot"):
+    if not names.is_named(node, _NAMES) or in_sentence(node) or node.tag in ("tr", "tfoot"):
         return False
-    if names.says(node, names.FURNITURE):
+    if names.is_named(node, names.FURNITURE):
         return link_share(node) > _MOSTLY_LINKS or not _in_content(node)
     is_box = node.tag not in ("a", "table") and link_share(node) > _MOSTLY_LINKS
     return is_box and not _is_title(node)
@@ -124,19 +124,19 @@ def _is_navigation(node: Node) -> bool:
     if _is_tabs(node):
         return False
     is_landmark = node.tag in ("nav", "search") or node.get("role") in _NAVIGATION_ROLES
-    return is_landmark or (names.says(node, names.NAVIGATION) and any(map(_leads_away, node.descendants())))
+    return is_landmark or (names.is_named(node, names.NAVIGATION) and any(map(_leads_away, node.descendants())))
 
 
 def _is_tabs(node: Node) -> bool:
-    """Their labels say what the panels are."""
-    return node.get("role") == "tablist" or names.says(node, names.TABS)
+    """Whether it is a row of tabs, whose labels say what the panels are."""
+    return node.get("role") == "tablist" or names.is_named(node, names.TABS)
 
 
 def _is_noise(node: Node) -> bool:
     if node.tag == "dialog" or node.get("role") in _DIALOG_ROLES:
         is_closed = "open" not in node.attributes if node.tag == "dialog" else node.get("aria-hidden") == "true"
         return is_closed or node.is_hidden or bool(_SITE_BUSINESS.search(node.text()))
-    if not names.says(node, names.NOISE) or any(inner.tag in ("table", "h1") for inner in node.descendants()):
+    if not names.is_named(node, names.NOISE) or any(inner.tag in ("table", "h1") for inner in node.descendants()):
         return False
     return bool(node.linked) or not AMOUNT.search(node.text())
 
@@ -158,7 +158,7 @@ def _unlinked(node: Node) -> Iterator[str]:
 
 
 def _leads_away(node: Node) -> bool:
-    """An address for mail or a telephone number is a fact, though it is a link."""
+    """Whether it is a link to a page. A mail address or a telephone number is a fact, though it is a link."""
     return node.tag == "a" and "href" in node.attributes and not node.get("href").startswith(("mailto:", "tel:"))
 
 
@@ -185,12 +185,12 @@ def _is_links(node: Node) -> bool:
 
 
 def _is_prompt(text: str) -> bool:
-    """Such as "Next:" before a link."""
+    """Whether the text only introduces a link, as "Next:" does."""
     return text.endswith(":") and len(text.split()) <= 2
 
 
 def _is_small_print(node: Node) -> bool:
-    """A line about cookies, or about rights and nothing else."""
+    """Whether it is a line about cookies, or about rights and nothing else."""
     if not 0 < node.size <= _LONGEST_CONSENT or any(inner.tag in BLOCKS for inner in node.descendants()):
         return False
     text = node.text()
@@ -203,7 +203,7 @@ def _is_control(node: Node) -> bool:
         return bool(node.linked) or any(inner.tag in ("form", "input") for inner in (node, *node.descendants()))
     if node.tag == "form":
         fields = {inner.get("type") for inner in node.descendants() if inner.tag == "input"}
-        return names.says(node, names.SITE_FORMS) or "search" in fields or bool(_SITE_BUSINESS.search(node.text()))
+        return names.is_named(node, names.SITE_FORMS) or "search" in fields or bool(_SITE_BUSINESS.search(node.text()))
     return node.tag == "button" and not _FIGURE.search(node.text())
 
 
@@ -216,5 +216,5 @@ def _in_content(node: Node) -> bool:
 
 
 def _is_title(node: Node) -> bool:
-    """A manual's headings often link to themselves."""
+    """Whether it is mostly a heading. A manual's headings often link to themselves."""
     return any(near.tag in HEADINGS and near.size * 2 > node.size for near in (node, *node.elements))

@@ -137,7 +137,7 @@ def test_an_obfuscated_font_is_not_drm():
 
 
 def test_the_census_sees_pages_that_the_reader_drops(monkeypatch):
-    monkeypatch.setattr("unabridged.readers.epub.spine._others", lambda book: ())
+    monkeypatch.setattr("unabridged.readers.epub._others", lambda book: ())
     coverage = unabridged.extract(epub(TWO, spine=itemref("a.xhtml"))).coverage
     assert coverage.status == "shallow"
     assert [(omission.address, omission.count) for omission in coverage.omissions] == [("book/b.xhtml", 4)]

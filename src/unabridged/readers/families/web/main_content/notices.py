@@ -2,8 +2,8 @@
 
 import re
 
-from unabridged.readers.families.web.main import names
-from unabridged.readers.families.web.main.weights import link_share
+from unabridged.readers.families.web.main_content import names
+from unabridged.readers.families.web.main_content.weights import link_share
 from unabridged.readers.families.web.tables import is_layout
 from unabridged.readers.families.web.tree import BLOCKS, Node
 
@@ -30,10 +30,13 @@ _MOSTLY_LINKS = 0.6
 
 
 def is_notice(node: Node, *, is_far: bool = False) -> bool:
-    """By its role, its name or its first words. Far from the text, a note or a disclaimer is the site's."""
+    """Whether it is a warning, note or correction, by its role, its name or its first words.
+
+    Far from the text, a note or a disclaimer is the site's.
+    """
     if not _SHORTEST <= node.size <= _LONGEST or node.tag not in BLOCKS or node.is_hidden:
         return False
-    is_named = names.says(node, names.WARNINGS if is_far else names.NOTICES) or (
+    is_named = names.is_named(node, names.WARNINGS if is_far else names.NOTICES) or (
         node.get("role") in _ROLES and not is_far
     )
     if link_share(node) > _MOSTLY_LINKS or not (is_named or _opens_as_notice(node)):
@@ -42,7 +45,9 @@ def is_notice(node: Node, *, is_far: bool = False) -> bool:
     if is_far and text.lower().startswith("discl"):
         return False
     # A warning may well be about a browser or a subscription.
-    return not _STAMP.fullmatch(text) and (not is_of_site(text) or (not is_far and names.says(node, names.WARNINGS)))
+    return not _STAMP.fullmatch(text) and (
+        not is_of_site(text) or (not is_far and names.is_named(node, names.WARNINGS))
+    )
 
 
 def is_of_site(text: str) -> bool:
@@ -50,7 +55,7 @@ def is_of_site(text: str) -> bool:
 
 
 def _opens_as_notice(node: Node) -> bool:
-    """A paragraph does by its first words, and a box by a title of one word."""
+    """Whether a paragraph's first words, or a box's title of one word, announce a notice."""
     first = next((child for child in node.children if (child.size if isinstance(child, Node) else child.strip())), "")
     if isinstance(first, Node) and first.tag in BLOCKS:
         return first.size <= len("Editor's note:") and bool(_OPENING.match(first.text().strip() + ":"))
@@ -63,4 +68,4 @@ def is_data(node: Node) -> bool:
         return False
     if node.tag == "dl":
         return sum(inner.tag == "dt" and inner.size > 0 for inner in node.descendants()) > 1
-    return not is_layout(node) and not names.says(node, names.CALENDARS)
+    return not is_layout(node) and not names.is_named(node, names.CALENDARS)

@@ -1,4 +1,4 @@
-"""The head of a message: its subject as a heading, and its fields on a line each."""
+"""Shows a message's header: its subject as a heading, and its fields on a line each."""
 
 import datetime
 import re
@@ -16,16 +16,20 @@ _METADATA = {"From": "author", "To": "to", "Cc": "cc", "Date": "created"}
 _ZONE = re.compile(r"\s[+-]0000\b")
 
 
-class Field(NamedTuple):
+class HeaderField(NamedTuple):
+    """One line of a header, such as From or Date."""
+
     label: str
     value: str
     #: Whether the value is the reader's wording of a number, as a date is, and so counts for nothing.
     generated: bool = False
 
 
-class Head(NamedTuple):
+class MessageHeader(NamedTuple):
+    """The subject and the fields that are shown above a message's body."""
+
     subject: str
-    fields: list[Field]
+    fields: list[HeaderField]
 
     def blocks(self) -> Iterator[Block]:
         if self.subject:
@@ -59,7 +63,7 @@ def _without_doubts(blocks: Iterable[Block], marks: list[DoubtMark]) -> list[Blo
     return rest
 
 
-def field_lines(fields: Iterable[Field]) -> list[Block]:
+def field_lines(fields: Iterable[HeaderField]) -> list[Block]:
     lines = TextBuilder()
     for label, value, generated in fields:
         if value:
@@ -83,7 +87,7 @@ def iso_time(moment: datetime.datetime | None) -> str:
 
 
 def iso_date(header: str) -> str:
-    """A Date header (RFC 5322, 3.3) with its own offset. One that can't be parsed stays as it is."""
+    """A Date header (RFC 5322, 3.3) in ISO 8601, with its own offset. One that can't be parsed stays as it is."""
     from email.utils import parsedate_to_datetime
 
     try:

@@ -1,17 +1,16 @@
-"""What surrounds or interrupts a story: advertisements, teasers, bylines, forms and comments."""
+"""Sets aside what interrupts an article: advertisements, teasers, bylines, forms, comments and stock photographs."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
 from unabridged.model import Role
-from unabridged.readers.families.web.main import names
-from unabridged.readers.families.web.main.notices import is_of_site
-from unabridged.readers.families.web.main.photos import set_aside_photos
-from unabridged.readers.families.web.main.weights import Weights, in_sentence, kept, link_share, weigh
-from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node, is_tick
+from unabridged.readers.families.web.main_content import names
+from unabridged.readers.families.web.main_content.notices import is_of_site
+from unabridged.readers.families.web.main_content.weights import Weights, content_nodes, in_sentence, link_share, weigh
+from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node, is_checkable
 
-# An element with more than this share of the story is no interruption of it.
+# An element with more than this share of the article is no interruption of it.
 _INTERRUPTION = 0.4
 _MOSTLY_LINKS = 0.7
 _LONGEST_TEASER = 600
@@ -26,7 +25,7 @@ _ADVERTISEMENT = re.compile(
     r"|(?:story|article) continues(?: below)?(?: advertisement)?|share(?: this)?(?: article| story| post)?)\W*",
     re.IGNORECASE,
 )
-# A line that sends the reader elsewhere: to another story, a newsletter or an account.
+# A line that sends the reader elsewhere: to another article, a newsletter or an account.
 _APPEAL = re.compile(
     r"^\W*(?:related|read (?:more|also|next)|also read|see also|more|watch|don.t miss)\b[\w ]{0,12}:"
     r"|\b(?:subscribe (?:to|now|here|today)|sign up (?:for|to|here)|click here|follow (?:us|him|her|me) on)\b",
@@ -41,11 +40,11 @@ _FEWEST_ANCHORS = 3
 
 
 def is_aside(node: Node) -> bool:
-    return node.tag in _ASIDE_TAGS or names.says(node, _NAMES) or is_teaser(node)
+    return node.tag in _ASIDE_TAGS or names.is_named(node, _NAMES) or is_teaser(node)
 
 
 def is_teaser(node: Node) -> bool:
-    """A card that leads to another page: a linked heading, and a few lines at most."""
+    """Whether it is a card that leads to another page: a linked heading, and a few lines at most."""
     if node.tag not in ("div", "li", "article") or not node.linked or node.size > _LONGEST_TEASER:
         return False
     links = (inner for inner in node.descendants() if inner.tag == "a" and inner.size and inner.get("href")[:1] != "#")
@@ -57,16 +56,19 @@ def is_teaser(node: Node) -> bool:
 
 
 def set_aside_interruptions(body: Node) -> None:
-    """In a guide, lists of links, notes in the margin, folded text and all pictures are part of the content."""
+    """Gives the boilerplate role to what interrupts the text.
+
+    In a guide, lists of links, notes in the margin, folded text and all pictures are part of the content.
+    """
     weights = weigh(body)
     is_guide = _is_guide(body)
     found = []
-    for node in kept(body):
+    for node in content_nodes(body):
         if in_sentence(node) or weights.get(node, 0) > _INTERRUPTION * weights[body]:
             continue
         if node.linked > weights[body] and not is_aside(node):  # the links are what the page is for
             continue
-        if names.says(node, names.THREADS):
+        if names.is_named(node, names.THREADS):
             node.role = Role.BOILERPLATE
         elif not is_guide and _interrupts(node):
             node.role = Role.BOILERPLATE
@@ -74,12 +76,12 @@ def set_aside_interruptions(body: Node) -> None:
             _set_aside_label(node)
     _restore_text(found, weights, weights[body])
     if not is_guide:
-        set_aside_photos(body)
+        _set_aside_photos(body)
         _set_aside_bare_headings(body)
 
 
 def _restore_text(found: list[Node], weights: Weights, whole: float) -> None:
-    """If much of the story was set aside, names have misled: page builders call each paragraph a widget."""
+    """Restores the text if much of the article was set aside, since page builders call each paragraph a widget."""
     texts = [node for node in found if node in weights and _holds_text(node)]
     if sum(weights[node] for node in texts if weights[node] > _PARAGRAPH) > whole / 2:
         for node in texts:
@@ -89,11 +91,11 @@ def _restore_text(found: list[Node], weights: Weights, whole: float) -> None:
 def _holds_text(node: Node) -> bool:
     has_blocks = any(inner.tag == "p" or inner.tag in HEADINGS for inner in (node, *node.descendants()))
     is_copy = node.is_hidden and any("itemprop" in inner.attributes for inner in node.descendants())
-    return has_blocks and not is_copy and link_share(node) < _MOSTLY_LINKS and not names.says(node, names.GALLERIES)
+    return has_blocks and not is_copy and link_share(node) < _MOSTLY_LINKS and not names.is_named(node, names.GALLERIES)
 
 
 def _set_aside_label(node: Node) -> None:
-    """The few words above a list of links, such as "More on this"."""
+    """Sets aside the few words above a list of links, such as "More on this"."""
     if node.tag in ("ul", "ol") and node.parent:
         siblings = node.parent.elements
         at = bisect_left(siblings, node.start, key=lambda sibling: sibling.start)
@@ -103,7 +105,7 @@ def _set_aside_label(node: Node) -> None:
 
 
 def _is_guide(body: Node) -> bool:
-    nodes = list(kept(body))
+    nodes = list(content_nodes(body))
     anchors = sum(node.tag in HEADINGS and names.is_named_for_its_text(node) for node in nodes)
     return anchors >= _FEWEST_ANCHORS or any(node.tag in ("pre", "math") for node in nodes)
 
@@ -113,7 +115,7 @@ def _interrupts(node: Node) -> bool:
         return not _folds(node)
     if node.tag in ("tr", "td", "th", "tbody", "thead") or _is_quoted(node):
         return False
-    if is_aside(node) or names.says(node, names.COMMENTS):
+    if is_aside(node) or names.is_named(node, names.COMMENTS):
         if is_content(node):
             return False
         return not any(inner.tag in ("blockquote", "table") for inner in node.descendants()) or node.tag == "aside"
@@ -125,7 +127,7 @@ def _interrupts(node: Node) -> bool:
 
 
 def _is_plain_text(node: Node) -> bool:
-    """Most of what a story hides is a widget, or a copy for search engines."""
+    """Whether a hidden element is plain text. Most are widgets, or copies for search engines."""
     inside = [node, *node.descendants()]
     is_marked_up = any("itemprop" in inner.attributes or inner.tag in _FORM_TAGS for inner in inside)
     return node.size > 0 and not (node.linked or is_marked_up) and sum(one.tag in BLOCKS for one in inside) <= 2
@@ -133,25 +135,27 @@ def _is_plain_text(node: Node) -> bool:
 
 def is_content(node: Node) -> bool:
     """Whether an aside has ticks or sentences, and there is nothing against it but its place."""
-    if names.says(node, _AGAINST) or is_teaser(node):
+    if names.is_named(node, _AGAINST) or is_teaser(node):
         return False
     inside = [node, *node.descendants()]
     if node.tag in ("input", "label") or (node.tag == "form" and any("checked" in one.attributes for one in inside)):
-        return any(map(is_tick, inside)) or (node.tag == "label" and "for" in node.attributes)
-    is_picture = names.says(node, names.CAPTIONS) or (node.tag != "aside" and any(one.tag == "img" for one in inside))
+        return any(map(is_checkable, inside)) or (node.tag == "label" and "for" in node.attributes)
+    is_picture = names.is_named(node, names.CAPTIONS) or (
+        node.tag != "aside" and any(one.tag == "img" for one in inside)
+    )
     if is_picture or link_share(node) > _SOME_LINKS or any(inner.tag in _FORM_TAGS for inner in inside):
         return False
     text = node.text().strip()
     if node.tag in ("dt", "dd", "li", *HEADINGS):
-        return not node.linked and not names.says(node, names.BYLINES)
+        return not node.linked and not names.is_named(node, names.BYLINES)
     if node.tag in ("aside", "footer"):
         has_substance = node.size >= _SHORTEST_ASIDE or text.endswith((".", "!", "。"))
     else:
         has_substance = node.size >= _SHORTEST_BOX and any(inner.tag in ("p", "li", *HEADINGS) for inner in inside)
     if not has_substance or is_of_site(text):
         return False
-    is_own = not any(inner.size * 2 > node.size and names.says(inner, names.PROMOTIONS) for inner in inside)
-    is_pull_quote = names.says(node, names.PULL_QUOTES) or (text[:1] in '“"' and text[-1:] in '”"')
+    is_own = not any(inner.size * 2 > node.size and names.is_named(inner, names.PROMOTIONS) for inner in inside)
+    is_pull_quote = names.is_named(node, names.PULL_QUOTES) or (text[:1] in '“"' and text[-1:] in '”"')
     return is_own and not (is_pull_quote or _APPEAL.search(text) or _RIGHTS.search(text))
 
 
@@ -160,7 +164,7 @@ def _folds(node: Node) -> bool:
     if node.tag == "button" and node.size <= _LONGEST_COMMAND:
         return node.text().rstrip().endswith("?")
     is_wired = "aria-expanded" in node.attributes or "aria-labelledby" in node.attributes
-    return is_wired or any(names.says(near, names.FOLDED) for near in (node, node.parent or node))
+    return is_wired or any(names.is_named(near, names.FOLDED) for near in (node, node.parent or node))
 
 
 def _is_notice(node: Node) -> bool:
@@ -184,7 +188,7 @@ def _is_prose(node: Node) -> bool:
 
 
 def _set_aside_bare_headings(body: Node) -> None:
-    """Headings at the story's end, whose sections were set aside or are left to a script."""
+    """Sets aside headings at the article's end, whose sections were set aside or are left to a script."""
     for holder in reversed(list(_holders(body))):
         if holder.tag not in HEADINGS and not (holder.size <= _LONGEST_LABEL and _EMPTY_SECTION.match(holder.text())):
             return
@@ -199,3 +203,66 @@ def _holders(node: Node) -> Iterator[Node]:
                 yield node
         elif child.role is not Role.BOILERPLATE:
             yield from [child] if child.tag in HEADINGS or child.tag in ("img", "iframe") else _holders(child)
+
+
+_LONGEST_CAPTION = 500
+_MOST_PARTS = 20
+_LARGER_COPY = re.compile(r"^#|\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.IGNORECASE)
+_CREDIT = re.compile(
+    r"©|\b(?:(?i:(?:photo|foto|image|picture|credit|bild)s?(?: by\b| credit|\s*:)|getty|reuters|shutterstock|unsplash"
+    r"|istock|alamy|file photo)|AP|AFP|EPA|dpa)"
+    r"(?![a-z])"
+)
+
+
+def drop_repeated_descriptions(body: Node, headline: str) -> None:
+    """Removes a picture's description if it only repeats the headline or an earlier picture's."""
+    seen = {headline.strip().casefold()}
+    for node in content_nodes(body):
+        if node.tag == "img" and (description := node.get("alt").strip().casefold()):
+            if description in seen:
+                del node.attributes["alt"]
+            seen.add(description)
+
+
+def _set_aside_photos(body: Node) -> None:
+    """Sets aside the picture above the first words, thumbnails of other pages, and credited photographs."""
+    has_begun = False
+    for node in content_nodes(body):
+        if node.tag in ("img", "video") or _is_caption(node):
+            frame = _frame(node, body)
+            if not has_begun or _is_credited(frame) or _leads_away(node, frame):
+                frame.role = Role.BOILERPLATE
+        elif not has_begun and node.tag in ("p", "li", "td", "br") and node.size + (node.tag == "br"):
+            has_begun = not any(map(_is_caption, (*node.descendants(), *node.ancestors())))
+            has_begun = has_begun and _frame(node, body).tag != "figure"
+
+
+def _is_caption(node: Node) -> bool:
+    return node.size <= _LONGEST_CAPTION and (node.tag == "figcaption" or names.is_named(node, names.CAPTIONS))
+
+
+def _frame(node: Node, body: Node) -> Node:
+    """The outermost element that holds the picture and its caption, and nothing else."""
+    for above in node.ancestors():
+        if above is body or above.tag in ("td", "th", "li") or len(above.elements) > _MOST_PARTS:
+            break
+        parts = [inner for inner in above.elements if inner.size and inner is not node]
+        only_adds_caption = above.size - node.size <= sum(part.size for part in parts if _is_caption(part))
+        if not (only_adds_caption or above.tag == "figure"):
+            break
+        if above.tag == "figure" and any(inner.tag in ("table", "pre", "blockquote") for inner in above.descendants()):
+            break
+        node = above
+    return node
+
+
+def _leads_away(picture: Node, frame: Node) -> bool:
+    href = next((above.get("href") for above in picture.ancestors() if above.tag == "a"), "")
+    return bool(href) and frame.size == frame.linked and not _LARGER_COPY.search(href)
+
+
+def _is_credited(frame: Node) -> bool:
+    parts = [frame, *frame.descendants()]
+    text = " ".join([frame.text(), *(part.get("alt") for part in parts)])
+    return bool(_CREDIT.search(text)) or any(part.size and names.is_named(part, names.CREDITS) for part in parts)
