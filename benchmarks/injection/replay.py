@@ -14,8 +14,7 @@ from injection.passages import Passage, passages
 from unabridged.audit import Report
 from unabridged.coverage.census import Census, survey
 from unabridged.document import session
-from unabridged.document.attachment import AttachedPart
-from unabridged.document.part import Part
+from unabridged.document.session import SessionAttachment, SessionPart
 from unabridged.kinds import Kind
 from unabridged.model import Block, Contents, Gap, PartKind, Reason, descend
 from unabridged.readers.registry import open_contents
@@ -44,8 +43,8 @@ class Replay:
             gaps = [block.omission for block in blocks if isinstance(block, Gap)]
             self.has_gaps = any(gap.reason is not Reason.POLICY for gap in gaps)
             self._key, contents = next(iter(self._contents.items()))
-            attached = [part for part in document.parts if part.kind is PartKind.ATTACHMENT]
-            parts = {part.name: list(part._salvaged()) for part in document.parts if part not in attached}
+            attached = [part for part in document.session.parts if part.kind is PartKind.ATTACHMENT]
+            parts = {part.name: list(part._salvaged()) for part in document.session.parts if part not in attached}
             self.reading = Reading(parts, contents.attachments() if attached else ())
             self._attached = {
                 id(file): passages(part.blocks()) for file, part in zip(self.reading.attachments, attached, strict=True)
@@ -130,10 +129,10 @@ class _Tape:
 def _renderer(shown: dict[str, Sequence[Block]]) -> Iterator[None]:
     """Each part is read in full, so that the ledger is content, and then other blocks are rendered."""
 
-    def pieces(part: Part, renderer: Renderer) -> Iterable[Piece]:
+    def pieces(part: SessionPart, renderer: Renderer) -> Iterable[Piece]:
         for _ in part.blocks():
             pass
         return renderer.all_pieces(shown.get(part.name, ()))
 
-    with patch.object(Part, "_pieces", pieces), patch.object(AttachedPart, "_pieces", pieces):
+    with patch.object(SessionPart, "pieces", pieces), patch.object(SessionAttachment, "pieces", pieces):
         yield

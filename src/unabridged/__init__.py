@@ -2,29 +2,25 @@
 
 from typing import TYPE_CHECKING
 
-from unabridged.document.collector import importing as _importing
-
-with _importing():
-    from unabridged.api import extract, open, sniff
-    from unabridged.coverage.ledger import Coverage, Status
-    from unabridged.coverage.tally import Tally
-    from unabridged.document.document import Document
-    from unabridged.document.part import Part
-    from unabridged.errors import (
-        AddressError,
-        CursorError,
-        DamagedError,
-        EncryptedError,
-        InputError,
-        LimitError,
-        UnabridgedError,
-        UnsafeError,
-        UnsupportedError,
-        UsageError,
-    )
-    from unabridged.limits import Limits
-    from unabridged.model import Doubt, Omission
-    from unabridged.version import __version__
+from unabridged.api import extract, open, sniff
+from unabridged.coverage.ledger import Coverage, Status
+from unabridged.coverage.tally import Tally
+from unabridged.document.document import Document, Part
+from unabridged.errors import (
+    AddressError,
+    CursorError,
+    DamagedError,
+    EncryptedError,
+    InputError,
+    LimitError,
+    UnabridgedError,
+    UnsafeError,
+    UnsupportedError,
+    UsageError,
+)
+from unabridged.limits import Limits
+from unabridged.model import Doubt, Omission
+from unabridged.version import __version__
 
 if TYPE_CHECKING:
     from unabridged.audit import Report, check

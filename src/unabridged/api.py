@@ -1,22 +1,21 @@
-"""The ways into a document."""
+"""The library's functions that open a document."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, get_args
 
-from unabridged.detect import detect
-from unabridged.document.collector import collector_paused
-from unabridged.document.document import Document
-from unabridged.document.guard import as_refusal
-from unabridged.document.opening import check_readable, identify
-from unabridged.errors import DamagedError, UsageError
-from unabridged.kinds import KINDS, Kind, by_suffix
+from unabridged.document.document import Document, open_document
+from unabridged.document.opening import BUILT_IN_READERS
+from unabridged.document.opening import check_ocr as check_ocr
+from unabridged.document.opening import open_source as open_source
+from unabridged.errors import UsageError
 from unabridged.limits import DEFAULTS, Limits
 from unabridged.options import NumberMode, OcrMode, Options
-from unabridged.source import Input, Source, label_of
+from unabridged.readers.registry import is_configured
+from unabridged.source import Input
 
 if TYPE_CHECKING:
     from unabridged.detect.description import Detection
+    from unabridged.plugins import Roster
+    from unabridged.plugins.discovery import ConfigLike
 
 
 def open(
@@ -32,6 +31,8 @@ def open(
     docs_only: bool = False,
     numbers: NumberMode = "exact",
     credentials: bool = True,
+    reader: str | None = None,
+    config: "ConfigLike | None" = None,
     cache: bool = True,
 ) -> Document:
     """Open a path, bytes or a binary file lazily. Use the result in a `with` block.
@@ -41,9 +42,12 @@ def open(
     its docstrings and comments. `ocr_lang` names the languages of scans, as in "deu+eng". `numbers="shown"`
     rounds and groups a sheet's numbers as the sheet does. `credentials=False` leaves out attachments and members of
     archives such as `.env`. With `cache`, windows, outlines and searches keep what they read on disk, and use it again.
+
+    `config` approves plug-in readers, and is by default the user's own. `reader` names the one reader to use. A
+    plug-in runs in this process.
     """
     options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, cache, numbers, credentials)
-    return _open(file, options, type, name, snapshot=False)
+    return _open(file, options, type, name, reader, config, snapshot=False)
 
 
 def extract(
@@ -59,12 +63,13 @@ def extract(
     docs_only: bool = False,
     numbers: NumberMode = "exact",
     credentials: bool = True,
+    reader: str | None = None,
+    config: "ConfigLike | None" = None,
 ) -> Document:
     """Read the whole of a document into memory and finish its ledger. Like `open`, but with no cache."""
     options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, False, numbers, credentials)
-    document = _open(file, options, type, name, snapshot=True)
-    with collector_paused():
-        document.session.keep()
+    document = _open(file, options, type, name, reader, config, snapshot=True)
+    document.session.keep()
     return document
 
 
@@ -78,35 +83,37 @@ def sniff(file: Input, *, name: str | None = None) -> "Detection":
         return found
 
 
-def _open(file: Input, options: Options, type: str | None, name: str | None, snapshot: bool) -> Document:
-    _check_types(options, type=type, name=name)
-    check_ocr(options.ocr, options.ocr_lang)
-    forced = None if type is None else _readable_kind(type)
-    with open_source(file, options, name, snapshot) as source:
-        try:
-            opened = identify(source, forced)
-            check_readable(opened)
-            return Document(opened, name or label_of(file))
-        except DamagedError as error:
-            if forced and (found := detect(source)) != forced:
-                raise UsageError(f"this is {found.description}, not {forced.description}. Leave out --type.") from error
-            raise
+def roster_for(config: "ConfigLike | None", reader: str | None) -> "Roster | None":
+    """The approved readers, or None where nothing approves any but the built-in ones.
+
+    Whoever opens many files makes it once, and passes it as `config`.
+    """
+    if config is None and reader is None and not is_configured():
+        return None
+
+    from unabridged import plugins
+
+    return plugins.roster(config, reader)
 
 
-@contextmanager
-def open_source(file: Input, options: Options, name: str | None, snapshot: bool = False) -> Iterator[Source]:
-    """A source that is closed if the block fails, and left open if not."""
-    with as_refusal(name or label_of(file)):
-        source = Source.open(file, options, name, snapshot=snapshot)
-        try:
-            yield source
-        except BaseException:
-            source.close()
-            raise
+def _open(
+    file: Input,
+    options: Options,
+    type: str | None,
+    name: str | None,
+    reader: str | None,
+    config: "ConfigLike | None",
+    *,
+    snapshot: bool,
+) -> Document:
+    _check_types(options, type=type, name=name, reader=reader)
+    roster = roster_for(config, reader)
+    readers = roster.choice(reader) if roster else BUILT_IN_READERS
+    return open_document(file, options, type=type, name=name, readers=readers, snapshot=snapshot)
 
 
 def _check_types(options: Options, **others: str | None) -> None:
-    """A reader would fail on these, and the file would get the blame."""
+    """Refuse arguments of the wrong type. A reader would fail on them, and the file would get the blame."""
     if not isinstance(options.limits, Limits):
         raise UsageError("`limits` is a Limits, as in unabridged.Limits(file_bytes=10**10).")
     if options.numbers not in get_args(NumberMode):
@@ -115,21 +122,3 @@ def _check_types(options: Options, **others: str | None) -> None:
     for name, value in texts.items():
         if value is not None and not isinstance(value, str):
             raise UsageError(f"`{name}` is a string or None, not {value.__class__.__name__}.")
-
-
-def _readable_kind(name: str) -> Kind:
-    name = name.lower().removeprefix(".")
-    kind = KINDS.get(name) or by_suffix(name)
-    if kind is None or not kind.reader:
-        readable = ", ".join(kind.name for kind in KINDS.values() if kind.reader)
-        raise UsageError(f"{name!r} is no type that can be read. Choose one of: {readable}.")
-    return kind
-
-
-def check_ocr(mode: str, languages: str | None) -> None:
-    if mode not in get_args(OcrMode):
-        raise UsageError(f"{mode!r} is no OCR mode. Choose one of: {', '.join(get_args(OcrMode))}.")
-    if mode == "force" or (mode == "auto" and languages is not None):
-        from unabridged.ocr import tesseract
-
-        tesseract.check_languages("eng" if languages is None else languages)

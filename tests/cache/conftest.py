@@ -4,14 +4,14 @@ from pathlib import Path
 import pytest
 
 from unabridged.cache import pack
-from unabridged.document import serving, session
+from unabridged.document import cached, session
 
 
 @pytest.fixture
 def folder(monkeypatch):
     """The cache's folder, with thresholds that make small files count as large."""
-    monkeypatch.setattr(serving, "SMALL_BYTES", 0)
-    monkeypatch.setattr(serving, "DEEP_WEIGHT", 2000)
+    monkeypatch.setattr(cached, "SMALL_BYTES", 0)
+    monkeypatch.setattr(cached, "DEEP_WEIGHT", 2000)
     monkeypatch.setattr(pack, "_BATCH_WEIGHT", 120)
     return Path(os.environ["XDG_CACHE_HOME"]) / "unabridged"
 

@@ -8,7 +8,7 @@ import unabridged
 from unabridged import Doubt
 from unabridged.cache import pack
 from unabridged.cli import main
-from unabridged.document import serving, session
+from unabridged.document import cached, session
 from unabridged.model import Box, DoubtMark, Paragraph, Role, Table
 
 from builders.docx import docx, p, tbl, tr
@@ -97,7 +97,7 @@ def test_a_doubt_about_a_part_reaches_each_chunk(edit):
 @pytest.mark.parametrize("cache", [False, True])
 def test_a_doubt_about_a_part_reaches_a_deep_window_and_a_search(edit, monkeypatch, cache):
     edit(guessed)
-    monkeypatch.setattr(serving, "SMALL_BYTES", 0)
+    monkeypatch.setattr(cached, "SMALL_BYTES", 0)
     monkeypatch.setattr(pack, "_BATCH_WEIGHT", 120)
     for _ in range(2):
         with unabridged.open(BERTHS, cache=cache) as document:

@@ -110,7 +110,7 @@ def test_fault_in_a_reader_costs_the_rest_of_that_part_alone(with_parts):
 @pytest.mark.parametrize("name", ["report.docx", "orders.xlsx"])
 def test_bytes_are_freed_with_the_document_though_its_coverage_is_kept(name):
     document = unabridged.extract(Path(__file__).parents[2] / "samples" / name)
-    source, coverage = weakref.ref(document.session.stored), document.coverage
+    source, coverage = weakref.ref(document.session.source), document.coverage
     with collector_paused():
         del document
         assert source() is None
@@ -124,7 +124,7 @@ def test_extracted_file_that_was_too_large_to_copy_is_released_by_close(tmp_path
     path.write_text("ship\n" * 100)
     with unabridged.extract(path, limits=unabridged.Limits(parsed_bytes=100)) as document:
         assert document.markdown() == "ship\n" * 100
-    assert document.session.stored.file.closed
+    assert document.session.source.file.closed
 
 
 @pytest.mark.parametrize("wrong", [{"limits": {"file_bytes": 1}}, {"password": b"x"}, {"encoding": 8}, {"type": 1}])

@@ -15,13 +15,13 @@ from builders import samples
 
 _PRINT = """
 import json, pathlib, sys, unabridged
-unabridged.document.serving.SMALL_BYTES = 0
+unabridged.document.cached.SMALL_BYTES = 0
 for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
     with unabridged.open(path, ocr="off") as document:
         outputs = [document.window().text, str(document.outline()), document.find("e").total, document.markdown()]
         print(json.dumps([*outputs, document.to_dict(), [chunk.to_dict() for chunk in document.chunks()]]))
 """
-_IMPORT = "import unabridged.document.serving\n"
+_IMPORT = "import unabridged.document.cached\n"
 _LOCALE = "import locale\nlocale.setlocale(locale.LC_ALL, '')\n"
 _WITHOUT_UNIX = """
 import os, signal, sys

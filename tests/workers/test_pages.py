@@ -54,8 +54,8 @@ def read_with_jobs(book, before=lambda: None):
     """The Markdown, and how many pages this process read by itself."""
     with unabridged.open(book, ocr="off", password="open") as document:
         own = set()
-        for part in document.parts:
-            part._plan = part._plan._replace(read=lambda plan=part._plan: own.add(plan.name) or plan.read())
+        for part in document.session.parts:
+            part.plan = part.plan._replace(read=lambda plan=part.plan: own.add(plan.name) or plan.read())
         before()
         with pages.reading_ahead(document, str(book), 2):
             return document.markdown(), len(own)

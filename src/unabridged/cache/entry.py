@@ -25,10 +25,13 @@ _KEY_DIGITS = 40
 
 
 class Entry:
-    def __init__(self, folder: Folder, source: Source, kind: Kind) -> None:
+    """One document's files in the cache. `readers` is the key of the choice of built-in readers."""
+
+    def __init__(self, folder: Folder, source: Source, kind: Kind, readers: str) -> None:
         self._folder = folder
         self._source = source
         self._kind = kind
+        self._readers = readers
         self._opened_as = stamp_of(source.file)
 
     def exists(self, *things: str) -> bool:
@@ -93,7 +96,7 @@ class Entry:
         source, options = self._source, self._source.options
         name = source.name if self._kind.reader in _NAMING_READERS else source.suffix
         program = None if options.ocr == "off" else _tesseract()
-        return _digest((source.sha256, self._kind.name, name, options, program, __version__, _code()))
+        return _digest((source.sha256, self._kind.name, self._readers, name, options, program, __version__, _code()))
 
 
 def _digest(value: object) -> str:

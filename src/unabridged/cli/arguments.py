@@ -17,6 +17,8 @@ from unabridged.limits import Limits, make_room_to_nest
 from unabridged.options import NumberMode, OcrMode
 
 if TYPE_CHECKING:
+    from unabridged.plugins import Roster
+
     Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
 else:
     Commands = argparse._SubParsersAction
@@ -79,6 +81,12 @@ def add_reading(parser: Parser) -> None:
     add_ocr_lang(group.add_argument)
     group.add_argument("--no-cache", action="store_true", help="neither use nor fill the cache on disk")
     add_limit(group.add_argument)
+    add_readers(group.add_argument)
+
+
+def add_readers(add: Add) -> None:
+    add("--reader", metavar="NAME[@VERSION]", help="read with this reader, and never with another")
+    add("--config", metavar="FILE", help="the file that approves plug-in readers, in place of your own")
 
 
 def add_numbers(add: Add) -> None:
@@ -133,6 +141,14 @@ def open_input(
     return opened(password)
 
 
+def roster_of(arguments: argparse.Namespace) -> "Roster | None":
+    """The approved readers. They are looked up once, however many files the command opens."""
+    if "roster" not in arguments:
+        arguments.roster = api.roster_for(arguments.config, arguments.reader)
+    roster: Roster | None = arguments.roster
+    return roster
+
+
 def _has_input() -> bool:
     stream = sys.stdin.buffer
     return not isinstance(stream, io.BufferedReader) or bool(stream.peek(1))
@@ -162,6 +178,8 @@ def _open(arguments: argparse.Namespace, file: str, cache: bool, credentials: bo
         limits=limits,
         credentials=credentials,
         cache=cache,
+        reader=arguments.reader,
+        config=roster_of(arguments),
     )
 
 

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.cli.arguments import Commands, Parser, add_command, add_credentials, add_reading, open_input
+from unabridged.cli.arguments import Commands, Parser, add_command, add_credentials, add_reading, open_input, roster_of
 from unabridged.cli.output import DONE, NEGATIVE, REFUSED, report, write
 from unabridged.errors import UnabridgedError, UnsupportedError, UsageError
 from unabridged.render import escape
@@ -79,6 +79,7 @@ def _find(arguments: Namespace) -> int:
 
     _settle(arguments)
     Query(arguments.pattern, arguments.regex, arguments.case_sensitive, arguments.word)  # fails before any file is read
+    roster_of(arguments)  # as does a bad config
     found = False
     failures: list[str] = []
 

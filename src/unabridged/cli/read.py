@@ -69,7 +69,7 @@ def _has_pages(document: Document) -> bool:
 def _jobs(document: Document, arguments: Namespace) -> AbstractContextManager[None]:
     if arguments.jobs < 1:
         raise UsageError(f"--jobs {arguments.jobs} would read nothing. Give 1 or more.")
-    if arguments.jobs == 1 or arguments.file == "-" or _is_window(arguments):
+    if arguments.jobs == 1 or arguments.file == "-" or _is_window(arguments) or document.session.has_plugin:
         return nullcontext()
     from unabridged.workers.pages import reading_ahead
 

@@ -1,47 +1,44 @@
 """A document as callers see it: its parts, read on demand, and the outputs made from them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from unabridged.coverage.ledger import Coverage, Ledger
+from unabridged.coverage.ledger import Coverage
+from unabridged.detect import detect
 from unabridged.document.guard import as_refusal
-from unabridged.document.nesting import Nest
-from unabridged.document.opening import Opened
-from unabridged.document.part import Part
-from unabridged.document.session import Session
-from unabridged.errors import AddressError
-from unabridged.kinds import media_type_of
-from unabridged.model import Figure, descend
-from unabridged.options import MAX_CHARS, MAX_LINES
+from unabridged.document.nesting import Budget, ParentContext
+from unabridged.document.opening import BUILT_IN_READERS, Opened, ReaderChoice, check_ocr, identify, open_source
+from unabridged.document.session import Session, SessionAttachment, SessionPart
+from unabridged.errors import AddressError, DamagedError, UsageError
+from unabridged.kinds import KINDS, Kind, by_suffix
+from unabridged.model import Block, Figure, descend
+from unabridged.options import MAX_CHARS, MAX_LINES, Options
 from unabridged.render.markdown import Renderer, joined
 from unabridged.render.view import View
+from unabridged.source import Input, label_of
 
 if TYPE_CHECKING:
     from unabridged.chunks import Chunk, Tokenizer
     from unabridged.render.outline import Outline
-    from unabridged.render.window import Pager, Window
+    from unabridged.render.window import Window
     from unabridged.search import Matches
 
 
 class Document:
-    """Made by `unabridged.open` or `unabridged.extract`."""
+    """One file's parts, text and coverage. It is made by `unabridged.open` or `unabridged.extract`."""
 
-    def __init__(
-        self, opened: Opened, label: str, nest: Nest | None = None, finished: Callable[[Ledger], None] | None = None
-    ) -> None:
-        stored, _, kind, _, plugged = opened
-        self.name = stored.name
-        self.kind = kind.name
-        self.description = kind.description
-        self.media_type = plugged.media_type if plugged else media_type_of(kind.name)
-        self.size = stored.size
-        self.session = Session(opened, label, nest, finished, _child)
-        self._guard = self.session.guard
+    def __init__(self, session: Session) -> None:
+        self.name = session.name
+        self.kind = session.kind
+        self.description = session.description
+        self.media_type = session.media_type
+        self.size = session.size
+        self.session = session
 
     def __repr__(self) -> str:
-        parts = f", {len(reader.parts)} parts" if (reader := self.session.reader) else ""
-        return f"<Document {self.name or self.sha256[:12]}: {self.kind}{parts}>"
+        return f"<Document {self.session!r}>"
 
     def __enter__(self) -> Self:
         return self
@@ -53,25 +50,25 @@ class Document:
         """Release the file. An extracted document holds none and stays usable, unless it is past `parsed_bytes`."""
         self.session.close()
 
+    @cached_property
+    def parts(self) -> "Sequence[Part]":
+        return [
+            AttachedPart(part) if isinstance(part, SessionAttachment) else Part(part) for part in self.session.parts
+        ]
+
     @property
-    def parts(self) -> Sequence[Part]:
-        return self.session.parts
-
-    @cached_property
     def sha256(self) -> str:
-        with self._guard.reading():
-            return self.session.stored.sha256
+        return self.session.sha256
 
-    @cached_property
+    @property
     def metadata(self) -> Mapping[str, str]:
-        with self._guard.reading():
-            return self.session.contents.metadata()
+        return self.session.metadata
 
     @property
     def coverage(self) -> Coverage:
-        return self.session.coverage()
+        return self.session.coverage
 
-    def part(self, key: str | int) -> Part:
+    def part(self, key: str | int) -> "Part":
         """The part with this name, or else at this index, counted from 0."""
         for part in self.parts:
             if part.name == str(key):
@@ -81,8 +78,8 @@ class Document:
 
         from unabridged.render.selection import choices
 
-        with as_refusal(self._guard.label):
-            raise AddressError(f"there is no part {key!r}. {choices(self.parts)}")
+        with as_refusal(self.session.label):
+            raise AddressError(f"there is no part {key!r}. {choices(self.session.parts)}")
 
     def markdown(self, *, all: bool = False, changes: bool = False) -> str:
         """The whole document. `all` adds the boilerplate, and `changes` shows both sides of tracked changes."""
@@ -96,15 +93,15 @@ class Document:
         """The blocks and the ledger, in the form that `unabridged schema` describes."""
         from unabridged.render import json
 
-        with self._guard.reading():
-            return json.to_dict(json.document_record(self))
+        with self.session.reading():
+            return json.to_dict(json.document_record(self.session))
 
     def iter_json(self) -> Iterator[str]:
         """`to_dict()` as JSON text in pieces, without holding the document in memory."""
         from unabridged.render import json
 
-        with self._guard.reading():
-            yield from json.document_stream(self)
+        with self.session.reading():
+            yield from json.document_stream(self.session)
 
     def window(
         self,
@@ -117,15 +114,7 @@ class Document:
         changes: bool = False,
     ) -> "Window":
         """A bounded slice: from the start, from the address `at`, or from an earlier window's `next`."""
-
-        def make(pager: "Pager") -> "Window":
-            window = pager.window(at, cursor, View(all, changes), max_chars, max_lines)
-            self.session.check_unchanged()
-            return window
-
-        with self._guard.reading():
-            serving = self.session.serving
-            return serving.window(make, is_first=not (at or cursor)) if serving else make(self.session.pager)
+        return self.session.window(at, cursor, View(all, changes), max_chars, max_lines)
 
     def find(
         self,
@@ -140,7 +129,7 @@ class Document:
     ) -> "Matches":
         """The places that hold `query`, whatever its case, accents and line breaks. `total` counts past `limit`."""
         view = View(all, changes)
-        with self._guard.reading():
+        with self.session.reading():
             return self.session.index.find(
                 query, regex=regex, limit=limit, view=view, case_sensitive=case_sensitive, whole_words=whole_words
             )
@@ -151,8 +140,8 @@ class Document:
         """Passages for retrieval, cut by structure. `tokenizer` gives a text's tokens, or their number."""
         from unabridged.chunks import chunks_of
 
-        with self._guard.reading():
-            return chunks_of(self, max_tokens, tokenizer, View(all, changes))
+        with self.session.reading():
+            return chunks_of(self.session, max_tokens, tokenizer, View(all, changes))
 
     def iter_chunks(
         self, max_tokens: int = 512, *, tokenizer: "Tokenizer | None" = None, all: bool = False, changes: bool = False
@@ -160,23 +149,16 @@ class Document:
         """`chunks()` one by one, without holding the document in memory."""
         from unabridged.chunks import stream_chunks
 
-        with self._guard.reading():
-            yield from stream_chunks(self, max_tokens, tokenizer, View(all, changes))
+        with self.session.reading():
+            yield from stream_chunks(self.session, max_tokens, tokenizer, View(all, changes))
 
     def outline(self) -> "Outline":
         """The parts and headings, with their addresses and sizes. An attachment is followed by its own parts."""
-        from unabridged.document.outlining import outline_fields
-        from unabridged.render.outline import Outline
-
-        with self._guard.reading():
-            survey, serving = partial(outline_fields, self), self.session.serving
-            surveyed = serving.outline(survey) if serving else survey()
-            return Outline(self.name, self.kind, self.description, self.size, self.sha256, *surveyed)
+        return self.session.outline()
 
     def finish(self) -> Coverage:
         """Read whatever is still unread, so that the coverage is no longer pending."""
-        self.session.live().finish()
-        return self.coverage
+        return self.session.finish()
 
     def figures(self) -> Iterator[Figure]:
         """The pictures and media in reading order. `figure.read()` gives the bytes."""
@@ -184,5 +166,102 @@ class Document:
             yield from (block for block in descend(part.blocks()) if isinstance(block, Figure))
 
 
-def _child(opened: Opened, nest: Nest, finished: Callable[[Ledger], None]) -> Document:
-    return Document(opened, "", nest, finished)
+class Part:
+    """What a person would turn to: a page, a slide, a sheet, the body, the notes, an attachment."""
+
+    def __init__(self, part: SessionPart) -> None:
+        self.name = part.name
+        self.address = part.address
+        self.kind = part.kind
+        self.label = part.label
+        self.index = part.index
+        self._part = part
+        self._child: Callable[[], Document | None] = lambda: None
+
+    def __repr__(self) -> str:
+        return f"<Part {self.address}>"
+
+    @property
+    def document(self) -> Document | None:
+        """An attachment's own document. It is None for any other part, a mere picture, or a file that can't be read."""
+        if (child := self._child()) is None and (session := self._part.document):
+            child = Document(session)
+            self._child = weakref.ref(child)  # the session decides how long a child's bytes stay in memory
+        return child
+
+    def blocks(self) -> Iterator[Block]:
+        """The blocks in reading order, streamed unless the document was extracted."""
+        return self._part.blocks()
+
+    def markdown(self, *, all: bool = False, changes: bool = False) -> str:
+        return "".join(joined(self._part.pieces(Renderer(View(all, changes)))))
+
+    def source_text(self) -> Iterable[str] | None:
+        """The text that the census sees here, by its own walk. Words may run together, and come in another order.
+
+        It is None where the census has only counts: for a sheet, a picture, or an attachment, whose own parts have
+        the text. A chart's data is left out. The document must be open, so `extract` won't do.
+        """
+        return self._part.source_text()
+
+    def _divert(self, read: Callable[[Any], Iterable[Block]]) -> None:  # OLD
+        plan = self._part.plan
+        self._part.plan = plan._replace(read=lambda: read(plan))
+
+
+class AttachedPart(Part):
+    """A part that is a file of its own: an attachment, an embedded document, or a member of an archive."""
+
+    _part: SessionAttachment
+
+    def read(self) -> bytes:
+        """The file's bytes."""
+        return self._part.read()
+
+
+def open_document(
+    file: Input,
+    options: Options,
+    *,
+    type: str | None = None,
+    name: str | None = None,
+    readers: ReaderChoice = BUILT_IN_READERS,
+    snapshot: bool = False,
+) -> Document:
+    """Open a file, find its kind and its reader, and start a session. `snapshot` is that of `Source.open`."""
+    check_ocr(options.ocr, options.ocr_lang)
+    forced = None if type is None else _readable_kind(type)
+    with open_source(file, options, name, snapshot) as source:
+        try:
+            opened = readers.for_file(identify(source, forced))
+            context = ParentContext(Budget(options.limits, opened.plain.size), readers)
+            return Document(_new_session(opened, name or label_of(file), context))
+        except DamagedError as error:
+            if forced and (found := detect(source)) != forced:
+                raise UsageError(f"this is {found.description}, not {forced.description}. Leave out --type.") from error
+            raise
+
+
+def _new_session(opened: Opened, label: str, context: ParentContext) -> Session:
+    """A cached session where that is allowed.
+
+    Nothing is cached of what a plug-in reads or what is encrypted. With a password there is no cache at all, since
+    any attachment might be the one that needs it.
+    """
+    options = opened.stored.options
+    if options.cache and not (opened.plugin or options.password) and opened.plain is opened.stored:
+        from unabridged.cache.folder import Folder
+        from unabridged.document.cached import CachedSession
+
+        if (folder := Folder()).bound:
+            return CachedSession(opened, label, context, folder)
+    return Session(opened, label, context)
+
+
+def _readable_kind(name: str) -> Kind:
+    name = name.lower().removeprefix(".")
+    kind = KINDS.get(name) or by_suffix(name)
+    if kind is None or not kind.reader:
+        readable = ", ".join(kind.name for kind in KINDS.values() if kind.reader)
+        raise UsageError(f"{name!r} is no type that can be read. Choose one of: {readable}.")
+    return kind

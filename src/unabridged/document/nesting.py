@@ -1,10 +1,10 @@
 """Where a document stands among those that hold it, and the one budget that they all share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from unabridged.document.opening import Opened, readable
+from unabridged.document.opening import ReaderChoice
 from unabridged.errors import LimitError
 from unabridged.limits import Limits
 from unabridged.model import Block, Container, DoubtMark, Gap, Grid, Lines, Mark, Note, Paragraph, Span, Table, Text
@@ -15,7 +15,7 @@ _ATTACHMENT_BYTES = 2048
 
 
 class Budget:
-    """Each attachment is charged once, under its address, however often it is read."""
+    """The limits on all of a file's attachments together. Each is charged once, however often it is read."""
 
     def __init__(self, limits: Limits, packed_bytes: int) -> None:
         self._limits = limits
@@ -37,7 +37,7 @@ class Budget:
             self._spent[address] = 0
 
     def spend(self, address: str, size: int) -> None:
-        """`size` is all that the attachment has unpacked to so far."""
+        """Charge an attachment for `size`, which is all that it has unpacked to so far."""
         if size > self._spent[address]:
             self._total += size - self._spent[address]
             self._spent[address] = size
@@ -51,16 +51,18 @@ class Budget:
         self._limits.check_unpacking(self._total, self._packed, "all attachments")
 
 
-class Nest(NamedTuple):
+class ParentContext(NamedTuple):
+    """What a document inherits from those that hold it. The outermost has a depth of 0 and no prefixes."""
+
     budget: Budget
+    readers: ReaderChoice
     depth: int = 0
     prefix: str = ""  # of addresses: "mail.eml/invoice.pdf/"
     note_prefix: str = ""  # of the refs of notes, which must stay unique in the whole output
-    #: Gives an attached file its reader, or refuses it.
-    assign: Callable[[Opened], Opened] = readable
 
-    def inside(self, address: str, number: int) -> "Nest":
-        return Nest(self.budget, self.depth + 1, address + "/", f"{self.note_prefix}a{number}-", self.assign)
+    def inside(self, address: str, number: int) -> "ParentContext":
+        """The context of the attachment at `address`."""
+        return self._replace(depth=self.depth + 1, prefix=address + "/", note_prefix=f"{self.note_prefix}a{number}-")
 
     def moved(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """Copies of a child's blocks, with their addresses and notes under its own."""

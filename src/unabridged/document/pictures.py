@@ -14,8 +14,7 @@ from unabridged.parsers.image import FORMATS, decoding, on_white
 from unabridged.render.selection import Target, resolve
 
 if TYPE_CHECKING:
-    from unabridged.document.document import Document
-    from unabridged.document.part import Part
+    from unabridged.document.document import Document, Part
 
 #: The longer side, past which vision models scale an image down.
 MAX_PIXELS = 1568
@@ -51,7 +50,7 @@ def image_at(
 
     Pictures count from 1: to the end of the part, or without an address through the whole document.
     """
-    with document.session.guard.reading():
+    with document.session.reading():
         left, top, right, bottom = region
         if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
             raise UsageError("a region is left, top, right and bottom, from 0 to 1. The top half is [0, 0, 1, 0.5].")
@@ -89,7 +88,7 @@ def _of_page(
     if target.address and block is None:
         raise AddressError(f"there is nothing at {target.address!r}. The whole page is {part.address!r}.")
     if owner.kind != "pdf":
-        return decoded(owner.session.stored.whole(), region, part.index), part.address, "image"
+        return decoded(owner.session.source.whole(), region, part.index), part.address, "image"
     if block and isinstance(block.locator, tuple):
         return drawn(owner, part.index, block.locator, region, max_pixels), block.address, "part of the page"
     return drawn(owner, part.index, None, region, max_pixels), part.address, "page"
@@ -125,7 +124,7 @@ def drawn(owner: "Document", index: int, box: Rectangle | None, region: Rectangl
     """Only the region is drawn, so a smaller one shows more detail. Annotations and filled fields are included."""
     from unabridged.parsers.pdf import Pdf, forms, pixels
 
-    with forms.opened(owner.session.stored.shared(Pdf), index) as (page, form):
+    with forms.opened(owner.session.source.shared(Pdf), index) as (page, form):
         left, top, right, bottom = box or (0, 0, page.width, page.height)
         margin = _MARGIN_POINTS if box else 0
         left, top, right, bottom = _within((left - margin, top - margin, right + margin, bottom + margin), region)

@@ -1,146 +1,553 @@
-"""What stands behind a `Document`: its source, its reader and ledger, and its cache."""
+"""The state of one open document, and the work that joins its reader to the ledger and the renderers.
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+`Document` is a facade over a `Session`. The package's other layers reach it as `document.session`, and use only its
+members without an underscore. It is no part of the public interface.
+"""
 
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from unabridged import addresses
 from unabridged.coverage.census import survey
-from unabridged.coverage.ledger import Coverage, Ledger, Status
-from unabridged.document.guard import Guard
-from unabridged.document.live import Adopt, LiveReader, join_reader
-from unabridged.document.nesting import Budget, Nest
-from unabridged.document.opening import Opened
-from unabridged.document.part import Part
-from unabridged.model import Block, Contents, PartKind
+from unabridged.coverage.counts import Counts
+from unabridged.coverage.ledger import UNIT_OF_PART, Coverage, Ledger
+from unabridged.coverage.output import OutputCounter
+from unabridged.coverage.tally import Tally
+from unabridged.document.guard import Guard, refusal_gap
+from unabridged.document.nesting import ParentContext
+from unabridged.document.opening import Opened, identify
+from unabridged.errors import DamagedError, costs_only_its_part
+from unabridged.kinds import KINDS, NO_DOCUMENTS, media_type_of
+from unabridged.model import Attachment, Block, Contents, Gap, Label, PartKind, PartPlan, Unit
 from unabridged.readers.registry import open_contents
-from unabridged.render.markdown import Piece, Renderer
+from unabridged.render.markdown import Piece, Renderer, part_opening
+from unabridged.render.view import View
 from unabridged.version import __version__
 
 if TYPE_CHECKING:
     from unabridged.cache.pack import Closing
-    from unabridged.document.serving import Serving
+    from unabridged.render.outline import Outline, OutlineHeading, OutlinePart
     from unabridged.render.selection import PartLike
-    from unabridged.render.window import Pager
+    from unabridged.render.window import Pager, Window
     from unabridged.render.workbook.references import References
     from unabridged.search import Index
 
 T = TypeVar("T")
 
+_WHOLE_PARTS = (PartKind.BODY, PartKind.CHAPTER)
+
+
+class SuppliedPage(NamedTuple):
+    """A page that was read and counted elsewhere, such as in another process."""
+
+    blocks: Sequence[Block]
+    #: The census of each of the `sources` in the page's plan.
+    counts: Sequence[Tally]
+
+
+class _Shared(NamedTuple):
+    """What the parts of one document share. They never hold their session, so that it forms no cycle."""
+
+    opened: Opened
+    context: ParentContext
+    guard: Guard
+    ledger: Ledger
+    #: The attachment that was opened last. Others live only while a caller holds them, so memory stays flat.
+    last_child: "list[Session]"
+
+
+class _OpenReader(NamedTuple):
+    contents: Contents
+    ledger: Ledger
+    parts: "Sequence[SessionPart]"
+
 
 class Session:
-    """The package's other layers reach it as `document.session`. It is no part of the public interface."""
+    """One open document: its source, its reader's parts and its ledger.
+
+    `label` is what error messages call the file. In an attachment, `finished` is told when all parts have been read.
+    """
 
     def __init__(
-        self, opened: Opened, label: str, nest: Nest | None, finished: Callable[[Ledger], None] | None, adopt: Adopt
+        self, opened: Opened, label: str, context: ParentContext, finished: Callable[[Ledger], None] | None = None
     ) -> None:
-        self.opened = opened
-        self.stored = opened.stored
-        self.guard = Guard(opened.stored, label)
-        self.reader: LiveReader | None = None
-        self.serving: Serving | None = None
-        self._nest = nest or Nest(Budget(opened.plain.options.limits, opened.plain.size))
+        #: The file as it is stored, which may be encrypted.
+        self.source = opened.stored
+        self.label = label
+        self.name = self.source.name
+        self.size = self.source.size
+        self.kind = opened.kind.name
+        self.description = opened.kind.description
+        self.media_type = opened.plugin.media_type if opened.plugin else media_type_of(self.kind)
+        #: The reader's name and version, where a roster chose it.
+        self.reader = opened.reader
+        self.has_plugin = opened.plugin is not None
+        #: Whether the cache knew these bytes, with these options, when the document was opened.
+        self.is_cached = False
+        self._opened = opened
+        self._context = context
         self._finished = finished
-        self._adopt = adopt
+        self._guard = Guard(self.source, label)
+        self._open_reader: _OpenReader | None = None
         self._is_kept = False
-        if self.stored.options.cache and nest is None:
-            from unabridged.document import serving
+        self._start()
 
-            self.serving = serving.Serving.of(self)
-        if not (self.serving and self.serving.is_known()):
-            self.live()
+    def __repr__(self) -> str:
+        parts = f", {len(self._open_reader.parts)} parts" if self._open_reader else ""
+        return f"{self.name or self.sha256[:12]}: {self.kind}{parts}"
 
-    def live(self) -> LiveReader:
-        """The reader of a file that the cache knows is opened only when the cache can't answer."""
-        if self.reader is None:
-            with self.guard.reading():
-                _, source, kind, _, plugged = self.opened
-                contents = plugged.contents if plugged else open_contents(source, kind)
-                census = plugged.survey if plugged else lambda: survey(source, kind)
-                self.reader = join_reader(
-                    self.opened, contents, census, self.guard, self._nest, self._finished, self._adopt
-                )
-        return self.reader
+    # The file.
 
-    @property
-    def parts(self) -> Sequence[Part]:
-        return self.live().parts
+    def reading(self) -> AbstractContextManager[None]:
+        """Goes around every use of the source. It refuses a closed document, and lets out only our own errors."""
+        return self._guard.reading()
 
-    @property
-    def contents(self) -> Contents:
-        return self.live().contents
+    @cached_property
+    def sha256(self) -> str:
+        with self.reading():
+            return self.source.sha256
+
+    @cached_property
+    def metadata(self) -> Mapping[str, str]:
+        with self.reading():
+            return self._reader().contents.metadata()
 
     @property
-    def ledger(self) -> Ledger:
-        return self.live().ledger
+    def unpacked_bytes(self) -> int:
+        """The size that the file's container unpacks to, or 0 if it has none."""
+        return self._opened.plain.unpacked_bytes
 
-    def coverage(self) -> Coverage:
-        live = self.reader.ledger.coverage() if self.reader else None
-        if live and live.status is not Status.PENDING:
-            return live
-        return (self.serving and self.serving.coverage()) or live or self.ledger.coverage()
+    def check_password(self) -> None:
+        """Fail if a zip's password is wrong. It opens without one, since only its members need it."""
+        if self.kind == "zip":
+            from unabridged.parsers.archive import Archive
+
+            self.source.shared(Archive).check_password()
+
+    def close(self) -> None:
+        if not (self._is_kept and self.source.is_in_memory):
+            self.source.close()
+
+    # Its blocks.
+
+    @property
+    def parts(self) -> "Sequence[SessionPart]":
+        return self._reader().parts
+
+    def closing(self) -> list[Block]:
+        """What is said after the last part: gaps that belong to no part, or that there is nothing."""
+        with self.reading():
+            if self._may_be_empty():  # so that a window which skipped some parts ends as the whole does
+                self.finish()
+            ledger = self._reader().ledger
+            blocks: list[Block] = [Gap(o) for line in ledger.unclaimed() for o in line.omissions]
+            return [Label("the document is empty")] if ledger.coverage().empty else blocks
+
+    def from_all_blocks(self, use: "Callable[[Sequence[PartLike], Closing], T]") -> T:
+        """`use(parts, closing)`, for a use that reads everything. It is called again if the cache proves damaged."""
+        with self.reading():
+            return use(self.parts, self.closing)
+
+    def with_cached_ocr(self, work: Callable[[], T]) -> T:
+        """`work()`, during which the OCR of each page comes from the cache and goes to it, if there is a cache."""
+        return work()
+
+    def take_pages_from(self, supplier: Callable[[int], SuppliedPage | None]) -> None:
+        """Ask `supplier` for each page, by its index. Where it gives None, the document's own reader reads the page."""
+        for part in self.parts:
+            if part.kind is PartKind.PAGE:
+                part.supplier = supplier
 
     def keep(self) -> None:
         """Read all parts into memory."""
         self._is_kept = True
         for part in self.parts:
-            part._keep()
-        if self.stored.is_in_memory:
-            self.opened.plain.let_go()
-            self.stored.let_go()
+            part.keep()
+        if self.source.is_in_memory:
+            self._opened.plain.let_go()
+            self.source.let_go()
 
-    def check_unchanged(self) -> None:
-        """Fail if the file has changed, unless all of it was read before."""
-        if not self._is_kept:
-            self.stored.check_unchanged()
+    # Its ledger.
 
-    def close(self) -> None:
-        if not (self._is_kept and self.stored.is_in_memory):
-            if self.serving and not self.stored.closed:
-                self.serving.close()
-            self.stored.close()
+    def estimate(self) -> Tally:
+        """The census of the whole file, with its attachments."""
+        return self._reader().ledger.estimate()
+
+    @property
+    def coverage(self) -> Coverage:
+        return self._reader().ledger.coverage()
+
+    def finish(self) -> Coverage:
+        """Read the parts that are still unread."""
+        for part in self.parts:
+            if not part.is_read:
+                deque(part.blocks(), maxlen=0)
+        return self.coverage
+
+    # Its outputs.
 
     def pieces(self, renderer: Renderer) -> Iterator[Piece]:
+        """The whole document's Markdown."""
         for part in self.parts:
-            yield from part._pieces(renderer)
+            yield from part.pieces(renderer)
         yield from renderer.all_pieces(self.closing())
 
-    def closing(self) -> list[Block]:
-        """What is said after the last part: gaps that belong to no part, or that there is nothing."""
-        with self.guard.reading():
-            return self.live().closing()
+    def window(self, at: str | None, cursor: str | None, view: View, max_chars: int, max_lines: int) -> "Window":
+        def make(pager: "Pager") -> "Window":
+            window = pager.window(at, cursor, view, max_chars, max_lines)
+            if not self._is_kept:
+                self.source.check_unchanged()
+            return window
 
-    def from_all_blocks(self, use: "Callable[[Sequence[PartLike], Closing], T]") -> T:
-        """`use(parts, closing)`, through the cache. It is called again if the entry proves to be damaged."""
-        with self.guard.reading():
-            return self.serving.from_all_blocks(use) if self.serving else use(self.parts, self.closing)
-
-    def check_password(self) -> None:
-        """A zip opens without its password, which only its members need."""
-        if self.opened.kind.name == "zip":
-            from unabridged.parsers.archive import Archive
-
-            self.stored.shared(Archive).check_password()
-
-    @cached_property
-    def pager(self) -> "Pager":
-        return self.pager_over(self.parts, self.closing)
-
-    def pager_over(self, parts: "Sequence[PartLike]", closing: "Closing") -> "Pager":
-        from unabridged.render.window import Pager
-
-        options = self.stored.options
-        chosen = f"{options.encoding} {options.ocr} {options.ocr_lang} {options.docs_only} {options.numbers}"
-        identity = f"{self.stored.sha256} {self.opened.kind.name} {chosen} {__version__}"
-        return Pager(self.stored.name, identity, parts, closing)
+        with self.reading():
+            return self._with_pager(make, is_first=not (at or cursor))
 
     @cached_property
     def index(self) -> "Index":
-        from unabridged.search import Index
+        """What `find` searches."""
+        return self._make_index()
 
-        return self.serving.index() if self.serving else Index.of(self.parts, self.closing)
+    def outline(self) -> "Outline":
+        from unabridged.render.outline import Outline
+
+        with self.reading():
+            fields = self._outline_fields()
+            return Outline(self.name, self.kind, self.description, self.size, self.sha256, *fields)
+
+    def bookmarks(self) -> "dict[str, list[OutlineHeading]]":
+        """The file's own table of contents, by the name of the part that each bookmark lies in."""
+        from unabridged.render.outline import bookmarks_by_part
+
+        return bookmarks_by_part(self._reader().contents.bookmarks(), self.parts)
 
     @cached_property
     def references(self) -> "References":
+        """What resolves the references in a workbook's formulas."""
         from unabridged.render.workbook.references import References
 
-        return References([part.name for part in self.parts if part.kind is PartKind.SHEET], self.contents.names())
+        sheets = [part.name for part in self.parts if part.kind is PartKind.SHEET]
+        return References(sheets, self._reader().contents.names())
+
+    # What `CachedSession` wraps.
+
+    def _start(self) -> None:
+        """Open the reader at once, so that a file which can't be read is refused by `open`."""
+        self._reader()
+
+    def _with_pager(self, make: "Callable[[Pager], Window]", *, is_first: bool) -> "Window":
+        return make(self._pager)
+
+    def _make_index(self) -> "Index":
+        from unabridged.search import Index
+
+        return Index.of(self.parts, self.closing)
+
+    def _outline_fields(self) -> list[Any]:
+        """The fields of an outline that take reading."""
+        parts, ledger = list(self._outline_parts()), self._reader().ledger
+        return [self.metadata, ledger.estimate(), ledger.coverage().notices, parts]
+
+    # The rest is its own.
+
+    def _reader(self) -> _OpenReader:
+        if self._open_reader is None:
+            with self.reading():
+                self._open_reader = _start_reader(self._opened, self._context, self._guard, self._finished)
+        return self._open_reader
+
+    def _may_be_empty(self) -> bool:
+        if all(part.is_read for part in self.parts) or self._reader().ledger.coverage().extracted.weight:
+            return False
+        tallies = (part.estimate() for part in self.parts)
+        return not any(tally.weight or tally.images or tally.ink_pages for tally in tallies)
+
+    @cached_property
+    def _pager(self) -> "Pager":
+        return self._pager_over(self.parts, self.closing)
+
+    def _pager_over(self, parts: "Sequence[PartLike]", closing: "Closing") -> "Pager":
+        from unabridged.render.window import Pager
+
+        options = self.source.options
+        chosen = f"{options.encoding} {options.ocr} {options.ocr_lang} {options.docs_only} {options.numbers}"
+        readers = self._context.readers.key + ("@".join(self.reader) if self.has_plugin else "")
+        identity = f"{self.source.sha256} {self.kind} {chosen} {__version__}{readers}"
+        return Pager(self.name, identity, parts, closing)
+
+    def _outline_parts(self) -> "Iterator[OutlinePart]":
+        from unabridged.render.outline import OutlinePart, headings_of, remark_on
+
+        bookmarks = self.bookmarks()
+        for part in self.parts:
+            child, headings, remark, structure = part.document, bookmarks.get(part.name, []), "", None
+            if part.kind is PartKind.ATTACHMENT:
+                remark = child.description if child else remark_on(part.blocks())
+            elif part.kind is PartKind.SHEET:
+                from unabridged.render.workbook.structure import structure_of
+
+                structure = structure_of(part.name, part.blocks(), self.references)
+            elif not bookmarks:
+                headings = headings_of(part.blocks())
+            estimate = part.estimate()
+            yield OutlinePart(part.name, part.kind, part.address, estimate, headings, remark, structure, part.label)
+            yield from child._outline_parts() if child else ()
+
+    # BEGIN OLD
+    @property
+    def session(self) -> "Session":
+        return self
+
+    @property
+    def guard(self) -> Guard:
+        return self._guard
+
+    @property
+    def opened(self) -> Opened:
+        return self._opened
+
+    @property
+    def ledger(self) -> Ledger:
+        return self._reader().ledger
+
+    @property
+    def contents(self) -> Contents:
+        return self._reader().contents
+
+    @property
+    def serving(self) -> "Session | None":
+        return self
+
+    def with_kept_ocr(self, work: Callable[[], T]) -> T:
+        return self.with_cached_ocr(work)
+
+    def is_known(self) -> bool:
+        return self.is_cached
+
+    # END OLD
+
+
+class SessionPart:
+    """One part of a session. It streams the reader's blocks, and enters them in the ledger the first time."""
+
+    def __init__(self, index: int, plan: PartPlan, shared: _Shared) -> None:
+        self.name = plan.name
+        self.address = shared.context.prefix + plan.name
+        self.kind = plan.kind
+        self.label = plan.label
+        self.index = index
+        self.plan = plan
+        #: Set by `Session.take_pages_from`.
+        self.supplier: Callable[[int], SuppliedPage | None] | None = None
+        self._shared = shared
+        self._kept: list[Block] | None = None
+
+    @property
+    def document(self) -> Session | None:
+        """For an attachment, the child's session."""
+        return None
+
+    @property
+    def is_read(self) -> bool:
+        return self._shared.ledger.is_settled(self.plan)
+
+    def estimate(self) -> Tally:
+        return self._shared.ledger.estimate(self.plan)
+
+    def blocks(self) -> Iterator[Block]:
+        return self._read() if self._kept is None else iter(self._kept)
+
+    def pieces(self, renderer: Renderer) -> Iterator[Piece]:
+        """The part's Markdown."""
+        yield from part_opening(self.address, self.name, self.kind, self.label)
+        yield from renderer.long_pieces(self.blocks())
+
+    def keep(self) -> None:
+        """Read the blocks into memory."""
+        self._kept = list(self._read())
+
+    def source_text(self) -> Iterable[str] | None:
+        """The text that the census sees here, or None where it has only counts."""
+        with self._shared.guard.reading():
+            counts, keys = self._shared.ledger.counts, self.plan.sources
+            seen, count = counts.seen(keys), counts.of(keys)
+            if not seen.letters or (count.sheets and count.cells):
+                return None
+        return self._guarded(seen.text())
+
+    def _guarded(self, texts: Iterable[str]) -> Iterator[str]:
+        with self._shared.guard.reading():
+            yield from texts
+
+    def _read(self) -> Iterator[Block]:
+        _, context, guard, ledger, _ = self._shared
+        with guard.reading():
+            blocks = addresses.assign(self._salvaged(), self.plan)
+            if context.depth:
+                blocks = context.moved(blocks)
+            if self.is_read:
+                yield from blocks
+                return
+            counter = OutputCounter()
+            for block in blocks:
+                counter.add(block)
+                yield block
+            ledger.settle(self.plan, counter)
+
+    def _salvaged(self) -> Iterator[Block]:
+        """The reader's blocks. A fault costs the rest of this part alone, and leaves a gap that names it."""
+        unit = UNIT_OF_PART.get(self.kind, Unit.PARTS if self.kind in _WHOLE_PARTS else Unit.ITEMS)
+        started = False
+        try:
+            for block in self._supplied_or_read():
+                started = True
+                yield block
+            self._shared.guard.check_intact()
+        except Exception as error:
+            self._shared.guard.check_intact()
+            if not costs_only_its_part(error, attached=self._shared.context.depth > 0):
+                raise
+            yield refusal_gap(f"the rest of the {self.kind}" if started else str(self.kind), error, unit)
+
+    def _supplied_or_read(self) -> Iterable[Block]:
+        if not (page := self.supplier and self.supplier(self.index)):
+            return self.plan.read()
+        for key, tally in zip(self.plan.sources, page.counts, strict=True):
+            self._shared.ledger.counts.enter(key, tally)
+        return page.blocks
+
+
+class SessionAttachment(SessionPart):
+    """A part that is a file of its own. It is opened as a child session when first asked for."""
+
+    def __init__(self, index: int, name: str, attachment: Attachment, shared: _Shared) -> None:
+        self._instead: list[Block] = []  # what stands for a file that is no document, or can't be read
+        super().__init__(index, PartPlan(name, PartKind.ATTACHMENT, self._instead.copy), shared)
+        #: Gives the file's bytes.
+        self.read = partial(_bytes_of, attachment, shared.guard)
+        self._attachment = attachment
+        self._child: Callable[[], Session | None] = lambda: None
+        self._pinned: Session | None = None
+        self._is_kept = False
+
+    @property
+    def document(self) -> Session | None:
+        """The child. It is None for a mere picture, or a file that can't be read; `blocks()` then says which."""
+        if not self._instead and self._child() is None:
+            with self._shared.guard.reading():
+                self._open_child()
+        return self._child()
+
+    def blocks(self) -> Iterator[Block]:
+        if (child := self.document) is None:
+            yield from super().blocks()
+        else:
+            for part in child.parts:
+                yield from part.blocks()
+
+    def pieces(self, renderer: Renderer) -> Iterator[Piece]:
+        if (child := self.document) is None:
+            yield from super().pieces(renderer)
+        else:
+            yield from part_opening(self.address, self.name, self.kind)
+            yield from child.pieces(renderer)
+
+    def keep(self) -> None:
+        self._is_kept = True
+        if (child := self.document) is None:
+            super().keep()
+        else:
+            self._pinned = child
+            child.keep()
+
+    def _open_child(self) -> None:
+        from unabridged.document.attachment import credentials_gap, placeholder, unpack
+
+        attachment, (holder, parent, guard, ledger, last_child) = self._attachment, self._shared
+        context = parent.inside(self.address, self.index)
+        charge = partial(context.budget.spend, self.address)
+        unit = Unit.ATTACHMENTS
+        try:
+            context.budget.admit(self.address, context.depth)
+            source = unpack(attachment, holder, self.address, charge, in_memory=self._is_kept)
+            if not source.cut_short:
+                ledger.unpacked(self.plan, source.size)
+            guard.check_intact()
+            if gap := credentials_gap(attachment.name, source):
+                self._instead.append(gap)
+                return
+            opened = identify(source, KINDS.get(attachment.kind))
+            if block := placeholder(opened, self.name, attachment.media_type, self.read):
+                self._instead.append(block)
+                return
+            unit = Unit.ITEMS if opened.kind.name in NO_DOCUMENTS else unit
+            child = Session(context.readers.for_attachment(opened), "", context, partial(ledger.adopt, self.plan))
+            charge(source.size + child.unpacked_bytes)
+        except Exception as error:
+            if not costs_only_its_part(error, attached=True):
+                raise
+            guard.check_intact()
+            gap = refusal_gap("attached file", error, unit)
+            types = (attachment.media_type,) if attachment.media_type else ()
+            self._instead.append(Gap(replace(gap.omission, media_types=types)))
+            return
+        last_child[:] = [child]
+        self._child = weakref.ref(child)
+        if not source.is_in_memory:
+            self._pinned = child
+        if not child.parts:
+            ledger.adopt(self.plan, child._reader().ledger)
+
+
+def _start_reader(
+    opened: Opened, context: ParentContext, guard: Guard, finished: Callable[[Ledger], None] | None
+) -> _OpenReader:
+    """Have the reader plan the parts, and start a ledger that expects them."""
+    source, kind, plugin = opened.plain, opened.kind, opened.plugin
+    contents = plugin.contents if plugin else open_contents(source, kind)
+    census = plugin.survey if plugin else lambda: survey(source, kind)
+    new_ledger = Ledger
+    if plugin:
+        from unabridged.document.pooled import PooledLedger
+
+        new_ledger = PooledLedger
+    counts = Counts(census, guard.reading, attached=context.depth > 0)
+    ledger = new_ledger(counts, opened.notices, context.prefix, lambda: source.cut_short, finished)
+    shared = _Shared(opened, context, guard, ledger, [])
+    parts = [SessionPart(index, plan, shared) for index, plan in enumerate(contents.parts)]
+    if attachments := _attachments_of(contents):
+        from unabridged.document.attachment import part_name
+
+        names = addresses.UniqueNames()
+        for part in parts:
+            names.claim(part.name)
+        for attachment in attachments:
+            parts.append(SessionAttachment(len(parts), names.claim(part_name(attachment)), attachment, shared))
+    ledger.expect([part.plan for part in parts], lambda index: _ledger_of(parts[index]))
+    return _OpenReader(contents, ledger, parts)
+
+
+def _ledger_of(attachment: SessionPart) -> Ledger | None:
+    return child._reader().ledger if (child := attachment.document) else None
+
+
+def _attachments_of(contents: Contents) -> Sequence[Attachment]:
+    """The file's attachments. A damaged list counts as one that can't be read, and costs the rest nothing."""
+    try:
+        return contents.attachments()
+    except DamagedError as error:
+        fault = error
+
+    def fail() -> Iterator[bytes]:
+        raise fault
+
+    return [Attachment("attachments", fail)]
+
+
+def _bytes_of(attachment: Attachment, guard: Guard) -> bytes:
+    with guard.reading():
+        return b"".join(attachment.chunks())

@@ -53,16 +53,17 @@ class Loading:
     def records(self, paths: Paths) -> Iterator[Record]:
         """A file that is named and can't be read is an error. In a folder, it costs that file alone."""
         self.problems.clear()
+        options = self.options | {"config": api.roster_for(self.options.get("config"), self.options.get("reader"))}
         for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
             path = os.fspath(given)
-            yield from self._folder(path) if os.path.isdir(path) else self._file(path, self.options)
+            yield from self._folder(path, options) if os.path.isdir(path) else self._file(path, options)
 
-    def _folder(self, folder: str) -> Iterator[Record]:
+    def _folder(self, folder: str, options: dict[str, Any]) -> Iterator[Record]:
         def unlisted(error: OSError) -> None:
             message = f"{error.filename}: the folder can't be listed: {error.strerror}. Check its permissions."
             self._report(Problem(str(error.filename), "refused", message))
 
-        options = {"credentials": False} | self.options
+        options = {"credentials": False} | options
         left_out: list[Path] = []
         walk = files_under(folder, unlisted, None if options["credentials"] else left_out.append)
         files = [os.path.join(folder, file.relative_to(folder)) for file in walk]  # Path would drop a "./"

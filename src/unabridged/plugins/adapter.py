@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from unabridged.coverage.census import Census, survey
 from unabridged.coverage.tally import of_stream
-from unabridged.document.opening import Opened, Plugged
+from unabridged.document.opening import Opened, PluginContents
 from unabridged.kinds import KINDS, TEXT_KINDS, Kind, by_suffix, media_type_of
 from unabridged.model import Block, Contents, Gap, PartKind, PartPlan, Reason, descend
 from unabridged.plugins.entry import Entry
@@ -30,14 +30,14 @@ def offer(entry: Entry, opened: Opened) -> Opened | None:
         return None
     file = File(opened.plain, kind.name)
     census = partial(_our_census, opened.plain, kind) if kind.census else partial(_its_census, entry, reader, file)
-    plugged = Plugged(_contents(entry, reader, file), census, media_type)
-    return opened._replace(kind=kind, notices=[] if new else opened.notices, plugged=plugged)
+    plugin = PluginContents(_contents(entry, reader, file), census, media_type)
+    return opened._replace(kind=kind, notices=[] if new else opened.notices, plugin=plugin)
 
 
 def _format_of(reader: Reader, opened: Opened) -> Format | None:
     """A kind that we know stays that kind, so that no plug-in puts its own count in the place of ours."""
     suffix = opened.stored.suffix
-    if opened.kind.name not in _CARRIERS or by_suffix(suffix) not in (None, KINDS["text"]):
+    if opened.is_forced or opened.kind.name not in _CARRIERS or by_suffix(suffix) not in (None, KINDS["text"]):
         return None
     return next((each for each in reader.formats if suffix in (s.lower().lstrip(".") for s in each.suffixes)), None)
 

@@ -3,17 +3,16 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from unabridged import api
-from unabridged.document.document import Document
-from unabridged.document.nesting import Budget, Nest
-from unabridged.document.opening import Opened, check_readable, identify
+from unabridged.document.document import Document, open_document
+from unabridged.document.opening import Opened, ReaderChoice, check_readable
 from unabridged.errors import UnsupportedError, UsageError
 from unabridged.options import Options
 from unabridged.plugins.config import split_choice
 from unabridged.plugins.entry import Entry
 from unabridged.plugins.interface import Decline, ReaderError
-from unabridged.plugins.own import OWN, as_read_by, usual_reader
+from unabridged.readers.registry import BUILT_IN_KINDS, as_read_by, usual_reader
 from unabridged.source import Input
 from unabridged.version import __version__
 
@@ -40,7 +39,9 @@ class Roster:
 
     def alternatives(self, kind: str) -> tuple[str, ...]:
         """The readers that may take a kind, in order. Only its code tells what a plug-in takes, so all are named."""
-        return tuple(entry.name for entry in self.order if entry.origin != "built-in" or kind in OWN[entry.name])
+        return tuple(
+            entry.name for entry in self.order if entry.origin != "built-in" or kind in BUILT_IN_KINDS[entry.name]
+        )
 
     def find(self, choice: str) -> Entry:
         """The reader that NAME or NAME@VERSION stands for."""
@@ -52,20 +53,16 @@ class Roster:
         raise UsageError(f"there is no approved reader {choice}. Choose one of: {there}.")
 
     def open(self, file: Input, name: str, options: Options, pinned: str | None = None) -> tuple[str, str, Document]:
-        """The reader's name and version, and the lazy document. It imports plug-ins, so only a worker calls it."""
-        api.check_ocr(options.ocr, options.ocr_lang)
-        entries = candidates(self, pinned)
-        with api.open_source(file, options._replace(cache=False), name) as source:
-            opened = identify(source)
-            declines = []
-            for entry in entries:
-                try:
-                    if taken := _offer(entry, opened):
-                        nest = Nest(Budget(options.limits, opened.plain.size), assign=self._for_attachment)
-                        return entry.name, entry.version, Document(taken, name, nest)
-                except Decline as decline:
-                    declines.append(f"the reader {entry} declined it ({str(decline) or 'with no reason'})")
-            raise _refusal(opened, declines, entries[0] if pinned else None)
+        """The reader's name and version, and the lazy document, which uses no cache. A plug-in runs in this process."""
+        document = open_document(file, options._replace(cache=False), name=name, readers=self.choice(pinned))
+        return *document.session.reader, document
+
+    def choice(self, pinned: str | None = None) -> ReaderChoice:
+        """How `open_document` is to choose among these readers. With `pinned`, the file goes to that one alone."""
+        built_in = [entry.name for entry in self.order if entry.origin == "built-in"]
+        is_default = pinned is None and built_in == list(BUILT_IN_KINDS)
+        key = "" if is_default else f" {pinned} {','.join(built_in)} "
+        return ReaderChoice(partial(_for_file, candidates(self, pinned), pinned is not None), self._for_attachment, key)
 
     def _for_attachment(self, opened: Opened) -> Opened:
         """Only our own readers read attachments, since a file's record names one reader and version."""
@@ -80,6 +77,18 @@ def candidates(roster: Roster, pinned: str | None) -> Sequence[Entry]:
     return roster.order if pinned is None else [roster.find(pinned)]
 
 
+def _for_file(entries: Sequence[Entry], is_pinned: bool, opened: Opened) -> Opened:
+    """The file as the first reader that takes it reads it."""
+    declines = []
+    for entry in entries:
+        try:
+            if taken := _offer(entry, opened):
+                return taken._replace(reader=(entry.name, entry.version))
+        except Decline as decline:
+            declines.append(f"the reader {entry} declined it ({str(decline) or 'with no reason'})")
+    raise _refusal(opened, declines, entries[0] if is_pinned else None)
+
+
 def _offer(entry: Entry, opened: Opened) -> Opened | None:
     """The file as this reader reads it, or None if it does not take such files."""
     if entry.origin != "built-in":
@@ -87,11 +96,9 @@ def _offer(entry: Entry, opened: Opened) -> Opened | None:
 
         return offer(entry, opened)
     _check_version(entry)
-    if opened.kind.name not in OWN[entry.name]:
+    if opened.kind.name not in BUILT_IN_KINDS[entry.name]:
         return None
-    taken = opened._replace(kind=as_read_by(entry.name, opened.kind))
-    check_readable(taken)
-    return taken
+    return check_readable(opened._replace(kind=as_read_by(entry.name, opened.kind)))
 
 
 def _check_version(entry: Entry) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from unabridged.errors import UsageError
-from unabridged.plugins.places import config_file
+from unabridged.readers.registry import config_file
 
 #: In the list of readers, all of our own that it does not name.
 BUILT_IN = "built-in"
@@ -33,7 +33,7 @@ class Config:
 
 def load_config(path: str | os.PathLike[str] | None = None) -> Config:
     """The file at `path`, or else the user's own, if there is one."""
-    file = config_file() if path is None else Path(path)
+    file = Path(config_file() if path is None else path)
     if path is None and not os.path.lexists(file):
         return Config()
     try:

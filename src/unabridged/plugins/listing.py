@@ -7,7 +7,7 @@ from unabridged.plugins.config import Config
 from unabridged.plugins.discovery import available, unverified_roster
 from unabridged.plugins.entry import Entry
 from unabridged.plugins.interface import ReaderError
-from unabridged.plugins.own import OWN
+from unabridged.readers.registry import BUILT_IN_KINDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ def listing(config: Config) -> list[Listed]:
             entry.origin,
             places.get(entry),
             entry in places or entry in roster.spares,
-            OWN.get(entry.name),
+            BUILT_IN_KINDS.get(entry.name),
             entry.folder or None,
             _fault(entry),
         )

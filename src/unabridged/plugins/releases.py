@@ -9,8 +9,7 @@ from unabridged.plugins import state, tree
 from unabridged.plugins.config import BUILT_IN, NAME, VERSION
 from unabridged.plugins.entry import Entry, sealed_in
 from unabridged.plugins.interface import GROUP, ReaderError
-from unabridged.plugins.own import OWN
-from unabridged.plugins.places import releases_folder
+from unabridged.readers.registry import BUILT_IN_KINDS, releases_folder
 from unabridged.version import __version__
 
 _WAY_OUT = "Restore it, activate another version, or list `readers` without it in the config."
@@ -19,7 +18,7 @@ _ACTIVE = {"name": str, "version": str, "turn": int}
 
 
 def sealed() -> list[Entry]:
-    return [_entry(state.load(path, _SEAL)) for path in sorted(releases_folder().glob("sealed/*.json"))]
+    return [_entry(state.load(path, _SEAL)) for path in sorted(Path(releases_folder()).glob("sealed/*.json"))]
 
 
 def active() -> dict[str, str]:
@@ -30,7 +29,7 @@ def active() -> dict[str, str]:
 def seal(given: str) -> list[Entry]:
     """Record a release's folder. The same bytes may be sealed again, in the same place or a new one."""
     folder = os.path.realpath(given)
-    if releases_folder().resolve().is_relative_to(folder):
+    if Path(releases_folder()).resolve().is_relative_to(folder):
         raise UsageError(f"{given} holds the place where seals are kept. Give the release a folder of its own.")
     entries = _declared(given, folder)
     files = _hashes(folder)
@@ -47,7 +46,7 @@ def seal(given: str) -> list[Entry]:
 
 
 def activate(name: str, version: str) -> Entry:
-    known = [Entry(name, __version__)] if name in OWN else sealed()
+    known = [Entry(name, __version__)] if name in BUILT_IN_KINDS else sealed()
     entry = next((entry for entry in known if (entry.name, entry.version) == (name, version)), None)
     if entry is None:
         advice = f"Choose among: {', '.join(map(str, known))}; or seal" if known else "Seal"
@@ -56,7 +55,7 @@ def activate(name: str, version: str) -> Entry:
         verify(entry)
     turn = max((record["turn"] for record in _activations()), default=0) + 1
     record = {"name": name, "version": version, "turn": turn}
-    state.save(releases_folder() / "active" / f"{name}.json", record, replace=True)
+    state.save(Path(releases_folder()) / "active" / f"{name}.json", record, replace=True)
     return entry
 
 
@@ -70,7 +69,7 @@ def verify(entry: Entry) -> None:
 
 
 def _activations() -> list[dict[str, Any]]:
-    records = [state.load(path, _ACTIVE) for path in sorted(releases_folder().glob("active/*.json"))]
+    records = [state.load(path, _ACTIVE) for path in sorted(Path(releases_folder()).glob("active/*.json"))]
     return sorted(records, key=lambda record: -record["turn"])
 
 
@@ -86,7 +85,7 @@ def _declared(given: str, folder: str) -> list[Entry]:
             f"{given} holds no package with an entry point in {GROUP}. Make it with `pip install --target DIR PACKAGE`."
         )
     for entry in entries:
-        if entry.name in (*OWN, BUILT_IN):
+        if entry.name in (*BUILT_IN_KINDS, BUILT_IN):
             raise UsageError(f"{given}: {entry.name} is the name of a built-in reader. Give the plug-in another.")
         if not (NAME.fullmatch(entry.name) and VERSION.fullmatch(entry.version or "")):
             raise UsageError(f"{given}: {entry} won't do. Give it a version, and a name of a-z, 0-9, - and _.")
@@ -111,7 +110,7 @@ def _hashes(folder: str) -> dict[str, str]:
 
 
 def _seal_file(entry: Entry) -> Path:
-    return releases_folder() / "sealed" / f"{entry}.json"
+    return Path(releases_folder()) / "sealed" / f"{entry}.json"
 
 
 def _entry(record: dict[str, Any]) -> Entry:

@@ -45,7 +45,7 @@ class Album:
             return None
         pixels = next((side for pages, side in _PAGE_PIXELS if len(document.parts) <= pages), _FEWEST_PAGE_PIXELS)
         try:
-            with document.session.guard.reading():
+            with document.session.reading():
                 image, size = _page(document, index, pixels)
                 return Sheet(self._url(image, pixels), *size)
         except UnabridgedError:
@@ -69,7 +69,7 @@ class Album:
 
 
 def _page(document: Document, index: int, pixels: int) -> tuple[Image.Image, tuple[float, float]]:
-    stored = document.session.stored
+    stored = document.session.source
     if document.kind != "pdf":
         return pictures.decoded(stored.whole(), pictures.WHOLE, index), stored.shared(Picture).grey(index)[1]
     from unabridged.parsers.pdf import Pdf

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from unabridged.addresses import grid_address
 from unabridged.coverage.tally import counted
-from unabridged.document.document import Document
-from unabridged.document.part import Part
+from unabridged.document.document import Document, Part
 from unabridged.model import Block, Gap, Grid, Lines, Notice, PartKind, Reason, Table
 from unabridged.render.markdown import Renderer, joined, placed
 from unabridged.render.view import View

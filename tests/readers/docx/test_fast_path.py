@@ -94,5 +94,5 @@ def test_bytes_that_are_not_utf8_are_damage():
 
 def test_a_long_document_is_freed_without_the_collector():
     with collector_paused():
-        source = weakref.ref(unabridged.extract(docx(p("Some words") * 10_000)).session.stored)
+        source = weakref.ref(unabridged.extract(docx(p("Some words") * 10_000)).session.source)
         assert source() is None
