@@ -19,7 +19,7 @@ from unabridged.errors import (
     UsageError,
 )
 from unabridged.limits import Limits
-from unabridged.model import Doubt, Omission
+from unabridged.model import Doubt, Omission, OmissionCode
 from unabridged.version import __version__
 
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ __all__ = [
     "Match",
     "Matches",
     "Omission",
+    "OmissionCode",
     "Outline",
     "Part",
     "Report",

@@ -16,7 +16,7 @@ from unabridged.document.nesting import ParentContext
 from unabridged.document.opening import Opened
 from unabridged.document.session import Session
 from unabridged.errors import UnabridgedError
-from unabridged.model import Block, PartKind
+from unabridged.model import SYSTEM_FAULTS, Block, PartKind
 from unabridged.ocr.engine import Engine
 from unabridged.render.selection import PartLike
 from unabridged.render.window import Pager, Window
@@ -30,8 +30,6 @@ T = TypeVar("T")
 SMALL_BYTES = 32 * 1024
 #: A window is deep once it has passed over so many characters, and half as many as the file has bytes.
 DEEP_WEIGHT = 250_000
-#: Faults of the machine, which a reader reports as damage and the next run may not meet.
-_PASSING_FAULTS = ("(MemoryError", "(OSError", "(PermissionError", "(ImportError", "(ModuleNotFoundError")
 _NOTICES, _VERDICT = range(2)
 
 
@@ -97,7 +95,7 @@ class CachedSession(Session):
             with suppress(UnabridgedError):  # a refusal of some later part is not this window's concern
                 self._fill()
             window = self._from_blocks(made)
-        self._has_read_all |= window.text.endswith("<!-- end of the document -->\n")
+        self._has_read_all |= window.ends_document
         return window
 
     def _make_index(self) -> "Index":
@@ -174,8 +172,7 @@ class CachedSession(Session):
 
     def _is_spoiled(self) -> bool:
         """Whether this reading met a fault that the next may not, so that it must not be cached."""
-        causes = (omission.cause for omission in self._reader().ledger.coverage().omissions)
-        has_fault = any(fault in cause for cause in causes for fault in _PASSING_FAULTS)
+        has_fault = any(omission.code in SYSTEM_FAULTS for omission in self._reader().ledger.coverage().omissions)
         return has_fault or self.source.shared(Engine).is_spoiled
 
     def _pass(self, block: Block) -> None:

@@ -11,7 +11,7 @@ from unabridged.document.guard import as_refusal
 from unabridged.document.nesting import Budget, ParentContext
 from unabridged.document.opening import BUILT_IN_READERS, Opened, ReaderChoice, check_ocr, identify, open_source
 from unabridged.document.session import Session, SessionAttachment, SessionPart
-from unabridged.errors import AddressError, DamagedError, UsageError
+from unabridged.errors import AddressError, DamagedError, Option, Remedy, UsageError
 from unabridged.kinds import KINDS, Kind, by_suffix
 from unabridged.model import Block, Figure, descend
 from unabridged.options import MAX_CHARS, MAX_LINES, Options
@@ -238,7 +238,8 @@ def open_document(
             return Document(_new_session(opened, name or label_of(file), context))
         except DamagedError as error:
             if forced and (found := detect(source)) != forced:
-                raise UsageError(f"this is {found.description}, not {forced.description}. Leave out --type.") from error
+                message = f"this is {found.description}, not {forced.description}. Leave out --type."
+                raise UsageError(message, remedy=Remedy(Option.TYPE)) from error
             raise
 
 

@@ -1,10 +1,20 @@
 """Turns whatever goes wrong while reading into one of our errors, with the file's name."""
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 
-from unabridged.errors import DamagedError, LimitError, UnabridgedError, UsageError, cause_of
-from unabridged.model import Gap, Omission, Reason, Unit
-from unabridged.model.gaps import damaged
+from unabridged.errors import (
+    DamagedError,
+    EncryptedError,
+    LimitError,
+    Option,
+    Remedy,
+    UnabridgedError,
+    UsageError,
+    cause_of,
+)
+from unabridged.model import Gap, Omission, OmissionCode, Reason, Unit
+from unabridged.model.gaps import damaged, system_fault
 from unabridged.source import Source
 
 _UNFORESEEN = "The fault may be ours, but a copy that is saved anew from its own program may read."
@@ -31,35 +41,43 @@ class _Refusal:
                 message = f"the file is damaged: {message}. Get an intact copy, or repair it in its own program."
             error.args = (self._prefix + message.removeprefix(self._prefix),)
         elif isinstance(error, RecursionError):
-            raise LimitError(f"{self._prefix}{_out_of_stack(error)}") from error
+            raise _out_of_stack(error, self._prefix) from error
         elif isinstance(error, Exception):
-            raise DamagedError(f"{self._prefix}{cause_of(error)}. {_UNFORESEEN}") from error
+            refusal = DamagedError(f"{self._prefix}{cause_of(error)}. {_UNFORESEEN}")
+            refusal.is_unforeseen = True
+            raise refusal from error
 
 
 def refusal_gap(subject: str, error: Exception, unit: Unit) -> Gap:
-    """What would refuse a whole file, as the loss of one piece."""
+    """The gap for a piece that failed with an error which would otherwise refuse the whole file."""
     if isinstance(error, RecursionError):
         error = _out_of_stack(error)
-    cause = cause_of(error)
+    omission = _omission_for(subject, error, unit)
+    code = system_fault(error) or (OmissionCode.ENCRYPTED if isinstance(error, EncryptedError) else None)
+    return Gap(replace(omission, code=code) if code else omission)
+
+
+def _omission_for(subject: str, error: Exception, unit: Unit) -> Omission:
+    cause, remedy = cause_of(error), None
     if isinstance(error, DamagedError):
-        return damaged(subject, cause, unit)
+        return damaged(subject, cause, unit).omission
     if isinstance(error, UnabridgedError):
-        advice = str(error).removeprefix(cause).strip(". ")
+        advice, remedy = str(error).removeprefix(cause).strip(". "), error.remedy
         reason = Reason.LIMIT if isinstance(error, LimitError) else Reason.UNSUPPORTED
     else:
         advice, reason = _UNFORESEEN.removesuffix("."), Reason.FAILED
-    return Gap(Omission(subject, reason, 1, unit, cause, advice[:1].lower() + advice[1:]))
+    return Omission(subject, reason, 1, unit, cause, advice[:1].lower() + advice[1:], remedy=remedy)
 
 
-def _out_of_stack(error: RecursionError) -> LimitError:
-    return LimitError(f"{cause_of(error)}. Raise that with sys.setrecursionlimit, or with a higher --limit nesting=N.")
+def _out_of_stack(error: RecursionError, prefix: str = "") -> LimitError:
+    advice = "Raise that with sys.setrecursionlimit, or with a higher --limit nesting=N."
+    return LimitError(f"{prefix}{cause_of(error)}. {advice}", remedy=Remedy(Option.LIMIT, "nesting"))
 
 
 class Guard:
-    """Every use of a document's source goes through `reading`."""
+    """Watches over one document's source. Every use of the source goes through `reading`."""
 
     def __init__(self, source: Source, label: str) -> None:
-        self.label = label
         self._source = source
         self._refusal = _Refusal(label)
 

@@ -43,7 +43,8 @@ def check_readable(opened: Opened) -> Opened:
     kind = opened.kind
     if not kind.reader:
         what = opened.notices[0] if opened.notices else f"this is {kind.description}"
-        raise (InputError if kind.name == "empty" else UnsupportedError)(f"{what}, and can't be read. {kind.advice}")
+        refusal = InputError if kind.name == "empty" else UnsupportedError
+        raise refusal(f"{what}, and can't be read. {kind.advice}", remedy=kind.remedy)
     return opened
 
 

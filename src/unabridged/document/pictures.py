@@ -100,7 +100,7 @@ def _of_picture(
     count, found = 0, None
     for block in blocks:
         for inner in descend([block]):
-            if isinstance(inner, Figure) and inner.subject == "picture" and (count := count + 1) == number:
+            if isinstance(inner, Figure) and inner.is_picture and (count := count + 1) == number:
                 found = inner, block.address, inner.read() if inner.read else None
     where = f"from {at!r} to the end of its part" if at else "in the document"
     if not count:

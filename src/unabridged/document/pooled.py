@@ -8,9 +8,7 @@ from unabridged.coverage import findings
 from unabridged.coverage.ledger import UNIT_OF_PART, Coverage, Ledger
 from unabridged.coverage.output import OutputCounter
 from unabridged.coverage.tally import Tally, seen_together
-from unabridged.model import Block, Omission, PartKind, PartPlan, Reason, Unit
-
-_UNPROVED = "proof"
+from unabridged.model import Block, Omission, OmissionCode, PartKind, PartPlan, Reason, Unit
 
 
 class _Pool(OutputCounter):
@@ -70,7 +68,7 @@ class PooledLedger(Ledger):
 
     def coverage(self) -> Coverage:
         found = super().coverage()
-        return replace(found, ratio=0.0) if any(o.subject == _UNPROVED for o in found.omissions) else found
+        return replace(found, ratio=0.0) if any(o.code is OmissionCode.UNPROVED for o in found.omissions) else found
 
     def _all_blocks(self) -> Iterator[Block]:
         for part in self._own:
@@ -80,10 +78,26 @@ class PooledLedger(Ledger):
         """The losses that our own readers name, and that a count of letters can't see."""
         pool, advice = self._pool, "read it with another reader"
         if cause := self._why_unproved(estimate):
-            yield Omission(_UNPROVED, Reason.UNSUPPORTED, 1, Unit.PARTS, cause, "use a reader that has a count")
+            yield Omission(
+                "proof",
+                Reason.UNSUPPORTED,
+                1,
+                Unit.PARTS,
+                cause,
+                "use a reader that has a count",
+                code=OmissionCode.UNPROVED,
+            )
         if estimate.ink_pages and not pool.ocr:
             cause = "its ink is not text, and the reader ran no OCR"
-            yield Omission("scanned page", Reason.UNSUPPORTED, estimate.ink_pages, Unit.PAGES, cause, advice)
+            yield Omission(
+                "scanned page",
+                Reason.UNSUPPORTED,
+                estimate.ink_pages,
+                Unit.PAGES,
+                cause,
+                advice,
+                code=OmissionCode.NEEDS_OCR,
+            )
         elif estimate.images and not (estimate.weight or pool.ocr or pool.extracted.images):
             yield findings.pictures_only(estimate.images, "")
         for unit in pool.planned:

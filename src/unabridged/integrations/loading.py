@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from unabridged import api
 from unabridged.chunks import Chunk, Tokenizer
 from unabridged.coverage.ledger import Status
-from unabridged.detect import credentials
 from unabridged.errors import InputError, UnabridgedError, UsageError
+from unabridged.model import OmissionCode
 from unabridged.render import phrases
 from unabridged.render.view import View
 from unabridged.search.files import files_under
@@ -85,7 +85,7 @@ class Loading:
             chunks = document.chunks(self.max_tokens, tokenizer=self.tokenizer, all=all, changes=changes)
             coverage = document.coverage
         for omission in coverage.omissions:
-            if omission.subject == credentials.OMISSION.subject:
+            if omission.code is OmissionCode.CREDENTIALS:
                 self._exclude(path, f"{path}, at {omission.address}")
         if coverage.status is Status.SHALLOW or not chunks:
             status = "shallow" if coverage.status is Status.SHALLOW else "empty"

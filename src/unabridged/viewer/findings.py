@@ -40,14 +40,19 @@ def from_ledger(sections: list[Section], coverage: Coverage) -> Verdict:
 
 def _enter(line: PartCoverage, section: Section) -> None:
     losses = _losses(line.omissions)
-    shown = {omission.subject for entry in section.entries for omission in _gaps(entry)}
-    section.losses += [_loss(omission) for omission in losses if omission.subject not in shown]
+    shown = {_sort_of(omission) for entry in section.entries for omission in _gaps(entry)}
+    section.losses += [_loss(omission) for omission in losses if _sort_of(omission) not in shown]
     if line.unexplained.weight:
         section.losses.append(markup.loss("Unexplained", f"{line.unexplained} of the source did not come out"))
     if line.estimate.weight:
         section.ratio = 1 - line.missing.weight / line.estimate.weight
     else:  # a scan has no text to count
         section.ratio = 0 if losses and not line.extracted.weight else 1
+
+
+def _sort_of(omission: Omission) -> tuple[object, ...]:
+    """What stays the same when the ledger adds up a part's gaps."""
+    return omission.code, omission.reason, omission.unit, omission.subject
 
 
 def _losses(omissions: Iterable[Omission]) -> list[Omission]:

@@ -52,7 +52,7 @@ class Album:
             return None
 
     def figure(self, figure: Figure) -> str | None:
-        if self.is_full or figure.read is None or figure.subject != "picture":
+        if self.is_full or figure.read is None or not figure.is_picture:
             return None
         try:
             return self._url(pictures.decoded(figure.read(), pictures.WHOLE), _FIGURE_PIXELS)
