@@ -41,7 +41,7 @@ _OVERLAP_BYTES = 1 << 16
 
 
 class Tree(NamedTuple):
-    """As much of an XML document as precedes its first fault."""
+    """A parsed XML document, as far as its first fault."""
 
     root: Element
     fault: DamagedError | None = None

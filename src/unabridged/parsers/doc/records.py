@@ -17,7 +17,7 @@ def signed(data: bytes, at: int = 0, size: int = 2) -> int:
 
 
 class Plc(NamedTuple):
-    """[MS-DOC] 2.2.2: rising positions, and an item between each two."""
+    """A PLC ([MS-DOC] 2.2.2): rising character positions, with an item between each two."""
 
     positions: Sequence[int]
     items: Sequence[bytes]

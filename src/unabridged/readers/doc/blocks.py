@@ -10,11 +10,9 @@ from unabridged.model.gaps import unmapped_symbols
 from unabridged.parsers.doc import sprms
 from unabridged.parsers.doc.records import number
 from unabridged.parsers.symbol_fonts import unmapped
-from unabridged.readers.doc.colors import is_row_shaded, shading
-from unabridged.readers.doc.formats import ParagraphProperties, TextStyle
+from unabridged.readers.doc.formats import ON, ParagraphProperties, TextStyle, is_row_shaded, shading
 from unabridged.readers.doc.runs import Anchor, ParagraphBuilder, RunReader
 from unabridged.readers.doc.story import Story
-from unabridged.readers.doc.styles import ON
 from unabridged.readers.doc.tables import Row, RowFormat, build_table, read_row_format
 from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE, blends
 from unabridged.readers.families.word.lists import ListMarker, ListNesting, language_tag

@@ -10,9 +10,9 @@ from unabridged.parsers import officeart
 from unabridged.parsers.doc import sprms
 from unabridged.parsers.doc.records import counted_text, number
 from unabridged.parsers.officeart import Shape
+from unabridged.readers.doc.formats import ON
 from unabridged.readers.doc.runs import OBJECT, PICTURE, Anchor
 from unabridged.readers.doc.story import Story
-from unabridged.readers.doc.styles import ON
 from unabridged.readers.families.slides.blocks import hidden_shape
 from unabridged.readers.families.word.stories import word_art
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from unabridged.parsers.doc import Entry, WordBinary, sprms
 from unabridged.parsers.doc.records import counted_text, number, signed
 from unabridged.parsers.symbol_fonts import symbol_text
-from unabridged.readers.doc.formats import ParagraphProperties
-from unabridged.readers.doc.styles import Properties
+from unabridged.readers.doc.formats import ParagraphProperties, Properties
 from unabridged.readers.families.word.lists import NUMBER_FORMATS, PLACEHOLDERS, ListMarker, bullet_label
 from unabridged.readers.families.word.numbering import Language, ListCounters, ListLevel
 

@@ -1,6 +1,6 @@
 """Reads headers and footers ([MS-DOC] 2.3.3)."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from itertools import chain, cycle, islice, repeat
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from unabridged.parsers.doc import Entry, WordBinary, sprms
 from unabridged.parsers.doc.records import number
 from unabridged.readers.doc.blocks import read_blocks, unanchored_boxes
 from unabridged.readers.doc.story import Story, WordFile
-from unabridged.readers.families.word.stories import margin_fingerprint
+from unabridged.readers.families.word.stories import marking_repeats
 
 
 class _MarginKind(NamedTuple):
@@ -40,18 +40,15 @@ def read_margins(file: WordFile) -> Iterator[Block]:
     places = binary.divide("headers", positions)
     found = [(kind, place) for kind, place in zip(kinds, places, strict=False) if file.has_text(place)]
     story = Story(file, Role.HEADER)
-    seen: set[Hashable] = set()
+    margins: list[Block] = []
     for (role, pages), place in sorted(found, key=lambda pair: (_ORDER.index(pair[0].role), bool(pair[0].pages))):
         story.restart(role if role is not Role.BOILERPLATE else Role.FOOTER)
         blocks, locator = list(read_blocks(story, place)), f"cp{place.start}"
-        if not (content := margin_fingerprint(blocks)):
-            continue
         if role is Role.BOILERPLATE:
-            yield Note(blocks, label="Note separator", role=role, locator=locator)
+            margins.append(Note(blocks, label="Note separator", role=role, locator=locator))
         else:
-            label = f"{pages}{role}".capitalize()
-            yield Box(blocks, label=label, role=Role.BOILERPLATE if (role, content) in seen else role, locator=locator)
-            seen.add((role, content))
+            margins.append(Box(blocks, label=f"{pages}{role}".capitalize(), role=role, locator=locator))
+    yield from marking_repeats(margins)
     story.restart(Role.HEADER)
     if boxes := list(unanchored_boxes(story)):
         yield Box(boxes, label="Header", role=Role.HEADER)

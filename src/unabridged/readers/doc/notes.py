@@ -10,7 +10,7 @@ from unabridged.parsers.doc.records import counted_texts, number, signed
 from unabridged.readers.doc.blocks import read_blocks
 from unabridged.readers.doc.story import COMMENT, ENDNOTE, NoteKind, Story, WordFile
 from unabridged.readers.families.word.lists import NUMBER_FORMATS
-from unabridged.readers.families.word.note_marks import (
+from unabridged.readers.families.word.stories import (
     USUAL_ENDNOTES,
     USUAL_FOOTNOTES,
     NoteCounter,

@@ -10,9 +10,8 @@ from unabridged.model.gaps import unknown_state
 from unabridged.parsers.doc import sprms
 from unabridged.parsers.doc.records import counted_text, number, string_table
 from unabridged.parsers.symbol_fonts import symbol_text
-from unabridged.readers.doc.formats import ParagraphProperties, TextStyle
+from unabridged.readers.doc.formats import ON, ParagraphProperties, TextStyle
 from unabridged.readers.doc.story import COMMENT, Story
-from unabridged.readers.doc.styles import ON
 from unabridged.readers.families.word.fields import Instruction, link_of, parse_instruction, shown_text
 
 _BEGIN, _SEPARATOR, _END = "\x13", "\x14", "\x15"

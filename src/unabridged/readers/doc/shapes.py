@@ -1,13 +1,20 @@
-"""Finds the floating shapes and the text boxes ([MS-DOC] 2.9.171)."""
+"""Finds the floating shapes and text boxes ([MS-DOC] 2.9.171), and the text that may lie over them."""
 
-from collections.abc import Iterator
+import re
+import struct
+from bisect import bisect_left
+from collections.abc import Callable, Container, Iterator
 
 from unabridged.parsers import officeart
 from unabridged.parsers.doc import Entry, WordBinary
 from unabridged.parsers.doc.records import number
 from unabridged.parsers.officeart import BlipStore, Record, Shape
+from unabridged.readers.families.drawing.backdrops import WHITE
+from unabridged.readers.families.word.floats import FloatingShape, is_logo, paragraphs_near
 
 _ANCHOR_BYTES, _BOX_BYTES = 26, 22
+_EMU_PER_TWIP = 635
+_BEHIND_TEXT = 0x4000  # 2.9.253
 _BOX_ENTRIES = {"boxes": Entry.BOXES, "header boxes": Entry.HEADER_BOXES}
 
 
@@ -40,7 +47,7 @@ class Shapes:
                     self.text_of[number(item, 14, 4)] = place
 
 
-def backgrounds(binary: WordBinary) -> Iterator[Shape]:
+def _backgrounds(binary: WordBinary) -> Iterator[Shape]:
     """The shapes that fill the pages."""
     for drawing in _drawings(binary.structure(Entry.DRAWINGS)):
         shapes = (Shape(record) for record in drawing.children() if record.type == officeart.SHAPE)
@@ -59,3 +66,31 @@ def _on_page(drawing: Record) -> Iterator[list[Shape]]:
         inside = officeart.walk(member.data, member.start, member.end) if member.type == officeart.GROUP else [member]
         if shapes := [Shape(record) for record in inside if record.type == officeart.SHAPE]:
             yield shapes
+
+
+def is_page_white(binary: WordBinary) -> bool:
+    """Whether the pages have no colour. A header's shape always lies behind the text."""
+    if not all(is_logo(_float(anchor)) for anchor in binary.plc(Entry.HEADER_ANCHORS, _ANCHOR_BYTES).items):
+        return False
+    return all(shape.is_filled is False or shape.fill_color == WHITE for shape in _backgrounds(binary))
+
+
+def over_shape_test(binary: WordBinary, section_ends: Container[int]) -> Callable[[int], bool]:
+    """Tells whether the text at a position may stand over a shape of the body. A section need not start a page."""
+    anchors = binary.plc(Entry.ANCHORS, _ANCHOR_BYTES)
+    placed = zip(anchors.positions, anchors.items, strict=False)
+    events: list[tuple[int, FloatingShape | None]] = [
+        (at, _float(one)) for at, one in placed if number(one, 20) & _BEHIND_TEXT
+    ]
+    if not events:
+        return lambda position: False
+    ends = [found.start() for found in re.finditer("\r", binary.text)]
+    events += [(found.start(), None) for found in re.finditer("\f", binary.text) if found.end() not in section_ends]
+    near = paragraphs_near((bisect_left(ends, at), shape) for at, shape in sorted(events, key=lambda event: event[0]))
+    body = binary.stories["body"]
+    return lambda position: position not in body or bisect_left(ends, position) in near
+
+
+def _float(anchor: bytes) -> FloatingShape:
+    left, top, right, bottom = struct.unpack_from("<4i", anchor, 4)
+    return FloatingShape((right - left) * _EMU_PER_TWIP, (bottom - top) * _EMU_PER_TWIP)

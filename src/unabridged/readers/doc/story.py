@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.model import Attachment, Gap, Omission, Reason, Role, Unit
 from unabridged.parsers.doc import Entry, WordBinary
-from unabridged.readers.doc.colors import is_page_white, over_shape_test
 from unabridged.readers.doc.formats import Formats
 from unabridged.readers.doc.lists import Lists, Numbering
 from unabridged.readers.families.word.field_numbers import FieldNumbers
@@ -56,10 +55,14 @@ class WordFile:
 
     @cached_property
     def is_page_white(self) -> bool:
+        from unabridged.readers.doc.shapes import is_page_white
+
         return is_page_white(self.binary)
 
     @cached_property
     def is_over_shape(self) -> Callable[[int], bool]:
+        from unabridged.readers.doc.shapes import over_shape_test
+
         return over_shape_test(self.binary, self.section_ends)
 
     @cached_property

@@ -3,16 +3,22 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 
-from unabridged.model import Block, Box, Gap, Label, Omission, Reason, Unit, descend
+from unabridged.detect.chunks import chunk_source
+from unabridged.errors import DamagedError
+from unabridged.model import Block, Box, Gap, Label, Lines, Omission, Paragraph, Reason, Role, Unit, descend, gaps
+from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.docx.markup import R, chosen_branch
 from unabridged.readers.docx.story import Change, ReadBlocks, Story
 from unabridged.readers.docx.styles import Container
 from unabridged.readers.families.drawing.backdrops import WHITE, from_hex
-from unabridged.readers.families.drawing.drawingml import embedded_object, figure, graphic
-from unabridged.readers.families.drawing.markup import TRUE, A, description
+from unabridged.readers.families.drawing.files import embedded_object, figure, relationship
+from unabridged.readers.families.drawing.graphics import read_graphic
+from unabridged.readers.families.drawing.markup import TRUE, A, Origin, description
+from unabridged.readers.families.drawing.package_objects import PackageObjects
 from unabridged.readers.families.slides.blocks import hidden_shape
 from unabridged.readers.families.word.stories import word_art
+from unabridged.readers.registry import blocks_in_place
 
 _OFFICE = "{urn:schemas-microsoft-com:office:office}"
 _WORD_SHAPES = frozenset({"wsp", "wgp", "wpc"})
@@ -41,7 +47,7 @@ class DrawingReader:
     def _graphic(self, element: Element, alt: str) -> Iterable[Block]:
         if any(local_name(shape) in _WORD_SHAPES for shape in element) or element.find(".//{*}txbxContent") is not None:
             return self.read(element, alt)
-        return self._with_role_and_locator(graphic(self._story.package, self._story.part, element, alt))
+        return self._with_role_and_locator(read_graphic(Origin(self._story.package, self._story.part), element, alt))
 
     def _picture(self, element: Element, alt: str) -> Iterable[Block]:
         return self.read(element, description(element.find("{*}nvPicPr/{*}cNvPr")) or alt)
@@ -49,10 +55,10 @@ class DrawingReader:
     def _image(self, element: Element, alt: str) -> Iterable[Block]:
         names = (R + "embed", R + "link", R + "id", _OFFICE + "relid", R + "href")
         # An SVG with no bitmap beside it is named in an extension.
-        relationship = next(filter(None, (found.get(name) for found in element.iter() for name in names)), None)
-        if relationship is None:
+        id = next(filter(None, (found.get(name) for found in element.iter() for name in names)), None)
+        if id is None:
             return ()
-        return self._with_role_and_locator([figure(self._story.package, self._story.part, relationship, alt)])
+        return self._with_role_and_locator([figure(self._story.package, self._story.part, id, alt)])
 
     def _text_box(self, element: Element, alt: str) -> Iterable[Block]:
         # A field that is open around the anchor does not reach into the box.
@@ -68,15 +74,15 @@ class DrawingReader:
         return self._with_role_and_locator(word_art(element.get("string", ""), name))
 
     def _object(self, element: Element, alt: str) -> Iterable[Block]:
-        relationship = element.get(R + "id")
-        if relationship is None:
+        id = element.get(R + "id")
+        if id is None:
             return ()
-        return self._with_role_and_locator(embedded_object(self._story.package, self._story.part, relationship))
+        return self._with_role_and_locator(embedded_object(self._story.package, self._story.part, id))
 
-    def _chunk(self, element: Element, alt: str) -> Iterable[Block]:
-        from unabridged.readers.docx.alt_chunks import read_chunk
-
-        return self._with_role_and_locator(read_chunk(self._story.package, self._story.part, element.get(R + "id", "")))
+    def _alt_chunk(self, element: Element, alt: str) -> Iterable[Block]:
+        return self._with_role_and_locator(
+            _read_alt_chunk(self._story.package, self._story.part, element.get(R + "id", ""))
+        )
 
     def _document(self, element: Element, alt: str) -> Iterable[Block]:
         name = posixpath.basename(self._story.link_target(element.get(R + "id", ""))) or "it"
@@ -137,7 +143,7 @@ _HANDLERS: dict[str, Callable[[DrawingReader, Element, str], Iterable[Block]]] =
     "OLEObject": DrawingReader._object,
     "objectEmbed": DrawingReader._object,
     "objectLink": DrawingReader._object,
-    "altChunk": DrawingReader._chunk,
+    "altChunk": DrawingReader._alt_chunk,
     "subDoc": DrawingReader._document,
     "control": DrawingReader._control,
     "contentPart": DrawingReader._ink,
@@ -145,3 +151,25 @@ _HANDLERS: dict[str, Callable[[DrawingReader, Element, str], Iterable[Block]]] =
     "p": DrawingReader._loose_text,
     "tbl": DrawingReader._loose_text,
 }
+
+
+def _read_alt_chunk(package: Package, part: str, relationship_id: str) -> list[Block]:
+    """Reads content in another format that Word merges in (17.17.2.1). A whole document is attached instead."""
+    try:
+        target = relationship(package, part, relationship_id).target
+        if found := chunk_source(package, target):
+            return [block for read in blocks_in_place(*found) for block in _in_flow(read)]
+    except DamagedError as error:
+        return [gaps.damaged("inserted document", error)]
+    return package.source.shared(PackageObjects).anchor(target)
+
+
+def _in_flow(block: Block) -> Iterator[Block]:
+    if isinstance(block, Lines):
+        yield from (Paragraph(line) for line in block.text.split("\n") if line.strip())
+        return
+    for inner in descend([block]):
+        inner.address = ""
+        if inner.role is Role.BOILERPLATE:  # Word shows all of a page
+            inner.role = Role.BODY
+    yield block

@@ -1,7 +1,7 @@
 """Reads headers and footers."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from unabridged.errors import DamagedError
@@ -10,7 +10,7 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers.opc import Package
 from unabridged.readers.docx.blocks import read_blocks
 from unabridged.readers.docx.story import Story, WordFile
-from unabridged.readers.families.word.stories import margin_fingerprint
+from unabridged.readers.families.word.stories import marking_repeats
 
 ROLES = (Role.HEADER, Role.FOOTER)  # their names are also the types of the links to their parts
 
@@ -22,20 +22,20 @@ _PAGES = {b"default": "", b"first": "first-page ", b"even": "even-page "}
 
 def read_margins(file: WordFile) -> Iterator[Block]:
     """A box for each header and then each footer: those of ordinary pages first, in their sections' order."""
+    return marking_repeats(_boxes(file))
+
+
+def _boxes(file: WordFile) -> Iterator[Block]:
     pages = _pages(file.package)
     order = {part: index for index, part in enumerate(pages)}
     for role in ROLES:
-        seen: set[Hashable] = set()
         for part in sorted(file.parts(role), key=lambda part: (bool(pages.get(part)), order.get(part, len(order)))):
             try:
                 blocks = read_blocks(file.package.xml(part), part, Story(file, part, role))
             except DamagedError as error:
                 yield damaged(str(role), error)
-                continue
-            if content := margin_fingerprint(blocks):
-                label = f"{pages.get(part, '')}{role}".capitalize()
-                yield Box(blocks, label=label, role=Role.BOILERPLATE if content in seen else role, locator=part)
-                seen.add(content)
+            else:
+                yield Box(blocks, label=f"{pages.get(part, '')}{role}".capitalize(), role=role, locator=part)
 
 
 def _pages(package: Package) -> dict[str, str]:

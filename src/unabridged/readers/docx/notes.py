@@ -13,7 +13,7 @@ from unabridged.parsers.xml import Element
 from unabridged.readers.docx.blocks import read_blocks
 from unabridged.readers.docx.markup import W, bytes_after, child, integer, value, with_locators
 from unabridged.readers.docx.story import COMMENT, ENDNOTE, NoteKind, Story, WordFile, is_note
-from unabridged.readers.families.word.note_marks import (
+from unabridged.readers.families.word.stories import (
     CONTINUOUS,
     EACH_PAGE,
     EACH_SECTION,

@@ -6,16 +6,7 @@ from typing import NamedTuple
 from unabridged.parsers.symbol_fonts import symbol_text
 from unabridged.parsers.xml import Element
 from unabridged.readers.docx.index import Finder
-from unabridged.readers.docx.markup import (
-    W,
-    by_tag,
-    child,
-    integer,
-    is_on,
-    left_indent,
-    value,
-    value_of,
-)
+from unabridged.readers.docx.markup import W, by_tag, child, integer, is_on, left_indent, value, value_of
 from unabridged.readers.docx.styles import Styles
 from unabridged.readers.families.word.lists import ListMarker, bullet_label
 from unabridged.readers.families.word.numbering import Language, ListCounters, ListLevel, is_known_example

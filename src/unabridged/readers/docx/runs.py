@@ -1,7 +1,6 @@
 """Reads the inside of a paragraph: runs, links, fields, tracked changes and equations.
 
-`HANDLERS` has a function for each element. Of a field, the result is content and the instruction is not (ECMA-376 Part
-1, 17.16.2).
+`HANDLERS` has a function for each element. A field (ECMA-376 Part 1, 17.16.2) gives its result, not its instruction.
 """
 
 from collections.abc import Callable, Iterable
@@ -268,7 +267,7 @@ def _read_equation(element: Element, line: ParagraphBuilder, context: InlineCont
 
 def _read_object(element: Element, line: ParagraphBuilder, context: InlineContext) -> None:
     """Reads a w:object. An equation or ActiveX check box goes inline without its picture, and others are anchored."""
-    from unabridged.readers.families.drawing.drawingml import embedded_object
+    from unabridged.readers.families.drawing.files import embedded_object
 
     if (control := child(element, "control")) is not None:
         from unabridged.readers.families.drawing.controls import switch_text

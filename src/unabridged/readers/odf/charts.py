@@ -10,7 +10,7 @@ from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.drawing.chart_data import chart_name, under
 from unabridged.readers.families.sheets.markup import area
 from unabridged.readers.families.sheets.number_formats import formatter, general
-from unabridged.readers.odf.data_styles import LOCAL_CURRENCY, data_style, format_code
+from unabridged.readers.odf.cell_formats import LOCAL_CURRENCY, data_style, format_code
 from unabridged.readers.odf.formulas import reference
 from unabridged.readers.odf.styles import Styles
 

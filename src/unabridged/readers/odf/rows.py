@@ -16,7 +16,7 @@ from unabridged.readers.families.sheets.number_formats import parse_number
 from unabridged.readers.families.sheets.regions import Row
 from unabridged.readers.families.sheets.zeros import SheetZeros
 from unabridged.readers.families.slides.text import join_text
-from unabridged.readers.odf.cell_values import CellFormat, CellFormats, font_of, typed_value
+from unabridged.readers.odf.cell_formats import CellFormat, CellFormats, font_of, typed_value
 from unabridged.readers.odf.formulas import excel_formula
 from unabridged.readers.odf.inline import spaces
 from unabridged.readers.odf.story import Story

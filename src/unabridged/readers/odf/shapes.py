@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, Span
@@ -18,7 +18,7 @@ from unabridged.readers.families.slides.blocks import (
     out_of_view,
     with_role,
 )
-from unabridged.readers.families.slides.order import Rect, reading_order
+from unabridged.readers.families.slides.order import Rect, in_reading_order
 from unabridged.readers.families.slides.visibility import is_opaque_picture, set_aside_covered
 from unabridged.readers.odf.controls import control_text
 from unabridged.readers.odf.inline import link_target
@@ -115,10 +115,6 @@ def style_of(shape: Element, styles: Styles) -> Style:
     return styles.get("presentation", name) if name else styles.get("graphic", shape.get(DRAW + "style-name"))
 
 
-def in_order(shapes: Sequence[Shape]) -> list[Block]:
-    return [block for index in reading_order([shape.rect for shape in shapes], False) for block in shapes[index].blocks]
-
-
 def rect_of(shape: Element) -> Rect | None:
     if local_name(shape) in _GROUPS:
         members = [rect for member in shape.iterchildren(DRAW + "*") if (rect := rect_of(member))]
@@ -150,7 +146,7 @@ def _moved(corner: complex, step: str, arguments: str) -> complex:
 
 def _group(group: Element, path: str, story: Story, boxed: bool) -> list[Block]:
     with story.deeper():
-        blocks = story.blocks(group, path) if boxed else in_order(read_shapes(group, path, story))
+        blocks = story.blocks(group, path) if boxed else in_reading_order(read_shapes(group, path, story))
     target = link_target(group, story)
     return linked(blocks, target, True) if target and blocks else blocks
 

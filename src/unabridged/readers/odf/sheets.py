@@ -22,13 +22,12 @@ from unabridged.readers.families.sheets.switches import Switches
 from unabridged.readers.families.sheets.workbook import labelled, unshown
 from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.odf.blocks import read_blocks
-from unabridged.readers.odf.cell_values import CellFormats
+from unabridged.readers.odf.cell_formats import CellFormats
 from unabridged.readers.odf.controls import form_controls
-from unabridged.readers.odf.divided import DividedDocument
 from unabridged.readers.odf.formulas import excel_formula, reference
 from unabridged.readers.odf.objects import Objects
 from unabridged.readers.odf.rows import RowReader
-from unabridged.readers.odf.story import Story
+from unabridged.readers.odf.story import DividedDocument, Story
 from unabridged.source import Source
 
 _PROGRAMS = "Office|Gnumeric|Calligra|KSpread"

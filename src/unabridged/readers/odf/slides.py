@@ -10,16 +10,15 @@ from unabridged.parsers.odf import DRAW, FO, OFFICE, SHOW, STYLE, TEXT, genre
 from unabridged.parsers.odf_divisions import Division, pages
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.slides.blocks import is_out_of_view, with_role
-from unabridged.readers.families.slides.order import Rect
+from unabridged.readers.families.slides.order import Rect, in_reading_order
 from unabridged.readers.families.slides.repeats import FirstOccurrences, margin_box
 from unabridged.readers.families.slides.titles import as_title, title_among
 from unabridged.readers.odf.backdrops import SlideBackdrops
 from unabridged.readers.odf.blocks import read_blocks, read_note
 from unabridged.readers.odf.controls import form_controls
-from unabridged.readers.odf.divided import DividedDocument
 from unabridged.readers.odf.objects import Objects
-from unabridged.readers.odf.shapes import EMU_PER_POINT, MARGINS, Shape, in_order, read_shapes
-from unabridged.readers.odf.story import Story
+from unabridged.readers.odf.shapes import EMU_PER_POINT, MARGINS, Shape, read_shapes
+from unabridged.readers.odf.story import DividedDocument, Story
 from unabridged.readers.odf.styles import Styles, points
 from unabridged.source import Source
 
@@ -71,7 +70,9 @@ class _Deck(DividedDocument):
         for notes in root.iterchildren(SHOW + "notes"):
             shapes, margins = _split_margins(read_shapes(notes, "page/notes", story))
             if shapes:
-                yield from with_role([Box(in_order(shapes), label="Speaker notes", locator="page/notes")], Role.NOTE)
+                yield from with_role(
+                    [Box(in_reading_order(shapes), label="Speaker notes", locator="page/notes")], Role.NOTE
+                )
             yield from self._margins(page, notes, margins, "notes ")
         for comment in root.iterchildren("{*}annotation"):
             yield read_note(comment, "page/annotation", story, Role.COMMENT, "Comment")
@@ -89,7 +90,13 @@ class _Deck(DividedDocument):
         place = self._title(page, shapes)
         title = [] if place is None else as_title(shapes.pop(place).blocks)
         hidden = self._page_style(root).get(SHOW + "visibility") == "hidden"
-        blocks = [*title, *[Label("hidden slide")] * hidden, *self._background(root), *in_order(shapes), *beside]
+        blocks = [
+            *title,
+            *[Label("hidden slide")] * hidden,
+            *self._background(root),
+            *in_reading_order(shapes),
+            *beside,
+        ]
         blocks += self._margins(page, root, margins)
         return with_role(blocks, Role.HIDDEN) if hidden else blocks
 

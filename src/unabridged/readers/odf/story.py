@@ -1,21 +1,22 @@
-"""The state that is carried from one paragraph to the next while a body, a note, a sheet or a slide is read."""
+"""The state of an OpenDocument reader: what sheets or pages share, and one pass through a body of text."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
+from unabridged.errors import DamagedError
 from unabridged.limits import deepest, too_deep
 from unabridged.model import Block, Role
-from unabridged.parsers.odf import DC, TEXT, XML_ID, integer
+from unabridged.parsers.odf import DC, OFFICE, STYLE, TEXT, XML_ID, integer
+from unabridged.parsers.odf_divisions import Divisions
 from unabridged.parsers.xml import Element, tag_of
+from unabridged.readers.families.slides.order import Rect
 from unabridged.readers.families.word.field_numbers import FieldNumbers
 from unabridged.readers.odf.lists import Lists
+from unabridged.readers.odf.objects import Objects
 from unabridged.readers.odf.styles import PLAIN, Style, Styles
-
-if TYPE_CHECKING:
-    from unabridged.readers.families.slides.order import Rect
-    from unabridged.readers.odf.objects import Objects
 
 #: Frames, cells, notes and deletions inside one another, at the default of the limit `nesting`.
 _DEEPEST = 48
@@ -37,7 +38,7 @@ class Story:
     """The state of one pass through one body of text."""
 
     styles: Styles
-    objects: "Objects"
+    objects: Objects
     reader: Callable[[Iterable[Element], str, "Story"], Iterator[Block]]
     role: Role = Role.BODY
     #: The references of the notes and comments that other parts give, by the element that shows them.
@@ -55,7 +56,7 @@ class Story:
     #: Whether a paragraph is sure to stand on plain white.
     is_on_white: Callable[[Element], bool] = field(default=lambda paragraph: False)
     #: The slide, where shapes may lie beside it, and the names of its layers that are switched off.
-    view: "Rect | None" = None
+    view: Rect | None = None
     hidden_layers: Collection[str | None] = ()
     #: The ids of the slide's shapes that come, go or move.
     animated: Collection[str | None] = ()
@@ -131,3 +132,26 @@ def with_locators(elements: Iterable[Element], path: str) -> Iterator[tuple[Elem
         tag = tag_of(element)
         counts[tag] = count = counts.get(tag, 0) + 1
         yield element, tag, f"{path}/{tag.rpartition('}')[2]}[{count}]"
+
+
+class DividedDocument:
+    """The base of a spreadsheet or a presentation, whose sheets or pages are parsed one at a time."""
+
+    def __init__(self, content: Divisions, objects: Objects) -> None:
+        self.content = content
+        self._objects = objects
+
+    @property
+    def _fault(self) -> DamagedError | None:
+        """The damage that lies in no one sheet or page."""
+        return self.content.fault or self.content.rest.fault
+
+    @cached_property
+    def _styles(self) -> Styles:
+        return Styles(self.content.styles.root, self.content.rest.root)
+
+    @cached_property
+    def _masters(self) -> dict[str | None, Element]:
+        """The master pages, by name."""
+        found = self.content.styles.root.iterfind(f"{OFFICE}master-styles/{STYLE}master-page")
+        return {master.get(STYLE + "name"): master for master in found}

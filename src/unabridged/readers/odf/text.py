@@ -1,6 +1,6 @@
 """A text document: its body, its notes, its comments, and the headers and footers of its master pages."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 from unabridged.errors import DamagedError
@@ -11,7 +11,7 @@ from unabridged.parsers.odf_text import TextTrees, text_trees
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.word.field_numbers import FieldNumbers
 from unabridged.readers.families.word.fields import ReferenceTarget
-from unabridged.readers.families.word.stories import margin_fingerprint
+from unabridged.readers.families.word.stories import marking_repeats, note_label
 from unabridged.readers.odf.backdrops import TextBackdrops
 from unabridged.readers.odf.blocks import deleted_blocks, read_blocks, read_note
 from unabridged.readers.odf.controls import form_controls
@@ -32,7 +32,7 @@ def plans(source: Source, objects: Objects) -> list[PartPlan]:
         if notes:
             found.append(PartPlan(kind.value, kind, partial(text.read_notes, notes), (kind.value,)))
     if text.margins:
-        found.append(PartPlan("margins", PartKind.MARGINS, text.read_margins, ("margins",)))
+        found.append(PartPlan("margins", PartKind.MARGINS, lambda: marking_repeats(text.read_margins()), ("margins",)))
     return found
 
 
@@ -87,15 +87,11 @@ class _TextDocument:
         story = Story(styles, self._objects, read_blocks, changes=changes, controls=form_controls(self._body))
         story.is_on_white = self._backdrops(styles)
         for role in (Role.HEADER, Role.FOOTER):
-            seen: set[Hashable] = set()
             margins = [margin for margin in self.margins if local_name(margin).startswith(role)]
             for margin in sorted(margins, key=lambda margin: local_name(margin) != role):
                 path = f"master-page/{local_name(margin)}"
-                blocks = story.detached_blocks(margin, path, role)
-                if content := margin_fingerprint(blocks):
-                    label = (_PAGES.get(local_name(margin).partition("-")[2], "") + role).capitalize()
-                    yield Box(blocks, label=label, role=Role.BOILERPLATE if content in seen else role, locator=path)
-                    seen.add(content)
+                label = (_PAGES.get(local_name(margin).partition("-")[2], "") + role).capitalize()
+                yield Box(story.detached_blocks(margin, path, role), label=label, role=role, locator=path)
 
     @cached_property
     def _styles(self) -> Styles:
@@ -140,8 +136,6 @@ def _numbered(notes: Sequence[Element], prefix: str) -> dict[Element, str]:
 
 
 def _note_label(note: Element, ref: str) -> str:
-    from unabridged.readers.families.word.note_marks import note_label
-
     mark = note.findtext(TEXT + "note-citation", "").strip()
     return note_label(int(ref.removeprefix("e")), mark, ref.startswith("e"))
 

@@ -19,7 +19,7 @@ from unabridged.readers.families.slides.blocks import (
     linked,
     out_of_view,
 )
-from unabridged.readers.families.slides.order import Rect, reading_order
+from unabridged.readers.families.slides.order import Rect, in_reading_order
 from unabridged.readers.families.slides.visibility import PlacedBlocks, is_opaque_picture, set_aside_covered
 from unabridged.readers.ppt.backdrops import Backdrops
 from unabridged.readers.ppt.deck import Deck, Slide
@@ -87,8 +87,7 @@ class ShapeReader:
         return [shape for shape in shapes if shape.blocks]
 
     def in_order(self, shapes: Sequence[Shape]) -> list[Block]:
-        order = reading_order([shape.rect for shape in shapes], self._deck.right_to_left)
-        return [block for index in order for block in shapes[index].blocks]
+        return in_reading_order(shapes, self._deck.right_to_left)
 
     @cached_property
     def background(self) -> int:

@@ -16,7 +16,7 @@ from unabridged.readers.families.slides.blocks import (
     linked,
     out_of_view,
 )
-from unabridged.readers.families.slides.order import Rect, reading_order
+from unabridged.readers.families.slides.order import Rect, in_reading_order
 from unabridged.readers.families.slides.titles import as_title
 from unabridged.readers.families.slides.visibility import set_aside_covered
 from unabridged.readers.pptx.deck import Deck, P
@@ -66,8 +66,7 @@ class ShapeReader(NamedTuple):
         return [shape for shape in shapes if shape.blocks]
 
     def in_order(self, shapes: Sequence[Shape]) -> list[Block]:
-        order = reading_order([shape.rect for shape in shapes], self.deck.right_to_left)
-        return [block for index in order for block in shapes[index].blocks]
+        return in_reading_order(shapes, self.deck.right_to_left)
 
     def _shape(self, element: Element) -> Shape:
         properties = _properties_of(element)

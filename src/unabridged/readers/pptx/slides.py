@@ -1,23 +1,41 @@
-"""One slide: its title, its other shapes, its footers, its speaker notes and its comments."""
+"""Reads one slide: its title, its other shapes, its footers, its templates' text, its notes and its comments."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
 
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, Span, Unit, gaps
+from unabridged.model import (
+    SHOWN_BY_ALL,
+    Block,
+    Box,
+    Figure,
+    Formula,
+    Label,
+    Mark,
+    Note,
+    Paragraph,
+    Role,
+    Span,
+    Text,
+    Unit,
+    descend,
+    gaps,
+)
 from unabridged.parsers.opc import Relationship
 from unabridged.parsers.xml import Element
 from unabridged.readers.families.drawing.files import blip_figure
 from unabridged.readers.families.drawing.graphics import read_linked
-from unabridged.readers.families.drawing.markup import ALTERNATIVES, A, Origin, R, child, integer
+from unabridged.readers.families.drawing.markup import ALTERNATIVES, A, Origin, R, child, integer, typed_text
+from unabridged.readers.families.drawing.text import read_text
 from unabridged.readers.families.slides.blocks import control, is_out_of_view, with_role
 from unabridged.readers.families.slides.order import Rect
+from unabridged.readers.families.slides.repeats import FirstOccurrences, margin_box
 from unabridged.readers.families.slides.titles import as_title, title_among
 from unabridged.readers.pptx.backdrops import Backdrops
-from unabridged.readers.pptx.comments import Comments
 from unabridged.readers.pptx.deck import Deck, P, Slide
-from unabridged.readers.pptx.layouts import MARGINS, Templates, family
-from unabridged.readers.pptx.repeats import Margins, TemplateText, margin_kind
-from unabridged.readers.pptx.shapes import Shape, ShapeReader, top_shapes
+from unabridged.readers.pptx.layouts import MARGINS, Template, Templates, family, placeholder_of, rect_of
+from unabridged.readers.pptx.shapes import Shape, ShapeReader, locator, top_shapes
 
 _Links = Mapping[str, Relationship]
 
@@ -29,6 +47,150 @@ _TEXT_CONTROLS = ("{8BD21D10", "{978C9E23", "{8BD21D40", "{8BD21D50")
 _TEXT_BOX_SIZE = 1800
 
 
+class _Margins:
+    """The headers, footers, dates and numbers of slides, or of their notes pages."""
+
+    def __init__(self, deck: Deck, pages_of: Callable[[Slide], Iterable[str]], prefix: str = "") -> None:
+        self._deck = deck
+        self._pages_of = pages_of
+        self._prefix = prefix
+        self._firsts = FirstOccurrences(deck.slides)
+
+    def blocks(self, slide: Slide, shapes: Iterable[Shape]) -> Iterator[Block]:
+        for shape in shapes:
+            kind, text = _margin_kind(shape.element), typed_text(shape.element)
+            is_first = partial(self._firsts.is_first, text, slide.position, self._texts)
+            yield margin_box(shape.blocks, kind, text, is_first, self._prefix)
+
+    def _texts(self, slide: Slide) -> Iterator[str]:
+        for page in self._pages_of(slide):
+            yield from (typed_text(shape) for shape in top_shapes(self._deck.package.tree(page)) if _margin_kind(shape))
+
+
+class _TemplateText:
+    """The text of a layout or master outside its placeholders. It is read with the first slide that uses them."""
+
+    def __init__(self, deck: Deck, templates: Templates) -> None:
+        self._deck = deck
+        self._templates = templates
+        self._first_uses = FirstOccurrences(deck.slides)
+        self._first_shown = FirstOccurrences(deck.slides)
+        self._first_texts = FirstOccurrences(deck.slides)
+
+    def blocks(self, slide: Slide) -> Iterator[Block]:
+        shown: set[str] = set()
+        for template, name in zip(self._behind(slide), ("slide layout", "slide master"), strict=False):
+            if not self._is_first_use(template, slide):
+                continue
+            if template.fault:
+                yield gaps.damaged(name, template.fault)
+            reader = ShapeReader(self._deck, self._deck.origin(template.part))
+            for shape in reader.shapes(_with_text(template)):
+                text = self._shown_text(shape.element) if self._is_shown(template) else ""
+                is_new = text and text not in shown and self._first_texts.is_first(text, slide.position, self._texts)
+                shown.add(text)
+                blocks = [block for block in shape.blocks if not isinstance(block, Figure | Label)]
+                box = Box(blocks, label=name.capitalize(), locator=template.part)
+                yield from with_role([box], Role.FOOTER if is_new else Role.BOILERPLATE)
+
+    def _is_first_use(self, template: Template, slide: Slide) -> bool:
+        return self._first_uses.is_first(template, slide.position, self._behind)
+
+    def _is_shown(self, template: Template) -> bool:
+        return not self._first_shown.is_first(template, len(self._deck.slides), self._showing)
+
+    def _showing(self, slide: Slide) -> Iterator[Template]:
+        """The templates whose shapes a slide shows. A slide or layout may hide all behind it (19.3.1.38)."""
+        page = self._deck.package.tree(slide.part) if slide.part else None
+        for template in self._behind(slide):
+            if page is not None and page.get("showMasterSp") in ("0", "false"):
+                return
+            yield template
+            page = template.root
+
+    def _behind(self, slide: Slide) -> list[Template]:
+        layout = self._templates.layout_of(slide.part)
+        return [template for template in (layout, layout and layout.master) if template]
+
+    def _texts(self, slide: Slide) -> Iterator[str]:
+        for template in self._behind(slide):
+            if self._is_first_use(template, slide) and self._is_shown(template):
+                yield from map(self._shown_text, _with_text(template))
+
+    def _shown_text(self, shape: Element) -> str:
+        """A template shape's text. Empty for one beside the slide, where templates keep their instructions."""
+        rect, text = rect_of(shape), typed_text(shape)
+        return "" if (rect and rect.is_outside(*self._deck.size)) or not any(map(str.isalnum, text)) else text
+
+
+def _margin_kind(shape: Element) -> str:
+    """Which of `MARGINS` a shape is, or "". A text box that holds only the slide's number counts too."""
+    if shape.tag != P + "sp":
+        return ""
+    if (placeholder := placeholder_of(shape)) is not None:
+        kind = placeholder.get("type", "")
+        return kind if kind in MARGINS else ""
+    fields = {field.get("type") for field in shape.iter(A + "fld")}
+    return "sldNum" if fields == {"slidenum"} and not any(map(str.isalnum, typed_text(shape))) else ""
+
+
+def _with_text(template: Template) -> Iterator[Element]:
+    for shape in () if template.root is None else top_shapes(template.root):
+        if placeholder_of(shape) is None and any(any(map(str.isalnum, t.text or "")) for t in shape.iter("{*}t")):
+            yield shape
+
+
+class _Comments:
+    """Reads slides' comments: the old kind (ECMA-376 Part 1, 19.4), and the threads of Office 2021 (MS-PPTX)."""
+
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+
+    def read(self, slide: Slide, parts: Sequence[str], content: Sequence[Block]) -> list[Block]:
+        """A slide's comments.
+
+        A comment on a shape leaves its reference at the end of that shape's text, among `content`.
+        """
+        texts = {b.locator: b for b in descend(content) if isinstance(b, Text) and not isinstance(b, Formula)}
+        notes: list[Block] = []
+        for part in parts:
+            try:
+                comments = self._deck.package.xml(part).findall("{*}cm")
+            except DamagedError as error:
+                notes.append(gaps.damaged("comments", error))
+                continue
+            for comment in comments:
+                shape = next(comment.iter("{*}spMk"), None)
+                text = None if shape is None else texts.get(locator(slide.part, shape.get("id", "")))
+                for note in self._thread(part, comment):
+                    if text is not None and text.role not in SHOWN_BY_ALL:
+                        note.ref = f"{slide.address}-c{len(notes) + 1}"
+                        text.spans = [*text.spans, Span(len(text.text), len(text.text), Mark.NOTE, note.ref)]
+                    notes.append(note)
+        return with_role(notes, Role.COMMENT)
+
+    def _thread(self, part: str, comment: Element) -> Iterator[Note]:
+        label = "Resolved comment" if comment.get("status") in ("resolved", "closed") else "Comment"
+        is_reply = next(comment.iter("{*}parentCm"), None) is not None
+        yield self._note(part, comment, "Reply" if is_reply else label)
+        yield from (self._note(part, reply, "Reply") for reply in comment.iter("{*}reply"))
+
+    def _note(self, part: str, comment: Element, label: str) -> Note:
+        body = child(comment, "{*}txBody")
+        text = comment.findtext("{*}text") or ""
+        blocks = [Paragraph(text.replace("\r", "\n"))] if body is None else read_text(self._deck.origin(part), body)
+        return Note(blocks, label=label, author=self._authors.get(comment.get("authorId"), ""), locator=part)
+
+    @cached_property
+    def _authors(self) -> dict[str | None, str]:
+        package = self._deck.package
+        names: dict[str | None, str] = {}
+        for part in package.related(package.main, "commentAuthors") + package.related(package.main, "authors"):
+            with suppress(DamagedError):  # the comments stand without their authors
+                names |= {author.get("id"): author.get("name", "") for author in package.xml(part)}
+        return names
+
+
 class SlideReader:
     """Reads the slides of one deck."""
 
@@ -36,10 +198,10 @@ class SlideReader:
         self._deck = deck
         self._package = package = deck.package
         self._templates = Templates(package)
-        self._template_text = TemplateText(deck, self._templates)
-        self._margins = Margins(deck, lambda slide: [slide.part])
-        self._notes_margins = Margins(deck, lambda slide: package.related(slide.part, "notesSlide"), "notes ")
-        self._comments = Comments(deck)
+        self._template_text = _TemplateText(deck, self._templates)
+        self._margins = _Margins(deck, lambda slide: [slide.part])
+        self._notes_margins = _Margins(deck, lambda slide: package.related(slide.part, "notesSlide"), "notes ")
+        self._comments = _Comments(deck)
 
     def read(self, slide: Slide) -> list[Block]:
         if not slide.part:
@@ -111,7 +273,7 @@ def _split_margins(reader: ShapeReader, root: Element) -> tuple[list[Shape], lis
     content: list[Shape] = []
     margins: list[Shape] = []
     for shape in reader.shapes(top_shapes(root)):
-        is_margin = (not shape.kind or shape.kind in MARGINS) and margin_kind(shape.element)
+        is_margin = (not shape.kind or shape.kind in MARGINS) and _margin_kind(shape.element)
         (margins if is_margin and not is_out_of_view(shape.blocks) else content).append(shape)
     return content, margins
 

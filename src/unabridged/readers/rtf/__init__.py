@@ -22,10 +22,10 @@ from unabridged.model import (
 from unabridged.model.gaps import damaged
 from unabridged.parsers.rtf import Group, Tree
 from unabridged.readers.families.word.fields import ReferenceTarget
+from unabridged.readers.families.word.stories import marking_repeats
 from unabridged.readers.rtf.controls import START
 from unabridged.readers.rtf.definitions import Definitions, settings_of
-from unabridged.readers.rtf.destinations import DESTINATIONS
-from unabridged.readers.rtf.notes import MARGINS, ordered_margins
+from unabridged.readers.rtf.destinations import DESTINATIONS, MARGINS
 from unabridged.readers.rtf.story import FilePass, Story
 from unabridged.source import Source
 
@@ -73,11 +73,13 @@ class _File:
         file_pass = FilePass(self._source, self._tree.root, DESTINATIONS, lambda: self._bookmarks)
         body = Story(file_pass, Role.BODY, "body")
         body.walk(self._tree.root, START)
+        # Headers go before footers, and those of ordinary pages first.
+        margins = sorted(file_pass.margins, key=lambda box: (box.role is Role.FOOTER, "page" in box.label))
         self._waiting = {
             PartKind.BODY: [*body.flow.finish(), *_faults(self._tree, file_pass.definitions.decoder.faults)],
             PartKind.NOTES: [*file_pass.notes[""], *file_pass.notes["e"]],
             PartKind.COMMENTS: file_pass.notes["c"],
-            PartKind.MARGINS: list(ordered_margins(file_pass.margins)),
+            PartKind.MARGINS: list(marking_repeats(margins)),
         }
         return file_pass
 

@@ -3,15 +3,41 @@
 `DESTINATIONS` has a function for each. Any other group is ordinary text, unless it is marked with \\*.
 """
 
-from unabridged.model import spans
-from unabridged.model.gaps import unknown_state
+import re
+import struct
+import zlib
+from functools import partial
+
+from unabridged.model import Block, Box, Figure, Formula, Mark, Note, Role, spans
+from unabridged.model.gaps import damaged_object, unknown_state
 from unabridged.parsers.rtf import Group
+from unabridged.parsers.rtf.text import TOKEN, words
+from unabridged.readers.families.slides.blocks import hidden_shape
 from unabridged.readers.families.word.fields import link_of, parse_instruction, shown_text
-from unabridged.readers.rtf import drawings, notes
+from unabridged.readers.families.word.stories import note_label, word_art
 from unabridged.readers.rtf.controls import State
 from unabridged.readers.rtf.definitions import settings_of
 from unabridged.readers.rtf.flow import is_deleted
 from unabridged.readers.rtf.story import Destination, Story
+
+_PAGES = {"": "", "r": "", "l": "even-page ", "f": "first-page "}
+#: The role and label of each destination.
+MARGINS = {
+    role + suffix: (role, f"{pages}{role}".capitalize())
+    for role in (Role.HEADER, Role.FOOTER)
+    for suffix, pages in _PAGES.items()
+}
+
+_PICTURE_TYPES = {
+    "pngblip": ("image/png", "png"),
+    "jpegblip": ("image/jpeg", "jpeg"),
+    "emfblip": ("image/x-emf", "emf"),
+    "wmetafile": ("image/x-wmf", "wmf"),
+    "macpict": ("image/x-pict", "pict"),
+    "dibitmap": ("image/bmp", "dib"),
+}
+_NOT_HEX = bytes(byte for byte in range(256) if byte not in b"0123456789abcdefABCDEF")
+_EMBEDDED = 2  # [MS-OLEDS] 2.2.4, FormatID
 
 _CHECK_BOX, _MENU = 1, 2
 #: As a form field's result, this says that its default holds.
@@ -23,6 +49,147 @@ _NO_CONTENT = """
     ftnsep ftnsepc ftncn aftnsep aftnsepc aftncn nonesttables nonshppict shprslt mmathPict sp objclass objname
     """.split()  # noqa: SIM905
 _WRAPPERS = ("shppict", "shp", "shpgrp", "do", "ud", "mmath")
+
+
+def _read_note(story: Story, group: Group, state: State) -> None:
+    is_endnote = "\\ftnalt" in group.markup
+    note = _note(story, group, state, "e" if is_endnote else "", Role.NOTE)
+    # A note whose mark is typed takes no number, and nor does a deleted one.
+    is_numbered = not is_deleted(state) and any("\\chftn" in found.markup for found in (group, *group.groups()))
+    mark = story.file_pass.note_marks.next_mark(is_endnote) if is_numbered else ""
+    note.label = note_label(int(note.ref.removeprefix("e")), mark, is_endnote)
+    if not is_deleted(state):
+        story.flow.line.point(Mark.NOTE, note.ref)
+
+
+def _read_author(story: Story, group: Group, state: State) -> None:
+    """Records the next comment's author: the initials in \\atnid, and then the name if there is one."""
+    story.file_pass.author = story.definitions.plain_text(group, state).strip() or story.file_pass.author
+
+
+def _read_comment(story: Story, group: Group, state: State) -> None:
+    author, story.file_pass.author = story.file_pass.author, ""
+    number = len(story.file_pass.notes["c"]) + 1
+    note = _note(story, group, state, "c", Role.COMMENT)
+    key, above = (story.definitions.plain_text(group.child(name)).strip() for name in ("atnref", "atnparent"))
+    # A reply gives its parent's \atnref, or how many comments back that is.
+    parent = (
+        number + int(above) if re.fullmatch("-[0-9]{1,6}", above) else story.file_pass.comment_numbers.get(above, 0)
+    )
+    if key:
+        story.file_pass.comment_numbers[key] = number
+    note.author, note.label = author, f"Reply to c{parent}" if 0 < parent < number else "Comment"
+    story.flow.line.point(Mark.NOTE, note.ref)
+
+
+def _note(story: Story, group: Group, state: State, prefix: str, role: Role) -> Note:
+    notes = story.file_pass.notes[prefix]
+    ref = f"{prefix}{len(notes) + 1}"
+    notes.append(note := Note((), ref=ref, role=role, locator=f"{group.name}[{ref}]"))
+    note.blocks = story.inner_blocks(group, state, role, str(note.locator))
+    return note
+
+
+def _read_margin(story: Story, group: Group, state: State) -> None:
+    role, label = MARGINS[group.name]
+    path = f"{group.name}[{len(story.file_pass.margins) + 1}]"
+    blocks = story.inner_blocks(group, state, role, path)
+    story.file_pass.margins.append(Box(blocks, label=label, role=role, locator=path))
+
+
+def _read_picture(story: Story, picture: Group, state: State, alt: str = "") -> None:
+    data = _data(picture)
+    controls = "".join(item[:512] for item in picture if isinstance(item, str))
+    media_type, suffix = next((_PICTURE_TYPES[w] for w, _ in words(controls) if w in _PICTURE_TYPES), ("", "bin"))
+    alt = _description(story, _properties(picture.child("picprop")), state) or alt
+    name = f"image-{zlib.crc32(data):08x}.{suffix}"  # by its content, so that a header's repeat is known
+    story.flow.anchor([Figure(alt, media_type, len(data), name, partial(bytes, data))], state)
+
+
+def _read_attached_picture(story: Story, group: Group, state: State) -> None:
+    """Reads TextEdit's reference to a file that lies beside the document, in its RTFD folder."""
+    name = story.definitions.plain_text(group, state).strip()
+    story.flow.anchor([Figure(name=name)], state)
+
+
+def _read_shape(story: Story, shape: Group, state: State) -> None:
+    """What a \\shpinst holds: properties, text, and the shapes of a group."""
+    properties, anchored = _properties(shape), story.flow.anchored
+    before = len(anchored)
+    for picture in properties.get("pib", Group()).find("pict"):
+        _read_picture(story, picture, state, _description(story, properties, state))
+    if text := story.definitions.plain_text(properties.get("gtextUNICODE", Group()), state).strip():
+        name = story.definitions.plain_text(properties.get("wzName", Group()), state).strip()
+        story.flow.anchor(word_art(text, name), state)
+    story.walk(Group(shape.groups()), state)
+    if story.definitions.plain_text(properties.get("fHidden", Group()), state).strip() == "1":
+        anchored[before:] = hidden_shape(anchored[before:])
+
+
+def _read_text_box(story: Story, group: Group, state: State) -> None:
+    if blocks := story.inner_blocks(group, {**state, "boxed": True}, story.flow.role, story.flow.locator):
+        story.flow.anchor([Box(blocks, label="Text box")], state)
+
+
+def _read_object(story: Story, group: Group, state: State) -> None:
+    """Reads an embedded object. An equation goes inline, in place of the picture that is its \\result."""
+    data = group.child("objdata")
+    blocks = _object_blocks(story, data)
+    match blocks:
+        case [Formula(latex=latex)] if not (is_deleted(state) or state["v"]):
+            story.flow.line.point(Mark.MATH, latex)
+            story.flow.writes += 1
+        case _:
+            story.flow.anchor(blocks, state)
+            story.walk(Group(item for item in group if item is not data), state)
+
+
+def _read_object_data(story: Story, group: Group, state: State) -> None:
+    story.flow.anchor(_object_blocks(story, group), state)
+
+
+def _object_blocks(story: Story, data: Group) -> list[Block]:
+    from unabridged.readers.families.drawing.objects import packed_object
+
+    try:
+        program, native = _native_data(_data(data))
+    except struct.error:
+        return [damaged_object("its data is cut short")]
+    if not native:
+        return []
+    file_pass = story.file_pass
+    file_pass.objects += 1
+    blocks, attachment = packed_object(file_pass.source, native, f"object{file_pass.objects}", program)
+    file_pass.attachments += [attachment] if attachment else []
+    return blocks
+
+
+def _native_data(data: bytes) -> tuple[str, bytes]:
+    """An OLE 1 object's class and data ([MS-OLEDS] 2.2.5). A link has no data."""
+    if not data or struct.unpack_from("<I", data, 4)[0] != _EMBEDDED:
+        return "", b""
+    at, fields = 8, []
+    for _ in ("class", "topic", "item", "data"):
+        (size,) = struct.unpack_from("<I", data, at)
+        fields.append(struct.unpack_from(f"{size}s", data, at + 4)[0])
+        at += 4 + size
+    return fields[0].rstrip(b"\0").decode("latin-1"), fields[-1]
+
+
+def _data(group: Group) -> bytes:
+    if binary := [item for item in group if isinstance(item, bytes)]:
+        return b"".join(binary)
+    raw = "".join([raw for item in group if isinstance(item, str) for _, raw in TOKEN.findall(item)])
+    digits = raw.encode("latin-1").translate(None, _NOT_HEX)
+    return bytes.fromhex(digits[: len(digits) & ~1].decode())
+
+
+def _properties(shape: Group) -> dict[str, Group]:
+    return {entry.child("sn").markup.replace("\\sn", "").strip(): entry.child("sv") for entry in shape.groups("sp")}
+
+
+def _description(story: Story, properties: dict[str, Group], state: State) -> str:
+    return story.definitions.plain_text(properties.get("wzDescription", Group()), state).strip()
 
 
 def _read_field(story: Story, field: Group, state: State) -> None:
@@ -96,7 +263,7 @@ def _read_equation(story: Story, group: Group, state: State) -> None:
 DESTINATIONS: dict[str, Destination] = {
     **dict.fromkeys(_NO_CONTENT, lambda story, group, state: None),
     **dict.fromkeys(_WRAPPERS, Story.walk),
-    **dict.fromkeys(notes.MARGINS, notes.read_margin),
+    **dict.fromkeys(MARGINS, _read_margin),
     "fonttbl": lambda story, group, state: story.definitions.define_fonts(group),
     "colortbl": lambda story, group, state: story.definitions.define_colors(group),
     "stylesheet": lambda story, group, state: story.definitions.define_styles(group),
@@ -111,17 +278,17 @@ DESTINATIONS: dict[str, Destination] = {
     "field": _read_field,
     "bkmkstart": _read_bookmark,
     "bkmkend": _read_bookmark,
-    "footnote": notes.read_note,
-    "atnid": notes.read_author,
-    "atnauthor": notes.read_author,
-    "annotation": notes.read_comment,
-    "pict": drawings.read_picture,
-    "NeXTGraphic": drawings.read_attached_picture,
-    "shpinst": drawings.read_shape,
-    "shptxt": drawings.read_text_box,
-    "dptxbxtext": drawings.read_text_box,
-    "object": drawings.read_object,
-    "objdata": drawings.read_object_data,
+    "footnote": _read_note,
+    "atnid": _read_author,
+    "atnauthor": _read_author,
+    "annotation": _read_comment,
+    "pict": _read_picture,
+    "NeXTGraphic": _read_attached_picture,
+    "shpinst": _read_shape,
+    "shptxt": _read_text_box,
+    "dptxbxtext": _read_text_box,
+    "object": _read_object,
+    "objdata": _read_object_data,
     "moMath": _read_equation,
     "moMathPara": _read_equation,
 }

@@ -114,7 +114,10 @@ class Lists:
         )
 
     def _template(self, group: Group) -> str:
-        """Its first character is its length, and those from 0 to 8 stand for the levels' numbers."""
+        """A level's label pattern.
+
+        Its first character is its length, and those from 0 to 8 stand for levels' numbers.
+        """
         fallback = 0 if "\\uc0" in group.markup else 1
         decode = self._definitions.decoder.decode
         text = "".join(decode(raw, None, fallback) for _, raw in TOKEN.findall(group.markup)).lstrip(" ")

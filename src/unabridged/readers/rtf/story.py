@@ -9,7 +9,7 @@ from unabridged.parsers.rtf import Group
 from unabridged.parsers.rtf.text import TOKEN
 from unabridged.readers.families.word.field_numbers import FieldNumbers
 from unabridged.readers.families.word.fields import ReferenceTarget
-from unabridged.readers.families.word.note_marks import USUAL_ENDNOTES, USUAL_FOOTNOTES, NoteCounter
+from unabridged.readers.families.word.stories import USUAL_ENDNOTES, USUAL_FOOTNOTES, NoteCounter
 from unabridged.readers.rtf.controls import (
     BREAKS,
     CHARACTERS,
@@ -21,9 +21,8 @@ from unabridged.readers.rtf.controls import (
     steps,
 )
 from unabridged.readers.rtf.definitions import Definitions
-from unabridged.readers.rtf.flow import Flow
+from unabridged.readers.rtf.flow import Flow, RowFormat
 from unabridged.readers.rtf.lists import Lists
-from unabridged.readers.rtf.tables import RowFormat
 from unabridged.source import Source
 
 #: Fields, notes and shapes, one inside another, at the default of the limit `nesting`. Word stops at 20 fields.

@@ -22,5 +22,5 @@ def holds_no_text(program: str) -> bool:
 
 
 def is_equation_editor(program: str) -> bool:
-    """Equation Editor is "Equation.3", and MathType "Equation.DSMT4"."""
+    """Whether a program id is Equation Editor's ("Equation.3") or MathType's ("Equation.DSMT4")."""
     return program.partition(".")[0] == "Equation"

@@ -2,7 +2,9 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
+
+from unabridged.model import Block
 
 #: Frames overlap where their text does not, so each side of one is moved in by its size over this,
 _INSET_DIVISOR = 5
@@ -54,17 +56,27 @@ class Rect(NamedTuple):
         return Rect(*map(mapped, range(4)))
 
 
+class PlacedShape(Protocol):
+    """A shape of any format: its position and its blocks."""
+
+    @property
+    def rect(self) -> Rect | None: ...
+
+    @property
+    def blocks(self) -> Sequence[Block]: ...
+
+
 class _Shape(NamedTuple):
     rect: Rect
     stored: int
 
 
-def reading_order(rects: Sequence[Rect | None], right_to_left: bool) -> Sequence[int]:
-    """The indexes of `rects` in reading order. It is their stored order when any position is unknown."""
-    if len(rects) < 2 or None in rects:
-        return range(len(rects))
-    items = [_Shape(_inset(rect, right_to_left), index) for index, rect in enumerate(rects) if rect]
-    return [item.stored for item in _ordered(items, _MOST_CUTS)]
+def in_reading_order(shapes: Sequence[PlacedShape], right_to_left: bool = False) -> list[Block]:
+    """The blocks of some shapes, in reading order. They keep their stored order when any position is unknown."""
+    if len(shapes) > 1 and all(shape.rect for shape in shapes):
+        items = [_Shape(_inset(shape.rect, right_to_left), index) for index, shape in enumerate(shapes) if shape.rect]
+        shapes = [shapes[item.stored] for item in _ordered(items, _MOST_CUTS)]
+    return [block for shape in shapes for block in shape.blocks]
 
 
 def _inset(rect: Rect, mirrored: bool) -> Rect:

@@ -1,10 +1,10 @@
 """Finds a slide's title. Many authors, and most programs, use a plain text box for it."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from unabridged.model import Block, Heading, Paragraph, Text, descend
-from unabridged.readers.families.slides.order import Rect
+from unabridged.readers.families.slides.order import PlacedShape
 from unabridged.readers.families.slides.text import join_text
 
 _TITLE_LEVEL = 2
@@ -16,16 +16,6 @@ _TOP_SHARE = 0.25
 _COVER_TITLE = 3600
 _MOST_PARAGRAPHS = 2
 _MOST_CHARACTERS = 160
-
-
-class PlacedShape(Protocol):
-    """A shape of any format: its position and its blocks."""
-
-    @property
-    def rect(self) -> Rect | None: ...
-
-    @property
-    def blocks(self) -> Sequence[Block]: ...
 
 
 S = TypeVar("S", bound=PlacedShape)

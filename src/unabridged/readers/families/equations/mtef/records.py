@@ -41,6 +41,8 @@ class Font(NamedTuple):
 
 
 class Character(NamedTuple):
+    """A CHAR record: one character, with its style and embellishments."""
+
     code: int  # MTCode, which is Unicode with private additions; or else a position in the font
     style: int  # negative where the author chose a font
     font: Font
@@ -50,10 +52,14 @@ class Character(NamedTuple):
 
 
 class Line(NamedTuple):
+    """A LINE record: a row of nodes."""
+
     items: list["Node"]
 
 
 class Template(NamedTuple):
+    """A TMPL record: a construct with slots, such as a fraction."""
+
     version: int
     selector: int
     variation: int
@@ -61,7 +67,7 @@ class Template(NamedTuple):
 
 
 class Matrix(NamedTuple):
-    """A pile of lines is a matrix of one column."""
+    """A MATRIX record, or a PILE, which is a matrix of one column."""
 
     columns: int
     cells: list["Node"]
