@@ -87,10 +87,7 @@ class Book:
         return self._paths.get(_key(path)) or self._paths.get(_key(_joined(folder, reference)), path)
 
     def xml(self, path: str) -> Element:
-        """Parses a file of the book.
-
-        No DTD is read: HTML's named characters are known, and other entities stay as written.
-        """
+        """Parses a file without its DTD. HTML's named characters are known, and other entities stay as written."""
         limits = self._source.options.limits
         limits.check("xml_bytes", self.archive.size(path), f"the size of {path} in bytes")
         text = decode_whole(self._source.inner(self.archive.read(path))).text

@@ -32,6 +32,8 @@ from unabridged.readers.families.text.lines import encoding_doubts, whole_text
 from unabridged.readers.registry import blocks_in_place
 from unabridged.source import Source
 
+_SCRIPTS = ("application/javascript", "text/javascript", "javascript")
+
 
 def read(source: Source) -> Contents:
     cells, metadata = source.shared(notebook_of)
@@ -93,9 +95,6 @@ def _input_blocks(source: Source, cell: dict[str, Any], language: str) -> Iterat
         yield Code(text, language=text_of(own) or language)
     else:
         yield Code(text)
-
-
-_SCRIPTS = ("application/javascript", "text/javascript", "javascript")
 
 
 def _output_blocks(source: Source, outputs: list[Any]) -> Iterator[Block]:

@@ -58,10 +58,7 @@ class _PropertyTable:
         return None
 
     def _streams_of(self, number: int) -> dict[int, list[str]]:
-        """The paths of a property's streams, by type.
-
-        A multiple value has a stream of lengths, and one for each value.
-        """
+        """A property's streams by type. A multiple value has one of lengths, and then one for each value."""
         streams: dict[int, list[str]] = {}
         for name in self._streams.get(f"__substg1.0_{number:04x}", ()):
             if (tag := _STREAM.fullmatch(name)) and bool((kind := int(tag[1], 16)) & MULTIPLE) == bool(tag[2]):

@@ -35,6 +35,8 @@ _PropertyMap = dict[Key, Property]
 
 
 class _Cursor:
+    """Reads a list of properties, whose values are padded to four bytes."""
+
     def __init__(self, data: bytes) -> None:
         self._data, self._at = data, 0
 

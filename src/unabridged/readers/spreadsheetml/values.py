@@ -39,6 +39,9 @@ _EPOCH_1900, _EPOCH_1904 = datetime.datetime(1899, 12, 30), datetime.datetime(19
 #: Excel counts a 29 February 1900, so the days before it have a number that is less by one.
 _FIRST_OF_MARCH = 61
 
+TRUE = ("1", "true")
+_MARKS = {"Sup": spans.SUPERSCRIPT, "Sub": spans.SUBSCRIPT, "S": spans.STRIKE}
+
 
 class CellValues:
     """Shows cells by the workbook's styles. A style takes from its parent the format, font or fill that it lacks."""
@@ -103,11 +106,6 @@ def stored_value(type: str, stored: str) -> str | float | bool:
     if type == "Number" and (number := parse_number(stored)) is not None:
         return int(number) if stored.strip().removeprefix("-").isdecimal() and abs(number) < 1 << 53 else number
     return TRUTH.get(stored.strip().lower(), stored) if type == "Boolean" else str(stored)
-
-
-TRUE = ("1", "true")
-
-_MARKS = {"Sup": spans.SUPERSCRIPT, "Sub": spans.SUBSCRIPT, "S": spans.STRIKE}
 
 
 @lru_cache(maxsize=256)

@@ -22,6 +22,16 @@ _MARK = re.compile(
 _CLOSERS = {b"<!--": b"-->", b"<![CDATA[": b"]]>"}
 _LONGEST_TAG_BYTES = 1 << 16
 
+_NAME = "the workbook"
+_CHUNK_BYTES = 1 << 18
+_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?\s*<\?xml\s[^>]*>")
+_TAG_NAME = re.compile(rb"[\w:]+")
+_SETTINGS = ("Print_Area", "Print_Titles", "_FilterDatabase")
+_PROPERTIES = {
+    **{name: name.lower() for name in ("Title", "Author", "Subject", "Description", "Keywords", "Created")},
+    "LastSaved": "modified",
+}
+
 
 @dataclass
 class SheetLocation:
@@ -89,17 +99,6 @@ def _marks(source: Source) -> Iterator[tuple[int, re.Match[bytes]]]:
             if not closer:
                 yield offset + mark.start(), mark
         held, offset = data[at:], offset + at
-
-
-_NAME = "the workbook"
-_CHUNK_BYTES = 1 << 18
-_DECLARATION = re.compile(rb"(?:\xef\xbb\xbf)?\s*<\?xml\s[^>]*>")
-_TAG_NAME = re.compile(rb"[\w:]+")
-_SETTINGS = ("Print_Area", "Print_Titles", "_FilterDatabase")
-_PROPERTIES = {
-    **{name: name.lower() for name in ("Title", "Author", "Subject", "Description", "Keywords", "Created")},
-    "LastSaved": "modified",
-}
 
 
 class Tab(NamedTuple):

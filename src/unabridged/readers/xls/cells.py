@@ -33,6 +33,14 @@ _CALCULATE_ON_LOAD = 0x02
 _ROW_FLAGS, HIDDEN_ROW = 12, 0x20
 #: Between a formula and its text may stand its shared formula, array or table.
 _RECORDS_TO_TEXT = 3
+CELLS = frozenset({
+    types.INTEGER_2, types.NUMBER_2, types.LABEL_2, types.BOOL_ERR_2, types.NUMBER, types.LABEL, types.BOOL_ERR,
+    types.RK, types.MUL_RK, types.LABEL_SST, types.RICH_LABEL, *types.FORMULAS,
+})  # fmt: skip
+
+#: Where the tokens start in an Array record, by version, and in a ShrFmla record.
+_ARRAY_AT = {2: 7, 3: 8, 4: 8}
+_LATER_ARRAY_AT, _SHARED_AT = 12, 8
 
 
 class CellReader:
@@ -194,12 +202,6 @@ _READERS: dict[int, Callable[[CellReader, bytes, int], None]] = {
 }
 
 
-CELLS = frozenset({
-    types.INTEGER_2, types.NUMBER_2, types.LABEL_2, types.BOOL_ERR_2, types.NUMBER, types.LABEL, types.BOOL_ERR,
-    types.RK, types.MUL_RK, types.LABEL_SST, types.RICH_LABEL, *types.FORMULAS,
-})  # fmt: skip
-
-
 def is_chart(records: Substream) -> bool:
     """Whether its cells are a chart's copy of its data. Those of Microsoft Graph precede the chart, and are a sheet."""
     return types.CHART in records and records.starts(types.CHART, *CELLS)[0] == records.places[types.CHART][0]
@@ -210,11 +212,6 @@ def fault_of(records: Substream) -> str:
     if max(records.places, default=0) > types.LAST or any(record.start == record.end for record in records.of(0)):
         return "it has bytes that are no record"
     return "" if types.EOF in records else "its records stop before its end"
-
-
-#: Where the tokens start in an Array record, by version, and in a ShrFmla record.
-_ARRAY_AT = {2: 7, 3: 8, 4: 8}
-_LATER_ARRAY_AT, _SHARED_AT = 12, 8
 
 
 class SheetFormulas:

@@ -46,6 +46,11 @@ _OLD_CONTROL = Omission(
     advice="save the file as .xlsx, and read that",
 )
 
+#: A chart lies in a sheet, and one may lie in a chart sheet.
+_DEEPEST = 8
+#: In 1024ths. The box of a control that starts later than this lies in the next column.
+_END_OF_COLUMN = 870
+
 
 @dataclass
 class _DrawingObject:
@@ -152,12 +157,6 @@ def _plain_picture(fields: Fields) -> Figure:
     elif format == _METAFILE:  # after a METAFILEPICT, or for a file after room for its program
         data, media_type = (data[8:], "image/x-wmf") if system == _WINDOWS else (bytes(512) + data, "image/x-pict")
     return Figure("", media_type, len(data), read=lambda: data)
-
-
-#: A chart lies in a sheet, and one may lie in a chart sheet.
-_DEEPEST = 8
-#: In 1024ths. The box of a control that starts later than this lies in the next column.
-_END_OF_COLUMN = 870
 
 
 def read_drawings(

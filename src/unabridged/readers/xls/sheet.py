@@ -29,6 +29,10 @@ _OTHER_MARGINS = ("evenHeader", "evenFooter", "firstHeader", "firstFooter")
 _COLUMNS = 256
 _COLUMN_FLAGS = 8
 
+_HAS_TARGET, _HAS_LOCATION, _HAS_TEXT, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
+_URL = bytes.fromhex("e0c9ea79f9bace118c8200aa004ba90b")
+_FILE = bytes.fromhex("0303000000000000c000000000000046")
+
 
 def sheet_blocks(book: Workbook, tab: Tab, zeros: Zeros | None) -> Iterator[Block]:
     if tab.number == 1:
@@ -141,11 +145,6 @@ class _SheetReader:
                 )
         except DamagedError as error:
             self._gaps.append(damaged("print header or footer", error))
-
-
-_HAS_TARGET, _HAS_LOCATION, _HAS_TEXT, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
-_URL = bytes.fromhex("e0c9ea79f9bace118c8200aa004ba90b")
-_FILE = bytes.fromhex("0303000000000000c000000000000046")
 
 
 def _add_link(links: CellLinks, fields: Fields) -> None:

@@ -161,10 +161,7 @@ class Workbook:
             return ""  # the sheet goes by its number
 
     def _starts(self, listed: Sequence[_SheetRecord]) -> Sequence[int | None]:
-        """Where each sheet starts.
-
-        If the writer misstated that, they follow the workbook's records in the list's order.
-        """
+        """Where each sheet starts. If that is misstated, they follow the workbook's records in the list's order."""
         stream = self.stream
         if not stream.is_workbook:
             return [0]

@@ -14,6 +14,10 @@ from unabridged.readers.families.sheets.formula_tokens import Book, Scope, Table
 #: Where the name starts in a BrtName. Its formula follows it.
 _NAME_AT = 9
 
+_IS_BUILT_IN = 0x20
+# Where the strings start in BrtBeginList and BrtBeginListCol.
+_TABLE_NAMES_AT, _COLUMN_NAMES_AT = 64, 24
+
 
 def defined_names(
     package: Package, records: Iterable[tuple[int, bytes]], sheets: Mapping[str, str], scope: Scope
@@ -42,11 +46,6 @@ def _table_ranges(package: Package, sheets: Mapping[str, str], scope: Scope) -> 
                     top, bottom, left, right, id = parts.fields(body).unpack("<4I4xI")
                     if table := scope.tables().get(id):
                         yield table.name, f"'{quoted}'!{reference(top, bottom, left, right)}"
-
-
-_IS_BUILT_IN = 0x20
-# Where the strings start in BrtBeginList and BrtBeginListCol.
-_TABLE_NAMES_AT, _COLUMN_NAMES_AT = 64, 24
 
 
 def read_scope(package: Package, records: Iterable[tuple[int, bytes]], sheets: Mapping[str, str]) -> Scope:

@@ -45,10 +45,7 @@ class Workbook:
         self._strings_fault = "the workbook has no shared string of that number"
 
     def string(self, number: int) -> str:
-        """A shared string.
-
-        The table is read only as far as the highest entry asked for. White space counts as empty.
-        """
+        """A shared string, or "" for white space. The table is read only as far as the highest entry asked for."""
         try:
             while number >= len(self._strings):
                 self._strings.append(self.rich_text(next(self._unread)))

@@ -147,10 +147,7 @@ class FastRows:
         return (at_once and at_once(stored)) or list(map(kind.__getitem__, stored))
 
     def _mixed_values(self, attributes: Sequence[str], stored: Sequence[str]) -> list[str]:
-        """What cells of several styles show.
-
-        They are formatted in a group for each formatter, and put back in order.
-        """
+        """What cells of several styles show. They are formatted a formatter at a time, and put back in order."""
         show_of = {found: self._shown(found).show for found in set(compress(attributes, stored))}
         shows = list(map(show_of.get, attributes))
         groups: dict[Formatter | None, list[str]] = defaultdict(list)

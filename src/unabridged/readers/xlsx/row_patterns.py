@@ -33,6 +33,12 @@ _FILLED_CELL = r'<c(|(?: [st]="\w++")++) r="([A-Z]{1,3}+)([0-9]++)"' + _CONTENT
 # The last group takes the row's end tag, or all from a cell that does not fit.
 _CELL = re.compile(rf"(?:<c {_NO_CONTENT})*+(?:{_FILLED_CELL}|(.+))", re.DOTALL)
 
+#: To compile a pattern takes about as long as to read this many rows without one.
+_ROWS_BEFORE_COMPILING = 800
+#: The pattern has a place for each column, filled or not, so a wide or sparse sheet would pay for its blanks.
+_WIDEST = 256
+_SLOTS_PER_CELL = 4
+
 
 class CellFields(NamedTuple):
     """The attributes, formula and stored value of some cells, as parallel lists. One that no cell has may be empty."""
@@ -76,13 +82,6 @@ def match_cells(text: str) -> MatchedCells | None:
     if any(early):
         attributes = tuple(map(add, early, attributes))
     return MatchedCells(numbers, rows[1::4], spans, letters, CellFields(attributes, formulas, stored))
-
-
-#: To compile a pattern takes about as long as to read this many rows without one.
-_ROWS_BEFORE_COMPILING = 800
-#: The pattern has a place for each column, filled or not, so a wide or sparse sheet would pay for its blanks.
-_WIDEST = 256
-_SLOTS_PER_CELL = 4
 
 
 class MatchedColumns(NamedTuple):

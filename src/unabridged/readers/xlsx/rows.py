@@ -164,10 +164,7 @@ _COORDINATE = r"(\$?)([A-Z]+|[0-9]+)"
 
 
 class SharedFormulas:
-    """Expands a sheet's shared formulas (18.3.1.40), which must be met in the file's order.
-
-    One cell has the text, and the others mean it with its relative references moved.
-    """
+    """Expands shared formulas (18.3.1.40), met in the file's order: one cell has the text, and others shift it."""
 
     def __init__(self) -> None:
         self._shared: dict[str, tuple[Position, str]] = {}

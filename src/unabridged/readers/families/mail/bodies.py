@@ -38,6 +38,21 @@ _ARMOUR = re.compile(
 )
 _Line = tuple[int, str]  # the depth of quotation, and the text
 
+#: A plainer version wins when it has this many times the letters: the richer one is then a stub.
+_STUB_RATIO = 1.5
+#: A line of known words is new when it has at least this many, and most of their pairs are new.
+_SENTENCE_WORDS = 4
+#: Up to this many letters, a body is searched for a word that markup or wrapping has cut in another place.
+_SEARCHED_LETTERS = 100_000
+# What a mailer adds when it makes plain text of HTML: addresses, pictures' names, entities and list numbers.
+_ADDED = re.compile(
+    r"<[^<>\s]{1,2000}+>|\b(?:https?://|mailto:|cid:|tel:|file:|www\.)\S*|\[(?:image|cid):[^\]\n]{0,300}+\]|\[\d{1,3}\]"
+    r"|&#?\w{1,8};|^[ \t]*+(?:\d{1,3}[.)>]|[a-zA-Z][.)]|[ivx]{1,4}[.)]|o)(?=\s)|\bHYPERLINK\b",
+    re.MULTILINE,
+)
+# Scripts that have no spaces are compared by the character.
+_WORD = re.compile(r"[^\W\d_\u0e00-\u0eff\u3000-\u9fff]+|\d+|[^\W_]")
+
 
 def read_plain(source: Source, *, flowed: bool = False, delete_space: bool = False) -> list[Block]:
     """A plain body as paragraphs that keep their lines, inside the quotations that ">" marks."""
@@ -98,23 +113,6 @@ def _nested(lines: Iterable[_Line]) -> list[Block]:
                 levels[-2].append(Quotation(levels[-1]))
             levels[-1].append(Paragraph("\n".join([text.rstrip() for _, text in group])))
     return levels[0]
-
-
-#: A plainer version wins when it has this many times the letters: the richer one is then a stub.
-_STUB_RATIO = 1.5
-#: A line of known words is new when it has at least this many, and most of their pairs are new.
-_SENTENCE_WORDS = 4
-#: Up to this many letters, a body is searched for a word that markup or wrapping has cut in another place.
-_SEARCHED_LETTERS = 100_000
-
-# What a mailer adds when it makes plain text of HTML: addresses, pictures' names, entities and list numbers.
-_ADDED = re.compile(
-    r"<[^<>\s]{1,2000}+>|\b(?:https?://|mailto:|cid:|tel:|file:|www\.)\S*|\[(?:image|cid):[^\]\n]{0,300}+\]|\[\d{1,3}\]"
-    r"|&#?\w{1,8};|^[ \t]*+(?:\d{1,3}[.)>]|[a-zA-Z][.)]|[ivx]{1,4}[.)]|o)(?=\s)|\bHYPERLINK\b",
-    re.MULTILINE,
-)
-# Scripts that have no spaces are compared by the character.
-_WORD = re.compile(r"[^\W\d_\u0e00-\u0eff\u3000-\u9fff]+|\d+|[^\W_]")
 
 
 class Version(NamedTuple):

@@ -19,6 +19,12 @@ from unabridged.readers.families.drawing.files import blip_figure
 from unabridged.readers.families.drawing.markup import Origin, branch, description
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, RELATIONSHIP_ID, Position, index
 
+OFFICE = "{urn:schemas-microsoft-com:office:office}"
+# Excel writes HTML's unclosed <br>, its &nbsp; and its conditional comments into these parts.
+_REPAIRS = [(rb"<br\s*>", b"<br/>"), (rb"</br>|<!\[(?:if[^\]]*|endif)\]>", b""), (rb"&nbsp;", b"&#160;")]
+_LABELS = {"Button": "Button", "GBox": "Group box", "Label": "Label", "Edit": "Edit box", "Dialog": "Dialog"}
+SWITCHES = {"Checkbox": "Check box", "Radio": "Option button"}
+
 
 def drawing_blocks(package: Package, sheet: str, links: Iterable[Relationship]) -> Iterator[Block]:
     for link in sorted(links, key=lambda link: list(_LINKS).index(link.type)):
@@ -87,13 +93,6 @@ _LINKS: dict[str, Callable[[Package, str, Relationship], Iterable[Block]]] = {
     "oleObject": lambda package, sheet, link: embedded_object(package, sheet, link.id),
     "package": lambda package, sheet, link: embedded_object(package, sheet, link.id),
 }
-
-
-OFFICE = "{urn:schemas-microsoft-com:office:office}"
-# Excel writes HTML's unclosed <br>, its &nbsp; and its conditional comments into these parts.
-_REPAIRS = [(rb"<br\s*>", b"<br/>"), (rb"</br>|<!\[(?:if[^\]]*|endif)\]>", b""), (rb"&nbsp;", b"&#160;")]
-_LABELS = {"Button": "Button", "GBox": "Group box", "Label": "Label", "Edit": "Edit box", "Dialog": "Dialog"}
-SWITCHES = {"Checkbox": "Check box", "Radio": "Option button"}
 
 
 def vml_bytes(package: Package, part: str) -> bytes:

@@ -25,7 +25,6 @@ _TABLE_ROWS = {
     0x0C: ["#Data", "#Totals"], 0x10: ["#This Row"],
 }  # fmt: skip
 
-
 _BINARY = dict(enumerate(["+", "-", "*", "/", "^", "&", "<", "<=", "=", ">=", ">", "<>", " ", ",", ":"], 0x03))
 _UNARY = {0x12: "+{}", 0x13: "-{}", 0x14: "{}%", 0x15: "({})"}
 _POINTER = b"\x01"
@@ -37,7 +36,6 @@ _MOST_BYTES = 1 << 16
 
 #: The shared and array formulas of a sheet by their first cell, each with whether it is shared.
 Groups = Mapping[Position, tuple[bytes, bool]]
-
 
 _ROW_MOVES, _COLUMN_MOVES = 0x8000, 0x4000
 #: The rows and columns of a sheet, by version.
@@ -397,7 +395,7 @@ _FUNCTIONS = """
 
 
 def _function(number: int) -> tuple[str, int | None] | None:
-    """A built-in function's name and any fixed number of arguments (Ftab: [MS-XLS] 2.5.198.17, [MS-XLSB] 2.5.97.10)."""
+    """A built-in function's name and any fixed number of arguments ([MS-XLS] 2.5.198.17, [MS-XLSB] 2.5.97.10)."""
     if number >= len(_FUNCTIONS) or _FUNCTIONS[number] == "-":
         return None
     name, _, count = _FUNCTIONS[number].partition("/")

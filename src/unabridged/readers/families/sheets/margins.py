@@ -21,10 +21,7 @@ _SECTIONS = "LCR"
 
 
 def margin_boxes(texts: Iterable[tuple[str, str]], name: str) -> Iterator[Block]:
-    """A box for each distinct header or footer that has words of its own.
-
-    Each of `texts` is a key of `KINDS` and a text. `name` is the sheet's.
-    """
+    """A box for each distinct header or footer with words, of the sheet `name`. `texts` are keyed as `KINDS` is."""
     seen = set()
     for kind, text in texts:
         if text not in seen and re.sub(_CODE, "", text).strip():

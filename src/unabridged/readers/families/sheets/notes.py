@@ -17,6 +17,14 @@ if TYPE_CHECKING:
 
 _NOWHERE: Position = (0, 0)
 
+#: How Excel signs the note that it writes, for older versions, as a copy of a thread.
+_COPY_AUTHOR = "tc="
+#: The names of the authors of threaded comments, by id.
+People = dict[str | None, str]
+
+#: A link on a range, which may be a whole column, is put on at most this many of its cells.
+_CELLS_PER_LINK = 64
+
 
 class CellNotes:
     """Collects the notes of one pass over one sheet, whose `number` counts from 1, and ties them to its cells."""
@@ -63,23 +71,13 @@ def paragraphs(text: str) -> list[Block]:
     return [Paragraph(str(text), spans, role=Role.COMMENT)] if text.strip() else []
 
 
-#: How Excel signs the note that it writes, for older versions, as a copy of a thread.
-_COPY_AUTHOR = "tc="
-
-#: The names of the authors of threaded comments, by id.
-People = dict[str | None, str]
-
-
 def read_people(package: "Package") -> People:
     parts = package.related(package.main, "person")
     return {person.get("id"): person.get("displayName", "") for part in parts for person in package.xml(part)}
 
 
 class ThreadedNotes(CellNotes):
-    """The notes of an xlsx or xlsb sheet, starting with its threaded comments ([MS-XLSX] 2.3.7).
-
-    Threads are XML in binary workbooks too. `part` is the sheet's.
-    """
+    """The notes of the xlsx or xlsb sheet in `part`, starting with its threaded comments ([MS-XLSX] 2.3.7)."""
 
     def __init__(self, package: "Package", part: str, sheet: str, number: int, people: Callable[[], People]) -> None:
         super().__init__(sheet, number)
@@ -122,10 +120,6 @@ class ThreadedNotes(CellNotes):
                 threads[comment.get("id")] = blocks
                 self._threaded.add(reference := comment.get("ref", ""))
                 self.add(reference, "Resolved comment" if is_set(comment, "done") else "Comment", author, blocks)
-
-
-#: A link on a range, which may be a whole column, is put on at most this many of its cells.
-_CELLS_PER_LINK = 64
 
 
 class CellLinks:

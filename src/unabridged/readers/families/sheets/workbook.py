@@ -20,6 +20,8 @@ STORES = {
     "revisionHeaders": "a log of earlier revisions",
 }
 
+SAVE_AGAIN = "open the file in a spreadsheet program, and save it again"
+
 
 def unshown(store: str) -> Notice:
     return Notice(f"the workbook also keeps {STORES[store]}, which no sheet shows and the count leaves out")
@@ -47,9 +49,6 @@ def until_fault(items: Iterable[T], faults: list[DamagedError]) -> Iterator[T]:
         faults.append(error)
 
 
-_ADVICE = "open the file in a spreadsheet program, and save it again"
-
-
 class CellFaults:
     """Counts the damaged cells of one pass over one sheet. Their gaps follow the tables, so as not to break them."""
 
@@ -61,7 +60,7 @@ class CellFaults:
         self._add(damaged("cell value", cause, Unit.CELLS).omission, at)
 
     def degraded(self, subject: str, cause: str, at: Position) -> None:
-        self._add(Omission(subject, Reason.DEGRADED, cause=cause, advice=_ADVICE), at)
+        self._add(Omission(subject, Reason.DEGRADED, cause=cause, advice=SAVE_AGAIN), at)
 
     def lacks_style(self, at: Position) -> None:
         self.degraded("number format", "the workbook lacks the cell's style, so a date would show as a number", at)

@@ -15,12 +15,23 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block, Doubt, DoubtMark, SheetCell, Table, descend
 from unabridged.readers.families.sheets.markup import Position, area
 from unabridged.readers.families.sheets.regions import Row
+from unabridged.readers.families.sheets.workbook import SAVE_AGAIN
 
 #: How many cells are held to judge by: of one sheet, and of the workbook.
 _SHEET_CELLS, _BOOK_CELLS = 20_000, 100_000
 #: A smaller result is zero but for the noise of binary fractions.
 _NOISE = 1e-9
-_ADVICE = "open the file in a spreadsheet program, and save it again"
+
+#: A sheet's filled cells. None is the value of a formula whose result is not known.
+_SheetValues = Mapping[Position, str | float | bool | None]
+_TOKEN = r"""(?xis)
+    \s*+(?: (?:(?:'(?P<quoted>[^']++)'|(?P<sheet>[\w.]++))!)?(?P<cells>(?:\$?[A-Z]{1,3}\$?\d++:?){1,2})(?![\w(])
+  | (?P<number>\d++\.?\d*+) | (?P<sign>SUM\(|.) )
+"""
+#: This also bounds how deep parentheses nest.
+_LONGEST_FORMULA = 200
+#: The cells that all the ranges of one workbook may cover.
+_MOST_SUMMED = 500_000
 
 
 class _Evidence(NamedTuple):
@@ -51,7 +62,6 @@ class Zeros:
 
     @cached_property
     def _evidence(self) -> _Evidence:
-
         values: dict[str, dict[Position, str | float | bool | None]] = {}
         zeros: list[tuple[str, SheetCell]] = []
         has_result = has_zeros = False
@@ -103,7 +113,7 @@ class SheetZeros:
             values = (cell.value for table in tables for row in table.rows for cell in row)
             if self._zeros and "0" in values and self._zeros.has_placeholders:
                 yield DoubtMark(
-                    Doubt("uncalculated", "the chart's zeros may be formulas that were never calculated", _ADVICE)
+                    Doubt("uncalculated", "the chart's zeros may be formulas that were never calculated", SAVE_AGAIN)
                 )
             yield block
 
@@ -113,20 +123,7 @@ class SheetZeros:
             self._has_told = True
             address = cell_address(self._sheet, *self._doubtful)
             cause = "the workbook asks to be calculated, so a formula's 0 may not be its result"
-            yield DoubtMark(Doubt("uncalculated", cause, _ADVICE, address, whole_part=True))
-
-
-#: A sheet's filled cells. None is the value of a formula whose result is not known.
-_SheetValues = Mapping[Position, str | float | bool | None]
-
-_TOKEN = r"""(?xis)
-    \s*+(?: (?:(?:'(?P<quoted>[^']++)'|(?P<sheet>[\w.]++))!)?(?P<cells>(?:\$?[A-Z]{1,3}\$?\d++:?){1,2})(?![\w(])
-  | (?P<number>\d++\.?\d*+) | (?P<sign>SUM\(|.) )
-"""
-#: This also bounds how deep parentheses nest.
-_LONGEST_FORMULA = 200
-#: The cells that all the ranges of one workbook may cover.
-_MOST_SUMMED = 500_000
+            yield DoubtMark(Doubt("uncalculated", cause, SAVE_AGAIN, address, whole_part=True))
 
 
 class _Unknown(Exception):
@@ -188,10 +185,7 @@ class _Calculator:
         return sum(found for found in values if isinstance(found, float | int))
 
     def _summed(self) -> float:
-        """The value of an argument of SUM, which skips the words in a range.
-
-        A range with no number may await a spill.
-        """
+        """An argument of SUM, which skips the words in a range. A range with no number may await a spill."""
         if not (self._tokens and ":" in (self._tokens[-1]["cells"] or "")):
             return self._sum()
         values = self._values(self._tokens.pop())

@@ -26,6 +26,15 @@ _PARTLY_CHECKED = "⊟"
 _APART = ComputedStyle({}, has_own_box=True)
 _VALUE_NOT_SHOWN = ("hidden", "password", "image", "file", "submit", "reset", "button")
 
+#: A longer run is text with a wrong font, which browsers show in another.
+LONGEST_SYMBOL_RUN = 3
+_SYMBOL_FONT = re.compile(r"""[\s"']*(symbol|webdings|wingdings(?: [23])?)["']?\s*(?:,|$)""", re.IGNORECASE)
+
+_WRAPPER_CLASSES = frozenset({"katex", "mwe-math-element", "MathJax"})
+_WRAPPER_LEVELS = 3
+_MATH_ATTRIBUTES = ("mathvariant", "encoding", "linethickness", "open", "close", "separators", "notation")
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
 
 def image(walker: Walker, node: Node, context: Context) -> None:
     if min(node.number("width", 100), node.number("height", 100)) <= _SPACER_PIXELS:
@@ -144,11 +153,6 @@ def _value(walker: Walker, text: str, context: Context) -> None:
     walker.flow.write(f" {text} ", context.styled(spans.GENERATED))
 
 
-#: A longer run is text with a wrong font, which browsers show in another.
-LONGEST_SYMBOL_RUN = 3
-_SYMBOL_FONT = re.compile(r"""[\s"']*(symbol|webdings|wingdings(?: [23])?)["']?\s*(?:,|$)""", re.IGNORECASE)
-
-
 def symbol_font(node: Node) -> str:
     """The symbol font that the element itself names, if it does."""
     found = _SYMBOL_FONT.match(node.style.css.get("font-family") or node.get("face"))
@@ -160,12 +164,6 @@ def symbol_run(walker: Walker, node: Node, context: Context) -> None:
     from unabridged.parsers.symbol_fonts import symbol_text
 
     walker.flow.write(symbol_text(node.text(), symbol_font(node)), context.styled(spans.GENERATED))
-
-
-_WRAPPER_CLASSES = frozenset({"katex", "mwe-math-element", "MathJax"})
-_WRAPPER_LEVELS = 3
-_MATH_ATTRIBUTES = ("mathvariant", "encoding", "linethickness", "open", "close", "separators", "notation")
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def is_math(node: Node) -> bool:

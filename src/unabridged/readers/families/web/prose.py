@@ -22,6 +22,10 @@ _SERIAL = re.compile(r"\d{4}|^(?:id[mp]?|h\.|calibre)[\d_]|^[0-9a-f-]{8,}$")
 _UNSEEN = (Visibility.HIDDEN, Visibility.BLANK, Visibility.OUT_OF_VIEW)
 _PERMALINK_SIGNS = frozenset("¶#§🔗⚓\uf0c1\u200b")
 
+_NOTE = re.compile(r"(?:^|\s|doc-|mso-element:\s*)(?:foot|end|rear)note(?![\w-])")
+_REFERENCE = re.compile(r"noteref|mso-(?:foot|end)note-id")
+_WAY_BACK = re.compile(r"backlink|mso-(?:foot|end)note-id")
+
 
 def heading(walker: Walker, node: Node, context: Context) -> None:
     level = node.number("aria-level", int(node.tag[1]) if node.tag[1:].isdigit() else 2)
@@ -133,11 +137,6 @@ def _language(node: Node) -> str:
         if name := near.get("data-lang") or near.get("data-language") or (found[1] if found else ""):
             return "" if name in _NO_LANGUAGE else name
     return ""
-
-
-_NOTE = re.compile(r"(?:^|\s|doc-|mso-element:\s*)(?:foot|end|rear)note(?![\w-])")
-_REFERENCE = re.compile(r"noteref|mso-(?:foot|end)note-id")
-_WAY_BACK = re.compile(r"backlink|mso-(?:foot|end)note-id")
 
 
 def note_handlers(nodes: Sequence[Node], prefix: str) -> dict[Node, Handler]:

@@ -18,6 +18,22 @@ Handler = Callable[["Walker", Node, Context], None]
 
 _UNSEEN = (Visibility.HIDDEN, Visibility.BLANK)
 
+_UNKNOWN_STYLE = Doubt(
+    "style",
+    "two amounts stand side by side, and the style sheet that may strike one out is not in the file",
+    "save the page with its styles, as MHTML, and read that",
+)
+_CURRENCY = "[$¢-¥\u20a0-\u20bf]"
+_NUMBER_END = re.compile(rf"\d(?: ?(?:{_CURRENCY}|%|kr|zł|Kč|[A-Z]{{3}}))?\Z")
+_NUMBER_START = re.compile(rf"(?:[A-Z]{{0,3}}{_CURRENCY} ?|[A-Z]{{3}} )?\d")
+_AMOUNT = re.compile(r"\D{0,5}\d[\d.,\s]+\D{0,4}")
+_TWO_FRACTIONS = re.compile(r"\d([.,])\d\d\|\d+\1\d\d(?!\d)")
+_EDGE = 16  # characters
+_GAP = 2  # pixels
+# Editors cut a number into runs wherever it was typed in two goes, and give each run a class with a serial number.
+_SERIAL = re.compile(r"(?i)_?[a-z]{1,2}\d+[a-f]?|(?:font|calibre|style|span|\w*char\w*)[-_]*\d+|\w*span|\w*run")
+_SCRIPT_TAGS = ("sup", "sub")
+
 
 @dataclass(slots=True)
 class Walker:
@@ -130,24 +146,6 @@ class Walker:
 def role_of(blocks: list[Block], context: Context) -> Role:
     """The role of a container of these blocks. It is main content if any of them is."""
     return BODY if any(block.role is BODY for block in blocks) else blocks[0].role if blocks else context.role
-
-
-_UNKNOWN_STYLE = Doubt(
-    "style",
-    "two amounts stand side by side, and the style sheet that may strike one out is not in the file",
-    "save the page with its styles, as MHTML, and read that",
-)
-
-_CURRENCY = "[$¢-¥\u20a0-\u20bf]"
-_NUMBER_END = re.compile(rf"\d(?: ?(?:{_CURRENCY}|%|kr|zł|Kč|[A-Z]{{3}}))?\Z")
-_NUMBER_START = re.compile(rf"(?:[A-Z]{{0,3}}{_CURRENCY} ?|[A-Z]{{3}} )?\d")
-_AMOUNT = re.compile(r"\D{0,5}\d[\d.,\s]+\D{0,4}")
-_TWO_FRACTIONS = re.compile(r"\d([.,])\d\d\|\d+\1\d\d(?!\d)")
-_EDGE = 16  # characters
-_GAP = 2  # pixels
-# Editors cut a number into runs wherever it was typed in two goes, and give each run a class with a serial number.
-_SERIAL = re.compile(r"(?i)_?[a-z]{1,2}\d+[a-f]?|(?:font|calibre|style|span|\w*char\w*)[-_]*\d+|\w*span|\w*run")
-_SCRIPT_TAGS = ("sup", "sub")
 
 
 def _are_links(left: Node | str, right: Node | str) -> bool:

@@ -30,6 +30,21 @@ _Layout: TypeAlias = "_NumberLayout | _DateLayout | str"
 _Affixes = tuple[str, str]
 _MOST_SHIFT = 15
 
+#: What a placeholder shows when no digit is left for it.
+_UNFILLED = {"0": "0", "#": "", "?": " "}
+#: Thousands that are grouped by literals, as in `# ##0` and India's `##\,##\,##0`.
+_TYPED_GROUPS = r"#+([ ,'’\xa0\u202f])(?:#+\1)*##0"
+_FRACTION = r"(?:(?P<whole>[0#?,]+)[^0#?/]+)?(?P<above>[0#?]+) */ *(?P<below>[1-9][0-9]{0,8}|[0#?]{1,9})"
+
+_DAY_MS = 86_400_000
+_EPOCH_1900 = datetime.date(1899, 12, 30).toordinal()
+_EPOCH_1904 = datetime.date(1904, 1, 1).toordinal()
+_LAST_DAY = datetime.date.max.toordinal()
+#: 18.17.4.1: the 1900 system counts a 29 February 1900, which never was.
+_FALSE_LEAP_DAY = 60
+#: Under a clock format, a smaller number is a sum of times, and a larger one a date.
+_LONGEST_SUM_DAYS = 366
+
 
 def make_formatter(code: FormatCode, date1904: bool, rounds: bool) -> Callable[[str], str]:
     """The function from a stored number to the text that this code shows."""
@@ -117,13 +132,6 @@ class _Affixed:
             t and (f"{opening}{t[1:]}{closing}" if t[0] == "-" else zero if t == "0" else f"{prefix}{t}{suffix}")
             for t in texts
         ]
-
-
-#: What a placeholder shows when no digit is left for it.
-_UNFILLED = {"0": "0", "#": "", "?": " "}
-#: Thousands that are grouped by literals, as in `# ##0` and India's `##\,##\,##0`.
-_TYPED_GROUPS = r"#+([ ,'’\xa0\u202f])(?:#+\1)*##0"
-_FRACTION = r"(?:(?P<whole>[0#?,]+)[^0#?/]+)?(?P<above>[0#?]+) */ *(?P<below>[1-9][0-9]{0,8}|[0#?]{1,9})"
 
 
 class Decimal(NamedTuple):
@@ -324,16 +332,6 @@ def _filled(tokens: Sequence[Token], digits: str, grouped: bool) -> str:
     extra = len(shown) - len(slots) + 1
     supply = iter(["".join(shown[:extra]), *shown[extra:]])
     return "".join([next(supply) if symbol in PLACEHOLDERS else text for symbol, text in tokens] + list(supply))
-
-
-_DAY_MS = 86_400_000
-_EPOCH_1900 = datetime.date(1899, 12, 30).toordinal()
-_EPOCH_1904 = datetime.date(1904, 1, 1).toordinal()
-_LAST_DAY = datetime.date.max.toordinal()
-#: 18.17.4.1: the 1900 system counts a 29 February 1900, which never was.
-_FALSE_LEAP_DAY = 60
-#: Under a clock format, a smaller number is a sum of times, and a larger one a date.
-_LONGEST_SUM_DAYS = 366
 
 
 class _DateLayout(NamedTuple):

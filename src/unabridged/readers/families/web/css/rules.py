@@ -23,6 +23,15 @@ _LONGEST_NESTED = 2000
 #: Its selectors, its declarations and its layer.
 Rule = tuple[str, str, str]
 
+_SIZES = {"width": WIDTH, "height": HEIGHT, "device-width": WIDTH, "device-height": HEIGHT, "device-pixel-ratio": 1}
+_FEATURES = {
+    "orientation": "landscape", "hover": "hover", "any-hover": "hover", "pointer": "fine", "any-pointer": "fine",
+    "prefers-color-scheme": "light", "prefers-reduced-motion": "no-preference", "forced-colors": "none",
+}  # fmt: skip
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+_TERM = re.compile(r"\(([^()]*+)\)|([\w-]++)")
+_SIGN = re.compile(r"([<>]=?|=)")
+
 
 class StyleSheet(NamedTuple):
     """A parsed style sheet."""
@@ -97,16 +106,6 @@ def _nested(outer: str, inner: str) -> str:
         return ""
     children = [child if "&" in child else f"& {child}" for child in split_list(inner)]
     return ",".join(child.replace("&", parent) for parent in split_list(outer) for child in children)
-
-
-_SIZES = {"width": WIDTH, "height": HEIGHT, "device-width": WIDTH, "device-height": HEIGHT, "device-pixel-ratio": 1}
-_FEATURES = {
-    "orientation": "landscape", "hover": "hover", "any-hover": "hover", "pointer": "fine", "any-pointer": "fine",
-    "prefers-color-scheme": "light", "prefers-reduced-motion": "no-preference", "forced-colors": "none",
-}  # fmt: skip
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
-_TERM = re.compile(r"\(([^()]*+)\)|([\w-]++)")
-_SIGN = re.compile(r"([<>]=?|=)")
 
 
 @lru_cache(maxsize=256)

@@ -38,6 +38,15 @@ _NAMES = names.ASIDES | names.GALLERIES
 _AGAINST = names.PROMOTIONS | names.GALLERIES | names.COMMENTS
 _FEWEST_ANCHORS = 3
 
+_LONGEST_CAPTION = 500
+_MOST_PARTS = 20
+_LARGER_COPY = re.compile(r"^#|\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.IGNORECASE)
+_CREDIT = re.compile(
+    r"©|\b(?:(?i:(?:photo|foto|image|picture|credit|bild)s?(?: by\b| credit|\s*:)|getty|reuters|shutterstock|unsplash"
+    r"|istock|alamy|file photo)|AP|AFP|EPA|dpa)"
+    r"(?![a-z])"
+)
+
 
 def is_aside(node: Node) -> bool:
     return node.tag in _ASIDE_TAGS or names.is_named(node, _NAMES) or is_teaser(node)
@@ -203,16 +212,6 @@ def _holders(node: Node) -> Iterator[Node]:
                 yield node
         elif child.role is not Role.BOILERPLATE:
             yield from [child] if child.tag in HEADINGS or child.tag in ("img", "iframe") else _holders(child)
-
-
-_LONGEST_CAPTION = 500
-_MOST_PARTS = 20
-_LARGER_COPY = re.compile(r"^#|\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.IGNORECASE)
-_CREDIT = re.compile(
-    r"©|\b(?:(?i:(?:photo|foto|image|picture|credit|bild)s?(?: by\b| credit|\s*:)|getty|reuters|shutterstock|unsplash"
-    r"|istock|alamy|file photo)|AP|AFP|EPA|dpa)"
-    r"(?![a-z])"
-)
 
 
 def drop_repeated_descriptions(body: Node, headline: str) -> None:
