@@ -1,4 +1,4 @@
-"""Addresses: how blocks get them, and how the ones that people type are taken apart."""
+"""Makes addresses, such as `p12+3`, `#terms`, `Orders!B4` and `L10-20`, and gives each block its own."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ _ANCHOR_LENGTH = 60
 
 @cache
 def column_letters(column: int) -> str:
-    """1 is A, 27 is AA."""
+    """A column's letters: 1 is A, 27 is AA."""
     rest, last = divmod(column - 1, 26)
     return (column_letters(rest) if rest else "") + chr(ord("A") + last)
 

@@ -92,14 +92,17 @@ def locked(what: str, password: str | None = None) -> EncryptedError:
 
 
 def costs_only_its_part(error: Exception, *, attached: bool) -> bool:
-    """Damage never refuses a whole file. Inside an attachment, nor does anything else that the bytes cause."""
+    """Whether an error loses one part, and not the whole file.
+
+    Damage does. Inside an attachment, so does anything else that the bytes cause.
+    """
     if isinstance(error, InputError | UsageError):
         return False
     return attached or isinstance(error, DamagedError) or not isinstance(error, UnabridgedError)
 
 
 def cause_of(error: Exception) -> str:
-    """A clause: the first sentence of one of our messages, or the name of an exception that no reader foresaw."""
+    """An error's cause as a clause: the first sentence of our message, or the name of an unforeseen exception."""
     if isinstance(error, UnabridgedError):
         return str(error).removesuffix(".").partition(". ")[0]
     if isinstance(error, RecursionError):

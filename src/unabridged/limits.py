@@ -16,6 +16,8 @@ _CALLS_PER_ELEMENT = 6
 
 @dataclass(frozen=True, slots=True)
 class Limits:
+    """The caps that one read runs under."""
+
     #: The size of the file itself.
     file_bytes: int = 4 * GIB
     #: All members of a zip, unpacked. A sheet of a million rows and fifty columns is about 2 GiB.
@@ -52,6 +54,7 @@ class Limits:
             raise _past_limit(f"{what} is {found:,}, past the limit of {limit:,}", name, found)
 
     def check_unpacking(self, unpacked: int, packed: int, what: str) -> None:
+        """Refuse what unpacks to too many bytes, or expands too much."""
         if unpacked > self.unpacked_bytes:
             self.check("unpacked_bytes", unpacked, f"the unpacked size in bytes of {what}")
         if unpacked > self.expansion_floor_bytes:
@@ -67,7 +70,7 @@ def deepest(limits: Limits, usual: int) -> int:
 
 
 def too_deep(what: str, limits: Limits, usual: int = XML_DEPTH) -> LimitError:
-    """`what` is a clause, such as "it nests its tables"."""
+    """The error for markup that nests too deeply. `what` is a clause, such as "it nests its tables"."""
     cause = f"{what} more than {deepest(limits, usual):,} deep, which is all that nesting={limits.nesting} allows"
     return _past_limit(cause, "nesting")
 

@@ -13,6 +13,8 @@ MAX_LINES = 200
 
 
 class Options(NamedTuple):
+    """The choices that one read runs under."""
+
     ocr: OcrMode = "auto"
     password: str | None = None
     encoding: str | None = None

@@ -11,10 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import unabridged
-from unabridged.coverage import content, output
-from unabridged.coverage.cells import Taken, repeated_points
-from unabridged.coverage.content import unmatched
-from unabridged.coverage.tally import letters, seen_in, seen_together
+from unabridged.coverage import output, surplus
+from unabridged.coverage.surplus import RecentCells, repeated_points, unmatched
+from unabridged.coverage.tally import fingerprint_of, letters, seen_together
 from unabridged.document import session
 from unabridged.model import Grid
 from unabridged.readers.registry import open_contents
@@ -82,9 +81,9 @@ def zipped(text):
 
 @given(st.text(), st.text())
 def test_fingerprint_ignores_order_and_cuts(first, second):
-    whole = seen_in(first + second)
+    whole = fingerprint_of(first + second)
     assert whole.letters == letters(first + second)
-    assert whole.agrees_with(seen_together([seen_in(second[::-1]), seen_in(first)]))
+    assert whole.agrees_with(seen_together([fingerprint_of(second[::-1]), fingerprint_of(first)]))
 
 
 @pytest.mark.parametrize(
@@ -97,19 +96,19 @@ def test_fingerprint_ignores_order_and_cuts(first, second):
     ],
 )
 def test_other_forms_and_orders_lack_nothing(source, out):
-    assert letters(out) - unmatched(seen_in(source), seen_in(out)) == letters(source)
+    assert letters(out) - unmatched(fingerprint_of(source), fingerprint_of(out)) == letters(source)
 
 
 @given(*[st.lists(st.sampled_from([*LINES, "a" * 70, "é", "rent"]), max_size=12).map(" ".join)] * 2)
 def test_leaving_out_shared_passages_changes_no_count(source, out):
-    texts = seen_in(source), seen_in(out)
-    every_run = [content._sampled_runs(text, "a-z", 1) for text in texts]
-    assert content._lost(*content._unshared_runs(*texts)) == content._lost(*every_run)
+    texts = fingerprint_of(source), fingerprint_of(out)
+    every_run = [surplus._sampled_runs(text, "a-z", 1) for text in texts]
+    assert surplus._lost(*surplus._unshared_runs(*texts)) == surplus._lost(*every_run)
 
 
 def test_a_large_surplus_hides_no_loss():
     out = " ".join([*LINES[:3], "a quick brown fox jumps over the lazy dog " * 30])
-    assert letters(out) - unmatched(seen_in(" ".join(LINES)), seen_in(out)) == letters("".join(LINES[:3]))
+    assert letters(out) - unmatched(fingerprint_of(" ".join(LINES)), fingerprint_of(out)) == letters("".join(LINES[:3]))
 
 
 @pytest.mark.parametrize("held", [1000, 10])
@@ -130,7 +129,7 @@ def test_a_doubled_row_hides_no_lost_one(monkeypatch):
 
 
 def test_only_the_same_value_at_the_same_address_is_a_repeat():
-    taken = Taken()
+    taken = RecentCells()
     grids = [grid((1, "a"), (3, "a")), grid((2, "a")), grid((1, "a"), column=2), grid((1, "b")), grid((3, "a"))]
     assert [taken.repeats(one) for one in grids] == [0, 0, 0, 0, 1]
 
@@ -172,4 +171,4 @@ def test_a_sheet_has_no_source_text():
 def test_a_long_text_of_few_letters_is_compared_by_a_sample():
     digits = "".join(Random(1).choices("0123456789", k=600_000))
     out = digits[:30_000] + digits[:-30_000]
-    assert unmatched(seen_in(digits), seen_in(out)) == pytest.approx(30_000, rel=0.15)
+    assert unmatched(fingerprint_of(digits), fingerprint_of(out)) == pytest.approx(30_000, rel=0.15)

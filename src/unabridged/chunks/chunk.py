@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from unabridged.addresses import UniqueNames
-from unabridged.chunks.packing import Passage, packed, steady_text
-from unabridged.chunks.splitting import Budget, fitted
+from unabridged.chunks.packing import Budget, Passage, packed, stable_text
+from unabridged.chunks.segments import segments_of
 from unabridged.chunks.tokens import Tokenizer, counter_of
-from unabridged.chunks.walking import units_of
 from unabridged.coverage.ledger import Coverage, Status
 from unabridged.coverage.output import Omissions
 from unabridged.errors import UsageError
@@ -22,11 +21,15 @@ _ID_DIGITS = 16
 
 
 class Chunkable(Attached, Protocol):
+    """A document that can be read to its end for its coverage."""
+
     def finish(self) -> Coverage: ...
 
 
 @dataclass(frozen=True, slots=True)
 class Metadata:
+    """Where a chunk comes from, and how far it can be trusted."""
+
     source: str
     sha256: str
     kind: str
@@ -57,6 +60,8 @@ class Metadata:
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
+    """A passage of a document's Markdown, with an id that is stable under edits elsewhere."""
+
     id: str
     text: str
     metadata: Metadata
@@ -72,12 +77,12 @@ def chunks_of(document: Chunkable, max_tokens: int, tokenizer: Tokenizer | None,
 
 
 def stream_chunks(document: Chunkable, max_tokens: int, tokenizer: Tokenizer | None, view: View) -> Iterator[Chunk]:
-    """The same chunks one by one. The document is read twice, since the first chunk needs the whole's coverage."""
+    """The chunks one by one. The document is read twice, since the first chunk needs the coverage of the whole."""
     return _chunks(_passages(document, _budget(max_tokens, tokenizer), view), document)
 
 
 def chunks_in_one_pass(document: Chunkable, max_tokens: int, view: View) -> Iterator[tuple[Chunk, Passage]]:
-    """The same chunks as the document is read. Their coverage is pending, and an empty document has some too."""
+    """The chunks as the document is read. Their coverage is pending, and an empty document has some too."""
     return _named(_passages(document, _budget(max_tokens, None), view), document, Status.PENDING)
 
 
@@ -91,7 +96,7 @@ def _budget(max_tokens: int, tokenizer: Tokenizer | None) -> Budget:
 
 
 def _passages(document: Chunkable, budget: Budget, view: View) -> Iterator[Passage]:
-    return packed(fitted(units_of(document, view), budget), budget)
+    return packed(segments_of(document, view), budget)
 
 
 def _chunks(passages: Iterable[Passage], document: Chunkable) -> Iterator[Chunk]:
@@ -104,36 +109,44 @@ def _named(passages: Iterable[Passage], document: Chunkable, status: Status) -> 
     ids = UniqueNames()
     for passage in passages:
         metadata = _metadata(passage, document, status.value)
-        content = "\0".join([*metadata.headings, "".join(map(steady_text, passage.units)).strip()])
+        content = "\0".join([*metadata.headings, "".join(map(stable_text, passage.units)).strip()])
         name = ids.claim(hashlib.sha256(content.encode()).hexdigest()[:_ID_DIGITS])
         yield Chunk(name, passage.text, metadata), passage
 
 
 def _metadata(passage: Passage, document: Chunkable, status: str) -> Metadata:
-    units = passage.units
-    first, last = units[0], units[-1]
-    confidence = min((unit.facts.ocr for unit in units if unit.facts.ocr is not None), default=None)
+    segments = passage.units
+    first, last = segments[0], segments[-1]
+    confidence = min(
+        (segment.annotations.ocr for segment in segments if segment.annotations.ocr is not None), default=None
+    )
     return Metadata(
         source=document.name,
         sha256=document.sha256,
         kind=document.kind,
-        headings=last.setting.headings,
+        headings=last.location.headings,
         address=first.address,
         end_address=last.address,
-        page=first.setting.page,
-        end_page=last.setting.page,
-        roles=tuple(sorted({role for unit in units for role in unit.facts.roles})) or (Role.BODY.value,),
+        page=first.location.page,
+        end_page=last.location.page,
+        roles=tuple(sorted({role for segment in segments for role in segment.annotations.roles})) or (Role.BODY.value,),
         origin="native" if confidence is None else "ocr",
         confidence=confidence,
         tokens=passage.tokens,
         coverage=status,
-        omissions=tuple(Omissions(omission for unit in units for omission in unit.facts.omissions).records()),
-        doubts=tuple(dict.fromkeys(doubt for unit in units for doubt in unit.facts.doubts)),
+        omissions=tuple(
+            Omissions(omission for segment in segments for omission in segment.annotations.omissions).records()
+        ),
+        doubts=tuple(dict.fromkeys(doubt for segment in segments for doubt in segment.annotations.doubts)),
     )
 
 
 def _omission_record(omission: Omission) -> dict[str, Any]:
-    plain = {"reason": omission.reason.value, "unit": omission.unit.value, "media_types": list(omission.media_types)}
+    plain = {
+        "reason": omission.reason.value,
+        "unit": omission.unit.value,
+        "media_types": list(omission.media_types),
+    }
     return _without_remedy(omission) | plain | {"code": omission.code.value}
 
 

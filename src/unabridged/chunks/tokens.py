@@ -1,4 +1,4 @@
-"""Counting tokens: with the caller's tokenizer, or by an estimate that needs none."""
+"""Counts tokens: with the caller's tokenizer, or by an estimate that needs none."""
 
 import re
 import string
@@ -9,7 +9,7 @@ from unabridged.errors import UsageError
 
 #: Gives a text's tokens, or their number.
 Tokenizer = Callable[[str], int | Sized]
-Counter = Callable[[str], int]
+TokenCounter = Callable[[str], int]
 
 #: Each class of characters is one bit. A character of no class is a token by itself.
 _LOWER, _UPPER, _DIGIT, _CYRILLIC, _DASH, _NEWLINE, _SPACE = (bytes([1 << bit]) for bit in range(7))
@@ -51,13 +51,14 @@ def estimate_tokens(text: str) -> int:
 
 
 def _surcharge(data: bytes) -> int:
-    """A character of three bytes in UTF-8, as in Chinese or Thai, takes a third of a token more; one of four, two."""
+    """The extra tokens for long characters: a third for three bytes of UTF-8, as in Chinese, and two for four."""
     long = data.translate(None, _NOT_WIDE)
     astral = len(long.translate(None, _NOT_ASTRAL))
     return (len(long) - astral + 2) // 3 + 2 * astral
 
 
-def counter_of(tokenizer: Tokenizer | None) -> Counter:
+def counter_of(tokenizer: Tokenizer | None) -> TokenCounter:
+    """A function that counts tokens with the tokenizer, and checks what it gives."""
     if tokenizer is None:
         return estimate_tokens
 

@@ -1,4 +1,4 @@
-"""A census, taken a piece at a time as its figures are wanted."""
+"""Takes a census a piece at a time, as its figures are wanted."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Seen, Tally, figures_of, seen_together, total
+from unabridged.coverage.tally import Fingerprint, Tally, figures_of, seen_together, total
 from unabridged.errors import cause_of, costs_only_its_part
 from unabridged.model import OmissionCode
 from unabridged.model.gaps import system_fault
@@ -17,7 +17,10 @@ _FAILED = Census({}, "The census failed, so it can see no loss.")
 
 
 class Counts:
-    """All counting happens inside `reading`, which guards the source. A count that fails is zero, and a `fault`."""
+    """The figures of one source's census, each counted once.
+
+    All counting happens inside `reading`, which guards the source. A count that fails is zero, and sets `fault`.
+    """
 
     def __init__(
         self, survey: Callable[[], Census], reading: Callable[[], AbstractContextManager[None]], *, attached: bool
@@ -28,7 +31,7 @@ class Counts:
         self._reading = reading
         self._attached = attached
         self._tallies: dict[str, Tally] = {}
-        self._fingerprints: dict[str, Seen] = {}
+        self._fingerprints: dict[str, Fingerprint] = {}
 
     @property
     def keys(self) -> Collection[str]:
@@ -40,21 +43,21 @@ class Counts:
 
     @cached_property
     def attachments(self) -> int:
-        return self._taken(self._census.attachments, 0)
+        return self._guarded(self._census.attachments, 0)
 
     def sizes(self) -> list[int]:
-        return self._taken(lambda: list(self._census.sizes()), [])
+        return self._guarded(lambda: list(self._census.sizes()), [])
 
     def of(self, keys: Iterable[str]) -> Tally:
         counters = self._census.counters
         return total([self._tally(key) for key in keys if key in counters])
 
-    def seen(self, keys: Iterable[str]) -> Seen:
-        """What lies behind the count. No text is kept here, so a piece that was counted before is walked again."""
-        return seen_together([self._seen(key) for key in keys if key in self._census.counters])
+    def seen(self, keys: Iterable[str]) -> Fingerprint:
+        """The fingerprint of these pieces. No text is kept here, so one that was counted before is walked again."""
+        return seen_together([self._fingerprint(key) for key in keys if key in self._census.counters])
 
     def finish(self) -> None:
-        """Take whatever has not been counted."""
+        """Count all that has not been counted yet."""
         for key in self.keys:
             self._tally(key)
         _ = self.attachments
@@ -66,26 +69,26 @@ class Counts:
 
     @cached_property
     def _census(self) -> Census:
-        return self._taken(self._survey, _FAILED)
+        return self._guarded(self._survey, _FAILED)
 
     def _tally(self, key: str) -> Tally:
         if key not in self._tallies:
-            self._seen(key)
+            self._fingerprint(key)
         return self._tallies[key]
 
-    def _seen(self, key: str) -> Seen:
+    def _fingerprint(self, key: str) -> Fingerprint:
         count = self._census.counters[key]
 
         def again() -> Iterator[str]:
-            return self._taken(count, Tally()).seen.text()
+            return self._guarded(count, Tally()).seen.text()
 
         if key in self._tallies:
             return self._fingerprints[key].with_texts(again)
-        tally = self._taken(count, Tally())
+        tally = self._guarded(count, Tally())
         self.enter(key, tally)
         return tally.seen
 
-    def _taken(self, count: Callable[[], T], nothing: T) -> T:
+    def _guarded(self, count: Callable[[], T], nothing: T) -> T:
         with self._reading():
             try:
                 return count()

@@ -1,4 +1,4 @@
-"""Which doubts concern which blocks."""
+"""Works out which doubts concern which blocks."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -7,7 +7,7 @@ from unabridged.model import Block, Doubt, DoubtMark, Gap, Notice
 
 
 class DoubtScope:
-    """The doubts that concern the latest of one part's blocks, which it is shown in order."""
+    """Follows one part's blocks in order, and holds the doubts that concern the latest."""
 
     def __init__(self, earlier: Iterable[Doubt] = ()) -> None:
         """`earlier` are the doubts about the whole part that stand before the first block shown."""

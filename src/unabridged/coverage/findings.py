@@ -1,4 +1,4 @@
-"""The losses that the ledger finds by itself, which no reader names."""
+"""The omissions that the ledger finds by itself, which no reader names."""
 
 from unabridged.coverage.tally import Tally
 from unabridged.model import Omission, OmissionCode, Reason, Unit

@@ -1,4 +1,4 @@
-"""Sets each part's yield against the census, and gives the verdict."""
+"""The ledger, which compares each part's output with the census and gives the document its status."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -25,6 +25,8 @@ UNIT_OF_PART = {PartKind.PAGE: Unit.PAGES, PartKind.SLIDE: Unit.SLIDES, PartKind
 
 
 class Status(StrEnum):
+    """The verdict on how much of a document was read, from best to worst."""
+
     PENDING = "pending"
     COMPLETE = "complete"
     PROVISIONAL = "provisional"
@@ -101,7 +103,7 @@ class Coverage:
         return self._census.counts.independence if isinstance(self._census, Ledger) else self._census[1]
 
 
-class _Child(NamedTuple):
+class _FinishedAttachment(NamedTuple):
     """What is kept of an attachment's ledger once it is finished, so that its bytes can go."""
 
     status: Status
@@ -114,7 +116,7 @@ class _Child(NamedTuple):
 
 
 class Ledger:
-    """One document's ledger.
+    """Keeps the census and the output of each part of one document, and makes its `Coverage`.
 
     In an attachment, `prefix` starts the addresses of the parts, and `finished` is told when all of them are read.
     `cut_short` gives the cause when the file's end is lost.
@@ -136,15 +138,15 @@ class Ledger:
         self._parts: Sequence[PartPlan] = ()
         self._attached: dict[str, int] = {}
         self._inner: Callable[[int], Ledger | None] | None = None
-        self._accounts: dict[str, OutputCounter] = {}
-        self._children: dict[str, _Child] = {}
+        self._counters: dict[str, OutputCounter] = {}
+        self._children: dict[str, _FinishedAttachment] = {}
         self._sizes: dict[str, int] = {}
         self._altered = 0
         #: The last verdict, with what can change it though no part is settled.
         self._verdict: tuple[tuple[str, str], Coverage] | None = None
 
     def expect(self, parts: Sequence[PartPlan], inner: "Callable[[int], Ledger | None]") -> None:
-        """`inner` opens the attachment at an index, and gives its ledger."""
+        """Enter the parts that are to be read. `inner` opens the attachment at an index, and gives its ledger."""
         self._parts = parts
         self._attached = {part.name: index for index, part in enumerate(parts) if part.kind is PartKind.ATTACHMENT}
         self._inner = inner if self._attached else None
@@ -158,14 +160,14 @@ class Ledger:
         return self._estimate_inside(part.name) if part.name in self._attached else self.counts.of(part.sources)
 
     def is_settled(self, part: PartPlan) -> bool:
-        return part.name in self._accounts
+        return part.name in self._counters
 
-    def settle(self, part: PartPlan, account: OutputCounter) -> None:
+    def settle(self, part: PartPlan, counter: OutputCounter) -> None:
         """Enter a part that has been read to its end."""
-        account.close(self.counts.seen(part.sources), part.read)
-        self._accounts[part.name] = account
+        counter.close(self.counts.seen(part.sources), part.read)
+        self._counters[part.name] = counter
         self._verdict = None
-        if len(self._accounts) == len(self._parts):
+        if len(self._counters) == len(self._parts):
             self._inner = None  # it leads back here through the parts, and a cycle would keep the source in memory
             self.counts.finish()  # so that the coverage outlives the source
             if self._attached and len(self._sizes) == len(self._attached) >= self.counts.attachments:
@@ -184,7 +186,9 @@ class Ledger:
             placed = set(child._inner_notices())
             notices = [text if text in placed else f"{self._prefix}{part.name}: {text}" for text in found.notices]
             lines = [PartCoverage(self._prefix + part.name, Tally(), Tally(attachments=1), []), *found.parts]
-            entry = _Child(found.status, child.estimate(), lines, found.omissions, found.doubts, found.ocr, notices)
+            entry = _FinishedAttachment(
+                found.status, child.estimate(), lines, found.omissions, found.doubts, found.ocr, notices
+            )
             self._children[part.name] = entry
             self.settle(part, OutputCounter())
 
@@ -201,7 +205,7 @@ class Ledger:
         losses = findings.missed_attachments(self._missed_attachments(), whole)
         losses += findings.altered_attachments(self._altered, whole)
         losses += findings.cut_short(self._cut_short(), whole)
-        if self.counts.fault and not losses and not any(map(_has_failure, self._accounts.values())):
+        if self.counts.fault and not losses and not any(map(_has_failure, self._counters.values())):
             losses.append(findings.uncounted(self.counts.fault, self.counts.fault_code, whole))
         return [*lines, PartCoverage(whole, Tally(), Tally(), losses)] if losses else lines
 
@@ -216,7 +220,7 @@ class Ledger:
 
     def _judged(self) -> Coverage:
         read = [part for part in self._parts if self.is_settled(part)]
-        accounts = [self._accounts[part.name] for part in read]
+        counters = [self._counters[part.name] for part in read]
         children = self._children.values()
         pending = len(read) < len(self._parts)
         lines: list[PartCoverage] = []
@@ -224,18 +228,18 @@ class Ledger:
         doubts: list[Doubt] = []
         for part in read:
             child = self._children.get(part.name)
-            lines += child.lines if child else [self._balance(part)]
+            lines += child.lines if child else [self._part_coverage(part)]
             omissions += child.omissions if child else lines[-1].omissions
-            doubts += child.doubts if child else self._accounts[part.name].doubts
+            doubts += child.doubts if child else self._counters[part.name].doubts
         for line in () if pending else self.unclaimed():
             lines.append(line)
             omissions += line.omissions
         extracted = total(line.extracted for line in lines)
         unexplained = total(line.unexplained for line in lines)
         weight = sum(line.estimate.weight for line in lines)
-        ocr = any(account.ocr for account in accounts) or any(child.ocr for child in children)
+        ocr = any(counter.ocr for counter in counters) or any(child.ocr for child in children)
         named = any(omission.code is OmissionCode.PICTURES_ONLY for omission in omissions)
-        if not (pending or named) and _is_pictures(extracted, sum(account.large_pictures for account in accounts)):
+        if not (pending or named) and _is_pictures(extracted, sum(counter.large_pictures for counter in counters)):
             has_pages = any(part.kind is PartKind.PAGE for part in self._parts)
             omissions.append(findings.pictures_only(extracted.images, lines[0].part, has_pages=has_pages))
         losses = [omission for omission in omissions if omission.reason is not Reason.POLICY]
@@ -251,18 +255,22 @@ class Ledger:
             status = Status.PROVISIONAL if ocr or doubts else Status.COMPLETE
         if not pending:
             status = max([status, *(child.status for child in children)], key=_WORSENING.index)
-        empty = not (pending or weight or extracted.weight or omissions or children) and all(a.blank for a in accounts)
-        notices = dict.fromkeys([*self._notices, *(n for a in accounts for n in a.notices), *self._inner_notices()])
+        empty = not (pending or weight or extracted.weight or omissions or children) and all(
+            counter.blank for counter in counters
+        )
+        notices = dict.fromkeys(
+            [*self._notices, *(notice for counter in counters for notice in counter.notices), *self._inner_notices()]
+        )
         census = self if pending else (self.estimate(), self.counts.independence)
         return Coverage(
             status, extracted, omissions, doubts, unexplained, ratio, ocr, empty, list(notices), lines, census
         )
 
     def _missed_attachments(self) -> int:
-        """Those that the reader neither handed over nor named as lost."""
+        """How many attachments the reader neither handed over nor named as lost."""
         if (missed := self.counts.attachments - len(self._attached)) <= 0:
             return 0
-        omissions = (omission for account in self._accounts.values() for omission in account.omissions.records())
+        omissions = (omission for counter in self._counters.values() for omission in counter.omissions.records())
         return missed - sum(omission.count for omission in omissions if omission.code is OmissionCode.EMBEDDED_OBJECT)
 
     def _inner_notices(self) -> list[str]:
@@ -271,18 +279,18 @@ class Ledger:
     def _estimate_inside(self, name: str) -> Tally:
         if name in self._children:
             return self._children[name].estimate
-        inner = self._inner(self._attached[name]) if self._inner and name not in self._accounts else None
+        inner = self._inner(self._attached[name]) if self._inner and name not in self._counters else None
         return inner.estimate() if inner else Tally()
 
-    def _balance(self, part: PartPlan) -> PartCoverage:
-        account = self._accounts[part.name]
-        extracted, omissions = account.extracted, account.omissions.records()
+    def _part_coverage(self, part: PartPlan) -> PartCoverage:
+        counter = self._counters[part.name]
+        extracted, omissions = counter.extracted, counter.omissions.records()
         unit = UNIT_OF_PART.get(part.kind)
         if unit and not any(omission.unit is unit for omission in omissions):
             extracted += Tally(**{unit.value: 1})
-        uncounted = account.recognised - account.replaced
+        uncounted = counter.recognised - counter.replaced
         return PartCoverage(
-            self._prefix + part.name, self.estimate(part), extracted, omissions, uncounted, account.surplus
+            self._prefix + part.name, self.estimate(part), extracted, omissions, uncounted, counter.surplus
         )
 
 
@@ -323,8 +331,8 @@ def _is_whole(loss: Omission) -> bool:
     return loss.unit in WHOLE_UNITS or loss.code is OmissionCode.PICTURES_ONLY
 
 
-def _has_failure(account: OutputCounter) -> bool:
-    return any(omission.reason in (Reason.FAILED, Reason.LIMIT) for omission in account.omissions.records())
+def _has_failure(counter: OutputCounter) -> bool:
+    return any(omission.reason in (Reason.FAILED, Reason.LIMIT) for omission in counter.omissions.records())
 
 
 def _lost_whole(lines: Sequence[PartCoverage], losses: Sequence[Omission]) -> bool:

@@ -1,13 +1,12 @@
-"""The yield: counts a stream of blocks, and gathers its omissions."""
+"""Counts a reader's output (the yield), and gathers its omissions."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from unabridged.coverage.cells import Taken, repeated_points
-from unabridged.coverage.content import unmatched
 from unabridged.coverage.doubts import located
-from unabridged.coverage.tally import Seen, Tally, letters, seen_in, seen_together
+from unabridged.coverage.surplus import RecentCells, repeated_points, unmatched
+from unabridged.coverage.tally import Fingerprint, Tally, fingerprint_of, letters, seen_together
 from unabridged.errors import Option, Remedy
 from unabridged.model import (
     BODY,
@@ -53,7 +52,7 @@ _LARGE_PICTURE_BYTES = 24_000
 
 
 class Omissions:
-    """Records that differ only in place and amount are summed, under the first one's address."""
+    """A collection of omissions, in which those that differ only in place and amount are summed."""
 
     def __init__(self, omissions: Iterable[Omission] = ()) -> None:
         self._records: dict[tuple[str, ...], Omission] = {}
@@ -72,7 +71,7 @@ class Omissions:
 
 
 class OutputCounter:
-    """What came out of some blocks. Whatever policy sets aside is an omission, not yield."""
+    """Counts the blocks that it is given. Whatever policy sets aside is an omission, not yield."""
 
     def __init__(self, held: float = _HELD_LETTERS) -> None:
         self._held = held
@@ -87,10 +86,10 @@ class OutputCounter:
         self.recognised = self.replaced = 0
         self._blank = True
         self._uncounted: list[str] = []  # one count of many texts is much faster than a count of each
-        self._unseen: list[str] = []  # text of the source that is set aside
-        self._seen = Seen()
+        self._set_aside_texts: list[str] = []  # text of the source that is set aside
+        self._seen = Fingerprint()
         self._texts: list[str] = []
-        self._taken: Taken | None = None
+        self._recent_cells: RecentCells | None = None
         self._points: list[str] = []
         #: Yield that stands for nothing in the source, or for what had come out already. Set in full by `close`.
         self.surplus = Tally()
@@ -102,7 +101,7 @@ class OutputCounter:
 
     @property
     def omissions(self) -> Omissions:
-        """A record is dear to make, and a web page sets thousands of blocks aside, so those are summed first."""
+        """The omissions so far. A web page sets thousands of blocks aside, so their records are made late."""
         for (role, unit), (count, address) in self._aside.items():
             subject, code, option = _SET_ASIDE[role]
             advice, remedy = f"--{option} shows it", Remedy(option)
@@ -114,7 +113,7 @@ class OutputCounter:
 
     @property
     def blank(self) -> bool:
-        """Signs and punctuation count for nothing, yet a file of them is not blank."""
+        """Whether there was no content. Punctuation is not counted, yet a file of it is not blank."""
         self.count_texts()
         return self._blank
 
@@ -132,7 +131,24 @@ class OutputCounter:
         else:
             self._count_recognised(block, address)
 
-    def close(self, source: Seen, again: Callable[[], Iterable[Block]]) -> None:
+    def merge(self, other: "OutputCounter", extra: Tally) -> None:
+        """Add all that another counter holds, and `extra` to the yield."""
+        self._tally += other.extracted + extra
+        for omission in other.omissions.records():
+            self.omissions.add(omission)
+        self.doubts += other.doubts
+        self.notices += other.notices
+        self.large_pictures += other.large_pictures
+        self.ocr |= other.ocr
+        self.recognised += other.recognised
+        self.surplus += other.surplus
+        self._blank &= other.blank
+        self._points += other._points
+        self._seen = seen_together([self._seen, other._seen])
+        if self._seen.letters <= self._held:
+            self._texts += other._texts
+
+    def close(self, source: Fingerprint, again: Callable[[], Iterable[Block]]) -> None:
         """Compare the text with the source's, and let go of it. `again` reads the same blocks anew."""
         self.count_texts()
         is_held = self._seen.letters <= self._held
@@ -140,7 +156,7 @@ class OutputCounter:
         self.surplus.characters = unmatched(source, out)
         if self._points:
             self.surplus.cells += repeated_points(source.points, self._points)
-        self._texts, self._points, self._taken = [], [], None
+        self._texts, self._points, self._recent_cells = [], [], None
 
     def _count_recognised(self, block: Block, address: str) -> None:
         self.ocr = True
@@ -164,8 +180,8 @@ class OutputCounter:
                 self.add(child, address)
         elif isinstance(block, Grid):
             self._tally.cells += _filled(block.rows) - _generated_cells(block)
-            self._taken = self._taken or Taken()
-            self.surplus.cells += self._taken.repeats(block)
+            self._recent_cells = self._recent_cells or RecentCells()
+            self.surplus.cells += self._recent_cells.repeats(block)
         elif isinstance(block, Lines):
             self._uncounted.append(block.text)
             self.count_texts()
@@ -187,7 +203,7 @@ class OutputCounter:
             self._blank = False
             if span.mark is _DELETED:
                 self._set_aside(Role.DELETED, letters(span.value), Unit.CHARACTERS, address)
-                self._unseen.append(span.value)
+                self._set_aside_texts.append(span.value)
             elif span.mark is _GENERATED:
                 generated.append(span)
         self._uncounted.append(_outside(block.text, generated) if generated else block.text)
@@ -195,23 +211,24 @@ class OutputCounter:
             self.count_texts()
 
     def count_texts(self) -> None:
-        if not (self._uncounted or self._unseen):
+        """Count the texts that wait in the batch."""
+        if not (self._uncounted or self._set_aside_texts):
             return
         text = "".join(self._uncounted)
         self._uncounted.clear()
-        self._tally.characters += self._see(text)
+        self._tally.characters += self._add_to_fingerprint(text)
         self._blank = self._blank and not text.strip()
-        self._see("".join(self._unseen))
-        self._unseen.clear()
+        self._add_to_fingerprint("".join(self._set_aside_texts))
+        self._set_aside_texts.clear()
 
-    def _see(self, text: str) -> int:
+    def _add_to_fingerprint(self, text: str) -> int:
         if not text:
             return 0
-        seen = seen_in(text)
-        self._seen = seen_together([self._seen, seen.with_texts()])
+        added = fingerprint_of(text)
+        self._seen = seen_together([self._seen, added.with_texts()])
         if self._seen.letters <= self._held:
             self._texts.append(text)
-        return seen.letters
+        return added.letters
 
     def _count_table(self, table: Table, address: str) -> None:
         self._tally.tables += 1
@@ -243,13 +260,13 @@ class OutputCounter:
             and all(span.mark not in (_DELETED, _GENERATED) for span in block.spans)
         ):
             self._set_aside(block.role, letters(block.text), Unit.CHARACTERS, address)
-            self._unseen.append(block.text)
+            self._set_aside_texts.append(block.text)
             return
         inner = OutputCounter(math.inf)
         inner._count(block, address)
         self._set_aside(block.role, inner.extracted.characters, Unit.CHARACTERS, address)
         self._set_aside(block.role, inner.extracted.cells, Unit.CELLS, address)
-        self._unseen += inner._texts
+        self._set_aside_texts += inner._texts
         for omission in inner.omissions.records():
             self.omissions.add(omission)
 
@@ -286,9 +303,9 @@ def _outside(text: str, spans: list[Span]) -> str:
 
 
 def _texts_of(blocks: Iterable[Block]) -> Iterator[str]:
-    """The text that an account holds of these blocks, as a stream."""
+    """The text that a counter would hold of these blocks, as a stream."""
     for block in blocks:
-        account = OutputCounter(math.inf)
-        account.add(block)
-        account.count_texts()
-        yield from account._texts
+        counter = OutputCounter(math.inf)
+        counter.add(block)
+        counter.count_texts()
+        yield from counter._texts

@@ -1,4 +1,4 @@
-"""The measure that the census and the yield share."""
+"""The counts that the census and the output share, and the fingerprint by which their texts are compared."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -33,8 +33,8 @@ def _other_letters(data: bytes) -> str:
     return _NOT_ALNUM.sub("", data.translate(None, _ASCII).decode())
 
 
-class Seen(NamedTuple):
-    """The text behind a count."""
+class Fingerprint(NamedTuple):
+    """Checksums of the text behind a count, and the way to get that text when they differ."""
 
     letters: int = 0
     #: Sums over the letters' bytes. They do not depend on the order, or on where the text is cut.
@@ -44,18 +44,18 @@ class Seen(NamedTuple):
     #: The stored values of charts.
     points: tuple[str, ...] = ()
 
-    def agrees_with(self, other: "Seen") -> bool:
+    def agrees_with(self, other: "Fingerprint") -> bool:
         return (self.letters, self.sums) == (other.letters, other.sums)
 
-    def with_texts(self, *texts: str | Callable[[], Iterable[str]]) -> "Seen":
-        return Seen(self.letters, self.sums, texts, self.points)
+    def with_texts(self, *texts: str | Callable[[], Iterable[str]]) -> "Fingerprint":
+        return Fingerprint(self.letters, self.sums, texts, self.points)
 
     def text(self) -> Iterator[str]:
         for text in self.texts:
             yield from [text] if isinstance(text, str) else text()
 
 
-def seen_in(text: str) -> Seen:
+def fingerprint_of(text: str) -> Fingerprint:
     data = text.encode(errors="ignore")
     kept = data.translate(_SHUFFLE, _NOT_ASCII_ALNUM)
     count = len(kept)
@@ -63,10 +63,11 @@ def seen_in(text: str) -> Seen:
         others = _other_letters(data)
         count, kept = count + len(others), kept + others.encode().translate(_SHUFFLE)
     sums = (adler32(kept, 0) & 0xFFFF, adler32(kept.translate(_SHUFFLE), 0) & 0xFFFF)
-    return Seen(count, sums, (text,) if text else ())
+    return Fingerprint(count, sums, (text,) if text else ())
 
 
-def seen_together(pieces: Sequence[Seen]) -> Seen:
+def seen_together(pieces: Sequence[Fingerprint]) -> Fingerprint:
+    """The fingerprint of several texts taken together."""
     if len(pieces) == 1:
         return pieces[0]
     count = first = second = 0
@@ -78,14 +79,16 @@ def seen_together(pieces: Sequence[Seen]) -> Seen:
         second += piece.sums[1]
         texts += piece.texts
         points += piece.points
-    return Seen(count, (first % _MODULUS, second % _MODULUS), tuple(texts), tuple(points))
+    return Fingerprint(count, (first % _MODULUS, second % _MODULUS), tuple(texts), tuple(points))
 
 
-_NOTHING = Seen()
+_NOTHING = Fingerprint()
 
 
 @dataclass(slots=True)
 class Tally:
+    """How much a source or an output holds."""
+
     characters: int = 0  # letters and digits, outside data cells
     cells: int = 0  # filled cells of sheets, and data points of charts
     pages: int = 0
@@ -96,7 +99,7 @@ class Tally:
     attachments: int = 0
     ink_pages: int = 0  # pages whose ink is not text: scans and outlines
     #: Only a census fills this in, and it stays inside the ledger.
-    seen: Seen = field(default=_NOTHING, init=False, repr=False, compare=False)
+    seen: Fingerprint = field(default=_NOTHING, init=False, repr=False, compare=False)
 
     @property
     def weight(self) -> int:
@@ -124,6 +127,7 @@ def figures_of(tally: Tally) -> Tally:
 
 
 def total(tallies: Iterable[Tally]) -> Tally:
+    """The sum of the tallies."""
     listed = list(tallies)
     if len(listed) < 2:
         return _with(listed[0].seen, figures_of(listed[0])) if listed else Tally()
@@ -135,26 +139,28 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 def of_text(*texts: str, **figures: int) -> Tally:
     """A census's count of these texts, beside its other figures."""
-    seen = seen_in("\n".join(filter(None, texts)))
+    seen = fingerprint_of("\n".join(filter(None, texts)))
     return _with(seen, Tally(seen.letters, **figures))
 
 
 def of_points(cells: int, values: Iterable[str]) -> Tally:
-    return _with(Seen(points=tuple(values)), Tally(cells=cells))
+    """A census's count of a chart's data points."""
+    return _with(Fingerprint(points=tuple(values)), Tally(cells=cells))
 
 
 def of_stream(texts: Iterable[str], again: Callable[[], Iterable[str]]) -> Tally:
     """The count of a text of any length. None of it is held, since `again` gives it anew."""
     seen = _NOTHING
     for text in texts:
-        seen = seen_together([seen, seen_in(text).with_texts()])
+        seen = seen_together([seen, fingerprint_of(text).with_texts()])
     return _with(seen.with_texts(again), Tally(seen.letters))
 
 
-def _with(seen: Seen, tally: Tally) -> Tally:
+def _with(seen: Fingerprint, tally: Tally) -> Tally:
     tally.seen = seen
     return tally
 
 
 def counted(count: int, plural: str) -> str:
+    """A number with its noun: "1 page", "1,200 pages"."""
     return f"{count:,} {plural.removesuffix('s') if count == 1 else plural}"

@@ -15,6 +15,8 @@ _MOST_REPEATED_ROWS = 12
 
 
 class Role(StrEnum):
+    """What a block is to its document: body text, or something beside it."""
+
     BODY = "body"
     HEADER = "header"
     FOOTER = "footer"
@@ -61,6 +63,8 @@ class Span(NamedTuple):
 
 
 class Reason(StrEnum):
+    """Why something was omitted. All but `POLICY` are losses."""
+
     POLICY = "policy"
     UNSUPPORTED = "unsupported"
     FAILED = "failed"
@@ -109,6 +113,8 @@ CODE_FROM_REASON = cast(OmissionCode, None)
 
 
 class Unit(StrEnum):
+    """What an omission's count is a count of."""
+
     CHARACTERS = "characters"  # letters and digits
     CELLS = "cells"
     BYTES = "bytes"
@@ -163,7 +169,7 @@ Rectangle = tuple[float, float, float, float]
 
 @dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Block:
-    """All blocks share its `__eq__` and `__repr__`, since generating each class's own slows every start."""
+    """The base of all blocks. They share its `__eq__` and `__repr__`, since generating each class's own is slow."""
 
     role: Role = Role.BODY
     #: The confidence of OCR, from 0 to 1; None for native text.
@@ -283,7 +289,7 @@ class Cell:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Table(Block):
-    """A row holds the cells that start in it, by rising column. Slots under a span have no cell."""
+    """A table. A row holds the cells that start in it, by rising column. Slots under a span have no cell."""
 
     rows: Sequence[Sequence[Cell]]
     header_rows: int = 0
@@ -291,11 +297,13 @@ class Table(Block):
 
     @property
     def repeated_rows(self) -> int:
-        """How many go along with a later row as its header. Some authors mark every row of a long table as one."""
+        """How many header rows to repeat over a later row. Some authors mark every row of a long table as one."""
         return self.header_rows if 0 < self.header_rows <= _MOST_REPEATED_ROWS else 1
 
 
 class SheetCell(NamedTuple):
+    """A filled cell of a sheet, with its shown value, its stored value and its formula."""
+
     row: int
     column: int
     shown: str
@@ -355,7 +363,7 @@ class Label(Block):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Gap(Block):
-    """Stands where something was not read. It is not `visible` when the text around it already shows the loss."""
+    """Marks the place of something that was not read. It is not `visible` when the text around it shows the loss."""
 
     omission: Omission
     visible: bool = True
@@ -363,7 +371,7 @@ class Gap(Block):
 
 @dataclass(slots=True, eq=False, repr=False)
 class DoubtMark(Block):
-    """Stands just before text that is in doubt: the next block, or with `whole_part` the rest of the part."""
+    """Marks the text after it as in doubt: the next block, or with `whole_part` the rest of the part."""
 
     doubt: Doubt
 
@@ -378,6 +386,8 @@ class Notice(Block):
 
 
 class PartKind(StrEnum):
+    """What a part of a document is."""
+
     BODY = "body"
     PAGE = "page"
     SLIDE = "slide"
@@ -414,6 +424,8 @@ class Attachment(NamedTuple):
 
 
 class Bookmark(NamedTuple):
+    """An entry of a file's own outline."""
+
     level: int
     title: str
     address: str
@@ -434,6 +446,7 @@ class Contents(NamedTuple):
 
 
 def children(block: Block) -> Iterable[Block]:
+    """The blocks that lie directly inside a block."""
     if isinstance(block, Container):
         return block.blocks
     if isinstance(block, Table):

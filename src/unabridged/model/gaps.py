@@ -1,4 +1,4 @@
-"""The gaps that several readers leave."""
+"""The gaps and labels that several readers make."""
 
 import errno
 
@@ -25,6 +25,7 @@ def system_fault(error: BaseException) -> OmissionCode | None:
 def damaged(
     subject: str, error: DamagedError | str, unit: Unit = Unit.ITEMS, code: OmissionCode = OmissionCode.FAILED
 ) -> Gap:
+    """The gap for something that is damaged or missing."""
     return Gap(Omission(subject, Reason.FAILED, 1, unit, str(error), "get an intact copy of the file", code=code))
 
 
@@ -46,6 +47,7 @@ def unmapped_symbols(count: int) -> Gap:
 
 
 def unknown_state() -> Gap:
+    """The gap for a check box whose state can't be read."""
     cause, advice = (
         "the file does not hold its state in a form that we read",
         "open the file in its own program to see it",
@@ -54,10 +56,10 @@ def unknown_state() -> Gap:
 
 
 def attached(name: str) -> Label:
-    """Stands where an `Attachment` is anchored. Its content follows the document's parts."""
+    """The label at the place where an `Attachment` is anchored. Its content follows the document's parts."""
     return Label(f"attached file: {name}")
 
 
 def linked(name: str) -> Label:
-    """A file that the document only points at, which is no loss."""
+    """The label for a file that the document only points at, which is no loss."""
     return Label(f"linked file: {name}")

@@ -34,7 +34,7 @@ def shifted(half_points: float) -> tuple[Style, ...]:
 
 
 class TextBuilder:
-    """Runs that touch and share a style come out as one span."""
+    """Collects runs of text with their styles. Runs that touch and share a style come out as one span."""
 
     __slots__ = ("_latest", "_pieces", "length", "spans")
 
@@ -63,7 +63,7 @@ class TextBuilder:
                 self.spans.append(Span(start, end, *style))
 
     def point(self, mark: Mark, value: str, author: str = "") -> None:
-        """An empty span here: a note's reference, or deleted text."""
+        """Add an empty span here: a note's reference, or deleted text."""
         here, spans = self.length, self.spans
         if mark is Mark.DELETED and spans and spans[-1] == (here, here, mark, spans[-1].value, author):
             value = spans.pop().value + value

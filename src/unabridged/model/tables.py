@@ -7,7 +7,10 @@ from unabridged.model import Block, Cell
 
 
 class TableGrid:
-    """Call `start_row`, then `add`, `skip` or `extend_above` for each cell from left to right."""
+    """Builds a table's rows.
+
+    Call `start_row`, then `add`, `skip` or `extend_above` for each cell from left to right.
+    """
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits

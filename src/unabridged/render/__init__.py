@@ -1,1 +1,1 @@
-"""The outputs. Each is made from the model alone."""
+"""The outputs: Markdown, windows, outlines and JSON. Each is made from the model alone."""

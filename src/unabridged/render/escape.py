@@ -1,4 +1,4 @@
-"""Keeps a document's text from being taken for Markdown, HTML or terminal codes, with as few backslashes as will do."""
+"""Escapes text, with as few backslashes as will do, so that it is not taken for Markdown, HTML or terminal codes."""
 
 import re
 
@@ -48,7 +48,7 @@ def extraordinary(text: str) -> int:
 
 
 def visible(text: str) -> str:
-    """Control codes as their pictures (ESC as ␛), so that none reaches a terminal."""
+    """The text with each control code as its picture (ESC as ␛), so that none reaches a terminal."""
     if text.isprintable() or (text.isascii() and not text.encode().translate(None, _HARMLESS_BYTES)):
         return text
     return re.sub(_CONTROL, _picture, text)

@@ -1,4 +1,4 @@
-"""A string and its spans as inline Markdown."""
+"""Inline Markdown: a string with its spans, and the bracketed remarks that stand for pictures, gaps and doubts."""
 
 import itertools
 import re
@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from unabridged.model import Mark, Span
-from unabridged.render import escape
+from unabridged.model import Block, DoubtMark, Figure, Gap, Label, Mark, Note, Reason, Span
+from unabridged.render import escape, phrases
 from unabridged.render.view import View
 
 PENDING = "[change pending]"
@@ -39,14 +39,17 @@ class _Markup(str):
 
 
 class _Emphasis(NamedTuple):
-    """Stands in the output until its neighbours are known."""
+    """Bold, italic or struck text, whose delimiters can't be written until its neighbours are known."""
 
     delimiter: str
     pieces: "list[str | _Emphasis]"
 
 
 def render(text: str, spans: Sequence[Span], view: View, *, emphasis: bool = True, alone: bool = True) -> str:
-    """Line breaks stay "\\n", for the caller to set. Without `emphasis`, bold is left out, as a heading wants."""
+    """The text and its spans as Markdown. Line breaks stay "\\n", for the caller to set.
+
+    Without `emphasis`, bold is left out, as a heading wants.
+    """
     if not spans:
         return escape.inline(text, alone=alone)
     if emphasis and (quick := _emphasis_alone(text, spans)) is not None:
@@ -72,8 +75,31 @@ def latex(source: str) -> str:
     return re.sub(r"(\\.)|\$", lambda match: match[1] or r"\$", spaced).replace("`", "'")
 
 
+def bracketed(text: str) -> str:
+    """Text on one line, escaped to stand inside markup of ours."""
+    return escape.inline(escape.one_line(text), alone=False, brackets=True)
+
+
+def remark(block: Block) -> str:
+    """The bracketed line for a picture, a label, a gap or a doubt; nothing for any other block."""
+    if isinstance(block, Figure):
+        return f"[{block.subject}: {bracketed(block.alt)}]" if block.alt.strip() else f"[{block.subject}]"
+    if isinstance(block, Label):
+        return f"[{bracketed(block.text)}]"
+    if isinstance(block, Gap) and block.visible:
+        verdict = "degraded" if block.omission.reason is Reason.DEGRADED else "not read"
+        return f"[{verdict}: {bracketed(phrases.explanation(block.omission))}]"
+    if isinstance(block, DoubtMark):
+        return f"[doubt: {bracketed(phrases.why_in_doubt(block.doubt))}]"
+    return ""
+
+
+def note_label(note: Note) -> str:
+    return bracketed(f"{note.label or 'Note'} by {note.author}" if note.author else note.label)
+
+
 def _emphasis_alone(text: str, spans: Sequence[Span]) -> str | None:
-    """The short way for the usual case: ordinary text, with emphases that hold, and lie apart and in order."""
+    """A fast path for ordinary text whose spans are emphases that lie apart and in order. Else None."""
     if not escape.is_ordinary(text):
         return None
     out: list[str] = []
@@ -96,7 +122,7 @@ def _emphasis_alone(text: str, spans: Sequence[Span]) -> str | None:
 
 
 class _Writer:
-    """Applies the outermost kind of mark first, then the rest inside and between its spans."""
+    """Writes a text with spans of any kind. It applies the outermost mark first, then the rest inside and between."""
 
     def __init__(self, text: str, spans: Sequence[Span]) -> None:
         self._text = text
@@ -243,12 +269,12 @@ def _would_join(previous: str, item: str) -> bool:
 
 
 def _holds(outside: str, inside: str) -> bool:
-    """CommonMark 6.2: a delimiter between a word and punctuation is shown as it is, so there the style is dropped."""
+    """Whether an emphasis delimiter between these two characters takes effect (CommonMark 6.2)."""
     return outside not in "*~" and (inside.isalnum() or outside.isspace() or _is_punctuation(outside))
 
 
 def _gap(outside: str, inside: str) -> str:
-    """A space beside a strike's delimiter where it would not hold without. Dropping it would change the meaning."""
+    """A space, if a strike's delimiter needs one to take effect. To drop the strike would change the meaning."""
     return "" if _holds(outside, inside) or (outside == "*" and inside.isalnum()) else " "
 
 

@@ -1,4 +1,4 @@
-"""The model as the records of `schema`, and those as JSON."""
+"""Converts the model to the records of `schema`, and those to JSON."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from unabridged.coverage.doubts import located
 from unabridged.coverage.ledger import Coverage
 from unabridged.render import schema
 from unabridged.render.selection import Attached, PartLike
-from unabridged.render.workbook.structure import Survey
+from unabridged.render.workbook.structure import StructureBuilder
 
 T = TypeVar("T")
 
@@ -51,6 +51,7 @@ def to_dict(record: msgspec.Struct) -> dict[str, Any]:
 
 
 def dumps(value: object) -> str:
+    """JSON with no raw control code in it."""
     text = msgspec.json.encode(value).decode()
     if text.isascii() and "\x7f" not in text:
         return text
@@ -83,26 +84,26 @@ def _empty_part(part: PartLike) -> schema.Part:
 
 
 def _part_blocks(document: Attached, part: PartLike, record: schema.Part) -> Iterator[schema.Block]:
-    """At the end of a sheet, `record` has its structure."""
+    """The records of a part's blocks. At the end of a sheet, it fills in the structure of `record`."""
     if part.kind is not model.PartKind.SHEET:
         yield from _blocks(part.blocks())
         return
     references, prefix = document.session.references, part.address.removesuffix(part.name)
-    survey = Survey(part.name, references)
+    builder = StructureBuilder(part.name, references)
     for block in part.blocks():
         if isinstance(block, model.Grid):
             block = replace(block, cells=list(block.cells()).copy)
-        survey.add(block)
+        builder.add(block)
         for found in _blocks([block]):
             for cell in found.cells if isinstance(found, schema.Grid) else ():
                 if cell.formula:
                     cell.references = [f"{prefix}{sheet}!{at}" for sheet, at in references.of(cell.formula, part.name)]
             yield found
-    record.structure = _converted(survey.structure(), schema.Structure)
+    record.structure = _converted(builder.structure(), schema.Structure)
 
 
 def _file_stream(document: Attached, first: Mapping[str, object]) -> Iterator[str]:
-    """The object up to the end of its parts, and left open."""
+    """A file's JSON object up to the end of its parts, left open."""
     yield dumps({**first, **_file(document)})[:-1] + ',"parts":['
     for index, part in enumerate(document.parts):
         record = _empty_part(part)

@@ -1,4 +1,4 @@
-"""Blocks as Markdown, in the pieces between which a window may be cut."""
+"""Renders blocks as Markdown, in pieces between which a window or a chunk may be cut."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +24,8 @@ from unabridged.model import (
     Table,
     Text,
 )
-from unabridged.render import escape, inline, leaves, tables
+from unabridged.render import escape, inline, tables
+from unabridged.render import inline as leaves
 from unabridged.render.phrases import labelled
 from unabridged.render.view import View
 
@@ -34,6 +35,8 @@ _MARKDOWN_NUMBER = re.compile(r"\d{1,9}[.)]", re.ASCII)
 
 
 class Piece(NamedTuple):
+    """Some lines of Markdown that are kept together where possible."""
+
     text: str  # whole lines
     apart: bool = True  # whether a blank line comes before it
     leads: bool = False  # whether it belongs with the next piece, as a heading does
@@ -41,17 +44,18 @@ class Piece(NamedTuple):
     address: str = ""  # when it is finer than its block's
 
 
-class Place(NamedTuple):
-    """What a block's Markdown needs to know of the list around it."""
+class ListIndent(NamedTuple):
+    """How far a list item is indented, and whether a blank line comes before it."""
 
-    indent: int = 0
+    columns: int = 0
     apart: bool = True
 
 
-_ALONE = Place()
+_NOT_IN_LIST = ListIndent()
 
 
 def part_opening(address: str, name: str, kind: PartKind, label: str = "") -> list[Piece]:
+    """What stands before a part's blocks: a comment with its address, and a sheet's name as a heading."""
     marker = labelled(address, label)
     pieces = [Piece(escape.comment(marker) + "\n", leads=True)] if kind in _MARKED_PARTS else []
     if kind is PartKind.SHEET:
@@ -59,13 +63,13 @@ def part_opening(address: str, name: str, kind: PartKind, label: str = "") -> li
     return pieces
 
 
-def placed(blocks: Iterable[Block], view: View) -> Iterator[tuple[Block, Place]]:
-    """Each block with its place. An item is indented to the text of the one above it (CommonMark 5.2)."""
+def placed(blocks: Iterable[Block], view: View) -> Iterator[tuple[Block, ListIndent]]:
+    """Each block with its indent. An item is indented to the text of the one above it (CommonMark 5.2)."""
     open_items: list[tuple[int, int]] = []  # depth, and the column where its text starts
     for block in blocks:
         if not isinstance(block, ListItem) or not view.shows(block):
             open_items = []
-            yield block, _ALONE
+            yield block, _NOT_IN_LIST
             continue
         in_list = bool(open_items)
         # Only an ordered list that starts at 1 may begin right under a line of text.
@@ -75,10 +79,11 @@ def placed(blocks: Iterable[Block], view: View) -> Iterator[tuple[Block, Place]]
             open_items.pop()
         indent = open_items[-1][1] if open_items else 0
         open_items.append((block.depth, indent + len(marker) + 1))
-        yield block, Place(indent, not in_list or (first_child and marker not in ("-", "1.", "1)")))
+        yield block, ListIndent(indent, not in_list or (first_child and marker not in ("-", "1.", "1)")))
 
 
 def joined(pieces: Iterable[Piece]) -> Iterator[str]:
+    """The text of each piece, with the blank lines between them."""
     started = False
     for piece in pieces:
         yield "\n" + piece.text if piece.apart and started else piece.text
@@ -86,21 +91,24 @@ def joined(pieces: Iterable[Piece]) -> Iterator[str]:
 
 
 class Renderer:
-    """For windows, `fine` cuts tables into rows and text files into lines, and shows a sheet's rows and columns."""
+    """Turns blocks into pieces of Markdown.
+
+    For windows, `fine` cuts tables into rows and text files into lines, and shows a sheet's rows and columns.
+    """
 
     def __init__(self, view: View, *, fine: bool = False) -> None:
         self.view = view
         self._fine = fine
 
     def all_pieces(self, blocks: Iterable[Block]) -> Iterator[Piece]:
-        for block, place in placed(blocks, self.view):
-            yield from self.pieces(block, place)
+        for block, list_indent in placed(blocks, self.view):
+            yield from self.pieces(block, list_indent)
 
     def long_pieces(self, blocks: Iterable[Block]) -> Iterator[Piece]:
         """`all_pieces` for output that is never cut, in which a run of paragraphs can be one piece."""
         view = self.view
         run: list[str] = []
-        for block, place in placed(blocks, view):
+        for block, list_indent in placed(blocks, view):
             if type(block) is Paragraph and block.role is BODY and len(run) < _RUN_PARAGRAPHS:
                 if len(text := _paragraph(inline.render(block.text, block.spans, view))) > 1:
                     run.append(text)
@@ -108,22 +116,22 @@ class Renderer:
             if run:
                 yield Piece("\n".join(run))
                 run = []
-            yield from self.pieces(block, place)
+            yield from self.pieces(block, list_indent)
         if run:
             yield Piece("\n".join(run))
 
-    def pieces(self, block: Block, place: Place = _ALONE) -> Sequence[Piece]:
+    def pieces(self, block: Block, list_indent: ListIndent = _NOT_IN_LIST) -> Sequence[Piece]:
         if type(block) is Paragraph and block.role is BODY:  # most blocks are
             text = _paragraph(inline.render(block.text, block.spans, self.view))
             return [Piece(text)] if len(text) > 1 else []
         if not self.view.shows(block):
             return [Piece(inline.PENDING + "\n")] if block.role is Role.DELETED else []
-        pieces = self._shown(block, place)
+        pieces = self._shown(block, list_indent)
         return [Piece("[deleted]\n", leads=True), *pieces] if block.role is Role.DELETED and pieces else pieces
 
-    def _shown(self, block: Block, place: Place) -> Sequence[Piece]:
+    def _shown(self, block: Block, list_indent: ListIndent) -> Sequence[Piece]:
         if isinstance(block, Text):
-            piece = self._text(block, place)
+            piece = self._text(block, list_indent)
             return [piece] if piece.text.strip() else []
         if isinstance(block, Table):
             return self._table(block)
@@ -138,7 +146,7 @@ class Renderer:
         remark = leaves.remark(block)
         return [Piece(remark + "\n", leads=isinstance(block, DoubtMark))] if remark else []
 
-    def _text(self, block: Text, place: Place) -> Piece:
+    def _text(self, block: Text, list_indent: ListIndent) -> Piece:
         if isinstance(block, Heading):
             return _heading(block, self.view)
         if isinstance(block, Code):
@@ -150,9 +158,9 @@ class Renderer:
             return Piece(_paragraph(markdown))
         marker = _marker(block)
         if block.label and marker == "-":
-            markdown = f"{leaves.ours(block.label)} {markdown.lstrip()}"
-        lead = " " * place.indent + marker + " "
-        return Piece(lead + _paragraph(markdown, " " * len(lead)), place.apart)
+            markdown = f"{leaves.bracketed(block.label)} {markdown.lstrip()}"
+        lead = " " * list_indent.columns + marker + " "
+        return Piece(lead + _paragraph(markdown, " " * len(lead)), list_indent.apart)
 
     def _lines(self, block: Lines) -> Sequence[Piece]:
         text = escape.visible(block.text)
@@ -215,7 +223,7 @@ class Renderer:
         return [Piece(f"[^{note.ref}]: {first}".rstrip() + "\n"), *(_prefixed(piece, "    ") for piece in rest)]
 
     def _quoted(self, block: Container) -> Sequence[Piece]:
-        label = leaves.ours(block.label) if isinstance(block, Box) else ""
+        label = leaves.bracketed(block.label) if isinstance(block, Box) else ""
         label = leaves.note_label(block) if isinstance(block, Note) else label
         first, rest = self._opening(block, f"**{label}:**" if label else "")
         pieces: list[Piece] = []
@@ -254,7 +262,7 @@ def _paragraph(markdown: str, indent: str = "") -> str:
 
 def _heading(heading: Heading, view: View) -> Piece:
     markdown = inline.render(heading.text, heading.spans, view, emphasis=False)
-    title = " ".join(f"{leaves.ours(heading.label)} {markdown}".split())
+    title = " ".join(f"{leaves.bracketed(heading.label)} {markdown}".split())
     if title.endswith("#"):  # CommonMark 4.2: it would be taken for a closing sequence
         title = re.sub(r"(?<!\S)#+$", r"\\\g<0>", title)
     return Piece(f"{'#' * min(max(heading.level, 1), 6)} {title}\n" if title else "", leads=True)

@@ -1,4 +1,4 @@
-"""What a document is, and how it is divided."""
+"""A document's outline: what it is, and its parts and headings with their sizes."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from unabridged.coverage.output import OutputCounter
 from unabridged.coverage.tally import Tally, counted
 from unabridged.model import Block, Bookmark, Heading, Lines, PartKind
-from unabridged.render import escape, leaves
+from unabridged.render import escape, inline
 from unabridged.render.phrases import first_few, labelled
 from unabridged.render.selection import PartLike
 from unabridged.render.view import View
@@ -20,6 +20,8 @@ _MOST_NAMED = 12
 
 @dataclass(slots=True)
 class OutlineHeading:
+    """A heading or a bookmark."""
+
     level: int
     title: str
     address: str
@@ -29,6 +31,8 @@ class OutlineHeading:
 
 @dataclass(frozen=True, slots=True)
 class OutlinePart:
+    """A part, with its census and its headings."""
+
     name: str
     kind: PartKind
     address: str
@@ -44,6 +48,8 @@ class OutlinePart:
 
 @dataclass(frozen=True, slots=True)
 class Outline:
+    """What a document is, and how it is divided."""
+
     name: str
     kind: str
     description: str
@@ -101,7 +107,7 @@ def _structure_lines(structure: "Structure") -> Iterator[str]:
 
 
 def bookmarks_by_part(bookmarks: Iterable[Bookmark], parts: Sequence[PartLike]) -> dict[str, list[OutlineHeading]]:
-    """By the name of the part that each lies in. An address that names no part is a line or heading of the first."""
+    """The bookmarks, by the name of the part that each lies in. An address that names no part is in the first."""
     by_name = {part.name: part for part in parts}
     found: dict[str, list[OutlineHeading]] = {}
     for level, title, address in bookmarks:
@@ -112,19 +118,20 @@ def bookmarks_by_part(bookmarks: Iterable[Bookmark], parts: Sequence[PartLike]) 
 
 
 def remark_on(blocks: Iterable[Block]) -> str:
-    """What stands for an attachment that is no document."""
-    return "; ".join(leaves.remark(block)[1:-1] for block in blocks)
+    """The description of an attachment that is no document, from the blocks that stand for it."""
+    return "; ".join(inline.remark(block)[1:-1] for block in blocks)
 
 
 def headings_of(blocks: Iterable[Block]) -> list[OutlineHeading]:
-    account = OutputCounter()
+    """The headings among the blocks, each with the size of its section."""
+    counter = OutputCounter()
     found: list[OutlineHeading] = []
     unfinished: list[tuple[OutlineHeading, int]] = []  # each with the count of characters before it
 
     def finish(level: int) -> None:
         while unfinished and unfinished[-1][0].level >= level:
             heading, before = unfinished.pop()
-            heading.characters = account.extracted.characters - before
+            heading.characters = counter.extracted.characters - before
 
     for block in blocks:
         if isinstance(block, Heading | Lines) and block.level and View().shows(block):
@@ -132,7 +139,7 @@ def headings_of(blocks: Iterable[Block]) -> list[OutlineHeading]:
             if title:
                 finish(block.level)
                 found.append(OutlineHeading(block.level, title, block.address))
-                unfinished.append((found[-1], account.extracted.characters))
-        account.add(block)
+                unfinished.append((found[-1], counter.extracted.characters))
+        counter.add(block)
     finish(0)
     return found

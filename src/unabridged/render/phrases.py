@@ -1,4 +1,4 @@
-"""Omissions and coverage in words."""
+"""Words omissions, doubts and a document's coverage for people."""
 
 from collections.abc import Iterable
 
@@ -27,7 +27,7 @@ COMMAND_LINE = Wording()
 
 
 def amount(omission: Omission) -> str:
-    """What and how much: "chart", "scanned page ×3", "deleted text (40 characters)"."""
+    """What is omitted, and how much: "chart", "scanned page ×3", "deleted text (40 characters)"."""
     if omission.unit in _MEASURES:
         first = "" if omission.offset is None else f", the first at offset {omission.offset}"
         return f"{omission.subject} ({counted(omission.count, omission.unit)}{first})"
@@ -35,14 +35,14 @@ def amount(omission: Omission) -> str:
 
 
 def explanation(omission: Omission, wording: Wording = COMMAND_LINE) -> str:
-    """What, why, and what to do."""
+    """What is omitted, why, and what to do."""
     return "; ".join(
         filter(None, [": ".join(filter(None, [amount(omission), omission.cause])), wording.advice(omission)])
     )
 
 
 def why_in_doubt(doubt: Doubt, wording: Wording = COMMAND_LINE) -> str:
-    """The cause, and what to do."""
+    """A doubt's cause, and what to do."""
     return "; ".join(filter(None, [doubt.cause, wording.advice(doubt)]))
 
 
@@ -51,7 +51,7 @@ def doubt_codes(doubts: Iterable[Doubt]) -> str:
 
 
 def placed_doubts(doubts: Iterable[Doubt], wording: Wording = COMMAND_LINE) -> list[str]:
-    """A line for each cause, after its first places."""
+    """A line for each cause of doubt, which starts with its first addresses."""
     places: dict[str, dict[str, None]] = {}
     for doubt in doubts:
         places.setdefault(why_in_doubt(doubt, wording), {})[doubt.address] = None
@@ -59,7 +59,7 @@ def placed_doubts(doubts: Iterable[Doubt], wording: Wording = COMMAND_LINE) -> l
 
 
 def listed(omissions: Iterable[Omission]) -> str:
-    """Each kind once, losses first, and those with the address of the first."""
+    """The omissions on one line: each kind once, and losses first, with the address of the first of each."""
     merged = sorted(Omissions(omissions).records(), key=lambda omission: omission.reason is Reason.POLICY)
     named = [amount(o) if o.reason is Reason.POLICY or _is_part(o) else f"{amount(o)} at {o.address}" for o in merged]
     return first_few(named, ", ")
@@ -116,11 +116,12 @@ def _is_part(omission: Omission) -> bool:
 
 
 def percent(ratio: float) -> str:
-    """Rounded down, so that only the whole is 100%."""
+    """A ratio as a percentage, rounded down so that only the whole is 100%."""
     return f"{int(ratio * 1000 + 1e-9) / 10:g}%"
 
 
 def first_few(items: list[str], separator: str, most: int = _MOST_NAMED) -> str:
+    """The first items joined, and how many more there are."""
     return separator.join(_shortened(items, most))
 
 
@@ -129,4 +130,5 @@ def _shortened(items: list[str], most: int) -> list[str]:
 
 
 def labelled(address: str, label: str) -> str:
+    """A page's address, with its printed number if it has one."""
     return f"{address} (printed {label})" if label else address

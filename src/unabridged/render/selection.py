@@ -1,4 +1,4 @@
-"""Where an address points, and the cropping of blocks to a range."""
+"""Resolves an address to a place in a document, and crops blocks to a range of cells or lines."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -22,6 +22,8 @@ _BLOCK = r"(?s)(.*?)(\+\d+)?(:\d+)?"
 
 
 class PartLike(Protocol):
+    """What the renderers need of a part, whether it is read from the file or from the cache."""
+
     name: str
     address: str
     kind: PartKind
@@ -86,7 +88,7 @@ class Range(NamedTuple):
 
 
 class Target(NamedTuple):
-    """With only a part, that part's start."""
+    """The place that an address names. With only a part, it is that part's start."""
 
     part: int
     range: Range | None = None
@@ -96,7 +98,7 @@ class Target(NamedTuple):
     within: tuple[int, ...] = ()  # the indexes of the attachments that hold the part
 
     def piece_in(self, block: Block) -> str | None:
-        """None unless the target lies in this block. Else the address of the piece, or "" for the first."""
+        """The address of the block's piece that holds the target: "" for the first, None if it is not in the block."""
         if self.address:
             if self.address == block.address:
                 return ""
@@ -111,7 +113,7 @@ class Target(NamedTuple):
 
 
 def resolve(at: str, parts: Sequence[PartLike]) -> Target:
-    """A part's name wins over any other reading of the address."""
+    """The place that an address names. A part's name wins over any other meaning."""
     names = {part.name.casefold(): index for index, part in enumerate(parts)}
     exact = {part.name: index for index, part in enumerate(parts)}
 
@@ -151,7 +153,7 @@ def resolve(at: str, parts: Sequence[PartLike]) -> Target:
 
 
 def _guess(at: str, parts: Sequence[PartLike]) -> str:
-    """What to write for a cell without its sheet, or a heading's own words."""
+    """A hint for a cell without its sheet, or for a heading's own words."""
     first = {part.kind: part for part in reversed(parts)}
     if PartKind.SHEET in first and re.fullmatch(r"(?i)[A-Z]{1,3}\d+(?::[A-Z]{1,3}\d+)?", at):
         return f"A cell follows its sheet, as in {first[PartKind.SHEET].address + '!' + at!r}. "
@@ -171,6 +173,7 @@ def _inside(index: int, attachment: PartLike, at: str) -> Target:
 
 
 def choices(parts: Sequence[PartLike]) -> str:
+    """A sentence that lists the parts, for an error's message."""
     names = [repr(part.address) for part in parts]
     if len(names) > _MOST_CHOICES:
         names[_MOST_CHOICES - 1 : -1] = ["..."]
@@ -190,7 +193,7 @@ def _cells(part: int, reference: str, at: str) -> Target:
 
 
 def _cropped(blocks: Iterable[Block], bounds: Range) -> Iterator[Block]:
-    """The rest of a long sheet is read only if the range points at notes, which follow the cells."""
+    """The blocks in range. The rest of a long sheet is read only if the range has notes, which follow the cells."""
     goes_on = noted = False
     for block in blocks:
         if isinstance(block, Lines):
@@ -215,7 +218,7 @@ def _cropped(blocks: Iterable[Block], bounds: Range) -> Iterator[Block]:
 
 
 def _lies_below(grid: Grid, bounds: Range) -> bool:
-    """A grid that ends left of the range may have another beside it."""
+    """Whether no later grid can be in range. One that ends left of the range may have another beside it."""
     return grid.numbers[0] > bounds.bottom and (grid.columns[-1] >= bounds.right or bounds.right == _END)
 
 

@@ -1,4 +1,4 @@
-"""Tables and sheets as pipe tables (GFM 4.10)."""
+"""Renders tables and sheets as pipe tables (GFM 4.10)."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -19,7 +19,8 @@ from unabridged.model import (
     Table,
     Text,
 )
-from unabridged.render import escape, inline, leaves
+from unabridged.render import escape, inline
+from unabridged.render import inline as leaves
 from unabridged.render.view import View
 
 
@@ -32,7 +33,7 @@ def rule(width: int) -> str:
 
 
 def table_rows(table: Table, view: View, nested: bool = False) -> list[list[str]]:
-    """Each slot's Markdown. A column in which no cell starts is only the inside of spans, and is left out."""
+    """The Markdown of each cell, by row. A column in which no cell starts lies inside spans, and is left out."""
     columns = sorted({cell.column for row in table.rows for cell in row})
     slot = {column: index for index, column in enumerate(columns)}
     rows = []
@@ -49,7 +50,10 @@ def table_rows(table: Table, view: View, nested: bool = False) -> list[list[str]
 
 
 def grid_lines(grid: Grid, view: View) -> str:
-    """Most grids need no escape, which shows in their lines: nothing there is special but our pipes and line ends."""
+    """A grid's rows as the lines of a pipe table.
+
+    Most grids need no escape, which shows in their lines: nothing there is special but our pipes and line ends.
+    """
     if not _is_marked(grid):
         lines = _lines(grid.rows)
         if escape.extraordinary(lines) == sum(map(len, grid.rows)) + 2 * len(grid.rows):
@@ -66,7 +70,7 @@ def _is_marked(grid: Grid) -> bool:
 
 
 def grid_rows(grid: Grid, view: View) -> Sequence[Sequence[str]]:
-    """Each slot's Markdown, with hidden rows and columns labelled."""
+    """The Markdown of each cell, by row, with hidden rows and columns labelled."""
     if not _is_marked(grid):
         return _plain_rows(grid.rows)
     rows = dict(zip(grid.numbers, _plain_rows(grid.rows), strict=True))
@@ -85,14 +89,14 @@ def grid_rows(grid: Grid, view: View) -> Sequence[Sequence[str]]:
 
 
 def _plain_rows(rows: Sequence[Sequence[str]]) -> list[list[str]]:
-    """Values repeat, so each that needs an escape gets it once."""
+    """The cells of rows that have no spans, escaped. Values repeat, so each is escaped once."""
     doubtful = {text for row in rows if not escape.is_ordinary("".join(row)) for text in row}
     escaped = {text: _plain_cell(text) for text in doubtful if not escape.is_ordinary(text)}
     return [list(map(escaped.get, row, row)) for row in rows]
 
 
 def _plain_cell(text: str) -> str:
-    """One dollar can't make mathematics, and a sheet of prices has many different ones."""
+    """A cell's text, escaped. One dollar sign can't make mathematics, so a price takes the fast path."""
     return text.strip() if escape.is_ordinary(text.replace("$", "", 1)) else _cell_text(text, (), View())
 
 
@@ -117,7 +121,7 @@ def _in_cell(markdown: str) -> str:
 
 
 def _flat(blocks: Sequence[Block], view: View, alone: bool = False) -> Iterator[str]:
-    """The lines of a cell."""
+    """The lines of a cell, since a pipe table holds no blocks."""
     for block in blocks:
         if not view.shows(block):
             if block.role is Role.DELETED:
@@ -131,7 +135,7 @@ def _flat(blocks: Sequence[Block], view: View, alone: bool = False) -> Iterator[
             yield from (r" \| ".join(row) for row in table_rows(block, view, nested=True) if any(row))
         elif isinstance(block, Container):
             label = leaves.note_label(block) if isinstance(block, Note) else ""
-            label = leaves.ours(block.label) if isinstance(block, Box) else label
+            label = leaves.bracketed(block.label) if isinstance(block, Box) else label
             content = "<br>".join(_flat(block.blocks, view))
             yield f"**{_in_cell(label)}:** {content}" if label else content
         elif remark := leaves.remark(block):
@@ -143,7 +147,7 @@ def _flat_text(block: Text, view: View, alone: bool) -> str:
         return _in_cell(f"${inline.latex(block.latex)}$")
     text = _cell_text(block.text, block.spans, view, alone)
     if isinstance(block, ListItem):
-        return f"{_in_cell(leaves.ours(block.label)) or '•'} {text}".rstrip()
+        return f"{_in_cell(leaves.bracketed(block.label)) or '•'} {text}".rstrip()
     if isinstance(block, Heading) and block.label:
-        return f"{_in_cell(leaves.ours(block.label))} {text}".rstrip()
+        return f"{_in_cell(leaves.bracketed(block.label))} {text}".rstrip()
     return text

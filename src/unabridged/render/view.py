@@ -1,4 +1,4 @@
-"""Which of the things that policy sets aside are shown."""
+"""The choice of whether to show what policy sets aside."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,8 @@ from unabridged.model import SHOWN_BY_ALL, Block, Omission, OmissionCode, Role
 
 
 class View(NamedTuple):
+    """Whether to show boilerplate and text out of view (`all`), and deleted text (`changes`)."""
+
     all: bool = False
     changes: bool = False
 
@@ -13,6 +15,7 @@ class View(NamedTuple):
         return (self.all or block.role not in SHOWN_BY_ALL) and (self.changes or block.role is not Role.DELETED)
 
     def omits(self, omission: Omission) -> bool:
+        """Whether the omission still is one in this view."""
         if omission.code is OmissionCode.DELETED_TEXT:
             return not self.changes
         return not (self.all and omission.code in (OmissionCode.BOILERPLATE, OmissionCode.OUT_OF_VIEW))

@@ -1,4 +1,4 @@
-"""Finding a phrase in a document, and the address that shows it."""
+"""Finds a phrase in a document, and gives the address that shows it."""
 
 from unabridged.search.index import Index
 from unabridged.search.results import Match, Matches

@@ -1,16 +1,16 @@
-"""Short, single-line views of a document's text, without control codes."""
+"""Short, single-line excerpts of a document's text, without control codes."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from unabridged.render import escape
-from unabridged.search.passages import Stretch
+from unabridged.search.layers import RoleSpan
 
 _CONTEXT_CHARS = 70
 _MATCH_CHARS = 200
 _CELL_CHARS = 40
 _MOST_COLUMNS = 10
-_SIGNS = {"struck": ("~~", "~~"), "hidden": ("[hidden: ", "]")}
+_MARKUP = {"struck": ("~~", "~~"), "hidden": ("[hidden: ", "]")}
 _SPACE = re.compile(r"\s+")
 
 
@@ -19,16 +19,16 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
 
 
-def signed(text: str, stretches: Iterable[Stretch], start: int = 0, end: int = 0) -> tuple[str, int, int]:
-    """The text with the Markdown's signs around what is struck or hidden, and the place of `text[start:end]` in it.
+def with_markup(text: str, role_spans: Iterable[RoleSpan], start: int = 0, end: int = 0) -> tuple[str, int, int]:
+    """The text with Markdown around what is struck or hidden, and the place of `text[start:end]` in it.
 
-    A stretch that the match touches gets none, since the match's role says it.
+    A span that the match touches gets none, since the match's role says it.
     """
     pieces, at, shift = [], 0, 0
-    for first, last, role in sorted(stretches):
+    for first, last, role in sorted(role_spans):
         first = max(first, at)
-        if role in _SIGNS and (last <= start or first >= end) and (words := text[first:last].strip()):
-            opener, closer = _SIGNS[role]
+        if role in _MARKUP and (last <= start or first >= end) and (words := text[first:last].strip()):
+            opener, closer = _MARKUP[role]
             pieces += [text[at:first], text[first:last].replace(words, opener + words + closer, 1)]
             at, shift = last, shift + (len(opener + closer) if last <= start else 0)
     return "".join(pieces) + text[at:], start + shift, end + shift
@@ -50,7 +50,7 @@ def snippet(text: str, start: int, end: int) -> tuple[str, int, int]:
 
 
 def row_line(cells: Sequence[str], column: int) -> str:
-    """The cells around `column`. The first is always among them, since it often names the row."""
+    """A row as one line, cut to the cells around `column`. The first stays, since it often names the row."""
     first = max(min(column - _MOST_COLUMNS // 2, len(cells) - _MOST_COLUMNS), 0)
     shown = [*cells[: min(first, 1)], *(["…"] if first > 1 else []), *cells[first : first + _MOST_COLUMNS]]
     shown += ["…"] if first + _MOST_COLUMNS < len(cells) else []

@@ -1,4 +1,4 @@
-"""Text without the differences that a search ignores, and the way back to the text as written."""
+"""Folds text for searching: removes case, accents and the like, and maps offsets back to the text as written."""
 
 import re
 import unicodedata
@@ -50,12 +50,12 @@ _PLAIN = _Plain()
 
 
 def clean(text: str) -> str:
-    """A document's text with a space for each character that has a meaning here."""
+    """The text with a space in place of each separator that the index reserves."""
     return _RESERVED.sub(" ", text) if ROW in text or CELL in text or _BETWEEN_TEXTS in text else text
 
 
 def letters(text: str, keep_case: bool = False) -> str:
-    """Without accents, ligatures, invisible characters and kinds of quotes and dashes."""
+    """The text without accents, ligatures, invisible characters and kinds of quotes and dashes."""
     if not text.isascii():
         # Composing again keeps a Hangul syllable or a voiced kana from matching its own first half.
         text = _BEYOND_ASCII.sub(lambda run: unicodedata.normalize("NFC", run[0].translate(_PLAIN)), text)
@@ -71,13 +71,13 @@ def fold(text: str, keep_case: bool = False) -> str:
 
 
 def fold_all(texts: Sequence[str], keep_case: bool = False) -> list[str]:
-    """One call for many texts is much faster than a call for each."""
+    """`fold` for many texts at once, which is much faster than a call for each."""
     folded = fold(_BETWEEN_TEXTS.join(texts), keep_case).split(_BETWEEN_TEXTS)
     return [text.lstrip(" \n") for text in folded] if texts else []
 
 
 def unfold(text: str, start: int, end: int, keep_case: bool = False) -> tuple[int, int]:
-    """The stretch of `text` that became `fold(text)[start:end]`."""
+    """The span of `text` that became `fold(text)[start:end]`."""
 
     def folded_length(length: int) -> int:
         return len(fold(text[:length], keep_case))

@@ -1,41 +1,48 @@
-"""A document's text, made ready to be searched many times and to be stored."""
+"""The search index of one document, and the way from an offset in its text to a `Match`."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from msgspec import DecodeError, Struct, msgpack
 
+from unabridged.addresses import cell_address
 from unabridged.errors import UsageError
 from unabridged.model import Block, Doubt
 from unabridged.render.selection import PartLike
 from unabridged.render.view import View
-from unabridged.search.lane import Lane
-from unabridged.search.passages import Layer, Scope
-from unabridged.search.placing import is_news, match_at
+from unabridged.search.excerpts import row_line, snippet, with_markup
+from unabridged.search.folding import CELL, ROW, unfold
+from unabridged.search.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
 from unabridged.search.query import Query
-from unabridged.search.results import Matches
+from unabridged.search.results import Match, Matches
 
 _DEFAULT_VIEW = View()
+#: A window that starts at a row may end before a cell that lies further into it than this.
+_REACH_CHARS = 3000
+_CHARS_BETWEEN_CELLS = len(" | ")
 
 
 class Index(Struct, array_like=True):
-    lanes: list[Lane]
-    scopes: list[Scope]
+    """A document's text, ready to be searched many times and to be cached."""
+
+    layers: list[TextLayer]
+    sections: list[Section]
     losses: tuple[str, ...]
     pictures: tuple[str, ...]
     doubts: list[Doubt]
 
     @classmethod
     def of(cls, parts: Sequence[PartLike], closing: Callable[[], list[Block]]) -> "Index":
-        """`closing` gives the blocks that follow the last part."""
-        from unabridged.search.building import Builder
+        """Index the parts. `closing` gives the blocks that follow the last part."""
+        from unabridged.search.building import IndexBuilder
 
-        builder = Builder()
+        builder = IndexBuilder()
         builder.add_parts(parts, closing)
         unsearched = builder.unsearched
-        return cls(builder.lanes(), builder.scopes, unsearched.losses(), unsearched.pictures(), unsearched.doubts)
+        return cls(builder.layers(), builder.sections, unsearched.losses(), unsearched.pictures(), unsearched.doubts)
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview) -> "Index":
@@ -60,33 +67,117 @@ class Index(Struct, array_like=True):
         if limit is not None and (not isinstance(limit, int) or limit < 0):
             raise UsageError("the limit on matches is a whole number, 0 or more.")
         wanted = Query(query, regex, case_sensitive, whole_words)
-        lanes = [lane.with_case() for lane in self.lanes] if case_sensitive else self.lanes
+        layers = [layer.with_case() for layer in self.layers] if case_sensitive else self.layers
         counts: Counter[str] = Counter()
         shown = []
-        for number, lane in enumerate(lanes):
-            count, spans = _search(lane, wanted)
-            flags = _missing_flags(lane.layer, view)
+        for number, layer in enumerate(layers):
+            count, spans = _search(layer, wanted)
+            flags = _missing_flags(layer.key, view)
             counts[flags] += count
             if not flags:
-                shown.append(_in_order(lane, number, islice(spans, count)))
+                shown.append(_in_order(layer, number, islice(spans, count)))
         first = islice(heapq.merge(*shown), None if limit is None else min(limit, counts[""]))
-        matches = [match_at(lanes[number], start, end, wanted, self.scopes) for _, number, start, end in first]
+        matches = [_match_at(layers[number], start, end, wanted, self.sections) for _, number, start, end in first]
         total = counts.pop("", 0)
         return Matches(matches, total, self.losses + (() if total else self.pictures), dict(+counts), self.doubts)
 
 
-def _search(lane: Lane, query: Query) -> tuple[int, Iterable[tuple[int, int]]]:
-    text = query.prepared(lane.folded)
-    if not lane.layer.second:
+def _search(layer: TextLayer, query: Query) -> tuple[int, Iterable[tuple[int, int]]]:
+    text = query.prepared(layer.folded)
+    if not layer.key.is_alternate:
         return query.count(text), query.spans(text)
-    spans = [span for span in query.spans(text) if is_news(lane, *span, query)]
+    spans = [span for span in query.spans(text) if _is_distinct(layer, *span, query)]
     return len(spans), spans
 
 
-def _in_order(lane: Lane, number: int, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int, int, int]]:
-    return ((lane.place(lane.number_at(start)), number, start, end) for start, end in spans)
+def _in_order(layer: TextLayer, number: int, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int, int, int]]:
+    return ((layer.order_of(layer.number_at(start)), number, start, end) for start, end in spans)
 
 
-def _missing_flags(layer: Layer, view: View) -> str:
-    missing = {"--all": layer.all and not view.all, "--changes": layer.changes and not view.changes}
+def _missing_flags(key: LayerKey, view: View) -> str:
+    missing = {"--all": key.all and not view.all, "--changes": key.changes and not view.changes}
     return " ".join(flag for flag, needed in missing.items() if needed)
+
+
+class _Location(NamedTuple):
+    """Where a match lies: its address, the text around it, and in a table its row and header."""
+
+    address: str
+    text: str
+    start: int
+    end: int
+    role_spans: Iterable[RoleSpan]
+    header: str = ""
+    row: str = ""
+
+
+def _is_distinct(layer: TextLayer, start: int, end: int, query: Query) -> bool:
+    """Whether a match in alternate text is one that the primary text lacks."""
+    number = layer.number_at(start)
+    passage = layer.passage(number)
+    if not isinstance(passage, TextPassage) or not passage.role_spans:
+        return isinstance(passage, RowsPassage) or not query.is_in(passage.primary_text)
+    start, end = unfold(layer.text(number), start - layer.start(number), end - layer.start(number), query.keep_case)
+    return bool(_role_at(passage.role_spans, start, end))
+
+
+def _match_at(layer: TextLayer, start: int, end: int, query: Query, sections: Sequence[Section]) -> Match:
+    """The match for a span of a layer's folded text."""
+    while start < end - 1 and layer.folded[start] in (ROW, CELL, "\n"):  # an expression may start on a boundary
+        start += 1
+    number = layer.number_at(start)
+    passage = layer.passage(number)
+    if isinstance(passage, RowsPassage):
+        location = _in_rows(layer, number, passage, start, end, query.keep_case)
+    else:
+        location = _in_prose(layer, number, passage, start, end, query.keep_case)
+    role = _role_at(location.role_spans, location.start, location.end) or passage.role
+    section = sections[passage.section]
+    shown = snippet(*with_markup(location.text, location.role_spans, location.start, location.end))
+    place, table = (section.headings, section.page_label), (location.header, location.row)
+    return Match(location.address, *shown, *place, role, passage.ocr, *table, section.doubt)
+
+
+def _role_at(role_spans: Iterable[RoleSpan], start: int, end: int) -> str:
+    return next((role for first, last, role in role_spans if first < end and last > start), "")
+
+
+def _in_prose(layer: TextLayer, number: int, prose: TextPassage, start: int, end: int, keep_case: bool) -> _Location:
+    last = layer.number_at(end - 1)
+    text = "".join(map(layer.text, range(number, min(last, number + 2) + 1)))
+    start, end = unfold(text, start - layer.start(number), end - layer.start(number), keep_case)
+    if not prose.line:
+        return _Location(prose.address, text, start, end, prose.role_spans)
+    line = prose.line + text.count("\n", 0, start)
+    left, right = text.rfind("\n", 0, start) + 1, text.find("\n", end)
+    return _Location(f"{prose.address}L{line}", text[left : None if right < 0 else right], start - left, end - left, ())
+
+
+def _in_rows(layer: TextLayer, number: int, rows: RowsPassage, start: int, end: int, keep_case: bool) -> _Location:
+    folded, first = layer.folded, layer.start(number)
+    index = folded.count(ROW, first, start + 1) - 1
+    row_start = folded.rfind(ROW, first, start + 1)
+    column = folded.count(CELL, row_start, start)
+    cell_start = max(row_start, folded.rfind(CELL, row_start, start)) + 1
+    cell_start += cell_start < start and folded[cell_start] in " \n"
+    cells = layer.text(number).split(ROW)[index + 1].split(CELL)
+    in_row: defaultdict[int, list[RoleSpan]] = defaultdict(list)
+    for row, cell, role_span in rows.role_spans:
+        if row == index:
+            in_row[cell].append(role_span)
+    line = row_line([with_markup(text, in_row[at])[0] for at, text in enumerate(cells)] if in_row else cells, column)
+    role_spans = in_row[column]
+    row = rows.numbers[index]
+    if rows.columns:
+        address = cell_address(rows.address, row, rows.columns[column])
+        if row <= rows.shared_rows or start - row_start + column * _CHARS_BETWEEN_CELLS > _REACH_CHARS:
+            address += ":" + address.rpartition("!")[2]
+        if row in rows.hidden_rows or rows.columns[column] in rows.hidden_columns:
+            role_spans.append((0, len(cells[column]), "hidden"))
+    else:
+        address = f"{rows.address}:{row}" if row else rows.address
+    start, end = unfold(cells[column], max(start - cell_start, 0), end - cell_start, keep_case)
+    header = row_line(rows.header, column)
+    if len(cells) == 1 and header == line:  # a title, or a remark
+        header = line = ""
+    return _Location(address, cells[column], start, end, role_spans, header, line)

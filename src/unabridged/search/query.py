@@ -1,4 +1,4 @@
-"""What is looked for, and where it stands in a folded text."""
+"""Matches a phrase or a regular expression against folded text."""
 
 import heapq
 import io
@@ -22,6 +22,8 @@ _LEADING_FLAGS = re.compile(r"(?:\(\?[aiLmsux]+\))*")
 
 
 class Query:
+    """What to look for, and how."""
+
     def __init__(self, text: str, regex: bool, keep_case: bool, whole_words: bool) -> None:
         if not isinstance(text, str) or not (phrase := " ".join(fold(clean(text), keep_case).split())):
             raise UsageError("there is nothing to look for. Give a word or a phrase.")
@@ -41,10 +43,10 @@ class Query:
         return folded.replace("\n", " ") if " " in self._phrase and not self._pattern else folded
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        """In order. A match is one of the text as it is written, or as its escapes decode."""
+        """The start and end of each match, in order. The text matches as written, or with its escapes decoded."""
         if not any(escapes.found_in(text)):
             return self._spans(text)
-        return _apart(heapq.merge(self._spans(text), self._decoded_spans(text)))
+        return _without_overlaps(heapq.merge(self._spans(text), self._decoded_spans(text)))
 
     def count(self, text: str) -> int:
         is_plain = not self._pattern and not any(escapes.found_in(text))
@@ -83,8 +85,8 @@ class Query:
             yield start, end
 
 
-def _apart(spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    """Without those that overlap an earlier one."""
+def _without_overlaps(spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The spans, without those that overlap an earlier one."""
     reached = 0
     for start, end in spans:
         if start >= reached:
@@ -120,7 +122,10 @@ def _expression(source: str, keep_case: bool, whole_words: bool) -> re.Pattern[s
 
 
 def _folded_set(token: str, keep_case: bool) -> str:
-    """A set also takes the folded forms of its members. Its own stay, since they may be the ends of a range."""
+    """A character set of a regular expression, with its members' folded forms added.
+
+    The members themselves stay, since they may be the ends of a range.
+    """
     if token.isascii() or not token.startswith("["):
         return token
     added = re.escape(letters("".join(member for member in token if not member.isascii()), keep_case))

@@ -1,4 +1,4 @@
-"""What a search gives."""
+"""The results of a search."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +12,8 @@ _MOST_DOUBTS = 5
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """One place where the document holds the phrase."""
+
     #: Where a window shows it.
     address: str
     #: The document's own text, on one line. The match is `snippet[start:end]`.
@@ -47,6 +49,8 @@ class Match:
 
 @dataclass(frozen=True, slots=True)
 class Matches:
+    """The matches in one document, and what the search could not see."""
+
     matches: Sequence[Match]
     #: Counts past the limit.
     total: int

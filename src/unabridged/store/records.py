@@ -1,4 +1,7 @@
-"""What a store keeps, and what a worker hands back. Stored fields are never renamed, and a new one has a default."""
+"""The records that a store keeps and a worker hands back.
+
+Stored fields are never renamed, and a new one has a default.
+"""
 
 from enum import StrEnum
 
@@ -34,6 +37,8 @@ DOUBTABLE = frozenset({Status.PROVISIONAL, Status.PARTIAL})
 
 
 class ReaderId(Struct, frozen=True):
+    """The name and version of the reader that read a file."""
+
     name: str
     version: str
 
@@ -57,7 +62,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True):
 
 
 class Seam(Struct, frozen=True, array_like=True):
-    """How a fragment's text differs from its share of the whole document."""
+    """How a fragment's text differs from its share of the document's Markdown, which is needed to rebuild that."""
 
     #: The white space that was trimmed from its start and its end.
     before: str = ""
@@ -123,13 +128,15 @@ class Fault(StrEnum):
 
 
 class Failure(Struct, frozen=True, omit_defaults=True):
+    """Why a file could not be read, and the option that may help."""
+
     fault: Fault
     cause: str
     remedy: Remedy | None = None
 
 
 class Reading(Struct, frozen=True, omit_defaults=True):
-    """What came of one try at some bytes. One that failed has no fragments, but keeps what was learnt before."""
+    """The result of one try at some bytes. One that failed has no fragments, but keeps what was learnt before."""
 
     status: Status
     recipe: Recipe
@@ -157,7 +164,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
 
 
 class Sighting(Struct, frozen=True):
-    """A file as a run met it. `signature` is the run's own digest of its stat, by which it knows it unchanged."""
+    """A file as a run found it. `signature` is a digest of its stat, by which the next run knows it is unchanged."""
 
     path: str
     size: int = 0
@@ -166,13 +173,15 @@ class Sighting(Struct, frozen=True):
 
 
 class State(StrEnum):
+    """Whether a version is the file's latest."""
+
     CURRENT = "current"
     SUPERSEDED = "superseded"  # the file has changed since
     RETIRED = "retired"  # the file was deleted
 
 
 class Entry(Struct, frozen=True):
-    """One version of a file in a store, with the gist of its reading."""
+    """One version of a file in a store, with a summary of its reading."""
 
     path: str
     version: int

@@ -1,4 +1,4 @@
-"""What a formula draws on (ECMA-376 Part 1, 18.17.2.3)."""
+"""Finds the cells that a formula refers to (ECMA-376 Part 1, 18.17.2.3)."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -25,7 +25,10 @@ class Reference(NamedTuple):
 
 
 class References:
-    """`names` has what each defined name and table stands for. A name that one sheet has is "Sheet!name"."""
+    """Resolves the references of one workbook's formulas.
+
+    `names` has what each defined name and table stands for. A name that one sheet has is "Sheet!name".
+    """
 
     def __init__(self, sheets: Sequence[str], names: Mapping[str, str]) -> None:
         self._sheets = sheets
@@ -59,7 +62,7 @@ class References:
         return self._named[name, sheet]
 
     def _spanned(self, sheets: str) -> Sequence[str]:
-        """`Jan:Mar` is those two sheets and all between them."""
+        """The sheets that a reference names. `Jan:Mar` is those two and all between them."""
         first, _, last = sheets.casefold().partition(":")
         start, end = self._order.get(first), self._order.get(last or first)
         if start is None or end is None:

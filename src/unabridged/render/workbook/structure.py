@@ -31,6 +31,8 @@ _MOST_AREAS = 20
 
 
 class Purpose(StrEnum):
+    """What a sheet is for."""
+
     DATA = "data"
     CALCULATION = "calculation"
     FORM = "form"
@@ -40,6 +42,8 @@ class Purpose(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class SheetTable:
+    """A table that was found in a sheet."""
+
     address: str
     rows: int  # filled rows, the header's too
     columns: int
@@ -49,6 +53,8 @@ class SheetTable:
 
 @dataclass(frozen=True, slots=True)
 class Dependency:
+    """Another sheet that a sheet's formulas refer to."""
+
     sheet: str
     formulas: int  # that refer to it
     areas: Sequence[str]  # the first few that they refer to
@@ -56,6 +62,8 @@ class Dependency:
 
 @dataclass(frozen=True, slots=True)
 class Structure:
+    """What a sheet is for, its tables, and the sheets that it draws on."""
+
     purpose: Purpose
     tables: Sequence[SheetTable]
     formulas: int
@@ -63,6 +71,8 @@ class Structure:
 
 
 class _Region:
+    """A run of grids that carry on one another, with a sample of its first rows."""
+
     def __init__(self, first: Grid) -> None:
         self.sheet, self.columns = first.sheet, first.columns
         self.numbers, self.sample = first.numbers[:_SAMPLE_ROWS], first.rows[:_SAMPLE_ROWS]
@@ -74,7 +84,10 @@ class _Region:
         self.last = grid.numbers[-1]
 
     def table(self) -> SheetTable | None:
-        """None for a title, a paragraph, scattered fields, or labels with a value beside each."""
+        """The region as a table.
+
+        None for a title, a paragraph, scattered fields, or labels with a value beside each.
+        """
         heads = _header_rows(self.sample)
         is_dense = self.cells >= _DENSITY * self.rows * len(self.columns) or (heads and all(self.sample[heads - 1][1:]))
         is_form = _is_fields(self.sample, heads) or not is_dense
@@ -86,8 +99,8 @@ class _Region:
         return SheetTable(f"{start}:{end}", self.rows, len(self.columns), list(self.numbers[:heads]), names)
 
 
-class Survey:
-    """Takes a sheet's blocks as they stream by."""
+class StructureBuilder:
+    """Works out a sheet's structure from its blocks, as they stream by."""
 
     def __init__(self, sheet: str, references: References) -> None:
         self._sheet = sheet
@@ -147,14 +160,17 @@ class Survey:
 
 
 def structure_of(sheet: str, blocks: Iterable[Block], references: References) -> Structure:
-    survey = Survey(sheet, references)
+    builder = StructureBuilder(sheet, references)
     for block in blocks:
-        survey.add(block)
-    return survey.structure()
+        builder.add(block)
+    return builder.structure()
 
 
 def _header_rows(rows: Sequence[Sequence[str]]) -> int:
-    """A header has names, years or days where the rows below have values. Over text alone, it has distinct names."""
+    """How many of the first rows are a header.
+
+    A header has names, years or days where the rows below have values. Over text alone, it has distinct names.
+    """
     named = next((index for index, row in enumerate(rows) if not _is_names(row)), len(rows))
     if not named or len(rows) < 2:
         return 0
@@ -181,7 +197,7 @@ def _is_prose(rows: Sequence[Sequence[str]]) -> bool:
 
 
 def _is_fields(rows: Sequence[Sequence[str]], heads: int) -> bool:
-    """Prompts; or pairs whose labels are text and whose values are of mixed kinds, as no column of records is."""
+    """Whether the rows are a form's fields: prompts, or pairs of a label and a value, with values of mixed kinds."""
     if sum(map(_is_prompt, rows)) >= _PROMPT_SHARE * len(rows):
         return True
     pairs = [filled for row in rows if len(filled := [text for text in row if text]) > 1]

@@ -1,0 +1,337 @@
+"""Cuts a document's Markdown into segments, the pieces from which chunks are packed."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import NamedTuple
+
+from unabridged.coverage.doubts import DoubtScope
+from unabridged.coverage.output import Omissions, OutputCounter
+from unabridged.model import (
+    BODY,
+    Block,
+    Doubt,
+    Grid,
+    Heading,
+    Lines,
+    Mark,
+    Omission,
+    PartKind,
+    Role,
+    Table,
+    Text,
+    children,
+    descend,
+)
+from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, placed
+from unabridged.render.selection import Attached, PartLike
+from unabridged.render.view import View
+
+_NUMBERED_PARTS = (PartKind.PAGE, PartKind.SLIDE)
+#: Parts that carry on the one before, under its headings.
+_FLOWING_PARTS = (PartKind.PAGE, PartKind.CELL)
+#: A sheet's name stands above all headings, and is written as one of this level.
+_SHEET_LEVEL = 2
+_SET_APART = frozenset({Mark.HIDDEN, Mark.DELETED})
+_SENTENCE_ENDS = (".", "!", "?", "。", "\uff01", "\uff1f")
+# CommonMark 4.5, also inside a quotation, a note or a list item. A backtick fence has no backtick after it.
+_FENCE = re.compile(r"([> ]*(?:(?:[-+*]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)", re.DOTALL)
+# GFM 4.10: the delimiter row.
+_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+\n")
+
+
+class Boundary(IntEnum):
+    """The kind of boundary that lies just before a segment. The lower, the better a place to cut."""
+
+    PART = 0
+    BLOCK = 1
+    SENTENCE = 2
+    LINE = 3
+    WORD = 4
+
+
+class Location(NamedTuple):
+    """Where a segment lies. No chunk spans two values of `run`."""
+
+    run: int
+    headings: tuple[str, ...] = ()
+    page: int | None = None
+
+
+class Section(NamedTuple):
+    """The section that a segment is in. `number` rises with each heading and run; `level` is the last heading's."""
+
+    part: str = ""
+    number: int = 0
+    level: int = 0
+
+
+class Annotations(NamedTuple):
+    """What a chunk's metadata must say of a segment."""
+
+    roles: frozenset[str] = frozenset()
+    ocr: float | None = None
+    omissions: Sequence[Omission] = ()
+    doubts: Sequence[Doubt] = ()
+
+
+@dataclass(slots=True)
+class Segment:
+    """A block, a row or a line of Markdown, with all that is needed to pack it into a chunk."""
+
+    text: str
+    address: str
+    location: Location
+    annotations: Annotations
+    section: Section
+    boundary: Boundary = Boundary.BLOCK
+    apart: bool = False  # whether a blank line comes before it
+    leads: bool = False  # whether it belongs with the next segment
+    opener: str = ""  # for a chunk that starts here: a table's header, or a code fence
+    closer: str = ""  # for a chunk that ends here
+    is_row: bool = False
+    in_sheet: bool = False
+    cost: int = 0  # in tokens
+    tight: bool = False  # whether only a chunk sets it apart, and the whole document does not
+    skipped: str = ""  # Markdown before it that no chunk holds: the mark of a part, or blank lines
+
+
+_PLAIN = Annotations(frozenset({BODY.value}))
+
+
+def segments_of(document: Attached, view: View) -> Iterator[Segment]:
+    """The document's segments, in order.
+
+    An omission with no text of its own goes to a neighbour: the one before, unless that lies in another part.
+    """
+    held: Segment | None = None
+    blanks: list[Segment] = []
+    skipped: list[str] = []
+    before: list[Omission] = []
+    after: list[Omission] = []
+    for segment in _Segmenter(view).document(document):
+        if not segment.text.strip():
+            is_near = held is not None and held.location == segment.location
+            if segment.annotations.omissions:
+                near = before if is_near else after
+                near[:] = Omissions([*near, *segment.annotations.omissions]).records()
+            if held and segment.text and is_near:
+                blanks.append(replace(segment, annotations=Annotations(), leads=held.leads))
+            else:
+                skipped.append(
+                    segment.skipped + "\n" * bool(segment.text and segment.apart and not segment.tight) + segment.text
+                )
+            continue
+        if skipped:
+            segment.skipped, skipped = "".join(skipped), []
+        if held:
+            yield _with_omissions(held, before)
+            yield from blanks
+        held, blanks = _with_omissions(segment, after), []
+        before, after = [], []
+    if held:
+        last = _with_omissions(held, before + after)
+        rest = "".join([*(blank.text for blank in blanks), *skipped])
+        yield from (
+            [last, replace(last, text="", annotations=Annotations(), apart=False, skipped=rest)] if rest else [last]
+        )
+
+
+def _with_omissions(segment: Segment, omissions: Sequence[Omission]) -> Segment:
+    if omissions:
+        segment.annotations = segment.annotations._replace(omissions=[*segment.annotations.omissions, *omissions])
+    return segment
+
+
+class _Segmenter:
+    """Walks a document and its attachments, and keeps track of the headings above each segment."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._renderer = Renderer(view, fine=True)
+        self._runs = itertools.count()
+        self._location = Location(next(self._runs))
+        self._levels: list[int] = []
+        self._address = ""
+        self._section = Section()
+        self._started = False
+
+    def document(self, document: Attached) -> Iterator[Segment]:
+        before: PartKind | None = None
+        for part in document.parts:
+            if part.kind is not before or part.kind not in _FLOWING_PARTS:
+                self._location, self._levels = Location(next(self._runs)), []
+                self._section = Section(number=self._section.number + 1)
+            self._section = self._section._replace(part=part.address)
+            before, self._address = part.kind, part.address
+            for mark in part_opening(part.address, part.name, part.kind, part.label)[:1]:
+                text = "\n" * self._started + mark.text
+                yield Segment("", part.address, self._location, Annotations(), self._section, skipped=text)
+                self._started = True
+            if (child := part.document) is not None:
+                yield from self.document(child)
+                continue
+            for index, segment in enumerate(
+                self._part(part, document.kind == "markdown" or part.kind is PartKind.CELL)
+            ):
+                if not index:
+                    segment.boundary, segment.apart, segment.tight = Boundary.PART, True, not segment.apart
+                if segment.text and not self._started:
+                    segment.tight = self._started = True
+                yield segment
+        for block in document.session.closing():
+            yield from self._block(block, ListIndent())
+
+    def _part(self, part: PartLike, is_markdown: bool) -> Iterator[Segment]:
+        number = re.search(r"\d+$", part.name) if part.kind in _NUMBERED_PARTS else None
+        self._location = self._location._replace(page=int(number[0]) if number else None)
+        if part.kind is PartKind.SHEET:
+            self._enter(0, part.name)
+            title = part_opening(part.address, part.name, part.kind)[-1]
+            yield Segment(title.text, part.address, self._location, Annotations(), self._section, leads=True)
+        lines = _LineMarker(is_markdown)
+        doubts = DoubtScope()
+        for block, indent in placed(doubts.follow(part.blocks()), self._view):
+            segments = self._block(block, indent, doubts.current)
+            yield from lines.marked(segments, block) if isinstance(block, Lines) else segments
+
+    def _block(self, block: Block, indent: ListIndent, doubts: Sequence[Doubt] = ()) -> Iterator[Segment]:
+        pieces = self._renderer.pieces(block, indent)
+        if pieces and self._view.shows(block):
+            if isinstance(block, Heading):
+                self._enter(block.level, f"{block.label} {block.text}")
+            elif isinstance(block, Lines) and block.level:
+                self._enter(block.level, block.title)
+        if in_sheet := isinstance(block, Grid):
+            pieces = _sheet_pieces(block, pieces)
+        pieces = pieces or [Piece("")]
+        for piece, annotations in zip(pieces, self._annotations_by_piece(block, pieces), strict=False):
+            self._address = piece.address or block.address or self._address
+            if doubts:
+                annotations = annotations._replace(doubts=[*doubts, *annotations.doubts])
+            boundary = Boundary.LINE if piece.header else Boundary.BLOCK
+            segment = Segment(
+                piece.text,
+                self._address,
+                self._location,
+                annotations,
+                self._section,
+                boundary,
+                piece.apart,
+                piece.leads,
+            )
+            segment.opener, segment.is_row, segment.in_sheet = piece.header, bool(piece.header), in_sheet
+            yield segment
+
+    def _enter(self, level: int, title: str) -> None:
+        kept = [above for above in self._levels if above < level]
+        headings = (*self._location.headings[: len(kept)], " ".join(title.split()))
+        self._levels, self._location = [*kept, level], self._location._replace(headings=headings)
+        self._section = Section(self._section.part, self._section.number + 1, level or _SHEET_LEVEL)
+
+    def _annotations_by_piece(self, block: Block, pieces: Sequence[Piece]) -> Iterable[Annotations]:
+        """The annotations of each piece. A row has its own; another block's omissions go with its first piece."""
+        whole = self._annotations(block)
+        rest = whole._replace(omissions=()) if whole.omissions else whole
+        if isinstance(block, Grid) and (block.hidden_rows or block.hidden_columns or block.spans):
+            hidden = rest._replace(roles=rest.roles | {Role.HIDDEN.value})
+            unseen = {row for (row, _), spans in block.spans.items() if any(s.mark is Mark.HIDDEN for s in spans)}
+            unseen |= block.hidden_rows
+            return [hidden if block.hidden_columns or n in unseen else rest for n in block.numbers]
+        if isinstance(block, Table) and (whole.omissions or whole.doubts or len(whole.roles) > 1) and pieces[-1].header:
+            rows = [self._annotations(replace(block, rows=[row], caption="")) for row in block.rows]
+            if len(pieces) >= len(rows) > 1:
+                return [Annotations(ocr=whole.ocr)] * (len(pieces) - len(rows)) + rows
+        return itertools.chain([whole], itertools.repeat(rest))
+
+    def _annotations(self, block: Block) -> Annotations:
+        if _is_plain(block):
+            return _PLAIN
+        counter = OutputCounter()
+        counter.add(block)
+        shown = list(filter(self._view.shows, descend([block]))) if self._view.shows(block) else []
+        roles = {inner.role.value for inner in shown if inner is block or inner.role is not Role.BODY}
+        if any(span.mark is Mark.HIDDEN for inner in shown if isinstance(inner, Text) for span in inner.spans):
+            roles.add(Role.HIDDEN.value)
+        ocr = min((inner.ocr for inner in shown if inner.ocr is not None), default=None)
+        omissions = list(filter(self._view.omits, counter.omissions.records()))
+        return Annotations(frozenset(roles), ocr, omissions, counter.doubts)
+
+
+def _is_plain(block: Block) -> bool:
+    """Whether it is native body text with nothing hidden or left out, as most blocks are."""
+    if block.role is not BODY or block.ocr is not None:
+        return False
+    if isinstance(block, Text):
+        return not block.spans or _SET_APART.isdisjoint([span.mark for span in block.spans])
+    if isinstance(block, Table):
+        return all(map(_is_plain, children(block)))
+    return isinstance(block, Grid | Lines)
+
+
+def _sheet_pieces(grid: Block, pieces: Sequence[Piece]) -> Sequence[Piece]:
+    """A piece for each row, without the comment that gives the region's address."""
+    rows = [piece for piece in pieces if piece.address]
+    if isinstance(grid, Grid) and grid.header is None and len(rows) > 1:
+        rows[0] = rows[0]._replace(leads=True)
+    return rows or pieces
+
+
+class _LineMarker:
+    """Marks where the lines of a text file may be cut: at paragraphs, and in Markdown around fences and tables."""
+
+    def __init__(self, is_markdown: bool) -> None:
+        self._is_markdown = is_markdown
+        self._fences = FenceTracker()
+        self._tables = _TableTracker()
+        self._before = ""
+
+    def marked(self, segments: Iterable[Segment], block: Lines) -> Iterator[Segment]:
+        for index, segment in enumerate(segments):
+            if self._is_markdown:
+                segment.opener, segment.closer, segment.leads = self._fences.around(segment.text)
+                if not (segment.opener or segment.closer):
+                    segment.opener, segment.leads = self._tables.around(segment.text)
+                    segment.is_row = bool(segment.opener)
+            is_underline = index == 1 and not segment.text.strip("=- \n")  # CommonMark 4.3
+            segment.leads = segment.leads or (block.level > 0 and (not index or is_underline))
+            if self._before or segment.opener:
+                segment.boundary = Boundary.SENTENCE if self._before.endswith(_SENTENCE_ENDS) else Boundary.LINE
+            self._before = segment.text.strip()
+            yield segment
+
+
+class FenceTracker:
+    """Follows Markdown line by line, to tell which code fence a cut would leave open."""
+
+    def __init__(self) -> None:
+        self._opener = self._closer = self._fence = ""
+
+    def around(self, line: str) -> tuple[str, str, bool]:
+        """The fence that is open before the line, what closes the one open after it, and whether the line opens it."""
+        opener, found = self._opener, _FENCE.match(line)
+        if found and not opener:
+            indent = re.sub("[^>]", " ", found[1])
+            self._opener, self._closer, self._fence = line, f"{indent}{found[2]}\n", found[2]
+        elif found and found[2].startswith(self._fence) and not found[3].strip() and not found[1].strip("> "):
+            self._opener = self._closer = ""
+        return opener, self._closer, bool(self._opener and not opener)
+
+
+class _TableTracker:
+    """Follows Markdown line by line, to tell which table's header a row needs."""
+
+    def __init__(self) -> None:
+        self._header = self._before = ""
+
+    def around(self, line: str) -> tuple[str, bool]:
+        """The header of the table that the line is a row of, and whether the line is part of that header."""
+        before, self._before = self._before, line
+        if "|" not in line:
+            self._header = ""
+        elif not self._header and "|" in before and _RULE.fullmatch(line):
+            self._header = before + line
+            return before, True
+        return self._header, not self._header and line.startswith("|")
