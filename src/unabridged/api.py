@@ -15,7 +15,7 @@ from unabridged.source import Input
 if TYPE_CHECKING:
     from unabridged.detect.description import Detection
     from unabridged.plugins import Roster
-    from unabridged.plugins.discovery import ConfigLike
+    from unabridged.plugins.registry import ConfigLike
 
 
 def open(

@@ -8,16 +8,16 @@ from typing import IO
 
 @contextmanager
 def replacing(path: str) -> Iterator[IO[bytes]]:
-    """A link is followed, and a file that exists keeps its permissions."""
+    """A file that replaces `path` when the block ends. A link is followed, and permissions are kept."""
     target = os.path.realpath(path)
     # The target's name may have no room for an ending.
-    draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
+    temporary = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
     try:
-        with open(draft, "xb") as file:
+        with open(temporary, "xb") as file:
             if os.path.exists(target):
-                os.chmod(draft, os.stat(target).st_mode)
+                os.chmod(temporary, os.stat(target).st_mode)
             yield file
-        os.replace(draft, target)
+        os.replace(temporary, target)
     finally:
         with suppress(OSError):
-            os.remove(draft)
+            os.remove(temporary)

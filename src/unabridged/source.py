@@ -1,4 +1,4 @@
-"""The bytes of one document, and the containers that have been opened on them."""
+"""The bytes of one document, and the parsers that have been opened on them."""
 
 import io
 import os
@@ -31,12 +31,15 @@ class Stamp(NamedTuple):
     links: int
 
     def is_same_version(self, later: "Stamp") -> bool:
-        """A save that puts a new file in its place unlinks this one, which moves `changed` and harms no byte."""
+        """Whether the file has not been written to in between.
+
+        A save that puts a new file in its place unlinks this one, which moves `changed` and harms no byte.
+        """
         return self[:2] == later[:2] and (self.changed == later.changed or self.links != later.links)
 
 
 class Source:
-    """One document's bytes, and the containers opened on them. They share `file`, so each seeks before it reads."""
+    """One document's bytes, and the parsers opened on them. They share `file`, so each seeks before it reads."""
 
     def __init__(self, file: IO[bytes], name: str, options: Options, declared_encoding: str = "") -> None:
         self.file = file
@@ -61,9 +64,10 @@ class Source:
 
     @classmethod
     def open(cls, given: Input, options: Options, name: str | None = None, *, snapshot: bool = False) -> Self:
-        """With `snapshot`, the bytes are copied to memory, and nothing is left that needs closing.
+        """Open a path, bytes or a binary file.
 
-        A file that is too large to be parsed whole stays where it is, since it may be about to be refused.
+        With `snapshot`, the bytes are copied to memory, and nothing is left that needs closing. A file that is too
+        large to be parsed whole stays where it is, since it may be about to be refused.
         """
         name = _name_of(given) if name is None else name
         with ExitStack() as exits:
@@ -112,8 +116,8 @@ class Source:
         if self._stamp:
             self._checksums = {(0, len(self.head)): zlib.crc32(self.head)}
 
-    def note_checksum(self) -> None:
-        """Let the file be renamed, touched or given other permissions, which moves its times as a write does."""
+    def record_checksum(self) -> None:
+        """Take a checksum, so that a rename, a touch or new permissions are not mistaken for a write."""
         if self._stamp and self.size <= _CHECKSUM_BYTES:
             self._checksum = self._whole_checksum()
 
@@ -165,9 +169,11 @@ class Source:
         container: T = self._containers[opener]
         return container
 
-    def let_go(self) -> None:
-        """Forget the containers of a source that will never be closed. Each points back here, and without that
-        cycle they are freed with their last user, not by some later run of the collector.
+    def release_containers(self) -> None:
+        """Forget the containers of a source that will never be closed.
+
+        Each points back here. Without that cycle they are freed with their last user, not by some later run of the
+        collector.
         """
         self._containers.clear()
         self._exits.pop_all()
@@ -179,7 +185,7 @@ class Source:
 
 
 def stamp_of(file: IO[bytes]) -> Stamp | None:
-    """None unless it is an ordinary open file: a spooled one would go to disk if asked for its descriptor."""
+    """An ordinary open file's stamp, or None: a spooled one would go to disk if asked for its descriptor."""
     try:
         status = os.fstat(file.fileno()) if hasattr(file, "raw") else None
     except (OSError, ValueError, AttributeError):

@@ -1,3 +1,4 @@
+import gc
 import io
 import weakref
 from pathlib import Path
@@ -5,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import unabridged
-from unabridged.document.collector import collector_paused
 from unabridged.model import Contents, Paragraph, PartKind, PartPlan
 
 from builders import pdf
@@ -111,9 +111,12 @@ def test_fault_in_a_reader_costs_the_rest_of_that_part_alone(with_parts):
 def test_bytes_are_freed_with_the_document_though_its_coverage_is_kept(name):
     document = unabridged.extract(Path(__file__).parents[2] / "samples" / name)
     source, coverage = weakref.ref(document.session.source), document.coverage
-    with collector_paused():
+    gc.disable()
+    try:
         del document
         assert source() is None
+    finally:
+        gc.enable()
     assert coverage.estimate.weight > 0
     assert coverage.independence
 

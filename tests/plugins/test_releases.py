@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from unabridged import plugins
-from unabridged.plugins import ReaderError, tree
+from unabridged.plugins import ReaderError, releases
 
 from builders.plugins import write_plugin
 
@@ -23,13 +23,13 @@ def release(tmp_path, run):
 
 def test_versions_stand_side_by_side_and_roll_back(read, run, release):
     folders = [release("1.0"), release("2.0")]
-    before = [tree.hashes_of(folder) for folder in folders]
+    before = [releases.hashes_of(folder) for folder in folders]
     assert read(b"x")[0].startswith("markdown@")
     for version in ("1.0", "2.0", "1.0"):
         assert run("readers", "activate", "echo", version) == (0, f"activated echo@{version}\n", "")
         assert read(b"x")[:2] == (f"echo@{version}", f"v{version}\n")
     assert read(b"x", pinned="echo@2.0")[:2] == ("echo@2.0", "v2.0\n")
-    assert [tree.hashes_of(folder) for folder in folders] == before
+    assert [releases.hashes_of(folder) for folder in folders] == before
 
 
 def test_config_outranks_activation(read, run, release, configure):

@@ -2,7 +2,6 @@
 
 folder    private files, replaced atomically and evicted by last use
 entry     the files of one document, and the key that names them
-records   values with a checksum, one after another in a file
-codec     the model as JSON
+codec     the model as JSON, in records with a checksum
 pack      every block of a document, in batches that a window can seek among
 """

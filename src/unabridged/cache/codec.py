@@ -1,15 +1,48 @@
-"""The model as JSON. An object names its type, and only the types listed here can be made from a file."""
+"""The format of the cache's files: the model as JSON, in compressed records.
+
+Each record has a checksum, so damage is found in just the bytes that are used. A JSON object names its type, and only
+the types listed here can be made from a file.
+"""
 
 import dataclasses
+import os
+import struct
+import zlib
 from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import cache
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn
 
 from unabridged import errors, model, ocr
-from unabridged.cache.records import Unusable
 from unabridged.coverage.ledger import PartCoverage, Status
 from unabridged.coverage.tally import Tally
+
+_HEAD = struct.Struct("<Q?I")  # the length of what follows, whether it is compressed, and its CRC-32
+_FASTEST = 1
+
+
+class Unusable(Exception):
+    """A file of the cache is damaged, or what was to be kept must not be."""
+
+
+def record(data: bytes, *, compress: bool = True) -> bytes:
+    """The bytes that store `data` in a file."""
+    body = zlib.compress(data, _FASTEST) if compress else data
+    return _HEAD.pack(len(body), compress, zlib.crc32(body, compress)) + body
+
+
+def read_record(file: IO[bytes], offset: int = 0) -> bytes:
+    """The data of the record at `offset`."""
+    try:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(offset)
+        length, compressed, checksum = _HEAD.unpack(file.read(_HEAD.size))
+        if not 0 < length <= size or zlib.crc32(body := file.read(length), compressed) != checksum:
+            raise Unusable
+        return zlib.decompress(body) if compressed else body
+    except (OSError, ValueError, OverflowError, struct.error, zlib.error) as error:
+        raise Unusable from error
+
 
 _PLAIN = frozenset({str, int, float, bool, type(None)})
 _TYPE = ""  # the key that no field can have
@@ -70,7 +103,7 @@ def _decoded(fields: dict[str, Any]) -> Any:
 
 @cache
 def _fields(kind: type) -> list[tuple[str, object]]:
-    """Those of a dataclass or a named tuple, with their defaults."""
+    """The fields of a dataclass or a named tuple that are stored, with their defaults."""
     if dataclasses.is_dataclass(kind):
         found = [(field.name, field.default) for field in dataclasses.fields(kind)]
     else:

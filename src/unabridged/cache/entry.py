@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from typing import IO
 
 from unabridged.cache import codec
+from unabridged.cache.codec import Unusable, read_record, record
 from unabridged.cache.folder import Folder, TooLarge
-from unabridged.cache.records import Unusable, read_record, record
 from unabridged.kinds import Kind
 from unabridged.ocr import Reading
 from unabridged.source import Source, stamp_of
@@ -24,7 +24,7 @@ _NO_PART_IN_READING = frozenset(
 _KEY_DIGITS = 40
 
 
-class Entry:
+class CacheEntry:
     """One document's files in the cache. `readers` is the key of the choice of built-in readers."""
 
     def __init__(self, folder: Folder, source: Source, kind: Kind, readers: str) -> None:
@@ -34,37 +34,38 @@ class Entry:
         self._readers = readers
         self._opened_as = stamp_of(source.file)
 
-    def exists(self, *things: str) -> bool:
-        return self._may_be_kept() and any(self._folder.has(self._name(thing)) for thing in things)
+    def exists(self, *items: str) -> bool:
+        return self._may_exist() and any(self._folder.has(self._name(item)) for item in items)
 
-    def open(self, thing: str) -> IO[bytes] | None:
-        return self._folder.open(self._name(thing)) if self._may_be_kept() else None
+    def open(self, item: str) -> IO[bytes] | None:
+        return self._folder.open(self._name(item)) if self._may_exist() else None
 
-    def write(self, thing: str, chunks: Iterable[bytes]) -> bool:
-        """Whether it was kept. What has outgrown the cache once is not made again."""
-        too_large = self._name(f"{thing}.over{self._folder.bound}")
+    def write(self, item: str, chunks: Iterable[bytes]) -> bool:
+        """Store an item, and say whether it was stored. What has outgrown the cache once is not made again."""
+        too_large = self._name(f"{item}.over{self._folder.bound}")
         if self._folder.has(too_large):
             return False
         try:
-            kept = self._folder.write(self._name(thing), self._if_unchanged(chunks))
-            return kept and self._folder.write(f"{self._likeness}.seen", [b"\n"])
+            kept = self._folder.write(self._name(item), self._if_unchanged(chunks))
+            return kept and self._folder.write(f"{self._fingerprint}.seen", [b"\n"])
         except TooLarge:
             self._folder.write(too_large, [b"\n"])
         except Unusable:
             pass
         return False
 
-    def remove(self, thing: str) -> None:
-        self._folder.remove(self._name(thing))
+    def remove(self, item: str) -> None:
+        self._folder.remove(self._name(item))
 
-    def get(self, thing: str) -> bytes | None:
-        """A file of one record."""
-        if file := self.open(thing):
+    def get(self, item: str) -> bytes | None:
+        """The data of an item that is a single record."""
+        if file := self.open(item):
             with file, suppress(Unusable):
                 return read_record(file)
         return None
 
     def recall(self, sheet: Hashable) -> Reading | None:
+        """The cached OCR of a page image."""
         with suppress(Unusable):
             if data := self.get(f"{_digest(sheet)}.ocr"):
                 reading: Reading = codec.loads(data)
@@ -74,21 +75,21 @@ class Entry:
     def remember(self, sheet: Hashable, reading: Reading) -> None:
         self.write(f"{_digest(sheet)}.ocr", map(record, map(codec.dumps, [reading])))
 
-    def _may_be_kept(self) -> bool:
-        """The key is costly, so it is made only if a file of this size and these first bytes has been kept."""
-        return self._folder.has(f"{self._likeness}.seen")
+    def _may_exist(self) -> bool:
+        """Whether a file of this size and these first bytes was cached. It spares most files the costly key."""
+        return self._folder.has(f"{self._fingerprint}.seen")
 
-    def _name(self, thing: str) -> str:
-        return f"{self._key}.{thing}"
+    def _name(self, item: str) -> str:
+        return f"{self._key}.{item}"
 
     def _if_unchanged(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        """What was read from a file while it was being written belongs to no hash."""
+        """The chunks, but `Unusable` if the source was written to meanwhile, since they then match no hash."""
         yield from chunks
         if stamp_of(self._source.file) != self._opened_as:
             raise Unusable
 
     @cached_property
-    def _likeness(self) -> str:
+    def _fingerprint(self) -> str:
         return _digest((self._source.size, self._source.head))
 
     @cached_property
@@ -106,6 +107,7 @@ def _digest(value: object) -> str:
 
 
 def _tesseract() -> tuple[object, ...] | None:
+    """What tells this installation of tesseract from another."""
     from unabridged.ocr import tesseract
 
     program = tesseract.find()
@@ -116,7 +118,7 @@ def _tesseract() -> tuple[object, ...] | None:
 
 @cache
 def _code() -> str:
-    """The readers of a checkout change while its version stays the same."""
+    """A digest of the package's files, since the readers of a checkout change while its version stays the same."""
     stamps = []
     for folder, inner, names in os.walk(os.path.dirname(os.path.dirname(__file__))):
         inner[:] = set(inner) - _NO_PART_IN_READING

@@ -13,9 +13,9 @@ from unabridged.limits import GIB
 
 BOUND_VARIABLE = "UNABRIDGED_CACHE_BYTES"
 _DEFAULT_BOUND = GIB
-#: A draft that has not grown for so long was left by a process that died.
+#: A temporary file that has not grown for so long was left by a process that died.
 _ABANDONED_SECONDS = 3600
-_DRAFT = ".draft"
+_TEMPORARY = ".draft"
 #: Nothing else in the folder is ever removed.
 _OURS = r"[0-9a-f]{40}\.[\w.]+"
 
@@ -25,7 +25,7 @@ class TooLarge(Exception):
 
 
 class Folder:
-    """A fault of the file system is never an error here: the file is just not there, or not kept."""
+    """The cache's folder. A fault of the file system is never an error: the file is just not there, or not kept."""
 
     def __init__(self) -> None:
         self.path = os.path.join(_home(), "unabridged")
@@ -37,7 +37,7 @@ class Folder:
         return file is not None
 
     def open(self, name: str) -> IO[bytes] | None:
-        """Counts as a use. The file stays whole for its reader, even if it is then replaced or evicted."""
+        """Open a file, which counts as a use. It stays whole for its reader, even if it is then replaced or evicted."""
         path = os.path.join(self.path, name)
         try:
             self._check_owner()
@@ -48,23 +48,23 @@ class Folder:
             return None
 
     def write(self, name: str, chunks: Iterable[bytes]) -> bool:
-        """Whether it was kept. No chunk is asked for unless the folder can be written to."""
-        draft = os.path.join(self.path, f"{name}.{os.urandom(8).hex()}{_DRAFT}")
+        """Store a file, and say whether it was stored. No chunk is asked for unless the folder can be written to."""
+        temporary = os.path.join(self.path, f"{name}.{os.urandom(8).hex()}{_TEMPORARY}")
         try:
             self._make()
-            with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
                 for chunk in chunks:
                     if file.tell() + len(chunk) > self.bound:
                         raise TooLarge
                     file.write(chunk)
-            os.utime(draft, ns=(time.time_ns(),) * 2)
-            os.replace(draft, os.path.join(self.path, name))
+            os.utime(temporary, ns=(time.time_ns(),) * 2)
+            os.replace(temporary, os.path.join(self.path, name))
             self._evict()
         except OSError:
             return False
         finally:
             with suppress(OSError):
-                os.unlink(draft)
+                os.unlink(temporary)
         return True
 
     def remove(self, name: str) -> None:
@@ -80,7 +80,7 @@ class Folder:
             os.chmod(self.path, mode & 0o700)
 
     def _check_owner(self) -> int:
-        """The folder's mode. Whoever owns a folder decides what is in it, so another user's is not used."""
+        """Refuse another user's folder, since its owner decides what is in it. Gives the folder's mode."""
         status = os.stat(self.path)
         if hasattr(os, "geteuid") and status.st_uid != os.geteuid():
             raise PermissionError("the folder is another user's")
@@ -91,7 +91,7 @@ class Folder:
         for name in filter(re.compile(_OURS).fullmatch, os.listdir(self.path)):
             with suppress(OSError):  # another process may be evicting too
                 status = os.stat(os.path.join(self.path, name))
-                if not name.endswith(_DRAFT):
+                if not name.endswith(_TEMPORARY):
                     files.append((status.st_mtime_ns, status.st_size, name))
                 elif time.time() - status.st_mtime > _ABANDONED_SECONDS:
                     self.remove(name)

@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple, cast
 
 from unabridged.addresses import last_line
 from unabridged.cache import codec
-from unabridged.cache.records import Unusable, read_record, record
+from unabridged.cache.codec import Unusable, read_record, record
 from unabridged.coverage.doubts import located
 from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, ListItem, Note, PartKind, Text, children
 from unabridged.render.selection import PartLike, Target
@@ -29,6 +29,7 @@ _Records = Generator[bytes, None, int]
 
 
 def weight_of(block: Block) -> int:
+    """Roughly what a block costs to decode, in characters."""
     if isinstance(block, Text | Lines):
         return _BLOCK_WEIGHT + len(block.text)
     if isinstance(block, Grid):
@@ -37,6 +38,8 @@ def weight_of(block: Block) -> int:
 
 
 class _Batch(NamedTuple):
+    """A part's index entry for one batch of blocks."""
+
     offset: int
     first: int  # the number of its first block
     tied: bool  # whether that block can only be shown by one who has seen the block before
@@ -51,12 +54,14 @@ class _Batch(NamedTuple):
         return self.last_row >= target.row or self.has_asides
 
 
-class Writer:
+class PackWriter:
+    """Turns a document into the bytes of a pack."""
+
     def __init__(self) -> None:
         self._offset = 0
 
     def chunks(self, parts: Sequence[PartLike], closing: Closing, facts: Callable[[], list[Any]]) -> Iterator[bytes]:
-        """`facts` is called once all is read."""
+        """The pack's bytes. `facts` gives what to store beside the blocks, and is called once all is read."""
         root = [(yield from self._document(parts, closing))]
         for fact in facts():
             root.append((yield from self._record(fact)))
@@ -110,14 +115,14 @@ def _last_row(block: Block) -> int:
 
 
 class Pack:
-    """Any use of it, or of its parts, raises `Unusable` where it meets damage."""
+    """An open pack. Any use of it, or of its parts, raises `Unusable` where it meets damage."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
 
     @cached_property
-    def document(self) -> "KeptDocument":
-        return KeptDocument(self, self._root[0])
+    def document(self) -> "CachedDocument":
+        return CachedDocument(self, self._root[0])
 
     def fact(self, index: int) -> Any:
         return self.load(self._root[1 + index])
@@ -140,22 +145,24 @@ class Pack:
         return root
 
 
-class KeptDocument:
-    """As much of a document as windows and searches ask for."""
+class CachedDocument:
+    """A document in a pack, with as much of a session as windows and searches ask for."""
 
     def __init__(self, pack: Pack, offset: int) -> None:
         listed, self._closing_blocks = pack.load(offset)
-        self.parts = cast(Sequence[PartLike], [KeptPart(pack, *facts) for facts in listed])
+        self.parts = cast(Sequence[PartLike], [CachedPart(pack, *facts) for facts in listed])
 
     @property
-    def session(self) -> "KeptDocument":
+    def session(self) -> "CachedDocument":
         return self
 
     def closing(self) -> list[Block]:
         return list(self._closing_blocks)
 
 
-class KeptPart:
+class CachedPart:
+    """A part in a pack. It is `Seekable`, so a window decodes only the batches that it shows."""
+
     def __init__(self, pack: Pack, name: str, address: str, kind: str, label: str, holds: bool, offset: int) -> None:
         self.name = name
         self.address = address
@@ -166,8 +173,8 @@ class KeptPart:
         self._offset = offset
 
     @property
-    def document(self) -> KeptDocument | None:
-        return KeptDocument(self._pack, self._offset) if self._holds_document else None
+    def document(self) -> CachedDocument | None:
+        return CachedDocument(self._pack, self._offset) if self._holds_document else None
 
     def blocks(self) -> Iterator[Block]:
         if document := self.document:

@@ -20,7 +20,7 @@ _MODULES = ("read", "outline", "find", "check", "view", "ingest", "store", "read
 
 
 def build_parser(command: str = "") -> Parser:
-    """For a `command` that has a module of its own, no other is imported."""
+    """The parser of the arguments. For a `command` that has a module of its own, no other is imported."""
     parser = Parser(prog="unabridged", description="Read any document, and prove how much of it was read.")
     parser.add_argument("--version", action="version", version=f"unabridged {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -30,6 +30,7 @@ def build_parser(command: str = "") -> Parser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and give its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         parsed = _parsed(arguments)
@@ -55,7 +56,7 @@ def _parsed(arguments: Sequence[str]) -> Namespace:
 
 
 def program() -> NoReturn:
-    """`main`, for a process that does nothing else."""
+    """The entry point: `main`, for a process that does nothing else."""
     relax_collector()
     statuses: list[int] = []
     atexit.register(_leave, statuses)  # before any other, so that it runs after them
@@ -64,7 +65,7 @@ def program() -> NoReturn:
 
 
 def _leave(statuses: Sequence[int]) -> None:
-    """Python would now take every module apart, which is a twentieth of the time for a small file."""
+    """Exit at once. Python would take every module apart, which is a twentieth of the time for a small file."""
     with suppress(OSError, ValueError):
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()

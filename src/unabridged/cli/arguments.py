@@ -31,7 +31,10 @@ _PROMPTS = 3
 
 
 class Parser(argparse.ArgumentParser):
-    """Each `add_argument` makes a formatter, so the terminal's width, which takes imports, is asked only for help."""
+    """An argument parser that raises `UsageError`, and starts fast.
+
+    Each `add_argument` makes a formatter, so the terminal's width, which takes imports, is asked only for help.
+    """
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings, formatter_class=partial(argparse.HelpFormatter, width=80))
@@ -47,7 +50,7 @@ class Parser(argparse.ArgumentParser):
 def add_command(
     commands: Commands, name: str, run: Callable[[argparse.Namespace], int] | None, summary: str, *examples: str
 ) -> Parser:
-    """`run` is None for a command that only groups others."""
+    """Add a command. `run` is None for one that only groups others."""
     parser = commands.add_parser(
         name,
         help=summary,
@@ -60,7 +63,7 @@ def add_command(
 
 
 def add_group(commands: Commands, name: str, summary: str, *examples: str) -> Commands:
-    """A command that only holds others."""
+    """Add a command that only holds others."""
     parser = add_command(commands, name, None, summary, *examples)
     return parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -118,7 +121,7 @@ def open_input(
     cache: bool = True,
     credentials: bool = True,
 ) -> Document:
-    """`file` stands in for FILE. With `ask`, a person at a terminal is asked for a password that is needed."""
+    """Open FILE, or `file`, as the flags say. With `ask`, a person at a terminal is asked for a needed password."""
     file = arguments.file if file is None else file
     if file == "-" and sys.stdin is None:
         raise InputError("standard input is closed. Pipe the document in, or name a file.")

@@ -1,4 +1,4 @@
-"""Content goes to standard output or a file, always as UTF-8. All else goes to standard error."""
+"""Writes a command's output: content to standard output or a file, as UTF-8, and all else to standard error."""
 
 import os
 import sys
@@ -16,7 +16,7 @@ _SPACING = str.maketrans("\t\n\f", "␉␊␌")
 
 
 def report(message: str) -> None:
-    """Where standard error is closed or full, the exit status alone speaks."""
+    """Write a line to standard error. Where that is closed or full, the exit status alone speaks."""
     if sys.stderr is not None:
         with suppress(OSError), _silenced_on_failure(sys.stderr):
             print(escape.one_line(message), file=sys.stderr, flush=True)
@@ -35,7 +35,7 @@ def json_line(value: object) -> str:
 
 
 def json_list(items: Iterable[str]) -> Iterator[str]:
-    """From each item's JSON, one to a line."""
+    """A JSON list from each item's JSON, one to a line."""
     lead = "[\n"
     for item in items:
         yield lead + item
@@ -44,6 +44,7 @@ def json_list(items: Iterable[str]) -> Iterator[str]:
 
 
 def write(texts: Iterable[str], path: str | None = None, source: str = "-") -> None:
+    """Write to the file at `path`, or to standard output. `source` is the input, which is never overwritten."""
     if path is not None and not os.path.basename(path):
         raise UsageError(f"-o needs the name of a file, and {path!r} has none. Add one, or leave out -o.")
     try:
@@ -60,7 +61,10 @@ def write(texts: Iterable[str], path: str | None = None, source: str = "-") -> N
 
 @contextmanager
 def _silenced_on_failure(stream: IO[str]) -> Iterator[None]:
-    """Python flushes the standard streams at exit, where a second failure would change the status to 120."""
+    """Point a stream that fails at the null device.
+
+    Python flushes the standard streams at exit, where a second failure would change the status to 120.
+    """
     try:
         yield
     except OSError:
@@ -71,7 +75,7 @@ def _silenced_on_failure(stream: IO[str]) -> Iterator[None]:
 
 @contextmanager
 def _destination(path: str | None, source: str) -> Iterator[IO[bytes]]:
-    """A file is replaced only once its new content is whole."""
+    """The stream to write to. A file is replaced only once its new content is whole."""
     if path is None or path == "-":
         if sys.stdout is None:
             raise UsageError("standard output is closed. Leave it open, or name a file with -o.")

@@ -9,7 +9,7 @@ from unabridged.cli.output import DONE, report, write
 from unabridged.render import escape
 
 if TYPE_CHECKING:
-    from unabridged.plugins.listing import Listed
+    from unabridged.plugins.registry import ListedReader
 
 _CONFIG = "the approved readers; by default unabridged/config.toml under $XDG_CONFIG_HOME"
 
@@ -34,7 +34,7 @@ def _list(arguments: argparse.Namespace) -> int:
     import json
 
     from unabridged.plugins import load_config
-    from unabridged.plugins.listing import listing
+    from unabridged.plugins.registry import listing
 
     readers = listing(load_config(arguments.config))
     if arguments.json:
@@ -44,7 +44,7 @@ def _list(arguments: argparse.Namespace) -> int:
     return DONE
 
 
-def _table(readers: "Sequence[Listed]") -> Iterator[str]:
+def _table(readers: "Sequence[ListedReader]") -> Iterator[str]:
     rows = [["order", "reader", "version", "origin", "takes"]]
     for reader in readers:
         standing = "" if reader.order else "only when named" if reader.approved else "not approved"

@@ -6,10 +6,10 @@ from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from unabridged.cache import codec
-from unabridged.cache.entry import Entry
+from unabridged.cache.codec import Unusable, record
+from unabridged.cache.entry import CacheEntry
 from unabridged.cache.folder import Folder
-from unabridged.cache.pack import Closing, Pack, Writer, weight_of
-from unabridged.cache.records import Unusable, record
+from unabridged.cache.pack import Closing, Pack, PackWriter, weight_of
 from unabridged.coverage.ledger import Coverage, Status
 from unabridged.coverage.tally import Tally
 from unabridged.document.nesting import ParentContext
@@ -33,7 +33,7 @@ DEEP_WEIGHT = 250_000
 _NOTICES, _VERDICT = range(2)
 
 
-class _Deep(Exception):
+class _DeepWindow(Exception):
     """The window has so far to go that the cache is worth filling."""
 
 
@@ -44,7 +44,7 @@ class CachedSession(Session):
     """
 
     def __init__(self, opened: Opened, label: str, context: ParentContext, folder: Folder) -> None:
-        self._entry = Entry(folder, opened.stored, opened.kind, context.readers.key)
+        self._entry = CacheEntry(folder, opened.stored, opened.kind, context.readers.key)
         self._is_small = opened.stored.size < SMALL_BYTES
         self._may_fill = not self._is_small
         self._pack: Pack | None = None
@@ -83,14 +83,14 @@ class CachedSession(Session):
     def _with_pager(self, make: Callable[[Pager], Window], *, is_first: bool) -> Window:
         def made(parts: Sequence[PartLike], closing: Closing) -> Window:
             if self._current_pager is None:
-                watched = parts if self._pack else [cast(PartLike, _Watched(part, self._pass)) for part in parts]
+                watched = parts if self._pack else [cast(PartLike, _WatchedPart(part, self._pass)) for part in parts]
                 self._current_pager = self._pager_over(watched, closing)
             return make(self._current_pager)
 
         self._passed = None if is_first else 0
         try:
             window = self._from_blocks(made)
-        except _Deep:
+        except _DeepWindow:
             self._current_pager = None
             with suppress(UnabridgedError):  # a refusal of some later part is not this window's concern
                 self._fill()
@@ -158,7 +158,7 @@ class CachedSession(Session):
     def _fill(self) -> None:
         if self._may_fill:
             self._may_fill = False
-            chunks = Writer().chunks(self.parts, self.closing, self._facts)
+            chunks = PackWriter().chunks(self.parts, self.closing, self._facts)
             self.with_cached_ocr(lambda: self._entry.write("blocks", chunks))
 
     def _facts(self) -> list[Any]:
@@ -183,10 +183,10 @@ class CachedSession(Session):
                 self._passed = None
                 # Pages and attachments may need OCR, which no window should have to wait for unless it shows them.
                 if not any(part.kind in (PartKind.PAGE, PartKind.ATTACHMENT) for part in self.parts):
-                    raise _Deep
+                    raise _DeepWindow
 
 
-class _Watched:
+class _WatchedPart:
     """A part that tells of each block that its user has gone past."""
 
     def __init__(self, part: PartLike, passed: Callable[[Block], None]) -> None:

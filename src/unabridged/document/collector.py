@@ -1,4 +1,4 @@
-"""Keeps the cycle collector off a growing heap."""
+"""Tunes Python's cycle collector in our own processes. The library itself never touches it."""
 
 import gc
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 
 def relax_collector() -> None:
-    """For a process that is ours alone. What it holds so far is never looked at again."""
+    """Make collections rare, and exempt what exists so far. Only the command line and its workers may call this."""
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 

@@ -79,7 +79,7 @@ def identify(source: Source, forced: Kind | None = None) -> Opened:
     if kind in TEXT_KINDS:
         source.allow_growth()
     else:
-        source.note_checksum()
+        source.record_checksum()
     if kind.name in _MAY_BE_ENCRYPTED:
         from unabridged.parsers.encryption import decrypted
 

@@ -29,6 +29,8 @@ _JPEG_QUALITY = 85
 
 
 class Rendering(NamedTuple):
+    """An encoded image, and what it shows."""
+
     data: bytes
     media_type: str
     width: int
@@ -46,9 +48,10 @@ def image_at(
     region: Rectangle = WHOLE,
     max_pixels: int = MAX_PIXELS,
 ) -> Rendering:
-    """In a PDF or an image file, the page or block at `at`. Elsewhere, or given `picture`, that picture from there on.
+    """An image of the page or block at `at` in a PDF or an image file, or else of a picture from there on.
 
-    Pictures count from 1: to the end of the part, or without an address through the whole document.
+    Given `picture`, it is always that picture. Pictures count from 1: to the end of the part, or without an address
+    through the whole document.
     """
     with document.session.reading():
         left, top, right, bottom = region
@@ -121,7 +124,7 @@ def _of_picture(
 
 
 def drawn(owner: "Document", index: int, box: Rectangle | None, region: Rectangle, max_pixels: int) -> Image.Image:
-    """Only the region is drawn, so a smaller one shows more detail. Annotations and filled fields are included."""
+    """Draw a PDF page, or a box on it, with its annotations and filled fields. A smaller region shows more detail."""
     from unabridged.parsers.pdf import Pdf, forms, pixels
 
     with forms.opened(owner.session.source.shared(Pdf), index) as (page, form):
@@ -134,6 +137,7 @@ def drawn(owner: "Document", index: int, box: Rectangle | None, region: Rectangl
 
 
 def decoded(data: bytes, region: Rectangle, frame: int = 0) -> Image.Image:
+    """A region of an image file's frame, upright and on white."""
     with decoding():
         stored = Image.open(io.BytesIO(data), formats=FORMATS)
         if frame:
@@ -154,7 +158,7 @@ def _within(box: Rectangle, region: Rectangle) -> Rectangle:
 
 
 def _encoded(image: Image.Image, max_pixels: int) -> tuple[bytes, str, int, int]:
-    """PNG keeps type sharp. What is too large that way is a photograph or a scan."""
+    """The image as PNG, which keeps type sharp, or as JPEG if that is too large, as for a photograph or a scan."""
     while True:
         image.thumbnail((max_pixels, max_pixels), Image.Resampling.LANCZOS)
         for format in ("png", "jpeg"):

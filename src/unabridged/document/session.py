@@ -169,8 +169,8 @@ class Session:
         for part in self.parts:
             part.keep()
         if self.source.is_in_memory:
-            self._opened.plain.let_go()
-            self.source.let_go()
+            self._opened.plain.release_containers()
+            self.source.release_containers()
 
     # Its ledger.
 
@@ -512,9 +512,9 @@ def _start_reader(
     census = plugin.survey if plugin else lambda: survey(source, kind)
     new_ledger = Ledger
     if plugin:
-        from unabridged.document.pooled import PooledLedger
+        from unabridged.coverage.plugin_ledger import PluginLedger
 
-        new_ledger = PooledLedger
+        new_ledger = PluginLedger
     counts = Counts(census, guard.reading, attached=context.depth > 0)
     ledger = new_ledger(counts, opened.notices, context.prefix, lambda: source.cut_short, finished)
     shared = _Shared(opened, context, guard, ledger, [])

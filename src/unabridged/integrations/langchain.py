@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from unabridged.chunks import Tokenizer
-from unabridged.integrations.loading import Loading, Paths, Problem
+from unabridged.integrations.loading import ChunkLoader, Paths, Problem
 from unabridged.render.view import View
 
 try:
@@ -32,9 +32,9 @@ class UnabridgedLoader(BaseLoader):
         **options: Any,
     ) -> None:
         self._paths = list(paths) if isinstance(paths, Iterator) else paths
-        self._loading = Loading(max_tokens, tokenizer, View(all, changes), strict, options)
-        self.problems: list[Problem] = self._loading.problems
+        self._loader = ChunkLoader(max_tokens, tokenizer, View(all, changes), strict, options)
+        self.problems: list[Problem] = self._loader.problems
 
     def lazy_load(self) -> Iterator[Document]:
-        for record in self._loading.records(self._paths):
+        for record in self._loader.records(self._paths):
             yield Document(id=record.id, page_content=record.text, metadata=record.metadata)

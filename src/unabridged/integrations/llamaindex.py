@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from unabridged.chunks import Tokenizer
-from unabridged.integrations.loading import Loading, Paths, Problem
+from unabridged.integrations.loading import ChunkLoader, Paths, Problem
 from unabridged.render.view import View
 
 try:
@@ -33,8 +33,8 @@ class UnabridgedReader(BaseReader):
         strict: bool = False,
         **options: Any,
     ) -> None:
-        self._loading = Loading(max_tokens, tokenizer, View(all, changes), strict, options)
-        self.problems: list[Problem] = self._loading.problems
+        self._loader = ChunkLoader(max_tokens, tokenizer, View(all, changes), strict, options)
+        self.problems: list[Problem] = self._loader.problems
 
     def lazy_load_data(  # type: ignore[override]
         self, file: Paths, extra_info: Mapping[str, Any] | None = None
@@ -43,7 +43,7 @@ class UnabridgedReader(BaseReader):
 
         An index would take a `Document` for a text that is yet to be split, and could neither show nor delete it.
         """
-        for record in self._loading.records(file):
+        for record in self._loader.records(file):
             metadata = {**record.metadata, **(extra_info or {})}
             yield TextNode(
                 id_=record.id,

@@ -25,23 +25,29 @@ class IncompleteWarning(UserWarning):
 
 
 class IncompleteError(UnabridgedError):
-    """The same, for a strict loader."""
+    """What a strict loader raises in place of an `IncompleteWarning`."""
 
 
 class Problem(NamedTuple):
+    """A file that was not loaded in full, and why."""
+
     path: str
     status: str  # "refused", "shallow", "empty" or "excluded"
     message: str
 
 
-class Record(NamedTuple):
+class ChunkRecord(NamedTuple):
+    """A chunk in the form that vector stores take."""
+
     id: str
     text: str
     metadata: dict[str, str | int | float]
 
 
 @dataclass
-class Loading:
+class ChunkLoader:
+    """A loader's settings, and the work that is the same for each framework."""
+
     max_tokens: int
     tokenizer: Tokenizer | None
     view: View
@@ -50,15 +56,15 @@ class Loading:
     #: Those of the latest load.
     problems: list[Problem] = field(default_factory=list)
 
-    def records(self, paths: Paths) -> Iterator[Record]:
-        """A file that is named and can't be read is an error. In a folder, it costs that file alone."""
+    def records(self, paths: Paths) -> Iterator[ChunkRecord]:
+        """The chunks of all files. A named file that can't be read is an error; in a folder, it costs only itself."""
         self.problems.clear()
         options = self.options | {"config": api.roster_for(self.options.get("config"), self.options.get("reader"))}
         for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
             path = os.fspath(given)
             yield from self._folder(path, options) if os.path.isdir(path) else self._file(path, options)
 
-    def _folder(self, folder: str, options: dict[str, Any]) -> Iterator[Record]:
+    def _folder(self, folder: str, options: dict[str, Any]) -> Iterator[ChunkRecord]:
         def unlisted(error: OSError) -> None:
             message = f"{error.filename}: the folder can't be listed: {error.strerror}. Check its permissions."
             self._report(Problem(str(error.filename), "refused", message))
@@ -79,7 +85,7 @@ class Loading:
             except UnabridgedError as error:
                 self._report(Problem(file, "refused", str(error)))
 
-    def _file(self, path: str, options: dict[str, Any]) -> Iterator[Record]:
+    def _file(self, path: str, options: dict[str, Any]) -> Iterator[ChunkRecord]:
         with api.open(path, **options) as document:
             all, changes = self.view
             chunks = document.chunks(self.max_tokens, tokenizer=self.tokenizer, all=all, changes=changes)
@@ -102,8 +108,11 @@ class Loading:
         warnings.warn(problem.message, IncompleteWarning, stacklevel=2)
 
 
-def _record(chunk: Chunk, path: str) -> Record:
-    """Stores differ on lists and nulls, so there are none. Some take only a UUID, which must differ between files."""
+def _record(chunk: Chunk, path: str) -> ChunkRecord:
+    """A chunk as a record.
+
+    Stores differ on lists and nulls, so there are none. Some take only a UUID, which must differ between files.
+    """
     metadata = chunk.metadata
     fields = metadata.to_dict() | {
         "source": path,
@@ -114,4 +123,4 @@ def _record(chunk: Chunk, path: str) -> Record:
         "doubts": " / ".join(phrases.placed_doubts(metadata.doubts)),
     }
     id = uuid.uuid5(uuid.NAMESPACE_URL, f"{os.fsencode(Path(path)).hex()}#{chunk.id}")
-    return Record(str(id), chunk.text, {name: value for name, value in fields.items() if value is not None})
+    return ChunkRecord(str(id), chunk.text, {name: value for name, value in fields.items() if value is not None})

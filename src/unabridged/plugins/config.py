@@ -23,6 +23,8 @@ _MAX_BYTES = 1 << 20
 
 @dataclass(frozen=True, slots=True)
 class Config:
+    """The contents of a config file."""
+
     #: The approved readers as NAME or NAME@VERSION, the preferred first. None when the file has no such list.
     readers: tuple[str, ...] | None = None
     #: The `[ingest]` table as it was written. Whoever uses it checks it.
@@ -32,7 +34,7 @@ class Config:
 
 
 def load_config(path: str | os.PathLike[str] | None = None) -> Config:
-    """The file at `path`, or else the user's own, if there is one."""
+    """Read the config at `path`, or else the user's own, if there is one."""
     file = Path(config_file() if path is None else path)
     if path is None and not os.path.lexists(file):
         return Config()
@@ -44,7 +46,7 @@ def load_config(path: str | os.PathLike[str] | None = None) -> Config:
 
 
 def split_choice(choice: str) -> tuple[str, str]:
-    """The name and the version, which may be empty."""
+    """Split NAME[@VERSION] into the name and the version, which may be empty."""
     name, at, version = choice.partition("@")
     if not NAME.fullmatch(name) or (at and not VERSION.fullmatch(version)):
         raise UsageError(

@@ -1,4 +1,4 @@
-"""A reader as the host knows it: from metadata, with none of its code."""
+"""What is known of a reader from its package's metadata, without importing it."""
 
 import os
 import re
@@ -10,7 +10,9 @@ from unabridged.plugins.interface import GROUP
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ReaderEntry:
+    """A reader's name and version, and where its code is."""
+
     name: str
     version: str
     origin: Literal["built-in", "installed", "sealed"] = "built-in"
@@ -30,7 +32,7 @@ class Entry:
         return f"{self.name}@{self.version}"
 
 
-def installed() -> list[Entry]:
+def installed() -> list[ReaderEntry]:
     """The plug-ins on Python's path."""
     from importlib.metadata import entry_points
 
@@ -38,17 +40,17 @@ def installed() -> list[Entry]:
     for point in entry_points(group=GROUP):
         if point.dist:
             folder = os.path.abspath(str(point.dist.locate_file("")))
-            entry = Entry(point.name, point.dist.version, "installed", point.value, folder)
+            entry = ReaderEntry(point.name, point.dist.version, "installed", point.value, folder)
             entries.append(replace(entry, editable=_code_outside(folder, entry.package)))
     return entries
 
 
-def sealed_in(folder: str) -> list[Entry]:
+def sealed_in(folder: str) -> list[ReaderEntry]:
     """The plug-ins that a release's folder declares."""
     from importlib.metadata import distributions
 
     return [
-        Entry(point.name, found.version, "sealed", point.value, folder)
+        ReaderEntry(point.name, found.version, "sealed", point.value, folder)
         for found in distributions(path=[folder])
         for point in found.entry_points.select(group=GROUP)
     ]

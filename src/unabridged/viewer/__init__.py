@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unabridged.document.document import Document
-from unabridged.viewer import findings, given, page
+from unabridged.viewer import losses, page
 from unabridged.viewer.sections import sections_of
 
 
@@ -11,6 +11,6 @@ def view(document: Document, text: str | None = None, text_name: str = "the text
     """The page's HTML in pieces. Without `text`, the source stands beside our own Markdown."""
     sections = sections_of(document)
     coverage = document.finish()
-    verdict = findings.from_ledger(sections, coverage) if text is None else given.from_audit(sections, document, text)
+    verdict = losses.from_ledger(sections, coverage) if text is None else losses.from_audit(sections, document, text)
     title = document.name or "standard input"
     return page.html(title, "Markdown by unabridged" if text is None else text_name, sections, verdict)

@@ -18,14 +18,19 @@ _WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
 _PASSAGE = re.compile(r".{1,600}(?:\s|$)|.{1,600}")
 
 
-class Passage(NamedTuple):
+class AlignedPassage(NamedTuple):
+    """A piece of the given text, and the block that it is shown beside."""
+
     line: int  # counted from 1
     text: str
     block: int  # an index
 
 
-def aligned(blocks: Sequence[Block], text: str) -> Iterator[Passage]:
-    """A passage goes where its rarest run of words comes next. One that the source lacks stays with the last."""
+def aligned(blocks: Sequence[Block], text: str) -> Iterator[AlignedPassage]:
+    """The text's passages, each with its block.
+
+    A passage goes where its rarest run of words comes next. One that the source lacks stays with the last.
+    """
     places, starts = _index(blocks)
     position = 0
     for number, line in enumerate(text.split("\n"), 1):
@@ -33,7 +38,7 @@ def aligned(blocks: Sequence[Block], text: str) -> Iterator[Passage]:
             if found := [places[run] for run in _runs(_words(passage)) if run in places]:
                 rarest = min(found, key=len)
                 position = rarest[bisect_left(rarest, position) % len(rarest)] + 1
-            yield Passage(number, passage, max(bisect_right(starts, position - 1) - 1, 0))
+            yield AlignedPassage(number, passage, max(bisect_right(starts, position - 1) - 1, 0))
 
 
 def _index(blocks: Sequence[Block]) -> tuple[dict[str, list[int]], list[int]]:

@@ -22,7 +22,7 @@ _FIGURE_PIXELS = 640
 _QUALITY = 45
 
 
-class Sheet(NamedTuple):
+class PageImage(NamedTuple):
     """A page's picture, and its size in the points that locators count in."""
 
     url: str
@@ -30,8 +30,8 @@ class Sheet(NamedTuple):
     height: float
 
 
-class Album:
-    """Gives None for what can't be drawn, and for everything once it is full."""
+class ImageEncoder:
+    """Encodes one web page's images. It gives None for what can't be drawn, and for all once it is full."""
 
     def __init__(self) -> None:
         self._room = MOST_BYTES
@@ -40,14 +40,14 @@ class Album:
     def is_full(self) -> bool:
         return self._room <= 0
 
-    def page(self, document: Document, index: int) -> Sheet | None:
+    def page(self, document: Document, index: int) -> PageImage | None:
         if self.is_full:
             return None
         pixels = next((side for pages, side in _PAGE_PIXELS if len(document.parts) <= pages), _FEWEST_PAGE_PIXELS)
         try:
             with document.session.reading():
                 image, size = _page(document, index, pixels)
-                return Sheet(self._url(image, pixels), *size)
+                return PageImage(self._url(image, pixels), *size)
         except UnabridgedError:
             return None
 

@@ -9,7 +9,7 @@ from unabridged import model
 from unabridged.addresses import column_letters
 from unabridged.model import Block, Mark, Role, Span
 from unabridged.render import escape, phrases
-from unabridged.viewer.images import Album
+from unabridged.viewer.images import ImageEncoder
 
 _ELEMENTS = {
     Mark.BOLD: "b",
@@ -29,7 +29,7 @@ _MARKED_ROLES = {Role.HIDDEN, *SET_ASIDE}
 
 
 def text(value: str) -> str:
-    """Safe as an element's content, and as an attribute's value in quotes."""
+    """Escape a string, so that it is safe as an element's content and as an attribute's value in quotes."""
     return html.escape(escape.visible(value)).encode(errors="replace").decode()
 
 
@@ -55,16 +55,16 @@ def tags(outer: Block) -> list[str]:
     return list(dict.fromkeys(found)) + ([] if outer.ocr is None else [f"OCR {outer.ocr:.0%}"])
 
 
-def block(item: Block, album: Album | None) -> str:
-    content = _content(item, album)
+def block(item: Block, images: ImageEncoder | None) -> str:
+    content = _content(item, images)
     return f'<div class="{item.role}">{content}</div>' if item.role in _MARKED_ROLES else content
 
 
-def _blocks(items: Iterable[Block], album: Album | None) -> str:
-    return "".join(block(item, album) for item in items)
+def _blocks(items: Iterable[Block], images: ImageEncoder | None) -> str:
+    return "".join(block(item, images) for item in items)
 
 
-def _content(item: Block, album: Album | None) -> str:
+def _content(item: Block, images: ImageEncoder | None) -> str:
     match item:
         case model.Heading():
             words = f"{text(item.label)} {_inline(item.text, item.spans)}".strip()
@@ -81,13 +81,13 @@ def _content(item: Block, album: Album | None) -> str:
         case model.Text():
             return f'<p dir="auto">{_inline(item.text, item.spans)}</p>'
         case model.Table():
-            return _table(item, album)
+            return _table(item, images)
         case model.Grid():
             return _grid(item)
         case model.Container():
-            return f"<blockquote>{_caption(item)}{_blocks(item.blocks, album)}</blockquote>"
+            return f"<blockquote>{_caption(item)}{_blocks(item.blocks, images)}</blockquote>"
         case model.Figure():
-            url = album.figure(item) if album else None
+            url = images.figure(item) if images else None
             picture = f'<img loading="lazy" alt="" src="{url}">' if url else ""
             return f'{picture}<p class="remark">{text(": ".join(filter(None, [item.subject, item.alt])))}</p>'
         case model.Gap():
@@ -109,7 +109,10 @@ def _inline(words: str, spans: Sequence[Span]) -> str:
 
 
 def _runs(words: str, spans: Sequence[Span]) -> Iterator[str]:
-    """Spans may overlap and elements may not, so each stretch between two edges gets elements of its own."""
+    """The HTML of each run of the text.
+
+    Spans may overlap and elements may not, so each stretch between two edges gets elements of its own.
+    """
     edges: defaultdict[int, Counter[Mark]] = defaultdict(Counter)
     after: defaultdict[int, list[str]] = defaultdict(list)
     for span in spans:
@@ -129,7 +132,7 @@ def _runs(words: str, spans: Sequence[Span]) -> Iterator[str]:
         start = end
 
 
-def _table(table: model.Table, album: Album | None) -> str:
+def _table(table: model.Table, images: ImageEncoder | None) -> str:
     rows = []
     covered: dict[int, int] = {}  # for a column, the first row below the cell that spans it
     columns = sorted({cell.column for row in table.rows for cell in row})
@@ -140,7 +143,7 @@ def _table(table: model.Table, album: Album | None) -> str:
             width = bisect_left(columns, cell.column + cell.column_span) - slot
             cells += ["<td></td>" for skipped in range(free, slot) if covered.get(skipped, 0) <= number]
             spans = f' rowspan="{cell.row_span}" colspan="{width}"' if cell.row_span > 1 or width > 1 else ""
-            cells.append(f"<{name}{spans}>{_blocks(cell.blocks, album)}</{name}>")
+            cells.append(f"<{name}{spans}>{_blocks(cell.blocks, images)}</{name}>")
             free = slot + width
             covered.update(dict.fromkeys(range(slot, free), number + cell.row_span))
         rows.append(f"<tr>{''.join(cells)}</tr>")

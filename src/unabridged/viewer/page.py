@@ -1,4 +1,4 @@
-"""The page: its policy, its list of parts, and the two sides of each."""
+"""The page's HTML: its security policy, its list of parts, and the two sides of each."""
 
 import base64
 import hashlib
@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 from unabridged.render.phrases import labelled, percent
 from unabridged.viewer import markup
-from unabridged.viewer.findings import Verdict
-from unabridged.viewer.images import Sheet
+from unabridged.viewer.images import PageImage
+from unabridged.viewer.losses import Verdict
 from unabridged.viewer.markup import text
-from unabridged.viewer.sections import Entry, Section
+from unabridged.viewer.sections import BlockEntry, Section
 
 #: The browser lays out so many blocks together, once they are near the screen.
 _GROUP = 20
@@ -41,7 +41,7 @@ def html(title: str, text_name: str, sections: Sequence[Section], verdict: Verdi
 
 
 def _digest(content: str) -> str:
-    """CSP 3, 2.3.1: a hash source allows the one inline element that has this content."""
+    """The hash source that allows the one inline element with this content (CSP 3, 2.3.1)."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"
 
 
@@ -79,13 +79,13 @@ def _tag(tag: str) -> str:
 def _section(section: Section) -> Iterator[str]:
     kind = "" if section.kind == section.address else section.kind
     yield (
-        f'\n<section class="part{" paged" if section.sheet else ""}" data-at="{text(section.address)}">'
+        f'\n<section class="part{" paged" if section.image else ""}" data-at="{text(section.address)}">'
         f"<h2><span>{text(labelled(section.address, section.label))} <small>{kind}</small></span>"
         f"{_share(section)}</h2>" + "".join(f'<p class="note">{text(note)}</p>' for note in section.notes)
     )
     entries = section.entries
-    if section.sheet:
-        yield f'<div class="spread">{_sheet(section, section.sheet)}<div class="beside">'
+    if section.image:
+        yield f'<div class="spread">{_page_image(section, section.image)}<div class="beside">'
         yield "".join(_entry(entry, with_source=False) for entry in entries) + "".join(section.losses) + "</div></div>"
     else:
         for start in range(0, len(entries), _GROUP):
@@ -94,7 +94,7 @@ def _section(section: Section) -> Iterator[str]:
     yield "</section>"
 
 
-def _sheet(section: Section, sheet: Sheet) -> str:
+def _page_image(section: Section, image: PageImage) -> str:
     boxes = []
     for entry in section.entries:
         if isinstance(entry.block.locator, tuple):
@@ -107,13 +107,13 @@ def _sheet(section: Section, sheet: Sheet) -> str:
             if entry.is_lost:
                 boxes.append(f'<text x="{max(left - 16, 0):.1f}" y="{top + 9:.1f}">✕</text>')
     return (
-        f'<figure><img loading="lazy" decoding="async" alt="{text(section.address)}" width="{sheet.width:.0f}" '
-        f'height="{sheet.height:.0f}" src="{sheet.url}"><svg aria-hidden="true" preserveAspectRatio="none" '
-        f'viewBox="0 0 {sheet.width:.1f} {sheet.height:.1f}">{"".join(boxes)}</svg></figure>'
+        f'<figure><img loading="lazy" decoding="async" alt="{text(section.address)}" width="{image.width:.0f}" '
+        f'height="{image.height:.0f}" src="{image.url}"><svg aria-hidden="true" preserveAspectRatio="none" '
+        f'viewBox="0 0 {image.width:.1f} {image.height:.1f}">{"".join(boxes)}</svg></figure>'
     )
 
 
-def _entry(entry: Entry, with_source: bool = True) -> str:
+def _entry(entry: BlockEntry, with_source: bool = True) -> str:
     # Beside a page's picture, what is set aside or can't be seen there is spelt out.
     with_source = with_source or bool({"hidden", *markup.SET_ASIDE}.intersection(entry.tags) and not entry.text)
     source = f'<div class="source">{entry.source}</div>' if with_source else ""

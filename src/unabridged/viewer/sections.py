@@ -10,7 +10,7 @@ from unabridged.model import Block, Gap, Grid, Lines, Notice, PartKind, Reason, 
 from unabridged.render.markdown import Renderer, joined, placed
 from unabridged.render.view import View
 from unabridged.viewer import markup
-from unabridged.viewer.images import Album, Sheet
+from unabridged.viewer.images import ImageEncoder, PageImage
 
 #: A cell, a line and a block each cost the browser about one element. Past these, the page shows only losses.
 MOST_IN_SHEET = 10_000
@@ -20,7 +20,9 @@ _BAND_ROWS = 25
 
 
 @dataclass
-class Entry:
+class BlockEntry:
+    """One block as the page shows it: the source, the text and the losses."""
+
     address: str
     block: Block
     source: str  # HTML
@@ -37,27 +39,29 @@ class Entry:
 
 @dataclass
 class Section:
+    """One part as the page shows it."""
+
     address: str
     kind: str = ""
     label: str = ""
-    entries: list[Entry] = field(default_factory=list)
-    sheet: Sheet | None = None
+    entries: list[BlockEntry] = field(default_factory=list)
+    image: PageImage | None = None
     ratio: float | None = None
     losses: list[str] = field(default_factory=list)  # HTML, for what belongs to no one block
     notes: list[str] = field(default_factory=list)
 
 
 def sections_of(document: Document) -> list[Section]:
-    return list(_Walk().sections(document)) or [Section("file")]
+    return list(_SectionBuilder().sections(document)) or [Section("file")]
 
 
 def is_loss(block: Block) -> bool:
     return isinstance(block, Gap) and block.omission.reason is not Reason.POLICY
 
 
-class _Walk:
+class _SectionBuilder:
     def __init__(self) -> None:
-        self._album = Album()
+        self._images = ImageEncoder()
         self._renderer = Renderer(View())
         self._room = MOST_IN_PAGE
 
@@ -69,9 +73,9 @@ class _Walk:
             section = Section(part.address, part.kind, part.label)
             self._fill(section, part)
             if part.kind is PartKind.PAGE:
-                section.sheet = self._album.page(document, part.index)
-                if section.sheet is None:
-                    cause = "there is no room for more pictures" if self._album.is_full else "it can't be drawn"
+                section.image = self._images.page(document, part.index)
+                if section.image is None:
+                    cause = "there is no room for more pictures" if self._images.is_full else "it can't be drawn"
                     section.notes.append(f"The page is shown as text: {cause}.")
             yield section
 
@@ -88,8 +92,8 @@ class _Walk:
                 room -= _rows(block) * _width(block)
                 markdown = "".join(joined(self._renderer.pieces(block, place))).rstrip("\n")
                 address = grid_address(block) if isinstance(block, Grid) else block.address
-                source = markup.block(block, None if part.kind is PartKind.PAGE else self._album)
-                section.entries.append(Entry(address, block, source, markup.text(markdown), markup.tags(block)))
+                source = markup.block(block, None if part.kind is PartKind.PAGE else self._images)
+                section.entries.append(BlockEntry(address, block, source, markup.text(markdown), markup.tags(block)))
         self._room -= start - room
         if cut:
             amount = counted(cut, "rows") if part.kind is PartKind.SHEET else f"{cut:,} blocks, rows or lines"

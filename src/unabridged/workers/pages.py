@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from unabridged.cache import codec
-from unabridged.cache.records import Unusable
+from unabridged.cache.codec import Unusable
 from unabridged.coverage.census import Census, survey
 from unabridged.coverage.tally import Seen, Tally
 from unabridged.document.document import Document

@@ -1,4 +1,4 @@
-"""The ledger of a document whose parts a plug-in planned, so that none of them answers to a key of the census."""
+"""The ledger of a document that a plug-in read, whose parts match no keys of the census."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -11,42 +11,44 @@ from unabridged.coverage.tally import Tally, seen_together
 from unabridged.model import Block, Omission, OmissionCode, PartKind, PartPlan, Reason, Unit
 
 
-class _Pool(OutputCounter):
+class _CombinedCounter(OutputCounter):
+    """The output of all of a plug-in's parts, added up."""
+
     def __init__(self) -> None:
         super().__init__()
         #: How many pages, slides and sheets were planned, and how many of them gave anything.
         self.planned: Counter[Unit] = Counter()
         self.answered: Counter[Unit] = Counter()
 
-    def absorb(self, account: OutputCounter, unit: Unit | None) -> None:
-        omissions = account.omissions.records()
-        self._tally += account.extracted
+    def absorb(self, counter: OutputCounter, unit: Unit | None) -> None:
+        omissions = counter.omissions.records()
+        self._tally += counter.extracted
         if unit:
             self._tally += Tally(**{unit.value: 1})
             self.planned[unit] += 1
-            self.answered[unit] += bool(account.extracted.weight or omissions)
+            self.answered[unit] += bool(counter.extracted.weight or omissions)
         for omission in omissions:
             self.omissions.add(omission)
-        self.doubts += account.doubts
-        self.notices += account.notices
-        self.large_pictures += account.large_pictures
-        self.ocr |= account.ocr
-        self.recognised += account.recognised
-        self.surplus += account.surplus
-        self._blank &= account.blank
-        self._points += account._points
-        self._seen = seen_together([self._seen, account._seen])
+        self.doubts += counter.doubts
+        self.notices += counter.notices
+        self.large_pictures += counter.large_pictures
+        self.ocr |= counter.ocr
+        self.recognised += counter.recognised
+        self.surplus += counter.surplus
+        self._blank &= counter.blank
+        self._points += counter._points
+        self._seen = seen_together([self._seen, counter._seen])
         if self._seen.letters <= self._held:
-            self._texts += account._texts
+            self._texts += counter._texts
 
 
-class PooledLedger(Ledger):
-    """All of the plug-in's parts make one line, which is set against the whole census. Attachments keep their own."""
+class PluginLedger(Ledger):
+    """A ledger that sets all of a plug-in's parts, as one line, against the whole census. Attachments keep theirs."""
 
     def expect(self, parts: Sequence[PartPlan], inner: "Callable[[int], Ledger | None]") -> None:
         self._own = [part for part in parts if part.kind is not PartKind.ATTACHMENT]
         self._absorbed: set[str] = set()
-        self._pool = _Pool()
+        self._combined = _CombinedCounter()
         self._whole = PartPlan(self._own[0].name, PartKind.BODY, self._all_blocks, tuple(self.counts.keys))
         super().expect([self._whole, *parts[len(self._own) :]], lambda index: inner(index + len(self._own) - 1))
 
@@ -55,16 +57,16 @@ class PooledLedger(Ledger):
             return super().is_settled(part)
         return part.name in self._absorbed
 
-    def settle(self, part: PartPlan, account: OutputCounter) -> None:
+    def settle(self, part: PartPlan, counter: OutputCounter) -> None:
         if part.kind is PartKind.ATTACHMENT:
-            super().settle(part, account)
+            super().settle(part, counter)
         elif not self.is_settled(part):
             self._absorbed.add(part.name)
-            self._pool.absorb(account, UNIT_OF_PART.get(part.kind))
+            self._combined.absorb(counter, UNIT_OF_PART.get(part.kind))
             if len(self._absorbed) == len(self._own):
                 for omission in [*self._passed_over(self.estimate(self._whole))]:
-                    self._pool.omissions.add(replace(omission, address=self._whole.name))
-                super().settle(self._whole, self._pool)
+                    self._combined.omissions.add(replace(omission, address=self._whole.name))
+                super().settle(self._whole, self._combined)
 
     def coverage(self) -> Coverage:
         found = super().coverage()
@@ -76,7 +78,7 @@ class PooledLedger(Ledger):
 
     def _passed_over(self, estimate: Tally) -> Iterator[Omission]:
         """The losses that our own readers name, and that a count of letters can't see."""
-        pool, advice = self._pool, "read it with another reader"
+        combined, advice = self._combined, "read it with another reader"
         if cause := self._why_unproved(estimate):
             yield Omission(
                 "proof",
@@ -87,7 +89,7 @@ class PooledLedger(Ledger):
                 "use a reader that has a count",
                 code=OmissionCode.UNPROVED,
             )
-        if estimate.ink_pages and not pool.ocr:
+        if estimate.ink_pages and not combined.ocr:
             cause = "its ink is not text, and the reader ran no OCR"
             yield Omission(
                 "scanned page",
@@ -98,18 +100,18 @@ class PooledLedger(Ledger):
                 advice,
                 code=OmissionCode.NEEDS_OCR,
             )
-        elif estimate.images and not (estimate.weight or pool.ocr or pool.extracted.images):
+        elif estimate.images and not (estimate.weight or combined.ocr or combined.extracted.images):
             yield findings.pictures_only(estimate.images, "")
-        for unit in pool.planned:
+        for unit in combined.planned:
             tallies = (self.counts.of([key]) for key in self.counts.keys)
-            if (lacking := sum(getattr(t, unit.value) for t in tallies if t.weight) - pool.answered[unit]) > 0:
+            if (lacking := sum(getattr(t, unit.value) for t in tallies if t.weight) - combined.answered[unit]) > 0:
                 cause = "it holds text, and the reader gave none of it"
                 yield Omission(unit.value.removesuffix("s"), Reason.UNSUPPORTED, lacking, unit, cause, advice)
 
     def _why_unproved(self, estimate: Tally) -> str:
         if self.counts.fault:
             return f"the census failed: {self.counts.fault}"
-        has_text = self._pool.extracted.weight > self._pool.recognised
+        has_text = self._combined.extracted.weight > self._combined.recognised
         if not self.counts.keys or (has_text and not estimate.weight):
             return "nothing has counted this file's text, so there is no telling how much of it was read"
         return ""
