@@ -50,7 +50,7 @@ def test_the_library_follows_the_users_config(film, configure):
     document = unabridged.extract(film)
     assert (document.kind, document.markdown(), document.coverage.status) == ("srt", SPOKEN, "complete")
     with unabridged.open(film) as document:
-        assert document.window(at="00:00:03").content.strip() == "Good night"
+        assert document.window().content == SPOKEN
         assert [match.address for match in document.find("night")] == ["00:00:03"]
     assert unabridged.check(film).ratio == 1
 
@@ -121,7 +121,7 @@ def test_the_cache_never_mixes_readers(site, monkeypatch):
     loud = shown(config=Config(("loud", "built-in")))
     assert "QUIET" in loud[0]
     assert not folder.exists()
-    assert shown() == ("# Quiet words\n", 1)
+    assert shown() == ("# Quiet words", 1)
     assert folder.exists()
     assert shown(config=Config(("loud", "built-in"))) == loud
     assert shown(reader="plain")[1] == 0

@@ -7,7 +7,7 @@ from dataclasses import replace
 from unabridged.coverage import findings
 from unabridged.coverage.ledger import UNIT_OF_PART, Coverage, Ledger
 from unabridged.coverage.output import OutputCounter
-from unabridged.coverage.tally import Tally, seen_together
+from unabridged.coverage.tally import Tally
 from unabridged.model import Block, Omission, OmissionCode, PartKind, PartPlan, Reason, Unit
 
 
@@ -21,25 +21,10 @@ class _CombinedCounter(OutputCounter):
         self.answered: Counter[Unit] = Counter()
 
     def absorb(self, counter: OutputCounter, unit: Unit | None) -> None:
-        omissions = counter.omissions.records()
-        self._tally += counter.extracted
+        self.merge(counter, Tally(**{unit.value: 1}) if unit else Tally())
         if unit:
-            self._tally += Tally(**{unit.value: 1})
             self.planned[unit] += 1
-            self.answered[unit] += bool(counter.extracted.weight or omissions)
-        for omission in omissions:
-            self.omissions.add(omission)
-        self.doubts += counter.doubts
-        self.notices += counter.notices
-        self.large_pictures += counter.large_pictures
-        self.ocr |= counter.ocr
-        self.recognised += counter.recognised
-        self.surplus += counter.surplus
-        self._blank &= counter.blank
-        self._points += counter._points
-        self._seen = seen_together([self._seen, counter._seen])
-        if self._seen.letters <= self._held:
-            self._texts += counter._texts
+            self.answered[unit] += bool(counter.extracted.weight or counter.omissions.records())
 
 
 class PluginLedger(Ledger):

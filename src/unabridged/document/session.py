@@ -341,6 +341,8 @@ class SessionPart:
         self.label = plan.label
         self.index = index
         self.plan = plan
+        #: Whether its blocks may have addresses of any form, as a plug-in's may.
+        self.has_own_addresses = shared.opened.plugin is not None and plan.kind is not PartKind.ATTACHMENT
         #: Set by `Session.take_pages_from`.
         self.supplier: Callable[[int], SuppliedPage | None] | None = None
         self._shared = shared
