@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unabridged.cache import codec
 from unabridged.cache.codec import Unusable
 from unabridged.coverage.census import Census, survey
-from unabridged.coverage.tally import Seen, Tally
+from unabridged.coverage.tally import Fingerprint, Tally
 from unabridged.document.document import Document
 from unabridged.errors import UsageError
 from unabridged.kinds import KINDS
@@ -127,7 +127,7 @@ def _decoded(page: _Page) -> tuple[list[Block], list[Tally]] | None:
 
 def _tally_of(count: _Count) -> Tally:
     tally = Tally(**count.figures)
-    tally.seen = Seen(count.letters, count.sums)
+    tally.seen = Fingerprint(count.letters, count.sums)
     return tally
 
 
