@@ -295,13 +295,16 @@ class Ledger:
 
 
 def remedies_of(coverage: Coverage) -> tuple[Remedy, ...]:
-    """The remedies for its losses, those of whole pages and parts first. A limit is named once, with the least need."""
+    """The remedies for a document's losses and doubts, those for whole pages and parts first.
+
+    A limit is named once, with the least that any loss needs.
+    """
     losses = (omission for omission in coverage.omissions if omission.reason is not Reason.POLICY)
     found: dict[tuple[Option, str], Remedy] = {}
-    for loss in sorted(losses, key=lambda loss: loss.unit not in WHOLE_UNITS):
-        if remedy := loss.remedy:
-            key = remedy.option, remedy.value
-            found[key] = min(remedy, found.get(key, remedy))
+    remedies = [loss.remedy for loss in sorted(losses, key=lambda loss: loss.unit not in WHOLE_UNITS)]
+    for remedy in filter(None, [*remedies, *(doubt.remedy for doubt in coverage.doubts)]):
+        key = remedy.option, remedy.value
+        found[key] = min(remedy, found.get(key, remedy))
     return tuple(found.values())
 
 

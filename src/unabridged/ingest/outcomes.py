@@ -1,25 +1,28 @@
-"""What a reading lacks, and which of two is the better."""
+"""Judges stored readings: what one lacks, and which of two is the better."""
 
-import re
 from collections.abc import Sequence
 
 from unabridged.coverage.ledger import WHOLE_UNITS
-from unabridged.detect import credentials
-from unabridged.model import Reason
+from unabridged.errors import Option, Remedy
+from unabridged.model import OmissionCode, Reason
 from unabridged.render.schema import Omission
-from unabridged.store.records import Reading, Status
+from unabridged.store.records import Failure, Reading, Status
 
-_PASSWORD = re.compile(r"(?:with|pass) --password|the password is wrong")
 _RANKS = list(Status)
 _CAUSES_SHOWN = 3
 
 
-def asks_for_password(advice: str) -> bool:
-    return bool(_PASSWORD.search(advice))
+def remedies(reading: Reading) -> Sequence[Remedy]:
+    """The options that may mend a reading's failure, or else its losses and doubts."""
+    return remedies_for(reading.failure) if reading.failure else reading.remedies
+
+
+def remedies_for(failure: Failure | None) -> Sequence[Remedy]:
+    return [failure.remedy] if failure and failure.remedy else []
 
 
 def wants_password(reading: Reading) -> bool:
-    return asks_for_password(advice_of(reading))
+    return Remedy(Option.PASSWORD) in remedies(reading)
 
 
 def is_better(new: Reading, old: Reading) -> bool:
@@ -27,24 +30,28 @@ def is_better(new: Reading, old: Reading) -> bool:
 
 
 def is_worse(new: Reading, old: Reading) -> bool:
-    """By status and text alone. A try that gets further may name more losses."""
+    """Whether the new reading has a worse status or less text.
+
+    Losses don't count: a try that gets further names more.
+    """
     return _worth(new)[:2] < _worth(old)[:2]
 
 
 def settles_doubts(new: Reading, old: Reading) -> bool:
-    """The right encoding may give fewer letters than a wrong one, so the text is not compared."""
+    """Whether the new reading has fewer doubts. Text is not compared: the right encoding may give fewer letters."""
     return len(new.doubts) < len(old.doubts) and _RANKS.index(new.status) <= _RANKS.index(old.status)
 
 
 def count_credentials(reading: Reading) -> int:
+    """How many files of credentials inside the file were left out."""
     omissions = reading.coverage.omissions if reading.coverage else []
-    return sum(omission.count for omission in omissions if omission.subject == credentials.OMISSION.subject)
+    return sum(omission.count for omission in omissions if omission.code is OmissionCode.CREDENTIALS)
 
 
 def cause_of(reading: Reading) -> str:
-    """The most telling first: the losses of whole pages and parts, other losses, and then doubts."""
+    """Why a reading is in the backlog. Losses of whole pages and parts come first, then other losses, then doubts."""
     if reading.failure or not (coverage := reading.coverage):
-        return advice_of(reading)
+        return reading.failure.cause if reading.failure else ""
     causes = [f"{loss.subject}: {loss.cause}" if loss.cause else loss.subject for loss in _losses(reading)]
     if not causes and reading.status is Status.SHALLOW:
         causes.append(f"only {coverage.ratio:.1%} of its text came out")
@@ -54,9 +61,9 @@ def cause_of(reading: Reading) -> str:
 
 
 def advice_for_people(reading: Reading) -> str:
-    """What the ledger advises for the first cause. It is what is left when no recipe helps."""
+    """The ledger's advice for the first cause, for when no recipe is left. Advice to set an option is then spent."""
     advice = [*(loss.advice for loss in _losses(reading)), *(doubt.advice for doubt in reading.doubts)]
-    return next((text for text in advice[:1] if "--" not in text), "")
+    return advice[0] if advice and not reading.remedies else ""
 
 
 def _worth(reading: Reading) -> tuple[int, int, int]:
@@ -70,9 +77,3 @@ def _losses(reading: Reading) -> Sequence[Omission]:
     omissions = reading.coverage.omissions if reading.coverage else []
     losses = (omission for omission in omissions if omission.reason is not Reason.POLICY)
     return sorted(losses, key=lambda loss: loss.unit not in WHOLE_UNITS)
-
-
-def advice_of(reading: Reading) -> str:
-    if reading.failure:
-        return reading.failure.cause
-    return "\n".join(f"{loss.cause}. {loss.advice}" for loss in _losses(reading))

@@ -1,4 +1,4 @@
-"""The backlog: what each shallow, failed or doubtful file lacks, and trying that."""
+"""Lists a store's backlog of shallow, failed and doubtful files, and retries them with other recipes."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -60,6 +60,7 @@ def count_doubtful(store: Store, under: Sequence[str]) -> int:
 
 
 def item_of(store: Store, entry: Entry, readers: Roster) -> Item:
+    """A file's line in the backlog, with the best recipe to try next."""
     if not (reading := store.reading(entry)):
         step = _INGEST_WITH_LIMIT if "--limit" in entry.reason else _INGEST_AGAIN
         return Item(entry.path, None, entry.status, entry.reason, step.name, step.description, False, 0)
@@ -103,7 +104,10 @@ class _Case:
 
 
 class Retry:
-    """A task runs one recipe, which is recorded before the next starts. So an interruption loses only that one."""
+    """One run of `store retry`.
+
+    Each task tries one recipe, which is recorded before the next starts, so an interruption loses only that one.
+    """
 
     def __init__(self, session: Session, readers: Roster, given: Help) -> None:
         self._session = session
@@ -143,7 +147,7 @@ class Retry:
         )
 
     def _try(self, case: _Case, step: Step) -> Ending:
-        """In a thread of the flight. Any of the files will do, if it still has the bytes."""
+        """Run one recipe, in a worker thread. Any of the case's files will do, if it still has the same bytes."""
         assert step.job is not None
         job = replace(step.job, password=self._given.password)
         for entry in case.entries:

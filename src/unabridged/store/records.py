@@ -4,10 +4,11 @@ Stored fields are never renamed, and a new one has a default.
 """
 
 from enum import StrEnum
+from typing import cast
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, structs
 
-from unabridged.errors import Remedy
+from unabridged.errors import Option, Remedy
 from unabridged.options import NumberMode, OcrMode
 from unabridged.render.schema import Coverage, Doubt, Omission, Tally
 
@@ -127,12 +128,16 @@ class Fault(StrEnum):
     INVALID = "invalid"  # the worker handed back something that breaks the protocol
 
 
-class Failure(Struct, frozen=True, omit_defaults=True):
+class Failure(Struct, frozen=True):
     """Why a file could not be read, and the option that may help."""
 
     fault: Fault
     cause: str
-    remedy: Remedy | None = None
+    remedy: Remedy | None = cast(None, UNSET)
+
+    def __post_init__(self) -> None:
+        if self.remedy is cast(None, UNSET):  # as in an older store, where a locked file must still get its password
+            structs.force_setattr(self, "remedy", Remedy(Option.PASSWORD) if self.fault is Fault.ENCRYPTED else None)
 
 
 class Reading(Struct, frozen=True, omit_defaults=True):
@@ -155,7 +160,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     #: For a shallow or failed one, the deadline and the memory cap that it had. The host writes them.
     seconds: float = 0.0
     memory_bytes: int = 0
-    #: The options that may mend its losses, which the ledger's published form leaves out.
+    #: The options that may mend its losses and doubts, which the ledger's published form leaves out.
     remedies: tuple[Remedy, ...] = ()
 
     @property
