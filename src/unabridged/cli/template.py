@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from unabridged.cli.arguments import Commands, Parser, add_command, add_group
 from unabridged.cli.output import DONE, NEGATIVE, REFUSED, json_line, report, shown, write
-from unabridged.document.collector import collector_paused
 from unabridged.errors import InputError, UsageError
 
 if TYPE_CHECKING:
@@ -152,12 +151,9 @@ def _slots(arguments: Namespace) -> int:
     return DONE
 
 
+
+
 def _refresh(arguments: Namespace) -> int:
-    with collector_paused():
-        return _refresh_and_print(arguments)
-
-
-def _refresh_and_print(arguments: Namespace) -> int:
     from unabridged.template.refreshing import refresh
     from unabridged.template.refreshing.planning import ValuesError
 

@@ -2,7 +2,6 @@
 
 from unabridged.api import open_source
 from unabridged.detect import detect
-from unabridged.document.collector import collector_paused
 from unabridged.errors import EncryptedError, InputError, UnabridgedError, UnsupportedError
 from unabridged.kinds import Kind
 from unabridged.limits import Limits
@@ -15,7 +14,7 @@ _WORD_OPENS = frozenset({"doc", "rtf", "odt", "word2", "wordperfect", "mhtml"})
 
 def open_report(file: Input, limits: Limits | None = None) -> Report:
     """Open a Word document or a web page. It is held in memory, so nothing needs closing."""
-    with open_source(file, Options(limits=limits or Limits()), None, snapshot=True) as source, collector_paused():
+    with open_source(file, Options(limits=limits or Limits()), None, snapshot=True) as source:
         kind = detect(source)
         if kind.name == "docx":
             from unabridged.template.word.report import WordReport

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from unabridged.atomic_write import replacing
-from unabridged.document.collector import collector_paused
 from unabridged.errors import UsageError
 from unabridged.source import Input
 from unabridged.template.anchors import Anchor, anchor_of
@@ -72,14 +71,13 @@ def refresh(
     file: Input, values: ValuesInput, out: str | os.PathLike[str] | None = None, *, names: Sequence[str] = ()
 ) -> Refreshed:
     """Write the report to `out` with new values: a values file, or a mapping like its JSON. No `out` is a dry run."""
-    with collector_paused():
-        given, names = load(values), tuple(names)
-        if out is not None:
-            _check_target(os.fspath(out), [file, *given.files])
-        report = open_report(file)
-        planned = plan(report, given, names)
-        data = report.patched(*_edits(report, planned))
-        result = Refreshed(report, planned, findings(report, planned, names))
+    given, names = load(values), tuple(names)
+    if out is not None:
+        _check_target(os.fspath(out), [file, *given.files])
+    report = open_report(file)
+    planned = plan(report, given, names)
+    data = report.patched(*_edits(report, planned))
+    result = Refreshed(report, planned, findings(report, planned, names))
     if out is not None:
         _write(os.fspath(out), data)
     return result

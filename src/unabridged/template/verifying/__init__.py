@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import zip_longest
 
-from unabridged.document.collector import collector_paused
 from unabridged.options import Options
 from unabridged.source import Source
 from unabridged.template.model import Element, Kind, Report
@@ -34,19 +33,18 @@ def verify(
     names: Sequence[str] = (),
 ) -> Verdict:
     """Compare a report with its refresh. With `values`, exactly the changes that they name must have been made."""
-    with collector_paused():
-        before, after = open_report(old), open_report(new)
-        if before.format != after.format:
-            return Verdict([], [Difference("file", "the format changed", before.format, after.format)])
-        before, after = _in_utf8(before, after)
-        proof = Proof(before, after, names)
-        wanted = None if values is None else plan(before, load(values), names)
-        _pair_elements(proof, RowCheck(proof, wanted.rows if wanted else None).replaced_rows)
-        text.compare(proof, wanted.texts if wanted else None)
-        charts.compare(proof, wanted.charts if wanted else None)
-        pictures.compare(proof, wanted.pictures if wanted else None)
-        _allow_sources(proof)
-        proof.compare_the_rest()
+    before, after = open_report(old), open_report(new)
+    if before.format != after.format:
+        return Verdict([], [Difference("file", "the format changed", before.format, after.format)])
+    before, after = _in_utf8(before, after)
+    proof = Proof(before, after, names)
+    wanted = None if values is None else plan(before, load(values), names)
+    _pair_elements(proof, RowCheck(proof, wanted.rows if wanted else None).replaced_rows)
+    text.compare(proof, wanted.texts if wanted else None)
+    charts.compare(proof, wanted.charts if wanted else None)
+    pictures.compare(proof, wanted.pictures if wanted else None)
+    _allow_sources(proof)
+    proof.compare_the_rest()
     rewritten = sum(proof.old.parts.get(part) != proof.new.parts.get(part) for part in _BOOKKEEPING)
     return Verdict(proof.changes, proof.differences, saved_again=rewritten > 1 and bool(proof.differences))
 
