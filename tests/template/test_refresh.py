@@ -68,7 +68,7 @@ def test_a_number_takes_the_old_form_and_a_string_stays(folder, value, text):
         ("30 June 2026", "9/30/2026", "30 September 2026"),
     ],
 )
-def test_a_spreadsheets_respelling_is_seen_through(folder, old, saved, text):
+def test_a_spreadsheets_reformatting_is_undone(folder, old, saved, text):
     assert from_sheet(folder, old, saved) == text
 
 

@@ -145,7 +145,7 @@ def test_any_prefix_namespace_and_encoding(encoding):
     assert member(changed(docx("", files={MAIN: spelled("42")}), "42", "€5")) == spelled("€5")
 
 
-def test_cautions_name_a_linked_control_a_signature_and_a_damaged_part():
+def test_warnings_name_a_linked_control_a_signature_and_a_damaged_part():
     linked = control('<w:dataBinding w:xpath="/a[1]/b:Total[1]"/>', r("4"))
     report = open_report(docx(p(linked), header1="<w:p>", files={"_xmlsignatures/sig1.xml": "<a/>"}))
     damaged, signed, filled = report.warnings(report.replaced(report.passages[0], 0, 1, "5"))

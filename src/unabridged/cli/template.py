@@ -151,8 +151,6 @@ def _slots(arguments: Namespace) -> int:
     return DONE
 
 
-
-
 def _refresh(arguments: Namespace) -> int:
     from unabridged.template.refreshing import refresh
     from unabridged.template.refreshing.planning import ValuesError

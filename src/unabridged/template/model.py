@@ -49,6 +49,8 @@ class LiteralSpan(NamedTuple):
 
 
 class Kind(StrEnum):
+    """What an element is."""
+
     ROOT = "root"
     STORY = "story"  # the body, a header, a footer, a note, a text box
     GROUP = "group"  # whatever else holds elements

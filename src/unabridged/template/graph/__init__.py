@@ -151,6 +151,7 @@ def _value_classifications(inventory: Inventory) -> dict[Element, _Classificatio
 
 
 def _period(report: Report, slots: Sequence[Slot]) -> str | None:
+    """The period that the report is about, as it is written there."""
     opening = [p for p in report.passages if p.story == "body" and p.text.strip()][:_OPENING_PASSAGES]
     periods = [
         slot

@@ -28,6 +28,7 @@ _TEXT = re.compile(r"\[([0-9]+)\]|\f([ \t]+)")
 
 
 def parsed(text: str, tokens: Sequence[Token]) -> LexborHTMLParser:
+    """The parser's tree for a copy of the page in which each token carries its number."""
     _check_unclosed(text, tokens)
     return parse("".join([_numbered(text[token.start : token.end], token, at) for at, token in enumerate(tokens)]))
 
@@ -43,11 +44,13 @@ def start_tag(node: LexborNode) -> int | None:
 
 
 def end_tag(comment: LexborNode) -> int | None:
+    """The number of the end tag that this comment stands for, if it stands for one."""
     content = comment.comment_content or ""
     return int(content[1:]) if content.startswith("e") else None
 
 
 def texts(node: LexborNode) -> Iterator[int]:
+    """The numbers of the text tokens in a text node."""
     for decimal, binary in _TEXT.findall(node.text_content or ""):
         yield int(decimal) if decimal else int(binary.translate(_FROM_SPACE), 2)
 

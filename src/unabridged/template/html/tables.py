@@ -22,6 +22,8 @@ _STYLE = ("class", "style", "bgcolor")
 
 
 class TableRow(NamedTuple):
+    """A `tr` with its cells."""
+
     element: Element
     cells: list[Cell]
     joined: bool  # to the row above, by a cell that spans both

@@ -25,6 +25,8 @@ _FOREIGN = ("svg", "math")
 
 
 class TokenType(Enum):
+    """What a token is."""
+
     START = auto()
     END = auto()
     TEXT = auto()

@@ -36,6 +36,7 @@ def records_of(report: Report, inventory: Inventory, *, objects: bool) -> list[d
 
 
 def escaped(field: str) -> str:
+    """A CSV field that no spreadsheet takes for a formula."""
     return "'" + field if field.startswith(_FORMULA_STARTS) else field
 
 

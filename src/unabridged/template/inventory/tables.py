@@ -38,6 +38,7 @@ def text_of(cell: Cell) -> str:
 
 
 def frozen_of(cell: Cell, spans: Spans) -> str:
+    """A cell's text without its values."""
     return " ".join([" ".join(frozen_between(p.text, spans[p])) if p in spans else p.text for p in cell.passages])
 
 

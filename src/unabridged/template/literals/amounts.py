@@ -135,6 +135,7 @@ def _brackets(text: str, prefix: re.Match[str], body: re.Match[str]) -> tuple[in
 
 
 def _meaning(currency: str | None, body: re.Match[str]) -> tuple[Shape, int]:
+    """An amount's shape, and the power of ten that its scale stands for."""
     scale = " ".join(body["scale"].lower().split()) if body["scale"] else ""
     power = v.SCALE_WORDS.get(scale) or v.SCALE_LETTERS.get(scale, 0)
     if currency or body["currency"]:

@@ -65,6 +65,7 @@ def separators(numeral: str) -> tuple[str, str] | None:
 
 
 def is_indian(numeral: str) -> bool:
+    """Whether a numeral is grouped in lakhs and crores, as 12,34,567 is."""
     return bool(re.search(",[0-9]{2},", numeral))
 
 
@@ -76,6 +77,7 @@ def languages_of(month: str) -> list[str]:
 
 
 def _of_amount(text: str) -> Iterator[tuple[str, str]]:
+    """An amount's votes: each is a field of `Conventions`, and the answer that this amount shows."""
     amount = only_amount(text)
     if amount is None:
         return

@@ -33,6 +33,7 @@ def read(found: re.Match[str], conventions: Conventions) -> datetime.date | None
 
 
 def write(found: re.Match[str], date: datetime.date, conventions: Conventions) -> str:
+    """The old date or period with each of its fields rewritten for `date`."""
     roles = _roles(found, conventions)
     old = {role: found[group] for role, group in roles.items()}
     if "week" in old:

@@ -18,6 +18,8 @@ from unabridged.template.values import ValuesInput, load
 
 
 class Change(NamedTuple):
+    """A slot, table, chart or picture that the refresh changed."""
+
     id: str
     old: str
     new: str
@@ -84,6 +86,7 @@ def refresh(
 
 
 def _edits(report: Report, planned: Plan) -> tuple[list[Patch], dict[str, bytes | None]]:
+    """The patches and whole parts that carry out a plan."""
     patches: list[Patch] = []
     parts: dict[str, bytes | None] = {}
     problems: list[str] = []

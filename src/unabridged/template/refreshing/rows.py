@@ -87,6 +87,7 @@ def formatted_rows(
     slots: _Slots,
     conventions: literals.Conventions,
 ) -> tuple[NewRows, list[str]]:
+    """A table's new body as text, and notes for the user. Raises `UsageError`, with every fault at once."""
     notes, faults = [], []
     old = table.rows[layout.first : layout.last] or table.rows
     if rows and layout.first and list(rows[0]) == [text_of(cell) for cell in table.rows[layout.first - 1]]:

@@ -308,6 +308,7 @@ def _amount(slot: Slot, plan: Plan) -> _ChangedAmount | None:
 
 
 def _contradictions(word: Direction, text: str, amounts: Sequence[_ChangedAmount]) -> Iterator[Finding]:
+    """The findings for one word such as "rose". An amount is a new level, the base it is compared with, or a change."""
     said = repr(text[word.start : word.end])
     sizes, bases, levels = [], [], []
     for amount in amounts:

@@ -40,6 +40,8 @@ class Range(NamedTuple):
 
 
 class Picture(NamedTuple):
+    """The bytes of a new image file."""
+
     data: bytes
 
 

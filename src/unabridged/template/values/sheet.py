@@ -142,6 +142,7 @@ def _is_kept_or_question_mark(old: str, new: str) -> bool:
 
 
 def _dated(text: str, old: str, known: object) -> tuple[Scalar | None, str] | None:
+    """`new_value` for a text that looks like a date, or None for any other."""
     days = _days(text)
     if not days:
         return None
@@ -162,6 +163,7 @@ def _digit_pattern(text: str) -> str:
 
 
 def _days(text: str) -> set[datetime.date]:
+    """Every day that the text may stand for."""
     readings: list[tuple[str, int | str, int | str]] = []
     if found := _NAMED_DAY.fullmatch(text):
         readings = [(found[3], _MONTHS.index(found[2].lower()) + 1, found[1] or 1)]

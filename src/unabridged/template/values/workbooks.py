@@ -66,6 +66,7 @@ def _spoils_cells(gap: Gap) -> bool:
 
 
 def scalar_of(cell: ValueCell, address: str) -> Scalar:
+    """A cell's value. Raises `UsageError` for one that can't go into a report."""
     value = cell.value
     if value is None:
         raise UsageError(f"{address} has a formula that was never calculated. Open the workbook, and save it.")

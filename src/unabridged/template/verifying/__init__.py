@@ -58,7 +58,7 @@ def _allow_sources(proof: Proof) -> None:
 
 
 def _in_utf8(old: Report, new: Report) -> tuple[Report, Report]:
-    """Two pages in the same UTF-16 as UTF-8, since the checks look for ASCII in bytes. Others are left as they are."""
+    """The reports, converted to UTF-8 if both are pages in the same UTF-16. The checks look for ASCII in bytes."""
     pages = [report.parts()[""] for report in (old, new) if report.format == "html"]
     if {page[:2] for page in pages} not in ({codecs.BOM_UTF16_LE}, {codecs.BOM_UTF16_BE}):
         return old, new

@@ -175,6 +175,7 @@ def _sheets(parts: Parts) -> dict[str, str]:
 def _without_data(
     proof: Proof, place: str, old: Node, new: Node, drawn: Mapping[Position, str], parts: Parts
 ) -> tuple[bytes, bytes]:
+    """Check the drawn cells of a sheet, and return its old and new XML without them."""
     before, after = _chosen(old, drawn), _chosen(new, drawn)
     linked = (
         link.target for link in relationships_of(parts, main_part(parts)).values() if link.type == "sharedStrings"

@@ -20,7 +20,7 @@ _IDENTITY = re.compile(rb"""\s(?:w14:(?:para|text)Id|w:rsid\w+|xml:space|id|data
 _PLAIN = re.compile(
     rb"</[^>]*>|<(?:w:(?:p|r|t|br|tab|tcPr)|br)\s*/?>|<w:(?:bookmarkStart|bookmarkEnd|proofErr)\b[^>]*>"
 )
-#: Any tag of a web page, and those of Word's that give a row its look and so are in each copy of it.
+#: Any tag of a web page, and those of Word's that format a row and so are in each copy of it.
 _FORMATTING = re.compile(
     rb"<\w+[\s>]|<w:(?:[pr]Style|jc|b|i|u|color|sz|rFonts|tcW|gridSpan|vAlign|ind|spacing|trHeight|shd)\b"
 )

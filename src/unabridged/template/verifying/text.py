@@ -56,6 +56,8 @@ def _width(text: str) -> int:
 
 
 class _PassagePair:
+    """An old passage and its match in the new file."""
+
     def __init__(self, proof: Proof, old: Passage, new: Passage) -> None:
         self._proof, self._part = proof, old.element.part
         self._old = _PassageBytes(old, proof.old.parts[old.element.part])

@@ -45,6 +45,7 @@ def is_authors_name(name: str) -> bool:
 
 
 def control_source(properties: Node) -> str:
+    """The id of the store and the path in it that a control is linked to, or nothing."""
     link = properties.find("dataBinding")
     return link.get("storeItemID") + link.get("xpath") if link else ""
 

@@ -102,6 +102,7 @@ class Relationship(NamedTuple):
 
 
 def relationships_part(part: str) -> str:
+    """The name of the `.rels` part that belongs to a part."""
     folder, base = posixpath.split(part)
     return posixpath.join(folder, "_rels", base + ".rels")
 

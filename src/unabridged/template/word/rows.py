@@ -24,10 +24,10 @@ _UNWRAPPED = frozenset({"ins", "moveTo", "hyperlink", "sdt", "sdtContent"})
 _IDS = (":paraId", ":textId")
 _WORDS = re.compile(r"\s+|\S+")
 
-#: In rows: two bands of three.
+#: The longest pattern of shading, in rows: two bands of three.
 _LONGEST_CYCLE = 6
 #: ECMA-376 17.4.69: the first children of `tcPr`, in the order that they must have.
-_ORDER = ("cnfStyle", "tcW", "gridSpan", "hMerge", "vMerge", "tcBorders", "shd")
+_CELL_PROPERTIES = ("cnfStyle", "tcW", "gridSpan", "hMerge", "vMerge", "tcBorders", "shd")
 
 
 class _Row(NamedTuple):
@@ -38,6 +38,7 @@ class _Row(NamedTuple):
 
 
 def with_rows(report: Report, table: Table, first: int, last: int, rows: Sequence[Sequence[str]]) -> list[Patch]:
+    """Patches that put these rows in the place of `table.rows[first:last]`."""
     if not all(table.rows[first:last]):
         raise UsageError("the table has a row without cells. Delete that row in Word.")
     found = list(_rows_of(report, table))
@@ -168,6 +169,7 @@ def _rewritten(report: Report, passage: Passage, text: str) -> Sequence[Patch]:
 
 
 def _copy(row: _Row, changes: Sequence[Patch]) -> bytes:
+    """The XML of a changed copy of a row, without what may stand only once in a file."""
     _check_fields([row])
     if any(row.node.iter("tbl")):
         raise UsageError(f"row {row.number} of the table holds another table, and can't be copied. Add rows in Word.")
@@ -258,7 +260,7 @@ def _property(cell: Node, tag: str) -> bytes:
 def _restyled(cell: Node, wanted: dict[str, bytes]) -> Patch:
     properties = cell.find("tcPr")
     content = {child.local: child.raw for child in (properties.children if properties else ())} | wanted
-    data = b"".join([*(content.pop(tag, b"") for tag in _ORDER), *content.values()])
+    data = b"".join([*(content.pop(tag, b"") for tag in _CELL_PROPERTIES), *content.values()])
     if properties:
         return properties.replaced(spliced(cell.data, [properties.filled(data)], properties.start, properties.end))
     name = f"{cell.prefix}tcPr".encode()

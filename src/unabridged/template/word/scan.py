@@ -10,7 +10,7 @@ from unabridged.template.word.bindings import LinkedControl, MarkedRange, contro
 from unabridged.template.word.markup import PLAIN_RUN, Node
 
 # Word writes these results anew when it lays out or updates. Those of HYPERLINK, MERGEFIELD or FORMTEXT are kept.
-_COMPUTED = re.compile(
+_COMPUTED_FIELD = re.compile(
     r"""\s*(?:=|(?:
     PAGE|NUMPAGES|SECTION|SECTIONPAGES|PAGEREF|NUMWORDS|NUMCHARS|SEQ|AUTONUM|AUTONUMLGL|AUTONUMOUT|LISTNUM|REVNUM
     |REF|NOTEREF|FTNREF|STYLEREF|TOC|TOA|INDEX|CITATION|BIBLIOGRAPHY|ADDIN
@@ -21,23 +21,22 @@ _COMPUTED = re.compile(
 )
 
 # Built-in styles keep their English names in every language, though not their ids.
-_BUILT_IN = re.compile(r"heading ?[1-9]|title|subtitle", re.IGNORECASE)
+_BUILT_IN_HEADING = re.compile(r"heading ?[1-9]|title|subtitle", re.IGNORECASE)
 _BODY_LEVEL = "9"
 
 #: Keeps the words on the two sides of a note's mark or a drawing from reading as one.
-BARRIER = "\ufffc"
+_BARRIER = "\ufffc"
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011"}
 _BARRIERS = ("footnoteReference", "endnoteReference", "sym", ":oMath")
 _NO_CONTENT = ("rPr", "tblPr", "tblPrEx", "tblGrid", "sectPr", "sdtPr", "sdtEndPr", "proofErr")
+_DRAWINGS = ("drawing", "pict", "object", "contentPart", "altChunk")
 _NOTES = ("footnote", "endnote")
 _RUN = Kind.RUN  # looking up an enum's member costs as much as making the element
 
 _OFF = ("0", "false", "off")
 _LAST_ROW_BIT = 0x40
 _MOST_COLUMNS = 1000  # Word allows 63
-
-_DRAWINGS = ("drawing", "pict", "object", "contentPart", "altChunk")
 
 
 @dataclass(slots=True)
@@ -69,7 +68,7 @@ class _FieldStack:
         if self._open:
             field = self._open[-1]
             field.separated = True
-            self.computed = field.in_computed or bool(_COMPUTED.match(field.code))
+            self.computed = field.in_computed or bool(_COMPUTED_FIELD.match(field.code))
 
     def end(self) -> None:
         if self._open:
@@ -97,10 +96,10 @@ class Headings:
             seen.add(id)
             if (own := style.find("pPr")) and (level := own.value("outlineLvl")):
                 return level != _BODY_LEVEL
-            if _BUILT_IN.fullmatch(style.value("name")):
+            if _BUILT_IN_HEADING.fullmatch(style.value("name")):
                 return True
             id = style.value("basedOn")
-        return bool(_BUILT_IN.fullmatch(id))
+        return bool(_BUILT_IN_HEADING.fullmatch(id))
 
 
 @dataclass
@@ -177,7 +176,7 @@ class Scanner:
             if self.barred:
                 self.barred = False
                 if pieces and pieces[-1].text[-1:].isalnum() and text[:1].isalnum():
-                    pieces.append(Piece(BARRIER, run.start, run.start, run))
+                    pieces.append(Piece(_BARRIER, run.start, run.start, run))
             if self.fields.computed:
                 self.computed.append(len(pieces))
             if self.bookmarks or self.controls:
@@ -404,7 +403,7 @@ def _fill_table(
     table.rows = rows
     if own := node.find("tblPr"):
         table.name = own.value("tblCaption")
-        table.footer_rows = int(len(rows) > table.header_rows + 1 and _has_total(own.find("tblLook")))
+        table.footer_rows = int(len(rows) > table.header_rows + 1 and _has_total_row(own.find("tblLook")))
 
 
 def _within(parent: Element, kind: Kind) -> Iterator[Element]:
@@ -422,7 +421,7 @@ def _grid_count(properties: Node | None, name: str) -> int:
     return min(int(value[:9]), _MOST_COLUMNS) if value.isdecimal() else 0
 
 
-def _has_total(look: Node | None) -> bool:
+def _has_total_row(look: Node | None) -> bool:
     if look is None:
         return False
     if said := look.get("lastRow"):

@@ -31,6 +31,8 @@ class PlottedSeries(NamedTuple):
 
 
 def plotted_series(root: Node) -> list[PlottedSeries]:
+    """A chart's series. Raises `UsageError` for a chart whose data can't be refreshed."""
+
     def source(series: Node, *tags: str) -> Node | None:
         return next((node for holder in series.findall(*tags) for node in holder.findall(*_SOURCES)), None)
 
@@ -80,6 +82,7 @@ def fitted(source: Node, categories: Sequence[Value], root: Node) -> Sequence[Va
 
 
 def refilled(source: Node, values: Sequence[Value], root: Node) -> Iterator[Patch]:
+    """Patches that put these values in the cache of a reference or a literal."""
     if source.local == "v":
         yield source.filled(escaped(as_text(values[0])).encode())
         return
@@ -122,6 +125,7 @@ def as_text(value: Value) -> str:
 
 
 def serial(day: datetime.date, is_1904: bool) -> float:
+    """A date as a spreadsheet's serial number."""
     moment = day if isinstance(day, datetime.datetime) else datetime.datetime.combine(day, datetime.time())
     return (moment.replace(tzinfo=None) - _epoch(is_1904)) / datetime.timedelta(days=1)
 
