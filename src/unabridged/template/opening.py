@@ -1,7 +1,7 @@
 """Opens a file as a `Report`, in the format that its bytes show."""
 
-from unabridged.api import open_source
 from unabridged.detect import detect
+from unabridged.document.opening import open_source
 from unabridged.errors import EncryptedError, InputError, UnabridgedError, UnsupportedError
 from unabridged.kinds import Kind
 from unabridged.limits import Limits

@@ -4,7 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from unabridged import api
+from unabridged.api import sniff
+from unabridged.document.opening import open_source
 from unabridged.options import Options
 from unabridged.parsers.text import decode_whole
 from unabridged.template.values import mapping, sheet
@@ -29,9 +30,9 @@ def load(given: ValuesInput) -> Values:
 
 
 def _read(path: Path) -> Values:
-    if api.sniff(path).kind in WORKBOOKS:
+    if sniff(path).kind in WORKBOOKS:
         return sheet.read(path, None)
-    with api.open_source(path, Options(), None) as source:
+    with open_source(path, Options(), None) as source:
         text = decode_whole(source).text
         source.close()
     suffix = path.suffix.lower()

@@ -8,10 +8,11 @@ from decimal import Decimal
 from itertools import groupby
 from pathlib import Path
 
-from unabridged import api
 from unabridged.addresses import cell_address
+from unabridged.document.document import open_document
 from unabridged.errors import UsageError
 from unabridged.model import PartKind
+from unabridged.options import Options
 from unabridged.template import literals
 from unabridged.template.model import AMOUNTS, DATE_SHAPES, Shape
 from unabridged.template.values.model import Scalar, SlotRow, Values
@@ -35,7 +36,7 @@ _FIRST_YEAR = 1930
 
 def read(path: Path, type: str | None) -> Values:
     values, has_header = Values(), False
-    with api.open(path, type=type, ocr="off", cache=False) as book:
+    with open_document(path, Options(ocr="off"), type=type) as book:
         for part in book.parts:
             if part.kind is PartKind.SHEET:
                 by_row = groupby(cells_of(part), lambda cell: cell.row)

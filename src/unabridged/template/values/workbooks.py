@@ -9,12 +9,25 @@ from decimal import Decimal
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from unabridged import api
 from unabridged.addresses import cell_address
-from unabridged.document.document import Document
+from unabridged.document.document import Document, open_document
 from unabridged.document.part import Part
 from unabridged.errors import UnabridgedError, UsageError
-from unabridged.model import Doubt, DoubtMark, Gap, Grid, Mark, PartKind, Reason, SheetCell, Span
+from unabridged.model import (
+    Doubt,
+    DoubtMark,
+    Gap,
+    Grid,
+    Mark,
+    Omission,
+    OmissionCode,
+    PartKind,
+    Reason,
+    SheetCell,
+    Span,
+    Unit,
+)
+from unabridged.options import Options
 from unabridged.readers.families.sheets.markup import Area, Position, area
 from unabridged.template import literals
 from unabridged.template.values.model import Range, Scalar
@@ -48,7 +61,7 @@ def cells_of(part: Part) -> Iterator[ValueCell]:
             for cell in block.cells():
                 fault = _fault(cell, block.spans.get((cell.row, cell.column), ()), "uncalculated" in doubts)
                 yield ValueCell(cell.row, cell.column, cell.shown, cell.value, fault, doubts)
-        elif isinstance(block, Gap) and _spoils_cells(block):
+        elif isinstance(block, Gap) and _spoils_cells(block.omission):
             raise UsageError(f"sheet {part.name!r} can't be read whole: {block.omission.cause}. Save it again.")
 
 
@@ -60,9 +73,9 @@ def _fault(cell: SheetCell, spans: Sequence[Span], are_zeros_in_doubt: bool) -> 
     return ""
 
 
-def _spoils_cells(gap: Gap) -> bool:
-    subject = gap.omission.subject
-    return subject == "number formats" or (gap.omission.reason is Reason.FAILED and subject.endswith(("sheet", "row")))
+def _spoils_cells(omission: Omission) -> bool:
+    is_cut_short = omission.reason is Reason.FAILED and omission.unit is Unit.SHEETS
+    return is_cut_short or omission.code in (OmissionCode.NUMBER_FORMATS, OmissionCode.DAMAGED_ROWS)
 
 
 def scalar_of(cell: ValueCell, address: str) -> Scalar:
@@ -176,7 +189,7 @@ class ValuesFolder:
         path = self.file(name)
         if path not in self._books:
             try:
-                self._books[path] = api.open(path, ocr="off", cache=False)
+                self._books[path] = open_document(path, Options(ocr="off"))
             except UnabridgedError as error:
                 self._books[path] = error
         if isinstance(book := self._books[path], UnabridgedError):
