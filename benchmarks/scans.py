@@ -1,4 +1,4 @@
-"""OCR on pages with known words: rendered at 200 dpi upright, turned, skewed, and blurred past reading.
+"""Scores OCR on pages with known words, rendered at 200 dpi upright, turned, skewed, and blurred past reading.
 
     python benchmarks/scans.py FOLDER_OF_PDFS [--pages 10] [--only upright,blurred]
 
@@ -30,7 +30,7 @@ def skewed(image, degrees):
 
 
 def blurred(image, at):
-    """Every other page is noisy too, which makes it look sharp."""
+    """The image, blurred past reading. Every other page is noisy too, which makes it look sharp."""
     image = image.filter(ImageFilter.GaussianBlur(4 + at % 3))
     return ImageChops.add(image, Image.effect_noise(image.size, 8), offset=-128) if at % 2 else image
 
@@ -44,13 +44,13 @@ KINDS = {
 
 
 def words(text):
-    """A word that a hyphen breaks counts as one, on both sides."""
+    """The words of a text. One that a hyphen breaks counts as one word."""
     text = re.sub(r"[-\ufffe\x02]\s*", "", unicodedata.normalize("NFKC", text))
     return Counter(re.findall(r"[^\W_]{2,}", text.casefold()))
 
 
 def first_page(path):
-    """Its words and its image, if it is prose."""
+    """The words and the image of a file's first page, if that is prose."""
     try:
         with pypdfium2.PdfDocument(path) as pdf:
             page = pdf[0]

@@ -1,12 +1,12 @@
-"""Tables on panes that are typed as text: a character is 4 points wide, and a line 12 points high."""
+"""Tables on layers that are typed as text: a character is 4 points wide, and a line 12 points high."""
 
 import re
 
 import pytest
 
-from unabridged.layout.geometry import PLAIN, Line, Pane, Rule
+from unabridged.layout.geometry import PLAIN, Line, Rule, TextLayer
 from unabridged.layout.tables import carry_on, find_tables, outline_of, table_of
-from unabridged.layout.text import Speller
+from unabridged.layout.text import Dehyphenator
 from unabridged.model import Mark
 from unabridged.render.tables import row_line, table_rows
 from unabridged.render.view import View
@@ -14,23 +14,23 @@ from unabridged.render.view import View
 WIDTH, HEIGHT = 4, 12
 
 
-def pane(drawing, artwork=(), shading=False):
-    """A line of "-" and "+" is a level rule, which takes no height, and "|" a piece of an upright one."""
-    lines, level, upright, top = [], [], [], 0
+def layer(drawing, artwork=(), shading=False):
+    """A line of "-" and "+" is a horizontal rule, which takes no height, and "|" a piece of an upright one."""
+    lines, horizontal, vertical, top = [], [], [], 0
     for text in drawing.strip("\n").split("\n"):
         if re.fullmatch(r"[-+| ]*--[-+| ]*", text):
-            level += [
+            horizontal += [
                 Rule(top, WIDTH * m.start(), WIDTH * (m.end() - 1), shading) for m in re.finditer("[-+]{2,}", text)
             ]
             continue
-        upright += [Rule(WIDTH * m.start(), top, top + HEIGHT) for m in re.finditer(r"\|", text)]
+        vertical += [Rule(WIDTH * m.start(), top, top + HEIGHT) for m in re.finditer(r"\|", text)]
         if found := list(re.finditer(r"[^\s|]+", text)):
             starts, ends = [WIDTH * m.start() for m in found], [WIDTH * m.end() for m in found]
             lines.append(
                 Line([m[0] for m in found], starts, ends, [PLAIN] * len(found), top + 1, top + 11, top + 9, 10)
             )
         top += HEIGHT
-    return Pane(600, 800, lines, level, upright, artwork, lambda box: box)
+    return TextLayer(600, 800, lines, horizontal, vertical, artwork, lambda box: box)
 
 
 def markdown(table):
@@ -38,14 +38,14 @@ def markdown(table):
 
 
 def only_table(drawing):
-    (draft,), _ = find_tables(pane(drawing))
-    return table_of(draft)
+    (candidate,), _ = find_tables(layer(drawing))
+    return table_of(candidate)
 
 
 def read(drawing, **options):
     """The tables, and then the lines that are left."""
-    drafts, rest = find_tables(pane(drawing, **options))
-    tables = map(table_of, drafts)
+    candidates, rest = find_tables(layer(drawing, **options))
+    tables = map(table_of, candidates)
     return "\n" + "\n".join(map(markdown, tables)) + "".join(" ".join(line.words) + "\n" for line in rest)
 
 
@@ -274,14 +274,14 @@ and would not name a price for them        half of what it had fetched in June
 
 @pytest.mark.parametrize("kind", NOT_TABLES)
 def test_what_is_not_a_table_is_left_as_it_was(kind):
-    page = pane(NOT_TABLES[kind])
+    page = layer(NOT_TABLES[kind])
     assert find_tables(page) == ([], page.lines)
 
 
 def test_a_legend_on_a_drawing_is_not_a_table():
     legend = "Cod     Ling     Hake\nSole    Dab      Bass\nEel     Ray      Pike"
-    assert len(find_tables(pane(legend))[0]) == 1
-    assert find_tables(pane(legend, artwork=[(0, 0, 200, 100)]))[0] == []
+    assert len(find_tables(layer(legend))[0]) == 1
+    assert find_tables(layer(legend, artwork=[(0, 0, 200, 100)]))[0] == []
 
 
 FIRST_PAGE = "Boat    Cod    Ling\nTern    12     7\nSkua    30     2"
@@ -295,8 +295,8 @@ def test_a_table_that_goes_on_gets_the_earlier_header_as_generated_text():
 
 
 def test_an_outline_has_the_header_the_last_row_and_the_whole_width():
-    (draft,), _ = find_tables(pane("Boat    Cod\nTern    12     7\nSkua    30     2\nAuk     5"))
-    rows = outline_of(draft, Speller([])).rows
+    (candidate,), _ = find_tables(layer("Boat    Cod\nTern    12     7\nSkua    30     2\nAuk     5"))
+    rows = outline_of(candidate, Dehyphenator([])).rows
     assert [[(cell.column, cell.blocks[0].text) for cell in row] for row in rows] == [
         [(0, "Boat"), (1, "Cod")],
         [(2, "7")],
@@ -331,10 +331,13 @@ def test_years_over_sums_are_a_header():
 
 
 def test_a_rule_that_ocr_read_as_a_bar_parts_cells():
-    page = pane("Boat    Cod   Ling\nTern    12  !  7\nSkua    30    2")
+    page = layer("Boat    Cod   Ling\nTern    12  !  7\nSkua    30    2")
     lines = [line.changed(words=[word.replace("!", "|") for word in line.words]) for line in page.lines]
-    (draft,), rest = find_tables(page._replace(lines=lines, ocr=0.9))
-    assert (markdown(table_of(draft)), rest) == ("| Boat | Cod | Ling |\n| Tern | 12 | 7 |\n| Skua | 30 | 2 |\n", [])
+    (candidate,), rest = find_tables(page._replace(lines=lines, ocr=0.9))
+    assert (markdown(table_of(candidate)), rest) == (
+        "| Boat | Cod | Ling |\n| Tern | 12 | 7 |\n| Skua | 30 | 2 |\n",
+        [],
+    )
 
 
 def test_a_grid_does_not_reach_across_another_for_a_rule_of_its_width():

@@ -1,12 +1,12 @@
 import pytest
 
-from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Look
+from unabridged.layout.geometry import HYPHEN, PLAIN, Line, TextStyle
 from unabridged.layout.text import written
 
 
-def line(text, look=PLAIN):
+def line(text, style=PLAIN):
     words = text.replace("¬", HYPHEN).split()
-    return Line(words, range(len(words)), range(1, len(words) + 1), [look] * len(words), 0, 10, 8, 10)
+    return Line(words, range(len(words)), range(1, len(words) + 1), [style] * len(words), 0, 10, 8, 10)
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ def line(text, look=PLAIN):
 )
 def test_wrapped_lines_are_joined(above, below, joined):
     assert written([line(above), line(below)]) == (joined, ())
-    mixed = line(above, Look(tag="P")), line(below)
+    mixed = line(above, TextStyle(tag="P")), line(below)
     assert written(mixed) == (joined, ())
 
 
@@ -31,5 +31,5 @@ def test_lines_that_do_not_flow_keep_their_breaks_and_hyphens():
 
 
 def test_emphasis_runs_on_over_a_broken_word():
-    text, spans = written([line("Pay"), line("with¬", Look(bold=True)), line("out delay", Look(bold=True))])
+    text, spans = written([line("Pay"), line("with¬", TextStyle(bold=True)), line("out delay", TextStyle(bold=True))])
     assert [(text[span.start : span.end], span.mark) for span in spans] == [("without delay", "bold")]

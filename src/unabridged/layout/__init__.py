@@ -1,1 +1,16 @@
-"""From words with places to blocks, for PDF text and OCR alike, in steps that take and return plain values."""
+"""Page layout: from words with places to blocks, for a PDF's own text and for OCR alike.
+
+The input is a `geometry.TextLayer`, and `blocks.page_blocks` runs the steps. Each takes and returns plain values.
+
+    1. margins        sets running headers, footers and page numbers apart
+    2. tables         takes the tables out of the remaining lines
+    3. reading_order  cuts the rest into columns, and orders them
+    4. rows           joins the lines of a column that share a baseline
+    5. footnotes      takes the notes from the foot of each column
+    6. passages       groups rows into paragraphs, list items and code
+    7. headings       finds the passages that are headings, and their levels
+    8. blocks         makes the blocks, and places figures and captions
+
+`context` runs steps 1 and 2, and knows what they need of other pages. `flow` runs steps 3 to 6. `text`, `bidi` and
+`markers` deal with the words themselves, and `from_ocr` makes a text layer of what OCR read.
+"""

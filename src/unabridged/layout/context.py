@@ -1,7 +1,7 @@
-"""What the layout of one page needs to know of the others.
+"""What the layout of one page needs to know of the others: the body's type, heading sizes, running lines and tables.
 
-It looks at a few pages before, and at a small fixed sample. So a page reads the same whichever pages were read
-before it, and a reader that goes through in order loads no page twice but those of the sample.
+It looks at a few pages before, and at a small fixed sample. So a page reads the same whichever pages were read before
+it, and a reader that goes through in order loads no page twice but those of the sample.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -11,10 +11,10 @@ from typing import NamedTuple, TypeVar
 
 from unabridged.layout import headings, margins
 from unabridged.layout.flow import Flow, flow
-from unabridged.layout.geometry import Line, Pane
+from unabridged.layout.geometry import Line, TextLayer
 from unabridged.layout.markers import TABLE_CAPTION
-from unabridged.layout.tables import Draft, carry_on, find_tables, outline_of
-from unabridged.layout.text import Speller, line_text
+from unabridged.layout.tables import TableCandidate, carry_on, find_tables, outline_of
+from unabridged.layout.text import Dehyphenator, line_text
 from unabridged.model import Table
 
 #: The sample is the first pages, and those at these shares of the way through.
@@ -28,69 +28,75 @@ _MOST_REMEMBERED = 16
 T = TypeVar("T")
 
 
-class Division(NamedTuple):
+class Segments(NamedTuple):
+    """A text layer split into its margins, its tables and the remaining lines."""
+
     margins: margins.Margins
-    tables: list[Draft]
+    tables: list[TableCandidate]
     lines: Sequence[Line]
-    speller: Speller
+    dehyphenator: Dehyphenator
 
 
 class _Ending(NamedTuple):
     """The table that a page ends with."""
 
-    table: Draft
-    speller: Speller
+    table: TableCandidate
+    dehyphenator: Dehyphenator
     fills_page: bool
 
 
-class Volume:
-    """A document's pages. `pane` gives the main pane of a page's own text, if it has any, and never runs OCR."""
+class DocumentContext:
+    """Answers a page's questions about the rest of its document, and remembers the answers.
+
+    For the index of a page, `layer` gives the main layer of its own text, if it has any, and never runs OCR. `titles`
+    gives the levels of its bookmarks by their `title_key`, and `label` its printed number.
+    """
 
     def __init__(
         self,
         page_count: int,
-        pane: Callable[[int], Pane | None],
+        layer: Callable[[int], TextLayer | None],
         titles: Callable[[int], Mapping[str, int]] = lambda _: {},
         label: Callable[[int], str] = lambda _: "",
     ) -> None:
         self.titles = titles
         self._page_count = page_count
-        self._pane = pane
+        self._layer = layer
         self._label = label
-        self._candidates: dict[int, list[margins.Candidate]] = {}
+        self._candidates: dict[int, list[margins.MarginCandidate]] = {}
         self._endings: dict[int, _Ending | None] = {}
         # A page of the sample is laid out both in its own turn and for the scale of headings.
-        self._divisions: dict[int, Division] = {}
-        self._flows: dict[int, dict[headings.Body, Flow]] = {}
+        self._segments: dict[int, Segments] = {}
+        self._flows: dict[int, dict[headings.BodyStyle, Flow]] = {}
 
     @cached_property
-    def body(self) -> headings.Body | None:
-        """None when the sample has no text."""
-        lines = [line for pane in self._sample.values() for line in pane.lines]
+    def body(self) -> headings.BodyStyle | None:
+        """How the body text of the sample is set; None if the sample has no text."""
+        lines = [line for layer in self._sample.values() for line in layer.lines]
         return headings.body_of(lines) if lines else None
 
     @cached_property
-    def scale(self) -> headings.Scale:
-        body = self.body or headings.Body()
+    def scale(self) -> headings.HeadingScale:
+        body = self.body or headings.BodyStyle()
         pages = [(self._sample_flow(index, body).passages, self.titles(index)) for index in self._sample]
         return headings.scale_of(pages, body)
 
-    def flow(self, index: int, division: Division, body: headings.Body) -> Flow:
-        is_kept = index in self._divisions and self._divisions[index].lines is division.lines
+    def flow(self, index: int, segments: Segments, body: headings.BodyStyle) -> Flow:
+        is_kept = index in self._segments and self._segments[index].lines is segments.lines
         flows = self._flows[index] if is_kept else {}
         if body not in flows:
-            flows[body] = flow(division.lines, division.tables, body, self.titles(index))
+            flows[body] = flow(segments.lines, segments.tables, body, self.titles(index))
         return flows[body]
 
-    def divide(self, index: int, pane: Pane) -> Division:
-        """The main pane of a page as its margins, its tables and the rest."""
+    def segment(self, index: int, layer: TextLayer) -> Segments:
+        """Splits the main layer of a page into its margins, its tables and the rest."""
         nearby = self._sample_candidates(index)
-        if self._candidates_of(index, pane):
+        if self._candidates_of(index, layer):
             nearby |= {-back: self._candidates_of(index - back) for back in range(1, min(_LOOK_BACK, index) + 1)}
-        division = self._divided(index, pane, nearby)
-        if pane.ocr is None:
-            _remember(self._endings, index, _ending_of(division))
-        return division
+        segments = self._segmented(index, layer, nearby)
+        if layer.ocr is None:
+            _remember(self._endings, index, _ending_of(segments))
+        return segments
 
     def table_before(self, index: int) -> Table | None:
         """The table that the page before ends with, with the header that it has from the pages before that."""
@@ -98,7 +104,7 @@ class Volume:
         for earlier in reversed(range(max(index - _MOST_CARRIED, 0), index)):
             if not (ending := self._ending(earlier)):
                 break
-            chain.append(outline_of(ending.table, ending.speller))
+            chain.append(outline_of(ending.table, ending.dehyphenator))
             if not ending.fills_page or not earlier:
                 break
         else:  # where it starts is out of sight
@@ -108,69 +114,67 @@ class Volume:
         return chain[0] if chain else None
 
     def _ending(self, index: int) -> _Ending | None:
-        if index not in self._endings and (pane := self._pane(index)):
-            self.divide(index, pane)
+        if index not in self._endings and (layer := self._layer(index)):
+            self.segment(index, layer)
         return self._endings.get(index)
 
     @cached_property
-    def _sample(self) -> dict[int, Pane]:
+    def _sample(self) -> dict[int, TextLayer]:
         indexes = {*range(min(_FIRST_PAGES, self._page_count)), *(int(s * self._page_count) for s in _LATER_SHARES)}
-        return {index: pane for index in sorted(indexes) if (pane := self._pane(index))}
+        return {index: layer for index in sorted(indexes) if (layer := self._layer(index))}
 
     @cached_property
-    def _sampled(self) -> dict[int, list[margins.Candidate]]:
-        return {index: margins.candidates(pane) for index, pane in self._sample.items()}
+    def _sampled(self) -> dict[int, list[margins.MarginCandidate]]:
+        return {index: margins.candidates(layer) for index, layer in self._sample.items()}
 
-    def _sample_flow(self, index: int, body: headings.Body) -> Flow:
-        """Its margins are found by the sample alone, as the pages before a later one are not in it."""
-        return self.flow(index, self._divided(index, self._sample[index], self._sample_candidates(index)), body)
+    def _sample_flow(self, index: int, body: headings.BodyStyle) -> Flow:
+        """The flow of a sample page. The sample alone decides its margins, as it lacks the pages before a later one."""
+        return self.flow(index, self._segmented(index, self._sample[index], self._sample_candidates(index)), body)
 
-    def _sample_candidates(self, index: int) -> dict[int, Sequence[margins.Candidate]]:
+    def _sample_candidates(self, index: int) -> dict[int, Sequence[margins.MarginCandidate]]:
         return {other - index: found for other, found in self._sampled.items() if other != index}
 
-    def _candidates_of(self, index: int, given: Pane | None = None) -> list[margins.Candidate]:
+    def _candidates_of(self, index: int, given: TextLayer | None = None) -> list[margins.MarginCandidate]:
         if given is not None and given.ocr is not None:
             return margins.candidates(given)
         if index in self._sampled:
             return self._sampled[index]
         if index not in self._candidates:
-            pane = given or self._pane(index)
-            _remember(self._candidates, index, margins.candidates(pane) if pane else [])
+            layer = given or self._layer(index)
+            _remember(self._candidates, index, margins.candidates(layer) if layer else [])
         return self._candidates[index]
 
-    def _divided(self, index: int, pane: Pane, nearby: Mapping[int, Sequence[margins.Candidate]]) -> Division:
-        body = self.body if self.body and pane.ocr is None else headings.body_of(pane.lines)
+    def _segmented(
+        self, index: int, layer: TextLayer, nearby: Mapping[int, Sequence[margins.MarginCandidate]]
+    ) -> Segments:
+        body = self.body if self.body and layer.ocr is None else headings.body_of(layer.lines)
         numbers = str(index + 1), self._label(index).lower()
-        found = margins.margins(pane, self._candidates_of(index, pane), nearby, numbers, body.size)
-        if pane is not self._sample.get(index):
-            return divided(pane, found)
-        if index not in self._divisions or self._divisions[index].margins.body != found.body:
-            self._divisions[index], self._flows[index] = divided(pane, found), {}
-        return self._divisions[index]._replace(margins=found)
+        found = margins.margins(layer, self._candidates_of(index, layer), nearby, numbers, body.size)
+        if layer is not self._sample.get(index):
+            return segmented(layer, found)
+        if index not in self._segments or self._segments[index].margins.body != found.body:
+            self._segments[index], self._flows[index] = segmented(layer, found), {}
+        return self._segments[index]._replace(margins=found)
 
 
-class Context(NamedTuple):
-    volume: Volume
-    page: int  # counted from 0
+def segmented(layer: TextLayer, found: margins.Margins | None = None) -> Segments:
+    """Takes the tables out of what lies within the margins. Without `found`, the layer has no margins."""
+    found = found or margins.Margins([], 0, layer.lines)
+    return Segments(found, *find_tables(layer._replace(lines=found.body)), Dehyphenator(layer.lines))
 
 
-def divided(pane: Pane, found: margins.Margins | None = None) -> Division:
-    found = found or margins.Margins([], 0, pane.lines)
-    return Division(found, *find_tables(pane._replace(lines=found.body)), Speller(pane.lines))
-
-
-def _ending_of(division: Division) -> _Ending | None:
-    """One line, such as "continued", may lie under the table, and one above."""
-    if not division.tables:
+def _ending_of(segments: Segments) -> _Ending | None:
+    """The table that ends a page, if any. One line, such as "continued", may lie under it, and one above."""
+    if not segments.tables:
         return None
-    table = max(division.tables, key=lambda table: table.box[3])
+    table = max(segments.tables, key=lambda table: table.box[3])
     _, top, _, bottom = table.box
-    if len([line for line in division.lines if line.top > bottom]) > 1:
+    if len([line for line in segments.lines if line.top > bottom]) > 1:
         return None
-    above = [line for line in division.lines if line.top < top]
-    is_first = len(division.tables) == 1 and len(above) <= 1
+    above = [line for line in segments.lines if line.top < top]
+    is_first = len(segments.tables) == 1 and len(above) <= 1
     fills_page = is_first and not any(TABLE_CAPTION.match(line_text(line)) for line in above)
-    return _Ending(table, division.speller, fills_page)
+    return _Ending(table, segments.dehyphenator, fills_page)
 
 
 def _remember(memory: dict[int, T], index: int, value: T) -> None:

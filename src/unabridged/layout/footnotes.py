@@ -30,17 +30,20 @@ _BASE_LENGTH = 16
 
 
 class Footnote(NamedTuple):
+    """A note's mark, such as "3" or "†", and its rows."""
+
     mark: str
     rows: list[Row]
 
 
 def raised_marks(lines: Iterable[Line]) -> set[str]:
+    """The superscripts in these lines that could refer to a footnote."""
     return {
         mark
         for line in lines
-        if not line.look or line.look.raised
-        for at, look in enumerate(line.looks)
-        if look.raised and (at or len(line.words) == 1)
+        if not line.style or line.style.raised
+        for at, style in enumerate(line.styles)
+        if style.raised and (at or len(line.words) == 1)
         for mark in line.words[at].split(",")
         if _MARK.fullmatch(mark) and not _is_exponent(_text_before(line, at), line.words[at])
     }
@@ -48,7 +51,7 @@ def raised_marks(lines: Iterable[Line]) -> set[str]:
 
 def _text_before(line: Line, at: int) -> str:
     near = range(max(at - _BASE_LENGTH, 0), at)
-    return "".join([" " * (not line.looks[each].glued) + line.words[each] for each in near])[-_BASE_LENGTH:]
+    return "".join([" " * (not line.styles[each].glued) + line.words[each] for each in near])[-_BASE_LENGTH:]
 
 
 def split(rows: Sequence[Row], marks: Collection[str], em: float) -> tuple[Sequence[Row], list[Footnote]]:
@@ -71,14 +74,14 @@ def split(rows: Sequence[Row], marks: Collection[str], em: float) -> tuple[Seque
 
 
 def _is_listing(row: Row, below: Row, marks: Collection[str]) -> bool:
-    """Whether they are numbered lines of code, whose first number a note has too."""
+    """Whether the rows are numbered lines of code, whose first number happens to be a note's mark."""
     number = below.line.words[0]
-    return number.isdecimal() and number not in marks and row.line.looks[-1].fixed_width
+    return number.isdecimal() and number not in marks and row.line.styles[-1].fixed_width
 
 
 def _mark_of(row: Row, marks: Collection[str], em: float) -> str:
     line = row.line
-    if line.looks[0].raised:
+    if line.styles[0].raised:
         return line.words[0] if line.words[0] in marks and len(line.words) > 1 else ""
     match = _MARK.match(row.text) if row.size < _SMALLER * em else None
     return match[0] if match and match[0] in marks and not match[0].isalpha() else ""
@@ -136,7 +139,7 @@ def _references(places: Sequence[tuple[Text, Span]], mark: str) -> list[tuple[Te
 
 
 def _is_exponent(before: str, raised: str) -> bool:
-    """Nothing is written to the power of one."""
+    """Whether a superscript is an exponent, judged by the text before it. A 1 never is."""
     if raised in ("2", "3", "4") and _SQUARED.search(before) and not _MILLIONS.search(before):
         return True
     return raised != "1" and raised.isdecimal() and bool(_BASE.search(before))

@@ -1,19 +1,22 @@
-"""What is seen on a page. All is measured in points, rightwards and downwards, with the writing upright."""
+"""The input of the layout: a page's text layers, with their lines of words and their rules.
+
+All is measured in points, rightwards and downwards, with the page turned so that the text is upright.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from math import inf
 from operator import sub
 from typing import NamedTuple
 
-from unabridged.layout.direction import has_right_to_left
+from unabridged.layout.bidi import has_right_to_left
 from unabridged.model import Rectangle
 
 #: Ends a word whose hyphen ends a line, and so may only break the word.
 HYPHEN = "\ufffe"
 
 
-class Look(NamedTuple):
-    """How a word is set."""
+class TextStyle(NamedTuple):
+    """How a word is set: its emphasis, its link and its structure tag."""
 
     bold: bool = False
     italic: bool = False
@@ -24,10 +27,10 @@ class Look(NamedTuple):
     glued: bool = False  # no space parts it from the word on its left, as with the mark of a footnote
     generated: bool = False  # the reader's own, such as the sign of a check box
     link: str = ""
-    tag: str = ""  # what the file's structure calls it: "H2", "Caption", "Code", "Artifact"
+    tag: str = ""  # its structure tag in the file: "H2", "Caption", "Code", "Artifact"
 
 
-PLAIN = Look()
+PLAIN = TextStyle()
 
 
 class Line:
@@ -37,8 +40,20 @@ class Line:
     """
 
     __slots__ = (
-        "baseline", "bottom", "ends", "gaps", "left", "look", "looks", "right", "size", "starts", "text", "top",
-        "widest_gap", "words",
+        "baseline",
+        "bottom",
+        "ends",
+        "gaps",
+        "left",
+        "right",
+        "size",
+        "starts",
+        "style",
+        "styles",
+        "text",
+        "top",
+        "widest_gap",
+        "words",
     )  # fmt: skip
 
     def __init__(
@@ -46,7 +61,7 @@ class Line:
         words: Sequence[str],
         starts: Sequence[float],
         ends: Sequence[float],
-        looks: Sequence[Look],
+        styles: Sequence[TextStyle],
         top: float,
         bottom: float,
         baseline: float,
@@ -59,10 +74,10 @@ class Line:
         self.gaps: list[float] = [*map(sub, starts[1:], ends)] if len(words) > 1 else []
         self.widest_gap = max(self.gaps) if self.gaps else -inf
         self.text = " ".join(words)
-        self.looks, look = looks, looks[0]
-        is_simple = looks.count(look) == len(looks) and not look.glued and not has_right_to_left(self.text)
-        #: The look of every word, where they have the same and `text` is how they are read.
-        self.look = look if is_simple else None
+        self.styles, style = styles, styles[0]
+        is_simple = styles.count(style) == len(styles) and not style.glued and not has_right_to_left(self.text)
+        #: The style of every word, where they have the same and `text` is how they are read.
+        self.style = style if is_simple else None
 
     @property
     def box(self) -> Rectangle:
@@ -70,8 +85,8 @@ class Line:
 
     def cut(self, first: int, stop: int) -> "Line":
         part = slice(first, stop)
-        words, starts, ends, looks = self.words[part], self.starts[part], self.ends[part], self.looks[part]
-        return Line(words, starts, ends, looks, self.top, self.bottom, self.baseline, self.size)
+        words, starts, ends, styles = self.words[part], self.starts[part], self.ends[part], self.styles[part]
+        return Line(words, starts, ends, styles, self.top, self.bottom, self.baseline, self.size)
 
     def changed(
         self,
@@ -79,32 +94,38 @@ class Line:
         words: Sequence[str] = (),
         starts: Sequence[float] = (),
         ends: Sequence[float] = (),
-        looks: Sequence[Look] = (),
+        styles: Sequence[TextStyle] = (),
     ) -> "Line":
-        words, starts, ends, looks = words or self.words, starts or self.starts, ends or self.ends, looks or self.looks
-        return Line(words, starts, ends, looks, self.top, self.bottom, self.baseline, self.size)
+        """A copy with other words, places or styles, on the same baseline."""
+        words, starts, ends, styles = (
+            words or self.words,
+            starts or self.starts,
+            ends or self.ends,
+            styles or self.styles,
+        )
+        return Line(words, starts, ends, styles, self.top, self.bottom, self.baseline, self.size)
 
 
 class Rule(NamedTuple):
-    """A level or upright stroke, a thin filled bar, or the edge of a shaded box."""
+    """A horizontal or vertical stroke, a thin filled bar, or the edge of a shaded box."""
 
-    at: float  # its height if it is level, else its distance from the left
+    at: float  # its height if it is horizontal, else its distance from the left
     start: float
     end: float
     shading: bool = False  # whether it is only such an edge
 
 
-class Pane(NamedTuple):
-    """All of a page's writing that runs one way. Most pages are one pane; a table on its side is a second."""
+class TextLayer(NamedTuple):
+    """All of a page's text that runs one way, with its rules. Most pages have one; a table on its side is a second."""
 
     width: float
     height: float
     lines: Sequence[Line]  # in the order of drawing
-    level_rules: Sequence[Rule]
-    upright_rules: Sequence[Rule]
+    horizontal_rules: Sequence[Rule]
+    vertical_rules: Sequence[Rule]
     #: The boxes of pictures, and of drawings with curves or slopes, such as charts.
     artwork: Sequence[Rectangle]
-    #: A box in this pane, as a box on the page as it is shown.
+    #: A box in this layer, as a box on the page as it is shown.
     shown: Callable[[Rectangle], Rectangle]
     #: The confidence of OCR, from 0 to 1; None for native text.
     ocr: float | None = None
@@ -115,7 +136,16 @@ def union(boxes: Sequence[Rectangle]) -> Rectangle:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
+def side_of(box: Rectangle) -> float:
+    """The longer side of a box."""
+    return max(box[2] - box[0], box[3] - box[1])
+
+
+def middle_of(box: Rectangle) -> tuple[float, float]:
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+
+
 def median(measures: Iterable[float]) -> float:
-    """`statistics` has one too, but brings `decimal` and `fractions` into the time to a first window."""
+    """The median. Importing `statistics` would load `decimal` and `fractions`, and delay a first window."""
     ordered = sorted(measures)
     return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2

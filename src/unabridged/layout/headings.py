@@ -1,4 +1,7 @@
-"""Which passages are headings, and of what level. A bookmark outranks a tag, a tag a number, and a number the type."""
+"""Finds which passages are headings, and of what level.
+
+A bookmark outranks a structure tag, a tag outranks a section number, and a number outranks the size of the type.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -9,7 +12,7 @@ from typing import NamedTuple
 from unabridged.layout.geometry import Line
 from unabridged.layout.markers import CAPTION, MARKER, SECTION, has_leader, title_key
 from unabridged.layout.passages import Passage, is_tabular
-from unabridged.layout.tables import Draft
+from unabridged.layout.tables import TableCandidate
 
 #: Type this many times the body's is a heading's, even if it is not bold. OCR measures type less well.
 _LARGER, _LARGER_IN_OCR = 1.12, 1.35
@@ -25,15 +28,15 @@ _WORD = re.compile(r"[^\W\d_]{3}|[^\W\d_a-z][^\W\d_]")
 _NOT_A_TITLE = re.compile(r"[=@]|://|[,;]$")
 
 
-class Style(NamedTuple):
-    """The greater of two styles heads the greater section."""
+class HeadingStyle(NamedTuple):
+    """How a heading is set. Of two styles, the greater heads the greater section."""
 
     size: float
     bold: bool
-    upright: bool
+    roman: bool
 
 
-class Body(NamedTuple):
+class BodyStyle(NamedTuple):
     """How most of the text is set."""
 
     size: float = 10
@@ -42,47 +45,48 @@ class Body(NamedTuple):
     recognised: bool = False
 
 
-class Scale(NamedTuple):
+class HeadingScale(NamedTuple):
     """The styles of a document's headings, and the levels of those that bookmarks, tags or numbers vouch for."""
 
-    styles: Sequence[Style] = ()
-    levels: Mapping[Style, int] = {}
+    styles: Sequence[HeadingStyle] = ()
+    levels: Mapping[HeadingStyle, int] = {}
     #: Whether the document declares its headings, so that bold type alone is only emphasis.
     declared: bool = False
 
 
-def body_of(lines: Iterable[Line], *, recognised: bool = False) -> Body:
+def body_of(lines: Iterable[Line], *, recognised: bool = False) -> BodyStyle:
+    """The size and style that most of the text in these lines has."""
     exact: dict[float, int] = defaultdict(int)
     bold = fixed_width = 0
     for line in lines:
         weight = len(line.text) - len(line.gaps)
-        look = line.looks[len(line.looks) // 2]
+        style = line.styles[len(line.styles) // 2]
         exact[line.size] += weight
-        bold += weight * look.bold
-        fixed_width += weight * look.fixed_width
+        bold += weight * style.bold
+        fixed_width += weight * style.fixed_width
     if not (total := sum(exact.values())):
-        return Body()
+        return BodyStyle()
     sizes: Counter[float] = Counter()
     for size, weight in exact.items():
         sizes[round(size * 2) / 2] += weight
     # Tables, notes and references are set smaller than the body, and may outweigh it.
     most = max(sizes.values())
     size = max(size for size, weight in sizes.items() if weight == most or (2 * weight > most > _MOST_CHARACTERS))
-    return Body(size or 1, 2 * bold > total, 4 * fixed_width > 3 * total, recognised)
+    return BodyStyle(size or 1, 2 * bold > total, 4 * fixed_width > 3 * total, recognised)
 
 
-def on_page(body: Body, lines: Sequence[Line]) -> Body:
-    """A page that is full of larger type, such as a foreword, has a body of its own."""
+def on_page(body: BodyStyle, lines: Sequence[Line]) -> BodyStyle:
+    """The body style for one page: the document's, unless the page is full of larger type, as a foreword may be."""
     larger = _LARGER * body.size
     if sum([len(line.words) for line in lines if line.size >= larger]) < _LEAST_BODY_WORDS:
         return body
     return body._replace(size=max(body.size, body_of(lines).size))
 
 
-def scale_of(pages: Iterable[tuple[Sequence[Passage], Mapping[str, int]]], body: Body) -> Scale:
-    """From the passages of some pages, each with the levels of its bookmarks by their `title_key`."""
-    votes: dict[Style, Counter[int]] = {}
-    styles: set[Style] = set()
+def scale_of(pages: Iterable[tuple[Sequence[Passage], Mapping[str, int]]], body: BodyStyle) -> HeadingScale:
+    """Ranks the heading styles of some pages. Each comes with the levels of its bookmarks by their `title_key`."""
+    votes: dict[HeadingStyle, Counter[int]] = {}
+    styles: set[HeadingStyle] = set()
     declared = 0
     for passages, titles in pages:
         for passage in passages:
@@ -93,15 +97,19 @@ def scale_of(pages: Iterable[tuple[Sequence[Passage], Mapping[str, int]]], body:
                 if known := stated or _numbered(passage):
                     votes.setdefault(style, Counter())[known] += 1
     levels = {style: count.most_common(1)[0][0] for style, count in votes.items()}
-    return Scale(sorted(styles, reverse=True), levels, declared > 1)
+    return HeadingScale(sorted(styles, reverse=True), levels, declared > 1)
 
 
 def levels(
-    content: Sequence[Passage | Draft], titles: Mapping[str, int], body: Body, scale: Callable[[], Scale]
+    content: Sequence[Passage | TableCandidate],
+    titles: Mapping[str, int],
+    body: BodyStyle,
+    scale: Callable[[], HeadingScale],
 ) -> list[int]:
-    """For each, its level or 0. Several alike with nothing under them are a list, as in a table of contents.
+    """The heading level of each passage or table, or 0 for what is no heading.
 
-    `scale` may lay out other pages, so it is called only for a heading that nothing but its type ranks.
+    Several alike with nothing under them are a list, as in a table of contents. `scale` may lay out other pages, so it
+    is called only for a heading that nothing but its type ranks.
     """
     found = [_level(each, titles, body, scale) if isinstance(each, Passage) else 0 for each in content]
     guessed = [
@@ -119,8 +127,10 @@ def levels(
     return found
 
 
-def _level(passage: Passage, titles: Mapping[str, int], body: Body, scale_of_type: Callable[[], Scale]) -> int:
-    """0 for what is no heading."""
+def _level(
+    passage: Passage, titles: Mapping[str, int], body: BodyStyle, scale_of_type: Callable[[], HeadingScale]
+) -> int:
+    """The passage's heading level, or 0."""
     if stated := _stated(passage, titles):
         return min(stated, _DEEPEST)
     if not _looks_like_one(passage, body):
@@ -133,7 +143,7 @@ def _level(passage: Passage, titles: Mapping[str, int], body: Body, scale_of_typ
     return min(scale.levels.get(style) or _rank(style, scale), _DEEPEST)
 
 
-def _rank(style: Style, scale: Scale) -> int:
+def _rank(style: HeadingStyle, scale: HeadingScale) -> int:
     rank = 0
     for greater in scale.styles:
         if greater > style:
@@ -143,6 +153,7 @@ def _rank(style: Style, scale: Scale) -> int:
 
 
 def _stated(passage: Passage, titles: Mapping[str, int]) -> int:
+    """The level that a bookmark or a structure tag gives the passage, or 0."""
     rows = passage.rows
     if titles and len(rows) <= 2 * _MOST_ROWS:
         text = " ".join(row.text for row in rows)
@@ -152,7 +163,7 @@ def _stated(passage: Passage, titles: Mapping[str, int]) -> int:
     return int(tag[1] or _numbered(passage) or 1) if tag and len(rows) <= _MOST_ROWS else 0
 
 
-def _looks_like_one(passage: Passage, body: Body) -> bool:
+def _looks_like_one(passage: Passage, body: BodyStyle) -> bool:
     rows = passage.rows
     first = rows[0]
     if len(rows) > _MOST_ROWS or first.size < _SMALLEST * body.size or passage.code or first.tag in _NO_HEADING_TAGS:
@@ -185,7 +196,7 @@ def _is_numbered_capitals(text: str) -> bool:
     return text.isupper() and bool(SECTION.match(text)) and "." in text.partition(" ")[0]
 
 
-def _is_larger(passage: Passage, body: Body) -> bool:
+def _is_larger(passage: Passage, body: BodyStyle) -> bool:
     return passage.rows[0].size >= (_LARGER_IN_OCR if body.recognised else _LARGER) * body.size
 
 
@@ -194,6 +205,6 @@ def _numbered(passage: Passage) -> int:
     return number[1].count(".") + 1 if number and any(map(str.isdigit, number[1])) else 0
 
 
-def _style(passage: Passage) -> Style:
+def _style(passage: Passage) -> HeadingStyle:
     row = passage.rows[0]
-    return Style(round(row.size * 2) / 2, row.bold, not row.line.looks[-1].italic)
+    return HeadingStyle(round(row.size * 2) / 2, row.bold, not row.line.styles[-1].italic)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from unabridged.layout import rows
-from unabridged.layout.geometry import Line, Pane, Rule
+from unabridged.layout.geometry import Line, Rule, TextLayer
 from unabridged.layout.text import line_text
 from unabridged.model import Role
 
@@ -30,99 +30,111 @@ _BARE = re.compile(rf"[-–—\[(| ]*(?:{_PAGE})?#(?: ?(?:/|of|von|de|sur|di|van
 _SET_OFF = re.compile(rf"{_PAGE}#|# ?(?:/|of) ?\d|^# ?[|•·–—]|[|•·–—] ?#$|- # -", re.I)
 
 
-class Candidate(NamedTuple):
+class MarginCandidate(NamedTuple):
+    """A piece of a line near the top or bottom edge, which may be a running header or footer."""
+
     line: Line
     text: str
     role: Role  # header or footer
     depth: float  # from its edge of the page
-    source: int  # the index of the pane's line that it is cut from
+    source: int  # the index of the layer's line that it is cut from
     forms: Mapping[str, str]  # see `_forms`
     bare: bool  # whether it is only a number, as that of a page is written
 
 
 class Margins(NamedTuple):
+    """A page's running lines with their roles, and the lines of its body."""
+
     lines: list[tuple[Line, Role]]
     feet_from: int  # the index of the first that is at the foot
     body: Sequence[Line]
 
 
-def candidates(pane: Pane) -> list[Candidate]:
-    height = pane.height
+def candidates(layer: TextLayer) -> list[MarginCandidate]:
+    """The pieces of lines that stand apart at the top and the bottom of a page."""
+    height = layer.height
     top, bottom = _WIDE_MARGIN * height, (1 - _WIDE_MARGIN) * height
-    rules = [rule for rule in pane.upright_rules if not rule.shading and (rule.start < top or rule.end > bottom)]
-    baselines = [line.baseline for line in pane.lines]
-    head = _edge(pane, baselines, rules)
-    foot = _edge(pane, [height - baseline for baseline in baselines], rules)
+    rules = [rule for rule in layer.vertical_rules if not rule.shading and (rule.start < top or rule.end > bottom)]
+    baselines = [line.baseline for line in layer.lines]
+    head = _edge(layer, baselines, rules)
+    foot = _edge(layer, [height - baseline for baseline in baselines], rules)
     found = []
     for role, edge in (Role.HEADER, head), (Role.FOOTER, foot):
         for depth, at in edge:
-            found += [_candidate(piece, role, depth, at) for piece in _tabbed(pane.lines[at])]
+            found += [_candidate(piece, role, depth, at) for piece in _tabbed(layer.lines[at])]
     return found if len(found) <= _MOST_PIECES else []
 
 
 def margins(
-    pane: Pane, own: Sequence[Candidate], nearby: Mapping[int, Sequence[Candidate]], numbers: Sequence[str], em: float
+    layer: TextLayer,
+    own: Sequence[MarginCandidate],
+    nearby: Mapping[int, Sequence[MarginCandidate]],
+    numbers: Sequence[str],
+    em: float,
 ) -> Margins:
-    """`nearby` is by distance in pages, negative for those before. `numbers` are what this page is known as."""
+    """Parts a page's running lines from its body, by comparing its candidates with those of other pages.
+
+    `nearby` is by distance in pages, negative for those before. `numbers` are what this page is known as.
+    """
     others = [(distance, other) for distance in sorted(nearby) for other in nearby[distance]]
     roles = [_role(each, own, others, numbers, em) for each in own]
     running = {each.source for each, role in zip(own, roles, strict=True) if role}
     # What shares a row with a running line is in the margin too, though it changes.
     depths = {(each.role, round(each.depth)) for each in own if each.source in running}
     running |= {each.source for each in own if (each.role, round(each.depth)) in depths}
-    if not running or (len(running) == len(pane.lines) and not nearby):
-        return Margins([], 0, pane.lines)
+    if not running or (len(running) == len(layer.lines) and not nearby):
+        return Margins([], 0, layer.lines)
     found = [(each, role or each.role) for each, role in zip(own, roles, strict=True) if each.source in running]
-    if len(running) == len(pane.lines) and not pane.artwork:  # there is nothing else, so this is the page's content
+    if len(running) == len(layer.lines) and not layer.artwork:  # there is nothing else, so this is the page's content
         found = [(each, role if each.bare else each.role) for each, role in found]
     found.sort(key=lambda pair: (pair[0].role is Role.FOOTER, round(pair[0].line.baseline), pair[0].line.left))
-    body = [line for at, line in enumerate(pane.lines) if at not in running]
+    body = [line for at, line in enumerate(layer.lines) if at not in running]
     return Margins([(each.line, role) for each, role in found], sum(e.role is Role.HEADER for e, _ in found), body)
 
 
-def _candidate(line: Line, role: Role, depth: float, source: int) -> Candidate:
+def _candidate(line: Line, role: Role, depth: float, source: int) -> MarginCandidate:
     text = line_text(line)
     forms = _forms(text)
-    return Candidate(line, text, role, depth, source, forms, any(map(_BARE.fullmatch, forms)))
+    return MarginCandidate(line, text, role, depth, source, forms, any(map(_BARE.fullmatch, forms)))
 
 
-def _edge(pane: Pane, distances: Sequence[float], rules: Sequence[Rule]) -> list[tuple[float, int]]:
+def _edge(layer: TextLayer, distances: Sequence[float], rules: Sequence[Rule]) -> list[tuple[float, int]]:
     """The outermost lines, as far as the last space that parts them from the body.
 
-    `distances` are those of the pane's lines from the edge, and `rules` the upright ones that reach into a margin.
+    `distances` are those of the layer's lines from the edge, and `rules` the vertical ones that reach into a margin.
     """
     order = sorted(range(len(distances)), key=distances.__getitem__)
     stop = count = 0
     for at, index in enumerate(order):
         depth = distances[index]
         share = _WIDE_MARGIN if not count and len(order) >= _FULL_PAGE else _MARGIN
-        if depth > share * pane.height or count >= _MOST_ROWS or _is_in_grid(pane, pane.lines[index], rules):
+        if depth > share * layer.height or count >= _MOST_ROWS or _is_in_grid(layer, layer.lines[index], rules):
             break
-        step = (distances[order[at + 1]] - depth if at + 1 < len(order) else pane.height) / pane.lines[index].size
+        step = (distances[order[at + 1]] - depth if at + 1 < len(order) else layer.height) / layer.lines[index].size
         count += step > rows.LEAST_GUTTER
         if step > _APART:
             stop = at + 1
     return [(distances[index], index) for index in order[:stop]]
 
 
-def _is_in_grid(pane: Pane, line: Line, rules: Sequence[Rule]) -> bool:
-    """A table's header is repeated on every page too. The two sides of a frame are no grid."""
+def _is_in_grid(layer: TextLayer, line: Line, rules: Sequence[Rule]) -> bool:
+    """Whether the line is in a ruled table, whose header recurs on every page too. A frame's two sides are no grid."""
     baseline = line.baseline
     crossing = {round(rule.at) for rule in rules if rule.start < baseline < rule.end}
-    return len(crossing) > 2 and max(crossing) - min(crossing) > line.size and _goes_on(pane, line)
+    return len(crossing) > 2 and max(crossing) - min(crossing) > line.size and _goes_on(layer, line)
 
 
-def _goes_on(pane: Pane, line: Line) -> bool:
+def _goes_on(layer: TextLayer, line: Line) -> bool:
     """Whether the grid around the line reaches out of the margin."""
-    upright = sorted((rule.start, rule.end) for rule in pane.upright_rules)
-    top, bottom = upright[0]
-    for start, end in upright:
+    vertical = sorted((rule.start, rule.end) for rule in layer.vertical_rules)
+    top, bottom = vertical[0]
+    for start, end in vertical:
         if start > bottom + _DRIFT:
             if bottom >= line.baseline:
                 break
             top = start
         bottom = max(bottom, end)
-    return bottom > _MARGIN * pane.height and top < (1 - _MARGIN) * pane.height
+    return bottom > _MARGIN * layer.height and top < (1 - _MARGIN) * layer.height
 
 
 def _tabbed(line: Line) -> Iterator[Line]:
@@ -135,17 +147,17 @@ def _tabbed(line: Line) -> Iterator[Line]:
     yield line.cut(first, len(line.words)) if first else line
 
 
-def _leads(one: Candidate, others: Sequence[Candidate]) -> bool:
+def _leads(one: MarginCandidate, others: Sequence[MarginCandidate]) -> bool:
     """Whether text follows closely on its row."""
     size, end = one.line.size, one.line.right
-    level = (other.line for other in others if abs(other.line.baseline - one.line.baseline) < size)
-    return any(0 <= line.left - end < _FAR * size for line in level)
+    beside = (other.line for other in others if abs(other.line.baseline - one.line.baseline) < size)
+    return any(0 <= line.left - end < _FAR * size for line in beside)
 
 
 def _role(
-    one: Candidate,
-    own: Sequence[Candidate],
-    others: Sequence[tuple[int, Candidate]],
+    one: MarginCandidate,
+    own: Sequence[MarginCandidate],
+    others: Sequence[tuple[int, MarginCandidate]],
     numbers: Sequence[str],
     em: float,
 ) -> Role | None:
@@ -167,7 +179,7 @@ def _role(
     return None
 
 
-def _counts_pages(one: Candidate, other: Candidate, distance: int, numbers: Sequence[str]) -> bool:
+def _counts_pages(one: MarginCandidate, other: MarginCandidate, distance: int, numbers: Sequence[str]) -> bool:
     """Whether the two differ only in the page's number. "Invoice 1041" and "Invoice 1042" differ in more."""
     forms = one.forms
     for form, theirs in other.forms.items():

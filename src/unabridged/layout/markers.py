@@ -1,4 +1,4 @@
-"""How items, sections and captions announce themselves."""
+"""Patterns for what starts a list item, a numbered section or a caption, and for what ends a clause."""
 
 import re
 
@@ -38,6 +38,6 @@ def has_leader(text: str) -> bool:
 
 
 def title_key(text: str) -> str:
-    """What a heading and its bookmark have in common: either may lack the number, and their punctuation differs."""
+    """The key by which a heading is matched to its bookmark: its letters and digits, without the section number."""
     number = SECTION.match(text)
     return _NO_LETTERS.sub("", text[number.end() if number else 0 :]).casefold()

@@ -1,9 +1,10 @@
-"""Which rows of a column belong together. Distances are in ems: multiples of the size of the type."""
+"""Groups the rows of a column into passages. Distances are in ems: multiples of the size of the type."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from unabridged.layout.geometry import HYPHEN, median
 from unabridged.layout.markers import CAPTION, SECTION, ends_clause, has_leader, title_key
 from unabridged.layout.rows import Row
 from unabridged.layout.text import is_unspaced
@@ -32,6 +33,8 @@ _FIGURE = re.compile(r"(?<!\S)[-–−+($€£<]*\d[\d.,]*[%)*]*(?!\S)")
 
 
 class Passage:
+    """Rows that will be one block: a paragraph, a heading, a list item or a listing."""
+
     __slots__ = ("code", "flows", "margin", "rows")
 
     def __init__(self, rows: list[Row], *, flows: bool, code: bool = False) -> None:
@@ -43,7 +46,7 @@ class Passage:
 
 
 def gather(rows: Sequence[Row], titles: Collection[str] = ()) -> Iterator[Passage]:
-    """`titles` has the `title_key` of each of the page's bookmarks."""
+    """Groups a column's rows into passages. `titles` has the `title_key` of each of the page's bookmarks."""
     for stack in _stacks(rows, titles):
         for group in _spaced(stack):
             if len(group) == 1:
@@ -99,7 +102,7 @@ def _changes_voice(above: Row, below: Row) -> bool:
         return False
     if below.bold:
         return ends_clause(above.text) or above.width < _PROSE_WIDTH * above.size
-    return not below.line.looks[0].bold
+    return not below.line.styles[0].bold
 
 
 def _spaced(stack: Sequence[Row]) -> list[Sequence[Row]]:
@@ -136,7 +139,7 @@ def _flows(group: Sequence[Row]) -> Iterator[Passage]:
 
 
 def _listed(passages: Iterator[Passage]) -> Iterator[Passage]:
-    """Single lines in close succession are one passage: an address, a verse, the rows of a table."""
+    """Joins single lines in close succession into one passage: an address, a verse, the rows of a table."""
     held: list[Passage] = []
     for passage in passages:
         if held and not (_is_single(held[-1]) and _is_single(passage) and _is_next_line(held[-1], passage)):
@@ -183,13 +186,16 @@ def _is_term(row: Row, below: Row) -> bool:
 
 
 def _hangs_under(first: Row, row: Row) -> bool:
-    """Whether `first` starts an item, and `row` is level with the item's text."""
-    level = len(first.starts) > 1 and abs(row.starts[0] - first.starts[1]) < _INDENT * row.size
-    return level and bool(first.marker)
+    """Whether `first` starts an item, and `row` is aligned with the item's text."""
+    aligned = len(first.starts) > 1 and abs(row.starts[0] - first.starts[1]) < _INDENT * row.size
+    return aligned and bool(first.marker)
 
 
 def _starts_item(flow: Sequence[Row], row: Row, closed: bool) -> bool:
-    """A wrapped line may start with a dash or "12." by chance, but hardly after a full stop or level with an item."""
+    """Whether the row starts a list item.
+
+    A wrapped line may start with a dash or "12." by chance, but hardly after a full stop or aligned with an item.
+    """
     marker = row.marker
     if not marker:
         one, other = _LETTERED.match(flow[0].text), _LETTERED.match(row.text)
@@ -228,7 +234,7 @@ def _is_next_line(upper: Passage, lower: Passage) -> bool:
 
 
 def _are_apart(above: Row, below: Row) -> bool:
-    """For two lines alone, which have no neighbours to show the spacing."""
+    """Whether two lines are separate paragraphs, when they have no neighbours to show the usual spacing."""
     return _pitch(above, below) > _SINGLE_PITCH and not below.text[0].islower()
 
 
@@ -248,3 +254,50 @@ def _same_type(one: Row, other: Row) -> bool:
 
 def _pitch(above: Row, below: Row) -> float:
     return (below.baseline - above.baseline) / above.size
+
+
+# Code: rows in type of fixed width, in a document whose body is not.
+
+#: A row within this many ems of the one above may be the rest of its sentence, such as a long address.
+_WRAP_PITCH = 1.35
+_MOST_SPACES, _MOST_BLANK_LINES = 120, 2
+
+
+def code_runs(rows: Sequence[Row]) -> Iterator[tuple[list[Row], bool]]:
+    """The rows in runs, each with whether it is code."""
+    prose: list[Row] = []
+    for is_code, group in groupby(rows, _is_code):
+        run = list(group)
+        wrapped = len(run) == 1 and prose and run[0].baseline - prose[-1].baseline < _WRAP_PITCH * prose[-1].size
+        if is_code and not wrapped and any(len(row.text) > 1 for row in run):
+            yield prose, False
+            yield run, True
+            prose = []
+        else:
+            prose += run
+    yield prose, False
+
+
+def _is_code(row: Row) -> bool:
+    """Whether a row is set as code. A struck row is not, since a listing could not show the strike."""
+    return (row.fixed_width or row.tag == "Code") and not any(style.struck for style in row.line.styles)
+
+
+def code_text(rows: Sequence[Row]) -> str:
+    """The text of a listing, with the spaces and blank lines that the places of its words imply."""
+    lines = [row.line for row in rows]
+    advance = median((line.ends[0] - line.starts[0]) / len(line.words[0]) for line in lines) or 1
+    left = min(line.left for line in lines)
+    steps = [0, *(below.baseline - above.baseline for above, below in pairwise(lines))]
+    pitch = max(min(steps[1:], default=0), lines[0].size)
+    found = []
+    for line, step in zip(lines, steps, strict=True):
+        found += [""] * min(round(step / pitch) - 1, _MOST_BLANK_LINES)
+        pieces: list[str] = []
+        end = left
+        for word, start, stop, style in zip(line.words, line.starts, line.ends, line.styles, strict=True):
+            least = bool(pieces) and not style.glued
+            pieces.append(" " * min(max(round((start - end) / advance), least), _MOST_SPACES) + word)
+            end = stop
+        found.append("".join(pieces))
+    return "\n".join(found).replace(HYPHEN, "-")

@@ -1,12 +1,12 @@
-"""Drawn lines, cut into pieces that lie in one column, and put together again as the rows of a column."""
+"""Cuts drawn lines into pieces that each lie in one column, and joins those into the rows of a column."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import inf
 from operator import attrgetter
 
-from unabridged.layout.direction import has_right_to_left, runs_leftwards
-from unabridged.layout.geometry import HYPHEN, Line, Look
+from unabridged.layout.bidi import has_right_to_left, runs_right_to_left
+from unabridged.layout.geometry import HYPHEN, Line, TextStyle
 from unabridged.layout.markers import MARKER, TABBED_MARKER
 from unabridged.layout.text import is_unspaced, line_text
 
@@ -41,8 +41,8 @@ class Row:
         if mirrored:
             self.starts, self.ends = [-end for end in line.ends][::-1], [-start for start in line.starts][::-1]
             self.gaps = line.gaps[::-1]
-        look = line.look or _main_look(line)
-        self.tag, self.fixed_width, self.bold = look.tag, look.fixed_width, look.bold
+        style = line.style or _main_style(line)
+        self.tag, self.fixed_width, self.bold = style.tag, style.fixed_width, style.bold
         #: What announces it as an item.
         self.marker = MARKER.match(self.text)
         if line.widest_gap > _TAB * line.size and self._starts_with_tab():
@@ -54,8 +54,8 @@ class Row:
 
 
 def is_right_to_left(lines: Sequence[Line]) -> bool:
-    doubtful = "".join([line.text for line in lines if not line.look])
-    return has_right_to_left(doubtful) and runs_leftwards(" ".join([line.text for line in lines]))
+    doubtful = "".join([line.text for line in lines if not line.style])
+    return has_right_to_left(doubtful) and runs_right_to_left(" ".join([line.text for line in lines]))
 
 
 def pieces(lines: Iterable[Line]) -> list[tuple[int, Line]]:
@@ -72,14 +72,14 @@ def pieces(lines: Iterable[Line]) -> list[tuple[int, Line]]:
 
 
 def joined(lines: Iterable[Line]) -> list[Line]:
-    """From the top down, with all that shares a baseline as one line."""
+    """The lines from the top down, with all that share a baseline joined into one."""
     found: list[Line] = []
-    for level in _levels(lines):
-        found += level if len(level) == 1 else map(_merged, _side_by_side(level))
+    for alike in _by_baseline(lines):
+        found += alike if len(alike) == 1 else map(_merged, _side_by_side(alike))
     return found
 
 
-def _levels(lines: Iterable[Line]) -> list[list[Line]]:
+def _by_baseline(lines: Iterable[Line]) -> list[list[Line]]:
     found: list[list[Line]] = []
     baseline = -inf
     for line in sorted(lines, key=attrgetter("baseline")):
@@ -93,22 +93,28 @@ def _levels(lines: Iterable[Line]) -> list[list[Line]]:
 
 
 def _reach(one: Line, other: Line) -> float:
-    """A superscript is measured by the type that it follows, but small print is not by a headline beside it."""
+    """The size of type by which the distance of two baselines is judged.
+
+    A superscript is measured by the type that it follows, but small print is not by a headline beside it.
+    """
     return min(max(one.size, other.size), 2 * min(one.size, other.size))
 
 
-def _side_by_side(level: list[Line]) -> list[list[Line]]:
-    """A piece may fill the gaps of another. One that is printed over another goes on a row of its own."""
-    runs = _without_overlap(level)
+def _side_by_side(alike: list[Line]) -> list[list[Line]]:
+    """Sorts the lines of one baseline into rows.
+
+    A piece may fill the gaps of another. One that is printed over another goes on a row of its own.
+    """
+    runs = _without_overlap(alike)
     if len(runs) == 1:
         return runs
-    woven = _without_overlap([line.cut(at, at + 1) for line in level for at in range(len(line.words))])
+    woven = _without_overlap([line.cut(at, at + 1) for line in alike for at in range(len(line.words))])
     return woven if len(woven) == 1 else runs
 
 
-def _without_overlap(level: list[Line]) -> list[list[Line]]:
+def _without_overlap(alike: list[Line]) -> list[list[Line]]:
     runs: list[list[Line]] = []
-    for line in sorted(level, key=attrgetter("left")):
+    for line in sorted(alike, key=attrgetter("left")):
         if not runs or _overlap(runs[-1][-1], line):
             runs.append([])
         runs[-1].append(line)
@@ -116,10 +122,10 @@ def _without_overlap(level: list[Line]) -> list[list[Line]]:
 
 
 def _overlap(first: Line, second: Line) -> bool:
-    """A subscript may stand under a superscript."""
+    """Whether two lines are printed over each other. A subscript may stand under a superscript."""
     if (shared := first.right - second.left) <= 0:
         return False
-    stacked = any(look.raised or look.lowered for look in (first.looks[-1], second.looks[0]))
+    stacked = any(style.raised or style.lowered for style in (first.styles[-1], second.styles[0]))
     return shared > (_STACKED if stacked else _OVERLAP) * max(first.size, second.size)
 
 
@@ -130,37 +136,93 @@ def _merged(run: Sequence[Line]) -> Line:
     words: list[str] = []
     starts: list[float] = []
     ends: list[float] = []
-    looks: list[Look] = []
+    styles: list[TextStyle] = []
     for line in run:
-        own = list(line.looks)
+        own = list(line.styles)
         shift = (main.baseline - line.baseline) / main.size
         if abs(shift) > _SCRIPT_SHIFT and line.size < _MOSTLY * main.size:
-            own = [look._replace(raised=shift > 0, lowered=shift < 0) for look in own]
+            own = [style._replace(raised=shift > 0, lowered=shift < 0) for style in own]
         if ends and _touch(words[-1], line.words[0], (line.left - ends[-1]) / main.size):
             own[0] = own[0]._replace(glued=True)
         words += line.words
         starts += line.starts
         ends += line.ends
-        looks += own
+        styles += own
     top, bottom = min([line.top for line in run]), max([line.bottom for line in run])
-    return Line(words, starts, ends, looks, top, bottom, main.baseline, main.size)
+    return Line(words, starts, ends, styles, top, bottom, main.baseline, main.size)
 
 
 def _touch(left: str, right: str, gap: float) -> bool:
     return abs(gap) < _TOUCHING or (abs(gap) < LEAST_GUTTER and is_unspaced(left[-1]) and is_unspaced(right[:1]))
 
 
-def _main_look(line: Line) -> Look:
-    """What counts for the whole of a line whose words differ."""
-    looks = line.looks
-    middle = looks[len(looks) // 2]
-    return Look(
+def _main_style(line: Line) -> TextStyle:
+    """The style that counts for the whole of a line whose words differ."""
+    styles = line.styles
+    middle = styles[len(styles) // 2]
+    return TextStyle(
         bold=middle.bold and _is_mostly_bold(line),
-        fixed_width=middle.fixed_width and all(look.fixed_width for look in looks),
-        tag=middle.tag if middle.tag == looks[-1].tag else "",
+        fixed_width=middle.fixed_width and all(style.fixed_width for style in styles),
+        tag=middle.tag if middle.tag == styles[-1].tag else "",
     )
 
 
 def _is_mostly_bold(line: Line) -> bool:
-    bold = sum([len(word) for word, look in zip(line.words, line.looks, strict=True) if look.bold or look.raised])
+    bold = sum([len(word) for word, style in zip(line.words, line.styles, strict=True) if style.bold or style.raised])
     return bold >= _MOSTLY * sum(map(len, line.words))
+
+
+# Drop caps: a large first letter, beside the first lines of its paragraph.
+
+#: A drop cap is this many times the size of its paragraph, which starts within that many of its own ems.
+_LEAST_SCALE, _REACH = 1.9, 1.5
+#: The height of a capital, as a share of the size of the type.
+_CAPITAL_HEIGHT = 0.75
+#: A page with more large single letters is a chart or an alphabet.
+_MOST_DROP_CAPS = 8
+#: Letters that are words by themselves.
+_WORDS = frozenset("AIOYEÀÉ")
+
+
+def with_drop_caps(lines: Sequence[Line]) -> Sequence[Line]:
+    """The lines, with each drop cap as the start of its word."""
+    letters = [line for line in lines if len(line.words) == 1 and _is_capital(line.words[0])]
+    if not letters:
+        return lines
+    usual = sorted(line.size for line in lines)[(len(lines) - 1) // 2]
+    drop_caps = [line for line in letters if line.size >= _LEAST_SCALE * usual]
+    for drop_cap in drop_caps if len(drop_caps) <= _MOST_DROP_CAPS else ():
+        lines = _set_in(drop_cap, lines)
+    return lines
+
+
+def _is_capital(word: str) -> bool:
+    letter = word.lstrip("“‘\"'«")
+    return len(letter) == 1 and letter.isupper()
+
+
+def _set_in(drop_cap: Line, lines: Sequence[Line]) -> Sequence[Line]:
+    beside = {at: line for at, line in enumerate(lines) if _is_beside(drop_cap, line)}
+    if len(beside) < 2:
+        return lines
+    top = min(beside, key=lambda at: beside[at].baseline)
+    first, left = beside[top], drop_cap.left
+    # The lines that make room for it are not indented.
+    moved = {at: line.changed(starts=[left, *line.starts[1:]]) for at, line in beside.items()}
+    space = " " if _is_a_word(drop_cap.words[0], first, lines) else ""
+    moved[top] = moved[top].changed(words=[drop_cap.words[0] + space + first.words[0], *first.words[1:]])
+    return [moved.get(at, line) for at, line in enumerate(lines) if line is not drop_cap]
+
+
+def _is_beside(drop_cap: Line, line: Line) -> bool:
+    near = -line.size < line.left - drop_cap.right < _REACH * line.size
+    aligned = drop_cap.baseline - _CAPITAL_HEIGHT * drop_cap.size < line.baseline < drop_cap.baseline + line.size / 2
+    return near and aligned and drop_cap.size >= _LEAST_SCALE * line.size
+
+
+def _is_a_word(letter: str, first: Line, lines: Sequence[Line]) -> bool:
+    """Whether it is "A long" and not "Along", by how the rest of the page spells."""
+    if letter[-1] not in _WORDS:
+        return False
+    words = {word.lower() for line in lines if line is not first for word in line.words}
+    return first.words[0].lower() in words and (letter[-1] + first.words[0]).lower() not in words

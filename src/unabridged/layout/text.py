@@ -1,4 +1,4 @@
-"""Words with places as text: in logical order, with their emphasis and links, and broken words made whole."""
+"""Turns lines into text and spans: in logical order, with emphasis and links, and with broken words made whole."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 from itertools import chain, groupby, pairwise, repeat
 from operator import attrgetter
 
-from unabridged.layout.direction import has_right_to_left, reading_order, runs_leftwards
-from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Look
+from unabridged.layout.bidi import has_right_to_left, reading_order, runs_right_to_left
+from unabridged.layout.geometry import HYPHEN, PLAIN, Line, TextStyle
 from unabridged.model import Mark, Span, spans
 
 #: The first and last characters of scripts that are written without spaces. As a pattern, they are slow to compile.
@@ -23,7 +23,7 @@ _OPEN_ADDRESS = re.compile(rf"(?:https?://|www\.)\S*[{_ADDRESS_BREAKS}]$")
 #: After these, a hyphen stands for the rest of a compound: "pre- and post-war".
 _CONJUNCTIONS = frozenset({"and", "or", "und", "oder", "bzw", "och", "og", "eller"})
 _GLUED = attrgetter("glued")
-_STYLES = {
+_MARKS = {
     "bold": spans.BOLD,
     "italic": spans.ITALIC,
     "fixed_width": spans.CODE,
@@ -33,11 +33,11 @@ _STYLES = {
     "generated": spans.GENERATED,
 }
 
-#: What parts some words from those that are read before them, the words, and their look.
-_Run = tuple[str, str, Look]
+#: What parts some words from those that are read before them, the words, and their style.
+_Run = tuple[str, str, TextStyle]
 
 
-class Speller:
+class Dehyphenator:
     """Tells a word's own hyphen from one that only breaks it, by how the rest of the page spells."""
 
     def __init__(self, lines: Iterable[Line]) -> None:
@@ -45,12 +45,12 @@ class Speller:
 
     @cached_property
     def _words(self) -> set[str]:
-        """All but the halves of broken words."""
+        """The page's words in lower case, without the halves of broken ones."""
         text = " ".join([line.text for line in self._lines]).replace(HYPHEN + " ", HYPHEN).lower()
         return {word if word.isalpha() else word.strip(_PUNCTUATION) for word in text.split()}
 
     def is_compound(self, above: str, below: str) -> bool:
-        """`above` is what stands before the hyphen."""
+        """Whether a hyphen at the end of a line belongs to the word. `above` is the text before it."""
         heads, tails = _WORD.findall(above.rpartition(" ")[2]), _WORD.match(below)
         if not heads or not tails or (below[0].isupper() and not above[-1].isupper()) or above[-1].isdigit():
             return True
@@ -71,76 +71,83 @@ def is_unspaced(character: str) -> bool:
 
 
 def line_text(line: Line) -> str:
+    """The plain text of a line, in logical order."""
     text = line.text
-    if not line.look and (has_right_to_left(text) or any(map(_GLUED, line.looks))):
+    if not line.style and (has_right_to_left(text) or any(map(_GLUED, line.styles))):
         text = _joined(_runs(line, _direction(text)))
     return text.replace(HYPHEN, "-")
 
 
-def written(lines: Sequence[Line], *, flows: bool = True, speller: Speller | None = None) -> tuple[str, Sequence[Span]]:
-    """Lines that flow are one text that was wrapped. Others keep their line breaks."""
-    look = lines[0].look
-    if look and len(lines) == 1:
-        return in_one_look(lines[0].text, look)
-    speller = speller or Speller(lines)
+def written(
+    lines: Sequence[Line], *, flows: bool = True, dehyphenator: Dehyphenator | None = None
+) -> tuple[str, Sequence[Span]]:
+    """The text of some lines, and its spans.
+
+    With `flows` they are one wrapped text; without, they keep their breaks.
+    """
+    style = lines[0].style
+    if style and len(lines) == 1:
+        return in_one_style(lines[0].text, style)
+    dehyphenator = dehyphenator or Dehyphenator(lines)
     texts = [line.text for line in lines]
-    if look and [line.look for line in lines].count(look) == len(lines):
-        return in_one_look(_run_together(texts, speller) if flows else "\n".join(texts), look)
-    leftwards = _direction(" ".join(texts))
-    rows = [_runs(line, leftwards) for line in lines]
+    if style and [line.style for line in lines].count(style) == len(lines):
+        return in_one_style(_run_together(texts, dehyphenator) if flows else "\n".join(texts), style)
+    is_rtl = _direction(" ".join(texts))
+    rows = [_runs(line, is_rtl) for line in lines]
     for above, below in pairwise(rows):
-        (before, last, last_look), (_, first, first_look) = above[-1], below[0]
-        last, joint = _joint(last, first, speller) if flows else (last, "\n")
-        above[-1], below[0] = (before, last, last_look), (joint, first, first_look)
+        (before, last, last_style), (_, first, first_style) = above[-1], below[0]
+        last, joint = _joint(last, first, dehyphenator) if flows else (last, "\n")
+        above[-1], below[0] = (before, last, last_style), (joint, first, first_style)
     return _styled(chain.from_iterable(rows))
 
 
-def in_one_look(text: str, look: Look) -> tuple[str, Sequence[Span]]:
+def in_one_style(text: str, style: TextStyle) -> tuple[str, Sequence[Span]]:
+    """The text and spans of words that all have one style."""
     text = text.replace(HYPHEN, "-")
-    if look is PLAIN:
+    if style is PLAIN:
         return text, ()
-    found = _spans_over(len(text), look)
-    return text, _telling(found, text) if look.link else found
+    found = _spans_over(len(text), style)
+    return text, _without_needless(found, text) if style.link else found
 
 
 @lru_cache(maxsize=1024)
-def _spans_over(length: int, look: Look) -> tuple[Span, ...]:
-    """The cells of a table share a few of these. What is all in a typewriter's type is not code."""
-    return tuple(Span(0, length, *style) for style in _styles(look) if length and style != spans.CODE)
+def _spans_over(length: int, style: TextStyle) -> tuple[Span, ...]:
+    """The spans of a text in one style, cached since a table's cells share a few. Fixed width alone is not code."""
+    return tuple(Span(0, length, *mark) for mark in _marks(style) if length and mark != spans.CODE)
 
 
-def _run_together(texts: Sequence[str], speller: Speller) -> str:
-    return "".join(chain.from_iterable(map(_joint, texts, texts[1:], repeat(speller)))) + texts[-1]
+def _run_together(texts: Sequence[str], dehyphenator: Dehyphenator) -> str:
+    return "".join(chain.from_iterable(map(_joint, texts, texts[1:], repeat(dehyphenator)))) + texts[-1]
 
 
 def _direction(text: str) -> bool | None:
-    """Whether it runs leftwards; None if it has no right-to-left writing at all."""
-    return runs_leftwards(text) if has_right_to_left(text) else None
+    """Whether the text runs right to left; None if it has no right-to-left letters at all."""
+    return runs_right_to_left(text) if has_right_to_left(text) else None
 
 
-def _runs(line: Line, leftwards: bool | None) -> list[_Run]:
-    """`leftwards` is the `_direction` of the paragraph."""
-    if leftwards is not None:
-        return _runs_in_order(line, reading_order(line.words, leftwards))
-    if line.look:
-        return [("", line.text, line.look)]
+def _runs(line: Line, is_rtl: bool | None) -> list[_Run]:
+    """The line's words in reading order, in runs of one style. `is_rtl` is the paragraph's `_direction`."""
+    if is_rtl is not None:
+        return _runs_in_order(line, reading_order(line.words, is_rtl))
+    if line.style:
+        return [("", line.text, line.style)]
     runs: list[_Run] = []
     stop = 0
-    for look, alike in groupby(line.looks):
+    for style, alike in groupby(line.styles):
         words = line.words[stop : (stop := stop + len(list(alike)))]
-        if look.glued:
-            runs += [("", word, look) for word in words]
+        if style.glued:
+            runs += [("", word, style) for word in words]
         else:
-            runs.append((" " if runs else "", " ".join(words), look))
+            runs.append((" " if runs else "", " ".join(words), style))
     return runs
 
 
 def _runs_in_order(line: Line, order: Sequence[int]) -> list[_Run]:
-    words, looks = line.words, line.looks
-    runs = [("", words[order[0]], looks[order[0]])]
+    words, styles = line.words, line.styles
+    runs = [("", words[order[0]], styles[order[0]])]
     for before, at in pairwise(order):
-        glued = abs(at - before) == 1 and looks[max(at, before)].glued
-        runs.append(("" if glued else " ", words[at], looks[at]))
+        glued = abs(at - before) == 1 and styles[max(at, before)].glued
+        runs.append(("" if glued else " ", words[at], styles[at]))
     return runs
 
 
@@ -148,7 +155,7 @@ def _joined(runs: Iterable[_Run]) -> str:
     return "".join([joint + words for joint, words, _ in runs])
 
 
-def _joint(above: str, below: str, speller: Speller) -> tuple[str, str]:
+def _joint(above: str, below: str, dehyphenator: Dehyphenator) -> tuple[str, str]:
     """How the upper line ends, and what stands between the two."""
     meeting = above[-1] + below[0]
     if meeting.isascii() and above[-1] not in _ADDRESS_BREAKS:
@@ -158,33 +165,33 @@ def _joint(above: str, below: str, speller: Speller) -> tuple[str, str]:
     if above[-1] in (HYPHEN, "-") and above[-2:-1].isalpha() and below.partition(" ")[0] in _CONJUNCTIONS:
         return above, " "
     if above[-1] == HYPHEN and above[-2:-1].strip():
-        return (above if speller.is_compound(above[:-1], below) else above[:-1]), ""
+        return (above if dehyphenator.is_compound(above[:-1], below) else above[:-1]), ""
     if any(map(is_unspaced, meeting)):
         return above, " " * any(character.isascii() and character.isalnum() for character in meeting)
     return above, "" if above[-1] in "-–—" and above[-2:-1].strip() else " "
 
 
 def _styled(runs: Iterable[_Run]) -> tuple[str, Sequence[Span]]:
-    """The space between two words has the styles that both have."""
+    """The text and spans of some runs. The space between two words has the marks that both have."""
     builder = spans.TextBuilder()
     before: Sequence[spans.Style] = ()
-    for styles, group in groupby(runs, lambda run: _styles(run[2])):
+    for marks, group in groupby(runs, lambda run: _marks(run[2])):
         (joint, words, _), *rest = group
-        builder.add(joint, [style for style in styles if style in before] if before else ())
-        builder.add((words + _joined(rest) if rest else words).replace(HYPHEN, "-"), styles)
-        before = styles
+        builder.add(joint, [mark for mark in marks if mark in before] if before else ())
+        builder.add((words + _joined(rest) if rest else words).replace(HYPHEN, "-"), marks)
+        before = marks
     text = builder.text
-    return text, _telling(builder.spans, text)
+    return text, _without_needless(builder.spans, text)
 
 
 @lru_cache(maxsize=256)
-def _styles(look: Look) -> tuple[spans.Style, ...]:
-    styles = tuple(style for name, style in _STYLES.items() if getattr(look, name))
-    return (*styles, spans.link(look.link)) if look.link else styles
+def _marks(style: TextStyle) -> tuple[spans.Style, ...]:
+    marks = tuple(mark for name, mark in _MARKS.items() if getattr(style, name))
+    return (*marks, spans.link(style.link)) if style.link else marks
 
 
-def _telling(found: Sequence[Span], text: str) -> Sequence[Span]:
-    """A link that spells out its own target says nothing more, and what is all in a typewriter's type is not code."""
+def _without_needless(found: Sequence[Span], text: str) -> Sequence[Span]:
+    """The spans, less links that spell out their own target, and less code marks that cover all of the text."""
     code = "".join([text[span.start : span.end] for span in found if span.mark is Mark.CODE])
     if code and sum(map(str.isalpha, code)) == sum(map(str.isalpha, text)):
         found = [span for span in found if span.mark is not Mark.CODE]

@@ -1,4 +1,4 @@
-"""Runs the sheets of one document side by side, once each. Get it with `source.shared(Engine)`."""
+"""Runs OCR on the page images of one document in parallel, once each, and ends it with the document."""
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
@@ -12,13 +12,15 @@ if TYPE_CHECKING:
 
 
 class Store(Protocol):
-    """Keeps the readings of one document from one process to the next."""
+    """Keeps the OCR results of one document from one process to the next."""
 
-    def recall(self, sheet: Hashable) -> Reading | None: ...
-    def remember(self, sheet: Hashable, reading: Reading) -> None: ...
+    def recall(self, full_key: Hashable) -> Reading | None: ...
+    def remember(self, full_key: Hashable, reading: Reading) -> None: ...
 
 
-class _Keeping:
+class _Saved:
+    """The store in use, and the results that it is known to have."""
+
     def __init__(self) -> None:
         self.store: Store | None = None
         #: Apart from the jobs, since they count only while the store is in use.
@@ -26,66 +28,69 @@ class _Keeping:
 
 
 class Engine:
+    """The OCR jobs of one document and its attachments. Get it with `source.shared(Engine)`."""
+
     def __init__(self, source: Source) -> None:
         self._options = source.options
         self._address = ""
         self._jobs: dict[tuple[str, Hashable], Job] = {}
-        self._keeping = _Keeping()
+        self._saved = _Saved()
 
     @property
     def is_spoiled(self) -> bool:
-        """Whether a sheet ran out of time, or the program failed on it, so that another run might read more."""
+        """Whether a page image ran out of time, or the program failed on it, so that another run might read more."""
         return any(job.is_spoiled for job in self._jobs.values())
 
     @contextmanager
     def using(self, store: Store) -> Iterator[None]:
-        """Take readings from `store`, and leave there all that are finished, even those read ahead."""
-        self._keeping.store = store
+        """Meanwhile, takes results from `store`, and leaves there all that are finished, even those read ahead."""
+        self._saved.store = store
         try:
             yield
-            for sheet in list(self._jobs):
-                self._remember(sheet)
+            for full_key in list(self._jobs):
+                self._remember(full_key)
         finally:
-            self._keeping.store = None
+            self._saved.store = None
 
     def join(self, parent: "Engine", address: str) -> None:
-        """An attachment may be opened many times and is never closed, so its parent keeps its jobs."""
-        self._jobs, self._keeping, self._address = parent._jobs, parent._keeping, f"{address}/"
+        """Shares the parent's jobs, since an attachment may be opened many times and is never closed."""
+        self._jobs, self._saved, self._address = parent._jobs, parent._saved, f"{address}/"
 
     def start(self, key: Hashable, draw: "Draw") -> None:
-        """Unless it has been started. `draw` runs in this thread, as pdfium is not thread-safe."""
-        sheet = (self._address, key)
-        if sheet not in self._jobs and not self._recall(sheet):
+        """Starts OCR on a page image, unless that is done. `draw` runs in this thread, as pdfium is not thread-safe."""
+        full_key = (self._address, key)
+        if full_key not in self._jobs and not self._recall(full_key):
             from unabridged.ocr.job import Job
 
-            self._jobs[sheet] = Job(draw, self._options)
+            self._jobs[full_key] = Job(draw, self._options)
 
     def result(self, key: Hashable) -> Reading:
-        sheet = (self._address, key)
-        if sheet not in self._jobs and (reading := self._recall(sheet)):
+        """Waits for the result of a page image that was started."""
+        full_key = (self._address, key)
+        if full_key not in self._jobs and (reading := self._recall(full_key)):
             return reading
         try:
-            reading = self._jobs[sheet].result()
+            reading = self._jobs[full_key].result()
         except BaseException:
             self._stop("")
             raise
-        self._remember(sheet)
+        self._remember(full_key)
         return reading
 
     def close(self) -> None:
         self._stop(self._address)
 
-    def _recall(self, sheet: tuple[str, Hashable]) -> Reading | None:
-        store, kept = self._keeping.store, self._keeping.kept
-        if store and sheet not in kept and (reading := store.recall(sheet)):
-            kept[sheet] = reading
-        return kept.get(sheet) if store else None
+    def _recall(self, full_key: tuple[str, Hashable]) -> Reading | None:
+        store, kept = self._saved.store, self._saved.kept
+        if store and full_key not in kept and (reading := store.recall(full_key)):
+            kept[full_key] = reading
+        return kept.get(full_key) if store else None
 
-    def _remember(self, sheet: tuple[str, Hashable]) -> None:
-        store, kept, job = self._keeping.store, self._keeping.kept, self._jobs[sheet]
-        if store and sheet not in kept and job.reading and job.has_run and not job.is_spoiled:
-            kept[sheet] = job.reading
-            store.remember(sheet, job.reading)
+    def _remember(self, full_key: tuple[str, Hashable]) -> None:
+        store, kept, job = self._saved.store, self._saved.kept, self._jobs[full_key]
+        if store and full_key not in kept and job.reading and job.has_run and not job.is_spoiled:
+            kept[full_key] = job.reading
+            store.remember(full_key, job.reading)
 
     def _stop(self, within: str) -> None:
         for key, job in list(self._jobs.items()):

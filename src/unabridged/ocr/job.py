@@ -1,52 +1,49 @@
-"""One sheet in work: a thread, and the tesseract processes that it waits for."""
+"""Runs OCR on one page image in a thread, under a deadline, and turns an engine's failure into an omission."""
 
 import atexit
 import threading
 import time
 import weakref
 from collections.abc import Callable
-from subprocess import Popen, TimeoutExpired
 from typing import TYPE_CHECKING
 
 from unabridged.errors import Option, Remedy, UnsupportedError, UsageError, cause_of
 from unabridged.model import Omission, OmissionCode, Reason, Rectangle
 from unabridged.model.gaps import system_fault
-from unabridged.ocr import WORKERS, Outcome, Reading, Row, tesseract
+from unabridged.ocr import WORKERS, EngineError, Outcome, Reading, Row
+from unabridged.ocr.engines import new_engine
 from unabridged.options import Options
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-#: Gives a sheet's box on its page, in points, after a grey image of it at `scale_for` that size.
+#: Gives a grey image at the `scale_for` its size, and its box on the page in points.
 Draw = Callable[[], tuple["Image", Rectangle]]
 
 _slots = threading.Semaphore(WORKERS)
 _jobs: "weakref.WeakSet[Job]" = weakref.WeakSet()
 
 
-class _Unread(Exception):
-    """Its argument is the omission."""
-
-
 class Job:
+    """The OCR of one page image. It starts when it is made, and runs once one of the `WORKERS` slots is free."""
+
     def __init__(self, draw: Draw, options: Options) -> None:
         self.reading: Reading | None = None
         self.has_run = self.is_spoiled = False
         self._options = options
         self._done = threading.Event()
-        self._lock = threading.Lock()
         self._cancelled = False
-        self._process: Popen[bytes] | None = None
+        self._engine = engine = new_engine(options.ocr_lang)
         try:
-            tesseract.program()
+            engine.require()
         except UnsupportedError as error:
             loss = Omission(
                 "",
                 Reason.UNSUPPORTED,
                 cause=cause_of(error),
-                advice=f"install it: {tesseract.install_command()}",
+                advice=f"install it: {engine.install_command()}",
                 code=OmissionCode.NEEDS_OCR,
-                remedy=Remedy(Option.OCR_ENGINE, "tesseract"),
+                remedy=Remedy(Option.OCR_ENGINE, engine.name),
             )
             self.reading = Reading(Outcome.UNREAD, loss)
             self._done.set()
@@ -62,11 +59,8 @@ class Job:
         return self.reading
 
     def cancel(self) -> None:
-        with self._lock:
-            self._cancelled = True
-            if process := self._process:
-                process.kill()
-                process.wait()
+        self._cancelled = True
+        self._engine.stop()
 
     def _work(self, image: "Image", box: Rectangle) -> None:
         try:
@@ -79,36 +73,24 @@ class Job:
     def _read(self, image: "Image") -> Reading:
         from unabridged.ocr import sheet
 
-        self._deadline = time.monotonic() + self._options.limits.ocr_seconds
-        try:
-            return sheet.read(image, self._recognise)
-        except _Unread as error:
-            self.is_spoiled = True
-            return Reading(Outcome.UNREAD, error.args[0])
-        except Exception as error:
-            self.is_spoiled = True
-            return Reading(Outcome.UNREAD, _failure(cause_of(error), system_fault(error)))
+        seconds = self._options.limits.ocr_seconds
+        deadline = time.monotonic() + seconds
 
-    def _recognise(self, image: "Image", one_block: bool) -> list[tuple[Row, bool]]:
-        with self._lock:
-            if self._cancelled:
-                raise _Unread(None)
-            self._process = process = tesseract.start(self._options.ocr_lang, one_block=one_block)
-        pgm = b"P5 %d %d 255\n" % image.size + image.tobytes()
+        def recognize(image: "Image", one_block: bool) -> list[Row]:
+            return self._engine.recognize(image, one_block=one_block, timeout=max(deadline - time.monotonic(), 0))
+
         try:
-            hocr, errors = process.communicate(pgm, max(self._deadline - time.monotonic(), 0))
-        except TimeoutExpired:
-            process.kill()
-            process.communicate()
-            cause = f"OCR took longer than the limit of {self._options.limits.ocr_seconds} s"
+            return sheet.read(image, recognize)
+        except TimeoutError:
+            cause = f"OCR took longer than the limit of {seconds} s"
             advice, remedy = "raise it: --limit ocr_seconds=N", Remedy(Option.LIMIT, "ocr_seconds")
-            raise _Unread(Omission("", Reason.LIMIT, cause=cause, advice=advice, remedy=remedy)) from None
-        finally:
-            self._process = None  # it holds on to its input
-        if process.returncode:
-            said = errors.decode(errors="replace").strip().partition("\n")[0].rstrip(".")
-            raise _Unread(_failure(f"tesseract ended with status {process.returncode}" + f" ({said})" * bool(said)))
-        return list(tesseract.rows(hocr))
+            loss = Omission("", Reason.LIMIT, cause=cause, advice=advice, remedy=remedy)
+        except EngineError as error:
+            loss = _failure(str(error))
+        except Exception as error:
+            loss = _failure(cause_of(error), system_fault(error))
+        self.is_spoiled = True
+        return Reading(Outcome.UNREAD, loss)
 
 
 def _failure(cause: str, code: OmissionCode | None = None) -> Omission:

@@ -1,15 +1,15 @@
-"""One sheet, from its pixels to a verdict."""
+"""Reads one page image, from its pixels to a result, with as many runs of the engine as it takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageFilter
 
 from unabridged.model import Rectangle
-from unabridged.ocr import DPI, Outcome, Reading, Row, gate, leftovers, rules, straighten, tones
+from unabridged.ocr import DPI, PIXELS_PER_POINT, Outcome, Reading, Row, Word, preprocess, quality, text_detection
 
-#: Runs tesseract on an image, as one block of text or as a page. It gives each row, and whether that is level.
-Recognise = Callable[[Image.Image, bool], list[tuple[Row, bool]]]
+#: Runs the engine on an image, as one block of text or as a page.
+Recognize = Callable[[Image.Image, bool], list[Row]]
 
 #: Which way is up is tried on the square of this side that has most ink.
 _SAMPLE_PIXELS = 3 * DPI
@@ -23,57 +23,57 @@ class _Attempt(NamedTuple):
     image: Image.Image
     angle: float
     rows: list[Row]
-    is_level: bool
-    level_rules: list[Rectangle]
-    upright_rules: list[Rectangle]
+    is_horizontal: bool
+    horizontal_rules: list[Rectangle]
+    vertical_rules: list[Rectangle]
 
 
-def read(image: Image.Image, recognise: Recognise) -> Reading:
-    image = tones.dark_on_light(image)
-    if gate.is_blank(image):
+def read(image: Image.Image, recognize: Recognize) -> Reading:
+    """Reads a grey page image: deskews it, runs the engine, tries other turns if need be, and judges the result."""
+    image = preprocess.dark_on_light(image)
+    if quality.is_blank(image):
         return Reading(Outcome.BLANK)
-    angle = straighten.angle_of(tones.ink(tones.darkness(image.reduce(2))))
-    best = _attempt(image, angle, recognise)
-    if not (best.is_level and gate.is_confident(best.rows)) and (turn := _turn_that_reads(best.image, recognise)):
-        other = _attempt(image, angle + turn, recognise)
-        best = max(best, other, key=lambda attempt: (attempt.is_level, gate.confidence_of(attempt.rows)))
-    return gate.judge(best.image, _completed(best, recognise))._replace(
-        size=best.image.size, angle=best.angle, level_rules=best.level_rules, upright_rules=best.upright_rules
+    angle = preprocess.skew_angle(preprocess.binarize(preprocess.darkness(image.reduce(2))))
+    best = _attempt(image, angle, recognize)
+    if not (best.is_horizontal and quality.is_confident(best.rows)) and (
+        turn := _turn_that_reads(best.image, recognize)
+    ):
+        other = _attempt(image, angle + turn, recognize)
+        best = max(best, other, key=lambda attempt: (attempt.is_horizontal, quality.confidence_of(attempt.rows)))
+    rows = best.rows
+    if quality.is_confident(rows):
+        rows = _with_missed_words(best.image, rows, recognize, is_table=len(best.horizontal_rules) > 1)
+    return quality.judge(best.image, rows)._replace(
+        size=best.image.size,
+        angle=best.angle,
+        horizontal_rules=best.horizontal_rules,
+        vertical_rules=best.vertical_rules,
     )
 
 
-def _completed(attempt: _Attempt, recognise: Recognise) -> list[Row]:
-    def read_rest(image: Image.Image) -> list[Row]:
-        return [row for row, _ in recognise(image, True)]
-
-    if not gate.is_confident(attempt.rows):
-        return attempt.rows
-    return leftovers.completed(attempt.image, attempt.rows, read_rest, is_table=len(attempt.level_rules) > 1)
-
-
-def _attempt(image: Image.Image, angle: float, recognise: Recognise) -> _Attempt:
-    paper = tones.paper_tone(image)
-    image = straighten.turned(image, angle, paper)
-    dark = tones.darkness(image)
-    level, upright = rules.find(dark)
-    image = rules.erased(image, level + upright, paper)
-    # On a sheet of a few words, tesseract's search for columns may find none.
-    found = recognise(image, False)
-    if not found or (_is_shaded(image, dark) and not gate.is_confident([row for row, _ in found])):
-        found = recognise(ImageChops.invert(tones.darkness(image)), not found)
-    is_level = 2 * sum(len(row.words) for row, level in found if level) >= sum(len(row.words) for row, _ in found)
-    rows = [row if level else _as_level(row) for row, level in found]
-    return _Attempt(image, angle, rows, is_level, level, upright)
+def _attempt(image: Image.Image, angle: float, recognize: Recognize) -> _Attempt:
+    paper = preprocess.paper_tone(image)
+    image = preprocess.deskew(image, angle, paper)
+    dark = preprocess.darkness(image)
+    horizontal, vertical = preprocess.find_rules(dark)
+    image = preprocess.erase_rules(image, horizontal + vertical, paper)
+    # On a page image of a few words, an engine's search for columns may find none.
+    found = recognize(image, False)
+    if not found or (_is_shaded(image, dark) and not quality.is_confident(found)):
+        found = recognize(ImageChops.invert(preprocess.darkness(image)), not found)
+    is_horizontal = 2 * sum(len(row.words) for row in found if row.horizontal) >= sum(len(row.words) for row in found)
+    rows = [row if row.horizontal else _as_horizontal(row) for row in found]
+    return _Attempt(image, angle, rows, is_horizontal, horizontal, vertical)
 
 
 def _is_shaded(image: Image.Image, dark: Image.Image) -> bool:
-    """Tesseract parts ink from paper at one tone for the whole sheet."""
+    """Whether the paper's tone is uneven, which misleads an engine that binarizes at one tone for the whole image."""
     tones_of_paper = [tone for tone, count in enumerate(ImageChops.add(image, dark).histogram()) if count]
     return tones_of_paper[-1] - tones_of_paper[0] > _UNEVEN
 
 
-def _as_level(row: Row) -> Row:
-    """A line on its side, such as the title of an axis, is laid across its own middle, so that its words keep order."""
+def _as_horizontal(row: Row) -> Row:
+    """A vertical line, such as the title of an axis, laid across its own middle so that its words keep their order."""
     left, right = min(word.box[0] for word in row.words), max(word.box[2] for word in row.words)
     middle = (row.words[0].box[1] + row.words[-1].box[3]) / 2
     step, half = (right - left) / len(row.words), (right - left) / 2
@@ -84,24 +84,86 @@ def _as_level(row: Row) -> Row:
     return Row(words, middle + half, 2 * half)
 
 
-def _turn_that_reads(image: Image.Image, recognise: Recognise) -> int:
-    """Tesseract's own search for the orientation needs a page full of text, and data that may not be installed."""
+def _turn_that_reads(image: Image.Image, recognize: Recognize) -> int:
+    """The turn in degrees at which a sample of the image can be read, or 0.
+
+    An engine's own search for the orientation needs a page full of text, and data that may not be installed.
+    """
     sample = _sample(image)
     for turn in (180, 90, 270):
-        if (
-            gate.confidence_of([row for row, _ in recognise(sample.rotate(turn, expand=True), True)])
-            >= _UPRIGHT_CONFIDENCE
-        ):
+        if quality.confidence_of(recognize(sample.rotate(turn, expand=True), True)) >= _UPRIGHT_CONFIDENCE:
             return turn
     return 0
 
 
 def _sample(image: Image.Image) -> Image.Image:
-    """Edges are counted rather than ink, which a photograph or a black margin would have most of."""
+    """The square of the image with most edges. Counting ink would choose a photograph or a black margin."""
     step = _SAMPLE_PIXELS // 3
-    ink = tones.ink(tones.darkness(image))
+    ink = preprocess.binarize(preprocess.darkness(image))
     squares = ImageChops.difference(ink, ImageChops.offset(ink, 1, 1)).reduce(step)
     amounts = squares.tobytes()
     y, x = divmod(amounts.index(max(amounts)), squares.width)
     left, top = max(x - 1, 0) * step, max(y - 1, 0) * step
     return image.crop((left, top, min(left + _SAMPLE_PIXELS, image.width), min(top + _SAMPLE_PIXELS, image.height)))
+
+
+# A second run, on the ink that the first passed over.
+
+#: Boxes of words are widened by this many pixels, to take in accents and stops.
+_MARGIN = 6
+#: The ink of one small figure, in pixels.
+_LEAST_INK = 150
+#: Outside a table, what is left must look like this many letters.
+_LEAST_LETTERS = 12
+#: What is left holds specks and artwork too, so a word from it must be this sure.
+_LEAST_CONFIDENCE = 0.75
+#: In a table a lone figure gets less, so this is enough. There the first run's unsure words are read again too.
+_LEAST_IN_TABLE = 0.5
+
+
+def _with_missed_words(image: Image.Image, rows: Sequence[Row], recognize: Recognize, *, is_table: bool) -> list[Row]:
+    """The rows, with what the engine makes of the ink that they leave, if that is worth another run.
+
+    An engine's search for columns passes over short cells that stand alone, and text on a shaded ground.
+    """
+    dark = preprocess.darkness(image)
+    faint = preprocess.binarize(dark)
+    # An engine sees dashes and bars in the bare paper between two cells.
+    rows = _where(rows, lambda word: _has_letter(word) or bool(faint.crop(word.box).getbbox()))
+    settled = _where(rows, lambda word: not is_table or word.confidence >= _LEAST_CONFIDENCE)
+    ink = _without(preprocess.strong_ink(dark), settled)
+    if preprocess.amount(ink) < _LEAST_INK or not (is_table or _letters(ImageChops.invert(ink)) >= _LEAST_LETTERS):
+        return rows
+    # With the grey around the ink, without which a comma loses its tail.
+    rest = ImageChops.invert(
+        ImageChops.darker(dark, preprocess.binarize(ink.filter(ImageFilter.BoxBlur(_MARGIN // 2)), 0))
+    )
+    least = _LEAST_IN_TABLE if is_table else _LEAST_CONFIDENCE
+    more = _where(recognize(rest, True), lambda word: word.confidence >= least and _has_letter(word))
+    before, after = ink, _without(ink.copy(), more)
+
+    def stands(word: Word) -> bool:
+        """Whether a word of the first run stays: it goes if the second run read most of its ink."""
+        return 2 * preprocess.amount(after.crop(word.box)) >= preprocess.amount(before.crop(word.box))
+
+    return _where(rows, stands) + more
+
+
+def _without(ink: Image.Image, rows: Sequence[Row]) -> Image.Image:
+    for row in rows:
+        for word in row.words:
+            left, top, right, bottom = map(round, word.box)
+            ink.paste(0, (left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN))
+    return ink
+
+
+def _letters(image: Image.Image) -> int:
+    return text_detection.estimate(image.reduce(round(PIXELS_PER_POINT / text_detection.PIXELS_PER_POINT))).letters
+
+
+def _where(rows: Sequence[Row], keeps: Callable[[Word], bool]) -> list[Row]:
+    return [row._replace(words=words) for row in rows if (words := list(filter(keeps, row.words)))]
+
+
+def _has_letter(word: Word) -> bool:
+    return any(map(str.isalnum, word.text))

@@ -1,13 +1,18 @@
-"""The `tesseract` program: whether it is there, its languages, its arguments and its output."""
+"""The OCR engine that runs the `tesseract` program."""
 
 import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from unabridged.errors import UnsupportedError, UsageError
-from unabridged.ocr import DPI, Row, Word
+from unabridged.ocr import DPI, EngineError, Row, Word
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _LISTING_SECONDS = 20
 #: Data for finding a page's orientation and equations, which reads no text.
@@ -19,10 +24,73 @@ WINDOWS_FOLDERS = (
     ("LOCALAPPDATA", os.path.join("Programs", "Tesseract-OCR")),
     ("LOCALAPPDATA", "Tesseract-OCR"),
 )
+#: What it reads under the prefix that it is installed in.
+_FOLDERS = ("lib", "share/tessdata", "share/tesseract", "share/tesseract-ocr")
 _PROPERTY = re.compile(r"(\w+) ([^;]*)")
 
 
-def install_command() -> str:
+class Tesseract:
+    """An `engines.Engine` that starts a process for each image."""
+
+    name = "tesseract"
+    variables: Sequence[str] = ("TESSDATA_PREFIX", *dict(WINDOWS_FOLDERS))
+
+    def __init__(self, languages: str | None) -> None:
+        self._languages = languages
+        self._lock = threading.Lock()
+        self._stopped = False
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def version(self) -> str | None:
+        """The program's path and date, and its data folder. Asking the program would cost a process at each read."""
+        found = find()
+        return found and f"{os.path.realpath(found)} {os.path.getmtime(found)} {os.environ.get('TESSDATA_PREFIX')}"
+
+    def recognize(self, image: "Image", *, one_block: bool, timeout: float) -> list[Row]:
+        with self._lock:
+            if self._stopped:
+                raise EngineError("OCR was stopped")
+            self._process = process = _start(self._languages, one_block=one_block)
+        pgm = b"P5 %d %d 255\n" % image.size + image.tobytes()
+        try:
+            hocr, errors = process.communicate(pgm, timeout)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.communicate()
+            raise TimeoutError from None
+        finally:
+            self._process = None  # it holds on to its input
+        if process.returncode:
+            said = errors.decode(errors="replace").strip().partition("\n")[0].rstrip(".")
+            raise EngineError(f"tesseract ended with status {process.returncode}" + f" ({said})" * bool(said))
+        return list(_rows(hocr))
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            if process := self._process:
+                process.kill()
+                process.wait()
+
+    def require(self) -> None:
+        _program()
+
+    def install_command(self) -> str:
+        return _install_command()
+
+    def check_languages(self) -> None:
+        check_languages("eng" if self._languages is None else self._languages)
+
+    def paths(self) -> Iterator[str]:
+        if found := find():
+            yield (program := os.path.realpath(found))
+            prefix = os.path.dirname(os.path.dirname(program))
+            yield from (os.path.join(prefix, folder) for folder in _FOLDERS)
+            if data := os.environ.get("TESSDATA_PREFIX"):
+                yield data
+
+
+def _install_command() -> str:
     commands = {"darwin": "brew install tesseract", "win32": "winget install UB-Mannheim.TesseractOCR"}
     return commands.get(sys.platform, "sudo apt install tesseract-ocr")
 
@@ -41,22 +109,24 @@ def find() -> str | None:
     return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
 
 
-def program() -> str:
+def _program() -> str:
     if found := find():
         return found
-    raise UnsupportedError(f"OCR needs the tesseract program, which is not installed. Run `{install_command()}`.")
+    raise UnsupportedError(f"OCR needs the tesseract program, which is not installed. Run `{_install_command()}`.")
 
 
-def installed_languages() -> list[str]:
+def _installed_languages() -> list[str]:
     try:
-        listing = subprocess.run([program(), "--list-langs"], capture_output=True, timeout=_LISTING_SECONDS, check=True)
+        listing = subprocess.run(
+            [_program(), "--list-langs"], capture_output=True, timeout=_LISTING_SECONDS, check=True
+        )
     except (OSError, subprocess.SubprocessError) as error:
-        raise UnsupportedError(f"the tesseract program does not run. Run `{install_command()}`.") from error
+        raise UnsupportedError(f"the tesseract program does not run. Run `{_install_command()}`.") from error
     return [name for name in listing.stdout.decode(errors="replace").splitlines()[1:] if name not in _NO_LANGUAGES]
 
 
 def check_languages(languages: str) -> None:
-    installed = installed_languages()
+    installed = _installed_languages()
     for name in languages.split("+"):
         if name not in installed:
             raise UsageError(
@@ -75,20 +145,20 @@ def _way_to_get(name: str) -> str:
     return ways.get(sys.platform, f"run `sudo apt install tesseract-ocr-{name.replace('_', '-')}`")
 
 
-def start(languages: str | None, *, one_block: bool) -> "subprocess.Popen[bytes]":
+def _start(languages: str | None, *, one_block: bool) -> "subprocess.Popen[bytes]":
     """A process that takes an image on its standard input, and writes hOCR."""
     arguments = ["stdin", "stdout", "--dpi", str(DPI), "--psm", "6" if one_block else "3", "-l", languages or "eng"]
     return subprocess.Popen(
-        [program(), *arguments, "-c", "tessedit_create_hocr=1"],
+        [_program(), *arguments, "-c", "tessedit_create_hocr=1"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # sheets run side by side, and its own threads only contend
+        env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # page images run side by side, and its own threads only contend
     )
 
 
-def rows(hocr: bytes) -> Iterator[tuple[Row, bool]]:
-    """Each line of hOCR 1.2, and whether it is level. Tesseract gives a `textangle` to one that is not."""
+def _rows(hocr: bytes) -> Iterator[Row]:
+    """The lines of an hOCR 1.2 document. Tesseract gives a `textangle` to one that is not horizontal."""
     from lxml import etree
 
     root = etree.fromstring(hocr, etree.XMLParser(resolve_entities=False, no_network=True, recover=True))
@@ -104,7 +174,7 @@ def rows(hocr: bytes) -> Iterator[tuple[Row, bool]]:
             left, top, right, bottom = facts["bbox"]
             slope, offset = facts.get("baseline", (0, 0))  # from the bottom left corner
             height = facts.get("x_size", [0])[0] or bottom - top
-            yield Row(words, bottom + offset + slope * (right - left) / 2, height), "textangle" not in facts
+            yield Row(words, bottom + offset + slope * (right - left) / 2, height, "textangle" not in facts)
 
 
 def _properties(title: str) -> dict[str, list[float]]:

@@ -1,4 +1,4 @@
-"""An image file, opened with Pillow. Get it with `source.shared(Picture)`."""
+"""Image files, decoded with Pillow within the limit of pixels."""
 
 import logging
 import threading
@@ -30,6 +30,8 @@ logging.getLogger("PIL").addHandler(logging.NullHandler())
 
 
 class Picture:
+    """An open image file and its pages. Get it with `source.shared(Picture)`."""
+
     def __init__(self, source: Source) -> None:
         self._limits = source.options.limits
         self._lock = threading.Lock()
@@ -81,7 +83,10 @@ class Picture:
         self._limits.check("pixels", self._image.width * self._image.height, "the image's number of pixels")
 
     def _resolution(self) -> tuple[float, float]:
-        """A fax has twice as many dots across as down."""
+        """The dots per inch across and down, which differ in a fax.
+
+        They are guessed if the file's can't be believed.
+        """
         across, down = map(float, self._image.info.get("dpi", (0, 0)))
         if max(across, down) > _LEAST_TRUE_DPI and all(
             _SCREEN_DPI / 2 <= dpi <= _MOST_TRUE_DPI for dpi in (across, down)
@@ -92,6 +97,7 @@ class Picture:
 
 
 def on_white(image: Image.Image) -> Image.Image:
+    """The image in grey, on a white background."""
     if image.mode.startswith(("I", "F")):  # Pillow would clip deep tones, not scale them
         image = image.convert("F")
         factor = 255 / (max(image.getextrema()) or 1)  # type: ignore[operator]
@@ -106,7 +112,7 @@ def on_white(image: Image.Image) -> Image.Image:
 
 @contextmanager
 def _room_for(pixels: int) -> Iterator[None]:
-    """Pillow's own cap holds for the whole process, so it is lifted only for a limit that was raised, and put back."""
+    """Meanwhile, lifts Pillow's own cap to a limit that was raised. That cap holds for the whole process."""
     if pixels <= DEFAULTS.pixels:
         yield
         return
@@ -121,7 +127,10 @@ def _room_for(pixels: int) -> Iterator[None]:
 
 @contextmanager
 def decoding() -> Iterator[None]:
-    """Pillow warns of sizes that `Limits.pixels` governs here, and of damage to metadata that is not read."""
+    """Turns Pillow's exceptions into ours, and silences its warnings.
+
+    It warns of sizes that `Limits.pixels` governs here, and of damage to metadata that is not read.
+    """
     with warnings.catch_warnings(action="ignore"):
         try:
             yield

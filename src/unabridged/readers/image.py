@@ -1,4 +1,4 @@
-"""An image file: a page, or one for each of a TIFF's, read by OCR."""
+"""Reads an image file by OCR, as one page, or one for each page of a TIFF."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,16 +7,17 @@ from functools import partial
 from PIL import Image
 
 from unabridged.errors import DamagedError, LimitError, UnsupportedError, cause_of
-from unabridged.layout.blocks import Context, Volume, page_blocks
-from unabridged.layout.recognised import marked, pane_of, remarks_on, unread
+from unabridged.layout.blocks import page_blocks
+from unabridged.layout.context import DocumentContext
+from unabridged.layout.from_ocr import layer_of, marked, remarks_on, unread
 from unabridged.model import Block, Contents, Figure, Gap, Omission, PartKind, PartPlan, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
-from unabridged.ocr import WORKERS, Outcome, scale_for, writing
+from unabridged.ocr import WORKERS, Outcome, scale_for, text_detection
 from unabridged.ocr.engine import Engine
 from unabridged.parsers.image import Picture
 from unabridged.source import Source
 
-#: So many pages tell whether a file is writing: a fax may start with a cover sheet.
+#: So many pages tell whether a file is text: a fax may start with a cover sheet.
 _PAGES_LOOKED_AT = 3
 #: The longer side at which they are looked at.
 _MOST_PIXELS = 2400
@@ -32,13 +33,13 @@ def read(source: Source) -> Contents:
 
 
 def is_text(source: Source) -> bool:
-    """Whether it looks like writing, without a run of OCR."""
+    """Whether the image looks like a picture of text. This does not run OCR."""
     with suppress(DamagedError, LimitError, UnsupportedError):
         picture = source.shared(Picture)
         for index in range(min(picture.page_count, _PAGES_LOOKED_AT)):
             image, size = picture.grey(index)
-            small = _scaled(image, size, min(writing.PIXELS_PER_POINT, _MOST_PIXELS / max(size)))
-            if writing.look(small, may_be_skewed=True).is_text:
+            small = _scaled(image, size, min(text_detection.PIXELS_PER_POINT, _MOST_PIXELS / max(size)))
+            if text_detection.estimate(small, may_be_skewed=True).is_text:
                 return True
     return False
 
@@ -74,8 +75,8 @@ class _Pages:
         remarks = remarks_on(reading, "image", Unit.PAGES)
         if reading.outcome is not Outcome.READ:
             return remarks
-        context = Context(Volume(self._picture.page_count, lambda _: None), index)
-        return marked(page_blocks([pane_of(reading)], (), context)) + remarks
+        context = DocumentContext(self._picture.page_count, lambda _: None)
+        return marked(page_blocks([layer_of(reading)], (), context, index)) + remarks
 
     def _draw(self, index: int) -> tuple[Image.Image, Rectangle]:
         image, size = self._picture.grey(index)

@@ -8,18 +8,18 @@ from unabridged.layout.text import line_text, written
 from unabridged.options import Options
 from unabridged.parsers.pdf import Pdf as Container
 from unabridged.parsers.pdf.library import without_surrogates
-from unabridged.readers.pdf.panes import panes
+from unabridged.readers.pdf.text_layers import read_layers
 from unabridged.source import Source
 
 from builders.pdf import Pdf, lines, pdf, text
 
 
 def seen(file):
-    """The panes of the first page, once it is checked that they hold the letters that the census counts."""
+    """The layers of the first page, once it is checked that they hold the letters that the census counts."""
     container = Container(Source(io.BytesIO(file), "", Options()))
     with container.page(0) as page:
-        found = panes(container, page).panes
-        words = "".join(word for pane in found for line in pane.lines for word in line.words)
+        found = read_layers(container, page).layers
+        words = "".join(word for layer in found for line in layer.lines for word in line.words)
         assert letters(words) == letters(without_surrogates(page.characters))
     return found
 
@@ -135,10 +135,10 @@ def test_text_on_its_side_is_a_second_pane():
 
 def test_strokes_and_shading_are_rules_and_curves_are_artwork():
     drawing = "50 600 m 250 600 l S .8 g 50 500 100 20 re f 1 g 0 0 99 99 re f 300 300 m 350 400 400 400 450 300 c S"
-    [pane] = seen(pdf(text("Dues") + drawing))
-    assert pane.level_rules[0] == pytest.approx(Rule(200, 50, 250), abs=1)
-    assert sorted(pane.upright_rules) == [Rule(50, 280, 300, True), Rule(150, 280, 300, True)]
-    assert len(pane.artwork) == 1
+    [layer] = seen(pdf(text("Dues") + drawing))
+    assert layer.horizontal_rules[0] == pytest.approx(Rule(200, 50, 250), abs=1)
+    assert sorted(layer.vertical_rules) == [Rule(50, 280, 300, True), Rule(150, 280, 300, True)]
+    assert len(layer.artwork) == 1
 
 
 def test_links_mark_their_words_unless_they_spell_out_the_target():
@@ -160,5 +160,5 @@ def test_structure_tags_come_through_the_role_map():
     root, heading = file.upcoming(), file.upcoming(2)
     file.add(f"<</Type/StructTreeRoot/K[{heading}]/RoleMap<</Rubric/H2>>/ParentTree<</Nums[0[{heading}]]>>>>")
     file.add(f"<</Type/StructElem/S/Rubric/P {root}/Pg {file.pages[0]}/K 0>>")
-    [pane] = seen(file.build(f"/MarkInfo<</Marked true>>/StructTreeRoot {root}"))
-    assert [line.looks[0].tag for line in pane.lines] == ["H2", "Artifact"]
+    [layer] = seen(file.build(f"/MarkInfo<</Marked true>>/StructTreeRoot {root}"))
+    assert [line.styles[0].tag for line in layer.lines] == ["H2", "Artifact"]

@@ -1,14 +1,12 @@
-"""Tables, found by geometry alone, in steps that each take plain values and return plain values.
+"""Finds the tables in a text layer, by geometry alone.
 
-    phrases     runs of words that no wide gap parts
-    rules       whole rules; lattices of rules that touch; stacks of level rules with the same ends
-    ruled       the cells of each lattice, over its whole `extent`
-    banded      in what is left, runs of lines between the rules of a stack
-    regions     in what is left then, runs of lines with gaps, up to their `borders`
-    unruled     the cells of each run, from its `columns` and its `records`
-    verdict     whether a draft is a table, or prose, a list, or one of the `charts`
-    draft       what is found, and the block that is made of it
-    continued   the header of a table that goes on over a page
+    phrases     cuts lines into runs of words that no wide gap parts
+    rules       joins rules, and gathers lattices of rules that touch and stacks of rules with the same ends
+    ruled       finds the cells of each lattice
+    areas       finds runs of lines in what is left: first between the rules of a stack, then in the open
+    unruled     finds the cells of each run, with the columns and rows that `grid` infers
+    validation  turns down what is prose, a list or a chart
+    candidate   holds what is found, and makes a block of it
 
 The firmer evidence goes first, and each word goes to one table at most.
 """
@@ -16,71 +14,72 @@ The firmer evidence goes first, and each word goes to one table at most.
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from unabridged.layout.geometry import Line, Pane
-from unabridged.layout.tables import banded, charts, regions, rules, verdict
-from unabridged.layout.tables.continued import carry_on, outline_of
-from unabridged.layout.tables.draft import Draft, table_of
-from unabridged.layout.tables.extent import extended, grid_boxes, outside
-from unabridged.layout.tables.phrases import Row, phrases_of, within
-from unabridged.layout.tables.ruled import ruled_draft
-from unabridged.layout.tables.unruled import unruled_draft
+from unabridged.layout.geometry import Line, TextLayer
+from unabridged.layout.tables import areas, rules, validation
+from unabridged.layout.tables.candidate import TableCandidate, carry_on, outline_of, table_of
+from unabridged.layout.tables.phrases import PhraseRow, phrases_of, within
+from unabridged.layout.tables.ruled import ruled_candidate
+from unabridged.layout.tables.rules import extended, grid_boxes, outside
+from unabridged.layout.tables.unruled import unruled_candidate
 from unabridged.model import Rectangle
 
-__all__ = ["Draft", "carry_on", "find_tables", "outline_of", "table_of"]
+__all__ = ["TableCandidate", "carry_on", "find_tables", "outline_of", "table_of"]
 
 #: Only this many lattices, and this many stacks, are tried on a page. More make a map or a plan.
 MOST_CANDIDATES = 200
 
 
-def find_tables(pane: Pane) -> tuple[list[Draft], list[Line]]:
+def find_tables(layer: TextLayer) -> tuple[list[TableCandidate], list[Line]]:
     """The tables from top to bottom, and the lines outside them."""
-    search = _Search(pane)
+    search = _Search(layer)
     search.in_lattices()
     search.between_rules()
-    search.take_runs(regions.in_the_open(search.free), between_rules=False)
-    if not search.drafts:
-        return [], list(pane.lines)
-    search.drafts.sort(key=lambda draft: draft.slots[0].phrases[0].middle)
-    return search.drafts, list(_left_over(pane.lines, search.taken))
+    search.take_runs(areas.in_the_open(search.free), between_rules=False)
+    if not search.candidates:
+        return [], list(layer.lines)
+    search.candidates.sort(key=lambda candidate: candidate.slots[0].phrases[0].middle)
+    return search.candidates, list(_left_over(layer.lines, search.taken))
 
 
 class _Search:
-    def __init__(self, pane: Pane) -> None:
-        strokes = rules.joined([rule for rule in pane.level_rules if not rule.shading])
-        self._level = sorted(strokes + rules.joined([rule for rule in pane.level_rules if rule.shading]))
-        upright = rules.joined([rule for rule in pane.upright_rules if not rule.shading])
-        self._lattices = rules.lattices(strokes, upright)[-MOST_CANDIDATES:]
-        self._artwork = charts.drawings(pane, self._lattices)
+    def __init__(self, layer: TextLayer) -> None:
+        strokes = rules.joined([rule for rule in layer.horizontal_rules if not rule.shading])
+        self._horizontal = sorted(strokes + rules.joined([rule for rule in layer.horizontal_rules if rule.shading]))
+        vertical = rules.joined([rule for rule in layer.vertical_rules if not rule.shading])
+        self._lattices = rules.lattices(strokes, vertical)[-MOST_CANDIDATES:]
+        self._artwork = validation.drawings(layer, self._lattices)
         self._boxes: list[Rectangle] = []
-        self.free = phrases_of(pane.lines, recognised=pane.ocr is not None)
-        self.drafts: list[Draft] = []
+        self.free = phrases_of(layer.lines, recognised=layer.ocr is not None)
+        self.candidates: list[TableCandidate] = []
         self.taken: set[int] = set()
 
     def in_lattices(self) -> None:
         grids = grid_boxes(self._lattices)
-        loose = outside(self._level, grids)
+        loose = outside(self._horizontal, grids)
         for found in self._lattices:
             lattice = extended(found, loose, grids, self.free)
             phrases = within(self.free, lattice.box)
-            draft = ruled_draft(lattice, phrases) if len(phrases) > 1 else None
-            if draft and verdict.is_ruled_table(draft, lattice, self._artwork):
-                self._take([draft])
+            candidate = ruled_candidate(lattice, phrases) if len(phrases) > 1 else None
+            if candidate and validation.is_ruled_table(candidate, lattice, self._artwork):
+                self._take([candidate])
                 self._boxes.append(lattice.box)
 
     def between_rules(self) -> None:
-        for stack in rules.stacks(outside(self._level, self._boxes))[:MOST_CANDIDATES]:
-            self.take_runs(banded.between_rules(stack, self.free), between_rules=True)
+        for stack in rules.stacks(outside(self._horizontal, self._boxes))[:MOST_CANDIDATES]:
+            self.take_runs(areas.between_rules(stack, self.free), between_rules=True)
 
-    def take_runs(self, runs: Iterable[list[Row]], *, between_rules: bool) -> None:
-        drafts = filter(None, (unruled_draft(run, self._level) for run in runs if len(run) > 1))
-        self._take([d for d in drafts if verdict.is_unruled_table(d, self._artwork, between_rules=between_rules)])
+    def take_runs(self, runs: Iterable[list[PhraseRow]], *, between_rules: bool) -> None:
+        candidates = filter(None, (unruled_candidate(run, self._horizontal) for run in runs if len(run) > 1))
+        self._take(
+            [d for d in candidates if validation.is_unruled_table(d, self._artwork, between_rules=between_rules)]
+        )
 
-    def _take(self, drafts: Sequence[Draft]) -> None:
-        if not drafts:
+    def _take(self, candidates: Sequence[TableCandidate]) -> None:
+        if not candidates:
             return
-        self.drafts += drafts
-        for draft in drafts:
-            self.taken.update(*[phrase.numbers for phrase in (*draft.phrases, *draft.dropped)])
+        self.candidates += candidates
+        for candidate in candidates:
+            self.taken.update(*[phrase.numbers for phrase in (*candidate.phrases, *candidate.dropped)])
         self.free = [phrase for phrase in self.free if self.taken.isdisjoint(phrase.numbers)]
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter
 
-from unabridged.layout.geometry import Line, Look
-from unabridged.layout.tables import signs
+from unabridged.layout.geometry import Line, TextStyle
+from unabridged.layout.tables import patterns
 from unabridged.model import Rectangle
 
 # Gaps, in ems.
@@ -24,7 +24,7 @@ LEADER_DOTS = 4
 class Phrase:
     """The words of `source` from `first` to `stop`.
 
-    `numbers` count them through the whole pane. Those past the last word are a leader's dots.
+    `numbers` count them through the whole layer. Those past the last word are a leader's dots.
     """
 
     __slots__ = ("first", "is_figure", "left", "middle", "numbers", "right", "size", "source", "stop", "text", "words")
@@ -34,7 +34,7 @@ class Phrase:
         self.numbers = numbers
         self.words = source.words[first:stop]
         self.text = text = " ".join(self.words) if stop - first < len(source.words) else source.text
-        self.is_figure = text.isdecimal() or signs.is_figure(text) is not None
+        self.is_figure = text.isdecimal() or patterns.is_figure(text) is not None
         self.left, self.right = source.starts[first], source.ends[stop - 1]
         self.middle = source.baseline - MIDDLE * source.size
         self.size = source.size or 1.0
@@ -45,16 +45,16 @@ class Phrase:
         return source if len(self.words) == len(source.words) else source.cut(self.first, self.stop)
 
     @property
-    def look(self) -> Look:
-        """Of its first word."""
-        return self.source.looks[self.first]
+    def style(self) -> TextStyle:
+        """The style of its first word."""
+        return self.source.styles[self.first]
 
     @property
     def has_leader(self) -> bool:
         return len(self.numbers) > len(self.words)
 
     def parted(self, places: Sequence[int]) -> list["Phrase"]:
-        """Cut before each of these words."""
+        """The phrase, cut before the word at each of these indexes."""
         if not places:
             return [self]
         source, first, numbers, last = self.source, self.first, self.numbers, places[-1]
@@ -62,12 +62,15 @@ class Phrase:
         return [*pieces, Phrase(source, first + last, self.stop, numbers[last:])]
 
 
-Row = list[Phrase]
+PhraseRow = list[Phrase]
 by_left, by_middle = attrgetter("left"), attrgetter("middle")
 
 
 def phrases_of(lines: Iterable[Line], *, recognised: bool) -> list[Phrase]:
-    """Sorted from top to bottom. OCR reads some upright rules as "|", which then parts phrases as a leader does."""
+    """The phrases of some lines, from top to bottom.
+
+    OCR reads some vertical rules as "|", which then parts phrases as a leader does.
+    """
     found, count = [], 0
     for line in lines:
         text, length = line.text, len(line.words)
@@ -86,11 +89,11 @@ def phrases_of(lines: Iterable[Line], *, recognised: bool) -> list[Phrase]:
 
 
 def _cuts(line: Line) -> Sequence[int]:
-    """The words that start a phrase, but for the first."""
+    """The indexes of the words that start a phrase, but for the first."""
     gaps, words, narrow = line.gaps, line.words, FIGURE_GAP * line.size
     if line.widest_gap <= narrow:
         return ()
-    wide = (FIXED_WIDTH_GAP if line.looks[0].fixed_width else WIDE_GAP) * line.size
+    wide = (FIXED_WIDTH_GAP if line.styles[0].fixed_width else WIDE_GAP) * line.size
     if len(gaps) >= JUSTIFIED_SPACES:
         usual = sorted(gaps)[len(gaps) // 2]
         stretched = wide < JUSTIFIED_SPREAD * usual and usual < JUSTIFIED_GAP * line.size
@@ -104,11 +107,13 @@ def _cuts(line: Line) -> Sequence[int]:
 
 
 def _two_figures(first: str, second: str) -> bool:
-    return first[-1].isdigit() and second[-1].isdigit() and bool(signs.is_figure(first) and signs.is_figure(second))
+    return (
+        first[-1].isdigit() and second[-1].isdigit() and bool(patterns.is_figure(first) and patterns.is_figure(second))
+    )
 
 
 def _without_leaders(line: Line, count: int, recognised: bool) -> Iterator[Phrase]:
-    """A leader ends a phrase, and is no part of its text. `count` is the number of the line's first word."""
+    """The line's phrases, each ended by a leader, which is left out. `count` is the number of its first word."""
     first, index = 0, 1
     while index < len(line.words):
         stop = index
@@ -130,13 +135,13 @@ def _without_leaders(line: Line, count: int, recognised: bool) -> Iterator[Phras
 def within(phrases: Sequence[Phrase], box: Rectangle) -> list[Phrase]:
     """Those of the sorted phrases whose centres lie in the box."""
     left, top, right, bottom = box
-    level = phrases[bisect_left(phrases, top, key=by_middle) : bisect_left(phrases, bottom, key=by_middle)]
-    return [phrase for phrase in level if left <= (phrase.left + phrase.right) * 0.5 <= right]
+    band = phrases[bisect_left(phrases, top, key=by_middle) : bisect_left(phrases, bottom, key=by_middle)]
+    return [phrase for phrase in band if left <= (phrase.left + phrase.right) * 0.5 <= right]
 
 
-def rows_of(phrases: Iterable[Phrase]) -> list[Row]:
+def rows_of(phrases: Iterable[Phrase]) -> list[PhraseRow]:
     """The sorted phrases, gathered by their height and then set from left to right."""
-    rows: list[Row] = []
+    rows: list[PhraseRow] = []
     middle = size = float("-inf")
     for phrase in phrases:
         if phrase.middle - middle > SAME_ROW * (phrase.size if phrase.size > size else size):
@@ -150,7 +155,7 @@ def rows_of(phrases: Iterable[Phrase]) -> list[Row]:
     return rows
 
 
-def welded(row: Row) -> Row:
+def joined_close(row: PhraseRow) -> PhraseRow:
     """Joins what was only drawn apart, and signs to what they belong to: "$" and "12", a bullet and its item."""
     if len(row) == 1:
         return row
@@ -164,18 +169,19 @@ def _belong_together(before: Phrase, after: Phrase) -> bool:
     gap = (after.left - before.right) / (before.size if before.size > after.size else after.size)
     if gap < WIDE_GAP and not before.has_leader:
         return gap <= FIGURE_GAP or not _two_figures(before.words[-1], after.words[0])
-    if before.text in signs.OPENERS:
-        return after.is_figure if before.text in signs.CURRENCIES else after.words[0] not in signs.BULLETS
-    return after.text in signs.CLOSERS and gap < JUSTIFIED_GAP and before.text[-1].isdigit()
+    if before.text in patterns.OPENERS:
+        return after.is_figure if before.text in patterns.CURRENCIES else after.words[0] not in patterns.BULLETS
+    return after.text in patterns.CLOSERS and gap < JUSTIFIED_GAP and before.text[-1].isdigit()
 
 
-def as_one(row: Row) -> Phrase:
+def as_one(row: PhraseRow) -> Phrase:
+    """The phrases of a row, joined into one."""
     if len(row) == 1:
         return row[0]
     words: list[str] = []
     starts: list[float] = []
     ends: list[float] = []
-    looks: list[Look] = []
+    styles: list[TextStyle] = []
     numbers: list[int] = []
     dots: list[int] = []
     main = row[0].source
@@ -184,9 +190,9 @@ def as_one(row: Row) -> Phrase:
         words += phrase.words
         starts += source.starts[part]
         ends += source.ends[part]
-        looks += source.looks[part]
+        styles += source.styles[part]
         numbers += phrase.numbers[: len(phrase.words)]
         dots += phrase.numbers[len(phrase.words) :]
         if source.size > main.size:
             main = source
-    return Phrase(main.changed(words=words, starts=starts, ends=ends, looks=looks), 0, len(words), numbers + dots)
+    return Phrase(main.changed(words=words, starts=starts, ends=ends, styles=styles), 0, len(words), numbers + dots)

@@ -1,4 +1,4 @@
-"""The cells of a lattice. Its rules give rows and columns, and the text adds those that were not drawn."""
+"""Finds the cells of a fully ruled table. Its lattice gives rows and columns, and the text adds those not drawn."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from unabridged.layout.geometry import Rule
-from unabridged.layout.tables import signs
-from unabridged.layout.tables.columns import Columns, find_columns
-from unabridged.layout.tables.draft import Draft, Slot, compacted
-from unabridged.layout.tables.phrases import Phrase, Row, by_middle, rows_of, welded
-from unabridged.layout.tables.records import holds_records, records
+from unabridged.layout.tables import patterns
+from unabridged.layout.tables.candidate import Slot, TableCandidate, compacted
+from unabridged.layout.tables.grid import Columns, find_columns, holds_records, records
+from unabridged.layout.tables.phrases import Phrase, PhraseRow, by_middle, joined_close, rows_of
 from unabridged.layout.tables.rules import SHORTEST, SNAP, Lattice
 
 #: A ruled column holds several when this many of its lines, and this share of them, end in a figure set apart.
@@ -27,7 +26,7 @@ TITLE_WORDS = 12
 OVERHANG = 2.0
 
 
-class Walls:
+class _InnerRules:
     """The rules of one direction that lie inside a lattice, by position."""
 
     def __init__(self, rules: Iterable[Rule], low: float, high: float) -> None:
@@ -38,12 +37,12 @@ class Walls:
         self.places = sorted(self._rules)
         self.edges = [low, *self.places, high]
 
-    def stands(self, place: float, across: float) -> bool:
-        """A place that only the text gave counts as a wall."""
+    def is_drawn(self, place: float, point: float) -> bool:
+        """Whether the rule at `place` is drawn at `point`. One that only the text implies always is."""
         if place not in self._rules:
             return True
         for rule in self._rules[place]:  # noqa: SIM110 (asked for each cell, and `any` takes three times as long)
-            if rule.start <= across <= rule.end:
+            if rule.start <= point <= rule.end:
                 return True
         return False
 
@@ -54,60 +53,61 @@ class Walls:
 class _Frame:
     """The rules of a lattice, with the columns that only its text shows."""
 
-    def __init__(self, down: Walls, across: Walls, unruled: Sequence[float]) -> None:
-        self._down, self._across, self._unruled = down, across, unruled
-        self._places = sorted([*down.places, *unruled])
-        self._open_down = down.broken(across.edges[0], across.edges[-1])
-        self._open_across = across.broken(down.edges[0], down.edges[-1])
+    def __init__(self, vertical: _InnerRules, horizontal: _InnerRules, unruled: Sequence[float]) -> None:
+        self._vertical, self._horizontal, self._unruled = vertical, horizontal, unruled
+        self._places = sorted([*vertical.places, *unruled])
+        self._broken_vertical = vertical.broken(horizontal.edges[0], horizontal.edges[-1])
+        self._broken_horizontal = horizontal.broken(vertical.edges[0], vertical.edges[-1])
         self.columns = Columns([(place - OVERHANG, place + OVERHANG) for place in self._places])
 
     def gaps(self, height: float, *, heading: bool = False) -> set[int]:
         """The gutters that a cell may span at this height."""
-        if not self._open_down and not heading:
+        if not self._broken_vertical and not heading:
             return set()
-        open_here = {at for at in self._open_down if not self._down.stands(at, height)}
+        open_here = {at for at in self._broken_vertical if not self._vertical.is_drawn(at, height)}
         return {bisect_left(self._places, at) for at in (open_here.union(self._unruled) if heading else open_here)}
 
-    def roofless(self, band: int) -> set[int]:
+    def open_above(self, band: int) -> set[int]:
         """The columns that have no rule over this band."""
-        roof = self._across.edges[band]
-        if roof not in self._open_across:
+        top_edge = self._horizontal.edges[band]
+        if top_edge not in self._broken_horizontal:
             return set()
-        sides = pairwise([self._down.edges[0], *self._places, self._down.edges[-1]])
-        return {column for column, (a, b) in enumerate(sides) if not self._across.stands(roof, (a + b) / 2)}
+        sides = pairwise([self._vertical.edges[0], *self._places, self._vertical.edges[-1]])
+        return {column for column, (a, b) in enumerate(sides) if not self._horizontal.is_drawn(top_edge, (a + b) / 2)}
 
 
-def ruled_draft(lattice: Lattice, phrases: Sequence[Phrase]) -> Draft | None:
+def ruled_candidate(lattice: Lattice, phrases: Sequence[Phrase]) -> TableCandidate | None:
+    """The table that a lattice makes of the phrases in it; None if it has no inner vertical rule or no text."""
     left, top, right, bottom = lattice.box
-    down, across = Walls(lattice.upright, left, right), Walls(lattice.level, top, bottom)
-    if not down.places:
+    vertical, horizontal = _InnerRules(lattice.vertical, left, right), _InnerRules(lattice.horizontal, top, bottom)
+    if not vertical.places:
         return None
-    phrases = _parted(phrases, down)
-    bands = _bands(phrases, across.places)
-    frame = _Frame(down, across, _subcolumns([row for rows in bands.values() for row in rows], down.places))
+    phrases = _parted(phrases, vertical)
+    bands = _bands(phrases, horizontal.places)
+    frame = _Frame(vertical, horizontal, _subcolumns([row for rows in bands.values() for row in rows], vertical.places))
     slots: list[Slot] = []
     above: list[Slot] = []
     row = 0
-    for band, (roof, floor) in enumerate(pairwise(across.edges)):
+    for band, (top_edge, bottom_edge) in enumerate(pairwise(horizontal.edges)):
         rows = bands.get(band, [])
         grouped = band < HEADER_BANDS and _heads_groups(rows, frame)
         found = [rows[:1], rows[1:]] if grouped else _records(rows, frame.columns, len(bands), band == 0)
         for number, record in enumerate(found):
-            height = record[-1][0].middle if len(found) > 1 else (roof + floor) / 2
+            height = record[-1][0].middle if len(found) > 1 else (top_edge + bottom_edge) / 2
             cells = _cells(record, row, frame.columns, frame.gaps(height, heading=grouped and not number))
-            if not number and (roofless := frame.roofless(band)):
-                above = _merged_upwards(cells, above, roofless)
+            if not number and (open_above := frame.open_above(band)):
+                above = _merged_upwards(cells, above, open_above)
                 slots += [cell for cell in above if cell.row == row]
             else:
                 slots += (above := cells)
             row += 1
     slots = _without_titles([slot for slot in slots if slot.phrases], frame.columns.count)
-    return Draft(slots := compacted(slots), _header_rows(slots)) if slots else None
+    return TableCandidate(slots := compacted(slots), _header_rows(slots)) if slots else None
 
 
-def _parted(phrases: Sequence[Phrase], down: Walls) -> list[Phrase]:
+def _parted(phrases: Sequence[Phrase], vertical: _InnerRules) -> list[Phrase]:
     """Cuts each phrase at the rules that run through it."""
-    found, places = [], down.places
+    found, places = [], vertical.places
     for phrase in phrases:
         first, stop = bisect_right(places, phrase.left), bisect_left(places, phrase.right)
         if first >= stop:
@@ -115,20 +115,20 @@ def _parted(phrases: Sequence[Phrase], down: Walls) -> list[Phrase]:
             continue
         starts, ends = phrase.source.starts, phrase.source.ends
         centres = [(starts[word] + ends[word]) / 2 for word in range(phrase.first, phrase.stop)]
-        cuts = {bisect_left(centres, at) for at in places[first:stop] if down.stands(at, phrase.middle)}
+        cuts = {bisect_left(centres, at) for at in places[first:stop] if vertical.is_drawn(at, phrase.middle)}
         found += phrase.parted(sorted(cuts - {0, len(centres)}))
     return found
 
 
-def _bands(phrases: Sequence[Phrase], places: Sequence[float]) -> dict[int, list[Row]]:
-    """The rows of each band between level rules that holds any."""
+def _bands(phrases: Sequence[Phrase], places: Sequence[float]) -> dict[int, list[PhraseRow]]:
+    """The rows of each band between horizontal rules that holds any."""
     middles = [phrase.middle for phrase in phrases]
     cuts = [0, *[bisect_right(middles, place) for place in places], len(phrases)]
     return {band: rows_of(phrases[start:stop]) for band, (start, stop) in enumerate(pairwise(cuts)) if start < stop}
 
 
-def _subcolumns(rows: Sequence[Row], places: Sequence[float]) -> list[float]:
-    lines: dict[int, list[Row]] = defaultdict(list)
+def _subcolumns(rows: Sequence[PhraseRow], places: Sequence[float]) -> list[float]:
+    lines: dict[int, list[PhraseRow]] = defaultdict(list)
     for row in rows:
         last = -1
         for phrase in row:
@@ -138,11 +138,11 @@ def _subcolumns(rows: Sequence[Row], places: Sequence[float]) -> list[float]:
                 lines[last := column].append([phrase])
     found = []
     for pieces in lines.values():
-        several = [line for piece in pieces if len(piece) > 1 and len(line := welded(piece)) > 1]
+        several = [line for piece in pieces if len(piece) > 1 and len(line := joined_close(piece)) > 1]
         if len(several) < SUBCOLUMN_LINES:
             continue
         figures = sum(line[-1].is_figure for line in several)
-        words = sum(not signs.is_marker(line[0].text) and line[-1].text[0].isupper() for line in several)
+        words = sum(not patterns.is_marker(line[0].text) and line[-1].text[0].isupper() for line in several)
         if figures >= max(SUBCOLUMN_LINES, SUBCOLUMN_SHARE * len(pieces)) or words > max(
             SUBCOLUMN_LINES, SUBCOLUMN_WORDS * len(pieces)
         ):
@@ -150,7 +150,7 @@ def _subcolumns(rows: Sequence[Row], places: Sequence[float]) -> list[float]:
     return found
 
 
-def _records(rows: list[Row], columns: Columns, bands: int, first: bool) -> list[list[Row]]:
+def _records(rows: list[PhraseRow], columns: Columns, bands: int, first: bool) -> list[list[PhraseRow]]:
     several = [row for row in rows if len(row) > 1]
     if len(several) < (3 if first else 2):
         return [rows]
@@ -159,7 +159,7 @@ def _records(rows: list[Row], columns: Columns, bands: int, first: bool) -> list
     return records(rows, columns) if body or holds_records(rows, columns) else [rows]
 
 
-def _heads_groups(rows: Sequence[Row], frame: _Frame) -> bool:
+def _heads_groups(rows: Sequence[PhraseRow], frame: _Frame) -> bool:
     """Whether a heading in the first line stands over columns that have headings of their own in the last."""
     if not 1 < len(rows) <= HEADER_LINES:
         return False
@@ -171,7 +171,7 @@ def _heads_groups(rows: Sequence[Row], frame: _Frame) -> bool:
     return any((gap in upper) != (gap + 1 in upper) for gap in parting if gap)
 
 
-def _cells(record: Sequence[Row], row: int, columns: Columns, gaps: set[int]) -> list[Slot]:
+def _cells(record: Sequence[PhraseRow], row: int, columns: Columns, gaps: set[int]) -> list[Slot]:
     """A slot for every column, but for those under a span. `gaps` are the gutters that have no rule here."""
     slots = [Slot(row, column, []) for column in range(columns.count)]
     crossed: set[int] = set()
@@ -195,10 +195,10 @@ def _cells(record: Sequence[Row], row: int, columns: Columns, gaps: set[int]) ->
     return cells
 
 
-def _merged_upwards(cells: Sequence[Slot], above: Sequence[Slot], roofless: set[int]) -> list[Slot]:
-    """A cell with no rule over it is part of the one above, unless each is plainly a row's own."""
-    uppers = {(cell.column, cell.column_span): cell for cell in above if cell.column in roofless}
-    own_row = any(cell.phrases and cell.column not in roofless for cell in cells)
+def _merged_upwards(cells: Sequence[Slot], above: Sequence[Slot], open_above: set[int]) -> list[Slot]:
+    """The cells, with each that has no rule over it merged into the one above, unless the two are plainly separate."""
+    uppers = {(cell.column, cell.column_span): cell for cell in above if cell.column in open_above}
+    own_row = any(cell.phrases and cell.column not in open_above for cell in cells)
     merged = []
     for cell in cells:
         upper = uppers.get((cell.column, cell.column_span))
@@ -219,12 +219,12 @@ def _are_two(upper: Slot, lower: Slot, own_row: bool) -> bool:
 
 
 def _without_titles(slots: list[Slot], width: int) -> list[Slot]:
-    """A frame may hold the caption and the notes as well."""
+    """The slots, without a caption or notes that the frame holds as well."""
 
     def is_outside(slot: Slot, neighbour: Slot) -> bool:
         if slot.row == neighbour.row or slot.column_span < width - 1 or slot.column_span == 1:
             return False
-        return bool(signs.opens_label(slot.text)) or slot.text.count(" ") >= TITLE_WORDS
+        return bool(patterns.opens_label(slot.text)) or slot.text.count(" ") >= TITLE_WORDS
 
     first, last = 0, len(slots) - 1
     while first < last and is_outside(slots[first], slots[first + 1]):
@@ -235,7 +235,7 @@ def _without_titles(slots: list[Slot], width: int) -> list[Slot]:
 
 
 def _header_rows(slots: Sequence[Slot]) -> int:
-    """The first row, the rows that its cells reach into, and the row under headings of groups of columns."""
+    """How many rows are the header: the first, those that its cells reach into, and one under grouped headings."""
     count = 1
     for slot in slots:
         if slot.row >= count:

@@ -1,20 +1,23 @@
-"""Rules: pieces joined into whole ones, and whole ones gathered into lattices and stacks."""
+"""Joins pieces of rules into whole ones, and gathers those into lattices and stacks."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
+from math import inf
 from operator import itemgetter
 from typing import NamedTuple
 
 from unabridged.layout.geometry import Rule
+from unabridged.layout.tables import patterns
+from unabridged.layout.tables.phrases import Phrase, joined_close, rows_of, within
 from unabridged.model import Rectangle
 
 #: In points. Rules this close are one, as are the two strokes of a double border; ends this close touch.
 SNAP = 3.0
 #: In points. Anything shorter is a tick or the corner of a border.
 SHORTEST = 6.0
-#: In points: how far the ends of one table's level rules may differ.
+#: In points: how far the ends of one table's horizontal rules may differ.
 SAME_END = 8.0
 #: More crossings than this make graph paper or hatching.
 MOST_CROSSINGS = 60_000
@@ -23,15 +26,15 @@ _AT, _START = itemgetter(0), itemgetter(1)
 
 
 class Lattice(NamedTuple):
-    """Level and upright rules that touch, each sorted by position."""
+    """Horizontal and vertical rules that touch, each sorted by position."""
 
-    level: list[Rule]
-    upright: list[Rule]
+    horizontal: list[Rule]
+    vertical: list[Rule]
     box: Rectangle
 
 
 def joined(pieces: Iterable[Rule]) -> list[Rule]:
-    """Whole rules, sorted by position. Word processors draw each side of each cell by itself."""
+    """Joins pieces into whole rules, sorted by position. Word processors draw each side of each cell by itself."""
     ordered = sorted(pieces, key=_AT)
     places = list(map(_AT, ordered))
     rules, stop = [], 0
@@ -53,18 +56,19 @@ def joined(pieces: Iterable[Rule]) -> list[Rule]:
 
 
 def between(rules: Sequence[Rule], low: float, high: float) -> Sequence[Rule]:
+    """Those of the sorted rules whose positions lie from `low` up to `high`."""
     return rules[bisect_left(rules, (low,)) : bisect_left(rules, (high,))]
 
 
-def lattices(level: Sequence[Rule], upright: Sequence[Rule]) -> list[Lattice]:
-    """The smallest first, so that a table is met before the frame around it."""
-    if not level or not upright:
+def lattices(horizontal: Sequence[Rule], vertical: Sequence[Rule]) -> list[Lattice]:
+    """The groups of rules that touch. The smallest comes first, so that a table is met before the frame around it."""
+    if not horizontal or not vertical:
         return []
-    heights, starts, ends, _ = zip(*level, strict=True)
-    reaches = [range(bisect_left(heights, r.start - SNAP), bisect_right(heights, r.end + SNAP)) for r in upright]
+    heights, starts, ends, _ = zip(*horizontal, strict=True)
+    reaches = [range(bisect_left(heights, r.start - SNAP), bisect_right(heights, r.end + SNAP)) for r in vertical]
     if sum(map(len, reaches)) > MOST_CROSSINGS:
         return []
-    parent = list(range(len(level)))
+    parent = list(range(len(horizontal)))
 
     def root(index: int) -> int:
         while parent[index] != index:
@@ -73,7 +77,7 @@ def lattices(level: Sequence[Rule], upright: Sequence[Rule]) -> list[Lattice]:
         return index
 
     anchors = []
-    for rule, reach in zip(upright, reaches, strict=True):
+    for rule, reach in zip(vertical, reaches, strict=True):
         low, high = rule.at - SNAP, rule.at + SNAP
         if met := [index for index in reach if starts[index] <= high and ends[index] >= low]:
             anchor = root(met[0])
@@ -84,21 +88,21 @@ def lattices(level: Sequence[Rule], upright: Sequence[Rule]) -> list[Lattice]:
     groups: dict[int, tuple[list[Rule], list[Rule]]] = defaultdict(lambda: ([], []))
     for anchor, rule in anchors:
         groups[root(anchor)][1].append(rule)
-    for index, rule in enumerate(level):
+    for index, rule in enumerate(horizontal):
         if group := groups.get(root(index)):
             group[0].append(rule)
     found = [Lattice(across, down, _box(across, down)) for across, down in groups.values()]
     return sorted(found, key=lambda lattice: (lattice.box[2] - lattice.box[0]) * (lattice.box[3] - lattice.box[1]))
 
 
-def _box(level: Sequence[Rule], upright: Sequence[Rule]) -> Rectangle:
-    _, lefts, rights, _ = zip(*level, strict=True)
-    _, tops, bottoms, _ = zip(*upright, strict=True)
+def _box(horizontal: Sequence[Rule], vertical: Sequence[Rule]) -> Rectangle:
+    _, lefts, rights, _ = zip(*horizontal, strict=True)
+    _, tops, bottoms, _ = zip(*vertical, strict=True)
     return (
-        min(upright[0].at, *lefts),
-        min(level[0].at, *tops),
-        max(upright[-1].at, *rights),
-        max(level[-1].at, *bottoms),
+        min(vertical[0].at, *lefts),
+        min(horizontal[0].at, *tops),
+        max(vertical[-1].at, *rights),
+        max(horizontal[-1].at, *bottoms),
     )
 
 
@@ -106,13 +110,76 @@ def spans(rule: Rule, left: float, right: float) -> bool:
     return abs(rule.start - left) <= SAME_END and abs(rule.end - right) <= SAME_END
 
 
-def stacks(level: Sequence[Rule]) -> list[list[Rule]]:
-    """Two or more level rules with the same ends, from top to bottom. The widest stack comes first."""
+def stacks(horizontal: Sequence[Rule]) -> list[list[Rule]]:
+    """The groups of two or more horizontal rules with the same ends, each from the top down. The widest comes first."""
     found: dict[tuple[int, int], list[Rule]] = {}
-    for rule in level:
+    for rule in horizontal:
         start, end = round(rule.start / SAME_END), round(rule.end / SAME_END)
         if (key := (start, end)) not in found:
             near = product((start, start - 1, start + 1), (end, end - 1, end + 1))
             key = next(filter(found.__contains__, near), key)
         found.setdefault(key, []).append(rule)
     return sorted((stack for stack in found.values() if len(stack) > 1), key=lambda s: s[0].start - s[0].end)
+
+
+# How far a lattice's table goes.
+
+#: In ems: the most blank space between a rule and the next line of its table.
+REACH = 2.5
+#: With no more horizontal rules than this, a lattice leaves it to shading to part its rows.
+FEW_RULES = 2
+
+
+def extended(lattice: Lattice, loose: Sequence[Rule], grids: Sequence[Rectangle], phrases: Sequence[Phrase]) -> Lattice:
+    """The lattice, grown by the loose rules and shading that are as wide as it is, and by the rows that they close.
+
+    Vertical rules may stop short of a table's header or its body.
+    """
+    left, top, right, bottom = lattice.box
+    matching = [rule for rule in loose if spans(rule, left, right)]
+    if not matching:
+        return lattice
+    others = [box for box in grids if box[0] < right and box[2] > left]
+    top_edge = max((box[3] for box in others if box[3] < top), default=-inf)
+    bottom_edge = min((box[1] for box in others if box[1] > bottom), default=inf)
+    top = _furthest(top, (rule.at for rule in reversed(between(matching, top_edge, top))), left, right, phrases)
+    bottom = _furthest(bottom, (rule.at for rule in between(matching, bottom, bottom_edge)), left, right, phrases)
+    added = [
+        rule
+        for rule in matching
+        if top <= rule.at <= bottom and not between(lattice.horizontal, rule.at - SHORTEST, rule.at + SHORTEST)
+    ]
+    return Lattice(sorted(lattice.horizontal + added), lattice.vertical, (left, top, right, bottom))
+
+
+def grid_boxes(lattices: Iterable[Lattice]) -> list[Rectangle]:
+    """The boxes of the lattices with several rows and columns. No rule inside one belongs to another table."""
+    return [found.box for found in lattices if len(found.vertical) > 2 and len(found.horizontal) > FEW_RULES]
+
+
+def outside(horizontal: Sequence[Rule], boxes: Iterable[Rectangle]) -> list[Rule]:
+    """The horizontal rules that lie in none of the boxes."""
+    inside = {
+        rule
+        for left, top, right, bottom in boxes
+        for rule in between(horizontal, top - SNAP, bottom + SNAP)
+        if rule.start < right and rule.end > left
+    }
+    return [rule for rule in horizontal if rule not in inside]
+
+
+def _furthest(edge: float, heights: Iterable[float], left: float, right: float, phrases: Sequence[Phrase]) -> float:
+    for height in heights:
+        if abs(height - edge) < SHORTEST:
+            continue
+        rows = [
+            joined_close(row) for row in rows_of(within(phrases, (left, min(edge, height), right, max(edge, height))))
+        ]
+        if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
+            break
+        nearest = min(rows[0][0], rows[-1][0], key=lambda phrase: abs(phrase.middle - edge))
+        labelled = any(patterns.opens_label(row[0].text) for row in rows)
+        if labelled or abs(nearest.middle - edge) > REACH * nearest.size:
+            break
+        edge = height
+    return edge

@@ -1,4 +1,4 @@
-"""The cells of a table that has level rules at most."""
+"""Finds the cells of a table that has no vertical rules."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -6,11 +6,10 @@ from itertools import groupby, zip_longest
 from operator import attrgetter
 
 from unabridged.layout.geometry import Rule
-from unabridged.layout.tables import signs
-from unabridged.layout.tables.columns import Columns, find_columns
-from unabridged.layout.tables.draft import Draft, Slot, compacted
-from unabridged.layout.tables.phrases import Phrase, Row
-from unabridged.layout.tables.records import holds_records, records
+from unabridged.layout.tables import patterns
+from unabridged.layout.tables.candidate import Slot, TableCandidate, compacted
+from unabridged.layout.tables.grid import Columns, find_columns, holds_records, records
+from unabridged.layout.tables.phrases import Phrase, PhraseRow
 from unabridged.layout.tables.rules import between
 
 MOST_HEADER_LINES = 8
@@ -20,14 +19,15 @@ FULL_RULE = 0.85
 MANY_BANDS = 3
 
 
-def unruled_draft(rows: Sequence[Row], level: Sequence[Rule]) -> Draft | None:
+def unruled_candidate(rows: Sequence[PhraseRow], horizontal: Sequence[Rule]) -> TableCandidate | None:
+    """The table that a run of lines makes; None if it has fewer than two rows or columns."""
     dashes = list(filter(_is_dashes, rows))
     typed = [Rule(row[0].middle, row[0].left, row[-1].right) for row in dashes]
     rows = [row for row in rows if not _is_dashes(row)] if dashes else rows
     if len(rows) < 2:
         return None
     left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
-    inside = sorted([*between(level, rows[0][0].middle, rows[-1][0].middle), *typed])
+    inside = sorted([*between(horizontal, rows[0][0].middle, rows[-1][0].middle), *typed])
     inside = [rule for rule in inside if rule.start < right and rule.end > left]
     full = [rule.at for rule in inside if min(rule.end, right) - max(rule.start, left) >= FULL_RULE * (right - left)]
     columns = find_columns(rows)
@@ -41,17 +41,20 @@ def unruled_draft(rows: Sequence[Row], level: Sequence[Rule]) -> Draft | None:
     header_rows = max((slot.row + 1 for slot in slots), default=0)
     for number, record in enumerate(_body(rows[heads:], columns, full), header_rows):
         slots += _cells(record, number, columns)
-    return Draft(compacted(slots), header_rows, [phrase for row in dashes for phrase in row])
+    return TableCandidate(compacted(slots), header_rows, [phrase for row in dashes for phrase in row])
 
 
-def _is_dashes(row: Row) -> bool:
-    return not row[0].text[0].isalnum() and bool(signs.is_dashes(" ".join([phrase.text for phrase in row])))
+def _is_dashes(row: PhraseRow) -> bool:
+    return not row[0].text[0].isalnum() and bool(patterns.is_dashes(" ".join([phrase.text for phrase in row])))
 
 
-def _header_lines(rows: Sequence[Row], columns: Columns, full: Sequence[float]) -> int:
-    """The header ends at the last full rule before the figures; without one, where the figures or the labels start."""
+def _header_lines(rows: Sequence[PhraseRow], columns: Columns, full: Sequence[float]) -> int:
+    """How many lines are the header.
 
-    def has_data(row: Row) -> bool:
+    It ends at the last full rule before the figures; without one, where the figures or the labels start.
+    """
+
+    def has_data(row: PhraseRow) -> bool:
         figures = [phrase for phrase in row[1:] if _starts_with_figure(phrase)]
         return columns.of(row[0]) == 0 and 2 * len(figures) >= len(row) - 1 > 0
 
@@ -74,12 +77,12 @@ def _header_lines(rows: Sequence[Row], columns: Columns, full: Sequence[float]) 
 
 def _starts_with_figure(phrase: Phrase) -> bool:
     first = phrase.words[0]
-    is_sum = first[0] in signs.CURRENCIES and first[-1].isdigit() and first[1:] != "000"
-    return is_sum or (phrase.is_figure and not signs.is_year(phrase.text))
+    is_sum = first[0] in patterns.CURRENCIES and first[-1].isdigit() and first[1:] != "000"
+    return is_sum or (phrase.is_figure and not patterns.is_year(phrase.text))
 
 
-def _header(rows: Sequence[Row], columns: Columns, rules: Sequence[Rule]) -> list[Slot]:
-    """Lines over the same columns are one heading. A heading over several columns has a row above theirs."""
+def _header(rows: Sequence[PhraseRow], columns: Columns, rules: Sequence[Rule]) -> list[Slot]:
+    """The header's cells. Lines over the same columns are one heading, and one over several has a row of its own."""
     slots: list[Slot] = []
     lowest: dict[int, Slot] = {}
     for row, below in zip_longest(rows, rows[1:]):
@@ -103,8 +106,8 @@ def _header(rows: Sequence[Row], columns: Columns, rules: Sequence[Rule]) -> lis
     return sorted(slots, key=attrgetter("row", "column"))
 
 
-def _widen(cell: Slot, row: Row, under: Sequence[Rule], columns: Columns) -> None:
-    """A heading stands over all the columns that its own rule does."""
+def _widen(cell: Slot, row: PhraseRow, under: Sequence[Rule], columns: Columns) -> None:
+    """Widens a heading to all the columns that the rule under it spans."""
     phrase = cell.phrases[0]
     for rule in under:
         above = [other for other in row if rule.start < (other.left + other.right) / 2 < rule.end]
@@ -122,7 +125,7 @@ def _is_ruled_off(above: Phrase, below: Phrase, rules: Sequence[Rule]) -> bool:
     )
 
 
-def _body(rows: Sequence[Row], columns: Columns, full: Sequence[float]) -> list[list[Row]]:
+def _body(rows: Sequence[PhraseRow], columns: Columns, full: Sequence[float]) -> list[list[PhraseRow]]:
     bands = [list(band) for _, band in groupby(rows, lambda row: bisect_left(full, row[0].middle))]
     found = []
     for band in bands:
@@ -133,14 +136,14 @@ def _body(rows: Sequence[Row], columns: Columns, full: Sequence[float]) -> list[
     return found
 
 
-def _has_rows(band: Sequence[Row], columns: Columns) -> bool:
-    """Between rules that may part groups of rows, rather than single ones."""
+def _has_rows(band: Sequence[PhraseRow], columns: Columns) -> bool:
+    """Whether a band between two rules holds several rows."""
     with_figures = sum(any(phrase.is_figure for phrase in row[1:]) for row in band)
     complete = sum(len(row) == columns.count and not any(p.text[0].islower() for p in row) for row in band)
     return with_figures > 1 or complete == len(band) or holds_records(band, columns)
 
 
-def _cells(record: Sequence[Row], row: int, columns: Columns) -> list[Slot]:
+def _cells(record: Sequence[PhraseRow], row: int, columns: Columns) -> list[Slot]:
     cells: dict[int, Slot] = {}
     spanning = []
     for line in record:

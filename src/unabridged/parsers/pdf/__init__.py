@@ -1,4 +1,8 @@
-"""A PDF file, opened with pdfium. Get it with `source.shared(Pdf)`."""
+"""A PDF file, opened with pdfium, which the reader and the census share.
+
+`library` is pdfium's interface, and `feed` gives it the bytes. A `page` is loaded with its characters. `suspects` and
+`visibility` then find those that can't be seen.
+"""
 
 import weakref
 from collections.abc import Iterator
@@ -9,6 +13,7 @@ from functools import cached_property
 from unabridged.errors import DamagedError, EncryptedError, UnabridgedError, UsageError, locked
 from unabridged.limits import MIB
 from unabridged.options import Options
+from unabridged.parsers.pdf import suspects
 from unabridged.parsers.pdf.feed import Feed
 from unabridged.parsers.pdf.library import LOCK, Handle, raw
 from unabridged.parsers.pdf.page import Page
@@ -25,24 +30,27 @@ _MOST_OPENING_BYTES = 32 * MIB
 #: pdfium takes the page tree's word for up to a million pages, and each costs time even if it is not there.
 _LEAST_PAGE_BYTES = 4096
 
-_ABANDONED: "list[_Session]" = []
+_ABANDONED: "list[_OpenFile]" = []
 
 
 class Pdf:
-    """A handle is good only inside the `with` block that gave it, which holds the lock."""
+    """An open PDF. Get it with `source.shared(Pdf)`.
+
+    A handle is good only inside the `with` block that gave it, which holds pdfium's lock.
+    """
 
     def __init__(self, source: Source) -> None:
-        self._session = session = _Session(Feed(source), source.options)
-        weakref.finalize(self, _abandon, session).atexit = False
+        self._file = file = _OpenFile(Feed(source), source.options)
+        weakref.finalize(self, _abandon, file).atexit = False
         with LOCK:
             while _ABANDONED:
                 _ABANDONED.pop().close()
             try:
-                session.open()
+                file.open()
             except DamagedError:
-                if not session.mend():
+                if not file.repair():
                     raise
-        self.is_mended = bool(session.feed.ending)
+        self.is_repaired = bool(file.feed.ending)
         with self.document() as document:
             self.page_count: int = raw.FPDF_GetPageCount(document)
             self.is_tagged = bool(raw.FPDFCatalog_IsTagged(document))
@@ -52,34 +60,37 @@ class Pdf:
         source.options.limits.check_unpacking(self.page_count * _LEAST_PAGE_BYTES, source.size, pages)
 
     def close(self) -> None:
-        self._session.close()
+        self._file.close()
 
     @contextmanager
     def document(self) -> Iterator[Handle]:
         with LOCK:
-            if not self._session.document:
+            if not self._file.document:
                 raise UsageError("the document is closed. Use it inside its `with` block, or use extract().")
             try:
-                yield self._session.document
+                yield self._file.document
             finally:
-                self._session.feed.raise_failure()
+                self._file.feed.raise_failure()
 
     @contextmanager
     def page(self, index: int) -> Iterator[Page]:
-        """The page stays loaded until a few others are asked for, so the census finds it as the reader left it."""
+        """A loaded page.
+
+        It stays loaded until a few others are asked for, so the census finds it as the reader left it.
+        """
         with self.document():
-            page = self._session.turn_to(index)
-            self._session.in_use.append(index)
+            page = self._file.turn_to(index)
+            self._file.in_use.append(index)
             try:
                 yield page
             finally:
-                self._session.in_use.pop()
+                self._file.in_use.pop()
 
     @contextmanager
     def scratch_page(self, index: int) -> Iterator[tuple[Page, Handle]]:
         """The page and the form in a second opening of the file, for work that changes what pdfium holds."""
         with self.document():
-            scratch = self._session.scratch()
+            scratch = self._file.scratch()
             try:
                 yield scratch.turn_to(index), scratch.form()
             finally:
@@ -87,20 +98,20 @@ class Pdf:
 
     @cached_property
     def has_file_streams(self) -> bool:
-        """An embedded file is a stream, and a stream's dictionary is never compressed or encrypted."""
+        """Whether the file may embed others. Each is a stream, whose dictionary is never compressed or encrypted."""
         with LOCK:
-            return self._session.feed.holds(b"/EmbeddedFile", b"/FileAttachment")
+            return self._file.feed.holds(b"/EmbeddedFile", b"/FileAttachment")
 
     def is_corrupt(self, index: int) -> bool:
         """Whether a page that has been loaded uses a broken stream, of which pdfium keeps the start in silence."""
-        return index in self._session.corrupt
+        return index in self._file.corrupt
 
     def form(self) -> Handle:
         """The interactive form. Call it inside a `with` block."""
-        return self._session.form()
+        return self._file.form()
 
 
-class _Session:
+class _OpenFile:
     """What pdfium holds for one file. It is apart from `Pdf`, so that it can be closed once that is collected."""
 
     def __init__(self, feed: Feed, options: Options) -> None:
@@ -110,7 +121,7 @@ class _Session:
         self.in_use: list[int] = []
         self._access = feed.access()
         self._options, self._password, self._limits = options, options.password, options.limits
-        self._scratch: _Session | None = None
+        self._scratch: _OpenFile | None = None
         self._pages: dict[int, Page] = {}  # the one used last comes last
         self._loads = self._opening_bytes = 0
         self._form: Handle = None
@@ -128,8 +139,8 @@ class _Session:
                 return
         raise _refusal(raw.FPDF_GetLastError(), self._password)
 
-    def mend(self) -> bool:
-        if not self.feed.mend():
+    def repair(self) -> bool:
+        if not self.feed.repair():
             return False
         self._access = self.feed.access()
         self.open()
@@ -150,6 +161,7 @@ class _Session:
             self.open()
         before = self.feed.corrupt_streams
         page = Page(self.document, index, self._limits)
+        _read_characters(page)
         self._loads += 1
         if self.feed.corrupt_streams > before:
             self.corrupt.add(index)
@@ -165,9 +177,9 @@ class _Session:
             self._form = raw.FPDFDOC_InitFormFillEnvironment(self.document, self._form_callbacks)
         return self._form
 
-    def scratch(self) -> "_Session":
+    def scratch(self) -> "_OpenFile":
         if not self._scratch:
-            self._scratch = _Session(copy(self.feed), self._options)
+            self._scratch = _OpenFile(copy(self.feed), self._options)
         if not self._scratch.document:
             self._scratch.open()
         return self._scratch
@@ -185,13 +197,31 @@ class _Session:
                 raw.FPDF_CloseDocument(document)
 
 
-def _abandon(session: _Session) -> None:
-    """The collector runs in any thread and under any lock, so to wait for pdfium's could be to wait for ever."""
+def _read_characters(page: Page) -> None:
+    """Loads a page's characters, and finds those that can't be seen."""
+    found = suspects.find(page)
+    page.read_text(found.unpainted)
+    if not any(found):
+        return
+    from unabridged.parsers.pdf import moves, visibility
+
+    if found.visible_areas and page.move(moves.into_cells(page, found)):
+        page.shrunk = set(page.moved)
+    page.unseen = visibility.unseen(page, found)
+    if page.unseen and page.move(moves.off_unseen_text(page) | page.moved):
+        page.unseen = visibility.unseen(page, found)
+
+
+def _abandon(file: _OpenFile) -> None:
+    """Closes the file of a collected `Pdf`, or leaves that to the next opening if the lock is taken.
+
+    The collector runs in any thread and under any lock, so to wait for pdfium's could be to wait for ever.
+    """
     if not LOCK.acquire(blocking=False):
-        _ABANDONED.append(session)
+        _ABANDONED.append(file)
         return
     try:
-        session.close()
+        file.close()
     finally:
         LOCK.release()
 

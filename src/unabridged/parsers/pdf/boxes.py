@@ -1,4 +1,7 @@
-"""The places of many objects at once. A call costs far more than its work, so pdfium writes straight into arrays."""
+"""Gets the boxes, matrices and colours of many objects at once.
+
+A call costs far more than its work, so pdfium writes straight into arrays.
+"""
 
 import ctypes
 import struct
@@ -36,15 +39,15 @@ _BOX, _SETTING = struct.Struct("4f"), struct.Struct("4f8x2d")
 _COLOUR = struct.Struct("4I")
 _BLACK: Colour = (0, 0, 0, 255)
 # The lock that guards pdfium guards these too.
-_ROOM = ctypes.create_string_buffer(_BATCH * _BOX.size)
-_BYTES = memoryview(_ROOM).cast("B")
-_TO_SIDES = [[ctypes.byref(_ROOM, at) for at in range(side, len(_ROOM), _BOX.size)] for side in (0, 4, 8, 12)]
-_TO_MATRIX, _TO_X, _TO_Y = (ctypes.byref(_ROOM, at) for at in (0, 24, 32))
+_BUFFER = ctypes.create_string_buffer(_BATCH * _BOX.size)
+_BYTES = memoryview(_BUFFER).cast("B")
+_TO_SIDES = [[ctypes.byref(_BUFFER, at) for at in range(side, len(_BUFFER), _BOX.size)] for side in (0, 4, 8, 12)]
+_TO_MATRIX, _TO_X, _TO_Y = (ctypes.byref(_BUFFER, at) for at in (0, 24, 32))
 _MATRIX = (ctypes.c_float * 6)()
 
 
 def of_characters(text: Handle, indexes: Sequence[int]) -> list[Sequence[float]]:
-    """The lefts, bottoms, rights and tops, by each character's advance and its font's height."""
+    """The lefts, bottoms, rights and tops of some characters, by their advances and their fonts' heights."""
     floats = array("f")
     for batch in _batches(indexes):
         deque(map(_loose_box, repeat(text), batch, _TO_SIDES[0]), maxlen=0)
@@ -56,12 +59,12 @@ def setting(text: Handle, index: int) -> tuple[float, float, float, float, float
     """A character's size as it is drawn, the step of its baseline across and up, and its origin."""
     _character_matrix(text, index, _TO_MATRIX)
     _origin(text, index, _TO_X, _TO_Y)
-    a, b, c, d, x, y = _SETTING.unpack_from(_ROOM)
+    a, b, c, d, x, y = _SETTING.unpack_from(_BUFFER)
     return abs(_font_size(text, index)) * hypot(c, d), a, b, x, y
 
 
 def of_objects(objects: Sequence[tuple[Handle, Forms]]) -> list[Bounds]:
-    """Of their ink."""
+    """The bounds of the ink of some objects."""
     if not objects:
         return []
     handles, nests = zip(*objects, strict=True)
@@ -76,7 +79,7 @@ def of_objects(objects: Sequence[tuple[Handle, Forms]]) -> list[Bounds]:
 
 
 def colours(handles: Sequence[Handle], *, of_strokes: bool = False) -> list[Colour]:
-    """Of their fills. pdfium gives a pattern as white or grey."""
+    """The fill colours of some objects, or their stroke colours. pdfium gives a pattern as white or grey."""
     found: list[Colour] = []
     for batch in _batches(handles):
         room = _BYTES[: len(batch) * _COLOUR.size]
@@ -96,7 +99,7 @@ def around(quad: Handle) -> Bounds:
 
 
 def matrix_of(handles: Sequence[Handle]) -> Matrix:
-    """The matrices of some objects, applied in turn."""
+    """The product of the matrices of some objects, applied in turn."""
     a, b, c, d, e, f = _IDENTITY
     for handle in handles:
         _matrix(handle, _MATRIX)
@@ -114,7 +117,7 @@ def matrix_of(handles: Sequence[Handle]) -> Matrix:
 
 @contextmanager
 def placed(moves: Sequence[tuple[Handle, Matrix]]) -> Iterator[None]:
-    """Meanwhile, these objects have these matrices."""
+    """Gives the objects these matrices until the block ends."""
     places = [(handle, matrix_of([handle])) for handle, _ in moves]
     for handle, matrix in moves:
         raw.FPDFPageObj_SetMatrix(handle, raw.FS_MATRIX(*matrix))

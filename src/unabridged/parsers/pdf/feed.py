@@ -1,4 +1,4 @@
-"""Hands pdfium the bytes that it asks for, and looks at the streams among them on their way."""
+"""Hands pdfium the bytes that it asks for, and checks the compressed streams among them on their way."""
 
 import ctypes
 import re
@@ -22,7 +22,7 @@ _SEARCHED_BYTES = MIB // 16
 
 
 class Feed:
-    """With it, a file is never in memory whole."""
+    """pdfium's access to one file, which is so never in memory whole."""
 
     def __init__(self, source: Source) -> None:
         self.served = 0
@@ -39,7 +39,8 @@ class Feed:
         callback = dict(raw.FPDF_FILEACCESS._fields_)["m_GetBlock"]
         return raw.FPDF_FILEACCESS(self._size + len(self.ending), callback(self._serve), None)
 
-    def mend(self) -> bool:
+    def repair(self) -> bool:
+        """Serves a rebuilt ending from now on, and tells whether one could be made."""
         from unabridged.parsers.pdf import repair
 
         if self._size <= repair.MOST_BYTES:
@@ -54,7 +55,10 @@ class Feed:
         return any(name in chunk for chunk in chunks for name in names)
 
     def raise_failure(self) -> None:
-        """An exception can't pass through pdfium, which would take it for damage and go on."""
+        """Raises what a read raised.
+
+        An exception can't pass through pdfium, which would take it for damage and go on.
+        """
         failure, self._failure = self._failure, None
         if isinstance(failure, OSError):
             raise InputError(f"{failure.strerror or failure}. Check the disk, and read the file again.") from failure
@@ -78,7 +82,10 @@ class Feed:
         return True
 
     def _starts_needed_stream(self, position: int) -> bool:
-        """pdfium asks for the whole of a stream at once. Only OCR takes text from a picture."""
+        """Whether a stream that may hold text starts here. pdfium asks for the whole of one at once.
+
+        A picture counts only when OCR is on.
+        """
         start = max(position - _DICTIONARY_BYTES, 0)
         dictionary = self._read(start, position - start).rpartition(b"endobj")[2]
         return dictionary.endswith(_STREAM_KEYWORDS) and (self._reads_pictures or not _PICTURE.search(dictionary))

@@ -8,7 +8,7 @@ import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from unabridged.parsers.pdf import Pdf, optional
+from unabridged.parsers.pdf import Pdf, optional_content
 from unabridged.parsers.pdf.library import Handle, raw, wide_string
 from unabridged.parsers.pdf.page import Page
 
@@ -18,9 +18,11 @@ _SUFFIX = "\u2063"
 
 @contextmanager
 def opened(pdf: Pdf, index: int) -> Iterator[tuple[Page, Handle]]:
-    """The page, and a form that knows each of its widgets."""
+    """A scratch copy of the page, and a form that knows each of its widgets."""
     with pdf.scratch_page(index) as (page, form):
-        _hide_switched_off(pdf, page)
+        for number, handle in each_annotation(page):
+            if optional_content.is_off(pdf, handle, page.index, number):
+                raw.FPDFAnnot_SetFlags(handle, raw.FPDF_ANNOT_FLAG_HIDDEN)
         for number, widget in enumerate(_unlisted(page, form)):
             _set(widget, b"T", f"{string(widget, b'T').partition(_SUFFIX)[0]}{_SUFFIX}{index}-{number}")
         raw.FORM_OnAfterLoadPage(page.handle, form)
@@ -44,6 +46,13 @@ def annotation_at(page: Page, index: int) -> Iterator[Handle]:
         raw.FPDFPage_CloseAnnot(handle)
 
 
+def each_annotation(page: Page) -> Iterator[tuple[int, Handle]]:
+    """The page's annotations with their indexes. A handle is good until the next is asked for."""
+    for index in range(raw.FPDFPage_GetAnnotCount(page.handle)):
+        with annotation_at(page, index) as handle:
+            yield index, handle
+
+
 def field_name(widget: Handle, form: Handle) -> str:
     """The name that is meant for people, or else the field's full name."""
     name = wide_string(raw.FPDFAnnot_GetFormFieldAlternateName, form, widget).strip()
@@ -54,23 +63,10 @@ def string(handle: Handle, key: bytes) -> str:
     return wide_string(raw.FPDFAnnot_GetStringValue, handle, key).strip()
 
 
-def _hide_switched_off(pdf: Pdf, page: Page) -> None:
-    for index in range(raw.FPDFPage_GetAnnotCount(page.handle)):
-        with annotation_at(page, index) as handle:
-            if optional.is_off(pdf, handle, page.index, index):
-                raw.FPDFAnnot_SetFlags(handle, raw.FPDF_ANNOT_FLAG_HIDDEN)
-
-
-def _widgets(page: Page) -> Iterator[Handle]:
-    for index in range(raw.FPDFPage_GetAnnotCount(page.handle)):
-        with annotation_at(page, index) as handle:
-            if raw.FPDFAnnot_GetSubtype(handle) == raw.FPDF_ANNOT_WIDGET:
-                yield handle
-
-
 def _unlisted(page: Page, form: Handle) -> Iterator[Handle]:
-    """Programs that merge pages keep the widgets and drop the form that lists them."""
-    return (widget for widget in _widgets(page) if raw.FPDFAnnot_GetFormFieldType(form, widget) < 0)
+    """The widgets that the form does not list. Programs that merge pages keep the widgets and drop the form."""
+    widgets = (each for _, each in each_annotation(page) if raw.FPDFAnnot_GetSubtype(each) == raw.FPDF_ANNOT_WIDGET)
+    return (widget for widget in widgets if raw.FPDFAnnot_GetFormFieldType(form, widget) < 0)
 
 
 def _set(handle: Handle, key: bytes, value: str) -> None:

@@ -62,7 +62,7 @@ def address_of(handle: Handle) -> int:
 
 @contextmanager
 def left_out(objects: Sequence[Handle]) -> Iterator[None]:
-    """Meanwhile, pdfium neither draws nor reads these objects of a page."""
+    """Keeps pdfium from drawing or reading these objects of a page, until the block ends."""
     for handle in objects:
         raw.FPDFPageObj_SetIsActive(handle, False)
     try:

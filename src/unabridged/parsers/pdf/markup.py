@@ -30,6 +30,8 @@ _close = unchecked(raw.FPDFPage_CloseAnnot)
 
 
 class Markup(NamedTuple):
+    """The places where a page's annotations affect its text."""
+
     areas: list[Bounds]  # that may be painted over
     fields: list[Bounds]  # those of them that are opaque fields, which pdfium does not draw with the page
     struck: list[Bounds]  # the text that is marked as struck out

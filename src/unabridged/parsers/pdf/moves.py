@@ -1,4 +1,4 @@
-"""Text objects that must stand elsewhere while pdfium reads a page's characters, or it would mix them with others."""
+"""Works out where to move text objects while pdfium reads a page's characters, so that it does not mix them up."""
 
 import ctypes
 from collections import defaultdict
@@ -24,7 +24,7 @@ _TOUCHING = 0.4
 
 
 def off_unseen_text(page: Page) -> dict[int, Matrix]:
-    """Text that is typed over other text, lifted a little. pdfium would take some of its letters for repeats."""
+    """Matrices that lift text which is typed over unseen text. pdfium would take some of its letters for repeats."""
     inks, texts = page.bounds(_TEXT), page.objects[_TEXT]
     unseen = {owner for index in page.unseen if (owner := page.owners[index]) is not None}
     near = {
@@ -43,13 +43,17 @@ def off_unseen_text(page: Page) -> dict[int, Matrix]:
 
 
 def into_cells(page: Page, suspects: Suspects) -> dict[int, Matrix]:
-    """Text that overflows a table's cell, shrunk to fit it. A cell is a clip with other text beside it."""
+    """Matrices that shrink overflowing text to fit its table cell. A cell is a clip with other text beside it."""
     texts, inks = page.objects[_TEXT], page.bounds(_TEXT)
     clipped = defaultdict(list)
-    for at, window in suspects.windows.items():
-        if not window.outlines and shapes.area(window.box):
-            clipped[window.box, id(texts[at][1])].append(at)
-    cut = {at for at, window in suspects.windows.items() if not shapes.area(shapes.shared(window.box, inks[at]))}
+    for at, visible_area in suspects.visible_areas.items():
+        if not visible_area.outlines and shapes.area(visible_area.box):
+            clipped[visible_area.box, id(texts[at][1])].append(at)
+    cut = {
+        at
+        for at, visible_area in suspects.visible_areas.items()
+        if not shapes.area(shapes.shared(visible_area.box, inks[at]))
+    }
     index = BoxIndex(inks, (at for at in range(len(inks)) if at not in cut and at not in suspects.unpainted))
     moved: dict[int, Matrix] = {}
     for (clip, _), members in clipped.items():
@@ -76,7 +80,7 @@ def _along(box: Bounds, span: Bounds, along: int) -> Bounds:
 
 
 def _is_cell(inks: Sequence[Bounds], cell: Sequence[int], box: Bounds, along: int) -> bool:
-    """Whether it shows some letters at their full height.
+    """Whether a clip is a cell: it shows some letters at their full height.
 
     Printer drivers clip a page to strips. These halve lines too, but are given none that lies wholly outside.
     """
@@ -112,7 +116,10 @@ def _cells(inks: Sequence[Bounds], members: list[int], clip: Bounds, along: int)
 
 
 def _fitted(page: Page, cell: Sequence[int], box: Bounds, along: int, gap: float) -> dict[int, Matrix]:
-    """Shrunk about the start of its first baseline, and shifted into the cell. The next text lies `gap` outside."""
+    """Matrices that shrink a cell's text about the start of its first baseline, and shift it into the cell.
+
+    The next text lies `gap` outside.
+    """
     texts, inks = page.objects[_TEXT], page.bounds(_TEXT)
     whole = shapes.enclosing(inks[at] for at in cell)
     line = max(inks[at][3 - along] - inks[at][1 - along] for at in cell)

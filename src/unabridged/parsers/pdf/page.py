@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from unabridged.errors import DamagedError
 from unabridged.limits import Limits
 from unabridged.model import Rectangle
-from unabridged.parsers.pdf import actual_text, boxes, overprint, suspects
+from unabridged.parsers.pdf import boxes, text_fixes
 from unabridged.parsers.pdf.boxes import Bounds, Forms, Matrix
 from unabridged.parsers.pdf.library import Handle, address_of, from_address, left_out, raw, unchecked
 
@@ -49,6 +49,8 @@ class Unseen(Enum):
 
 
 class Page:
+    """A page that pdfium has loaded. It has its objects at once, and its characters after `read_text`."""
+
     def __init__(self, document: Handle, index: int, limits: Limits) -> None:
         self.document, self.index = document, index
         self.limits = limits
@@ -74,46 +76,41 @@ class Page:
         self._bounds: dict[int, list[Bounds]] = {}
         self._copies: list[Handle] = []
         #: The text objects that stand elsewhere while pdfium reads the characters, by index, each with its matrix.
-        self._moved: dict[int, Matrix] = {}
+        self.moved: dict[int, Matrix] = {}
         #: Those of them that overflow a table's cell, and are shrunk to fit it.
         self.shrunk: Collection[int] = ()
         #: The characters that can't be seen, by index.
         self.unseen: Mapping[int, Unseen] = {}
-        texts, inks = self.objects[raw.FPDF_PAGEOBJ_TEXT], self.bounds(raw.FPDF_PAGEOBJ_TEXT)
-        self.text_handles: list[Handle] = list(map(itemgetter(0), texts))
+        self.text_handles: list[Handle] = list(map(itemgetter(0), self.objects[raw.FPDF_PAGEOBJ_TEXT]))
         #: How many sequences of marked content (ISO 32000-1, 14.6) each text object is in.
         self.mark_counts: list[int] = list(map(_count_marks, self.text_handles))
-        found = suspects.find(self)
-        self._widen_inkless_text(inks)
-        nests = actual_text.prepared(document, list(compress(texts, self.mark_counts)))
         #: The text objects of the forms that have ActualText.
-        self._nested = [text for text in texts if text[1] and id(text[1][-1]) in nests] if nests else []
+        self._nested: list[tuple[Handle, Forms]] = []
+        #: pdfium's text page.
+        self.text: Handle = None
+
+    def read_text(self, unpainted: set[int]) -> None:
+        """Loads the characters. `unpainted` has the indexes of the text objects that paint nothing."""
+        texts, inks = self.objects[raw.FPDF_PAGEOBJ_TEXT], self.bounds(raw.FPDF_PAGEOBJ_TEXT)
+        self._widen_inkless_text(inks)
+        if nests := text_fixes.prepare_actual_text(self.document, list(compress(texts, self.mark_counts))):
+            self._nested = [text for text in texts if text[1] and id(text[1][-1]) in nests]
         self.text = self._load_text()
-        self._drop_copies(inks, found.unpainted)
-        if any(found):
-            self._find_unseen(found)
+        self._drop_copies(inks, unpainted)
 
-    def _find_unseen(self, found: suspects.Suspects) -> None:
-        from unabridged.parsers.pdf import moves, visibility
-
-        if found.windows and self._move(moves.into_cells(self, found)):
-            self.shrunk = set(self._moved)
-        self.unseen = visibility.unseen(self, found)
-        if self.unseen and self._move(moves.off_unseen_text(self) | self._moved):
-            self.unseen = visibility.unseen(self, found)
-
-    def _move(self, moved: dict[int, Matrix]) -> bool:
-        """Whether that changes anything."""
-        if moved == self._moved:
+    def move(self, moved: dict[int, Matrix]) -> bool:
+        """Reads the characters again with these text objects moved, and tells whether that is a change."""
+        if moved == self.moved:
             return False
-        self._moved = moved
+        self.moved = moved
         self._reload_text()
         return True
 
     def _widen_inkless_text(self, inks: Sequence[Bounds]) -> None:
-        """pdfium skips text that has no width, as when the file lacks a Chinese font and so does this machine.
+        """Gives a stroke to text without width, which pdfium would skip.
 
-        A stroke gives it one. Text in an embedded or a Latin font has none only when it is spaces.
+        Text has no width when the file lacks a Chinese font and so does the computer. In an embedded or a Latin font it
+        has none only when it is spaces.
         """
         inkless = list(compress(self.text_handles, [right - left < _LEAST_WIDTH for left, _, right, _ in inks]))
         fonts = list(map(_font, inkless))
@@ -125,24 +122,27 @@ class Page:
                 raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0)  # so that its bounds are measured again
 
     def _drop_copies(self, inks: Sequence[Bounds], unpainted: set[int]) -> None:
-        self._twins = overprint.twins(inks, unpainted)
+        self._twins = text_fixes.twins(inks, unpainted)
         if self._twins:
-            self._copies = list(overprint.copies(self.text, self.text_handles, self._twins, unpainted))
+            self._copies = list(text_fixes.copies(self.text, self.text_handles, self._twins, unpainted))
         if self._copies:
             self._reload_text()
 
     def _reload_text(self) -> None:
-        """Without the copies, and with the moved objects in their new places."""
+        """Loads the text again, without the copies, and with the moved objects in their new places."""
         raw.FPDFText_ClosePage(self.text)
-        moves = [(self.text_handles[at], matrix) for at, matrix in self._moved.items()]
+        moves = [(self.text_handles[at], matrix) for at, matrix in self.moved.items()]
         with boxes.placed(moves), left_out(self._copies):
             self.text = self._load_text()
         for name in ("characters", "owners"):
             vars(self).pop(name, None)
 
     def _load_text(self) -> Handle:
-        """pdfium orders text as if it were shown upright, so a page whose text is not is turned while it does."""
-        with actual_text.out_of_forms(self._nested):
+        """Loads pdfium's text page.
+
+        It orders text as if that were upright, so the page is turned meanwhile to make it so.
+        """
+        with text_fixes.out_of_forms(self._nested):
             text = raw.FPDFText_LoadPage(self.handle)
             turns = _main_turns(text)
             if turns is not None and turns != self.turns:
@@ -158,7 +158,7 @@ class Page:
 
     @cached_property
     def characters(self) -> str:
-        """One for each of pdfium's indexes, so what lies past U+FFFF may stand as two surrogates."""
+        """The page's text, a character for each of pdfium's indexes. One past U+FFFF may stand as two surrogates."""
         count = max(raw.FPDFText_CountChars(self.text), 0)
         buffer = bytearray(2 * (2 * count + 1))
         written = raw.FPDFText_GetText(self.text, 0, count, ctypes.c_ushort.from_buffer(buffer)) - 1
@@ -190,7 +190,7 @@ class Page:
         return markup.read(self.handle)
 
     def bounds(self, kind: int) -> Sequence[Bounds]:
-        """Of the ink of each object of a type."""
+        """The bounds of the ink of each object of a type."""
         if kind not in self._bounds:
             self._bounds[kind] = boxes.of_objects(self.objects[kind])
         return self._bounds[kind]
@@ -203,17 +203,17 @@ class Page:
 
     def shown(self, left: float, bottom: float, right: float, top: float) -> Rectangle:
         """A box in the file's coordinates, as measured from the top left corner of the page as it is shown."""
-        return self.upright((left, bottom, right, top), self.turns)
+        return self.rotated((left, bottom, right, top), self.turns)
 
-    def upright(self, bounds: Bounds, turns: int) -> Rectangle:
-        """Likewise, on the page after some quarter turns clockwise."""
+    def rotated(self, bounds: Bounds, turns: int) -> Rectangle:
+        """A box in the file's coordinates, as measured from the top left corner after some quarter turns clockwise."""
         x, y, width, height = self.frame
         left, bottom, right, top = bounds
         return turned((left - x, y - top, right - x, y - bottom), width, height, turns)
 
-    def all_upright(self, found: Sequence[Bounds], turns: int) -> list[Rectangle]:
+    def all_rotated(self, found: Sequence[Bounds], turns: int) -> list[Rectangle]:
         if turns:
-            return [self.upright(bounds, turns) for bounds in found]
+            return [self.rotated(bounds, turns) for bounds in found]
         x, y, _, _ = self.frame
         return [(left - x, y - top, right - x, y - bottom) for left, bottom, right, top in found]
 
@@ -259,14 +259,14 @@ def _runs_down(text: Handle, index: int) -> bool:
 
 
 def quarter_turns(a: float, b: float) -> int:
-    """Of the baseline, anticlockwise, from its step across and up."""
+    """How far a baseline is turned anticlockwise, from its step across and up."""
     if abs(b) > abs(a):
         return 1 if b > 0 else 3
     return 2 if a < 0 else 0
 
 
 def by_type(handles: Iterable[Handle], order: list[int] | None = None) -> Mapping[int, Sequence[tuple[Handle, Forms]]]:
-    """`order` is given the type of each."""
+    """The objects by their types, with those in forms. The type of each is appended to `order`."""
     found: dict[int, list[tuple[Handle, Forms]]] = defaultdict(list)
     _gather(found, [] if order is None else order, handles, ())
     return found
@@ -275,7 +275,7 @@ def by_type(handles: Iterable[Handle], order: list[int] | None = None) -> Mappin
 def _gather(
     found: dict[int, list[tuple[Handle, Forms]]], order: list[int], handles: Iterable[Handle], forms: Forms
 ) -> None:
-    """pdfium bounds the depth of forms as it parses them."""
+    """Adds objects to `found`, and descends into forms, whose depth pdfium bounds as it parses them."""
     handles = list(handles)
     kinds, start = list(map(_object_type, handles)), 0
     for kind, run in groupby(kinds):

@@ -1,4 +1,4 @@
-"""Pages and pictures as pixels."""
+"""Renders pages and decodes their pictures."""
 
 import ctypes
 import struct
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.errors import DamagedError
 from unabridged.model import Rectangle
-from unabridged.parsers.pdf.library import Handle, raw
+from unabridged.parsers.pdf.library import Handle, left_out, raw
 from unabridged.parsers.pdf.page import Page
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _PNG_COLOUR_TYPES = {1: 0, 3: 2, 4: 6}
 
 
 class Pixels(NamedTuple):
-    """Rows from the top, in grey, RGB or RGBA."""
+    """An image as rows from the top, in grey, RGB or RGBA."""
 
     width: int
     channels: int
@@ -32,13 +32,8 @@ class Pixels(NamedTuple):
         return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
 
 
-def check_pictures(page: Page) -> None:
-    """Before the page is drawn: pdfium unpacks a picture whole, however small it is shown."""
-    for handle, _ in page.objects[raw.FPDF_PAGEOBJ_IMAGE]:
-        _check_picture(page, handle)
-
-
 def _check_picture(page: Page, handle: Handle) -> None:
+    """Checks a picture against the limit of pixels. pdfium unpacks it whole, however small it is shown."""
     width, height = ctypes.c_uint(), ctypes.c_uint()
     raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
     page.limits.check("pixels", width.value * height.value, "a picture's number of pixels")
@@ -71,11 +66,8 @@ def with_annotations(page: Page, form: Handle, box: Rectangle, scale: float) -> 
 
 def _rendered(page: Page, box: Rectangle, scale: float, layout: int, with_text: bool) -> Pixels:
     bitmap, placement = _canvas(page, box, scale, layout)
-    _show_text(page, with_text)
-    try:
+    with left_out(() if with_text else page.text_handles):
         raw.FPDF_RenderPageBitmap(bitmap, page.handle, *placement, 0, 0)
-    finally:
-        _show_text(page, True)
     return taken(bitmap)
 
 
@@ -84,15 +76,11 @@ def _canvas(page: Page, box: Rectangle, scale: float, layout: int) -> tuple[Hand
     left, top, right, bottom = (round(side * scale) for side in box)
     width, height = max(right - left, 1), max(bottom - top, 1)
     page.limits.check("pixels", width * height, "the number of pixels to be drawn")
-    check_pictures(page)
+    for handle, _ in page.objects[raw.FPDF_PAGEOBJ_IMAGE]:
+        _check_picture(page, handle)
     bitmap = raw.FPDFBitmap_CreateEx(width, height, layout, None, 0)
     raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
     return bitmap, (-left, -top, round(page.width * scale), round(page.height * scale))
-
-
-def _show_text(page: Page, shown: bool) -> None:
-    for handle, _ in page.objects[raw.FPDF_PAGEOBJ_TEXT]:
-        raw.FPDFPageObj_SetIsActive(handle, shown)
 
 
 def taken(bitmap: Handle) -> Pixels:

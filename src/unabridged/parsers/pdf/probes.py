@@ -5,14 +5,12 @@ pdfium has no call that gives a layer's state, a blend mode or a mask, but it he
 
 import ctypes
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from unabridged.parsers.pdf import shapes
 from unabridged.parsers.pdf.boxes import Bounds
 from unabridged.parsers.pdf.library import Handle, left_out, raw
-
-if TYPE_CHECKING:
-    from unabridged.parsers.pdf.page import Page
+from unabridged.parsers.pdf.page import Page
 
 #: In pixels to the point, and in pixels.
 _SCALE, _MOST_PIXELS, _LONGEST_SIDE = 2, 4_000_000, 30_000
@@ -25,7 +23,7 @@ _PROBE_POINTS, _GLYPH_PIXELS = 48, 600
 class Canvas(NamedTuple):
     """A part of a page, in pixels."""
 
-    page: "Page"
+    page: Page
     box: Bounds
     scale: float
     left: int
@@ -41,7 +39,7 @@ class Canvas(NamedTuple):
         return left, top, max(right, left + 1), max(bottom, top + 1)
 
     def draw(self, without: Sequence[Handle] = (), flags: int = 0, paper: int = WHITE) -> bytes:
-        """Four bytes to the pixel: blue, green, red and one that is not used."""
+        """Renders it, with four bytes to the pixel: blue, green, red and one that is not used."""
         pixels = bytearray(4 * self.width * self.height)
         start = ctypes.byref(ctypes.c_char.from_buffer(pixels))
         bitmap = raw.FPDFBitmap_CreateEx(self.width, self.height, raw.FPDFBitmap_BGRx, start, 4 * self.width)
@@ -55,21 +53,21 @@ class Canvas(NamedTuple):
         return bytes(pixels)
 
 
-def canvas(page: "Page", box: Bounds, scale: float = _SCALE) -> Canvas:
-    """The box must have an area, and lie on the page."""
+def canvas(page: Page, box: Bounds, scale: float = _SCALE) -> Canvas:
+    """A canvas for a box, which must have an area and lie on the page."""
     scale = min(scale, (_MOST_PIXELS / shapes.area(box)) ** 0.5, _LONGEST_SIDE / max(page.width, page.height))
     left, top, right, bottom = (int(side * scale) for side in page.shown(*box))
     return Canvas(page, box, scale, left, top, right - left + 1, bottom - top + 1)
 
 
-def are_drawn(page: "Page", objects: Sequence[tuple[Handle, Bounds]], paper: int = WHITE) -> list[bool]:
+def are_drawn(page: Page, objects: Sequence[tuple[Handle, Bounds]], paper: int = WHITE) -> list[bool]:
     """Whether each object changes any pixel in the middle of its box. Pictures are left out, as they are slow."""
     slow = [handle for kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING) for handle, _ in page.objects[kind]]
     with left_out(slow):
         return [_is_drawn(page, handle, shapes.shared(box, page.box), paper) for handle, box in objects]
 
 
-def has_ink(page: "Page", text: Handle, box: Bounds) -> bool:
+def has_ink(page: Page, text: Handle, box: Bounds) -> bool:
     """Whether a text object's glyphs are more than blanks, whatever its layer and background."""
     scale = min(_SCALE, _GLYPH_PIXELS / max(box[2] - box[0], box[3] - box[1]))
     bitmap = raw.FPDFTextObj_GetRenderedBitmap(page.document, page.handle, text, scale)
@@ -82,7 +80,7 @@ def has_ink(page: "Page", text: Handle, box: Bounds) -> bool:
         raw.FPDFBitmap_Destroy(bitmap)
 
 
-def _is_drawn(page: "Page", handle: Handle, box: Bounds, paper: int) -> bool:
+def _is_drawn(page: Page, handle: Handle, box: Bounds, paper: int) -> bool:
     x, y, reach = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, _PROBE_POINTS / 2
     box = shapes.shared(box, (x - reach, y - reach, x + reach, y + reach))
     if not shapes.area(box):

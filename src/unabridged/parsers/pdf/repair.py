@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from unabridged.limits import MIB
 
-#: The file is searched in memory, so a larger one is not mended; nor is more than this unpacked.
+#: The file is searched in memory, so a larger one is not repaired; nor is more than this unpacked.
 MOST_BYTES = 128 * MIB
 
 _START = re.compile(rb"(?<![0-9])(\d{1,7}) \d{1,5} obj\b")
@@ -27,7 +27,10 @@ _PARENT = re.compile(rb"/Parent\s+(\d{1,7})\s")
 
 
 def ending(file: bytes) -> bytes:
-    """Nothing, if no page is whole. One that lacks a font would give wrong letters, and so is made a missing page."""
+    """The objects and trailer to append to a cut file; empty if no page is whole.
+
+    A page that lacks a font would give wrong letters, and so is made a missing page.
+    """
     if _ENCRYPTED.search(file):
         return b""
     objects, unpacked = objects_of(file)
@@ -49,7 +52,7 @@ def ending(file: bytes) -> bytes:
 
 
 def whole_length(file: bytes) -> int:
-    """Up to the end of the last whole object."""
+    """The length of the file up to the end of its last whole object."""
     return file.rfind(b"endobj") + len(b"endobj")
 
 
@@ -80,7 +83,7 @@ def _inflated(data: bytes, room: int) -> bytes:
 
 
 def _members(data: bytes, first: int) -> Iterator[tuple[int, bytes]]:
-    """ISO 32000-1, 7.5.7: pairs of a number and an offset, which rise, and then the objects."""
+    """The objects of an object stream, each with its number (ISO 32000-1, 7.5.7)."""
     header = [int(number) for number in re.findall(rb"\d{1,9}", data[:first])]
     spans = pairwise([*sorted(header[1::2]), len(data)])
     for number, (start, end) in zip(header[::2], spans, strict=False):

@@ -19,7 +19,7 @@ _MOST_SEGMENTS = 400
 _TOUCHING = 0.3
 #: How many boxes an index looks at before it is spent. One that is near counts as many, for what is done about it.
 _MOST_WORK, _NEAR_WORK = 4_000_000, 40
-#: A window with more outlines is not worked out.
+#: A visible area with more outlines is not worked out.
 _MOST_OUTLINES = 8
 
 Point = tuple[float, float]
@@ -39,7 +39,7 @@ _TO_X, _TO_Y = ctypes.byref(_XY), ctypes.byref(_XY, 4)
 
 
 def shared(one: Bounds, other: Bounds) -> Bounds:
-    """Their intersection, which may be empty."""
+    """The intersection of two boxes, which may be empty."""
     return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
 
 
@@ -61,12 +61,12 @@ def enclosing(found: Iterable[Bounds]) -> Bounds:
 
 
 def likeness(one: Bounds, other: Bounds) -> float:
-    """From 0 for boxes that lie apart to 1 for the same box."""
+    """How alike two boxes are, from 0 for those that lie apart to 1 for the same box."""
     return area(shared(one, other)) / (area(enclosing([one, other])) or 1)
 
 
 def grown(box: Bounds, margin: float = 1) -> Bounds:
-    """By default by a point, so that a line has an area."""
+    """The box with a margin around it: by default a point, so that a line has an area."""
     return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
 
 
@@ -132,7 +132,7 @@ class Outline:
 
 
 def subpaths(path: Handle, forms: Forms) -> list[list[Point]]:
-    """The control points of a curve stand for it."""
+    """The points of each subpath. A curve stands as its control points."""
     return _walk(_segments(path), boxes.matrix_of((path, *forms)))[0]
 
 
@@ -166,14 +166,14 @@ def runs_through(box: Bounds, edges: Iterable[Bounds]) -> bool:
 
 
 def outline_of(path: Handle, forms: Forms) -> Outline | None:
-    """None for one that is too intricate."""
+    """The outline of a path; None for one that is too intricate."""
     if _count_segments(path) > _MOST_SEGMENTS:
         return None
     return Outline(_segments(path), boxes.matrix_of((path, *forms)))
 
 
 def stroke_width(path: Handle, forms: Forms) -> float:
-    """In points. It is 0 for a path that is only filled."""
+    """The width of a path's stroke in points; 0 for one that is only filled."""
     fill, stroked, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
     raw.FPDFPath_GetDrawMode(path, fill, stroked)
     raw.FPDFPageObj_GetStrokeWidth(path, width)
@@ -181,7 +181,7 @@ def stroke_width(path: Handle, forms: Forms) -> float:
     return float(stroked.value * width.value * abs(a * d - b * c) ** 0.5)
 
 
-class Window(NamedTuple):
+class VisibleArea(NamedTuple):
     """The part of the page in which an object can be seen."""
 
     box: Bounds
@@ -199,23 +199,23 @@ class Clips:
     """A page's clips (8.5.4). pdfium makes one of a form's BBox, and drops a lone rectangle that cuts nothing off."""
 
     def __init__(self, page: Bounds) -> None:
-        self._page = Window(page)
+        self._page = VisibleArea(page)
         self._outlines: dict[int, Outline] = {}
-        self._of_forms: dict[int, Window] = {}
-        self._windows: dict[tuple[int, int, int], Window] = {}
+        self._of_forms: dict[int, VisibleArea] = {}
+        self._visible_areas: dict[tuple[int, int, int], VisibleArea] = {}
 
-    def window(self, handle: Handle, forms: Forms) -> Window:
+    def visible_area(self, handle: Handle, forms: Forms) -> VisibleArea:
         if id(forms) not in self._of_forms:
-            window = self._page
+            visible_area = self._page
             for at, form in enumerate(forms, 1):
-                window = _narrowed(window, self._of(form, forms[at:]))
-            self._of_forms[id(forms)] = window
+                visible_area = _narrowed(visible_area, self._of(form, forms[at:]))
+            self._of_forms[id(forms)] = visible_area
         # Each clip adds a path to those before it, and objects share the points of a path.
         count = _count_clips(clip := _clip(handle))
         key = id(forms), count, address_of(_clip_segment(clip, count - 1, 0))
-        if key not in self._windows:
-            self._windows[key] = _narrowed(self._of_forms[id(forms)], self._of(handle, forms))
-        return self._windows[key]
+        if key not in self._visible_areas:
+            self._visible_areas[key] = _narrowed(self._of_forms[id(forms)], self._of(handle, forms))
+        return self._visible_areas[key]
 
     def _of(self, handle: Handle, forms: Forms) -> list[Outline]:
         clip, found = _clip(handle), []
@@ -229,11 +229,13 @@ class Clips:
 
 
 def count_clips(handles: Iterable[Handle]) -> list[int]:
-    """Of each object. It is below 1 for one that has none."""
+    """How many clips each object has. The number is below 1 for none."""
     return list(map(_count_clips, map(_clip, handles)))
 
 
-def _narrowed(window: Window, clips: Sequence[Outline]) -> Window:
+def _narrowed(visible_area: VisibleArea, clips: Sequence[Outline]) -> VisibleArea:
     for clip in clips:
-        window = Window(shared(window.box, clip.box), window.outlines + (clip,) * (not clip.is_rectangle))
-    return window
+        visible_area = VisibleArea(
+            shared(visible_area.box, clip.box), visible_area.outlines + (clip,) * (not clip.is_rectangle)
+        )
+    return visible_area

@@ -10,15 +10,13 @@ from functools import cached_property
 from itertools import compress, count, groupby
 from math import hypot
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from unabridged.parsers.pdf import boxes, shapes
 from unabridged.parsers.pdf.boxes import Bounds, Colour, Forms
 from unabridged.parsers.pdf.library import Handle, from_address, raw, unchecked
-from unabridged.parsers.pdf.shapes import BoxIndex, Clips, Outline, Window
-
-if TYPE_CHECKING:
-    from unabridged.parsers.pdf.page import Page
+from unabridged.parsers.pdf.page import Page
+from unabridged.parsers.pdf.shapes import BoxIndex, Clips, Outline, VisibleArea
 
 #: Colours that differ by no more than this in any channel look the same. A faint watermark differs by more.
 SAME_COLOUR = 10
@@ -54,17 +52,17 @@ _draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
 
 # The lock that guards pdfium guards these too.
 _NAME, _NAME_SIZE = ctypes.create_string_buffer(len(_OPTIONAL)), ctypes.c_ulong()
-_NAME_ROOM, _TO_NAME_SIZE = ctypes.c_ulong(len(_NAME)), ctypes.byref(_NAME_SIZE)
+_NAME_LENGTH, _TO_NAME_SIZE = ctypes.c_ulong(len(_NAME)), ctypes.byref(_NAME_SIZE)
 _SIZE = (ctypes.c_float * 1)()
 _MODES = (ctypes.c_int * 2)()
 _TO_MODES = ctypes.byref(_MODES), ctypes.byref(_MODES, 4)
 
 
 class Suspects(NamedTuple):
-    """Text objects, by their indexes."""
+    """The text objects that may be out of sight, by their indexes and the reason."""
 
     #: Those that reach out of a clip or off the page, with where they can be seen.
-    windows: dict[int, Window]
+    visible_areas: dict[int, VisibleArea]
     #: Those that something is painted over, with the box around all of that.
     covered: dict[int, Bounds]
     #: Those of them that a picture is painted over.
@@ -111,12 +109,12 @@ class _Shape:
         return turns is None or bool(turns % 2 if fill == raw.FPDF_FILLMODE_ALTERNATE else turns)
 
 
-def find(page: "Page") -> Suspects:
+def find(page: Page) -> Suspects:
     if not page.objects[_TEXT]:
         return Suspects({}, {}, set(), set(), set(), set())
     search = _Search(page)
-    windows = search.windows()
-    covered, under_pictures = search.covered(windows)
+    visible_areas = search.visible_areas()
+    covered, under_pictures = search.covered(visible_areas)
     scanned = search.text_layer(under_pictures)
     pictured = under_pictures.keys() - scanned
     for at in pictured:
@@ -125,12 +123,12 @@ def find(page: "Page") -> Suspects:
     if 2 * len(faint & scanned) > len(scanned):  # a text layer may be white, but then all of it is
         faint -= scanned
     scanned -= faint
-    faint |= search.switched_off({*windows, *covered, *faint})
-    return Suspects(windows, covered, pictured, faint, search.unpainted - scanned, scanned & covered.keys())
+    faint |= search.switched_off({*visible_areas, *covered, *faint})
+    return Suspects(visible_areas, covered, pictured, faint, search.unpainted - scanned, scanned & covered.keys())
 
 
 class _Search:
-    def __init__(self, page: "Page") -> None:
+    def __init__(self, page: Page) -> None:
         self._page, self._texts, self._inks = page, page.objects[_TEXT], page.bounds(_TEXT)
         self._handles, self._has_forms = page.text_handles, any(map(itemgetter(1), self._texts))
         self._all = range(len(self._texts))
@@ -168,28 +166,28 @@ class _Search:
         found = [at for at in low if _is_speck(*self._texts[at])]
         return found if found and any(top - bottom > _LEGIBLE for _, bottom, _, top in self._inks) else []
 
-    def windows(self) -> dict[int, Window]:
+    def visible_areas(self) -> dict[int, VisibleArea]:
         clips, found = shapes.count_clips(self._handles), {}
         chosen = self._all if self._has_forms else sorted({*self._unusual, *compress(count(), map((0).__lt__, clips))})
-        of_forms: dict[int, Window] = {}
+        of_forms: dict[int, VisibleArea] = {}
         for at in chosen:
             (handle, forms), ink = self._texts[at], self._inks[at]
             if clips[at] > 0:
-                window = self._clips.window(handle, forms)
+                visible_area = self._clips.visible_area(handle, forms)
             elif id(forms) in of_forms:
-                window = of_forms[id(forms)]
+                visible_area = of_forms[id(forms)]
             else:
-                window = of_forms[id(forms)] = self._clips.window(handle, forms)
-            if window.outlines or not shapes.holds(window.box, ink):
+                visible_area = of_forms[id(forms)] = self._clips.visible_area(handle, forms)
+            if visible_area.outlines or not shapes.holds(visible_area.box, ink):
                 core = shapes.core(ink)
                 # A cell's clip may take only the tip of the last letter.
                 wide = ink[0] + _TIP, core[1], ink[2] - _TIP, core[3]
-                if not shapes.holds(window.box, wide) or window.may_cut(core):
-                    found[at] = window
+                if not shapes.holds(visible_area.box, wide) or visible_area.may_cut(core):
+                    found[at] = visible_area
         return found
 
-    def covered(self, windows: dict[int, Window]) -> tuple[dict[int, Bounds], dict[int, Bounds]]:
-        """By shapes and annotations, and by pictures."""
+    def covered(self, visible_areas: dict[int, VisibleArea]) -> tuple[dict[int, Bounds], dict[int, Bounds]]:
+        """The text that shapes and annotations may cover, and that which pictures may, with the box of each cover."""
         painted: dict[int, Bounds] = {}
         pictured: dict[int, Bounds] = {}
         for shape in self._shapes:
@@ -198,7 +196,7 @@ class _Search:
             if self._index.is_spent:
                 return dict(enumerate(self._inks)), pictured
             for at, box in self._touched(shape, self._index, range(shape.rank)):
-                if at not in windows or shapes.area(shapes.shared(box, windows[at].box)):
+                if at not in visible_areas or shapes.area(shapes.shared(box, visible_areas[at].box)):
                     _widen(pictured if shape.kind == _IMAGE else painted, at, box)
         for box in self._page.markup.areas if self._page.markup else ():
             if self._index.is_spent:
@@ -213,12 +211,15 @@ class _Search:
         for at in index.touching(shape.box, among):
             core = shapes.core(self._inks[at])
             if shape.paints(core):
-                box = box or shapes.shared(shape.box, self._clips.window(shape.handle, shape.forms).box)
+                box = box or shapes.shared(shape.box, self._clips.visible_area(shape.handle, shape.forms).box)
                 if shapes.area(shapes.shared(core, box)):
                     yield at, box
 
     def text_layer(self, under_pictures: dict[int, Bounds]) -> set[int]:
-        """If the page is a scan. Its picture is not drawn to make sure, as that takes a hundred times as long."""
+        """The text objects that are a scan's text layer, if the page is a scan.
+
+        Its picture is not drawn to make sure, as that takes a hundred times as long.
+        """
         pictures = self._page.bounds(_IMAGE) if self.unpainted or under_pictures else ()
         if not pictures:
             return set()
@@ -308,7 +309,7 @@ class _Search:
         return at
 
     def _in_view(self, at: int) -> tuple[Handle, Bounds]:
-        return self._handles[at], shapes.shared(self._inks[at], self._clips.window(*self._texts[at]).box)
+        return self._handles[at], shapes.shared(self._inks[at], self._clips.visible_area(*self._texts[at]).box)
 
     def _layer(self, handle: Handle, forms: Forms) -> tuple[int, ...]:
         """What tells apart the objects that are switched on and off together. It is empty for those that can't be."""
@@ -316,7 +317,7 @@ class _Search:
         for at in range(_count_marks(handle)):
             mark = _mark(handle, at)
             if mark not in self._optional:
-                _mark_name(from_address(mark), _NAME, _NAME_ROOM, _TO_NAME_SIZE)
+                _mark_name(from_address(mark), _NAME, _NAME_LENGTH, _TO_NAME_SIZE)
                 self._optional[mark] = _NAME_SIZE.value == len(_OPTIONAL) and _NAME.raw == _OPTIONAL
             if self._optional[mark]:
                 layer = (*layer, mark)
@@ -324,7 +325,10 @@ class _Search:
 
 
 def _is_speck(text: Handle, forms: Forms) -> bool:
-    """A dot or a dash has as little ink. A Type 3 font, which has no program, may have any scale (9.6.5)."""
+    """Whether text is in type too small to read, and not just a dot or a dash.
+
+    A Type 3 font, which has no program, may have any scale (9.6.5).
+    """
     _font_size(text, _SIZE)
     _, _, c, d, _, _ = boxes.matrix_of((text, *forms))
     if abs(_SIZE[0]) * hypot(c, d) >= _SPECK:
@@ -333,7 +337,7 @@ def _is_speck(text: Handle, forms: Forms) -> bool:
     return bool(raw.FPDFFont_GetFontData(raw.FPDFTextObj_GetFont(text), None, 0, size) and size.value)
 
 
-def _shapes(page: "Page") -> Iterator[_Shape]:
+def _shapes(page: Page) -> Iterator[_Shape]:
     order = page.order
     for kind in (_PATH, _IMAGE, raw.FPDF_PAGEOBJ_SHADING):
         thinnest = _THINNEST if kind == _PATH else 0  # a picture may come in strips

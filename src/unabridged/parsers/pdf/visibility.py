@@ -1,4 +1,4 @@
-"""Which characters of the `suspects` can't be seen.
+"""Finds which characters of the `suspects` can't be seen.
 
 A rectangular clip and the page's edge are settled by geometry. For the rest the page is drawn with and without the
 text: a character shows if that changes the pixels in its box.
@@ -44,11 +44,13 @@ _TO_SIDES = [ctypes.byref(_SIDES, 8 * at) for at in (0, 2, 1, 3)]
 
 
 def unseen(page: Page, suspects: Suspects) -> dict[int, Unseen]:
-    """By the index of each character that is no white space."""
-    return _Trial(page, suspects).verdicts()
+    """Why each unseen character can't be seen, by its index. White space is left out."""
+    return _VisibilityTest(page, suspects).verdicts()
 
 
-class _Trial:
+class _VisibilityTest:
+    """Judges the suspects of one page."""
+
     def __init__(self, page: Page, suspects: Suspects) -> None:
         self._page, self._suspects, self._inks = page, suspects, page.bounds(_TEXT)
         self._letters: dict[int, list[int]] = defaultdict(list)  # of each text object
@@ -60,11 +62,11 @@ class _Trial:
         self._found: dict[int, Unseen] = {}
 
     def verdicts(self) -> dict[int, Unseen]:
-        windows, covered, _, faint, unpainted, scanned = self._suspects
+        visible_areas, covered, _, faint, unpainted, scanned = self._suspects
         self._cut_off()
         # Text that paints nothing is judged by a copy that does.
         blank = {at for at in unpainted if unpainted.issuperset(self._copies.get(at, ()))}
-        shaped = {at for at, window in windows.items() if window.outlines}
+        shaped = {at for at, visible_area in visible_areas.items() if visible_area.outlines}
         # Text whose font has no glyphs on this machine changes no pixel, wherever it lies.
         painted = {at for at in {*covered, *faint, *shaped} - blank - scanned if shapes.area(self._inks[at])}
         large = list(_too_large(self._page))
@@ -80,7 +82,7 @@ class _Trial:
         return self._found
 
     def _box(self, index: int) -> Bounds:
-        """Of a character's ink."""
+        """The bounds of a character's ink."""
         if index not in self._boxes:
             _character_box(self._page.text, index, *_TO_SIDES)
             left, bottom, right, top = _SIDES[:]
@@ -99,17 +101,18 @@ class _Trial:
         return copies
 
     def _cut_off(self) -> None:
-        """The characters whose middles lie outside their windows. A word that partly shows stays whole."""
-        windows, page = self._suspects.windows, self._page
+        """Marks the characters whose middles lie outside their visible areas. A word that partly shows stays whole."""
+        visible_areas, page = self._suspects.visible_areas, self._page
         cut: dict[int, Bounds] = {}
-        for at, window in windows.items():
+        for at, visible_area in visible_areas.items():
             if at not in page.shrunk:
                 views = [
-                    windows[each].box if each in windows else self._inks[each] for each in self._copies.get(at, ())
+                    visible_areas[each].box if each in visible_areas else self._inks[each]
+                    for each in self._copies.get(at, ())
                 ]
                 for index in self._letters.get(at, ()):
-                    if not any(shapes.holds_centre(view, self._box(index)) for view in (window.box, *views)):
-                        cut[index] = window.box
+                    if not any(shapes.holds_centre(view, self._box(index)) for view in (visible_area.box, *views)):
+                        cut[index] = visible_area.box
         for word in _WORD.finditer(page.characters) if cut else ():
             indexes = range(*word.span())
             is_on_page = all(shapes.holds_centre(page.box, self._box(index)) for index in indexes if index in cut)
@@ -119,7 +122,7 @@ class _Trial:
                     self._found[index] = Unseen.CLIPPED if is_on_page else Unseen.OFF_PAGE
 
     def _in_view(self, objects: Iterable[int]) -> list[int]:
-        """Those that have a character left on the page."""
+        """The objects that have a character left on the page."""
         return [
             at
             for at in sorted(objects)
@@ -181,24 +184,26 @@ class _Trial:
         return crossed
 
     def _on_page(self, at: int) -> Iterator[tuple[int, Bounds]]:
-        """The object's characters that lie in its window, and their boxes."""
-        window = self._suspects.windows.get(at)
+        """The object's characters that lie in its visible area, and their boxes."""
+        visible_area = self._suspects.visible_areas.get(at)
         for index in self._letters[at]:
             box = self._box(index)
-            if index not in self._found and shapes.holds_centre(window.box if window else self._page.box, box):
+            if index not in self._found and shapes.holds_centre(
+                visible_area.box if visible_area else self._page.box, box
+            ):
                 yield index, shapes.shared(box, self._page.box)
 
     def _cause(self, at: int, box: Bounds) -> Unseen | None:
-        """For a character that changes no pixel. It may only have no ink, or a box that is not its own."""
-        windows, covered, _, faint, _, _ = self._suspects
+        """Why a character changes no pixel; None if it may only have no ink, or a box that is not its own."""
+        visible_areas, covered, _, faint, _, _ = self._suspects
         if at in covered and shapes.area(shapes.shared(covered[at], box)):
             return Unseen.COVERED
-        if at in windows and windows[at].may_cut(box):
+        if at in visible_areas and visible_areas[at].may_cut(box):
             return Unseen.CLIPPED
         return Unseen.HIDDEN if at in faint else None
 
     def _look_behind(self, blank: Sequence[int], scanned: Sequence[int]) -> None:
-        """Text that can't be seen is a text layer where a picture or shapes show its writing."""
+        """Judges text that paints nothing or lies under a picture. It is seen if artwork shows its letters."""
         covered = self._suspects.covered
         # Figma draws letters as shapes, and over them text whose glyphs are blank.
         hidden = (at for at in self._suspects.faint if self._is_all(at, Unseen.HIDDEN))
@@ -249,7 +254,7 @@ class _Trial:
         return bool(letters) and all(self._found.get(index) is cause for index in letters or ())
 
     def _lines(self, objects: Sequence[int]) -> Iterator[list[int]]:
-        """Runs of objects that are drawn one after another, each level with the last and near it."""
+        """Runs of objects that are drawn one after another, each aligned with the last and near it."""
         line: list[int] = []
         for at in objects:
             if line and not shapes.area(shapes.shared(self._inks[at], _with_spaces(self._inks[line[-1]]))):
@@ -260,7 +265,7 @@ class _Trial:
             yield line
 
     def _smooth(self) -> None:
-        """Mends the verdicts within each word, among the characters of one object."""
+        """Corrects the verdicts within each word, among the characters of one object."""
         text, found, owners = self._page.characters, self._found, self._page.owners
         for word in _WORD.finditer(text) if found else ():
             for _, group in groupby(range(*word.span()), owners.__getitem__):

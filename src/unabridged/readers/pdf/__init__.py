@@ -1,4 +1,8 @@
-"""PDF: a part for each page. A page is seen as `panes`, completed by `scans`, and read by the shared `layout`."""
+"""Reads a PDF, with a part for each page.
+
+`text_layers` finds the words and rules of a page, `scans` adds what only OCR can read, and `pages` passes both to
+`layout`, which makes the blocks. `catalog` and `integrity` concern the file as a whole.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -18,17 +22,11 @@ def read(source: Source) -> Contents:
     for index in range(pdf.page_count):
         name, blocks = f"p{index + 1}", partial(_read_part, source, pdf, pages, index)
         parts.append(PartPlan(name, PartKind.PAGE, blocks, (name,), pages.label(index)))
-    return Contents(parts, partial(_metadata, pdf), partial(catalog.bookmarks, pdf), partial(attachments, pdf))
-
-
-def _metadata(pdf: Pdf) -> dict[str, str]:
-    from unabridged.readers.pdf import metadata
-
-    return metadata.read(pdf)
+    return Contents(parts, partial(catalog.metadata, pdf), partial(catalog.bookmarks, pdf), partial(attachments, pdf))
 
 
 def _read_part(source: Source, pdf: Pdf, pages: Pages, index: int) -> Iterator[Block]:
-    """What concerns the whole file stands on the first page."""
+    """The blocks of one page. What concerns the whole file stands on the first."""
     if index == 0:
         yield from integrity.warnings(source, pdf)
     if blocks := pages.blocks(index):

@@ -1,27 +1,176 @@
-"""Check boxes and radio buttons that are drawn on the page, as in a printed or flattened form.
+"""Finds the check boxes and radio buttons that are drawn on a page, as in a printed or flattened form.
 
-frames   small squares and circles that stand free, each with what is drawn in it
-signs    the sign of each frame that is a check box, judged among the frames of its size
-labels   (a module beside this one) the signs as words, before their labels
+Small squares and circles that stand free are frames. Each is judged among the frames of its size, by what is drawn in
+it, and a check box gets a sign. `checkbox_labels` puts the signs among the words.
 """
 
+import ctypes
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cache, partial
+from itertools import pairwise
 from math import dist
 from typing import Generic, NamedTuple, TypeVar
 
-from unabridged.layout.geometry import Line, union
+from unabridged.layout.geometry import Line, middle_of, side_of, union
 from unabridged.model import Rectangle
-from unabridged.parsers.pdf.library import raw
+from unabridged.parsers.pdf.library import Handle, raw, unchecked
 from unabridged.parsers.pdf.page import Page
-from unabridged.parsers.pdf.shapes import grown
-from unabridged.readers.pdf import labels, shapes
-from unabridged.readers.pdf.labels import Sign, Surroundings
-from unabridged.readers.pdf.rules import Drawn
-from unabridged.readers.pdf.shapes import LEAST_SIDE, MOST_SIDE, Colour, Shape, holds, middle_of, side_of
+from unabridged.parsers.pdf.shapes import Point, grown, holds_centre, subpaths
+from unabridged.readers.pdf import checkbox_labels
+from unabridged.readers.pdf.checkbox_labels import Sign, Surroundings
+from unabridged.readers.pdf.rules import Graphics
+
+# Small shapes, and whether one is a box, a tick or a cross.
+
+#: In points: the shortest and the longest side of a check box, and the longest of a mark, which may overshoot it.
+_LEAST_SIDE, _MOST_SIDE, _LARGEST_MARK = 5.0, 26.0, 40.0
+#: One side of a box, and of the bounds of a stroke, is at most this many times the other.
+_MOST_ASPECT, _SLENDER = 1.35, 4
+#: In points: a step that is no longer than this one way is horizontal or vertical.
+_ASKEW = 0.1
+#: A large path is searched for boxes and ticks when it has more points than a rectangle, and no more than this.
+_RECTANGLE_POINTS, _MOST_POINTS = 5, 400
+#: A page with more small paths than this is a map, a plot or text as outlines.
+_MOST_PATHS = 3000
+#: The least share of its bounds that a box or a circle fills.
+_FULL = 0.76
+#: In sides: the outline of a circle stays this far from the corners of its bounds.
+_ROUND = 0.19
+#: Each segment of a mark is looked at in this many places.
+_SAMPLES = 8
+
+#: Red, green and blue, from 0 to 255, as they look on white paper.
+Colour = tuple[int, int, int]
+
+_count = unchecked(raw.FPDFPath_CountSegments)
+
+
+class _Shape(NamedTuple):
+    """One subpath of a small path, with its colours."""
+
+    box: Rectangle
+    points: list[Point]
+    fill: Colour | None
+    stroke: Colour | None
+    order: int  # of its path among those of the page
+
+    @property
+    def is_full(self) -> bool:
+        """Whether it is a square or a circle."""
+        left, top, right, bottom = self.box
+        closed = pairwise([*self.points, self.points[0]])
+        area = abs(sum(x * next_y - next_x * y for (x, y), (next_x, next_y) in closed)) / 2
+        return _is_square(self.box) and area >= _FULL * (right - left) * (bottom - top)
+
+    @property
+    def is_round(self) -> bool:
+        return min(x + y for x, y in _scaled(self.points, self.box)) > _ROUND
+
+
+def _is_square(box: Rectangle) -> bool:
+    width, height = box[2] - box[0], box[3] - box[1]
+    return width < _MOST_ASPECT * height and height < _MOST_ASPECT * width
+
+
+def _small_shapes(page: Page, turn: int) -> list[_Shape]:
+    """The small shapes that a page's paths draw. Horizontal and vertical bars are left to `rules`."""
+    paths = page.objects[raw.FPDF_PAGEOBJ_PATH]
+    chosen = [
+        at
+        for at, (left, bottom, right, top) in enumerate(page.bounds(raw.FPDF_PAGEOBJ_PATH))
+        if (width := right - left) > 1 < (height := top - bottom)
+        and (
+            (_LARGEST_MARK > width < _SLENDER * height and _LARGEST_MARK > height < _SLENDER * width)
+            or (width > _LEAST_SIDE < height and _count(paths[at][0]) > _RECTANGLE_POINTS)
+        )
+    ]
+    found: list[_Shape] = []
+    for at in chosen if len(chosen) <= _MOST_PATHS else ():
+        if _count(paths[at][0]) <= _MOST_POINTS:
+            outlines = [_rotated(page, points, turn) for points in subpaths(*paths[at]) if len(points) > 1]
+            if outlines := list(filter(_may_matter, outlines)):
+                found += _shapes(paths[at][0], outlines, at)
+    return found
+
+
+def _may_matter(points: Sequence[Point]) -> bool:
+    """Whether it is small, and square or has a slope."""
+    box = _around(points)
+    slopes = (abs(x - next_x) > _ASKEW < abs(y - next_y) for (x, y), (next_x, next_y) in pairwise(points))
+    return side_of(box) < _LARGEST_MARK and (_is_square(box) or any(slopes))
+
+
+def _rotated(page: Page, points: Sequence[Point], turn: int) -> list[Point]:
+    if turn:
+        return [page.rotated((x, y, x, y), turn)[:2] for x, y in points]
+    left, top, _, _ = page.frame
+    return [(x - left, top - y) for x, y in points]
+
+
+def _shapes(path: Handle, outlines: Sequence[list[Point]], order: int) -> Iterator[_Shape]:
+    filled, stroked = ctypes.c_int(), ctypes.c_int()
+    raw.FPDFPath_GetDrawMode(path, filled, stroked)
+    fill = _colour(raw.FPDFPageObj_GetFillColor, path) if filled.value else None
+    stroke = _colour(raw.FPDFPageObj_GetStrokeColor, path) if stroked.value else None
+    shapes = [_Shape(_around(points), points, fill, stroke, order) for points in outlines if fill or stroke]
+    full = sorted((shape for shape in shapes if shape.is_full), key=lambda shape: -side_of(shape.box)) if fill else []
+    if len(full) > 1 and holds_centre(full[0].box, full[1].box):  # a filled ring is an outline
+        yield full[0]._replace(fill=None, stroke=fill)
+        shapes = [shape for shape in shapes if shape not in full[:2]]
+    yield from shapes
+
+
+def _colour(function: Handle, path: Handle) -> Colour | None:
+    red, green, blue, alpha = parts = [ctypes.c_uint() for _ in range(4)]
+    if not function(path, *parts):
+        return 128, 128, 128  # a pattern
+    r, g, b = (255 - (255 - part.value) * alpha.value // 255 for part in (red, green, blue))
+    return (r, g, b) if alpha.value else None
+
+
+def _holds(box: Rectangle, point: Point) -> bool:
+    return box[0] <= point[0] <= box[2] and box[1] <= point[1] <= box[3]
+
+
+def _traced(shape: _Shape) -> Iterator[Point]:
+    """Points along the shape's outline."""
+    for (x, y), (next_x, next_y) in pairwise(shape.points):
+        for step in range(_SAMPLES + 1):
+            yield x + (next_x - x) * step / _SAMPLES, y + (next_y - y) * step / _SAMPLES
+
+
+def _is_tick(points: Sequence[Point]) -> bool:
+    """Whether the points make a tick: it falls from the left to a foot, and rises from there to the top right."""
+    places = _scaled(points, _around(points))
+    foot, peak, start = max(places, key=lambda at: at[1]), min(places, key=lambda at: at[1]), min(places)
+    is_open = not any((x > 0.75 < y) or (x < 0.45 and y < 0.2) for x, y in places)
+    is_notched = not any(abs(x - foot[0]) < 0.05 and y < start[1] - 0.05 for x, y in places)
+    return 0.1 < foot[0] < 0.55 and peak[0] > 0.7 and 0.2 < start[1] < 0.9 and is_open and is_notched
+
+
+def _is_cross(points: Sequence[Point]) -> bool:
+    """Whether the points make a cross: it keeps to the diagonals, passes their middle, and reaches each corner."""
+    places = [(x - 0.5, y - 0.5) for x, y in _scaled(points, _around(points))]
+    corners = {(x > 0, y > 0) for x, y in places if abs(x) > 0.3 < abs(y)}
+    is_diagonal = all(abs(abs(x) - abs(y)) < 0.3 for x, y in places)
+    return len(corners) == 4 and is_diagonal and any(abs(x) < 0.25 > abs(y) for x, y in places)
+
+
+def _around(points: Sequence[Point]) -> Rectangle:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def _scaled(points: Sequence[Point], box: Rectangle) -> list[Point]:
+    """The points, scaled to run from 0 to 1 within the box."""
+    left, top, right, bottom = box
+    return [((x - left) / (right - left or 1), (y - top) / (bottom - top or 1)) for x, y in points]
+
+
+# Frames, and their signs.
 
 #: In sides of a frame: the least size of its inner layers, of a white one, and of a mark; and the most of a mark.
 _LAYER, _WHITE_LAYER, _LEAST_MARK, _MOST_MARK = 0.87, 0.6, 0.2, 2.5
@@ -66,6 +215,8 @@ class _State(Enum):
 
 
 class _Frame(NamedTuple):
+    """A small square or circle that may be a check box, and what is drawn in it."""
+
     sign: Sign
     state: _State
     paper: Colour = _WHITE
@@ -77,8 +228,8 @@ class _Frame(NamedTuple):
         return side_of(self.sign.box)
 
 
-class _Filed(Generic[T]):
-    """Things by the places of their middles."""
+class _SpatialIndex(Generic[T]):
+    """Finds things by the places of their middles."""
 
     def __init__(self, things: Iterable[tuple[Rectangle, T]]) -> None:
         self._squares: dict[tuple[float, float], list[tuple[Rectangle, T]]] = defaultdict(list)
@@ -93,61 +244,64 @@ class _Filed(Generic[T]):
         """Those whose middles lie in a box that is no larger than four squares."""
         xs, ys = ({low // _SQUARE, (low + high) / 2 // _SQUARE, high // _SQUARE} for low, high in (box[::2], box[1::2]))
         near = (pair for x in sorted(xs) for y in sorted(ys) for pair in self._squares.get((x, y), [])[:_CROWD])
-        return [thing for its_box, thing in near if holds(box, middle_of(its_box))]
+        return [thing for its_box, thing in near if holds_centre(box, its_box)]
 
 
-def added(page: Page, lines: list[Line], turn: int, drawn: Drawn) -> tuple[list[Line], Drawn]:
+def added(page: Page, lines: list[Line], turn: int, drawn: Graphics) -> tuple[list[Line], Graphics]:
     """The lines with a sign for each check box, and what else is drawn."""
-    found = shapes.find(page, turn) if lines else []
+    found = _small_shapes(page, turn) if lines else []
     along = turn % 2
-    short = [box for box in drawn.strokes if LEAST_SIDE <= box[2 + along] - box[along] <= MOST_SIDE]
+    short = [box for box in drawn.strokes if _LEAST_SIDE <= box[2 + along] - box[along] <= _MOST_SIDE]
     if not lines or not (found or short):
         return lines, drawn
-    around = Surroundings(lines, partial(page.all_upright, drawn.strokes, turn))
-    outlines = [shape for shape in found if LEAST_SIDE <= side_of(shape.box) <= MOST_SIDE and shape.is_full]
-    outlines += _of_four_rules(page.all_upright(short, turn), around)
+    around = Surroundings(lines, partial(page.all_rotated, drawn.strokes, turn))
+    outlines = [shape for shape in found if _LEAST_SIDE <= side_of(shape.box) <= _MOST_SIDE and shape.is_full]
+    outlines += _of_four_rules(page.all_rotated(short, turn), around)
     frames = list(_frames(page, turn, outlines, found, around))
     signs = [sign for peers in _by_side(frames) for sign in _signs(peers, around)]
     signs += _bare_marks(found, frames, around)
     if not signs:
         return lines, drawn
-    taken = _Filed((sign.box, sign) for sign in signs)
+    taken = _SpatialIndex((sign.box, sign) for sign in signs)
 
     def is_free(box: Rectangle) -> bool:
-        near = taken.within(grown(box, MOST_SIDE / 2)) if side_of(box) < _SQUARE else []
-        return not any(holds(grown(sign.box, _SLACK), middle_of(box)) for sign in near)
+        near = taken.within(grown(box, _MOST_SIDE / 2)) if side_of(box) < _SQUARE else []
+        return not any(holds_centre(grown(sign.box, _SLACK), box) for sign in near)
 
     strokes, edges, artwork = (
-        [box for box in kind if is_free(page.upright(box, turn))]
+        [box for box in kind if is_free(page.rotated(box, turn))]
         for kind in (drawn.strokes, drawn.edges, drawn.artwork)
     )
-    return labels.placed(signs, around), drawn._replace(strokes=strokes, edges=edges, artwork=artwork)
+    return checkbox_labels.placed(signs, around), drawn._replace(strokes=strokes, edges=edges, artwork=artwork)
 
 
-def _of_four_rules(short: Sequence[Rectangle], around: Surroundings) -> Iterator[Shape]:
-    """Word and TeX draw each side of a box apart."""
+def _of_four_rules(short: Sequence[Rectangle], around: Surroundings) -> Iterator[_Shape]:
+    """The squares that are made of four separate rules, as Word and TeX draw them."""
     bars = sorted((box[0], middle_of(box)[1], box[2]) for box in short[: 4 * _MOST_FRAMES])
     for left, top, right in bars:
-        at = bisect_left(bars, (left, top + LEAST_SIDE))
+        at = bisect_left(bars, (left, top + _LEAST_SIDE))
         for its_left, bottom, its_right in bars[at : at + 1]:
             box = left, top, right, bottom
-            is_opposite = abs(its_left - left) + abs(its_right - right) < _SLACK and shapes.is_square(box)
+            is_opposite = abs(its_left - left) + abs(its_right - right) < _SLACK and _is_square(box)
             if is_opposite and all(
-                around.has_upright_rule(x - _SLACK, x + _SLACK, middle_of(box)[1]) for x in box[::2]
+                around.has_vertical_rule(x - _SLACK, x + _SLACK, middle_of(box)[1]) for x in box[::2]
             ):
-                yield Shape(box, [(left, top), (right, top), (right, bottom), (left, bottom)], None, _BLACK, -1)
+                yield _Shape(box, [(left, top), (right, top), (right, bottom), (left, bottom)], None, _BLACK, -1)
 
 
 def _frames(
-    page: Page, turn: int, outlines: Sequence[Shape], found: Sequence[Shape], around: Surroundings
+    page: Page, turn: int, outlines: Sequence[_Shape], found: Sequence[_Shape], around: Surroundings
 ) -> Iterator[_Frame]:
-    glyphs = [word for word in around.words_starting(_BOX_GLYPHS) if not word.look.generated] if found else []
+    glyphs = [word for word in around.words_starting(_BOX_GLYPHS) if not word.style.generated] if found else []
     free = [shape for shape in outlines[: 4 * _MOST_FRAMES] if not around.is_cell(shape.box)]
     if not free and not glyphs:
         return
-    drawn, widgets = _Filed((shape.box, shape) for shape in found), _annotations(page, turn, [raw.FPDF_ANNOT_WIDGET])
+    drawn, widgets = (
+        _SpatialIndex((shape.box, shape) for shape in found),
+        _annotations(page, turn, [raw.FPDF_ANNOT_WIDGET]),
+    )
     others = cache(partial(_other_ink, page, turn))
-    taken: _Filed[Shape] = _Filed(())
+    taken: _SpatialIndex[_Shape] = _SpatialIndex(())
     for outer in sorted(free, key=lambda shape: (shape.order < 0, -side_of(shape.box)))[:_MOST_FRAMES]:
         # A check box that is a form field has its own sign.
         if not taken.within(outer.box) and not widgets.within(outer.box):
@@ -156,30 +310,30 @@ def _frames(
                 yield frame
     for word in glyphs[:_MOST_FRAMES]:
         box = word.first_letter
-        marks = _marks(box, drawn.within(box), _WHITE) if side_of(box) <= MOST_SIDE and not taken.within(box) else []
+        marks = _marks(box, drawn.within(box), _WHITE) if side_of(box) <= _MOST_SIDE and not taken.within(box) else []
         if marks and (sign := _sign_of(marks, box)):
             yield _Frame(Sign(box, sign, word), _State.MARKED)
 
 
-def _annotations(page: Page, turn: int, subtypes: Sequence[int]) -> _Filed[Rectangle]:
+def _annotations(page: Page, turn: int, subtypes: Sequence[int]) -> _SpatialIndex[Rectangle]:
     from unabridged.parsers.pdf.annotations import places
 
-    return _Filed((box, box) for box in (page.upright(bounds, turn) for bounds in places(page, subtypes)))
+    return _SpatialIndex((box, box) for box in (page.rotated(bounds, turn) for bounds in places(page, subtypes)))
 
 
-def _other_ink(page: Page, turn: int) -> _Filed[Rectangle]:
+def _other_ink(page: Page, turn: int) -> _SpatialIndex[Rectangle]:
     """The glyphs, pictures and annotations that could be a mark."""
     found = _annotations(page, turn, _PEN_ANNOTATIONS)
     for bounds in [*page.bounds(raw.FPDF_PAGEOBJ_TEXT), *page.bounds(raw.FPDF_PAGEOBJ_IMAGE)]:
         if bounds[2] - bounds[0] > 1 < bounds[3] - bounds[1]:
-            found.add(box := page.upright(bounds, turn), box)
+            found.add(box := page.rotated(bounds, turn), box)
     return found
 
 
 def _frame(
-    outer: Shape, inside: Sequence[Shape], others: Callable[[], _Filed[Rectangle]], around: Surroundings
+    outer: _Shape, inside: Sequence[_Shape], others: Callable[[], _SpatialIndex[Rectangle]], around: Surroundings
 ) -> _Frame | None:
-    """None for a square or circle that holds words or a drawing, or that a line passes through."""
+    """The frame that a square or circle makes; None if it holds words or a drawing, or a line passes through it."""
     box, side = outer.box, side_of(outer.box)
     layers = sorted([outer, *(shape for shape in inside if _is_layer(shape, box))], key=lambda shape: shape.order)
     fills = [layer for layer in layers if layer.fill]
@@ -189,7 +343,7 @@ def _frame(
     borders = [*(layer.stroke for layer in layers), *rims]
     outline = next((colour for colour in borders if colour and _differ(colour, paper)), None)
     frame = _Frame(Sign(box, "☑"), _State.UNCLEAR, paper, outline, outer.is_round)
-    if around.has_level_rule(box[1] + _BORDER * side, box[3] - _BORDER * side, middle_of(box)[0], side * _LAYER):
+    if around.has_horizontal_rule(box[1] + _BORDER * side, box[3] - _BORDER * side, middle_of(box)[0], side * _LAYER):
         return None
     if words := around.words_over(grown(box, -_BORDER * side)):
         sign = _MARK_GLYPHS.get(words[0].text) if len(words) == 1 else None
@@ -209,17 +363,17 @@ def _frame(
     return frame._replace(state=_State.SOLID)
 
 
-def _is_layer(shape: Shape, frame: Rectangle) -> bool:
+def _is_layer(shape: _Shape, frame: Rectangle) -> bool:
     """Whether it is the frame's border or ground."""
     least = _WHITE_LAYER if shape.fill and _is_paper(shape.fill) else _LAYER
     return least <= side_of(shape.box) / side_of(frame) < _SAME_SIDE and _is_centred(shape, frame) and shape.is_full
 
 
-def _is_centred(shape: Shape, frame: Rectangle) -> bool:
+def _is_centred(shape: _Shape, frame: Rectangle) -> bool:
     return dist(middle_of(shape.box), middle_of(frame)) < _OFF_MIDDLE * side_of(frame)
 
 
-def _marks(frame: Rectangle, inside: Iterable[Shape], paper: Colour) -> list[Shape]:
+def _marks(frame: Rectangle, inside: Iterable[_Shape], paper: Colour) -> list[_Shape]:
     side = side_of(frame)
     core = grown(frame, -_BORDER * side)
     return [
@@ -227,21 +381,21 @@ def _marks(frame: Rectangle, inside: Iterable[Shape], paper: Colour) -> list[Sha
         for shape in inside
         if _LEAST_MARK < side_of(shape.box) / side < _MOST_MARK
         and any(colour and _differ(colour, paper) for colour in (shape.fill, shape.stroke))
-        and (_is_dot(shape, frame) or any(holds(core, point) for point in shapes.traced(shape)))
+        and (_is_dot(shape, frame) or any(_holds(core, point) for point in _traced(shape)))
     ]
 
 
-def _is_dot(shape: Shape, frame: Rectangle) -> bool:
+def _is_dot(shape: _Shape, frame: Rectangle) -> bool:
     is_inside = side_of(shape.box) < _LAYER * side_of(frame) and _is_centred(shape, frame)
     return is_inside and shape.fill is not None and shape.is_full
 
 
-def _sign_of(marks: Sequence[Shape], frame: Rectangle) -> str:
-    """Nothing, unless they make a tick, a cross or a dot."""
-    points = [point for mark in marks for point in shapes.traced(mark)]
-    if all(_is_dot(mark, frame) for mark in marks) or shapes.is_tick(points):
+def _sign_of(marks: Sequence[_Shape], frame: Rectangle) -> str:
+    """The sign for marks that make a tick, a cross or a dot; else an empty string."""
+    points = [point for mark in marks for point in _traced(mark)]
+    if all(_is_dot(mark, frame) for mark in marks) or _is_tick(points):
         return "☑"
-    return "☒" if shapes.is_cross(points) else ""
+    return "☒" if _is_cross(points) else ""
 
 
 def _by_side(frames: Iterable[_Frame]) -> list[list[_Frame]]:
@@ -254,7 +408,7 @@ def _by_side(frames: Iterable[_Frame]) -> list[list[_Frame]]:
 
 
 def _signs(peers: Sequence[_Frame], around: Surroundings) -> list[Sign]:
-    """Of the check boxes among some frames of one size."""
+    """The signs of those frames, all of one size, that are check boxes."""
     # Without an outline, a pale square is the shading of a cell, unless another like it has a mark.
     grounds = {frame.paper for frame in peers if frame.state is _State.MARKED and not frame.outline}
     peers = [frame for frame in peers if frame.outline or not _is_paper(frame.paper) or frame.paper in grounds]
@@ -306,22 +460,25 @@ def _is_blank_box(frame: _Frame, around: Surroundings) -> bool:
     return not is_bullet and not around.is_wired(box)
 
 
-def _bare_marks(found: Sequence[Shape], frames: Sequence[_Frame], around: Surroundings) -> list[Sign]:
+def _bare_marks(found: Sequence[_Shape], frames: Sequence[_Frame], around: Surroundings) -> list[Sign]:
     """The ticks that stand alone in the cells of a table. Crosses count only beside ticks: charts have them too."""
-    strokes = [shape for shape in found[:_MOST_FRAMES] if side_of(shape.box) <= MOST_SIDE and not shape.is_full]
-    filed, taken = _Filed((shape.box, shape) for shape in strokes), _Filed((f.sign.box, f.sign) for f in frames)
+    strokes = [shape for shape in found[:_MOST_FRAMES] if side_of(shape.box) <= _MOST_SIDE and not shape.is_full]
+    filed, taken = (
+        _SpatialIndex((shape.box, shape) for shape in strokes),
+        _SpatialIndex((f.sign.box, f.sign) for f in frames),
+    )
     kept = []
     for shape in strokes:
         box, side = shape.box, side_of(shape.box)
         reach = grown(box, side / 2)
-        if side < LEAST_SIDE or taken.within(reach) or not around.is_in_table(box) or around.words_over(box):
+        if side < _LEAST_SIDE or taken.within(reach) or not around.is_in_table(box) or around.words_over(box):
             continue
         near = filed.within(reach)
         box = union([box, *(stroke.box for stroke in near)])
         if not 0 < len(near) <= _MOST_STROKES or side_of(box) > _MOST_BARE * around.em_beside(box):
             continue
-        points = [point for stroke in near for point in shapes.traced(stroke)]
-        if text := "✓" if shapes.is_tick(points) else "✗" if shapes.is_cross(points) else "":
+        points = [point for stroke in near for point in _traced(stroke)]
+        if text := "✓" if _is_tick(points) else "✗" if _is_cross(points) else "":
             kept.append(Sign(box, text))
             taken.add(box, kept[-1])
     kept = [

@@ -1,4 +1,4 @@
-"""What can still be known of a glyph that its font does not map to Unicode."""
+"""Infers the meaning of glyphs that their font does not map to Unicode."""
 
 import ctypes
 import math
@@ -45,7 +45,7 @@ _LEAST_AGREEMENT = 0.85
 
 
 def identity(page: Page, index: int) -> int | None:
-    """Equal for the characters of one font. A Type 3 font has no name to go by."""
+    """A key for the font of a character. A Type 3 font has no name to go by."""
     return ctypes.cast(_font(page, index), ctypes.c_void_p).value
 
 
@@ -110,7 +110,7 @@ def _font(page: Page, index: int) -> Handle:
 
 
 def _has_program(page: Page, index: int) -> bool:
-    """Every font but a Type 3 has one, if only a substitute."""
+    """Whether a character's font has a font program. Every font but a Type 3 has one, if only a substitute."""
     size = ctypes.c_size_t()
     raw.FPDFFont_GetFontData(_font(page, index), None, 0, size)
     return size.value > 0

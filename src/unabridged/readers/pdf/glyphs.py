@@ -1,4 +1,4 @@
-"""What a page's glyphs mean.
+"""Decodes a page's glyphs to characters, and marks those of no known meaning.
 
 Where a font does not say (ISO 32000-1, 9.10.2), pdfium hands back the raw code as if it were a character.
 """
@@ -34,6 +34,8 @@ _is_unmapped = unchecked(raw.FPDFText_HasUnicodeMapError)
 
 
 class Decoded(NamedTuple):
+    """A page's characters, split into words, and the gaps and notices that decoding them gave."""
+
     #: One character for each of pdfium's indexes. Its only white space is spaces and line ends.
     text: str
     words: list[str]
@@ -102,7 +104,10 @@ def _places(text: str, character: str) -> Iterator[int]:
 
 
 def _unmapped(page: Page, probes: Iterable[int]) -> list[int]:
-    """A call for each character is dear, so it is made only when a probe or a stray line end gives cause."""
+    """The indexes of the glyphs that have no Unicode.
+
+    A call for each character is slow, so it is made only when a probe or a stray line end gives cause.
+    """
     text = page.characters
     strays = text.count("\r") + text.count("\n") - 2 * text.count("\r\n")
     if not strays and not any(map(_is_unmapped, repeat(page.text), probes)):

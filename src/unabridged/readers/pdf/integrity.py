@@ -1,4 +1,4 @@
-"""Losses that pdfium passes over: it repairs a broken file, and shows a page that it can't decode as blank."""
+"""Finds damage that pdfium does not report: it repairs a broken file, and shows an undecodable page as blank."""
 
 import ctypes
 import re
@@ -36,13 +36,13 @@ _XFA = {
 
 
 def warnings(source: Source, pdf: Pdf) -> list[Block]:
-    """What is to be said of the file as a whole."""
+    """The gaps and notices for the file as a whole."""
     with pdf.document() as document:
         form_type = raw.FPDF_GetFormType(document)
         found: list[Block] = [Gap(_XFA[form_type])] if form_type in _XFA else []
         if source.shared(_is_cut_short):
             found.append(damaged("the end of the file", "the file was cut short, so pages or changes may be missing"))
-        elif pdf.is_mended:
+        elif pdf.is_repaired:
             found.append(damaged("list of pages", "it is broken, so pages may be missing or out of order"))
         elif not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
             found.append(Notice("the file's index of objects is broken, and was rebuilt"))
@@ -50,7 +50,7 @@ def warnings(source: Source, pdf: Pdf) -> list[Block]:
 
 
 def lost_content(source: Source, pdf: Pdf, index: int) -> Gap | None:
-    """For a page that shows nothing: the gap, unless it is truly blank."""
+    """The gap for a page that shows nothing; None if it is truly blank."""
     with pdf.document() as document:
         if source.shared(_is_cut_short) or not raw.FPDF_DocumentHasValidCrossReferenceTable(document):
             return damaged("page", "it shows nothing, and the file is damaged", Unit.PAGES)
@@ -60,7 +60,7 @@ def lost_content(source: Source, pdf: Pdf, index: int) -> Gap | None:
 
 
 def broken_streams(pdf: Pdf, index: int) -> list[Block]:
-    """For a page that shows something."""
+    """The gap for a page that shows something but uses a corrupt stream, if it does."""
     cause = "some of its content, fonts or pictures can't be unpacked"
     return [damaged("part of the page", cause)] if pdf.is_corrupt(index) else []
 

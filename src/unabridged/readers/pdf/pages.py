@@ -1,21 +1,22 @@
-"""A PDF's pages as blocks, with what their layout needs to know of the whole file."""
+"""Turns each page of a PDF into blocks, from its text layers, its OCR results and its figures."""
 
 from collections.abc import Mapping
 from copy import deepcopy
 from functools import cached_property
 
 from unabridged.errors import DamagedError, LimitError
-from unabridged.layout.blocks import Context, Volume, page_blocks
-from unabridged.layout.geometry import Pane
+from unabridged.layout.blocks import page_blocks
+from unabridged.layout.context import DocumentContext
+from unabridged.layout.from_ocr import marked
+from unabridged.layout.geometry import TextLayer
 from unabridged.layout.markers import title_key
-from unabridged.layout.recognised import marked
 from unabridged.model import Block, Figure, Gap, Unit
 from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.library import raw
 from unabridged.parsers.pdf.page import Page
-from unabridged.readers.pdf import catalog, glyphs, ink
-from unabridged.readers.pdf.panes import Seen, panes
+from unabridged.readers.pdf import catalog, drawn_text, glyphs
 from unabridged.readers.pdf.scans import Scans
+from unabridged.readers.pdf.text_layers import PageContent, read_layers
 from unabridged.source import Source
 
 #: Enough for the sample, a page, and those before it.
@@ -24,23 +25,25 @@ _LONGEST_LABEL = 40
 
 
 class Pages:
+    """Reads the pages of one PDF, in any order."""
+
     def __init__(self, source: Source, pdf: Pdf) -> None:
         self._pdf = pdf
         self._scans = Scans(source, pdf)
-        self._known = known = _Known(pdf)
-        self._volume = Volume(pdf.page_count, known.main_pane, known.titles_on, known.label)
-        self.label = known.label
+        self._cache = cache = _PageCache(pdf)
+        self._context = DocumentContext(pdf.page_count, cache.main_layer, cache.titles_on, cache.label)
+        self.label = cache.label
 
     def blocks(self, index: int) -> list[Block]:
         with self._pdf.page(index) as page:
-            own = self._known.seen(page)
+            own = self._cache.content(page)
             self._scans.start(page, own)
         readings = self._scans.readings(index)
         with self._pdf.page(index) as page:
-            seen = self._scans.complete(page, Seen(list(own.panes), deepcopy(own.remarks)), readings)
-            figures = self._figures(page, seen)
+            content = self._scans.complete(page, PageContent(list(own.layers), deepcopy(own.remarks)), readings)
+            figures = self._figures(page, content)
         with self._pdf.document():  # for its lock, as the layout may turn to other pages
-            blocks = marked(page_blocks(seen.panes, figures, Context(self._volume, index))) + seen.remarks
+            blocks = marked(page_blocks(content.layers, figures, self._context, index)) + content.remarks
         blocks = glyphs.apportioned(blocks)
         for block in blocks:
             if isinstance(block.locator, tuple):
@@ -48,45 +51,45 @@ class Pages:
                 block.locator = round(left, 1), round(top, 1), round(right, 1), round(bottom, 1)
         return blocks
 
-    def _figures(self, page: Page, seen: Seen) -> list[Figure]:
-        has_text = any(pane.lines for pane in seen.panes)
-        is_unread = any(isinstance(remark, Gap) and remark.omission.unit is Unit.PAGES for remark in seen.remarks)
-        if page.objects[raw.FPDF_PAGEOBJ_IMAGE] or (not has_text and not is_unread and ink.is_artwork(page)):
+    def _figures(self, page: Page, content: PageContent) -> list[Figure]:
+        has_text = any(layer.lines for layer in content.layers)
+        is_unread = any(isinstance(remark, Gap) and remark.omission.unit is Unit.PAGES for remark in content.remarks)
+        if page.objects[raw.FPDF_PAGEOBJ_IMAGE] or (not has_text and not is_unread and drawn_text.is_artwork(page)):
             from unabridged.readers.pdf import pictures
 
             return pictures.figures(self._pdf, page)
         return []
 
 
-class _Known:
-    """What the layout may ask of any page. The panes of the last few are kept."""
+class _PageCache:
+    """What the layout may ask of any page. The content of the last few is kept."""
 
     def __init__(self, pdf: Pdf) -> None:
         self._pdf = pdf
         self._labels = catalog.page_labels(pdf)
-        self._kept: dict[int, Seen] = {}
+        self._kept: dict[int, PageContent] = {}
 
     def label(self, index: int) -> str:
-        """Nothing, where it is only the page's place in the file."""
+        """The page's printed number; empty where that is only its place in the file."""
         label = self._labels.get(index, "")[:_LONGEST_LABEL]
         return "" if label == str(index + 1) else label
 
-    def seen(self, page: Page) -> Seen:
+    def content(self, page: Page) -> PageContent:
         if page.index not in self._kept:
-            self._kept[page.index] = panes(self._pdf, page)
+            self._kept[page.index] = read_layers(self._pdf, page)
             if len(self._kept) > _KEPT_PAGES:
                 del self._kept[next(iter(self._kept))]
         return self._kept[page.index]
 
-    def main_pane(self, index: int) -> Pane | None:
-        """A page that can't be read says so in its own turn."""
-        if not (seen := self._kept.get(index)):
+    def main_layer(self, index: int) -> TextLayer | None:
+        """The page's main layer; None if it has no text, or can't be read, which it reports in its own turn."""
+        if not (content := self._kept.get(index)):
             try:
                 with self._pdf.page(index) as page:
-                    seen = self.seen(page)
+                    content = self.content(page)
             except (DamagedError, LimitError):
                 return None
-        return seen.panes[0] if seen.panes[0].lines else None
+        return content.layers[0] if content.layers[0].lines else None
 
     def titles_on(self, index: int) -> Mapping[str, int]:
         return self._titles.get(f"p{index + 1}", {})

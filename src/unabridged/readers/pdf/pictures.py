@@ -1,4 +1,4 @@
-"""A page's pictures."""
+"""Makes figures of a page's pictures, whose bytes are read on demand."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -29,7 +29,7 @@ class _Piece(NamedTuple):
 
 
 def figures(pdf: Pdf, page: Page) -> list[Figure]:
-    """A page without images gives one figure, of all that it draws."""
+    """The figures of a page. One without images gives a single figure, of all that it draws."""
     images = page.objects[raw.FPDF_PAGEOBJ_IMAGE]
     if not images:
         return [_rendered(pdf, page, (0, 0, page.width, page.height), 0)]
@@ -41,7 +41,7 @@ def figures(pdf: Pdf, page: Page) -> list[Figure]:
 
 
 def _joined(pieces: Sequence[_Piece]) -> list[list[_Piece]]:
-    """Printer drivers and scanners cut a picture into strips or tiles, and draw them one after another."""
+    """Groups the pieces of each picture. Printer drivers and scanners draw one as strips or tiles, in succession."""
     groups = [[pieces[0]]]
     box = pieces[0].box
     for piece in pieces[1:]:

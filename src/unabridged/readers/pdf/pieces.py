@@ -1,26 +1,30 @@
-"""An uneven line, put together from pieces that each have one size and level. Distances are in ems."""
+"""Builds an uneven line from pieces that each have one size and baseline, and normalizes its words.
+
+A script is a superscript or a subscript. Distances are in ems.
+"""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, groupby, pairwise
 from operator import attrgetter
 
-from unabridged.layout.geometry import HYPHEN, Line, Look
-from unabridged.parsers.pdf.library import raw, unchecked
-from unabridged.readers.pdf import spelling
-from unabridged.readers.pdf.words import Type, Words, is_east_asian
+from unabridged.layout.geometry import HYPHEN, Line, TextStyle
+from unabridged.parsers.pdf.library import raw, unchecked, without_surrogates
+from unabridged.readers.pdf.glyphs import UNKNOWN
+from unabridged.readers.pdf.words import Metrics, Words, is_east_asian
 
-#: How far an index is raised or lowered at most, and at least; and its largest size.
-INDEX_SHIFT, _RAISED, _LOWERED, _INDEX_SIZE = 0.6, 0.18, 0.08, 0.9
-#: How far an index lies off the baseline of the word that it touches at least, if it is smaller and if it is not.
+#: How far a script is raised or lowered at most, and at least; and its largest size.
+SCRIPT_SHIFT, _RAISED, _LOWERED, _SCRIPT_SIZE = 0.6, 0.18, 0.08, 0.9
+#: How far a script lies off the baseline of the word that it touches at least, if it is smaller and if it is not.
 LEAST_SHIFT, _FULL_SHIFT = 0.06, 0.14
-#: The largest size of such an index.
+#: The largest size of such a script.
 _FULL_SIZE = 1.05
 #: A narrower gap is no space, unless the file has one there. A wider one, beyond the word's own spacing, always is.
 LEAST_SPACE, _SURE_SPACE = 0.1, 0.4
-#: A piece that starts this far back is not the next on its line. Accents and stacked indexes start less far.
+#: A piece that starts this far back is not the next on its line. Accents and stacked scripts start less far.
 _STEP_BACK = 1.2
 #: Letter-spacing: the fewest letters, the widest gap, and how much wider the gap between words is.
 _SPACED_LETTERS, _WIDEST_SPACING, _WORD_SPACING = 3, 0.6, 0.15
@@ -29,10 +33,10 @@ _PARTING = 0.3
 #: A heading has this many different letters, or half as many as its length. A row of codes has fewer.
 _VARIETY = 5
 
-#: An accent, a large bracket or a root sign is set off the baseline too, and is no index.
-_INDEX = re.compile(r"[^\W_ˆˇ]|^[-–−+*∗†‡§]+$")
+#: An accent, a large bracket or a root sign is set off the baseline too, and is no script.
+_SCRIPT = re.compile(r"[^\W_ˆˇ]|^[-–−+*∗†‡§]+$")
 _NOTE_MARK = re.compile(r"\d{1,3}|[*∗†‡§]{1,3}")
-#: A piece with this many letters is no index.
+#: A piece with this many letters is no script.
 _WORD_LETTERS = 4
 
 #: Some letters of a word, the index of the first, and their start, end, top and bottom.
@@ -46,6 +50,8 @@ _is_generated = unchecked(raw.FPDFText_IsGenerated)
 
 @dataclass(slots=True)
 class Piece:
+    """Some letters of a word that share a size and a baseline."""
+
     text: str
     start: float
     end: float
@@ -53,105 +59,106 @@ class Piece:
     bottom: float
     size: float
     baseline: float
-    look: Look
+    style: TextStyle
     spaced: bool  # whether the file has a space before it
     attached: bool = False  # whether it carries on the word before it
     guessed: bool = False  # whether pdfium put a space before it
 
 
-def lines(words: Words, looks: Sequence[Look], run: range, kind: Type) -> list[Line]:
-    if kind.way.aslant:
-        return [_aslant(words, looks, run, kind)]
-    changes = spelling.accented(words, run, kind.way.turn)
-    found = list(_pieces(words, looks, run, kind.way.turn, changes))
+def lines(words: Words, styles: Sequence[TextStyle], run: range, metrics: Metrics) -> list[Line]:
+    """The lines that an uneven run of words makes."""
+    if metrics.orientation.slanted:
+        return [_slanted_line(words, styles, run, metrics)]
+    changes = _composed_accents(words, run, metrics.orientation.turn)
+    found = list(_pieces(words, styles, run, metrics.orientation.turn, changes))
     cuts = [at for at, pair in enumerate(pairwise(found), 1) if _breaks(*pair)]
     rows = (found[start:stop] for start, stop in pairwise([0, *cuts, len(found)]) if found)
     return [line for row in rows if (line := assembled(_closed_up(row)))]
 
 
 def assembled(row: Sequence[Piece]) -> Line | None:
-    """Attached pieces are one word, unless one is an index."""
+    """The line that a row of pieces makes. Attached pieces are one word, unless one is a script."""
     weights: dict[float, int] = defaultdict(int)
     for piece in row:
         weights[piece.size] += len(piece.text)
     largest = max(weights)
-    size = max(weights, key=lambda size: weights[size] * (1 if size > _INDEX_SIZE * largest else 0.25))
+    size = max(weights, key=lambda size: weights[size] * (1 if size > _SCRIPT_SIZE * largest else 0.25))
     main = max((piece for piece in row if piece.size == size), key=lambda piece: len(piece.text))
     if any(abs(piece.baseline - main.baseline) > LEAST_SHIFT * size for piece in row):
-        main = _mark_touching_indexes(row, main)
+        main = _mark_touching_scripts(row, main)
     joined: list[Piece] = []
     for piece in row:
-        if piece.size <= _INDEX_SIZE * size:
-            piece.look = _levelled(piece, main)
+        if piece.size <= _SCRIPT_SIZE * size:
+            piece.style = _script_style(piece, main)
         last = joined[-1] if joined and piece.attached else None
-        if last and _KEPT_APART(last.look) == _KEPT_APART(piece.look):
+        if last and _KEPT_APART(last.style) == _KEPT_APART(piece.style):
             if len(piece.text) > len(last.text):
-                last.look = piece.look._replace(glued=last.look.glued)
+                last.style = piece.style._replace(glued=last.style.glued)
             last.text += piece.text
             last.end = max(last.end, piece.end)
         else:
-            piece.look = piece.look._replace(glued=True) if last else piece.look
+            piece.style = piece.style._replace(glued=True) if last else piece.style
             piece.start = max(piece.start, joined[-1].start) if joined else piece.start
             joined.append(piece)
-    kept = [(text, piece) for piece in joined if (text := spelling.mended(piece.text))]
+    kept = [(text, piece) for piece in joined if (text := _normalized(piece.text))]
     if not kept:
         return None
-    texts, starts, ends, looks = zip(*((text, p.start, max(p.start, p.end), p.look) for text, p in kept), strict=True)
-    return Line(list(texts), list(starts), list(ends), list(looks), main.top, main.bottom, main.baseline, size)
+    texts, starts, ends, styles = zip(*((text, p.start, max(p.start, p.end), p.style) for text, p in kept), strict=True)
+    return Line(list(texts), list(starts), list(ends), list(styles), main.top, main.bottom, main.baseline, size)
 
 
-def may_be_index(text: str) -> bool:
-    return bool(_INDEX.search(text))
+def may_be_script(text: str) -> bool:
+    return bool(_SCRIPT.search(text))
 
 
-def may_take_index(text: str) -> bool:
-    return may_be_index(text[-1]) or text[-1] in ")]%.,;:”’"
+def may_take_script(text: str) -> bool:
+    return may_be_script(text[-1]) or text[-1] in ")]%.,;:”’"
 
 
-def _mark_touching_indexes(row: Sequence[Piece], main: Piece) -> Piece:
-    """Mark the indexes that touch their words, whatever their size. Gives a main piece that is none of them."""
+def _mark_touching_scripts(row: Sequence[Piece], main: Piece) -> Piece:
+    """Mark the scripts that touch their words, whatever their size. Gives a main piece that is none of them."""
     starts = [at for at, piece in enumerate(row) if not (at and piece.attached)]
-    large = [piece for piece in row if piece.size > _INDEX_SIZE * main.size]
+    large = [piece for piece in row if piece.size > _SCRIPT_SIZE * main.size]
     votes: Counter[float] = Counter()
     for piece in large:
         votes[piece.baseline] += (not piece.attached) + 2 * (sum(map(str.isalpha, piece.text)) >= _WORD_LETTERS)
-    [(level, _)] = votes.most_common(1)
+    [(main_baseline, _)] = votes.most_common(1)
     for start, stop in pairwise([*starts, len(row)]):
-        word = [piece for piece in row[start:stop] if may_be_index(piece.text) or may_take_index(piece.text)]
+        word = [piece for piece in row[start:stop] if may_be_script(piece.text) or may_take_script(piece.text)]
         # The mark of a note stands before its text.
         following = word[1:2] or (row[stop : stop + 1] if not start else [])
-        if word and following and _is_note_mark(word[0], following[0], level):
-            word[0].look = word[0].look._replace(raised=True)
+        if word and following and _is_note_mark(word[0], following[0], main_baseline):
+            word[0].style = word[0].style._replace(raised=True)
             del word[0]
-        base, *rest = [*dropwhile(lambda piece: piece.size <= _INDEX_SIZE * main.size, word)] or [main]
+        base, *rest = [*dropwhile(lambda piece: piece.size <= _SCRIPT_SIZE * main.size, word)] or [main]
         for piece in rest:
-            # What stands on the line's own level is an index only of a number, whose cell may be set lower.
-            is_off_line = piece.baseline != level or base.text[-1].isdigit()
-            if is_off_line and may_be_index(piece.text) and is_set_as_index(piece, base):
-                piece.look = piece.look._replace(
+            # What stands on the line's own baseline is a script only of a number, whose cell may be set lower.
+            is_off_line = piece.baseline != main_baseline or base.text[-1].isdigit()
+            if is_off_line and may_be_script(piece.text) and is_set_as_script(piece, base):
+                piece.style = piece.style._replace(
                     raised=piece.baseline < base.baseline, lowered=piece.baseline > base.baseline
                 )
-    if main.look.raised or main.look.lowered:
-        return next((piece for piece in large if not (piece.look.raised or piece.look.lowered)), main)
+    if main.style.raised or main.style.lowered:
+        return next((piece for piece in large if not (piece.style.raised or piece.style.lowered)), main)
     return main
 
 
-def _is_note_mark(piece: Piece, following: Piece, level: float) -> bool:
-    is_raised = level - piece.baseline > _RAISED * piece.size and following.baseline == level
+def _is_note_mark(piece: Piece, following: Piece, main_baseline: float) -> bool:
+    is_raised = main_baseline - piece.baseline > _RAISED * piece.size and following.baseline == main_baseline
     is_near = following.start - piece.end < piece.size
     return is_raised and is_near and following.text[0].isalpha() and bool(_NOTE_MARK.fullmatch(piece.text))
 
 
-def is_set_as_index(index: Piece | Line, base: Piece | Line) -> bool:
-    least = LEAST_SHIFT if index.size <= _INDEX_SIZE * base.size else _FULL_SHIFT
-    return index.size < _FULL_SIZE * base.size and abs(index.baseline - base.baseline) > least * base.size
+def is_set_as_script(script: Piece | Line, base: Piece | Line) -> bool:
+    least = LEAST_SHIFT if script.size <= _SCRIPT_SIZE * base.size else _FULL_SHIFT
+    return script.size < _FULL_SIZE * base.size and abs(script.baseline - base.baseline) > least * base.size
 
 
-def _levelled(piece: Piece, main: Piece) -> Look:
+def _script_style(piece: Piece, main: Piece) -> TextStyle:
     rise = (main.baseline - piece.baseline) / main.size
     if -_LOWERED < rise < _RAISED:
-        return piece.look
-    return piece.look._replace(raised=rise > 0, lowered=rise < 0)
+        return piece.style
+    return piece.style._replace(raised=rise > 0, lowered=rise < 0)
 
 
 def is_whole(words: Words, word: int, turn: int) -> bool:
@@ -160,7 +167,9 @@ def is_whole(words: Words, word: int, turn: int) -> bool:
     return starts[0] < ends[-1] == max(ends) and not any(_cuts(starts, tops, ends, bottoms))
 
 
-def _pieces(words: Words, looks: Sequence[Look], run: range, turn: int, changes: Mapping[int, str]) -> Iterator[Piece]:
+def _pieces(
+    words: Words, styles: Sequence[TextStyle], run: range, turn: int, changes: Mapping[int, str]
+) -> Iterator[Piece]:
     measures = words.measured(turn)
     settings: dict[tuple[float, float], tuple[float, float]] = {}  # glyphs with the same top and bottom are set alike
     for word, start, top, end, bottom in zip(run, *measures.sides(run), strict=True):
@@ -182,7 +191,7 @@ def _pieces(words: Words, looks: Sequence[Look], run: range, turn: int, changes:
                 baseline = top + size
             if index == spans[-1][1] and word != run[-1] and words.text.startswith(HYPHEN, first + len(text)):
                 letters += "-"  # only the line's own end may break a word
-            yield Piece(letters, start, end, top, bottom, size, baseline, looks[word], spaced, attached, guessed)
+            yield Piece(letters, start, end, top, bottom, size, baseline, styles[word], spaced, attached, guessed)
             spaced, attached, guessed = False, True, False
 
 
@@ -195,7 +204,7 @@ def _spans(words: Words, word: int, turn: int, changes: Mapping[int, str]) -> li
 
 
 def _cuts(starts: list[float], tops: list[float], ends: list[float], bottoms: list[float]) -> Iterator[int]:
-    """Where a word changes level, steps back, or has a gap that its other letters lack."""
+    """The indexes at which a word changes baseline, steps back, or has a gap that its other letters lack."""
     gaps = [start - end for start, end in zip(starts[1:], ends, strict=False)]
     spacing = max(min(gaps), 0) if len(gaps) > 1 else 0
     for at, gap in enumerate(gaps, 1):
@@ -212,8 +221,8 @@ def _breaks(before: Piece, after: Piece) -> bool:
     size = max(before.size, after.size)
     if min(before.bottom, after.bottom) < max(before.top, after.top):
         return True
-    stacked = before.size <= _INDEX_SIZE * size or after.size <= _INDEX_SIZE * size
-    shifted = abs(after.baseline - before.baseline) > (1 if stacked else 1.3) * INDEX_SHIFT * size
+    stacked = before.size <= _SCRIPT_SIZE * size or after.size <= _SCRIPT_SIZE * size
+    shifted = abs(after.baseline - before.baseline) > (1 if stacked else 1.3) * SCRIPT_SHIFT * size
     return shifted or (after.start < before.end - _STEP_BACK * size and after.start < before.start)
 
 
@@ -231,14 +240,14 @@ def _closed_up(row: list[Piece]) -> list[Piece]:
 
 
 def _overhang(before: Piece, after: Piece) -> bool:
-    """pdfium's boxes take in the ink, which may reach across a space."""
-    leaning = before.look.italic or after.look.italic or before.text[-1] == "f" or after.text[0] in "fjJ"
+    """Whether a leaning letter may reach across the space between two pieces, as pdfium's boxes take in the ink."""
+    leaning = before.style.italic or after.style.italic or before.text[-1] == "f" or after.text[0] in "fjJ"
     return leaning and before.size == after.size
 
 
 def _close_up_letters(letters: Sequence[Piece]) -> None:
-    """A letter-spaced heading: its letters lie evenly apart, and its words further."""
-    signs = [piece.text for piece in letters if piece.text.isalpha() and not piece.look.italic]
+    """Attaches the letters of a letter-spaced heading, which lie evenly apart while its words lie further."""
+    signs = [piece.text for piece in letters if piece.text.isalpha() and not piece.style.italic]
     if 3 * len(signs) < 2 * len(letters) or len(set(signs)) < min(_VARIETY, len(signs) / 2):
         return
     gaps = [(piece.start - before.end) / piece.size for before, piece in pairwise(letters)]
@@ -251,8 +260,56 @@ def _close_up_letters(letters: Sequence[Piece]) -> None:
         piece.attached |= gap < usual + _WORD_SPACING and (typed or not piece.spaced)
 
 
-def _aslant(words: Words, looks: Sequence[Look], run: range, kind: Type) -> Line:
-    starts, tops, ends, bottoms = words.measured(kind.way.turn).sides(run)
-    texts = [spelling.mended(words.texts[word]) or words.texts[word] for word in run]
-    shown = looks[run.start : run.stop]
-    return Line(texts, sorted(starts), sorted(ends), shown, min(tops), max(bottoms), kind.baseline, kind.size)
+def _slanted_line(words: Words, styles: Sequence[TextStyle], run: range, metrics: Metrics) -> Line:
+    starts, tops, ends, bottoms = words.measured(metrics.orientation.turn).sides(run)
+    texts = [_normalized(words.texts[word]) or words.texts[word] for word in run]
+    shown = styles[run.start : run.stop]
+    return Line(texts, sorted(starts), sorted(ends), shown, min(tops), max(bottoms), metrics.baseline, metrics.size)
+
+
+# Normalizing a word's characters.
+
+#: TeX draws an accent as a glyph of its own, over or under its letter.
+_SPACING = "`´ˆ˜¯˘˙¨˚˝ˇ¸˛"
+_ACCENTS = dict(
+    zip(_SPACING, "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
+)
+_ACCENT = re.compile(f"[{_SPACING}]")
+#: pdfium may give an accent after the whole run of text that holds its letter, so this many characters later.
+_ACCENT_REACH = 120
+_DOTTED = str.maketrans("ıȷ", "ij")
+_COMBINED = re.compile(".[\u0300-\u036f]+")
+_UNKNOWN_RUN = re.compile(f"{UNKNOWN}{UNKNOWN}+")
+_ODD = re.compile(f"[{_SPACING}\xad\u0300-\u036f\ud800-\udfff{UNKNOWN}]")
+
+
+def needs_normalizing(text: str) -> bool:
+    return (not text.isascii() or "`" in text) and bool(_ODD.search(text))
+
+
+def _normalized(word: str) -> str:
+    """The word as a person would type it: accents composed, surrogates joined, and a run of unknown glyphs as one."""
+    if not needs_normalizing(word):
+        return word
+    # A soft hyphen that is drawn is a hyphen.
+    word = _UNKNOWN_RUN.sub(UNKNOWN, without_surrogates(word).replace("\xad", "-"))
+    return _COMBINED.sub(lambda match: unicodedata.normalize("NFC", match[0]), word)
+
+
+def _composed_accents(words: Words, run: range, turn: int) -> dict[int, str]:
+    """The characters to change, by index, so that each accent is composed with the letter that it overlaps."""
+    text, first, stop = words.text, words.firsts[run.start], words.lasts[run[-1]] + 1
+    accents = [match.start() for match in _ACCENT.finditer(text, first, stop)]
+    if not accents:
+        return {}
+    starts, _, ends, _ = words.letters(range(first, stop), turn)
+    changes: dict[int, str] = {}
+    for accent in accents:
+        middle = (starts[accent - first] + ends[accent - first]) / 2
+        for at in reversed(range(max(accent - _ACCENT_REACH, first), min(accent + 3, stop))):
+            if starts[at - first] < middle < ends[at - first] and text[at] not in _ACCENTS:
+                letter = changes.get(at, text[at]).translate(_DOTTED)
+                if len(composed := unicodedata.normalize("NFC", letter + _ACCENTS[text[accent]])) == 1:
+                    changes |= {at: composed, accent: ""}
+                    break
+    return changes

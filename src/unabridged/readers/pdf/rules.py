@@ -1,4 +1,4 @@
-"""What a page draws besides its text, as rules and artwork. All is in the file's coordinates."""
+"""Sorts what a page draws besides its text into rules and artwork. All is in the file's coordinates."""
 
 import ctypes
 from collections.abc import Iterator
@@ -51,14 +51,17 @@ class Bar(NamedTuple):
         return self.is_drawing or not self.path
 
 
-class Drawn(NamedTuple):
+class Graphics(NamedTuple):
+    """The boxes of a page's rules and artwork."""
+
     strokes: list[Bounds]  # thin boxes
     edges: list[Bounds]  # of shaded boxes
     artwork: list[Bounds]
 
 
-def find(page: Page) -> tuple[Drawn, list[Bar]]:
-    drawn = Drawn([], [], list(page.bounds(raw.FPDF_PAGEOBJ_IMAGE)))
+def find(page: Page) -> tuple[Graphics, list[Bar]]:
+    """The page's rules and artwork, and the lines among them that may strike text out."""
+    drawn = Graphics([], [], list(page.bounds(raw.FPDF_PAGEOBJ_IMAGE)))
     bars: list[Bar] = []
     for path, box in zip(page.objects[raw.FPDF_PAGEOBJ_PATH], page.bounds(raw.FPDF_PAGEOBJ_PATH), strict=True):
         width, height = box[2] - box[0], box[3] - box[1]
@@ -72,7 +75,7 @@ def find(page: Page) -> tuple[Drawn, list[Bar]]:
     return drawn, bars
 
 
-def _add_shape(drawn: Drawn, bars: list[Bar], path: Handle, forms: Forms, box: Bounds) -> None:
+def _add_shape(drawn: Graphics, bars: list[Bar], path: Handle, forms: Forms, box: Bounds) -> None:
     _draw_mode(path, _TO_NUMBERS[0], _TO_NUMBERS[1])
     filled, stroked = _NUMBERS[:2]
     if not stroked and (not filled or _is_white(path)):
@@ -110,7 +113,7 @@ def _add_shape(drawn: Drawn, bars: list[Bar], path: Handle, forms: Forms, box: B
 
 
 def _is_rectangle(path: Handle) -> bool:
-    """Most shapes are the shading of cells, and three corners tell."""
+    """Whether a path is an unrotated rectangle, as the shading of a cell is. Three corners are enough to tell."""
     if _count(path) != _RECTANGLE_POINTS:
         return False
     for at, to_x, to_y in _CORNERS:
@@ -126,7 +129,7 @@ def _is_white(path: Handle) -> bool:
 
 
 def _outlines(path: Handle, forms: Forms, may_be_rounded: bool) -> list[_Outline] | None:
-    """None for a drawing. pdfium ends a closed outline with its first point."""
+    """The points of each subpath; None for a drawing. pdfium ends a closed outline with its first point."""
     a, b, c, d, e, f = boxes.matrix_of((path, *forms))
     outlines: list[_Outline] = []
     slopes = 0

@@ -7,28 +7,34 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.errors import DamagedError, LimitError, Option, Remedy, cause_of
-from unabridged.layout.recognised import OCR_IS_OFF, TURN_OCR_ON, pane_of, remarks_on, unread
+from unabridged.layout.from_ocr import OCR_IS_OFF, TURN_OCR_ON, layer_of, remarks_on, unread
 from unabridged.model import Block, Gap, Notice, Omission, OmissionCode, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
 from unabridged.ocr import WORKERS, Outcome, Reading, scale_for
 from unabridged.ocr.engine import Engine
 from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.page import Page
-from unabridged.readers.pdf import ink
+from unabridged.readers.pdf import drawn_text
 from unabridged.readers.pdf.glyphs import UNKNOWN
-from unabridged.readers.pdf.panes import Seen, panes
+from unabridged.readers.pdf.text_layers import PageContent, read_layers
 from unabridged.source import Source
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from unabridged.ocr.writing import Writing
+    from unabridged.ocr.text_detection import TextEstimate
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from unabridged.layout.geometry import Line, TextLayer
 
 _REPLACED = "on some pages, what OCR read stands in place of the file's own text"
 _LOOK = "look at the page"
 
 
-class _Sheet(NamedTuple):
+class _OcrArea(NamedTuple):
     """A page, or a piece of one, for OCR."""
 
     box: Rectangle
@@ -39,140 +45,145 @@ class _Sheet(NamedTuple):
 
 
 class Scans:
+    """Decides which pages and pictures of one PDF need OCR, starts it, and merges the results into each page."""
+
     def __init__(self, source: Source, pdf: Pdf) -> None:
         self._source = source
         self._pdf = pdf
         self._mode = source.options.ocr
-        self._planned: dict[int, Sequence[_Sheet]] = {}
+        self._planned: dict[int, Sequence[_OcrArea]] = {}
         #: The pages that can't be drawn within the limits.
         self._refused: dict[int, LimitError] = {}
-        self._looks: dict[bytes, Writing] = {}
+        self._estimates: dict[bytes, TextEstimate] = {}
 
-    def start(self, page: Page, seen: Seen) -> None:
+    def start(self, page: Page, content: PageContent) -> None:
         """Set OCR going on the page, if it needs any, and then on those that follow."""
-        if self._mode != "off" and self._start(self._pdf, page, seen):
+        if self._mode != "off" and self._start(self._pdf, page, content):
             for ahead in range(page.index + 1, min(page.index + WORKERS + 1, self._pdf.page_count)):
                 self._look_ahead(ahead)
 
     def readings(self, index: int) -> list[Reading]:
-        """Waits for what was started. Call it without pdfium's lock, which every other PDF in the process needs."""
-        sheets = self._planned.get(index, ())
-        return [self._source.shared(Engine).result((index, sheet.box)) for sheet in sheets]
+        """Waits for a page's OCR results. Call it without pdfium's lock, which every other PDF in the process needs."""
+        areas = self._planned.get(index, ())
+        return [self._source.shared(Engine).result((index, area.box)) for area in areas]
 
-    def complete(self, page: Page, seen: Seen, readings: Sequence[Reading]) -> Seen:
+    def complete(self, page: Page, content: PageContent, readings: Sequence[Reading]) -> PageContent:
+        """The page's content with what OCR read, or with the gaps for what it did not."""
         if self._mode == "off":
-            return Seen(seen.panes, _advised(seen.remarks, OCR_IS_OFF, TURN_OCR_ON) + _unread(page, seen))
+            return PageContent(
+                content.layers, _advised(content.remarks, OCR_IS_OFF, TURN_OCR_ON) + _unread(page, content)
+            )
         if refusal := self._refused.get(page.index):
-            return Seen(seen.panes, [*_advised(seen.remarks, _LOOK), _undrawn(refusal, seen)])
+            return PageContent(content.layers, [*_advised(content.remarks, _LOOK), _undrawn(refusal, content)])
         if self._mode == "auto":
-            seen = Seen(seen.panes, _advised(seen.remarks, "read it with --ocr force", Remedy(Option.OCR, "force")))
+            content = PageContent(
+                content.layers, _advised(content.remarks, "read it with --ocr force", Remedy(Option.OCR, "force"))
+            )
         else:
-            seen = Seen(seen.panes, _advised(seen.remarks, _LOOK))
-        for sheet, reading in zip(self._planned[page.index], readings, strict=True):
-            seen = (_replaced if sheet.replaces else _added)(seen, sheet, reading, page)
-        return seen
+            content = PageContent(content.layers, _advised(content.remarks, _LOOK))
+        for area, reading in zip(self._planned[page.index], readings, strict=True):
+            content = (_replaced if area.replaces else _added)(content, area, reading, page)
+        return content
 
-    def _start(self, pdf: Pdf, page: Page, seen: Seen) -> bool:
-        """Whether the page needs OCR."""
+    def _start(self, pdf: Pdf, page: Page, content: PageContent) -> bool:
+        """Starts OCR on what the page needs it for, and tells whether there is any such thing."""
         try:
             if page.index not in self._planned:
-                self._planned[page.index] = self._sheets(pdf, page, seen)
-            for sheet in self._planned[page.index]:
-                self._source.shared(Engine).start((page.index, sheet.box), partial(_draw, page, sheet))
+                self._planned[page.index] = self._areas(pdf, page, content)
+            for area in self._planned[page.index]:
+                self._source.shared(Engine).start((page.index, area.box), partial(_draw, page, area))
         except LimitError as error:
             self._planned[page.index], self._refused[page.index] = (), error.with_traceback(None)
         return bool(self._planned[page.index])
 
-    def _sheets(self, pdf: Pdf, page: Page, seen: Seen) -> Sequence[_Sheet]:
+    def _areas(self, pdf: Pdf, page: Page, content: PageContent) -> Sequence[_OcrArea]:
         whole = (0, 0, page.width, page.height)
-        if self._mode == "force" or any(_is_gap(remark, Unit.PAGES) for remark in seen.remarks):
-            return [_Sheet(whole, "page", Unit.PAGES, replaces=True)]
-        if lost := ink.unread_writing(page, seen.panes):
-            return [_Sheet(whole, lost[0], Unit.PAGES)]
-        boxes = ink.pictures_of_text(pdf, page, seen.panes, self._looks)
-        return tuple(_Sheet(box, "picture of text", Unit.ITEMS) for box in boxes)
+        if self._mode == "force" or any(_is_gap(remark, Unit.PAGES) for remark in content.remarks):
+            return [_OcrArea(whole, "page", Unit.PAGES, replaces=True)]
+        if lost := drawn_text.unread_text(page, content.layers):
+            return [_OcrArea(whole, lost[0], Unit.PAGES)]
+        boxes = drawn_text.pictures_of_text(pdf, page, content.layers, self._estimates)
+        return tuple(_OcrArea(box, "picture of text", Unit.ITEMS) for box in boxes)
 
     def _look_ahead(self, index: int) -> None:
-        """A page that is damaged says so in its turn."""
+        """Starts OCR on a later page. If that is damaged, it says so in its own turn."""
         if index not in self._planned:
-            pdf = self._source.shared(_second_session)
+            pdf = self._source.shared(_second_opening)
             with suppress(DamagedError), pdf.page(index) as page:
-                self._start(pdf, page, panes(pdf, page))
+                self._start(pdf, page, read_layers(pdf, page))
 
 
-def _second_session(source: Source) -> Pdf:
-    """A `Pdf` frees pdfium's memory only while no page is in use, and one of the reader's always is."""
+def _second_opening(source: Source) -> Pdf:
+    """A second `Pdf` for looking ahead. One frees memory only while no page is in use, and the reader's always is."""
     return Pdf(source)
 
 
-def _draw(page: Page, sheet: _Sheet) -> tuple["Image", Rectangle]:
+def _draw(page: Page, area: _OcrArea) -> tuple["Image", Rectangle]:
     from unabridged.parsers.pdf import pixels
 
-    left, top, right, bottom = sheet.box
-    return pixels.grey(page, sheet.box, scale_for(right - left, bottom - top), with_text=sheet.replaces), sheet.box
+    left, top, right, bottom = area.box
+    return pixels.grey(page, area.box, scale_for(right - left, bottom - top), with_text=area.replaces), area.box
 
 
-def _unread(page: Page, seen: Seen) -> list[Block]:
-    """What is lost for want of OCR. Without it, pictures are not checked as the page is loaded."""
+def _unread(page: Page, content: PageContent) -> list[Block]:
+    """The gaps for what is lost for want of OCR. Without it, pictures are not checked as the page is loaded."""
     try:
-        lost = ink.unread_writing(page, seen.panes, checks_streams=True)
+        lost = drawn_text.unread_text(page, content.layers, checks_streams=True)
     except DamagedError as error:
         return [damaged("part of the page", error)]
     except LimitError as error:
-        return [_undrawn(error, seen)]
+        return [_undrawn(error, content)]
     return [unread(*lost)] if lost else []
 
 
-def _undrawn(error: LimitError, seen: Seen) -> Gap:
-    unit = Unit.ITEMS if any(pane.lines for pane in seen.panes) else Unit.PAGES
+def _undrawn(error: LimitError, content: PageContent) -> Gap:
+    unit = Unit.ITEMS if any(layer.lines for layer in content.layers) else Unit.PAGES
     advice = "raise it: --limit pixels=N"
     return Gap(Omission("drawn text", Reason.LIMIT, 1, unit, cause_of(error), advice, remedy=error.remedy))
 
 
-def _added(seen: Seen, sheet: _Sheet, reading: Reading, page: Page) -> Seen:
-    from unabridged.readers.pdf.layers import without_doubles
+def _added(content: PageContent, area: _OcrArea, reading: Reading, page: Page) -> PageContent:
 
-    remarks = seen.remarks + remarks_on(reading, sheet.subject, sheet.unit)
-    if reading.outcome is Outcome.READ and (pane := without_doubles(pane_of(reading), seen.panes)).lines:
-        native = [own for own in seen.panes if own.lines]
-        return Seen([pane, *native] if sheet.unit is Unit.PAGES else [*native, pane], remarks)
-    if reading.outcome is not Outcome.UNREAD and any(own.lines for own in seen.panes):
-        return seen  # with a stamp on it, a page is not blank
-    return Seen(seen.panes, remarks)
+    remarks = content.remarks + remarks_on(reading, area.subject, area.unit)
+    if reading.outcome is Outcome.READ and (layer := _without_doubles(layer_of(reading), content.layers)).lines:
+        native = [own for own in content.layers if own.lines]
+        return PageContent([layer, *native] if area.unit is Unit.PAGES else [*native, layer], remarks)
+    if reading.outcome is not Outcome.UNREAD and any(own.lines for own in content.layers):
+        return content  # with a stamp on it, a page is not blank
+    return PageContent(content.layers, remarks)
 
 
-def _replaced(seen: Seen, sheet: _Sheet, reading: Reading, page: Page) -> Seen:
-    """What OCR passed over stays as the file has it, so nothing is lost by the exchange."""
-    from unabridged.readers.pdf.layers import uncovered, words_of
+def _replaced(content: PageContent, area: _OcrArea, reading: Reading, page: Page) -> PageContent:
+    """The content with OCR's words in place of the page's own. Those that OCR passed over stay, so none is lost."""
 
     if reading.outcome is not Outcome.READ:
-        return _kept(seen, reading, page)
-    pane = pane_of(reading)
-    rest = [own for own in uncovered(seen.panes, pane) if own.lines]
-    before, after = ("".join(word for word, _ in words_of(found)) for found in (seen.panes, rest))
-    remarks = [remark for remark in seen.remarks if not _is_gap(remark, Unit.PAGES, Unit.GLYPHS)]
+        return _kept(content, reading, page)
+    layer = layer_of(reading)
+    rest = [own for own in _uncovered(content.layers, layer) if own.lines]
+    before, after = ("".join(word for word, _ in _words_of(found)) for found in (content.layers, rest))
+    remarks = [remark for remark in content.remarks if not _is_gap(remark, Unit.PAGES, Unit.GLYPHS)]
     if unknown := after.count(UNKNOWN):
-        gaps = [remark for remark in seen.remarks if isinstance(remark, Gap) and _is_gap(remark, Unit.GLYPHS)]
+        gaps = [remark for remark in content.remarks if isinstance(remark, Gap) and _is_gap(remark, Unit.GLYPHS)]
         remarks += [Gap(replace(gap.omission, count=unknown, advice=_LOOK, remedy=None)) for gap in gaps[:1]]
     if before != after:
         remarks.append(Notice(_REPLACED, _counted(before) - _counted(after)))
-    return Seen([pane, *rest], remarks + remarks_on(reading, sheet.subject, sheet.unit))
+    return PageContent([layer, *rest], remarks + remarks_on(reading, area.subject, area.unit))
 
 
-def _kept(seen: Seen, reading: Reading, page: Page) -> Seen:
-    """OCR gave nothing to put in place of the page's own text."""
+def _kept(content: PageContent, reading: Reading, page: Page) -> PageContent:
+    """The content as it is, with the reason that OCR gave nothing to put in its place."""
     loss = reading.loss
-    if any(_is_gap(remark, Unit.PAGES) for remark in seen.remarks):
+    if any(_is_gap(remark, Unit.PAGES) for remark in content.remarks):
         advice, remedy = (f"{loss.cause}: {loss.advice}", loss.remedy) if loss else (_LOOK, None)
-        return Seen(seen.panes, _advised(seen.remarks, advice, remedy))
-    if ink.unread_writing(page, seen.panes) or not any(pane.lines for pane in seen.panes):
-        return Seen(seen.panes, seen.remarks + remarks_on(reading, "scanned page", Unit.PAGES))
+        return PageContent(content.layers, _advised(content.remarks, advice, remedy))
+    if drawn_text.unread_text(page, content.layers) or not any(layer.lines for layer in content.layers):
+        return PageContent(content.layers, content.remarks + remarks_on(reading, "scanned page", Unit.PAGES))
     notices = [Notice(f"p{page.index + 1} keeps the file's own text: {loss.cause}")] if loss else []
-    return Seen(seen.panes, [*seen.remarks, *notices])
+    return PageContent(content.layers, [*content.remarks, *notices])
 
 
 def _counted(text: str) -> int:
-    """The census may have taken any unmapped glyph for a letter."""
+    """How many letters the census may have counted in the text, where any unmapped glyph may pass for one."""
     return sum(map(str.isalnum, text)) + text.count(UNKNOWN)
 
 
@@ -190,3 +201,76 @@ def _advised(remarks: Sequence[Block], advice: str, remedy: Remedy | None = None
         else remark
         for remark in remarks
     ]
+
+
+# Words that both the page's own text and OCR have.
+
+#: Words are filed under squares of this side, in points.
+_SQUARE = 32
+#: Two readings of one word have this share of their letters in common.
+_ALIKE = 0.5
+
+
+def _words_of(layers: Sequence[TextLayer]) -> Iterator[tuple[str, Rectangle]]:
+    """The words of some layers, each with its box on the page as it is shown."""
+    for layer in layers:
+        for line in layer.lines:
+            yield from _placed(layer, line)
+
+
+def _without_doubles(layer: TextLayer, native: Sequence[TextLayer]) -> TextLayer:
+    """OCR's layer, less the words that the page's own text has. A stamp that only lies over a word does not cost it."""
+    near = _index(native)
+    return _filtered(layer, lambda word, box: not any(_is_alike(word, other) for other in near(box)))
+
+
+def _uncovered(native: Sequence[TextLayer], layer: TextLayer) -> list[TextLayer]:
+    """The page's own text, less the words in whose place OCR read something."""
+    near = _index([layer])
+    return [_filtered(own, lambda _, box: not near(box)) for own in native]
+
+
+def _is_alike(word: str, other: str) -> bool:
+    from difflib import SequenceMatcher
+
+    word, other = word.casefold(), other.casefold()
+    return word in other or SequenceMatcher(None, word, other).ratio() >= _ALIKE
+
+
+def _placed(layer: TextLayer, line: Line) -> Iterator[tuple[str, Rectangle]]:
+    for word, start, end in zip(line.words, line.starts, line.ends, strict=True):
+        yield word, layer.shown((start, line.top, end, line.bottom))
+
+
+def _filtered(layer: TextLayer, keeps: Callable[[str, Rectangle], bool]) -> TextLayer:
+    lines = []
+    for line in layer.lines:
+        first = 0
+        for kept, run in groupby(keeps(*placed) for placed in _placed(layer, line)):
+            stop = first + len(list(run))
+            if kept:
+                lines.append(line.cut(first, stop))
+            first = stop
+    return layer._replace(lines=lines)
+
+
+def _index(layers: Sequence[TextLayer]) -> Callable[[Rectangle], list[str]]:
+    """A function that gives the words that touch the middle half of a box."""
+    squares = defaultdict(list)
+    for word, box in _words_of(layers):
+        for square in _squares(box):
+            squares[square].append((word, box))
+
+    def near(box: Rectangle) -> list[str]:
+        x, y = (box[2] - box[0]) / 4, (box[3] - box[1]) / 4
+        left, top, right, bottom = middle = box[0] + x, box[1] + y, box[2] - x, box[3] - y
+        found = (item for square in _squares(middle) for item in squares.get(square, ()))
+        return [word for word, at in found if at[0] <= right and left <= at[2] and at[1] <= bottom and top <= at[3]]
+
+    return near
+
+
+def _squares(box: Rectangle) -> Iterator[tuple[int, int]]:
+    """The squares of the index that a box touches. One that is larger than any page is filed by its corner alone."""
+    left, top, right, bottom = (int(side // _SQUARE) for side in box)
+    return ((x, y) for x in range(left, right + 1)[:_SQUARE] for y in range(top, bottom + 1)[:_SQUARE])

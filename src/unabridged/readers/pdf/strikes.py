@@ -1,4 +1,4 @@
-"""Text that is struck out: by a line, by signs typed over it, or by an annotation (ISO 32000-1, 12.5.6.10)."""
+"""Finds text that is struck out: by a line, by signs typed over it, or by an annotation (ISO 32000-1, 12.5.6.10)."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -12,7 +12,7 @@ from unabridged.parsers.pdf.boxes import Bounds
 from unabridged.parsers.pdf.library import Handle, raw
 from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf.rules import DOT, Bar
-from unabridged.readers.pdf.words import Way, Words
+from unabridged.readers.pdf.words import Orientation, Words
 
 #: In ems above the baseline: where a strike lies. An underline is lower, and the bar over a root is higher.
 _LOWEST, _HIGHEST = 0.12, 0.52
@@ -27,7 +27,7 @@ _ROW_WORDS, _ROW_OVERHANG = 3, 0.25
 #: The two strokes of an X share this much of their boxes. The passage under it fills that much, with so many words.
 _SAME_BOX, _FILLED, _PASSAGE_WORDS = 0.7, 0.3, 5
 #: In points: pieces of one line differ this much in height, and lie this far apart.
-_LEVEL, _DASH_GAP = 0.3, 4
+_SAME_HEIGHT, _DASH_GAP = 0.3, 4
 #: A character is struck when the line runs through this share of its width.
 _THROUGH = 0.6
 #: Past this many words for each on the page, the lines that cross them are hatching.
@@ -43,13 +43,15 @@ _OVERSTRIKE = re.compile("XXX+|///+|---+")
 
 
 class Strikes(NamedTuple):
+    """The struck characters of a page, and what strikes them."""
+
     characters: set[int]  # their indexes
     strokes: set[int | None]  # the indexes of those that strike them, and so are no rules
     signs: set[int]  # the indexes of the characters that are typed over them
 
 
 class _Piece(NamedTuple):
-    """A level stroke, with the writing upright."""
+    """A horizontal stroke, with the text upright."""
 
     height: float
     start: float
@@ -59,28 +61,30 @@ class _Piece(NamedTuple):
 
 
 #: A piece as a plain tuple, which is quicker to make.
-_Level = tuple[float, float, float, float, int]
+_Stroke = tuple[float, float, float, float, int]
 
 
-def find(words: Words, lines: Mapping[Way, Sequence[Line]], bars: Sequence[Bar]) -> Strikes:
+def find(words: Words, lines: Mapping[Orientation, Sequence[Line]], bars: Sequence[Bar]) -> Strikes:
     page, found = words.page, Strikes(set(), set(), set())
     marked = page.markup.struck if page.markup else []
     bars = [*bars, *(Bar(box, None) for box in page.markup.lines)] if page.markup else bars
     places = [bar.box for bar in bars]
     typed = list(_OVERSTRIKE.finditer(words.text))
     found.characters.update(_crossed_out(words, bars))
-    for way in lines:
-        level = sorted(
+    for orientation in lines:
+        horizontal = sorted(
             ((top + bottom) / 2, left, right, bottom - top, at)
-            for at, (left, top, right, bottom) in enumerate(page.all_upright(places, way.turn))
+            for at, (left, top, right, bottom) in enumerate(page.all_rotated(places, orientation.turn))
             if right - left > bottom - top or bottom - top <= DOT
         )
-        if way.aslant or not ((crossing := _crossing(level, lines[way], bars)) or marked or typed):
+        if orientation.slanted or not (
+            (crossing := _crossing(horizontal, lines[orientation], bars)) or marked or typed
+        ):
             continue
-        straight = (piece for piece in map(_Piece._make, level) if not bars[piece.number].is_drawing)
-        slanted = [piece for piece in map(_Piece._make, crossing) if bars[piece.number].may_slant]
-        letters = _Letters(words, way)
-        for box in page.all_upright(marked, way.turn):
+        straight = (piece for piece in map(_Piece._make, horizontal) if not bars[piece.number].is_drawing)
+        sloping = [piece for piece in map(_Piece._make, crossing) if bars[piece.number].may_slant]
+        letters = _Letters(words, orientation)
+        for box in page.all_rotated(marked, orientation.turn):
             found.characters.update(letters.within(box))
         for signs in typed:
             if under := letters.under(range(*signs.span())):
@@ -88,7 +92,7 @@ def find(words: Words, lines: Mapping[Way, Sequence[Line]], bars: Sequence[Bar])
                 found.signs.update(range(*signs.span()))
         runs = (run for run in _runs(straight) if not crossing.isdisjoint(run))
         struck = [(run, crossed) for run in runs if (crossed := _struck(run, letters))]
-        struck += [([piece], crossed) for piece in slanted if (crossed := _slashed(piece, bars[piece.number], letters))]
+        struck += [([piece], crossed) for piece in sloping if (crossed := _slashed(piece, bars[piece.number], letters))]
         false = _false(page, struck, bars)
         for at, (run, crossed) in enumerate(struck):
             if at not in false:
@@ -109,7 +113,7 @@ def _crossed_out(words: Words, bars: Sequence[Bar]) -> Iterator[int]:
                 (rising if (u - x) * (v - y) > 0 else falling).append((path, box))
     for path, box in rising:
         if any(shapes.likeness(box, other) >= _SAME_BOX for _, other in falling):
-            frame = words.page.upright(box, 0)
+            frame = words.page.rotated(box, 0)
             places = zip(*words.measured(0).sides(range(len(words.texts))), strict=True)
             inside = {word: place for word, place in enumerate(places) if shapes.holds_centre(frame, place)}
             is_filled = sum(map(shapes.area, inside.values())) >= _FILLED * shapes.area(frame)
@@ -120,15 +124,15 @@ def _crossed_out(words: Words, bars: Sequence[Bar]) -> Iterator[int]:
                     yield from (at for word in inside for at in range(words.firsts[word], words.lasts[word] + 1))
 
 
-def _crossing(level: Sequence[_Level], lines: Iterable[Line], bars: Sequence[Bar]) -> set[_Level]:
+def _crossing(horizontal: Sequence[_Stroke], lines: Iterable[Line], bars: Sequence[Bar]) -> set[_Stroke]:
     """The strokes that run through a line at a strike's height. On most pages there are none."""
-    heights = [piece[0] for piece in level]
-    found: set[_Level] = set()
-    for line in lines if level else ():
+    heights = [piece[0] for piece in horizontal]
+    found: set[_Stroke] = set()
+    for line in lines if horizontal else ():
         low, high = line.baseline - min(_LOWEST * line.size, 1), line.baseline - _HIGHEST * line.size
-        if not line.look and any(look.raised or look.lowered for look in line.looks):
+        if not line.style and any(style.raised or style.lowered for style in line.styles):
             low, high = line.bottom, line.top
-        for piece in level[bisect_left(heights, high) : bisect_right(heights, low)]:
+        for piece in horizontal[bisect_left(heights, high) : bisect_right(heights, low)]:
             word = bisect_right(line.ends, piece[1])
             most = _TALLEST if bars[piece[4]].may_slant else _THICKEST
             if word < len(line.words) and line.starts[word] < piece[2] and piece[3] <= most * line.size:
@@ -136,11 +140,11 @@ def _crossing(level: Sequence[_Level], lines: Iterable[Line], bars: Sequence[Bar
     return found
 
 
-def _runs(level: Iterable[_Piece]) -> Iterator[list[_Piece]]:
-    """Whole lines. A table's rule is often drawn a cell at a time, and a chart's a dash at a time."""
+def _runs(horizontal: Iterable[_Piece]) -> Iterator[list[_Piece]]:
+    """Joins pieces into whole lines. A table's rule is often drawn a cell at a time, and a chart's a dash at a time."""
     rows: list[list[_Piece]] = []
-    for piece in level:
-        if not rows or piece.height - rows[-1][0].height > _LEVEL:
+    for piece in horizontal:
+        if not rows or piece.height - rows[-1][0].height > _SAME_HEIGHT:
             rows.append([])
         rows[-1].append(piece)
     for row in rows:
@@ -168,9 +172,9 @@ class _Letter(NamedTuple):
 class _Letters:
     """The characters that run one way, by their places."""
 
-    def __init__(self, words: Words, way: Way) -> None:
-        self._words, self._way = words, way
-        self._starts, tops, self._ends, bottoms = words.measured(way.turn).sides(range(len(words.texts)))
+    def __init__(self, words: Words, orientation: Orientation) -> None:
+        self._words, self._orientation = words, orientation
+        self._starts, tops, self._ends, bottoms = words.measured(orientation.turn).sides(range(len(words.texts)))
         self._reach = max(bottom - top for top, bottom in zip(tops, bottoms, strict=True))
         self._tops, self._bottoms = tops, bottoms
         self._order = sorted(range(len(tops)), key=tops.__getitem__)
@@ -178,7 +182,7 @@ class _Letters:
         self._left = _MOST_CROSSINGS * (len(tops) + 1)
 
     def at(self, height: float, start: float, end: float) -> Iterator[_Letter]:
-        """Those of the words that a level line meets."""
+        """The letters of the words that a horizontal line meets."""
         order, top = self._order, self._tops.__getitem__
         band = order[bisect_left(order, height - self._reach, key=top) : bisect_right(order, height, key=top)]
         for word in band if self._left > 0 else ():
@@ -215,8 +219,12 @@ class _Letters:
 
     def _of(self, word: int) -> list[_Letter]:
         if word not in self._known:
-            words, turn = self._words, self._way.turn
-            indexes = range(words.firsts[word], words.lasts[word] + 1) if words.type_of(word).way == self._way else ()
+            words, turn = self._words, self._orientation.turn
+            indexes = (
+                range(words.firsts[word], words.lasts[word] + 1)
+                if words.metrics_of(word).orientation == self._orientation
+                else ()
+            )
             self._known[word] = found = []
             for index, start, top, end, bottom in zip(indexes, *words.letters(indexes, turn), strict=True):
                 size, baseline = words.setting(index, bottom - top, turn)
@@ -228,7 +236,7 @@ class _Letters:
 
 
 def _struck(run: Sequence[_Piece], letters: _Letters) -> list[_Letter]:
-    """The characters that a line strikes, with any indexes among them, which lie higher or lower."""
+    """The characters that a line strikes, with any superscripts and subscripts among them."""
     height, start, end = run[0].height, run[0].start, max(piece.end for piece in run)
     thickness = min(piece.thickness for piece in run)
     crossed = [
@@ -263,7 +271,7 @@ def _overhang(letters: Sequence[_Letter], start: float, end: float) -> float:
 
 
 def _is_strike(through: Sequence[_Letter], start: float, end: float) -> bool:
-    """A strike keeps to its text. A rule or a chart's grid runs on, and only happens to cross some."""
+    """Whether a line keeps to its text. A rule or a chart's grid runs on, and only happens to cross some."""
     reach = _OVERHANG * max(letter.size for letter in through)
     overhang = _overhang(through, start, end)
     if overhang <= reach or sum(letter.end - letter.start for letter in through) >= _ALONG_TEXT * (end - start):

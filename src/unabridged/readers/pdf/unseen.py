@@ -1,15 +1,18 @@
-"""Text that a page has but does not show, kept apart from the text that it shows."""
+"""Parts the text that a page has but does not show from the text that it shows, and makes blocks of it."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from unabridged.layout import prose, rows
-from unabridged.layout.geometry import HYPHEN, Line, Pane, union
-from unabridged.layout.text import Speller
+from unabridged.layout import rows
+from unabridged.layout.blocks import paragraph_of
+from unabridged.layout.geometry import HYPHEN, Line, TextLayer, union
+from unabridged.layout.rows import LEAST_GUTTER, pieces
+from unabridged.layout.text import Dehyphenator
 from unabridged.model import Block, Box, Mark, Paragraph, Role, Span
 from unabridged.parsers.pdf.page import Unseen
 from unabridged.readers.pdf.glyphs import Decoded
+from unabridged.readers.pdf.word_index import WordIndex
 
 _LABELS = {Unseen.COVERED: "Covered text", Unseen.CLIPPED: "Clipped text", Unseen.OFF_PAGE: "Text off the page"}
 #: Stands for a character that is taken out. It is white space, but unlike a space it does not force words apart.
@@ -33,7 +36,7 @@ def only(decoded: Decoded, unseen: Mapping[int, Unseen], cause: Unseen | None) -
 
 
 def parted(decoded: Decoded, cuts: Collection[int]) -> Decoded:
-    """With its words found afresh. A new one also starts at each of these indexes."""
+    """The characters with their words found afresh. A new word also starts at each of these indexes."""
     text, spans = decoded.text, list[tuple[int, int]]()
     for word in _WORD.finditer(text):
         first, stop = word.span()
@@ -46,16 +49,16 @@ def parted(decoded: Decoded, cuts: Collection[int]) -> Decoded:
     )
 
 
-def blocks(panes: Sequence[Pane], cause: Unseen) -> list[Block]:
-    """Hidden text is paragraphs that say so. Text out of view is a box that is set aside."""
+def blocks(layers: Sequence[TextLayer], cause: Unseen) -> list[Block]:
+    """The blocks for unseen text: paragraphs marked as hidden, or a box that is set aside for text out of view."""
     role = Role.HIDDEN if cause is Unseen.HIDDEN else Role.OUT_OF_VIEW
     found: list[Block] = []
     places = []
-    for pane in panes:
-        speller = Speller(pane.lines)
-        for lines in _paragraphs(pane.lines):
-            paragraph = prose.paragraph(rows.joined(lines), speller)
-            places.append(pane.shown(union([line.box for line in lines])))
+    for layer in layers:
+        dehyphenator = Dehyphenator(layer.lines)
+        for lines in _paragraphs(layer.lines):
+            paragraph = paragraph_of(rows.joined(lines), dehyphenator)
+            places.append(layer.shown(union([line.box for line in lines])))
             paragraph.role, paragraph.locator = role, places[-1]
             if cause is Unseen.HIDDEN:
                 paragraph.spans = [*paragraph.spans, Span(0, len(paragraph.text), Mark.HIDDEN)]
@@ -66,16 +69,55 @@ def blocks(panes: Sequence[Pane], cause: Unseen) -> list[Block]:
 
 
 def overstrikes(signs: str) -> list[Block]:
-    """The signs that strike text out say no more than its marks do, but the census counts an X."""
+    """A box that sets aside the signs typed over struck text. They add nothing, but the census counts an X."""
     role = Role.OUT_OF_VIEW
     return [Box([Paragraph(signs, role=role)], label="Overstrike", role=role)] if "X" in signs else []
 
 
 def _paragraphs(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
-    """In the order of drawing."""
+    """Groups lines into paragraphs, in the order of drawing."""
     cuts = [
         at
         for at, (above, below) in enumerate(pairwise(lines), 1)
         if not -above.size < below.baseline - above.baseline < _PARAGRAPH_STEP * above.size
     ]
     return (lines[first:stop] for first, stop in pairwise([0, *cuts, len(lines)]) if lines)
+
+
+# The holes that unseen words leave in their lines.
+
+#: In ems: a space, and the heights above its baseline between which a word on the same line has its middle.
+_SPACE, _LOWEST, _HIGHEST = 0.3, -0.1, 0.7
+#: A page with more holes is no running text.
+_MOST_HOLES = 500
+
+
+def close_holes(lines: Sequence[Line], unseen: Sequence[Line]) -> list[Line]:
+    """The lines, with the holes that unseen words leave closed, since the layout would take them for gutters.
+
+    The words beside a hole are stretched over it, as far as any that are typed into it.
+    """
+    places = WordIndex(lines)
+    starts, ends = [list(line.starts) for line in lines], [list(line.ends) for line in lines]
+    for _, hole in pieces(unseen)[:_MOST_HOLES]:
+        words = sorted(_around(places, hole))
+        beside = [not hole.left < (start + end) / 2 < hole.right for start, end, _, _ in words]
+        if not any(beside):
+            continue
+        for ((_, end, at, word), (start, *_)), sides in zip(pairwise(words), pairwise(beside), strict=True):
+            if any(sides):
+                ends[at][word] = max(end, start - _SPACE * hole.size)
+        (start, _, at, word), (_, end, last_at, last) = words[0], words[-1]
+        starts[at][word] = min(start, hole.left)
+        ends[last_at][last] = max(end, hole.right)
+    return [line.changed(starts=starts[at], ends=ends[at]) for at, line in enumerate(lines)]
+
+
+def _around(places: WordIndex, hole: Line) -> Iterator[tuple[float, float, int, int]]:
+    """The words in and beside a hole: the start and end of each, the index of its line, and its own."""
+    reach = LEAST_GUTTER * hole.size
+    for at in places.between(hole.baseline - _HIGHEST * hole.size, hole.baseline - _LOWEST * hole.size):
+        line = places.lines[at]
+        for word, (start, end) in enumerate(zip(line.starts, line.ends, strict=True)):
+            if start < hole.right + reach and hole.left - reach < end:
+                yield start, end, at, word

@@ -10,17 +10,17 @@ from unabridged.parsers.pdf import boxes
 from unabridged.parsers.pdf.page import Page, quarter_turns
 from unabridged.readers.pdf.glyphs import Decoded
 
-#: Where an index may stand inside a word, as in "H2O", "(10⁶)" and "1998ᵃ,": at either end of a number.
-_MAY_BE_INDEX = re.compile(r"[0-9](?:(?=[^\s0-9])(?:[a-z*†‡](?=\S))?|(?<=[A-Za-z)”][0-9])(?=[0-9]))")
+#: Where a script may stand inside a word, as in "H2O", "(10⁶)" and "1998ᵃ,": at either end of a number.
+_MAY_BE_SCRIPT = re.compile(r"[0-9](?:(?=[^\s0-9])(?:[a-z*†‡](?=\S))?|(?<=[A-Za-z)”][0-9])(?=[0-9]))")
 
 #: A Type 3 font's nominal size may be anything, so it is believed only within this factor of its glyphs' height.
 _SIZE_BELIEVED_WITHIN = 3
-#: Upright East Asian glyphs are vertical writing when a word of them is this many times taller than wide.
+#: Upright East Asian glyphs are set vertically when a word of them is this many times taller than wide.
 _COLUMN_SLOPE = 1.8
-#: Writing that rises by more than this for each step is aslant, as a watermark is.
+#: Text that rises by more than this for each step is slanted, as a watermark is.
 _SLANT = 0.18
-#: In heights of a glyph: how far the ends of a word differ in level, and how wide its letters are, before it is odd.
-_LEVEL_SHIFT, _LETTER_WIDTH = 0.1, 0.68
+#: In heights of a glyph: how far the ends of a word differ in baseline, and how wide its letters are, before it is odd.
+_BASELINE_SHIFT, _LETTER_WIDTH = 0.1, 0.68
 
 _FIRST_EAST_ASIAN = "\u2e80"
 
@@ -29,24 +29,26 @@ def is_east_asian(character: str) -> bool:
     return _FIRST_EAST_ASIAN <= character <= "\ud7a3" or "\uff00" <= character <= "\uff60"
 
 
-class Way(NamedTuple):
-    """How writing runs."""
+class Orientation(NamedTuple):
+    """The direction in which text runs on the page."""
 
     turn: int  # quarter turns, anticlockwise
-    aslant: bool = False
+    slanted: bool = False
 
 
-_UPRIGHT = Way(0)
+_UPRIGHT = Orientation(0)
 
 
-class Type(NamedTuple):
-    way: Way
+class Metrics(NamedTuple):
+    """The orientation, size and baseline of a word or a line."""
+
+    orientation: Orientation
     size: float
     baseline: float
 
 
 class Sides(NamedTuple):
-    """A list for each side of some boxes, with the writing upright."""
+    """A list for each side of some boxes, with the text upright."""
 
     starts: list[float]
     tops: list[float]
@@ -55,24 +57,26 @@ class Sides(NamedTuple):
 
 
 class Measures(NamedTuple):
-    """The boxes of a page's words, with the writing upright."""
+    """The boxes of a page's words, with the text upright."""
 
     starts: list[float]
     ends: list[float]
-    #: Measured upwards, as the file has them, since few are needed. The top of the page is at `ceiling`.
+    #: Measured upwards, as the file has them, since few are needed. The top of the page is at `top_edge`.
     highs: Sequence[float]
     lows: Sequence[float]
-    ceiling: float
-    #: Which words have an index at one end, or are wide enough to hide a gap.
+    top_edge: float
+    #: Which words have a script at one end, or are wide enough to hide a gap.
     odd: list[bool]
 
     def sides(self, run: range) -> Sides:
         part = slice(run.start, run.stop)
-        tops, bottoms = ([self.ceiling - level for level in levels[part]] for levels in (self.highs, self.lows))
+        tops, bottoms = ([self.top_edge - y for y in heights[part]] for heights in (self.highs, self.lows))
         return Sides(self.starts[part], tops, self.ends[part], bottoms)
 
 
 class Words:
+    """The words of one page, with their boxes in any orientation."""
+
     def __init__(self, page: Page, decoded: Decoded) -> None:
         self.page = page
         self.text, self.texts, self.lengths, self.firsts, self.lasts, _ = decoded
@@ -86,26 +90,28 @@ class Words:
         self._corners = (x, y), (y - height, -x), (-x - width, height - y), (-y, x + width)
 
     def measured(self, turn: int) -> Measures:
+        """The boxes of all words, on the page after some quarter turns."""
         if turn not in self._measures:
             self._measures[turn] = self._measure(turn)
         return self._measures[turn]
 
     def letters(self, indexes: Sequence[int], turn: int) -> Sides:
+        """The boxes of some characters, on the page after some quarter turns."""
         lefts, lows, rights, highs = _turned(boxes.of_characters(self.page.text, indexes), turn)
-        wall, ceiling = self._corners[turn]
-        tops, bottoms = [ceiling - high for high in highs], [ceiling - low for low in lows]
-        return Sides(_past(wall, lefts), tops, _past(wall, rights), bottoms)
+        left_edge, top_edge = self._corners[turn]
+        tops, bottoms = [top_edge - high for high in highs], [top_edge - low for low in lows]
+        return Sides(_past(left_edge, lefts), tops, _past(left_edge, rights), bottoms)
 
-    def type_of(self, word: int) -> Type:
+    def metrics_of(self, word: int) -> Metrics:
         middle = self.middles[word]
         size, a, b, x, y = boxes.setting(self.page.text, middle)
-        way = _UPRIGHT if not b and a >= 0 else _way(a, b)
-        turn = way.turn
+        orientation = _UPRIGHT if not b and a >= 0 else _orientation(a, b)
+        turn = orientation.turn
         if self.text[middle] >= _FIRST_EAST_ASIAN and turn == 0 and self._runs_down(word):
-            return Type(Way(3), size, self.measured(3).sides(range(word, word + 1)).tops[0] + size)
+            return Metrics(Orientation(3), size, self.measured(3).sides(range(word, word + 1)).tops[0] + size)
         lefts, bottoms, rights, tops = self._heads
         height = rights[word] - lefts[word] if turn % 2 else tops[word] - bottoms[word]
-        return Type(way, _believed(size, height), self._corners[turn][1] - (y, -x, -y, x)[turn])
+        return Metrics(orientation, _believed(size, height), self._corners[turn][1] - (y, -x, -y, x)[turn])
 
     def setting(self, index: int, height: float, turn: int) -> tuple[float, float]:
         """The size and baseline of one character."""
@@ -115,25 +121,25 @@ class Words:
     def _measure(self, turn: int) -> Measures:
         lefts, lows, _, highs = _turned(self._heads, turn)
         _, last_lows, rights, last_highs = _turned(self._tails, turn)
-        wall, ceiling = self._corners[turn]
-        starts, ends = _past(wall, lefts), _past(wall, rights)
+        left_edge, top_edge = self._corners[turn]
+        starts, ends = _past(left_edge, lefts), _past(left_edge, rights)
         odd = [
             not 0.0 < end - start <= (length + 0.5) * _LETTER_WIDTH * (high - low)
             or (
                 (low != last_low or high != last_high)
-                and abs(last_low - low) + abs(last_high - high) > 2 * _LEVEL_SHIFT * (high - low)
+                and abs(last_low - low) + abs(last_high - high) > 2 * _BASELINE_SHIFT * (high - low)
             )
             for length, start, end, low, high, last_low, last_high in zip(
                 self.lengths, starts, ends, lows, highs, last_lows, last_highs, strict=True
             )
         ]
-        inner = [at for match in _MAY_BE_INDEX.finditer(self.text) for at in range(*match.span())]
+        inner = [at for match in _MAY_BE_SCRIPT.finditer(self.text) for at in range(*match.span())]
         _, inner_lows, _, inner_highs = _turned(boxes.of_characters(self.page.text, inner), turn)
         for at, low, high in zip(inner, inner_lows, inner_highs, strict=True):
             word = bisect_right(self.firsts, at) - 1
-            if abs(low - lows[word]) + abs(high - highs[word]) > 2 * _LEVEL_SHIFT * (high - low):
+            if abs(low - lows[word]) + abs(high - highs[word]) > 2 * _BASELINE_SHIFT * (high - low):
                 odd[word] = True
-        return Measures(starts, ends, highs, lows, ceiling, odd)
+        return Measures(starts, ends, highs, lows, top_edge, odd)
 
     def _runs_down(self, word: int) -> bool:
         (left, _, right, top), (last_left, bottom, _, _) = self._heads, self._tails
@@ -150,13 +156,13 @@ def _turned(sides: Sequence[Sequence[float]], turn: int) -> Sequence[Sequence[fl
     return sides
 
 
-def _past(wall: float, places: Sequence[float]) -> list[float]:
-    return [place - wall for place in places] if wall else list(places)
+def _past(left_edge: float, places: Sequence[float]) -> list[float]:
+    return [place - left_edge for place in places] if left_edge else list(places)
 
 
-def _way(a: float, b: float) -> Way:
-    """From the step of a baseline across and up."""
-    return Way(quarter_turns(a, b), min(abs(a), abs(b)) > _SLANT * max(abs(a), abs(b)))
+def _orientation(a: float, b: float) -> Orientation:
+    """The orientation of a baseline, from its step across and up."""
+    return Orientation(quarter_turns(a, b), min(abs(a), abs(b)) > _SLANT * max(abs(a), abs(b)))
 
 
 def _believed(size: float, height: float) -> float:

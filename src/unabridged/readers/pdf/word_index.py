@@ -1,4 +1,4 @@
-"""Finds the words that lie in a box."""
+"""An index of a page's words by their places."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,9 @@ from unabridged.model import Rectangle
 _MIDDLE = 0.3
 
 
-class Places:
+class WordIndex:
+    """Finds the lines at some height, and the words that lie in a box."""
+
     def __init__(self, lines: Sequence[Line]) -> None:
         self.lines = lines
         ranked = sorted((line.baseline - _MIDDLE * line.size, at) for at, line in enumerate(lines))
@@ -19,11 +21,11 @@ class Places:
         self._doubled_middles = [list(map(add, line.starts, line.ends)) for line in lines]
 
     def between(self, top: float, bottom: float) -> list[int]:
-        """The indexes of lines, from the top."""
+        """The indexes of the lines whose middles lie between two heights, from the top."""
         return self._order[bisect_left(self._heights, top) : bisect_right(self._heights, bottom)]
 
     def within(self, box: Rectangle) -> Iterator[tuple[int, int, int]]:
-        """The index of a line, of its first word whose middle is in the box, and of the word after the last."""
+        """The words whose middles are in the box: for each line its index, and their start and stop in it."""
         left, top, right, bottom = box
         for at in self.between(top, bottom):
             middles = self._doubled_middles[at]

@@ -1,14 +1,14 @@
-"""A line with right-to-left writing. pdfium reorders it by guesswork, so its glyphs are taken by their places."""
+"""Builds the lines that hold right-to-left text. pdfium reorders it by guesswork, so its glyphs are taken by place."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby, pairwise
 
-from unabridged.layout.direction import RIGHT_TO_LEFT, spelt
-from unabridged.layout.geometry import Line, Look
-from unabridged.readers.pdf.pieces import INDEX_SHIFT, Piece, assembled
-from unabridged.readers.pdf.words import Type, Words
+from unabridged.layout.bidi import RIGHT_TO_LEFT, logical_words
+from unabridged.layout.geometry import Line, TextStyle
+from unabridged.readers.pdf.pieces import SCRIPT_SHIFT, Piece, assembled
+from unabridged.readers.pdf.words import Metrics, Words
 
 #: In ems: the least gap that is a space where the file has none.
 _SPACE = 0.15
@@ -17,12 +17,12 @@ _SPACE = 0.15
 _IN_ORDER = ("ل", "الله")
 
 
-def lines(words: Words, looks: Sequence[Look], run: range, kind: Type, leftwards: bool) -> list[Line]:
+def lines(words: Words, styles: Sequence[TextStyle], run: range, metrics: Metrics, is_rtl: bool) -> list[Line]:
     found = []
-    for row in _rows(list(_glyphs(words, looks, run, kind)), kind.size):
+    for row in _rows(list(_glyphs(words, styles, run, metrics)), metrics.size):
         if not (groups := _words(sorted(row, key=lambda glyph: glyph.start + glyph.end))):
             continue
-        texts = spelt([[glyph.text for glyph in group] for group in groups], leftwards)
+        texts = logical_words([[glyph.text for glyph in group] for group in groups], is_rtl)
         for group, text in zip(groups, texts, strict=True):
             group[0].text, group[0].end = text, group[-1].end
         if line := assembled([group[0] for group in groups]):
@@ -30,19 +30,21 @@ def lines(words: Words, looks: Sequence[Look], run: range, kind: Type, leftwards
     return found
 
 
-def _glyphs(words: Words, looks: Sequence[Look], run: range, kind: Type) -> Iterator[Piece]:
-    """The characters of a ligature share one box."""
-    turn, first = kind.way.turn, words.firsts[run.start]
+def _glyphs(words: Words, styles: Sequence[TextStyle], run: range, metrics: Metrics) -> Iterator[Piece]:
+    """The glyphs of a run of words. The characters of a ligature share one box, and are one glyph."""
+    turn, first = metrics.orientation.turn, words.firsts[run.start]
     indexes = range(first, words.lasts[run[-1]] + 1)
-    look_at = {at: looks[word] for word in run for at in range(words.firsts[word], words.lasts[word] + 1)}
+    style_at = {at: styles[word] for word in run for at in range(words.firsts[word], words.lasts[word] + 1)}
     placed = zip(indexes, zip(*words.letters(indexes, turn), strict=True), strict=True)
     # A space without width is of pdfium's making.
-    real = ((at, box) for at, box in placed if at in look_at or box[2] > box[0])
+    real = ((at, box) for at, box in placed if at in style_at or box[2] > box[0])
     for (start, top, end, bottom), group in groupby(real, lambda item: item[1]):
         places = [at for at, _ in group]
-        text = _ligature("".join(words.text[at] if at in look_at else " " for at in places))
+        text = _ligature("".join(words.text[at] if at in style_at else " " for at in places))
         size, baseline = words.setting(places[0], bottom - top, turn)
-        yield Piece(text.strip() or " ", start, end, top, bottom, size, baseline, look_at.get(places[0], Look()), False)
+        yield Piece(
+            text.strip() or " ", start, end, top, bottom, size, baseline, style_at.get(places[0], TextStyle()), False
+        )
 
 
 def _ligature(text: str) -> str:
@@ -62,14 +64,14 @@ def _is_mark(text: str) -> bool:
 
 
 def _rows(glyphs: list[Piece], size: float) -> Iterator[list[Piece]]:
-    """A vowel sign stays in the row of its neighbours, however high it stands."""
+    """Cuts glyphs into rows by baseline. A vowel sign stays with its neighbours, however high it stands."""
     bases = [at for at, glyph in enumerate(glyphs) if not _is_mark(glyph.text)]
-    cuts = [b for a, b in pairwise(bases) if abs(glyphs[a].baseline - glyphs[b].baseline) > INDEX_SHIFT * size]
+    cuts = [b for a, b in pairwise(bases) if abs(glyphs[a].baseline - glyphs[b].baseline) > SCRIPT_SHIFT * size]
     return (glyphs[start:stop] for start, stop in pairwise([0, *cuts, len(glyphs)]))
 
 
 def _words(glyphs: Sequence[Piece]) -> list[list[Piece]]:
-    """From left to right. A vowel sign follows the letter that it stands over."""
+    """Groups glyphs into words, from left to right. A vowel sign follows the letter that it stands over."""
     groups: list[list[Piece]] = [[]]
     marks = ""
     for glyph in glyphs:

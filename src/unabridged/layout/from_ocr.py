@@ -1,4 +1,4 @@
-"""What OCR read, as a pane for the layout, and what must be said of it."""
+"""Turns the result of OCR into a text layer for the layout, and into the labels and gaps that go with it."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from unabridged.errors import Option, Remedy
-from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Pane, Rule, median, union
+from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Rule, TextLayer, median, union
 from unabridged.model import Block, Gap, Label, Omission, OmissionCode, Reason, Rectangle, Unit
 from unabridged.ocr import Outcome, Reading, Row, scale_for
 
@@ -16,23 +16,24 @@ TURN_OCR_ON = Remedy(Option.OCR, "auto")
 #: The size of type over the height of its letters, and the parts of that size above and below the baseline.
 _SIZE_PER_HEIGHT = 1.08
 _ASCENT, _DESCENT = 0.8, 0.2
-#: Measured heights scatter. One within this factor of the sheet's usual height is taken for it.
+#: Measured heights scatter. One within this factor of the page image's usual height is taken for it.
 _SAME_SIZE = 1.22
 #: A space between words is at most this many letters wide, and is set at this share of the size of type.
 _WIDEST_SPACE, _SPACE = 1.7, 0.28
 
 
-def pane_of(reading: Reading) -> Pane:
+def layer_of(reading: Reading) -> TextLayer:
+    """The recognised words and rules as a text layer, in points."""
     box = reading.box
     scale = scale_for(box[2] - box[0], box[3] - box[1])
     usual = median(row.height for row in reading.rows for _ in row.words)
     width, height = reading.size[0] / scale, reading.size[1] / scale
-    return Pane(
+    return TextLayer(
         width,
         height,
         [_line(row, usual, scale) for row in reading.rows],
-        [Rule((y0 + y1) / 2 / scale, x0 / scale, x1 / scale) for x0, y0, x1, y1 in reading.level_rules],
-        [Rule((x0 + x1) / 2 / scale, y0 / scale, y1 / scale) for x0, y0, x1, y1 in reading.upright_rules],
+        [Rule((y0 + y1) / 2 / scale, x0 / scale, x1 / scale) for x0, y0, x1, y1 in reading.horizontal_rules],
+        [Rule((x0 + x1) / 2 / scale, y0 / scale, y1 / scale) for x0, y0, x1, y1 in reading.vertical_rules],
         (),
         partial(_shown, (width / 2, height / 2), reading.angle, box),
         round(reading.confidence, 3),
@@ -40,7 +41,7 @@ def pane_of(reading: Reading) -> Pane:
 
 
 def remarks_on(reading: Reading, subject: str, unit: Unit) -> list[Block]:
-    """`subject` names the sheet, should it be unread."""
+    """The labels and gaps that tell how OCR went. `subject` names the page image, should it be unread."""
     if reading.loss is None:
         if unit is Unit.PAGES and reading.outcome is Outcome.BLANK:
             return [Label("blank page", blank=True)]
@@ -52,7 +53,7 @@ def remarks_on(reading: Reading, subject: str, unit: Unit) -> list[Block]:
 
 
 def unread(subject: str, cause: str) -> Gap:
-    """A page that only OCR could read, when that is off."""
+    """The gap for a page that only OCR could read, when that is off."""
     return Gap(
         Omission(
             subject,
@@ -68,7 +69,7 @@ def unread(subject: str, cause: str) -> Gap:
 
 
 def marked(blocks: Iterable[Block]) -> list[Block]:
-    """With a label before the first block of each sheet that OCR read. A sheet's blocks share its confidence."""
+    """The blocks, with a label before the first of each page image that OCR read. Its blocks share its confidence."""
     result: list[Block] = []
     met: set[float | None] = {None}
     for block in blocks:
@@ -95,7 +96,7 @@ def _line(row: Row, usual: float, scale: float) -> Line:
 def _evened(starts: Sequence[float], ends: Sequence[float], letters: int, size: float) -> list[float]:
     """The ends, with each space as wide as a typeset one.
 
-    Tesseract's boxes hug the ink, so a typewriter's spaces look like gutters. At times a box runs on over the next.
+    An engine's boxes hug the ink, so a typewriter's spaces look like gutters. At times a box runs on over the next.
     """
     widest = _WIDEST_SPACE * (sum(ends) - sum(starts)) / letters
     return [
@@ -104,9 +105,9 @@ def _evened(starts: Sequence[float], ends: Sequence[float], letters: int, size: 
     ]
 
 
-def _shown(centre: tuple[float, float], angle: float, sheet: Rectangle, box: Rectangle) -> Rectangle:
-    """Turn the box back about the sheet's centre."""
+def _shown(centre: tuple[float, float], angle: float, image_box: Rectangle, box: Rectangle) -> Rectangle:
+    """Turn the box back about the page image's centre."""
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-    to_x, to_y = (sheet[0] + sheet[2]) / 2, (sheet[1] + sheet[3]) / 2
+    to_x, to_y = (image_box[0] + image_box[2]) / 2, (image_box[1] + image_box[3]) / 2
     corners = [(x - centre[0], y - centre[1]) for x in box[0::2] for y in box[1::2]]
     return union([(to_x + x * cos - y * sin, to_y + x * sin + y * cos) * 2 for x, y in corners])

@@ -1,4 +1,7 @@
-"""Whether what a page draws besides its text is writing. Its objects settle most cases; only the rest are rendered."""
+"""Finds text that a page shows but does not store: a scan, letters drawn as outlines, or a picture of text.
+
+The page's objects settle most cases, and only the rest are rendered.
+"""
 
 import ctypes
 import re
@@ -6,15 +9,17 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from unabridged.errors import DamagedError
-from unabridged.layout.geometry import Line, Pane
+from unabridged.layout.geometry import TextLayer
 from unabridged.model import Rectangle
 from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.feed import inflates, is_worth_checking
 from unabridged.parsers.pdf.library import raw, read_bytes
 from unabridged.parsers.pdf.page import Page
+from unabridged.parsers.pdf.shapes import holds_centre
 
 if TYPE_CHECKING:
-    from unabridged.ocr.writing import Writing
+    from unabridged.ocr.text_detection import TextEstimate
+
 
 #: The subject and the cause of a loss.
 _SCAN = "scanned page", "the page is a picture, and its words are not stored as text"
@@ -31,7 +36,7 @@ _MARGIN_SHARE = 0.12
 _STAMP_POINTS = 16
 #: The outline of a letter has at least this many segments.
 _SEGMENTS_PER_LETTER = 8
-#: Writing counts when it has this many letters, and this many times the characters that were read.
+#: Text counts when it has this many letters, and this many times the characters that were read.
 _LEAST_LETTERS_ALONE, _LEAST_LETTERS_BESIDE_TEXT = 8, 64
 _TIMES_THE_TEXT = 2
 #: What has such a caption is an illustration, though it may have words in it.
@@ -40,17 +45,17 @@ _CAPTION = re.compile(r"(?:(?:fig|abb|chart|gra[fp]|diagram|map|plate|photo|ри
 _PAGE_POINTS = 842
 
 
-def unread_writing(page: Page, panes: Sequence[Pane], *, checks_streams: bool = False) -> tuple[str, str] | None:
-    """The subject and the cause, if the page as a whole is writing that is not stored as text.
+def unread_text(page: Page, layers: Sequence[TextLayer], *, checks_streams: bool = False) -> tuple[str, str] | None:
+    """The subject and cause of the loss, if the page as a whole is text that is not stored as text.
 
-    A corrupt scan shows no writing. With `checks_streams`, it raises DamagedError.
+    A corrupt scan shows no text. With `checks_streams`, it raises DamagedError.
     """
     read = 0
-    lines = [(pane, line) for pane in panes for line in pane.lines]
+    lines = [(layer, line) for layer in layers for line in layer.lines]
     for _, line in lines:
-        if (read := read + _length(line)) >= _FULL_PAGE_CHARACTERS:
+        if (read := read + len(line.text)) >= _FULL_PAGE_CHARACTERS:
             return None
-    has_body = not all(_is_stamp(page, pane.shown(line.box), line.size) for pane, line in lines)
+    has_body = not all(_is_stamp(page, layer.shown(line.box), line.size) for layer, line in lines)
     covered = _covered(page)
     if covered >= _SCAN_SHARE and not has_body:
         return _SCAN
@@ -59,17 +64,19 @@ def unread_writing(page: Page, panes: Sequence[Pane], *, checks_streams: bool = 
     enough = max(_LEAST_LETTERS_BESIDE_TEXT if has_body else _LEAST_LETTERS_ALONE, _TIMES_THE_TEXT * read)
     may_be_scan = covered >= _SCAN_SHARE or (covered > 0 and not has_body)
     may_be_outlines = _filled_segments(page) >= _SEGMENTS_PER_LETTER * enough
-    if not (may_be_scan or may_be_outlines) or _look(page, (0, 0, page.width, page.height)).letters < enough:
+    if not (may_be_scan or may_be_outlines) or _estimate(page, (0, 0, page.width, page.height)).letters < enough:
         if checks_streams and may_be_scan and _has_corrupt_picture(page):
             raise DamagedError("a picture that may be a scan can't be unpacked")
         return None
     return _OUTLINES if may_be_outlines and covered < _SCAN_SHARE else _SCAN
 
 
-def pictures_of_text(pdf: Pdf, page: Page, panes: Sequence[Pane], known: "dict[bytes, Writing]") -> Iterator[Rectangle]:
-    """The boxes of the large pictures that are mostly writing, and have no text layer.
+def pictures_of_text(
+    pdf: Pdf, page: Page, layers: Sequence[TextLayer], known: "dict[bytes, TextEstimate]"
+) -> Iterator[Rectangle]:
+    """The boxes of the large pictures that are mostly text, and have no stored text over them.
 
-    `known` keeps the look of each, as a background or a letterhead comes again on every page.
+    `known` keeps the estimate for each, as a background or a letterhead comes again on every page.
     """
     if _covered(page) < _LARGE_SHARE:
         return
@@ -80,13 +87,15 @@ def pictures_of_text(pdf: Pdf, page: Page, panes: Sequence[Pane], known: "dict[b
     boxes = [figure.locator for figure in pictures.figures(pdf, page) if isinstance(figure.locator, tuple)]
     for box in sorted(boxes, key=page.share, reverse=True):
         box = max(box[0], 0), max(box[1], 0), min(box[2], page.width), min(box[3], page.height)
-        if page.share(box) < _LARGE_SHARE or any(_holds(other, box) for other in done):
+        if page.share(box) < _LARGE_SHARE or any(holds_centre(other, box) for other in done):
             continue
-        read = sum(_length(line) for pane in panes for line in pane.lines if _holds(box, pane.shown(line.box)))
+        read = sum(
+            len(line.text) for layer in layers for line in layer.lines if holds_centre(box, layer.shown(line.box))
+        )
         if read >= _FULL_PAGE_CHARACTERS:
             continue
         if (key := _identity(page, box)) not in known:
-            known[key] = _look(page, box)
+            known[key] = _estimate(page, box)
         if known[key].is_text and known[key].letters > _TIMES_THE_TEXT * read:
             done.append(box)
             yield box
@@ -95,15 +104,15 @@ def pictures_of_text(pdf: Pdf, page: Page, panes: Sequence[Pane], known: "dict[b
 def is_artwork(page: Page) -> bool:
     """Whether a page without text or images draws more than a rule."""
     draws = page.objects[raw.FPDF_PAGEOBJ_PATH] or page.objects[raw.FPDF_PAGEOBJ_SHADING]
-    return bool(draws) and not _look(page, (0, 0, page.width, page.height)).blank
+    return bool(draws) and not _estimate(page, (0, 0, page.width, page.height)).blank
 
 
-def _look(page: Page, box: Rectangle) -> "Writing":
-    from unabridged.ocr import writing
+def _estimate(page: Page, box: Rectangle) -> "TextEstimate":
+    from unabridged.ocr import text_detection
     from unabridged.parsers.pdf import pixels
 
-    scale = writing.PIXELS_PER_POINT * _PAGE_POINTS / max(page.width, page.height)
-    return writing.look(pixels.grey(page, box, scale, with_text=False))
+    scale = text_detection.PIXELS_PER_POINT * _PAGE_POINTS / max(page.width, page.height)
+    return text_detection.estimate(pixels.grey(page, box, scale, with_text=False))
 
 
 def _has_corrupt_picture(page: Page) -> bool:
@@ -112,7 +121,7 @@ def _has_corrupt_picture(page: Page) -> bool:
 
 
 def _identity(page: Page, box: Rectangle) -> bytes:
-    """The stored bytes of the images in the box, and their places in it."""
+    """A digest of the stored bytes of the images in the box, and of their places in it."""
     from hashlib import sha256
 
     digest = sha256(f"{box[2] - box[0]:.0f} {box[3] - box[1]:.0f} {page.width:.0f} {page.height:.0f}".encode())
@@ -124,17 +133,8 @@ def _identity(page: Page, box: Rectangle) -> bytes:
     return digest.digest()
 
 
-def _length(line: Line) -> int:
-    return sum(map(len, line.words)) + len(line.words) - 1
-
-
 def _covered(page: Page) -> float:
     return sum(page.share(page.box_of(*picture)) for picture in page.objects[raw.FPDF_PAGEOBJ_IMAGE])
-
-
-def _holds(outer: Rectangle, inner: Rectangle) -> bool:
-    """Whether it holds the other's centre."""
-    return outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2] and outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]
 
 
 def _is_stamp(page: Page, box: Rectangle, size: float) -> bool:
@@ -145,7 +145,7 @@ def _is_stamp(page: Page, box: Rectangle, size: float) -> bool:
 
 
 def _filled_segments(page: Page) -> int:
-    """In filled paths that are more than a rectangle."""
+    """How many segments lie in filled paths that are more than a rectangle."""
     total = 0
     fill, stroke = ctypes.c_int(), ctypes.c_int()
     for path, _ in page.objects[raw.FPDF_PAGEOBJ_PATH]:

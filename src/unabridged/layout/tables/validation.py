@@ -1,12 +1,14 @@
-"""Whether a draft is a table, or something else that has rows and columns."""
+"""Decides whether a candidate is a table, or something else with rows and columns: prose, a list or a chart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from math import isclose
 from operator import or_
 
-from unabridged.layout.tables import charts, signs
-from unabridged.layout.tables.draft import Draft, Slot
+from unabridged.layout.geometry import TextLayer
+from unabridged.layout.tables import patterns
+from unabridged.layout.tables.candidate import Slot, TableCandidate
 from unabridged.layout.tables.phrases import Phrase
 from unabridged.layout.tables.rules import Lattice
 from unabridged.model import Rectangle
@@ -33,21 +35,24 @@ UNMARKED, PAGE_NUMBERS = 0.3, 0.8
 ALIGNED, ALIGNED_SHARE = 0.5, 0.6
 
 
-def is_ruled_table(draft: Draft, lattice: Lattice, artwork: Sequence[Rectangle]) -> bool:
-    slots = draft.slots
+def is_ruled_table(candidate: TableCandidate, lattice: Lattice, artwork: Sequence[Rectangle]) -> bool:
+    """Whether a ruled candidate is a table, rather than a chart, a diagram or a frame."""
+    slots = candidate.slots
     rows, width = slots[-1].row + 1, max([slot.column for slot in slots]) + 1
     counts = Counter([slot.row for slot in slots])
     several = sum(count > 1 for count in counts.values())
     if (
         not several
         or (several == 1 and max(counts.values()) < 3 and rows < 3)
-        or (drawn := charts.drawn_share(lattice)) < charts.DRAWN
+        or (drawn := _drawn_share(lattice)) < DRAWN
     ):
         return False
-    drawn_rows, drawn_columns = (len({rule.at for rule in rules}) - 1 for rules in (lattice.level, lattice.upright))
+    drawn_rows, drawn_columns = (
+        len({rule.at for rule in rules}) - 1 for rules in (lattice.horizontal, lattice.vertical)
+    )
     if counts[0] == width >= drawn_columns > 2:  # a heading over every column, though the rest be blank
         return True
-    if charts.is_on(lattice.box, artwork, or_among=drawn < WELL_DRAWN):
+    if _is_on(lattice.box, artwork, or_among=drawn < WELL_DRAWN):
         return len(slots) >= max(FILLED_ON_ARTWORK * max(rows, drawn_rows) * width, LEGEND * (drawn < WELL_DRAWN))
     filled = sum([slot.row_span * slot.column_span for slot in slots])
     return (
@@ -55,8 +60,9 @@ def is_ruled_table(draft: Draft, lattice: Lattice, artwork: Sequence[Rectangle])
     )
 
 
-def is_unruled_table(draft: Draft, artwork: Sequence[Rectangle], *, between_rules: bool) -> bool:
-    slots = draft.slots
+def is_unruled_table(candidate: TableCandidate, artwork: Sequence[Rectangle], *, between_rules: bool) -> bool:
+    """Whether a candidate without vertical rules is a table, rather than prose, a list, labels or equations."""
+    slots = candidate.slots
     columns: dict[int, list[Slot]] = defaultdict(list)
     for slot in slots:
         columns[slot.column].append(slot)
@@ -69,21 +75,21 @@ def is_unruled_table(draft: Draft, artwork: Sequence[Rectangle], *, between_rule
         return False
     filled = len(slots) / (rows * width)
     is_labels = filled < FILLED_ON_ARTWORK or (not numeric and len(slots) < LEGEND)
-    if filled < FILLED or (is_labels and charts.is_on(draft.box, artwork, or_among=True)):
+    if filled < FILLED or (is_labels and _is_on(candidate.box, artwork, or_among=True)):
         return False
     ordered = [columns[column] for column in range(width)]
-    if _is_contents(ordered) or _is_scattered(ordered, draft.header_rows):
+    if _is_contents(ordered) or _is_scattered(ordered, candidate.header_rows):
         return False
-    axes = [charts.is_axis([slot.text for slot in column]) for column in (ordered[0], ordered[-1])]
-    if (all(axes) and width == 2 and not draft.header_rows) or (
-        any(axes) and filled < FILLED_BESIDE_AXIS and not signs.is_year(ordered[0][-1].text)
+    axes = [_is_axis([slot.text for slot in column]) for column in (ordered[0], ordered[-1])]
+    if (all(axes) and width == 2 and not candidate.header_rows) or (
+        any(axes) and filled < FILLED_BESIDE_AXIS and not patterns.is_year(ordered[0][-1].text)
     ):
         return False
     if not numeric and filled < FILLED_BESIDE_PROSE and _words(ordered[0]) > PROSE_WORDS:
         return False
     if between_rules:
         return several >= 4 or not _is_list(ordered)
-    if not numeric and (_is_prose(ordered) or all(slot.phrases[0].look.fixed_width for slot in slots)):
+    if not numeric and (_is_prose(ordered) or all(slot.phrases[0].style.fixed_width for slot in slots)):
         return False
     return not (_is_list(ordered) or _is_mathematics(slots, ordered))
 
@@ -94,29 +100,31 @@ def _words(column: Sequence[Slot]) -> float:
 
 
 def _is_list(columns: Sequence[Sequence[Slot]]) -> bool:
-    """Markers, and beside them nothing but words."""
-    rest = [column for column in columns if sum(not signs.is_marker(s.text) for s in column) > UNMARKED * len(column)]
+    """Whether the columns are markers, with nothing but words beside them."""
+    rest = [
+        column for column in columns if sum(not patterns.is_marker(s.text) for s in column) > UNMARKED * len(column)
+    ]
     if len(rest) == 1 and rest[0] is columns[-1]:
         return 2 * sum(slot.phrases[0].is_figure for slot in rest[0]) < len(rest[0])
-    return all(slot.phrases[0].words[0] in signs.BULLETS for slot in columns[-1])
+    return all(slot.phrases[0].words[0] in patterns.BULLETS for slot in columns[-1])
 
 
 def _is_contents(columns: Sequence[Sequence[Slot]]) -> bool:
-    """Titles, perhaps numbered, and page numbers that never fall."""
+    """Whether the columns are a table of contents: titles, perhaps numbered, and page numbers that never fall."""
     if len(columns) > 3:
         return False
     texts = [slot.text for slot in columns[-1]]
     if len(columns) == 3 and 2 * sum(slot.phrases[0].is_figure for slot in columns[1]) > len(columns[1]):
         return False
     pages = [int(text) for text in texts if text.isdecimal() and len(text) < 5]
-    if sum(bool(signs.is_page_number(text)) for text in texts) < PAGE_NUMBERS * len(texts):
+    if sum(bool(patterns.is_page_number(text)) for text in texts) < PAGE_NUMBERS * len(texts):
         return False
-    headed = not signs.is_page_number(texts[0]) and texts[0].lower() not in ("page", "seite", "página")
+    headed = not patterns.is_page_number(texts[0]) and texts[0].lower() not in ("page", "seite", "página")
     return not headed and sum(a > b for a, b in pairwise(pages)) <= len(pages) // 10
 
 
 def _is_scattered(columns: Sequence[Sequence[Slot]], header_rows: int) -> bool:
-    """The labels of a drawing, and the words of justified lines, keep to no edge."""
+    """Whether the cells keep to no edge, like the labels of a drawing or the words of justified lines."""
     cells = aligned = crossing = 0
     for column in columns[1:]:
         body = [slot for slot in column if slot.row >= header_rows]
@@ -149,6 +157,55 @@ def _is_prose(columns: Sequence[Sequence[Slot]]) -> bool:
 
 
 def _is_mathematics(slots: Sequence[Slot], columns: Sequence[Sequence[Slot]]) -> bool:
-    if all(signs.is_equation_number(slot.text) for slot in columns[-1]):
+    if all(patterns.is_equation_number(slot.text) for slot in columns[-1]):
         return True
-    return sum(bool(signs.has_mathematics(slot.text)) for slot in slots) > MATHEMATICS * len(slots)
+    return sum(bool(patterns.has_mathematics(slot.text)) for slot in slots) > MATHEMATICS * len(slots)
+
+
+# Charts and diagrams, whose labels and grid lines can look like a table.
+
+#: The least that a table draws of the grid that its rules imply. Bars and boxes draw less.
+DRAWN = 0.5
+#: A lattice that draws less, with this many vertical rules, is itself a drawing.
+BARS = 8
+#: A picture that covers this share of the page is its background, or its scan.
+BACKGROUND = 0.8
+#: Text is on a drawing that covers this share of its box, or among this many smaller ones.
+COVERED, PIECES = 0.2, 3
+#: The fewest numbers on an axis.
+TICKS = 4
+
+
+def _drawn_share(lattice: Lattice) -> float:
+    """The share of a lattice's full grid that its rules draw."""
+    left, top, right, bottom = lattice.box
+    whole = drawn = 0.0
+    for rules, length in ((lattice.horizontal, right - left), (lattice.vertical, bottom - top)):
+        whole += length * len({rule.at for rule in rules})
+        drawn += sum([rule.end - rule.start for rule in rules])
+    return drawn / whole
+
+
+def drawings(layer: TextLayer, lattices: Iterable[Lattice]) -> list[Rectangle]:
+    """The boxes of a page's pictures and charts, but for a background."""
+    page = BACKGROUND * layer.width * layer.height
+    bars = [found.box for found in lattices if len(found.vertical) >= BARS and _drawn_share(found) < DRAWN]
+    return [box for box in (*layer.artwork, *bars) if _shared_area(box, box) < page]
+
+
+def _is_on(box: Rectangle, artwork: Sequence[Rectangle], *, or_among: bool) -> bool:
+    """Whether a box lies on artwork, or with `or_among`, among several pieces of it."""
+    areas = [area for drawing in artwork if (area := _shared_area(box, drawing))]
+    return sum(areas) > COVERED * _shared_area(box, box) or (or_among and len(areas) >= PIECES)
+
+
+def _shared_area(a: Rectangle, b: Rectangle) -> float:
+    return max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))
+
+
+def _is_axis(texts: Iterable[str]) -> bool:
+    """Whether the texts are numbers that fall by equal steps, as on a chart's axis."""
+    digits = (text.strip("%$€£").replace(",", "").replace(" ", "").replace("−", "-") for text in texts)
+    values = [float(text) for text in digits if text.removeprefix("-").replace(".", "", 1).isdecimal()]
+    steps = [above - below for above, below in pairwise(values)]
+    return len(values) >= TICKS and steps[0] > 0 and all(isclose(step, steps[0], rel_tol=0.01) for step in steps)

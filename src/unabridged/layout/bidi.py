@@ -1,4 +1,4 @@
-"""From the order in which right-to-left writing is seen to the order in which it is read: UAX #9, run backwards."""
+"""Bidirectional text: from the order in which it is seen to the order in which it is read (UAX #9, run backwards)."""
 
 import re
 from collections.abc import Sequence
@@ -22,31 +22,31 @@ def has_right_to_left(text: str) -> bool:
     return not text.isascii() and RIGHT_TO_LEFT.search(text) is not None
 
 
-def runs_leftwards(text: str) -> bool:
+def runs_right_to_left(text: str) -> bool:
     """Whether right-to-left writing leads. It often holds Latin names, so two fifths are enough."""
     return 3 * len(RIGHT_TO_LEFT.findall(text)) > 2 * len(re.findall(_LEFT_TO_RIGHT, text))
 
 
-def reading_order(words: Sequence[str], leftwards: bool) -> list[int]:
-    """The indexes of a line's words, which are given from left to right."""
+def reading_order(words: Sequence[str], is_rtl: bool) -> list[int]:
+    """The indexes of a line's words in the order of reading. The words are given from left to right."""
     kinds = "".join(map(_kind, words))
     order = list(range(len(words)))
-    for phrase in re.finditer("L(?:[LN0]*[L0])?" if leftwards else "R(?:[RN0]*R)?", kinds):
+    for phrase in re.finditer("L(?:[LN0]*[L0])?" if is_rtl else "R(?:[RN0]*R)?", kinds):
         order[phrase.start() : phrase.end()] = reversed(order[phrase.start() : phrase.end()])
-    return order[::-1] if leftwards else order
+    return order[::-1] if is_rtl else order
 
 
-def spelt(words: Sequence[Sequence[str]], leftwards: bool) -> list[str]:
+def logical_words(words: Sequence[Sequence[str]], is_rtl: bool) -> list[str]:
     """Each word of a line in logical order. Words and their glyphs are given from left to right."""
     seen = " ".join("".join(glyph[0] for glyph in word) for word in words)
-    turned = [leftwards] * len(seen)
-    for phrase in () if leftwards else re.finditer(_RIGHT_PHRASE, seen):
+    turned = [is_rtl] * len(seen)
+    for phrase in () if is_rtl else re.finditer(_RIGHT_PHRASE, seen):
         turned[phrase.start() : phrase.end()] = [True] * len(phrase[0])
     for phrase in re.finditer(_LATIN_PHRASE, seen):
         turned[phrase.start() : phrase.end()] = [False] * len(phrase[0])
     found, start = [], 0
     for word in words:
-        found.append(_word(word, turned[start : start + len(word)], leftwards))
+        found.append(_word(word, turned[start : start + len(word)], is_rtl))
         start += len(word) + 1
     return found
 
@@ -57,19 +57,22 @@ def _kind(word: str) -> str:
     return "L" if re.search(_LEFT_TO_RIGHT, word) else "0" if any(map(str.isdigit, word)) else "N"
 
 
-def _word(glyphs: Sequence[str], turned: Sequence[bool], leftwards: bool) -> str:
+def _word(glyphs: Sequence[str], turned: Sequence[bool], is_rtl: bool) -> str:
     if not any(turned):
         return _bracketed("".join(glyphs))
     pieces: list[str] = []
     for at, glyph in enumerate(glyphs):
-        if at and turned[at] == turned[at - 1] != leftwards:
-            pieces[-1] = pieces[-1] + glyph if leftwards else glyph + pieces[-1]
+        if at and turned[at] == turned[at - 1] != is_rtl:
+            pieces[-1] = pieces[-1] + glyph if is_rtl else glyph + pieces[-1]
         else:
             pieces.append(glyph)
-    return _bracketed("".join(reversed(pieces) if leftwards else pieces))
+    return _bracketed("".join(reversed(pieces) if is_rtl else pieces))
 
 
 def _bracketed(word: str) -> str:
-    """L4 mirrors brackets, and files name either the shape or the meaning. One before a word opens, in any case."""
+    """The word with opening brackets before it and closing ones after it.
+
+    Rule L4 mirrors brackets, and files name either the shape or the meaning.
+    """
     edges = _EDGES.fullmatch(word)
     return edges[1].translate(_OPENED) + edges[2] + edges[3].translate(_CLOSED) if edges else word

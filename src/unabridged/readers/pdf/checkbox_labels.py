@@ -1,4 +1,4 @@
-"""The words and rules around a drawn check box, and its sign as a word before its label. Distances are in ems."""
+"""Finds the words and rules around a drawn check box, and puts its sign before its label. Distances are in ems."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -7,11 +7,10 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
-from unabridged.layout.direction import has_right_to_left
-from unabridged.layout.geometry import Line, Look
+from unabridged.layout.bidi import has_right_to_left
+from unabridged.layout.geometry import Line, TextStyle, middle_of, side_of
 from unabridged.model import Rectangle
-from unabridged.readers.pdf.places import Places
-from unabridged.readers.pdf.shapes import middle_of, side_of
+from unabridged.readers.pdf.word_index import WordIndex
 
 #: How far a label lies from its box at most; the space between a sign and its label; and a gap that ends a label.
 _REACH, _NARROW_SPACE, _WIDE_GAP = 2.5, 0.12, 0.8
@@ -31,6 +30,8 @@ _Rule = tuple[float, float, float]
 
 
 class Word(NamedTuple):
+    """A word of the page, by its line and its index there."""
+
     line: Line
     row: int  # the index of its line
     at: int
@@ -40,8 +41,8 @@ class Word(NamedTuple):
         return self.line.words[self.at]
 
     @property
-    def look(self) -> Look:
-        return self.line.looks[self.at]
+    def style(self) -> TextStyle:
+        return self.line.styles[self.at]
 
     @property
     def start(self) -> float:
@@ -58,6 +59,8 @@ class Word(NamedTuple):
 
 
 class Sign(NamedTuple):
+    """The character that stands for a check box, such as "☑", and the box's place."""
+
     box: Rectangle
     text: str
     #: The word whose first letter it replaces: the glyph of its box or of its mark.
@@ -70,7 +73,7 @@ class _Item(NamedTuple):
     start: float
     end: float
     text: str
-    look: Look
+    style: TextStyle
 
 
 class Surroundings:
@@ -80,32 +83,32 @@ class Surroundings:
         self.lines, self._find_rules = lines, rules
 
     @cached_property
-    def _places(self) -> Places:
-        return Places(self.lines)
+    def _places(self) -> WordIndex:
+        return WordIndex(self.lines)
 
     @cached_property
     def _rules(self) -> tuple[list[_Rule], list[_Rule]]:
-        """The level ones and the upright ones."""
+        """The horizontal rules and the vertical ones, each sorted."""
         rules = self._find_rules()
-        level = [((top + low) / 2, left, right) for left, top, right, low in rules if right - left > low - top]
-        upright = [((left + right) / 2, top, low) for left, top, right, low in rules if right - left <= low - top]
-        return sorted(level), sorted(upright)
+        horizontal = [((top + low) / 2, left, right) for left, top, right, low in rules if right - left > low - top]
+        vertical = [((left + right) / 2, top, low) for left, top, right, low in rules if right - left <= low - top]
+        return sorted(horizontal), sorted(vertical)
 
     @cached_property
     def _usual_size(self) -> float:
         return sorted(line.size for line in self.lines)[len(self.lines) // 2]
 
-    def has_level_rule(self, top: float, bottom: float, x: float, length: float = 0) -> bool:
+    def has_horizontal_rule(self, top: float, bottom: float, x: float, length: float = 0) -> bool:
         return _has_rule(self._rules[0], top, bottom, x, length)
 
-    def has_upright_rule(self, left: float, right: float, y: float) -> bool:
+    def has_vertical_rule(self, left: float, right: float, y: float) -> bool:
         return _has_rule(self._rules[1], left, right, y, 0)
 
     def is_cell(self, box: Rectangle) -> bool:
-        """Whether two opposite sides run on past one end of it."""
+        """Whether the box is a table's cell: two opposite sides run on past one end of it."""
         left, top, right, bottom = box
-        level, upright = self._rules
-        pairs = [(level, (top, bottom), left, right), (upright, (left, right), top, bottom)]
+        horizontal, vertical = self._rules
+        pairs = [(horizontal, (top, bottom), left, right), (vertical, (left, right), top, bottom)]
         return any(
             all(_has_rule(rules, side - _SLACK, side + _SLACK, past, 0) for side in sides for past in places)
             for rules, sides, start, end in pairs
@@ -115,9 +118,11 @@ class Surroundings:
     def is_wired(self, box: Rectangle) -> bool:
         """Whether a line leaves the middle of one of its sides, as from a node of a diagram."""
         x, y = middle_of(box)
-        is_level = any(self.has_level_rule(y - _SLACK, y + _SLACK, at) for at in (box[0] - _SLACK, box[2] + _SLACK))
-        return is_level or any(
-            self.has_upright_rule(x - _SLACK, x + _SLACK, at) for at in (box[1] - _SLACK, box[3] + _SLACK)
+        is_horizontal = any(
+            self.has_horizontal_rule(y - _SLACK, y + _SLACK, at) for at in (box[0] - _SLACK, box[2] + _SLACK)
+        )
+        return is_horizontal or any(
+            self.has_vertical_rule(x - _SLACK, x + _SLACK, at) for at in (box[1] - _SLACK, box[3] + _SLACK)
         )
 
     def words_starting(self, letters: str) -> Iterator[Word]:
@@ -129,7 +134,7 @@ class Surroundings:
         left, top, right, bottom = box
         return [
             Word(line, row, at)
-            for row, line in self._level_with(top, bottom)
+            for row, line in self._lines_between(top, bottom)
             for at in range(bisect_right(line.ends, left), bisect_left(line.starts, right))
         ]
 
@@ -137,7 +142,7 @@ class Surroundings:
         """The nearest word on its left and on its right, however far."""
         (x, y), side = middle_of(box), side_of(box)
         before, after = [], []
-        for row, line in self._level_with(box[1], box[3]):
+        for row, line in self._lines_between(box[1], box[3]):
             last, first = bisect_left(line.starts, box[0] - side / 4) - 1, bisect_left(line.starts, x + side / 4)
             before += [Word(line, row, last)] if last >= 0 else []
             after += [Word(line, row, first)] if first < len(line.words) else []
@@ -153,7 +158,7 @@ class Surroundings:
         y = middle_of(box)[1]
 
         def near(word: Word, left: float, right: float) -> Word | None:
-            is_parted = self.has_upright_rule(left + _SLACK, right - _SLACK, y)
+            is_parted = self.has_vertical_rule(left + _SLACK, right - _SLACK, y)
             return word if right - left < _REACH * word.line.size and not is_parted else None
 
         return before and near(before, before.end, box[0]), after and near(after, box[2], after.start)
@@ -164,13 +169,13 @@ class Surroundings:
     def is_in_table(self, box: Rectangle) -> bool:
         """Whether it has words at about its height, and long rules near above and below it."""
         (x, y), side = middle_of(box), side_of(box)
-        is_ruled = all(self.has_level_rule(top, top + _ROW * side, x, 2 * side) for top in (y - _ROW * side, y))
+        is_ruled = all(self.has_horizontal_rule(top, top + _ROW * side, x, 2 * side) for top in (y - _ROW * side, y))
         return is_ruled and bool(self._places.between(box[1] - side, box[3] + side))
 
     def is_in_column(self, box: Rectangle) -> bool:
-        """Whether upright rules stand near on both its sides."""
+        """Whether vertical rules stand near on both its sides."""
         y, reach = middle_of(box)[1], _COLUMN * side_of(box)
-        return self.has_upright_rule(box[0] - reach, box[0], y) and self.has_upright_rule(box[2], box[2] + reach, y)
+        return self.has_vertical_rule(box[0] - reach, box[0], y) and self.has_vertical_rule(box[2], box[2] + reach, y)
 
     def nearest(self, box: Rectangle) -> Word | None:
         """A label, or else the nearer neighbour."""
@@ -183,7 +188,7 @@ class Surroundings:
         word = self.nearest(box)
         return (word.line.size if word else self._usual_size) or 1
 
-    def _level_with(self, top: float, bottom: float) -> Iterator[tuple[int, Line]]:
+    def _lines_between(self, top: float, bottom: float) -> Iterator[tuple[int, Line]]:
         return ((row, self.lines[row]) for row in self._places.between(top - _SLACK, bottom + _SLACK)[:_CROWD])
 
 
@@ -201,7 +206,7 @@ def placed(signs: Sequence[Sign], around: Surroundings) -> list[Line]:
     def of(row: int) -> dict[object, _Item]:
         if row not in items:
             line = around.lines[row]
-            items[row] = dict(enumerate(map(_Item, line.starts, line.ends, line.words, line.looks)))
+            items[row] = dict(enumerate(map(_Item, line.starts, line.ends, line.words, line.styles)))
         return items[row]
 
     for row in _rows(signs):
@@ -209,7 +214,7 @@ def placed(signs: Sequence[Sign], around: Surroundings) -> list[Line]:
         for sign in row:
             left, _, right, _ = sign.box
             # A letter that serves as a mark is the page's own, and counts.
-            look = Look(generated=not any(map(str.isalpha, sign.text)))
+            style = TextStyle(generated=not any(map(str.isalpha, sign.text)))
             if (glyph := sign.glyph) and (old := of(glyph.row).pop(glyph.at, None)) and old.text[1:]:
                 of(glyph.row)[glyph.at] = old._replace(text=sign.text + old.text[1:])
                 continue
@@ -219,11 +224,13 @@ def placed(signs: Sequence[Sign], around: Surroundings) -> list[Line]:
                 word, left = label, label.start - _NARROW_SPACE * label.line.size
                 right = left
             if word:
-                of(word.row)[sign.box] = _Item(left, right, sign.text, look._replace(fixed_width=word.look.fixed_width))
+                of(word.row)[sign.box] = _Item(
+                    left, right, sign.text, style._replace(fixed_width=word.style.fixed_width)
+                )
             else:
                 size, y = around.em_beside(sign.box), middle_of(sign.box)[1]
                 alone.append(
-                    Line([sign.text], [left], [right], [look], y - size / 2, y + size / 2, y + _MIDDLE * size, size)
+                    Line([sign.text], [left], [right], [style], y - size / 2, y + size / 2, y + _MIDDLE * size, size)
                 )
     lines = (_rebuilt(line, items[row]) if row in items else line for row, line in enumerate(around.lines))
     return [*filter(None, lines), *alone]
@@ -260,5 +267,5 @@ def _first_of_label(last: Word) -> Word:
 def _rebuilt(line: Line, items: dict[object, _Item]) -> Line | None:
     if not items:
         return None
-    starts, ends, words, looks = zip(*sorted(items.values(), key=lambda item: item.start), strict=True)
-    return line.changed(words=list(words), starts=list(starts), ends=list(ends), looks=list(looks))
+    starts, ends, words, styles = zip(*sorted(items.values(), key=lambda item: item.start), strict=True)
+    return line.changed(words=list(words), starts=list(starts), ends=list(ends), styles=list(styles))

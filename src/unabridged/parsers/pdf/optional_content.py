@@ -22,6 +22,7 @@ _KNOWN: WeakKeyDictionary[Pdf, frozenset[tuple[int, int]]] = WeakKeyDictionary()
 
 
 def is_off(pdf: Pdf, annotation: Handle, page: int, index: int) -> bool:
+    """Whether the annotation at `index` on a page belongs to a layer that is off."""
     if not raw.FPDFAnnot_HasKey(annotation, b"OC"):
         return False
     if pdf not in _KNOWN:
@@ -33,12 +34,14 @@ def is_off(pdf: Pdf, annotation: Handle, page: int, index: int) -> bool:
 
 
 class _Objects:
+    """The objects of a file as pdfium writes it, by their numbers."""
+
     def __init__(self, bodies: Mapping[int, bytes]) -> None:
         self._bodies = bodies
         self._entries: dict[bytes, dict[bytes, bytes]] = {}
 
     def switched_off(self, root: int) -> Iterator[tuple[int, int]]:
-        """The index of a page, and of an annotation on it."""
+        """The annotations whose layer is off, each as the index of its page and its own."""
         catalog = b"%d 0 R" % root
         properties = self._at(catalog, b"/OCProperties")
         off = set(self._listed(self._at(properties, b"/D", b"/OFF")))

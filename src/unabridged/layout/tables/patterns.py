@@ -1,4 +1,4 @@
-"""What a few characters say of their place in a table."""
+"""Patterns for what a phrase may be: a figure, a year, a bullet, a page number or the start of a caption."""
 
 import re
 

@@ -1,0 +1,268 @@
+"""Finds the reading order of a page's lines and tables.
+
+The page is cut into bands; bands that share a gutter are cut into columns; and so on within each. The place of things
+decides. The order of drawing only settles what their places leave open.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from operator import attrgetter, ne
+
+from unabridged.layout import rows
+from unabridged.layout.geometry import Line, median
+from unabridged.layout.markers import MARKER, ends_clause
+from unabridged.layout.tables import TableCandidate
+
+#: The part of a line that no neighbour overlaps, in ems above and below its baseline.
+_ASCENT, _DESCENT = 0.65, 0.1
+#: White space of this many ems across the page may end a set of columns.
+_BREAK = 1.2
+#: A column may start this many ems above the one beside it.
+_HEAD_START = 3
+#: Past these, text is read row by row.
+_MOST_DEPTH, _MOST_GUTTERS, _MOST_STRETCHES = 12, 12, 60
+
+
+class Fragment:
+    """A piece of a line, or a table. On a right-to-left page, `left` and `right` are mirrored."""
+
+    __slots__ = ("bottom", "content", "drawn", "left", "right", "top")
+
+    def __init__(
+        self, left: float, top: float, right: float, bottom: float, drawn: int, content: Line | TableCandidate
+    ) -> None:
+        self.left, self.right = left, right
+        self.top, self.bottom = top, bottom
+        self.drawn = drawn  # its place in the order of drawing; -1 for a table
+        self.content = content
+
+
+Band = list[Fragment]
+Stretch = tuple[float, float]
+_STRETCH = attrgetter("left", "right")
+
+
+def columns(lines: Sequence[Line], tables: Sequence[TableCandidate], *, mirrored: bool = False) -> list[list[Fragment]]:
+    """The page's columns in reading order. The items of each are read from the top down."""
+    items = [
+        Fragment(p.left, p.baseline - _ASCENT * p.size, p.right, p.baseline + _DESCENT * p.size, drawn, p)
+        for drawn, p in rows.pieces(lines)
+    ]
+    items += [Fragment(*table.box, -1, table) for table in tables]
+    if mirrored:
+        for item in items:
+            item.left, item.right = -item.right, -item.left
+    em = median([line.size for line in lines]) if lines else 1
+    return [column for column in _ordered(items, em, 0) if column]
+
+
+def _ordered(items: Sequence[Fragment], em: float, depth: int) -> Iterator[list[Fragment]]:
+    bands = _bands(items)
+    done = 0
+    for start, stop in _runs(bands, em) if depth < _MOST_DEPTH else ():
+        if (gutter := _gutter(bands[start:stop], em)) is None:
+            continue
+        head = start
+        while head > done and _leads_into(bands[head - 1], bands[head], gutter, em):
+            head -= 1
+        yield _flat(bands[done:head])
+        done = stop
+        sections = _sections(bands[head:stop], gutter, em)
+        if len(sections) > 1:
+            for section in sections:
+                yield from _ordered(_flat(section), em, depth + 1)
+        else:
+            for side in _sides(_flat(sections[0]), gutter):
+                yield from _ordered(side, em, depth + 1)
+    yield _flat(bands[done:])
+
+
+def _bands(items: Sequence[Fragment]) -> list[Band]:
+    """Groups the items into bands, which no horizontal cut can part."""
+    bands: list[Band] = []
+    bottom = float("-inf")
+    for item in sorted(items, key=attrgetter("top")):
+        if item.top >= bottom or not bands:
+            bands.append([item])
+        else:
+            bands[-1].append(item)
+        if item.bottom > bottom:
+            bottom = item.bottom
+    return bands
+
+
+def _runs(bands: Sequence[Band], em: float) -> Iterator[tuple[int, int]]:
+    """The runs of bands that leave some gutter open, each as a start and a stop index."""
+    stop = 0
+    for start, band in enumerate(bands):
+        if len(band) == 1 or start < stop:
+            continue
+        cover, stop = _covered(list(map(_STRETCH, band)), em), start + 1
+        while stop < len(bands) and 1 < len(cover) <= _MOST_STRETCHES:
+            wider = _covered([*cover, *map(_STRETCH, bands[stop])], em)
+            if not _leaves_open(wider, cover):
+                break
+            cover, stop = wider, stop + 1
+        if len(cover) > 1:
+            yield start, stop - (stop < len(bands) and _ends_with_lead_in(bands[start:stop], bands[stop], em))
+
+
+def _leaves_open(wider: list[Stretch], cover: list[Stretch]) -> bool:
+    """Whether `wider` still has a gap between the ends of `cover`."""
+    start, end = cover[0][0], cover[-1][1]
+    return wider == cover or any(start < left and right < end for (_, left), (right, _) in pairwise(wider))
+
+
+def _ends_with_lead_in(run: Sequence[Band], after: Band, em: float) -> bool:
+    """Whether the last band is a short line that stands apart under the columns, and so heads what follows them."""
+    return len(run) > 2 and len(run[-1]) == 1 and _space(run[-2], run[-1]) > max(_BREAK * em, _space(run[-1], after))
+
+
+def _covered(stretches: list[Stretch], em: float) -> list[Stretch]:
+    cover: list[Stretch] = []
+    least = rows.LEAST_GUTTER * em
+    for left, right in sorted(stretches):
+        if not cover or left - cover[-1][1] >= least:
+            cover.append((left, right))
+        elif right > cover[-1][1]:
+            cover[-1] = cover[-1][0], right
+    return cover
+
+
+def _gutter(run: Sequence[Band], em: float) -> float | None:
+    band = run[0]
+    if len(run) == 1 and len(band) <= 2 and band[0].drawn >= 0 and band[-1].drawn >= 0:  # a row of two pieces
+        return None
+    items = _flat(run)
+    cover = _covered(list(map(_STRETCH, items)), em)
+    if len(cover) > _MOST_GUTTERS:
+        return None
+    for (start, left), (right, _) in pairwise(cover):
+        first, second = _sides(items, (left + right) / 2)
+        # Bullets and numbers belong with the text that follows them.
+        if (left - start >= _NARROWEST_COLUMN * em and _are_columns(first, second, em)) or _is_aside(first, second, em):
+            return (left + right) / 2
+    return None
+
+
+def _leads_into(band: Band, below: Band, gutter: float, em: float) -> bool:
+    margin = rows.LEAST_GUTTER * em / 2
+    if any(item.left < gutter + margin and item.right > gutter - margin for item in band):
+        return False
+    # What lies above the first column alone is read first either way.
+    return all(item.right < gutter for item in band) or _space(band, below) < _HEAD_START * em or len(band) == 1
+
+
+def _sections(bands: list[Band], gutter: float, em: float) -> list[list[Band]]:
+    """Cut where white space crosses all columns, and all above it was drawn, column by column, before all below."""
+    first, second = _sides(_flat(bands), gutter)
+    drawn = [[item.drawn for item in band if item.drawn >= 0] for band in bands]
+    crossings = _count_crossings(first, second)
+    if crossings < 2 or 3 * crossings > len(bands) + 3:
+        return [bands]
+    latest = list(accumulate((max(each, default=-1) for each in drawn), max))
+    earliest = list(accumulate((min(each, default=latest[-1]) for each in reversed(drawn)), min))[::-1]
+    cuts = [
+        at
+        for at in range(1, len(bands))
+        if 0 <= latest[at - 1] < earliest[at] and _space(bands[at - 1], bands[at]) > _BREAK * em
+    ]
+    return [bands[start:stop] for start, stop in pairwise([0, *cuts, len(bands)])]
+
+
+def _sides(items: Sequence[Fragment], gutter: float) -> tuple[list[Fragment], list[Fragment]]:
+    return [item for item in items if item.left < gutter], [item for item in items if item.left >= gutter]
+
+
+def _space(above: Band, below: Band) -> float:
+    return below[0].top - max([item.bottom for item in above])
+
+
+def _flat(bands: Sequence[Band]) -> list[Fragment]:
+    return [item for band in bands for item in band]
+
+
+# Gutters: whether the two sides of a gap are read one after the other, or row by row.
+
+#: In ems: what is narrower is a strip of bullets or numbers; and what is as wide as that may be prose.
+_NARROWEST_COLUMN, _NARROWEST_PROSE = 4, 9
+#: A line of prose has this many characters, and fills this share of its column.
+_PROSE_CHARACTERS, _FULL = 16, 0.7
+#: Prose that has a margin beside it is this many ems wide, and has that many lines in mid-sentence.
+_WIDE_PROSE, _LEAST_WRAPPED = 24, 2
+#: A line that was wrapped fills this share of such a column.
+_WRAPPED = 0.85
+#: Baselines this many points apart are one.
+_SAME_BASELINE = 1.0
+
+
+def _are_columns(first: Sequence[Fragment], second: Sequence[Fragment], em: float) -> bool:
+    """Whether the two sides of a gap are columns, rather than labels and their values, or entries and their pages."""
+    if _has_table(first) or _has_table(second):
+        return True
+    if _width(second) < _NARROWEST_COLUMN * em:
+        return False
+    one, other = _rows(first), _rows(second)
+    if max(len(one), len(other)) < 2:
+        return False
+    if 2 * sum(line.words[-1].endswith(":") for line in one) > len(one):
+        return False
+    if _is_prose(one, _width(first), em) and _is_prose(other, _width(second), em):
+        return True
+    if _is_centred(one, em) and _is_centred(other, em):
+        return True
+    if _count_crossings(first, second) <= max(1, min(len(one), len(other)) // 3):
+        return True
+    heights = {round(line.baseline / _SAME_BASELINE) + step for line in one for step in (-1, 0, 1)}
+    aligned = sum(round(line.baseline / _SAME_BASELINE) in heights for line in other)
+    return min(len(one), len(other)) > 2 and 3 * aligned < min(len(one), len(other))
+
+
+def _is_aside(strip: Sequence[Fragment], body: Sequence[Fragment], em: float) -> bool:
+    """Whether the strip mostly stands beside the middle of sentences, as line numbers and notes in the margin do."""
+    if (width := _width(body)) < _WIDE_PROSE * em or _has_table(strip) or _has_table(body):
+        return False
+    notes = [item.content for item in strip if isinstance(item.content, Line)]
+    if any(MARKER.match(f"{note.words[0]} A") or not any(map(str.isalnum, note.words[0])) for note in notes):
+        return False
+    lines = _rows(body)
+    wrapped = {
+        round(below.baseline / em)
+        for above, below in pairwise(lines)
+        if above.right - above.left > _WRAPPED * width and not ends_clause(above.words[-1])
+    }
+    if lines[0].words[0][0].islower() and len(notes) == 1:
+        wrapped.add(round(lines[0].baseline / em))
+    beside = sum(round(note.baseline / em) in wrapped for note in notes)
+    return 2 * beside >= len(notes) and len(wrapped) >= _LEAST_WRAPPED and _width(strip) < width / 2
+
+
+def _is_prose(lines: Sequence[Line], width: float, em: float) -> bool:
+    least = min(_FULL * width, 2 * _NARROWEST_PROSE * em)
+    full = [line for line in lines if line.right - line.left >= least and len(line.text) >= _PROSE_CHARACTERS]
+    return width >= _NARROWEST_PROSE * em and len(full) >= max(2, len(lines) / 2)
+
+
+def _is_centred(lines: Sequence[Line], em: float) -> bool:
+    middles = [(line.left + line.right) / 2 for line in lines]
+    starts = [line.left for line in lines]
+    return len(lines) > 2 and max(middles) - min(middles) < em / 2 and max(starts) - min(starts) > em
+
+
+def _count_crossings(first: Sequence[Fragment], second: Sequence[Fragment]) -> int:
+    """How often the drawing goes from one side to the other."""
+    drawn = [(item.drawn, side) for side, items in enumerate((first, second)) for item in items if item.drawn >= 0]
+    sides = [side for _, side in sorted(drawn)]
+    return sum(map(ne, sides, sides[1:]))
+
+
+def _has_table(items: Sequence[Fragment]) -> bool:
+    return -1 in [item.drawn for item in items]
+
+
+def _rows(items: Sequence[Fragment]) -> list[Line]:
+    return rows.joined([item.content for item in items if isinstance(item.content, Line)])
+
+
+def _width(items: Sequence[Fragment]) -> float:
+    return max([item.right for item in items]) - min([item.left for item in items])

@@ -1,0 +1,152 @@
+"""Table candidates, the blocks that are made of them, and the header of a table that goes on over a page."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from unabridged.layout.geometry import Line
+from unabridged.layout.tables import patterns
+from unabridged.layout.tables.phrases import Phrase, as_one, by_middle, rows_of
+from unabridged.layout.text import Dehyphenator, in_one_style, written
+from unabridged.model import Block, Cell, Mark, Paragraph, Rectangle, Span, Table, Text
+
+#: In ems: lines of one cell that are further apart than this are two paragraphs.
+PARAGRAPH_STEP = 1.9
+_DOTS = ("..", "….", "……")  # how a leader may end
+_LEADER = re.compile(r"(?<=[^.…])(?:\.{4,}|…{2,}\.*)$")
+
+
+class Slot:
+    """A cell of a candidate: its place in the grid, its spans and its phrases."""
+
+    __slots__ = ("column", "column_span", "phrases", "row", "row_span")
+
+    def __init__(self, row: int, column: int, phrases: list[Phrase], column_span: int = 1) -> None:
+        self.row, self.column, self.phrases = row, column, phrases
+        self.row_span, self.column_span = 1, column_span
+
+    @property
+    def text(self) -> str:
+        return " ".join([phrase.text for phrase in self.phrases])
+
+
+class TableCandidate:
+    """A table whose cells are still phrases.
+
+    It never changes. A block does change as its page is read, so each reading makes its own with `table_of`.
+    """
+
+    def __init__(self, slots: list[Slot], header_rows: int, dropped: Sequence[Phrase] = ()) -> None:
+        self.slots = slots  # by row and then column; none is empty
+        self.header_rows = header_rows
+        #: What it takes from the page and has no use for: lines typed as dashes.
+        self.dropped = dropped
+        self.phrases = phrases = [phrase for slot in slots for phrase in slot.phrases]
+        lines = {phrase.source for phrase in phrases}
+        left, right = min([phrase.left for phrase in phrases]), max([phrase.right for phrase in phrases])
+        self.box: Rectangle = left, min([line.top for line in lines]), right, max([line.bottom for line in lines])
+
+
+def compacted(slots: list[Slot]) -> list[Slot]:
+    """The slots, renumbered without the rows and columns in which no text starts."""
+    rows, columns = sorted({slot.row for slot in slots}), sorted({slot.column for slot in slots})
+    row_of, column_of = ({old: new for new, old in enumerate(kept)} for kept in (rows, columns))
+    for slot in slots:
+        if slot.row_span > 1:
+            slot.row_span = bisect_left(rows, slot.row + slot.row_span) - row_of[slot.row]
+        if slot.column_span > 1:
+            slot.column_span = bisect_left(columns, slot.column + slot.column_span) - column_of[slot.column]
+        slot.row, slot.column = row_of[slot.row], column_of[slot.column]
+    return slots
+
+
+def table_of(candidate: TableCandidate, dehyphenator: Dehyphenator | None = None) -> Table:
+    """A new `Table` block for a candidate."""
+    rows: list[list[Cell]] = [[] for _ in range(candidate.slots[-1].row + 1)]
+    for slot in candidate.slots:
+        rows[slot.row].append(Cell(_blocks(slot.phrases, dehyphenator), slot.column, slot.row_span, slot.column_span))
+    return Table(rows, candidate.header_rows, locator=candidate.box)
+
+
+def _blocks(phrases: list[Phrase], dehyphenator: Dehyphenator | None) -> list[Block]:
+    text, style = phrases[0].text, phrases[0].source.style
+    if len(phrases) == 1 and style and not text.endswith(_DOTS):
+        text, spans = in_one_style(text, style)
+        return [Paragraph(text, spans)]
+    blocks: list[Block] = []
+    for lines in ([phrases[0].line],) if len(phrases) == 1 else _paragraphs(phrases):
+        last = lines[-1]
+        if last.text.endswith(_DOTS):
+            lines[-1] = last.changed(words=[*last.words[:-1], _LEADER.sub("", last.words[-1])])
+        blocks.append(Paragraph(*written(lines, dehyphenator=dehyphenator)))
+    return blocks
+
+
+def _paragraphs(phrases: list[Phrase]) -> Iterator[list[Line]]:
+    lines: list[Line] = []
+    for row in rows_of(sorted(phrases, key=by_middle)):
+        line = as_one(row).line
+        if lines and (
+            line.words[0] in patterns.BULLETS or line.baseline - lines[-1].baseline > PARAGRAPH_STEP * line.size
+        ):
+            yield lines
+            lines = []
+        lines.append(line)
+    yield lines
+
+
+# A table that goes on over a page.
+
+
+def carry_on(before: Table, table: Table) -> None:
+    """Puts the header of `before` on top of `table`, if that has the same columns and no header of its own."""
+    header = before.rows[: before.header_rows]
+    if not header or len(header) == len(before.rows) or _width(before) != _width(table):
+        return
+    if _has_header(table, header, before.rows[-1]):
+        return
+    table.rows = [*([_repeated(cell) for cell in row] for row in header), *table.rows]
+    table.header_rows = len(header)
+
+
+def outline_of(candidate: TableCandidate, dehyphenator: Dehyphenator) -> Table:
+    """The table with only the cells that `carry_on` needs: the header, the first and last rows, and the rightmost."""
+    rows = {0, *range(candidate.header_rows), candidate.slots[-1].row}
+    rightmost = max(candidate.slots, key=lambda slot: slot.column + slot.column_span)
+    slots = [slot for slot in candidate.slots if slot.row in rows or slot is rightmost]
+    return table_of(TableCandidate(slots, candidate.header_rows), dehyphenator)
+
+
+def _width(table: Table) -> int:
+    return max(cell.column + cell.column_span for row in table.rows for cell in row)
+
+
+def _text(cell: Cell) -> str:
+    return " ".join(block.text for block in cell.blocks if isinstance(block, Text))
+
+
+def _has_header(table: Table, header: Sequence[Sequence[Cell]], last: Sequence[Cell]) -> bool:
+    """Whether the first row repeats the header, or is set as no body row is: bold, or with words over the figures."""
+    first = table.rows[0]
+    known = {_text(cell) for row in header for cell in row}
+    if 2 * sum(_text(cell) in known for cell in first) > len(first) or (_is_bold(first) and not _is_bold(last)):
+        return True
+    figures = {cell.column for cell in last[1:] if not any(map(str.isalpha, _text(cell)))}
+    over = [_text(cell) for cell in first if cell.column in figures]
+    return bool(over) and all(any(map(str.isalpha, text)) for text in over)
+
+
+def _is_bold(row: Sequence[Cell]) -> bool:
+    texts = [block for cell in row for block in cell.blocks if isinstance(block, Text)]
+    return all(any(span.mark is Mark.BOLD for span in text.spans) for text in texts)
+
+
+def _repeated(cell: Cell) -> Cell:
+    return replace(cell, blocks=[_generated(block) for block in cell.blocks if isinstance(block, Text)])
+
+
+def _generated(block: Text) -> Paragraph:
+    """A copy of the text under one generated span. The ledger counts each such span, so none may lie over another."""
+    others = [span for span in block.spans if span.mark is not Mark.GENERATED]
+    return Paragraph(block.text, [*others, Span(0, len(block.text), Mark.GENERATED)])

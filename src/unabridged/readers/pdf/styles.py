@@ -1,0 +1,167 @@
+"""Finds the style of each word: from its font, the way it is drawn, and the file's structure tags."""
+
+import ctypes
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import repeat
+
+from unabridged.layout.geometry import PLAIN, TextStyle
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.library import Handle, from_address, narrow_string, raw, unchecked
+from unabridged.parsers.pdf.page import Page
+from unabridged.readers.pdf.words import Words
+
+# ISO 32000-1, 9.8.2.
+_ITALIC, _FORCE_BOLD = 1 << 6, 1 << 18
+_FIXED_PITCH = 1
+#: Word makes a font bold that has no bold face by filling and stroking it.
+_STROKED = raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+#: pdfium works a weight out from the width of the stems, which many programs misstate, so names come first.
+_BOLD_WEIGHT = 700
+_SUBSET = re.compile(r"^[A-Z]{6}\+")
+# The short names are those of TeX's and Adobe's fonts.
+_BOLD_NAME = re.compile(
+    r"(?i:bold|black|heavy|demi|-medi(?:ital)?$|^(?:cm|ec|sf)(?:ss)?bx|^cmb\d)|[-.,](?:Bd|B|BI|Blk|Sb)(?![a-z])|TBI?$"
+)
+_REGULAR_NAME = re.compile(r"regu|roman|book|light|normal|medium|^cm|^sf|arial|times|calibri|helvetica", re.IGNORECASE)
+_ITALIC_NAME = re.compile(r"(?i:ital|obli|kursiv|slant|^(?:cm|ec|sf)(?:bx)?(?:ti|sl))|[-.,]\w*It(?![a-z])|[-.,]B?I$")
+_FIXED_NAME = re.compile(
+    r"mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|code(?![a-z])|^(?:cm|ec|sf|tx)tt", re.IGNORECASE
+)
+#: Fonts whose slant is that of a variable, or whose fixed width is that of an East Asian script.
+_NO_EMPHASIS = re.compile(r"^(?:cm|lm|r?tx|r?px)(?:mi|sy|ex)|math|symbol|dings", re.IGNORECASE)
+_EAST_ASIAN_NAME = re.compile(r"gothic|mincho|sim|song|hei|kai|ming|batang|gulim|dotum|glyphless|[^ -~]", re.IGNORECASE)
+
+_object_address = unchecked(raw.FPDFText_GetTextObject, address=True)
+_font = unchecked(raw.FPDFTextObj_GetFont)
+_font_address = unchecked(raw.FPDFTextObj_GetFont, address=True)
+_render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
+_name = unchecked(raw.FPDFFont_GetBaseFontName)
+_flags = unchecked(raw.FPDFFont_GetFlags)
+_weight = unchecked(raw.FPDFFont_GetWeight)
+_angle = unchecked(raw.FPDFFont_GetItalicAngle)
+
+# The lock that guards pdfium guards this too.
+_NAME = ctypes.create_string_buffer(128)
+_NAME_LENGTH = ctypes.c_size_t(len(_NAME))
+
+
+def find(pdf: Pdf, words: Words) -> list[TextStyle]:
+    """The style of each of the page's words."""
+    page = words.page
+    owners = list(map(_object_address, repeat(page.text), words.middles))
+    addresses = list(set(owners))
+    objects = list(map(from_address, addresses))
+    fonts = list(map(_font_address, objects))
+    by_font = {font: _of_font(_font(handle)) for font, handle in dict(zip(fonts, objects, strict=True)).items()}
+    styles = list(map(by_font.__getitem__, fonts))
+    modes = list(map(_render_mode, objects))
+    if page.overprinted or _STROKED in modes:
+        for at, address in enumerate(addresses):
+            if address in page.overprinted or modes[at] == _STROKED:
+                styles[at] = styles[at]._replace(bold=True)
+    if pdf.is_tagged:
+        styles = _tagged(styles, _structure_tags(page, objects))
+    return list(map(dict(zip(addresses, styles, strict=True)).__getitem__, owners))
+
+
+def _tagged(styles: Sequence[TextStyle], tags: Sequence[str]) -> list[TextStyle]:
+    pairs = list(zip(styles, tags, strict=True))
+    tagged = {(style, tag): style._replace(tag=tag) if tag else style for style, tag in set(pairs)}
+    return list(map(tagged.__getitem__, pairs))
+
+
+def _of_font(font: Handle) -> TextStyle:
+    if not font:
+        return PLAIN
+    fits = 0 < _name(font, _NAME, _NAME_LENGTH) <= len(_NAME)
+    name = _NAME.value.decode("latin-1") if fits else narrow_string(raw.FPDFFont_GetBaseFontName, font)
+    angle = ctypes.c_int()
+    _angle(font, ctypes.byref(angle))
+    return _described(name, max(_flags(font), 0), _weight(font), angle.value)
+
+
+@lru_cache(maxsize=256)
+def _described(name: str, flags: int, weight: int, angle: int) -> TextStyle:
+    name = _SUBSET.sub("", name)
+    if _NO_EMPHASIS.search(name):
+        return PLAIN
+    heavy = flags & _FORCE_BOLD or weight >= _BOLD_WEIGHT
+    style = TextStyle(
+        bold=bool(_BOLD_NAME.search(name) or (heavy and not _REGULAR_NAME.search(name))),
+        italic=bool(_ITALIC_NAME.search(name) or (flags & _ITALIC and angle)),
+        fixed_width=bool(
+            _FIXED_NAME.search(name)
+            or (flags & _FIXED_PITCH and not (_EAST_ASIAN_NAME.search(name) or _REGULAR_NAME.search(name)))
+        ),
+    )
+    return PLAIN if style == PLAIN else style
+
+
+# Structure tags.
+
+_HEADINGS = {f"H{level}": f"H{level}" for level in range(1, 7)}
+_TAGS = (
+    _HEADINGS
+    | {name: name for name in ("H", "Title", "Caption", "Code", "Note", "Artifact", "TH", "LI")}
+    | {"FENote": "Note"}
+)
+#: These hold blocks of their own, so what encloses them says nothing of their text.
+_FRESH = frozenset({"Table", "TD"})
+_NAME_BYTES = 128
+_ARTIFACT = "Artifact\0".encode("utf-16-le")
+
+_content_id = unchecked(raw.FPDFPageObj_GetMarkedContentID)
+_count_marks = unchecked(raw.FPDFPageObj_CountMarks)
+_mark = unchecked(raw.FPDFPageObj_GetMark)
+_count = unchecked(raw.FPDF_StructElement_CountChildren)
+_child = unchecked(raw.FPDF_StructElement_GetChildAtIndex, address=True)
+_child_id = unchecked(raw.FPDF_StructElement_GetChildMarkedContentID)
+_type = unchecked(raw.FPDF_StructElement_GetType)
+
+
+def _structure_tags(page: Page, objects: Sequence[Handle]) -> list[str]:
+    """The structure tag of each text object (ISO 32000-1, 14.7 and 14.8); empty for a plain paragraph."""
+    known = _by_content_id(page)
+    numbers = map(_content_id, objects)
+    return [known.get(at, "") if at >= 0 else _artifact(handle) for at, handle in zip(numbers, objects, strict=True)]
+
+
+def _by_content_id(page: Page) -> dict[int, str]:
+    """The page's structure tags, by marked-content id.
+
+    pdfium applies the role map, gives only the branches that lead to this page, and bounds their depth.
+    """
+    found: dict[int, str] = {}
+    name = ctypes.create_string_buffer(_NAME_BYTES)
+    length = ctypes.c_ulong(_NAME_BYTES)
+    tree = raw.FPDF_StructTree_GetForPage(page.handle)
+    try:
+        roots = range(raw.FPDF_StructTree_CountChildren(tree))
+        pending = [(root, "") for at in roots if (root := raw.FPDF_StructTree_GetChildAtIndex(tree, at))]
+        while pending:
+            element, tag = pending.pop()
+            kind = _kind(element, name, length)
+            tag = "" if kind in _FRESH else _TAGS.get(kind, tag)
+            children = list(map(_child, repeat(element), range(_count(element))))
+            pending += [(from_address(child), tag) for child in filter(None, children)]
+            if tag:
+                found |= {_child_id(element, at): tag for at, child in enumerate(children) if not child}
+    finally:
+        raw.FPDF_StructTree_Close(tree)
+    return found
+
+
+def _kind(element: Handle, name: "ctypes.Array[ctypes.c_char]", length: ctypes.c_ulong) -> str:
+    size = _type(element, name, length)
+    return name.raw[: size - 2].decode("utf-16-le", "replace") if 0 < size <= _NAME_BYTES else ""
+
+
+def _artifact(handle: Handle) -> str:
+    name, size = (ctypes.c_ushort * _NAME_BYTES)(), ctypes.c_ulong()
+    for at in range(_count_marks(handle)):
+        raw.FPDFPageObjMark_GetName(_mark(handle, ctypes.c_ulong(at)), name, _NAME_BYTES, size)
+        if bytes(name)[: size.value] == _ARTIFACT:
+            return "Artifact"
+    return ""

@@ -1,0 +1,119 @@
+"""Reads a page's own text into text layers, in steps that each take and return plain values.
+
+glyphs.decode       the characters, with those of no known meaning marked
+unseen.only         those that show, apart from those that don't
+Words               the words and their boxes
+styles.find         how each word is set
+baselines.find      the lines, by their orientation
+rules.find          rules and artwork
+strikes.find        the strokes that strike text out, and are no rules
+annotations.added   links, form values and comments
+unseen.close_holes  the lines, without holes where words don't show
+checkboxes.added    check boxes that are drawn
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from unabridged.layout.geometry import PLAIN, Line, Rule, TextLayer
+from unabridged.model import Block
+from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.library import raw
+from unabridged.parsers.pdf.page import Page, Unseen, turned
+from unabridged.readers.pdf import baselines, glyphs, rules, strikes, styles
+from unabridged.readers.pdf.words import Orientation, Words
+
+_Lines = dict[Orientation, list[Line]]
+_NOTHING = rules.Graphics([], [], [])
+
+
+class PageContent(NamedTuple):
+    """What a page shows, before layout."""
+
+    layers: list[TextLayer]  # at least one, and the main one first
+    remarks: list[Block]  # what follows the page's text: comments, gaps and notices
+
+
+def read_layers(pdf: Pdf, page: Page) -> PageContent:
+    """The text layers of a page's own text, and the blocks that follow it."""
+    decoded = glyphs.decode(page)
+    remarks, gone = decoded.remarks, dict[Unseen, _Lines]()
+    if page.unseen:
+        decoded, gone, blocks = _without_unseen(page, decoded)
+        remarks = [*blocks, *remarks]
+    words = Words(page, decoded)
+    lines = baselines.find(words, styles.find(pdf, words))
+    graphics, bars = rules.find(page)
+    struck = strikes.find(words, lines, bars)
+    if struck.characters:
+        lines, blocks = _with_strikes(pdf, page, decoded, struck)
+        graphics = graphics._replace(
+            strokes=[box for at, box in enumerate(graphics.strokes) if at not in struck.strokes]
+        )
+        remarks = [*blocks, *remarks]
+    lines = lines or {Orientation(page.turns): []}
+    orientations = list(lines)
+    if len(orientations) > 1:
+        orientations.sort(key=lambda each: (each.slanted, -_letters(lines[each])))
+    main = orientations[0]
+    if raw.FPDFPage_GetAnnotCount(page.handle):
+        from unabridged.readers.pdf import annotations
+
+        covered = gone.get(Unseen.COVERED, {}).get(main, ())
+        lines[main], notes = annotations.added(pdf, page, lines[main], main.turn, covered)
+        remarks = [*remarks, *notes]
+    if holes := [line for cause in (Unseen.HIDDEN, Unseen.COVERED) for line in gone.get(cause, {}).get(main, ())]:
+        from unabridged.readers.pdf import unseen
+
+        lines[main] = unseen.close_holes(lines[main], holes)
+    if page.objects[raw.FPDF_PAGEOBJ_PATH]:
+        from unabridged.readers.pdf import checkboxes
+
+        lines[main], graphics = checkboxes.added(page, lines[main], main.turn, graphics)
+    layers = [_layer(page, each.turn, lines[each], _NOTHING if each.slanted else graphics) for each in orientations]
+    return PageContent(layers, remarks)
+
+
+def _without_unseen(page: Page, decoded: glyphs.Decoded) -> tuple[glyphs.Decoded, dict[Unseen, _Lines], list[Block]]:
+    """The characters that show, and the lines and blocks of those that don't."""
+    from unabridged.readers.pdf import unseen
+
+    gone: dict[Unseen, _Lines] = {}
+    blocks: list[Block] = []
+    for cause in filter(set(page.unseen.values()).__contains__, Unseen):
+        words = Words(page, unseen.only(decoded, page.unseen, cause))
+        gone[cause] = lines = baselines.find(words, [PLAIN] * len(words.texts))
+        blocks += unseen.blocks([_layer(page, each.turn, lines[each], _NOTHING) for each in lines], cause)
+    return unseen.only(decoded, page.unseen, None), gone, blocks
+
+
+def _with_strikes(pdf: Pdf, page: Page, decoded: glyphs.Decoded, found: strikes.Strikes) -> tuple[_Lines, list[Block]]:
+    """The lines again, with a word parted where a strike starts or ends in it, and any signs that strike set aside."""
+    from unabridged.readers.pdf import unseen
+
+    struck, blocks = found.characters, list[Block]()
+    if found.signs:
+        blocks = unseen.overstrikes("".join(decoded.text[at] for at in sorted(found.signs)))
+        decoded = unseen.only(decoded, dict.fromkeys(found.signs, Unseen.COVERED), None)
+    cuts = {edge for at in struck for edge in (at, at + 1) if (edge in struck) != (edge - 1 in struck)}
+    words = Words(page, unseen.parted(decoded, cuts))
+    pairs = zip(styles.find(pdf, words), words.firsts, strict=True)
+    return baselines.find(words, [style._replace(struck=at in struck) for style, at in pairs]), blocks
+
+
+def _letters(lines: Sequence[Line]) -> int:
+    return sum(len(word) for line in lines for word in line.words)
+
+
+def _layer(page: Page, turn: int, lines: Sequence[Line], graphics: rules.Graphics) -> TextLayer:
+    width, height = page.frame[:1:-1] if turn % 2 else page.frame[2:]
+    horizontal, vertical = [], []
+    for found, shading in ((graphics.strokes, False), (graphics.edges, True)):
+        for left, top, right, bottom in page.all_rotated(found, turn):
+            if right - left > bottom - top:
+                horizontal.append(Rule((top + bottom) / 2, left, right, shading))
+            else:
+                vertical.append(Rule((left + right) / 2, top, bottom, shading))
+    shown = partial(turned, width=width, height=height, turns=(page.turns - turn) % 4)
+    return TextLayer(width, height, lines, horizontal, vertical, page.all_rotated(graphics.artwork, turn), shown)
