@@ -149,6 +149,11 @@ def resolve(at: str, parts: Sequence[PartLike]) -> Target:
         return Target(index, address=parts[index].address + at[block.end(1) :])
     if at.startswith("#") and body is not None:
         return Target(body, address=parts[body].address.removesuffix(parts[body].name) + at)
+    for index, part in enumerate(parts):
+        if getattr(part, "has_own_addresses", False):  # a plug-in may give its blocks addresses of any form
+            target = Target(index, address=part.address.removesuffix(part.name) + at)
+            if any(target.piece_in(block) is not None for block in part.blocks()):
+                return target
     raise AddressError(f"there is no part or address {at!r}. {_guess(at, parts)}{choices(parts)}")
 
 
