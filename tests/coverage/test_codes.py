@@ -28,7 +28,9 @@ def test_an_omission_without_a_code_gets_its_reason(reason):
 
 
 def test_a_stored_omission_without_a_code_gets_its_reason():
-    stored = msgspec.to_builtins(msgspec.convert(Omission("chart", Reason.LIMIT), schema.Omission, from_attributes=True))
+    stored = msgspec.to_builtins(
+        msgspec.convert(Omission("chart", Reason.LIMIT), schema.Omission, from_attributes=True)
+    )
     del stored["code"]
     assert msgspec.json.decode(msgspec.json.encode(stored), type=schema.Omission).code is OmissionCode.LIMIT
 
