@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import unabridged
 from unabridged import plugins
-from unabridged.ingest.fragments import fragments_of
+from unabridged.ingest.extraction import fragments_of
 from unabridged.ingest.local import LocalRunner
 from unabridged.render.view import View
 from unabridged.store.records import Fault, Recipe, Status

@@ -16,6 +16,7 @@ from unabridged.mcp.roots import Roots
 
 from builders import jobs, pdf
 from builders.clients import connected, listening, over_stdio
+from builders.plugins import write_plugin
 
 #: Backtracking over this text would take years.
 SLOW = {"path": "a.txt", "query": "(a+)+b$", "regex": True}
@@ -58,6 +59,29 @@ def test_a_long_temporary_folder_does_no_harm(root, tmp_path):
     (temporary := tmp_path / ("long" * 40)).mkdir()
     with over_stdio(root, tmp_path / "cache", TMPDIR=str(temporary)) as tools:
         assert "aaabc" in tools.text("read", path="a.txt")
+
+
+def test_an_approved_plug_in_reads(root, tmp_path):
+    (tmp_path / "site").mkdir()
+    body = """
+    return Contents([PartPlan("body", PartKind.BODY, lambda: [Lines(file.read().decode().upper(), 1)])])
+    """
+    site = write_plugin(tmp_path / "site", "shout", body)
+    (config := tmp_path / "config.toml").write_text('readers = ["shout", "plain"]')
+    (root / "note.md").write_text("quiet words")
+    with over_stdio(root, tmp_path / "cache", "--config", str(config), PYTHONPATH=str(site)) as tools:
+        assert "QUIET WORDS" in tools.text("read", path="note.md")
+
+
+def test_the_password_opens_files_and_none_is_cached(root, tmp_path):
+    file = pdf.Pdf(password="sesame")
+    file.page(pdf.text("Locked words"))
+    (root / "b.pdf").write_bytes(file.build())
+    with over_stdio(root, tmp_path / "cache", UNABRIDGED_PASSWORD="sesame") as tools:
+        assert "Locked words" in tools.text("read", path="b.pdf")
+    assert not (tmp_path / "cache").exists()
+    with over_stdio(root, tmp_path / "cache") as tools:
+        assert tools.error("read", path="b.pdf").endswith("not for this tool: tell the user.")
 
 
 def test_open_says_what_is_not_yet_known(root):

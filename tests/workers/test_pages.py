@@ -15,6 +15,8 @@ from unabridged.workers.sandbox import why_unavailable
 
 from builders import jobs, pdf
 
+ONE = [({"pages": 1}, 0, (0, 0))]
+
 
 @pytest.fixture
 def book(tmp_path):
@@ -76,7 +78,9 @@ def test_a_dead_process_costs_nothing(book, monkeypatch):
     assert read_with_jobs(book) == (unabridged.extract(book, ocr="off", password="open").markdown(), 20)
 
 
-@pytest.mark.parametrize("reply", ["no list", [(0, b"no JSON", [])], [(0, b'["no block"]', [])]], ids=str)
+@pytest.mark.parametrize(
+    "reply", ["no list", [(0, b"no JSON", ONE)], [(0, b'["no block"]', ONE)], [(0, b"[]", [])]], ids=str
+)
 def test_a_malformed_reply_costs_one_batch(book, monkeypatch, reply):
     replace_work(monkeypatch, lambda work: partial(copy, reply) if work.args[1] == range(8) else work)
     assert read_with_jobs(book) == (unabridged.extract(book, ocr="off", password="open").markdown(), 8)

@@ -3,7 +3,16 @@
 import os
 from argparse import Namespace
 
-from unabridged.cli.arguments import PASSWORD_VARIABLE, Commands, add_command, add_credentials, add_ocr, add_ocr_lang
+from unabridged.cli.arguments import (
+    PASSWORD_VARIABLE,
+    Commands,
+    add_command,
+    add_credentials,
+    add_ocr,
+    add_ocr_lang,
+    add_readers,
+    roster_of,
+)
 from unabridged.cli.output import DONE, report
 from unabridged.errors import UsageError
 from unabridged.limits import MIB
@@ -25,6 +34,7 @@ def add_commands(commands: Commands) -> None:
     add_credentials(add)
     add_ocr(add)
     add_ocr_lang(add)
+    add_readers(add)
     add("--no-cache", action="store_true", help="neither read nor write the cache on disk")
     add = mcp.add_argument_group("over HTTP, in place of standard input and output").add_argument
     add("--http", action="store_true", help="serve streamable HTTP at /mcp")
@@ -42,8 +52,15 @@ def _serve(arguments: Namespace) -> int:
     if not (0 < arguments.timeout <= _MOST_SECONDS and arguments.memory > 0):
         raise UsageError(f"--timeout and --memory are more than 0, and --timeout is at most {_MOST_SECONDS}.")
     roots = Roots(arguments.root or ["."], arguments.credentials)
-    password = os.environ.get(PASSWORD_VARIABLE)
-    options = ReadOptions(arguments.ocr, arguments.ocr_lang, password, not arguments.no_cache, arguments.credentials)
+    options = ReadOptions(
+        ocr=arguments.ocr,
+        ocr_lang=arguments.ocr_lang,
+        password=os.environ.get(PASSWORD_VARIABLE),
+        cache=not arguments.no_cache,
+        credentials=arguments.credentials,
+        reader=arguments.reader,
+        config=roster_of(arguments),
+    )
     with worker_pool(roots, options) as pool:
         pool.warm_up()  # while the SDK loads
 

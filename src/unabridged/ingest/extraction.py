@@ -1,4 +1,4 @@
-"""What a worker does with each file that it is handed."""
+"""In a worker: reads one file, and sends its fragments and its ledger to the host."""
 
 import io
 import os
@@ -16,9 +16,8 @@ from unabridged import errors
 from unabridged.coverage.ledger import remedies_of
 from unabridged.document.document import Document
 from unabridged.ingest import protocol
-from unabridged.ingest.fragments import fragments_of
 from unabridged.ingest.jobs import Job
-from unabridged.ingest.protocol import Closed, Entries, Estimated, Failed, Message, Opened, Page, Recognising
+from unabridged.ingest.protocol import Closed, Estimated, Failed, LedgerLists, Message, Opened, Page, Recognising
 from unabridged.limits import MIB, Limits, make_room_to_nest
 from unabridged.model import OmissionCode
 from unabridged.model.gaps import system_fault
@@ -32,14 +31,26 @@ from unabridged.workers.system import memory_capped
 if TYPE_CHECKING:
     from unabridged.plugins import Roster
 
+from itertools import chain
+
+from unabridged.chunks.chunk import chunks_in_one_pass
+from unabridged.chunks.packing import Passage
+from unabridged.render.schema import Doubt, Omission
+from unabridged.store.records import Fragment, Seam
+
 T = TypeVar("T")
 
 #: Bytes travel in blocks of this size. A larger file goes as a handle, where the system can pass one.
 BLOCK_BYTES = MIB
-_ENTRIES = 1000
+_LIST_ITEMS = 1000
 _METADATA_CHARACTERS = 65_536
 #: So many attachments, of so many bytes in all, stay open between the census and the reading.
 _HELD_ATTACHMENTS, _HELD_BYTES = 256, 16 * MIB
+_FRAGMENT_TOKENS = 512
+#: An empty document has no fragments, but is known to be empty only at its end. Until then it gives the names of
+#: its sheets, so this many are held back where the census found no text.
+_HELD_BACK = 4096
+
 
 _FAULTS = {
     errors.InputError: Fault.UNSUPPORTED,
@@ -118,7 +129,7 @@ def _read(readers: "Roster", file: IO[bytes], request: Request, send: Callable[[
     with document:
         send(Opened(ReaderId(name, version), document.kind, document.media_type))
         held = _first_attachments(document)
-        send(Estimated(_record(document.session.ledger.estimate(), schema.Tally)))
+        send(Estimated(_record(document.session.estimate(), schema.Tally)))
         fragments = characters = 0
         for page in _batches(fragments_of(document, View(all=recipe.all)), protocol.PAGE_FRAGMENTS):
             send(Page(page))
@@ -129,8 +140,8 @@ def _read(readers: "Roster", file: IO[bytes], request: Request, send: Callable[[
         held.clear()
         if any(omission.code is OmissionCode.OUT_OF_MEMORY for omission in coverage.omissions):
             raise MemoryError  # it costs the file, and not only that part, so that a larger cap is tried
-        for entries in _long_lists(coverage):
-            send(entries)
+        for lists in _long_lists(coverage):
+            send(lists)
         return Closed(coverage, _metadata(document), fragments, characters, remedies_of(finished))
 
 
@@ -143,16 +154,16 @@ def _first_attachments(document: Document) -> list[Document]:
                 return held
             if (child := part.document) is not None:
                 held.append(child)
-                size += max(child.size, child.session.opened.plain.unpacked_bytes)
+                size += max(child.size, child.session.unpacked_bytes)
     return held
 
 
-def _long_lists(coverage: schema.Coverage) -> Iterator[Entries]:
+def _long_lists(coverage: schema.Coverage) -> Iterator[LedgerLists]:
     """Take the lists that are too long for one message out of `coverage`, in batches."""
-    for name in Entries.__struct_fields__:
-        if len(items := getattr(coverage, name)) > _ENTRIES:
+    for name in LedgerLists.__struct_fields__:
+        if len(items := getattr(coverage, name)) > _LIST_ITEMS:
             setattr(coverage, name, [])
-            yield from (Entries(**{name: batch}) for batch in _batches(items, _ENTRIES))
+            yield from (LedgerLists(**{name: batch}) for batch in _batches(items, _LIST_ITEMS))
 
 
 def _metadata(document: Document) -> dict[str, str]:
@@ -210,3 +221,47 @@ def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
+
+
+def fragments_of(document: Document, view: View) -> Iterator[Fragment]:
+    """A document's chunks as fragments, made in one pass as it is read."""
+    with document.session.reading():
+        fragments = _all_fragments(document, view)
+        first = [] if document.session.estimate().weight else list(islice(fragments, _HELD_BACK))
+        if not (first and document.coverage.empty):
+            yield from chain(first, fragments)
+
+
+def _all_fragments(document: Document, view: View) -> Iterator[Fragment]:
+    section, number = -1, None
+    for sequence, (chunk, passage) in enumerate(chunks_in_one_pass(document.session, _FRAGMENT_TOKENS, view)):
+        facts, first, last = chunk.metadata, passage.units[0], passage.units[-1]
+        if last.section.number != number:
+            section, number = section + 1, last.section.number
+        yield Fragment(
+            sequence=sequence,
+            section=section,
+            part=first.section.part,
+            headings=facts.headings,
+            level=last.section.level,
+            anchor=facts.address,
+            end_anchor=facts.end_address,
+            text=chunk.text,
+            chunk_id=chunk.id,
+            tokens=facts.tokens,
+            page=facts.page,
+            end_page=facts.end_page,
+            roles=facts.roles,
+            confidence=facts.confidence,
+            omissions=tuple(msgspec.convert(omission, Omission, from_attributes=True) for omission in facts.omissions),
+            seam=_seam(passage),
+            doubts=tuple(msgspec.convert(doubt, Doubt, from_attributes=True) for doubt in facts.doubts),
+        )
+
+
+def _seam(passage: Passage) -> Seam:
+    share = passage.share
+    core = share.strip()
+    before = share[: len(share) - len(share.lstrip())]
+    start = passage.text.index(core, len(passage.opener.strip()))
+    return Seam(before, share[len(before) + len(core) :], start, len(passage.text) - start - len(core), passage.skipped)

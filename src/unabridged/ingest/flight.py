@@ -1,71 +1,69 @@
-"""Bounded work in flight. Threads capture and extract; what they hand back is done by the one thread that writes."""
+"""A run's threads. They capture and extract files, and the one thread that writes to the store completes their work."""
 
 import queue
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from unabridged.workers.errors import CancelledError
 
+#: What is left to do for a task in the writing thread.
 Ending = Callable[[], None]
 Task = Callable[[], Ending]
 
 _TICK_SECONDS = 0.1
 
 
-class Flight:
-    """`tick` is called after each ending, and a few times a second while there is none."""
+class BoundedExecutor:
+    """A thread pool that takes a bounded number of tasks, and calls what they return in the thread that submits.
+
+    `tick` is called after each of those, and a few times a second while there is none.
+    """
 
     def __init__(self, cancelled: threading.Event, tick: Callable[[], None]) -> None:
         self._cancelled = cancelled
         self._tick = tick
-        self._tasks: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
-        self._endings: queue.SimpleQueue[Ending | BaseException] = queue.SimpleQueue()
-        self._threads: list[threading.Thread] = []
-        self._aloft = 0
+        self._threads: ThreadPoolExecutor | None = None
+        self._done: queue.SimpleQueue[Future[Ending]] = queue.SimpleQueue()
+        self._pending = 0
 
     def submit(self, task: Task, threads: int) -> None:
-        """Waits while twice as many tasks as `threads` are unfinished."""
-        while self._aloft >= 2 * threads:
-            self._land(_TICK_SECONDS)
-        self._aloft += 1
-        self._tasks.put(task)
-        if len(self._threads) < min(threads, self._aloft):
-            thread = threading.Thread(target=self._serve, name="ingest", daemon=True)
-            thread.start()
-            self._threads.append(thread)
+        """Run `task` in one of `threads`. It first waits while twice as many tasks are pending."""
+        while self._pending >= 2 * threads:
+            self._complete_one(_TICK_SECONDS)
+        self._pending += 1
+        self._threads = self._threads or ThreadPoolExecutor(threads, "ingest")
+        self._threads.submit(task).add_done_callback(self._done.put)
 
     def poll(self) -> None:
-        while not self._endings.empty():
-            self._land(0)
+        """Complete the tasks that have returned, without waiting."""
+        while not self._done.empty():
+            self._complete_one(0)
         self._check()
 
     def finish(self, more: Callable[[], None] = lambda: None) -> None:
-        """`more` may submit what an ending has made due."""
+        """Complete all tasks. `more` is called after each, and may submit further ones."""
         more()
-        while self._aloft:
-            self._land(_TICK_SECONDS)
+        while self._pending:
+            self._complete_one(_TICK_SECONDS)
             more()
 
     def close(self) -> None:
-        """Cancels what is still running, and drops what was not yet written."""
+        """Cancel what is still running, and drop what was not yet written."""
         self._cancelled.set()
-        for _ in self._threads:
-            self._tasks.put(None)
-        for thread in self._threads:
-            thread.join()
+        if self._threads:
+            self._threads.shutdown(cancel_futures=True)
 
-    def _land(self, patience: float) -> None:
-        ending = None
+    def _complete_one(self, timeout: float) -> None:
+        future = None
         with suppress(queue.Empty):
-            ending = self._endings.get(timeout=patience)
+            future = self._done.get(timeout=timeout)
         # A signal to the whole process group may reach a worker too, and that is no fault of its file.
         self._check()
-        if isinstance(ending, BaseException):
-            raise ending
-        if ending:
-            self._aloft -= 1
-            ending()
+        if future:
+            self._pending -= 1
+            future.result()()
             self._tick()
 
     def _check(self) -> None:
@@ -73,31 +71,24 @@ class Flight:
             raise CancelledError("the run was stopped.")
         self._tick()
 
-    def _serve(self) -> None:
-        while (task := self._tasks.get()) and not self._cancelled.is_set():
-            try:
-                self._endings.put(task())
-            except BaseException as error:
-                self._endings.put(error)
-
 
 class Turns:
-    """A lock for each name that is in use. One thread takes it, and another may give it back."""
+    """A lock for each key that is in use. One thread acquires it, and another may release it."""
 
     def __init__(self, cancelled: threading.Event) -> None:
         self._cancelled = cancelled
         self._taken: set[object] = set()
         self._freed = threading.Condition()
 
-    def take(self, name: object) -> None:
+    def take(self, key: object) -> None:
         with self._freed:
-            while name in self._taken:
+            while key in self._taken:
                 if self._cancelled.is_set():
                     raise CancelledError("the run was stopped.")
                 self._freed.wait(_TICK_SECONDS)
-            self._taken.add(name)
+            self._taken.add(key)
 
-    def give_back(self, name: object) -> None:
+    def give_back(self, key: object) -> None:
         with self._freed:
-            self._taken.remove(name)
+            self._taken.remove(key)
             self._freed.notify_all()

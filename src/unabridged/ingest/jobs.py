@@ -24,6 +24,8 @@ class Capture:
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """How to read a file: its recipe, and the password, deadline and memory cap, which are no part of that."""
+
     recipe: Recipe
     password: str | None = field(default=None, repr=False)
     seconds: float = SECONDS
@@ -35,13 +37,16 @@ Stage = Callable[[Sequence[Fragment]], None]
 
 
 class Runner(Protocol):
+    """Extracts files in confined workers."""
+
     #: How many calls of `extract` are worth making at once, each from its own thread.
     slots: int
 
     def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> Reading:
-        """Whatever goes wrong with this file is a failed reading, and what was staged for it is then void.
+        """Read one file, and stage its fragments.
 
-        It raises `CancelledError` once `cancelled` is set.
+        Whatever goes wrong with the file is a failed reading, and what was staged is then void. It raises
+        `CancelledError` once `cancelled` is set.
         """
 
     def close(self) -> None: ...

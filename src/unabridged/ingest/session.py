@@ -1,6 +1,7 @@
-"""What a run and a retry share: the workers, the work in flight, the count, and the way they end."""
+"""What a run and a retry share: the store, the workers, the threads, the summary, and the way they stop."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -9,9 +10,8 @@ from contextlib import ExitStack, closing, contextmanager
 from msgspec.structs import replace as changed
 
 from unabridged.ingest.capture import NoRoomError
-from unabridged.ingest.flight import Flight, Task
+from unabridged.ingest.flight import BoundedExecutor, Task
 from unabridged.ingest.jobs import Capture, Job, Runner
-from unabridged.ingest.signals import stopping_gently
 from unabridged.ingest.summary import Interrupted, Summary
 from unabridged.model import OmissionCode
 from unabridged.plugins import Roster
@@ -25,16 +25,20 @@ Progress = Callable[[int, int | None], None]
 
 #: Threads beyond the runner's slots, so that the next files are captured while the workers are busy.
 _SPARE_THREADS = 1
+#: A run that has not stopped by then is inside a long commit, or waits for another run's. That is rolled back.
+_GRACE_SECONDS = 1.0
 
 
 class Session:
+    """One run or retry: its store, its summary, and the runner and threads that extract its files."""
+
     def __init__(self, store: Store, start: Callable[[], Runner], summary: Summary, progress: Progress | None) -> None:
         self.store = store
         self.writer = store.writer
         self.summary = summary
         self.expected: int | None = None
         self.cancelled = threading.Event()
-        self.flight = Flight(self.cancelled, self._tick)
+        self.flight = BoundedExecutor(self.cancelled, self._tick)
         self._start = start
         self._progress = progress
         self._runner: Runner | None = None
@@ -47,7 +51,7 @@ class Session:
         self.flight.submit(task, self._runner.slots + _SPARE_THREADS)
 
     def extract(self, path: str, capture: Capture, job: Job) -> tuple[Reading, Staging]:
-        """For a task to call."""
+        """In a task's thread: extract one file, and give its reading with the fragments that were staged."""
         assert self._runner is not None
         with ExitStack() as exits:
             staged = exits.enter_context(self.writer.stage())
@@ -90,7 +94,10 @@ def session(
     scheduler: str | None,
     progress: Progress | None,
 ) -> Iterator[Session]:
-    """A cluster is reached before the store is touched. Local workers start only when a file needs one."""
+    """Open the store for a run, and commit when the block ends or is interrupted.
+
+    A cluster is reached before the store is touched. Local workers start only when a file needs one.
+    """
     summary, started = Summary(), time.monotonic()
     try:
         with ExitStack() as exits:
@@ -102,7 +109,7 @@ def session(
             runners = exits.enter_context(ExitStack())
             running = Session(exits.enter_context(Store.open(folder, scope, create)), start, summary, progress)
             exits.callback(running.flight.close)
-            with stopping_gently(running.cancelled):
+            with _graceful_interrupt(running.cancelled):
                 try:
                     yield running
                     running.flight.finish()
@@ -133,3 +140,35 @@ def _cluster(address: str, readers: Roster, summary: Summary) -> Runner:
     runner = ClusterRunner(address, readers)
     summary.unconfined = runner.unconfined
     return runner
+
+
+@contextmanager
+def _graceful_interrupt(cancelled: threading.Event) -> Iterator[None]:
+    """Have Ctrl+C set `cancelled`, so that a run stops between two changes to the store and commits what it finished.
+
+    Only a second signal raises KeyboardInterrupt at once.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    numbers = [n for n in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(n) is signal.default_int_handler]
+    timers: list[threading.Timer] = []
+
+    def stop(number: int, frame: object) -> None:
+        if timers:
+            raise KeyboardInterrupt
+        timers.append(threading.Timer(_GRACE_SECONDS, signal.raise_signal, [number]))
+        cancelled.set()
+        timers[0].start()
+
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for timer in timers:
+            timer.cancel()
+        for number in numbers:
+            signal.signal(number, signal.default_int_handler)
+    if timers:
+        raise KeyboardInterrupt

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from unabridged.coverage.tally import counted
 from unabridged.errors import CursorError
 from unabridged.mcp import replies
-from unabridged.mcp.cursors import Cursors
 from unabridged.mcp.reading import ReadOptions, document_of
-from unabridged.mcp.roots import Listing, ServedPath
+from unabridged.mcp.roots import Cursors, Listing, ServedPath
 from unabridged.render.view import View
 
 #: Matches in one reply. More are seldom read, and a narrower query serves better.
@@ -20,19 +19,24 @@ _ARGUMENTS = {"--all": "`all`", "--changes": "`changes`", "--all --changes": "`a
 
 
 class Query(NamedTuple):
+    """What to search for, and in which of a document's text."""
+
     text: str
     regex: bool
     view: View
 
 
-class Found(NamedTuple):
+class FileMatches(NamedTuple):
+    """What a worker found in one file: the total, and the matches that follow the first `skipped`."""
+
     total: int
     skipped: int
     entries: list[str]
     remarks: list[str]
 
 
-def search(file: ServedPath, options: ReadOptions, query: Query, skip: int) -> Found:
+def search(file: ServedPath, options: ReadOptions, query: Query, skip: int) -> FileMatches:
+    """In a worker: search one file."""
     text, regex, view = query
     document = document_of(file, options)
     limit = skip + _MOST_MATCHES + 1  # the last is where the next reply starts
@@ -41,11 +45,11 @@ def search(file: ServedPath, options: ReadOptions, query: Query, skip: int) -> F
         raise CursorError("the cursor is past the last match. Call again without it.")
     set_aside = {_ARGUMENTS[flags]: count for flags, count in matches.set_aside.items()}
     remarks = replace(matches, set_aside=set_aside).remarks()
-    return Found(matches.total, skip, [str(match) for match in matches.matches[skip:]], remarks)
+    return FileMatches(matches.total, skip, [str(match) for match in matches.matches[skip:]], remarks)
 
 
-class Findings:
-    """The matches in a folder or in one file, from a cursor on."""
+class FindReply:
+    """In the server: gathers the matches in a folder or in one file, from a cursor on, and lays them out."""
 
     def __init__(self, place: ServedPath, listing: Listing, cursor: str) -> None:
         self._place = place
@@ -57,7 +61,7 @@ class Findings:
         self._entries: list[tuple[int, int, str]] = []  # each after its file's index and its own in that file
         self._remarks = [*self.start.remarks, *(f"not searched: {what}" for what in listing.remarks)]
 
-    def add(self, index: int, file: ServedPath, found: Found) -> None:
+    def add(self, index: int, file: ServedPath, found: FileMatches) -> None:
         name = "" if self._files is None else f"{file.shown}, "
         self._searched += 1
         self._total += found.total
@@ -72,7 +76,7 @@ class Findings:
     def stop_at(self, index: int) -> None:
         self._stopped_at = index
 
-    def reply(self) -> str:
+    def text(self) -> str:
         remarks = [replies.line(remark, _REMARK_CHARS) for remark in self._remarks[:_MOST_REMARKS]]
         if (untold := len(self._remarks) - len(remarks)) > 0:
             remarks.append(f"and {counted(untold, 'more remarks')}: `open` a file for what it omits")

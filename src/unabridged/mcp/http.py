@@ -16,8 +16,8 @@ _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _SHUTDOWN_SECONDS = 1
 
 
-def check_exposure(host: str, token: str | None) -> None:
-    """A name other than localhost is not looked up, and counts as beyond loopback."""
+def _check_exposure(host: str, token: str | None) -> None:
+    """Refuse to listen beyond loopback without a token. Any name but localhost counts as beyond it."""
     try:
         is_loopback = ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -30,7 +30,7 @@ def check_exposure(host: str, token: str | None) -> None:
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:
-    check_exposure(host, token)
+    _check_exposure(host, token)
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
@@ -42,7 +42,7 @@ def url_host(host: str) -> str:
 
 
 def serve(server: MCPServer, listener: socket.socket, names: list[str], token: str | None) -> None:
-    """The Host and Origin headers must give one of `names` or loopback, which defeats DNS rebinding."""
+    """Serve until stopped. Host and Origin must give one of `names` or loopback, which defeats DNS rebinding."""
     hosts = [name + port for name in (*_LOOPBACK_NAMES, *map(url_host, names)) for port in ("", ":*")]
     origins = [f"{scheme}://{host}" for host in hosts for scheme in ("http", "https")]
     security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)

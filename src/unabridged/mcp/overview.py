@@ -1,24 +1,28 @@
-"""In a worker: the answer of `open`."""
+"""In a worker: the answer of `open`, and the survey of a document that it rests on."""
 
+import math
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from weakref import WeakKeyDictionary
 
+from unabridged.chunks.tokens import estimate_tokens
 from unabridged.coverage.tally import counted
 from unabridged.document.document import Document
 from unabridged.errors import CursorError
 from unabridged.mcp import replies
-from unabridged.mcp.cursors import Cursors
 from unabridged.mcp.reading import ReadOptions, document_of
-from unabridged.mcp.roots import Roots, ServedPath
-from unabridged.mcp.survey import CHANGES, COMMENTS, HIDDEN, Survey
+from unabridged.mcp.roots import Cursors, Roots, ServedPath
+from unabridged.model import Block, Grid, Heading, Label, Lines, Mark, Note, Role, Span, Text, children
 from unabridged.options import MAX_CHARS, MAX_LINES
-from unabridged.render.outline import bookmarks_by_part, headings_of
+from unabridged.render.markdown import Renderer
+from unabridged.render.outline import headings_of
 from unabridged.render.phrases import coverage_sentences, labelled
+from unabridged.render.selection import PartLike
 from unabridged.render.view import View
 
 _MOST_FACTS = 4
@@ -31,12 +35,95 @@ _MOST_CLAUSES = 8
 _CLAUSE_CHARS = 350
 #: Starts a cursor into the bare list of parts and bookmarks, whose later pages need no reading.
 _BARE = "parts-"
+_COMMENTS, _CHANGES, _HIDDEN = "comments", "pending changes", "hidden items"
+#: Tokens are estimated on so much of the start, and then on this share of the text, spread evenly.
+_FIRST_SAMPLE_CHARS = 100_000
+_SAMPLED_SHARE = 0.02
+_HIDDEN_PARTS = ("hidden sheet", "hidden slide")
+_COUNTED_AS = {Mark.INSERTED: _CHANGES, Mark.DELETED: _CHANGES, Mark.HIDDEN: _HIDDEN}
+
 
 #: The lines of an open document's outline, for its later pages.
 _outlines: WeakKeyDictionary[Document, list[str]] = WeakKeyDictionary()
 
 
+class Survey:
+    """One pass over a document: its size as Markdown, and what a reader might overlook in it.
+
+    It stops when the monotonic clock shows `until`.
+    """
+
+    def __init__(self, parts: Sequence[PartLike] = (), until: float = math.inf) -> None:
+        self.characters = 0
+        self.counts: Counter[str] = Counter()
+        self.parts_read = 0
+        #: By the index of their part.
+        self.headings: dict[int, list[Block]] = {}
+        self._sampled_characters = self._sampled_tokens = 0
+        self._hidden_lines: set[tuple[str, str, int]] = set()
+        self._in_hidden_part = False
+        self.is_whole = self._run(parts, until)
+
+    @property
+    def tokens(self) -> int:
+        return round(self._sampled_tokens * self.characters / (self._sampled_characters or 1))
+
+    def _run(self, parts: Sequence[PartLike], until: float) -> bool:
+        renderer = Renderer(View())
+        for part in parts:
+            self._in_hidden_part = False
+            for piece in renderer.all_pieces(self._counted(part.blocks())):
+                self._measure(piece.text + "\n" * piece.apart)
+                if time.monotonic() > until:
+                    return False
+            self.parts_read += 1
+        return True
+
+    def _measure(self, text: str) -> None:
+        self.characters += len(text)
+        if self._sampled_characters < _FIRST_SAMPLE_CHARS + self.characters * _SAMPLED_SHARE:
+            self._sampled_characters += len(text)
+            self._sampled_tokens += estimate_tokens(text)
+
+    def _counted(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        for block in blocks:
+            if isinstance(block, Heading | Lines) and block.level:
+                self.headings.setdefault(self.parts_read, []).append(block)
+            if isinstance(block, Label) and block.text in _HIDDEN_PARTS:
+                self.counts[_HIDDEN] += 1
+                self._in_hidden_part = True
+            self._count(block, frozenset([_HIDDEN] if self._in_hidden_part and block.role is Role.HIDDEN else []))
+            yield block
+
+    def _count(self, block: Block, covered: frozenset[str]) -> None:
+        """Count a block's comments, changes and hidden items. What is hidden or deleted as a whole counts once."""
+        whole = {Role.HIDDEN: _HIDDEN, Role.DELETED: _CHANGES}.get(block.role)
+        if whole and whole not in covered and not (isinstance(block, Label) and block.text in _HIDDEN_PARTS):
+            self.counts[whole] += 1
+            covered |= {whole}
+        if isinstance(block, Note) and block.role is Role.COMMENT:
+            self.counts[_COMMENTS] += 1
+        elif isinstance(block, Text) and block.spans:
+            self._count_spans(block.spans, covered)
+        elif isinstance(block, Grid):
+            lines = {(block.sheet, "row", row) for row in block.hidden_rows.intersection(block.numbers)}
+            lines |= {(block.sheet, "column", column) for column in block.hidden_columns.intersection(block.columns)}
+            self.counts[_HIDDEN] += len(lines - self._hidden_lines)
+            self._hidden_lines |= lines
+        for child in children(block):
+            self._count(child, covered)
+
+    def _count_spans(self, spans: Sequence[Span], covered: frozenset[str]) -> None:
+        """Count marked spans. Those of one mark that touch are one item, which a change of font has split."""
+        ends: dict[Mark, int] = {}
+        for span in sorted(spans):
+            if (name := _COUNTED_AS.get(span.mark)) and name not in covered:
+                self.counts[name] += span.start > ends.get(span.mark, -1)
+                ends[span.mark] = max(span.end, ends.get(span.mark, 0))
+
+
 def of_folder(folder: ServedPath, roots: Roots, cursor: str | None) -> str:
+    """One page of a folder's files."""
     files, stats, unlisted = listing = roots.listing(folder)
     cursors = Cursors(folder, listing)
     first, _, changes = cursors.start(cursor or "")
@@ -54,7 +141,7 @@ def of_folder(folder: ServedPath, roots: Roots, cursor: str | None) -> str:
 
 
 def of_file(file: ServedPath, options: ReadOptions, cursor: str, seconds: float) -> Iterator[str]:
-    """Ever better answers, so that there is one whenever the deadline comes. OCR stops after `seconds`."""
+    """Ever better overviews of a file, so that there is one whenever the deadline comes. OCR stops after `seconds`."""
     until = time.monotonic() + seconds
     replies.numbers_in(cursor.removeprefix(_BARE), 1)
     document = document_of(file, options)
@@ -65,8 +152,7 @@ def of_file(file: ServedPath, options: ReadOptions, cursor: str, seconds: float)
     if cursor and document in _outlines:
         yield _listing(facts, _outlines[document], cursor)
         return
-    serving = document.session.serving
-    is_cached = bool(serving and serving.is_known())
+    is_cached = document.session.is_cached
     if not cursor:
         yield _listing([*facts, _UNREAD], [], cursor)
     if not (cursor or is_cached):
@@ -96,11 +182,10 @@ def _surveyed(title: str, document: Document, survey: Survey, cursor: str, is_ca
 
 
 def _survey(document: Document, until: float | None) -> Survey:
-    """Without a time to stop at, the cache is filled on the way. With one, only the OCR of each page is kept."""
+    """Survey the document. Without `until`, the cache is filled on the way; with it, only each page's OCR is kept."""
     if until is None:
         return document.session.from_all_blocks(lambda parts, _: Survey(parts))
-    work = partial(Survey, document.parts, until)
-    return serving.with_kept_ocr(work) if (serving := document.session.serving) else work()
+    return document.session.with_cached_ocr(partial(Survey, document.session.parts, until))
 
 
 def _metadata(metadata: Mapping[str, str]) -> list[str]:
@@ -120,8 +205,8 @@ def _coverage(document: Document) -> list[str]:
 
 
 def _counts(survey: Survey) -> str:
-    text = ", ".join(counted(survey.counts[name], name) for name in (COMMENTS, CHANGES, HIDDEN))
-    return f"{text}; `read` with `changes` shows both sides of a change" if survey.counts[CHANGES] else text
+    text = ", ".join(counted(survey.counts[name], name) for name in (_COMMENTS, _CHANGES, _HIDDEN))
+    return f"{text}; `read` with `changes` shows both sides of a change" if survey.counts[_CHANGES] else text
 
 
 def _so_far(document: Document, survey: Survey) -> list[str]:
@@ -146,7 +231,7 @@ def _listing(head: list[str], outline: list[str], cursor: str, mark: str = "") -
 
 def _plain_outline(document: Document, survey: Survey) -> list[str]:
     """What is known without reading further: the parts, and the file's bookmarks or else the headings so far."""
-    bookmarks = bookmarks_by_part(document.session.contents.bookmarks(), document.parts)
+    bookmarks = document.session.bookmarks()
     lines = []
     for part in document.parts:
         headings = bookmarks.get(part.name, []) if bookmarks else headings_of(survey.headings.get(part.index, ()))

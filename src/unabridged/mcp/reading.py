@@ -1,7 +1,7 @@
 """In a worker: opening a file, and the answers of `read` and `view`."""
 
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from unabridged import api
@@ -15,6 +15,7 @@ from unabridged.render.view import View
 
 if TYPE_CHECKING:
     from unabridged.document.pictures import Rendering
+    from unabridged.plugins import Roster
 
 #: Clients cut or refuse a reply of about 25,000 tokens, and a character can be a token.
 MOST_CHARS = 20_000
@@ -30,9 +31,13 @@ class ReadOptions:
     cache: bool = True
     #: Whether credentials are read where they are attached to a file, or are members of it.
     credentials: bool = False
+    #: The one reader to use, if the user named one.
+    reader: str | None = None
+    #: The approved readers, or None for the built-in ones.
+    config: "Roster | None" = None
 
     def open(self, file: ServedPath, *, cache: bool = True) -> Document:
-        chosen: dict[str, Any] = asdict(self) | {"cache": cache and self.cache}
+        chosen: dict[str, Any] = vars(self) | {"cache": cache and self.cache}
         return api.open(file.real, **chosen)
 
 
@@ -40,7 +45,7 @@ _latest: dict[tuple[object, ...], Document] = {}
 
 
 def document_of(file: ServedPath, options: ReadOptions) -> Document:
-    """The last document stays open while its file is unchanged, so that the next window goes straight on."""
+    """The open document. The last one stays open while its file is unchanged, so the next window goes straight on."""
     try:
         status = os.stat(file.real)
     except OSError as error:

@@ -67,10 +67,12 @@ def page(head: Sequence[str], items: Sequence[str], cursor: str | None, plural: 
 
 
 def more(what: str, tool: str, cursor: str) -> str:
+    """The last line of a reply that was cut."""
     return f"<!-- {what}: call `{tool}` again with cursor={cursor} -->"
 
 
 def numbers_in(cursor: str | None, count: int) -> list[int]:
+    """The `count` numbers of a cursor, which are all 0 where there is none."""
     if not cursor:
         return [0] * count
     if not re.fullmatch(r"-".join([r"[0-9]{1,12}"] * count), cursor):

@@ -11,7 +11,7 @@ from unabridged.cache.folder import BOUND_VARIABLE, Folder
 from unabridged.document.pictures import Rendering
 from unabridged.errors import InputError, UnabridgedError, UsageError
 from unabridged.mcp import finding, overview, reading
-from unabridged.mcp.finding import Findings, Found, Query
+from unabridged.mcp.finding import FileMatches, FindReply, Query
 from unabridged.mcp.reading import ReadOptions
 from unabridged.mcp.roots import Listing, Roots, ServedPath
 from unabridged.model import Rectangle
@@ -46,11 +46,12 @@ _SLOW_PATTERN = "If it is the regular expression that is slow, simplify it: avoi
 
 
 def worker_pool(roots: Roots, options: ReadOptions) -> Pool:
-    """A pool whose workers may read the roots, and write the cache if it is in use."""
+    """A pool whose workers may read the roots and the approved plug-ins, and write the cache if it is in use."""
     cache = Folder()
     is_caching = options.cache and not options.password and cache.bound and os.path.isabs(cache.path)
     variables = {"XDG_CACHE_HOME": os.path.dirname(cache.path), BOUND_VARIABLE: str(cache.bound if is_caching else 0)}
-    access = Access(list(map(str, roots.folders)), [cache.path] if is_caching else [], variables)
+    readable = [*map(str, roots.folders), *map(os.path.abspath, options.config.folders if options.config else ())]
+    access = Access(readable, [cache.path] if is_caching else [], variables)
     return Pool(_WORKERS, access, [finding.__name__, overview.__name__, "unabridged.search"])
 
 
@@ -100,32 +101,32 @@ class ToolCall:
         place, query = self._roots.resolve(path), Query(text, regex, view)
         if place.real.is_dir():
             return self._find_in_folder(place, query, cursor)
-        findings = Findings(place, self._roots.listing(place), cursor)
-        work = partial(finding.search, place, self._options, query, findings.start.skip)
+        reply = FindReply(place, self._roots.listing(place), cursor)
+        work = partial(finding.search, place, self._options, query, reply.start.skip)
         try:
-            findings.add(0, place, self._run(place, work, Found))
+            reply.add(0, place, self._run(place, work, FileMatches))
         except OverdueError as error:
             raise OverdueError(f"{error} {_SLOW_PATTERN}" if regex else str(error)) from error
-        return findings.reply()
+        return reply.text()
 
     def _find_in_folder(self, folder: ServedPath, query: Query, cursor: str) -> str:
         listing = self._run(folder, partial(self._roots.listing, folder), Listing)
-        findings = Findings(folder, listing, cursor)
-        first, skip, _ = findings.start
+        reply = FindReply(folder, listing, cursor)
+        first, skip, _ = reply.start
         share = self._service.seconds * _FILE_SHARE
         for index, file in enumerate(listing.files[first:], first):
             seconds = min(share, self._seconds_left())
             work = partial(finding.search, file, self._options, query, skip if index == first else 0)
             try:
-                findings.add(index, file, self._call(work, Found, seconds))
+                reply.add(index, file, self._call(work, FileMatches, seconds))
             except (UsageError, CancelledError):
                 raise
             except UnabridgedError as error:
                 if isinstance(error, OverdueError) and seconds < share:
-                    findings.stop_at(index)
+                    reply.stop_at(index)
                     break
-                findings.add_unsearched(f"{file.shown}: {str(error).removeprefix(f'{file.real}: ')}")
-        return findings.reply()
+                reply.add_unsearched(f"{file.shown}: {str(error).removeprefix(f'{file.real}: ')}")
+        return reply.text()
 
     def _file(self, path: str) -> ServedPath:
         file = self._roots.resolve(path)

@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache, partial
@@ -14,6 +14,7 @@ from unabridged.cache.codec import Unusable
 from unabridged.coverage.census import Census, survey
 from unabridged.coverage.tally import Fingerprint, Tally
 from unabridged.document.document import Document
+from unabridged.document.session import SuppliedPage
 from unabridged.errors import UsageError
 from unabridged.kinds import KINDS
 from unabridged.model import Block, Contents, PartKind, PartPlan
@@ -58,41 +59,32 @@ def reading_ahead(document: Document, path: str, jobs: int) -> Iterator[None]:
     Whatever a worker fails to deliver, the document reads by itself, so the result is that of one process. Only a
     corrupt stream that is shared in a file that is slow to open may be named on more of its pages.
     """
-    pages = [part for part in document.parts if part.kind is PartKind.PAGE]
+    pages = [part.plan for part in document.session.parts if part.kind is PartKind.PAGE]
     if document.kind != "pdf" or len(pages) <= _FEWEST_PAGES or not os.path.isfile(path):
         yield
         return
     jobs = min(jobs, -(-len(pages) // _FEWEST_PAGES))
-    source = document.session.opened.stored
+    source = document.session.source
     file = _File(os.path.realpath(path), _version_of(source), source.options)
     # The pool closes first, which frees the threads that wait for it.
     with ThreadPoolExecutor(jobs) as threads, Pool(jobs, Access(readable=[file.path]), [__name__]) as pool:
-        ahead = _ReadAhead(threads, pool, file, len(pages), jobs)
-        for part in pages:
-            part._divert(partial(_blocks, ahead, document.session.ledger.counts, part.index))
+        document.session.take_pages_from(_ReadAhead(threads, pool, file, pages, jobs).page)
         yield
-
-
-def _blocks(ahead, counts, index: int, plan: PartPlan) -> Iterable[Block]:  # type: ignore
-    if not (page := ahead.page(index)):
-        return plan.read()
-    for key, tally in zip(plan.sources, page[1], strict=True):
-        counts.enter(key, tally)
-    return page[0]  # type: ignore
 
 
 class _ReadAhead:
     """Keeps the pool busy with the batch that is asked for, and the next few."""
 
-    def __init__(self, threads: ThreadPoolExecutor, pool: Pool, file: _File, pages: int, jobs: int) -> None:
+    def __init__(self, threads: ThreadPoolExecutor, pool: Pool, file: _File, pages: list[PartPlan], jobs: int) -> None:
         self._threads = threads
         self._pool = pool
         self._file = file
-        self._batches = list(_batches(pages, jobs))
+        self._pages = pages
+        self._batches = list(_batches(len(pages), jobs))
         self._reach = _BATCHES_AHEAD_PER_JOB * jobs
         self._futures: dict[range, Future[dict[int, _Page]]] = {}
 
-    def page(self, index: int) -> tuple[list[Block], list[Tally]] | None:
+    def page(self, index: int) -> SuppliedPage | None:
         """The page, or None if its worker failed."""
         at = bisect_right(self._batches, index, key=attrgetter("stop"))
         wanted = self._batches[at : at + self._reach]
@@ -100,7 +92,7 @@ class _ReadAhead:
             batch: self._futures.get(batch) or self._threads.submit(self._fetch, batch) for batch in wanted
         }
         page = self._futures[wanted[0]].result().get(index)
-        return _decoded(page) if page else None
+        return _decoded(page) if page and len(page.counts) == len(self._pages[index].sources) else None
 
     def _fetch(self, batch: range) -> dict[int, _Page]:
         with suppress(WorkerError, OSError):
@@ -117,11 +109,11 @@ def _batches(pages: int, jobs: int) -> Iterator[range]:
         start += size
 
 
-def _decoded(page: _Page) -> tuple[list[Block], list[Tally]] | None:
+def _decoded(page: _Page) -> SuppliedPage | None:
     with suppress(Unusable, TypeError):
         blocks = codec.loads(page.blocks)
         if isinstance(blocks, list) and all(isinstance(block, Block) for block in blocks):
-            return blocks, list(map(_tally_of, page.counts))
+            return SuppliedPage(blocks, list(map(_tally_of, page.counts)))
     return None
 
 

@@ -15,7 +15,7 @@ import pytest
 from unabridged import plugins
 from unabridged.ingest.capture import NoRoomError
 from unabridged.ingest.cluster import ClusterError, ClusterRunner, link, remote
-from unabridged.ingest.cluster.allowance import Allowance
+from unabridged.ingest.cluster.link import ByteSemaphore
 from unabridged.ingest.jobs import Capture, Job
 from unabridged.ingest.local import LocalRunner
 from unabridged.limits import MIB
@@ -51,10 +51,10 @@ def connected(cluster):
 
 
 def long_text():
-    """Its pages need more than one parcel."""
+    """Its pages need more than one result."""
     chance = random.Random(1)
     data = "\n\n".join(chance.randbytes(300).hex(" ", 6) for _ in range(2000)).encode()
-    assert len(data) > remote.PARCEL_BYTES
+    assert len(data) > remote.RESULT_BYTES
     return data
 
 
@@ -66,12 +66,12 @@ def test_large_file_travels_in_pieces_and_survives_the_loss_of_the_worker_that_h
     monkeypatch.setattr(link, "PIECE_BYTES", MIB // 4)
     download, killed = link.Link._download, []
 
-    async def download_from_the_dead(self, parcel, spool):
+    async def download_from_the_dead(self, result, spool):
         if not killed:
-            name = (await self._client.scheduler.identity(n_workers=-1))["workers"][parcel.worker]["name"]
+            name = (await self._client.scheduler.identity(n_workers=-1))["workers"][result.worker]["name"]
             killed.append(next(worker for worker in cluster.workers if name in worker.args))
             cluster.kill(killed[0])
-        await download(self, parcel, spool)
+        await download(self, result, spool)
 
     monkeypatch.setattr(link.Link, "_download", download_from_the_dead)
     with connected(cluster) as runner:
@@ -106,8 +106,8 @@ def test_reader_is_confined(cluster, actor, tmp_path):
 
 
 def test_host_checks_what_comes_back(cluster, monkeypatch):
-    async def garble(self, parcel, spool):
-        spool.write(parcel.head.replace(b"Page", b"Cage"))
+    async def garble(self, result, spool):
+        spool.write(result.head.replace(b"Page", b"Cage"))
 
     monkeypatch.setattr(link.Link, "_download", garble)
     with connected(cluster) as runner:
@@ -136,7 +136,7 @@ def test_cancelling_ends_the_reader_on_the_worker(cluster, actor):
 
 def test_password_and_text_stay_out_of_the_log_of_a_task_that_fails(cluster, monkeypatch):
     monkeypatch.setattr(link, "PIECE_BYTES", 8)
-    monkeypatch.setattr(link, "Order", lambda *fields: fields)  # which the worker trips over
+    monkeypatch.setattr(link, "RemoteRequest", lambda *fields: fields)  # which the worker trips over
     with connected(cluster) as runner, pytest.raises(ClusterError, match=r"can't run unabridged \(AttributeError"):
         extract(runner, b"sesame, sesame, sesame, sesame", password="sesame")
     assert eventually(lambda: "Compute Failed" in cluster.log())
@@ -217,7 +217,7 @@ def test_bytes_in_flight_are_bounded_and_a_larger_file_goes_alone_in_its_turn():
             flying.remove(size)
 
     async def all_of_them():
-        allowance = Allowance(10)
+        allowance = ByteSemaphore(10)
         await asyncio.gather(*(fly(allowance, size) for size in (4, 5, 50, 1)))
 
     asyncio.run(all_of_them())

@@ -3,17 +3,16 @@
 import asyncio
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import IO, Any
 
 from distributed import Client, KilledWorker
 
 from unabridged.ingest.cluster import remote
-from unabridged.ingest.cluster.allowance import Allowance
 from unabridged.ingest.cluster.errors import ClusterError
-from unabridged.ingest.cluster.remote import Order, Parcel, Sealed
+from unabridged.ingest.cluster.remote import RemoteRequest, RemoteResult, Sealed
 from unabridged.ingest.jobs import Capture, Job
 from unabridged.limits import MIB
 from unabridged.plugins import Roster
@@ -39,17 +38,46 @@ class _LostError(Exception):
     """A worker went away with something that Dask can't compute again."""
 
 
+class ByteSemaphore:
+    """A semaphore that bounds the bytes on the cluster.
+
+    It is first come, first served, so small files never starve a large one. One larger than the whole goes alone.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._free = size
+        self._turn = asyncio.Lock()
+        self._returned = asyncio.Event()
+
+    @asynccontextmanager
+    async def hold(self, size: int) -> AsyncIterator[None]:
+        size = min(size, self._size)
+        async with self._turn:
+            while self._free < size:
+                self._returned.clear()
+                await self._returned.wait()
+            self._free -= size
+        try:
+            yield
+        finally:
+            self._free += size
+            self._returned.set()
+
+
 class Link:
+    """The Dask client of one run: it sends each file to a worker, and fetches that worker's messages."""
+
     def __init__(self, address: str, readers: Roster) -> None:
         self._address = address
         self._readers = readers
         self._run = uuid.uuid4().hex
-        self._allowance = Allowance(BYTES_IN_FLIGHT)
+        self._bytes_in_flight = ByteSemaphore(BYTES_IN_FLIGHT)
         self._client: Any = None
         self.unconfined = ""
 
     async def connect(self) -> int:
-        """How many threads the workers have, once there are some and all are fit for the work."""
+        """Connect, wait for workers and check that all are fit for the work. Returns how many threads they have."""
         try:
             self._client = Client(self._address, asynchronous=True, set_as_default=False, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
             await self._client
@@ -70,7 +98,7 @@ class Link:
         return threads
 
     async def watch(self) -> None:
-        """Raises when the cluster can't go on. Dask itself would wait for ever."""
+        """Watch the cluster, and raise when it can't go on. Dask itself would wait for ever."""
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             await self._await_workers()
@@ -89,17 +117,17 @@ class Link:
 
     async def fetch(self, capture: Capture, job: Job, spool: IO[bytes]) -> None:
         """Have the file extracted, and leave in `spool` all that its worker said."""
-        order = Order(self._run, self._readers, capture.name, capture.size, capture.sha256, job)
-        async with self._allowance.hold(capture.size):
+        request = RemoteRequest(self._run, self._readers, capture.name, capture.size, capture.sha256, job)
+        async with self._bytes_in_flight.hold(capture.size):
             for _ in range(ATTEMPTS):
                 spool.seek(0)
                 spool.truncate()
                 with suppress(_LostError):
-                    return await self._download(await self._extract(order, capture.file), spool)
+                    return await self._download(await self._extract(request, capture.file), spool)
                 await self._await_workers()
         raise ClusterError(f"Dask workers keep dying with their work. See their logs and memory limits. {_RESUME}.")
 
-    async def _extract(self, order: Order, file: IO[bytes]) -> Parcel:
+    async def _extract(self, request: RemoteRequest, file: IO[bytes]) -> RemoteResult:
         futures = []
         try:
             file.seek(0)
@@ -110,9 +138,9 @@ class Link:
             # Dask names a task after its arguments unless it is given a key.
             key = f"unabridged-{uuid.uuid4().hex}"
             with self._remotely():
-                task = self._client.submit(remote.extract, __version__, Sealed((order, head)), *futures, key=key)
+                task = self._client.submit(remote.extract, __version__, Sealed((request, head)), *futures, key=key)
                 futures.append(task)
-                answer: Parcel | str | None = await task
+                answer: RemoteResult | str | None = await task
         finally:
             for future in futures:
                 future.release()
@@ -122,25 +150,25 @@ class Link:
             raise ClusterError(f"the Dask worker {answer}")
         return answer
 
-    async def _download(self, parcel: Parcel, spool: IO[bytes]) -> None:
-        spool.write(parcel.head)
-        while spool.tell() < parcel.size:
-            spool.write(await self._read(parcel, spool.tell()))
+    async def _download(self, result: RemoteResult, spool: IO[bytes]) -> None:
+        spool.write(result.head)
+        while spool.tell() < result.size:
+            spool.write(await self._read(result, spool.tell()))
         spool.flush()
 
-    async def _read(self, parcel: Parcel, offset: int) -> bytes:
-        """Not by a task, which would queue behind the worker's next extraction."""
+    async def _read(self, result: RemoteResult, offset: int) -> bytes:
+        """The next piece of a result. It is not fetched by a task, which would queue behind the next extraction."""
         with self._remotely():
             call = asyncio.ensure_future(
                 self._client.run(
-                    remote.read, self._run, parcel.ticket, offset, workers=[parcel.worker], on_error="ignore"
+                    remote.read, self._run, result.ticket, offset, workers=[result.worker], on_error="ignore"
                 )
             )
             try:
                 # The scheduler goes on calling a dead worker for half a minute after it has struck it off.
-                while not call.done() and parcel.worker in await self._client.nthreads():
+                while not call.done() and result.worker in await self._client.nthreads():
                     await asyncio.wait([call], timeout=_WATCH_SECONDS)
-                data: bytes | None = call.result().get(parcel.worker) if call.done() else None
+                data: bytes | None = call.result().get(result.worker) if call.done() else None
             finally:
                 call.cancel()
         if not data:

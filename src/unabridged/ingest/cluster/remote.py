@@ -28,7 +28,7 @@ from unabridged.version import __version__
 from unabridged.workers.errors import CancelledError
 
 #: The most of a result that travels at once.
-PARCEL_BYTES = MIB
+RESULT_BYTES = MIB
 #: So long after a host was last heard from, its children and its uncollected results go.
 IDLE_SECONDS = 60.0
 
@@ -44,7 +44,9 @@ class Sealed:
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class RemoteRequest:
+    """One file for a Dask worker to extract, without its bytes."""
+
     run: str
     readers: Roster
     name: str
@@ -54,7 +56,7 @@ class Order:
 
 
 @dataclass(frozen=True, slots=True)
-class Parcel:
+class RemoteResult:
     """The start of a transcript, which is mostly all of it, and where the rest waits."""
 
     head: bytes
@@ -70,15 +72,15 @@ def check(version: str) -> str | None:
     return None
 
 
-def extract(version: str, sealed: Sealed, *pieces: bytes) -> Parcel | str | None:
-    """A parcel; or why this worker can't take part; or nothing, if it was stopped."""
+def extract(version: str, sealed: Sealed, *pieces: bytes) -> RemoteResult | str | None:
+    """Extract one file. Gives its result; or why this worker can't take part; or None, if it was stopped."""
     worker = get_worker()
     if mismatch := check(version):
         return f"{worker.address} can't take part: {mismatch}"
-    order, head = sealed.open()
+    request, head = sealed.open()
     try:
-        with _session(order.run, worker.state.nthreads) as session, _captured(order, (head, *pieces)) as capture:
-            return session.extract(order, capture, worker)
+        with _session(request.run, worker.state.nthreads) as session, _captured(request, (head, *pieces)) as capture:
+            return session.extract(request, capture, worker)
     except CancelledError:
         return None
     except (UnabridgedError, OSError) as error:
@@ -86,28 +88,29 @@ def extract(version: str, sealed: Sealed, *pieces: bytes) -> Parcel | str | None
 
 
 def read(run: str, ticket: str, offset: int) -> bytes:
-    """The next of a transcript, or nothing if it is gone."""
+    """The next piece of a transcript, or nothing if it is gone."""
     with _lock:
         session = _sessions.get(run)
         return session.read(ticket, offset) if session else b""
 
 
 def finish(run: str) -> None:
+    """End a run's children as soon as they are idle."""
     with _lock:
         if session := _sessions.get(run):
             session.finished = True
-            session.rest()
+            session.restart_idle_timer()
 
 
 def _as_found_here(readers: Roster, pinned: str | None) -> Roster:
-    """With this machine's folders. A reader that is missing is refused here, or each file would be blamed for it."""
+    """The roster with this machine's folders. A missing reader is refused here, or each file would be blamed."""
     wanted = readers.order if pinned is None else (readers.find(pinned),)
     found = {entry: locate(entry) for entry in wanted if entry.origin != "built-in"}
     order, spares = (tuple(found.get(entry, entry) for entry in some) for some in (readers.order, readers.spares))
     return replace(readers, order=order, spares=spares)
 
 
-class _Withdrawn(threading.Event):
+class _TaskCancelled(threading.Event):
     """Set once nobody waits for this thread's task. Dask marks such a task, but lets it run on."""
 
     def __init__(self, worker: Any) -> None:
@@ -133,36 +136,35 @@ class _Session:
         self.tasks = 0
         self.finished = False
 
-    def extract(self, order: Order, capture: Capture, worker: Any) -> Parcel:
-        pinned = order.job.recipe.reader
+    def extract(self, request: RemoteRequest, capture: Capture, worker: Any) -> RemoteResult:
+        pinned = request.job.recipe.reader
         with self._starting:
             if pinned not in self._runners:
-                self._runners[pinned] = LocalRunner(self._threads, _as_found_here(order.readers, pinned))
+                self._runners[pinned] = LocalRunner(self._threads, _as_found_here(request.readers, pinned))
         with ExitStack() as stack:
             spool = stack.enter_context(tempfile.TemporaryFile())
-            self._runners[pinned].relay(capture, order.job, partial(transcript.append, spool), _Withdrawn(worker))
+            self._runners[pinned].relay(capture, request.job, partial(transcript.append, spool), _TaskCancelled(worker))
             size, ticket = spool.tell(), uuid.uuid4().hex
             spool.seek(0)
-            head = spool.read(PARCEL_BYTES)
+            head = spool.read(RESULT_BYTES)
             if len(head) < size:
                 self._waiting[ticket] = spool, size
                 stack.pop_all()
-            return Parcel(head, size, worker.address, ticket)
+            return RemoteResult(head, size, worker.address, ticket)
 
     def read(self, ticket: str, offset: int) -> bytes:
         if ticket not in self._waiting:
             return b""
         spool, size = self._waiting[ticket]
         spool.seek(offset)
-        data = spool.read(PARCEL_BYTES)
+        data = spool.read(RESULT_BYTES)
         if spool.tell() == size:
             del self._waiting[ticket]
             spool.close()
-        self.rest()
+        self.restart_idle_timer()
         return data
 
-    def rest(self) -> None:
-        """Start the wait anew after which an idle session ends."""
+    def restart_idle_timer(self) -> None:
         if self._timer:
             self._timer.cancel()
         if not self.tasks:
@@ -198,17 +200,17 @@ def _session(run: str, threads: int) -> Iterator[_Session]:
     finally:
         with _lock:
             session.tasks -= 1
-            session.rest()
+            session.restart_idle_timer()
 
 
 @contextmanager
-def _captured(order: Order, pieces: tuple[bytes, ...]) -> Iterator[Capture]:
+def _captured(request: RemoteRequest, pieces: tuple[bytes, ...]) -> Iterator[Capture]:
     digest = hashlib.sha256()
     with tempfile.TemporaryFile() as file:
         for piece in pieces:
             digest.update(piece)
             file.write(piece)
-        if digest.hexdigest() != order.sha256:
+        if digest.hexdigest() != request.sha256:
             raise UnabridgedError("a file's bytes changed on their way from the host. Check the network and the disks.")
         file.seek(0)
-        yield Capture(file, order.name, order.size, order.sha256)
+        yield Capture(file, request.name, request.size, request.sha256)

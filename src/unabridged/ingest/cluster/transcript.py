@@ -15,7 +15,7 @@ def append(file: IO[bytes], message: bytes) -> None:
 
 
 def messages(file: IO[bytes]) -> Iterator[bytes]:
-    """Of an oversized message, just enough for a `Receiver` to refuse it."""
+    """The messages in `file`. Of an oversized one, it gives just enough for a `Receiver` to refuse it."""
     file.seek(0)
     while len(length := file.read(_LENGTH.size)) == _LENGTH.size:
         yield file.read(min(_LENGTH.unpack(length)[0], MESSAGE_BYTES + 1))
