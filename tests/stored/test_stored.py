@@ -9,8 +9,7 @@ import yaml
 
 from unabridged.cli import main
 from unabridged.store import Scope, Store, schema
-from unabridged.store.export import jsonl
-from unabridged.store.export.pages import VERSION as PAGE_VERSION
+from unabridged.store.export import NDJSON_VERSION, PAGE_VERSION
 
 HERE = Path(__file__).parent
 FILES = [
@@ -56,7 +55,7 @@ def test_todays_formats_have_a_sample():
     latest = max(HERE.glob("v*"), key=lambda folder: int(folder.name[1:]))
     user_version = int.from_bytes((latest / "store.sqlite").read_bytes()[60:64])  # SQLite's file format, 1.3
     assert user_version == len(schema.MIGRATIONS)
-    assert records(latest / "documents.ndjson")[0]["version"] == jsonl.VERSION
+    assert records(latest / "documents.ndjson")[0]["version"] == NDJSON_VERSION
     assert {fields["unabridged_page"] for fields, _ in pages(latest / "pages").values()} == {PAGE_VERSION}
 
 

@@ -21,7 +21,6 @@ from unabridged.audit.report import Missing, Report, Share
 from unabridged.coverage.ledger import Coverage, PartCoverage
 from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.detect import detect
-from unabridged.document.collector import collector_paused
 from unabridged.document.document import Document
 from unabridged.document.guard import as_refusal
 from unabridged.document.part import Part
@@ -56,11 +55,6 @@ def check(source: Input, text: Text | None = None, **options: Any) -> Report:
 
 def compare(document: Document, text: Text | None = None) -> Report:
     """`check` for a document that is open."""
-    with collector_paused():
-        return _compare(document, text)
-
-
-def _compare(document: Document, text: Text | None) -> Report:
     content, figures, in_order = (document.markdown(), "", "") if text is None else _content(text, document.kind)
     plain = normalize.plain(content)
     matcher, collector = Matcher(plain._replace(text=f"{plain.text}\n{figures}")), PassageCollector()

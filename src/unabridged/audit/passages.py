@@ -27,7 +27,6 @@ from unabridged.model import (
     Note,
     Role,
     SheetCell,
-    Span,
     Table,
     Text,
     descend,
@@ -117,24 +116,16 @@ class PassageCollector:
             return
         at = 0
         edges = sorted(edge for span in block.spans if span.mark in _RAISED for edge in (span.start, span.end))
-        self._values(block.spans)
+        self.extras += [span.value for span in block.spans if span.value]
         for span in sorted(span for span in block.spans if span.mark in _APART):
             yield Passage(address, role, label + _spaced(text, at, span.start, edges))
             if span.mark is Mark.MATH:
-                yield Passage(
-                    address,
-                    role,
-                    text[max(at, span.start) : span.end],
-                    partial(as_written, span.value),
-                    is_formula=True,
-                )
+                formula = text[max(at, span.start) : span.end]
+                yield Passage(address, role, formula, partial(as_written, span.value), is_formula=True)
             else:
                 self.extras.append(text[span.start : span.end])
             at, label = max(at, span.end), ""
         yield Passage(address, role, label + _spaced(text, at, len(text), edges))
-
-    def _values(self, spans: Sequence[Span]) -> None:
-        self.extras += [span.value for span in spans if span.value]
 
     def _table(self, table: Table, address: str, role: str) -> Iterator[Passage]:
         yield Passage(address, role, table.caption)
@@ -157,8 +148,7 @@ class PassageCollector:
 
     def _grid(self, grid: Grid) -> Iterator[Passage]:
         sheet, role = grid.address.rpartition("!")[0] or grid.sheet, f"sheet {grid.sheet}"
-        for spans in grid.spans.values():
-            self._values(spans)
+        self.extras += [span.value for spans in grid.spans.values() for span in spans if span.value]
         self._tables += grid.header is None
 
         @cache

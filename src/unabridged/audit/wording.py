@@ -35,7 +35,6 @@ def findings(report: Report, minimum: float) -> Iterator[str]:
 
 
 def ledger(coverage: Coverage) -> Iterator[str]:
-    """The ledger as a table, with a row for each part."""
     yield phrases.coverage_line(coverage, View())
     width = max([len("part"), *(len(line.part) for line in coverage.parts)])
     yield f"\n{'part':{width}}  {'estimate':>11}  {'yield':>11}  unexplained"
@@ -46,7 +45,6 @@ def ledger(coverage: Coverage) -> Iterator[str]:
 
 
 def table_row(name: str, verdict: str, report: Report | None = None) -> str:
-    """One file's row under `TABLE_HEAD`."""
     held = phrases.percent(report.ratio) if report else "-"
     missing, invented, changed = map(len, (report.missing, report.invented, report.changed)) if report else "---"
     return f"{verdict:7}  {held:>6}  {missing:>7}  {invented:>8}  {changed:>7}  {escape.one_line(name)}"

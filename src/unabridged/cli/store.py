@@ -24,7 +24,7 @@ from unabridged.errors import UsageError
 from unabridged.render import escape
 
 if TYPE_CHECKING:
-    from unabridged.store.export.selection import ExportedFile
+    from unabridged.store.export import ExportedFile
     from unabridged.store.records import Scope
 
 _STATUSES = ("complete", "provisional", "partial", "shallow", "failed", "excluded")
@@ -68,15 +68,9 @@ def _add_search(commands: Commands) -> None:
 
 
 def _add_export(commands: Commands) -> None:
-    parser = add_command(
-        commands,
-        "export",
-        _export,
-        "write the trusted set as chunks, NDJSON or landing pages",
-        "--store kb --format chunks -o chunks.jsonl",
-        "--store kb --format ndjson --all",
-        "--store kb --format pages -o pages",
-    )
+    summary = "write the trusted set as chunks, NDJSON or landing pages"
+    examples = "chunks -o chunks.jsonl", "ndjson --all", "pages -o pages"
+    parser = add_command(commands, "export", _export, summary, *(f"--store kb --format {rest}" for rest in examples))
     add_scope(parser)
     parser.add_argument("--format", choices=("chunks", "ndjson", "pages"), default="chunks", help="by default chunks")
     parser.add_argument(
@@ -89,9 +83,8 @@ def _add_export(commands: Commands) -> None:
 
 
 def _add_verify(commands: Commands) -> None:
-    parser = add_command(
-        commands, "verify", _verify, "check a store, or a folder of landing pages", "--store kb", "kb --json"
-    )
+    summary = "check a store, or a folder of landing pages"
+    parser = add_command(commands, "verify", _verify, summary, "--store kb", "kb --json")
     place = parser.add_mutually_exclusive_group(required=True)
     place.add_argument("folder", nargs="?", metavar="FOLDER", help="a folder of landing pages, one page, or a store")
     place.add_argument("--store", metavar="DIR", help="the same, as a flag")
@@ -171,8 +164,7 @@ def _json(value: Any) -> str:
 
 
 def _export(arguments: Namespace) -> int:
-    from unabridged.store.export.jsonl import chunk_lines, ndjson_lines
-    from unabridged.store.export.selection import Selection
+    from unabridged.store.export import Selection, chunk_lines, ndjson_lines
     from unabridged.store.records import TRUSTED, Status
 
     _check_output(arguments)
@@ -220,7 +212,7 @@ def _check_output(arguments: Namespace) -> None:
 
 def _export_pages(files: "Iterable[ExportedFile]", scope: "Scope", arguments: Namespace) -> int:
     """Write the pages, and return how many could not be written because another file has their name."""
-    from unabridged.store.export.pages import write_pages
+    from unabridged.store.export import write_pages
 
     folder = Path(arguments.output)
     outcome = write_pages(files, folder, scope, arguments.prune)

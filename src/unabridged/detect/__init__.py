@@ -1,8 +1,9 @@
 """Tells what kind of file some bytes are. The suffix only chooses among kinds of plain text."""
 
 import re
+from functools import cache
 
-from unabridged.detect import signatures, text
+from unabridged.detect import text
 from unabridged.errors import DamagedError, Option, Remedy
 from unabridged.kinds import KINDS, TEXT_KINDS, Kind, by_suffix
 from unabridged.source import Source
@@ -48,23 +49,72 @@ _OLE_STREAMS = {
     "Quill": "publisher",
 }
 
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08PK", b"PK00PK\x03\x04")
+_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+# Before POSIX, a tar had no magic number: only a name, and then six fields of octal numbers.
+_TAR = rb".{257}ustar(?:\x00|  \x00)|[^\x00].{98}\x00(?:[ 0-7]{6}[ 0-7\x00][ \x00]){3}[ 0-7\x00]{24}[ 0-7]{6}\x00 "
+
+# A magic number that is only letters also needs a field that no prose has, so that "MZ" can start a sentence.
+_TEXT_SIGNATURES = {
+    "rtf": rb"(?:\xef\xbb\xbf|\s)*\{\\rtf",
+    "postscript": rb"\x04?%!PS(?![A-Za-z])",
+}
+# Every one of these matches a control code, or bytes that are not UTF-8.
+_BINARY_SIGNATURES = {
+    "postscript": rb"\xc5\xd0\xd3\xc6",
+    "xls": rb"\x09[\x00\x02\x04\x08][\x04\x06\x08\x10]\x00..[\x05\x10\x20\x40\x00][\x00\x01]",  # BIFF without OLE
+    "word2": rb"\xdb\xa5[\x2d\x21]\x00|\x9b\xa5\x21\x00",
+    "wordperfect": rb"\xffWPC",
+    "onenote": rb"\xe4\x52\x5c\x7b\x8c\xd8\xa7\x4d",
+    "djvu": rb"AT&TFORM....DJV",
+    "mobi": rb".{60}BOOKMOBI\x00",
+    "tnef": rb"\x78\x9f\x3e\x22",
+    "pst": rb"!BDN....SM",
+    "png": rb"\x89PNG\r\n",
+    "jpeg": rb"\xff\xd8\xff",
+    "tiff": rb"II[*+]\x00|MM\x00[*+]",
+    "gif": rb"GIF8[79]a.[\x00-\x1f]",
+    "bmp": rb"BM.{4}\x00{4}",
+    "webp": rb"RIFF....WEBP",
+    "image": rb"\x00...ftyp(?:hei[cxms]|m[is]f1|avi[fs])|\x00\x00\x00\x0c(?:jP  |JXL )|8BPS\x00"
+    rb"|\x00\x00\x01\x00[\x01-\x40]\x00|\xd7\xcd\xc6\x9a|\x01\x00\x00\x00.{36} EMF",
+    "audio": rb"ID3[\x02-\x04]|\xff[\xfb\xfa\xf3\xf2\xf1\xf9]|fLaC[\x00\x80]|OggS\x00(?!.{24}theora)|MThd\x00"
+    rb"|RIFF....WAVE|FORM....AIF[FC]|\x00...ftypM4[AB]",
+    "video": rb"\x00...(?:ftyp|moov|mdat)|\x1a\x45\xdf\xa3|RIFF....AVI |FLV\x01|\x00\x00\x01[\xba\xb3]|OggS\x00"
+    rb"|\x30\x26\xb2\x75\x8e\x66",
+    "access": rb"\x00\x01\x00\x00Standard (?:Jet|ACE) DB",
+    "font": rb"(?:OTTO|true|ttcf|\x00\x01\x00\x00)\x00|wOF[F2](?:OTTO|true|\x00)",
+    "executable": rb"\x7fELF|MZ.{0,62}\x00|\xfe\xed\xfa[\xce\xcf]|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|\x00asm",
+    "sqlite": rb"SQLite format 3\x00",
+    "parquet": rb"PAR1\x15",
+    "gzip": rb"\x1f\x8b",
+    "bzip2": rb"BZh[1-9](?:1AY&SY|\x17\x72\x45\x38)",
+    "xz": rb"\xfd7zXZ\x00",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+    "7z": rb"7z\xbc\xaf\x27\x1c",
+    "rar": rb"Rar!\x1a\x07",
+    "cab": rb"MSCF\x00",
+    "tar": _TAR,
+}
+_TEXT_BYTES = bytes([9, 10, 12, 13, *range(32, 127)])
+
 
 def detect(source: Source) -> Kind:
     """The kind of a source, by its magic number, its container's contents, or the look of its text."""
     if not source.size:
         return KINDS["empty"]
     head = source.head
-    if head.startswith(signatures.ZIP):
+    if head.startswith(_ZIP):
         from unabridged.detect.zipped import zip_kind
 
         return KINDS[zip_kind(source)]
-    if head.startswith(signatures.OLE):
+    if head.startswith(_OLE):
         return KINDS[_compound_kind(source)]
     if re.match(_PDF, head):
         return _PDF_HEADER_ALONE if _is_prose(source) else KINDS["pdf"]
     if re.match(_BARE_POSTSCRIPT, head) and _may_be_postscript(source.suffix):
         return KINDS["postscript"]
-    name = signatures.match(head)
+    name = _by_signature(head)
     if source.suffix == "zip" and name in (None, "executable") and (kind := _zip_by_its_end(source)):
         return kind
     if name:
@@ -90,7 +140,7 @@ def _zip_by_its_end(source: Source) -> Kind | None:
 
 def _is_prose(source: Source) -> bool:
     """Whether words follow a PDF header in place of objects. A file that is named as a PDF is a damaged one."""
-    if KINDS["pdf"].has_suffix(source.suffix) or not signatures.is_clean_text(source.head):
+    if KINDS["pdf"].has_suffix(source.suffix) or not _is_clean_text(source.head):
         return False
     tail = source.read(max(source.size - _PDF_TAIL_BYTES, 0))
     return bool(re.search(_PROSE_LINE, source.head.lstrip())) and not (
@@ -109,7 +159,6 @@ def _is_late_pdf(source: Source) -> bool:
 
 
 def _compound_kind(source: Source) -> str:
-    """The kind of an OLE compound file, by the streams that it has."""
     from unabridged.parsers.ole import Compound
 
     try:
@@ -117,3 +166,24 @@ def _compound_kind(source: Source) -> str:
     except DamagedError:
         return "ole"
     return next((kind for stream, kind in _OLE_STREAMS.items() if stream in compound), "ole")
+
+
+def _by_signature(head: bytes) -> str | None:
+    """The name of the kind whose magic number `head` starts with."""
+    for name, pattern in _TEXT_SIGNATURES.items():
+        if re.match(pattern, head):
+            return name
+    if _is_clean_text(head):
+        return None
+    return next((name for name, pattern in _binary_patterns() if pattern.match(head)), None)
+
+
+def _is_clean_text(head: bytes) -> bool:
+    """Whether the bytes are UTF-8 without control codes. Their last character may be cut."""
+    rest = head.translate(None, _TEXT_BYTES)
+    return min(rest, default=128) > 127 and "\ufffd" not in head.decode(errors="replace")[:-1]
+
+
+@cache
+def _binary_patterns() -> list[tuple[str, re.Pattern[bytes]]]:
+    return [(name, re.compile(pattern, re.DOTALL)) for name, pattern in _BINARY_SIGNATURES.items()]

@@ -67,7 +67,6 @@ _SECRETS = {
 
 
 def by_name(path: str) -> bool:
-    """Whether the path is one at which programs keep credentials."""
     path = path.replace("\\", "/").lower()
     name = _BACKUP.sub("", path.rpartition("/")[2])
     if "env" in name and not _TEMPLATES.isdisjoint(re.split("[._-]", name)):

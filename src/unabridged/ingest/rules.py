@@ -72,7 +72,6 @@ class Rules:
         self._any = _Patterns(pattern for patterns in rules.values() for pattern in patterns)
 
     def by_name(self, path: str, *, folder: bool) -> str | None:
-        """The rule that excludes this path by its name, if any."""
         if not folder and credentials.by_name(path) and self.holds(CREDENTIALS, path):
             return CREDENTIALS
         if not self._any.match(path, folder) or self._included.match(path, folder):
@@ -80,7 +79,6 @@ class Rules:
         return next(name for name, patterns in self._rules.items() if patterns.match(path, folder))
 
     def by_content(self, path: str, size: int, file: IO[bytes]) -> str | None:
-        """The rule that excludes this file by its bytes, if any."""
         for rule in self.suspected(path, size):
             file.seek(0)
             if credentials.by_content(path, file) if rule == CREDENTIALS else _SHAPES[rule](file.read(_HEAD_BYTES)):

@@ -106,7 +106,6 @@ class Run:
                 )
 
     def prune(self, force: bool) -> None:
-        """Retire the stored files that were deleted."""
         self._writer.commit()
         if not force:
             self.check_mounted()  # a disk may have gone during the run

@@ -61,7 +61,6 @@ def search(
     statuses: Collection[Status],
     versions: bool,
 ) -> Results:
-    """Run `Store.search` in the scope with this id, which is None if the scope has no files yet."""
     if limit < 0:
         raise UsageError("the limit is below 0. Give a whole number, 0 or more.")
     if not query.strip() or len(query) > _MAX_QUERY_CHARACTERS:

@@ -53,7 +53,6 @@ class Store:
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str], scope: Scope = _DEFAULT_SCOPE, create: bool = False) -> Self:
-        """Open the store in `folder`. With `create`, a missing store is made."""
         for name in (scope.tenant, scope.profile):
             if not name or not name.isprintable():
                 raise UsageError(f"{name!r} can't name a tenant or a profile. Use one or more printable characters.")
@@ -131,7 +130,6 @@ class Store:
             return _READING.decode(rows[0][0]) if rows else None
 
     def fragments(self, entry: Entry) -> Iterator[Fragment]:
-        """The file's text as its fragments, in order."""
         query = (
             f"SELECT g.record, g.text FROM readings r, fragments g WHERE {_NAMED} AND g.id >= r.first_fragment + ?"
             f" AND g.id < r.first_fragment + r.fragments ORDER BY g.id LIMIT {_PAGE_ROWS}"

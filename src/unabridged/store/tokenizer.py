@@ -107,6 +107,5 @@ def terms(query: str) -> list[str]:
 
 
 def expression(wanted: list[str]) -> str:
-    """The FTS5 query that matches text with all of these terms."""
     # FTS5, 3.1: inside double quotes nothing is syntax, and strings side by side must all match.
     return " ".join('"' + re.sub('["\0]', " ", tokens(term)) + '"' for term in wanted)

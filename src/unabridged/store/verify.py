@@ -17,9 +17,8 @@ from unabridged.coverage.ledger import SHALLOW_BELOW, UNEXPLAINED_ABOVE, WHOLE_U
 from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.errors import DamagedError, InputError
 from unabridged.model import Reason, Unit
+from unabridged.store import export
 from unabridged.store.database import FILE_NAME, StoreError, decode_path, explained, for_reading
-from unabridged.store.export import pages
-from unabridged.store.export.selection import escape_bytes
 from unabridged.store.records import TRUSTED, Fragment, Reading, State, Status
 from unabridged.store.schema import index_of
 from unabridged.store.tokenizer import indexed
@@ -85,11 +84,6 @@ class Verdict(Struct, frozen=True, tag_field="type", tag="verify"):
     faults: list[Finding]
 
 
-def _verdict(subject: Literal["store", "pages"], checked: int, faults: list[Finding]) -> Verdict:
-    shown = [Finding(escape_bytes(found.path), escape_bytes(found.fault)) for found in faults]
-    return Verdict(VERSION, subject, not faults, checked, shown)
-
-
 def verify(place: str | os.PathLike[str], tenant: str | None = None, profile: str | None = None) -> Verdict:
     """Check the store, the folder of landing pages or the single page at `place`."""
     if not os.path.exists(place):
@@ -97,9 +91,10 @@ def verify(place: str | os.PathLike[str], tenant: str | None = None, profile: st
     path = Path(place)
     if path.name == FILE_NAME and path.is_file():
         path = path.parent
-    if os.path.exists(path / FILE_NAME):
-        return _verify_store(path, tenant, profile)
-    return _verify_pages(path)
+    is_store = os.path.exists(path / FILE_NAME)
+    checked, faults = _verify_store(path, tenant, profile) if is_store else _verify_pages(path)
+    shown = [Finding(export.escape_bytes(found.path), export.escape_bytes(found.fault)) for found in faults]
+    return Verdict(VERSION, "store" if is_store else "pages", not faults, checked, shown)
 
 
 class _Amount(Struct):
@@ -168,8 +163,8 @@ def _share_out(figures: _Figures) -> float:
     return 1 - missing / figures.estimate.weight if missing > 0 else 1
 
 
-def _verify_store(folder: Path, tenant: str | None, profile: str | None) -> Verdict:
-    """Check a store in one snapshot, without writing to it. None stands for every tenant or profile."""
+def _verify_store(folder: Path, tenant: str | None, profile: str | None) -> tuple[int, list[Finding]]:
+    """How many files a store has, and their faults, from one snapshot. None stands for every tenant or profile."""
     own = str(folder / FILE_NAME)
     faults: list[Finding] = []
     checked = 0
@@ -187,7 +182,7 @@ def _verify_store(folder: Path, tenant: str | None, profile: str | None) -> Verd
         faults.append(Finding(own, str(error).removesuffix(".")))
     if not (checked or faults):
         faults.append(Finding(own, "it has no files" + ("" if tenant is profile is None else " in that scope")))
-    return _verdict("store", checked, faults)
+    return checked, faults
 
 
 def _structure_faults(connection: sqlite3.Connection) -> Iterator[str]:
@@ -344,8 +339,8 @@ class _PageFields(Struct):
     extraction_doubts: list[Any] = []
 
 
-def _verify_pages(place: Path) -> Verdict:
-    """Check a folder of landing pages, or one page. This needs neither the store nor the sources."""
+def _verify_pages(place: Path) -> tuple[int, list[Finding]]:
+    """How many pages there are at `place`, and their faults. This needs neither the store nor the sources."""
     faults: list[Finding] = []
     checked = 0
     for path in _pages_in(place, faults) if place.is_dir() else [place]:
@@ -353,7 +348,7 @@ def _verify_pages(place: Path) -> Verdict:
         faults += (Finding(str(path), fault) for fault in _page_faults(path))
     if not checked:
         faults.append(Finding(str(place), "it holds no store and no landing page"))
-    return _verdict("pages", checked, faults)
+    return checked, faults
 
 
 def _pages_in(folder: Path, faults: list[Finding]) -> Iterator[Path]:
@@ -372,9 +367,9 @@ def _page_faults(path: Path) -> Iterator[str]:
     try:
         if not path.is_file():
             raise DamagedError("it is not a regular file")
-        with pages.open_page(path) as file:
-            page = _page_fields(pages.read_fields(file))
-            digest = pages.body_digest(pages.read_body(file))
+        with export.open_page(path) as file:
+            page = _page_fields(export.read_fields(file))
+            digest = export.body_digest(export.read_body(file))
     except DamagedError as error:
         yield str(error)
     except UnicodeError:
@@ -392,7 +387,7 @@ def _page_faults(path: Path) -> Iterator[str]:
 
 
 def _page_fields(fields: Mapping[str, Any]) -> _PageFields:
-    if isinstance(version := fields.get(pages.MARK), int) and version > pages.VERSION:
+    if isinstance(version := fields.get(export.PAGE_MARK), int) and version > export.PAGE_VERSION:
         raise DamagedError(f"it has format {version}, which needs a newer unabridged")
     known = {key: fields[key] for key in _PageFields.__struct_fields__ if fields.get(key) is not None}
     if lacking := [

@@ -9,8 +9,7 @@ import pytest
 
 import unabridged
 from unabridged.store import Store
-from unabridged.store.export.jsonl import ndjson_lines
-from unabridged.store.export.selection import Selection
+from unabridged.store.export import Selection, ndjson_lines
 from unabridged.store.records import TRUSTED, Sighting
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from unabridged.store.export.selection import ExportedFile
+from unabridged.store.export import ExportedFile
 
 PAGES = "--format", "pages", "-o", "pages"
 

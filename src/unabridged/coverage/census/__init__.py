@@ -27,7 +27,6 @@ class Census(NamedTuple):
 
 
 def survey(source: Source, kind: Kind) -> Census:
-    """The census of a source, from the module that its kind names."""
     census: Census = import_module(f"unabridged.coverage.census.{kind.census}").survey(source)
     return census
 

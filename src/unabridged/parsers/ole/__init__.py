@@ -181,7 +181,6 @@ class Compound:
         return self._stream(path).size
 
     def read(self, path: str, most: int | None = None) -> bytes:
-        """A stream's bytes, or only the first `most` of them."""
         entry = self._stream(path)
         size = min(entry.size, self._size)
         self._limits.check("parsed_bytes", size, f"the size of the stream {path!r} in bytes")

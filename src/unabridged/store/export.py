@@ -1,6 +1,6 @@
-"""Landing pages: a folder with a Markdown file for each document.
+"""Exports a store as chunks, NDJSON or landing pages, which are Markdown files with YAML front matter.
 
-Each page has YAML front matter with its ledger, and a digest of its body. A field is never renamed or taken away.
+The same files always give the same bytes. A field is never renamed or taken away.
 """
 
 import hashlib
@@ -8,31 +8,45 @@ import math
 import os
 import re
 import time
+import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import msgspec
 
+from unabridged.chunks import Chunk, Metadata
+from unabridged.coverage.tally import counted
 from unabridged.errors import DamagedError, UsageError
-from unabridged.render.schema import Doubt, Omission
-from unabridged.store.export.selection import ExportedFile
-from unabridged.store.records import Scope
+from unabridged.model import Doubt, Omission
+from unabridged.render import schema
+from unabridged.render.json import dumps
+from unabridged.store.database import StoreError, encode_path
+from unabridged.store.records import Entry, Fragment, ReaderId, Reading, Scope, Status
+from unabridged.store.store import Store
 
-VERSION = 1
+_WHY_LEFT_OUT = {
+    Status.SHALLOW: "--all adds them",
+    Status.FAILED: "no text: see `store backlog`",
+    Status.EXCLUDED: "never read",
+}
+
+NDJSON_VERSION = 1
+
+PAGE_VERSION = 1
 #: The first key, whose value is the format's version. A file that has it is one of ours.
-MARK = "unabridged_page"
+PAGE_MARK = "unabridged_page"
 _ID_DIGITS = 16
 
 #: With the digest and a temporary ending, a name stays under eCryptfs's 143 bytes, the lowest limit in wide use.
 _STEM_BYTES = 96
-_NAME = re.compile(rf"[\w-]+-[0-9a-f]{{{_ID_DIGITS}}}\.md")
-_TEMPORARY = re.compile(rf"\.{_NAME.pattern}\.\d+\.tmp")
-_MARKED = re.compile(rf"^{MARK}:".encode(), re.MULTILINE)
+_PAGE_NAME = re.compile(rf"[\w-]+-[0-9a-f]{{{_ID_DIGITS}}}\.md")
+_TEMPORARY = re.compile(rf"\.{_PAGE_NAME.pattern}\.\d+\.tmp")
+_MARKED = re.compile(rf"^{PAGE_MARK}:".encode(), re.MULTILINE)
 _HEAD_BYTES = 1 << 16
 #: How front matter opens, in YAML, TOML and JSON.
 _OPENS_FRONT_MATTER = re.compile(r"[\s\ufeff]*(?:---|\+\+\+|;;;)")
@@ -44,6 +58,174 @@ _DEEPEST = 32
 _BATCH_CHARACTERS = 1 << 16
 # YAML 1.1, 5.1 and 5.4: what is not printable or breaks a line. Also a fence, for programs that split a page at one.
 _UNSAFE = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|(?<=-)-(?=-)')
+
+
+@dataclass(frozen=True, slots=True)
+class ExportedFile:
+    """A file to export, with its reader, its ledger and its text."""
+
+    store: Store
+    entry: Entry
+    sha256: str
+    reading: Reading
+    reader: ReaderId
+    coverage: schema.Coverage
+
+    @property
+    def path(self) -> str:
+        return escape_bytes(self.entry.path)
+
+    @property
+    def name(self) -> str:
+        return escape_bytes(os.path.basename(self.entry.path))
+
+    @property
+    def identity(self) -> str:
+        """A digest that no other file has, in any scope, and that outlasts changes to its bytes."""
+        scope = self.store.scope
+        return hashlib.sha256(encode_path("\0".join([scope.tenant, scope.profile, self.entry.path]))).hexdigest()
+
+    def fragments(self) -> Iterator[Fragment]:
+        count = characters = 0
+        for fragment in self.store.fragments(self.entry):
+            count += 1
+            characters += len(fragment.text)
+            yield fragment
+        if (count, characters) != (self.reading.fragments, self.reading.characters):
+            raise _damaged(self.store, self.entry)
+
+
+class Selection:
+    """The current files with these statuses, in the order of their paths."""
+
+    def __init__(self, store: Store, statuses: Collection[Status]) -> None:
+        self._store = store
+        self._statuses = statuses
+        self._counts: Counter[Status] = Counter()
+
+    def __iter__(self) -> Iterator[ExportedFile]:
+        for entry in self._store.entries():
+            self._counts[entry.status] += 1
+            if entry.status in self._statuses:
+                reading = self._store.reading(entry)
+                if not (entry.sha256 and reading and reading.reader and reading.coverage):
+                    raise _damaged(self._store, entry)
+                yield ExportedFile(self._store, entry, entry.sha256, reading, reading.reader, reading.coverage)
+
+    def summary(self) -> str:
+        """One line that counts the files exported and left out. Call it after iterating."""
+        met = [(status, count) for status in Status if (count := self._counts[status])]
+        if not met:
+            scope = self._store.scope
+            return f"0 files exported: the store has none for tenant {scope.tenant} and profile {scope.profile}"
+        taken = {f"{count:,} {status}": count for status, count in met if status in self._statuses}
+        left = {
+            f"{count:,} {status} ({_WHY_LEFT_OUT.get(status, 'not asked for')})": count
+            for status, count in met
+            if status not in self._statuses
+        }
+        return f"{_count_phrase(taken, 'exported')}; {_count_phrase(left, 'left out')}"
+
+
+def escape_bytes(text: str) -> str:
+    """The text with each byte that is not UTF-8 as a hex escape, since strict parsers refuse a lone surrogate."""
+    return encode_path(text).decode(errors="backslashreplace")
+
+
+def _count_phrase(groups: dict[str, int], verb: str) -> str:
+    return f"{counted(sum(groups.values()), 'files')} {verb}" + (f": {', '.join(groups)}" if groups else "")
+
+
+def _damaged(store: Store, entry: Entry) -> StoreError:
+    return StoreError(f"the store {store.folder} has lost part of {entry.path}. `store verify` names the damage.")
+
+
+def chunk_lines(file: ExportedFile) -> Iterator[str]:
+    """A file's chunks, one JSON object to a line.
+
+    Each gets a UUID, since a chunk's own id is unique only in its document, and some vector indexes take nothing else.
+    """
+    for fragment in file.fragments():
+        id = uuid.uuid5(uuid.NAMESPACE_URL, f"{file.identity}#{fragment.chunk_id}")
+        record = Chunk(str(id), fragment.text, _chunk_metadata(file, fragment)).to_dict()
+        record["metadata"] |= {"path": file.path, "chunk_id": fragment.chunk_id, "outdated": file.entry.outdated}
+        yield _line(record)
+
+
+def ndjson_lines(file: ExportedFile) -> Iterator[str]:
+    """A file as a `document` record, its `fragment` records, and a `complete` record with the ledger."""
+    yield _line(_document_record(file))
+    fragments = characters = 0
+    for fragment in file.fragments():
+        fragments += 1
+        characters += len(fragment.text)
+        yield _line(_fragment_record(fragment))
+    yield _line({"type": "complete", "fragments": fragments, "characters": characters, "coverage": file.coverage})
+
+
+def _chunk_metadata(file: ExportedFile, fragment: Fragment) -> Metadata:
+    return Metadata(
+        source=file.name,
+        sha256=file.sha256,
+        kind=file.reading.kind,
+        headings=fragment.headings,
+        address=fragment.anchor,
+        end_address=fragment.end_anchor,
+        page=fragment.page,
+        end_page=fragment.end_page,
+        roles=fragment.roles,
+        origin=_origin(fragment),
+        confidence=fragment.confidence,
+        tokens=fragment.tokens,
+        coverage=file.reading.status.value,
+        omissions=tuple(msgspec.convert(found, Omission, from_attributes=True) for found in fragment.omissions),
+        doubts=tuple(msgspec.convert(found, Doubt, from_attributes=True) for found in fragment.doubts),
+    )
+
+
+def _document_record(file: ExportedFile) -> dict[str, object]:
+    return {
+        "type": "document",
+        "version": NDJSON_VERSION,
+        "name": file.name,
+        "path": file.path,
+        "media_type": file.reading.media_type,
+        "kind": file.reading.kind,
+        "length": file.entry.size,
+        "digest": file.sha256,
+        "reader": file.reader.name,
+        "reader_version": file.reader.version,
+        "tenant": file.store.scope.tenant,
+        "profile": file.store.scope.profile,
+        "status": file.reading.status,
+        "outdated": file.entry.outdated,
+        "metadata": file.reading.metadata,
+    }
+
+
+def _fragment_record(fragment: Fragment) -> dict[str, object]:
+    return {
+        "type": "fragment",
+        "sequence": fragment.sequence,
+        "section": fragment.section,
+        "part": fragment.part,
+        "heading": fragment.headings[-1] if fragment.headings else "",
+        "level": fragment.level,
+        "anchor": fragment.anchor,
+        "end_anchor": fragment.end_anchor,
+        "origin": _origin(fragment),
+        "doubts": fragment.doubts,
+        "text": fragment.text,
+    }
+
+
+def _origin(fragment: Fragment) -> Literal["native", "ocr"]:
+    return "native" if fragment.confidence is None else "ocr"
+
+
+def _line(record: object) -> str:
+    # RFC 8259, 7 leaves these two as they are, and Python's `splitlines` and Java's `Scanner` end a line at them.
+    return dumps(record).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n"
 
 
 @dataclass
@@ -65,13 +247,13 @@ def write_pages(files: Iterable[ExportedFile], folder: Path, scope: Scope, prune
         for file in files:
             names.add(name := _page_name(file))
             if _may_replace(folder / name):
-                _write(file, folder / name)
+                _write_page(file, folder / name)
             else:
                 report.blocked.append(name)
         for name in sorted(set(os.listdir(folder)) - names):
             if _TEMPORARY.fullmatch(name):
                 _clear_temporary(folder / name, started)
-            elif _NAME.fullmatch(name):
+            elif _PAGE_NAME.fullmatch(name):
                 _handle_stale(folder / name, scope, prune, report)
     except OSError as error:
         cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror or error
@@ -85,7 +267,7 @@ def _page_name(file: ExportedFile) -> str:
     return f"{stem or 'file'}-{_page_id(file)}.md"
 
 
-def _body(file: ExportedFile) -> Iterator[str]:
+def _page_body(file: ExportedFile) -> Iterator[str]:
     texts = (fragment.own_text for fragment in file.fragments())
     first = next(texts, "[the document is empty]\n" if file.coverage.empty else "")
     yield "\n<!-- start of the text -->\n" if _OPENS_FRONT_MATTER.match(first) else "\n"
@@ -93,7 +275,7 @@ def _body(file: ExportedFile) -> Iterator[str]:
     yield from texts
 
 
-def _write(file: ExportedFile, path: Path) -> None:
+def _write_page(file: ExportedFile, path: Path) -> None:
     """Write a page atomically.
 
     The body is generated twice, first for its digest, so that it is never held whole. The temporary file is named after
@@ -105,8 +287,8 @@ def _write(file: ExportedFile, path: Path) -> None:
         with temporary.open("x", encoding="utf-8", newline="") as page:
             with suppress(FileNotFoundError):
                 temporary.chmod(path.stat().st_mode)
-            page.write(_front_matter(file, _body(file)))
-            page.writelines(_body(file))
+            page.write(_front_matter(file, _page_body(file)))
+            page.writelines(_page_body(file))
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
@@ -150,7 +332,7 @@ def _front_matter(file: ExportedFile, body: Iterable[str]) -> str:
     """A page's YAML front matter. Each key takes one line, so that no value can reach the start of a line."""
     coverage = file.coverage
     fields = {
-        MARK: VERSION,
+        PAGE_MARK: PAGE_VERSION,
         "page_id": _page_id(file),
         "title": file.reading.metadata.get("title", "").strip() or file.name,
         "path": file.path,
@@ -171,7 +353,7 @@ def _front_matter(file: ExportedFile, body: Iterable[str]) -> str:
         "extraction_doubts": _first_of_each(coverage.doubts),
         "body_sha256": body_digest(body),
     }
-    return "\n".join([_FENCE, *(f"{key}: {_flow(value)}" for key, value in fields.items()), _FENCE, ""])
+    return "\n".join([_FENCE, *(f"{key}: {_yaml_flow(value)}" for key, value in fields.items()), _FENCE, ""])
 
 
 def _page_id(file: ExportedFile) -> str:
@@ -200,7 +382,7 @@ def read_fields(page: IO[str]) -> Mapping[str, Any]:
             raise DamagedError("its front matter is never closed")
         lines.append(line)
         room -= len(line)
-    fields = _parsed("".join(lines))
+    fields = _parse_yaml("".join(lines))
     if not isinstance(fields, dict):
         raise DamagedError("its front matter has no keys, so it lacks extraction_estimate and extraction_yield")
     return fields
@@ -210,7 +392,7 @@ def read_body(page: IO[str]) -> Iterator[str]:
     return iter(lambda: page.read(_BATCH_CHARACTERS), "")
 
 
-def _parsed(text: str) -> object:
+def _parse_yaml(text: str) -> object:
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -225,7 +407,7 @@ def _parsed(text: str) -> object:
         raise DamagedError(f"its front matter is not YAML ({getattr(error, 'problem', error)})") from error
 
 
-def _summed(omissions: Iterable[Omission]) -> list[dict[str, object]]:
+def _summed(omissions: Iterable[schema.Omission]) -> list[dict[str, object]]:
     counts: Counter[tuple[str, str, str]] = Counter()
     firsts: dict[tuple[str, str, str], str] = {}
     for omission in omissions:
@@ -236,23 +418,22 @@ def _summed(omissions: Iterable[Omission]) -> list[dict[str, object]]:
     return [dict(zip(names, (*key, count, firsts[key]), strict=True)) for key, count in counts.items()]
 
 
-def _first_of_each(doubts: Iterable[Doubt]) -> list[dict[str, str]]:
+def _first_of_each(doubts: Iterable[schema.Doubt]) -> list[dict[str, str]]:
     firsts: dict[tuple[str, str], str] = {}
     for doubt in doubts:
         firsts.setdefault((doubt.code, doubt.cause), doubt.address)
     return [{"code": code, "cause": cause, "address": address} for (code, cause), address in firsts.items()]
 
 
-def _flow(value: object) -> str:
-    """A value in YAML's flow style, on one line."""
+def _yaml_flow(value: object) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_flow(inner)}" for key, inner in value.items()) + "}"
+        return "{" + ", ".join(f"{key}: {_yaml_flow(inner)}" for key, inner in value.items()) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(_flow, value)) + "]"
+        return "[" + ", ".join(map(_yaml_flow, value)) + "]"
     if isinstance(value, str) and not isinstance(value, StrEnum):
-        return '"' + _UNSAFE.sub(_escaped, value) + '"'
+        return '"' + _UNSAFE.sub(_yaml_escape, value) + '"'
     return str(value).lower()
 
 
-def _escaped(match: re.Match[str]) -> str:
+def _yaml_escape(match: re.Match[str]) -> str:
     return "\\" + match[0] if match[0] in '"\\' else f"\\u{ord(match[0]):04x}"

@@ -1,1 +1,0 @@
-"""Exports a store as chunks, NDJSON or landing pages. The same files always give the same bytes."""
