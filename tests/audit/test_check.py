@@ -5,6 +5,7 @@ import pytest
 
 import unabridged
 from unabridged.audit import Invented, Missing, compare
+from unabridged.document.session import SessionPart
 from unabridged.render import inline
 
 from builders import pdf, xlsx
@@ -145,8 +146,8 @@ def test_the_deep_form_sees_what_the_renderer_loses(monkeypatch):
 
 
 def test_the_deep_form_shows_what_a_reader_loses(monkeypatch):
-    salvaged = unabridged.Part._salvaged
-    monkeypatch.setattr(unabridged.Part, "_salvaged", lambda self: (b for b in salvaged(self) if b.text != PETS))
+    salvaged = SessionPart._salvaged
+    monkeypatch.setattr(SessionPart, "_salvaged", lambda self: (b for b in salvaged(self) if b.text != PETS))
     with unabridged.open(word(RENT, PETS, "Signed")) as document:
         report = compare(document)
     assert [(entry.characters, entry.unread) for entry in report.missing] == [(size(PETS), True)]
