@@ -92,10 +92,7 @@ def locked(what: str, password: str | None = None) -> EncryptedError:
 
 
 def costs_only_its_part(error: Exception, *, attached: bool) -> bool:
-    """Whether an error loses one part, and not the whole file.
-
-    Damage does. Inside an attachment, so does anything else that the bytes cause.
-    """
+    """Whether an error loses one part and not the file: damage does, and in an attachment so does any refusal."""
     if isinstance(error, InputError | UsageError):
         return False
     return attached or isinstance(error, DamagedError) or not isinstance(error, UnabridgedError)

@@ -1,7 +1,4 @@
-"""Packs segments into passages that fit a budget of tokens.
-
-A segment that no chunk could hold is split first: at lines, then sentences, then words.
-"""
+"""Packs segments into passages that fit a budget of tokens, and splits any segment that no passage could hold."""
 
 import re
 import zlib

@@ -57,7 +57,6 @@ class Counts:
         return seen_together([self._fingerprint(key) for key in keys if key in self._census.counters])
 
     def finish(self) -> None:
-        """Count all that has not been counted yet."""
         for key in self.keys:
             self._tally(key)
         _ = self.attachments

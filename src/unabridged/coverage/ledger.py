@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from unabridged.coverage import findings
 from unabridged.coverage.counts import Counts
 from unabridged.coverage.output import OutputCounter
 from unabridged.coverage.tally import Tally, total
@@ -198,16 +197,27 @@ class Ledger:
         lines = []
         for key in self.counts.keys:
             if key not in claimed and (count := self.counts.of([key])).weight:
-                lines.append(
-                    PartCoverage(self._prefix + key, count, Tally(), findings.unknown(self._prefix + key, count))
-                )
+                lines.append(PartCoverage(self._prefix + key, count, Tally(), _unknown_part(self._prefix + key, count)))
         whole = self._prefix.removesuffix("/") or "file"
-        losses = findings.missed_attachments(self._missed_attachments(), whole)
-        losses += findings.altered_attachments(self._altered, whole)
-        losses += findings.cut_short(self._cut_short(), whole)
-        if self.counts.fault and not losses and not any(map(_has_failure, self._counters.values())):
-            losses.append(findings.uncounted(self.counts.fault, self.counts.fault_code, whole))
+        losses = [replace(loss, address=whole) for loss in self._losses_of_whole_file()]
         return [*lines, PartCoverage(whole, Tally(), Tally(), losses)] if losses else lines
+
+    def _losses_of_whole_file(self) -> list[Omission]:
+        losses, advice = [], "open the file in its own program, and save them"
+        for count, cause in (
+            (self._missed_attachments(), "the file holds more attachments than the reader found"),
+            (self._altered, "the size that was unpacked is not the size that is stored"),
+        ):
+            if count > 0:
+                losses.append(Omission("attached file", Reason.FAILED, count, Unit.ATTACHMENTS, cause, advice))
+        if cause := self._cut_short():
+            advice = "download or copy it again"
+            losses.append(Omission("the rest of the file", Reason.FAILED, 1, Unit.PARTS, cause, advice))
+        if self.counts.fault and not losses and not any(map(_has_failure, self._counters.values())):
+            cause = f"the text can't be checked, because the census failed: {self.counts.fault}"
+            advice, code = "compare it with the original", self.counts.fault_code
+            losses.append(Omission("census", Reason.DEGRADED, cause=cause, advice=advice, code=code))
+        return losses
 
     def coverage(self) -> Coverage:
         if self._verdict is None or self._verdict[0] != self._faults():
@@ -241,7 +251,7 @@ class Ledger:
         named = any(omission.code is OmissionCode.PICTURES_ONLY for omission in omissions)
         if not (pending or named) and _is_pictures(extracted, sum(counter.large_pictures for counter in counters)):
             has_pages = any(part.kind is PartKind.PAGE for part in self._parts)
-            omissions.append(findings.pictures_only(extracted.images, lines[0].part, has_pages=has_pages))
+            omissions.append(pictures_only(extracted.images, lines[0].part, has_pages=has_pages))
         losses = [omission for omission in omissions if omission.reason is not Reason.POLICY]
         ratio = min(counted_share(lines), _share_of_parts(lines, losses))
 
@@ -295,10 +305,7 @@ class Ledger:
 
 
 def remedies_of(coverage: Coverage) -> tuple[Remedy, ...]:
-    """The remedies for a document's losses and doubts, those for whole pages and parts first.
-
-    A limit is named once, with the least that any loss needs.
-    """
+    """The remedies for all losses and doubts, whole parts first. A limit is named once, with the least need."""
     losses = (omission for omission in coverage.omissions if omission.reason is not Reason.POLICY)
     found: dict[tuple[Option, str], Remedy] = {}
     remedies = [loss.remedy for loss in sorted(losses, key=lambda loss: loss.unit not in WHOLE_UNITS)]
@@ -351,3 +358,17 @@ def _lost_whole(lines: Sequence[PartCoverage], losses: Sequence[Omission]) -> bo
 
 def _is_pictures(extracted: Tally, large_pictures: int) -> bool:
     return extracted.images > 0 and extracted.weight < _LETTERS_BESIDE_PICTURES * max(large_pictures, 1)
+
+
+def pictures_only(count: int, address: str, *, has_pages: bool = False) -> Omission:
+    """The omission for a file that is pictures with almost no text."""
+    cause, code = "the file is pictures with almost no text", OmissionCode.PICTURES_ONLY
+    advice = "look at the pictures" + ("" if has_pages else ", or save the file as PDF, whose pages OCR reads")
+    return Omission("text in pictures", Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice, address, code=code)
+
+
+def _unknown_part(key: str, count: Tally) -> list[Omission]:
+    cause = f"{key} is linked in the file, but is no part that the reader knows"
+    advice = "open the file in its own program to see it"
+    amounts = ((count.characters, Unit.CHARACTERS), (count.cells, Unit.CELLS))
+    return [Omission("unknown part", Reason.UNSUPPORTED, n, unit, cause, advice, key) for n, unit in amounts if n]

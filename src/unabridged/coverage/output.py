@@ -211,7 +211,6 @@ class OutputCounter:
             self.count_texts()
 
     def count_texts(self) -> None:
-        """Count the texts that wait in the batch."""
         if not (self._uncounted or self._set_aside_texts):
             return
         text = "".join(self._uncounted)

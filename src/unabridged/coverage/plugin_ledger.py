@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from unabridged.coverage import findings
-from unabridged.coverage.ledger import UNIT_OF_PART, Coverage, Ledger
+from unabridged.coverage.ledger import UNIT_OF_PART, Coverage, Ledger, pictures_only
 from unabridged.coverage.output import OutputCounter
 from unabridged.coverage.tally import Tally
 from unabridged.model import Block, Omission, OmissionCode, PartKind, PartPlan, Reason, Unit
@@ -65,28 +64,13 @@ class PluginLedger(Ledger):
         """The losses that our own readers name, and that a count of letters can't see."""
         combined, advice = self._combined, "read it with another reader"
         if cause := self._why_unproved(estimate):
-            yield Omission(
-                "proof",
-                Reason.UNSUPPORTED,
-                1,
-                Unit.PARTS,
-                cause,
-                "use a reader that has a count",
-                code=OmissionCode.UNPROVED,
-            )
+            way_out, code = "use a reader that has a count", OmissionCode.UNPROVED
+            yield Omission("proof", Reason.UNSUPPORTED, 1, Unit.PARTS, cause, way_out, code=code)
         if estimate.ink_pages and not combined.ocr:
-            cause = "its ink is not text, and the reader ran no OCR"
-            yield Omission(
-                "scanned page",
-                Reason.UNSUPPORTED,
-                estimate.ink_pages,
-                Unit.PAGES,
-                cause,
-                advice,
-                code=OmissionCode.NEEDS_OCR,
-            )
+            cause, code = "its ink is not text, and the reader ran no OCR", OmissionCode.NEEDS_OCR
+            yield Omission("scanned page", Reason.UNSUPPORTED, estimate.ink_pages, Unit.PAGES, cause, advice, code=code)
         elif estimate.images and not (estimate.weight or combined.ocr or combined.extracted.images):
-            yield findings.pictures_only(estimate.images, "")
+            yield pictures_only(estimate.images, "")
         for unit in combined.planned:
             tallies = (self.counts.of([key]) for key in self.counts.keys)
             if (lacking := sum(getattr(t, unit.value) for t in tallies if t.weight) - combined.answered[unit]) > 0:

@@ -67,7 +67,6 @@ def fingerprint_of(text: str) -> Fingerprint:
 
 
 def seen_together(pieces: Sequence[Fingerprint]) -> Fingerprint:
-    """The fingerprint of several texts taken together."""
     if len(pieces) == 1:
         return pieces[0]
     count = first = second = 0
@@ -127,7 +126,6 @@ def figures_of(tally: Tally) -> Tally:
 
 
 def total(tallies: Iterable[Tally]) -> Tally:
-    """The sum of the tallies."""
     listed = list(tallies)
     if len(listed) < 2:
         return _with(listed[0].seen, figures_of(listed[0])) if listed else Tally()

@@ -30,10 +30,7 @@ def is_better(new: Reading, old: Reading) -> bool:
 
 
 def is_worse(new: Reading, old: Reading) -> bool:
-    """Whether the new reading has a worse status or less text.
-
-    Losses don't count: a try that gets further names more.
-    """
+    """Whether the new reading has a worse status or less text. A try that gets further may name more losses."""
     return _worth(new)[:2] < _worth(old)[:2]
 
 

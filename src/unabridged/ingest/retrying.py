@@ -104,10 +104,7 @@ class _Case:
 
 
 class Retry:
-    """One run of `store retry`.
-
-    Each task tries one recipe, which is recorded before the next starts, so an interruption loses only that one.
-    """
+    """One run of `store retry`. Each recipe is recorded before the next starts, so an interruption loses only one."""
 
     def __init__(self, session: Session, readers: Roster, given: Help) -> None:
         self._session = session

@@ -446,7 +446,6 @@ class Contents(NamedTuple):
 
 
 def children(block: Block) -> Iterable[Block]:
-    """The blocks that lie directly inside a block."""
     if isinstance(block, Container):
         return block.blocks
     if isinstance(block, Table):

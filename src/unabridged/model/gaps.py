@@ -25,7 +25,6 @@ def system_fault(error: BaseException) -> OmissionCode | None:
 def damaged(
     subject: str, error: DamagedError | str, unit: Unit = Unit.ITEMS, code: OmissionCode = OmissionCode.FAILED
 ) -> Gap:
-    """The gap for something that is damaged or missing."""
     return Gap(Omission(subject, Reason.FAILED, 1, unit, str(error), "get an intact copy of the file", code=code))
 
 

@@ -7,10 +7,7 @@ from unabridged.model import Block, Cell
 
 
 class TableGrid:
-    """Builds a table's rows.
-
-    Call `start_row`, then `add`, `skip` or `extend_above` for each cell from left to right.
-    """
+    """Builds a table's rows. Call `start_row`, then `add`, `skip` or `extend_above` for each cell from the left."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits

@@ -59,14 +59,14 @@ def dumps(value: object) -> str:
 
 
 def document_record(document: DocumentLike) -> schema.Document:
-    parts = _parts(document)
-    return schema.Document(schema.VERSION, **_file(document), parts=parts, coverage=_coverage(document.coverage))
+    parts, coverage = _parts(document), _converted(document.coverage, schema.Coverage)
+    return schema.Document(schema.VERSION, **_file(document), parts=parts, coverage=coverage)
 
 
 def document_stream(document: DocumentLike) -> Iterator[str]:
     """`dumps(document_record(document))` in pieces, a block to a line."""
     yield from _file_stream(document, {"type": "document", "version": schema.VERSION})
-    yield f',\n"coverage":{dumps(_coverage(document.coverage))}}}\n'
+    yield f',\n"coverage":{dumps(_converted(document.coverage, schema.Coverage))}}}\n'
 
 
 def _parts(document: Attached) -> list[schema.Part]:
@@ -120,19 +120,11 @@ def _file_stream(document: Attached, first: Mapping[str, object]) -> Iterator[st
     yield "]"
 
 
-def window_record(window: object) -> schema.Window:
-    fields = {name: getattr(window, name) for name in schema.Window.__struct_fields__[1:]}
-    return _converted({**fields, "version": schema.VERSION}, schema.Window)
-
-
-def outline_record(outline: object) -> schema.Outline:
-    fields = {name: getattr(outline, name) for name in schema.Outline.__struct_fields__[1:]}
-    return _converted({**fields, "version": schema.VERSION}, schema.Outline)
-
-
-def matches_record(matches: object, name: str) -> schema.Matches:
-    fields = {field: getattr(matches, field) for field in schema.Matches.__struct_fields__[2:]}
-    return _converted({**fields, "version": schema.VERSION, "name": name}, schema.Matches)
+def published(record: type[msgspec.Struct], source: object, **given: object) -> dict[str, Any]:
+    """One of the schema's top-level records, whose fields are `given` or else are attributes of `source`."""
+    given["version"] = schema.VERSION
+    fields = {name: getattr(source, name) for name in record.__struct_fields__ if name not in given}
+    return to_dict(_converted(fields | given, record))
 
 
 def check_record(report: object, name: str, passes: bool) -> schema.Check:
@@ -147,10 +139,6 @@ def _converted(value: object, record: type[T]) -> T:
 def _file(document: Attached) -> dict[str, Any]:
     facts = {name: getattr(document, name) for name in ("name", "kind", "description", "size", "sha256")}
     return {**facts, "metadata": dict(document.metadata)}
-
-
-def _coverage(coverage: Coverage) -> schema.Coverage:
-    return _converted(coverage, schema.Coverage)
 
 
 def _blocks(blocks: Iterable[model.Block], address: str = "") -> Iterator[schema.Block]:

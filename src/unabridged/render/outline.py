@@ -84,9 +84,9 @@ class Outline:
         return "\n".join(lines) + "\n"
 
     def to_dict(self) -> dict[str, Any]:
-        from unabridged.render import json
+        from unabridged.render import json, schema
 
-        return json.to_dict(json.outline_record(self))
+        return json.published(schema.Outline, self)
 
 
 def _heading_line(heading: OutlineHeading, depth: int) -> str:

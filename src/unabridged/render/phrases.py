@@ -19,7 +19,6 @@ class Wording:
         return item.advice
 
     def cursor(self, token: str) -> str:
-        """How to pass a cursor."""
         return f"--cursor {token}"
 
 
@@ -66,7 +65,6 @@ def listed(omissions: Iterable[Omission]) -> str:
 
 
 def coverage_line(coverage: Coverage, view: View) -> str:
-    """The verdict on one line."""
     return ". ".join(" / ".join(clauses) for clauses in coverage_sentences(coverage, view))
 
 
@@ -121,7 +119,6 @@ def percent(ratio: float) -> str:
 
 
 def first_few(items: list[str], separator: str, most: int = _MOST_NAMED) -> str:
-    """The first items joined, and how many more there are."""
     return separator.join(_shortened(items, most))
 
 

@@ -251,9 +251,9 @@ class Window:
         return f"{first_line}\n{_body(content, self.next, self.ends_document, wording)}"
 
     def to_dict(self) -> dict[str, Any]:
-        from unabridged.render import json
+        from unabridged.render import json, schema
 
-        return json.to_dict(json.window_record(self))
+        return json.published(schema.Window, self)
 
 
 class _Queue:
@@ -350,7 +350,6 @@ class Pager:
 
 
 def _remarks(omissions: Sequence[Omission], doubts: Sequence[Doubt]) -> str:
-    """What is in doubt and what is omitted, for the first line."""
     omitted = f"omitted: {phrases.listed(omissions)}" if omissions else "nothing omitted"
     return f"doubt: {phrases.doubt_codes(doubts)}; {omitted}" if doubts else omitted
 
@@ -362,7 +361,6 @@ def _addresses(shown: Sequence[_Slice]) -> list[str]:
 
 
 def _blank_remark(omissions: Sequence[Omission], wording: Wording) -> str:
-    """The content of a window that has nothing to show."""
     advice = next(filter(None, map(wording.advice, omissions)), "")
     return f"[nothing else is here{'; ' + advice if advice else ''}]\n"
 

@@ -23,7 +23,6 @@ def found_in(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def unescaped(text: str) -> str:
-    """The text with its escapes decoded."""
     pieces: list[str] = []
     at = 0
     for start, end, meaning in found_in(text):

@@ -122,7 +122,6 @@ def _is_distinct(layer: TextLayer, start: int, end: int, query: Query) -> bool:
 
 
 def _match_at(layer: TextLayer, start: int, end: int, query: Query, sections: Sequence[Section]) -> Match:
-    """The match for a span of a layer's folded text."""
     while start < end - 1 and layer.folded[start] in (ROW, CELL, "\n"):  # an expression may start on a boundary
         start += 1
     number = layer.number_at(start)

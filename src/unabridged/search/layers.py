@@ -44,10 +44,7 @@ class Passage(Struct, array_like=True, gc=False):
 
 
 class TextPassage(Passage, tag=0):
-    """A passage of running text.
-
-    In a text file, `line` is the number of the first line, and `address` what comes before the L.
-    """
+    """Running text. In a text file, `line` is the number of the first line, and `address` what precedes the L."""
 
     line: int = 0
     role_spans: Sequence[RoleSpan] = ()

@@ -86,7 +86,6 @@ class Query:
 
 
 def _without_overlaps(spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    """The spans, without those that overlap an earlier one."""
     reached = 0
     for start, end in spans:
         if start >= reached:

@@ -86,6 +86,6 @@ class Matches:
 
     def to_dict(self, name: str = "") -> dict[str, Any]:
         """In the form that `unabridged schema` describes. `name` says which file was searched."""
-        from unabridged.render import json
+        from unabridged.render import json, schema
 
-        return json.to_dict(json.matches_record(self, name))
+        return json.published(schema.Matches, self, name=name)

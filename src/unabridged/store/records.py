@@ -1,7 +1,4 @@
-"""The records that a store keeps and a worker hands back.
-
-Stored fields are never renamed, and a new one has a default.
-"""
+"""The records that a store keeps and a worker hands back. No field is ever renamed; a new one has a default."""
 
 from enum import StrEnum
 from typing import cast

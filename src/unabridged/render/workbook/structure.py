@@ -84,10 +84,7 @@ class _Region:
         self.last = grid.numbers[-1]
 
     def table(self) -> SheetTable | None:
-        """The region as a table.
-
-        None for a title, a paragraph, scattered fields, or labels with a value beside each.
-        """
+        """The region as a table; None for a title, a paragraph, scattered fields, or labels with values."""
         heads = _header_rows(self.sample)
         is_dense = self.cells >= _DENSITY * self.rows * len(self.columns) or (heads and all(self.sample[heads - 1][1:]))
         is_form = _is_fields(self.sample, heads) or not is_dense
