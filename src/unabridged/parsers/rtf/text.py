@@ -45,8 +45,6 @@ def _codec(page: int) -> str | None:
 
 
 class Font(NamedTuple):
-    """One entry of the font table."""
-
     name: str
     codec: str
     #: Whether its codes stand for glyphs of its own. They are then given as the characters of the same number.

@@ -16,7 +16,6 @@ _MARGINS = ("headers", "header boxes")
 
 
 def read(source: Source) -> Contents:
-    """Plans a binary Word file's parts: its body, notes, comments, and headers and footers."""
     binary = source.shared(WordBinary)
     file = WordFile(binary)
     plans = [PartPlan("body", PartKind.BODY, partial(_read_body, file), ("body", "boxes"))]
@@ -24,7 +23,7 @@ def read(source: Source) -> Contents:
         if present := [kind for kind in kinds if binary.stories[kind.story]]:
             stories = tuple(kind.story for kind in present)
             plans.append(PartPlan(part_kind.value, part_kind, partial(read_notes, file, present), stories))
-    if any(map(file.is_filled, _MARGINS)):
+    if any(file.has_text(binary.stories[name]) for name in _MARGINS):
         plans.append(PartPlan("margins", PartKind.MARGINS, partial(read_margins, file), _MARGINS))
     return Contents(plans, binary.compound.metadata, attachments=file.attachments)
 

@@ -10,7 +10,7 @@ from unabridged.model.gaps import unmapped_symbols
 from unabridged.parsers.doc import sprms
 from unabridged.parsers.doc.records import number
 from unabridged.parsers.symbol_fonts import unmapped
-from unabridged.readers.doc.formats import ON, ParagraphProperties, TextStyle, is_row_shaded, shading
+from unabridged.readers.doc.formats import ON, ParagraphFormat, TextStyle, is_row_shaded, shading
 from unabridged.readers.doc.runs import Anchor, ParagraphBuilder, RunReader
 from unabridged.readers.doc.story import Story
 from unabridged.readers.doc.tables import Row, RowFormat, build_table, read_row_format
@@ -32,7 +32,6 @@ _MARK = re.compile(f"[\r{_CELL_MARK}{_BREAK}]")
 
 
 def read_blocks(story: Story, place: range) -> Iterator[Block]:
-    """The blocks of the text in a range of character positions."""
     return join_paragraphs(_BlockReader(story, place).blocks())
 
 
@@ -54,7 +53,7 @@ class _Flow:
         self.nesting = ListNesting()
         self.count = 0
         #: A paragraph that runs on into the next: its mark is deleted, or it is a drop cap. With its start and end.
-        self.open: tuple[ParagraphBuilder, ParagraphProperties, int, int] | None = None
+        self.open: tuple[ParagraphBuilder, ParagraphFormat, int, int] | None = None
 
 
 class _OpenTable:
@@ -115,7 +114,7 @@ class _BlockReader:
         if start < stop:
             yield start, stop, ""
 
-    def _paragraph(self, start: int, end: int, mark: str, format: ParagraphProperties) -> None:
+    def _paragraph(self, start: int, end: int, mark: str, format: ParagraphFormat) -> None:
         flow = self._flow
         flow.count += 1
         if start == end and not (flow.open or format.listed or format.style.purpose is Purpose.CODE):
@@ -125,14 +124,14 @@ class _BlockReader:
         self._runs.read(line, start, end, format, self._is_on_white)
         # Word gives joined paragraphs the later one's format, unless that is empty.
         flow.open = (line, format if line.length > length else earlier, first, end + len(mark))
-        if format.drop_cap or self._runs.in_instruction:
+        if format.drop_cap or self._runs.fields.in_instruction:
             return
         if mark == "\r" and line.length and (deleted_by := self._style_at(end, format).deleted_by) is not None:
             line.point(Mark.DELETED, "¶", deleted_by)
         else:
             self._close()
 
-    def _is_on_white(self, format: ParagraphProperties, position: int) -> bool:
+    def _is_on_white(self, format: ParagraphFormat, position: int) -> bool:
         paint = shading(format.get(sprms.SHADING) or format.get(sprms.SHADING_97))
         if paint != CLEAR:
             return blends(paint, WHITE)
@@ -151,11 +150,11 @@ class _BlockReader:
                     break
         return depth > 1 or self._row_ahead[1]
 
-    def _language(self, start: int, format: ParagraphProperties) -> str:
+    def _language(self, start: int, format: ParagraphFormat) -> str:
         run = self._style_at(start, format).properties
         return language_tag(number(run.get(sprms.LANGUAGE) or run.get(sprms.LANGUAGE_97, b""), 0))
 
-    def _style_at(self, position: int, format: ParagraphProperties) -> TextStyle:
+    def _style_at(self, position: int, format: ParagraphFormat) -> TextStyle:
         return self._story.file.formats.text_style(format.style, self._binary.character_runs.at(position))
 
     def _close(self) -> None:
@@ -190,7 +189,7 @@ class _BlockReader:
         table = self._tables[-1]
         return f"{table.locator}/tr[{len(table.rows) + 1}]/tc[{len(table.cells) + 1}]/p[{table.flow.count}]"
 
-    def _item(self, format: ParagraphProperties, place: range, blank: bool, hidden: bool) -> ListMarker | None:
+    def _item(self, format: ParagraphFormat, place: range, blank: bool, hidden: bool) -> ListMarker | None:
         """A paragraph's list marker. One that is deleted, wholly hidden or only a section break has none."""
         text_style = self._style_at(place.stop - 1, format)
         if text_style.deleted_by is not None or (blank and self._binary.text[place.stop - 1] == _BREAK):
@@ -226,7 +225,7 @@ class _BlockReader:
         table.cells.append(join_paragraph_list(table.flow.out))
         table.flow = _Flow()
 
-    def _end_row(self, format: ParagraphProperties, end: int) -> None:
+    def _end_row(self, format: ParagraphFormat, end: int) -> None:
         if id(format) not in self._row_formats:
             self._row_formats[id(format)] = read_row_format(format.modifiers, self._binary.old)
         self._add_row(self._row_formats[id(format)])

@@ -196,7 +196,7 @@ def _color(operand: bytes) -> int:
     return CLEAR if number(operand, 3, 1) == _AUTOMATIC else int.from_bytes(operand[:3], "big")
 
 
-class ParagraphProperties(NamedTuple):
+class ParagraphFormat(NamedTuple):
     """A paragraph's properties, resolved against its style."""
 
     style: Style
@@ -243,11 +243,11 @@ class Formats:
     def __init__(self, binary: WordBinary) -> None:
         self._binary = binary
         self.styles = Styles(binary)
-        self._formats: dict[Formatting, ParagraphProperties] = {}
+        self._formats: dict[Formatting, ParagraphFormat] = {}
         self._text_styles: dict[tuple[Style, Formatting], TextStyle] = {}
         self._distinct_styles: dict[tuple[Style, tuple[sprms.Sprm, ...]], TextStyle] = {}
 
-    def paragraph(self, formatting: Formatting) -> ParagraphProperties:
+    def paragraph(self, formatting: Formatting) -> ParagraphFormat:
         found = self._formats.get(formatting)
         if found is None:
             found = self._formats[formatting] = self._format(*formatting)
@@ -267,7 +267,7 @@ class Formats:
         own = sprms.split(group, old, sprms.OF_RUNS)
         return own + sprms.split(changes, old, sprms.OF_RUNS) if changes else own
 
-    def _format(self, group: bytes, changes: bytes) -> ParagraphProperties:
+    def _format(self, group: bytes, changes: bytes) -> ParagraphFormat:
         modifiers = self._modifiers(group[2:])
         if changes:
             modifiers += self._modifiers(changes)
@@ -283,7 +283,7 @@ class Formats:
         drop_cap = sprms.DROP_CAP in own and bool(number(own[sprms.DROP_CAP], 0) & 7)
         listed = not (own.keys().isdisjoint(_LISTED) and style.paragraph.keys().isdisjoint(_LISTED))
         setting = ParagraphKind(style.purpose, _level_of(own, style.level), None, style.list_depth)
-        return ParagraphProperties(style, setting, own, modifiers, depth, ends_cell, ends_row, drop_cap, listed)
+        return ParagraphFormat(style, setting, own, modifiers, depth, ends_cell, ends_row, drop_cap, listed)
 
     def _modifiers(self, group: bytes) -> list[sprms.Sprm]:
         """Splits a group into modifiers, with those that it keeps in the data stream for their size (2.6.2)."""

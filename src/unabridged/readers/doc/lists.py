@@ -6,7 +6,7 @@ from typing import NamedTuple
 from unabridged.parsers.doc import Entry, WordBinary, sprms
 from unabridged.parsers.doc.records import counted_text, number, signed
 from unabridged.parsers.symbol_fonts import symbol_text
-from unabridged.readers.doc.formats import ParagraphProperties, Properties
+from unabridged.readers.doc.formats import ParagraphFormat, Properties
 from unabridged.readers.families.word.lists import NUMBER_FORMATS, PLACEHOLDERS, ListMarker, bullet_label
 from unabridged.readers.families.word.numbering import Language, ListCounters, ListLevel
 
@@ -127,7 +127,7 @@ def _indent(properties: Properties) -> int | None:
     return signed(operand) if operand and signed(operand) >= 0 else None
 
 
-def list_number(format: ParagraphProperties) -> int:
+def list_number(format: ParagraphFormat) -> int:
     """The number of a paragraph's list, or 0.
 
     A negative one names the same list, with the paragraph's indent (2.6.2).
@@ -147,10 +147,10 @@ class Numbering:
         self._old_levels: dict[int, ListLevel] = {}
         self._old_end = self._old_sequence = 0
 
-    def lacks(self, format: ParagraphProperties) -> bool:
+    def lacks(self, format: ParagraphFormat) -> bool:
         return (found := list_number(format)) not in (0, _OLD_LIST) and self._lists.get(found) is None
 
-    def next_item(self, format: ParagraphProperties, place: range, language: Language) -> ListMarker | None:
+    def next_item(self, format: ParagraphFormat, place: range, language: Language) -> ListMarker | None:
         """Count the paragraph at these positions. None if no label shows."""
         key, depth = list_number(format), number(format.get(sprms.LIST_LEVEL), 0, 1)
         found = self._lists.get(key)
@@ -170,7 +170,7 @@ class Numbering:
             indent = _indent(dict(sprms.split(found.properties[depth], old=False)))
         return None if shown is None else ListMarker(depth, shown, str(key), indent)
 
-    def _old_item(self, format: ParagraphProperties, place: range, language: Language) -> ListMarker | None:
+    def _old_item(self, format: ParagraphFormat, place: range, language: Language) -> ListMarker | None:
         """Counts a Word 6 or 95 item. A plain list restarts after any other paragraph, and an outline runs on."""
         description = format.get(sprms.OLD_NUMBERING)
         kind = number(format.get(sprms.OLD_LIST_LEVEL), 0, 1) or (0 if self._old_codec else _OLD_NUMBERED)

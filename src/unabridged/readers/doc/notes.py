@@ -36,7 +36,10 @@ def _read_kind(file: WordFile, kind: NoteKind) -> Iterator[Block]:
     binary = file.binary
     story = Story(file, Role.COMMENT if kind is COMMENT else Role.NOTE)
     records = [record for _, record in file.note_marks(kind)]
-    headings = _comment_headings(binary, records) if kind is COMMENT else _note_headings(file, kind)
+    if kind is COMMENT:
+        headings = _comment_headings(binary, records)
+    else:
+        headings = [(note_label(at, mark, kind is ENDNOTE), "") for at, mark in enumerate(_note_marks(file, kind), 1)]
     for index, place in enumerate(binary.divide(kind.story, binary.plc(kind.texts, 0).positions)):
         blocks, locator = list(read_blocks(story, place)), f"cp{place.start}"
         if index < len(headings):
@@ -45,10 +48,6 @@ def _read_kind(file: WordFile, kind: NoteKind) -> Iterator[Block]:
             yield Note(blocks, ref=ref, label=label, author=author, role=story.role, locator=locator)
         elif blocks:  # nothing refers to it
             yield Note(blocks, label=kind.label or "Footnote", role=story.role, locator=locator)
-
-
-def _note_headings(file: WordFile, kind: NoteKind) -> list[tuple[str, str]]:
-    return [(note_label(at, mark, kind is ENDNOTE), "") for at, mark in enumerate(_note_marks(file, kind), 1)]
 
 
 def _comment_headings(binary: WordBinary, records: Sequence[bytes]) -> list[tuple[str, str]]:

@@ -10,9 +10,9 @@ from unabridged.model.gaps import unknown_state
 from unabridged.parsers.doc import sprms
 from unabridged.parsers.doc.records import counted_text, number, string_table
 from unabridged.parsers.symbol_fonts import symbol_text
-from unabridged.readers.doc.formats import ON, ParagraphProperties, TextStyle
+from unabridged.readers.doc.formats import ON, ParagraphFormat, TextStyle
 from unabridged.readers.doc.story import COMMENT, Story
-from unabridged.readers.families.word.fields import Instruction, link_of, parse_instruction, shown_text
+from unabridged.readers.families.word.fields import link_of, parse_instruction, shown_text
 
 _BEGIN, _SEPARATOR, _END = "\x13", "\x14", "\x15"
 
@@ -28,6 +28,7 @@ _CONTROL = re.compile("[\0-\x08\n-\x1f]")
 # Any other control character shows nothing: a soft hyphen, a note's own number, the rule above the notes.
 _CHARACTERS = {"\n": "\n", "\x0b": "\n", "\x0c": "\n", "\x0e": "\n", "\x1e": "-"}
 _SYMBOL = "("
+_IsOnWhite = Callable[[ParagraphFormat, int], bool]
 
 
 class _Field:
@@ -46,10 +47,6 @@ class _Field:
         self.form: int | None = None
         #: Whether its object was given as an equation, of which its result is only a picture.
         self.is_equation = False
-
-    @property
-    def instruction(self) -> Instruction:
-        return parse_instruction("".join(self.code))
 
 
 class _OpenFields(list[_Field]):
@@ -133,27 +130,18 @@ class RunReader:
         self._text = binary.text
         self._ends, self._formats, _ = binary.character_runs
         self._text_style = story.file.formats.text_style
-        self._fields = _OpenFields(binary.text, place)
+        self.fields = _OpenFields(binary.text, place)
         references = story.file.references
         self._references = references[bisect_left(references, (place.start,)) : bisect_left(references, (place.stop,))]
         self._references.reverse()
 
-    @property
-    def in_instruction(self) -> bool:
-        return self._fields.in_instruction
-
     def read(
-        self,
-        line: ParagraphBuilder,
-        start: int,
-        end: int,
-        format: ParagraphProperties,
-        is_on_white: Callable[[ParagraphProperties, int], bool],
+        self, line: ParagraphBuilder, start: int, end: int, format: ParagraphFormat, is_on_white: _IsOnWhite
     ) -> None:
         style = format.style
         ends, formats, references = self._ends, self._formats, self._references
         index = bisect_right(ends, start)
-        is_prose = not (self._fields or _CONTROL.search(self._text, start, end))
+        is_prose = not (self.fields or _CONTROL.search(self._text, start, end))
         while start < end:
             while ends[index] <= start:
                 index += 1
@@ -205,8 +193,8 @@ class RunReader:
 
     def _write(self, line: ParagraphBuilder, text: str, text_style: TextStyle, *extra: spans.Style) -> None:
         marks = text_style.marks + extra
-        if self._fields:
-            field = self._fields[-1]
+        if self.fields:
+            field = self.fields[-1]
             if field.sink is not None:
                 field.sink.append(text)
                 return
@@ -218,20 +206,20 @@ class RunReader:
             line.point(Mark.DELETED, text, text_style.deleted_by)
 
     def _begin_field(self, line: ParagraphBuilder, at: int, text_style: TextStyle) -> None:
-        self._fields.begin(at)
+        self.fields.begin(at)
 
     def _begin_result(self, line: ParagraphBuilder, at: int, text_style: TextStyle) -> None:
-        self._fields.separate()
+        self.fields.separate()
         if text_style.properties.get(sprms.IS_OLE) != ON:
             return
         if not self._equation(line, text_style):
             self._anchor(line, at, text_style)
-        elif self._fields:
-            self._fields[-1].is_equation = True
+        elif self.fields:
+            self.fields[-1].is_equation = True
 
     def _equation(self, line: ParagraphBuilder, text_style: TextStyle) -> bool:
         """Puts the object in its line, if it is an equation that shows."""
-        if text_style.deleted_by is not None or text_style.is_hidden_text or self.in_instruction:
+        if text_style.deleted_by is not None or text_style.is_hidden_text or self.fields.in_instruction:
             return False
         found = self._story.file.objects.get(f"_{number(text_style.properties.get(sprms.LOCATION, b''), 0, 4)}")
         if found is None or not found.latex:
@@ -240,14 +228,14 @@ class RunReader:
         return True
 
     def _end_field(self, line: ParagraphBuilder, at: int, text_style: TextStyle) -> None:
-        field = self._fields.end()
+        field = self.fields.end()
         if field is None or text_style.deleted_by is not None:
             return
         numbers = self._story.numbers
         if field.has_result:
             numbers.stored(line, "".join(field.code))
             return
-        instruction = field.instruction
+        instruction = parse_instruction("".join(field.code))
         if instruction.name.startswith("FORM") and field.form is not None and not self._binary.old:
             self._write(line, _form_state(self._binary.data, field.form), text_style, spans.GENERATED)
         elif instruction.name == "FORMCHECKBOX":
@@ -258,16 +246,16 @@ class RunReader:
             self._write(line, text, text_style, spans.GENERATED)
 
     def _picture(self, line: ParagraphBuilder, at: int, text_style: TextStyle) -> None:
-        if self._fields and self._fields[-1].is_equation:
+        if self.fields and self.fields[-1].is_equation:
             return
         if text_style.properties.get(sprms.IS_DATA) != ON:
             if not (text_style.properties.get(sprms.IS_OLE) == ON and self._equation(line, text_style)):
                 self._anchor(line, at, text_style)
-        elif self._fields:
-            self._fields[-1].form = number(text_style.properties.get(sprms.LOCATION, b""), 0, 4)
+        elif self.fields:
+            self.fields[-1].form = number(text_style.properties.get(sprms.LOCATION, b""), 0, 4)
 
     def _anchor(self, line: ParagraphBuilder, at: int, text_style: TextStyle) -> None:
-        if text_style.properties.get(sprms.IS_SPECIAL) == ON and not self.in_instruction:
+        if text_style.properties.get(sprms.IS_SPECIAL) == ON and not self.fields.in_instruction:
             line.anchored.append(Anchor(self._text[at], at, text_style))
 
 

@@ -99,9 +99,6 @@ class WordFile:
     def attachments(self) -> list[Attachment]:
         return [found.attachment for found in self.objects.values() if found.attachment]
 
-    def is_filled(self, story: str) -> bool:
-        return self.has_text(self.binary.stories[story])
-
     def has_text(self, place: range) -> bool:
         """Whether a range shows anything. An empty paragraph may still show the label of a list."""
         text = self.binary.text

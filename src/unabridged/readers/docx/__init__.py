@@ -16,6 +16,7 @@ from unabridged.readers.docx.markup import W
 from unabridged.readers.docx.notes import note_parts, read_notes
 from unabridged.readers.docx.story import COMMENT, ENDNOTE, FOOTNOTE, Story, WordFile
 from unabridged.readers.families.drawing.package_objects import PackageObjects
+from unabridged.readers.families.word.stories import marking_repeats
 from unabridged.source import Source
 
 #: In a shorter body, too little markup repeats for the fast path to gain on the parser.
@@ -25,7 +26,6 @@ _NOTE_KINDS = {PartKind.NOTES: (FOOTNOTE, ENDNOTE), PartKind.COMMENTS: (COMMENT,
 
 
 def read(source: Source) -> Contents:
-    """Plans a Word file's parts: its body, notes, comments, and headers and footers."""
     package = source.shared(Package)
     file = WordFile(package, find_bookmarks)
     plans = [PartPlan("body", PartKind.BODY, partial(_read_body, file), (package.main,))]
@@ -33,7 +33,7 @@ def read(source: Source) -> Contents:
         if parts := note_parts(file, kinds):
             plans.append(PartPlan(part_kind.value, part_kind, partial(read_notes, file, parts), tuple(parts.values())))
     if margins := tuple(part for role in ROLES for part in file.parts(role)):
-        plans.append(PartPlan("margins", PartKind.MARGINS, partial(read_margins, file), margins))
+        plans.append(PartPlan("margins", PartKind.MARGINS, lambda: marking_repeats(read_margins(file)), margins))
     return Contents(plans, package.metadata, attachments=source.shared(PackageObjects).attachments)
 
 

@@ -44,7 +44,7 @@ _PARAGRAPH, _TABLE, _PROPERTIES = W + "p", W + "tbl", W + "pPr"
 _INLINE = HANDLERS.keys() - CHANGE_TAGS - {ALTERNATE_CONTENT}
 
 
-class ParagraphProperties:
+class ParagraphFormat:
     """A paragraph's w:pPr, resolved against its style. The defaults are those of a paragraph that has none."""
 
     numbering: Element | None = None
@@ -88,7 +88,7 @@ class ParagraphProperties:
 
 
 def _paragraph_blocks(
-    line: ParagraphBuilder, text: str, format: ParagraphProperties, locator: str, nesting: ListNesting
+    line: ParagraphBuilder, text: str, format: ParagraphFormat, locator: str, nesting: ListNesting
 ) -> Sequence[Block]:
     spans, style = line.spans, format.style
     blank = not text or text.isspace()
@@ -107,7 +107,7 @@ def _paragraph_blocks(
     )
 
 
-def _is_counted(story: Story, format: ParagraphProperties, blank: bool, hidden: bool) -> bool:
+def _is_counted(story: Story, format: ParagraphFormat, blank: bool, hidden: bool) -> bool:
     """Whether a list counts this paragraph.
 
     Word gives no number to a paragraph that is deleted, is wholly hidden, or is only a section break.
@@ -119,7 +119,7 @@ def _is_counted(story: Story, format: ParagraphProperties, blank: bool, hidden: 
     return not story.styles.is_hidden_text(format.style, format.mark)
 
 
-def _language(story: Story, format: ParagraphProperties) -> Callable[[], str]:
+def _language(story: Story, format: ParagraphFormat) -> Callable[[], str]:
     def find() -> str:
         runs = () if format.properties is None else format.properties.itersiblings(W + "r")
         return story.styles.language(format.style, format.mark, child(next(iter(runs), None), "rPr"))
@@ -127,7 +127,7 @@ def _language(story: Story, format: ParagraphProperties) -> Callable[[], str]:
     return find
 
 
-def _next_item(story: Story, format: ParagraphProperties) -> ListMarker | None:
+def _next_item(story: Story, format: ParagraphFormat) -> ListMarker | None:
     style, language = format.style, _language(story, format)
     if format.numbering is None:
         item = story.numbering.next_item(style.list_id, style.list_level, style.list_style, language)
@@ -153,7 +153,6 @@ def read_blocks(elements: Iterable[Element], path: str, story: Story, change: Ch
 
 
 def read_body(children: Iterable[Element | UnparsedChildren], story: Story) -> Iterator[Block]:
-    """Streams the blocks of the body."""
     return join_paragraphs(_BlockReader(story).body(children))
 
 
@@ -174,7 +173,7 @@ class _BlockReader:
         self._story = story
         self._nesting = ListNesting()
         #: A paragraph that runs on into the next: its mark is deleted, or it is a drop cap.
-        self._open: tuple[ParagraphBuilder, ParagraphProperties, str] | None = None
+        self._open: tuple[ParagraphBuilder, ParagraphFormat, str] | None = None
 
     def body(self, children: Iterable[Element | UnparsedChildren]) -> Iterator[Block]:
         counts = self._story.counts
@@ -228,7 +227,7 @@ class _BlockReader:
             if element.tag == _PROPERTIES:
                 properties = element
                 break
-        format = ParagraphProperties(properties, self._story, change)
+        format = ParagraphFormat(properties, self._story, change)
         line = self._open[0] if self._open else ParagraphBuilder(self._story)
         length = line.length
         read_inline(content, line, InlineContext(format.style, change))

@@ -17,7 +17,7 @@ from unabridged.model.spans import HIDDEN
 from unabridged.parsers import xml
 from unabridged.parsers.symbol_fonts import unmapped
 from unabridged.parsers.xml import Element
-from unabridged.readers.docx.blocks import ParagraphProperties, UnparsedChildren
+from unabridged.readers.docx.blocks import ParagraphFormat, UnparsedChildren
 from unabridged.readers.docx.markup import W, has_other_markup
 from unabridged.readers.docx.story import Story
 from unabridged.readers.docx.styles import ON_THE_PAGE, Container, Style
@@ -338,7 +338,7 @@ class _PlainReader:
     def _find_format(self, properties: str) -> tuple[Style, int] | None:
         """A paragraph's style and level, unless these properties make more of it than body text or a heading."""
         try:
-            format = ParagraphProperties(self._element(properties), self._story, None)
+            format = ParagraphFormat(self._element(properties), self._story, None)
         except DamagedError:
             return None  # the parser meets the fault again, in its turn
         style = format.style

@@ -9,23 +9,18 @@ from unabridged.model import Block, Box, Role
 from unabridged.model.gaps import damaged
 from unabridged.parsers.opc import Package
 from unabridged.readers.docx.blocks import read_blocks
+from unabridged.readers.docx.markup import overlapping_chunks
 from unabridged.readers.docx.story import Story, WordFile
-from unabridged.readers.families.word.stories import marking_repeats
 
 ROLES = (Role.HEADER, Role.FOOTER)  # their names are also the types of the links to their parts
 
 _REFERENCE = rb"erReference\s([^<>]*)>"
 _ATTRIBUTE = rb"""\b(type|id)\s*=\s*["']([^"']*)"""
-_LONGEST_REFERENCE_BYTES = 1024
 _PAGES = {b"default": "", b"first": "first-page ", b"even": "even-page "}
 
 
 def read_margins(file: WordFile) -> Iterator[Block]:
     """A box for each header and then each footer: those of ordinary pages first, in their sections' order."""
-    return marking_repeats(_boxes(file))
-
-
-def _boxes(file: WordFile) -> Iterator[Block]:
     pages = _pages(file.package)
     order = {part: index for index, part in enumerate(pages)}
     for role in ROLES:
@@ -41,14 +36,12 @@ def _boxes(file: WordFile) -> Iterator[Block]:
 def _pages(package: Package) -> dict[str, str]:
     """Which pages (first, even or ordinary) each part is for. The body's bytes are searched, not parsed."""
     pages: dict[str, str] = {}
-    tail = b""
     with suppress(DamagedError):  # the body names the fault
         links = package.relationships(package.main)
-        for chunk in package.chunks(package.main):
-            for attributes in re.findall(_REFERENCE, tail + chunk):
+        for chunk in overlapping_chunks(package, package.main):
+            for attributes in re.findall(_REFERENCE, chunk):
                 found = dict(re.findall(_ATTRIBUTE, attributes))
                 if link := links.get(found.get(b"id", b"").decode(errors="replace")):
                     kind = _PAGES.get(found.get(b"type", b""), "")
                     pages[link.target] = kind and pages.get(link.target, kind)
-            tail = chunk[-_LONGEST_REFERENCE_BYTES:]
     return pages

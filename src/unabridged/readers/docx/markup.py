@@ -130,7 +130,7 @@ def unwrapped(wrapper: Element) -> Iterable[Element]:
 
 def bytes_after(package: Package, part: str, *words: bytes) -> Iterator[bytes]:
     """The bytes that start at each occurrence of these words in a part, as far as a few tags reach."""
-    for data in _overlapping_chunks(package, part):
+    for data in overlapping_chunks(package, part):
         for word in words:
             at = -1
             while (at := data.find(word, at + 1)) >= 0:
@@ -138,11 +138,10 @@ def bytes_after(package: Package, part: str, *words: bytes) -> Iterator[bytes]:
 
 
 def part_matches(package: Package, part: str, pattern: bytes) -> bool:
-    """Whether a regular expression occurs in a part's bytes."""
-    return any(re.search(pattern, data) for data in _overlapping_chunks(package, part))
+    return any(re.search(pattern, data) for data in overlapping_chunks(package, part))
 
 
-def _overlapping_chunks(package: Package, part: str) -> Iterator[bytes]:
+def overlapping_chunks(package: Package, part: str) -> Iterator[bytes]:
     """A part's chunks, each preceded by the end of the one before."""
     tail = b""
     for chunk in package.chunks(part):

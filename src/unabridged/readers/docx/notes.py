@@ -1,7 +1,7 @@
 """Reads footnotes, endnotes and comments, and works out the marks that notes are printed with."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 
@@ -69,23 +69,19 @@ def _is_filled(file: WordFile, part: str) -> bool:
 
 def _read_part(file: WordFile, kind: NoteKind, part: str) -> Iterator[Block]:
     story = Story(file, part, Role.COMMENT if kind is COMMENT else Role.NOTE)
-    label_of = _CommentLabels(story).label if kind is COMMENT else _note_labels(file, kind)
+    comments, marks = (_CommentLabels(story), {}) if kind is COMMENT else (None, _note_marks(file, kind))
     numbers = count(1)
     for element, _, locator in with_locators(file.package.stream(part, f"{W}{kind.name}s"), kind.name + "s"):
         story.fields.clear()
         blocks = read_blocks(element, locator, story)
         if is_note(element):
             number = next(numbers)
-            ref, label = f"{kind.prefix}{number}", label_of(element, number)
+            ref, mark = f"{kind.prefix}{number}", marks.get(element.get(W + "id"), "")
+            label = comments.label(element, number) if comments else note_label(number, mark, kind is ENDNOTE)
             author = element.get(W + "author", "")
             yield Note(blocks, ref=ref, label=label, author=author, role=story.role, locator=locator)
         elif blocks:
             yield Note(blocks, label="Note separator", role=Role.BOILERPLATE, locator=locator)
-
-
-def _note_labels(file: WordFile, kind: NoteKind) -> Callable[[Element, int], str]:
-    marks = _note_marks(file, kind)
-    return lambda note, number: note_label(number, marks.get(note.get(W + "id"), ""), kind is ENDNOTE)
 
 
 class _CommentLabels:

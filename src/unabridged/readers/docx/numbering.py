@@ -19,8 +19,6 @@ _LEGAL, _STYLE, _PARAGRAPH, _RUN = W + "isLgl", W + "pStyle", W + "pPr", W + "rP
 
 
 class _List(NamedTuple):
-    """One w:num, resolved against its abstract definition."""
-
     #: Lists with the same abstract definition share their counters.
     sequence: str
     levels: Mapping[int, ListLevel]

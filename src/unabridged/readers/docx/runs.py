@@ -142,7 +142,6 @@ def _end_field(line: ParagraphBuilder, context: InlineContext) -> None:
 
 
 def _read_bookmark(element: Element, line: ParagraphBuilder, context: InlineContext) -> None:
-    """Records the start or end of a bookmark (17.13.6)."""
     story = line.story
     if story.numbers.finds_bookmarks:
         if name := element.get(W + "name"):
@@ -166,7 +165,6 @@ Handler = Callable[[Element, ParagraphBuilder, InlineContext], None]
 
 
 def read_inline(elements: Iterable[Element], line: ParagraphBuilder, context: InlineContext) -> None:
-    """Adds the content of some inline elements to `line`."""
     for element in elements:
         tag = element.tag
         if tag not in _UNSEEN:

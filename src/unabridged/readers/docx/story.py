@@ -147,7 +147,6 @@ class Story:
         self.container = ON_THE_PAGE
         #: How many children of the body have been read, by their local names.
         self.counts: dict[str, int] = {}
-        self._numbering: Numbering | None = None
 
     def text_style(self, style: Style, properties: Element | None) -> TextStyle:
         """The text style of a run at this point. White text is not hidden where a shape may lie behind it."""
@@ -164,14 +163,12 @@ class Story:
                 return self.styles.text_style(style, properties)
         return text_style
 
-    @property
+    @cached_property
     def numbering(self) -> "Numbering":
-        if self._numbering is None:
-            from unabridged.readers.docx.numbering import Numbering, numbering_keys
+        from unabridged.readers.docx.numbering import Numbering, numbering_keys
 
-            find = self._finder(self.file.index("numbering", numbering_keys), "numbering", _WITHOUT_LISTS)
-            self._numbering = Numbering(find, self.styles, self.numbers.counters)
-        return self._numbering
+        find = self._finder(self.file.index("numbering", numbering_keys), "numbering", _WITHOUT_LISTS)
+        return Numbering(find, self.styles, self.numbers.counters)
 
     def link_target(self, relationship: str) -> str:
         try:

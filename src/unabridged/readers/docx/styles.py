@@ -118,7 +118,6 @@ def style_keys(element: Element) -> Iterator[Hashable]:
 
 
 def level_of(setting: Element) -> int:
-    """The outline level that a w:outlineLvl gives."""
     return outline_level(integer(setting.get(VAL), -1))
 
 

@@ -37,8 +37,6 @@ _Member = tuple[Element, list[Block]]
 
 
 class _ListPosition(NamedTuple):
-    """Where a paragraph stands among lists."""
-
     counter: ListCounter
     depth: int
     style: str | None

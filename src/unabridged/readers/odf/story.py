@@ -126,7 +126,6 @@ def sequences(body: Element) -> dict[str, tuple[int, str]]:
 
 
 def with_locators(elements: Iterable[Element], path: str) -> Iterator[tuple[Element, str, str]]:
-    """Each element with its tag and its XML path."""
     counts: dict[str, int] = {}
     for element in elements:
         tag = tag_of(element)

@@ -1,6 +1,6 @@
 """A text document: its body, its notes, its comments, and the headers and footers of its master pages."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 from unabridged.errors import DamagedError
@@ -85,7 +85,7 @@ class _TextDocument:
         styles = Styles(self._common, self._common)
         changes = tracked_changes(self._body) | tracked_changes(self._common)
         story = Story(styles, self._objects, read_blocks, changes=changes, controls=form_controls(self._body))
-        story.is_on_white = self._backdrops(styles)
+        story.is_on_white = TextBackdrops(styles, self._root, self._common).is_white
         for role in (Role.HEADER, Role.FOOTER):
             margins = [margin for margin in self.margins if local_name(margin).startswith(role)]
             for margin in sorted(margins, key=lambda margin: local_name(margin) != role):
@@ -116,14 +116,11 @@ class _TextDocument:
             story.blocks(text, "")
         return story.numbers.found
 
-    def _backdrops(self, styles: Styles) -> Callable[[Element], bool]:
-        return TextBackdrops(styles, self._root, self._common).is_white
-
     def _story(self, numbers: FieldNumbers) -> Story:
         refs, changes, controls = self._refs, tracked_changes(self._body), form_controls(self._body)
         story = Story(self._styles, self._objects, read_blocks, refs=refs, changes=changes, controls=controls)
         story.numbers, story.sequences = numbers, sequences(self._body)
-        story.is_on_white = self._backdrops(self._styles)
+        story.is_on_white = TextBackdrops(self._styles, self._root, self._common).is_white
         return story
 
     def _anchored(self, tag: str) -> list[Element]:

@@ -70,7 +70,6 @@ def extensions(holder: Record | None, version: int) -> Iterator[Record]:
 
 
 def extension(holder: Record | None, version: int, type: int, instance: int | None = None) -> Record | None:
-    """The first of the `extensions` that has this type."""
     for record in extensions(holder, version):
         if record.type == type and instance in (None, record.instance):
             return record

@@ -49,7 +49,7 @@ class _Repeats:
 
     def slide_margins(self, slide: Slide, shapes: Iterable[Shape]) -> list[Block]:
         is_first = partial(self._on_slides.is_first, position=slide.position, keys_of=self._slide_texts)
-        return list(_boxes(self._of_slide(slide, shapes), is_first, ""))
+        return list(_boxes(_margins(shapes, [self._deck.margins_of(slide.page)]), is_first, ""))
 
     def notes_margins(self, slide: Slide, shapes: Iterable[Shape]) -> list[Block]:
         is_first = partial(self._on_notes.is_first, position=slide.position, keys_of=self._notes_texts)
@@ -83,9 +83,6 @@ class _Repeats:
             if any(map(str.isalnum, text)):
                 yield "" if is_off or (shape.rect and shape.rect.is_outside(*self._deck.size)) else text, shape
 
-    def _of_slide(self, slide: Slide, shapes: Iterable[Shape]) -> Iterator[_Margin]:
-        return _margins(shapes, [self._deck.margins_of(slide.page)])
-
     def _of_notes(self, slide: Slide, shapes: Iterable[Shape]) -> Iterator[_Margin]:
         """A notes page's margins. The document's own are also the handouts', so they are read even without notes."""
         page = self._deck.notes_of(slide)
@@ -97,7 +94,7 @@ class _Repeats:
 
     def _slide_texts(self, slide: Slide) -> list[str]:
         shapes = ShapeReader(self._deck, slide, slide.page, None, content=False).shapes()
-        return [margin.typed for margin in self._of_slide(slide, shapes)]
+        return [margin.typed for margin in _margins(shapes, [self._deck.margins_of(slide.page)])]
 
     def _notes_texts(self, slide: Slide) -> list[str]:
         page = self._deck.notes_of(slide)
@@ -157,7 +154,7 @@ class SlideReader:
         show = record and record.child(_SHOW_ATOM)
         hidden = show and show.integer(10, 2) & _HIDDEN
         blocks = [*title, *([Label("hidden slide")] if hidden else [])]
-        if place := self._background(slide, reader):
+        if slide.has_own_background and (place := reader.background):
             blocks.append(picture := reader.figure(place, "background"))
             if isinstance(picture, Figure) and not self._is_first_background(place, slide):
                 picture.role = Role.BOILERPLATE
@@ -165,12 +162,11 @@ class SlideReader:
         blocks += self._repeats.slide_margins(slide, shapes)
         return with_role(blocks, Role.HIDDEN) if hidden else blocks
 
-    def _background(self, slide: Slide, reader: ShapeReader) -> int:
-        return reader.background if slide.has_own_background else 0
-
     def _is_first_background(self, place: int, slide: Slide) -> bool:
         return self._backgrounds.is_first(
-            place, slide.position, lambda other: [self._background(other, self._shape_reader(other))]
+            place,
+            slide.position,
+            lambda other: [self._shape_reader(other).background if other.has_own_background else 0],
         )
 
     def _notes(self, slide: Slide) -> list[Block]:

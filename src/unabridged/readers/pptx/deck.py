@@ -66,7 +66,6 @@ class Deck:
 
     @cached_property
     def size(self) -> tuple[int, int]:
-        """The width and height of a slide."""
         size = child(self._root, P + "sldSz")
         width, height = _USUAL_SIZE
         return _USUAL_SIZE if size is None else (integer(size.get("cx"), width), integer(size.get("cy"), height))

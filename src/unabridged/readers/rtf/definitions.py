@@ -99,14 +99,14 @@ class Colors:
         return not any(_is_behind_text(shape) for found in shapes for shape in found)
 
 
-def _is_behind_text(shape: Group) -> bool:
-    markup = shape.markup + shape.child("shpinst").markup
-    return bool(re.search(_BEHIND_TEXT, markup)) or _property(shape, "fBehindDocument") == "1"
-
-
 def _property(shape: Group, name: str) -> str:
     found = (entry.child("sv") for entry in shape.find("sp") if entry.child("sn").markup.split()[-1:] == [name])
     return next(found, Group()).markup.replace("\\sv", "").strip()
+
+
+def _is_behind_text(shape: Group) -> bool:
+    markup = shape.markup + shape.child("shpinst").markup
+    return bool(re.search(_BEHIND_TEXT, markup)) or _property(shape, "fBehindDocument") == "1"
 
 
 class Style(NamedTuple):

@@ -101,7 +101,7 @@ def _read_picture(story: Story, picture: Group, state: State, alt: str = "") -> 
     data = _data(picture)
     controls = "".join(item[:512] for item in picture if isinstance(item, str))
     media_type, suffix = next((_PICTURE_TYPES[w] for w, _ in words(controls) if w in _PICTURE_TYPES), ("", "bin"))
-    alt = _description(story, _properties(picture.child("picprop")), state) or alt
+    alt = _text_of(story, _properties(picture.child("picprop")), "wzDescription", state) or alt
     name = f"image-{zlib.crc32(data):08x}.{suffix}"  # by its content, so that a header's repeat is known
     story.flow.anchor([Figure(alt, media_type, len(data), name, partial(bytes, data))], state)
 
@@ -117,12 +117,11 @@ def _read_shape(story: Story, shape: Group, state: State) -> None:
     properties, anchored = _properties(shape), story.flow.anchored
     before = len(anchored)
     for picture in properties.get("pib", Group()).find("pict"):
-        _read_picture(story, picture, state, _description(story, properties, state))
-    if text := story.definitions.plain_text(properties.get("gtextUNICODE", Group()), state).strip():
-        name = story.definitions.plain_text(properties.get("wzName", Group()), state).strip()
-        story.flow.anchor(word_art(text, name), state)
+        _read_picture(story, picture, state, _text_of(story, properties, "wzDescription", state))
+    if text := _text_of(story, properties, "gtextUNICODE", state):
+        story.flow.anchor(word_art(text, _text_of(story, properties, "wzName", state)), state)
     story.walk(Group(shape.groups()), state)
-    if story.definitions.plain_text(properties.get("fHidden", Group()), state).strip() == "1":
+    if _text_of(story, properties, "fHidden", state) == "1":
         anchored[before:] = hidden_shape(anchored[before:])
 
 
@@ -188,8 +187,8 @@ def _properties(shape: Group) -> dict[str, Group]:
     return {entry.child("sn").markup.replace("\\sn", "").strip(): entry.child("sv") for entry in shape.groups("sp")}
 
 
-def _description(story: Story, properties: dict[str, Group], state: State) -> str:
-    return story.definitions.plain_text(properties.get("wzDescription", Group()), state).strip()
+def _text_of(story: Story, properties: dict[str, Group], name: str, state: State) -> str:
+    return story.definitions.plain_text(properties.get(name, Group()), state).strip()
 
 
 def _read_field(story: Story, field: Group, state: State) -> None:
@@ -217,7 +216,6 @@ def _read_field(story: Story, field: Group, state: State) -> None:
 
 
 def _read_bookmark(story: Story, group: Group, state: State) -> None:
-    """Records the start or end of a bookmark."""
     numbers = story.flow.numbers
     if numbers.finds_bookmarks:
         mark = numbers.start_bookmark if group.name == "bkmkstart" else numbers.end_bookmark

@@ -70,8 +70,6 @@ class _Row(NamedTuple):
 
 
 class _OpenTable:
-    """A table whose rows are still being read."""
-
     def __init__(self, locator: str) -> None:
         self.locator = locator
         #: The blocks of the open cell, how many paragraphs it has had, and the finished cells of the open row.
@@ -181,7 +179,6 @@ class Flow:
 
     @property
     def locator(self) -> str:
-        """The locator of the open paragraph."""
         if self._tables:
             return f"{self._tables[-1].path}/p[{self._tables[-1].paragraphs + 1}]"
         return f"{self._path}/p[{self._paragraph_count + 1}]"
@@ -246,7 +243,6 @@ class Flow:
         self._ended_row = self.row
 
     def _set_table_depth(self, depth: int) -> None:
-        """Close and open tables until this many are open."""
         while len(self._tables) > depth:
             blocks = self._tables.pop().finish(self.row, self.role, self._limits)
             (self._tables[-1].blocks if self._tables else self._blocks).extend(blocks)

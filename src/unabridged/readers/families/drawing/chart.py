@@ -157,7 +157,6 @@ class _NumberDisplay(NamedTuple):
 
 
 def _read_series(space: Element, rounds: bool) -> list[tuple[Element, Series]]:
-    """Each series of a chart, with its element."""
     if (data := child(space, "{*}chartData")) is not None:
         return list(_extended_series(space, data, _NumberDisplay(False, rounds)))
     system = child(space, "{*}date1904")

@@ -42,7 +42,6 @@ class RunStyle(NamedTuple):
     has_effects: bool = False
 
     def with_properties(self, properties: Element) -> "RunStyle":
-        """This style with some run properties applied over it."""
         is_struck, fill, highlight, has_effects = self
         for element in properties:
             tag = element.tag

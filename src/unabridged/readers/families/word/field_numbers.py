@@ -6,6 +6,7 @@ is replaced when the paragraph ends.
 
 import re
 import sys
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from itertools import accumulate
@@ -138,8 +139,6 @@ class FieldNumbers:
 
 def _filled(text: str, values: Mapping[int, str]) -> tuple[str, Callable[[int], int]]:
     """The text with a value for the placeholder at each position, and what gives the new position for an old one."""
-    from bisect import bisect_left
-
     places = list(values)
     growth = list(accumulate((len(value) - 1 for value in values.values()), initial=0))
     first, *rest = (text[after + 1 : end] for after, end in zip([-1, *places], [*places, len(text)], strict=True))
