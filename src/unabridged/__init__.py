@@ -1,45 +1,63 @@
 """Read any document for agents and pipelines, and prove how much of it was read."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
-from unabridged.api import extract, open, sniff
-from unabridged.coverage.ledger import Coverage, Status
-from unabridged.coverage.tally import Tally
-from unabridged.document.document import Document, Part
-from unabridged.errors import (
-    AddressError,
-    CursorError,
-    DamagedError,
-    EncryptedError,
-    InputError,
-    LimitError,
-    UnabridgedError,
-    UnsafeError,
-    UnsupportedError,
-    UsageError,
-)
-from unabridged.limits import Limits
-from unabridged.model import Doubt, Omission, OmissionCode
 from unabridged.version import __version__
 
 if TYPE_CHECKING:
+    from unabridged.api import extract, open, sniff
     from unabridged.audit import Report, check
     from unabridged.chunks import Chunk
+    from unabridged.coverage.ledger import Coverage, Status
+    from unabridged.coverage.tally import Tally
     from unabridged.detect.description import Detection
+    from unabridged.document.document import Document, Part
+    from unabridged.errors import (
+        AddressError,
+        CursorError,
+        DamagedError,
+        EncryptedError,
+        InputError,
+        LimitError,
+        UnabridgedError,
+        UnsafeError,
+        UnsupportedError,
+        UsageError,
+    )
+    from unabridged.limits import Limits
+    from unabridged.model import Doubt, Omission, OmissionCode
     from unabridged.render.outline import Outline
     from unabridged.render.window import Window
     from unabridged.search import Match, Matches
 
-#: Imported when first asked for, so that they cost other uses nothing at start-up.
-_LATE = {
-    "Chunk": "chunks",
-    "Detection": "detect.description",
-    "Match": "search",
-    "Matches": "search",
-    "Outline": "render.outline",
-    "Report": "audit",
-    "Window": "render.window",
-    "check": "audit",
+#: The public names of each module. It is imported when one is first used, so that a program pays only for what it
+#: uses, and the command line can tune the collector before most of its imports.
+_NAMES = {
+    "api": ["extract", "open", "sniff"],
+    "audit": ["Report", "check"],
+    "chunks": ["Chunk"],
+    "coverage.ledger": ["Coverage", "Status"],
+    "coverage.tally": ["Tally"],
+    "detect.description": ["Detection"],
+    "document.document": ["Document", "Part"],
+    "errors": [
+        "AddressError",
+        "CursorError",
+        "DamagedError",
+        "EncryptedError",
+        "InputError",
+        "LimitError",
+        "UnabridgedError",
+        "UnsafeError",
+        "UnsupportedError",
+        "UsageError",
+    ],
+    "limits": ["Limits"],
+    "model": ["Doubt", "Omission", "OmissionCode"],
+    "render.outline": ["Outline"],
+    "render.window": ["Window"],
+    "search": ["Match", "Matches"],
 }
 
 __all__ = [
@@ -78,9 +96,14 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    if name not in _LATE:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name == "model":
+        return import_module(f"{__name__}.model")
+    for module, names in _NAMES.items():
+        if name in names:
+            globals()[name] = found = getattr(import_module(f"{__name__}.{module}"), name)
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    from importlib import import_module
 
-    return getattr(import_module(f"{__name__}.{_LATE[name]}"), name)
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -7,20 +7,24 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from unabridged.cli.arguments import Parser
 from unabridged.cli.output import INTERRUPTED, REFUSED, report
 from unabridged.document.collector import relax_collector
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.version import __version__
 
+if TYPE_CHECKING:
+    from unabridged.cli.arguments import Parser
+
 #: Each adds the command of its name, and may add others.
 _MODULES = ("read", "outline", "find", "check", "view", "ingest", "store", "readers", "template", "mcp")
 
 
-def build_parser(command: str = "") -> Parser:
+def build_parser(command: str = "") -> "Parser":
     """The parser of the arguments. For a `command` that has a module of its own, no other is imported."""
+    from unabridged.cli.arguments import Parser  # it imports the library, so it waits until the collector is tuned
+
     parser = Parser(prog="unabridged", description="Read any document, and prove how much of it was read.")
     parser.add_argument("--version", action="version", version=f"unabridged {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
