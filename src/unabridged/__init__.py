@@ -34,30 +34,20 @@ if TYPE_CHECKING:
 #: The public names of each module. It is imported when one is first used, so that a program pays only for what it
 #: uses, and the command line can tune the collector before most of its imports.
 _NAMES = {
-    "api": ["extract", "open", "sniff"],
-    "audit": ["Report", "check"],
-    "chunks": ["Chunk"],
-    "coverage.ledger": ["Coverage", "Status"],
-    "coverage.tally": ["Tally"],
-    "detect.description": ["Detection"],
-    "document.document": ["Document", "Part"],
-    "errors": [
-        "AddressError",
-        "CursorError",
-        "DamagedError",
-        "EncryptedError",
-        "InputError",
-        "LimitError",
-        "UnabridgedError",
-        "UnsafeError",
-        "UnsupportedError",
-        "UsageError",
-    ],
-    "limits": ["Limits"],
-    "model": ["Doubt", "Omission", "OmissionCode"],
-    "render.outline": ["Outline"],
-    "render.window": ["Window"],
-    "search": ["Match", "Matches"],
+    "api": "extract open sniff",
+    "audit": "Report check",
+    "chunks": "Chunk",
+    "coverage.ledger": "Coverage Status",
+    "coverage.tally": "Tally",
+    "detect.description": "Detection",
+    "document.document": "Document Part",
+    "errors": "AddressError CursorError DamagedError EncryptedError InputError "
+    "LimitError UnabridgedError UnsafeError UnsupportedError UsageError",
+    "limits": "Limits",
+    "model": "Doubt Omission OmissionCode",
+    "render.outline": "Outline",
+    "render.window": "Window",
+    "search": "Match Matches",
 }
 
 __all__ = [
@@ -99,7 +89,7 @@ def __getattr__(name: str) -> object:
     if name == "model":
         return import_module(f"{__name__}.model")
     for module, names in _NAMES.items():
-        if name in names:
+        if name in names.split():
             globals()[name] = found = getattr(import_module(f"{__name__}.{module}"), name)
             return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -51,6 +51,7 @@ def test_the_library_follows_the_users_config(film, configure):
     assert (document.kind, document.markdown(), document.coverage.status) == ("srt", SPOKEN, "complete")
     with unabridged.open(film) as document:
         assert document.window().content == SPOKEN
+        assert document.window(at="00:00:03").content == "Good night\n"
         assert [match.address for match in document.find("night")] == ["00:00:03"]
     assert unabridged.check(film).ratio == 1
 

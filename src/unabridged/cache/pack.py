@@ -72,9 +72,7 @@ class PackWriter:
         listed = []
         for part in parts:
             child = part.document
-            offset = (
-                yield from self._document(child.parts, child.session.closing) if child else self._part(part.blocks())
-            )
+            offset = yield from self._document(child.parts, child.closing) if child else self._part(part.blocks())
             listed.append([part.name, part.address, part.kind.value, part.label, child is not None, offset])
         return (yield from self._record([listed, closing()]))
 
@@ -151,10 +149,6 @@ class CachedDocument:
     def __init__(self, pack: Pack, offset: int) -> None:
         listed, self._closing_blocks = pack.load(offset)
         self.parts = cast(Sequence[PartLike], [CachedPart(pack, *facts) for facts in listed])
-
-    @property
-    def session(self) -> "CachedDocument":
-        return self
 
     def closing(self) -> list[Block]:
         return list(self._closing_blocks)

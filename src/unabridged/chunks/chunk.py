@@ -13,14 +13,14 @@ from unabridged.coverage.ledger import Coverage, Status
 from unabridged.coverage.output import Omissions
 from unabridged.errors import UsageError
 from unabridged.model import Doubt, Omission, Role
-from unabridged.render.selection import Attached
+from unabridged.render.selection import DocumentLike
 from unabridged.render.view import View
 
 _FEWEST_TOKENS = 16
 _ID_DIGITS = 16
 
 
-class Chunkable(Attached, Protocol):
+class Chunkable(DocumentLike, Protocol):
     """A document that can be read to its end for its coverage."""
 
     def finish(self) -> Coverage: ...

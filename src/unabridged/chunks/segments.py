@@ -26,7 +26,7 @@ from unabridged.model import (
     descend,
 )
 from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, placed
-from unabridged.render.selection import Attached, PartLike
+from unabridged.render.selection import DocumentLike, PartLike
 from unabridged.render.view import View
 
 _NUMBERED_PARTS = (PartKind.PAGE, PartKind.SLIDE)
@@ -101,7 +101,7 @@ class Segment:
 _PLAIN = Annotations(frozenset({BODY.value}))
 
 
-def segments_of(document: Attached, view: View) -> Iterator[Segment]:
+def segments_of(document: DocumentLike, view: View) -> Iterator[Segment]:
     """The document's segments, in order.
 
     An omission with no text of its own goes to a neighbour: the one before, unless that lies in another part.
@@ -158,7 +158,7 @@ class _Segmenter:
         self._section = Section()
         self._started = False
 
-    def document(self, document: Attached) -> Iterator[Segment]:
+    def document(self, document: DocumentLike) -> Iterator[Segment]:
         before: PartKind | None = None
         for part in document.parts:
             if part.kind is not before or part.kind not in _FLOWING_PARTS:
@@ -181,7 +181,7 @@ class _Segmenter:
                 if segment.text and not self._started:
                     segment.tight = self._started = True
                 yield segment
-        for block in document.session.closing():
+        for block in document.closing():
             yield from self._block(block, ListIndent())
 
     def _part(self, part: PartLike, is_markdown: bool) -> Iterator[Segment]:

@@ -5,15 +5,11 @@ import sys
 from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from unabridged.cli.arguments import Commands, add_command, add_credentials, add_reading, open_input
 from unabridged.cli.output import DONE, NEGATIVE, REFUSED, json_line, report, write
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.render import escape
-
-if TYPE_CHECKING:
-    from unabridged.audit import Report
 
 
 def add_commands(commands: Commands) -> None:
@@ -47,7 +43,7 @@ def _check(arguments: Namespace) -> int:
     with open_input(arguments) as document:
         found = compare(document, given_text(arguments))
         if arguments.json:
-            write([_json(found, document.name, arguments.min)])
+            write([json_line(found.to_dict(document.name, arguments.min))])
         else:
             ledger = wording.ledger(document.coverage) if arguments.text is None else ()
             write(escape.visible(line) + "\n" for line in [*ledger, *wording.findings(found, arguments.min)])
@@ -99,13 +95,9 @@ def _check_folders(arguments: Namespace) -> int:
                 continue
             if text is None:
                 report(f"unabridged: {source} has no text in {texts}")
-            yield _json(found, name, arguments.min)
+            yield json_line(found.to_dict(name, arguments.min))
 
     write(lines())
     for text in spare:
         report(f"unabridged: {text} has no source in {sources}")
     return max(statuses)
-
-
-def _json(found: "Report", name: str, minimum: float) -> str:
-    return json_line(found.to_dict(name, minimum))

@@ -204,10 +204,6 @@ class Part:
         """
         return self._part.source_text()
 
-    def _divert(self, read: Callable[[Any], Iterable[Block]]) -> None:  # OLD
-        plan = self._part.plan
-        self._part.plan = plan._replace(read=lambda: read(plan))
-
 
 class AttachedPart(Part):
     """A part that is a file of its own: an attachment, an embedded document, or a member of an archive."""

@@ -20,12 +20,9 @@ from unabridged.source import Source
 _UNFORESEEN = "The fault may be ours, but a copy that is saved anew from its own program may read."
 
 
-def as_refusal(label: str) -> AbstractContextManager[None]:
-    """Put the file's name before a refusal, and let no other kind of exception out."""
-    return _Refusal(label)
+class as_refusal:
+    """A context that puts the file's name before a refusal, and lets no other kind of exception out."""
 
-
-class _Refusal:
     def __init__(self, label: str) -> None:
         self._prefix = f"{label}: " if label else ""
 
@@ -79,7 +76,7 @@ class Guard:
 
     def __init__(self, source: Source, label: str) -> None:
         self._source = source
-        self._refusal = _Refusal(label)
+        self._refusal = as_refusal(label)
 
     def _check_open(self) -> None:
         if self._source.closed:

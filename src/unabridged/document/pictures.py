@@ -4,17 +4,16 @@ import io
 import math
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PIL import Image, ImageOps
 
+from unabridged.document.document import Document
+from unabridged.document.session import Session, SessionPart
 from unabridged.errors import AddressError, UnsupportedError, UsageError
 from unabridged.model import Block, Figure, PartKind, Rectangle, descend
 from unabridged.parsers.image import FORMATS, decoding, on_white
 from unabridged.render.selection import Target, resolve
-
-if TYPE_CHECKING:
-    from unabridged.document.document import Document, Part
 
 #: The longer side, past which vision models scale an image down.
 MAX_PIXELS = 1568
@@ -41,7 +40,7 @@ class Rendering(NamedTuple):
 
 
 def image_at(
-    document: "Document",
+    document: Document,
     at: str | None = None,
     *,
     picture: int | None = None,
@@ -57,7 +56,7 @@ def image_at(
         left, top, right, bottom = region
         if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1):
             raise UsageError("a region is left, top, right and bottom, from 0 to 1. The top half is [0, 0, 1, 0.5].")
-        owner, target = _owner(document, at)
+        owner, target = _owner(document.session, at)
         part = owner.parts[target.part] if owner.parts else None
         if picture is None and part and part.kind is PartKind.PAGE:
             image, address, what = _of_page(owner, part, target, region, max_pixels)
@@ -67,7 +66,7 @@ def image_at(
         return Rendering(*_encoded(image, max_pixels), address, what)
 
 
-def _owner(document: "Document", at: str | None) -> "tuple[Document, Target]":
+def _owner(document: Session, at: str | None) -> tuple[Session, Target]:
     """The innermost document that holds the address. An attached PDF or image stands for its first page."""
     target = resolve(at, document.parts) if at else Target(0)
     for index in target.within:
@@ -78,20 +77,20 @@ def _owner(document: "Document", at: str | None) -> "tuple[Document, Target]":
     return document, target
 
 
-def _from(part: "Part", target: Target) -> Iterator[Block]:
+def _from(part: SessionPart, target: Target) -> Iterator[Block]:
     if not target.address:
         return part.blocks()
     return dropwhile(lambda block: target.piece_in(block) is None, part.blocks())
 
 
 def _of_page(
-    owner: "Document", part: "Part", target: Target, region: Rectangle, max_pixels: int
+    owner: Session, part: SessionPart, target: Target, region: Rectangle, max_pixels: int
 ) -> tuple[Image.Image, str, str]:
     block = next(_from(part, target), None) if target.address else None
     if target.address and block is None:
         raise AddressError(f"there is nothing at {target.address!r}. The whole page is {part.address!r}.")
     if owner.kind != "pdf":
-        return decoded(owner.session.source.whole(), region, part.index), part.address, "image"
+        return decoded(owner.source.whole(), region, part.index), part.address, "image"
     if block and isinstance(block.locator, tuple):
         return drawn(owner, part.index, block.locator, region, max_pixels), block.address, "part of the page"
     return drawn(owner, part.index, None, region, max_pixels), part.address, "page"
@@ -123,11 +122,11 @@ def _of_picture(
     return image, address, f"picture {number} of {count} {where}" + (f": {figure.alt}" if figure.alt else "")
 
 
-def drawn(owner: "Document", index: int, box: Rectangle | None, region: Rectangle, max_pixels: int) -> Image.Image:
+def drawn(owner: Session, index: int, box: Rectangle | None, region: Rectangle, max_pixels: int) -> Image.Image:
     """Draw a PDF page, or a box on it, with its annotations and filled fields. A smaller region shows more detail."""
     from unabridged.parsers.pdf import Pdf, forms, pixels
 
-    with forms.opened(owner.session.source.shared(Pdf), index) as (page, form):
+    with forms.opened(owner.source.shared(Pdf), index) as (page, form):
         left, top, right, bottom = box or (0, 0, page.width, page.height)
         margin = _MARGIN_POINTS if box else 0
         left, top, right, bottom = _within((left - margin, top - margin, right + margin, bottom + margin), region)

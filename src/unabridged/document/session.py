@@ -297,39 +297,6 @@ class Session:
             yield OutlinePart(part.name, part.kind, part.address, estimate, headings, remark, structure, part.label)
             yield from child._outline_parts() if child else ()
 
-    # BEGIN OLD
-    @property
-    def session(self) -> "Session":
-        return self
-
-    @property
-    def guard(self) -> Guard:
-        return self._guard
-
-    @property
-    def opened(self) -> Opened:
-        return self._opened
-
-    @property
-    def ledger(self) -> Ledger:
-        return self._reader().ledger
-
-    @property
-    def contents(self) -> Contents:
-        return self._reader().contents
-
-    @property
-    def serving(self) -> "Session | None":
-        return self
-
-    def with_kept_ocr(self, work: Callable[[], T]) -> T:
-        return self.with_cached_ocr(work)
-
-    def is_known(self) -> bool:
-        return self.is_cached
-
-    # END OLD
-
 
 class SessionPart:
     """One part of a session. It streams the reader's blocks, and enters them in the ledger the first time."""

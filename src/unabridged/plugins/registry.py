@@ -58,6 +58,10 @@ class Roster:
         there = ", ".join(map(str, (*self.order, *self.spares)))
         raise UsageError(f"there is no approved reader {choice}. Choose one of: {there}.")
 
+    def candidates(self, pinned: str | None) -> Sequence[ReaderEntry]:
+        """The readers that a file is offered to, in order."""
+        return self.order if pinned is None else [self.find(pinned)]
+
     def open(self, file: Input, name: str, options: Options, pinned: str | None = None) -> tuple[str, str, Document]:
         """The reader's name and version, and the lazy document, which uses no cache. A plug-in runs in this process."""
         document = open_document(file, options._replace(cache=False), name=name, readers=self.choice(pinned))
@@ -68,7 +72,7 @@ class Roster:
         built_in = [entry.name for entry in self.order if entry.origin == "built-in"]
         is_default = pinned is None and built_in == list(BUILT_IN_KINDS)
         key = "" if is_default else f" {pinned} {','.join(built_in)} "
-        return ReaderChoice(partial(_for_file, candidates(self, pinned), pinned is not None), self._for_attachment, key)
+        return ReaderChoice(partial(_for_file, self.candidates(pinned), pinned is not None), self._for_attachment, key)
 
     def _for_attachment(self, opened: Opened) -> Opened:
         """Assign an attachment its reader. It is always built in, since a file's record names one reader."""
@@ -76,11 +80,6 @@ class Roster:
             if entry.origin == "built-in" and (taken := _offer(entry, opened)):
                 return taken
         raise _refusal(opened, (), None)
-
-
-def candidates(roster: Roster, pinned: str | None) -> Sequence[ReaderEntry]:
-    """The readers that a file is offered to, in order."""
-    return roster.order if pinned is None else [roster.find(pinned)]
 
 
 def _for_file(entries: Sequence[ReaderEntry], is_pinned: bool, opened: Opened) -> Opened:
@@ -146,7 +145,7 @@ def roster(config: ConfigLike | None = None, pinned: str | None = None) -> Roste
     made = unverified_roster(config)
     if pinned is not None:
         _check_approved(split_choice(pinned)[0], made, config)
-    for entry in candidates(made, pinned):
+    for entry in made.candidates(pinned):
         if entry.origin == "sealed":
             releases.verify(entry)
     return made

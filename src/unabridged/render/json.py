@@ -12,7 +12,7 @@ from unabridged.addresses import column_letters
 from unabridged.coverage.doubts import located
 from unabridged.coverage.ledger import Coverage
 from unabridged.render import schema
-from unabridged.render.selection import Attached, PartLike
+from unabridged.render.selection import DocumentLike, PartLike
 from unabridged.render.workbook.structure import StructureBuilder
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ _ALIKE: Mapping[type[model.Block], tuple[Callable[..., schema.Block], tuple[str,
 }
 
 
-class DocumentLike(Attached, Protocol):
+class _WithCoverage(DocumentLike, Protocol):
     @property
     def coverage(self) -> Coverage: ...
 
@@ -58,18 +58,18 @@ def dumps(value: object) -> str:
     return _RAW_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def document_record(document: DocumentLike) -> schema.Document:
+def document_record(document: _WithCoverage) -> schema.Document:
     parts, coverage = _parts(document), _converted(document.coverage, schema.Coverage)
     return schema.Document(schema.VERSION, **_file(document), parts=parts, coverage=coverage)
 
 
-def document_stream(document: DocumentLike) -> Iterator[str]:
+def document_stream(document: _WithCoverage) -> Iterator[str]:
     """`dumps(document_record(document))` in pieces, a block to a line."""
     yield from _file_stream(document, {"type": "document", "version": schema.VERSION})
     yield f',\n"coverage":{dumps(_converted(document.coverage, schema.Coverage))}}}\n'
 
 
-def _parts(document: Attached) -> list[schema.Part]:
+def _parts(document: DocumentLike) -> list[schema.Part]:
     records = [_empty_part(part) for part in document.parts]
     for part, record in zip(document.parts, records, strict=True):
         if child := part.document:
@@ -83,12 +83,12 @@ def _empty_part(part: PartLike) -> schema.Part:
     return schema.Part(name=part.name, kind=part.kind, address=part.address, label=part.label, blocks=[])
 
 
-def _part_blocks(document: Attached, part: PartLike, record: schema.Part) -> Iterator[schema.Block]:
+def _part_blocks(document: DocumentLike, part: PartLike, record: schema.Part) -> Iterator[schema.Block]:
     """The records of a part's blocks. At the end of a sheet, it fills in the structure of `record`."""
     if part.kind is not model.PartKind.SHEET:
         yield from _blocks(part.blocks())
         return
-    references, prefix = document.session.references, part.address.removesuffix(part.name)
+    references, prefix = document.references, part.address.removesuffix(part.name)
     builder = StructureBuilder(part.name, references)
     for block in part.blocks():
         if isinstance(block, model.Grid):
@@ -102,7 +102,7 @@ def _part_blocks(document: Attached, part: PartLike, record: schema.Part) -> Ite
     record.structure = _converted(builder.structure(), schema.Structure)
 
 
-def _file_stream(document: Attached, first: Mapping[str, object]) -> Iterator[str]:
+def _file_stream(document: DocumentLike, first: Mapping[str, object]) -> Iterator[str]:
     """A file's JSON object up to the end of its parts, left open."""
     yield dumps({**first, **_file(document)})[:-1] + ',"parts":['
     for index, part in enumerate(document.parts):
@@ -136,7 +136,7 @@ def _converted(value: object, record: type[T]) -> T:
     return msgspec.convert(value, record, from_attributes=True)
 
 
-def _file(document: Attached) -> dict[str, Any]:
+def _file(document: DocumentLike) -> dict[str, Any]:
     facts = {name: getattr(document, name) for name in ("name", "kind", "description", "size", "sha256")}
     return {**facts, "metadata": dict(document.metadata)}
 

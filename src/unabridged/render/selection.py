@@ -30,7 +30,7 @@ class PartLike(Protocol):
     label: str
 
     @property
-    def document(self) -> "Attached | None": ...
+    def document(self) -> "DocumentLike | None": ...
     def blocks(self) -> Iterator[Block]: ...
 
 
@@ -47,16 +47,8 @@ class Seekable(Protocol):
         """The doubts about the whole part that stand before the block at which `blocks_near` started."""
 
 
-class SessionLike(Protocol):
-    """What the renderers need of a document's session."""
-
-    @property
-    def references(self) -> "References": ...
-    def closing(self) -> list[Block]: ...
-
-
-class Attached(Protocol):
-    """A child document."""
+class DocumentLike(Protocol):
+    """What the renderers need of a document or an attachment, whether it is read from the file or from the cache."""
 
     name: str
     kind: str
@@ -70,7 +62,9 @@ class Attached(Protocol):
     @property
     def parts(self) -> Sequence[PartLike]: ...
     @property
-    def session(self) -> SessionLike: ...
+    def references(self) -> "References": ...
+    def closing(self) -> list[Block]:
+        """The blocks that follow the last part."""
 
 
 class Range(NamedTuple):

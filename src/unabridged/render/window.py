@@ -167,7 +167,7 @@ class _Slicer:
     def _inner(self, index: int) -> "_Slicer | None":
         if index >= len(self._parts) or (child := self._parts[index].document) is None:
             return None
-        return _Slicer(child.parts, child.session.closing, self._renderer.view, self._whole_range, (*self._path, index))
+        return _Slicer(child.parts, child.closing, self._renderer.view, self._whole_range, (*self._path, index))
 
     def _numbered(self, index: int, wanted: int | Target) -> Iterator[tuple[int, tuple[Block, ListIndent]]]:
         first, blocks = self._blocks(index, wanted)

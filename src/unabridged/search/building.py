@@ -226,7 +226,7 @@ class IndexBuilder:
         for part in parts:
             self._begin(part)
             if child := part.document:
-                self.add_parts(child.parts, child.session.closing)
+                self.add_parts(child.parts, child.closing)
                 continue
             doubts = DoubtScope()
             for block in doubts.follow(part.blocks()):

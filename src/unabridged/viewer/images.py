@@ -76,4 +76,4 @@ def _page(document: Document, index: int, pixels: int) -> tuple[Image.Image, tup
 
     with stored.shared(Pdf).page(index) as page:
         size = page.width, page.height
-    return pictures.drawn(document, index, None, pictures.WHOLE, pixels), size
+    return pictures.drawn(document.session, index, None, pictures.WHOLE, pixels), size

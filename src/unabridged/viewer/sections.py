@@ -55,10 +55,6 @@ def sections_of(document: Document) -> list[Section]:
     return list(_SectionBuilder().sections(document)) or [Section("file")]
 
 
-def is_loss(block: Block) -> bool:
-    return isinstance(block, Gap) and block.omission.reason is not Reason.POLICY
-
-
 class _SectionBuilder:
     def __init__(self) -> None:
         self._images = ImageEncoder()
@@ -85,7 +81,8 @@ class _SectionBuilder:
         for whole, place in placed(part.blocks(), self._renderer.view):
             if isinstance(whole, Notice):
                 continue
-            shown = whole if is_loss(whole) else _shortened(whole, room)
+            is_loss = isinstance(whole, Gap) and whole.omission.reason is not Reason.POLICY
+            shown = whole if is_loss else _shortened(whole, room)
             if rest := _rows(whole) - (_rows(shown) if shown else 0):
                 first_cut, cut = first_cut or _address_after(whole, shown), cut + rest
             for block in _bands(shown) if shown else ():
