@@ -1,5 +1,6 @@
 """One sheet: its cells, then its links, notes, and print header and footer."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -7,22 +8,25 @@ from typing import NamedTuple
 
 from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Omission, OmissionCode, Reason, SheetCell, Unit
+from unabridged.model import Block, SheetCell, Unit
 from unabridged.model.gaps import damaged
 from unabridged.parsers.xml import Element, tag_of
+from unabridged.readers.families.sheets.conditions import Rule, Strikes, comparing_rule
 from unabridged.readers.families.sheets.margins import margin_boxes
 from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
-from unabridged.readers.families.sheets.markup import LAST_COLUMN, index
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, area, index
 from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, paragraphs
 from unabridged.readers.families.sheets.number_formats import parse_number
 from unabridged.readers.families.sheets.regions import Row, grids, rows_of
-from unabridged.readers.families.sheets.workbook import labelled, until_fault
+from unabridged.readers.families.sheets.workbook import damaged_sheet, labelled, lost_formats, until_fault
 from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.spreadsheetml.formulas import in_a1
 from unabridged.readers.spreadsheetml.values import TRUE, CellValues, attributes, local, stored_value, text_of
 from unabridged.readers.spreadsheetml.workbook import Tab, Workbook
 
 _HIDDEN = ("SheetHidden", "SheetVeryHidden")
+_STRUCK = r"text-line-through\s*:\s*(?:single|double)"
+_TESTS = {"Equal": "=", "NotEqual": "<>", "Less": "<", "LessOrEqual": "<=", "Greater": ">", "GreaterOrEqual": ">="}
 
 
 def sheet_blocks(book: Workbook, tab: Tab, zeros: Zeros | None) -> Iterator[Block]:
@@ -45,23 +49,11 @@ def _content(book: Workbook, tab: Tab, options: Element | None, zeros: Zeros | N
     recoloured = Recoloured(lambda: [WHOLE_SHEET] * bool(tab.location.conditions))
     faults: list[DamagedError] = []
     if book.values.fault and tab.number == 1:
-        cause = f"{book.values.fault}, so percentages and currencies show as plain numbers"
-        yield Gap(
-            Omission(
-                "number formats",
-                Reason.DEGRADED,
-                cause=cause,
-                advice="get an intact copy",
-                code=OmissionCode.NUMBER_FORMATS,
-            )
-        )
+        yield lost_formats(f"{book.values.fault}, so percentages and currencies show as plain numbers")
     rows: Iterable[Row] = reader.rows(until_fault(book.table(tab), faults))
     if tab.location.conditions:
-        from unabridged.readers.families.sheets.conditions import Strikes
-        from unabridged.readers.spreadsheetml.conditions import striking_rules
-
         with suppress(DamagedError):  # it is met again, and named, after the cells
-            strikes = Strikes(tab.name, striking_rules(book.conditions(tab)))
+            strikes = Strikes(tab.name, _striking_rules(book.conditions(tab)))
             yield from strikes.doubts()
             rows = strikes.over(rows)
     for grid in grids(tab.name, rows, reader.merges):
@@ -71,13 +63,26 @@ def _content(book: Workbook, tab: Tab, options: Element | None, zeros: Zeros | N
         notes.mark(grid)
         yield grid
     if faults:
-        yield damaged("the rest of the sheet" if reader.number else "sheet", faults[0], Unit.SHEETS)
+        yield damaged_sheet(faults[0], reader.number > 0)
     elif not book.is_closed and tab is book.tabs[-1]:
         yield damaged("the rest of the workbook", "the file is cut short", Unit.SHEETS)
     yield from links.blocks()
     yield from notes.blocks()
     if options is not None:
         yield from margin_boxes(_margins(options), tab.name)
+
+
+def _striking_rules(sheet: Element) -> Iterator[Rule]:
+    """The conditional formats that strike. They are in R1C1 notation, and their formats are CSS."""
+    for holder in sheet.iter("{*}ConditionalFormatting"):
+        ranges = in_a1("=" + holder.findtext("{*}Range", "").strip(), 1, 1)[1:].replace("$", "")
+        if not (areas := list(filter(None, map(area, ranges.split(","))))):
+            continue
+        for rule in holder.iterchildren("{*}Condition"):
+            if any(re.search(_STRUCK, format.get("Style", "")) for format in rule.iterchildren("{*}Format")):
+                formula = in_a1("=" + rule.findtext("{*}Value1", "").removeprefix("="), *areas[0][:2])[1:]
+                test = rule.findtext("{*}Qualifier")
+                yield comparing_rule(areas, _TESTS.get(test), formula) if test else Rule(areas, formula, areas[0][:2])
 
 
 def _margins(options: Element) -> Iterator[tuple[str, str]]:

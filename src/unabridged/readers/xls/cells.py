@@ -12,7 +12,7 @@ from unabridged.errors import DamagedError
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8, SHORT_RECORD, Fields
 from unabridged.parsers.biff.substream import HEADER_BYTES, Substream, header_at
-from unabridged.readers.families.sheets.binary import FilledCell, FormulaText, RowBuilder, rk_number, with_runs
+from unabridged.readers.families.sheets.binary import FilledCell, RowBuilder, rk_number, with_runs
 from unabridged.readers.families.sheets.markup import Position
 from unabridged.readers.families.sheets.regions import Row
 from unabridged.readers.families.sheets.zeros import SheetZeros
@@ -46,14 +46,13 @@ _LATER_ARRAY_AT, _SHARED_AT = 12, 8
 class CellReader:
     """Reads the cell records of one pass over one sheet or chart."""
 
-    def __init__(
-        self, book: Workbook, tab: Tab, sheet: Substream, formula_text: FormulaText, zeros: SheetZeros
-    ) -> None:
+    def __init__(self, book: Workbook, tab: Tab, sheet: Substream, zeros: SheetZeros) -> None:
         self._sheet = sheet
         self._zeros = zeros
         self._book = book
         self._stream = book.stream
-        self.builder = RowBuilder(tab.name, book.formats(tab), formula_text)
+        self.formula_text = _SheetFormulas(book, sheet).text
+        self.builder = RowBuilder(tab.name, book.formats(tab), self.formula_text)
         self._filled: list[FilledCell] = []
 
     def rows(self) -> Iterator[Row]:
@@ -214,7 +213,7 @@ def fault_of(records: Substream) -> str:
     return "" if types.EOF in records else "its records stop before its end"
 
 
-class SheetFormulas:
+class _SheetFormulas:
     """Decodes the text of one sheet's formulas. Nothing is loaded until one is asked for."""
 
     def __init__(self, book: Workbook, sheet: Substream) -> None:

@@ -11,7 +11,7 @@ from unabridged.parsers.biff.fields import Fields
 from unabridged.parsers.biff.substream import Record, Substream
 from unabridged.readers.families.drawing.chart_data import Point, Points, Series, chart_name, data_tables, under
 from unabridged.readers.families.sheets.zeros import SheetZeros
-from unabridged.readers.xls.cells import CELLS, CellReader, SheetFormulas, fault_of, is_chart
+from unabridged.readers.xls.cells import CELLS, CellReader, fault_of, is_chart
 from unabridged.readers.xls.workbook import Tab, Workbook
 
 _KINDS = {
@@ -52,8 +52,7 @@ class _Chart:
 
     def __init__(self, book: Workbook, tab: Tab, records: Substream) -> None:
         self._book = book
-        self._formulas = SheetFormulas(book, records)
-        self.cells = CellReader(book, tab, records, self._formulas.text, SheetZeros())
+        self.cells = CellReader(book, tab, records, SheetZeros())
         self.kinds: list[str] = []
         self._series: list[_TextOwner] = []
         self._texts: list[_TextOwner] = []
@@ -93,7 +92,7 @@ class _Chart:
         named = ((owner.suffix if owner.parent else "", values), ("size", sizes))
         columns = [(suffix, points) for suffix, points in named if points]
         sources = [] if values else [self._sources.get((at, kind), b"") for kind in (_CATEGORIES, _VALUES, _SIZES)]
-        uncached = [text[1:] for source in sources if any(source) and (text := self._formulas.text((1, 1), source))]
+        uncached = [text[1:] for source in sources if any(source) and (text := self.cells.formula_text((1, 1), source))]
         name = "" if owner.parent else owner.text.strip()
         return Series(name, [categories] if categories else [], columns, uncached, hidden=False)
 

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 
 from unabridged.errors import DamagedError
@@ -9,15 +10,16 @@ from unabridged.model import Block, Unit
 from unabridged.model.gaps import damaged
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import Fields
-from unabridged.readers.families.sheets.binary import bounds, reference, with_decoding_gap
+from unabridged.readers.families.sheets.binary import FormulaText, bounds, reference, with_decoding_gap
+from unabridged.readers.families.sheets.conditions import Rule, Strikes, binary_rule
 from unabridged.readers.families.sheets.margins import margin_boxes
 from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
 from unabridged.readers.families.sheets.markup import Area
 from unabridged.readers.families.sheets.notes import CellLinks, CellNotes
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
-from unabridged.readers.families.sheets.workbook import labelled
+from unabridged.readers.families.sheets.workbook import damaged_sheet, labelled
 from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
-from unabridged.readers.xls.cells import CellReader, SheetFormulas, fault_of, is_chart
+from unabridged.readers.xls.cells import CellReader, fault_of, is_chart
 from unabridged.readers.xls.workbook import Tab, Workbook
 
 _DRAWN = frozenset({
@@ -28,6 +30,8 @@ _RECOLOURING = frozenset({types.CONDITIONAL_12, types.TABLE_11, types.TABLE_12, 
 _OTHER_MARGINS = ("evenHeader", "evenFooter", "firstHeader", "firstFooter")
 _COLUMNS = 256
 _COLUMN_FLAGS = 8
+# 2.5.95 and 2.5.93: which blocks a rule's format has, and the strike among its font's flags.
+_HAS_NUMBER, _HAS_FONT, _STRUCK = 1 << 25, 1 << 26, 0x80
 
 _HAS_TARGET, _HAS_LOCATION, _HAS_TEXT, _HAS_FRAME, _TARGET_IS_TEXT = 0x01, 0x08, 0x10, 0x80, 0x100
 _URL = bytes.fromhex("e0c9ea79f9bace118c8200aa004ba90b")
@@ -49,8 +53,7 @@ def stored_rows(book: Workbook, tab: Tab) -> Iterable[Row]:
     """The sheet's rows with each formula's stored result, even a placeholder."""
     if tab.start is None:
         return ()
-    records = book.stream.substream(tab.start, tab.end)
-    return CellReader(book, tab, records, SheetFormulas(book, records).text, SheetZeros()).rows()
+    return CellReader(book, tab, book.stream.substream(tab.start, tab.end), SheetZeros()).rows()
 
 
 class _SheetReader:
@@ -63,8 +66,7 @@ class _SheetReader:
     def blocks(self, zeros: Zeros | None) -> Iterator[Block]:
         book, tab, records = self._book, self._tab, self._records
         notes, links = CellNotes(tab.name, tab.number), self._links()
-        formulas = SheetFormulas(book, records)
-        reader = CellReader(book, tab, records, formulas.text, SheetZeros(zeros, tab.name))
+        reader = CellReader(book, tab, records, SheetZeros(zeros, tab.name))
         rows: Iterable[Row] = () if is_chart(records) else reader.rows()
         drawn: list[Block] = []
         if not _DRAWN.isdisjoint(records.places):
@@ -73,15 +75,10 @@ class _SheetReader:
 
             drawn = read_drawings(book, tab, records, notes, switches := Switches())
             rows = switches.into(rows)
-        if types.CONDITION in records:
-            from unabridged.readers.families.sheets.conditions import Strikes
-            from unabridged.readers.xls.conditions import striking_rules
-
-            strikes = Strikes(tab.name, striking_rules(book.stream, records, formulas.text))
-            yield from strikes.doubts()
-            rows = strikes.over(rows)
+        strikes = Strikes(tab.name, self._striking_rules(reader.formula_text))
+        yield from strikes.doubts()
         merges, hidden_columns, recoloured = self._merges(), self._hidden_columns(), Recoloured(self._recoloured)
-        for grid in grids(tab.name, rows, merges):
+        for grid in grids(tab.name, strikes.over(rows), merges):
             grid.hidden_columns = hidden_columns.intersection(grid.columns)
             if merges:
                 grid.cells = partial(with_merges, grid.cells, lambda: merges)
@@ -90,7 +87,7 @@ class _SheetReader:
             notes.mark(grid)
             yield grid
         if fault := fault_of(records):
-            yield damaged("the rest of the sheet" if reader.builder.number else "sheet", fault, Unit.SHEETS)
+            yield damaged_sheet(fault, reader.builder.number > 0)
         yield from reader.builder.faults.gaps()
         yield from links.blocks()
         yield from notes.blocks()
@@ -117,6 +114,21 @@ class _SheetReader:
             for top, bottom, left, right in struct.iter_unpack("<4H", b"".join(found))
             if top <= bottom and left <= right
         }
+
+    def _striking_rules(self, formula_text: FormulaText) -> Iterator[Rule]:
+        """The conditional formats that strike ([MS-XLS] 2.4.56 and 2.4.42)."""
+        areas: list[Area] = []
+        for record in self._records.of(types.CONDITIONAL, types.CONDITION):
+            fields = self._book.stream.fields(record)
+            with suppress(DamagedError):  # formats are no content
+                if record.type == types.CONDITIONAL:
+                    areas = [bounds(*fields.unpack("<4H")) for _ in range(fields.skip(12).number())]
+                    continue
+                kind, test, first, second = fields.unpack("<BBHH")
+                if areas and _strikes(fields):
+                    tokens = fields.data[len(fields.data) - first - second :][:first]
+                    formula = formula_text(areas[0][:2], first.to_bytes(2, "little") + tokens)
+                    yield binary_rule(areas, kind, test, formula)
 
     def _recoloured(self) -> list[Area]:
         if not _RECOLOURING.isdisjoint(self._records.places):
@@ -145,6 +157,17 @@ class _SheetReader:
                 )
         except DamagedError as error:
             self._gaps.append(damaged("print header or footer", error))
+
+
+def _strikes(fields: Fields) -> bool:
+    blocks, has_own_code = fields.unpack("<IH")
+    if not blocks & _HAS_FONT:
+        return False
+    if blocks & _HAS_NUMBER:
+        size = fields.number()
+        fields.skip(max(size - 2, 0) * (has_own_code & 1))
+    flags, unchanged = fields.unpack("<68xI16xI")
+    return bool(flags & ~unchanged & _STRUCK)
 
 
 def _add_link(links: CellLinks, fields: Fields) -> None:

@@ -15,6 +15,6 @@ def read(source: Source) -> Contents:
     book = Workbook(package)
     sheets = {tab.name: SheetReader(book, tab, None).stored_rows for tab in {t.part: t for t in book.tabs}.values()}
     zeros = Zeros(sheets, asks_for_calculation=True) if book.asks_for_calculation else None
-    parts = list(sheet_plans(book.tabs, lambda tab: SheetReader(book, tab, zeros).blocks, package.main))
+    parts = list(sheet_plans(package, book.tabs, lambda tab: SheetReader(book, tab, zeros).blocks(), book.fault))
     attachments = source.shared(PackageObjects).attachments
     return Contents(parts, package.metadata, attachments=attachments, names=book.names)

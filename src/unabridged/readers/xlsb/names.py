@@ -19,14 +19,8 @@ _IS_BUILT_IN = 0x20
 _TABLE_NAMES_AT, _COLUMN_NAMES_AT = 64, 24
 
 
-def defined_names(
-    package: Package, records: Iterable[tuple[int, bytes]], sheets: Mapping[str, str], scope: Scope
-) -> dict[str, str]:
-    """The defined names (BrtName) and the names of tables (BrtBeginList), each with what it refers to."""
-    return dict([*_defined(records, scope), *_table_ranges(package, sheets, scope)])
-
-
-def _defined(records: Iterable[tuple[int, bytes]], scope: Scope) -> Iterator[tuple[str, str]]:
+def defined_names(records: Iterable[tuple[int, bytes]], scope: Scope) -> Iterator[tuple[str, str]]:
+    """Each defined name (BrtName), with what it refers to."""
     sheets = dict(enumerate(scope.own.sheets))
     bodies = (body for type, body in records if type == parts.NAME)
     for number, (name, body) in enumerate(zip(scope.own.names, bodies, strict=False), 1):
@@ -37,7 +31,8 @@ def _defined(records: Iterable[tuple[int, bytes]], scope: Scope) -> Iterator[tup
             yield f"{sheet}!{name}" if sheet else name, formula_text(fields, scope, (1, 1), {}).removeprefix("=")
 
 
-def _table_ranges(package: Package, sheets: Mapping[str, str], scope: Scope) -> Iterator[tuple[str, str]]:
+def table_ranges(package: Package, sheets: Mapping[str, str], scope: Scope) -> Iterator[tuple[str, str]]:
+    """Each table's name (BrtBeginList), with its range."""
     for name, sheet in sheets.items():
         quoted = name.replace("'", "''")
         with suppress(DamagedError):  # a table's definition is not content

@@ -3,27 +3,24 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Unit
+from unabridged.model import Block
 from unabridged.model.gaps import damaged
 from unabridged.parsers.biff import parts
 from unabridged.parsers.biff.fields import Fields
 from unabridged.readers.families.sheets.binary import bounds, reference, with_decoding_gap
+from unabridged.readers.families.sheets.conditions import Rule, Strikes, binary_rule
 from unabridged.readers.families.sheets.margins import margin_boxes
 from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
-from unabridged.readers.families.sheets.markup import LAST_COLUMN, Area, columns_in
-from unabridged.readers.families.sheets.notes import CellLinks, ThreadedNotes, paragraphs
-from unabridged.readers.families.sheets.package import Tab, drawings_of, related, store_notices, switches_of
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, Area, ControlLayout, columns_in
+from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, paragraphs
+from unabridged.readers.families.sheets.package import Tab, ThreadedNotes, drawings_of, related, switches_of
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
-from unabridged.readers.families.sheets.workbook import labelled
+from unabridged.readers.families.sheets.workbook import damaged_sheet
 from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.xlsb.cells import HIDDEN_ROW, CellReader
 from unabridged.readers.xlsb.workbook import Workbook
-
-if TYPE_CHECKING:
-    from unabridged.readers.families.sheets.switches import ControlLayout
 
 #: Merges and links follow the cells. A sheet of up to this size is unpacked twice, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
@@ -43,11 +40,7 @@ class SheetReader:
         self._package = book.package
 
     def blocks(self) -> Iterator[Block]:
-        if self._tab.number == 1:
-            yield from store_notices(self._package)
-            if self._book.fault:
-                yield damaged("the rest of the list of sheets", self._book.fault)
-        yield from labelled(() if self._tab.is_module else with_decoding_gap(self._content()), self._tab.hidden)
+        return with_decoding_gap(self._content())
 
     def stored_rows(self) -> Iterator[Row]:
         """The sheet's rows with each formula's stored result, even a placeholder."""
@@ -56,8 +49,7 @@ class SheetReader:
     def _content(self) -> Iterator[Block]:
         tab, links = self._tab, CellLinks(self._tab.part)
         reader = CellReader(self._book, tab.name, SheetZeros(self._zeros, tab.name))
-        notes = ThreadedNotes(self._package, tab.part, tab.name, tab.number, lambda: self._book.people)
-        notes.load("comments", partial(self._read_notes, notes))
+        notes = ThreadedNotes(self._package, tab, self._read_notes)
         ahead = tab.part in self._package.archive and self._package.archive.size(tab.part) <= _LOOK_AHEAD_BYTES
         gaps = list(self._add_links(links, self._closing if ahead else ()))
         hidden_columns = None
@@ -65,10 +57,7 @@ class SheetReader:
         if switches := switches_of(self._package, tab.part, self._layout):
             rows = switches.into(rows)
         if self._book.styles.striking:
-            from unabridged.readers.families.sheets.conditions import Strikes
-            from unabridged.readers.xlsb.conditions import striking_rules
-
-            strikes = Strikes(tab.name, striking_rules(self._closing, self._book))
+            strikes = Strikes(tab.name, self._striking_rules())
             yield from strikes.doubts()
             rows = iter(strikes.over(rows))
         for grid in grids(tab.name, rows, self._merges if ahead else {}):
@@ -84,7 +73,7 @@ class SheetReader:
             yield grid
         yield from reader.zeros.doubts()
         if reader.fault:
-            yield damaged("the rest of the sheet" if reader.builder.number else "sheet", reader.fault, Unit.SHEETS)
+            yield damaged_sheet(reader.fault, reader.builder.number > 0)
         gaps += self._add_links(links, () if ahead else reader.others)
         yield from reader.builder.faults.gaps()
         yield from links.blocks()
@@ -119,10 +108,8 @@ class SheetReader:
                 merges[top + 1, left + 1] = bottom - top + 1, right - left + 1
         return merges
 
-    def _layout(self) -> "ControlLayout":
+    def _layout(self) -> ControlLayout:
         """The links and row heights that place the controls. It takes one more pass over the sheet."""
-        from unabridged.readers.families.sheets.switches import ControlLayout
-
         links, heights = {}, {}
         with suppress(DamagedError):  # it is met again, and named, in its place
             for type, body in self._records():
@@ -132,6 +119,23 @@ class SheetReader:
                 elif type == parts.ACTIVEX:
                     links[parts.fields(body).number(4)] = parts.fields(body, 4).string()
         return ControlLayout(links, heights)
+
+    def _striking_rules(self) -> Iterator[Rule]:
+        """The conditional formats that strike ([MS-XLSB] 2.4.23, BrtBeginCFRule)."""
+        from unabridged.readers.families.sheets.formula_tokens import formula_text
+
+        areas: list[Area] = []
+        for type, body in self._closing:
+            fields = parts.fields(body)
+            with suppress(DamagedError):  # formats are no content
+                if type == parts.CONDITIONAL:
+                    areas = [bounds(*fields.unpack("<4I")) for _ in range(fields.skip(8).number(4))]
+                elif type == parts.CONDITION and areas:
+                    kind, format, test, has_formula = fields.unpack("<I4xI4xI10xI8x")
+                    if format in self._book.styles.striking:
+                        fields.string()
+                        formula = formula_text(fields, self._book.scope, areas[0][:2], {}) if has_formula else ""
+                        yield binary_rule(areas, kind, test, formula)
 
     def _recoloured(self) -> list[Area]:
         package, part = self._package, self._tab.part
@@ -155,7 +159,7 @@ class SheetReader:
             except DamagedError as error:
                 yield damaged("link", error)
 
-    def _read_notes(self, notes: ThreadedNotes, part: str) -> None:
+    def _read_notes(self, notes: CellNotes, part: str) -> None:
         authors: dict[int, str] = {}
         author = cell = ""
         for type, body in parts.records(self._package, part):

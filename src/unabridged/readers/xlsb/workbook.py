@@ -10,7 +10,6 @@ from unabridged.errors import DamagedError
 from unabridged.parsers.biff import parts
 from unabridged.parsers.opc import Package
 from unabridged.readers.families.sheets.binary import StyleFormatters, with_runs
-from unabridged.readers.families.sheets.notes import People, read_people
 from unabridged.readers.families.sheets.package import Tab
 from unabridged.readers.xlsb.styles import Styles
 
@@ -36,8 +35,10 @@ class Workbook:
             self.fault = str(error)
         names = UniqueNames()
         for number, body in enumerate((body for type, body in self.records if type == parts.SHEET), 1):
-            tab = self._tab(number, body)
-            self.tabs.append(tab._replace(name=names.claim(tab.name if tab.name.strip() else f"Sheet{number}")))
+            hidden, (id, name) = any(body[:4]), _id_and_name(body)
+            name = names.claim(name if name.strip() else f"Sheet{number}")
+            link = package.relationships(package.main).get(id)
+            self.tabs.append(Tab(number, name, link.target if link else "", hidden, hidden and not id))
         if not self.tabs:
             raise DamagedError(f"{self.fault or 'the workbook lists no sheet'}. Get an intact copy of the file.")
         self._strings: list[str] = []
@@ -62,19 +63,16 @@ class Workbook:
         return with_runs(text, runs, self.styles.fonts) if runs else text
 
     @cached_property
-    def people(self) -> People:
-        return read_people(self.package)
-
-    @cached_property
     def scope(self) -> "Scope":
         from unabridged.readers.xlsb.names import read_scope
 
         return read_scope(self.package, self.records, {tab.name: tab.part for tab in self.tabs})
 
     def names(self) -> dict[str, str]:
-        from unabridged.readers.xlsb.names import defined_names
+        from unabridged.readers.xlsb.names import defined_names, table_ranges
 
-        return defined_names(self.package, self.records, {tab.name: tab.part for tab in self.tabs}, self.scope)
+        sheets = {tab.name: tab.part for tab in self.tabs}
+        return dict([*defined_names(self.records, self.scope), *table_ranges(self.package, sheets, self.scope)])
 
     @cached_property
     def styles(self) -> Styles:
@@ -94,11 +92,6 @@ class Workbook:
     def _is_set(self, wanted: int, at: int) -> bool:
         """Whether the lowest bit of the byte at this offset is set, in a record of this type."""
         return any(int.from_bytes(body[at : at + 1]) & 1 for type, body in self.records if type == wanted)
-
-    def _tab(self, number: int, body: bytes) -> Tab:
-        hidden, (id, name) = any(body[:4]), _id_and_name(body)
-        link = self.package.relationships(self.package.main).get(id)
-        return Tab(number, name, link.target if link else "", hidden, hidden and not id)
 
     def _linked(self, type: str) -> Iterator[tuple[int, bytes]]:
         return parts.records(self.package, next(iter(self.package.related(self.package.main, type)), f"xl/{type}.bin"))

@@ -19,10 +19,6 @@ def read(source: Source) -> Contents:
     package = source.shared(Package)
     book = Workbook(package)
     zeros = book.zeros({tab.name: partial(stored_rows, book, tab) for tab in {t.part: t for t in book.tabs}.values()})
-    parts = list(sheet_plans(book.tabs, lambda tab: SheetReader(book, tab, zeros).blocks, package.main))
-    return Contents(
-        parts,
-        package.metadata,
-        attachments=source.shared(PackageObjects).attachments,
-        names=book.names,
-    )
+    parts = list(sheet_plans(package, book.tabs, lambda tab: SheetReader(book, tab, zeros).blocks()))
+    attachments = source.shared(PackageObjects).attachments
+    return Contents(parts, package.metadata, attachments=attachments, names=book.names)

@@ -8,6 +8,7 @@ from unabridged.model import Block
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
 from unabridged.readers.families.sheets.markup import RELATIONSHIP_ID, index
+from unabridged.source import Source
 
 
 class RichValue(NamedTuple):
@@ -18,10 +19,10 @@ class RichValue(NamedTuple):
 
 
 class RichValues:
-    """Looks up a workbook's rich values."""
+    """Looks up a workbook's rich values. Get one with `source.shared(RichValues)`."""
 
-    def __init__(self, package: Package) -> None:
-        self._package = package
+    def __init__(self, source: Source) -> None:
+        self._package = source.shared(Package)
 
     def find(self, reference: str) -> RichValue | None:
         """The value for a cell's `vm` attribute, or None when the cell's own text is all that there is to show."""

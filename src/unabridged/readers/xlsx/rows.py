@@ -139,8 +139,10 @@ class RowReader:
         return formula
 
     def _rich(self, reference: str, at: Position) -> str:
+        from unabridged.readers.xlsx.rich_values import RichValues
+
         try:
-            value = self._book.rich_values.find(reference)
+            value = self._book.package.source.shared(RichValues).find(reference)
         except DamagedError as error:
             self._faults.degraded("rich value", str(error), at)
             return ""

@@ -9,16 +9,18 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Grid, Omission, OmissionCode, Reason, Unit
-from unabridged.model.gaps import damaged
+from unabridged.model import Block, Grid
+from unabridged.model.spans import STRIKE
 from unabridged.parsers.opc import Package, Relationship
 from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.sheets.conditions import Rule, Strikes, comparing_rule
 from unabridged.readers.families.sheets.margins import KINDS, margin_boxes
 from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
 from unabridged.readers.families.sheets.markup import (
     RELATIONSHIP_ID,
     TRUTH,
     Area,
+    ControlLayout,
     area,
     columns_in,
     decoded,
@@ -26,26 +28,28 @@ from unabridged.readers.families.sheets.markup import (
     is_set,
     listed,
 )
-from unabridged.readers.families.sheets.notes import CellLinks
+from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, paragraphs
 from unabridged.readers.families.sheets.number_formats import parse_number
-from unabridged.readers.families.sheets.package import Tab, drawings_of, related, store_notices, switches_of
+from unabridged.readers.families.sheets.package import Tab, ThreadedNotes, drawings_of, related, switches_of
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
-from unabridged.readers.families.sheets.workbook import labelled, until_fault
+from unabridged.readers.families.sheets.workbook import damaged_sheet, lost_formats, until_fault
 from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.xlsx.fast_rows import FastRows
 from unabridged.readers.xlsx.rows import RowBatch, RowReader
 from unabridged.readers.xlsx.splitter import XmlSplitter
+from unabridged.readers.xlsx.strings import text_of
+from unabridged.readers.xlsx.styles import Styles
 from unabridged.readers.xlsx.workbook import Workbook
 
 if TYPE_CHECKING:
-    from unabridged.readers.families.sheets.conditions import Strikes
-    from unabridged.readers.families.sheets.switches import ControlLayout, Switches
-
-from unabridged.readers.families.sheets.notes import ThreadedNotes, paragraphs
-from unabridged.readers.xlsx.strings import text_of
+    from unabridged.readers.families.sheets.switches import Switches
 
 #: Merges and links follow the cells. A sheet of up to this size is held whole, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
+_TESTS = {
+    "equal": "=", "notEqual": "<>", "lessThan": "<", "lessThanOrEqual": "<=", "greaterThan": ">",
+    "greaterThanOrEqual": ">=",
+}  # fmt: skip
 
 
 class SheetReader:
@@ -59,13 +63,8 @@ class SheetReader:
         self._merges: Merges | None = None
 
     def blocks(self) -> Iterator[Block]:
-        if self._tab.number == 1:
-            yield from store_notices(self._package)
-        yield from labelled(() if self._tab.is_module else self._content(), self._tab.hidden)
-
-    def _content(self) -> Iterator[Block]:
         package, tab = self._package, self._tab
-        notes, links = _SheetNotes(self._book, tab), CellLinks(tab.part)
+        notes, links = ThreadedNotes(package, tab, self._read_notes), CellLinks(tab.part)
         reader = RowReader(self._book, tab.name, SheetZeros(self._zeros, tab.name))
         faults: list[DamagedError] = []
         skeleton = None
@@ -98,7 +97,7 @@ class SheetReader:
             if skeleton is None:
                 skeleton = self._skeleton(splitter, links)
         except DamagedError as error:
-            yield damaged("the rest of the sheet" if reader.number else "sheet", error, Unit.SHEETS)
+            yield damaged_sheet(error, reader.number > 0)
         self._merges = self._merges or {}
         yield from reader.zeros.doubts()
         yield from reader.trailing_blocks()
@@ -117,16 +116,7 @@ class SheetReader:
                 yield gap
                 continue
             if fault:
-                cause = f"{fault}, so dates show as numbers"
-                yield Gap(
-                    Omission(
-                        "number formats",
-                        Reason.DEGRADED,
-                        cause=cause,
-                        advice="get an intact copy",
-                        code=OmissionCode.NUMBER_FORMATS,
-                    )
-                )
+                yield lost_formats(f"{fault}, so dates show as numbers")
                 fault = None
             for grid in grids(self._tab.name, chain.from_iterable(rows for rows, _ in runs), merges):
                 grid.hidden_columns = hidden.intersection(grid.columns)
@@ -159,15 +149,12 @@ class SheetReader:
             return splitter.skeleton()
         return None
 
-    def _strikes(self, known: Element | None) -> "Strikes | None":
+    def _strikes(self, known: Element | None) -> Strikes | None:
         styles = self._book.values.styles
         has_own = known is not None and known.find("{*}extLst//{*}strike") is not None
         if not (styles.striking or has_own) or (skeleton := self._skeleton_ahead(known)) is None:
             return None
-        from unabridged.readers.families.sheets.conditions import Strikes
-        from unabridged.readers.xlsx.conditions import striking_rules
-
-        return Strikes(self._tab.name, striking_rules(skeleton, styles))
+        return Strikes(self._tab.name, _striking_rules(skeleton, styles))
 
     def _recoloured(self, known: Element | None) -> Iterable[Area]:
         if (skeleton := self._skeleton_ahead(known)) is None or skeleton.find("{*}picture") is not None:
@@ -190,6 +177,14 @@ class SheetReader:
             outside = related.get(element.get(RELATIONSHIP_ID, ""))
             links.add(element.get("ref", ""), outside.target if outside else "", decoded(element.get("location", "")))
 
+    def _read_notes(self, notes: CellNotes, part: str) -> None:
+        """Records the notes in a comments part (18.7)."""
+        root, font = self._package.xml(part), self._book.values.styles.font
+        authors = {at: decoded(a.text or "") for at, a in enumerate(root.iterfind("{*}authors/{*}author"))}
+        for comment in root.iterfind("{*}commentList/{*}comment"):
+            blocks = [block for text in comment.iterfind("{*}text") for block in paragraphs(text_of(text, font))]
+            notes.add_note(comment.get("ref", ""), authors.get(index(comment.get("authorId")) or 0, ""), blocks)
+
 
 def stored_rows(book: Workbook, tab: Tab) -> Iterator[Row]:
     """The sheet's rows with each formula's stored result, even a placeholder."""
@@ -203,10 +198,8 @@ def _splitter(package: Package, tab: Tab) -> XmlSplitter:
     return XmlSplitter(package, tab.part, "sheetData", "row")
 
 
-def _layout(package: Package, tab: Tab) -> "ControlLayout":
+def _layout(package: Package, tab: Tab) -> ControlLayout:
     """The links and row heights that place the controls. It takes one more pass, so only a sheet with controls asks."""
-    from unabridged.readers.families.sheets.switches import ControlLayout
-
     links, heights, number = {}, {}, 0
     with suppress(DamagedError):  # the sheet's own blocks name the damage
         for piece in (splitter := _splitter(package, tab)):
@@ -257,17 +250,15 @@ def _columns(ranges: Iterable[Element]) -> frozenset[int]:
     return columns_in((index(columns.get("min")) or 1, index(columns.get("max")) or 0) for columns in ranges)
 
 
-class _SheetNotes(ThreadedNotes):
-    """A sheet's notes (18.7), beside its threaded comments."""
-
-    def __init__(self, book: Workbook, tab: Tab) -> None:
-        super().__init__(book.package, tab.part, tab.name, tab.number, lambda: book.people)
-        self._font = book.values.styles.font
-        self.load("comments", self._read_notes)
-
-    def _read_notes(self, part: str) -> None:
-        root = self._package.xml(part)
-        authors = {at: decoded(a.text or "") for at, a in enumerate(root.iterfind("{*}authors/{*}author"))}
-        for comment in root.iterfind("{*}commentList/{*}comment"):
-            blocks = [block for text in comment.iterfind("{*}text") for block in paragraphs(text_of(text, self._font))]
-            self.add_note(comment.get("ref", ""), authors.get(index(comment.get("authorId")) or 0, ""), blocks)
+def _striking_rules(sheet: Element, styles: Styles) -> Iterator[Rule]:
+    """The conditional formats (18.3.1.18) that strike, with those that Excel 2010 keeps in an extension."""
+    for holder in sheet.iter("{*}conditionalFormatting"):
+        areas = list(filter(None, map(area, (holder.get("sqref") or holder.findtext("{*}sqref") or "").split())))
+        for rule in holder.iterchildren("{*}cfRule") if areas else ():
+            own = rule.find("{*}dxf")
+            if index(rule.get("dxfId")) in styles.striking or (own is not None and STRIKE in styles.font(own).styles):
+                formula = rule.findtext("{*}formula") or rule.findtext("{*}f") or ""
+                if rule.get("type") == "cellIs":
+                    yield comparing_rule(areas, _TESTS.get(rule.get("operator", "")), formula)
+                else:
+                    yield Rule(areas, formula, areas[0][:2])

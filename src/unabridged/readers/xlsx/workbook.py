@@ -2,23 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from unabridged.addresses import UniqueNames
 from unabridged.errors import DamagedError
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import local_name
 from unabridged.readers.families.sheets.markup import RELATIONSHIP_ID, decoded, is_set
-from unabridged.readers.families.sheets.notes import People, read_people
 from unabridged.readers.families.sheets.package import Tab
 from unabridged.readers.families.sheets.regions import Row
 from unabridged.readers.families.sheets.zeros import Zeros
 from unabridged.readers.xlsx.values import CellValues
-
-if TYPE_CHECKING:
-    from unabridged.readers.xlsx.rich_values import RichValues
-
 
 #: Those that calculate only when they are told to, and do not ask the next program to.
 _LIBRARIES = ("Apache POI", "NPOI", "SheetJS")
@@ -50,12 +43,6 @@ class Workbook:
             package, any(is_set(found, "date1904") for found in root.iterchildren("{*}workbookPr"))
         )
 
-    @cached_property
-    def rich_values(self) -> "RichValues":
-        from unabridged.readers.xlsx.rich_values import RichValues
-
-        return RichValues(self.package)
-
     def zeros(self, sheets: Mapping[str, Callable[[], Iterable[Row]]]) -> Zeros | None:
         """The judge of the workbook's zeros, or None if all are true. Excel keeps a chain of what it has calculated."""
         package = self.package
@@ -68,10 +55,6 @@ class Workbook:
                 if package.xml(part).findtext("{*}Application", "").startswith(_LIBRARIES):
                     return Zeros(sheets)
         return None
-
-    @cached_property
-    def people(self) -> People:
-        return read_people(self.package)
 
     def names(self) -> dict[str, str]:
         """The defined names (18.2.5) and the names of tables (18.5.1.2), each with what it refers to."""

@@ -126,12 +126,8 @@ class RowBuilder:
 
     def flag(self, column: int, style: int, code: int, is_error: bool, formula: bytes = b"") -> FilledCell:
         if is_error:  # a format's text section is not for errors
-            return (
-                column,
-                self._texts[style]._replace(around=("", "")).show(error_text(code)),
-                error_text(code),
-                formula,
-            )
+            error = error_text(code)
+            return column, self._texts[style]._replace(around=("", "")).show(error), error, formula
         return column, self._texts[style].show("TRUE" if code else "FALSE"), bool(code), formula
 
     def uncalculated(self, column: int, style: int, formula: bytes) -> FilledCell:

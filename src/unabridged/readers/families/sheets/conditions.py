@@ -5,6 +5,7 @@ A rule is applied when it tests cells of the same row against constants. Any oth
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
 from unabridged.addresses import cell_address, column_letters, column_number
@@ -13,7 +14,6 @@ from unabridged.model.spans import STRIKE
 from unabridged.readers.families.sheets.marks import marked
 from unabridged.readers.families.sheets.markup import TRUTH, Area, Position
 from unabridged.readers.families.sheets.number_formats import parse_number
-from unabridged.readers.families.sheets.number_formats.parser import Condition
 from unabridged.readers.families.sheets.regions import Row, rows_of
 
 _Value = str | float | bool | None
@@ -27,6 +27,7 @@ _FORMS = {
     "contains": rf"ISNUMBER\(SEARCH\({_TEXT}, *{_CELL}\)\)",
     "starts": rf'LEFT\({_CELL}, *(?:(?P<length>\d{{1,3}})|LEN\("(?P<measured>[^"]*)"\))\) *= *{_TEXT}',
 }
+_COMPARISONS = {"=": eq, "<>": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _JOINS: dict[str, Callable[[Iterable[bool]], bool]] = {"": all, "AND": all, "OR": any, "NOT": lambda one: not any(one)}
 #: Each test is tried on every row of each of its areas, so more than these are left in doubt.
 _MOST_TESTS = 256
@@ -78,8 +79,7 @@ class _Test(NamedTuple):
         # An empty cell is the "" or 0 that it is compared with.
         if value is None:
             value = "" if isinstance(self.constant, str) else 0
-        one, other = _rank(value), _rank(self.constant)
-        return Condition(self.test, 0).holds((one > other) - (one < other))
+        return bool(_COMPARISONS[self.test](_rank(value), _rank(self.constant)))
 
 
 class _Join(NamedTuple):

@@ -9,8 +9,15 @@ from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
 from unabridged.readers.families.sheets import activex
 from unabridged.readers.families.sheets.drawings import OFFICE, SWITCHES, box_text, parse_vml, vml_bytes
-from unabridged.readers.families.sheets.markup import LAST_COLUMN, LAST_ROW, RELATIONSHIP_ID, Position, index
-from unabridged.readers.families.sheets.switches import ControlLayout, Switch, middle_row
+from unabridged.readers.families.sheets.markup import (
+    LAST_COLUMN,
+    LAST_ROW,
+    RELATIONSHIP_ID,
+    ControlLayout,
+    Position,
+    index,
+)
+from unabridged.readers.families.sheets.switches import Switch, middle_row
 
 _MAY_HOLD, _MAY_HOLD_ACTIVEX = rb"ObjectType\s*=\s*.(?:Checkbox|Radio)", rb"ObjectType"
 _STATES = {"Checked": 1, "Mixed": 2}

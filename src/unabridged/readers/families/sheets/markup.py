@@ -1,7 +1,7 @@
 """Cell references and areas, and the other simple values of a workbook's XML: indexes, flags and escaped strings."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.addresses import column_number
@@ -30,6 +30,15 @@ class Area(NamedTuple):
     left: int
     height: int
     width: int
+
+
+class ControlLayout(NamedTuple):
+    """What a sheet's own part says about its controls: their parts, and the row heights that place them."""
+
+    #: The id of the link to each control's part, by the number of its shape.
+    links: Mapping[int, str]
+    #: In points, by a row's number from 0. A hidden row has none.
+    heights: Mapping[int, float]
 
 
 def position(reference: str) -> Position | None:

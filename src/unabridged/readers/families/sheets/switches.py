@@ -28,15 +28,6 @@ class Switch(NamedTuple):
     hidden: bool = False
 
 
-class ControlLayout(NamedTuple):
-    """What a sheet's own part says about its controls: their parts, and the row heights that place them."""
-
-    #: The id of the link to each control's part, by the number of its shape.
-    links: Mapping[int, str]
-    #: In points, by a row's number from 0. A hidden row has none.
-    heights: Mapping[int, float]
-
-
 def middle_row(top: int, bottom: int, start: float, end: float, heights: Mapping[int, float]) -> tuple[int, bool]:
     """The row at half a control's height, and whether it has no height, as when its rows are hidden.
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from unabridged.addresses import cell_address
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Label, Notice, Omission, Reason, Role, Unit
+from unabridged.model import Block, Gap, Label, Notice, Omission, OmissionCode, Reason, Role, Unit
 from unabridged.model.gaps import damaged
 from unabridged.readers.families.sheets.markup import Position
 
@@ -47,6 +47,15 @@ def until_fault(items: Iterable[T], faults: list[DamagedError]) -> Iterator[T]:
         yield from items
     except DamagedError as error:
         faults.append(error)
+
+
+def damaged_sheet(fault: DamagedError | str, has_rows: bool) -> Gap:
+    return damaged("the rest of the sheet" if has_rows else "sheet", fault, Unit.SHEETS)
+
+
+def lost_formats(cause: str) -> Gap:
+    code = OmissionCode.NUMBER_FORMATS
+    return Gap(Omission("number formats", Reason.DEGRADED, cause=cause, advice="get an intact copy", code=code))
 
 
 class CellFaults:

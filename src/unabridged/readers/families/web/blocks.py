@@ -3,9 +3,6 @@
 from unabridged.limits import Limits
 from unabridged.model import Block
 from unabridged.readers.families.web import embedded, lists, prose, tables
-from unabridged.readers.families.web import embedded as equations
-from unabridged.readers.families.web import embedded as symbols
-from unabridged.readers.families.web import prose as notes
 from unabridged.readers.families.web.flow import Context, Flow
 from unabridged.readers.families.web.tree import HEADINGS, Page
 from unabridged.readers.families.web.walk import Handler, Pictures, Walker
@@ -29,7 +26,7 @@ _HANDLERS: dict[str, Handler] = {
     "li": lists.list_item,
     "p": prose.paragraph,
     "q": prose.quoted,
-    "script": equations.tex_script,
+    "script": embedded.tex_script,
     "select": embedded.choice,
     "svg": embedded.drawing,
     "table": tables.table,
@@ -39,16 +36,18 @@ _HANDLERS: dict[str, Handler] = {
 
 def blocks_of(root: Page, limits: Limits, picture: Pictures | None, base: str, note_prefix: str = "") -> list[Block]:
     nodes = root.descendants()
-    special = notes.note_handlers(nodes, note_prefix)
+    special = prose.note_handlers(nodes, note_prefix)
     for node in nodes:
-        if node.tag.endswith("math") and equations.is_math(node):
-            special[equations.math_wrapper(node)] = equations.equation
+        if node.tag.endswith("math") and embedded.is_math(node):
+            special[embedded.math_wrapper(node)] = embedded.equation
         elif node.attributes.get("role") == "heading":
             special[node] = prose.heading
         elif "aria-checked" in node.attributes and node.tag != "input":
             special[node] = embedded.aria_checkbox
-        elif node.tag in ("span", "font") and 0 < node.size <= symbols.LONGEST_SYMBOL_RUN and symbols.symbol_font(node):
-            special[node] = symbols.symbol_run
+        elif (
+            node.tag in ("span", "font") and 0 < node.size <= embedded.LONGEST_SYMBOL_RUN and embedded.symbol_font(node)
+        ):
+            special[node] = embedded.symbol_run
     walker = Walker(_HANDLERS, special, limits, picture, base, root.lacks_sheet, Flow())
     walker.element(root, Context())
     return walker.flow.finish()
