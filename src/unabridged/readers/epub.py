@@ -40,7 +40,6 @@ _KEYS = {
 #: Of the other keys, the first value is the main one.
 _LISTS = ("author", "keywords")
 
-
 _TYPE = "{http://www.idpf.org/2007/ops}type"
 _NCX = "application/x-dtbncx+xml"
 

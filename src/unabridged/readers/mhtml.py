@@ -76,9 +76,8 @@ class _SavedPageReader:
 
     def _frame(self, page: Entity) -> list[Block]:
         blocks = self._blocks(page)
-        return (
-            [Label(f"frame: {page.location}" if page.location else "frame"), *blocks] if _has_text(blocks) else blocks
-        )
+        label = Label(f"frame: {page.location}" if page.location else "frame")
+        return [label, *blocks] if _has_text(blocks) else blocks
 
     def _margins(self, page: Entity) -> list[Block]:
         blocks = self._blocks(page)

@@ -13,9 +13,9 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers.xml import Element, tag_of
 from unabridged.readers.families.sheets.conditions import Rule, Strikes, comparing_rule
 from unabridged.readers.families.sheets.margins import margin_boxes
-from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
+from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, area, index
-from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, paragraphs
+from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, annotate, paragraphs
 from unabridged.readers.families.sheets.number_formats import parse_number
 from unabridged.readers.families.sheets.regions import Row, grids, rows_of
 from unabridged.readers.families.sheets.workbook import damaged_sheet, labelled, lost_formats, until_fault
@@ -58,9 +58,7 @@ def _content(book: Workbook, tab: Tab, options: Element | None, zeros: Zeros | N
             rows = strikes.over(rows)
     for grid in grids(tab.name, rows, reader.merges):
         grid.hidden_columns = frozenset(reader.hidden_columns.intersection(grid.columns))
-        grid.spans = rich_spans(grid, recoloured)
-        links.mark(grid)
-        notes.mark(grid)
+        annotate(grid, recoloured, links, notes)
         yield grid
     if faults:
         yield damaged_sheet(faults[0], reader.number > 0)

@@ -13,9 +13,9 @@ from unabridged.parsers.biff.fields import Fields
 from unabridged.readers.families.sheets.binary import FormulaText, bounds, reference, with_decoding_gap
 from unabridged.readers.families.sheets.conditions import Rule, Strikes, binary_rule
 from unabridged.readers.families.sheets.margins import margin_boxes
-from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
+from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured
 from unabridged.readers.families.sheets.markup import Area
-from unabridged.readers.families.sheets.notes import CellLinks, CellNotes
+from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, annotate
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
 from unabridged.readers.families.sheets.workbook import damaged_sheet, labelled
 from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
@@ -82,9 +82,7 @@ class _SheetReader:
             grid.hidden_columns = hidden_columns.intersection(grid.columns)
             if merges:
                 grid.cells = partial(with_merges, grid.cells, lambda: merges)
-            grid.spans = rich_spans(grid, recoloured)
-            links.mark(grid)
-            notes.mark(grid)
+            annotate(grid, recoloured, links, notes)
             yield grid
         if fault := fault_of(records):
             yield damaged_sheet(fault, reader.builder.number > 0)

@@ -12,9 +12,9 @@ from unabridged.parsers.biff.fields import Fields
 from unabridged.readers.families.sheets.binary import bounds, reference, with_decoding_gap
 from unabridged.readers.families.sheets.conditions import Rule, Strikes, binary_rule
 from unabridged.readers.families.sheets.margins import margin_boxes
-from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
+from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, Area, ControlLayout, columns_in
-from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, paragraphs
+from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, annotate, paragraphs
 from unabridged.readers.families.sheets.package import Tab, ThreadedNotes, drawings_of, related, switches_of
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
 from unabridged.readers.families.sheets.workbook import damaged_sheet
@@ -66,9 +66,7 @@ class SheetReader:
             grid.hidden_columns = hidden_columns.intersection(grid.columns)
             grid.cells = partial(with_merges, grid.cells, lambda: self._merges)
             grid.locator = tab.part
-            grid.spans = rich_spans(grid, recoloured)
-            links.mark(grid)
-            notes.mark(grid)
+            annotate(grid, recoloured, links, notes)
             yield from () if grid.header else reader.zeros.doubts()
             yield grid
         yield from reader.zeros.doubts()

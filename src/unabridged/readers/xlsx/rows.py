@@ -11,7 +11,7 @@ from unabridged.model import Block, Gap, OmissionCode, SheetCell
 from unabridged.model.gaps import damaged
 from unabridged.model.spans import STRIKE
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.sheets.marks import RichText, marked
+from unabridged.readers.families.sheets.marks import marked
 from unabridged.readers.families.sheets.markup import (
     LAST_COLUMN,
     LAST_ROW,
@@ -48,7 +48,6 @@ class RowReader:
         self.struck_columns: frozenset[int] = frozenset()
         self.formulas = SharedFormulas()
         self.number = 0  # of the latest row, from which one without a number counts on
-        self.has_rich_text = False  # in a cell of its own, and not among the shared strings
         self._book = book
         self._sheet = sheet
         self._pictures: list[Block] = []
@@ -88,7 +87,7 @@ class RowReader:
                 self.number, column = at = stated or (self.number, column + 1)
                 if len(cell) and (found := self._cell(cell, at)):
                     if (is_struck or column in self.struck_columns) and cell.get("s") is None:
-                        found, self.has_rich_text = found._replace(shown=marked(found.shown, STRIKE)), True
+                        found = found._replace(shown=marked(found.shown, STRIKE))
                     cells.append(found)
                     if reference and not stated:
                         self._faults.degraded("cell address", _BAD_REFERENCE, at)
@@ -115,7 +114,6 @@ class RowReader:
             shown = self.values.text_look(style).show(stored) if type == INLINE else (show or general)(stored)
         except DamagedError as error:
             return self._lost(str(error), at)
-        self.has_rich_text |= isinstance(shown, RichText)
         if rich := cell.get("vm"):
             shown = self._rich(rich, at) or shown
         return SheetCell(*at, shown, stored_value(type, stored, shown), formula) if shown.strip() else None

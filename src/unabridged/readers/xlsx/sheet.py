@@ -15,7 +15,7 @@ from unabridged.parsers.opc import Package, Relationship
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.sheets.conditions import Rule, Strikes, comparing_rule
 from unabridged.readers.families.sheets.margins import KINDS, margin_boxes
-from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured, rich_spans
+from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured
 from unabridged.readers.families.sheets.markup import (
     RELATIONSHIP_ID,
     TRUTH,
@@ -28,7 +28,7 @@ from unabridged.readers.families.sheets.markup import (
     is_set,
     listed,
 )
-from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, paragraphs
+from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, annotate, paragraphs
 from unabridged.readers.families.sheets.number_formats import parse_number
 from unabridged.readers.families.sheets.package import Tab, ThreadedNotes, drawings_of, related, switches_of
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
@@ -79,18 +79,15 @@ class SheetReader:
             reader.struck_columns = _struck_columns(head, reader)
             runs = _runs(splitter, unread, reader)
             if switches := switches_of(package, tab.part, partial(_layout, package, tab)):
-                runs, reader.has_rich_text = _with_switches(runs, switches), True
+                runs = _with_switches(runs, switches)
             if strikes := self._strikes(skeleton):
                 yield from strikes.doubts()
-                runs, reader.has_rich_text = ((list(strikes.over(rows)), gap) for rows, gap in runs), True
+                runs = ((list(strikes.over(rows)), gap) for rows, gap in runs)
             merges = {} if skeleton is None else self._merges or {}
             recoloured = Recoloured(partial(self._recoloured, skeleton))
             for block in self._cells(runs, reader, merges, _hidden_columns(head)):
                 if isinstance(block, Grid):
-                    if reader.has_rich_text or reader.values.may_have_spans:
-                        block.spans = rich_spans(block, recoloured)
-                    links.mark(block)
-                    notes.mark(block)
+                    annotate(block, recoloured, links, notes)
                 yield block
             if faults:
                 raise faults[0]

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from unabridged.errors import DamagedError
 from unabridged.model.spans import STRIKE
@@ -20,8 +20,6 @@ INLINE = "inlineStr"
 CACHED_TEXT = "str"
 #: How libraries write the result of a formula that they did not calculate.
 ZEROS = frozenset({"0", "0.0"})
-#: A code with none of these shows all numbers in one way.
-_CHOOSING = frozenset(";<>=")
 #: Excel allows about as many styles.
 _MOST_FORMATTERS = 65_536
 
@@ -78,24 +76,14 @@ class CellValues:
         self._rounds = package.source.options.numbers == "shown"
         self._formatters: dict[tuple[str, str], Formatter | None] = {}
         self._shared: dict[TextLook, Formatter] = {}
-        self._has_marks = False
-
-    @property
-    def may_have_spans(self) -> bool:
-        """Whether any string or style used so far gives a cell spans. Until then, no grid needs a search for them."""
-        return self._has_marks or self.strings.has_rich_text
-
-    @cached_property
-    def strings(self) -> SharedStrings:
-        return SharedStrings(self._package, self._linked("sharedStrings") or "xl/sharedStrings.xml", self.styles.font)
-
-    @cached_property
-    def styles(self) -> Styles:
-        return Styles(None) if isinstance(self._styles, DamagedError) else self._styles
-
-    @property
-    def styles_fault(self) -> DamagedError | None:
-        return self._styles if isinstance(self._styles, DamagedError) else None
+        self.styles = Styles(None)
+        self.styles_fault: DamagedError | None = None
+        try:
+            self.styles = Styles(package.xml(part) if (part := self._linked("styles")) else None, package)
+        except DamagedError as error:
+            self.styles_fault = error
+        strings = self._linked("sharedStrings") or "xl/sharedStrings.xml"
+        self._strings = SharedStrings(package, strings, self.styles.font)
 
     def formatter(self, type: str, style: str) -> Formatter | None:
         """The formatter for a type and style, or None for a number whose style the workbook lacks.
@@ -109,9 +97,7 @@ class CellValues:
         return self._formatters[type, style]
 
     def text_look(self, style: str) -> TextLook:
-        look = text_look(self._look(style) or Look())
-        self._has_marks |= not look.is_plain
-        return look
+        return text_look(self._look(style) or Look())
 
     def is_struck(self, style: str | None) -> bool:
         return bool(style and (look := self._look(style)) and STRIKE in look.font.styles)
@@ -123,16 +109,12 @@ class CellValues:
     def _numeric(self, style: str) -> Formatter | None:
         if (look := self._look(style)) is None:
             return general if self.styles_fault or index(style or "0") == 0 else None
-        show = number_look(look, self._date1904, self._rounds)
-        self._has_marks |= show is not general and (
-            self._rounds or not _CHOOSING.isdisjoint(look.code) or type(show("1")) is not str
-        )
-        return show
+        return number_look(look, self._date1904, self._rounds)
 
     def _textual(self, type: str, style: str) -> Formatter:
         look = self.text_look(style)
         if type == "s":
-            return self._shared.setdefault(look, _SharedText(self.strings, look))
+            return self._shared.setdefault(look, _SharedText(self._strings, look))
         if type == "b" and self._look(style) and self.styles.is_check_box(index(style) or 0):
             return _check_box
         if type in ("d", "e"):  # a format's text section is for neither
@@ -144,13 +126,6 @@ class CellValues:
         """The part of this type. Excel also finds one that stands under its usual name without a link."""
         usual = f"xl/{type}.xml"
         return next(iter(self._package.related(self._package.main, type)), usual * (usual in self._package.archive))
-
-    @cached_property
-    def _styles(self) -> Styles | DamagedError:
-        try:
-            return Styles(self._package.xml(part) if (part := self._linked("styles")) else None, self._package)
-        except DamagedError as error:
-            return error
 
 
 def stored_value(type: str, stored: str, shown: str) -> str | float | bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
 
 from unabridged.addresses import UniqueNames
 from unabridged.errors import DamagedError
@@ -39,9 +40,11 @@ class Workbook:
         self._asks_for_calculation = any(
             is_set(found, "fullCalcOnLoad") or found.get("calcId") == "0" for found in root.iterchildren("{*}calcPr")
         )
-        self.values = CellValues(
-            package, any(is_set(found, "date1904") for found in root.iterchildren("{*}workbookPr"))
-        )
+        self._date1904 = any(is_set(found, "date1904") for found in root.iterchildren("{*}workbookPr"))
+
+    @cached_property
+    def values(self) -> CellValues:
+        return CellValues(self.package, self._date1904)
 
     def zeros(self, sheets: Mapping[str, Callable[[], Iterable[Row]]]) -> Zeros | None:
         """The judge of the workbook's zeros, or None if all are true. Excel keeps a chain of what it has calculated."""

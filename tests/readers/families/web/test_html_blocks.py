@@ -3,7 +3,7 @@ import pytest
 import unabridged
 from unabridged.errors import LimitError
 from unabridged.model import Figure
-from unabridged.readers.families.web import blocks
+from unabridged.readers.families import web
 
 
 def page(body, prolog="<!DOCTYPE html><html>"):
@@ -148,7 +148,7 @@ def test_tags_left_open_in_many_cells_are_not_deep():
 
 
 def test_census_notices_a_reader_that_drops_lists(monkeypatch):
-    monkeypatch.setitem(blocks._HANDLERS, "ul", lambda *_: None)
+    monkeypatch.setitem(web._HANDLERS, "ul", lambda *_: None)
     assert page("<p>kept</p><ul><li>lost</ul>").coverage.status == "shallow"
 
 

@@ -3,13 +3,13 @@
 import math
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 
 from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, Grid, Omission, OmissionCode, Reason, SheetCell, Text, Unit, descend
 from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style
-from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
+from unabridged.readers.families.sheets.looks import Look, number_look, text_look
 from unabridged.readers.families.sheets.marks import Font, rich_text
 from unabridged.readers.families.sheets.markup import Area, Position
 from unabridged.readers.families.sheets.number_formats import Formatter, general, general_number
@@ -68,30 +68,16 @@ def with_runs(text: str, runs: bytes, fonts: Mapping[int, Font]) -> str:
     )
 
 
-class StyleFormatters(dict[int, Formatter | None]):
-    """The formatter of each cell style's numbers, or None for a style that the workbook lacks."""
+class StyleFormatters:
+    """How each cell style shows numbers and text, by its number. Each is worked out on first use."""
 
     def __init__(self, look: Callable[[int], Look | None], date1904: bool, rounds: bool) -> None:
-        self.texts = _TextStyles(look)
-        self._look = look
-        self._date1904 = date1904
-        self._rounds = rounds
+        def numbers(style: int) -> Formatter | None:
+            """None for a style that the workbook lacks."""
+            return number_look(found, date1904, rounds) if (found := look(style)) else None if style else general
 
-    def __missing__(self, style: int) -> Formatter | None:
-        look = self._look(style)
-        self[style] = found = number_look(look, self._date1904, self._rounds) if look else None if style else general
-        return found
-
-
-class _TextStyles(dict[int, TextLook]):
-    """How each cell style shows text, worked out on first use."""
-
-    def __init__(self, look: Callable[[int], Look | None]) -> None:
-        self._look = look
-
-    def __missing__(self, style: int) -> TextLook:
-        self[style] = found = text_look(self._look(style) or Look())
-        return found
+        self.numbers = cache(numbers)
+        self.texts = cache(lambda style: text_look(look(style) or Look()))
 
 
 class RowBuilder:
@@ -100,18 +86,18 @@ class RowBuilder:
     def __init__(self, sheet: str, formats: StyleFormatters, formula_text: FormulaText) -> None:
         self.number = 0  # of the row at hand, from 1
         self.faults = CellFaults(sheet)
-        self._formats = formats
+        self._numbers = formats.numbers
         self._texts = formats.texts
         self._formula_text = formula_text
         self._rising: tuple[int, ...] = ()  # the columns of an earlier row, which most rows share
 
     def numeric(self, column: int, style: int, number: float, formula: bytes = b"") -> FilledCell:
         if -_EXACT_INTEGERS < number < _EXACT_INTEGERS and number == (whole := int(number)):
-            if (show := self._formats[style]) is general:
+            if (show := self._numbers(style)) is general:
                 return column, str(whole), whole, formula
             number = whole
         elif math.isfinite(number):
-            if (show := self._formats[style]) is general:
+            if (show := self._numbers(style)) is general:
                 return column, general_number(number), number, formula
         else:
             return column, "#NUM!", "#NUM!", formula  # as Excel shows an infinity that a library wrote
@@ -120,20 +106,20 @@ class RowBuilder:
         return column, (show or general)(repr(number)), number, formula
 
     def text(self, column: int, style: int, text: str, formula: bytes = b"") -> FilledCell:
-        if (look := self._texts[style]).is_plain and type(text) is str:
+        if (look := self._texts(style)).is_plain and type(text) is str:
             return column, text, text, formula
         return column, look.show(text), str(text), formula
 
     def flag(self, column: int, style: int, code: int, is_error: bool, formula: bytes = b"") -> FilledCell:
         if is_error:  # a format's text section is not for errors
             error = error_text(code)
-            return column, self._texts[style]._replace(around=("", "")).show(error), error, formula
-        return column, self._texts[style].show("TRUE" if code else "FALSE"), bool(code), formula
+            return column, self._texts(style)._replace(around=("", "")).show(error), error, formula
+        return column, self._texts(style).show("TRUE" if code else "FALSE"), bool(code), formula
 
     def uncalculated(self, column: int, style: int, formula: bytes) -> FilledCell:
         if not (text := self._formula_text((self.number, column), formula)):
             raise DamagedError("it has no value, and its formula can't be decoded")
-        return column, self._texts[style].show(text), None, formula
+        return column, self._texts(style).show(text), None, formula
 
     def lost(self, column: int, cause: str) -> None:
         self.faults.lost(cause, (self.number or 1, column))

@@ -1,11 +1,12 @@
-"""What floats over an xlsx or xlsb sheet: text boxes, pictures, charts and embedded objects.
+"""What floats over an xlsx or xlsb sheet: text boxes, pictures, charts, embedded objects and form controls.
 
 They are DrawingML (ECMA-376 Part 1, 20.5), but for old text boxes, form controls and pictures in headers, which are VML
-(Part 4, 19).
+(Part 4, 19). The VML drawing places the ActiveX controls too.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
@@ -17,13 +18,27 @@ from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.drawing.drawingml import embedded_object, figure, graphic, text_blocks
 from unabridged.readers.families.drawing.files import blip_figure
 from unabridged.readers.families.drawing.markup import Origin, branch, description
-from unabridged.readers.families.sheets.markup import LAST_COLUMN, RELATIONSHIP_ID, Position, index
+from unabridged.readers.families.sheets import activex
+from unabridged.readers.families.sheets.markup import (
+    LAST_COLUMN,
+    LAST_ROW,
+    RELATIONSHIP_ID,
+    ControlLayout,
+    Position,
+    index,
+)
+from unabridged.readers.families.sheets.switches import Switch, middle_row
 
-OFFICE = "{urn:schemas-microsoft-com:office:office}"
+_OFFICE = "{urn:schemas-microsoft-com:office:office}"
 # Excel writes HTML's unclosed <br>, its &nbsp; and its conditional comments into these parts.
 _REPAIRS = [(rb"<br\s*>", b"<br/>"), (rb"</br>|<!\[(?:if[^\]]*|endif)\]>", b""), (rb"&nbsp;", b"&#160;")]
 _LABELS = {"Button": "Button", "GBox": "Group box", "Label": "Label", "Edit": "Edit box", "Dialog": "Dialog"}
-SWITCHES = {"Checkbox": "Check box", "Radio": "Option button"}
+_SWITCHES = {"Checkbox": "Check box", "Radio": "Option button"}
+_MAY_HOLD, _MAY_HOLD_ACTIVEX = rb"ObjectType\s*=\s*.(?:Checkbox|Radio)", rb"ObjectType"
+_STATES = {"Checked": 1, "Mixed": 2}
+_PIXELS = {"pt": 4 / 3, "px": 1, "in": 96, "mm": 96 / 25.4, "cm": 96 / 2.54}
+#: In pixels: the usual width of a control, and how far inside its left edge the middle of its box lies.
+_WIDTH, _BOX_MIDDLE = 64, 10
 
 
 def drawing_blocks(package: Package, sheet: str, links: Iterable[Relationship]) -> Iterator[Block]:
@@ -88,48 +103,48 @@ _SHAPES: dict[str, Callable[[Origin, Element], Iterable[Block]]] = {
 }
 _LINKS: dict[str, Callable[[Package, str, Relationship], Iterable[Block]]] = {
     "drawing": _drawing,
-    "vmlDrawing": lambda package, sheet, link: legacy_shapes(package, link.target),
+    "vmlDrawing": lambda package, sheet, link: _legacy_shapes(package, link.target),
     "image": lambda package, sheet, link: [figure(package, sheet, link.id, "")],
     "oleObject": lambda package, sheet, link: embedded_object(package, sheet, link.id),
     "package": lambda package, sheet, link: embedded_object(package, sheet, link.id),
 }
 
 
-def vml_bytes(package: Package, part: str) -> bytes:
+def _vml_bytes(package: Package, part: str) -> bytes:
     size = package.archive.size(part)
     package.limits.check("xml_bytes", size, f"the size of {part} in bytes")
     return b"".join(package.chunks(part)) if size else b""
 
 
-def parse_vml(package: Package, part: str, data: bytes) -> Element:
+def _parse_vml(package: Package, part: str, data: bytes) -> Element:
     for fault, repair in _REPAIRS:
         data = re.sub(fault, repair, data)
     return xml.parse([data], part, package.limits)
 
 
-def legacy_shapes(package: Package, part: str) -> Iterator[Block]:
-    if not (data := vml_bytes(package, part)):
+def _legacy_shapes(package: Package, part: str) -> Iterator[Block]:
+    if not (data := _vml_bytes(package, part)):
         return
-    for element in parse_vml(package, part, data).iter("{*}textbox", "{*}imagedata"):
+    for element in _parse_vml(package, part, data).iter("{*}textbox", "{*}imagedata"):
         if local_name(element) == "textbox":
             yield from _text_box(element, part)
-        elif id := element.get(OFFICE + "relid") or element.get(RELATIONSHIP_ID):
-            yield figure(package, part, id, element.get(OFFICE + "title", ""))
+        elif id := element.get(_OFFICE + "relid") or element.get(RELATIONSHIP_ID):
+            yield figure(package, part, id, element.get(_OFFICE + "title", ""))
 
 
 def _text_box(box: Element, part: str) -> Iterator[Block]:
-    shape = next(box.iterancestors(), box)
+    shape = _owner(box)
     client = next(shape.iterfind("{*}ClientData"), shape)
     type = client.get("ObjectType", "")
     # A note's shape is only its frame: the text is in the comments part. A switch stands in the cell of its anchor.
-    if type != "Note" and not (type in SWITCHES and client.find("{*}Anchor") is not None) and (text := box_text(box)):
+    if type != "Note" and not (type in _SWITCHES and client.find("{*}Anchor") is not None) and (text := _box_text(box)):
         label = _LABELS.get(type, "Text box")
-        if type in SWITCHES:
-            label = f"{SWITCHES[type]}, {'on' if client.findtext('{*}Checked', '').strip() == '1' else 'off'}"
+        if type in _SWITCHES:
+            label = f"{_SWITCHES[type]}, {'on' if client.findtext('{*}Checked', '').strip() == '1' else 'off'}"
         yield Box([Paragraph(text)], label=label, locator=part)
 
 
-def box_text(box: Element) -> str:
+def _box_text(box: Element) -> str:
     return "\n".join(filter(None, (" ".join(line.split()) for line in _flow_text(box).split("\0"))))
 
 
@@ -137,3 +152,83 @@ def _flow_text(element: Element) -> str:
     """An element's text, with NUL, which XML can't hold, for each break. A line end in the source is only a space."""
     inside = "".join([_flow_text(child) + (child.tail or "") for child in element])
     return (element.text or "") + inside + "\0" * (local_name(element) in ("br", "div"))
+
+
+def read_switches(package: Package, sheet: str, layout: Callable[[], ControlLayout]) -> Iterator[Switch]:
+    may_hold = _MAY_HOLD_ACTIVEX if package.related(sheet, "control") else _MAY_HOLD
+    for part in package.related(sheet, "vmlDrawing"):
+        with suppress(DamagedError):  # the sheet's drawings name it
+            if not re.search(may_hold, data := _vml_bytes(package, part)):
+                continue
+            clients = _parse_vml(package, part, data).findall(".//{*}ClientData[{*}Anchor]")
+            links, heights = layout()
+            for client, own in zip(clients, _own_parts(package, sheet, clients, links), strict=True):
+                if found := _state(package, own, shape := _owner(client), client):
+                    hidden = re.search(r"visibility\s*:\s*hidden", shape.get("style", ""))
+                    at, is_flat = _place(shape, client, heights)
+                    yield Switch(at, *found, bool(hidden) or is_flat)
+
+
+def _owner(element: Element) -> Element:
+    """The VML shape that holds the element."""
+    return next(element.iterancestors(), element)
+
+
+def _own_parts(package: Package, sheet: str, clients: Sequence[Element], links: Mapping[int, str]) -> list[str]:
+    """The part of each shape's control, or "". LibreOffice numbers no shape, but lists the controls in their order."""
+    related = package.relationships(sheet)
+    parts = {number: related[id].target for number, id in links.items() if id in related}
+    ids = (shape.get(_OFFICE + "spid") or shape.get("id", "") for shape in map(_owner, clients))
+    found = [parts.get(index(id.rpartition("_s")[2]) or 0, "") for id in ids]
+    if any(found):
+        return found
+    kinds = ("CheckBox", "Radio")
+    listed = (
+        part for part in parts.values() if part in package.archive and package.xml(part).get("objectType") in kinds
+    )
+    return [next(listed, "") if client.get("ObjectType") in _SWITCHES else "" for client in clients]
+
+
+def _state(package: Package, part: str, shape: Element, client: Element) -> tuple[int, str] | None:
+    """The state and the caption. Excel 2010 and later keep a form control's state in its own part too."""
+    own = None
+    with suppress(DamagedError):
+        own = package.xml(part) if part else None
+    if client.get("ObjectType") not in _SWITCHES:
+        return None if own is None else _activex(package, part, own)
+    stated = client.findtext("{*}Checked", "0").strip() or "1"
+    state = _STATES.get("" if own is None else own.get("checked", ""), min(index(stated) or 0, 2))
+    return state, " ".join(map(_box_text, shape.iterfind("{*}textbox")))
+
+
+def _activex(package: Package, part: str, root: Element) -> tuple[int, str] | None:
+    """The state and caption of an ActiveX control, from elements or from a stream of its own ([MS-OFORMS] 2.1)."""
+    if not activex.is_switch(_attribute(root, "classid")):
+        return None
+    if link := package.relationships(part).get(root.get(RELATIONSHIP_ID, "")):
+        with suppress(DamagedError):
+            return activex.from_stream(next(package.archive.chunks(link.target), b""))
+        return None
+    properties = {_attribute(one, "name"): _attribute(one, "value") for one in root.iterchildren("{*}ocxPr")}
+    return activex.state_of(properties.get("Value", "")), properties.get("Caption", "")
+
+
+def _attribute(element: Element, name: str) -> str:
+    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), "")
+
+
+def _place(shape: Element, client: Element, heights: Mapping[int, float]) -> tuple[Position, bool]:
+    """The cell under the box, and whether it has no height. A control often starts at the end of the cell before.
+
+    Its anchor has a column and a row for two corners, each with an offset in pixels (ECMA-376 Part 4, 19.4.2.3).
+    """
+    anchor = [index(number) or 0 for number in client.findtext("{*}Anchor", "").split(",")]
+    left, _, top, into_top, right, into_right, bottom, into_bottom = (anchor + [0] * 8)[:8]
+    row, is_flat = middle_row(top, bottom, into_top / _PIXELS["pt"], into_bottom / _PIXELS["pt"], heights)
+    is_past = right == left + 1 and _width(shape) - into_right < _BOX_MIDDLE
+    return (min(row + 1, LAST_ROW), min(left + is_past + 1, LAST_COLUMN)), is_flat
+
+
+def _width(shape: Element) -> float:
+    found = re.search(r"(?<![\w-])width\s*:\s*(\d{1,6}(?:\.\d+)?)(pt|px|in|mm|cm)", shape.get("style", ""))
+    return float(found[1]) * _PIXELS[found[2]] if found else _WIDTH

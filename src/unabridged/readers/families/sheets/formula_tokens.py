@@ -166,10 +166,11 @@ def _pop(stack: list[str], count: int) -> list[str]:
 
 def _call(tokens: _Tokens, stack: list[str], count: int | None = None) -> None:
     number = tokens.code.number(1 if tokens.code.version <= 3 else 2)
+    name, _, fixed = (_FUNCTIONS[number] if number < len(_FUNCTIONS) else "-").partition("/")
     if number == _NAMED_BY_ARGUMENT and count:
         name, *arguments = _pop(stack, count)
-    elif (found := _function(number)) and (count := found[1] if count is None else count) is not None:
-        name, arguments = found[0], _pop(stack, count)
+    elif name != "-" and (count is not None or fixed):
+        arguments = _pop(stack, int(fixed) if count is None else count)
     else:
         raise DamagedError("the formula calls a function of no known number")
     stack.append(f"{name}({','.join(arguments)})")
@@ -349,6 +350,7 @@ _OPERANDS: dict[int, Callable[[_Tokens], str]] = {
 }
 
 
+# The built-in functions by number ([MS-XLS] 2.5.198.17, [MS-XLSB] 2.5.97.10).
 # After a stroke stands the number of arguments, for a call that does not state it. A dash is an unused number.
 _FUNCTIONS = """
     COUNT IF ISNA/1 ISERROR/1 SUM AVERAGE MIN MAX ROW COLUMN NA/0 NPV STDEV DOLLAR FIXED/2 SIN/1 COS/1 TAN/1 ATAN/1
@@ -392,11 +394,3 @@ _FUNCTIONS = """
     CONVERT/3 ACCRINT ACCRINTM WORKDAY NETWORKDAYS GCD MULTINOMIAL LCM FVSCHEDULE/2 CUBEKPIMEMBER CUBESET
     CUBESETCOUNT/1 IFERROR/2 COUNTIFS SUMIFS AVERAGEIF AVERAGEIFS
     """.split()  # noqa: SIM905
-
-
-def _function(number: int) -> tuple[str, int | None] | None:
-    """A built-in function's name and any fixed number of arguments ([MS-XLS] 2.5.198.17, [MS-XLSB] 2.5.97.10)."""
-    if number >= len(_FUNCTIONS) or _FUNCTIONS[number] == "-":
-        return None
-    name, _, count = _FUNCTIONS[number].partition("/")
-    return name, int(count) if count else None

@@ -1,4 +1,4 @@
-"""Cell references and areas, and the other simple values of a workbook's XML: indexes, flags and escaped strings."""
+"""The simple values of a workbook's XML: cell references, areas, control layouts, indexes, flags and strings."""
 
 import re
 from collections.abc import Iterable, Mapping

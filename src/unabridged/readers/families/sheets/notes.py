@@ -5,7 +5,7 @@ from itertools import islice, product
 
 from unabridged.addresses import cell_address
 from unabridged.model import Block, Box, Gap, Grid, ListItem, Mark, Note, Paragraph, Role, Span
-from unabridged.readers.families.sheets.marks import ByCell, RichText, add_spans
+from unabridged.readers.families.sheets.marks import ByCell, Recoloured, RichText, add_spans, rich_spans
 from unabridged.readers.families.sheets.markup import Position, area, position
 
 _NOWHERE: Position = (0, 0)
@@ -94,6 +94,13 @@ class CellLinks:
             columns = range(found.left, found.left + found.width)[:_CELLS_PER_LINK]
             for at in islice(product(rows, columns), _CELLS_PER_LINK):
                 self._by_cell.add(at, (reference, target))
+
+
+def annotate(grid: Grid, recoloured: Recoloured, links: CellLinks, notes: CellNotes) -> None:
+    """Gives a grid the spans of its rich text, links and notes."""
+    grid.spans = rich_spans(grid, recoloured)
+    links.mark(grid)
+    notes.mark(grid)
 
 
 def _listed(reference: str, target: str) -> ListItem:

@@ -32,7 +32,7 @@ def related(package: Package, sheet: str, type: str) -> list[str]:
 def switches_of(package: Package, sheet: str, layout: Callable[[], ControlLayout]) -> "Switches | None":
     if not related(package, sheet, "vmlDrawing"):
         return None
-    from unabridged.readers.families.sheets.controls import read_switches
+    from unabridged.readers.families.sheets.drawings import read_switches
     from unabridged.readers.families.sheets.switches import Switches
 
     return Switches(read_switches(package, sheet, cache(layout)))

@@ -1,7 +1,7 @@
 """Reads HTML and XHTML as blocks: whole for mail bodies and chapters, and with the main content chosen for pages.
 
 `tree` copies the parser's DOM, `visibility` gives each element its style from `css`, `main_content` marks the
-boilerplate, and `blocks` walks the tree with a handler for each kind of element.
+boilerplate, and `walk` hands each element to its handler. An element without one gives its content.
 """
 
 import re
@@ -28,11 +28,12 @@ from unabridged.model import (
 )
 from unabridged.parsers.html import markup
 from unabridged.readers.families.text.lines import whole_text
-from unabridged.readers.families.web import main_content, tree, visibility
-from unabridged.readers.families.web.blocks import blocks_of
+from unabridged.readers.families.web import embedded, lists, main_content, prose, tables, tree, visibility
 from unabridged.readers.families.web.css import Stylesheets
+from unabridged.readers.families.web.flow import Context, Flow
 from unabridged.readers.families.web.metadata import attribute, metadata
-from unabridged.readers.families.web.walk import Pictures
+from unabridged.readers.families.web.tree import HEADINGS
+from unabridged.readers.families.web.walk import Handler, Pictures, Walker
 from unabridged.source import Source
 
 _BASE = re.compile("<(?i:base)")
@@ -42,7 +43,6 @@ _UNAPPLIED_RULES = Doubt(
     "look at the page in a browser",
     whole_part=True,
 )
-
 
 # A page that shows more characters than this has content of its own.
 _SHELL_TEXT = 200
@@ -54,6 +54,32 @@ _WAITING = re.compile(
     r"|loading\W*$",
     re.IGNORECASE,
 )
+
+_HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(HEADINGS, prose.heading),
+    **dict.fromkeys(lists.TAGS, lists.html_list),
+    **dict.fromkeys(("pre", "listing", "xmp", "plaintext"), prose.code),
+    **dict.fromkeys(("button", "text"), prose.set_apart),
+    **dict.fromkeys(("video", "audio"), embedded.media),
+    **dict.fromkeys(("ins", "del"), prose.change),
+    "a": prose.link,
+    "blockquote": prose.quotation,
+    "br": prose.line_break,
+    "frame": embedded.frame,
+    "iframe": embedded.inline_frame,
+    "image": embedded.drawn_image,
+    "img": embedded.image,
+    "input": embedded.field,
+    "ix:header": embedded.xbrl_header,
+    "li": lists.list_item,
+    "p": prose.paragraph,
+    "q": prose.quoted,
+    "script": embedded.tex_script,
+    "select": embedded.choice,
+    "svg": embedded.drawing,
+    "table": tables.table,
+    "textarea": embedded.text_area,
+}
 
 
 def read_fragment(
@@ -92,7 +118,27 @@ def _blocks(source: Source, root: tree.Page, picture: Pictures | None, note_pref
     may_have_base = _BASE.search(source.shared(markup))
     base = attribute(source.shared(_parsed), "base[href]", "href") if may_have_base else ""
     doubts = [DoubtMark(_UNAPPLIED_RULES)] if root.has_unapplied_rules else []
-    return [*whole_text(source)[1], *doubts, *blocks_of(root, source.options.limits, picture, base, note_prefix)]
+    special = _special_handlers(root.descendants(), note_prefix)
+    walker = Walker(_HANDLERS, special, source.options.limits, picture, base, root.lacks_sheet, Flow())
+    walker.element(root, Context())
+    return [*whole_text(source)[1], *doubts, *walker.flow.finish()]
+
+
+def _special_handlers(nodes: Sequence[tree.Node], note_prefix: str) -> dict[tree.Node, Handler]:
+    """The handlers of the elements that are read by what their attributes say, whatever their tag."""
+    special = prose.note_handlers(nodes, note_prefix)
+    for node in nodes:
+        if node.tag.endswith("math") and embedded.is_math(node):
+            special[embedded.math_wrapper(node)] = embedded.equation
+        elif node.attributes.get("role") == "heading":
+            special[node] = prose.heading
+        elif "aria-checked" in node.attributes and node.tag != "input":
+            special[node] = embedded.aria_checkbox
+        elif (
+            node.tag in ("span", "font") and 0 < node.size <= embedded.LONGEST_SYMBOL_RUN and embedded.symbol_font(node)
+        ):
+            special[node] = embedded.symbol_run
+    return special
 
 
 def _script_gaps(document: LexborHTMLParser, blocks: Sequence[Block]) -> list[Gap]:

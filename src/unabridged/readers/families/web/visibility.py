@@ -30,7 +30,6 @@ _FORMER = re.compile(r"(?<![a-z])(?:old|was|former|Old|Was)(?![a-z])|(?<=[a-z])(
 _PRICE = re.compile(r"\D{0,8}\d[\d.,\s]*\D{0,5}")
 _LONGEST_PRICE = 24
 
-
 _PANEL = re.compile(
     r"(?<![a-z])(?:tab(?:bed)?[-_]*(?:pane|content|item|block|body)|collaps|accordion|answer|spoiler|slide|carousel)",
     re.IGNORECASE,
