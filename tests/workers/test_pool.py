@@ -57,7 +57,7 @@ def test_dead_worker_costs_one_call(pool):
 
 @pytest.mark.parametrize(
     "reply",
-    [b"no", b"\xff", b"[" * 100_000, pickle.dumps(1), b'{"type": "Value", "value": "one"}', b'{"type": "Done"}'],
+    [b"no", b"\xff", b"[" * 100_000, pickle.dumps(1), b'{"type": "Value", "value": "one"}', b'{"type": "End"}'],
     ids=["not JSON", "not UTF-8", "too deep", "a pickle", "of another type", "no result"],
 )
 def test_malformed_reply_costs_one_call(pool, reply):
@@ -68,8 +68,8 @@ def test_malformed_reply_costs_one_call(pool, reply):
 
 
 def test_reply_names_only_our_own_errors(pool):
-    with pytest.raises(unabridged.UnabridgedError, match="bye"):
-        pool.call(partial(jobs.reply_with, b'{"type": "Raised", "name": "SystemExit", "message": "bye"}'), int)
+    with pytest.raises(RuntimeError, match="SystemExit: bye"):
+        pool.call(partial(jobs.reply_with, b'{"type": "End", "error": "SystemExit", "message": "bye"}'), int)
 
 
 def test_reply_holds_bytes_and_names_that_are_not_utf_8(pool):

@@ -26,7 +26,7 @@ from unabridged.render import schema
 from unabridged.render.view import View
 from unabridged.store.records import Fault, ReaderId
 from unabridged.workers.channel import Channel
-from unabridged.workers.system import memory_capped
+from unabridged.workers.system import memory_capped, needs_more_than
 
 if TYPE_CHECKING:
     from unabridged.plugins import Roster
@@ -75,14 +75,6 @@ class Request(NamedTuple):
     #: What earlier files left in the worker's memory, which does not count against this one.
     leftover_bytes: int
 
-    @property
-    def memory_cap(self) -> int:
-        return self.job.memory_bytes + self.leftover_bytes
-
-    @property
-    def memory_cause(self) -> str:
-        return f"it needs more than {self.job.memory_bytes // MIB:,} MiB of memory"
-
 
 def extract(readers: "Roster", request: Request, channel: Channel) -> None:
     """A worker's task: receive one file, read it, and send the messages of the protocol."""
@@ -92,7 +84,7 @@ def extract(readers: "Roster", request: Request, channel: Channel) -> None:
     # A fault in receiving ends the worker, since the rest of the file's bytes would be taken for a task.
     with _received(channel, request.size) as file:
         try:
-            with memory_capped(request.memory_cap):
+            with memory_capped(request.job.memory_bytes + request.leftover_bytes):
                 closed = _read(readers, file, request, send)
             send(closed)
         except Exception as error:
@@ -188,7 +180,7 @@ def _encoded(message: Message) -> Iterator[bytes]:
 def _failure(error: Exception, request: Request) -> Failed:
     code = system_fault(error)
     if code is OmissionCode.OUT_OF_MEMORY:
-        return Failed(Fault.MEMORY, request.memory_cause)
+        return Failed(Fault.MEMORY, needs_more_than(request.job.memory_bytes))
     if code is OmissionCode.DISK_FULL:
         return Failed(Fault.DISK_FULL, "the disk is full")
     fault = next((fault for kind, fault in _FAULTS.items() if isinstance(error, kind)), Fault.CRASHED)

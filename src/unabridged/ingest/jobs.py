@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import IO, Protocol
 
+from unabridged.errors import UnabridgedError
 from unabridged.limits import GIB
 from unabridged.store.records import Fragment, Reading, Recipe
 
@@ -50,3 +51,7 @@ class Runner(Protocol):
         """
 
     def close(self) -> None: ...
+
+
+class ClusterError(UnabridgedError):
+    """The cluster can't do the work. It ends the run, and says nothing about any file."""

@@ -16,7 +16,7 @@ from unabridged.ingest.protocol import MESSAGE_BYTES, Failed, Receiver, encode
 from unabridged.limits import MIB, Limits
 from unabridged.store.records import Fault, Reading
 from unabridged.workers.channel import Channel
-from unabridged.workers.errors import CrashedError, InvalidReplyError, OverdueError
+from unabridged.workers.errors import CrashedError, InvalidReplyError, OutOfMemoryError, OverdueError
 from unabridged.workers.pool import Deadline, Pool, Worker
 from unabridged.workers.sandbox import Access
 
@@ -29,6 +29,12 @@ _OCR_SECONDS = 30.0
 _BYTES_PER_OCR_RUN = 16
 #: A worker that has grown by more than this is replaced.
 _LEFTOVER_BYTES = 256 * MIB
+_FAULTS: dict[type[Exception], Fault] = {
+    OverdueError: Fault.OVERDUE,
+    InvalidReplyError: Fault.INVALID,
+    OutOfMemoryError: Fault.MEMORY,
+    CrashedError: Fault.CRASHED,
+}
 #: These leave a worker as it was. After any other, it is replaced.
 _REFUSALS = frozenset({Fault.UNSUPPORTED, Fault.ENCRYPTED, Fault.DAMAGED, Fault.UNSAFE})
 
@@ -61,19 +67,12 @@ class LocalRunner:
             request = Request(capture.name, capture.size, job, worker.growth())
             worker.deadline = deadline = _FileDeadline(job)
             try:
-                worker.start(partial(extract, self._readers, request))
+                worker.start(partial(extract, self._readers, request), job.memory_bytes, request.leftover_bytes)
                 with suppress(ConnectionError):  # a worker that fails while it is sent the bytes may have said why
                     _send_file(worker.channel, capture)
                 reading = _receive(worker, receiver, forward, deadline, capture.size // _BYTES_PER_OCR_RUN)
-            except OverdueError as error:
-                reading = receiver.fail(Fault.OVERDUE, str(error))
-            except InvalidReplyError as error:
-                reading = receiver.fail(Fault.INVALID, str(error))
-            except CrashedError as error:
-                if worker.was_near(request.memory_cap):
-                    reading = receiver.fail(Fault.MEMORY, f"{request.memory_cause}, and {error}")
-                else:
-                    reading = receiver.fail(Fault.CRASHED, str(error))
+            except tuple(_FAULTS) as error:
+                reading = receiver.fail(_FAULTS[type(error)], str(error))
             if reading.failure and reading.failure.fault not in _REFUSALS:
                 worker.end()
             return reading

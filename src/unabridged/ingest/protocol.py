@@ -5,7 +5,8 @@ at any point, and `Recognising` may come between any two. A worker reads files t
 believed before it is checked, and none is ever unpickled.
 """
 
-from typing import Any
+from collections.abc import Iterator
+from typing import IO, Any
 
 import msgspec
 from msgspec import Struct
@@ -22,6 +23,7 @@ from unabridged.store.records import Failure, Fault, Fragment, ReaderId, Reading
 MESSAGE_BYTES = 8 * MIB
 PAGE_FRAGMENTS = 256
 CAUSE_CHARACTERS = 2000
+_LENGTH_BYTES = 4
 #: The host holds a ledger whole. That of a mailbox takes about 600 bytes for each message.
 _LEDGER_BYTES = GIB
 #: A token of our estimate is 17 characters at most, so 512 of them are well within this.
@@ -99,6 +101,18 @@ _FOLLOWS: dict[type, tuple[type | None, ...]] = {
     LedgerLists: (Estimated, Page, LedgerLists),
     Closed: (Estimated, Page, LedgerLists),
 }
+
+
+def append_message(file: IO[bytes], message: bytes) -> None:
+    """Add a message, after its length, to a transcript: the file in which a cluster holds them."""
+    file.write(len(message).to_bytes(_LENGTH_BYTES) + message)
+
+
+def read_messages(file: IO[bytes]) -> Iterator[bytes]:
+    """The messages of a transcript. Of an oversized one, it gives just enough for a `Receiver` to refuse it."""
+    file.seek(0)
+    while len(length := file.read(_LENGTH_BYTES)) == _LENGTH_BYTES:
+        yield file.read(min(int.from_bytes(length), MESSAGE_BYTES + 1))
 
 
 class Receiver:

@@ -1,16 +1,18 @@
 """What a run and a retry share: the store, the workers, the threads, the summary, and the way they stop."""
 
 import os
+import queue
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from msgspec.structs import replace as changed
 
 from unabridged.ingest.capture import NoRoomError
-from unabridged.ingest.flight import BoundedExecutor, Task
+from unabridged.ingest.flight import _TICK_SECONDS, Ending, Task
 from unabridged.ingest.jobs import Capture, Job, Runner
 from unabridged.ingest.summary import Interrupted, Summary
 from unabridged.model import OmissionCode
@@ -30,7 +32,10 @@ _GRACE_SECONDS = 1.0
 
 
 class Session:
-    """One run or retry: its store, its summary, and the runner and threads that extract its files."""
+    """One run or retry: its store, its summary, and the runner and threads that extract its files.
+
+    A task runs in one of those threads, and returns what is left for the thread that writes to the store.
+    """
 
     def __init__(self, store: Store, start: Callable[[], Runner], summary: Summary, progress: Progress | None) -> None:
         self.store = store
@@ -38,17 +43,44 @@ class Session:
         self.summary = summary
         self.expected: int | None = None
         self.cancelled = threading.Event()
-        self.flight = BoundedExecutor(self.cancelled, self._tick)
+        self.flight = self
         self._start = start
         self._progress = progress
         self._runner: Runner | None = None
         self._slots = threading.Semaphore(0)
+        self._threads: ThreadPoolExecutor | None = None
+        self._done: queue.SimpleQueue[Future[Ending]] = queue.SimpleQueue()
+        self._pending = 0
 
     def submit(self, task: Task) -> None:
-        if self._runner is None:
+        """Start a task. It first waits while twice as many are pending as there are threads."""
+        if not (self._runner and self._threads):
             self._runner = self._start()
             self._slots.release(self._runner.slots)
-        self.flight.submit(task, self._runner.slots + _SPARE_THREADS)
+            self._threads = ThreadPoolExecutor(self._runner.slots + _SPARE_THREADS, "ingest")
+        while self._pending >= 2 * (self._runner.slots + _SPARE_THREADS):
+            self._complete_one(_TICK_SECONDS)
+        self._pending += 1
+        self._threads.submit(task).add_done_callback(self._done.put)
+
+    def poll(self) -> None:
+        """Complete the tasks that have returned, without waiting."""
+        while not self._done.empty():
+            self._complete_one(0)
+        self._check()
+
+    def finish(self, more: Callable[[], None] = lambda: None) -> None:
+        """Complete all tasks. `more` is called after each, and may submit further ones."""
+        more()
+        while self._pending:
+            self._complete_one(_TICK_SECONDS)
+            more()
+
+    def close(self) -> None:
+        """Cancel what is still running, and drop what was not yet written."""
+        self.cancelled.set()
+        if self._threads:
+            self._threads.shutdown(cancel_futures=True)
 
     def extract(self, path: str, capture: Capture, job: Job) -> tuple[Reading, Staging]:
         """In a task's thread: extract one file, and give its reading with the fragments that were staged."""
@@ -68,6 +100,22 @@ class Session:
         if reading.status in BACKLOG:
             reading = changed(reading, seconds=job.seconds, memory_bytes=job.memory_bytes)
         return reading, staged
+
+    def _complete_one(self, timeout: float) -> None:
+        future = None
+        with suppress(queue.Empty):
+            future = self._done.get(timeout=timeout)
+        # A signal to the whole process group may reach a worker too, and that is no fault of its file.
+        self._check()
+        if future:
+            self._pending -= 1
+            future.result()()
+            self._tick()
+
+    def _check(self) -> None:
+        if self.cancelled.is_set():
+            raise CancelledError("the run was stopped.")
+        self._tick()
 
     def _tick(self) -> None:
         self.writer.commit_if_due()
@@ -108,11 +156,11 @@ def session(
 
             runners = exits.enter_context(ExitStack())
             running = Session(exits.enter_context(Store.open(folder, scope, create)), start, summary, progress)
-            exits.callback(running.flight.close)
+            exits.callback(running.close)
             with _graceful_interrupt(running.cancelled):
                 try:
                     yield running
-                    running.flight.finish()
+                    running.finish()
                 except CancelledError:
                     if not running.cancelled.is_set():
                         raise
@@ -135,7 +183,7 @@ def _local(jobs: int | None, readers: Roster, summary: Summary) -> Runner:
 
 
 def _cluster(address: str, readers: Roster, summary: Summary) -> Runner:
-    from unabridged.ingest.cluster import ClusterRunner
+    from unabridged.ingest.cluster.runner import ClusterRunner
 
     runner = ClusterRunner(address, readers)
     summary.unconfined = runner.unconfined

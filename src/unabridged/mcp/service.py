@@ -1,5 +1,6 @@
 """The server's side of each tool: checks the call's path, and hands the work to a worker, which opens the file."""
 
+import math
 import os
 import threading
 import time
@@ -118,7 +119,7 @@ class ToolCall:
             seconds = min(share, self._seconds_left())
             work = partial(finding.search, file, self._options, query, skip if index == first else 0)
             try:
-                reply.add(index, file, self._call(work, FileMatches, seconds))
+                reply.add(index, file, self._run(None, work, FileMatches, seconds=seconds))
             except (UsageError, CancelledError):
                 raise
             except UnabridgedError as error:
@@ -139,25 +140,19 @@ class ToolCall:
 
     def _run(
         self,
-        place: ServedPath,
+        place: ServedPath | None,
         work: Callable[[], T | Iterator[T]],
         returns: type[T],
         progress: Callable[[T], None] = lambda _: None,
+        seconds: float = math.inf,
     ) -> T:
-        """Do `work` in the time that is left. A worker's failure then names `place`, and the next step."""
+        """Do `work` in a worker, in the time that is left. With a `place`, a failure names it and the next step."""
+        seconds, memory = min(seconds, self._seconds_left()), self._service.memory_bytes
         try:
-            return self._call(work, returns, self._seconds_left(), progress)
+            return self._service.pool.call(
+                work, returns, seconds=seconds, memory_bytes=memory, cancelled=self.cancelled, progress=progress
+            )
         except WorkerError as error:
+            if place is None:
+                raise
             raise type(error)(f"{place.shown}: {error}. {_ADVICE.get(type(error), '')}") from error
-
-    def _call(
-        self,
-        work: Callable[[], T | Iterator[T]],
-        returns: type[T],
-        seconds: float,
-        progress: Callable[[T], None] = lambda _: None,
-    ) -> T:
-        pool, memory = self._service.pool, self._service.memory_bytes
-        return pool.call(
-            work, returns, seconds=seconds, memory_bytes=memory, cancelled=self.cancelled, progress=progress
-        )

@@ -36,20 +36,13 @@ class _File(NamedTuple):
     options: Options
 
 
-class _Count(NamedTuple):
-    """A census's `Tally` with its fingerprint, but without the text behind it."""
-
-    figures: dict[str, int]
-    letters: int
-    sums: tuple[int, int]
-
-
 class _Page(NamedTuple):
     """One page as a worker hands it back."""
 
     number: int  # its index among the parts
     blocks: bytes  # in the cache's codec
-    counts: list[_Count]
+    #: Each `Tally` of its census: the figures, and the letters and sums of the fingerprint.
+    counts: list[tuple[dict[str, int], int, tuple[int, ...]]]
 
 
 @contextmanager
@@ -110,16 +103,17 @@ def _batches(pages: int, jobs: int) -> Iterator[range]:
 
 
 def _decoded(page: _Page) -> SuppliedPage | None:
-    with suppress(Unusable, TypeError):
+    with suppress(Unusable, TypeError, ValueError):
         blocks = codec.loads(page.blocks)
         if isinstance(blocks, list) and all(isinstance(block, Block) for block in blocks):
-            return SuppliedPage(blocks, list(map(_tally_of, page.counts)))
+            return SuppliedPage(blocks, [_tally(*count) for count in page.counts])
     return None
 
 
-def _tally_of(count: _Count) -> Tally:
-    tally = Tally(**count.figures)
-    tally.seen = Fingerprint(count.letters, count.sums)
+def _tally(figures: dict[str, int], letters: int, sums: tuple[int, ...]) -> Tally:
+    first, second = sums
+    tally = Tally(**figures)
+    tally.seen = Fingerprint(letters, (first, second))
     return tally
 
 
@@ -131,13 +125,9 @@ def _read(file: _File, indexes: range) -> list[_Page]:
             contents, census = _opened(file)
             plan = contents.parts[index]
             blocks = codec.dumps(list(plan.read()))
-            pages.append(_Page(index, blocks, [_count_of(census.counters[key]()) for key in plan.sources]))
+            tallies = [census.counters[key]() for key in plan.sources]
+            pages.append(_Page(index, blocks, [(t.to_dict(), t.seen.letters, t.seen.sums) for t in tallies]))
     return pages
-
-
-def _count_of(tally: Tally) -> _Count:
-    first, second = tally.seen.sums
-    return _Count(tally.to_dict(), tally.seen.letters, (first, second))
 
 
 @cache

@@ -13,13 +13,14 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any, Self, TypeVar
 
-from unabridged.limits import GIB, MIB
-from unabridged.workers.calls import Done, OutOfMemory, Value, decoded, exception_of, run_call
+from unabridged.limits import GIB
+from unabridged.workers.calls import Value, decoded, run_call
 from unabridged.workers.channel import Channel
 from unabridged.workers.child import Setup, Task
 from unabridged.workers.errors import (
@@ -31,7 +32,7 @@ from unabridged.workers.errors import (
     WorkerError,
 )
 from unabridged.workers.sandbox import Access, environment, import_path, runtime_paths, why_unavailable
-from unabridged.workers.system import Scratch, kill_group, memory_of, sweep_scratch
+from unabridged.workers.system import Scratch, kill_group, memory_of, needs_more_than, sweep_scratch
 
 T = TypeVar("T")
 
@@ -39,7 +40,7 @@ T = TypeVar("T")
 _TICK_SECONDS = 0.05
 _START_SECONDS = 60
 _EXIT_SECONDS = 1
-#: A worker that dies with this share of its memory cap in use is taken to have run out.
+#: A native library that is refused memory just aborts. So a worker that dies with this share of its cap has run out.
 _NEAR_CAP = 0.8
 #: The longest replies list a folder, at about 150 bytes a file.
 _REPLY_BYTES = GIB
@@ -83,7 +84,8 @@ class Worker:
         #: That of the present task.
         self.deadline = Deadline()
         self._is_ready = False
-        self._memory_at_start = self._memory_seen = 0
+        self._memory_bytes = sys.maxsize
+        self._memory_at_start = self._memory_seen = self._leftover_bytes = 0
         self._next_sample = 0.0
 
     def wait_until_ready(self, check: Callable[[], None]) -> None:
@@ -110,16 +112,21 @@ class Worker:
         self._is_ready = True
         self._memory_at_start = memory_of(self._process.pid)
 
-    def start(self, task: Task) -> None:
+    def start(self, task: Task, memory_bytes: int, leftover_bytes: int = 0) -> None:
+        """Send it a task that caps its own memory, at `memory_bytes` beyond what earlier ones have left."""
+        self._memory_bytes, self._leftover_bytes = memory_bytes, leftover_bytes
         with suppress(ConnectionError):  # `receive` says how it died
             self.channel.send(pickle.dumps(task))
 
     def receive(self, most: int) -> bytes:
-        """Its next message, of at most `most` bytes. Raises `CrashedError` if it has died."""
+        """Its next message, of at most `most` bytes. If it has died, the error says how."""
         try:
             return self.channel.receive(most)
         except (EOFError, ConnectionError) as error:
-            raise CrashedError(self._cause_of_death()) from error
+            cause = self._cause_of_death()
+            if self._memory_seen >= _NEAR_CAP * (self._memory_bytes + self._leftover_bytes):
+                raise OutOfMemoryError(f"{needs_more_than(self._memory_bytes)}, and {cause}") from error
+            raise CrashedError(cause) from error
 
     def is_usable(self) -> bool:
         """Whether it lives and still has its access. Landlock's rules do not follow a folder that is made anew."""
@@ -128,10 +135,6 @@ class Worker:
     def growth(self) -> int:
         """How many more bytes it holds than when it became ready."""
         return max(memory_of(self._process.pid) - self._memory_at_start, 0) if self._is_ready else 0
-
-    def was_near(self, cap: int) -> bool:
-        """Whether it was last seen near its memory cap. A native library that is refused memory just aborts."""
-        return self._memory_seen >= _NEAR_CAP * cap
 
     def end(self) -> None:
         """Kill it with all that it started, and remove its scratch folder."""
@@ -207,26 +210,19 @@ class Pool:
         What a generator yields is passed to `progress` at once, and the last of it is the result. Our own errors are
         raised again here, and any other as a `RuntimeError`.
         """
-        out_of_memory = f"it needs more than {memory_bytes // MIB:,} MiB of memory"
-        last: Value | None = None
+        values: deque[T] = deque(maxlen=1)
         with self.lease(cancelled, seconds) as worker:
-            worker.start(partial(run_call, function, seconds, memory_bytes))
-            try:
-                while isinstance(reply := decoded(worker.receive(_REPLY_BYTES), returns), Value):
-                    last = reply
-                    progress(reply.value)
-            except CrashedError as error:
-                if worker.was_near(memory_bytes):
-                    raise OutOfMemoryError(f"{out_of_memory}, and {error}") from error
-                raise
-            if isinstance(reply, OutOfMemory):
-                raise OutOfMemoryError(out_of_memory)
-            if isinstance(reply, Done):
-                if last is None:
-                    raise InvalidReplyError("the worker handed back no result")
-                result: T = last.value
-                return result
-        raise exception_of(reply)
+            worker.start(partial(run_call, function, seconds, memory_bytes), memory_bytes)
+            while isinstance(reply := decoded(worker.receive(_REPLY_BYTES), returns), Value):
+                values.append(reply.value)
+                progress(reply.value)
+            if reply.error == MemoryError.__name__:
+                raise OutOfMemoryError(needs_more_than(memory_bytes))
+            if not (values or reply.error):
+                raise InvalidReplyError("the worker handed back no result")
+        if reply.error:
+            raise reply.exception()
+        return values[0]
 
     @contextmanager
     def lease(
@@ -250,14 +246,12 @@ class Pool:
             check_wanted()
             deadline.check()
             worker = self._take(max_growth)
-            with ExitStack() as unless_kept:
-                unless_kept.callback(worker.end)
-                worker.deadline = deadline
-                worker.wait_until_ready(check_wanted)
-                yield worker
-                if not worker.channel.has_unread:
-                    unless_kept.pop_all()
-                    self._idle.append(worker)
+            is_sound = False
+            exits.callback(lambda: self._idle.append(worker) if is_sound else worker.end())
+            worker.deadline = deadline
+            worker.wait_until_ready(check_wanted)
+            yield worker
+            is_sound = not worker.channel.has_unread
 
     def _take(self, max_growth: float) -> Worker:
         """The worker that was used last, since it may still have the right file open, or else a new one."""

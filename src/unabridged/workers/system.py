@@ -10,6 +10,8 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from unabridged.limits import MIB
+
 _SCRATCH_PREFIX = "unabridged-worker-"
 
 
@@ -55,6 +57,10 @@ def memory_capped(size: int) -> Iterator[None]:
         yield
     finally:
         _cap_memory(sys.maxsize)
+
+
+def needs_more_than(cap: int) -> str:
+    return f"it needs more than {cap // MIB:,} MiB of memory"
 
 
 def memory_of(pid: int) -> int:

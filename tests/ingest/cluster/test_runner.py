@@ -14,9 +14,10 @@ import pytest
 
 from unabridged import plugins
 from unabridged.ingest.capture import NoRoomError
-from unabridged.ingest.cluster import ClusterError, ClusterRunner, link, remote
+from unabridged.ingest.cluster import link, remote
 from unabridged.ingest.cluster.link import ByteSemaphore
-from unabridged.ingest.jobs import Capture, Job
+from unabridged.ingest.cluster.runner import ClusterRunner
+from unabridged.ingest.jobs import Capture, ClusterError, Job
 from unabridged.ingest.local import LocalRunner
 from unabridged.limits import MIB
 from unabridged.store.records import Fault, Recipe, Status

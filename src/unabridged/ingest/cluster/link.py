@@ -11,9 +11,8 @@ from typing import IO, Any
 from distributed import Client, KilledWorker
 
 from unabridged.ingest.cluster import remote
-from unabridged.ingest.cluster.errors import ClusterError
 from unabridged.ingest.cluster.remote import RemoteRequest, RemoteResult, Sealed
-from unabridged.ingest.jobs import Capture, Job
+from unabridged.ingest.jobs import Capture, ClusterError, Job
 from unabridged.limits import MIB
 from unabridged.plugins import Roster
 from unabridged.version import __version__

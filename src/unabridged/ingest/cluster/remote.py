@@ -18,9 +18,9 @@ from typing import IO, Any
 from distributed import get_worker
 
 from unabridged.errors import UnabridgedError
-from unabridged.ingest.cluster import transcript
 from unabridged.ingest.jobs import Capture, Job
 from unabridged.ingest.local import LocalRunner
+from unabridged.ingest.protocol import append_message
 from unabridged.limits import MIB
 from unabridged.plugins import Roster
 from unabridged.plugins.loading import locate
@@ -143,7 +143,7 @@ class _Session:
                 self._runners[pinned] = LocalRunner(self._threads, _as_found_here(request.readers, pinned))
         with ExitStack() as stack:
             spool = stack.enter_context(tempfile.TemporaryFile())
-            self._runners[pinned].relay(capture, request.job, partial(transcript.append, spool), _TaskCancelled(worker))
+            self._runners[pinned].relay(capture, request.job, partial(append_message, spool), _TaskCancelled(worker))
             size, ticket = spool.tell(), uuid.uuid4().hex
             spool.seek(0)
             head = spool.read(RESULT_BYTES)

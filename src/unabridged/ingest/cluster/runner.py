@@ -10,10 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, TypeVar
 
 from unabridged.ingest.capture import NoRoomError
-from unabridged.ingest.cluster import transcript
-from unabridged.ingest.cluster.errors import ClusterError
-from unabridged.ingest.jobs import Capture, Job, Stage
-from unabridged.ingest.protocol import Receiver
+from unabridged.ingest.jobs import Capture, ClusterError, Job, Stage
+from unabridged.ingest.protocol import Receiver, read_messages
 from unabridged.ingest.walk import cause_of
 from unabridged.plugins import Roster
 from unabridged.store.records import Fault, Reading
@@ -70,7 +68,7 @@ class ClusterRunner:
         # Nothing is staged until all has arrived, so a worker that dies halfway leaves nothing to take back.
         with self._fetched(capture, job, check_wanted) as spool:
             receiver = Receiver(job.recipe, stage)
-            for message in transcript.messages(spool):
+            for message in read_messages(spool):
                 check_wanted()
                 receiver.take(message)
                 if receiver.reading:
