@@ -35,7 +35,6 @@ from itertools import chain
 
 from unabridged.chunks.chunk import chunks_in_one_pass
 from unabridged.chunks.packing import Passage
-from unabridged.render.schema import Doubt, Omission
 from unabridged.store.records import Fragment, Seam
 
 T = TypeVar("T")
@@ -245,9 +244,9 @@ def _all_fragments(document: Document, view: View) -> Iterator[Fragment]:
             end_page=facts.end_page,
             roles=facts.roles,
             confidence=facts.confidence,
-            omissions=tuple(msgspec.convert(omission, Omission, from_attributes=True) for omission in facts.omissions),
+            omissions=tuple(_record(omission, schema.Omission) for omission in facts.omissions),
             seam=_seam(passage),
-            doubts=tuple(msgspec.convert(doubt, Doubt, from_attributes=True) for doubt in facts.doubts),
+            doubts=tuple(_record(doubt, schema.Doubt) for doubt in facts.doubts),
         )
 
 

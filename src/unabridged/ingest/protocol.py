@@ -165,7 +165,8 @@ class Receiver:
     def _enter(self, message: Message, size: int) -> None:
         match message:
             case Opened(reader, kind, media_type):
-                self._check_reader(reader)
+                named = (None, reader.name, f"{reader.name}@{reader.version}")
+                _require(self._recipe.reader in named, f"the work of {named[-1]}, not of {self._recipe.reader}")
                 self._known.update(reader=reader, kind=kind, media_type=media_type)
             case Estimated(estimate):
                 _check_tally(estimate)
@@ -181,10 +182,6 @@ class Receiver:
                 self.ocr_runs += 1
             case Failed(fault, cause, remedy):
                 self.fail(fault, cause, remedy)
-
-    def _check_reader(self, reader: ReaderId) -> None:
-        named = (None, reader.name, f"{reader.name}@{reader.version}")
-        _require(self._recipe.reader in named, f"the work of {named[-1]}, not of {self._recipe.reader}")
 
     def _count(self, fragments: list[Fragment], size: int) -> None:
         _require(0 < len(fragments) <= PAGE_FRAGMENTS, f"a page of {len(fragments):,} fragments")

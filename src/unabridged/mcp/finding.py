@@ -56,7 +56,8 @@ class FindReply:
         self._files = None if listing.files == [place] else len(listing.files)
         self._cursors = Cursors(place, listing)
         self.start = self._cursors.start(cursor)
-        self._stopped_at: int | None = None
+        #: The index of the file before which time ran out.
+        self.stopped_at: int | None = None
         self._searched = self._total = self._skipped = 0
         self._entries: list[tuple[int, int, str]] = []  # each after its file's index and its own in that file
         self._remarks = [*self.start.remarks, *(f"not searched: {what}" for what in listing.remarks)]
@@ -73,9 +74,6 @@ class FindReply:
     def add_unsearched(self, what: str) -> None:
         self._remarks.append(f"not searched: {what}")
 
-    def stop_at(self, index: int) -> None:
-        self._stopped_at = index
-
     def text(self) -> str:
         remarks = [replies.line(remark, _REMARK_CHARS) for remark in self._remarks[:_MOST_REMARKS]]
         if (untold := len(self._remarks) - len(remarks)) > 0:
@@ -83,14 +81,14 @@ class FindReply:
         title = replies.line(self._title())
         entries = [entry for _, _, entry in self._entries[:_MOST_MATCHES]]
         cursors = [self._cursors.at(index, number) for index, number, _ in self._entries]
-        if self._stopped_at is not None:
-            cursors.append(self._cursors.at(self._stopped_at))
+        if self.stopped_at is not None:
+            cursors.append(self._cursors.at(self.stopped_at))
         count = replies.fitting([title, *remarks, max(cursors, key=len, default="")], entries)
         last = []
         if count < len(self._entries):
             left = self._total - self._skipped - count
             last = [replies.more(f"{left:,} more", "find", cursors[count])]
-        elif self._stopped_at is not None:
+        elif self.stopped_at is not None:
             last = [replies.more("for the other files", "find", cursors[-1])]
         return "\n".join([title, *entries[:count], *remarks, *last]) + "\n"
 
@@ -101,6 +99,6 @@ class FindReply:
         title += f", from {self._searched:,} of its {counted(self._files, 'files')}"
         if self.start.file:
             title += f"; the first {self.start.file:,} lie before the cursor"
-        if self._stopped_at is not None:
-            title += f"; time ran out before the last {self._files - self._stopped_at:,}"
+        if self.stopped_at is not None:
+            title += f"; time ran out before the last {self._files - self.stopped_at:,}"
         return title

@@ -16,8 +16,8 @@ _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _SHUTDOWN_SECONDS = 1
 
 
-def _check_exposure(host: str, token: str | None) -> None:
-    """Refuse to listen beyond loopback without a token. Any name but localhost counts as beyond it."""
+def listen(host: str, port: int, token: str | None) -> socket.socket:
+    """A listening socket. Beyond loopback it needs a token, and any name but localhost counts as beyond."""
     try:
         is_loopback = ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -27,10 +27,6 @@ def _check_exposure(host: str, token: str | None) -> None:
             f"on {host!r}, other machines could read the files. "
             "Set UNABRIDGED_MCP_TOKEN or --token, or leave out --host."
         )
-
-
-def listen(host: str, port: int, token: str | None) -> socket.socket:
-    _check_exposure(host, token)
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:

@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -31,6 +31,8 @@ _UNKNOWN = "headings, omissions, comments, pending changes and hidden items"
 _GO_ON = "`read` and `view` need not wait for that."
 _UNREAD = f"Not yet known, since it is slow to read: its size in tokens, {_UNKNOWN}. {_GO_ON}"
 _UNSIZED = "Not yet known, since it is slow to read: the sizes of the parts, and the tables in sheets."
+_OUTLINE = "Outline. Give `read` a part's name, or the address in a heading's brackets, as `at`:"
+_LINES = "lines of the outline"
 _MOST_CLAUSES = 8
 _CLAUSE_CHARS = 350
 #: Starts a cursor into the bare list of parts and bookmarks, whose later pages need no reading.
@@ -122,11 +124,11 @@ class Survey:
                 ends[span.mark] = max(span.end, ends.get(span.mark, 0))
 
 
-def of_folder(folder: ServedPath, roots: Roots, cursor: str | None) -> str:
+def of_folder(folder: ServedPath, roots: Roots, cursor: str) -> str:
     """One page of a folder's files."""
     files, stats, unlisted = listing = roots.listing(folder)
     cursors = Cursors(folder, listing)
-    first, _, changes = cursors.start(cursor or "")
+    first, _, changes = cursors.start(cursor)
     head = [f"{folder.shown}: a folder of {counted(len(files), 'files')}. `find` searches them all.", *changes]
     head += [f"not listed: {what}" for what in unlisted[:_MOST_CLAUSES]]
     if (untold := len(unlisted) - _MOST_CLAUSES) > 0:
@@ -143,30 +145,33 @@ def of_folder(folder: ServedPath, roots: Roots, cursor: str | None) -> str:
 def of_file(file: ServedPath, options: ReadOptions, cursor: str, seconds: float) -> Iterator[str]:
     """Ever better overviews of a file, so that there is one whenever the deadline comes. OCR stops after `seconds`."""
     until = time.monotonic() + seconds
-    replies.numbers_in(cursor.removeprefix(_BARE), 1)
+    replies.number_in(cursor.removeprefix(_BARE))  # refuses a bad one before the file is read
     document = document_of(file, options)
     facts = [f"{file.shown}: {document.description}, {counted(document.size, 'bytes')}"]
     if cursor.startswith(_BARE):
-        yield _listing(facts, _plain_outline(document, Survey()), cursor.removeprefix(_BARE), _BARE)
+        yield _outline_page(facts, _plain_outline(document, Survey()), cursor.removeprefix(_BARE), _BARE)
         return
     if cursor and document in _outlines:
-        yield _listing(facts, _outlines[document], cursor)
+        yield _outline_page(facts, _outlines[document], cursor)
         return
     is_cached = document.session.is_cached
     if not cursor:
-        yield _listing([*facts, _UNREAD], [], cursor)
+        yield _outline_page([*facts, _UNREAD], [], cursor)
     if not (cursor or is_cached):
         outline = _plain_outline(document, Survey())
-        yield _listing([*facts, _UNREAD], outline, cursor, _BARE)
+        yield _outline_page([*facts, _UNREAD], outline, cursor, _BARE)
         facts.append(f"counted in the file: {document.coverage.estimate}")
-        yield _listing([*facts, _UNREAD], outline, cursor, _BARE)
+        yield _outline_page([*facts, _UNREAD], outline, cursor, _BARE)
 
-    survey = _survey(document, until if not is_cached and document.coverage.estimate.ink_pages else None)
+    if not is_cached and document.coverage.estimate.ink_pages:  # it may stop early, so only each page's OCR is kept
+        survey = document.session.with_cached_ocr(partial(Survey, document.session.parts, until))
+    else:
+        survey = document.session.from_all_blocks(lambda parts, _: Survey(parts))
     if survey.is_whole:
         yield from _surveyed(facts[0], document, survey, cursor, is_cached)
     else:
         _outlines[document] = _plain_outline(document, survey)
-        yield _listing([*facts, *_so_far(document, survey), *_coverage(document)], _outlines[document], cursor)
+        yield _outline_page([*facts, *_so_far(document, survey), *_coverage(document)], _outlines[document], cursor)
 
 
 def _surveyed(title: str, document: Document, survey: Survey, cursor: str, is_cached: bool) -> Iterator[str]:
@@ -175,21 +180,11 @@ def _surveyed(title: str, document: Document, survey: Survey, cursor: str, is_ca
         yield whole
         return
     with suppress(CursorError):  # the full outline is longer
-        yield _listing([title, *head, _UNSIZED], [] if is_cached else _plain_outline(document, survey), cursor)
+        yield _outline_page([title, *head, _UNSIZED], [] if is_cached else _plain_outline(document, survey), cursor)
     full = document.outline()
     _outlines[document] = str(full).partition("\n\n")[2].splitlines()
-    yield _listing([title, *_metadata(full.metadata), *head], _outlines[document], cursor)
-
-
-def _survey(document: Document, until: float | None) -> Survey:
-    """Survey the document. Without `until`, the cache is filled on the way; with it, only each page's OCR is kept."""
-    if until is None:
-        return document.session.from_all_blocks(lambda parts, _: Survey(parts))
-    return document.session.with_cached_ocr(partial(Survey, document.session.parts, until))
-
-
-def _metadata(metadata: Mapping[str, str]) -> list[str]:
-    return [replies.line(f"{key}: {value}", _FACT_CHARS) for key, value in islice(metadata.items(), _MOST_FACTS)]
+    facts = [replies.line(f"{key}: {value}", _FACT_CHARS) for key, value in islice(full.metadata.items(), _MOST_FACTS)]
+    yield _outline_page([title, *facts, *head], _outlines[document], cursor)
 
 
 def _coverage(document: Document) -> list[str]:
@@ -223,10 +218,15 @@ def _whole(head: list[str], document: Document) -> str | None:
     return None if window.next else opening + window.worded(replies.FOR_TOOLS)
 
 
-def _listing(head: list[str], outline: list[str], cursor: str, mark: str = "") -> str:
-    label = "Outline. Give `read` a part's name, or the address in a heading's brackets, as `at`:"
-    head = [*(head[:1] if cursor else head), *(["", label] if outline else [])]
-    return replies.page(head, outline, cursor, "lines of the outline", mark)
+def _outline_page(head: list[str], outline: list[str], cursor: str, mark: str = "") -> str:
+    """`head`, and as much of the outline as fits from the cursor on. The next cursor starts with `mark`."""
+    if (start := replies.number_in(cursor)) and start >= len(outline):
+        raise CursorError(f"the cursor is past the last of the {len(outline):,} {_LINES}. Call again without it.")
+    head = [replies.line(text) for text in [*(head[:1] if cursor else head), *(["", _OUTLINE] if outline else [])]]
+    shown = [replies.line(text) for text in outline[start : start + MAX_LINES]]
+    end = start + replies.fitting(head, shown)
+    last = [replies.more(f"{len(outline) - end:,} more {_LINES}", "open", f"{mark}{end}")] if end < len(outline) else []
+    return "\n".join([*head, *shown[: end - start], *last]) + "\n"
 
 
 def _plain_outline(document: Document, survey: Survey) -> list[str]:

@@ -54,27 +54,13 @@ def fitting(head: Sequence[str], items: Sequence[str]) -> int:
     return len(items)
 
 
-def page(head: Sequence[str], items: Sequence[str], cursor: str | None, plural: str, mark: str = "") -> str:
-    """`head`, and as many items as fit from the cursor on. The next cursor starts with `mark`."""
-    (start,) = numbers_in(cursor, 1)
-    if start and start >= len(items):
-        raise CursorError(f"the cursor is past the last of the {len(items):,} {plural}. Call again without it.")
-    head = [line(text) for text in head]
-    shown = [line(text) for text in items[start : start + MAX_LINES]]
-    end = start + fitting(head, shown)
-    last = [more(f"{len(items) - end:,} more {plural}", "open", f"{mark}{end}")] if end < len(items) else []
-    return "\n".join([*head, *shown[: end - start], *last]) + "\n"
-
-
 def more(what: str, tool: str, cursor: str) -> str:
     """The last line of a reply that was cut."""
     return f"<!-- {what}: call `{tool}` again with cursor={cursor} -->"
 
 
-def numbers_in(cursor: str | None, count: int) -> list[int]:
-    """The `count` numbers of a cursor, which are all 0 where there is none."""
-    if not cursor:
-        return [0] * count
-    if not re.fullmatch(r"-".join([r"[0-9]{1,12}"] * count), cursor):
+def number_in(cursor: str) -> int:
+    """The index that a cursor into a list stands for, or 0 where there is none."""
+    if not re.fullmatch(r"[0-9]{0,12}", cursor):
         raise CursorError(f"{cursor!r} is no cursor of this tool. Copy it from the last line of this tool's reply.")
-    return [int(number) for number in cursor.split("-")]
+    return int(cursor or 0)

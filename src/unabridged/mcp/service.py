@@ -124,7 +124,7 @@ class ToolCall:
                 raise
             except UnabridgedError as error:
                 if isinstance(error, OverdueError) and seconds < share:
-                    reply.stop_at(index)
+                    reply.stopped_at = index
                     break
                 reply.add_unsearched(f"{file.shown}: {str(error).removeprefix(f'{file.real}: ')}")
         return reply.text()

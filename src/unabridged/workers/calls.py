@@ -27,7 +27,7 @@ from unabridged.workers.system import memory_capped
 #: So long after its deadline, a worker that nobody has ended ends itself.
 _GRACE_SECONDS = 5
 #: The only exceptions that a reply can name.
-_ERRORS = {name: kind for name, kind in vars(errors).items() if name.endswith("Error")}
+_ERRORS: dict[str, type[UnabridgedError]] = {name: kind for name, kind in vars(errors).items() if "Error" in name}
 
 
 class Value(Struct, tag=True):
@@ -42,11 +42,15 @@ class End(Struct, tag=True):
     error: str = ""
     message: str = ""
     remedy: Remedy | None = None
+    traceback: str = ""
 
     def exception(self) -> Exception:
         """The error to raise in the host: one of ours, or else a `RuntimeError`."""
-        kind = _ERRORS.get(self.error)
-        return kind(self.message, remedy=self.remedy) if kind else RuntimeError(f"{self.error}: {self.message}")
+        if kind := _ERRORS.get(self.error):
+            return kind(self.message, remedy=self.remedy)
+        error = RuntimeError(f"{self.error}: {self.message}")
+        error.add_note(self.traceback)
+        return error
 
 
 def run_call(function: Callable[[], object], seconds: float, memory_bytes: int, channel: Channel) -> None:
@@ -72,7 +76,7 @@ def _failure(error: Exception) -> End:
     if isinstance(error, UnabridgedError):
         name = next(kind.__name__ for kind in type(error).__mro__ if kind in _ERRORS.values())
         return End(name, str(error), error.remedy)
-    return End(type(error).__name__, f"{error}\n{traceback.format_exc()}")
+    return End(type(error).__name__, str(error), traceback=traceback.format_exc())
 
 
 def _encoded(reply: Value | End) -> bytes:

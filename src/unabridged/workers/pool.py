@@ -16,7 +16,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from unabridged.limits import GIB
@@ -166,6 +166,7 @@ class Pool:
     def __init__(self, size: int, access: Access | None = None, preload: Sequence[str] = ()) -> None:
         #: Why Landlock does not keep the workers from other files, as a clause; empty when it does.
         self.unconfined = why_unavailable()
+        self._runtime = None if self.unconfined else runtime_paths()
         self._size = size
         self._access = access or Access()
         self._preload = preload
@@ -262,10 +263,6 @@ class Pool:
                     return worker
                 worker.end()
         return Worker(self._runtime, self._access, self._preload)
-
-    @cached_property
-    def _runtime(self) -> list[str] | None:
-        return None if self.unconfined else runtime_paths()
 
 
 def _inode_of(path: str) -> tuple[int, int] | None:

@@ -93,7 +93,8 @@ class Scratch:
                 os.close(self._lock)
 
     def remove(self) -> None:
-        _remove(self.path, self._lock)
+        os.close(self._lock)
+        shutil.rmtree(self.path, ignore_errors=True)
 
 
 def sweep_scratch() -> None:
@@ -102,7 +103,8 @@ def sweep_scratch() -> None:
         for entry in entries:
             if entry.name.startswith(_SCRATCH_PREFIX) and entry.is_dir(follow_symlinks=False):
                 with suppress(OSError):
-                    _remove(entry.path, _locked(entry.path))
+                    os.close(_locked(entry.path))
+                    shutil.rmtree(entry.path, ignore_errors=True)
 
 
 def _locked(folder: str) -> int:
@@ -118,8 +120,3 @@ def _locked(folder: str) -> int:
         os.close(handle)
         raise
     return handle
-
-
-def _remove(folder: str, lock: int) -> None:
-    os.close(lock)
-    shutil.rmtree(folder, ignore_errors=True)
