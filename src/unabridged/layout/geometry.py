@@ -33,6 +33,15 @@ class TextStyle(NamedTuple):
 PLAIN = TextStyle()
 
 
+class PlacedWord(NamedTuple):
+    """One word of a line that is being put together."""
+
+    start: float
+    end: float
+    text: str
+    style: TextStyle
+
+
 class Line:
     """Words on one baseline, from left to right. It may cross columns or cells, or be only a piece of what is there.
 
@@ -40,20 +49,8 @@ class Line:
     """
 
     __slots__ = (
-        "baseline",
-        "bottom",
-        "ends",
-        "gaps",
-        "left",
-        "right",
-        "size",
-        "starts",
-        "style",
-        "styles",
-        "text",
-        "top",
-        "widest_gap",
-        "words",
+        "baseline", "bottom", "ends", "gaps", "left", "right", "size", "starts", "style", "styles", "text", "top",
+        "widest_gap", "words",
     )  # fmt: skip
 
     def __init__(
@@ -97,13 +94,17 @@ class Line:
         styles: Sequence[TextStyle] = (),
     ) -> "Line":
         """A copy with other words, places or styles, on the same baseline."""
-        words, starts, ends, styles = (
-            words or self.words,
-            starts or self.starts,
-            ends or self.ends,
-            styles or self.styles,
-        )
+        words, styles = words or self.words, styles or self.styles
+        starts, ends = starts or self.starts, ends or self.ends
         return Line(words, starts, ends, styles, self.top, self.bottom, self.baseline, self.size)
+
+    def placed_words(self) -> list[PlacedWord]:
+        return list(map(PlacedWord, self.starts, self.ends, self.words, self.styles))
+
+    def with_words(self, placed: Iterable[PlacedWord]) -> "Line":
+        """A line of these words, from left to right, on the same baseline."""
+        starts, ends, words, styles = map(list, zip(*sorted(placed, key=lambda word: word.start), strict=True))
+        return self.changed(words=words, starts=starts, ends=ends, styles=styles)
 
 
 class Rule(NamedTuple):

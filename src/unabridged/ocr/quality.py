@@ -13,7 +13,7 @@ from unabridged.model import Omission, OmissionCode, Reason, Unit
 from unabridged.ocr import PIXELS_PER_POINT, Outcome, Reading, Row, mean_confidence, preprocess, text_detection
 
 _LEAST_CONFIDENCE = 0.7
-#: Clean print has a `sharpness` of 20,000. Below this one it is blurred, and then needs more confidence, and words
+#: Clean print has a `_sharpness` of 20,000. Below this one it is blurred, and then needs more confidence, and words
 #: over this share of its ink.
 _BLURRED_BELOW = 900
 _LEAST_CONFIDENCE_BLURRED = 0.85
@@ -48,7 +48,7 @@ def is_blank(image: Image.Image) -> bool:
     return preprocess.amount(solid) < _DUST_PIXELS and _is_paper(image)
 
 
-def sharpness(image: Image.Image) -> float:
+def _sharpness(image: Image.Image) -> float:
     """The variance of the Laplacian at 100 dpi and full contrast, where there are marks: bare paper has no edges."""
     small = image.reduce(_REDUCTION)
     near = _marks(small).filter(ImageFilter.MaxFilter(3))
@@ -69,7 +69,7 @@ def confidence_of(rows: Sequence[Row]) -> float:
 def judge(image: Image.Image, rows: Sequence[Row]) -> Reading:
     """The result for an image from which the engine got these rows: read, unread, or without text."""
     confidence = confidence_of(rows)
-    is_blurred = sharpness(image) < _BLURRED_BELOW
+    is_blurred = _sharpness(image) < _BLURRED_BELOW
     estimate = text_detection.estimate(image.reduce(round(PIXELS_PER_POINT / text_detection.PIXELS_PER_POINT)))
     is_paper = _is_paper(image)
     if is_blurred and is_paper:

@@ -135,9 +135,8 @@ def _with_missed_words(image: Image.Image, rows: Sequence[Row], recognize: Recog
     if preprocess.amount(ink) < _LEAST_INK or not (is_table or _letters(ImageChops.invert(ink)) >= _LEAST_LETTERS):
         return rows
     # With the grey around the ink, without which a comma loses its tail.
-    rest = ImageChops.invert(
-        ImageChops.darker(dark, preprocess.binarize(ink.filter(ImageFilter.BoxBlur(_MARGIN // 2)), 0))
-    )
+    around = preprocess.binarize(ink.filter(ImageFilter.BoxBlur(_MARGIN // 2)), 0)
+    rest = ImageChops.invert(ImageChops.darker(dark, around))
     least = _LEAST_IN_TABLE if is_table else _LEAST_CONFIDENCE
     more = _where(recognize(rest, True), lambda word: word.confidence >= least and _has_letter(word))
     before, after = ink, _without(ink.copy(), more)

@@ -12,6 +12,7 @@ The firmer evidence goes first, and each word goes to one table at most.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 from unabridged.layout.geometry import Line, TextLayer
@@ -70,9 +71,8 @@ class _Search:
 
     def take_runs(self, runs: Iterable[list[PhraseRow]], *, between_rules: bool) -> None:
         candidates = filter(None, (unruled_candidate(run, self._horizontal) for run in runs if len(run) > 1))
-        self._take(
-            [d for d in candidates if validation.is_unruled_table(d, self._artwork, between_rules=between_rules)]
-        )
+        is_table = partial(validation.is_unruled_table, artwork=self._artwork, between_rules=between_rules)
+        self._take(list(filter(is_table, candidates)))
 
     def _take(self, candidates: Sequence[TableCandidate]) -> None:
         if not candidates:

@@ -134,9 +134,8 @@ def between_rules(stack: Sequence[Rule], phrases: Sequence[Phrase]) -> Iterator[
     def rows_from(top: float, bottom: float) -> list[PhraseRow]:
         return rows_of(within(phrases, (left, top, right, bottom)))
 
-    bands = groupby(
-        map(joined_close, rows_from(heights[0], heights[-1])), lambda row: bisect_left(heights, row[0].middle)
-    )
+    rows = map(joined_close, rows_from(heights[0], heights[-1]))
+    bands = groupby(rows, lambda row: bisect_left(heights, row[0].middle))
     for run in _joined_bands((list(band) for _, band in bands), left, right, len(stack)):
         if (count := max(map(len, run), default=0)) > 1:
             top, bottom = (heights[bisect_left(heights, run[end][0].middle) + step] for end, step in ((0, -1), (-1, 0)))

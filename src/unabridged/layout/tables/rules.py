@@ -172,9 +172,8 @@ def _furthest(edge: float, heights: Iterable[float], left: float, right: float, 
     for height in heights:
         if abs(height - edge) < SHORTEST:
             continue
-        rows = [
-            joined_close(row) for row in rows_of(within(phrases, (left, min(edge, height), right, max(edge, height))))
-        ]
+        band = left, min(edge, height), right, max(edge, height)
+        rows = list(map(joined_close, rows_of(within(phrases, band))))
         if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
             break
         nearest = min(rows[0][0], rows[-1][0], key=lambda phrase: abs(phrase.middle - edge))

@@ -89,6 +89,13 @@ def colours(handles: Sequence[Handle], *, of_strokes: bool = False) -> list[Colo
     return found
 
 
+def pixel_count(image: Handle) -> int:
+    """How many pixels a picture stores. pdfium unpacks them all, however little of it is drawn."""
+    width, height = ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFImageObj_GetImagePixelSize(image, width, height)
+    return width.value * height.value
+
+
 def _batches(items: Sequence[Any]) -> list[Sequence[Any]]:
     return [items] if len(items) <= _BATCH else [items[at : at + _BATCH] for at in range(0, len(items), _BATCH)]
 

@@ -9,21 +9,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import pypdfium2_raw as raw
+import pypdfium2_raw
 
-__all__ = [
-    "LOCK",
-    "Handle",
-    "address_of",
-    "from_address",
-    "left_out",
-    "narrow_string",
-    "raw",
-    "read_bytes",
-    "unchecked",
-    "wide_string",
-    "without_surrogates",
-]
+#: The bindings, under the name by which all other modules import them.
+raw: Any = pypdfium2_raw
+
 
 #: A pointer to an object of pdfium's. It is false when null.
 Handle = Any

@@ -16,7 +16,7 @@ _PAINTING = frozenset({
     raw.FPDF_ANNOT_WATERMARK, raw.FPDF_ANNOT_REDACT,
 })  # fmt: skip
 # 12.5.3: the second is printed, but not shown on a screen.
-HIDING_FLAGS = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+_HIDING_FLAGS = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 #: In points: a freehand line that strays no further is straight.
 _WOBBLE = 5
 #: A pen of less opacity is a highlighter.
@@ -58,7 +58,7 @@ def read(page: Handle) -> Markup:
 
 
 def is_hidden(handle: Handle) -> bool:
-    return bool(raw.FPDFAnnot_GetFlags(handle) & HIDING_FLAGS)
+    return bool(raw.FPDFAnnot_GetFlags(handle) & _HIDING_FLAGS)
 
 
 def bounds_of(handle: Handle) -> Bounds:

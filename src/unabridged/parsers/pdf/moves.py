@@ -46,13 +46,11 @@ def into_cells(page: Page, suspects: Suspects) -> dict[int, Matrix]:
     """Matrices that shrink overflowing text to fit its table cell. A cell is a clip with other text beside it."""
     texts, inks = page.objects[_TEXT], page.bounds(_TEXT)
     clipped = defaultdict(list)
-    for at, visible_area in suspects.visible_areas.items():
-        if not visible_area.outlines and shapes.area(visible_area.box):
-            clipped[visible_area.box, id(texts[at][1])].append(at)
+    for at, visible in suspects.visible_areas.items():
+        if not visible.outlines and shapes.area(visible.box):
+            clipped[visible.box, id(texts[at][1])].append(at)
     cut = {
-        at
-        for at, visible_area in suspects.visible_areas.items()
-        if not shapes.area(shapes.shared(visible_area.box, inks[at]))
+        at for at, visible in suspects.visible_areas.items() if not shapes.area(shapes.shared(visible.box, inks[at]))
     }
     index = BoxIndex(inks, (at for at in range(len(inks)) if at not in cut and at not in suspects.unpainted))
     moved: dict[int, Matrix] = {}

@@ -46,9 +46,8 @@ class _Objects:
         properties = self._at(catalog, b"/OCProperties")
         off = set(self._listed(self._at(properties, b"/D", b"/OFF")))
         if self._at(properties, b"/D", b"/BaseState") == b"/OFF":
-            off |= set(self._listed(self._at(properties, b"/OCGs"))) - set(
-                self._listed(self._at(properties, b"/D", b"/ON"))
-            )
+            on = self._listed(self._at(properties, b"/D", b"/ON"))
+            off |= set(self._listed(self._at(properties, b"/OCGs"))).difference(on)
         shown: dict[bytes, bool] = {b"": True}
         for number, page in enumerate(self._pages(self._at(catalog, b"/Pages"))):
             for index, annotation in enumerate(self._listed(self._at(page, b"/Annots"))):

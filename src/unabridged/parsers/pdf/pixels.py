@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.errors import DamagedError
 from unabridged.model import Rectangle
+from unabridged.parsers.pdf.boxes import pixel_count
 from unabridged.parsers.pdf.library import Handle, left_out, raw
 from unabridged.parsers.pdf.page import Page
 
@@ -33,10 +34,7 @@ class Pixels(NamedTuple):
 
 
 def _check_picture(page: Page, handle: Handle) -> None:
-    """Checks a picture against the limit of pixels. pdfium unpacks it whole, however small it is shown."""
-    width, height = ctypes.c_uint(), ctypes.c_uint()
-    raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
-    page.limits.check("pixels", width.value * height.value, "a picture's number of pixels")
+    page.limits.check("pixels", pixel_count(handle), "a picture's number of pixels")
 
 
 def of_picture(page: Page, handle: Handle) -> Pixels:

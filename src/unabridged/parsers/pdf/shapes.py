@@ -206,10 +206,10 @@ class Clips:
 
     def visible_area(self, handle: Handle, forms: Forms) -> VisibleArea:
         if id(forms) not in self._of_forms:
-            visible_area = self._page
+            visible = self._page
             for at, form in enumerate(forms, 1):
-                visible_area = _narrowed(visible_area, self._of(form, forms[at:]))
-            self._of_forms[id(forms)] = visible_area
+                visible = _narrowed(visible, self._of(form, forms[at:]))
+            self._of_forms[id(forms)] = visible
         # Each clip adds a path to those before it, and objects share the points of a path.
         count = _count_clips(clip := _clip(handle))
         key = id(forms), count, address_of(_clip_segment(clip, count - 1, 0))
@@ -233,9 +233,7 @@ def count_clips(handles: Iterable[Handle]) -> list[int]:
     return list(map(_count_clips, map(_clip, handles)))
 
 
-def _narrowed(visible_area: VisibleArea, clips: Sequence[Outline]) -> VisibleArea:
+def _narrowed(visible: VisibleArea, clips: Sequence[Outline]) -> VisibleArea:
     for clip in clips:
-        visible_area = VisibleArea(
-            shared(visible_area.box, clip.box), visible_area.outlines + (clip,) * (not clip.is_rectangle)
-        )
-    return visible_area
+        visible = VisibleArea(shared(visible.box, clip.box), visible.outlines + (clip,) * (not clip.is_rectangle))
+    return visible

@@ -173,17 +173,17 @@ class _Search:
         for at in chosen:
             (handle, forms), ink = self._texts[at], self._inks[at]
             if clips[at] > 0:
-                visible_area = self._clips.visible_area(handle, forms)
+                visible = self._clips.visible_area(handle, forms)
             elif id(forms) in of_forms:
-                visible_area = of_forms[id(forms)]
+                visible = of_forms[id(forms)]
             else:
-                visible_area = of_forms[id(forms)] = self._clips.visible_area(handle, forms)
-            if visible_area.outlines or not shapes.holds(visible_area.box, ink):
+                visible = of_forms[id(forms)] = self._clips.visible_area(handle, forms)
+            if visible.outlines or not shapes.holds(visible.box, ink):
                 core = shapes.core(ink)
                 # A cell's clip may take only the tip of the last letter.
                 wide = ink[0] + _TIP, core[1], ink[2] - _TIP, core[3]
-                if not shapes.holds(visible_area.box, wide) or visible_area.may_cut(core):
-                    found[at] = visible_area
+                if not shapes.holds(visible.box, wide) or visible.may_cut(core):
+                    found[at] = visible
         return found
 
     def covered(self, visible_areas: dict[int, VisibleArea]) -> tuple[dict[int, Bounds], dict[int, Bounds]]:

@@ -66,10 +66,10 @@ class _VisibilityTest:
         self._cut_off()
         # Text that paints nothing is judged by a copy that does.
         blank = {at for at in unpainted if unpainted.issuperset(self._copies.get(at, ()))}
-        shaped = {at for at, visible_area in visible_areas.items() if visible_area.outlines}
+        shaped = {at for at, visible in visible_areas.items() if visible.outlines}
         # Text whose font has no glyphs on this machine changes no pixel, wherever it lies.
         painted = {at for at in {*covered, *faint, *shaped} - blank - scanned if shapes.area(self._inks[at])}
-        large = list(_too_large(self._page))
+        large = _too_large(self._page)
         with left_out([handle for handle, _ in large]):
             if large:
                 index = BoxIndex(self._inks, painted | blank | scanned)
@@ -104,15 +104,15 @@ class _VisibilityTest:
         """Marks the characters whose middles lie outside their visible areas. A word that partly shows stays whole."""
         visible_areas, page = self._suspects.visible_areas, self._page
         cut: dict[int, Bounds] = {}
-        for at, visible_area in visible_areas.items():
+        for at, visible in visible_areas.items():
             if at not in page.shrunk:
                 views = [
                     visible_areas[each].box if each in visible_areas else self._inks[each]
                     for each in self._copies.get(at, ())
                 ]
                 for index in self._letters.get(at, ()):
-                    if not any(shapes.holds_centre(view, self._box(index)) for view in (visible_area.box, *views)):
-                        cut[index] = visible_area.box
+                    if not any(shapes.holds_centre(view, self._box(index)) for view in (visible.box, *views)):
+                        cut[index] = visible.box
         for word in _WORD.finditer(page.characters) if cut else ():
             indexes = range(*word.span())
             is_on_page = all(shapes.holds_centre(page.box, self._box(index)) for index in indexes if index in cut)
@@ -185,12 +185,10 @@ class _VisibilityTest:
 
     def _on_page(self, at: int) -> Iterator[tuple[int, Bounds]]:
         """The object's characters that lie in its visible area, and their boxes."""
-        visible_area = self._suspects.visible_areas.get(at)
+        visible = self._suspects.visible_areas.get(at)
         for index in self._letters[at]:
             box = self._box(index)
-            if index not in self._found and shapes.holds_centre(
-                visible_area.box if visible_area else self._page.box, box
-            ):
+            if index not in self._found and shapes.holds_centre(visible.box if visible else self._page.box, box):
                 yield index, shapes.shared(box, self._page.box)
 
     def _cause(self, at: int, box: Bounds) -> Unseen | None:
@@ -284,15 +282,10 @@ class _VisibilityTest:
                         found[index] = cause
 
 
-def _too_large(page: Page) -> Iterator[tuple[Handle, Bounds]]:
-    """The pictures past the limit of pixels. pdfium unpacks one whole, however little of it is drawn."""
-    width, height = ctypes.c_uint(), ctypes.c_uint()
-    for (handle, _), box in zip(page.objects[raw.FPDF_PAGEOBJ_IMAGE], page.bounds(raw.FPDF_PAGEOBJ_IMAGE), strict=True):
-        if (
-            raw.FPDFImageObj_GetImagePixelSize(handle, width, height)
-            and width.value * height.value > page.limits.pixels
-        ):
-            yield handle, box
+def _too_large(page: Page) -> list[tuple[Handle, Bounds]]:
+    """The pictures past the limit of pixels."""
+    pictures = zip(page.objects[raw.FPDF_PAGEOBJ_IMAGE], page.bounds(raw.FPDF_PAGEOBJ_IMAGE), strict=True)
+    return [(handle, box) for (handle, _), box in pictures if boxes.pixel_count(handle) > page.limits.pixels]
 
 
 def _with_spaces(box: Bounds) -> Bounds:

@@ -30,7 +30,7 @@ from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.annotations import SWITCHES, Annotation, Field, annotations
 from unabridged.parsers.pdf.boxes import Bounds, around
 from unabridged.parsers.pdf.library import Handle, raw, read_bytes
-from unabridged.parsers.pdf.markup import HIDING_FLAGS
+from unabridged.parsers.pdf.markup import is_hidden
 from unabridged.parsers.pdf.page import Page, turned
 from unabridged.readers.pdf.word_index import WordIndex
 
@@ -170,9 +170,9 @@ def _links(document: Handle, page: Page) -> Iterator[tuple[Bounds, str]]:
 
 def _is_hidden(page: Page, link: Handle) -> bool:
     annotation = raw.FPDFLink_GetAnnot(page.handle, link)
-    flags = raw.FPDFAnnot_GetFlags(annotation)
+    hidden = is_hidden(annotation)
     raw.FPDFPage_CloseAnnot(annotation)
-    return bool(flags & HIDING_FLAGS)
+    return hidden
 
 
 def _target(document: Handle, link: Handle, here: int) -> str:
@@ -247,10 +247,8 @@ def _beside(places: WordIndex, box: Rectangle, is_button: bool) -> int | None:
 
 def _above_or_below(places: WordIndex, box: Rectangle) -> int | None:
     left, top, right, bottom = box
-    nearby = [
-        *reversed(places.between(top - _VERTICAL_REACH, bottom)),
-        *places.between(bottom, bottom + _VERTICAL_REACH),
-    ]
+    above, below = places.between(top - _VERTICAL_REACH, bottom), places.between(bottom, bottom + _VERTICAL_REACH)
+    nearby = [*reversed(above), *below]
     return next((at for at in nearby if places.lines[at].starts[0] < right and left < places.lines[at].ends[-1]), None)
 
 
@@ -282,17 +280,8 @@ def _filled(line: Line, values: Sequence[Line]) -> Line:
     """The line with the values in it. Words are kept from overlapping, since a value is often typed over dots."""
     if not values:
         return line
-    ranked = sorted(
-        (
-            word
-            for part in (line, *values)
-            for word in zip(part.starts, part.ends, part.words, part.styles, strict=True)
-        ),
-        key=lambda word: word[0],
-    )
-    starts, ends, words, styles = map(list, zip(*ranked, strict=True))
-    ends = [*map(min, ends, starts[1:]), ends[-1]]
-    return line.changed(words=words, starts=starts, ends=ends, styles=styles)
+    line = line.with_words(word for part in (line, *values) for word in part.placed_words())
+    return line.changed(ends=[*map(min, line.ends, line.starts[1:]), line.right])
 
 
 # Corrections that are typed over covered text.

@@ -12,7 +12,7 @@ from itertools import compress, pairwise
 from operator import attrgetter
 
 from unabridged.layout.bidi import has_right_to_left, runs_right_to_left
-from unabridged.layout.geometry import HYPHEN, Line, TextStyle
+from unabridged.layout.geometry import HYPHEN, Line, PlacedWord, TextStyle
 from unabridged.readers.pdf import pieces
 from unabridged.readers.pdf.glyphs import UNKNOWN
 from unabridged.readers.pdf.pieces import LEAST_SHIFT, is_set_as_script, may_be_script, may_take_script
@@ -182,13 +182,12 @@ def _is_script(line: Line, word: int, host: Line) -> bool:
 
 
 def _with_scripts(host: Line, scripts: Sequence[Line]) -> Line:
-    items = list(zip(host.starts, host.ends, host.words, host.styles, strict=True))
+    items = host.placed_words()
     for script in scripts:
         is_raised = script.baseline < host.baseline
         style = script.styles[0]._replace(raised=is_raised, lowered=not is_raised, glued=True)
-        items.append((script.left, script.right, script.text, style))
+        items.append(PlacedWord(script.left, script.right, script.text, style))
         at = bisect_left(host.starts, script.right - _TOUCHING * host.size)
         if at < len(host.words) and host.starts[at] - script.right < _TOUCHING * host.size:
-            items[at] = (*items[at][:3], host.styles[at]._replace(glued=True))
-    starts, ends, words, styles = zip(*sorted(items, key=lambda item: item[0]), strict=True)
-    return host.changed(words=list(words), starts=list(starts), ends=list(ends), styles=list(styles))
+            items[at] = items[at]._replace(style=host.styles[at]._replace(glued=True))
+    return host.with_words(items)

@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from unabridged.layout.bidi import has_right_to_left
-from unabridged.layout.geometry import Line, TextStyle, middle_of, side_of
+from unabridged.layout.geometry import Line, PlacedWord, TextStyle, middle_of, side_of
 from unabridged.model import Rectangle
 from unabridged.readers.pdf.word_index import WordIndex
 
@@ -67,15 +67,6 @@ class Sign(NamedTuple):
     glyph: Word | None = None
 
 
-class _Item(NamedTuple):
-    """A word of a line that is being put together."""
-
-    start: float
-    end: float
-    text: str
-    style: TextStyle
-
-
 class Surroundings:
     """Finds the words and rules near a box."""
 
@@ -118,12 +109,9 @@ class Surroundings:
     def is_wired(self, box: Rectangle) -> bool:
         """Whether a line leaves the middle of one of its sides, as from a node of a diagram."""
         x, y = middle_of(box)
-        is_horizontal = any(
-            self.has_horizontal_rule(y - _SLACK, y + _SLACK, at) for at in (box[0] - _SLACK, box[2] + _SLACK)
-        )
-        return is_horizontal or any(
-            self.has_vertical_rule(x - _SLACK, x + _SLACK, at) for at in (box[1] - _SLACK, box[3] + _SLACK)
-        )
+        if any(self.has_horizontal_rule(y - _SLACK, y + _SLACK, at) for at in (box[0] - _SLACK, box[2] + _SLACK)):
+            return True
+        return any(self.has_vertical_rule(x - _SLACK, x + _SLACK, at) for at in (box[1] - _SLACK, box[3] + _SLACK))
 
     def words_starting(self, letters: str) -> Iterator[Word]:
         for row, line in enumerate(self.lines):
@@ -200,13 +188,12 @@ def _has_rule(rules: Sequence[_Rule], least: float, most: float, through: float,
 
 def placed(signs: Sequence[Sign], around: Surroundings) -> list[Line]:
     """The page's lines, with the signs among them."""
-    items: dict[int, dict[object, _Item]] = {}
+    items: dict[int, dict[object, PlacedWord]] = {}
     alone = []
 
-    def of(row: int) -> dict[object, _Item]:
+    def of(row: int) -> dict[object, PlacedWord]:
         if row not in items:
-            line = around.lines[row]
-            items[row] = dict(enumerate(map(_Item, line.starts, line.ends, line.words, line.styles)))
+            items[row] = dict(enumerate(around.lines[row].placed_words()))
         return items[row]
 
     for row in _rows(signs):
@@ -224,16 +211,15 @@ def placed(signs: Sequence[Sign], around: Surroundings) -> list[Line]:
                 word, left = label, label.start - _NARROW_SPACE * label.line.size
                 right = left
             if word:
-                of(word.row)[sign.box] = _Item(
-                    left, right, sign.text, style._replace(fixed_width=word.style.fixed_width)
-                )
+                style = style._replace(fixed_width=word.style.fixed_width)
+                of(word.row)[sign.box] = PlacedWord(left, right, sign.text, style)
             else:
                 size, y = around.em_beside(sign.box), middle_of(sign.box)[1]
                 alone.append(
                     Line([sign.text], [left], [right], [style], y - size / 2, y + size / 2, y + _MIDDLE * size, size)
                 )
-    lines = (_rebuilt(line, items[row]) if row in items else line for row, line in enumerate(around.lines))
-    return [*filter(None, lines), *alone]
+    kept = [(row, line) for row, line in enumerate(around.lines) if row not in items or items[row]]
+    return [line.with_words(items[row].values()) if row in items else line for row, line in kept] + alone
 
 
 def _rows(signs: Sequence[Sign]) -> list[list[Sign]]:
@@ -262,10 +248,3 @@ def _first_of_label(last: Word) -> Word:
     while first and line.gaps[first - 1] < _WIDE_GAP * line.size and line.words[first - 1][-1] not in ":?":
         first -= 1
     return last._replace(at=first)
-
-
-def _rebuilt(line: Line, items: dict[object, _Item]) -> Line | None:
-    if not items:
-        return None
-    starts, ends, words, styles = zip(*sorted(items.values(), key=lambda item: item.start), strict=True)
-    return line.changed(words=list(words), starts=list(starts), ends=list(ends), styles=list(styles))

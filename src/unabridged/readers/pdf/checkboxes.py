@@ -296,10 +296,8 @@ def _frames(
     free = [shape for shape in outlines[: 4 * _MOST_FRAMES] if not around.is_cell(shape.box)]
     if not free and not glyphs:
         return
-    drawn, widgets = (
-        _SpatialIndex((shape.box, shape) for shape in found),
-        _annotations(page, turn, [raw.FPDF_ANNOT_WIDGET]),
-    )
+    drawn = _SpatialIndex((shape.box, shape) for shape in found)
+    widgets = _annotations(page, turn, [raw.FPDF_ANNOT_WIDGET])
     others = cache(partial(_other_ink, page, turn))
     taken: _SpatialIndex[_Shape] = _SpatialIndex(())
     for outer in sorted(free, key=lambda shape: (shape.order < 0, -side_of(shape.box)))[:_MOST_FRAMES]:
@@ -463,10 +461,8 @@ def _is_blank_box(frame: _Frame, around: Surroundings) -> bool:
 def _bare_marks(found: Sequence[_Shape], frames: Sequence[_Frame], around: Surroundings) -> list[Sign]:
     """The ticks that stand alone in the cells of a table. Crosses count only beside ticks: charts have them too."""
     strokes = [shape for shape in found[:_MOST_FRAMES] if side_of(shape.box) <= _MOST_SIDE and not shape.is_full]
-    filed, taken = (
-        _SpatialIndex((shape.box, shape) for shape in strokes),
-        _SpatialIndex((f.sign.box, f.sign) for f in frames),
-    )
+    filed = _SpatialIndex((shape.box, shape) for shape in strokes)
+    taken = _SpatialIndex((f.sign.box, f.sign) for f in frames)
     kept = []
     for shape in strokes:
         box, side = shape.box, side_of(shape.box)

@@ -52,9 +52,10 @@ class Pages:
         return blocks
 
     def _figures(self, page: Page, content: PageContent) -> list[Figure]:
-        has_text = any(layer.lines for layer in content.layers)
         is_unread = any(isinstance(remark, Gap) and remark.omission.unit is Unit.PAGES for remark in content.remarks)
-        if page.objects[raw.FPDF_PAGEOBJ_IMAGE] or (not has_text and not is_unread and drawn_text.is_artwork(page)):
+        if page.objects[raw.FPDF_PAGEOBJ_IMAGE] or (
+            not content.has_text and not is_unread and drawn_text.is_artwork(page)
+        ):
             from unabridged.readers.pdf import pictures
 
             return pictures.figures(self._pdf, page)

@@ -42,9 +42,8 @@ def _glyphs(words: Words, styles: Sequence[TextStyle], run: range, metrics: Metr
         places = [at for at, _ in group]
         text = _ligature("".join(words.text[at] if at in style_at else " " for at in places))
         size, baseline = words.setting(places[0], bottom - top, turn)
-        yield Piece(
-            text.strip() or " ", start, end, top, bottom, size, baseline, style_at.get(places[0], TextStyle()), False
-        )
+        style = style_at.get(places[0], TextStyle())
+        yield Piece(text.strip() or " ", start, end, top, bottom, size, baseline, style, False)
 
 
 def _ligature(text: str) -> str:

@@ -70,17 +70,15 @@ class Scans:
     def complete(self, page: Page, content: PageContent, readings: Sequence[Reading]) -> PageContent:
         """The page's content with what OCR read, or with the gaps for what it did not."""
         if self._mode == "off":
-            return PageContent(
-                content.layers, _advised(content.remarks, OCR_IS_OFF, TURN_OCR_ON) + _unread(page, content)
-            )
+            return content._replace(remarks=_advised(content.remarks, OCR_IS_OFF, TURN_OCR_ON) + _unread(page, content))
         if refusal := self._refused.get(page.index):
-            return PageContent(content.layers, [*_advised(content.remarks, _LOOK), _undrawn(refusal, content)])
+            return content._replace(remarks=[*_advised(content.remarks, _LOOK), _undrawn(refusal, content)])
         if self._mode == "auto":
-            content = PageContent(
-                content.layers, _advised(content.remarks, "read it with --ocr force", Remedy(Option.OCR, "force"))
+            content = content._replace(
+                remarks=_advised(content.remarks, "read it with --ocr force", Remedy(Option.OCR, "force"))
             )
         else:
-            content = PageContent(content.layers, _advised(content.remarks, _LOOK))
+            content = content._replace(remarks=_advised(content.remarks, _LOOK))
         for area, reading in zip(self._planned[page.index], readings, strict=True):
             content = (_replaced if area.replaces else _added)(content, area, reading, page)
         return content
@@ -137,7 +135,7 @@ def _unread(page: Page, content: PageContent) -> list[Block]:
 
 
 def _undrawn(error: LimitError, content: PageContent) -> Gap:
-    unit = Unit.ITEMS if any(layer.lines for layer in content.layers) else Unit.PAGES
+    unit = Unit.ITEMS if content.has_text else Unit.PAGES
     advice = "raise it: --limit pixels=N"
     return Gap(Omission("drawn text", Reason.LIMIT, 1, unit, cause_of(error), advice, remedy=error.remedy))
 
@@ -148,9 +146,9 @@ def _added(content: PageContent, area: _OcrArea, reading: Reading, page: Page) -
     if reading.outcome is Outcome.READ and (layer := _without_doubles(layer_of(reading), content.layers)).lines:
         native = [own for own in content.layers if own.lines]
         return PageContent([layer, *native] if area.unit is Unit.PAGES else [*native, layer], remarks)
-    if reading.outcome is not Outcome.UNREAD and any(own.lines for own in content.layers):
+    if reading.outcome is not Outcome.UNREAD and content.has_text:
         return content  # with a stamp on it, a page is not blank
-    return PageContent(content.layers, remarks)
+    return content._replace(remarks=remarks)
 
 
 def _replaced(content: PageContent, area: _OcrArea, reading: Reading, page: Page) -> PageContent:
@@ -175,11 +173,11 @@ def _kept(content: PageContent, reading: Reading, page: Page) -> PageContent:
     loss = reading.loss
     if any(_is_gap(remark, Unit.PAGES) for remark in content.remarks):
         advice, remedy = (f"{loss.cause}: {loss.advice}", loss.remedy) if loss else (_LOOK, None)
-        return PageContent(content.layers, _advised(content.remarks, advice, remedy))
-    if drawn_text.unread_text(page, content.layers) or not any(layer.lines for layer in content.layers):
-        return PageContent(content.layers, content.remarks + remarks_on(reading, "scanned page", Unit.PAGES))
+        return content._replace(remarks=_advised(content.remarks, advice, remedy))
+    if drawn_text.unread_text(page, content.layers) or not content.has_text:
+        return content._replace(remarks=content.remarks + remarks_on(reading, "scanned page", Unit.PAGES))
     notices = [Notice(f"p{page.index + 1} keeps the file's own text: {loss.cause}")] if loss else []
-    return PageContent(content.layers, [*content.remarks, *notices])
+    return content._replace(remarks=[*content.remarks, *notices])
 
 
 def _counted(text: str) -> int:

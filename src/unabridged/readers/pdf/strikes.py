@@ -220,11 +220,8 @@ class _Letters:
     def _of(self, word: int) -> list[_Letter]:
         if word not in self._known:
             words, turn = self._words, self._orientation.turn
-            indexes = (
-                range(words.firsts[word], words.lasts[word] + 1)
-                if words.metrics_of(word).orientation == self._orientation
-                else ()
-            )
+            is_own = words.metrics_of(word).orientation == self._orientation
+            indexes = range(words.firsts[word], words.lasts[word] + 1) if is_own else ()
             self._known[word] = found = []
             for index, start, top, end, bottom in zip(indexes, *words.letters(indexes, turn), strict=True):
                 size, baseline = words.setting(index, bottom - top, turn)

@@ -34,6 +34,10 @@ class PageContent(NamedTuple):
     layers: list[TextLayer]  # at least one, and the main one first
     remarks: list[Block]  # what follows the page's text: comments, gaps and notices
 
+    @property
+    def has_text(self) -> bool:
+        return any(layer.lines for layer in self.layers)
+
 
 def read_layers(pdf: Pdf, page: Page) -> PageContent:
     """The text layers of a page's own text, and the blocks that follow it."""
@@ -48,9 +52,8 @@ def read_layers(pdf: Pdf, page: Page) -> PageContent:
     struck = strikes.find(words, lines, bars)
     if struck.characters:
         lines, blocks = _with_strikes(pdf, page, decoded, struck)
-        graphics = graphics._replace(
-            strokes=[box for at, box in enumerate(graphics.strokes) if at not in struck.strokes]
-        )
+        strokes = [box for at, box in enumerate(graphics.strokes) if at not in struck.strokes]
+        graphics = graphics._replace(strokes=strokes)
         remarks = [*blocks, *remarks]
     lines = lines or {Orientation(page.turns): []}
     orientations = list(lines)
