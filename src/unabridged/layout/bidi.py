@@ -70,9 +70,6 @@ def _word(glyphs: Sequence[str], turned: Sequence[bool], is_rtl: bool) -> str:
 
 
 def _bracketed(word: str) -> str:
-    """The word with opening brackets before it and closing ones after it.
-
-    Rule L4 mirrors brackets, and files name either the shape or the meaning.
-    """
+    """Makes brackets before a word open and those after it close. L4 mirrors them, and files give shape or meaning."""
     edges = _EDGES.fullmatch(word)
     return edges[1].translate(_OPENED) + edges[2] + edges[3].translate(_CLOSED) if edges else word

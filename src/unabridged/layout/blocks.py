@@ -37,10 +37,7 @@ _MOST_STAMP_LINES = 12
 def page_blocks(
     layers: Sequence[TextLayer], figures: Sequence[Figure], context: DocumentContext, index: int
 ) -> list[Block]:
-    """The blocks of the page at `index`, in reading order.
-
-    The main layer comes first. The figures' locators are boxes on the page as it is shown.
-    """
+    """A page's blocks in reading order. The main layer comes first, and figures are located on the page as shown."""
     if not layers:
         return list(figures)
     main = layers[0]

@@ -30,8 +30,6 @@ _BASE_LENGTH = 16
 
 
 class Footnote(NamedTuple):
-    """A note's mark, such as "3" or "†", and its rows."""
-
     mark: str
     rows: list[Row]
 

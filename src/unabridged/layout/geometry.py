@@ -3,9 +3,10 @@
 All is measured in points, rightwards and downwards, with the page turned so that the text is upright.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
-from operator import sub
+from operator import add, sub
 from typing import NamedTuple
 
 from unabridged.layout.bidi import has_right_to_left
@@ -93,7 +94,6 @@ class Line:
         ends: Sequence[float] = (),
         styles: Sequence[TextStyle] = (),
     ) -> "Line":
-        """A copy with other words, places or styles, on the same baseline."""
         words, styles = words or self.words, styles or self.styles
         starts, ends = starts or self.starts, ends or self.ends
         return Line(words, starts, ends, styles, self.top, self.bottom, self.baseline, self.size)
@@ -150,3 +150,30 @@ def median(measures: Iterable[float]) -> float:
     """The median. Importing `statistics` would load `decimal` and `fractions`, and delay a first window."""
     ordered = sorted(measures)
     return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+
+
+#: The middle of small letters lies this many ems above the baseline.
+_MIDDLE_HEIGHT = 0.3
+
+
+class WordIndex:
+    """Finds the lines at some height, and the words that lie in a box."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self.lines = lines
+        ranked = sorted((line.baseline - _MIDDLE_HEIGHT * line.size, at) for at, line in enumerate(lines))
+        self._heights, self._order = [height for height, _ in ranked], [at for _, at in ranked]
+        self._doubled_middles = [list(map(add, line.starts, line.ends)) for line in lines]
+
+    def between(self, top: float, bottom: float) -> list[int]:
+        """The indexes of the lines whose middles lie between two heights, from the top."""
+        return self._order[bisect_left(self._heights, top) : bisect_right(self._heights, bottom)]
+
+    def within(self, box: Rectangle) -> Iterator[tuple[int, int, int]]:
+        """The words whose middles are in the box: for each line its index, and their start and stop in it."""
+        left, top, right, bottom = box
+        for at in self.between(top, bottom):
+            middles = self._doubled_middles[at]
+            first, stop = bisect_left(middles, 2 * left), bisect_right(middles, 2 * right)
+            if first < stop:
+                yield at, first, stop

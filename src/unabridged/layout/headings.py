@@ -1,7 +1,4 @@
-"""Finds which passages are headings, and of what level.
-
-A bookmark outranks a structure tag, a tag outranks a section number, and a number outranks the size of the type.
-"""
+"""Finds the headings and their levels. A bookmark outranks a tag, a tag a section number, and a number the type."""
 
 import re
 from collections import Counter, defaultdict
@@ -55,7 +52,6 @@ class HeadingScale(NamedTuple):
 
 
 def body_of(lines: Iterable[Line], *, recognised: bool = False) -> BodyStyle:
-    """The size and style that most of the text in these lines has."""
     exact: dict[float, int] = defaultdict(int)
     bold = fixed_width = 0
     for line in lines:
@@ -130,7 +126,6 @@ def levels(
 def _level(
     passage: Passage, titles: Mapping[str, int], body: BodyStyle, scale_of_type: Callable[[], HeadingScale]
 ) -> int:
-    """The passage's heading level, or 0."""
     if stated := _stated(passage, titles):
         return min(stated, _DEEPEST)
     if not _looks_like_one(passage, body):

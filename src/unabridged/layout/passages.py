@@ -192,10 +192,7 @@ def _hangs_under(first: Row, row: Row) -> bool:
 
 
 def _starts_item(flow: Sequence[Row], row: Row, closed: bool) -> bool:
-    """Whether the row starts a list item.
-
-    A wrapped line may start with a dash or "12." by chance, but hardly after a full stop or aligned with an item.
-    """
+    """Whether the row starts a list item, and is no wrapped line that starts with a dash or "12." by chance."""
     marker = row.marker
     if not marker:
         one, other = _LETTERED.match(flow[0].text), _LETTERED.match(row.text)

@@ -93,18 +93,12 @@ def _by_baseline(lines: Iterable[Line]) -> list[list[Line]]:
 
 
 def _reach(one: Line, other: Line) -> float:
-    """The size of type by which the distance of two baselines is judged.
-
-    A superscript is measured by the type that it follows, but small print is not by a headline beside it.
-    """
+    """The em for the distance of two baselines: a superscript's base, but not a headline beside small print."""
     return min(max(one.size, other.size), 2 * min(one.size, other.size))
 
 
 def _side_by_side(alike: list[Line]) -> list[list[Line]]:
-    """Sorts the lines of one baseline into rows.
-
-    A piece may fill the gaps of another. One that is printed over another goes on a row of its own.
-    """
+    """The rows that one baseline's lines make. One may fill another's gaps, but overprinted ones stay apart."""
     runs = _without_overlap(alike)
     if len(runs) == 1:
         return runs
@@ -157,7 +151,6 @@ def _touch(left: str, right: str, gap: float) -> bool:
 
 
 def _main_style(line: Line) -> TextStyle:
-    """The style that counts for the whole of a line whose words differ."""
     styles = line.styles
     middle = styles[len(styles) // 2]
     return TextStyle(

@@ -71,7 +71,6 @@ def is_unspaced(character: str) -> bool:
 
 
 def line_text(line: Line) -> str:
-    """The plain text of a line, in logical order."""
     text = line.text
     if not line.style and (has_right_to_left(text) or any(map(_GLUED, line.styles))):
         text = _joined(_runs(line, _direction(text)))
@@ -81,10 +80,7 @@ def line_text(line: Line) -> str:
 def written(
     lines: Sequence[Line], *, flows: bool = True, dehyphenator: Dehyphenator | None = None
 ) -> tuple[str, Sequence[Span]]:
-    """The text of some lines, and its spans.
-
-    With `flows` they are one wrapped text; without, they keep their breaks.
-    """
+    """The text and spans of some lines: one wrapped text if it `flows`, and else with their line breaks."""
     style = lines[0].style
     if style and len(lines) == 1:
         return in_one_style(lines[0].text, style)
@@ -102,7 +98,6 @@ def written(
 
 
 def in_one_style(text: str, style: TextStyle) -> tuple[str, Sequence[Span]]:
-    """The text and spans of words that all have one style."""
     text = text.replace(HYPHEN, "-")
     if style is PLAIN:
         return text, ()

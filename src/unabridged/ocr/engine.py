@@ -19,8 +19,6 @@ class Store(Protocol):
 
 
 class _Saved:
-    """The store in use, and the results that it is known to have."""
-
     def __init__(self) -> None:
         self.store: Store | None = None
         #: Apart from the jobs, since they count only while the store is in use.
@@ -65,7 +63,6 @@ class Engine:
             self._jobs[full_key] = Job(draw, self._options)
 
     def result(self, key: Hashable) -> Reading:
-        """Waits for the result of a page image that was started."""
         full_key = (self._address, key)
         if full_key not in self._jobs and (reading := self._recall(full_key)):
             return reading

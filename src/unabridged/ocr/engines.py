@@ -45,5 +45,4 @@ class Engine(Protocol):
 
 
 def new_engine(languages: str | None = None) -> Engine:
-    """The engine for these languages, as `Options.ocr_lang` names them."""
     return Tesseract(languages)

@@ -114,10 +114,7 @@ _MOST_RULES = 600
 
 
 def find_rules(dark: Image.Image) -> tuple[list[Rectangle], list[Rectangle]]:
-    """The horizontal and the vertical rules: long, thin runs of ink.
-
-    One beside shading shows only in the strong ink.
-    """
+    """The horizontal and the vertical rules. One beside shading shows only in the strong ink."""
     inks = preprocess.binarize(dark), preprocess.strong_ink(dark)
     horizontal = _distinct(*(_bars(ink, _SHORTEST_HORIZONTAL) for ink in inks))
     if not 1 < len(horizontal) <= _MOST_RULES:

@@ -32,10 +32,7 @@ class Slot:
 
 
 class TableCandidate:
-    """A table whose cells are still phrases.
-
-    It never changes. A block does change as its page is read, so each reading makes its own with `table_of`.
-    """
+    """A table whose cells are still phrases. It never changes, so each reading makes its own block with `table_of`."""
 
     def __init__(self, slots: list[Slot], header_rows: int, dropped: Sequence[Phrase] = ()) -> None:
         self.slots = slots  # by row and then column; none is empty
@@ -62,7 +59,6 @@ def compacted(slots: list[Slot]) -> list[Slot]:
 
 
 def table_of(candidate: TableCandidate, dehyphenator: Dehyphenator | None = None) -> Table:
-    """A new `Table` block for a candidate."""
     rows: list[list[Cell]] = [[] for _ in range(candidate.slots[-1].row + 1)]
     for slot in candidate.slots:
         rows[slot.row].append(Cell(_blocks(slot.phrases, dehyphenator), slot.column, slot.row_span, slot.column_span))

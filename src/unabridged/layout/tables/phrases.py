@@ -175,7 +175,6 @@ def _belong_together(before: Phrase, after: Phrase) -> bool:
 
 
 def as_one(row: PhraseRow) -> Phrase:
-    """The phrases of a row, joined into one."""
     if len(row) == 1:
         return row[0]
     words: list[str] = []

@@ -56,7 +56,6 @@ def joined(pieces: Iterable[Rule]) -> list[Rule]:
 
 
 def between(rules: Sequence[Rule], low: float, high: float) -> Sequence[Rule]:
-    """Those of the sorted rules whose positions lie from `low` up to `high`."""
     return rules[bisect_left(rules, (low,)) : bisect_left(rules, (high,))]
 
 
@@ -122,8 +121,6 @@ def stacks(horizontal: Sequence[Rule]) -> list[list[Rule]]:
     return sorted((stack for stack in found.values() if len(stack) > 1), key=lambda s: s[0].start - s[0].end)
 
 
-# How far a lattice's table goes.
-
 #: In ems: the most blank space between a rule and the next line of its table.
 REACH = 2.5
 #: With no more horizontal rules than this, a lattice leaves it to shading to part its rows.
@@ -131,10 +128,7 @@ FEW_RULES = 2
 
 
 def extended(lattice: Lattice, loose: Sequence[Rule], grids: Sequence[Rectangle], phrases: Sequence[Phrase]) -> Lattice:
-    """The lattice, grown by the loose rules and shading that are as wide as it is, and by the rows that they close.
-
-    Vertical rules may stop short of a table's header or its body.
-    """
+    """The lattice with the rows past its vertical rules, which loose rules and shading of its own width close."""
     left, top, right, bottom = lattice.box
     matching = [rule for rule in loose if spans(rule, left, right)]
     if not matching:
@@ -158,7 +152,6 @@ def grid_boxes(lattices: Iterable[Lattice]) -> list[Rectangle]:
 
 
 def outside(horizontal: Sequence[Rule], boxes: Iterable[Rectangle]) -> list[Rule]:
-    """The horizontal rules that lie in none of the boxes."""
     inside = {
         rule
         for left, top, right, bottom in boxes

@@ -49,10 +49,7 @@ def _is_dashes(row: PhraseRow) -> bool:
 
 
 def _header_lines(rows: Sequence[PhraseRow], columns: Columns, full: Sequence[float]) -> int:
-    """How many lines are the header.
-
-    It ends at the last full rule before the figures; without one, where the figures or the labels start.
-    """
+    """How many lines are the header: those above the last full rule before the figures, or else above the data."""
 
     def has_data(row: PhraseRow) -> bool:
         figures = [phrase for phrase in row[1:] if _starts_with_figure(phrase)]
@@ -137,7 +134,6 @@ def _body(rows: Sequence[PhraseRow], columns: Columns, full: Sequence[float]) ->
 
 
 def _has_rows(band: Sequence[PhraseRow], columns: Columns) -> bool:
-    """Whether a band between two rules holds several rows."""
     with_figures = sum(any(phrase.is_figure for phrase in row[1:]) for row in band)
     complete = sum(len(row) == columns.count and not any(p.text[0].islower() for p in row) for row in band)
     return with_figures > 1 or complete == len(band) or holds_records(band, columns)

@@ -177,7 +177,6 @@ TICKS = 4
 
 
 def _drawn_share(lattice: Lattice) -> float:
-    """The share of a lattice's full grid that its rules draw."""
     left, top, right, bottom = lattice.box
     whole = drawn = 0.0
     for rules, length in ((lattice.horizontal, right - left), (lattice.vertical, bottom - top)):

@@ -1,7 +1,4 @@
-"""Gets the boxes, matrices and colours of many objects at once.
-
-A call costs far more than its work, so pdfium writes straight into arrays.
-"""
+"""The boxes, matrices and colours of many objects at once. Calls are slow, so pdfium writes straight into arrays."""
 
 import ctypes
 import struct
@@ -29,6 +26,7 @@ _bounds = unchecked(raw.FPDFPageObj_GetBounds)
 _matrix = unchecked(raw.FPDFPageObj_GetMatrix)
 _fill_colour = unchecked(raw.FPDFPageObj_GetFillColor)
 _stroke_colour = unchecked(raw.FPDFPageObj_GetStrokeColor)
+_draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
 _loose_box = unchecked(raw.FPDFText_GetLooseCharBox)
 _character_matrix = unchecked(raw.FPDFText_GetMatrix)
 _origin = unchecked(raw.FPDFText_GetCharOrigin)
@@ -44,6 +42,8 @@ _BYTES = memoryview(_BUFFER).cast("B")
 _TO_SIDES = [[ctypes.byref(_BUFFER, at) for at in range(side, len(_BUFFER), _BOX.size)] for side in (0, 4, 8, 12)]
 _TO_MATRIX, _TO_X, _TO_Y = (ctypes.byref(_BUFFER, at) for at in (0, 24, 32))
 _MATRIX = (ctypes.c_float * 6)()
+_MODES = (ctypes.c_int * 2)()
+_TO_MODES = ctypes.byref(_MODES), ctypes.byref(_MODES, 4)
 
 
 def of_characters(text: Handle, indexes: Sequence[int]) -> list[Sequence[float]]:
@@ -87,6 +87,11 @@ def colours(handles: Sequence[Handle], *, of_strokes: bool = False) -> list[Colo
         deque(map(_stroke_colour if of_strokes else _fill_colour, batch, *_TO_SIDES), maxlen=0)
         found += [_BLACK] * len(batch) if room.tobytes() == black else _COLOUR.iter_unpack(room)
     return found
+
+
+def draw_mode(path: Handle) -> tuple[int, int]:
+    """A path's FPDF_FILLMODE, and whether it is stroked. Both are 0 for an object that is no path."""
+    return (_MODES[0], _MODES[1]) if _draw_mode(path, *_TO_MODES) else (0, 0)
 
 
 def pixel_count(image: Handle) -> int:

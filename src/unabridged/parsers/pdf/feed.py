@@ -22,7 +22,7 @@ _SEARCHED_BYTES = MIB // 16
 
 
 class Feed:
-    """pdfium's access to one file, which is so never in memory whole."""
+    """Serves one file to pdfium piece by piece, so that it is never in memory whole."""
 
     def __init__(self, source: Source) -> None:
         self.served = 0
@@ -55,10 +55,7 @@ class Feed:
         return any(name in chunk for chunk in chunks for name in names)
 
     def raise_failure(self) -> None:
-        """Raises what a read raised.
-
-        An exception can't pass through pdfium, which would take it for damage and go on.
-        """
+        """Raises the exception of a failed read, which can't pass through pdfium: that takes it for damage."""
         failure, self._failure = self._failure, None
         if isinstance(failure, OSError):
             raise InputError(f"{failure.strerror or failure}. Check the disk, and read the file again.") from failure
@@ -82,10 +79,7 @@ class Feed:
         return True
 
     def _starts_needed_stream(self, position: int) -> bool:
-        """Whether a stream that may hold text starts here. pdfium asks for the whole of one at once.
-
-        A picture counts only when OCR is on.
-        """
+        """Whether a stream with text, or a picture for OCR, starts here. pdfium asks for all of one at once."""
         start = max(position - _DICTIONARY_BYTES, 0)
         dictionary = self._read(start, position - start).rpartition(b"endobj")[2]
         return dictionary.endswith(_STREAM_KEYWORDS) and (self._reads_pictures or not _PICTURE.search(dictionary))

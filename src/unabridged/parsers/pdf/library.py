@@ -80,6 +80,12 @@ def narrow_string(function: Any, *arguments: object) -> str:
     return read_bytes(function, *arguments).decode("latin-1").rstrip("\0")
 
 
+def has_program(font: Handle) -> bool:
+    """Whether a font has a font program. Every font but a Type 3 has one, if only a substitute."""
+    size = ctypes.c_size_t()
+    return bool(raw.FPDFFont_GetFontData(font, None, 0, size) and size.value)
+
+
 def without_surrogates(text: str) -> str:
     """Each pair of surrogates as its character, and a lone one as U+FFFD."""
     return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

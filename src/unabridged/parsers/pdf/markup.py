@@ -70,8 +70,7 @@ def bounds_of(handle: Handle) -> Bounds:
 def _has_background(widget: Handle) -> bool:
     """Whether its appearance starts by filling its box. One that is on a layer may be switched off."""
     first = raw.FPDFAnnot_GetObject(widget, 0)
-    fill, stroked = ctypes.c_int(), ctypes.c_int()
-    if not raw.FPDFPath_GetDrawMode(first, fill, stroked) or not fill or raw.FPDFPageObj_HasTransparency(first):
+    if not boxes.draw_mode(first)[0] or raw.FPDFPageObj_HasTransparency(first):
         return False
     outline = shapes.outline_of(first, ())
     if not outline or not outline.is_rectangle or raw.FPDFAnnot_HasKey(widget, b"OC"):

@@ -114,10 +114,7 @@ def _cells(inks: Sequence[Bounds], members: list[int], clip: Bounds, along: int)
 
 
 def _fitted(page: Page, cell: Sequence[int], box: Bounds, along: int, gap: float) -> dict[int, Matrix]:
-    """Matrices that shrink a cell's text about the start of its first baseline, and shift it into the cell.
-
-    The next text lies `gap` outside.
-    """
+    """Matrices that shrink a cell's text about its origin and shift it into the cell. The next text is `gap` away."""
     texts, inks = page.objects[_TEXT], page.bounds(_TEXT)
     whole = shapes.enclosing(inks[at] for at in cell)
     line = max(inks[at][3 - along] - inks[at][1 - along] for at in cell)

@@ -34,8 +34,6 @@ def is_off(pdf: Pdf, annotation: Handle, page: int, index: int) -> bool:
 
 
 class _Objects:
-    """The objects of a file as pdfium writes it, by their numbers."""
-
     def __init__(self, bodies: Mapping[int, bytes]) -> None:
         self._bodies = bodies
         self._entries: dict[bytes, dict[bytes, bytes]] = {}

@@ -138,10 +138,7 @@ class Page:
             vars(self).pop(name, None)
 
     def _load_text(self) -> Handle:
-        """Loads pdfium's text page.
-
-        It orders text as if that were upright, so the page is turned meanwhile to make it so.
-        """
+        """Loads pdfium's text page. That orders text as if it were upright, so the page is turned meanwhile."""
         with text_fixes.out_of_forms(self._nested):
             text = raw.FPDFText_LoadPage(self.handle)
             turns = _main_turns(text)

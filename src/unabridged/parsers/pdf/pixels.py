@@ -1,20 +1,23 @@
-"""Renders pages and decodes their pictures."""
+"""Renders pages and parts of them, and decodes their pictures."""
 
 import ctypes
 import struct
 import zlib
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.errors import DamagedError
 from unabridged.model import Rectangle
-from unabridged.parsers.pdf.boxes import pixel_count
+from unabridged.parsers.pdf import shapes
+from unabridged.parsers.pdf.boxes import Bounds, pixel_count
 from unabridged.parsers.pdf.library import Handle, left_out, raw
 from unabridged.parsers.pdf.page import Page
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_WHITE = 0xFFFFFFFF
+#: Colours of paper. The second is one that no ink is likely to have.
+WHITE, GREEN = 0xFFFFFFFF, 0xFF5A8C3B
 _BYTES_PER_PIXEL = {raw.FPDFBitmap_Gray: 1, raw.FPDFBitmap_BGR: 3, raw.FPDFBitmap_BGRx: 4, raw.FPDFBitmap_BGRA: 4}
 _PNG_COLOUR_TYPES = {1: 0, 3: 2, 4: 6}
 
@@ -56,20 +59,20 @@ def grey(page: Page, box: Rectangle, scale: float, *, with_text: bool) -> "Image
 
 def with_annotations(page: Page, form: Handle, box: Rectangle, scale: float) -> Pixels:
     """What a viewer shows inside `box`. The page and its form come from `forms.opened`."""
-    bitmap, placement = _canvas(page, box, scale, raw.FPDFBitmap_BGR)
+    bitmap, placement = _bitmap(page, box, scale, raw.FPDFBitmap_BGR)
     raw.FPDF_RenderPageBitmap(bitmap, page.handle, *placement, 0, raw.FPDF_ANNOT)
     raw.FPDF_FFLDraw(form, bitmap, page.handle, *placement, 0, raw.FPDF_ANNOT)
     return taken(bitmap)
 
 
 def _rendered(page: Page, box: Rectangle, scale: float, layout: int, with_text: bool) -> Pixels:
-    bitmap, placement = _canvas(page, box, scale, layout)
+    bitmap, placement = _bitmap(page, box, scale, layout)
     with left_out(() if with_text else page.text_handles):
         raw.FPDF_RenderPageBitmap(bitmap, page.handle, *placement, 0, 0)
     return taken(bitmap)
 
 
-def _canvas(page: Page, box: Rectangle, scale: float, layout: int) -> tuple[Handle, tuple[int, int, int, int]]:
+def _bitmap(page: Page, box: Rectangle, scale: float, layout: int) -> tuple[Handle, tuple[int, int, int, int]]:
     """A white bitmap for `box`, and the left, top, width and height of the page on it."""
     left, top, right, bottom = (round(side * scale) for side in box)
     width, height = max(right - left, 1), max(bottom - top, 1)
@@ -77,7 +80,7 @@ def _canvas(page: Page, box: Rectangle, scale: float, layout: int) -> tuple[Hand
     for handle, _ in page.objects[raw.FPDF_PAGEOBJ_IMAGE]:
         _check_picture(page, handle)
     bitmap = raw.FPDFBitmap_CreateEx(width, height, layout, None, 0)
-    raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
+    raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, WHITE)
     return bitmap, (-left, -top, round(page.width * scale), round(page.height * scale))
 
 
@@ -104,3 +107,81 @@ def _red_first(row: bytes, step: int, padded: bool) -> bytes:
     if padded:
         del swapped[3::step]
     return bytes(swapped)
+
+
+# Probes: small renderings that tell whether an object shows. pdfium has no call that gives a layer's state, a blend
+# mode or a mask, but it heeds them all as it draws.
+
+#: In pixels to the point, and in pixels.
+_SCALE, _MOST_PIXELS, _LONGEST_SIDE = 2, 4_000_000, 30_000
+#: The longest side of a probe, in points, and of a text object that is drawn alone, in pixels.
+_PROBE_POINTS, _GLYPH_PIXELS = 48, 600
+
+
+class Canvas(NamedTuple):
+    """A part of a page, in pixels."""
+
+    page: Page
+    box: Bounds
+    scale: float
+    left: int
+    top: int
+    width: int
+    height: int
+
+    def place(self, box: Bounds) -> tuple[int, int, int, int]:
+        """The pixels of a box that lies on the page: at least one."""
+        left, top, right, bottom = (round(side * self.scale) for side in self.page.shown(*box))
+        left, top = min(max(left - self.left, 0), self.width - 1), min(max(top - self.top, 0), self.height - 1)
+        right, bottom = min(right - self.left, self.width), min(bottom - self.top, self.height)
+        return left, top, max(right, left + 1), max(bottom, top + 1)
+
+    def draw(self, without: Sequence[Handle] = (), flags: int = 0, paper: int = WHITE) -> bytes:
+        """Renders it, with four bytes to the pixel: blue, green, red and one that is not used."""
+        pixels = bytearray(4 * self.width * self.height)
+        start = ctypes.byref(ctypes.c_char.from_buffer(pixels))
+        bitmap = raw.FPDFBitmap_CreateEx(self.width, self.height, raw.FPDFBitmap_BGRx, start, 4 * self.width)
+        try:
+            raw.FPDFBitmap_FillRect(bitmap, 0, 0, self.width, self.height, paper)
+            size = round(self.page.width * self.scale), round(self.page.height * self.scale)
+            with left_out(without):
+                raw.FPDF_RenderPageBitmap(bitmap, self.page.handle, -self.left, -self.top, *size, 0, flags)
+        finally:
+            raw.FPDFBitmap_Destroy(bitmap)
+        return bytes(pixels)
+
+
+def canvas(page: Page, box: Bounds, scale: float = _SCALE) -> Canvas:
+    """A canvas for a box, which must have an area and lie on the page."""
+    scale = min(scale, (_MOST_PIXELS / shapes.area(box)) ** 0.5, _LONGEST_SIDE / max(page.width, page.height))
+    left, top, right, bottom = (int(side * scale) for side in page.shown(*box))
+    return Canvas(page, box, scale, left, top, right - left + 1, bottom - top + 1)
+
+
+def are_drawn(page: Page, objects: Sequence[tuple[Handle, Bounds]], paper: int = WHITE) -> list[bool]:
+    """Whether each object changes any pixel in the middle of its box. Pictures are left out, as they are slow."""
+    slow = [handle for kind in (raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_SHADING) for handle, _ in page.objects[kind]]
+    with left_out(slow):
+        return [_is_drawn(page, handle, shapes.shared(box, page.box), paper) for handle, box in objects]
+
+
+def has_ink(page: Page, text: Handle, box: Bounds) -> bool:
+    """Whether a text object's glyphs are more than blanks, whatever its layer and background."""
+    scale = min(_SCALE, _GLYPH_PIXELS / max(box[2] - box[0], box[3] - box[1]))
+    bitmap = raw.FPDFTextObj_GetRenderedBitmap(page.document, page.handle, text, scale)
+    if not bitmap:
+        return True
+    try:
+        size = raw.FPDFBitmap_GetStride(bitmap) * raw.FPDFBitmap_GetHeight(bitmap)
+        return any(ctypes.string_at(raw.FPDFBitmap_GetBuffer(bitmap), size)[3::4])
+    finally:
+        raw.FPDFBitmap_Destroy(bitmap)
+
+
+def _is_drawn(page: Page, handle: Handle, box: Bounds, paper: int) -> bool:
+    x, y, reach = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, _PROBE_POINTS / 2
+    box = shapes.shared(box, (x - reach, y - reach, x + reach, y + reach))
+    if not shapes.area(box):
+        return False
+    probe = canvas(page, box, 1)
+    return probe.draw(paper=paper) != probe.draw([handle], paper=paper)

@@ -174,11 +174,10 @@ def outline_of(path: Handle, forms: Forms) -> Outline | None:
 
 def stroke_width(path: Handle, forms: Forms) -> float:
     """The width of a path's stroke in points; 0 for one that is only filled."""
-    fill, stroked, width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
-    raw.FPDFPath_GetDrawMode(path, fill, stroked)
+    width = ctypes.c_float()
     raw.FPDFPageObj_GetStrokeWidth(path, width)
     a, b, c, d, _, _ = boxes.matrix_of((path, *forms))
-    return float(stroked.value * width.value * abs(a * d - b * c) ** 0.5)
+    return float(boxes.draw_mode(path)[1] * width.value * abs(a * d - b * c) ** 0.5)
 
 
 class VisibleArea(NamedTuple):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from unabridged.parsers.pdf import boxes, shapes
 from unabridged.parsers.pdf.boxes import Bounds, Colour, Forms
-from unabridged.parsers.pdf.library import Handle, from_address, raw, unchecked
+from unabridged.parsers.pdf.library import Handle, from_address, has_program, raw, unchecked
 from unabridged.parsers.pdf.page import Page
 from unabridged.parsers.pdf.shapes import BoxIndex, Clips, Outline, VisibleArea
 
@@ -48,14 +48,11 @@ _render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
 _count_marks = unchecked(raw.FPDFPageObj_CountMarks)
 _mark = unchecked(raw.FPDFPageObj_GetMark, address=True)
 _mark_name = unchecked(raw.FPDFPageObjMark_GetName)
-_draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
 
 # The lock that guards pdfium guards these too.
 _NAME, _NAME_SIZE = ctypes.create_string_buffer(len(_OPTIONAL)), ctypes.c_ulong()
 _NAME_LENGTH, _TO_NAME_SIZE = ctypes.c_ulong(len(_NAME)), ctypes.byref(_NAME_SIZE)
 _SIZE = (ctypes.c_float * 1)()
-_MODES = (ctypes.c_int * 2)()
-_TO_MODES = ctypes.byref(_MODES), ctypes.byref(_MODES, 4)
 
 
 class Suspects(NamedTuple):
@@ -91,16 +88,11 @@ class _Shape:
     def fill(self) -> Colour:
         return boxes.colours([self.handle])[0]
 
-    def is_filled(self) -> bool:
-        _draw_mode(self.handle, *_TO_MODES)
-        return bool(_MODES[0])
-
     def paints(self, box: Bounds) -> bool:
         """Whether it may paint some of a box that its own box touches."""
         if self.kind != _PATH:
             return True
-        _draw_mode(self.handle, *_TO_MODES)
-        fill, stroked = _MODES[:]
+        fill, stroked = boxes.draw_mode(self.handle)
         if stroked and shapes.stroke_width(self.handle, self.forms) >= _THINNEST:
             return True
         if not fill or self.fill[3] < _TRANSLUCENT:
@@ -216,10 +208,7 @@ class _Search:
                     yield at, box
 
     def text_layer(self, under_pictures: dict[int, Bounds]) -> set[int]:
-        """The text objects that are a scan's text layer, if the page is a scan.
-
-        Its picture is not drawn to make sure, as that takes a hundred times as long.
-        """
+        """The text layer, if the page is a scan. To make sure by drawing it would take a hundred times as long."""
         pictures = self._page.bounds(_IMAGE) if self.unpainted or under_pictures else ()
         if not pictures:
             return set()
@@ -239,7 +228,7 @@ class _Search:
         for shape, fill in fills.items():
             if fill not in alike:
                 alike[fill] = self._like(fill) if len(alike) * len(self._palette) < _MOST_PAIRS else self._palette
-            if alike[fill] and fill[3] >= _TRANSLUCENT and shape.is_filled():
+            if alike[fill] and fill[3] >= _TRANSLUCENT and boxes.draw_mode(shape.handle)[0]:
                 if self._index.is_spent:
                     return set(self._all) - self.unpainted
                 above = self._touched(shape, self._index, self._all[shape.rank :])
@@ -296,10 +285,10 @@ class _Search:
         if not layers or len(layers) > _MOST_PROBES:
             return {at for members in layers.values() for at in members}
 
-        from unabridged.parsers.pdf import probes
+        from unabridged.parsers.pdf import pixels
 
         samples = {layer: self._sample(members, suspected) for layer, members in layers.items()}
-        drawn = probes.are_drawn(self._page, [self._in_view(at) for at in samples.values()], probes.GREEN)
+        drawn = pixels.are_drawn(self._page, [self._in_view(at) for at in samples.values()], pixels.GREEN)
         return {at for layer, is_drawn in zip(samples, drawn, strict=True) if not is_drawn for at in layers[layer]}
 
     def _sample(self, members: Sequence[int], suspected: set[int]) -> int:
@@ -325,16 +314,10 @@ class _Search:
 
 
 def _is_speck(text: Handle, forms: Forms) -> bool:
-    """Whether text is in type too small to read, and not just a dot or a dash.
-
-    A Type 3 font, which has no program, may have any scale (9.6.5).
-    """
+    """Whether text is too small to read, and not just a dot. A Type 3 font (no program) may have any scale (9.6.5)."""
     _font_size(text, _SIZE)
     _, _, c, d, _, _ = boxes.matrix_of((text, *forms))
-    if abs(_SIZE[0]) * hypot(c, d) >= _SPECK:
-        return False
-    size = ctypes.c_size_t()
-    return bool(raw.FPDFFont_GetFontData(raw.FPDFTextObj_GetFont(text), None, 0, size) and size.value)
+    return abs(_SIZE[0]) * hypot(c, d) < _SPECK and has_program(raw.FPDFTextObj_GetFont(text))
 
 
 def _shapes(page: Page) -> Iterator[_Shape]:

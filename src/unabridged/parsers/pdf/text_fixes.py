@@ -56,10 +56,7 @@ def _stored(mark: Handle) -> bytes:
 
 
 def _split(stored: bytes) -> bytes:
-    """A text string with its characters past U+FFFF as surrogates; empty if it has none.
-
-    The result is UTF-8, in which pdfium does not join surrogates again.
-    """
+    """A string in UTF-8, where pdfium won't rejoin them, with surrogates for what is past U+FFFF; empty if none is."""
     # ISO 32000-2, 7.9.2.2: a text string without a byte order mark has no such characters.
     is_wide = stored.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE))
     if not is_wide and not stored.startswith(codecs.BOM_UTF8):

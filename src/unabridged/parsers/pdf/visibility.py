@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from unabridged.parsers.pdf import boxes, probes, shapes
+from unabridged.parsers.pdf import boxes, pixels, shapes
 from unabridged.parsers.pdf.boxes import Bounds
 from unabridged.parsers.pdf.library import Handle, left_out, raw, unchecked
 from unabridged.parsers.pdf.page import Page, Unseen
@@ -49,8 +49,6 @@ def unseen(page: Page, suspects: Suspects) -> dict[int, Unseen]:
 
 
 class _VisibilityTest:
-    """Judges the suspects of one page."""
-
     def __init__(self, page: Page, suspects: Suspects) -> None:
         self._page, self._suspects, self._inks = page, suspects, page.bounds(_TEXT)
         self._letters: dict[int, list[int]] = defaultdict(list)  # of each text object
@@ -82,7 +80,6 @@ class _VisibilityTest:
         return self._found
 
     def _box(self, index: int) -> Bounds:
-        """The bounds of a character's ink."""
         if index not in self._boxes:
             _character_box(self._page.text, index, *_TO_SIDES)
             left, bottom, right, top = _SIDES[:]
@@ -140,15 +137,15 @@ class _VisibilityTest:
             rounds[turns[at]].append(at)
         return rounds.values()
 
-    def _canvas(self, objects: Iterable[int]) -> probes.Canvas:
+    def _canvas(self, objects: Iterable[int]) -> pixels.Canvas:
         box = shapes.enclosing(shapes.shared(shapes.grown(self._inks[at]), self._page.box) for at in objects)
-        return probes.canvas(self._page, box)
+        return pixels.canvas(self._page, box)
 
-    def _draw(self, canvas: probes.Canvas, without: Iterable[int]) -> "Image":
+    def _draw(self, canvas: pixels.Canvas, without: Iterable[int]) -> "Image":
         from PIL import Image
 
-        pixels = canvas.draw([self._page.text_handles[at] for at in without], raw.FPDF_ANNOT)
-        image = Image.frombytes("RGB", (canvas.width, canvas.height), pixels, "raw", "BGRX")
+        data = canvas.draw([self._page.text_handles[at] for at in without], raw.FPDF_ANNOT)
+        image = Image.frombytes("RGB", (canvas.width, canvas.height), data, "raw", "BGRX")
         for box in self._page.markup.fields if self._page.markup else ():
             if shapes.area(box := shapes.shared(box, canvas.box)):
                 image.paste((255, 255, 255), canvas.place(box))
@@ -245,7 +242,7 @@ class _VisibilityTest:
 
     def _has_blank_glyphs(self, at: int) -> bool:
         handle = self._page.text_handles[at]
-        return not probes.has_ink(self._page, handle, shapes.grown(boxes.of_objects([(handle, ())])[0]))
+        return not pixels.has_ink(self._page, handle, shapes.grown(boxes.of_objects([(handle, ())])[0]))
 
     def _is_all(self, at: int, cause: Unseen) -> bool:
         letters = self._letters.get(at)
@@ -283,7 +280,6 @@ class _VisibilityTest:
 
 
 def _too_large(page: Page) -> list[tuple[Handle, Bounds]]:
-    """The pictures past the limit of pixels."""
     pictures = zip(page.objects[raw.FPDF_PAGEOBJ_IMAGE], page.bounds(raw.FPDF_PAGEOBJ_IMAGE), strict=True)
     return [(handle, box) for (handle, _), box in pictures if boxes.pixel_count(handle) > page.limits.pixels]
 
@@ -301,5 +297,5 @@ def _shows(changed: "Image", place: tuple[int, int, int, int]) -> bool:
 
 
 def _has_contrast(image: "Image", place: tuple[int, int, int, int]) -> bool:
-    pixels = image.crop(place).tobytes()
-    return any(max(pixels[at::3]) - min(pixels[at::3]) >= _WRITING_CONTRAST for at in range(3))
+    data = image.crop(place).tobytes()
+    return any(max(data[at::3]) - min(data[at::3]) >= _WRITING_CONTRAST for at in range(3))

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from unabridged.layout.geometry import PLAIN, Line, TextStyle
+from unabridged.layout.geometry import PLAIN, Line, TextStyle, WordIndex
 from unabridged.layout.text import written
 from unabridged.model import (
     Block,
@@ -32,7 +32,6 @@ from unabridged.parsers.pdf.boxes import Bounds, around
 from unabridged.parsers.pdf.library import Handle, raw, read_bytes
 from unabridged.parsers.pdf.markup import is_hidden
 from unabridged.parsers.pdf.page import Page, turned
-from unabridged.readers.pdf.word_index import WordIndex
 
 _LABELS = {
     raw.FPDF_ANNOT_FREETEXT: "Text box",
@@ -143,9 +142,6 @@ def _note(annotation: Annotation, quoted: str) -> Note:
     return Note([paragraph], label=label, author=annotation.author, role=Role.COMMENT)
 
 
-# Links.
-
-
 def _with_links(pdf: Pdf, page: Page, lines: list[Line], turn: int) -> list[Line]:
     """The lines, with the target of each link (ISO 32000-1, 12.5.6.5) in the style of the words under it."""
     with pdf.document() as document:
@@ -198,8 +194,6 @@ def _areas(link: Handle) -> Iterator[Bounds]:
         yield min(box.left, box.right), min(box.bottom, box.top), max(box.left, box.right), max(box.bottom, box.top)
 
 
-# The values of form fields.
-
 #: In points: how far a label lies to the left of its field, to the right of a button, and above or below.
 _LEFT_REACH, _RIGHT_REACH, _VERTICAL_REACH = 220, 24, 18
 #: A widget may be thinner than its text, or lie a little off its line.
@@ -210,10 +204,7 @@ _ADVANCE, _ASCENT, _DESCENT, _PITCH = 0.5, 0.8, 0.2, 1.2
 
 
 def _with_values(lines: list[Line], fields: Sequence[tuple[Field, Rectangle]]) -> tuple[list[Line], list[Field]]:
-    """The lines with the values of form fields among them, and the fields that have no label near.
-
-    A value stands where its widget is, in the type of its label.
-    """
+    """The lines with each field's value at its widget, in its label's type; and the fields with no label near."""
     places = WordIndex(lines)
     following: dict[int, list[Line]] = defaultdict(list)
     beside: dict[int, list[Line]] = defaultdict(list)
@@ -284,8 +275,6 @@ def _filled(line: Line, values: Sequence[Line]) -> Line:
     return line.changed(ends=[*map(min, line.ends, line.starts[1:]), line.right])
 
 
-# Corrections that are typed over covered text.
-
 #: The share of a letter's width that is left between words.
 _SPACE = 0.5
 #: A page's further text boxes stay notes.
@@ -295,10 +284,7 @@ _MOST_CORRECTIONS = 200
 def _corrections(
     page: Page, items: Sequence[Annotation | Field], covered: Sequence[Line], turn: int
 ) -> tuple[list[Line], list[Annotation | Field]]:
-    """The lines of the corrections, and the other items.
-
-    A text box (ISO 32000-1, 12.5.6.6) over covered text is a correction, and takes that text's place in its line.
-    """
+    """Lines for the text boxes (12.5.6.6) that lie over covered text and so replace it, and the other items."""
     places, turns = WordIndex(covered), (turn - page.turns) % 4
     lines: list[Line] = []
     others, left = [], _MOST_CORRECTIONS

@@ -28,7 +28,6 @@ _Run = tuple[int, int, Metrics]
 
 
 def find(words: Words, styles: Sequence[TextStyle]) -> dict[Orientation, list[Line]]:
-    """The page's lines, by the orientation of their text."""
     found: dict[Orientation, list[Line]] = defaultdict(list)
     has_rtl = has_right_to_left(words.text)
     is_rtl = has_rtl and runs_right_to_left(words.text)
@@ -125,8 +124,6 @@ def _are_whole(words: Words, odd: Iterator[int], orientation: Orientation) -> bo
     return not orientation.slanted and all(pieces.is_whole(words, word, orientation.turn) for word in odd)
 
 
-# Scripts that are drawn apart from their line.
-
 #: In ems: how far such a script lies off the baseline at most, and from the word that it follows.
 _MOST_SHIFT, _TOUCHING = 0.75, 0.1
 #: The most characters of one, and the most lines that are tried for it.
@@ -134,10 +131,7 @@ _LONGEST, _MOST_TRIED = 6, 20
 
 
 def _with_stray_scripts(lines: list[Line]) -> list[Line]:
-    """The lines, with each that is nothing but scripts moved into the lines whose words they follow.
-
-    Browsers draw a script apart from its line when a style sheet moves it.
-    """
+    """Moves each line that is only scripts into the lines whose words they follow. Browsers draw them apart."""
     short = [line for line in lines if len(line.words[0]) <= _LONGEST >= len(line.words[-1])]
     ranked = sorted(lines, key=attrgetter("baseline")) if short else []
     baselines = [line.baseline for line in ranked]

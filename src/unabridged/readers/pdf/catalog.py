@@ -59,8 +59,6 @@ def _page_of(document: Handle, entry: Handle) -> int:
     return int(raw.FPDFDest_GetDestPageIndex(document, raw.FPDFBookmark_GetDest(document, entry)))
 
 
-# Metadata.
-
 _TEXTS = {name.lower(): name.encode() for name in ("Title", "Author", "Subject", "Keywords", "Creator", "Producer")}
 _DATES = {"created": b"CreationDate", "modified": b"ModDate"}
 # ISO 32000-1, 7.9.4: all after the year may be left out. Many programs drop the "D:" or the apostrophes.

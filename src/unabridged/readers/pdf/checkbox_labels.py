@@ -8,9 +8,8 @@ from math import inf
 from typing import NamedTuple
 
 from unabridged.layout.bidi import has_right_to_left
-from unabridged.layout.geometry import Line, PlacedWord, TextStyle, middle_of, side_of
+from unabridged.layout.geometry import Line, PlacedWord, TextStyle, WordIndex, middle_of, side_of
 from unabridged.model import Rectangle
-from unabridged.readers.pdf.word_index import WordIndex
 
 #: How far a label lies from its box at most; the space between a sign and its label; and a gap that ends a label.
 _REACH, _NARROW_SPACE, _WIDE_GAP = 2.5, 0.12, 0.8
@@ -30,8 +29,6 @@ _Rule = tuple[float, float, float]
 
 
 class Word(NamedTuple):
-    """A word of the page, by its line and its index there."""
-
     line: Line
     row: int  # the index of its line
     at: int
@@ -79,7 +76,6 @@ class Surroundings:
 
     @cached_property
     def _rules(self) -> tuple[list[_Rule], list[_Rule]]:
-        """The horizontal rules and the vertical ones, each sorted."""
         rules = self._find_rules()
         horizontal = [((top + low) / 2, left, right) for left, top, right, low in rules if right - left > low - top]
         vertical = [((left + right) / 2, top, low) for left, top, right, low in rules if right - left <= low - top]
@@ -223,7 +219,6 @@ def placed(signs: Sequence[Sign], around: Surroundings) -> list[Line]:
 
 
 def _rows(signs: Sequence[Sign]) -> list[list[Sign]]:
-    """The signs of each height, from the left."""
     rows: dict[float, list[Sign]] = defaultdict(list)
     bottom = -inf
     for sign in sorted(signs, key=lambda sign: sign.box[3]):

@@ -16,6 +16,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from unabridged.layout.geometry import Line, middle_of, side_of, union
 from unabridged.model import Rectangle
+from unabridged.parsers.pdf.boxes import draw_mode
 from unabridged.parsers.pdf.library import Handle, raw, unchecked
 from unabridged.parsers.pdf.page import Page
 from unabridged.parsers.pdf.shapes import Point, grown, holds_centre, subpaths
@@ -111,10 +112,9 @@ def _rotated(page: Page, points: Sequence[Point], turn: int) -> list[Point]:
 
 
 def _shapes(path: Handle, outlines: Sequence[list[Point]], order: int) -> Iterator[_Shape]:
-    filled, stroked = ctypes.c_int(), ctypes.c_int()
-    raw.FPDFPath_GetDrawMode(path, filled, stroked)
-    fill = _colour(raw.FPDFPageObj_GetFillColor, path) if filled.value else None
-    stroke = _colour(raw.FPDFPageObj_GetStrokeColor, path) if stroked.value else None
+    filled, stroked = draw_mode(path)
+    fill = _colour(raw.FPDFPageObj_GetFillColor, path) if filled else None
+    stroke = _colour(raw.FPDFPageObj_GetStrokeColor, path) if stroked else None
     shapes = [_Shape(_around(points), points, fill, stroke, order) for points in outlines if fill or stroke]
     full = sorted((shape for shape in shapes if shape.is_full), key=lambda shape: -side_of(shape.box)) if fill else []
     if len(full) > 1 and holds_centre(full[0].box, full[1].box):  # a filled ring is an outline
@@ -229,8 +229,6 @@ class _Frame(NamedTuple):
 
 
 class _SpatialIndex(Generic[T]):
-    """Finds things by the places of their middles."""
-
     def __init__(self, things: Iterable[tuple[Rectangle, T]]) -> None:
         self._squares: dict[tuple[float, float], list[tuple[Rectangle, T]]] = defaultdict(list)
         for box, thing in things:
@@ -406,7 +404,6 @@ def _by_side(frames: Iterable[_Frame]) -> list[list[_Frame]]:
 
 
 def _signs(peers: Sequence[_Frame], around: Surroundings) -> list[Sign]:
-    """The signs of those frames, all of one size, that are check boxes."""
     # Without an outline, a pale square is the shading of a cell, unless another like it has a mark.
     grounds = {frame.paper for frame in peers if frame.state is _State.MARKED and not frame.outline}
     peers = [frame for frame in peers if frame.outline or not _is_paper(frame.paper) or frame.paper in grounds]

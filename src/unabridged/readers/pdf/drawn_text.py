@@ -3,7 +3,6 @@
 The page's objects settle most cases, and only the rest are rendered.
 """
 
-import ctypes
 import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from unabridged.errors import DamagedError
 from unabridged.layout.geometry import TextLayer
 from unabridged.model import Rectangle
 from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.boxes import draw_mode
 from unabridged.parsers.pdf.feed import inflates, is_worth_checking
 from unabridged.parsers.pdf.library import raw, read_bytes
 from unabridged.parsers.pdf.page import Page
@@ -145,11 +145,5 @@ def _is_stamp(page: Page, box: Rectangle, size: float) -> bool:
 
 
 def _filled_segments(page: Page) -> int:
-    """How many segments lie in filled paths that are more than a rectangle."""
-    total = 0
-    fill, stroke = ctypes.c_int(), ctypes.c_int()
-    for path, _ in page.objects[raw.FPDF_PAGEOBJ_PATH]:
-        segments = raw.FPDFPath_CountSegments(path)
-        if segments >= _SEGMENTS_PER_LETTER and raw.FPDFPath_GetDrawMode(path, fill, stroke) and fill.value:
-            total += segments
-    return total
+    counts = ((raw.FPDFPath_CountSegments(path), path) for path, _ in page.objects[raw.FPDF_PAGEOBJ_PATH])
+    return sum(count for count, path in counts if count >= _SEGMENTS_PER_LETTER and draw_mode(path)[0])

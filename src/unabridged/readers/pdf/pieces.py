@@ -66,7 +66,6 @@ class Piece:
 
 
 def lines(words: Words, styles: Sequence[TextStyle], run: range, metrics: Metrics) -> list[Line]:
-    """The lines that an uneven run of words makes."""
     if metrics.orientation.slanted:
         return [_slanted_line(words, styles, run, metrics)]
     changes = _composed_accents(words, run, metrics.orientation.turn)

@@ -54,7 +54,6 @@ def _ligature(text: str) -> str:
 
 @cache
 def _ligatures() -> frozenset[str]:
-    """The letters of each of Unicode's Arabic ligatures."""
     return frozenset(unicodedata.normalize("NFKC", chr(code)) for code in range(0xFBEA, 0xFDFD))
 
 

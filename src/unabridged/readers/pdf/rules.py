@@ -26,7 +26,6 @@ _segment = unchecked(raw.FPDFPath_GetPathSegment)
 _point = unchecked(raw.FPDFPathSegment_GetPoint)
 _step = unchecked(raw.FPDFPathSegment_GetType)
 _matrix = unchecked(raw.FPDFPageObj_GetMatrix)
-_draw_mode = unchecked(raw.FPDFPath_GetDrawMode)
 _fill_colour = unchecked(raw.FPDFPageObj_GetFillColor)
 
 # The lock that guards pdfium guards these too.
@@ -76,8 +75,7 @@ def find(page: Page) -> tuple[Graphics, list[Bar]]:
 
 
 def _add_shape(drawn: Graphics, bars: list[Bar], path: Handle, forms: Forms, box: Bounds) -> None:
-    _draw_mode(path, _TO_NUMBERS[0], _TO_NUMBERS[1])
-    filled, stroked = _NUMBERS[:2]
+    filled, stroked = boxes.draw_mode(path)
     if not stroked and (not filled or _is_white(path)):
         return
     if not stroked and _is_rectangle(path):

@@ -1,13 +1,16 @@
 """Completes a page with what only OCR can read: a scan, outlines, unmapped glyphs, or pictures of text."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.errors import DamagedError, LimitError, Option, Remedy, cause_of
 from unabridged.layout.from_ocr import OCR_IS_OFF, TURN_OCR_ON, layer_of, remarks_on, unread
+from unabridged.layout.geometry import Line, TextLayer
 from unabridged.model import Block, Gap, Notice, Omission, OmissionCode, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
 from unabridged.ocr import WORKERS, Outcome, Reading, scale_for
@@ -23,12 +26,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from unabridged.ocr.text_detection import TextEstimate
-
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from itertools import groupby
-
-from unabridged.layout.geometry import Line, TextLayer
 
 _REPLACED = "on some pages, what OCR read stands in place of the file's own text"
 _LOOK = "look at the page"
@@ -210,7 +207,6 @@ _ALIKE = 0.5
 
 
 def _words_of(layers: Sequence[TextLayer]) -> Iterator[tuple[str, Rectangle]]:
-    """The words of some layers, each with its box on the page as it is shown."""
     for layer in layers:
         for line in layer.lines:
             yield from _placed(layer, line)

@@ -118,9 +118,9 @@ def _crossed_out(words: Words, bars: Sequence[Bar]) -> Iterator[int]:
             inside = {word: place for word, place in enumerate(places) if shapes.holds_centre(frame, place)}
             is_filled = sum(map(shapes.area, inside.values())) >= _FILLED * shapes.area(frame)
             if is_filled and len(inside) >= _PASSAGE_WORDS:
-                from unabridged.parsers.pdf import probes
+                from unabridged.parsers.pdf import pixels
 
-                if all(probes.are_drawn(words.page, [(path, box)])):
+                if all(pixels.are_drawn(words.page, [(path, box)])):
                     yield from (at for word in inside for at in range(words.firsts[word], words.lasts[word] + 1))
 
 
@@ -182,7 +182,6 @@ class _Letters:
         self._left = _MOST_CROSSINGS * (len(tops) + 1)
 
     def at(self, height: float, start: float, end: float) -> Iterator[_Letter]:
-        """The letters of the words that a horizontal line meets."""
         order, top = self._order, self._tops.__getitem__
         band = order[bisect_left(order, height - self._reach, key=top) : bisect_right(order, height, key=top)]
         for word in band if self._left > 0 else ():
@@ -281,7 +280,7 @@ def _false(page: Page, struck: Sequence[tuple[Sequence[_Piece], Sequence[_Letter
     if not 0 < len(struck) <= _MOST_PROBES:
         return set()
 
-    from unabridged.parsers.pdf import probes
+    from unabridged.parsers.pdf import pixels
 
     samples, thick = {}, set()
     for at, (run, crossed) in enumerate(struck):
@@ -293,5 +292,5 @@ def _false(page: Page, struck: Sequence[tuple[Sequence[_Piece], Sequence[_Letter
             (left,), (bottom,), (right,), (top,) = boxes.of_characters(page.text, [letter.place])
             place = shapes.shared(shapes.grown(bars[piece.number].box), (left, bottom, right, top))
             samples[at] = path[0], place
-    drawn = probes.are_drawn(page, list(samples.values()))
+    drawn = pixels.are_drawn(page, list(samples.values()))
     return thick | {at for at, is_drawn in zip(samples, drawn, strict=True) if not is_drawn}

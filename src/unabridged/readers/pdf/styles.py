@@ -48,7 +48,6 @@ _NAME_LENGTH = ctypes.c_size_t(len(_NAME))
 
 
 def find(pdf: Pdf, words: Words) -> list[TextStyle]:
-    """The style of each of the page's words."""
     page = words.page
     owners = list(map(_object_address, repeat(page.text), words.middles))
     addresses = list(set(owners))
@@ -99,8 +98,6 @@ def _described(name: str, flags: int, weight: int, angle: int) -> TextStyle:
     return PLAIN if style == PLAIN else style
 
 
-# Structure tags.
-
 _HEADINGS = {f"H{level}": f"H{level}" for level in range(1, 7)}
 _TAGS = (
     _HEADINGS
@@ -129,9 +126,9 @@ def _structure_tags(page: Page, objects: Sequence[Handle]) -> list[str]:
 
 
 def _by_content_id(page: Page) -> dict[int, str]:
-    """The page's structure tags, by marked-content id.
+    """The page's tags by marked-content id.
 
-    pdfium applies the role map, gives only the branches that lead to this page, and bounds their depth.
+    pdfium maps roles, and gives only this page's branches, to a bounded depth.
     """
     found: dict[int, str] = {}
     name = ctypes.create_string_buffer(_NAME_BYTES)

@@ -6,13 +6,12 @@ from itertools import pairwise
 
 from unabridged.layout import rows
 from unabridged.layout.blocks import paragraph_of
-from unabridged.layout.geometry import HYPHEN, Line, TextLayer, union
+from unabridged.layout.geometry import HYPHEN, Line, TextLayer, WordIndex, union
 from unabridged.layout.rows import LEAST_GUTTER, pieces
 from unabridged.layout.text import Dehyphenator
 from unabridged.model import Block, Box, Mark, Paragraph, Role, Span
 from unabridged.parsers.pdf.page import Unseen
 from unabridged.readers.pdf.glyphs import Decoded
-from unabridged.readers.pdf.word_index import WordIndex
 
 _LABELS = {Unseen.COVERED: "Covered text", Unseen.CLIPPED: "Clipped text", Unseen.OFF_PAGE: "Text off the page"}
 #: Stands for a character that is taken out. It is white space, but unlike a space it does not force words apart.
@@ -75,7 +74,6 @@ def overstrikes(signs: str) -> list[Block]:
 
 
 def _paragraphs(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
-    """Groups lines into paragraphs, in the order of drawing."""
     cuts = [
         at
         for at, (above, below) in enumerate(pairwise(lines), 1)
@@ -84,8 +82,6 @@ def _paragraphs(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
     return (lines[first:stop] for first, stop in pairwise([0, *cuts, len(lines)]) if lines)
 
 
-# The holes that unseen words leave in their lines.
-
 #: In ems: a space, and the heights above its baseline between which a word on the same line has its middle.
 _SPACE, _LOWEST, _HIGHEST = 0.3, -0.1, 0.7
 #: A page with more holes is no running text.
@@ -93,10 +89,7 @@ _MOST_HOLES = 500
 
 
 def close_holes(lines: Sequence[Line], unseen: Sequence[Line]) -> list[Line]:
-    """The lines, with the holes that unseen words leave closed, since the layout would take them for gutters.
-
-    The words beside a hole are stretched over it, as far as any that are typed into it.
-    """
+    """The lines, with words stretched over the holes that unseen words leave, which would pass for gutters."""
     places = WordIndex(lines)
     starts, ends = [list(line.starts) for line in lines], [list(line.ends) for line in lines]
     for _, hole in pieces(unseen)[:_MOST_HOLES]:

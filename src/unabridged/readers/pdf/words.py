@@ -161,7 +161,6 @@ def _past(left_edge: float, places: Sequence[float]) -> list[float]:
 
 
 def _orientation(a: float, b: float) -> Orientation:
-    """The orientation of a baseline, from its step across and up."""
     return Orientation(quarter_turns(a, b), min(abs(a), abs(b)) > _SLANT * max(abs(a), abs(b)))
 
 
