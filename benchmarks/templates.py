@@ -50,11 +50,13 @@ def members(file: Path) -> list[tuple[str, bytes]]:
 def graph_faults(file: Path, validator: jsonschema.protocols.Validator) -> Iterator[str]:
     graph, report = template.infer(file), open_report(file)
     yield from (error.message[:200] for error in validator.iter_errors(graph))
+    known = {anchor for _, anchor in anchors.anchored(report)}
     waiting = [graph["root"]]
     while waiting:
         node = waiting.pop()
         waiting += node["children"]
-        anchors.resolve(report, anchors.Anchor(**node["anchor"]))
+        if anchors.Anchor(**node["anchor"]) not in known:
+            yield f"the report has nothing at {node['anchor']['value']}"
 
 
 def identity_faults(file: Path, out: Path) -> Iterator[str]:

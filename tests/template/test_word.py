@@ -3,8 +3,8 @@ import zipfile
 
 import pytest
 
-from unabridged.errors import AddressError, DamagedError, InputError, UnsafeError, UnsupportedError, UsageError
-from unabridged.template.anchors import Anchor, anchor_of, anchored, resolve
+from unabridged.errors import DamagedError, InputError, UnsafeError, UnsupportedError, UsageError
+from unabridged.template.anchors import anchor_of, anchored
 from unabridged.template.model import Binding, Kind, Patch
 from unabridged.template.opening import open_report
 from unabridged.template.patches import applied
@@ -57,10 +57,8 @@ def test_every_anchor_resolves_to_its_own_element():
         "body/tbl[1]/tr[1]/tc[1]/p[1]/r[1]",
         "header1/p[1]/r[1]",
     ]
-    assert all(resolve(report, anchor) is element and anchor_of(element) == anchor for element, anchor in found)
-    assert resolve(report, Anchor("ooxml_path", "body/p[1]/r[1]")).name == "Sales"
-    with pytest.raises(AddressError, match=r"nothing at body/p\[3\]"):
-        resolve(report, Anchor("ooxml_path", "body/p[3]"))
+    assert all(anchor_of(element) == anchor for element, anchor in found)
+    assert len({anchor for _, anchor in found}) == len(found)
 
 
 def test_a_passage_joins_runs_and_leaves_out_deletions_and_field_codes():

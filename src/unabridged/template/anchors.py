@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
-from unabridged.errors import AddressError
 from unabridged.template.model import Element, Report
 
 #: CSS Syntax 4.2: what a name can't hold unescaped. A tag starts with a letter.
@@ -19,9 +17,6 @@ class Anchor(NamedTuple):
     value: str
 
 
-_INDEXES: WeakKeyDictionary[Report, dict[Anchor, Element]] = WeakKeyDictionary()
-
-
 def anchor_of(element: Element) -> Anchor:
     return _named(element) if element.name else _placed(element, _path_of(element))
 
@@ -30,19 +25,6 @@ def anchored(report: Report) -> Iterator[tuple[Element, Anchor]]:
     """Every element with its anchor, in document order."""
     for element, path in _paths(report.root):
         yield element, _named(element) if element.name else _placed(element, path)
-
-
-def resolve(report: Report, anchor: Anchor) -> Element:
-    """The element at an anchor. One that has a name is found by its path too."""
-    if (index := _INDEXES.get(report)) is None:
-        index = _INDEXES[report] = {}
-        for element, path in _paths(report.root):
-            index.setdefault(_placed(element, path), element)
-            if element.name:
-                index.setdefault(_named(element), element)
-    if (found := index.get(anchor)) is None:
-        raise AddressError(f"the report has nothing at {anchor.value}. Infer its graph again.")
-    return found
 
 
 def _named(element: Element) -> Anchor:

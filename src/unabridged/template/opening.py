@@ -4,7 +4,6 @@ from unabridged.detect import detect
 from unabridged.document.opening import open_source
 from unabridged.errors import EncryptedError, InputError, UnabridgedError, UnsupportedError
 from unabridged.kinds import Kind
-from unabridged.limits import Limits
 from unabridged.options import Options
 from unabridged.source import Input
 from unabridged.template.model import Report
@@ -12,9 +11,9 @@ from unabridged.template.model import Report
 _WORD_OPENS = frozenset({"doc", "rtf", "odt", "word2", "wordperfect", "mhtml"})
 
 
-def open_report(file: Input, limits: Limits | None = None) -> Report:
+def open_report(file: Input) -> Report:
     """Open a Word document or a web page. It is held in memory, so nothing needs closing."""
-    with open_source(file, Options(limits=limits or Limits()), None, snapshot=True) as source:
+    with open_source(file, Options(), None, snapshot=True) as source:
         kind = detect(source)
         if kind.name == "docx":
             from unabridged.template.word.report import WordReport

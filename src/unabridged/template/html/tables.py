@@ -12,6 +12,7 @@ from unabridged.template.html.passages import Passages
 from unabridged.template.html.tokens import SPACE, TokenType, attributes, tokenize
 from unabridged.template.html.tree import Tree
 from unabridged.template.model import Cell, Element, Kind, Passage, Patch, Table
+from unabridged.template.patches import spliced
 
 _SECTIONS = {"thead": 0, "tbody": 1, "tfoot": 2}  # as they are shown, wherever they are written
 _MOST_COLUMNS, _MOST_ROWS = 1000, 65534  # that one cell may span
@@ -138,13 +139,10 @@ class RowEditor:
         return data[at : row.element.start]
 
     def _copy(self, row: TableRow, texts: Sequence[str]) -> bytes:
-        page, at, copy = self._page, row.element.start, []
-        for patch in sorted(self._filled(row, texts)):
-            copy += [page.between(at, patch.start), page.decode(patch.data)]
-            at = patch.end
-        copy.append(page.between(at, row.element.end))
+        page = self._page
+        copy = page.decode(spliced(page.data, self._filled(row, texts), row.element.start, row.element.end))
         opening = "" if row.element in self._tree.tags else "<tr>"
-        return page.encode(opening + "".join(_without_names("".join(copy))))
+        return page.encode(opening + "".join(_without_names(copy)))
 
     def _filled(self, row: TableRow, texts: Sequence[str]) -> Iterator[Patch]:
         for cell, text in zip(row.cells, self._by_cell(row, texts), strict=True):

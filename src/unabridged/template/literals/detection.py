@@ -195,7 +195,7 @@ def _amount(text: str, at: int, floor: int, lead: str) -> Amount | None:
         return amount._replace(end=space, numeral=(at, space), power=0)
     if _is_inside_identifier(text, at, lead):
         return None
-    return None if amount.shape is Shape.NUMBER and _runs_into_identifier(text, amount.end) else amount
+    return None if amount.shape is Shape.NUMBER and _GLUED_AFTER.match(text, amount.end) else amount
 
 
 def _is_in_row(text: str, amount: Amount) -> bool:
@@ -239,10 +239,6 @@ def _end_of_contact(text: str, at: int) -> int | None:
 
 def _is_inside_identifier(text: str, start: int, lead: str) -> bool:
     return bool(_GLUED_BEFORE.match(text, start)) and lead.lower() not in _QUALIFIERS
-
-
-def _runs_into_identifier(text: str, end: int) -> bool:
-    return bool(_GLUED_AFTER.match(text, end))
 
 
 def _is_list_mark(text: str, start: int) -> bool:

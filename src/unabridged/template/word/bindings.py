@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from unabridged.errors import DamagedError
 from unabridged.template.model import Binding, Element, Passage, Patch
-from unabridged.template.patches import applied
+from unabridged.template.patches import spliced
 from unabridged.template.word.markup import Node, unescaped
 from unabridged.template.word.package import Parts
 
@@ -129,9 +129,8 @@ class DataSources:
             yield control, Patch(node.part, node.inner, node.inner_end, text) if node and node.content else None
 
     def _text(self, control: LinkedControl, patches: Sequence[Patch]) -> str:
-        start, data = control.element.start, self._parts[control.element.part]
-        moved = (patch._replace(start=patch.start - start, end=patch.end - start) for patch in patches)
-        pieces = _TEXT.finditer(applied(data[start : control.element.end], moved))
+        element = control.element
+        pieces = _TEXT.finditer(spliced(self._parts[element.part], patches, element.start, element.end))
         return "".join("\n" if piece[1] is None else unescaped(piece[1].decode()) for piece in pieces)
 
     def _node(self, source: str) -> Node | None:
