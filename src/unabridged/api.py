@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, get_args
 
 from unabridged.document.document import Document, open_document
 from unabridged.document.opening import BUILT_IN_READERS, open_source
-from unabridged.document.opening import check_ocr as check_ocr
 from unabridged.errors import UsageError
 from unabridged.limits import DEFAULTS, Limits
 from unabridged.options import NumberMode, OcrMode, Options

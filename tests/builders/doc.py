@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import unabridged
-from unabridged.parsers.doc import STORIES, Entry, sprms
+from unabridged.parsers.doc import STORIES, Structure, sprms
 from unabridged.parsers.ole.writer import compound_file
 
 TEXT_START = 1536
@@ -86,7 +86,7 @@ def lists(levels, *overrides):
         for depth, start, own in overrides
     ]
     instance_table = struct.pack("<I", len(instances)) + b"".join([*instances, bytes(4), *data])
-    return {Entry.LISTS: definitions, Entry.LIST_INSTANCES: instance_table}
+    return {Structure.LISTS: definitions, Structure.LIST_INSTANCES: instance_table}
 
 
 def record(type, *contents, instance=0, container=False):
@@ -171,10 +171,10 @@ def streams(body, *, tables=None, styles=(), codec="utf-16-le", old=False, langu
     main += bytes(-len(main) % 512)
     records = [style("Normal", built_in=0), *styles] * (not old)
     sheet = struct.pack("<3H14x", 18, len(records), 10) + b"".join(struct.pack("<H", len(s)) + s for s in records)
-    found = {Entry.STYLES: sheet, Entry.FONTS: _fonts(old)}
+    found = {Structure.STYLES: sheet, Structure.FONTS: _fonts(old)}
     if not old:
-        found[Entry.PIECES] = _piece_table(runs, [places[at][0] for at in sorted(places)], codec, changes or {})
-    for entry, field in ((Entry.CHARACTER_PAGES, 1), (Entry.PARAGRAPH_PAGES, 2)):
+        found[Structure.PIECES] = _piece_table(runs, [places[at][0] for at in sorted(places)], codec, changes or {})
+    for entry, field in ((Structure.CHARACTER_PAGES, 1), (Structure.PARAGRAPH_PAGES, 2)):
         numbers = [(len(main) // 512 + at).to_bytes(2 if old else 4, "little") for at in range(len(runs))]
         main += b"".join(_page(*place, runs[at][field], field == 2, old) for at, place in places.items())
         found[entry] = plc([TEXT_START, *(end for _, end in places.values())], numbers)
@@ -189,7 +189,7 @@ def streams(body, *, tables=None, styles=(), codec="utf-16-le", old=False, langu
     struct.pack_into("<8i", main, 0x34 if old else 0x4C, *lengths)
     if old:
         return {"WordDocument": bytes(main)}
-    struct.pack_into("<H", main, 0x98, 108 if Entry.COMMENT_THREADS not in (tables or {}) else 113)
+    struct.pack_into("<H", main, 0x98, 108 if Structure.COMMENT_THREADS not in (tables or {}) else 113)
     return {"WordDocument": bytes(main), "1Table": bytes(table)}
 
 

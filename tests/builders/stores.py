@@ -2,7 +2,7 @@
 
 import hashlib
 
-from unabridged.store.records import Failure, Fault, Fragment, Reading, Recipe, Sighting, Status
+from unabridged.store.records import Failure, Fault, FileReading, FileRecord, Fragment, Recipe, Status
 
 
 def fragments(*texts, first=0):
@@ -14,15 +14,15 @@ def fragments(*texts, first=0):
 
 def sighting(path, *texts):
     data = "\n".join(texts).encode()
-    return Sighting(path, len(data), "stat", hashlib.sha256(data).hexdigest())
+    return FileRecord(path, len(data), "stat", hashlib.sha256(data).hexdigest())
 
 
 def staged_reading(store, *texts, status=Status.COMPLETE):
     staged = store.writer.stage()
     staged(fragments(*texts))
     if status is Status.FAILED:
-        return Reading(status, Recipe(), failure=Failure(Fault.CRASHED, "it crashed")), staged
-    return Reading(status, Recipe(), kind="text", fragments=len(texts)), staged
+        return FileReading(status, Recipe(), failure=Failure(Fault.CRASHED, "it crashed")), staged
+    return FileReading(status, Recipe(), kind="text", fragments=len(texts)), staged
 
 
 def put(store, path, *texts, status=Status.COMPLETE, key="key", commit=True):

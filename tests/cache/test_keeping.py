@@ -11,7 +11,7 @@ import pytest
 
 import unabridged
 from unabridged.cli import main
-from unabridged.ocr import Outcome, Reading, Row, Word, sheet
+from unabridged.ocr import OcrResult, Outcome, Row, Word, page
 
 from builders import docx, pdf
 from builders.package import zip_of
@@ -192,7 +192,7 @@ def test_ocr_is_kept_for_windows_and_not_used_by_a_whole_read(tmp_path, monkeypa
     stand_in(tmp_path, monkeypatch, "exit 1")
     runs, row = [], Row([Word("harbour", (100, 100, 400, 150), 0.9)], 140, 50)
     monkeypatch.setattr(
-        sheet, "read", lambda image, _: runs.append(1) or Reading(Outcome.READ, None, [row], 0.9, image.size)
+        page, "read", lambda image, _: runs.append(1) or OcrResult(Outcome.READ, None, [row], 0.9, image.size)
     )
     data = scanned(picture())
     first = window(data)

@@ -153,7 +153,7 @@ def test_range_of_pages_may_reach_past_the_last(run):
 
 
 def test_verdict_says_where_ocr_was_used_and_where_it_could_not_be(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("unabridged.ocr.tesseract.check_languages", lambda languages: None)
+    monkeypatch.setattr("unabridged.ocr.tesseract.Tesseract.check_languages", lambda engine: None)
     page = tmp_path / "a.html"
     page.write_text('<html><p>The signed page of the lease follows below.</p><img src="scan.png" alt="Page 2">')
     assert "note: OCR reads PDF pages and image files, not the pictures" in run("read", page, "--ocr", "force")[2]
@@ -163,7 +163,7 @@ def test_verdict_says_where_ocr_was_used_and_where_it_could_not_be(run, tmp_path
 
 
 def test_a_pdf_in_which_ocr_finds_nothing_is_not_told_to_become_a_pdf(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("unabridged.ocr.tesseract.check_languages", lambda languages: None)
+    monkeypatch.setattr("unabridged.ocr.tesseract.Tesseract.check_languages", lambda engine: None)
     file = Pdf()
     file.gradient("Sky")
     (tmp_path / "a.pdf").write_bytes(file.page(draw("Sky", width=99, height=99)).build())

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import unabridged
 from unabridged.coverage import output, surplus
 from unabridged.coverage.surplus import RecentCells, repeated_points, unmatched
-from unabridged.coverage.tally import fingerprint_of, letters, seen_together
+from unabridged.coverage.tally import combined_fingerprint, fingerprint_of, letters
 from unabridged.document import session
 from unabridged.model import Grid
 from unabridged.readers.registry import open_contents
@@ -83,7 +83,7 @@ def zipped(text):
 def test_fingerprint_ignores_order_and_cuts(first, second):
     whole = fingerprint_of(first + second)
     assert whole.letters == letters(first + second)
-    assert whole.agrees_with(seen_together([fingerprint_of(second[::-1]), fingerprint_of(first)]))
+    assert whole.agrees_with(combined_fingerprint([fingerprint_of(second[::-1]), fingerprint_of(first)]))
 
 
 @pytest.mark.parametrize(

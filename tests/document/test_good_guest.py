@@ -28,6 +28,7 @@ import unabridged
 
 for path in sys.argv[1:]:
     unabridged.extract(path, ocr="off").markdown()
+    unabridged.check(path, ocr="off")
 assert not calls, calls
 assert state() == before
 """

@@ -3,7 +3,7 @@ from PIL import ImageFilter
 
 from unabridged.ingest import backlog, retry
 from unabridged.limits import GIB, Limits
-from unabridged.store.records import Failure, Fault, ReaderId, Reading, Status
+from unabridged.store.records import Failure, Fault, FileReading, ReaderId, Status
 
 from builders.locked import LOCKED
 from builders.scans import needs_tesseract, picture, saved, scanned
@@ -12,7 +12,7 @@ from builders.scans import needs_tesseract, picture, saved, scanned
 def failing(fault, when=lambda job: True):
     def before(capture, job):
         reader, failure = ReaderId("markdown", "1"), Failure(fault, "staged")
-        return Reading(Status.FAILED, job.recipe, reader, "markdown", failure=failure) if when(job) else None
+        return FileReading(Status.FAILED, job.recipe, reader, "markdown", failure=failure) if when(job) else None
 
     return before
 

@@ -11,7 +11,7 @@ import pytest
 
 from unabridged.ingest import capture, run, walk
 from unabridged.limits import Limits
-from unabridged.store.records import Failure, Fault, Reading, Status
+from unabridged.store.records import Failure, Fault, FileReading, Status
 
 from builders import xlsx
 
@@ -240,7 +240,9 @@ def test_a_full_disk_stops_the_run_and_fails_no_file(archive, monkeypatch, where
 
     if where == "host":
         monkeypatch.setattr(tempfile.SpooledTemporaryFile, "write", write)
-    archive.spy.before = lambda _, job: Reading(Status.FAILED, job.recipe, failure=Failure(Fault.DISK_FULL, str(full)))
+    archive.spy.before = lambda _, job: FileReading(
+        Status.FAILED, job.recipe, failure=Failure(Fault.DISK_FULL, str(full))
+    )
     status, _, error = archive.command("ingest", "docs", "--ocr", "off")
     assert (status, "no space left on device" in error, archive.outcomes()) == (2, True, {"a.txt": "complete"})
 

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 import unabridged
 from unabridged.ocr import WORKERS, tesseract, text_detection
-from unabridged.ocr.engine import Engine
+from unabridged.ocr.scheduler import Scheduler
 
 from builders.pdf import draw, losses, pdf, text
 from builders.scans import ROWS, holding, photograph, picture, printed, scanned, stand_in
@@ -126,16 +126,16 @@ def test_languages_are_checked_passed_on_and_bound_to_the_cursor(tmp_path, monke
 
 def test_another_thread_reads_a_pdf_while_ocr_is_awaited(tmp_path, monkeypatch):
     stand_in(tmp_path, monkeypatch, ANSWER.format(LONG_WORD))
-    result, meanwhile = Engine.result, []
+    result, meanwhile = Scheduler.result, []
 
-    def awaited(engine, key):
+    def awaited(scheduler, key):
         other = threading.Thread(target=lambda: meanwhile.append(unabridged.extract(pdf(text("One"))).markdown()))
         other.start()
         other.join(20)
         assert not other.is_alive()
-        return result(engine, key)
+        return result(scheduler, key)
 
-    monkeypatch.setattr(Engine, "result", awaited)
+    monkeypatch.setattr(Scheduler, "result", awaited)
     assert "harbour" in unabridged.extract(scanned(picture())).markdown()
     assert meanwhile == ["<!-- p1 -->\n\nOne\n"]
 

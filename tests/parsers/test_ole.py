@@ -7,7 +7,7 @@ import pytest
 
 from unabridged.errors import DamagedError
 from unabridged.options import Options
-from unabridged.parsers.ole import Compound
+from unabridged.parsers.ole import CompoundFile
 from unabridged.parsers.ole.properties import summary
 from unabridged.parsers.ole.writer import compound_file
 from unabridged.source import Source
@@ -16,7 +16,7 @@ END, FREE, SECTOR = 0xFFFFFFFE, 0xFFFFFFFF, 512
 
 
 def opened(data):
-    return Compound(Source(io.BytesIO(data), "", Options()))
+    return CompoundFile(Source(io.BytesIO(data), "", Options()))
 
 
 def entry(name, type, start, size, child=FREE, right=FREE, high=0):

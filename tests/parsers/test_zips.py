@@ -11,7 +11,7 @@ from unabridged.errors import DamagedError, LimitError
 from unabridged.limits import Limits
 from unabridged.options import Options
 from unabridged.parsers import zip_general, zip_plain
-from unabridged.parsers.archive import Archive
+from unabridged.parsers.zip_archive import Archive
 from unabridged.source import Source
 
 MEMBERS = {"a.txt": b"alpha " * 50, "folder/": b"", "folder/größe.txt": b"beta", "empty": b""}

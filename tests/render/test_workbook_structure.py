@@ -1,7 +1,7 @@
 import pytest
 
 import unabridged
-from unabridged.render.workbook.references import References
+from unabridged.render.workbook import References
 
 from builders.xlsx import rows, workbook, worksheet
 

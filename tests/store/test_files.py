@@ -7,7 +7,7 @@ import pytest
 
 from unabridged.errors import UsageError
 from unabridged.store import Scope, Status, Store, StoreError, writer
-from unabridged.store.records import BACKLOG, Reading, Recipe, Sighting
+from unabridged.store.records import BACKLOG, FileReading, FileRecord, Recipe
 
 from builders.stores import contents, fragments, put, sighting, staged_reading
 
@@ -26,7 +26,7 @@ def test_a_document_comes_back_as_it_went_in(store):
     put(store, "/a", *texts)
     entry = store.entry("/a")
     assert list(store.fragments(entry)) == fragments(*texts)
-    assert store.reading(entry) == Reading(Status.COMPLETE, Recipe(), kind="text", fragments=600)
+    assert store.reading(entry) == FileReading(Status.COMPLETE, Recipe(), kind="text", fragments=600)
 
 
 def test_equal_bytes_are_stored_once_and_serve_each_path(store, folder):
@@ -60,8 +60,8 @@ def test_a_retired_file_keeps_its_text_and_can_return(store):
 
 def test_a_file_that_is_set_aside_keeps_what_was_read_of_it(store):
     put(store, "/a", "text")
-    store.writer.fail(Sighting("/a"), "permission denied")
-    store.writer.exclude(Sighting("/a"), "a lock file")
+    store.writer.fail(FileRecord("/a"), "permission denied")
+    store.writer.exclude(FileRecord("/a"), "a lock file")
     store.writer.commit()
     assert history(store) == [("/a", 1, "superseded", "complete"), ("/a", 2, "current", "excluded")]
     assert store.entry("/a").reason == "a lock file"
@@ -100,7 +100,7 @@ def test_words_that_fold_otherwise_today_do_not_damage_the_index(store, folder, 
 def test_entries_under_a_folder_leave_out_its_namesakes(store):
     inside = [os.path.join("d", "docs", f"{number:04}") for number in range(600)]
     for path in [*inside, *(os.path.join("d", name) for name in ("docs.txt", "docs0", "docs2", "doc"))]:
-        store.writer.exclude(Sighting(path), "rule")
+        store.writer.exclude(FileRecord(path), "rule")
     store.writer.commit()
     assert [entry.path for entry in store.entries(under=os.path.join("d", "docs", ""))] == inside
     assert [entry.path for entry in store.entries(under=inside[7])] == [inside[7]]
@@ -108,7 +108,7 @@ def test_entries_under_a_folder_leave_out_its_namesakes(store):
 
 def test_a_name_that_is_not_utf8_survives(store):
     put(store, "/caf\udce9", "one")
-    store.writer.fail(Sighting("/caf\udce8"), "/caf\udce8 is gone")
+    store.writer.fail(FileRecord("/caf\udce8"), "/caf\udce8 is gone")
     store.writer.commit()
     assert contents(store) == [("/caf\udce8", []), ("/caf\udce9", ["one"])]
 
@@ -132,7 +132,7 @@ def test_nothing_crosses_a_scope(store, folder, scope):
 def test_small_changes_share_a_transaction_of_bounded_size_and_age(store, monkeypatch):
     monkeypatch.setattr(writer, "_BATCH_SECONDS", 3600)
     for number in range(1500):
-        store.writer.exclude(Sighting(f"/{number}"), "rule")
+        store.writer.exclude(FileRecord(f"/{number}"), "rule")
     assert store.counts()[Status.EXCLUDED] == 1000
     monkeypatch.setattr(writer, "_BATCH_SECONDS", 0)
     store.writer.commit_if_due()
@@ -154,7 +154,7 @@ def test_a_large_document_is_never_held_in_memory(store, folder):
     for page in range(100):
         staged(fragments(*["x" * 999 + " "] * 100, first=page * 100))
     assert not list(folder.glob(".staging*"))
-    store.writer.put(sighting("/big"), "key", Reading(Status.COMPLETE, Recipe(), fragments=10_000), staged)
+    store.writer.put(sighting("/big"), "key", FileReading(Status.COMPLETE, Recipe(), fragments=10_000), staged)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert store.entry("/big").fragments == 10_000
@@ -163,7 +163,7 @@ def test_a_large_document_is_never_held_in_memory(store, folder):
 
 def test_a_reading_whose_fragments_are_not_all_staged_is_refused(store):
     with pytest.raises(UsageError, match="counts 2 fragments, but 0"), store.writer.stage() as staged:
-        store.writer.put(sighting("/a"), "key", Reading(Status.COMPLETE, Recipe(), fragments=2), staged)
+        store.writer.put(sighting("/a"), "key", FileReading(Status.COMPLETE, Recipe(), fragments=2), staged)
 
 
 def test_a_snapshot_is_of_one_moment(store):

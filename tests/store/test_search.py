@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from unabridged.cli import main
 from unabridged.store import Status, Store
-from unabridged.store.records import Sighting
+from unabridged.store.records import FileRecord
 
 from builders.stores import put
 
@@ -113,7 +113,7 @@ def command(folder, capsys):
         for status in Status.COMPLETE, Status.PROVISIONAL, Status.SHALLOW:
             put(store, f"/{status}", f"pallets {status}", status=status)
         put(store, "/x\x1b[2J\n\udcff", "bell \x07\x9b")
-        store.writer.exclude(Sighting("/yarn.lock", 1200), "a lock file")
+        store.writer.exclude(FileRecord("/yarn.lock", 1200), "a lock file")
 
     def run(*arguments):
         return main(["store", *arguments, "--store", str(folder)]), *capsys.readouterr()

@@ -21,9 +21,8 @@ from unabridged.audit.report import Missing, Report, Share
 from unabridged.coverage.ledger import Coverage, PartCoverage
 from unabridged.coverage.tally import CELL_WEIGHT
 from unabridged.detect import detect
-from unabridged.document.document import Document
+from unabridged.document.document import Document, Part
 from unabridged.document.guard import as_refusal
-from unabridged.document.part import Part
 from unabridged.errors import UsageError
 from unabridged.kinds import TEXT_KINDS
 from unabridged.model import Omission, Reason, Unit

@@ -78,6 +78,6 @@ class Report:
 
     def to_dict(self, name: str = "", minimum: float = MINIMUM) -> dict[str, Any]:
         """The report as JSON data, in the form that `unabridged schema` describes."""
-        from unabridged.render import json
+        from unabridged.render import json, schema
 
-        return json.to_dict(json.check_record(self, name, self.passes(minimum)))
+        return json.published(schema.Check, self, name=name, passes=self.passes(minimum))

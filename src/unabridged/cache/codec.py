@@ -122,9 +122,9 @@ def _name_of(kind: type) -> str:
 @cache
 def _type_named(name: str) -> Any:
     if name in ("Structure", "SheetTable", "Dependency", "Purpose"):
-        from unabridged.render.workbook import structure
+        from unabridged.render import workbook
 
-        return getattr(structure, name)
+        return getattr(workbook, name)
     if name in ("OutlineHeading", "OutlinePart"):
         from unabridged.render import outline
 

@@ -8,9 +8,9 @@ from typing import IO
 
 from unabridged.cache import codec
 from unabridged.cache.codec import Unusable, read_record, record
-from unabridged.cache.folder import Folder, TooLarge
+from unabridged.cache.folder import CacheFolder, TooLarge
 from unabridged.kinds import Kind
-from unabridged.ocr import Reading
+from unabridged.ocr import OcrResult
 from unabridged.source import Source, stamp_of
 from unabridged.version import __version__
 
@@ -27,7 +27,7 @@ _KEY_DIGITS = 40
 class CacheEntry:
     """One document's files in the cache. `readers` is the key of the choice of built-in readers."""
 
-    def __init__(self, folder: Folder, source: Source, kind: Kind, readers: str) -> None:
+    def __init__(self, folder: CacheFolder, source: Source, kind: Kind, readers: str) -> None:
         self._folder = folder
         self._source = source
         self._kind = kind
@@ -64,16 +64,16 @@ class CacheEntry:
                 return read_record(file)
         return None
 
-    def recall(self, sheet: Hashable) -> Reading | None:
+    def recall(self, key: Hashable) -> OcrResult | None:
         """The cached OCR of a page image."""
         with suppress(Unusable):
-            if data := self.get(f"{_digest(sheet)}.ocr"):
-                reading: Reading = codec.loads(data)
+            if data := self.get(f"{_digest(key)}.ocr"):
+                reading: OcrResult = codec.loads(data)
                 return reading
         return None
 
-    def remember(self, sheet: Hashable, reading: Reading) -> None:
-        self.write(f"{_digest(sheet)}.ocr", map(record, map(codec.dumps, [reading])))
+    def remember(self, key: Hashable, reading: OcrResult) -> None:
+        self.write(f"{_digest(key)}.ocr", map(record, map(codec.dumps, [reading])))
 
     def _may_exist(self) -> bool:
         """Whether a file of this size and these first bytes was cached. It spares most files the costly key."""
@@ -96,7 +96,7 @@ class CacheEntry:
     def _key(self) -> str:
         source, options = self._source, self._source.options
         name = source.name if self._kind.reader in _NAMING_READERS else source.suffix
-        program = None if options.ocr == "off" else _tesseract()
+        program = None if options.ocr == "off" else _engine_version()
         return _digest((source.sha256, self._kind.name, self._readers, name, options, program, __version__, _code()))
 
 
@@ -106,14 +106,10 @@ def _digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:_KEY_DIGITS]
 
 
-def _tesseract() -> tuple[object, ...] | None:
-    """What tells this installation of tesseract from another."""
-    from unabridged.ocr import tesseract
+def _engine_version() -> str | None:
+    from unabridged.ocr.engines import new_engine
 
-    program = tesseract.find()
-    return (
-        (os.path.realpath(program), os.path.getmtime(program), os.environ.get("TESSDATA_PREFIX")) if program else None
-    )
+    return new_engine().version()
 
 
 @cache

@@ -24,7 +24,7 @@ class TooLarge(Exception):
     """One file would take more than the whole cache may."""
 
 
-class Folder:
+class CacheFolder:
     """The cache's folder. A fault of the file system is never an error: the file is just not there, or not kept."""
 
     def __init__(self) -> None:

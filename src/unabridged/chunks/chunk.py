@@ -109,13 +109,13 @@ def _named(passages: Iterable[Passage], document: Chunkable, status: Status) -> 
     ids = UniqueNames()
     for passage in passages:
         metadata = _metadata(passage, document, status.value)
-        content = "\0".join([*metadata.headings, "".join(map(stable_text, passage.units)).strip()])
+        content = "\0".join([*metadata.headings, "".join(map(stable_text, passage.segments)).strip()])
         name = ids.claim(hashlib.sha256(content.encode()).hexdigest()[:_ID_DIGITS])
         yield Chunk(name, passage.text, metadata), passage
 
 
 def _metadata(passage: Passage, document: Chunkable, status: str) -> Metadata:
-    segments = passage.units
+    segments = passage.segments
     first, last = segments[0], segments[-1]
     confidence = min(
         (segment.annotations.ocr for segment in segments if segment.annotations.ocr is not None), default=None

@@ -47,7 +47,7 @@ class Passage(NamedTuple):
     text: str
     tokens: int
     #: Its segments, without those that are only white space.
-    units: Sequence[Segment]
+    segments: Sequence[Segment]
     #: Its share of the document: with the white space around it, and without a repeated header or an added fence.
     share: str
     #: What the text has before that share.
@@ -60,7 +60,7 @@ def packed(segments: Iterable[Segment], budget: Budget) -> Iterator[Passage]:
     """The passages, in order. White space alone makes no passage, and goes to the share of the one before."""
     last: Passage | None = None
     for passage in _filled(_all_fitted(segments, budget), budget):
-        if passage.units:
+        if passage.segments:
             if last:
                 yield last
             last = passage

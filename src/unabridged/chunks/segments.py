@@ -25,7 +25,7 @@ from unabridged.model import (
     children,
     descend,
 )
-from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, placed
+from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, with_indents
 from unabridged.render.selection import DocumentLike, PartLike
 from unabridged.render.view import View
 
@@ -193,7 +193,7 @@ class _Segmenter:
             yield Segment(title.text, part.address, self._location, Annotations(), self._section, leads=True)
         lines = _LineMarker(is_markdown)
         doubts = DoubtScope()
-        for block, indent in placed(doubts.follow(part.blocks()), self._view):
+        for block, indent in with_indents(doubts.follow(part.blocks()), self._view):
             segments = self._block(block, indent, doubts.current)
             yield from lines.marked(segments, block) if isinstance(block, Lines) else segments
 

@@ -10,7 +10,7 @@ from unabridged.cli.output import DONE, NEGATIVE, json_list, report, shown, writ
 from unabridged.cli.store_scope import add_scope, open_store, report_empty_scope, report_outdated
 
 if TYPE_CHECKING:
-    from unabridged.store import Entry
+    from unabridged.store import StoreEntry
     from unabridged.store.search import Hit, Results
 
 import os
@@ -102,7 +102,7 @@ def _list(arguments: Namespace) -> int:
     return DONE
 
 
-def _table(entries: "Iterable[Entry]", versions: bool) -> Iterator[str]:
+def _table(entries: "Iterable[StoreEntry]", versions: bool) -> Iterator[str]:
     yield _COLUMNS.format("status", "kind", "bytes", "fragments", "sha256", "path")
     for entry in entries:
         notes = [f"version {entry.version}, {entry.state}"] * versions + [entry.reason] * bool(entry.reason)
@@ -112,7 +112,7 @@ def _table(entries: "Iterable[Entry]", versions: bool) -> Iterator[str]:
         yield _COLUMNS.format(entry.status, shown(entry.kind) or "-", *counts, (entry.sha256 or "-")[:12], path)
 
 
-def _entry_json(entry: "Entry") -> str:
+def _entry_json(entry: "StoreEntry") -> str:
     import msgspec
 
     fields = msgspec.to_builtins(entry)

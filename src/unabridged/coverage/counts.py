@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from unabridged.coverage.census import Census
-from unabridged.coverage.tally import Fingerprint, Tally, figures_of, seen_together, total
+from unabridged.coverage.tally import Fingerprint, Tally, combined_fingerprint, figures_of, total
 from unabridged.errors import cause_of, costs_only_its_part
 from unabridged.model import OmissionCode
 from unabridged.model.gaps import system_fault
@@ -52,9 +52,9 @@ class Counts:
         counters = self._census.counters
         return total([self._tally(key) for key in keys if key in counters])
 
-    def seen(self, keys: Iterable[str]) -> Fingerprint:
+    def fingerprint(self, keys: Iterable[str]) -> Fingerprint:
         """The fingerprint of these pieces. No text is kept here, so one that was counted before is walked again."""
-        return seen_together([self._fingerprint(key) for key in keys if key in self._census.counters])
+        return combined_fingerprint([self._fingerprint(key) for key in keys if key in self._census.counters])
 
     def finish(self) -> None:
         for key in self.keys:
@@ -64,7 +64,7 @@ class Counts:
     def enter(self, key: str, tally: Tally) -> None:
         """Keep a piece's count, which another process may have taken."""
         self._tallies[key] = figures_of(tally)
-        self._fingerprints[key] = tally.seen.with_texts()
+        self._fingerprints[key] = tally.fingerprint.with_texts()
 
     @cached_property
     def _census(self) -> Census:
@@ -79,13 +79,13 @@ class Counts:
         count = self._census.counters[key]
 
         def again() -> Iterator[str]:
-            return self._guarded(count, Tally()).seen.text()
+            return self._guarded(count, Tally()).fingerprint.text()
 
         if key in self._tallies:
             return self._fingerprints[key].with_texts(again)
         tally = self._guarded(count, Tally())
         self.enter(key, tally)
-        return tally.seen
+        return tally.fingerprint
 
     def _guarded(self, count: Callable[[], T], nothing: T) -> T:
         with self._reading():

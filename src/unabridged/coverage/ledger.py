@@ -163,7 +163,7 @@ class Ledger:
 
     def settle(self, part: PartPlan, counter: OutputCounter) -> None:
         """Enter a part that has been read to its end."""
-        counter.close(self.counts.seen(part.sources), part.read)
+        counter.close(self.counts.fingerprint(part.sources), part.read)
         self._counters[part.name] = counter
         self._verdict = None
         if len(self._counters) == len(self._parts):

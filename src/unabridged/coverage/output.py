@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from unabridged.coverage.doubts import located
 from unabridged.coverage.surplus import RecentCells, repeated_points, unmatched
-from unabridged.coverage.tally import Fingerprint, Tally, fingerprint_of, letters, seen_together
+from unabridged.coverage.tally import Fingerprint, Tally, combined_fingerprint, fingerprint_of, letters
 from unabridged.errors import Option, Remedy
 from unabridged.model import (
     BODY,
@@ -87,7 +87,7 @@ class OutputCounter:
         self._blank = True
         self._uncounted: list[str] = []  # one count of many texts is much faster than a count of each
         self._set_aside_texts: list[str] = []  # text of the source that is set aside
-        self._seen = Fingerprint()
+        self._fingerprint = Fingerprint()
         self._texts: list[str] = []
         self._recent_cells: RecentCells | None = None
         self._points: list[str] = []
@@ -144,15 +144,19 @@ class OutputCounter:
         self.surplus += other.surplus
         self._blank &= other.blank
         self._points += other._points
-        self._seen = seen_together([self._seen, other._seen])
-        if self._seen.letters <= self._held:
+        self._fingerprint = combined_fingerprint([self._fingerprint, other._fingerprint])
+        if self._fingerprint.letters <= self._held:
             self._texts += other._texts
 
     def close(self, source: Fingerprint, again: Callable[[], Iterable[Block]]) -> None:
         """Compare the text with the source's, and let go of it. `again` reads the same blocks anew."""
         self.count_texts()
-        is_held = self._seen.letters <= self._held
-        out = self._seen.with_texts(*self._texts) if is_held else self._seen.with_texts(lambda: _texts_of(again()))
+        is_held = self._fingerprint.letters <= self._held
+        out = (
+            self._fingerprint.with_texts(*self._texts)
+            if is_held
+            else self._fingerprint.with_texts(lambda: _texts_of(again()))
+        )
         self.surplus.characters = unmatched(source, out)
         if self._points:
             self.surplus.cells += repeated_points(source.points, self._points)
@@ -161,11 +165,11 @@ class OutputCounter:
     def _count_recognised(self, block: Block, address: str) -> None:
         self.ocr = True
         before = self.extracted.characters - self.recognised
-        stored = self._seen, self._texts
+        stored = self._fingerprint, self._texts
         self._texts = []
         self._count(block, address)
         self.recognised = self.extracted.characters - before
-        self._seen, self._texts = stored
+        self._fingerprint, self._texts = stored
 
     def _count(self, block: Block, address: str) -> None:
         if isinstance(block, Text):
@@ -224,8 +228,8 @@ class OutputCounter:
         if not text:
             return 0
         added = fingerprint_of(text)
-        self._seen = seen_together([self._seen, added.with_texts()])
-        if self._seen.letters <= self._held:
+        self._fingerprint = combined_fingerprint([self._fingerprint, added.with_texts()])
+        if self._fingerprint.letters <= self._held:
             self._texts.append(text)
         return added.letters
 

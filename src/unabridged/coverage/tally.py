@@ -66,7 +66,7 @@ def fingerprint_of(text: str) -> Fingerprint:
     return Fingerprint(count, sums, (text,) if text else ())
 
 
-def seen_together(pieces: Sequence[Fingerprint]) -> Fingerprint:
+def combined_fingerprint(pieces: Sequence[Fingerprint]) -> Fingerprint:
     if len(pieces) == 1:
         return pieces[0]
     count = first = second = 0
@@ -98,7 +98,7 @@ class Tally:
     attachments: int = 0
     ink_pages: int = 0  # pages whose ink is not text: scans and outlines
     #: Only a census fills this in, and it stays inside the ledger.
-    seen: Fingerprint = field(default=_NOTHING, init=False, repr=False, compare=False)
+    fingerprint: Fingerprint = field(default=_NOTHING, init=False, repr=False, compare=False)
 
     @property
     def weight(self) -> int:
@@ -128,17 +128,17 @@ def figures_of(tally: Tally) -> Tally:
 def total(tallies: Iterable[Tally]) -> Tally:
     listed = list(tallies)
     if len(listed) < 2:
-        return _with(listed[0].seen, figures_of(listed[0])) if listed else Tally()
+        return _with(listed[0].fingerprint, figures_of(listed[0])) if listed else Tally()
     whole = Tally(*map(sum, zip(*map(_FIGURES, listed), strict=True)))
-    if seen := [tally.seen for tally in listed if tally.seen is not _NOTHING]:
-        whole.seen = seen_together(seen)
+    if fingerprint := [tally.fingerprint for tally in listed if tally.fingerprint is not _NOTHING]:
+        whole.fingerprint = combined_fingerprint(fingerprint)
     return whole
 
 
 def of_text(*texts: str, **figures: int) -> Tally:
     """A census's count of these texts, beside its other figures."""
-    seen = fingerprint_of("\n".join(filter(None, texts)))
-    return _with(seen, Tally(seen.letters, **figures))
+    fingerprint = fingerprint_of("\n".join(filter(None, texts)))
+    return _with(fingerprint, Tally(fingerprint.letters, **figures))
 
 
 def of_points(cells: int, values: Iterable[str]) -> Tally:
@@ -148,14 +148,14 @@ def of_points(cells: int, values: Iterable[str]) -> Tally:
 
 def of_stream(texts: Iterable[str], again: Callable[[], Iterable[str]]) -> Tally:
     """The count of a text of any length. None of it is held, since `again` gives it anew."""
-    seen = _NOTHING
+    fingerprint = _NOTHING
     for text in texts:
-        seen = seen_together([seen, fingerprint_of(text).with_texts()])
-    return _with(seen.with_texts(again), Tally(seen.letters))
+        fingerprint = combined_fingerprint([fingerprint, fingerprint_of(text).with_texts()])
+    return _with(fingerprint.with_texts(again), Tally(fingerprint.letters))
 
 
-def _with(seen: Fingerprint, tally: Tally) -> Tally:
-    tally.seen = seen
+def _with(fingerprint: Fingerprint, tally: Tally) -> Tally:
+    tally.fingerprint = fingerprint
     return tally
 
 

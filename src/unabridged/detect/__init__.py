@@ -159,10 +159,10 @@ def _is_late_pdf(source: Source) -> bool:
 
 
 def _compound_kind(source: Source) -> str:
-    from unabridged.parsers.ole import Compound
+    from unabridged.parsers.ole import CompoundFile
 
     try:
-        compound = source.shared(Compound)
+        compound = source.shared(CompoundFile)
     except DamagedError:
         return "ole"
     return next((kind for stream, kind in _OLE_STREAMS.items() if stream in compound), "ole")

@@ -3,7 +3,7 @@
 import re
 
 from unabridged.errors import DamagedError, EncryptedError, UnsupportedError
-from unabridged.parsers.archive import Archive
+from unabridged.parsers.zip_archive import Archive
 from unabridged.source import Source
 
 _MIME_TYPES = {

@@ -50,9 +50,9 @@ def unpack(
     source = Source(file, posixpath.basename(attachment.name), options, attachment.encoding)
     source.cut_short = cut_short
     if options.ocr != "off":
-        from unabridged.ocr.engine import Engine
+        from unabridged.ocr.scheduler import Scheduler
 
-        source.shared(Engine).join(parent.shared(Engine), address)
+        source.shared(Scheduler).join(parent.shared(Scheduler), address)
     return source
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from unabridged.cache import codec
 from unabridged.cache.codec import Unusable, record
 from unabridged.cache.entry import CacheEntry
-from unabridged.cache.folder import Folder
+from unabridged.cache.folder import CacheFolder
 from unabridged.cache.pack import Closing, Pack, PackWriter, weight_of
 from unabridged.coverage.ledger import Coverage, Status
 from unabridged.coverage.tally import Tally
@@ -17,7 +17,7 @@ from unabridged.document.opening import Opened
 from unabridged.document.session import Session
 from unabridged.errors import UnabridgedError
 from unabridged.model import SYSTEM_FAULTS, Block, PartKind
-from unabridged.ocr.engine import Engine
+from unabridged.ocr.scheduler import Scheduler
 from unabridged.render.selection import PartLike
 from unabridged.render.window import Pager, Window
 
@@ -43,7 +43,7 @@ class CachedSession(Session):
     The reader of a file that the cache knows is opened only when the cache can't answer.
     """
 
-    def __init__(self, opened: Opened, label: str, context: ParentContext, folder: Folder) -> None:
+    def __init__(self, opened: Opened, label: str, context: ParentContext, folder: CacheFolder) -> None:
         self._entry = CacheEntry(folder, opened.stored, opened.kind, context.readers.key)
         self._is_small = opened.stored.size < SMALL_BYTES
         self._may_fill = not self._is_small
@@ -72,7 +72,7 @@ class CachedSession(Session):
             return self._from_blocks(use, fill=True)
 
     def with_cached_ocr(self, work: Callable[[], T]) -> T:
-        with self.source.shared(Engine).using(self._entry):
+        with self.source.shared(Scheduler).using(self._entry):
             return work()
 
     def _start(self) -> None:
@@ -173,7 +173,7 @@ class CachedSession(Session):
     def _is_spoiled(self) -> bool:
         """Whether this reading met a fault that the next may not, so that it must not be cached."""
         has_fault = any(omission.code in SYSTEM_FAULTS for omission in self._reader().ledger.coverage().omissions)
-        return has_fault or self.source.shared(Engine).is_spoiled
+        return has_fault or self.source.shared(Scheduler).is_spoiled
 
     def _pass(self, block: Block) -> None:
         """Count a block that the window has gone past, and stop the window once it proves to be deep."""

@@ -247,10 +247,10 @@ def _new_session(opened: Opened, label: str, context: ParentContext) -> Session:
     """
     options = opened.stored.options
     if options.cache and not (opened.plugin or options.password) and opened.plain is opened.stored:
-        from unabridged.cache.folder import Folder
+        from unabridged.cache.folder import CacheFolder
         from unabridged.document.cached import CachedSession
 
-        if (folder := Folder()).bound:
+        if (folder := CacheFolder()).bound:
             return CachedSession(opened, label, context, folder)
     return Session(opened, label, context)
 

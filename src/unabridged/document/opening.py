@@ -94,6 +94,6 @@ def check_ocr(mode: str, languages: str | None) -> None:
     if mode not in get_args(OcrMode):
         raise UsageError(f"{mode!r} is no OCR mode. Choose one of: {', '.join(get_args(OcrMode))}.")
     if mode == "force" or (mode == "auto" and languages is not None):
-        from unabridged.ocr import tesseract
+        from unabridged.ocr.engines import new_engine
 
-        tesseract.check_languages("eng" if languages is None else languages)
+        new_engine(languages).check_languages()

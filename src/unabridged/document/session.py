@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from unabridged.render.outline import Outline, OutlineHeading, OutlinePart
     from unabridged.render.selection import PartLike
     from unabridged.render.window import Pager, Window
-    from unabridged.render.workbook.references import References
+    from unabridged.render.workbook import References
     from unabridged.search import Index
 
 T = TypeVar("T")
@@ -125,7 +125,7 @@ class Session:
     def check_password(self) -> None:
         """Fail if a zip's password is wrong. It opens without one, since only its members need it."""
         if self.kind == "zip":
-            from unabridged.parsers.archive import Archive
+            from unabridged.parsers.zip_archive import Archive
 
             self.source.shared(Archive).check_password()
 
@@ -228,7 +228,7 @@ class Session:
     @cached_property
     def references(self) -> "References":
         """What resolves the references in a workbook's formulas."""
-        from unabridged.render.workbook.references import References
+        from unabridged.render.workbook import References
 
         sheets = [part.name for part in self.parts if part.kind is PartKind.SHEET]
         return References(sheets, self._reader().contents.names())
@@ -288,7 +288,7 @@ class Session:
             if part.kind is PartKind.ATTACHMENT:
                 remark = child.description if child else remark_on(part.blocks())
             elif part.kind is PartKind.SHEET:
-                from unabridged.render.workbook.structure import structure_of
+                from unabridged.render.workbook import structure_of
 
                 structure = structure_of(part.name, part.blocks(), self.references)
             elif not bookmarks:
@@ -343,7 +343,7 @@ class SessionPart:
         """The text that the census sees here, or None where it has only counts."""
         with self._shared.guard.reading():
             counts, keys = self._shared.ledger.counts, self.plan.sources
-            seen, count = counts.seen(keys), counts.of(keys)
+            seen, count = counts.fingerprint(keys), counts.of(keys)
             if not seen.letters or (count.sheets and count.cells):
                 return None
         return self._guarded(seen.text())

@@ -7,10 +7,11 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
-from unabridged import api, plugins
+from unabridged import plugins
+from unabridged.document.opening import check_ocr
 from unabridged.errors import InputError, UsageError
 from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
-from unabridged.ingest.recipes import Help, changed_limits
+from unabridged.ingest.recipes import RetryOptions, changed_limits
 from unabridged.ingest.retrying import Item, Retry, count_doubtful, entries_of, item_of
 from unabridged.ingest.rules import CREDENTIALS, Rules
 from unabridged.ingest.run import Run
@@ -127,7 +128,7 @@ def retry(
     """
     _check(jobs, timeout, memory, "auto" if ocr else "off", ocr_lang, encoding)
     readers = plugins.roster(config)
-    given = Help(password or None, encoding, ocr, ocr_lang, limits or {}, timeout, memory)
+    given = RetryOptions(password or None, encoding, ocr, ocr_lang, limits or {}, timeout, memory)
     scope = Scope(tenant, profile)
     with session(store, scope, readers, create=False, jobs=jobs, scheduler=scheduler, progress=progress) as running:
         under = _known(running.store, paths)
@@ -160,7 +161,7 @@ def _check(
         raise UsageError(f"{timeout:g} is no timeout. Give more than 0 seconds, and at most a week's.")
     if memory is not None and not _LEAST_MEMORY_BYTES <= memory <= _MOST_MEMORY_BYTES:
         raise UsageError(f"no worker can run with {memory:,} bytes of memory. Give 64M to 1024T, as in --memory 2G.")
-    api.check_ocr(ocr, ocr_lang)
+    check_ocr(ocr, ocr_lang)
     try:
         "a".encode("utf-8" if encoding is None else encoding)
     except (LookupError, ValueError):

@@ -21,6 +21,7 @@ from unabridged.ingest.protocol import Closed, Estimated, Failed, LedgerLists, M
 from unabridged.limits import MIB, Limits, make_room_to_nest
 from unabridged.model import OmissionCode
 from unabridged.model.gaps import system_fault
+from unabridged.ocr.engines import new_engine
 from unabridged.options import Options
 from unabridged.render import schema
 from unabridged.render.view import View
@@ -191,10 +192,11 @@ def _failure(error: Exception, request: Request) -> Failed:
 
 @cache
 def _watch_ocr(channel: Channel) -> None:
-    """Tell the host of each start of tesseract, by the audit event of `subprocess.Popen`, whichever reader asks."""
+    """Tell the host of each start of OCR, by the audit event of `subprocess.Popen`, whichever reader asks."""
+    engine = new_engine().name
 
     def on_event(event: str, arguments: Sequence[Any]) -> None:
-        if event == "subprocess.Popen" and "tesseract" in os.path.basename(str(arguments[0] or arguments[1])):
+        if event == "subprocess.Popen" and engine in os.path.basename(str(arguments[0] or arguments[1])):
             _send(channel, Recognising())
 
     sys.addaudithook(on_event)
@@ -226,7 +228,7 @@ def fragments_of(document: Document, view: View) -> Iterator[Fragment]:
 def _all_fragments(document: Document, view: View) -> Iterator[Fragment]:
     section, number = -1, None
     for sequence, (chunk, passage) in enumerate(chunks_in_one_pass(document.session, _FRAGMENT_TOKENS, view)):
-        facts, first, last = chunk.metadata, passage.units[0], passage.units[-1]
+        facts, first, last = chunk.metadata, passage.segments[0], passage.segments[-1]
         if last.section.number != number:
             section, number = section + 1, last.section.number
         yield Fragment(

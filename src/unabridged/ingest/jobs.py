@@ -7,7 +7,7 @@ from typing import IO, Protocol
 
 from unabridged.errors import UnabridgedError
 from unabridged.limits import GIB
-from unabridged.store.records import Fragment, Reading, Recipe
+from unabridged.store.records import FileReading, Fragment, Recipe
 
 SECONDS = 60.0
 MEMORY_BYTES = 4 * GIB
@@ -43,7 +43,7 @@ class Runner(Protocol):
     #: How many calls of `extract` are worth making at once, each from its own thread.
     slots: int
 
-    def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> Reading:
+    def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> FileReading:
         """Read one file, and stage its fragments.
 
         Whatever goes wrong with the file is a failed reading, and what was staged is then void. It raises

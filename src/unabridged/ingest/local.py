@@ -14,7 +14,7 @@ from unabridged.ingest.extraction import BLOCK_BYTES, Request, extract
 from unabridged.ingest.jobs import Capture, Job, Stage
 from unabridged.ingest.protocol import MESSAGE_BYTES, Failed, Receiver, encode
 from unabridged.limits import MIB, Limits
-from unabridged.store.records import Fault, Reading
+from unabridged.store.records import Fault, FileReading
 from unabridged.workers.channel import Channel
 from unabridged.workers.errors import CrashedError, InvalidReplyError, OutOfMemoryError, OverdueError
 from unabridged.workers.pool import Deadline, Pool, Worker
@@ -48,7 +48,7 @@ class LocalRunner:
         self.slots = jobs
         self.unconfined = self._pool.unconfined
 
-    def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> Reading:
+    def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> FileReading:
         return self._run(capture, job, Receiver(job.recipe, stage), lambda _: None, cancelled)
 
     def relay(self, capture: Capture, job: Job, forward: Callable[[bytes], None], cancelled: threading.Event) -> None:
@@ -62,7 +62,7 @@ class LocalRunner:
 
     def _run(
         self, capture: Capture, job: Job, receiver: Receiver, forward: Callable[[bytes], None], stop: threading.Event
-    ) -> Reading:
+    ) -> FileReading:
         with self._pool.lease(stop, max_growth=min(_LEFTOVER_BYTES, job.memory_bytes // 2)) as worker:
             request = Request(capture.name, capture.size, job, worker.growth())
             worker.deadline = deadline = _FileDeadline(job)
@@ -101,7 +101,7 @@ class _FileDeadline(Deadline):
 
 def _receive(
     worker: Worker, receiver: Receiver, forward: Callable[[bytes], None], deadline: _FileDeadline, most_ocr_runs: int
-) -> Reading:
+) -> FileReading:
     while True:
         message = worker.receive(MESSAGE_BYTES)
         ocr_runs = receiver.ocr_runs

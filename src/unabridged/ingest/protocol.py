@@ -18,7 +18,7 @@ from unabridged.ingest.jobs import Stage
 from unabridged.limits import GIB, MIB, Limits
 from unabridged.model import Reason
 from unabridged.render.schema import Coverage, Doubt, Omission, PartCoverage, Tally
-from unabridged.store.records import Failure, Fault, Fragment, ReaderId, Reading, Recipe, Status
+from unabridged.store.records import Failure, Fault, FileReading, Fragment, ReaderId, Recipe, Status
 
 MESSAGE_BYTES = 8 * MIB
 PAGE_FRAGMENTS = 256
@@ -119,7 +119,7 @@ class Receiver:
     """Takes the messages about one file until it has a `reading`, and stages each page that is sound."""
 
     def __init__(self, recipe: Recipe, stage: Stage) -> None:
-        self.reading: Reading | None = None
+        self.reading: FileReading | None = None
         #: How many runs of OCR the worker has begun.
         self.ocr_runs = 0
         self._recipe = recipe
@@ -145,10 +145,10 @@ class Receiver:
             if isinstance(message, Page):
                 self._stage(message.fragments)
 
-    def fail(self, fault: Fault, cause: str, remedy: Remedy | None = None) -> Reading:
+    def fail(self, fault: Fault, cause: str, remedy: Remedy | None = None) -> FileReading:
         """End with a failed reading, which keeps what was learnt so far."""
         failure = Failure(fault, cause[:CAUSE_CHARACTERS], remedy)
-        self.reading = Reading(Status.FAILED, self._recipe, failure=failure, **self._known)
+        self.reading = FileReading(Status.FAILED, self._recipe, failure=failure, **self._known)
         return self.reading
 
     def _decoded(self, data: bytes) -> Message:
@@ -210,7 +210,7 @@ class Receiver:
         self._extend(closed.coverage, size)
         coverage = msgspec.structs.replace(closed.coverage, **msgspec.structs.asdict(self._lists))
         _check_ledger(coverage, self._fragments)
-        self.reading = Reading(
+        self.reading = FileReading(
             Status(coverage.status.value),
             self._recipe,
             metadata=closed.metadata,

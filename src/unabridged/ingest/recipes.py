@@ -11,9 +11,9 @@ from unabridged.ingest import outcomes
 from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
 from unabridged.kinds import TEXT_KINDS, by_suffix
 from unabridged.limits import MIB, Limits
-from unabridged.ocr import tesseract
+from unabridged.ocr.engines import new_engine
 from unabridged.plugins import Roster
-from unabridged.store.records import TRUSTED, Failure, Fault, Reading, Recipe
+from unabridged.store.records import TRUSTED, Failure, Fault, FileReading, Recipe
 
 #: Unless told, a retry goes no further than this many times the default, or the run's own value if that is higher.
 _LIMIT_FACTOR, _TIME_FACTOR, _MEMORY_FACTOR = 4, 4, 2
@@ -32,12 +32,12 @@ class Attempt(Struct, frozen=True):
     cause: str = ""
 
     @classmethod
-    def of(cls, reading: Reading) -> "Attempt":
+    def of(cls, reading: FileReading) -> "Attempt":
         return cls(reading.recipe, reading.seconds or SECONDS, reading.memory_bytes or MEMORY_BYTES, reading.failure)
 
 
 @dataclass(frozen=True, slots=True)
-class Help:
+class RetryOptions:
     """What the user adds to a retry. A value that is given is used as it is, and never raised."""
 
     password: str | None = field(default=None, repr=False)
@@ -60,7 +60,7 @@ class Step:
 
 
 def next_steps(
-    reading: Reading, attempts: Sequence[Attempt], suffix: str, readers: Roster, given: Help
+    reading: FileReading, attempts: Sequence[Attempt], suffix: str, readers: Roster, given: RetryOptions
 ) -> Iterator[Step]:
     """The untried recipes, the most promising first. `attempts` starts with that of the run."""
     own = Attempt.of(reading)
@@ -89,7 +89,7 @@ def next_steps(
         yield Step("again", "read it once more, in case the crash was not the file's fault", _job(own))
 
 
-def got_further(new: Reading, old: Reading, step: Step) -> bool:
+def got_further(new: FileReading, old: FileReading, step: Step) -> bool:
     """Whether a try that is no better has passed the old obstacle, so that its own is the one to report."""
     if step.name == "encoding" and outcomes.settles_doubts(new, old):
         return True
@@ -102,7 +102,9 @@ def _job(attempt: Attempt, **recipe: object) -> Job:
     return Job(changed(attempt.recipe, **recipe), None, attempt.seconds, attempt.memory_bytes)
 
 
-def _with_more_resources(attempt: Attempt, first: Attempt, remedies: Sequence[Remedy], given: Help) -> Iterator[Step]:
+def _with_more_resources(
+    attempt: Attempt, first: Attempt, remedies: Sequence[Remedy], given: RetryOptions
+) -> Iterator[Step]:
     fault = attempt.failure.fault if attempt.failure else None
     if fault is Fault.OVERDUE:
         levels = [given.seconds] if given.seconds else _levels(SECONDS, first.seconds, _TIME_FACTOR)
@@ -123,7 +125,7 @@ def _levels(default: float, first: float, factor: int) -> list[float]:
     return [default, factor * max(default, first)]
 
 
-def _higher_limit(attempt: Attempt, name: str, needed: int, given: Help) -> Iterator[Step]:
+def _higher_limit(attempt: Attempt, name: str, needed: int, given: RetryOptions) -> Iterator[Step]:
     limits = dict(attempt.recipe.limits)
     default: int = getattr(Limits(), name)
     levels = [given.limits[name]] if name in given.limits else [default, _LIMIT_FACTOR * default]
@@ -141,7 +143,7 @@ def changed_limits(limits: Mapping[str, int]) -> tuple[tuple[str, int], ...]:
 
 
 def _with_encoding(
-    own: Attempt, reading: Reading, suffix: str, remedies: Sequence[Remedy], given: Help
+    own: Attempt, reading: FileReading, suffix: str, remedies: Sequence[Remedy], given: RetryOptions
 ) -> Iterator[Step]:
     # Any bytes at all can be decoded as some encoding, so only a name that promises text earns the try.
     if Remedy(Option.ENCODING) not in remedies or (reading.failure and by_suffix(suffix) not in TEXT_KINDS):
@@ -149,19 +151,19 @@ def _with_encoding(
     yield _encoding_step(own, given)
 
 
-def _settling_doubts(own: Attempt, reading: Reading, given: Help) -> Iterator[Step]:
+def _settling_doubts(own: Attempt, reading: FileReading, given: RetryOptions) -> Iterator[Step]:
     """The step for a guessed encoding. Only the user can name one: our own guess would pass for knowledge."""
     if any(doubt.code == "encoding" for doubt in reading.doubts):
         yield _encoding_step(own, given)
 
 
-def _encoding_step(own: Attempt, given: Help) -> Step:
+def _encoding_step(own: Attempt, given: RetryOptions) -> Step:
     if given.encoding:
         return Step("encoding", f"read it as {given.encoding}", _job(own, encoding=given.encoding))
     return Step("encoding", "retry this file with --encoding NAME", None)
 
 
-def _with_ocr(own: Attempt, remedies: Sequence[Remedy], given: Help) -> Iterator[Step]:
+def _with_ocr(own: Attempt, remedies: Sequence[Remedy], given: RetryOptions) -> Iterator[Step]:
     language = given.ocr_lang or own.recipe.ocr_lang
     if own.recipe.ocr == "off" and Remedy(Option.OCR, "auto") in remedies:
         yield _ocr_step("read it with OCR", _job(own, ocr="auto", ocr_lang=language), given)
@@ -173,15 +175,15 @@ def _with_ocr(own: Attempt, remedies: Sequence[Remedy], given: Help) -> Iterator
         yield Step("ocr", "if it is in another language, retry with --ocr-lang CODES", None)
 
 
-def _ocr_step(description: str, job: Job, given: Help) -> Step:
+def _ocr_step(description: str, job: Job, given: RetryOptions) -> Step:
     if not given.ocr:
         return Step("ocr", f"{description}: retry without --ocr off", None)
-    if not tesseract.find():
-        return Step("ocr", f"install tesseract, to {description}", None)
+    if not (engine := new_engine()).version():
+        return Step("ocr", f"install {engine.name}, to {description}", None)
     return Step("ocr", description, job)
 
 
-def _other_readers(own: Attempt, reading: Reading, asked: Recipe, readers: Roster) -> Iterator[Step]:
+def _other_readers(own: Attempt, reading: FileReading, asked: Recipe, readers: Roster) -> Iterator[Step]:
     if asked.reader or (reading.failure and reading.failure.fault in _NOT_A_READERS_FAULT):
         return
     for name in readers.alternatives(reading.kind):

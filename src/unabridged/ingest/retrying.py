@@ -11,14 +11,13 @@ import msgspec
 from unabridged.errors import UsageError
 from unabridged.ingest import outcomes, recipes
 from unabridged.ingest.capture import UncapturedError, captured, reading_name
-from unabridged.ingest.flight import Ending
-from unabridged.ingest.recipes import Attempt, Help, Step
-from unabridged.ingest.session import Session
+from unabridged.ingest.recipes import Attempt, RetryOptions, Step
+from unabridged.ingest.session import Completion, Session
 from unabridged.ingest.walk import outermost
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
 from unabridged.store import Store
-from unabridged.store.records import BACKLOG, DOUBTABLE, Entry, Reading, Status
+from unabridged.store.records import BACKLOG, DOUBTABLE, FileReading, Status, StoreEntry
 from unabridged.store.staging import Staging
 
 _ATTEMPT = msgspec.json.Decoder(Attempt)
@@ -46,7 +45,7 @@ class Item:
     outdated: bool = False
 
 
-def entries_of(store: Store, under: Sequence[str]) -> Iterator[Entry]:
+def entries_of(store: Store, under: Sequence[str]) -> Iterator[StoreEntry]:
     """The shallow, failed and doubtful files under the paths, or without any in the whole scope."""
     places: Sequence[str | None] = outermost(under)
     for path in places or [None]:
@@ -59,13 +58,13 @@ def count_doubtful(store: Store, under: Sequence[str]) -> int:
     return sum(entry.status not in BACKLOG for entry in entries_of(store, under))
 
 
-def item_of(store: Store, entry: Entry, readers: Roster) -> Item:
+def item_of(store: Store, entry: StoreEntry, readers: Roster) -> Item:
     """A file's line in the backlog, with the best recipe to try next."""
     if not (reading := store.reading(entry)):
         step = _INGEST_WITH_LIMIT if "--limit" in entry.reason else _INGEST_AGAIN
         return Item(entry.path, None, entry.status, entry.reason, step.name, step.description, False, 0)
     attempts = _attempts(store, entry, reading)
-    steps = _steps(entry, reading, attempts, readers, Help())
+    steps = _steps(entry, reading, attempts, readers, RetryOptions())
     ready = next((step for step in steps if step.job), None)
     best = ready or (_INGEST_OUTDATED if entry.outdated else next(iter(steps), None))
     last_resort = ": ".join(filter(None, ["no recipe is left", outcomes.advice_for_people(reading)]))
@@ -77,11 +76,13 @@ def item_of(store: Store, entry: Entry, readers: Roster) -> Item:
     return Item(entry.path, entry.sha256, entry.status, cause, name, advice, ready is not None, tried, entry.outdated)
 
 
-def _attempts(store: Store, entry: Entry, reading: Reading) -> list[Attempt]:
+def _attempts(store: Store, entry: StoreEntry, reading: FileReading) -> list[Attempt]:
     return [_ATTEMPT.decode(outcome) for outcome in store.tries(entry).values()] or [Attempt.of(reading)]
 
 
-def _steps(entry: Entry, reading: Reading, attempts: Sequence[Attempt], readers: Roster, given: Help) -> list[Step]:
+def _steps(
+    entry: StoreEntry, reading: FileReading, attempts: Sequence[Attempt], readers: Roster, given: RetryOptions
+) -> list[Step]:
     try:
         if reading.recipe.reader:
             readers.find(reading.recipe.reader)
@@ -95,8 +96,8 @@ def _steps(entry: Entry, reading: Reading, attempts: Sequence[Attempt], readers:
 class _Case:
     """Some bytes, and all the files in the backlog that have them."""
 
-    entries: list[Entry]
-    best: Reading
+    entries: list[StoreEntry]
+    best: FileReading
     attempts: list[Attempt]
     password_tried: bool = False
     read: bool = False
@@ -106,26 +107,26 @@ class _Case:
 class Retry:
     """One run of `store retry`. Each recipe is recorded before the next starts, so an interruption loses only one."""
 
-    def __init__(self, session: Session, readers: Roster, given: Help) -> None:
+    def __init__(self, session: Session, readers: Roster, given: RetryOptions) -> None:
         self._session = session
         self._store, self._writer, self._summary = session.store, session.writer, session.summary
         self._readers, self._given = readers, given
         self._cases: list[_Case] = []
 
     def try_all(self, under: Sequence[str]) -> None:
-        by_bytes: dict[object, list[Entry]] = {}
+        by_bytes: dict[object, list[StoreEntry]] = {}
         for entry in entries_of(self._store, under):
             by_bytes.setdefault((entry.sha256, entry.key) if entry.key else entry.path, []).append(entry)
         self._session.expected = sum(map(len, by_bytes.values()))
         for entries in by_bytes.values():
-            self._session.flight.poll()
+            self._session.poll()
             if reading := self._store.reading(entries[0]):
                 self._cases.append(_Case(entries, reading, _attempts(self._store, entries[0], reading)))
                 self._advance()
             else:
                 self._summary.unchanged += 1
                 self._summary.statuses[Status.FAILED] += 1
-        self._session.flight.finish(self._advance)
+        self._session.finish(self._advance)
 
     def _advance(self) -> None:
         while self._cases:
@@ -143,7 +144,7 @@ class Retry:
             (step for step in steps if step.job and not (step.name == "password" and case.password_tried)), None
         )
 
-    def _try(self, case: _Case, step: Step) -> Ending:
+    def _try(self, case: _Case, step: Step) -> Completion:
         """Run one recipe, in a worker thread. Any of the case's files will do, if it still has the same bytes."""
         assert step.job is not None
         job = replace(step.job, password=self._given.password)
@@ -154,7 +155,7 @@ class Retry:
                     return partial(self._record, case, step, *self._session.extract(entry.path, capture, job))
         return partial(self._close, case, stale=True)
 
-    def _record(self, case: _Case, step: Step, reading: Reading, staged: Staging) -> None:
+    def _record(self, case: _Case, step: Step, reading: FileReading, staged: Staging) -> None:
         entry, better = case.entries[0], outcomes.is_better(reading, case.best)
         case.read = True
         is_kept = better or recipes.got_further(reading, case.best, step)
@@ -174,7 +175,7 @@ class Retry:
         self._note(entry, case.attempts)
         self._cases.append(case)
 
-    def _note(self, entry: Entry, attempts: Sequence[Attempt]) -> None:
+    def _note(self, entry: StoreEntry, attempts: Sequence[Attempt]) -> None:
         self._writer.note_try(entry, f"{len(attempts):04}", msgspec.json.encode(attempts[-1]).decode())
 
     def _close(self, case: _Case, stale: bool = False) -> None:

@@ -15,16 +15,15 @@ from unabridged.detect import credentials
 from unabridged.errors import UsageError
 from unabridged.ingest import outcomes
 from unabridged.ingest.capture import UncapturedError, captured, reading_name, signature_of
-from unabridged.ingest.flight import Ending, Turns
 from unabridged.ingest.jobs import Capture, Job
 from unabridged.ingest.rules import CREDENTIALS, Rules
-from unabridged.ingest.session import Session
+from unabridged.ingest.session import Completion, KeyedLock, Session
 from unabridged.ingest.walk import Excluded, File, Folder, Unreadable, lies_under, outermost, walk
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
 from unabridged.store import Store
 from unabridged.store.database import FILE_NAME
-from unabridged.store.records import BACKLOG, Entry, Fault, Reading, Sighting, State, Status
+from unabridged.store.records import BACKLOG, Fault, FileReading, FileRecord, Status, StoreEntry, VersionState
 from unabridged.store.staging import Staging
 from unabridged.store.tokenizer import plain
 from unabridged.version import __version__
@@ -43,7 +42,7 @@ class Run:
         self._store, self._writer, self._summary = session.store, session.writer, session.summary
         self._roots, self._rules, self._job = roots, rules, job
         self._limits = Limits(**dict(job.recipe.limits))
-        self._turns = Turns(session.cancelled)
+        self._locks = KeyedLock(session.cancelled)
         self._unlisted: list[str] = []
         self._password_tried: set[tuple[str, str]] = set()
         #: The SHA-256 of each archive or mail from which this run has left credentials out.
@@ -67,28 +66,28 @@ class Run:
     def read_all(self) -> None:
         """Give every file that the walk finds an outcome. Unchanged files and known bytes are not read again."""
         for found in walk(self._roots, self._rules, self._store_file):
-            self._session.flight.poll()
+            self._session.poll()
             entry = self._store.entry(found.path)
             match found:
                 case File():
                     self._visit_file(found, entry)
                 case Excluded(path, rule, folder, size):
-                    self._exclude(Sighting(path, size), rule, entry)
+                    self._exclude(FileRecord(path, size), rule, entry)
                     if folder:
                         self._exclude_inside(path, rule)
                 case Unreadable(path, cause):
                     self._unlisted.append(path)
-                    self._fail(Sighting(path), f"{cause}. Check its permissions.", entry)
+                    self._fail(FileRecord(path), f"{cause}. Check its permissions.", entry)
                 case Folder(path):
                     self._visit_folder(path, entry)
-        self._session.flight.finish()
+        self._session.finish()
 
     def screen(self) -> None:
         """Erases the credentials that older versions stored, anywhere in the scope."""
         if self._store.is_screened() or not self._rules.is_on(CREDENTIALS):
             return
         for entry in self._store.entries(versions=True):
-            self._session.flight.poll()
+            self._session.poll()
             if entry.outdated and self._rules.holds(CREDENTIALS, entry.path) and _holds_credentials(self._store, entry):
                 self._erase(entry)
         self._writer.note_screened()
@@ -111,7 +110,7 @@ class Run:
             self.check_mounted()  # a disk may have gone during the run
         for root in outermost(self._roots):
             for entry in _gone_under(self._store, root):
-                self._session.flight.poll()
+                self._session.poll()
                 if not any(lies_under(entry.path, folder) for folder in self._unlisted):
                     self._writer.retire(entry)
                     self._summary.retired += 1
@@ -131,17 +130,17 @@ class Run:
                         return True
         return False
 
-    def _visit_folder(self, path: str, entry: Entry | None) -> None:
+    def _visit_folder(self, path: str, entry: StoreEntry | None) -> None:
         if entry and entry.key is None:  # it was excluded, or could not be listed
             self._writer.retire(entry)
         if path not in self._mounts and os.path.ismount(path):
             self._writer.note_mount(path, is_mount=True)
 
-    def _visit_file(self, file: File, entry: Entry | None) -> None:
+    def _visit_file(self, file: File, entry: StoreEntry | None) -> None:
         key = hashlib.sha256(self._basis + reading_name(file.path).encode()).hexdigest()[:_KEY_DIGITS]
         if entry and entry.signature == self._signed(file, signature_of(file.status)):
             if entry.status is Status.EXCLUDED:
-                return self._exclude(Sighting(file.path, entry.size, entry.signature), entry.reason, entry)
+                return self._exclude(FileRecord(file.path, entry.size, entry.signature), entry.reason, entry)
             if entry.key == key and not self._deserves_another_try(entry):
                 self._summary.unchanged += 1
                 self._summary.statuses[entry.status] += 1
@@ -152,19 +151,19 @@ class Run:
         """The signature with our version and the content rules added, so that a change of either checks it again."""
         return signature and ":".join([signature, __version__, *self._rules.suspected(file.path, file.status.st_size)])
 
-    def _capture_and_read(self, file: File, entry: Entry | None, key: str) -> Ending:
+    def _capture_and_read(self, file: File, entry: StoreEntry | None, key: str) -> Completion:
         """Copy and read a file in a background thread, and return the step that the writing thread runs next."""
         try:
             with captured(file.path, self._limits, self._session.cancelled) as (capture, signature):
-                sighting = Sighting(file.path, capture.size, self._signed(file, signature), capture.sha256)
+                sighting = FileRecord(file.path, capture.size, self._signed(file, signature), capture.sha256)
                 if rule := self._rules.by_content(file.path, file.status.st_size, capture.file):
                     return partial(self._exclude, sighting, rule, entry)
                 return self._read(sighting, capture, entry, key)
         except UncapturedError as error:
-            return partial(self._fail, Sighting(file.path, file.status.st_size), str(error), entry)
+            return partial(self._fail, FileRecord(file.path, file.status.st_size), str(error), entry)
 
-    def _read(self, file: Sighting, capture: Capture, entry: Entry | None, key: str) -> Ending:
-        self._turns.take((capture.sha256, key))
+    def _read(self, file: FileRecord, capture: Capture, entry: StoreEntry | None, key: str) -> Completion:
+        self._locks.acquire((capture.sha256, key))
         status = self._store.status_of(capture.sha256, key)
         known = _entry_for(file, key, status) if status else None
         if known and not self._deserves_another_try(known):
@@ -174,7 +173,7 @@ class Run:
             self._password_tried.add((capture.sha256, key))
         return partial(self._commit, file, key, reading, staged, known, entry)
 
-    def _deserves_another_try(self, entry: Entry) -> bool:
+    def _deserves_another_try(self, entry: StoreEntry) -> bool:
         """Whether this run has the password, time or memory that an earlier reading lacked."""
         if entry.status not in BACKLOG or not (reading := self._store.reading(entry)):
             return False
@@ -185,11 +184,11 @@ class Run:
             return self._job.seconds > reading.seconds
         return fault is Fault.MEMORY and self._job.memory_bytes > reading.memory_bytes
 
-    def _link(self, file: Sighting, key: str, status: Status, entry: Entry | None) -> None:
+    def _link(self, file: FileRecord, key: str, status: Status, entry: StoreEntry | None) -> None:
         """Record a file whose bytes already have a reading."""
         self._erase_if_it_had_members(entry)
         self._writer.put(file, key)
-        self._turns.give_back((file.sha256, key))
+        self._locks.release((file.sha256, key))
         self._summary.statuses[status] += 1
         if entry and (entry.sha256, entry.key) == (file.sha256, key):
             self._summary.unchanged += 1
@@ -197,7 +196,13 @@ class Run:
             self._summary.reused += 1
 
     def _commit(
-        self, file: Sighting, key: str, reading: Reading, staged: Staging, known: Entry | None, entry: Entry | None
+        self,
+        file: FileRecord,
+        key: str,
+        reading: FileReading,
+        staged: Staging,
+        known: StoreEntry | None,
+        entry: StoreEntry | None,
     ) -> None:
         """Record a new reading, unless the store has a better one of the same bytes."""
         status = reading.status
@@ -222,17 +227,17 @@ class Run:
         else:
             self._erase_if_it_had_members(entry)
             self._writer.put(file, key, reading, staged)
-        self._turns.give_back((file.sha256, key))
+        self._locks.release((file.sha256, key))
         self._summary.statuses[status] += 1
         self._summary.read += 1
 
-    def _would_lock_out(self, reading: Reading, entry: Entry) -> bool:
+    def _would_lock_out(self, reading: FileReading, entry: StoreEntry) -> bool:
         """Whether a reading that lacked the password would replace one that had it. No password is stored."""
         if not outcomes.wants_password(reading) or not (earlier := self._store.reading(entry)):
             return False
         return not outcomes.wants_password(earlier) and outcomes.is_better(earlier, reading)
 
-    def _exclude(self, file: Sighting, rule: str, entry: Entry | None) -> None:
+    def _exclude(self, file: FileRecord, rule: str, entry: StoreEntry | None) -> None:
         if not _is_recorded(entry, file, Status.EXCLUDED, rule):
             for earlier in self._store.entries(versions=True, under=file.path) if rule == CREDENTIALS else ():
                 if earlier.key and (earlier.sha256 == file.sha256 or _holds_credentials(self._store, earlier)):
@@ -241,13 +246,13 @@ class Run:
         self._summary.statuses[Status.EXCLUDED] += 1
         self._summary.rules[rule] += 1
 
-    def _erase_if_it_had_members(self, entry: Entry | None) -> None:
+    def _erase_if_it_had_members(self, entry: StoreEntry | None) -> None:
         """Erases an earlier reading of the same bytes that took in the credentials which this run leaves out."""
         earlier = entry and entry.sha256 in self._with_credentials and self._store.reading(entry)
         if entry and earlier and (earlier.recipe.credentials or entry.outdated):
             self._erase(entry)
 
-    def _erase(self, entry: Entry) -> None:
+    def _erase(self, entry: StoreEntry) -> None:
         self._writer.erase(entry, CREDENTIALS)
         self._summary.erased += 1
 
@@ -256,28 +261,28 @@ class Run:
         named = [root for root in self._roots if root != folder and lies_under(root, folder)]
         for entry in self._store.entries(set(Status) - {Status.EXCLUDED}, under=folder):
             if entry.path != folder and not any(lies_under(entry.path, root) for root in named):
-                self._session.flight.poll()
-                self._writer.exclude(Sighting(entry.path, entry.size), rule)
+                self._session.poll()
+                self._writer.exclude(FileRecord(entry.path, entry.size), rule)
 
-    def _fail(self, file: Sighting, cause: str, entry: Entry | None) -> None:
+    def _fail(self, file: FileRecord, cause: str, entry: StoreEntry | None) -> None:
         if not _is_recorded(entry, file, Status.FAILED, cause):
             self._writer.fail(file, cause)
         self._summary.statuses[Status.FAILED] += 1
 
 
-def _is_recorded(entry: Entry | None, file: Sighting, status: Status, reason: str) -> bool:
+def _is_recorded(entry: StoreEntry | None, file: FileRecord, status: Status, reason: str) -> bool:
     wanted = file.size, file.signature, None, status, reason
     return entry is not None and (entry.size, entry.signature, entry.key, entry.status, entry.reason) == wanted
 
 
-def _entry_for(file: Sighting, key: str, status: Status) -> Entry:
+def _entry_for(file: FileRecord, key: str, status: Status) -> StoreEntry:
     """What the file's entry would be if it took over the stored reading."""
-    return Entry(
-        file.path, 0, State.CURRENT, file.size, file.signature, file.sha256, status, "", key, "", None, None, 0
+    return StoreEntry(
+        file.path, 0, VersionState.CURRENT, file.size, file.signature, file.sha256, status, "", key, "", None, None, 0
     )
 
 
-def _holds_credentials(store: Store, entry: Entry) -> bool:
+def _holds_credentials(store: Store, entry: StoreEntry) -> bool:
     """Whether a version of a file, or one of its attachments or members, has credentials in its stored text."""
     if not (reading := store.reading(entry)):
         return False
@@ -293,7 +298,7 @@ def _holds_credentials(store: Store, entry: Entry) -> bool:
     return False
 
 
-def _gone_under(store: Store, folder: str) -> Iterator[Entry]:
+def _gone_under(store: Store, folder: str) -> Iterator[StoreEntry]:
     """The stored files under a folder that no longer exist.
 
     Only the file system is asked, so neither an excluded file nor another run's new file is taken for deleted.
@@ -304,7 +309,7 @@ def _gone_under(store: Store, folder: str) -> Iterator[Entry]:
             yield entry
 
 
-def _is_gone(entry: Entry) -> bool:
+def _is_gone(entry: StoreEntry) -> bool:
     try:
         return stat.S_ISDIR(os.lstat(entry.path).st_mode) and entry.key is not None
     except OSError as error:

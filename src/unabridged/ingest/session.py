@@ -12,19 +12,23 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from msgspec.structs import replace as changed
 
 from unabridged.ingest.capture import NoRoomError
-from unabridged.ingest.flight import _TICK_SECONDS, Ending, Task
 from unabridged.ingest.jobs import Capture, Job, Runner
 from unabridged.ingest.summary import Interrupted, Summary
 from unabridged.model import OmissionCode
 from unabridged.plugins import Roster
 from unabridged.store import Scope, Store
-from unabridged.store.records import BACKLOG, Fault, Reading
+from unabridged.store.records import BACKLOG, Fault, FileReading
 from unabridged.store.staging import Staging
 from unabridged.workers.errors import CancelledError
 
 #: Told how many files are done, and how many there are once that is known.
 Progress = Callable[[int, int | None], None]
 
+#: What is left to do for a task in the writing thread.
+Completion = Callable[[], None]
+Task = Callable[[], Completion]
+
+_TICK_SECONDS = 0.1
 #: Threads beyond the runner's slots, so that the next files are captured while the workers are busy.
 _SPARE_THREADS = 1
 #: A run that has not stopped by then is inside a long commit, or waits for another run's. That is rolled back.
@@ -43,13 +47,12 @@ class Session:
         self.summary = summary
         self.expected: int | None = None
         self.cancelled = threading.Event()
-        self.flight = self
         self._start = start
         self._progress = progress
         self._runner: Runner | None = None
         self._slots = threading.Semaphore(0)
         self._threads: ThreadPoolExecutor | None = None
-        self._done: queue.SimpleQueue[Future[Ending]] = queue.SimpleQueue()
+        self._done: queue.SimpleQueue[Future[Completion]] = queue.SimpleQueue()
         self._pending = 0
 
     def submit(self, task: Task) -> None:
@@ -82,7 +85,7 @@ class Session:
         if self._threads:
             self._threads.shutdown(cancel_futures=True)
 
-    def extract(self, path: str, capture: Capture, job: Job) -> tuple[Reading, Staging]:
+    def extract(self, path: str, capture: Capture, job: Job) -> tuple[FileReading, Staging]:
         """In a task's thread: extract one file, and give its reading with the fragments that were staged."""
         assert self._runner is not None
         with ExitStack() as exits:
@@ -123,7 +126,29 @@ class Session:
             self._progress(self.summary.files, self.expected)
 
 
-def _met_full_disk(reading: Reading) -> bool:
+class KeyedLock:
+    """A lock for each key that is in use. One thread acquires it, and another may release it."""
+
+    def __init__(self, cancelled: threading.Event) -> None:
+        self._cancelled = cancelled
+        self._taken: set[object] = set()
+        self._freed = threading.Condition()
+
+    def acquire(self, key: object) -> None:
+        with self._freed:
+            while key in self._taken:
+                if self._cancelled.is_set():
+                    raise CancelledError("the run was stopped.")
+                self._freed.wait(_TICK_SECONDS)
+            self._taken.add(key)
+
+    def release(self, key: object) -> None:
+        with self._freed:
+            self._taken.remove(key)
+            self._freed.notify_all()
+
+
+def _met_full_disk(reading: FileReading) -> bool:
     """Whether the worker had no room for a temporary file, such as a large attachment."""
     if reading.failure:
         return reading.failure.fault is Fault.DISK_FULL

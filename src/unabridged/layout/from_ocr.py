@@ -8,7 +8,7 @@ from functools import partial
 from unabridged.errors import Option, Remedy
 from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Rule, TextLayer, median, union
 from unabridged.model import Block, Gap, Label, Omission, OmissionCode, Reason, Rectangle, Unit
-from unabridged.ocr import Outcome, Reading, Row, scale_for
+from unabridged.ocr import OcrResult, Outcome, Row, scale_for
 
 OCR_IS_OFF = "read it with --ocr auto"
 TURN_OCR_ON = Remedy(Option.OCR, "auto")
@@ -22,7 +22,7 @@ _SAME_SIZE = 1.22
 _WIDEST_SPACE, _SPACE = 1.7, 0.28
 
 
-def layer_of(reading: Reading) -> TextLayer:
+def layer_of(reading: OcrResult) -> TextLayer:
     """The recognised words and rules as a text layer, in points."""
     box = reading.box
     scale = scale_for(box[2] - box[0], box[3] - box[1])
@@ -40,7 +40,7 @@ def layer_of(reading: Reading) -> TextLayer:
     )
 
 
-def remarks_on(reading: Reading, subject: str, unit: Unit) -> list[Block]:
+def remarks_on(reading: OcrResult, subject: str, unit: Unit) -> list[Block]:
     """The labels and gaps that tell how OCR went. `subject` names the page image, should it be unread."""
     if reading.loss is None:
         if unit is Unit.PAGES and reading.outcome is Outcome.BLANK:

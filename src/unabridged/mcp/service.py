@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from unabridged.cache.folder import BOUND_VARIABLE, Folder
+from unabridged.cache.folder import BOUND_VARIABLE, CacheFolder
 from unabridged.document.pictures import Rendering
 from unabridged.errors import InputError, UnabridgedError, UsageError
 from unabridged.mcp import finding, overview, reading
@@ -48,7 +48,7 @@ _SLOW_PATTERN = "If it is the regular expression that is slow, simplify it: avoi
 
 def worker_pool(roots: Roots, options: ReadOptions) -> Pool:
     """A pool whose workers may read the roots and the approved plug-ins, and write the cache if it is in use."""
-    cache = Folder()
+    cache = CacheFolder()
     is_caching = options.cache and not options.password and cache.bound and os.path.isabs(cache.path)
     variables = {"XDG_CACHE_HOME": os.path.dirname(cache.path), BOUND_VARIABLE: str(cache.bound if is_caching else 0)}
     readable = [*map(str, roots.folders), *map(os.path.abspath, options.config.folders if options.config else ())]

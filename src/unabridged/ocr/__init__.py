@@ -65,7 +65,7 @@ class Outcome(Enum):
     UNREAD = auto()
 
 
-class Reading(NamedTuple):
+class OcrResult(NamedTuple):
     """What OCR made of one page image. Places are in pixels of the deskewed image."""
 
     outcome: Outcome

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from unabridged.errors import Option, Remedy, UnsupportedError, UsageError, cause_of
 from unabridged.model import Omission, OmissionCode, Reason, Rectangle
 from unabridged.model.gaps import system_fault
-from unabridged.ocr import WORKERS, EngineError, Outcome, Reading, Row
+from unabridged.ocr import WORKERS, EngineError, OcrResult, Outcome, Row
 from unabridged.ocr.engines import new_engine
 from unabridged.options import Options
 
@@ -28,7 +28,7 @@ class Job:
     """The OCR of one page image. It starts when it is made, and runs once one of the `WORKERS` slots is free."""
 
     def __init__(self, draw: Draw, options: Options) -> None:
-        self.reading: Reading | None = None
+        self.reading: OcrResult | None = None
         self.has_run = self.is_spoiled = False
         self._options = options
         self._done = threading.Event()
@@ -45,14 +45,14 @@ class Job:
                 code=OmissionCode.NEEDS_OCR,
                 remedy=Remedy(Option.OCR_ENGINE, engine.name),
             )
-            self.reading = Reading(Outcome.UNREAD, loss)
+            self.reading = OcrResult(Outcome.UNREAD, loss)
             self._done.set()
         else:
             self.has_run = True
             _jobs.add(self)
             threading.Thread(target=self._work, args=draw(), name="unabridged-ocr", daemon=True).start()
 
-    def result(self) -> Reading:
+    def result(self) -> OcrResult:
         self._done.wait()
         if self.reading is None:
             raise UsageError("the document was closed while a page was being read.")
@@ -70,8 +70,8 @@ class Job:
         finally:
             self._done.set()
 
-    def _read(self, image: "Image") -> Reading:
-        from unabridged.ocr import sheet
+    def _read(self, image: "Image") -> OcrResult:
+        from unabridged.ocr import page
 
         seconds = self._options.limits.ocr_seconds
         deadline = time.monotonic() + seconds
@@ -80,7 +80,7 @@ class Job:
             return self._engine.recognize(image, one_block=one_block, timeout=max(deadline - time.monotonic(), 0))
 
         try:
-            return sheet.read(image, recognize)
+            return page.read(image, recognize)
         except TimeoutError:
             cause = f"OCR took longer than the limit of {seconds} s"
             advice, remedy = "raise it: --limit ocr_seconds=N", Remedy(Option.LIMIT, "ocr_seconds")
@@ -90,7 +90,7 @@ class Job:
         except Exception as error:
             loss = _failure(cause_of(error), system_fault(error))
         self.is_spoiled = True
-        return Reading(Outcome.UNREAD, loss)
+        return OcrResult(Outcome.UNREAD, loss)
 
 
 def _failure(cause: str, code: OmissionCode | None = None) -> Omission:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from PIL import Image, ImageChops, ImageFilter
 
 from unabridged.model import Rectangle
-from unabridged.ocr import PIXELS_PER_POINT, preprocess
+from unabridged.ocr import PIXELS_PER_POINT
 
 #: Ink differs from the paper around it by this many of 255 levels.
 CONTRAST = 48
@@ -115,7 +115,7 @@ _MOST_RULES = 600
 
 def find_rules(dark: Image.Image) -> tuple[list[Rectangle], list[Rectangle]]:
     """The horizontal and the vertical rules. One beside shading shows only in the strong ink."""
-    inks = preprocess.binarize(dark), preprocess.strong_ink(dark)
+    inks = binarize(dark), strong_ink(dark)
     horizontal = _distinct(*(_bars(ink, _SHORTEST_HORIZONTAL) for ink in inks))
     if not 1 < len(horizontal) <= _MOST_RULES:
         return horizontal[: len(horizontal) == 1], []

@@ -10,7 +10,7 @@ from PIL import Image, ImageFilter, ImageStat
 
 from unabridged.errors import Option, Remedy
 from unabridged.model import Omission, OmissionCode, Reason, Unit
-from unabridged.ocr import PIXELS_PER_POINT, Outcome, Reading, Row, mean_confidence, preprocess, text_detection
+from unabridged.ocr import PIXELS_PER_POINT, OcrResult, Outcome, Row, mean_confidence, preprocess, text_detection
 
 _LEAST_CONFIDENCE = 0.7
 #: Clean print has a `_sharpness` of 20,000. Below this one it is blurred, and then needs more confidence, and words
@@ -66,7 +66,7 @@ def confidence_of(rows: Sequence[Row]) -> float:
     return mean_confidence([word for row in rows for word in row.words])
 
 
-def judge(image: Image.Image, rows: Sequence[Row]) -> Reading:
+def judge(image: Image.Image, rows: Sequence[Row]) -> OcrResult:
     """The result for an image from which the engine got these rows: read, unread, or without text."""
     confidence = confidence_of(rows)
     is_blurred = _sharpness(image) < _BLURRED_BELOW
@@ -81,22 +81,22 @@ def judge(image: Image.Image, rows: Sequence[Row]) -> Reading:
     if estimate.is_text or (_length(rows) >= _LEAST_ILLEGIBLE and estimate.share >= _LEAST_WRITING):
         advice = f"name its language with --ocr-lang, {_RESCAN}"
         return _unread("OCR could not make out its words", advice, Remedy(Option.OCR_LANG))
-    return Reading(Outcome.NO_TEXT)
+    return OcrResult(Outcome.NO_TEXT)
 
 
-def _legible(rows: Sequence[Row]) -> Reading:
+def _legible(rows: Sequence[Row]) -> OcrResult:
     clear = [row for row in rows if mean_confidence(row.words) >= _ILLEGIBLE_BELOW]
     lost = _length(rows) - _length(clear)
     if lost < _LEAST_ILLEGIBLE:
-        return Reading(Outcome.READ, None, rows, confidence_of(rows))
+        return OcrResult(Outcome.READ, None, rows, confidence_of(rows))
     cause, code = "OCR could not make out these lines", OmissionCode.ILLEGIBLE
     loss = Omission("illegible line", Reason.DEGRADED, len(rows) - len(clear), Unit.ITEMS, cause, _RESCAN, code=code)
-    return Reading(Outcome.READ, loss, clear, confidence_of(clear))
+    return OcrResult(Outcome.READ, loss, clear, confidence_of(clear))
 
 
-def _unread(cause: str, advice: str, remedy: Remedy | None = None) -> Reading:
+def _unread(cause: str, advice: str, remedy: Remedy | None = None) -> OcrResult:
     loss = Omission("", Reason.DEGRADED, cause=cause, advice=advice, code=OmissionCode.ILLEGIBLE, remedy=remedy)
-    return Reading(Outcome.UNREAD, loss)
+    return OcrResult(Outcome.UNREAD, loss)
 
 
 def _length(rows: Sequence[Row]) -> int:

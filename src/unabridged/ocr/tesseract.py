@@ -18,7 +18,7 @@ _LISTING_SECONDS = 20
 #: Data for finding a page's orientation and equations, which reads no text.
 _NO_LANGUAGES = ("osd", "equ")
 #: The installer's folders, each under a variable: for all users, for 32 bits, and for one user.
-WINDOWS_FOLDERS = (
+_WINDOWS_FOLDERS = (
     ("PROGRAMFILES", "Tesseract-OCR"),
     ("PROGRAMFILES(X86)", "Tesseract-OCR"),
     ("LOCALAPPDATA", os.path.join("Programs", "Tesseract-OCR")),
@@ -33,7 +33,7 @@ class Tesseract:
     """An `engines.Engine` that starts a process for each image."""
 
     name = "tesseract"
-    variables: Sequence[str] = ("TESSDATA_PREFIX", *dict(WINDOWS_FOLDERS))
+    variables: Sequence[str] = ("TESSDATA_PREFIX", *dict(_WINDOWS_FOLDERS))
 
     def __init__(self, languages: str | None) -> None:
         self._languages = languages
@@ -79,7 +79,13 @@ class Tesseract:
         return _install_command()
 
     def check_languages(self) -> None:
-        check_languages("eng" if self._languages is None else self._languages)
+        installed = _installed_languages()
+        for name in ("eng" if self._languages is None else self._languages).split("+"):
+            if name not in installed:
+                raise UsageError(
+                    f"tesseract has no language {name!r}. Choose among {', '.join(installed) or 'none'}, "
+                    f"joined by +, or {_way_to_get(name)}."
+                )
 
     def paths(self) -> Iterator[str]:
         if found := find():
@@ -104,7 +110,7 @@ def find() -> str | None:
     folders, name = os.get_exec_path(), "tesseract"
     if sys.platform == "win32":
         name += ".exe"
-        folders += [os.path.join(os.environ.get(variable, ""), folder) for variable, folder in WINDOWS_FOLDERS]
+        folders += [os.path.join(os.environ.get(variable, ""), folder) for variable, folder in _WINDOWS_FOLDERS]
     paths = (os.path.join(folder, name) for folder in folders if os.path.isabs(folder))
     return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
 
@@ -123,16 +129,6 @@ def _installed_languages() -> list[str]:
     except (OSError, subprocess.SubprocessError) as error:
         raise UnsupportedError(f"the tesseract program does not run. Run `{_install_command()}`.") from error
     return [name for name in listing.stdout.decode(errors="replace").splitlines()[1:] if name not in _NO_LANGUAGES]
-
-
-def check_languages(languages: str) -> None:
-    installed = _installed_languages()
-    for name in languages.split("+"):
-        if name not in installed:
-            raise UsageError(
-                f"tesseract has no language {name!r}. Choose among {', '.join(installed) or 'none'}, "
-                f"joined by +, or {_way_to_get(name)}."
-            )
 
 
 def _way_to_get(name: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from unabridged.errors import DamagedError, EncryptedError, UnsupportedError, locked
-from unabridged.parsers.ole import OLE_SIGNATURE, Compound
+from unabridged.parsers.ole import OLE_SIGNATURE, CompoundFile
 from unabridged.source import Source
 
 # Excel and PowerPoint encrypt with these when a file is only protected against changes ([MS-OFFCRYPTO] 2.4.2.3).
@@ -20,7 +20,7 @@ def decrypted(source: Source, kind: str) -> Source | None:
     """The decrypted file, or None if it is not encrypted. Raises `EncryptedError` if no password fits."""
     if not source.head.startswith(OLE_SIGNATURE):
         return None
-    compound = source.shared(Compound)
+    compound = source.shared(CompoundFile)
     if not _IS_ENCRYPTED[kind](compound):
         return None
     if kind == "encrypted" and "EncryptionInfo" not in compound:
@@ -86,25 +86,25 @@ def _agile_key(info: dict[str, Any], password: str) -> bytes | None:
     return unlocked("encryptedKeyValue", "146e0be7abacd0d6")[:size]
 
 
-def _head(compound: Compound, *streams: str) -> bytes:
+def _head(compound: CompoundFile, *streams: str) -> bytes:
     return next((compound.read(stream, 64) for stream in streams if stream in compound), b"")
 
 
-def _word(compound: Compound) -> bool:
+def _word(compound: CompoundFile) -> bool:
     return bool(int.from_bytes(_head(compound, "WordDocument")[11:12]) & 1)  # [MS-DOC] 2.5.2, fEncrypted
 
 
-def _excel(compound: Compound) -> bool:
+def _excel(compound: CompoundFile) -> bool:
     head = _head(compound, "Workbook", "Book")
     after_bof = head[4 + int.from_bytes(head[2:4], "little") :]
     return after_bof.removeprefix(_WRITE_PROTECT + b"\0\0").startswith(_FILE_PASS)  # [MS-XLS] 2.1.7.20.3
 
 
-def _powerpoint(compound: Compound) -> bool:
+def _powerpoint(compound: CompoundFile) -> bool:
     return _head(compound, "Current User")[12:16] == b"\xdf\xc4\xd1\xf3"  # [MS-PPT] 2.3.2, headerToken
 
 
-_IS_ENCRYPTED: dict[str, Callable[[Compound], bool]] = {
+_IS_ENCRYPTED: dict[str, Callable[[CompoundFile], bool]] = {
     "encrypted": lambda compound: True,
     "doc": _word,
     "xls": _excel,

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 
 from unabridged.errors import DamagedError, EncryptedError
 from unabridged.parsers import xml
-from unabridged.parsers.archive import Archive
 from unabridged.parsers.text import decode_whole
 from unabridged.parsers.xml import Element
+from unabridged.parsers.zip_archive import Archive
 from unabridged.source import Source
 
 PAGE_SUFFIXES = (".xhtml", ".html", ".htm", ".xht")

@@ -29,8 +29,8 @@ _CAP_LOCK = threading.RLock()
 logging.getLogger("PIL").addHandler(logging.NullHandler())
 
 
-class Picture:
-    """An open image file and its pages. Get it with `source.shared(Picture)`."""
+class ImageFile:
+    """An open image file and its pages. Get it with `source.shared(ImageFile)`."""
 
     def __init__(self, source: Source) -> None:
         self._limits = source.options.limits

@@ -12,8 +12,8 @@ from lxml import etree
 from unabridged.errors import DamagedError, EncryptedError, LimitError
 from unabridged.limits import XML_DEPTH
 from unabridged.parsers import xml
-from unabridged.parsers.archive import CHUNK_BYTES, Archive
 from unabridged.parsers.xml import Element
+from unabridged.parsers.zip_archive import CHUNK_BYTES, Archive
 from unabridged.source import Source
 
 _OASIS = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
@@ -183,3 +183,18 @@ def genre(source: Source) -> str:
 def integer(text: str | None, default: int = 1) -> int:
     """An attribute that is a whole number, and not negative."""
     return int(text) if text and text.isdecimal() and len(text) < 19 else default
+
+
+class TextTrees(NamedTuple):
+    """The parsed content and styles of a text document."""
+
+    content: Tree
+    #: With the common styles and the master pages. A flat file has them in its content.
+    styles: Tree
+
+
+def text_trees(source: Source) -> TextTrees:
+    """Parses a text document. Get the result with `source.shared(text_trees)`, and don't modify it."""
+    file = source.shared(OpenDocument)
+    content = file.tree(CONTENT)
+    return TextTrees(content, file.tree(STYLES) if STYLES in file else Tree(content.root))

@@ -13,9 +13,9 @@ from lxml import etree
 
 from unabridged.errors import DamagedError
 from unabridged.limits import MIB
-from unabridged.parsers.archive import CHUNK_BYTES
 from unabridged.parsers.odf import CONTENT, STYLES, TABLE, OpenDocument, Tree
 from unabridged.parsers.xml import Element
+from unabridged.parsers.zip_archive import CHUNK_BYTES
 from unabridged.source import Source
 
 _SPOOL_BYTES = 64 * MIB

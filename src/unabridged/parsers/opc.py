@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from unabridged.errors import DamagedError
 from unabridged.parsers import xml
-from unabridged.parsers.archive import CHUNK_BYTES, Archive
 from unabridged.parsers.xml import Element
+from unabridged.parsers.zip_archive import CHUNK_BYTES, Archive
 from unabridged.source import Source
 
 _CACHED_TREES = 8

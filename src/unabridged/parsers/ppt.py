@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from unabridged.errors import DamagedError, EncryptedError, Option, Remedy, UnsupportedError
 from unabridged.parsers.officeart import Record, Shape, record_at, records
-from unabridged.parsers.ole import Compound
+from unabridged.parsers.ole import CompoundFile
 from unabridged.source import Source
 
 # Types of record (2.13.24).
@@ -45,7 +45,7 @@ class Presentation:
     """The live slides, notes and masters of one file. Get it with `source.shared(Presentation)`."""
 
     def __init__(self, source: Source) -> None:
-        self._compound = source.shared(Compound)
+        self._compound = source.shared(CompoundFile)
         self._storage = _DUAL if _DUAL + _STREAM in self._compound else ""
         if not self._storage and all(name in self._compound for name in _STREAMS_OF_95):
             raise UnsupportedError(

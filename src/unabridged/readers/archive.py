@@ -1,7 +1,7 @@
 """Reads an archive, which has no parts of its own: each member is an attachment."""
 
 from unabridged.model import Contents
-from unabridged.parsers.packed import members
+from unabridged.parsers.archives import members
 from unabridged.source import Source
 
 

@@ -13,8 +13,8 @@ from unabridged.layout.from_ocr import layer_of, marked, remarks_on, unread
 from unabridged.model import Block, Contents, Figure, Gap, Omission, PartKind, PartPlan, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
 from unabridged.ocr import WORKERS, Outcome, scale_for, text_detection
-from unabridged.ocr.engine import Engine
-from unabridged.parsers.image import Picture
+from unabridged.ocr.scheduler import Scheduler
+from unabridged.parsers.image import ImageFile
 from unabridged.source import Source
 
 #: So many pages tell whether a file is text: a fax may start with a cover sheet.
@@ -28,14 +28,14 @@ _ANIMATION = Omission(
 
 def read(source: Source) -> Contents:
     pages = _Pages(source)
-    names = [f"p{index + 1}" for index in range(source.shared(Picture).page_count)]
+    names = [f"p{index + 1}" for index in range(source.shared(ImageFile).page_count)]
     return Contents([PartPlan(name, PartKind.PAGE, partial(pages.read, at), (name,)) for at, name in enumerate(names)])
 
 
 def is_text(source: Source) -> bool:
     """Whether the image looks like a picture of text. This does not run OCR."""
     with suppress(DamagedError, LimitError, UnsupportedError):
-        picture = source.shared(Picture)
+        picture = source.shared(ImageFile)
         for index in range(min(picture.page_count, _PAGES_LOOKED_AT)):
             image, size = picture.grey(index)
             small = _scaled(image, size, min(text_detection.PIXELS_PER_POINT, _MOST_PIXELS / max(size)))
@@ -47,8 +47,8 @@ def is_text(source: Source) -> bool:
 class _Pages:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._picture = source.shared(Picture)
-        self._engine = source.shared(Engine)
+        self._picture = source.shared(ImageFile)
+        self._scheduler = source.shared(Scheduler)
 
     def read(self, index: int) -> Iterator[Block]:
         source, picture = self._source, self._picture
@@ -65,13 +65,13 @@ class _Pages:
 
     def _recognised(self, index: int) -> list[Block]:
         try:
-            self._engine.start(index, partial(self._draw, index))
+            self._scheduler.start(index, partial(self._draw, index))
         except LimitError as error:
             return [Gap(Omission("image", Reason.LIMIT, 1, Unit.PAGES, cause_of(error), "scale it down"))]
         for ahead in range(index + 1, min(index + WORKERS + 1, self._picture.page_count)):
             with suppress(DamagedError, LimitError):  # it says so in its turn
-                self._engine.start(ahead, partial(self._draw, ahead))
-        reading = self._engine.result(index)
+                self._scheduler.start(ahead, partial(self._draw, ahead))
+        reading = self._scheduler.result(index)
         remarks = remarks_on(reading, "image", Unit.PAGES)
         if reading.outcome is not Outcome.READ:
             return remarks

@@ -4,13 +4,13 @@ from functools import partial
 from itertools import pairwise
 
 from unabridged.model import Attachment, Contents
-from unabridged.parsers.mime.charsets import narrowed
+from unabridged.parsers.mime.charsets import without_utf16
 from unabridged.parsers.mime.mailbox import message_bytes, postmarks_of
 from unabridged.source import Source
 
 
 def read(source: Source) -> Contents:
-    mailbox = narrowed(source)
+    mailbox = without_utf16(source)
 
     def messages() -> list[Attachment]:
         bounds = pairwise([*mailbox.shared(postmarks_of).starts, mailbox.size])

@@ -27,7 +27,7 @@ from unabridged.model import (
     gaps,
 )
 from unabridged.parsers.mime import Entity
-from unabridged.parsers.mime.site import Site, Stored, file_name, kind_of, name_of, site_of
+from unabridged.parsers.mime.mhtml import SavedPage, StoredKind, file_name, kind_of, name_of, saved_page_of
 from unabridged.readers.families.mail.bodies import read_plain
 from unabridged.readers.families.mail.files import FileNames, Pictures, reference
 from unabridged.readers.families.mail.header import doubts_first
@@ -36,18 +36,18 @@ from unabridged.readers.families.web import read_fragment, read_page
 from unabridged.source import Source
 
 _WORD_MARGINS = ("header.htm", "header.html")
-_NOT_CONTENT = (Stored.STYLESHEET, Stored.SCRIPT, Stored.FONT, Stored.SETTINGS)
+_NOT_CONTENT = (StoredKind.STYLESHEET, StoredKind.SCRIPT, StoredKind.FONT, StoredKind.SETTINGS)
 
 
 def read(source: Source) -> Contents:
-    site = source.shared(site_of)
+    site = source.shared(saved_page_of)
     return _SavedPageReader(site, site.root).contents() if site.root else mime_contents(site.message)
 
 
 class _SavedPageReader:
     """Reads the root page and its frames, with the pictures and style sheets that are stored beside them."""
 
-    def __init__(self, site: Site, root: Entity) -> None:
+    def __init__(self, site: SavedPage, root: Entity) -> None:
         self._site, self._root = site, root
         #: Those of each part that has been read.
         self._figures: dict[str, list[Figure]] = {}
@@ -92,7 +92,7 @@ class _SavedPageReader:
     def _with_the_rest(self, parts: list[PartPlan]) -> Iterator[Block]:
         """The last part, and then whatever is stored and no page shows."""
         yield from self._noting_figures(parts[-1])
-        for part in parts if Stored.FIGURE in self._stored else ():
+        for part in parts if StoredKind.FIGURE in self._stored else ():
             if part.name not in self._figures:
                 self._noting_figures(part)
         for figure in self._pictures.not_among(chain.from_iterable(self._figures.values())):
@@ -101,10 +101,12 @@ class _SavedPageReader:
             if stored := self._stored.get(kind):
                 size, types = sum(len(one.content()) for one in stored), tuple(sorted({one.type for one in stored}))
                 yield Gap(Omission(kind.value, Reason.POLICY, len(stored), size=size, media_types=types), visible=False)
-        if count := len(self._stored.get(Stored.OBJECTS, ())):
+        if count := len(self._stored.get(StoredKind.OBJECTS, ())):
             cause, advice = "Office stores it in a form that only Office reads", "save the file as docx or xlsx"
             code = OmissionCode.EMBEDDED_OBJECT
-            yield Gap(Omission(Stored.OBJECTS.value, Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice, code=code))
+            yield Gap(
+                Omission(StoredKind.OBJECTS.value, Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice, code=code)
+            )
         for stray in self._site.message.strays:
             yield Box(read_plain(stray.text), label="Outside the file's parts")
         for name in self._site.missing:
@@ -113,8 +115,8 @@ class _SavedPageReader:
             yield cut_short()
 
     @cached_property
-    def _stored(self) -> dict[Stored, list[Entity]]:
-        stored: dict[Stored, list[Entity]] = {}
+    def _stored(self) -> dict[StoredKind, list[Entity]]:
+        stored: dict[StoredKind, list[Entity]] = {}
         for leaf in self._site.message.leaves():
             stored.setdefault(kind_of(leaf), []).append(leaf)
         return stored
@@ -122,7 +124,7 @@ class _SavedPageReader:
     @cached_property
     def _pictures(self) -> Pictures:
         pictures = Pictures()
-        for leaf in self._stored.get(Stored.FIGURE, ()):
+        for leaf in self._stored.get(StoredKind.FIGURE, ()):
             pictures.add(leaf.content, leaf.type, leaf.filename, leaf.content_id, leaf.location)
         return pictures
 
@@ -131,7 +133,7 @@ class _SavedPageReader:
 
     @cached_property
     def _stylesheets(self) -> dict[str, Entity]:
-        sheets = self._stored.get(Stored.STYLESHEET, ())
+        sheets = self._stored.get(StoredKind.STYLESHEET, ())
         return {reference(key): sheet for sheet in sheets for key in (sheet.location, f"cid:{sheet.content_id}") if key}
 
     def _stylesheet(self, page: Entity, href: str) -> Source | None:
@@ -142,7 +144,7 @@ class _SavedPageReader:
         names = FileNames()
         return [
             attachment_of(leaf, FileNames())._replace(name=names.claim(name_of(leaf), leaf.type))
-            for leaf in self._stored.get(Stored.FILE, ())
+            for leaf in self._stored.get(StoredKind.FILE, ())
         ]
 
     def _metadata(self, page: Contents) -> dict[str, str]:

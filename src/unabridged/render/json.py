@@ -13,7 +13,7 @@ from unabridged.coverage.doubts import located
 from unabridged.coverage.ledger import Coverage
 from unabridged.render import schema
 from unabridged.render.selection import DocumentLike, PartLike
-from unabridged.render.workbook.structure import StructureBuilder
+from unabridged.render.workbook import StructureBuilder
 
 T = TypeVar("T")
 
@@ -125,11 +125,6 @@ def published(record: type[msgspec.Struct], source: object, **given: object) -> 
     given["version"] = schema.VERSION
     fields = {name: getattr(source, name) for name in record.__struct_fields__ if name not in given}
     return to_dict(_converted(fields | given, record))
-
-
-def check_record(report: object, name: str, passes: bool) -> schema.Check:
-    fields = {field: getattr(report, field) for field in schema.Check.__struct_fields__[3:]}
-    return _converted({**fields, "version": schema.VERSION, "name": name, "passes": passes}, schema.Check)
 
 
 def _converted(value: object, record: type[T]) -> T:

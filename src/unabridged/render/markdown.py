@@ -63,7 +63,7 @@ def part_opening(address: str, name: str, kind: PartKind, label: str = "") -> li
     return pieces
 
 
-def placed(blocks: Iterable[Block], view: View) -> Iterator[tuple[Block, ListIndent]]:
+def with_indents(blocks: Iterable[Block], view: View) -> Iterator[tuple[Block, ListIndent]]:
     """Each block with its indent. An item is indented to the text of the one above it (CommonMark 5.2)."""
     open_items: list[tuple[int, int]] = []  # depth, and the column where its text starts
     for block in blocks:
@@ -101,14 +101,14 @@ class Renderer:
         self._fine = fine
 
     def all_pieces(self, blocks: Iterable[Block]) -> Iterator[Piece]:
-        for block, list_indent in placed(blocks, self.view):
+        for block, list_indent in with_indents(blocks, self.view):
             yield from self.pieces(block, list_indent)
 
     def long_pieces(self, blocks: Iterable[Block]) -> Iterator[Piece]:
         """`all_pieces` for output that is never cut, in which a run of paragraphs can be one piece."""
         view = self.view
         run: list[str] = []
-        for block, list_indent in placed(blocks, view):
+        for block, list_indent in with_indents(blocks, view):
             if type(block) is Paragraph and block.role is BODY and len(run) < _RUN_PARAGRAPHS:
                 if len(text := _paragraph(inline.render(block.text, block.spans, view))) > 1:
                     run.append(text)

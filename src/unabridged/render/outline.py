@@ -13,7 +13,7 @@ from unabridged.render.selection import PartLike
 from unabridged.render.view import View
 
 if TYPE_CHECKING:
-    from unabridged.render.workbook.structure import Structure
+    from unabridged.render.workbook import Structure
 
 _MOST_NAMED = 12
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from unabridged.coverage.ledger import Status
 from unabridged.model import CODE_FROM_REASON, Mark, OmissionCode, PartKind, Reason, Role, Unit
-from unabridged.render.workbook.structure import Purpose
+from unabridged.render.workbook import Purpose
 
 Version = Literal[1]
 VERSION: Version = 1

@@ -11,7 +11,7 @@ from unabridged.errors import AddressError
 from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, Mark, Note, PartKind
 
 if TYPE_CHECKING:
-    from unabridged.render.workbook.references import References
+    from unabridged.render.workbook import References
 
 _END = 10**12
 _MOST_CHOICES = 8

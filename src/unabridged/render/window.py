@@ -13,7 +13,7 @@ from unabridged.coverage.output import Omissions, OutputCounter
 from unabridged.errors import AddressError, CursorError, CursorViewError, UsageError
 from unabridged.model import Block, Doubt, DoubtMark, Gap, Lines, Note, Omission
 from unabridged.render import escape, phrases
-from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, placed
+from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, with_indents
 from unabridged.render.phrases import COMMAND_LINE, Wording
 from unabridged.render.selection import PartLike, Range, Seekable, Target, resolve
 from unabridged.render.view import View
@@ -173,7 +173,7 @@ class _Slicer:
         first, blocks = self._blocks(index, wanted)
         self._doubts = DoubtScope(cast(Seekable, self._parts[index]).doubts_before(first) if first > 1 else ())
         blocks = self._doubts.follow(blocks)
-        return enumerate(placed(self._range.crop(blocks) if self._range else blocks, self._renderer.view), first)
+        return enumerate(with_indents(self._range.crop(blocks) if self._range else blocks, self._renderer.view), first)
 
     def _blocks(self, index: int, wanted: int | Target) -> tuple[int, Iterable[Block]]:
         """The number of a block that is no later than the one wanted, and the blocks from there on."""

@@ -1,7 +1,7 @@
 """The store: one SQLite file of documents, their fragments and their ledgers."""
 
 from unabridged.store.database import StoreError
-from unabridged.store.records import Entry, Scope, Status
+from unabridged.store.records import Scope, Status, StoreEntry
 from unabridged.store.store import Store
 
-__all__ = ["Entry", "Scope", "Status", "Store", "StoreError"]
+__all__ = ["Scope", "Status", "Store", "StoreEntry", "StoreError"]

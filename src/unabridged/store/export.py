@@ -26,7 +26,7 @@ from unabridged.model import Doubt, Omission
 from unabridged.render import schema
 from unabridged.render.json import dumps
 from unabridged.store.database import StoreError, encode_path
-from unabridged.store.records import Entry, Fragment, ReaderId, Reading, Scope, Status
+from unabridged.store.records import FileReading, Fragment, ReaderId, Scope, Status, StoreEntry
 from unabridged.store.store import Store
 
 _WHY_LEFT_OUT = {
@@ -65,9 +65,9 @@ class ExportedFile:
     """A file to export, with its reader, its ledger and its text."""
 
     store: Store
-    entry: Entry
+    entry: StoreEntry
     sha256: str
-    reading: Reading
+    reading: FileReading
     reader: ReaderId
     coverage: schema.Coverage
 
@@ -136,7 +136,7 @@ def _count_phrase(groups: dict[str, int], verb: str) -> str:
     return f"{counted(sum(groups.values()), 'files')} {verb}" + (f": {', '.join(groups)}" if groups else "")
 
 
-def _damaged(store: Store, entry: Entry) -> StoreError:
+def _damaged(store: Store, entry: StoreEntry) -> StoreError:
     return StoreError(f"the store {store.folder} has lost part of {entry.path}. `store verify` names the damage.")
 
 

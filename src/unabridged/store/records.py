@@ -137,7 +137,7 @@ class Failure(Struct, frozen=True):
             structs.force_setattr(self, "remedy", Remedy(Option.PASSWORD) if self.fault is Fault.ENCRYPTED else None)
 
 
-class Reading(Struct, frozen=True, omit_defaults=True):
+class FileReading(Struct, frozen=True, omit_defaults=True):
     """The result of one try at some bytes. One that failed has no fragments, but keeps what was learnt before."""
 
     status: Status
@@ -165,7 +165,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
         return self.coverage.doubts if self.coverage else []
 
 
-class Sighting(Struct, frozen=True):
+class FileRecord(Struct, frozen=True):
     """A file as a run found it. `signature` is a digest of its stat, by which the next run knows it is unchanged."""
 
     path: str
@@ -174,7 +174,7 @@ class Sighting(Struct, frozen=True):
     sha256: str | None = None
 
 
-class State(StrEnum):
+class VersionState(StrEnum):
     """Whether a version is the file's latest."""
 
     CURRENT = "current"
@@ -182,12 +182,12 @@ class State(StrEnum):
     RETIRED = "retired"  # the file was deleted
 
 
-class Entry(Struct, frozen=True):
+class StoreEntry(Struct, frozen=True):
     """One version of a file in a store, with a summary of its reading."""
 
     path: str
     version: int
-    state: State
+    state: VersionState
     size: int
     signature: str
     sha256: str | None

@@ -13,14 +13,14 @@ from unabridged.search.escapes import unescaped
 from unabridged.search.folding import fold, unfold
 from unabridged.store import schema, tokenizer
 from unabridged.store.database import checked, decode_path
-from unabridged.store.records import Fragment, State, Status
+from unabridged.store.records import Fragment, Status, VersionState
 
 _EXCERPT_CHARACTERS = 200
 _LEAD_CHARACTERS = 60
 _MAX_QUERY_CHARACTERS = 2000
 #: A table's delimiter row, the signs of a heading, and a doubt, which a hit has apart.
 _LINE_MARKUP = re.compile(r"^\|[|: -]*+$(?<=[-:] \|)|^#{1,6} |^\[doubt: .*\]$", re.MULTILINE)
-_HitRow = tuple[float, bytes, int, int, State, Status, str, int]
+_HitRow = tuple[float, bytes, int, int, VersionState, Status, str, int]
 
 
 class Hit(Struct, frozen=True):
@@ -34,7 +34,7 @@ class Hit(Struct, frozen=True):
     score: float
     sha256: str
     version: int
-    state: State
+    state: VersionState
     sequence: int
     headings: tuple[str, ...]
     text: str
@@ -73,7 +73,7 @@ def search(
         f"FROM {index} CROSS JOIN fragments g ON g.id = {index}.rowid CROSS JOIN readings r ON r.id = g.reading"
         f" CROSS JOIN files f INDEXED BY files_by_reading ON f.reading = r.id"
         f" WHERE {index} MATCH ? AND f.scope = {scope:d}"
-    ) + ("" if versions else f" AND f.state = '{State.CURRENT}'")
+    ) + ("" if versions else f" AND f.state = '{VersionState.CURRENT}'")
     counted = connection.execute(f"SELECT r.status, count(*) {matching} GROUP BY 1", (expression,))
     counts = dict(checked(counted, tuple[Status, int]))
     total = sum(counts.get(status, 0) for status in set(statuses))

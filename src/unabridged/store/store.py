@@ -13,7 +13,7 @@ import msgspec
 from unabridged.errors import UsageError
 from unabridged.store import database, schema
 from unabridged.store.database import decode_path, encode_path, explained
-from unabridged.store.records import TRUSTED, Entry, Fragment, ReaderId, Reading, Scope, State, Status
+from unabridged.store.records import TRUSTED, FileReading, Fragment, ReaderId, Scope, Status, StoreEntry, VersionState
 from unabridged.store.writer import Writer
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _PAGE_ROWS = 256
 _DEFAULT_SCOPE = Scope()
-_READING = msgspec.json.Decoder(Reading)
+_READING = msgspec.json.Decoder(FileReading)
 _FRAGMENT = msgspec.json.Decoder(Fragment)
 
 _STATUS = "coalesce(r.status, f.status)"
@@ -31,11 +31,11 @@ _ENTRIES = (
     f" r.key, r.kind, r.reader, r.reader_version, r.ratio, r.fragments, {schema.IS_OUTDATED} {_FILES}"
 )
 #: Filters name what they leave out, so that a damaged value is met and reported.
-_CURRENT = f"AND f.state NOT IN ('{State.SUPERSEDED}', '{State.RETIRED}')"
+_CURRENT = f"AND f.state NOT IN ('{VersionState.SUPERSEDED}', '{VersionState.RETIRED}')"
 _NAMED = "r.scope = ? AND r.sha256 = ? AND r.key = ?"
 _Text = str | None
 _EntryRow = tuple[
-    bytes, int, State, int, str, _Text, Status, str, _Text, _Text, _Text, _Text, float | None, int | None, int
+    bytes, int, VersionState, int, str, _Text, Status, str, _Text, _Text, _Text, _Text, float | None, int | None, int
 ]
 
 
@@ -75,14 +75,14 @@ class Store:
                     exits.pop_all()
             return self._writer
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> StoreEntry | None:
         """The current version of a file."""
         rows = self._rows(_EntryRow, f"{_ENTRIES} AND f.path = ? {_CURRENT}", encode_path(path))
         return _entry(*rows[0]) if rows else None
 
     def entries(
         self, statuses: Collection[Status] | None = None, *, versions: bool = False, under: str | None = None
-    ) -> Iterator[Entry]:
+    ) -> Iterator[StoreEntry]:
         """The files in path order. `versions` adds superseded and retired ones, and `under` keeps to one path."""
         unwanted = [] if statuses is None else [status for status in Status if status not in statuses]
         wanted = f"AND {_STATUS} NOT IN ({', '.join('?' * len(unwanted))})"
@@ -123,13 +123,13 @@ class Store:
         rows = self._rows(tuple[Status], f"SELECT status FROM readings r WHERE {_NAMED}", sha256, key)
         return rows[0][0] if rows else None
 
-    def reading(self, entry: Entry) -> Reading | None:
+    def reading(self, entry: StoreEntry) -> FileReading | None:
         """The result of reading the file, with its recipe and ledger. None if it was never read."""
         rows = self._rows(tuple[str], f"SELECT record FROM readings r WHERE {_NAMED}", entry.sha256, entry.key)
         with explained(self.folder):
             return _READING.decode(rows[0][0]) if rows else None
 
-    def fragments(self, entry: Entry) -> Iterator[Fragment]:
+    def fragments(self, entry: StoreEntry) -> Iterator[Fragment]:
         query = (
             f"SELECT g.record, g.text FROM readings r, fragments g WHERE {_NAMED} AND g.id >= r.first_fragment + ?"
             f" AND g.id < r.first_fragment + r.fragments ORDER BY g.id LIMIT {_PAGE_ROWS}"
@@ -140,7 +140,7 @@ class Store:
                 yield from (msgspec.structs.replace(_FRAGMENT.decode(record), text=text) for record, text in rows)
                 done += _PAGE_ROWS
 
-    def tries(self, entry: Entry) -> dict[str, str]:
+    def tries(self, entry: StoreEntry) -> dict[str, str]:
         """The outcome of each recipe that was tried on the entry's bytes, by its name."""
         query = f"SELECT name, outcome FROM readings r JOIN tries ON reading = r.id WHERE {_NAMED} ORDER BY name"
         return dict(self._rows(tuple[str, str], query, entry.sha256, entry.key))
@@ -201,9 +201,9 @@ def _spans(under: str | None) -> list[tuple[bytes, bytes]]:
 
 
 def _entry(
-    path: bytes, version: int, state: State, size: int, signature: str, sha256: str | None, *summary: Any
-) -> Entry:
+    path: bytes, version: int, state: VersionState, size: int, signature: str, sha256: str | None, *summary: Any
+) -> StoreEntry:
     status, reason, key, kind, name, release, ratio, fragments, outdated = summary
     reader = ReaderId(name, release) if name else None
     file = decode_path(path), version, state, size, signature, sha256
-    return Entry(*file, status, reason, key, kind or "", reader, ratio, fragments or 0, bool(outdated))
+    return StoreEntry(*file, status, reason, key, kind or "", reader, ratio, fragments or 0, bool(outdated))

@@ -19,7 +19,7 @@ from unabridged.errors import DamagedError, InputError
 from unabridged.model import Reason, Unit
 from unabridged.store import export
 from unabridged.store.database import FILE_NAME, StoreError, decode_path, explained, for_reading
-from unabridged.store.records import TRUSTED, Fragment, Reading, State, Status
+from unabridged.store.records import TRUSTED, FileReading, Fragment, Status, VersionState
 from unabridged.store.schema import index_of
 from unabridged.store.tokenizer import indexed
 
@@ -48,10 +48,10 @@ _BAD_FILES = {
     "its path is damaged": f"SELECT {_PATH} FROM files f WHERE scope = ? AND typeof(path) <> 'blob'",
     "its versions are out of sequence": f"SELECT {_PATH} FROM files f WHERE scope = ? GROUP BY path"
     " HAVING count(*) <> max(version)"
-    f" OR min(version) FILTER (WHERE state <> '{State.SUPERSEDED}') IS NOT max(version)",
+    f" OR min(version) FILTER (WHERE state <> '{VersionState.SUPERSEDED}') IS NOT max(version)",
 }
 
-_READING = msgspec.json.Decoder(Reading)
+_READING = msgspec.json.Decoder(FileReading)
 _FRAGMENT = msgspec.json.Decoder(Fragment)
 
 #: About half of the words that a leaf of the index holds.
@@ -203,7 +203,9 @@ def _file_faults(connection: sqlite3.Connection, scope: int) -> Iterator[Finding
             if path is None:
                 yield Finding(str(sha256), fault)
             else:
-                yield Finding(decode_path(path), fault if state == State.CURRENT else f"version {version}: {fault}")
+                yield Finding(
+                    decode_path(path), fault if state == VersionState.CURRENT else f"version {version}: {fault}"
+                )
 
 
 class _ReadingRow(NamedTuple):
@@ -238,7 +240,7 @@ def _reading_faults(connection: sqlite3.Connection, scope: int) -> Iterator[tupl
         yield from ((row.id, row.sha256, fault) for fault in faults)
 
 
-def _text_faults(connection: sqlite3.Connection, scope: int, row: _ReadingRow, reading: Reading) -> Iterator[str]:
+def _text_faults(connection: sqlite3.Connection, scope: int, row: _ReadingRow, reading: FileReading) -> Iterator[str]:
     span = row.first_fragment, row.first_fragment + row.fragments
     query = "SELECT CAST(record AS BLOB), CAST(text AS BLOB) FROM fragments WHERE id >= ? AND id < ? AND reading = ?"
     count = characters = section = crc = 0
@@ -262,7 +264,7 @@ def _text_faults(connection: sqlite3.Connection, scope: int, row: _ReadingRow, r
         yield f"the search index has {in_index:,} of its {row.fragments:,} fragments"
 
 
-def _ledger_faults(row: _ReadingRow, reading: Reading) -> Iterator[str]:
+def _ledger_faults(row: _ReadingRow, reading: FileReading) -> Iterator[str]:
     status, coverage = reading.status, reading.coverage
     if row.status != status:
         yield f"it is listed as {row.status}, but was read as {status}"

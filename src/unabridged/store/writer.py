@@ -14,7 +14,7 @@ from unabridged.errors import UsageError
 from unabridged.render.phrases import first_few
 from unabridged.store import database, schema
 from unabridged.store.database import StoreError, encode_path, explained
-from unabridged.store.records import Entry, Reading, Scope, Sighting, State, Status
+from unabridged.store.records import FileReading, FileRecord, Scope, Status, StoreEntry, VersionState
 from unabridged.store.staging import Staging
 from unabridged.store.tokenizer import indexed
 
@@ -48,7 +48,9 @@ class Writer:
     def stage(self) -> Staging:
         return Staging(self._folder)
 
-    def put(self, file: Sighting, key: str, reading: Reading | None = None, staged: Staging | None = None) -> None:
+    def put(
+        self, file: FileRecord, key: str, reading: FileReading | None = None, staged: Staging | None = None
+    ) -> None:
         """Record a file and the reading of its bytes; without one, the reading that the scope has under `key`.
 
         The writer closes `staged`. What was staged for a failed reading is dropped.
@@ -59,28 +61,28 @@ class Writer:
             self._queue_reading(file.sha256, key, reading, staged, wins_ties=False)
         self._apply(lambda: self._tables.link(file, key))
 
-    def exclude(self, file: Sighting, reason: str) -> None:
+    def exclude(self, file: FileRecord, reason: str) -> None:
         self._apply(lambda: self._tables.set_aside(file, Status.EXCLUDED, reason))
 
-    def fail(self, file: Sighting, cause: str) -> None:
+    def fail(self, file: FileRecord, cause: str) -> None:
         """Record a file whose bytes could not be captured."""
         self._apply(lambda: self._tables.set_aside(file, Status.FAILED, cause))
 
-    def replace(self, entry: Entry, reading: Reading, staged: Staging | None) -> None:
+    def replace(self, entry: StoreEntry, reading: FileReading, staged: Staging | None) -> None:
         """Put another reading in the place of the entry's, for all its paths, unless its status is worse."""
         self._queue_reading(*_name_of(entry), reading, staged, wins_ties=True)
         self.commit_if_due()
 
-    def note_try(self, entry: Entry, name: str, outcome: str = "") -> None:
+    def note_try(self, entry: StoreEntry, name: str, outcome: str = "") -> None:
         """Remember that a recipe was tried on the entry's bytes."""
         sha256, key = _name_of(entry)
         self._apply(lambda: self._tables.note_try(sha256, key, name, outcome))
 
-    def retire(self, entry: Entry) -> None:
+    def retire(self, entry: StoreEntry) -> None:
         """Record that the file was deleted. Its text stays, as an earlier version."""
         self._apply(lambda: self._tables.retire(entry.path, entry.version))
 
-    def erase(self, entry: Entry, reason: str) -> None:
+    def erase(self, entry: StoreEntry, reason: str) -> None:
         """Exclude one version of a file, and destroy its text. No trace is left once the store is closed."""
         self._has_erased = True
         self._apply(lambda: self._tables.erase(entry, reason))
@@ -132,7 +134,9 @@ class Writer:
             self._since = time.monotonic()
         self._changes.append(change)
 
-    def _queue_reading(self, sha256: str, key: str, reading: Reading, staged: Staging | None, wins_ties: bool) -> None:
+    def _queue_reading(
+        self, sha256: str, key: str, reading: FileReading, staged: Staging | None, wins_ties: bool
+    ) -> None:
         if staged is not None:
             self._staged.append(staged)
             self._bytes += staged.size
@@ -145,7 +149,7 @@ class Writer:
         self._statuses[sha256, key] = reading.status
 
 
-def _name_of(entry: Entry) -> tuple[str, str]:
+def _name_of(entry: StoreEntry) -> tuple[str, str]:
     if entry.sha256 is None or entry.key is None:
         raise UsageError(f"{entry.path} has no reading. Ingest it first.")
     return entry.sha256, entry.key
@@ -156,11 +160,11 @@ def _storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _serialise(reading: Reading) -> str:
+def _serialise(reading: FileReading) -> str:
     return _storable(json.dumps(msgspec.to_builtins(reading), ensure_ascii=False, separators=(",", ":")))
 
 
-def _in_doubt(reading: Reading) -> str:
+def _in_doubt(reading: FileReading) -> str:
     return first_few(list(dict.fromkeys(doubt.cause for doubt in reading.doubts)), "; ")
 
 
@@ -173,7 +177,7 @@ class _Tables:
         self._scope = scope
         self._index = schema.index_of(scope)
 
-    def put_reading(self, sha256: str, key: str, reading: Reading, staged: Staging | None, wins_ties: bool) -> None:
+    def put_reading(self, sha256: str, key: str, reading: FileReading, staged: Staging | None, wins_ties: bool) -> None:
         """Store a reading and its fragments. If another run has stored these bytes, the better status stays."""
         query = "SELECT id, status, first_fragment, fragments FROM readings WHERE scope = ? AND sha256 = ? AND key = ?"
         if old := self._run(query, (self._scope, sha256, key)).fetchone():
@@ -237,24 +241,24 @@ class _Tables:
                 self._run(forget, (number, words))
         self._run("DELETE FROM fragments WHERE id >= ? AND id < ?", span)
 
-    def link(self, file: Sighting, key: str) -> None:
+    def link(self, file: FileRecord, key: str) -> None:
         """Record a file whose reading is already stored under `key`."""
         self._put_file(file, self._reading(file.sha256, key), None, None)
 
-    def set_aside(self, file: Sighting, status: Status, reason: str) -> None:
+    def set_aside(self, file: FileRecord, status: Status, reason: str) -> None:
         """Record a file that has no reading, because it is excluded or could not be captured."""
         self._put_file(file, None, status, _storable(reason))
 
-    def _put_file(self, file: Sighting, reading: int | None, status: Status | None, reason: str | None) -> None:
+    def _put_file(self, file: FileRecord, reading: int | None, status: Status | None, reason: str | None) -> None:
         """Write a file's row, as a new version if its bytes changed. A version that was never read is overwritten."""
         where = self._scope, encode_path(file.path)
         query = "SELECT version, sha256, reading FROM files WHERE scope = ? AND path = ? ORDER BY version DESC LIMIT 1"
         version, sha256, was_read = self._run(query, where).fetchone() or (1, None, None)
         if was_read and (sha256 != file.sha256 or reading is None):
             supersede = "UPDATE files SET state = ? WHERE scope = ? AND path = ? AND version = ?"
-            self._run(supersede, (State.SUPERSEDED, *where, version))
+            self._run(supersede, (VersionState.SUPERSEDED, *where, version))
             version += 1
-        values = State.CURRENT, file.size, file.signature, file.sha256, reading, status, reason, *where, version
+        values = VersionState.CURRENT, file.size, file.signature, file.sha256, reading, status, reason, *where, version
         columns = "(state, size, signature, sha256, reading, status, reason, scope, path, version)"
         # An update or an upsert would open a statement journal, at which FTS5 writes out a segment for each document.
         self._run("DELETE FROM files WHERE scope = ? AND path = ? AND version = ?", (*where, version))
@@ -262,9 +266,9 @@ class _Tables:
 
     def retire(self, path: str, version: int) -> None:
         statement = "UPDATE files SET state = ? WHERE scope = ? AND path = ? AND version = ? AND state = ?"
-        self._run(statement, (State.RETIRED, self._scope, encode_path(path), version, State.CURRENT))
+        self._run(statement, (VersionState.RETIRED, self._scope, encode_path(path), version, VersionState.CURRENT))
 
-    def erase(self, entry: Entry, reason: str) -> None:
+    def erase(self, entry: StoreEntry, reason: str) -> None:
         """Mark one version as excluded, and delete the readings of its bytes unless another file uses them."""
         self._run(
             "UPDATE files SET (signature, sha256, reading, status, reason) = ('', NULL, NULL, ?, ?)"

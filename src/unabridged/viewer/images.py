@@ -11,7 +11,7 @@ from unabridged.document.document import Document
 from unabridged.errors import UnabridgedError
 from unabridged.limits import MIB
 from unabridged.model import Figure
-from unabridged.parsers.image import Picture
+from unabridged.parsers.image import ImageFile
 
 #: What all the pictures of one page may take, as base64.
 MOST_BYTES = 48 * MIB
@@ -71,7 +71,7 @@ class ImageEncoder:
 def _page(document: Document, index: int, pixels: int) -> tuple[Image.Image, tuple[float, float]]:
     stored = document.session.source
     if document.kind != "pdf":
-        return pictures.decoded(stored.whole(), pictures.WHOLE, index), stored.shared(Picture).grey(index)[1]
+        return pictures.decoded(stored.whole(), pictures.WHOLE, index), stored.shared(ImageFile).grey(index)[1]
     from unabridged.parsers.pdf import Pdf
 
     with stored.shared(Pdf).page(index) as page:

@@ -7,7 +7,7 @@ from unabridged.addresses import grid_address
 from unabridged.coverage.tally import counted
 from unabridged.document.document import Document, Part
 from unabridged.model import Block, Gap, Grid, Lines, Notice, PartKind, Reason, Table
-from unabridged.render.markdown import Renderer, joined, placed
+from unabridged.render.markdown import Renderer, joined, with_indents
 from unabridged.render.view import View
 from unabridged.viewer import markup
 from unabridged.viewer.images import ImageEncoder, PageImage
@@ -78,7 +78,7 @@ class _SectionBuilder:
     def _fill(self, section: Section, part: Part) -> None:
         room = start = min(self._room, MOST_IN_SHEET) if part.kind is PartKind.SHEET else self._room
         first_cut, cut = "", 0
-        for whole, place in placed(part.blocks(), self._renderer.view):
+        for whole, place in with_indents(part.blocks(), self._renderer.view):
             if isinstance(whole, Notice):
                 continue
             is_loss = isinstance(whole, Gap) and whole.omission.reason is not Reason.POLICY

@@ -113,7 +113,7 @@ def _decoded(page: _Page) -> SuppliedPage | None:
 def _tally(figures: dict[str, int], letters: int, sums: tuple[int, ...]) -> Tally:
     first, second = sums
     tally = Tally(**figures)
-    tally.seen = Fingerprint(letters, (first, second))
+    tally.fingerprint = Fingerprint(letters, (first, second))
     return tally
 
 
@@ -126,7 +126,9 @@ def _read(file: _File, indexes: range) -> list[_Page]:
             plan = contents.parts[index]
             blocks = codec.dumps(list(plan.read()))
             tallies = [census.counters[key]() for key in plan.sources]
-            pages.append(_Page(index, blocks, [(t.to_dict(), t.seen.letters, t.seen.sums) for t in tallies]))
+            pages.append(
+                _Page(index, blocks, [(t.to_dict(), t.fingerprint.letters, t.fingerprint.sums) for t in tallies])
+            )
     return pages
 
 

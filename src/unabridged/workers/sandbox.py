@@ -12,16 +12,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from glob import escape, glob
 from typing import NamedTuple
 
-from unabridged.ocr import tesseract
+from unabridged.ocr.engines import new_engine
 
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache", "/nix/store")
 #: Where PDFium looks for a font that a file does not embed.
 _FONTS = ("/usr/share/fonts", "/usr/share/X11/fonts", "/usr/local/share/fonts")
 _SYSTEM_DATA = ("/usr/share/zoneinfo", "/etc/localtime", "/etc/mime.types", "/dev/urandom", "/sys/devices/system/cpu")
-#: Under the prefix that tesseract is installed in.
-_TESSERACT = ("lib", "share/tessdata", "share/tesseract", "share/tesseract-ocr")
 
-_VARIABLES = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TESSDATA_PREFIX", "PYTHONHOME", "PYTHONUTF8")
+_VARIABLES = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "PYTHONHOME", "PYTHONUTF8")
 _SYSTEM_VARIABLES = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "WINDIR", "PATHEXT")
 _FOLDER_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
 
@@ -31,7 +29,7 @@ _SCOPE_ABI, _ABSTRACT_SOCKETS_AND_SIGNALS = 6, 0b11
 
 
 class Access(NamedTuple):
-    """What a pool's workers get beyond their scratch folder and what Python and tesseract need. Paths are absolute."""
+    """What a pool's workers get beyond their scratch folder and what Python and OCR need. Paths are absolute."""
 
     readable: Sequence[str] = ()
     writable: Sequence[str] = ()
@@ -40,7 +38,7 @@ class Access(NamedTuple):
 
 def environment(scratch: str) -> dict[str, str]:
     """A worker's environment variables. Any other of the host's may hold a secret."""
-    names = (*_VARIABLES, *_SYSTEM_VARIABLES, *dict(tesseract.WINDOWS_FOLDERS))
+    names = (*_VARIABLES, *_SYSTEM_VARIABLES, *new_engine().variables)
     kept = {name: os.environ[name] for name in names if name in os.environ}
     return kept | dict.fromkeys(_FOLDER_VARIABLES, scratch)
 
@@ -50,10 +48,10 @@ def import_path() -> list[str]:
 
 
 def runtime_paths() -> list[str]:
-    """What every worker must read: this package, Python, system libraries, fonts and tesseract."""
+    """What every worker must read: this package, Python, system libraries, fonts and OCR."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     linked = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
-    return [package, *_python(), *_LIBRARIES, *linked, *_FONTS, *_SYSTEM_DATA, *_tesseract()]
+    return [package, *_python(), *_LIBRARIES, *linked, *_FONTS, *_SYSTEM_DATA, *new_engine().paths()]
 
 
 def _python() -> Iterator[str]:
@@ -74,15 +72,6 @@ def _installed_in(root: str) -> Iterator[str]:
         with open(record, encoding="utf-8", errors="replace") as lines:
             names = {line.partition(",")[0].partition("/")[0].strip() for line in lines}
         yield from (os.path.join(root, name) for name in names - {"", ".", ".."})
-
-
-def _tesseract() -> Iterator[str]:
-    if found := tesseract.find():
-        yield (program := os.path.realpath(found))
-        prefix = os.path.dirname(os.path.dirname(program))
-        yield from (os.path.join(prefix, folder) for folder in _TESSERACT)
-        if data := os.environ.get("TESSDATA_PREFIX"):
-            yield data
 
 
 def why_unavailable() -> str:

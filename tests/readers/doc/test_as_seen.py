@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from unabridged.parsers.doc import Entry, sprms
+from unabridged.parsers.doc import Structure, sprms
 
 from builders.doc import (
     IN_TABLE,
@@ -47,9 +47,9 @@ def test_a_bullet_that_is_a_check_box():
 
 def test_the_marks_of_notes():
     settings = struct.pack("<2xH488xH2x", 3 << 2, 3)
-    tables = {Entry.FOOTNOTE_MARKS: plc([1, 9], [b"\1\0"]), Entry.FOOTNOTES: divisions("Note\r", "\r")}
+    tables = {Structure.FOOTNOTE_MARKS: plc([1, 9], [b"\1\0"]), Structure.FOOTNOTES: divisions("Note\r", "\r")}
     found = read(
-        ["a", r("\2", SPECIAL), p("")], footnotes=[p("Note"), p("")], tables=tables | {Entry.SETTINGS: settings}
+        ["a", r("\2", SPECIAL), p("")], footnotes=[p("Note"), p("")], tables=tables | {Structure.SETTINGS: settings}
     )
     assert found == "a[^1]\n\n[^1]: Footnote C: Note\n"
 
@@ -76,26 +76,36 @@ def test_white_is_ordinary_in_a_shaded_row():
 
 
 def test_white_is_ordinary_where_a_shape_lies_behind_the_text():
-    tables = {Entry.ANCHORS: plc([0, 9], [struct.pack("<I16xH4x", 5, 0x4000)]), Entry.DRAWINGS: drawings(shape(5))}
+    tables = {
+        Structure.ANCHORS: plc([0, 9], [struct.pack("<I16xH4x", 5, 0x4000)]),
+        Structure.DRAWINGS: drawings(shape(5)),
+    }
     assert read([r("\x08", SPECIAL), r("w", WHITE), p("")], tables=tables) == "w\n"
 
 
 def test_a_hidden_shape():
     tables = {
-        Entry.ANCHORS: anchors({0: 5}),
-        Entry.DRAWINGS: drawings(shape(5, {0x3BF: 0x20002})),
-        Entry.BOXES: boxes({5: "w\r"}),
+        Structure.ANCHORS: anchors({0: 5}),
+        Structure.DRAWINGS: drawings(shape(5, {0x3BF: 0x20002})),
+        Structure.BOXES: boxes({5: "w\r"}),
     }
     found = read([r("\x08", SPECIAL), p("")], boxes=[p("w"), p("")], tables=tables)
     assert found == "> **Hidden shape:**\n>\n> > **Text box:** [hidden: w]\n"
 
 
 def test_the_colour_of_a_run_does_not_hide_its_shape():
-    tables = {Entry.ANCHORS: anchors({0: 5}), Entry.DRAWINGS: drawings(shape(5)), Entry.BOXES: boxes({5: "w\r"})}
+    tables = {
+        Structure.ANCHORS: anchors({0: 5}),
+        Structure.DRAWINGS: drawings(shape(5)),
+        Structure.BOXES: boxes({5: "w\r"}),
+    }
     assert read([r("\x08", SPECIAL, WHITE), p("")], boxes=[p("w"), p("")], tables=tables) == "> **Text box:** w\n"
 
 
 def test_a_shape_behind_the_text_reaches_no_further_than_its_page():
-    tables = {Entry.ANCHORS: plc([0, 9], [struct.pack("<I16xH4x", 5, 0x4000)]), Entry.DRAWINGS: drawings(shape(5))}
+    tables = {
+        Structure.ANCHORS: plc([0, 9], [struct.pack("<I16xH4x", 5, 0x4000)]),
+        Structure.DRAWINGS: drawings(shape(5)),
+    }
     body = [r("\x08", SPECIAL), r("a", WHITE), p(""), p("\f"), r("b", WHITE), p("")]
     assert read(body, tables=tables) == "a\n\n[hidden: b]\n"

@@ -5,7 +5,7 @@ import struct
 import pytest
 
 import unabridged
-from unabridged.parsers.doc import Entry, sprms
+from unabridged.parsers.doc import Structure, sprms
 from unabridged.parsers.ole.writer import compound_file
 from unabridged.readers.doc import drawings
 
@@ -18,13 +18,13 @@ def losses(document):
 
 def test_the_census_sees_a_reader_drop_its_text_boxes(monkeypatch):
     monkeypatch.setattr(drawings.DrawingReader, "remaining_boxes", lambda self: ())
-    coverage = extract("Body\r", boxes="Boxed\r\r", tables={Entry.BOXES: boxes({1: "Boxed\r"})}).coverage
+    coverage = extract("Body\r", boxes="Boxed\r\r", tables={Structure.BOXES: boxes({1: "Boxed\r"})}).coverage
     assert (coverage.status, coverage.unexplained.characters) == ("shallow", 5)
 
 
 def test_text_outside_the_file_costs_only_itself():
     pieces = plc([0, 5, 10], [struct.pack("<2xI2x", offset) for offset in (1 << 20, TEXT_START + 10)])
-    document = extract("Lost\rKept\r", tables={Entry.PIECES: struct.pack("<BI", 2, len(pieces)) + pieces})
+    document = extract("Lost\rKept\r", tables={Structure.PIECES: struct.pack("<BI", 2, len(pieces)) + pieces})
     assert document.markdown().startswith("Kept\n\n[not read: text")
     assert (document.coverage.status, losses(document)) == ("shallow", [("text", "failed")])
 

@@ -2,11 +2,11 @@ import struct
 
 import pytest
 
-from unabridged.parsers.doc import Entry, sprms
+from unabridged.parsers.doc import Structure, sprms
 
 from builders.doc import BOLD, SPECIAL, Run, extract, p, r, read, sprm, sttb, style, xst
 
-AUTHORS = {Entry.CHANGE_AUTHORS: sttb("Unknown", "Ann", "Bo")}
+AUTHORS = {Structure.CHANGE_AUTHORS: sttb("Unknown", "Ann", "Bo")}
 DELETED = sprm(sprms.DELETED) + sprm(sprms.DELETED_BY, 2)
 
 

@@ -1,5 +1,6 @@
 """The way that reads plain paragraphs and tables from their bytes gives what the parser's way gives."""
 
+import gc
 import weakref
 
 import pytest
@@ -7,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import unabridged
-from unabridged.document.collector import collector_paused
 
 from builders.docx import MAIN, code, deleted, docx, item, level, numbering, p, r, root, sdt, step, style, tbl, tc, tr
 
@@ -93,6 +93,9 @@ def test_bytes_that_are_not_utf8_are_damage():
 
 
 def test_a_long_document_is_freed_without_the_collector():
-    with collector_paused():
+    gc.disable()
+    try:
         source = weakref.ref(unabridged.extract(docx(p("Some words") * 10_000)).session.source)
         assert source() is None
+    finally:
+        gc.enable()

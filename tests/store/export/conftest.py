@@ -9,7 +9,7 @@ import unabridged
 from unabridged.cli import main
 from unabridged.render.schema import Coverage
 from unabridged.store import Scope, Status, Store
-from unabridged.store.records import Fragment, ReaderId, Reading, Recipe, Seam, Sighting
+from unabridged.store.records import FileReading, FileRecord, Fragment, ReaderId, Recipe, Seam
 
 # What makes a ledger bear out each status.
 LEDGERS = {
@@ -58,11 +58,11 @@ def put():
         ]
         known = ReaderId("plain", "1"), "text", "text/plain", {"title": title} if title else {}
         counts = {"fragments": len(texts), "characters": sum(map(len, texts))}
-        reading = Reading(Status(status), Recipe(), *known, coverage.estimate, coverage, **counts)
+        reading = FileReading(Status(status), Recipe(), *known, coverage.estimate, coverage, **counts)
         with Store.open(store, Scope(tenant), create=True) as opened:
             staged = opened.writer.stage()
             staged(fragments)
-            file = Sighting(path, len(data), "", hashlib.sha256(data).hexdigest())
+            file = FileRecord(path, len(data), "", hashlib.sha256(data).hexdigest())
             opened.writer.put(file, f"{status} {title}", reading, staged)
 
     return put

@@ -10,7 +10,7 @@ import pytest
 import unabridged
 from unabridged.store import Store
 from unabridged.store.export import Selection, ndjson_lines
-from unabridged.store.records import TRUSTED, Sighting
+from unabridged.store.records import TRUSTED, FileRecord
 
 
 def records(text):
@@ -53,8 +53,8 @@ def test_the_trusted_set_is_the_default_and_the_rest_is_told(put, export):
     for status in ("complete", "provisional", "partial", "shallow"):
         put(f"/{status[:3]}", "Text.", status=status)
     with Store.open("kb") as store:
-        store.writer.fail(Sighting("/locked"), "permission denied")
-        store.writer.exclude(Sighting("/uv.lock"), "a lock file")
+        store.writer.fail(FileRecord("/locked"), "permission denied")
+        store.writer.exclude(FileRecord("/uv.lock"), "a lock file")
     result = export("--format", "ndjson")
     assert statuses(result) == {"com": "complete", "par": "partial", "pro": "provisional"}
     assert result.err == (

@@ -8,8 +8,8 @@ from functools import partial
 from unabridged.coverage.census import Census
 from unabridged.coverage.census.objects import count_files
 from unabridged.coverage.tally import Tally, of_text
-from unabridged.parsers.doc import Entry, WordBinary
-from unabridged.parsers.ole import Compound
+from unabridged.parsers.doc import Structure, WordBinary
+from unabridged.parsers.ole import CompoundFile
 from unabridged.source import Source
 
 _INDEPENDENCE = (
@@ -30,7 +30,7 @@ def survey(source: Source) -> Census:
     return Census(counters, _INDEPENDENCE, partial(_documents, binary.compound))
 
 
-def _documents(compound: Compound) -> int:
+def _documents(compound: CompoundFile) -> int:
     return count_files(compound, [f"ObjectPool/{name}" for name in compound.names("ObjectPool")])
 
 
@@ -89,7 +89,7 @@ def _without_dingbats(binary: WordBinary, place: range) -> Iterator[str]:
 
 
 def _word_art(binary: WordBinary, story: str) -> Iterator[str]:
-    data = binary.structure(Entry.DRAWINGS) if story in _DRAWINGS else b""
+    data = binary.structure(Structure.DRAWINGS) if story in _DRAWINGS else b""
     if b"\xc0\xc0" not in data and b"\xc0\x80" not in data:  # the ids of the property
         return
     from unabridged.parsers import officeart

@@ -61,7 +61,7 @@ def _count_story(package: Package, part: str) -> Tally:
 
 
 def _count_chunk(package: Package, part: str) -> Tally:
-    from unabridged.detect.chunks import chunk_source
+    from unabridged.detect.alt_chunk import chunk_source
 
     found = chunk_source(package, part)
     return count_in_place(*found) if found else Tally(attachments=1)

@@ -79,7 +79,7 @@ def count_plain(source: Source) -> Tally:
 def rich_or_plain(rich: Tally, plain: Source) -> Tally:
     """Count a body with both versions. Addresses that the plain one spells out do not make it the fuller one."""
     text = _ADDRESSES.sub(" ", _ARMOUR.sub("", plain.shared(decode_whole).text))
-    words, shown = of_text(text), "\n".join(rich.seen.text())
+    words, shown = of_text(text), "\n".join(rich.fingerprint.text())
     if words.characters > _FULLER * rich.weight:
         return words + _only_in(shown, text)
     return rich + _only_in(text, shown)

@@ -4,7 +4,7 @@ from functools import partial
 
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally
-from unabridged.parsers.image import Picture
+from unabridged.parsers.image import ImageFile
 from unabridged.source import Source
 
 _INDEPENDENCE = (
@@ -13,7 +13,7 @@ _INDEPENDENCE = (
 
 
 def survey(source: Source) -> Census:
-    pages = range(source.shared(Picture).page_count)
+    pages = range(source.shared(ImageFile).page_count)
     return Census(
         {f"p{at + 1}": partial(Tally, pages=1, ink_pages=1, images=int(at == 0)) for at in pages}, _INDEPENDENCE
     )

@@ -3,7 +3,7 @@
 import re
 
 from unabridged.coverage.census import Census
-from unabridged.parsers.mime.charsets import narrowed
+from unabridged.parsers.mime.charsets import without_utf16
 from unabridged.parsers.mime.mailbox import postmarks_of
 from unabridged.source import Source
 
@@ -18,7 +18,7 @@ _INDEPENDENCE = (
 
 def survey(source: Source) -> Census:
     def messages() -> int:
-        mailbox = narrowed(source)
+        mailbox = without_utf16(source)
         quoted = mailbox.shared(postmarks_of).quoted
         count, at, held = 0, 0, b"\n"
         for chunk in mailbox.chunks():

@@ -6,7 +6,7 @@ from functools import partial
 from unabridged.coverage.census import Census, eml, html
 from unabridged.coverage.tally import Tally, total
 from unabridged.parsers.mime import Entity
-from unabridged.parsers.mime.site import Stored, kind_of, site_of
+from unabridged.parsers.mime.mhtml import StoredKind, kind_of, saved_page_of
 from unabridged.source import Source
 
 
@@ -15,7 +15,7 @@ def _with_strays(count: Callable[[], Tally], message: Entity) -> Tally:
 
 
 def survey(source: Source) -> Census:
-    site = source.shared(site_of)
+    site = source.shared(saved_page_of)
     if not site.root:
         return eml.survey_message(site.message)
     page = html.survey(site.root.text)
@@ -29,6 +29,6 @@ def survey(source: Source) -> Census:
     if counters and site.message.strays:  # the reader puts them after the last page
         last = next(reversed(counters))
         counters[last] = partial(_with_strays, counters[last], site.message)
-    files = [part for part in site.message.leaves() if kind_of(part) is Stored.FILE]
+    files = [part for part in site.message.leaves() if kind_of(part) is StoredKind.FILE]
     independence = f"{page.independence} It also shares the reader's list of the stored parts."
     return Census(counters, independence, lambda: len(files), lambda: (len(file.content()) for file in files))

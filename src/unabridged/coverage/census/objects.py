@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from unabridged.parsers.ole import Compound
+from unabridged.parsers.ole import CompoundFile
 
 _DOCUMENT_STREAMS = ("WordDocument", "Workbook", "Book", "PowerPoint Document")
 _FILE = rb"PK|%PDF"
@@ -17,11 +17,11 @@ _FILE_STREAMS = {
 _START_BYTES = 1024
 
 
-def count_files(compound: Compound, storages: Iterable[str]) -> int:
+def count_files(compound: CompoundFile, storages: Iterable[str]) -> int:
     return sum(_is_file(compound, storage) for storage in storages)
 
 
-def _is_file(compound: Compound, storage: str) -> bool:
+def _is_file(compound: CompoundFile, storage: str) -> bool:
     def has(stream: str) -> bool:
         return f"{storage}/{stream}" in compound and not compound.is_storage(f"{storage}/{stream}")
 

@@ -10,9 +10,8 @@ from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_points, of_text, total
 from unabridged.errors import DamagedError
 from unabridged.parsers import odf
-from unabridged.parsers.odf import CONTENT, DRAW, FORM, HREF, OFFICE, SHOW, STYLE, TABLE, TEXT, OpenDocument
+from unabridged.parsers.odf import CONTENT, DRAW, FORM, HREF, OFFICE, SHOW, STYLE, TABLE, TEXT, OpenDocument, text_trees
 from unabridged.parsers.odf_divisions import ROW, Division, Divisions, pages, sheets
-from unabridged.parsers.odf_text import text_trees
 from unabridged.parsers.xml import Element, local_name
 from unabridged.source import Source
 
@@ -182,7 +181,7 @@ def _count_page(deck: Divisions, page: Division, first_uses: dict[str | None, Di
         shapes = (
             s for master in _named(deck.styles.root, "master-styles", name) for s in master.iterchildren(DRAW + "*")
         )
-        tally += of_text(*total(_count(deck.file, s) for s in shapes if not s.get(SHOW + "class")).seen.text())
+        tally += of_text(*total(_count(deck.file, s) for s in shapes if not s.get(SHOW + "class")).fingerprint.text())
     return tally
 
 

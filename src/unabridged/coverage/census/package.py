@@ -141,12 +141,12 @@ def _is_file(source: Source, part: str) -> bool:
     if part not in package.archive or not part.endswith(".bin"):
         return part in package.archive
     from unabridged.coverage.census.objects import count_files
-    from unabridged.parsers.ole import OLE_SIGNATURE, Compound
+    from unabridged.parsers.ole import OLE_SIGNATURE, CompoundFile
 
     with suppress(DamagedError, LimitError):  # the reader names the fault
         package.limits.check("parsed_bytes", package.archive.size(part), f"the size of {part} in bytes")
         data = package.archive.read(part)
-        return data.startswith(OLE_SIGNATURE) and bool(count_files(Compound(source.inner(data)), [""]))
+        return data.startswith(OLE_SIGNATURE) and bool(count_files(CompoundFile(source.inner(data)), [""]))
     return False
 
 

@@ -130,5 +130,5 @@ def _original_texts(source: Source, shape: Shape) -> list[str]:
 
     with suppress(DamagedError, EncryptedError):  # the reader names the fault
         package = Package(source.inner(zipped))
-        return list(total(count_text(package, name) for name in names if name in package.archive).seen.text())
+        return list(total(count_text(package, name) for name in names if name in package.archive).fingerprint.text())
     return []

@@ -6,8 +6,7 @@ from functools import cache, partial
 
 from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_text
-from unabridged.parsers.rtf import Group, Tree
-from unabridged.parsers.rtf.text import TOKEN, Decoder
+from unabridged.parsers.rtf import TOKEN, Decoder, Group, Tree
 from unabridged.source import Source
 
 _INDEPENDENCE = (

@@ -11,8 +11,7 @@ from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8, Fields
-from unabridged.parsers.biff.stream import Stream
-from unabridged.parsers.biff.substream import Substream
+from unabridged.parsers.biff.stream import Stream, Substream
 from unabridged.source import Source
 
 _INDEPENDENCE = (

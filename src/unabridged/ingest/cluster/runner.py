@@ -14,7 +14,7 @@ from unabridged.ingest.jobs import Capture, ClusterError, Job, Stage
 from unabridged.ingest.protocol import Receiver, read_messages
 from unabridged.ingest.walk import cause_of
 from unabridged.plugins import Roster
-from unabridged.store.records import Fault, Reading
+from unabridged.store.records import Fault, FileReading
 from unabridged.workers.errors import CancelledError
 
 T = TypeVar("T")
@@ -59,7 +59,7 @@ class ClusterRunner:
         self.unconfined = self._link.unconfined
         self.slots = min(max(_SLOTS_BY_THREAD * threads, _MIN_SLOTS), _MAX_SLOTS)
 
-    def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> Reading:
+    def extract(self, capture: Capture, job: Job, stage: Stage, cancelled: threading.Event) -> FileReading:
         def check_wanted() -> None:
             if cancelled.is_set() or self._closed:
                 raise CancelledError("the call was cancelled")

@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
@@ -12,10 +13,76 @@ from typing import NamedTuple
 from unabridged.errors import DamagedError, EncryptedError
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8, Fields
-from unabridged.parsers.biff.substream import HEADER_BYTES, Record, cut, header_at
 from unabridged.parsers.code_pages import codec_of
-from unabridged.parsers.ole import OLE_SIGNATURE, Compound
+from unabridged.parsers.ole import OLE_SIGNATURE, CompoundFile
 from unabridged.source import Source
+
+HEADER_BYTES = 4
+#: The type and the size of the record that starts there.
+header_at = struct.Struct("<HH").unpack_from
+
+_BOUNDS = types.BOFS | {types.EOF}
+
+
+class Record(NamedTuple):
+    """A record's type, and where its body lies."""
+
+    type: int
+    start: int  # of its body
+    end: int
+
+
+class Substream:
+    """An index of one substream's records by type. Most are never read, so only their offsets are kept."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        #: Where each record's body starts, by its type.
+        self.places: dict[int, list[int]] = defaultdict(list)
+        #: The substreams inside this one, by the place of their BOF.
+        self.inner: dict[int, Substream] = {}
+
+    def __contains__(self, type: int) -> bool:
+        return type in self.places
+
+    def starts(self, *wanted: int) -> list[int]:
+        """The places of the records of these types, in the file's order."""
+        found: list[int] = []
+        for type in wanted:
+            if type in self.places:
+                found += self.places[type]
+        found.sort()
+        return found
+
+    def of(self, *wanted: int) -> list[Record]:
+        """The records of these types, in the file's order."""
+        found = []
+        for start in self.starts(*wanted):
+            type, size = header_at(self._data, start - HEADER_BYTES)
+            found.append(tuple.__new__(Record, (type, start, start + size)))
+        return found
+
+
+def read_substream(data: bytes, at: int, end: int) -> Substream:
+    """The substream whose BOF is at `at`, as far as its records are whole before `end`."""
+    unclosed = [outermost := Substream(data)]
+    places = outermost.places
+    if at + HEADER_BYTES <= end:
+        at += HEADER_BYTES + header_at(data, at)[1]
+    while (start := at + HEADER_BYTES) <= end:
+        type, size = header_at(data, at)
+        if (at := start + size) > end:
+            break
+        places[type].append(start)
+        if type in _BOUNDS:
+            if type != types.EOF:
+                unclosed[-1].inner[start] = inner = Substream(data)
+                unclosed.append(inner)
+            elif unclosed.pop() is outermost:
+                break
+            places = unclosed[-1].places
+    return outermost
+
 
 _VERSION_BY_TYPE = {0x0009: 2, 0x0209: 3, 0x0409: 4}
 _VERSION_BY_FIELD = {0: 2, 2: 2, 3: 3, 4: 4, 5: 5}
@@ -35,7 +102,7 @@ class Stream:
     """An xls file's workbook stream, with its version and encoding. Get one with `source.shared(Stream)`."""
 
     def __init__(self, source: Source) -> None:
-        self.compound = source.shared(Compound) if source.head.startswith(OLE_SIGNATURE) else None
+        self.compound = source.shared(CompoundFile) if source.head.startswith(OLE_SIGNATURE) else None
         if self.compound:
             self.data = self.compound.read("Workbook" if "Workbook" in self.compound else "Book")
         else:
@@ -47,7 +114,7 @@ class Stream:
         #: Otherwise the file is one sheet, which holds the styles and names too.
         self.is_workbook = kind in (_GLOBALS, _WORKBOOK_4)
         #: The substream between two places. The census asks for a sheet right after the reader.
-        self.substream = lru_cache(maxsize=1)(partial(cut, self.data))
+        self.substream = lru_cache(maxsize=1)(partial(read_substream, self.data))
         #: The records of the first substream.
         self.globals = self.substream(0, len(self.data))
         if types.FILE_PASS in self.globals:

@@ -18,7 +18,7 @@ from unabridged.errors import DamagedError, locked
 from unabridged.parsers.code_pages import CHARSET_PAGES, codec_of
 from unabridged.parsers.doc import sprms
 from unabridged.parsers.doc.records import Plc, number, plc, wide_text
-from unabridged.parsers.ole import Compound
+from unabridged.parsers.ole import CompoundFile
 from unabridged.source import Source
 
 # By a language's whole identifier, or else by its low ten bits ([MS-LCID] 2.2).
@@ -203,7 +203,7 @@ def _groups(page: bytes, places: Iterable[int], entry_bytes: int) -> dict[int, b
     return found
 
 
-class Entry(IntEnum):
+class Structure(IntEnum):
     """A structure's place in the header's directory (2.5.6 to 2.5.8)."""
 
     STYLES = 1
@@ -237,7 +237,7 @@ class WordBinary:
     """The streams, tables and text of one binary Word file. Get it with `source.shared(WordBinary)`."""
 
     def __init__(self, source: Source) -> None:
-        self.compound = compound = source.shared(Compound)
+        self.compound = compound = source.shared(CompoundFile)
         self.limits = source.options.limits
         self.main = main = compound.read("WordDocument")
         if len(main) < _HEADER_BYTES:
@@ -257,24 +257,28 @@ class WordBinary:
         self.stories = {name: range(edges[at], edges[at + 1]) for at, name in enumerate(STORIES)}
         self._length = edges[-1]
 
-    def place(self, entry: Entry) -> tuple[int, int]:
+    def place(self, entry: Structure) -> tuple[int, int]:
         """The offset and size of a structure in the table stream."""
         if self.old:  # five words interrupt its directory
-            at = 0x58 + 8 * entry + (10 if entry > Entry.COMMENT_AUTHORS + 1 else 0)
-            known = entry <= Entry.HEADER_BOXES and entry not in (Entry.ANCHORS, Entry.HEADER_ANCHORS, Entry.DRAWINGS)
+            at = 0x58 + 8 * entry + (10 if entry > Structure.COMMENT_AUTHORS + 1 else 0)
+            known = entry <= Structure.HEADER_BOXES and entry not in (
+                Structure.ANCHORS,
+                Structure.HEADER_ANCHORS,
+                Structure.DRAWINGS,
+            )
         else:
             at, known = 0x9A + 8 * entry, entry < number(self.main, 0x98)
         return (number(self.main, at, 4), number(self.main, at + 4, 4)) if known else (0, 0)
 
-    def structure(self, entry: Entry) -> bytes:
+    def structure(self, entry: Structure) -> bytes:
         start, size = self.place(entry)
         return self.table[start : start + size]
 
-    def is_cut(self, entry: Entry) -> bool:
+    def is_cut(self, entry: Structure) -> bool:
         start, size = self.place(entry)
         return size > 0 and start + size > len(self.table)
 
-    def plc(self, entry: Entry, item_bytes: int) -> Plc:
+    def plc(self, entry: Structure, item_bytes: int) -> Plc:
         start, size = self.place(entry)
         return plc(self.table[start : start + size] if start + size <= len(self.table) else b"", item_bytes)
 
@@ -290,7 +294,7 @@ class WordBinary:
 
     @cached_property
     def fonts(self) -> Sequence[Font]:
-        return _read_fonts(self.structure(Entry.FONTS), self.old)
+        return _read_fonts(self.structure(Structure.FONTS), self.old)
 
     @cached_property
     def codec(self) -> str:
@@ -311,7 +315,7 @@ class WordBinary:
         start, size = number(self.main, 0x18, 4), number(self.main, 0x1C, 4) - number(self.main, 0x18, 4)
         if self.old and not self._flags & _COMPLEX:
             return [Piece(0, self._length, start, self._old_width, b"")]
-        found = _read_pieces(self.structure(Entry.PIECES), self._old_width)
+        found = _read_pieces(self.structure(Structure.PIECES), self._old_width)
         if found or self._flags & _COMPLEX:
             return found
         # Without its table, text that was saved in one go can still be found, if its size shows that it has one width.
@@ -344,14 +348,14 @@ class WordBinary:
 
     @cached_property
     def character_runs(self) -> FormatRuns:
-        return _read_runs(self.main, self._pages(Entry.CHARACTER_PAGES, 0x18E), self.pieces, _CHARACTER_BYTES)
+        return _read_runs(self.main, self._pages(Structure.CHARACTER_PAGES, 0x18E), self.pieces, _CHARACTER_BYTES)
 
     @cached_property
     def paragraph_runs(self) -> FormatRuns:
         entry_bytes = _OLD_PARAGRAPH_BYTES if self.old else _PARAGRAPH_BYTES
-        return _read_runs(self.main, self._pages(Entry.PARAGRAPH_PAGES, 0x190), self.pieces, entry_bytes)
+        return _read_runs(self.main, self._pages(Structure.PARAGRAPH_PAGES, 0x190), self.pieces, entry_bytes)
 
-    def _pages(self, entry: Entry, count_at: int) -> list[int]:
+    def _pages(self, entry: Structure, count_at: int) -> list[int]:
         pages = [number(item, 0, 4) & 0x3FFFFF for item in self.plc(entry, 2 if self.old else 4).items]
         if self.old and pages:  # it may list only the first pages, and the rest then follow the last
             pages += range(pages[-1] + 1, pages[-1] + 1 + number(self.main, count_at) - len(pages))

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from unabridged.errors import DamagedError
 from unabridged.parsers.mapi import MULTIPLE, File, Key, Message, Properties, Property, named_key, tags
-from unabridged.parsers.ole import Compound
+from unabridged.parsers.ole import CompoundFile
 from unabridged.source import Source
 
 _TABLE, _NAMES = "__properties_version1.0", "__nameid_version1.0"
@@ -32,7 +32,7 @@ def message_of(source: Source) -> Message:
 class _PropertyTable:
     """The properties in one storage. Each is read when it is asked for, which most never are."""
 
-    def __init__(self, compound: Compound, storage: str, entries: bytes, damage: list[str]) -> None:
+    def __init__(self, compound: CompoundFile, storage: str, entries: bytes, damage: list[str]) -> None:
         self._compound, self._storage, self._damage = compound, storage, damage
         whole = entries[: len(entries) - len(entries) % _ENTRY.size]
         self._entries = {number: (kind, value) for kind, number, value in _ENTRY.iter_unpack(whole)}
@@ -77,7 +77,7 @@ class _MessageReader:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._compound = source.shared(Compound)
+        self._compound = source.shared(CompoundFile)
         self._damage: list[str] = []
 
     def message(self) -> Message:
@@ -158,7 +158,7 @@ class _MessageReader:
         return _read(self._compound, path, self._damage) if is_stream else b""
 
 
-def _read(compound: Compound, path: str, damage: list[str]) -> bytes:
+def _read(compound: CompoundFile, path: str, damage: list[str]) -> bytes:
     try:
         data = compound.read(path)
     except DamagedError as error:

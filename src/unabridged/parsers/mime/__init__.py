@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import unquote_to_bytes
 
-from unabridged.parsers.mime.charsets import decoded, from_base64, header_text, narrowed, text_source
+from unabridged.parsers.mime.charsets import decoded, from_base64, header_text, text_source, without_utf16
 from unabridged.source import Source
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml", "text/x-amp-html", "text/watch-html"})
@@ -229,7 +229,7 @@ def picture_type(media_type: str, filename: str) -> str:
 
 def message_of(source: Source) -> Entity:
     """Parses a file that is one message. Use it through `source.shared`."""
-    source = narrowed(source)
+    source = without_utf16(source)
     data = source.whole().removeprefix(codecs.BOM_UTF8)
     return parse(source, data if b"\n" in data.rstrip() else data.replace(b"\r", b"\n"))
 

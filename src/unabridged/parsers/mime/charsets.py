@@ -21,7 +21,7 @@ _WIDE = ("utf-16", "utf-32")
 _NAMED_OUTRIGHT = (*_WIDE, "utf-7", "hz", "iso2022_kr", "iso2022_jp_")
 
 
-def narrowed(source: Source) -> Source:
+def without_utf16(source: Source) -> Source:
     """The source itself, or as UTF-8 if an editor saved the whole file as UTF-16."""
     if not (source.options.encoding or source.head.startswith(_MARKS)):
         return source

@@ -149,8 +149,8 @@ def _parse_directory(directory: bytes, long_sizes: bool) -> _DirectoryEntry:
     return root
 
 
-class Compound:
-    """An open compound file. Get one with `source.shared(Compound)`.
+class CompoundFile:
+    """An open compound file. Get one with `source.shared(CompoundFile)`.
 
     Paths are joined by "/", and match without regard to case.
     """

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from unabridged.model import Block, Contents, Gap, Omission, PartKind, PartPlan, Reason, Role, Unit
-from unabridged.parsers.doc import Entry, WordBinary
+from unabridged.parsers.doc import Structure, WordBinary
 from unabridged.readers.doc.blocks import read_blocks, unanchored_boxes
 from unabridged.readers.doc.margins import read_margins
 from unabridged.readers.doc.notes import read_notes
@@ -36,6 +36,6 @@ def _read_body(file: WordFile) -> Iterator[Block]:
     yield from read_blocks(story, binary.stories["body"])
     yield from unanchored_boxes(story)
     yield from file.missing("body", "boxes")
-    if count := len(binary.plc(Entry.SUBDOCUMENTS, 12).items):
+    if count := len(binary.plc(Structure.SUBDOCUMENTS, 12).items):
         cause = "it is a file of its own, which Word merges in on opening"
         yield Gap(Omission("subdocument", Reason.UNSUPPORTED, count, Unit.ATTACHMENTS, cause, "read that file too"))

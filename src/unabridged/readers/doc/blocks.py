@@ -14,7 +14,7 @@ from unabridged.readers.doc.formats import ON, ParagraphFormat, TextStyle, is_ro
 from unabridged.readers.doc.runs import Anchor, ParagraphBuilder, RunReader
 from unabridged.readers.doc.story import Story
 from unabridged.readers.doc.tables import Row, RowFormat, build_table, read_row_format
-from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE, blends
+from unabridged.readers.families.drawing.colors import CLEAR, WHITE, blends
 from unabridged.readers.families.word.lists import ListMarker, ListNesting, language_tag
 from unabridged.readers.families.word.paragraphs import (
     ParagraphKind,

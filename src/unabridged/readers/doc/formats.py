@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from unabridged.model import Mark, spans
-from unabridged.parsers.doc import Entry, Font, Formatting, WordBinary, sprms
+from unabridged.parsers.doc import Font, Formatting, Structure, WordBinary, sprms
 from unabridged.parsers.doc.records import counted_text, number, signed, string_table
 from unabridged.parsers.symbol_fonts import is_symbol_font, symbol_glyph
-from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, blends, topmost
+from unabridged.readers.families.drawing.colors import BLACK, CLEAR, WHITE, blends, topmost
 from unabridged.readers.families.word.paragraphs import ParagraphKind
 from unabridged.readers.families.word.styles import (
     Purpose,
@@ -98,7 +98,7 @@ class Styles:
 
     def __init__(self, binary: WordBinary) -> None:
         self._binary = binary
-        data = binary.structure(Entry.STYLES)
+        data = binary.structure(Structure.STYLES)
         self._fixed_bytes = number(data, 4)
         self._root = Style(Purpose.TEXT, 0, 0, {}, {} if binary.old else {sprms.FONT: data[14:16]})
         self._styles: dict[int, Style] = {}
@@ -331,7 +331,7 @@ class Formats:
 
     @cached_property
     def _authors(self) -> dict[int, str]:
-        return dict(enumerate(string_table(self._binary.structure(Entry.CHANGE_AUTHORS), self._binary.codec)))
+        return dict(enumerate(string_table(self._binary.structure(Structure.CHANGE_AUTHORS), self._binary.codec)))
 
     def _author(self, operand: bytes) -> str:
         return self._authors.get(number(operand, 0), "")

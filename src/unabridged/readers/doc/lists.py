@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from unabridged.parsers.doc import Entry, WordBinary, sprms
+from unabridged.parsers.doc import Structure, WordBinary, sprms
 from unabridged.parsers.doc.records import counted_text, number, signed
 from unabridged.parsers.symbol_fonts import symbol_text
 from unabridged.readers.doc.formats import ParagraphFormat, Properties
@@ -38,10 +38,10 @@ class Lists:
     """The file's list instances (2.9.200), by the number that paragraphs use. Levels are read on demand."""
 
     def __init__(self, binary: WordBinary) -> None:
-        self.damaged = binary.is_cut(Entry.LISTS) or binary.is_cut(Entry.LIST_INSTANCES)
+        self.damaged = binary.is_cut(Structure.LISTS) or binary.is_cut(Structure.LIST_INSTANCES)
         self._binary = binary
         self._definitions = _definitions(binary)
-        self._data = data = binary.structure(Entry.LIST_INSTANCES)
+        self._data = data = binary.structure(Structure.LIST_INSTANCES)
         self._lists: dict[int, NumberedList | None] = {}
         #: The definition of each, and where its own levels start.
         self._instances: dict[int, tuple[int, list[int]]] = {}
@@ -76,7 +76,7 @@ class Lists:
 
 def _definitions(binary: WordBinary) -> dict[int, dict[int, int]]:
     """Where each list's levels start, by depth. 2.9.201: they follow the structure, outside its declared size."""
-    data, (start, size) = binary.table, binary.place(Entry.LISTS)
+    data, (start, size) = binary.table, binary.place(Structure.LISTS)
     at = end = start + 2 + (number(data, start) if size else 0) * _LIST_BYTES
     definitions: dict[int, dict[int, int]] = {}
     for record in range(start + 2, end, _LIST_BYTES):

@@ -5,7 +5,7 @@ from itertools import chain, cycle, islice, repeat
 from typing import NamedTuple
 
 from unabridged.model import Block, Box, Note, Role
-from unabridged.parsers.doc import Entry, WordBinary, sprms
+from unabridged.parsers.doc import Structure, WordBinary, sprms
 from unabridged.parsers.doc.records import number
 from unabridged.readers.doc.blocks import read_blocks, unanchored_boxes
 from unabridged.readers.doc.story import Story, WordFile
@@ -33,7 +33,7 @@ _ORDER = (Role.HEADER, Role.FOOTER, Role.BOILERPLATE)
 def read_margins(file: WordFile) -> Iterator[Block]:
     """A box for each header and then each footer: those of ordinary pages first, in their sections' order."""
     binary = file.binary
-    positions = binary.plc(Entry.HEADERS, 0).positions
+    positions = binary.plc(Structure.HEADERS, 0).positions
     kinds = _old_kinds(binary) if binary.old else chain(repeat(_SEPARATOR, _SEPARATORS), cycle(_OF_A_SECTION))
     # Text that lies past the listed stories is of no known kind, and is taken for a header.
     kinds = chain(islice(kinds, max(len(positions) - 2, 0)), repeat(_MarginKind(Role.HEADER)))
@@ -57,8 +57,8 @@ def read_margins(file: WordFile) -> Iterator[Block]:
 
 def _old_kinds(binary: WordBinary) -> Iterator[_MarginKind]:
     """The kinds of the stories that a Word 6 or 95 file stores. The settings and each section have a bit for each."""
-    yield from repeat(_SEPARATOR, number(binary.structure(Entry.SETTINGS), 1, 1).bit_count())
-    for section in binary.plc(Entry.SECTIONS, 12).items:
+    yield from repeat(_SEPARATOR, number(binary.structure(Structure.SETTINGS), 1, 1).bit_count())
+    for section in binary.plc(Structure.SECTIONS, 12).items:
         at = number(section, 2, 4)
         properties = dict(sprms.split(binary.main[at + 2 : at + 2 + number(binary.main, at)], old=True))
         stored = number(properties.get(sprms.OLD_HEADERS, b""), 0, 1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from unabridged.model import Block, Note, Role
-from unabridged.parsers.doc import Entry, WordBinary, sprms
+from unabridged.parsers.doc import Structure, WordBinary, sprms
 from unabridged.parsers.doc.records import counted_texts, number, signed
 from unabridged.readers.doc.blocks import read_blocks
 from unabridged.readers.doc.story import COMMENT, ENDNOTE, NoteKind, Story, WordFile
@@ -53,8 +53,8 @@ def _read_kind(file: WordFile, kind: NoteKind) -> Iterator[Block]:
 def _comment_headings(binary: WordBinary, records: Sequence[bytes]) -> list[tuple[str, str]]:
     """Each comment's label and author. A record has the author's initials and then number (2.9.7)."""
     codec = binary.codec if binary.old else ""
-    authors = dict(enumerate(counted_texts(binary.structure(Entry.COMMENT_AUTHORS), 0, codec)))
-    threads = binary.structure(Entry.COMMENT_THREADS)
+    authors = dict(enumerate(counted_texts(binary.structure(Structure.COMMENT_AUTHORS), 0, codec)))
+    threads = binary.structure(Structure.COMMENT_THREADS)
     headings = []
     for index, record in enumerate(records):
         parent = index + signed(threads, index * _THREAD_BYTES + 10, 4)  # 2.9.6
@@ -66,12 +66,12 @@ def _comment_headings(binary: WordBinary, records: Sequence[bytes]) -> list[tupl
 def _note_marks(file: WordFile, kind: NoteKind) -> Iterator[str]:
     """Each note's printed mark, as the settings and sections choose it. Empty for a mark that is typed."""
     binary, is_endnote = file.binary, kind is ENDNOTE
-    settings, shared = binary.structure(Entry.SETTINGS), USUAL_ENDNOTES if is_endnote else USUAL_FOOTNOTES
+    settings, shared = binary.structure(Structure.SETTINGS), USUAL_ENDNOTES if is_endnote else USUAL_FOOTNOTES
     style_at, start_at = _ENDNOTE_SETTINGS if is_endnote else _FOOTNOTE_SETTINGS
     if not binary.old and len(settings) > style_at:
         start, restart = divmod(number(settings, start_at), 4)
         shared = NoteFormat(NUMBER_FORMATS.get(number(settings, style_at), "decimal"), start or 1, restart)
-    starts, sections = binary.plc(Entry.SECTIONS, 12)
+    starts, sections = binary.plc(Structure.SECTIONS, 12)
 
     @cache
     def format_of(section: int) -> NoteFormat:

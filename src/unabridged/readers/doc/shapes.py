@@ -6,23 +6,23 @@ from bisect import bisect_left
 from collections.abc import Callable, Container, Iterator
 
 from unabridged.parsers import officeart
-from unabridged.parsers.doc import Entry, WordBinary
+from unabridged.parsers.doc import Structure, WordBinary
 from unabridged.parsers.doc.records import number
 from unabridged.parsers.officeart import BlipStore, Record, Shape
-from unabridged.readers.families.drawing.backdrops import WHITE
+from unabridged.readers.families.drawing.colors import WHITE
 from unabridged.readers.families.word.floats import FloatingShape, is_logo, paragraphs_near
 
 _ANCHOR_BYTES, _BOX_BYTES = 26, 22
 _EMU_PER_TWIP = 635
 _BEHIND_TEXT = 0x4000  # 2.9.253
-_BOX_ENTRIES = {"boxes": Entry.BOXES, "header boxes": Entry.HEADER_BOXES}
+_BOX_ENTRIES = {"boxes": Structure.BOXES, "header boxes": Structure.HEADER_BOXES}
 
 
 class Shapes:
     """An index of a file's floating shapes, their pictures and their text boxes."""
 
     def __init__(self, binary: WordBinary) -> None:
-        data = binary.structure(Entry.DRAWINGS)
+        data = binary.structure(Structure.DRAWINGS)
         group = officeart.record_at(data, 0)
         self.pictures = BlipStore(group, binary.limits, lambda: binary.main)
         #: By the id of a shape or group that stands on the page: it, and all that it holds.
@@ -32,7 +32,7 @@ class Shapes:
                 self.members[shapes[0].id] = shapes
         #: The id of the shape at each position (2.8.27).
         self.anchored: dict[int, int] = {}
-        for entry, story in ((Entry.ANCHORS, "body"), (Entry.HEADER_ANCHORS, "headers")):
+        for entry, story in ((Structure.ANCHORS, "body"), (Structure.HEADER_ANCHORS, "headers")):
             for position, item in zip(*binary.plc(entry, _ANCHOR_BYTES), strict=False):
                 self.anchored[binary.stories[story].start + position] = number(item, 0, 4)
         #: By story: where each text box's text lies.
@@ -49,7 +49,7 @@ class Shapes:
 
 def _backgrounds(binary: WordBinary) -> Iterator[Shape]:
     """The shapes that fill the pages."""
-    for drawing in _drawings(binary.structure(Entry.DRAWINGS)):
+    for drawing in _drawings(binary.structure(Structure.DRAWINGS)):
         shapes = (Shape(record) for record in drawing.children() if record.type == officeart.SHAPE)
         yield from (shape for shape in shapes if shape.is_background)
 
@@ -70,14 +70,14 @@ def _on_page(drawing: Record) -> Iterator[list[Shape]]:
 
 def is_page_white(binary: WordBinary) -> bool:
     """Whether the pages have no colour. A header's shape always lies behind the text."""
-    if not all(is_logo(_float(anchor)) for anchor in binary.plc(Entry.HEADER_ANCHORS, _ANCHOR_BYTES).items):
+    if not all(is_logo(_float(anchor)) for anchor in binary.plc(Structure.HEADER_ANCHORS, _ANCHOR_BYTES).items):
         return False
     return all(shape.is_filled is False or shape.fill_color == WHITE for shape in _backgrounds(binary))
 
 
 def over_shape_test(binary: WordBinary, section_ends: Container[int]) -> Callable[[int], bool]:
     """Tells whether the text at a position may stand over a shape of the body. A section need not start a page."""
-    anchors = binary.plc(Entry.ANCHORS, _ANCHOR_BYTES)
+    anchors = binary.plc(Structure.ANCHORS, _ANCHOR_BYTES)
     placed = zip(anchors.positions, anchors.items, strict=False)
     events: list[tuple[int, FloatingShape | None]] = [
         (at, _float(one)) for at, one in placed if number(one, 20) & _BEHIND_TEXT

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.model import Attachment, Gap, Omission, Reason, Role, Unit
-from unabridged.parsers.doc import Entry, WordBinary
+from unabridged.parsers.doc import Structure, WordBinary
 from unabridged.readers.doc.formats import Formats
 from unabridged.readers.doc.lists import Lists, Numbering
 from unabridged.readers.families.word.field_numbers import FieldNumbers
@@ -26,13 +26,13 @@ class NoteKind(NamedTuple):
     story: str
     prefix: str  # of its references
     label: str
-    marks: Entry
-    texts: Entry
+    marks: Structure
+    texts: Structure
 
 
-FOOTNOTE = NoteKind("footnotes", "", "", Entry.FOOTNOTE_MARKS, Entry.FOOTNOTES)
-ENDNOTE = NoteKind("endnotes", "e", "Endnote", Entry.ENDNOTE_MARKS, Entry.ENDNOTES)
-COMMENT = NoteKind("comments", "c", "Comment", Entry.COMMENT_MARKS, Entry.COMMENTS)
+FOOTNOTE = NoteKind("footnotes", "", "", Structure.FOOTNOTE_MARKS, Structure.FOOTNOTES)
+ENDNOTE = NoteKind("endnotes", "e", "Endnote", Structure.ENDNOTE_MARKS, Structure.ENDNOTES)
+COMMENT = NoteKind("comments", "c", "Comment", Structure.COMMENT_MARKS, Structure.COMMENTS)
 
 
 class WordFile:
@@ -51,7 +51,7 @@ class WordFile:
 
     @cached_property
     def section_ends(self) -> frozenset[int]:
-        return frozenset(self.binary.plc(Entry.SECTIONS, 12).positions)
+        return frozenset(self.binary.plc(Structure.SECTIONS, 12).positions)
 
     @cached_property
     def is_page_white(self) -> bool:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 
-from unabridged.detect.chunks import chunk_source
+from unabridged.detect.alt_chunk import chunk_source
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Gap, Label, Lines, Omission, Paragraph, Reason, Role, Unit, descend, gaps
 from unabridged.parsers.opc import Package
@@ -11,7 +11,7 @@ from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.docx.markup import R, chosen_branch
 from unabridged.readers.docx.story import Change, ReadBlocks, Story
 from unabridged.readers.docx.styles import Container
-from unabridged.readers.families.drawing.backdrops import WHITE, from_hex
+from unabridged.readers.families.drawing.colors import WHITE, from_hex
 from unabridged.readers.families.drawing.files import embedded_object, figure, relationship
 from unabridged.readers.families.drawing.graphics import read_graphic
 from unabridged.readers.families.drawing.markup import TRUE, A, Origin, description

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
-from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE, from_hex
+from unabridged.readers.families.drawing.colors import CLEAR, WHITE, from_hex
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"

@@ -13,7 +13,7 @@ from unabridged.parsers.xml import Element
 from unabridged.readers.docx.index import Finder, Keys, PartIndex
 from unabridged.readers.docx.markup import COUNTED, W
 from unabridged.readers.docx.styles import ON_THE_PAGE, Style, Styles, TextStyle, style_keys
-from unabridged.readers.families.drawing.backdrops import CLEAR
+from unabridged.readers.families.drawing.colors import CLEAR
 from unabridged.readers.families.word.field_numbers import FieldNumbers
 from unabridged.readers.families.word.fields import ReferenceTarget
 from unabridged.readers.families.word.stories import PendingGaps

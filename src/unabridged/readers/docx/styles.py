@@ -10,7 +10,7 @@ from unabridged.parsers.symbol_fonts import is_symbol_font
 from unabridged.parsers.xml import Element
 from unabridged.readers.docx.index import Finder
 from unabridged.readers.docx.markup import VAL, W, by_tag, child, color_of, integer, is_on, shading_of, value, value_of
-from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, blends, topmost
+from unabridged.readers.families.drawing.colors import BLACK, CLEAR, WHITE, blends, topmost
 from unabridged.readers.families.word.styles import (
     Purpose,
     heading_level,

@@ -8,7 +8,7 @@ from unabridged.parsers.xml import Element
 from unabridged.readers.docx.markup import VAL, W, child, integer, is_on, shading_of, unwrapped, value, with_locators
 from unabridged.readers.docx.story import Change, ReadBlocks, Story, change_within
 from unabridged.readers.docx.styles import Container, TableStyle
-from unabridged.readers.families.drawing.backdrops import CLEAR, topmost
+from unabridged.readers.families.drawing.colors import CLEAR, topmost
 
 _ROW, _CELL, _CELL_PROPERTIES = W + "tr", W + "tc", W + "tcPr"
 _SPAN, _VERTICAL_MERGE, _HORIZONTAL_MERGE = W + "gridSpan", W + "vMerge", W + "hMerge"

@@ -6,7 +6,7 @@ from itertools import islice
 
 from unabridged.parsers.odf import DRAW, FO, OFFICE, SHAPES, SHOW, STYLE, TABLE, TEXT
 from unabridged.parsers.xml import Element, local_name, tag_of
-from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE, blends, topmost
+from unabridged.readers.families.drawing.colors import CLEAR, WHITE, blends, topmost
 from unabridged.readers.families.slides.visibility import Layer, shows_only
 from unabridged.readers.families.word.floats import FloatingShape, is_logo, paragraphs_near
 from unabridged.readers.odf.shapes import rect_of, style_of

@@ -10,11 +10,10 @@ from typing import NamedTuple
 from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
 from unabridged.parsers.odf import FO, LOEXT, NUMBER, OFFICE, STYLE, integer
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.drawing.backdrops import WHITE, from_hex, topmost
-from unabridged.readers.families.sheets.colours import PALETTE
-from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
-from unabridged.readers.families.sheets.marks import Font
+from unabridged.readers.families.drawing.colors import WHITE, from_hex, topmost
+from unabridged.readers.families.sheets.cell_styles import PALETTE, CellStyle, TextStyle, number_formatter, text_style
 from unabridged.readers.families.sheets.number_formats import Formatter, formatter, general
+from unabridged.readers.families.sheets.rich_text import Font
 from unabridged.readers.odf.styles import Style, Styles
 
 _CONDITION = re.compile(r"value\(\)\s*([<>=!]+)\s*(-?[\d.]+(?:[eE][-+]?\d+)?)")
@@ -130,9 +129,9 @@ class CellFormat(NamedTuple):
 
     number: Formatter
     percentage: Formatter
-    text: TextLook
+    text: TextStyle
     #: For dates and the like, which the format's text section is not for.
-    font: TextLook
+    font: TextStyle
     code: str
     is_boolean: bool
     style: Style
@@ -163,19 +162,19 @@ class CellFormats(dict[str | None, CellFormat]):
         code = format_code(self._styles, data)
         # A style that maps to others by a condition may get any colours from them.
         fill = topmost(style.paint, WHITE)
-        look = Look(code, font_of(style), None if STYLE + "apply-style-name" in style.values else fill)
-        number = number_look(look, False, self._rounds)
-        percentage = number if "%" in code else number_look(look._replace(code="0%"), False, False)
+        look = CellStyle(code, font_of(style), None if STYLE + "apply-style-name" in style.values else fill)
+        number = number_formatter(look, False, self._rounds)
+        percentage = number if "%" in code else number_formatter(look._replace(code="0%"), False, False)
         is_boolean = data is not None and data.find(NUMBER + "boolean") is not None
-        texts = text_look(look), text_look(look._replace(code=""))
+        texts = text_style(look), text_style(look._replace(code=""))
         self[name] = found = CellFormat(
             number, percentage, *texts, code, is_boolean, style, partial(_in_currency, look, self._rounds)
         )
         return found
 
 
-def _in_currency(look: Look, rounds: bool, sign: str) -> Formatter:
-    return number_look(look._replace(code=look.code.replace(LOCAL_CURRENCY, sign.replace('"', ""))), False, rounds)
+def _in_currency(look: CellStyle, rounds: bool, sign: str) -> Formatter:
+    return number_formatter(look._replace(code=look.code.replace(LOCAL_CURRENCY, sign.replace('"', ""))), False, rounds)
 
 
 def font_of(style: Style) -> Font:

@@ -7,7 +7,7 @@ from unabridged.limits import Limits
 from unabridged.model import Block, Box, Cell, Label, Paragraph, Table
 from unabridged.parsers.odf import CHART, OFFICE, STYLE, TABLE, TEXT, integer
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.drawing.chart_data import chart_name, under
+from unabridged.readers.families.drawing.chart_data import chart_name, with_label
 from unabridged.readers.families.sheets.markup import area
 from unabridged.readers.families.sheets.number_formats import formatter, general
 from unabridged.readers.odf.cell_formats import LOCAL_CURRENCY, data_style, format_code
@@ -87,9 +87,9 @@ def _captions(chart: Element) -> Iterator[Paragraph]:
         if _is_data(paragraph) or not (text := _text(paragraph)):
             continue
         if "axis" in owners:
-            yield under(_AXES.get(owners["axis"].get(CHART + "dimension", ""), "Axis"), Paragraph(text))
+            yield with_label(_AXES.get(owners["axis"].get(CHART + "dimension", ""), "Axis"), Paragraph(text))
         else:
-            yield under("Label", Paragraph(text)) if "series" in owners else Paragraph(text)
+            yield with_label("Label", Paragraph(text)) if "series" in owners else Paragraph(text)
 
 
 def _is_data(paragraph: Element) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from unabridged.addresses import column_letters
 from unabridged.parsers.odf_divisions import Division, Divisions
 from unabridged.parsers.xml import Element
-from unabridged.readers.families.sheets.conditions import Rule
-from unabridged.readers.families.sheets.marks import WHOLE_SHEET
+from unabridged.readers.families.sheets.conditional_formats import StrikeRule
 from unabridged.readers.families.sheets.markup import Area, area
+from unabridged.readers.families.sheets.rich_text import WHOLE_SHEET
 from unabridged.readers.families.sheets.workbook import until_fault
 from unabridged.readers.odf.formulas import excel_formula
 
@@ -28,7 +28,7 @@ def areas_of(format: Element, attribute: str = "target-range-address") -> list[A
     return [area(one) or WHOLE_SHEET for one in re.sub(_SHEET_NAME, "", format.get(_CALC + attribute, "")).split()]
 
 
-def striking_rules(formats: Sequence[Element], striking: set[str]) -> Iterator[Rule]:
+def striking_rules(formats: Sequence[Element], striking: set[str]) -> Iterator[StrikeRule]:
     for format in formats:
         areas = areas_of(format)
         for rule in (one for one in format if one.get(_CALC + "apply-style-name") in striking):
@@ -40,4 +40,4 @@ def striking_rules(formats: Sequence[Element], striking: set[str]) -> Iterator[R
                 "not-contains-text": f"ISERROR(SEARCH({inside[:-1]},{own}))",
                 "begins-with": f"LEFT({own},LEN({inside[:-1]}))={inside[:-1]}",
             }.get(kind, own + (rule.get(_CALC + "value") or "?").replace("!=", "<>", 1))
-            yield Rule(areas, formula, (top, left))
+            yield StrikeRule(areas, formula, (top, left))

@@ -12,9 +12,9 @@ from lxml import etree
 
 from unabridged.errors import DamagedError
 from unabridged.model import Attachment, Block, Figure, Formula, Label, gaps
-from unabridged.parsers.archive import Archive
 from unabridged.parsers.odf import CONTENT, DRAW, HREF, LOEXT, OBJECTS, OFFICE, OpenDocument
 from unabridged.parsers.xml import Element, local_name
+from unabridged.parsers.zip_archive import Archive
 from unabridged.source import Source
 
 _DOCUMENT_TYPE = "application/vnd.oasis.opendocument."

@@ -10,11 +10,11 @@ from unabridged.addresses import column_letters
 from unabridged.model import Block, Mark, Paragraph, Role, SheetCell, Text, descend
 from unabridged.parsers.odf import DC, OFFICE, TABLE, TEXT, integer
 from unabridged.parsers.xml import Element, tag_of
-from unabridged.readers.families.sheets.marks import FontRun, RichText
-from unabridged.readers.families.sheets.notes import CellNotes
+from unabridged.readers.families.sheets.annotations import CellNotes
 from unabridged.readers.families.sheets.number_formats import parse_number
 from unabridged.readers.families.sheets.regions import Row
-from unabridged.readers.families.sheets.zeros import SheetZeros
+from unabridged.readers.families.sheets.rich_text import FontRun, RichText
+from unabridged.readers.families.sheets.uncalculated import SheetZeros
 from unabridged.readers.families.slides.text import join_text
 from unabridged.readers.odf.cell_formats import CellFormat, CellFormats, font_of, typed_value
 from unabridged.readers.odf.formulas import excel_formula

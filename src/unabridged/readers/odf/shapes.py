@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, Span
 from unabridged.parsers.odf import DRAW, HREF, OBJECTS, SHOW, SVG, TABLE
 from unabridged.parsers.xml import Element, local_name, tag_of
-from unabridged.readers.families.drawing.backdrops import CLEAR
+from unabridged.readers.families.drawing.colors import CLEAR
 from unabridged.readers.families.slides.blocks import (
     alt_text,
     description_label,

@@ -8,7 +8,7 @@ from itertools import accumulate
 from unabridged.parsers.odf import DRAW, FORM, STYLE, SVG, TABLE, integer
 from unabridged.parsers.xml import Element
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, LAST_ROW
-from unabridged.readers.families.sheets.switches import Switch, Switches
+from unabridged.readers.families.sheets.toggles import Toggle, Toggles
 from unabridged.readers.odf.controls import SWITCHES, state_of
 from unabridged.readers.odf.styles import Styles, points
 
@@ -19,7 +19,7 @@ _ROW_HEIGHT, _COLUMN_WIDTH, _BOX_MIDDLE = 12.8, 64.0, 7.0
 class SheetControls:
     """Places one sheet's check boxes and option buttons in cells, and removes their shapes from the XML."""
 
-    def __init__(self, table: Element, controls: Mapping[str, Element], styles: Styles, switches: Switches) -> None:
+    def __init__(self, table: Element, controls: Mapping[str, Element], styles: Styles, switches: Toggles) -> None:
         self._controls = controls
         self._styles = styles
         self._switches = switches
@@ -33,7 +33,7 @@ class SheetControls:
         self._lefts = list(accumulate(map(float.__mul__, self._widths, counts), initial=0.0))
         self._top, self._number = 0.0, 1  # of the next row
         #: By how far down the sheet the middle of each lies.
-        self._waiting: list[tuple[float, int, Switch]] = []
+        self._waiting: list[tuple[float, int, Toggle]] = []
         self._taken = 0
         for shapes in table.iterchildren(TABLE + "shapes"):
             self._take(shapes, 0, 0)
@@ -70,7 +70,7 @@ class SheetControls:
                 continue
             x, y, height = (points(shape.get(SVG + name)) or 0 for name in ("x", "y", "height"))
             place, is_hidden = (0, self._column(left + x + _BOX_MIDDLE)), shape.get(DRAW + "display") == "none"
-            switch = Switch(place, state_of(control), control.get(FORM + "label", ""), is_hidden)
+            switch = Toggle(place, state_of(control), control.get(FORM + "label", ""), is_hidden)
             self._taken += 1
             heappush(self._waiting, (top + (0 if stays else y + height / 2), self._taken, switch))
             next(shape.iterancestors()).remove(shape)

@@ -13,14 +13,14 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers.odf import META, OFFICE, STYLE, TABLE, TEXT
 from unabridged.parsers.odf_divisions import ROW, Division, sheets
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.sheets.margins import margin_boxes
-from unabridged.readers.families.sheets.marks import Recoloured, rich_spans
+from unabridged.readers.families.sheets.annotations import CellNotes
 from unabridged.readers.families.sheets.markup import Area
-from unabridged.readers.families.sheets.notes import CellNotes
+from unabridged.readers.families.sheets.print_headers import print_header_boxes
 from unabridged.readers.families.sheets.regions import Row, grids
-from unabridged.readers.families.sheets.switches import Switches
-from unabridged.readers.families.sheets.workbook import labelled, unshown
-from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
+from unabridged.readers.families.sheets.rich_text import RecolouredCells, rich_spans
+from unabridged.readers.families.sheets.toggles import Toggles
+from unabridged.readers.families.sheets.uncalculated import SheetZeros, WorkbookZeros
+from unabridged.readers.families.sheets.workbook import store_notice, with_sheet_labels
 from unabridged.readers.odf.blocks import read_blocks
 from unabridged.readers.odf.cell_formats import CellFormats
 from unabridged.readers.odf.controls import form_controls
@@ -64,17 +64,17 @@ class _Workbook(DividedDocument):
         self.names = [unique.claim(sheet.tag.get(TABLE + "name") or f"Sheet{sheet.number}") for sheet in content.all]
         self._link_targets = {name: name for name in self.names}
 
-    def sheet(self, division: Division, name: str, zeros: Zeros | None) -> Iterator[Block]:
+    def sheet(self, division: Division, name: str, zeros: WorkbookZeros | None) -> Iterator[Block]:
         content = self.content
         style = self._styles.get("table", division.tag.get(TABLE + "style-name")).values
         if division.number == 1:
-            yield from [unshown("externalLink")] * content.has_caches
+            yield from [store_notice("externalLink")] * content.has_caches
             if content.rest.root.find(f"{OFFICE}body/*/{TABLE}tracked-changes/*") is not None:
-                yield unshown("revisionHeaders")
+                yield store_notice("revisionHeaders")
             if fault := content.styles.fault:
                 yield damaged("number formats, headers and footers", fault)
         blocks = self._blocks(division, name, style.get(STYLE + "master-page-name", ""), SheetZeros(zeros, name))
-        yield from labelled(blocks, style.get(TABLE + "display") == "false")
+        yield from with_sheet_labels(blocks, style.get(TABLE + "display") == "false")
         if division is content.all[-1] and (fault := self._fault):
             yield damaged("the rest of the workbook", fault, Unit.SHEETS)
 
@@ -83,13 +83,13 @@ class _Workbook(DividedDocument):
         notes = CellNotes(name, division.number)
         reader = RowReader(story, self._formats, notes, zeros)
         faults: list[DamagedError] = []
-        switches, recoloured = Switches(), Recoloured(partial(self._recoloured, division))
+        switches, recoloured = Toggles(), RecolouredCells(partial(self._recoloured, division))
         rows: Iterable[Row] = switches.into(self._rows(division, reader, story, switches, faults))
         if self._striking:
-            from unabridged.readers.families.sheets.conditions import Strikes
+            from unabridged.readers.families.sheets.conditional_formats import StrikeRules
             from unabridged.readers.odf.conditions import conditional_formats, striking_rules
 
-            strikes = Strikes(name, striking_rules(conditional_formats(self.content, division), self._striking))
+            strikes = StrikeRules(name, striking_rules(conditional_formats(self.content, division), self._striking))
             yield from strikes.doubts()
             rows = strikes.over(rows)
         for grid in grids(name, rows, reader.merges):
@@ -101,10 +101,10 @@ class _Workbook(DividedDocument):
             yield damaged("the rest of the sheet" if reader.number else "sheet", fault, Unit.SHEETS)
         yield from notes.blocks()
         yield from reader.shapes
-        yield from margin_boxes(self._margins(master), name)
+        yield from print_header_boxes(self._margins(master), name)
 
     def _rows(
-        self, division: Division, reader: RowReader, story: Story, switches: Switches, faults: list[DamagedError]
+        self, division: Division, reader: RowReader, story: Story, switches: Toggles, faults: list[DamagedError]
     ) -> Iterator[Row]:
         """Streams a sheet's rows. A fault that ends them goes into `faults`, so that those before it are kept."""
         controls = None
@@ -134,20 +134,20 @@ class _Workbook(DividedDocument):
 
         return [found for format in conditional_formats(self.content, division) for found in areas_of(format)]
 
-    def zeros(self) -> Zeros | None:
+    def zeros(self) -> WorkbookZeros | None:
         """The test for zeros that stand for uncalculated formulas. None if a spreadsheet program wrote the file."""
         file = self.content.file
         root = file.tree("meta.xml").root if "meta.xml" in file else self.content.rest.root
         if re.search(_PROGRAMS, root.findtext(f"{OFFICE}meta/{META}generator", "")):
             return None
-        return Zeros(
+        return WorkbookZeros(
             {name: partial(self._stored_rows, one) for one, name in zip(self.content.all, self.names, strict=True)}
         )
 
     def _stored_rows(self, division: Division) -> Iterator[Row]:
         story = Story(self._styles, self._objects, read_blocks, in_drawing=True)
         return self._rows(
-            division, RowReader(story, self._formats, CellNotes("", 0), SheetZeros()), story, Switches(), []
+            division, RowReader(story, self._formats, CellNotes("", 0), SheetZeros()), story, Toggles(), []
         )
 
     def _margins(self, master: str) -> Iterator[tuple[str, str]]:

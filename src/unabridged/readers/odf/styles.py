@@ -9,7 +9,7 @@ from unabridged.model import spans
 from unabridged.parsers.odf import DRAW, FO, HREF, OFFICE, STYLE, TEXT, integer
 from unabridged.parsers.symbol_fonts import is_symbol_font
 from unabridged.parsers.xml import Element, tag_of
-from unabridged.readers.families.drawing.backdrops import CLEAR, WHITE, blends, from_hex, topmost
+from unabridged.readers.families.drawing.colors import CLEAR, WHITE, blends, from_hex, topmost
 from unabridged.readers.families.word.styles import Purpose, heading_level, is_prose_font, plain_name, purpose_of
 
 _LENGTH = re.compile(r"\s*(-?\d{0,9}\.?\d+)(cm|mm|in|pt|pc|px)")

@@ -6,8 +6,7 @@ from functools import cached_property, partial
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, PartKind, PartPlan, Role
 from unabridged.model.gaps import damaged
-from unabridged.parsers.odf import LOEXT, OFFICE, STYLE, TEXT
-from unabridged.parsers.odf_text import TextTrees, text_trees
+from unabridged.parsers.odf import LOEXT, OFFICE, STYLE, TEXT, TextTrees, text_trees
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.word.field_numbers import FieldNumbers
 from unabridged.readers.families.word.fields import ReferenceTarget

@@ -13,8 +13,8 @@ from unabridged.layout.from_ocr import OCR_IS_OFF, TURN_OCR_ON, layer_of, remark
 from unabridged.layout.geometry import Line, TextLayer
 from unabridged.model import Block, Gap, Notice, Omission, OmissionCode, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
-from unabridged.ocr import WORKERS, Outcome, Reading, scale_for
-from unabridged.ocr.engine import Engine
+from unabridged.ocr import WORKERS, OcrResult, Outcome, scale_for
+from unabridged.ocr.scheduler import Scheduler
 from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf import drawn_text
@@ -59,12 +59,12 @@ class Scans:
             for ahead in range(page.index + 1, min(page.index + WORKERS + 1, self._pdf.page_count)):
                 self._look_ahead(ahead)
 
-    def readings(self, index: int) -> list[Reading]:
+    def readings(self, index: int) -> list[OcrResult]:
         """Waits for a page's OCR results. Call it without pdfium's lock, which every other PDF in the process needs."""
         areas = self._planned.get(index, ())
-        return [self._source.shared(Engine).result((index, area.box)) for area in areas]
+        return [self._source.shared(Scheduler).result((index, area.box)) for area in areas]
 
-    def complete(self, page: Page, content: PageContent, readings: Sequence[Reading]) -> PageContent:
+    def complete(self, page: Page, content: PageContent, readings: Sequence[OcrResult]) -> PageContent:
         """The page's content with what OCR read, or with the gaps for what it did not."""
         if self._mode == "off":
             return content._replace(remarks=_advised(content.remarks, OCR_IS_OFF, TURN_OCR_ON) + _unread(page, content))
@@ -86,7 +86,7 @@ class Scans:
             if page.index not in self._planned:
                 self._planned[page.index] = self._areas(pdf, page, content)
             for area in self._planned[page.index]:
-                self._source.shared(Engine).start((page.index, area.box), partial(_draw, page, area))
+                self._source.shared(Scheduler).start((page.index, area.box), partial(_draw, page, area))
         except LimitError as error:
             self._planned[page.index], self._refused[page.index] = (), error.with_traceback(None)
         return bool(self._planned[page.index])
@@ -137,7 +137,7 @@ def _undrawn(error: LimitError, content: PageContent) -> Gap:
     return Gap(Omission("drawn text", Reason.LIMIT, 1, unit, cause_of(error), advice, remedy=error.remedy))
 
 
-def _added(content: PageContent, area: _OcrArea, reading: Reading, page: Page) -> PageContent:
+def _added(content: PageContent, area: _OcrArea, reading: OcrResult, page: Page) -> PageContent:
 
     remarks = content.remarks + remarks_on(reading, area.subject, area.unit)
     if reading.outcome is Outcome.READ and (layer := _without_doubles(layer_of(reading), content.layers)).lines:
@@ -148,7 +148,7 @@ def _added(content: PageContent, area: _OcrArea, reading: Reading, page: Page) -
     return content._replace(remarks=remarks)
 
 
-def _replaced(content: PageContent, area: _OcrArea, reading: Reading, page: Page) -> PageContent:
+def _replaced(content: PageContent, area: _OcrArea, reading: OcrResult, page: Page) -> PageContent:
     """The content with OCR's words in place of the page's own. Those that OCR passed over stay, so none is lost."""
 
     if reading.outcome is not Outcome.READ:
@@ -165,7 +165,7 @@ def _replaced(content: PageContent, area: _OcrArea, reading: Reading, page: Page
     return PageContent([layer, *rest], remarks + remarks_on(reading, area.subject, area.unit))
 
 
-def _kept(content: PageContent, reading: Reading, page: Page) -> PageContent:
+def _kept(content: PageContent, reading: OcrResult, page: Page) -> PageContent:
     """The content as it is, with the reason that OCR gave nothing to put in its place."""
     loss = reading.loss
     if any(_is_gap(remark, Unit.PAGES) for remark in content.remarks):

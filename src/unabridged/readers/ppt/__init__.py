@@ -3,7 +3,7 @@
 from functools import partial
 
 from unabridged.model import Contents, PartKind, PartPlan
-from unabridged.parsers.ole import Compound
+from unabridged.parsers.ole import CompoundFile
 from unabridged.readers.ppt.deck import Deck
 from unabridged.readers.ppt.slides import SlideReader
 from unabridged.source import Source
@@ -15,4 +15,4 @@ def read(source: Source) -> Contents:
     parts = [
         PartPlan(slide.address, PartKind.SLIDE, partial(reader.read, slide), (slide.address,)) for slide in deck.slides
     ]
-    return Contents(parts, source.shared(Compound).metadata, attachments=deck.objects.attachments)
+    return Contents(parts, source.shared(CompoundFile).metadata, attachments=deck.objects.attachments)

@@ -6,7 +6,7 @@ from functools import cached_property
 from unabridged.parsers import officeart as art
 from unabridged.parsers import ppt
 from unabridged.parsers.officeart import Record
-from unabridged.readers.families.drawing.backdrops import CLEAR, blends
+from unabridged.readers.families.drawing.colors import CLEAR, blends
 from unabridged.readers.families.slides.visibility import Layer, shows_only
 from unabridged.readers.ppt.deck import Deck, Slide
 from unabridged.readers.ppt.drawings import drawing_of, rotated_bounds

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, blends, from_hex, topmost
+from unabridged.readers.families.drawing.colors import BLACK, CLEAR, WHITE, blends, from_hex, topmost
 from unabridged.readers.families.drawing.markup import TRUE, A, child, integer
 from unabridged.readers.families.drawing.text import FILLS
 from unabridged.readers.families.slides.order import Rect

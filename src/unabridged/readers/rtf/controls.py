@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from unabridged.parsers.rtf.text import words
+from unabridged.parsers.rtf import words
 
 #: The properties in force, by their control words.
 State = dict[str, Any]

@@ -7,10 +7,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from unabridged.model import Mark, spans
-from unabridged.parsers.rtf import Group
-from unabridged.parsers.rtf.text import TOKEN, Decoder, words
+from unabridged.parsers.rtf import TOKEN, Decoder, Group, words
 from unabridged.parsers.symbol_fonts import symbol_text
-from unabridged.readers.families.drawing.backdrops import BLACK, CLEAR, WHITE, blends, topmost
+from unabridged.readers.families.drawing.colors import BLACK, CLEAR, WHITE, blends, topmost
 from unabridged.readers.families.word.lists import language_tag
 from unabridged.readers.families.word.styles import (
     Purpose,

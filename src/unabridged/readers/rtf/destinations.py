@@ -10,8 +10,7 @@ from functools import partial
 
 from unabridged.model import Block, Box, Figure, Formula, Mark, Note, Role, spans
 from unabridged.model.gaps import damaged_object, unknown_state
-from unabridged.parsers.rtf import Group
-from unabridged.parsers.rtf.text import TOKEN, words
+from unabridged.parsers.rtf import TOKEN, Group, words
 from unabridged.readers.families.slides.blocks import hidden_shape
 from unabridged.readers.families.word.fields import link_of, parse_instruction, shown_text
 from unabridged.readers.families.word.stories import note_label, word_art

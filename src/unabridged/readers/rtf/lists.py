@@ -4,8 +4,7 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-from unabridged.parsers.rtf import Group
-from unabridged.parsers.rtf.text import TOKEN
+from unabridged.parsers.rtf import TOKEN, Group
 from unabridged.parsers.symbol_fonts import symbol_text
 from unabridged.readers.families.word.lists import NUMBER_FORMATS, PLACEHOLDERS, ListMarker, bullet_label
 from unabridged.readers.families.word.numbering import ListCounters, ListLevel, format_number

@@ -5,8 +5,7 @@ from typing import Any
 
 from unabridged.limits import deepest, too_deep
 from unabridged.model import Attachment, Block, Box, Note, Role
-from unabridged.parsers.rtf import Group
-from unabridged.parsers.rtf.text import TOKEN
+from unabridged.parsers.rtf import TOKEN, Group
 from unabridged.readers.families.word.field_numbers import FieldNumbers
 from unabridged.readers.families.word.fields import ReferenceTarget
 from unabridged.readers.families.word.stories import USUAL_ENDNOTES, USUAL_FOOTNOTES, NoteCounter

@@ -3,7 +3,7 @@
 from functools import partial
 
 from unabridged.model import Contents, PartKind, PartPlan
-from unabridged.readers.families.sheets.zeros import Zeros
+from unabridged.readers.families.sheets.uncalculated import WorkbookZeros
 from unabridged.readers.spreadsheetml.sheet import sheet_blocks, stored_rows
 from unabridged.readers.spreadsheetml.workbook import Workbook
 from unabridged.source import Source
@@ -11,7 +11,11 @@ from unabridged.source import Source
 
 def read(source: Source) -> Contents:
     book = Workbook(source)
-    zeros = Zeros({tab.name: partial(stored_rows, book, tab) for tab in book.tabs}) if book.is_from_library else None
+    zeros = (
+        WorkbookZeros({tab.name: partial(stored_rows, book, tab) for tab in book.tabs})
+        if book.is_from_library
+        else None
+    )
     parts = [
         PartPlan(tab.name, PartKind.SHEET, partial(sheet_blocks, book, tab, zeros), (f"sheet {tab.number}",))
         for tab in book.tabs

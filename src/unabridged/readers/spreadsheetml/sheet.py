@@ -11,15 +11,15 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block, SheetCell, Unit
 from unabridged.model.gaps import damaged
 from unabridged.parsers.xml import Element, tag_of
-from unabridged.readers.families.sheets.conditions import Rule, Strikes, comparing_rule
-from unabridged.readers.families.sheets.margins import margin_boxes
-from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured
+from unabridged.readers.families.sheets.annotations import CellLinks, CellNotes, annotate, paragraphs
+from unabridged.readers.families.sheets.conditional_formats import StrikeRule, StrikeRules, comparing_rule
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, area, index
-from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, annotate, paragraphs
 from unabridged.readers.families.sheets.number_formats import parse_number
+from unabridged.readers.families.sheets.print_headers import print_header_boxes
 from unabridged.readers.families.sheets.regions import Row, grids, rows_of
-from unabridged.readers.families.sheets.workbook import damaged_sheet, labelled, lost_formats, until_fault
-from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
+from unabridged.readers.families.sheets.rich_text import WHOLE_SHEET, RecolouredCells
+from unabridged.readers.families.sheets.uncalculated import SheetZeros, WorkbookZeros
+from unabridged.readers.families.sheets.workbook import damaged_sheet, lost_formats, until_fault, with_sheet_labels
 from unabridged.readers.spreadsheetml.formulas import in_a1
 from unabridged.readers.spreadsheetml.values import TRUE, CellValues, attributes, local, stored_value, text_of
 from unabridged.readers.spreadsheetml.workbook import Tab, Workbook
@@ -29,13 +29,13 @@ _STRUCK = r"text-line-through\s*:\s*(?:single|double)"
 _TESTS = {"Equal": "=", "NotEqual": "<>", "Less": "<", "LessOrEqual": "<=", "Greater": ">", "GreaterOrEqual": ">="}
 
 
-def sheet_blocks(book: Workbook, tab: Tab, zeros: Zeros | None) -> Iterator[Block]:
+def sheet_blocks(book: Workbook, tab: Tab, zeros: WorkbookZeros | None) -> Iterator[Block]:
     try:
         options = book.options(tab)
     except DamagedError:
         options = None  # it is met again, and named, after the cells
     hidden = options is not None and (options.findtext(".//{*}Visible") or "").strip() in _HIDDEN
-    return labelled(_content(book, tab, options, zeros), hidden)
+    return with_sheet_labels(_content(book, tab, options, zeros), hidden)
 
 
 def stored_rows(book: Workbook, tab: Tab) -> Iterator[Row]:
@@ -43,17 +43,17 @@ def stored_rows(book: Workbook, tab: Tab) -> Iterator[Row]:
     return _RowReader(book.values, CellNotes(tab.name, tab.number), CellLinks(), SheetZeros()).rows(book.table(tab))
 
 
-def _content(book: Workbook, tab: Tab, options: Element | None, zeros: Zeros | None) -> Iterator[Block]:
+def _content(book: Workbook, tab: Tab, options: Element | None, zeros: WorkbookZeros | None) -> Iterator[Block]:
     notes, links = CellNotes(tab.name, tab.number), CellLinks()
     reader = _RowReader(book.values, notes, links, SheetZeros(zeros, tab.name))
-    recoloured = Recoloured(lambda: [WHOLE_SHEET] * bool(tab.location.conditions))
+    recoloured = RecolouredCells(lambda: [WHOLE_SHEET] * bool(tab.location.conditions))
     faults: list[DamagedError] = []
     if book.values.fault and tab.number == 1:
         yield lost_formats(f"{book.values.fault}, so percentages and currencies show as plain numbers")
     rows: Iterable[Row] = reader.rows(until_fault(book.table(tab), faults))
     if tab.location.conditions:
         with suppress(DamagedError):  # it is met again, and named, after the cells
-            strikes = Strikes(tab.name, _striking_rules(book.conditions(tab)))
+            strikes = StrikeRules(tab.name, _striking_rules(book.conditions(tab)))
             yield from strikes.doubts()
             rows = strikes.over(rows)
     for grid in grids(tab.name, rows, reader.merges):
@@ -67,10 +67,10 @@ def _content(book: Workbook, tab: Tab, options: Element | None, zeros: Zeros | N
     yield from links.blocks()
     yield from notes.blocks()
     if options is not None:
-        yield from margin_boxes(_margins(options), tab.name)
+        yield from print_header_boxes(_margins(options), tab.name)
 
 
-def _striking_rules(sheet: Element) -> Iterator[Rule]:
+def _striking_rules(sheet: Element) -> Iterator[StrikeRule]:
     """The conditional formats that strike. They are in R1C1 notation, and their formats are CSS."""
     for holder in sheet.iter("{*}ConditionalFormatting"):
         ranges = in_a1("=" + holder.findtext("{*}Range", "").strip(), 1, 1)[1:].replace("$", "")
@@ -80,7 +80,11 @@ def _striking_rules(sheet: Element) -> Iterator[Rule]:
             if any(re.search(_STRUCK, format.get("Style", "")) for format in rule.iterchildren("{*}Format")):
                 formula = in_a1("=" + rule.findtext("{*}Value1", "").removeprefix("="), *areas[0][:2])[1:]
                 test = rule.findtext("{*}Qualifier")
-                yield comparing_rule(areas, _TESTS.get(test), formula) if test else Rule(areas, formula, areas[0][:2])
+                yield (
+                    comparing_rule(areas, _TESTS.get(test), formula)
+                    if test
+                    else StrikeRule(areas, formula, areas[0][:2])
+                )
 
 
 def _margins(options: Element) -> Iterator[tuple[str, str]]:

@@ -9,11 +9,11 @@ from unabridged.errors import DamagedError
 from unabridged.model import spans
 from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
 from unabridged.parsers.xml import Element, tag_of
-from unabridged.readers.families.drawing.backdrops import WHITE, from_hex
-from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
-from unabridged.readers.families.sheets.marks import Font, rich_text
+from unabridged.readers.families.drawing.colors import WHITE, from_hex
+from unabridged.readers.families.sheets.cell_styles import CellStyle, TextStyle, number_formatter, text_style
 from unabridged.readers.families.sheets.markup import TRUTH, boolean
 from unabridged.readers.families.sheets.number_formats import Formatter, formatter, parse_number
+from unabridged.readers.families.sheets.rich_text import Font, rich_text
 
 _DATE, _TIME = "y-m-d", "h:mm:ss"
 # Formats that go by a name. "Currency" is that of whichever machine opens the file, so it has no symbol here.
@@ -51,29 +51,33 @@ class CellValues:
         self._rounds = rounds
         self._date1904 = False
         self._styles: dict[str, Element] = {}
-        self._looks: dict[str, tuple[Look, Formatter, TextLook]] = {}
+        self._cell_styles: dict[str, tuple[CellStyle, Formatter, TextStyle]] = {}
         if not isinstance(head, DamagedError):
             self._date1904 = head.find("{*}ExcelWorkbook/{*}Date1904") is not None
             self._styles = {attributes(style).get("ID", ""): style for style in head.iterfind("{*}Styles/{*}Style")}
 
     def shown(self, type: str, stored: str, style: str) -> str:
-        if style not in self._looks:
-            look = self._look(style)
-            self._looks[style] = look, number_look(look, self._date1904, self._rounds), text_look(look)
-        look, number, text = self._looks[style]
+        if style not in self._cell_styles:
+            cell_style = self._cell_style(style)
+            self._cell_styles[style] = (
+                cell_style,
+                number_formatter(cell_style, self._date1904, self._rounds),
+                text_style(cell_style),
+            )
+        cell_style, number, text = self._cell_styles[style]
         if type == "Number":
             return number(stored.strip())
         if type in ("DateTime", "Error"):  # a format's text section is for neither
-            shown = self._moment(stored.strip(), look.code) if type == "DateTime" else stored
-            return text_look(look._replace(code="")).show(shown)
+            shown = self._moment(stored.strip(), cell_style.code) if type == "DateTime" else stored
+            return text_style(cell_style._replace(code="")).show(shown)
         return text.show(boolean(stored) if type == "Boolean" else stored)
 
-    def _look(self, style: str) -> Look:
+    def _cell_style(self, style: str) -> CellStyle:
         code, font, fill = (self._setting(style, name) for name in ("NumberFormat", "Font", "Interior"))
         script = _SCRIPTS.get(font.get("VerticalAlign", ""))
         styles = (STRIKE,) * (font.get("StrikeThrough") in TRUE) + ((script,) if script else ())
         pattern = fill.get("Pattern", "Solid" if "Color" in fill else "None")
-        return Look(
+        return CellStyle(
             _NAMED.get(code.get("Format", ""), code.get("Format", "")),
             Font(styles, from_hex(font.get("Color"))),
             WHITE if pattern == "None" else from_hex(fill.get("Color")) if pattern == "Solid" else None,

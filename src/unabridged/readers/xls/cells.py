@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from unabridged.errors import DamagedError
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8, SHORT_RECORD, Fields
-from unabridged.parsers.biff.substream import HEADER_BYTES, Substream, header_at
+from unabridged.parsers.biff.stream import HEADER_BYTES, Substream, header_at
 from unabridged.readers.families.sheets.binary import FilledCell, RowBuilder, rk_number, with_runs
 from unabridged.readers.families.sheets.markup import Position
 from unabridged.readers.families.sheets.regions import Row
-from unabridged.readers.families.sheets.zeros import SheetZeros
+from unabridged.readers.families.sheets.uncalculated import SheetZeros
 from unabridged.readers.xls.workbook import Tab, Workbook
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from unabridged.model import Block, Box, Cell, Label, Paragraph
 from unabridged.model.gaps import damaged
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import Fields
-from unabridged.parsers.biff.substream import Record, Substream
-from unabridged.readers.families.drawing.chart_data import Point, Points, Series, chart_name, data_tables, under
-from unabridged.readers.families.sheets.zeros import SheetZeros
+from unabridged.parsers.biff.stream import Record, Substream
+from unabridged.readers.families.drawing.chart_data import Point, Points, Series, chart_name, data_tables, with_label
+from unabridged.readers.families.sheets.uncalculated import SheetZeros
 from unabridged.readers.xls.cells import CELLS, CellReader, fault_of, is_chart
 from unabridged.readers.xls.workbook import Tab, Workbook
 
@@ -74,9 +74,11 @@ class _Chart:
                 labels[at][point] = Cell([Paragraph(owner.text)])
             else:
                 yield (
-                    Paragraph(owner.text) if kind == _TITLE else under(_AXES.get(kind, "Label"), Paragraph(owner.text))
+                    Paragraph(owner.text)
+                    if kind == _TITLE
+                    else with_label(_AXES.get(kind, "Label"), Paragraph(owner.text))
                 )
-        yield from (under("Trend line", Paragraph(one.text)) for one in self._series if one.parent and one.text)
+        yield from (with_label("Trend line", Paragraph(one.text)) for one in self._series if one.parent and one.text)
         series = [self._one(at) for at in range(count)]
         for owner, one in zip(self._series, series, strict=False):
             if 0 < owner.parent <= count and (parent := series[owner.parent - 1]).values and parent is not one:

@@ -17,23 +17,22 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers import officeart
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8, Fields
-from unabridged.parsers.biff.substream import Record, Substream
-from unabridged.readers.families.sheets import activex
+from unabridged.parsers.biff.stream import Record, Substream
+from unabridged.readers.families.sheets.annotations import CellNotes, paragraphs
 from unabridged.readers.families.sheets.binary import reference, with_runs
-from unabridged.readers.families.sheets.marks import RichText
 from unabridged.readers.families.sheets.markup import Position
-from unabridged.readers.families.sheets.notes import CellNotes, paragraphs
-from unabridged.readers.families.sheets.switches import USUAL_HEIGHT, Switch, Switches, middle_row
+from unabridged.readers.families.sheets.rich_text import RichText
+from unabridged.readers.families.sheets.toggles import USUAL_HEIGHT, Toggle, Toggles, activex_from_stream, middle_row
 from unabridged.readers.xls.cells import HIDDEN_ROW
 from unabridged.readers.xls.workbook import Tab, Workbook
 
 _TEXT, _BUTTON, _PICTURE, _LABEL, _NOTE = 6, 7, 8, 14, 25
 _CONTROLS = {_BUTTON: "Button", 13: "Edit box", _LABEL: "Label", 15: "Dialog", 19: "Group box"}
-_SWITCHES = (11, 12)  # a check box and an option button
+_TOGGLES = (11, 12)  # a check box and an option button
 # The types of the fields in an Obj record.
 _PICTURE_FLAGS, _SOURCE, _LIST = 0x08, 0x09, 0x13
 #: FtCblsData, and the FtCbls before it, which is all that LibreOffice writes.
-_SWITCH_STATES = (0x0A, 0x12)
+_TOGGLE_STATES = (0x0A, 0x12)
 _IN_CONTROLS_STREAM = 0x20
 #: The bytes that are read of one ActiveX control. Its caption precedes any picture.
 _LONGEST_CONTROL = 4096
@@ -72,7 +71,7 @@ class _DrawingObject:
 
     @property
     def is_control(self) -> bool:
-        return self.kind in _CONTROLS or self.kind in _SWITCHES
+        return self.kind in _CONTROLS or self.kind in _TOGGLES
 
     @property
     def label(self) -> str:
@@ -81,14 +80,14 @@ class _DrawingObject:
 
 def _read_object(fields: Fields, book: Workbook) -> _DrawingObject:
     drawn = _DrawingObject(*fields.unpack("<4xHH14x"))
-    drawn.state = 0 if drawn.kind in _SWITCHES else None
+    drawn.state = 0 if drawn.kind in _TOGGLES else None
     in_stream = False
     while fields.left >= 4:
         type, size = fields.unpack("<HH")
         if type == _LIST or size > fields.left:  # a list misstates its size, and nothing of use follows it
             break
         body = fields.take(size)
-        if type in _SWITCH_STATES and drawn.kind in _SWITCHES:
+        if type in _TOGGLE_STATES and drawn.kind in _TOGGLES:
             drawn.state = min(int.from_bytes(body[:1]), 2)
         elif type == _PICTURE_FLAGS:
             in_stream = bool(int.from_bytes(body[:1]) & _IN_CONTROLS_STREAM)
@@ -105,7 +104,7 @@ def _activex(place: bytes, book: Workbook) -> tuple[int, str] | None:
     """The state and caption of an ActiveX control, from its place in the stream of controls (2.5.150)."""
     start, size = struct.unpack_from("<II", place.ljust(8, b"\0"))
     with suppress(DamagedError):
-        return activex.from_stream(book.controls[start : start + min(size, _LONGEST_CONTROL)])
+        return activex_from_stream(book.controls[start : start + min(size, _LONGEST_CONTROL)])
     return None
 
 
@@ -160,12 +159,12 @@ def _plain_picture(fields: Fields) -> Figure:
 
 
 def read_drawings(
-    book: Workbook, tab: Tab, sheet: Substream, notes: CellNotes, switches: Switches, depth: int = 1
+    book: Workbook, tab: Tab, sheet: Substream, notes: CellNotes, toggles: Toggles, depth: int = 1
 ) -> list[Block]:
-    """The blocks from top to bottom, by the cells that they are anchored to. Notes and switches are set apart."""
+    """The blocks from top to bottom, by the cells that they are anchored to. Notes and toggles are set apart."""
     if depth > _DEEPEST:
         raise DamagedError("it lies inside more charts than any program writes")
-    drawing = _Drawing(book, tab, notes, switches)
+    drawing = _Drawing(book, tab, notes, toggles)
     drawing.read(sheet, depth)
     blocks = [*drawing.blocks(), *(_header_pictures(book, sheet) if types.HEADER_PICTURES in sheet else ())]
     if types.CHART not in sheet:
@@ -178,8 +177,8 @@ def read_drawings(
 class _Drawing:
     """Collects the objects of one sheet or chart from its records."""
 
-    def __init__(self, book: Workbook, tab: Tab, notes: CellNotes, switches: Switches) -> None:
-        self._switches = switches
+    def __init__(self, book: Workbook, tab: Tab, notes: CellNotes, toggles: Toggles) -> None:
+        self._toggles = toggles
         self._book = book
         self._tab = tab
         self._notes = notes
@@ -192,7 +191,7 @@ class _Drawing:
             try:
                 if inner := sheet.inner.get(record.start):
                     self._latest().blocks += read_drawings(
-                        self._book, self._tab, inner, self._notes, self._switches, depth + 1
+                        self._book, self._tab, inner, self._notes, self._toggles, depth + 1
                     )
                 else:
                     _READERS[record.type](self, record, self._book.stream.fields(record))
@@ -202,7 +201,7 @@ class _Drawing:
         self._read_shapes(sheet)
         for drawn in self._objects:
             if drawn.state is not None:
-                self._switches.add(Switch(drawn.corner, drawn.state, drawn.text, drawn.hidden))
+                self._toggles.add(Toggle(drawn.corner, drawn.state, drawn.text, drawn.hidden))
                 drawn.text = ""
 
     def blocks(self) -> list[Block]:

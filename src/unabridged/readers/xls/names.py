@@ -6,8 +6,7 @@ from contextlib import suppress
 from unabridged.errors import DamagedError
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8, Fields
-from unabridged.parsers.biff.stream import Stream
-from unabridged.parsers.biff.substream import Substream
+from unabridged.parsers.biff.stream import Stream, Substream
 from unabridged.readers.families.sheets.formula_tokens import Book, Scope, formula_text
 
 _THIS_BOOK, _ADD_IN = 0x0401, 0x3A01

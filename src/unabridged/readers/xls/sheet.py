@@ -10,15 +10,15 @@ from unabridged.model import Block, Unit
 from unabridged.model.gaps import damaged
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import Fields
+from unabridged.readers.families.sheets.annotations import CellLinks, CellNotes, annotate
 from unabridged.readers.families.sheets.binary import FormulaText, bounds, reference, with_decoding_gap
-from unabridged.readers.families.sheets.conditions import Rule, Strikes, binary_rule
-from unabridged.readers.families.sheets.margins import margin_boxes
-from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured
+from unabridged.readers.families.sheets.conditional_formats import StrikeRule, StrikeRules, binary_rule
 from unabridged.readers.families.sheets.markup import Area
-from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, annotate
+from unabridged.readers.families.sheets.print_headers import print_header_boxes
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
-from unabridged.readers.families.sheets.workbook import damaged_sheet, labelled
-from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
+from unabridged.readers.families.sheets.rich_text import WHOLE_SHEET, RecolouredCells
+from unabridged.readers.families.sheets.uncalculated import SheetZeros, WorkbookZeros
+from unabridged.readers.families.sheets.workbook import damaged_sheet, with_sheet_labels
 from unabridged.readers.xls.cells import CellReader, fault_of, is_chart
 from unabridged.readers.xls.workbook import Tab, Workbook
 
@@ -38,15 +38,15 @@ _URL = bytes.fromhex("e0c9ea79f9bace118c8200aa004ba90b")
 _FILE = bytes.fromhex("0303000000000000c000000000000046")
 
 
-def sheet_blocks(book: Workbook, tab: Tab, zeros: Zeros | None) -> Iterator[Block]:
+def sheet_blocks(book: Workbook, tab: Tab, zeros: WorkbookZeros | None) -> Iterator[Block]:
     if tab.number == 1:
         yield from book.notices()
     if tab.is_module:
-        yield from labelled((), tab.hidden)
+        yield from with_sheet_labels((), tab.hidden)
     elif tab.start is None:
-        yield from labelled([damaged("sheet", "the file lacks its records", Unit.SHEETS)], tab.hidden)
+        yield from with_sheet_labels([damaged("sheet", "the file lacks its records", Unit.SHEETS)], tab.hidden)
     else:
-        yield from labelled(with_decoding_gap(_SheetReader(book, tab, tab.start).blocks(zeros)), tab.hidden)
+        yield from with_sheet_labels(with_decoding_gap(_SheetReader(book, tab, tab.start).blocks(zeros)), tab.hidden)
 
 
 def stored_rows(book: Workbook, tab: Tab) -> Iterable[Row]:
@@ -63,21 +63,21 @@ class _SheetReader:
         self._records = book.stream.substream(start, tab.end)
         self._gaps: list[Block] = []
 
-    def blocks(self, zeros: Zeros | None) -> Iterator[Block]:
+    def blocks(self, zeros: WorkbookZeros | None) -> Iterator[Block]:
         book, tab, records = self._book, self._tab, self._records
         notes, links = CellNotes(tab.name, tab.number), self._links()
         reader = CellReader(book, tab, records, SheetZeros(zeros, tab.name))
         rows: Iterable[Row] = () if is_chart(records) else reader.rows()
         drawn: list[Block] = []
         if not _DRAWN.isdisjoint(records.places):
-            from unabridged.readers.families.sheets.switches import Switches
+            from unabridged.readers.families.sheets.toggles import Toggles
             from unabridged.readers.xls.drawings import read_drawings
 
-            drawn = read_drawings(book, tab, records, notes, switches := Switches())
-            rows = switches.into(rows)
-        strikes = Strikes(tab.name, self._striking_rules(reader.formula_text))
+            drawn = read_drawings(book, tab, records, notes, toggles := Toggles())
+            rows = toggles.into(rows)
+        strikes = StrikeRules(tab.name, self._striking_rules(reader.formula_text))
         yield from strikes.doubts()
-        merges, hidden_columns, recoloured = self._merges(), self._hidden_columns(), Recoloured(self._recoloured)
+        merges, hidden_columns, recoloured = self._merges(), self._hidden_columns(), RecolouredCells(self._recoloured)
         for grid in grids(tab.name, strikes.over(rows), merges):
             grid.hidden_columns = hidden_columns.intersection(grid.columns)
             if merges:
@@ -90,7 +90,7 @@ class _SheetReader:
         yield from links.blocks()
         yield from notes.blocks()
         yield from drawn
-        yield from margin_boxes(self._margins(), tab.name)
+        yield from print_header_boxes(self._margins(), tab.name)
         yield from self._gaps
 
     def _each(self, type: int) -> Iterator[Fields]:
@@ -113,7 +113,7 @@ class _SheetReader:
             if top <= bottom and left <= right
         }
 
-    def _striking_rules(self, formula_text: FormulaText) -> Iterator[Rule]:
+    def _striking_rules(self, formula_text: FormulaText) -> Iterator[StrikeRule]:
         """The conditional formats that strike ([MS-XLS] 2.4.56 and 2.4.42)."""
         areas: list[Area] = []
         for record in self._records.of(types.CONDITIONAL, types.CONDITION):

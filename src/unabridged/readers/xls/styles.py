@@ -7,14 +7,12 @@ from functools import cached_property
 from unabridged.errors import DamagedError
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8
-from unabridged.parsers.biff.stream import Stream
-from unabridged.parsers.biff.substream import Record, Substream
-from unabridged.readers.families.drawing.backdrops import WHITE
+from unabridged.parsers.biff.stream import Record, Stream, Substream
+from unabridged.readers.families.drawing.colors import WHITE
 from unabridged.readers.families.sheets.binary import font_styles
-from unabridged.readers.families.sheets.colours import FULL_TINT, PALETTE, Colour, Colours, tinted
-from unabridged.readers.families.sheets.looks import Look
-from unabridged.readers.families.sheets.marks import Font
+from unabridged.readers.families.sheets.cell_styles import FULL_TINT, PALETTE, CellStyle, Colour, Colours, tinted
 from unabridged.readers.families.sheets.number_formats import BUILT_IN
+from unabridged.readers.families.sheets.rich_text import Font
 
 _SOLID = 1
 # 2.5.108: the properties of a style that Excel 2007 adds, and the kinds of their colours.
@@ -49,22 +47,22 @@ class Styles:
             fonts[at + (at >= 4)] = Font(font_styles(flags, script * is_new), self._colours.indexed(colour))
         return fonts
 
-    def look(self, style: int) -> Look | None:
+    def cell_style(self, style: int) -> CellStyle | None:
         """The style of this number, or None if the workbook lacks it. `~n` is the number format n alone."""
         if style < 0:
-            return Look(self._code(~style))
+            return CellStyle(self._code(~style))
         if style >= len(self._styles):
             return None
         version = self._stream.version
         body = self._stream.data[self._styles[style] : self._styles[style] + 20].ljust(20, b"\0")
         if version < 5:
-            return Look(self._code(body[1]), self.fonts.get(body[0], Font()), None)
+            return CellStyle(self._code(body[1]), self.fonts.get(body[0], Font()), None)
         number, code = struct.unpack_from("<HH", body)
         pattern, colour = (body[17] >> 2, body[18] & 0x7F) if version == BIFF8 else (body[10] & 0x3F, body[8] & 0x7F)
         font, exact = self.fonts.get(number, Font()), self._exact_colours(style)
         fill = exact.get(_FILL_COLOUR, self._colours.indexed(colour)) if pattern == _SOLID else None
         font = font._replace(colour=exact.get(_TEXT_COLOUR, font.colour))
-        return Look(self._code(code), font, fill if pattern else WHITE)
+        return CellStyle(self._code(code), font, fill if pattern else WHITE)
 
     def _code(self, number: int) -> str:
         if record := self._formats.get(number):

@@ -11,10 +11,9 @@ from unabridged.model import Attachment, Block, Notice
 from unabridged.model.gaps import damaged
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8
-from unabridged.parsers.biff.stream import Stream
-from unabridged.parsers.biff.substream import Record
+from unabridged.parsers.biff.stream import Record, Stream
 from unabridged.readers.families.sheets.binary import StyleFormatters, with_runs
-from unabridged.readers.families.sheets.workbook import unshown
+from unabridged.readers.families.sheets.workbook import store_notice
 from unabridged.readers.xls.styles import Styles
 from unabridged.source import Source
 
@@ -73,7 +72,7 @@ class Workbook:
 
     def notices(self) -> Iterator[Block]:
         found = self.stream.globals
-        yield from (unshown(store) for type, store in _STORES.items() if type in found)
+        yield from (store_notice(store) for type, store in _STORES.items() if type in found)
         if self.stream.version < BIFF8 and not self.stream.stated_codec:
             yield Notice("the workbook names no code page, so its text is read as windows-1252; --encoding overrides")
         is_broken = types.EOF not in found or max(found.places) > types.LAST
@@ -182,4 +181,4 @@ class Workbook:
         return self._formats_of(self.styles)
 
     def _formats_of(self, styles: Styles) -> StyleFormatters:
-        return StyleFormatters(styles.look, styles.date1904, self._rounds)
+        return StyleFormatters(styles.cell_style, styles.date1904, self._rounds)

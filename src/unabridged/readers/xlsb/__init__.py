@@ -4,7 +4,7 @@ from unabridged.model import Contents
 from unabridged.parsers.opc import Package
 from unabridged.readers.families.drawing.package_objects import PackageObjects
 from unabridged.readers.families.sheets.package import sheet_plans
-from unabridged.readers.families.sheets.zeros import Zeros
+from unabridged.readers.families.sheets.uncalculated import WorkbookZeros
 from unabridged.readers.xlsb.sheet import SheetReader
 from unabridged.readers.xlsb.workbook import Workbook
 from unabridged.source import Source
@@ -14,7 +14,7 @@ def read(source: Source) -> Contents:
     package = source.shared(Package)
     book = Workbook(package)
     sheets = {tab.name: SheetReader(book, tab, None).stored_rows for tab in {t.part: t for t in book.tabs}.values()}
-    zeros = Zeros(sheets, asks_for_calculation=True) if book.asks_for_calculation else None
+    zeros = WorkbookZeros(sheets, asks_for_calculation=True) if book.asks_for_calculation else None
     parts = list(sheet_plans(package, book.tabs, lambda tab: SheetReader(book, tab, zeros).blocks(), book.fault))
     attachments = source.shared(PackageObjects).attachments
     return Contents(parts, package.metadata, attachments=attachments, names=book.names)

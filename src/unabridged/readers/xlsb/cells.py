@@ -9,7 +9,7 @@ from unabridged.parsers.biff.fields import SHORT_RECORD
 from unabridged.readers.families.sheets.binary import FilledCell, RowBuilder, rk_number
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, LAST_ROW, Position
 from unabridged.readers.families.sheets.regions import Row
-from unabridged.readers.families.sheets.zeros import SheetZeros
+from unabridged.readers.families.sheets.uncalculated import SheetZeros
 from unabridged.readers.xlsb.workbook import Workbook
 
 HIDDEN_ROW = 0x10

@@ -9,16 +9,16 @@ from unabridged.model import Block
 from unabridged.model.gaps import damaged
 from unabridged.parsers.biff import parts
 from unabridged.parsers.biff.fields import Fields
+from unabridged.readers.families.sheets.annotations import CellLinks, CellNotes, annotate, paragraphs
 from unabridged.readers.families.sheets.binary import bounds, reference, with_decoding_gap
-from unabridged.readers.families.sheets.conditions import Rule, Strikes, binary_rule
-from unabridged.readers.families.sheets.margins import margin_boxes
-from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured
+from unabridged.readers.families.sheets.conditional_formats import StrikeRule, StrikeRules, binary_rule
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, Area, ControlLayout, columns_in
-from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, annotate, paragraphs
-from unabridged.readers.families.sheets.package import Tab, ThreadedNotes, drawings_of, related, switches_of
+from unabridged.readers.families.sheets.package import Tab, ThreadedNotes, drawings_of, related, toggles_of
+from unabridged.readers.families.sheets.print_headers import print_header_boxes
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
+from unabridged.readers.families.sheets.rich_text import WHOLE_SHEET, RecolouredCells
+from unabridged.readers.families.sheets.uncalculated import SheetZeros, WorkbookZeros
 from unabridged.readers.families.sheets.workbook import damaged_sheet
-from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.xlsb.cells import HIDDEN_ROW, CellReader
 from unabridged.readers.xlsb.workbook import Workbook
 
@@ -33,7 +33,7 @@ Records = Iterable[tuple[int, bytes]]
 class SheetReader:
     """Reads one sheet's blocks."""
 
-    def __init__(self, book: Workbook, tab: Tab, zeros: Zeros | None) -> None:
+    def __init__(self, book: Workbook, tab: Tab, zeros: WorkbookZeros | None) -> None:
         self._zeros = zeros
         self._book = book
         self._tab = tab
@@ -53,11 +53,11 @@ class SheetReader:
         ahead = tab.part in self._package.archive and self._package.archive.size(tab.part) <= _LOOK_AHEAD_BYTES
         gaps = list(self._add_links(links, self._closing if ahead else ()))
         hidden_columns = None
-        rows, recoloured = reader.rows(self._records()), Recoloured(self._recoloured)
-        if switches := switches_of(self._package, tab.part, self._layout):
-            rows = switches.into(rows)
+        rows, recoloured = reader.rows(self._records()), RecolouredCells(self._recoloured)
+        if toggles := toggles_of(self._package, tab.part, self._layout):
+            rows = toggles.into(rows)
         if self._book.styles.striking:
-            strikes = Strikes(tab.name, self._striking_rules())
+            strikes = StrikeRules(tab.name, self._striking_rules())
             yield from strikes.doubts()
             rows = iter(strikes.over(rows))
         for grid in grids(tab.name, rows, self._merges if ahead else {}):
@@ -118,7 +118,7 @@ class SheetReader:
                     links[parts.fields(body).number(4)] = parts.fields(body, 4).string()
         return ControlLayout(links, heights)
 
-    def _striking_rules(self) -> Iterator[Rule]:
+    def _striking_rules(self) -> Iterator[StrikeRule]:
         """The conditional formats that strike ([MS-XLSB] 2.4.23, BrtBeginCFRule)."""
         from unabridged.readers.families.sheets.formula_tokens import formula_text
 
@@ -172,7 +172,7 @@ class SheetReader:
     def _margins(self, records: Records) -> Iterator[Block]:
         texts = ((kind, fields.string()) for fields in _each(records, parts.HEADER_FOOTER, 2) for kind in _MARGINS)
         try:
-            yield from margin_boxes(texts, self._tab.name)
+            yield from print_header_boxes(texts, self._tab.name)
         except DamagedError as error:
             yield damaged("print header or footer", error)
 

@@ -7,12 +7,11 @@ from contextlib import suppress
 from unabridged.errors import DamagedError
 from unabridged.parsers.biff import parts
 from unabridged.parsers.opc import Package
-from unabridged.readers.families.drawing.backdrops import WHITE
+from unabridged.readers.families.drawing.colors import WHITE
 from unabridged.readers.families.sheets.binary import font_styles
-from unabridged.readers.families.sheets.colours import FULL_TINT, Colour, Colours, tinted
-from unabridged.readers.families.sheets.looks import Look
-from unabridged.readers.families.sheets.marks import Font
+from unabridged.readers.families.sheets.cell_styles import FULL_TINT, CellStyle, Colour, Colours, tinted
 from unabridged.readers.families.sheets.number_formats import BUILT_IN
+from unabridged.readers.families.sheets.rich_text import Font
 
 _INDEXED, _STATED, _THEMED = 1, 2, 3
 _NO_PATTERN, _SOLID = bytes(4), b"\1\0\0\0"
@@ -47,11 +46,11 @@ class Styles:
             for number, body in enumerate(kept[parts.FONT])
         }
 
-    def look(self, style: int) -> Look | None:
+    def cell_style(self, style: int) -> CellStyle | None:
         if style >= len(self._styles):
             return None
         number, font, fill = struct.unpack_from("<2x3H", self._styles[style].ljust(8, b"\0"))
-        return Look(self._codes.get(number, ""), self.fonts.get(font, Font()), self._fill(fill))
+        return CellStyle(self._codes.get(number, ""), self.fonts.get(font, Font()), self._fill(fill))
 
     def _fill(self, number: int) -> Colour:
         if number >= len(self._fills) or (body := self._fills[number]).startswith(_NO_PATTERN):

@@ -81,7 +81,7 @@ class Workbook:
     @cached_property
     def formats(self) -> StyleFormatters:
         rounds = self.package.source.options.numbers == "shown"
-        return StyleFormatters(self.styles.look, self._is_set(parts.BOOK_PROPERTIES, 0), rounds)
+        return StyleFormatters(self.styles.cell_style, self._is_set(parts.BOOK_PROPERTIES, 0), rounds)
 
     @property
     def asks_for_calculation(self) -> bool:

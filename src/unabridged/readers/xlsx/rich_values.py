@@ -63,7 +63,7 @@ class RichValues:
         return dict(enumerate((p, link.get(RELATIONSHIP_ID, "")) for p in parts for link in self._package.xml(p)))
 
     def _picture(self, number: int | None, alt: str) -> Block:
-        from unabridged.readers.families.drawing.drawingml import figure
+        from unabridged.readers.families.drawing.files import figure
 
         if number not in self._pictures:
             raise DamagedError("the workbook lacks the cell's picture")

@@ -11,7 +11,6 @@ from unabridged.model import Block, Gap, OmissionCode, SheetCell
 from unabridged.model.gaps import damaged
 from unabridged.model.spans import STRIKE
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.sheets.marks import marked
 from unabridged.readers.families.sheets.markup import (
     LAST_COLUMN,
     LAST_ROW,
@@ -24,8 +23,9 @@ from unabridged.readers.families.sheets.markup import (
 )
 from unabridged.readers.families.sheets.number_formats import general
 from unabridged.readers.families.sheets.regions import Row, rows_of
+from unabridged.readers.families.sheets.rich_text import marked
+from unabridged.readers.families.sheets.uncalculated import SheetZeros
 from unabridged.readers.families.sheets.workbook import CellFaults
-from unabridged.readers.families.sheets.zeros import SheetZeros
 from unabridged.readers.xlsx.strings import text_of
 from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, ZEROS, stored_value
 from unabridged.readers.xlsx.workbook import Workbook
@@ -111,7 +111,7 @@ class RowReader:
         if (show := self.values.formatter(type, style)) is None:
             self._faults.lacks_style(at)
         try:
-            shown = self.values.text_look(style).show(stored) if type == INLINE else (show or general)(stored)
+            shown = self.values.text_style(style).show(stored) if type == INLINE else (show or general)(stored)
         except DamagedError as error:
             return self._lost(str(error), at)
         if rich := cell.get("vm"):
@@ -119,7 +119,7 @@ class RowReader:
         return SheetCell(*at, shown, stored_value(type, stored, shown), formula) if shown.strip() else None
 
     def uncalculated(self, at: Position, formula: str, style: str) -> SheetCell:
-        return SheetCell(*at, self.values.text_look(style).show(formula), None, formula)
+        return SheetCell(*at, self.values.text_style(style).show(formula), None, formula)
 
     def _zero_for(self, at: Position, formula: str, element: Element | None) -> str:
         """The formula whose uncalculated result this zero stands for, or "".

@@ -13,9 +13,8 @@ from unabridged.model import Block, Grid
 from unabridged.model.spans import STRIKE
 from unabridged.parsers.opc import Package, Relationship
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.sheets.conditions import Rule, Strikes, comparing_rule
-from unabridged.readers.families.sheets.margins import KINDS, margin_boxes
-from unabridged.readers.families.sheets.marks import WHOLE_SHEET, Recoloured
+from unabridged.readers.families.sheets.annotations import CellLinks, CellNotes, annotate, paragraphs
+from unabridged.readers.families.sheets.conditional_formats import StrikeRule, StrikeRules, comparing_rule
 from unabridged.readers.families.sheets.markup import (
     RELATIONSHIP_ID,
     TRUTH,
@@ -28,12 +27,13 @@ from unabridged.readers.families.sheets.markup import (
     is_set,
     listed,
 )
-from unabridged.readers.families.sheets.notes import CellLinks, CellNotes, annotate, paragraphs
 from unabridged.readers.families.sheets.number_formats import parse_number
-from unabridged.readers.families.sheets.package import Tab, ThreadedNotes, drawings_of, related, switches_of
+from unabridged.readers.families.sheets.package import Tab, ThreadedNotes, drawings_of, related, toggles_of
+from unabridged.readers.families.sheets.print_headers import KINDS, print_header_boxes
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
+from unabridged.readers.families.sheets.rich_text import WHOLE_SHEET, RecolouredCells
+from unabridged.readers.families.sheets.uncalculated import SheetZeros, WorkbookZeros
 from unabridged.readers.families.sheets.workbook import damaged_sheet, lost_formats, until_fault
-from unabridged.readers.families.sheets.zeros import SheetZeros, Zeros
 from unabridged.readers.xlsx.fast_rows import FastRows
 from unabridged.readers.xlsx.rows import RowBatch, RowReader
 from unabridged.readers.xlsx.splitter import XmlSplitter
@@ -42,7 +42,7 @@ from unabridged.readers.xlsx.styles import Styles
 from unabridged.readers.xlsx.workbook import Workbook
 
 if TYPE_CHECKING:
-    from unabridged.readers.families.sheets.switches import Switches
+    from unabridged.readers.families.sheets.toggles import Toggles
 
 #: Merges and links follow the cells. A sheet of up to this size is held whole, so that they are known first.
 _LOOK_AHEAD_BYTES = 4 << 20
@@ -55,7 +55,7 @@ _TESTS = {
 class SheetReader:
     """Reads one sheet's blocks. Its skeleton is its XML without the rows, which has the merges, links and settings."""
 
-    def __init__(self, book: Workbook, tab: Tab, zeros: Zeros | None) -> None:
+    def __init__(self, book: Workbook, tab: Tab, zeros: WorkbookZeros | None) -> None:
         self._zeros = zeros
         self._book = book
         self._tab = tab
@@ -78,13 +78,13 @@ class SheetReader:
             head = splitter.head() if skeleton is None else skeleton
             reader.struck_columns = _struck_columns(head, reader)
             runs = _runs(splitter, unread, reader)
-            if switches := switches_of(package, tab.part, partial(_layout, package, tab)):
-                runs = _with_switches(runs, switches)
+            if toggles := toggles_of(package, tab.part, partial(_layout, package, tab)):
+                runs = _with_toggles(runs, toggles)
             if strikes := self._strikes(skeleton):
                 yield from strikes.doubts()
                 runs = ((list(strikes.over(rows)), gap) for rows, gap in runs)
             merges = {} if skeleton is None else self._merges or {}
-            recoloured = Recoloured(partial(self._recoloured, skeleton))
+            recoloured = RecolouredCells(partial(self._recoloured, skeleton))
             for block in self._cells(runs, reader, merges, _hidden_columns(head)):
                 if isinstance(block, Grid):
                     annotate(block, recoloured, links, notes)
@@ -146,12 +146,12 @@ class SheetReader:
             return splitter.skeleton()
         return None
 
-    def _strikes(self, known: Element | None) -> Strikes | None:
+    def _strikes(self, known: Element | None) -> StrikeRules | None:
         styles = self._book.values.styles
         has_own = known is not None and known.find("{*}extLst//{*}strike") is not None
         if not (styles.striking or has_own) or (skeleton := self._skeleton_ahead(known)) is None:
             return None
-        return Strikes(self._tab.name, _striking_rules(skeleton, styles))
+        return StrikeRules(self._tab.name, _striking_rules(skeleton, styles))
 
     def _recoloured(self, known: Element | None) -> Iterable[Area]:
         if (skeleton := self._skeleton_ahead(known)) is None or skeleton.find("{*}picture") is not None:
@@ -210,9 +210,9 @@ def _layout(package: Package, tab: Tab) -> ControlLayout:
     return ControlLayout(links, heights)
 
 
-def _with_switches(runs: Iterable[RowBatch], switches: "Switches") -> Iterator[RowBatch]:
-    yield from ((list(switches.among(rows)), gap) for rows, gap in runs)
-    yield switches.rest(), None
+def _with_toggles(runs: Iterable[RowBatch], toggles: "Toggles") -> Iterator[RowBatch]:
+    yield from ((list(toggles.among(rows)), gap) for rows, gap in runs)
+    yield toggles.rest(), None
 
 
 def _runs(splitter: XmlSplitter, unread: Iterable[bytes], reader: RowReader) -> Iterator[RowBatch]:
@@ -232,7 +232,7 @@ def _margins(skeleton: Element, name: str) -> Iterator[Block]:
     texts = [
         (local_name(text), decoded(text.text or "")) for found in skeleton.iter("{*}headerFooter") for text in found
     ]
-    return margin_boxes(((kind, text) for kind, text in texts if kind in KINDS), name)
+    return print_header_boxes(((kind, text) for kind, text in texts if kind in KINDS), name)
 
 
 def _struck_columns(skeleton: Element, reader: RowReader) -> frozenset[int]:
@@ -247,7 +247,7 @@ def _columns(ranges: Iterable[Element]) -> frozenset[int]:
     return columns_in((index(columns.get("min")) or 1, index(columns.get("max")) or 0) for columns in ranges)
 
 
-def _striking_rules(sheet: Element, styles: Styles) -> Iterator[Rule]:
+def _striking_rules(sheet: Element, styles: Styles) -> Iterator[StrikeRule]:
     """The conditional formats (18.3.1.18) that strike, with those that Excel 2010 keeps in an extension."""
     for holder in sheet.iter("{*}conditionalFormatting"):
         areas = list(filter(None, map(area, (holder.get("sqref") or holder.findtext("{*}sqref") or "").split())))
@@ -258,4 +258,4 @@ def _striking_rules(sheet: Element, styles: Styles) -> Iterator[Rule]:
                 if rule.get("type") == "cellIs":
                     yield comparing_rule(areas, _TESTS.get(rule.get("operator", "")), formula)
                 else:
-                    yield Rule(areas, formula, areas[0][:2])
+                    yield StrikeRule(areas, formula, areas[0][:2])

@@ -7,8 +7,8 @@ from itertools import repeat
 from unabridged.errors import DamagedError
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.sheets.marks import Font, RichText, rich_text
 from unabridged.readers.families.sheets.markup import decoded, index, without_entities
+from unabridged.readers.families.sheets.rich_text import Font, RichText, rich_text
 from unabridged.readers.xlsx.splitter import XmlSplitter
 
 _SIMPLE_ITEM = re.compile(r'<si><t(?: xml:space="preserve")?>([^<]*+)</t></si>')

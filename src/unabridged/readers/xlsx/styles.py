@@ -5,12 +5,11 @@ from functools import cached_property
 from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.drawing.backdrops import BLACK, WHITE, from_hex
-from unabridged.readers.families.sheets.colours import Colour, Colours, tinted
-from unabridged.readers.families.sheets.looks import Look
-from unabridged.readers.families.sheets.marks import Font
+from unabridged.readers.families.drawing.colors import BLACK, WHITE, from_hex
+from unabridged.readers.families.sheets.cell_styles import CellStyle, Colour, Colours, tinted
 from unabridged.readers.families.sheets.markup import decoded, index, listed
 from unabridged.readers.families.sheets.number_formats import BUILT_IN, parse_number
+from unabridged.readers.families.sheets.rich_text import Font
 
 _STYLES: dict[tuple[str, str | None], Style] = {
     ("vertAlign", "superscript"): SUPERSCRIPT,
@@ -35,22 +34,22 @@ class Styles:
         self._own = {index(f.get("numFmtId")): f.get("formatCode", "") for e in formats for f in e.iter("{*}numFmt")}
         palette = [_stated(one) for holder in colours for one in holder.iterchildren("{*}rgbColor")]
         self._colours = Colours(palette, package)
-        self._looks: dict[int, Look] = {}
+        self._cell_styles: dict[int, CellStyle] = {}
 
     def __len__(self) -> int:
         return len(self._styles)
 
-    def look(self, at: int) -> Look:
-        if at not in self._looks:
+    def cell_style(self, at: int) -> CellStyle:
+        if at not in self._cell_styles:
             # A style in an AlternateContent takes one place, whichever of its versions is read.
             style = next(self._styles[at].iter("{*}xf"), self._styles[at])
             number, font, fill = (self._setting(style, name) for name in ("numFmtId", "fontId", "fillId"))
-            self._looks[at] = Look(
+            self._cell_styles[at] = CellStyle(
                 decoded(self._own.get(number, BUILT_IN.get(number, ""))),
                 self.font(self._fonts[font]) if font < len(self._fonts) else Font(),
                 self._fill(self._fills[fill]) if fill < len(self._fills) else WHITE,
             )
-        return self._looks[at]
+        return self._cell_styles[at]
 
     @cached_property
     def striking(self) -> set[int]:

@@ -7,10 +7,10 @@ from functools import partial
 from unabridged.errors import DamagedError
 from unabridged.model.spans import STRIKE
 from unabridged.parsers.opc import Package
-from unabridged.readers.families.sheets.looks import Look, TextLook, number_look, text_look
-from unabridged.readers.families.sheets.marks import stored_text
+from unabridged.readers.families.sheets.cell_styles import CellStyle, TextStyle, number_formatter, text_style
 from unabridged.readers.families.sheets.markup import TRUTH, boolean, decoded, index
 from unabridged.readers.families.sheets.number_formats import Formatter, general, parse_number
+from unabridged.readers.families.sheets.rich_text import stored_text
 from unabridged.readers.xlsx.strings import SharedStrings
 from unabridged.readers.xlsx.styles import Styles
 
@@ -44,24 +44,24 @@ def _check_box(stored: str) -> str:
     return stored if truth is None else "☐☒"[truth]
 
 
-def _text(read: Formatter, look: TextLook, stored: str) -> str:
-    return look.show(read(stored))
+def _text(read: Formatter, cell_style: TextStyle, stored: str) -> str:
+    return cell_style.show(read(stored))
 
 
 class _SharedText:
-    """The formatter of shared strings in one look, which can show many at once."""
+    """The formatter of shared strings in one cell_style, which can show many at once."""
 
-    def __init__(self, strings: SharedStrings, look: TextLook) -> None:
+    def __init__(self, strings: SharedStrings, cell_style: TextStyle) -> None:
         self._strings = strings
-        self._look = look
+        self._cell_style = cell_style
 
     def __call__(self, reference: str) -> str:
-        return self._look.show(self._strings.text(reference))
+        return self._cell_style.show(self._strings.text(reference))
 
     def column(self, references: Sequence[str]) -> Sequence[str] | None:
         texts = self._strings.column(references)
-        is_plain = self._look.is_plain and not self._strings.has_rich_text
-        return texts if is_plain or texts is None else list(map(self._look.show, texts))
+        is_plain = self._cell_style.is_plain and not self._strings.has_rich_text
+        return texts if is_plain or texts is None else list(map(self._cell_style.show, texts))
 
 
 _READERS: dict[str, Formatter] = {"b": boolean, "d": _iso_date}
@@ -75,7 +75,7 @@ class CellValues:
         self._date1904 = date1904
         self._rounds = package.source.options.numbers == "shown"
         self._formatters: dict[tuple[str, str], Formatter | None] = {}
-        self._shared: dict[TextLook, Formatter] = {}
+        self._shared: dict[TextStyle, Formatter] = {}
         self.styles = Styles(None)
         self.styles_fault: DamagedError | None = None
         try:
@@ -96,31 +96,31 @@ class CellValues:
             self._formatters[type, style] = self._numeric(style) if type == NUMBER else self._textual(type, style)
         return self._formatters[type, style]
 
-    def text_look(self, style: str) -> TextLook:
-        return text_look(self._look(style) or Look())
+    def text_style(self, style: str) -> TextStyle:
+        return text_style(self._cell_style(style) or CellStyle())
 
     def is_struck(self, style: str | None) -> bool:
-        return bool(style and (look := self._look(style)) and STRIKE in look.font.styles)
+        return bool(style and (cell_style := self._cell_style(style)) and STRIKE in cell_style.font.styles)
 
-    def _look(self, style: str) -> Look | None:
+    def _cell_style(self, style: str) -> CellStyle | None:
         at = index(style or "0")
-        return self.styles.look(at) if at is not None and at < len(self.styles) else None
+        return self.styles.cell_style(at) if at is not None and at < len(self.styles) else None
 
     def _numeric(self, style: str) -> Formatter | None:
-        if (look := self._look(style)) is None:
+        if (cell_style := self._cell_style(style)) is None:
             return general if self.styles_fault or index(style or "0") == 0 else None
-        return number_look(look, self._date1904, self._rounds)
+        return number_formatter(cell_style, self._date1904, self._rounds)
 
     def _textual(self, type: str, style: str) -> Formatter:
-        look = self.text_look(style)
+        cell_style = self.text_style(style)
         if type == "s":
-            return self._shared.setdefault(look, _SharedText(self._strings, look))
-        if type == "b" and self._look(style) and self.styles.is_check_box(index(style) or 0):
+            return self._shared.setdefault(cell_style, _SharedText(self._strings, cell_style))
+        if type == "b" and self._cell_style(style) and self.styles.is_check_box(index(style) or 0):
             return _check_box
         if type in ("d", "e"):  # a format's text section is for neither
-            look = text_look((self._look(style) or Look())._replace(code=""))
+            cell_style = text_style((self._cell_style(style) or CellStyle())._replace(code=""))
         read = _READERS.get(type, decoded)
-        return read if look.is_plain else partial(_text, read, look)
+        return read if cell_style.is_plain else partial(_text, read, cell_style)
 
     def _linked(self, type: str) -> str:
         """The part of this type. Excel also finds one that stands under its usual name without a link."""

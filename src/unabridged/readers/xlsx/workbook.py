@@ -11,7 +11,7 @@ from unabridged.parsers.xml import local_name
 from unabridged.readers.families.sheets.markup import RELATIONSHIP_ID, decoded, is_set
 from unabridged.readers.families.sheets.package import Tab
 from unabridged.readers.families.sheets.regions import Row
-from unabridged.readers.families.sheets.zeros import Zeros
+from unabridged.readers.families.sheets.uncalculated import WorkbookZeros
 from unabridged.readers.xlsx.values import CellValues
 
 #: Those that calculate only when they are told to, and do not ask the next program to.
@@ -46,17 +46,17 @@ class Workbook:
     def values(self) -> CellValues:
         return CellValues(self.package, self._date1904)
 
-    def zeros(self, sheets: Mapping[str, Callable[[], Iterable[Row]]]) -> Zeros | None:
+    def zeros(self, sheets: Mapping[str, Callable[[], Iterable[Row]]]) -> WorkbookZeros | None:
         """The judge of the workbook's zeros, or None if all are true. Excel keeps a chain of what it has calculated."""
         package = self.package
         if package.related(package.main, "calcChain"):
             return None
         if self._asks_for_calculation:
-            return Zeros(sheets, asks_for_calculation=True)
+            return WorkbookZeros(sheets, asks_for_calculation=True)
         with suppress(DamagedError):  # properties are no content
             for part in package.related("", "extended-properties") if self.is_from_library else ():
                 if package.xml(part).findtext("{*}Application", "").startswith(_LIBRARIES):
-                    return Zeros(sheets)
+                    return WorkbookZeros(sheets)
         return None
 
     def names(self) -> dict[str, str]:

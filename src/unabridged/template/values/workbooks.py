@@ -10,8 +10,7 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from unabridged.addresses import cell_address
-from unabridged.document.document import Document, open_document
-from unabridged.document.part import Part
+from unabridged.document.document import Document, Part, open_document
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.model import (
     Doubt,

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 
 from unabridged.errors import DamagedError, LimitError
 from unabridged.parsers import xml
-from unabridged.parsers.archive import member_key
 from unabridged.parsers.opc import Package
+from unabridged.parsers.zip_archive import member_key
 from unabridged.template.model import Patch
 from unabridged.template.patches import applied
 from unabridged.template.word.markup import Node, parse, parse_word

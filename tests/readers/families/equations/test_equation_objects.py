@@ -3,7 +3,7 @@ import struct
 import pytest
 
 import unabridged
-from unabridged.parsers.doc import Entry, sprms
+from unabridged.parsers.doc import Structure, sprms
 
 from builders import doc, docx, pptx, rtf
 from builders.mtef import V5, native, ole_object
@@ -82,9 +82,9 @@ def test_equation_in_a_binary_word_file_replaces_its_picture():
 def test_floating_equation_in_a_binary_word_file_is_a_block_without_its_picture():
     separator = doc.r("\x14", doc.SPECIAL, doc.sprm(sprms.IS_OLE), doc.sprm(sprms.LOCATION, 42))
     tables = {
-        Entry.DRAWINGS: doc.drawings(doc.shape(7, {0x104: 1, 0x80: 1 << 16}), pictures=[doc.png_entry(b"picture")]),
-        Entry.ANCHORS: doc.anchors({4: 7}),
-        Entry.BOXES: doc.boxes({7: "\x13EMBED\x14\x15\r"}),
+        Structure.DRAWINGS: doc.drawings(doc.shape(7, {0x104: 1, 0x80: 1 << 16}), pictures=[doc.png_entry(b"picture")]),
+        Structure.ANCHORS: doc.anchors({4: 7}),
+        Structure.BOXES: doc.boxes({7: "\x13EMBED\x14\x15\r"}),
     }
     markdown = doc.read(
         ["Half", doc.r("\x08", doc.SPECIAL), "\r"],

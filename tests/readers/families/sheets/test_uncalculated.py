@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from unabridged.readers.families.sheets.zeros import _Calculator
+from unabridged.readers.families.sheets.uncalculated import _Calculator
 
 from builders import odf, spreadsheetml, xls, xlsb, xlsx
 from builders.xlsx import read, shown

@@ -14,7 +14,7 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block, Box, Cell, Label, Paragraph, gaps
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.drawing.chart_data import Point, Points, Series, chart_name, data_tables, under
+from unabridged.readers.families.drawing.chart_data import Point, Points, Series, chart_name, data_tables, with_label
 from unabridged.readers.families.drawing.files import embedded_object
 from unabridged.readers.families.drawing.markup import MC, TRUE, Origin, R, child, integer, typed_text
 from unabridged.readers.families.drawing.text import read_text
@@ -84,10 +84,10 @@ def _captions(origin: Origin, space: Element) -> Iterator[Block]:
         owners = [local_name(ancestor) for ancestor in holder.iterancestors()]
         if local_name(holder) == "trendline":
             if name := holder.findtext("{*}name"):
-                yield under("Trend line", Paragraph(name))
+                yield with_label("Trend line", Paragraph(name))
         elif _is_caption(owners) and (text := _text(origin, holder)):
             axis = next((_AXES[owner] for owner in owners if owner in _AXES), "")
-            yield text if owners[:2] == ["title", "chart"] else under(axis or "Label", text)
+            yield text if owners[:2] == ["title", "chart"] else with_label(axis or "Label", text)
 
 
 def _units(space: Element) -> Iterator[Block]:

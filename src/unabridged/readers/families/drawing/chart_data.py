@@ -40,7 +40,7 @@ def chart_name(kinds: Iterable[str]) -> str:
     return f"{' and '.join(dict.fromkeys(kinds))} chart".strip().capitalize()
 
 
-def under(label: str, paragraph: Paragraph) -> Paragraph:
+def with_label(label: str, paragraph: Paragraph) -> Paragraph:
     """The paragraph with "label: " before its text."""
     shift = len(label) + 2
     spans = [span._replace(start=span.start + shift, end=span.end + shift) for span in paragraph.spans]

@@ -1,13 +1,13 @@
 """ActiveX check boxes and option buttons in a text or on a slide ([MS-OFORMS] 2.1)."""
 
 from unabridged.errors import DamagedError
-from unabridged.parsers.ole import OLE_SIGNATURE, Compound
+from unabridged.parsers.ole import OLE_SIGNATURE, CompoundFile
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import local_name
 from unabridged.readers.families.drawing.files import relationship
 from unabridged.readers.families.drawing.markup import R
-from unabridged.readers.families.sheets import activex
-from unabridged.readers.families.sheets.switches import SIGNS
+from unabridged.readers.families.sheets import toggles
+from unabridged.readers.families.sheets.toggles import SIGNS
 
 _AX = "{http://schemas.microsoft.com/office/2006/activeX}"
 _CLASS_ID_BYTES = 16
@@ -25,15 +25,15 @@ def switch_text(package: Package, part: str, relationship_id: str) -> str:
 def _state(package: Package, part: str) -> tuple[int, str] | None:
     root = package.xml(part)
     class_id = root.get(_AX + "classid", "")
-    if not activex.is_switch(class_id):
+    if not toggles.is_activex_toggle(class_id):
         return None
     if root.get(R + "id") is None:
         values = {
             found.get(_AX + "name"): found.get(_AX + "value", "") for found in root if local_name(found) == "ocxPr"
         }
-        return activex.state_of(values.get("Value", "")), values.get("Caption", "")
+        return toggles.activex_state(values.get("Value", "")), values.get("Caption", "")
     data = package.archive.read(relationship(package, part, root.get(R + "id", "")).target)
     if data.startswith(OLE_SIGNATURE):  # a storage, whose stream does not start with the class id
         start = bytes.fromhex(class_id.lstrip("{")[:8])[::-1].ljust(_CLASS_ID_BYTES, b"\0")
-        data = start + Compound(package.source.inner(data)).read("contents")
-    return activex.from_stream(data)
+        data = start + CompoundFile(package.source.inner(data)).read("contents")
+    return toggles.activex_from_stream(data)

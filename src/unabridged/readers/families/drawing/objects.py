@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from unabridged.errors import DamagedError
 from unabridged.model import Attachment, Block, Formula, Gap, Omission, OmissionCode, Reason, Unit, gaps
-from unabridged.parsers.ole import OLE_SIGNATURE, Compound
+from unabridged.parsers.ole import OLE_SIGNATURE, CompoundFile
 from unabridged.readers.families.drawing.programs import holds_no_text, is_equation_editor
 from unabridged.source import Source
 
@@ -44,7 +44,7 @@ class Embedded(NamedTuple):
         return "".join(block.latex for block in self.blocks if isinstance(block, Formula))
 
 
-def stored_object(compound: Compound, storage: str, stem: str) -> Embedded:
+def stored_object(compound: CompoundFile, storage: str, stem: str) -> Embedded:
     """An object in a storage of its own. `stem` names it, unless it has a file name."""
     try:
         return _stored(compound, storage, stem)
@@ -59,12 +59,12 @@ def packed_object(source: Source, data: bytes, stem: str, program: str = "") -> 
     if not data.startswith(OLE_SIGNATURE):
         return _native(data, stem, program)
     try:
-        return _stored(Compound(source.inner(data)), "", stem)
+        return _stored(CompoundFile(source.inner(data)), "", stem)
     except DamagedError as error:
         return Embedded([gaps.damaged_object(error)])
 
 
-def _stored(compound: Compound, storage: str, stem: str) -> Embedded:
+def _stored(compound: CompoundFile, storage: str, stem: str) -> Embedded:
     def has(stream: str) -> bool:
         return f"{storage}/{stream}" in compound and not compound.is_storage(f"{storage}/{stream}")
 

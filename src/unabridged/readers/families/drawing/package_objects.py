@@ -63,7 +63,7 @@ class PackageObjects:
         return embedded
 
     def _is_document(self, chunk: str) -> bool:
-        from unabridged.detect.chunks import chunk_source
+        from unabridged.detect.alt_chunk import chunk_source
 
         try:
             return chunk_source(self._package, chunk) is None

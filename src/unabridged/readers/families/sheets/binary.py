@@ -9,11 +9,11 @@ from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Gap, Grid, Omission, OmissionCode, Reason, SheetCell, Text, Unit, descend
 from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT, Style
-from unabridged.readers.families.sheets.looks import Look, number_look, text_look
-from unabridged.readers.families.sheets.marks import Font, rich_text
+from unabridged.readers.families.sheets.cell_styles import CellStyle, number_formatter, text_style
 from unabridged.readers.families.sheets.markup import Area, Position
 from unabridged.readers.families.sheets.number_formats import Formatter, general, general_number
 from unabridged.readers.families.sheets.regions import Row, new_row, rows_of
+from unabridged.readers.families.sheets.rich_text import Font, rich_text
 from unabridged.readers.families.sheets.workbook import CellFaults
 
 #: [MS-XLS] 2.5.10
@@ -71,13 +71,19 @@ def with_runs(text: str, runs: bytes, fonts: Mapping[int, Font]) -> str:
 class StyleFormatters:
     """How each cell style shows numbers and text, by its number. Each is worked out on first use."""
 
-    def __init__(self, look: Callable[[int], Look | None], date1904: bool, rounds: bool) -> None:
+    def __init__(self, cell_style: Callable[[int], CellStyle | None], date1904: bool, rounds: bool) -> None:
         def numbers(style: int) -> Formatter | None:
             """None for a style that the workbook lacks."""
-            return number_look(found, date1904, rounds) if (found := look(style)) else None if style else general
+            return (
+                number_formatter(found, date1904, rounds)
+                if (found := cell_style(style))
+                else None
+                if style
+                else general
+            )
 
         self.numbers = cache(numbers)
-        self.texts = cache(lambda style: text_look(look(style) or Look()))
+        self.texts = cache(lambda style: text_style(cell_style(style) or CellStyle()))
 
 
 class RowBuilder:
@@ -106,9 +112,9 @@ class RowBuilder:
         return column, (show or general)(repr(number)), number, formula
 
     def text(self, column: int, style: int, text: str, formula: bytes = b"") -> FilledCell:
-        if (look := self._texts(style)).is_plain and type(text) is str:
+        if (cell_style := self._texts(style)).is_plain and type(text) is str:
             return column, text, text, formula
-        return column, look.show(text), str(text), formula
+        return column, cell_style.show(text), str(text), formula
 
     def flag(self, column: int, style: int, code: int, is_error: bool, formula: bytes = b"") -> FilledCell:
         if is_error:  # a format's text section is not for errors

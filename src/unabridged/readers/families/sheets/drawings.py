@@ -15,10 +15,10 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers import xml
 from unabridged.parsers.opc import Package, Relationship
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.drawing.drawingml import embedded_object, figure, graphic, text_blocks
-from unabridged.readers.families.drawing.files import blip_figure
+from unabridged.readers.families.drawing.files import blip_figure, embedded_object, figure
+from unabridged.readers.families.drawing.graphics import read_graphic
 from unabridged.readers.families.drawing.markup import Origin, branch, description
-from unabridged.readers.families.sheets import activex
+from unabridged.readers.families.sheets import toggles
 from unabridged.readers.families.sheets.markup import (
     LAST_COLUMN,
     LAST_ROW,
@@ -27,13 +27,13 @@ from unabridged.readers.families.sheets.markup import (
     Position,
     index,
 )
-from unabridged.readers.families.sheets.switches import Switch, middle_row
+from unabridged.readers.families.sheets.toggles import Toggle, middle_row
 
 _OFFICE = "{urn:schemas-microsoft-com:office:office}"
 # Excel writes HTML's unclosed <br>, its &nbsp; and its conditional comments into these parts.
 _REPAIRS = [(rb"<br\s*>", b"<br/>"), (rb"</br>|<!\[(?:if[^\]]*|endif)\]>", b""), (rb"&nbsp;", b"&#160;")]
 _LABELS = {"Button": "Button", "GBox": "Group box", "Label": "Label", "Edit": "Edit box", "Dialog": "Dialog"}
-_SWITCHES = {"Checkbox": "Check box", "Radio": "Option button"}
+_TOGGLES = {"Checkbox": "Check box", "Radio": "Option button"}
 _MAY_HOLD, _MAY_HOLD_ACTIVEX = rb"ObjectType\s*=\s*.(?:Checkbox|Radio)", rb"ObjectType"
 _STATES = {"Checked": 1, "Mixed": 2}
 _PIXELS = {"pt": 4 / 3, "px": 1, "in": 96, "mm": 96 / 25.4, "cm": 96 / 2.54}
@@ -78,7 +78,9 @@ def _shape(origin: Origin, shape: Element) -> Iterator[Block]:
     if shape.find(".//{*}compatExt") is not None:
         return  # a copy of a form control, which is read from the VML drawing
     yield from _picture(origin, shape)
-    blocks = [block for body in shape.iterfind("{*}txBody") for block in text_blocks(origin.package, origin.part, body)]
+    from unabridged.readers.families.drawing.text import read_text
+
+    blocks = [block for body in shape.iterfind("{*}txBody") for block in read_text(origin, body)]
     if blocks:
         yield Box(blocks, label="Text box")
 
@@ -91,7 +93,7 @@ def _picture(origin: Origin, shape: Element) -> Iterator[Block]:
 def _frame(origin: Origin, frame: Element) -> Iterator[Block]:
     alt = _alt(frame)
     for data in frame.iterfind("{*}graphic/{*}graphicData"):
-        yield from graphic(origin.package, origin.part, data, alt)
+        yield from read_graphic(origin, data, alt)
 
 
 _SHAPES: dict[str, Callable[[Origin, Element], Iterable[Block]]] = {
@@ -136,11 +138,11 @@ def _text_box(box: Element, part: str) -> Iterator[Block]:
     shape = _owner(box)
     client = next(shape.iterfind("{*}ClientData"), shape)
     type = client.get("ObjectType", "")
-    # A note's shape is only its frame: the text is in the comments part. A switch stands in the cell of its anchor.
-    if type != "Note" and not (type in _SWITCHES and client.find("{*}Anchor") is not None) and (text := _box_text(box)):
+    # A note's shape is only its frame: the text is in the comments part. A toggle stands in the cell of its anchor.
+    if type != "Note" and not (type in _TOGGLES and client.find("{*}Anchor") is not None) and (text := _box_text(box)):
         label = _LABELS.get(type, "Text box")
-        if type in _SWITCHES:
-            label = f"{_SWITCHES[type]}, {'on' if client.findtext('{*}Checked', '').strip() == '1' else 'off'}"
+        if type in _TOGGLES:
+            label = f"{_TOGGLES[type]}, {'on' if client.findtext('{*}Checked', '').strip() == '1' else 'off'}"
         yield Box([Paragraph(text)], label=label, locator=part)
 
 
@@ -154,7 +156,7 @@ def _flow_text(element: Element) -> str:
     return (element.text or "") + inside + "\0" * (local_name(element) in ("br", "div"))
 
 
-def read_switches(package: Package, sheet: str, layout: Callable[[], ControlLayout]) -> Iterator[Switch]:
+def read_toggles(package: Package, sheet: str, layout: Callable[[], ControlLayout]) -> Iterator[Toggle]:
     may_hold = _MAY_HOLD_ACTIVEX if package.related(sheet, "control") else _MAY_HOLD
     for part in package.related(sheet, "vmlDrawing"):
         with suppress(DamagedError):  # the sheet's drawings name it
@@ -166,7 +168,7 @@ def read_switches(package: Package, sheet: str, layout: Callable[[], ControlLayo
                 if found := _state(package, own, shape := _owner(client), client):
                     hidden = re.search(r"visibility\s*:\s*hidden", shape.get("style", ""))
                     at, is_flat = _place(shape, client, heights)
-                    yield Switch(at, *found, bool(hidden) or is_flat)
+                    yield Toggle(at, *found, bool(hidden) or is_flat)
 
 
 def _owner(element: Element) -> Element:
@@ -186,7 +188,7 @@ def _own_parts(package: Package, sheet: str, clients: Sequence[Element], links: 
     listed = (
         part for part in parts.values() if part in package.archive and package.xml(part).get("objectType") in kinds
     )
-    return [next(listed, "") if client.get("ObjectType") in _SWITCHES else "" for client in clients]
+    return [next(listed, "") if client.get("ObjectType") in _TOGGLES else "" for client in clients]
 
 
 def _state(package: Package, part: str, shape: Element, client: Element) -> tuple[int, str] | None:
@@ -194,7 +196,7 @@ def _state(package: Package, part: str, shape: Element, client: Element) -> tupl
     own = None
     with suppress(DamagedError):
         own = package.xml(part) if part else None
-    if client.get("ObjectType") not in _SWITCHES:
+    if client.get("ObjectType") not in _TOGGLES:
         return None if own is None else _activex(package, part, own)
     stated = client.findtext("{*}Checked", "0").strip() or "1"
     state = _STATES.get("" if own is None else own.get("checked", ""), min(index(stated) or 0, 2))
@@ -203,14 +205,14 @@ def _state(package: Package, part: str, shape: Element, client: Element) -> tupl
 
 def _activex(package: Package, part: str, root: Element) -> tuple[int, str] | None:
     """The state and caption of an ActiveX control, from elements or from a stream of its own ([MS-OFORMS] 2.1)."""
-    if not activex.is_switch(_attribute(root, "classid")):
+    if not toggles.is_activex_toggle(_attribute(root, "classid")):
         return None
     if link := package.relationships(part).get(root.get(RELATIONSHIP_ID, "")):
         with suppress(DamagedError):
-            return activex.from_stream(next(package.archive.chunks(link.target), b""))
+            return toggles.activex_from_stream(next(package.archive.chunks(link.target), b""))
         return None
     properties = {_attribute(one, "name"): _attribute(one, "value") for one in root.iterchildren("{*}ocxPr")}
-    return activex.state_of(properties.get("Value", "")), properties.get("Caption", "")
+    return toggles.activex_state(properties.get("Value", "")), properties.get("Caption", "")
 
 
 def _attribute(element: Element, name: str) -> str:

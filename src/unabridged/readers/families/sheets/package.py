@@ -9,13 +9,13 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block, Label, Note, PartKind, PartPlan, Role
 from unabridged.model.gaps import damaged
 from unabridged.parsers.opc import Package
+from unabridged.readers.families.sheets.annotations import CellNotes, paragraphs
 from unabridged.readers.families.sheets.markup import ControlLayout, decoded, is_set
-from unabridged.readers.families.sheets.notes import CellNotes, paragraphs
-from unabridged.readers.families.sheets.workbook import STORES, labelled, unshown
+from unabridged.readers.families.sheets.workbook import STORES, store_notice, with_sheet_labels
 from unabridged.source import Source
 
 if TYPE_CHECKING:
-    from unabridged.readers.families.sheets.switches import Switches
+    from unabridged.readers.families.sheets.toggles import Toggles
 
 _DRAWN = frozenset({"drawing", "vmlDrawing", "image", "oleObject", "package"})
 #: How Excel signs the note that it writes, for older versions, as a copy of a thread.
@@ -29,13 +29,13 @@ def related(package: Package, sheet: str, type: str) -> list[str]:
     return []
 
 
-def switches_of(package: Package, sheet: str, layout: Callable[[], ControlLayout]) -> "Switches | None":
+def toggles_of(package: Package, sheet: str, layout: Callable[[], ControlLayout]) -> "Toggles | None":
     if not related(package, sheet, "vmlDrawing"):
         return None
-    from unabridged.readers.families.sheets.drawings import read_switches
-    from unabridged.readers.families.sheets.switches import Switches
+    from unabridged.readers.families.sheets.drawings import read_toggles
+    from unabridged.readers.families.sheets.toggles import Toggles
 
-    return Switches(read_switches(package, sheet, cache(layout)))
+    return Toggles(read_toggles(package, sheet, cache(layout)))
 
 
 def drawings_of(package: Package, sheet: str) -> Iterator[Block]:
@@ -72,10 +72,10 @@ def sheet_plans(
 
     def blocks(tab: Tab) -> Iterator[Block]:
         if tab.number == 1:
-            yield from (unshown(type) for type in STORES if package.related(package.main, type))
+            yield from (store_notice(type) for type in STORES if package.related(package.main, type))
             if fault:
                 yield damaged("the rest of the list of sheets", fault)
-        yield from labelled(() if tab.is_module else content(tab), tab.hidden)
+        yield from with_sheet_labels(() if tab.is_module else content(tab), tab.hidden)
 
     owners: dict[str, Tab] = {}
     for tab in tabs:

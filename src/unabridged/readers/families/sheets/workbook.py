@@ -23,11 +23,11 @@ STORES = {
 SAVE_AGAIN = "open the file in a spreadsheet program, and save it again"
 
 
-def unshown(store: str) -> Notice:
+def store_notice(store: str) -> Notice:
     return Notice(f"the workbook also keeps {STORES[store]}, which no sheet shows and the count leaves out")
 
 
-def labelled(blocks: Iterable[Block], hidden: bool) -> Iterator[Block]:
+def with_sheet_labels(blocks: Iterable[Block], hidden: bool) -> Iterator[Block]:
     """A sheet's blocks, with a label if it is hidden or empty."""
     if hidden:
         yield Label("hidden sheet", blank=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from unabridged.errors import DamagedError
 from unabridged.model import Block, Figure, Text, descend
-from unabridged.readers.families.drawing.backdrops import CLEAR, blends
+from unabridged.readers.families.drawing.colors import CLEAR, blends
 from unabridged.readers.families.slides.blocks import is_out_of_view, out_of_view
 from unabridged.readers.families.slides.order import Rect
 

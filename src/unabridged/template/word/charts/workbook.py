@@ -11,7 +11,7 @@ from typing import NamedTuple
 from unabridged.addresses import column_letters
 from unabridged.errors import UsageError
 from unabridged.options import Options
-from unabridged.parsers.archive import Archive
+from unabridged.parsers.zip_archive import Archive
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, Area, Position, area, index, position
 from unabridged.source import Source
 from unabridged.template.model import Patch

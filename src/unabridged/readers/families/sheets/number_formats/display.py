@@ -12,7 +12,6 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from unabridged.model.spans import HIDDEN
-from unabridged.readers.families.sheets.marks import marked
 from unabridged.readers.families.sheets.number_formats.general_format import general, general_column, parse_number
 from unabridged.readers.families.sheets.number_formats.parser import (
     EXPONENT,
@@ -24,6 +23,7 @@ from unabridged.readers.families.sheets.number_formats.parser import (
     literal,
     trimmed,
 )
+from unabridged.readers.families.sheets.rich_text import marked
 
 #: A section shows digits, a date, or the same text for every number.
 _Layout: TypeAlias = "_NumberLayout | _DateLayout | str"

@@ -44,7 +44,7 @@ class _Evidence(NamedTuple):
     has_zeros: bool
 
 
-class Zeros:
+class WorkbookZeros:
     """Judges one workbook's zeros. `sheets` gives each sheet's stored rows, and is read when a zero is first met."""
 
     def __init__(self, sheets: Mapping[str, Callable[[], Iterable[Row]]], asks_for_calculation: bool = False) -> None:
@@ -93,7 +93,7 @@ class Zeros:
 class SheetZeros:
     """Judges the zeros of one pass over one sheet, and reports doubts. Without `zeros`, all are true results."""
 
-    def __init__(self, zeros: Zeros | None = None, sheet: str = "") -> None:
+    def __init__(self, zeros: WorkbookZeros | None = None, sheet: str = "") -> None:
         self.are_suspect = zeros is not None
         self._zeros = zeros
         self._sheet = sheet

@@ -5,8 +5,8 @@ from itertools import islice, product
 
 from unabridged.addresses import cell_address
 from unabridged.model import Block, Box, Gap, Grid, ListItem, Mark, Note, Paragraph, Role, Span
-from unabridged.readers.families.sheets.marks import ByCell, Recoloured, RichText, add_spans, rich_spans
 from unabridged.readers.families.sheets.markup import Position, area, position
+from unabridged.readers.families.sheets.rich_text import ItemsByCell, RecolouredCells, RichText, add_spans, rich_spans
 
 _NOWHERE: Position = (0, 0)
 
@@ -22,7 +22,7 @@ class CellNotes:
         self._sheet = sheet
         self._number = number
         self._notes: list[tuple[Position, Note]] = []
-        self._by_cell: ByCell[Note] = ByCell()
+        self._by_cell: ItemsByCell[Note] = ItemsByCell()
         self._referenced = 0
 
     def mark(self, grid: Grid) -> None:
@@ -64,7 +64,7 @@ class CellLinks:
 
     def __init__(self, locator: str | None = None) -> None:
         self._locator = locator
-        self._by_cell: ByCell[tuple[str, str]] = ByCell()
+        self._by_cell: ItemsByCell[tuple[str, str]] = ItemsByCell()
         self._unplaced: dict[tuple[str, str], None] = {}  # each a reference and a target, in the file's order
 
     def mark(self, grid: Grid) -> None:
@@ -96,7 +96,7 @@ class CellLinks:
                 self._by_cell.add(at, (reference, target))
 
 
-def annotate(grid: Grid, recoloured: Recoloured, links: CellLinks, notes: CellNotes) -> None:
+def annotate(grid: Grid, recoloured: RecolouredCells, links: CellLinks, notes: CellNotes) -> None:
     """Gives a grid the spans of its rich text, links and notes."""
     grid.spans = rich_spans(grid, recoloured)
     links.mark(grid)

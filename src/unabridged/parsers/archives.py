@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING
 
 from unabridged.errors import DamagedError
 from unabridged.model import Attachment
-from unabridged.parsers.archive import CHUNK_BYTES, Archive
+from unabridged.parsers.zip_archive import CHUNK_BYTES, Archive
 from unabridged.parsers.zip_plain import UTF8_NAME
 from unabridged.source import Source
 

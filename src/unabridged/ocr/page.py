@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PIL import Image, ImageChops, ImageFilter
 
 from unabridged.model import Rectangle
-from unabridged.ocr import DPI, PIXELS_PER_POINT, Outcome, Reading, Row, Word, preprocess, quality, text_detection
+from unabridged.ocr import DPI, PIXELS_PER_POINT, OcrResult, Outcome, Row, Word, preprocess, quality, text_detection
 
 #: Runs the engine on an image, as one block of text or as a page.
 Recognize = Callable[[Image.Image, bool], list[Row]]
@@ -28,11 +28,11 @@ class _Attempt(NamedTuple):
     vertical_rules: list[Rectangle]
 
 
-def read(image: Image.Image, recognize: Recognize) -> Reading:
+def read(image: Image.Image, recognize: Recognize) -> OcrResult:
     """Reads a grey page image: deskews it, runs the engine, tries other turns if need be, and judges the result."""
     image = preprocess.dark_on_light(image)
     if quality.is_blank(image):
-        return Reading(Outcome.BLANK)
+        return OcrResult(Outcome.BLANK)
     angle = preprocess.skew_angle(preprocess.binarize(preprocess.darkness(image.reduce(2))))
     best = _attempt(image, angle, recognize)
     if not (best.is_horizontal and quality.is_confident(best.rows)) and (

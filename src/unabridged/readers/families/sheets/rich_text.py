@@ -72,7 +72,7 @@ def stored_text(shown: str) -> str:
     return getattr(shown, "stored", "") or str(shown)
 
 
-class Recoloured:
+class RecolouredCells:
     """The cells of a sheet to which a table's style, a conditional format or a background may give other colours."""
 
     def __init__(self, areas: Callable[[], Iterable[Area]] = tuple) -> None:
@@ -90,7 +90,7 @@ class Recoloured:
         return [Area(top, left, bottom - top, right - left)]
 
 
-def rich_spans(grid: Grid, recoloured: Recoloured) -> dict[Position, Sequence[Span]]:
+def rich_spans(grid: Grid, recoloured: RecolouredCells) -> dict[Position, Sequence[Span]]:
     """The spans of a grid's rich text, by cell."""
     found: dict[Position, Sequence[Span]] = {}
     header = [grid.header] if grid.header else []
@@ -107,7 +107,7 @@ def rich_spans(grid: Grid, recoloured: Recoloured) -> dict[Position, Sequence[Sp
     return found
 
 
-class ByCell(Generic[T]):
+class ItemsByCell(Generic[T]):
     """Items such as notes or links, indexed by the cell that they belong to."""
 
     def __init__(self) -> None:

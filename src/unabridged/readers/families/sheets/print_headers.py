@@ -20,7 +20,7 @@ _FIELDS = {"P": "[page]", "N": "[pages]", "D": "[date]", "T": "[time]", "F": "[f
 _SECTIONS = "LCR"
 
 
-def margin_boxes(texts: Iterable[tuple[str, str]], name: str) -> Iterator[Block]:
+def print_header_boxes(texts: Iterable[tuple[str, str]], name: str) -> Iterator[Block]:
     """A box for each distinct header or footer with words, of the sheet `name`. `texts` are keyed as `KINDS` is."""
     seen = set()
     for kind, text in texts:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
 
-from unabridged.ocr import Reading
+from unabridged.ocr import OcrResult
 from unabridged.source import Source
 
 if TYPE_CHECKING:
@@ -14,19 +14,19 @@ if TYPE_CHECKING:
 class Store(Protocol):
     """Keeps the OCR results of one document from one process to the next."""
 
-    def recall(self, full_key: Hashable) -> Reading | None: ...
-    def remember(self, full_key: Hashable, reading: Reading) -> None: ...
+    def recall(self, full_key: Hashable) -> OcrResult | None: ...
+    def remember(self, full_key: Hashable, reading: OcrResult) -> None: ...
 
 
 class _Saved:
     def __init__(self) -> None:
         self.store: Store | None = None
         #: Apart from the jobs, since they count only while the store is in use.
-        self.kept: dict[Hashable, Reading] = {}
+        self.kept: dict[Hashable, OcrResult] = {}
 
 
-class Engine:
-    """The OCR jobs of one document and its attachments. Get it with `source.shared(Engine)`."""
+class Scheduler:
+    """The OCR jobs of one document and its attachments. Get it with `source.shared(Scheduler)`."""
 
     def __init__(self, source: Source) -> None:
         self._options = source.options
@@ -50,7 +50,7 @@ class Engine:
         finally:
             self._saved.store = None
 
-    def join(self, parent: "Engine", address: str) -> None:
+    def join(self, parent: "Scheduler", address: str) -> None:
         """Shares the parent's jobs, since an attachment may be opened many times and is never closed."""
         self._jobs, self._saved, self._address = parent._jobs, parent._saved, f"{address}/"
 
@@ -62,7 +62,7 @@ class Engine:
 
             self._jobs[full_key] = Job(draw, self._options)
 
-    def result(self, key: Hashable) -> Reading:
+    def result(self, key: Hashable) -> OcrResult:
         full_key = (self._address, key)
         if full_key not in self._jobs and (reading := self._recall(full_key)):
             return reading
@@ -77,7 +77,7 @@ class Engine:
     def close(self) -> None:
         self._stop(self._address)
 
-    def _recall(self, full_key: tuple[str, Hashable]) -> Reading | None:
+    def _recall(self, full_key: tuple[str, Hashable]) -> OcrResult | None:
         store, kept = self._saved.store, self._saved.kept
         if store and full_key not in kept and (reading := store.recall(full_key)):
             kept[full_key] = reading

@@ -24,7 +24,7 @@ _OFFICE_SETTINGS = re.compile(
 )
 
 
-class Stored(StrEnum):
+class StoredKind(StrEnum):
     """What a stored part is. The value is its name in an omission."""
 
     PAGE = "page"
@@ -37,7 +37,7 @@ class Stored(StrEnum):
     SETTINGS = "file of settings"
 
 
-class Site(NamedTuple):
+class SavedPage(NamedTuple):
     """A saved web page: its root page, and its frames or sheets."""
 
     message: Entity
@@ -51,12 +51,12 @@ class Site(NamedTuple):
     missing: list[str]
 
 
-def site_of(source: Source) -> Site:
+def saved_page_of(source: Source) -> SavedPage:
     """Parses an MHTML file. Use it through `source.shared`."""
     message = source.shared(message_of)
     pages = [leaf for leaf in message.leaves() if leaf.type in HTML_TYPES]
     if not pages or message.type not in ("multipart/related", *HTML_TYPES):
-        return Site(message, None, [], {}, [])
+        return SavedPage(message, None, [], {}, [])
     start = message.parameter("start").strip("<> ")  # RFC 2387, 3.2
     root = next((page for page in pages if start and page.content_id == start), pages[0])
     frames = {page: file_name(page.location) for page in pages if page is not root}
@@ -64,7 +64,7 @@ def site_of(source: Source) -> Site:
     listed = [(html.unescape(name), file_name(at)) for name, at in _SHEET.findall(root.text.shared(decode_whole).text)]
     sheets = {by_name[at]: name for name, at in listed if at in by_name}
     kept = [page for page, name in frames.items() if not (sheets and name == _TAB_STRIP)]
-    return Site(message, root, kept, sheets, [name for name, at in listed if at not in by_name])
+    return SavedPage(message, root, kept, sheets, [name for name, at in listed if at not in by_name])
 
 
 def file_name(location: str) -> str:
@@ -75,22 +75,22 @@ def name_of(part: Entity) -> str:
     return part.filename or posixpath.basename(unquote(part.location.partition("?")[0]).replace("\\", "/"))
 
 
-def kind_of(part: Entity) -> Stored:
+def kind_of(part: Entity) -> StoredKind:
     """What a stored part is, by its media type and its name, since servers call much an octet stream."""
     name = name_of(part).lower()
     suffix = name.rpartition(".")[2]
     if part.type in HTML_TYPES:
-        return Stored.PAGE
+        return StoredKind.PAGE
     if picture_type(part.type, name) or part.type.startswith(("audio/", "video/")):
-        return Stored.FIGURE
+        return StoredKind.FIGURE
     if part.is_attached:
-        return Stored.FILE
+        return StoredKind.FILE
     if part.type == "text/css" or suffix == "css":
-        return Stored.STYLESHEET
+        return StoredKind.STYLESHEET
     if part.type.endswith(("javascript", "ecmascript", "jscript", "wasm")) or suffix in ("js", "mjs", "htc"):
-        return Stored.SCRIPT
+        return StoredKind.SCRIPT
     if "font" in part.type or suffix in _FONT_SUFFIXES or part.content().startswith(_FONT_SIGNATURES):
-        return Stored.FONT
+        return StoredKind.FONT
     if part.type in NO_CONTENT or (part.location.startswith("file:") and _OFFICE_SETTINGS.fullmatch(name)):
-        return Stored.SETTINGS
-    return Stored.OBJECTS if name == "oledata.mso" else Stored.FILE
+        return StoredKind.SETTINGS
+    return StoredKind.OBJECTS if name == "oledata.mso" else StoredKind.FILE

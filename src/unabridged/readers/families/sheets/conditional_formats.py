@@ -11,10 +11,10 @@ from typing import NamedTuple
 from unabridged.addresses import cell_address, column_letters, column_number
 from unabridged.model import Block, Doubt, DoubtMark
 from unabridged.model.spans import STRIKE
-from unabridged.readers.families.sheets.marks import marked
 from unabridged.readers.families.sheets.markup import TRUTH, Area, Position
 from unabridged.readers.families.sheets.number_formats import parse_number
 from unabridged.readers.families.sheets.regions import Row, rows_of
+from unabridged.readers.families.sheets.rich_text import marked
 
 _Value = str | float | bool | None
 
@@ -37,7 +37,7 @@ _LONGEST_FORMULA = 250
 _COMPARES, _BINARY_TESTS = 1, {3: "=", 4: "<>", 5: ">", 6: "<", 7: ">=", 8: "<="}
 
 
-class Rule(NamedTuple):
+class StrikeRule(NamedTuple):
     """A conditional format that strikes the cells of its areas for which its formula is true."""
 
     areas: Sequence[Area]
@@ -46,18 +46,18 @@ class Rule(NamedTuple):
     origin: Position
 
 
-def comparing_rule(areas: Sequence[Area], test: str | None, operand: str) -> Rule:
+def comparing_rule(areas: Sequence[Area], test: str | None, operand: str) -> StrikeRule:
     """A rule that compares each cell's own value. With no test, as for "between", it will be a doubt."""
     top, left = areas[0][:2]
-    return Rule(areas, f"{column_letters(left)}{top}{test}{operand}" if test else "", (top, left))
+    return StrikeRule(areas, f"{column_letters(left)}{top}{test}{operand}" if test else "", (top, left))
 
 
-def binary_rule(areas: Sequence[Area], kind: int, test: int, formula: str) -> Rule:
+def binary_rule(areas: Sequence[Area], kind: int, test: int, formula: str) -> StrikeRule:
     """A rule from the fields of an xls or xlsb record."""
     formula = formula.removeprefix("=")
     if kind == _COMPARES:
         return comparing_rule(areas, _BINARY_TESTS.get(test), formula)
-    return Rule(areas, formula, areas[0][:2])
+    return StrikeRule(areas, formula, areas[0][:2])
 
 
 class _Test(NamedTuple):
@@ -100,10 +100,10 @@ def _rank(value: _Value) -> tuple[str, float]:
     return ("'" + value.lower(), 0) if isinstance(value, str) else ("", value or 0)
 
 
-class Strikes:
+class StrikeRules:
     """Applies one sheet's striking rules to its rows, and gives a doubt for any that it can't evaluate."""
 
-    def __init__(self, sheet: str, rules: Iterable[Rule]) -> None:
+    def __init__(self, sheet: str, rules: Iterable[StrikeRule]) -> None:
         self._sheet = sheet
         self._tests: list[tuple[Area, _Test | _Join]] = []
         self._unknown: Position | None = None

@@ -1,1 +1,0 @@
-"""A workbook's structure, told from its cells and never from the names of its sheets."""
