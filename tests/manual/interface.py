@@ -1,10 +1,12 @@
-"""Every public name, argument, flag and MCP tool, one to a line. Run it to see the lines."""
+"""The public names, arguments, flags and MCP tools, one to a line. Run it to see those that the manual shows."""
 
 import argparse
 import asyncio
 import enum
 import inspect
+import re
 from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
 
 import unabridged
@@ -22,10 +24,35 @@ OTHERS = {
 }
 #: The library makes these, so their constructors are its own affair.
 MADE_BY_CALLERS = {"Config", "Count", "Format", "Limits", "Omission", "Options", "Reader", "Scope"}
+#: The manual shows the members of these, which a caller is handed, though it may not name the class.
+HANDED_OUT = {
+    "Doubt", "Invented", "Item", "Metadata", "Missing", "Omission", "Reason", "Role", "Roster", "Share",
+    "Status", "StoreEntry", "Summary", "Unit",
+}  # fmt: skip
+
+ROOT = Path(__file__).parents[2]
+FOR_DEVELOPERS = {"architecture.md", "benchmarks.md", "fuzzing.md", "glossary.md"}
 
 
 def lines():
     return sorted({*_library(), *_commands(build_parser(), "unabridged"), *_tools()})
+
+
+def shown():
+    """The lines whose names all stand as code in the user's manual."""
+    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md"), *(ROOT / "skills").rglob("*.md")]
+    texts = [page.read_text(encoding="utf-8") for page in pages if page.name not in FOR_DEVELOPERS]
+    code = " ".join(piece for text in texts for piece in re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))
+    words = {*re.findall(r"\w+", code), *re.findall(r"-[\w-]+", code)}
+    return [line for line in lines() if words.issuperset(_names(line))]
+
+
+def _names(line):
+    if line.startswith("$"):
+        return [word for word in line.split()[1:] if not word.isupper() or word.startswith("-")]
+    path, _, value = line.partition(" = ")  # the manual shows an enumeration's members by their values
+    *outer, last = re.findall(r"\w+", re.sub(r" at \d+$", "", path))
+    return [*(name for name in outer if name[0].isupper() and name not in HANDED_OUT), value or last]
 
 
 def _library():
@@ -90,4 +117,4 @@ def _tools():
 
 
 if __name__ == "__main__":
-    print(*lines(), sep="\n")
+    print(*shown(), sep="\n")

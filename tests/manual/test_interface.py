@@ -9,5 +9,5 @@ def test_all_that_was_released_is_still_there():
     assert sorted(PINNED - set(interface.lines())) == []
 
 
-def test_what_is_new_gets_pinned():
-    assert sorted(set(interface.lines()) - PINNED) == []
+def test_just_what_the_manual_shows_is_pinned():
+    assert sorted(set(interface.shown()) ^ PINNED) == []
