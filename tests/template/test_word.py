@@ -5,9 +5,8 @@ import pytest
 
 from unabridged.errors import DamagedError, InputError, UnsafeError, UnsupportedError, UsageError
 from unabridged.template.anchors import anchor_of, anchored
-from unabridged.template.model import Binding, Kind, Patch
+from unabridged.template.model import Binding, Kind, Patch, applied
 from unabridged.template.opening import open_report
-from unabridged.template.patches import applied
 from unabridged.template.word.package import rezipped
 
 from builders.docx import MAIN, docx, p, r, root, style

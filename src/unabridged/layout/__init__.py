@@ -11,6 +11,6 @@ The input is a `geometry.TextLayer`, and `blocks.page_blocks` runs the steps. Ea
     7. headings       finds the passages that are headings, and their levels
     8. blocks         makes the blocks, and places figures and captions
 
-`context` runs steps 1 and 2, and knows what they need of other pages. `flow` runs steps 3 to 6. `text`, `bidi` and
+`context` runs steps 1 to 6, and knows what they need of other pages. `text`, `bidi` and
 `markers` deal with the words themselves, and `from_ocr` makes a text layer of what OCR read.
 """

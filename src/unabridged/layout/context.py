@@ -1,18 +1,22 @@
-"""What the layout of one page needs to know of the others: the body's type, heading sizes, running lines and tables.
+"""Runs the steps from a page's lines to its passages, with what they need to know of the other pages.
 
-It looks at a few pages before, and at a small fixed sample. So a page reads the same whichever pages were read before
-it, and a reader that goes through in order loads no page twice but those of the sample.
+For the body's type, heading sizes, running lines and tables, it looks at a few pages before, and at a small fixed
+sample. So a page reads the same whichever pages were read before it, and a reader that goes through in order loads no
+page twice but those of the sample.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple, TypeVar
 
-from unabridged.layout import headings, margins
-from unabridged.layout.flow import Flow, flow
+from unabridged.layout import footnotes, headings, margins, passages, rows
 from unabridged.layout.geometry import Line, TextLayer
+from unabridged.layout.headings import BodyStyle
 from unabridged.layout.markers import TABLE_CAPTION
+from unabridged.layout.passages import Passage
+from unabridged.layout.reading_order import Fragment, columns
+from unabridged.layout.rows import Row, with_drop_caps
 from unabridged.layout.tables import TableCandidate, carry_on, find_tables, outline_of
 from unabridged.layout.text import Dehyphenator, line_text
 from unabridged.model import Table
@@ -26,6 +30,62 @@ _MOST_CARRIED = 5
 _MOST_REMEMBERED = 16
 
 T = TypeVar("T")
+
+
+class Flow(NamedTuple):
+    """A layer's passages and tables in reading order, and its footnotes."""
+
+    content: list[Passage | TableCandidate]
+    notes: list[footnotes.Footnote]
+
+    @property
+    def passages(self) -> list[Passage]:
+        return [each for each in self.content if isinstance(each, Passage)]
+
+
+def flow(
+    lines: Sequence[Line], tables: Sequence[TableCandidate], body: BodyStyle, titles: Collection[str] = ()
+) -> Flow:
+    """Orders lines and tables into a flow. `titles` has the `title_key` of each of the page's bookmarks."""
+    mirrored = rows.is_right_to_left(lines)
+    marks = footnotes.raised_marks({*lines, *(phrase.source for table in tables for phrase in table.phrases)})
+    found = Flow([], [])
+    for column in columns(with_drop_caps(lines), tables, mirrored=mirrored):
+        margin = min([item.left for item in column])
+        stretches = list(_stretches(column, mirrored))
+        if marks and isinstance(last := stretches[-1], list):
+            above, notes = footnotes.split(last, marks, body.size)
+            stretches[-1] = list(above)
+            found.notes.extend(notes)
+        for stretch in stretches:
+            if isinstance(stretch, TableCandidate):
+                found.content.append(stretch)
+                continue
+            for at, passage in enumerate(_passages(stretch, body, titles)):
+                passage.margin = margin
+                _add(found.content, passage, heads_column=at == 0)
+    return found
+
+
+def _stretches(column: Sequence[Fragment], mirrored: bool) -> Iterator[list[Row] | TableCandidate]:
+    for _, group in groupby([item.content for item in column], type):
+        contents = list(group)
+        yield from [content for content in contents if isinstance(content, TableCandidate)]
+        if lines := [content for content in contents if isinstance(content, Line)]:
+            yield [Row(line, mirrored) for line in rows.joined(lines)]
+
+
+def _passages(stretch: list[Row], body: BodyStyle, titles: Collection[str]) -> Iterator[Passage]:
+    for run, is_code in [(stretch, False)] if body.fixed_width else passages.code_runs(stretch):
+        yield from [Passage(run, flows=False, code=True)] if is_code else passages.gather(run, titles)
+
+
+def _add(content: list[Passage | TableCandidate], passage: Passage, *, heads_column: bool) -> None:
+    before = content[-1] if content else None
+    if isinstance(before, Passage) and passages.carries_on(before, passage, heads_column=heads_column):
+        before.rows += passage.rows
+    else:
+        content.append(passage)
 
 
 class Segments(NamedTuple):

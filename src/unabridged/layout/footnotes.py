@@ -53,7 +53,6 @@ def _text_before(line: Line, at: int) -> str:
 
 
 def split(rows: Sequence[Row], marks: Collection[str], em: float) -> tuple[Sequence[Row], list[Footnote]]:
-    """The rows of a column above its notes, and the notes."""
     start = len(rows)
     for at in reversed(range(len(rows))):
         row = rows[at]

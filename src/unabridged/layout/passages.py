@@ -261,7 +261,6 @@ _MOST_SPACES, _MOST_BLANK_LINES = 120, 2
 
 
 def code_runs(rows: Sequence[Row]) -> Iterator[tuple[list[Row], bool]]:
-    """The rows in runs, each with whether it is code."""
     prose: list[Row] = []
     for is_code, group in groupby(rows, _is_code):
         run = list(group)

@@ -97,7 +97,6 @@ class ImageFile:
 
 
 def on_white(image: Image.Image) -> Image.Image:
-    """The image in grey, on a white background."""
     if image.mode.startswith(("I", "F")):  # Pillow would clip deep tones, not scale them
         image = image.convert("F")
         factor = 255 / (max(image.getextrema()) or 1)  # type: ignore[operator]

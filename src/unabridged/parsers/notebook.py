@@ -70,7 +70,6 @@ def on_screen(text: str) -> str:
 
 
 def forms_of(output: dict[str, Any]) -> dict[str, Any]:
-    """A result's forms by media type."""
     if isinstance(output.get("data"), dict):
         return dict(output["data"])
     return {_SHORT_NAMES.get(key, key): value for key, value in output.items() if key in _SHORT_NAMES or "/" in key}

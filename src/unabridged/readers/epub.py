@@ -45,8 +45,6 @@ _NCX = "application/x-dtbncx+xml"
 
 
 class _Chapter(NamedTuple):
-    """A file that is read as one part."""
-
     name: str
     item: Item
     #: What sets it apart from the reading order, if anything does.

@@ -30,8 +30,6 @@ _HTML_END = re.compile(r"-->|\?>|\]\]>|</(?:pre|script|style|textarea)>", re.IGN
 
 @dataclass(slots=True)
 class _Heading:
-    """A heading, with its first and last line."""
-
     first: int
     last: int
     level: int

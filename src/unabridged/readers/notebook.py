@@ -151,7 +151,6 @@ def _unknown(media_type: str) -> Gap:
 
 
 def _form_blocks(source: Source, media_type: str, stored: Any) -> list[Block]:
-    """The blocks for one of the forms, or media types, in which a result is stored."""
     if media_type == "text/html":
         from unabridged.readers.families.web import read_fragment
 

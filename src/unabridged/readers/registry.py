@@ -16,7 +16,6 @@ _PLAIN = "plain"
 
 
 def usual_reader(kind: Kind) -> str:
-    """The name of the built-in reader that takes a kind by default."""
     return _PLAIN if kind.reader == "text" else kind.reader
 
 

@@ -1,10 +1,12 @@
-"""The model that Word and HTML reports share: a tree of elements with their byte offsets, and the text in them."""
+"""The model that Word and HTML reports share: a tree of elements with their byte offsets, its text, and patches."""
 
 import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple, Protocol
+
+from unabridged.errors import UsageError
 
 #: What an element is for, as the graph gives it and as `data-role` declares it.
 Role = Literal[
@@ -237,3 +239,34 @@ class Report(Protocol):
 
     def patched(self, patches: Sequence[Patch], parts: Mapping[str, bytes | None]) -> bytes:
         """The whole file, with the patches made, and `parts` replaced, added or, where None, removed."""
+
+
+def applied(data: bytes, patches: Iterable[Patch]) -> bytes:
+    """The patched bytes. Insertions at one offset keep their order, and a repeated replacement is made once."""
+    view = memoryview(data)
+    pieces: list[bytes | memoryview] = []
+    at, last = 0, None
+    for patch in sorted(patches, key=lambda patch: (patch.start, patch.end)):
+        if patch.start < at:
+            if patch == last:
+                continue
+            raise UsageError(f"two changes overlap in {patch.part or 'the page'}. Give each place one new value.")
+        pieces += (view[at : patch.start], patch.data)
+        at, last = patch.end, patch
+    return b"".join([*pieces, view[at:]])
+
+
+def shared_start(old: Sequence[object], new: Sequence[object]) -> int:
+    """The length of the prefix that both have in common."""
+    unequal = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(unequal, min(len(old), len(new)))
+
+
+def spliced(data: bytes, patches: Iterable[Patch], start: int = 0, end: int | None = None) -> bytes:
+    """`data[start:end]`, patched. A patch inside what another replaces is dropped."""
+    pieces = []
+    for patch in sorted(patches, key=lambda patch: (patch.start, patch.end > patch.start, -patch.end)):
+        if patch.start >= start:
+            pieces += [data[start : patch.start], patch.data]
+            start = patch.end
+    return b"".join([*pieces, data[start:end]])

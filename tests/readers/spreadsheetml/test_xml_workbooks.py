@@ -7,7 +7,7 @@ from unabridged.model import Grid
 from unabridged.options import Options
 from unabridged.readers.spreadsheetml import read
 from unabridged.readers.spreadsheetml import sheet as rows
-from unabridged.readers.spreadsheetml.formulas import in_a1
+from unabridged.readers.spreadsheetml.values import in_a1
 from unabridged.source import Source
 
 from builders.pptx import losses, whole

@@ -3,7 +3,6 @@ import struct
 import pytest
 
 from unabridged.parsers.biff import parts
-from unabridged.readers.xlsb import cells as cells_module
 from unabridged.readers.xlsb import sheet as sheet_module
 
 from builders.xlsb import SHEET, formula, label, longs, number, parsed, record, row, sheet, string, workbook, worksheet
@@ -93,7 +92,7 @@ def test_a_cut_sheet_costs_only_its_rest():
 
 
 def test_the_census_notices_dropped_cells(monkeypatch):
-    monkeypatch.setitem(cells_module._READERS, parts.REAL, lambda *_: None)
+    monkeypatch.setitem(sheet_module._READERS, parts.REAL, lambda *_: None)
     assert read(sheet(row(0), label(0, "a"), number(1, 1)), "shallow").coverage.unexplained.cells == 1
 
 

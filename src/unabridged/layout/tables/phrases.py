@@ -46,7 +46,6 @@ class Phrase:
 
     @property
     def style(self) -> TextStyle:
-        """The style of its first word."""
         return self.source.styles[self.first]
 
     @property

@@ -130,7 +130,6 @@ class Stream:
         self.codec = self.stated_codec or "cp1252"
 
     def begins_at(self, at: int) -> bool:
-        """Whether a substream starts at this offset."""
         if at + 8 > len(self.data):
             return False
         type, size = header_at(self.data, at)

@@ -73,8 +73,6 @@ class _PropertyTable:
 
 
 class _MessageReader:
-    """Reads a message from the storages of its compound file."""
-
     def __init__(self, source: Source) -> None:
         self._source = source
         self._compound = source.shared(CompoundFile)

@@ -64,7 +64,6 @@ def setting(text: Handle, index: int) -> tuple[float, float, float, float, float
 
 
 def of_objects(objects: Sequence[tuple[Handle, Forms]]) -> list[Bounds]:
-    """The bounds of the ink of some objects."""
     if not objects:
         return []
     handles, nests = zip(*objects, strict=True)

@@ -22,7 +22,6 @@ _KNOWN: WeakKeyDictionary[Pdf, frozenset[tuple[int, int]]] = WeakKeyDictionary()
 
 
 def is_off(pdf: Pdf, annotation: Handle, page: int, index: int) -> bool:
-    """Whether the annotation at `index` on a page belongs to a layer that is off."""
     if not raw.FPDFAnnot_HasKey(annotation, b"OC"):
         return False
     if pdf not in _KNOWN:

@@ -51,7 +51,6 @@ def _add(value: Any, shape: Shape, path: _Path, lines: dict[_Path, int]) -> None
 
 
 def _key_lines(text: str) -> dict[_Path, int]:
-    """The line on which each table and key is first named."""
     counter = LineCounter(text)
     lines: dict[_Path, int] = {}
     table: _Path = ()

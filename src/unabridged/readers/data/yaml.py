@@ -19,8 +19,6 @@ _PLAIN = re.compile(
 
 @dataclass(slots=True)
 class _OpenCollection:
-    """A mapping or sequence that is being read."""
-
     shape: Shape
     is_mapping: bool
     value: Shape | None = None  # where the value goes, once its key is read

@@ -48,7 +48,6 @@ class Shapes:
 
 
 def _backgrounds(binary: WordBinary) -> Iterator[Shape]:
-    """The shapes that fill the pages."""
     for drawing in _drawings(binary.structure(Structure.DRAWINGS)):
         shapes = (Shape(record) for record in drawing.children() if record.type == officeart.SHAPE)
         yield from (shape for shape in shapes if shape.is_background)

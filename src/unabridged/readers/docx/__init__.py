@@ -1,18 +1,19 @@
 """Word documents and templates (ECMA-376 Part 1, 17), Transitional and Strict."""
 
 import itertools
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Contents, PartKind, PartPlan
+from unabridged.model import Block, Box, Contents, PartKind, PartPlan, Role
 from unabridged.model.gaps import damaged
 from unabridged.parsers import xml
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
-from unabridged.readers.docx.blocks import UnparsedChildren, find_bookmarks, read_body
-from unabridged.readers.docx.margins import ROLES, read_margins
-from unabridged.readers.docx.markup import W
+from unabridged.readers.docx.blocks import UnparsedChildren, find_bookmarks, read_blocks, read_body
+from unabridged.readers.docx.markup import W, overlapping_chunks
 from unabridged.readers.docx.notes import note_parts, read_notes
 from unabridged.readers.docx.story import COMMENT, ENDNOTE, FOOTNOTE, Story, WordFile
 from unabridged.readers.families.drawing.package_objects import PackageObjects
@@ -24,6 +25,12 @@ LONG_BODY_BYTES = 1 << 18
 _BODY = W + "body"
 _NOTE_KINDS = {PartKind.NOTES: (FOOTNOTE, ENDNOTE), PartKind.COMMENTS: (COMMENT,)}
 
+ROLES = (Role.HEADER, Role.FOOTER)  # their names are also the types of the links to their parts
+
+_REFERENCE = rb"erReference\s([^<>]*)>"
+_ATTRIBUTE = rb"""\b(type|id)\s*=\s*["']([^"']*)"""
+_PAGES = {b"default": "", b"first": "first-page ", b"even": "even-page "}
+
 
 def read(source: Source) -> Contents:
     package = source.shared(Package)
@@ -33,7 +40,7 @@ def read(source: Source) -> Contents:
         if parts := note_parts(file, kinds):
             plans.append(PartPlan(part_kind.value, part_kind, partial(read_notes, file, parts), tuple(parts.values())))
     if margins := tuple(part for role in ROLES for part in file.parts(role)):
-        plans.append(PartPlan("margins", PartKind.MARGINS, lambda: marking_repeats(read_margins(file)), margins))
+        plans.append(PartPlan("margins", PartKind.MARGINS, lambda: marking_repeats(_read_margins(file)), margins))
     return Contents(plans, package.metadata, attachments=source.shared(PackageObjects).attachments)
 
 
@@ -68,3 +75,31 @@ def _body_children(story: Story) -> Iterator[Element | UnparsedChildren]:
     chunks = story.package.chunks(story.part)
     head = yield from scan(story, next(chunks), chunks)
     yield from xml.stream(itertools.chain([head], chunks), story.part, _BODY, story.package.limits)
+
+
+def _read_margins(file: WordFile) -> Iterator[Block]:
+    """A box for each header and then each footer: those of ordinary pages first, in their sections' order."""
+    pages = _pages(file.package)
+    order = {part: index for index, part in enumerate(pages)}
+    for role in ROLES:
+        for part in sorted(file.parts(role), key=lambda part: (bool(pages.get(part)), order.get(part, len(order)))):
+            try:
+                blocks = read_blocks(file.package.xml(part), part, Story(file, part, role))
+            except DamagedError as error:
+                yield damaged(str(role), error)
+            else:
+                yield Box(blocks, label=f"{pages.get(part, '')}{role}".capitalize(), role=role, locator=part)
+
+
+def _pages(package: Package) -> dict[str, str]:
+    """Which pages (first, even or ordinary) each part is for. The body's bytes are searched, not parsed."""
+    pages: dict[str, str] = {}
+    with suppress(DamagedError):  # the body names the fault
+        links = package.relationships(package.main)
+        for chunk in overlapping_chunks(package, package.main):
+            for attributes in re.findall(_REFERENCE, chunk):
+                found = dict(re.findall(_ATTRIBUTE, attributes))
+                if link := links.get(found.get(b"id", b"").decode(errors="replace")):
+                    kind = _PAGES.get(found.get(b"type", b""), "")
+                    pages[link.target] = kind and pages.get(link.target, kind)
+    return pages

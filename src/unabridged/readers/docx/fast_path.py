@@ -17,11 +17,10 @@ from unabridged.model.spans import HIDDEN
 from unabridged.parsers import xml
 from unabridged.parsers.symbol_fonts import unmapped
 from unabridged.parsers.xml import Element
-from unabridged.readers.docx.blocks import ParagraphFormat, UnparsedChildren
+from unabridged.readers.docx.blocks import ParagraphFormat, UnparsedChildren, shaded, table_format
 from unabridged.readers.docx.markup import W, has_other_markup
 from unabridged.readers.docx.story import Story
 from unabridged.readers.docx.styles import ON_THE_PAGE, Container, Style
-from unabridged.readers.docx.tables import shaded, table_format
 from unabridged.readers.families.word.styles import Purpose
 
 # The opening as Word writes it. Any other goes to the parser, with all that follows.

@@ -283,7 +283,6 @@ def _read_object(element: Element, line: ParagraphBuilder, context: InlineContex
 
 
 def _read_lines(element: Element, line: ParagraphBuilder, context: InlineContext) -> None:
-    """Reads displayed equations, each on a line of its own."""
     for equation in element:
         if equation.tag == M + "oMath" and line.length:
             line.write("\n", context)

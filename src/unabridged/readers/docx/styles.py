@@ -171,7 +171,6 @@ class Styles:
         return value(child(child(self._find(_DEFAULTS), "rPrDefault"), "rPr"), "lang")
 
     def text_style(self, paragraph: Style, properties: Element | None) -> TextStyle:
-        """The text style of a run with these properties, in a paragraph of this style."""
         direct = () if properties is None else _run_settings(properties)
         if not direct and not paragraph.affects_runs:
             return (), ""

@@ -15,12 +15,11 @@ from unabridged.parsers.odf_divisions import ROW, Division, sheets
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.sheets.annotations import CellNotes
 from unabridged.readers.families.sheets.markup import Area
-from unabridged.readers.families.sheets.print_headers import print_header_boxes
 from unabridged.readers.families.sheets.regions import Row, grids
 from unabridged.readers.families.sheets.rich_text import RecolouredCells, rich_spans
 from unabridged.readers.families.sheets.toggles import Toggles
 from unabridged.readers.families.sheets.uncalculated import SheetZeros, WorkbookZeros
-from unabridged.readers.families.sheets.workbook import store_notice, with_sheet_labels
+from unabridged.readers.families.sheets.workbook import print_header_boxes, store_notice, with_sheet_labels
 from unabridged.readers.odf.blocks import read_blocks
 from unabridged.readers.odf.cell_formats import CellFormats
 from unabridged.readers.odf.controls import form_controls

@@ -9,10 +9,9 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers.odf import DRAW, FO, OFFICE, SHOW, STYLE, TEXT, genre
 from unabridged.parsers.odf_divisions import Division, pages
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.slides.blocks import is_out_of_view, with_role
+from unabridged.readers.families.slides.blocks import as_title, is_out_of_view, title_among, with_role
 from unabridged.readers.families.slides.order import Rect, in_reading_order
 from unabridged.readers.families.slides.repeats import FirstOccurrences, margin_box
-from unabridged.readers.families.slides.titles import as_title, title_among
 from unabridged.readers.odf.backdrops import SlideBackdrops
 from unabridged.readers.odf.blocks import read_blocks, read_note
 from unabridged.readers.odf.controls import form_controls

@@ -151,6 +151,5 @@ class DividedDocument:
 
     @cached_property
     def _masters(self) -> dict[str | None, Element]:
-        """The master pages, by name."""
         found = self.content.styles.root.iterfind(f"{OFFICE}master-styles/{STYLE}master-page")
         return {master.get(STYLE + "name"): master for master in found}

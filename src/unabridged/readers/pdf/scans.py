@@ -32,8 +32,6 @@ _LOOK = "look at the page"
 
 
 class _OcrArea(NamedTuple):
-    """A page, or a piece of one, for OCR."""
-
     box: Rectangle
     subject: str
     unit: Unit

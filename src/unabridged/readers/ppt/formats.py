@@ -265,7 +265,6 @@ class MasterStyles:
         return False
 
     def bullet(self, type: int, level: int) -> Bullet:
-        """The bullet of a level that has one."""
         own = self._numberings_of(type).get(level)
         return own or self._numberings_of(_BASES.get(type, type)).get(level) or _PLAIN_BULLET
 

@@ -21,9 +21,9 @@ from unabridged.readers.families.slides.blocks import (
 )
 from unabridged.readers.families.slides.order import Rect, in_reading_order
 from unabridged.readers.families.slides.visibility import PlacedBlocks, is_opaque_picture, set_aside_covered
-from unabridged.readers.ppt.backdrops import Backdrops
 from unabridged.readers.ppt.deck import Deck, Slide
 from unabridged.readers.ppt.drawings import (
+    Backdrops,
     animated,
     drawing_of,
     has_motion,

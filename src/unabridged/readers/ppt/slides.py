@@ -7,9 +7,8 @@ from typing import NamedTuple
 from unabridged.model import Block, Box, Figure, Label, Note, Paragraph, Role, Text, Unit, descend, gaps
 from unabridged.parsers.officeart import Record
 from unabridged.parsers.ppt import COMMENT, MARGINS, MARGINS_ATOM, NOTES_MARGINS, STRING, Page, margin_texts, text_of
-from unabridged.readers.families.slides.blocks import is_out_of_view, with_role
+from unabridged.readers.families.slides.blocks import as_title, is_out_of_view, title_among, with_role
 from unabridged.readers.families.slides.repeats import FirstOccurrences, margin_box
-from unabridged.readers.families.slides.titles import as_title, title_among
 from unabridged.readers.ppt.deck import Deck, Slide
 from unabridged.readers.ppt.formats import extensions
 from unabridged.readers.ppt.shapes import Shape, ShapeReader

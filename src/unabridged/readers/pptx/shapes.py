@@ -10,6 +10,7 @@ from unabridged.readers.families.drawing.graphics import read_graphic
 from unabridged.readers.families.drawing.markup import ALTERNATIVES, TRUE, A, Origin, R, branch, child, description
 from unabridged.readers.families.drawing.text import ListStyle, read_text
 from unabridged.readers.families.slides.blocks import (
+    as_title,
     description_label,
     hidden_shape,
     is_out_of_view,
@@ -17,7 +18,6 @@ from unabridged.readers.families.slides.blocks import (
     out_of_view,
 )
 from unabridged.readers.families.slides.order import Rect, in_reading_order
-from unabridged.readers.families.slides.titles import as_title
 from unabridged.readers.families.slides.visibility import set_aside_covered
 from unabridged.readers.pptx.deck import Deck, P
 from unabridged.readers.pptx.layouts import (

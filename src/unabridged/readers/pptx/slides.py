@@ -28,10 +28,9 @@ from unabridged.readers.families.drawing.files import blip_figure
 from unabridged.readers.families.drawing.graphics import read_linked
 from unabridged.readers.families.drawing.markup import ALTERNATIVES, A, Origin, R, child, integer, typed_text
 from unabridged.readers.families.drawing.text import read_text
-from unabridged.readers.families.slides.blocks import control, is_out_of_view, with_role
+from unabridged.readers.families.slides.blocks import as_title, control, is_out_of_view, title_among, with_role
 from unabridged.readers.families.slides.order import Rect
 from unabridged.readers.families.slides.repeats import FirstOccurrences, margin_box
-from unabridged.readers.families.slides.titles import as_title, title_among
 from unabridged.readers.pptx.backdrops import Backdrops
 from unabridged.readers.pptx.deck import Deck, P, Slide
 from unabridged.readers.pptx.layouts import MARGINS, Template, Templates, family, placeholder_of, rect_of
@@ -220,7 +219,6 @@ class SlideReader:
         return blocks
 
     def _slide_blocks(self, slide: Slide, links: _Links) -> list[Block]:
-        """What the slide's own part shows."""
         remarks = self._deck.remarks(slide)
         try:
             root = self._package.tree(slide.part)

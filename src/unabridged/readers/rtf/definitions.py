@@ -119,7 +119,6 @@ class Style(NamedTuple):
 
 
 def settings_of(group: Group) -> dict[str, int | None]:
-    """The control words that stand directly in a group."""
     return dict(words(group.markup))
 
 

@@ -30,7 +30,6 @@ def read_equation(story: Story, group: Group, state: State) -> None:
 
 
 def read_equation_lines(story: Story, group: Group, state: State) -> None:
-    """Reads displayed equations, each on a line of its own."""
     for line in group.find("moMath"):
         if story.flow.line.length:
             story.flow.write("\n", state)

@@ -95,7 +95,6 @@ class Story:
         self.flow = Flow(file_pass.definitions, file_pass.lists, numbers, limits, role, path, file_pass.depth)
 
     def inner_blocks(self, group: Group, state: State, role: Role, path: str) -> list[Block]:
-        """Read a group as a story of its own."""
         story = Story(self.file_pass, role, path)
         story.walk(group, {**state, **PLAIN, **PARAGRAPH, "f": state["f"], "link": None})
         return story.flow.finish()

@@ -15,13 +15,17 @@ from unabridged.readers.families.sheets.annotations import CellLinks, CellNotes,
 from unabridged.readers.families.sheets.conditional_formats import StrikeRule, StrikeRules, comparing_rule
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, area, index
 from unabridged.readers.families.sheets.number_formats import parse_number
-from unabridged.readers.families.sheets.print_headers import print_header_boxes
 from unabridged.readers.families.sheets.regions import Row, grids, rows_of
 from unabridged.readers.families.sheets.rich_text import WHOLE_SHEET, RecolouredCells
 from unabridged.readers.families.sheets.uncalculated import SheetZeros, WorkbookZeros
-from unabridged.readers.families.sheets.workbook import damaged_sheet, lost_formats, until_fault, with_sheet_labels
-from unabridged.readers.spreadsheetml.formulas import in_a1
-from unabridged.readers.spreadsheetml.values import TRUE, CellValues, attributes, local, stored_value, text_of
+from unabridged.readers.families.sheets.workbook import (
+    damaged_sheet,
+    lost_formats,
+    print_header_boxes,
+    until_fault,
+    with_sheet_labels,
+)
+from unabridged.readers.spreadsheetml.values import TRUE, CellValues, attributes, in_a1, local, stored_value, text_of
 from unabridged.readers.spreadsheetml.workbook import Tab, Workbook
 
 _HIDDEN = ("SheetHidden", "SheetVeryHidden")

@@ -1,17 +1,18 @@
-"""Reads a cell's attributes and rich text, and shows its data by its type and style."""
+"""Reads a cell's attributes, rich text and formula, and shows its data by its type and style."""
 
 import datetime
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
 from unabridged.model import spans
 from unabridged.model.spans import STRIKE, SUBSCRIPT, SUPERSCRIPT
 from unabridged.parsers.xml import Element, tag_of
 from unabridged.readers.families.drawing.colors import WHITE, from_hex
 from unabridged.readers.families.sheets.cell_styles import CellStyle, TextStyle, number_formatter, text_style
-from unabridged.readers.families.sheets.markup import TRUTH, boolean
+from unabridged.readers.families.sheets.markup import LAST_COLUMN, LAST_ROW, TRUTH, boolean
 from unabridged.readers.families.sheets.number_formats import Formatter, formatter, parse_number
 from unabridged.readers.families.sheets.rich_text import Font, rich_text
 
@@ -41,6 +42,18 @@ _FIRST_OF_MARCH = 61
 
 TRUE = ("1", "true")
 _MARKS = {"Sup": spans.SUPERSCRIPT, "Sub": spans.SUBSCRIPT, "S": spans.STRIKE}
+
+_PLACE = r"(?:\[[-+]?[0-9]{1,7}\]|[0-9]{1,7})?"
+_ROW, _COLUMN = f"R{_PLACE}", f"C{_PLACE}"
+_TOKEN = re.compile(
+    rf"""
+    "[^"]*" | '[^']*' | \[[^\]\[]*\]                  # a string, a sheet's name, a workbook's name
+  | (?: (?P<row>{_ROW})(?P<column>{_COLUMN})
+      | (?P<lines>{_ROW}(?::{_ROW})? | {_COLUMN}(?::{_COLUMN})?) ) (?![\w.(\[!])
+  | [\w.\\]+                                          # a name, a function or a number
+    """,
+    re.VERBOSE,
+)
 
 
 class CellValues:
@@ -143,3 +156,24 @@ def _pieces(element: Element, font: Font | None) -> Iterator[tuple[str, Font | N
 
 def _lines(text: str | None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if text else ""
+
+
+def in_a1(formula: str, row: int, column: int) -> str:
+    """A cell's R1C1 formula in A1 notation. One in another notation, such as LibreOffice's "of:=", is left alone."""
+
+    def coordinate(stored: str) -> str:
+        own, last = (row, LAST_ROW) if stored[0] == "R" else (column, LAST_COLUMN)
+        is_fixed = stored[1:].isdecimal()
+        # Excel wraps a reference round the sheet's edge.
+        number = ((int(stored[1:]) if is_fixed else own + int(stored[2:-1] or 0)) - 1) % last + 1
+        return "$" * is_fixed + (str(number) if stored[0] == "R" else column_letters(number))
+
+    def reference(token: re.Match[str]) -> str:
+        if token["row"]:
+            return coordinate(token["column"]) + coordinate(token["row"])
+        if token["lines"]:
+            first, _, last = token["lines"].partition(":")
+            return f"{coordinate(first)}:{coordinate(last or first)}"
+        return token[0]
+
+    return _TOKEN.sub(reference, formula) if formula.startswith("=") else formula

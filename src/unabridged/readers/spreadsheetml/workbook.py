@@ -11,8 +11,7 @@ from unabridged.addresses import UniqueNames
 from unabridged.errors import DamagedError
 from unabridged.parsers import xml
 from unabridged.parsers.xml import Element
-from unabridged.readers.spreadsheetml.formulas import in_a1
-from unabridged.readers.spreadsheetml.values import CellValues, attributes
+from unabridged.readers.spreadsheetml.values import CellValues, attributes, in_a1
 from unabridged.source import Source
 
 _MARK = re.compile(

@@ -14,11 +14,10 @@ from unabridged.readers.families.sheets.annotations import CellLinks, CellNotes,
 from unabridged.readers.families.sheets.binary import FormulaText, bounds, reference, with_decoding_gap
 from unabridged.readers.families.sheets.conditional_formats import StrikeRule, StrikeRules, binary_rule
 from unabridged.readers.families.sheets.markup import Area
-from unabridged.readers.families.sheets.print_headers import print_header_boxes
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
 from unabridged.readers.families.sheets.rich_text import WHOLE_SHEET, RecolouredCells
 from unabridged.readers.families.sheets.uncalculated import SheetZeros, WorkbookZeros
-from unabridged.readers.families.sheets.workbook import damaged_sheet, with_sheet_labels
+from unabridged.readers.families.sheets.workbook import damaged_sheet, print_header_boxes, with_sheet_labels
 from unabridged.readers.xls.cells import CellReader, fault_of, is_chart
 from unabridged.readers.xls.workbook import Tab, Workbook
 

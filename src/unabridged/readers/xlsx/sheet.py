@@ -29,16 +29,21 @@ from unabridged.readers.families.sheets.markup import (
 )
 from unabridged.readers.families.sheets.number_formats import parse_number
 from unabridged.readers.families.sheets.package import Tab, ThreadedNotes, drawings_of, related, toggles_of
-from unabridged.readers.families.sheets.print_headers import KINDS, print_header_boxes
 from unabridged.readers.families.sheets.regions import Merges, Row, grids, with_merges
 from unabridged.readers.families.sheets.rich_text import WHOLE_SHEET, RecolouredCells
 from unabridged.readers.families.sheets.uncalculated import SheetZeros, WorkbookZeros
-from unabridged.readers.families.sheets.workbook import damaged_sheet, lost_formats, until_fault
+from unabridged.readers.families.sheets.workbook import (
+    PRINT_HEADERS,
+    damaged_sheet,
+    lost_formats,
+    print_header_boxes,
+    until_fault,
+)
 from unabridged.readers.xlsx.fast_rows import FastRows
 from unabridged.readers.xlsx.rows import RowBatch, RowReader
 from unabridged.readers.xlsx.splitter import XmlSplitter
 from unabridged.readers.xlsx.strings import text_of
-from unabridged.readers.xlsx.styles import Styles
+from unabridged.readers.xlsx.values import Styles
 from unabridged.readers.xlsx.workbook import Workbook
 
 if TYPE_CHECKING:
@@ -232,7 +237,7 @@ def _margins(skeleton: Element, name: str) -> Iterator[Block]:
     texts = [
         (local_name(text), decoded(text.text or "")) for found in skeleton.iter("{*}headerFooter") for text in found
     ]
-    return print_header_boxes(((kind, text) for kind, text in texts if kind in KINDS), name)
+    return print_header_boxes(((kind, text) for kind, text in texts if kind in PRINT_HEADERS), name)
 
 
 def _struck_columns(skeleton: Element, reader: RowReader) -> frozenset[int]:

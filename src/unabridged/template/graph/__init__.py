@@ -35,8 +35,6 @@ class _Classification(NamedTuple):
 
 
 class _ValuesWithin(NamedTuple):
-    """What is known of all the values within an element."""
-
     all_bound: bool
     confidence: float
 

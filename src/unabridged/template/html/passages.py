@@ -11,8 +11,7 @@ from unabridged.errors import UsageError
 from unabridged.template.html.page import joins, readable
 from unabridged.template.html.tokens import RAW, SPACE
 from unabridged.template.html.tree import InlineText, Tree
-from unabridged.template.model import Binding, Element, Kind, Passage, Patch, Piece, Shape
-from unabridged.template.patches import shared_start
+from unabridged.template.model import Binding, Element, Kind, Passage, Patch, Piece, Shape, shared_start
 
 _NOTE_MARK = re.compile(r"[\[(]?[0-9]{1,3}[\])]?")
 _POWER = re.compile("(?<=[a-z])[23]")  # as in m² and ft³

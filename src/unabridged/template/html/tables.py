@@ -11,8 +11,7 @@ from unabridged.limits import Limits
 from unabridged.template.html.passages import Passages
 from unabridged.template.html.tokens import SPACE, TokenType, attributes, tokenize
 from unabridged.template.html.tree import Tree
-from unabridged.template.model import Cell, Element, Kind, Passage, Patch, Table
-from unabridged.template.patches import spliced
+from unabridged.template.model import Cell, Element, Kind, Passage, Patch, Table, spliced
 
 _SECTIONS = {"thead": 0, "tbody": 1, "tfoot": 2}  # as they are shown, wherever they are written
 _MOST_COLUMNS, _MOST_ROWS = 1000, 65534  # that one cell may span
@@ -131,7 +130,6 @@ class RowEditor:
             )
 
     def _indent(self, row: TableRow) -> bytes:
-        """The white space before a row."""
         spaces = {self._page.encode(space) for space in SPACE}
         step, data, at = len(self._page.encode(" ")), self._page.data, row.element.start
         while at >= step and data[at - step : at] in spaces:

@@ -96,7 +96,6 @@ def amount_at(text: str, at: int, floor: int = 0) -> Amount | None:
 
 @lru_cache(maxsize=4096)  # a value is read for its conventions, its form and its quantity
 def only_amount(text: str) -> Amount | None:
-    """The amount in a value that holds just one."""
     digit = re.search(rf"(?:(?<!{LETTER})\.)?[0-9]", text)
     amount = amount_at(text, digit.start()) if digit else None
     return None if amount is None or re.search("[0-9]", text[amount.end :]) else amount

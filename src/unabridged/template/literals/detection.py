@@ -136,7 +136,6 @@ def _periods_in_words(text: str) -> list[LiteralSpan]:
 
 
 def _with_digits(text: str) -> Iterator[LiteralSpan]:
-    """The literals that hold digits, from left to right."""
     floor = 0  # all before it is settled
     reference_end, plural = None, False
     while digit := _DIGIT.search(text, floor):

@@ -2,8 +2,9 @@
 
 import datetime
 import difflib
+import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -11,11 +12,10 @@ from functools import cached_property
 from unabridged.errors import UsageError
 from unabridged.template import literals
 from unabridged.template.inventory import Inventory, Slot
-from unabridged.template.model import ChartData, Element, Report, Table
-from unabridged.template.refreshing.charts import chart_from
+from unabridged.template.model import ChartData, Element, Report, Table, label_key
 from unabridged.template.refreshing.rows import NewRows, formatted_rows
 from unabridged.template.values import Values
-from unabridged.template.values.mapping import scaled_row
+from unabridged.template.values.mapping import chart_of, scaled_row
 from unabridged.template.values.model import Picture, Range, Rows, Scalar, SlotRow, Value
 from unabridged.template.values.sheet import new_value
 
@@ -148,7 +148,7 @@ class _Planner:
     def _take_chart(self, id: str, chart: Element, value: Value) -> None:
         old = self._report.chart(chart)  # refuses one that can't be refreshed
         if isinstance(value, Range):
-            value = chart_from(value, old)
+            value = _chart_from(value, old)
         if not isinstance(value, ChartData):
             raise UsageError('that is the wrong shape for a chart. Give "categories" and "series", or a "range".')
         self._plan.charts[chart], self._objects[id] = value, chart
@@ -192,3 +192,67 @@ class _Planner:
         self._comparisons += len(ids)
         near = difflib.get_close_matches(id, ids, 1) or difflib.get_close_matches(id, ids, 1, 0)
         return f"The nearest is {near[0]}." if near else "The report has no slots."
+
+
+def _chart_from(cells: Range, old: ChartData) -> ChartData:
+    """A workbook's range as a chart's data, whether its series run down or across."""
+    rows = cells.rows
+    if _has_series_in_rows([row[0] for row in rows[1:]], rows[0][1:], old):
+        rows = list(zip(*rows, strict=True))
+    head, *body = rows
+    series = [(name, [row[column] for row in body]) for column, name in enumerate(head) if column]
+    if cells.scale is None:
+        data = chart_of([row[0] for row in body], series)
+        _check_sizes(data, old)
+        return data
+    if not isinstance(scale := cells.scale, Decimal):
+        raise UsageError('a chart takes one "scale". Give a number.')
+    scaled = [(name, [x * scale if isinstance(x, Decimal) else x for x in points]) for name, points in series]
+    return chart_of([row[0] for row in body], scaled)
+
+
+def _has_series_in_rows(left: Sequence[Scalar], top: Sequence[Scalar], old: ChartData) -> bool:
+    """Whether the left edge names the series. The first test that tells the edges apart decides; without one, no."""
+    names = [series.name for series in old.series]
+    are_figures = _are_figures(old.categories) and not _are_figures(names)
+
+    def fit(as_names: Sequence[Scalar], as_categories: Sequence[Scalar]) -> tuple[int, int, bool, bool]:
+        is_like = are_figures and _are_figures(as_categories) and not _are_figures(as_names)
+        return _shared(as_names, names), _shared(as_categories, old.categories), is_like, _reworded(as_names, names)
+
+    return fit(left, top) > fit(top, left)
+
+
+def _shared(labels: Iterable[object], others: Iterable[object]) -> int:
+    return len(set(map(_key, labels)) & set(map(_key, others)) - {""})
+
+
+def _reworded(labels: Sequence[object], names: Sequence[str]) -> bool:
+    """Whether each label is a name with words added or left out, as "Fares ($m)" is for "Fares"."""
+    olds = [words for name in names if (words := _words(name))]
+    news = map(_words, labels)
+    return len(labels) == len(olds) and all(new and any(old <= new or new <= old for old in olds) for new in news)
+
+
+def _words(label: object) -> set[str]:
+    return set(re.findall(r"\w+", _key(label)))
+
+
+def _key(label: object) -> str:
+    return f"{float(label):.15g}" if isinstance(label, Decimal | float) else label_key(str(label))
+
+
+def _are_figures(labels: Iterable[object]) -> bool:
+    """Whether all are numbers, dates or periods."""
+    return all(not isinstance(label, str) or literals.is_one(label) for label in labels)
+
+
+def _check_sizes(new: ChartData, old: ChartData) -> None:
+    if len(new.series) != len(old.series):  # the chart refuses that
+        return
+    for series, before in zip(new.in_order_of(old), old.series, strict=True):
+        olds, news = ([Decimal(point) for point in one.values if point] for one in (before, series))
+        try:
+            literals.check_median(olds, news)
+        except UsageError as error:
+            raise UsageError(f"series {series.name!r}: {error}") from None

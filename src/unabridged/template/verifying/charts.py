@@ -9,8 +9,7 @@ from contextlib import suppress
 
 from unabridged.errors import UsageError
 from unabridged.readers.families.sheets.markup import Position, index, position
-from unabridged.template.model import ChartData, Element
-from unabridged.template.patches import spliced
+from unabridged.template.model import ChartData, Element, spliced
 from unabridged.template.verifying.proof import Change, ComparedFile, Proof
 from unabridged.template.word.charts import caches
 from unabridged.template.word.charts.workbook import cell_name, cell_range, main_part, sheet_key, unpacked

@@ -8,8 +8,7 @@ from typing import Any
 
 from unabridged.template.anchors import anchor_of
 from unabridged.template.inventory import Inventory, Slot
-from unabridged.template.model import Element, Passage, Report
-from unabridged.template.patches import shared_start
+from unabridged.template.model import Element, Passage, Report, shared_start
 
 _CONTEXT = 60  # characters on either side of a difference
 

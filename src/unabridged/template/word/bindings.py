@@ -11,8 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from unabridged.errors import DamagedError
-from unabridged.template.model import Binding, Element, Passage, Patch
-from unabridged.template.patches import spliced
+from unabridged.template.model import Binding, Element, Passage, Patch, spliced
 from unabridged.template.word.markup import Node, unescaped
 from unabridged.template.word.package import Parts
 

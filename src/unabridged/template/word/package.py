@@ -14,8 +14,7 @@ from unabridged.errors import DamagedError, LimitError
 from unabridged.parsers import xml
 from unabridged.parsers.opc import Package
 from unabridged.parsers.zip_archive import member_key
-from unabridged.template.model import Patch
-from unabridged.template.patches import applied
+from unabridged.template.model import Patch, applied
 from unabridged.template.word.markup import Node, parse, parse_word
 
 _UTF16_MARKS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
@@ -102,7 +101,6 @@ class Relationship(NamedTuple):
 
 
 def relationships_part(part: str) -> str:
-    """The name of the `.rels` part that belongs to a part."""
     folder, base = posixpath.split(part)
     return posixpath.join(folder, "_rels", base + ".rels")
 
@@ -128,7 +126,6 @@ def relationships_in(parts: Mapping[str, bytes], name: str) -> dict[str, Relatio
 
 
 def without_types(parts: Mapping[str, bytes], removed: Collection[str]) -> list[Patch]:
-    """Patches that remove the content types of these parts."""
     names = {f"/{part}".lower() for part in removed}
     entries = parse(CONTENT_TYPES, parts[CONTENT_TYPES]).findall("Override")
     return [entry.replaced() for entry in entries if entry.get("PartName").lower() in names]

@@ -1,22 +1,37 @@
-"""A Word file as a `Report`."""
+"""A Word file as a `Report`, with its auxiliary text: properties, comments, link targets, charts and diagrams."""
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from unabridged.errors import DamagedError
 from unabridged.parsers.opc import Package
 from unabridged.source import Source
 from unabridged.template.model import AuxiliaryText, ChartData, Edit, Element, Kind, Passage, Patch, Table
-from unabridged.template.word import auxiliary, bindings, notes
+from unabridged.template.word import bindings, notes
 from unabridged.template.word.bindings import DataSources
-from unabridged.template.word.markup import Node
+from unabridged.template.word.markup import PLAIN_RUN, Node
 from unabridged.template.word.package import Parts
 from unabridged.template.word.scan import Headings, Scanner, StoryContent
 from unabridged.template.word.text import TextEditor
 
 _STORIES = ("header", "footer", "footnotes", "endnotes")
 _SIGNATURES = "_xmlsignatures/"
+
+# The rest are the program's own: times of saving, counts of words, its version.
+_PROPERTIES = (
+    "title",
+    "subject",
+    "description",
+    "keywords",
+    "category",
+    "contentStatus",
+    "creator",
+    "Company",
+    "Manager",
+)
+
+_Found = Iterator[tuple[str, str]]
 
 
 class WordReport:
@@ -58,7 +73,7 @@ class WordReport:
     def auxiliary_texts(self) -> Sequence[AuxiliaryText]:
         if self._auxiliary_texts is None:
             in_step = {(node.part, node.text) for node in self._sources.nodes.values()}
-            in_parts = auxiliary.read(self._parts, list(self._editors), self._skip)
+            in_parts = _auxiliary_texts(self._parts, list(self._editors), self._skip)
             self._auxiliary_texts = [
                 *self._found.auxiliary_texts,
                 *(one for one in in_parts if (one.part, one.text) not in in_step),
@@ -135,3 +150,69 @@ class WordReport:
 
     def _skip(self, error: DamagedError) -> None:
         self._unread.append(f"{error}, so it was not searched for values. Repair the file in Word.")
+
+
+def _auxiliary_texts(
+    parts: Parts, stories: list[str], skipped: Callable[[DamagedError], None]
+) -> Iterator[AuxiliaryText]:
+    """The text in the parts that the package and its stories link to. `skipped` is told of each damaged part."""
+    seen = set()
+    for story in ("", *stories):
+        try:
+            links = list(parts.package.relationships(story).values())
+        except DamagedError as error:
+            skipped(error)
+            continue
+        for link in links:
+            if link.external and link.type == "hyperlink":
+                yield AuxiliaryText("link target", story, link.target)
+            elif link.type in _READERS and link.target in parts and link.target not in seen:
+                seen.add(link.target)
+                try:
+                    root = parts.tree(link.target)
+                except DamagedError as error:
+                    skipped(error)
+                    continue
+                name = parts.stored_name(link.target)
+                yield from (
+                    AuxiliaryText(place, name, text) for place, text in _READERS[link.type](root) if text.strip()
+                )
+
+
+def _paragraphs(root: Node, place: str) -> _Found:
+    for paragraph in root.iter("p"):
+        yield place, "".join(text.text for text in paragraph.iter("t", PLAIN_RUN))
+
+
+def _chart(root: Node) -> _Found:
+    yield from _paragraphs(root, "chart text")
+    for strings in root.iter("strCache", "strLit", "multiLvlStrCache"):
+        yield from (("chart label", value.text) for value in strings.iter("v"))
+
+
+def _custom_xml(root: Node) -> _Found:
+    for child in root.children:
+        yield from _custom_xml(child)
+    if not root.children:
+        yield f"custom XML {root.local}", root.text
+
+
+def _properties(root: Node) -> _Found:
+    return ((f"property {item.local.lower()}", item.text) for item in root.children if item.local in _PROPERTIES)
+
+
+_READERS: dict[str, Callable[[Node], _Found]] = {
+    "core-properties": _properties,
+    "extended-properties": _properties,
+    "extendedProperties": _properties,
+    **dict.fromkeys(
+        ("custom-properties", "customProperties"),
+        lambda root: ((f"property {item.get('name')}", item.text.strip()) for item in root.children),
+    ),
+    "settings": lambda root: ((f"variable {item.get('name')}", item.get("val")) for item in root.iter("docVar")),
+    "comments": lambda root: _paragraphs(root, "comment"),
+    "diagramData": lambda root: _paragraphs(root, "diagram text"),
+    "chart": _chart,
+    "chartEx": _chart,
+    "customXml": _custom_xml,
+}

@@ -8,8 +8,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from unabridged.errors import UsageError
-from unabridged.template.model import Cell, Passage, Patch, Report, Table
-from unabridged.template.patches import spliced
+from unabridged.template.model import Cell, Passage, Patch, Report, Table, spliced
 from unabridged.template.word.markup import Node, parse
 
 #: ECMA-376 17.13: the ends of bookmarks, comments, permissions and moves, which are paired by their id.

@@ -41,7 +41,6 @@ def chart_name(kinds: Iterable[str]) -> str:
 
 
 def with_label(label: str, paragraph: Paragraph) -> Paragraph:
-    """The paragraph with "label: " before its text."""
     shift = len(label) + 2
     spans = [span._replace(start=span.start + shift, end=span.end + shift) for span in paragraph.spans]
     return Paragraph(f"{label}: {paragraph.text}", [Span(0, shift, Mark.GENERATED), *spans])

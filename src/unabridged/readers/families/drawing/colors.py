@@ -24,6 +24,5 @@ def topmost(*layers: int | None) -> int | None:
 
 
 def from_hex(written: str | None) -> int | None:
-    """Parses "RRGGBB" or "#RRGGBB"."""
     digits = (written or "").removeprefix("#")
     return int(digits, 16) if len(digits) == 6 and not digits.strip("0123456789abcdefABCDEF") else None

@@ -110,7 +110,6 @@ def _grouped(base: str) -> str:
 
 
 def _base_and_scripts(element: Element) -> list[str]:
-    """The base, what is below it and what is above it."""
     name = local_name(element)
     if name in ("msubsup", "munderover"):
         return _arguments(element, 3)

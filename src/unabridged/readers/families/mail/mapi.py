@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from unabridged.errors import DamagedError
 from unabridged.model import Attachment, Block, Contents, PartKind, PartPlan, gaps
-from unabridged.parsers.mapi import TIME, File, Key, Message, Properties, forms, tags
+from unabridged.parsers.mapi import PERCENT, TIME, File, Key, Message, Properties, custom_fields, tags, voting_buttons
 from unabridged.parsers.mime import Entity, parse, picture_type
 from unabridged.readers.families.drawing.objects import packed_object
 from unabridged.readers.families.mail.bodies import Version, encrypted, one_body, read_plain
@@ -215,14 +215,14 @@ def _item_fields(message: Message) -> Iterator[HeaderField]:
     yield HeaderField("Members", ", ".join(map(_member, message.properties.values(_MEMBERS))))
     yield HeaderField("Categories", message.properties.text("keywords"))
     yield from _requests(message.properties)
-    for name, kind in forms.custom_fields(message.properties):
+    for name, kind in custom_fields(message.properties):
         text = message.properties.text(name.lower())
         yield HeaderField(name, text or _stored_number(message.properties, name.lower(), kind), generated=not text)
 
 
 def _requests(properties: Properties) -> Iterator[HeaderField]:
     """What Outlook shows in the bar above a message."""
-    yield HeaderField("Voting buttons", "; ".join(forms.voting_buttons(properties)))
+    yield HeaderField("Voting buttons", "; ".join(voting_buttons(properties)))
     yield HeaderField("Vote", properties.text(_VOTE))
     if flag := properties.text(_FLAG):
         yield HeaderField("Flag", flag)
@@ -239,6 +239,6 @@ def _stored_number(properties: Properties, key: Key, kind: int) -> str:
     [value] = struct.unpack_from(_LAYOUTS[stored.type], data)
     if stored.type == _BOOLEAN:
         return "yes" if value else "no"
-    if kind == forms.PERCENT:
+    if kind == PERCENT:
         return f"{value * 100:.15g}%"
     return f"{value / 10_000 if stored.type == _CURRENCY else value:.15g}"

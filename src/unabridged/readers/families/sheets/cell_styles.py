@@ -122,7 +122,6 @@ def _all_runs(runs: Sequence[FontRun], font: Font, shift: int, length: int) -> I
 
 @lru_cache(maxsize=1024)
 def text_style(cell_style: CellStyle) -> TextStyle:
-    """How a cell of this style shows text."""
     code, font, fill = cell_style
     around: tuple[str, ...] = _BARE
     if ("@" in code and code != "@") or code.count(";") > 2:

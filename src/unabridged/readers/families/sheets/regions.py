@@ -90,7 +90,6 @@ def rows_of(cells: Iterable[SheetCell], hidden: Collection[int] = ()) -> list[Ro
 
 
 def with_merges(cells: Callable[[], Iterable[SheetCell]], merges: Callable[[], Merges]) -> Iterable[SheetCell]:
-    """The cells, of which those that are merged have their spans."""
     spans = merges()
     return (SheetCell(*cell[:5], *spans[cell[:2]]) if cell[:2] in spans else cell for cell in cells())
 

@@ -91,7 +91,6 @@ class RecolouredCells:
 
 
 def rich_spans(grid: Grid, recoloured: RecolouredCells) -> dict[Position, Sequence[Span]]:
-    """The spans of a grid's rich text, by cell."""
     found: dict[Position, Sequence[Span]] = {}
     header = [grid.header] if grid.header else []
     if RichText not in set(map(type, chain(*grid.rows, *(row for _, row in header)))):

@@ -1,13 +1,17 @@
-"""What spreadsheet readers report beside the cells: hidden and empty sheets, data that no sheet shows, and damage."""
+"""What spreadsheet readers report beside the cells: hidden and empty sheets, data that no sheet shows, damage, and
+print headers and footers (ECMA-376 Part 1, 18.3.1.39).
+"""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
 from unabridged.addresses import cell_address
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Gap, Label, Notice, Omission, OmissionCode, Reason, Role, Unit
+from unabridged.model import Block, Box, Gap, Label, Notice, Omission, OmissionCode, Paragraph, Reason, Role, Unit
 from unabridged.model.gaps import damaged
+from unabridged.model.spans import GENERATED, TextBuilder
 from unabridged.readers.families.sheets.markup import Position
 
 T = TypeVar("T")
@@ -21,6 +25,19 @@ STORES = {
 }
 
 SAVE_AGAIN = "open the file in a spreadsheet program, and save it again"
+
+PRINT_HEADERS = {
+    "oddHeader": ("Header", Role.HEADER),
+    "evenHeader": ("Even-page header", Role.HEADER),
+    "firstHeader": ("First-page header", Role.HEADER),
+    "oddFooter": ("Footer", Role.FOOTER),
+    "evenFooter": ("Even-page footer", Role.FOOTER),
+    "firstFooter": ("First-page footer", Role.FOOTER),
+}
+# A font, a colour, a size, a page number with an offset, or one letter.
+_CODE = r'&("[^"]*"|K[0-9A-Fa-f]{2}[0-9A-Fa-f+-][0-9A-Fa-f]{3}|[0-9]{1,3}|P[+-][0-9]+|[A-Za-z&+-])'
+_FIELDS = {"P": "[page]", "N": "[pages]", "D": "[date]", "T": "[time]", "F": "[file]", "Z": "[folder]"}
+_SECTIONS = "LCR"
 
 
 def store_notice(store: str) -> Notice:
@@ -81,3 +98,26 @@ class CellFaults:
     def _add(self, fault: Omission, at: Position) -> None:
         first, count = self._found.get(fault, (at, 0))
         self._found[fault] = first, count + 1
+
+
+def print_header_boxes(texts: Iterable[tuple[str, str]], name: str) -> Iterator[Block]:
+    """A box for each distinct header or footer with words, of the sheet `name`. `texts` have `PRINT_HEADERS` keys."""
+    seen = set()
+    for kind, text in texts:
+        if text not in seen and re.sub(_CODE, "", text).strip():
+            seen.add(text)
+            label, role = PRINT_HEADERS[kind]
+            yield Box(_sections(text, name, role), label=label, role=role, locator=kind)
+
+
+def _sections(text: str, name: str, role: Role) -> list[Paragraph]:
+    sections = {side: TextBuilder() for side in _SECTIONS}
+    fields = {**_FIELDS, "A": name}
+    first, *rest = re.split(_CODE, text)
+    section = sections["C"]
+    section.add(first)
+    for code, literal in zip(rest[::2], rest[1::2], strict=True):
+        section = sections.get(code, section)
+        section.add(fields.get(code[0], ""), [GENERATED])
+        section.add("&" + literal if code == "&" else literal)
+    return [Paragraph(found.text, found.spans, role=role) for found in sections.values() if found.text.strip()]

@@ -87,7 +87,6 @@ class _Collapsibles:
 
 
 def resolve(page: Page, stored: Stylesheets | None) -> None:
-    """Sets the `style` and the `visibility` of each element."""
     collapsibles = _Collapsibles(page, _apply_styles(page, stored))
     _strike_by_name(page)
     lacks_sheet, layered = page.lacks_sheet, _layered(page)

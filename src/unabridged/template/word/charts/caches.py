@@ -125,7 +125,6 @@ def as_text(value: Value) -> str:
 
 
 def serial(day: datetime.date, is_1904: bool) -> float:
-    """A date as a spreadsheet's serial number."""
     moment = day if isinstance(day, datetime.datetime) else datetime.datetime.combine(day, datetime.time())
     return (moment.replace(tzinfo=None) - _epoch(is_1904)) / datetime.timedelta(days=1)
 

@@ -14,8 +14,7 @@ from unabridged.options import Options
 from unabridged.parsers.zip_archive import Archive
 from unabridged.readers.families.sheets.markup import LAST_COLUMN, Area, Position, area, index, position
 from unabridged.source import Source
-from unabridged.template.model import Patch
-from unabridged.template.patches import applied
+from unabridged.template.model import Patch, applied
 from unabridged.template.word.charts.caches import Value, as_text, serial
 from unabridged.template.word.markup import Node, escaped, parse
 from unabridged.template.word.package import relationships_of, rezipped, without_types

@@ -75,8 +75,6 @@ def _scopes(page: Page) -> dict[Node, list[Node]]:
 
 
 class _Loader:
-    """Gathers the sheets that apply, in order."""
-
     def __init__(self, stored: Stylesheets | None) -> None:
         self.sheets: list[rules.StyleSheet] = []
         self.is_whole = True
