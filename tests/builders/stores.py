@@ -12,7 +12,7 @@ def fragments(*texts, first=0):
     ]
 
 
-def sighting(path, *texts):
+def file_record(path, *texts):
     data = "\n".join(texts).encode()
     return FileRecord(path, len(data), "stat", hashlib.sha256(data).hexdigest())
 
@@ -26,7 +26,7 @@ def staged_reading(store, *texts, status=Status.COMPLETE):
 
 
 def put(store, path, *texts, status=Status.COMPLETE, key="key", commit=True):
-    store.writer.put(sighting(path, *texts), key, *staged_reading(store, *texts, status=status))
+    store.writer.put(file_record(path, *texts), key, *staged_reading(store, *texts, status=status))
     if commit:
         store.writer.commit()
 

@@ -38,10 +38,10 @@ def coverage_of(*parts, unclaimed=None):
     ledger = Ledger(Counts(lambda: census, nullcontext, attached=False))
     ledger.expect(plans, lambda index: None)
     for plan, (_, *blocks) in zip(plans, parts, strict=True):
-        account = OutputCounter()
+        counter = OutputCounter()
         for block in blocks:
-            account.add(block, plan.name)
-        ledger.settle(plan, account)
+            counter.add(block, plan.name)
+        ledger.settle(plan, counter)
     return ledger.coverage()
 
 

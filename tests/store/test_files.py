@@ -9,7 +9,7 @@ from unabridged.errors import UsageError
 from unabridged.store import Scope, Status, Store, StoreError, writer
 from unabridged.store.records import BACKLOG, FileReading, FileRecord, Recipe
 
-from builders.stores import contents, fragments, put, sighting, staged_reading
+from builders.stores import contents, file_record, fragments, put, staged_reading
 
 
 def rows(folder, query):
@@ -31,7 +31,7 @@ def test_a_document_comes_back_as_it_went_in(store):
 
 def test_equal_bytes_are_stored_once_and_serve_each_path(store, folder):
     put(store, "/a", "same", commit=False)
-    copy = sighting("/b", "same")
+    copy = file_record("/b", "same")
     assert (store.status_of(copy.sha256, "key"), store.status_of(copy.sha256, "other")) == (Status.COMPLETE, None)
     store.writer.put(copy, "key")
     put(store, "/c", "same")
@@ -123,7 +123,7 @@ def test_nothing_crosses_a_scope(store, folder, scope):
         put(other, "/0", "pallets pallets", "more pallets", status=Status.SHALLOW)
         assert (other.reading(entry), list(other.fragments(entry))) == (None, [])
         assert other.status_of(entry.sha256, "key") is None
-        other.writer.put(sighting("/copy", "pallets"), "key")
+        other.writer.put(file_record("/copy", "pallets"), "key")
         with pytest.raises(StoreError, match="no reading"):
             other.writer.commit()
     assert store.search("pallets") == before
@@ -154,7 +154,7 @@ def test_a_large_document_is_never_held_in_memory(store, folder):
     for page in range(100):
         staged(fragments(*["x" * 999 + " "] * 100, first=page * 100))
     assert not list(folder.glob(".staging*"))
-    store.writer.put(sighting("/big"), "key", FileReading(Status.COMPLETE, Recipe(), fragments=10_000), staged)
+    store.writer.put(file_record("/big"), "key", FileReading(Status.COMPLETE, Recipe(), fragments=10_000), staged)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert store.entry("/big").fragments == 10_000
@@ -163,7 +163,7 @@ def test_a_large_document_is_never_held_in_memory(store, folder):
 
 def test_a_reading_whose_fragments_are_not_all_staged_is_refused(store):
     with pytest.raises(UsageError, match="counts 2 fragments, but 0"), store.writer.stage() as staged:
-        store.writer.put(sighting("/a"), "key", FileReading(Status.COMPLETE, Recipe(), fragments=2), staged)
+        store.writer.put(file_record("/a"), "key", FileReading(Status.COMPLETE, Recipe(), fragments=2), staged)
 
 
 def test_a_snapshot_is_of_one_moment(store):

@@ -61,6 +61,7 @@ def count_doubtful(store: Store, under: Sequence[str]) -> int:
 def item_of(store: Store, entry: StoreEntry, readers: Roster) -> Item:
     """A file's line in the backlog, with the best recipe to try next."""
     if not (reading := store.reading(entry)):
+        # Of a file that was never captured, a store keeps only this text. It chooses the advice, and no action.
         step = _INGEST_WITH_LIMIT if "--limit" in entry.reason else _INGEST_AGAIN
         return Item(entry.path, None, entry.status, entry.reason, step.name, step.description, False, 0)
     attempts = _attempts(store, entry, reading)

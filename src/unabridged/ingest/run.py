@@ -155,10 +155,10 @@ class Run:
         """Copy and read a file in a background thread, and return the step that the writing thread runs next."""
         try:
             with captured(file.path, self._limits, self._session.cancelled) as (capture, signature):
-                sighting = FileRecord(file.path, capture.size, self._signed(file, signature), capture.sha256)
+                record = FileRecord(file.path, capture.size, self._signed(file, signature), capture.sha256)
                 if rule := self._rules.by_content(file.path, file.status.st_size, capture.file):
-                    return partial(self._exclude, sighting, rule, entry)
-                return self._read(sighting, capture, entry, key)
+                    return partial(self._exclude, record, rule, entry)
+                return self._read(record, capture, entry, key)
         except UncapturedError as error:
             return partial(self._fail, FileRecord(file.path, file.status.st_size), str(error), entry)
 

@@ -408,13 +408,13 @@ def _parse_yaml(text: str) -> object:
 
 
 def _summed(omissions: Iterable[schema.Omission]) -> list[dict[str, object]]:
-    counts: Counter[tuple[str, str, str]] = Counter()
-    firsts: dict[tuple[str, str, str], str] = {}
+    counts: Counter[tuple[str, ...]] = Counter()
+    firsts: dict[tuple[str, ...], str] = {}
     for omission in omissions:
-        key = omission.subject, omission.reason, omission.unit
+        key = omission.code, omission.subject, omission.reason, omission.unit
         counts[key] += omission.count
         firsts.setdefault(key, omission.address)
-    names = "subject", "reason", "unit", "count", "address"
+    names = "code", "subject", "reason", "unit", "count", "address"
     return [dict(zip(names, (*key, count, firsts[key]), strict=True)) for key, count in counts.items()]
 
 

@@ -26,6 +26,15 @@ def test_a_page_has_its_source_its_figures_and_its_text(page):
     assert page.name == f"a-txt-{fields['page_id']}.md"
 
 
+def test_a_page_gives_each_omissions_code(export, run):
+    Path("menu.html").write_text("<nav><a href=/>Home</a></nav><main><p>Pallets are returned.</p></main>")
+    run("ingest", "menu.html", "--store", "kb")
+    export(*PAGES)
+    (page,) = Path("pages").iterdir()
+    assert [(o["code"], o["reason"]) for o in split(page)[0]["extraction_omissions"]] == [("boilerplate", "policy")]
+    assert run("store", "verify", "pages").status == 0
+
+
 @pytest.mark.parametrize(
     "title", ["x\n---\nextraction: complete", '"}, a: [\\', "a\u2028b\x85c\ufeff\x1b\uffffd", "no", "1e3", "----- 😀"]
 )
