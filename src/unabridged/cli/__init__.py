@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 from unabridged.cli.output import INTERRUPTED, REFUSED, report
-from unabridged.document.collector import relax_collector
+from unabridged.collector import relax_collector
 from unabridged.errors import UnabridgedError, UsageError
 from unabridged.version import __version__
 

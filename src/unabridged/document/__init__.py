@@ -7,4 +7,5 @@ opening      from a path to a file whose kind and reader are known
 attachment   unpacks an attached file
 nesting      an attachment's place among its parents, and the budget that they share
 guard        turns any failure into one of our errors
+pictures     a page or a picture as an image
 """

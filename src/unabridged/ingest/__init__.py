@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from unabridged.ingest.api import backlog, ingest, retry
     from unabridged.ingest.retrying import Item
-    from unabridged.ingest.summary import Interrupted, Summary
+    from unabridged.ingest.session import Interrupted, Summary
 
 #: Imported when first asked for: a worker imports this package too, and needs none of them.
 _LATE = {
-    "Interrupted": "summary",
+    "Interrupted": "session",
     "Item": "retrying",
-    "Summary": "summary",
+    "Summary": "session",
     "backlog": "api",
     "ingest": "api",
     "retry": "api",

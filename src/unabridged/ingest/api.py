@@ -15,8 +15,7 @@ from unabridged.ingest.recipes import RetryOptions, changed_limits
 from unabridged.ingest.retrying import Item, Retry, count_doubtful, entries_of, item_of
 from unabridged.ingest.rules import CREDENTIALS, Rules
 from unabridged.ingest.run import Run
-from unabridged.ingest.session import Progress, session
-from unabridged.ingest.summary import Summary
+from unabridged.ingest.session import Progress, Summary, session
 from unabridged.ingest.walk import roots_of
 from unabridged.limits import MIB, Limits
 from unabridged.options import NumberMode, OcrMode

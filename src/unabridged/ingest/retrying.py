@@ -12,7 +12,7 @@ from unabridged.errors import UsageError
 from unabridged.ingest import outcomes, recipes
 from unabridged.ingest.capture import UncapturedError, captured, reading_name
 from unabridged.ingest.recipes import Attempt, RetryOptions, Step
-from unabridged.ingest.session import Completion, Session
+from unabridged.ingest.session import Completion, RunSession
 from unabridged.ingest.walk import outermost
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
@@ -108,7 +108,7 @@ class _Case:
 class Retry:
     """One run of `store retry`. Each recipe is recorded before the next starts, so an interruption loses only one."""
 
-    def __init__(self, session: Session, readers: Roster, given: RetryOptions) -> None:
+    def __init__(self, session: RunSession, readers: Roster, given: RetryOptions) -> None:
         self._session = session
         self._store, self._writer, self._summary = session.store, session.writer, session.summary
         self._readers, self._given = readers, given

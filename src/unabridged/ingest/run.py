@@ -17,7 +17,7 @@ from unabridged.ingest import outcomes
 from unabridged.ingest.capture import UncapturedError, captured, reading_name, signature_of
 from unabridged.ingest.jobs import Capture, Job
 from unabridged.ingest.rules import CREDENTIALS, Rules
-from unabridged.ingest.session import Completion, KeyedLock, Session
+from unabridged.ingest.session import Completion, KeyedLock, RunSession
 from unabridged.ingest.walk import Excluded, File, Folder, Unreadable, lies_under, outermost, walk
 from unabridged.limits import Limits
 from unabridged.plugins import Roster
@@ -37,7 +37,7 @@ _FRAGMENTS = 2048
 class Run:
     """The steps of one `ingest`, in their order: `screen`, `read_all` and `prune`."""
 
-    def __init__(self, session: Session, roots: Sequence[str], rules: Rules, job: Job, readers: Roster) -> None:
+    def __init__(self, session: RunSession, roots: Sequence[str], rules: Rules, job: Job, readers: Roster) -> None:
         self._session = session
         self._store, self._writer, self._summary = session.store, session.writer, session.summary
         self._roots, self._rules, self._job = roots, rules, job

@@ -5,21 +5,87 @@ import queue
 import signal
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace as changed
 
 from unabridged.ingest.capture import NoRoomError
 from unabridged.ingest.jobs import Capture, Job, Runner
-from unabridged.ingest.summary import Interrupted, Summary
 from unabridged.model import OmissionCode
 from unabridged.plugins import Roster
 from unabridged.store import Scope, Store
-from unabridged.store.records import BACKLOG, Fault, FileReading
+from unabridged.store.records import BACKLOG, TRUSTED, Fault, FileReading, Status
 from unabridged.store.staging import Staging
 from unabridged.workers.errors import CancelledError
+
+
+@dataclass(slots=True)
+class Summary:
+    """The counts that `ingest` and `retry` return."""
+
+    #: How many of the files that were met have each status now. An excluded folder counts as one.
+    statuses: dict[Status, int] = field(default_factory=lambda: dict.fromkeys(Status, 0))
+    #: How many files each rule excluded.
+    rules: Counter[str] = field(default_factory=Counter)
+    #: Files that a worker read; that took over the reading of equal bytes; and that were as the store had them.
+    read: int = 0
+    reused: int = 0
+    unchanged: int = 0
+    #: Files that `prune` retired.
+    retired: int = 0
+    #: Versions of files whose stored text was erased, for holding credentials.
+    erased: int = 0
+    #: Attachments and members that were left out of the files that were read, for holding credentials.
+    attached_credentials: int = 0
+    #: Trusted files with text that is in doubt.
+    doubtful: int = 0
+    #: Files of the whole scope that still have an older version's reading.
+    outdated: int = 0
+    #: In a retry: files with a better result, and files that no longer have the bytes that were ingested.
+    improved: int = 0
+    stale: int = 0
+    #: Whether Ctrl+C ended it early.
+    interrupted: bool = False
+    seconds: float = 0.0
+    #: Why Landlock did not keep the workers from other files; empty if it did, or none ran.
+    unconfined: str = ""
+
+    @property
+    def files(self) -> int:
+        return sum(self.statuses.values())
+
+    @property
+    def trusted(self) -> int:
+        return sum(self.statuses[status] for status in TRUSTED)
+
+    @property
+    def backlog(self) -> int:
+        return sum(self.statuses[status] for status in BACKLOG)
+
+    def to_dict(self) -> dict[str, object]:
+        counts = ("trusted", "backlog", "read", "reused", "unchanged", "retired", "improved", "stale")
+        remarks = ("erased", "attached_credentials", "doubtful", "outdated")
+        return {
+            "files": self.files,
+            "statuses": {status.value: count for status, count in self.statuses.items()},
+            "rules": dict(sorted(self.rules.items())),
+            **{name: getattr(self, name) for name in counts + remarks},
+            "interrupted": self.interrupted,
+            "unconfined": self.unconfined,
+            "seconds": round(self.seconds, 3),
+        }
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl+C ended a run. `summary` has what it had committed."""
+
+    def __init__(self, summary: Summary) -> None:
+        self.summary = summary
+
 
 #: Told how many files are done, and how many there are once that is known.
 Progress = Callable[[int, int | None], None]
@@ -35,7 +101,7 @@ _SPARE_THREADS = 1
 _GRACE_SECONDS = 1.0
 
 
-class Session:
+class RunSession:
     """One run or retry: its store, its summary, and the runner and threads that extract its files.
 
     A task runs in one of those threads, and returns what is left for the thread that writes to the store.
@@ -166,7 +232,7 @@ def session(
     jobs: int | None,
     scheduler: str | None,
     progress: Progress | None,
-) -> Iterator[Session]:
+) -> Iterator[RunSession]:
     """Open the store for a run, and commit when the block ends or is interrupted.
 
     A cluster is reached before the store is touched. Local workers start only when a file needs one.
@@ -180,7 +246,7 @@ def session(
                 return cluster or runners.enter_context(closing(_local(jobs, readers, summary)))
 
             runners = exits.enter_context(ExitStack())
-            running = Session(exits.enter_context(Store.open(folder, scope, create)), start, summary, progress)
+            running = RunSession(exits.enter_context(Store.open(folder, scope, create)), start, summary, progress)
             exits.callback(running.close)
             with _graceful_interrupt(running.cancelled):
                 try:

@@ -254,8 +254,6 @@ class Container(Block):
 
 
 class Quotation(Container):
-    """A block quotation."""
-
     __slots__ = ()
 
 

@@ -24,7 +24,6 @@ _ACTIVE = {"name": str, "version": str, "turn": int}
 
 
 def sealed() -> list[ReaderEntry]:
-    """All sealed releases."""
     return [_entry(_load_record(path, _SEAL)) for path in sorted(Path(releases_folder()).glob("sealed/*.json"))]
 
 

@@ -41,9 +41,9 @@ from unabridged.model import (
 )
 from unabridged.render import phrases
 from unabridged.render.selection import PartLike
-from unabridged.search.excerpts import clipped
 from unabridged.search.folding import CELL, ROW, clean
 from unabridged.search.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
+from unabridged.search.results import clipped
 
 _ROLE_CHARS = 40
 _ROLE_OF_MARK = {Mark.HIDDEN: "hidden", Mark.INSERTED: "inserted", Mark.STRIKE: "struck"}

@@ -13,11 +13,10 @@ from unabridged.errors import UsageError
 from unabridged.model import Block, Doubt
 from unabridged.render.selection import PartLike
 from unabridged.render.view import View
-from unabridged.search.excerpts import row_line, snippet, with_markup
 from unabridged.search.folding import CELL, ROW, unfold
 from unabridged.search.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
 from unabridged.search.query import Query
-from unabridged.search.results import Match, Matches
+from unabridged.search.results import Match, Matches, row_line, snippet, with_markup
 
 _DEFAULT_VIEW = View()
 #: A window that starts at a row may end before a cell that lies further into it than this.

@@ -1,9 +1,10 @@
 """Marks the losses on the page's sections and entries: those in the ledger, or those that an audit finds."""
 
 import re
-from bisect import bisect_right
+import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from unabridged import audit
@@ -13,15 +14,29 @@ from unabridged.audit.numbers import NUMBER
 from unabridged.coverage.ledger import Coverage, PartCoverage
 from unabridged.coverage.tally import counted
 from unabridged.document.document import Document
-from unabridged.model import Gap, Grid, Lines, Omission, Paragraph, Reason, descend
+from unabridged.model import Block, Gap, Grid, Lines, Omission, Paragraph, Reason, Text, descend
 from unabridged.render import phrases
 from unabridged.render.phrases import percent
 from unabridged.render.view import View
 from unabridged.viewer import markup
-from unabridged.viewer.alignment import AlignedPassage, aligned
 from unabridged.viewer.sections import BlockEntry, Section
 
 _ROW = re.compile(r"(.*![A-Z]+|(?:.*/)?L)(\d+)(?:[:-][A-Z]*\d+)?")
+#: So many words in a row tell a place.
+_RUN = 3
+# Chinese, Japanese and Thai have no spaces, so each of their characters counts as a word.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
+#: A long line may hold many blocks, so it is cut at a space.
+_PASSAGE = re.compile(r".{1,600}(?:\s|$)|.{1,600}")
+
+
+class AlignedPassage(NamedTuple):
+    """A piece of the given text, and the block that it is shown beside."""
+
+    line: int  # counted from 1
+    text: str
+    block: int  # an index
 
 
 class AddressIndex:
@@ -198,3 +213,52 @@ def _line(passage: AlignedPassage, invented: Sequence[str]) -> str:
             pieces += [markup.text(passage.text[start : number.start()]), f"<mark>{markup.text(number[0])}</mark>"]
             start = number.end()
     return f'<span class="line" data-line="{passage.line}">{"".join(pieces)}{markup.text(passage.text[start:])}</span>'
+
+
+def aligned(blocks: Sequence[Block], text: str) -> Iterator[AlignedPassage]:
+    """The text's passages, each with its block.
+
+    A passage goes where its rarest run of words comes next. One that the source lacks stays with the last. This
+    settles only where a passage is shown.
+    """
+    places, starts = _index(blocks)
+    position = 0
+    for number, line in enumerate(text.split("\n"), 1):
+        for passage in _PASSAGE.findall(line.rstrip()):
+            if found := [places[run] for run in _runs(_words(passage)) if run in places]:
+                rarest = min(found, key=len)
+                position = rarest[bisect_left(rarest, position) % len(rarest)] + 1
+            yield AlignedPassage(number, passage, max(bisect_right(starts, position - 1) - 1, 0))
+
+
+def _index(blocks: Sequence[Block]) -> tuple[dict[str, list[int]], list[int]]:
+    """The positions of each run of words, and the position at which each block starts."""
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    starts, position = [], 0
+    for block in blocks:
+        starts.append(position)
+        lines = [_words(line) for line in _lines(block)]
+        words = [word for line in lines for word in line]
+        for offset, run in enumerate(_runs(words) if len(words) >= _RUN else ()):
+            places[run].append(position + offset)
+        for line in lines:
+            if 0 < len(line) < _RUN:
+                places[" ".join(line)].append(position)
+            position += len(line)
+    return places, starts
+
+
+def _lines(outer: Block) -> Iterator[str]:
+    for block in descend([outer]):
+        if isinstance(block, Text | Lines):
+            yield from block.text.split("\n")
+        elif isinstance(block, Grid):
+            yield from map(" ".join, block.rows)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _runs(words: list[str]) -> Iterable[str]:
+    return (" ".join(words[start : start + _RUN]) for start in range(max(len(words) - _RUN, 0) + 1))

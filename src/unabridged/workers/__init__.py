@@ -2,8 +2,7 @@
 
 pool      the host's side: starts workers, lends them out, and replaces those that fail
 child     the worker's side: confines itself, then runs the tasks that it is sent
-calls     a function call as such a task, and its typed replies
-channel   the messages between the two
+channel   the messages between the two, and a call's typed replies
 sandbox   what a worker may read and write, and Landlock, which enforces it
 system    process groups, memory caps and scratch folders
 pages     `read --jobs`: a PDF's pages, read ahead in a pool

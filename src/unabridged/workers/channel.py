@@ -1,12 +1,30 @@
-"""Messages of bounded size over a socket. Each is its length in four bytes, and then its bytes."""
+"""The messages between the host and a worker: how they are framed, and the replies to a function call.
 
+A message is its length in four bytes, and then its bytes. A reply is data whose types the host checks, and never a
+pickle. It is JSON from the standard library, which unlike MessagePack can hold a file name that is not UTF-8.
+"""
+
+import json
+import os
 import socket
+import traceback
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
+import msgspec
+from msgspec import Struct
+
+from unabridged import errors
+from unabridged.errors import Remedy, UnabridgedError
+from unabridged.model import OmissionCode
+from unabridged.model.gaps import system_fault
 from unabridged.workers.errors import InvalidReplyError
 
 _LENGTH_BYTES = 4
 _READ_BYTES = 1 << 16
+#: The only exceptions that a reply can name.
+_ERRORS: dict[str, type[UnabridgedError]] = {name: kind for name, kind in vars(errors).items() if "Error" in name}
 
 
 class Channel:
@@ -70,3 +88,51 @@ class Channel:
             if not data:
                 raise EOFError
             self._buffer += data
+
+
+class Value(Struct, tag=True):
+    """What the function returned, or one thing that it yielded."""
+
+    value: Any
+
+
+class End(Struct, tag=True):
+    """The last reply to a call. If the function raised, it has the name of the error's class."""
+
+    error: str = ""
+    message: str = ""
+    remedy: Remedy | None = None
+    traceback: str = ""
+
+    @classmethod
+    def of(cls, error: Exception) -> "End":
+        if system_fault(error) is OmissionCode.OUT_OF_MEMORY:
+            return cls(MemoryError.__name__)
+        if isinstance(error, UnabridgedError):
+            name = next(kind.__name__ for kind in type(error).__mro__ if kind in _ERRORS.values())
+            return cls(name, str(error), error.remedy)
+        return cls(type(error).__name__, str(error), traceback=traceback.format_exc())
+
+    def exception(self) -> Exception:
+        """The error to raise in the host: one of ours, or else a `RuntimeError`."""
+        if kind := _ERRORS.get(self.error):
+            return kind(self.message, remedy=self.remedy)
+        error = RuntimeError(f"{self.error}: {self.message}")
+        error.add_note(self.traceback)
+        return error
+
+
+def encoded(reply: Value | End) -> bytes:
+    text = json.dumps(msgspec.to_builtins(reply, enc_hook=os.fspath), ensure_ascii=False)
+    return text.encode(errors="surrogatepass")
+
+
+def decoded(message: bytes, returns: type) -> Value | End:
+    """In the host: the reply in `message`. A `Value` is checked to hold a `returns`, in which a path is a string."""
+    try:
+        reply: Value | End = msgspec.convert(json.loads(message.decode(errors="surrogatepass")), Value | End)
+        if isinstance(reply, Value):
+            reply.value = msgspec.convert(reply.value, returns, dec_hook=lambda _, text: Path(text))
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        raise InvalidReplyError(f"the worker handed back a malformed message ({error})") from error
+    return reply

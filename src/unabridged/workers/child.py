@@ -3,23 +3,27 @@
 Tasks are pickled, since the worker trusts its host. Nothing that goes the other way is.
 """
 
+import faulthandler
+import math
 import os
 import pickle
 import socket
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from importlib.machinery import PathFinder
 from typing import NamedTuple
 
-from unabridged.document.collector import relax_collector
+from unabridged.collector import relax_collector
 from unabridged.limits import GIB
-from unabridged.workers.channel import Channel
+from unabridged.workers.channel import Channel, End, Value, encoded
 from unabridged.workers.sandbox import confine
-from unabridged.workers.system import die_with, forbid_core_dumps, kill_group
+from unabridged.workers.system import die_with, forbid_core_dumps, kill_group, memory_capped
 
+#: So long after its deadline, a worker that nobody has ended ends itself.
+_GRACE_SECONDS = 5
 #: What a worker is sent to do. It answers on the channel.
 Task = Callable[[Channel], None]
 
@@ -58,6 +62,23 @@ def main(handle: int) -> None:
             task: Task = pickle.loads(channel.receive(GIB))
             task(channel)
     kill_group(os.getpid())
+
+
+def run_call(function: Callable[[], object], seconds: float, memory_bytes: int, channel: Channel) -> None:
+    """A worker's task: call `function`, and reply with its values and then with how it ended."""
+    if seconds < math.inf:
+        # This timer needs no interpreter lock, which a regular expression would never give up.
+        faulthandler.dump_traceback_later(seconds + _GRACE_SECONDS, exit=True, file=sys.stderr)
+    end = End()
+    try:
+        with memory_capped(memory_bytes):
+            result = function()
+            for value in result if isinstance(result, Generator) else [result]:
+                channel.send(encoded(Value(value)))
+    except Exception as error:
+        end = End.of(error)
+    faulthandler.cancel_dump_traceback_later()
+    channel.send(encoded(end))
 
 
 def _end_with_host(lifeline: int) -> None:

@@ -20,9 +20,8 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 from unabridged.limits import GIB
-from unabridged.workers.calls import Value, decoded, run_call
-from unabridged.workers.channel import Channel
-from unabridged.workers.child import Setup, Task
+from unabridged.workers.channel import Channel, Value, decoded
+from unabridged.workers.child import Setup, Task, run_call
 from unabridged.workers.errors import (
     CancelledError,
     CrashedError,
