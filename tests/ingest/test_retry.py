@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from PIL import ImageFilter
 
@@ -6,6 +9,7 @@ from unabridged.limits import GIB, Limits
 from unabridged.store.records import Failure, Fault, FileReading, ReaderId, Status
 
 from builders.locked import LOCKED
+from builders.package import zip_of
 from builders.scans import needs_tesseract, picture, saved, scanned
 
 
@@ -33,6 +37,15 @@ def test_a_later_run_keeps_what_a_password_opened(archive, options):
     archive.ingest(password="guess")
     assert archive.ingest(password="sesame").trusted == 1
     assert (archive.ingest(**options).trusted, archive.text("a.docx")) == (1, "Secret plan\n")
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_record_from_before_remedies_is_still_retried(archive, zipped):
+    archive.write({"a.zip": zip_of({"a.docx": LOCKED})} if zipped else {"a.txt": "Twelve bytes"})
+    archive.ingest(limits=Limits() if zipped else Limits(file_bytes=4))
+    with closing(sqlite3.connect(archive.kb / "store.sqlite")) as store, store:
+        store.execute("UPDATE readings SET record = json_remove(record, '$.remedies', '$.failure.remedy')")
+    assert retry("kb", password="sesame").improved == 1
 
 
 @needs_tesseract

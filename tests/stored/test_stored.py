@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from unabridged.cli import main
+from unabridged.errors import Option, Remedy
 from unabridged.store import Scope, Store, schema
 from unabridged.store.export import NDJSON_VERSION, PAGE_VERSION
 
@@ -72,6 +73,12 @@ def test_the_store_has_all_its_files_and_can_be_searched(sample):
 
 def test_the_store_and_the_pages_verify(sample):
     assert main(["store", "verify", "kb"]) == main(["store", "verify", str(sample / "pages")]) == 0
+
+
+def test_a_retry_knows_what_an_old_reading_needs(sample):
+    with Store.open("kb") as store:
+        (scan,) = store.entries(under="/docs/scan.pdf")
+        assert store.reading(scan).remedies == (Remedy(Option.OCR, "auto"),)
 
 
 def test_the_store_takes_a_new_file(sample):

@@ -1,11 +1,13 @@
 """The records that a store keeps and a worker hands back. No field is ever renamed; a new one has a default."""
 
+import re
 from enum import StrEnum
 from typing import cast
 
 from msgspec import UNSET, Struct, structs
 
 from unabridged.errors import Option, Remedy
+from unabridged.model import Reason
 from unabridged.options import NumberMode, OcrMode
 from unabridged.render.schema import Coverage, Doubt, Omission, Tally
 
@@ -125,6 +127,22 @@ class Fault(StrEnum):
     INVALID = "invalid"  # the worker handed back something that breaks the protocol
 
 
+#: Records older than the `remedy` fields have only their advice. These are its words, which can no longer change.
+_OLD_ADVICE = {
+    "(with|pass) --password|the password is wrong": Remedy(Option.PASSWORD),
+    "--encoding": Remedy(Option.ENCODING),
+    "--ocr auto|run OCR": Remedy(Option.OCR, "auto"),
+    "--ocr force": Remedy(Option.OCR, "force"),
+    "--ocr-lang": Remedy(Option.OCR_LANG),
+    "needs the tesseract program": Remedy(Option.OCR_ENGINE, "tesseract"),
+}
+
+
+def _old_remedies(advice: str) -> tuple[Remedy, ...]:
+    limits = (Remedy(Option.LIMIT, name) for name in dict.fromkeys(re.findall(r"--limit (\w+)=", advice)))
+    return *(remedy for words, remedy in _OLD_ADVICE.items() if re.search(words, advice)), *limits
+
+
 class Failure(Struct, frozen=True):
     """Why a file could not be read, and the option that may help."""
 
@@ -133,8 +151,9 @@ class Failure(Struct, frozen=True):
     remedy: Remedy | None = cast(None, UNSET)
 
     def __post_init__(self) -> None:
-        if self.remedy is cast(None, UNSET):  # as in an older store, where a locked file must still get its password
-            structs.force_setattr(self, "remedy", Remedy(Option.PASSWORD) if self.fault is Fault.ENCRYPTED else None)
+        if self.remedy is cast(None, UNSET):
+            remedies = [Remedy(Option.PASSWORD)] if self.fault is Fault.ENCRYPTED else _old_remedies(self.cause)
+            structs.force_setattr(self, "remedy", next(iter(remedies), None))
 
 
 class FileReading(Struct, frozen=True, omit_defaults=True):
@@ -158,7 +177,12 @@ class FileReading(Struct, frozen=True, omit_defaults=True):
     seconds: float = 0.0
     memory_bytes: int = 0
     #: The options that may mend its losses and doubts, which the ledger's published form leaves out.
-    remedies: tuple[Remedy, ...] = ()
+    remedies: tuple[Remedy, ...] = cast(tuple[()], UNSET)
+
+    def __post_init__(self) -> None:
+        if self.remedies is cast(object, UNSET):
+            losses = (o for o in self.coverage.omissions if o.reason is not Reason.POLICY) if self.coverage else ()
+            structs.force_setattr(self, "remedies", _old_remedies("\n".join(f"{o.cause}. {o.advice}" for o in losses)))
 
     @property
     def doubts(self) -> list[Doubt]:
