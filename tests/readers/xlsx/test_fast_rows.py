@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 import unabridged
 from unabridged.addresses import column_letters
-from unabridged.readers.xlsx import row_patterns, splitter
-from unabridged.readers.xlsx.fast_rows import FastRows
-from unabridged.readers.xlsx.row_patterns import match_cells
+from unabridged.readers.xlsx import fast_rows, splitter
+from unabridged.readers.xlsx.fast_rows import FastRows, match_cells
 from unabridged.readers.xlsx.rows import RowReader
 
 from builders.xlsx import grids, read, shared_strings, shown, styles, workbook, worksheet
@@ -101,7 +100,7 @@ def test_a_pattern_learned_from_earlier_rows_agrees_with_the_parser(forms):
     for number, ends in enumerate((ends for ends in forms for _ in range(4)), 1):
         cells = "".join(f'<c r="{column}{number}"{end}' for column, end in zip("ABF", ends, strict=True) if end)
         data += f'<row r="{number}">{cells}</row>' if cells else f'<row r="{number}"/>'
-    with patch.object(splitter, "_PIECE_BYTES", 64), patch.object(row_patterns, "_ROWS_BEFORE_COMPILING", 2):
+    with patch.object(splitter, "_PIECE_BYTES", 64), patch.object(fast_rows, "_ROWS_BEFORE_COMPILING", 2):
         assert outcome(data, fast=True) == outcome(data, fast=False)
 
 
@@ -132,8 +131,8 @@ def test_a_shared_formula_and_the_row_count_carry_from_piece_to_piece():
 
 def test_a_wide_row_that_ends_in_an_unusual_cell_is_declined_without_trying_every_way_to_match():
     cells = "".join(f'<c r="{column_letters(n)}1"{end}' for n, end in enumerate(USUAL * 10, 1))
-    pattern = row_patterns.ColumnPattern()
-    with patch.object(row_patterns, "_ROWS_BEFORE_COMPILING", 1):
+    pattern = fast_rows.ColumnPattern()
+    with patch.object(fast_rows, "_ROWS_BEFORE_COMPILING", 1):
         pattern.learn(match_cells(f'<row r="1">{cells}</row><row r="2"/>'))
     assert pattern.match(f'<row r="1">{cells}</row>')
     assert pattern.match(f'<row r="1">{cells}<c><v>1</v></c></row>') is None

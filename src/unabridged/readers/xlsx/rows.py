@@ -26,8 +26,7 @@ from unabridged.readers.families.sheets.regions import Row, rows_of
 from unabridged.readers.families.sheets.rich_text import marked
 from unabridged.readers.families.sheets.uncalculated import SheetZeros
 from unabridged.readers.families.sheets.workbook import CellFaults
-from unabridged.readers.xlsx.strings import text_of
-from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, ZEROS, stored_value
+from unabridged.readers.xlsx.values import CACHED_TEXT, INLINE, NUMBER, ZEROS, stored_value, text_of
 from unabridged.readers.xlsx.workbook import Workbook
 
 _BAD_REFERENCE = "it is not valid, so the value follows the cell before it"

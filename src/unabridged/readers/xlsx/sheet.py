@@ -42,8 +42,7 @@ from unabridged.readers.families.sheets.workbook import (
 from unabridged.readers.xlsx.fast_rows import FastRows
 from unabridged.readers.xlsx.rows import RowBatch, RowReader
 from unabridged.readers.xlsx.splitter import XmlSplitter
-from unabridged.readers.xlsx.strings import text_of
-from unabridged.readers.xlsx.values import Styles
+from unabridged.readers.xlsx.values import Styles, text_of
 from unabridged.readers.xlsx.workbook import Workbook
 
 if TYPE_CHECKING:

@@ -1,20 +1,34 @@
-"""Builds a web page's elements with their byte offsets, and gathers the text in each block."""
+"""Builds a web page's elements with their byte offsets, and gathers the text in each block.
+
+The parser gives no positions. So it parses a copy of the page in which each token carries its own number, in a way
+that tree construction (HTML 13.2.6) takes no notice of:
+
+- A start tag has it in an attribute. A formatting element has it in a comment that becomes its first child, because
+  the parser compares and copies the attributes of those.
+- An end tag has it in a comment just before it.
+- Text is replaced by it. White space must stay white space, so there the number is binary, in spaces and tabs.
+"""
 
 import html
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from unabridged.errors import UsageError
+from unabridged.errors import LimitError, UsageError
 from unabridged.limits import XML_DEPTH
-from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, names
-from unabridged.template.html import positions
+from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, names, parse
 from unabridged.template.html.page import LINE_END, Page
 from unabridged.template.html.tokens import RAW, SPACE, Token, TokenType, tokenize
 from unabridged.template.model import Element, Kind, Piece, Role, Shape
+
+_NUMBER = "data-unabridged-token"
+_FORMATTING = names("a b big code em font i nobr s small strike strong tt u")
+_TO_SPACE, _FROM_SPACE = str.maketrans("01", " \t"), str.maketrans(" \t", "01")
+_TEXT = re.compile(r"\[([0-9]+)\]|\f([ \t]+)")
 
 DRAWINGS = {"img": Kind.PICTURE} | dict.fromkeys(names("svg canvas object embed iframe"), Kind.OBJECT)
 _KINDS = DRAWINGS | {"body": Kind.STORY, "table": Kind.TABLE, "tr": Kind.ROW, "td": Kind.CELL, "th": Kind.CELL}
@@ -33,6 +47,70 @@ _DECLARED = {
 _REFERENCE = r"&(?:#[0-9]{1,32};?|#[xX][0-9a-fA-F]{1,32};?|[A-Za-z0-9]{1,32};?)?"
 _FLOWING_PIECE = re.compile(rf"{_REFERENCE}|[{SPACE}]+|[^&{SPACE}]++(?: [^&{SPACE}]++)*+")
 _PREFORMATTED_PIECE = re.compile(rf"{_REFERENCE}|\r\n?|\n|[^&\r\n]+")
+
+
+def _parsed(text: str, tokens: Sequence[Token]) -> LexborHTMLParser:
+    """The parser's tree for a copy of the page in which each token carries its number."""
+    _check_unclosed(text, tokens)
+    return parse("".join([_numbered(text[token.start : token.end], token, at) for at, token in enumerate(tokens)]))
+
+
+def _start_tag(node: LexborNode) -> int | None:
+    """The number of an element's start tag, unless the parser implied the element."""
+    if node.tag not in _FORMATTING:
+        number = node.attributes.get(_NUMBER)
+        return int(number) if number else None
+    first = node.first_child
+    comment = (first.comment_content or "") if first is not None and first.is_comment_node else ""
+    return int(comment[1:]) if comment.startswith("s") else None
+
+
+def _end_tag(comment: LexborNode) -> int | None:
+    """The number of the end tag that this comment stands for, if it stands for one."""
+    content = comment.comment_content or ""
+    return int(content[1:]) if content.startswith("e") else None
+
+
+def _text_tokens(node: LexborNode) -> Iterator[int]:
+    """The numbers of the text tokens in a text node."""
+    for decimal, binary in _TEXT.findall(node.text_content or ""):
+        yield int(decimal) if decimal else int(binary.translate(_FROM_SPACE), 2)
+
+
+def _too_deep() -> LimitError:
+    return LimitError(f"the page nests its elements more than {XML_DEPTH} deep. Close its tags, and save it.")
+
+
+def _numbered(markup: str, token: Token, number: int) -> str:
+    if token.type is TokenType.TEXT:
+        return f"[{number}]" if html.unescape(markup).strip(SPACE) else f"\f{number:b}".translate(_TO_SPACE)
+    if token.type is TokenType.END:
+        return markup if token.name in RAW else f"<!--e{number}-->{markup}"
+    if token.type is TokenType.OTHER:
+        return markup if markup[:9].lower() == "<!doctype" else "<!---->"
+    if token.name in _FORMATTING:
+        return f"{markup}<!--s{number}-->"
+    name_end = 1 + len(token.name)
+    return f'{markup[:name_end]} {_NUMBER}="{number}"{markup[name_end:]}'
+
+
+def _check_unclosed(text: str, tokens: Sequence[Token]) -> None:
+    """Refuse too many distinct unclosed formatting tags, since each block reopens them all (HTML 13.2.4.3)."""
+    unclosed: defaultdict[str, list[str]] = defaultdict(list)
+    distinct: Counter[str] = Counter()
+    for token in tokens:
+        if token.name in ("td", "th"):
+            unclosed.clear()
+            distinct.clear()
+        elif token.type is TokenType.START and token.name in _FORMATTING and token.name != "a":
+            unclosed[token.name].append(tag := text[token.start : token.end])
+            distinct[tag] += 1
+            if len(distinct) > XML_DEPTH:
+                raise _too_deep()
+        elif token.type is TokenType.END and unclosed.get(token.name):
+            distinct[tag := unclosed[token.name].pop()] -= 1
+            if not distinct[tag]:
+                del distinct[tag]
 
 
 class _Context(NamedTuple):
@@ -69,7 +147,7 @@ class Tree:
         self.inline_texts = [InlineText(_Context(self.root))]
         self._open: dict[str, Element | None] = {}
         self._content = 0  # how many words and drawings have been met
-        document = positions.parsed(page.text, self.tokens)
+        document = _parsed(page.text, self.tokens)
         # In quirks mode, a selector matches an id in either case.
         self._ids = Counter((node.id or "").lower() for node in document.css("[id]"))
         if document.root is not None:
@@ -93,10 +171,10 @@ class Tree:
         node = parent.first_child
         while node is not None:
             if node.is_text_node:
-                for number in positions.texts(node):
+                for number in _text_tokens(node):
                     self._read_text(number, element, context)
             elif node.is_comment_node:
-                self._read_end_tag(positions.end_tag(node))
+                self._read_end_tag(_end_tag(node))
             elif (tag := node.tag or "") in _NO_TEXT:
                 self._pass_over(node, element)
             else:
@@ -113,7 +191,7 @@ class Tree:
 
     def _read_element(self, node: LexborNode, element: Element, outer: _Context) -> None:
         if outer.depth >= XML_DEPTH:
-            raise positions.too_deep()
+            raise _too_deep()
         tag = element.tag
         self.elements.append(element)
         self._read_tag(node, element)
@@ -142,7 +220,7 @@ class Tree:
         attributes = node.attributes
         if (name := attributes.get("id")) and self._ids[name.lower()] == 1:
             element.name = name
-        if (number := positions.start_tag(node)) is None:
+        if (number := _start_tag(node)) is None:
             return
         self.tags[element], self.attributes[element] = self.tokens[number], attributes
         _cover(element, self.page.offset(self.tokens[number].start), self._tag_end(number))
@@ -177,7 +255,7 @@ class Tree:
             _cover(element, *self.span(self.tokens[number]))
 
     def _pass_over(self, node: LexborNode, parent: Element) -> None:
-        if (number := positions.start_tag(node)) is None:
+        if (number := _start_tag(node)) is None:
             return
         token = self.tokens[number]
         start, end = self.page.offset(token.start), self._end_of(node)
@@ -193,8 +271,8 @@ class Tree:
         end = 0
         while node is not None:
             if node.is_text_node:
-                end = max([end, *map(self._raw_end, positions.texts(node))])
-            elif (number := positions.end_tag(node) if node.is_comment_node else positions.start_tag(node)) is not None:
+                end = max([end, *map(self._raw_end, _text_tokens(node))])
+            elif (number := _end_tag(node) if node.is_comment_node else _start_tag(node)) is not None:
                 end = max(end, self._tag_end(number))
             node = (node.template_fragments()[0] if node.tag == "template" else node).last_child
         return end

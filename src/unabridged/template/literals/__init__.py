@@ -2,15 +2,7 @@
 
 from unabridged.template.literals.conventions import Conventions
 from unabridged.template.literals.detection import find, is_one
-from unabridged.template.literals.forms import (
-    as_shown,
-    check_move,
-    has_scale,
-    in_form_of,
-    quantity,
-    typed,
-    unscaled,
-)
+from unabridged.template.literals.forms import as_shown, check_move, has_scale, in_form_of, quantity, typed, unscaled
 from unabridged.template.literals.scales import Scaled, check_median
 from unabridged.template.literals.vocabulary import Direction, direction_words
 

@@ -128,6 +128,10 @@ def scripts(below: str, above: str) -> str:
     return (f"_{{{below}}}" if below else "") + (f"^{{{above}}}" if above else "")
 
 
+def grouped(base: str) -> str:
+    return base if ATOM.fullmatch(base) else f"{{{base}}}"
+
+
 def root(base: str, degree: str) -> str:
     degree = f"{{{degree}}}" if "]" in degree else degree
     return r"\sqrt" + (f"[{degree}]" if degree else "") + f"{{{base}}}"

@@ -7,10 +7,10 @@ from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.equations.latex import (
     ACCENTS,
     ALPHABETS,
-    ATOM,
     FENCES,
     FUNCTIONS,
     TEXT_ESCAPES,
+    grouped,
     in_alphabet,
     joined,
     plain_letter,
@@ -105,10 +105,6 @@ def _root(element: Element) -> str:
     return rf"\sqrt[{{{degree}}}]{{{base}}}" if "]" in degree else rf"\sqrt[{degree}]{{{base}}}"
 
 
-def _grouped(base: str) -> str:
-    return base if ATOM.fullmatch(base) else f"{{{base}}}"
-
-
 def _base_and_scripts(element: Element) -> list[str]:
     name = local_name(element)
     if name in ("msubsup", "munderover"):
@@ -119,7 +115,7 @@ def _base_and_scripts(element: Element) -> list[str]:
 
 def _scripted(element: Element) -> str:
     base, below, above = _base_and_scripts(element)
-    return _grouped(base) + scripts(below, above)
+    return grouped(base) + scripts(below, above)
 
 
 def _stacked(element: Element) -> str:
@@ -140,7 +136,7 @@ def _multiscripts(element: Element) -> str:
     base, *rest = [_latex(child) for child in element] or [""]
     split = names.index("mprescripts", 1) - 1 if "mprescripts" in names[1:] else len(rest)
     after, before = (scripts(joined(side[::2]), joined(side[1::2])) for side in (rest[:split], rest[split + 1 :]))
-    return ("{}" + before if before else "") + _grouped(base) + after
+    return ("{}" + before if before else "") + grouped(base) + after
 
 
 def _fenced(element: Element) -> str:

@@ -9,12 +9,12 @@ from unabridged.readers.families.equations.latex import (
     ACCENTS,
     ALIGN,
     ALPHABETS,
-    ATOM,
     FENCES,
     FUNCTIONS,
     TEXT_ESCAPES,
     WEIGHTS,
     environment,
+    grouped,
     in_alphabet,
     joined,
     plain_letter,
@@ -90,8 +90,7 @@ def _run(run: Element) -> str:
 
 
 def _base(element: Element) -> str:
-    base = _argument(element, "e")
-    return base if ATOM.fullmatch(base) else f"{{{base}}}"
+    return grouped(_argument(element, "e"))
 
 
 def _scripted(element: Element) -> str:

@@ -28,7 +28,7 @@ from unabridged.model import (
 )
 from unabridged.parsers.html import markup
 from unabridged.readers.families.text.lines import whole_text
-from unabridged.readers.families.web import embedded, lists, main_content, prose, tables, tree, visibility
+from unabridged.readers.families.web import embedded, main_content, prose, tables, tree, visibility
 from unabridged.readers.families.web.css import Stylesheets
 from unabridged.readers.families.web.flow import Context, Flow
 from unabridged.readers.families.web.metadata import attribute, metadata
@@ -57,7 +57,7 @@ _WAITING = re.compile(
 
 _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(HEADINGS, prose.heading),
-    **dict.fromkeys(lists.TAGS, lists.html_list),
+    **dict.fromkeys(prose.LIST_TAGS, prose.html_list),
     **dict.fromkeys(("pre", "listing", "xmp", "plaintext"), prose.code),
     **dict.fromkeys(("button", "text"), prose.set_apart),
     **dict.fromkeys(("video", "audio"), embedded.media),
@@ -71,7 +71,7 @@ _HANDLERS: dict[str, Handler] = {
     "img": embedded.image,
     "input": embedded.field,
     "ix:header": embedded.xbrl_header,
-    "li": lists.list_item,
+    "li": prose.list_item,
     "p": prose.paragraph,
     "q": prose.quoted,
     "script": embedded.tex_script,

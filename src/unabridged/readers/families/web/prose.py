@@ -1,4 +1,4 @@
-"""Handlers for headings, paragraphs, links, quotations, code and footnotes."""
+"""Handlers for headings, paragraphs, links, quotations, code, footnotes and lists, also those that Word saves."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,10 @@ from functools import partial
 from urllib.parse import unquote, urljoin
 
 from unabridged.model import Code, Mark, Note, Quotation, spans
-from unabridged.readers.families.web import lists
-from unabridged.readers.families.web.flow import Context
+from unabridged.readers.families.web.flow import Context, OpenItem
 from unabridged.readers.families.web.tree import BLOCKS, Node, Visibility
 from unabridged.readers.families.web.walk import Handler, Walker, role_of
+from unabridged.readers.families.word.numbering import format_number
 
 # HTML 4.5.15 suggests "language-"; the others are those of Sphinx, GitHub, SyntaxHighlighter and pandoc.
 _LANGUAGE = re.compile(
@@ -26,11 +26,24 @@ _NOTE = re.compile(r"(?:^|\s|doc-|mso-element:\s*)(?:foot|end|rear)note(?![\w-])
 _REFERENCE = re.compile(r"noteref|mso-(?:foot|end)note-id")
 _WAY_BACK = re.compile(r"backlink|mso-(?:foot|end)note-id")
 
+LIST_TAGS = ("ul", "ol", "menu", "dir")
+# By the `type` attribute, and by the CSS property `list-style-type`.
+_LIST_FORMATS = {
+    **dict.fromkeys(("a", "lower-alpha", "lower-latin"), "lowerLetter"),
+    **dict.fromkeys(("A", "upper-alpha", "upper-latin"), "upperLetter"),
+    **dict.fromkeys(("i", "lower-roman"), "lowerRoman"),
+    **dict.fromkeys(("I", "upper-roman"), "upperRoman"),
+    **dict.fromkeys(("1", "decimal"), "decimal"),
+    **dict.fromkeys(("none", "disc", "circle", "square"), "bullet"),
+    "decimal-leading-zero": "decimalZero",
+}
+_WORD_LEVEL = re.compile(r"level(\d)")
+
 
 def heading(walker: Walker, node: Node, context: Context) -> None:
     level = node.number("aria-level", int(node.tag[1]) if node.tag[1:].isdigit() else 2)
     walker.flow.end()
-    walker.children(node, context._replace(heading=max(level, 1), label=lists.word_label(node), anchor=_anchor(node)))
+    walker.children(node, context._replace(heading=max(level, 1), label=_word_label(node), anchor=_anchor(node)))
     walker.flow.end()
 
 
@@ -48,7 +61,7 @@ def _first_text(node: Node) -> Node | None:
 
 
 def paragraph(walker: Walker, node: Node, context: Context) -> None:
-    if item := lists.word_item(node):
+    if item := _word_item(node):
         context = context._replace(item=item)
     walker.children(node, context)
 
@@ -176,3 +189,67 @@ def _reference(ref: str, walker: Walker, node: Node, context: Context) -> None:
 def _note(ref: str, walker: Walker, node: Node, context: Context) -> None:
     blocks = walker.blocks(node, context)
     walker.flow.add(Note(blocks, ref=ref), role_of(blocks, context))
+
+
+def html_list(walker: Walker, node: Node, context: Context) -> None:
+    """Reads a list and numbers its items (HTML 4.4.5 and 4.4.8). One directly in another is nested, as in browsers."""
+    depth = sum(above.tag in LIST_TAGS for above in node.ancestors())
+    style = _list_format(node, "decimal" if node.tag == "ol" else "bullet")
+    step = -1 if "reversed" in node.attributes else 1
+    number = node.number("start", 1 if step > 0 else sum(child.tag == "li" for child in node.elements))
+    for child in node.children:
+        if isinstance(child, str):
+            walker.flow.write(child, context)
+        elif child.tag == "li":
+            number = child.number("value", number)
+            walker.element(
+                child, context._replace(item=OpenItem(depth, _item_label(number, _list_format(child, style))))
+            )
+            number += step
+        else:
+            walker.element(child, context)
+
+
+def list_item(walker: Walker, node: Node, context: Context) -> None:
+    if node.parent and node.parent.tag not in LIST_TAGS:
+        depth = sum(above.tag in LIST_TAGS for above in node.ancestors())
+        context = context._replace(item=OpenItem(max(depth - 1, 0), ""))
+    walker.children(node, context)
+
+
+def _list_format(node: Node, default: str) -> str:
+    """The format of a list's numbers. A sheet's `none` is ignored, since the sheet mostly draws its own instead."""
+    named = node.style.css.get("list-style-type", "").split()
+    is_own = "list-style" in node.get("style").lower()
+    formats = (
+        _LIST_FORMATS[name]
+        for name in (*named, node.get("type"))
+        if name in _LIST_FORMATS and (is_own or name != "none")
+    )
+    return next(formats, default)
+
+
+def _item_label(number: int, style: str) -> str:
+    if style == "bullet":
+        return ""
+    if number < 1 or not style.endswith("Letter"):
+        return f"{format_number(number, style) if number > 0 else number}."
+    letters = ""
+    while number:  # CSS Counter Styles 3, 3.1.4: after z come aa and ab
+        number, last = divmod(number - 1, 26)
+        letters = format_number(last + 1, style) + letters
+    return letters + "."
+
+
+def _word_item(node: Node) -> OpenItem | None:
+    level = _WORD_LEVEL.search(node.style.css.get("mso-list", ""))
+    return OpenItem(max(int(level[1]) - 1, 0), _word_label(node)) if level else None
+
+
+def _word_label(node: Node) -> str:
+    """The label that Word writes out for browsers. A bullet is one character of a symbol font."""
+    for inner in node.descendants():
+        if inner.style.css.get("mso-list") == "ignore":
+            label = inner.text().strip()
+            return label if len(label) > 1 or label.isdigit() else ""
+    return ""
