@@ -172,7 +172,7 @@ def test_recognised_text_carries_its_page_and_lowest_confidence():
         kind="pdf",
         sha256="0",
         parts=pages,
-        session=SimpleNamespace(closing=list),
+        closing=list,
         finish=lambda: coverage,
     )
     [chunk] = chunks_of(scan, 512, None, View())
