@@ -92,7 +92,9 @@ def _status_sentence(coverage: Coverage) -> str:
         return "pending: only a part of the document was read"
     if coverage.status is Status.SHALLOW and not coverage.extracted.weight:
         return f"shallow: no text is out ({coverage.extracted})".removesuffix(" (no text)")
-    if coverage.status is Status.SHALLOW and not coverage.ratio == counted_share(coverage.parts) < SHALLOW_BELOW:
+    if coverage.status is Status.SHALLOW and (
+        coverage.ratio >= SHALLOW_BELOW or coverage.ratio != counted_share(coverage.parts)
+    ):
         # What is lost was never counted as text, as a scan's words are not, so no share of the count tells the truth.
         return f"shallow: only a part is out ({coverage.extracted})"
     return f"{coverage.status}: {percent(coverage.ratio)} of the counted text is out ({coverage.extracted})"
