@@ -1,9 +1,9 @@
 """The library's functions that open a document."""
 
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from unabridged.document.document import Document, open_document
-from unabridged.document.opening import BUILT_IN_READERS, open_source
+from unabridged.document.opening import BUILT_IN_READERS, check_numbers, open_source
 from unabridged.errors import UsageError
 from unabridged.limits import DEFAULTS, Limits
 from unabridged.options import NumberMode, OcrMode, Options
@@ -114,8 +114,7 @@ def _check_types(options: Options, **others: str | None) -> None:
     """Refuse arguments of the wrong type. A reader would fail on them, and the file would get the blame."""
     if not isinstance(options.limits, Limits):
         raise UsageError("`limits` is a Limits, as in unabridged.Limits(file_bytes=10**10).")
-    if options.numbers not in get_args(NumberMode):
-        raise UsageError(f"{options.numbers!r} is no way to show numbers. Choose exact or shown.")
+    check_numbers(options.numbers)
     texts = {"password": options.password, "encoding": options.encoding, "ocr_lang": options.ocr_lang, **others}
     for name, value in texts.items():
         if value is not None and not isinstance(value, str):

@@ -10,7 +10,7 @@ from unabridged.document.guard import as_refusal
 from unabridged.errors import InputError, UnsupportedError, UsageError
 from unabridged.kinds import TEXT_KINDS, Kind
 from unabridged.model import Contents
-from unabridged.options import OcrMode, Options
+from unabridged.options import NumberMode, OcrMode, Options
 from unabridged.source import Input, Source, label_of
 
 _MAY_BE_ENCRYPTED = ("encrypted", "doc", "xls", "ppt")
@@ -87,6 +87,11 @@ def identify(source: Source, forced: Kind | None = None) -> Opened:
         kind = detect(plain) if kind.name == "encrypted" else kind
     lie = f", though its name ends in .{source.suffix}" if not forced and suffix_lies(source, kind) else ""
     return Opened(source, plain, kind, [f"this is {kind.description}{lie}"] if lie else [], forced is not None)
+
+
+def check_numbers(mode: str) -> None:
+    if mode not in get_args(NumberMode):
+        raise UsageError(f"{mode!r} is no way to show numbers. Choose exact or shown.")
 
 
 def check_ocr(mode: str, languages: str | None) -> None:

@@ -5,10 +5,9 @@ import math
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import get_args
 
 from unabridged import plugins
-from unabridged.document.opening import check_ocr
+from unabridged.document.opening import check_numbers, check_ocr
 from unabridged.errors import InputError, UsageError
 from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
 from unabridged.ingest.recipes import RetryOptions, changed_limits
@@ -64,8 +63,7 @@ def ingest(
     """
     roots = roots_of(_listed(paths), prune)
     _check(jobs, timeout, memory, ocr, ocr_lang, encoding)
-    if numbers not in get_args(NumberMode):
-        raise UsageError(f"{numbers!r} is no way to show numbers. Choose exact or shown.")
+    check_numbers(numbers)
     settings = plugins.load_config(config)
     rules = _rules(settings, exclude, include)
     readers = plugins.roster(settings, reader)
