@@ -162,3 +162,12 @@ def test_structure_tags_come_through_the_role_map():
     file.add(f"<</Type/StructElem/S/Rubric/P {root}/Pg {file.pages[0]}/K 0>>")
     [layer] = seen(file.build(f"/MarkInfo<</Marked true>>/StructTreeRoot {root}"))
     assert [line.styles[0].tag for line in layer.lines] == ["H2", "Artifact"]
+
+
+def test_a_font_with_room_for_tall_brackets_keeps_its_size():
+    file = Pdf()
+    descriptor = file.add("<</FontName/Courier/Flags 32/Ascent 3117/Descent -2464/FontBBox[0 -2464 600 3117]>>")
+    widths = f"/FirstChar 32/LastChar 126/Widths[{'600 ' * 95}]"
+    file.fonts["Tall"] = file.add(f"<</Type/Font/Subtype/TrueType/BaseFont/Tall{widths}/FontDescriptor {descriptor}>>")
+    [line] = seen(file.page(text("Spin the tubes", font="Tall")).build())[0].lines
+    assert (line.size, line.top, line.bottom) == (10, 90.5, 102.5)

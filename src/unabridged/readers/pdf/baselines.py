@@ -16,7 +16,7 @@ from unabridged.layout.geometry import HYPHEN, Line, PlacedWord, TextStyle
 from unabridged.readers.pdf import pieces
 from unabridged.readers.pdf.glyphs import UNKNOWN
 from unabridged.readers.pdf.pieces import LEAST_SHIFT, is_set_as_script, may_be_script, may_take_script
-from unabridged.readers.pdf.words import Metrics, Orientation, Words
+from unabridged.readers.pdf.words import Metrics, Orientation, Words, trimmed
 
 _LINE = re.compile(f"[^\\s{HYPHEN}][^\r\n{HYPHEN}]*")
 _LETTER_SPACED = re.compile(r"(?<!\S)[^\W\d] [^\W\d] [^\W\d](?!\S)")
@@ -115,7 +115,7 @@ def _even(words: Words, styles: Sequence[TextStyle], run: _Run, text: str) -> Li
         return None
     if True in odd[part] and not _are_whole(words, compress(range(first, stop), odd[part]), orientation):
         return None
-    top, bottom = top_edge - max(highs[part]), top_edge - lows[0]
+    top, bottom = trimmed(top_edge - max(highs[part]), top_edge - lows[0], baseline, size)
     line = Line(words.texts[part], starts[part], ends[part], styles[part], top, bottom, baseline, size)
     return None if line.gaps and min(line.gaps) < pieces.LEAST_SPACE * size else line
 

@@ -14,7 +14,7 @@ from operator import attrgetter
 from unabridged.layout.geometry import HYPHEN, Line, TextStyle
 from unabridged.parsers.pdf.library import raw, unchecked, without_surrogates
 from unabridged.readers.pdf.glyphs import UNKNOWN
-from unabridged.readers.pdf.words import Metrics, Words, is_east_asian
+from unabridged.readers.pdf.words import Metrics, Words, is_east_asian, trimmed
 
 #: How far a script is raised or lowered at most, and at least; and its largest size.
 SCRIPT_SHIFT, _RAISED, _LOWERED, _SCRIPT_SIZE = 0.6, 0.18, 0.08, 0.9
@@ -190,6 +190,7 @@ def _pieces(
                 baseline = top + size
             if index == spans[-1][1] and word != run[-1] and words.text.startswith(HYPHEN, first + len(text)):
                 letters += "-"  # only the line's own end may break a word
+            top, bottom = trimmed(top, bottom, baseline, size)
             yield Piece(letters, start, end, top, bottom, size, baseline, styles[word], spaced, attached, guessed)
             spaced, attached, guessed = False, True, False
 

@@ -7,6 +7,7 @@ from operator import neg
 from typing import NamedTuple
 
 from unabridged.parsers.pdf import boxes
+from unabridged.parsers.pdf.library import has_program, raw
 from unabridged.parsers.pdf.page import Page, quarter_turns
 from unabridged.readers.pdf.glyphs import Decoded
 
@@ -15,6 +16,8 @@ _MAY_BE_SCRIPT = re.compile(r"[0-9](?:(?=[^\s0-9])(?:[a-z*†‡](?=\S))?|(?<=[A
 
 #: A Type 3 font's nominal size may be anything, so it is believed only within this factor of its glyphs' height.
 _SIZE_BELIEVED_WITHIN = 3
+#: In ems: how far ordinary type reaches above and below its baseline.
+_ASCENT, _DESCENT = 0.95, 0.25
 #: Upright East Asian glyphs are set vertically when a word of them is this many times taller than wide.
 _COLUMN_SLOPE = 1.8
 #: Text that rises by more than this for each step is slanted, as a watermark is.
@@ -111,12 +114,19 @@ class Words:
             return Metrics(Orientation(3), size, self.measured(3).sides(range(word, word + 1)).tops[0] + size)
         lefts, bottoms, rights, tops = self._heads
         height = rights[word] - lefts[word] if turn % 2 else tops[word] - bottoms[word]
-        return Metrics(orientation, _believed(size, height), self._corners[turn][1] - (y, -x, -y, x)[turn])
+        return Metrics(orientation, self._believed(size, height, middle), self._corners[turn][1] - (y, -x, -y, x)[turn])
 
     def setting(self, index: int, height: float, turn: int) -> tuple[float, float]:
         """The size and baseline of one character."""
         size, _, _, x, y = boxes.setting(self.page.text, index)
-        return _believed(size, height), self._corners[turn][1] - (y, -x, -y, x)[turn]
+        return self._believed(size, height, index), self._corners[turn][1] - (y, -x, -y, x)[turn]
+
+    def _believed(self, size: float, height: float, index: int) -> float:
+        """The size of a character: its font's nominal size, or the height of its box where that size means nothing."""
+        if height / _SIZE_BELIEVED_WITHIN < size < height * _SIZE_BELIEVED_WITHIN:
+            return size
+        font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(self.page.text, index))
+        return size if 0 < size < height and has_program(font) else max(height, 1)
 
     def _measure(self, turn: int) -> Measures:
         lefts, lows, _, highs = _turned(self._heads, turn)
@@ -164,5 +174,8 @@ def _orientation(a: float, b: float) -> Orientation:
     return Orientation(quarter_turns(a, b), min(abs(a), abs(b)) > _SLANT * max(abs(a), abs(b)))
 
 
-def _believed(size: float, height: float) -> float:
-    return size if height / _SIZE_BELIEVED_WITHIN < size < height * _SIZE_BELIEVED_WITHIN else max(height, 1)
+def trimmed(top: float, bottom: float, baseline: float, size: float) -> tuple[float, float]:
+    """The top and bottom of some text, without the room that a font such as Cambria keeps for its tallest brackets."""
+    if bottom - top < _SIZE_BELIEVED_WITHIN * size:
+        return top, bottom
+    return max(top, baseline - _ASCENT * size), min(bottom, baseline + _DESCENT * size)
