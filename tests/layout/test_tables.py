@@ -79,7 +79,7 @@ def test_missing_rules_make_spans():
 | Hull   | 12    | 14    |
 +--------+-------+-------+
 """)
-    assert markdown(table) == "| Port | Tonnage |  |\n|  | In | Out |\n| Hull | 12 | 14 |\n"
+    assert markdown(table) == "| Port | Tonnage › In | Tonnage › Out |\n| Hull | 12 | 14 |\n"
     assert [(cell.row_span, cell.column_span) for cell in table.rows[0]] == [(2, 1), (1, 2)]
     assert (table.header_rows, table.locator) == (2, (8, 1, 88, 35))
 
@@ -97,8 +97,7 @@ def test_a_ruled_cell_may_hold_unruled_rows_and_columns():
 +--------+---------------+
 """)
         == """
-| Port | Tonnage |  |
-|  | In | Out |
+| Port | Tonnage › In | Tonnage › Out |
 | Hull | 12 | 14 |
 | Leith | 7 | 9 |
 | Cork | 30 | 2 |
@@ -168,8 +167,7 @@ Skua        30       2         4
 Note: in boxes.
 """)
         == """
-|  | Catch |  |  |
-| Boat | Cod | Ling | Other fish |
+| Boat | Catch › Cod | Catch › Ling | Catch › Other fish |
 | Tern | 12 | 7 | 1 |
 | Skua | 30 | 2 | 4 |
 Note: in boxes.

@@ -25,6 +25,7 @@ from unabridged.model import (
     children,
     descend,
 )
+from unabridged.model.headers import header_height
 from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, with_indents
 from unabridged.render.selection import DocumentLike, PartLike
 from unabridged.render.view import View
@@ -241,7 +242,9 @@ class _Segmenter:
             unseen |= block.hidden_rows
             return [hidden if block.hidden_columns or n in unseen else rest for n in block.numbers]
         if isinstance(block, Table) and (whole.omissions or whole.doubts or len(whole.roles) > 1) and pieces[-1].header:
-            rows = [self._annotations(replace(block, rows=[row], caption="")) for row in block.rows]
+            height = header_height(block)
+            lines = [block.rows[:height], *([row] for row in block.rows[height:])]
+            rows = [self._annotations(replace(block, rows=line, caption="")) for line in lines]
             if len(pieces) >= len(rows) > 1:
                 return [Annotations(ocr=whole.ocr)] * (len(pieces) - len(rows)) + rows
         return itertools.chain([whole], itertools.repeat(rest))

@@ -11,8 +11,6 @@ from typing import NamedTuple, cast
 
 from unabridged.errors import Remedy
 
-_MOST_REPEATED_ROWS = 12
-
 
 class Role(StrEnum):
     """What a block is to its document: body text, or something beside it."""
@@ -292,11 +290,6 @@ class Table(Block):
     rows: Sequence[Sequence[Cell]]
     header_rows: int = 0
     caption: str = ""
-
-    @property
-    def repeated_rows(self) -> int:
-        """How many header rows to repeat over a later row. Some authors mark every row of a long table as one."""
-        return self.header_rows if 0 < self.header_rows <= _MOST_REPEATED_ROWS else 1
 
 
 class SheetCell(NamedTuple):

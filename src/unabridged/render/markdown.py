@@ -24,6 +24,7 @@ from unabridged.model import (
     Table,
     Text,
 )
+from unabridged.model.headers import header_height
 from unabridged.render import escape, inline, tables
 from unabridged.render import inline as leaves
 from unabridged.render.phrases import labelled
@@ -185,12 +186,10 @@ class Renderer:
         lines[0] += tables.rule(len(rows[0]))
         if not self._fine:
             return [*pieces, Piece("".join(lines))]
-        heads = table.repeated_rows
-        header = "".join(lines[:heads])
-        for index, line in enumerate(lines):
-            repeated = header if index >= heads else "".join(lines[:index])
-            address = f"{table.address}:{index + 1}" if table.address and index else ""
-            pieces.append(Piece(line, not index, index < heads and len(lines) > heads, repeated, address))
+        header, *body = lines
+        pieces.append(Piece(header, leads=bool(body)))
+        for number, line in enumerate(body, header_height(table) + 1):
+            pieces.append(Piece(line, False, False, header, f"{table.address}:{number}" if table.address else ""))
         return pieces
 
     def _sheet(self, grid: Grid) -> Sequence[Piece]:

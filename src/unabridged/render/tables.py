@@ -1,5 +1,6 @@
 """Renders tables and sheets as pipe tables (GFM 4.10)."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from unabridged.model import (
     BODY,
     Block,
     Box,
+    Cell,
     Container,
     Formula,
     Grid,
@@ -19,9 +21,12 @@ from unabridged.model import (
     Table,
     Text,
 )
+from unabridged.model.headers import PATH_SEPARATOR, column_paths, header_height, shown_columns
 from unabridged.render import escape, inline
 from unabridged.render import inline as leaves
 from unabridged.render.view import View
+
+_LINE_BREAK = r"(?<!\\)<br>"
 
 
 def row_line(cells: Iterable[str]) -> str:
@@ -33,11 +38,12 @@ def rule(width: int) -> str:
 
 
 def table_rows(table: Table, view: View, nested: bool = False) -> list[list[str]]:
-    """The Markdown of each cell, by row. A column in which no cell starts lies inside spans, and is left out."""
-    columns = sorted({cell.column for row in table.rows for cell in row})
+    """The Markdown of each cell, by row. The first row stands for the whole header, and has each column's path."""
+    columns = shown_columns(table)
     slot = {column: index for index, column in enumerate(columns)}
-    rows = []
-    for row in table.rows:
+    height = header_height(table)
+    rows = [_header_row(column_paths(table, columns), height, view, nested)]
+    for row in table.rows[height:]:
         slots = [""] * len(columns)
         for cell in row:
             alone = len(cell.blocks) == 1 and not nested
@@ -47,6 +53,16 @@ def table_rows(table: Table, view: View, nested: bool = False) -> list[list[str]
                 slots[slot[cell.column]] = "<br>".join(_flat(cell.blocks, view, alone))
         rows.append(slots)
     return rows
+
+
+def _header_row(paths: Sequence[Sequence[Cell]], height: int, view: View, nested: bool) -> list[str]:
+    row = []
+    for path in paths:
+        alone = len(path) == 1 and len(path[0].blocks) == 1 and not nested
+        levels = ("<br>".join(_flat(cell.blocks, view, alone)) for cell in path)
+        text = PATH_SEPARATOR.join(filter(None, levels))
+        row.append(re.sub(_LINE_BREAK, " ", text) if height > 1 else text)
+    return row
 
 
 def grid_lines(grid: Grid, view: View) -> str:

@@ -39,6 +39,7 @@ from unabridged.model import (
     children,
     descend,
 )
+from unabridged.model.headers import header_height
 from unabridged.render import phrases
 from unabridged.render.selection import PartLike
 from unabridged.search.folding import CELL, ROW, clean
@@ -326,7 +327,7 @@ class IndexBuilder:
                     others += [(item, f"{address}:{number}" if number else address) for item in apart]
                 rows.append(texts)
                 numbers.append(number)
-            header = header or [" ".join(filter(None, c)) for c in zip_longest(*rows[: table.repeated_rows])]
+            header = header or [" ".join(filter(None, c)) for c in zip_longest(*rows[: header_height(table)])]
             found = RowsPassage(
                 address, len(self.sections) - 1, context.role, context.ocr, numbers, _titles(header), (), role_spans
             )
