@@ -1,4 +1,4 @@
-"""Page layout: from words with places to blocks, for a PDF's own text and for OCR alike.
+"""Page layout: from words with places, to labelled regions in reading order, to blocks. It serves PDFs and OCR alike.
 
 The input is a `geometry.TextLayer`, and `blocks.page_blocks` runs the steps. Each takes and returns plain values.
 
@@ -9,7 +9,8 @@ The input is a `geometry.TextLayer`, and `blocks.page_blocks` runs the steps. Ea
     5. footnotes      takes the notes from the foot of each column
     6. passages       groups rows into paragraphs, list items and code
     7. headings       finds the passages that are headings, and their levels
-    8. blocks         makes the blocks, and places figures and captions
+    8. regions        gives each of these a label, a box and a place in the page's order, with the figures among them
+    9. blocks         makes a block of each region
 
 `context` runs steps 1 to 6, and knows what they need of other pages. `text`, `bidi` and
 `markers` deal with the words themselves, and `from_ocr` makes a text layer of what OCR read.

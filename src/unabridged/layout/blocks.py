@@ -1,153 +1,113 @@
-"""Makes the blocks of a page. `page_blocks` runs all of the layout's steps, and then places figures and captions."""
+"""Makes a block of each region of a page, and ties together those that belong so: notes, captions, headers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 
-from unabridged.layout import footnotes, headings, passages, rows
-from unabridged.layout.context import DocumentContext, Segments, segmented
-from unabridged.layout.footnotes import remove
+from unabridged.layout import footnotes, passages
+from unabridged.layout.context import DocumentContext
+from unabridged.layout.footnotes import Footnote, remove
 from unabridged.layout.geometry import Line, TextLayer, union
 from unabridged.layout.markers import LEADER, TABLE_CAPTION, has_leader
 from unabridged.layout.passages import Passage
+from unabridged.layout.regions import Origin, Region, RegionLabel, RunningLines, page_regions
 from unabridged.layout.rows import Row
 from unabridged.layout.tables import TableCandidate, carry_on, table_of
 from unabridged.layout.text import Dehyphenator, written
-from unabridged.model import (
-    Block,
-    Code,
-    Container,
-    Figure,
-    Heading,
-    ListItem,
-    Mark,
-    Paragraph,
-    Rectangle,
-    Role,
-    Table,
-    descend,
-)
+from unabridged.model import Block, Code, Figure, Heading, ListItem, Mark, Paragraph, Rectangle, Table, descend
 
-#: A table that carries on from the page before has at most this many blocks above it, such as "continued".
+#: A table that carries on from the page before has at most this many regions above it, such as "continued".
 _MOST_ABOVE = 1
-#: So little text that runs another way is a stamp, a watermark or the label of an axis.
-_MOST_STAMP_LINES = 12
+_BESIDE_BODY = frozenset({RegionLabel.HEADER, RegionLabel.FIGURE})
+#: An item that starts this many ems further in than another is nested in it.
+_NESTING_INDENT = 0.9
+#: A caption lies within this many points of its table, and has no more characters than that.
+_CAPTION_REACH, _LONGEST_CAPTION = 30, 400
+#: A table's caption is plain text, so one with any other mark stays a paragraph beside it.
+_EMPHASIS = (Mark.BOLD, Mark.ITALIC)
 
 
 def page_blocks(
     layers: Sequence[TextLayer], figures: Sequence[Figure], context: DocumentContext, index: int
 ) -> list[Block]:
     """A page's blocks in reading order. The main layer comes first, and figures are located on the page as shown."""
-    if not layers:
-        return list(figures)
-    main = layers[0]
-    segments = context.segment(index, main)
-    body, notes = _layer_blocks(main, segments, context, index, f"p{index + 1}")
-    inset: list[Sequence[Block]] = [[figure] for figure in figures]
-    for number, layer in enumerate(layers[1:], 2):
-        name, has_headings = f"p{index + 1}-{number}", len(layer.lines) > _MOST_STAMP_LINES
-        more, more_notes = _layer_blocks(layer, segmented(layer), context, index, name, has_headings=has_headings)
-        if more and layer.ocr is not None and main.ocr is None:
-            inset.append(more)
-        else:
-            body += more
-        notes += more_notes
-    table = next((block for block in body[: _MOST_ABOVE + 1] if isinstance(block, Table)), None)
+    regions = page_regions(layers, figures, context, index)
+    blocks: dict[int, Block] = {}  # by the order of their regions
+    by_origin: dict[Origin, list[Region]] = defaultdict(list)
+    for region in regions:
+        if region.origin:
+            by_origin[region.origin].append(region)
+        elif isinstance(region.content, Figure):
+            blocks[region.order] = region.content
+    for origin, own in by_origin.items():
+        blocks |= _layer_blocks(own, origin)
+    opening = [blocks[each.order] for each in regions if each.order in blocks and each.label not in _BESIDE_BODY]
+    table = next((block for block in opening[: _MOST_ABOVE + 1] if isinstance(block, Table)), None)
     if table and not table.caption and (before := context.table_before(index)):
         carry_on(before, table)
-    lines, feet_from, _ = segments.margins
-    head, foot = (
-        _located(list(_running(each, segments.dehyphenator)), main) for each in (lines[:feet_from], lines[feet_from:])
-    )
-    return [*head, *(_with_figures(body, inset) if inset else body), *notes, *foot]
+    return [blocks[order] for order in sorted(blocks)]
 
 
-def _layer_blocks(
-    layer: TextLayer, segments: Segments, context: DocumentContext, index: int, name: str, *, has_headings: bool = True
-) -> tuple[list[Block], list[Block]]:
-    """The blocks of a layer's body, and those of its footnotes."""
-    titles, dehyphenator = context.titles(index), segments.dehyphenator
-    shared = context.body if layer.ocr is None else None
-    body = (
-        headings.on_page(shared, segments.lines)
-        if shared
-        else headings.body_of(layer.lines, recognised=layer.ocr is not None)
-    )
-    content, found = flowed = context.flow(index, segments, body)
-    own = None if shared else headings.scale_of([(flowed.passages, titles)], body)
-    levels = (
-        headings.levels(content, titles, body, lambda: own or context.scale) if has_headings else [0] * len(content)
-    )
-    blocks = list(_flow_blocks(content, levels, dehyphenator))
-    texts = [(mark, paragraph_of([row.line for row in note], dehyphenator)) for mark, note in found]
-    notes: list[Block] = [*footnotes.link(blocks, texts, name)] if texts else []
-    return _located(_with_captions(blocks) if segments.tables else blocks, layer), _located(notes, layer)
-
-
-def _running(lines: Sequence[tuple[Line, Role]], dehyphenator: Dehyphenator) -> Iterator[Block]:
-    for role, group in groupby(lines, lambda pair: pair[1]):
-        block = paragraph_of(rows.joined(line for line, _ in group), dehyphenator, flows=False)
-        block.role = role
-        yield block
-
-
-def _located(blocks: list[Block], layer: TextLayer) -> list[Block]:
-    if layer.ocr is not None:
-        for block in descend(blocks):
-            block.ocr = layer.ocr
-    for block in blocks:
-        for each in descend([block]) if isinstance(block, Container) else (block,):
-            if isinstance(each.locator, tuple):
-                each.locator = layer.shown(each.locator)
+def _layer_blocks(regions: Sequence[Region], origin: Origin) -> dict[int, Block]:
+    """The blocks of one text layer, by the order of their regions. A table's caption goes into the table."""
+    blocks = dict(_unlinked(regions, origin.dehyphenator))
+    if notes := [(region, region.content) for region in regions if isinstance(region.content, Footnote)]:
+        texts = [(note.mark, _note_text(note, region.box, origin.dehyphenator)) for region, note in notes]
+        body = [blocks[each.order] for each in regions if isinstance(each.content, Passage | TableCandidate)]
+        linked = footnotes.link(body, texts, origin.name)
+        blocks |= {region.order: note for (region, _), note in zip(notes, linked, strict=True)}
+    for at, region in enumerate(regions):
+        if region.label is RegionLabel.CAPTION:
+            _give_to_table(region, regions[max(at - 1, 0) : at + 2], blocks)
+    if origin.ocr is not None:
+        for block in descend(blocks.values()):
+            block.ocr = origin.ocr
     return blocks
 
 
-# Passages as blocks.
-
-#: An item that starts this many ems further in than another is nested in it.
-_NESTING_INDENT = 0.9
-
-
-def _flow_blocks(
-    flow: Iterable[Passage | TableCandidate], levels: Iterable[int], dehyphenator: Dehyphenator
-) -> Iterator[Block]:
-    indents: list[float] = []  # of the items that are open
-    for each, level in zip(flow, levels, strict=True):
-        if isinstance(each, TableCandidate):
-            block: Block = table_of(each, dehyphenator)
+def _unlinked(regions: Sequence[Region], dehyphenator: Dehyphenator) -> Iterator[tuple[int, Block]]:
+    """The block of each region but the footnotes, after the region's order."""
+    indents: list[float] = []  # of the list items that are open
+    for region in regions:
+        content = region.content
+        if isinstance(content, Passage):
+            block = _text_block(content, region, indents, dehyphenator)
+        elif isinstance(content, TableCandidate):
+            block = table_of(content, dehyphenator)
+        elif isinstance(content, RunningLines):
+            block = Paragraph(*written(content.lines, flows=False, dehyphenator=dehyphenator), role=content.role)
         else:
-            block = _block(each, level, indents, dehyphenator)
+            continue
         if not isinstance(block, ListItem):
             indents.clear()
-        yield block
+        block.locator = region.box
+        yield region.order, block
 
 
 def paragraph_of(lines: Sequence[Line], dehyphenator: Dehyphenator, *, flows: bool = True) -> Paragraph:
     text, spans = written(lines, flows=flows, dehyphenator=dehyphenator)
-    return Paragraph(text, spans, locator=_box_around(lines))
+    return Paragraph(text, spans, locator=union([line.box for line in lines]))
 
 
-def _box_around(lines: Sequence[Line]) -> Rectangle:
-    return lines[0].box if len(lines) == 1 else union([line.box for line in lines])
+def _note_text(note: Footnote, box: Rectangle, dehyphenator: Dehyphenator) -> Paragraph:
+    return Paragraph(*written([row.line for row in note.rows], dehyphenator=dehyphenator), locator=box)
 
 
-def _block(passage: Passage, level: int, indents: list[float], dehyphenator: Dehyphenator) -> Block:
-    first, lines = passage.rows[0], [row.line for row in passage.rows]
-    if passage.code:
-        return Code(passages.code_text(passage.rows), locator=_box_around(lines))
-    plain = paragraph_of(lines, dehyphenator, flows=passage.flows or level > 0)
-    if level:
-        return Heading(plain.text, plain.spans, level=level, locator=plain.locator)
-    if not passage.flows and has_leader(plain.text):
+def _text_block(passage: Passage, region: Region, indents: list[float], dehyphenator: Dehyphenator) -> Block:
+    if region.label is RegionLabel.CODE:
+        return Code(passages.code_text(passage.rows))
+    lines, first = [row.line for row in passage.rows], passage.rows[0]
+    text, spans = written(lines, flows=passage.flows or region.level > 0, dehyphenator=dehyphenator)
+    if region.label is RegionLabel.HEADING:
+        return Heading(text, spans, level=region.level)
+    plain, marker = Paragraph(text, spans), first.marker
+    if not passage.flows and has_leader(text):
         _shorten_leaders(plain)
-    marker = first.marker if passage.flows else None
-    if not (marker and marker.lastgroup and plain.text.startswith(marker[0])):
+    if not (region.label is RegionLabel.LIST_ITEM and marker and marker.lastgroup and text.startswith(marker[0])):
         return plain
     # The ledger counts a letter that serves as a bullet, so that stays as the label.
     label = marker[marker.lastgroup] if marker.lastgroup == "label" or marker[0][0].isalpha() else ""
     remove(plain, 0, marker.end())
-    depth = _depth(indents, first, passage.margin)
-    return ListItem(plain.text, plain.spans, depth=depth, label=label, typed=True, locator=plain.locator)
+    return ListItem(plain.text, plain.spans, depth=_depth(indents, first, passage.margin), label=label, typed=True)
 
 
 def _shorten_leaders(block: Paragraph) -> None:
@@ -164,58 +124,22 @@ def _depth(indents: list[float], row: Row, margin: float) -> int:
     return len(indents) - 1
 
 
-# Figures and captions.
-
-#: A caption lies within this many points of its table, and has no more characters than that.
-_CAPTION_REACH, _LONGEST_CAPTION = 30, 400
-#: A table's caption is plain text, so one with any other mark stays a paragraph beside it.
-_EMPHASIS = (Mark.BOLD, Mark.ITALIC)
-
-
-def _with_figures(blocks: Sequence[Block], figures: Sequence[Sequence[Block]]) -> list[Block]:
-    """The blocks, with each figure inserted at its place. A figure is a picture, or the text that was read in one."""
-    before: dict[int, list[Block]] = defaultdict(list)
-    boxes = list(enumerate(map(_box, blocks)))
-    for figure in figures:
-        before[_place(union(list(map(_box, figure))), boxes)] += figure
-    return [*(item for at, block in enumerate(blocks) for item in (*before[at], block)), *before[len(blocks)]]
-
-
-def _with_captions(blocks: Sequence[Block]) -> list[Block]:
-    """The blocks, with each paragraph such as "Table 2: Dues" made the caption of the nearer table beside it."""
-    kept = []
-    for at, block in enumerate(blocks):
-        if isinstance(block, Paragraph) and _is_caption(block):
-            tables = [b for b in blocks[max(at - 1, 0) : at + 2] if isinstance(b, Table) and not b.caption]
-            distances = [_distance(_box(table), _box(block)) for table in tables]
-            if tables and min(distances) < _CAPTION_REACH:
-                tables[distances.index(min(distances))].caption = " ".join(block.text.split())
-                continue
-        kept.append(block)
-    return kept
-
-
-def _is_caption(block: Paragraph) -> bool:
-    label = TABLE_CAPTION.match(block.text)
-    if not label or len(block.text) > _LONGEST_CAPTION or any(span.mark not in _EMPHASIS for span in block.spans):
-        return False
-    return not block.text[label.end() :].lstrip("0123456789 ")[:1].islower()  # "Table 2 shows" starts a sentence
-
-
-def _place(figure: Rectangle, boxes: Sequence[tuple[int, Rectangle]]) -> int:
-    """The index for a figure: before the first block below its top in its column, or else after the last above it."""
-    left, top, right, _ = figure
-    in_column = [(at, box) for at, box in boxes if box[0] < right and left < box[2]]
-    below = next((at for at, box in in_column if box[1] >= top), None)
-    if below is not None:
-        return below
-    after = in_column[-1][0] + 1 if in_column else 0
-    return next((at for at, box in boxes[after:] if in_column or box[1] >= top), len(boxes))
+def _give_to_table(caption: Region, neighbours: Sequence[Region], blocks: dict[int, Block]) -> None:
+    """Makes a caption such as "Table 2: Dues" that of the nearer table beside it, and drops its own block."""
+    block = blocks[caption.order]
+    if not (isinstance(block, Paragraph) and TABLE_CAPTION.match(block.text)) or len(block.text) > _LONGEST_CAPTION:
+        return
+    tables = [
+        (_distance(each.box, caption.box), table)
+        for each in neighbours
+        if isinstance(table := blocks.get(each.order), Table) and not table.caption
+    ]
+    if tables and all(span.mark in _EMPHASIS for span in block.spans):
+        distance, nearest = min(tables, key=lambda pair: pair[0])
+        if distance < _CAPTION_REACH:
+            nearest.caption = " ".join(block.text.split())
+            del blocks[caption.order]
 
 
 def _distance(one: Rectangle, other: Rectangle) -> float:
     return max(one[1] - other[3], other[1] - one[3], one[0] - other[2], other[0] - one[2])
-
-
-def _box(block: Block) -> Rectangle:
-    return block.locator if isinstance(block.locator, tuple) else (0, 0, 0, 0)
