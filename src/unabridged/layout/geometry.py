@@ -17,7 +17,7 @@ HYPHEN = "\ufffe"
 
 
 class TextStyle(NamedTuple):
-    """How a word is set: its emphasis, its link and its structure tag."""
+    """How a word is set: its emphasis, its type, its link and its structure tag."""
 
     bold: bool = False
     italic: bool = False
@@ -29,6 +29,8 @@ class TextStyle(NamedTuple):
     generated: bool = False  # the reader's own, such as the sign of a check box
     link: str = ""
     tag: str = ""  # its structure tag in the file: "H2", "Caption", "Code", "Artifact"
+    face: str = ""  # the name of its font
+    colour: int = 0  # as 0xRRGGBB
 
 
 PLAIN = TextStyle()

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import repeat
 
 from unabridged.layout.geometry import PLAIN, TextStyle
-from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf import Pdf, boxes
 from unabridged.parsers.pdf.library import Handle, from_address, narrow_string, raw, unchecked
 from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf.words import Words
@@ -60,9 +60,19 @@ def find(pdf: Pdf, words: Words) -> list[TextStyle]:
         for at, address in enumerate(addresses):
             if address in page.overprinted or modes[at] == _STROKED:
                 styles[at] = styles[at]._replace(bold=True)
+    styles = _coloured(styles, boxes.colours(objects))
     if pdf.is_tagged:
         styles = _tagged(styles, _structure_tags(page, objects))
     return list(map(dict(zip(addresses, styles, strict=True)).__getitem__, owners))
+
+
+def _coloured(styles: list[TextStyle], colours: Sequence[boxes.Colour]) -> list[TextStyle]:
+    values = {colour: int.from_bytes(colour[:3]) for colour in set(colours)}
+    if not any(values.values()):
+        return styles
+    pairs = list(zip(styles, colours, strict=True))
+    coloured = {(style, colour): style._replace(colour=values[colour]) for style, colour in set(pairs)}
+    return list(map(coloured.__getitem__, pairs))
 
 
 def _tagged(styles: Sequence[TextStyle], tags: Sequence[str]) -> list[TextStyle]:
@@ -87,15 +97,15 @@ def _described(name: str, flags: int, weight: int, angle: int) -> TextStyle:
     if _NO_EMPHASIS.search(name):
         return PLAIN
     heavy = flags & _FORCE_BOLD or weight >= _BOLD_WEIGHT
-    style = TextStyle(
+    return TextStyle(
         bold=bool(_BOLD_NAME.search(name) or (heavy and not _REGULAR_NAME.search(name))),
         italic=bool(_ITALIC_NAME.search(name) or (flags & _ITALIC and angle)),
         fixed_width=bool(
             _FIXED_NAME.search(name)
             or (flags & _FIXED_PITCH and not (_EAST_ASIAN_NAME.search(name) or _REGULAR_NAME.search(name)))
         ),
+        face=name,
     )
-    return PLAIN if style == PLAIN else style
 
 
 _HEADINGS = {f"H{level}": f"H{level}" for level in range(1, 7)}
