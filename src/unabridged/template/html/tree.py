@@ -20,7 +20,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from unabridged.errors import LimitError, UsageError
 from unabridged.limits import XML_DEPTH
-from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, names, parse
+from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, names, parse_whole
 from unabridged.template.html.page import LINE_END, Page
 from unabridged.template.html.tokens import RAW, SPACE, Token, TokenType, tokenize
 from unabridged.template.model import Element, Kind, Piece, Role, Shape
@@ -52,7 +52,9 @@ _PREFORMATTED_PIECE = re.compile(rf"{_REFERENCE}|\r\n?|\n|[^&\r\n]+")
 def _parsed(text: str, tokens: Sequence[Token]) -> LexborHTMLParser:
     """The parser's tree for a copy of the page in which each token carries its number."""
     _check_unclosed(text, tokens)
-    return parse("".join([_numbered(text[token.start : token.end], token, at) for at, token in enumerate(tokens)]))
+    return parse_whole(
+        "".join([_numbered(text[token.start : token.end], token, at) for at, token in enumerate(tokens)])
+    )
 
 
 def _start_tag(node: LexborNode) -> int | None:

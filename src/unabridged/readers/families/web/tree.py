@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
+from sys import intern
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -12,11 +13,13 @@ from unabridged.errors import LimitError, Option, Remedy
 from unabridged.limits import DEFAULTS, Limits, deepest, too_deep
 from unabridged.model import Role
 from unabridged.parsers.html import VOID
+from unabridged.readers.families.web.long_tables import BATCH, without_batches
 from unabridged.readers.families.web.styles import PLAIN
 
 # At the default of the limit `nesting`. The parser searches its open elements at each tag, and in each new block it
 # makes a copy of every distinct formatting element that an earlier block left open (HTML 13.2.4.3).
 MOST_OPEN, _MOST_COPIES = 10_000, 500_000
+_NO_EVENTS = LexborDocumentOptions.WO_EVENTS  # events search a list at each option
 
 _FORMATTING = frozenset({"b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"})
 _VOID = frozenset(f"{VOID} path use circle rect line polygon polyline ellipse stop".split())  # with SVG's shapes
@@ -55,6 +58,10 @@ _WRAPPERS = names("div span font center b i u small big blockquote")
 
 # Past the first depth, wrappers give way to their content, and past the second, all elements do.
 _WRAPPER_DEPTH, _DEPTH = 70, 110
+# Elements with equal attributes share them, until this many sets are known.
+_MOST_SHARED = 4096
+#: What every element without elements has. Most of a page's elements are such.
+_NO_ELEMENTS: "list[Node]" = []
 _NUMBER = re.compile(r"\s*([-+]?[0-9]{1,9})")
 
 
@@ -90,17 +97,21 @@ class Node:
 
     def __init__(self, tag: str, attributes: dict[str, str | None], parent: "Node | None", key: int = 0) -> None:
         self.tag = tag
+        #: Shared with other elements, so never changed in place.
         self.attributes = attributes
         #: What the parser knows the element by.
         self.key = key
         self.parent = parent
         self.children: list[Node | str] = []
-        self.elements: list[Node] = []
+        self.elements = _NO_ELEMENTS
         #: All elements in document order. Those in this one lie from `start` to `end`.
         self.all_elements: list[Node] = parent.all_elements if parent else []
         if parent:
             parent.children.append(self)
-            parent.elements.append(self)
+            if parent.elements:
+                parent.elements.append(self)
+            else:
+                parent.elements = [self]
             self.all_elements.append(self)
         self.start = self.end = len(self.all_elements)
         #: The length of its text, and of the part of that which is in links.
@@ -133,6 +144,11 @@ class Node:
             yield node
             node = node.parent
 
+    def empty(self) -> None:
+        """Lets go of all that it holds, so that the memory is free. It takes their places in `all_elements`."""
+        self.all_elements[self.start : self.end] = [self] * (self.end - self.start)
+        self.children, self.elements = [], _NO_ELEMENTS
+
     def text(self) -> str:
         return "".join([child if isinstance(child, str) else child.text() for child in self.children])
 
@@ -153,9 +169,33 @@ class Page(Node):
         self.has_scripts = self.has_quirks = self.lacks_sheet = self.has_unapplied_rules = False
 
 
+class _BatchedPage(LexborHTMLParser):
+    """A parsed page in which a marked row stands for each batch of a long table's rows."""
+
+    markup: str
+    batches: list[slice]
+    limits: Limits
+
+    def batch(self, index: int) -> LexborNode | None:
+        """The first row of a batch, newly parsed."""
+        return parse_whole(f"<table>{self.markup[self.batches[index]]}</table>", self.limits).css_first("tr")
+
+
 def parse(markup: str, limits: Limits = DEFAULTS) -> LexborHTMLParser:
+    """Parses a page for `built`, which alone gives all the rows of its long tables."""
+    rest, batches = without_batches(markup)
+    if batches:
+        _check_depth(rest, limits)
+        page = _BatchedPage(rest, options=_NO_EVENTS)
+        page.markup, page.batches, page.limits = markup, batches, limits
+        if len(page.css(f"table > * > tr[{BATCH}]")) == len(batches):  # else some lay in a comment or a script
+            return page
+    return parse_whole(markup, limits)
+
+
+def parse_whole(markup: str, limits: Limits = DEFAULTS) -> LexborHTMLParser:
     _check_depth(markup, limits)
-    return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)  # events search a list at each option
+    return LexborHTMLParser(markup, options=_NO_EVENTS)
 
 
 @contextmanager
@@ -178,6 +218,8 @@ def _build(document: LexborHTMLParser) -> Page:
         root.has_quirks = not (first and first.tag == "-doctype") and "xmlns" not in top.attributes
     # The next node to copy, where it goes, how deep that is, and whether it ends a block that was dissolved.
     waiting: list[tuple[LexborNode | None, Node, int, bool]] = [(document.root, root, 0, False)]
+    batched = document if isinstance(document, _BatchedPage) else None
+    shared: dict[tuple[str | None, ...], dict[str, str | None]] = {}
     while waiting:
         found, parent, depth, ends_block = waiting.pop()
         if depth > root.depth:
@@ -188,13 +230,21 @@ def _build(document: LexborHTMLParser) -> Page:
             tag = found.tag or "-comment"
             if tag == "-text":
                 text = found.text_content or ""
-                parent.children.append(text)
-                parent.size += len(text.strip())
+                parent.size += (size := len(text.strip()))
+                if parent.children:
+                    parent.children.append(text if size else intern(text))
+                else:
+                    parent.children = [text]  # `append` would leave room for three more
+            elif batched and tag == "tr" and (index := found.attributes.get(BATCH)):
+                waiting.append((found.next, parent, depth, False))
+                found = batched.batch(int(index))
+                continue
             elif tag not in _NOT_CONTENT or _is_shown(found):
                 dissolves = depth >= _WRAPPER_DEPTH and (depth >= _DEPTH or tag in _WRAPPERS) and tag != "br"
                 waiting.append((found.next, parent, depth, dissolves and tag in BLOCKS))
                 if not dissolves:
-                    parent, depth = Node(tag, found.attributes, parent, found.mem_id), depth + 1
+                    attributes = _shared(found.attributes, shared)
+                    parent, depth = Node(intern(tag), attributes, parent, 0 if batched else found.mem_id), depth + 1
                 elif tag in BLOCKS:
                     Node("hr", {}, parent)
                 if tag in ("template", "iframe") and (inside := _inside(found)):
@@ -208,6 +258,16 @@ def _build(document: LexborHTMLParser) -> Page:
             found = found.next
     _add_up(root.all_elements)
     return root
+
+
+def _shared(
+    attributes: dict[str, str | None], known: dict[tuple[str | None, ...], dict[str, str | None]]
+) -> dict[str, str | None]:
+    """An earlier element's attributes if they equal these, and else these."""
+    if "id" in attributes or "href" in attributes:
+        return attributes
+    key = (*attributes, *attributes.values())
+    return known.setdefault(key, attributes) if len(known) < _MOST_SHARED else known.get(key, attributes)
 
 
 def _note_resource(root: Page, parent: Node, element: LexborNode) -> None:
@@ -231,7 +291,7 @@ def _inside(element: LexborNode) -> LexborNode | None:
     if element.tag == "template":
         return element.template_fragments()[0]
     inline_page = element.attributes.get("srcdoc")
-    return parse(inline_page).root if inline_page else None
+    return parse_whole(inline_page).root if inline_page else None
 
 
 def is_checkable(node: Node) -> bool:

@@ -1,7 +1,7 @@
 """Walks the tree, hands each element to its handler, and spaces out neighbours that touch only in the markup."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from unabridged.limits import Limits
@@ -48,6 +48,8 @@ class Walker:
     #: Whether the page links to a style sheet that is not at hand.
     lacks_sheet: bool
     flow: Flow
+    #: How many flows wait for the one that is being written.
+    _waiting: int = 0
 
     def element(self, node: Node, context: Context) -> None:
         inner = self.enter(node, context)
@@ -84,10 +86,25 @@ class Walker:
         return self.flow.in_line or (node.tag not in BLOCKS and bool(node.parent and node.parent.size > node.size))
 
     def _apart(self, node: Node, context: Context) -> list[Block]:
-        outer, self.flow = self.flow, Flow()
+        outer = self._open_flow()
         self._read(node, context, False)
+        return self._close_flow(outer)
+
+    def _open_flow(self) -> Flow:
+        """Starts a new flow, and returns the one to go back to."""
+        outer, self.flow = self.flow, Flow()
+        self._waiting += 1
+        return outer
+
+    def _close_flow(self, outer: Flow) -> list[Block]:
         inner, self.flow = self.flow, outer
+        self._waiting -= 1
         return inner.finish()
+
+    def release(self, node: Node, blocks: Iterable[Block]) -> None:
+        """Frees an element that has been read as these blocks. A page that gives no body text is walked again."""
+        if not self._waiting and any(block.role is BODY for block in blocks):
+            node.empty()
 
     def set_aside(self, blocks: list[Block], label: str) -> None:
         """Adds content that its author removed from view, in a box of its own."""
@@ -137,10 +154,9 @@ class Walker:
 
     def blocks(self, node: Node, context: Context) -> list[Block]:
         """An element's content on its own, for a cell, quotation or note."""
-        outer, self.flow = self.flow, Flow()
+        outer = self._open_flow()
         self.children(node, context._replace(item=None) if context.item else context)
-        inner, self.flow = self.flow, outer
-        return inner.finish()
+        return self._close_flow(outer)
 
 
 def role_of(blocks: list[Block], context: Context) -> Role:

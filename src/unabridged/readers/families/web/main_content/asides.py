@@ -220,7 +220,7 @@ def drop_repeated_descriptions(body: Node, headline: str) -> None:
     for node in content_nodes(body):
         if node.tag == "img" and (description := node.get("alt").strip().casefold()):
             if description in seen:
-                del node.attributes["alt"]
+                node.attributes = {name: value for name, value in node.attributes.items() if name != "alt"}
             seen.add(description)
 
 

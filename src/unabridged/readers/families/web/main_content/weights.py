@@ -19,7 +19,10 @@ _TEXT_BLOCKS = ("p", "pre", "blockquote", "ul", "ol", "dl", "table")
 
 
 def weigh(root: Node) -> Weights:
-    """The weight of each element outside boilerplate: the length of its unlinked text, with labels counting little."""
+    """The weight of each element outside boilerplate: the length of its unlinked text, with labels counting little.
+
+    A short cell of plain text adds to its row, and has no entry of its own.
+    """
     weights: Weights = {}
     _weigh(root, weights)
     return weights
@@ -33,6 +36,9 @@ def _weigh(node: Node, weights: Weights) -> tuple[float, float]:
             if text := child.strip():
                 loose += len(text) * (_WIDE_WEIGHT if text[len(text) // 2] >= _WIDE_FROM else 1)
         elif child.size > child.linked and child.role is not _BOILERPLATE and child.tag != "select":
+            if child.tag == "td" and child.size < _SENTENCE and not child.elements:  # a page may have a million
+                settled += child.size
+                continue
             inner = _weigh(child, weights)
             settled, loose = settled + inner[0], loose + inner[1]
     is_label = node.tag in HEADINGS or (loose < _SENTENCE and node.tag not in ("td", "pre"))
