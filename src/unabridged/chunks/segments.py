@@ -12,6 +12,7 @@ from unabridged.coverage.output import Omissions, OutputCounter
 from unabridged.model import (
     BODY,
     Block,
+    Continuation,
     Doubt,
     Grid,
     Heading,
@@ -26,7 +27,7 @@ from unabridged.model import (
     descend,
 )
 from unabridged.model.headers import header_height
-from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, with_indents
+from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, peeked, with_indents
 from unabridged.render.selection import DocumentLike, PartLike
 from unabridged.render.view import View
 
@@ -167,17 +168,20 @@ class _Segmenter:
                 self._section = Section(number=self._section.number + 1)
             self._section = self._section._replace(part=part.address)
             before, self._address = part.kind, part.address
-            for mark in part_opening(part.address, part.name, part.kind, part.label)[:1]:
-                text = "\n" * self._started + mark.text
+            first, blocks = peeked(part.kind, part.blocks())
+            for mark in part_opening(part.address, part.name, part.kind, part.label, first)[:1]:
+                text = "\n" * (self._started and mark.apart) + mark.text
                 yield Segment("", part.address, self._location, Annotations(), self._section, skipped=text)
                 self._started = True
             if (child := part.document) is not None:
                 yield from self.document(child)
                 continue
             for index, segment in enumerate(
-                self._part(part, document.kind == "markdown" or part.kind is PartKind.CELL)
+                self._part(part, blocks, document.kind == "markdown" or part.kind is PartKind.CELL)
             ):
-                if not index:
+                if not index and isinstance(first, Continuation):
+                    segment.boundary = Boundary.WORD
+                elif not index:
                     segment.boundary, segment.apart, segment.tight = Boundary.PART, True, not segment.apart
                 if segment.text and not self._started:
                     segment.tight = self._started = True
@@ -185,7 +189,7 @@ class _Segmenter:
         for block in document.closing():
             yield from self._block(block, ListIndent())
 
-    def _part(self, part: PartLike, is_markdown: bool) -> Iterator[Segment]:
+    def _part(self, part: PartLike, blocks: Iterable[Block], is_markdown: bool) -> Iterator[Segment]:
         number = re.search(r"\d+$", part.name) if part.kind in _NUMBERED_PARTS else None
         self._location = self._location._replace(page=int(number[0]) if number else None)
         if part.kind is PartKind.SHEET:
@@ -194,7 +198,7 @@ class _Segmenter:
             yield Segment(title.text, part.address, self._location, Annotations(), self._section, leads=True)
         lines = _LineMarker(is_markdown)
         doubts = DoubtScope()
-        for block, indent in with_indents(doubts.follow(part.blocks()), self._view):
+        for block, indent in with_indents(doubts.follow(blocks), self._view):
             segments = self._block(block, indent, doubts.current)
             yield from lines.marked(segments, block) if isinstance(block, Lines) else segments
 

@@ -25,7 +25,7 @@ from unabridged.errors import DamagedError, costs_only_its_part
 from unabridged.kinds import KINDS, NO_DOCUMENTS, media_type_of
 from unabridged.model import Attachment, Block, Contents, Gap, Label, PartKind, PartPlan, Unit
 from unabridged.readers.registry import open_contents
-from unabridged.render.markdown import Piece, Renderer, part_opening
+from unabridged.render.markdown import Piece, Renderer, part_opening, peeked
 from unabridged.render.view import View
 from unabridged.version import __version__
 
@@ -332,8 +332,9 @@ class SessionPart:
 
     def pieces(self, renderer: Renderer) -> Iterator[Piece]:
         """The part's Markdown."""
-        yield from part_opening(self.address, self.name, self.kind, self.label)
-        yield from renderer.long_pieces(self.blocks())
+        first, blocks = peeked(self.kind, self.blocks())
+        yield from part_opening(self.address, self.name, self.kind, self.label, first)
+        yield from renderer.long_pieces(blocks)
 
     def keep(self) -> None:
         """Read the blocks into memory."""

@@ -13,7 +13,19 @@ from unabridged.layout.regions import Origin, Region, RegionLabel, RunningLines,
 from unabridged.layout.rows import Row
 from unabridged.layout.tables import TableCandidate, carry_on, table_of
 from unabridged.layout.text import Dehyphenator, written
-from unabridged.model import Block, Code, Figure, Heading, ListItem, Mark, Paragraph, Rectangle, Table, descend
+from unabridged.model import (
+    Block,
+    Code,
+    Continuation,
+    Figure,
+    Heading,
+    ListItem,
+    Mark,
+    Paragraph,
+    Rectangle,
+    Table,
+    descend,
+)
 
 #: A table that carries on from the page before has at most this many regions above it, such as "continued".
 _MOST_ABOVE = 1
@@ -27,9 +39,16 @@ _EMPHASIS = (Mark.BOLD, Mark.ITALIC)
 
 
 def page_blocks(
-    layers: Sequence[TextLayer], figures: Sequence[Figure], context: DocumentContext, index: int
+    layers: Sequence[TextLayer],
+    figures: Sequence[Figure],
+    remarks: Sequence[Block],
+    context: DocumentContext,
+    index: int,
 ) -> list[Block]:
-    """A page's blocks in reading order. The main layer comes first, and figures are located on the page as shown."""
+    """A page's blocks in reading order. The main layer comes first, and figures are located on the page as shown.
+
+    The reader's `remarks` come last, or before a paragraph that may go on over the page.
+    """
     regions = page_regions(layers, figures, context, index)
     blocks: dict[int, Block] = {}  # by the order of their regions
     by_origin: dict[Origin, list[Region]] = defaultdict(list)
@@ -44,7 +63,9 @@ def page_blocks(
     table = next((block for block in opening[: _MOST_ABOVE + 1] if isinstance(block, Table)), None)
     if table and not table.caption and (before := context.table_before(index)):
         carry_on(before, table)
-    return [blocks[order] for order in sorted(blocks)]
+    found = [blocks[order] for order in sorted(blocks)]
+    end = len(found) - bool(regions and regions[-1].breaks_off and not regions[-1].continues)
+    return [*found[:end], *remarks, *found[end:]]
 
 
 def _layer_blocks(regions: Sequence[Region], origin: Origin) -> dict[int, Block]:
@@ -99,6 +120,8 @@ def _text_block(passage: Passage, region: Region, indents: list[float], dehyphen
     text, spans = written(lines, flows=passage.flows or region.level > 0, dehyphenator=dehyphenator)
     if region.label is RegionLabel.HEADING:
         return Heading(text, spans, level=region.level)
+    if region.continues:
+        return Continuation(text, spans)
     plain, marker = Paragraph(text, spans), first.marker
     if not passage.flows and has_leader(text):
         _shorten_leaders(plain)

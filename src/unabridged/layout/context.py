@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 from unabridged.layout import footnotes, headings, margins, passages, rows
 from unabridged.layout.geometry import Line, TextLayer
 from unabridged.layout.headings import BodyStyle
-from unabridged.layout.markers import TABLE_CAPTION
+from unabridged.layout.markers import CAPTION, TABLE_CAPTION, ends_clause
 from unabridged.layout.passages import Passage
 from unabridged.layout.reading_order import Fragment, columns
 from unabridged.layout.rows import Row, with_drop_caps
@@ -28,6 +28,8 @@ _LOOK_BACK = 2
 #: Over how many pages a table's header is carried.
 _MOST_CARRIED = 5
 _MOST_REMEMBERED = 16
+#: In ems: a line that a page's end cuts off from the next is this wide, and stops that near the margin of a few rows.
+_LEAST_OPEN_WIDTH, _MOST_RAGGED, _MARGIN_ROWS = 12, 8, 4
 
 T = TypeVar("T")
 
@@ -41,6 +43,17 @@ class Flow(NamedTuple):
     @property
     def passages(self) -> list[Passage]:
         return [each for each in self.content if isinstance(each, Passage)]
+
+    @property
+    def open_passage(self) -> Passage | None:
+        """The last passage, if it is running text that stops in mid-sentence at the end of a full line."""
+        last = self.content[-1] if self.content else None
+        if not (isinstance(last, Passage) and last.flows) or (self.notes and len(self.passages) == 1):
+            return None  # notes can stand neither before nor after a passage that goes on at both ends
+        row = last.rows[-1]
+        margin = max(each.ends[-1] for each in last.rows[-_MARGIN_ROWS:])
+        is_full = row.width > _LEAST_OPEN_WIDTH * row.size and margin - row.ends[-1] < _MOST_RAGGED * row.size
+        return last if row.broken or (is_full and not ends_clause(row.text)) else None
 
 
 def flow(
@@ -78,6 +91,14 @@ def _stretches(column: Sequence[Fragment], mirrored: bool) -> Iterator[list[Row]
 def _passages(stretch: list[Row], body: BodyStyle, titles: Collection[str]) -> Iterator[Passage]:
     for run, is_code in [(stretch, False)] if body.fixed_width else passages.code_runs(stretch):
         yield from [Passage(run, flows=False, code=True)] if is_code else passages.gather(run, titles)
+
+
+def goes_on(before: Passage, passage: Passage) -> bool:
+    """Whether `passage` carries on the open passage of the page before. One line alone may have been left there."""
+    above, below = before.rows[-1], passage.rows[0]
+    if len(before.rows) == 1 and below.text[0].islower():
+        return above.size == below.size and not CAPTION.match(above.text)
+    return passages.carries_on(before, passage, heads_column=True)
 
 
 def _add(content: list[Passage | TableCandidate], passage: Passage, *, heads_column: bool) -> None:
@@ -120,10 +141,11 @@ class DocumentContext:
         label: Callable[[int], str] = lambda _: "",
     ) -> None:
         self.titles = titles
-        self._page_count = page_count
+        self.page_count = page_count
         self._layer = layer
         self._label = label
         self._candidates: dict[int, list[margins.MarginCandidate]] = {}
+        self._open_passages: dict[int, Passage | None] = {}
         self._endings: dict[int, _Ending | None] = {}
         # A page of the sample is laid out both in its own turn and for the scale of headings.
         self._segments: dict[int, Segments] = {}
@@ -140,6 +162,26 @@ class DocumentContext:
         body = self.body or headings.BodyStyle()
         pages = [(self._sample_flow(index, body).passages, self.titles(index)) for index in self._sample]
         return headings.scale_of(pages, body)
+
+    def body_on(self, layer: TextLayer, segments: Segments) -> BodyStyle:
+        """How the body text of one layer is set."""
+        if layer.ocr is None and self.body:
+            return headings.on_page(self.body, segments.lines)
+        return headings.body_of(layer.lines, recognised=layer.ocr is not None)
+
+    def main_flow(self, index: int, layer: TextLayer, segments: Segments, body: BodyStyle) -> Flow:
+        """The flow of a page's main layer. The next page may ask how it ends."""
+        found = self.flow(index, segments, body)
+        if layer.ocr is None:
+            _remember(self._open_passages, index, found.open_passage)
+        return found
+
+    def passage_before(self, index: int) -> Passage | None:
+        """The passage that the page before breaks off in."""
+        if index and index - 1 not in self._open_passages and (layer := self._layer(index - 1)):
+            segments = self.segment(index - 1, layer)
+            self.main_flow(index - 1, layer, segments, self.body_on(layer, segments))
+        return self._open_passages.get(index - 1)
 
     def flow(self, index: int, segments: Segments, body: headings.BodyStyle) -> Flow:
         is_kept = index in self._segments and self._segments[index].lines is segments.lines
@@ -180,7 +222,7 @@ class DocumentContext:
 
     @cached_property
     def _sample(self) -> dict[int, TextLayer]:
-        indexes = {*range(min(_FIRST_PAGES, self._page_count)), *(int(s * self._page_count) for s in _LATER_SHARES)}
+        indexes = {*range(min(_FIRST_PAGES, self.page_count)), *(int(s * self.page_count) for s in _LATER_SHARES)}
         return {index: layer for index in sorted(indexes) if (layer := self._layer(index))}
 
     @cached_property

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from unabridged.layout import headings, rows
-from unabridged.layout.context import DocumentContext, Segments, segmented
+from unabridged.layout.context import DocumentContext, Flow, goes_on, segmented
 from unabridged.layout.footnotes import Footnote
 from unabridged.layout.geometry import Line, TextLayer, union
 from unabridged.layout.markers import CAPTION
@@ -36,6 +36,9 @@ class RegionLabel(StrEnum):
     FOOTER = "footer"
 
 
+_FLOATS = frozenset({RegionLabel.TABLE, RegionLabel.CAPTION})
+
+
 class RunningLines(NamedTuple):
     """The lines of a running header or footer."""
 
@@ -61,6 +64,8 @@ class Region:
     origin: Origin | None = None  # a figure has none
     level: int = 0  # of a heading
     order: int = 0  # its place in the page's reading order
+    continues: bool = False  # whether it carries on a paragraph of the page before
+    breaks_off: bool = False  # whether the next page may carry it on
 
 
 def page_regions(
@@ -81,12 +86,18 @@ def _text_regions(
     main = layers[0]
     segments = context.segment(index, main)
     origin = Origin(f"p{index + 1}", segments.dehyphenator, main.ocr)
-    body, notes = _layer_regions(main, segments, origin, context, index)
+    style = context.body_on(main, segments)
+    flow = context.main_flow(index, main, segments, style)
+    body, notes = _layer_regions(main, flow, style, origin, context, index)
+    if main.ocr is None:
+        _mark_page_breaks(body, flow, context, index)
     for number, layer in enumerate(layers[1:], 2):
         own = segmented(layer)
         other = Origin(f"{origin.name}-{number}", own.dehyphenator, layer.ocr)
         has_headings = len(layer.lines) > _MOST_STAMP_LINES
-        more, more_notes = _layer_regions(layer, own, other, context, index, has_headings=has_headings)
+        style = context.body_on(layer, own)
+        flow = context.flow(index, own, style)
+        more, more_notes = _layer_regions(layer, flow, style, other, context, index, has_headings=has_headings)
         if more and layer.ocr is not None and main.ocr is None:
             insets = [*insets, more]
         else:
@@ -95,12 +106,27 @@ def _text_regions(
     lines, feet_from, _ = segments.margins
     head = _running(RegionLabel.HEADER, lines[:feet_from], main, origin)
     foot = _running(RegionLabel.FOOTER, lines[feet_from:], main, origin)
-    return [*head, *(_with_insets(body, insets) if insets else body), *notes, *foot]
+    regions = [*head, *(_with_insets(body, insets) if insets else body), *notes, *foot]
+    # Nothing stands between the two halves of a paragraph.
+    return sorted(regions, key=lambda region: -1 if region.continues else region.breaks_off)
+
+
+def _mark_page_breaks(body: Sequence[Region], flow: Flow, context: DocumentContext, index: int) -> None:
+    """Marks the paragraphs that go on from the page before and to the next. Tables may float above the first."""
+    if flow.open_passage and index + 1 < context.page_count:
+        body[-1].breaks_off = True
+    first = next((region for region in body if region.label not in _FLOATS), None)
+    if not (first and first.label is RegionLabel.PARAGRAPH and isinstance(passage := first.content, Passage)):
+        return
+    if passage.flows and (first is body[0] or passage.rows[0].text[0].islower()):
+        before = context.passage_before(index)
+        first.continues = bool(before and goes_on(before, passage))
 
 
 def _layer_regions(
     layer: TextLayer,
-    segments: Segments,
+    flow: Flow,
+    style: headings.BodyStyle,
     origin: Origin,
     context: DocumentContext,
     index: int,
@@ -109,14 +135,8 @@ def _layer_regions(
 ) -> tuple[list[Region], list[Region]]:
     """The regions of a layer's body, and those of its footnotes."""
     titles = context.titles(index)
-    shared = context.body if layer.ocr is None else None
-    style = (
-        headings.on_page(shared, segments.lines)
-        if shared
-        else headings.body_of(layer.lines, recognised=layer.ocr is not None)
-    )
-    content, notes = flow = context.flow(index, segments, style)
-    own = None if shared else headings.scale_of([(flow.passages, titles)], style)
+    content, notes = flow
+    own = None if layer.ocr is None and context.body else headings.scale_of([(flow.passages, titles)], style)
     levels = (
         headings.levels(content, titles, style, lambda: own or context.scale) if has_headings else [0] * len(content)
     )

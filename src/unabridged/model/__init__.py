@@ -201,6 +201,12 @@ class Paragraph(Text):
     __slots__ = ()
 
 
+class Continuation(Paragraph):
+    """The rest of the paragraph or list item that ends the page before. It is the first block of its page."""
+
+    __slots__ = ()
+
+
 @dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Heading(Text):
     """The title of a section."""

@@ -76,7 +76,7 @@ class _Pages:
         if reading.outcome is not Outcome.READ:
             return remarks
         context = DocumentContext(self._picture.page_count, lambda _: None)
-        return marked(page_blocks([layer_of(reading)], (), context, index)) + remarks
+        return marked(page_blocks([layer_of(reading)], (), remarks, context, index))
 
     def _draw(self, index: int) -> tuple[Image.Image, Rectangle]:
         image, size = self._picture.grey(index)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import msgspec
@@ -23,6 +24,7 @@ _RAW_CONTROL = re.compile("[\x7f-\x9f]")
 # Blocks whose record has the same fields under the same names.
 _ALIKE: Mapping[type[model.Block], tuple[Callable[..., schema.Block], tuple[str, ...]]] = {
     model.Paragraph: (schema.Paragraph, ("text",)),
+    model.Continuation: (partial(schema.Paragraph, continued=True), ("text",)),
     model.Heading: (schema.Heading, ("text", "level", "label")),
     model.ListItem: (schema.ListItem, ("text", "depth", "label")),
     model.Code: (schema.Code, ("text", "language")),

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar
 
 from unabridged.addresses import cell_address, column_letters
 from unabridged.model import (
@@ -11,6 +12,7 @@ from unabridged.model import (
     Box,
     Code,
     Container,
+    Continuation,
     DoubtMark,
     Formula,
     Grid,
@@ -29,6 +31,8 @@ from unabridged.render import escape, inline, tables
 from unabridged.render import inline as leaves
 from unabridged.render.phrases import labelled
 from unabridged.render.view import View
+
+T = TypeVar("T")
 
 _MARKED_PARTS = (PartKind.PAGE, PartKind.SLIDE, PartKind.SHEET, PartKind.CHAPTER, PartKind.CELL, PartKind.ATTACHMENT)
 _RUN_PARAGRAPHS = 64
@@ -55,13 +59,25 @@ class ListIndent(NamedTuple):
 _NOT_IN_LIST = ListIndent()
 
 
-def part_opening(address: str, name: str, kind: PartKind, label: str = "") -> list[Piece]:
-    """What stands before a part's blocks: a comment with its address, and a sheet's name as a heading."""
-    marker = labelled(address, label)
-    pieces = [Piece(escape.comment(marker) + "\n", leads=True)] if kind in _MARKED_PARTS else []
+def part_opening(address: str, name: str, kind: PartKind, label: str = "", first: Block | None = None) -> list[Piece]:
+    """What stands before a part's blocks: a comment with its address, and a sheet's name as a heading.
+
+    If its `first` block carries on a paragraph, no blank line parts the comment from that.
+    """
+    marker, apart = escape.comment(labelled(address, label)), not isinstance(first, Continuation)
+    pieces = [Piece(marker + "\n", apart, leads=True)] if kind in _MARKED_PARTS else []
     if kind is PartKind.SHEET:
         pieces.append(_heading(Heading(name, level=2), View()))
     return pieces
+
+
+def peeked(kind: PartKind, items: Iterable[T]) -> tuple[T | None, Iterable[T]]:
+    """The first of a page's items, and all of them. No other kind of part is read before its opening is written."""
+    if kind is not PartKind.PAGE:
+        return None, items
+    rest = iter(items)
+    first = list(islice(rest, 1))
+    return (first[0] if first else None), chain(first, rest)
 
 
 def with_indents(blocks: Iterable[Block], view: View) -> Iterator[tuple[Block, ListIndent]]:
@@ -156,7 +172,7 @@ class Renderer:
             return Piece(f"$${inline.latex(block.latex)}$$\n")
         markdown = inline.render(block.text, block.spans, self.view)
         if not isinstance(block, ListItem):
-            return Piece(_paragraph(markdown))
+            return Piece(_paragraph(markdown), apart=not isinstance(block, Continuation))
         marker = _marker(block)
         if block.label and marker == "-":
             markdown = f"{leaves.bracketed(block.label)} {markdown.lstrip()}"

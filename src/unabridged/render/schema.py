@@ -85,7 +85,9 @@ class TextBase(BlockBase):
 
 
 class Paragraph(TextBase):
-    """In text, a line feed is a line break."""
+    """In text, a line feed is a line break. With continued, it is the rest of the last block of the page before."""
+
+    continued: bool = False
 
 
 class Heading(TextBase):

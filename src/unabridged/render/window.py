@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, cast
 from unabridged.coverage.doubts import DoubtScope
 from unabridged.coverage.output import Omissions, OutputCounter
 from unabridged.errors import AddressError, CursorError, CursorViewError, UsageError
-from unabridged.model import Block, Doubt, DoubtMark, Gap, Lines, Note, Omission
+from unabridged.model import Block, Doubt, DoubtMark, Gap, Lines, Note, Omission, PartKind
 from unabridged.render import escape, phrases
-from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, with_indents
+from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, peeked, with_indents
 from unabridged.render.phrases import COMMAND_LINE, Wording
 from unabridged.render.selection import PartLike, Range, Seekable, Target, resolve
 from unabridged.render.view import View
@@ -128,13 +128,17 @@ class _Slicer:
 
     def _part(self, index: int, start: _Position) -> Iterator[_Slice]:
         is_inside = len(start.path) > len(self._path) + 1
+        blocks: Iterable[tuple[int, tuple[Block, ListIndent]]] | None = None
         if index < len(self._parts) and not (start.block or is_inside or (self._range and self._range.top)):
-            part = self._parts[index]
-            yield from _slices(part_opening(part.address, part.name, part.kind, part.label), start, part.address)
+            part, first = self._parts[index], None
+            if part.kind is PartKind.PAGE:
+                first, blocks = peeked(part.kind, self._numbered(index, start.block))
+            opening = part_opening(part.address, part.name, part.kind, part.label, first[1][0] if first else None)
+            yield from _slices(opening, start, part.address)
         if inner := self._inner(index):
             yield from inner.from_position(start if is_inside else inner._position(0))
             return
-        for number, (block, indent) in self._numbered(index, start.block):
+        for number, (block, indent) in blocks or self._numbered(index, start.block):
             if number >= start.block:
                 yield from self._block(block, indent, start if number == start.block else self._position(index, number))
 

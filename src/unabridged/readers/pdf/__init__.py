@@ -72,7 +72,7 @@ class _Pages:
             content = self._scans.complete(page, PageContent(list(own.layers), deepcopy(own.remarks)), readings)
             figures = self._figures(page, content)
         with self._pdf.document():  # for its lock, as the layout may turn to other pages
-            blocks = marked(page_blocks(content.layers, figures, self._context, index)) + content.remarks
+            blocks = marked(page_blocks(content.layers, figures, content.remarks, self._context, index))
         blocks = glyphs.apportioned(blocks)
         for block in blocks:
             if isinstance(block.locator, tuple):
