@@ -124,3 +124,9 @@ def test_missing_row_is_marked_in_its_band():
     table = [[f"crate {n}", 1000 + n] for n in range(60)]
     given = "".join(f"{name} | {number}\n" for name, number in table if number != 1040)
     assert texts(page_of(workbook(worksheet(rows(*table))), given).find_class("lost")[0], "at") == ["S!A26:B50"]
+
+
+def test_regions_are_drawn_with_their_order_and_labels():
+    content = text("Harbour dues", size=18) + text(FIRST, y=140) + text(f"1. {SECOND}", y=180)
+    page = page_of(pdf(content + text("Figure 2: The quay", y=400)))
+    assert texts(page, "region") == ["1 heading", "2 paragraph", "3 list item", "4 caption"]

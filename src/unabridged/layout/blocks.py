@@ -1,7 +1,7 @@
 """Makes a block of each region of a page, and ties together those that belong so: notes, captions, headers."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from unabridged.layout import footnotes, passages
 from unabridged.layout.context import DocumentContext
@@ -9,7 +9,7 @@ from unabridged.layout.footnotes import Footnote, remove
 from unabridged.layout.geometry import Line, TextLayer, union
 from unabridged.layout.markers import LEADER, TABLE_CAPTION, has_leader
 from unabridged.layout.passages import Passage
-from unabridged.layout.regions import Origin, Region, RegionLabel, RunningLines, page_regions
+from unabridged.layout.regions import Origin, Region, RegionLabel, RunningLines, page_regions, starts_caption
 from unabridged.layout.rows import Row
 from unabridged.layout.tables import TableCandidate, carry_on, table_of
 from unabridged.layout.text import Dehyphenator, written
@@ -23,6 +23,7 @@ from unabridged.model import (
     Mark,
     Paragraph,
     Rectangle,
+    Role,
     Table,
     descend,
 )
@@ -36,6 +37,16 @@ _NESTING_INDENT = 0.9
 _CAPTION_REACH, _LONGEST_CAPTION = 30, 400
 #: A table's caption is plain text, so one with any other mark stays a paragraph beside it.
 _EMPHASIS = (Mark.BOLD, Mark.ITALIC)
+_LABELS: Mapping[type[Block] | Role, RegionLabel] = {
+    Heading: RegionLabel.HEADING,
+    ListItem: RegionLabel.LIST_ITEM,
+    Code: RegionLabel.CODE,
+    Table: RegionLabel.TABLE,
+    Figure: RegionLabel.FIGURE,
+    Role.HEADER: RegionLabel.HEADER,
+    Role.FOOTER: RegionLabel.FOOTER,
+    Role.NOTE: RegionLabel.FOOTNOTE,
+}
 
 
 def page_blocks(
@@ -66,6 +77,13 @@ def page_blocks(
     found = [blocks[order] for order in sorted(blocks)]
     end = len(found) - bool(regions and regions[-1].breaks_off and not regions[-1].continues)
     return [*found[:end], *remarks, *found[end:]]
+
+
+def label_of(block: Block) -> RegionLabel | None:
+    """The label of the region that a page's block was made of; None for a remark, which had no region."""
+    if isinstance(block, Paragraph) and block.role is Role.BODY:
+        return RegionLabel.CAPTION if starts_caption(block.text) else RegionLabel.PARAGRAPH
+    return _LABELS.get(type(block) if block.role is Role.BODY else block.role)
 
 
 def _layer_blocks(regions: Sequence[Region], origin: Origin) -> dict[int, Block]:

@@ -157,10 +157,10 @@ def _label(passage: Passage, level: int) -> RegionLabel:
         return RegionLabel.HEADING
     if passage.flows and first.marker and first.marker.lastgroup:
         return RegionLabel.LIST_ITEM
-    return RegionLabel.CAPTION if _starts_caption(first.text) else RegionLabel.PARAGRAPH
+    return RegionLabel.CAPTION if starts_caption(first.text) else RegionLabel.PARAGRAPH
 
 
-def _starts_caption(text: str) -> bool:
+def starts_caption(text: str) -> bool:
     """Whether a line starts as "Table 2: Dues" does. "Table 2 shows" starts a sentence."""
     label = CAPTION.match(text)
     return bool(label and not text[label.end() :].lstrip("0123456789 ")[:1].islower())

@@ -4,8 +4,10 @@ import base64
 import hashlib
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
+from itertools import count
 from urllib.parse import quote
 
+from unabridged.layout.blocks import label_of
 from unabridged.render.phrases import labelled, percent
 from unabridged.viewer import markup
 from unabridged.viewer.images import PageImage
@@ -95,7 +97,7 @@ def _section(section: Section) -> Iterator[str]:
 
 
 def _page_image(section: Section, image: PageImage) -> str:
-    boxes = []
+    boxes, order = [], count(1)
     for entry in section.entries:
         if isinstance(entry.block.locator, tuple):
             left, top, right, bottom = entry.block.locator
@@ -104,6 +106,9 @@ def _page_image(section: Section, image: PageImage) -> str:
                 f'<rect class="{kinds}" data-at="{text(entry.address)}" x="{left - 2:.1f}" y="{top - 2:.1f}" '
                 f'width="{right - left + 4:.1f}" height="{bottom - top + 4:.1f}"/>'
             )
+            if label := label_of(entry.block):
+                place = f'x="{right + 2:.1f}" y="{max(top - 3, 6):.1f}"'
+                boxes.append(f'<text class="region" {place}>{next(order)} {label}</text>')
             if entry.is_lost:
                 boxes.append(f'<text x="{max(left - 16, 0):.1f}" y="{top + 9:.1f}">✕</text>')
     return (
