@@ -1,8 +1,9 @@
 """The page as a tree of plain objects, of bounded depth and without what is not content."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
 from sys import intern
@@ -39,6 +40,8 @@ def names(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
 
 
+#: The tag of the element that holds a listing's line numbers, which are boilerplate on any page.
+GUTTER = "-gutter"
 HEADINGS = names("h1 h2 h3 h4 h5 h6")
 #: HTML 15.3: the elements that start a line of their own.
 BLOCKS = HEADINGS | names(
@@ -144,6 +147,10 @@ class Node:
             yield node
             node = node.parent
 
+    def index_after(self, inner: "Node") -> int:
+        """The index in `elements` of the first that starts after `inner` does."""
+        return bisect_right(self.elements, inner.start, key=lambda child: child.start)
+
     def empty(self) -> None:
         """Lets go of all that it holds, so that the memory is free. It takes their places in `all_elements`."""
         self.all_elements[self.start : self.end] = [self] * (self.end - self.start)
@@ -167,6 +174,28 @@ class Page(Node):
         #: How deep the elements nest, or may nest where wrappers were dissolved.
         self.depth = 1
         self.has_scripts = self.has_quirks = self.lacks_sheet = self.has_unapplied_rules = False
+
+    def reindex(self) -> None:
+        """Derives the elements' order, parents and sizes anew, after `children` were changed."""
+        self.all_elements.clear()
+        self._index(self)
+        _add_up(self.all_elements)
+
+    def _index(self, node: Node) -> None:
+        node.start = node.end = len(self.all_elements)
+        node.size, node.linked = sum(len(child.strip()) for child in node.children if isinstance(child, str)), 0
+        node.elements = [child for child in node.children if isinstance(child, Node)] or _NO_ELEMENTS
+        for child in node.elements:
+            child.parent, child.all_elements = node, self.all_elements
+            self.all_elements.append(child)
+            self._index(child)
+
+
+def remove(nodes: Iterable[Node]) -> None:
+    """Takes elements out of their parents' children. The page must be reindexed afterwards."""
+    gone = set(nodes)
+    for parent in {node.parent for node in gone if node.parent}:
+        parent.children = [child for child in parent.children if child not in gone]
 
 
 class _BatchedPage(LexborHTMLParser):

@@ -1,12 +1,11 @@
 """Gives each element its computed style, and finds the text that a person can't see."""
 
 import re
-from bisect import bisect_left
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from unabridged.model import spans
-from unabridged.readers.families.web import styles
+from unabridged.readers.families.web import styles, widgets
 from unabridged.readers.families.web.css import Stylesheets, values
 from unabridged.readers.families.web.css.values import BLACK, MEDIUM, STRIKE_LINE, TRANSPARENT, WHITE, Color
 from unabridged.readers.families.web.styles import PLAIN, ComputedStyle, Concealment
@@ -66,7 +65,7 @@ class _Collapsibles:
             return True
         if node.get("id") in self._controlled:
             return True
-        at = bisect_left(parent.elements, node.start, key=lambda sibling: sibling.start)
+        at = parent.index_after(node) - 1
         before = parent.elements[at - 1] if at else None
         if _GROUP.search(parent.get("class")):
             return bool(before) or len(parent.elements) > 1
@@ -87,6 +86,8 @@ class _Collapsibles:
 
 
 def resolve(page: Page, stored: Stylesheets | None) -> None:
+    """Gives the elements their styles and visibility, once the widgets among them are rewritten as plain ones."""
+    widgets.simplify(page)
     collapsibles = _Collapsibles(page, _apply_styles(page, stored))
     _strike_by_name(page)
     lacks_sheet, layered = page.lacks_sheet, _layered(page)

@@ -25,7 +25,7 @@ from unabridged.readers.families.web.main_content.weights import (
     main_container,
     weigh,
 )
-from unabridged.readers.families.web.tree import BLOCKS, Node
+from unabridged.readers.families.web.tree import BLOCKS, GUTTER, Node
 
 _ARTICLE_TYPE = re.compile(r"(?:(?<!Tech)Article|BlogPosting)\b")
 _THREAD_TYPE = re.compile(r"\b(?:DiscussionForumPosting|QAPage)\b")
@@ -75,7 +75,8 @@ def choose(root: Node, document: LexborHTMLParser) -> None:
 
 def keep_all(root: Node) -> None:
     for node in (root, *root.descendants()):
-        node.role = None
+        if node.tag != GUTTER:
+            node.role = None
 
 
 def _kind_of(document: LexborHTMLParser, metas: dict[str, str]) -> _PageKind:

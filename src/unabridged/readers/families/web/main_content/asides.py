@@ -1,7 +1,6 @@
 """Sets aside what interrupts an article: advertisements, teasers, bylines, forms, comments and stock photographs."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 
 from unabridged.model import Role
@@ -106,9 +105,7 @@ def _holds_text(node: Node) -> bool:
 def _set_aside_label(node: Node) -> None:
     """Sets aside the few words above a list of links, such as "More on this"."""
     if node.tag in ("ul", "ol") and node.parent:
-        siblings = node.parent.elements
-        at = bisect_left(siblings, node.start, key=lambda sibling: sibling.start)
-        label = siblings[max(at - 1, 0)]
+        label = node.parent.elements[max(node.parent.index_after(node) - 2, 0)]
         if label.tag in BLOCKS and label.size <= _LONGEST_LABEL and not label.text().rstrip().endswith("."):
             label.role = Role.BOILERPLATE
 
