@@ -16,6 +16,27 @@ from unabridged.model import Rectangle
 HYPHEN = "\ufffe"
 
 
+class TaggedCell(NamedTuple):
+    """A table's cell, as the file's structure tags describe it."""
+
+    table: int  # tells the tables of a page apart
+    row: int
+    column: int
+    row_span: int
+    column_span: int
+    is_header: bool
+    #: Whether its row has as many columns as the widest. If not, a span is missing, and `column` may be too low.
+    is_placed: bool
+
+
+class TaggedItem(NamedTuple):
+    """An item of a list, as the file's structure tags describe it."""
+
+    number: int  # tells the items of a page apart
+    depth: int
+    has_label: bool  # whether its bullet or number is on this page, as text or as a drawing
+
+
 class TextStyle(NamedTuple):
     """How a word is set: its emphasis, its type, its link and its structure tag."""
 
@@ -31,6 +52,8 @@ class TextStyle(NamedTuple):
     tag: str = ""  # its structure tag in the file: "H2", "Caption", "Code", "Artifact"
     face: str = ""  # the name of its font
     colour: int = 0  # as 0xRRGGBB
+    cell: TaggedCell | None = None
+    item: TaggedItem | None = None
 
 
 PLAIN = TextStyle()

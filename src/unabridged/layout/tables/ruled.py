@@ -102,7 +102,7 @@ def ruled_candidate(lattice: Lattice, phrases: Sequence[Phrase]) -> TableCandida
                 slots += (above := cells)
             row += 1
     slots = _without_titles([slot for slot in slots if slot.phrases], frame.columns.count)
-    return TableCandidate(slots := compacted(slots), _header_rows(slots)) if slots else None
+    return TableCandidate(slots := compacted(slots), header_rows(slots)) if slots else None
 
 
 def _parted(phrases: Sequence[Phrase], vertical: _InnerRules) -> list[Phrase]:
@@ -234,7 +234,7 @@ def _without_titles(slots: list[Slot], width: int) -> list[Slot]:
     return slots[first : last + 1]
 
 
-def _header_rows(slots: Sequence[Slot]) -> int:
+def header_rows(slots: Sequence[Slot]) -> int:
     """How many rows are the header: the first, those that its cells reach into, and one under grouped headings."""
     count = 1
     for slot in slots:
