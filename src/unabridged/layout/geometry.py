@@ -5,6 +5,7 @@ All is measured in points, rightwards and downwards, with the page turned so tha
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum
 from math import inf
 from operator import add, sub
 from typing import NamedTuple
@@ -29,12 +30,20 @@ class TaggedCell(NamedTuple):
     is_placed: bool
 
 
+class ItemLabel(Enum):
+    """What a tagged item has for its bullet or number."""
+
+    NONE = "none"  # none is tagged on this page, though its text may start with one
+    TEXT = "text"
+    DRAWN = "drawn"
+
+
 class TaggedItem(NamedTuple):
     """An item of a list, as the file's structure tags describe it."""
 
     number: int  # tells the items of a page apart
     depth: int
-    has_label: bool  # whether its bullet or number is on this page, as text or as a drawing
+    label: ItemLabel
 
 
 class TextStyle(NamedTuple):

@@ -1,7 +1,8 @@
-"""Finds the tables in a text layer, by geometry alone.
+"""Finds the tables in a text layer, by its tags and its geometry.
 
     phrases     cuts lines into runs of words that no wide gap parts
     rules       joins rules, and gathers lattices of rules that touch and stacks of rules with the same ends
+    tagged      finds the tables that the file's structure tags describe soundly
     ruled       finds the cells of each lattice
     areas       finds runs of lines in what is left: first between the rules of a stack, then in the open
     unruled     finds the cells of each run, with the columns and rows that `grid` infers
@@ -33,6 +34,8 @@ MOST_CANDIDATES = 200
 def find_tables(layer: TextLayer) -> tuple[list[TableCandidate], list[Line]]:
     """The tables from top to bottom, and the lines outside them."""
     search = _Search(layer)
+    if any(line.styles[0].cell for line in layer.lines):
+        search.in_tags()
     search.in_lattices()
     search.between_rules()
     search.take_runs(areas.in_the_open(search.free), between_rules=False)
@@ -53,6 +56,11 @@ class _Search:
         self.free = phrases_of(layer.lines, recognised=layer.ocr is not None)
         self.candidates: list[TableCandidate] = []
         self.taken: set[int] = set()
+
+    def in_tags(self) -> None:
+        from unabridged.layout.tables.tagged import tagged_candidates
+
+        self._take(list(tagged_candidates(self.free, grid_boxes(self._lattices))))
 
     def in_lattices(self) -> None:
         grids = grid_boxes(self._lattices)

@@ -114,7 +114,9 @@ def _place(extent: _Extent, span: int, least: int, columns: Mapping[int, _Extent
     under = [column for column, (start, end) in free.items() if start < right and left < end]
     if len(under) > span:
         return under[0], under[-1] - under[0] + 1
-    stretches = {column: (start, free[last][1]) for column, (start, _) in free.items() if (last := column + span - 1) in free}
+    stretches = {
+        column: (start, free[last][1]) for column, (start, _) in free.items() if (last := column + span - 1) in free
+    }
 
     def distance(column: int) -> tuple[float, float]:
         start, end = stretches[column]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise, repeat
 from typing import NamedTuple
 
-from unabridged.parsers.pdf import boxes
+from unabridged.parsers.pdf import boxes, shapes
 from unabridged.parsers.pdf.boxes import Bounds, Forms
 from unabridged.parsers.pdf.library import Handle, raw, unchecked
 from unabridged.parsers.pdf.page import Page
@@ -62,16 +62,25 @@ def find(page: Page) -> tuple[Graphics, list[Bar]]:
     """The page's rules and artwork, and the lines among them that may strike text out."""
     drawn = Graphics([], [], list(page.bounds(raw.FPDF_PAGEOBJ_IMAGE)))
     bars: list[Bar] = []
+    clips = shapes.Clips(page.box)
     for path, box in zip(page.objects[raw.FPDF_PAGEOBJ_PATH], page.bounds(raw.FPDF_PAGEOBJ_PATH), strict=True):
         width, height = box[2] - box[0], box[3] - box[1]
         if width > _THICKEST < height:
-            _add_shape(drawn, bars, *path, box)
+            if not path[1] or _shows(*path, box, clips):
+                _add_shape(drawn, bars, *path, box)
         elif width > 2 * height or height > 2 * width:
             bars.append(Bar(box, path, len(drawn.strokes)))
             drawn.strokes.append(box)
         elif width <= DOT >= height:
             bars.append(Bar(box, path))
     return drawn, bars
+
+
+def _shows(path: Handle, forms: Forms, box: Bounds, clips: shapes.Clips) -> bool:
+    """Whether a shape in a form can be seen. A placed drawing may be wholly transparent, or cropped by its frame."""
+    if any(_fill_colour(form, *_TO_NUMBERS) and not _NUMBERS[3] for form in forms):
+        return False
+    return bool(shapes.area(shapes.shared(box, clips.visible_area(path, forms).box)))
 
 
 def _add_shape(drawn: Graphics, bars: list[Bar], path: Handle, forms: Forms, box: Bounds) -> None:

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count, repeat
 from typing import NamedTuple
 
-from unabridged.layout.geometry import TaggedCell, TaggedItem, TextStyle
+from unabridged.layout.bidi import has_right_to_left
+from unabridged.layout.geometry import ItemLabel, Line, PlacedWord, TaggedCell, TaggedItem, TextStyle
 from unabridged.parsers.pdf.library import Handle, address_of, from_address, raw, unchecked
 from unabridged.parsers.pdf.page import Page
 
@@ -24,6 +25,8 @@ _FRESH = frozenset({"Table", "TD"})
 _ROW_GROUPS = frozenset({"THead", "TBody", "TFoot"})
 #: A larger span is a fault of the file.
 _LARGEST_SPAN = 1000
+#: In ems: the room that a drawn bullet is given, and the space after it.
+_BULLET_WIDTH, _BULLET_GAP = 0.35, 0.5
 _NAME_BYTES = 128
 _ARTIFACT = "Artifact\0".encode("utf-16-le")
 
@@ -58,10 +61,11 @@ _UNTAGGED, _IN_ARTIFACT = _Tags(), _Tags("Artifact")
 
 def added(styles: Sequence[TextStyle], page: Page, objects: Sequence[Handle]) -> list[TextStyle]:
     """The style of each text object, with its tags."""
-    known = _by_content_id(page)
+    numbers = list(map(_content_id, objects))
+    known = _by_content_id(page, set(numbers) - {-1})
     found = [
         known.get(at, _UNTAGGED) if at >= 0 else _IN_ARTIFACT if _is_artifact(handle) else _UNTAGGED
-        for at, handle in zip(map(_content_id, objects), objects, strict=True)
+        for at, handle in zip(numbers, objects, strict=True)
     ]
     pairs = list(zip(styles, found, strict=True))
     tagged = {
@@ -71,7 +75,24 @@ def added(styles: Sequence[TextStyle], page: Page, objects: Sequence[Handle]) ->
     return list(map(tagged.__getitem__, pairs))
 
 
-def _by_content_id(page: Page) -> dict[int, _Tags]:
+def with_bullets(lines: Sequence[Line]) -> list[Line]:
+    """The lines, with a bullet before each item whose label is a drawing, as a browser's is."""
+    found, seen = list(lines), set()
+    for at, line in enumerate(lines):
+        item = line.styles[0].item
+        if item and item not in seen:
+            seen.add(item)
+            if item.label is ItemLabel.DRAWN and not has_right_to_left(line.text):
+                end = line.left - _BULLET_GAP * line.size
+                style = line.styles[0]._replace(generated=True, link="")
+                found[at] = line.with_words(
+                    [PlacedWord(end - _BULLET_WIDTH * line.size, end, "•", style), *line.placed_words()]
+                )
+    return found
+
+
+def _by_content_id(page: Page, texts: set[int]) -> dict[int, _Tags]:
+    """The page's tags by marked-content id. `texts` has the ids of its text."""
     found: dict[int, _Tags] = {}
     cells: dict[int, TaggedCell] = {}  # by the address of their element
     numbers = count()
@@ -90,7 +111,7 @@ def _by_content_id(page: Page) -> dict[int, _Tags]:
             elif kind == "L":
                 tags = tags._replace(lists=tags.lists + 1)
             elif kind == "LI":
-                item = TaggedItem(next(numbers), max(tags.lists - 1, 0), _has_label(children))
+                item = TaggedItem(next(numbers), max(tags.lists - 1, 0), _label(children, texts))
                 tags = tags._replace(tag=kind, item=item)
             elif kind in _TAGS:
                 tags = tags._replace(tag=_TAGS[kind])
@@ -112,8 +133,17 @@ def _children(element: Handle) -> list[int | None]:
     return list(map(_child, repeat(element), range(_count(element))))
 
 
-def _has_label(children: Sequence[int | None]) -> bool:
-    return bool(children and children[0] and _kind(from_address(children[0])) == "Lbl")
+def _label(children: Sequence[int | None], texts: set[int]) -> ItemLabel:
+    """How the item with these children is labelled on this page."""
+    if not (children and children[0] and _kind(from_address(children[0])) == "Lbl"):
+        return ItemLabel.NONE
+    pending: list[int] = [children[0]]
+    while pending:
+        inner = _children(element := from_address(pending.pop()))
+        if any(_child_id(element, at) in texts for at, child in enumerate(inner) if not child):
+            return ItemLabel.TEXT
+        pending += filter(None, inner)
+    return ItemLabel.DRAWN
 
 
 def _rows(children: Sequence[int | None], *, in_head: bool = False) -> Iterator[tuple[list[int | None], bool]]:

@@ -7,9 +7,11 @@ styles.find         how each word is set
 baselines.find      the lines, by their orientation
 rules.find          rules and artwork
 strikes.find        the strokes that strike text out, and are no rules
+turned_cells        the lines, with text that is turned in a table set upright
 annotations.added   links, form values and comments
 unseen.close_holes  the lines, without holes where words don't show
 checkboxes.added    check boxes that are drawn
+tags.with_bullets   the bullets that a tagged list draws as shapes
 """
 
 from collections.abc import Sequence
@@ -56,9 +58,9 @@ def read_layers(pdf: Pdf, page: Page) -> PageContent:
         graphics = graphics._replace(strokes=strokes)
         remarks = [*blocks, *remarks]
     lines = lines or {Orientation(page.turns): []}
-    orientations = list(lines)
-    if len(orientations) > 1:
-        orientations.sort(key=lambda each: (each.slanted, -_letters(lines[each])))
+    if len(lines) > 1:
+        lines = _with_turned_cells(words, lines, graphics)
+    orientations = _ranked(lines)
     main = orientations[0]
     if raw.FPDFPage_GetAnnotCount(page.handle):
         from unabridged.readers.pdf import annotations
@@ -74,6 +76,10 @@ def read_layers(pdf: Pdf, page: Page) -> PageContent:
         from unabridged.readers.pdf import checkboxes
 
         lines[main], graphics = checkboxes.added(page, lines[main], main.turn, graphics)
+    if pdf.is_tagged:
+        from unabridged.readers.pdf import tags
+
+        lines[main] = tags.with_bullets(lines[main])
     layers = [_layer(page, each.turn, lines[each], _NOTHING if each.slanted else graphics) for each in orientations]
     return PageContent(layers, remarks)
 
@@ -103,6 +109,22 @@ def _with_strikes(pdf: Pdf, page: Page, decoded: glyphs.Decoded, found: strikes.
     words = Words(page, unseen.parted(decoded, cuts))
     pairs = zip(styles.find(pdf, words), words.firsts, strict=True)
     return baselines.find(words, [style._replace(struck=at in struck) for style, at in pairs]), blocks
+
+
+def _with_turned_cells(words: Words, lines: _Lines, graphics: rules.Graphics) -> _Lines:
+    """The lines, with a table's turned text set upright. Its headings may have more letters than all the rest."""
+    from unabridged.readers.pdf import turned_cells
+
+    for host in dict.fromkeys([_ranked(lines)[0], Orientation(words.page.turns)]):
+        if host in lines and not host.slanted:
+            layer = _layer(words.page, host.turn, lines[host], graphics)
+            lines = turned_cells.set_upright(lines, host, layer, words)
+    return lines
+
+
+def _ranked(lines: _Lines) -> list[Orientation]:
+    """The orientations, with the main one first."""
+    return sorted(lines, key=lambda each: (each.slanted, -_letters(lines[each]))) if len(lines) > 1 else list(lines)
 
 
 def _letters(lines: Sequence[Line]) -> int:
