@@ -100,7 +100,7 @@ def _extent(phrases: Sequence[Phrase]) -> _Extent:
 
 
 def _column_extents(cells: Iterable[tuple[TaggedCell, list[Phrase]]]) -> dict[int, _Extent]:
-    members = defaultdict(list)
+    members: dict[int, list[Phrase]] = defaultdict(list)
     for cell, phrases in cells:
         if cell.column_span == 1:
             members[cell.column] += phrases

@@ -4,6 +4,8 @@ Each such text gets a stand-in: an upright line, as narrow as its column, at its
 replace their text. The rest, such as the labels of a chart's axis, stay as they are.
 """
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import inf
@@ -124,24 +126,26 @@ def _columns_under(band: Rectangle, size: float, index: WordIndex) -> list[float
 
 
 def _wrapped(band: Sequence[_Text], vertical: Sequence[Rule], columns: Sequence[float]) -> list[_Text]:
-    """The texts, with the lines of one cell joined."""
-    cuts = [at for at, pair in enumerate(pairwise(band), 1) if not _share_cell(*pair, vertical, columns)]
+    """The texts, with the lines of one cell joined. Between two columns, cells part where the lines lie furthest."""
+    cuts = {at for at, pair in enumerate(pairwise(band), 1) if _are_apart(*pair, vertical)}
+    steps: dict[int, list[tuple[float, int]]] = defaultdict(list)
+    for at, (one, other) in enumerate(pairwise(middle_of(text.box)[0] for text in band), 1):
+        steps[bisect_left(columns, (one + other) / 2)].append((other - one, at))
+    for gutter, (left, right) in enumerate(pairwise(columns), 1):
+        if gutter in steps and right - left > band[0].lines[0].size:
+            cuts.add(max(steps[gutter])[1])
     found = []
-    for start, stop in pairwise([0, *cuts, len(band)]):
+    for start, stop in pairwise([0, *sorted(cuts), len(band)]):
         lines = sorted([text.lines[0] for text in band[start:stop]], key=attrgetter("baseline"))
         found.append(_Text(band[start].orientation, lines, union([text.box for text in band[start:stop]])))
     return found
 
 
-def _share_cell(one: _Text, other: _Text, vertical: Sequence[Rule], columns: Sequence[float]) -> bool:
-    """Whether two neighbours are close, with no rule between them, and nearest to the same column."""
-    (x, y), (next_x, _), size = middle_of(one.box), middle_of(other.box), one.lines[0].size
-    if one.orientation != other.orientation or one.orientation.slanted or next_x - x > _LEADING * size:
-        return False
-    if any(rule.start <= y <= rule.end for rule in between(vertical, x, next_x)):
-        return False
-    first, second = (min(columns, key=lambda column: abs(column - at), default=0) for at in (x, next_x))
-    return second - first < size
+def _are_apart(one: _Text, other: _Text, vertical: Sequence[Rule]) -> bool:
+    (x, y), (next_x, _) = middle_of(one.box), middle_of(other.box)
+    if one.orientation != other.orientation or one.orientation.slanted or next_x - x > _LEADING * one.lines[0].size:
+        return True
+    return any(rule.start <= y <= rule.end for rule in between(vertical, x, next_x))
 
 
 def _stand_in(text: _Text, baseline: float) -> Line:
@@ -151,7 +155,9 @@ def _stand_in(text: _Text, baseline: float) -> Line:
     styles: list[TextStyle] = []
     for line in text.lines:
         for word, style, gap in zip(line.words, line.styles, [inf, *line.gaps], strict=True):
-            if gap < 0 and not style.glued:  # pdfium parts a turned word where it is kerned
+            if gap < 0 and not (
+                style.glued or text.orientation.slanted
+            ):  # pdfium parts a turned word where it is kerned
                 words[-1] += word
             else:
                 words.append(word)
