@@ -162,7 +162,8 @@ def _depth(indents: list[float], row: Row, margin: float) -> int:
     while indents and indent < indents[-1] + _NESTING_INDENT * row.size:
         indents.pop()
     indents.append(indent)
-    return len(indents) - 1
+    # Some programs tag each level as a list of its own, so indents count too.
+    return max(len(indents) - 1, row.item.depth if row.item else 0)
 
 
 def _give_to_table(caption: Region, neighbours: Sequence[Region], blocks: dict[int, Block]) -> None:

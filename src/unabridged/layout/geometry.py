@@ -5,7 +5,6 @@ All is measured in points, rightwards and downwards, with the page turned so tha
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from enum import Enum
 from math import inf
 from operator import add, sub
 from typing import NamedTuple
@@ -30,20 +29,12 @@ class TaggedCell(NamedTuple):
     is_placed: bool
 
 
-class ItemLabel(Enum):
-    """What a tagged item has for its bullet or number."""
-
-    NONE = "none"  # none is tagged on this page, though its text may start with one
-    TEXT = "text"
-    DRAWN = "drawn"
-
-
 class TaggedItem(NamedTuple):
     """An item of a list, as the file's structure tags describe it."""
 
     number: int  # tells the items of a page apart
     depth: int
-    label: ItemLabel
+    has_drawn_label: bool  # whether its bullet is a shape or a picture
 
 
 class TextStyle(NamedTuple):
@@ -63,6 +54,7 @@ class TextStyle(NamedTuple):
     colour: int = 0  # as 0xRRGGBB
     cell: TaggedCell | None = None
     item: TaggedItem | None = None
+    is_label: bool = False  # whether it is tagged as its item's bullet or number
 
 
 PLAIN = TextStyle()

@@ -13,6 +13,8 @@ MARKER = re.compile(
 )
 #: What is a marker only when a tab follows it. Word's second bullet is the letter "o" of Courier.
 TABBED_MARKER = re.compile(r"(?:(?P<bullet>o)|(?P<label>(?:[A-Z]|[IVX]{2,5})[.)]|\d{1,2}(?:\.\d{1,2})+\.?)) (?=\S)")
+#: What is a marker only when the file's tags call it one: any sign, or any number or letter with its stop.
+TAGGED_MARKER = re.compile(r"(?:(?P<bullet>[^\w\s☐☑☒✓✔✗])|(?P<label>\S{1,12}[.):\]]|\d[\d.]*)) (?=\S)")
 #: The number before a heading: "2", "2.1.", "A.3", "IV.".
 SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|(?:[IVX]{1,5}|[A-Z])(?=\.))\.? (?=[^\W\d])")
 

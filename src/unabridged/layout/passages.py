@@ -58,7 +58,7 @@ def gather(rows: Sequence[Row], titles: Collection[str] = ()) -> Iterator[Passag
 def carries_on(before: Passage, passage: Passage, *, heads_column: bool) -> bool:
     """Whether the two share a word, or a sentence that runs from the foot of one column to the head of the next."""
     above, below = before.rows[-1], passage.rows[0]
-    if not (before.flows and passage.flows and _same_type(above, below)):
+    if not (before.flows and passage.flows and _same_type(above, below) and above.item == below.item):
         return False
     if above.broken and below.text[0].islower():
         return True
@@ -89,6 +89,7 @@ def _stands_under(above: Row, below: Row) -> bool:
         _LEAST_PITCH < _pitch(above, below) < _DOUBLE_PITCH
         and below.starts[0] < above.ends[-1]
         and above.starts[0] < below.ends[-1] + _DEEPEST_INDENT * above.size
+        and above.item == below.item
         and _same_type(above, below)
         and not _changes_voice(above, below)
     )

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from unabridged.layout.bidi import has_right_to_left, runs_right_to_left
 from unabridged.layout.geometry import HYPHEN, Line, TextStyle
-from unabridged.layout.markers import MARKER, TABBED_MARKER
+from unabridged.layout.markers import MARKER, TABBED_MARKER, TAGGED_MARKER
 from unabridged.layout.text import is_unspaced, line_text
 
 #: In ems. LaTeX's gutter is one em, and few are narrower.
@@ -28,8 +28,8 @@ class Row:
     """A whole line of one column. `starts` and `ends` rise in the direction of reading."""
 
     __slots__ = (
-        "baseline", "bold", "broken", "ends", "fixed_width", "gaps", "line", "marker", "size", "starts", "tag", "text",
-        "width",
+        "baseline", "bold", "broken", "ends", "fixed_width", "gaps", "item", "line", "marker", "size", "starts",
+        "tag", "text", "width",
     )  # fmt: skip
 
     def __init__(self, line: Line, mirrored: bool) -> None:
@@ -47,6 +47,10 @@ class Row:
         self.marker = MARKER.match(self.text)
         if line.widest_gap > _TAB * line.size and self._starts_with_tab():
             self.marker = TABBED_MARKER.match(self.text) or self.marker
+        #: The tagged list item that it belongs to.
+        self.item = line.styles[0].item
+        if self.item and line.styles[-mirrored].is_label and not self.marker:
+            self.marker = TAGGED_MARKER.match(self.text)
 
     def _starts_with_tab(self) -> bool:
         gaps = self.gaps

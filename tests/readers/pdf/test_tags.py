@@ -1,9 +1,9 @@
 """Tables and lists from a PDF's structure tags, and the tags that are not believed."""
 
+from unabridged import extract
+
 from builders.pdf import box, lines, text
 from builders.tagged_pdf import tagged_pdf
-
-from unabridged import extract
 
 
 def read(*elements, untagged=""):
@@ -41,13 +41,13 @@ def test_a_cell_keeps_its_column_when_an_empty_one_before_it_is_not_tagged():
     assert read(table) == "| Port | In | Out |\n| --- | --- | --- |\n| Hull Dock |  | shut |\n"
 
 
-PORTS = "| Port | In | Out |\n| --- | --- | --- |\n| Hull | 12 | 14 |\n| Leith | 7 | 9 |\n| Cork | 30 | 2 |\n"
+PORTS = "| Port | In | Out |\n| --- | --- | --- |\n| Hull | 12 | 14 |\n| Leith | 7 | 9 |\n| Cork | 30 | 21 |\n"
 HEADER = row(100, "Port", "In", "Out")
-BODY = row(112, "Hull", "12", "14"), row(124, "Leith", "7", "9"), row(136, "Cork", "30", "2")
+BODY = row(112, "Hull", "12", "14"), row(124, "Leith", "7", "9"), row(136, "Cork", "30", "21")
 
 
 def test_rows_that_are_tagged_as_one_stay_apart():
-    assert read(("Table", HEADER, row(112, "Hull\nLeith\nCork", "12\n7\n30", "14\n9\n2"))) == PORTS
+    assert read(("Table", HEADER, row(112, "Hull\nLeith\nCork", "12\n7\n30", "14\n9\n21"))) == PORTS
 
 
 def test_tags_in_another_order_than_the_page_are_not_believed():
@@ -78,3 +78,21 @@ def item(words, x, y, *nested, label=None):
 def test_bullets_that_are_drawn_make_items():
     inner = ("L", item("comice", 90, 124))
     assert read(("L", item("apples", 70, 100), item("pears", 70, 112, inner))) == "- apples\n- pears\n  - comice\n"
+
+
+def test_any_tagged_label_starts_an_item():
+    steps = item("Open the gate", 70, 100, label="A."), item("Shut it", 70, 112, label="B.")
+    assert read(("L", *steps)) == "- A. Open the gate\n- B. Shut it\n"
+    assert read(("L", item("milk", 70, 100, label="»"), item("eggs", 70, 112, label="»"))) == "- milk\n- eggs\n"
+
+
+def test_a_tagged_item_ends_where_its_tags_do():
+    listed = ("L", item("the gates are shut at dusk and\nopened again at dawn by the", 70, 100, label="1."))
+    assert read(listed, ("P", text("keeper of the lock", 70, 124))) == (
+        "1. the gates are shut at dusk and opened again at dawn by the\n\nkeeper of the lock\n"
+    )
+
+
+def test_tags_nest_items_that_are_not_indented():
+    inner = ("L", item("comice", 70, 112, label="•"))
+    assert read(("L", item("pears", 70, 100, inner, label="•"))) == "- pears\n  - comice\n"

@@ -3,9 +3,10 @@
 from math import cos, radians, sin
 
 import pytest
-from builders.pdf import HEIGHT, box, pdf, text
 
 from unabridged import extract
+
+from builders.pdf import HEIGHT, box, pdf, text
 
 COLUMNS = (150, 190, 230)
 ROWS = ("North reach", "4", "2", "7"), ("Town basin", "6", "0", "3"), ("Long pound", "2", "9", "4")

@@ -10,7 +10,8 @@ from itertools import count, repeat
 from typing import NamedTuple
 
 from unabridged.layout.bidi import has_right_to_left
-from unabridged.layout.geometry import ItemLabel, Line, PlacedWord, TaggedCell, TaggedItem, TextStyle
+from unabridged.layout.geometry import Line, PlacedWord, TaggedCell, TaggedItem, TextStyle
+from unabridged.layout.markers import TABBED_MARKER
 from unabridged.parsers.pdf.library import Handle, address_of, from_address, raw, unchecked
 from unabridged.parsers.pdf.page import Page
 
@@ -53,6 +54,7 @@ class _Tags(NamedTuple):
     tag: str = ""
     cell: TaggedCell | None = None
     item: TaggedItem | None = None
+    is_label: bool = False
     lists: int = 0  # how many it is in
 
 
@@ -69,25 +71,28 @@ def added(styles: Sequence[TextStyle], page: Page, objects: Sequence[Handle]) ->
     ]
     pairs = list(zip(styles, found, strict=True))
     tagged = {
-        (style, tags): style if tags == _UNTAGGED else style._replace(tag=tags.tag, cell=tags.cell, item=tags.item)
+        (style, tags): style
+        if tags == _UNTAGGED
+        else style._replace(tag=tags.tag, cell=tags.cell, item=tags.item, is_label=tags.is_label)
         for style, tags in set(pairs)
     }
     return list(map(tagged.__getitem__, pairs))
 
 
-def with_bullets(lines: Sequence[Line]) -> list[Line]:
-    """The lines, with a bullet before each item whose label is a drawing, as a browser's is."""
+def with_labels(lines: Sequence[Line]) -> list[Line]:
+    """The lines, with the labels that the tags imply at the start of each item."""
     found, seen = list(lines), set()
     for at, line in enumerate(lines):
-        item = line.styles[0].item
-        if item and item not in seen:
-            seen.add(item)
-            if item.label is ItemLabel.DRAWN and not has_right_to_left(line.text):
-                end = line.left - _BULLET_GAP * line.size
-                style = line.styles[0]._replace(generated=True, link="")
-                found[at] = line.with_words(
-                    [PlacedWord(end - _BULLET_WIDTH * line.size, end, "•", style), *line.placed_words()]
-                )
+        style = line.styles[0]
+        if not style.item or style.item in seen or has_right_to_left(line.text):
+            continue
+        seen.add(style.item)
+        if style.item.has_drawn_label:  # as a browser's bullet is
+            end = line.left - _BULLET_GAP * line.size
+            bullet = PlacedWord(end - _BULLET_WIDTH * line.size, end, "•", style._replace(generated=True, link=""))
+            found[at] = line.with_words([bullet, *line.placed_words()])
+        elif TABBED_MARKER.match(line.text):  # LibreOffice tags no label apart from its text
+            found[at] = line.changed(styles=[style._replace(is_label=True), *line.styles[1:]])
     return found
 
 
@@ -111,8 +116,10 @@ def _by_content_id(page: Page, texts: set[int]) -> dict[int, _Tags]:
             elif kind == "L":
                 tags = tags._replace(lists=tags.lists + 1)
             elif kind == "LI":
-                item = TaggedItem(next(numbers), max(tags.lists - 1, 0), _label(children, texts))
+                item = TaggedItem(next(numbers), max(tags.lists - 1, 0), _has_drawn_label(children, texts))
                 tags = tags._replace(tag=kind, item=item)
+            elif kind == "Lbl":
+                tags = tags._replace(is_label=True)
             elif kind in _TAGS:
                 tags = tags._replace(tag=_TAGS[kind])
             pending += zip(filter(None, children), repeat(tags))
@@ -133,17 +140,17 @@ def _children(element: Handle) -> list[int | None]:
     return list(map(_child, repeat(element), range(_count(element))))
 
 
-def _label(children: Sequence[int | None], texts: set[int]) -> ItemLabel:
-    """How the item with these children is labelled on this page."""
+def _has_drawn_label(children: Sequence[int | None], texts: set[int]) -> bool:
+    """Whether the item with these children has a label on this page that holds no text."""
     if not (children and children[0] and _kind(from_address(children[0])) == "Lbl"):
-        return ItemLabel.NONE
+        return False
     pending: list[int] = [children[0]]
     while pending:
         inner = _children(element := from_address(pending.pop()))
         if any(_child_id(element, at) in texts for at, child in enumerate(inner) if not child):
-            return ItemLabel.TEXT
+            return False
         pending += filter(None, inner)
-    return ItemLabel.DRAWN
+    return True
 
 
 def _rows(children: Sequence[int | None], *, in_head: bool = False) -> Iterator[tuple[list[int | None], bool]]:

@@ -11,7 +11,7 @@ turned_cells        the lines, with text that is turned in a table set upright
 annotations.added   links, form values and comments
 unseen.close_holes  the lines, without holes where words don't show
 checkboxes.added    check boxes that are drawn
-tags.with_bullets   the bullets that a tagged list draws as shapes
+tags.with_labels    the labels that a tagged list draws as shapes, or does not tag
 """
 
 from collections.abc import Sequence
@@ -79,7 +79,7 @@ def read_layers(pdf: Pdf, page: Page) -> PageContent:
     if pdf.is_tagged:
         from unabridged.readers.pdf import tags
 
-        lines[main] = tags.with_bullets(lines[main])
+        lines[main] = tags.with_labels(lines[main])
     layers = [_layer(page, each.turn, lines[each], _NOTHING if each.slanted else graphics) for each in orientations]
     return PageContent(layers, remarks)
 

@@ -17,7 +17,6 @@ from unabridged.layout.geometry import Line, Rule, TextLayer, TextStyle, WordInd
 from unabridged.layout.tables import TableCandidate, find_tables
 from unabridged.layout.tables.rules import SNAP, between, grid_boxes, joined, lattices
 from unabridged.model import Rectangle
-from unabridged.parsers.pdf import boxes
 from unabridged.parsers.pdf.page import turned
 from unabridged.readers.pdf.words import Orientation, Words
 
@@ -88,20 +87,24 @@ def _placed(
     width, height = (layer.height, layer.width) if turns % 2 else (layer.width, layer.height)
     for line in lines:
         if len(line.words) <= _MOST_WORDS:
-            left, top, right, bottom = turned(line.box, width, height, turns)
-            if orientation.slanted:
-                left = left if _rises(line, orientation, words) != host.turn % 2 else right - line.size
-                right = left + line.size
-            yield _Text(orientation, [line], (left, top, right, bottom))
+            box = (
+                _slanted_box(line, orientation, host, words)
+                if orientation.slanted
+                else turned(line.box, width, height, turns)
+            )
+            if box:
+                yield _Text(orientation, [line], box)
 
 
-def _rises(line: Line, orientation: Orientation, words: Words) -> bool:
-    """Whether a slanted line is higher at its right end, in the file's coordinates."""
-    starts = words.measured(orientation.turn).starts
-    if line.left not in starts:
-        return True
-    _, across, up, _, _ = boxes.setting(words.page.text, words.middles[starts.index(line.left)])
-    return across * up > 0
+def _slanted_box(line: Line, orientation: Orientation, host: Orientation, words: Words) -> Rectangle | None:
+    """The box of a slanted line in the upright layer, only as wide as the letter at its lower end."""
+    starts, _, highs, _, top_edge, _ = words.measured(orientation.turn)
+    for word in range(len(starts) - len(line.words) + 1):
+        if starts[word] == line.left and line.top <= top_edge - highs[word] < line.bottom:
+            ends = words.letters([words.firsts[word], words.lasts[word + len(line.words) - 1]], host.turn)
+            foot = ends.bottoms[1] > ends.bottoms[0]
+            return ends.starts[foot], min(ends.tops), ends.ends[foot], ends.bottoms[foot]
+    return None
 
 
 def _bands(texts: Sequence[_Text]) -> list[list[_Text]]:
