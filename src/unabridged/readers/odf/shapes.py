@@ -18,7 +18,7 @@ from unabridged.readers.families.slides.blocks import (
     out_of_view,
     with_role,
 )
-from unabridged.readers.families.slides.order import Rect, in_reading_order
+from unabridged.readers.families.slides.order import Rect, group_blocks
 from unabridged.readers.families.slides.visibility import is_opaque_picture, set_aside_covered
 from unabridged.readers.odf.controls import control_text
 from unabridged.readers.odf.inline import link_target
@@ -52,7 +52,8 @@ def read_shape(shape: Element, path: str, story: Story, boxed: bool = True) -> l
     name = local_name(shape)
     alt = alt_text(shape.findtext(SVG + "desc") or shape.findtext(SVG + "title") or "")
     if name in _GROUPS:
-        blocks = _group(shape, path, story, boxed) + ([] if boxed else description_label(alt))
+        blocks = _group(shape, path, story, boxed)
+        blocks += [] if boxed else description_label(alt)
     elif name == "frame":
         blocks = _frame(shape, path, story, boxed, alt)
     elif name == "control":
@@ -146,7 +147,7 @@ def _moved(corner: complex, step: str, arguments: str) -> complex:
 
 def _group(group: Element, path: str, story: Story, boxed: bool) -> list[Block]:
     with story.deeper():
-        blocks = story.blocks(group, path) if boxed else in_reading_order(read_shapes(group, path, story))
+        blocks = story.blocks(group, path) if boxed else group_blocks(read_shapes(group, path, story), [])
     target = link_target(group, story)
     return linked(blocks, target, True) if target and blocks else blocks
 

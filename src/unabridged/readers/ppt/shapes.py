@@ -19,7 +19,7 @@ from unabridged.readers.families.slides.blocks import (
     linked,
     out_of_view,
 )
-from unabridged.readers.families.slides.order import Rect, in_reading_order
+from unabridged.readers.families.slides.order import Rect, group_blocks, in_reading_order
 from unabridged.readers.families.slides.visibility import PlacedBlocks, is_opaque_picture, set_aside_covered
 from unabridged.readers.ppt.deck import Deck, Slide
 from unabridged.readers.ppt.drawings import (
@@ -173,9 +173,9 @@ class ShapeReader:
             cells = [(member.rect, member.blocks) for member in members if member.rect and _is_cell(member)]
             blocks += [Table(_table_rows(cells, self._deck.source.options.limits))] if cells else []
             members = [member for member in members if not _is_cell(member)]
-        blocks += self.in_order([member for member in members if member.blocks]) + description_label(
-            alt_text(frame.alt)
-        )
+        shown, description = [member for member in members if member.blocks], description_label(alt_text(frame.alt))
+        rest = group_blocks(shown, description, self._deck.right_to_left)
+        blocks = blocks + rest if blocks else rest
         data = frame.children.get(art.CLIENT_DATA)
         action = data and data.child(ACTION, 0)
         blocks = self._with_properties(blocks, frame, action, linkable=False)

@@ -17,7 +17,7 @@ from unabridged.readers.families.slides.blocks import (
     linked,
     out_of_view,
 )
-from unabridged.readers.families.slides.order import Rect, in_reading_order
+from unabridged.readers.families.slides.order import Rect, group_blocks, in_reading_order
 from unabridged.readers.families.slides.visibility import set_aside_covered
 from unabridged.readers.pptx.deck import Deck, P
 from unabridged.readers.pptx.layouts import (
@@ -151,7 +151,7 @@ def _text_shape(reader: ShapeReader, shape: Element, placeholder: Placeholder, a
 
 def _group(reader: ShapeReader, group: Element, placeholder: Placeholder, alt: str) -> list[Block]:
     reader = reader._replace(view=reader.view and view_in(group, reader.view))
-    return reader.in_order(reader.shapes(_members(group))) + description_label(alt)
+    return group_blocks(reader.shapes(_members(group)), description_label(alt), reader.deck.right_to_left)
 
 
 def _picture(reader: ShapeReader, picture: Element, placeholder: Placeholder, alt: str) -> list[Block]:
