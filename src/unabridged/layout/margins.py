@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from unabridged.layout import rows
+from unabridged.layout import line_numbers, rows
 from unabridged.layout.geometry import Line, Rule, TextLayer
 from unabridged.layout.text import line_text
 from unabridged.model import Role
@@ -35,8 +35,8 @@ class MarginCandidate(NamedTuple):
 
     line: Line
     text: str
-    role: Role  # header or footer
-    depth: float  # from its edge of the page
+    role: Role  # header or footer; boilerplate for a line number
+    depth: float  # from its edge of the page, which for a line number is the left
     source: int  # the index of the layer's line that it is cut from
     forms: Mapping[str, str]  # see `_forms`
     bare: bool  # whether it is only a number, as that of a page is written
@@ -51,7 +51,13 @@ class Margins(NamedTuple):
 
 
 def candidates(layer: TextLayer) -> list[MarginCandidate]:
-    """The pieces of lines that stand apart at the top and the bottom of a page."""
+    """The pieces of lines that stand apart at the top and the bottom of a page, and the last of any line numbers."""
+    strips, lines = line_numbers.split(layer)
+    last_numbers = [_candidate(strip[-1], Role.BOILERPLATE, strip[-1].right, -1) for strip in strips]
+    return _at_edges(layer._replace(lines=lines) if strips else layer) + last_numbers
+
+
+def _at_edges(layer: TextLayer) -> list[MarginCandidate]:
     height = layer.height
     top, bottom = _WIDE_MARGIN * height, (1 - _WIDE_MARGIN) * height
     rules = [rule for rule in layer.vertical_rules if not rule.shading and (rule.start < top or rule.end > bottom)]
@@ -77,12 +83,30 @@ def margins(
     `nearby` is by distance in pages, negative for those before. `numbers` are what this page is known as.
     """
     others = [(distance, other) for distance in sorted(nearby) for other in nearby[distance]]
+    known = [each.depth for each in (*own, *(other for _, other in others)) if each.role is Role.BOILERPLATE]
+    strips, lines = line_numbers.split(layer, known) if known else ([], layer.lines)
+    if not strips:
+        return _running(layer, own, others, numbers, em, is_alone=not nearby)
+    layer = layer._replace(lines=lines)
+    found = _running(layer, _at_edges(layer), others, numbers, em, is_alone=not nearby)
+    return found._replace(lines=[*found.lines, *((line, Role.BOILERPLATE) for strip in strips for line in strip)])
+
+
+def _running(
+    layer: TextLayer,
+    own: Sequence[MarginCandidate],
+    others: Sequence[tuple[int, MarginCandidate]],
+    numbers: Sequence[str],
+    em: float,
+    *,
+    is_alone: bool,
+) -> Margins:
     roles = [_role(each, own, others, numbers, em) for each in own]
     running = {each.source for each, role in zip(own, roles, strict=True) if role}
     # What shares a row with a running line is in the margin too, though it changes.
     depths = {(each.role, round(each.depth)) for each in own if each.source in running}
     running |= {each.source for each in own if (each.role, round(each.depth)) in depths}
-    if not running or (len(running) == len(layer.lines) and not nearby):
+    if not running or (len(running) == len(layer.lines) and is_alone):
         return Margins([], 0, layer.lines)
     found = [(each, role or each.role) for each, role in zip(own, roles, strict=True) if each.source in running]
     if len(running) == len(layer.lines) and not layer.artwork:  # there is nothing else, so this is the page's content

@@ -31,6 +31,7 @@ _loose_box = unchecked(raw.FPDFText_GetLooseCharBox)
 _character_matrix = unchecked(raw.FPDFText_GetMatrix)
 _origin = unchecked(raw.FPDFText_GetCharOrigin)
 _font_size = unchecked(raw.FPDFText_GetFontSize)
+_object_font_size = unchecked(raw.FPDFTextObj_GetFontSize)
 
 _BATCH = 256
 _BOX, _SETTING = struct.Struct("4f"), struct.Struct("4f8x2d")
@@ -61,6 +62,12 @@ def setting(text: Handle, index: int) -> tuple[float, float, float, float, float
     _origin(text, index, _TO_X, _TO_Y)
     a, b, c, d, x, y = _SETTING.unpack_from(_BUFFER)
     return abs(_font_size(text, index)) * hypot(c, d), a, b, x, y
+
+
+def font_size(text: Handle) -> float:
+    """The nominal size of a text object's font, which its matrix scales."""
+    _object_font_size(text, _MATRIX)
+    return float(abs(_MATRIX[0]))
 
 
 def of_objects(objects: Sequence[tuple[Handle, Forms]]) -> list[Bounds]:

@@ -13,7 +13,7 @@ from unabridged.errors import DamagedError
 from unabridged.limits import Limits
 from unabridged.model import Rectangle
 from unabridged.parsers.pdf import boxes
-from unabridged.parsers.pdf.boxes import Bounds, Forms, Matrix
+from unabridged.parsers.pdf.boxes import Bounds, Colour, Forms, Matrix
 from unabridged.parsers.pdf.library import Handle, address_of, from_address, left_out, raw, unchecked
 
 if TYPE_CHECKING:
@@ -107,6 +107,9 @@ class Page:
         self.text_handles: list[Handle] = list(map(itemgetter(0), self.objects[raw.FPDF_PAGEOBJ_TEXT]))
         #: How many sequences of marked content (ISO 32000-1, 14.6) each text object is in.
         self.mark_counts: list[int] = list(map(_count_marks, self.text_handles))
+        #: The fill colour of each text object, and the different ones among them.
+        self.text_colours: list[Colour] = boxes.colours(self.text_handles)
+        self.palette = {colour for colour, _ in groupby(self.text_colours)}
         #: The text objects of the forms that have ActualText.
         self._nested: list[tuple[Handle, Forms]] = []
         #: pdfium's text page.

@@ -7,7 +7,7 @@ import ctypes
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import compress, count, groupby
+from itertools import compress, count
 from math import hypot
 from operator import itemgetter
 from typing import NamedTuple
@@ -43,7 +43,6 @@ _PHOTOGRAPH_BYTES, _DARK = 32_768, 128
 _MOST_PAIRS, _MOST_PROBES = 200_000, 100
 _OPTIONAL = "OC\0".encode("utf-16-le")
 
-_font_size = unchecked(raw.FPDFTextObj_GetFontSize)
 _render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
 _count_marks = unchecked(raw.FPDFPageObj_CountMarks)
 _mark = unchecked(raw.FPDFPageObj_GetMark, address=True)
@@ -52,7 +51,6 @@ _mark_name = unchecked(raw.FPDFPageObjMark_GetName)
 # The lock that guards pdfium guards these too.
 _NAME, _NAME_SIZE = ctypes.create_string_buffer(len(_OPTIONAL)), ctypes.c_ulong()
 _NAME_LENGTH, _TO_NAME_SIZE = ctypes.c_ulong(len(_NAME)), ctypes.byref(_NAME_SIZE)
-_SIZE = (ctypes.c_float * 1)()
 
 
 class Suspects(NamedTuple):
@@ -127,14 +125,14 @@ class _Search:
         self._clips = Clips(page.box)
         self._shapes = sorted(_shapes(page), key=lambda shape: shape.position)
         self._optional: dict[int, bool] = {}
-        self._colours = boxes.colours(self._handles)
+        self._colours = list(page.text_colours)
         modes = list(map(_render_mode, self._handles))
         for at in compress(count(), modes) if any(modes) else ():
             if modes[at] in _UNPAINTED:
                 self._colours[at] = (0, 0, 0, 0)
             elif modes[at] in _UNFILLED or (modes[at] in _OUTLINED and self._colours[at][3] <= SAME_COLOUR):
                 self._colours[at] = boxes.colours([self._handles[at]], of_strokes=True)[0]
-        self._palette = {colour for colour, _ in groupby(self._colours)}
+        self._palette = set(self._colours) if any(modes) else page.palette
         self.unpainted = self._coloured({colour for colour in self._palette if colour[3] <= SAME_COLOUR})
         left, bottom, right, top = page.box
         #: Those that are low or reach off the page. One pass finds both, as some files have an object for each letter.
@@ -315,9 +313,8 @@ class _Search:
 
 def _is_speck(text: Handle, forms: Forms) -> bool:
     """Whether text is too small to read, and not just a dot. A Type 3 font (no program) may have any scale (9.6.5)."""
-    _font_size(text, _SIZE)
     _, _, c, d, _, _ = boxes.matrix_of((text, *forms))
-    return abs(_SIZE[0]) * hypot(c, d) < _SPECK and has_program(raw.FPDFTextObj_GetFont(text))
+    return boxes.font_size(text) * hypot(c, d) < _SPECK and has_program(raw.FPDFTextObj_GetFont(text))
 
 
 def _shapes(page: Page) -> Iterator[_Shape]:

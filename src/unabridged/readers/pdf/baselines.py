@@ -66,7 +66,7 @@ def _runs(words: Words) -> Iterator[_Run]:
         # The longest word is the least likely to be a bullet, a script or a drop cap.
         orientation, size, _ = metrics = words.metrics_of(lengths.index(max(lengths[first:stop]), first))
         lows = sorted(words.measured(orientation.turn).lows[first:stop])
-        if lows[-1] - lows[0] < size or orientation.slanted:
+        if lows[-1] - lows[0] < size and not orientation.slanted:
             yield first, stop, metrics
         else:
             yield from _by_orientation(words, first, stop)

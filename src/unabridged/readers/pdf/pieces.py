@@ -26,6 +26,8 @@ _FULL_SIZE = 1.05
 LEAST_SPACE, _SURE_SPACE = 0.1, 0.4
 #: A piece that starts this far back is not the next on its line. Accents and stacked scripts start less far.
 _STEP_BACK = 1.2
+#: The top and the bottom of a letter on the next line lie this many of its heights further down, taken together.
+_NEXT_LINE = 1.5
 #: Letter-spacing: the fewest letters, the widest gap, and how much wider the gap between words is.
 _SPACED_LETTERS, _WIDEST_SPACING, _WORD_SPACING = 3, 0.6, 0.15
 #: The least gap at which the pieces of one word are parted.
@@ -211,7 +213,8 @@ def _cuts(starts: list[float], tops: list[float], ends: list[float], bottoms: li
         height = max(bottoms[at - 1] - tops[at - 1], bottoms[at] - tops[at])
         shift = abs(tops[at] - tops[at - 1]) + abs(bottoms[at] - bottoms[at - 1])
         apart = gap - min(spacing, _SURE_SPACE * height) > _SURE_SPACE * height or gap < -_STEP_BACK * height
-        if (apart or shift > _RAISED * height) and starts[at] != starts[at - 1]:
+        # The letters of a ligature start in one place. So do those of a column, which pdfium may take for a word.
+        if (apart or shift > _RAISED * height) and (starts[at] != starts[at - 1] or shift > _NEXT_LINE * height):
             yield at
 
 

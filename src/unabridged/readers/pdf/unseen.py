@@ -1,7 +1,7 @@
 """Parts the text that a page has but does not show from the text that it shows, and makes blocks of it."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from unabridged.layout import rows
@@ -32,6 +32,11 @@ def only(decoded: Decoded, unseen: Mapping[int, Unseen], cause: Unseen | None) -
         if not is_kept:
             characters[index] = "\n" if character == HYPHEN else _BLANK
     return parted(decoded._replace(text="".join(characters)), ())
+
+
+def without(decoded: Decoded, indexes: Iterable[int]) -> Decoded:
+    """The characters but those at these indexes."""
+    return only(decoded, dict.fromkeys(indexes, Unseen.COVERED), None)
 
 
 def parted(decoded: Decoded, cuts: Collection[int]) -> Decoded:
