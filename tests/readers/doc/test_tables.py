@@ -22,7 +22,7 @@ def test_an_empty_cell_keeps_its_column():
 
 def test_the_grid_comes_from_the_edges():
     body = [row("a", "b", edges=(0, 2000, 3000)), row("c", "d", "e"), row("f", edges=(1030, 2990))]
-    assert layout(body) == [[(0, 2, 1), (2, 1, 1)], [(0, 1, 1), (1, 1, 1), (2, 1, 1)], [(1, 2, 1)]]
+    assert layout(body) == [[(0, 2, 1), (2, 1, 1)], [(0, 1, 1), (1, 1, 1), (2, 1, 1)], [(0, 1, 1), (1, 2, 1)]]
 
 
 def test_narrow_cells_keep_their_columns():

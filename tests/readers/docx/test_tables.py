@@ -21,7 +21,7 @@ def test_text_under_a_merge_is_kept():
 
 
 def test_the_older_horizontal_merge_is_a_span():
-    data = docx(tbl(tr(tc("A", '<w:hMerge w:val="restart"/>'), tc(p(), "<w:hMerge/>"), "B")))
+    data = docx(tbl(tr(tc("A", '<w:hMerge w:val="restart"/>'), tc(p(), "<w:hMerge/>"), "B"), tr("a", "b", "c")))
     [table] = unabridged.extract(data).parts[0].blocks()
     assert [(cell.column, cell.column_span) for cell in table.rows[0]] == [(0, 2), (2, 1)]
 
@@ -70,7 +70,8 @@ def test_a_table_that_only_frames_others_is_opened():
 def test_figures_typed_under_each_other_stand_beside_their_labels():
     figures = tc(p("€") + p(r("10", "<w:b/>"), "<w:r><w:br/></w:r>", "2") + p("8") + p() + p() + p("5"))
     table = tbl(tr("A", "B"), tr(stack("", "Pay", "Tax", "Net", "", "Gain", "in May"), figures))
-    assert read(table) == HEAD + "|  | € |\n| Pay | **10** |\n| Tax | 2 |\n| Net | 8 |\n| Gain<br>in May | 5 |\n"
+    body = "| Pay | **10** |\n| Tax | 2 |\n| Net | 8 |\n| Gain<br>in May | 5 |\n"
+    assert read(table) == "| A | B € |\n| --- | --- |\n" + body
 
 
 def test_stacks_of_words_or_of_unequal_height_stay_in_their_cells():

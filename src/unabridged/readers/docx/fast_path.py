@@ -22,6 +22,7 @@ from unabridged.readers.docx.markup import W, has_other_markup
 from unabridged.readers.docx.story import Story
 from unabridged.readers.docx.styles import ON_THE_PAGE, Container, Style
 from unabridged.readers.families.word.styles import Purpose
+from unabridged.tables.visible import visible_blocks
 
 # The opening as Word writes it. Any other goes to the parser, with all that follows.
 _OPENING = re.compile(rb'\s*<w:document\s[^>]*?xmlns:w="%b"[^>]*>\s*<w:body>' % W.strip("{}").encode())
@@ -122,7 +123,7 @@ class _Scanner:
 
     def _table(self, source: bytes, number: int) -> Sequence[Block] | None:
         table = self.plain.table(_decoded(source), f"body/tbl[{number}]")
-        return [table] if table else None
+        return visible_blocks(table) if table else None
 
     def _parse(self, children: bytes) -> Element:
         self._parsed_bytes += len(children)

@@ -22,6 +22,7 @@ from unabridged.readers.odf.lists import Levels, ListCounter
 from unabridged.readers.odf.shapes import read_shape
 from unabridged.readers.odf.story import Story, with_locators
 from unabridged.readers.odf.styles import LEVELS, PLAIN, Style
+from unabridged.tables.visible import visible_blocks
 
 _PARAGRAPHS = (TEXT + "p", TEXT + "h")
 _NO_CONTENT = frozenset(
@@ -263,7 +264,7 @@ def _read_table(table: Element, path: str, story: Story) -> Sequence[Block]:
             builder.add_row(members)
     header_rows = header_rows or int(story.in_drawing and table.get(TABLE + "use-first-row-styles") == "true")
     found = Table(builder.grid.finish(), header_rows, role=story.role, locator=path)
-    return [found] if story.in_drawing else simplify_table(found)
+    return visible_blocks(found) if story.in_drawing else simplify_table(found)
 
 
 def _cell_blocks(cell: Element, path: str, story: Story) -> list[Block]:

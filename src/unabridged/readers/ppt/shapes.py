@@ -34,6 +34,7 @@ from unabridged.readers.ppt.drawings import (
 )
 from unabridged.readers.ppt.formats import OTHER, TITLES, extension
 from unabridged.readers.ppt.text import ACTION, ShapeText, TextContext, shape_texts
+from unabridged.tables.visible import visible_blocks
 
 _OUTLINE_REF, _NUMBERINGS, _ANIMATION = 3998, 4012, 4116
 _TABLE_FLAGS, _TRANSPARENT_COLOR = 0x39F, 0x107
@@ -171,7 +172,7 @@ class ShapeReader:
         blocks: list[Block] = []
         if is_table:
             cells = [(member.rect, member.blocks) for member in members if member.rect and _is_cell(member)]
-            blocks += [Table(_table_rows(cells, self._deck.source.options.limits))] if cells else []
+            blocks += visible_blocks(Table(_table_rows(cells, self._deck.source.options.limits))) if cells else []
             members = [member for member in members if not _is_cell(member)]
         shown, description = [member for member in members if member.blocks], description_label(alt_text(frame.alt))
         rest = group_blocks(shown, description, self._deck.right_to_left)

@@ -35,10 +35,11 @@ def read_linked(origin: Origin, relationship_id: str, subject: str) -> list[Bloc
 
 def _table(origin: Origin, table: Element, alt: str) -> list[Block]:
     from unabridged.readers.families.drawing.text import read_table
+    from unabridged.tables.visible import visible_blocks
 
-    return (
-        [read_table(origin, table), *description_label(alt)] if table.tag == A + "tbl" else read_graphic(origin, table)
-    )
+    if table.tag != A + "tbl":
+        return read_graphic(origin, table)
+    return [*visible_blocks(read_table(origin, table)), *description_label(alt)]
 
 
 def _text(origin: Origin, body: Element, alt: str) -> list[Block]:

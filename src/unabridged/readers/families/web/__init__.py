@@ -132,6 +132,8 @@ def _special_handlers(nodes: Sequence[tree.Node], note_prefix: str) -> dict[tree
             special[embedded.math_wrapper(node)] = embedded.equation
         elif node.attributes.get("role") == "heading":
             special[node] = prose.heading
+        elif ("role" in node.attributes or "display" in node.style.css) and tables.is_made_table(node):
+            special[node] = tables.table
         elif "aria-checked" in node.attributes and node.tag != "input":
             special[node] = embedded.aria_checkbox
         elif (

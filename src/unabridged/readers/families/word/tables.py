@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unabridged.model import Block, Cell, Paragraph, Span, Table
+from unabridged.tables.visible import visible_blocks
 
 #: Fewer lines in each cell may be an address beside a price, or a figure over its error.
 _FEWEST_LINES = 4
@@ -16,14 +17,14 @@ _Lines = list[Paragraph | None]  # None is a blank line
 
 
 def simplify_table(table: Table) -> Sequence[Block]:
-    """Unwraps a table that is only for layout, and splits rows whose cells stack several lines of numbers."""
+    """What a person sees of a table. One that wraps others is unwrapped, and stacked numbers get a row each."""
     if _is_layout_table(table):
         return [block for row in table.rows for cell in row for block in cell.blocks]
     head, body = table.rows[: table.header_rows], table.rows[table.header_rows :]
     rows = [seen for row in body for seen in _unstacked(row)]
     if len(rows) > len(body) and all(cell.row_span == 1 for row in table.rows for cell in row):
         table.rows = [*head, *rows]
-    return [table]
+    return visible_blocks(table)
 
 
 def _is_layout_table(table: Table) -> bool:

@@ -1,0 +1,140 @@
+"""Joins to its number a currency sign, a bracket, a per cent sign or a note's mark that has a cell of its own."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from unabridged.model import Mark
+from unabridged.tables import amounts
+from unabridged.tables.rows import Entry, Row, is_figure, joined
+
+_LONGEST_AFFIX = 9  # characters
+_RANGE_SIGNS = ("-", "–", "—", "to", "~")
+
+
+class _Pair(NamedTuple):
+    """An affix, and the cell beside it that it may belong to."""
+
+    row: Row
+    affix: Entry
+    number: Entry
+
+
+def join_affixes(rows: Sequence[Row]) -> None:
+    """Joins them in place. A sign stays apart in a column that has its own heading, or that holds other things."""
+    for find in (_prefixes, _suffixes, _note_marks):
+        by_columns: dict[tuple[int, int], list[_Pair]] = defaultdict(list)
+        for row in rows:
+            for pair in find(row):
+                by_columns[pair.affix.start, pair.number.end - 1].append(pair)
+        chosen: list[_Pair] = []
+        for pairs in by_columns.values():
+            is_apart = _is_column(pairs, rows)
+            chosen += [pair for pair in pairs if not is_apart or _is_bracket(pair.affix.text)]
+        for pair in chosen:
+            _join(pair.affix, pair.number)
+        gone = {pair.affix for pair in chosen}
+        for row in {pair.row for pair in chosen}:
+            row.entries = [entry for entry in row.entries if entry not in gone]
+
+
+def _prefixes(row: Row) -> Iterator[_Pair]:
+    number = None
+    for right, left in pairwise(reversed(row.entries)):
+        if len(left.text) <= _LONGEST_AFFIX and not left.is_figure and amounts.is_prefix(left.text) and left.line:
+            number = number if amounts.is_prefix(right.text) else right
+            if number and _is_number(number):
+                yield _Pair(row, left, number)
+        else:
+            number = None
+
+
+def _suffixes(row: Row) -> Iterator[_Pair]:
+    number = None
+    for left, right in pairwise(row.entries):
+        if len(right.text) <= _LONGEST_AFFIX and not right.is_figure and amounts.is_suffix(right.text) and right.line:
+            number = number if amounts.is_suffix(left.text) else left
+            if number and _is_number(number):
+                yield _Pair(row, right, number)
+        else:
+            number = None
+
+
+def _note_marks(row: Row) -> Iterator[_Pair]:
+    for left, right in pairwise(row.entries):
+        is_noted = left.is_figure and left.line and _is_note_mark(right, surely=left.end < right.start)
+        if is_noted and not _is_note_mark(left, surely=True):
+            yield _Pair(row, right, left)
+
+
+def join_ranges(header: Sequence[Row], body: Sequence[Row]) -> None:
+    """Joins in place the ends of a range that have a dash in a column between them, all under one heading."""
+    if not header or all(entry.end - entry.start < 3 for entry in header[-1].entries):
+        return
+    dashes = {entry.start for row in body for entry in row.entries if entry.text in _RANGE_SIGNS}
+    dashes -= {entry.start for row in body for entry in row.entries if entry.text not in _RANGE_SIGNS}
+    for row in body if dashes else ():
+        for low, dash, high in list(zip(row.entries, row.entries[1:], row.entries[2:], strict=False)):
+            heading = header[-1].at(dash.start)
+            is_range = dash.start in dashes and heading and heading.start < low.end and high.start < heading.end
+            if is_range and _is_number(low) and _is_number(high) and low.line and dash.line and high.line:
+                high.blocks = [joined(joined(low.line, " ", dash.line), " ", high.line)]
+                high.start = low.start
+                row.entries = [entry for entry in row.entries if entry not in (low, dash)]
+
+
+def _is_note_mark(entry: Entry, *, surely: bool = False) -> bool:
+    """Whether it may point at a note. "(1)" may also be minus one, unless it is raised."""
+    if len(entry.text) > _LONGEST_AFFIX or not (line := entry.line):
+        return False
+    if line.spans and (not line.text.strip() or entry.has_mark(Mark.SUPERSCRIPT)):
+        return True
+    return entry.text[-1] in ")]*†‡" and amounts.is_note_mark(entry.text) and not (surely and entry.is_figure)
+
+
+def _is_number(entry: Entry) -> bool:
+    return entry.line is not None and (entry.is_figure or entry.text.lstrip("($")[:1].isdigit())
+
+
+def _is_bracket(text: str) -> bool:
+    return text.count("(") != text.count(")")
+
+
+def _is_column(pairs: Sequence[_Pair], rows: Sequence[Row]) -> bool:
+    """Whether these affixes, which stand under each other, are the values of a column of their own."""
+    first, affix, number = pairs[0]
+    paired = {pair.row for pair in pairs}
+    others = alone = 0
+    for row in rows:
+        if row in paired or not (beside := row.at(number.end - 1)):
+            continue
+        if not (own := row.at(affix.start)):
+            alone += beside.is_figure
+        elif own is not beside and not (_is_affix(own) or _is_affix(beside)):
+            if row.number < first.number and not beside.is_figure:
+                return True
+            others += 1
+    may_be_amounts = all(pair.affix.is_figure and not _is_note_mark(pair.affix, surely=True) for pair in pairs)
+    return bool(others or not alone) if may_be_amounts else others >= len(pairs)
+
+
+def _is_affix(entry: Entry) -> bool:
+    return amounts.is_prefix(entry.text) or amounts.is_suffix(entry.text) or _is_note_mark(entry, surely=True)
+
+
+def _join(affix: Entry, number: Entry) -> None:
+    assert affix.line
+    assert number.line
+    if affix.start < number.start:
+        number.blocks = [joined(affix.line, "", number.line)]
+        number.blocks[0].locator = number.line.locator
+        number.text, number.start = affix.text + number.text, affix.start
+    elif amounts.is_suffix(affix.text):
+        space = " " if affix.text[0].isalpha() else ""
+        number.blocks = [joined(number.line, space, affix.line)]
+        number.text, number.end = number.text + space + affix.text, affix.end
+    else:
+        is_close = affix.has_mark(Mark.SUPERSCRIPT) or affix.text[0] not in "(["
+        number.blocks = [joined(number.line, "" if is_close else " ", affix.line)]
+    number.is_figure = number.is_figure or is_figure(number.text)

@@ -1,0 +1,68 @@
+"""Rebuilds a stored table step by step: its filled rows, their amounts, the header, then the columns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unabridged.model import Block, Cell, Mark, Paragraph, Table
+from unabridged.tables.affixes import join_affixes, join_ranges
+from unabridged.tables.columns import join_wrapped, laid_out
+from unabridged.tables.headers import Section, sections
+from unabridged.tables.lines import as_lines
+from unabridged.tables.rows import Row, filled_rows
+
+_EMPHASIS = (Mark.BOLD, Mark.ITALIC)
+
+
+def rebuilt(table: Table) -> list[Block]:
+    rows = filled_rows(table)
+    if not rows or _is_blank_form(table, rows):
+        return [table]
+    if all(len(row.entries) == 1 for row in rows):
+        return _one_column(table, rows)
+    if (lines := as_lines(rows)) is not None:
+        return lines
+    join_affixes(rows)
+    return [block for section in sections(rows) for block in _blocks(section, table)]
+
+
+def _one_column(table: Table, rows: Sequence[Row]) -> list[Block]:
+    """A list with a heading stays a table. Lines that empty cells only space out, or a line in a frame, do not."""
+    cells = [cell for row in table.rows for cell in row]
+    if len(cells) == len(rows) and (len(rows) > 1 or not rows[0].entries[0].line):
+        return [table]
+    if rows[0].is_marked and len(rows) > 1:
+        return _blocks(Section(header=[rows[0]], body=list(rows[1:])), table)
+    return [block for cell in cells for block in cell.blocks]
+
+
+def _is_blank_form(table: Table, rows: Sequence[Row]) -> bool:
+    """Whether its empty cells wait to be filled in: rows under a header, or cells after their labels."""
+    if any(entry.is_figure for row in rows for entry in row.entries[1:]):
+        return False
+    blank_rows = len(table.rows) - 1 - rows[-1].number
+    if rows[0].number == 0 and len(rows[0].entries) > 1 and blank_rows >= max(len(rows) - 1, 1):
+        return len(rows[0].entries) == len(table.rows[-1]) and as_lines(rows) is None
+    waiting = [row for row in rows if row.entries[-1].end <= table.rows[row.number][-1].column]
+    if all(len(cells) == 2 for cells in table.rows) and len(waiting) == len(table.rows):
+        return True
+    return 2 * sum(row.entries[-1].text.endswith(":") for row in waiting) > len(rows)
+
+
+def _blocks(section: Section, stored: Table) -> list[Block]:
+    header = section.header
+    if len(header) > 1 and not header[0].is_marked:
+        header = join_wrapped(header)
+    join_ranges(header, section.body)
+    rows = laid_out(header, section.body)
+    if section.is_headless:
+        rows.insert(0, [Cell([], column) for column in range(max(row[-1].column for row in rows if row) + 1)])
+    table = replace(stored, rows=rows, header_rows=len(header) or int(section.is_headless))
+    titles = [block for entry in section.titles for block in entry.blocks]
+    if titles and all(_is_plain(block, table) for block in titles):
+        table.caption, titles = " ".join(" ".join(entry.text for entry in section.titles).split()), []
+    return [*titles, table, *(block for entry in section.notes for block in entry.blocks)]
+
+
+def _is_plain(title: Block, table: Table) -> bool:
+    """Whether the table's caption can say all that a title does."""
+    return type(title) is Paragraph and title.role is table.role and all(span.mark in _EMPHASIS for span in title.spans)
