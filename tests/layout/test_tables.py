@@ -207,7 +207,7 @@ Canvas for the
 """)
         == """
 | Item | Spring | Autumn |
-| Rope | $ 120 | $ 95 |
+| Rope | $120 | $95 |
 | Tar | 40 | 310 |
 | Canvas for the spare sails | 75 | 60 |
 """

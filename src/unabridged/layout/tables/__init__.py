@@ -4,6 +4,7 @@
     rules       joins rules, and gathers lattices of rules that touch and stacks of rules with the same ends
     tagged      finds the tables that the file's structure tags describe soundly
     ruled       finds the cells of each lattice
+    statements  finds tables of amounts from their bodies, and `header` the cells over those
     areas       finds runs of lines in what is left: first between the rules of a stack, then in the open
     unruled     finds the cells of each run, with the columns and rows that `grid` infers
     validation  turns down what is prose, a list or a chart
@@ -12,16 +13,17 @@
 The firmer evidence goes first, and each word goes to one table at most.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 
 from unabridged.layout.geometry import Line, TextLayer
 from unabridged.layout.tables import areas, rules, validation
 from unabridged.layout.tables.candidate import TableCandidate, carry_on, outline_of, table_of
-from unabridged.layout.tables.phrases import PhraseRow, phrases_of, within
+from unabridged.layout.tables.phrases import PhraseRow, by_middle, phrases_of, within
 from unabridged.layout.tables.ruled import ruled_candidate
-from unabridged.layout.tables.rules import extended, grid_boxes, outside
+from unabridged.layout.tables.rules import Lattice, extended, grid_boxes, outside
+from unabridged.layout.tables.statements import Strokes, statements
 from unabridged.layout.tables.unruled import unruled_candidate
 from unabridged.model import Rectangle
 
@@ -29,6 +31,8 @@ __all__ = ["TableCandidate", "carry_on", "find_tables", "outline_of", "table_of"
 
 #: Only this many lattices, and this many stacks, are tried on a page. More make a map or a plan.
 MOST_CANDIDATES = 200
+#: A page with fewer figures has no table of amounts.
+LEAST_AMOUNTS = 2
 
 
 def find_tables(layer: TextLayer) -> tuple[list[TableCandidate], list[Line]]:
@@ -37,6 +41,7 @@ def find_tables(layer: TextLayer) -> tuple[list[TableCandidate], list[Line]]:
     if any(line.styles[0].cell for line in layer.lines):
         search.in_tags()
     search.in_lattices()
+    search.around_amounts()
     search.between_rules()
     search.take_runs(areas.in_the_open(search.free), between_rules=False)
     if not search.candidates:
@@ -52,8 +57,10 @@ class _Search:
         vertical = rules.joined([rule for rule in layer.vertical_rules if not rule.shading])
         self._lattices = rules.lattices(strokes, vertical)[-MOST_CANDIDATES:]
         self._artwork = validation.drawings(layer, self._lattices)
+        self._pieces = layer.horizontal_rules
         self._boxes: list[Rectangle] = []
-        self.free = phrases_of(layer.lines, recognised=layer.ocr is not None)
+        self._parts: dict[TableCandidate, Lattice] = {}  # those of lattices that may be only parts of tables
+        self.free = self._phrases = phrases_of(layer.lines, recognised=layer.ocr is not None)
         self.candidates: list[TableCandidate] = []
         self.taken: set[int] = set()
 
@@ -72,6 +79,24 @@ class _Search:
             if candidate and validation.is_ruled_table(candidate, lattice, self._artwork):
                 self._take([candidate])
                 self._boxes.append(lattice.box)
+                if validation.may_be_a_part(candidate, lattice, self._phrases):
+                    self._parts[candidate] = lattice
+
+    def around_amounts(self) -> None:
+        phrases = self.free
+        if self._parts:
+            phrases = sorted([*phrases, *[phrase for part in self._parts for phrase in part.phrases]], key=by_middle)
+        if len([phrase for phrase in phrases if phrase.is_figure]) < LEAST_AMOUNTS:
+            return
+        strokes = Strokes(self._horizontal, self._pieces)
+        found = [candidate for rows in areas.panes(phrases) for candidate in statements(rows, strokes)]
+        found = [candidate for candidate in found if validation.is_statement(candidate, self._artwork)]
+        if self._parts:
+            found, replaced = _in_place_of_parts(found, self._parts)
+            self.candidates = [candidate for candidate in self.candidates if candidate not in replaced]
+            self.taken -= {number for part in replaced for number in part.numbers}
+            self.free = sorted([*self.free, *[p for part in replaced for p in part.phrases]], key=by_middle)
+        self._take(found)
 
     def between_rules(self) -> None:
         for stack in rules.stacks(outside(self._horizontal, self._boxes))[:MOST_CANDIDATES]:
@@ -87,8 +112,20 @@ class _Search:
             return
         self.candidates += candidates
         for candidate in candidates:
-            self.taken.update(*[phrase.numbers for phrase in (*candidate.phrases, *candidate.dropped)])
+            self.taken |= candidate.numbers
         self.free = [phrase for phrase in self.free if self.taken.isdisjoint(phrase.numbers)]
+
+
+def _in_place_of_parts(
+    found: list[TableCandidate], parts: Mapping[TableCandidate, Lattice]
+) -> tuple[list[TableCandidate], list[TableCandidate]]:
+    """The statements that are kept, and the ruled parts that they replace. A statement never cuts into a part."""
+    while True:
+        staying = [part for part, lattice in parts.items() if not validation.gives_way(part, lattice, found)]
+        kept = [each for each in found if all(each.numbers.isdisjoint(part.numbers) for part in staying)]
+        if len(kept) == len(found):
+            return kept, [part for part in parts if part not in staying]
+        found = kept
 
 
 def _left_over(lines: Iterable[Line], taken: set[int]) -> Iterator[Line]:

@@ -12,8 +12,9 @@ from math import inf
 from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
 from unabridged.layout.tables.grid import find_columns
-from unabridged.layout.tables.phrases import Phrase, PhraseRow, by_middle, joined_close, rows_of, within
+from unabridged.layout.tables.phrases import Phrase, PhraseRow, by_middle, distance, joined_close, rows_of, within
 from unabridged.layout.tables.rules import SNAP
+from unabridged.layout.tables.statements import has_amounts
 
 # Distances between the middles of two lines, in ems.
 BREAK = 3.4  # ends a table without rules
@@ -33,7 +34,7 @@ SAME_SIZE = 0.5
 
 
 def _ends_a_cell(row: PhraseRow, above: PhraseRow, model: PhraseRow) -> bool:
-    if len(row) > 1 or _distance(above, row) > CLOSE or abs(row[0].size - model[0].size) > SAME_SIZE or _is_label(row):
+    if len(row) > 1 or distance(above, row) > CLOSE or abs(row[0].size - model[0].size) > SAME_SIZE or _is_label(row):
         return False
     phrase = row[0]
     return phrase.left > model[0].right or (phrase.right < model[1].left and not phrase.text[0].isupper())
@@ -75,12 +76,6 @@ def _is_label(row: PhraseRow) -> bool:
     return len(row) <= 2 and patterns.opens_label(row[0].text) is not None
 
 
-def _distance(above: PhraseRow, below: PhraseRow) -> float:
-    """From the middle of one row to that of the next, in ems."""
-    upper, lower = above[0], below[0]
-    return (lower.middle - upper.middle) / (upper.size if upper.size > lower.size else lower.size)
-
-
 def _twin_gutter(rows: Sequence[PhraseRow]) -> float | None:
     """The place of a gutter between two tables side by side, which shows as a header that starts again."""
     header = next(row for row in rows if len(row) > 1)
@@ -94,7 +89,7 @@ def _twin_gutter(rows: Sequence[PhraseRow]) -> float | None:
 
 def _stacked(rows: list[PhraseRow]) -> Iterator[list[PhraseRow]]:
     """Parts tables above one another: figures, then a wide space, then a header and figures again."""
-    steps = [_distance(above, below) for above, below in pairwise(rows)]
+    steps = [distance(above, below) for above, below in pairwise(rows)]
     wide = max(CLOSE, APART * sorted(steps)[len(steps) // 2]) if steps else 0
     first = 0
     for index, step in enumerate(steps, 1):
@@ -148,7 +143,7 @@ def between_rules(stack: Sequence[Rule], phrases: Sequence[Phrase]) -> Iterator[
 def _joined_bands(bands: Iterable[list[PhraseRow]], left: float, right: float, rules: int) -> Iterator[list[PhraseRow]]:
     run: list[PhraseRow] = []
     for band in bands:
-        step = _distance(run[-1], band[0]) if run else 0
+        step = distance(run[-1], band[0]) if run else 0
         in_columns = len(band) > (TALL_BAND if rules <= FEW_RULES else PAGE_BAND) and _page_gutter(band) is not None
         foreign = in_columns or _is_foreign(band, left, right) or (step > BREAK and max(map(len, band)) == 1)
         if step > RULED_BREAK or foreign:
@@ -164,7 +159,7 @@ def _like(rows: Iterable[PhraseRow], last: PhraseRow, count: int, most_lone: int
     found: list[PhraseRow] = []
     lone: list[PhraseRow] = []
     for row in map(joined_close, rows):
-        if abs(_distance(last, row)) > FOLLOWING or _is_label(row) or _is_item(row):
+        if abs(distance(last, row)) > FOLLOWING or _is_label(row) or _is_item(row):
             break
         over_figures = found and row[0].middle < last[0].middle and row[0].left > last[0].right
         if (len(row) > 1 and 2 * len(row) > count) or (over_figures and not _is_prose(row[0])):
@@ -220,6 +215,21 @@ def in_the_open(phrases: Sequence[Phrase], depth: int = DEPTH) -> Iterator[list[
             yield from in_the_open([phrase for phrase in whole if phrase.left >= gutter], depth - 1)
 
 
+def panes(phrases: Sequence[Phrase], depth: int = DEPTH) -> Iterator[list[PhraseRow]]:
+    """The lines of a page, with those of each column apart where it has columns of prose or tables side by side."""
+    rows = list(map(joined_close, rows_of(phrases)))
+    if not any(map(has_amounts, rows)):
+        return
+    parted: set[Phrase] = set()
+    for run in filter(_may_hold_table, _runs(rows)) if depth else ():
+        if (gutter := _page_gutter(run) or _twin_gutter(run)) is not None:
+            whole = sorted((phrase for row in run for phrase in row), key=by_middle)
+            parted.update(whole)
+            yield from panes([phrase for phrase in whole if phrase.left < gutter], depth - 1)
+            yield from panes([phrase for phrase in whole if phrase.left >= gutter], depth - 1)
+    yield [row for row in rows if row[0] not in parted]
+
+
 def _may_hold_table(rows: Sequence[PhraseRow]) -> bool:
     return len([row for row in rows if len(row) > 1]) > 1
 
@@ -232,7 +242,7 @@ def _runs(rows: Sequence[PhraseRow]) -> Iterator[list[PhraseRow]]:
     for row in rows:
         lone = lone + 1 if len(row) == 1 and (model is None or row[0].left < model[0].right) else 0
         blocks = len(row) == 1 and (_is_label(row) or (model is not None and _closes_gaps(row[0], model)))
-        far = run and _distance(run[-1], row) > BREAK
+        far = run and distance(run[-1], row) > BREAK
         if far or blocks or (model and lone > MOST_LONE_LINES and len(model) > 2 and not _is_prose(row[0])):
             if model:
                 yield run
@@ -261,7 +271,7 @@ def _trimmed(run: list[PhraseRow]) -> list[PhraseRow]:
         return []
     model, stub = run[stop - 1], min(row[0].right for row in run[start:stop])
     while start and len(run[start - 1]) == 1 and run[start - 1][0].left > stub:
-        if _distance(run[start - 1], run[start]) > CLOSE or _is_label(run[start - 1]) or _is_prose(run[start - 1][0]):
+        if distance(run[start - 1], run[start]) > CLOSE or _is_label(run[start - 1]) or _is_prose(run[start - 1][0]):
             break
         start -= 1
     while stop < len(run) and _ends_a_cell(run[stop], run[stop - 1], model):

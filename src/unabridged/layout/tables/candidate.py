@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
 
 from unabridged.layout.geometry import Line
 from unabridged.layout.tables import patterns
@@ -14,6 +16,7 @@ from unabridged.model import Block, Cell, Mark, Paragraph, Rectangle, Span, Tabl
 #: In ems: lines of one cell that are further apart than this are two paragraphs.
 PARAGRAPH_STEP = 1.9
 _DOTS = ("..", "….", "……")  # how a leader may end
+_SPACE_IN_AMOUNT = re.compile(rf"(?<=[{patterns.LEADING_SIGNS}(]) (?![{patterns.LEADING_SIGNS}])| (?=[%)])")
 _LEADER = re.compile(r"(?<=[^.…])(?:\.{4,}|…{2,}\.*)$")
 
 
@@ -44,6 +47,11 @@ class TableCandidate:
         left, right = min([phrase.left for phrase in phrases]), max([phrase.right for phrase in phrases])
         self.box: Rectangle = left, min([line.top for line in lines]), right, max([line.bottom for line in lines])
 
+    @cached_property
+    def numbers(self) -> set[int]:
+        """The numbers of all the words that it takes from its layer."""
+        return set[int]().union(*[phrase.numbers for phrase in (*self.phrases, *self.dropped)])
+
 
 def compacted(slots: list[Slot]) -> list[Slot]:
     """The slots, renumbered without the rows and columns in which no text starts."""
@@ -67,9 +75,12 @@ def table_of(candidate: TableCandidate, dehyphenator: Dehyphenator | None = None
 
 def _blocks(phrases: list[Phrase], dehyphenator: Dehyphenator | None) -> list[Block]:
     text, style = phrases[0].text, phrases[0].source.style
+    is_amount = len(phrases) == 1 and phrases[0].is_figure and " " in text
     if len(phrases) == 1 and style and not text.endswith(_DOTS):
-        text, spans = in_one_style(text, style)
+        text, spans = in_one_style(_SPACE_IN_AMOUNT.sub("", text) if is_amount else text, style)
         return [Paragraph(text, spans)]
+    if is_amount:
+        return [Paragraph(*written([_closed_up(phrases[0].line)]))]
     blocks: list[Block] = []
     for lines in ([phrases[0].line],) if len(phrases) == 1 else _paragraphs(phrases):
         last = lines[-1]
@@ -77,6 +88,17 @@ def _blocks(phrases: list[Phrase], dehyphenator: Dehyphenator | None) -> list[Bl
             lines[-1] = last.changed(words=[*last.words[:-1], _LEADER.sub("", last.words[-1])])
         blocks.append(Paragraph(*written(lines, dehyphenator=dehyphenator)))
     return blocks
+
+
+def _closed_up(line: Line) -> Line:
+    """The line of an amount, with its signs and brackets glued to its digits."""
+    glued = [False, *(_SPACE_IN_AMOUNT.search(f"{before[-1]} {word[0]}") for before, word in pairwise(line.words))]
+    return line.changed(
+        styles=[
+            style._replace(glued=True) if is_glued else style
+            for style, is_glued in zip(line.styles, glued, strict=True)
+        ]
+    )
 
 
 def _paragraphs(phrases: list[Phrase]) -> Iterator[list[Line]]:

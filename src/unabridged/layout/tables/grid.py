@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from unabridged.layout.geometry import HYPHEN
 from unabridged.layout.tables import patterns
+from unabridged.layout.tables.candidate import Slot
 from unabridged.layout.tables.phrases import FIGURE_GAP, Phrase, PhraseRow
 
 #: The most phrases that may cross a gutter, as a share of those in the thinner column beside it.
@@ -55,15 +56,16 @@ class Columns:
         ]
 
 
-def find_columns(rows: Sequence[PhraseRow]) -> Columns:
+def find_columns(rows: Sequence[PhraseRow], headings: Sequence[PhraseRow] = ()) -> Columns:
     """The columns that the gaps between phrases show.
 
-    A gutter has to part two phrases of some row: a left-set heading and its right-set figures are one column.
+    A gutter has to part two phrases of some row, or of `headings`: a left-set heading and its right-set figures are
+    one column.
     """
     rows = [row for row in rows if len(row) > 1]
     columns = Columns(_valleys(rows))
     while columns.gutters:
-        idle = _idle_gutters(rows, columns)
+        idle = _idle_gutters([*rows, *headings], columns)
         if not idle:
             break
         # Of a run of idle gutters, closing the narrowest may put the next to work.
@@ -180,16 +182,16 @@ def _goes_on(record: _ByColumn, line: _ByColumn, widths: _Widths, interleaved: b
             shared.append(column)
     if interleaved:
         return True
-    if not shared or _is_bold(record[shared[-1]]) != _is_bold(line[shared[-1]]):
+    if not shared or is_bold(record[shared[-1]]) != is_bold(line[shared[-1]]):
         return False
-    filled = all(_is_full(record[column], line[column], widths[column]) for column in shared)
-    mid_sentence = all(_runs_on(record[column], line[column]) for column in shared)
+    filled = all(is_full(record[column], line[column], widths[column]) for column in shared)
+    mid_sentence = all(runs_on(record[column], line[column]) for column in shared)
     if len(shared) < len(line):  # a label of two lines, with the figures beside the second
         colon = record[shared[0]].text.endswith(":")
         return len(record) == 1 and not colon and (mid_sentence or (filled and tight))
     if 0 not in line:
         wordy = all(len(record[column].words) > 1 and not line[column].is_figure for column in shared)
-        hinted = filled or any(_runs_on(record[column], line[column]) for column in shared)
+        hinted = filled or any(runs_on(record[column], line[column]) for column in shared)
         return tight or (wordy and hinted) or (len(line) == 1 and mid_sentence)
     if len(line) < len(record):
         hangs = line[0].left - record[0].left > INDENT * line[0].size
@@ -197,20 +199,40 @@ def _goes_on(record: _ByColumn, line: _ByColumn, widths: _Widths, interleaved: b
     return (tight and filled) or (mid_sentence and (_opens(record) or (filled and len(record[0].words) > 2)))
 
 
-def _is_bold(phrase: Phrase) -> bool:
+def is_bold(phrase: Phrase) -> bool:
     return phrase.style.bold and phrase.source.styles[phrase.stop - 1].bold
 
 
-def _is_full(above: Phrase, below: Phrase, width: float) -> bool:
+def is_full(above: Phrase, below: Phrase, width: float) -> bool:
     """Whether the first word below would not have fitted above."""
     needed = below.source.ends[below.first] - below.left + SPACE * below.size
     return not above.has_leader and not above.is_figure and above.right - above.left + needed > width
 
 
-def _runs_on(above: Phrase, below: Phrase) -> bool:
+def runs_on(above: Phrase, below: Phrase) -> bool:
     first, last = below.words[0], above.words[-1]
     if above.has_leader:
         return False
     broken = last.endswith((HYPHEN, ",", "/", "&")) or last in ("and", "of", "or", "for", "the", "in", "to", "with")
     aside = first[0] == "(" and not patterns.is_marker(first)
     return broken or aside or (first[0].islower() and not patterns.is_marker(first)) or first in patterns.BULLETS
+
+
+def cells_of(record: Sequence[PhraseRow], row: int, columns: Columns) -> list[Slot]:
+    """The cells that the lines of one row make."""
+    cells: dict[int, Slot] = {}
+    spanning = []
+    for line in record:
+        for phrase in line:
+            first, last = columns.reach(phrase.left, phrase.right)
+            if first in cells:
+                cells[first].phrases.append(phrase)
+            else:
+                cells[first] = Slot(row, first, [phrase])
+            if first < last:
+                spanning.append((first, last))
+    starts = sorted(cells)
+    for first, last in sorted(spanning):  # a span ends where the next cell starts
+        following = next((column for column in starts if first < column <= last), last + 1)
+        cells[first].column_span = following - first
+    return [cells[column] for column in starts]

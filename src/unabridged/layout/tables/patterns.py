@@ -3,14 +3,21 @@
 import re
 
 CURRENCIES = frozenset("$€£¥₹₩") | {"US$", "R$", "($", "-$"}
-CLOSERS = frozenset({"%", ")", "%)"})
+#: The currency signs that stand before their amounts, and what a font without a map makes of them.
+LEADING_SIGNS = "$£¥₹₩\ufffd"
+CLOSERS = frozenset({"%", ")", "%)", ")%"})
+LEADER_END = ("...", "…")
 BULLETS = frozenset("•◦▪▫■□●○◆◇❖➢➤►▶‣⁃·∙\ufffd")
 OPENERS = CURRENCIES | BULLETS
 
 #: A number with its signs and marks, a range, or what stands for a missing number.
 is_figure = re.compile(
-    r"[^\w]{0,4}\d[\d\W]*(?:[a-zA-Z]{1,2}\W*|[eE][-+−]?\d+)?|[-–—−.…*†‡#]{1,5}|\(?(?:[nN][./]?[aA]\.?|[XZ])\)?"
+    r"[^\w]{0,4}\d[\d\W]*(?:(?:[a-zA-Z]{1,2}|bps|pts)\W*|[eE][-+−]?\d+)?|(?:[$€£¥\ufffd] ?)?[-–—−.…*†‡#]{1,5}(?: ?%)?"
+    r"|\(?(?:[nN][./]?[aAmM]\.?|[XZ])\)?"
 ).fullmatch
+#: A figure that heads a column: "12/31/24", "$000".
+is_date_or_scale = re.compile(r"\d\d?([./-])\d\d?\1\d{2,4}\W*|\d{4}-\d\d-\d\d|\W*000s?\W*").fullmatch
+has_sign_or_leader = re.compile(rf" [{LEADING_SIGNS}]|[.…]\.\. |… ").search
 is_year = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\W?").fullmatch
 #: What opens an item of a list, a footnote or a numbered heading.
 is_marker = re.compile(

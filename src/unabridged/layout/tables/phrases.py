@@ -8,6 +8,7 @@ from operator import attrgetter
 from unabridged.layout.geometry import Line, TextStyle
 from unabridged.layout.tables import patterns
 from unabridged.model import Rectangle
+from unabridged.tables import amounts
 
 # Gaps, in ems.
 WIDE_GAP = 0.8  # parts any two words
@@ -19,6 +20,8 @@ JUSTIFIED_SPACES, JUSTIFIED_SPREAD = 4, 1.25
 #: In ems: the middle of the letters above the baseline, and how far two middles on one row may differ.
 MIDDLE, SAME_ROW = 0.3, 0.45
 LEADER_DOTS = 4
+#: The mark of a note is smaller than this share of the type before it.
+SMALL = 0.8
 
 
 class Phrase:
@@ -45,12 +48,20 @@ class Phrase:
         return source if len(self.words) == len(source.words) else source.cut(self.first, self.stop)
 
     @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
     def style(self) -> TextStyle:
         return self.source.styles[self.first]
 
     @property
     def has_leader(self) -> bool:
         return len(self.numbers) > len(self.words)
+
+    def overlaps(self, other: "Phrase") -> bool:
+        """Whether one stands over the other, at least in part."""
+        return self.left < other.right and other.left < self.right
 
     def parted(self, places: Sequence[int]) -> list["Phrase"]:
         """The phrase, cut before the word at each of these indexes."""
@@ -106,9 +117,11 @@ def _cuts(line: Line) -> Sequence[int]:
 
 
 def _two_figures(first: str, second: str) -> bool:
-    return (
-        first[-1].isdigit() and second[-1].isdigit() and bool(patterns.is_figure(first) and patterns.is_figure(second))
-    )
+    return _ends_amount(first) and _ends_amount(second) and second not in patterns.CLOSERS
+
+
+def _ends_amount(word: str) -> bool:
+    return (word[-1].isdigit() or word[-1] in ")%—") and (word in patterns.CLOSERS or bool(patterns.is_figure(word)))
 
 
 def _without_leaders(line: Line, count: int, recognised: bool) -> Iterator[Phrase]:
@@ -129,6 +142,14 @@ def _without_leaders(line: Line, count: int, recognised: bool) -> Iterator[Phras
         index = max(stop, index + 1)
     if first < len(line.words):
         yield Phrase(line, first, len(line.words), range(count + first, count + len(line.words)))
+
+
+def is_amount(phrase: Phrase) -> bool:
+    """Whether it is a figure that a body holds, unlike a year, a date or the mark of a note."""
+    text = phrase.text
+    if not phrase.is_figure or phrase.style.raised:
+        return text[0] in patterns.CURRENCIES and text[1:2].isdigit() and not amounts.is_units(text)
+    return not amounts.is_year(text) and not patterns.is_date_or_scale(text)
 
 
 def within(phrases: Sequence[Phrase], box: Rectangle) -> list[Phrase]:
@@ -154,23 +175,66 @@ def rows_of(phrases: Iterable[Phrase]) -> list[PhraseRow]:
     return rows
 
 
+def distance(above: PhraseRow, below: PhraseRow) -> float:
+    """From the middle of one row to that of the next, in ems."""
+    upper, lower = above[0], below[0]
+    return (lower.middle - upper.middle) / (upper.size if upper.size > lower.size else lower.size)
+
+
 def joined_close(row: PhraseRow) -> PhraseRow:
     """Joins what was only drawn apart, and signs to what they belong to: "$" and "12", a bullet and its item."""
     if len(row) == 1:
         return row
+    row = _signs_apart(row)
     starts = [at for at in range(1, len(row)) if not _belong_together(row[at - 1], row[at])]
     if len(starts) == len(row) - 1:
         return row
     return [as_one(row[start:stop]) for start, stop in pairwise([0, *starts, len(row)])]
 
 
+def _signs_apart(row: PhraseRow) -> PhraseRow:
+    """Cuts off each currency sign or leader's amount that lies so close to the cell before that it seems its end."""
+    if row[-1].words[-1] in patterns.CURRENCIES:  # signs follow their amounts here
+        return row
+    found = []
+    for phrase in row:
+        words = phrase.words
+        if len(words) > 1 and patterns.has_sign_or_leader(phrase.text):
+            found += phrase.parted([at for at in range(1, len(words)) if _opens_amount(phrase, at, row[-1])])
+        else:
+            found.append(phrase)
+    return found
+
+
+def _opens_amount(phrase: Phrase, at: int, last: Phrase) -> bool:
+    before, word = phrase.words[at - 1 : at + 1]
+    if before.endswith(patterns.LEADER_END):
+        return word in patterns.CURRENCIES or patterns.is_figure(word) is not None
+    if word[0] not in patterns.LEADING_SIGNS:
+        return False
+    return (phrase.is_figure and _ends_amount(before)) or (
+        len(word) == 1 and at == len(phrase.words) - 1 and phrase is not last
+    )
+
+
 def _belong_together(before: Phrase, after: Phrase) -> bool:
     gap = (after.left - before.right) / (before.size if before.size > after.size else after.size)
-    if gap < WIDE_GAP and not before.has_leader:
-        return gap <= FIGURE_GAP or not _two_figures(before.words[-1], after.words[0])
     if before.text in patterns.OPENERS:
-        return after.is_figure if before.text in patterns.CURRENCIES else after.words[0] not in patterns.BULLETS
-    return after.text in patterns.CLOSERS and gap < JUSTIFIED_GAP and before.text[-1].isdigit()
+        if before.text in patterns.CURRENCIES:
+            return after.is_figure or gap < WIDE_GAP or after.text[0].isdigit()
+        return gap < WIDE_GAP or after.words[0] not in patterns.BULLETS
+    if gap < JUSTIFIED_GAP and (after.text in patterns.CLOSERS or _is_note_mark(after, before)):
+        return gap < WIDE_GAP or before.is_figure or after.text not in patterns.CLOSERS
+    if gap >= WIDE_GAP or before.has_leader or before.text.endswith(patterns.LEADER_END):
+        return False
+    if after.text[0] in patterns.LEADING_SIGNS and (before.is_figure or len(after.text) == 1):
+        return False
+    return gap <= FIGURE_GAP or not _two_figures(before.words[-1], after.words[0])
+
+
+def _is_note_mark(phrase: Phrase, before: Phrase) -> bool:
+    is_small = phrase.style.raised or phrase.size < SMALL * before.size
+    return (is_small or (before.is_figure and phrase.text[1:2].isalpha())) and amounts.is_note_mark(phrase.text)
 
 
 def as_one(row: PhraseRow) -> Phrase:

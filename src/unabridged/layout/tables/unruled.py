@@ -8,7 +8,7 @@ from operator import attrgetter
 from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
 from unabridged.layout.tables.candidate import Slot, TableCandidate, compacted
-from unabridged.layout.tables.grid import Columns, find_columns, holds_records, records
+from unabridged.layout.tables.grid import Columns, cells_of, find_columns, holds_records, records
 from unabridged.layout.tables.phrases import Phrase, PhraseRow
 from unabridged.layout.tables.rules import between
 
@@ -40,7 +40,7 @@ def unruled_candidate(rows: Sequence[PhraseRow], horizontal: Sequence[Rule]) -> 
     slots = _header(rows[:heads], columns, [rule for rule in inside if not rule.shading])
     header_rows = max((slot.row + 1 for slot in slots), default=0)
     for number, record in enumerate(_body(rows[heads:], columns, full), header_rows):
-        slots += _cells(record, number, columns)
+        slots += cells_of(record, number, columns)
     return TableCandidate(compacted(slots), header_rows, [phrase for row in dashes for phrase in row])
 
 
@@ -84,7 +84,7 @@ def _header(rows: Sequence[PhraseRow], columns: Columns, rules: Sequence[Rule]) 
     lowest: dict[int, Slot] = {}
     for row, below in zip_longest(rows, rows[1:]):
         under = between(rules, row[0].middle, below[0].middle) if below else ()
-        for cell in _cells([row], 0, columns):
+        for cell in cells_of([row], 0, columns):
             _widen(cell, row, under, columns)
             reach = range(cell.column, cell.column + cell.column_span)
             uppers = [lowest[column] for column in reach if column in lowest]
@@ -137,22 +137,3 @@ def _has_rows(band: Sequence[PhraseRow], columns: Columns) -> bool:
     with_figures = sum(any(phrase.is_figure for phrase in row[1:]) for row in band)
     complete = sum(len(row) == columns.count and not any(p.text[0].islower() for p in row) for row in band)
     return with_figures > 1 or complete == len(band) or holds_records(band, columns)
-
-
-def _cells(record: Sequence[PhraseRow], row: int, columns: Columns) -> list[Slot]:
-    cells: dict[int, Slot] = {}
-    spanning = []
-    for line in record:
-        for phrase in line:
-            first, last = columns.reach(phrase.left, phrase.right)
-            if first in cells:
-                cells[first].phrases.append(phrase)
-            else:
-                cells[first] = Slot(row, first, [phrase])
-            if first < last:
-                spanning.append((first, last))
-    starts = sorted(cells)
-    for first, last in sorted(spanning):  # a span ends where the next cell starts
-        following = next((column for column in starts if first < column <= last), last + 1)
-        cells[first].column_span = following - first
-    return [cells[column] for column in starts]

@@ -2,16 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import isclose
 from operator import or_
 
 from unabridged.layout.geometry import TextLayer
 from unabridged.layout.tables import patterns
 from unabridged.layout.tables.candidate import Slot, TableCandidate
-from unabridged.layout.tables.phrases import Phrase
-from unabridged.layout.tables.rules import Lattice
+from unabridged.layout.tables.phrases import Phrase, is_amount, within
+from unabridged.layout.tables.rules import SHORTEST, Lattice
 from unabridged.model import Rectangle
+from unabridged.tables import amounts
 
 #: The least share of slots that hold text: anywhere, and where a drawing lies.
 FILLED, FILLED_ON_ARTWORK = 0.25, 0.6
@@ -33,6 +34,10 @@ PROSE_WORDS, FLOWING_WORDS = 4.0, 2.5
 UNMARKED, PAGE_NUMBERS = 0.3, 0.8
 #: In ems: how far the edges of a column's cells may differ; and the share of cells that must agree.
 ALIGNED, ALIGNED_SHARE = 0.5, 0.6
+#: In points: a line this near a lattice may be of the same table.
+ADJOINING = 24.0
+#: A share of a table's amounts.
+NEARLY_ALL = 0.8
 
 
 def is_ruled_table(candidate: TableCandidate, lattice: Lattice, artwork: Sequence[Rectangle]) -> bool:
@@ -94,6 +99,48 @@ def is_unruled_table(candidate: TableCandidate, artwork: Sequence[Rectangle], *,
     return not (_is_list(ordered) or _is_mathematics(slots, ordered))
 
 
+def may_be_a_part(candidate: TableCandidate, lattice: Lattice, phrases: Sequence[Phrase]) -> bool:
+    """Whether a lattice may be only a part of a table: a box around one column, or the slivers of shaded cells.
+
+    It then lacks a side, a header or a body, and the last two lie beside it.
+    """
+    left, top, right, bottom = lattice.box
+    inner = [rule.at for rule in lattice.vertical if rule.at > left + SHORTEST]
+    if len(inner) == len(lattice.vertical) or not inner or inner[-1] < right - SHORTEST:
+        return True
+    if not any(map(is_amount, reversed(candidate.phrases))):
+        return any(map(is_amount, within(phrases, (inner[0], bottom, right, bottom + ADJOINING))))
+    first_row = takewhile(lambda slot: not slot.row, candidate.slots)
+    above = within(phrases, (inner[0], top - ADJOINING, right, top))
+    return any(slot.column and is_amount(slot.phrases[0]) for slot in first_row) and any(
+        phrase.left > inner[0] and amounts.is_period(phrase.text) for phrase in above
+    )
+
+
+def gives_way(part: TableCandidate, lattice: Lattice, statements: Sequence[TableCandidate]) -> bool:
+    """Whether some statements hold a lattice's amounts, and have more lines than it, or more columns than it draws."""
+    meeting = [statement for statement in statements if not statement.numbers.isdisjoint(part.numbers)]
+    own = list(filter(is_amount, part.phrases)) or part.phrases
+    held = [phrase for phrase in own if any(phrase.numbers[0] in statement.numbers for statement in meeting)]
+    if len(held) < NEARLY_ALL * len(own):
+        return False
+    left, _, right, _ = lattice.box
+    gutters = len({rule.at for rule in lattice.vertical if left + SHORTEST < rule.at < right - SHORTEST})
+    return any(
+        not each.numbers <= part.numbers or max(slot.column for slot in each.slots) > gutters for each in meeting
+    )
+
+
+def is_statement(candidate: TableCandidate, artwork: Sequence[Rectangle]) -> bool:
+    """Whether the candidate that was found around some amounts is a table."""
+    last = max(slot.column for slot in candidate.slots)
+    for column in (0, last):
+        texts = [slot.phrases[0].words[0] for slot in candidate.slots if slot.column == column]
+        if last < FEW_COLUMNS and _is_axis(texts) and not patterns.is_year(texts[-1]):
+            return False
+    return is_unruled_table(candidate, artwork, between_rules=candidate.header_rows > 0)
+
+
 def _words(column: Sequence[Slot]) -> float:
     counts = [len(phrase.words) for slot in column for phrase in slot.phrases]
     return sum(counts) / len(counts)
@@ -113,7 +160,7 @@ def _is_contents(columns: Sequence[Sequence[Slot]]) -> bool:
     """Whether the columns are a table of contents: titles, perhaps numbered, and page numbers that never fall."""
     if len(columns) > 3:
         return False
-    texts = [slot.text for slot in columns[-1]]
+    texts = [slot.phrases[0].text for slot in columns[-1]]
     if len(columns) == 3 and 2 * sum(slot.phrases[0].is_figure for slot in columns[1]) > len(columns[1]):
         return False
     pages = [int(text) for text in texts if text.isdecimal() and len(text) < 5]
@@ -174,6 +221,8 @@ BACKGROUND = 0.8
 COVERED, PIECES = 0.2, 3
 #: The fewest numbers on an axis.
 TICKS = 4
+#: The axes and labels of charts side by side make no more columns than this.
+FEW_COLUMNS = 4
 
 
 def _drawn_share(lattice: Lattice) -> float:
