@@ -7,7 +7,7 @@ from unabridged.layout import footnotes, passages
 from unabridged.layout.context import DocumentContext
 from unabridged.layout.footnotes import Footnote, remove
 from unabridged.layout.geometry import Line, TextLayer, union
-from unabridged.layout.markers import LEADER, TABLE_CAPTION, has_leader
+from unabridged.layout.markers import LEADER, has_leader
 from unabridged.layout.passages import Passage
 from unabridged.layout.regions import Origin, Region, RegionLabel, RunningLines, page_regions, starts_caption
 from unabridged.layout.rows import Row
@@ -27,6 +27,7 @@ from unabridged.model import (
     Table,
     descend,
 )
+from unabridged.titles import TABLE_CAPTION
 
 #: A table that carries on from the page before has at most this many regions above it, such as "continued".
 _MOST_ABOVE = 1

@@ -5,21 +5,24 @@ sample. So a page reads the same whichever pages were read before it, and a read
 page twice but those of the sample.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple, TypeVar
 
-from unabridged.layout import footnotes, headings, margins, passages, rows
+from unabridged.layout import clauses, footnotes, headings, levels, margins, passages, rows
+from unabridged.layout.body import BodyStyle, body_of, on_page
 from unabridged.layout.geometry import Line, TextLayer
-from unabridged.layout.headings import BodyStyle
-from unabridged.layout.markers import CAPTION, TABLE_CAPTION, ends_clause
+from unabridged.layout.headings import Title
+from unabridged.layout.markers import ends_clause
 from unabridged.layout.passages import Passage
 from unabridged.layout.reading_order import Fragment, columns
 from unabridged.layout.rows import Row, with_drop_caps
 from unabridged.layout.tables import TableCandidate, carry_on, find_tables, outline_of
 from unabridged.layout.text import Dehyphenator, line_text
 from unabridged.model import Table
+from unabridged.titles import CAPTION, TABLE_CAPTION
 
 #: The sample is the first pages, and those at these shares of the way through.
 _FIRST_PAGES, _LATER_SHARES = 3, (0.4, 0.7)
@@ -28,6 +31,8 @@ _LOOK_BACK = 2
 #: Over how many pages a table's header is carried.
 _MOST_CARRIED = 5
 _MOST_REMEMBERED = 16
+#: A running title stands within this share of the page's height from the top, on that many pages of the sample.
+_TOP, _LEAST_RUNNING = 0.12, 3
 #: In ems: a line that a page's end cuts off from the next is this wide, and stops that near the margin of a few rows.
 _LEAST_OPEN_WIDTH, _MOST_RAGGED, _MARGIN_ROWS = 12, 8, 4
 
@@ -149,25 +154,79 @@ class DocumentContext:
         self._endings: dict[int, _Ending | None] = {}
         # A page of the sample is laid out both in its own turn and for the scale of headings.
         self._segments: dict[int, Segments] = {}
-        self._flows: dict[int, dict[headings.BodyStyle, Flow]] = {}
+        self._flows: dict[int, dict[BodyStyle, Flow]] = {}
 
     @cached_property
-    def body(self) -> headings.BodyStyle | None:
+    def body(self) -> BodyStyle | None:
         """How the body text of the sample is set; None if the sample has no text."""
         lines = [line for layer in self._sample.values() for line in layer.lines]
-        return headings.body_of(lines) if lines else None
+        return body_of(lines) if lines else None
+
+    def outline(
+        self, index: int, layer: TextLayer, flowed: Flow, body: BodyStyle
+    ) -> list[tuple[Passage | TableCandidate, int]]:
+        """The passages and tables of a layer, each with its level as a heading, or 0."""
+        is_sampled = layer.ocr is None and self.body is not None
+        page = headings.Page(layer, body, self.titles(index), self._running_titles(index) if is_sampled else ())
+        standing = headings.find(flowed.content, page)
+        own = [] if is_sampled else [headings.clauses_in(standing, page)]
+        found = headings.with_clauses(standing, page, lambda: clauses.series_of(own) if own else self._series)
+        guessed = [each for each in found if isinstance(each, Title) and not each.stated]
+        if not guessed:
+            scale = levels.Scale({})
+        elif is_sampled:
+            scale = self._scale
+        elif self.page_count > 1 and body.recognised:
+            scale = levels.scale_for_scans(guessed, body)
+        else:
+            scale = levels.scale_of([levels.SamplePage(found, layer.lines, body)], is_partial=False)
+        return [
+            (each.passage, levels.level_of(each, body, scale)) if isinstance(each, Title) else (each, 0)
+            for each in found
+        ]
 
     @cached_property
-    def scale(self) -> headings.HeadingScale:
-        body = self.body or headings.BodyStyle()
-        pages = [(self._sample_flow(index, body).passages, self.titles(index)) for index in self._sample]
-        return headings.scale_of(pages, body)
+    def _sample_headings(self) -> list[tuple[list[headings.Content | Title], headings.Page]]:
+        """The sample's pages with the headings that have a line to themselves.
+
+        The sample alone decides their margins, as it lacks the pages before a later one.
+        """
+        found = []
+        for index, layer in self._sample.items():
+            segments = self._segmented(index, layer, self._sample_candidates(index))
+            page = headings.Page(layer, self.body_on(layer, segments), self.titles(index), self._running_titles(index))
+            found.append((headings.find(self.flow(index, segments, page.body).content, page), page))
+        return found
+
+    @cached_property
+    def _series(self) -> dict[str, clauses.Setting]:
+        return clauses.series_of(headings.clauses_in(*each) for each in self._sample_headings)
+
+    @cached_property
+    def _scale(self) -> levels.Scale:
+        pages = [
+            levels.SamplePage(headings.with_clauses(found, page, lambda: self._series), page.layer.lines, page.body)
+            for found, page in self._sample_headings
+        ]
+        return levels.scale_of(pages, is_partial=self.page_count > len(pages))
+
+    def _running_titles(self, index: int) -> Collection[str]:
+        """The lines at the top of most pages of the sample. On the first of these, such a line is the title."""
+        return [text for text, first in self._top_lines.items() if first < index]
+
+    @cached_property
+    def _top_lines(self) -> dict[str, int]:
+        pages: dict[str, list[int]] = defaultdict(list)
+        for index, layer in self._sample.items():
+            for text in {line.text for line in layer.lines if line.baseline < _TOP * layer.height}:
+                pages[text].append(index)
+        return {text: found[0] for text, found in pages.items() if len(found) >= _LEAST_RUNNING}
 
     def body_on(self, layer: TextLayer, segments: Segments) -> BodyStyle:
         """How the body text of one layer is set."""
         if layer.ocr is None and self.body:
-            return headings.on_page(self.body, segments.lines)
-        return headings.body_of(layer.lines, recognised=layer.ocr is not None)
+            return on_page(self.body, segments.lines)
+        return body_of(layer.lines, recognised=layer.ocr is not None)
 
     def main_flow(self, index: int, layer: TextLayer, segments: Segments, body: BodyStyle) -> Flow:
         """The flow of a page's main layer. The next page may ask how it ends."""
@@ -183,7 +242,7 @@ class DocumentContext:
             self.main_flow(index - 1, layer, segments, self.body_on(layer, segments))
         return self._open_passages.get(index - 1)
 
-    def flow(self, index: int, segments: Segments, body: headings.BodyStyle) -> Flow:
+    def flow(self, index: int, segments: Segments, body: BodyStyle) -> Flow:
         is_kept = index in self._segments and self._segments[index].lines is segments.lines
         flows = self._flows[index] if is_kept else {}
         if body not in flows:
@@ -229,10 +288,6 @@ class DocumentContext:
     def _sampled(self) -> dict[int, list[margins.MarginCandidate]]:
         return {index: margins.candidates(layer) for index, layer in self._sample.items()}
 
-    def _sample_flow(self, index: int, body: headings.BodyStyle) -> Flow:
-        """The flow of a sample page. The sample alone decides its margins, as it lacks the pages before a later one."""
-        return self.flow(index, self._segmented(index, self._sample[index], self._sample_candidates(index)), body)
-
     def _sample_candidates(self, index: int) -> dict[int, Sequence[margins.MarginCandidate]]:
         return {other - index: found for other, found in self._sampled.items() if other != index}
 
@@ -249,7 +304,7 @@ class DocumentContext:
     def _segmented(
         self, index: int, layer: TextLayer, nearby: Mapping[int, Sequence[margins.MarginCandidate]]
     ) -> Segments:
-        body = self.body if self.body and layer.ocr is None else headings.body_of(layer.lines)
+        body = self.body if self.body and layer.ocr is None else body_of(layer.lines)
         numbers = str(index + 1), self._label(index).lower()
         found = margins.margins(layer, self._candidates_of(index, layer), nearby, numbers, body.size)
         if layer is not self._sample.get(index):

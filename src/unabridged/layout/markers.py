@@ -1,4 +1,4 @@
-"""Patterns for what starts a list item, a numbered section or a caption, and for what ends a clause."""
+"""Patterns for what starts a list item or a numbered section, and for what ends a clause."""
 
 import re
 
@@ -16,13 +16,8 @@ TABBED_MARKER = re.compile(r"(?:(?P<bullet>o)|(?P<label>(?:[A-Z]|[IVX]{2,5})[.)]
 #: What is a marker only when the file's tags call it one: any sign, or any number or letter with its stop.
 TAGGED_MARKER = re.compile(r"(?:(?P<bullet>[^\w\s☐☑☒✓✔✗])|(?P<label>\S{1,12}[.):\]]|\d[\d.]*)) (?=\S)")
 #: The number before a heading: "2", "2.1.", "A.3", "IV.".
-SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|(?:[IVX]{1,5}|[A-Z])(?=\.))\.? (?=[^\W\d])")
+_SECTION = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[A-Z](?:\.\d{1,2})+|(?:[IVX]{1,5}|[A-Z])(?=\.))\.? (?=[^\W\d])")
 
-_NUMBER = r"\.? ?(?:[A-Z]{0,2}[-.]?\d|[IVX]+\b)"
-TABLE_CAPTION = re.compile(rf"(?i:tab(?:le|leau|elle|la|ella|ela|el)?|cuadro|таблица|表){_NUMBER}")
-CAPTION = re.compile(
-    rf"{TABLE_CAPTION.pattern}|(?i:fig(?:ure|ura)?|abb(?:ildung)?|chart|рис(?:унок)?|[图図圖]){_NUMBER}"
-)
 #: The dots that lead from an entry to its page.
 _LEADER_DOTS = 5
 LEADER = re.compile(rf" ?(?:[.·…] ?){{{_LEADER_DOTS},}}")
@@ -41,5 +36,5 @@ def has_leader(text: str) -> bool:
 
 def title_key(text: str) -> str:
     """The key by which a heading is matched to its bookmark: its letters and digits, without the section number."""
-    number = SECTION.match(text)
+    number = _SECTION.match(text)
     return _NO_LETTERS.sub("", text[number.end() if number else 0 :]).casefold()

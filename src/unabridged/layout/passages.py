@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from unabridged.layout.geometry import HYPHEN, median
-from unabridged.layout.markers import CAPTION, SECTION, ends_clause, has_leader, title_key
+from unabridged.layout.markers import ends_clause, has_leader, title_key
 from unabridged.layout.rows import Row
 from unabridged.layout.text import is_unspaced
+from unabridged.titles import CAPTION, numbering
 
 #: Sizes that differ by a larger factor are different type; the second holds in the middle of a sentence.
 _SAME_SIZE, _NEAR_SIZE = 1.1, 1.18
@@ -35,7 +36,7 @@ _FIGURE = re.compile(r"(?<!\S)[-–−+($€£<]*\d[\d.,]*[%)*]*(?!\S)")
 class Passage:
     """Rows that will be one block: a paragraph, a heading, a list item or a listing."""
 
-    __slots__ = ("code", "flows", "margin", "rows")
+    __slots__ = ("code", "flows", "margin", "number", "rows")
 
     def __init__(self, rows: list[Row], *, flows: bool, code: bool = False) -> None:
         self.rows = rows
@@ -43,6 +44,19 @@ class Passage:
         self.flows = flows
         self.code = code
         self.margin = 0.0  # where its column starts
+        number = numbering(rows[0].text)
+        #: The number that it starts with, unless that is a caption's.
+        self.number = None if number and number.word and CAPTION.match(rows[0].text) else number
+
+    @property
+    def text(self) -> str:
+        return " ".join([row.text for row in self.rows])
+
+    def of_rows(self, rows: list[Row]) -> "Passage":
+        """A passage of other rows in the same column."""
+        other = Passage(rows, flows=True)
+        other.margin = self.margin
+        return other
 
 
 def gather(rows: Sequence[Row], titles: Collection[str] = ()) -> Iterator[Passage]:
@@ -99,11 +113,33 @@ def _changes_voice(above: Row, below: Row) -> bool:
     """Whether one is a heading and the other not. A sentence may be bold for the length of a line, too."""
     if above.tag != below.tag and (above.tag in _HEADING_TAGS or below.tag in _HEADING_TAGS):
         return True
-    if above.bold == below.bold or below.text[0].islower() or above.broken:
+    if below.text[0].islower() or above.broken:
         return False
+    if above.bold == below.bold:
+        return _is_another_heading(above, below) if above.bold else _is_quiet_heading(above, below)
     if below.bold:
         return ends_clause(above.text) or above.width < _PROSE_WIDTH * above.size
     return not below.line.styles[0].bold
+
+
+def _is_another_heading(above: Row, below: Row) -> bool:
+    """Whether two bold lines are two headings: the second has a number, or they are set differently."""
+    number = numbering(below.text)
+    if number and (number.word or number.depth > 1) and below.text[number.end : number.end + 1].isupper():
+        return above.width < _PROSE_WIDTH * above.size or above.text.isupper() or bool(numbering(above.text))
+    loses_capitals = above.text.isupper() and not below.text.isupper() and len(above.starts) > 1
+    return _differ(above, below) or (loses_capitals and len(below.starts) > 1)
+
+
+def _is_quiet_heading(above: Row, below: Row) -> bool:
+    """Whether a short line in a style of its own stands over running text."""
+    is_short = above.width < _NEARLY_FULL * below.width
+    return is_short and below.width > _PROSE_WIDTH * below.size and _differ(above, below)
+
+
+def _differ(above: Row, below: Row) -> bool:
+    one, other = above.line.style, below.line.style
+    return bool(one and other and (one.italic, one.colour) != (other.italic, other.colour) and one.link == other.link)
 
 
 def _spaced(stack: Sequence[Row]) -> list[Sequence[Row]]:
@@ -215,7 +251,10 @@ def is_tabular(row: Row) -> bool:
         return True
     if row.line.widest_gap <= _FIGURE_GAP * row.size:
         return False
-    widest = max(row.gaps[1:] if row.marker or SECTION.match(row.text) else row.gaps, default=0) / row.size
+    number = numbering(row.text)
+    is_titled = number and row.text[number.end : number.end + 1].isalpha()
+    tabs = len(row.text[: number.end].split()) if number and is_titled else bool(row.marker)
+    widest = max(row.gaps[tabs:], default=0) / row.size
     return widest > _CELL_GAP or (widest > _FIGURE_GAP and 2 * len(_FIGURE.findall(row.text)) >= len(row.starts))
 
 

@@ -7,15 +7,16 @@ from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
-from unabridged.layout import headings, rows
+from unabridged.layout import rows
+from unabridged.layout.body import BodyStyle
 from unabridged.layout.context import DocumentContext, Flow, goes_on, segmented
 from unabridged.layout.footnotes import Footnote
 from unabridged.layout.geometry import Line, TextLayer, union
-from unabridged.layout.markers import CAPTION
 from unabridged.layout.passages import Passage
 from unabridged.layout.tables import TableCandidate
 from unabridged.layout.text import Dehyphenator
 from unabridged.model import Figure, Rectangle, Role
+from unabridged.titles import CAPTION
 
 #: So little text that runs another way is a stamp, a watermark or the label of an axis.
 _MOST_STAMP_LINES = 12
@@ -126,7 +127,7 @@ def _mark_page_breaks(body: Sequence[Region], flow: Flow, context: DocumentConte
 def _layer_regions(
     layer: TextLayer,
     flow: Flow,
-    style: headings.BodyStyle,
+    style: BodyStyle,
     origin: Origin,
     context: DocumentContext,
     index: int,
@@ -134,17 +135,13 @@ def _layer_regions(
     has_headings: bool = True,
 ) -> tuple[list[Region], list[Region]]:
     """The regions of a layer's body, and those of its footnotes."""
-    titles = context.titles(index)
     content, notes = flow
-    own = None if layer.ocr is None and context.body else headings.scale_of([(flow.passages, titles)], style)
-    levels = (
-        headings.levels(content, titles, style, lambda: own or context.scale) if has_headings else [0] * len(content)
-    )
+    outline = context.outline(index, layer, flow, style) if has_headings else [(each, 0) for each in content]
     body = [
         Region(RegionLabel.TABLE, layer.shown(each.box), each, origin)
         if isinstance(each, TableCandidate)
         else Region(_label(each, level), layer.shown(_box_of_rows(each.rows)), each, origin, level)
-        for each, level in zip(content, levels, strict=True)
+        for each, level in outline
     ]
     return body, [Region(RegionLabel.FOOTNOTE, layer.shown(_box_of_rows(note.rows)), note, origin) for note in notes]
 

@@ -1,0 +1,205 @@
+"""Gives each heading its level. A bookmark or a tag states it; else the rank of the heading's style decides.
+
+A level depends on the heading and on a sample of the pages, and on nothing else. So headings of one style and numbering
+have one level throughout. The sample of a long document lacks some styles, and levels are left free for those.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from unabridged.layout.body import BodyStyle
+from unabridged.layout.clauses import is_section_number
+from unabridged.layout.geometry import Line
+from unabridged.layout.headings import Content, Emphasis, Title, is_prose
+from unabridged.titles import CAPTION, Numbering, numbering
+
+_DEEPEST = 6
+#: Type within this factor of the body's has the body's size. A series keeps its rank within that factor of its size.
+_SAME_SIZE, _NEAR_SIZE = 1.05, 1.25
+#: In ems. A wider gap after a number is a tab.
+_TAB = 0.7
+#: A page that lists so many named divisions is a table of contents.
+_LEAST_ENTRIES = 5
+
+
+class Grade(IntEnum):
+    """The rank of a heading among those of its size. Each further level of a number, as in "2.1.3", is one lower."""
+
+    PLAIN = 0
+    ITALIC = 1
+    TINT = 2
+    BOLD_ITALIC = 3
+    BOLD = 4
+    SUBSECTION = 8  # "2.1"
+    SECTION = 9  # "2", or capitals
+    NAMED = 10  # "Note 2", or "II."
+    DIVISION = 11  # "Part II"
+
+
+class Rank(NamedTuple):
+    """How a heading is set. Of two ranks, the greater heads the greater section."""
+
+    size: float  # 0 for the size of the body
+    grade: int
+
+
+class Scale(NamedTuple):
+    """The levels of a document's headings."""
+
+    levels: Mapping[Rank, int]
+    #: The rank of each scheme of numbers, and the level of those that the table of contents lists.
+    ranks: Mapping[str, Rank] = {}
+    listed: Mapping[str, int] = {}
+    #: Whether bookmarks or tags declare the headings, so that a line in a quiet type is none.
+    declared: bool = False
+
+
+class SamplePage(NamedTuple):
+    """A page of the sample, with its headings found."""
+
+    content: Sequence[Content | Title]
+    lines: Sequence[Line]
+    body: BodyStyle
+
+
+def level_of(title: Title, body: BodyStyle, scale: Scale) -> int:
+    """The heading's level; 0 if the document's declared headings show that it is none."""
+    if title.stated:
+        return min(title.stated, _DEEPEST)
+    rank, number = _rank(title, body), _section_number(title)
+    if scale.declared and not (rank.size or number) and title.emphasis < Emphasis.BOLD_ITALIC:
+        return 0
+    if title.passage.number and title.passage.number.scheme in scale.listed:
+        return scale.listed[title.passage.number.scheme]
+    if number and (usual := scale.ranks.get(number.scheme)):
+        sizes = sorted([rank.size or body.size, usual.size or body.size])
+        rank = usual if sizes[1] < _NEAR_SIZE * sizes[0] else rank
+    if rank in scale.levels:
+        return min(scale.levels[rank], _DEEPEST)
+    greater = [level for other, level in scale.levels.items() if other > rank]
+    lesser = [level for other, level in scale.levels.items() if other < rank]
+    level = max([*greater, *(scale.listed.values() if greater or not rank.size else ())], default=0) + 1
+    if number and number.depth > 1:
+        return min(max(level, number.depth), _DEEPEST)
+    return min(level, *lesser, _DEEPEST)
+
+
+def scale_of(pages: Sequence[SamplePage], *, is_partial: bool) -> Scale:
+    """Ranks the headings of some pages, which are all that the document has unless `is_partial`."""
+    listed = _listed_schemes(pages) if is_partial else {}
+    stated: dict[Rank, Counter[int]] = defaultdict(Counter)
+    schemes: dict[str, Counter[Rank]] = defaultdict(Counter)
+    ranks: set[Rank] = set()
+    cover: set[Rank] = set()
+    for index, page in enumerate(pages):
+        for each, after in pairwise([*page.content, None]):
+            if not isinstance(each, Title):
+                continue
+            rank, number = _rank(each, page.body), _section_number(each)
+            if each.stated:
+                stated[rank][each.stated] += 1
+            elif is_partial and not index and not is_prose(after) and (not number or number.word):
+                cover.add(rank)
+            elif each.passage.number and each.passage.number.scheme in listed:
+                continue
+            elif number:
+                schemes[number.scheme][rank] += 1
+            else:
+                ranks.add(rank)
+    usual = {scheme: count.most_common(1)[0][0] for scheme, count in schemes.items()}
+    ranks |= {*usual.values(), *stated}
+    pinned = {rank: count.most_common(1)[0][0] for rank, count in stated.items()}
+    is_declared = sum(count.total() for count in stated.values()) > 1
+    if is_declared:
+        return Scale(_numbered(ranks, pinned, 0), usual, {}, True)
+    above = max(listed.values(), default=0)
+    if is_partial and not listed:
+        ranks |= _unseen(ranks, usual)
+        above = int(bool(cover) and len(ranks) < _DEEPEST and all(max(cover) > rank for rank in ranks))
+    elif is_partial:
+        ranks |= {Rank(0, Grade.SECTION), Rank(0, Grade.BOLD)}
+    return Scale(_numbered(ranks, pinned, above), usual, listed)
+
+
+def scale_for_scans(titles: Iterable[Title], body: BodyStyle) -> Scale:
+    """The scale for one of several scanned pages. It is the same for each, as OCR reads a page without the others."""
+    levels = {Rank(0, Grade.DIVISION): 1, Rank(0, Grade.NAMED): 2, Rank(0, Grade.SECTION): 2}
+    levels |= {Rank(0, Grade.SUBSECTION): 3}
+    for title in titles:
+        rank = _rank(title, body)
+        if rank.size and not _section_number(title):
+            levels[rank] = 1
+    return Scale(levels)
+
+
+def _section_number(title: Title) -> Numbering | None:
+    """The number of the section. One that runs on into the title may be part of a name, as in "Tier 1 Capital"."""
+    number, row = title.passage.number, title.passage.rows[0]
+    if not (number and is_section_number(number)):
+        return None
+    runs_on = number.end < len(row.text) and row.text[: number.end].rstrip()[-1].isalnum()
+    is_name = number.scheme.endswith(" 1") and runs_on and row.line.widest_gap < _TAB * row.size
+    return None if is_name else number
+
+
+def _rank(title: Title, body: BodyStyle) -> Rank:
+    row, number = title.passage.rows[-1], _section_number(title)
+    is_larger = row.size >= body.larger if body.recognised else row.size > _SAME_SIZE * body.size
+    size = round(row.size * 2) / 2 if is_larger and not (body.recognised and number) else 0
+    if number and number.depth > 1:
+        return Rank(size, max(Grade.SECTION + 1 - number.depth, Grade.BOLD + 1))
+    if size:  # Where size ranks headings, "References" is the equal of "7 Results".
+        is_loud = row.bold or title.emphasis is Emphasis.DISPLAY or number
+        return Rank(size, Grade.SECTION if is_loud else Grade.BOLD)
+    if number and number.word:
+        return Rank(0, Grade.NAMED if number.scheme[-1] == "1" else Grade.DIVISION)
+    if number and number.scheme == "A":
+        return Rank(0, Grade.SUBSECTION if title.emphasis >= Emphasis.BOLD else Grade(title.emphasis))
+    if number:
+        return Rank(0, Grade.NAMED if number.scheme == "I" else Grade.SECTION)
+    return Rank(0, Grade.SECTION if title.emphasis is Emphasis.DISPLAY else Grade(title.emphasis))
+
+
+def _unseen(ranks: set[Rank], schemes: Mapping[str, Rank]) -> set[Rank]:
+    """The ranks that other pages are likely to have above those of the sample."""
+    likely = {Rank(0, Grade.BOLD)} if any(rank < Rank(0, Grade.BOLD) for rank in ranks) else set()
+    if any(rank.size for rank in ranks):
+        return likely
+    if Rank(0, Grade.NAMED) in ranks or not schemes:
+        likely |= {Rank(0, Grade.NAMED), Rank(0, Grade.SECTION)}
+    return likely | ({Rank(0, Grade.SECTION)} if max(ranks, default=None) == Rank(0, Grade.SUBSECTION) else set())
+
+
+def _numbered(ranks: Iterable[Rank], pinned: Mapping[Rank, int], above: int) -> dict[Rank, int]:
+    """A level for each rank, counting on from `above`. No rank lies deeper than a lesser one that is pinned."""
+    levels = {}
+    for rank in sorted(ranks, reverse=True):
+        lesser = [level for other, level in pinned.items() if other < rank]
+        levels[rank] = above = pinned.get(rank) or min([above + 1, *lesser])
+    return levels
+
+
+def _listed_schemes(pages: Iterable[SamplePage]) -> dict[str, int]:
+    """The levels of the named divisions in a table of contents. A scheme lies within those whose entries enclose it."""
+    entries: list[Numbering] = []
+    for page in pages:
+        starts = [(line.baseline, numbering(line.text)) for line in page.lines if not CAPTION.match(line.text)]
+        named = [number for _, number in sorted(starts, key=lambda pair: pair[0]) if number and number.word]
+        headings = sum(isinstance(each, Title) and bool(_section_number(each)) for each in page.content)
+        if len(named) >= _LEAST_ENTRIES and 2 * headings < len(named):
+            entries += named
+    places: dict[str, list[int]] = defaultdict(list)
+    for at, entry in enumerate(entries):
+        places[entry.scheme].append(at)
+    series = {
+        scheme: found
+        for scheme, found in places.items()
+        if any(entries[after].follows(entries[before]) for before, after in pairwise(found))
+    }
+    return {
+        scheme: 1 + sum(other[0] < found[0] < other[-1] for other in series.values())
+        for scheme, found in series.items()
+    }
