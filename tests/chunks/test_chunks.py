@@ -10,6 +10,8 @@ import pytest
 
 import unabridged
 from unabridged.chunks import chunks_of, estimate_tokens
+from unabridged.chunks.packing import Budget, packed
+from unabridged.chunks.segments import segments_of
 from unabridged.coverage.ledger import Status
 from unabridged.errors import UsageError
 from unabridged.model import Heading, Paragraph, PartKind
@@ -111,7 +113,9 @@ def test_all_chunks_give_the_content_once_within_the_budget(seed):
     def content(text):
         return re.findall(r"[Wx\d語]", text)
 
-    assert content("".join(chunk.text for chunk in found)) == content(document.markdown())
+    passages = packed(segments_of(document.session, View()), Budget(budget, count))
+    own = [chunk.text[len(passage.opener.strip()) :] for chunk, passage in zip(found, passages, strict=True)]
+    assert content("".join(own)) == content(document.markdown())
     assert all(chunk.text and count(chunk.text) == chunk.metadata.tokens <= budget for chunk in found)
     assert all(chunk.text.count("```") % 2 == 0 for chunk in found)
     assert len({chunk.id for chunk in found}) == len(found)

@@ -15,6 +15,8 @@ from unabridged.cache.codec import Unusable, read_record, record
 from unabridged.coverage.doubts import located
 from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, ListItem, Note, PartKind, Text, children
 from unabridged.render.selection import PartLike, Target
+from unabridged.render.titles import TitleScope
+from unabridged.render.view import View
 
 #: About so many characters are decoded to reach one block.
 _BATCH_WEIGHT = 48_000
@@ -77,12 +79,12 @@ class PackWriter:
         return (yield from self._record([listed, closing()]))
 
     def _part(self, blocks: Iterable[Block]) -> _Records:
-        index, first, after_gap = [], 1, False
+        index, first, after_gap, above = [], 1, False, TitleScope(View())
         for batch in _batches(blocks):
             offset = yield from self._record(batch)
-            tied = first > 1 and (after_gap or isinstance(batch[0], ListItem))
+            tied = first > 1 and (after_gap or isinstance(batch[0], ListItem) or above.reaches_into(batch))
             asides = any(isinstance(block, Note | Gap | DoubtMark) for block in batch)
-            addresses = "\n".join(["", *(block.address for block in batch), ""])
+            addresses = "\n".join(["", *(block.address for block in above.along(batch)), ""])
             doubts = [located(block) for block in batch if isinstance(block, DoubtMark) and block.doubt.whole_part]
             index.append(list(_Batch(offset, first, tied, max(map(_last_row, batch)), asides, addresses, doubts)))
             first, after_gap = first + len(batch), isinstance(batch[-1], Gap | DoubtMark)

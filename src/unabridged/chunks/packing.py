@@ -88,9 +88,7 @@ def _all_fitted(segments: Iterable[Segment], budget: Budget) -> Iterator[Segment
 
 def _fitted(segment: Segment, budget: Budget, led: int) -> Iterator[Segment]:
     segment.cost = budget.cost(segment.text) + segment.apart
-    frame = budget.repeated_cost(segment.opener) + budget.repeated_cost(segment.closer) + bool(segment.closer)
-    if 2 * frame > budget.room or (segment.is_row and segment.cost + frame > budget.room):
-        segment.opener, segment.closer, frame = "", "", 0
+    frame = _fit_frame(segment, budget)
     room = budget.room - (frame if segment.is_row or segment.leads else min(frame + led, budget.room * 3 // 4))
     if segment.cost <= room:
         yield segment
@@ -101,6 +99,19 @@ def _fitted(segment: Segment, budget: Budget, led: int) -> Iterator[Segment]:
         yield segment
     else:
         raise UsageError(f"{segment.text!r} alone is more than {budget.max_tokens} tokens. Allow more tokens.")
+
+
+def _fit_frame(segment: Segment, budget: Budget) -> int:
+    """Give the segment the fullest opener that takes at most half of a chunk and leaves a row whole. Gives its cost."""
+    closer = budget.repeated_cost(segment.closer) + bool(segment.closer)
+    stays_whole = segment.is_row or segment.shorter_openers
+    for opener in (segment.opener, *segment.shorter_openers):
+        frame = budget.repeated_cost(opener) + closer
+        if 2 * frame <= budget.room and not (stays_whole and segment.cost + frame > budget.room):
+            segment.opener = opener
+            return frame
+    segment.opener = segment.closer = ""
+    return 0
 
 
 def _split(segment: Segment, room: int) -> Iterator[Segment]:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -29,6 +30,7 @@ from unabridged.model import (
 from unabridged.model.headers import header_height
 from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, peeked, with_indents
 from unabridged.render.selection import DocumentLike, PartLike
+from unabridged.render.titles import Title, TitleScope, is_passed_over, paragraphs_among, title_paragraph, title_start
 from unabridged.render.view import View
 
 _NUMBERED_PARTS = (PartKind.PAGE, PartKind.SLIDE)
@@ -36,8 +38,11 @@ _NUMBERED_PARTS = (PartKind.PAGE, PartKind.SLIDE)
 _FLOWING_PARTS = (PartKind.PAGE, PartKind.CELL)
 #: A sheet's name stands above all headings, and is written as one of this level.
 _SHEET_LEVEL = 2
+#: How many segments before a table its titles may lie, with blank lines and the margins of pages between.
+_TITLE_REACH = 12
 _SET_APART = frozenset({Mark.HIDDEN, Mark.DELETED})
 _SENTENCE_ENDS = (".", "!", "?", "。", "\uff01", "\uff1f")
+_NO_PARAGRAPH = ("#", "- ", "* ", ">", "<", "![", "===", "---")
 # CommonMark 4.5, also inside a quotation, a note or a list item. A backtick fence has no backtick after it.
 _FENCE = re.compile(r"([> ]*(?:(?:[-+*]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,})(.*)", re.DOTALL)
 # GFM 4.10: the delimiter row.
@@ -98,9 +103,12 @@ class Segment:
     cost: int = 0  # in tokens
     tight: bool = False  # whether only a chunk sets it apart, and the whole document does not
     skipped: str = ""  # Markdown before it that no chunk holds: the mark of a part, or blank lines
+    shorter_openers: Sequence[str] = ()  # to try in turn where `opener` would take too much room
+    titles: Sequence[Title] = ()  # where a table starts
 
 
 _PLAIN = Annotations(frozenset({BODY.value}))
+_NO_ROW = Piece("")
 
 
 def segments_of(document: DocumentLike, view: View) -> Iterator[Segment]:
@@ -113,7 +121,7 @@ def segments_of(document: DocumentLike, view: View) -> Iterator[Segment]:
     skipped: list[str] = []
     before: list[Omission] = []
     after: list[Omission] = []
-    for segment in _Segmenter(view).document(document):
+    for segment in _with_leading_titles(_Segmenter(view).document(document)):
         if not segment.text.strip():
             is_near = held is not None and held.location == segment.location
             if segment.annotations.omissions:
@@ -141,6 +149,32 @@ def segments_of(document: DocumentLike, view: View) -> Iterator[Segment]:
         )
 
 
+def _with_leading_titles(segments: Iterable[Segment]) -> Iterator[Segment]:
+    """The segments, with each title leading to its table. A few are held back, since the table comes last."""
+    held: deque[Segment] = deque()
+    for segment in segments:
+        if segment.titles:
+            _lead_to(segment, reversed(held))
+        held.append(segment)
+        if len(held) > _TITLE_REACH:
+            yield held.popleft()
+    yield from held
+
+
+def _lead_to(table: Segment, above: Iterable[Segment]) -> None:
+    """Tie a table's titles to it. A chunk that starts with them repeats any title that stands further up."""
+    left = paragraphs_among(table.titles)
+    further = "".join(title.markdown for title in table.titles if not title.stands_alone)
+    for segment in above:
+        if not (left or segment.leads) or segment.is_row or segment.location.run != table.location.run:
+            break
+        if segment.text.strip():
+            left -= not segment.leads and BODY.value in segment.annotations.roles
+            segment.leads = True
+            if further and not segment.opener:
+                segment.opener, segment.shorter_openers = further, [""]
+
+
 def _with_omissions(segment: Segment, omissions: Sequence[Omission]) -> Segment:
     if omissions:
         segment.annotations = segment.annotations._replace(omissions=[*segment.annotations.omissions, *omissions])
@@ -159,12 +193,15 @@ class _Segmenter:
         self._address = ""
         self._section = Section()
         self._started = False
+        self._above = TitleScope(view)
+        self._last_row = _NO_ROW  # of a table that the next page may carry on
 
     def document(self, document: DocumentLike) -> Iterator[Segment]:
         before: PartKind | None = None
         for part in document.parts:
             if part.kind is not before or part.kind not in _FLOWING_PARTS:
                 self._location, self._levels = Location(next(self._runs)), []
+                self._above, self._last_row = TitleScope(self._view), _NO_ROW
                 self._section = Section(number=self._section.number + 1)
             self._section = self._section._replace(part=part.address)
             before, self._address = part.kind, part.address
@@ -198,12 +235,15 @@ class _Segmenter:
             yield Segment(title.text, part.address, self._location, Annotations(), self._section, leads=True)
         lines = _LineMarker(is_markdown)
         doubts = DoubtScope()
-        for block, indent in with_indents(doubts.follow(blocks), self._view):
+        for block, indent in with_indents(self._above.along(doubts.follow(blocks)), self._view):
             segments = self._block(block, indent, doubts.current)
             yield from lines.marked(segments, block) if isinstance(block, Lines) else segments
 
     def _block(self, block: Block, indent: ListIndent, doubts: Sequence[Doubt] = ()) -> Iterator[Segment]:
-        pieces = self._renderer.pieces(block, indent)
+        pieces = self._renderer.pieces(block, indent, self._above)
+        if not is_passed_over(block):
+            pieces = _with_titles_carried_on(pieces, self._last_row, self._location.headings)
+            self._last_row = pieces[-1] if pieces and isinstance(block, Table) else _NO_ROW
         if pieces and self._view.shows(block):
             if isinstance(block, Heading):
                 self._enter(block.level, f"{block.label} {block.text}")
@@ -228,6 +268,9 @@ class _Segmenter:
                 piece.leads,
             )
             segment.opener, segment.is_row, segment.in_sheet = piece.header, bool(piece.header), in_sheet
+            if piece.titles or piece.spanning:
+                segment.opener, *segment.shorter_openers = piece.openers(self._location.headings)
+                segment.titles = () if piece.header else piece.titles
             yield segment
 
     def _enter(self, level: int, title: str) -> None:
@@ -278,6 +321,14 @@ def _is_plain(block: Block) -> bool:
     return isinstance(block, Grid | Lines)
 
 
+def _with_titles_carried_on(pieces: Sequence[Piece], last_row: Piece, headings: Sequence[str]) -> Sequence[Piece]:
+    """A table with no title takes those of the table just before it, if it has the same header, as on a new page."""
+    if not (last_row.titles and pieces) or pieces[0].titles or pieces[0].text != last_row.header:
+        return pieces
+    titles = [title._replace(stands_alone=False) for title in last_row.titles if title.heading not in headings]
+    return [piece._replace(titles=titles) for piece in pieces]
+
+
 def _sheet_pieces(grid: Block, pieces: Sequence[Piece]) -> Sequence[Piece]:
     """A piece for each row, without the comment that gives the region's address."""
     rows = [piece for piece in pieces if piece.address]
@@ -294,6 +345,23 @@ class _LineMarker:
         self._fences = FenceTracker()
         self._tables = _TableTracker()
         self._before = ""
+        self._paragraph: list[str] = []  # the lines of the last one, while it may be a table's title
+        self._title = ""
+
+    def _add_title(self, segment: Segment) -> None:
+        """Give a table's lines the paragraph above it, if that is a title."""
+        line = segment.text.strip()
+        if segment.is_row:
+            segment.shorter_openers, segment.opener = [segment.opener], self._title + segment.opener
+        elif segment.leads:
+            text, self._paragraph = " ".join(self._paragraph), []
+            start = title_start(text)
+            self._title = "" if start is None else title_paragraph(text[start:])
+            segment.titles = [Title(self._title, stands_alone=not start)] if self._title else ()
+        elif line.startswith(_NO_PARAGRAPH):
+            self._paragraph = []
+        elif line:
+            self._paragraph = [*self._paragraph[-1:], line] if self._before else [line]
 
     def marked(self, segments: Iterable[Segment], block: Lines) -> Iterator[Segment]:
         for index, segment in enumerate(segments):
@@ -302,6 +370,9 @@ class _LineMarker:
                 if not (segment.opener or segment.closer):
                     segment.opener, segment.leads = self._tables.around(segment.text)
                     segment.is_row = bool(segment.opener)
+                    self._add_title(segment)
+                else:
+                    self._paragraph = []
             is_underline = index == 1 and not segment.text.strip("=- \n")  # CommonMark 4.3
             segment.leads = segment.leads or (block.level > 0 and (not index or is_underline))
             if self._before or segment.opener:

@@ -310,6 +310,10 @@ class SheetCell(NamedTuple):
     column_span: int = 1
 
 
+#: A sheet's row: its number, and the shown value in each column of its grid.
+NumberedRow = tuple[int, Sequence[str]]
+
+
 @dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Grid(Block):
     """A batch of rows from one region of a sheet. Rows and columns count from 1, and empty ones are left out."""
@@ -322,10 +326,14 @@ class Grid(Block):
     #: The filled cells in full. Only JSON asks for them, so they are made on demand.
     cells: Callable[[], Iterable[SheetCell]]
     #: Set when this batch carries on the Grid just before it: the number and values of the region's first row.
-    header: tuple[int, Sequence[str]] | None = None
+    header: NumberedRow | None = None
+    #: With `header`, the rest of a header of several rows.
+    lower_header: Sequence[NumberedRow] = ()
+    #: The lone cells just above the region, which earlier grids hold: its title, and perhaps its units.
+    titles: Sequence[str] = ()
     #: Whether the next block may carry this one on.
     open_ended: bool = False
-    #: The marks on its cells and on those of `header`, by row and column.
+    #: The marks on its cells and on those of the header rows, by row and column.
     spans: Mapping[tuple[int, int], Sequence[Span]] = field(default_factory=dict)
     hidden_rows: frozenset[int] = frozenset()
     hidden_columns: frozenset[int] = frozenset()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple, TypeVar
 
 from unabridged.addresses import cell_address, column_letters
@@ -30,7 +30,9 @@ from unabridged.model.headers import header_height
 from unabridged.render import escape, inline, tables
 from unabridged.render import inline as leaves
 from unabridged.render.phrases import labelled
+from unabridged.render.titles import Title, TitleScope, sheet_titles, title_paragraph
 from unabridged.render.view import View
+from unabridged.tables.sheet_headers import header_of, later_headers
 
 T = TypeVar("T")
 
@@ -47,6 +49,15 @@ class Piece(NamedTuple):
     leads: bool = False  # whether it belongs with the next piece, as a heading does
     header: str = ""  # the head of its table, for a window that starts here
     address: str = ""  # when it is finer than its block's
+    titles: Sequence[Title] = ()  # those of its table, which go before `header`
+    spanning: str = ""  # a row with the cells that reach into this one from above, which goes after `header`
+
+    def openers(self, headings: Sequence[str] = ()) -> list[str]:
+        """What to repeat when a window or chunk starts here, fullest first. It has `headings` already."""
+        titles = [title.markdown for title in self.titles if title.heading not in headings or not title.heading]
+        head = self.header + self.spanning
+        found = ["".join(titles[first:]) + head for first in range(len(titles) + 1)]
+        return [*found, self.header] if self.spanning else found
 
 
 class ListIndent(NamedTuple):
@@ -118,8 +129,9 @@ class Renderer:
         self._fine = fine
 
     def all_pieces(self, blocks: Iterable[Block]) -> Iterator[Piece]:
-        for block, list_indent in with_indents(blocks, self.view):
-            yield from self.pieces(block, list_indent)
+        above = TitleScope(self.view)
+        for block, list_indent in with_indents(above.along(blocks), self.view):
+            yield from self.pieces(block, list_indent, above)
 
     def long_pieces(self, blocks: Iterable[Block]) -> Iterator[Piece]:
         """`all_pieces` for output that is never cut, in which a run of paragraphs can be one piece."""
@@ -137,21 +149,24 @@ class Renderer:
         if run:
             yield Piece("\n".join(run))
 
-    def pieces(self, block: Block, list_indent: ListIndent = _NOT_IN_LIST) -> Sequence[Piece]:
+    def pieces(
+        self, block: Block, list_indent: ListIndent = _NOT_IN_LIST, above: TitleScope | None = None
+    ) -> Sequence[Piece]:
+        """One block's pieces. `above` has followed the blocks before it."""
         if type(block) is Paragraph and block.role is BODY:  # most blocks are
             text = _paragraph(inline.render(block.text, block.spans, self.view))
             return [Piece(text)] if len(text) > 1 else []
         if not self.view.shows(block):
             return [Piece(inline.PENDING + "\n")] if block.role is Role.DELETED else []
-        pieces = self._shown(block, list_indent)
+        pieces = self._shown(block, list_indent, above)
         return [Piece("[deleted]\n", leads=True), *pieces] if block.role is Role.DELETED and pieces else pieces
 
-    def _shown(self, block: Block, list_indent: ListIndent) -> Sequence[Piece]:
+    def _shown(self, block: Block, list_indent: ListIndent, above: TitleScope | None) -> Sequence[Piece]:
         if isinstance(block, Text):
             piece = self._text(block, list_indent)
             return [piece] if piece.text.strip() else []
         if isinstance(block, Table):
-            return self._table(block)
+            return self._table(block, above)
         if isinstance(block, Grid):
             return self._sheet_rows(block) if self._fine else self._sheet(block)
         if isinstance(block, Lines):
@@ -188,7 +203,7 @@ class Renderer:
         lines = enumerate(re.findall(r"[^\n]*\n|[^\n]+", text), block.first)
         return [Piece(line, apart=False, address=f"{block.within}L{number}") for number, line in lines]
 
-    def _table(self, table: Table) -> Sequence[Piece]:
+    def _table(self, table: Table, above: TitleScope | None) -> Sequence[Piece]:
         pieces = []
         if table.caption.strip():
             pieces.append(Piece(_paragraph(escape.inline(table.caption)), leads=True))
@@ -203,9 +218,13 @@ class Renderer:
         if not self._fine:
             return [*pieces, Piece("".join(lines))]
         header, *body = lines
-        pieces.append(Piece(header, leads=bool(body)))
-        for number, line in enumerate(body, header_height(table) + 1):
-            pieces.append(Piece(line, False, False, header, f"{table.address}:{number}" if table.address else ""))
+        titles = list(above.titles()) if above else []
+        titles += [Title(title_paragraph(caption.text), " ".join(table.caption.split())) for caption in pieces]
+        pieces.append(Piece(header, leads=bool(body), titles=titles))
+        spanning, skipped = tables.spanning_lines(table, rows), header_height(table)
+        for index, line in enumerate(body, 1):
+            address = f"{table.address}:{skipped + index}" if table.address else ""
+            pieces.append(Piece(line, False, False, header, address, titles, spanning.get(index, "")))
         return pieces
 
     def _sheet(self, grid: Grid) -> Sequence[Piece]:
@@ -223,14 +242,19 @@ class Renderer:
         rows = zip(grid.numbers, tables.grid_rows(grid, self.view), strict=True)
         lines = [tables.row_line([str(number), *row]) for number, row in rows]
         addresses = [cell_address(grid.sheet, number, grid.columns[0]) for number in grid.numbers]
-        if grid.header is None:
-            header = letters + lines[0]
-            pieces = [_region_opening(grid), Piece(header, address=addresses[0])]
-            del lines[0], addresses[0]
-        else:
-            header = letters + tables.header_line(grid, grid.header, self.view)
-            pieces = []
-        return pieces + [Piece(line, False, False, header, at) for line, at in zip(lines, addresses, strict=True)]
+        titles, heads = sheet_titles(grid.titles), header_of(grid)
+        header = letters + tables.header_lines(grid, heads, self.view)
+        pieces = [Piece(line, False, False, header, at, titles) for line, at in zip(lines, addresses, strict=True)]
+        if grid.header is not None:
+            return pieces
+        pieces[0] = Piece(letters + lines[0], address=addresses[0], titles=titles)
+        for index in range(1, len(heads)):
+            pieces[index] = pieces[index]._replace(header=letters + "".join(lines[:index]), leads=True)
+        for start, end in pairwise([*later_headers(grid), len(pieces)]):
+            header = letters + lines[start]
+            pieces[start] = pieces[start]._replace(header=letters, leads=True)
+            pieces[start + 1 : end] = [piece._replace(header=header) for piece in pieces[start + 1 : end]]
+        return [_region_opening(grid), *pieces]
 
     def _note(self, note: Note) -> Sequence[Piece]:
         label = leaves.note_label(note)
@@ -299,4 +323,4 @@ def _prefixed(piece: Piece, prefix: str) -> Piece:
     def apply(text: str) -> str:
         return "".join((prefix + line if line else prefix.rstrip()) + "\n" for line in text.split("\n")[:-1])
 
-    return piece._replace(text=apply(piece.text), header=apply(piece.header))
+    return piece._replace(text=apply(piece.text), header=apply(piece.header), titles=(), spanning=apply(piece.spanning))

@@ -12,6 +12,7 @@ from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, Mark, No
 
 if TYPE_CHECKING:
     from unabridged.render.workbook import References
+from unabridged.tables.sheet_headers import header_above, header_of
 
 _END = 10**12
 _MOST_CHOICES = 8
@@ -249,7 +250,7 @@ def _cropped_lines(block: Lines, bounds: Range) -> Lines:
 
 
 def _cropped_grid(grid: Grid, bounds: Range, goes_on: bool) -> Grid | None:
-    """The rows and columns in range. Unless it carries on the grid before, the region's header row leads."""
+    """The rows and columns in range. Unless it carries on the grid before, the region's header rows lead."""
     down = slice(bisect_left(grid.numbers, bounds.top), bisect_right(grid.numbers, bounds.bottom))
     across = slice(bisect_left(grid.columns, bounds.left), bisect_right(grid.columns, bounds.right))
     if not grid.numbers[down] or not grid.columns[across]:
@@ -257,10 +258,10 @@ def _cropped_grid(grid: Grid, bounds: Range, goes_on: bool) -> Grid | None:
     numbers, rows = list(grid.numbers[down]), [row[across] for row in grid.rows[down]]
     cropped = replace(grid, numbers=numbers, columns=grid.columns[across], rows=rows, header=None, open_ended=False)
     cropped.address = grid_address(cropped)
-    number, header = grid.header or (grid.numbers[0], grid.rows[0])
     if grid.header and goes_on:
-        cropped.header = (number, header[across])
-    elif number != numbers[0]:
-        numbers.insert(0, number)
-        rows.insert(0, header[across])
+        cropped.header, *cropped.lower_header = [(number, row[across]) for number, row in header_of(grid)]
+    else:
+        above = [(number, row) for number, row in header_above(grid, down.start) if number < numbers[0]]
+        numbers[:0] = [number for number, _ in above]
+        rows[:0] = [row[across] for _, row in above]
     return cropped

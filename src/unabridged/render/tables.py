@@ -1,8 +1,11 @@
 """Renders tables and sheets as pipe tables (GFM 4.10)."""
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from unabridged.model import (
     BODY,
@@ -15,6 +18,7 @@ from unabridged.model import (
     Heading,
     ListItem,
     Note,
+    NumberedRow,
     Paragraph,
     Role,
     Span,
@@ -116,10 +120,27 @@ def _plain_cell(text: str) -> str:
     return text.strip() if escape.is_ordinary(text.replace("$", "", 1)) else _cell_text(text, (), View())
 
 
-def header_line(grid: Grid, header: tuple[int, Sequence[str]], view: View) -> str:
-    """The region's first row, after its number, as it is repeated over a later batch."""
-    number, row = header
-    return row_line([str(number), *grid_rows(replace(grid, numbers=[number], rows=[row], header=None), view)[0]])
+def header_lines(grid: Grid, header: Sequence[NumberedRow], view: View) -> str:
+    """The region's header rows, each after its number, as they are repeated over a later batch."""
+    numbers, rows = zip(*header, strict=True)
+    cells = grid_rows(replace(grid, numbers=numbers, rows=rows, header=None), view)
+    return "".join(row_line([str(number), *row]) for number, row in zip(numbers, cells, strict=True))
+
+
+def spanning_lines(table: Table, rows: Sequence[Sequence[str]]) -> dict[int, str]:
+    """For each of `table_rows` that lies under cells from rows above, a line that holds only those cells."""
+    height = header_height(table)
+    body = enumerate(table.rows[height:], 1)
+    tall = [(index, cell) for index, row in body for cell in row if cell.row_span > 1]
+    columns = shown_columns(table) if tall else []
+    slots: dict[int, list[str]] = defaultdict(lambda: [""] * len(columns))
+    for index, cell in tall:
+        slot = bisect_left(columns, cell.column)
+        if text := rows[index][slot]:
+            for below in range(index + 1, min(index + cell.row_span, len(rows))):
+                slots[below][slot] = text
+    line = cache(row_line)  # the rows under one long cell share its line
+    return {index: line(tuple(cells)) for index, cells in slots.items()}
 
 
 def _cell_text(text: str, spans: Sequence[Span], view: View, alone: bool = True) -> str:

@@ -16,6 +16,7 @@ from unabridged.render import escape, phrases
 from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, peeked, with_indents
 from unabridged.render.phrases import COMMAND_LINE, Wording
 from unabridged.render.selection import PartLike, Range, Seekable, Target, resolve
+from unabridged.render.titles import TitleScope, paragraphs_among
 from unabridged.render.view import View
 
 _CHECKSUM_DIGITS = 8
@@ -109,6 +110,7 @@ class _Slicer:
         self._range = range if range and range.depth == len(path) else None
         self._leads_to_range = range is not None and range.depth > len(path)
         self._doubts = DoubtScope()
+        self._above = TitleScope(view)
 
     def from_position(self, start: _Position) -> Iterator[_Slice]:
         begin = start.path[len(self._path)]
@@ -176,7 +178,8 @@ class _Slicer:
     def _numbered(self, index: int, wanted: int | Target) -> Iterator[tuple[int, tuple[Block, ListIndent]]]:
         first, blocks = self._blocks(index, wanted)
         self._doubts = DoubtScope(cast(Seekable, self._parts[index]).doubts_before(first) if first > 1 else ())
-        blocks = self._doubts.follow(blocks)
+        self._above = TitleScope(self._renderer.view)
+        blocks = self._above.along(self._doubts.follow(blocks))
         return enumerate(with_indents(self._range.crop(blocks) if self._range else blocks, self._renderer.view), first)
 
     def _blocks(self, index: int, wanted: int | Target) -> tuple[int, Iterable[Block]]:
@@ -194,7 +197,7 @@ class _Slicer:
         counter = OutputCounter()
         counter.add(block)
         omissions = list(filter(self._renderer.view.omits, counter.omissions.records()))
-        pieces = self._renderer.pieces(block, indent) or ([Piece("", apart=False)] if omissions else [])
+        pieces = self._renderer.pieces(block, indent, self._above) or ([Piece("", apart=False)] if omissions else [])
         slices = _slices(pieces, start, block.address, omissions)
         if doubts := (*self._doubts.current, *counter.doubts):
             slices = (found._replace(doubts=doubts) for found in slices)
@@ -387,7 +390,7 @@ def _fill(queue: _Queue, chars: int, lines: int) -> tuple[str, list[_Slice]]:
     chars_left, lines_left, started = chars, lines, False
     while slice := queue.take():
         piece = slice.piece
-        lead = ("\n" if piece.apart else "") if started else _repeated_header(piece.header, chars, lines)
+        lead = ("\n" if piece.apart else "") if started else _opener(piece, chars, lines)
         start = slice.position.character
         rest = piece.text[start : start + chars + len("..\n")]  # no more than shows that it does not fit
         text = lead + rest if rest else ""
@@ -398,6 +401,7 @@ def _fill(queue: _Queue, chars: int, lines: int) -> tuple[str, list[_Slice]]:
                 queue.put_back(_rest_of(slice, cut))
                 return "".join([*texts, lead, rest[:cut]]), [*shown, slice]
             keep = len(shown) - leaders or len(shown)
+            keep = _before_titles([*shown, slice], keep) or keep
             queue.put_back(*shown[keep:], slice)
             return "".join(texts[:keep]), shown[:keep]
         shown.append(slice)
@@ -408,13 +412,29 @@ def _fill(queue: _Queue, chars: int, lines: int) -> tuple[str, list[_Slice]]:
     return "".join(texts), shown
 
 
+def _before_titles(slices: Sequence[_Slice], cut: int) -> int:
+    """The cut, moved up past the titles of a table that starts just after it."""
+    titles = next((slice.piece.titles for slice in slices[cut:] if slice.piece.titles and not slice.piece.header), ())
+    left = paragraphs_among(titles)
+    while cut and titles and (left or slices[cut - 1].piece.leads):
+        cut -= 1
+        left -= bool(left and slices[cut].piece.text and not slices[cut].piece.leads)
+    return cut
+
+
 def _lines(text: str) -> int:
     return text.count("\n") + (bool(text) and not text.endswith("\n"))
 
 
-def _repeated_header(header: str, chars: int, lines: int) -> str:
-    """A table's header for the top of a window, or nothing if it would take more than half of the window."""
-    return header if 2 * len(header) <= chars and header.count("\n") < lines else ""
+def _opener(piece: Piece, chars: int, lines: int) -> str:
+    """As much of a table's titles and header as takes at most half of a window that starts at one of its rows."""
+    if not piece.header:
+        return ""
+    for opener in piece.openers():
+        most_lines = lines - 1 if opener == piece.header else lines // 2
+        if 2 * len(opener) <= chars and opener.count("\n") <= most_lines:
+            return opener
+    return ""
 
 
 def _cut(text: str, chars: int, lines: int) -> int:

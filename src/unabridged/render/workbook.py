@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from unabridged.addresses import cell_address, column_letters
 from unabridged.model import Block, DoubtMark, Gap, Grid, Label, Notice
+from unabridged.tables.sheet_headers import SAMPLE_ROWS, count_header_rows, is_value
 
 # The grammar of references is in ECMA-376 Part 1, 18.17.2.3.
 _CELL = r"\$?[A-Z]{1,3}\$?\d{1,7}"
@@ -77,12 +78,6 @@ class References:
         return self._sheets[min(start, end) : max(start, end) + 1]
 
 
-#: A number, amount, date or time, also as a CSV file has it.
-_VALUE = re.compile(r"[^\w]{0,3}\d[\d\s.,:/T+'-]*(?:[eE][+-]?\d+)?[^\w]{0,3}|TRUE|FALSE|#[A-Z/0]+[!?]?")
-_YEAR_OR_DAY = re.compile(r"(?:19|20)\d\d(?:-\d\d-\d\d)?")
-#: A table is judged by this many rows at its top, of which so many may be its header.
-_SAMPLE_ROWS = 20
-_HEADER_ROWS = 3
 #: A sheet is a calculation when this share of its cells are formulas.
 _FORMULA_SHARE = 0.3
 #: It is data when this share of its cells lie in tables, and notes when this share stand alone in their rows.
@@ -142,7 +137,7 @@ class _Region:
 
     def __init__(self, first: Grid) -> None:
         self.sheet, self.columns = first.sheet, first.columns
-        self.numbers, self.sample = first.numbers[:_SAMPLE_ROWS], first.rows[:_SAMPLE_ROWS]
+        self.numbers, self.sample = first.numbers[:SAMPLE_ROWS], first.rows[:SAMPLE_ROWS]
         self.rows = self.cells = self.last = 0
 
     def extend(self, grid: Grid) -> None:
@@ -152,7 +147,7 @@ class _Region:
 
     def table(self) -> SheetTable | None:
         """The region as a table; None for a title, a paragraph, scattered fields, or labels with values."""
-        heads = _header_rows(self.sample)
+        heads = count_header_rows(self.sample)
         is_dense = self.cells >= _DENSITY * self.rows * len(self.columns) or (heads and all(self.sample[heads - 1][1:]))
         is_form = _is_fields(self.sample, heads) or not is_dense
         if self.rows < 2 or _is_prose(self.sample) or (is_form and self.rows <= _FORM_ROWS):
@@ -230,27 +225,6 @@ def structure_of(sheet: str, blocks: Iterable[Block], references: References) ->
     return builder.structure()
 
 
-def _header_rows(rows: Sequence[Sequence[str]]) -> int:
-    """How many of the first rows are a header.
-
-    A header has names, years or days where the rows below have values. Over text alone, it has distinct names.
-    """
-    named = next((index for index, row in enumerate(rows) if not _is_names(row)), len(rows))
-    if not named or len(rows) < 2:
-        return 0
-    # A header goes on until every column is named, as under a merged heading.
-    for count in range(1, min(named, _HEADER_ROWS, len(rows) - 1) + 1):
-        if all(map(any, list(zip(*rows[:count], strict=True))[1:])):
-            first = [text for text in rows[0] if text]
-            return count if named < len(rows) or len(set(first)) == len(first) else 0
-    return 1 if named < len(rows) else 0
-
-
-def _is_names(row: Sequence[str]) -> bool:
-    values = [text for text in row if _VALUE.fullmatch(text)]
-    return not values or (len(values) > 1 and all(map(_YEAR_OR_DAY.fullmatch, values)))
-
-
 def _is_prompt(row: Sequence[str]) -> bool:
     return next(filter(None, row), "").rstrip().endswith((":", "：", "?"))
 
@@ -265,6 +239,6 @@ def _is_fields(rows: Sequence[Sequence[str]], heads: int) -> bool:
     if sum(map(_is_prompt, rows)) >= _PROMPT_SHARE * len(rows):
         return True
     pairs = [filled for row in rows if len(filled := [text for text in row if text]) > 1]
-    if not pairs or any(len(pair) > 2 or _VALUE.fullmatch(pair[0]) for pair in pairs):
+    if not pairs or any(len(pair) > 2 or is_value(pair[0]) for pair in pairs):
         return False
-    return len({bool(_VALUE.fullmatch(value)) for _, value in pairs[heads:]}) > 1
+    return len({is_value(value) for _, value in pairs[heads:]}) > 1

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from itertools import count, zip_longest
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from msgspec import msgpack
@@ -39,12 +39,13 @@ from unabridged.model import (
     children,
     descend,
 )
-from unabridged.model.headers import header_height
+from unabridged.model.headers import PATH_SEPARATOR, column_paths, header_height, shown_columns
 from unabridged.render import phrases
 from unabridged.render.selection import PartLike
 from unabridged.search.folding import CELL, ROW, clean
 from unabridged.search.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
 from unabridged.search.results import clipped
+from unabridged.tables.sheet_headers import header_of
 
 _ROLE_CHARS = 40
 _ROLE_OF_MARK = {Mark.HIDDEN: "hidden", Mark.INSERTED: "inserted", Mark.STRIKE: "struck"}
@@ -314,12 +315,14 @@ class IndexBuilder:
             for block in cells[0].blocks:
                 self._nested(block, context, address)
             return
-        slot = {column: index for index, column in enumerate(sorted({cell.column for cell in cells}))}
-        header: list[str] = []
+        columns = shown_columns(table)
+        slot = {column: index for index, column in enumerate(columns)}
+        header = [_path(_cell(cell, context)[0] for cell in path) for path in column_paths(table, columns)]
+        height = header_height(table)
         for first in range(0, len(table.rows), _PASSAGE_ROWS):
             rows, numbers, role_spans, others = [], [], [], []
             for index, row in enumerate(table.rows[first : first + _PASSAGE_ROWS]):
-                number = first + index + 1 if table.address == address and first + index else 0
+                number = first + index + 1 if table.address == address and first + index >= height else 0
                 texts = [""] * len(slot)
                 for cell in row:
                     texts[slot[cell.column]], marked, apart = _cell(cell, context)
@@ -327,7 +330,6 @@ class IndexBuilder:
                     others += [(item, f"{address}:{number}" if number else address) for item in apart]
                 rows.append(texts)
                 numbers.append(number)
-            header = header or [" ".join(filter(None, c)) for c in zip_longest(*rows[: header_height(table)])]
             found = RowsPassage(
                 address, len(self.sections) - 1, context.role, context.ocr, numbers, _titles(header), (), role_spans
             )
@@ -336,7 +338,7 @@ class IndexBuilder:
                 self._prose(item, at)
 
     def _grid(self, grid: Grid, context: _Context) -> None:
-        header = _titles(grid.header[1] if grid.header else grid.rows[0])
+        header = _titles(list(map(_path, zip(*(row for _, row in header_of(grid)), strict=True))))
         columns, hidden_columns = list(grid.columns), sorted(grid.hidden_columns)
         for first in range(0, len(grid.rows), _PASSAGE_ROWS):
             numbers = list(grid.numbers[first : first + _PASSAGE_ROWS])
@@ -379,6 +381,10 @@ def _marked_cells(
                 marked[index][slot] = _with_scripts(marked[index][slot], spans)
                 role_spans += [(index, slot, role_span) for role_span in _role_spans(spans)]
     return marked, role_spans
+
+
+def _path(levels: Iterable[str]) -> str:
+    return PATH_SEPARATOR.join(filter(None, levels))
 
 
 def _titles(header: Sequence[str]) -> list[str]:

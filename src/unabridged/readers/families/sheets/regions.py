@@ -12,6 +12,7 @@ from operator import call
 from typing import NamedTuple
 
 from unabridged.model import Grid, SheetCell
+from unabridged.tables.sheet_headers import header_of
 
 #: A batch ends at either of these. It is all that is seen of a table before its columns are settled.
 _BATCH_ROWS = 512
@@ -54,7 +55,7 @@ def grids(sheet: str, rows: Iterable[Row], merges: Merges) -> Iterator[Grid]:
             kept, batch = table.take(batch)
             goes_on = more and bool(kept) and not batch and table.waiting_cells <= _WAITING_CELLS
             if kept:
-                yield _grid(sheet, kept, table.columns, goes_on, table.header)
+                yield table.continued(_grid(sheet, kept, table.columns, goes_on, table.titles))
             if goes_on:
                 continue
             yield from grids(sheet, table.waiting, merges)
@@ -63,10 +64,10 @@ def grids(sheet: str, rows: Iterable[Row], merges: Merges) -> Iterator[Grid]:
             continue
         strips = _strips(batch, merges)
         for index, strip in enumerate(_parted(batch, strips) if len(strips) > 1 else [batch]):
-            *closed, last = _regions(strip, merges)
-            yield from (_grid(sheet, region, _columns(region)) for region in closed)
+            *closed, (last, titles) = _with_titles(_regions(strip, merges))
+            yield from (_grid(sheet, region, _columns(region), False, above) for region, above in closed)
             goes_on = more and batch[-1].number - last[-1].number <= _NEAR and len(strips) - index <= _WAITING_TABLES
-            yield (grid := _grid(sheet, last, _columns(last), goes_on))
+            yield (grid := _grid(sheet, last, _columns(last), goes_on, titles))
             if goes_on:
                 table = _OpenTable(grid)
                 if beside := [column for later in strips[index + 1 :] for column in later]:
@@ -99,9 +100,14 @@ class _OpenTable:
 
     def __init__(self, first: Grid) -> None:
         self.columns = tuple(first.columns)
-        self.header = (first.numbers[0], list(first.rows[0]))
+        self.titles = first.titles
+        self._header = [(number, list(row)) for number, row in header_of(first)]
         self.waiting: list[Row] = []
         self.waiting_cells = 0
+
+    def continued(self, grid: Grid) -> Grid:
+        grid.header, *grid.lower_header = self._header
+        return grid
 
     def take(self, batch: list[Row]) -> tuple[list[Row], list[Row]]:
         """The rows that carry the table on, and those from the first that would need a new column in it."""
@@ -219,6 +225,24 @@ def _regions(strip: list[Row], merges: Merges) -> Iterator[list[Row]]:
         yield from _dense_runs(band[start:])
 
 
+def _with_titles(regions: Iterable[list[Row]]) -> Iterator[tuple[list[Row], Sequence[str]]]:
+    """Each region, with the texts of the lone cells that stand just above it."""
+    titles: list[str] = []
+    bottom = 0
+    for region in regions:
+        first = region[0]
+        if first.number - bottom > _NEAR + 1:
+            titles = []
+        bottom = first.number
+        if len(region) > 1 or len(first.columns) > 1:
+            yield region, titles or ()
+            titles = []
+            continue
+        yield region, ()
+        if type(first.shown[0]) is str and not first.hidden:  # rich text may be struck or unseen
+            titles.append(first.shown[0])
+
+
 def _table_start(rows: Sequence[Row]) -> int:
     """How many rows at the top are titles: lone cells, and narrow rows that a blank row parts from the table."""
     widths = [len(row.columns) for row in rows[: _TITLE_ROWS * 2]]
@@ -260,7 +284,7 @@ def _grid(
     rows: Sequence[Row],
     columns: tuple[int, ...],
     open_ended: bool = False,
-    header: tuple[int, Sequence[str]] | None = None,
+    titles: Sequence[str] = (),
 ) -> Grid:
     numbers, layouts, shown, makers, hidden = zip(*rows, strict=True)
     return Grid(
@@ -269,7 +293,7 @@ def _grid(
         columns=columns,
         rows=shown if layouts.count(columns) == len(rows) else _spread(rows, columns),
         cells=lambda: chain.from_iterable(map(call, makers, numbers)),
-        header=header,
+        titles=titles,
         open_ended=open_ended,
         hidden_rows=frozenset(compress(numbers, hidden)),
     )

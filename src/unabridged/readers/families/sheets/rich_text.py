@@ -92,7 +92,7 @@ class RecolouredCells:
 
 def rich_spans(grid: Grid, recoloured: RecolouredCells) -> dict[Position, Sequence[Span]]:
     found: dict[Position, Sequence[Span]] = {}
-    header = [grid.header] if grid.header else []
+    header = [grid.header, *grid.lower_header] if grid.header else []
     if RichText not in set(map(type, chain(*grid.rows, *(row for _, row in header)))):
         return found
     for number, row in chain(header, zip(grid.numbers, grid.rows, strict=True)):
