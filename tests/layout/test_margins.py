@@ -68,3 +68,51 @@ def test_the_numbers_of_lines_to_write_on_stay():
 def test_a_first_column_that_counts_in_fives_stays():
     rows = [f"{5 * at:2}      {name:10}{at * 7:6}" for at, name in enumerate(["Curlew", "Plover", "Dunlin", "Knot"], 1)]
     assert re.findall(r"\w+", read(lines(*rows, y=300))) == " ".join(rows).split()
+
+
+def numbered_pages(*pages):
+    """The Markdown of each page, where each has a few lines of its own at a fixed height."""
+    bodies = [lines(*(f"The {name} tide turned at noon." for _ in "ab"), y=300) for name in "ABCDEFGH"]
+    markdown = read(*(page + body for page, body in zip(pages, bodies, strict=False)))
+    return [re.sub(r"The . tide turned at noon.\s*", "", page).strip() for page in re.split("<!--.*-->", markdown)]
+
+
+@pytest.mark.parametrize("form", ["{}", "F-{}", "Harbour Board | {}"])
+def test_a_page_number_is_set_aside_however_high_the_text_ends(form):
+    first, *rest = numbered_pages(*(text(form.format(at), 290, y) for at, y in ((7, 420), (8, 640), (9, 505))))
+    assert (first, rest) == (form.format(7) if "|" in form else "", ["", ""])
+
+
+def test_a_figure_that_ends_a_page_is_no_page_number():
+    assert numbered_pages(*(text(figure, 290, y) for figure, y in (("12", 420), ("40", 640)))) == ["12", "40"]
+
+
+def test_facing_pages_have_their_numbers_at_opposite_ends_of_the_header():
+    pages = text("14 The Harbour Board", y=40), text("The Harbour Board 15", 420, 40)
+    assert numbered_pages(*pages) == ["14 The Harbour Board", ""]
+
+
+def test_a_running_title_of_several_lines_stands_only_on_its_first_page():
+    title = lines("Harbour Board", "Notes to the accounts", "Continued", "Unaudited", x=220, y=90)
+    first, *rest = numbered_pages(title, title, title)
+    assert (first.split(), rest) == (
+        ["Harbour", "Board", "Notes", "to", "the", "accounts", "Continued", "Unaudited"],
+        ["", ""],
+    )
+
+
+def test_a_large_title_is_running_when_it_stands_throughout_and_not_on_two_slides():
+    title = text("Harbour Board", y=50, size=20)
+    assert numbered_pages(*[title] * 8) == ["# Harbour Board", *[""] * 7]
+    assert numbered_pages(title, title, "", "", "") == ["# Harbour Board", "# Harbour Board", "", "", ""]
+
+
+def test_a_line_of_units_and_a_line_under_the_body_stay_on_every_page():
+    pages = [text(name, y=30) + text("As restated", y=60) for name in ("Dues", "Fines")]
+    assert numbered_pages(*pages) == ["Dues\n\nAs restated", "Fines\n\nAs restated"]
+    assert numbered_pages(*[text("(In millions)", y=40)] * 2) == ["(In millions)"] * 2
+
+
+def test_the_first_row_of_a_table_at_the_top_is_no_page_number():
+    rows = [f"{at}           {name:16}{at * 7:6}" for at, name in enumerate(["Curlew", "Plover", "Dunlin", "Knot"], 1)]
+    assert re.findall(r"\w+", read(lines(*rows, y=80, pitch=24))) == " ".join(rows).split()
