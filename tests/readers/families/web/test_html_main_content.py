@@ -179,3 +179,52 @@ def test_correction_outside_the_article_is_kept_and_the_sites_disclaimer_is_not(
 def test_article_labels_its_hidden_text_and_keeps_its_ticks():
     body = f"<p>{TEXT}</p><p hidden>The miller is to be praised.</p><label><input type=checkbox checked> Rye</label>"
     assert shown(f"{body}<p>{TEXT}</p>", POST)[1:3] == ["[hidden: The miller is to be praised.]", "☒ Rye"]
+
+
+SHORT = "Die Gezeitenmühle hat am Montag zum ersten Mal seit vierzig Jahren wieder Mehl gemahlen, sagt sie."
+STORY_TEXT = f"<p>{SHORT}</p>" * 3
+ABOUT = "<p>Der Bote erscheint seit hundert Jahren an jedem Werktag und berichtet aus allen Dörfern an der Küste.</p>"
+SHARE_BAR = """<div><h4>Teilen</h4><a href="https://a.example/sharer.php?u=x"><img src=a.png alt=A></a>
+    <a href="whatsapp://send?text=x">B</a></div>"""
+CONSENT = f"""<div style="position:fixed"><p>Wir verwenden Cookies, um Inhalte und Anzeigen auf Sie abzustimmen und die
+    Zugriffe zu zählen. {SHORT}</p><button>Gut</button></div>"""
+UNNAMED_BOXES = {
+    "share bar": SHARE_BAR,
+    "poll": """<div><h3>Umfrage</h3><p>Soll die Gemeinde die Mühle auch im nächsten Jahr bezahlen?</p>
+        <ul><li><input type=radio name=a> Ja, gewiss<li><input type=radio name=a> Nein</ul><button>Los</button></div>""",
+    "cookie notice": CONSENT,
+    "site footer": f"<div>{ABOUT * 2}<div><a href=/a>A</a> <a href=/b>B</a> <a href=/c>C</a></div><p>© 2026</div>",
+    "label of a list of links": f"<div><div>Mehr zum Thema</div><div><ul>{LINKS}</ul></div></div>",
+    "cards": f"<div>{f'<div class=k><a href=/k>Das Hochwasser geht zurück</a>{ABOUT}</div>' * 4}</div>",
+}
+
+
+@pytest.mark.parametrize("box", UNNAMED_BOXES)
+def test_short_story_loses_the_boxes_beside_it_whatever_their_names(box):
+    body = f"<h1>Mühle</h1><div>{STORY_TEXT}</div>{UNNAMED_BOXES[box]}"
+    assert shown(body, POST) == ["# Mühle", *[SHORT] * 3]
+
+
+@pytest.mark.parametrize("story", ["<div><h1>Mühle</h1>{}</div>", "<h1>Mühle</h1><div itemprop=articleBody>{}</div>"])
+def test_short_story_is_found_by_its_headline_or_its_markup(story):
+    assert shown(f"{story.format(STORY_TEXT)}<div>{ABOUT * 3}</div>", POST) == ["# Mühle", *[SHORT] * 3]
+
+
+def test_any_page_loses_a_share_bar_and_a_cookie_notice_and_keeps_its_form():
+    form = "<form><input type=radio> Roggen <input type=radio> Weizen <button>Kaufen</button></form>"
+    assert shown(f"{STORY_TEXT}{form}{SHARE_BAR}{CONSENT}") == [*[SHORT] * 3, "○ Roggen ○ Weizen Kaufen"]
+
+
+def test_recipe_for_cookies_is_no_cookie_notice():
+    recipe = "<div><p>Bake the cookies for twelve minutes, until they are brown.</p><button>Print</button></div>"
+    assert shown(STORY_TEXT + recipe)[3] == "Bake the cookies for twelve minutes, until they are brown."
+
+
+def test_dated_story_that_can_be_shared_is_an_article_without_saying_so():
+    story = f"<div><p>Start › Dorf</p><h1>Mühle</h1><p>4. März 2026</p>{STORY_TEXT}{SHARE_BAR}</div>"
+    assert shown(f"<nav><ul>{LINKS * 6}</ul></nav>{story}<div>Wetter: Regen</div>") == ["# Mühle", *[SHORT] * 3]
+
+
+def test_dated_posts_of_a_thread_keep_their_authors():
+    posts = f"<div class=post><div class=author>Ann</div><p>{SHORT}</p></div>" * 3
+    assert shown(f"<nav><ul>{LINKS * 6}</ul></nav><h1>Mühle</h1>{posts}{SHARE_BAR}") == ["# Mühle", *["Ann", SHORT] * 3]

@@ -2,7 +2,7 @@
 
 `furniture` finds the site's navigation on any page. `article` then keeps only an article's text, less its `asides` and
 with its `notices`, and `_trim_page` trims a page of any other kind. They judge by the `weights` of text and the
-`names` of classes.
+`names` of classes, and know `boxes` and `posts` by how those are built.
 """
 
 import re
@@ -14,10 +14,11 @@ from selectolax.lexbor import LexborHTMLParser
 from unabridged.model import Role
 from unabridged.readers.families.web import metadata
 from unabridged.readers.families.web.main_content import names
-from unabridged.readers.families.web.main_content.article import choose_article, is_post, tidy_text
+from unabridged.readers.families.web.main_content.article import choose_article, tidy_text
 from unabridged.readers.families.web.main_content.asides import is_teaser
 from unabridged.readers.families.web.main_content.furniture import is_main, set_aside_furniture, set_aside_site, trim
 from unabridged.readers.families.web.main_content.notices import AMOUNT, is_data
+from unabridged.readers.families.web.main_content.posts import has_byline, looks_like_post
 from unabridged.readers.families.web.main_content.weights import (
     Weights,
     content_nodes,
@@ -54,7 +55,8 @@ class _PageKind(Enum):
     ARTICLE = auto()  # one article or post
     POSSIBLE_ARTICLE = auto()  # by a sign that site builders put on every page
     THREAD = auto()  # its replies are its content
-    OTHER = auto()
+    OTHER = auto()  # a manual, or a record such as an invoice
+    UNDECLARED = auto()
 
 
 def choose(root: Node, document: LexborHTMLParser) -> None:
@@ -62,7 +64,8 @@ def choose(root: Node, document: LexborHTMLParser) -> None:
     metas = metadata.declared(document)
     title = metas.get("og:title") or metadata.title(document)
     kind = _kind_of(document, metas)
-    if kind is _PageKind.ARTICLE or (kind is _PageKind.POSSIBLE_ARTICLE and is_post(root)):
+    is_article = kind is _PageKind.ARTICLE or (kind is _PageKind.POSSIBLE_ARTICLE and has_byline(root))
+    if is_article or (kind in (_PageKind.POSSIBLE_ARTICLE, _PageKind.UNDECLARED) and looks_like_post(root, title)):
         set_aside_site(root)
         if choose_article(root, title):
             return
@@ -90,8 +93,10 @@ def _kind_of(document: LexborHTMLParser, metas: dict[str, str]) -> _PageKind:
         return _PageKind.OTHER
     if _ARTICLE_TYPE.search(types) or metas.keys() & _ARTICLE_METAS or len(document.css(_ARTICLE_MARKUP)) == 1:
         return _PageKind.ARTICLE
+    if _RECORD_TYPE.search(types):
+        return _PageKind.OTHER
     is_possible = metas.get("og:type", "").lower() == "article" or len(document.css(_DATED)) == 1
-    return _PageKind.POSSIBLE_ARTICLE if is_possible and not _RECORD_TYPE.search(types) else _PageKind.OTHER
+    return _PageKind.POSSIBLE_ARTICLE if is_possible else _PageKind.UNDECLARED
 
 
 def _trim_page(root: Node, is_thread: bool) -> None:

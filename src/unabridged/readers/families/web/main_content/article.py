@@ -1,6 +1,5 @@
 """Finds the text of an article or a post."""
 
-import re
 from collections.abc import Iterator
 
 from unabridged.model import Role
@@ -11,11 +10,15 @@ from unabridged.readers.families.web.main_content.asides import (
     is_content,
     set_aside_interruptions,
 )
+from unabridged.readers.families.web.main_content.boxes import is_card, site_footer
 from unabridged.readers.families.web.main_content.furniture import is_main
 from unabridged.readers.families.web.main_content.notices import AMOUNT, is_data, is_notice
+from unabridged.readers.families.web.main_content.posts import find_headline, is_date_line
 from unabridged.readers.families.web.main_content.weights import (
     Weights,
     content_nodes,
+    in_sentence,
+    is_whole_text,
     keep_only,
     main_container,
     weigh,
@@ -27,52 +30,93 @@ _DOMINANT = 0.7
 # What asides and comments count for while the article is sought.
 _ASIDE_WEIGHT, _COMMENT_WEIGHT = 0.15, 0.01
 _SHORTEST_ARTICLE = 250
+# Where the headline or the markup points to it, this share and this length of running text are enough.
+_STORY_SHARE, _SHORTEST_STORY = 0.4, 150
 # An index has a short preface at most, and this many characters in links for each one of running text.
 _LONGEST_PREFACE, _LINKS_IN_INDEX = 400, 3
-# The share of words that a headline has in common with the title. An `h1` has that much from the start.
-_LIKENESS = 0.3
-_BYLINE = re.compile(r"\s*(?:(?:Written|Posted) by|By)\s+[A-Z]")
 _ELSEWHERE = names.PROMOTIONS | names.THREADS | names.COMMENTS | names.GALLERIES
 # In characters: a paragraph, all those of a record's terms or description, and a line such as "Total due: $684".
 _PARAGRAPH, _LONGEST_TERMS, _LONGEST_FIELD = 80, 1500, 60
 
 
 def choose_article(root: Node, title: str) -> bool:
-    """Keeps only the article, and returns whether one was found. If not, nothing is changed."""
+    """Keeps only the article, and returns whether one was found."""
+    headline = find_headline(root, title)
+    if headline and (footer := site_footer(root, headline)):
+        footer.role = Role.BOILERPLATE
     weights = weigh(root)
     if weights[root] < _SHORTEST_ARTICLE:
         return False
-    headline = _headline(root, title)
     around = [headline, *headline.ancestors()] if headline else []
     article = next(
         (node for node in around if node.tag == "article" and weights.get(node, 0) > _SHORTEST_ARTICLE), None
     )
     _discount(root, weights, set(around), article)
-    body = main_container(root, weights, _DOMINANT)
-    if _is_index(root, body):
-        return False
+    body = _story_in(main_container(root, weights, _DOMINANT), weights, around)
     scope = _scope(body, headline)
-    if _is_record(scope, body):
+    is_story = headline and sum(node.tag == "p" and node.size >= _PARAGRAPH for node in body.elements) > 1
+    if _is_index(scope if is_story else root, body) or _is_record(scope, body):
         return False
     keep_only(root, body)
     set_aside_interruptions(body)
     drop_repeated_descriptions(body, headline.text() if headline else title)
     if headline:
+        _set_aside_head(body, headline, weights)
         headline.role = Role.BODY
     _restore_notices(root, scope)
     _restore_notices(body, body)
     return True
 
 
-def is_post(root: Node) -> bool:
-    """Whether the page has a byline, as posts do."""
-    return any(map(_is_byline, content_nodes(root)))
+def _story_in(body: Node, weights: Weights, around: list[Node]) -> Node:
+    """Narrows the search where a short story does not outweigh all that stands beside it.
+
+    It is then in the nearest element around the headline that has much of the text, or in the one marked as its body.
+    """
+    least = max(_STORY_SHARE * weights[body], _SHORTEST_STORY)
+    holder = next((node for node in around if weights.get(node, 0) >= least and _has_paragraphs(node, weights)), body)
+    if holder.start > body.start and is_whole_text(holder, body, weights):
+        body = main_container(holder, weights, _DOMINANT)
+    marked = [node for node in content_nodes(body) if weights.get(node, 0) >= _PARAGRAPH and _is_marked(node)]
+    is_only = marked and marked[-1].start <= marked[0].end and is_whole_text(marked[0], body, weights)
+    if is_only and weights[marked[0]] >= max(_STORY_SHARE * weights[body], _SHORTEST_STORY):
+        return main_container(marked[0], weights, _DOMINANT)
+    return body
 
 
-def _is_byline(node: Node) -> bool:
-    if not 0 < node.size <= _PARAGRAPH:
-        return False
-    return node.get("rel") == "author" or names.is_named(node, names.BYLINES) or bool(_BYLINE.match(node.text()))
+def _has_paragraphs(node: Node, weights: Weights) -> bool:
+    return (
+        node.tag != "header"
+        and sum(weights.get(one, 0) >= _PARAGRAPH for one in content_nodes(node) if one.tag == "p") > 1
+    )
+
+
+def _is_marked(node: Node) -> bool:
+    return node.tag != "p" and (node.get("itemprop") == "articleBody" or names.is_named(node, names.CONTENT))
+
+
+def _set_aside_head(body: Node, headline: Node, weights: Weights) -> None:
+    """Sets aside the labels above a headline that stands in the body, and the date between it and the text."""
+    path = [node for node in (headline, *headline.ancestors()) if node.start > body.start]
+    if not path or path[-1].parent is not body:
+        return
+    above = [node for step in path if step.parent for node in step.parent.elements if node.start < step.start]
+    if sum(weights.get(node, 0) for node in above) < _PARAGRAPH:
+        for node in above:
+            node.role = Role.BOILERPLATE
+    for node in content_nodes(body):
+        if node.start > headline.end:
+            if _starts_text(node):
+                return
+            if is_date_line(node) and not in_sentence(node) and not node.text().rstrip().endswith((".", "。")):
+                node.role = Role.BOILERPLATE
+                return
+
+
+def _starts_text(node: Node) -> bool:
+    if node.tag in ("table", "ul", "ol", "dl", *HEADINGS) or (node.tag == "p" and node.size > _PARAGRAPH):
+        return True
+    return any(isinstance(child, str) and len(child.strip()) > _PARAGRAPH for child in node.children)
 
 
 def tidy_text(root: Node) -> None:
@@ -145,18 +189,6 @@ def _linked(node: Node) -> int:
     return sum(inner.size for inner in content_nodes(node) if inner.tag == "a")
 
 
-def _headline(root: Node, title: str) -> Node | None:
-    wanted = set(re.findall(r"\w+", title.casefold()))
-
-    def likeness(heading: Node) -> float:
-        words = set(re.findall(r"\w+", heading.text().casefold()))
-        return len(words & wanted) / max(len(words | wanted), 1) + (_LIKENESS if heading.tag == "h1" else 0)
-
-    headings = (node for node in root.descendants() if node.tag in HEADINGS and node.size and not node.is_hidden)
-    best = max(headings, key=likeness, default=None)
-    return best if best and likeness(best) >= _LIKENESS else None
-
-
 def _discount(node: Node, weights: Weights, spared: set[Node], article: Node | None) -> float:
     """Lowers the weights of asides and of all that hold them, and gives the amount. `article` is the headline's."""
     inside = None if node is article else article
@@ -181,4 +213,5 @@ def _weight_factor(node: Node) -> float:
     if names.is_named(node, names.COMMENTS) and node.tag != "article":
         return _COMMENT_WEIGHT
     is_beside = is_aside(node) or node.tag == "figcaption" or names.is_named(node, names.CAPTIONS)
+    is_beside = is_beside or node.is_hidden or is_card(node)
     return _ASIDE_WEIGHT if is_beside and not names.is_named(node, names.CONTENT) else 1

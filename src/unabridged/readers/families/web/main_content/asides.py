@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from unabridged.model import Role
 from unabridged.readers.families.web.main_content import names
-from unabridged.readers.families.web.main_content.notices import is_of_site
+from unabridged.readers.families.web.main_content.notices import RIGHTS, is_of_site
 from unabridged.readers.families.web.main_content.weights import Weights, content_nodes, in_sentence, link_share, weigh
 from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node, is_checkable
 
 # An element with more than this share of the article is no interruption of it.
 _INTERRUPTION = 0.4
+# Unless its name is against it, it has no more than the first of these in characters, and the second is left.
+_LARGEST_BOX, _SHORTEST_TEXT = 800, 200
 _MOSTLY_LINKS = 0.7
 _LONGEST_TEASER = 600
 _LONGEST_LABEL, _PARAGRAPH = 40, 100
@@ -30,7 +32,6 @@ _APPEAL = re.compile(
     r"|\b(?:subscribe (?:to|now|here|today)|sign up (?:for|to|here)|click here|follow (?:us|him|her|me) on)\b",
     re.IGNORECASE,
 )
-_RIGHTS = re.compile(r"^\W*(?:copyright\s*(?:[©ⓒ]|\d{4})|[©ⓒ])|all rights reserved", re.IGNORECASE)
 _EMPTY_SECTION = re.compile(r"[\W\d]*(?:comments?|you (?:may|might) also like|related|loading)\W*$", re.IGNORECASE)
 _LONGEST_APPEAL = 250
 _NAMES = names.ASIDES | names.GALLERIES
@@ -70,9 +71,11 @@ def set_aside_interruptions(body: Node) -> None:
     """
     weights = weigh(body)
     is_guide = _is_guide(body)
+    largest = max(_INTERRUPTION * weights[body], min(weights[body] - _SHORTEST_TEXT, _LARGEST_BOX))
     found = []
     for node in content_nodes(body):
-        if in_sentence(node) or weights.get(node, 0) > _INTERRUPTION * weights[body]:
+        weight = weights.get(node, 0)
+        if in_sentence(node) or weight > (largest if names.is_named(node, _AGAINST) else _INTERRUPTION * weights[body]):
             continue
         if node.linked > weights[body] and not is_aside(node):  # the links are what the page is for
             continue
@@ -85,6 +88,7 @@ def set_aside_interruptions(body: Node) -> None:
     _restore_text(found, weights, weights[body])
     if not is_guide:
         _set_aside_photos(body)
+        _set_aside_emptied_boxes(body)
         _set_aside_bare_headings(body)
 
 
@@ -162,7 +166,7 @@ def is_content(node: Node) -> bool:
         return False
     is_own = not any(inner.size * 2 > node.size and names.is_named(inner, names.PROMOTIONS) for inner in inside)
     is_pull_quote = names.is_named(node, names.PULL_QUOTES) or (text[:1] in '“"' and text[-1:] in '”"')
-    return is_own and not (is_pull_quote or _APPEAL.search(text) or _RIGHTS.search(text))
+    return is_own and not (is_pull_quote or _APPEAL.search(text) or RIGHTS.search(text))
 
 
 def _folds(node: Node) -> bool:
@@ -177,7 +181,7 @@ def _is_notice(node: Node) -> bool:
     if node.size > _LONGEST_APPEAL or any(inner.tag in BLOCKS for inner in node.elements):
         return False
     text = node.text().strip()
-    return bool(_ADVERTISEMENT.fullmatch(text) or _RIGHTS.search(text) or (node.linked and _APPEAL.search(text)))
+    return bool(_ADVERTISEMENT.fullmatch(text) or RIGHTS.search(text) or (node.linked and _APPEAL.search(text)))
 
 
 def _is_quoted(node: Node) -> bool:
@@ -191,6 +195,31 @@ def _is_prose(node: Node) -> bool:
     """Whether the links stand in sentences, or are an address that is written out."""
     text = node.text().strip()
     return (node.size > node.linked and text.endswith((".", "。"))) or text.startswith(("http", "www."))
+
+
+def _set_aside_emptied_boxes(node: Node) -> tuple[int, bool]:
+    """Sets aside each box that has only a label left, such as "Share" or "Top stories".
+
+    Returns the length of the text that is left, and whether links or controls were set aside.
+    """
+    left, has_lost = node.size, False
+    for child in node.elements:
+        if child.role is Role.BOILERPLATE:
+            left -= child.size
+            has_lost = has_lost or child.linked > 0 or child.tag in _FORM_TAGS or is_aside(child)
+        elif child.elements and child.tag not in ("p", "table", "blockquote", "figure", *HEADINGS):
+            inner, lost = _set_aside_emptied_boxes(child)
+            if lost and 0 < inner <= _LONGEST_LABEL and child.tag in ("div", "section") and _is_label(child):
+                child.role, inner = Role.BOILERPLATE, 0
+            left, has_lost = left - (child.size - inner), has_lost or lost
+    return left, has_lost
+
+
+def _is_label(box: Node) -> bool:
+    """Whether what is left of a box is no sentence, figure or picture."""
+    holders = list(dict.fromkeys(_holders(box)))
+    text = "".join(child for holder in holders for child in holder.children if isinstance(child, str)).strip()
+    return not (re.search(r"\d|[.。]$", text) or any(holder.tag in ("img", "iframe") for holder in holders))
 
 
 def _set_aside_bare_headings(body: Node) -> None:

@@ -10,6 +10,7 @@ from itertools import islice
 
 from unabridged.model import Role
 from unabridged.readers.families.web.main_content import names
+from unabridged.readers.families.web.main_content.boxes import is_consent, polls, share_bars
 from unabridged.readers.families.web.main_content.notices import AMOUNT, is_data, is_notice
 from unabridged.readers.families.web.main_content.weights import content_nodes, in_sentence, link_share, weigh
 from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
@@ -41,6 +42,8 @@ def is_main(node: Node) -> bool:
 
 def set_aside_site(root: Node) -> None:
     """Sets aside all the furniture around an article, where the header and the footer are the site's."""
+    for node in (*share_bars(root), *polls(root)):
+        node.role = Role.BOILERPLATE
     for node in _furniture(root):
         node.role = Role.BOILERPLATE
 
@@ -48,6 +51,8 @@ def set_aside_site(root: Node) -> None:
 def set_aside_furniture(root: Node) -> None:
     """Sets aside only the furniture that is evidently the site's, on a page that is no article."""
     is_prose = cache(partial(_is_prose_on_site, root))
+    for node in share_bars(root):
+        node.role = Role.BOILERPLATE
     for node in _furniture(root):
         if (
             _is_noise(node)
@@ -85,6 +90,8 @@ def _furniture(root: Node) -> Iterator[Node]:
 def _is_furniture(node: Node) -> bool:
     role = node.attributes.get("role")
     if node.tag in ("nav", "dialog", "search") or role in (*_NAVIGATION_ROLES, *_DIALOG_ROLES, "banner", "contentinfo"):
+        return True
+    if is_consent(node) and not _in_content(node):
         return True
     if node.tag == "footer":
         return not _in_section(node)
@@ -136,6 +143,8 @@ def _is_noise(node: Node) -> bool:
     if node.tag == "dialog" or node.get("role") in _DIALOG_ROLES:
         is_closed = "open" not in node.attributes if node.tag == "dialog" else node.get("aria-hidden") == "true"
         return is_closed or node.is_hidden or bool(_SITE_BUSINESS.search(node.text()))
+    if is_consent(node):
+        return True
     if not names.is_named(node, names.NOISE) or any(inner.tag in ("table", "h1") for inner in node.descendants()):
         return False
     return bool(node.linked) or not AMOUNT.search(node.text())

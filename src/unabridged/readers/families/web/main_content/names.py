@@ -8,7 +8,10 @@ from unabridged.readers.families.web.tree import HEADINGS, Node
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Classes that give a state or a post's topics, not the element's purpose: "has-sidebar", "tag-social-media".
-_NO_PURPOSE = re.compile(r"(?<!\S)(?:tag|category|has|with|no|is|topic|language|lang|highlight|hljs)-\S*")
+# A page builder calls every part of a page a widget.
+_NO_PURPOSE = re.compile(
+    r"(?<!\S)(?:tag|category|has|with|no|is|topic|language|lang|highlight|hljs)-\S*|(?<=elementor-)widget"
+)
 
 
 def _phrase_set(listed: str) -> frozenset[str]:
@@ -48,6 +51,7 @@ PROMOTIONS = (
     share sharing social follow related recommended recommendation recirc popular trending teaser
     more_storie more_from more_on more_link more_new read_more read_next read_also also_read
     newsletter subscribe subscription sign_up login cta donate popup modal overlay cookie consent
+    poll survey
     byline author bio credit copyright sr_only screen_reader visually_hidden nocontent print_block print_only
     """
     )
@@ -72,6 +76,8 @@ SITE_FORMS = _phrase_set("search newsletter subscribe sign_up login")
 PULL_QUOTES = _phrase_set("pull_quote")
 NEWSLETTERS = _phrase_set("newsletter subscribe")
 ADVERTISEMENTS = _phrase_set("ad sponsored outbrain taboola")
+CONSENTS = _phrase_set("cookie consent gdpr privacy")
+SHARING = _phrase_set("share sharing share_this sharedaddy add_this")
 CALENDARS = _phrase_set("calendar")
 TABS = _phrase_set("nav_tab tab_list")
 GALLERIES = _phrase_set("gallery slide_show carousel slider lightbox player")

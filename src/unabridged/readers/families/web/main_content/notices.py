@@ -8,6 +8,7 @@ from unabridged.readers.families.web.tables import is_layout
 from unabridged.readers.families.web.tree import BLOCKS, Node
 
 AMOUNT = re.compile(r"[$¢-¥\u20a0-\u20bf] ?\d|\d ?(?:[¢-¥\u20a0-\u20bf]|USD|EUR|GBP|CHF)|(?<![\d.,:])[\d,]++\.\d\d\s*$")
+RIGHTS = re.compile(r"^\W*(?:copyright\s*(?:[©ⓒ]|\d{4})|[©ⓒ])|all rights reserved", re.IGNORECASE)
 
 _ROLES = ("note", "alert", "doc-notice", "doc-tip", "doc-errata", "doc-footnote", "doc-endnotes", "doc-example")
 _OPENING = re.compile(

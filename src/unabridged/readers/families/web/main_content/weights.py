@@ -80,9 +80,18 @@ def main_container(node: Node, weights: Weights, share: float) -> Node:
         best = max(children, key=lambda child: weights.get(child, 0), default=None)
         if not best or weights.get(best, 0) <= share * weights[node] or _is_text(best):
             return node
-        if any(_carries_on(other, best, weights) for other in children if other is not best):
+        if not is_whole_text(best, node, weights):
             return node
         node = best
+
+
+def is_whole_text(inner: Node, outer: Node, weights: Weights) -> bool:
+    """Whether no more of an element's text stands beside it, or beside what holds it within `outer`."""
+    while inner is not outer and (parent := inner.parent):
+        if any(_carries_on(other, inner, weights) for other in parent.elements if other is not inner):
+            return False
+        inner = parent
+    return True
 
 
 def _is_text(node: Node) -> bool:

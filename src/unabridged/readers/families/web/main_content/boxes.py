@@ -1,0 +1,140 @@
+"""Knows share bars, polls, cookie notices, footers and cards by how they are built, whatever their language."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from unabridged.readers.families.web.main_content import names
+from unabridged.readers.families.web.main_content.notices import AMOUNT, RIGHTS
+from unabridged.readers.families.web.main_content.weights import in_sentence
+from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
+
+# A link that hands this page's address to another site or to a program.
+_SHARES = re.compile(
+    r"^(?:whatsapp|viber|fb-messenger|tg):|^mailto:\?|[?&]share=\w|/(?:sharer?(?:\.php)?|shareArticle|intent/\w+"
+    r"|pin/create/\w+|submit(?:link)?|send|share/url)/?\?.*?\b(?:u|url|text|status|link)=",
+    re.IGNORECASE,
+)
+_COOKIES = re.compile(r"cookie|クッキー|쿠키|куки|çerez|ciasteczk|eväste|sütike", re.IGNORECASE)
+_POLICY = re.compile(r"privac|cookie|datenschutz|confidentialit|polic[yi]|politi[ck]", re.IGNORECASE)
+_FRAMES = ("div", "section", "aside", "ul", "p", "form", "fieldset", "span", "center")
+
+# In characters.
+_LONGEST_LABEL, _LONGEST_QUESTION, _LONGEST_POLL, _LONGEST_CONSENT = 40, 200, 600, 900
+_SHORTEST_TITLE, _LONGEST_CARD = 15, 500
+_PARAGRAPH, _LONGEST_FOOTER = 80, 1500
+_MOST_FRAMES = 4
+# A site's footer has this many links, and its copyright among this many last elements of the page.
+_LINKS_OF_FOOTER, _LAST_ELEMENTS = 3, 100
+
+
+def share_bars(root: Node) -> Iterator[Node]:
+    """The boxes around links that share the page, which have no other text but a label."""
+    end = 0
+    for link in root.descendants():
+        if link.tag == "a" and link.start > end and _SHARES.search(link.get("href")):
+            bar = _outermost(link, _has_only_labels)
+            if bar is not link:
+                end = bar.end
+                yield bar
+
+
+def _has_only_labels(node: Node) -> bool:
+    if node.size - node.linked > _LONGEST_LABEL or node.size > _LONGEST_QUESTION:
+        return False
+    inside = node.descendants()
+    has_title = any(
+        inner.tag in ("h1", "h2", "time") or (inner.tag == "a" and inner.size > _LONGEST_LABEL) for inner in inside
+    )
+    return not (has_title or AMOUNT.search(node.text()))
+
+
+def polls(root: Node) -> Iterator[Node]:
+    """The boxes around a question with radio buttons of which none is chosen, and a button to send the choice."""
+    end = 0
+    for radio in root.descendants():
+        if radio.tag == "input" and radio.start > end and radio.get("type").lower() == "radio":
+            box = _outermost(radio, _may_be_poll)
+            inside, end = box.descendants(), box.end
+            sends = any(
+                node.tag in ("button", "form") or node.get("type") in ("submit", "button") for node in (box, *inside)
+            )
+            if sends and not any("checked" in node.attributes for node in inside):
+                yield box
+
+
+def _may_be_poll(node: Node) -> bool:
+    if node.size > _LONGEST_POLL:
+        return False
+    inside = node.descendants()
+    texts = [inner for inner in inside if inner.tag == "p" and inner.size > _LONGEST_LABEL]
+    return all(inner.tag != "h1" for inner in inside) and all(inner.text().rstrip()[-1:] in "?？" for inner in texts)
+
+
+def _outermost(node: Node, fits: Callable[[Node], bool]) -> Node:
+    """The outermost of the frames around the element that all fit, or else the element."""
+    frames = 0
+    for above in node.ancestors():
+        frames += above.size > node.size
+        if above.tag not in (*_FRAMES, "li", "label") or frames > _MOST_FRAMES or not fits(above):
+            break
+        node = above
+    return node
+
+
+def is_consent(node: Node) -> bool:
+    """Whether it is a box that speaks of cookies, and has a button to accept them."""
+    if node.tag not in ("div", "section", "aside") or not _LONGEST_LABEL < node.size <= _LONGEST_CONSENT:
+        return False
+    if not _COOKIES.search(node.text()):
+        return False
+    inside = node.descendants()
+    if any(inner.tag in ("h1", "article", "main", "table", "pre", "code") for inner in inside):
+        return False
+    if not all(_COOKIES.search(part.text()) for part in node.elements if part.size - part.linked > _LONGEST_QUESTION):
+        return False
+    has_policy = any(inner.tag == "a" and _POLICY.search(inner.get("href")) for inner in inside)
+    is_marked = node.style.css.get("position") == "fixed" or names.is_named(node, names.CONSENTS)
+    return (is_marked or has_policy) and any(map(_is_button, inside))
+
+
+def _is_button(node: Node) -> bool:
+    if node.tag == "a":
+        return node.get("href") in ("", "#") or node.get("href").startswith("javascript:")
+    return "button" in (node.tag, node.get("role"), node.get("type")) or node.get("type") == "submit"
+
+
+def site_footer(root: Node, headline: Node) -> Node | None:
+    """The box with links and a line of copyright that ends the page, after some paragraphs under the headline."""
+    last = [node for node in root.all_elements[headline.end :] if node.size][-_LAST_ELEMENTS:]
+    lines = (
+        node for node in reversed(last) if any(isinstance(one, str) and RIGHTS.search(one) for one in node.children)
+    )
+    if not (line := next(lines, None)):
+        return None
+    for box in reversed([line, *line.ancestors()]):
+        if box.start > headline.end and box.size - box.linked <= _LONGEST_FOOTER and box.tag in BLOCKS:
+            before = [node for node in root.all_elements[headline.end : box.start - 1] if _is_paragraph(node)]
+            inside = box.descendants()
+            is_text = sum(map(_is_paragraph, inside)) > len(before) or names.is_named(box, names.CONTENT)
+            has_links = sum(node.tag == "a" and not in_sentence(node) for node in inside) >= _LINKS_OF_FOOTER
+            return box if len(before) > 1 and has_links and not is_text else None
+    return None
+
+
+def _is_paragraph(node: Node) -> bool:
+    return node.tag == "p" and node.size - node.linked >= _PARAGRAPH
+
+
+def is_card(node: Node) -> bool:
+    """Whether it is one of several like boxes, each a link to another page on a line of its own and a few words."""
+    if node.linked < _SHORTEST_TITLE or node.size > _LONGEST_CARD or node.tag not in ("div", "li") or not node.parent:
+        return False
+    at = node.parent.index_after(node) - 1
+    beside = node.parent.elements[max(at - 2, 0) : at + 3]
+    like = [one for one in beside if one.tag == node.tag and one.get("class") == node.get("class") and one.linked]
+    return len(like) > 2 and any(map(_is_linked_title, node.descendants()))
+
+
+def _is_linked_title(node: Node) -> bool:
+    is_line = node.tag in BLOCKS or (node.tag == "a" and bool(node.parent and node.parent.tag == "div"))
+    return is_line and node.tag not in HEADINGS and _SHORTEST_TITLE <= node.size == node.linked
