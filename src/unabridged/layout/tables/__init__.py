@@ -4,6 +4,7 @@
     rules       joins rules, and gathers lattices of rules that touch and stacks of rules with the same ends
     tagged      finds the tables that the file's structure tags describe soundly
     ruled       finds the cells of each lattice
+    finishing   finds the title, header and notes among the cells of those two, and parts tables that share a grid
     statements  finds tables of amounts from their bodies, and `header` the cells over those
     areas       finds runs of lines in what is left: first between the rules of a stack, then in the open
     unruled     finds the cells of each run, with the columns and rows that `grid` infers
@@ -20,6 +21,7 @@ from itertools import groupby
 from unabridged.layout.geometry import Line, TextLayer
 from unabridged.layout.tables import areas, rules, validation
 from unabridged.layout.tables.candidate import TableCandidate, carry_on, outline_of, table_of
+from unabridged.layout.tables.finishing import parted
 from unabridged.layout.tables.phrases import PhraseRow, by_middle, phrases_of, within
 from unabridged.layout.tables.ruled import ruled_candidate
 from unabridged.layout.tables.rules import Lattice, extended, grid_boxes, outside
@@ -77,9 +79,9 @@ class _Search:
             phrases = within(self.free, lattice.box)
             candidate = ruled_candidate(lattice, phrases) if len(phrases) > 1 else None
             if candidate and validation.is_ruled_table(candidate, lattice, self._artwork):
-                self._take([candidate])
+                self._take(tables := parted(candidate))
                 self._boxes.append(lattice.box)
-                if validation.may_be_a_part(candidate, lattice, self._phrases):
+                if len(tables) == 1 and validation.may_be_a_part(candidate, lattice, self._phrases):
                     self._parts[candidate] = lattice
 
     def around_amounts(self) -> None:

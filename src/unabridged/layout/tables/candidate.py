@@ -15,6 +15,8 @@ from unabridged.model import Block, Cell, Mark, Paragraph, Rectangle, Span, Tabl
 
 #: In ems: lines of one cell that are further apart than this are two paragraphs.
 PARAGRAPH_STEP = 1.9
+#: In ems: the room that a line must leave besides the next word, to have been ended on purpose.
+ROOM_TO_SPARE = 1.0
 _DOTS = ("..", "….", "……")  # how a leader may end
 _SPACE_IN_AMOUNT = re.compile(rf"(?<=[{patterns.LEADING_SIGNS}(]) (?![{patterns.LEADING_SIGNS}])| (?=[%)])")
 _LEADER = re.compile(r"(?<=[^.…])(?:\.{4,}|…{2,}\.*)$")
@@ -23,11 +25,12 @@ _LEADER = re.compile(r"(?<=[^.…])(?:\.{4,}|…{2,}\.*)$")
 class Slot:
     """A cell of a candidate: its place in the grid, its spans and its phrases."""
 
-    __slots__ = ("column", "column_span", "phrases", "row", "row_span")
+    __slots__ = ("column", "column_span", "phrases", "room", "row", "row_span")
 
     def __init__(self, row: int, column: int, phrases: list[Phrase], column_span: int = 1) -> None:
         self.row, self.column, self.phrases = row, column, phrases
         self.row_span, self.column_span = 1, column_span
+        self.room = 0.0  # in points: the width that its lines could fill, if that is known
 
     @property
     def text(self) -> str:
@@ -69,11 +72,14 @@ def compacted(slots: list[Slot]) -> list[Slot]:
 def table_of(candidate: TableCandidate, dehyphenator: Dehyphenator | None = None) -> Table:
     rows: list[list[Cell]] = [[] for _ in range(candidate.slots[-1].row + 1)]
     for slot in candidate.slots:
-        rows[slot.row].append(Cell(_blocks(slot.phrases, dehyphenator), slot.column, slot.row_span, slot.column_span))
+        room = slot.room if slot.row >= candidate.header_rows else 0
+        rows[slot.row].append(
+            Cell(_blocks(slot.phrases, room, dehyphenator), slot.column, slot.row_span, slot.column_span)
+        )
     return Table(rows, candidate.header_rows, locator=candidate.box)
 
 
-def _blocks(phrases: list[Phrase], dehyphenator: Dehyphenator | None) -> list[Block]:
+def _blocks(phrases: list[Phrase], room: float, dehyphenator: Dehyphenator | None) -> list[Block]:
     text, style = phrases[0].text, phrases[0].source.style
     is_amount = len(phrases) == 1 and phrases[0].is_figure and " " in text
     if len(phrases) == 1 and style and not text.endswith(_DOTS):
@@ -82,7 +88,7 @@ def _blocks(phrases: list[Phrase], dehyphenator: Dehyphenator | None) -> list[Bl
     if is_amount:
         return [Paragraph(*written([_closed_up(phrases[0].line)]))]
     blocks: list[Block] = []
-    for lines in ([phrases[0].line],) if len(phrases) == 1 else _paragraphs(phrases):
+    for lines in ([phrases[0].line],) if len(phrases) == 1 else _paragraphs(phrases, room):
         last = lines[-1]
         if last.text.endswith(_DOTS):
             lines[-1] = last.changed(words=[*last.words[:-1], _LEADER.sub("", last.words[-1])])
@@ -101,17 +107,25 @@ def _closed_up(line: Line) -> Line:
     )
 
 
-def _paragraphs(phrases: list[Phrase]) -> Iterator[list[Line]]:
+def _paragraphs(phrases: list[Phrase], room: float) -> Iterator[list[Line]]:
     lines: list[Line] = []
     for row in rows_of(sorted(phrases, key=by_middle)):
         line = as_one(row).line
         if lines and (
-            line.words[0] in patterns.BULLETS or line.baseline - lines[-1].baseline > PARAGRAPH_STEP * line.size
+            line.words[0] in patterns.BULLETS
+            or line.baseline - lines[-1].baseline > PARAGRAPH_STEP * line.size
+            or _ends_short(lines[-1], line, room)
         ):
             yield lines
             lines = []
         lines.append(line)
     yield lines
+
+
+def _ends_short(above: Line, below: Line, room: float) -> bool:
+    """Whether a line was ended on purpose: the next starts afresh, and its first word would have fitted."""
+    spare = room - (above.right - above.left) - (below.ends[0] - below.left)
+    return spare > ROOM_TO_SPARE * above.size and (below.text[0].isupper() or below.text[0].isdigit())
 
 
 # A table that goes on over a page.

@@ -2,15 +2,17 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
-from unabridged.layout.tables.candidate import Slot, TableCandidate, compacted
+from unabridged.layout.tables.candidate import Slot, TableCandidate
+from unabridged.layout.tables.finishing import finished
 from unabridged.layout.tables.grid import Columns, find_columns, holds_records, records
 from unabridged.layout.tables.phrases import Phrase, PhraseRow, by_middle, joined_close, rows_of
 from unabridged.layout.tables.rules import SHORTEST, SNAP, Lattice
+from unabridged.tables import amounts
 
 #: A ruled column holds several when this many of its lines, and this share of them, end in a figure set apart.
 SUBCOLUMN_LINES, SUBCOLUMN_SHARE = 3, 0.5
@@ -20,10 +22,12 @@ SUBCOLUMN_WORDS = 0.7
 FEW_BANDS, BODY_LINES = 3, 4
 #: Headings of groups of columns are looked for in this many bands, and in a band of at most this many lines.
 HEADER_BANDS, HEADER_LINES = 2, 4
-#: A first or last row that is one cell of this many words is a title or a note inside the frame.
-TITLE_WORDS = 12
-#: In points: how far a phrase may stick out of its cell.
-OVERHANG = 2.0
+#: In a body without figures, the least share of rows whose cells start on one baseline, within this many points.
+LEVEL_ROWS, LEVEL = 0.75, 1.5
+#: A frame without inner columns is a table when it has this many rows, of at most this many lines each.
+LISTED_ROWS, LISTED_LINES = 4, 2
+#: In points: how far a phrase may stick out of its cell, and how far from its sides text usually wraps.
+OVERHANG, PADDING = 2.0, 6.0
 
 
 class _InnerRules:
@@ -56,6 +60,7 @@ class _Frame:
     def __init__(self, vertical: _InnerRules, horizontal: _InnerRules, unruled: Sequence[float]) -> None:
         self._vertical, self._horizontal, self._unruled = vertical, horizontal, unruled
         self._places = sorted([*vertical.places, *unruled])
+        self.sides = [vertical.edges[0], *self._places, vertical.edges[-1]]
         self._broken_vertical = vertical.broken(horizontal.edges[0], horizontal.edges[-1])
         self._broken_horizontal = horizontal.broken(vertical.edges[0], vertical.edges[-1])
         self.columns = Columns([(place - OVERHANG, place + OVERHANG) for place in self._places])
@@ -72,16 +77,20 @@ class _Frame:
         top_edge = self._horizontal.edges[band]
         if top_edge not in self._broken_horizontal:
             return set()
-        sides = pairwise([self._vertical.edges[0], *self._places, self._vertical.edges[-1]])
+        sides = pairwise(self.sides)
         return {column for column, (a, b) in enumerate(sides) if not self._horizontal.is_drawn(top_edge, (a + b) / 2)}
 
 
 def ruled_candidate(lattice: Lattice, phrases: Sequence[Phrase]) -> TableCandidate | None:
-    """The table that a lattice makes of the phrases in it; None if it has no inner vertical rule or no text."""
+    """The table that a lattice makes of the phrases in it, if any."""
     left, top, right, bottom = lattice.box
     vertical, horizontal = _InnerRules(lattice.vertical, left, right), _InnerRules(lattice.horizontal, top, bottom)
     if not vertical.places:
-        return None
+        return (
+            _one_column(lattice, _bands(phrases, horizontal.places))
+            if len(horizontal.places) >= LISTED_ROWS - 1
+            else None
+        )
     phrases = _parted(phrases, vertical)
     bands = _bands(phrases, horizontal.places)
     frame = _Frame(vertical, horizontal, _subcolumns([row for rows in bands.values() for row in rows], vertical.places))
@@ -101,8 +110,22 @@ def ruled_candidate(lattice: Lattice, phrases: Sequence[Phrase]) -> TableCandida
             else:
                 slots += (above := cells)
             row += 1
-    slots = _without_titles([slot for slot in slots if slot.phrases], frame.columns.count)
-    return TableCandidate(slots := compacted(slots), header_rows(slots)) if slots else None
+    slots = [slot for slot in slots if slot.phrases]
+    for slot in slots:
+        if len(slot.phrases) > 1:
+            slot.room = frame.sides[slot.column + slot.column_span] - frame.sides[slot.column] - 2 * PADDING
+    return finished(slots) if slots else None
+
+
+def _one_column(lattice: Lattice, bands: Mapping[int, list[PhraseRow]]) -> TableCandidate | None:
+    """The table that a frame of short rows under a bold heading makes. Framed paragraphs make none."""
+    if len(bands) < LISTED_ROWS or len({rule.at for rule in lattice.vertical}) < 2:
+        return None
+    if any(len(rows) > LISTED_LINES or any(len(joined_close(row)) > 1 for row in rows) for rows in bands.values()):
+        return None
+    slots = [Slot(at, 0, [phrase for row in rows for phrase in row]) for at, rows in enumerate(bands.values())]
+    is_bold = [all(style.bold for phrase in slot.phrases for style in phrase.line.styles) for slot in slots]
+    return TableCandidate(slots, 1) if is_bold[0] and not any(is_bold[1:]) else None
 
 
 def _parted(phrases: Sequence[Phrase], vertical: _InnerRules) -> list[Phrase]:
@@ -151,12 +174,30 @@ def _subcolumns(rows: Sequence[PhraseRow], places: Sequence[float]) -> list[floa
 
 
 def _records(rows: list[PhraseRow], columns: Columns, bands: int, first: bool) -> list[list[PhraseRow]]:
+    """The lines of a band, as one row of the table or as several."""
     several = [row for row in rows if len(row) > 1]
     if len(several) < (3 if first else 2):
         return [rows]
+    # Two lines of numbers that are no amounts, such as dates or telephone numbers, are of one record.
+    has_figures = len(several) > 2 or all(any(amounts.is_amount(p.text) for p in row[1:]) for row in several)
+    if has_figures and holds_records(rows, columns):
+        return records(rows, columns)
+    if bands > FEW_BANDS or (first and bands > 1):
+        return [rows]
     labelled = sum(columns.of(row[0]) == 0 for row in several)
-    body = bands <= FEW_BANDS and labelled >= BODY_LINES and (bands == 1 or not first)
-    return records(rows, columns) if body or holds_records(rows, columns) else [rows]
+    is_filled = all(len(row) == columns.count and not any(p.text[0].islower() for p in row) for row in rows)
+    if labelled < BODY_LINES - is_filled:
+        return [rows]
+    found = records(rows, columns)
+    return found if _are_level(found) or any(row[-1].is_figure for row in several) else [rows]
+
+
+def _are_level(found: Sequence[Sequence[PhraseRow]]) -> bool:
+    """Whether the records run across the columns. If not, each column is one cell with a list of its own."""
+    lines = [next((line for line in record if len(line) > 1), None) for record in found]
+    level = [line for line in lines if line and abs(line[0].middle - line[-1].middle) <= LEVEL]
+    is_listed = all(line[0].words[0] in patterns.BULLETS for line in level)
+    return len(level) >= LEVEL_ROWS * len(found) and not is_listed
 
 
 def _heads_groups(rows: Sequence[PhraseRow], frame: _Frame) -> bool:
@@ -216,29 +257,3 @@ def _are_two(upper: Slot, lower: Slot, own_row: bool) -> bool:
     if last.is_figure and first.is_figure:
         return True
     return own_row and upper.row > 0 and upper.row_span == 1 and first.text[0].isupper() and last.text[0].isupper()
-
-
-def _without_titles(slots: list[Slot], width: int) -> list[Slot]:
-    """The slots, without a caption or notes that the frame holds as well."""
-
-    def is_outside(slot: Slot, neighbour: Slot) -> bool:
-        if slot.row == neighbour.row or slot.column_span < width - 1 or slot.column_span == 1:
-            return False
-        return bool(patterns.opens_label(slot.text)) or slot.text.count(" ") >= TITLE_WORDS
-
-    first, last = 0, len(slots) - 1
-    while first < last and is_outside(slots[first], slots[first + 1]):
-        first += 1
-    while first < last and is_outside(slots[last], slots[last - 1]):
-        last -= 1
-    return slots[first : last + 1]
-
-
-def header_rows(slots: Sequence[Slot]) -> int:
-    """How many rows are the header: the first, those that its cells reach into, and one under grouped headings."""
-    count = 1
-    for slot in slots:
-        if slot.row >= count:
-            break
-        count = max(count, slot.row + slot.row_span, slot.row + 1 + (slot.column_span > 1 and slot.row == 0))
-    return count if count <= slots[-1].row else 1

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
+from unabridged.layout.tables.grid import Columns
 from unabridged.layout.tables.phrases import Phrase, joined_close, rows_of, within
 from unabridged.model import Rectangle
 
@@ -125,14 +126,53 @@ def stacks(horizontal: Sequence[Rule]) -> list[list[Rule]]:
 REACH = 2.5
 #: With no more horizontal rules than this, a lattice leaves it to shading to part its rows.
 FEW_RULES = 2
+#: How far over a lattice the middle of a header without rules may lie: in points, and in its ems.
+HEADER_HEIGHT, HEADER_REACH = 30.0, 1.8
 
 
 def extended(lattice: Lattice, loose: Sequence[Rule], grids: Sequence[Rectangle], phrases: Sequence[Phrase]) -> Lattice:
-    """The lattice with the rows past its vertical rules, which loose rules and shading of its own width close."""
+    """The lattice with the rows past its vertical rules: those that loose rules or shading close, and a bare header."""
+    left, _, right, _ = lattice.box
+    if matching := [rule for rule in loose if spans(rule, left, right)]:
+        lattice = _with_closed_rows(lattice, matching, grids, phrases)
+    return _with_bare_header(lattice, phrases)
+
+
+def _with_bare_header(lattice: Lattice, phrases: Sequence[Phrase]) -> Lattice:
+    """The lattice with the line over it, if that has a heading over each column and the first row has figures."""
     left, top, right, bottom = lattice.box
-    matching = [rule for rule in loose if spans(rule, left, right)]
-    if not matching:
+    reaching = [rule for rule in lattice.vertical if rule.start <= top + SNAP]
+    places = [rule.at for rule in reaching if left + SHORTEST < rule.at < right - SHORTEST]
+    above = rows_of(within(phrases, (left, top - HEADER_HEIGHT, right, top))) if places else []
+    if not above or len(lattice.horizontal) <= FEW_RULES:
         return lattice
+    line = Columns([(place, place) for place in places]).parted(joined_close(above[-1]))
+    columns = [bisect_left(places, phrase.left + SNAP) for phrase in line]
+    if len(line) < 2 or columns not in (list(range(len(places) + 1)), list(range(1, len(places) + 1))):
+        return lattice
+    if (
+        columns != [bisect_left(places, phrase.right - SNAP) for phrase in line]
+        or top - line[0].middle > HEADER_REACH * line[0].size
+    ):
+        return lattice
+    first = within(
+        phrases, (places[0], top, right, next((r.at for r in lattice.horizontal if r.at > top + SHORTEST), bottom))
+    )
+    if _amounts_in(line) or not _amounts_in(first) or patterns.opens_label(line[0].text) or line[0].text[0].islower():
+        return lattice
+    top = min(phrase.middle for phrase in line) - max(line[0].size, SHORTEST)
+    vertical = [rule._replace(start=top) if rule in reaching else rule for rule in lattice.vertical]
+    return Lattice(lattice.horizontal, vertical, (left, top, right, bottom))
+
+
+def _amounts_in(phrases: Iterable[Phrase]) -> bool:
+    return any(phrase.is_figure and not patterns.is_year(phrase.text) for phrase in phrases)
+
+
+def _with_closed_rows(
+    lattice: Lattice, matching: Sequence[Rule], grids: Sequence[Rectangle], phrases: Sequence[Phrase]
+) -> Lattice:
+    left, top, right, bottom = lattice.box
     others = [box for box in grids if box[0] < right and box[2] > left]
     top_edge = max((box[3] for box in others if box[3] < top), default=-inf)
     bottom_edge = min((box[1] for box in others if box[1] > bottom), default=inf)

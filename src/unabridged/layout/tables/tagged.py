@@ -10,11 +10,11 @@ from itertools import groupby, pairwise
 from math import inf
 from operator import attrgetter
 
-from unabridged.layout.geometry import TaggedCell, middle_of
+from unabridged.layout.geometry import TaggedCell
 from unabridged.layout.tables import patterns
-from unabridged.layout.tables.candidate import Slot, TableCandidate, compacted
+from unabridged.layout.tables.candidate import Slot, TableCandidate
+from unabridged.layout.tables.finishing import finished, parted
 from unabridged.layout.tables.phrases import Phrase, rows_of, within
-from unabridged.layout.tables.ruled import header_rows
 from unabridged.model import Rectangle
 from unabridged.tables import amounts
 
@@ -22,8 +22,8 @@ from unabridged.tables import amounts
 MOST_TABLES = 200
 #: A cell with more lines is a column of the page.
 MOST_LINES = 20
-#: A cell with this many lines that are all figures holds several rows.
-STACKED_FIGURES = 3
+#: This many lines are several rows, if they are all figures or if every cell of a table's only row has as many.
+STACKED_LINES = 3
 #: In ems: how far above a table its repeated header may stand.
 HEADER_REACH = 3.0
 #: In points: how far the text of two columns may overlap.
@@ -43,14 +43,16 @@ def tagged_candidates(phrases: Sequence[Phrase], grids: Sequence[Rectangle]) -> 
     for number, cells in list(tables.items())[:MOST_TABLES]:
         if not _holds_data(cells) or not (slots := _slots(cells)):
             continue
-        headed = _tagged_header_rows(cells)
-        candidate = TableCandidate(slots := compacted(slots), max(headed, header_rows(slots)))
-        x, y = middle_of(candidate.box)
-        grid = next((box for box in grids if box[0] < x < box[2] and box[1] < y < box[3]), None)
-        if grid and not all(cell.is_placed for cell in cells):  # the rules show the spans that the tags lack
+        box = TableCandidate(slots, 0).box
+        ruled = [
+            grid for grid in grids if grid[0] < box[2] and box[0] < grid[2] and grid[1] < box[3] and box[1] < grid[3]
+        ]
+        # Rules show the spans that the tags lack, and that tables stand apart.
+        if len(ruled) > 1 or (ruled and not all(cell.is_placed for cell in cells)):
             continue
-        if _is_whole(number, candidate.box, grid, phrases):
-            yield candidate
+        if _is_whole(number, [box, *ruled], phrases):
+            marked = {slot for slot, cell in zip(slots, sorted(cells), strict=True) if cell.is_header}
+            yield from parted(finished(slots, marked))
 
 
 def _by_cell(phrase: Phrase) -> list[Phrase]:
@@ -60,12 +62,17 @@ def _by_cell(phrase: Phrase) -> list[Phrase]:
 
 def _holds_data(cells: _Cells) -> bool:
     """Whether the cells are those of a table of data, rather than a list or a means of placing text."""
-    if sum(count > 1 for count in Counter(cell.row for cell in cells).values()) < 2:
+    rows = Counter(cell.row for cell in cells)
+    if sum(count > 1 for count in rows.values()) < 2:
         return False
     if max(cell.column for cell in cells) == 1 and not any(cell.is_header for cell in cells):
         labels = [phrases for cell, phrases in cells.items() if not cell.column]
         if all(len(phrases) == 1 and patterns.is_marker(phrases[0].text) for phrases in labels):
             return False
+    last = max(rows)
+    body = [len(phrases) for cell, phrases in cells.items() if cell.row == last]
+    if len(rows) == 2 and min(body) == max(body) >= STACKED_LINES:  # several records in one row
+        return False
     return all(map(_is_one_cell, cells.values()))
 
 
@@ -77,7 +84,7 @@ def _is_one_cell(phrases: Sequence[Phrase]) -> bool:
     if len(lines) > MOST_LINES or len({phrase.style.tag.startswith("H") for phrase in phrases}) > 1:
         return False
     figures = [sum(phrase.is_figure for phrase in line) for line in lines]
-    return max(figures) < 2 and not (len(lines) >= STACKED_FIGURES and all(figures))
+    return max(figures) < 2 and not (len(lines) >= STACKED_LINES and all(figures))
 
 
 def _slots(cells: _Cells) -> list[Slot]:
@@ -92,6 +99,9 @@ def _slots(cells: _Cells) -> list[Slot]:
                 column, span = _place(_extent(cells[cell]), span, max(free, column), columns)
             slots.append(slot := Slot(cell.row, column, cells[cell], span))
             slot.row_span, free = cell.row_span, column + span
+    for slot in slots:
+        left, right = columns.get(slot.column, (0, 0))
+        slot.room = right - left
     return slots if _keep_their_columns(slots) and _keep_their_rows(slots) else []
 
 
@@ -148,17 +158,11 @@ def _keep_their_rows(slots: Sequence[Slot]) -> bool:
     return all(max(above) < min(below) for above, below in pairwise(heights))
 
 
-def _tagged_header_rows(cells: _Cells) -> int:
-    """How many rows at the top head columns: their cells past the first column are all header cells."""
-    rows = ([cell for cell in row if cell.column] for _, row in groupby(sorted(cells), attrgetter("row")))
-    return next((at for at, row in enumerate(rows) if not (row and all(cell.is_header for cell in row))), 0)
-
-
-def _is_whole(table: int, box: Rectangle, grid: Rectangle | None, phrases: Sequence[Phrase]) -> bool:
-    """Whether the table has all the words in its box or its grid, and no untagged header stands over it."""
-    inside = within(phrases, box) + (within(phrases, grid) if grid else [])
+def _is_whole(table: int, boxes: Sequence[Rectangle], phrases: Sequence[Phrase]) -> bool:
+    """Whether the table has all the words in its box and its grid, and no untagged header stands over it."""
+    inside = [phrase for box in boxes for phrase in within(phrases, box)]
     if any(not (cell := phrase.style.cell) or cell.table != table for phrase in inside):
         return False
-    left, top, right, _ = box
+    left, top, right, _ = boxes[0]
     above = within(phrases, (left, top - HEADER_REACH * inside[0].size, right, top)) if inside else []
     return sum(phrase.style.tag == "Artifact" for phrase in above) < 2

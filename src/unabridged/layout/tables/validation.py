@@ -46,6 +46,8 @@ def is_ruled_table(candidate: TableCandidate, lattice: Lattice, artwork: Sequenc
     rows, width = slots[-1].row + 1, max([slot.column for slot in slots]) + 1
     counts = Counter([slot.row for slot in slots])
     several = sum(count > 1 for count in counts.values())
+    if len(lattice.vertical) == 2 and width == 1 < rows:  # a frame of rows
+        return not _is_on(lattice.box, artwork, or_among=False)
     if (
         not several
         or (several == 1 and max(counts.values()) < 3 and rows < 3)

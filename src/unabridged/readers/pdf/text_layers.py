@@ -1,6 +1,7 @@
 """Reads a page's own text into text layers, in steps that each take and return plain values.
 
 glyphs.decode       the characters, with those of no known meaning marked
+watermarks          those that are no watermark
 unseen.only         those that show, apart from those that don't
 Words               the words and their boxes
 styles.find         how each word is set
@@ -23,7 +24,7 @@ from unabridged.model import Block
 from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.library import raw
 from unabridged.parsers.pdf.page import Page, Unseen, turned
-from unabridged.readers.pdf import baselines, glyphs, rules, strikes, styles
+from unabridged.readers.pdf import baselines, glyphs, rules, strikes, styles, watermarks
 from unabridged.readers.pdf.words import Orientation, Words
 
 _Lines = dict[Orientation, list[Line]]
@@ -43,7 +44,7 @@ class PageContent(NamedTuple):
 
 def read_layers(pdf: Pdf, page: Page) -> PageContent:
     """The text layers of a page's own text, and the blocks that follow it."""
-    decoded = glyphs.decode(page)
+    decoded = watermarks.taken_out(page, glyphs.decode(page))
     remarks, gone = decoded.remarks, dict[Unseen, _Lines]()
     if page.unseen:
         decoded, gone, blocks = _without_unseen(page, decoded)

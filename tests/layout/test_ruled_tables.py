@@ -1,0 +1,107 @@
+"""Tables with a grid: their titles, headers and rows, and tables that share one."""
+
+import pytest
+
+from unabridged import extract
+
+from builders.pdf import Pdf, box, lines, pdf, text
+
+WIDTH = 90
+
+
+def grid(*rows, top=100):
+    """Cells in boxes. A cell of "<" is part of the one on its left, and one that starts with "!" is bold."""
+    content = ""
+    for row in rows:
+        height = 8 + 12 * max(len(cell.split("\n")) for cell in row)
+        starts = [column for column, cell in enumerate(row) if cell != "<"]
+        for start, stop in zip(starts, [*starts[1:], len(row)], strict=True):
+            x, font = 50 + WIDTH * start, "Bold" if row[start].startswith("!") else "Mono"
+            content += box(x, top, WIDTH * (stop - start), height, "0.5 w", "S")
+            content += lines(*row[start].lstrip("!").split("\n"), x=x + 4, y=top + 13, font=font)
+        top += height
+    return content
+
+
+def read(content):
+    """The Markdown, without the lines under the headers."""
+    found = extract(pdf(content), ocr="off").markdown().splitlines()
+    return "\n".join(line for line in found[2:] if not line.startswith("| ---"))
+
+
+def test_a_header_goes_on_while_its_rows_divide_the_headings_above():
+    header = ("", "Sea", "<", "<", "<"), ("", "Cod", "<", "Ling", "<"), ("Port", "In", "Out", "In", "Out")
+    assert read(grid(*header, ("Hull", "1", "2", "3", "4"))) == (
+        "| Port | Sea › Cod › In | Sea › Cod › Out | Sea › Ling › In | Sea › Ling › Out |\n| Hull | 1 | 2 | 3 | 4 |"
+    )
+
+
+def test_a_row_of_units_belongs_to_the_header():
+    rows = ("Boat", "Mass", "Speed"), ("", "kg", "m/s"), ("Ada", "11", "2.1"), ("Bea", "51", "6.1")
+    assert read(grid(*rows)) == "| Boat | Mass › kg | Speed › m/s |\n| Ada | 11 | 2.1 |\n| Bea | 51 | 6.1 |"
+
+
+def test_a_title_and_a_note_in_the_frame_are_no_rows():
+    rows = ("Landings", "<"), ("Port", "Cod"), ("Hull", "12"), ("Leith", "7"), ("†Estimated", "<")
+    assert read(grid(*rows)) == "Landings\n\n| Port | Cod |\n| Hull | 12 |\n| Leith | 7 |\n\n†Estimated"
+
+
+def test_a_column_of_signs_joins_its_figures():
+    rows = ("Item", "2024", "<"), ("Sales", "$", "1,000"), ("Costs", "", "(400)")
+    assert read(grid(*rows)) == "| Item | 2024 |\n| Sales | $1,000 |\n| Costs | (400) |"
+
+
+def test_a_first_row_of_sums_is_no_header():
+    assert read(grid(("Rent", "1,200"), ("Fuel", "3,400"))) == "|  |  |\n| Rent | 1,200 |\n| Fuel | 3,400 |"
+
+
+def test_a_header_may_stand_over_the_grid_without_rules():
+    header = text("Cod", 144, 94) + text("Ling", 234, 94)
+    assert read(header + grid(("Hull", "11", "21"), ("Leith", "51", "61"))) == (
+        "|  | Cod | Ling |\n| Hull | 11 | 21 |\n| Leith | 51 | 61 |"
+    )
+
+
+def test_tables_side_by_side_in_one_grid_stay_apart():
+    rows = ("Port", "Tons", "Port", "Tons"), ("Hull", "10", "Cork", "12"), ("Leith", "4", "Oban", "5")
+    assert read(grid(*rows)) == (
+        "| Port | Tons |\n| Hull | 10 |\n| Leith | 4 |\n\n| Port | Tons |\n| Cork | 12 |\n| Oban | 5 |"
+    )
+
+
+def test_a_title_over_other_columns_starts_another_table():
+    upper = ("Port", "Cod", "Ling"), ("Hull", "1", "2")
+    lower = ("Crews", "<", "<"), ("Boat", "<", "Hands"), ("Ada", "<", "7")
+    assert (
+        read(grid(*upper, *lower))
+        == "| Port | Cod | Ling |\n| Hull | 1 | 2 |\n\nCrews\n\n| Boat | Hands |\n| Ada | 7 |"
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ([("Ann\nBob\nCy", "Chair\nClerk\nCook")], "| Ann | Chair |\n| Bob | Clerk |\n| Cy | Cook |"),
+        ([("A\nB\nC\nD\nE\nF", "G\nH\nI\nJ")], "| A<br>B<br>C<br>D<br>E<br>F | G<br>H<br>I<br>J |"),
+        ([("Ann\nChair", "555 1234\n555 9876")], "| Ann<br>Chair | 555 1234<br>555 9876 |"),
+        ([("Ann Lee of\nNewcastle", "Chair")], "| Ann Lee of Newcastle | Chair |"),
+    ],
+    ids=["records", "lists", "one record", "wrapped"],
+)
+def test_lines_between_two_rules_are_rows_only_if_they_are_records(body, expected):
+    assert read(grid(("Name", "Role"), *body)) == f"| Name | Role |\n{expected}"
+
+
+def test_a_frame_of_short_rows_under_a_heading_is_a_table():
+    assert read(grid(["!Steps"], ["Open"], ["Wait"], ["Shut"])) == "| **Steps** |\n| Open |\n| Wait |\n| Shut |"
+
+
+def test_a_drawing_that_is_wholly_transparent_has_no_rules():
+    file = Pdf()
+    file.other_resources = "/ExtGState<</Clear<</ca 0/CA 0>>>>"
+    file.form("Frame", box(20, 90, 140, 200, "0.5 w", "S"), "/Group<</S/Transparency>>")
+    tables = grid(("Port", "Cod"), ("Hull", "12")) + grid(("Boat", "Crew"), ("Ada", "7"), top=200)
+    found = extract(file.page(f"q /Clear gs /Frame Do Q {tables}").build(), ocr="off").markdown()
+    assert found.endswith(
+        "| Port | Cod |\n| --- | --- |\n| Hull | 12 |\n\n| Boat | Crew |\n| --- | --- |\n| Ada | 7 |\n"
+    )
