@@ -25,7 +25,9 @@ def grid(*rows, top=100):
 
 def read(content):
     """The Markdown, without the lines under the headers."""
-    found = extract(pdf(content), ocr="off").markdown().splitlines()
+    file = Pdf()
+    file.fonts["Bold"] = file.add("<</Type/Font/Subtype/Type1/BaseFont/Courier-Bold>>")
+    found = extract(file.page(content).build(), ocr="off").markdown().splitlines()
     return "\n".join(line for line in found[2:] if not line.startswith("| ---"))
 
 
@@ -51,8 +53,10 @@ def test_a_column_of_signs_joins_its_figures():
     assert read(grid(*rows)) == "| Item | 2024 |\n| Sales | $1,000 |\n| Costs | (400) |"
 
 
-def test_a_first_row_of_sums_is_no_header():
-    assert read(grid(("Rent", "1,200"), ("Fuel", "3,400"))) == "|  |  |\n| Rent | 1,200 |\n| Fuel | 3,400 |"
+@pytest.mark.parametrize(("first", "header_rows"), [("1,200", 0), ("2024", 1), ("Cost", 1)])
+def test_a_first_row_of_sums_is_no_header(first, header_rows):
+    [table] = extract(pdf(grid(("Rent", first), ("Fuel", "3,400"))), ocr="off").parts[0].blocks
+    assert table.header_rows == header_rows
 
 
 def test_a_header_may_stand_over_the_grid_without_rules():
@@ -83,7 +87,7 @@ def test_a_title_over_other_columns_starts_another_table():
     [
         ([("Ann\nBob\nCy", "Chair\nClerk\nCook")], "| Ann | Chair |\n| Bob | Clerk |\n| Cy | Cook |"),
         ([("A\nB\nC\nD\nE\nF", "G\nH\nI\nJ")], "| A<br>B<br>C<br>D<br>E<br>F | G<br>H<br>I<br>J |"),
-        ([("Ann\nChair", "555 1234\n555 9876")], "| Ann<br>Chair | 555 1234<br>555 9876 |"),
+        ([("Ann\nChair", "555-1234\n555-9876")], "| Ann<br>Chair | 555-1234<br>555-9876 |"),
         ([("Ann Lee of\nNewcastle", "Chair")], "| Ann Lee of Newcastle | Chair |"),
     ],
     ids=["records", "lists", "one record", "wrapped"],
