@@ -105,7 +105,7 @@ def _decoded(fields: dict[str, Any]) -> Any:
 def _fields(kind: type) -> list[tuple[str, object]]:
     """The fields of a dataclass or a named tuple that are stored, with their defaults."""
     if dataclasses.is_dataclass(kind):
-        found = [(field.name, field.default) for field in dataclasses.fields(kind)]
+        found = [(field.name, field.default) for field in dataclasses.fields(kind) if field.compare]
     else:
         found = [(name, dataclasses.MISSING) for name in getattr(kind, "_fields", ())]
     _name_of(kind)

@@ -161,6 +161,21 @@ class Doubt:
     remedy: Remedy | None = None  # the advice as data, where it names an option
 
 
+class Appearance(NamedTuple):
+    """How most of a block's text is set, beyond its marks. Hand-made headings are found by it, and it is not output."""
+
+    size: float = 0  # in points
+    face: str = ""
+    color: str = ""
+    underlined: bool = False
+    capitals: bool = False  # by its style, whatever was typed
+    centred: bool = False
+    #: Whether it is so by a style sheet, which gives no marks.
+    bold: bool = False
+    italic: bool = False
+    starts_page: bool = False
+
+
 #: Left, top, right and bottom, in points from the top left corner of the page.
 Rectangle = tuple[float, float, float, float]
 
@@ -184,7 +199,7 @@ class Block:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self._values().items())})"
 
     def _values(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return {name: getattr(self, name) for name, spec in self.__dataclass_fields__.items() if spec.compare}
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -193,6 +208,7 @@ class Text(Block):
 
     text: str
     spans: Sequence[Span] = ()
+    appearance: Appearance | None = field(default=None, compare=False)
 
 
 class Paragraph(Text):

@@ -21,6 +21,8 @@ _RAISED: Style = (Mark.SUPERSCRIPT, SHIFTED, "")
 _LOWERED: Style = (Mark.SUBSCRIPT, SHIFTED, "")
 #: A lesser shift, in half-points, only aligns the text.
 _SCRIPT_SHIFT = 3
+#: In characters. The first run of this length, or else the longest, gives a paragraph its appearance.
+MAIN_RUN = 40
 _MATH = Mark.MATH  # looking up an enum's attribute is slow
 
 
@@ -36,10 +38,10 @@ def shifted(half_points: float) -> tuple[Style, ...]:
 class TextBuilder:
     """Collects runs of text with their styles. Runs that touch and share a style come out as one span."""
 
-    __slots__ = ("_latest", "_pieces", "length", "spans")
+    __slots__ = ("_latest", "_longest", "_pieces", "length", "spans")
 
     def __init__(self) -> None:
-        self.length = 0
+        self.length = self._longest = 0
         self.spans: list[Span] = []
         self._pieces: list[str] = []
         self._latest: dict[Style, int] = {}
@@ -61,6 +63,13 @@ class TextBuilder:
             else:
                 self._latest[style] = len(self.spans)
                 self.spans.append(Span(start, end, *style))
+
+    def is_main_run(self, length: int) -> bool:
+        """Whether a run of this length gives the text its appearance, in place of any that was asked about before."""
+        if length <= self._longest or self._longest >= MAIN_RUN:
+            return False
+        self._longest = length
+        return True
 
     def point(self, mark: Mark, value: str, author: str = "") -> None:
         """Add an empty span here: a note's reference, or deleted text."""

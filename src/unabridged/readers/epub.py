@@ -28,6 +28,7 @@ from unabridged.model import (
 from unabridged.model.gaps import attached, damaged
 from unabridged.parsers.epub import PAGE_SUFFIXES, Book, Item
 from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.headings import with_headings
 from unabridged.readers.families.web import read_fragment
 from unabridged.source import Source
 
@@ -147,7 +148,7 @@ class _ChapterReader:
         for block in descend(blocks):
             if isinstance(block, Text) and block.spans:
                 block.spans = list(self._relinked(block.spans, path))
-        return blocks
+        return with_headings(blocks)
 
     def _picture(self, base: str, address: str) -> Figure | None:
         return self._figure(self._book.resolve(base, address))

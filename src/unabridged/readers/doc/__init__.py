@@ -14,6 +14,7 @@ from unabridged.parsers.doc import Structure, WordBinary, sprms
 from unabridged.parsers.doc.records import counted_texts, number, signed
 from unabridged.readers.doc.blocks import read_blocks, unanchored_boxes
 from unabridged.readers.doc.story import COMMENT, ENDNOTE, FOOTNOTE, NoteKind, Story, WordFile
+from unabridged.readers.families.headings import stream_with_headings
 from unabridged.readers.families.word.lists import NUMBER_FORMATS
 from unabridged.readers.families.word.stories import (
     USUAL_ENDNOTES,
@@ -54,7 +55,7 @@ def _read_body(file: WordFile) -> Iterator[Block]:
     story = Story(file, Role.BODY)
     if binary.text and (binary.character_runs.damaged or binary.paragraph_runs.damaged or file.formats.styles.damaged):
         story.degraded("formatting", "tables, headings, lists, and hidden or deleted text may pass as plain text")
-    yield from read_blocks(story, binary.stories["body"])
+    yield from stream_with_headings(read_blocks(story, binary.stories["body"]))
     yield from unanchored_boxes(story)
     yield from file.missing("body", "boxes")
     if count := len(binary.plc(Structure.SUBDOCUMENTS, 12).items):

@@ -166,10 +166,11 @@ class _BlockReader:
         text, locator = line.text, self._locator(start)
         blank = not text or text.isspace()
         hidden = not blank and bool(line.spans) and is_covered(text, line.spans, Mark.HIDDEN)
-        setting = format.setting
-        if format.listed:
-            item = self._item(format, range(start, stop), blank, hidden)
-            setting = ParagraphKind(setting.purpose, setting.level, item, setting.list_depth)
+        item = self._item(format, range(start, stop), blank, hidden) if format.listed else None
+        appearance = line.appearance._replace(centred=True) if format.is_centred else line.appearance
+        setting = ParagraphKind(
+            format.setting.purpose, format.setting.level, item, format.setting.list_depth, appearance
+        )
         spans = line.spans
         if setting.level or story.numbers.open:
             language = partial(self._language, start, format)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from unabridged.model import Mark, spans
+from unabridged.model import Appearance, Mark, spans
 from unabridged.parsers.doc import Font, Formatting, Structure, WordBinary, sprms
 from unabridged.parsers.doc.records import counted_text, number, signed, string_table
 from unabridged.parsers.symbol_fonts import is_symbol_font, symbol_glyph
@@ -26,6 +26,7 @@ Properties = Mapping[int, bytes]
 ON = b"\x01"
 _OFF, _AS_STYLE, _AGAINST_STYLE = b"\x00", b"\x80", b"\x81"
 _TOGGLES = frozenset({
+    sprms.CAPITALS, sprms.SMALL_CAPITALS,
     sprms.BOLD, sprms.ITALIC, sprms.STRIKE, sprms.HIDDEN, sprms.DELETED, sprms.INSERTED, sprms.IS_SPECIAL,
     sprms.DOUBLE_STRIKE, *sprms.EFFECTS,
 })  # fmt: skip
@@ -62,6 +63,8 @@ _MARKS = {
     sprms.DOUBLE_STRIKE: spans.STRIKE,
     sprms.HIDDEN: spans.HIDDEN,
 }
+_USUAL_SIZE = b"\x14\x00"  # in half points
+_CENTRED = b"\x01"
 _LISTED = (sprms.LIST, sprms.OLD_LIST_LEVEL)
 _SCRIPTS: dict[bytes | None, spans.Style] = {b"\x01": spans.SUPERSCRIPT, b"\x02": spans.SUBSCRIPT}
 
@@ -210,6 +213,7 @@ class ParagraphFormat(NamedTuple):
     ends_row: bool
     drop_cap: bool
     listed: bool
+    is_centred: bool
 
     def get(self, code: int) -> bytes:
         return self.own.get(code) or self.style.paragraph.get(code, b"")
@@ -228,6 +232,7 @@ class TextStyle(NamedTuple):
     properties: Properties
     #: Whether its text is put out as it is stored.
     is_literal: bool
+    appearance: Appearance
     #: Whether it is white, with no shading of its own.
     is_white: bool = False
 
@@ -256,7 +261,7 @@ class Formats:
     def text_style(self, paragraph: Style, formatting: Formatting) -> TextStyle:
         found = self._text_styles.get((paragraph, formatting))
         if found is None:
-            # Most runs differ only in what is not read, such as their size or editing session.
+            # Most runs differ only in what is not read, such as their spacing or editing session.
             key = paragraph, tuple(self._of_run(formatting))
             found = self._distinct_styles.get(key) or self._text_style(paragraph, dict(key[1]))
             self._text_styles[paragraph, formatting] = self._distinct_styles[key] = found
@@ -283,7 +288,9 @@ class Formats:
         drop_cap = sprms.DROP_CAP in own and bool(number(own[sprms.DROP_CAP], 0) & 7)
         listed = not (own.keys().isdisjoint(_LISTED) and style.paragraph.keys().isdisjoint(_LISTED))
         setting = ParagraphKind(style.purpose, _level_of(own, style.level), None, style.list_depth)
-        return ParagraphFormat(style, setting, own, modifiers, depth, ends_cell, ends_row, drop_cap, listed)
+        alignments = (each.get(sprms.ALIGNMENT) or each.get(sprms.ALIGNMENT_97) for each in (own, style.paragraph))
+        is_centred = next(filter(None, alignments), None) == _CENTRED
+        return ParagraphFormat(style, setting, own, modifiers, depth, ends_cell, ends_row, drop_cap, listed, is_centred)
 
     def _modifiers(self, group: bytes) -> list[sprms.Sprm]:
         """Splits a group into modifiers, with those that it keeps in the data stream for their size (2.6.2)."""
@@ -321,9 +328,15 @@ class Formats:
         sign = symbol_glyph(number(symbol, 2), self._font(symbol).name) if symbol else ""
         is_literal = deleted_by is None and not (symbol_font or sign or codec)
         is_white = backdrop == CLEAR and blends(color, WHITE) and spans.HIDDEN not in marks
-        return TextStyle(
-            tuple(dict.fromkeys(marks)), deleted_by, symbol_font, sign, codec, properties, is_literal, is_white
+        appearance = Appearance(
+            number(properties.get(sprms.SIZE, _USUAL_SIZE), 0) / 2,
+            font.name,
+            "" if color in (CLEAR, BLACK) else str(color),
+            properties.get(sprms.UNDERLINE, _OFF) != _OFF,
+            ON in (properties.get(sprms.CAPITALS), properties.get(sprms.SMALL_CAPITALS)),
         )
+        distinct = tuple(dict.fromkeys(marks))
+        return TextStyle(distinct, deleted_by, symbol_font, sign, codec, properties, is_literal, appearance, is_white)
 
     def _font(self, operand: bytes) -> Font:
         fonts, index = self._binary.fonts, number(operand, 0)

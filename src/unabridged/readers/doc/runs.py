@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from typing import NamedTuple
 
-from unabridged.model import Gap, Mark, Omission, OmissionCode, Reason, Unit, spans
+from unabridged.model import Appearance, Gap, Mark, Omission, OmissionCode, Reason, Unit, spans
 from unabridged.model.gaps import unknown_state
 from unabridged.parsers.doc import sprms
 from unabridged.parsers.doc.records import counted_text, number, string_table
@@ -114,11 +114,12 @@ class Anchor(NamedTuple):
 class ParagraphBuilder(spans.TextBuilder):
     """Collects one paragraph's text and spans, and what is anchored in it."""
 
-    __slots__ = ("anchored",)
+    __slots__ = ("anchored", "appearance")
 
     def __init__(self) -> None:
         super().__init__()
         self.anchored: list[Anchor] = []
+        self.appearance = Appearance()
 
 
 class RunReader:
@@ -155,6 +156,8 @@ class RunReader:
                     line.point(Mark.NOTE, reference)
             if references:
                 stop = min(stop, references[-1][0])
+            if line.is_main_run(stop - start):
+                line.appearance = text_style.appearance
             if is_prose and text_style.is_literal:
                 line.add(self._text[start:stop], text_style.marks)
             else:

@@ -20,6 +20,7 @@ from unabridged.readers.docx.blocks import UnparsedChildren, find_bookmarks, rea
 from unabridged.readers.docx.markup import W, bytes_after, child, integer, overlapping_chunks, value, with_locators
 from unabridged.readers.docx.story import COMMENT, ENDNOTE, FOOTNOTE, NoteKind, Story, WordFile, is_note
 from unabridged.readers.families.drawing.package_objects import PackageObjects
+from unabridged.readers.families.headings import stream_with_headings
 from unabridged.readers.families.word.stories import (
     CONTINUOUS,
     EACH_PAGE,
@@ -88,7 +89,7 @@ def _read_body(file: WordFile) -> Iterator[Block]:
         package.relationships(package.main)
     except DamagedError as error:
         story.gaps.add_once(damaged("list of links", error))
-    yield from read_body(until_fault(), story)
+    yield from stream_with_headings(read_body(until_fault(), story))
     if faults:
         raise faults[0]
 

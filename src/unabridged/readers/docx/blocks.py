@@ -41,6 +41,7 @@ from unabridged.readers.families.word.tables import simplify_table
 
 _STYLE, _NUMBERING, _OUTLINE, _MARK = W + "pStyle", W + "numPr", W + "outlineLvl", W + "rPr"
 _FRAME, _SECTION, _INDENT, _SHADING = W + "framePr", W + "sectPr", W + "ind", W + "shd"
+_JUSTIFICATION = W + "jc"
 
 _PARAGRAPH, _TABLE, _PROPERTIES = W + "p", W + "tbl", W + "pPr"
 #: What belongs in a paragraph. Where it stands outside one, it is given one.
@@ -67,7 +68,7 @@ class ParagraphFormat:
 
     def __init__(self, properties: Element | None, story: Story, change: Change | None) -> None:
         self.properties = properties
-        key, outline, shading = DEFAULT, None, None
+        key, outline, shading, alignment = DEFAULT, None, None, None
         for setting in () if properties is None else properties[:]:
             tag = setting.tag
             if tag == _STYLE:
@@ -89,6 +90,8 @@ class ParagraphFormat:
                 self.ends_section = True
             elif tag == _SHADING:
                 shading = setting
+            elif tag == _JUSTIFICATION:
+                alignment = setting.get(VAL)
         #: The tracked change on the paragraph's mark.
         self.change = change
         self.style = story.styles.get(key)
@@ -96,6 +99,7 @@ class ParagraphFormat:
             paint = self.style.shading if shading is None else shading_of(shading)
             self.style = story.styles.in_container(self.style, paint, story.container)
         self.level = self.style.level if outline is None else level_of(outline)
+        self.is_centred = self.style.is_centred if alignment is None else alignment == "center"
 
 
 def _paragraph_blocks(
@@ -113,9 +117,9 @@ def _paragraph_blocks(
             line, text, spans, format.level, item, _language(line.story, format)
         )
         line.story.gaps += gaps
-    return paragraph_blocks(
-        text, spans, ParagraphKind(style.purpose, format.level, item, style.list_depth), nesting, role, locator
-    )
+    appearance = None if blank else line.story.styles.appearance(style, format.is_centred, line.main_run)
+    kind = ParagraphKind(style.purpose, format.level, item, style.list_depth, appearance)
+    return paragraph_blocks(text, spans, kind, nesting, role, locator)
 
 
 def _is_counted(story: Story, format: ParagraphFormat, blank: bool, hidden: bool) -> bool:

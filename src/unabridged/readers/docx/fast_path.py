@@ -12,8 +12,8 @@ from contextlib import closing
 from functools import lru_cache, partial
 
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Cell, Heading, Mark, Paragraph, Span, Table, Text
-from unabridged.model.spans import HIDDEN
+from unabridged.model import Appearance, Block, Cell, Heading, Mark, Paragraph, Span, Table, Text
+from unabridged.model.spans import HIDDEN, MAIN_RUN
 from unabridged.parsers import xml
 from unabridged.parsers.symbol_fonts import unmapped
 from unabridged.parsers.xml import Element
@@ -215,8 +215,9 @@ _BLANK = Paragraph("")
 
 _Marks = tuple[Mark, ...]
 _MarksAfter = Callable[[str], _Marks | None]
-#: A paragraph's level in the outline, its first run's marks, and what gives those of a later run from its lead.
-_Start = tuple[int, _Marks, _MarksAfter]
+_AppearanceAfter = Callable[[str], Appearance]
+#: A paragraph's level in the outline, its first run's marks and appearance, and what give a later run's from its lead.
+_Start = tuple[int, _Marks, Appearance, _MarksAfter, _AppearanceAfter]
 _Starts = Callable[[str], _Start | None]
 #: Whether a cell starts its table, whether it starts a row, and what reads the start of its paragraph.
 _CellStart = tuple[bool, bool, _Starts]
@@ -230,9 +231,11 @@ class _PlainReader:
         self._parse = parse
         self._starts = lru_cache(_CACHED_CONTAINERS)(lambda at: lru_cache(_CACHED)(partial(self._find_start, at)))
         self._start: _Starts = self._starts(ON_THE_PAGE)
+        self._properties = lru_cache(_CACHED)(self._element)
         self._format = lru_cache(_CACHED)(self._find_format)
         self._marks = lru_cache(_CACHED)(self._find_marks)
         self._later_marks = lru_cache(_CACHED)(self._find_later_marks)
+        self._appearance = lru_cache(_CACHED)(self._find_appearance)
         self._is_blank = lru_cache(_CACHED)(self._find_blank)
         self._is_last = lru_cache(_CACHED)(_ends_last_run)
         self._cell_starts = lru_cache(_CACHED_CONTAINERS)(lambda at: lru_cache(_CACHED)(partial(self._find_cell, at)))
@@ -253,15 +256,18 @@ class _PlainReader:
         lead, _, text = runs[0].rpartition(">")
         if not text or "<" in text or (start := (starts or self._start)(lead)) is None:
             return None
-        level, marks, marks_after = start
+        level, marks, appearance, marks_after, appearance_after = start
         spans = [Span(0, len(text), mark) for mark in marks] if marks else []
-        if len(runs) > 1 and not (text := _with_later_runs(text, marks, spans, runs[1:], marks_after)):
-            return None
+        if len(runs) > 1:
+            is_main = len(text) >= MAIN_RUN
+            if not (text := _with_later_runs(text, marks, spans, runs[1:], marks_after)):
+                return None
+            appearance = appearance if is_main else appearance_after(_main_lead(runs))
         if text.isspace():
             return _BLANK
         if "&" in text or "\n" in text or "\r" in text or (not text.isascii() and unmapped(text)):
             return None
-        return Heading(text, spans, level=level) if level else Paragraph(text, spans or ())
+        return Heading(text, spans, appearance, level=level) if level else Paragraph(text, spans or (), appearance)
 
     def table(self, source: str, locator: str) -> Table | None:
         """Reads a table that has no merges and one plain or blank paragraph in each cell. None for any other."""
@@ -325,29 +331,37 @@ class _PlainReader:
         found = _LEAD.fullmatch(lead)
         if not found or found[1] == _RUN_END or (format := self._format(found[1])) is None:
             return None
-        style, level = format
+        style, level, is_centred = format
         if container != ON_THE_PAGE:
             style = self._story.styles.in_container(style, style.shading, container)
         marks = self._marks(style, found[2])
-        return None if marks is None else (level, marks, partial(self._later_marks, style))
+        if marks is None:
+            return None
+        appearance_after = partial(self._appearance, style, is_centred)
+        return level, marks, appearance_after(lead), partial(self._later_marks, style), appearance_after
+
+    def _find_appearance(self, style: Style, is_centred: bool, lead: str) -> Appearance:
+        """The appearance that a run gives its paragraph. Its lead has been found plain."""
+        found = _LEAD.fullmatch(lead)
+        return self._story.styles.appearance(style, is_centred, self._properties(found[2] if found else ""))
 
     def _find_later_marks(self, style: Style, lead: str) -> _Marks | None:
         found = _LEAD.fullmatch(lead)
         return self._marks(style, found[2]) if found and found[1] == _RUN_END else None
 
-    def _find_format(self, properties: str) -> tuple[Style, int] | None:
-        """A paragraph's style and level, unless these properties make more of it than body text or a heading."""
+    def _find_format(self, properties: str) -> tuple[Style, int, bool] | None:
+        """A paragraph's style, level and whether it is centred, unless it is more than body text or a heading."""
         try:
             format = ParagraphFormat(self._element(properties), self._story, None)
         except DamagedError:
             return None  # the parser meets the fault again, in its turn
         style = format.style
         special = format.change or format.drop_cap or format.numbering is not None or style.list_id
-        return None if special or style.purpose is not Purpose.TEXT else (style, format.level)
+        return None if special or style.purpose is not Purpose.TEXT else (style, format.level, format.is_centred)
 
     def _find_marks(self, style: Style, properties: str) -> _Marks | None:
         try:
-            marks, symbol_font = self._story.styles.text_style(style, self._element(properties))
+            marks, symbol_font = self._story.styles.text_style(style, self._properties(properties))
         except DamagedError:
             return None
         if symbol_font or HIDDEN in marks or any(value for _, value, _ in marks):
@@ -361,6 +375,21 @@ class _PlainReader:
 def _ends_last_run(rest: str) -> bool:
     found = re.fullmatch(_REST, rest)
     return found is not None and found[1] == _RUN_END
+
+
+def _main_lead(runs: list[str]) -> str:
+    """The lead of the run that gives a paragraph its appearance."""
+    main, longest, own, length = "", 0, "", 0
+    for run in runs:
+        lead, _, written = run.rpartition(">")
+        if lead not in _SAME_RUN:
+            own, length = lead, 0
+        length += len(written)
+        if length > longest:
+            main, longest = own, length
+            if longest >= MAIN_RUN:
+                break
+    return main
 
 
 def _with_later_runs(text: str, marks: _Marks, spans: list[Span], runs: list[str], marks_after: _MarksAfter) -> str:

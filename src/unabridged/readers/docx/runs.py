@@ -62,11 +62,13 @@ class InlineContext(NamedTuple):
 class ParagraphBuilder(spans.TextBuilder):
     """Collects one paragraph's text and spans, and the drawings that are anchored in it."""
 
-    __slots__ = ("anchored", "story")
+    __slots__ = ("anchored", "main_run", "story")
 
     def __init__(self, story: Story) -> None:
         super().__init__()
         self.story = story
+        #: The properties of the run that gives the paragraph its appearance.
+        self.main_run: Element | None = None
         #: Drawings and the like, which follow the paragraph as blocks.
         self.anchored: list[tuple[Element, InlineContext]] = []
 
@@ -183,10 +185,13 @@ def _read_run(run: Element, line: ParagraphBuilder, context: InlineContext) -> N
     properties = content.pop(0) if content and content[0].tag == _PROPERTIES else None
     if content and (properties is not None or context.style.affects_runs):
         context = _in_run(line, context, properties)
+    start = line.length
     if len(content) == 1 and content[0].tag == _TEXT:
         _read_text(content[0], line, context)
     else:
         read_inline(content, line, context)
+    if line.is_main_run(line.length - start):
+        line.main_run = properties
 
 
 def _in_run(line: ParagraphBuilder, context: InlineContext, properties: Element | None) -> InlineContext:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
+from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
-from unabridged.model import spans
+from unabridged.model import Appearance, spans
 from unabridged.parsers.symbol_fonts import is_symbol_font
 from unabridged.parsers.xml import Element
 from unabridged.readers.docx.index import Finder
@@ -51,6 +52,9 @@ _EFFECTS = frozenset(
 )
 _PAINTS = (_COLOR, _SHADING, _HIGHLIGHT)
 _OF_RUNS = frozenset({*_TOGGLES, *_EFFECTS, *_PAINTS, _RUN_STYLE, _FONTS, _ALIGNMENT, _POSITION})
+_SIZE, _UNDERLINE, _CAPITALS, _JUSTIFICATION = W + "sz", W + "u", (W + "caps", W + "smallCaps"), W + "jc"
+_OF_APPEARANCE = frozenset({_RUN_STYLE, _SIZE, _FONTS, _COLOR, _UNDERLINE, *_CAPITALS})
+_USUAL_SIZE = "20"  # 17.3.2.38
 _HALF_POINTS = {"pt": 2, "pc": 24, "pi": 24, "in": 144, "cm": 144 / 2.54, "mm": 144 / 25.4}
 
 #: By tag: whether a toggle is on, or the value of another setting.
@@ -100,6 +104,9 @@ class Style:
     run: _RunSettings = MappingProxyType({})
     #: Whether a run without properties of its own may be anything but plain.
     affects_runs = False
+    #: The settings that make its `Appearance`, by tag.
+    appearance: Mapping[object, str] = MappingProxyType({})
+    is_centred = False
     language = ""
     shading: int | None = CLEAR
     container = ON_THE_PAGE
@@ -137,6 +144,7 @@ class Styles:
         self._tables: dict[str, TableStyle] = {}
         self._styles: dict[str, Style] = {}
         self._text_styles: dict[tuple[object, ...], TextStyle] = {}
+        self._appearances: dict[tuple[object, ...], Appearance] = {}
 
     def get(self, key: str) -> Style:
         return self._styles.get(key) or self._resolve(key)
@@ -179,6 +187,28 @@ class Styles:
         if text_style is None:
             text_style = self._text_styles[key] = self._text_style(paragraph, dict(direct))
         return text_style
+
+    def appearance(self, paragraph: Style, is_centred: bool, properties: Element | None) -> Appearance:
+        """The appearance of a paragraph whose main run has these properties."""
+        direct = _appearance_settings(properties)
+        key = (paragraph, is_centred, *direct)
+        if (found := self._appearances.get(key)) is None:
+            own = dict(direct)
+            character = self.get(own[_RUN_STYLE]) if own.get(_RUN_STYLE) else _ROOT
+            get = {**self._default_appearance, **paragraph.appearance, **character.appearance, **own}.get
+            found = self._appearances[key] = Appearance(
+                _half_points(get(_SIZE, _USUAL_SIZE)) / 2,
+                get(_FONTS, ""),
+                "" if get(_COLOR) in ("auto", "000000") else get(_COLOR, ""),
+                get(_UNDERLINE, "none") != "none",
+                any(get(tag, "0") not in ("0", "false", "off") for tag in _CAPITALS),
+                is_centred,
+            )
+        return found
+
+    @cached_property
+    def _default_appearance(self) -> Mapping[object, str]:
+        return dict(_appearance_settings(child(child(self._find(_DEFAULTS), "rPrDefault"), "rPr")))
 
     def is_hidden_text(self, paragraph: Style, properties: Element | None) -> bool:
         """Whether a run is formatted as hidden (w:vanish), as opposed to having its background's colour."""
@@ -269,6 +299,17 @@ def _run_settings(properties: Element) -> list[tuple[object, _Setting]]:
     return settings
 
 
+def _appearance_settings(properties: Element | None) -> list[tuple[object, str]]:
+    settings: list[tuple[object, str]] = []
+    for setting in () if properties is None else properties[:]:
+        if (tag := setting.tag) == _FONTS:
+            if font := setting.get(_THEME_FONT) or setting.get(_FONT):
+                settings.append((tag, font))
+        elif tag in _OF_APPEARANCE:
+            settings.append((tag, setting.get(VAL, "")))
+    return settings
+
+
 def _derived(base: Style, key: str, settings: Mapping[object, Element]) -> Style:
     """A style, from its base and its own settings. An undefined built-in style is known by its key."""
     name = plain_name(value_of(settings.get(_NAME), key))
@@ -281,7 +322,10 @@ def _derived(base: Style, key: str, settings: Mapping[object, Element]) -> Style
         style.list_style, style.list_depth = key, list_depth(name)
     if _SHADING in paragraph:
         style.shading = shading_of(paragraph[_SHADING])
+    if _JUSTIFICATION in paragraph:
+        style.is_centred = value_of(paragraph[_JUSTIFICATION]) == "center"
     if _RUN in settings:
+        style.appearance = {**base.appearance, **dict(_appearance_settings(settings[_RUN]))}
         style.language = value(settings[_RUN], "lang", base.language)
         style.run = {**base.run, **dict(_run_settings(settings[_RUN]))}
     marked = any(is_symbol_font(str(setting)) if tag == _FONTS else setting for tag, setting in style.run.items())

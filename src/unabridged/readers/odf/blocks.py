@@ -94,6 +94,8 @@ class _BlockReader:
         text, spans = line.finish()
         if story.in_drawing and not text.strip():
             setting = ParagraphKind()
+        elif line.main_run and not story.in_drawing:
+            setting = ParagraphKind(style.purpose, level, item, 0, story.styles.appearance(line.main_run))
         role = Role.HIDDEN if spans and is_covered(text, spans, Mark.HIDDEN) else story.role
         gaps: Sequence[Block] = ()
         if setting.level or story.numbers.open:

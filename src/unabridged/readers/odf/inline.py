@@ -37,7 +37,7 @@ class InlineContext(NamedTuple):
 class ParagraphBuilder(spans.TextBuilder):
     """Collects one paragraph's text and spans, and what is anchored in it."""
 
-    __slots__ = ("after_space", "anchored", "hidden", "paragraph", "story")
+    __slots__ = ("after_space", "anchored", "hidden", "main_run", "paragraph", "story")
 
     def __init__(self, story: Story, paragraph: Element) -> None:
         super().__init__()
@@ -45,6 +45,8 @@ class ParagraphBuilder(spans.TextBuilder):
         self.story = story
         #: What follows the paragraph as blocks: shapes, and what a deletion holds beside text.
         self.anchored: list[Element | Block] = []
+        #: The style of the run that gives the paragraph its appearance.
+        self.main_run: Style | None = None
         self.hidden = False
         self.after_space = True
 
@@ -84,6 +86,8 @@ class ParagraphBuilder(spans.TextBuilder):
             marks += ((Mark.INSERTED, "", change.author),)
         self.after_space = False
         self.add(text, marks)
+        if self.is_main_run(len(text)):
+            self.main_run = context.style
 
     def _characters(self, text: str, context: InlineContext) -> None:
         """Adds text. White space collapses, even across elements, and is dropped at a paragraph's ends (6.1.2)."""

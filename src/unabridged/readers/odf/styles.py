@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from itertools import islice
 
-from unabridged.model import spans
+from unabridged.model import Appearance, spans
 from unabridged.parsers.odf import DRAW, FO, HREF, OFFICE, STYLE, TEXT, integer
 from unabridged.parsers.symbol_fonts import is_symbol_font
 from unabridged.parsers.xml import Element, tag_of
@@ -27,6 +27,7 @@ _EFFECTS = {FO + "text-shadow": "none", STYLE + "text-outline": "false", STYLE +
 _HIGHLIGHT, _PICTURE = "highlight", "background picture"
 #: Built-in styles of LibreOffice that Word lacks.
 _PURPOSES = {"teletype": Purpose.CODE, "citation": Purpose.TEXT}
+_USUAL_SIZE = "12pt"
 LEVELS = 10
 #: No page is a millionth as large. Beyond it, sums of lengths may be infinite.
 _MOST_POINTS = 1e12
@@ -63,6 +64,18 @@ class Style:
             spans.CODE: self.purpose is Purpose.CODE and not is_prose_font(self.font),
         }
         return tuple(mark for mark, holds in tests.items() if holds)
+
+    @cached_property
+    def appearance(self) -> Appearance:
+        get = self.values.get
+        return Appearance(
+            points(get(FO + "font-size")) or 0,
+            self.font.rstrip("0123456789"),
+            "" if get(_AUTOMATIC_COLOR) == "true" or get(_COLOR) == "#000000" else get(_COLOR, ""),
+            get(STYLE + "text-underline-style", "none") != "none",
+            get(FO + "text-transform") == "uppercase" or get(FO + "font-variant") == "small-caps",
+            get(FO + "text-align") == "center",
+        )
 
     @cached_property
     def paint(self) -> int | None:
@@ -130,12 +143,20 @@ class Styles:
     def get(self, family: str, name: str | None) -> Style:
         return (self._styles.get((family, name)) or self._resolve(family, name)) if name else PLAIN
 
+    def appearance(self, main_run: Style) -> Appearance:
+        """The appearance of a paragraph whose main run has this style."""
+        return self.within(self._default, main_run).appearance
+
+    @cached_property
+    def _default(self) -> Style:
+        return _derived(Style({FO + "font-size": _USUAL_SIZE}), "", self.definitions.get(("paragraph", "")))
+
     def language(self, paragraph: Element) -> str:
         """The language at the start of a paragraph."""
         first = () if paragraph.text else islice(paragraph.iterchildren(TEXT + "span"), 1)
         styles = [self.get("text", span.get(TEXT + "style-name")) for span in first]
         styles.append(self.get("paragraph", paragraph.get(TEXT + "style-name")))
-        styles.append(_derived(PLAIN, "", self.definitions.get(("paragraph", ""))))
+        styles.append(self._default)
         for values in (style.values for style in styles):
             if (language := values.get(FO + "language", "none")) not in ("none", "zxx"):
                 return f"{language}-{values.get(FO + 'country', '')}"

@@ -8,6 +8,7 @@ from unabridged.model import Block, Box, PartKind, PartPlan, Role
 from unabridged.model.gaps import damaged
 from unabridged.parsers.odf import LOEXT, OFFICE, STYLE, TEXT, TextTrees, text_trees
 from unabridged.parsers.xml import Element, local_name
+from unabridged.readers.families.headings import stream_with_headings
 from unabridged.readers.families.word.field_numbers import FieldNumbers
 from unabridged.readers.families.word.fields import ReferenceTarget
 from unabridged.readers.families.word.stories import marking_repeats, note_label
@@ -61,7 +62,7 @@ class _TextDocument:
         if self._styles_fault:
             yield damaged("styles, headers and footers", self._styles_fault)
         for text in self._body:
-            yield from read_blocks(text, local_name(text), story)
+            yield from stream_with_headings(read_blocks(text, local_name(text), story))
         detached = (*self.notes, *self.comments, *self.margins)
         anchored = {mark.get(TEXT + "change-id") for holder in detached for mark in holder.iter(TEXT + "change")}
         for id in story.changes:

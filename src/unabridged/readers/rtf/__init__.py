@@ -21,6 +21,7 @@ from unabridged.model import (
 )
 from unabridged.model.gaps import damaged
 from unabridged.parsers.rtf import Group, Tree
+from unabridged.readers.families.headings import with_headings
 from unabridged.readers.families.word.fields import ReferenceTarget
 from unabridged.readers.families.word.stories import marking_repeats
 from unabridged.readers.rtf.controls import START
@@ -76,7 +77,10 @@ class _File:
         # Headers go before footers, and those of ordinary pages first.
         margins = sorted(file_pass.margins, key=lambda box: (box.role is Role.FOOTER, "page" in box.label))
         self._waiting = {
-            PartKind.BODY: [*body.flow.finish(), *_faults(self._tree, file_pass.definitions.decoder.faults)],
+            PartKind.BODY: [
+                *with_headings(body.flow.finish()),
+                *_faults(self._tree, file_pass.definitions.decoder.faults),
+            ],
             PartKind.NOTES: [*file_pass.notes[""], *file_pass.notes["e"]],
             PartKind.COMMENTS: file_pass.notes["c"],
             PartKind.MARGINS: list(marking_repeats(margins)),

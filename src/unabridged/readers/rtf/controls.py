@@ -12,22 +12,44 @@ Step = State | tuple[str, int]
 
 #: Each of these may make text visible whatever its colour.
 EFFECTS = ("outl", "shad", "embo", "impr")
-_TOGGLES = ("b", "i", "strike", "striked", "v", "deleted", "revised", "mvf", "mvt", "mnor", *EFFECTS)
+_TOGGLES: tuple[str, ...] = (
+    "b",
+    "i",
+    "strike",
+    "striked",
+    "v",
+    "deleted",
+    "revised",
+    "mvf",
+    "mvt",
+    "mnor",
+    "ul",
+    "caps",
+    "scaps",
+    *EFFECTS,
+)
 PLAIN: State = {
     **dict.fromkeys((*_TOGGLES, "revauth", "revauthdel", "mvauth", "super", "sub", "up", "dn"), 0),
     **dict.fromkeys(("cf", "cb", "highlight", "chcbpat", "chshdng", "lang"), 0),
     **dict.fromkeys(("f", "cs", "msty", "mscr")),
+    "fs": 24,
 }
 PARAGRAPH: State = {
-    **dict.fromkeys(("s", "ls", "ilvl", "li", "intbl", "itap", "dropcapli", "cbpat", "shading"), 0),
+    **dict.fromkeys(("s", "ls", "ilvl", "li", "intbl", "itap", "dropcapli", "cbpat", "shading", "qc"), 0),
     **dict.fromkeys(("outlinelevel", "pn")),
 }
 START: State = {**PLAIN, **PARAGRAPH, "uc": 1, "link": None, "boxed": False}
 
-_RESETS = {"plain": PLAIN, "pard": PARAGRAPH, "nosupersub": {"super": 0, "sub": 0}}
+_RESETS: dict[str, State] = {
+    "plain": PLAIN,
+    "pard": PARAGRAPH,
+    "nosupersub": {"super": 0, "sub": 0},
+    "ulnone": {"ul": 0},
+}
+_RESETS |= {word: {"qc": 0} for word in ("ql", "qr", "qj")}
 _NUMBERS = START.keys() - {"pn", "link", "boxed"}
 #: The parameter of a word that is written without one, where that is not 0.
-_DEFAULTS = {**dict.fromkeys((*_TOGGLES, "super", "sub", "intbl", "itap", "uc"), 1), "up": 6, "dn": 6}
+_DEFAULTS = {**dict.fromkeys((*_TOGGLES, "super", "sub", "intbl", "itap", "uc", "qc"), 1), "up": 6, "dn": 6}
 
 CHARACTERS = {
     "tab": "\t", "line": "\n", "page": "\n", "column": "\n", "emdash": "—", "endash": "–", "bullet": "•",

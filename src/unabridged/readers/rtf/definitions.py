@@ -6,7 +6,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
-from unabridged.model import Mark, spans
+from unabridged.model import Appearance, Mark, spans
 from unabridged.parsers.rtf import TOKEN, Decoder, Group, words
 from unabridged.parsers.symbol_fonts import symbol_text
 from unabridged.readers.families.drawing.colors import BLACK, CLEAR, WHITE, blends, topmost
@@ -57,6 +57,11 @@ class Colors:
             channels = bytes((levels.get(name) or 0) & 0xFF for name in ("red", "green", "blue"))
             self._table[number] = int.from_bytes(channels) if "red" in levels else CLEAR
         self.whites = {number for number, color in self._table.items() if blends(color, WHITE)}
+
+    def name(self, state: State) -> str:
+        """A name for the colour of text, which is empty for black."""
+        color = self._table.get(state["cf"])
+        return "" if color in (None, CLEAR, BLACK) else str(color)
 
     def is_invisible(self, state: State) -> bool:
         """Whether text has the colour of its own shading, or that of its paragraph."""
@@ -181,6 +186,12 @@ class Definitions:
         if marks is None:
             marks = self._mark_cache[key] = tuple(dict.fromkeys(self._marks(state)))
         return marks
+
+    def appearance(self, state: State) -> Appearance:
+        """The appearance of a paragraph whose main run has this state."""
+        capitals = bool(state["caps"] or state["scaps"])
+        face, color = self.decoder.font(state["f"]).name, self.colors.name(state)
+        return Appearance(state["fs"] / 2, face, color, bool(state["ul"]), capitals, bool(state["qc"]))
 
     def _marks(self, state: State) -> Iterator[spans.Style]:
         style = self.style(state["s"])

@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from unabridged.limits import Limits
-from unabridged.model import Block, Cell, Mark, Role, Table, spans
+from unabridged.model import Appearance, Block, Cell, Mark, Role, Table, spans
 from unabridged.model.gaps import unmapped_symbols
 from unabridged.model.tables import TableGrid
 from unabridged.parsers.symbol_fonts import unmapped
@@ -171,6 +171,7 @@ class Flow:
         self._deepest_table = max(_DEEPEST_TABLE - 2 * depth, 1)
         self._ended_row: RowFormat | None = None
         self._state = START  # of the latest text
+        self._appearance: Appearance | None = None  # of the open paragraph
         self.anchored: list[Block] = []
         self._nesting = ListNesting()
         self._tables: list[_OpenTable] = []
@@ -191,6 +192,8 @@ class Flow:
             if state["cf"] in self._definitions.colors.whites and self._is_white_on_white(state):
                 marks += () if spans.HIDDEN in marks else (spans.HIDDEN,)
             self.line.add(text, marks)
+            if self.line.is_main_run(len(text)):
+                self._appearance = self._definitions.appearance(state)
         elif text and spans.GENERATED not in extra:
             self.line.point(Mark.DELETED, text, self._definitions.author(state["revauthdel"] or state["mvauth"]))
 
@@ -273,7 +276,7 @@ class Flow:
         item = None if unseen else self._lists.next_item(state, self.label)
         style = self._definitions.style(state["s"])
         level = style.level if state["outlinelevel"] is None else outline_level(state["outlinelevel"])
-        setting = ParagraphKind(style.purpose, level, item, style.list_depth)
+        setting = ParagraphKind(style.purpose, level, item, style.list_depth, self._appearance)
         gaps: Sequence[Block] = ()
         if level or self.numbers.open:
             language = partial(self._definitions.language, state)

@@ -27,8 +27,10 @@ from unabridged.model import (
     descend,
 )
 from unabridged.parsers.html import markup
+from unabridged.readers.families.headings import with_headings
 from unabridged.readers.families.text.lines import whole_text
 from unabridged.readers.families.web import embedded, main_content, prose, tables, tree, visibility
+from unabridged.readers.families.web.appearance import set_appearances
 from unabridged.readers.families.web.css import Stylesheets
 from unabridged.readers.families.web.flow import Context, Flow
 from unabridged.readers.families.web.metadata import attribute, metadata
@@ -102,7 +104,7 @@ def read_page(source: Source, picture: Pictures | None = None, sheets: Styleshee
             blocks = _blocks(source, root, picture)
             gaps = _script_gaps(document, blocks)
             if gaps or any(block.role is BODY and isinstance(block, Text | Table | Container) for block in blocks):
-                return [*blocks, *gaps]
+                return [*with_headings(blocks), *gaps]
             main_content.keep_all(root)  # a page that is all navigation, such as a site map, has that as its content
             return _blocks(source, root, picture)
 
@@ -121,7 +123,9 @@ def _blocks(source: Source, root: tree.Page, picture: Pictures | None, note_pref
     special = _special_handlers(root.descendants(), note_prefix)
     walker = Walker(_HANDLERS, special, source.options.limits, picture, base, root.lacks_sheet, Flow())
     walker.element(root, Context())
-    return [*whole_text(source)[1], *doubts, *walker.flow.finish()]
+    blocks = walker.flow.finish()
+    set_appearances(walker.flow.holders, root)
+    return [*whole_text(source)[1], *doubts, *blocks]
 
 
 def _special_handlers(nodes: Sequence[tree.Node], note_prefix: str) -> dict[tree.Node, Handler]:

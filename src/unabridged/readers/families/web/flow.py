@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from unicodedata import category
 
-from unabridged.model import BODY, Block, Doubt, DoubtMark, Figure, Heading, ListItem, Mark, Paragraph, Role, Span
+from unabridged.model import BODY, Block, Doubt, DoubtMark, Figure, Heading, ListItem, Mark, Paragraph, Role, Span, Text
 from unabridged.model.spans import BOLD, ITALIC, STRIKE, Style, TextBuilder
+from unabridged.readers.families.web.tree import Node
 
 _SPACES = re.compile("  +")
 _BLANKS = re.compile(r"[ \t]+")
@@ -54,11 +55,17 @@ class Flow:
         self._after: list[Block] = []
         self._styles: Sequence[Style] = ()  # of the latest text
         self._doubt: Doubt | None = None
+        self._holder: Node | None = None  # of the line's main run
+        #: Each block of text, with the element that holds most of it.
+        self.holders: list[tuple[Text, Node]] = []
         self.in_line = False
         #: The latest text, unless white space has come since.
         self.tail = ""
 
-    def write(self, text: str, context: Context) -> None:
+    def write(self, text: str, context: Context, holder: Node | None = None) -> None:
+        """Adds text, which stands directly in `holder`."""
+        if holder and self._line.is_main_run(len(text.strip())):
+            self._holder = holder
         if context.white_space not in _KEEPS_LINES:
             # One pattern for all white space would be tried at every space, which is several times slower.
             text = text.replace("\n", " ").replace("\t", " ").replace("\r", " ").replace("\f", " ")
@@ -129,8 +136,11 @@ class Flow:
         block.role = context.role
         (self._after if self.in_line else self._blocks).append(block)
 
-    def add(self, block: Block, role: Role) -> None:
+    def add(self, block: Block, role: Role, table: Node | None = None) -> None:
+        """Adds a block. One of text may come from a `table` that only lays it out."""
         self.end()
+        if table and isinstance(block, Text):
+            self.holders.append((block, table))
         block.role = role
         self._blocks.append(block)
 
@@ -140,7 +150,10 @@ class Flow:
             if self._doubt:
                 self._blocks.append(DoubtMark(self._doubt, role=self._context.role))
                 self._doubt = None
+            count = len(self._blocks)
             self._add_text(self._line.text, self._line.spans, self._context)
+            if self._holder and len(self._blocks) > count and isinstance(block := self._blocks[-1], Text):
+                self.holders.append((block, self._holder))
             self._line, self.in_line = TextBuilder(), False
             self._blocks += self._after
             self._after.clear()

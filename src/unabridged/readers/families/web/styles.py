@@ -27,9 +27,10 @@ _OF_TAG = {
 }
 MARKING_TAGS = frozenset(_OF_TAG)
 SCRIPTS = (spans.SUPERSCRIPT, spans.SUBSCRIPT)
+BOLD_WEIGHTS = ("bold", "600", "700", "800", "900")
 # A property, the values that turn a style on, and those that turn it off.
 _OF_PROPERTY = (
-    ("font-weight", ("bold", "600", "700", "800", "900"), ("normal", "400"), spans.BOLD),
+    ("font-weight", BOLD_WEIGHTS, ("normal", "400"), spans.BOLD),
     ("font-style", ("italic", "oblique"), ("normal",), spans.ITALIC),
 )
 _OWN_LINE = ("block", "flex", "grid", "list-item")

@@ -46,7 +46,7 @@ def table(walker: Walker, node: Node, context: Context) -> None:
         stored.role = role_of(content, context)
         blocks = visible_blocks(stored)
         for block in content if only_lays_out and any(isinstance(block, Table) for block in blocks) else blocks:
-            walker.flow.add(block, block.role)
+            walker.flow.add(block, block.role, node)
     for other in structure.after:
         walker.element(other, _context_in(other.parent, node, walker, context))
 

@@ -135,7 +135,7 @@ class Walker:
                 if flow.in_line or not child.isspace():
                     if flow.tail and isinstance(before, Node):
                         self._keep_apart(node, before, child, context)
-                    flow.write(child, context)
+                    flow.write(child, context, node)
                 before = child
             else:
                 if flow.tail and before and child.size:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from unabridged.model import Block, Code, Formula, Heading, ListItem, Mark, Paragraph, Quotation, Role, Span
+from unabridged.model import Appearance, Block, Code, Formula, Heading, ListItem, Mark, Paragraph, Quotation, Role, Span
 from unabridged.model.spans import SHIFTED
 from unabridged.readers.families.word.lists import ListMarker, ListNesting
 from unabridged.readers.families.word.styles import Purpose
@@ -26,13 +26,14 @@ class ParagraphKind(NamedTuple):
     level: int = 0  # in the outline, counted from 1
     item: ListMarker | None = None
     list_depth: int = 0  # that its style's name gives
+    appearance: Appearance | None = None
 
 
 def paragraph_blocks(
     text: str, spans: Sequence[Span], kind: ParagraphKind, nesting: ListNesting, role: Role, locator: str
 ) -> Sequence[Block]:
     """The blocks for one paragraph. An empty one gives none, unless it shows a number or is a line of code."""
-    purpose, level, item, list_depth = kind
+    purpose, level, item, list_depth, appearance = kind
     blank = not text or text.isspace()
     label = item.label if item else ""
     for span in spans:
@@ -46,13 +47,13 @@ def paragraph_blocks(
     if blank and not label:
         return _points(spans, role, locator) if spans else ()
     if level or purpose is _TITLE:
-        return [Heading(text, spans, level=level or 1, label=label, role=role, locator=locator)]
+        return [Heading(text, spans, appearance, level=level or 1, label=label, role=role, locator=locator)]
     if item:
         depth = nesting.depth_of(item) or list_depth
-        return [ListItem(text, spans, depth=depth, label=label, role=role, locator=locator)]
+        return [ListItem(text, spans, appearance, depth=depth, label=label, role=role, locator=locator)]
     if spans and spans[0].mark is _MATH and _is_math(text, spans):
         return [Formula(text[span.start : span.end], latex=span.value, role=role, locator=locator) for span in spans]
-    paragraph = Paragraph(text, spans, role=role, locator=locator)
+    paragraph = Paragraph(text, spans, appearance, role=role, locator=locator)
     return [Quotation([paragraph], role=role, locator=locator) if purpose is _QUOTATION else paragraph]
 
 

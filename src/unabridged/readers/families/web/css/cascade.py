@@ -15,6 +15,9 @@ from unabridged.readers.families.web.css import rules as media
 from unabridged.readers.families.web.css.selectors import Matcher, Selector, TooCostly
 from unabridged.readers.families.web.css.values import (
     BACKDROP,
+    SHEET_FAMILY,
+    SHEET_STYLE,
+    SHEET_WEIGHT,
     STRIKE_LINE,
     DeclarationBlock,
     Declarations,
@@ -24,8 +27,8 @@ from unabridged.readers.families.web.css.values import (
 from unabridged.readers.families.web.tree import Node, Page
 from unabridged.source import Source
 
-# Emphasis that a class gives is a matter of design, and changes no meaning.
-_IGNORED = ("font-weight", "font-style", "font-family")
+# Emphasis that a class gives is a matter of design. It may set a heading off, but stresses no words.
+_RENAMED = {"font-weight": SHEET_WEIGHT, "font-style": SHEET_STYLE, "font-family": SHEET_FAMILY}
 _CONSEQUENTIAL = frozenset({"text-decoration-line", "display", "visibility", "opacity", STRIKE_LINE})
 _VARIABLE = re.compile(r"var\(\s*+(--[\w-]++)\s*+(?:,([^()]*+))?\)")
 _LONGEST_VARIABLE = 40
@@ -194,5 +197,5 @@ def _computed(css: Declarations, variables: dict[str, str]) -> Declarations:
     def substitute(use: re.Match[str]) -> str:
         return variables.get(use[1]) or (use[2] or "?").strip()
 
-    kept = ((name, value) for name, value in css.items() if name not in _IGNORED)
+    kept = ((_RENAMED.get(name, name), value) for name, value in css.items())
     return {name: _VARIABLE.sub(substitute, value) if "var(" in value else value for name, value in kept}

@@ -18,6 +18,8 @@ WIDTH, HEIGHT = 1280, 800
 
 #: Properties of our own, for an element whose `::before` or `::after` draws a line through it, or a ground behind it.
 STRIKE_LINE, BACKDROP = "::line", "::backdrop"
+#: Likewise for the font that a style sheet gives, as opposed to a `style` attribute.
+SHEET_WEIGHT, SHEET_STYLE, SHEET_FAMILY = "::weight", "::style", "::family"
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 _COMMENT = re.compile(rf"({STRING}|url\([^)]*+|\\.)|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -36,6 +38,8 @@ _ALIASES = {
     "text-decoration": "text-decoration-line",
     "-webkit-text-decoration": "text-decoration-line",
     "-webkit-text-decoration-line": "text-decoration-line",
+    "page-break-before": "break-before",
+    "page-break-after": "break-after",
     "list-style": "list-style-type",
     "overflow-y": "overflow",
     "animation-name": "animation",
@@ -48,6 +52,7 @@ _READ = """
     color color-scheme background background-color background-image -webkit-text-fill-color -webkit-text-stroke
     font font-family font-size font-style font-weight font-variant font-variant-position font-feature-settings
     text-decoration-line text-indent text-shadow box-shadow vertical-align white-space list-style-type mso-list
+    text-align text-transform break-before break-after
 """
 _PROPERTIES = frozenset(_READ.split())
 _LONGEST_VALUE = 200  # only the address of a picture is longer
@@ -89,7 +94,13 @@ def _longhands(name: str, value: str) -> dict[str, str]:
     if name == "font":  # CSS Fonts 4, 2.7: a bare number before the size is a weight
         sizes = (part.partition("/")[0] for part in _COMPONENT.findall(value))
         size = next((size for size in sizes if size == "0" or (_LENGTH.fullmatch(size) and not size.isdigit())), "")
-        return {"font-size": size or ("inherit" if value == "inherit" else "medium")}
+        before, _, after = value.partition(size) if size else ("", "", "")
+        found = {"font-size": size or ("inherit" if value == "inherit" else "medium")}
+        if size:
+            found["font-weight"] = next((word for word in before.split() if word == "bold" or word.isdigit()), "normal")
+            found["font-style"] = "italic" if "italic" in before else "normal"
+            found["font-family"] = after.partition(" ")[2]
+        return found
     if name in ("margin", "padding", "inset") and (sides := _COMPONENT.findall(value)):
         prefix = "" if name == "inset" else f"{name}-"
         top, right, bottom, left = [*sides, sides[1]] if len(sides) == 3 else (sides * 4)[:4]

@@ -156,7 +156,7 @@ def _put_label(tab: Node, panel: Node) -> None:
         if node.tag == "a" or node.tag in BLOCKS:
             node.tag, node.attributes = "span", {}
             node.children.append(" ")
-    tab.tag, tab.attributes = "b", {}
+    tab.tag, tab.attributes = "summary", {}
     label = Node("p", {}, None)
     label.children = [tab]
     if panel.tag == "pre":

@@ -1,0 +1,116 @@
+"""Finds the headings that an author made by hand, among the blocks of a web page or a word processor's document.
+
+`lines` picks out the lines that could be headings, `survey` groups them into series and judges each series as a whole,
+and `outline` gives the levels. A reader only says how each block is set, in its `appearance`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from unabridged.addresses import slug
+from unabridged.model import Block, Heading, ListItem, Mark, Paragraph, Span, Table, Text
+from unabridged.readers.families.headings.lines import Line
+from unabridged.readers.families.headings.outline import Outline
+from unabridged.readers.families.headings.survey import Survey
+
+#: In characters. A stream is judged in batches of this size, each with a look at the next.
+_BATCH = 16_000
+#: What a block, or a table's row, counts for in a batch beside its text.
+_BLOCK_WEIGHT = 60
+
+
+def with_headings(blocks: Sequence[Block]) -> list[Block]:
+    """The blocks of a whole text, with its hand-made headings as headings."""
+    survey = Survey()
+    lines = survey.add(blocks)
+    survey.is_complete = True
+    return _rewritten(blocks, lines, survey, Outline(survey))
+
+
+def stream_with_headings(blocks: Iterable[Block]) -> Iterator[Block]:
+    """`with_headings` for a stream, of which it reads at most two batches ahead."""
+    survey = Survey()
+    outline = Outline(survey)
+    faults: list[Exception] = []
+    held: Sequence[Block] = ()
+    held_lines: dict[int, Line] = {}
+    for batch in _batches(blocks, faults):
+        lines = survey.add(batch)
+        yield from _rewritten(held, held_lines, survey, outline)
+        held, held_lines = batch, lines
+        if all(line.is_declared for line in lines.values()):
+            yield from _rewritten(held, held_lines, survey, outline)
+            held, held_lines = (), {}
+    survey.is_complete = True
+    yield from _rewritten(held, held_lines, survey, outline)
+    if faults:
+        raise faults.pop()
+
+
+def _batches(blocks: Iterable[Block], faults: list[Exception]) -> Iterator[list[Block]]:
+    """Cuts a stream into batches. A fault is saved in `faults`, so that the blocks before it still come out."""
+    batch: list[Block] = []
+    size = 0
+    try:
+        for block in blocks:
+            batch.append(block)
+            if isinstance(block, Text):
+                size += len(block.text) + _BLOCK_WEIGHT
+            else:
+                size += _BLOCK_WEIGHT * (len(block.rows) if isinstance(block, Table) else 1)
+            if size >= _BATCH:
+                yield batch
+                batch, size = [], 0
+    except Exception as fault:
+        faults.append(fault)
+    yield batch
+
+
+def _rewritten(blocks: Sequence[Block], lines: dict[int, Line], survey: Survey, outline: Outline) -> list[Block]:
+    """The blocks, with a heading for each of `lines` that is one. Those are keyed by their block's index."""
+    result: list[Block] = []
+    start = 0
+    for index, line in lines.items():
+        if line.is_declared:
+            outline.add_declared(line)
+        elif line.is_joined or survey.is_heading(line) or outline.is_next_clause(line):
+            result += blocks[start:index]
+            result += () if line.is_joined else _as_heading(line, outline.add(line), survey)
+            start = index + 1
+    result += blocks[start:]
+    return result
+
+
+def _as_heading(line: Line, level: int, survey: Survey) -> list[Block]:
+    """A line's heading, and a paragraph for any text that runs on from it."""
+    block = line.block
+    text, spans = block.text, block.spans
+    rest: list[Block] = []
+    if after := text[line.end :].lstrip():
+        start = len(text) - len(after)
+        later = [span for span in spans if span.end > start or span.start > line.end]
+        rest = [Paragraph(after, _moved(later, -start, len(after)), locator=block.locator)]
+        text = text[: line.end].rstrip()
+        spans = _moved([span for span in spans if span.start < line.end or span.end <= line.end], 0, len(text))
+    elif second := line.second_line:
+        second.is_joined = True
+        shift = len(text) + 1
+        text += "\n" + second.block.text
+        spans = [*spans, *_moved(second.block.spans, shift, len(text))]
+    label = block.label if isinstance(block, ListItem) else ""
+    # A bold heading stresses none of its words.
+    whole = {Mark.BOLD: line.style.bold, Mark.ITALIC: not line.style.upright}
+    spans = [span for span in spans if not whole.get(span.mark)]
+    heading = Heading(text, spans, level=level, label=label, locator=block.locator)
+    if not text:
+        heading.anchor = slug(label)
+    elif survey.declares(text):  # that one keeps its address
+        heading.anchor = f"{slug(text)}-1"
+    return [heading, *rest]
+
+
+def _moved(spans: Iterable[Span], shift: int, length: int) -> list[Span]:
+    """Spans for a text of this length, in which their characters lie `shift` further on."""
+    return [
+        span._replace(start=min(max(span.start + shift, 0), length), end=min(max(span.end + shift, 0), length))
+        for span in spans
+    ]
