@@ -21,7 +21,7 @@ from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.files import attachments
 from unabridged.parsers.pdf.library import Handle, address_of, raw, wide_string
 from unabridged.parsers.pdf.page import Page
-from unabridged.readers.pdf import drawn_text, glyphs, integrity
+from unabridged.readers.pdf import drawn_text, glyphs, integrity, watermarks
 from unabridged.readers.pdf.scans import Scans
 from unabridged.readers.pdf.text_layers import PageContent, read_layers
 from unabridged.source import Source
@@ -72,6 +72,8 @@ class _Pages:
             content = self._scans.complete(page, PageContent(list(own.layers), deepcopy(own.remarks)), readings)
             figures = self._figures(page, content)
         with self._pdf.document():  # for its lock, as the layout may turn to other pages
+            if index and watermarks.boxes_among(content.remarks):
+                watermarks.set_aside_repeats(content.remarks, self._cache.remarks(index - 1))
             blocks = marked(page_blocks(content.layers, figures, content.remarks, self._context, index))
         blocks = glyphs.apportioned(blocks)
         for block in blocks:
@@ -111,14 +113,23 @@ class _PageCache:
         return self._kept[page.index]
 
     def main_layer(self, index: int) -> TextLayer | None:
-        """The page's main layer; None if it has no text, or can't be read, which it reports in its own turn."""
-        if not (content := self._kept.get(index)):
-            try:
-                with self._pdf.page(index) as page:
-                    content = self.content(page)
-            except (DamagedError, LimitError):
-                return None
-        return content.layers[0] if content.layers[0].lines else None
+        """The page's main layer; None if it has no text, or can't be read."""
+        content = self._content_of(index)
+        return content.layers[0] if content and content.layers[0].lines else None
+
+    def remarks(self, index: int) -> list[Block]:
+        content = self._content_of(index)
+        return content.remarks if content else []
+
+    def _content_of(self, index: int) -> PageContent | None:
+        """The content of another page; None if it can't be read, which it reports in its own turn."""
+        if index in self._kept:
+            return self._kept[index]
+        try:
+            with self._pdf.page(index) as page:
+                return self.content(page)
+        except (DamagedError, LimitError):
+            return None
 
     def titles_on(self, index: int) -> Mapping[str, int]:
         return self._titles.get(f"p{index + 1}", {})
