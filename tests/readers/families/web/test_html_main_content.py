@@ -193,7 +193,7 @@ UNNAMED_BOXES = {
     "poll": """<div><h3>Umfrage</h3><p>Soll die Gemeinde die Mühle auch im nächsten Jahr bezahlen?</p>
         <ul><li><input type=radio name=a> Ja, gewiss<li><input type=radio name=a> Nein</ul><button>Los</button></div>""",
     "cookie notice": CONSENT,
-    "site footer": f"<div>{ABOUT * 2}<div><a href=/a>A</a> <a href=/b>B</a> <a href=/c>C</a></div><p>© 2026</div>",
+    "site footer": f"<div>{ABOUT * 2}<a href=/a>A</a> <a href=/b>B</a> <a href=/c>C</a><p>© 2026</div>",
     "label of a list of links": f"<div><div>Mehr zum Thema</div><div><ul>{LINKS}</ul></div></div>",
     "cards": f"<div>{f'<div class=k><a href=/k>Das Hochwasser geht zurück</a>{ABOUT}</div>' * 4}</div>",
 }

@@ -32,7 +32,8 @@ _LOOSE = _FORMATTING | {"a", "address", "div", "label", "p", "span", "sub", "sup
 _CELLS = frozenset({"td", "th", "caption"})
 
 # A tag, or else a comment or a script, in which "<" starts none.
-_TAG = r"(?s)<(?:!--.*?(?:-->|\Z)|(script|style)\b.*?(?:</\1|\Z)|(/?)([a-z][\w:-]*+))"
+_TAG = r"<(?:!--.*?(?:-->|\Z)|(?P<raw>script|style)\b.*?(?:</(?P=raw)|\Z)|(?P<end>/?)(?P<tag>[a-z][\w:-]*+))"
+_CLOSED_LEVELS = 5
 _WITH_ATTRIBUTES = rf"(?i)<(?:{'|'.join(sorted(_FORMATTING))})[\s/][^<>]*"
 
 
@@ -349,10 +350,12 @@ def _check_depth(markup: str, limits: Limits) -> None:
     if not may_copy and tags <= most_open:
         return
     opened = _OpenElements()
-    for found in re.finditer(_TAG, markup.lower()):
-        if not (tag := found[3]):
+    for found in re.finditer(
+        _TAG if may_copy else f"{_closed_element(_CLOSED_LEVELS)}|{_TAG}", markup.lower(), re.DOTALL
+    ):
+        if not (tag := found["tag"]):
             continue
-        if found[2]:
+        if found["end"]:
             opened.end(tag)
             continue
         opened.start(tag, found)
@@ -364,6 +367,12 @@ def _check_depth(markup: str, limits: Limits) -> None:
                 "them. If you trust the file, raise the limit: --limit nesting=N, or Limits(nesting=N).",
                 remedy=Remedy(Option.LIMIT, "nesting"),
             )
+
+
+def _closed_element(levels: int) -> str:
+    """A pattern for an element that closes all that it opens, and so leaves the open elements as they were."""
+    inner = f"|{_closed_element(levels - 1)}" if levels > 1 else ""
+    return rf"<(?P<e{levels}>[a-z][\w:-]*+)(?>(?:[^<]++|<br\b{inner})*)</(?P=e{levels})>"
 
 
 class _OpenElements:
@@ -395,7 +404,7 @@ class _OpenElements:
         closed = ""
         while closed != tag:
             found = self.stack.pop()
-            self._counts[closed := found[3]] -= 1
+            self._counts[closed := found["tag"]] -= 1
             if closed not in _LOOSE:
                 self._firm.pop()
             if closed in _CELLS:

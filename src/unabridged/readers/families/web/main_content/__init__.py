@@ -47,6 +47,7 @@ _MAIN_SHARE = 0.5
 _LONG_TEXT, _DOMINANT = 800, 0.85
 _MOSTLY_LINKS = 0.7
 _FEWEST_LINKS = 4
+_TRIMMED = names.NEWSLETTERS | names.THREADS
 
 
 class _PageKind(Enum):
@@ -101,6 +102,8 @@ def _kind_of(document: LexborHTMLParser, metas: dict[str, str]) -> _PageKind:
 
 def _trim_page(root: Node, is_thread: bool) -> None:
     """Sets a little aside on a page that is no article: a manual, a thread, an index, a form."""
+    if not any(map(_may_be_trimmed, root.all_elements)):  # spares the weighing of a long document
+        return
     weights = weigh(root)
     for node in content_nodes(root):
         if node.tag in BLOCKS and _is_appeal(node) and weights.get(node, 0) < _MAIN_SHARE * weights[root]:
@@ -113,6 +116,14 @@ def _trim_page(root: Node, is_thread: bool) -> None:
             _trim_beside_main(node)
     else:
         _set_aside_menus(root, weights)
+
+
+def _may_be_trimmed(node: Node) -> bool:
+    """Whether it is a `main`, a menu, an appeal or a thread, without which `_trim_page` finds nothing."""
+    if node.tag not in BLOCKS:
+        return "role" in node.attributes and is_main(node)
+    is_named = ("class" in node.attributes or "id" in node.attributes) and names.is_named(node, _TRIMMED)
+    return is_named or is_main(node) or (node.linked > 0 and _is_menu(node))
 
 
 def _is_appeal(node: Node) -> bool:

@@ -55,9 +55,7 @@ def polls(root: Node) -> Iterator[Node]:
         if radio.tag == "input" and radio.start > end and radio.get("type").lower() == "radio":
             box = _outermost(radio, _may_be_poll)
             inside, end = box.descendants(), box.end
-            sends = any(
-                node.tag in ("button", "form") or node.get("type") in ("submit", "button") for node in (box, *inside)
-            )
+            sends = any(node.tag == "form" or _is_button(node) for node in (box, *inside))
             if sends and not any("checked" in node.attributes for node in inside):
                 yield box
 
@@ -81,26 +79,35 @@ def _outermost(node: Node, fits: Callable[[Node], bool]) -> Node:
     return node
 
 
-def is_consent(node: Node) -> bool:
-    """Whether it is a box that speaks of cookies, and has a button to accept them."""
-    if node.tag not in ("div", "section", "aside") or not _LONGEST_LABEL < node.size <= _LONGEST_CONSENT:
-        return False
-    if not _COOKIES.search(node.text()):
+def consents(root: Node) -> Iterator[Node]:
+    """The boxes outside `main` and any article that speak of cookies, and have a button to accept them."""
+    seen: set[Node] = set()
+    for button in root.descendants():
+        if button.tag in ("a", "button", "input") and _is_button(button):
+            around = list(button.ancestors())
+            boxes = [node for node in around if node.size <= _LONGEST_CONSENT and node not in seen]
+            seen.update(boxes)
+            if boxes and not any(node.tag in ("main", "article") for node in around):
+                yield from filter(_is_consent, boxes)
+
+
+def _is_consent(node: Node) -> bool:
+    if node.tag not in ("div", "section", "aside") or node.size <= _LONGEST_LABEL or not _COOKIES.search(node.text()):
         return False
     inside = node.descendants()
     if any(inner.tag in ("h1", "article", "main", "table", "pre", "code") for inner in inside):
         return False
-    if not all(_COOKIES.search(part.text()) for part in node.elements if part.size - part.linked > _LONGEST_QUESTION):
+    if not all(_COOKIES.search(part.text()) for part in node.elements if part.size - part.linked > _LONGEST_LABEL):
         return False
     has_policy = any(inner.tag == "a" and _POLICY.search(inner.get("href")) for inner in inside)
     is_marked = node.style.css.get("position") == "fixed" or names.is_named(node, names.CONSENTS)
-    return (is_marked or has_policy) and any(map(_is_button, inside))
+    return is_marked or has_policy
 
 
 def _is_button(node: Node) -> bool:
     if node.tag == "a":
         return node.get("href") in ("", "#") or node.get("href").startswith("javascript:")
-    return "button" in (node.tag, node.get("role"), node.get("type")) or node.get("type") == "submit"
+    return node.tag == "button" or node.get("type") in ("button", "submit")
 
 
 def site_footer(root: Node, headline: Node) -> Node | None:

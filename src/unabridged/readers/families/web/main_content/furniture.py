@@ -10,7 +10,7 @@ from itertools import islice
 
 from unabridged.model import Role
 from unabridged.readers.families.web.main_content import names
-from unabridged.readers.families.web.main_content.boxes import is_consent, polls, share_bars
+from unabridged.readers.families.web.main_content.boxes import consents, polls, share_bars
 from unabridged.readers.families.web.main_content.notices import AMOUNT, is_data, is_notice
 from unabridged.readers.families.web.main_content.weights import content_nodes, in_sentence, link_share, weigh
 from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
@@ -18,6 +18,8 @@ from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
 _NAVIGATION_ROLES = ("navigation", "search", "menu", "menubar", "toolbar")
 _DIALOG_ROLES = ("dialog", "alertdialog")
 _SECTIONS = ("article", "main", "section", "blockquote", "figure", "aside", "details", "li", "td")
+_LANDMARKS = frozenset({"nav", "dialog", "search", "header", "footer"})
+_TELLING = frozenset({"role", "class", "id"})
 _CONTROLS = ("button", "select", "label")
 # Whatever its name, an element with more than this share of the page's running text is a wrapper of the content.
 _WRAPPER_SHARE = 0.6
@@ -42,7 +44,8 @@ def is_main(node: Node) -> bool:
 
 def set_aside_site(root: Node) -> None:
     """Sets aside all the furniture around an article, where the header and the footer are the site's."""
-    for node in (*share_bars(root), *polls(root)):
+    _set_aside_boxes(root)
+    for node in polls(root):
         node.role = Role.BOILERPLATE
     for node in _furniture(root):
         node.role = Role.BOILERPLATE
@@ -51,8 +54,7 @@ def set_aside_site(root: Node) -> None:
 def set_aside_furniture(root: Node) -> None:
     """Sets aside only the furniture that is evidently the site's, on a page that is no article."""
     is_prose = cache(partial(_is_prose_on_site, root))
-    for node in share_bars(root):
-        node.role = Role.BOILERPLATE
+    _set_aside_boxes(root)
     for node in _furniture(root):
         if (
             _is_noise(node)
@@ -62,6 +64,13 @@ def set_aside_furniture(root: Node) -> None:
             node.role = Role.BOILERPLATE
         else:
             trim(node)
+
+
+def _set_aside_boxes(root: Node) -> None:
+    """Sets aside share bars and cookie notices, unless one is most of a page of some length."""
+    for node in (*share_bars(root), *consents(root)):
+        if node.size <= max(_WRAPPER_SHARE * root.size, _LITTLE_TEXT):
+            node.role = Role.BOILERPLATE
 
 
 def trim(margin: Node) -> None:
@@ -79,6 +88,8 @@ def _with_kept(node: Node) -> Iterator[Node]:
 
 
 def _furniture(root: Node) -> Iterator[Node]:
+    if not any(map(_may_be_furniture, root.all_elements)):
+        return
     weights = weigh(root)
     holders = {above for node in root.descendants() if is_main(node) for above in (node, *node.ancestors())}
     for node in content_nodes(root):
@@ -87,11 +98,14 @@ def _furniture(root: Node) -> Iterator[Node]:
             yield node
 
 
+def _may_be_furniture(node: Node) -> bool:
+    """The quick test, which spares the weighing of a long document that has no site around it."""
+    return (node.tag in _LANDMARKS or not _TELLING.isdisjoint(node.attributes)) and _is_furniture(node)
+
+
 def _is_furniture(node: Node) -> bool:
     role = node.attributes.get("role")
     if node.tag in ("nav", "dialog", "search") or role in (*_NAVIGATION_ROLES, *_DIALOG_ROLES, "banner", "contentinfo"):
-        return True
-    if is_consent(node) and not _in_content(node):
         return True
     if node.tag == "footer":
         return not _in_section(node)
@@ -143,8 +157,6 @@ def _is_noise(node: Node) -> bool:
     if node.tag == "dialog" or node.get("role") in _DIALOG_ROLES:
         is_closed = "open" not in node.attributes if node.tag == "dialog" else node.get("aria-hidden") == "true"
         return is_closed or node.is_hidden or bool(_SITE_BUSINESS.search(node.text()))
-    if is_consent(node):
-        return True
     if not names.is_named(node, names.NOISE) or any(inner.tag in ("table", "h1") for inner in node.descendants()):
         return False
     return bool(node.linked) or not AMOUNT.search(node.text())

@@ -4,7 +4,7 @@ import re
 
 from unabridged.readers.families.web.main_content import names
 from unabridged.readers.families.web.main_content.weights import link_share
-from unabridged.readers.families.web.tables import is_layout
+from unabridged.readers.families.web.tables import is_layout, is_made_table
 from unabridged.readers.families.web.tree import BLOCKS, Node
 
 AMOUNT = re.compile(r"[$¢-¥\u20a0-\u20bf] ?\d|\d ?(?:[¢-¥\u20a0-\u20bf]|USD|EUR|GBP|CHF)|(?<![\d.,:])[\d,]++\.\d\d\s*$")
@@ -65,8 +65,9 @@ def _opens_as_notice(node: Node) -> bool:
 
 def is_data(node: Node) -> bool:
     """Whether it is a table or a list of terms, and no calendar or other grid of links."""
-    if node.tag not in ("table", "dl") or link_share(node) > _MOSTLY_LINKS / 2 or node.is_hidden:
+    is_made = node.tag != "table" and is_made_table(node)
+    if not (is_made or node.tag in ("table", "dl")) or link_share(node) > _MOSTLY_LINKS / 2 or node.is_hidden:
         return False
     if node.tag == "dl":
         return sum(inner.tag == "dt" and inner.size > 0 for inner in node.descendants()) > 1
-    return not is_layout(node) and not names.is_named(node, names.CALENDARS)
+    return (is_made or not is_layout(node)) and not names.is_named(node, names.CALENDARS)

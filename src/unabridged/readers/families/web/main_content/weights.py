@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unabridged.model import Role
-from unabridged.readers.families.web.tables import is_layout
+from unabridged.readers.families.web.tables import is_layout, is_made_table
 from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
 
 Weights = dict[Node, float]
@@ -98,7 +98,9 @@ def _is_text(node: Node) -> bool:
     """Whether the element is a piece of a text, and no frame around one."""
     if node.tag == "table":
         return not is_layout(node)
-    return node.tag in _TEXT_BLOCKS or not any(inner.tag in BLOCKS or inner.tag == "br" for inner in node.descendants())
+    if node.tag in _TEXT_BLOCKS or is_made_table(node):
+        return True
+    return not any(inner.tag in BLOCKS or inner.tag == "br" for inner in node.descendants())
 
 
 def _carries_on(other: Node, best: Node, weights: Weights) -> bool:
