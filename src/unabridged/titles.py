@@ -20,6 +20,10 @@ _HAN_DIGITS = "〇一二三四五六七八九"
 _MONTHS = "january february march april may june july august september october november december"
 #: Before a number, these make a date or a phrase of it.
 _NO_DIVISIONS = frozenset(f"{_MONTHS} the a an in on at of for to by and or top page all about over under".split())
+#: After any other word, a letter with a stop is a person's initial.
+_LETTERED = "part section article chapter title book appendix annex annexe exhibit schedule attachment addendum"
+_LETTERED_DIVISIONS = frozenset(f"{_LETTERED} anhang anlage teil anexo partie parte".split())
+_INITIAL = re.compile(r"[A-Z]\. [A-Z]")
 
 _DIGITS = r"\d{1,3}(?:\.\d{1,3})*[A-Z]?|[A-Z](?:\.\d{1,2})+"
 _NUMBERING = re.compile(
@@ -96,6 +100,8 @@ def numbering(text: str) -> Numbering | None:
         return Numbering(f"{found['han'] or ''}1{found['unit']}", (_han_number(found["counted"]),), found.end())
     word, written = (found["word"] or "").lower(), found["named"] or found["bare"]
     if word in _NO_DIVISIONS or (word and found["word"].islower()):
+        return None
+    if word and word not in _LETTERED_DIVISIONS and len(written) == 1 and _INITIAL.match(text, found.start("named")):
         return None
     if found["unstopped"] is not None and (found["open"] or written.isalpha()):
         return None

@@ -9,9 +9,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.layout.geometry import Rule
+from unabridged.layout.markers import ends_clause
 from unabridged.layout.passages import Passage
 from unabridged.layout.rows import Row
-from unabridged.titles import Numbering, has_title_case, may_be_title
+from unabridged.layout.text import is_unspaced
+from unabridged.titles import Numbering, has_title_case, may_be_title, reads_as_title
 
 #: In words: a title that its type sets off from the text, and one that only its capitals and its stop do.
 _LONGEST_MARKED, _LONGEST_PLAIN = 24, 10
@@ -61,7 +63,10 @@ def clause_of(passage: Passage, rules: Sequence[Rule]) -> Clause | None:
     if not (number and passage.flows and is_section_number(number)) or first.starts is not first.line.starts:
         return None
     count, opening = len(first.text[: number.end].split()), first.text[number.end : number.end + 1]
-    if not opening or opening.islower() or opening in "(," or first.text[number.end - 1] != " ":
+    if (
+        not (opening.isupper() or opening in ('"', "“", "[") or is_unspaced(opening))
+        or first.text[number.end - 1] != " "
+    ):
         return None
     return Clause(passage, number, count, _title_words(passage, count, rules) if count < len(first.starts) else 0)
 
@@ -105,6 +110,8 @@ def headed(
         is_plain_count = number.depth == 1 and not number.word
         is_next = number.scheme in latest and number.follows(latest[number.scheme])
         if not is_heading:
+            if not (is_next or clause.passage.is_prose):
+                continue
             # A bare number in plain type, with no title, starts most lists.
             may_be_item = is_plain_count and not (clause.title_words or setting.bold or is_next)
             if may_be_item or (number.is_first and not clause.title_words and is_plain_count):
@@ -113,7 +120,11 @@ def headed(
                 wanted = known.get(number.scheme) or series().get(number.scheme)
                 if not (wanted and _is_set_as(clause, wanted)):
                     continue
-            parted[clause.passage] = _parted(clause.passage, clause.title_words or clause.number_words)
+            is_title = not ends_clause(clause.passage.text) and reads_as_title(clause.passage.text[number.end :])
+            count = clause.title_words or clause.number_words
+            parted[clause.passage] = (
+                [clause.passage] if is_title and not clause.title_words else _parted(clause.passage, count)
+            )
             known.setdefault(number.scheme, setting)
         latest[number.scheme] = number
     return parted

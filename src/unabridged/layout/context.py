@@ -26,6 +26,7 @@ from unabridged.titles import CAPTION, TABLE_CAPTION
 
 #: The sample is the first pages, and those at these shares of the way through.
 _FIRST_PAGES, _LATER_SHARES = 3, (0.4, 0.7)
+_SAMPLE_SIZE = _FIRST_PAGES + len(_LATER_SHARES)
 #: Left and right pages may have different headers.
 _LOOK_BACK = 2
 #: Over how many pages a table's header is carried.
@@ -167,7 +168,7 @@ class DocumentContext:
     ) -> list[tuple[Passage | TableCandidate, int]]:
         """The passages and tables of a layer, each with its level as a heading, or 0."""
         is_sampled = layer.ocr is None and self.body is not None
-        page = headings.Page(layer, body, self.titles(index), self._running_titles(index) if is_sampled else ())
+        page = self._page(index, layer, body) if is_sampled else headings.Page(layer, body, self.titles(index))
         standing = headings.find(flowed.content, page)
         own = [] if is_sampled else [headings.clauses_in(standing, page)]
         found = headings.with_clauses(standing, page, lambda: clauses.series_of(own) if own else self._series)
@@ -181,7 +182,9 @@ class DocumentContext:
         else:
             scale = levels.scale_of([levels.SamplePage(found, layer.lines, body)], is_partial=False)
         return [
-            (each.passage, levels.level_of(each, body, scale)) if isinstance(each, Title) else (each, 0)
+            (each.passage, levels.level_of(each, body, scale, on_first_page=not index))
+            if isinstance(each, Title)
+            else (each, 0)
             for each in found
         ]
 
@@ -194,7 +197,7 @@ class DocumentContext:
         found = []
         for index, layer in self._sample.items():
             segments = self._segmented(index, layer, self._sample_candidates(index))
-            page = headings.Page(layer, self.body_on(layer, segments), self.titles(index), self._running_titles(index))
+            page = self._page(index, layer, self.body_on(layer, segments))
             found.append((headings.find(self.flow(index, segments, page.body).content, page), page))
         return found
 
@@ -204,18 +207,19 @@ class DocumentContext:
 
     @cached_property
     def _scale(self) -> levels.Scale:
-        pages = [
-            levels.SamplePage(headings.with_clauses(found, page, lambda: self._series), page.layer.lines, page.body)
-            for found, page in self._sample_headings
-        ]
-        return levels.scale_of(pages, is_partial=self.page_count > len(pages))
+        pages = []
+        for index, (standing, page) in zip(self._sample, self._sample_headings, strict=True):
+            found = headings.with_clauses(standing, page, lambda: self._series)
+            pages.append(levels.SamplePage(found, page.layer.lines, page.body, index < _FIRST_PAGES))
+        return levels.scale_of(pages, is_partial=self.page_count > _SAMPLE_SIZE)
 
-    def _running_titles(self, index: int) -> Collection[str]:
-        """The lines at the top of most pages of the sample. On the first of these, such a line is the title."""
-        return [text for text, first in self._top_lines.items() if first < index]
+    def _page(self, index: int, layer: TextLayer, body: BodyStyle) -> headings.Page:
+        running = [text for text, first in self._top_lines.items() if first < index]
+        return headings.Page(layer, body, self.titles(index), running, not index and self.page_count > _SAMPLE_SIZE)
 
     @cached_property
     def _top_lines(self) -> dict[str, int]:
+        """The lines at the top of most pages of the sample, each with the first page, on which it is a title."""
         pages: dict[str, list[int]] = defaultdict(list)
         for index, layer in self._sample.items():
             for text in {line.text for line in layer.lines if line.baseline < _TOP * layer.height}:
@@ -282,6 +286,8 @@ class DocumentContext:
     @cached_property
     def _sample(self) -> dict[int, TextLayer]:
         indexes = {*range(min(_FIRST_PAGES, self.page_count)), *(int(s * self.page_count) for s in _LATER_SHARES)}
+        if self.page_count <= _SAMPLE_SIZE:
+            indexes = {*range(self.page_count)}
         return {index: layer for index in sorted(indexes) if (layer := self._layer(index))}
 
     @cached_property

@@ -1,21 +1,32 @@
 """Finds the passages that are headings: by a bookmark or a tag, or else by their type, their words and their place."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from unabridged.layout import clauses
 from unabridged.layout.body import BodyStyle
 from unabridged.layout.clauses import Clause, Setting, is_section_number
-from unabridged.layout.geometry import TextLayer, TextStyle
+from unabridged.layout.geometry import Line, TextLayer, TextStyle
 from unabridged.layout.markers import ends_clause, title_key
 from unabridged.layout.passages import Passage, is_tabular
 from unabridged.layout.rows import Row
 from unabridged.layout.tables import TableCandidate
 from unabridged.tables.amounts import is_period, is_units
-from unabridged.titles import LONGEST_TITLE, has_title_case, is_continuation, may_be_title, numbering, reads_as_title
+from unabridged.titles import (
+    CAPTION,
+    LONGEST_TITLE,
+    Numbering,
+    has_title_case,
+    is_continuation,
+    may_be_title,
+    numbering,
+    reads_as_title,
+)
 
 Content = Passage | TableCandidate
 
@@ -30,8 +41,10 @@ _LONGEST_LABEL, _LONGEST_PLAIN, _LONGEST_QUIET = 6, 8, 16
 _LEAST_CAPITALS = 5
 #: So many headings alike, with nothing between them, are a list.
 _LEAST_LISTED = 4
-#: In ems: a line of running text is this wide, and starts within that distance under its heading.
-_PROSE_WIDTH, _REACH = 15, 4
+#: A page that lists so many named divisions is a table of contents.
+_LEAST_ENTRIES = 5
+#: A text starts within this many ems of its heading.
+_REACH = 4
 #: From one baseline to the next, in ems: the lines of one title, and the least for a line that stands apart.
 _TITLE_PITCH, _APART = 1.45, 1.5
 #: A running title lies within this share of the page's height from its edge, and that many ems from the text.
@@ -72,6 +85,7 @@ class Page(NamedTuple):
     body: BodyStyle
     bookmarks: Mapping[str, int]  # their levels, by `title_key`
     running: Collection[str] = ()  # the lines that stand at the top of page after page
+    is_cover: bool = False  # whether it is the first of many
 
 
 def find(content: Sequence[Content], page: Page) -> list[Content | Title]:
@@ -82,7 +96,22 @@ def find(content: Sequence[Content], page: Page) -> list[Content | Title]:
         or each
         for at, each in enumerate(joined)
     ]
-    return _without_lists(_with_labels(found, page)) if any(isinstance(each, Title) for each in found) else found
+    if not any(isinstance(each, Title) for each in found):
+        return found
+    return _without_entries(_without_lists(_with_labels(found, page)), page)
+
+
+def contents_entries(found: Sequence[Content | Title], lines: Sequence[Line]) -> list[Numbering]:
+    """The numbers of the named divisions that a page lists, from the top, if it is a table of contents."""
+    starts = [(line.baseline, numbering(line.text)) for line in lines if not CAPTION.match(line.text)]
+    named = [number for _, number in sorted(starts, key=itemgetter(0)) if number and number.word]
+    passages = [each.passage if isinstance(each, Title) else each for each in found]
+    in_text = sum(
+        isinstance(each, Title) or _is_text(each)
+        for each, passage in zip(found, passages, strict=True)
+        if isinstance(passage, Passage) and passage.number and passage.number.word
+    )
+    return named if len(named) >= _LEAST_ENTRIES and 2 * in_text < len(named) else []
 
 
 def clauses_in(found: Sequence[Content | Title], page: Page) -> list[tuple[Clause, bool]]:
@@ -111,12 +140,9 @@ def with_clauses(
     return result
 
 
-def is_prose(content: Content | Title | None) -> bool:
+def _is_text(content: Content | Title | None) -> bool:
     """Whether it is running text or an item of a list."""
-    if not (isinstance(content, Passage) and content.flows):
-        return False
-    first = content.rows[0]
-    return len(content.rows) > 1 or first.width > _PROSE_WIDTH * first.size or bool(first.marker)
+    return isinstance(content, Passage) and (content.is_prose or (content.flows and bool(content.rows[0].marker)))
 
 
 def _whole_titles(content: Sequence[Content], page: Page) -> Iterator[Content]:
@@ -155,13 +181,13 @@ def _title(passage: Passage, before: Content | None, after: Sequence[Content], p
         return None
     if not (is_larger or is_bold) and (rows[-1].text[-1] in ".,;:" or len(rows) > 1) and not passage.number:
         return None
-    text = next((each for each in after if is_prose(each)), None)
+    text = next((each for each in after if _is_text(each)), None)
     prose = text.rows[0] if isinstance(text, Passage) else None
     if first.size < _SMALLEST * min(body.size, prose.size if prose and text is after[0] else body.size):
         return None
     emphasis = _emphasis(passage, prose, page)
     if is_larger or is_bold:
-        is_heading = _reads_as_loud_title(passage, body, is_larger) and (is_larger or _heads(passage, after))
+        is_heading = _reads_as_loud_title(passage, body, is_larger) and (is_larger or _heads(passage, after, page))
     else:
         is_heading = _is_quiet_title(passage, emphasis, before, after, body)
     if not is_heading or _is_furniture(passage, before, after, page):
@@ -194,10 +220,14 @@ def _reads_as_loud_title(passage: Passage, body: BodyStyle, is_larger: bool) -> 
     rows, whole, words = passage.rows, passage.text, _words_of(passage)
     if len(whole) > LONGEST_TITLE or not may_be_title(whole):
         return False
-    if _is_section(passage) and not words[:1].islower():
+    if _is_section(passage) and not words[:1].islower() and not passage.text.partition(" ")[0].isdecimal():
         is_stopped = whole[-1] in ".。"
         return not (is_stopped and len(words.split()) > _LONGEST_QUIET) or has_title_case(words)
-    if not words or _is_byline(words) or (passage.number and words[-1] == "." and not is_larger):
+    if (
+        not words
+        or _is_byline(words)
+        or (passage.number and not _is_section(passage) and words[-1] == "." and not is_larger)
+    ):
         return False
     if not is_larger:
         if words[-1] == ":" and len(rows) == 1 and len(words.split()) <= _LONGEST_LABEL:
@@ -217,9 +247,14 @@ def _is_byline(text: str) -> bool:
     )
 
 
-def _heads(passage: Passage, after: Sequence[Content]) -> bool:
-    """Whether a bold line has something under it, as the label in a diagram has not."""
-    if not after or _is_section(passage) or isinstance(after[0], TableCandidate) or any(map(is_prose, after[:2])):
+def _heads(passage: Passage, after: Sequence[Content], page: Page) -> bool:
+    """Whether a bold line has something under it, as a label in a diagram or a line on a cover has not."""
+    if page.is_cover and passage.rows[0].starts[0] - passage.margin > _REACH * page.body.size and not passage.number:
+        return any(
+            isinstance(each, Passage) and each.is_prose and not each.rows[0].bold and len(each.rows) > 1
+            for each in after[:2]
+        )
+    if not after or _is_section(passage) or isinstance(after[0], TableCandidate) or any(map(_is_text, after[:2])):
         return True
     above, below = passage.rows[-1], after[0].rows[0]
     is_near = 0 < below.baseline - above.baseline < _REACH * above.size
@@ -246,7 +281,7 @@ def _is_quiet_title(
         )
     if not (isinstance(text := after[0], Passage) and _stands_over(last, text, before)):
         return False
-    if not (is_prose(text) or (is_section and (text.number or ends_clause(text.text)))):
+    if not (_is_text(text) or (is_section and (text.number or ends_clause(text.text)))):
         return False
     if _are_items(passage, text) or (
         isinstance(before, Passage) and len(before.rows) == 1 and _are_items(before, passage)
@@ -254,10 +289,11 @@ def _is_quiet_title(
         return False
     if emphasis > Emphasis.NONE:
         return not (emphasis is Emphasis.ITALIC and _style(text.rows[0]).italic and len(text.rows) > 1)
-    if not has_title_case(words) or (words[-1] == "." and not is_section):
-        return False
     if is_section:
-        return True
+        is_item = isinstance(before, Passage) and _are_items(before, passage)
+        return has_title_case(words) or not (is_item or words[-1] == "?" or text.rows[0].marker)
+    if not has_title_case(words) or words[-1] == ".":
+        return False
     is_apart = text.rows[0].baseline - last.baseline > _APART * last.size and not body.recognised
     is_name = any(map(str.isdigit, words)) or "," in words or ":" in words
     is_flush = abs(text.rows[0].starts[0] - first.starts[0]) < _REACH * first.size
@@ -274,7 +310,7 @@ def _stands_over(row: Row, text: Passage, before: Content | None) -> bool:
     """Whether a line lies close over a text that starts afresh, and is not the last line of what is before."""
     below = text.rows[0]
     step = below.baseline - row.baseline
-    if not 0 < step < _REACH * row.size or (below.text[0].islower() and not below.marker):
+    if not 0 < step < _REACH * row.size or (below.line.words[0].islower() and not below.marker):
         return False
     if not isinstance(before, Passage) or (room := row.baseline - before.rows[-1].baseline) < 0:
         return True
@@ -284,12 +320,14 @@ def _stands_over(row: Row, text: Passage, before: Content | None) -> bool:
 def _is_furniture(passage: Passage, before: Content | None, after: Sequence[Content], page: Page) -> bool:
     """Whether what looks like a title is a running title, a date, a line of a table, or an entry of the contents."""
     rows, text = passage.rows, passage.text
-    if any(map(is_tabular, rows)) or _LEGEND.match(text) or is_continuation(text) or rows[0].text in page.running:
+    if any(map(is_tabular, rows)) or _LEGEND.match(text) or _is_repeat(passage) or rows[0].text in page.running:
         return True
-    if (is_period(text) and not _DATE_WORDS.sub("", text)) or (is_units(text) and text[0] in "(I$"):
+    if (is_period(text) and not _DATE_WORDS.sub("", text.partition("(")[0] or text)) or (
+        is_units(text) and text[0] in "(I$"
+    ):
         return True
     below = after[0] if after else None
-    if _is_section(passage) and isinstance(below, Passage) and _is_contents(below):
+    if isinstance(below, Passage) and _is_repeat(below) and below.rows[0].bold and not _is_section(passage):
         return True
     row, height = rows[0], page.layer.height
     if row.size >= _DISPLAY * page.body.size or len(rows) > 1 or page.body.recognised:
@@ -300,26 +338,22 @@ def _is_furniture(passage: Passage, before: Content | None, after: Sequence[Cont
     return row.baseline < _MARGIN * height and top - row.baseline > _MARGIN_GAP * row.size and not _is_section(passage)
 
 
-def _is_contents(passage: Passage) -> bool:
-    """Whether it is several lines that each start with the number of a section, or end with that of a page."""
-    rows = passage.rows
-    if passage.flows or len(rows) < 2:
-        return False
-    entries = [row for row in rows if (found := numbering(row.text)) and (found.word or row.text[-1].isdigit())]
-    return 2 * len(entries) > len(rows)
+def _is_repeat(passage: Passage) -> bool:
+    return any(is_continuation(row.text) for row in passage.rows[:_MOST_ROWS])
 
 
 def _emphasis(passage: Passage, prose: Row | None, page: Page) -> Emphasis:
     """What sets a passage off from the `prose` near it."""
     row, text = passage.rows[0], passage.text
     style = _style(row)
-    is_capitals = text.isupper() and sum(map(str.isalpha, text)) >= _LEAST_CAPITALS
+    main = text.partition(" (")[0]
+    is_capitals = main.isupper() and sum(map(str.isalpha, main)) >= _LEAST_CAPITALS
     if row.bold and not page.body.bold:
-        if is_capitals or _is_centred(row, prose):
+        if is_capitals or _is_centred(row, prose, page):
             return Emphasis.DISPLAY
         return Emphasis.BOLD_ITALIC if style.italic else Emphasis.BOLD
     if is_capitals:
-        return Emphasis.DISPLAY if _is_section(passage) or _is_centred(row, prose) else Emphasis.TINT
+        return Emphasis.DISPLAY if _is_section(passage) or _is_centred(row, prose, page) else Emphasis.TINT
     if style.link or style.fixed_width != page.body.fixed_width:
         return Emphasis.NONE
     count = len(text[: passage.number.end].split()) if passage.number else 0
@@ -347,11 +381,13 @@ def _style(row: Row) -> TextStyle:
     return line.style or next((style for word, style in pairs if len(word) > 2 and not style.raised), line.styles[0])
 
 
-def _is_centred(row: Row, prose: Row | None) -> bool:
-    if not prose:
-        return False
-    left, right = row.starts[0] - prose.starts[0], prose.ends[-1] - row.ends[-1]
-    return min(left, right) > _REACH * row.size and abs(left - right) < (left + right) / _REACH
+def _is_centred(row: Row, prose: Row | None, page: Page) -> bool:
+    """Whether a row stands in the middle over some prose, or else of the page."""
+    start, end = (prose.line.left, prose.line.right) if prose else (0, page.layer.width)
+    left, right = row.line.left - start, end - row.line.right
+    if prose:
+        return min(left, right) > _REACH * row.size and abs(left - right) < (left + right) / _REACH
+    return left > page.layer.width / _REACH and abs(left - right) < row.size
 
 
 def _overlap(above: Row, below: Row) -> bool:
@@ -409,3 +445,22 @@ def _kind(each: Content | Title) -> tuple[int, Emphasis, str] | None:
         return None
     number = each.passage.number
     return round(each.passage.rows[0].size), each.emphasis, number.scheme if number else ""
+
+
+def _without_entries(found: list[Content | Title], page: Page) -> list[Content | Title]:
+    """Takes back the headings that are entries of a table of contents: no text follows, and more of their series do."""
+    idle = [
+        (at, each.passage, number.scheme)
+        for at, each in enumerate(found)
+        if isinstance(each, Title) and (number := each.passage.number) and number.word
+        if not _is_text(
+            next((after for after in found[at + 1 : at + _LEAST_LISTED] if not isinstance(after, Title)), None)
+        )
+    ]
+    if not (idle and (named := contents_entries(found, page.layer.lines))):
+        return found
+    listed = Counter(entry.scheme for entry in named)
+    listed.subtract(each.passage.number.scheme for each in found if isinstance(each, Title) and each.passage.number)
+    listed.update(scheme for _, _, scheme in idle)
+    entries = {at: passage for at, passage, scheme in idle if listed[scheme] > 1}
+    return [entries.get(at, each) for at, each in enumerate(found)]

@@ -13,16 +13,17 @@ from typing import NamedTuple
 from unabridged.layout.body import BodyStyle
 from unabridged.layout.clauses import is_section_number
 from unabridged.layout.geometry import Line
-from unabridged.layout.headings import Content, Emphasis, Title, is_prose
-from unabridged.titles import CAPTION, Numbering, numbering
+from unabridged.layout.headings import Content, Emphasis, Title, contents_entries
+from unabridged.layout.passages import Passage
+from unabridged.titles import Numbering
 
 _DEEPEST = 6
 #: Type within this factor of the body's has the body's size. A series keeps its rank within that factor of its size.
 _SAME_SIZE, _NEAR_SIZE = 1.05, 1.25
+#: What a title page has under its lines is shorter than this many rows.
+_LEAST_TEXT_ROWS = 3
 #: In ems. A wider gap after a number is a tab.
 _TAB = 0.7
-#: A page that lists so many named divisions is a table of contents.
-_LEAST_ENTRIES = 5
 
 
 class Grade(IntEnum):
@@ -63,9 +64,10 @@ class SamplePage(NamedTuple):
     content: Sequence[Content | Title]
     lines: Sequence[Line]
     body: BodyStyle
+    is_front: bool = False  # whether it is one of the first pages
 
 
-def level_of(title: Title, body: BodyStyle, scale: Scale) -> int:
+def level_of(title: Title, body: BodyStyle, scale: Scale, *, on_first_page: bool) -> int:
     """The heading's level; 0 if the document's declared headings show that it is none."""
     if title.stated:
         return min(title.stated, _DEEPEST)
@@ -81,7 +83,7 @@ def level_of(title: Title, body: BodyStyle, scale: Scale) -> int:
         return min(scale.levels[rank], _DEEPEST)
     greater = [level for other, level in scale.levels.items() if other > rank]
     lesser = [level for other, level in scale.levels.items() if other < rank]
-    level = max([*greater, *(scale.listed.values() if greater or not rank.size else ())], default=0) + 1
+    level = max([*greater, *(scale.listed.values() if not (on_first_page and rank.size) else ())], default=0) + 1
     if number and number.depth > 1:
         return min(max(level, number.depth), _DEEPEST)
     return min(level, *lesser, _DEEPEST)
@@ -93,35 +95,38 @@ def scale_of(pages: Sequence[SamplePage], *, is_partial: bool) -> Scale:
     stated: dict[Rank, Counter[int]] = defaultdict(Counter)
     schemes: dict[str, Counter[Rank]] = defaultdict(Counter)
     ranks: set[Rank] = set()
-    cover: set[Rank] = set()
+    front: set[Rank] = set()  # of the title pages, which take no level from the rest
     for index, page in enumerate(pages):
         for each, after in pairwise([*page.content, None]):
-            if not isinstance(each, Title):
+            if not isinstance(each, Title) or (
+                each.passage.number and each.passage.number.scheme in listed and not each.stated
+            ):
                 continue
             rank, number = _rank(each, page.body), _section_number(each)
+            heads_text = isinstance(after, Passage) and after.flows and len(after.rows) >= _LEAST_TEXT_ROWS
             if each.stated:
                 stated[rank][each.stated] += 1
-            elif is_partial and not index and not is_prose(after) and (not number or number.word):
-                cover.add(rank)
-            elif each.passage.number and each.passage.number.scheme in listed:
-                continue
-            elif number:
+            elif number and (index or heads_text or not number.word):
                 schemes[number.scheme][rank] += 1
             else:
-                ranks.add(rank)
+                (front if is_partial and page.is_front and not heads_text else ranks).add(rank)
     usual = {scheme: count.most_common(1)[0][0] for scheme, count in schemes.items()}
     ranks |= {*usual.values(), *stated}
-    pinned = {rank: count.most_common(1)[0][0] for rank, count in stated.items()}
-    is_declared = sum(count.total() for count in stated.values()) > 1
-    if is_declared:
+    pinned = {rank: _usual_level(count) for rank, count in stated.items()}
+    if sum(count.total() for count in stated.values()) > 1:
         return Scale(_numbered(ranks, pinned, 0), usual, {}, True)
     above = max(listed.values(), default=0)
-    if is_partial and not listed:
-        ranks |= _unseen(ranks, usual)
-        above = int(bool(cover) and len(ranks) < _DEEPEST and all(max(cover) > rank for rank in ranks))
-    elif is_partial:
-        ranks |= {Rank(0, Grade.SECTION), Rank(0, Grade.BOLD)}
+    if is_partial:
+        ranks |= _unseen(ranks, usual, has_contents=bool(listed))
+        has_title = front and all(max(front) > rank for rank in ranks)
+        above = above or int(bool(has_title) and len(ranks) < _DEEPEST - 1)
     return Scale(_numbered(ranks, pinned, above), usual, listed)
+
+
+def _usual_level(stated: Counter[int]) -> int:
+    """The deepest level that a style often has. A heading that is too high would take over what follows it."""
+    most = max(stated.values())
+    return max(level for level, count in stated.items() if 2 * count >= most)
 
 
 def scale_for_scans(titles: Iterable[Title], body: BodyStyle) -> Scale:
@@ -163,34 +168,37 @@ def _rank(title: Title, body: BodyStyle) -> Rank:
     return Rank(0, Grade.SECTION if title.emphasis is Emphasis.DISPLAY else Grade(title.emphasis))
 
 
-def _unseen(ranks: set[Rank], schemes: Mapping[str, Rank]) -> set[Rank]:
+def _unseen(ranks: set[Rank], schemes: Mapping[str, Rank], *, has_contents: bool) -> set[Rank]:
     """The ranks that other pages are likely to have above those of the sample."""
-    likely = {Rank(0, Grade.BOLD)} if any(rank < Rank(0, Grade.BOLD) for rank in ranks) else set()
-    if any(rank.size for rank in ranks):
-        return likely
-    if Rank(0, Grade.NAMED) in ranks or not schemes:
-        likely |= {Rank(0, Grade.NAMED), Rank(0, Grade.SECTION)}
-    return likely | ({Rank(0, Grade.SECTION)} if max(ranks, default=None) == Rank(0, Grade.SUBSECTION) else set())
+    likely = {Rank(0, Grade.BOLD)} if has_contents or any(rank < Rank(0, Grade.BOLD) for rank in ranks) else set()
+    if not any(rank.size for rank in ranks):
+        likely.add(Rank(0, Grade.SECTION))
+        if not (schemes or has_contents):
+            likely.add(Rank(0, Grade.NAMED))
+    for rank in schemes.values():
+        if rank.grade == Grade.SUBSECTION and not any(other > rank for other in schemes.values()):
+            likely.add(Rank(rank.size, Grade.SECTION))
+    return likely
 
 
-def _numbered(ranks: Iterable[Rank], pinned: Mapping[Rank, int], above: int) -> dict[Rank, int]:
-    """A level for each rank, counting on from `above`. No rank lies deeper than a lesser one that is pinned."""
+def _numbered(ranks: set[Rank], pinned: Mapping[Rank, int], above: int) -> dict[Rank, int]:
+    """A level for each rank, counting on from `above`. No rank lies deeper than a lesser one that is pinned.
+
+    Where the levels are too few, the last two are kept for bold type and for what is fainter.
+    """
+    bold = Rank(0, Grade.BOLD)
+    kept = (bold in ranks) + any(rank < bold for rank in ranks)
     levels = {}
     for rank in sorted(ranks, reverse=True):
         lesser = [level for other, level in pinned.items() if other < rank]
-        levels[rank] = above = pinned.get(rank) or min([above + 1, *lesser])
+        deepest = _DEEPEST - (kept if rank > bold else kept - 1 if rank == bold else 0)
+        levels[rank] = above = pinned.get(rank) or min([above + 1, deepest, *lesser])
     return levels
 
 
 def _listed_schemes(pages: Iterable[SamplePage]) -> dict[str, int]:
     """The levels of the named divisions in a table of contents. A scheme lies within those whose entries enclose it."""
-    entries: list[Numbering] = []
-    for page in pages:
-        starts = [(line.baseline, numbering(line.text)) for line in page.lines if not CAPTION.match(line.text)]
-        named = [number for _, number in sorted(starts, key=lambda pair: pair[0]) if number and number.word]
-        headings = sum(isinstance(each, Title) and bool(_section_number(each)) for each in page.content)
-        if len(named) >= _LEAST_ENTRIES and 2 * headings < len(named):
-            entries += named
+    entries = [entry for page in pages for entry in contents_entries(page.content, page.lines)]
     places: dict[str, list[int]] = defaultdict(list)
     for at, entry in enumerate(entries):
         places[entry.scheme].append(at)

@@ -52,6 +52,12 @@ class Passage:
     def text(self) -> str:
         return " ".join([row.text for row in self.rows])
 
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is running text: wrapped, or one long line."""
+        first = self.rows[0]
+        return self.flows and (len(self.rows) > 1 or first.width > _PROSE_WIDTH * first.size)
+
     def of_rows(self, rows: list[Row]) -> "Passage":
         """A passage of other rows in the same column."""
         other = Passage(rows, flows=True)
@@ -252,7 +258,7 @@ def is_tabular(row: Row) -> bool:
     if row.line.widest_gap <= _FIGURE_GAP * row.size:
         return False
     number = numbering(row.text)
-    is_titled = number and row.text[number.end : number.end + 1].isalpha()
+    is_titled = number and row.text[number.end :].lstrip('[“"')[:1].isalpha()
     tabs = len(row.text[: number.end].split()) if number and is_titled else bool(row.marker)
     widest = max(row.gaps[tabs:], default=0) / row.size
     return widest > _CELL_GAP or (widest > _FIGURE_GAP and 2 * len(_FIGURE.findall(row.text)) >= len(row.starts))
