@@ -168,6 +168,8 @@ class _BlockReader:
         hidden = not blank and bool(line.spans) and is_covered(text, line.spans, Mark.HIDDEN)
         item = self._item(format, range(start, stop), blank, hidden) if format.listed else None
         appearance = line.appearance._replace(centred=True) if format.is_centred else line.appearance
+        if self._binary.text.find(_BREAK, max(start - 2, 0), stop) >= 0:  # in it, or in an empty paragraph before it
+            appearance = appearance._replace(starts_page=True)
         setting = ParagraphKind(
             format.setting.purpose, format.setting.level, item, format.setting.list_depth, appearance
         )

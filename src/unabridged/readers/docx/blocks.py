@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Cell, Heading, Mark, Role, Table
+from unabridged.model import Block, Cell, Heading, Mark, Role, Table, Text
 from unabridged.model.gaps import unmapped_symbols
 from unabridged.model.spans import HIDDEN
 from unabridged.model.tables import TableGrid
@@ -117,7 +117,9 @@ def _paragraph_blocks(
             line, text, spans, format.level, item, _language(line.story, format)
         )
         line.story.gaps += gaps
-    appearance = None if blank else line.story.styles.appearance(style, format.is_centred, line.main_run)
+    appearance = None
+    if not blank:
+        appearance = line.story.on_page(line.story.styles.appearance(style, format.is_centred, line.main_run))
     kind = ParagraphKind(style.purpose, format.level, item, style.list_depth, appearance)
     return paragraph_blocks(text, spans, kind, nesting, role, locator)
 
@@ -215,6 +217,9 @@ class _BlockReader:
         counts[children.name] = before + children.size
         if blocks:
             self._nesting.clear()
+            if isinstance(first := blocks[0], Text) and first.appearance:
+                first.appearance = self._story.on_page(first.appearance)
+            self._story.has_page_break = False
         for block in blocks:
             if type(block) is Heading:
                 self._story.numbers.heading(block.level, block.text)

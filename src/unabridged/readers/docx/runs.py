@@ -210,6 +210,8 @@ def _read_text(element: Element, line: ParagraphBuilder, context: InlineContext)
 
 
 def _read_character(sign: str, element: Element, line: ParagraphBuilder, context: InlineContext) -> None:
+    if sign == "\n" and element.get(W + "type") == "page":
+        line.story.has_page_break = True
     if sign.isspace() or not _extend_instruction(line, sign):
         line.write(sign, context)
 

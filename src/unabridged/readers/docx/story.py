@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Mark, Role, spans
+from unabridged.model import Appearance, Block, Mark, Role, spans
 from unabridged.model.gaps import damaged
 from unabridged.parsers.opc import Package
 from unabridged.parsers.xml import Element
@@ -145,6 +145,8 @@ class Story:
         self.styles = Styles(self._finder(self.style_sheet, "style sheet", _WITHOUT_STYLES), lambda: file.is_page_white)
         #: The container of the paragraphs that are now being read.
         self.container = ON_THE_PAGE
+        #: Whether there has been a page break since the last paragraph with text.
+        self.has_page_break = False
         #: How many children of the body have been read, by their local names.
         self.counts: dict[str, int] = {}
 
@@ -162,6 +164,13 @@ class Story:
                 style = self.styles.in_container(style, style.shading, style.container._replace(backdrop=None))
                 return self.styles.text_style(style, properties)
         return text_style
+
+    def on_page(self, appearance: Appearance) -> Appearance:
+        """The appearance of the next paragraph with text, which says whether it follows a page break."""
+        if not self.has_page_break:
+            return appearance
+        self.has_page_break = False
+        return appearance._replace(starts_page=True)
 
     @cached_property
     def numbering(self) -> "Numbering":

@@ -75,6 +75,7 @@ class Style:
             get(STYLE + "text-underline-style", "none") != "none",
             get(FO + "text-transform") == "uppercase" or get(FO + "font-variant") == "small-caps",
             get(FO + "text-align") == "center",
+            starts_page=get(FO + "break-before") == "page",
         )
 
     @cached_property

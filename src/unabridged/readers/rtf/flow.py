@@ -161,6 +161,8 @@ class Flow:
         #: The label that the writer stored for the open paragraph.
         self.label: str | None = None
         self.row = RowFormat()
+        #: Whether there has been a page break since the last paragraph with text.
+        self.has_page_break = False
         self.numbers = numbers
         #: How many pieces of text, and how many anchored blocks, it has been given.
         self.writes = 0
@@ -276,6 +278,8 @@ class Flow:
         item = None if unseen else self._lists.next_item(state, self.label)
         style = self._definitions.style(state["s"])
         level = style.level if state["outlinelevel"] is None else outline_level(state["outlinelevel"])
+        if self.has_page_break and self._appearance and not blank:
+            self._appearance, self.has_page_break = self._appearance._replace(starts_page=True), False
         setting = ParagraphKind(style.purpose, level, item, style.list_depth, self._appearance)
         gaps: Sequence[Block] = ()
         if level or self.numbers.open:

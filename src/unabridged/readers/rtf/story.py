@@ -132,6 +132,7 @@ class Story:
                     self.file_pass.note_marks.section += word == "sect"
                 elif word in CHARACTERS:
                     flow.write(CHARACTERS[word], state)
+                    flow.has_page_break |= word == "page"
                 elif word == "trowd":
                     flow.row = RowFormat()
                 elif word in NOTE_WORDS:

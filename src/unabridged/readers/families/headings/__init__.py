@@ -5,21 +5,26 @@ and `outline` gives the levels. A reader only says how each block is set, in its
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from unabridged.addresses import slug
 from unabridged.model import Block, Heading, ListItem, Mark, Paragraph, Span, Table, Text
-from unabridged.readers.families.headings.lines import Line
+from unabridged.readers.families.headings.lines import LONGEST_LINE, Line
 from unabridged.readers.families.headings.outline import Outline
 from unabridged.readers.families.headings.survey import Survey
+from unabridged.titles import numbering
 
 #: In characters. A stream is judged in batches of this size, each with a look at the next.
 _BATCH = 16_000
 #: What a block, or a table's row, counts for in a batch beside its text.
 _BLOCK_WEIGHT = 60
 
+_Marked = tuple[str, list[Span]]
+
 
 def with_headings(blocks: Sequence[Block]) -> list[Block]:
     """The blocks of a whole text, with its hand-made headings as headings."""
+    blocks = [piece for block in blocks for piece in _unstacked(block)]
     survey = Survey()
     lines = survey.add(blocks)
     survey.is_complete = True
@@ -44,6 +49,17 @@ def stream_with_headings(blocks: Iterable[Block]) -> Iterator[Block]:
     yield from _rewritten(held, held_lines, survey, outline)
     if faults:
         raise faults.pop()
+
+
+def _unstacked(block: Block) -> Sequence[Block]:
+    """Parts two numbered titles that only a line break parts: "Part I", and "Chapter 1" under it."""
+    if not (type(block) is Paragraph and 0 < (at := block.text.find("\n")) < len(block.text) <= LONGEST_LINE):
+        return (block,)
+    first, second = numbering(block.text), numbering(block.text[at:])
+    if not (first and second and first.word and second.word not in ("", first.word)):
+        return (block,)
+    (upper, upper_spans), (lower, lower_spans) = _cut(block, at)
+    return replace(block, text=upper, spans=upper_spans), replace(block, text=lower, spans=lower_spans)
 
 
 def _batches(blocks: Iterable[Block], faults: list[Exception]) -> Iterator[list[Block]]:
@@ -83,19 +99,15 @@ def _rewritten(blocks: Sequence[Block], lines: dict[int, Line], survey: Survey, 
 def _as_heading(line: Line, level: int, survey: Survey) -> list[Block]:
     """A line's heading, and a paragraph for any text that runs on from it."""
     block = line.block
-    text, spans = block.text, block.spans
-    rest: list[Block] = []
-    if after := text[line.end :].lstrip():
-        start = len(text) - len(after)
-        later = [span for span in spans if span.end > start or span.start > line.end]
-        rest = [Paragraph(after, _moved(later, -start, len(after)), locator=block.locator)]
-        text = text[: line.end].rstrip()
-        spans = _moved([span for span in spans if span.start < line.end or span.end <= line.end], 0, len(text))
-    elif second := line.second_line:
-        second.is_joined = True
-        shift = len(text) + 1
-        text += "\n" + second.block.text
-        spans = [*spans, *_moved(second.block.spans, shift, len(text))]
+    (text, spans), (after, later) = _cut(block, line.end)
+    rest: list[Block] = [Paragraph(after, later, locator=block.locator)] if after else []
+    if not after:
+        spans += _moved(later, len(text), len(text))
+        if second := line.second_line:
+            second.is_joined = True
+            shift = len(text) + 1
+            text += "\n" + second.block.text
+            spans += _moved(second.block.spans, shift, len(text))
     label = block.label if isinstance(block, ListItem) else ""
     # A bold heading stresses none of its words.
     whole = {Mark.BOLD: line.style.bold, Mark.ITALIC: not line.style.upright}
@@ -106,6 +118,18 @@ def _as_heading(line: Line, level: int, survey: Survey) -> list[Block]:
     elif survey.declares(text):  # that one keeps its address
         heading.anchor = f"{slug(text)}-1"
     return [heading, *rest]
+
+
+def _cut(block: Text, at: int) -> tuple[_Marked, _Marked]:
+    """A block's text and spans before a position and after it, without the white space around either."""
+    before = [span for span in block.spans if span.start < at or span.end <= at]
+    after = [span for span in block.spans if span.end > at]
+    return _trimmed(block.text[:at], before, 0), _trimmed(block.text[at:], after, at)
+
+
+def _trimmed(text: str, spans: Sequence[Span], start: int) -> _Marked:
+    trimmed = text.strip()
+    return trimmed, _moved(spans, len(text.lstrip()) - len(text) - start, len(trimmed))
 
 
 def _moved(spans: Iterable[Span], shift: int, length: int) -> list[Span]:

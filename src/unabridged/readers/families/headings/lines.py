@@ -19,18 +19,24 @@ PROSE = 90
 _FEWEST_CAPITALS = 5
 #: A mark sets a title off if it covers this share of it.
 _COVERED = 0.85
+#: A line of which this share is a link leads to a section, and heads none.
+_LINKED = 0.5
 _RUN_IN = re.compile(r"[^.:\n]{3,120}[.:](?=\s+\S)")
 _TITLE_END = re.compile(r"\s*[.:]|\s*[-–—](?=\s)")
-_NO_HEADING = re.compile(
-    r"""\S(?:\t|\s{3})\s*(?:\d+|[ivx]+)$          # an entry with its page
-      | \w\t+\S.*\t                               # words in columns
+_SENTENCE_START = re.compile(r"\s+[A-Z][a-z ]")
+_CONTENTS_ENTRY = re.compile(r"\S(?:\t|\s{3}|\.{3})[\s.]*(?:\d+|[ivx]+)$")
+_NO_TITLE = re.compile(
+    r"""\w\t+\S.*\t                               # words in columns
       | [$€£¥]\ ?\d[\d.,]*$ | :\s*[(\d] | \d{5}   # a label with its value, or an address
       | ^(?:\w+,\ )?(?:\w+\.?\ \d\d?,|\d\d?\ \w+)\ \d{4}$                           # a date
       | ^(?:For\ the|As\ [ao][ft])\ .*\d{4}$      # the period of a statement
+      | ^["“«].*["”»]$                            # a quotation
       | ^(?:Dear|Hi|Hello|By)\  | ^(?:To|From|Date|Cc|By|Name|Title|Source|Photo):  # a greeting, a byline or a form
     """,
     re.VERBOSE,
 )
+_LEADS = (Mark.BOLD, Mark.ITALIC)
+_NO_TITLE_MARKS = (Mark.CODE, Mark.MATH, Mark.STRIKE, Mark.HIDDEN)
 _NO_APPEARANCE = Appearance()
 
 
@@ -124,6 +130,8 @@ def _is_title(line: Line) -> bool:
         return True
     if line.emphasis is Emphasis.NONE and len(line.title) > _LONGEST_PLAIN_TITLE:
         return False
+    if _NO_TITLE.search(line.title):
+        return False
     title = line.title.removesuffix(":") if line.number or line.title.isupper() else line.title
     return titles.reads_as_title(title.strip("[]") if line.number else title)
 
@@ -142,7 +150,7 @@ def line_of(block: Text, body: Body) -> Line | None:
     if isinstance(block, ListItem):
         number = titles.numbering(block.label) if block.label and not block.typed else None
         return number and _numbered(block, number, 0, body)
-    if (number := titles.numbering(text)) and not text[number.end : number.end + 1].islower():
+    if (number := titles.numbering(text)) and not _starts_sentence(text, number):
         return _numbered(block, number, number.end, body)
     end = len(text)
     if 0 < (first := text.strip().find("\n")) < end - PROSE and not _covers(block.spans, Mark.BOLD, first, end):
@@ -156,16 +164,23 @@ def line_of(block: Text, body: Body) -> Line | None:
     if emphasis is Emphasis.NONE or not title or title.count("\n") > 2:
         return None
     line = Line(block, None, title, end, Form.ALONE, style, emphasis)
-    line.is_excluded = _is_no_heading(block, title) or _covers(block.spans, Mark.LINK, 0, end, 0.5)
+    is_link = _covers(block.spans, Mark.LINK, 0, end, _LINKED)
+    line.is_excluded = is_link or _is_no_heading(block, title) or bool(_NO_TITLE.search(title))
     return line
+
+
+def _starts_sentence(text: str, number: Numbering) -> bool:
+    """Whether a number is only the first word of a sentence: "12 ships sank", "Rule 5 says so"."""
+    return text[number.end : number.end + 1].islower() and text[: number.end].rstrip()[-1] not in ".):"
 
 
 def _numbered(block: Text, number: Numbering, start: int, body: Body) -> Line | None:
     text = block.text
-    if block.appearance and block.appearance.size < _SMALLEST * body.appearance.size:
-        return None
+    is_small = block.appearance and block.appearance.size < _SMALLEST * body.appearance.size
     end, form = _title_end(block, start, body)
     title = text[start:end].strip()
+    if is_small and not (number.word and form is Form.ALONE):
+        return None
     if form is Form.UNTITLED:
         return Line(block, number, "", start, form, Style(), Emphasis.NONE)
     if not (title or number.word or isinstance(block, ListItem) or text.rstrip().endswith(".")):
@@ -186,21 +201,20 @@ def _title_end(block: Text, start: int, body: Body) -> tuple[int, Form]:
             return stop.end(), Form.RUN_IN
         if lead.endswith((".", ":", "–", "—")) or text[start + len(lead)] in "\n\t":
             return marked, Form.RUN_IN
+        if _SENTENCE_START.match(text, start + len(lead)) and titles.has_title_case(lead):
+            return marked, Form.RUN_IN
     if length <= LONGEST_LINE and _style(block, start, length, body)[1] is not Emphasis.NONE:
         return len(text), Form.ALONE
-    if (lead_in := _RUN_IN.match(text, start)) and titles.has_title_case(lead_in[0]) and len(lead_in[0]) > 4:
+    if (lead_in := _RUN_IN.match(text, start)) and titles.has_title_case(lead_in[0]):
         return lead_in.end(), Form.RUN_IN
     if start < (first := text.find("\n", start, length)) and titles.reads_as_title(text[start:first].strip() or "."):
         return first, Form.RUN_IN
     return (len(text), Form.ALONE) if length <= _LONGEST_PLAIN_TITLE else (start, Form.UNTITLED)
 
 
-_LEADS = (Mark.BOLD, Mark.ITALIC)
-_NO_TITLE_MARKS = (Mark.CODE, Mark.MATH, Mark.STRIKE, Mark.HIDDEN)
-
-
 def _is_no_heading(block: Text, title: str) -> bool:
-    if _NO_HEADING.search(title) or titles.is_continuation(title):
+    """Whether a line is no heading, whatever series it is in."""
+    if _CONTENTS_ENTRY.search(title) or titles.is_continuation(title):
         return True
     return any(_covers(block.spans, mark, 0, len(block.text)) for mark in _NO_TITLE_MARKS)
 

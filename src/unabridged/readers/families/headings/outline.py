@@ -12,6 +12,7 @@ _ATTACHMENTS = frozenset(
     {"addendum", "anexo", "anhang", "anlage", "annex", "annexe", "annexure", "appendix", "attachment", "exhibit"}
     | {"schedule"}
 )
+_DEEPEST = 9
 
 
 class _Section(NamedTuple):
@@ -34,7 +35,10 @@ class Outline:
 
     def add_declared(self, line: Line) -> None:
         assert isinstance(line.block, Heading)
-        self._push(_Section(line.block.level, line, self._survey.series[line.series], line.number))
+        series = self._survey.series[line.series]
+        if series.is_accepted and series in self._levels:  # earlier clauses were made by hand, and set the level
+            line.block.level = self._levels[series]
+        self._push(_Section(line.block.level, line, series, line.number))
 
     def add(self, line: Line) -> int:
         """Opens the section of a hand-made heading, and returns its level."""
@@ -43,7 +47,7 @@ class Outline:
             number = number if number.word in _ATTACHMENTS else None
         level = self._numbered_level(line, number, series) if number else self._styled_level(line)
         self._push(_Section(level, line, series, number))
-        return level
+        return min(level, _DEEPEST)
 
     def is_next_clause(self, line: Line) -> bool:
         """Whether a line has the next number after an open section's, so that it must end that section."""
@@ -65,7 +69,7 @@ class Outline:
         self._open.append(section)
 
     def _numbered_level(self, line: Line, number: Numbering, series: Series) -> int:
-        if known := series.declared_level or self._levels.get(series):
+        if known := self._levels.get(series) or series.declared_level:
             return known
         level = self._first_level(line, number)
         deeper = 0 if number.word else self._survey.declared_depths.get(number.depth + 1, 0)
@@ -87,6 +91,8 @@ class Outline:
             if section.number and (number.is_first or number.depth > 1 or above.style.rank > line.style.rank):
                 return section.level + 1
             if above.is_declared:
+                if number.depth == 1 and number.ordinal[0] > 2 and not section.number and self._survey.has_declared:
+                    return section.level  # the declared headings stand for the numbers before it
                 if not self._imitates(line, section):
                     return section.level + 1
             elif number.word and not numbered:  # a main division, which only a title on the same page may head
@@ -117,7 +123,9 @@ class Outline:
             return is_peer or style.rank > above.rank or self._is_open_around(style, outer)
         if line.next and line.next.number and self._survey.series[line.next.series] is section.series:
             return self._is_open_around(style, outer)  # it heads the next few clauses
-        goes_on = self._survey.last_lines[section.number.scheme] is not section.line
+        # A series with a word, such as that of a report's notes, may start again in the next part.
+        last = self._survey.last_numbers[section.number.scheme] if section.number.word else section.series.number
+        goes_on = last is not section.number
         is_new_page = style.centred and line.page > section.line.page
         if goes_on or ((section.series, style) in self._nested and not is_new_page):
             return False

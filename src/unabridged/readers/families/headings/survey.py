@@ -43,6 +43,8 @@ _SAMPLE = 24
 _DISPLAY = 3
 #: Clauses that all have run-in titles are told from a list by their count, or else by their mean length in characters.
 _FEWEST_CLAUSES, _MANY_CLAUSES, _CLAUSE_LENGTH = 3, 8, 150
+#: In characters: the least mean length of the text under titles that only their numbers set off.
+_SHORTEST_CLAUSE = 25
 #: A running title stands on every page, or on every other.
 _PAGES_APART = 2
 #: In characters. Capitals of no more, among titles that have none, are an acronym and no style.
@@ -63,12 +65,15 @@ class Series:
         #: How many are titles that stand alone and are set off, stand alone and are not, or run in.
         self.set_off = self.plain = self.run_in = 0
         self.heads_prose = self.heads_content = 0
+        #: The length of the first running text under each of its lines.
+        self.prose_length = 0
         #: The level of those that are declared headings, if any is.
         self.declared_level = 0
         #: Once a series has given a heading, its later lines are headings too.
         self.is_accepted = False
         #: Of its latest line.
         self.number: Numbering | None = None
+        self.title = ""
         self.style = Style()
         self.is_prominent = False
         self.list_depth: int | None = None
@@ -87,9 +92,10 @@ class Series:
         elif line.form is Form.RUN_IN:
             self.run_in += 1
         elif line.is_title and line.is_prominent:
-            self.set_off += 1
+            self.set_off += bool(line.number) or line.title != self.title  # a refrain counts once
         elif line.is_title:
             self.plain += 1
+        self.title = line.title
 
 
 class Survey:
@@ -100,8 +106,8 @@ class Survey:
         self.body = Body()
         #: By their index, which a line holds.
         self.series: list[Series] = []
-        #: The last line of each scheme of numbers.
-        self.last_lines: dict[str, Line] = {}
+        #: The latest number of each scheme.
+        self.last_numbers: dict[str, Numbering] = {}
         #: The level of the declared headings whose numbers have so many parts.
         self.declared_depths: dict[int, int] = {}
         self._declared: set[str] = set()
@@ -203,7 +209,7 @@ class Survey:
         line.series = self._series_of(line)
         self.series[line.series].add(line)
         if line.number:
-            self.last_lines[line.number.scheme] = line
+            self.last_numbers[line.number.scheme] = line.number
             if isinstance(line.block, Heading) and not line.number.word:
                 self.declared_depths.setdefault(line.number.depth, line.block.level)
         self._waiting = [
@@ -240,7 +246,8 @@ class Survey:
 
     def _add_content(self, block: Block, own: Line | None) -> None:
         """Credits the waiting lines with a block that stands under them."""
-        is_prose = isinstance(block, Text) and _is_prose(block)
+        prose_length = len(block.text) if isinstance(block, Text) and _is_prose(block) else 0
+        is_prose = prose_length > 0
         if not (is_prose or isinstance(block, Table | ListItem | Container | Code | Formula)):
             return
         for line, position in self._waiting:
@@ -248,6 +255,7 @@ class Survey:
                 series = self.series[line.series]
                 series.heads_content += not line.heads_content
                 series.heads_prose += is_prose
+                series.prose_length += prose_length
                 line.heads_content, line.heads_prose = True, is_prose
                 line.heads_table |= isinstance(block, Table)
         if is_prose:
@@ -271,16 +279,16 @@ class Survey:
         return line.is_title or (is_large and line.heads_prose and 3 * series.set_off >= 2 * series.count)
 
     @property
-    def _has_declared(self) -> bool:
+    def has_declared(self) -> bool:
         """Whether the text declares headings beside its title, so that its author knows how to."""
         return len(self._declared) > 1
 
     def _accepts_style(self, line: Line, series: Series) -> bool:
         is_weak = line.emphasis is Emphasis.WEAK
-        fewest = 1 + is_weak + (self._has_declared and not self._has_accepted_style)
+        fewest = 1 + is_weak + (self.has_declared and not self._has_accepted_style)
         if is_weak:
             return min(series.set_off, series.heads_prose) >= fewest and 2 * series.heads_content > series.count
-        heads = series.heads_content if series.heads_prose or self._sample else 0
+        heads = series.heads_content if series.heads_prose or self._sample or series.count > 1 else 0
         return min(series.set_off, heads) >= fewest and 3 * heads >= series.count
 
     def _accepts_numbered(self, line: Line, number: Numbering, series: Series) -> bool:
@@ -294,16 +302,17 @@ class Survey:
         is_section_number = bool(number.word) or number.depth > 1
         if series.set_off:
             if series.count > 1:
-                return 3 * series.set_off >= series.run_in or is_section_number or not self._has_declared
+                return 3 * series.set_off >= series.run_in or is_section_number or not self.has_declared
             return line.emphasis is Emphasis.STRONG or is_section_number or self._is_accepted_style(line.style)
         if series.count < 2 or (series.list_depth and number.depth == 1) or number.scheme[-1] in "ai)":
             return False
         if 2 * series.plain >= series.count:
-            return 3 * titled >= 2 * series.count and (is_section_number or not self._has_declared)
+            is_list = 3 * titled < 2 * series.count or series.prose_length < _SHORTEST_CLAUSE * series.heads_prose
+            return not is_list and (is_section_number or not self.has_declared)
         if number.word:
             return True
         is_long = series.count >= _MANY_CLAUSES or series.characters >= _CLAUSE_LENGTH * series.count
-        return series.count >= _FEWEST_CLAUSES and is_long and not (is_section_number or self._has_declared)
+        return series.count >= _FEWEST_CLAUSES and is_long and not (is_section_number or self.has_declared)
 
     def _is_accepted_style(self, style: Style) -> bool:
         return style in self._by_style and self.series[self._by_style[style]].is_accepted
@@ -329,8 +338,8 @@ def _rule_out_repeats(lines: Sequence[Line]) -> None:
     first, is_twice = lines[0], len(lines) == 2
     is_heading = first.is_prominent and first.block.text == lines[-1].block.text
     following = first.next and first.next.number
-    if is_heading and is_twice and first.next and first.heads_table:
-        return  # two tables of one title
+    if is_heading and is_twice and (not first.heads_content if first.number else first.next and first.heads_table):
+        return  # an entry of the contents and its heading, or two tables of one title
     if following and not first.number:
         is_heading &= first.page > 1 and following.is_first and first.style.centred
     elif not first.number:
