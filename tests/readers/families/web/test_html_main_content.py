@@ -190,8 +190,8 @@ CONSENT = f"""<div style="position:fixed"><p>Wir verwenden Cookies, um Inhalte u
     Zugriffe zu zählen. {SHORT}</p><button>Gut</button></div>"""
 UNNAMED_BOXES = {
     "share bar": SHARE_BAR,
-    "poll": """<div><h3>Umfrage</h3><p>Soll die Gemeinde die Mühle auch im nächsten Jahr bezahlen?</p>
-        <ul><li><input type=radio name=a> Ja, gewiss<li><input type=radio name=a> Nein</ul><button>Los</button></div>""",
+    "poll": """<div><h3>Umfrage</h3><p>Soll die Gemeinde die Mühle im nächsten Jahr zahlen?</p>
+        <ul><li><input type=radio name=a> Ja<li><input type=radio name=a> Nein</ul><button>Los</button></div>""",
     "cookie notice": CONSENT,
     "site footer": f"<div>{ABOUT * 2}<a href=/a>A</a> <a href=/b>B</a> <a href=/c>C</a><p>© 2026</div>",
     "label of a list of links": f"<div><div>Mehr zum Thema</div><div><ul>{LINKS}</ul></div></div>",

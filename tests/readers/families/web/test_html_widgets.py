@@ -73,6 +73,10 @@ def test_heading_of_an_accordion_stays_a_heading():
     assert read(body).markdown() == "### Is it free?\n\nYes.\n"
 
 
+def test_tab_is_not_its_own_panel():
+    assert read("<p>Fees</p><div role=tab class=tab-pane>Moorings</div>").markdown() == "Fees\n\nMoorings\n"
+
+
 def test_radio_buttons_of_a_form_in_a_panel_stay():
     body = "<div class=tab-pane><input type=radio id=a checked><label for=a>By post</label><div>Two days</div></div>"
     assert read(body).markdown() == "◉ By post\n\nTwo days\n"

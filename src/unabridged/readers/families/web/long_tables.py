@@ -16,7 +16,7 @@ _ATTRIBUTES = r"""(?:\s++[\w:-]++(?:=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++))?+)*+
 _PHRASE = rf"</?(?:a|b|br|code|div|em|font|i|img|p|small|span|strong|su[bp]|u){_ATTRIBUTES}"
 _CELL = rf"<(?:td{_ATTRIBUTES}(?:[^<]++|{_PHRASE})*+</td>|th{_ATTRIBUTES}(?:[^<]++|{_PHRASE})*+</th>)\s*+"
 _ROWS = rf"(?ia)(?:<tr{_ATTRIBUTES}\s*+(?:{_CELL})++</tr>\s*+){{1,{_ROWS_IN_BATCH}}}+"
-_SHEET = r"(?isa)<style\b[^>]*+>(.*?)(?:</style|\Z)|<link\b[^<>]*?stylesheet"
+_SHEET = r"(?isa)<style\b[^<>]*+>(.*?)(?:</style|\Z)|<link\b[^<>]*?stylesheet"
 _DECLARATIONS = r"\{[^{}]*+\}"
 
 

@@ -11,18 +11,19 @@ from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
 # A link that hands this page's address to another site or to a program.
 _SHARES = re.compile(
     r"^(?:whatsapp|viber|fb-messenger|tg):|^mailto:\?|[?&]share=\w|/(?:sharer?(?:\.php)?|shareArticle|intent/\w+"
-    r"|pin/create/\w+|submit(?:link)?|send|share/url)/?\?.*?\b(?:u|url|text|status|link)=",
+    r"|pin/create/\w+|submit(?:link)?|send|share/url)/?\?.{0,200}?\b(?:u|url|text|status|link)=",
     re.IGNORECASE,
 )
 _COOKIES = re.compile(r"cookie|クッキー|쿠키|куки|çerez|ciasteczk|eväste|sütike", re.IGNORECASE)
 _POLICY = re.compile(r"privac|cookie|datenschutz|confidentialit|polic[yi]|politi[ck]", re.IGNORECASE)
-_FRAMES = ("div", "section", "aside", "ul", "p", "form", "fieldset", "span", "center")
+_FRAMES = ("div", "section", "aside", "ul", "p", "form", "fieldset", "span", "center", "li", "label")
 
 # In characters.
 _LONGEST_LABEL, _LONGEST_QUESTION, _LONGEST_POLL, _LONGEST_CONSENT = 40, 200, 600, 900
 _SHORTEST_TITLE, _LONGEST_CARD = 15, 500
 _PARAGRAPH, _LONGEST_FOOTER = 80, 1500
-_MOST_FRAMES = 4
+# Of one box: the frames that add text around its control, and all its elements.
+_MOST_FRAMES, _MOST_ELEMENTS = 4, 200
 # A site's footer has this many links, and its copyright among this many last elements of the page.
 _LINKS_OF_FOOTER, _LAST_ELEMENTS = 3, 100
 
@@ -73,7 +74,8 @@ def _outermost(node: Node, fits: Callable[[Node], bool]) -> Node:
     frames = 0
     for above in node.ancestors():
         frames += above.size > node.size
-        if above.tag not in (*_FRAMES, "li", "label") or frames > _MOST_FRAMES or not fits(above):
+        is_small = frames <= _MOST_FRAMES and above.end - above.start <= _MOST_ELEMENTS
+        if not (is_small and above.tag in _FRAMES and fits(above)):
             break
         node = above
     return node

@@ -36,9 +36,9 @@ def label_panels(page: Page) -> bool:
     labels: dict[Node, Node] = {}
     for row, members in _rows(tabs).items():
         named = [(tab, panel) for tab in members if (panel := labelled.get(tab.get("id")) or _target(tab, by_id))]
-        is_sound = named and all(panel.start >= tab.end for tab, panel in named)  # ids may be used twice
+        is_sound = named and all(panel.start > tab.end for tab, panel in named)  # ids may be used twice
         for tab, panel in named if is_sound else _by_position(row, members):
-            if (panel.size or panel.elements) and not _has_heading_above(tab, panel):
+            if panel.start > tab.end and (panel.size or panel.elements) and not _has_heading_above(tab, panel):
                 labels.setdefault(panel, tab)
     radios = [radio for tab in labels.values() if (radio := by_id.get(tab.get("for"))) and radio.tag == "input"]
     remove([*labels.values(), *radios])
