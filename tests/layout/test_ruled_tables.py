@@ -4,7 +4,7 @@ import pytest
 
 from unabridged import extract
 
-from builders.pdf import Pdf, box, lines, pdf, text
+from builders.pdf import Pdf, box, clipped, lines, pdf, text
 
 WIDTH = 90
 
@@ -55,7 +55,7 @@ def test_a_column_of_signs_joins_its_figures():
 
 @pytest.mark.parametrize(("first", "header_rows"), [("1,200", 0), ("2024", 1), ("Cost", 1)])
 def test_a_first_row_of_sums_is_no_header(first, header_rows):
-    [table] = extract(pdf(grid(("Rent", first), ("Fuel", "3,400"))), ocr="off").parts[0].blocks
+    [table] = extract(pdf(grid(("Rent", first), ("Fuel", "3,400"), ("Dues", "5,600"))), ocr="off").parts[0].blocks()
     assert table.header_rows == header_rows
 
 
@@ -87,7 +87,7 @@ def test_a_title_over_other_columns_starts_another_table():
     [
         ([("Ann\nBob\nCy", "Chair\nClerk\nCook")], "| Ann | Chair |\n| Bob | Clerk |\n| Cy | Cook |"),
         ([("A\nB\nC\nD\nE\nF", "G\nH\nI\nJ")], "| A<br>B<br>C<br>D<br>E<br>F | G<br>H<br>I<br>J |"),
-        ([("Ann\nChair", "555-1234\n555-9876")], "| Ann<br>Chair | 555-1234<br>555-9876 |"),
+        ([("Ann\nChair", "1-23\n9-87")], "| Ann<br>Chair | 1-23<br>9-87 |"),
         ([("Ann Lee of\nNewcastle", "Chair")], "| Ann Lee of Newcastle | Chair |"),
     ],
     ids=["records", "lists", "one record", "wrapped"],
@@ -108,4 +108,18 @@ def test_a_drawing_that_is_wholly_transparent_has_no_rules():
     found = extract(file.page(f"q /Clear gs /Frame Do Q {tables}").build(), ocr="off").markdown()
     assert found.endswith(
         "| Port | Cod |\n| --- | --- |\n| Hull | 12 |\n\n| Boat | Crew |\n| --- | --- |\n| Ada | 7 |\n"
+    )
+
+
+def test_text_that_a_sheet_cuts_off_at_its_cell_does_not_fuse_with_the_next():
+    rows = ("Item", "Maker", "Count"), ("Oak dowel", "Holt", "64"), ("Brass hinge wi", "Fenwick", "120")
+    content = "".join(
+        text(cell, x, 100 + 14 * at) for at, row in enumerate(rows) for cell, x in zip(row, (50, 134, 220), strict=True)
+    )
+    content += (
+        clipped(text("Copper nails 25mm", 50, 142), 49, 60, 84, 100) + text("Marsh", 134, 142) + text("7", 220, 142)
+    )
+    assert read(content) == (
+        "| Item | Maker | Count |\n| Oak dowel | Holt | 64 |\n"
+        "| Brass hinge wi | Fenwick | 120 |\n| Copper nails 25mm | Marsh | 7 |"
     )

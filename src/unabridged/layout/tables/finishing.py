@@ -178,7 +178,7 @@ def _stacked(rows: Sequence[_Row], header_rows: int) -> list[list[Slot]]:
 
 
 def _new_tables(rows: Sequence[_Row], header_rows: int) -> Iterator[int]:
-    for at in range(header_rows, len(rows) - 2):
+    for at in range(max(header_rows, 1), len(rows) - 2):
         above, title, header = rows[at - 1 : at + 2]
         if (
             len(title) > 1

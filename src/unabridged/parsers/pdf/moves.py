@@ -1,8 +1,9 @@
 """Works out where to move text objects while pdfium reads a page's characters, so that it does not mix them up."""
 
 import ctypes
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import hypot
 
 from unabridged.parsers.pdf import boxes, shapes
@@ -21,6 +22,12 @@ _TALLEST_CELL = 60
 _LEAST_OVERFLOW, _PADDING = 0.2, 1.0
 #: In those heights: text in the next cell that is nearer would be read as the same word, so any overflow counts.
 _TOUCHING = 0.4
+#: In those heights: a gap that is surely between two cells.
+_CLEAR = 1.3
+#: A column starts where this many texts do after such a gap, or within this many points after the side of a clip.
+_LEAST_STARTS, _INSET = 2, 3.0
+#: A page with more clips that cut text is no sheet.
+_MOST_CLIPS = 200
 
 
 def off_unseen_text(page: Page) -> dict[int, Matrix]:
@@ -53,7 +60,7 @@ def into_cells(page: Page, suspects: Suspects) -> dict[int, Matrix]:
         at for at, visible in suspects.visible_areas.items() if not shapes.area(shapes.shared(visible.box, inks[at]))
     }
     index = BoxIndex(inks, (at for at in range(len(inks)) if at not in cut and at not in suspects.unpainted))
-    moved: dict[int, Matrix] = {}
+    moved = _off_next_cells(page, [clip for clip, _ in clipped])
     for (clip, _), members in clipped.items():
         a, b, *_ = boxes.matrix_of((texts[members[0]][0], *texts[members[0]][1]))
         along = int(abs(b) > abs(a))  # the axis of the writing
@@ -69,6 +76,37 @@ def into_cells(page: Page, suspects: Suspects) -> dict[int, Matrix]:
             if beside := [inks[at] for at in others if _is_beside(inks[at], box, along)]:
                 gap = min(max(ink[along] - box[along + 2], box[along] - ink[along + 2]) for ink in beside)
                 moved |= _fitted(page, cell, box, along, gap)
+    return moved
+
+
+def _off_next_cells(page: Page, clips: Sequence[Bounds]) -> dict[int, Matrix]:
+    """Matrices that shrink text which fills its cell up to the next text, on a page where some cells are clipped.
+
+    A spreadsheet may draw only the letters that fit, and then no clip is left. Other rows show where the cell ends.
+    """
+    texts, inks = page.objects[_TEXT], page.bounds(_TEXT)
+    if not 0 < len(clips) <= _MOST_CLIPS:
+        return {}
+    matrices = [boxes.matrix_of((handle, *forms)) for handle, forms in texts]
+    starts: Counter[float] = Counter()
+    crowded = []
+    for at, (ink, following) in enumerate(pairwise(inks)):
+        (a, b, *_, x, y), (*_, next_x, next_y) = matrices[at : at + 2]
+        line = max(ink[3] - ink[1], following[3] - following[1])
+        if a > 0 and not b and abs(next_y - y) < _LEAST_OVERFLOW * line and x < next_x and ink[0] < ink[2]:
+            if following[0] - ink[2] > _CLEAR * line:
+                starts[round(next_x, 1)] += 1
+            elif ink[2] - x > 2 * _CLEAR * line:
+                crowded.append((at, line))
+    moved = {}
+    for at, line in crowded:
+        (_, low, right, high), x, next_x = inks[at], matrices[at][4], matrices[at + 1][4]
+        sides = (side for clip in clips if clip[1] < high and low < clip[3] for side in (clip[0], clip[2]))
+        if starts[round(next_x, 1)] >= _LEAST_STARTS or any(0 <= next_x - side <= _INSET for side in sides):
+            scale = (next_x - _CLEAR * line - x) / (right - x)
+            a, b, c, d, e, f = boxes.matrix_of([texts[at][0]])
+            if 0 < scale < 1:
+                moved[at] = scale * a, scale * b, scale * c, scale * d, e, f
     return moved
 
 

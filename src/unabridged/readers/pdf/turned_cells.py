@@ -24,6 +24,8 @@ from unabridged.readers.pdf.words import Orientation, Words
 _MOST_LINES, _MOST_WORDS = 200, 12
 #: In ems: the widest step between the lines of one heading, and how far below it the first rows lie.
 _LEADING, _FIRST_ROWS = 1.5, 8.0
+#: In ems: the widest cell under a turned heading, and how far the two may lie apart sideways.
+_WIDEST_CELL, _MOST_SHIFT = 8.0, 2.5
 #: In ems: the width of a stand-in, and how far its baseline lies above the foot of its text.
 _WIDTH, _DESCENT = 0.4, 0.2
 
@@ -57,10 +59,14 @@ def set_upright(lines: _Lines, host: Orientation, layer: TextLayer, words: Words
     for band in _bands(singles):
         box, size = union([text.box for text in band]), band[0].lines[0].size
         is_ruled = _is_in(band[0].box, grids)
-        texts = _wrapped(band, vertical, () if is_ruled else _columns_under(box, size, index))
+        columns = [] if is_ruled else _columns_under(box, size, index)
+        texts = _wrapped(band, vertical, columns)
         if is_ruled or len(texts) > 1:
             baseline = box[3] - _DESCENT * size
-            stand_ins |= {_stand_in(text, baseline): text for text in texts}
+            stand_ins |= {
+                _stand_in(text, middle, baseline): text
+                for text, middle in zip(texts, _over_columns(texts, columns), strict=True)
+            }
             lowered |= {} if is_ruled else _lowered(index, box, baseline)
     if not stand_ins:
         return dict(lines)
@@ -121,11 +127,28 @@ def _bands(texts: Sequence[_Text]) -> list[list[_Text]]:
 
 
 def _columns_under(band: Rectangle, size: float, index: WordIndex) -> list[float]:
-    """The middles of the cells in the first rows under some headings, from left to right."""
+    """The middles of the columns of short cells in the first rows under some headings, from left to right."""
     lines = [index.lines[at] for at in index.between(band[3], band[3] + _FIRST_ROWS * size)]
-    return sorted(
-        [middle_of(piece.box)[0] for _, piece in rows.pieces(lines) if piece.right > band[0] and piece.left < band[2]]
-    )
+    extents: list[tuple[float, float]] = []
+    for left, right in sorted((piece.left, piece.right) for _, piece in rows.pieces(lines)):
+        if right - left > _WIDEST_CELL * size:
+            continue
+        if extents and left < extents[-1][1]:
+            left, right = extents[-1][0], max(extents.pop()[1], right)
+        extents.append((left, right))
+    return [(left + right) / 2 for left, right in extents]
+
+
+def _over_columns(texts: Sequence[_Text], columns: Sequence[float]) -> list[float]:
+    """Where each text belongs: over the nearest run of as many columns, if there is one, or else where it is."""
+    middles = [middle_of(text.box)[0] for text in texts]
+    runs = [columns[first : first + len(texts)] for first in range(len(columns) - len(texts) + 1)]
+
+    def shift(run: Sequence[float]) -> float:
+        return max(abs(column - middle) for column, middle in zip(run, middles, strict=True))
+
+    nearest = min(runs, key=shift, default=middles)
+    return list(nearest) if shift(nearest) < _MOST_SHIFT * texts[0].lines[0].size else middles
 
 
 def _wrapped(band: Sequence[_Text], vertical: Sequence[Rule], columns: Sequence[float]) -> list[_Text]:
@@ -151,9 +174,9 @@ def _are_apart(one: _Text, other: _Text, vertical: Sequence[Rule]) -> bool:
     return any(rule.start <= y <= rule.end for rule in between(vertical, x, next_x))
 
 
-def _stand_in(text: _Text, baseline: float) -> Line:
+def _stand_in(text: _Text, middle: float, baseline: float) -> Line:
     """The text as one upright line. Its words share the width evenly."""
-    size, (middle, _) = text.lines[0].size, middle_of(text.box)
+    size = text.lines[0].size
     words: list[str] = []
     styles: list[TextStyle] = []
     for line in text.lines:
