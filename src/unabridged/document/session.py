@@ -27,6 +27,7 @@ from unabridged.model import Attachment, Block, Contents, Gap, Label, PartKind, 
 from unabridged.readers.registry import open_contents
 from unabridged.render.markdown import Piece, Renderer, part_opening, peeked
 from unabridged.render.view import View
+from unabridged.tables.doubts import with_doubts
 from unabridged.version import __version__
 
 if TYPE_CHECKING:
@@ -385,7 +386,7 @@ class SessionPart:
 
     def _supplied_or_read(self) -> Iterable[Block]:
         if not (page := self.supplier and self.supplier(self.index)):
-            return self.plan.read()
+            return with_doubts(self.plan.read())
         for key, tally in zip(self.plan.sources, page.counts, strict=True):
             self._shared.ledger.counts.enter(key, tally)
         return page.blocks
