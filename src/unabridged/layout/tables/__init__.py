@@ -5,7 +5,7 @@
     tagged      finds the tables that the file's structure tags describe soundly
     ruled       finds the cells of each lattice
     finishing   finds the title, header and notes among the cells of those two, and parts tables that share a grid
-    statements  finds tables of amounts from their bodies, and `header` the cells over those
+    statements  finds tables of amounts: their `bodies` first, then their `header` and their `records`
     areas       finds runs of lines in what is left: first between the rules of a stack, then in the open
     unruled     finds the cells of each run, with the columns and rows that `grid` infers
     validation  turns down what is prose, a list or a chart
@@ -25,7 +25,7 @@ from unabridged.layout.tables.finishing import parted
 from unabridged.layout.tables.phrases import PhraseRow, by_middle, phrases_of, within
 from unabridged.layout.tables.ruled import ruled_candidate
 from unabridged.layout.tables.rules import Lattice, extended, grid_boxes, outside
-from unabridged.layout.tables.statements import Strokes, statements
+from unabridged.layout.tables.statements import PageRules, statements
 from unabridged.layout.tables.unruled import unruled_candidate
 from unabridged.model import Rectangle
 
@@ -81,8 +81,8 @@ class _Search:
             if candidate and validation.is_ruled_table(candidate, lattice, self._artwork):
                 self._take(tables := parted(candidate))
                 self._boxes.append(lattice.box)
-                if len(tables) == 1 and validation.may_be_a_part(candidate, lattice, self._phrases):
-                    self._parts[candidate] = lattice
+                if validation.may_be_a_part(candidate, lattice, self._phrases):
+                    self._parts |= dict.fromkeys(tables, lattice)
 
     def around_amounts(self) -> None:
         phrases = self.free
@@ -90,8 +90,8 @@ class _Search:
             phrases = sorted([*phrases, *[phrase for part in self._parts for phrase in part.phrases]], key=by_middle)
         if len([phrase for phrase in phrases if phrase.is_figure]) < LEAST_AMOUNTS:
             return
-        strokes = Strokes(self._horizontal, self._pieces)
-        found = [candidate for rows in areas.panes(phrases) for candidate in statements(rows, strokes)]
+        page_rules = PageRules(self._horizontal, sorted([rule for rule in self._pieces if not rule.shading]))
+        found = [candidate for rows in areas.panes(phrases) for candidate in statements(rows, page_rules)]
         found = [candidate for candidate in found if validation.is_statement(candidate, self._artwork)]
         if self._parts:
             found, replaced = _in_place_of_parts(found, self._parts)

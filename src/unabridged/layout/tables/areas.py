@@ -11,10 +11,20 @@ from math import inf
 
 from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
+from unabridged.layout.tables.bodies import has_amounts
 from unabridged.layout.tables.grid import find_columns
-from unabridged.layout.tables.phrases import Phrase, PhraseRow, by_middle, distance, joined_close, rows_of, within
+from unabridged.layout.tables.phrases import (
+    Phrase,
+    PhraseRow,
+    by_middle,
+    distance,
+    is_amount,
+    joined_close,
+    rows_of,
+    with_marks,
+    within,
+)
 from unabridged.layout.tables.rules import SNAP
-from unabridged.layout.tables.statements import has_amounts
 
 # Distances between the middles of two lines, in ems.
 BREAK = 3.4  # ends a table without rules
@@ -82,7 +92,9 @@ def _twin_gutter(rows: Sequence[PhraseRow]) -> float | None:
     for before, again in pairwise(header[1:-1]):
         if again.text == header[0].text != before.text and not again.is_figure:
             columns = find_columns(rows)
-            if column := columns.of(again):
+            column = columns.of(again)
+            cells = [phrase for row in rows for phrase in row if columns.of(phrase) == column]
+            if column and 2 * sum(map(is_amount, cells)) < len(cells):
                 return sum(columns.gutters[column - 1]) / 2
     return None
 
@@ -206,7 +218,7 @@ def in_the_open(phrases: Sequence[Phrase], depth: int = DEPTH) -> Iterator[list[
     if not _may_hold_table(rows):
         return
     for run in filter(_may_hold_table, _runs(rows)):
-        gutter = _page_gutter(run) or _twin_gutter(run)
+        gutter = _parting_gutter(run)
         if gutter is None:
             yield from map(_trimmed, _stacked(run))
         elif depth:
@@ -217,17 +229,25 @@ def in_the_open(phrases: Sequence[Phrase], depth: int = DEPTH) -> Iterator[list[
 
 def panes(phrases: Sequence[Phrase], depth: int = DEPTH) -> Iterator[list[PhraseRow]]:
     """The lines of a page, with those of each column apart where it has columns of prose or tables side by side."""
-    rows = list(map(joined_close, rows_of(phrases)))
+    rows = list(map(joined_close, rows_of(with_marks(phrases))))
     if not any(map(has_amounts, rows)):
         return
     parted: set[Phrase] = set()
     for run in filter(_may_hold_table, _runs(rows)) if depth else ():
-        if (gutter := _page_gutter(run) or _twin_gutter(run)) is not None:
+        if (gutter := _parting_gutter(run)) is not None:
             whole = sorted((phrase for row in run for phrase in row), key=by_middle)
             parted.update(whole)
             yield from panes([phrase for phrase in whole if phrase.left < gutter], depth - 1)
             yield from panes([phrase for phrase in whole if phrase.left >= gutter], depth - 1)
     yield [row for row in rows if row[0] not in parted]
+
+
+def _parting_gutter(rows: Sequence[PhraseRow]) -> float | None:
+    """The place of a gutter that no table crosses. One between labels and their figures is no such gutter."""
+    if (gutter := _twin_gutter(rows)) is not None or (gutter := _page_gutter(rows)) is None:
+        return gutter
+    firsts = [first for row in rows if (first := next((p for p in row if p.left >= gutter), None))]
+    return None if 2 * sum(phrase.is_figure for phrase in firsts) > len(firsts) else gutter
 
 
 def _may_hold_table(rows: Sequence[PhraseRow]) -> bool:

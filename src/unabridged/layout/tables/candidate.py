@@ -12,6 +12,7 @@ from unabridged.layout.tables import patterns
 from unabridged.layout.tables.phrases import Phrase, as_one, by_middle, rows_of
 from unabridged.layout.text import Dehyphenator, in_one_style, written
 from unabridged.model import Block, Cell, Mark, Paragraph, Rectangle, Span, Table, Text
+from unabridged.tables import amounts
 
 #: In ems: lines of one cell that are further apart than this are two paragraphs.
 PARAGRAPH_STEP = 1.9
@@ -45,10 +46,23 @@ class TableCandidate:
         self.header_rows = header_rows
         #: What it takes from the page and has no use for: lines typed as dashes.
         self.dropped = dropped
+        #: Rows of headings above its own, which are another table's.
+        self.borrowed: Sequence[Slot] = ()
         self.phrases = phrases = [phrase for slot in slots for phrase in slot.phrases]
         lines = {phrase.source for phrase in phrases}
         left, right = min([phrase.left for phrase in phrases]), max([phrase.right for phrase in phrases])
         self.box: Rectangle = left, min([line.top for line in lines]), right, max([line.bottom for line in lines])
+
+    def borrow_groups(self, before: "TableCandidate") -> None:
+        """Takes over the upper headings of the table right above, where its own header repeats only the lowest."""
+        depth = before.header_rows - self.header_rows
+        groups = [slot for slot in before.slots if slot.row < depth]
+        own, theirs = (
+            [(slot.column, slot.text) for slot in each.slots if slot.row == each.header_rows - 1 and slot.column]
+            for each in (self, before)
+        )
+        if own and own == theirs and not any(amounts.is_period(slot.text) for slot in groups):
+            self.borrowed = groups
 
     @cached_property
     def numbers(self) -> set[int]:
@@ -70,13 +84,19 @@ def compacted(slots: list[Slot]) -> list[Slot]:
 
 
 def table_of(candidate: TableCandidate, dehyphenator: Dehyphenator | None = None) -> Table:
-    rows: list[list[Cell]] = [[] for _ in range(candidate.slots[-1].row + 1)]
-    for slot in candidate.slots:
-        room = slot.room if slot.row >= candidate.header_rows else 0
-        rows[slot.row].append(
-            Cell(_blocks(slot.phrases, room, dehyphenator), slot.column, slot.row_span, slot.column_span)
-        )
-    return Table(rows, candidate.header_rows, locator=candidate.box)
+    rows = _rows(candidate.slots, candidate.header_rows, dehyphenator)
+    groups = (
+        [[*map(_repeated, row)] for row in _rows(candidate.borrowed, 0, dehyphenator)] if candidate.borrowed else []
+    )
+    return Table(groups + rows, len(groups) + candidate.header_rows, locator=candidate.box)
+
+
+def _rows(slots: Sequence[Slot], header_rows: int, dehyphenator: Dehyphenator | None) -> list[list[Cell]]:
+    rows: list[list[Cell]] = [[] for _ in range(slots[-1].row + 1)]
+    for slot in slots:
+        blocks = _blocks(slot.phrases, slot.room if slot.row >= header_rows else 0, dehyphenator)
+        rows[slot.row].append(Cell(blocks, slot.column, slot.row_span, slot.column_span))
+    return rows
 
 
 def _blocks(phrases: list[Phrase], room: float, dehyphenator: Dehyphenator | None) -> list[Block]:
@@ -147,7 +167,9 @@ def outline_of(candidate: TableCandidate, dehyphenator: Dehyphenator) -> Table:
     rows = {0, *range(candidate.header_rows), candidate.slots[-1].row}
     rightmost = max(candidate.slots, key=lambda slot: slot.column + slot.column_span)
     slots = [slot for slot in candidate.slots if slot.row in rows or slot is rightmost]
-    return table_of(TableCandidate(slots, candidate.header_rows), dehyphenator)
+    outline = TableCandidate(slots, candidate.header_rows)
+    outline.borrowed = candidate.borrowed
+    return table_of(outline, dehyphenator)
 
 
 def _width(table: Table) -> int:
@@ -162,7 +184,11 @@ def _has_header(table: Table, header: Sequence[Sequence[Cell]], last: Sequence[C
     """Whether the first row repeats the header, or is set as no body row is: bold, or with words over the figures."""
     first = table.rows[0]
     known = {_text(cell) for row in header for cell in row}
-    if 2 * sum(_text(cell) in known for cell in first) > len(first) or (_is_bold(first) and not _is_bold(last)):
+    if 2 * sum(_text(cell) in known for cell in first) > max(len(first), 2):
+        return True
+    if not table.header_rows:
+        return False
+    if _is_bold(first) and not _is_bold(last):
         return True
     figures = {cell.column for cell in last[1:] if not any(map(str.isalpha, _text(cell)))}
     over = [_text(cell) for cell in first if cell.column in figures]

@@ -46,6 +46,8 @@ class Columns:
         return found
 
     def _cuts(self, phrase: Phrase) -> list[int]:
+        if phrase.is_figure and phrase.words[0] in patterns.OPENERS:
+            return []
         starts, ends = phrase.source.starts, phrase.source.ends
         least = FIGURE_GAP * phrase.size + (FIXED_WIDTH_EXTRA * phrase.size if phrase.style.fixed_width else 0)
         return [
@@ -182,7 +184,7 @@ def _goes_on(record: _ByColumn, line: _ByColumn, widths: _Widths, interleaved: b
             shared.append(column)
     if interleaved:
         return True
-    if not shared or is_bold(record[shared[-1]]) != is_bold(line[shared[-1]]):
+    if not shared or record[shared[-1]].is_bold != line[shared[-1]].is_bold:
         return False
     filled = all(is_full(record[column], line[column], widths[column]) for column in shared)
     mid_sentence = all(runs_on(record[column], line[column]) for column in shared)
@@ -199,10 +201,6 @@ def _goes_on(record: _ByColumn, line: _ByColumn, widths: _Widths, interleaved: b
     return (tight and filled) or (mid_sentence and (_opens(record) or (filled and len(record[0].words) > 2)))
 
 
-def is_bold(phrase: Phrase) -> bool:
-    return phrase.style.bold and phrase.source.styles[phrase.stop - 1].bold
-
-
 def is_full(above: Phrase, below: Phrase, width: float) -> bool:
     """Whether the first word below would not have fitted above."""
     needed = below.source.ends[below.first] - below.left + SPACE * below.size
@@ -213,7 +211,7 @@ def runs_on(above: Phrase, below: Phrase) -> bool:
     first, last = below.words[0], above.words[-1]
     if above.has_leader:
         return False
-    broken = last.endswith((HYPHEN, ",", "/", "&")) or last in ("and", "of", "or", "for", "the", "in", "to", "with")
+    broken = last.endswith((HYPHEN, ",", "/", "&")) or last in patterns.JOINING_WORDS
     aside = first[0] == "(" and not patterns.is_marker(first)
     return broken or aside or (first[0].islower() and not patterns.is_marker(first)) or first in patterns.BULLETS
 

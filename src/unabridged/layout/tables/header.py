@@ -215,15 +215,12 @@ class _Header:
 
     def _add(self, phrase: Phrase, first: int, last: int) -> None:
         below = self._below(first, last)
-        for lower in below:  # a heading never cuts a group below it
-            if lower.column_span > 1 and first < last:
-                first, last = min(first, lower.column), max(last, _last_column(lower))
         if len(below) == 1 and (below[0].column, _last_column(below[0])) == (first, last):
             top = below[0].phrases[0]
             if not rule_under(phrase, self._rules, top.middle):
                 below[0].phrases.insert(len([p for p in below[0].phrases if p.middle == phrase.middle]), phrase)
                 return
-        height = max((lower.row + 1 for lower in self._below(first, last)), default=0)
+        height = max((lower.row + 1 for lower in below), default=0)
         self._headings.append(heading := Slot(height, first, [phrase], last - first + 1))
         self._topmost.update(dict.fromkeys(range(first, last + 1), heading))
 
@@ -280,6 +277,8 @@ class _Header:
         if len(line) < 2 or len(line) > WIDEST_GROUP:
             return []
         below = self._below(1, len(self._filled))
+        if not below:
+            return self._even_groups(line)
         texts = [heading.text for heading in below]
         if all(self._is_wrapped(phrase, self._topmost.get(self._touched(phrase)[0])) for phrase in line):
             return []
@@ -293,6 +292,15 @@ class _Header:
                 if all(first <= touched[1] and touched[0] <= last for touched, (first, last) in pairs):
                     return spans
         return []
+
+    def _even_groups(self, line: PhraseRow) -> list[tuple[int, int]]:
+        """An equal share of the columns for each period in the lowest line, as an amount and its per cent have."""
+        length, rest = divmod(len(self._filled), len(line))
+        if rest or length < 2 or not all(amounts.is_period(phrase.text) for phrase in line):
+            return []
+        spans = [(first, first + length - 1) for first in range(1, len(self._filled), length)]
+        is_centred = all(self._off_centre(p, *span) < 2 * CENTRED for p, span in zip(line, spans, strict=True))
+        return spans if is_centred else []
 
     def _is_wrapped(self, phrase: Phrase, lower: Slot | None) -> bool:
         """Whether a phrase is an upper line of the heading below it."""
@@ -324,13 +332,16 @@ class _Header:
             not lower and first == last and self._is_over(phrase, first)
         ):
             return touched
+        is_over_period = lower is not None and amounts.is_period(lower.text) and amounts.is_period(phrase.text)
+        if is_over_period:
+            free = self._like_periods(touched, free)
         errors = {span: self._off_centre(phrase, *span) for span in self._spans(touched, free)}
         if centred := [span for span, error in errors.items() if error < CENTRED]:
             widest = max(centred, key=lambda span: (span[1] - span[0], -errors[span]))
             if widest[0] < widest[1]:
                 return widest
-        if lower and amounts.is_period(lower.text):
-            return self._like_periods(touched, free)
+        if is_over_period:
+            return free
         best = min(errors, key=errors.__getitem__, default=touched)
         return best if errors.get(best, inf) < 2 * CENTRED else touched
 

@@ -1,11 +1,16 @@
 """Patterns for what a phrase may be: a figure, a year, a bullet, a page number or the start of a caption."""
 
 import re
+from functools import partial
 
 CURRENCIES = frozenset("$€£¥₹₩") | {"US$", "R$", "($", "-$"}
 #: The currency signs that stand before their amounts, and what a font without a map makes of them.
 LEADING_SIGNS = "$£¥₹₩\ufffd"
 CLOSERS = frozenset({"%", ")", "%)", ")%"})
+#: What may follow a number in a cell of its own.
+UNITS = frozenset({"pts", "pt", "bps", "bp", "pp", "x", "years", "yrs", "months", "days"})
+#: No label ends with one of these.
+JOINING_WORDS = frozenset({"and", "of", "or", "for", "the", "in", "to", "with", "from", "by", "on"})
 LEADER_END = ("...", "…")
 BULLETS = frozenset("•◦▪▫■□●○◆◇❖➢➤►▶‣⁃·∙\ufffd")
 OPENERS = CURRENCIES | BULLETS
@@ -16,8 +21,19 @@ is_figure = re.compile(
     r"|\(?(?:[nN][./]?[aAmM]\.?|[XZ])\)?"
 ).fullmatch
 #: A figure that heads a column: "12/31/24", "$000".
-is_date_or_scale = re.compile(r"\d\d?([./-])\d\d?\1\d{2,4}\W*|\d{4}-\d\d-\d\d|\W*000s?\W*").fullmatch
-has_sign_or_leader = re.compile(rf" [{LEADING_SIGNS}]|[.…]\.\. |… ").search
+is_date_or_scale = re.compile(
+    r"\d\d?([./-])\d\d?\1\d{2,4}\W*|\d{4}-\d\d-\d\d|\d\d?,(?: \d{4}\W*)?|\W*000s?\W*"
+).fullmatch
+opens_measure = re.compile(r"\d+\.\d+ ?(?:%|[a-z])|\d+ ?% [a-z]").match
+#: An amount of money, or one with its thousands grouped: no page number or label of a chart looks so.
+is_sum = re.compile(rf"\(?(?:[{LEADING_SIGNS}€] ?\(?\d|\d{{1,3}},\d{{3}}\b)").match
+has_word = re.compile(r"[^\W\d_]{3}").search
+has_year = re.compile(r"\b(?:19|20)\d\d\b").search
+without_digits = partial(re.compile(r"\d+").sub, "")
+#: What a raised mark of a note may be.
+is_mark = re.compile(r"(?:\(?(?:\d\d?|[a-zA-Z]|[*†‡§]+)\)?,? ?){1,4}").fullmatch
+ends_with_sign = re.compile(rf"[\d)%—][{LEADING_SIGNS}]$").search
+has_sign_or_leader = re.compile(rf"[ \d)%—][{LEADING_SIGNS}]|[.…]\.\. |… ").search
 is_year = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\W?").fullmatch
 #: What opens an item of a list, a footnote or a numbered heading.
 is_marker = re.compile(

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter
 
-from unabridged.layout.geometry import Line, TextStyle
+from unabridged.layout.geometry import Line, PlacedWord, TextStyle, median
 from unabridged.layout.tables import patterns
 from unabridged.model import Rectangle
 from unabridged.tables import amounts
 
 # Gaps, in ems.
+TOUCHING = 0.1  # no space at all
 WIDE_GAP = 0.8  # parts any two words
 FIXED_WIDTH_GAP = 1.0  # likewise, where one space is 0.6
 FIGURE_GAP = 0.42  # parts two figures; the space between thousands is narrower
 JUSTIFIED_GAP = 1.6  # the most that a space is stretched
+SUFFIX_GAP = 2.6  # the most between a number and the "%" or the unit in the next cell
 #: A justified line has at least this many spaces, none wider than the usual one by more than this factor.
 JUSTIFIED_SPACES, JUSTIFIED_SPREAD = 4, 1.25
 #: In ems: the middle of the letters above the baseline, and how far two middles on one row may differ.
@@ -22,6 +24,8 @@ MIDDLE, SAME_ROW = 0.3, 0.45
 LEADER_DOTS = 4
 #: The mark of a note is smaller than this share of the type before it.
 SMALL = 0.8
+#: In ems: the most that such a mark is raised, and the width of a currency sign.
+RAISED, SIGN_WIDTH = 0.8, 0.5
 
 
 class Phrase:
@@ -54,6 +58,10 @@ class Phrase:
     @property
     def style(self) -> TextStyle:
         return self.source.styles[self.first]
+
+    @property
+    def is_bold(self) -> bool:
+        return self.style.bold and self.source.styles[self.stop - 1].bold
 
     @property
     def has_leader(self) -> bool:
@@ -148,6 +156,10 @@ def is_amount(phrase: Phrase) -> bool:
     """Whether it is a figure that a body holds, unlike a year, a date or the mark of a note."""
     text = phrase.text
     if not phrase.is_figure or phrase.style.raised:
+        if len(phrase.words) > 1 and phrase.source.styles[phrase.stop - 1].raised:
+            return is_amount(phrase.parted([len(phrase.words) - 1])[0])
+        if len(phrase.words) == 2 and phrase.words[1] in patterns.UNITS:
+            return patterns.opens_measure(text) is not None
         return text[0] in patterns.CURRENCIES and text[1:2].isdigit() and not amounts.is_units(text)
     return not amounts.is_year(text) and not patterns.is_date_or_scale(text)
 
@@ -157,6 +169,30 @@ def within(phrases: Sequence[Phrase], box: Rectangle) -> list[Phrase]:
     left, top, right, bottom = box
     band = phrases[bisect_left(phrases, top, key=by_middle) : bisect_left(phrases, bottom, key=by_middle)]
     return [phrase for phrase in band if left <= (phrase.left + phrase.right) * 0.5 <= right]
+
+
+def with_marks(phrases: Sequence[Phrase]) -> Sequence[Phrase]:
+    """The sorted phrases, with each raised mark that is drawn as a line of its own joined to what it follows."""
+    if not phrases:
+        return phrases
+    small = SMALL * median([phrase.size for phrase in phrases])
+    joined: dict[Phrase, Phrase | None] = {}
+    for index, mark in enumerate(phrases):
+        if mark.size < small and patterns.is_mark(mark.text):
+            stop = bisect_left(phrases, mark.middle + RAISED * mark.size / SMALL**2, key=by_middle)
+            hosts = (host for host in phrases[index + 1 : stop] if host not in joined and _is_marked(host, mark))
+            if host := next(hosts, None):
+                raised = mark.line.changed(
+                    styles=[style._replace(raised=True, glued=True) for style in mark.line.styles]
+                )
+                joined[host], joined[mark] = as_one([host, Phrase(raised, 0, len(mark.words), mark.numbers)]), None
+    return [kept for phrase in phrases if (kept := joined.get(phrase, phrase))] if joined else phrases
+
+
+def _is_marked(host: Phrase, mark: Phrase) -> bool:
+    return mark.size < SMALL * host.size and -FIGURE_GAP < (mark.left - host.right) / host.size < (
+        SUFFIX_GAP if host.is_figure else WIDE_GAP
+    )
 
 
 def rows_of(phrases: Iterable[Phrase]) -> list[PhraseRow]:
@@ -194,26 +230,39 @@ def joined_close(row: PhraseRow) -> PhraseRow:
 
 def _signs_apart(row: PhraseRow) -> PhraseRow:
     """Cuts off each currency sign or leader's amount that lies so close to the cell before that it seems its end."""
-    if row[-1].words[-1] in patterns.CURRENCIES:  # signs follow their amounts here
+    if row[-1].text[-1] in patterns.CURRENCIES:  # signs follow their amounts here
         return row
     found = []
     for phrase in row:
-        words = phrase.words
-        if len(words) > 1 and patterns.has_sign_or_leader(phrase.text):
-            found += phrase.parted([at for at in range(1, len(words)) if _opens_amount(phrase, at, row[-1])])
+        if patterns.has_sign_or_leader(phrase.text):
+            is_last = phrase is row[-1]
+            split = _sign_as_word(phrase) if patterns.ends_with_sign(phrase.text) and not is_last else phrase
+            found += split.parted([at for at in range(1, len(split.words)) if _opens_amount(split, at, is_last)])
         else:
             found.append(phrase)
     return found
 
 
-def _opens_amount(phrase: Phrase, at: int, last: Phrase) -> bool:
+def _sign_as_word(phrase: Phrase) -> Phrase:
+    """The phrase, with the currency sign that ends its last word as a word of its own."""
+    *placed, (start, end, text, style) = phrase.line.placed_words()
+    middle = end - SIGN_WIDTH * phrase.size
+    placed += [
+        PlacedWord(start, middle - TOUCHING * phrase.size, text[:-1], style),
+        PlacedWord(middle, end, text[-1], style),
+    ]
+    numbers = [*phrase.numbers[: len(phrase.words)], *phrase.numbers[len(phrase.words) - 1 :]]
+    return Phrase(phrase.source.with_words(placed), 0, len(placed), numbers)
+
+
+def _opens_amount(phrase: Phrase, at: int, is_last: bool) -> bool:
     before, word = phrase.words[at - 1 : at + 1]
     if before.endswith(patterns.LEADER_END):
         return word in patterns.CURRENCIES or patterns.is_figure(word) is not None
     if word[0] not in patterns.LEADING_SIGNS:
         return False
     return (phrase.is_figure and _ends_amount(before)) or (
-        len(word) == 1 and at == len(phrase.words) - 1 and phrase is not last
+        len(word) == 1 and at == len(phrase.words) - 1 and not is_last
     )
 
 
@@ -223,8 +272,10 @@ def _belong_together(before: Phrase, after: Phrase) -> bool:
         if before.text in patterns.CURRENCIES:
             return after.is_figure or gap < WIDE_GAP or after.text[0].isdigit()
         return gap < WIDE_GAP or after.words[0] not in patterns.BULLETS
-    if gap < JUSTIFIED_GAP and (after.text in patterns.CLOSERS or _is_note_mark(after, before)):
-        return gap < WIDE_GAP or before.is_figure or after.text not in patterns.CLOSERS
+    if after.text in patterns.CLOSERS or after.text in patterns.UNITS:
+        return gap < WIDE_GAP or (gap < SUFFIX_GAP and is_amount(before) and before.text[-1] != "%")
+    if gap < JUSTIFIED_GAP and _is_note_mark(after, before):
+        return True
     if gap >= WIDE_GAP or before.has_leader or before.text.endswith(patterns.LEADER_END):
         return False
     if after.text[0] in patterns.LEADING_SIGNS and (before.is_figure or len(after.text) == 1):
@@ -249,10 +300,12 @@ def as_one(row: PhraseRow) -> Phrase:
     main = row[0].source
     for phrase in row:
         source, part = phrase.source, slice(phrase.first, phrase.stop)
+        styles += source.styles[part]
+        if ends and phrase.text[0] in ":;,." and abs(phrase.left - ends[-1]) < TOUCHING * phrase.size:
+            styles[len(words)] = phrase.style._replace(glued=True)
         words += phrase.words
         starts += source.starts[part]
         ends += source.ends[part]
-        styles += source.styles[part]
         numbers += phrase.numbers[: len(phrase.words)]
         dots += phrase.numbers[len(phrase.words) :]
         if source.size > main.size:

@@ -95,7 +95,8 @@ def is_unruled_table(candidate: TableCandidate, artwork: Sequence[Rectangle], *,
     if not numeric and filled < FILLED_BESIDE_PROSE and _words(ordered[0]) > PROSE_WORDS:
         return False
     if between_rules:
-        return several >= 4 or not _is_list(ordered)
+        is_notes = width == 2 and all(slot.text[0] == "(" for slot in ordered[0])
+        return (several >= 4 and not is_notes) or not _is_list(ordered)
     if not numeric and (_is_prose(ordered) or all(slot.phrases[0].style.fixed_width for slot in slots)):
         return False
     return not (_is_list(ordered) or _is_mathematics(slots, ordered))
@@ -112,20 +113,25 @@ def may_be_a_part(candidate: TableCandidate, lattice: Lattice, phrases: Sequence
         return True
     if not any(map(is_amount, reversed(candidate.phrases))):
         return any(map(is_amount, within(phrases, (inner[0], bottom, right, bottom + ADJOINING))))
-    first_row = takewhile(lambda slot: not slot.row, candidate.slots)
+    first_row = [slot.phrases[0] for slot in takewhile(lambda slot: not slot.row, candidate.slots)]
+    if not any(map(is_amount, first_row[1:])):
+        return False
     above = within(phrases, (inner[0], top - ADJOINING, right, top))
-    return any(slot.column and is_amount(slot.phrases[0]) for slot in first_row) and any(
-        phrase.left > inner[0] and amounts.is_period(phrase.text) for phrase in above
-    )
+    return is_amount(first_row[0]) or any(phrase.left > inner[0] and amounts.is_period(phrase.text) for phrase in above)
 
 
 def gives_way(part: TableCandidate, lattice: Lattice, statements: Sequence[TableCandidate]) -> bool:
-    """Whether some statements hold a lattice's amounts, and have more lines than it, or more columns than it draws."""
+    """Whether some statements hold a lattice's amounts, and read them better.
+
+    They do where it has amounts in its header or two in a cell, and where they have more lines or columns.
+    """
     meeting = [statement for statement in statements if not statement.numbers.isdisjoint(part.numbers)]
     own = list(filter(is_amount, part.phrases)) or part.phrases
     held = [phrase for phrase in own if any(phrase.numbers[0] in statement.numbers for statement in meeting)]
     if len(held) < NEARLY_ALL * len(own):
         return False
+    if any(sum(map(is_amount, slot.phrases)) > (slot.row >= part.header_rows) for slot in part.slots):
+        return True
     left, _, right, _ = lattice.box
     gutters = len({rule.at for rule in lattice.vertical if left + SHORTEST < rule.at < right - SHORTEST})
     return any(
@@ -140,7 +146,13 @@ def is_statement(candidate: TableCandidate, artwork: Sequence[Rectangle]) -> boo
         texts = [slot.phrases[0].words[0] for slot in candidate.slots if slot.column == column]
         if last < FEW_COLUMNS and _is_axis(texts) and not patterns.is_year(texts[-1]):
             return False
-    return is_unruled_table(candidate, artwork, between_rules=candidate.header_rows > 0)
+    body = [slot for slot in candidate.slots if slot.row >= candidate.header_rows]
+    is_dated = any(amounts.is_period(slot.text) for slot in candidate.slots[: -len(body)] if slot.column)
+    has_sums = any(patterns.is_sum(slot.text) for slot in body if slot.column)
+    is_labelled = any(patterns.has_word(slot.text) for slot in body if not slot.column)
+    if is_labelled and (is_dated or has_sums) and not _is_on(candidate.box, artwork, or_among=True):
+        return True
+    return is_unruled_table(candidate, artwork, between_rules=is_labelled and candidate.header_rows > 0)
 
 
 def _words(column: Sequence[Slot]) -> float:
