@@ -27,8 +27,8 @@ _INITIAL = re.compile(r"[A-Z]\. [A-Z]")
 
 _DIGITS = r"\d{1,3}(?:\.\d{1,3})*[A-Z]?|[A-Z](?:\.\d{1,2})+"
 _NUMBERING = re.compile(
-    rf"""\s*(?:
-        (?P<word>[^\W\d_]{{2,14}}\.?|§)\s{{0,8}}(?P<named>{_DIGITS}|(?<=\s)(?:[IVXL]{{1,7}}|[A-Z]|(?i:{"|".join(_NUMBER_WORDS)})))
+    rf"""\s*+(?:
+        (?P<word>[^\W\d_]{{2,14}}+\.?|§)\s{{0,8}}+(?P<named>{_DIGITS}|(?<=\s)(?=[A-Z])(?:[IVXL]{{1,7}}|[A-Z]|(?i:{"|".join(_NUMBER_WORDS)})))
             (?:\s*[.:)](?!\d)|\s*[-–—](?!\d)|(?=\s|$))
       | (?P<open>\()?(?P<bare>{_DIGITS}|[IVXL]{{1,7}}|[ivx]{{1,6}}|[A-Za-z])
             (?:(?P<close>\))|\.(?=\s|$|[^\W\d_]{{2}})|(?<=[\dA-Z])(?P<unstopped>)(?=\s|$))

@@ -194,3 +194,39 @@ def test_size_sets_a_heading_off_in_every_format():
 def test_chapter_of_a_book():
     book = epub.epub({"one.xhtml": epub.page(f"<p><b>Dredging</b></p>{P}")})
     assert headings(lines(extract(book).markdown())) == ["# Dredging"]
+
+
+@pytest.mark.parametrize("title", ["eCommerce", "Fees: 2031 rates", "Payment of $500", "By the buyer", "[Reserved]"])
+def test_clause_with_an_odd_title_stays_in_its_series(title):
+    titles = ["1. Term", f"2. {title}", "3. Law"]
+    found = extract(docx.docx("".join(p(r(each, B)) + p(TEXT) for each in titles))).outline().headings
+    assert [(heading.level, heading.title) for heading in found] == [(1, each) for each in titles]
+
+
+def test_declared_clause_far_on_takes_the_level_of_its_series():
+    body = p(r("1. Term", B)) + p(TEXT) * 400 + p("2. Fees", style="Heading2") + p(TEXT) + p(r("3. Law", B)) + p(TEXT)
+    assert headings(word(body, styles=style("Heading2", "heading 2"))) == ["# 1. Term", "# 2. Fees", "# 3. Law"]
+
+
+def test_title_typed_after_each_page_break_is_no_heading():
+    top = p('<w:r><w:br w:type="page"/></w:r>') + p(r("Harbour Trust", B)) + p(TEXT)
+    found = word(*(top + p(r(title, B)) + p(TEXT) for title in ("Locks", "Weirs", "Dues")))
+    assert headings(found) == ["# Locks", "# Weirs", "# Dues"]
+
+
+def test_number_and_title_in_the_cells_of_a_layout_table():
+    row = "<table><tr><td><b>Rule {}.</b></td><td><b>{}</b></td></tr></table>"
+    assert page(row.format(1, "Locks") + P + row.format(2, "Dues") + P) == [
+        "# Rule 1. Locks",
+        "…",
+        "# Rule 2. Dues",
+        "…",
+    ]
+
+
+def test_two_titles_parted_by_a_line_break():
+    assert page(f"<p><b>PART I<br>Rule 1. Locks</b></p>{P}") == ["# PART I", "## Rule 1. Locks", "…"]
+
+
+def test_refrain_is_no_heading():
+    assert headings(page(f"{P}<p>HAUL AWAY NOW</p>" * 4 + P)) == []

@@ -37,6 +37,8 @@ from unabridged.titles import Numbering, numbering
 _REACH, _PAGE_TOP = 6, 5
 #: How many series of one scheme may be going on at once, as clauses are around a list.
 _OPEN_SERIES = 4
+#: In characters. After so much of a stream, the body's appearance is settled.
+_BODY_SAMPLE = 200_000
 #: How many paragraphs tell whether the body is bold or italic.
 _SAMPLE = 24
 #: So many centred lines in a row are a title page, and so many in one style are a list or an address.
@@ -104,15 +106,17 @@ class Survey:
     def __init__(self) -> None:
         self.is_complete = False
         self.body = Body()
-        #: By their index, which a line holds.
-        self.series: list[Series] = []
+        #: By their index, which a line holds. The first stands for the lines that are in none.
+        self.series = [Series()]
         #: The latest number of each scheme.
         self.last_numbers: dict[str, Numbering] = {}
         #: The level of the declared headings whose numbers have so many parts.
         self.declared_depths: dict[int, int] = {}
         self._declared: set[str] = set()
+        self._declared_count = 0
         self._has_accepted_style = False
         self._appearances: Counter[Appearance | None] = Counter()
+        self._measured = 0
         self._sample: list[Text] = []
         self._by_scheme: dict[str, list[int]] = {}
         self._by_style: dict[Style, int] = {}
@@ -129,7 +133,8 @@ class Survey:
 
     def add(self, blocks: Sequence[Block]) -> dict[int, Line]:
         """Surveys the next blocks, and returns their lines by the index of each one's block."""
-        self._measure_body(blocks)
+        if self._measured < _BODY_SAMPLE:
+            self._measure_body(blocks)
         lines: dict[int, Line] = {}
         for index, block in enumerate(blocks):
             line = None
@@ -140,8 +145,13 @@ class Survey:
                     continue
                 line = line_of(block, self.body)
             elif isinstance(block, Heading):
-                self._declared.update((block.text.casefold(), block.anchor or block.text.casefold()))
-                line = declared_line(block) if block.role is BODY else None
+                self._declared.update((block.text.casefold(), block.anchor))
+                self._declared_count += 1
+                if block.role is BODY:
+                    line = lines[index] = declared_line(block)
+                    if not (line.number or self._waiting):
+                        self._previous = block
+                        continue
             elif isinstance(block, ListItem) and block.role is BODY:
                 line = line_of(block, self.body)
             if block.role is BODY and isinstance(block, Text | Table | Container | Figure):
@@ -157,6 +167,7 @@ class Survey:
         texts = [b for b in blocks if (type(b) is Paragraph or type(b) is ListItem) and b.role is BODY]
         for text in texts:
             self._appearances[text.appearance] += len(text.text)
+        self._measured = self._appearances.total()
         if texts:
             appearance = max(self._appearances, key=self._appearances.__getitem__) or Appearance()
             if len(self._sample) < _SAMPLE:
@@ -281,7 +292,7 @@ class Survey:
     @property
     def has_declared(self) -> bool:
         """Whether the text declares headings beside its title, so that its author knows how to."""
-        return len(self._declared) > 1
+        return self._declared_count > 1
 
     def _accepts_style(self, line: Line, series: Series) -> bool:
         is_weak = line.emphasis is Emphasis.WEAK
