@@ -220,9 +220,21 @@ def test_recipe_for_cookies_is_no_cookie_notice():
     assert shown(STORY_TEXT + recipe)[3] == "Bake the cookies for twelve minutes, until they are brown."
 
 
-def test_dated_story_that_can_be_shared_is_an_article_without_saying_so():
-    story = f"<div><p>Start › Dorf</p><h1>Mühle</h1><p>4. März 2026</p>{STORY_TEXT}{SHARE_BAR}</div>"
+def test_signed_story_that_can_be_shared_is_an_article_without_saying_so():
+    story = f"<div><p>Start › Dorf</p><h1>Mühle</h1><p class=author>Ann</p>{STORY_TEXT}{SHARE_BAR}</div>"
     assert shown(f"<nav><ul>{LINKS * 6}</ul></nav>{story}<div>Wetter: Regen</div>") == ["# Mühle", *[SHORT] * 3]
+
+
+def test_dated_page_that_can_be_shared_keeps_its_particulars():
+    event = f"<h1>Fest</h1><p>März 4, 2026</p>{SHARE_BAR}<div class=entry-content>{STORY_TEXT}</div><p>Saal 4</p>"
+    assert shown(f"<nav><ul>{LINKS * 6}</ul></nav>{event}") == ["# Fest", "März 4, 2026", *[SHORT] * 3, "Saal 4"]
+
+
+def test_words_beside_a_link_that_shares_stay():
+    assert shown(f'<div><p>Bill for Ann</p><a href="mailto:?body=x">Mail</a></div>{STORY_TEXT}')[:2] == [
+        "Bill for Ann",
+        SHORT,
+    ]
 
 
 def test_dated_posts_of_a_thread_keep_their_authors():

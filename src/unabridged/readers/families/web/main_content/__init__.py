@@ -66,7 +66,7 @@ def choose(root: Node, document: LexborHTMLParser) -> None:
     title = metas.get("og:title") or metadata.title(document)
     kind = _kind_of(document, metas)
     is_article = kind is _PageKind.ARTICLE or (kind is _PageKind.POSSIBLE_ARTICLE and has_byline(root))
-    if is_article or (kind in (_PageKind.POSSIBLE_ARTICLE, _PageKind.UNDECLARED) and looks_like_post(root, title)):
+    if is_article or (kind is _PageKind.UNDECLARED and looks_like_post(root, title)):
         set_aside_site(root)
         if choose_article(root, title):
             return

@@ -12,18 +12,17 @@ from unabridged.readers.families.web.main_content.asides import (
 )
 from unabridged.readers.families.web.main_content.boxes import is_card, site_footer
 from unabridged.readers.families.web.main_content.furniture import is_main
-from unabridged.readers.families.web.main_content.notices import AMOUNT, is_data, is_notice
-from unabridged.readers.families.web.main_content.posts import find_headline, is_date_line
+from unabridged.readers.families.web.main_content.notices import AMOUNT, FIGURE, is_data, is_notice
+from unabridged.readers.families.web.main_content.posts import find_headline
 from unabridged.readers.families.web.main_content.weights import (
     Weights,
     content_nodes,
-    in_sentence,
     is_whole_text,
     keep_only,
     main_container,
     weigh,
 )
-from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
+from unabridged.readers.families.web.tree import BLOCKS, Node
 
 # The search goes on into a child that has this share of its parent's running text.
 _DOMINANT = 0.7
@@ -96,27 +95,15 @@ def _is_marked(node: Node) -> bool:
 
 
 def _set_aside_head(body: Node, headline: Node, weights: Weights) -> None:
-    """Sets aside the labels above a headline that stands in the body, and the date between it and the text."""
+    """Sets aside the labels above a headline that stands in the body."""
     path = [node for node in (headline, *headline.ancestors()) if node.start > body.start]
     if not path or path[-1].parent is not body:
         return
     above = [node for step in path if step.parent for node in step.parent.elements if node.start < step.start]
     if sum(weights.get(node, 0) for node in above) < _PARAGRAPH:
         for node in above:
-            node.role = Role.BOILERPLATE
-    for node in content_nodes(body):
-        if node.start > headline.end:
-            if _starts_text(node):
-                return
-            if is_date_line(node) and not in_sentence(node) and not node.text().rstrip().endswith((".", "。")):
+            if not FIGURE.search(node.text()):
                 node.role = Role.BOILERPLATE
-                return
-
-
-def _starts_text(node: Node) -> bool:
-    if node.tag in ("table", "ul", "ol", "dl", *HEADINGS) or (node.tag == "p" and node.size > _PARAGRAPH):
-        return True
-    return any(isinstance(child, str) and len(child.strip()) > _PARAGRAPH for child in node.children)
 
 
 def tidy_text(root: Node) -> None:

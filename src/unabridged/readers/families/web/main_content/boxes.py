@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 
 from unabridged.readers.families.web.main_content import names
-from unabridged.readers.families.web.main_content.notices import AMOUNT, RIGHTS
+from unabridged.readers.families.web.main_content.notices import FIGURE, RIGHTS
 from unabridged.readers.families.web.main_content.weights import in_sentence
 from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
 
 # A link that hands this page's address to another site or to a program.
 _SHARES = re.compile(
-    r"^(?:whatsapp|viber|fb-messenger|tg):|^mailto:\?|[?&]share=\w|/(?:sharer?(?:\.php)?|shareArticle|intent/\w+"
+    r"^(?:whatsapp|viber|fb-messenger|tg):|^mailto:\?|[?&]share=[a-z]|/(?:sharer?(?:\.php)?|shareArticle|intent/\w+"
     r"|pin/create/\w+|submit(?:link)?|send|share/url)/?\?.{0,200}?\b(?:u|url|text|status|link)=",
     re.IGNORECASE,
 )
@@ -29,24 +29,28 @@ _LINKS_OF_FOOTER, _LAST_ELEMENTS = 3, 100
 
 
 def share_bars(root: Node) -> Iterator[Node]:
-    """The boxes around links that share the page, which have no other text but a label."""
+    """The boxes that hold a link that shares the page and nothing else, or several of them and a label."""
     end = 0
     for link in root.descendants():
-        if link.tag == "a" and link.start > end and _SHARES.search(link.get("href")):
-            bar = _outermost(link, _has_only_labels)
-            if bar is not link:
-                end = bar.end
-                yield bar
+        if link.start > end and _shares(link) and not in_sentence(link):
+            bar = _outermost(link, _is_share_bar)
+            end = bar.end
+            yield bar
 
 
-def _has_only_labels(node: Node) -> bool:
+def _shares(node: Node) -> bool:
+    return node.tag == "a" and node.size <= _LONGEST_LABEL and bool(_SHARES.search(node.get("href")))
+
+
+def _is_share_bar(node: Node) -> bool:
     if node.size - node.linked > _LONGEST_LABEL or node.size > _LONGEST_QUESTION:
         return False
     inside = node.descendants()
-    has_title = any(
-        inner.tag in ("h1", "h2", "time") or (inner.tag == "a" and inner.size > _LONGEST_LABEL) for inner in inside
-    )
-    return not (has_title or AMOUNT.search(node.text()))
+    links = [inner for inner in inside if _shares(inner)]
+    if len(links) == 1:
+        return links[0].size == node.size
+    has_title = any(inner.tag in ("h1", "h2") or (inner.tag == "a" and inner.size > _LONGEST_LABEL) for inner in inside)
+    return not (has_title or FIGURE.search(node.text()))
 
 
 def polls(root: Node) -> Iterator[Node]:
@@ -83,14 +87,16 @@ def _outermost(node: Node, fits: Callable[[Node], bool]) -> Node:
 
 def consents(root: Node) -> Iterator[Node]:
     """The boxes outside `main` and any article that speak of cookies, and have a button to accept them."""
+    found = [node for node in root.descendants() if node.tag in ("a", "button", "input", "h1")]
+    if any(node.tag == "h1" and _COOKIES.search(node.text()) for node in found):  # they are the page's subject
+        return
     seen: set[Node] = set()
-    for button in root.descendants():
-        if button.tag in ("a", "button", "input") and _is_button(button):
-            around = list(button.ancestors())
-            boxes = [node for node in around if node.size <= _LONGEST_CONSENT and node not in seen]
-            seen.update(boxes)
-            if boxes and not any(node.tag in ("main", "article") for node in around):
-                yield from filter(_is_consent, boxes)
+    for button in filter(_is_button, found):
+        around = list(button.ancestors())
+        boxes = [node for node in around if node.size <= _LONGEST_CONSENT and node not in seen]
+        seen.update(boxes)
+        if boxes and not any(node.tag in ("main", "article") for node in around):
+            yield from filter(_is_consent, boxes)
 
 
 def _is_consent(node: Node) -> bool:

@@ -11,7 +11,7 @@ from itertools import islice
 from unabridged.model import Role
 from unabridged.readers.families.web.main_content import names
 from unabridged.readers.families.web.main_content.boxes import consents, polls, share_bars
-from unabridged.readers.families.web.main_content.notices import AMOUNT, is_data, is_notice
+from unabridged.readers.families.web.main_content.notices import AMOUNT, FIGURE, is_data, is_notice
 from unabridged.readers.families.web.main_content.weights import content_nodes, in_sentence, link_share, weigh
 from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
 
@@ -34,8 +34,6 @@ _CONSENT = re.compile(r"(?:we use|site uses|use of) cookies", re.IGNORECASE)
 _LONGEST_RIGHTS, _LONGEST_CONSENT = 100, 400
 # A box with this many links, and this share of its text in them, is a map of the site.
 _MANY_LINKS, _MUCH_LINKED = 8, 0.4
-# A count of pages or of new messages is no figure.
-_FIGURE = re.compile(r"\d[.,:/ -]?\d\d|[$¢-¥\u20a0-\u20bf%]")
 
 
 def is_main(node: Node) -> bool:
@@ -166,7 +164,7 @@ def _states_something(node: Node) -> bool:
     """Whether it has a title, a figure or a sentence outside its links."""
     if any(inner.tag == "h1" and not inner.linked for inner in node.descendants()):
         return True
-    return any(len(text) >= _SENTENCE or _FIGURE.search(text) for text in _unlinked(node))
+    return any(len(text) >= _SENTENCE or FIGURE.search(text) for text in _unlinked(node))
 
 
 def _unlinked(node: Node) -> Iterator[str]:
@@ -191,7 +189,7 @@ def _is_links(node: Node) -> bool:
     links = sum(map(_leads_away, inside))
     if links < 2 or any(inner.tag in ("h1", "th") and inner.size > inner.linked for inner in inside):
         return False
-    if links >= _MANY_LINKS and not any(_FIGURE.search(_YEAR.sub("", text)) for text in _unlinked(node)):
+    if links >= _MANY_LINKS and not any(FIGURE.search(_YEAR.sub("", text)) for text in _unlinked(node)):
         return not any(map(is_notice, inside))
     words = list(islice((text for text in _unlinked(node) if not _is_prompt(text)), 2))
     if len(words) != 1:
@@ -225,7 +223,7 @@ def _is_control(node: Node) -> bool:
     if node.tag == "form":
         fields = {inner.get("type") for inner in node.descendants() if inner.tag == "input"}
         return names.is_named(node, names.SITE_FORMS) or "search" in fields or bool(_SITE_BUSINESS.search(node.text()))
-    return node.tag == "button" and not _FIGURE.search(node.text())
+    return node.tag == "button" and not FIGURE.search(node.text())
 
 
 def _in_section(node: Node) -> bool:

@@ -8,6 +8,8 @@ from unabridged.readers.families.web.tables import is_layout, is_made_table
 from unabridged.readers.families.web.tree import BLOCKS, Node
 
 AMOUNT = re.compile(r"[$¢-¥\u20a0-\u20bf] ?\d|\d ?(?:[¢-¥\u20a0-\u20bf]|USD|EUR|GBP|CHF)|(?<![\d.,:])[\d,]++\.\d\d\s*$")
+#: A count of pages or of new messages is no figure.
+FIGURE = re.compile(r"\d[.,:/ -]?\d\d|[$¢-¥\u20a0-\u20bf%]")
 RIGHTS = re.compile(r"^\W*(?:copyright\s*(?:[©ⓒ]|\d{4})|[©ⓒ])|all rights reserved", re.IGNORECASE)
 
 _ROLES = ("note", "alert", "doc-notice", "doc-tip", "doc-errata", "doc-footnote", "doc-endnotes", "doc-example")

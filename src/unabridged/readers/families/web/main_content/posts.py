@@ -16,7 +16,7 @@ _DATE = re.compile(
     rf"|\d\d?\w{{0,2}}\.? (?:de )?[^\W\d]{{3,}}\.?,? (?:de )?{_YEAR}|[^\W\d]{{3,}}\.? \d\d?\w{{0,2}}, {_YEAR})(?!\d)"
 )
 _LONGEST_LINE = 80  # characters
-# A post's date stands within this many elements of its headline.
+# A post's byline stands within this many elements of its headline.
 _NEAR = 60
 # A site has this many links around a post, and a thread this many posts.
 _LINKS_OF_SITE, _POSTS_OF_THREAD = 30, 2
@@ -46,26 +46,29 @@ def _is_byline(node: Node) -> bool:
     return node.get("rel") == "author" or names.is_named(node, names.BYLINES) or bool(_BYLINE.match(node.text()))
 
 
-def is_date_line(node: Node) -> bool:
+def _is_date_line(node: Node) -> bool:
     """Whether it is a few words with a date among them."""
     return 0 < node.size <= _LONGEST_LINE and (node.tag == "time" or bool(_DATE.search(node.text())))
 
 
 def looks_like_post(root: Node, title: str) -> bool:
-    """Whether the page is a dated or signed text on a site, to be shared or marked as a story, and no thread."""
+    """Whether the page is a signed text on a site, to be shared or marked as a story, and no thread.
+
+    A date is not enough, since a policy, an event and a vacancy have one too.
+    """
     nodes = root.all_elements
     if not root.linked or not (headline := find_headline(root, title)):
         return False
     if sum(node.tag == "a" for node in nodes) < _LINKS_OF_SITE or any(node.tag in ("pre", "math") for node in nodes):
         return False
-    if not _is_signed(nodes[max(headline.start - _NEAR, 0) : headline.end + _NEAR]):
+    if not any(map(_is_byline, nodes[max(headline.start - _NEAR, 0) : headline.end + _NEAR])):
         return False
     is_story = any(share_bars(root)) or any(names.is_named(node, _OF_STORIES) for node in nodes)
     return is_story and not _is_thread(root)
 
 
 def _is_signed(nodes: list[Node]) -> bool:
-    return any(_is_byline(node) or is_date_line(node) for node in nodes)
+    return any(_is_byline(node) or _is_date_line(node) for node in nodes)
 
 
 def _is_thread(root: Node) -> bool:
