@@ -32,6 +32,10 @@ def lefts(count):
 LAYOUTS = {
     **{f"{count} columns": [box for at in lefts(count) for box in column(at, at)] for count in (2, 3, 4)},
     "plain subheadings": [*column("a", 0, label=line), *column("b", 220, label=line)],
+    "low frames over high ones": [
+        box for at in lefts(2) for box in (line(f"Z{at}", at, 100), shape(f"Z{at}x", at=(at, 135, 200, 120)))
+    ],
+    "four cards": [box for top in (100, 260) for at in lefts(2) for box in column(f"{top}{at}", at, top)],
     "wide boxes above and below": [
         body("Zlead", 0, 0, 420),
         *column("a", 0),

@@ -10,6 +10,8 @@ from unabridged.model import Block, Figure, Heading, Label, ListItem, Mark, Text
 # In characters. A text is longer than its label by this factor at least.
 _LONGEST_LABEL, _LONGER = 80, 2
 _MOST_LABEL_LINES = 2
+# A frame for text is this many times as high as the one for its subheading.
+_HIGHER = 2
 _AMOUNT = re.compile(r"\W*\d[\d\W]*[^\W\d]{0,2}\W*")
 
 
@@ -49,6 +51,12 @@ def content_of(blocks: Sequence[Block]) -> Content:
 def _is_bold(block: Text) -> bool:
     bold = sum(span.end - span.start for span in block.spans if span.mark is Mark.BOLD)
     return isinstance(block, Heading) or bold * 2 > len(block.text)
+
+
+def heads(above: Content, height: int, below: Content, height_below: int) -> bool:
+    """Whether a box looks like the label of the one under it, by what they hold or by the heights of their frames."""
+    is_strip = 0 < above.length <= _LONGEST_LABEL and height_below > _HIGHER * height
+    return is_strip or labels(above, below)
 
 
 def labels(first: Content, second: Content) -> bool:

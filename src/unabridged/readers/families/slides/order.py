@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from unabridged.model import Block
-from unabridged.readers.families.slides.labels import Content, Kind, content_of, labels
+from unabridged.readers.families.slides.labels import Content, Kind, content_of, heads, labels
 
 #: Frames overlap where their text does not, so each side of one is moved in by its size over this,
 _INSET_DIVISOR = 5
@@ -164,9 +164,8 @@ def _split_grid(rows: list[_Group], columns: list[_Group]) -> list[_Group]:
     end = len(rows) - _ends_with_remark(rows, cells)
     cuts = sorted({0, *starts, end, len(rows)})
     tiers = [[item for row in rows[start:stop] for item in row] for start, stop in itertools.pairwise(cuts)]
-    if len(tiers) == 1:
-        return columns
-    return min(tiers, columns, key=_interleaving) if len(starts) == len(tiers) else tiers
+    is_made_downwards = len(starts) == len(tiers) and not _interleaving(columns)
+    return columns if len(tiers) == 1 or is_made_downwards else tiers
 
 
 def _cells(row: _Group, column_of: dict[int, int]) -> dict[int, Content]:
@@ -190,7 +189,9 @@ def _tier_starts(rows: list[_Group], cells: list[dict[int, Content]]) -> list[in
     for at, (row, below) in enumerate(itertools.pairwise(cells)):
         shared = row.keys() & below.keys()
         is_last = bool(starts) and len(row) == 1  # an odd card under the others
-        if (len(row) < 2 and not is_last) or sum(labels(row[one], below[one]) for one in shared) * 2 <= len(shared):
+        height, height_below = _height(rows[at]), _height(rows[at + 1])
+        headed = sum(heads(row[column], height, below[column], height_below) for column in shared)
+        if (len(row) < 2 and not is_last) or headed * 2 <= len(shared):
             continue
         if not starts:
             starts.append(at - 1 if at and cells[at - 1].keys() == row.keys() and _are_short(cells[at - 1]) else at)
@@ -214,6 +215,10 @@ def _ends_with_remark(rows: list[_Group], cells: list[dict[int, Content]]) -> bo
     if len(rows) < 3 or len(cells[-1]) > 1 or len(cells[-2]) == 1:
         return False
     return _gap(rows[-2], rows[-1]) > _REMARK_GAP * _gap(rows[-3], rows[-2])
+
+
+def _height(row: _Group) -> int:
+    return max(item.rect.bottom - item.rect.top for item in row)
 
 
 def _gap(above: _Group, below: _Group) -> int:
