@@ -129,3 +129,27 @@ def test_cached_window_has_titles_from_an_earlier_batch(monkeypatch, tmp_path):
             document.find("port")
             assert document.window(at="body+3:13").content == f"Cargo\n\n(in tons)\n\n{HEAD}| port11 | 11 |\n"
     assert document.session.is_cached
+
+
+def test_label_of_a_period_is_repeated_over_its_rows():
+    found = texts_of_pages([table(["Port", "Tons"], ["June 30, 2025", ""], *ROWS[:2], ["June 30, 2024", ""], *ROWS)])
+    assert found[-1].startswith(f"{HEAD}| June 30, 2024 |  |\n| port")
+
+
+def test_label_of_a_section_never_ends_a_chunk():
+    rows = [row for port in ROWS for row in (["Northern ports:", ""], port)]
+    assert not any(text.endswith("|  |") for text in texts_of_pages([table(["Port", "Tons"], *rows)]))
+
+
+def test_units_are_repeated_where_their_sentence_is_too_long():
+    sentence = f"The cargo of {'very ' * 30}many ports was as follows (in thousands):"
+    found = texts_of_pages([Paragraph(sentence), table(["Port", "Tons"], *ROWS), table(["Quay", "Tons"], *ROWS)])
+    assert found[0] == sentence
+    assert all(text.startswith("(in thousands)\n\n| ") for text in found[1:])
+
+
+def test_further_table_in_a_region_has_its_own_title():
+    sheet = "Landed,\nPort,Tons\n" + "port,1\n" * 3 + "Shipped,\nPort,Tons\n" + "quay,2\n" * 30
+    assert texts(sheet, "a.csv", 80)[-1].startswith(
+        "Shipped\n\n|  | A | B |\n| --- | --- | --- |\n| 7 | Port | Tons |\n"
+    )

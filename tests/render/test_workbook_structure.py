@@ -37,6 +37,13 @@ def test_purpose_is_told_from_the_cells(purpose, values):
         ([["Prices"], [], ["Item", "Price"], ["Tea", 2]], "S!A3:B4", [3], ["Item", "Price"]),
         ([["Item", 2025, 2026], ["Tea", 2, 3]], "S!A1:C2", [1], ["Item", "2025", "2026"]),
         ([["Item", "Sales", None], [None, "Q1", "Q2"], ["Tea", 2, 3]], "S!A1:C3", [1, 2], ["Item", "Sales Q1", "Q2"]),
+        (
+            [["Item", "Cost", "Gain"], [None, None, "a day"], ["Tea", 2, 3]],
+            "S!A1:C3",
+            [1, 2],
+            ["Item", "Cost", "Gain a day"],
+        ),
+        ([["Item", "Cost", "Gain"], ["Tea", "n/a", "-"], ["Jam", 2, 3]], "S!A1:C3", [1], ["Item", "Cost", "Gain"]),
         ([["Tea", 2, 3], ["Jam", 4, 5]], "S!A1:C2", [], []),
         ([["n", "m"], *[[n, n] for n in range(1500)]], "S!A1:B1501", [1], ["n", "m"]),
     ],

@@ -201,13 +201,25 @@ def _best_cut(held: Sequence[Segment], budget: Budget) -> int:
     """
     cuts = [cut for cut in range(1, len(held)) if _may_cut(held[cut - 1], held[cut])]
     if not cuts:
-        return max(len(held) - 1, 1)
+        return _cut_before_header(held) or max(len(held) - 1, 1)
     filled, cost = 0, budget.repeated_cost(held[0].opener)
     while filled < len(held) and cost < _LEAST_FILL * budget.room:
         cost += held[filled].cost
         filled += 1
     late = [cut for cut in cuts if cut >= filled] or cuts[-1:]
     return min(late, key=lambda cut: (held[cut].boundary, zlib.crc32(stable_text(held[cut]).encode()), -cut))
+
+
+def _cut_before_header(held: Sequence[Segment]) -> int:
+    """Where a table's titles leave no room for its first row, the cut before its header, and else 0.
+
+    The header then repeats only those titles that the row has room for.
+    """
+    if len(held) < 3 or not (held[-2].titles and held[-1].is_row):
+        return 0
+    header, row = held[-2:]
+    header.opener = row.opener.partition(header.text)[0]
+    return len(held) - 2
 
 
 def _may_cut(before: Segment, after: Segment) -> bool:

@@ -268,7 +268,7 @@ class _Segmenter:
                 piece.leads,
             )
             segment.opener, segment.is_row, segment.in_sheet = piece.header, bool(piece.header), in_sheet
-            if piece.titles or piece.spanning:
+            if piece.titles or piece.scope:
                 segment.opener, *segment.shorter_openers = piece.openers(self._location.headings)
                 segment.titles = () if piece.header else piece.titles
             yield segment
@@ -322,10 +322,16 @@ def _is_plain(block: Block) -> bool:
 
 
 def _with_titles_carried_on(pieces: Sequence[Piece], last_row: Piece, headings: Sequence[str]) -> Sequence[Piece]:
-    """A table with no title takes those of the table just before it, if it has the same header, as on a new page."""
-    if not (last_row.titles and pieces) or pieces[0].titles or pieces[0].text != last_row.header:
+    """A table with no title takes those of the table just before it.
+
+    It takes all if it has the same header, as on a new page. If it only has as many columns, it takes the units.
+    """
+    if not (last_row.titles and pieces and pieces[-1].header) or pieces[-1].titles:
         return pieces
     titles = [title._replace(stands_alone=False) for title in last_row.titles if title.heading not in headings]
+    if (header := pieces[-1].header) != last_row.header:
+        is_as_wide = header.splitlines()[-1] == last_row.header.splitlines()[-1]
+        titles = [Title(title.units, stands_alone=False) for title in titles if title.units and is_as_wide]
     return [piece._replace(titles=titles) for piece in pieces]
 
 

@@ -30,7 +30,7 @@ from unabridged.model.headers import header_height
 from unabridged.render import escape, inline, tables
 from unabridged.render import inline as leaves
 from unabridged.render.phrases import labelled
-from unabridged.render.titles import Title, TitleScope, sheet_titles, title_paragraph
+from unabridged.render.titles import Title, TitleScope, later_titles, sheet_titles, title_paragraph
 from unabridged.render.view import View
 from unabridged.tables.sheet_headers import header_of, later_headers
 
@@ -50,14 +50,16 @@ class Piece(NamedTuple):
     header: str = ""  # the head of its table, for a window that starts here
     address: str = ""  # when it is finer than its block's
     titles: Sequence[Title] = ()  # those of its table, which go before `header`
-    spanning: str = ""  # a row with the cells that reach into this one from above, which goes after `header`
+    scope: str = ""  # what rows above say of this one, such as a label that spans it, which goes after `header`
 
     def openers(self, headings: Sequence[str] = ()) -> list[str]:
         """What to repeat when a window or chunk starts here, fullest first. It has `headings` already."""
         titles = [title.markdown for title in self.titles if title.heading not in headings or not title.heading]
-        head = self.header + self.spanning
+        head = self.header + self.scope
         found = ["".join(titles[first:]) + head for first in range(len(titles) + 1)]
-        return [*found, self.header] if self.spanning else found
+        if units := next((title.units for title in reversed(self.titles) if title.units), ""):
+            found.insert(-1, units + head)
+        return [*found, self.header] if self.scope else found
 
 
 class ListIndent(NamedTuple):
@@ -221,10 +223,13 @@ class Renderer:
         titles = list(above.titles()) if above else []
         titles += [Title(title_paragraph(caption.text), " ".join(table.caption.split())) for caption in pieces]
         pieces.append(Piece(header, leads=bool(body), titles=titles))
-        spanning, skipped = tables.spanning_lines(table, rows), header_height(table)
+        labels, skipped = tables.section_labels(rows), header_height(table)
+        scopes = tables.period_lines(rows, labels)
+        for index, line in tables.spanning_lines(table, rows).items():
+            scopes[index] = scopes.get(index, "") + line
         for index, line in enumerate(body, 1):
             address = f"{table.address}:{skipped + index}" if table.address else ""
-            pieces.append(Piece(line, False, False, header, address, titles, spanning.get(index, "")))
+            pieces.append(Piece(line, False, index in labels, header, address, titles, scopes.get(index, "")))
         return pieces
 
     def _sheet(self, grid: Grid) -> Sequence[Piece]:
@@ -251,9 +256,11 @@ class Renderer:
         for index in range(1, len(heads)):
             pieces[index] = pieces[index]._replace(header=letters + "".join(lines[:index]), leads=True)
         for start, end in pairwise([*later_headers(grid), len(pieces)]):
-            header = letters + lines[start]
-            pieces[start] = pieces[start]._replace(header=letters, leads=True)
-            pieces[start + 1 : end] = [piece._replace(header=header) for piece in pieces[start + 1 : end]]
+            header, titles = letters + lines[start], later_titles(grid, start)
+            pieces[start] = pieces[start]._replace(header=letters, leads=True, titles=titles)
+            pieces[start + 1 : end] = [
+                piece._replace(header=header, titles=titles) for piece in pieces[start + 1 : end]
+            ]
         return [_region_opening(grid), *pieces]
 
     def _note(self, note: Note) -> Sequence[Piece]:
@@ -323,4 +330,4 @@ def _prefixed(piece: Piece, prefix: str) -> Piece:
     def apply(text: str) -> str:
         return "".join((prefix + line if line else prefix.rstrip()) + "\n" for line in text.split("\n")[:-1])
 
-    return piece._replace(text=apply(piece.text), header=apply(piece.header), titles=(), spanning=apply(piece.spanning))
+    return piece._replace(text=apply(piece.text), header=apply(piece.header), titles=(), scope=apply(piece.scope))

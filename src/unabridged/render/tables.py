@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from unabridged.model import (
     BODY,
@@ -125,6 +126,26 @@ def header_lines(grid: Grid, header: Sequence[NumberedRow], view: View) -> str:
     numbers, rows = zip(*header, strict=True)
     cells = grid_rows(replace(grid, numbers=numbers, rows=rows, header=None), view)
     return "".join(row_line([str(number), *row]) for number, row in zip(numbers, cells, strict=True))
+
+
+def section_labels(rows: Sequence[Sequence[str]]) -> set[int]:
+    """Which of `table_rows` only label the rows below: "Current assets:". Two may stand one under the other."""
+    alone = {index for index, row in enumerate(rows) if index and row[0] and not any(row[1:])}
+    return {index for index in alone if any(at < len(rows) and at not in alone for at in (index + 1, index + 2))}
+
+
+def period_lines(rows: Sequence[Sequence[str]], labels: set[int]) -> dict[int, str]:
+    """For each row under a label that names a period, that label's line. It holds until the next such label."""
+    dated = [index for index in sorted(labels) if any(map(str.isdigit, rows[index][0]))]
+    if len(dated) < 2:
+        return {}
+    from unabridged.tables.amounts import is_period  # slow to load
+
+    starts = [index for index in dated if is_period(rows[index][0].strip("*"))]
+    lines: dict[int, str] = {}
+    for start, end in pairwise([*starts, len(rows)]) if len(starts) > 1 else ():
+        lines.update(dict.fromkeys(range(start + 1, end), row_line(rows[start])))
+    return lines
 
 
 def spanning_lines(table: Table, rows: Sequence[Sequence[str]]) -> dict[int, str]:

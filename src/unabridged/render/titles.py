@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from unabridged.model import BODY, Block, DoubtMark, Gap, Heading, Mark, Notice, Paragraph, Role, Table, Text
+from unabridged.model import BODY, Block, DoubtMark, Gap, Grid, Heading, Mark, Notice, Paragraph, Role, Table, Text
 from unabridged.render import escape, inline
 from unabridged.render.view import View
 
@@ -30,6 +30,7 @@ class Title(NamedTuple):
     markdown: str  # a paragraph, with the blank line after it
     heading: str = ""  # for a heading or a caption, its words, which a chunk's path of headings may have
     stands_alone: bool = True  # whether it is a piece of its own just above, and not only a last sentence
+    units: str = ""  # its words in brackets that give the units, as a paragraph, for where all of it is too long
 
 
 class TitleScope:
@@ -76,7 +77,9 @@ class TitleScope:
         ]
         markdown = inline.render(block.text[start:], spans, self._view)
         if not isinstance(block, Heading):
-            return None if re.match(_NOTE, markdown) else Title(title_paragraph(markdown), stands_alone=not start)
+            return (
+                None if re.match(_NOTE, markdown) else Title(title_paragraph(markdown), "", not start, _units(markdown))
+            )
         words = " ".join(f"{block.label} {block.text}".split())
         return Title(title_paragraph(f"{inline.bracketed(block.label)} {markdown}"), words) if words else None
 
@@ -97,22 +100,39 @@ def sheet_titles(cells: Sequence[str]) -> Sequence[Title]:
     return [Title(title_paragraph(escape.inline(text))) for text in short if text.strip()]
 
 
+def later_titles(grid: Grid, header: int) -> Sequence[Title]:
+    """The titles of a further table in a region: the region's units, and a lone cell above the header at this index."""
+    titles = [text for text in grid.titles if _is_units(text)]
+    above = [text for text in grid.rows[header - 1] if text]
+    is_plain = not (grid.hidden_rows or grid.hidden_columns) and all(type(text) is str for text in above)
+    return sheet_titles(titles + above if len(above) == 1 and is_plain else titles)
+
+
+def _units(markdown: str) -> str:
+    found = next(filter(_is_units, re.findall(r"\([^()*~]*\)", markdown)), "")
+    return found and title_paragraph(found)
+
+
+def _is_units(text: str) -> bool:
+    from unabridged.tables.amounts import is_units  # slow to load, and needed only where a table may be cut
+
+    return is_units(text)
+
+
 def title_paragraph(markdown: str) -> str:
     return escape.line_start(" ".join(markdown.split())) + "\n\n"
 
 
 def title_start(text: str) -> int | None:
     """Where the title starts in a paragraph above a table: at 0, or at its last sentence. None if it has none."""
-    from unabridged.tables.amounts import is_units  # slow to load, and needed only where a table is cut
-
     text = text.rstrip()
     if not any(map(str.isalpha, text)):
-        return 0 if is_units(text) else None
+        return 0 if _is_units(text) else None
     if len(text.encode(errors="replace")) <= _LONGEST_TITLE and not re.search(_SENTENCE_END, text):
         return 0
     if len(text) <= _LONGEST_INTRODUCTION and re.match(_CAPTION, text):
         return 0
     before = re.compile(_SENTENCE_START).match(text, max(len(text) - _LONGEST_INTRODUCTION, 0))
     sentence = text[before.end() :] if before else text
-    introduces = sentence.endswith((":", "：")) or re.search(_NAMES_TABLE, sentence) or is_units(sentence)
+    introduces = sentence.endswith((":", "：")) or re.search(_NAMES_TABLE, sentence) or _is_units(sentence)
     return len(text) - len(sentence) if introduces and len(sentence) <= _LONGEST_INTRODUCTION else None

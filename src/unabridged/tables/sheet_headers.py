@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from unabridged.model import Grid, NumberedRow
 
@@ -10,6 +10,7 @@ from unabridged.model import Grid, NumberedRow
 #: A number, amount, date or time, also as a CSV file has it.
 _VALUE = r"[^\w]{0,3}\d[\d\s.,:/T+'-]*(?:[eE][+-]?\d+)?[^\w]{0,3}|TRUE|FALSE|#[A-Z/0]+[!?]?"
 _YEAR_OR_DAY = r"(?:19|20)\d\d(?:-\d\d-\d\d)?"
+_YEAR = r"(?:FY ?)?((?:19|20)\d\d) ?[AEFP]?"
 _NO_VALUE = r"(?i)\W*|n[./]?a\.?|null|none|nan|tb[acd]"
 #: A table is judged by this many rows at its top, of which so many may be its header.
 SAMPLE_ROWS = 20
@@ -36,7 +37,7 @@ def count_header_rows(rows: Sequence[Sequence[str]]) -> int:
         first = [text for text in rows[0] if text]
         return whole if len(set(first)) == len(first) else 0
     count = whole or 1
-    while count < most == named and _heads_values(rows[count], rows[named:]):
+    while count < min(_MOST_HEADER_ROWS, len(rows) - 1) and _carries_header_on(rows, count):
         count += 1
     return count
 
@@ -50,11 +51,16 @@ def header_of(grid: Grid) -> list[NumberedRow]:
 
 
 def later_headers(grid: Grid) -> list[int]:
-    """The indexes of the rows of years that head further tables, in a region that is small enough to be one grid."""
+    """The indexes of the rows that head further tables, in a region that is small enough to be one grid.
+
+    Such a row has a run of years and no other value, or it is the first header again.
+    """
     if grid.header or grid.open_ended:
         return []
-    found = [index for index, row in enumerate(grid.rows) if _is_row_of_years(row)]
-    return [index for index in found if index >= len(header_of(grid))]
+    count = count_header_rows(grid.rows)
+    again = grid.rows[0] if count == 1 and any(map(is_value, chain(*grid.rows[1:SAMPLE_ROWS]))) else None
+    rows = enumerate(grid.rows[count or 1 :], count or 1)
+    return [index for index, row in rows if row == again or _is_row_of_years(row)]
 
 
 def header_above(grid: Grid, index: int) -> list[NumberedRow]:
@@ -64,11 +70,13 @@ def header_above(grid: Grid, index: int) -> list[NumberedRow]:
 
 
 def _is_row_of_years(row: Sequence[str]) -> bool:
-    """Whether it has a run of years and no other value."""
-    texts = [text for text in row[1:] if text]
-    if len(texts) < 2 or not all(len(text) == 4 and text.isdecimal() and "19" < text < "21" for text in texts):
-        return False
-    return not is_value(row[0]) and {int(b) - int(a) for a, b in pairwise(texts)} in ({1}, {-1})
+    return all(re.fullmatch(_YEAR, text) or not is_value(text) for text in row) and _years_in_step(row) > 1
+
+
+def _years_in_step(row: Sequence[str]) -> int:
+    """How many of its years follow on from the cell before, the first of them included."""
+    years = [int(found[1]) if (found := re.fullmatch(_YEAR, text)) else 0 for text in row if text]
+    return sum(abs(after - before) == 1 for before, after in pairwise(years)) + 1
 
 
 def _is_names(row: Sequence[str]) -> bool:
@@ -76,12 +84,19 @@ def _is_names(row: Sequence[str]) -> bool:
     return not values or (len(values) > 1 and all(re.fullmatch(_YEAR_OR_DAY, value) for value in values))
 
 
-def _heads_values(row: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
-    """Whether the row names most of the columns that hold values, as a section's label or a sparse record does not."""
-    columns = zip(row, zip(*body, strict=True), strict=True)
-    names = [name for name, column in columns if any(column) and all(map(_is_value_or_none, column))]
-    return 2 * sum(not re.fullmatch(_NO_VALUE, name) for name in names) > len(names)
+def _carries_header_on(rows: Sequence[Sequence[str]], index: int) -> bool:
+    """Whether this row has the header's years, or names columns of values, as a label or a sparse record does not."""
+    row, body = rows[index], rows[index + 1 :]
+    if _is_row_of_years(row) or (_years_in_step(row) > 2 and _years_in_step(rows[index - 1]) < 2):
+        return True
+    names = [not (is_value(text) or re.fullmatch(_NO_VALUE, text)) for text in row]
+    if not any(names[1:]):
+        return False
+    over_values = [name for name, column in zip(names, zip(*body, strict=True), strict=True) if _is_of_values(column)]
+    is_bare = not row[0] and not any(map(is_value, row))
+    return any(over_values) if is_bare else 2 * sum(over_values) > len(over_values)
 
 
-def _is_value_or_none(text: str) -> bool:
-    return is_value(text) or re.fullmatch(_NO_VALUE, text) is not None
+def _is_of_values(column: Sequence[str]) -> bool:
+    texts = [text for text in column if not re.fullmatch(_NO_VALUE, text)]
+    return 2 * sum(map(is_value, texts)) > len(texts)
