@@ -116,3 +116,19 @@ def test_a_line_of_units_and_a_line_under_the_body_stay_on_every_page():
 def test_the_first_row_of_a_table_at_the_top_is_no_page_number():
     rows = [f"{at}           {name:16}{at * 7:6}" for at, name in enumerate(["Curlew", "Plover", "Dunlin", "Knot"], 1)]
     assert re.findall(r"\w+", read(lines(*rows, y=80, pitch=24))) == " ".join(rows).split()
+
+
+def test_a_footer_stays_out_of_a_note_that_reaches_down_to_it():
+    footer = text("All rights reserved", 420, 770)
+    note = lines("Note: the dues", "are in", "pounds", "and", "are", "net.", y=710)
+    assert numbered_pages(footer, footer, footer + note)[2].split() == [
+        "Note:",
+        "the",
+        "dues",
+        "are",
+        "in",
+        "pounds",
+        "and",
+        "are",
+        "net.",
+    ]

@@ -1,6 +1,7 @@
 """Running headers, footers and page numbers: lines that stand apart from the body, and recur on nearby pages."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from itertools import pairwise
@@ -129,6 +130,7 @@ def _running(
     *,
     is_alone: bool,
 ) -> Margins:
+    own = [*own, *_crowded_footers(layer, own, others)]
     roles = _above_body(own, [_role(each, own, others, numbers, em) for each in own])
     if not any(roles):
         return Margins([], 0, layer.lines)
@@ -144,6 +146,19 @@ def _running(
     found.sort(key=lambda pair: (pair[0].role is Role.FOOTER, round(pair[0].line.baseline), pair[0].line.left))
     body = [line for at, line in enumerate(layer.lines) if at not in running]
     return Margins([(each.line, role) for each, role in found], sum(e.role is Role.HEADER for e, _ in found), body)
+
+
+def _crowded_footers(
+    layer: TextLayer, own: Sequence[MarginCandidate], others: Sequence[tuple[int, MarginCandidate]]
+) -> Iterator[MarginCandidate]:
+    """The lines that are the footers of several other pages, where this page's text comes too near them."""
+    if any(each.role is Role.FOOTER and not each.bare for each in own):
+        return
+    feet = [each for _, each in others if each.role is Role.FOOTER and each.kind is _Kind.EDGE and not each.bare]
+    texts = Counter(each.line.text for each in feet)
+    for at, line in enumerate(layer.lines) if feet else ():
+        if texts.get(line.text, 0) > 1 and all(each.source != at for each in own):
+            yield _candidate(line, Role.FOOTER, _Kind.EDGE, layer.height - line.baseline, at)
 
 
 def _above_body(own: Sequence[MarginCandidate], roles: Sequence[Role | None]) -> list[Role | None]:

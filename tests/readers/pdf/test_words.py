@@ -171,3 +171,28 @@ def test_a_font_with_room_for_tall_brackets_keeps_its_size():
     file.fonts["Tall"] = file.add(f"<</Type/Font/Subtype/TrueType/BaseFont/Tall{widths}/FontDescriptor {descriptor}>>")
     [line] = seen(file.page(text("Spin the tubes", font="Tall")).build())[0].lines
     assert (line.size, line.top, line.bottom) == (10, 90.5, 102.5)
+
+
+def with_gaps(*parts):
+    """A line whose strings are parted by gaps, in hundredths of an em."""
+    shown = " ".join(f"({part})" if isinstance(part, str) else str(-10 * part) for part in parts)
+    return pdf(f"BT /Mono 10 Tf 50 700 Td [{shown}] TJ ET")
+
+
+def test_the_words_of_a_tightly_justified_line_are_parted():
+    file = with_gaps("high", 11, "frequency", 11, "control", 11, "lines,", 11, "or", 11, "interfaces")
+    assert texts(file) == ["high frequency control lines, or interfaces"]
+
+
+def test_kerning_does_not_part_a_long_word():
+    assert texts(with_gaps("internat", 8, "ionali", 11, "sation of the trade")) == ["internationalisation of the trade"]
+
+
+def test_letter_spaced_words_stay_whole_however_their_letters_are_kerned():
+    gaps = [24, 24, 34, 24, 16, 24, 24, 24, 34, 24, 16, 34, 24]
+    parts = [part for pair in zip("ANNUAL REPORT", gaps, strict=True) for part in pair]
+    assert texts(with_gaps(*parts)) == ["ANNUAL REPORT"]
+
+
+def test_two_slashes_that_are_drawn_one_by_one_are_not_one_in_bold():
+    assert texts(pdf(text("http:") + text("/", 80) + text("/", 82.3) + text("quay", 88.3))) == ["http://quay"]

@@ -54,6 +54,8 @@ _value_type = unchecked(raw.FPDFPageObjMark_GetParamValueType)
 
 #: A copy lies within this share of the text's height, and of its width, so that the halves of "ll" are not copies.
 _SHIFT_BY_HEIGHT, _SHIFT_BY_WIDTH = 0.3, 0.9
+#: What lies further along the baseline than this share of its height is the next of two slanted signs, as in "//".
+_NEXT_BY_HEIGHT = 0.2
 #: In points: how far a copy lies at most, and how far its size differs through rounding.
 _MOST_SHIFT, _ROUNDING = 4.0, 0.02
 #: How many neighbours in the sorted order are compared.
@@ -404,4 +406,6 @@ def _are_twins(one: Bounds, other: Bounds, is_shadow: bool) -> bool:
     if abs(other[2] - one[2] - across) > _ROUNDING or abs(other[3] - one[3] - up) > _ROUNDING:
         return False
     width, height = inf if is_shadow else one[2] - one[0], one[3] - one[1]
+    if abs(up) < _ROUNDING and abs(across) > max(_NEXT_BY_HEIGHT * height, width / 2):
+        return False
     return max(abs(across), abs(up)) < min(_SHIFT_BY_HEIGHT * height, _SHIFT_BY_WIDTH * width, _MOST_SHIFT)

@@ -13,10 +13,10 @@ from operator import attrgetter
 
 from unabridged.layout.bidi import has_right_to_left, runs_right_to_left
 from unabridged.layout.geometry import HYPHEN, Line, PlacedWord, TextStyle
-from unabridged.readers.pdf import pieces
+from unabridged.readers.pdf import pieces, spacing
 from unabridged.readers.pdf.glyphs import UNKNOWN
 from unabridged.readers.pdf.pieces import LEAST_SHIFT, is_set_as_script, may_be_script, may_take_script
-from unabridged.readers.pdf.words import Metrics, Orientation, Words, trimmed
+from unabridged.readers.pdf.words import UPRIGHT, Metrics, Orientation, Words, trimmed
 
 _LINE = re.compile(f"[^\\s{HYPHEN}][^\r\n{HYPHEN}]*")
 _LETTER_SPACED = re.compile(r"(?<!\S)[^\W\d] [^\W\d] [^\W\d](?!\S)")
@@ -43,6 +43,8 @@ def find(words: Words, styles: Sequence[TextStyle]) -> dict[Orientation, list[Li
             lines = [line]
         else:
             lines = pieces.lines(words, styles, range(first, stop), metrics)
+        if len(lines) == 1 and not has_rtl and metrics.orientation == UPRIGHT:
+            lines = [spacing.mended(words, range(first, stop), lines[0])]
         if words.text[end : end + 1] == HYPHEN and lines:
             *others, last = lines[-1].words
             lines[-1] = lines[-1].changed(words=[*others, last + HYPHEN])

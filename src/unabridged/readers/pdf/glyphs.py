@@ -200,7 +200,7 @@ _LEAST_AGREEMENT = 0.85
 
 def _font_key(page: Page, index: int) -> int | None:
     """A key for the font of a character. A Type 3 font has no name to go by."""
-    return ctypes.cast(_font(page, index), ctypes.c_void_p).value
+    return ctypes.cast(font_of(page, index), ctypes.c_void_p).value
 
 
 def _symbol(page: Page, index: int) -> str:
@@ -234,7 +234,7 @@ def _is_ascii(page: Page, indexes: Sequence[int]) -> bool:
     if len(extents) < _LEAST_GLYPHS or 2 * sum(" " <= code <= "~" for code in samples) < len(samples):
         return False
     # Capitals alone would pass for figures in a font that is addressed by glyph, which a Type 3 font never is.
-    if sum(code in _SMALL_LETTERS for code in extents) < _LEAST_GLYPHS and has_program(_font(page, indexes[0])):
+    if sum(code in _SMALL_LETTERS for code in extents) < _LEAST_GLYPHS and has_program(font_of(page, indexes[0])):
         return False
     heights = sorted(top for code, (_, top) in extents.items() if code in _CAPITALS)
     heights = heights or sorted(top / _X_HEIGHT for _, top in extents.values())
@@ -259,7 +259,8 @@ def _extent(page: Page, index: int) -> tuple[float, float]:
     return min(rises), max(rises)
 
 
-def _font(page: Page, index: int) -> Handle:
+def font_of(page: Page, index: int) -> Handle:
+    """The font of a character."""
     return raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(page.text, index))
 
 

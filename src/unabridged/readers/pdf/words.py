@@ -7,9 +7,9 @@ from operator import neg
 from typing import NamedTuple
 
 from unabridged.parsers.pdf import boxes
-from unabridged.parsers.pdf.library import has_program, raw
+from unabridged.parsers.pdf.library import has_program
 from unabridged.parsers.pdf.page import Page, quarter_turns
-from unabridged.readers.pdf.glyphs import Decoded
+from unabridged.readers.pdf.glyphs import Decoded, font_of
 
 #: Where a script may stand inside a word, as in "H2O", "(10⁶)" and "1998ᵃ,": at either end of a number.
 _MAY_BE_SCRIPT = re.compile(r"[0-9](?:(?=[^\s0-9])(?:[a-z*†‡](?=\S))?|(?<=[A-Za-z)”][0-9])(?=[0-9]))")
@@ -39,7 +39,7 @@ class Orientation(NamedTuple):
     slanted: bool = False
 
 
-_UPRIGHT = Orientation(0)
+UPRIGHT = Orientation(0)
 
 
 class Metrics(NamedTuple):
@@ -108,7 +108,7 @@ class Words:
     def metrics_of(self, word: int) -> Metrics:
         middle = self.middles[word]
         size, a, b, x, y = boxes.setting(self.page.text, middle)
-        orientation = _UPRIGHT if not b and a >= 0 else _orientation(a, b)
+        orientation = UPRIGHT if not b and a >= 0 else _orientation(a, b)
         turn = orientation.turn
         if self.text[middle] >= _FIRST_EAST_ASIAN and turn == 0 and self._runs_down(word):
             return Metrics(Orientation(3), size, self.measured(3).sides(range(word, word + 1)).tops[0] + size)
@@ -125,8 +125,7 @@ class Words:
         """The size of a character: its font's nominal size, or the height of its box where that size means nothing."""
         if height / _SIZE_BELIEVED_WITHIN < size < height * _SIZE_BELIEVED_WITHIN:
             return size
-        font = raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(self.page.text, index))
-        return size if 0 < size < height and has_program(font) else max(height, 1)
+        return size if 0 < size < height and has_program(font_of(self.page, index)) else max(height, 1)
 
     def _measure(self, turn: int) -> Measures:
         lefts, lows, _, highs = _turned(self._heads, turn)
