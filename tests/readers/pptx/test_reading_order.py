@@ -35,6 +35,7 @@ LAYOUTS = {
     "low frames over high ones": [
         box for at in lefts(2) for box in (line(f"Z{at}", at, 100), shape(f"Z{at}x", at=(at, 135, 200, 120)))
     ],
+    "a conclusion between the columns": [*column("a", 0), *column("b", 440), line("Zend", 220, 220)],
     "four cards": [box for top in (100, 260) for at in lefts(2) for box in column(f"{top}{at}", at, top)],
     "wide boxes above and below": [
         body("Zlead", 0, 0, 420),

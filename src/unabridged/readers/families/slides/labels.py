@@ -26,10 +26,11 @@ class Kind(Enum):
 
 
 class Content(NamedTuple):
-    """The kind of a box's content, and the length of its text in characters."""
+    """The kind of a box's content, the length of its text in characters, and how many paragraphs that has."""
 
     kind: Kind
     length: int
+    paragraphs: int = 1
 
 
 def content_of(blocks: Sequence[Block]) -> Content:
@@ -42,7 +43,7 @@ def content_of(blocks: Sequence[Block]) -> Content:
     if length > _LONGEST_LABEL or len(texts) > _MOST_LABEL_LINES:
         return Content(Kind.BODY, length)
     if all(map(_is_bold, texts)):
-        return Content(Kind.BOLD_LINE, length)
+        return Content(Kind.BOLD_LINE, length, len(texts))
     if len(texts) > 1 or (isinstance(texts[0], ListItem) and not texts[0].label):
         return Content(Kind.BODY, length)
     return Content(Kind.AMOUNT if _AMOUNT.fullmatch(texts[0].text) else Kind.LINE, length)
@@ -64,5 +65,6 @@ def labels(first: Content, second: Content) -> bool:
     if first.kind is Kind.BODY:
         return False
     if first.kind is second.kind:
-        return first.kind in (Kind.LINE, Kind.BOLD_LINE) and second.length >= _LONGER * first.length
+        is_longer = second.length >= _LONGER * first.length or second.paragraphs > first.paragraphs
+        return first.kind in (Kind.LINE, Kind.BOLD_LINE) and is_longer
     return second.kind is not Kind.BOLD_LINE or first.kind is not Kind.LINE

@@ -211,10 +211,11 @@ def _are_short(row: dict[int, Content]) -> bool:
 
 
 def _ends_with_remark(rows: list[_Group], cells: list[dict[int, Content]]) -> bool:
-    """Whether the last row is a lone box that stands off from the column above it, as a source or a conclusion does."""
+    """Whether the last row is a lone box that is under no column or stands off from it, as a conclusion does."""
     if len(rows) < 3 or len(cells[-1]) > 1 or len(cells[-2]) == 1:
         return False
-    return _gap(rows[-2], rows[-1]) > _REMARK_GAP * _gap(rows[-3], rows[-2])
+    has_no_column = not any(cells[-1].keys() & row.keys() for row in cells[:-1])
+    return has_no_column or _gap(rows[-2], rows[-1]) > _REMARK_GAP * _gap(rows[-3], rows[-2])
 
 
 def _height(row: _Group) -> int:
