@@ -230,3 +230,14 @@ def test_two_titles_parted_by_a_line_break():
 
 def test_refrain_is_no_heading():
     assert headings(page(f"{P}<p>HAUL AWAY NOW</p>" * 4 + P)) == []
+
+
+def test_short_titles_may_all_end_in_a_full_stop():
+    body = f"<p><b>1. Term of the lease.</b></p>{P}<p><b>2. Fees and costs.</b></p>{P}"
+    assert headings(page(body)) == ["# 1. Term of the lease.", "# 2. Fees and costs."]
+
+
+def test_number_in_a_name_starts_no_series():
+    titles = ["Rule 1. Fleet", "Orders", "737 Program", "767 Program", "Rule 2. Debt"]
+    found = headings(page("".join(f"<p><b>{title}</b></p>{P}" for title in titles)))
+    assert found == ["# Rule 1. Fleet", "## Orders", "## 737 Program", "## 767 Program", "# Rule 2. Debt"]

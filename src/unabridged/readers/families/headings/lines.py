@@ -17,6 +17,10 @@ LONGEST_LINE, _LONGEST_PLAIN_TITLE = 320, 120
 PROSE = 90
 #: In letters. A shorter word in capitals is an abbreviation.
 _FEWEST_CAPITALS = 5
+#: A greater number needs a full stop or a word to be that of a section.
+_LAST_BARE_NUMBER = 99
+#: In words. A numbered title that is set off and no longer may end in a full stop.
+_LONGEST_STOPPED_TITLE = 7
 #: A mark sets a title off if it covers this share of it.
 _COVERED = 0.85
 #: A line of which this share is a link leads to a section, and heads none.
@@ -126,13 +130,16 @@ class Line:
 
 
 def _is_title(line: Line) -> bool:
-    if line.form is Form.RUN_IN or not line.title:
+    if not line.title:
         return True
     if line.emphasis is Emphasis.NONE and len(line.title) > _LONGEST_PLAIN_TITLE:
         return False
     if _NO_TITLE.search(line.title):
         return False
     title = line.title.removesuffix(":") if line.number or line.title.isupper() else line.title
+    is_marked = line.form is Form.RUN_IN or line.emphasis is not Emphasis.NONE
+    if line.number and is_marked and len(title.split()) <= _LONGEST_STOPPED_TITLE:
+        title = title.rstrip(".–— ") or title
     return titles.reads_as_title(title.strip("[]") if line.number else title)
 
 
@@ -170,8 +177,10 @@ def line_of(block: Text, body: Body) -> Line | None:
 
 
 def _starts_sentence(text: str, number: Numbering) -> bool:
-    """Whether a number is only the first word of a sentence: "12 ships sank", "Rule 5 says so"."""
-    return text[number.end : number.end + 1].islower() and text[: number.end].rstrip()[-1] not in ".):"
+    """Whether a number only starts a sentence or a name: "12 ships sank", "Rule 5 says so", "737 Program"."""
+    if text[: number.end].rstrip()[-1] in ".):":
+        return False
+    return text[number.end : number.end + 1].islower() or (not number.word and number.ordinal[0] > _LAST_BARE_NUMBER)
 
 
 def _numbered(block: Text, number: Numbering, start: int, body: Body) -> Line | None:
@@ -207,8 +216,10 @@ def _title_end(block: Text, start: int, body: Body) -> tuple[int, Form]:
         return len(text), Form.ALONE
     if (lead_in := _RUN_IN.match(text, start)) and titles.has_title_case(lead_in[0]):
         return lead_in.end(), Form.RUN_IN
-    if start < (first := text.find("\n", start, length)) and titles.reads_as_title(text[start:first].strip() or "."):
-        return first, Form.RUN_IN
+    if start < (first := text.find("\n", start, length)) and not text[first + 1].islower():
+        title = text[start:first].strip()
+        if 0 < len(title) < PROSE and titles.reads_as_title(title):
+            return first, Form.RUN_IN
     return (len(text), Form.ALONE) if length <= _LONGEST_PLAIN_TITLE else (start, Form.UNTITLED)
 
 

@@ -88,7 +88,9 @@ class Outline:
             return numbered[0].level
         for section in reversed(self._open):
             above = section.line
-            if section.number and (number.is_first or number.depth > 1 or above.style.rank > line.style.rank):
+            if section.number and (
+                number.is_first or not number.word or number.depth > 1 or above.style.rank > line.style.rank
+            ):
                 return section.level + 1
             if above.is_declared:
                 if number.depth == 1 and number.ordinal[0] > 2 and not section.number and self._survey.has_declared:
@@ -131,7 +133,7 @@ class Outline:
             return False
         if self._survey.is_complete:
             return style.rank >= above.rank
-        return is_larger(style.size, above.size)
+        return is_larger(style.size, above.size) or (above.centred and style.rank > above.rank)
 
     def _is_open_around(self, style: Style, outer: list[_Section]) -> bool:
         """Whether a section of this style is open, with none that is numbered or declared inside it."""

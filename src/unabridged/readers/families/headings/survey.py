@@ -92,7 +92,7 @@ class Series:
         if isinstance(block, Heading):
             self.declared_level = self.declared_level or block.level
         elif line.form is Form.RUN_IN:
-            self.run_in += 1
+            self.run_in += line.is_title
         elif line.is_title and line.is_prominent:
             self.set_off += bool(line.number) or line.title != self.title  # a refrain counts once
         elif line.is_title:
