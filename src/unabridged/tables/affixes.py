@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from unabridged.model import Mark
 from unabridged.tables import amounts
 from unabridged.tables.rows import Entry, Row, is_figure, joined
 
@@ -23,20 +22,28 @@ class _Pair(NamedTuple):
 
 def join_affixes(rows: Sequence[Row]) -> None:
     """Joins them in place. A sign stays apart in a column that has its own heading, or that holds other things."""
+    candidates = [row for row in rows if any(map(_may_be_affix, row.entries))]
     for find in (_prefixes, _suffixes, _note_marks):
+        pairs = [pair for row in candidates for pair in find(row)]  # the nearest to each number first
         by_columns: dict[tuple[int, int], list[_Pair]] = defaultdict(list)
-        for row in rows:
-            for pair in find(row):
-                by_columns[pair.affix.start, pair.number.end - 1].append(pair)
-        chosen: list[_Pair] = []
-        for pairs in by_columns.values():
-            is_apart = _is_column(pairs, rows)
-            chosen += [pair for pair in pairs if not is_apart or _is_bracket(pair.affix.text)]
-        for pair in chosen:
-            _join(pair.affix, pair.number)
-        gone = {pair.affix for pair in chosen}
-        for row in {pair.row for pair in chosen}:
+        for pair in pairs:
+            by_columns[pair.affix.start, pair.number.end].append(pair)
+        apart = {pair.affix for column in by_columns.values() if _is_column(column, rows) for pair in column}
+        gone: set[Entry] = set()
+        ended: set[Entry] = set()
+        for _, affix, number in pairs:
+            if number in ended or number in gone or (affix in apart and not _is_bracket(affix.text)):
+                ended.add(number)
+            else:
+                _join(affix, number)
+                gone.add(affix)
+        for row in candidates if gone else ():
             row.entries = [entry for entry in row.entries if entry not in gone]
+
+
+def _may_be_affix(entry: Entry) -> bool:
+    text = entry.text
+    return len(text) <= _LONGEST_AFFIX and (not entry.is_figure or text[0] == "(")
 
 
 def _prefixes(row: Row) -> Iterator[_Pair]:
@@ -63,7 +70,8 @@ def _suffixes(row: Row) -> Iterator[_Pair]:
 
 def _note_marks(row: Row) -> Iterator[_Pair]:
     for left, right in pairwise(row.entries):
-        is_noted = left.is_figure and left.line and _is_note_mark(right, surely=left.end < right.start)
+        is_noted = (left.is_figure or right.is_raised) and _is_note_mark(right, surely=left.end < right.start)
+        is_noted = is_noted and left.line is not None
         if is_noted and not _is_note_mark(left, surely=True):
             yield _Pair(row, right, left)
 
@@ -86,9 +94,9 @@ def join_ranges(header: Sequence[Row], body: Sequence[Row]) -> None:
 
 def _is_note_mark(entry: Entry, *, surely: bool = False) -> bool:
     """Whether it may point at a note. "(1)" may also be minus one, unless it is raised."""
-    if len(entry.text) > _LONGEST_AFFIX or not (line := entry.line):
+    if len(entry.text) > _LONGEST_AFFIX or not entry.line:
         return False
-    if line.spans and (not line.text.strip() or entry.has_mark(Mark.SUPERSCRIPT)):
+    if entry.is_raised:
         return True
     return entry.text[-1] in ")]*†‡" and amounts.is_note_mark(entry.text) and not (surely and entry.is_figure)
 
@@ -105,15 +113,19 @@ def _is_column(pairs: Sequence[_Pair], rows: Sequence[Row]) -> bool:
     """Whether these affixes, which stand under each other, are the values of a column of their own."""
     first, affix, number = pairs[0]
     paired = {pair.row for pair in pairs}
+    is_sign = amounts.is_prefix(affix.text) or amounts.is_suffix(affix.text)
     others = alone = 0
     for row in rows:
-        if row in paired or not (beside := row.at(number.end - 1)):
+        if row in paired:
             continue
-        if not (own := row.at(affix.start)):
-            alone += beside.is_figure
-        elif own is not beside and not (_is_affix(own) or _is_affix(beside)):
-            if row.number < first.number and not beside.is_figure:
-                return True
+        own, beside = row.at(affix.start), row.at(number.start, number.end - 1)
+        if not own:
+            alone += bool(beside and beside.is_figure)
+        elif own is beside or _is_affix(own) or (_is_affix(beside) if beside else is_sign):
+            continue
+        elif row.number < first.number and not (beside and beside.is_figure):
+            return True
+        else:
             others += 1
     may_be_amounts = all(pair.affix.is_figure and not _is_note_mark(pair.affix, surely=True) for pair in pairs)
     return bool(others or not alone) if may_be_amounts else others >= len(pairs)
@@ -135,6 +147,6 @@ def _join(affix: Entry, number: Entry) -> None:
         number.blocks = [joined(number.line, space, affix.line)]
         number.text, number.end = number.text + space + affix.text, affix.end
     else:
-        is_close = affix.has_mark(Mark.SUPERSCRIPT) or affix.text[0] not in "(["
+        is_close = affix.is_raised or affix.text[0] not in "(["
         number.blocks = [joined(number.line, "" if is_close else " ", affix.line)]
     number.is_figure = number.is_figure or is_figure(number.text)

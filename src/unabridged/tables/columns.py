@@ -20,10 +20,12 @@ class _Column:
     heading: Entry | None = None  # the lowest
     has_body: bool = False
     has_figures: bool = False
+    #: Whether a figure that starts in it ends in the next.
+    runs_on: bool = False
 
 
 def laid_out(header: Sequence[Row], body: Sequence[Row]) -> list[list[Cell]]:
-    """The rows, with a cell for each visible column that no span covers."""
+    """The rows, with a cell for each visible column that no span covers. Those that are given are used up."""
     rows = [*header, *body]
     points = _points(rows)
     visible = _visible(points, header, body)
@@ -52,10 +54,11 @@ def _visible(points: list[int], header: Sequence[Row], body: Sequence[Row]) -> l
         for entry in row.entries:
             for column in columns[bisect_left(points, entry.start) : bisect_left(points, entry.end)]:
                 column.heading = entry
-    for start, is_figure in {(entry.start, entry.is_figure) for row in body for entry in row.entries}:
+    for start, end, is_figure in {(entry.start, entry.end, entry.is_figure) for row in body for entry in row.entries}:
         column = columns[bisect_left(points, start)]
         column.has_body = True
         column.has_figures |= is_figure
+        column.runs_on |= is_figure and bisect_left(points, end) - bisect_left(points, start) == 2
     has_labels = bool(header) or any(column.has_figures for column in columns)
     visible, first, rows = [0], points[0], [*header, *body]
     for left, right in pairwise(columns):
@@ -84,7 +87,7 @@ def _are_one(left: _Column, right: _Column, *, is_label: bool) -> bool:
     if left.heading and right.heading:
         return left.heading is right.heading
     headed, bare = (left, right) if left.heading else (right, left)
-    return bool(headed.heading) and not headed.has_body and bare.has_figures and not is_label
+    return bool(headed.heading) and (left.runs_on or not headed.has_body) and bare.has_figures and not is_label
 
 
 def _spread_over_groups(header: Sequence[Row]) -> None:
@@ -135,4 +138,5 @@ def _cells(rows: Sequence[Row], width: int) -> list[list[Cell]]:
             column = entry.end
         cells += [Cell([], blank) for blank in range(column, width) if free[blank] <= index]
         table.append(cells)
+        row.entries = []  # which frees their room for the next cells
     return table

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from unabridged.model import Mark
 from unabridged.tables import amounts
 from unabridged.tables.rows import Entry, Row, repeated
 
@@ -145,13 +144,15 @@ def _is_only_units(text: str) -> bool:
 def _after_titles(rows: list[Row], start: int, figures: _Figures) -> int:
     """Where the rows at the top end that have one cell each, which starts over the labels."""
     at = start
-    while at < min(start + _MOST_TITLE_ROWS, len(rows) - 2) and not figures.values(row := rows[at]):
-        title, below = row.entries[0], rows[at + 1]
-        spans_all = title.end > max(other.entries[-1].start for other in rows[at + 1 : at + _MOST_HEADER_ROWS]) > 0
-        is_over_header = title.line and (
-            figures.columns or (len(below.entries) > 1 and below.is_bold and not rows[at + 2].is_bold)
-        )
-        if title.bottom > below.number or not (spans_all or is_over_header):
+    while at < min(start + _MOST_TITLE_ROWS, len(rows) - 2) and len(rows[at].entries) == 1:
+        title, below = rows[at].entries[0], rows[at + 1]
+        last = max(row.entries[-1].start for row in rows[at + 1 : at + _MOST_HEADER_ROWS])
+        is_label = not figures.values(rows[at])
+        over_labels = is_label or (figures.label(below) is not None and title.start < below.entries[0].end)
+        is_over_header = figures.columns or (len(below.entries) > 1 and below.is_bold and not rows[at + 2].is_bold)
+        if title.bottom > below.number or not (
+            (over_labels and title.end > last > 0) or (is_label and title.line and is_over_header)
+        ):
             break
         at += 1
     return at
@@ -169,7 +170,7 @@ def _header_end(rows: list[Row], top: int, figures: _Figures, *, is_known: bool)
             if not (is_known or _may_head(row, rows[top + 1 : top + _SAMPLE_ROWS], figures)):
                 break
             end = at + 1
-        elif figures.is_data(row):
+        elif figures.is_data(row) and not _has_numbers_as_headings(row, rows[top:end], rows[at + 1], figures):
             break
         elif figures.values(row):
             if not _continues_header(row, rows[top:end], figures):
@@ -187,6 +188,14 @@ def _may_head(row: Row, below: Sequence[Row], figures: _Figures) -> bool:
     if figures.is_data(row):
         return not figures.label(row) and all(figures.label(other) for other in below)
     return bool(figures.columns) and all(len(entry.text) <= _LONGEST_HEADING for entry in row.entries)
+
+
+def _has_numbers_as_headings(row: Row, header: Sequence[Row], below: Row, figures: _Figures) -> bool:
+    """Whether a row of numbers, such as of models or sizes, names the columns that one heading spans."""
+    values = figures.values(row)
+    if len(figures.values(header[-1])) * 2 > len(values) or _is_surely_data(row, figures):
+        return False
+    return all(entry.is_bold for entry in values) and not any(entry.is_bold for entry in figures.values(below))
 
 
 def _is_surely_data(row: Row, figures: _Figures) -> bool:
@@ -212,7 +221,10 @@ def _continues_header(row: Row, header: Sequence[Row], figures: _Figures) -> boo
     divides = any(_count_under(group, row) > 1 for group in groups)
     is_spanned = any(entry.bottom > row.number for entry in above)
     if not (headings := figures.headings(row)):
-        return divides and (is_spanned or row.is_bold or not figures.label(row))
+        is_within = len(row.entries) == 1 and any(_count_under(group, row) for group in groups)
+        return (is_within and bool(figures.columns)) or (
+            divides and (is_spanned or row.is_bold or not figures.label(row))
+        )
     label = figures.label(row)
     return (
         divides
@@ -243,14 +255,14 @@ def _starts_header(rows: list[Row], at: int, section: Section, figures: _Figures
     earlier = {entry.text for above in section.header for entry in above.entries}
     label = figures.label(row)
     is_unlabelled = not label or label.text in earlier or amounts.is_units(label.text)
-    is_set_off = all(entry.has_mark(Mark.BOLD) for entry in headings) and not rows[at + 1].is_bold
+    is_set_off = all(entry.is_bold for entry in headings) and not rows[at + 1].is_bold
     if all(entry.text in earlier for entry in headings):
         return True
     if all(amounts.is_period(entry.text) for entry in headings):
         had_periods = any(amounts.is_period(e.text) for above in section.header for e in figures.values(above))
         are_other_years = had_periods and len(headings) > 1 and _are_successive(headings)
         return is_unlabelled or are_other_years or (had_periods and (is_set_off or row.follows_blank))
-    return row.follows_blank and (is_unlabelled or all(entry.has_mark(Mark.BOLD) for entry in headings))
+    return row.follows_blank and (is_unlabelled or all(entry.is_bold for entry in headings))
 
 
 def _are_successive(headings: Sequence[Entry]) -> bool:
@@ -261,16 +273,29 @@ def _are_successive(headings: Sequence[Entry]) -> bool:
 
 def _inherit(section: Section, before: Section, figures: _Figures) -> None:
     """Repeats what still holds of the table above: its units, and its columns' names under a header that has none."""
-    named = max((len(figures.values(row)) for row in section.header), default=0)
-    needed = max((len(figures.values(row)) for row in before.header), default=0)
-    if named == 1 < needed or not section.header:
-        finer = [row for row in before.header if len(figures.values(row)) > 1]
-        for row in finer:
-            entries = [replace(repeated(entry), bottom=0) for entry in row.entries]
-            section.header.append(Row(row.number, entries, row.is_marked))
+    levels = [_headings(row, figures) for row in section.header]
+    earlier = [_headings(row, figures) for row in before.header]
+    if max(map(len, levels), default=0) <= 1:
+        section.header += [_repeated(row) for row, level in zip(before.header, earlier, strict=True) if len(level) > 1]
+    elif len(levels) < len(earlier) and _repeats(levels[0]) and levels[0].keys() == earlier[-len(levels)].keys():
+        groups = before.header[: -len(levels)]
+        section.header[:0] = [_repeated(Row(row.number, figures.values(row))) for row in groups]
     own = [*section.titles, *(entry for row in section.header for entry in row.entries)]
     if not any(amounts.is_units(entry.text) for entry in own):
         section.titles += [repeated(entry) for entry in before.titles if _is_only_units(entry.text)]
+
+
+def _headings(row: Row, figures: _Figures) -> dict[int, str]:
+    return {entry.start: entry.text for entry in figures.values(row)}
+
+
+def _repeats(headings: dict[int, str]) -> bool:
+    """Whether they need the headings of their groups to tell their columns apart."""
+    return 2 * len(set(headings.values())) <= len(headings)
+
+
+def _repeated(row: Row) -> Row:
+    return Row(row.number, [replace(repeated(entry), bottom=row.number + 1) for entry in row.entries], row.is_marked)
 
 
 def _take_notes(section: Section, figures: _Figures) -> None:

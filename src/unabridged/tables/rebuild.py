@@ -1,7 +1,8 @@
 """Rebuilds a stored table step by step: its filled rows, their amounts, the header, then the columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 from unabridged.model import Block, Cell, Mark, Paragraph, Table
 from unabridged.tables.affixes import join_affixes, join_ranges
@@ -11,18 +12,30 @@ from unabridged.tables.lines import as_lines
 from unabridged.tables.rows import Row, filled_rows
 
 _EMPHASIS = (Mark.BOLD, Mark.ITALIC)
+#: A table of more rows than this is neither a form nor a frame.
+_LONGEST_FORM = 1000
 
 
 def rebuilt(table: Table) -> list[Block]:
-    rows = filled_rows(table)
-    if not rows or _is_blank_form(table, rows):
+    is_long = len(table.rows) > _LONGEST_FORM
+    rows = filled_rows(_taken_rows(table) if is_long else table.rows, table.header_rows)
+    if not rows:
         return [table]
-    if all(len(row.entries) == 1 for row in rows):
-        return _one_column(table, rows)
     if (lines := as_lines(rows)) is not None:
         return lines
+    if not is_long and _is_blank_form(table, rows):
+        return [table]
+    if not is_long and max(row.entries[-1].start for row in rows) < min(row.entries[0].end for row in rows):
+        return _one_column(table, rows)
     join_affixes(rows)
     return [block for section in sections(rows) for block in _blocks(section, table)]
+
+
+def _taken_rows(table: Table) -> Iterator[Sequence[Cell]]:
+    """Takes the rows out of a table one by one, so that what is made of them can have their room in memory."""
+    rows, table.rows = list(reversed(table.rows)), ()
+    while rows:
+        yield rows.pop()
 
 
 def _one_column(table: Table, rows: Sequence[Row]) -> list[Block]:
@@ -41,9 +54,14 @@ def _is_blank_form(table: Table, rows: Sequence[Row]) -> bool:
         return False
     blank_rows = len(table.rows) - 1 - rows[-1].number
     if rows[0].number == 0 and len(rows[0].entries) > 1 and blank_rows >= max(len(rows) - 1, 1):
-        return len(rows[0].entries) == len(table.rows[-1]) and as_lines(rows) is None
+        return len(rows[0].entries) == len(table.rows[-1])
     waiting = [row for row in rows if row.entries[-1].end <= table.rows[row.number][-1].column]
-    if all(len(cells) == 2 for cells in table.rows) and len(waiting) == len(table.rows):
+    if 2 * len(waiting) <= len(rows):
+        return False
+    labels = [row for row in waiting if not row.entries[0].start and row.entries[-1].text[-1] not in ".!?"]
+    has_blank_column = max(row.entries[-1].start for row in rows) < max(row.entries[-1].end for row in waiting)
+    is_spaced = 4 * len(rows) < 3 * len(table.rows)
+    if has_blank_column and not is_spaced and 2 * len(labels) > len(rows) > 1:
         return True
     return 2 * sum(row.entries[-1].text.endswith(":") for row in waiting) > len(rows)
 
@@ -58,11 +76,11 @@ def _blocks(section: Section, stored: Table) -> list[Block]:
         rows.insert(0, [Cell([], column) for column in range(max(row[-1].column for row in rows if row) + 1)])
     table = replace(stored, rows=rows, header_rows=len(header) or int(section.is_headless))
     titles = [block for entry in section.titles for block in entry.blocks]
-    if titles and all(_is_plain(block, table) for block in titles):
-        table.caption, titles = " ".join(" ".join(entry.text for entry in section.titles).split()), []
+    if len(plain := [block.text for block in titles if _is_plain(block, table)]) == len(titles):
+        table.caption, titles = " ".join(" ".join(plain).split()), []
     return [*titles, table, *(block for entry in section.notes for block in entry.blocks)]
 
 
-def _is_plain(title: Block, table: Table) -> bool:
+def _is_plain(title: Block, table: Table) -> TypeGuard[Paragraph]:
     """Whether the table's caption can say all that a title does."""
     return type(title) is Paragraph and title.role is table.role and all(span.mark in _EMPHASIS for span in title.spans)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import TypeVar
 
-from unabridged.model import Block, Cell, Heading, Mark, Paragraph, Span, Table, Text
+from unabridged.model import Block, Cell, Heading, Mark, Paragraph, Span, Text
 from unabridged.tables import amounts
 
 #: Stands in a cell's text for a picture, a table or the like.
@@ -30,10 +30,20 @@ class Entry:
     #: Whether it is an amount other than a year, a range of amounts, or a nil.
     is_figure: bool
 
-    def has_mark(self, mark: Mark) -> bool:
-        """Whether most of its text has this mark."""
+    @property
+    def is_bold(self) -> bool:
+        return self._has_mark(Mark.BOLD)
+
+    @property
+    def is_raised(self) -> bool:
+        """Whether it is all a superscript, or only the reference to a note."""
+        line = self.line
+        return bool(line and line.spans) and (self.text == _OBJECT or self._has_mark(Mark.SUPERSCRIPT, share=0.99))
+
+    def _has_mark(self, mark: Mark, share: float = 0.5) -> bool:
         marked = (span for block in self.blocks if isinstance(block, Text) for span in block.spans if span.mark is mark)
-        return 2 * sum(span.end - span.start for span in marked) > len(self.text)
+        length = sum(len(block.text.strip()) for block in self.blocks if isinstance(block, Text))
+        return sum(span.end - span.start for span in marked) > share * length
 
     @property
     def line(self) -> Text | None:
@@ -53,7 +63,7 @@ class Row:
 
     @property
     def is_bold(self) -> bool:
-        return all(entry.has_mark(Mark.BOLD) for entry in self.entries)
+        return all(entry.is_bold for entry in self.entries)
 
     def at(self, column: int, last: int | None = None) -> Entry | None:
         """The cell that covers a column, or the rightmost that covers any from there to the last."""
@@ -61,16 +71,17 @@ class Row:
         return self.entries[index - 1] if index and self.entries[index - 1].end > column else None
 
 
-def filled_rows(table: Table) -> list[Row]:
+def filled_rows(stored: Iterable[Sequence[Cell]], header_rows: int) -> list[Row]:
     rows: list[Row] = []
-    for number, cells in enumerate(table.rows):
-        if entries := [entry for cell in cells if cell.blocks and (entry := _entry(cell, number))]:
+    for number, cells in enumerate(stored):
+        below = number + 1
+        if entries := [entry for cell in cells if cell.blocks and (entry := _entry(cell, below))]:
             follows_blank = bool(rows) and rows[-1].number < number - 1
-            rows.append(Row(number, entries, number < table.header_rows, follows_blank))
+            rows.append(Row(number, entries, number < header_rows, follows_blank))
     return rows
 
 
-def _entry(cell: Cell, row: int) -> Entry | None:
+def _entry(cell: Cell, below: int) -> Entry | None:
     first = cell.blocks[0]
     if len(cell.blocks) == 1 and type(first) is Paragraph and not first.spans:  # most cells are
         text = first.text.strip()
@@ -78,7 +89,11 @@ def _entry(cell: Cell, row: int) -> Entry | None:
         text = " ".join(map(_text, cell.blocks)).strip()
     if not text:
         return None
-    return Entry(cell.blocks, text, cell.column, cell.column + cell.column_span, row + cell.row_span, is_figure(text))
+    bottom = below if cell.row_span == 1 else below + cell.row_span - 1
+    entry = Entry(cell.blocks, text, cell.column, cell.column + cell.column_span, bottom, is_figure(text))
+    if entry.is_figure and isinstance(first, Text) and first.spans and entry.is_raised:
+        entry.is_figure = False
+    return entry
 
 
 def _text(block: Block) -> str:
@@ -94,6 +109,8 @@ def _text(block: Block) -> str:
 def is_figure(text: str) -> bool:
     if len(text) > _LONGEST_FIGURE or (text[:4].isalpha() and len(text) > 3):
         return False
+    if text.replace(",", "").replace(".", "", 1).isdecimal():  # most figures are
+        return len(text) != 4 or not amounts.is_year(text)
     if amounts.is_amount(text):
         return not (amounts.is_year(text) or amounts.is_units(text))
     if amounts.is_nil(text):

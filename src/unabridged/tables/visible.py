@@ -5,7 +5,7 @@ import re
 from unabridged.model import Block, Paragraph, Table
 
 #: A heading that says that its column is what it seems: some words, without a year or an amount.
-_is_plain_heading = re.compile(r"[^\W\d]{2}(?:\D|\d(?!\d)){0,100}").fullmatch
+_is_plain_heading = re.compile(r"[^\W\d]{2}\D{0,100}+(?:\d\D{0,20})?").fullmatch
 
 
 def visible_blocks(table: Table) -> list[Block]:

@@ -1,9 +1,9 @@
 """Tables, whether of table elements, of ARIA roles or of CSS boxes. One that only lays out a page is unwrapped."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from unabridged.model import Block, Table
+from unabridged.model import Block, Paragraph, Table, children
 from unabridged.model.tables import TableGrid
 from unabridged.readers.families.web.flow import Context, Flow
 from unabridged.readers.families.web.tree import HEADINGS, Node, names
@@ -22,6 +22,8 @@ _MOST_COLUMNS, _MOST_ROWS = 1000, 65534
 _LONGEST_CELL = 1200
 # A first cell of no more characters than this may hold the bullet or the number of the text beside it.
 _LONGEST_MARKER = 16
+# So many rows of a group tell what kind of table it is.
+_SAMPLE_ROWS = 1000
 
 
 class _Structure(NamedTuple):
@@ -42,7 +44,7 @@ def table(walker: Walker, node: Node, context: Context) -> None:
     for other in structure.before:  # the caption, as blocks of its own, so that it keeps its links
         walker.element(other, _context_in(other.parent, node, walker, context))
     stored = _stored(walker, node, structure, context)
-    if content := [block for row in stored.rows for cell in row for block in cell.blocks]:
+    if content := list(children(stored)):
         stored.role = role_of(content, context)
         blocks = visible_blocks(stored)
         for block in content if only_lays_out and any(isinstance(block, Table) for block in blocks) else blocks:
@@ -55,19 +57,60 @@ def _stored(walker: Walker, node: Node, structure: _Structure, context: Context)
     """The table with all its cells. A span ends with its group of rows, and a span of zero reaches that far."""
     grid = TableGrid(walker.limits)
     heads = []
-    for group in structure.groups:
-        rows = [row for row in group if row.size or not row.is_hidden]
-        for index, row in enumerate(rows):
+    hidden_columns = _hidden_columns(structure)
+    is_long = sum(map(len, structure.groups)) > _SAMPLE_ROWS
+    for rows in structure.groups:
+        rows[:] = [row for row in reversed(rows) if row.size or not row.is_hidden]
+        while rows:  # no list holds a row that has been read, so that its blocks can take its room in memory
+            row = rows.pop()
             grid.start_row()
             cells, in_row = _cells(row), _context_in(row, node, walker, context)
             heads.append(_is_head(row, cells))
-            content: list[Block] = []
-            for cell in cells:
+            content = [_content(cell, row, walker, in_row) for cell in cells]
+            for cell, blocks in _with_slots(cells, content, hidden_columns):
                 down, across = _spans(cell) if cell.attributes else (1, 1)
-                content += (blocks := _content(cell, row, walker, in_row))
-                grid.add(blocks, min(down, len(rows) - index), across)
-            walker.release(row, content)
+                grid.add(blocks, min(down, len(rows) + 1), across)
+            if is_long:
+                _save_memory(walker, row, [block for blocks in content for block in blocks])
     return Table(grid.finish(), heads.index(False) if False in heads else 1)
+
+
+def _hidden_columns(structure: _Structure) -> set[int]:
+    """The places in a row at which all rows have a cell that is not displayed."""
+    places: set[int] | None = None
+    for row in (row for group in structure.groups for row in group[:_SAMPLE_ROWS] if row.size):
+        own = {at for at, cell in enumerate(_cells(row)) if _takes_no_slot(cell)}
+        if not (places := own if places is None else places & own):
+            break
+    return places or set()
+
+
+def _takes_no_slot(cell: Node) -> bool:
+    return cell.is_hidden and (cell.style.css.get("display") == "none" or "hidden" in cell.attributes)
+
+
+def _with_slots(
+    cells: Sequence[Node], content: Sequence[Sequence[Block]], hidden_columns: set[int]
+) -> Iterable[tuple[Node, Sequence[Block]]]:
+    """The cells that take a slot, with their blocks. One that is not displayed gives its own to a neighbour."""
+    if not any(cell.visibility for cell in cells):
+        return zip(cells, content, strict=True)
+    placed: list[tuple[Node, list[Block]]] = []
+    waiting: list[Block] = []
+    for at, (cell, blocks) in enumerate(zip(cells, content, strict=True)):
+        if at in hidden_columns or not _takes_no_slot(cell):
+            placed.append((cell, [*blocks, *waiting]))
+            waiting = []
+        else:
+            (placed[-1][1] if placed else waiting).extend(blocks)
+    return [(cells[0], waiting)] if waiting else placed
+
+
+def _save_memory(walker: Walker, row: Node, content: Sequence[Block]) -> None:
+    walker.release(row, content)
+    for block in content:
+        if type(block) is Paragraph and not block.spans:
+            block.spans = ()
 
 
 def _spans(cell: Node) -> tuple[int, int]:
@@ -120,7 +163,7 @@ def is_layout(node: Node) -> bool:
     """Whether a table only lays out the page, by the signs that browsers use to tell screen readers."""
     if node.get("role") in ("presentation", "none"):
         return True
-    rows = [row for group in _structure(node).groups for row in group]
+    rows = [row for group in _structure(node).groups for row in group[:_SAMPLE_ROWS]]
     count = size = nesting = full_rows = filled = width = 0
     has_headings = has_long_cell = False
     for row in rows:

@@ -152,10 +152,13 @@ class Node:
         """The index in `elements` of the first that starts after `inner` does."""
         return bisect_right(self.elements, inner.start, key=lambda child: child.start)
 
-    def empty(self) -> None:
-        """Lets go of all that it holds, so that the memory is free. It takes their places in `all_elements`."""
-        self.all_elements[self.start : self.end] = [self] * (self.end - self.start)
-        self.children, self.elements = [], _NO_ELEMENTS
+    def discard(self) -> None:
+        """Lets go of it and all that it holds. Its parent, which can't be walked again, takes their places."""
+        assert self.parent
+        for node in self.descendants():
+            node.parent = None
+        self.all_elements[self.start - 1 : self.end] = [self.parent] * (self.end - self.start + 1)
+        self.parent.children, self.parent.elements = [], _NO_ELEMENTS
 
     def text(self) -> str:
         return "".join([child if isinstance(child, str) else child.text() for child in self.children])

@@ -104,7 +104,7 @@ class Walker:
     def release(self, node: Node, blocks: Iterable[Block]) -> None:
         """Frees an element that has been read as these blocks. A page that gives no body text is walked again."""
         if not self._waiting and any(block.role is BODY for block in blocks):
-            node.empty()
+            node.discard()
 
     def set_aside(self, blocks: list[Block], label: str) -> None:
         """Adds content that its author removed from view, in a box of its own."""
