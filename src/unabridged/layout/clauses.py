@@ -3,6 +3,7 @@
 Such a title is a heading where the clauses divide the document. Where they are a list within it, it is not.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -23,6 +24,10 @@ _LEAST_CLAUSES, _LEAST_ON_ONE_PAGE = 3, 6
 _SAME_INDENT = 1
 #: An underline lies this many ems under the baseline at most.
 _UNDERLINE_DROP = 0.3
+#: A series starts again, as in a schedule, no more often than once in so many clauses.
+_LEAST_PER_RESTART = 10
+#: What the entries of a bibliography have: an address, or a year that ends a phrase.
+_CITATION = re.compile(r"://|www\.|\b(?:19|20)\d\d[.;:)]")
 _STOPS = ".:—–"
 
 
@@ -80,19 +85,22 @@ def series_of(pages: Iterable[Sequence[tuple[Clause, bool]]]) -> dict[str, Setti
     for page, clauses in enumerate(pages):
         for clause, is_heading in clauses:
             by_scheme[clause.number.scheme].append((page, clause, is_heading))
-    series = {}
-    for scheme, found in by_scheme.items():
-        titled = [(page, clause) for page, clause, is_heading in found if is_heading or clause.title_words]
-        short = sum(len(clause.passage.rows) == 1 and not is_heading for _, clause, is_heading in found)
-        if len(titled) < _LEAST_CLAUSES or 2 * short > len(found):
-            continue
-        setting = _setting(titled[0][1])
-        alike = [clause for _, clause, _ in found if _is_set_as(clause, setting)]
-        restarts = sum(after.number.ordinal <= before.number.ordinal for (_, before), (_, after) in pairwise(titled))
-        is_long = titled[0][0] != titled[-1][0] or len(titled) >= _LEAST_ON_ONE_PAGE or any(each[2] for each in found)
-        if is_long and 2 * len(titled) > len(alike) and _LEAST_CLAUSES * restarts < len(titled):
-            series[scheme] = setting
-    return series
+    return {scheme: setting for scheme, found in by_scheme.items() if (setting := _series_setting(found))}
+
+
+def _series_setting(found: Sequence[tuple[int, Clause, bool]]) -> Setting | None:
+    """How the clauses of one scheme are set, if they divide the document. Each comes after its page."""
+    titled = [(page, clause) for page, clause, is_heading in found if is_heading or clause.title_words]
+    if len(titled) < _LEAST_CLAUSES:
+        return None
+    setting = _setting(titled[0][1])
+    run_in = [clause.passage for _, clause, is_heading in found if not is_heading and _is_set_as(clause, setting)]
+    standing = sum(is_heading for _, _, is_heading in found)
+    items = sum(len(passage.rows) == 1 or bool(_CITATION.search(passage.text)) for passage in run_in)
+    restarts = sum(after.number.ordinal <= before.number.ordinal for (_, before), (_, after) in pairwise(titled))
+    is_long = standing or titled[0][0] != titled[-1][0] or len(titled) >= _LEAST_ON_ONE_PAGE
+    is_list = 2 * items > len(run_in) + standing or _LEAST_PER_RESTART * restarts >= len(titled)
+    return setting if is_long and not is_list and 2 * len(titled) > len(run_in) + standing else None
 
 
 def headed(

@@ -16,6 +16,7 @@ from unabridged.layout.markers import ends_clause, title_key
 from unabridged.layout.passages import Passage, is_tabular
 from unabridged.layout.rows import Row
 from unabridged.layout.tables import TableCandidate
+from unabridged.layout.text import is_unspaced
 from unabridged.tables.amounts import is_period, is_units
 from unabridged.titles import (
     CAPTION,
@@ -52,7 +53,8 @@ _MARGIN, _MARGIN_GAP = 0.07, 3
 _TAG = re.compile(r"H([1-6])?|Title")  # ISO 32000-2, 14.8.4.5
 _NO_HEADING_TAGS = frozenset({"Caption", "TH", "Code", "Note", "Artifact"})
 #: A caption without a number, or the credit under a figure.
-_LEGEND = re.compile(r"(?i)(?:table|figure|fig\.|sources?|notes?|photo) ?:")
+_LEGEND = re.compile(r"(?i)(?:table|figure|fig\.|sources?|notes?|photo|key) ?:|(?:diagram|graph|map|photo|plate) \d")
+_LETTERS = re.compile(r"[^\W\d_]{3,}")
 _DATE_WORDS = re.compile(
     r"(?i)\b(?:(?:jan|febr)uary|march|april|may|june|july|august|(?:septem|octo|novem|decem)ber|as|of|at|for|the|and"
     r"|dated|fiscal|three|six|nine|twelve|(?:week|month|quarter|year|period)s?|end(?:ed|ing))\b|[\W\d]"
@@ -183,7 +185,7 @@ def _title(passage: Passage, before: Content | None, after: Sequence[Content], p
         return None
     text = next((each for each in after if _is_text(each)), None)
     prose = text.rows[0] if isinstance(text, Passage) else None
-    if first.size < _SMALLEST * min(body.size, prose.size if prose and text is after[0] else body.size):
+    if first.size < _SMALLEST * body.size and not (prose and text is after[0] and _heads_small_print(first, prose)):
         return None
     emphasis = _emphasis(passage, prose, page)
     if is_larger or is_bold:
@@ -192,7 +194,17 @@ def _title(passage: Passage, before: Content | None, after: Sequence[Content], p
         is_heading = _is_quiet_title(passage, emphasis, before, after, body)
     if not is_heading or _is_furniture(passage, before, after, page):
         return None
+    if not first.bold and first.size < _DISPLAY * body.size and not _is_section(passage):
+        is_byline = is_larger and after and _is_centred(first, None, page) and not _has_content(after)
+        if is_byline or not _is_wordy(passage.text):
+            return None
     return Title(passage, emphasis)
+
+
+def _heads_small_print(row: Row, prose: Row) -> bool:
+    """Whether a line in small type starts a text that is no larger, and that is no note under a figure."""
+    is_flush = abs(row.starts[0] - prose.starts[0]) < _REACH * row.size
+    return is_flush and row.size >= _SMALLEST * prose.size and not _LEGEND.match(prose.text)
 
 
 def _stated(passage: Passage, bookmarks: Mapping[str, int]) -> int:
@@ -254,11 +266,22 @@ def _heads(passage: Passage, after: Sequence[Content], page: Page) -> bool:
             isinstance(each, Passage) and each.is_prose and not each.rows[0].bold and len(each.rows) > 1
             for each in after[:2]
         )
-    if not after or _is_section(passage) or isinstance(after[0], TableCandidate) or any(map(_is_text, after[:2])):
+    if not after or _is_section(passage) or isinstance(after[0], TableCandidate) or _has_content(after):
         return True
     above, below = passage.rows[-1], after[0].rows[0]
     is_near = 0 < below.baseline - above.baseline < _REACH * above.size
     return (is_near and below.bold) or (_overlap(above, below) and (is_near or len(after[0].rows) > 2))
+
+
+def _has_content(after: Sequence[Content]) -> bool:
+    """Whether a text or a table follows, at once or after one more line."""
+    return any(isinstance(each, TableCandidate) or _is_text(each) for each in after[:2])
+
+
+def _is_wordy(text: str) -> bool:
+    """Whether most of it is words, as a formula or a code is not."""
+    letters = sum(map(len, _LETTERS.findall(text)))
+    return 2 * letters > len(text) - text.count(" ") or is_unspaced(text[-1])
 
 
 def _is_quiet_title(
@@ -329,6 +352,8 @@ def _is_furniture(passage: Passage, before: Content | None, after: Sequence[Cont
     below = after[0] if after else None
     if isinstance(below, Passage) and _is_repeat(below) and below.rows[0].bold and not _is_section(passage):
         return True
+    if isinstance(below, TableCandidate) and passage.number and passage.number.word == "exhibit":
+        return True  # a caption
     row, height = rows[0], page.layer.height
     if row.size >= _DISPLAY * page.body.size or len(rows) > 1 or page.body.recognised:
         return False
