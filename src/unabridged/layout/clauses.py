@@ -28,6 +28,7 @@ _UNDERLINE_DROP = 0.3
 _LEAST_PER_RESTART = 10
 #: What the entries of a bibliography have: an address, or a year that ends a phrase.
 _CITATION = re.compile(r"://|www\.|\b(?:19|20)\d\d[.;:)]")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _STOPS = ".:—–"
 
 
@@ -114,28 +115,48 @@ def headed(
     known = {clause.number.scheme: _setting(clause) for clause, is_heading in clauses if is_heading}
     latest: dict[str, Numbering] = {}
     for clause, is_heading in clauses:
-        number, setting = clause.number, _setting(clause)
-        is_plain_count = number.depth == 1 and not number.word
+        number = clause.number
         is_next = number.scheme in latest and number.follows(latest[number.scheme])
         if not is_heading:
-            if not (is_next or clause.passage.is_prose):
+            if _may_be_item(clause, is_next):
                 continue
-            # A bare number in plain type, with no title, starts most lists.
-            may_be_item = is_plain_count and not (clause.title_words or setting.bold or is_next)
-            if may_be_item or (number.is_first and not clause.title_words and is_plain_count):
-                continue
-            if not (clause.title_words and not is_plain_count):
-                wanted = known.get(number.scheme) or series().get(number.scheme)
-                if not (wanted and _is_set_as(clause, wanted)):
+            if not (clause.title_words and clause.passage.is_prose and (number.word or number.depth > 1)):
+                setting = known.get(number.scheme) or series().get(number.scheme)
+                if not (setting and _is_set_as(clause, setting)):
                     continue
-            is_title = not ends_clause(clause.passage.text) and reads_as_title(clause.passage.text[number.end :])
-            count = clause.title_words or clause.number_words
-            parted[clause.passage] = (
-                [clause.passage] if is_title and not clause.title_words else _parted(clause.passage, count)
-            )
-            known.setdefault(number.scheme, setting)
+            parted[clause.passage] = _parted(clause.passage, _heading_words(clause))
+            known.setdefault(number.scheme, _setting(clause))
         latest[number.scheme] = number
     return parted
+
+
+def _may_be_item(clause: Clause, is_next: bool) -> bool:
+    """Whether nothing tells it from an item of a list. `is_next` is whether it follows the page's last clause."""
+    if clause.number.word or clause.number.depth > 1 or is_next:
+        return False
+    is_marked = clause.title_words or (_setting(clause).bold and not clause.number.is_first)
+    return not (is_marked and clause.passage.is_prose)
+
+
+def _heading_words(clause: Clause) -> int:
+    """How many words of a clause are its heading: up to the end of its title, all of them, or only its number."""
+    if clause.title_words:
+        return clause.title_words
+    text = clause.passage.text[clause.number.end :]
+    last = clause.passage.rows[-1].line.styles[-1]
+    if last.bold or last.italic:
+        text = text.removesuffix(".")
+    is_title = not ends_clause(text) and reads_as_title(text) and _may_be_clause_title(text)
+    return sum(len(row.starts) for row in clause.passage.rows) if is_title else clause.number_words
+
+
+def _may_be_clause_title(text: str) -> bool:
+    """Whether it could be a title. A term in quotes starts a definition, and a year dates a document in a list."""
+    return may_be_title(text) and text[0] not in '"“' and not is_dated(text) and text.count(" ") < _LONGEST_MARKED
+
+
+def is_dated(text: str) -> bool:
+    return bool(_YEAR.search(text))
 
 
 def _setting(clause: Clause) -> Setting:
@@ -159,9 +180,8 @@ def _title_words(passage: Passage, start: int, rules: Sequence[Rule]) -> int:
     else:
         end = underline_end(first, start, rules)
         stop = sum([left < end - first.size / 2 for left in first.starts])
-    is_marked = start < stop <= start + _LONGEST_MARKED
-    if not is_marked or not (words[stop - 1][-1] in _STOPS or stop == len(words) or not words[stop][0].islower()):
-        is_marked = False
+    is_marked = start < stop < len(words) and not styles[start].link and _ends_title(words, start, stop)
+    if not is_marked:
         stop = next((at + 1 for at, word in enumerate(words[start:][:_LONGEST_PLAIN], start) if word[-1] in _STOPS), 0)
     stop += stop < len(words) and words[stop] in _STOPS
     if not start < stop < len(words) or words[stop][0].islower() or styles[stop].glued:
@@ -169,7 +189,13 @@ def _title_words(passage: Passage, start: int, rules: Sequence[Rule]) -> int:
     title = " ".join(words[start:stop])
     is_abbreviated = len(words[stop - 1]) in (2, 3) or words[stop - 1].count(".") > 1
     is_title = is_marked or (has_title_case(title) and not is_abbreviated)
-    return stop if is_title and may_be_title(title) and title[0] not in '"“' else 0
+    return stop if is_title and _may_be_clause_title(title) else 0
+
+
+def _ends_title(words: Sequence[str], start: int, stop: int) -> bool:
+    """Whether a title ends where its type does: at a stop, or after a few words and before a new sentence."""
+    is_stopped = words[stop - 1][-1] in _STOPS or words[stop] in _STOPS
+    return is_stopped or (stop - start <= _LONGEST_PLAIN and words[stop][0].isupper())
 
 
 def _parted(passage: Passage, count: int) -> list[Passage]:

@@ -169,9 +169,9 @@ class DocumentContext:
         """The passages and tables of a layer, each with its level as a heading, or 0."""
         is_sampled = layer.ocr is None and self.body is not None
         page = self._page(index, layer, body) if is_sampled else headings.Page(layer, body, self.titles(index))
-        standing = headings.find(flowed.content, page)
-        own = [] if is_sampled else [headings.clauses_in(standing, page)]
-        found = headings.with_clauses(standing, page, lambda: clauses.series_of(own) if own else self._series)
+        # A series that one scanned page showed would be lacking on the next, whose clauses would then fall under it.
+        series = (lambda: self._series) if is_sampled else dict
+        found = headings.with_clauses(headings.find(flowed.content, page), page, series)
         guessed = [each for each in found if isinstance(each, Title) and not each.stated]
         if not guessed:
             scale = levels.Scale({})

@@ -292,7 +292,11 @@ def _is_quiet_title(
     is_section = _is_section(passage)
     if is_section and number and not words:
         return bool(number.word) and (emphasis > Emphasis.NONE or first.text.isupper())
+    if number and number.word and emphasis is Emphasis.ITALIC and first.text[: number.end].rstrip()[-1] in ".:":
+        words = words.removesuffix(".")
     if not (words and reads_as_title(words)) or len(words.split()) > _LONGEST_QUIET or (first.marker and not number):
+        return False
+    if is_section and clauses.is_dated(words) and not words.isupper() and emphasis is not Emphasis.ITALIC:
         return False
     if is_section and words.isupper() and number and (number.word or "." in first.text[: number.end]):
         return True
@@ -335,6 +339,8 @@ def _stands_over(row: Row, text: Passage, before: Content | None) -> bool:
     step = below.baseline - row.baseline
     if not 0 < step < _REACH * row.size or (below.line.words[0].islower() and not below.marker):
         return False
+    if step < _APART * row.size and row.ends[-1] > below.ends[-1] - _REACH * row.size and row.width > below.width:
+        return False  # the first line of a paragraph that hangs
     if not isinstance(before, Passage) or (room := row.baseline - before.rows[-1].baseline) < 0:
         return True
     return room > _APART * row.size or (room >= step and ends_clause(before.rows[-1].text))
@@ -429,7 +435,7 @@ def _with_labels(found: Sequence[Content | Title], page: Page) -> list[Content |
         if isinstance(label, Passage) and isinstance(title, Passage) and _labels(label, title, page.body):
             first = label.rows[0]
             if isinstance(before, Title) and first.size == title.rows[0].size and first.bold == title.rows[0].bold:
-                if isinstance(each, Title) or title.text.isupper():
+                if isinstance(each, Title) or (has_title_case(title.text) and reads_as_title(title.text)):
                     result[-1] = before._replace(passage=label.of_rows(label.rows + title.rows))
                     continue
             elif isinstance(each, Title) and not first.bold and first.size >= page.body.size:

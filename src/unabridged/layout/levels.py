@@ -160,7 +160,8 @@ def _rank(title: Title, body: BodyStyle) -> Rank:
         is_loud = row.bold or title.emphasis is Emphasis.DISPLAY or number
         return Rank(size, Grade.SECTION if is_loud else Grade.BOLD)
     if number and number.word:
-        return Rank(0, Grade.NAMED if number.scheme[-1] == "1" else Grade.DIVISION)
+        has_digits = any(map(str.isdecimal, title.passage.text[: number.end]))
+        return Rank(0, Grade.NAMED if has_digits else Grade.DIVISION)
     if number and number.scheme == "A":
         return Rank(0, Grade.SUBSECTION if title.emphasis >= Emphasis.BOLD else Grade(title.emphasis))
     if number:

@@ -121,6 +121,8 @@ def _changes_voice(above: Row, below: Row) -> bool:
         return True
     if below.text[0].islower() or above.broken:
         return False
+    if above.text.isupper() and (number := numbering(below.text)) and number.word and numbering(above.text):
+        return True
     if above.bold == below.bold:
         return _is_another_heading(above, below) if above.bold else _is_quiet_heading(above, below)
     if below.bold:
