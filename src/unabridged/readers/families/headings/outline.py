@@ -38,16 +38,16 @@ class Outline:
         series = self._survey.series[line.series]
         if series.is_accepted and series in self._levels:  # earlier clauses were made by hand, and set the level
             line.block.level = self._levels[series]
-        self._push(_Section(line.block.level, line, series, line.number))
+        self._push(_Section(min(line.block.level, _DEEPEST), line, series, line.number))
 
     def add(self, line: Line) -> int:
         """Opens the section of a hand-made heading, and returns its level."""
         series, number = self._survey.series[line.series], line.number
         if number and series.count == 1 and not (number.is_first or number.depth > 1 or self._is_open(number)):
             number = number if number.word in _ATTACHMENTS else None
-        level = self._numbered_level(line, number, series) if number else self._styled_level(line)
+        level = min(self._numbered_level(line, number, series) if number else self._styled_level(line), _DEEPEST)
         self._push(_Section(level, line, series, number))
-        return min(level, _DEEPEST)
+        return level
 
     def is_next_clause(self, line: Line) -> bool:
         """Whether a line has the next number after an open section's, so that it must end that section."""

@@ -367,11 +367,12 @@ def _settle_run(first: Line) -> None:
     for line in run:
         line.is_settled = True
     run = [line for line in run if not (line.is_excluded or line.is_declared)]
-    free = [line for line in run if not line.number and line.is_title]
+    titled = {line for line in run if not line.number and line.is_title}
     for line in run:
-        if line.number and not line.title and line.next and line.next in free[:_REACH]:
+        if line.number and not line.title and line.next in titled:
             line.second_line = line.next
-            free.remove(line.next)
+    titled -= {line.second_line for line in run}
+    free = [line for line in run if line in titled]
     if centred := [line for line in free if line.style.centred]:
         size = max(line.style.size for line in centred)
         greatest = [line for line in centred if line.style.size == size]
