@@ -14,7 +14,7 @@
 The firmer evidence goes first, and each word goes to one table at most.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
@@ -24,7 +24,7 @@ from unabridged.layout.tables.candidate import TableCandidate, carry_on, outline
 from unabridged.layout.tables.finishing import parted
 from unabridged.layout.tables.phrases import PhraseRow, by_middle, phrases_of, within
 from unabridged.layout.tables.ruled import ruled_candidate
-from unabridged.layout.tables.rules import Lattice, extended, grid_boxes, outside
+from unabridged.layout.tables.rules import extended, grid_boxes, outside
 from unabridged.layout.tables.statements import PageRules, statements
 from unabridged.layout.tables.unruled import unruled_candidate
 from unabridged.model import Rectangle
@@ -61,7 +61,7 @@ class _Search:
         self._artwork = validation.drawings(layer, self._lattices)
         self._pieces = layer.horizontal_rules
         self._boxes: list[Rectangle] = []
-        self._parts: dict[TableCandidate, Lattice] = {}  # those of lattices that may be only parts of tables
+        self._parts: list[TableCandidate] = []  # those of lattices that may be only parts of tables
         self.free = self._phrases = phrases_of(layer.lines, recognised=layer.ocr is not None)
         self.candidates: list[TableCandidate] = []
         self.taken: set[int] = set()
@@ -82,7 +82,7 @@ class _Search:
                 self._take(tables := parted(candidate))
                 self._boxes.append(lattice.box)
                 if validation.may_be_a_part(candidate, lattice, self._phrases):
-                    self._parts |= dict.fromkeys(tables, lattice)
+                    self._parts += tables
 
     def around_amounts(self) -> None:
         phrases = self.free
@@ -119,11 +119,11 @@ class _Search:
 
 
 def _in_place_of_parts(
-    found: list[TableCandidate], parts: Mapping[TableCandidate, Lattice]
+    found: list[TableCandidate], parts: Sequence[TableCandidate]
 ) -> tuple[list[TableCandidate], list[TableCandidate]]:
     """The statements that are kept, and the ruled parts that they replace. A statement never cuts into a part."""
     while True:
-        staying = [part for part, lattice in parts.items() if not validation.gives_way(part, lattice, found)]
+        staying = [part for part in parts if not validation.gives_way(part, found)]
         kept = [each for each in found if all(each.numbers.isdisjoint(part.numbers) for part in staying)]
         if len(kept) == len(found):
             return kept, [part for part in parts if part not in staying]

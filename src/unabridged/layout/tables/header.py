@@ -183,7 +183,7 @@ class _Header:
         if len(line) > 1 or amounts.is_period(phrase.text):
             return False
         if not amounts.is_units(phrase.text):  # "(unaudited)" under all the headings
-            is_wrapped = any(_is_aligned(phrase, other) for other in lines[-2])
+            is_wrapped = any(is_aligned(phrase, other) for other in lines[-2])
             return line is lines[-1] and phrase.text[0] == "(" and not is_wrapped
         first, last = self._touched(phrase)
         return first < last or len(self._filled) == 1 or self._off_centre(phrase, 1, len(self._filled)) < 2 * CENTRED
@@ -312,7 +312,7 @@ class _Header:
         first, last = self._touched(phrase)
         if first < lower.column or last > _last_column(lower):
             return False
-        if not _is_aligned(phrase, top):
+        if not is_aligned(phrase, top):
             return False
         is_year_over_words = (
             amounts.is_year(phrase.text) and not amounts.is_period(lower.text) and top.text[0].isupper()
@@ -355,8 +355,10 @@ class _Header:
 
         def is_another(column: int) -> bool:
             heading = self._topmost.get(column)
-            known = {lower.text for lower in self._below(first, last)}
-            return heading is not None and amounts.is_period(heading.text) and heading.text not in known
+            known = [lower.text for lower in self._below(first, last)]
+            if heading is None or heading.text in known or not amounts.is_period(heading.text):
+                return False
+            return amounts.is_year(heading.text) == amounts.is_year(known[0])
 
         while first > free[0] and is_another(first - 1):
             first -= 1
@@ -386,6 +388,6 @@ def _last_column(slot: Slot) -> int:
     return slot.column + slot.column_span - 1
 
 
-def _is_aligned(one: Phrase, other: Phrase) -> bool:
+def is_aligned(one: Phrase, other: Phrase) -> bool:
     offsets = one.centre - other.centre, one.left - other.left, one.right - other.right
     return min(map(abs, offsets)) <= ALIGNED * one.size

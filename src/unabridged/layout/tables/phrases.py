@@ -15,6 +15,7 @@ TOUCHING = 0.1  # no space at all
 WIDE_GAP = 0.8  # parts any two words
 FIXED_WIDTH_GAP = 1.0  # likewise, where one space is 0.6
 FIGURE_GAP = 0.42  # parts two figures; the space between thousands is narrower
+CLOSE_CELLS = 0.6  # parts an amount from the next cell's words
 JUSTIFIED_GAP = 1.6  # the most that a space is stretched
 SUFFIX_GAP = 2.6  # the most between a number and the "%" or the unit in the next cell
 #: A justified line has at least this many spaces, none wider than the usual one by more than this factor.
@@ -120,8 +121,14 @@ def _cuts(line: Line) -> Sequence[int]:
     return [
         index
         for index, gap in enumerate(gaps, 1)
-        if gap > wide or (gap > narrow and _two_figures(words[index - 1], words[index]))
+        if gap > wide or (gap > narrow and (_two_figures(words[index - 1], words[index]) or _ends_cell(line, index, wide)))
     ]
+
+
+def _ends_cell(line: Line, index: int, wide: float) -> bool:
+    """Whether the word before `index` is a right-set amount by itself, close to the left-set text of the next cell."""
+    is_apart = index > 1 and line.gaps[index - 2] > 2 * wide and line.gaps[index - 1] > CLOSE_CELLS * line.size
+    return is_apart and line.words[index][0].isupper() and _ends_amount(line.words[index - 1])
 
 
 def _two_figures(first: str, second: str) -> bool:
@@ -279,6 +286,8 @@ def _belong_together(before: Phrase, after: Phrase) -> bool:
     if gap >= WIDE_GAP or before.has_leader or before.text.endswith(patterns.LEADER_END):
         return False
     if after.text[0] in patterns.LEADING_SIGNS and (before.is_figure or len(after.text) == 1):
+        return False
+    if gap > CLOSE_CELLS and before.is_figure and before.source is after.source:
         return False
     return gap <= FIGURE_GAP or not _two_figures(before.words[-1], after.words[0])
 

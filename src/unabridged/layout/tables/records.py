@@ -13,6 +13,7 @@ from unabridged.layout.tables.bodies import LARGER, SET_APART, has_amounts
 from unabridged.layout.tables.grid import INTERLEAVED, LEADING, TIGHTER, Columns, is_full, runs_on
 from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance
 from unabridged.layout.tables.rules import between
+from unabridged.tables import amounts
 
 #: With a rule or a band's edge between more than this share of its rows, a table has one between all.
 BANDED = 0.8
@@ -77,6 +78,8 @@ class RowFinder:
         step = distance(above, below)
         if step < INTERLEAVED:
             return True
+        if lower.text[0] == "(" and amounts.is_units(lower.text) and len(below) == 1 and step < LEADING:
+            return not are_ruled_apart(upper, lower, self._edges)
         if upper.has_leader or upper.text.endswith((":", *patterns.LEADER_END)) or not _are_alike(upper, lower):
             return False
         if step > LEADING or are_ruled_apart(upper, lower, self._edges):  # some authors give each line a row

@@ -13,7 +13,7 @@ from unabridged.layout.tables import patterns
 from unabridged.layout.tables.bodies import BREAK, LARGER, MOST_LABEL_LINES, PROSE_WORDS, SET_APART, bodies, has_amounts
 from unabridged.layout.tables.candidate import Slot, TableCandidate, compacted
 from unabridged.layout.tables.grid import INTERLEAVED, LEADING, Columns, cells_of, find_columns, runs_on
-from unabridged.layout.tables.header import HOLE, header_slots, headings_start, rule_under, underlines
+from unabridged.layout.tables.header import HOLE, header_slots, headings_start, is_aligned, rule_under, underlines
 from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount
 from unabridged.layout.tables.records import RowFinder, are_ruled_apart
 from unabridged.layout.tables.rules import between
@@ -69,7 +69,7 @@ def _statement(
         return None
     if len([row for row in data if any(len(phrase.words) >= PROSE_WORDS for phrase in row[1:])]) > WORDY * len(data):
         return None
-    columns = find_columns(data, above[-MOST_HEADER_LINES:])
+    columns = find_columns(data := _with_labels(above[-1:], body), above[-MOST_HEADER_LINES:])
     if columns.count < 2:
         return None
     frame = _Frame(columns, body, rules, (above or body)[0][0].middle)
@@ -86,6 +86,16 @@ def _statement(
         frame = _Frame(finer, body, rules, header[0][0].middle, max(line[-1].right for line in header))
     header, sections = frame.without_first_section(header, body)
     return frame.candidate(header, [*sections, *labels, *body], frame.below(below, body[-1]))
+
+
+def _with_labels(before: Sequence[PhraseRow], body: Sequence[PhraseRow]) -> list[PhraseRow]:
+    """The lines of amounts, each with its label if that is set on the line above."""
+    found = []
+    for above, line in pairwise([*(before or body[:1]), *body]):
+        if has_amounts(line):
+            is_label = len(above) == 1 and above[0].right < line[0].left and distance(above, line) < LEADING
+            found.append([*above, *line] if is_label and is_amount(line[0]) and not is_amount(above[0]) else line)
+    return found
 
 
 def _with_empty_columns(columns: Columns, data: Sequence[PhraseRow], headings: PhraseRow) -> Columns | None:
@@ -125,7 +135,7 @@ class _Frame:
     ) -> None:
         data = list(filter(has_amounts, body))
         self._columns, self._edges, self._first = columns, rules.edges, data[0]
-        self._left, self._right = min(row[0].left for row in data), max(right, *[row[-1].right for row in data])
+        self._left, self._right = min(columns.starts[0], *[row[0].left for row in body]), max(right, *[row[-1].right for row in data])
         self._size = data[0][-1].size
         self._start = headings_start(columns, self._right, self._size)
         self.strokes = between(rules.strokes, top, data[0][0].middle)
@@ -240,7 +250,8 @@ class _Frame:
         over = [phrase for phrase in line if phrase.centre >= self._start]
         phrase = over[0]
         rule = rule_under(phrase, self._underlines, lower[0].middle)
-        if rule and rule.start > self._left + MARGIN * self._size:
+        is_larger = bool(header) and phrase.size > LARGER * header[0][-1].size
+        if rule and rule.start > self._left + MARGIN * self._size and not (is_larger and _is_aside(phrase)):
             return True
         is_item = len(line) > len(over) == 1 and patterns.is_marker(line[0].text) and len(phrase.words) > 1
         if is_item or (len(over) == 1 and phrase.left < self._start - MARGIN * self._size):
@@ -252,7 +263,7 @@ class _Frame:
         if phrase.size > LARGER * max(self._size, header[-1][-1].size):
             return False
         near = [p for row in header for p in row if p.middle - phrase.middle < LEADING * phrase.size]
-        if any(abs(phrase.centre - p.centre) < phrase.size or abs(phrase.right - p.right) < phrase.size for p in near):
+        if not rule and any(is_aligned(phrase, other) for other in near):
             return True
         is_title = abs(phrase.centre - (self._left + self._right) / 2) < phrase.size
         return not is_title and bool(rule or distance(line, lower) < SET_APART or amounts.is_period(phrase.text))

@@ -113,30 +113,19 @@ def may_be_a_part(candidate: TableCandidate, lattice: Lattice, phrases: Sequence
         return True
     if not any(map(is_amount, reversed(candidate.phrases))):
         return any(map(is_amount, within(phrases, (inner[0], bottom, right, bottom + ADJOINING))))
-    first_row = [slot.phrases[0] for slot in takewhile(lambda slot: not slot.row, candidate.slots)]
+    first_row = [slot.phrases[-1] for slot in takewhile(lambda slot: not slot.row, candidate.slots)]
     if not any(map(is_amount, first_row[1:])):
         return False
     above = within(phrases, (inner[0], top - ADJOINING, right, top))
     return is_amount(first_row[0]) or any(phrase.left > inner[0] and amounts.is_period(phrase.text) for phrase in above)
 
 
-def gives_way(part: TableCandidate, lattice: Lattice, statements: Sequence[TableCandidate]) -> bool:
-    """Whether some statements hold a lattice's amounts, and read them better.
-
-    They do where it has amounts in its header or two in a cell, and where they have more lines or columns.
-    """
+def gives_way(part: TableCandidate, statements: Sequence[TableCandidate]) -> bool:
+    """Whether some statements hold nearly all of a part's amounts, or of its words if it has none."""
     meeting = [statement for statement in statements if not statement.numbers.isdisjoint(part.numbers)]
     own = list(filter(is_amount, part.phrases)) or part.phrases
     held = [phrase for phrase in own if any(phrase.numbers[0] in statement.numbers for statement in meeting)]
-    if len(held) < NEARLY_ALL * len(own):
-        return False
-    if any(sum(map(is_amount, slot.phrases)) > (slot.row >= part.header_rows) for slot in part.slots):
-        return True
-    left, _, right, _ = lattice.box
-    gutters = len({rule.at for rule in lattice.vertical if left + SHORTEST < rule.at < right - SHORTEST})
-    return any(
-        not each.numbers <= part.numbers or max(slot.column for slot in each.slots) > gutters for each in meeting
-    )
+    return len(held) >= NEARLY_ALL * len(own)
 
 
 def is_statement(candidate: TableCandidate, artwork: Sequence[Rectangle]) -> bool:
