@@ -9,6 +9,7 @@ from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
 from unabridged.layout.tables.candidate import Slot, TableCandidate, compacted
 from unabridged.layout.tables.grid import Columns, cells_of, find_columns, holds_records, records
+from unabridged.layout.tables.header import header_slots
 from unabridged.layout.tables.phrases import Phrase, PhraseRow
 from unabridged.layout.tables.rules import between
 
@@ -37,7 +38,7 @@ def unruled_candidate(rows: Sequence[PhraseRow], horizontal: Sequence[Rule]) -> 
     if heads > 1 and (finer := find_columns(rows[heads - 1 :])).count > columns.count:
         columns = finer
     rows = list(map(columns.parted, rows))
-    slots = _header(rows[:heads], columns, [rule for rule in inside if not rule.shading])
+    slots = header_slots(rows[:heads], columns, right, [rule for rule in inside if not rule.shading])
     header_rows = max((slot.row + 1 for slot in slots), default=0)
     for number, record in enumerate(_body(rows[heads:], columns, full), header_rows):
         slots += cells_of(record, number, columns)
@@ -76,50 +77,6 @@ def _starts_with_figure(phrase: Phrase) -> bool:
     first = phrase.words[0]
     is_sum = first[0] in patterns.CURRENCIES and first[-1].isdigit() and first[1:] != "000"
     return is_sum or (phrase.is_figure and not patterns.is_year(phrase.text))
-
-
-def _header(rows: Sequence[PhraseRow], columns: Columns, rules: Sequence[Rule]) -> list[Slot]:
-    """The header's cells. Lines over the same columns are one heading, and one over several has a row of its own."""
-    slots: list[Slot] = []
-    lowest: dict[int, Slot] = {}
-    for row, below in zip_longest(rows, rows[1:]):
-        under = between(rules, row[0].middle, below[0].middle) if below else ()
-        for cell in cells_of([row], 0, columns):
-            _widen(cell, row, under, columns)
-            reach = range(cell.column, cell.column + cell.column_span)
-            uppers = [lowest[column] for column in reach if column in lowest]
-            upper = uppers[0] if uppers else None
-            same = upper and (upper.column, upper.column_span) == (cell.column, cell.column_span)
-            if upper and same and not _is_ruled_off(upper.phrases[-1], cell.phrases[0], rules):
-                upper.phrases += cell.phrases
-                continue
-            cell.row = max((slot.row + 1 for slot in uppers), default=0)
-            slots.append(cell)
-            lowest.update(dict.fromkeys(reach, cell))
-    last = max((slot.row for slot in slots), default=0)
-    for column, slot in lowest.items():
-        if slot.column == column and all(lowest[c] is slot for c in range(column, column + slot.column_span)):
-            slot.row = last
-    return sorted(slots, key=attrgetter("row", "column"))
-
-
-def _widen(cell: Slot, row: PhraseRow, under: Sequence[Rule], columns: Columns) -> None:
-    """Widens a heading to all the columns that the rule under it spans."""
-    phrase = cell.phrases[0]
-    for rule in under:
-        above = [other for other in row if rule.start < (other.left + other.right) / 2 < rule.end]
-        if above == [phrase]:
-            first, last = columns.reach(rule.start + phrase.size, rule.end - phrase.size)
-            others = (columns.reach(other.left, other.right) for other in row if other is not phrase)
-            if first <= cell.column <= last and first > 0 and not any(a <= last and b >= first for a, b in others):
-                cell.column, cell.column_span = first, last - first + 1
-            return
-
-
-def _is_ruled_off(above: Phrase, below: Phrase, rules: Sequence[Rule]) -> bool:
-    return any(
-        rule.start <= above.left and above.right <= rule.end for rule in between(rules, above.middle, below.middle)
-    )
 
 
 def _body(rows: Sequence[PhraseRow], columns: Columns, full: Sequence[float]) -> list[list[PhraseRow]]:
