@@ -19,6 +19,7 @@ from unabridged.layout.tables.phrases import (
     by_middle,
     distance,
     is_amount,
+    is_caption,
     joined_close,
     rows_of,
     with_marks,
@@ -44,7 +45,7 @@ SAME_SIZE = 0.5
 
 
 def _ends_a_cell(row: PhraseRow, above: PhraseRow, model: PhraseRow) -> bool:
-    if len(row) > 1 or distance(above, row) > CLOSE or abs(row[0].size - model[0].size) > SAME_SIZE or _is_label(row):
+    if len(row) > 1 or distance(above, row) > CLOSE or abs(row[0].size - model[0].size) > SAME_SIZE or is_caption(row):
         return False
     phrase = row[0]
     return phrase.left > model[0].right or (phrase.right < model[1].left and not phrase.text[0].isupper())
@@ -80,10 +81,6 @@ def _is_prose(phrase: Phrase) -> bool:
 
 def _is_item(row: PhraseRow) -> bool:
     return len(row) == 2 and bool(patterns.is_marker(row[0].text)) and _is_prose(row[1])
-
-
-def _is_label(row: PhraseRow) -> bool:
-    return len(row) <= 2 and patterns.opens_label(row[0].text) is not None
 
 
 def _twin_gutter(rows: Sequence[PhraseRow]) -> float | None:
@@ -171,7 +168,7 @@ def _like(rows: Iterable[PhraseRow], last: PhraseRow, count: int, most_lone: int
     found: list[PhraseRow] = []
     lone: list[PhraseRow] = []
     for row in map(joined_close, rows):
-        if abs(distance(last, row)) > FOLLOWING or _is_label(row) or _is_item(row):
+        if abs(distance(last, row)) > FOLLOWING or is_caption(row) or _is_item(row):
             break
         over_figures = found and row[0].middle < last[0].middle and row[0].left > last[0].right
         if (len(row) > 1 and 2 * len(row) > count) or (over_figures and not _is_prose(row[0])):
@@ -188,7 +185,7 @@ def _like(rows: Iterable[PhraseRow], last: PhraseRow, count: int, most_lone: int
 def _is_foreign(band: Sequence[PhraseRow], left: float, right: float) -> bool:
     if any(row[0].left < left - row[0].size or row[-1].right > right + row[-1].size for row in band):
         return True
-    if any(map(_is_label, band)):
+    if any(map(is_caption, band)):
         return True
     lone = [row[0] for row in band if len(row) == 1]
     return sum(_is_prose(phrase) and phrase.right - phrase.left > ACROSS * (right - left) for phrase in lone) > 1
@@ -261,7 +258,7 @@ def _runs(rows: Sequence[PhraseRow]) -> Iterator[list[PhraseRow]]:
     lone = 0
     for row in rows:
         lone = lone + 1 if len(row) == 1 and (model is None or row[0].left < model[0].right) else 0
-        blocks = len(row) == 1 and (_is_label(row) or (model is not None and _closes_gaps(row[0], model)))
+        blocks = len(row) == 1 and (is_caption(row) or (model is not None and _closes_gaps(row[0], model)))
         far = run and distance(run[-1], row) > BREAK
         if far or blocks or (model and lone > MOST_LONE_LINES and len(model) > 2 and not _is_prose(row[0])):
             if model:
@@ -280,7 +277,7 @@ def _closes_gaps(phrase: Phrase, model: PhraseRow) -> bool:
 
 def _trimmed(run: list[PhraseRow]) -> list[PhraseRow]:
     """The run without its caption and notes, whose numbers and marks may be set apart like cells."""
-    labels = [index for index, row in enumerate(run) if _is_label(row)]
+    labels = [index for index, row in enumerate(run) if is_caption(row)]
     start = max((index + 1 for index in labels if 2 * index < len(run)), default=0)
     stop = min((index for index in labels if 2 * index >= len(run)), default=len(run))
     while stop > start and (len(run[stop - 1]) == 1 or _is_item(run[stop - 1])):
@@ -291,7 +288,7 @@ def _trimmed(run: list[PhraseRow]) -> list[PhraseRow]:
         return []
     model, stub = run[stop - 1], min(row[0].right for row in run[start:stop])
     while start and len(run[start - 1]) == 1 and run[start - 1][0].left > stub:
-        if distance(run[start - 1], run[start]) > CLOSE or _is_label(run[start - 1]) or _is_prose(run[start - 1][0]):
+        if distance(run[start - 1], run[start]) > CLOSE or is_caption(run[start - 1]) or _is_prose(run[start - 1][0]):
             break
         start -= 1
     while stop < len(run) and _ends_a_cell(run[stop], run[stop - 1], model):

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import inf
 
-from unabridged.layout.tables import patterns
-from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount
+from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount, is_caption
 from unabridged.tables import amounts
 
 # Distances between the middles of two lines, in ems.
@@ -103,7 +102,7 @@ class _Body:
         return (
             len(across) > 1
             or any(phrase.text.endswith(".") or phrase.right > self._right - phrase.size for phrase in across)
-            or any(patterns.opens_label(line[0].text) for line in lines)
+            or any(map(is_caption, lines))
         )
 
     def _is_header(self, line: PhraseRow, step: float) -> bool:

@@ -104,7 +104,7 @@ class _Header:
 
     def is_in_stub(self, phrase: Phrase) -> bool:
         labels_end, amounts_start = self._columns.gutters[0]
-        if phrase.left < labels_end - phrase.size and phrase.right < amounts_start:
+        if phrase.left < labels_end and phrase.right < amounts_start:
             return True
         return phrase.centre < headings_start(self._columns, self._right, phrase.size)
 
@@ -156,7 +156,8 @@ class _Header:
             offsets = [(left + right) / 2 - other.centre for other in others] + [
                 right - other.right for other in others
             ]
-            offsets += [] if lower else [right - self._filled[column][1]]
+            if not any(other.left < right and left < other.right for other in lower):
+                offsets.append(right - self._filled[column][1])
             is_over = left < self._filled[column][1] and right > self._filled[column][0]
             return is_over and min(map(abs, offsets), default=inf) < LINED_UP * phrase.size
 
@@ -340,7 +341,7 @@ class _Header:
             widest = max(centred, key=lambda span: (span[1] - span[0], -errors[span]))
             if widest[0] < widest[1]:
                 return widest
-        if is_over_period:
+        if is_over_period or (amounts.is_period(phrase.text) and rule_under(phrase, self._rules)):
             return free
         best = min(errors, key=errors.__getitem__, default=touched)
         return best if errors.get(best, inf) < 2 * CENTRED else touched

@@ -13,6 +13,7 @@ UNITS = frozenset({"pts", "pt", "bps", "bp", "pp", "x", "years", "yrs", "months"
 JOINING_WORDS = frozenset({"and", "of", "or", "for", "the", "in", "to", "with", "from", "by", "on"})
 LEADER_END = ("...", "…")
 BULLETS = frozenset("•◦▪▫■□●○◆◇❖➢➤►▶‣⁃·∙\ufffd")
+BOXES = frozenset("☐☑☒❏❑")
 OPENERS = CURRENCIES | BULLETS
 
 #: A number with its signs and marks, a range, or what stands for a missing number.
@@ -39,6 +40,7 @@ is_year = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\W?").fullmatch
 is_marker = re.compile(
     r"[^\w]{1,3}|[(\[]?(?:\d{1,3}(?:\.\d{1,2})*|[a-zA-Z]|[ivxIVX]{1,5})[.)\]]{0,2}|\[\S{1,14}\]"
 ).fullmatch
+is_section_number = re.compile(r"[A-Z][A-Za-z]{2,9} (?:\d{1,3}[A-Z]?|[IVX]{1,5})(?:\.\d\d?)?[.:]").fullmatch
 is_page_number = re.compile(r"\d{1,4}|[ivxlc]{1,6}|[A-Z]{1,2}-\d{1,3}|\d{1,2}-\d{1,3}").fullmatch
 is_equation_number = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3})?[a-z]?\)").fullmatch
 is_dashes = re.compile(r"[-_=─━—+|\s]{8,}").fullmatch

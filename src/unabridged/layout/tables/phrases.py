@@ -121,7 +121,8 @@ def _cuts(line: Line) -> Sequence[int]:
     return [
         index
         for index, gap in enumerate(gaps, 1)
-        if gap > wide or (gap > narrow and (_two_figures(words[index - 1], words[index]) or _ends_cell(line, index, wide)))
+        if gap > wide
+        or (gap > narrow and (_two_figures(words[index - 1], words[index]) or _ends_cell(line, index, wide)))
     ]
 
 
@@ -216,6 +217,14 @@ def rows_of(phrases: Iterable[Phrase]) -> list[PhraseRow]:
         if len(row) > 1:
             row.sort(key=by_left)
     return rows
+
+
+def is_caption(row: PhraseRow) -> bool:
+    """Whether a line is a caption, a note or a heading such as "Article 4.   Dues", whose number may be set apart."""
+    first = row[0]
+    if len(row) == 2 and first.is_bold and row[1].is_bold and patterns.is_section_number(first.text):
+        return not row[1].is_figure and not patterns.is_section_number(row[1].text)
+    return len(row) <= 2 and patterns.opens_label(first.text) is not None
 
 
 def distance(above: PhraseRow, below: PhraseRow) -> float:

@@ -14,7 +14,7 @@ from unabridged.layout.tables.bodies import BREAK, LARGER, MOST_LABEL_LINES, PRO
 from unabridged.layout.tables.candidate import Slot, TableCandidate, compacted
 from unabridged.layout.tables.grid import INTERLEAVED, LEADING, Columns, cells_of, find_columns, runs_on
 from unabridged.layout.tables.header import HOLE, header_slots, headings_start, is_aligned, rule_under, underlines
-from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount
+from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount, is_caption
 from unabridged.layout.tables.records import RowFinder, are_ruled_apart
 from unabridged.layout.tables.rules import between
 from unabridged.tables import amounts
@@ -76,6 +76,8 @@ def _statement(
     header, labels = frame.above(above, body[0])
     if any(len(line) > 1 and frame.is_label(line) and not patterns.is_marker(line[0].text) for line in labels):
         return None  # the labels are columns of their own
+    if any(is_amount(line[0]) and frame.is_label(line[:1]) and len(line[0].text) > len("30,") for line in header):
+        return None  # those are numbered rows of words
     if not header:
         is_cut_off = bool(above) and len(above[-1]) > 1 and distance(above[-1], body[0]) < BREAK
         if is_cut_off or all(is_amount(row[0]) for row in data) or (len(data) < 2 and not frame.is_page_rest(above)):
@@ -135,7 +137,10 @@ class _Frame:
     ) -> None:
         data = list(filter(has_amounts, body))
         self._columns, self._edges, self._first = columns, rules.edges, data[0]
-        self._left, self._right = min(columns.starts[0], *[row[0].left for row in body]), max(right, *[row[-1].right for row in data])
+        self._left, self._right = (
+            min(columns.starts[0], *[row[0].left for row in body]),
+            max(right, *[row[-1].right for row in data]),
+        )
         self._size = data[0][-1].size
         self._start = headings_start(columns, self._right, self._size)
         self.strokes = between(rules.strokes, top, data[0][0].middle)
@@ -243,7 +248,7 @@ class _Frame:
     def _is_foreign(self, line: PhraseRow, header: Sequence[PhraseRow] = ()) -> bool:
         """Whether a line is a caption, or lies beside the table."""
         right = max([self._right, *[row[-1].right for row in header]])
-        return patterns.opens_label(line[0].text) is not None or line[0].left > right + MARGIN * self._size
+        return is_caption(line) or line[0].left > right + MARGIN * self._size
 
     def _is_heading(self, line: PhraseRow, header: Sequence[PhraseRow], lower: PhraseRow) -> bool:
         """Whether a line over the amounts is a part of the header, and no title or prose."""
@@ -266,6 +271,8 @@ class _Frame:
         if not rule and any(is_aligned(phrase, other) for other in near):
             return True
         is_title = abs(phrase.centre - (self._left + self._right) / 2) < phrase.size
+        if is_title and amounts.is_period(phrase.text) and phrase.size == header[0][-1].size:
+            return bool(rule)
         return not is_title and bool(rule or distance(line, lower) < SET_APART or amounts.is_period(phrase.text))
 
     def _starts_stub(self, line: PhraseRow, header: Sequence[PhraseRow]) -> bool:

@@ -2,12 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import groupby, zip_longest
-from operator import attrgetter
+from itertools import groupby
 
 from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
-from unabridged.layout.tables.candidate import Slot, TableCandidate, compacted
+from unabridged.layout.tables.candidate import TableCandidate, compacted
 from unabridged.layout.tables.grid import Columns, cells_of, find_columns, holds_records, records
 from unabridged.layout.tables.header import header_slots
 from unabridged.layout.tables.phrases import Phrase, PhraseRow

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 from math import isclose
 from operator import or_
 
-from unabridged.layout.geometry import TextLayer
+from unabridged.layout.geometry import TextLayer, median
 from unabridged.layout.tables import patterns
 from unabridged.layout.tables.candidate import Slot, TableCandidate
 from unabridged.layout.tables.phrases import Phrase, is_amount, within
@@ -30,6 +30,12 @@ LEGEND = 16
 CROSSING, MATHEMATICS = 0.25, 0.25
 #: A column whose lines have this many words on average is running text; fewer do, if most lines start in lower case.
 PROSE_WORDS, FLOWING_WORDS = 4.0, 2.5
+#: So few rows, of that many words on the whole, are titles side by side.
+PROSE_ROWS = 3
+#: Text runs on down a column when so many of its cells, and this share of them, start in mid-sentence.
+RUNNING_LINES, RUNNING_SHARE = 5, 0.3
+#: No cell of a table's body is set this many times larger than the usual one.
+MIXED_SIZES = 1.4
 #: The most cells that are no marker in a column of markers; and the least that are page numbers in a column of those.
 UNMARKED, PAGE_NUMBERS = 0.3, 0.8
 #: In ems: how far the edges of a column's cells may differ; and the share of cells that must agree.
@@ -94,9 +100,12 @@ def is_unruled_table(candidate: TableCandidate, artwork: Sequence[Rectangle], *,
         return False
     if not numeric and filled < FILLED_BESIDE_PROSE and _words(ordered[0]) > PROSE_WORDS:
         return False
+    if _is_running_on(ordered) or (not numeric and _are_items(ordered)):
+        return False
     if between_rules:
-        is_notes = width == 2 and all(slot.text[0] == "(" for slot in ordered[0])
-        return (several >= 4 and not is_notes) or not _is_list(ordered)
+        return several >= 4 or not _is_list(ordered)
+    if not numeric and _has_mixed_sizes(ordered, candidate.header_rows):
+        return False
     if not numeric and (_is_prose(ordered) or all(slot.phrases[0].style.fixed_width for slot in slots)):
         return False
     return not (_is_list(ordered) or _is_mathematics(slots, ordered))
@@ -159,6 +168,33 @@ def _is_list(columns: Sequence[Sequence[Slot]]) -> bool:
     return all(slot.phrases[0].words[0] in patterns.BULLETS for slot in columns[-1])
 
 
+def _are_items(columns: Sequence[Sequence[Slot]]) -> bool:
+    """Whether the columns are notes after their marks in brackets, or lists side by side."""
+    firsts = [[slot.phrases[0].words[0] for slot in column] for column in columns]
+    if all(word[0] == "(" and patterns.is_marker(word) for word in firsts[0]):
+        return len(columns) == 2 or max(map(_words, columns)) > 2 * PROSE_WORDS
+    return all(
+        sum(word in patterns.BULLETS | patterns.BOXES for word in words) >= max(len(words) - 1, 2) for words in firsts
+    )
+
+
+def _is_running_on(columns: Sequence[Sequence[Slot]]) -> bool:
+    """Whether sentences run on from row to row in every column, as they do in a page's own columns."""
+    for column in columns:
+        lines = [slot.phrases[0] for slot in column]
+        running = [line for line in lines if line.text[0].islower() and len(line.words) > FLOWING_WORDS]
+        opening = [line for line in lines if line.text.lstrip('"“')[:1].isupper() and len(line.words) > FLOWING_WORDS]
+        if len(running) < max(RUNNING_LINES, RUNNING_SHARE * len(lines)) or not opening:
+            return False
+    return True
+
+
+def _has_mixed_sizes(columns: Sequence[Sequence[Slot]], header_rows: int) -> bool:
+    """Whether the rows are set in type of very different sizes, as the panels of a leaflet or a slide are."""
+    sizes = [phrase.size for column in columns for slot in column if slot.row >= header_rows for phrase in slot.phrases]
+    return bool(sizes) and max(sizes) > MIXED_SIZES * median(sizes)
+
+
 def _is_contents(columns: Sequence[Sequence[Slot]]) -> bool:
     """Whether the columns are a table of contents: titles, perhaps numbered, and page numbers that never fall."""
     if len(columns) > 3:
@@ -203,7 +239,8 @@ def _agreeing(edges: Sequence[float], tolerance: float) -> int:
 def _is_prose(columns: Sequence[Sequence[Slot]]) -> bool:
     phrases = [phrase for column in columns for slot in column for phrase in slot.phrases]
     flowing = 2 * sum(phrase.text[0].islower() for phrase in phrases) > len(phrases)
-    return min(map(_words, columns)) >= (FLOWING_WORDS if flowing else PROSE_WORDS)
+    is_titles = max(map(len, columns)) <= PROSE_ROWS and _words([*chain(*columns)]) >= PROSE_WORDS
+    return min(map(_words, columns)) >= (FLOWING_WORDS if flowing or is_titles else PROSE_WORDS)
 
 
 def _is_mathematics(slots: Sequence[Slot], columns: Sequence[Sequence[Slot]]) -> bool:
