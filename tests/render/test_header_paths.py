@@ -1,5 +1,8 @@
 """A header of several rows comes out as one row of paths."""
 
+import pytest
+
+import unabridged
 from unabridged.limits import Limits
 from unabridged.model import Paragraph, Table
 from unabridged.model.tables import TableGrid
@@ -60,3 +63,25 @@ def test_heading_over_two_columns_heads_both():
 
 def test_header_that_is_only_a_title_stands_once():
     assert markdown(table(1, [("Costs", 1, 2)], ["Rent", "12"])) == "| Costs |  |\n| --- | --- |\n| Rent | 12 |\n"
+
+
+PAGE = b"""<table><thead><tr><th rowspan=2>Segment<th colspan=2>Six months<tr><th>2025<th>2024</thead>
+<tr><td>Cloud<td>$12<td>(10)<tr><td>Retail<td>7<td>8</table>"""
+
+
+def test_address_of_a_header_row_leads_to_the_table():
+    document = unabridged.extract(PAGE, name="a.html")
+    assert document.window(at="body:2").content == document.markdown()
+
+
+def test_match_has_the_path_of_its_column():
+    [match] = unabridged.extract(PAGE, name="a.html").find("Retail")
+    assert (match.address, match.header) == ("body:4", "Segment | Six months › 2025 | Six months › 2024")
+
+
+@pytest.mark.parametrize(
+    "text", [None, "Segment Six months\n2025 2024\nCloud | $ | 12 | | (10 | )\nRetail | | 7 | | 8 |"]
+)
+def test_check_passes_paths_and_stacked_rows_alike(text):
+    report = unabridged.check(PAGE, text, name="a.html")
+    assert (report.ratio, report.invented, list(report.changed)) == (1, [], [])

@@ -66,6 +66,7 @@ def test_misread_table_is_in_doubt(text, cause):
         "Rate|$1,000|$2,000|$3,000;5%|50|100|150",
         "Ship|Built|Refitted;Tern|1998|1999;Skua|2001|2002;Auk|1987|2003",
         "|A|B;Oil|1|2;Loss, net of tax of $28||5",
+        "Cash|$25;Stock|500;Land|300;Debts|(100);Total|$725",  # no header
         "Price|$4.50;Weight|2.5",
     ],
 )

@@ -28,7 +28,8 @@ _NEAR = 300
 _DISTINCT_WORD = 4
 _FREE, _CLAIMED, _TENTATIVE = range(3)
 
-_CELL_BREAK = re.compile(r"[|\t]")
+#: What parts cells, and the levels of a header's path.
+_CELL_BREAK = re.compile(r"[|\t›]")
 
 #: With a smaller share of a passage found, only long pieces count: the others are chance.
 _MOSTLY = 0.6
@@ -358,8 +359,8 @@ class _Bag:
         return True
 
     def take_pieces(self, text: str) -> bool:
-        """Claim all the pieces of a cell that has pipes in it, or none."""
-        pieces = Counter(filter(None, map(key_of, text.split("|")))) if "|" in text else None
+        """Claim all the pieces of a cell that has such breaks in it, or none."""
+        pieces = Counter(filter(None, map(key_of, _CELL_BREAK.split(text)))) if "|" in text or "›" in text else None
         if not pieces or any(self._free[key] < count for key, count in pieces.items()):
             return False
         self._free.subtract(pieces)

@@ -31,6 +31,7 @@ from unabridged.model import (
     Text,
     descend,
 )
+from unabridged.model.headers import header_height
 
 _SET_ASIDE = (Role.DELETED, *SHOWN_BY_ALL)
 _KINDS = {Heading: "heading", ListItem: "list item", Formula: "formula"}
@@ -130,9 +131,9 @@ class PassageCollector:
     def _table(self, table: Table, address: str, role: str) -> Iterator[Passage]:
         yield Passage(address, role, table.caption)
         self._tables = serial = self._tables + 1
-        is_inferred = isinstance(table.locator, tuple)
+        is_inferred, height = isinstance(table.locator, tuple), header_height(table)
         for number, row in enumerate(table.rows, 1):
-            at = f"{address}:{number}" if table.address and number > 1 else address
+            at = f"{address}:{number}" if table.address and number > height else address
             cells = [passage for cell in row for passage in self._cell(cell, at, role)]
             text, is_layout = " | ".join(cell.text for cell in cells), any(cell.cells for cell in cells)
             yield Passage(at, role, text, cells=cells.copy, table=serial, is_layout=is_layout, is_inferred=is_inferred)

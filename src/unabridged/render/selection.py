@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from unabridged.addresses import cell_address, column_number, grid_address, last_line, lines_address, slug
 from unabridged.errors import AddressError
-from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, Mark, Note, PartKind
+from unabridged.model import Block, Doubt, DoubtMark, Gap, Grid, Lines, Mark, Note, PartKind, Table
 
 if TYPE_CHECKING:
     from unabridged.render.workbook import References
+from unabridged.model.headers import header_height
 from unabridged.tables.sheet_headers import header_above, header_of
 
 _END = 10**12
@@ -97,7 +98,11 @@ class Target(NamedTuple):
         if self.address:
             if self.address == block.address:
                 return ""
-            return self.address if self.address.rpartition(":")[0] == block.address else None
+            whole, _, row = self.address.rpartition(":")
+            if whole != block.address:
+                return None
+            is_in_header = isinstance(block, Table) and row in map(str, range(2, header_height(block) + 1))
+            return "" if is_in_header else self.address
         if isinstance(block, Lines) and last_line(block) >= self.row:
             return f"{block.within}L{self.row}" if self.row > block.first else ""
         if isinstance(block, Grid) and block.numbers[-1] >= self.row:

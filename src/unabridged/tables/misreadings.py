@@ -224,8 +224,9 @@ def _is_row(text: str) -> bool:
 
 
 def _total(table: _Texts) -> str:
-    columns = [[row[at] for row in table.body] for at in table.figures]
-    found = failed_total([row[0] for row in table.body], columns)
+    has_no_header = all(is_amount(table.headings[at]) and not is_year(table.headings[at]) for at in table.figures)
+    rows = [table.headings, *table.body] if has_no_header else table.body
+    found = failed_total([row[0] for row in rows], [[row[at] for row in rows] for at in table.figures])
     return f"the figures above {_quoted(found)} nearly give it as their total, so one may be misplaced" if found else ""
 
 

@@ -6,7 +6,7 @@ off by a last digit or two is rounded. Between those lies what a lost, shifted o
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from unabridged.tables.amounts import value_of
 
@@ -39,29 +39,32 @@ class _Column:
         """What these rows lack of the total that stands just under them."""
         return (self.values[rows.stop] or 0.0) - (self._sums[rows.stop] - self._sums[rows.start])
 
+    def adds_up(self, rows: range) -> bool:
+        """Whether these rows give the total, to within one last digit."""
+        return round(abs(self.shortfall(rows)) / self.step(rows.stop), 1) <= 1
+
+    def adds_up_but_for_rounding(self, rows: range) -> bool:
+        """The same, where each figure and the total may be off by half of that digit."""
+        return round(abs(self.shortfall(rows)) / self.step(rows.stop), 1) <= (len(rows) + 1) / 2
+
 
 def failed_total(labels: Sequence[str], columns: Sequence[Sequence[str]]) -> str:
     """The first total that seems to sum a misread column, or an empty string."""
     totals = [row for row, label in enumerate(labels) if _is_total(label)]
     figures = list(map(_Column, columns)) if totals else []
-    for before, row in zip([-1, *totals], totals, strict=False):
-        runs = [range(top, row) for top in range(max(row - _MOST_ADDENDS, 0), row - 1)]
+    for before, row in pairwise([-1, *totals]):
         tested = [column for column in figures if abs(column.values[row] or 0) >= _LEAST_TOTAL * column.step(row)]
-        exact = {column: _runs_that_add_up(column, runs) for column in tested}
-        # The rows that the other columns sum, or with no other column, those since the last total.
-        summed = {run for found in exact.values() for run in found}
-        for column in tested:
-            if not exact[column]:
-                candidates = summed if len(tested) > 1 else [range(before + 1, row)]
-                if any(_is_misread(column, run, figures, is_sure=bool(summed)) for run in candidates):
-                    return column.texts[row]
+        runs = [range(top, row) for top in range(max(row - _MOST_ADDENDS, 0), row - 1)]
+        failed = [column for column in tested if not any(map(column.adds_up_but_for_rounding, runs))]
+        sound = [column for column in tested if column not in failed]
+        if sound:  # they show which rows are summed, from the last total on
+            runs = [run for run in runs if run.start >= before and all(column.adds_up(run) for column in sound)]
+        else:
+            runs = [range(before + 1, row)] if len(tested) == 1 and before < 0 else []
+        for column in failed:
+            if any(_is_misread(column, run, figures, is_sure=bool(sound)) for run in runs):
+                return column.texts[row]
     return ""
-
-
-def _runs_that_add_up(column: _Column, runs: Sequence[range]) -> list[range]:
-    """Those whose sum is the total, but for rounding, which may cost half a digit for each figure."""
-    half = column.step(runs[0].stop) / 2 if runs else 0
-    return [run for run in runs if abs(column.shortfall(run)) <= half * (len(run) + 1) + half / 1000]
 
 
 def _is_misread(column: _Column, run: range, columns: Sequence[_Column], *, is_sure: bool) -> bool:
