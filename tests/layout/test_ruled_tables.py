@@ -123,3 +123,26 @@ def test_text_that_a_sheet_cuts_off_at_its_cell_does_not_fuse_with_the_next():
         "| Item | Maker | Count |\n| Oak dowel | Holt | 64 |\n"
         "| Brass hinge wi | Fenwick | 120 |\n| Copper nails 25mm | Marsh | 7 |"
     )
+
+
+def test_the_rest_of_a_label_stays_with_its_row_where_no_rules_part_the_rows():
+    body = "Rent\nFuel and oil\nBought\nDues", "1,200\n3,400\n\n5,600"
+    assert read(grid(("Item", "Cost"), body)) == (
+        "| Item | Cost |\n| Rent | 1,200 |\n| Fuel and oil Bought | 3,400 |\n| Dues | 5,600 |"
+    )
+
+
+def test_a_frame_that_is_no_table_is_read_box_by_box():
+    assert read(grid(("Mind the\ngap", "Keep off the\nwet paint"))) == "Mind the gap\n\nKeep off the wet paint"
+
+
+def test_the_dimension_lines_of_a_diagram_make_no_table():
+    across = "".join(box(x, y, 60, 0.5, "0 g") for x, y in ((80, 120), (180, 120), (130, 160), (30, 200))) + box(
+        30, 90, 260, 0.5, "0 g"
+    )
+    down = "".join(box(x, 90, 0.5, length, "0 g") for x, length in ((100, 90), (150, 90), (200, 90), (50, 130)))
+    labels = "".join(
+        text(word, x, y)
+        for word, x, y in (("on", 60, 110), ("off", 160, 110), ("rise", 110, 150), ("fall", 210, 150), ("t", 60, 190))
+    )
+    assert "|" not in read(across + down + labels)

@@ -89,7 +89,12 @@ def flow(
 def _stretches(column: Sequence[Fragment], mirrored: bool) -> Iterator[list[Row] | TableCandidate]:
     for _, group in groupby([item.content for item in column], type):
         contents = list(group)
-        yield from [content for content in contents if isinstance(content, TableCandidate)]
+        for table in [content for content in contents if isinstance(content, TableCandidate)]:
+            if table.is_form:
+                for box in table.slots:
+                    yield [Row(line, mirrored) for line in rows.joined(phrase.line for phrase in box.phrases)]
+            else:
+                yield table
         if lines := [content for content in contents if isinstance(content, Line)]:
             yield [Row(line, mirrored) for line in rows.joined(lines)]
 
@@ -332,7 +337,7 @@ def _ending_of(segments: Segments) -> _Ending | None:
         return None
     table = max(segments.tables, key=lambda table: table.box[3])
     _, top, _, bottom = table.box
-    if len([line for line in segments.lines if line.top > bottom]) > 1:
+    if table.is_form or len([line for line in segments.lines if line.top > bottom]) > 1:
         return None
     above = [line for line in segments.lines if line.top < top]
     is_first = len(segments.tables) == 1 and len(above) <= 1

@@ -5,6 +5,7 @@
     tagged      finds the tables that the file's structure tags describe soundly
     ruled       finds the cells of each lattice
     finishing   finds the title, header and notes among the cells of those two, and parts tables that share a grid
+    forms       finds the boxes of a lattice that is no table
     statements  finds tables of amounts: their `bodies` first, then their `header` and their `records`
     areas       finds runs of lines in what is left: first between the rules of a stack, then in the open
     unruled     finds the cells of each run, with the columns and rows that `grid` infers
@@ -22,6 +23,7 @@ from unabridged.layout.geometry import Line, TextLayer
 from unabridged.layout.tables import areas, rules, validation
 from unabridged.layout.tables.candidate import TableCandidate, carry_on, outline_of, table_of
 from unabridged.layout.tables.finishing import parted
+from unabridged.layout.tables.forms import form_candidate
 from unabridged.layout.tables.phrases import PhraseRow, by_middle, phrases_of, within
 from unabridged.layout.tables.ruled import ruled_candidate
 from unabridged.layout.tables.rules import extended, grid_boxes, outside
@@ -83,6 +85,13 @@ class _Search:
                 self._boxes.append(lattice.box)
                 if validation.may_be_a_part(candidate, lattice, self._phrases):
                     self._parts += tables
+            elif (
+                candidate
+                and validation.is_clear(found, self._artwork)
+                and (form := form_candidate(found, within(phrases, found.box)))
+            ):
+                self._take([form])
+                self._boxes.append(found.box)
 
     def around_amounts(self) -> None:
         phrases = self.free

@@ -41,9 +41,13 @@ class Slot:
 class TableCandidate:
     """A table whose cells are still phrases. It never changes, so each reading makes its own block with `table_of`."""
 
-    def __init__(self, slots: list[Slot], header_rows: int, dropped: Sequence[Phrase] = ()) -> None:
+    def __init__(
+        self, slots: list[Slot], header_rows: int, dropped: Sequence[Phrase] = (), *, is_form: bool = False
+    ) -> None:
         self.slots = slots  # by row and then column; none is empty
         self.header_rows = header_rows
+        #: Whether its cells are only boxes of text, which are read one after another and make no table.
+        self.is_form = is_form
         #: What it takes from the page and has no use for: lines typed as dashes.
         self.dropped = dropped
         #: Rows of headings above its own, which are another table's.

@@ -97,7 +97,7 @@ def _may_head(row: _Row) -> bool:
 
 
 def _is_bold(row: _Row) -> bool:
-    return all(slot.phrases[0].style.bold for slot in row)
+    return all(slot.phrases[0].is_bold for slot in row)
 
 
 def _is_amount(slot: Slot) -> bool:
@@ -151,6 +151,8 @@ def _carries_header_on(header: Sequence[_Row], row: _Row, below: Sequence[_Row])
     heads_figures = not has_figures and any(slot.column in figures for slot in row if slot.column)
     if divides:
         return not is_labelled or is_set_off or heads_figures or bool(header[-1][0].column)
+    if is_set_off and any(slot.row + slot.row_span > row[0].row for slot in above):
+        return True
     return heads_figures and (is_set_off or (not is_labelled and any(not later[0].column for later in below)))
 
 

@@ -9,7 +9,7 @@ from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
 from unabridged.layout.tables.candidate import Slot, TableCandidate
 from unabridged.layout.tables.finishing import finished
-from unabridged.layout.tables.grid import Columns, find_columns, holds_records, records
+from unabridged.layout.tables.grid import LEADING, Columns, find_columns, holds_records, is_full, records
 from unabridged.layout.tables.phrases import Phrase, PhraseRow, by_middle, joined_close, rows_of
 from unabridged.layout.tables.rules import SHORTEST, SNAP, Lattice
 from unabridged.tables import amounts
@@ -30,7 +30,7 @@ LISTED_ROWS, LISTED_LINES = 4, 2
 OVERHANG, PADDING = 2.0, 6.0
 
 
-class _InnerRules:
+class InnerRules:
     """The rules of one direction that lie inside a lattice, by position."""
 
     def __init__(self, rules: Iterable[Rule], low: float, high: float) -> None:
@@ -57,7 +57,7 @@ class _InnerRules:
 class _Frame:
     """The rules of a lattice, with the columns that only its text shows."""
 
-    def __init__(self, vertical: _InnerRules, horizontal: _InnerRules, unruled: Sequence[float]) -> None:
+    def __init__(self, vertical: InnerRules, horizontal: InnerRules, unruled: Sequence[float]) -> None:
         self._vertical, self._horizontal, self._unruled = vertical, horizontal, unruled
         self._places = sorted([*vertical.places, *unruled])
         self.sides = [vertical.edges[0], *self._places, vertical.edges[-1]]
@@ -84,14 +84,14 @@ class _Frame:
 def ruled_candidate(lattice: Lattice, phrases: Sequence[Phrase]) -> TableCandidate | None:
     """The table that a lattice makes of the phrases in it, if any."""
     left, top, right, bottom = lattice.box
-    vertical, horizontal = _InnerRules(lattice.vertical, left, right), _InnerRules(lattice.horizontal, top, bottom)
+    vertical, horizontal = InnerRules(lattice.vertical, left, right), InnerRules(lattice.horizontal, top, bottom)
     if not vertical.places:
         return (
             _one_column(lattice, _bands(phrases, horizontal.places))
             if len(horizontal.places) >= LISTED_ROWS - 1
             else None
         )
-    phrases = _parted(phrases, vertical)
+    phrases = cut_at(phrases, vertical)
     bands = _bands(phrases, horizontal.places)
     frame = _Frame(vertical, horizontal, _subcolumns([row for rows in bands.values() for row in rows], vertical.places))
     slots: list[Slot] = []
@@ -101,6 +101,7 @@ def ruled_candidate(lattice: Lattice, phrases: Sequence[Phrase]) -> TableCandida
         rows = bands.get(band, [])
         grouped = band < HEADER_BANDS and _heads_groups(rows, frame)
         found = [rows[:1], rows[1:]] if grouped else _records(rows, frame.columns, len(bands), band == 0)
+        found = _with_wrapped_labels(found, frame.sides[1]) if len(found) > 1 and not grouped else found
         for number, record in enumerate(found):
             height = record[-1][0].middle if len(found) > 1 else (top_edge + bottom_edge) / 2
             cells = _cells(record, row, frame.columns, frame.gaps(height, heading=grouped and not number))
@@ -124,11 +125,13 @@ def _one_column(lattice: Lattice, bands: Mapping[int, list[PhraseRow]]) -> Table
     if any(len(rows) > LISTED_LINES or any(len(joined_close(row)) > 1 for row in rows) for rows in bands.values()):
         return None
     slots = [Slot(at, 0, [phrase for row in rows for phrase in row]) for at, rows in enumerate(bands.values())]
-    is_bold = [all(style.bold for phrase in slot.phrases for style in phrase.line.styles) for slot in slots]
-    return TableCandidate(slots, 1) if is_bold[0] and not any(is_bold[1:]) else None
+    if any(slot.text[0].islower() for slot in slots):  # the lines of one text
+        return None
+    bold = [all(style.bold for phrase in slot.phrases for style in phrase.line.styles) for slot in slots]
+    return TableCandidate(slots, 1) if bold[0] and not any(bold[1:]) else None
 
 
-def _parted(phrases: Sequence[Phrase], vertical: _InnerRules) -> list[Phrase]:
+def cut_at(phrases: Sequence[Phrase], vertical: InnerRules) -> list[Phrase]:
     """Cuts each phrase at the rules that run through it."""
     found, places = [], vertical.places
     for phrase in phrases:
@@ -190,6 +193,21 @@ def _records(rows: list[PhraseRow], columns: Columns, bands: int, first: bool) -
         return [rows]
     found = records(rows, columns)
     return found if _are_level(found) or any(row[-1].is_figure for row in several) else [rows]
+
+
+def _with_wrapped_labels(found: list[list[PhraseRow]], side: float) -> list[list[PhraseRow]]:
+    """The records, with each that is only the rest of a label joined to the one before. Labels end at `side`."""
+    kept = found[:1]
+    for record in found[1:]:
+        above, below = kept[-1][-1][0], record[0][0]
+        is_label = all(len(line) == 1 and line[0].right < side for line in record) and above.right < side
+        is_alike = above.is_bold == below.is_bold and below.middle - above.middle < LEADING * below.size
+        heads_section = below.left < above.left - OVERHANG or record[-1][0].text.endswith(":")
+        if is_label and is_alike and not heads_section and is_full(above, below, side - PADDING - above.left):
+            kept[-1] = kept[-1] + record
+        else:
+            kept.append(record)
+    return kept
 
 
 def _are_level(found: Sequence[Sequence[PhraseRow]]) -> bool:

@@ -22,7 +22,7 @@ from unabridged.tables import amounts
 MOST_TABLES = 200
 #: A cell with more lines is a column of the page.
 MOST_LINES = 20
-#: This many lines are several rows, if they are all figures or if every cell of a table's only row has as many.
+#: This many lines are several rows, if they are figures or if every cell of a table's only row has as many.
 STACKED_LINES = 3
 #: In ems: how far above a table its repeated header may stand.
 HEADER_REACH = 3.0
@@ -84,7 +84,9 @@ def _is_one_cell(phrases: Sequence[Phrase]) -> bool:
     if len(lines) > MOST_LINES or len({phrase.style.tag.startswith("H") for phrase in phrases}) > 1:
         return False
     figures = [sum(phrase.is_figure for phrase in line) for line in lines]
-    return max(figures) < 2 and not (len(lines) >= STACKED_LINES and all(figures))
+    stacked = sum(amounts.is_amount(line[-1].text) and line[-1].text[0] != "(" for line in lines)
+    is_stack = 2 * sum(map(bool, figures)) >= len(lines) and (stacked > 1 or sum(figures) >= STACKED_LINES)
+    return max(figures) < 2 and not is_stack
 
 
 def _slots(cells: _Cells) -> list[Slot]:

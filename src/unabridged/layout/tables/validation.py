@@ -10,7 +10,7 @@ from unabridged.layout.geometry import TextLayer, median
 from unabridged.layout.tables import patterns
 from unabridged.layout.tables.candidate import Slot, TableCandidate
 from unabridged.layout.tables.phrases import Phrase, is_amount, within
-from unabridged.layout.tables.rules import SHORTEST, Lattice
+from unabridged.layout.tables.rules import SHORTEST, SNAP, Lattice, between
 from unabridged.model import Rectangle
 from unabridged.tables import amounts
 
@@ -53,17 +53,20 @@ def is_ruled_table(candidate: TableCandidate, lattice: Lattice, artwork: Sequenc
     counts = Counter([slot.row for slot in slots])
     several = sum(count > 1 for count in counts.values())
     if len(lattice.vertical) == 2 and width == 1 < rows:  # a frame of rows
-        return not _is_on(lattice.box, artwork, or_among=False)
+        return is_clear(lattice, artwork)
     if (
         not several
         or (several == 1 and max(counts.values()) < 3 and rows < 3)
         or (drawn := _drawn_share(lattice)) < DRAWN
+        or (drawn < WELL_DRAWN and _loose_share(lattice) > LOOSE)
     ):
         return False
     drawn_rows, drawn_columns = (
         len({rule.at for rule in rules}) - 1 for rules in (lattice.horizontal, lattice.vertical)
     )
-    if counts[0] == width >= drawn_columns > 2:  # a heading over every column, though the rest be blank
+    if (
+        counts[0] == width >= drawn_columns > 2 - (rows > 2 and drawn >= WELL_DRAWN)
+    ):  # a heading over every column, though the rest be blank
         return True
     if _is_on(lattice.box, artwork, or_among=drawn < WELL_DRAWN):
         return len(slots) >= max(FILLED_ON_ARTWORK * max(rows, drawn_rows) * width, LEGEND * (drawn < WELL_DRAWN))
@@ -109,6 +112,11 @@ def is_unruled_table(candidate: TableCandidate, artwork: Sequence[Rectangle], *,
     if not numeric and (_is_prose(ordered) or all(slot.phrases[0].style.fixed_width for slot in slots)):
         return False
     return not (_is_list(ordered) or _is_mathematics(slots, ordered))
+
+
+def is_clear(lattice: Lattice, artwork: Sequence[Rectangle]) -> bool:
+    """Whether a lattice lies on no picture or chart. One that draws little of its grid is no drawing for that alone."""
+    return not _is_on(lattice.box, [box for box in artwork if box != lattice.box], or_among=False)
 
 
 def may_be_a_part(candidate: TableCandidate, lattice: Lattice, phrases: Sequence[Phrase]) -> bool:
@@ -253,6 +261,8 @@ def _is_mathematics(slots: Sequence[Slot], columns: Sequence[Sequence[Slot]]) ->
 
 #: The least that a table draws of the grid that its rules imply. Bars and boxes draw less.
 DRAWN = 0.5
+#: With a larger share of loose ends, rules are the dimension lines of a diagram.
+LOOSE = 0.35
 #: A lattice that draws less, with this many vertical rules, is itself a drawing.
 BARS = 8
 #: A picture that covers this share of the page is its background, or its scan.
@@ -272,6 +282,19 @@ def _drawn_share(lattice: Lattice) -> float:
         whole += length * len({rule.at for rule in rules})
         drawn += sum([rule.end - rule.start for rule in rules])
     return drawn / whole
+
+
+def _loose_share(lattice: Lattice) -> float:
+    """The share of the rules' ends that meet neither another rule's line nor a side of the lattice."""
+    left, top, right, bottom = lattice.box
+    loose = 0
+    for rules, others, sides in (
+        (lattice.horizontal, lattice.vertical, (left, right)),
+        (lattice.vertical, lattice.horizontal, (top, bottom)),
+    ):
+        ends = [end for rule in rules for end in (rule.start, rule.end) if sides[0] + SNAP < end < sides[1] - SNAP]
+        loose += sum(not between(others, end - SNAP, end + SNAP) for end in ends)
+    return loose / (2 * (len(lattice.horizontal) + len(lattice.vertical)))
 
 
 def drawings(layer: TextLayer, lattices: Iterable[Lattice]) -> list[Rectangle]:

@@ -61,7 +61,8 @@ def set_upright(lines: _Lines, host: Orientation, layer: TextLayer, words: Words
         is_ruled = _is_in(band[0].box, grids)
         columns = [] if is_ruled else _columns_under(box, size, index)
         texts = _wrapped(band, vertical, columns)
-        if is_ruled or len(texts) > 1:
+        steps = [other.box[0] - one.box[2] for one, other in pairwise(texts)]
+        if is_ruled or min(steps, default=inf) < _WIDEST_CELL * size:
             baseline = box[3] - _DESCENT * size
             stand_ins |= {
                 _stand_in(text, middle, baseline): text
