@@ -241,3 +241,12 @@ def test_number_in_a_name_starts_no_series():
     titles = ["Rule 1. Fleet", "Orders", "737 Program", "767 Program", "Rule 2. Debt"]
     found = headings(page("".join(f"<p><b>{title}</b></p>{P}" for title in titles)))
     assert found == ["# Rule 1. Fleet", "## Orders", "## 737 Program", "## 767 Program", "# Rule 2. Debt"]
+
+
+def test_number_is_parted_from_its_title():
+    assert page(f'<p><b>1.<span style="padding-left:20pt">Locks</span></b></p>{P}') == ["# 1. Locks", "…"]
+
+
+def test_linked_entry_over_a_table_of_contents_is_no_heading():
+    contents = '<p><b><a href="#one">PART I</a></b></p><table><tr><td>Locks<td>3<tr><td>Weirs<td>5</table>'
+    assert headings(page(f"{P}{contents}<p id=one><b>PART I</b></p>{P}")) == ["# PART I"]

@@ -101,6 +101,8 @@ def _as_heading(line: Line, level: int, survey: Survey) -> list[Block]:
     block = line.block
     (text, spans), (after, later) = _cut(block, line.end)
     rest: list[Block] = [Paragraph(after, later, locator=block.locator)] if after else []
+    if line.number and not isinstance(block, ListItem):
+        text, spans = _spaced(text, spans, len(text.removesuffix(line.title)))
     if not after:
         spans += _moved(later, len(text), len(text))
         if second := line.second_line:
@@ -118,6 +120,14 @@ def _as_heading(line: Line, level: int, survey: Survey) -> list[Block]:
     elif survey.declares(text):  # that one keeps its address
         heading.anchor = f"{slug(text)}-1"
     return [heading, *rest]
+
+
+def _spaced(text: str, spans: list[Span], at: int) -> _Marked:
+    """Parts a number from its title, which starts `at`, where only a margin lay between them."""
+    if not (0 < at < len(text) and text[at - 1] in ".)" and text[at].isalpha()):
+        return text, spans
+    moved = [span._replace(start=span.start + (span.start >= at), end=span.end + (span.end > at)) for span in spans]
+    return f"{text[:at]} {text[at:]}", [span._replace(end=max(span.start, span.end)) for span in moved]
 
 
 def _cut(block: Text, at: int) -> tuple[_Marked, _Marked]:

@@ -125,6 +125,10 @@ class Line:
         self.is_whole = form is Form.ALONE and end == len(block.text)
 
     @property
+    def is_link(self) -> bool:
+        return _covers(self.block.spans, Mark.LINK, 0, self.end, _LINKED)
+
+    @property
     def is_prominent(self) -> bool:
         return self.is_declared or (self.emphasis is not Emphasis.NONE and self.form is not Form.UNTITLED)
 
@@ -171,8 +175,7 @@ def line_of(block: Text, body: Body) -> Line | None:
     if emphasis is Emphasis.NONE or not title or title.count("\n") > 2:
         return None
     line = Line(block, None, title, end, Form.ALONE, style, emphasis)
-    is_link = _covers(block.spans, Mark.LINK, 0, end, _LINKED)
-    line.is_excluded = is_link or _is_no_heading(block, title) or bool(_NO_TITLE.search(title))
+    line.is_excluded = line.is_link or _is_no_heading(block, title) or bool(_NO_TITLE.search(title))
     return line
 
 

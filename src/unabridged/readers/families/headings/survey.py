@@ -279,6 +279,8 @@ class Survey:
             return False
         series = self.series[line.series]
         if line.number:
+            if line.is_link and not (series.is_accepted or line.heads_prose or line.next):
+                return False  # an entry of the contents
             series.is_accepted = series.is_accepted or self._accepts_numbered(line, line.number, series)
             return series.is_accepted
         series.is_accepted = series.is_accepted or self._accepts_style(line, series)
