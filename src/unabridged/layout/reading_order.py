@@ -12,6 +12,7 @@ from unabridged.layout import rows
 from unabridged.layout.geometry import Line, median
 from unabridged.layout.markers import MARKER, ends_clause
 from unabridged.layout.tables import TableCandidate
+from unabridged.titles import CAPTION
 
 #: The part of a line that no neighbour overlaps, in ems above and below its baseline.
 _ASCENT, _DESCENT = 0.65, 0.1
@@ -19,6 +20,14 @@ _ASCENT, _DESCENT = 0.65, 0.1
 _BREAK = 1.2
 #: A column may start this many ems above the one beside it.
 _HEAD_START = 3
+#: A subheading has this many lines at most, and the text beside one is that many times as wide.
+_MOST_HEAD_LINES, _WIDER_THAN_HEAD = 3, 1.5
+#: A title's type is this many times the body's. Sizes that differ by less than that factor are the same.
+_TITLE_SCALE, _SAME_SIZE = 1.3, 1.1
+#: The lines of one text lie within this many ems of each other, from baseline to baseline.
+_STACKED = 1.6
+#: On a page with fewer lines, such as a slide, the usual size is that of most words.
+_FEW_LINES = 20
 #: Past these, text is read row by row.
 _MOST_DEPTH, _MOST_GUTTERS, _MOST_STRETCHES = 12, 12, 60
 
@@ -52,7 +61,8 @@ def columns(lines: Sequence[Line], tables: Sequence[TableCandidate], *, mirrored
     if mirrored:
         for item in items:
             item.left, item.right = -item.right, -item.left
-    em = median([line.size for line in lines]) if lines else 1
+    counted = lines if len(lines) >= _FEW_LINES else [line for line in lines for _ in line.words]
+    em = median([line.size for line in counted]) if lines else 1
     return [column for column in _ordered(items, em, 0) if column]
 
 
@@ -65,6 +75,8 @@ def _ordered(items: Sequence[Fragment], em: float, depth: int) -> Iterator[list[
         head = start
         while head > done and _leads_into(bands[head - 1], bands[head], gutter, em):
             head -= 1
+        while head < start and _belongs_above(bands[done : start + 1], head - done, gutter, em):
+            head += 1
         yield _flat(bands[done:head])
         done = stop
         sections = _sections(bands[head:stop], gutter, em)
@@ -153,21 +165,74 @@ def _leads_into(band: Band, below: Band, gutter: float, em: float) -> bool:
     return all(item.right < gutter for item in band) or _space(band, below) < _HEAD_START * em or len(band) == 1
 
 
+def _belongs_above(bands: Sequence[Band], at: int, gutter: float, em: float) -> bool:
+    """Whether a band over the second column alone is the rest of a title across the page, or of a picture's caption."""
+    line = bands[at][0].content
+    if not isinstance(line, Line) or any(item.left < gutter for item in bands[at]):
+        return False
+    above = bands[at - 1][-1].content if at else None
+    if isinstance(above, Line) and line.baseline - above.baseline < _STACKED * max(line.size, above.size):
+        return _is_same_size(line, above) or bands[at - 1][0].left > gutter
+    over = _flat(bands[at:-1])
+    return bool(CAPTION.match(line.text)) and not _has_table(over) and all(item.left > gutter for item in over)
+
+
 def _sections(bands: list[Band], gutter: float, em: float) -> list[list[Band]]:
-    """Cut where white space crosses all columns, and all above it was drawn, column by column, before all below."""
+    """Cuts columns into sections that are read one after another, where white space crosses all of them."""
     first, second = _sides(_flat(bands), gutter)
-    drawn = [[item.drawn for item in band if item.drawn >= 0] for band in bands]
+    spaces = [at for at in range(1, len(bands)) if _space(bands[at - 1], bands[at]) > _BREAK * em]
+    if not spaces:
+        return [bands]
+    if _are_side_heads(_cut(bands, spaces), gutter):
+        return _cut(bands, spaces)
+    if _is_masthead(bands[: spaces[0]], gutter, em):
+        return _cut(bands, spaces[:1])
     crossings = _count_crossings(first, second)
     if crossings < 2 or 3 * crossings > len(bands) + 3:
         return [bands]
+    # All above a cut was drawn, column by column, before all below.
+    drawn = [[item.drawn for item in band if item.drawn >= 0] for band in bands]
     latest = list(accumulate((max(each, default=-1) for each in drawn), max))
     earliest = list(accumulate((min(each, default=latest[-1]) for each in reversed(drawn)), min))[::-1]
-    cuts = [
-        at
-        for at in range(1, len(bands))
-        if 0 <= latest[at - 1] < earliest[at] and _space(bands[at - 1], bands[at]) > _BREAK * em
-    ]
+    cuts = [at for at in spaces if 0 <= latest[at - 1] < earliest[at]]
+    # Subheadings side by side stay with what they head.
+    return _cut(bands, [at for start, at in pairwise([0, *cuts]) if not _ends_with_heads(bands, start, at, gutter)])
+
+
+def _cut(bands: list[Band], cuts: Sequence[int]) -> list[list[Band]]:
     return [bands[start:stop] for start, stop in pairwise([0, *cuts, len(bands)])]
+
+
+def _ends_with_heads(bands: Sequence[Band], start: int, stop: int, gutter: float) -> bool:
+    """Whether the bands from `start` to `stop` are no more than the subheadings of those that follow."""
+    if stop - start > _MOST_HEAD_LINES:
+        return False
+    first, second = _sides(_flat(bands[start : stop + _MOST_HEAD_LINES]), gutter)
+    return _are_headed(_rows(first), _rows(second), or_bold=True)
+
+
+def _are_side_heads(sections: Sequence[Sequence[Band]], gutter: float) -> bool:
+    """Whether in each section a few words stand level with the start of a wider text, which they head."""
+    styles = set()
+    for section in sections:
+        first, second = _sides(_flat(section), gutter)
+        if not (first and second) or _has_table(first) or len(first) > _MOST_HEAD_LINES:
+            return False
+        is_level = first[0].top < second[0].bottom and second[0].top < first[0].bottom
+        if not is_level or _width(second) < _WIDER_THAN_HEAD * _width(first):
+            return False
+        styles |= {(round(line.size), line.styles[0].bold) for line in _rows(first)}
+    return len(styles) == 1
+
+
+def _is_masthead(bands: Sequence[Band], gutter: float, em: float) -> bool:
+    """Whether the first bands have a name and a title in large type, which are not a pair of subheadings."""
+    items = _flat(bands)
+    if len(bands) > _MOST_HEAD_LINES or _has_table(items):
+        return False
+    one, other = map(_rows, _sides(items, gutter))
+    is_large = all(line.size > _TITLE_SCALE * em for line in (*one, *other))
+    return bool(one and other) and is_large and not _are_a_pair(one[0], other[0])
 
 
 def _sides(items: Sequence[Fragment], gutter: float) -> tuple[list[Fragment], list[Fragment]]:
@@ -192,6 +257,8 @@ _PROSE_CHARACTERS, _FULL = 16, 0.7
 _WIDE_PROSE, _LEAST_WRAPPED = 24, 2
 #: A line that was wrapped fills this share of such a column.
 _WRAPPED = 0.85
+#: The text of a box starts within this many ems under its subheading. A gap of that many ems parts cells.
+_HEAD_REACH, _CELL_GAP = 6, 2
 #: Baselines this many points apart are one.
 _SAME_BASELINE = 1.0
 
@@ -209,17 +276,56 @@ def _are_columns(first: Sequence[Fragment], second: Sequence[Fragment], em: floa
         return False
     if _is_prose(one, _width(first), em) and _is_prose(other, _width(second), em):
         return True
-    if _is_centred(one, em) and _is_centred(other, em):
+    if (_is_centred(one, em) and _is_centred(other, em)) or _are_headed(one, other):
         return True
     if _count_crossings(first, second) <= max(1, min(len(one), len(other)) // 3):
         return True
     heights = {round(line.baseline / _SAME_BASELINE) + step for line in one for step in (-1, 0, 1)}
     aligned = sum(round(line.baseline / _SAME_BASELINE) in heights for line in other)
-    return min(len(one), len(other)) > 2 and 3 * aligned < min(len(one), len(other))
+    fewest = min(len(one), len(other))
+    return 3 * aligned < fewest if fewest > 2 else not aligned and _is_between(one, other)
+
+
+def _are_headed(one: Sequence[Line], other: Sequence[Line], *, or_bold: bool = False) -> bool:
+    """Whether both sides start with a subheading, which is in line with the text under it and differs from it in size.
+
+    Bold type is enough only for what is known to be columns, since the header of a table is bold too.
+    """
+    if not (one and other and _are_a_pair(one[0], other[0])):
+        return False
+    for head, *rest in (one, other):
+        below = [
+            line
+            for line in rest[:_MOST_HEAD_LINES]
+            if not _is_same_size(line, head) or (or_bold and head.styles[0].bold > line.styles[0].bold)
+        ]
+        if not below or not _is_in_line(head, below[0]):
+            return False
+    return True
+
+
+def _are_a_pair(one: Line, other: Line) -> bool:
+    return _is_same_size(one, other) and abs(one.baseline - other.baseline) < _DESCENT * one.size + _SAME_BASELINE
+
+
+def _is_same_size(one: Line, other: Line) -> bool:
+    return 1 / _SAME_SIZE < one.size / other.size < _SAME_SIZE
+
+
+def _is_in_line(head: Line, line: Line) -> bool:
+    """Whether a line starts under a subheading, give or take a bullet's indent. Several may share a row."""
+    overlaps = line.left < head.right and head.left < line.right
+    return overlaps and any(map(str.isalpha, line.text)) and line.baseline - head.baseline < _HEAD_REACH * head.size
+
+
+def _is_between(one: Sequence[Line], other: Sequence[Line]) -> bool:
+    """Whether one side is a single line, which stands between the first and the last of the other."""
+    few, many = sorted((one, other), key=len)
+    return len(few) == 1 and many[0].baseline < few[0].baseline < many[-1].baseline
 
 
 def _is_aside(strip: Sequence[Fragment], body: Sequence[Fragment], em: float) -> bool:
-    """Whether the strip mostly stands beside the middle of sentences, as line numbers and notes in the margin do."""
+    """Whether the strip mostly stands beside the middle of sentences, as notes in the margin do."""
     if (width := _width(body)) < _WIDE_PROSE * em or _has_table(strip) or _has_table(body):
         return False
     notes = [item.content for item in strip if isinstance(item.content, Line)]
@@ -229,7 +335,9 @@ def _is_aside(strip: Sequence[Fragment], body: Sequence[Fragment], em: float) ->
     wrapped = {
         round(below.baseline / em)
         for above, below in pairwise(lines)
-        if above.right - above.left > _WRAPPED * width and not ends_clause(above.words[-1])
+        if above.right - above.left > _WRAPPED * width
+        and above.widest_gap < _CELL_GAP * em
+        and not ends_clause(above.words[-1])
     }
     if lines[0].words[0][0].islower() and len(notes) == 1:
         wrapped.add(round(lines[0].baseline / em))

@@ -196,3 +196,12 @@ def test_letter_spaced_words_stay_whole_however_their_letters_are_kerned():
 
 def test_two_slashes_that_are_drawn_one_by_one_are_not_one_in_bold():
     assert texts(pdf(text("http:") + text("/", 80) + text("/", 82.3) + text("quay", 88.3))) == ["http://quay"]
+
+
+def test_a_row_of_macrons_over_a_name_is_an_overline():
+    content = "BT /Odd 10 Tf 50 700 Td [(AA) 1200 (CS)] TJ ET"
+    assert texts(in_font({"A": "¯"}, content)) == ["C\u0305S\u0305"]
+
+
+def test_small_words_in_a_cell_of_their_own_are_no_superscript():
+    assert marked(pdf(text("Upstream products") + text("Corporate", 200, 97, 8))) == []

@@ -28,6 +28,8 @@ LEAST_SPACE, _SURE_SPACE = 0.1, 0.4
 _STEP_BACK = 1.2
 #: The top and the bottom of a letter on the next line lie this many of its heights further down, taken together.
 _NEXT_LINE = 1.5
+#: A wider gap parts the phrases of a line.
+_PHRASE_GAP = 1.0
 #: Letter-spacing: the fewest letters, the widest gap, and how much wider the gap between words is.
 _SPACED_LETTERS, _WIDEST_SPACING, _WORD_SPACING = 3, 0.6, 0.15
 #: The least gap at which the pieces of one word are parted.
@@ -88,8 +90,8 @@ def assembled(row: Sequence[Piece]) -> Line | None:
     if any(abs(piece.baseline - main.baseline) > LEAST_SHIFT * size for piece in row):
         main = _mark_touching_scripts(row, main)
     joined: list[Piece] = []
-    for piece in row:
-        if piece.size <= _SCRIPT_SIZE * size:
+    for piece, is_near in zip(row, _near_full_size(row, size), strict=True):
+        if is_near and piece.size <= _SCRIPT_SIZE * size:
             piece.style = _script_style(piece, main)
         last = joined[-1] if joined and piece.attached else None
         if last and _KEPT_APART(last.style) == _KEPT_APART(piece.style):
@@ -106,6 +108,18 @@ def assembled(row: Sequence[Piece]) -> Line | None:
         return None
     texts, starts, ends, styles = zip(*((text, p.start, max(p.start, p.end), p.style) for text, p in kept), strict=True)
     return Line(list(texts), list(starts), list(ends), list(styles), main.top, main.bottom, main.baseline, size)
+
+
+def _near_full_size(row: Sequence[Piece], size: float) -> list[bool]:
+    """For each piece, whether it is in one phrase with type of full size. Small words in a cell apart are no script."""
+    cuts = [at for at, (before, after) in enumerate(pairwise(row), 1) if after.start - before.end > _PHRASE_GAP * size]
+    found: list[bool] = []
+    for phrase in (row[start:stop] for start, stop in pairwise([0, *cuts, len(row)])):
+        is_words = all(p.size <= _SCRIPT_SIZE * size for p in phrase) and any(
+            len(p.text) >= _WORD_LETTERS and p.text.isalpha() for p in phrase
+        )
+        found += [not is_words] * len(phrase)
+    return found
 
 
 def may_be_script(text: str) -> bool:
@@ -280,6 +294,8 @@ _ACCENTS = dict(
 _ACCENT = re.compile(f"[{_SPACING}]")
 #: pdfium may give an accent after the whole run of text that holds its letter, so this many characters later.
 _ACCENT_REACH = 120
+#: A line over the name of a signal may be typed as a row of macrons.
+_MACRON, _OVERLINE = "¯", "\u0305"
 _DOTTED = str.maketrans("ıȷ", "ij")
 _COMBINED = re.compile(".[\u0300-\u036f]+")
 _UNKNOWN_RUN = re.compile(f"{UNKNOWN}{UNKNOWN}+")
@@ -307,12 +323,18 @@ def _composed_accents(words: Words, run: range, turn: int) -> dict[int, str]:
         return {}
     starts, _, ends, _ = words.letters(range(first, stop), turn)
     changes: dict[int, str] = {}
+    is_overlined = _MACRON * 2 in text[first:stop]
     for accent in accents:
         middle = (starts[accent - first] + ends[accent - first]) / 2
         for at in reversed(range(max(accent - _ACCENT_REACH, first), min(accent + 3, stop))):
             if starts[at - first] < middle < ends[at - first] and text[at] not in _ACCENTS:
                 letter = changes.get(at, text[at]).translate(_DOTTED)
+                if is_overlined and text[accent] == _MACRON and not letter.isspace():
+                    changes |= {at: letter[0] + _OVERLINE, accent: ""}
+                    break
                 if len(composed := unicodedata.normalize("NFC", letter + _ACCENTS[text[accent]])) == 1:
                     changes |= {at: composed, accent: ""}
                     break
+    if is_overlined and changes:
+        changes |= {accent: "" for accent in accents if text[accent] == _MACRON}
     return changes

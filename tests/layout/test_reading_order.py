@@ -1,0 +1,43 @@
+import unabridged
+
+from builders.pdf import lines, pdf, text
+
+WAYS = {
+    "By ferry": ["It leaves the quay", "every half hour."],
+    "By bridge": ["It is open at all", "hours of the day."],
+    "By tunnel": ["It has a toll at", "both of its ends."],
+}
+HEADED = [each for head, rows in WAYS.items() for each in (head, " ".join(rows))]
+
+
+def paragraphs(page):
+    markdown = unabridged.extract(pdf(page), ocr="off").markdown().removeprefix("<!-- p1 -->")
+    return [" ".join(block.lstrip("#\n").split()) for block in markdown.split("\n\n") if block.strip()]
+
+
+def test_boxes_side_by_side_keep_their_subheadings_though_those_are_drawn_first():
+    heads = "".join(text(head, 50 + 180 * at, 300, 14) for at, head in enumerate(WAYS))
+    bodies = "".join(lines(*rows, x=50 + 180 * at, y=345) for at, rows in enumerate(WAYS.values()))
+    assert paragraphs(heads + bodies) == HEADED
+
+
+def test_subheadings_beside_their_texts_stay_with_them():
+    heads = "".join(text(head, 50, 300 + 70 * at) for at, head in enumerate(WAYS))
+    bodies = "".join(lines(*rows, x=200, y=300 + 70 * at) for at, rows in enumerate(WAYS.values()))
+    assert paragraphs(heads + bodies) == HEADED
+
+
+def test_large_figures_side_by_side_keep_their_labels():
+    figures = text("45%", 60, 300, 40) + text("$3m", 300, 300, 40)
+    labels = text("go by the ferry", 60, 325) + text("is paid in tolls", 300, 325)
+    assert paragraphs(figures + labels) == ["45%", "go by the ferry", "$3m", "is paid in tolls"]
+
+
+def test_a_name_beside_a_title_does_not_come_between_its_lines():
+    title = text("Stepper driver with", 250, 290, 16) + text("a translator", 250, 310, 16)
+    assert paragraphs(text("A4000-ET", 50, 300, 20) + title) == ["A4000-ET", "Stepper driver with a translator"]
+
+
+def test_the_labels_of_a_table_of_contents_are_no_notes_in_the_margin():
+    entries = [f"Part {at}.    {name:52}{at * 3:2}" for at, name in enumerate(["Dues", "Moorings", "Pilots"], 1)]
+    assert " ".join(paragraphs(lines(*entries, y=300))).replace("|", "").split()[:4] == ["Part", "1.", "Dues", "3"]
