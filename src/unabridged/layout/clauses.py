@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from unabridged.layout.geometry import Rule
-from unabridged.layout.markers import ends_clause
+from unabridged.layout.emphasis import Underlines
+from unabridged.layout.markers import ends_clause, is_dated
 from unabridged.layout.passages import Passage
 from unabridged.layout.rows import Row
 from unabridged.layout.text import is_unspaced
@@ -18,17 +18,15 @@ from unabridged.titles import Numbering, has_title_case, may_be_title, reads_as_
 
 #: In words: a title that its type sets off from the text, and one that only its capitals and its stop do.
 _LONGEST_MARKED, _LONGEST_PLAIN = 24, 10
+_TITLE_ROWS = 3
 #: So many titled clauses make a series; and that many, if they are all on one page and none has a line to itself.
 _LEAST_CLAUSES, _LEAST_ON_ONE_PAGE = 3, 6
 #: The clauses of one series start within this many ems of each other. Their numbers may be aligned on the right.
 _SAME_INDENT = 1
-#: An underline lies this many ems under the baseline at most.
-_UNDERLINE_DROP = 0.3
 #: A series starts again, as in a schedule, no more often than once in so many clauses.
 _LEAST_PER_RESTART = 10
 #: What the entries of a bibliography have: an address, or a year that ends a phrase.
 _CITATION = re.compile(r"://|www\.|\b(?:19|20)\d\d[.;:)]")
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _STOPS = ".:—–"
 
 
@@ -37,8 +35,7 @@ class Clause(NamedTuple):
 
     passage: Passage
     number: Numbering
-    #: How many of its words are its number, and how many are its number and its run-in title; 0 without a title.
-    number_words: int
+    #: How many of its words are its number and its run-in title; 0 without a title.
     title_words: int
 
 
@@ -49,32 +46,15 @@ class Setting(NamedTuple):
     bold: bool
 
 
-def is_section_number(number: Numbering) -> bool:
-    """Whether it counts sections. "(a)", "1)" and "b." count the items of a list."""
-    return bool(number.word) or not (number.scheme[-1] == ")" or number.scheme in "ai")
-
-
-def underline_end(row: Row, word: int, rules: Sequence[Rule]) -> float:
-    """Where the underline ends that starts at a word of the row; 0 if there is none. It may be drawn in pieces."""
-    top, bottom, end = row.baseline, row.baseline + _UNDERLINE_DROP * row.size, 0.0
-    for start, stop in sorted([(rule.start, rule.end) for rule in rules if top <= rule.at <= bottom]):
-        if abs(start - (end or row.starts[word])) < row.size / 2 or start < end:
-            end = max(end, stop)
-    return end
-
-
-def clause_of(passage: Passage, rules: Sequence[Rule]) -> Clause | None:
-    first = passage.rows[0]
-    number = passage.number
-    if not (number and passage.flows and is_section_number(number)) or first.starts is not first.line.starts:
+def clause_of(passage: Passage, underlines: Underlines) -> Clause | None:
+    """The passage as a clause, if a sentence or a title follows its number. Right-to-left rows are never cut."""
+    first, number = passage.rows[0], passage.section
+    if not (number and passage.flows) or first.starts is not first.line.starts or first.text[number.end - 1] != " ":
         return None
-    count, opening = len(first.text[: number.end].split()), first.text[number.end : number.end + 1]
-    if (
-        not (opening.isupper() or opening in ('"', "“", "[") or is_unspaced(opening))
-        or first.text[number.end - 1] != " "
-    ):
+    opening = first.text[number.end : number.end + 1]
+    if not (opening.isupper() or opening in ('"', "“", "[") or is_unspaced(opening)):
         return None
-    return Clause(passage, number, count, _title_words(passage, count, rules) if count < len(first.starts) else 0)
+    return Clause(passage, number, _title_words(passage, underlines))
 
 
 def series_of(pages: Iterable[Sequence[tuple[Clause, bool]]]) -> dict[str, Setting]:
@@ -142,21 +122,17 @@ def _heading_words(clause: Clause) -> int:
     """How many words of a clause are its heading: up to the end of its title, all of them, or only its number."""
     if clause.title_words:
         return clause.title_words
-    text = clause.passage.text[clause.number.end :]
+    text = clause.passage.words
     last = clause.passage.rows[-1].line.styles[-1]
     if last.bold or last.italic:
         text = text.removesuffix(".")
     is_title = not ends_clause(text) and reads_as_title(text) and _may_be_clause_title(text)
-    return sum(len(row.starts) for row in clause.passage.rows) if is_title else clause.number_words
+    return sum(len(row.starts) for row in clause.passage.rows) if is_title else clause.passage.number_words
 
 
 def _may_be_clause_title(text: str) -> bool:
     """Whether it could be a title. A term in quotes starts a definition, and a year dates a document in a list."""
     return may_be_title(text) and text[0] not in '"“' and not is_dated(text) and text.count(" ") < _LONGEST_MARKED
-
-
-def is_dated(text: str) -> bool:
-    return bool(_YEAR.search(text))
 
 
 def _setting(clause: Clause) -> Setting:
@@ -169,16 +145,18 @@ def _is_set_as(clause: Clause, setting: Setting) -> bool:
     return own.bold == setting.bold and abs(own.indent - setting.indent) < _SAME_INDENT * clause.passage.rows[0].size
 
 
-def _title_words(passage: Passage, start: int, rules: Sequence[Rule]) -> int:
-    """The number of words up to the end of the title that begins at word `start`; 0 if there is none."""
-    first = passage.rows[0]
-    words = [word for row in passage.rows[:3] for word in row.line.words]
-    styles = [style for row in passage.rows[:3] for style in row.line.styles]
+def _title_words(passage: Passage, underlines: Underlines) -> int:
+    """The number of words up to the end of the run-in title; 0 if there is none."""
+    first, start = passage.rows[0], passage.number_words
+    if start >= len(first.starts):
+        return 0
+    words = [word for row in passage.rows[:_TITLE_ROWS] for word in row.line.words]
+    styles = [style for row in passage.rows[:_TITLE_ROWS] for style in row.line.styles]
     emphasis = styles[start].bold, styles[start].italic
     if any(emphasis):
         stop = next((at for at in range(start, len(words)) if (styles[at].bold, styles[at].italic) != emphasis), 0)
     else:
-        end = underline_end(first, start, rules)
+        end = underlines.end(first, start)
         stop = sum([left < end - first.size / 2 for left in first.starts])
     is_marked = start < stop < len(words) and not styles[start].link and _ends_title(words, start, stop)
     if not is_marked:

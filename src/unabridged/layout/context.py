@@ -13,14 +13,15 @@ from typing import NamedTuple, TypeVar
 
 from unabridged.layout import clauses, footnotes, headings, levels, margins, passages, rows
 from unabridged.layout.body import BodyStyle, body_of, on_page
+from unabridged.layout.emphasis import Underlines
 from unabridged.layout.geometry import Line, TextLayer
-from unabridged.layout.headings import Title
 from unabridged.layout.markers import ends_clause
 from unabridged.layout.passages import Passage
 from unabridged.layout.reading_order import Fragment, columns
 from unabridged.layout.rows import Row, with_drop_caps
 from unabridged.layout.tables import TableCandidate, carry_on, find_tables, outline_of
 from unabridged.layout.text import Dehyphenator, line_text
+from unabridged.layout.title_lines import Content, Page, Title
 from unabridged.model import Table
 from unabridged.titles import CAPTION, TABLE_CAPTION
 
@@ -173,7 +174,7 @@ class DocumentContext:
     ) -> list[tuple[Passage | TableCandidate, int]]:
         """The passages and tables of a layer, each with its level as a heading, or 0."""
         is_sampled = layer.ocr is None and self.body is not None
-        page = self._page(index, layer, body) if is_sampled else headings.Page(layer, body, self.titles(index))
+        page = self._page(index, layer, body)
         # A series that one scanned page showed would be lacking on the next, whose clauses would then fall under it.
         series = (lambda: self._series) if is_sampled else dict
         found = headings.with_clauses(headings.find(flowed.content, page), page, series)
@@ -194,7 +195,7 @@ class DocumentContext:
         ]
 
     @cached_property
-    def _sample_headings(self) -> list[tuple[list[headings.Content | Title], headings.Page]]:
+    def _sample_headings(self) -> list[tuple[list[Content | Title], Page]]:
         """The sample's pages with the headings that have a line to themselves.
 
         The sample alone decides their margins, as it lacks the pages before a later one.
@@ -218,9 +219,12 @@ class DocumentContext:
             pages.append(levels.SamplePage(found, page.layer.lines, page.body, index < _FIRST_PAGES))
         return levels.scale_of(pages, is_partial=self.page_count > _SAMPLE_SIZE)
 
-    def _page(self, index: int, layer: TextLayer, body: BodyStyle) -> headings.Page:
+    def _page(self, index: int, layer: TextLayer, body: BodyStyle) -> Page:
+        page = Page(layer, body, Underlines(layer.horizontal_rules), self.titles(index))
+        if layer.ocr is not None:
+            return page
         running = [text for text, first in self._top_lines.items() if first < index]
-        return headings.Page(layer, body, self.titles(index), running, not index and self.page_count > _SAMPLE_SIZE)
+        return page._replace(running=running, is_cover=not index and self.page_count > _SAMPLE_SIZE)
 
     @cached_property
     def _top_lines(self) -> dict[str, int]:

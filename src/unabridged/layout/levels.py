@@ -11,10 +11,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.layout.body import BodyStyle
-from unabridged.layout.clauses import is_section_number
+from unabridged.layout.emphasis import Emphasis
 from unabridged.layout.geometry import Line
-from unabridged.layout.headings import Content, Emphasis, Title, contents_entries
+from unabridged.layout.headings import contents_entries
 from unabridged.layout.passages import Passage
+from unabridged.layout.title_lines import Content, Title
 from unabridged.titles import Numbering
 
 _DEEPEST = 6
@@ -142,8 +143,8 @@ def scale_for_scans(titles: Iterable[Title], body: BodyStyle) -> Scale:
 
 def _section_number(title: Title) -> Numbering | None:
     """The number of the section. One that runs on into the title may be part of a name, as in "Tier 1 Capital"."""
-    number, row = title.passage.number, title.passage.rows[0]
-    if not (number and is_section_number(number)):
+    number, row = title.passage.section, title.passage.rows[0]
+    if not number:
         return None
     runs_on = number.end < len(row.text) and row.text[: number.end].rstrip()[-1].isalnum()
     is_name = number.scheme.endswith(" 1") and runs_on and row.line.widest_gap < _TAB * row.size

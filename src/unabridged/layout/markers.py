@@ -23,11 +23,17 @@ _LEADER_DOTS = 5
 LEADER = re.compile(rf" ?(?:[.·…] ?){{{_LEADER_DOTS},}}")
 _CLAUSE_END = re.compile(r"""(?:[.!?:;。！？：；؟]["'”’)\]]*|[;,] (?:and|or))$""")
 _CLAUSE_END_LENGTH = 8
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _NO_LETTERS = re.compile(r"[\W_]+")
 
 
 def ends_clause(text: str) -> bool:
     return bool(_CLAUSE_END.search(text[-_CLAUSE_END_LENGTH:]))
+
+
+def is_dated(text: str) -> bool:
+    """Whether it names a year."""
+    return bool(_YEAR.search(text))
 
 
 def has_leader(text: str) -> bool:

@@ -36,7 +36,7 @@ _FIGURE = re.compile(r"(?<!\S)[-–−+($€£<]*\d[\d.,]*[%)*]*(?!\S)")
 class Passage:
     """Rows that will be one block: a paragraph, a heading, a list item or a listing."""
 
-    __slots__ = ("code", "flows", "margin", "number", "rows")
+    __slots__ = ("code", "flows", "margin", "number", "rows", "section")
 
     def __init__(self, rows: list[Row], *, flows: bool, code: bool = False) -> None:
         self.rows = rows
@@ -47,10 +47,28 @@ class Passage:
         number = numbering(rows[0].text)
         #: The number that it starts with, unless that is a caption's.
         self.number = None if number and number.word and CAPTION.match(rows[0].text) else number
+        #: That number, if it counts sections. "(a)", "1)" and "b." count the items of a list.
+        is_item = number and not number.word and (number.scheme[-1] == ")" or number.scheme in ("a", "i"))
+        self.section = None if is_item else self.number
 
     @property
     def text(self) -> str:
         return " ".join([row.text for row in self.rows])
+
+    @property
+    def words(self) -> str:
+        """Its text without its number."""
+        return self.text[self.number.end :].lstrip() if self.number else self.text
+
+    @property
+    def number_words(self) -> int:
+        """How many words of the first row its number takes."""
+        return len(self.rows[0].text[: self.number.end].split()) if self.number else 0
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it is running text or an item of a list."""
+        return self.is_prose or (self.flows and bool(self.rows[0].marker))
 
     @property
     def is_prose(self) -> bool:
