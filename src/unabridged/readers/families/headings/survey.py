@@ -201,7 +201,7 @@ class Survey:
         if self._position - self._page_start < _PAGE_TOP:
             key = _WITH_PAGE_NUMBER.sub("", block.text.strip()) if line.title else block.text, line.style
             earlier = self._page_tops.setdefault(key, [])
-            if len(earlier) == 1 and self._page - earlier[0].page > _PAGES_APART:
+            if len(earlier) == 1 and not 0 < self._page - earlier[0].page <= _PAGES_APART:
                 earlier.clear()
             earlier[2:] = [line]
             if len(earlier) > 1:
@@ -279,7 +279,7 @@ class Survey:
             return False
         series = self.series[line.series]
         if line.number:
-            if line.is_link and not (series.is_accepted or line.heads_prose or line.next):
+            if line.is_link and (line.heads_table or not line.heads_prose) and not (series.is_accepted or line.next):
                 return False  # an entry of the contents
             series.is_accepted = series.is_accepted or self._accepts_numbered(line, line.number, series)
             return series.is_accepted
