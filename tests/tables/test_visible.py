@@ -93,6 +93,12 @@ def test_a_loss_of_one_or_a_star_under_a_heading_is_no_mark_of_a_note():
     )
 
 
+def test_a_currency_or_unit_after_its_number_joins_it():
+    assert seen("| 2031>2 | 2030>2", "Fees | 1,5 | € | 2,5 | €", "Life | 5 | years | 3.1 | x") == lines(
+        "|  | 2031 | 2030 |", "| Fees | 1,5 € | 2,5 € |", "| Life | 5 years | 3.1x |"
+    )
+
+
 def test_a_range_in_three_cells_is_one():
     assert seen("Issue | Rate>3", "A | 2.5% | – | 3.1%", "B | | | 4.0%") == lines(
         "| Issue | Rate |", "| A | 2.5% – 3.1% |", "| B | 4.0% |"
@@ -215,6 +221,59 @@ def test_repeated_years_keep_the_headings_of_their_groups():
     assert seen(
         "| Sea>2 | Air>2", "Year" + years, "Fuel | 1 | 2 | 3 | 4", "Quarter" + years, "Fuel | 5 | 6 | 7 | 8"
     ) == lines(f"| Year | {paths}", "| Fuel | 1 | 2 | 3 | 4 |", "", f"| Quarter | {paths}", "| Fuel | 5 | 6 | 7 | 8 |")
+
+
+def test_a_second_date_over_the_same_columns_starts_a_second_table():
+    assert seen("June 30, 2031>3", "| Cost | Value", "Bonds | 1 | 2", "June 30, 2030>3", "Bonds | 3 | 4") == "\n".join(
+        lines(f"June 30, {year}", "", "|  | Cost | Value |", figures)
+        for year, figures in [(2031, "| Bonds | 1 | 2 |"), (2030, "| Bonds | 3 | 4 |")]
+    )
+
+
+def test_a_second_kind_under_the_same_years_starts_a_second_table():
+    assert seen("| 2031 | 2030", "| Assets>2", "Cash | 1 | 2", "| Debts>2", "Loans | 3 | 4") == lines(
+        "|  | 2031 › Assets | 2030 › Assets |",
+        "| Cash | 1 | 2 |",
+        "",
+        "|  | 2031 › Debts | 2030 › Debts |",
+        "| Loans | 3 | 4 |",
+    )
+
+
+def test_a_second_header_may_be_marked_or_bold():
+    assert seen("!Kind | !Cost | !Value", "Bonds | 1 | 2", "!Sale | !Gain | !Loss", "Bonds | 3 | 4") == lines(
+        "| Kind | Cost | Value |", "| Bonds | 1 | 2 |", "", "| Sale | Gain | Loss |", "| Bonds | 3 | 4 |"
+    )
+    assert seen("Kind | <b>Cost | <b>Value", "Bonds | 1 | 2", "Sale | <b>Gain | <b>Loss", "Bonds | 3 | 4") == lines(
+        "| Kind | **Cost** | **Value** |",
+        "| Bonds | 1 | 2 |",
+        "",
+        "| Sale | **Gain** | **Loss** |",
+        "| Bonds | 3 | 4 |",
+    )
+
+
+def test_rows_whose_labels_reach_under_the_header_are_a_table_of_their_own():
+    assert seen("| Sea | Air", "Fuel | 1 | 2", "||", "Sum up | |", "All fuel>2 | 3") == lines(
+        "|  | Sea | Air |", "| Fuel | 1 | 2 |", "", "| Sum up |  |", "| All fuel | 3 |"
+    )
+
+
+def test_a_description_alone_in_its_row_is_no_header():
+    rows = ["No. | Service | Fee", "| Moorings |", "11 | Inner basin | 5", "||", "| Lifting |", "21 | Large crane | 7"]
+    assert seen(*rows) == lines(
+        "| No. | Service | Fee |",
+        "|  | Moorings |  |",
+        "| 11 | Inner basin | 5 |",
+        "|  | Lifting |  |",
+        "| 21 | Large crane | 7 |",
+    )
+
+
+def test_rates_in_even_steps_are_headings():
+    assert seen("| Rate>3", "Growth | 5.0% | 6.0% | 7.0%", "Low | $9 | $7 | $6") == lines(
+        "| Growth | Rate › 5.0% | Rate › 6.0% | Rate › 7.0% |", "| Low | $9 | $7 | $6 |"
+    )
 
 
 def test_a_row_of_years_that_are_data_cuts_no_table():

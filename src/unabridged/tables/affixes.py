@@ -1,7 +1,7 @@
 """Joins to its number a currency sign, a bracket, a per cent sign or a note's mark that has a cell of its own."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from unabridged.tables import amounts
 from unabridged.tables.rows import Entry, Row, is_figure, joined
 
 _LONGEST_AFFIX = 9  # characters
+_UNITS = frozenset({"x", "×", "times", "years", "year", "months", "days", "ppt", "ppts", "million", "billion"})
 _RANGE_SIGNS = ("-", "–", "—", "to", "~")
 
 
@@ -47,25 +48,33 @@ def _may_be_affix(entry: Entry) -> bool:
 
 
 def _prefixes(row: Row) -> Iterator[_Pair]:
-    number = None
-    for right, left in pairwise(reversed(row.entries)):
-        if len(left.text) <= _LONGEST_AFFIX and not left.is_figure and amounts.is_prefix(left.text) and left.line:
-            number = number if amounts.is_prefix(right.text) else right
-            if number and _is_number(number):
-                yield _Pair(row, left, number)
-        else:
-            number = None
+    if not _ends_in_currency(row):
+        yield from _chained(row, row.entries[::-1], amounts.is_prefix)
 
 
 def _suffixes(row: Row) -> Iterator[_Pair]:
+    has_signs_after = _ends_in_currency(row)
+    return _chained(row, row.entries, lambda text: _is_suffix(text) or (has_signs_after and amounts.is_currency(text)))
+
+
+def _ends_in_currency(row: Row) -> bool:
+    """Whether the row writes its currency after the number: "12 €"."""
+    *others, last = row.entries
+    return bool(others) and others[-1].is_figure and last.text != "$" and amounts.is_currency(last.text)
+
+
+def _is_suffix(text: str) -> bool:
+    return text in _UNITS or amounts.is_suffix(text)
+
+
+def _chained(row: Row, entries: Sequence[Entry], is_affix: Callable[[str], bool]) -> Iterator[_Pair]:
+    """The affixes that follow a number in this order, with nothing but affixes between."""
     number = None
-    for left, right in pairwise(row.entries):
-        if len(right.text) <= _LONGEST_AFFIX and not right.is_figure and amounts.is_suffix(right.text) and right.line:
-            number = number if amounts.is_suffix(left.text) else left
-            if number and _is_number(number):
-                yield _Pair(row, right, number)
-        else:
-            number = None
+    for entry in entries:
+        if not (entry.line and _may_be_affix(entry) and is_affix(entry.text)):
+            number = entry
+        elif number and _is_number(number):
+            yield _Pair(row, entry, number)
 
 
 def _note_marks(row: Row) -> Iterator[_Pair]:
@@ -132,7 +141,7 @@ def _is_column(pairs: Sequence[_Pair], rows: Sequence[Row]) -> bool:
 
 
 def _is_affix(entry: Entry) -> bool:
-    return amounts.is_prefix(entry.text) or amounts.is_suffix(entry.text) or _is_note_mark(entry, surely=True)
+    return amounts.is_prefix(entry.text) or _is_suffix(entry.text) or _is_note_mark(entry, surely=True)
 
 
 def _join(affix: Entry, number: Entry) -> None:
@@ -142,8 +151,8 @@ def _join(affix: Entry, number: Entry) -> None:
         number.blocks = [joined(affix.line, "", number.line)]
         number.blocks[0].locator = number.line.locator
         number.text, number.start = affix.text + number.text, affix.start
-    elif amounts.is_suffix(affix.text):
-        space = " " if affix.text[0].isalpha() else ""
+    elif not _is_note_mark(affix):
+        space = " " if amounts.is_currency(affix.text) or (affix.text[0].isalpha() and len(affix.text) > 1) else ""
         number.blocks = [joined(number.line, space, affix.line)]
         number.text, number.end = number.text + space + affix.text, affix.end
     else:

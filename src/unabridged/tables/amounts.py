@@ -42,6 +42,11 @@ _names_period = re.compile(
     rf"|\b{_MONTH}[\s-]*['’]?\d|\d\s{_MONTH}|\b(?:weeks?|months?|quarters?|years?|period)\s+end(?:ed|ing)\b",
     re.IGNORECASE,
 ).search
+_only_period = re.compile(
+    rf"(?:[\W\d]|{_MONTH}|(?:as|of|at|for|the|and|three|six|nine|twelve|first|second|third|fourth|fiscal|half|weeks?"
+    r"|months?|quarters?|years?|period|end(?:ed|ing)|unaudited|restated|fy|[qh])(?![a-z]))++",
+    re.IGNORECASE,
+).fullmatch
 _names_units = re.compile(
     rf"\b(?:in|en)\s+(?:\S+\s+){{0,2}}?{_SYMBOL}?{_MAGNITUDE}(?!\w)|\bin\s+(?:percent(?:ages?)?\b|%)"
     rf"|(?:^|\()\s*(?:(?:{_CURRENCY}|dollars|euros)\s*)?{_MAGNITUDE}(?:\s+of\s|\s*(?:[),]|$))"
@@ -88,6 +93,11 @@ def is_year(text: str) -> bool:
 def is_period(text: str) -> bool:
     """Whether it is a short text that names a date or a period: "2024", "June 30,", "Q3 FY25", "Year ended"."""
     return len(text) <= _LONGEST_PERIOD and (is_year(text) or (not is_amount(text) and bool(_names_period(text))))
+
+
+def is_only_period(text: str) -> bool:
+    """Whether it is a period and says no more: "As of June 30, 2025", but not "Notes due 2030"."""
+    return is_period(text) and _only_period(text) is not None
 
 
 def is_units(text: str) -> bool:

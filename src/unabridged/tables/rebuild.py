@@ -1,24 +1,27 @@
 """Rebuilds a stored table step by step: its filled rows, their amounts, the header, then the columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeGuard
 
 from unabridged.model import Block, Cell, Mark, Paragraph, Table
 from unabridged.tables.affixes import join_affixes, join_ranges
 from unabridged.tables.columns import join_wrapped, laid_out
-from unabridged.tables.headers import Section, sections
+from unabridged.tables.headers import MOST_HEADER_ROWS, Section
 from unabridged.tables.lines import as_lines
 from unabridged.tables.rows import Row, filled_rows
+from unabridged.tables.sections import sections
 
 _EMPHASIS = (Mark.BOLD, Mark.ITALIC)
 #: A table of more rows than this is neither a form nor a frame.
 _LONGEST_FORM = 1000
 
 
-def rebuilt(table: Table) -> list[Block]:
+def rebuilt(table: Table, later_headers: Iterable[int]) -> list[Block]:
+    is_credible = table.header_rows <= min(MOST_HEADER_ROWS, len(table.rows) - 1)  # some authors mark every row
+    marked = {*range(table.header_rows if is_credible else 1), *later_headers}
     is_long = len(table.rows) > _LONGEST_FORM
-    rows = filled_rows(_taken_rows(table) if is_long else table.rows, table.header_rows)
+    rows = filled_rows(_taken_rows(table) if is_long else table.rows, marked)
     if not rows:
         return [table]
     if (lines := as_lines(rows)) is not None:

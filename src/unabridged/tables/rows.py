@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import TypeVar
@@ -71,13 +71,13 @@ class Row:
         return self.entries[index - 1] if index and self.entries[index - 1].end > column else None
 
 
-def filled_rows(stored: Iterable[Sequence[Cell]], header_rows: int) -> list[Row]:
+def filled_rows(stored: Iterable[Sequence[Cell]], marked: Container[int]) -> list[Row]:
     rows: list[Row] = []
     for number, cells in enumerate(stored):
         below = number + 1
         if entries := [entry for cell in cells if cell.blocks and (entry := _entry(cell, below))]:
             follows_blank = bool(rows) and rows[-1].number < number - 1
-            rows.append(Row(number, entries, number < header_rows, follows_blank))
+            rows.append(Row(number, entries, number in marked, follows_blank))
     return rows
 
 

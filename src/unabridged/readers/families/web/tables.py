@@ -43,18 +43,21 @@ def table(walker: Walker, node: Node, context: Context) -> None:
     walker.flow.end()
     for other in structure.before:  # the caption, as blocks of its own, so that it keeps its links
         walker.element(other, _context_in(other.parent, node, walker, context))
-    stored = _stored(walker, node, structure, context)
+    stored, later_headers = _stored(walker, node, structure, context)
     if content := list(children(stored)):
         stored.role = role_of(content, context)
-        blocks = visible_blocks(stored)
+        blocks = visible_blocks(stored, later_headers)
         for block in content if only_lays_out and any(isinstance(block, Table) for block in blocks) else blocks:
             walker.flow.add(block, block.role, node)
     for other in structure.after:
         walker.element(other, _context_in(other.parent, node, walker, context))
 
 
-def _stored(walker: Walker, node: Node, structure: _Structure, context: Context) -> Table:
-    """The table with all its cells. A span ends with its group of rows, and a span of zero reaches that far."""
+def _stored(walker: Walker, node: Node, structure: _Structure, context: Context) -> tuple[Table, list[int]]:
+    """The table with all its cells, and the rows of headings in its body.
+
+    A span ends with its group of rows, and a span of zero reaches that far.
+    """
     grid = TableGrid(walker.limits)
     heads = []
     hidden_columns = _hidden_columns(structure)
@@ -72,7 +75,9 @@ def _stored(walker: Walker, node: Node, structure: _Structure, context: Context)
                 grid.add(blocks, min(down, len(rows) + 1), across)
             if is_long:
                 _save_memory(walker, row, [block for blocks in content for block in blocks])
-    return Table(grid.finish(), heads.index(False) if False in heads else 1)
+    header_rows = heads.index(False) if False in heads else len(heads)
+    later = [number for number in range(header_rows, len(heads)) if heads[number]]
+    return Table(grid.finish(), header_rows if header_rows < len(heads) else 1), later
 
 
 def _hidden_columns(structure: _Structure) -> set[int]:
