@@ -42,6 +42,9 @@ _SYMBOLS = (
 _SYMBOL_FONTS = ("dings", "DINGS", "Symbol", "symbol", "SYMBOL")
 _SHADOW_ROOT = re.compile("shadow(?:root)?mode", re.IGNORECASE)
 _LONG_NUMBER = re.compile(r"&#\d{100,}")  # more digits than `int` takes
+# A page is split a piece at a time, since the pieces of a long table are several times its size. One step has a match
+# for so many of the page's characters, and so many matches at least.
+_CHARACTERS_FOR_MATCH, _FEWEST_MATCHES = 500, 20_000
 
 
 def survey(source: Source) -> Census:
@@ -51,21 +54,29 @@ def survey(source: Source) -> Census:
 def count_fragment(source: Source) -> Tally:
     """Count the letters, tables and images of a page, or of a piece of HTML inside another format."""
     page = source.shared(markup)
-    pieces = _MARKUP.split(re.sub(_SYMBOLS, r"\1", page) if any(font in page for font in _SYMBOL_FONTS) else page)
-    texts, tally = [pieces[0]], Tally()
+    rest = re.sub(_SYMBOLS, r"\1", page) if any(font in page for font in _SYMBOL_FONTS) else page
+    texts, tally = [], Tally()
     inert: list[bool] = []  # for each open template; one that declares a shadow root is shown (HTML 4.12.3)
-    for tag, attributes, text in zip(pieces[3::5], pieces[4::5], pieces[5::5], strict=True):
-        if tag:
-            tag = tag.lower()
-            tally.tables += tag == "table"
-            tally.images += tag == "img"
-            if tag == "template":
-                inert.append(not _SHADOW_ROOT.search(attributes) or inert[-1:] == [True])
-            elif tag == "/template":
-                del inert[-1:]
-        if text and not (inert and inert[-1]):
-            texts.append(text)
-    if len(pieces) > 1 and pieces[-4] and pieces[-5].lower() not in ("script", "style"):
+    at_once = max(len(rest) // _CHARACTERS_FOR_MATCH, _FEWEST_MATCHES)
+    name = inside = ""  # of the latest match, if it is a whole element
+    while len(pieces := _MARKUP.split(rest, at_once)) > 1:
+        rest, (name, inside) = pieces[-1], pieces[-5:-3]
+        shown = []
+        for text, tag, attributes in zip(pieces[:-1:5], pieces[3::5], pieces[4::5], strict=True):
+            if text and not (inert and inert[-1]):
+                shown.append(text)
+            if tag:
+                tag = tag.lower()
+                tally.tables += tag == "table"
+                tally.images += tag == "img"
+                if tag == "template":
+                    inert.append(not _SHADOW_ROOT.search(attributes) or inert[-1:] == [True])
+                elif tag == "/template":
+                    del inert[-1:]
+        texts.append(" ".join(shown))
+    if not (inert and inert[-1]):
+        texts.append(rest)
+    if inside and name.lower() not in ("script", "style"):
         # An element that is never closed swallows the rest of the page, which is content all the same.
-        texts += _MARKUP.split(pieces[-4].partition(">")[2])[::5]
+        texts += _MARKUP.split(inside.partition(">")[2])[::5]
     return tally + of_text(html.unescape(_LONG_NUMBER.sub(" ", " ".join(texts))))

@@ -36,3 +36,10 @@ def test_rows_without_a_table_give_their_text():
 def test_style_rules_reach_every_row(selector):
     struck = [f"| ~~Berth {n}~~ | **{n}** & up |" for n in range(COUNT)]
     assert lines(f"<style>{selector} {{ text-decoration: line-through }}</style>{TABLE}")[2:] == struck
+
+
+def test_census_counts_a_page_of_very_many_tags_whole():
+    words = "".join(f"<i>w{n}</i> " for n in range(12_000))
+    document = unabridged.extract(f"<!DOCTYPE html><p>{words}<template>{words}</template>end".encode())
+    assert document.coverage.status == "complete"
+    assert document.markdown().replace("*", "").split() == [*(f"w{n}" for n in range(12_000)), "end"]
