@@ -81,7 +81,7 @@ def test_title_follows_its_table_over_pages():
 
 def test_title_of_a_table_in_a_markdown_file():
     lines = "".join(f"| {a} | {b} |\n" for a, b in ROWS)
-    assert openings(texts(f"{PROSE}\n\nCargo, in tons\n\n{HEAD}{lines}", "a.md")) == {f"Cargo, in tons\n\n{HEAD}"}
+    assert openings(texts(f"{PROSE}\n\nCargo\n\nin tons\n\n{HEAD}{lines}", "a.md")) == {f"Cargo\n\nin tons\n\n{HEAD}"}
 
 
 def test_label_that_spans_rows_is_repeated_over_them():
@@ -106,6 +106,7 @@ def test_sheet_repeats_its_titles_and_all_its_header_rows(rows):
 
 def test_later_row_of_years_heads_the_rows_below_it():
     sheet = "Port,2023,2024\n" + "port,1,2\n" * 9 + ",2025,2024\n" + "quay,3,4\n" * 20
+    assert unabridged.extract(sheet.encode(), name="a.csv").find("quay")[0].header == " | 2025 | 2024"
     assert texts(sheet, "a.csv", 80)[-1].startswith(
         "|  | A | B | C |\n| --- | --- | --- | --- |\n| 11 |  | 2025 | 2024 |\n"
     )

@@ -85,3 +85,12 @@ def test_match_has_the_path_of_its_column():
 def test_check_passes_paths_and_stacked_rows_alike(text):
     report = unabridged.check(PAGE, text, name="a.html")
     assert (report.ratio, report.invented, list(report.changed)) == (1, [], [])
+
+
+def test_lone_heading_beside_the_labels_heads_both_its_columns():
+    assert markdown(table(1, ["", ("2025", 1, 2)], ["Rent", "12", "30"])).startswith("|  | 2025 | 2025 |\n")
+
+
+def test_long_heading_stands_once():
+    words = "word " * 100 + "end"
+    assert markdown(table(2, [(words, 1, 2)], ["a", "b"], ["1", "2"])).startswith(f"| {words} › a | b |\n")

@@ -30,7 +30,7 @@ from unabridged.model import (
 from unabridged.model.headers import header_height
 from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, peeked, with_indents
 from unabridged.render.selection import DocumentLike, PartLike
-from unabridged.render.titles import Title, TitleScope, is_passed_over, paragraphs_among, title_paragraph, title_start
+from unabridged.render.titles import Title, TitleScope, is_passed_over, paragraphs_among, titles_among
 from unabridged.render.view import View
 
 _NUMBERED_PARTS = (PartKind.PAGE, PartKind.SLIDE)
@@ -40,6 +40,8 @@ _FLOWING_PARTS = (PartKind.PAGE, PartKind.CELL)
 _SHEET_LEVEL = 2
 #: How many segments before a table its titles may lie, with blank lines and the margins of pages between.
 _TITLE_REACH = 12
+#: How many characters at the end of a paragraph are kept, which is more than any title has.
+_PARAGRAPH_REACH = 1000
 _SET_APART = frozenset({Mark.HIDDEN, Mark.DELETED})
 _SENTENCE_ENDS = (".", "!", "?", "。", "\uff01", "\uff1f")
 _NO_PARAGRAPH = ("#", "- ", "* ", ">", "<", "![", "===", "---")
@@ -181,6 +183,20 @@ def _with_omissions(segment: Segment, omissions: Sequence[Omission]) -> Segment:
     return segment
 
 
+class _Openers:
+    """Gives each row of a table its openers. Rows that have the same share one copy."""
+
+    def __init__(self) -> None:
+        self._made_from: object = None
+        self._fullest, self._shorter = "", [""]
+
+    def give(self, segment: Segment, piece: Piece, headings: Sequence[str] = ()) -> None:
+        if (key := (piece.header, piece.scope, piece.titles, headings)) != self._made_from:
+            self._made_from = key
+            self._fullest, *self._shorter = piece.openers(headings)
+        segment.opener, segment.shorter_openers = self._fullest, self._shorter
+
+
 class _Segmenter:
     """Walks a document and its attachments, and keeps track of the headings above each segment."""
 
@@ -194,6 +210,7 @@ class _Segmenter:
         self._section = Section()
         self._started = False
         self._above = TitleScope(view)
+        self._openers = _Openers()
         self._last_row = _NO_ROW  # of a table that the next page may carry on
 
     def document(self, document: DocumentLike) -> Iterator[Segment]:
@@ -269,7 +286,7 @@ class _Segmenter:
             )
             segment.opener, segment.is_row, segment.in_sheet = piece.header, bool(piece.header), in_sheet
             if piece.titles or piece.scope:
-                segment.opener, *segment.shorter_openers = piece.openers(self._location.headings)
+                self._openers.give(segment, piece, self._location.headings)
                 segment.titles = () if piece.header else piece.titles
             yield segment
 
@@ -351,23 +368,25 @@ class _LineMarker:
         self._fences = FenceTracker()
         self._tables = _TableTracker()
         self._before = ""
-        self._paragraph: list[str] = []  # the lines of the last one, while it may be a table's title
-        self._title = ""
+        self._paragraphs: list[str] = []  # the last few, which may be a table's titles
+        self._titles: Sequence[Title] = ()
+        self._openers = _Openers()
 
-    def _add_title(self, segment: Segment) -> None:
-        """Give a table's lines the paragraph above it, if that is a title."""
+    def _add_titles(self, segment: Segment) -> None:
+        """Follow a line outside code, and give a table's lines the titles above it."""
         line = segment.text.strip()
-        if segment.is_row:
-            segment.shorter_openers, segment.opener = [segment.opener], self._title + segment.opener
-        elif segment.leads:
-            text, self._paragraph = " ".join(self._paragraph), []
-            start = title_start(text)
-            self._title = "" if start is None else title_paragraph(text[start:])
-            segment.titles = [Title(self._title, stands_alone=not start)] if self._title else ()
-        elif line.startswith(_NO_PARAGRAPH):
-            self._paragraph = []
-        elif line:
-            self._paragraph = [*self._paragraph[-1:], line] if self._before else [line]
+        if not (segment.is_row or segment.leads):
+            if line.startswith(_NO_PARAGRAPH):
+                self._paragraphs = []
+            elif line:
+                start = self._paragraphs.pop()[-_PARAGRAPH_REACH:] + " " if self._before and self._paragraphs else ""
+                self._paragraphs = [*self._paragraphs[-_TITLE_REACH:], start + line]
+            return
+        if not segment.is_row:
+            segment.titles = self._titles = titles_among(self._paragraphs)
+            self._paragraphs = []
+        if self._titles:
+            self._openers.give(segment, Piece("", header=segment.opener, titles=self._titles))
 
     def marked(self, segments: Iterable[Segment], block: Lines) -> Iterator[Segment]:
         for index, segment in enumerate(segments):
@@ -376,9 +395,9 @@ class _LineMarker:
                 if not (segment.opener or segment.closer):
                     segment.opener, segment.leads = self._tables.around(segment.text)
                     segment.is_row = bool(segment.opener)
-                    self._add_title(segment)
+                    self._add_titles(segment)
                 else:
-                    self._paragraph = []
+                    self._paragraphs = []
             is_underline = index == 1 and not segment.text.strip("=- \n")  # CommonMark 4.3
             segment.leads = segment.leads or (block.level > 0 and (not index or is_underline))
             if self._before or segment.opener:

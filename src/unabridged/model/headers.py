@@ -3,10 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Container
 
-from unabridged.model import Cell, Table, Text
+from unabridged.model import Cell, Table, Text, descend
 
 PATH_SEPARATOR = " › "
 _MOST_HEADER_ROWS = 12
+#: A longer cell stands once, so that the output grows no faster than the table. A picture counts as some words.
+_MOST_REPEATED_CHARS, _BLOCK_CHARS = 400, 50
 
 
 def header_height(table: Table) -> int:
@@ -28,14 +30,25 @@ def column_paths(table: Table, columns: list[int]) -> list[list[Cell]]:
     height = header_height(table)
     cells = [cell for row in table.rows[:height] for cell in row if cell.blocks]
     figures: Container[int] = ()
-    if table.header_rows and height == 1 < len(cells) and any(cell.column_span > 1 for cell in cells):
+    if table.header_rows and height == 1 and any(cell.column_span > 1 and not _is_title(cell, cells) for cell in cells):
         figures = {cell.column for row in table.rows[1:] for cell in row if _has_digit(cell)}
     paths: list[list[Cell]] = [[] for _ in columns]
     for cell in cells:
-        for slot in range(bisect_left(columns, cell.column), bisect_left(columns, cell.column + cell.column_span)):
+        span = cell.column_span if cell.column_span > 1 and is_repeatable(cell) else 1
+        for slot in range(bisect_left(columns, cell.column), bisect_left(columns, cell.column + span)):
             if height > 1 or columns[slot] == cell.column or columns[slot] in figures:
                 paths[slot].append(cell)
     return paths
+
+
+def is_repeatable(cell: Cell) -> bool:
+    """Whether it is short enough to be said again for each row or column that it spans."""
+    sizes = (len(block.text) if isinstance(block, Text) else _BLOCK_CHARS for block in descend(cell.blocks))
+    return sum(sizes) <= _MOST_REPEATED_CHARS
+
+
+def _is_title(cell: Cell, header: list[Cell]) -> bool:
+    return len(header) == 1 and not cell.column
 
 
 def _has_digit(cell: Cell) -> bool:

@@ -30,7 +30,7 @@ from unabridged.model.headers import header_height
 from unabridged.render import escape, inline, tables
 from unabridged.render import inline as leaves
 from unabridged.render.phrases import labelled
-from unabridged.render.titles import Title, TitleScope, later_titles, sheet_titles, title_paragraph
+from unabridged.render.titles import Title, TitleScope, heading_title, later_titles, sheet_titles
 from unabridged.render.view import View
 from unabridged.tables.sheet_headers import header_of, later_headers
 
@@ -57,7 +57,7 @@ class Piece(NamedTuple):
         titles = [title.markdown for title in self.titles if title.heading not in headings or not title.heading]
         head = self.header + self.scope
         found = ["".join(titles[first:]) + head for first in range(len(titles) + 1)]
-        if units := next((title.units for title in reversed(self.titles) if title.units), ""):
+        if titles and (units := next((title.units for title in reversed(self.titles) if title.units), "")):
             found.insert(-1, units + head)
         return [*found, self.header] if self.scope else found
 
@@ -221,7 +221,7 @@ class Renderer:
             return [*pieces, Piece("".join(lines))]
         header, *body = lines
         titles = list(above.titles()) if above else []
-        titles += [Title(title_paragraph(caption.text), " ".join(table.caption.split())) for caption in pieces]
+        titles += [heading_title(caption.text, table.caption) for caption in pieces]
         pieces.append(Piece(header, leads=bool(body), titles=titles))
         labels, skipped = tables.section_labels(rows), header_height(table)
         scopes = tables.period_lines(rows, labels)

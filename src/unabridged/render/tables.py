@@ -26,7 +26,7 @@ from unabridged.model import (
     Table,
     Text,
 )
-from unabridged.model.headers import PATH_SEPARATOR, column_paths, header_height, shown_columns
+from unabridged.model.headers import PATH_SEPARATOR, column_paths, header_height, is_repeatable, shown_columns
 from unabridged.render import escape, inline
 from unabridged.render import inline as leaves
 from unabridged.render.view import View
@@ -152,7 +152,7 @@ def spanning_lines(table: Table, rows: Sequence[Sequence[str]]) -> dict[int, str
     """For each of `table_rows` that lies under cells from rows above, a line that holds only those cells."""
     height = header_height(table)
     body = enumerate(table.rows[height:], 1)
-    tall = [(index, cell) for index, row in body for cell in row if cell.row_span > 1]
+    tall = [(index, cell) for index, row in body for cell in row if cell.row_span > 1 and is_repeatable(cell)]
     columns = shown_columns(table) if tall else []
     slots: dict[int, list[str]] = defaultdict(lambda: [""] * len(columns))
     for index, cell in tall:

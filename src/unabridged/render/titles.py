@@ -67,7 +67,7 @@ class TitleScope:
         return found[::-1]
 
     def _title(self, block: Text) -> Title | None:
-        start = 0 if isinstance(block, Heading) else title_start(block.text)
+        start = 0 if isinstance(block, Heading) else _title_start(block.text)
         if start is None or any(span.mark in _UNSEEN for span in block.spans):
             return None
         spans = [
@@ -76,12 +76,32 @@ class TitleScope:
             if span.end > start and span.mark is not Mark.NOTE
         ]
         markdown = inline.render(block.text[start:], spans, self._view)
-        if not isinstance(block, Heading):
-            return (
-                None if re.match(_NOTE, markdown) else Title(title_paragraph(markdown), "", not start, _units(markdown))
-            )
-        words = " ".join(f"{block.label} {block.text}".split())
-        return Title(title_paragraph(f"{inline.bracketed(block.label)} {markdown}"), words) if words else None
+        if isinstance(block, Heading):
+            words = f"{block.label} {block.text}"
+            return heading_title(f"{inline.bracketed(block.label)} {markdown}", words) if words.strip() else None
+        return _paragraph_title(markdown, is_whole=not start)
+
+
+def titles_among(paragraphs: Sequence[str]) -> Sequence[Title]:
+    """The titles of a table in a Markdown file, given the paragraphs above it as they are written."""
+    found: list[Title] = []
+    for markdown in reversed(paragraphs[-_MOST_TITLES:]):
+        start = _title_start(markdown)
+        if start is None or not (title := _paragraph_title(markdown[start:], is_whole=not start)):
+            break
+        found.append(title)
+        if start:
+            break
+    return found[::-1]
+
+
+def heading_title(markdown: str, words: str) -> Title:
+    """A heading or a caption as a title."""
+    return Title(_title_paragraph(markdown), " ".join(words.split()), units=_units(markdown))
+
+
+def _paragraph_title(markdown: str, *, is_whole: bool) -> Title | None:
+    return None if re.match(_NOTE, markdown) else Title(_title_paragraph(markdown), "", is_whole, _units(markdown))
 
 
 def is_passed_over(block: Block) -> bool:
@@ -97,20 +117,22 @@ def paragraphs_among(titles: Sequence[Title]) -> int:
 def sheet_titles(cells: Sequence[str]) -> Sequence[Title]:
     """The titles among the lone cells above a region of a sheet."""
     short = [text for text in cells[-_MOST_TITLES:] if len(text) <= _LONGEST_INTRODUCTION]
-    return [Title(title_paragraph(escape.inline(text))) for text in short if text.strip()]
+    return [Title(_title_paragraph(escape.inline(text))) for text in short if text.strip()]
 
 
 def later_titles(grid: Grid, header: int) -> Sequence[Title]:
     """The titles of a further table in a region: the region's units, and a lone cell above the header at this index."""
     titles = [text for text in grid.titles if _is_units(text)]
     above = [text for text in grid.rows[header - 1] if text]
-    is_plain = not (grid.hidden_rows or grid.hidden_columns) and all(type(text) is str for text in above)
+    number = grid.numbers[header - 1]
+    is_marked = number in grid.hidden_rows or any((number, column) in grid.spans for column in grid.columns)
+    is_plain = not (is_marked or grid.hidden_columns)
     return sheet_titles(titles + above if len(above) == 1 and is_plain else titles)
 
 
 def _units(markdown: str) -> str:
     found = next(filter(_is_units, re.findall(r"\([^()*~]*\)", markdown)), "")
-    return found and title_paragraph(found)
+    return found and _title_paragraph(found)
 
 
 def _is_units(text: str) -> bool:
@@ -119,11 +141,11 @@ def _is_units(text: str) -> bool:
     return is_units(text)
 
 
-def title_paragraph(markdown: str) -> str:
+def _title_paragraph(markdown: str) -> str:
     return escape.line_start(" ".join(markdown.split())) + "\n\n"
 
 
-def title_start(text: str) -> int | None:
+def _title_start(text: str) -> int | None:
     """Where the title starts in a paragraph above a table: at 0, or at its last sentence. None if it has none."""
     text = text.rstrip()
     if not any(map(str.isalpha, text)):

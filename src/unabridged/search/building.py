@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from msgspec import msgpack
@@ -45,7 +45,7 @@ from unabridged.render.selection import PartLike
 from unabridged.search.folding import CELL, ROW, clean
 from unabridged.search.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
 from unabridged.search.results import clipped
-from unabridged.tables.sheet_headers import header_of
+from unabridged.tables.sheet_headers import header_of, later_headers
 
 _ROLE_CHARS = 40
 _ROLE_OF_MARK = {Mark.HIDDEN: "hidden", Mark.INSERTED: "inserted", Mark.STRIKE: "struck"}
@@ -338,14 +338,16 @@ class IndexBuilder:
                 self._prose(item, at)
 
     def _grid(self, grid: Grid, context: _Context) -> None:
-        header = _titles(list(map(_path, zip(*(row for _, row in header_of(grid)), strict=True))))
         columns, hidden_columns = list(grid.columns), sorted(grid.hidden_columns)
-        for first in range(0, len(grid.rows), _PASSAGE_ROWS):
-            numbers = list(grid.numbers[first : first + _PASSAGE_ROWS])
+        later = later_headers(grid)
+        heads = [row for _, row in header_of(grid)]
+        for first, end in pairwise([*sorted({*range(0, len(grid.rows), _PASSAGE_ROWS), *later}), len(grid.rows)]):
+            heads = [grid.rows[first]] if first in later else heads
+            header, numbers = _titles(list(map(_path, zip(*heads, strict=True)))), list(grid.numbers[first:end])
             found = RowsPassage(grid.sheet, len(self.sections) - 1, context.role, context.ocr, numbers, header, columns)
             found.hidden_rows, found.hidden_columns = sorted(grid.hidden_rows.intersection(numbers)), hidden_columns
             found.shared_rows = self._sheet_bottom
-            batch = grid.rows[first : first + _PASSAGE_ROWS]
+            batch = grid.rows[first:end]
             if grid.spans:
                 batch, found.role_spans = _marked_cells(grid, numbers, batch)
             self._rows(context, batch, found)
