@@ -23,7 +23,7 @@ _NO_DIVISIONS = frozenset(f"{_MONTHS} the a an in on at of for to by and or top 
 #: After any other word, a letter with a stop is a person's initial.
 _LETTERED = "part section article chapter title book appendix annex annexe exhibit schedule attachment addendum"
 _LETTERED_DIVISIONS = frozenset(f"{_LETTERED} anhang anlage teil anexo partie parte".split())
-_INITIAL = re.compile(r"[A-Z]\. [A-Z]")
+_INITIAL = re.compile(r"[A-Z]\. ?[A-Z]")
 
 _DIGITS = r"\d{1,3}(?:\.\d{1,3})*[A-Z]?|[A-Z](?:\.\d{1,2})+"
 _NUMBERING = re.compile(

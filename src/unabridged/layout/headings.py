@@ -75,7 +75,8 @@ def with_clauses(
 def contents_entries(found: Sequence[Content | Title], lines: Sequence[Line]) -> list[Numbering]:
     """The numbers of the named divisions that a page lists, from the top, if it is a table of contents."""
     texts = [line.text for line in sorted(lines, key=attrgetter("baseline"))]
-    named = [number for text in texts if (number := numbering(text)) and number.word and not CAPTION.match(text)]
+    numbers = [(numbering(text), text.lower()) for text in texts if not CAPTION.match(text)]
+    named = [number for number, text in numbers if number and number.word and text.startswith(f"{number.word} ")]
     in_text = sum(
         isinstance(each, Title) or passage.is_text
         for each in found
@@ -115,7 +116,7 @@ def _goes_on(title: Passage, passage: Passage, page: Page) -> bool:
 
 
 def _with_labels(found: Sequence[Content | Title], page: Page) -> list[Content | Title]:
-    """Joins a number that has a line to itself, such as "Article IV", to the title under it."""
+    """Joins a number that has a line to itself, such as "Article IV", to the title under or beside it."""
     result: list[Content | Title] = []
     for each in found:
         if result and (whole := _labelled(result[-1], each, page)):
@@ -133,7 +134,11 @@ def _labelled(upper: Content | Title, lower: Content | Title, page: Page) -> Tit
     above, below = label.rows[-1], title.rows[0]
     is_centred = abs(above.starts[0] + above.ends[-1] - below.starts[0] - below.ends[-1]) < 2 * above.size
     is_aligned = is_centred or abs(above.starts[0] - below.starts[0]) < above.size
-    if not (is_aligned and 0 < below.baseline - above.baseline < REACH * above.size):
+    is_beside = (
+        abs(below.baseline - above.baseline) < above.size / 2
+        and 0 < below.starts[0] - above.ends[-1] < 2 * REACH * above.size
+    )
+    if not (is_beside or (is_aligned and 0 < below.baseline - above.baseline < REACH * above.size)):
         return None
     whole = label.of_rows(label.rows + title.rows)
     if isinstance(upper, Title) and (above.size, above.bold) == (below.size, below.bold):
@@ -141,7 +146,9 @@ def _labelled(upper: Content | Title, lower: Content | Title, page: Page) -> Tit
         return upper._replace(passage=whole) if is_title else None
     least = page.body.larger if above.text.isdecimal() else page.body.size  # A small one is the number of the page.
     return (
-        lower._replace(passage=whole) if isinstance(lower, Title) and not above.bold and above.size >= least else None
+        lower._replace(passage=whole)
+        if isinstance(lower, Title) and (is_beside or not above.bold) and above.size >= least
+        else None
     )
 
 

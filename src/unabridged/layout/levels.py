@@ -105,12 +105,13 @@ def scale_of(pages: Sequence[SamplePage], *, is_partial: bool) -> Scale:
                 continue
             rank, number = _rank(each, page.body), _section_number(each)
             heads_text = isinstance(after, Passage) and after.flows and len(after.rows) >= _LEAST_TEXT_ROWS
+            is_front = is_partial and page.is_front and not heads_text
             if each.stated:
                 stated[rank][each.stated] += 1
-            elif number and (index or heads_text or not number.word):
+            elif number and not (is_front and number.word and (rank.size or not index)):
                 schemes[number.scheme][rank] += 1
             else:
-                (front if is_partial and page.is_front and not heads_text else ranks).add(rank)
+                (front if is_front else ranks).add(rank)
     usual = {scheme: count.most_common(1)[0][0] for scheme, count in schemes.items()}
     ranks |= {*usual.values(), *stated}
     pinned = {rank: _usual_level(count) for rank, count in stated.items()}

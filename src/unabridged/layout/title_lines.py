@@ -91,7 +91,7 @@ def title_of(passage: Passage, around: Neighbours, page: Page) -> Title | None:
     if stated := stated_level(passage, page.bookmarks):
         return Title(passage, emphasis_of(passage, None, body, page.underlines, page.layer.width), stated)
     is_larger = rows[0].size >= body.larger
-    is_loud = is_larger or (rows[0].bold and rows[-1].bold and not body.bold)
+    is_loud = is_larger or (not body.bold and _is_bold(passage))
     if len(rows) >= MOST_ROWS + is_loud + is_larger or passage.code or rows[0].tag in _NO_HEADING_TAGS:
         return None
     if not (_has_loud_words(passage, body) if is_loud else _has_quiet_words(passage)):
@@ -122,6 +122,18 @@ def overlap(above: Row, below: Row) -> bool:
     return below.starts[0] < above.ends[-1] + above.size and above.starts[0] < below.ends[-1]
 
 
+def _is_bold(passage: Passage) -> bool:
+    """Whether it is bold, but for a remark in brackets after the title of a section."""
+    first, last = passage.rows[0], passage.rows[-1]
+    if first.bold and last.bold:
+        return True
+    if not (passage.section and first.line.styles[0].bold and last.text[-1] == ")"):
+        return False
+    words = [pair for row in passage.rows[:MOST_ROWS] for pair in zip(row.line.words, row.line.styles, strict=True)]
+    plain = next((at for at, (_, style) in enumerate(words) if not style.bold), 0)
+    return plain > passage.number_words and words[plain][0][0] == "("
+
+
 # The words of a title.
 
 
@@ -134,7 +146,7 @@ def _has_loud_words(passage: Passage, body: BodyStyle) -> bool:
     # A number without a stop may be a quantity, as in "5 A per division".
     if passage.section and not words[:1].islower() and not whole.partition(" ")[0].isdecimal():
         return not is_stopped or len(words.split()) <= _LONGEST_QUIET or has_title_case(words)
-    if not words or _is_names(words):
+    if not words or _is_names(words) or sum(map(str.isdigit, words)) > sum(map(str.isalpha, words)):
         return False
     if rows[0].size < body.larger:
         if is_stopped and passage.number and not passage.section:
@@ -161,13 +173,14 @@ def _has_quiet_words(passage: Passage) -> bool:
         return False
     if section:  # With a year, it is a document in an index.
         return not is_dated(words) or words.isupper() or style_of(first).italic
-    return _is_wordy(words)
+    return _is_wordy(words) and not _is_names(words)
 
 
 def _is_names(text: str) -> bool:
     """Whether it is a list of people."""
     *names, _ = text.split(",")
-    return len(names) > 1 and all(1 < len(name.split()) <= _LONGEST_NAME and name.istitle() for name in names)
+    count = sum(1 < len(name.split()) <= _LONGEST_NAME and name.istitle() for name in names)
+    return count > 1 and count >= len(names) - (len(names) > _LONGEST_NAME)
 
 
 def _is_wordy(text: str) -> bool:
@@ -181,13 +194,15 @@ def _is_wordy(text: str) -> bool:
 
 def _is_small_print(passage: Passage, around: Neighbours, body: BodyStyle) -> bool:
     """Whether it is smaller than the body, and than any text that it starts. The note under a figure is none."""
-    row, below = passage.rows[0], around.below
+    row, prose = passage.rows[0], around.prose
     if row.size >= _SMALLEST * body.size:
         return False
-    if not (isinstance(below, Passage) and below.is_text) or _LEGEND.match(below.rows[0].text):
+    if row.bold and passage.section and passage.section.word:  # The sample may be of parts in larger type.
+        return row.size < _SMALLEST_CAPITALS * body.size and not (prose and prose.size <= row.size)
+    if not prose or isinstance(around.below, TableCandidate) or _LEGEND.match(prose.text):
         return True
-    smallest = (_SMALLEST_CAPITALS if row.text.isupper() else _SMALLEST) * below.rows[0].size
-    return row.size < smallest or not _is_flush(row, below.rows[0])
+    smallest = (_SMALLEST_CAPITALS if row.text.isupper() else _SMALLEST) * prose.size
+    return row.size < smallest or not _is_flush(row, prose) or not 0 < prose.baseline - row.baseline < REACH * row.size
 
 
 def _is_byline(passage: Passage, around: Neighbours, page: Page) -> bool:
