@@ -146,3 +146,23 @@ def test_the_dimension_lines_of_a_diagram_make_no_table():
         for word, x, y in (("on", 60, 110), ("off", 160, 110), ("rise", 110, 150), ("fall", 210, 150), ("t", 60, 190))
     )
     assert "|" not in read(across + down + labels)
+
+
+def dotted(x, y, width, height):
+    across = [(x + step, y + side) for step in range(0, width + 1, 2) for side in (0, height)]
+    down = [(x + side, y + step) for step in range(2, height, 2) for side in (0, width)]
+    return "".join(box(left, top, 1, 1, "0 g") for left, top in across + down)
+
+
+def spaced(x, y, width, height):
+    return box(x + 3, y + 3, width - 6, height - 6, "0.5 w", "S")
+
+
+@pytest.mark.parametrize("border", [dotted, spaced])
+def test_borders_may_be_dots_or_stand_apart(border):
+    borders = "".join(border(x, y, 90, 40) for x in (50, 140) for y in (100, 140, 180))
+    content = text("Term", 56, 124) + text("Meaning", 146, 124) + text("Lock", 56, 164) + text("Weir", 56, 204)
+    content += lines("Chamber That", "Lifts Boats", x=146, y=156) + lines("Barrier That", "Holds Water", x=146, y=196)
+    assert read(borders + content) == (
+        "| Term | Meaning |\n| Lock | Chamber That Lifts Boats |\n| Weir | Barrier That Holds Water |"
+    )

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import product
+from itertools import pairwise, product
 from math import inf
 from operator import itemgetter
 from typing import NamedTuple
@@ -22,6 +22,8 @@ SHORTEST = 6.0
 SAME_END = 8.0
 #: More crossings than this make graph paper or hatching.
 MOST_CROSSINGS = 60_000
+#: A table whose cells have borders of their own has at least this many, at most this many points apart.
+LEAST_CELLS, SPACING = 4, 9.0
 
 _AT, _START = itemgetter(0), itemgetter(1)
 
@@ -62,6 +64,30 @@ def between(rules: Sequence[Rule], low: float, high: float) -> Sequence[Rule]:
 
 def lattices(horizontal: Sequence[Rule], vertical: Sequence[Rule]) -> list[Lattice]:
     """The groups of rules that touch. The smallest comes first, so that a table is met before the frame around it."""
+    found = _touching(horizontal, vertical)
+    if len(found) >= LEAST_CELLS:
+        found = _with_spaced_cells(found)
+    return sorted(found, key=lambda lattice: (lattice.box[2] - lattice.box[0]) * (lattice.box[3] - lattice.box[1]))
+
+
+def _with_spaced_cells(found: list[Lattice]) -> list[Lattice]:
+    """The lattices, and the grids that boxes a little apart make when they are grown until they touch."""
+    cells = sorted(
+        [each.box for each in found if len(each.horizontal) == len(each.vertical) == 2], key=itemgetter(1, 0)
+    )
+    gaps = sorted(
+        gap for one, other in pairwise(cells) if one[1] == other[1] and 0 < (gap := other[0] - one[2]) <= SPACING
+    )
+    if len(gaps) < 2:
+        return found
+    half = gaps[len(gaps) // 2] / 2
+    grown = [(left - half, top - half, right + half, bottom + half) for left, top, right, bottom in cells]
+    horizontal = joined([Rule(at, left, right) for left, top, right, bottom in grown for at in (top, bottom)])
+    vertical = joined([Rule(at, top, bottom) for left, top, right, bottom in grown for at in (left, right)])
+    return found + [each for each in _touching(horizontal, vertical) if grid_boxes([each])]
+
+
+def _touching(horizontal: Sequence[Rule], vertical: Sequence[Rule]) -> list[Lattice]:
     if not horizontal or not vertical:
         return []
     heights, starts, ends, _ = zip(*horizontal, strict=True)
@@ -91,8 +117,7 @@ def lattices(horizontal: Sequence[Rule], vertical: Sequence[Rule]) -> list[Latti
     for index, rule in enumerate(horizontal):
         if group := groups.get(root(index)):
             group[0].append(rule)
-    found = [Lattice(across, down, _box(across, down)) for across, down in groups.values()]
-    return sorted(found, key=lambda lattice: (lattice.box[2] - lattice.box[0]) * (lattice.box[3] - lattice.box[1]))
+    return [Lattice(across, down, _box(across, down)) for across, down in groups.values()]
 
 
 def _box(horizontal: Sequence[Rule], vertical: Sequence[Rule]) -> Rectangle:

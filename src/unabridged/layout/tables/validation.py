@@ -58,7 +58,7 @@ def is_ruled_table(candidate: TableCandidate, lattice: Lattice, artwork: Sequenc
         not several
         or (several == 1 and max(counts.values()) < 3 and rows < 3)
         or (drawn := _drawn_share(lattice)) < DRAWN
-        or (drawn < WELL_DRAWN and _loose_share(lattice) > LOOSE)
+        or _loose_share(lattice) > LOOSE
     ):
         return False
     drawn_rows, drawn_columns = (

@@ -1,8 +1,10 @@
 """Sorts what a page draws besides its text into rules and artwork. All is in the file's coordinates."""
 
 import ctypes
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import pairwise, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from unabridged.parsers.pdf import boxes, shapes
@@ -18,6 +20,7 @@ _CORNER_STEPS, _CORNER_POINTS, _LEAST_BOX = 16, 12, 12
 _THICKEST_BAR = 9
 #: In points: the largest dot of a dotted line.
 DOT = 2
+_LEAST_DOTS = 6
 _WHITE = 250
 _RECTANGLE_POINTS = 5
 
@@ -62,6 +65,7 @@ def find(page: Page) -> tuple[Graphics, list[Bar]]:
     """The page's rules and artwork, and the lines among them that may strike text out."""
     drawn = Graphics([], [], list(page.bounds(raw.FPDF_PAGEOBJ_IMAGE)))
     bars: list[Bar] = []
+    dots: list[Bounds] = []
     clips = shapes.Clips(page.box)
     for path, box in zip(page.objects[raw.FPDF_PAGEOBJ_PATH], page.bounds(raw.FPDF_PAGEOBJ_PATH), strict=True):
         width, height = box[2] - box[0], box[3] - box[1]
@@ -73,7 +77,23 @@ def find(page: Page) -> tuple[Graphics, list[Bar]]:
             drawn.strokes.append(box)
         elif width <= DOT >= height:
             bars.append(Bar(box, path))
+            dots.append(box)
+    if len(dots) >= _LEAST_DOTS:
+        drawn.strokes.extend([*_dotted_lines(dots, 0), *_dotted_lines(dots, 1)])
     return drawn, bars
+
+
+def _dotted_lines(dots: Sequence[Bounds], along: int) -> Iterator[Bounds]:
+    """The lines that dots make along an axis. A browser draws each dot of a border by itself."""
+    tracks: dict[float, list[Bounds]] = defaultdict(list)
+    for dot in dots:
+        tracks[round(dot[1 - along], 1)].append(dot)
+    for track in tracks.values():
+        track.sort(key=itemgetter(along))
+        cuts = [at for at, (one, other) in enumerate(pairwise(track), 1) if other[along] - one[along + 2] > DOT]
+        for start, stop in pairwise([0, *cuts, len(track)]):
+            if stop - start >= _LEAST_DOTS:
+                yield shapes.enclosing([track[start], track[stop - 1]])
 
 
 def _shows(path: Handle, forms: Forms, box: Bounds, clips: shapes.Clips) -> bool:

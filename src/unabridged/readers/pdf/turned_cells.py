@@ -50,10 +50,12 @@ def set_upright(lines: _Lines, host: Orientation, layer: TextLayer, words: Words
         each: found if each.slanted else [piece for _, piece in rows.pieces(rows.joined(found))]
         for each, found in others.items()
     }
+    singles = [text for each, found in pieces.items() for text in _placed(found, each, host, layer, words)]
+    if len(singles) < (1 if layer.vertical_rules else 2):
+        return dict(lines)
     vertical = joined([rule for rule in layer.vertical_rules if not rule.shading])
     grids = grid_boxes(lattices(joined([rule for rule in layer.horizontal_rules if not rule.shading]), vertical))
     index = WordIndex(layer.lines)
-    singles = [text for each, found in pieces.items() for text in _placed(found, each, host, layer, words)]
     stand_ins: dict[Line, _Text] = {}
     lowered: dict[Line, Line] = {}
     for band in _bands(singles):
