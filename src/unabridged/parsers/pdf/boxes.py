@@ -89,9 +89,11 @@ def colours(handles: Sequence[Handle], *, of_strokes: bool = False) -> list[Colo
     found: list[Colour] = []
     for batch in _batches(handles):
         room = _BYTES[: len(batch) * _COLOUR.size]
-        room[:] = black = _COLOUR.pack(*_BLACK) * len(batch)
+        room[:] = _COLOUR.pack(*_BLACK) * len(batch)
         deque(map(_stroke_colour if of_strokes else _fill_colour, batch, *_TO_SIDES), maxlen=0)
-        found += [_BLACK] * len(batch) if room.tobytes() == black else _COLOUR.iter_unpack(room)
+        packed = room.tobytes()
+        is_even = batch and packed == packed[: _COLOUR.size] * len(batch)
+        found += [_COLOUR.unpack_from(packed)] * len(batch) if is_even else _COLOUR.iter_unpack(packed)
     return found
 
 

@@ -42,6 +42,7 @@ _page_object = unchecked(raw.FPDFPage_GetObject)
 _form_object = unchecked(raw.FPDFFormObj_GetObject)
 _object_type = unchecked(raw.FPDFPageObj_GetType)
 _font = unchecked(raw.FPDFTextObj_GetFont, address=True)
+_render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
 _font_flags = unchecked(raw.FPDFFont_GetFlags)
 _is_embedded = unchecked(raw.FPDFFont_GetIsEmbedded)
 
@@ -112,6 +113,8 @@ class Page:
         #: The fill colour of each text object, and the different ones among them.
         self.text_colours: list[Colour] = boxes.colours(self.text_handles)
         self.palette = {colour for colour, _ in groupby(self.text_colours)}
+        #: The text rendering mode (9.3.6) of each, as the file has it.
+        self.text_modes: list[int] = list(map(_render_mode, self.text_handles))
         #: The text objects of the forms that have ActualText.
         self._nested: list[tuple[Handle, Forms]] = []
         #: pdfium's text page.
@@ -140,7 +143,7 @@ class Page:
         Text has no width when the file lacks a Chinese font and so does the computer. In an embedded or a Latin font it
         has none only when it is spaces.
         """
-        inkless = list(compress(self.text_handles, [right - left < _LEAST_WIDTH for left, _, right, _ in inks]))
+        inkless = [self.text_handles[at] for at, ink in enumerate(inks) if ink[2] - ink[0] < _LEAST_WIDTH]
         fonts = list(map(_font, inkless))
         lacking = {font for font in set(fonts) if _may_lack_glyphs(from_address(font))}
         for handle, font in zip(inkless, fonts, strict=True) if lacking else ():
@@ -237,10 +240,12 @@ class Page:
         return turned((left - x, y - top, right - x, y - bottom), width, height, turns)
 
     def all_rotated(self, found: Sequence[Bounds], turns: int) -> list[Rectangle]:
-        if turns:
-            return [self.rotated(bounds, turns) for bounds in found]
-        x, y, _, _ = self.frame
-        return [(left - x, y - top, right - x, y - bottom) for left, bottom, right, top in found]
+        x, y, width, height = self.frame
+        placed = [(left - x, y - top, right - x, y - bottom) for left, bottom, right, top in found]
+        for _ in range(turns):
+            placed = [(height - bottom, left, height - top, right) for left, top, right, bottom in placed]
+            width, height = height, width
+        return placed
 
     def box_of(self, handle: Handle, forms: Forms) -> Rectangle:
         return self.shown(*boxes.of_objects([(handle, forms)])[0])

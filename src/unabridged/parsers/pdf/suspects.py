@@ -43,7 +43,6 @@ _PHOTOGRAPH_BYTES, _DARK = 32_768, 128
 _MOST_PAIRS, _MOST_PROBES = 200_000, 100
 _OPTIONAL = "OC\0".encode("utf-16-le")
 
-_render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
 _count_marks = unchecked(raw.FPDFPageObj_CountMarks)
 _mark = unchecked(raw.FPDFPageObj_GetMark, address=True)
 _mark_name = unchecked(raw.FPDFPageObjMark_GetName)
@@ -126,7 +125,7 @@ class _Search:
         self._shapes = sorted(_shapes(page), key=lambda shape: shape.position)
         self._optional: dict[int, bool] = {}
         self._colours = list(page.text_colours)
-        modes = list(map(_render_mode, self._handles))
+        modes = page.text_modes
         for at in compress(count(), modes) if any(modes) else ():
             if modes[at] in _UNPAINTED:
                 self._colours[at] = (0, 0, 0, 0)

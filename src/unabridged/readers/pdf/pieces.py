@@ -90,8 +90,9 @@ def assembled(row: Sequence[Piece]) -> Line | None:
     if any(abs(piece.baseline - main.baseline) > LEAST_SHIFT * size for piece in row):
         main = _mark_touching_scripts(row, main)
     joined: list[Piece] = []
-    for piece, is_near in zip(row, _near_full_size(row, size), strict=True):
-        if is_near and piece.size <= _SCRIPT_SIZE * size:
+    is_small = [piece.size <= _SCRIPT_SIZE * size for piece in row]
+    for piece, may_be in zip(row, _scripts_among(row, is_small, size) if any(is_small) else is_small, strict=True):
+        if may_be:
             piece.style = _script_style(piece, main)
         last = joined[-1] if joined and piece.attached else None
         if last and _KEPT_APART(last.style) == _KEPT_APART(piece.style):
@@ -110,15 +111,13 @@ def assembled(row: Sequence[Piece]) -> Line | None:
     return Line(list(texts), list(starts), list(ends), list(styles), main.top, main.bottom, main.baseline, size)
 
 
-def _near_full_size(row: Sequence[Piece], size: float) -> list[bool]:
-    """For each piece, whether it is in one phrase with type of full size. Small words in a cell apart are no script."""
+def _scripts_among(row: Sequence[Piece], is_small: Sequence[bool], size: float) -> list[bool]:
+    """Which of the small pieces may be scripts. Small words that are a phrase by themselves, as in a cell, are not."""
     cuts = [at for at, (before, after) in enumerate(pairwise(row), 1) if after.start - before.end > _PHRASE_GAP * size]
-    found: list[bool] = []
-    for phrase in (row[start:stop] for start, stop in pairwise([0, *cuts, len(row)])):
-        is_words = all(p.size <= _SCRIPT_SIZE * size for p in phrase) and any(
-            len(p.text) >= _WORD_LETTERS and p.text.isalpha() for p in phrase
-        )
-        found += [not is_words] * len(phrase)
+    found = list(is_small)
+    for start, stop in pairwise([0, *cuts, len(row)]):
+        if all(found[start:stop]) and any(len(p.text) >= _WORD_LETTERS and p.text.isalpha() for p in row[start:stop]):
+            found[start:stop] = [False] * (stop - start)
     return found
 
 

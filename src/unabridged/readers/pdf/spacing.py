@@ -19,7 +19,7 @@ from unabridged.readers.pdf.words import Words, is_east_asian
 
 #: A line is looked at when it has a word of this many letters, a space narrower than that, or letters that stand alone.
 _LONG_WORD, _TIGHT = 16, 0.2
-_LONE_LETTERS = re.compile(r"(?<!\S)[^\W\d] [^\W\d](?!\S)")
+_RUN_TOGETHER = re.compile(rf"(?:[^\W\d][,.]?){{{_LONG_WORD}}}")
 #: The narrowest space; how far a justified line's spaces differ; and how far apart the letters of a word mostly are.
 _NARROWEST, _ALIKE, _TOUCHING = 0.07, 0.02, 0.02
 #: Such a line has this many spaces alike, and its words have that many letters on average.
@@ -46,7 +46,7 @@ class _Letter(NamedTuple):
 
 def mended(words: Words, run: range, line: Line) -> Line:
     """The line that a run of upright words made, with its words parted and joined as their letters stand."""
-    if not _is_suspect(words, run, line) or any(map(is_east_asian, line.text)):
+    if not _is_suspect(words, run, line) or (not line.text.isascii() and any(map(is_east_asian, line.text))):
         return line
     letters = _letters(words, run, line.size)
     if joints := _joints(letters, is_italic=any(style.italic for style in line.styles)):
@@ -57,22 +57,20 @@ def mended(words: Words, run: range, line: Line) -> Line:
 
 
 def _is_suspect(words: Words, run: range, line: Line) -> bool:
-    lengths, tight = words.lengths[run.start : run.stop], _TIGHT * line.size
-    if max(lengths) >= _LONG_WORD and any(
-        sum(map(str.isalpha, text)) >= _LONG_WORD and "/" not in text for text in line.words
-    ):
+    lengths = words.lengths[run.start : run.stop]
+    if max(lengths) >= _LONG_WORD and _RUN_TOGETHER.search(line.text) and "/" not in line.text:
         return True
-    if line.gaps and min(line.gaps) < tight:
+    if not line.gaps or (min(line.gaps) >= _TIGHT * line.size and lengths.count(1) < _FEWEST_SPACES):
+        return False
+    starts, ends, *_ = words.measured(0)
+    for word in run[1:]:
+        before, after, gap = words.texts[word - 1], words.texts[word], (starts[word] - ends[word - 1]) / line.size
         # The box of a leaning letter reaches into the space.
-        pairs = zip(line.gaps, line.words, line.words[1:], line.styles[1:], strict=False)
-        if any(
-            _NARROWEST * line.size < gap < tight and one[-1] != "f" and other[0] not in "fjJ" and not style.glued
-            for gap, one, other, style in pairs
-        ):
+        is_tight = _NARROWEST < gap < _TIGHT and before[-1] != "f" and after[0] not in "fjJ"
+        are_lone = len(before) == len(after) == 1 and (before + after).isalpha() and gap < _WIDEST_SPACING
+        if (is_tight or are_lone) and _is_generated(words.page.text, words.firsts[word] - 1):
             return True
-    return lengths.count(1) > 1 and bool(
-        _LONE_LETTERS.search(words.text, words.firsts[run.start], words.lasts[run[-1]] + 1)
-    )
+    return False
 
 
 def _letters(words: Words, run: range, size: float) -> list[_Letter]:

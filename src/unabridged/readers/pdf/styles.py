@@ -54,12 +54,13 @@ def find(pdf: Pdf, words: Words) -> list[TextStyle]:
     fonts = list(map(_font_address, objects))
     by_font = {font: _of_font(_font(handle)) for font, handle in dict(zip(fonts, objects, strict=True)).items()}
     styles = list(map(by_font.__getitem__, fonts))
-    modes = list(map(_render_mode, objects))
-    if page.overprinted or _STROKED in modes:
+    if page.overprinted or _STROKED in page.text_modes:
+        modes = list(map(_render_mode, objects))
         for at, address in enumerate(addresses):
             if address in page.overprinted or modes[at] == _STROKED:
                 styles[at] = styles[at]._replace(bold=True)
-    styles = _coloured(styles, boxes.colours(objects))
+    if any(red or green or blue for red, green, blue, _ in page.palette):
+        styles = _coloured(styles, boxes.colours(objects))
     if pdf.is_tagged:
         from unabridged.readers.pdf import tags
 
@@ -69,8 +70,6 @@ def find(pdf: Pdf, words: Words) -> list[TextStyle]:
 
 def _coloured(styles: list[TextStyle], colours: Sequence[boxes.Colour]) -> list[TextStyle]:
     values = {colour: int.from_bytes(colour[:3]) for colour in set(colours)}
-    if not any(values.values()):
-        return styles
     pairs = list(zip(styles, colours, strict=True))
     coloured = {(style, colour): style._replace(colour=values[colour]) for style, colour in set(pairs)}
     return list(map(coloured.__getitem__, pairs))

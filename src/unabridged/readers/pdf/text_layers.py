@@ -17,6 +17,7 @@ tags.with_labels    the labels that a tagged list draws as shapes, or does not t
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 from unabridged.layout.geometry import PLAIN, Line, Rule, TextLayer
@@ -138,8 +139,10 @@ def _layer(page: Page, turn: int, lines: Sequence[Line], graphics: rules.Graphic
     for found, shading in ((graphics.strokes, False), (graphics.edges, True)):
         for left, top, right, bottom in page.all_rotated(found, turn):
             if right - left > bottom - top:
-                horizontal.append(Rule((top + bottom) / 2, left, right, shading))
+                horizontal.append(((top + bottom) / 2, left, right, shading))
             else:
-                vertical.append(Rule((left + right) / 2, top, bottom, shading))
+                vertical.append(((left + right) / 2, top, bottom, shading))
+    # A page may have thousands, and a named tuple's own constructor runs in Python.
+    across, down = (list(map(tuple.__new__, repeat(Rule), found)) for found in (horizontal, vertical))
     shown = partial(turned, width=width, height=height, turns=(page.turns - turn) % 4)
-    return TextLayer(width, height, lines, horizontal, vertical, page.all_rotated(graphics.artwork, turn), shown)
+    return TextLayer(width, height, lines, across, down, page.all_rotated(graphics.artwork, turn), shown)

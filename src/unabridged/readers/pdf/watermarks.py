@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, compress, count, takewhile
 from math import atan2, cos, degrees, hypot, radians, sin
 from typing import NamedTuple
@@ -131,25 +132,30 @@ def _distinct(texts: Sequence[str]) -> list[str]:
 
 def _candidates(page: Page) -> dict[_Style, list[int]]:
     """The text objects that are tagged as a watermark, or are pale, large or slanted, by their styles."""
-    texts, colours = page.objects[_TEXT], page.text_colours
-    tagged = _tagged(page)
-    chosen = {at for at, (x, y, u, v) in enumerate(page.bounds(_TEXT)) if v - y > _TALL < u - x}
-    if pale := set(filter(_is_pale, page.palette)):
-        chosen.update(compress(count(), map(pale.__contains__, colours)))
-    if not chosen and not tagged:
-        return {}
+    colours, tagged = page.text_colours, _tagged(page)
+    tall = [at for at, (x, y, u, v) in enumerate(page.bounds(_TEXT)) if v - y > _TALL < u - x]
+    styles = {at: _style(page, at, is_tagged=at in tagged) for at in (*tall, *tagged)}
     # Where each letter is an object, the narrow and the low ones are known by the others' colour.
-    if len(own := {colours[at] for at in chosen} - {Counter(colours).most_common(1)[0][0]}) <= _MOST_STYLES:
-        chosen.update(compress(count(), map(own.__contains__, colours)))
+    shared = {style.colour for style in styles.values() if style.is_slanted or _is_pale(style.colour)}
+    for colour in page.palette if len(page.palette) <= _MOST_STYLES else ():
+        if colour in shared or _is_pale(colour):
+            alike = list(compress(count(), map(colour.__eq__, colours)))
+            if colour in shared or _is_spread(page, alike):
+                styles |= {at: _style(page, at, is_tagged=False) for at in alike if at not in styles}
     found = defaultdict(list)
-    for at in sorted(chosen | tagged):
-        handle, forms = texts[at]
-        a, b, c, d, _, _ = boxes.matrix_of((handle, *forms))
-        size = boxes.font_size(handle) * hypot(c, d)
-        found[_Style(at in tagged, colours[at], round(size), round(degrees(atan2(b, a))))].append(at)
+    for at in sorted(styles):
+        found[styles[at]].append(at)
     return found
 
 
+def _style(page: Page, at: int, *, is_tagged: bool) -> _Style:
+    handle, forms = page.objects[_TEXT][at]
+    a, b, c, d, _, _ = boxes.matrix_of((handle, *forms))
+    size = boxes.font_size(handle) * hypot(c, d)
+    return _Style(is_tagged, page.text_colours[at], round(size), round(degrees(atan2(b, a))))
+
+
+@lru_cache(maxsize=256)
 def _is_pale(colour: Colour) -> bool:
     red, green, blue, opacity = (channel / 255 for channel in colour)
     lightness = 0.3 * red + 0.59 * green + 0.11 * blue  # ISO 32000-1, 10.3.2
