@@ -69,6 +69,12 @@ def test_a_heading_over_only_the_sign_heads_the_amount():
     )
 
 
+def test_a_heading_that_reaches_over_the_next_sign_does_not_keep_it():
+    assert seen("| 2031>3 | 2030", "Fees | $ | 10 | $ | 20", "Fines | | 3 | | 4") == lines(
+        "|  | 2031 | 2030 |", "| Fees | $10 | $20 |", "| Fines | 3 | 4 |"
+    )
+
+
 def test_a_currency_or_unit_under_its_own_heading_stays():
     assert seen("| Currency | Price | Unit", "Oil | $ | 80 | %", "Gas | € | 30 | %") == lines(
         "|  | Currency | Price | Unit |", "| Oil | $ | 80 | % |", "| Gas | € | 30 | % |"
@@ -167,6 +173,12 @@ def test_the_units_of_one_column_stay_over_it():
     )
 
 
+def test_a_heading_that_starts_over_the_labels_heads_only_its_figures():
+    assert seen("Shares>2 | Price", "(in millions)>2 |", "Granted | 5 | 7") == lines(
+        "|  | Shares (in millions) | Price |", "| Granted | 5 | 7 |"
+    )
+
+
 def test_a_heading_typed_over_several_rows_is_one():
     assert seen("| Number of | June 30,", "| shares | 2031", "Granted | 5 | 7") == lines(
         "|  | Number of shares | June 30, 2031 |", "| Granted | 5 | 7 |"
@@ -193,6 +205,13 @@ def test_data_that_is_marked_as_a_header_is_data():
 
 def test_a_first_row_of_data_is_not_made_the_header():
     assert seen("Fuel | $1,200", "Ice | 300") == lines("|  |  |", "| Fuel | $1,200 |", "| Ice | 300 |")
+
+
+def test_a_first_row_of_prose_is_not_made_the_header():
+    meaning = "What the owner pays each month for a berth, with its water and its power"
+    assert seen(f"Dues | | {meaning}", f"Fees | | {meaning}") == lines(
+        "|  |  |", f"| Dues | {meaning} |", f"| Fees | {meaning} |"
+    )
 
 
 def test_a_second_header_starts_a_second_table():
@@ -319,6 +338,14 @@ def test_a_table_of_aria_roles():
         <div role=row><a role=rowheader href=https://a.example/>East</a>
         <div><span role=gridcell>5</span><span role=gridcell>30</span></div></div></div>"""
     ) == lines("Berths", "", "| Berth | Fee › Day | Fee › Week |", "| [East](https://a.example/) | 5 | 30 |")
+
+
+def test_an_aria_cell_may_name_its_column():
+    names = "".join(f"<span role=columnheader>{name}</span>" for name in ("Berth", "Day", "Week"))
+    cells = "<span role=cell>East</span><span role=cell aria-colindex=3>30</span>"
+    assert page(f"<div role=table><div role=row>{names}</div><div role=row>{cells}</div></div>") == lines(
+        "| Berth | Day | Week |", "| East |  | 30 |"
+    )
 
 
 def test_a_table_of_css_boxes():

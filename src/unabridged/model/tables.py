@@ -22,6 +22,9 @@ class TableGrid:
     def skip(self, columns: int) -> None:
         self._column += max(columns, 0)
 
+    def skip_to(self, column: int) -> None:
+        self._column = max(self._column, column)
+
     def add(self, blocks: Sequence[Block], row_span: int = 1, column_span: int = 1) -> Cell:
         """Put a cell in the next slot that no cell from above covers. Spans are not negative."""
         row, column = len(self._rows) - 1, self._column

@@ -9,6 +9,8 @@ from unabridged.tables import amounts
 from unabridged.tables.rows import Entry, Row, is_figure, joined
 
 _LONGEST_AFFIX = 9  # characters
+#: So many rows tell whether a sign has a column of its own.
+_SAMPLE_ROWS = 200
 _UNITS = frozenset({"x", "×", "times", "years", "year", "months", "days", "ppt", "ppts", "million", "billion"})
 _RANGE_SIGNS = ("-", "–", "—", "to", "~")
 
@@ -24,12 +26,13 @@ class _Pair(NamedTuple):
 def join_affixes(rows: Sequence[Row]) -> None:
     """Joins them in place. A sign stays apart in a column that has its own heading, or that holds other things."""
     candidates = [row for row in rows if any(map(_may_be_affix, row.entries))]
+    sample = rows[:_SAMPLE_ROWS]
     for find in (_prefixes, _suffixes, _note_marks):
         pairs = [pair for row in candidates for pair in find(row)]  # the nearest to each number first
         by_columns: dict[tuple[int, int], list[_Pair]] = defaultdict(list)
         for pair in pairs:
             by_columns[pair.affix.start, pair.number.end].append(pair)
-        apart = {pair.affix for column in by_columns.values() if _is_column(column, rows) for pair in column}
+        apart = {pair.affix for column in by_columns.values() if _is_column(column, sample) for pair in column}
         gone: set[Entry] = set()
         ended: set[Entry] = set()
         for _, affix, number in pairs:
@@ -80,8 +83,7 @@ def _chained(row: Row, entries: Sequence[Entry], is_affix: Callable[[str], bool]
 def _note_marks(row: Row) -> Iterator[_Pair]:
     for left, right in pairwise(row.entries):
         is_noted = (left.is_figure or right.is_raised) and _is_note_mark(right, surely=left.end < right.start)
-        is_noted = is_noted and left.line is not None
-        if is_noted and not _is_note_mark(left, surely=True):
+        if is_noted and left.line and not _is_note_mark(left, surely=True):
             yield _Pair(row, right, left)
 
 
@@ -132,12 +134,18 @@ def _is_column(pairs: Sequence[_Pair], rows: Sequence[Row]) -> bool:
             alone += bool(beside and beside.is_figure)
         elif own is beside or _is_affix(own) or (_is_affix(beside) if beside else is_sign):
             continue
+        elif is_sign and _heads_a_figure(own, first):
+            continue  # a neighbour's heading, which reaches too far
         elif row.number < first.number and not (beside and beside.is_figure):
             return True
         else:
             others += 1
     may_be_amounts = all(pair.affix.is_figure and not _is_note_mark(pair.affix, surely=True) for pair in pairs)
-    return bool(others or not alone) if may_be_amounts else others >= len(pairs)
+    return bool(others or not alone) if may_be_amounts else others >= max(len(paired.intersection(rows)), 1)
+
+
+def _heads_a_figure(heading: Entry, row: Row) -> bool:
+    return any(entry.is_figure and heading.start < entry.end and entry.start < heading.end for entry in row.entries)
 
 
 def _is_affix(entry: Entry) -> bool:

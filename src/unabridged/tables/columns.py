@@ -35,6 +35,7 @@ def laid_out(header: Sequence[Row], body: Sequence[Row]) -> list[list[Cell]]:
             entry.start, entry.end = visible[first], visible[last] + 1
     width = visible[-1] + 1
     _spread_over_groups(header)
+    _leave_labels(header, body)
     return _cells(header, width) + _cells(body, width) if len(header) > 1 else _cells(rows, width)
 
 
@@ -102,6 +103,16 @@ def _spread_over_groups(header: Sequence[Row]) -> None:
         if all(start <= group.start and group.end <= end for group, (start, end) in zip(groups, reaches, strict=True)):
             for group, reach in zip(groups, reaches, strict=True):
                 group.start, group.end = reach
+
+
+def _leave_labels(header: Sequence[Row], body: Sequence[Row]) -> None:
+    """Narrows a heading that starts over the labels to the one column of figures that has no other."""
+    over_second = [entry for row in header if (entry := row.at(1))]
+    reach_back = over_second and all((entry.start, entry.end) == (0, 2) for entry in over_second)
+    has_others = any(row.entries[-1].start > 1 for row in header)
+    if reach_back and has_others and any((entry := row.at(1)) and entry.is_figure for row in body):
+        for entry in over_second:
+            entry.start = 1
 
 
 def join_wrapped(header: Sequence[Row]) -> list[Row]:

@@ -12,6 +12,8 @@ MOST_HEADER_ROWS = 8
 MOST_TITLE_ROWS = 4
 #: A first row with a cell of more characters than this is no header, unless it is marked or bold.
 LONGEST_HEADING = 120
+#: A first row is no header either if it ends in so many characters, as the next row does.
+_SHORTEST_PROSE = 60
 #: The figures of this many rows say which columns hold figures.
 _SAMPLE_ROWS = 60
 #: A description has more letters than this, and a code or a unit has not.
@@ -105,6 +107,13 @@ def _gives_all_units(row: Row, figures: Figures) -> bool:
     return entry.end <= figures.columns[0] or (entry.start <= figures.columns[0] and entry.end > figures.columns[-1])
 
 
+def _gives_own_units(row: Row, above: Row, figures: Figures) -> bool:
+    """Whether it gives the units of one heading, which starts over the labels and reaches over some figures."""
+    entry, heading = row.entries[0], above.entries[0]
+    is_under = len(row.entries) == 1 and (entry.start, entry.end) == (heading.start, heading.end)
+    return is_under and bool(figures.columns) and entry.end > figures.columns[0] and is_only_units(entry.text)
+
+
 def _has_section_label(header: Sequence[Row], figures: Figures) -> bool:
     """Whether the header's last row gives only units, beside a label that belongs to the rows below."""
     label = figures.label(header[-1])
@@ -154,7 +163,7 @@ def _header_end(rows: list[Row], top: int, figures: Figures, *, is_known: bool) 
             if not (is_known or _may_head(row, rows[top + 1 : top + _SAMPLE_ROWS], figures)):
                 break
             end = at + 1
-        elif are_headings:
+        elif are_headings or (end == at and _gives_own_units(row, rows[at - 1], figures)):
             end = at + 1
         elif figures.is_data(row):
             break
@@ -211,7 +220,10 @@ def _is_headless(rows: Sequence[Row], figures: Figures) -> bool:
         return False
     if _is_surely_data(first, figures):
         return True
-    return not first.is_bold and any(len(entry.text) > LONGEST_HEADING for entry in rows[0].entries[1:])
+    if first.is_bold or first is not rows[0]:
+        return False
+    is_prose = all(len(row.entries[-1].text) > _SHORTEST_PROSE for row in rows[:2])
+    return is_prose or any(len(entry.text) > LONGEST_HEADING for entry in first.entries[1:])
 
 
 def _continues_header(row: Row, header: Sequence[Row], figures: Figures) -> bool:

@@ -18,12 +18,13 @@ _LONGEST_FORM = 1000
 
 
 def rebuilt(table: Table, later_headers: Iterable[int]) -> list[Block]:
+    """The blocks that a person sees in a table that is not plain."""
     is_credible = table.header_rows <= min(MOST_HEADER_ROWS, len(table.rows) - 1)  # some authors mark every row
     marked = {*range(table.header_rows if is_credible else 1), *later_headers}
     is_long = len(table.rows) > _LONGEST_FORM
     rows = filled_rows(_taken_rows(table) if is_long else table.rows, marked)
     if not rows:
-        return [table]
+        return [] if is_long else [table]
     if (lines := as_lines(rows)) is not None:
         return lines
     if not is_long and _is_blank_form(table, rows):

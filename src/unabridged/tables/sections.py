@@ -18,6 +18,8 @@ from unabridged.tables.rows import Entry, Row, repeated
 
 #: The years of a second header lie within so many of the first's.
 _NEAR_YEARS = 10
+#: Each may repeat the header, so this bounds how far the output can outgrow the source.
+_MOST_SECTIONS = 500
 
 
 def sections(rows: list[Row]) -> list[Section]:
@@ -29,7 +31,7 @@ def sections(rows: list[Row]) -> list[Section]:
     while at < len(rows):
         if figures.is_data(rows[at]):
             has_data = True
-        elif has_data and (following := _next_section(rows, at, section, figures)):
+        elif has_data and len(found) < _MOST_SECTIONS and (following := _next_section(rows, at, section, figures)):
             _repeat_units(following[0], section, figures)
             section, at = following
             found.append(section)

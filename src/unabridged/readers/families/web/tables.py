@@ -71,7 +71,11 @@ def _stored(walker: Walker, node: Node, structure: _Structure, context: Context)
             heads.append(_is_head(row, cells))
             content = [_content(cell, row, walker, in_row) for cell in cells]
             for cell, blocks in _with_slots(cells, content, hidden_columns):
-                down, across = _spans(cell) if cell.attributes else (1, 1)
+                down = across = 1
+                if cell.attributes:
+                    down, across = _spans(cell)
+                    if cell.tag not in _CELLS:
+                        grid.skip_to(min(cell.number("aria-colindex", 1), _MOST_COLUMNS) - 1)
                 grid.add(blocks, min(down, len(rows) + 1), across)
             if is_long:
                 _save_memory(walker, row, [block for blocks in content for block in blocks])
