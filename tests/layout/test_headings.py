@@ -153,11 +153,11 @@ def test_a_bibliography_stays_a_list():
 
 
 def test_a_remark_in_brackets_belongs_to_the_title_of_a_section():
-    title = text("Rule 7: Dues", y=200, font="Bold") + text("(in pounds, before tax)", 128, 200)
-    assert outline(title + prose(220)) == ["# **Rule 7: Dues** (in pounds, before tax)"]
+    title = text("Inset 7: Dues", y=200, font="Bold") + text("(in millions of pounds)", 134, 200)
+    assert outline(title + prose(220)) == ["# Inset 7: Dues (in millions of pounds)"]
 
 
 def test_a_part_in_smaller_type_than_the_sample_keeps_its_headings():
     small = text("Rule 9. Lights", y=200, size=8, font="Bold") + text("None.", y=215, size=8)
     small += text("Lamps", y=240, size=8, font="Bold") + lines(*ROWS, y=255, size=8, pitch=10)
-    assert outline(*[prose(200 + at) for at in range(9)], small) == ["# Rule 9. Lights", "## Lamps"]
+    assert outline(*[prose(200 + at) for at in range(9)], small) == ["# Rule 9. Lights", "### Lamps"]

@@ -299,7 +299,11 @@ def _is_flush(row: Row, below: Row) -> bool:
 def _is_legend(passage: Passage, around: Neighbours) -> bool:
     """Whether it belongs to a table or a figure: cells, a caption, a period or a line of units."""
     text = passage.text
-    if any(map(is_tabular, passage.rows)) or _LEGEND.match(text) or (text[0] in "(I$" and is_units(text)):
+    if (
+        any(map(is_tabular, passage.rows))
+        or _LEGEND.match(text)
+        or (text.lower().startswith(("(", "in ", "$")) and is_units(text))
+    ):
         return True
     if passage.number and passage.number.word == "exhibit" and isinstance(around.below, TableCandidate):
         return True
