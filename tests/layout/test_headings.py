@@ -161,3 +161,9 @@ def test_a_part_in_smaller_type_than_the_sample_keeps_its_headings():
     small = text("Rule 9. Lights", y=200, size=8, font="Bold") + text("None.", y=215, size=8)
     small += text("Lamps", y=240, size=8, font="Bold") + lines(*ROWS, y=255, size=8, pitch=10)
     assert outline(*[prose(200 + at) for at in range(9)], small) == ["# Rule 9. Lights", "### Lamps"]
+
+
+def test_the_ninth_letter_is_no_roman_numeral():
+    titles = ["H. Chains", "I. Buoys", "J. Lights"]
+    content = "".join(section(title, 100 + 100 * at, font="Bold") for at, title in enumerate(titles))
+    assert outline(content) == [f"# {title}" for title in titles]

@@ -216,7 +216,7 @@ class DocumentContext:
         pages = []
         for index, (standing, page) in zip(self._sample, self._sample_headings, strict=True):
             found = headings.with_clauses(standing, page, lambda: self._series)
-            pages.append(levels.SamplePage(found, page.layer.lines, page.body, index < _FIRST_PAGES))
+            pages.append(levels.SamplePage(found, page.layer.lines, page.body, index < _FIRST_PAGES, page.is_cover))
         return levels.scale_of(pages, is_partial=self.page_count > _SAMPLE_SIZE)
 
     def _page(self, index: int, layer: TextLayer, body: BodyStyle) -> Page:

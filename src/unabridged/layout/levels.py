@@ -5,7 +5,7 @@ have one level throughout. The sample of a long document lacks some styles, and 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
@@ -66,6 +66,7 @@ class SamplePage(NamedTuple):
     lines: Sequence[Line]
     body: BodyStyle
     is_front: bool = False  # whether it is one of the first pages
+    is_cover: bool = False  # whether it is the very first
 
 
 def level_of(title: Title, body: BodyStyle, scale: Scale, *, on_first_page: bool) -> int:
@@ -75,8 +76,10 @@ def level_of(title: Title, body: BodyStyle, scale: Scale, *, on_first_page: bool
     rank, number = _rank(title, body), _section_number(title)
     if scale.declared and not (rank.size or number) and title.emphasis < Emphasis.BOLD_ITALIC:
         return 0
-    if title.passage.number and title.passage.number.scheme in scale.listed:
-        return scale.listed[title.passage.number.scheme]
+    if listed := _listed_level(title, scale.listed):
+        return listed
+    if number and _is_letter(number, scale.ranks):
+        number = number.as_letter()
     if number and (usual := scale.ranks.get(number.scheme)):
         sizes = sorted([rank.size or body.size, usual.size or body.size])
         rank = usual if sizes[1] < _NEAR_SIZE * sizes[0] else rank
@@ -93,36 +96,58 @@ def level_of(title: Title, body: BodyStyle, scale: Scale, *, on_first_page: bool
 def scale_of(pages: Sequence[SamplePage], *, is_partial: bool) -> Scale:
     """Ranks the headings of some pages, which are all that the document has unless `is_partial`."""
     listed = _listed_schemes(pages) if is_partial else {}
+    seen = [each for page in pages for each in _sightings(page, listed, is_partial)]
     stated: dict[Rank, Counter[int]] = defaultdict(Counter)
-    schemes: dict[str, Counter[Rank]] = defaultdict(Counter)
-    ranks: set[Rank] = set()
-    front: set[Rank] = set()  # of the title pages, which take no level from the rest
-    for index, page in enumerate(pages):
-        for each, after in pairwise([*page.content, None]):
-            if not isinstance(each, Title) or (
-                each.passage.number and each.passage.number.scheme in listed and not each.stated
-            ):
-                continue
-            rank, number = _rank(each, page.body), _section_number(each)
-            heads_text = isinstance(after, Passage) and after.flows and len(after.rows) >= _LEAST_TEXT_ROWS
-            is_front = is_partial and page.is_front and not heads_text
-            if each.stated:
-                stated[rank][each.stated] += 1
-            elif number and not (is_front and number.word and (rank.size or not index)):
-                schemes[number.scheme][rank] += 1
-            else:
-                (front if is_front else ranks).add(rank)
-    usual = {scheme: count.most_common(1)[0][0] for scheme, count in schemes.items()}
-    ranks |= {*usual.values(), *stated}
+    for each in seen:
+        if each.stated:
+            stated[each.rank][each.stated] += 1
     pinned = {rank: _usual_level(count) for rank, count in stated.items()}
+    usual = _usual_ranks([(each.number, each.rank) for each in seen if each.number and not each.is_front_matter])
+    ranks = {*usual.values(), *stated, *(each.rank for each in seen if not (each.number or each.is_front_matter))}
     if sum(count.total() for count in stated.values()) > 1:
         return Scale(_numbered(ranks, pinned, 0), usual, {}, True)
     above = max(listed.values(), default=0)
     if is_partial:
         ranks |= _unseen(ranks, usual, has_contents=bool(listed))
-        has_title = front and all(max(front) > rank for rank in ranks)
-        above = above or int(bool(has_title) and len(ranks) < _DEEPEST - 1)
+        has_title = any(each.is_front_matter and all(each.rank > rank for rank in ranks) for each in seen)
+        above = above or int(has_title and len(ranks) < _DEEPEST - 1)
     return Scale(_numbered(ranks, pinned, above), usual, listed)
+
+
+class _Sighting(NamedTuple):
+    """A heading of the sample."""
+
+    rank: Rank
+    number: Numbering | None
+    stated: int
+    is_front_matter: bool  # A line of the title pages takes no level from the rest.
+
+
+def _sightings(page: SamplePage, listed: Mapping[str, int], is_partial: bool) -> Iterator[_Sighting]:
+    for each, after in pairwise([*page.content, None]):
+        if isinstance(each, Title) and (each.stated or not _listed_level(each, listed)):
+            rank, number = _rank(each, page.body), _section_number(each)
+            heads_text = isinstance(after, Passage) and after.flows and len(after.rows) >= _LEAST_TEXT_ROWS
+            is_division = number and not (number.word and (rank.size or page.is_cover))
+            yield _Sighting(rank, number, each.stated, is_partial and page.is_front and not (heads_text or is_division))
+
+
+def _listed_level(title: Title, listed: Mapping[str, int]) -> int:
+    return listed.get(title.passage.number.scheme, 0) if title.passage.number else 0
+
+
+def _usual_ranks(numbered: Sequence[tuple[Numbering, Rank]]) -> dict[str, Rank]:
+    """The most common rank of each scheme. Among letters, with no other Roman numeral about, "I" is a letter."""
+    certain = {number.scheme for number, _ in numbered if not number.letter}
+    counts: dict[str, Counter[Rank]] = defaultdict(Counter)
+    for number, rank in numbered:
+        if not _is_letter(number, certain):
+            counts[number.scheme][rank] += 1
+    return {scheme: count.most_common(1)[0][0] for scheme, count in counts.items()}
+
+
+def _is_letter(number: Numbering, schemes: Collection[str]) -> bool:
+    return bool(number.letter) and number.scheme not in schemes and number.as_letter().scheme in schemes
 
 
 def _usual_level(stated: Counter[int]) -> int:
