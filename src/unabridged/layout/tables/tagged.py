@@ -79,7 +79,8 @@ def _holds_data(cells: _Cells) -> bool:
 def _is_one_cell(phrases: Sequence[Phrase]) -> bool:
     """Whether a person would see one cell: not a sign set apart from its figure, several cells, or a section."""
     if len(phrases) == 1:
-        return not amounts.is_currency(phrases[0].text) or bool(phrases[0].style.tag)
+        text = phrases[0].text
+        return phrases[0].style.tag == "TH" or not (amounts.is_currency(text) or text[0] == ")")
     lines = rows_of(phrases)
     if len(lines) > MOST_LINES or len({phrase.style.tag.startswith("H") for phrase in phrases}) > 1:
         return False
