@@ -29,10 +29,21 @@ def read(*pages, **view):
         f"q 0.85 g {text('DRAFT', 160, 420, 90)} Q\n",
         f"q 0.85 g {text('DRAFT', 160, 490, 90)} Q\n",
         "".join(slanted("DRAFT", x, y, 14) for x in range(40, 600, 150) for y in range(90, 800, 150)),
+        "".join(slanted("DRAFT " * 9, 40, y, 14) for y in range(340, 800, 150)),
         f"q 0.8 g {''.join(text('DRAFT', x, y, 14) for x in range(40, 600, 150) for y in range(90, 800, 150))} Q\n",
         f"/Artifact <</Type/Pagination/Subtype/Watermark>> BDC {text('DRAFT', 200, 391)} EMC\n",
     ],
-    ids=["diagonal", "red", "by letters", "upright", "clear of the text", "tiled", "tiled upright", "tagged"],
+    ids=[
+        "diagonal",
+        "red",
+        "by letters",
+        "upright",
+        "clear of the text",
+        "tiled",
+        "in rows",
+        "tiled upright",
+        "tagged",
+    ],
 )
 def test_a_watermark_stands_once_and_outside_the_text(watermark):
     for page in (watermark + BODY, BODY + watermark):

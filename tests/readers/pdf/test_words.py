@@ -205,3 +205,12 @@ def test_a_row_of_macrons_over_a_name_is_an_overline():
 
 def test_small_words_in_a_cell_of_their_own_are_no_superscript():
     assert marked(pdf(text("Upstream products") + text("Corporate", 200, 97, 8))) == []
+
+
+def test_a_label_that_is_centred_beside_two_lines_lends_its_baseline_to_neither():
+    page = text("Warning", y=106) + lines("Keep the gate shut", "at high water", x=102)
+    assert [(line.text, line.baseline) for line in seen(pdf(page))[0].lines] == [
+        ("Warning", 106),
+        ("Keep the gate shut", 100),
+        ("at high water", 112),
+    ]

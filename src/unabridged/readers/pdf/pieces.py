@@ -30,6 +30,8 @@ _STEP_BACK = 1.2
 _NEXT_LINE = 1.5
 #: A wider gap parts the phrases of a line.
 _PHRASE_GAP = 1.0
+#: Full-size type past this gap and that far off the baseline is another cell, such as one that is centred in its row.
+_CELL_GAP, _CELL_SHIFT = 0.7, 0.45
 #: Letter-spacing: the fewest letters, the widest gap, and how much wider the gap between words is.
 _SPACED_LETTERS, _WIDEST_SPACING, _WORD_SPACING = 3, 0.6, 0.15
 #: The least gap at which the pieces of one word are parted.
@@ -238,7 +240,9 @@ def _breaks(before: Piece, after: Piece) -> bool:
     if min(before.bottom, after.bottom) < max(before.top, after.top):
         return True
     stacked = before.size <= _SCRIPT_SIZE * size or after.size <= _SCRIPT_SIZE * size
-    shifted = abs(after.baseline - before.baseline) > (1 if stacked else 1.3) * SCRIPT_SHIFT * size
+    is_next_cell = not stacked and after.start - before.end > _CELL_GAP * size
+    most = _CELL_SHIFT if is_next_cell else (1 if stacked else 1.3) * SCRIPT_SHIFT
+    shifted = abs(after.baseline - before.baseline) > most * size
     return shifted or (after.start < before.end - _STEP_BACK * size and after.start < before.start)
 
 

@@ -4,7 +4,7 @@ They are taken out by their text objects before lines are made, since pdfium may
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -118,8 +118,11 @@ def _words_of(box: Box) -> list[str]:
 def _blocks(page: Page, texts: Sequence[str], objects: Sequence[int]) -> Iterator[Block]:
     said, place = _distinct(texts), _place(page, objects)
     yield Box([Paragraph(" ".join(said), role=Role.HEADER)], label=_LABEL, role=Role.HEADER, locator=place)
-    if copies := Counter(texts) - Counter(said):
-        yield Paragraph(" ".join(copies.elements()), role=Role.BOILERPLATE, locator=place)
+    copies = " ".join(texts)
+    for text in said:
+        copies = copies.replace(text, "", 1)
+    if copies := " ".join(copies.split()):
+        yield Paragraph(copies, role=Role.BOILERPLATE, locator=place)
 
 
 def _distinct(texts: Sequence[str]) -> list[str]:
@@ -127,7 +130,22 @@ def _distinct(texts: Sequence[str]) -> list[str]:
     unique = list(dict.fromkeys(texts))
     if len(unique) > _LONGEST:
         return unique
+    longest = max(unique, key=len)
+    if phrase := _repeated_phrase(longest):
+        row = " ".join([phrase] * (len(longest) // len(phrase) + 2))
+        unique = [phrase, *(text for text in unique if text not in row)]
     return [text for text in unique if not any(text in other and text != other for other in unique)]
+
+
+def _repeated_phrase(row: str) -> str:
+    """The words that a row of tiles says over and over; empty if it does not. Its first and last may be cut."""
+    first, *words = row.split()[:_LONGEST]
+    for period in range(1, len(words)):
+        if words[period - 1].endswith(first):
+            phrase = " ".join([first, *words[: period - 1]] if first == words[period - 1] else words[:period])
+            if row in " ".join([phrase] * (len(row) // len(phrase) + 2)):
+                return phrase
+    return ""
 
 
 def _candidates(page: Page) -> dict[_Style, list[int]]:
@@ -198,7 +216,7 @@ def _is_watermark(page: Page, style: _Style, stamps: Sequence[_Stamp]) -> bool:
     words = " ".join(said)
     if len(words) > _LONGEST or sum(map(str.isalpha, words)) < _FEWEST_LETTERS:
         return False
-    if style.is_tagged or len(stamps) >= _FEWEST_TILES * len(said):
+    if style.is_tagged or sum(len(stamp.text) for stamp in stamps) >= _FEWEST_TILES * sum(map(len, said)):
         return True
     objects = [at for stamp in stamps for at in stamp.objects]
     return style.size >= _LARGE and (_is_pale(style.colour) or _crosses_text(page, objects))
