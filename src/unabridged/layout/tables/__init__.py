@@ -24,7 +24,7 @@ from unabridged.layout.tables import areas, rules, validation
 from unabridged.layout.tables.candidate import TableCandidate, carry_on, outline_of, table_of
 from unabridged.layout.tables.finishing import parted
 from unabridged.layout.tables.forms import form_candidate
-from unabridged.layout.tables.phrases import PhraseRow, by_middle, phrases_of, within
+from unabridged.layout.tables.phrases import Phrase, PhraseRow, phrases_of, within
 from unabridged.layout.tables.ruled import ruled_candidate
 from unabridged.layout.tables.rules import extended, grid_boxes, outside
 from unabridged.layout.tables.statements import PageRules, statements
@@ -96,7 +96,7 @@ class _Search:
     def around_amounts(self) -> None:
         phrases = self.free
         if self._parts:
-            phrases = sorted([*phrases, *[phrase for part in self._parts for phrase in part.phrases]], key=by_middle)
+            phrases = self._outside(self.taken.difference(*[part.numbers for part in self._parts]))
         if len([phrase for phrase in phrases if phrase.is_figure]) < LEAST_AMOUNTS:
             return
         page_rules = PageRules(self._horizontal, sorted([rule for rule in self._pieces if not rule.shading]))
@@ -105,9 +105,12 @@ class _Search:
         if self._parts:
             found, replaced = _in_place_of_parts(found, self._parts)
             self.candidates = [candidate for candidate in self.candidates if candidate not in replaced]
-            self.taken -= {number for part in replaced for number in part.numbers}
-            self.free = sorted([*self.free, *[p for part in replaced for p in part.phrases]], key=by_middle)
+            self.taken.difference_update(*[part.numbers for part in replaced])
+            self.free = self._outside(self.taken)
         self._take(found)
+
+    def _outside(self, taken: set[int]) -> list[Phrase]:
+        return [phrase for phrase in self._phrases if taken.isdisjoint(phrase.numbers)]
 
     def between_rules(self) -> None:
         for stack in rules.stacks(outside(self._horizontal, self._boxes))[:MOST_CANDIDATES]:

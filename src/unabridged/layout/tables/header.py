@@ -128,13 +128,9 @@ class _Header:
             )
             if is_filled:
                 return pieces
-        if (
-            len(under) == 1
-            and under[0].start > self._columns.starts[0]
-            and abs(under[0].start + under[0].end - 2 * phrase.centre) < phrase.size
-            and any(p.middle > under[0].at for p in rows[-1])
-        ):
-            return [phrase]
+        rule = rule_under(phrase, self._rules)
+        if rule and any(other.middle > rule.at for other in rows[-1]):  # it heads a group
+            return self._columns.parted([phrase]) if rule.start < self._columns.starts[0] else [phrase]
         return [part for piece in self._columns.parted([phrase]) for part in self._by_edges(piece, rows)]
 
     def _by_edges(self, phrase: Phrase, rows: Sequence[PhraseRow]) -> list[Phrase]:

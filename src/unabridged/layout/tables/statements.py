@@ -69,7 +69,7 @@ def _statement(
         return None
     if len([row for row in data if any(len(phrase.words) >= PROSE_WORDS for phrase in row[1:])]) > WORDY * len(data):
         return None
-    columns = find_columns(data := _with_labels(above[-1:], body), above[-MOST_HEADER_LINES:])
+    columns = find_columns(data := _without_long_labels(_with_labels(above[-1:], body)), above[-MOST_HEADER_LINES:])
     if columns.count < 2:
         return None
     frame = _Frame(columns, body, rules, (above or body)[0][0].middle)
@@ -84,8 +84,11 @@ def _statement(
             return None
     elif len(data) < 2 and not frame.strokes and not any(amounts.is_period(p.text) for line in header for p in line):
         return None
-    elif finer := _with_empty_columns(columns, data, max(reversed(header), key=len)):
-        frame = _Frame(finer, body, rules, header[0][0].middle, max(line[-1].right for line in header))
+    elif better := (
+        _with_empty_columns(columns, data, max(reversed(header), key=len))
+        or _without_note_columns(columns, data, header)
+    ):
+        frame = _Frame(better, body, rules, header[0][0].middle, max(line[-1].right for line in header))
     header, sections = frame.without_first_section(header, body)
     return frame.candidate(header, [*sections, *labels, *body], frame.below(below, body[-1]))
 
@@ -98,6 +101,26 @@ def _with_labels(before: Sequence[PhraseRow], body: Sequence[PhraseRow]) -> list
             is_label = len(above) == 1 and above[0].right < line[0].left and distance(above, line) < LEADING
             found.append([*above, *line] if is_label and is_amount(line[0]) and not is_amount(above[0]) else line)
     return found
+
+
+def _without_long_labels(data: Sequence[PhraseRow]) -> list[PhraseRow]:
+    """The lines, without the labels that run on under the first amounts of other lines, and would hide their columns."""
+    start = min(row[1].left for row in data)
+    if not any(row[0].right < start for row in data):
+        return list(data)
+    return [row[1:] if row[0].left < start < row[0].right and not row[0].is_figure else row for row in data]
+
+
+def _without_note_columns(columns: Columns, data: Sequence[PhraseRow], header: Sequence[PhraseRow]) -> Columns | None:
+    """The columns, less those with no heading and only marks of notes, such as "(1)"; None if there are none."""
+    cells = [phrase for row in data for phrase in row]
+    marked = {columns.of(phrase) for phrase in cells if phrase.text[0] in "(*" and amounts.is_note_mark(phrase.text)}
+    if marked:
+        marked -= {columns.of(phrase) for phrase in cells if not amounts.is_note_mark(phrase.text)}
+        marked -= {columns.of(phrase) for line in header for phrase in line}
+    size = cells[-1].size
+    kept = [(a, b) for column, (a, b) in enumerate(columns.gutters, 1) if column not in marked or b - a > SET_APART * size]
+    return Columns(kept) if 0 < len(kept) < len(columns.gutters) else None
 
 
 def _with_empty_columns(columns: Columns, data: Sequence[PhraseRow], headings: PhraseRow) -> Columns | None:
@@ -116,6 +139,8 @@ def _headings_of_figures(body: Sequence[PhraseRow], edges: Sequence[Rule]) -> in
         return 0
     numbers = [int(phrase.text) for phrase in first if phrase.text.isdecimal()]
     if len(numbers) >= COUNTING and all(a + 1 == b for a, b in pairwise(numbers)):
+        return 1
+    if len(first) > COUNTING and all(amounts.is_note_mark(phrase.text) for phrase in first[1:]) and first[1].text == "(1)":
         return 1
     words = [p for p in first if not is_amount(p) and any(is_amount(q) and q.overlaps(p) for q in second[1:])]
     if len(words) > 1 and (are_ruled_apart(first[0], second[0], edges) or first[-1].is_bold > second[-1].is_bold):
@@ -156,8 +181,10 @@ class _Frame:
         records = self._rows.records([self._in_columns(line) for line in (*body, *tail)])
         while all(map(self.is_label, records[-1])) and len(records) > 1:
             del records[-1]
-        while not header and len(records) > 1 and self._is_text_above(records[0], records[1][0]):
-            del records[0]
+        if not header:
+            labels = len(list(takewhile(lambda record: all(map(self.is_label, record)), records[:-1])))
+            texts = [at for at in range(labels) if self._is_text_above(records[at], records[at + 1][0])]
+            del records[: max(texts, default=-1) + 1]
         for number, record in enumerate(records, header_rows):
             cells = cells_of(record, number, self._columns)
             if len(cells) == 1 and (self.is_label(record[0]) or self._is_centred_label(record[0])):
@@ -190,9 +217,9 @@ class _Frame:
 
     def _is_text_above(self, record: Sequence[PhraseRow], below: PhraseRow) -> bool:
         """Whether the first lines of a table without a header are only the text over it, and name no section."""
-        if not all(map(self.is_label, record)):
-            return False
         phrase = record[0][0]
+        if amounts.is_units(phrase.text):
+            return True
         if (
             len(record) > 1
             or phrase.right > self._start
