@@ -21,6 +21,7 @@ from itertools import groupby
 
 from unabridged.layout.geometry import Line, TextLayer
 from unabridged.layout.tables import areas, rules, validation
+from unabridged.layout.tables.bodies import may_hold_amounts
 from unabridged.layout.tables.candidate import TableCandidate, carry_on, outline_of, table_of
 from unabridged.layout.tables.finishing import parted
 from unabridged.layout.tables.forms import form_candidate
@@ -35,8 +36,6 @@ __all__ = ["TableCandidate", "carry_on", "find_tables", "outline_of", "table_of"
 
 #: Only this many lattices, and this many stacks, are tried on a page. More make a map or a plan.
 MOST_CANDIDATES = 200
-#: A page with fewer figures has no table of amounts.
-LEAST_AMOUNTS = 2
 
 
 def find_tables(layer: TextLayer) -> tuple[list[TableCandidate], list[Line]]:
@@ -56,12 +55,12 @@ def find_tables(layer: TextLayer) -> tuple[list[TableCandidate], list[Line]]:
 
 class _Search:
     def __init__(self, layer: TextLayer) -> None:
-        strokes = rules.joined([rule for rule in layer.horizontal_rules if not rule.shading])
+        self._pieces = [rule for rule in layer.horizontal_rules if not rule.shading]
+        strokes = rules.joined(self._pieces)
         self._horizontal = sorted(strokes + rules.joined([rule for rule in layer.horizontal_rules if rule.shading]))
         vertical = rules.joined([rule for rule in layer.vertical_rules if not rule.shading])
         self._lattices = rules.lattices(strokes, vertical)[-MOST_CANDIDATES:]
         self._artwork = validation.drawings(layer, self._lattices)
-        self._pieces = layer.horizontal_rules
         self._boxes: list[Rectangle] = []
         self._parts: list[TableCandidate] = []  # those of lattices that may be only parts of tables
         self.free = self._phrases = phrases_of(layer.lines, recognised=layer.ocr is not None)
@@ -97,9 +96,9 @@ class _Search:
         phrases = self.free
         if self._parts:
             phrases = self._outside(self.taken.difference(*[part.numbers for part in self._parts]))
-        if len([phrase for phrase in phrases if phrase.is_figure]) < LEAST_AMOUNTS:
+        if not may_hold_amounts(phrases):
             return
-        page_rules = PageRules(self._horizontal, sorted([rule for rule in self._pieces if not rule.shading]))
+        page_rules = PageRules(self._horizontal, sorted(self._pieces))
         found = [candidate for rows in areas.panes(phrases) for candidate in statements(rows, page_rules)]
         found = [candidate for candidate in found if validation.is_statement(candidate, self._artwork)]
         if self._parts:

@@ -6,7 +6,7 @@ table.
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from math import inf
 
 from unabridged.layout.geometry import Rule
@@ -26,6 +26,7 @@ from unabridged.layout.tables.phrases import (
     within,
 )
 from unabridged.layout.tables.rules import SNAP
+from unabridged.tables import amounts
 
 # Distances between the middles of two lines, in ems.
 BREAK = 3.4  # ends a table without rules
@@ -38,6 +39,8 @@ PROSE_WORDS, PROSE_SHARE, PROSE_LINES = 5, 0.45, 3
 PROSE_WIDTH = 14.0
 #: A column of a page is at least this share of the text's width.
 PAGE_COLUMN = 0.27
+#: In ems: the most that a label is indented.
+MOST_INDENT = 4.0
 #: More lines of one phrase than this, one after another, end a table.
 MOST_LONE_LINES = 3
 #: In points: how far the type of a cell's last line may differ from that of its row.
@@ -94,6 +97,25 @@ def _twin_gutter(rows: Sequence[PhraseRow]) -> float | None:
             if column and 2 * sum(map(is_amount, cells)) < len(cells):
                 return sum(columns.gutters[column - 1]) / 2
     return None
+
+
+def _second_labels_gutter(rows: Sequence[PhraseRow]) -> float | None:
+    """Likewise, where the tables head their labels differently: the same headings follow a second column of words."""
+    header = [[], *(row for row in takewhile(lambda row: not has_amounts(row), rows) if len(row) > 1)][-1]
+    texts = [phrase.text for phrase in header]
+    if not texts or texts[-1] not in texts[:-1]:
+        return None
+    low, high = header[texts.index(texts[-1])].left, header[-1].left
+    pairs = (pair for row in rows for pair in pairwise(row) if pair[0].is_amount and not pair[1].is_figure)
+    labels = [label for amount, label in pairs if low < amount.right and label.right < high]
+    if len(labels) < 2 or 2 * len(labels) < sum(map(has_amounts, rows)):
+        return None
+    gutter = min(label.left - label.size / 2 for label in labels)
+    left, right = [p.text for p in header if p.left < gutter], [p.text for p in header if p.left >= gutter]
+    count = min(len(left), len(right)) - 1 or 1
+    is_dated = all(map(amounts.is_period, right[-count:]))
+    is_level = all(label.left - gutter < MOST_INDENT * label.size for label in labels)
+    return gutter if right and is_dated and is_level and left[-count:] == right[-count:] else None
 
 
 def _stacked(rows: list[PhraseRow]) -> Iterator[list[PhraseRow]]:
@@ -241,7 +263,9 @@ def panes(phrases: Sequence[Phrase], depth: int = DEPTH) -> Iterator[list[Phrase
 
 def _parting_gutter(rows: Sequence[PhraseRow]) -> float | None:
     """The place of a gutter that no table crosses. One between labels and their figures is no such gutter."""
-    if (gutter := _twin_gutter(rows)) is not None or (gutter := _page_gutter(rows)) is None:
+    if (gutter := _twin_gutter(rows) or _second_labels_gutter(rows)) is not None or (
+        gutter := _page_gutter(rows)
+    ) is None:
         return gutter
     firsts = [first for row in rows if (first := next((p for p in row if p.left >= gutter), None))]
     return None if 2 * sum(phrase.is_figure for phrase in firsts) > len(firsts) else gutter

@@ -23,15 +23,24 @@ LARGER = 1.12
 
 def has_amounts(row: PhraseRow) -> bool:
     """Whether a line has amounts after its first phrase, in a third of its places or more."""
-    count = len([phrase for phrase in row[1:] if is_amount(phrase)]) if len(row) > 1 else 0
-    return count > 0 and 3 * count >= len(row) - 1
+    return len(row) > 1 and 3 * sum(map(is_amount, row[1:])) >= len(row) - 1
+
+
+def may_hold_amounts(phrases: Sequence[Phrase]) -> bool:
+    """Whether there are amounts among the sorted phrases, and one lies level with another phrase on its left."""
+    found = [index for index, phrase in enumerate(phrases) if phrase.is_amount]
+    return len(found) > 1 and any(
+        other.right < phrases[index].left and abs(other.middle - phrases[index].middle) < other.size
+        for index in found
+        for other in phrases[max(index - 1, 0) : index + 2]
+    )
 
 
 def bodies(rows: Sequence[PhraseRow]) -> Iterator[tuple[int, int]]:
     """The start and stop of each run of lines that begins and ends with amounts."""
     body: _Body | None = None
     for index, row in enumerate(rows):
-        if not has_amounts(row) or (index and _ends_dates(rows[index - 1], row)):
+        if not has_amounts(row) or (index and not (body and body.stop == index) and _ends_dates(rows[index - 1], row)):
             continue
         if body is None or not body.goes_on(rows[body.stop : index], row):
             if body:
@@ -48,7 +57,7 @@ def _ends_dates(above: PhraseRow, row: PhraseRow) -> bool:
         len(phrase.text) <= 2
         and any(len(upper.words) > 1 and upper.overlaps(phrase) and _is_month(upper.words[-1]) for upper in above)
         for phrase in row[1:]
-        if is_amount(phrase)
+        if phrase.is_amount
     )
 
 
@@ -73,6 +82,8 @@ class _Body:
 
     def goes_on(self, lines: Sequence[PhraseRow], row: PhraseRow) -> bool:
         """Whether a line of amounts belongs to the body, with `lines` between them."""
+        if not lines and distance(self._recent[-1], row) < SET_APART:
+            return True
         steps = [distance(above, below) for above, below in pairwise([self._recent[-1], *lines, row])]
         if len(lines) > MOST_LABEL_LINES or max(steps) > BREAK:
             return False
@@ -108,7 +119,7 @@ class _Body:
     def _is_header(self, line: PhraseRow, step: float) -> bool:
         """Whether a line without amounts heads the columns anew, and is no row that has words in their place."""
         labels = [phrase for phrase in line if phrase.left < (self._left + self._amounts_start) / 2]
-        over = [phrase for phrase in line[len(labels) :] if not is_amount(phrase) and not self._is_among_words(phrase)]
+        over = [phrase for phrase in line[len(labels) :] if not phrase.is_amount and not self._is_among_words(phrase)]
         if not over or amounts.is_units(over[0].text):
             return False
         if labels and amounts.is_units(labels[0].text) and labels[0].text in self._headings:

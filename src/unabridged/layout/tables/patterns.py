@@ -21,9 +21,10 @@ is_figure = re.compile(
     r"[^\w]{0,4}\d[\d\W]*(?:(?:[a-zA-Z]{1,2}|bps|pts)\W*|[eE][-+−]?\d+)?|(?:[$€£¥\ufffd] ?)?[-–—−.…*†‡#]{1,5}(?: ?%)?"
     r"|\(?(?:[nN][./]?[aAmM]\.?|[XZ])\)?"
 ).fullmatch
+is_plain_amount = re.compile(r"\d{1,3}(?:,\d{3})*(?:\.\d+)?%?").fullmatch
 #: A figure that heads a column: "12/31/24", "$000".
 is_date_or_scale = re.compile(
-    r"\d\d?([./-])\d\d?\1\d{2,4}\W*|\d{4}-\d\d-\d\d|\d\d?,(?: \d{4}\W*)?|\W*000s?\W*"
+    r"\d\d?([./-])\d\d?\1\d{2,4}\W*|\d{4}-\d\d-\d\d|\d\d?,(?: \d{4}\W*)?|\W+000s?\W*|000s"
 ).fullmatch
 opens_measure = re.compile(r"\d+\.\d+ ?(?:%|[a-z])|\d+ ?% [a-z]").match
 #: An amount of money, or one with its thousands grouped: no page number or label of a chart looks so.

@@ -32,17 +32,25 @@ RAISED, SIGN_WIDTH = 0.8, 0.5
 class Phrase:
     """The words of `source` from `first` to `stop`.
 
-    `numbers` count them through the whole layer. Those past the last word are a leader's dots.
+    `numbers` count them through the whole layer. Those past the last word are a leader's dots. An amount is a figure
+    that a body holds, unlike a year, a date or the mark of a note.
     """
 
-    __slots__ = ("first", "is_figure", "left", "middle", "numbers", "right", "size", "source", "stop", "text", "words")
+    __slots__ = (
+        "first", "is_amount", "is_figure", "left", "middle", "numbers", "right", "size", "source", "stop", "text",
+        "words",
+    )  # fmt: skip
 
     def __init__(self, source: Line, first: int, stop: int, numbers: Sequence[int]) -> None:
         self.source, self.first, self.stop = source, first, stop
         self.numbers = numbers
         self.words = source.words[first:stop]
         self.text = text = " ".join(self.words) if stop - first < len(source.words) else source.text
-        self.is_figure = text.isdecimal() or patterns.is_figure(text) is not None
+        self.is_amount = self.is_figure = False
+        if not text[0].isalpha() or len(text) <= len("n.a."):
+            is_plain = patterns.is_plain_amount(text) is not None
+            self.is_figure = is_plain or patterns.is_figure(text) is not None
+            self.is_amount = (is_plain or _is_amount(self)) and not source.styles[first].raised
         self.left, self.right = source.starts[first], source.ends[stop - 1]
         self.middle = source.baseline - MIDDLE * source.size
         self.size = source.size or 1.0
@@ -82,7 +90,7 @@ class Phrase:
 
 
 PhraseRow = list[Phrase]
-by_left, by_middle = attrgetter("left"), attrgetter("middle")
+by_left, by_middle, is_amount = attrgetter("left"), attrgetter("middle"), attrgetter("is_amount")
 
 
 def phrases_of(lines: Iterable[Line], *, recognised: bool) -> list[Phrase]:
@@ -160,16 +168,16 @@ def _without_leaders(line: Line, count: int, recognised: bool) -> Iterator[Phras
         yield Phrase(line, first, len(line.words), range(count + first, count + len(line.words)))
 
 
-def is_amount(phrase: Phrase) -> bool:
-    """Whether it is a figure that a body holds, unlike a year, a date or the mark of a note."""
-    text = phrase.text
-    if not phrase.is_figure or phrase.style.raised:
-        if len(phrase.words) > 1 and phrase.source.styles[phrase.stop - 1].raised:
-            return is_amount(phrase.parted([len(phrase.words) - 1])[0])
-        if len(phrase.words) == 2 and phrase.words[1] in patterns.UNITS:
-            return patterns.opens_measure(text) is not None
-        return text[0] in patterns.CURRENCIES and text[1:2].isdigit() and not amounts.is_units(text)
-    return not amounts.is_year(text) and not patterns.is_date_or_scale(text)
+def _is_amount(phrase: Phrase) -> bool:
+    """Whether a phrase that is no plain number is an amount all the same: "(4.2)%", "4.5 years", "$9 or less"."""
+    text, words = phrase.text, phrase.words
+    if phrase.is_figure:
+        return not amounts.is_year(text) and not patterns.is_date_or_scale(text)
+    if len(words) > 1 and phrase.source.styles[phrase.stop - 1].raised:
+        return phrase.parted([len(words) - 1])[0].is_amount
+    if len(words) == 2 and words[1] in patterns.UNITS:
+        return patterns.opens_measure(text) is not None
+    return text[0] in patterns.CURRENCIES and text[1:2].isdigit() and not amounts.is_units(text)
 
 
 def within(phrases: Sequence[Phrase], box: Rectangle) -> list[Phrase]:
@@ -246,6 +254,8 @@ def joined_close(row: PhraseRow) -> PhraseRow:
 
 def _signs_apart(row: PhraseRow) -> PhraseRow:
     """Cuts off each currency sign or leader's amount that lies so close to the cell before that it seems its end."""
+    if not patterns.has_sign_or_leader("\n".join([phrase.text for phrase in row])):
+        return row
     if row[-1].text[-1] in patterns.CURRENCIES:  # signs follow their amounts here
         return row
     found = []
@@ -288,8 +298,10 @@ def _belong_together(before: Phrase, after: Phrase) -> bool:
         if before.text in patterns.CURRENCIES:
             return after.is_figure or gap < WIDE_GAP or after.text[0].isdigit()
         return gap < WIDE_GAP or after.words[0] not in patterns.BULLETS
+    if gap > SUFFIX_GAP:
+        return False
     if after.text in patterns.CLOSERS or after.text in patterns.UNITS:
-        return gap < WIDE_GAP or (gap < SUFFIX_GAP and is_amount(before) and before.text[-1] != "%")
+        return gap < WIDE_GAP or (before.is_amount and before.text[-1] != "%")
     if gap < JUSTIFIED_GAP and _is_note_mark(after, before):
         return True
     if gap >= WIDE_GAP or before.has_leader or before.text.endswith(patterns.LEADER_END):

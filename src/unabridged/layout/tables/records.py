@@ -50,6 +50,8 @@ class RowFinder:
 
     def _joins(self, record: Sequence[PhraseRow], line: PhraseRow, following: PhraseRow | None) -> bool:
         last, of = record[-1], self._columns.of
+        if last[-1].is_figure and line[-1].is_figure and last[-1].overlaps(line[-1]) and of(line[-1]):
+            return False
         filled = {of(phrase) for row in record for phrase in row if phrase.is_figure} - {0}
         cells = [phrase for phrase in line if of(phrase)]
         has_figures = any(phrase.is_figure for phrase in cells)

@@ -76,11 +76,11 @@ def _statement(
     header, labels = frame.above(above, body[0])
     if any(len(line) > 1 and frame.is_label(line) and not patterns.is_marker(line[0].text) for line in labels):
         return None  # the labels are columns of their own
-    if any(is_amount(line[0]) and frame.is_label(line[:1]) and len(line[0].text) > len("30,") for line in header):
+    if any(line[0].is_amount and frame.is_label(line[:1]) and len(line[0].text) > len("30,") for line in header):
         return None  # those are numbered rows of words
     if not header:
         is_cut_off = bool(above) and len(above[-1]) > 1 and distance(above[-1], body[0]) < BREAK
-        if is_cut_off or all(is_amount(row[0]) for row in data) or (len(data) < 2 and not frame.is_page_rest(above)):
+        if is_cut_off or all(row[0].is_amount for row in data) or (len(data) < 2 and not frame.is_page_rest(above)):
             return None
     elif len(data) < 2 and not frame.strokes and not any(amounts.is_period(p.text) for line in header for p in line):
         return None
@@ -99,12 +99,12 @@ def _with_labels(before: Sequence[PhraseRow], body: Sequence[PhraseRow]) -> list
     for above, line in pairwise([*(before or body[:1]), *body]):
         if has_amounts(line):
             is_label = len(above) == 1 and above[0].right < line[0].left and distance(above, line) < LEADING
-            found.append([*above, *line] if is_label and is_amount(line[0]) and not is_amount(above[0]) else line)
+            found.append([*above, *line] if is_label and line[0].is_amount and not above[0].is_amount else line)
     return found
 
 
 def _without_long_labels(data: Sequence[PhraseRow]) -> list[PhraseRow]:
-    """The lines, without the labels that run on under the first amounts of other lines, and would hide their columns."""
+    """The lines, without the labels that run on under the first amounts of others, and would hide their columns."""
     start = min(row[1].left for row in data)
     if not any(row[0].right < start for row in data):
         return list(data)
@@ -119,7 +119,9 @@ def _without_note_columns(columns: Columns, data: Sequence[PhraseRow], header: S
         marked -= {columns.of(phrase) for phrase in cells if not amounts.is_note_mark(phrase.text)}
         marked -= {columns.of(phrase) for line in header for phrase in line}
     size = cells[-1].size
-    kept = [(a, b) for column, (a, b) in enumerate(columns.gutters, 1) if column not in marked or b - a > SET_APART * size]
+    kept = [
+        (a, b) for column, (a, b) in enumerate(columns.gutters, 1) if column not in marked or b - a > SET_APART * size
+    ]
     return Columns(kept) if 0 < len(kept) < len(columns.gutters) else None
 
 
@@ -140,16 +142,20 @@ def _headings_of_figures(body: Sequence[PhraseRow], edges: Sequence[Rule]) -> in
     numbers = [int(phrase.text) for phrase in first if phrase.text.isdecimal()]
     if len(numbers) >= COUNTING and all(a + 1 == b for a, b in pairwise(numbers)):
         return 1
-    if len(first) > COUNTING and all(amounts.is_note_mark(phrase.text) for phrase in first[1:]) and first[1].text == "(1)":
+    if (
+        len(first) > COUNTING
+        and all(amounts.is_note_mark(phrase.text) for phrase in first[1:])
+        and first[1].text == "(1)"
+    ):
         return 1
-    words = [p for p in first if not is_amount(p) and any(is_amount(q) and q.overlaps(p) for q in second[1:])]
+    words = [p for p in first if not p.is_amount and any(q.is_amount and q.overlaps(p) for q in second[1:])]
     if len(words) > 1 and (are_ruled_apart(first[0], second[0], edges) or first[-1].is_bold > second[-1].is_bold):
         return 1
     if len(body[1]) == 1 and distance(first, body[1]) < INTERLEAVED:  # amounts centred beside a label
         return 0
-    labelled = (has_amounts(row) and not is_amount(row[0]) and row[0].right < first[0].left for row in body)
+    labelled = (has_amounts(row) and not row[0].is_amount and row[0].right < first[0].left for row in body)
     stop = next((index for index, is_labelled in enumerate(labelled) if is_labelled), 0)
-    if not 0 < stop <= MOST_LABEL_LINES or not is_amount(first[0]):
+    if not 0 < stop <= MOST_LABEL_LINES or not first[0].is_amount:
         return 0
     return 1 + max(index for index in range(stop) if len(body[index]) > 1)
 
@@ -201,7 +207,7 @@ class _Frame:
 
     def _is_centred_label(self, line: PhraseRow) -> bool:
         first, last = self._columns.reach(line[0].left, line[0].right)
-        return len(line) == 1 and not is_amount(line[0]) and first < last and not self.is_label(line)
+        return len(line) == 1 and not line[0].is_amount and first < last and not self.is_label(line)
 
     def is_page_rest(self, above: Sequence[PhraseRow]) -> bool:
         """Whether a lone row is the end of a table from the page before: it opens the page, and is ruled or shaded."""
@@ -341,7 +347,7 @@ class _Frame:
         self, header: Sequence[PhraseRow], body: Sequence[PhraseRow]
     ) -> tuple[list[PhraseRow], list[PhraseRow]]:
         """The header, and apart from it any phrase that heads only the first section, as later ones have their own."""
-        later = [line for line in body if len(line) == 1 and not is_amount(line[0])]
+        later = [line for line in body if len(line) == 1 and not line[0].is_amount]
         centred = [line[0] for line in later if self._is_centred_label(line)]
         first = [header[-1][0]] if centred and len(header) > 1 and self._is_centred_label(header[-1]) else []
         if not first and len(header) > 1 and any(amounts.is_period(phrase.text) for phrase in centred):

@@ -134,7 +134,7 @@ def may_be_a_part(candidate: TableCandidate, lattice: Lattice, phrases: Sequence
     if not any(map(is_amount, first_row[1:])):
         return False
     above = within(phrases, (inner[0], top - ADJOINING, right, top))
-    return is_amount(first_row[0]) or any(phrase.left > inner[0] and amounts.is_period(phrase.text) for phrase in above)
+    return first_row[0].is_amount or any(phrase.left > inner[0] and amounts.is_period(phrase.text) for phrase in above)
 
 
 def gives_way(part: TableCandidate, statements: Sequence[TableCandidate]) -> bool:
