@@ -53,10 +53,10 @@ def test_a_column_of_signs_joins_its_figures():
     assert read(grid(*rows)) == "| Item | 2024 |\n| Sales | $1,000 |\n| Costs | (400) |"
 
 
-@pytest.mark.parametrize(("first", "header_rows"), [("1,200", 0), ("2024", 1), ("Cost", 1)])
-def test_a_first_row_of_sums_is_no_header(first, header_rows):
+@pytest.mark.parametrize(("first", "headings"), [("1,200", 0), ("2024", 2), ("Cost", 2)])
+def test_a_first_row_of_sums_is_no_header(first, headings):
     [table] = extract(pdf(grid(("Rent", first), ("Fuel", "3,400"), ("Dues", "5,600"))), ocr="off").parts[0].blocks()
-    assert table.header_rows == header_rows
+    assert (table.header_rows, len(table.rows[0])) == (1, headings)
 
 
 def test_a_header_may_stand_over_the_grid_without_rules():

@@ -99,7 +99,9 @@ class _Search:
         if not may_hold_amounts(phrases):
             return
         page_rules = PageRules(self._horizontal, sorted(self._pieces))
-        found = [candidate for rows in areas.panes(phrases) for candidate in statements(rows, page_rules)]
+        found = [
+            candidate for rows in areas.panes(phrases) for candidate in statements(rows, page_rules, self._phrases[-1])
+        ]
         found = [candidate for candidate in found if validation.is_statement(candidate, self._artwork)]
         if self._parts:
             found, replaced = _in_place_of_parts(found, self._parts)

@@ -11,7 +11,7 @@ from math import inf
 
 from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
-from unabridged.layout.tables.bodies import has_amounts
+from unabridged.layout.tables.bodies import has_amounts, names_periods
 from unabridged.layout.tables.grid import find_columns
 from unabridged.layout.tables.phrases import (
     Phrase,
@@ -249,7 +249,7 @@ def in_the_open(phrases: Sequence[Phrase], depth: int = DEPTH) -> Iterator[list[
 def panes(phrases: Sequence[Phrase], depth: int = DEPTH) -> Iterator[list[PhraseRow]]:
     """The lines of a page, with those of each column apart where it has columns of prose or tables side by side."""
     rows = list(map(joined_close, rows_of(with_marks(phrases))))
-    if not any(map(has_amounts, rows)):
+    if not any(map(has_amounts, rows)) and not any(map(names_periods, rows[-2:])):
         return
     parted: set[Phrase] = set()
     for run in filter(_may_hold_table, _runs(rows)) if depth else ():

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import inf
 
+from unabridged.layout.tables import patterns
 from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount, is_caption
 from unabridged.tables import amounts
 
@@ -19,6 +20,8 @@ MOST_LABEL_LINES = 8
 PROSE_WORDS = 8
 #: Type that is larger by this factor is another size.
 LARGER = 1.12
+#: A header that ends a page has years among so many of its last phrases.
+LAST_PHRASES = 5
 
 
 def has_amounts(row: PhraseRow) -> bool:
@@ -26,8 +29,25 @@ def has_amounts(row: PhraseRow) -> bool:
     return len(row) > 1 and 3 * sum(map(is_amount, row[1:])) >= len(row) - 1
 
 
+def names_periods(row: PhraseRow) -> bool:
+    """Whether a line heads several columns with years or dates, and has no amounts."""
+    years = [phrase for phrase in row if patterns.has_year(phrase.text) and amounts.is_period(phrase.text)]
+    return len(years) > 1 and not any(phrase.is_amount or ":" in phrase.text for phrase in row)
+
+
 def may_hold_amounts(phrases: Sequence[Phrase]) -> bool:
-    """Whether there are amounts among the sorted phrases, and one lies level with another phrase on its left."""
+    """Whether the sorted phrases have amounts, one level with a phrase on its left, or end with years."""
+    if (
+        len(
+            [
+                phrase
+                for phrase in phrases[-LAST_PHRASES:]
+                if len(phrase.words) < PROSE_WORDS and patterns.has_year(phrase.text)
+            ]
+        )
+        > 1
+    ):
+        return True
     found = [index for index, phrase in enumerate(phrases) if phrase.is_amount]
     return len(found) > 1 and any(
         other.right < phrases[index].left and abs(other.middle - phrases[index].middle) < other.size

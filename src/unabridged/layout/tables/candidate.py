@@ -89,10 +89,20 @@ def compacted(slots: list[Slot]) -> list[Slot]:
 
 def table_of(candidate: TableCandidate, dehyphenator: Dehyphenator | None = None) -> Table:
     rows = _rows(candidate.slots, candidate.header_rows, dehyphenator)
+    if not candidate.header_rows and _opens_with_sums(candidate.slots):
+        return Table([[], *rows], 1, locator=candidate.box)
+    if candidate.header_rows == len(rows) > 1:  # its body is on the next page
+        rows.append([])
     groups = (
         [[*map(_repeated, row)] for row in _rows(candidate.borrowed, 0, dehyphenator)] if candidate.borrowed else []
     )
     return Table(groups + rows, len(groups) + candidate.header_rows, locator=candidate.box)
+
+
+def _opens_with_sums(slots: Sequence[Slot]) -> bool:
+    """Whether the first values are surely data. They then get a blank header, lest they be read as headings."""
+    first = next((slot for slot in slots if slot.column), slots[0])
+    return first.phrases[0].is_amount and not first.text.isdecimal()
 
 
 def _rows(slots: Sequence[Slot], header_rows: int, dehyphenator: Dehyphenator | None) -> list[list[Cell]]:
@@ -158,12 +168,14 @@ def _ends_short(above: Line, below: Line, room: float) -> bool:
 def carry_on(before: Table, table: Table) -> None:
     """Puts the header of `before` on top of `table`, if that has the same columns and no header of its own."""
     header = before.rows[: before.header_rows]
-    if not header or len(header) == len(before.rows) or _width(before) != _width(table):
+    if not any(header) or _width(before) != _width(table):
         return
-    if _has_header(table, header, before.rows[-1]):
+    if len(header) == len(before.rows) and not amounts.is_period(_text(header[-1][-1])):
         return
-    table.rows = [*([_repeated(cell) for cell in row] for row in header), *table.rows]
-    table.header_rows = len(header)
+    body = table.rows if table.rows[0] else table.rows[1:]
+    if body is not table.rows or not _has_header(table, header, before.rows[-1]):
+        table.rows = [*([_repeated(cell) for cell in row] for row in header), *body]
+        table.header_rows = len(header)
 
 
 def outline_of(candidate: TableCandidate, dehyphenator: Dehyphenator) -> Table:
@@ -192,6 +204,8 @@ def _has_header(table: Table, header: Sequence[Sequence[Cell]], last: Sequence[C
         return True
     if not table.header_rows:
         return False
+    if not last or last is header[-1]:  # there is no body to compare it with
+        return True
     if _is_bold(first) and not _is_bold(last):
         return True
     figures = {cell.column for cell in last[1:] if not any(map(str.isalpha, _text(cell)))}

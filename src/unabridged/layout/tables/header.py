@@ -277,7 +277,8 @@ class _Header:
         if not below:
             return self._even_groups(line)
         texts = [heading.text for heading in below]
-        if all(self._is_wrapped(phrase, self._topmost.get(self._touched(phrase)[0])) for phrase in line):
+        is_same = len({phrase.text for phrase in line}) == 1
+        if is_same and all(self._is_wrapped(phrase, self._topmost.get(self._touched(phrase)[0])) for phrase in line):
             return []
         for start in range(min(len(below), MOST_UNGROUPED + 1)):
             for length in range(2, (len(below) - start) // len(line) + 1):

@@ -10,10 +10,27 @@ from typing import NamedTuple
 
 from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
-from unabridged.layout.tables.bodies import BREAK, LARGER, MOST_LABEL_LINES, PROSE_WORDS, SET_APART, bodies, has_amounts
+from unabridged.layout.tables.bodies import (
+    BREAK,
+    LARGER,
+    MOST_LABEL_LINES,
+    PROSE_WORDS,
+    SET_APART,
+    bodies,
+    has_amounts,
+    names_periods,
+)
 from unabridged.layout.tables.candidate import Slot, TableCandidate, compacted
 from unabridged.layout.tables.grid import INTERLEAVED, LEADING, Columns, cells_of, find_columns, runs_on
-from unabridged.layout.tables.header import HOLE, header_slots, headings_start, is_aligned, rule_under, underlines
+from unabridged.layout.tables.header import (
+    HOLE,
+    LONE_COLUMN,
+    header_slots,
+    headings_start,
+    is_aligned,
+    rule_under,
+    underlines,
+)
 from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount, is_caption
 from unabridged.layout.tables.records import RowFinder, are_ruled_apart
 from unabridged.layout.tables.rules import between
@@ -31,6 +48,8 @@ NUMERIC = 0.5
 WORDY = 0.15
 #: So many numbers that count up by one are the headings of columns.
 COUNTING = 3
+#: A period that heads a column has no more words than this on one line.
+PERIOD_WORDS = 3
 
 
 class PageRules(NamedTuple):
@@ -40,8 +59,8 @@ class PageRules(NamedTuple):
     strokes: Sequence[Rule]  # in the pieces in which they are drawn
 
 
-def statements(rows: Sequence[PhraseRow], rules: PageRules) -> Iterator[TableCandidate]:
-    """The tables of amounts among a page's lines, from the top."""
+def statements(rows: Sequence[PhraseRow], rules: PageRules, last: Phrase) -> Iterator[TableCandidate]:
+    """The tables of amounts among some of a page's lines, from the top. `last` is the page's lowest phrase."""
     floor = 0
     before: TableCandidate | None = None
     for first, stop in bodies(rows):
@@ -54,6 +73,29 @@ def statements(rows: Sequence[PhraseRow], rules: PageRules) -> Iterator[TableCan
                 stop += 1
             yield candidate
         floor, before = stop, candidate
+    rest = rows[max(floor, len(rows) - MOST_HEADER_LINES) :]
+    if rest and last.middle - rest[-1][0].middle < last.size and (stranded := _stranded_header(rest, rules)):
+        yield stranded
+
+
+def _stranded_header(lines: Sequence[PhraseRow], rules: PageRules) -> TableCandidate | None:
+    """The header that a page ends with, where its body is on the next: ruled headings of periods."""
+    at = next((at for at in reversed(range(len(lines))[-2:]) if names_periods(lines[at])), None)
+    if at is None or (at + 1 < len(lines) and len(lines[-1]) > 1):
+        return None
+    line = lines[at]
+    size, first = line[0].size, int(not patterns.has_year(line[0].text) or len(line[0].words) > PERIOD_WORDS)
+    if not rule_under(line[-1], rules.edges):
+        return None
+    labels_end = line[0].right if first else line[0].left - LONE_COLUMN * size
+    columns = Columns([(labels_end, line[first].left), *((a.right, b.left) for a, b in pairwise(line[first:]))])
+    frame = _Frame(columns, [line], rules, lines[0][0].middle)
+    header, _ = frame.above(lines[: at + 1], line)
+    if not header:
+        return None
+    strokes = between(rules.strokes, header[0][0].middle, line[0].middle + LEADING * size)
+    slots = header_slots(header, columns, line[-1].right, strokes)
+    return TableCandidate(slots, slots[-1].row + 1)
 
 
 def _statement(
@@ -129,7 +171,10 @@ def _with_empty_columns(columns: Columns, data: Sequence[PhraseRow], headings: P
     """The columns with those that have a heading and no amounts; None if there are none."""
     if len(headings) < columns.count:
         return None
-    finer = find_columns([*data, headings])
+    steps = [after.right - before.right for before, after in pairwise(headings[:3])]
+    is_in_step = len(steps) > 1 and abs(steps[0] - steps[1]) < headings[0].size
+    stub = data[0][:1] if is_in_step and headings[0].left > columns.starts[0] + headings[0].size else []
+    finer = find_columns([*data, [*stub, *headings]])
     return finer if finer.count > columns.count and len(set(map(finer.of, headings))) == len(headings) else None
 
 
@@ -166,7 +211,7 @@ class _Frame:
     def __init__(
         self, columns: Columns, body: Sequence[PhraseRow], rules: PageRules, top: float, right: float = 0
     ) -> None:
-        data = list(filter(has_amounts, body))
+        data = list(filter(has_amounts, body)) or body
         self._columns, self._edges, self._first = columns, rules.edges, data[0]
         self._left, self._right = (
             min(columns.starts[0], *[row[0].left for row in body]),
@@ -364,7 +409,10 @@ class _Frame:
     def below(self, lines: Sequence[PhraseRow], last: PhraseRow) -> list[PhraseRow]:
         """The lines under the last amounts that may be the table's: the rest of a label, a lone sum, rows of words."""
         found = []
+        is_last = not any(map(has_amounts, lines[:2]))
         for line in lines:
+            if names_periods(line) and not (is_last and self.is_label(line[:1])):
+                break
             is_outside = self._is_foreign(line) or line[-1].right > self._right + MARGIN * self._size
             if is_outside or distance(last, line) > SET_APART or has_amounts(line) or not self._follows(last, line):
                 break

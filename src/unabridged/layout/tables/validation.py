@@ -147,6 +147,8 @@ def gives_way(part: TableCandidate, statements: Sequence[TableCandidate]) -> boo
 
 def is_statement(candidate: TableCandidate, artwork: Sequence[Rectangle]) -> bool:
     """Whether the candidate that was found around some amounts is a table."""
+    if candidate.slots[-1].row < candidate.header_rows:
+        return not _is_on(candidate.box, artwork, or_among=True)
     last = max(slot.column for slot in candidate.slots)
     for column in (0, last):
         texts = [slot.phrases[0].words[0] for slot in candidate.slots if slot.column == column]
@@ -188,6 +190,8 @@ def _are_items(columns: Sequence[Sequence[Slot]]) -> bool:
 
 def _is_running_on(columns: Sequence[Sequence[Slot]]) -> bool:
     """Whether sentences run on from row to row in every column, as they do in a page's own columns."""
+    if min(map(_words, columns)) >= 2 * PROSE_WORDS:
+        return any(slot.phrases[0].text[0].islower() for slot in columns[0])
     for column in columns:
         lines = [slot.phrases[0] for slot in column]
         running = [line for line in lines if line.text[0].islower() and len(line.words) > FLOWING_WORDS]
