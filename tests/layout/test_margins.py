@@ -132,3 +132,8 @@ def test_a_footer_stays_out_of_a_note_that_reaches_down_to_it():
         "are",
         "net.",
     ]
+
+
+def test_a_page_number_right_under_a_header_is_counted_once():
+    pages = (text("Harbour Board", y=30) + text(str(at), 290, 70) for at in (7, 8))
+    assert read(*pages, all=True).split().count("8") == 1

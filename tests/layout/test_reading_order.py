@@ -42,3 +42,13 @@ def test_a_name_beside_a_title_does_not_come_between_its_lines():
 def test_the_labels_of_a_table_of_contents_are_no_notes_in_the_margin():
     entries = [f"Part {at}.    {name:52}{at * 3:2}" for at, name in enumerate(["Dues", "Moorings", "Pilots"], 1)]
     assert " ".join(paragraphs(lines(*entries, y=300))).replace("|", "").split()[:4] == ["Part", "1.", "Dues", "3"]
+
+
+def test_the_body_under_a_note_in_the_middle_of_the_page_is_not_part_of_it():
+    body = ["The harbour board met on the first of", "May and agreed that the moorings must", "be renewed."]
+    page = text("As agreed", y=200) + text("1", 104, 196, 6) + text("1 By six votes to none.", y=280, size=9)
+    assert paragraphs(page + lines(*body, y=300)) == [
+        "As agreed<sup>1</sup>",
+        "1 By six votes to none.",
+        " ".join(body),
+    ]

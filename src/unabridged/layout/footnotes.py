@@ -13,6 +13,8 @@ _MARK = re.compile(r"\d{1,3}(?!\d)/?|[*∗†‡§¶]{1,3}|(?:[a-z]|[ivx]{2,4})\
 _SMALLER = 0.96
 #: The lines of the notes differ in size by no more than this factor, and lie at most that many ems apart.
 _SAME_SIZE, _MOST_PITCH = 1.08, 3
+#: A smaller line of no more words is a scrap of a note, such as an index in a formula.
+_SCRAP_WORDS = 3
 #: What takes an exponent of any size: ten, and a sum in brackets.
 _BASE = re.compile(r"(?:(?<![\w.,:/$£€])10|[\d.][x·]10|\([^()]*[-+−=] ?\w{1,2}\))$")
 #: What is squared or cubed: a unit, a variable or a function. The "m" of "$4.2m" is none.
@@ -53,11 +55,16 @@ def _text_before(line: Line, at: int) -> str:
 
 
 def split(rows: Sequence[Row], marks: Collection[str], em: float) -> tuple[Sequence[Row], list[Footnote]]:
+    """The rows of a column's body, and the footnotes that end it."""
     start = len(rows)
     for at in reversed(range(len(rows))):
         row = rows[at]
         below = rows[at + 1] if at + 1 < len(rows) else row
-        if row.size > _SAME_SIZE * rows[-1].size or below.baseline - row.baseline > _MOST_PITCH * row.size:
+        is_same_size = 1 / _SAME_SIZE <= row.size / rows[-1].size <= _SAME_SIZE
+        # The body may go on in larger type under the notes of a table, and those then stay where they are.
+        if not is_same_size and (row.size > rows[-1].size or len(row.line.words) > _SCRAP_WORDS):
+            break
+        if below.baseline - row.baseline > _MOST_PITCH * row.size:
             break
         if _mark_of(row, marks, em) and not _is_listing(row, below, marks):
             start = at

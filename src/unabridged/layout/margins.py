@@ -93,8 +93,10 @@ def _at_edges(layer: TextLayer) -> list[MarginCandidate]:
     head = _edge(layer, downwards, baselines, rules)
     foot = _edge(layer, downwards[::-1], [height - baseline for baseline in baselines], rules)
     last = [] if foot else _last_line(layer, downwards)
+    if last:
+        head = head[: len(downwards) - 1]
     found = list(last)
-    for role, edge in (Role.HEADER, [] if last and len(head) == len(downwards) == 1 else head), (Role.FOOTER, foot):
+    for role, edge in (Role.HEADER, head), (Role.FOOTER, foot):
         for depth, at in edge:
             found += [_candidate(piece, role, _Kind.EDGE, depth, at) for piece in _tabbed(layer.lines[at])]
     return found + _title(layer, downwards[len(head) :]) if len(found) <= _MOST_PIECES else []
