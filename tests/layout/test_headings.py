@@ -167,3 +167,11 @@ def test_the_ninth_letter_is_no_roman_numeral():
     titles = ["H. Chains", "I. Buoys", "J. Lights"]
     content = "".join(section(title, 100 + 100 * at, font="Bold") for at, title in enumerate(titles))
     assert outline(content) == [f"# {title}" for title in titles]
+
+
+def test_numbered_lines_without_page_numbers_are_no_table_of_contents():
+    content = "".join(
+        text(f"Rule {n}", y=100 * n, size=16) + lines(f"Point {n}.1", f"Point {n}.2", y=100 * n + 25, pitch=25)
+        for n in (1, 2, 3)
+    )
+    assert outline(content) == ["# Rule 1", "# Rule 2", "# Rule 3"]

@@ -98,6 +98,8 @@ def _is_tinted(row: Row, style: TextStyle, prose: Row, body: BodyStyle) -> bool:
     """Whether the row is a little larger than the text, or no word of the prose has its face, or none its colour."""
     if not body.recognised and row.size > _OTHER_SIZE * max(prose.size, body.size):
         return True
+    if prose.size >= body.larger:  # It is another heading.
+        return False
     others = prose.line.styles
     has_own_face = style.face and all(other.face != style.face and not other.italic for other in others)
     return bool(has_own_face) or all(other.colour != style.colour for other in others)

@@ -28,8 +28,8 @@ from unabridged.titles import CAPTION, Numbering, has_title_case, numbering, rea
 _LOOK_AHEAD = 3
 #: So many headings alike, with nothing between them, are a list.
 _LEAST_LISTED = 4
-#: A page that lists so many named divisions is a table of contents.
-_LEAST_ENTRIES = 5
+#: A page that lists so many named divisions, with that many page numbers, is a table of contents.
+_LEAST_ENTRIES, _LEAST_PAGE_NUMBERS = 5, 3
 #: The lines of one title lie within this many ems of each other, from baseline to baseline.
 _TITLE_PITCH = 1.45
 
@@ -77,12 +77,13 @@ def contents_entries(found: Sequence[Content | Title], lines: Sequence[Line]) ->
     texts = [line.text for line in sorted(lines, key=attrgetter("baseline"))]
     numbers = [(numbering(text), text.lower()) for text in texts if not CAPTION.match(text)]
     named = [number for number, text in numbers if number and number.word and text.startswith(f"{number.word} ")]
+    pages = sum(text[number.end if number else 0 :].rpartition(" ")[2].isdecimal() for number, text in numbers)
     in_text = sum(
         isinstance(each, Title) or passage.is_text
         for each in found
         if (passage := _passage(each)) and passage.number and passage.number.word
     )
-    return named if len(named) >= _LEAST_ENTRIES and 2 * in_text < len(named) else []
+    return named if len(named) >= _LEAST_ENTRIES and pages >= _LEAST_PAGE_NUMBERS and 2 * in_text < len(named) else []
 
 
 def _passage(each: Content | Title) -> Passage | None:
