@@ -59,10 +59,11 @@ def test_a_first_row_of_sums_is_no_header(first, headings):
     assert (table.header_rows, len(table.rows[0])) == (1, headings)
 
 
-def test_a_header_may_stand_over_the_grid_without_rules():
+@pytest.mark.parametrize("first", ["11", "Many"])
+def test_a_header_may_stand_over_the_grid_without_rules(first):
     header = text("Cod", 144, 94) + text("Ling", 234, 94)
-    assert read(header + grid(("Hull", "11", "21"), ("Leith", "51", "61"))) == (
-        "|  | Cod | Ling |\n| Hull | 11 | 21 |\n| Leith | 51 | 61 |"
+    assert read(header + grid(("Hull", first, first), ("Leith", "51", "61"))) == (
+        f"|  | Cod | Ling |\n| Hull | {first} | {first} |\n| Leith | 51 | 61 |"
     )
 
 

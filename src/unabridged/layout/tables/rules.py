@@ -164,7 +164,7 @@ def extended(lattice: Lattice, loose: Sequence[Rule], grids: Sequence[Rectangle]
 
 
 def _with_bare_header(lattice: Lattice, phrases: Sequence[Phrase]) -> Lattice:
-    """The lattice with the line over it, if that has a heading over each column and the first row has figures."""
+    """The lattice with the line over it, if that has a heading over each column and the first row has none."""
     left, top, right, bottom = lattice.box
     reaching = [rule for rule in lattice.vertical if rule.start <= top + SNAP]
     places = [rule.at for rule in reaching if left + SHORTEST < rule.at < right - SHORTEST]
@@ -180,10 +180,12 @@ def _with_bare_header(lattice: Lattice, phrases: Sequence[Phrase]) -> Lattice:
         or top - line[0].middle > HEADER_REACH * line[0].size
     ):
         return lattice
-    first = within(
-        phrases, (places[0], top, right, next((r.at for r in lattice.horizontal if r.at > top + SHORTEST), bottom))
-    )
-    if _amounts_in(line) or not _amounts_in(first) or patterns.opens_label(line[0].text) or line[0].text[0].islower():
+    if _amounts_in(line) or patterns.opens_label(line[0].text) or line[0].text[0].islower():
+        return lattice
+    under = next((rule.at for rule in lattice.horizontal if rule.at > top + SHORTEST), bottom)
+    first = within(phrases, (places[0], top, right, under))
+    is_set_off = columns[0] > 0 or all(phrase.is_bold for phrase in line)
+    if not (_amounts_in(first) or (is_set_off and not any(phrase.is_bold for phrase in first))):
         return lattice
     top = min(phrase.middle for phrase in line) - max(line[0].size, SHORTEST)
     vertical = [rule._replace(start=top) if rule in reaching else rule for rule in lattice.vertical]
