@@ -133,6 +133,11 @@ def test_blank_forms_keep_their_shape():
     assert unabridged.extract(form).markdown() == lines("| Name |  |", "| --- | --- |", "| Berth |  |")
 
 
+def test_a_spaced_table_of_words_is_no_blank_form():
+    rows = ["|||", "Boat | | Berth |", "Tern | | East |", "Skua | | West |"]
+    assert seen(*rows) == lines("| Boat | Berth |", "| Tern | East |", "| Skua | West |")
+
+
 def test_a_cell_that_is_not_displayed_shifts_no_other():
     first = "<tr><td rowspan=2>Boat<td colspan=2>Fee<tr><td style='display:none'><td>Day<td>Week"
     assert page(f"<table>{first}<tr><td>Tern<td hidden>key<td>5<td>30</table>") == lines(

@@ -64,7 +64,7 @@ def _is_blank_form(table: Table, rows: Sequence[Row]) -> bool:
         return False
     labels = [row for row in waiting if not row.entries[0].start and row.entries[-1].text[-1] not in ".!?"]
     has_blank_column = max(row.entries[-1].start for row in rows) < max(row.entries[-1].end for row in waiting)
-    is_spaced = 4 * len(rows) < 3 * len(table.rows)
+    is_spaced = rows[0].number > 0 or 4 * len(rows) < 3 * len(table.rows)  # by blank rows, and so by columns too
     if has_blank_column and not is_spaced and 2 * len(labels) > len(rows) > 1:
         return True
     return 2 * sum(row.entries[-1].text.endswith(":") for row in waiting) > len(rows)
