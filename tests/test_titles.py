@@ -30,7 +30,9 @@ def test_number_is_parsed(line, scheme, ordinal, title):
     assert (number.scheme, number.ordinal, line[number.end :]) == (scheme, ordinal, title)
 
 
-@pytest.mark.parametrize("line", ["A day out", "I agree", "2031 results", "June 30, 2031", "U.S. sales", "1.5%"])
+@pytest.mark.parametrize(
+    "line", ["A day out", "I agree", "2031 results", "June 30, 2031", "U.S. sales", "1.5%", "Ann B. Reid", "Model 10-X"]
+)
 def test_line_has_no_number(line):
     assert numbering(line) is None
 

@@ -175,3 +175,13 @@ def test_numbered_lines_without_page_numbers_are_no_table_of_contents():
         for n in (1, 2, 3)
     )
     assert outline(content) == ["# Rule 1", "# Rule 2", "# Rule 3"]
+
+
+def test_a_bare_number_joins_the_title_under_it_whatever_its_size():
+    content = text("III.", y=160, size=24, font="Bold") + section("Moorings", size=18, font="Bold")
+    assert outline(content) == ["# III. Moorings"]
+
+
+def test_a_narrow_justified_paragraph_runs_on_before_a_capital():
+    rows = ["The harbour board met on", "the first day of May and", "Tom Holt took the chair."]
+    assert read(lines(*rows, y=200)) == " ".join(rows) + "\n"

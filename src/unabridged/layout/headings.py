@@ -128,7 +128,7 @@ def _with_labels(found: Sequence[Content | Title], page: Page) -> list[Content |
 
 
 def _labelled(upper: Content | Title, lower: Content | Title, page: Page) -> Title | None:
-    """The two as one heading, if they are a label and its title: in one type, or the label in a quiet one."""
+    """The two as one heading, if they are a label and its title. A bold "Chapter 3" in a type of its own is none."""
     label, title = _passage(upper), _passage(lower)
     if not (label and title and label.section) or title.number or label.words or len(title.rows) > MOST_ROWS:
         return None
@@ -148,7 +148,7 @@ def _labelled(upper: Content | Title, lower: Content | Title, page: Page) -> Tit
     least = page.body.larger if above.text.isdecimal() else page.body.size  # A small one is the number of the page.
     return (
         lower._replace(passage=whole)
-        if isinstance(lower, Title) and (is_beside or not above.bold) and above.size >= least
+        if isinstance(lower, Title) and (is_beside or not (above.bold and label.section.word)) and above.size >= least
         else None
     )
 

@@ -25,6 +25,8 @@ _NEARLY_FULL = 0.7
 _MARGIN_REACH = 3
 #: In a narrower column, a line that reaches the margin may just be the longest of a list of names.
 _PROSE_WIDTH = 18
+#: The lines of a justified text end within this distance of the margin.
+_FLUSH = 0.3
 #: The gap between cells; and between cells that hold figures, which no justified line is made of.
 _CELL_GAP, _FIGURE_GAP = 1.6, 0.7
 
@@ -231,7 +233,9 @@ def _runs_on(flow: Sequence[Row], row: Row, margin: float) -> bool:
         return False
     if row.text[0].islower() or _hangs_under(flow[0], row):
         return True
-    if margin - row.starts[0] < _PROSE_WIDTH * row.size and not is_unspaced(row.text[:1]):
+    is_narrow = margin - row.starts[0] < _PROSE_WIDTH * row.size and not is_unspaced(row.text[:1])
+    is_justified = len(flow) > 1 and max(margin - each.ends[-1] for each in flow[-2:]) < _FLUSH * row.size
+    if is_narrow and not is_justified:
         return False
     shift = (row.starts[0] - above.starts[0]) / row.size
     if abs(shift) < _INDENT or _are_centred(above, row):
