@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import inf
 
 from unabridged.layout.tables import patterns
-from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount, is_caption
+from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount, is_aside, is_caption
 from unabridged.tables import amounts
 
 # Distances between the middles of two lines, in ems.
@@ -150,7 +150,7 @@ class _Body:
         if step > SET_APART or last.size * LARGER < model.size or all(p.text in self._headings for p in over):
             return True
         if not labels:
-            return not all(phrase.text[0].islower() or phrase.text[0] == "(" for phrase in over)
+            return not all(map(is_aside, over))
         if not all(amounts.is_period(phrase.text) for phrase in over):
             return last.is_bold and not model.is_bold
         return last.is_bold or amounts.is_units(labels[0].text) or amounts.is_period(labels[0].text)

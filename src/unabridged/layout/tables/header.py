@@ -187,7 +187,8 @@ class _Header:
 
     def place(self, line: PhraseRow, lines: Sequence[PhraseRow]) -> None:
         touched = list(map(self._touched, line))
-        groups = self._repeating_groups(line)
+        uppers = [phrase for phrase, span in zip(line, touched, strict=True) if self._below(*span)] or line
+        groups = dict(zip(uppers, self._repeating_groups(uppers), strict=False))
         low = 1
         for index, phrase in enumerate(line):
             first, last = touched[index]
@@ -196,7 +197,7 @@ class _Header:
             first, last = max(first, free[0]), min(last, free[1])
             span = (
                 self._over_rule(rule_under(phrase, self._rules), phrase, line, lines)
-                or (groups and groups[index])
+                or groups.get(phrase)
                 or self._over_rule(rule_under(phrase, self._short_rules), phrase, line, lines)
             )
             first, last = span or self._by_alignment(phrase, (first, last), free)

@@ -172,7 +172,7 @@ def _is_amount(phrase: Phrase) -> bool:
     """Whether a phrase that is no plain number is an amount all the same: "(4.2)%", "4.5 years", "$9 or less"."""
     text, words = phrase.text, phrase.words
     if phrase.is_figure:
-        return not amounts.is_year(text) and not patterns.is_date_or_scale(text)
+        return text != "#" and not amounts.is_year(text) and not patterns.is_date_or_scale(text)
     if len(words) > 1 and phrase.source.styles[phrase.stop - 1].raised:
         return phrase.parted([len(words) - 1])[0].is_amount
     if len(words) == 2 and words[1] in patterns.UNITS:
@@ -225,6 +225,11 @@ def rows_of(phrases: Iterable[Phrase]) -> list[PhraseRow]:
         if len(row) > 1:
             row.sort(key=by_left)
     return rows
+
+
+def is_aside(phrase: Phrase) -> bool:
+    """Whether it starts as an addition to what is above it does: in brackets, or in lower case."""
+    return phrase.text[0] in "([" or phrase.text[0].islower()
 
 
 def is_caption(row: PhraseRow) -> bool:

@@ -11,7 +11,7 @@ from unabridged.layout.geometry import Rule
 from unabridged.layout.tables import patterns
 from unabridged.layout.tables.bodies import LARGER, SET_APART, has_amounts
 from unabridged.layout.tables.grid import INTERLEAVED, LEADING, TIGHTER, Columns, is_full, runs_on
-from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance
+from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_aside
 from unabridged.layout.tables.rules import between
 from unabridged.tables import amounts
 
@@ -56,11 +56,13 @@ class RowFinder:
         cells = [phrase for phrase in line if of(phrase)]
         has_figures = any(phrase.is_figure for phrase in cells)
         step = distance(last, line)
-        # Only an aside in brackets shares a cell with an amount.
-        if step > SET_APART or any(of(p) in filled and (p.is_figure or p.text[0] != "(") for p in cells):
+        # Only an aside shares a cell with an amount.
+        if step > SET_APART or any(of(p) in filled and (p.is_figure or not is_aside(p)) for p in cells):
             return False
         if step < INTERLEAVED:
             return True
+        if not of(line[0]) and any(of(phrase) in filled for phrase in cells):
+            return False
         if of(line[0]):
             is_rest = not filled or (not has_figures and len(line) < max(map(len, record)))
             return is_rest and step <= LEADING and not are_ruled_apart(last[0], line[0], self._edges)
@@ -104,7 +106,9 @@ def _are_alike(upper: Phrase, lower: Phrase) -> bool:
 
 
 def _is_mid_sentence(upper: Phrase, lower: Phrase) -> bool:
-    is_aside = lower.text[0] == "(" and not patterns.is_marker(lower.words[0])
+    is_bracketed = lower.text[0] == "(" and not patterns.is_marker(lower.words[0])
     return (
-        is_aside or (lower.text[0].isalpha() and lower.text[:2].islower()) or upper.words[-1] in patterns.JOINING_WORDS
+        is_bracketed
+        or (lower.text[0].isalpha() and lower.text[:2].islower())
+        or upper.words[-1] in patterns.JOINING_WORDS
     )

@@ -31,7 +31,7 @@ from unabridged.layout.tables.header import (
     rule_under,
     underlines,
 )
-from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount, is_caption
+from unabridged.layout.tables.phrases import Phrase, PhraseRow, distance, is_amount, is_aside, is_caption
 from unabridged.layout.tables.records import RowFinder, are_ruled_apart
 from unabridged.layout.tables.rules import between
 from unabridged.tables import amounts
@@ -105,34 +105,42 @@ def _statement(
     heading_lines = _headings_of_figures(body, rules.edges)
     heading_lines += len(list(takewhile(lambda line: not has_amounts(line), body[heading_lines:])))
     above, body = [*above, *body[:heading_lines]], body[heading_lines:]
-    data = list(filter(has_amounts, body))
-    cells = [phrase for row in body for phrase in row[1:]]
-    if not data or len([phrase for phrase in cells if phrase.is_figure]) < NUMERIC * len(cells):
+    if not _is_numeric(body):
         return None
-    if len([row for row in data if any(len(phrase.words) >= PROSE_WORDS for phrase in row[1:])]) > WORDY * len(data):
-        return None
-    columns = find_columns(data := _without_long_labels(_with_labels(above[-1:], body)), above[-MOST_HEADER_LINES:])
-    if columns.count < 2:
+    data = _without_long_labels(_with_labels(above[-1:], body))
+    columns = find_columns(data, above[-MOST_HEADER_LINES:])
+    if columns.count < 2 or _has_margin_text(columns, data, rules.edges):
         return None
     frame = _Frame(columns, body, rules, (above or body)[0][0].middle)
     header, labels = frame.above(above, body[0])
-    if any(len(line) > 1 and frame.is_label(line) and not patterns.is_marker(line[0].text) for line in labels):
-        return None  # the labels are columns of their own
-    if any(line[0].is_amount and frame.is_label(line[:1]) and len(line[0].text) > len("30,") for line in header):
-        return None  # those are numbered rows of words
-    if not header:
-        is_cut_off = bool(above) and len(above[-1]) > 1 and distance(above[-1], body[0]) < BREAK
-        if is_cut_off or all(row[0].is_amount for row in data) or (len(data) < 2 and not frame.is_page_rest(above)):
-            return None
-    elif len(data) < 2 and not frame.strokes and not any(amounts.is_period(p.text) for line in header for p in line):
+    if frame.is_in_text_table(header, labels) or not frame.is_enough(header, above, data):
         return None
-    elif better := (
-        _with_empty_columns(columns, data, max(reversed(header), key=len))
+    if header and (
+        better := _with_empty_columns(columns, data, max(reversed(header), key=len))
         or _without_note_columns(columns, data, header)
     ):
         frame = _Frame(better, body, rules, header[0][0].middle, max(line[-1].right for line in header))
     header, sections = frame.without_first_section(header, body)
     return frame.candidate(header, [*sections, *labels, *body], frame.below(below, body[-1]))
+
+
+def _is_numeric(body: Sequence[PhraseRow]) -> bool:
+    """Whether a body is mostly figures beside its labels, with little running text."""
+    data = list(filter(has_amounts, body))
+    cells = [phrase for row in body for phrase in row[1:]]
+    wordy = [row for row in data if any(len(phrase.words) >= PROSE_WORDS for phrase in row[1:])]
+    is_figures = len([phrase for phrase in cells if phrase.is_figure]) >= NUMERIC * len(cells)
+    return bool(data) and is_figures and len(wordy) <= WORDY * len(data)
+
+
+def _has_margin_text(columns: Columns, data: Sequence[PhraseRow], edges: Sequence[Rule]) -> bool:
+    """Whether the first column is text beside the table: the labels are in the second, and all rules start there."""
+    is_second_numeric = all(phrase.is_figure for row in data for phrase in row[1:2])
+    if is_second_numeric or all(row[0].left < columns.starts[0] for row in data):
+        return False
+    reach = HEADER_GAP * data[0][0].size
+    starts = [rule.start for rule in between(edges, data[0][0].middle - reach, data[-1][0].middle + reach)]
+    return len(starts) > 1 and all(columns.starts[0] < start < columns.ends[0] + reach / 2 for start in starts)
 
 
 def _with_labels(before: Sequence[PhraseRow], body: Sequence[PhraseRow]) -> list[PhraseRow]:
@@ -219,15 +227,15 @@ class _Frame:
         )
         self._size = data[0][-1].size
         self._start = headings_start(columns, self._right, self._size)
-        self.strokes = between(rules.strokes, top, data[0][0].middle)
-        self._underlines = underlines(self.strokes, HOLE)
+        self._strokes = between(rules.strokes, top, data[0][0].middle)
+        self._underlines = underlines(self._strokes, HOLE)
         self._rows = RowFinder(body, columns, self._start, rules.edges)
 
     def candidate(
         self, header: Sequence[PhraseRow], body: Sequence[PhraseRow], tail: Sequence[PhraseRow]
     ) -> TableCandidate:
         """The table, without the labels at its ends that turn out to be no part of a row."""
-        slots = header_slots(header, self._columns, self._right, self.strokes) if header else []
+        slots = header_slots(header, self._columns, self._right, self._strokes) if header else []
         header_rows = slots[-1].row + 1 if slots else 0
         records = self._rows.records([self._in_columns(line) for line in (*body, *tail)])
         while all(map(self.is_label, records[-1])) and len(records) > 1:
@@ -254,17 +262,28 @@ class _Frame:
         first, last = self._columns.reach(line[0].left, line[0].right)
         return len(line) == 1 and not line[0].is_amount and first < last and not self.is_label(line)
 
-    def is_page_rest(self, above: Sequence[PhraseRow]) -> bool:
-        """Whether a lone row is the end of a table from the page before: it opens the page, and is ruled or shaded."""
-        last = self._first[-1]
-        near = between(self._edges, last.middle - last.size, last.middle + last.size)
-        return (
-            all(map(self.is_label, above))
-            and len(above) <= 2
-            and len(self._first) > 2
-            and self._first[0].text[0].isupper()
-            and bool(near)
+    def is_in_text_table(self, header: Sequence[PhraseRow], labels: Sequence[PhraseRow]) -> bool:
+        """Whether the lines above are rows of a table of words: they are numbered, or have several labels."""
+        firsts = [line[0] for line in header if self.is_label(line[:1])]
+        return any(first.is_amount and not first.text.isdecimal() for first in firsts) or any(
+            len(line) > 1 and self.is_label(line) and not patterns.is_marker(line[0].text) for line in labels
         )
+
+    def is_enough(self, header: Sequence[PhraseRow], above: Sequence[PhraseRow], data: Sequence[PhraseRow]) -> bool:
+        """Whether a body without a header, or of one row, has enough else to be a table by itself."""
+        if header:
+            return len(data) > 1 or bool(self._strokes) or any(amounts.is_period(p.text) for h in header for p in h)
+        is_cut_off = bool(above) and len(above[-1]) > 1 and distance(above[-1], self._first) < BREAK
+        if is_cut_off or all(row[0].is_amount for row in data):
+            return False
+        return len(data) > 1 or self._is_page_rest(above)
+
+    def _is_page_rest(self, above: Sequence[PhraseRow]) -> bool:
+        """Whether a lone row is the end of a table from the page before: it opens the page, and is ruled or shaded."""
+        label, last = self._first[0], self._first[-1]
+        is_ruled = bool(between(self._edges, last.middle - last.size, last.middle + last.size))
+        is_first = len(above) <= 2 and all(map(self.is_label, above))
+        return is_first and is_ruled and len(self._first) > 2 and label.text[0].isupper()
 
     def _is_text_above(self, record: Sequence[PhraseRow], below: PhraseRow) -> bool:
         """Whether the first lines of a table without a header are only the text over it, and name no section."""
@@ -334,14 +353,14 @@ class _Frame:
         phrase = over[0]
         rule = rule_under(phrase, self._underlines, lower[0].middle)
         is_larger = bool(header) and phrase.size > LARGER * header[0][-1].size
-        if rule and rule.start > self._left + MARGIN * self._size and not (is_larger and _is_aside(phrase)):
+        if rule and rule.start > self._left + MARGIN * self._size and not (is_larger and is_aside(phrase)):
             return True
         is_item = len(line) > len(over) == 1 and patterns.is_marker(line[0].text) and len(phrase.words) > 1
         if is_item or (len(over) == 1 and phrase.left < self._start - MARGIN * self._size):
             return False
         if len(over) > 1 or not header:
-            return not (rule and len(header) > 1 and all(map(_is_aside, over)))
-        if rule and (_is_aside(phrase) or (len(line) > 1 and not amounts.is_period(phrase.text))):
+            return not (rule and len(header) > 1 and all(map(is_aside, over)))
+        if rule and (is_aside(phrase) or (len(line) > 1 and not amounts.is_period(phrase.text))):
             return False  # a title over the table's top rule
         if phrase.size > LARGER * max(self._size, header[-1][-1].size):
             return False
@@ -436,10 +455,6 @@ class _Frame:
             amounts.is_period(line[0].text) or amounts.is_units(line[0].text)
         )
         return is_close and not is_note and not is_dated and line[-1].is_bold <= last[-1].is_bold
-
-
-def _is_aside(phrase: Phrase) -> bool:
-    return phrase.text[0] in "([" or phrase.text[0].islower()
 
 
 def _is_day(phrase: Phrase) -> bool:

@@ -158,6 +158,8 @@ def is_statement(candidate: TableCandidate, artwork: Sequence[Rectangle]) -> boo
     is_dated = any(amounts.is_period(slot.text) for slot in candidate.slots[: -len(body)] if slot.column)
     has_sums = any(patterns.is_sum(slot.text) for slot in body if slot.column)
     is_labelled = any(patterns.has_word(slot.text) for slot in body if not slot.column)
+    if all(slot.phrases[0].is_amount for slot in candidate.slots):
+        return False
     if is_labelled and (is_dated or has_sums) and not _is_on(candidate.box, artwork, or_among=True):
         return True
     return is_unruled_table(candidate, artwork, between_rules=is_labelled and candidate.header_rows > 0)
