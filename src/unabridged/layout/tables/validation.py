@@ -64,9 +64,9 @@ def is_ruled_table(candidate: TableCandidate, lattice: Lattice, artwork: Sequenc
     drawn_rows, drawn_columns = (
         len({rule.at for rule in rules}) - 1 for rules in (lattice.horizontal, lattice.vertical)
     )
-    if (
-        counts[0] == width >= drawn_columns > 2 - (rows > 2 and drawn >= WELL_DRAWN)
-    ):  # a heading over every column, though the rest be blank
+    # A heading over every column makes a table, though the rest be blank.
+    least_columns = 2 if rows > 2 and drawn >= WELL_DRAWN else 3
+    if counts[0] == width >= drawn_columns >= least_columns:
         return True
     if _is_on(lattice.box, artwork, or_among=drawn < WELL_DRAWN):
         return len(slots) >= max(FILLED_ON_ARTWORK * max(rows, drawn_rows) * width, LEGEND * (drawn < WELL_DRAWN))
