@@ -137,3 +137,11 @@ def test_a_footer_stays_out_of_a_note_that_reaches_down_to_it():
 def test_a_page_number_right_under_a_header_is_counted_once():
     pages = (text("Harbour Board", y=30) + text(str(at), 290, 70) for at in (7, 8))
     assert read(*pages, all=True).split().count("8") == 1
+
+
+def test_the_words_beside_a_page_number_go_with_it_but_a_total_stays():
+    def ending(words, *figures):
+        return [text(words, y=y) + text(figure, 300, y) for figure, y in zip(figures, (420, 640), strict=True)]
+
+    assert numbered_pages(*ending("Annual report", "7", "8")) == ["Annual report", ""]
+    assert numbered_pages(*ending("Total", "12", "90")) == ["Total 12", "Total 90"]

@@ -94,7 +94,7 @@ def _at_edges(layer: TextLayer) -> list[MarginCandidate]:
     foot = _edge(layer, downwards[::-1], [height - baseline for baseline in baselines], rules)
     last = [] if foot else _last_line(layer, downwards)
     if last:
-        head = head[: len(downwards) - 1]
+        head = [(depth, at) for depth, at in head if all(each.source != at for each in last)]
     found = list(last)
     for role, edge in (Role.HEADER, head), (Role.FOOTER, foot):
         for depth, at in edge:
@@ -142,7 +142,12 @@ def _running(
     running |= {each.source for each in own if (each.role, round(each.depth)) in depths}
     if len(running) == len(layer.lines) and is_alone:
         return Margins([], 0, layer.lines)
-    found = [(each, role or each.role) for each, role in zip(own, roles, strict=True) if each.source in running]
+    said = {other.text for distance, other in others if distance < 0 and other.role is Role.FOOTER}
+    found = [
+        (each, role or (Role.BOILERPLATE if each.role is Role.FOOTER and each.text in said else each.role))
+        for each, role in zip(own, roles, strict=True)
+        if each.source in running
+    ]
     if len(running) == len(layer.lines) and not layer.artwork:  # there is nothing else, so this is the page's content
         found = [(each, role if each.bare else each.role) for each, role in found]
     found.sort(key=lambda pair: (pair[0].role is Role.FOOTER, round(pair[0].line.baseline), pair[0].line.left))
@@ -223,14 +228,17 @@ def _is_in_table(layer: TextLayer, order: Sequence[int], stop: int) -> bool:
 
 
 def _last_line(layer: TextLayer, downwards: Sequence[int]) -> list[MarginCandidate]:
-    """The page's last line, if it stands alone and is written as a page's number is."""
+    """The pieces of the page's last row, if it stands apart and one of them is written as a page's number is."""
     if not downwards:
         return []
-    line = layer.lines[downwards[-1]]
-    if len(downwards) > 1 and line.baseline - layer.lines[downwards[-2]].baseline < line.size:
+    last = layer.lines[downwards[-1]]
+    row = [at for at in downwards[-_FEWEST_CELLS:] if last.baseline - layer.lines[at].baseline < last.size / 2]
+    pieces = [(at, piece) for at in row for piece in _tabbed(layer.lines[at])]
+    above = layer.lines[downwards[-len(row) - 1]].baseline if len(downwards) > len(row) else -inf
+    if len(pieces) >= _FEWEST_CELLS or last.baseline - above < (_APART if len(pieces) > 1 else 1) * last.size:
         return []
-    last = _candidate(line, Role.FOOTER, _Kind.LAST_LINE, layer.height - line.baseline, downwards[-1])
-    return [last] if last.bare or any(map(_SET_OFF.search, last.forms)) else []
+    found = [_candidate(piece, Role.FOOTER, _Kind.LAST_LINE, layer.height - last.baseline, at) for at, piece in pieces]
+    return found if any(each.bare or any(map(_SET_OFF.search, each.forms)) for each in found) else []
 
 
 def _title(layer: TextLayer, downwards: Sequence[int]) -> list[MarginCandidate]:
@@ -315,7 +323,12 @@ def _role(
         if forms and is_placed_alike and not leads and _counts_pages(one, other, distance, numbers):
             return Role.BOILERPLATE if distance < 0 or bare else role
         # A figure alone is data, and as likely as not to recur by chance.
-        if is_level and other.text == one.text and (any(map(str.isalpha, one.text)) or not forms):
+        if (
+            is_level
+            and one.kind is _Kind.EDGE
+            and other.text == one.text
+            and (any(map(str.isalpha, one.text)) or not forms)
+        ):
             return Role.BOILERPLATE if distance < 0 else role
     return None
 
