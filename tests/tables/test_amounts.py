@@ -45,6 +45,11 @@ def test_lines_of_units():
     assert [text for text in units + others if amounts.is_units(text)] == units
 
 
+def test_marks_of_notes():
+    texts = ["*", "† *", "(a)", "(1)(2)", "(123)", "a"]
+    assert [text for text in texts if amounts.is_note_mark(text)] == texts[:4]
+
+
 def test_parts_of_an_amount():
     texts = ["$", "US$", "(", "$(", ")", "%", ")%", "%)", "USD", "-", "5"]
     assert [text for text in texts if amounts.is_prefix(text)] == ["$", "US$", "(", "$("]

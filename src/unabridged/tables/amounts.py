@@ -12,7 +12,7 @@ _MINUS = "-−–‒△▲"  # Japanese accounts write a loss with a triangle
 _SIGN = rf"[{_MINUS}+±]"
 _DIGITS = r"\d{1,3}(?:[ \u00a0\u202f\u2009'’]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|[.,]\d+"
 _SCALE = r"(?:[%‰x×kKmMB]|bn|mn|MM|bps?|pts?\.?|pp)"
-_NOTE_MARK = r"(?:[*†‡§¹²³⁴⁵⁶⁷⁸⁹]{1,3}|(?:[(\[](?:\d{1,2}|[a-zA-Z])[)\]],?\s?){1,4})"
+_NOTE_MARK = r"(?:(?:[*†‡§¹²³⁴⁵⁶⁷⁸⁹]\s?){1,3}|(?:[(\[](?:\d{1,2}|[a-zA-Z])[)\]],?\s?){1,4})"
 _YEAR = r"(?:19|20)\d\d"
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?"
