@@ -250,3 +250,43 @@ def test_number_is_parted_from_its_title():
 def test_linked_entry_over_a_table_of_contents_is_no_heading():
     contents = '<p><b><a href="#one">PART I</a></b></p><table><tr><td>Locks<td>3<tr><td>Weirs<td>5</table>'
     assert headings(page(f"{P}{contents}<p id=one><b>PART I</b></p>{P}")) == ["# PART I"]
+
+
+def bold(*titles, under=P):
+    return "".join(f"<p><b>{title}</b></p>{under}" for title in titles)
+
+
+def centred(*texts):
+    return "".join(f"<p align=center>{text}</p>" for text in texts)
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["Purpose:", "Scope:", "Who may moor:"],
+        ["Who may moor?", "I have two boats. Do I pay twice?", "Fees"],
+        ["24/31 Apologies", "24/32 To consider the repair of the lock.", "24/33 Any other business:"],
+    ],
+)
+def test_series_vouches_for_labels_questions_and_minutes(titles):
+    assert headings(page(bold(*titles))) == [f"# {title}" for title in titles]
+
+
+@pytest.mark.parametrize("remark", ["Note:", "Action: Clerk", "The fees are as follows:", "PRIVATE AND CONFIDENTIAL"])
+def test_remark_or_legend_among_headings_is_none(remark):
+    assert headings(page(bold("Locks", "Weirs", remark, "Fees"))) == ["# Locks", "# Weirs", "# Fees"]
+
+
+def test_statement_that_closes_a_section_is_no_part_of_the_next_title():
+    body = centred("<b>LOCKS</b>") + P + centred("<b>THE BOARD ADVISES A VOTE AGAINST.</b>", "<b>WEIRS</b>") + P
+    assert headings(page(body)) == ["# LOCKS", "# WEIRS"]
+
+
+def test_values_on_a_cover_page_are_no_headings():
+    cover = centred("<b>1 Quay Street, Hull</b>", "(Address of office)", "<b>Not Applicable</b>", "(Former name)")
+    assert headings(page(cover + P + bold("Locks", "Weirs"))) == ["# Locks", "# Weirs"]
+
+
+def test_clauses_stand_beside_the_recitals():
+    body = centred("<b>RECITALS</b>") + P + bold("1. Locks", "2. Weirs")
+    assert headings(page(body)) == ["# RECITALS", "# 1. Locks", "# 2. Weirs"]

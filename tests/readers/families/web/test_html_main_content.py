@@ -240,3 +240,24 @@ def test_words_beside_a_link_that_shares_stay():
 def test_dated_posts_of_a_thread_keep_their_authors():
     posts = f"<div class=post><div class=author>Ann</div><p>{SHORT}</p></div>" * 3
     assert shown(f"<nav><ul>{LINKS * 6}</ul></nav><h1>Mühle</h1>{posts}{SHARE_BAR}") == ["# Mühle", *["Ann", SHORT] * 3]
+
+
+_REPORT = "The harbour board agreed to dredge the channel before the winter storms arrive, its chair said on Tuesday."
+_MENU = "<nav>" + "".join(f'<a href="/s{n}">Section {n}</a>' for n in range(35)) + "</nav>"
+
+
+def _paragraphs_of(body):
+    return unabridged.extract(f"<!DOCTYPE html><body>{_MENU}{body}".encode()).markdown().strip().split("\n\n")
+
+
+@pytest.mark.parametrize("address", ["https://chat.example/send?phone=4412&text=Hi", "tg://resolve?domain=port"])
+def test_link_to_write_to_someone_is_no_share_button(address):
+    found = _paragraphs_of(f'<h1>Contact</h1><p>{_REPORT}</p><div><a href="{address}">Harbour office</a></div>')
+    assert found[:3] == ["# Contact", _REPORT, f"[Harbour office]({address})"]
+
+
+def test_signed_page_that_declares_no_article_keeps_its_further_sections():
+    text = f"<p>{_REPORT}</p>" * 8
+    post = f'<div class="post-content"><h1>Dredging</h1><p class="byline">By Ann Lee</p>{text}</div>'
+    found = _paragraphs_of(f"{post}<section><h2>Terms</h2><p>{_REPORT}</p></section>")
+    assert found[10:12] == ["## Terms", _REPORT]

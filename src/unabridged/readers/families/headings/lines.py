@@ -21,6 +21,8 @@ _FEWEST_CAPITALS = 5
 _LAST_BARE_NUMBER = 99
 #: In words. A numbered title that is set off and no longer may end in a full stop.
 _LONGEST_STOPPED_TITLE = 7
+#: In words. A longer line that ends in a colon is the start of a sentence.
+_LONGEST_LABEL = 4
 #: A mark sets a title off if it covers this share of it.
 _COVERED = 0.85
 #: A line of which this share is a link leads to a section, and heads none.
@@ -28,6 +30,9 @@ _LINKED = 0.5
 _RUN_IN = re.compile(r"[^.:\n]{3,120}[.:](?=\s+\S)")
 _TITLE_END = re.compile(r"\s*[.:]|\s*[-–—](?=\s)")
 _SENTENCE_START = re.compile(r"\s+[A-Z][a-z ]")
+#: These label one paragraph, and not all that follows.
+_REMARK = re.compile(r"(?i)(?:note|n\.?b|warning|caution|important|tip|example|answer|question|output|where)s?\W*$")
+_MINUTE = re.compile(r"\d{1,4}/\d{1,4}\.?\s+[A-Z]")
 _CONTENTS_ENTRY = re.compile(r"\S(?:\t|\s{3}|\.{3})[\s.]*(?:\d+|[ivx]+)$")
 _NO_TITLE = re.compile(
     r"""\w\t+\S.*\t                               # words in columns
@@ -36,6 +41,9 @@ _NO_TITLE = re.compile(
       | ^(?:For\ the|As\ [ao][ft])\ .*\d{4}$      # the period of a statement
       | ^["“«].*["”»]$                            # a quotation
       | ^(?:Dear|Hi|Hello|By)\  | ^(?:To|From|Date|Cc|By|Name|Title|Source|Photo):  # a greeting, a byline or a form
+      | ^(?i:action|attn|resolved):\ \w          # what a meeting decided, and for whom
+      | ^(?i:(?:strictly\ )?(?:(?:private|privileged|personal)\ (?:and|&)\ )?confidential
+            |for\ immediate\ release|without\ prejudice|subject\ to\ contract|execution\ (?:copy|version))$  # a legend
     """,
     re.VERBOSE,
 )
@@ -127,6 +135,16 @@ class Line:
     @property
     def is_link(self) -> bool:
         return _covers(self.block.spans, Mark.LINK, 0, self.end, _LINKED)
+
+    @property
+    def is_lead_in(self) -> bool:
+        """Whether it announces what follows, though it reads as no title: "Scope:", a question, or a numbered item."""
+        title = self.title
+        if self.emphasis is not Emphasis.STRONG or not titles.may_be_title(title) or _REMARK.match(title):
+            return False
+        if title.endswith((":", "：")):
+            return len(title.split()) <= _LONGEST_LABEL and titles.reads_as_title(title[:-1])
+        return title.endswith(("?", "？")) or bool(_MINUTE.match(title))
 
     @property
     def is_prominent(self) -> bool:

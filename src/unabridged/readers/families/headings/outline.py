@@ -12,6 +12,8 @@ _ATTACHMENTS = frozenset(
     {"addendum", "anexo", "anhang", "anlage", "annex", "annexe", "annexure", "appendix", "attachment", "exhibit"}
     | {"schedule"}
 )
+#: What comes before a contract's clauses stands beside them too.
+_PREAMBLES = frozenset({"recitals", "preamble", "witnesseth", "whereas", "parties", "präambel", "préambule"})
 _DEEPEST = 9
 
 
@@ -88,6 +90,8 @@ class Outline:
             return numbered[0].level
         for section in reversed(self._open):
             above = section.line
+            if line.title and above.title.replace(" ", "").rstrip(":").lower() in _PREAMBLES and not section.number:
+                return section.level
             if section.number and (
                 number.is_first or not number.word or number.depth > 1 or above.style.rank > line.style.rank
             ):

@@ -54,6 +54,8 @@ _LONGEST_ACRONYM = 6
 _PAGE_NUMBER = re.compile(r"(?:Page |[A-Z]-|[-–] ?)?\d{1,3}(?: ?[-–]| of \d+)?")
 _WITH_PAGE_NUMBER = re.compile(r"^\d{1,3}\s|\s\d{1,3}$")
 _SIGNING = re.compile(r"\s*(?:/s/|___|By:|Name:|Signature\b)")
+#: What a form prints under a value that is filled in.
+_FIELD = re.compile(r"(?i)\s*\([^()]{0,80}\b(?:name|address|number|code|jurisdiction)\b[^()]{0,80}\)\s*$")
 _SENTENCE_ENDS = tuple('.!?:;。！？：”")')
 #: In characters. A shorter line that ends in a comma is the close of a letter.
 _LONGEST_CLOSE = 30
@@ -66,6 +68,8 @@ class Series:
         self.count = self.characters = 0
         #: How many are titles that stand alone and are set off, stand alone and are not, or run in.
         self.set_off = self.plain = self.run_in = 0
+        #: How many are no titles, but announce what follows.
+        self.lead_ins = 0
         self.heads_prose = self.heads_content = 0
         #: The length of the first running text under each of its lines.
         self.prose_length = 0
@@ -97,6 +101,8 @@ class Series:
             self.set_off += bool(line.number) or line.title != self.title  # a refrain counts once
         elif line.is_title:
             self.plain += 1
+        elif not line.number and line.title != self.title:
+            self.lead_ins += line.is_lead_in
         self.title = line.title
 
 
@@ -180,7 +186,7 @@ class Survey:
         self._position += 1
         if isinstance(block, Text):
             self._note_page(block, line)
-            if (above := self._last_in_run) and not above.number and _SIGNING.match(block.text):
+            if (above := self._last_in_run) and self._is_filled_in(above, block.text):
                 above.is_excluded = True
         if line:
             self._add_line(line)
@@ -188,6 +194,13 @@ class Survey:
             self._add_content(block, line)
             self._last_in_run = None
         self._previous = block
+
+    def _is_filled_in(self, line: Line, following: str) -> bool:
+        """Whether the text under a line shows it to be the name of a party that signs, or a value in a form."""
+        if not line.number and _SIGNING.match(following):
+            return True
+        is_title = is_larger(line.style.size, self.body.appearance.size) or (line.number and line.number.word)
+        return line.style.centred and not is_title and bool(_FIELD.match(following))
 
     def _note_page(self, block: Text, line: Line | None) -> None:
         """Follows the pages, and rules out a line that stands at the top of this one and of one just before."""
@@ -289,7 +302,10 @@ class Survey:
             return False
         # Bold may stress a sentence, but larger type is kept for headings.
         is_large = is_larger(line.style.size, self.body.appearance.size) and len(line.title) < PROSE
-        return line.is_title or (is_large and line.heads_prose and 3 * series.set_off >= 2 * series.count)
+        if line.is_title or (is_large and line.heads_prose and 3 * series.set_off >= 2 * series.count):
+            return True
+        is_vouched_for = series.set_off + series.lead_ins >= _FEWEST_CLAUSES and not self.has_declared
+        return is_vouched_for and line.heads_prose and line.is_lead_in
 
     @property
     def has_declared(self) -> bool:
@@ -302,7 +318,8 @@ class Survey:
         if is_weak:
             return min(series.set_off, series.heads_prose) >= fewest and 2 * series.heads_content > series.count
         heads = series.heads_content if series.heads_prose or self._sample or series.count > 1 else 0
-        return min(series.set_off, heads) >= fewest and 3 * heads >= series.count
+        titled = series.set_off or (min(series.lead_ins, series.heads_prose) >= _FEWEST_CLAUSES)
+        return min(titled, heads) >= fewest and 3 * heads >= series.count
 
     def _accepts_numbered(self, line: Line, number: Numbering, series: Series) -> bool:
         if series.declared_level:
@@ -369,7 +386,10 @@ def _settle_run(first: Line) -> None:
     for line in run:
         line.is_settled = True
     run = [line for line in run if not (line.is_excluded or line.is_declared)]
-    titled = {line for line in run if not line.number and line.is_title}
+    for line in run:  # a statement that closes one section is no part of the next one's title
+        if not line.number and line.next and line.next.style == line.style and _is_statement(line.title):
+            line.is_excluded = True
+    titled = {line for line in run if not (line.number or line.is_excluded) and line.is_title}
     for line in run:
         if line.number and not line.title and line.next in titled:
             line.second_line = line.next
@@ -387,6 +407,11 @@ def _settle_run(first: Line) -> None:
     elif len(free) >= _DISPLAY + bool(free and free[-1].heads_prose) and len({line.style for line in free}) == 1:
         for line in free:
             line.is_excluded = True
+
+
+def _is_statement(title: str) -> bool:
+    """Whether it ends in a full stop, after a word too long to be an abbreviation."""
+    return bool(re.search(r"[^\W\d]{5}[.!]$", title))
 
 
 def _is_prose(block: Text) -> bool:

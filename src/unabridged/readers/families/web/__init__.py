@@ -1,7 +1,8 @@
 """Reads HTML and XHTML as blocks: whole for mail bodies and chapters, and with the main content chosen for pages.
 
-`tree` copies the parser's DOM, `visibility` gives each element its style from `css`, `main_content` marks the
-boilerplate, and `walk` hands each element to its handler. An element without one gives its content.
+`tree` copies the parser's DOM, `widgets` rewrites tabs and listings, `visibility` gives each element its style from
+`css`, `main_content` marks the boilerplate, and `walk` hands each element to its handler. An element without one gives
+its content.
 """
 
 import re
@@ -29,7 +30,7 @@ from unabridged.model import (
 from unabridged.parsers.html import markup
 from unabridged.readers.families.headings import with_headings
 from unabridged.readers.families.text.lines import whole_text
-from unabridged.readers.families.web import embedded, main_content, prose, tables, tree, visibility
+from unabridged.readers.families.web import embedded, main_content, prose, tables, tree, visibility, widgets
 from unabridged.readers.families.web.appearance import set_appearances
 from unabridged.readers.families.web.css import Stylesheets
 from unabridged.readers.families.web.flow import Context, Flow
@@ -89,6 +90,7 @@ def read_fragment(
 ) -> list[Block]:
     """The blocks of all the content, none of it boilerplate. `note_prefix` keeps several files' notes apart."""
     with tree.built(source.shared(_parsed)) as root:
+        widgets.simplify(root)
         visibility.resolve(root, sheets)
         return _blocks(source, root, picture, note_prefix)
 
@@ -99,6 +101,7 @@ def read_page(source: Source, picture: Pictures | None = None, sheets: Styleshee
 
     def read() -> list[Block]:
         with tree.built(document) as root:
+            widgets.simplify(root)
             visibility.resolve(root, sheets)
             main_content.choose(root, document)
             blocks = _blocks(source, root, picture)

@@ -103,7 +103,7 @@ class Node:
         self.tag = tag
         #: Shared with other elements, so never changed in place.
         self.attributes = attributes
-        #: What the parser knows the element by.
+        #: What the parser knows the element by. It is 0 in a batch, and for the rows around one.
         self.key = key
         self.parent = parent
         self.children: list[Node | str] = []
@@ -253,7 +253,10 @@ def _build(document: LexborHTMLParser) -> Page:
     waiting: list[tuple[LexborNode | None, Node, int, bool]] = [(document.root, root, 0, False)]
     batched = document if isinstance(document, _BatchedPage) else None
     shared: dict[tuple[str | None, ...], dict[str, str | None]] = {}
+    in_batch = 0  # while one is being copied, how many were waiting at its start
     while waiting:
+        if len(waiting) == in_batch:
+            in_batch = 0
         found, parent, depth, ends_block = waiting.pop()
         if depth > root.depth:
             root.depth = depth if depth < _WRAPPER_DEPTH else MOST_OPEN
@@ -270,6 +273,7 @@ def _build(document: LexborHTMLParser) -> Page:
                     parent.children = [text]  # `append` would leave room for three more
             elif batched and tag == "tr" and (index := found.attributes.get(BATCH)):
                 waiting.append((found.next, parent, depth, False))
+                in_batch = len(waiting)
                 found = batched.batch(int(index))
                 continue
             elif tag not in _NOT_CONTENT or _is_shown(found):
@@ -277,7 +281,8 @@ def _build(document: LexborHTMLParser) -> Page:
                 waiting.append((found.next, parent, depth, dissolves and tag in BLOCKS))
                 if not dissolves:
                     attributes = _shared(found.attributes, shared)
-                    parent, depth = Node(intern(tag), attributes, parent, 0 if batched else found.mem_id), depth + 1
+                    key = 0 if in_batch or (batched and tag == "tr") else found.mem_id
+                    parent, depth = Node(intern(tag), attributes, parent, key), depth + 1
                 elif tag in BLOCKS:
                     Node("hr", {}, parent)
                 if tag in ("template", "iframe") and (inside := _inside(found)):

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from unabridged.model import spans
-from unabridged.readers.families.web import styles, widgets
+from unabridged.readers.families.web import styles
 from unabridged.readers.families.web.css import Stylesheets, values
 from unabridged.readers.families.web.css.values import BLACK, MEDIUM, STRIKE_LINE, TRANSPARENT, WHITE, Color
 from unabridged.readers.families.web.styles import PLAIN, ComputedStyle, Concealment
@@ -86,8 +86,7 @@ class _Collapsibles:
 
 
 def resolve(page: Page, stored: Stylesheets | None) -> None:
-    """Gives the elements their styles and visibility, once the widgets among them are rewritten as plain ones."""
-    widgets.simplify(page)
+    """Gives the elements their styles and visibility."""
     collapsibles = _Collapsibles(page, _apply_styles(page, stored))
     _strike_by_name(page)
     lacks_sheet, layered = page.lacks_sheet, _layered(page)
@@ -144,7 +143,7 @@ def _apply_styles(page: Page, stored: Stylesheets | None) -> set[Node]:
     found = cascade(page, stored)
     page.lacks_sheet, page.has_unapplied_rules = not found.is_whole, found.is_cut_short
     known: dict[tuple[int, str], ComputedStyle] = {}
-    for node, block in found.blocks.items():
+    for node, block in zip(found.nodes, found.blocks, strict=True):
         key = id(block), node.get("style")
         node.style = known.get(key) or known.setdefault(key, styles.computed(block, key[1]))
         if STRIKE_LINE in block.normal and _is_price(node):

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import urljoin
@@ -43,8 +43,9 @@ class Cascade:
     """The result of applying a page's style sheets."""
 
     def __init__(self) -> None:
-        #: Elements that the same rules match share one block.
-        self.blocks: dict[Node, DeclarationBlock] = {}
+        #: The elements that any rule matches, and the block of each. Those that the same rules match share one.
+        self.nodes: list[Node] = []
+        self.blocks: list[DeclarationBlock] = []
         #: The elements that a rule shows once a person points, clicks or ticks.
         self.revealed: set[Node] = set()
         #: Whether every sheet was at hand and every rule applied, and whether one that strikes or hides was not.
@@ -60,8 +61,8 @@ def cascade(page: Page, stored: Stylesheets | None) -> Cascade:
         for element in page.sheets[scope]:
             loader.add(element)
         found.is_whole &= loader.is_whole
-        if loader.sheets:
-            _apply(loader.sheets, Matcher(nodes, page.scopes[scope], page), found)
+        if loader.sheets and nodes:
+            _apply(loader.sheets, nodes, Matcher(nodes, page.scopes[scope], page), found)
     return found
 
 
@@ -119,26 +120,43 @@ def _sheet_of(source: Source) -> rules.StyleSheet:
     return rules.parse(decode_whole(source).text)
 
 
-def _apply(sheets: list[rules.StyleSheet], matcher: Matcher, found: Cascade) -> None:
+def _apply(sheets: list[rules.StyleSheet], nodes: list[Node], matcher: Matcher, found: Cascade) -> None:
     layers = {name: rank for rank, name in enumerate(dict.fromkeys(name for one in sheets for name in one.layers))}
     matches: list[_Match] = []
-    matched: dict[Node, list[int]] = defaultdict(list)
+    # Elements that the same rules match share a chain. Each link is the index of the one before, and of a match.
+    chains = [(0, 0)]
+    first = nodes[0].start
+    matched = array("i", [0]) * (nodes[-1].start + 1 - first)  # each element's last link
     for layer, selector, block in _candidates(sheets, matcher):
         try:
+            longer: dict[int, int] = {}
             for node in matcher.matches(selector):
-                matched[node].append(len(matches))
+                if (earlier := matched[node.start - first]) not in longer:
+                    longer[earlier] = len(chains)
+                    chains.append((earlier, len(matches)))
+                matched[node.start - first] = longer[earlier]
             if (toggled := selector.toggled()) and _reveals({**block.normal, **block.important}):
                 found.revealed.update(matcher.matches(toggled))
         except TooCostly:
             found.is_whole = False
             found.is_cut_short |= not _CONSEQUENTIAL.isdisjoint((*block.normal, *block.important))
         matches.append((layers.get(layer, len(layers)), selector, block))
-    variables = _variables([matches[index][2] for index in {index for listed in matched.values() for index in listed}])
-    merged: dict[tuple[int, ...], DeclarationBlock] = {}
-    for node, indexes in matched.items():
-        if (key := tuple(indexes)) not in merged:
-            merged[key] = _merged([matches[index] for index in key], variables)
-        found.blocks[node] = merged[key]
+    used = {link: [matches[index] for index in _chain(chains, link)] for link in set(matched) if link}
+    variables = _variables([block for listed in used.values() for _, _, block in listed])
+    merged = {link: _merged(listed, variables) for link, listed in used.items()}
+    for node in nodes:
+        if link := matched[node.start - first]:
+            found.nodes.append(node)
+            found.blocks.append(merged[link])
+
+
+def _chain(chains: list[tuple[int, int]], link: int) -> list[int]:
+    """The matches of the chain that ends in a link, from the first."""
+    indexes = []
+    while link:
+        link, index = chains[link]
+        indexes.append(index)
+    return indexes[::-1]
 
 
 def _candidates(sheets: list[rules.StyleSheet], matcher: Matcher) -> Iterator[tuple[str, Selector, DeclarationBlock]]:

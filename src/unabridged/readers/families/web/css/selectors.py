@@ -7,12 +7,12 @@ joined here, since the engine visits every element for each selector, and backtr
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from unabridged.readers.families.web.css.values import STRING
 from unabridged.readers.families.web.tree import Node, Page
@@ -26,6 +26,8 @@ _NOT_PLAIN = re.compile(r"[(\[]|[.#][\w-]*+\\")
 # What says nothing of the names that an element must have: a name with escapes, an attribute, and arguments.
 _NOT_INDEXED = re.compile(rf"[.#][\w-]*+(?=\\){_NAME}|{_ATTRIBUTE}|\([^()\[\\]*+\)")
 _DESCENDANT = re.compile(r"(?<=[^\s(,>+~])\s++(?=[^\s),>+~])")
+_ATTRIBUTE_NAME = re.compile(r"\[\s*+((?:[\w-]|\\:)++)")
+_NTH_CHILD = re.compile(r":nth-child\(\s*+([0-9]{1,9}|odd|even|2n|2n\+1)\s*+\)")
 _PSEUDO_ELEMENTS = (":before", ":after", ":first-line", ":first-letter")
 #: States that a person brings about.
 _ACTIONS = (":hover", ":focus", ":focus-within", ":focus-visible", ":active", ":target")
@@ -137,6 +139,37 @@ class TooCostly(Exception):
     """Matching the selector would take time out of proportion to the page."""
 
 
+def _own_test(condition: str, nodes: Sequence[Node]) -> Callable[[Node], bool]:
+    """A test of an attribute or a position, for elements that the parser no longer holds. Any other is `TooCostly`."""
+    if attribute := _ATTRIBUTE_NAME.match(condition):
+        import html
+
+        name = attribute[1].replace("\\", "").lower()
+        values = {node.get(name) for node in nodes if name in node.attributes}
+        samples = LexborHTMLParser("".join(f'<i {name}="{html.escape(value)}"></i>' for value in values))
+        try:
+            meeting = {sample.attributes[name] or "" for sample in samples.css(f"i{condition}")}
+        except SelectolaxError:
+            meeting = set()
+        return lambda node: name in node.attributes and node.get(name) in meeting
+    if condition == ":last-child":
+        return lambda node: bool(node.parent and node.parent.elements[-1] is node)
+    if nth := _NTH_CHILD.fullmatch(":nth-child(1)" if condition == ":first-child" else condition):
+        if nth[1].isdecimal():
+            return lambda node: _position(node) == int(nth[1])
+        return lambda node: _position(node) % 2 == (nth[1] in ("odd", "2n+1"))
+    if condition == ":root":
+        return lambda node: node.tag == "html"
+    if condition in (":checked", ":disabled", ":visited"):
+        return lambda node: condition[1:] in node.attributes
+    raise TooCostly
+
+
+def _position(node: Node) -> int:
+    """Its place among its parent's elements, from 1."""
+    return node.parent.index_after(node) if node.parent else 1
+
+
 class Matcher:
     """Matches selectors among the elements of one document or shadow tree."""
 
@@ -189,17 +222,23 @@ class Matcher:
                 also = set(other) if found else set()
                 found = [node for node in found if node in also]
             for condition in compound.conditions:
-                meeting = self._meets(condition) if found else set()
-                self._spend(len(found))
-                found = [node for node in found if node.key in meeting]
+                found = self._filtered(found, condition) if found and condition not in _ACTIONS else []
             self._found[compound[1:]] = found
         return self._found[compound[1:]]
+
+    def _filtered(self, nodes: Sequence[Node], condition: str) -> list[Node]:
+        """The elements that meet a condition."""
+        self._spend(len(nodes))
+        if all(node.key for node in nodes):
+            meeting = self._meets(condition)
+            return [node for node in nodes if node.key in meeting]
+        return list(filter(_own_test(condition, nodes), nodes))
 
     def _meets(self, condition: str) -> set[int]:
         if condition not in self._meeting:
             self._spend(self._engine_steps(condition) / _ENGINE_STEPS_PER_STEP)
             try:
-                found = [] if condition in _ACTIONS else self._parsed.css(condition)
+                found = self._parsed.css(condition)
             except SelectolaxError:  # a state that a stored page is never in, or a vendor's own
                 found = []
             self._meeting[condition] = {element.mem_id for element in found}

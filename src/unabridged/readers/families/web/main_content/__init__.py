@@ -68,7 +68,7 @@ def choose(root: Node, document: LexborHTMLParser) -> None:
     is_article = kind is _PageKind.ARTICLE or (kind is _PageKind.POSSIBLE_ARTICLE and has_byline(root))
     if is_article or (kind is _PageKind.UNDECLARED and looks_like_post(root, title)):
         set_aside_site(root)
-        if choose_article(root, title):
+        if choose_article(root, title, is_declared=is_article):
             return
         keep_all(root)
     set_aside_furniture(root)

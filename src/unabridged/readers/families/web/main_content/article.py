@@ -38,8 +38,8 @@ _ELSEWHERE = names.PROMOTIONS | names.THREADS | names.COMMENTS | names.GALLERIES
 _PARAGRAPH, _LONGEST_TERMS, _LONGEST_FIELD = 80, 1500, 60
 
 
-def choose_article(root: Node, title: str) -> bool:
-    """Keeps only the article, and returns whether one was found."""
+def choose_article(root: Node, title: str, *, is_declared: bool) -> bool:
+    """Keeps only the article, and returns whether one was found. A page that does not declare one must have no more."""
     headline = find_headline(root, title)
     if headline and (footer := site_footer(root, headline)):
         footer.role = Role.BOILERPLATE
@@ -56,6 +56,8 @@ def choose_article(root: Node, title: str) -> bool:
     is_story = headline and sum(node.tag == "p" and node.size >= _PARAGRAPH for node in body.elements) > 1
     if _is_index(scope if is_story else root, body) or _is_record(scope, body):
         return False
+    if not is_declared and _has_further_sections(body, weights):
+        return False
     keep_only(root, body)
     set_aside_interruptions(body)
     drop_repeated_descriptions(body, headline.text() if headline else title)
@@ -65,6 +67,17 @@ def choose_article(root: Node, title: str) -> bool:
     _restore_notices(root, scope)
     _restore_notices(body, body)
     return True
+
+
+def _has_further_sections(body: Node, weights: Weights) -> bool:
+    """Whether running text goes on after the body, under a heading and without the links that a teaser has."""
+    for step in (body, *body.ancestors()):
+        for node in step.parent.elements[step.parent.index_after(step) :] if step.parent else ():
+            if weights.get(node, 0) >= _PARAGRAPH and not node.linked and _weight_factor(node) == 1:
+                tags = {inner.tag for inner in node.descendants()}
+                if "h2" in tags and "p" in tags and "form" not in tags:
+                    return True
+    return False
 
 
 def _story_in(body: Node, weights: Weights, around: list[Node]) -> Node:

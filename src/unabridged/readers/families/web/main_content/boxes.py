@@ -10,10 +10,13 @@ from unabridged.readers.families.web.tree import BLOCKS, HEADINGS, Node
 
 # A link that hands this page's address to another site or to a program.
 _SHARES = re.compile(
-    r"^(?:whatsapp|viber|fb-messenger|tg):|^mailto:\?|[?&]share=[a-z]|/(?:sharer?(?:\.php)?|shareArticle|intent/\w+"
+    r"^(?:whatsapp|viber|fb-messenger|tg):.{0,200}?\b(?:text|url|link)=|^mailto:\?|[?&]share=[a-z]"
+    r"|/(?:sharer?(?:\.php)?|shareArticle|intent/\w+"
     r"|pin/create/\w+|submit(?:link)?|send|share/url)/?\?.{0,200}?\b(?:u|url|text|status|link)=",
     re.IGNORECASE,
 )
+# A link that names whom to write to is an address.
+_RECIPIENT = re.compile(r"[?&](?:phone|number)=[^&]")
 _COOKIES = re.compile(r"cookie|クッキー|쿠키|куки|çerez|ciasteczk|eväste|sütike", re.IGNORECASE)
 _POLICY = re.compile(r"privac|cookie|datenschutz|confidentialit|polic[yi]|politi[ck]", re.IGNORECASE)
 _FRAMES = ("div", "section", "aside", "ul", "p", "form", "fieldset", "span", "center", "li", "label")
@@ -39,7 +42,9 @@ def share_bars(root: Node) -> Iterator[Node]:
 
 
 def _shares(node: Node) -> bool:
-    return node.tag == "a" and node.size <= _LONGEST_LABEL and bool(_SHARES.search(node.get("href")))
+    if node.tag != "a" or node.size > _LONGEST_LABEL:
+        return False
+    return bool(_SHARES.search(node.get("href"))) and not _RECIPIENT.search(node.get("href"))
 
 
 def _is_share_bar(node: Node) -> bool:
