@@ -287,6 +287,12 @@ def test_values_on_a_cover_page_are_no_headings():
     assert headings(page(cover + P + bold("Locks", "Weirs"))) == ["# Locks", "# Weirs"]
 
 
+def test_line_of_units_leaves_the_title_above_it_a_heading():
+    assert headings(page(centred("<b>BALANCE SHEET</b>", "(In millions, except number of shares)") + P)) == [
+        "# BALANCE SHEET"
+    ]
+
+
 def test_clauses_stand_beside_the_recitals():
     body = centred("<b>RECITALS</b>") + P + bold("1. Locks", "2. Weirs")
     assert headings(page(body)) == ["# RECITALS", "# 1. Locks", "# 2. Weirs"]

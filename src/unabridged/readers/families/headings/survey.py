@@ -55,7 +55,9 @@ _PAGE_NUMBER = re.compile(r"(?:Page |[A-Z]-|[-–] ?)?\d{1,3}(?: ?[-–]| of \d+
 _WITH_PAGE_NUMBER = re.compile(r"^\d{1,3}\s|\s\d{1,3}$")
 _SIGNING = re.compile(r"\s*(?:/s/|___|By:|Name:|Signature\b)")
 #: What a form prints under a value that is filled in.
-_FIELD = re.compile(r"(?i)\s*\([^()]{0,80}\b(?:name|address|number|code|jurisdiction)\b[^()]{0,80}\)\s*$")
+_FIELD = re.compile(
+    r"(?i)\s*\([^()]{0,80}\b(?:name|address|jurisdiction|(?:file|telephone) number|zip code)\b[^()]{0,80}\)\s*$"
+)
 _SENTENCE_ENDS = tuple('.!?:;。！？：”")')
 #: In characters. A shorter line that ends in a comma is the close of a letter.
 _LONGEST_CLOSE = 30
