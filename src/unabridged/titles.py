@@ -41,11 +41,11 @@ TABLE_CAPTION = re.compile(rf"(?i:tab(?:le|leau|elle|la|ella|ela|el)?|cuadro|т�
 CAPTION = re.compile(
     rf"{TABLE_CAPTION.pattern}|(?i:fig(?:ure|ura)?|abb(?:ildung)?|chart|рис(?:унок)?|[图図圖]){_CAPTION_NUMBER}"
 )
-_WORD = re.compile(r"[^\W\d_]{3}|[^\W\d_a-z][^\W\d_]")
+_WORD = r"[^\W\d_]{3}|[^\W\d_a-z][^\W\d_]"
 #: An equation, an address, a blank to fill in, a signature, leader dots, or the end of a clause or a greeting.
-_NOT_A_TITLE = re.compile(r"[=@☐☑☒]|://|www\.|___|/s/|\.{4}|(?:\. ){4}|……|[,;，；]$")
-_SENTENCE_BREAK = re.compile(r"[a-z]{4}[.!?] +[A-Z]|[。！？].")
-_CONTINUED = re.compile(r"(?i)(?:[(\[]\s*|[-–—,]\s*)(?:continued|cont(?:'|’)?d?\.?|concluded|suite|fortsetzung)[)\]]?$")
+_NOT_A_TITLE = r"[=@☐☑☒]|://|www\.|___|/s/|\.{4}|(?:\. ){4}|……|[,;，；]$"
+_SENTENCE_BREAK = r"[a-z]{4}[.!?] +[A-Z]|[。！？]."
+_CONTINUED = r"(?i)(?:[(\[]\s*|[-–—,]\s*)(?:continued|cont(?:'|’)?d?\.?|concluded|suite|fortsetzung)[)\]]?$"
 _BULLETS = "•◦▪▫■●○‣⁃∙◆◇❖➢➤►▶-–—*·†‡"
 #: In letters. Shorter words, such as "of" and "with", have no capital in a title.
 _SHORTEST_MAJOR_WORD = 5
@@ -142,17 +142,22 @@ def _han_number(written: str) -> int:
 def may_be_title(text: str) -> bool:
     """Whether a line could be a title if its series vouched for it: it has a word, and is no caption or form."""
     return bool(
-        _WORD.search(text)
+        re.search(_WORD, text)
         and text[0] not in _BULLETS
         and not (text[0] in "([" and text[-1] in ")]" and not numbering(text))
-        and not _NOT_A_TITLE.search(text)
+        and not re.search(_NOT_A_TITLE, text)
         and not CAPTION.match(text)
     )
 
 
 def reads_as_title(text: str) -> bool:
     """Whether a line, without its number, reads as a title on its own, and not as a sentence or a label."""
-    if len(text) > LONGEST_TITLE or not may_be_title(text) or text[-1] in ":：!！。" or _SENTENCE_BREAK.search(text):
+    if (
+        len(text) > LONGEST_TITLE
+        or not may_be_title(text)
+        or text[-1] in ":：!！。"
+        or re.search(_SENTENCE_BREAK, text)
+    ):
         return False
     first = text.split(None, 1)[0]
     if first.islower() and first[0].isalpha():
@@ -171,4 +176,4 @@ def has_title_case(text: str) -> bool:
 
 def is_continuation(text: str) -> bool:
     """Whether a title says that it only repeats an earlier one: "Notes (continued)"."""
-    return bool(_CONTINUED.search(text))
+    return bool(re.search(_CONTINUED, text))

@@ -293,6 +293,10 @@ def test_line_of_units_leaves_the_title_above_it_a_heading():
     ]
 
 
+def test_speakers_of_a_transcript_are_no_headings():
+    assert headings(page(bold("Chair:", "Ann Lee:", "Bo Kim:", "Chair:"))) == []
+
+
 def test_clauses_stand_beside_the_recitals():
     body = centred("<b>RECITALS</b>") + P + bold("1. Locks", "2. Weirs")
     assert headings(page(body)) == ["# RECITALS", "# 1. Locks", "# 2. Weirs"]

@@ -31,11 +31,11 @@ _RUN_IN = re.compile(r"[^.:\n]{3,120}[.:](?=\s+\S)")
 _TITLE_END = re.compile(r"\s*[.:]|\s*[-–—](?=\s)")
 _SENTENCE_START = re.compile(r"\s+[A-Z][a-z ]")
 #: These label one paragraph, and not all that follows.
-_REMARK = re.compile(r"(?i)(?:note|n\.?b|warning|caution|important|tip|example|answer|question|output|where)s?\W*$")
-_MINUTE = re.compile(r"\d{1,4}/\d{1,4}\.?\s+[A-Z]")
-_CONTENTS_ENTRY = re.compile(r"\S(?:\t|\s{3}|\.{3})[\s.]*(?:\d+|[ivx]+)$")
-_NO_TITLE = re.compile(
-    r"""\w\t+\S.*\t                               # words in columns
+_REMARK = r"(?i)(?:note|n\.?b|warning|caution|important|tip|example|answer|question|output|where)s?\W*$"
+_MINUTE = r"\d{1,4}/\d{1,4}\.?\s+[A-Z]"
+_CONTENTS_ENTRY = r"\S(?:\t|\s{3}|\.{3})[\s.]*(?:\d+|[ivx]+)$"
+_NO_TITLE = r"""(?x)
+        \w\t+\S.*\t                               # words in columns
       | [$€£¥]\ ?\d[\d.,]*$ | :\s*[(\d] | \d{5}   # a label with its value, or an address
       | ^(?:\w+,\ )?(?:\w+\.?\ \d\d?,|\d\d?\ \w+)\ \d{4}$                           # a date
       | ^(?:For\ the|As\ [ao][ft])\ .*\d{4}$      # the period of a statement
@@ -44,9 +44,7 @@ _NO_TITLE = re.compile(
       | ^(?i:action|attn|resolved):\ \w          # what a meeting decided, and for whom
       | ^(?i:(?:strictly\ )?(?:(?:private|privileged|personal)\ (?:and|&)\ )?confidential
             |for\ immediate\ release|without\ prejudice|subject\ to\ contract|execution\ (?:copy|version))$  # a legend
-    """,
-    re.VERBOSE,
-)
+    """
 _LEADS = (Mark.BOLD, Mark.ITALIC)
 _NO_TITLE_MARKS = (Mark.CODE, Mark.MATH, Mark.STRIKE, Mark.HIDDEN)
 _NO_APPEARANCE = Appearance()
@@ -140,11 +138,11 @@ class Line:
     def is_lead_in(self) -> bool:
         """Whether it announces what follows, though it reads as no title: "Scope:", a question, or a numbered item."""
         title = self.title
-        if self.emphasis is not Emphasis.STRONG or not titles.may_be_title(title) or _REMARK.match(title):
+        if self.emphasis is not Emphasis.STRONG or not titles.may_be_title(title) or re.match(_REMARK, title):
             return False
         if title.endswith((":", "：")):
             return len(title.split()) <= _LONGEST_LABEL and titles.reads_as_title(title[:-1])
-        return title.endswith(("?", "？")) or bool(_MINUTE.match(title))
+        return title.endswith(("?", "？")) or bool(re.match(_MINUTE, title))
 
     @property
     def is_prominent(self) -> bool:
@@ -156,7 +154,7 @@ def _is_title(line: Line) -> bool:
         return True
     if line.emphasis is Emphasis.NONE and len(line.title) > _LONGEST_PLAIN_TITLE:
         return False
-    if _NO_TITLE.search(line.title):
+    if re.search(_NO_TITLE, line.title):
         return False
     title = line.title.removesuffix(":") if line.number or line.title.isupper() else line.title
     is_marked = line.form is Form.RUN_IN or line.emphasis is not Emphasis.NONE
@@ -193,7 +191,7 @@ def line_of(block: Text, body: Body) -> Line | None:
     if emphasis is Emphasis.NONE or not title or title.count("\n") > 2:
         return None
     line = Line(block, None, title, end, Form.ALONE, style, emphasis)
-    line.is_excluded = line.is_link or _is_no_heading(block, title) or bool(_NO_TITLE.search(title))
+    line.is_excluded = line.is_link or _is_no_heading(block, title) or bool(re.search(_NO_TITLE, title))
     return line
 
 
@@ -246,7 +244,7 @@ def _title_end(block: Text, start: int, body: Body) -> tuple[int, Form]:
 
 def _is_no_heading(block: Text, title: str) -> bool:
     """Whether a line is no heading, whatever series it is in."""
-    if _CONTENTS_ENTRY.search(title) or titles.is_continuation(title):
+    if re.search(_CONTENTS_ENTRY, title) or titles.is_continuation(title):
         return True
     return any(_covers(block.spans, mark, 0, len(block.text)) for mark in _NO_TITLE_MARKS)
 

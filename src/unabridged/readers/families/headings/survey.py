@@ -52,12 +52,10 @@ _PAGES_APART = 2
 #: In characters. Capitals of no more, among titles that have none, are an acronym and no style.
 _LONGEST_ACRONYM = 6
 _PAGE_NUMBER = re.compile(r"(?:Page |[A-Z]-|[-–] ?)?\d{1,3}(?: ?[-–]| of \d+)?")
-_WITH_PAGE_NUMBER = re.compile(r"^\d{1,3}\s|\s\d{1,3}$")
-_SIGNING = re.compile(r"\s*(?:/s/|___|By:|Name:|Signature\b)")
+_WITH_PAGE_NUMBER = r"^\d{1,3}\s|\s\d{1,3}$"
+_SIGNING = r"\s*(?:/s/|___|By:|Name:|Signature\b)"
 #: What a form prints under a value that is filled in.
-_FIELD = re.compile(
-    r"(?i)\s*\([^()]{0,80}\b(?:name|address|jurisdiction|(?:file|telephone) number|zip code)\b[^()]{0,80}\)\s*$"
-)
+_FIELD = r"(?i)\s*\([^()]{0,80}\b(?:name|address|jurisdiction|(?:file|telephone) number|zip code)\b[^()]{0,80}\)\s*$"
 _SENTENCE_ENDS = tuple('.!?:;。！？：”")')
 #: In characters. A shorter line that ends in a comma is the close of a letter.
 _LONGEST_CLOSE = 30
@@ -70,8 +68,9 @@ class Series:
         self.count = self.characters = 0
         #: How many are titles that stand alone and are set off, stand alone and are not, or run in.
         self.set_off = self.plain = self.run_in = 0
-        #: How many are no titles, but announce what follows.
-        self.lead_ins = 0
+        #: Those that are no titles but announce what follows, and whether any comes again, as a speaker's name does.
+        self.lead_ins: set[str] = set()
+        self.has_refrain = False
         self.heads_prose = self.heads_content = 0
         #: The length of the first running text under each of its lines.
         self.prose_length = 0
@@ -103,8 +102,9 @@ class Series:
             self.set_off += bool(line.number) or line.title != self.title  # a refrain counts once
         elif line.is_title:
             self.plain += 1
-        elif not line.number and line.title != self.title:
-            self.lead_ins += line.is_lead_in
+        elif not line.number and line.is_lead_in:
+            self.has_refrain |= line.title in self.lead_ins
+            self.lead_ins.add(line.title)
         self.title = line.title
 
 
@@ -199,10 +199,10 @@ class Survey:
 
     def _is_filled_in(self, line: Line, following: str) -> bool:
         """Whether the text under a line shows it to be the name of a party that signs, or a value in a form."""
-        if not line.number and _SIGNING.match(following):
+        if not line.number and re.match(_SIGNING, following):
             return True
         is_title = is_larger(line.style.size, self.body.appearance.size) or (line.number and line.number.word)
-        return line.style.centred and not is_title and bool(_FIELD.match(following))
+        return line.style.centred and not is_title and bool(re.match(_FIELD, following))
 
     def _note_page(self, block: Text, line: Line | None) -> None:
         """Follows the pages, and rules out a line that stands at the top of this one and of one just before."""
@@ -214,7 +214,7 @@ class Survey:
             return
         line.page = self._page
         if self._position - self._page_start < _PAGE_TOP:
-            key = _WITH_PAGE_NUMBER.sub("", block.text.strip()) if line.title else block.text, line.style
+            key = re.sub(_WITH_PAGE_NUMBER, "", block.text.strip()) if line.title else block.text, line.style
             earlier = self._page_tops.setdefault(key, [])
             if len(earlier) == 1 and not 0 < self._page - earlier[0].page <= _PAGES_APART:
                 earlier.clear()
@@ -306,8 +306,11 @@ class Survey:
         is_large = is_larger(line.style.size, self.body.appearance.size) and len(line.title) < PROSE
         if line.is_title or (is_large and line.heads_prose and 3 * series.set_off >= 2 * series.count):
             return True
-        is_vouched_for = series.set_off + series.lead_ins >= _FEWEST_CLAUSES and not self.has_declared
-        return is_vouched_for and line.heads_prose and line.is_lead_in
+        return line.heads_prose and self._accepts_lead_ins(series) and line.is_lead_in
+
+    def _accepts_lead_ins(self, series: Series) -> bool:
+        is_series = min(series.set_off + len(series.lead_ins), series.heads_prose) >= _FEWEST_CLAUSES
+        return is_series and not (series.has_refrain or self.has_declared)
 
     @property
     def has_declared(self) -> bool:
@@ -320,7 +323,7 @@ class Survey:
         if is_weak:
             return min(series.set_off, series.heads_prose) >= fewest and 2 * series.heads_content > series.count
         heads = series.heads_content if series.heads_prose or self._sample or series.count > 1 else 0
-        titled = series.set_off or (min(series.lead_ins, series.heads_prose) >= _FEWEST_CLAUSES)
+        titled = series.set_off or self._accepts_lead_ins(series)
         return min(titled, heads) >= fewest and 3 * heads >= series.count
 
     def _accepts_numbered(self, line: Line, number: Numbering, series: Series) -> bool:
@@ -422,4 +425,4 @@ def _is_prose(block: Text) -> bool:
 
 
 def _precedes_signature(text: str) -> bool:
-    return bool(_SIGNING.match(text)) or (len(text) < _LONGEST_CLOSE and text.rstrip().endswith(","))
+    return bool(re.match(_SIGNING, text)) or (len(text) < _LONGEST_CLOSE and text.rstrip().endswith(","))

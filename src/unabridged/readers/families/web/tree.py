@@ -106,11 +106,13 @@ class Node:
         #: What the parser knows the element by. It is 0 in a batch, and for the rows around one.
         self.key = key
         self.parent = parent
-        self.children: list[Node | str] = []
+        #: A tuple where it is one text in a batch of rows, as that takes less room.
+        self.children: list[Node | str] | tuple[str] = []
         self.elements = _NO_ELEMENTS
         #: All elements in document order. Those in this one lie from `start` to `end`.
         self.all_elements: list[Node] = parent.all_elements if parent else []
         if parent:
+            assert isinstance(parent.children, list)
             parent.children.append(self)
             if parent.elements:
                 parent.elements.append(self)
@@ -268,7 +270,10 @@ def _build(document: LexborHTMLParser) -> Page:
                 text = found.text_content or ""
                 parent.size += (size := len(text.strip()))
                 if parent.children:
+                    assert isinstance(parent.children, list)
                     parent.children.append(text if size else intern(text))
+                elif in_batch and depth < _WRAPPER_DEPTH and found.next is None:
+                    parent.children = (text,)
                 else:
                     parent.children = [text]  # `append` would leave room for three more
             elif batched and tag == "tr" and (index := found.attributes.get(BATCH)):

@@ -272,7 +272,7 @@ def _by_style(style: ComputedStyle, paint: _Paint) -> _Paint:
 
 def _ends(parent: Node) -> list[Node | str]:
     """The start and the end of its content, which are enough to tell a sentence."""
-    return parent.children[:3] + parent.children[-3:]
+    return [*parent.children[:3], *parent.children[-3:]]
 
 
 def _is_control(node: Node) -> bool:

@@ -155,12 +155,12 @@ def _put_label(tab: Node, panel: Node) -> None:
     for node in tab.descendants():
         if node.tag == "a" or node.tag in BLOCKS:
             node.tag, node.attributes = "span", {}
-            node.children.append(" ")
+            node.children = [*node.children, " "]
     tab.tag, tab.attributes = "summary", {}
     label = Node("p", {}, None)
     label.children = [tab]
     if panel.tag == "pre":
         listing = Node("pre", {"class": panel.get("class")}, None)
         listing.children, panel.children, panel.tag = panel.children, [listing], "div"
-    panel.children.insert(0, label)
+    panel.children = [label, *panel.children]
     panel.attributes = {**panel.attributes, "role": "tabpanel"}
