@@ -56,7 +56,8 @@ def _ends_a_cell(row: PhraseRow, above: PhraseRow, model: PhraseRow) -> bool:
 
 def _page_gutter(rows: Sequence[PhraseRow]) -> float | None:
     """The place of a gutter between the page's own columns: both sides are wide, and one has running text."""
-    if len([phrase for row in rows for phrase in row if not phrase.is_figure and _is_prose(phrase)]) < PROSE_LINES:
+    texts = [phrase for row in rows for phrase in row if not phrase.is_figure]
+    if sum(map(_is_prose, texts)) < PROSE_LINES or sum(map(_is_mid_sentence, texts)) < 2:
         return None
     columns = find_columns(rows)
     left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
@@ -71,8 +72,12 @@ def _page_gutter(rows: Sequence[PhraseRow]) -> float | None:
 
 
 def _is_running_text(lines: Sequence[Phrase]) -> bool:
-    flowing = sum(phrase.text[0].islower() or not phrase.text[0].isascii() for phrase in lines)
+    flowing = sum(map(_is_mid_sentence, lines))
     return 3 * flowing > len(lines) and sum(map(_is_prose, lines)) >= max(PROSE_LINES, PROSE_SHARE * len(lines))
+
+
+def _is_mid_sentence(phrase: Phrase) -> bool:
+    return phrase.text[0].islower() or not phrase.text[0].isascii()
 
 
 def _is_prose(phrase: Phrase) -> bool:
@@ -253,7 +258,7 @@ def panes(phrases: Sequence[Phrase], depth: int = DEPTH) -> Iterator[list[Phrase
         return
     parted: set[Phrase] = set()
     for run in filter(_may_hold_table, _runs(rows)) if depth else ():
-        if (gutter := _parting_gutter(run)) is not None:
+        if any(map(has_amounts, run)) and (gutter := _parting_gutter(run)) is not None:
             whole = sorted((phrase for row in run for phrase in row), key=by_middle)
             parted.update(whole)
             yield from panes([phrase for phrase in whole if phrase.left < gutter], depth - 1)

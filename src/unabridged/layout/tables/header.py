@@ -24,6 +24,8 @@ WRAPPED = 1.6  # between the middles of two lines of one heading
 ALIGNED = 0.6  # between the edges or the centres of such lines
 LINED_UP = 0.4  # likewise, where nothing else parts two headings
 CENTRED = 1.2  # between the centre of a heading and that of its columns
+#: In ems: the width that is assumed for a table's only column of amounts.
+LONE_COLUMN = 10.0
 #: Headings that touch each fill this share of their rules.
 FILLS_RULE = 0.7
 #: No heading is tried over more columns than this.
@@ -85,10 +87,6 @@ def headings_start(columns: Columns, right: float, size: float) -> float:
     return max(labels_end, min(first_start, ends[0] - width))
 
 
-#: In ems: the width that is assumed for a table's only column of amounts.
-LONE_COLUMN = 10.0
-
-
 class _Header:
     """The headings that are placed so far."""
 
@@ -110,7 +108,7 @@ class _Header:
 
     def parted(self, phrase: Phrase, rows: Sequence[PhraseRow]) -> list[Phrase]:
         """The phrase, cut where neighbouring headings are set so close that only their rules or columns part them."""
-        if len(phrase.words) == 1:
+        if len(phrase.words) == 1 or len(set(self._columns.reach(phrase.left, phrase.right))) == 1:
             return [phrase]
         level = between(self._short_rules, phrase.middle, phrase.middle + UNDERLINE_REACH * phrase.size)
         under = [r for r in level if r.at == level[0].at and r.start < phrase.right and r.end > phrase.left]

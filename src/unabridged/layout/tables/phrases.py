@@ -129,15 +129,15 @@ def _cuts(line: Line) -> Sequence[int]:
     return [
         index
         for index, gap in enumerate(gaps, 1)
-        if gap > wide
-        or (gap > narrow and (_two_figures(words[index - 1], words[index]) or _ends_cell(line, index, wide)))
+        if gap > wide or (gap > narrow and not words[index - 1][-1].isalpha() and _ends_cell(line, index, wide))
     ]
 
 
 def _ends_cell(line: Line, index: int, wide: float) -> bool:
-    """Whether the word before `index` is a right-set amount by itself, close to the left-set text of the next cell."""
+    """Whether the word before `index` is an amount close to the next cell: another amount, or left-set text."""
+    before, word = line.words[index - 1 : index + 1]
     is_apart = index > 1 and line.gaps[index - 2] > 2 * wide and line.gaps[index - 1] > CLOSE_CELLS * line.size
-    return is_apart and line.words[index][0].isupper() and _ends_amount(line.words[index - 1])
+    return _two_figures(before, word) or (is_apart and word[0].isupper() and _ends_amount(before))
 
 
 def _two_figures(first: str, second: str) -> bool:

@@ -87,7 +87,7 @@ class RowFinder:
         if upper.has_leader or upper.text.endswith((":", *patterns.LEADER_END)) or not _are_alike(upper, lower):
             return False
         if step > LEADING or are_ruled_apart(upper, lower, self._edges):  # some authors give each line a row
-            return len(above) == 1 and len(upper.words) > 1 and step < SET_APART and _is_mid_sentence(upper, lower)
+            return len(above) == 1 and len(upper.words) > 1 and step < SET_APART and _breaks_off(upper, lower)
         if runs_on(upper, lower):
             return (
                 not upper.text[0].islower() or len(upper.words) >= WRAPPED_WORDS or len(above) == 1 < len(upper.words)
@@ -105,7 +105,7 @@ def _are_alike(upper: Phrase, lower: Phrase) -> bool:
     return is_as_bold and not lower.style.raised and max(upper.size, lower.size) <= LARGER * min(upper.size, lower.size)
 
 
-def _is_mid_sentence(upper: Phrase, lower: Phrase) -> bool:
+def _breaks_off(upper: Phrase, lower: Phrase) -> bool:
     is_bracketed = lower.text[0] == "(" and not patterns.is_marker(lower.words[0])
     return (
         is_bracketed
