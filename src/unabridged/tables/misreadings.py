@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby, pairwise, takewhile
+from itertools import filterfalse, groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from unabridged.model import Cell, Mark, Table, Text
@@ -81,15 +81,18 @@ def _text(cell: Cell) -> str:
     for block in cell.blocks:
         if isinstance(block, Text):
             text = block.text
-            for start, end, *_ in (span for span in block.spans if span.mark is Mark.SUPERSCRIPT):
-                text = text[:start] + " " * (end - start) + text[end:]
+            for start, end, mark, _, _ in block.spans:
+                if mark is Mark.SUPERSCRIPT:
+                    text = text[:start] + " " * (end - start) + text[end:]
             words += text.split()
     return " ".join(words)
 
 
 def _is_of_figures(column: Sequence[str]) -> bool:
-    filled = [text for text in column if text and not is_nil(text)]
-    return 2 * sum(map(is_amount, filled)) > len(filled)
+    filled = list(filter(None, column))
+    others = list(filterfalse(is_amount, filled))
+    amounts = len(filled) - len(others)
+    return amounts > 0 and amounts > len(others) - sum(map(is_nil, others))
 
 
 def _last_amounts(text: str) -> tuple[list[str], bool]:
@@ -135,8 +138,10 @@ def _is_scale(amounts: Sequence[str]) -> bool:
 
 
 def _years_in_body(table: _Texts) -> str:
+    if not (dated := [row for row in table.body[:-1] if _year_in("\n".join(row[1:]))]):
+        return ""
     columns = [at for at in table.figures if 2 * sum(is_year(row[at]) for row in table.body) < len(table.body)]
-    for row in table.body[:-1]:
+    for row in dated:
         cells = [row[at] for at in columns if row[at]]
         if len(set(cells)) > 1 and all(map(_names_year, cells)) and _are_near(cells):
             return f"a row of the body, {_quoted(' '.join(cells))}, may be the header of the figures under it"
@@ -207,7 +212,7 @@ def _amount_after_words(text: str) -> str:
 
 def _split_amount(table: _Texts) -> str:
     for row in table.body:
-        if halves := [text for text in row[1:] if _is_half_bracketed(text)]:
+        if halves := [text for text in row[1:] if ("(" in text) != (")" in text) and _is_half_bracketed(text)]:
             return f"{_quoted(halves[0])} is only a part of an amount in brackets"
     return ""
 

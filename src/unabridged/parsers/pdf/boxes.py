@@ -47,6 +47,25 @@ _MODES = (ctypes.c_int * 2)()
 _TO_MODES = ctypes.byref(_MODES), ctypes.byref(_MODES, 4)
 
 
+class Objects:
+    """Some objects of a page, each with the forms that it stands in. The pairs are made only when asked for."""
+
+    __slots__ = ("handles", "nests")
+
+    def __init__(self) -> None:
+        self.handles: list[Handle] = []
+        self.nests: list[Forms] = []
+
+    def __len__(self) -> int:
+        return len(self.handles)
+
+    def __iter__(self) -> Iterator[tuple[Handle, Forms]]:
+        return zip(self.handles, self.nests, strict=True)
+
+    def __getitem__(self, at: int) -> tuple[Handle, Forms]:
+        return self.handles[at], self.nests[at]
+
+
 def of_characters(text: Handle, indexes: Sequence[int]) -> list[Sequence[float]]:
     """The lefts, bottoms, rights and tops of some characters, by their advances and their fonts' heights."""
     floats = array("f")
@@ -70,10 +89,10 @@ def font_size(text: Handle) -> float:
     return float(abs(_MATRIX[0]))
 
 
-def of_objects(objects: Sequence[tuple[Handle, Forms]]) -> list[Bounds]:
-    if not objects:
+def of_objects(handles: Sequence[Handle], nests: Sequence[Forms]) -> list[Bounds]:
+    """The bounds of some objects, each of which stands in the forms of its nest."""
+    if not handles:
         return []
-    handles, nests = zip(*objects, strict=True)
     found: list[Bounds] = []
     for batch in _batches(handles):
         deque(map(_bounds, batch, *_TO_SIDES), maxlen=0)
@@ -87,13 +106,16 @@ def of_objects(objects: Sequence[tuple[Handle, Forms]]) -> list[Bounds]:
 def colours(handles: Sequence[Handle], *, of_strokes: bool = False) -> list[Colour]:
     """The fill colours of some objects, or their stroke colours. pdfium gives a pattern as white or grey."""
     found: list[Colour] = []
+    shared: dict[Colour, Colour] = {}
     for batch in _batches(handles):
         room = _BYTES[: len(batch) * _COLOUR.size]
         room[:] = _COLOUR.pack(*_BLACK) * len(batch)
         deque(map(_stroke_colour if of_strokes else _fill_colour, batch, *_TO_SIDES), maxlen=0)
         packed = room.tobytes()
-        is_even = batch and packed == packed[: _COLOUR.size] * len(batch)
-        found += [_COLOUR.unpack_from(packed)] * len(batch) if is_even else _COLOUR.iter_unpack(packed)
+        if batch and packed == packed[: _COLOUR.size] * len(batch):
+            found += [_COLOUR.unpack_from(packed)] * len(batch)
+        else:
+            found += [shared.setdefault(colour, colour) for colour in _COLOUR.iter_unpack(packed)]
     return found
 
 

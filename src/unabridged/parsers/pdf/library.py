@@ -5,8 +5,9 @@ The raw bindings are used alone: pypdfium2's helper classes add more than half t
 
 import ctypes
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import repeat
 from typing import Any
 
 import pypdfium2_raw
@@ -15,7 +16,7 @@ import pypdfium2_raw
 raw: Any = pypdfium2_raw
 
 
-#: A pointer to an object of pdfium's. It is false when null.
+#: A pointer to an object of pdfium's. It is false when null, and a light one is never null.
 Handle = Any
 
 #: pdfium is not thread-safe, even across documents. Re-entrant, because the collector may close a document at any time.
@@ -45,9 +46,24 @@ def unchecked(function: Any, *, address: bool = False) -> Callable[..., Any]:
 #: An address as an argument of an `unchecked` function.
 from_address: Callable[[int | None], Handle] = ctypes.c_void_p.from_param
 
+_Reference = type(ctypes.byref(ctypes.c_int()))
+
 
 def address_of(handle: Handle) -> int:
+    if type(handle) is _Reference:
+        return ctypes.cast(handle, ctypes.c_void_p).value or 0
     return ctypes.addressof(handle.contents) if handle else 0
+
+
+def light_handles(function: Any) -> Callable[[Handle, Iterable[int]], list[Handle]]:
+    """A function that gives the children of a parent by their indexes, where `function` gives one.
+
+    They are references at an offset from null, which any function takes for pointers of its type. Those are quicker
+    to pass than pointers, and less work for the collector, on a page with thousands.
+    """
+    offset, null = ctypes.cast(function, _Unchecked), function.restype._type_.from_address(0)
+    offset.restype = ctypes.c_ssize_t
+    return lambda parent, indexes: list(map(ctypes.byref, repeat(null), map(offset, repeat(parent), indexes)))
 
 
 @contextmanager

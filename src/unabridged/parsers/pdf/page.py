@@ -13,8 +13,8 @@ from unabridged.errors import DamagedError
 from unabridged.limits import Limits
 from unabridged.model import Rectangle
 from unabridged.parsers.pdf import boxes
-from unabridged.parsers.pdf.boxes import Bounds, Colour, Forms, Matrix
-from unabridged.parsers.pdf.library import Handle, address_of, from_address, left_out, raw, unchecked
+from unabridged.parsers.pdf.boxes import Bounds, Colour, Forms, Matrix, Objects
+from unabridged.parsers.pdf.library import Handle, address_of, from_address, left_out, light_handles, raw, unchecked
 
 if TYPE_CHECKING:
     from unabridged.parsers.pdf.markup import Markup
@@ -38,8 +38,8 @@ _unicode = unchecked(raw.FPDFText_GetUnicode)
 _is_generated = unchecked(raw.FPDFText_IsGenerated)
 _owner = unchecked(raw.FPDFText_GetTextObject, address=True)
 _count_marks = unchecked(raw.FPDFPageObj_CountMarks)
-_page_object = unchecked(raw.FPDFPage_GetObject)
-_form_object = unchecked(raw.FPDFFormObj_GetObject)
+_page_objects = light_handles(raw.FPDFPage_GetObject)
+_form_objects = light_handles(raw.FPDFFormObj_GetObject)
 _object_type = unchecked(raw.FPDFPageObj_GetType)
 _font = unchecked(raw.FPDFTextObj_GetFont, address=True)
 _render_mode = unchecked(raw.FPDFTextObj_GetTextRenderMode)
@@ -96,9 +96,7 @@ class Page:
         #: The FPDF_PAGEOBJ type of each object, in the order of drawing.
         self.order: list[int] = []
         #: By their type, in that order. A form stands as what it holds.
-        self.objects = by_type(
-            map(_page_object, repeat(self.handle), range(raw.FPDFPage_CountObjects(self.handle))), self.order
-        )
+        self.objects = by_type(_page_objects(self.handle, range(raw.FPDFPage_CountObjects(self.handle))), self.order)
         self._bounds: dict[int, list[Bounds]] = {}
         self._copies: list[Handle] = []
         #: The text objects that stand elsewhere while pdfium reads the characters, by index, each with its matrix.
@@ -107,9 +105,11 @@ class Page:
         self.shrunk: Collection[int] = ()
         #: The characters that can't be seen, by index.
         self.unseen: Mapping[int, Unseen] = {}
-        self.text_handles: list[Handle] = list(map(itemgetter(0), self.objects[raw.FPDF_PAGEOBJ_TEXT]))
+        self.text_handles = self.objects[raw.FPDF_PAGEOBJ_TEXT].handles
         #: How many sequences of marked content (ISO 32000-1, 14.6) each text object is in.
         self.mark_counts: list[int] = list(map(_count_marks, self.text_handles))
+        #: The addresses of their marks, each with the last text object in its sequence, and how deep it lies there.
+        self.marks = _marks(self.text_handles, self.mark_counts)
         #: The fill colour of each text object, and the different ones among them.
         self.text_colours: list[Colour] = boxes.colours(self.text_handles)
         self.palette = {colour for colour, _ in groupby(self.text_colours)}
@@ -124,7 +124,7 @@ class Page:
         """Loads the characters. `unpainted` has the indexes of the text objects that paint nothing."""
         texts, inks = self.objects[raw.FPDF_PAGEOBJ_TEXT], self.bounds(raw.FPDF_PAGEOBJ_TEXT)
         self._widen_inkless_text(inks)
-        if nests := _prepare_actual_text(self.document, list(compress(texts, self.mark_counts))):
+        if nests := _prepare_actual_text(self.document, texts, self.marks):
             self._nested = [text for text in texts if text[1] and id(text[1][-1]) in nests]
         self.text = self._load_text()
         self._drop_copies(inks, unpainted)
@@ -178,7 +178,7 @@ class Page:
                 raw.FPDFPage_SetRotation(self.handle, turns)
                 text = raw.FPDFText_LoadPage(self.handle)
                 raw.FPDFPage_SetRotation(self.handle, self.turns)
-        return text
+        return ctypes.byref(text.contents) if text else text  # which is quicker to pass, as it is for every word
 
     def close(self) -> None:
         raw.FPDFText_ClosePage(self.text)
@@ -220,7 +220,7 @@ class Page:
     def bounds(self, kind: int) -> Sequence[Bounds]:
         """The bounds of the ink of each object of a type."""
         if kind not in self._bounds:
-            self._bounds[kind] = boxes.of_objects(self.objects[kind])
+            self._bounds[kind] = boxes.of_objects(self.objects[kind].handles, self.objects[kind].nests)
         return self._bounds[kind]
 
     @property
@@ -240,15 +240,15 @@ class Page:
         return turned((left - x, y - top, right - x, y - bottom), width, height, turns)
 
     def all_rotated(self, found: Sequence[Bounds], turns: int) -> list[Rectangle]:
+        return list(self.each_rotated(found, turns))
+
+    def each_rotated(self, found: Iterable[Bounds], turns: int) -> Iterator[Rectangle]:
         x, y, width, height = self.frame
-        placed = [(left - x, y - top, right - x, y - bottom) for left, bottom, right, top in found]
-        for _ in range(turns):
-            placed = [(height - bottom, left, height - top, right) for left, top, right, bottom in placed]
-            width, height = height, width
-        return placed
+        placed = ((left - x, y - top, right - x, y - bottom) for left, bottom, right, top in found)
+        return map(turned, placed, repeat(width), repeat(height), repeat(turns)) if turns else placed
 
     def box_of(self, handle: Handle, forms: Forms) -> Rectangle:
-        return self.shown(*boxes.of_objects([(handle, forms)])[0])
+        return self.shown(*boxes.of_objects([handle], [forms])[0])
 
     def share(self, box: Rectangle) -> float:
         width = min(box[2], self.width) - max(box[0], 0)
@@ -294,48 +294,54 @@ def quarter_turns(a: float, b: float) -> int:
     return 2 if a < 0 else 0
 
 
-def by_type(handles: Iterable[Handle], order: list[int] | None = None) -> Mapping[int, Sequence[tuple[Handle, Forms]]]:
+def by_type(handles: Sequence[Handle], order: list[int] | None = None) -> Mapping[int, Objects]:
     """The objects by their types, with those in forms. The type of each is appended to `order`."""
-    found: dict[int, list[tuple[Handle, Forms]]] = defaultdict(list)
+    found: dict[int, Objects] = defaultdict(Objects)
     _gather(found, [] if order is None else order, handles, ())
     return found
 
 
-def _gather(
-    found: dict[int, list[tuple[Handle, Forms]]], order: list[int], handles: Iterable[Handle], forms: Forms
-) -> None:
+def _gather(found: dict[int, Objects], order: list[int], handles: Sequence[Handle], forms: Forms) -> None:
     """Adds objects to `found`, and descends into forms, whose depth pdfium bounds as it parses them."""
-    handles = list(handles)
-    kinds, start = list(map(_object_type, handles)), 0
-    for kind, run in groupby(kinds):
-        alike = handles[start : (start := start + len(list(run)))]
+    for handle, kind in zip(handles, map(_object_type, handles), strict=True):
         if kind == _FORM:
-            for form in alike:
-                inner = map(_form_object, repeat(form), range(raw.FPDFFormObj_CountObjects(form)))
-                _gather(found, order, inner, (form, *forms))
+            inner = _form_objects(handle, range(raw.FPDFFormObj_CountObjects(handle)))
+            _gather(found, order, inner, (handle, *forms))
         else:
-            found[kind] += zip(alike, repeat(forms))
-            order += [kind] * len(alike)
+            alike = found[kind]
+            alike.handles.append(handle)
+            alike.nests.append(forms)
+            order.append(kind)
 
 
-def _prepare_actual_text(document: Handle, texts: Sequence[tuple[Handle, Forms]]) -> set[int]:
+def _marks(handles: Sequence[Handle], counts: Sequence[int]) -> dict[int, tuple[int, int]]:
+    """By the address of each mark: the index of an object that has it, and its index among that one's marks.
+
+    The objects of one sequence share its mark.
+    """
+    found: dict[int, tuple[int, int]] = {}
+    marked: Sequence[int] = range(len(handles))
+    for depth in range(max(counts, default=0)):
+        marked = [at for at in marked if counts[at] > depth]
+        addresses = map(_mark, map(handles.__getitem__, marked), repeat(ctypes.c_ulong(depth)))
+        found |= {address: (at, depth) for address, at in dict(zip(addresses, marked, strict=True)).items()}
+    return found
+
+
+def _prepare_actual_text(document: Handle, texts: Objects, marks: Mapping[int, tuple[int, int]]) -> set[int]:
     """Rewrites ActualText (ISO 32000-1, 14.9.4) for pdfium, and gives the ids of the outermost forms that have any.
 
     Each character past U+FFFF becomes two surrogates: pdfium's text page drops the one, and keeps the two.
     """
     nests: set[int] = set()
-    for depth in count():
-        marks = list(map(_mark, map(itemgetter(0), texts), repeat(ctypes.c_ulong(depth))))
-        if not (texts := list(compress(texts, marks))):
-            break
-        # The objects of one sequence share its mark.
-        for address, (handle, forms) in dict(zip(filter(None, marks), texts, strict=True)).items():
-            if _value_type(from_address(address), _KEY):
-                nests.update(map(id, forms[-1:]))
-                mark = raw.FPDFPageObj_GetMark(handle, depth)
-                if value := _split(_stored(mark)):
-                    buffer = (ctypes.c_ubyte * len(value)).from_buffer_copy(value)
-                    raw.FPDFPageObjMark_SetBlobParam(document, handle, mark, _KEY, buffer, len(value))
+    for address, (at, depth) in marks.items():
+        if _value_type(from_address(address), _KEY):
+            handle, forms = texts[at]
+            nests.update(map(id, forms[-1:]))
+            mark = raw.FPDFPageObj_GetMark(handle, depth)
+            if value := _split(_stored(mark)):
+                buffer = (ctypes.c_ubyte * len(value)).from_buffer_copy(value)
+                raw.FPDFPageObjMark_SetBlobParam(document, handle, mark, _KEY, buffer, len(value))
     return nests
 
 

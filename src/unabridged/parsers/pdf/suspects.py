@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import compress, count
 from math import hypot
-from operator import itemgetter
 from typing import NamedTuple
 
 from unabridged.parsers.pdf import boxes, shapes
@@ -119,7 +118,7 @@ def find(page: Page) -> Suspects:
 class _Search:
     def __init__(self, page: Page) -> None:
         self._page, self._texts, self._inks = page, page.objects[_TEXT], page.bounds(_TEXT)
-        self._handles, self._has_forms = page.text_handles, any(map(itemgetter(1), self._texts))
+        self._handles, self._has_forms = page.text_handles, any(self._texts.nests)
         self._all = range(len(self._texts))
         self._clips = Clips(page.box)
         self._shapes = sorted(_shapes(page), key=lambda shape: shape.position)
@@ -272,6 +271,8 @@ class _Search:
 
     def switched_off(self, suspected: set[int]) -> set[int]:
         """The text of each form and each stretch of optional content (8.11.3) whose sample does not show."""
+        if not self._has_forms and not any(map(self._is_optional, self._page.marks)):
+            return set()
         marked = self._page.mark_counts
         layers = defaultdict(list)
         for at in self._all if self._has_forms else compress(self._all, marked):
@@ -301,13 +302,15 @@ class _Search:
         """What tells apart the objects that are switched on and off together. It is empty for those that can't be."""
         layer = (id(forms),) if forms else ()
         for at in range(_count_marks(handle)):
-            mark = _mark(handle, at)
-            if mark not in self._optional:
-                _mark_name(from_address(mark), _NAME, _NAME_LENGTH, _TO_NAME_SIZE)
-                self._optional[mark] = _NAME_SIZE.value == len(_OPTIONAL) and _NAME.raw == _OPTIONAL
-            if self._optional[mark]:
+            if self._is_optional(mark := _mark(handle, at)):
                 layer = (*layer, mark)
         return layer
+
+    def _is_optional(self, mark: int) -> bool:
+        if mark not in self._optional:
+            _mark_name(from_address(mark), _NAME, _NAME_LENGTH, _TO_NAME_SIZE)
+            self._optional[mark] = _NAME_SIZE.value == len(_OPTIONAL) and _NAME.raw == _OPTIONAL
+        return self._optional[mark]
 
 
 def _is_speck(text: Handle, forms: Forms) -> bool:
@@ -320,13 +323,13 @@ def _shapes(page: Page) -> Iterator[_Shape]:
     order = page.order
     for kind in (_PATH, _IMAGE, raw.FPDF_PAGEOBJ_SHADING):
         thinnest = _THINNEST if kind == _PATH else 0  # a picture may come in strips
-        position, rank = -1, 0
-        for (handle, forms), box in zip(page.objects[kind], page.bounds(kind), strict=True):
-            start, position = position + 1, order.index(kind, position + 1)
-            if position > start:
-                rank += order[start:position].count(_TEXT)
-            if box[2] - box[0] > thinnest < box[3] - box[1]:
-                yield _Shape(kind, handle, forms, box, position, rank)
+        objects, found = page.objects[kind], page.bounds(kind)
+        large = [at for at, (x, y, u, v) in enumerate(found) if u - x > thinnest < v - y]
+        positions = [position for position, each in enumerate(order) if each == kind] if large else []
+        position = rank = 0
+        for at in large:
+            rank += order[position : (position := positions[at])].count(_TEXT)
+            yield _Shape(kind, *objects[at], found[at], position, rank)
 
 
 def _widen(found: dict[int, Bounds], at: int, box: Bounds) -> None:

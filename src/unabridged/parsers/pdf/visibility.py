@@ -242,7 +242,7 @@ class _VisibilityTest:
 
     def _has_blank_glyphs(self, at: int) -> bool:
         handle = self._page.text_handles[at]
-        return not pixels.has_ink(self._page, handle, shapes.grown(boxes.of_objects([(handle, ())])[0]))
+        return not pixels.has_ink(self._page, handle, shapes.grown(boxes.of_objects([handle], [()])[0]))
 
     def _is_all(self, at: int, cause: Unseen) -> bool:
         letters = self._letters.get(at)

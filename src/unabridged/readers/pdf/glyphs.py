@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, compress, count, repeat
-from operator import add, sub
+from operator import add
 from typing import NamedTuple
 
 from unabridged.layout.geometry import HYPHEN
@@ -96,7 +96,7 @@ def _words(text: str) -> tuple[list[str], list[int], list[int], list[int]]:
     lengths = list(map(len, pieces))
     firsts = list(compress(map(add, accumulate(lengths, initial=0), count()), lengths))
     lengths = list(filter(None, lengths))
-    lasts = list(map(sub, map(add, firsts, lengths), repeat(1)))
+    lasts = [first + length - 1 for first, length in zip(firsts, lengths, strict=True)]
     return list(filter(None, pieces)), lengths, firsts, lasts
 
 

@@ -74,7 +74,7 @@ def find(words: Words, lines: Mapping[Orientation, Sequence[Line]], bars: Sequen
     for orientation in lines:
         horizontal = sorted(
             ((top + bottom) / 2, left, right, bottom - top, at)
-            for at, (left, top, right, bottom) in enumerate(page.all_rotated(places, orientation.turn))
+            for at, (left, top, right, bottom) in enumerate(page.each_rotated(places, orientation.turn))
             if right - left > bottom - top or bottom - top <= DOT
         )
         if orientation.slanted or not (

@@ -17,7 +17,6 @@ tags.with_labels    the labels that a tagged list draws as shapes, or does not t
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import repeat
 from typing import NamedTuple
 
 from unabridged.layout.geometry import PLAIN, Line, Rule, TextLayer
@@ -130,19 +129,18 @@ def _ranked(lines: _Lines) -> list[Orientation]:
 
 
 def _letters(lines: Sequence[Line]) -> int:
-    return sum(len(word) for line in lines for word in line.words)
+    return sum([len(line.text) - len(line.gaps) for line in lines])
 
 
 def _layer(page: Page, turn: int, lines: Sequence[Line], graphics: rules.Graphics) -> TextLayer:
     width, height = page.frame[:1:-1] if turn % 2 else page.frame[2:]
-    horizontal, vertical = [], []
+    across, down = [], []
+    new = tuple.__new__  # a page may have thousands, and a named tuple's own constructor runs in Python
     for found, shading in ((graphics.strokes, False), (graphics.edges, True)):
-        for left, top, right, bottom in page.all_rotated(found, turn):
+        for left, top, right, bottom in page.each_rotated(found, turn):
             if right - left > bottom - top:
-                horizontal.append(((top + bottom) / 2, left, right, shading))
+                across.append(new(Rule, ((top + bottom) / 2, left, right, shading)))
             else:
-                vertical.append(((left + right) / 2, top, bottom, shading))
-    # A page may have thousands, and a named tuple's own constructor runs in Python.
-    across, down = (list(map(tuple.__new__, repeat(Rule), found)) for found in (horizontal, vertical))
+                down.append(new(Rule, ((left + right) / 2, top, bottom, shading)))
     shown = partial(turned, width=width, height=height, turns=(page.turns - turn) % 4)
     return TextLayer(width, height, lines, across, down, page.all_rotated(graphics.artwork, turn), shown)

@@ -132,6 +132,7 @@ class Words:
         _, last_lows, rights, last_highs = _turned(self._tails, turn)
         left_edge, top_edge = self._corners[turn]
         starts, ends = _past(left_edge, lefts), _past(left_edge, rights)
+        lows, highs = list(lows), list(highs)  # an array makes its numbers anew each time that it is read
         odd = [
             not 0.0 < end - start <= (length + 0.5) * _LETTER_WIDTH * (high - low)
             or (
