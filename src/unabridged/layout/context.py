@@ -32,7 +32,7 @@ _SAMPLE_SIZE = _FIRST_PAGES + len(_LATER_SHARES)
 _LOOK_BACK = 2
 #: Over how many pages a table's header is carried.
 _MOST_CARRIED = 5
-_MOST_REMEMBERED = 16
+_MOST_REMEMBERED = _MOST_CARRIED + _LOOK_BACK + 1
 #: A running title stands within this share of the page's height from the top, on that many pages of the sample.
 _TOP, _LEAST_RUNNING = 0.12, 3
 #: In ems: a line that a page's end cuts off from the next is this wide, and stops that near the margin of a few rows.

@@ -95,9 +95,12 @@ class Line:
         self.left, self.right = starts[0], ends[-1]
         self.top, self.bottom, self.baseline = top, bottom, baseline
         self.size = size  # of the type
-        self.gaps: list[float] = [*map(sub, starts[1:], ends)] if len(words) > 1 else []
-        self.widest_gap = max(self.gaps) if self.gaps else -inf
-        self.text = " ".join(words)
+        self.gaps: Sequence[float]
+        if len(words) > 1:
+            self.gaps = gaps = [*map(sub, starts[1:], ends)]
+            self.widest_gap, self.text = max(gaps), " ".join(words)
+        else:
+            self.gaps, self.widest_gap, self.text = (), -inf, words[0]
         self.styles, style = styles, styles[0]
         is_simple = styles.count(style) == len(styles) and not style.glued and not has_right_to_left(self.text)
         #: The style of every word, where they have the same and `text` is how they are read.

@@ -44,8 +44,12 @@ class Phrase:
     def __init__(self, source: Line, first: int, stop: int, numbers: Sequence[int]) -> None:
         self.source, self.first, self.stop = source, first, stop
         self.numbers = numbers
-        self.words = source.words[first:stop]
-        self.text = text = " ".join(self.words) if stop - first < len(source.words) else source.text
+        if stop - first < len(source.words):
+            self.words = source.words[first:stop]
+            self.text = text = " ".join(self.words)
+        else:
+            self.words = source.words
+            self.text = text = source.text
         self.is_amount = self.is_figure = False
         if not text[0].isalpha() or len(text) <= len("n.a."):
             is_plain = patterns.is_plain_amount(text) is not None

@@ -75,6 +75,7 @@ class _Pages:
             if index and watermarks.boxes_among(content.remarks):
                 watermarks.set_aside_repeats(content.remarks, self._cache.remarks(index - 1))
             blocks = marked(page_blocks(content.layers, figures, content.remarks, self._context, index))
+            self._cache.forget_before(index)
         blocks = glyphs.apportioned(blocks)
         for block in blocks:
             if isinstance(block.locator, tuple):
@@ -111,6 +112,10 @@ class _PageCache:
             if len(self._kept) > _KEPT_PAGES:
                 del self._kept[next(iter(self._kept))]
         return self._kept[page.index]
+
+    def forget_before(self, index: int) -> None:
+        """Drops the pages before one that is laid out. The layout remembers what the next page needs of them."""
+        self._kept = {at: content for at, content in self._kept.items() if at >= index}
 
     def main_layer(self, index: int) -> TextLayer | None:
         """The page's main layer; None if it has no text, or can't be read."""

@@ -61,8 +61,8 @@ class Graphics(NamedTuple):
     artwork: list[Bounds]
 
 
-def find(page: Page) -> tuple[Graphics, list[Bar]]:
-    """The page's rules and artwork, and the lines among them that may strike text out."""
+def find(page: Page, *, has_vertical_text: bool) -> tuple[Graphics, list[Bar]]:
+    """The page's rules and artwork, and the lines among them that may strike its text out."""
     drawn = Graphics([], [], list(page.bounds(raw.FPDF_PAGEOBJ_IMAGE)))
     bars: list[Bar] = []
     dots: list[Bounds] = []
@@ -73,7 +73,8 @@ def find(page: Page) -> tuple[Graphics, list[Bar]]:
             if not path[1] or _shows(*path, box, clips):
                 _add_shape(drawn, bars, *path, box)
         elif width > 2 * height or height > 2 * width:
-            bars.append(Bar(box, path, len(drawn.strokes)))
+            if has_vertical_text or width > height or height < _THICKEST:
+                bars.append(Bar(box, path, len(drawn.strokes)))
             drawn.strokes.append(box)
         elif width <= DOT >= height:
             bars.append(Bar(box, path))

@@ -51,7 +51,7 @@ def read_layers(pdf: Pdf, page: Page) -> PageContent:
         remarks = [*blocks, *remarks]
     words = Words(page, decoded)
     lines = baselines.find(words, styles.find(pdf, words))
-    graphics, bars = rules.find(page)
+    graphics, bars = rules.find(page, has_vertical_text=any(each.turn % 2 for each in lines))
     struck = strikes.find(words, lines, bars)
     if struck.characters:
         lines, blocks = _with_strikes(pdf, page, decoded, struck)
