@@ -404,3 +404,110 @@ def test_any_table_keeps_its_text_and_no_two_cells_of_a_row_overlap():
         assert characters(blocks) == stored, seed
         for cells in (cells for block in blocks if isinstance(block, Table) for cells in block.rows):
             assert all(left.column + left.column_span <= right.column for left, right in pairwise(cells)), seed
+
+
+def test_a_currency_after_its_price_does_not_join_the_next_column():
+    assert seen("!Item | !Price>2 | !Stock", "Tea | 3.50 | $ | 12", "Bun | 2.00 | $ | 7") == lines(
+        "| Item | Price |  | Stock |", "| Tea | 3.50 | $ | 12 |", "| Bun | 2.00 | $ | 7 |"
+    )
+    assert seen("Tea | 3.50 | € | 12", "Bun | 2.00 | € | 7") == lines(
+        "| Tea | 3.50 | € | 12 |", "| Bun | 2.00 | € | 7 |"
+    )
+
+
+def test_a_currency_after_a_count_joins_the_price_under_its_own_heading():
+    assert seen("| Shares | Price>2", "Start | 100 | € | 12.50", "End | 120 | € | 13.00") == lines(
+        "|  | Shares | Price |", "| Start | 100 | €12.50 |", "| End | 120 | €13.00 |"
+    )
+
+
+def test_a_column_of_units_keeps_its_per_cent_signs():
+    assert seen("Test | Result |", "PCV | 42 | %", "Urea | 5.4 | mmol/L", "A1c | 5.2 | %") == lines(
+        "| Test | Result |  |", "| PCV | 42 | % |", "| Urea | 5.4 | mmol/L |", "| A1c | 5.2 | % |"
+    )
+
+
+def test_debits_and_credits_under_one_heading_stay_apart():
+    assert seen("Text | Sum>2", "Rent | 500 |", "Sale | | 900", "Fee | 20 |", "Tip | | 10") == lines(
+        "| Text | Sum | Sum |", "| Rent | 500 |  |", "| Sale |  | 900 |", "| Fee | 20 |  |", "| Tip |  | 10 |"
+    )
+
+
+def test_an_unmarked_heading_heads_each_column_of_times_under_it():
+    assert seen("Stop | Early>2", "Ely | | 08:00", "Diss | 08:25 |") == lines(
+        "| Stop | Early | Early |", "| Ely |  | 08:00 |", "| Diss | 08:25 |  |"
+    )
+
+
+def test_a_labelled_row_of_years_under_names_is_data_and_no_doubt():
+    assert seen("| Golf | Polo", "Launched | 1974 | 1975", "Doors | 5 | 3", "Seats | 5 | 4") == lines(
+        "|  | Golf | Polo |", "| Launched | 1974 | 1975 |", "| Doors | 5 | 3 |", "| Seats | 5 | 4 |"
+    )
+
+
+def test_a_labelled_row_of_years_under_days_ends_the_header():
+    assert seen("| June 30, | March 31,", "Assets | 2031 | 2030", "Cash | 5 | 3") == lines(
+        "| Assets | June 30, 2031 | March 31, 2030 |", "| Cash | 5 | 3 |"
+    )
+
+
+def test_a_row_of_words_with_its_own_label_is_no_part_of_the_header():
+    assert seen("Part | Size>2", "Bolt | M4 | short", "Nut | 4 | 5") == lines(
+        "| Part | Size | Size |", "| Bolt | M4 | short |", "| Nut | 4 | 5 |"
+    )
+
+
+def test_the_fields_of_an_infobox_stay_in_its_body():
+    assert seen("!Ada>2", "!Born | 10 May 1815", "!Died | 7 May 1852", "!Children | 3") == lines(
+        "| Ada |  |", "| Born | 10 May 1815 |", "| Died | 7 May 1852 |", "| Children | 3 |"
+    )
+    assert seen("<b>Ada</b>>2", "<b>Born</b> | 10 May 1815", "<b>Children</b> | 3") == lines(
+        "| **Ada** |  |", "| **Born** | 10 May 1815 |", "| **Children** | 3 |"
+    )
+
+
+def test_numbers_without_a_label_name_the_columns_of_a_group():
+    assert seen("| Model>2", "| 310 | 320", "Built | 1,200 | 340") == lines(
+        "|  | Model › 310 | Model › 320 |", "| Built | 1,200 | 340 |"
+    )
+
+
+def test_numbers_beside_a_date_name_the_columns_each_time():
+    rows = ("| Model>2", "As of 2031 | 310 | 320", "Built | 12 | 34", "As of 2030 | 310 | 320", "Built | 9 | 8")
+    assert seen(*rows) == lines(
+        "| As of 2031 | Model › 310 | Model › 320 |",
+        "| Built | 12 | 34 |",
+        "",
+        "| As of 2030 | 310 | 320 |",
+        "| Built | 9 | 8 |",
+    )
+
+
+def test_a_lead_in_over_a_table_of_words_is_its_title():
+    assert seen("Listed here: | |", "Class | Code | Market", "<b>Stock</b> | <b>AB</b> | <b>Oslo</b>") == lines(
+        "Listed here:", "", "| Class | Code | Market |", "| **Stock** | **AB** | **Oslo** |"
+    )
+
+
+def test_a_path_has_no_bold_marks():
+    assert seen("| <b>Sales</b>>2", "| <b>2031</b> | <b><i>2030</i></b>", "North | 1,000 | 900") == lines(
+        "|  | Sales › 2031 | Sales › *2030* |", "| North | 1,000 | 900 |"
+    )
+
+
+def test_totals_without_a_label_under_a_whole_header_stay_in_the_body():
+    assert seen("Region | Units>2", "| 300 | 700", "North | 100 | 300") == lines(
+        "| Region | Units | Units |", "|  | 300 | 700 |", "| North | 100 | 300 |"
+    )
+
+
+def test_quantities_with_their_units_are_no_headings():
+    assert seen("| Typical>2", "Energy | 1500 kJ | 450 kJ", "Fat | 12 g | 3 g", "Share | 5% | 2%") == lines(
+        "|  | Typical | Typical |", "| Energy | 1500 kJ | 450 kJ |", "| Fat | 12 g | 3 g |", "| Share | 5% | 2% |"
+    )
+
+
+def test_a_sparse_row_under_a_whole_header_stays_in_the_body():
+    assert seen("Day | Item | Ref | Sum", "| Opening | none |", "Mon | Rent | 12 | 50.00") == lines(
+        "| Day | Item | Ref | Sum |", "|  | Opening | none |  |", "| Mon | Rent | 12 | 50.00 |"
+    )

@@ -30,7 +30,7 @@ def column_paths(table: Table, columns: list[int]) -> list[list[Cell]]:
     height = header_height(table)
     cells = [cell for row in table.rows[:height] for cell in row if cell.blocks]
     figures: Container[int] = ()
-    if table.header_rows and height == 1 and any(cell.column_span > 1 and not _is_title(cell, cells) for cell in cells):
+    if height == 1 and any(_may_head_group(cell, cells, table) for cell in cells):
         figures = {cell.column for row in table.rows[1:] for cell in row if _has_digit(cell)}
     paths: list[list[Cell]] = [[] for _ in columns]
     for cell in cells:
@@ -47,8 +47,9 @@ def is_repeatable(cell: Cell) -> bool:
     return sum(sizes) <= _MOST_REPEATED_CHARS
 
 
-def _is_title(cell: Cell, header: list[Cell]) -> bool:
-    return len(header) == 1 and not cell.column
+def _may_head_group(cell: Cell, header: list[Cell], table: Table) -> bool:
+    """Whether a cell of the first row spans columns, and is neither a title nor, in an unmarked row, a label."""
+    return cell.column_span > 1 and (cell.column > 0 or (len(header) > 1 and table.header_rows > 0))
 
 
 def _has_digit(cell: Cell) -> bool:

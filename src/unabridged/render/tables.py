@@ -18,6 +18,7 @@ from unabridged.model import (
     Grid,
     Heading,
     ListItem,
+    Mark,
     Note,
     NumberedRow,
     Paragraph,
@@ -64,10 +65,18 @@ def _header_row(paths: Sequence[Sequence[Cell]], height: int, view: View, nested
     row = []
     for path in paths:
         alone = len(path) == 1 and len(path[0].blocks) == 1 and not nested
-        levels = ("<br>".join(_flat(cell.blocks, view, alone)) for cell in path)
+        contents = (list(map(_without_bold, cell.blocks)) if height > 1 else cell.blocks for cell in path)
+        levels = ("<br>".join(_flat(blocks, view, alone)) for blocks in contents)
         text = PATH_SEPARATOR.join(filter(None, levels))
         row.append(re.sub(_LINE_BREAK, " ", text) if height > 1 else text)
     return row
+
+
+def _without_bold(block: Block) -> Block:
+    """A level of a path. A header row shows in bold anyway, and marks around each level would bury the words."""
+    if not (isinstance(block, Text) and block.spans):
+        return block
+    return replace(block, spans=[span for span in block.spans if span.mark is not Mark.BOLD])
 
 
 def grid_lines(grid: Grid, view: View) -> str:

@@ -12,6 +12,8 @@ _LONGEST_AFFIX = 9  # characters
 #: So many rows tell whether a sign has a column of its own.
 _SAMPLE_ROWS = 200
 _UNITS = frozenset({"x", "×", "times", "years", "year", "months", "days", "ppt", "ppts", "million", "billion"})
+#: Currency signs that are seldom written after their number.
+_LEADING_SIGNS = "$£¥"
 _RANGE_SIGNS = ("-", "–", "—", "to", "~")
 
 
@@ -123,6 +125,8 @@ def _is_bracket(text: str) -> bool:
 def _is_column(pairs: Sequence[_Pair], rows: Sequence[Row]) -> bool:
     """Whether these affixes, which stand under each other, are the values of a column of their own."""
     first, affix, number = pairs[0]
+    if affix.start < number.start and _may_end_amounts(pairs, rows):
+        return True
     paired = {pair.row for pair in pairs}
     is_sign = amounts.is_prefix(affix.text) or amounts.is_suffix(affix.text)
     others = alone = 0
@@ -138,10 +142,31 @@ def _is_column(pairs: Sequence[_Pair], rows: Sequence[Row]) -> bool:
             continue  # a neighbour's heading, which reaches too far
         elif row.number < first.number and not (beside and beside.is_figure):
             return True
+        elif (is_sign or affix.text in _UNITS) and beside and beside.is_figure and not own.is_figure:
+            return True  # "mmol/L" among "%"
         else:
             others += 1
     may_be_amounts = all(pair.affix.is_figure and not _is_note_mark(pair.affix, surely=True) for pair in pairs)
     return bool(others or not alone) if may_be_amounts else others >= max(len(paired.intersection(rows)), 1)
+
+
+def _may_end_amounts(pairs: Sequence[_Pair], rows: Sequence[Row]) -> bool:
+    """Whether currency signs before one column of numbers may be those of the column to their left: "3.50 € 12"."""
+    first, affix, number = pairs[0]
+    if not all(map(_follows_bare_figure, pairs[:_SAMPLE_ROWS])):
+        return False
+    above = (row.at(affix.start) for row in reversed(rows) if row.number < first.number)
+    if heading := next((entry for entry in above if entry and entry.end - entry.start > 1), None):
+        return heading.end <= number.start
+    return any(pair.affix.text[-1] not in _LEADING_SIGNS for pair in pairs)
+
+
+def _follows_bare_figure(pair: _Pair) -> bool:
+    row, affix, _ = pair
+    if not (amounts.is_currency(affix.text) and (left := row.at(affix.start - 1)) and left.is_figure):
+        return False
+    before = row.at(0, left.start - 1)
+    return not (before and amounts.is_prefix(before.text))
 
 
 def _heads_a_figure(heading: Entry, row: Row) -> bool:

@@ -90,6 +90,10 @@ def is_year(text: str) -> bool:
     return _year(text) is not None
 
 
+def has_year(text: str) -> bool:
+    return re.search(r"\d{4}", text) is not None
+
+
 def is_period(text: str) -> bool:
     """Whether it is a short text that names a date or a period: "2024", "June 30,", "Q3 FY25", "Year ended"."""
     return len(text) <= _LONGEST_PERIOD and (is_year(text) or (not is_amount(text) and bool(_names_period(text))))

@@ -1,6 +1,7 @@
 """Finds the columns that a person sees among those that are stored, and lays a table's cells out on them."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -22,6 +23,8 @@ class _Column:
     has_figures: bool = False
     #: Whether a figure that starts in it ends in the next.
     runs_on: bool = False
+    #: How many figures lie in it alone.
+    own_figures: int = 0
 
 
 def laid_out(header: Sequence[Row], body: Sequence[Row]) -> list[list[Cell]]:
@@ -55,11 +58,13 @@ def _visible(points: list[int], header: Sequence[Row], body: Sequence[Row]) -> l
         for entry in row.entries:
             for column in columns[bisect_left(points, entry.start) : bisect_left(points, entry.end)]:
                 column.heading = entry
-    for start, end, is_figure in {(entry.start, entry.end, entry.is_figure) for row in body for entry in row.entries}:
-        column = columns[bisect_left(points, start)]
+    shapes = Counter((entry.start, entry.end, entry.is_figure) for row in body for entry in row.entries)
+    for (start, end, is_figure), count in shapes.items():
+        column, width = columns[bisect_left(points, start)], bisect_left(points, end) - bisect_left(points, start)
         column.has_body = True
         column.has_figures |= is_figure
-        column.runs_on |= is_figure and bisect_left(points, end) - bisect_left(points, start) == 2
+        column.runs_on |= is_figure and width == 2
+        column.own_figures += count if is_figure and width == 1 else 0
     has_labels = bool(header) or any(column.has_figures for column in columns)
     visible, first, rows = [0], points[0], [*header, *body]
     for left, right in pairwise(columns):
@@ -86,7 +91,8 @@ def _are_one(left: _Column, right: _Column, *, is_label: bool) -> bool:
     if is_label and not right.has_figures and right.heading in (None, left.heading):
         return True  # a label that an empty cell indents
     if left.heading and right.heading:
-        return left.heading is right.heading
+        take_turns = not left.runs_on and min(left.own_figures, right.own_figures) > 1  # as debits and credits do
+        return left.heading is right.heading and not take_turns
     headed, bare = (left, right) if left.heading else (right, left)
     return bool(headed.heading) and (left.runs_on or not headed.has_body) and bare.has_figures and not is_label
 

@@ -141,13 +141,23 @@ def _after_titles(rows: list[Row], start: int, figures: Figures) -> int:
         last = max(row.entries[-1].start for row in rows[at + 1 : at + MOST_HEADER_ROWS])
         is_label = not figures.values(rows[at])
         over_labels = is_label or (figures.label(below) is not None and title.start < below.entries[0].end)
-        is_over_header = figures.columns or (len(below.entries) > 1 and below.is_bold and not rows[at + 2].is_bold)
-        if title.bottom > below.number or not (
-            (over_labels and title.end > last > 0) or (is_label and title.line and is_over_header)
+        is_set_off = below.is_bold != rows[at + 2].is_bold and (below.is_bold or title.text.endswith(":"))
+        is_over_header = figures.columns or (len(below.entries) > 1 and is_set_off)
+        if (
+            title.bottom > below.number
+            or _heads_fields(rows[at], below)
+            or not ((over_labels and title.end > last > 0) or (is_label and title.line and is_over_header))
         ):
             break
         at += 1
     return at
+
+
+def _heads_fields(row: Row, below: Row) -> bool:
+    """Whether a lone cell is all the header that a list of names and values has: "Born | 1815" heads nothing."""
+    if len(below.entries) != 2 or below.is_marked or below.is_bold:
+        return False
+    return row.is_marked or (row.is_bold and below.entries[0].is_bold and not is_only_units(row.entries[0].text))
 
 
 def _header_end(rows: list[Row], top: int, figures: Figures, *, is_known: bool) -> int:
@@ -168,7 +178,7 @@ def _header_end(rows: list[Row], top: int, figures: Figures, *, is_known: bool) 
         elif figures.is_data(row):
             break
         elif figures.values(row):
-            if not _continues_header(row, rows[top:end], figures):
+            if not _continues_header(row, rows[top:end], rows[at + 1], figures):
                 break
             end = at + 1
     return end
@@ -182,7 +192,9 @@ def _may_head(row: Row, below: Sequence[Row], figures: Figures) -> bool:
         return not _is_surely_data(row, figures)
     if figures.is_data(row):
         return not figures.label(row) and all(figures.label(other) for other in below)
-    return bool(figures.columns) and not any(e.is_figure or len(e.text) > LONGEST_HEADING for e in row.entries)
+    if not figures.columns:
+        return below[0].is_bold and not row.is_bold
+    return not any(e.is_figure or len(e.text) > LONGEST_HEADING for e in row.entries)
 
 
 def _has_numbers_as_headings(row: Row, header: Sequence[Row], below: Row, figures: Figures) -> bool:
@@ -196,7 +208,15 @@ def _has_numbers_as_headings(row: Row, header: Sequence[Row], below: Row, figure
         return False
     is_set_off = all(entry.is_bold for entry in values) and not any(entry.is_bold for entry in figures.values(below))
     is_scale = _is_scale(values) and figures.values(below)[-1].text[-1] != "%"
-    return row.is_marked or is_scale or (is_set_off and not _is_surely_data(row, figures))
+    are_bare = all(entry.text.isdecimal() for entry in values if entry.is_figure)
+    are_names = are_bare and not figures.label(header[-1]) and _lacks_label(row, below, figures)
+    return row.is_marked or is_scale or are_names or (is_set_off and not _is_surely_data(row, figures))
+
+
+def _lacks_label(row: Row, below: Row, figures: Figures) -> bool:
+    """Whether it has no label such as the row below has: none at all, or only the date of the figures."""
+    own, other = figures.label(row), figures.label(below)
+    return other is not None and (not own or (amounts.is_only_period(own.text) and not amounts.is_period(other.text)))
 
 
 def _is_scale(values: Sequence[Entry]) -> bool:
@@ -226,7 +246,7 @@ def _is_headless(rows: Sequence[Row], figures: Figures) -> bool:
     return is_prose or any(len(entry.text) > LONGEST_HEADING for entry in first.entries[1:])
 
 
-def _continues_header(row: Row, header: Sequence[Row], figures: Figures) -> bool:
+def _continues_header(row: Row, header: Sequence[Row], below: Row, figures: Figures) -> bool:
     """Whether a row without figures is one more of the header, and not a row of words in the body."""
     above = [entry for earlier in header for entry in earlier.entries]
     groups = [entry for entry in figures.values(header[-1]) if entry.end - entry.start > 1]
@@ -238,15 +258,33 @@ def _continues_header(row: Row, header: Sequence[Row], figures: Figures) -> bool
             divides and (is_spanned or row.is_bold or not figures.label(row))
         )
     label = figures.label(row)
-    return (
-        divides
-        or is_spanned
-        or not label
-        or amounts.is_units(label.text)
-        or all(amounts.is_period(entry.text) or amounts.is_units(entry.text) for entry in headings)
-        or (row.is_bold and header[-1].is_bold)
-        or (not any(map(figures.label, header)) and all(len(headings) > len(figures.headings(h)) for h in header))
-    )
+    if is_spanned or (label and amounts.is_units(label.text)) or (row.is_bold and header[-1].is_bold):
+        return True
+    if all(amounts.is_units(entry.text) for entry in headings):
+        return True
+    are_periods = all(amounts.is_period(entry.text) or amounts.is_units(entry.text) for entry in headings)
+    if not label:  # a header that has its label, and a name for each column that it needs, is whole
+        is_whole = figures.label(header[-1]) and len(figures.headings(header[-1])) > len(headings)
+        return divides or are_periods or not is_whole or all(entry.text[0] in "([" for entry in headings)
+    if are_periods and (divides or amounts.is_period(label.text) or _wait_for_years(figures.headings(header[-1]))):
+        return True
+    if any(map(figures.label, header)):  # a second label is a row's own, unless it carries the first on
+        return divides and (row.is_bold or label.text[0].islower())
+    if _has_quantities(row, figures) and _has_quantities(below, figures):
+        return False
+    return divides or all(len(headings) > len(figures.headings(earlier)) for earlier in header)
+
+
+def _has_quantities(row: Row, figures: Figures) -> bool:
+    """Whether its values are numbers with a unit in words: "450 kJ"."""
+    return {entry.text[0].isdigit() and not entry.is_figure for entry in figures.values(row)} == {True}
+
+
+def _wait_for_years(headings: Sequence[Entry]) -> bool:
+    """Whether they need a year below them, being all alike or the first half of a date: "June 30,"."""
+    texts = [entry.text for entry in headings]
+    are_alike = len(set(texts)) < len(texts)
+    return are_alike or any(amounts.is_period(text) and not amounts.has_year(text) for text in texts)
 
 
 def _count_under(group: Entry, row: Row) -> int:

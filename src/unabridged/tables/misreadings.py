@@ -54,7 +54,13 @@ def of_inferred_table(table: Table, line_above: str) -> str:
 def of_stored_table(table: Table) -> str:
     """Why the headings of a table whose cells are stored look wrong."""
     texts = _texts(table)
-    return _heading_beside_its_figures(texts) or _years_in_body(texts)
+    return _heading_beside_its_figures(texts) or ("" if _names_things(texts) else _years_in_body(texts))
+
+
+def _names_things(table: _Texts) -> bool:
+    """Whether each column of figures has a name of its own that is no period, so that years under it are data."""
+    headings = {table.headings[at] for at in table.figures}
+    return len(headings) == len(table.figures) and all(text and not is_period(text) for text in headings)
 
 
 def of_line_below(text: str) -> str:

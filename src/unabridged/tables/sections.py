@@ -28,8 +28,9 @@ def sections(rows: list[Row]) -> list[Section]:
     section, at = opening(rows, 0, figures)
     found = [section]
     has_data = False
+    is_dated = bool(section.header) and amounts.is_only_period(section.header[-1].entries[0].text)
     while at < len(rows):
-        if figures.is_data(rows[at]):
+        if figures.is_data(rows[at]) and not (is_dated and _is_header_again(rows[at], section.header)):
             has_data = True
         elif has_data and len(found) < _MOST_SECTIONS and (following := _next_section(rows, at, section, figures)):
             _repeat_units(following[0], section, figures)
@@ -42,6 +43,12 @@ def sections(rows: list[Row]) -> list[Section]:
     for section in found if figures.columns else ():
         _take_notes(section, figures)
     return found
+
+
+def _is_header_again(row: Row, header: Sequence[Row]) -> bool:
+    """Whether it has the header's own numbers, such as those of models, beside another date."""
+    is_same = bool(header) and [e.text for e in row.entries[1:]] == [e.text for e in header[-1].entries[1:]]
+    return is_same and amounts.is_only_period(row.entries[0].text)
 
 
 def _next_section(rows: list[Row], at: int, before: Section, figures: Figures) -> tuple[Section, int] | None:
@@ -84,7 +91,7 @@ def _with_other_heading(before: Section, entry: Entry, figures: Figures) -> Sect
     lone = [row.entries[0] for row in before.header if len(row.entries) == 1 and figures.headings(row)]
     if amounts.is_only_period(entry.text):
         periods = (other for other in (*before.titles, *lone) if amounts.is_only_period(other.text))
-        rivals = [other for other in periods if _has_year(other) == _has_year(entry)]
+        rivals = [other for other in periods if amounts.has_year(other.text) == amounts.has_year(entry.text)]
     else:
         kinds = (other for other in lone if not (amounts.is_period(other.text) or amounts.is_units(entry.text)))
         rivals = [other for other in kinds if (other.start, other.end) == (entry.start, entry.end)]
@@ -95,10 +102,6 @@ def _with_other_heading(before: Section, entry: Entry, figures: Figures) -> Sect
     titles = [new if title is old else repeated(title) for title in before.titles]
     header = [replace(row, entries=[new if e is old else repeated(e) for e in row.entries]) for row in before.header]
     return Section(titles, header, is_headless=before.is_headless)
-
-
-def _has_year(entry: Entry) -> bool:
-    return re.search(r"\d{4}", entry.text) is not None
 
 
 def _starts_header(rows: list[Row], at: int, before: Section, figures: Figures) -> bool:
