@@ -185,3 +185,9 @@ def test_a_bare_number_joins_the_title_under_it_whatever_its_size():
 def test_a_narrow_justified_paragraph_runs_on_before_a_capital():
     rows = ["The harbour board met on", "the first day of May and", "Tom Holt took the chair."]
     assert read(lines(*rows, y=200)) == " ".join(rows) + "\n"
+
+
+def test_a_bold_clause_title_with_signs_in_it_stays_with_its_number():
+    titles = ["1. Berths", "2. Dues of boats with a normal draught (= less than two fathoms)"]
+    page = "".join(section(title, 200 + 90 * at, font="Bold") for at, title in enumerate(titles))
+    assert [line.lstrip("# ") for line in outline(page)] == titles

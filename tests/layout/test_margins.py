@@ -145,3 +145,9 @@ def test_the_words_beside_a_page_number_go_with_it_but_a_total_stays():
 
     assert numbered_pages(*ending("Annual report", "7", "8")) == ["Annual report", ""]
     assert numbered_pages(*ending("Total", "12", "90")) == ["Total 12", "Total 90"]
+
+
+def test_a_numbered_footer_that_has_a_sheet_to_itself_is_set_aside():
+    pages = [lines(*WRAPPED) * (number != 3) + text(f"Harbour Board | {number}", y=760) for number in range(1, 5)]
+    assert "Harbour Board | 3" not in read(*pages)
+    assert "Harbour Board | 3" in read(*pages, all=True)

@@ -52,3 +52,21 @@ def test_the_body_under_a_note_in_the_middle_of_the_page_is_not_part_of_it():
         "1 By six votes to none.",
         " ".join(body),
     ]
+
+
+def test_the_blocks_of_a_letterhead_are_read_one_after_the_other():
+    sender, details = ("Acme Tools", "12 High Street", "Leeds"), ("No. 1041", "3 May 2031", "Net 30")
+    page = lines(*sender, y=200) + lines(*details, x=400, y=200) + lines("Jo Smith", "4 Mill Lane", y=260)
+    assert paragraphs(page) == [" ".join(sender), " ".join(details), "Jo Smith 4 Mill Lane"]
+
+
+def test_the_fields_of_a_form_are_no_subheadings():
+    first = text("Boat: Tern", 50, 300, 12) + text("Port: Hull", 300, 300, 12)
+    second = text("Crew of four", 50, 325) + text("Flag of Malta", 300, 325)
+    third = text("Built of oak", 50, 350) + text("Sold in May", 300, 350)
+    assert " ".join(paragraphs(first + second + third)).startswith("Boat: Tern Port: Hull Crew of four Flag of Malta")
+
+
+def test_an_item_starts_after_a_line_that_ends_with_an_address():
+    address = "Get it at https://example.org/harbour/tools/tides"
+    assert paragraphs(lines(address, "2. Plug the gauge in.", y=300)) == [address, "2. Plug the gauge in."]

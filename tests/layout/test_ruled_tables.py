@@ -4,9 +4,10 @@ import pytest
 
 from unabridged import extract
 
-from builders.pdf import Pdf, box, clipped, lines, pdf, text
+from builders.pdf import Pdf, box, clipped, lines, pdf, rule, text
 
 WIDTH = 90
+PORTS = [("Hull", "1,200"), ("Leith", "3,400")]
 
 
 def grid(*rows, top=100):
@@ -167,3 +168,50 @@ def test_borders_may_be_dots_or_stand_apart(border):
     assert read(borders + content) == (
         "| Term | Meaning |\n| Lock | Chamber That Lifts Boats |\n| Weir | Barrier That Holds Water |"
     )
+
+
+def test_a_figure_in_a_merged_cell_stands_under_the_heading_that_spans_the_same_columns():
+    rows = [("Port", "Tons", "<", "Flag"), *((port, f"{tons:>26}", "<", "UK") for port, tons in PORTS)]
+    assert read(grid(*rows, ("Goole", "in all", "12", "UK"))).splitlines()[1:3] == [
+        "| Hull | 1,200 |  | UK |",
+        "| Leith | 3,400 |  | UK |",
+    ]
+
+
+def test_a_grid_with_a_label_in_every_row_is_a_table_though_one_row_has_figures():
+    assert read(grid(("Cod", "", ""), ("Ling", "", ""), ("In all", "1,200", "900"), ("Hake", "", ""))).endswith(
+        "| Cod |  |  |\n| Ling |  |  |\n| In all | 1,200 | 900 |\n| Hake |  |  |"
+    )
+
+
+def test_a_grid_does_not_reach_over_a_heading_to_the_shading_of_another_table():
+    rows = ("Stop     Early    Late", "Quay     06:05    07:05", "Mill     06:14    07:14", "Dock     06:23    07:23")
+    shaded = f"q {box(50, 115, 270, 12, '0.9 g', 'f')} Q " + lines(*rows, x=54, y=100)
+    classes = text("Classes", 50, 165, 14, font="Bold") + grid(("Day", "Room", "Topic"), ("Mon", "A", "Knots"), top=175)
+    assert read(shaded + classes).splitlines() == [
+        "| Stop | Early | Late |",
+        "| Quay | 06:05 | 07:05 |",
+        "| Mill | 06:14 | 07:14 |",
+        "| Dock | 06:23 | 07:23 |",
+        "",
+        "# Classes",
+        "",
+        "| Day | Room | Topic |",
+        "| Mon | A | Knots |",
+    ]
+
+
+def test_the_upright_rules_of_an_open_grid_part_columns_that_its_amounts_do_not():
+    content = "".join(box(x, 100, 0.4, 100, "0 g", "f") for x in (100, 150, 210, 270))
+    content += "".join(rule(50, y, 280) for y in (100, 120, 160, 200))
+    for x, heading in zip((55, 105, 155, 215, 275), ("Boats", "Crew", "Gear", "Cod", "Ling"), strict=True):
+        content += text(heading, x, 114)
+    for y, count in (134, "6"), (174, "4"):
+        content += text(count, 70, y + 7) + text(count, 120, y + 7)
+        for below, gear in (0, "Net"), (14, "Line"):
+            content += text(gear, 155, y + below) + text("0.96", 215, y + below) + text("0.93", 275, y + below)
+    assert read(content).splitlines()[:3] == [
+        "| Boats | Crew | Gear | Cod | Ling |",
+        "| 6 | 6 | Net | 0.96 | 0.93 |",
+        "|  |  | Line | 0.96 | 0.93 |",
+    ]

@@ -265,6 +265,22 @@ def test_a_numbered_heading_is_no_row_of_the_table_below():
 
 
 NOT_TABLES = {
+    "labels with their values": "Boat: Tern      Flag: UK      Crew: four\n" * 3,
+    "a list beside a running title": """
+      We asked all of the crews about their work    Harbour
+and about the time that they spend at home too:     studies
+.     What do you like best about the work at sea?
+.     What do you like least about the work at sea?
+.     What do you like best about the time at home?
+.     What do you like least about the time at home?     169
+""",
+    "short columns of prose between rules": """
+--------------------------------------------------------------------------
+The boats came in before the tide      And so the fish stayed in holds
+had turned and lay at the quay         of the boats until the next day
+until the market opened at six.        When it was sold at a loss.
+--------------------------------------------------------------------------
+""",
     "notes between rules": "-" * 50
     + "\n"
     + "".join(f"({mark})    Counted at the quay.\n" for mark in "abcd")
@@ -283,3 +299,62 @@ and lay all day along the old outer wall.          until a lorry came from the c
 def test_what_is_not_a_table_is_left_as_it_was(kind):
     page = layer(NOT_TABLES[kind])
     assert find_tables(page) == ([], page.lines)
+
+
+@pytest.mark.parametrize("dates", [("2031", "2030"), ("3/25/2031", "12/31/2030")])
+def test_a_table_under_its_own_dates_takes_no_header_from_the_page_before(dates):
+    body = "Cod             1,200         1,100\nLing              900           800"
+    table = only_table(f"{dates[0]:>21}{dates[1]:>14}\n{body}")
+    carry_on(only_table(f"               Landed          Sold\n{body}"), table)
+    assert markdown(table) == f"|  | {dates[0]} | {dates[1]} |\n| Cod | 1,200 | 1,100 |\n| Ling | 900 | 800 |\n"
+
+
+@pytest.mark.parametrize("currency", ["C$", "CHF "])
+def test_amounts_after_the_letters_of_a_currency_are_no_headings(currency):
+    assert read(f"""
+                   Owed         Paid
+                -------      -------
+Berths      {currency:>8}300  {currency:>8}200
+Pilots            1,500        1,300
+Tugs                700          650
+""").splitlines()[1:3] == ["|  | Owed | Paid |", f"| Berths | {currency}300 | {currency}200 |"]
+
+
+def test_a_label_that_reaches_the_sign_of_its_amount_is_parted_from_it():
+    assert (
+        read("""
+                           2031        2030
+Cod                     $ 1,200     $ 1,100
+Ling from the far banks $ 3,400     $ 2,100
+Hake                    $ 5,600     $ 4,100
+Sole                    $ 7,800     $ 6,100
+""").splitlines()[3]
+        == "| Ling from the far banks | $3,400 | $2,100 |"
+    )
+
+
+def test_a_large_heading_parts_two_tables_of_amounts():
+    page = layer(
+        "Cod      1,200     1,100\nLing       900       800\nCosts\nFuel     2,200     2,100\nIce        300       200"
+    )
+    page.lines[2] = Line(["Costs"], [0], [28], [PLAIN], 23, 37, 34, 14)
+    assert find_tables(page)[1] == [page.lines[2]]
+
+
+def test_a_caption_in_the_margin_is_no_column():
+    assert read("""
+             --------------------------------
+                             Landed      Sold
+             --------------------------------
+             Cod              1,200     1,100
+Table 1.     Ling               900       800
+The catch    Hake               700       600
+             Sole               500       400
+---------------------------------------------
+""").splitlines()[1:4] == ["|  | Landed | Sold |", "| Cod | 1,200 | 1,100 |", "| Ling | 900 | 800 |"]
+
+
+def test_more_columns_than_lists_would_have_are_a_table_though_each_cell_has_a_bullet():
+    rows = [["• " + word for word in row.split()] for row in ("Day Cod Ling Hake Sole", *["Mon Yes No No Yes"] * 3)]
+    table = only_table("".join(f"{'-' * 60}\n{''.join(f'{cell:12}' for cell in row)}\n" for row in rows) + "-" * 60)
+    assert markdown(table).splitlines() == [f"| {' | '.join(row)} |" for row in rows]

@@ -126,7 +126,8 @@ def _heading_words(clause: Clause) -> int:
     last = clause.passage.rows[-1].line.styles[-1]
     if last.bold or last.italic:
         text = text.removesuffix(".")
-    is_title = not ends_clause(text) and reads_as_title(text) and _may_be_clause_title(text)
+    is_bold = len(clause.passage.rows) <= _TITLE_ROWS and all(row.bold for row in clause.passage.rows)
+    is_title = not ends_clause(text) and (is_bold or (reads_as_title(text) and _may_be_clause_title(text)))
     return sum(len(row.starts) for row in clause.passage.rows) if is_title else clause.passage.number_words
 
 

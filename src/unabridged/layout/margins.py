@@ -149,7 +149,7 @@ def _running(
         if each.source in running
     ]
     if len(running) == len(layer.lines) and not layer.artwork:  # there is nothing else, so this is the page's content
-        found = [(each, role if each.bare else each.role) for each, role in found]
+        found = [(each, role if _has_page_number(each) else each.role) for each, role in found]
     found.sort(key=lambda pair: (pair[0].role is Role.FOOTER, round(pair[0].line.baseline), pair[0].line.left))
     body = [line for at, line in enumerate(layer.lines) if at not in running]
     return Margins([(each.line, role) for each, role in found], sum(e.role is Role.HEADER for e, _ in found), body)
@@ -238,7 +238,12 @@ def _last_line(layer: TextLayer, downwards: Sequence[int]) -> list[MarginCandida
     if len(pieces) >= _FEWEST_CELLS or last.baseline - above < (_APART if len(pieces) > 1 else 1) * last.size:
         return []
     found = [_candidate(piece, Role.FOOTER, _Kind.LAST_LINE, layer.height - last.baseline, at) for at, piece in pieces]
-    return found if any(each.bare or any(map(_SET_OFF.search, each.forms)) for each in found) else []
+    return found if any(map(_has_page_number, found)) else []
+
+
+def _has_page_number(one: MarginCandidate) -> bool:
+    """Whether it has a number that is written as a page's is: alone, or set off from the words beside it."""
+    return one.bare or any(map(_SET_OFF.search, one.forms))
 
 
 def _title(layer: TextLayer, downwards: Sequence[int]) -> list[MarginCandidate]:

@@ -266,6 +266,7 @@ def _starts_item(flow: Sequence[Row], row: Row, closed: bool) -> bool:
         return bool(one and other and ord(other[1]) == ord(one[1]) + 1)
     in_list = flow[0].marker and abs(row.starts[0] - flow[0].starts[0]) < _INDENT * row.size
     hangs = len(row.starts) > 1 and row.gaps[0] > _FIGURE_GAP * row.size
+    closed = closed or "://" in flow[-1].line.words[-1]  # no stop follows an address
     return bool(marker.lastgroup == "bullet" or closed or in_list or hangs or flow[-1].marker)
 
 

@@ -280,6 +280,9 @@ def _are_columns(first: Sequence[Fragment], second: Sequence[Fragment], em: floa
         return True
     if _count_crossings(first, second) <= max(1, min(len(one), len(other)) // 3):
         return True
+    beside = [item for item in first if item.top < other[-1].baseline]
+    if len(other) > 1 and _count_crossings(beside, second) == 1 and len(_rows(beside)) > 1:  # as in a letterhead
+        return True
     heights = {round(line.baseline / _SAME_BASELINE) + step for line in one for step in (-1, 0, 1)}
     aligned = sum(round(line.baseline / _SAME_BASELINE) in heights for line in other)
     fewest = min(len(one), len(other))
@@ -299,7 +302,8 @@ def _are_headed(one: Sequence[Line], other: Sequence[Line], *, or_bold: bool = F
             for line in rest[:_MOST_HEAD_LINES]
             if not _is_same_size(line, head) or (or_bold and head.styles[0].bold > line.styles[0].bold)
         ]
-        if not below or not _is_in_line(head, below[0]):
+        is_field = any(word.endswith(":") for word in head.words[:-1])
+        if is_field or not below or not _is_in_line(head, below[0]):
             return False
     return True
 

@@ -96,3 +96,8 @@ def test_a_tagged_item_ends_where_its_tags_do():
 def test_tags_nest_items_that_are_not_indented():
     inner = ("L", item("comice", 70, 112, label="•"))
     assert read(("L", item("pears", 70, 100, inner, label="•"))) == "- pears\n  - comice\n"
+
+
+def test_tagged_cells_that_each_have_a_label_of_their_own_are_no_table():
+    table = ("Table", row(100, "Boat: Tern", "Flag: UK"), row(112, "Crew: four", "Port: Hull"))
+    assert read(table) == "Boat: Tern Flag: UK  \nCrew: four Port: Hull\n"

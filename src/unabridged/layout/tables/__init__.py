@@ -70,7 +70,8 @@ class _Search:
     def in_tags(self) -> None:
         from unabridged.layout.tables.tagged import tagged_candidates
 
-        self._take(list(tagged_candidates(self.free, grid_boxes(self._lattices))))
+        found = tagged_candidates(self.free, grid_boxes(self._lattices))
+        self._take([candidate for candidate in found if not validation.are_fields(candidate)])
 
     def in_lattices(self) -> None:
         grids = grid_boxes(self._lattices)

@@ -20,6 +20,8 @@ MOST_LABEL_LINES = 8
 PROSE_WORDS = 8
 #: Type that is larger by this factor is another size.
 LARGER = 1.12
+#: Type that is larger by this factor is a heading between tables, and no label of a section.
+HEADING = 1.35
 #: A header that ends a page has years among so many of its last phrases.
 LAST_PHRASES = 5
 
@@ -106,6 +108,8 @@ class _Body:
             return True
         steps = [distance(above, below) for above, below in pairwise([self._recent[-1], *lines, row])]
         if len(lines) > MOST_LABEL_LINES or max(steps) > BREAK:
+            return False
+        if any(line[0].size > HEADING * row[0].size for line in lines):
             return False
         if lines and (self._has_prose(lines) or any(map(self._is_header, lines, steps))):
             return False

@@ -197,7 +197,7 @@ def _text(cell: Cell) -> str:
 
 
 def _has_header(table: Table, header: Sequence[Sequence[Cell]], last: Sequence[Cell]) -> bool:
-    """Whether the first row repeats the header, or is set as no body row is: bold, or with words over the figures."""
+    """Whether the first row repeats the header, or is set as no body row is: bold, or naming what is below."""
     first = table.rows[0]
     known = {_text(cell) for row in header for cell in row}
     if 2 * sum(_text(cell) in known for cell in first) > max(len(first), 2):
@@ -209,8 +209,11 @@ def _has_header(table: Table, header: Sequence[Sequence[Cell]], last: Sequence[C
     if _is_bold(first) and not _is_bold(last):
         return True
     figures = {cell.column for cell in last[1:] if not any(map(str.isalpha, _text(cell)))}
-    over = [_text(cell) for cell in first if cell.column in figures]
-    return bool(over) and all(any(map(str.isalpha, text)) for text in over)
+    over = [_text(cell) for cell in first if figures.intersection(range(cell.column, cell.column + cell.column_span))]
+    has_dates = any(amounts.is_period(_text(cell)) for cell in last[1:])
+    return bool(over) and all(
+        any(map(str.isalpha, text)) or (amounts.is_period(text) and not has_dates) for text in over
+    )
 
 
 def _is_bold(row: Sequence[Cell]) -> bool:

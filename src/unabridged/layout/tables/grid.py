@@ -50,6 +50,10 @@ class Columns:
             return []
         starts, ends = phrase.source.starts, phrase.source.ends
         least = FIGURE_GAP * phrase.size + (FIXED_WIDTH_EXTRA * phrase.size if phrase.style.fixed_width else 0)
+        if phrase.words[-2] in patterns.CURRENCIES and len(phrase.words) > 2:  # a label right up to its amount's sign
+            last = phrase.stop - 1
+            if self.of(phrase) < self.reach(starts[last], ends[last])[0] and patterns.is_figure(phrase.words[-1]):
+                return [len(phrase.words) - 2]
         return [
             word - phrase.first
             for word in range(phrase.first + 1, phrase.stop)

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-CURRENCIES = frozenset("$€£¥₹₩") | {"US$", "R$", "($", "-$"}
+CURRENCIES = frozenset("$€£¥₹₩") | {"US$", "R$", "C$", "A$", "S$", "HK$", "NZ$", "NT$", "($", "-$"}
 #: The currency signs that stand before their amounts, and what a font without a map makes of them.
 LEADING_SIGNS = "$£¥₹₩\ufffd"
 CLOSERS = frozenset({"%", ")", "%)", ")%"})
@@ -21,6 +21,8 @@ is_figure = re.compile(
     r"[^\w]{0,4}\d[\d\W]*(?:(?:[a-zA-Z]{1,2}|bps|pts)\W*|[eE][-+−]?\d+)?|(?:[$€£¥\ufffd] ?)?[-–—−.…*†‡#]{1,5}(?: ?%)?"
     r"|\(?(?:[nN][./]?[aAmM]\.?|[XZ])\)?"
 ).fullmatch
+#: An amount after what may be the letters of a currency: "C$ 300", "CHF 1'200.50".
+lettered_sum = re.compile(r"([A-Z]{1,2}\$|[A-Z]{3}) ?(?:[-−(]?\d[\d,.' ]*\)?|[-–—])").fullmatch
 is_plain_amount = re.compile(r"\d{1,3}(?:,\d{3})*(?:\.\d+)?%?").fullmatch
 #: A figure that heads a column: "12/31/24", "$000".
 is_date_or_scale = re.compile(
@@ -41,6 +43,8 @@ is_year = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\W?").fullmatch
 is_marker = re.compile(
     r"[^\w]{1,3}|[(\[]?(?:\d{1,3}(?:\.\d{1,2})*|[a-zA-Z]|[ivxIVX]{1,5})[.)\]]{0,2}|\[\S{1,14}\]"
 ).fullmatch
+#: A label with its value: "Date: 3 May".
+is_field = re.compile(r"[^\W\d][^:：]{0,30}(?:: |：)\S").match
 is_section_number = re.compile(r"[A-Z][A-Za-z]{2,9} (?:\d{1,3}[A-Z]?|[IVX]{1,5})(?:\.\d\d?)?[.:]").fullmatch
 is_page_number = re.compile(r"\d{1,4}|[ivxlc]{1,6}|[A-Z]{1,2}-\d{1,3}|\d{1,2}-\d{1,3}").fullmatch
 is_equation_number = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3})?[a-z]?\)").fullmatch

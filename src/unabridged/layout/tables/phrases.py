@@ -51,10 +51,12 @@ class Phrase:
             self.words = source.words
             self.text = text = source.text
         self.is_amount = self.is_figure = False
-        if not text[0].isalpha() or len(text) <= len("n.a."):
+        if not text[0].isalpha() or (len(text) <= len("n.a.") and "$" not in text):
             is_plain = patterns.is_plain_amount(text) is not None
             self.is_figure = is_plain or patterns.is_figure(text) is not None
             self.is_amount = (is_plain or _is_amount(self)) and not source.styles[first].raised
+        elif not text[1].islower() and (found := patterns.lettered_sum(text)):
+            self.is_amount = self.is_figure = amounts.is_currency(found[1])
         self.left, self.right = source.starts[first], source.ends[stop - 1]
         self.middle = source.baseline - MIDDLE * source.size
         self.size = source.size or 1.0

@@ -104,7 +104,7 @@ def ruled_candidate(lattice: Lattice, phrases: Sequence[Phrase]) -> TableCandida
         found = _with_wrapped_labels(found, frame.sides[1]) if len(found) > 1 and not grouped else found
         for number, record in enumerate(found):
             height = record[-1][0].middle if len(found) > 1 else (top_edge + bottom_edge) / 2
-            cells = _cells(record, row, frame.columns, frame.gaps(height, heading=grouped and not number))
+            cells = _cells(record, row, frame.columns, frame.gaps(height, heading=grouped and not number), above)
             if not number and (open_above := frame.open_above(band)):
                 above = _merged_upwards(cells, above, open_above)
                 slots += [cell for cell in above if cell.row == row]
@@ -230,8 +230,13 @@ def _heads_groups(rows: Sequence[PhraseRow], frame: _Frame) -> bool:
     return any((gap in upper) != (gap + 1 in upper) for gap in parting if gap)
 
 
-def _cells(record: Sequence[PhraseRow], row: int, columns: Columns, gaps: set[int]) -> list[Slot]:
-    """A slot for every column, but for those under a span. `gaps` are the gutters that have no rule here."""
+def _cells(
+    record: Sequence[PhraseRow], row: int, columns: Columns, gaps: set[int], above: Sequence[Slot]
+) -> list[Slot]:
+    """A slot for every column, but for those under a span. `gaps` are the gutters that have no rule here.
+
+    A lone figure keeps to its own column, as a total does, unless the cell above it spans the same columns.
+    """
     slots = [Slot(row, column, []) for column in range(columns.count)]
     crossed: set[int] = set()
     for line in record:
@@ -243,9 +248,11 @@ def _cells(record: Sequence[PhraseRow], row: int, columns: Columns, gaps: set[in
     if not gaps:
         return slots
     cells = slots[:1]
+    spans = {(cell.column, cell.column + cell.column_span - 1) for cell in above if cell.phrases and cell.column}
     for slot in slots[1:]:
         cell, gutter = cells[-1], slot.column - 1
         lone_figure = len(slot.phrases) == 1 and row > 1 and slot.phrases[0].is_figure
+        lone_figure = lone_figure and (cell.column, slot.column) not in spans
         if gutter in crossed or (gutter in gaps and not (cell.phrases and slot.phrases) and not lone_figure):
             cell.phrases += slot.phrases
             cell.column_span += 1

@@ -149,6 +149,8 @@ def stacks(horizontal: Sequence[Rule]) -> list[list[Rule]]:
 
 #: In ems: the most blank space between a rule and the next line of its table.
 REACH = 2.5
+#: In points: the least space between a frame and the text in it.
+PADDING = 1.0
 #: With no more horizontal rules than this, a lattice leaves it to shading to part its rows.
 FEW_RULES = 2
 #: How far over a lattice the middle of a header without rules may lie: in points, and in its ems.
@@ -203,8 +205,8 @@ def _with_closed_rows(
     others = [box for box in grids if box[0] < right and box[2] > left]
     top_edge = max((box[3] for box in others if box[3] < top), default=-inf)
     bottom_edge = min((box[1] for box in others if box[1] > bottom), default=inf)
-    top = _furthest(top, (rule.at for rule in reversed(between(matching, top_edge, top))), left, right, phrases)
-    bottom = _furthest(bottom, (rule.at for rule in between(matching, bottom, bottom_edge)), left, right, phrases)
+    top = _furthest(top, (rule.at for rule in reversed(between(matching, top_edge, top))), lattice, phrases)
+    bottom = _furthest(bottom, (rule.at for rule in between(matching, bottom, bottom_edge)), lattice, phrases)
     added = [
         rule
         for rule in matching
@@ -228,7 +230,9 @@ def outside(horizontal: Sequence[Rule], boxes: Iterable[Rectangle]) -> list[Rule
     return [rule for rule in horizontal if rule not in inside]
 
 
-def _furthest(edge: float, heights: Iterable[float], left: float, right: float, phrases: Sequence[Phrase]) -> float:
+def _furthest(edge: float, heights: Iterable[float], lattice: Lattice, phrases: Sequence[Phrase]) -> float:
+    left, _, right, _ = lattice.box
+    is_framed = lattice.vertical[0].at < left + SNAP
     for height in heights:
         if abs(height - edge) < SHORTEST:
             continue
@@ -238,7 +242,9 @@ def _furthest(edge: float, heights: Iterable[float], left: float, right: float, 
             break
         nearest = min(rows[0][0], rows[-1][0], key=lambda phrase: abs(phrase.middle - edge))
         labelled = any(patterns.opens_label(row[0].text) for row in rows)
-        if labelled or abs(nearest.middle - edge) > REACH * nearest.size:
+        # A cell's text keeps off the frame, so a line that starts on it is a heading between two tables.
+        is_parted = is_framed and any(len(row) == 1 and row[0].left < left + PADDING for row in rows)
+        if labelled or is_parted or abs(nearest.middle - edge) > REACH * nearest.size:
             break
         edge = height
     return edge

@@ -109,7 +109,7 @@ def _statement(
         return None
     data = _without_long_labels(_with_labels(above[-1:], body))
     columns = find_columns(data, above[-MOST_HEADER_LINES:])
-    if columns.count < 2 or _has_margin_text(columns, data, rules.edges):
+    if columns.count < 2 or _has_margin_text(columns, body, data, rules.edges):
         return None
     frame = _Frame(columns, body, rules, (above or body)[0][0].middle)
     header, labels = frame.above(above, body[0])
@@ -133,14 +133,17 @@ def _is_numeric(body: Sequence[PhraseRow]) -> bool:
     return bool(data) and is_figures and len(wordy) <= WORDY * len(data)
 
 
-def _has_margin_text(columns: Columns, data: Sequence[PhraseRow], edges: Sequence[Rule]) -> bool:
-    """Whether the first column is text beside the table: the labels are in the second, and all rules start there."""
+def _has_margin_text(
+    columns: Columns, body: Sequence[PhraseRow], data: Sequence[PhraseRow], edges: Sequence[Rule]
+) -> bool:
+    """Whether the first column is text beside the table: all rules start after it, or some and it is a caption."""
     is_second_numeric = all(phrase.is_figure for row in data for phrase in row[1:2])
     if is_second_numeric or all(row[0].left < columns.starts[0] for row in data):
         return False
     reach = HEADER_GAP * data[0][0].size
     starts = [rule.start for rule in between(edges, data[0][0].middle - reach, data[-1][0].middle + reach)]
-    return len(starts) > 1 and all(columns.starts[0] < start < columns.ends[0] + reach / 2 for start in starts)
+    clear = sum(columns.starts[0] < start < columns.ends[0] + reach / 2 for start in starts)
+    return clear > 1 and (clear == len(starts) or any(patterns.opens_label(row[0].text) for row in body))
 
 
 def _with_labels(before: Sequence[PhraseRow], body: Sequence[PhraseRow]) -> list[PhraseRow]:

@@ -34,6 +34,8 @@ PROSE_WORDS, FLOWING_WORDS = 4.0, 2.5
 PROSE_ROWS = 3
 #: Text runs on down a column when so many of its cells, and this share of them, start in mid-sentence.
 RUNNING_LINES, RUNNING_SHARE = 5, 0.3
+#: No more lists than this stand side by side.
+MOST_LISTS = 4
 #: No cell of a table's body is set this many times larger than the usual one.
 MIXED_SIZES = 1.4
 #: The most cells that are no marker in a column of markers; and the least that are page numbers in a column of those.
@@ -70,6 +72,8 @@ def is_ruled_table(candidate: TableCandidate, lattice: Lattice, artwork: Sequenc
         return True
     if _is_on(lattice.box, artwork, or_among=drawn < WELL_DRAWN):
         return len(slots) >= max(FILLED_ON_ARTWORK * max(rows, drawn_rows) * width, LEGEND * (drawn < WELL_DRAWN))
+    if drawn >= WELL_DRAWN and len([slot for slot in slots if not slot.column]) >= drawn_rows > 2:
+        return True  # So does a label before every row.
     filled = sum([slot.row_span * slot.column_span for slot in slots])
     return (
         several > 1 and filled >= FILLED * rows * width and len(slots) >= FILLED_AS_DRAWN * drawn_rows * drawn_columns
@@ -101,9 +105,10 @@ def is_unruled_table(candidate: TableCandidate, artwork: Sequence[Rectangle], *,
         any(axes) and filled < FILLED_BESIDE_AXIS and not patterns.is_year(ordered[0][-1].text)
     ):
         return False
-    if not numeric and filled < FILLED_BESIDE_PROSE and _words(ordered[0]) > PROSE_WORDS:
+    text = ordered[1] if width > 2 and _are_markers(ordered[0]) else ordered[0]
+    if not numeric and filled < FILLED_BESIDE_PROSE and _words(text) > PROSE_WORDS:
         return False
-    if _is_running_on(ordered) or (not numeric and _are_items(ordered)):
+    if _is_running_on(ordered) or (not numeric and (_are_items(ordered) or are_fields(candidate))):
         return False
     if between_rules:
         return several >= 4 or not _is_list(ordered)
@@ -138,11 +143,21 @@ def may_be_a_part(candidate: TableCandidate, lattice: Lattice, phrases: Sequence
 
 
 def gives_way(part: TableCandidate, statements: Sequence[TableCandidate]) -> bool:
-    """Whether some statements hold nearly all of a part's amounts, or of its words if it has none."""
+    """Whether some statements hold nearly all of a part's amounts, or of its words if it has none.
+
+    Where one holds nothing else and finds fewer columns in it, the rules know better.
+    """
     meeting = [statement for statement in statements if not statement.numbers.isdisjoint(part.numbers)]
+    if len(meeting) == 1 and meeting[0].numbers <= part.numbers and _most_cells(meeting[0]) < _most_cells(part):
+        return False
     own = list(filter(is_amount, part.phrases)) or part.phrases
     held = [phrase for phrase in own if any(phrase.numbers[0] in statement.numbers for statement in meeting)]
     return len(held) >= NEARLY_ALL * len(own)
+
+
+def _most_cells(table: TableCandidate) -> int:
+    """How many cells hold more than a sign in the fullest row."""
+    return max(Counter(slot.row for slot in table.slots if any(map(str.isalnum, slot.text))).values(), default=0)
 
 
 def is_statement(candidate: TableCandidate, artwork: Sequence[Rectangle]) -> bool:
@@ -172,12 +187,19 @@ def _words(column: Sequence[Slot]) -> float:
 
 def _is_list(columns: Sequence[Sequence[Slot]]) -> bool:
     """Whether the columns are markers, with nothing but words beside them."""
-    rest = [
-        column for column in columns if sum(not patterns.is_marker(s.text) for s in column) > UNMARKED * len(column)
-    ]
+    rest = [column for column in columns if not _are_markers(column)]
     if len(rest) == 1 and rest[0] is columns[-1]:
         return 2 * sum(slot.phrases[0].is_figure for slot in rest[0]) < len(rest[0])
     return all(slot.phrases[0].words[0] in patterns.BULLETS for slot in columns[-1])
+
+
+def _are_markers(column: Sequence[Slot]) -> bool:
+    return sum(not patterns.is_marker(slot.text) for slot in column) <= UNMARKED * len(column)
+
+
+def are_fields(candidate: TableCandidate) -> bool:
+    """Whether each cell has a label of its own before its value, so that none heads another."""
+    return all(patterns.is_field(slot.text) for slot in candidate.slots)
 
 
 def _are_items(columns: Sequence[Sequence[Slot]]) -> bool:
@@ -185,7 +207,7 @@ def _are_items(columns: Sequence[Sequence[Slot]]) -> bool:
     firsts = [[slot.phrases[0].words[0] for slot in column] for column in columns]
     if all(word[0] == "(" and patterns.is_marker(word) for word in firsts[0]):
         return len(columns) == 2 or max(map(_words, columns)) > 2 * PROSE_WORDS
-    return all(
+    return len(columns) <= MOST_LISTS and all(
         sum(word in patterns.BULLETS | patterns.BOXES for word in words) >= max(len(words) - 1, 2) for words in firsts
     )
 
@@ -194,6 +216,9 @@ def _is_running_on(columns: Sequence[Sequence[Slot]]) -> bool:
     """Whether sentences run on from row to row in every column, as they do in a page's own columns."""
     if min(map(_words, columns)) >= 2 * PROSE_WORDS:
         return any(slot.phrases[0].text[0].islower() for slot in columns[0])
+    first, *rest = [slot.phrases[0].text[0] for slot in columns[0]]
+    if min(map(_words, columns)) > PROSE_WORDS and first.isupper() and rest and all(map(str.islower, rest)):
+        return not any(slot.phrases[0].is_bold for slot in columns[0])
     for column in columns:
         lines = [slot.phrases[0] for slot in column]
         running = [line for line in lines if line.text[0].islower() and len(line.words) > FLOWING_WORDS]
