@@ -91,17 +91,18 @@ class Line:
         baseline: float,
         size: float,
     ) -> None:
-        self.words, self.starts, self.ends = words, starts, ends
+        # Unlike lists, short tuples are recycled, so a page of them does not set off the garbage collector.
+        self.words, self.starts, self.ends, self.styles = tuple(words), tuple(starts), tuple(ends), tuple(styles)
         self.left, self.right = starts[0], ends[-1]
         self.top, self.bottom, self.baseline = top, bottom, baseline
         self.size = size  # of the type
         self.gaps: Sequence[float]
         if len(words) > 1:
-            self.gaps = gaps = [*map(sub, starts[1:], ends)]
+            self.gaps = gaps = (*map(sub, starts[1:], ends),)
             self.widest_gap, self.text = max(gaps), " ".join(words)
         else:
             self.gaps, self.widest_gap, self.text = (), -inf, words[0]
-        self.styles, style = styles, styles[0]
+        style = styles[0]
         is_simple = styles.count(style) == len(styles) and not style.glued and not has_right_to_left(self.text)
         #: The style of every word, where they have the same and `text` is how they are read.
         self.style = style if is_simple else None
