@@ -193,7 +193,7 @@ class WordIndex:
         self.lines = lines
         ranked = sorted((line.baseline - _MIDDLE_HEIGHT * line.size, at) for at, line in enumerate(lines))
         self._heights, self._order = [height for height, _ in ranked], [at for _, at in ranked]
-        self._doubled_middles = [list(map(add, line.starts, line.ends)) for line in lines]
+        self._doubled_middles: dict[int, list[float]] = {}
 
     def between(self, top: float, bottom: float) -> list[int]:
         """The indexes of the lines whose middles lie between two heights, from the top."""
@@ -203,7 +203,8 @@ class WordIndex:
         """The words whose middles are in the box: for each line its index, and their start and stop in it."""
         left, top, right, bottom = box
         for at in self.between(top, bottom):
-            middles = self._doubled_middles[at]
+            if not (middles := self._doubled_middles.get(at)):
+                middles = self._doubled_middles[at] = list(map(add, self.lines[at].starts, self.lines[at].ends))
             first, stop = bisect_left(middles, 2 * left), bisect_right(middles, 2 * right)
             if first < stop:
                 yield at, first, stop

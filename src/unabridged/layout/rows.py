@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import inf
-from operator import attrgetter
+from operator import attrgetter, neg
 
 from unabridged.layout.bidi import has_right_to_left, runs_right_to_left
 from unabridged.layout.geometry import HYPHEN, Line, TextStyle
@@ -39,7 +39,7 @@ class Row:
         self.width = line.right - line.left
         self.starts, self.ends, self.gaps = line.starts, line.ends, line.gaps
         if mirrored:
-            self.starts, self.ends = [-end for end in line.ends][::-1], [-start for start in line.starts][::-1]
+            self.starts, self.ends = tuple(map(neg, line.ends[::-1])), tuple(map(neg, line.starts[::-1]))
             self.gaps = line.gaps[::-1]
         style = line.style or _main_style(line)
         self.tag, self.fixed_width, self.bold = style.tag, style.fixed_width, style.bold
