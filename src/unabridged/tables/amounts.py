@@ -29,6 +29,8 @@ _amount = re.compile(
     rf"(?!\d\d?\.\d\d?\.\d)[~≈<>≤≥]?\s?(?P<before>(?:(?:{_SIGN}|\(|{_CURRENCY})\s*){{0,3}})(?P<digits>{_DIGITS})"
     rf"(?P<after>(?:\s*(?:\)|{_SCALE}|{_CURRENCY})){{0,3}}-?)\s*{_NOTE_MARK}?"
 ).fullmatch
+#: The usual amount, which is much quicker to match.
+_plain = re.compile(r"[1-9]\d{0,2}(?:,\d{3}){0,4}(?:\.\d{1,9})?").fullmatch
 _nil = re.compile(
     rf"(?:{_CURRENCY}\s*)?(?:[-–—―−‒]{{1,3}}|\.{{2,3}}|…|(?i:n[./]?[am]\.?|nil))\s*%?",
 ).fullmatch
@@ -57,7 +59,7 @@ _names_units = re.compile(
 
 def is_amount(text: str) -> bool:
     """Whether it is one number, with any sign, brackets, currency, scale and note mark. A bare year is one too."""
-    return text.isdecimal() or (len(text) <= _LONGEST_AMOUNT and _amount(text) is not None)
+    return text.isdecimal() or (len(text) <= _LONGEST_AMOUNT and (_plain(text) or _amount(text)) is not None)
 
 
 def is_nil(text: str) -> bool:
@@ -114,6 +116,8 @@ def value_of(text: str) -> float | None:
 
     A lone comma before three digits groups thousands, and a lone point is a decimal point.
     """
+    if _plain(text):
+        return float(text.replace(",", ""))
     if len(text) > _LONGEST_AMOUNT or not (found := _amount(text)):
         return 0.0 if is_nil(text) else None
     digits = re.sub(r"[^\d.,]", "", found["digits"])

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import filterfalse, groupby, pairwise, takewhile
+from itertools import filterfalse, groupby, pairwise
 from typing import NamedTuple
 
 from unabridged.model import Cell, Mark, Table, Text
@@ -22,7 +22,7 @@ _is_money = re.compile(r"\d[.,]\d|[$£¥\u20a0-\u20bf]").search
 #: The same, or a loss in brackets, but no rate, which may well head a column.
 _is_datum = re.compile(r"(?!.*%)(?:.*(?:\d[.,]\d|[$£¥\u20a0-\u20bf])|\(\d{3}\))").match
 _has_groups = re.compile(r"\d,\d{3}(?!\d)|[$£¥\u20a0-\u20bf]").search
-_year_in = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![\d%]|[.,]\d)").search
+_year_in = re.compile(r"(?:19|20)\d\d(?<![\d.,]\d{4})(?![\d%]|[.,]\d)").search
 #: An amount after a short word belongs to its label: "net of tax of $28".
 _ends_a_phrase = re.compile(r"(?:\b[a-z]{1,5}|[<>≤≥=–-]) \S+$").search
 _is_half_bracketed = re.compile(r"\$?\s?\(\$?[\d.,]+%?|\$?\d+[.,][\d.,]+%?\)%?|\)%?").fullmatch
@@ -96,16 +96,24 @@ def _text(cell: Cell) -> str:
 
 def _is_of_figures(column: Sequence[str]) -> bool:
     filled = list(filter(None, column))
-    others = list(filterfalse(is_amount, filled))
+    half = len(filled) // 2 + 1
+    others = list(filterfalse(is_amount, filled[:half]))
+    if filled and not others:
+        return True
+    others += filterfalse(is_amount, filled[half:])
     amounts = len(filled) - len(others)
     return amounts > 0 and amounts > len(others) - sum(map(is_nil, others))
 
 
 def _last_amounts(text: str) -> tuple[list[str], bool]:
     """The amounts that a text ends with, and whether they are all of it."""
-    words = [word for word in text[-_LONGEST_RUN:].split() if not is_currency(word) and word != "%"]
-    amounts = list(takewhile(is_amount, reversed(words)))[::-1]
-    return amounts, len(amounts) == len(words)
+    amounts: list[str] = []
+    for word in reversed(text[-_LONGEST_RUN:].split()):
+        if is_amount(word):
+            amounts.insert(0, word)
+        elif not is_currency(word) and word != "%":
+            return amounts, False
+    return amounts, True
 
 
 def _fused_amounts(table: _Texts) -> str:
@@ -201,6 +209,8 @@ def _repeated_headings(table: _Texts) -> str:
 def _amount_in_label(table: _Texts) -> str:
     """Whether an amount ends a label, where its row lacks its first figure or most labels end so."""
     first = table.figures[0]
+    if not _has_groups("\n".join([row[first - 1] for row in table.body])):
+        return ""
     rows = [row for row in table.body if any(row[at] for at in table.figures)]
     found = [(amount, row) for row in rows if (amount := _amount_after_words(row[first - 1]))]
     for amount, row in found:
@@ -236,8 +246,8 @@ def _is_row(text: str) -> bool:
 
 def _total(table: _Texts) -> str:
     has_no_header = all(is_amount(table.headings[at]) and not is_year(table.headings[at]) for at in table.figures)
-    rows = [table.headings, *table.body] if has_no_header else table.body
-    found = failed_total([row[0] for row in rows], [[row[at] for row in rows] for at in table.figures])
+    columns = list(zip(*([table.headings, *table.body] if has_no_header else table.body), strict=True))
+    found = failed_total(columns[0], [columns[at] for at in table.figures])
     return f"the figures above {_quoted(found)} nearly give it as their total, so one may be misplaced" if found else ""
 
 

@@ -24,7 +24,7 @@ class _Column:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = texts
-        self.values = [None if "%" in text else value_of(text) for text in texts]
+        self.values = [value_of(text) if text and "%" not in text else None for text in texts]
         self._sums = list(accumulate((value or 0.0 for value in self.values), initial=0.0))
 
     def step(self, row: int) -> float:
@@ -51,7 +51,7 @@ class _Column:
 def failed_total(labels: Sequence[str], columns: Sequence[Sequence[str]]) -> str:
     """The first total that seems to sum a misread column, or an empty string."""
     totals = [row for row, label in enumerate(labels) if _is_total(label)]
-    figures = list(map(_Column, columns)) if totals else []
+    figures = [_Column(texts[: totals[-1] + 1]) for texts in columns] if totals else []
     for before, row in pairwise([-1, *totals]):
         tested = [column for column in figures if abs(column.values[row] or 0) >= _LEAST_TOTAL * column.step(row)]
         runs = [range(top, row) for top in range(max(row - _MOST_ADDENDS, 0), row - 1)]
