@@ -57,9 +57,8 @@ def split(layer: TextLayer, known: Collection[float] = ()) -> Numbered:
     strips = [strip for strip in _strips(_numbers(layer.lines)) if _step(strip)]
     if not 0 < len(strips) <= _MOST_STRIPS:
         return Numbered([], layer.lines)
-    text = [piece for _, piece in rows.pieces(_without(layer.lines, strips))]
-    text.sort(key=attrgetter("baseline"))
-    strips = [strip for strip in strips if _counts_lines(strip, text, layer, known)]
+    text = sorted(_without(layer.lines, strips), key=attrgetter("baseline"))
+    strips = [strip for strip in strips if not _is_ruled(strip, layer) and _counts_lines(strip, text, layer, known)]
     found = [[number.line.cut(number.word, number.word + 1) for number in strip] for strip in strips]
     return Numbered(found, _without(layer.lines, strips) if strips else layer.lines)
 
@@ -116,12 +115,15 @@ def _without(lines: Sequence[Line], strips: Sequence[Sequence[_Number]]) -> list
 
 
 def _counts_lines(strip: Sequence[_Number], text: Sequence[Line], layer: TextLayer, known: Collection[float]) -> bool:
-    """Whether a strip numbers the lines of `text`, which has the pieces of the page's other lines from the top down."""
+    """Whether a strip numbers the lines of `text`, which has the page's other lines from the top down."""
     left, right = min(number.start for number in strip), max(number.end for number in strip)
     em, top, bottom = strip[0].line.size, strip[0].baseline, strip[-1].baseline
-    near = _between(text, top - _HEADING_REACH * em, bottom + _SAME_BASELINE * em)
-    if any(line.left < right and left < line.right for line in near) or _is_ruled(strip, layer):
-        return False
+    near = []
+    for line in _between(text, top - _HEADING_REACH * em, bottom + _SAME_BASELINE * em):
+        for _, piece in rows.pieces([line]):
+            if piece.left < right and left < piece.right:
+                return False
+            near.append(piece)
     is_outermost = all(line.left > left for line in near) or all(line.right < right for line in near)
     if is_outermost and any(abs(right - edge) < _DRIFT for edge in known):
         return True

@@ -277,7 +277,7 @@ def _is_in_grid(layer: TextLayer, line: Line, rules: Sequence[Rule]) -> bool:
 
 def _goes_on(layer: TextLayer, line: Line) -> bool:
     """Whether the grid around the line reaches out of the margin."""
-    vertical = sorted((rule.start, rule.end) for rule in layer.vertical_rules)
+    vertical = sorted({(rule.start, rule.end) for rule in layer.vertical_rules})
     top, bottom = vertical[0]
     for start, end in vertical:
         if start > bottom + _DRIFT:

@@ -56,7 +56,7 @@ def underlines(pieces: Iterable[Rule], widest_hole: float) -> list[Rule]:
 def rule_under(phrase: Phrase, rules: Sequence[Rule], bottom: float = inf) -> Rule | None:
     """The nearest rule under a phrase, and above `bottom`."""
     near = between(rules, phrase.middle, min(bottom, phrase.middle + UNDERLINE_REACH * phrase.size))
-    return next((rule for rule in near if rule.start < phrase.centre < rule.end), None)
+    return next((rule for rule in near if rule.start < phrase.centre < rule.end), None) if near else None
 
 
 def header_slots(rows: Sequence[PhraseRow], columns: Columns, right: float, rules: Sequence[Rule]) -> list[Slot]:
@@ -65,8 +65,8 @@ def header_slots(rows: Sequence[PhraseRow], columns: Columns, right: float, rule
     stub: list[Phrase] = []
     lines = []
     for row in rows:
-        stub += [phrase for phrase in row if header.is_in_stub(phrase)]
-        if line := [piece for phrase in row if not header.is_in_stub(phrase) for piece in header.parted(phrase, rows)]:
+        stub += (labels := list(filter(header.is_in_stub, row)))
+        if line := [piece for phrase in row if phrase not in labels for piece in header.parted(phrase, rows)]:
             lines.append(line)
     for line in [line for line in lines if len(lines) > 1 and header.is_units_of_all(line, lines)]:
         lines.remove(line)

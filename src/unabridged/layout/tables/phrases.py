@@ -112,7 +112,7 @@ def phrases_of(lines: Iterable[Line], *, recognised: bool) -> list[Phrase]:
                 found += led.parted(_cuts(led.line))
         else:
             first = 0
-            for stop in _cuts(line):
+            for stop in _cuts(line) if length > 1 else ():
                 found.append(Phrase(line, first, stop, range(count + first, count + stop)))
                 first = stop
             found.append(Phrase(line, first, length, range(count + first, count + length)))
@@ -257,9 +257,9 @@ def joined_close(row: PhraseRow) -> PhraseRow:
     if len(row) == 1:
         return row
     row = _signs_apart(row)
-    starts = [at for at in range(1, len(row)) if not _belong_together(row[at - 1], row[at])]
-    if len(starts) == len(row) - 1:
+    if not any(map(_belong_together, row, row[1:])):
         return row
+    starts = [at for at in range(1, len(row)) if not _belong_together(row[at - 1], row[at])]
     return [as_one(row[start:stop]) for start, stop in pairwise([0, *starts, len(row)])]
 
 

@@ -221,13 +221,12 @@ def grid_boxes(lattices: Iterable[Lattice]) -> list[Rectangle]:
 
 
 def outside(horizontal: Sequence[Rule], boxes: Iterable[Rectangle]) -> list[Rule]:
-    inside = {
-        rule
-        for left, top, right, bottom in boxes
-        for rule in between(horizontal, top - SNAP, bottom + SNAP)
-        if rule.start < right and rule.end > left
-    }
-    return [rule for rule in horizontal if rule not in inside]
+    """Those of the sorted rules that reach into none of the boxes."""
+    kept = list(horizontal)
+    for left, top, right, bottom in boxes:
+        level = slice(bisect_left(kept, (top - SNAP,)), bisect_left(kept, (bottom + SNAP,)))
+        kept[level] = [rule for rule in kept[level] if not (rule.start < right and rule.end > left)]
+    return kept
 
 
 def _furthest(edge: float, heights: Iterable[float], lattice: Lattice, phrases: Sequence[Phrase]) -> float:

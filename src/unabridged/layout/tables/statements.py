@@ -128,7 +128,7 @@ def _is_numeric(body: Sequence[PhraseRow]) -> bool:
     """Whether a body is mostly figures beside its labels, with little running text."""
     data = list(filter(has_amounts, body))
     cells = [phrase for row in body for phrase in row[1:]]
-    wordy = [row for row in data if any(len(phrase.words) >= PROSE_WORDS for phrase in row[1:])]
+    wordy = {at for at, row in enumerate(data) for phrase in row[1:] if len(phrase.words) >= PROSE_WORDS}
     is_figures = len([phrase for phrase in cells if phrase.is_figure]) >= NUMERIC * len(cells)
     return bool(data) and is_figures and len(wordy) <= WORDY * len(data)
 

@@ -100,7 +100,7 @@ def is_unruled_table(candidate: TableCandidate, artwork: Sequence[Rectangle], *,
     ordered = [columns[column] for column in range(width)]
     if _is_contents(ordered) or _is_scattered(ordered, candidate.header_rows):
         return False
-    axes = [_is_axis([slot.text for slot in column]) for column in (ordered[0], ordered[-1])]
+    axes = [_is_axis(slot.text for slot in column) for column in (ordered[0], ordered[-1])]
     if (all(axes) and width == 2 and not candidate.header_rows) or (
         any(axes) and filled < FILLED_BESIDE_AXIS and not patterns.is_year(ordered[0][-1].text)
     ):
@@ -165,9 +165,9 @@ def is_statement(candidate: TableCandidate, artwork: Sequence[Rectangle]) -> boo
     if candidate.slots[-1].row < candidate.header_rows:
         return not _is_on(candidate.box, artwork, or_among=True)
     last = max(slot.column for slot in candidate.slots)
-    for column in (0, last):
+    for column in (0, last) if last < FEW_COLUMNS else ():
         texts = [slot.phrases[0].words[0] for slot in candidate.slots if slot.column == column]
-        if last < FEW_COLUMNS and _is_axis(texts) and not patterns.is_year(texts[-1]):
+        if _is_axis(texts) and not patterns.is_year(texts[-1]):
             return False
     body = [slot for slot in candidate.slots if slot.row >= candidate.header_rows]
     is_dated = any(amounts.is_period(slot.text) for slot in candidate.slots[: -len(body)] if slot.column)
@@ -348,6 +348,10 @@ def _shared_area(a: Rectangle, b: Rectangle) -> float:
 def _is_axis(texts: Iterable[str]) -> bool:
     """Whether the texts are numbers that fall by equal steps, as on a chart's axis."""
     digits = (text.strip("%$€£").replace(",", "").replace(" ", "").replace("−", "-") for text in texts)
-    values = [float(text) for text in digits if text.removeprefix("-").replace(".", "", 1).isdecimal()]
-    steps = [above - below for above, below in pairwise(values)]
-    return len(values) >= TICKS and steps[0] > 0 and all(isclose(step, steps[0], rel_tol=0.01) for step in steps)
+    values = (float(text) for text in digits if text.removeprefix("-").replace(".", "", 1).isdecimal())
+    steps: list[float] = []
+    for above, below in pairwise(values):
+        steps.append(above - below)
+        if not (steps[0] > 0 and isclose(steps[-1], steps[0], rel_tol=0.01)):
+            return False
+    return len(steps) + 1 >= TICKS
