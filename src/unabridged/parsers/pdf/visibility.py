@@ -8,7 +8,8 @@ import ctypes
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import compress, count, groupby
+from operator import not_
 from typing import TYPE_CHECKING
 
 from unabridged.parsers.pdf import boxes, pixels, shapes
@@ -52,9 +53,10 @@ class _VisibilityTest:
     def __init__(self, page: Page, suspects: Suspects) -> None:
         self._page, self._suspects, self._inks = page, suspects, page.bounds(_TEXT)
         self._letters: dict[int, list[int]] = defaultdict(list)  # of each text object
-        for index, (owner, character) in enumerate(zip(page.owners, page.characters, strict=True)):
-            if owner is not None and not character.isspace():
-                self._letters[owner].append(index)
+        letters = compress(count(), map(not_, map(str.isspace, page.characters)))
+        for owner, indexes in groupby(letters, page.owners.__getitem__):
+            if owner is not None:
+                self._letters[owner] += indexes
         self._copies = self._find_copies()
         self._boxes: dict[int, Bounds] = {}
         self._found: dict[int, Unseen] = {}
@@ -110,7 +112,7 @@ class _VisibilityTest:
                 for index in self._letters.get(at, ()):
                     if not any(shapes.holds_centre(view, self._box(index)) for view in (visible.box, *views)):
                         cut[index] = visible.box
-        for word in _WORD.finditer(page.characters) if cut else ():
+        for word in _words_with(cut, page.characters):
             indexes = range(*word.span())
             is_on_page = all(shapes.holds_centre(page.box, self._box(index)) for index in indexes if index in cut)
             rest = [index for index in indexes if index not in cut] if len(indexes) <= _LONGEST_WORD else []
@@ -262,7 +264,7 @@ class _VisibilityTest:
     def _smooth(self) -> None:
         """Corrects the verdicts within each word, among the characters of one object."""
         text, found, owners = self._page.characters, self._found, self._page.owners
-        for word in _WORD.finditer(text) if found else ():
+        for word in _words_with(found, text):
             for _, group in groupby(range(*word.span()), owners.__getitem__):
                 indexes = list(group)
                 causes = list(map(found.get, indexes))
@@ -277,6 +279,17 @@ class _VisibilityTest:
                 for index in indexes[1:-1]:
                     if (cause := found.get(index - 1)) and cause is found.get(index + 1) and not text[index].isalnum():
                         found[index] = cause
+
+
+def _words_with(indexes: Iterable[int], text: str) -> Iterator[re.Match[str]]:
+    """The words that have any of these characters, none of which is white space."""
+    stop = 0
+    for index in sorted(indexes):
+        if index >= stop:
+            start = max(text.rfind(" ", stop, index), stop)
+            word = next(word for word in _WORD.finditer(text, start) if word.end() > index)
+            stop = word.end()
+            yield word
 
 
 def _too_large(page: Page) -> list[tuple[Handle, Bounds]]:

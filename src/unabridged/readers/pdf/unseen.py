@@ -41,10 +41,11 @@ def without(decoded: Decoded, indexes: Iterable[int]) -> Decoded:
 
 def parted(decoded: Decoded, cuts: Collection[int]) -> Decoded:
     """The characters with their words found afresh. A new word also starts at each of these indexes."""
-    text, spans = decoded.text, list[tuple[int, int]]()
-    for word in _WORD.finditer(text):
-        first, stop = word.span()
-        spans += pairwise([first, *(at for at in range(first + 1, stop) if at in cuts), stop])
+    text = decoded.text
+    spans = [word.span() for word in _WORD.finditer(text)]
+    if cuts:
+        edges = ([first, *(at for at in range(first + 1, stop) if at in cuts), stop] for first, stop in spans)
+        spans = [span for word in edges for span in pairwise(word)]
     return decoded._replace(
         words=[text[first:stop] for first, stop in spans],
         lengths=[stop - first for first, stop in spans],
