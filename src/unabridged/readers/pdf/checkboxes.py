@@ -47,6 +47,12 @@ _SAMPLES = 8
 Colour = tuple[int, int, int]
 
 _count = unchecked(raw.FPDFPath_CountSegments)
+_fill_colour = unchecked(raw.FPDFPageObj_GetFillColor)
+_stroke_colour = unchecked(raw.FPDFPageObj_GetStrokeColor)
+
+# The lock that guards pdfium guards this too.
+_CHANNELS = (ctypes.c_uint * 4)()
+_TO_CHANNELS = [ctypes.byref(_CHANNELS, 4 * at) for at in range(4)]
 
 
 class _Shape(NamedTuple):
@@ -61,10 +67,12 @@ class _Shape(NamedTuple):
     @property
     def is_full(self) -> bool:
         """Whether it is a square or a circle."""
+        if not _is_square(self.box):
+            return False
         left, top, right, bottom = self.box
         closed = pairwise([*self.points, self.points[0]])
         area = abs(sum(x * next_y - next_x * y for (x, y), (next_x, next_y) in closed)) / 2
-        return _is_square(self.box) and area >= _FULL * (right - left) * (bottom - top)
+        return area >= _FULL * (right - left) * (bottom - top)
 
     @property
     def is_round(self) -> bool:
@@ -85,21 +93,20 @@ def _small_shapes(page: Page, turn: int) -> list[_Shape]:
         if (width := right - left) > 1 < (height := top - bottom)
         and (
             (_LARGEST_MARK > width < _SLENDER * height and _LARGEST_MARK > height < _SLENDER * width)
-            or (width > _LEAST_SIDE < height and _count(paths[at][0]) > _RECTANGLE_POINTS)
+            or (width > _LEAST_SIDE < height and _count(paths.handles[at]) > _RECTANGLE_POINTS)
         )
     ]
     found: list[_Shape] = []
     for at in chosen if len(chosen) <= _MOST_PATHS else ():
         if _count(paths[at][0]) <= _MOST_POINTS:
-            outlines = [_rotated(page, points, turn) for points in subpaths(*paths[at]) if len(points) > 1]
-            if outlines := list(filter(_may_matter, outlines)):
+            placed = [_rotated(page, points, turn) for points in subpaths(*paths[at]) if len(points) > 1]
+            if outlines := [(box, points) for points in placed if _may_matter(box := _around(points), points)]:
                 found += _shapes(paths[at][0], outlines, at)
     return found
 
 
-def _may_matter(points: Sequence[Point]) -> bool:
-    """Whether it is small, and square or has a slope."""
-    box = _around(points)
+def _may_matter(box: Rectangle, points: Sequence[Point]) -> bool:
+    """Whether an outline is small, and square or has a slope."""
     slopes = (abs(x - next_x) > _ASKEW < abs(y - next_y) for (x, y), (next_x, next_y) in pairwise(points))
     return side_of(box) < _LARGEST_MARK and (_is_square(box) or any(slopes))
 
@@ -111,12 +118,13 @@ def _rotated(page: Page, points: Sequence[Point], turn: int) -> list[Point]:
     return [(x - left, top - y) for x, y in points]
 
 
-def _shapes(path: Handle, outlines: Sequence[list[Point]], order: int) -> Iterator[_Shape]:
+def _shapes(path: Handle, outlines: Sequence[tuple[Rectangle, list[Point]]], order: int) -> Iterator[_Shape]:
     filled, stroked = draw_mode(path)
-    fill = _colour(raw.FPDFPageObj_GetFillColor, path) if filled else None
-    stroke = _colour(raw.FPDFPageObj_GetStrokeColor, path) if stroked else None
-    shapes = [_Shape(_around(points), points, fill, stroke, order) for points in outlines if fill or stroke]
-    full = sorted((shape for shape in shapes if shape.is_full), key=lambda shape: -side_of(shape.box)) if fill else []
+    fill = _colour(_fill_colour, path) if filled else None
+    stroke = _colour(_stroke_colour, path) if stroked else None
+    shapes = [_Shape(box, points, fill, stroke, order) for box, points in outlines if fill or stroke]
+    full = [shape for shape in shapes if shape.is_full] if fill and len(shapes) > 1 else []
+    full.sort(key=lambda shape: -side_of(shape.box))
     if len(full) > 1 and holds_centre(full[0].box, full[1].box):  # a filled ring is an outline
         yield full[0]._replace(fill=None, stroke=fill)
         shapes = [shape for shape in shapes if shape not in full[:2]]
@@ -124,11 +132,11 @@ def _shapes(path: Handle, outlines: Sequence[list[Point]], order: int) -> Iterat
 
 
 def _colour(function: Handle, path: Handle) -> Colour | None:
-    red, green, blue, alpha = parts = [ctypes.c_uint() for _ in range(4)]
-    if not function(path, *parts):
+    if not function(path, *_TO_CHANNELS):
         return 128, 128, 128  # a pattern
-    r, g, b = (255 - (255 - part.value) * alpha.value // 255 for part in (red, green, blue))
-    return (r, g, b) if alpha.value else None
+    *channels, alpha = _CHANNELS[:]
+    red, green, blue = [255 - (255 - channel) * alpha // 255 for channel in channels]
+    return (red, green, blue) if alpha else None
 
 
 def _holds(box: Rectangle, point: Point) -> bool:

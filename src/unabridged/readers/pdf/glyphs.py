@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, compress, count, repeat
-from operator import add
 from typing import NamedTuple
 
 from unabridged.layout.geometry import HYPHEN
@@ -94,10 +93,11 @@ def apportioned(blocks: Sequence[Block]) -> list[Block]:
 def _words(text: str) -> tuple[list[str], list[int], list[int], list[int]]:
     pieces = text.replace("\r", " ").replace("\n", " ").replace(HYPHEN, " ").split(" ")
     lengths = list(map(len, pieces))
-    firsts = list(compress(map(add, accumulate(lengths, initial=0), count()), lengths))
-    lengths = list(filter(None, lengths))
-    lasts = [first + length - 1 for first, length in zip(firsts, lengths, strict=True)]
-    return list(filter(None, pieces)), lengths, firsts, lasts
+    steps = [length + 1 for length in lengths]
+    firsts = list(compress(accumulate(steps, initial=0), lengths))
+    steps[0] -= 2
+    lasts = list(compress(accumulate(steps), lengths))
+    return list(filter(None, pieces)), list(filter(None, lengths)), firsts, lasts
 
 
 def _places(text: str, character: str) -> Iterator[int]:

@@ -5,7 +5,7 @@ A script is a superscript or a subscript. Distances are in ems.
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, groupby, pairwise
@@ -88,8 +88,8 @@ def assembled(row: Sequence[Piece]) -> Line | None:
         weights[piece.size] += len(piece.text)
     largest = max(weights)
     size = max(weights, key=lambda size: weights[size] * (1 if size > _SCRIPT_SIZE * largest else 0.25))
-    main = max((piece for piece in row if piece.size == size), key=lambda piece: len(piece.text))
-    if any(abs(piece.baseline - main.baseline) > LEAST_SHIFT * size for piece in row):
+    main = max([piece for piece in row if piece.size == size], key=lambda piece: len(piece.text))
+    if any(abs(baseline - main.baseline) > LEAST_SHIFT * size for baseline in {piece.baseline for piece in row}):
         main = _mark_touching_scripts(row, main)
     joined: list[Piece] = []
     is_small = [piece.size <= _SCRIPT_SIZE * size for piece in row]
@@ -106,11 +106,13 @@ def assembled(row: Sequence[Piece]) -> Line | None:
             piece.style = piece.style._replace(glued=True) if last else piece.style
             piece.start = max(piece.start, joined[-1].start) if joined else piece.start
             joined.append(piece)
-    kept = [(text, piece) for piece in joined if (text := _normalized(piece.text))]
-    if not kept:
+    if not (kept := [piece for piece in joined if piece.text]):
         return None
-    texts, starts, ends, styles = zip(*((text, p.start, max(p.start, p.end), p.style) for text, p in kept), strict=True)
-    return Line(list(texts), list(starts), list(ends), list(styles), main.top, main.bottom, main.baseline, size)
+    texts, styles = [piece.text for piece in kept], [piece.style for piece in kept]
+    if needs_normalizing("".join(texts)):
+        texts = list(map(_normalized, texts))
+    starts, ends = [p.start for p in kept], [p.end if p.end > p.start else p.start for p in kept]
+    return Line(texts, starts, ends, styles, main.top, main.bottom, main.baseline, size)
 
 
 def _scripts_among(row: Sequence[Piece], is_small: Sequence[bool], size: float) -> list[bool]:
@@ -135,11 +137,13 @@ def _mark_touching_scripts(row: Sequence[Piece], main: Piece) -> Piece:
     """Mark the scripts that touch their words, whatever their size. Gives a main piece that is none of them."""
     starts = [at for at, piece in enumerate(row) if not (at and piece.attached)]
     large = [piece for piece in row if piece.size > _SCRIPT_SIZE * main.size]
-    votes: Counter[float] = Counter()
+    votes: dict[float, int] = defaultdict(int)
     for piece in large:
         votes[piece.baseline] += (not piece.attached) + 2 * (sum(map(str.isalpha, piece.text)) >= _WORD_LETTERS)
-    [(main_baseline, _)] = votes.most_common(1)
+    main_baseline = max(votes, key=votes.__getitem__)
     for start, stop in pairwise([*starts, len(row)]):
+        if start and stop - start == 1:
+            continue
         word = [piece for piece in row[start:stop] if may_be_script(piece.text) or may_take_script(piece.text)]
         # The mark of a note stands before its text.
         following = word[1:2] or (row[stop : stop + 1] if not start else [])

@@ -64,7 +64,10 @@ def _is_suspect(words: Words, run: range, line: Line) -> bool:
         return False
     starts, ends, *_ = words.measured(0)
     for word in run[1:]:
-        before, after, gap = words.texts[word - 1], words.texts[word], (starts[word] - ends[word - 1]) / line.size
+        gap = (starts[word] - ends[word - 1]) / line.size
+        if gap >= _TIGHT and words.lengths[word] > 1:
+            continue
+        before, after = words.texts[word - 1], words.texts[word]
         # The box of a leaning letter reaches into the space.
         is_tight = _NARROWEST < gap < _TIGHT and before[-1] != "f" and after[0] not in "fjJ"
         are_lone = len(before) == len(after) == 1 and (before + after).isalpha() and gap < _WIDEST_SPACING
