@@ -50,9 +50,7 @@ class _Kind(Enum):
 
     EDGE = auto()  # in the top or the bottom margin
     TITLE = auto()  # in the next group of lines under the top margin
-    LAST_LINE = (
-        auto()
-    )  # a number under the text, however high that ends, as when a browser prints the pages of a report
+    LAST_LINE = auto()  # a number under the text, however high that ends, as in a report that a browser printed
     LINE_NUMBER = auto()
 
 

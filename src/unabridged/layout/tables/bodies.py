@@ -39,16 +39,8 @@ def names_periods(row: PhraseRow) -> bool:
 
 def may_hold_amounts(phrases: Sequence[Phrase]) -> bool:
     """Whether the sorted phrases have amounts, one level with a phrase on its left, or end with years."""
-    if (
-        len(
-            [
-                phrase
-                for phrase in phrases[-LAST_PHRASES:]
-                if len(phrase.words) < PROSE_WORDS and patterns.has_year(phrase.text)
-            ]
-        )
-        > 1
-    ):
+    short = [phrase for phrase in phrases[-LAST_PHRASES:] if len(phrase.words) < PROSE_WORDS]
+    if sum(bool(patterns.has_year(phrase.text)) for phrase in short) > 1:
         return True
     found = [index for index, phrase in enumerate(phrases) if phrase.is_amount]
     return len(found) > 1 and any(
