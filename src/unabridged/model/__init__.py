@@ -364,6 +364,10 @@ class Figure(Block):
     size: int = 0
     name: str = ""
     read: Callable[[], bytes] | None = None
+    #: The words of its caption, which is also a paragraph beside it.
+    caption: str = ""
+    #: The labels of a chart or drawing on a page. They are text of the source.
+    blocks: Sequence[Block] = ()
 
     @property
     def is_picture(self) -> bool:
@@ -467,7 +471,7 @@ class Contents(NamedTuple):
 
 
 def children(block: Block) -> Iterable[Block]:
-    if isinstance(block, Container):
+    if isinstance(block, Container | Figure):
         return block.blocks
     if isinstance(block, Table):
         return (child for row in block.rows for cell in row for child in cell.blocks)
