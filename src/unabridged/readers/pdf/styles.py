@@ -52,7 +52,7 @@ def find(pdf: Pdf, words: Words) -> list[TextStyle]:
     addresses = list(set(owners))
     objects = list(map(from_address, addresses))
     fonts = list(map(_font_address, objects))
-    by_font = {font: _of_font(_font(handle)) for font, handle in dict(zip(fonts, objects, strict=True)).items()}
+    by_font = {font: of_font(_font(handle)) for font, handle in dict(zip(fonts, objects, strict=True)).items()}
     styles = list(map(by_font.__getitem__, fonts))
     if page.overprinted or _STROKED in page.text_modes:
         modes = list(map(_render_mode, objects))
@@ -75,7 +75,7 @@ def _coloured(styles: list[TextStyle], colours: Sequence[boxes.Colour]) -> list[
     return list(map(coloured.__getitem__, pairs))
 
 
-def _of_font(font: Handle) -> TextStyle:
+def of_font(font: Handle) -> TextStyle:
     if not font:
         return PLAIN
     fits = 0 < _name(font, _NAME, _NAME_LENGTH) <= len(_NAME)

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.equations.latex import (
+from unabridged.latex import (
     ACCENTS,
     ALPHABETS,
     FENCES,
@@ -17,6 +16,7 @@ from unabridged.readers.families.equations.latex import (
     scripts,
     symbol,
 )
+from unabridged.parsers.xml import Element, local_name
 
 _ANNOTATIONS = ("annotation", "annotation-xml")
 _TEX = ("application/x-tex", "application/x-latex", "tex", "latex")

@@ -4,8 +4,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterator
 
-from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.equations.latex import (
+from unabridged.latex import (
     ACCENTS,
     ALIGN,
     ALPHABETS,
@@ -23,6 +22,7 @@ from unabridged.readers.families.equations.latex import (
     slashed,
     symbol,
 )
+from unabridged.parsers.xml import Element, local_name
 
 _M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _NOT_SHOWN = frozenset({"del", "moveFrom", "Fallback"})

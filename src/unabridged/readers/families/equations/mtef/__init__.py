@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple, cast
 
-from unabridged.parsers.symbol_fonts import is_symbol_font, symbol_glyph
-from unabridged.readers.families.equations.latex import (
+from unabridged.latex import (
     ATOM,
     FUNCTIONS,
     TEXT_ESCAPES,
@@ -24,6 +23,7 @@ from unabridged.readers.families.equations.latex import (
     slashed,
     symbol,
 )
+from unabridged.parsers.symbol_fonts import is_symbol_font, symbol_glyph
 from unabridged.readers.families.equations.mtef.records import (
     Character,
     Line,

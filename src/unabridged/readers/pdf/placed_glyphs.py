@@ -1,0 +1,72 @@
+"""A page's glyphs one by one, with their ink and their fonts, as a formula's parser takes them."""
+
+import ctypes
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from unabridged.layout.formulas.glyph import Font, FontKind, Glyph
+from unabridged.layout.geometry import HYPHEN
+from unabridged.parsers.pdf import boxes
+from unabridged.parsers.pdf.library import Handle, from_address, narrow_string, raw, unchecked, without_surrogates
+from unabridged.parsers.pdf.page import Page
+from unabridged.readers.pdf import styles
+
+#: By a font's name. The first that matches holds. The short names are those of TeX's fonts.
+_KINDS = {
+    FontKind.EXTENSION: r"^(?:cm|lm|eu|n?[tp]x|mt2?|bl)ex|extension|-ex-|^esint|^stix(?:size|integrals)|_size\d",
+    FontKind.BLACKBOARD: r"^(?:msbm|bbm|bbold|dsrom|dsss|[tp]xsyb)|blackboard|-syb-|symbolb|_ams",
+    FontKind.FRAKTUR: r"^euf[mb]|frak",
+    FontKind.CALLIGRAPHIC: (
+        r"^(?:cmb?sy|lmb?sy|eus[mb]|rsfs|n?[tp]xb?sy|mt2?sy)|math.*(?:symbol|script)|call?igraph|-sy-|_script"
+    ),
+    FontKind.MATH: r"^(?:cm|lm|r?n?[tp]xb?|r?mt2?)mi|^(?:eur[mb]|msam|stmary|wasy|lasy|mt-?extra)|math|--m-|symbol",
+}
+_MATH_ITALIC = re.compile(r"^(?:cm|lm|r?n?[tp]xb?|r?mt2?)mi(?!a)|^eur[mb]|ital|math.?mi", re.IGNORECASE)
+_MATH_BOLD = re.compile(r"^(?:(?:cm|lm)(?:mib|bsy)|eu[rsf]b|r?n?[tp]xb)|bold|^kp.*medium", re.IGNORECASE)
+
+_object = unchecked(raw.FPDFText_GetTextObject, address=True)
+_font = unchecked(raw.FPDFTextObj_GetFont, address=True)
+_ink = unchecked(raw.FPDFText_GetCharBox)
+
+# The lock that guards pdfium guards this too.
+_SIDES = (ctypes.c_double * 4)()
+_TO_SIDES = [ctypes.byref(_SIDES, 8 * at) for at in range(4)]
+
+
+def glyphs_at(page: Page, text: str, indexes: Iterable[int], turn: int = 0) -> list[Glyph]:
+    """The glyphs at some of pdfium's indexes, but for spaces, on the page after some quarter turns.
+
+    `text` has the page's decoded characters.
+    """
+    wanted = [at for at in indexes if not text[at].isspace() and not "\udc00" <= text[at] <= "\udfff"]
+    fonts: dict[int, Font] = {}
+    found = []
+    for at, *loose in zip(wanted, *boxes.of_characters(page.text, wanted), strict=True):
+        address = _font(from_address(_object(page.text, at)))
+        if address not in fonts:
+            fonts[address] = described(ctypes.cast(address, raw.FPDF_FONT))
+        size, _, _, x, y = boxes.setting(page.text, at)
+        _ink(page.text, at, *_TO_SIDES)
+        left, right, bottom, top = _SIDES
+        ink = page.rotated((left, bottom, right, top), turn)
+        x, y, _, _ = page.rotated((x, y, x, y), turn)
+        end = page.rotated((loose[0], loose[1], loose[2], loose[3]), turn)[2]
+        character = without_surrogates(text[at : at + 2])[0].replace(HYPHEN, "-")
+        found.append(Glyph(character, at, *ink, x, y, end, size, fonts[address]))
+    return found
+
+
+def described(font: Handle) -> Font:
+    """The name and kind of one of pdfium's fonts."""
+    style = styles.of_font(font)
+    return _described(narrow_string(raw.FPDFFont_GetBaseFontName, font) if font else "", style.bold, style.italic)
+
+
+@lru_cache(maxsize=256)
+def _described(name: str, bold: bool, italic: bool) -> Font:
+    name = name.rpartition("+")[2]
+    kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, name, re.IGNORECASE)), FontKind.TEXT)
+    if kind is FontKind.TEXT:
+        return Font(name, kind, bold, italic)
+    return Font(name, kind, bool(_MATH_BOLD.search(name)), bool(_MATH_ITALIC.search(name)))
