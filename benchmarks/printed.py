@@ -28,7 +28,9 @@ import unabridged
 
 RUN = 4
 LEAST_WORDS = 30
-MARKUP = re.compile(r"<!--.*?-->|</?\w+[^<>\n]*>|\[\^[^\]]*\]|(?<=\])\([^)\n]*\)|\[picture[^\]]*\]|[*_\\]", re.DOTALL)
+MARKUP = re.compile(
+    r"<!--.*?-->|</?\w+[^<>\n]*>|\[\^[^\]]*\]|(?<=\])\([^)\n]*\)|\[(?:picture|figure)[^\]]*\]|[*_\\]", re.DOTALL
+)
 HEADING = re.compile(r"^(#{1,6}) +(.*)", re.MULTILINE)
 FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 

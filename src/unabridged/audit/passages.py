@@ -97,6 +97,7 @@ class PassageCollector:
             yield from self.passages(block.blocks, address, name or role)
         elif isinstance(block, Figure):
             self.extras += [block.alt, block.name]
+            yield from self.passages(block.blocks, address, role or "figure")
         elif isinstance(block, Label):
             self.extras.append(block.text)
         elif isinstance(block, Gap):

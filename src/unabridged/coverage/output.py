@@ -254,6 +254,8 @@ class OutputCounter:
         self.omissions.add(
             Omission(figure.subject, Reason.POLICY, address=address, size=figure.size, media_types=types, code=code)
         )
+        for label in figure.blocks:
+            self.add(label, address)
 
     def _set_aside_block(self, block: Block, address: str) -> None:
         is_plain = isinstance(block, Paragraph | Heading) or (isinstance(block, ListItem) and not block.typed)

@@ -7,7 +7,21 @@ from typing import NamedTuple
 from unabridged.document.opening import ReaderChoice
 from unabridged.errors import LimitError
 from unabridged.limits import Limits
-from unabridged.model import Block, Container, DoubtMark, Gap, Grid, Lines, Mark, Note, Paragraph, Span, Table, Text
+from unabridged.model import (
+    Block,
+    Container,
+    DoubtMark,
+    Figure,
+    Gap,
+    Grid,
+    Lines,
+    Mark,
+    Note,
+    Paragraph,
+    Span,
+    Table,
+    Text,
+)
 
 #: Opening a file takes time however small it is. Past so many, each counts as so many bytes against `expansion`.
 _FREE_ATTACHMENTS = 10_000
@@ -78,7 +92,7 @@ class ParentContext(NamedTuple):
         block = replace(original, address=address)
         if isinstance(block, Text):
             block.spans = self._spans(block.spans)
-        elif isinstance(block, Container):
+        elif isinstance(block, Container | Figure):
             block.blocks = list(self.moved(block.blocks))
             if isinstance(block, Note) and block.ref:
                 block.ref = self.note_prefix + block.ref

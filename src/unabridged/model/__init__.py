@@ -368,6 +368,8 @@ class Figure(Block):
     caption: str = ""
     #: The labels of a chart or drawing on a page. They are text of the source.
     blocks: Sequence[Block] = ()
+    #: Whether it is drawn with a page's lines and shapes, so that the file stores no picture of it.
+    drawn: bool = False
 
     @property
     def is_picture(self) -> bool:
@@ -376,6 +378,11 @@ class Figure(Block):
     @property
     def subject(self) -> str:
         return "picture" if self.is_picture else "media"
+
+    @property
+    def marker(self) -> str:
+        """The word that stands for it in the text. It tells a chart or a captioned figure from a logo."""
+        return "figure" if self.is_picture and (self.drawn or self.caption or self.blocks) else self.subject
 
 
 @dataclass(slots=True, eq=False, repr=False)

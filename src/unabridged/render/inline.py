@@ -83,7 +83,7 @@ def bracketed(text: str) -> str:
 def remark(block: Block) -> str:
     """The bracketed line for a picture, a label, a gap or a doubt; nothing for any other block."""
     if isinstance(block, Figure):
-        return f"[{block.subject}: {bracketed(block.alt)}]" if block.alt.strip() else f"[{block.subject}]"
+        return f"[{block.marker}: {bracketed(block.alt)}]" if block.alt.strip() else f"[{block.marker}]"
     if isinstance(block, Label):
         return f"[{bracketed(block.text)}]"
     if isinstance(block, Gap) and block.visible:

@@ -35,7 +35,7 @@ _ALIKE: Mapping[type[model.Block], tuple[Callable[..., schema.Block], tuple[str,
     model.Note: (schema.Note, ("ref", "label", "author")),
     model.Table: (schema.Table, ("caption", "header_rows")),
     model.Grid: (schema.Grid, ()),
-    model.Figure: (schema.Figure, ("alt", "name", "media_type", "size")),
+    model.Figure: (schema.Figure, ("alt", "name", "media_type", "size", "caption", "drawn")),
     model.Label: (schema.Label, ("text",)),
     model.Gap: (schema.Gap, ()),
     model.DoubtMark: (schema.DoubtMark, ()),
@@ -147,7 +147,7 @@ def _block(block: model.Block, address: str) -> schema.Block:
     fields = {name: getattr(block, name) for name in names}
     if isinstance(block, model.Text):
         fields["spans"] = _spans(block.spans)
-    elif isinstance(block, model.Container):
+    elif isinstance(block, model.Container | model.Figure):
         fields["blocks"] = list(_blocks(block.blocks, address))
     elif isinstance(block, model.Table):
         fields["rows"] = [[_cell(cell, address) for cell in row] for row in block.rows]

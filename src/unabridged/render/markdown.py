@@ -14,6 +14,7 @@ from unabridged.model import (
     Container,
     Continuation,
     DoubtMark,
+    Figure,
     Formula,
     Grid,
     Heading,
@@ -177,6 +178,8 @@ class Renderer:
             return self._note(block)
         if isinstance(block, Container):
             return self._quoted(block)
+        if isinstance(block, Figure):
+            return self._figure(block)
         remark = leaves.remark(block)
         return [Piece(remark + "\n", leads=isinstance(block, DoubtMark))] if remark else []
 
@@ -272,16 +275,11 @@ class Renderer:
         label = leaves.bracketed(block.label) if isinstance(block, Box) else ""
         label = leaves.note_label(block) if isinstance(block, Note) else label
         first, rest = self._opening(block, f"**{label}:**" if label else "")
-        pieces: list[Piece] = []
-        in_quotation = False
-        for piece in [Piece(first.rstrip() + "\n", leads=bool(rest)), *rest] if first else rest:
-            # A table stands outside the quotation, where programs that look for tables find it.
-            quoted = not piece.text.startswith("|")
-            if quoted and in_quotation and piece.apart:
-                piece = piece._replace(text="\n" + piece.text, apart=False)
-            pieces.append(_prefixed(piece, "> ") if quoted else piece)
-            in_quotation = quoted
-        return pieces
+        return _quotation([Piece(first.rstrip() + "\n", leads=bool(rest)), *rest] if first else rest)
+
+    def _figure(self, figure: Figure) -> Sequence[Piece]:
+        labels = _quotation(self.all_pieces(figure.blocks)) if figure.blocks else []
+        return [Piece(leaves.remark(figure) + "\n", leads=bool(labels)), *labels]
 
     def _opening(self, block: Container, label: str) -> tuple[str, list[Piece]]:
         """The label with the first paragraph, if the content starts with one, and the pieces after that."""
@@ -289,6 +287,19 @@ class Renderer:
         if pieces and _is_paragraph(pieces[0].text):
             return f"{label} {pieces[0].text}".lstrip(), pieces[1:]
         return label, pieces
+
+
+def _quotation(content: Iterable[Piece]) -> list[Piece]:
+    pieces: list[Piece] = []
+    in_quotation = False
+    for piece in content:
+        # A table stands outside the quotation, where programs that look for tables find it.
+        quoted = not piece.text.startswith("|")
+        if quoted and in_quotation and piece.apart:
+            piece = piece._replace(text="\n" + piece.text, apart=False)
+        pieces.append(_prefixed(piece, "> ") if quoted else piece)
+        in_quotation = quoted
+    return pieces
 
 
 def _is_paragraph(markdown: str) -> bool:

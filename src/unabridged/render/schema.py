@@ -190,12 +190,18 @@ class Grid(BlockBase):
 
 
 class Figure(BlockBase):
-    """A picture, sound or film. size is in bytes."""
+    """A picture, sound or film, or a chart that is drawn on a page. size is in bytes.
+
+    caption is a copy of the paragraph beside it. blocks are the labels of a chart, which are text of the source.
+    """
 
     alt: str
     name: str
     media_type: str
     size: int
+    caption: str = ""
+    drawn: bool = False
+    blocks: "list[Block]" = []
 
 
 class Label(BlockBase):

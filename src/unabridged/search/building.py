@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -81,6 +82,10 @@ class _Context(NamedTuple):
         role = role if block.role is Role.BODY else block.role.replace("_", " ")
         return _Context(key, role, self.ocr or block.ocr is not None)
 
+    def of_labels(self) -> "_Context":
+        """The context of a figure's labels."""
+        return self._replace(role=self.role or "figure")
+
     def alternate(self, role: str, changes: bool = False) -> "_Context":
         """The context of another form of the same text."""
         return _Context(LayerKey(self.key.all, self.key.changes or changes, True), role, self.ocr)
@@ -104,6 +109,8 @@ def _texts_of(block: Block, context: _Context) -> Iterator[_SearchText]:
         yield _SearchText(clean(block.text), context)
     elif isinstance(block, Figure):
         yield _SearchText(clean(block.alt), context._replace(role=context.role or "alt text"))
+        for label in block.blocks:
+            yield from _texts_of(label, context.of_labels())
     elif isinstance(block, Label):  # in "description: Sales by year", only what follows the colon is the document's
         subject, _, quoted = block.text.partition(": ")
         yield _SearchText(clean(quoted), context._replace(role=context.role or clipped(subject, _ROLE_CHARS)))
@@ -284,6 +291,10 @@ class IndexBuilder:
         elif isinstance(block, Container):
             for child in block.blocks:
                 self._nested(child, context.within(block), address)
+        elif isinstance(block, Figure) and block.blocks:  # its labels may be a table, whose hits name their row
+            self._nested(replace(block, blocks=()), context, address)
+            for label in block.blocks:
+                self._nested(label, context.within(block).of_labels(), address)
         else:
             for item in _texts_of(block, context):
                 self._prose(item, address)

@@ -89,7 +89,8 @@ def _content(item: Block, images: ImageEncoder | None) -> str:
         case model.Figure():
             url = images.figure(item) if images else None
             picture = f'<img loading="lazy" alt="" src="{url}">' if url else ""
-            return f'{picture}<p class="remark">{text(": ".join(filter(None, [item.subject, item.alt])))}</p>'
+            labels = f"<blockquote>{_blocks(item.blocks, images)}</blockquote>" if item.blocks else ""
+            return f'{picture}<p class="remark">{text(": ".join(filter(None, [item.marker, item.alt])))}</p>{labels}'
         case model.Gap():
             return f'<p class="remark">{text(phrases.amount(item.omission))}</p>'
         case model.DoubtMark():
