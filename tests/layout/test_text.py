@@ -1,6 +1,6 @@
 import pytest
 
-from unabridged.layout.geometry import HYPHEN, PLAIN, Line, TextStyle
+from unabridged.layout.geometry import HYPHEN, PLAIN, Line, TextStyle, Typeset
 from unabridged.layout.text import written
 
 
@@ -33,3 +33,10 @@ def test_lines_that_do_not_flow_keep_their_breaks_and_hyphens():
 def test_emphasis_runs_on_over_a_broken_word():
     text, spans = written([line("Pay"), line("with¬", TextStyle(bold=True)), line("out delay", TextStyle(bold=True))])
     assert [(text[span.start : span.end], span.mark) for span in spans] == [("without delay", "bold")]
+
+
+def test_formulas_that_are_alike_and_adjacent_keep_a_span_each():
+    one, other = (TextStyle(formula=Typeset("x^2", (0, top, 9, top + 9))) for top in (0, 12))
+    text, spans = written([line("Take"), line("x2", one), line("x2", other)])
+    assert text == "Take x2 x2"
+    assert [span[:4] for span in spans] == [(5, 7, "math", "x^2"), (8, 10, "math", "x^2")]

@@ -17,7 +17,9 @@ from unabridged.model import (
     Block,
     Code,
     Continuation,
+    DoubtMark,
     Figure,
+    Formula,
     Heading,
     ListItem,
     Mark,
@@ -42,6 +44,7 @@ _LABELS: Mapping[type[Block] | Role, RegionLabel] = {
     Heading: RegionLabel.HEADING,
     ListItem: RegionLabel.LIST_ITEM,
     Code: RegionLabel.CODE,
+    Formula: RegionLabel.FORMULA,
     Table: RegionLabel.TABLE,
     Figure: RegionLabel.FIGURE,
     Role.HEADER: RegionLabel.HEADER,
@@ -59,7 +62,8 @@ def page_blocks(
 ) -> list[Block]:
     """A page's blocks in reading order. The main layer comes first, and figures are located on the page as shown.
 
-    The reader's `remarks` come last, or before a paragraph that may go on over the page.
+    The reader's `remarks` come last, or before a paragraph that may go on over the page. A doubt among them that is
+    located stands before the block that it lies in.
     """
     regions = page_regions(layers, figures, context, index)
     blocks: dict[int, Block] = {}  # by the order of their regions
@@ -77,7 +81,17 @@ def page_blocks(
         carry_on(before, table)
     found = [blocks[order] for order in sorted(blocks)]
     end = len(found) - bool(regions and regions[-1].breaks_off and not regions[-1].continues)
-    return [*found[:end], *remarks, *found[end:]]
+    found[end:end] = remarks
+    for doubt in [remark for remark in remarks if isinstance(remark, DoubtMark)]:
+        if doubted := next((blocks[at] for at in sorted(blocks) if _lies_in(doubt, blocks[at])), None):
+            found.remove(doubt)
+            found.insert(found.index(doubted), doubt)
+    return found
+
+
+def _lies_in(remark: Block, block: Block) -> bool:
+    inner, outer = remark.locator, block.locator
+    return isinstance(inner, tuple) and isinstance(outer, tuple) and _distance(inner, outer) < 0
 
 
 def label_of(block: Block) -> RegionLabel | None:
@@ -136,6 +150,8 @@ def _text_block(passage: Passage, region: Region, indents: list[float], dehyphen
     if region.label is RegionLabel.CODE:
         return Code(passages.code_text(passage.rows))
     lines, first = [row.line for row in passage.rows], passage.rows[0]
+    if region.label is RegionLabel.FORMULA and first.display:
+        return Formula(first.text, latex=first.display.latex)
     text, spans = written(lines, flows=passage.flows or region.level > 0, dehyphenator=dehyphenator)
     if region.label is RegionLabel.HEADING:
         return Heading(text, spans, level=region.level)

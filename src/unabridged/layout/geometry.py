@@ -37,6 +37,14 @@ class TaggedItem(NamedTuple):
     has_drawn_label: bool  # whether its bullet is a shape or a picture
 
 
+class Typeset(NamedTuple):
+    """A formula. It goes through the layout as one word, whose text is its characters as they are stored."""
+
+    latex: str  # empty if it did not parse
+    box: Rectangle
+    is_displayed: bool = False  # whether it stands apart from the prose
+
+
 class TextStyle(NamedTuple):
     """How a word is set: its emphasis, its type, its link and its structure tag."""
 
@@ -55,6 +63,7 @@ class TextStyle(NamedTuple):
     cell: TaggedCell | None = None
     item: TaggedItem | None = None
     is_label: bool = False  # whether it is tagged as its item's bullet or number
+    formula: Typeset | None = None
 
 
 PLAIN = TextStyle()
@@ -110,6 +119,12 @@ class Line:
     @property
     def box(self) -> Rectangle:
         return self.left, self.top, self.right, self.bottom
+
+    @property
+    def display(self) -> Typeset | None:
+        """The displayed formula that is all of the line, if it is one."""
+        formula = self.styles[0].formula
+        return formula if formula and formula.is_displayed and not self.gaps else None
 
     def cut(self, first: int, stop: int) -> "Line":
         part = slice(first, stop)

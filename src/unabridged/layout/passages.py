@@ -46,7 +46,7 @@ class Passage:
         self.flows = flows
         self.code = code
         self.margin = 0.0  # where its column starts
-        number = numbering(rows[0].text)
+        number = None if rows[0].display else numbering(rows[0].text)
         #: The number that it starts with, unless that is a caption's.
         self.number = None if number and number.word and CAPTION.match(rows[0].text) else number
         #: That number, if it counts sections. "(a)", "1)" and "b." count the items of a list.
@@ -90,7 +90,7 @@ def gather(rows: Sequence[Row], titles: Collection[str] = ()) -> Iterator[Passag
     for stack in _stacks(rows, titles):
         for group in _spaced(stack):
             if len(group) == 1:
-                yield Passage([group[0]], flows=not is_tabular(group[0]))
+                yield Passage([group[0]], flows=not (group[0].display or is_tabular(group[0])))
             else:
                 yield from _listed(_flows(group))
 
@@ -130,6 +130,7 @@ def _stands_under(above: Row, below: Row) -> bool:
         and below.starts[0] < above.ends[-1]
         and above.starts[0] < below.ends[-1] + _DEEPEST_INDENT * above.size
         and above.item == below.item
+        and not (above.display or below.display)
         and _same_type(above, below)
         and not _changes_voice(above, below)
     )

@@ -54,7 +54,9 @@ _STRETCH = attrgetter("left", "right")
 def columns(lines: Sequence[Line], tables: Sequence[TableCandidate], *, mirrored: bool = False) -> list[list[Fragment]]:
     """The page's columns in reading order. The items of each are read from the top down."""
     items = [
-        Fragment(p.left, p.baseline - _ASCENT * p.size, p.right, p.baseline + _DESCENT * p.size, drawn, p)
+        Fragment(*p.box, drawn, p)
+        if p.styles[0].formula and p.display
+        else Fragment(p.left, p.baseline - _ASCENT * p.size, p.right, p.baseline + _DESCENT * p.size, drawn, p)
         for drawn, p in rows.pieces(lines)
     ]
     items += [Fragment(*table.box, -1, table) for table in tables]

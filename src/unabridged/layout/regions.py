@@ -30,6 +30,7 @@ class RegionLabel(StrEnum):
     PARAGRAPH = "paragraph"
     LIST_ITEM = "list item"
     CODE = "code"
+    FORMULA = "formula"
     TABLE = "table"
     FIGURE = "figure"
     CAPTION = "caption"
@@ -148,6 +149,8 @@ def _layer_regions(
 
 def _label(passage: Passage, level: int) -> RegionLabel:
     first = passage.rows[0]
+    if first.display and first.display.latex:
+        return RegionLabel.FORMULA
     if passage.code:
         return RegionLabel.CODE
     if level:

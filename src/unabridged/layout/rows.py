@@ -28,8 +28,8 @@ class Row:
     """A whole line of one column. `starts` and `ends` rise in the direction of reading."""
 
     __slots__ = (
-        "baseline", "bold", "broken", "ends", "fixed_width", "gaps", "item", "line", "marker", "size", "starts",
-        "tag", "text", "width",
+        "baseline", "bold", "broken", "display", "ends", "fixed_width", "gaps", "item", "line", "marker", "size",
+        "starts", "tag", "text", "width",
     )  # fmt: skip
 
     def __init__(self, line: Line, mirrored: bool) -> None:
@@ -43,6 +43,8 @@ class Row:
             self.gaps = line.gaps[::-1]
         style = line.style or _main_style(line)
         self.tag, self.fixed_width, self.bold = style.tag, style.fixed_width, style.bold
+        #: The displayed formula that it is.
+        self.display = line.styles[0].formula and line.display
         #: What announces it as an item.
         self.marker = MARKER.match(self.text)
         if line.widest_gap > _TAB * line.size and self._starts_with_tab():

@@ -170,11 +170,11 @@ def _styled(runs: Iterable[_Run]) -> tuple[str, Sequence[Span]]:
     """The text and spans of some runs. The space between two words has the marks that both have."""
     builder = spans.TextBuilder()
     before: Sequence[spans.Style] = ()
-    for marks, group in groupby(runs, lambda run: _marks(run[2])):
+    for (marks, formula), group in groupby(runs, lambda run: (_marks(run[2]), run[2].formula)):
         (joint, words, _), *rest = group
         builder.add(joint, [mark for mark in marks if mark in before] if before else ())
         builder.add((words + _joined(rest) if rest else words).replace(HYPHEN, "-"), marks)
-        before = marks
+        before = marks[:-1] if formula else marks
     text = builder.text
     return text, _without_needless(builder.spans, text)
 
@@ -182,7 +182,9 @@ def _styled(runs: Iterable[_Run]) -> tuple[str, Sequence[Span]]:
 @lru_cache(maxsize=256)
 def _marks(style: TextStyle) -> tuple[spans.Style, ...]:
     marks = tuple(mark for name, mark in _MARKS.items() if getattr(style, name))
-    return (*marks, spans.link(style.link)) if style.link else marks
+    if style.link:
+        marks = (*marks, spans.link(style.link))
+    return (*marks, (Mark.MATH, style.formula.latex, "")) if style.formula and style.formula.latex else marks
 
 
 def _without_needless(found: Sequence[Span], text: str) -> Sequence[Span]:
@@ -190,7 +192,7 @@ def _without_needless(found: Sequence[Span], text: str) -> Sequence[Span]:
     code = "".join([text[span.start : span.end] for span in found if span.mark is Mark.CODE])
     if code and sum(map(str.isalpha, code)) == sum(map(str.isalpha, text)):
         found = [span for span in found if span.mark is not Mark.CODE]
-    return [span for span in found if not (span.value and _spells_its_target(span, text))] or ()
+    return [span for span in found if not (span.mark is Mark.LINK and _spells_its_target(span, text))] or ()
 
 
 def _spells_its_target(link: Span, text: str) -> bool:

@@ -88,6 +88,8 @@ class Neighbours(NamedTuple):
 def title_of(passage: Passage, around: Neighbours, page: Page) -> Title | None:
     """The passage as a heading, if it is one."""
     rows, body = passage.rows, page.body
+    if rows[0].display:
+        return None
     if stated := stated_level(passage, page.bookmarks):
         return Title(passage, emphasis_of(passage, None, body, page.underlines, page.layer.width), stated)
     is_larger = rows[0].size >= body.larger
