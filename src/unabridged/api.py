@@ -6,7 +6,7 @@ from unabridged.document.document import Document, open_document
 from unabridged.document.opening import BUILT_IN_READERS, check_numbers, open_source
 from unabridged.errors import UsageError
 from unabridged.limits import DEFAULTS, Limits
-from unabridged.options import NumberMode, OcrMode, Options
+from unabridged.options import NumberMode, OcrEngine, OcrMode, Options
 from unabridged.readers.registry import is_configured
 from unabridged.source import Input
 
@@ -21,6 +21,7 @@ def open(
     *,
     ocr: OcrMode = "auto",
     ocr_lang: str | None = None,
+    ocr_engine: OcrEngine | None = None,
     password: str | None = None,
     encoding: str | None = None,
     type: str | None = None,
@@ -37,14 +38,17 @@ def open(
 
     `type` overrides detection, and `encoding` the guess at a text file's encoding. `name` is the file name of
     bytes that have none: its suffix chooses among kinds of plain text. `docs_only` sets source code aside, but for
-    its docstrings and comments. `ocr_lang` names the languages of scans, as in "deu+eng". `numbers="shown"`
-    rounds and groups a sheet's numbers as the sheet does. `credentials=False` leaves out attachments and members of
-    archives such as `.env`. With `cache`, windows, outlines and searches keep what they read on disk, and use it again.
+    its docstrings and comments. `ocr_lang` names the languages of scans, as in "deu+eng", and `ocr_engine` what
+    reads them. `numbers="shown"` rounds and groups a sheet's numbers as the sheet does. `credentials=False` leaves out
+    attachments and members of archives such as `.env`. With `cache`, windows, outlines and searches keep what they
+    read on disk, and use it again.
 
     `config` approves plug-in readers, and is by default the user's own. `reader` names the one reader to use. A
     plug-in runs in this process.
     """
-    options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, cache, numbers, credentials)
+    options = Options(
+        ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, cache, numbers, credentials, ocr_engine
+    )
     return _open(file, options, type, name, reader, config, snapshot=False)
 
 
@@ -53,6 +57,7 @@ def extract(
     *,
     ocr: OcrMode = "auto",
     ocr_lang: str | None = None,
+    ocr_engine: OcrEngine | None = None,
     password: str | None = None,
     encoding: str | None = None,
     type: str | None = None,
@@ -65,7 +70,9 @@ def extract(
     config: "ConfigLike | None" = None,
 ) -> Document:
     """Read the whole of a document into memory and finish its ledger. Like `open`, but with no cache."""
-    options = Options(ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, False, numbers, credentials)
+    options = Options(
+        ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, False, numbers, credentials, ocr_engine
+    )
     document = _open(file, options, type, name, reader, config, snapshot=True)
     document.session.keep()
     return document

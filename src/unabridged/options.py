@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from unabridged.limits import DEFAULTS, Limits
 
 OcrMode = Literal["auto", "off", "force"]
+OcrEngine = Literal["tesseract", "rapidocr"]
 NumberMode = Literal["exact", "shown"]
 
 #: The size of a window, unless the caller chooses another.
@@ -29,6 +30,8 @@ class Options(NamedTuple):
     numbers: NumberMode = "exact"
     #: Whether attachments and members of archives are read though they are files of credentials.
     credentials: bool = True
+    #: None is tesseract, or rapidocr if only that is installed.
+    ocr_engine: OcrEngine | None = None
 
     def __repr__(self) -> str:
         """Without the password, which must reach no log."""

@@ -11,6 +11,7 @@ from unabridged.cache.codec import Unusable, read_record, record
 from unabridged.cache.folder import CacheFolder, TooLarge
 from unabridged.kinds import Kind
 from unabridged.ocr import OcrResult
+from unabridged.ocr.engines import engine_version
 from unabridged.source import Source, stamp_of
 from unabridged.version import __version__
 
@@ -96,7 +97,7 @@ class CacheEntry:
     def _key(self) -> str:
         source, options = self._source, self._source.options
         name = source.name if self._kind.reader in _NAMING_READERS else source.suffix
-        program = None if options.ocr == "off" else _engine_version()
+        program = engine_version(options)
         return _digest((source.sha256, self._kind.name, self._readers, name, options, program, __version__, _code()))
 
 
@@ -104,12 +105,6 @@ def _digest(value: object) -> str:
     import hashlib
 
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:_KEY_DIGITS]
-
-
-def _engine_version() -> str | None:
-    from unabridged.ocr.engines import new_engine
-
-    return new_engine().version()
 
 
 @cache

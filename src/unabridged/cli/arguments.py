@@ -14,7 +14,7 @@ from unabridged import api
 from unabridged.document.document import Document
 from unabridged.errors import EncryptedError, InputError, UsageError
 from unabridged.limits import Limits, make_room_to_nest
-from unabridged.options import NumberMode, OcrMode
+from unabridged.options import NumberMode, OcrEngine, OcrMode
 
 if TYPE_CHECKING:
     from unabridged.plugins import Roster
@@ -81,7 +81,7 @@ def add_reading(parser: Parser) -> None:
     group.add_argument("--docs-only", action="store_true", help="of source code, only the docstrings and comments")
     add_numbers(group.add_argument)
     add_ocr(group.add_argument)
-    add_ocr_lang(group.add_argument)
+    add_ocr_choices(group.add_argument)
     group.add_argument("--no-cache", action="store_true", help="neither use nor fill the cache on disk")
     add_limit(group.add_argument)
     add_readers(group.add_argument)
@@ -105,8 +105,10 @@ def add_ocr(add: Add) -> None:
     add("--ocr", choices=get_args(OcrMode), default="auto", metavar="MODE", help="auto, off or force")
 
 
-def add_ocr_lang(add: Add) -> None:
+def add_ocr_choices(add: Add) -> None:
     add("--ocr-lang", metavar="CODES", help="the languages of scans, as in deu+eng; by default eng")
+    meaning = "tesseract or rapidocr; by default the first of them that is installed"
+    add("--ocr-engine", choices=get_args(OcrEngine), metavar="NAME", help=meaning)
 
 
 def add_limit(add: Add) -> None:
@@ -173,6 +175,7 @@ def _open(arguments: argparse.Namespace, file: str, cache: bool, credentials: bo
         sys.stdin.buffer if file == "-" else file,
         ocr=arguments.ocr,
         ocr_lang=arguments.ocr_lang,
+        ocr_engine=arguments.ocr_engine,
         password=password,
         encoding=arguments.encoding,
         type=arguments.type,

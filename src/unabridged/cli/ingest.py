@@ -15,7 +15,7 @@ from unabridged.cli.arguments import (
     add_limit,
     add_numbers,
     add_ocr,
-    add_ocr_lang,
+    add_ocr_choices,
 )
 from unabridged.cli.output import DONE, NEGATIVE
 from unabridged.cli.store_scope import add_scope, report_empty_scope
@@ -70,7 +70,7 @@ def add_store_commands(subcommands: Commands) -> None:
 
 
 def _add_reading(add: Add) -> None:
-    add_ocr_lang(add)
+    add_ocr_choices(add)
     add("--password", help=f"of encrypted files; by default ${PASSWORD_VARIABLE}. It is never stored")
     add("--encoding", metavar="NAME", help="of text files, in place of the guess")
     add_limit(add)
@@ -94,8 +94,8 @@ def _size(text: str) -> int:
 
 
 def _shared(arguments: Namespace) -> dict[str, Any]:
-    names = "store", "paths", "tenant", "profile", "config", "ocr_lang", "encoding", "jobs", "timeout", "memory"
-    given = {name: getattr(arguments, name) for name in (*names, "scheduler")}
+    names = "store", "paths", "tenant", "profile", "config", "ocr_lang", "ocr_engine", "encoding", "jobs"
+    given = {name: getattr(arguments, name) for name in (*names, "timeout", "memory", "scheduler")}
     given["password"] = arguments.password or os.environ.get(PASSWORD_VARIABLE)
     return {name: value for name, value in given.items() if value is not None}
 

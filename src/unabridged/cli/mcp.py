@@ -9,7 +9,7 @@ from unabridged.cli.arguments import (
     add_command,
     add_credentials,
     add_ocr,
-    add_ocr_lang,
+    add_ocr_choices,
     add_readers,
     roster_of,
 )
@@ -33,7 +33,7 @@ def add_commands(commands: Commands) -> None:
     add("--memory", type=int, default=_MEMORY_MIB, metavar="MIB", help=f"the memory cap of a call ({_MEMORY_MIB})")
     add_credentials(add)
     add_ocr(add)
-    add_ocr_lang(add)
+    add_ocr_choices(add)
     add_readers(add)
     add("--no-cache", action="store_true", help="neither read nor write the cache on disk")
     add = mcp.add_argument_group("over HTTP, in place of standard input and output").add_argument
@@ -55,6 +55,7 @@ def _serve(arguments: Namespace) -> int:
     options = ReadOptions(
         ocr=arguments.ocr,
         ocr_lang=arguments.ocr_lang,
+        ocr_engine=arguments.ocr_engine,
         password=os.environ.get(PASSWORD_VARIABLE),
         cache=not arguments.no_cache,
         credentials=arguments.credentials,

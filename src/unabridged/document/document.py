@@ -225,7 +225,7 @@ def open_document(
     snapshot: bool = False,
 ) -> Document:
     """Open a file, find its kind and its reader, and start a session. `snapshot` is that of `Source.open`."""
-    check_ocr(options.ocr, options.ocr_lang)
+    check_ocr(options.ocr, options.ocr_lang, options.ocr_engine)
     forced = None if type is None else _readable_kind(type)
     with open_source(file, options, name, snapshot) as source:
         try:

@@ -10,7 +10,7 @@ from unabridged.document.guard import as_refusal
 from unabridged.errors import InputError, UnsupportedError, UsageError
 from unabridged.kinds import TEXT_KINDS, Kind
 from unabridged.model import Contents
-from unabridged.options import NumberMode, OcrMode, Options
+from unabridged.options import NumberMode, OcrEngine, OcrMode, Options
 from unabridged.source import Input, Source, label_of
 
 _MAY_BE_ENCRYPTED = ("encrypted", "doc", "xls", "ppt")
@@ -94,11 +94,13 @@ def check_numbers(mode: str) -> None:
         raise UsageError(f"{mode!r} is no way to show numbers. Choose exact or shown.")
 
 
-def check_ocr(mode: str, languages: str | None) -> None:
-    """Refuse an unknown mode, or a language that the OCR engine lacks."""
+def check_ocr(mode: str, languages: str | None, engine: OcrEngine | None) -> None:
+    """Refuse an unknown mode, an engine that is named and missing, or a language that the engine lacks."""
     if mode not in get_args(OcrMode):
         raise UsageError(f"{mode!r} is no OCR mode. Choose one of: {', '.join(get_args(OcrMode))}.")
-    if mode == "force" or (mode == "auto" and languages is not None):
+    if engine not in (None, *get_args(OcrEngine)):
+        raise UsageError(f"{engine!r} is no OCR engine. Choose {' or '.join(get_args(OcrEngine))}.")
+    if mode == "force" or (mode == "auto" and (languages, engine) != (None, None)):
         from unabridged.ocr.engines import new_engine
 
-        new_engine(languages).check_languages()
+        new_engine(engine, languages).check_languages()

@@ -17,7 +17,7 @@ from unabridged.ingest.run import Run
 from unabridged.ingest.session import Progress, Summary, session
 from unabridged.ingest.walk import roots_of
 from unabridged.limits import MIB, Limits
-from unabridged.options import NumberMode, OcrMode
+from unabridged.options import NumberMode, OcrEngine, OcrMode
 from unabridged.store import Scope, Store
 from unabridged.store.records import Recipe
 
@@ -44,6 +44,7 @@ def ingest(
     reader: str | None = None,
     ocr: OcrMode = "auto",
     ocr_lang: str | None = None,
+    ocr_engine: OcrEngine | None = None,
     password: str | None = None,
     encoding: str | None = None,
     limits: Limits | None = None,
@@ -62,14 +63,24 @@ def ingest(
     `prune` refuses a folder that looks like an empty mount point, unless `force` is given.
     """
     roots = roots_of(_listed(paths), prune)
-    _check(jobs, timeout, memory, ocr, ocr_lang, encoding)
+    _check(jobs, timeout, memory, encoding)
+    check_ocr(ocr, ocr_lang, ocr_engine)
     check_numbers(numbers)
     settings = plugins.load_config(config)
     rules = _rules(settings, exclude, include)
     readers = plugins.roster(settings, reader)
     changed = changed_limits(dataclasses.asdict(limits or Limits()))
     recipe = Recipe(
-        reader, ocr, ocr_lang, encoding, docs_only, changed, bool(all), numbers, not rules.is_on(CREDENTIALS)
+        reader,
+        ocr,
+        ocr_lang,
+        encoding,
+        docs_only,
+        changed,
+        bool(all),
+        numbers,
+        not rules.is_on(CREDENTIALS),
+        ocr_engine,
     )
     scope = Scope(tenant, profile)
     with session(store, scope, readers, create=True, jobs=jobs, scheduler=scheduler, progress=progress) as running:
@@ -110,6 +121,7 @@ def retry(
     config: Path | None = None,
     ocr: bool = True,
     ocr_lang: str | None = None,
+    ocr_engine: OcrEngine | None = None,
     password: str | None = None,
     encoding: str | None = None,
     limits: Mapping[str, int] | None = None,
@@ -123,9 +135,10 @@ def retry(
 
     `limits` (by name), `timeout` and `memory` are what a file that ran out of them gets, in place of the usual raise.
     """
-    _check(jobs, timeout, memory, "auto" if ocr else "off", ocr_lang, encoding)
+    _check(jobs, timeout, memory, encoding)
+    check_ocr("auto" if ocr else "off", ocr_lang, ocr_engine)
     readers = plugins.roster(config)
-    given = RetryOptions(password or None, encoding, ocr, ocr_lang, limits or {}, timeout, memory)
+    given = RetryOptions(password or None, encoding, ocr, ocr_lang, ocr_engine, limits or {}, timeout, memory)
     scope = Scope(tenant, profile)
     with session(store, scope, readers, create=False, jobs=jobs, scheduler=scheduler, progress=progress) as running:
         under = _known(running.store, paths)
@@ -147,9 +160,7 @@ def _known(store: Store, paths: Path | Iterable[Path]) -> list[str]:
     return sorted(resolved)
 
 
-def _check(
-    jobs: int | None, timeout: float | None, memory: int | None, ocr: str, ocr_lang: str | None, encoding: str | None
-) -> None:
+def _check(jobs: int | None, timeout: float | None, memory: int | None, encoding: str | None) -> None:
     if jobs is not None and jobs < 1:
         raise UsageError(f"{jobs} jobs can do no work. Give 1 or more.")
     if jobs is not None and jobs > _MOST_JOBS:
@@ -158,7 +169,6 @@ def _check(
         raise UsageError(f"{timeout:g} is no timeout. Give more than 0 seconds, and at most a week's.")
     if memory is not None and not _LEAST_MEMORY_BYTES <= memory <= _MOST_MEMORY_BYTES:
         raise UsageError(f"no worker can run with {memory:,} bytes of memory. Give 64M to 1024T, as in --memory 2G.")
-    check_ocr(ocr, ocr_lang)
     try:
         "a".encode("utf-8" if encoding is None else encoding)
     except (LookupError, ValueError):

@@ -116,7 +116,7 @@ def _read(readers: "Roster", file: IO[bytes], request: Request, send: Callable[[
     limits = Limits(**dict(recipe.limits))
     make_room_to_nest(limits)
     options = Options(recipe.ocr, request.job.password, recipe.encoding, limits, recipe.docs_only, recipe.ocr_lang)
-    options = options._replace(numbers=recipe.numbers, credentials=recipe.credentials)
+    options = options._replace(numbers=recipe.numbers, credentials=recipe.credentials, ocr_engine=recipe.ocr_engine)
     name, version, document = readers.open(file, request.name, options, recipe.reader)
     with document:
         send(Opened(ReaderId(name, version), document.kind, document.media_type))

@@ -12,6 +12,7 @@ from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
 from unabridged.kinds import TEXT_KINDS, by_suffix
 from unabridged.limits import MIB, Limits
 from unabridged.ocr.engines import new_engine
+from unabridged.options import OcrEngine
 from unabridged.plugins import Roster
 from unabridged.store.records import TRUSTED, Failure, Fault, FileReading, Recipe
 
@@ -44,6 +45,7 @@ class RetryOptions:
     encoding: str | None = None
     ocr: bool = True
     ocr_lang: str | None = None
+    ocr_engine: OcrEngine | None = None
     limits: Mapping[str, int] = field(default_factory=dict)
     seconds: float | None = None
     memory_bytes: int | None = None

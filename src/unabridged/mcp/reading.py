@@ -10,7 +10,7 @@ from unabridged.errors import InputError
 from unabridged.mcp import replies
 from unabridged.mcp.roots import ServedPath
 from unabridged.model import Rectangle
-from unabridged.options import MAX_CHARS, MAX_LINES, OcrMode
+from unabridged.options import MAX_CHARS, MAX_LINES, OcrEngine, OcrMode
 from unabridged.render.view import View
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class ReadOptions:
 
     ocr: OcrMode = "auto"
     ocr_lang: str | None = None
+    ocr_engine: OcrEngine | None = None
     password: str | None = field(default=None, repr=False)
     cache: bool = True
     #: Whether credentials are read where they are attached to a file, or are members of it.

@@ -6,8 +6,9 @@ To add one, write a class with the members of `Engine` in a module beside `tesse
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
+from unabridged.errors import UnsupportedError
 from unabridged.ocr import Row
-from unabridged.ocr.tesseract import Tesseract
+from unabridged.options import OcrEngine, Options
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -44,5 +45,14 @@ class Engine(Protocol):
         """The files and folders that it reads, which a confined worker is allowed."""
 
 
-def new_engine(languages: str | None = None) -> Engine:
+def new_engine(name: OcrEngine | None = None, languages: str | None = None) -> Engine:
+    from unabridged.ocr.tesseract import Tesseract
+
+    if name == "rapidocr":
+        raise UnsupportedError("rapidocr can't be used yet.")
     return Tesseract(languages)
+
+
+def engine_version(options: Options) -> str | None:
+    """The `version` of the engine that a read uses, or None if it has none."""
+    return None if options.ocr == "off" else new_engine(options.ocr_engine).version()

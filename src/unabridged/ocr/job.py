@@ -33,7 +33,7 @@ class Job:
         self._options = options
         self._done = threading.Event()
         self._cancelled = False
-        self._engine = engine = new_engine(options.ocr_lang)
+        self._engine = engine = new_engine(options.ocr_engine, options.ocr_lang)
         try:
             engine.require()
         except UnsupportedError as error:

@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct, structs
 
 from unabridged.errors import Option, Remedy
 from unabridged.model import Reason
-from unabridged.options import NumberMode, OcrMode
+from unabridged.options import NumberMode, OcrEngine, OcrMode
 from unabridged.render.schema import Coverage, Doubt, Omission, Tally
 
 
@@ -59,6 +59,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True):
     numbers: NumberMode = "exact"
     #: Whether attachments and members of archives are read though they are files of credentials.
     credentials: bool = False
+    ocr_engine: OcrEngine | None = None
 
 
 class Seam(Struct, frozen=True, array_like=True):
