@@ -1,8 +1,8 @@
 """Reads HTML and XHTML as blocks: whole for mail bodies and chapters, and with the main content chosen for pages.
 
-`tree` copies the parser's DOM, `widgets` rewrites tabs and listings, `visibility` gives each element its style from
-`css`, `main_content` marks the boilerplate, and `walk` hands each element to its handler. An element without one gives
-its content.
+`tree` copies the parser's DOM, `widgets` rewrites tabs, listings and TeX, `visibility` gives each element its style
+from `css`, `main_content` marks the boilerplate, and `walk` hands each element to its handler. An element without one
+gives its content.
 """
 
 import re
@@ -30,7 +30,7 @@ from unabridged.model import (
 from unabridged.parsers.html import markup
 from unabridged.readers.families.headings import with_headings
 from unabridged.readers.families.text.lines import whole_text
-from unabridged.readers.families.web import embedded, main_content, prose, tables, tree, visibility, widgets
+from unabridged.readers.families.web import embedded, formulas, main_content, prose, tables, tree, visibility, widgets
 from unabridged.readers.families.web.appearance import set_appearances
 from unabridged.readers.families.web.css import Stylesheets
 from unabridged.readers.families.web.flow import Context, Flow
@@ -75,13 +75,15 @@ _HANDLERS: dict[str, Handler] = {
     "input": embedded.field,
     "ix:header": embedded.xbrl_header,
     "li": prose.list_item,
+    "mjx-container": formulas.drawn,
     "p": prose.paragraph,
     "q": prose.quoted,
-    "script": embedded.tex_script,
+    "script": formulas.tex_script,
     "select": embedded.choice,
     "svg": embedded.drawing,
     "table": tables.table,
     "textarea": embedded.text_area,
+    tree.TEX: formulas.tex,
 }
 
 
@@ -90,7 +92,7 @@ def read_fragment(
 ) -> list[Block]:
     """The blocks of all the content, none of it boilerplate. `note_prefix` keeps several files' notes apart."""
     with tree.built(source.shared(_parsed)) as root:
-        widgets.simplify(root)
+        widgets.simplify(root, source.shared(markup))
         visibility.resolve(root, sheets)
         return _blocks(source, root, picture, note_prefix)
 
@@ -101,7 +103,7 @@ def read_page(source: Source, picture: Pictures | None = None, sheets: Styleshee
 
     def read() -> list[Block]:
         with tree.built(document) as root:
-            widgets.simplify(root)
+            widgets.simplify(root, source.shared(markup))
             visibility.resolve(root, sheets)
             main_content.choose(root, document)
             blocks = _blocks(source, root, picture)
@@ -135,8 +137,10 @@ def _special_handlers(nodes: Sequence[tree.Node], note_prefix: str) -> dict[tree
     """The handlers of the elements that are read by what their attributes say, whatever their tag."""
     special = prose.note_handlers(nodes, note_prefix)
     for node in nodes:
-        if node.tag.endswith("math") and embedded.is_math(node):
-            special[embedded.math_wrapper(node)] = embedded.equation
+        if node.tag.endswith("math") and formulas.is_math(node):
+            special[formulas.math_wrapper(node)] = formulas.mathml
+        elif node.attributes.get("class") == "katex":  # any MathML in it comes later, and takes its place
+            special[node] = formulas.drawn
         elif node.attributes.get("role") == "heading":
             special[node] = prose.heading
         elif ("role" in node.attributes or "display" in node.style.css) and tables.is_made_table(node):

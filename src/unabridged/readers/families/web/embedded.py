@@ -1,20 +1,16 @@
-"""Handlers for what is not prose: pictures, media, frames, form controls, symbol fonts and equations."""
+"""Handlers for what is not prose: pictures, media, frames, form controls and symbol fonts."""
 
 import binascii
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 from urllib.parse import unquote_to_bytes
 
-from unabridged.model import Figure, Formula, Gap, Mark, Omission, Reason, Unit, spans
+from unabridged.model import Figure, Gap, Omission, Reason, Unit, spans
 from unabridged.readers.families.web.flow import Context
 from unabridged.readers.families.web.prose import resolved, set_apart
 from unabridged.readers.families.web.styles import ComputedStyle
 from unabridged.readers.families.web.tree import Node, is_checkable
 from unabridged.readers.families.web.walk import Walker
-
-if TYPE_CHECKING:
-    from unabridged.parsers.xml import Element
 
 # An image that is no wider or no higher than this, in pixels, is a spacer or a tracker.
 _SPACER_PIXELS = 2
@@ -29,11 +25,6 @@ _VALUE_NOT_SHOWN = ("hidden", "password", "image", "file", "submit", "reset", "b
 #: A longer run is text with a wrong font, which browsers show in another.
 LONGEST_SYMBOL_RUN = 3
 _SYMBOL_FONT = re.compile(r"""[\s"']*(symbol|webdings|wingdings(?: [23])?)["']?\s*(?:,|$)""", re.IGNORECASE)
-
-_WRAPPER_CLASSES = frozenset({"katex", "mwe-math-element", "MathJax"})
-_WRAPPER_LEVELS = 3
-_MATH_ATTRIBUTES = ("mathvariant", "encoding", "linethickness", "open", "close", "separators", "notation")
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def image(walker: Walker, node: Node, context: Context) -> None:
@@ -164,51 +155,3 @@ def symbol_run(walker: Walker, node: Node, context: Context) -> None:
     from unabridged.parsers.symbol_fonts import symbol_text
 
     walker.flow.write(symbol_text(node.text(), symbol_font(node)), context.styled(spans.GENERATED))
-
-
-def is_math(node: Node) -> bool:
-    return node.tag == "math" or node.tag.endswith(":math")
-
-
-def math_wrapper(math: Node) -> Node:
-    """The element in which KaTeX, MathJax or MediaWiki put this MathML beside a drawn copy, or else itself."""
-    wrappers = list(math.ancestors())[:_WRAPPER_LEVELS]
-    return next((node for node in wrappers if _WRAPPER_CLASSES.intersection(node.get("class").split())), math)
-
-
-def equation(walker: Walker, node: Node, context: Context) -> None:
-    from unabridged.readers.families.equations import mathml
-
-    math = node if is_math(node) else next(filter(is_math, node.descendants()))
-    text = mathml.characters(_as_xml(node))
-    _write_equation(walker, text, mathml.latex(_as_xml(math)), math.get("display") == "block", context)
-
-
-def tex_script(walker: Walker, node: Node, context: Context) -> None:
-    _write_equation(walker, "", node.text().strip(), "display" in node.get("type"), context)
-
-
-def _write_equation(walker: Walker, text: str, latex: str, displayed: bool, context: Context) -> None:
-    if displayed:
-        walker.flow.add(Formula(text, latex=latex), context.role)
-    elif text or latex:  # a span needs some text under it
-        walker.flow.write(text or "…", context.styled((Mark.MATH, latex, "")))
-
-
-def _as_xml(node: Node) -> "Element":
-    from lxml import etree
-
-    name = node.tag.rpartition(":")[2]
-    element = etree.Element(name if re.fullmatch("[a-z][a-z-]*", name) else "mrow")
-    for attribute in _MATH_ATTRIBUTES:
-        if attribute in node.attributes:
-            element.set(attribute, _NOT_IN_XML.sub("", node.get(attribute)))
-    last = None
-    for child in node.children:
-        if isinstance(child, Node):
-            element.append(last := _as_xml(child))
-        elif last is None:
-            element.text = (element.text or "") + _NOT_IN_XML.sub("", child)
-        else:
-            last.tail = (last.tail or "") + _NOT_IN_XML.sub("", child)
-    return element

@@ -43,6 +43,8 @@ def names(listed: str) -> frozenset[str]:
 
 #: The tag of the element that holds a listing's line numbers, which are boilerplate on any page.
 GUTTER = "-gutter"
+#: The tag of an element that holds the TeX of one formula.
+TEX = "-tex"
 HEADINGS = names("h1 h2 h3 h4 h5 h6")
 #: HTML 15.3: the elements that start a line of their own.
 BLOCKS = HEADINGS | names(
@@ -61,7 +63,7 @@ _TICKS = ("checkbox", "radio")
 _WRAPPERS = names("div span font center b i u small big blockquote")
 
 # Past the first depth, wrappers give way to their content, and past the second, all elements do.
-_WRAPPER_DEPTH, _DEPTH = 70, 110
+WRAPPER_DEPTH, _DEPTH = 70, 110
 # Elements with equal attributes share them, until this many sets are known.
 _MOST_SHARED = 4096
 #: What every element without elements has. Most of a page's elements are such.
@@ -261,7 +263,7 @@ def _build(document: LexborHTMLParser) -> Page:
             in_batch = 0
         found, parent, depth, ends_block = waiting.pop()
         if depth > root.depth:
-            root.depth = depth if depth < _WRAPPER_DEPTH else MOST_OPEN
+            root.depth = depth if depth < WRAPPER_DEPTH else MOST_OPEN
         if ends_block:
             Node("hr", {}, parent)
         while found is not None:
@@ -272,7 +274,7 @@ def _build(document: LexborHTMLParser) -> Page:
                 if parent.children:
                     assert isinstance(parent.children, list)
                     parent.children.append(text if size else intern(text))
-                elif in_batch and depth < _WRAPPER_DEPTH and found.next is None:
+                elif in_batch and depth < WRAPPER_DEPTH and found.next is None:
                     parent.children = (text,)
                 else:
                     parent.children = [text]  # `append` would leave room for three more
@@ -282,7 +284,7 @@ def _build(document: LexborHTMLParser) -> Page:
                 found = batched.batch(int(index))
                 continue
             elif tag not in _NOT_CONTENT or _is_shown(found):
-                dissolves = depth >= _WRAPPER_DEPTH and (depth >= _DEPTH or tag in _WRAPPERS) and tag != "br"
+                dissolves = depth >= WRAPPER_DEPTH and (depth >= _DEPTH or tag in _WRAPPERS) and tag != "br"
                 waiting.append((found.next, parent, depth, dissolves and tag in BLOCKS))
                 if not dissolves:
                     attributes = _shared(found.attributes, shared)
