@@ -98,13 +98,7 @@ def _turn_that_reads(image: Image.Image, recognize: Recognize) -> int:
 
 def _sample(image: Image.Image) -> Image.Image:
     """The square of the image with most edges. Counting ink would choose a photograph or a black margin."""
-    step = _SAMPLE_PIXELS // 3
-    ink = preprocess.binarize(preprocess.darkness(image))
-    squares = ImageChops.difference(ink, ImageChops.offset(ink, 1, 1)).reduce(step)
-    amounts = squares.tobytes()
-    y, x = divmod(amounts.index(max(amounts)), squares.width)
-    left, top = max(x - 1, 0) * step, max(y - 1, 0) * step
-    return image.crop((left, top, min(left + _SAMPLE_PIXELS, image.width), min(top + _SAMPLE_PIXELS, image.height)))
+    return image.crop(preprocess.busiest_square(preprocess.binarize(preprocess.darkness(image)), _SAMPLE_PIXELS))
 
 
 # A second run, on the ink that the first passed over.

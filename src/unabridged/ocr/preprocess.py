@@ -14,6 +14,8 @@ from unabridged.ocr import PIXELS_PER_POINT
 CONTRAST = 48
 #: The paper's tone is taken from squares this wide, in pixels: wider than any stroke of body text.
 _PATCH = 16
+#: With less of it in the paper's tone, an image is a photograph.
+_LEAST_PAPER = 0.6
 
 
 def paper_tone(image: Image.Image) -> int:
@@ -23,6 +25,13 @@ def paper_tone(image: Image.Image) -> int:
         if (left := left - count) <= 0:
             return tone
     return 255
+
+
+def is_paper(image: Image.Image) -> bool:
+    """Whether most of the image has one tone, which a photograph has not."""
+    paper = paper_tone(image)
+    near = image.histogram()[max(paper - CONTRAST // 2, 0) : paper + CONTRAST // 2]
+    return sum(near) >= _LEAST_PAPER * image.width * image.height
 
 
 def dark_on_light(image: Image.Image) -> Image.Image:
@@ -52,6 +61,16 @@ def strong_ink(dark: Image.Image) -> Image.Image:
 def amount(mask: Image.Image) -> int:
     """How many pixels of a mask are set."""
     return mask.histogram()[255]
+
+
+def busiest_square(image: Image.Image, side: int) -> tuple[int, int, int, int]:
+    """The box of about the square of this side that has most edges, as far as it lies in the image."""
+    step = side // 3
+    squares = ImageChops.difference(image, ImageChops.offset(image, 1, 1)).reduce(step)
+    amounts = squares.tobytes()
+    y, x = divmod(amounts.index(max(amounts)), squares.width)
+    left, top = max(x - 1, 0) * step, max(y - 1, 0) * step
+    return left, top, min(left + side, image.width), min(top + side, image.height)
 
 
 # Deskewing.

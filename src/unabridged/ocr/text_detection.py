@@ -1,12 +1,14 @@
 """Tells text from other artwork without an engine, as bands of many thin strokes with clear paper between them."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageChops
 
-from unabridged.ocr import preprocess
+from unabridged.ocr import preprocess, word_shapes
+from unabridged.ocr.word_shapes import WordShape
 
 #: About 100 dpi, at which the strokes of small print stay apart. Images are looked at in this scale.
 PIXELS_PER_POINT = 1.5
@@ -98,3 +100,153 @@ def _bands(crossings: Sequence[int]) -> list[tuple[int, int]]:
             bands.append((top, top + height))
         top += height
     return bands
+
+
+# Whether a picture is one of text, at any resolution.
+
+#: No smaller picture holds a legible sentence, in pixels.
+_SHORTEST_SIDE, _LONGER_SIDE = 10, 110
+#: A picture is looked at in at most this many pixels. A second look takes a square of this side.
+_MOST_PIXELS, _DETAIL_PIXELS = 2_200_000, 600
+#: The longer side of the copy whose tones are counted.
+_THUMBNAIL_PIXELS = 200
+#: The ground of a text is flat: this share of its pixels differ from the next by at most so many levels.
+_LEAST_FLAT, _FLAT_LEVELS = 0.3, 2
+#: The edge of a letter is a step of this share of the picture's range of tones, within these numbers of levels.
+_EDGE_SHARE, _EDGE_LEVELS = 1 / 7, (10, 28)
+#: The height of small letters at which words show best, in pixels, and that of body type, in points.
+_BEST_HEIGHT, _BODY_POINTS = 6.5, 6.2
+#: In letters: a few words, which pass only if they are small and alone; more than a logo has; more than a chart has.
+_PHRASE, _SENTENCE, _PARAGRAPH = 20, 40, 350
+#: The share of a picture's edges that must be in words, for each of these.
+_SHARE_OF_PHRASE, _SHARE_OF_SENTENCE, _SHARE_OF_PARAGRAPH = 0.97, 0.75, 0.55
+#: A part of a picture must have this many letters, and this share of its edges in them.
+_LINES, _SHARE_OF_LINES = 100, 0.85
+#: The smallest letter that can be read has about this many pixels of edge.
+_EDGES_PER_LETTER = 8
+#: A phrase in higher letters than these, in pixels, is a name or a slogan.
+_HIGHEST_PHRASE = 9
+#: Words that cover less of the box around them all are scattered, as labels are. Unless
+#: they have this share of the edges, there is a drawing among them.
+_LEAST_DENSITY, _SHARE_OF_SCATTERED = 0.055, 0.93
+#: Bare fills with this many times the area of the words are bars, slices or an emblem.
+_MOST_FILL = 1.5
+#: A fill is shading, and not bare, if this share of the letters stand on it.
+_LEAST_ON_FILL = 0.04
+
+
+class _View(NamedTuple):
+    """A picture at one resolution, and the words that show in it."""
+
+    image: Image.Image
+    reduction: int
+    words: list[WordShape]
+    share: float  # of the edges that are in words
+    edges: int  # in pixels
+    letters: int
+    height: float  # of small letters, in pixels of this view
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it shows words so well that a finer view would add nothing."""
+        return self.letters >= _SENTENCE and self.share >= _SHARE_OF_SENTENCE and self.height >= _BEST_HEIGHT
+
+
+def has_room(width: int, height: int) -> bool:
+    """Whether a picture of so many pixels could be one of text. An icon need not be decoded."""
+    return min(width, height) >= _SHORTEST_SIDE and max(width, height) >= _LONGER_SIDE
+
+
+def page_size(image: Image.Image) -> tuple[float, float] | None:
+    """The size in points at which a grey picture's words are in body type, and so are best read.
+
+    It is None for what is no picture of text: a logo, an icon, a photograph or a chart.
+    """
+    if not has_room(*image.size) or not _has_flat_ground(image):
+        return None
+    if not (view := _best_view(image)):
+        return None
+    points = _BODY_POINTS / (view.height * view.reduction)
+    return image.width * points, image.height * points
+
+
+def _has_flat_ground(image: Image.Image) -> bool:
+    """Whether it has an even ground, or mostly one tone, as a noisy scan has. Few photographs have either."""
+    size = max(min(image.width // 2, _THUMBNAIL_PIXELS), 1), min(image.height, _THUMBNAIL_PIXELS)
+    here, beside = (
+        image.resize(size, Image.Resampling.NEAREST, (left, 0, image.width - 1 + left, image.height)) for left in (0, 1)
+    )
+    flat = sum(ImageChops.difference(here, beside).histogram()[: _FLAT_LEVELS + 1])
+    return flat >= _LEAST_FLAT * size[0] * size[1] or preprocess.is_paper(here)
+
+
+def _best_view(image: Image.Image) -> _View | None:
+    """The view in which the words show best, if they make it a picture of text."""
+    views = list(_upright_views(image))
+    best = max(views, key=lambda view: view.letters * view.share**2)
+    if _is_text(best):
+        return best
+    others = () if best.is_clear else _other_views(image, views[-1])
+    return next((view for view in others if view.letters >= _LINES and view.share >= _SHARE_OF_LINES), None)
+
+
+def _upright_views(image: Image.Image) -> Iterator[_View]:
+    """Views of the whole picture, each twice as fine as the last, until one shows its words clearly."""
+    reduction = math.ceil(math.sqrt(image.width * image.height / _MOST_PIXELS))
+    pyramid = [(image.reduce(reduction), reduction)]
+    while min((last := pyramid[-1][0]).size) >= 2 * _SHORTEST_SIDE and max(last.size) >= 3 * _LONGER_SIDE:
+        pyramid.append((last.reduce(2), 2 * pyramid[-1][1]))
+    for level in reversed(pyramid):
+        yield (view := _view(*level))
+        if view.is_clear:
+            return
+
+
+def _other_views(image: Image.Image, finest: _View) -> Iterator[_View]:
+    """Views of the busiest part of a sheet, for text that lies on its side, or is too small to show in the whole."""
+    if finest.edges < _LINES * _EDGES_PER_LETTER or not preprocess.is_paper(finest.image):
+        return
+    detail = preprocess.busiest_square(finest.image, _DETAIL_PIXELS)
+    turned = finest.image.crop(detail).transpose(Image.Transpose.TRANSPOSE)
+    yield _view(turned, finest.reduction)
+    yield _view(turned.reduce(2), 2 * finest.reduction)
+    if reduction := finest.reduction // 2:
+        left, top, right, bottom = (side * finest.reduction for side in detail)
+        yield _view(image.reduce(reduction, (left, top, min(right, image.width), min(bottom, image.height))), reduction)
+
+
+def _view(image: Image.Image, reduction: int) -> _View:
+    tones = [tone for tone, count in enumerate(image.histogram()) if count]
+    contrast = min(max(round(_EDGE_SHARE * (tones[-1] - tones[0])), _EDGE_LEVELS[0]), _EDGE_LEVELS[1])
+    words, share, edges = word_shapes.find(image, contrast)
+    heights = sorted(word.height for word in words for _ in range(round(word.letters)))
+    return _View(image, reduction, words, share, edges, len(heights), heights[len(heights) // 2] if heights else 0)
+
+
+def _is_text(view: _View) -> bool:
+    if view.letters >= _PARAGRAPH:
+        return view.share >= _SHARE_OF_PARAGRAPH
+    if view.letters >= _SENTENCE:
+        return view.share >= _SHARE_OF_SENTENCE and not _is_labelled_artwork(view)
+    is_small = view.height * view.reduction <= _HIGHEST_PHRASE
+    return view.letters >= _PHRASE and view.share >= _SHARE_OF_PHRASE and is_small and not _is_labelled_artwork(view)
+
+
+def _is_labelled_artwork(view: _View) -> bool:
+    """Whether the words are the labels of a chart, or the name beside an emblem."""
+    image, words = view.image, view.words
+    area = sum((word.right - word.left) * word.height for word in words)
+    left, top, right, bottom = zip(*(word[:4] for word in words), strict=True)
+    box = min(left), min(top), max(right), max(bottom)
+    if area < _LEAST_DENSITY * (box[2] - box[0]) * (box[3] - box[1]) and view.share < _SHARE_OF_SCATTERED:
+        return True
+    ground = image.crop(box)
+    paper, on_fill = preprocess.paper_tone(ground), 0.0
+    for word in words:
+        above = image.crop((word.left, max(word.top - 2, 0), word.right, max(word.top - 1, 1)))
+        on_fill += word.letters * (abs(preprocess.paper_tone(above) - paper) > preprocess.CONTRAST // 2)
+        ground.paste(
+            paper, (word.left - box[0] - 2, word.top - box[1] - 2, word.right - box[0] + 2, word.bottom - box[1] + 2)
+        )
+    filled = sum(count for tone, count in enumerate(ground.histogram()) if abs(tone - paper) > preprocess.CONTRAST)
+    return filled > _MOST_FILL * area and on_fill < _LEAST_ON_FILL * view.letters
