@@ -44,7 +44,7 @@ class PartCoverage:
     estimate: Tally
     extracted: Tally
     omissions: Sequence[Omission]
-    #: What OCR adds to the yield beyond the counted text that it replaces. It must not hide a hole in that text.
+    #: What OCR and drawings add to the yield beyond the counted text that they replace. It must not hide a hole there.
     uncounted: int = 0
     #: Yield that is doubled, or that the source does not have. It must not hide a hole either.
     surplus: Tally = field(default_factory=Tally)
@@ -128,7 +128,10 @@ class Ledger:
         prefix: str = "",
         cut_short: Callable[[], str] = str,
         finished: "Callable[[Ledger], None] | None" = None,
+        *,
+        is_ocr_off: bool = False,
     ) -> None:
+        self._is_ocr_off = is_ocr_off
         self.counts = counts
         self._cut_short = cut_short
         self._notices = notices
@@ -250,8 +253,7 @@ class Ledger:
         ocr = any(counter.ocr for counter in counters) or any(child.ocr for child in children)
         named = any(omission.code is OmissionCode.PICTURES_ONLY for omission in omissions)
         if not (pending or named) and _is_pictures(extracted, sum(counter.large_pictures for counter in counters)):
-            has_pages = any(part.kind is PartKind.PAGE for part in self._parts)
-            omissions.append(pictures_only(extracted.images, lines[0].part, has_pages=has_pages))
+            omissions.append(pictures_only(extracted.images, lines[0].part, is_ocr_off=self._is_ocr_off))
         losses = [omission for omission in omissions if omission.reason is not Reason.POLICY]
         ratio = min(counted_share(lines), _share_of_parts(lines, losses))
 
@@ -298,7 +300,7 @@ class Ledger:
         unit = UNIT_OF_PART.get(part.kind)
         if unit and not any(omission.unit is unit for omission in omissions):
             extracted += Tally(**{unit.value: 1})
-        uncounted = counter.recognised - counter.replaced
+        uncounted = counter.uncounted - counter.replaced
         return PartCoverage(
             self._prefix + part.name, self.estimate(part), extracted, omissions, uncounted, counter.surplus
         )
@@ -360,11 +362,13 @@ def _is_pictures(extracted: Tally, large_pictures: int) -> bool:
     return extracted.images > 0 and extracted.weight < _LETTERS_BESIDE_PICTURES * max(large_pictures, 1)
 
 
-def pictures_only(count: int, address: str, *, has_pages: bool = False) -> Omission:
+def pictures_only(count: int, address: str, *, is_ocr_off: bool = False) -> Omission:
     """The omission for a file that is pictures with almost no text."""
     cause, code = "the file is pictures with almost no text", OmissionCode.PICTURES_ONLY
-    advice = "look at the pictures" + ("" if has_pages else ", or save the file as PDF, whose pages OCR reads")
-    return Omission("text in pictures", Reason.UNSUPPORTED, count, Unit.ITEMS, cause, advice, address, code=code)
+    omission = Omission("text in pictures", Reason.UNSUPPORTED, count, cause=cause, address=address, code=code)
+    if is_ocr_off:
+        return replace(omission, advice="read it with --ocr auto", remedy=Remedy(Option.OCR, "auto"))
+    return replace(omission, advice="look at the pictures")
 
 
 def _unknown_part(key: str, count: Tally) -> list[Omission]:

@@ -11,6 +11,7 @@ from unabridged.errors import Option, Remedy
 from unabridged.model import (
     BODY,
     Block,
+    Box,
     Container,
     Doubt,
     DoubtMark,
@@ -82,10 +83,10 @@ class OutputCounter:
         self.notices: list[str] = []
         self.large_pictures = 0
         self.ocr = False
-        #: Letters that came from OCR, which the census can't have counted, and counted ones that they replace.
-        self.recognised = self.replaced = 0
+        #: Letters that came from OCR or a drawing, which no census counts, and counted ones that they replace.
+        self.uncounted = self.replaced = 0
         self._blank = True
-        self._uncounted: list[str] = []  # one count of many texts is much faster than a count of each
+        self._waiting: list[str] = []  # one count of many texts is much faster than a count of each
         self._set_aside_texts: list[str] = []  # text of the source that is set aside
         self._fingerprint = Fingerprint()
         self._texts: list[str] = []
@@ -120,16 +121,16 @@ class OutputCounter:
     def add(self, block: Block, address: str = "") -> None:
         address = block.address or address
         if type(block) is Paragraph and block.role is BODY and block.ocr is None:  # most blocks are
-            if block.spans or len(self._uncounted) >= _BATCH:
+            if block.spans or len(self._waiting) >= _BATCH:
                 self._count_text(block, address)
             else:
-                self._uncounted.append(block.text)
+                self._waiting.append(block.text)
         elif block.role in _SET_ASIDE:
             self._set_aside_block(block, address)
-        elif block.ocr is None:
-            self._count(block, address)
+        elif block.ocr is not None or (type(block) is Box and not block.in_census):
+            self._count_outside_census(block, address)
         else:
-            self._count_recognised(block, address)
+            self._count(block, address)
 
     def merge(self, other: "OutputCounter", extra: Tally) -> None:
         """Add all that another counter holds, and `extra` to the yield."""
@@ -140,7 +141,7 @@ class OutputCounter:
         self.notices += other.notices
         self.large_pictures += other.large_pictures
         self.ocr |= other.ocr
-        self.recognised += other.recognised
+        self.uncounted += other.uncounted
         self.surplus += other.surplus
         self._blank &= other.blank
         self._points += other._points
@@ -162,19 +163,20 @@ class OutputCounter:
             self.surplus.cells += repeated_points(source.points, self._points)
         self._texts, self._points, self._recent_cells = [], [], None
 
-    def _count_recognised(self, block: Block, address: str) -> None:
-        self.ocr = True
-        before = self.extracted.characters - self.recognised
+    def _count_outside_census(self, block: Block, address: str) -> None:
+        """Count a block as yield, but keep it from the comparison, where it could make up for lost text."""
+        self.ocr |= block.ocr is not None
+        before = self.extracted.characters - self.uncounted
         stored = self._fingerprint, self._texts
         self._texts = []
         self._count(block, address)
-        self.recognised = self.extracted.characters - before
+        self.uncounted = self.extracted.characters - before
         self._fingerprint, self._texts = stored
 
     def _count(self, block: Block, address: str) -> None:
         if isinstance(block, Text):
             if isinstance(block, ListItem) and block.typed:
-                self._uncounted.append(block.label)
+                self._waiting.append(block.label)
             self._count_text(block, address)
             self._blank = self._blank and not isinstance(block, Formula)
         elif isinstance(block, Table):
@@ -187,7 +189,7 @@ class OutputCounter:
             self._recent_cells = self._recent_cells or RecentCells()
             self.surplus.cells += self._recent_cells.repeats(block)
         elif isinstance(block, Lines):
-            self._uncounted.append(block.text)
+            self._waiting.append(block.text)
             self.count_texts()
         elif isinstance(block, Figure):
             self._count_figure(block, address)
@@ -210,15 +212,15 @@ class OutputCounter:
                 self._set_aside_texts.append(span.value)
             elif span.mark is _GENERATED:
                 generated.append(span)
-        self._uncounted.append(_outside(block.text, generated) if generated else block.text)
-        if len(self._uncounted) >= _BATCH:
+        self._waiting.append(_outside(block.text, generated) if generated else block.text)
+        if len(self._waiting) >= _BATCH:
             self.count_texts()
 
     def count_texts(self) -> None:
-        if not (self._uncounted or self._set_aside_texts):
+        if not (self._waiting or self._set_aside_texts):
             return
-        text = "".join(self._uncounted)
-        self._uncounted.clear()
+        text = "".join(self._waiting)
+        self._waiting.clear()
         self._tally.characters += self._add_to_fingerprint(text)
         self._blank = self._blank and not text.strip()
         self._add_to_fingerprint("".join(self._set_aside_texts))
@@ -235,7 +237,7 @@ class OutputCounter:
 
     def _count_table(self, table: Table, address: str) -> None:
         self._tally.tables += 1
-        self._uncounted.append(table.caption)
+        self._waiting.append(table.caption)
         for row in table.rows:
             for cell in row:
                 if cell.value is None:

@@ -80,7 +80,7 @@ class PluginLedger(Ledger):
     def _why_unproved(self, estimate: Tally) -> str:
         if self.counts.fault:
             return f"the census failed: {self.counts.fault}"
-        has_text = self._combined.extracted.weight > self._combined.recognised
+        has_text = self._combined.extracted.weight > self._combined.uncounted
         if not self.counts.keys or (has_text and not estimate.weight):
             return "nothing has counted this file's text, so there is no telling how much of it was read"
         return ""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import IO
 
 from unabridged.document.opening import Opened
+from unabridged.document.picture_text import Bitmaps
 from unabridged.errors import DamagedError, cause_of
 from unabridged.limits import MIB
 from unabridged.model import Attachment, Block, Figure, Gap, Label
@@ -53,6 +54,7 @@ def unpack(
         from unabridged.ocr.scheduler import Scheduler
 
         source.shared(Scheduler).join(parent.shared(Scheduler), address)
+        source.shared(Bitmaps).join(parent.shared(Bitmaps))
     return source
 
 

@@ -21,6 +21,7 @@ from unabridged.coverage.tally import Tally
 from unabridged.document.guard import Guard, refusal_gap
 from unabridged.document.nesting import ParentContext
 from unabridged.document.opening import Opened, identify
+from unabridged.document.picture_text import PictureText
 from unabridged.errors import DamagedError, costs_only_its_part
 from unabridged.kinds import KINDS, NO_DOCUMENTS, media_type_of
 from unabridged.model import Attachment, Block, Contents, Gap, Label, PartKind, PartPlan, Unit
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _WHOLE_PARTS = (PartKind.BODY, PartKind.CHAPTER)
+#: A page's reader looks at its pictures itself, and an attached picture of text is a document of its own.
+_WITH_PICTURES_READ = (PartKind.PAGE, PartKind.ATTACHMENT)
 
 
 class SuppliedPage(NamedTuple):
@@ -58,6 +61,7 @@ class _Shared(NamedTuple):
     context: ParentContext
     guard: Guard
     ledger: Ledger
+    pictures: PictureText
     #: The attachment that was opened last. Others live only while a caller holds them, so memory stays flat.
     last_child: "list[Session]"
 
@@ -355,7 +359,7 @@ class SessionPart:
             yield from texts
 
     def _read(self) -> Iterator[Block]:
-        _, context, guard, ledger, _ = self._shared
+        _, context, guard, ledger, *_ = self._shared
         with guard.reading():
             blocks = addresses.assign(self._salvaged(), self.plan)
             if context.depth:
@@ -386,7 +390,9 @@ class SessionPart:
 
     def _supplied_or_read(self) -> Iterable[Block]:
         if not (page := self.supplier and self.supplier(self.index)):
-            return with_doubts(self.plan.read())
+            blocks = with_doubts(self.plan.read())
+            is_settled = self.kind in _WITH_PICTURES_READ or self._shared.opened.plugin
+            return blocks if is_settled else self._shared.pictures.added_to(blocks, self.index)
         for key, tally in zip(self.plan.sources, page.counts, strict=True):
             self._shared.ledger.counts.enter(key, tally)
         return page.blocks
@@ -438,7 +444,7 @@ class SessionAttachment(SessionPart):
     def _open_child(self) -> None:
         from unabridged.document.attachment import credentials_gap, placeholder, unpack
 
-        attachment, (holder, parent, guard, ledger, last_child) = self._attachment, self._shared
+        attachment, (holder, parent, guard, ledger, _, last_child) = self._attachment, self._shared
         context = parent.inside(self.address, self.index)
         charge = partial(context.budget.spend, self.address)
         unit = Unit.ATTACHMENTS
@@ -487,8 +493,9 @@ def _start_reader(
 
         new_ledger = PluginLedger
     counts = Counts(census, guard.reading, attached=context.depth > 0)
-    ledger = new_ledger(counts, opened.notices, context.prefix, lambda: source.cut_short, finished)
-    shared = _Shared(opened, context, guard, ledger, [])
+    is_off = source.options.ocr == "off"
+    ledger = new_ledger(counts, opened.notices, context.prefix, lambda: source.cut_short, finished, is_ocr_off=is_off)
+    shared = _Shared(opened, context, guard, ledger, PictureText(source, contents.parts, context), [])
     parts = [SessionPart(index, plan, shared) for index, plan in enumerate(contents.parts)]
     if attachments := _attachments_of(contents):
         from unabridged.document.attachment import part_name

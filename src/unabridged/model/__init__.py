@@ -282,6 +282,8 @@ class Box(Container):
     """Content beside the main flow, under a label: "Text box", "Header", "Chart", "Speaker notes"."""
 
     label: str
+    #: Whether a census can count its text. That of a drawing in a picture's bytes it can't.
+    in_census: bool = True
 
 
 @dataclass(slots=True, kw_only=True, eq=False, repr=False)
@@ -355,6 +357,22 @@ class Grid(Block):
     hidden_columns: frozenset[int] = frozenset()
 
 
+class Crop(NamedTuple):
+    """How much a document cuts off each side of a picture: in shares of its width and height, or in points."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    in_points: bool = False
+
+    def region(self, size: tuple[float, float]) -> Rectangle:
+        """What stays in view of a picture of this size in points, in shares. It may be empty."""
+        width, height = size if self.in_points and all(size) else (1, 1)
+        left, top = min(self.left / width, 1), min(self.top / height, 1)
+        return left, top, max(1 - self.right / width, left), max(1 - self.bottom / height, top)
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Figure(Block):
     """A picture, or a sound or film. `read()` gives its bytes, and is None when the file only links to it."""
@@ -368,6 +386,11 @@ class Figure(Block):
     caption: str = ""
     #: The labels of a chart or drawing on a page. They are text of the source.
     blocks: Sequence[Block] = ()
+    crop: Crop | None = field(default=None, compare=False)
+    #: Gives the SVG, where the picture is a bitmap that Office made of one.
+    original: Callable[[], bytes] | None = field(default=None, compare=False)
+    #: Where the file keeps the bytes, if other figures may show them too.
+    stored_at: str = field(default="", compare=False)
     #: Whether it is drawn with a page's lines and shapes, so that the file stores no picture of it.
     drawn: bool = False
 

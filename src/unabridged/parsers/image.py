@@ -10,6 +10,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from unabridged.errors import DamagedError, LimitError, Option, Remedy, UnsupportedError
 from unabridged.limits import DEFAULTS
+from unabridged.model import Crop
 from unabridged.source import Source
 
 #: Those that Pillow decodes by itself. It would hand EPS to Ghostscript, and only opens WMF.
@@ -22,6 +23,8 @@ _LEAST_TRUE_DPI, _MOST_TRUE_DPI = 98, 2400
 _SCREEN_DPI, _SHEET_INCHES = 96, 8.3
 #: Exif 2.32, 4.6.4: the tag, and its values that exchange rows and columns.
 _ORIENTATION, _ON_ITS_SIDE = 0x0112, (5, 6, 7, 8)
+#: A grey level from this up can hardly be read on white.
+_LIGHT = 160
 
 _CAP_LOCK = threading.RLock()
 
@@ -41,21 +44,35 @@ class ImageFile:
         self.media_type = Image.MIME.get(self._image.format or "", "image/*")
         self.is_animated = self._image.format in ("GIF", "PNG", "WEBP") and getattr(self._image, "is_animated", False)
         self._check_size()
+        #: The width and height of its first page.
+        self.pixels = self._image.size
         #: Why the list of pages breaks off, if it does.
         self.fault = ""
         self.page_count = self._count_pages() if self._image.format in _PAGED else 1
 
-    def grey(self, index: int) -> tuple[Image.Image, tuple[float, float]]:
-        """A page as it is shown, on white, and its size in points."""
+    def grey(self, index: int, crop: Crop | None = None) -> tuple[Image.Image, tuple[float, float]]:
+        """A page as it is shown, and its size in points. A crop is of the pixels as they are stored."""
         with self._lock, self._decoding():
             if self._image.format in _PAGED:
                 self._image.seek(index)
             self._check_size()
             across, down = self._resolution()
             is_turned = self._image.getexif().get(_ORIENTATION, 1) in _ON_ITS_SIDE
-            image = on_white(ImageOps.exif_transpose(self._image))
+            image = _flattened(ImageOps.exif_transpose(self._cropped(crop) if crop else self._image))
         across, down = (down, across) if is_turned else (across, down)
         return image, (image.width * 72 / across, image.height * 72 / down)
+
+    def draft(self, side: int) -> None:
+        """From now on, decodes a JPEG quickly: in grey, and with a shorter side of little more than so many pixels."""
+        with self._decoding():
+            self._image.draft("L", (side, side))
+
+    def _cropped(self, crop: Crop) -> Image.Image:
+        across, down = (float(dpi) or _SCREEN_DPI for dpi in self._image.info.get("dpi", (0, 0)))
+        left, top, right, bottom = crop.region((self.pixels[0] * 72 / across, self.pixels[1] * 72 / down))
+        width, height = self._image.size
+        x, y = round(left * width), round(top * height)
+        return self._image.crop((x, y, max(round(right * width), x + 1), max(round(bottom * height), y + 1)))
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
@@ -107,6 +124,15 @@ def on_white(image: Image.Image) -> Image.Image:
         return image.convert("L")
     grey, alpha = image.convert("RGBA").convert("LA").split()
     return Image.composite(grey, Image.new("L", image.size, 255), alpha)
+
+
+def _flattened(image: Image.Image) -> Image.Image:
+    """The image in grey. What is transparent is white, unless all on it is light, as on a dark slide."""
+    flat = on_white(image)
+    if not image.has_transparency_data or any(flat.histogram()[:_LIGHT]):
+        return flat
+    grey, alpha = image.convert("RGBA").convert("LA").split()
+    return Image.composite(grey, Image.new("L", image.size), alpha)
 
 
 @contextmanager

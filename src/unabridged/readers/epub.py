@@ -158,7 +158,7 @@ class _ChapterReader:
         if path not in archive:
             return None
         read = partial(archive.read, path)
-        return Figure("", self._types.get(path, ""), archive.size(path), posixpath.basename(path), read)
+        return Figure("", self._types.get(path, ""), archive.size(path), posixpath.basename(path), read, stored_at=path)
 
     def _relinked(self, spans: Sequence[Span], base: str) -> Iterator[Span]:
         """The spans, with each link to another chapter leading to its address. One within the chapter is dropped."""

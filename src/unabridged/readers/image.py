@@ -1,4 +1,4 @@
-"""Reads an image file by OCR, as one page, or one for each page of a TIFF."""
+"""Reads an image file by OCR, as one page, or one for each page of a TIFF. A document's pictures are read so too."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,20 +7,15 @@ from functools import partial
 from PIL import Image
 
 from unabridged.errors import DamagedError, LimitError, UnsupportedError, cause_of
-from unabridged.layout.blocks import page_blocks
-from unabridged.layout.context import DocumentContext
-from unabridged.layout.from_ocr import layer_of, marked, remarks_on, unread
-from unabridged.model import Block, Contents, Figure, Gap, Omission, PartKind, PartPlan, Reason, Rectangle, Unit
+from unabridged.model import Block, Contents, Crop, Figure, Gap, Omission, PartKind, PartPlan, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
-from unabridged.ocr import WORKERS, Outcome, scale_for, text_detection
+from unabridged.ocr import WORKERS, OcrResult, Outcome, scale_for, text_detection
 from unabridged.ocr.scheduler import Scheduler
 from unabridged.parsers.image import ImageFile
 from unabridged.source import Source
 
 #: So many pages tell whether a file is text: a fax may start with a cover sheet.
 _PAGES_LOOKED_AT = 3
-#: The longer side at which they are looked at.
-_MOST_PIXELS = 2400
 _ANIMATION = Omission(
     "animation", Reason.UNSUPPORTED, cause="only its first frame is read", advice="save the other frames as images"
 )
@@ -33,15 +28,42 @@ def read(source: Source) -> Contents:
 
 
 def is_text(source: Source) -> bool:
-    """Whether the image looks like a picture of text. This does not run OCR."""
-    with suppress(DamagedError, LimitError, UnsupportedError):
-        picture = source.shared(ImageFile)
-        for index in range(min(picture.page_count, _PAGES_LOOKED_AT)):
-            image, size = picture.grey(index)
-            small = _scaled(image, size, min(text_detection.PIXELS_PER_POINT, _MOST_PIXELS / max(size)))
-            if text_detection.estimate(small, may_be_skewed=True).is_text:
-                return True
+    """Whether an image file looks like a picture of text. This does not run OCR."""
+    with suppress(DamagedError, LimitError):
+        return any(text_size(source, index=index) for index in range(_PAGES_LOOKED_AT))
     return False
+
+
+def text_size(source: Source, crop: Crop | None = None, index: int = 0) -> tuple[float, float] | None:
+    """The size in points at which to read a picture of text. None for any other, or one that we can't decode."""
+    try:
+        picture = ImageFile(source)
+    except UnsupportedError:
+        return None
+    if index >= picture.page_count or min(picture.pixels) < 24:
+        return None
+    image, size = picture.grey(index, crop)
+    small = _scaled(image, size, min(text_detection.PIXELS_PER_POINT, 2400 / max(size)))
+    is_text = text_detection.estimate(small, may_be_skewed=True).is_text
+    return size if is_text or source.options.ocr == "force" else None
+
+
+def drawn(source: Source, size: tuple[float, float], crop: Crop | None) -> tuple[Image.Image, Rectangle]:
+    """A picture as the page image for OCR, at its `text_size`."""
+    return _page_image(ImageFile(source).grey(0, crop)[0], size)
+
+
+def blocks_of(reading: OcrResult, subject: str, unit: Unit, index: int = 0, page_count: int = 1) -> list[Block]:
+    """The blocks of what OCR read in an image, or else the gap or label that says why there are none."""
+    from unabridged.layout.blocks import page_blocks  # slow to load, and most pictures hold no text
+    from unabridged.layout.context import DocumentContext
+    from unabridged.layout.from_ocr import layer_of, marked, remarks_on
+
+    remarks = remarks_on(reading, subject, unit)
+    if reading.outcome is not Outcome.READ:
+        return remarks
+    context = DocumentContext(page_count, lambda _: None)
+    return marked(page_blocks([layer_of(reading)], (), remarks, context, index))
 
 
 class _Pages:
@@ -55,6 +77,8 @@ class _Pages:
         if index == 0:
             yield Figure("", picture.media_type, source.size, source.name, source.read)
         if source.options.ocr == "off":
+            from unabridged.layout.from_ocr import unread
+
             yield unread("image", "its words, if it has any, are not stored as text")
         else:
             yield from self._recognised(index)
@@ -71,16 +95,14 @@ class _Pages:
         for ahead in range(index + 1, min(index + WORKERS + 1, self._picture.page_count)):
             with suppress(DamagedError, LimitError):  # it says so in its turn
                 self._scheduler.start(ahead, partial(self._draw, ahead))
-        reading = self._scheduler.result(index)
-        remarks = remarks_on(reading, "image", Unit.PAGES)
-        if reading.outcome is not Outcome.READ:
-            return remarks
-        context = DocumentContext(self._picture.page_count, lambda _: None)
-        return marked(page_blocks([layer_of(reading)], (), remarks, context, index))
+        return blocks_of(self._scheduler.result(index), "image", Unit.PAGES, index, self._picture.page_count)
 
     def _draw(self, index: int) -> tuple[Image.Image, Rectangle]:
-        image, size = self._picture.grey(index)
-        return _scaled(image, size, scale_for(*size)), (0, 0, *size)
+        return _page_image(*self._picture.grey(index))
+
+
+def _page_image(image: Image.Image, size: tuple[float, float]) -> tuple[Image.Image, Rectangle]:
+    return _scaled(image, size, scale_for(*size)), (0, 0, *size)
 
 
 def _scaled(image: Image.Image, size: tuple[float, float], scale: float) -> Image.Image:

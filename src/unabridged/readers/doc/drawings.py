@@ -13,6 +13,7 @@ from unabridged.parsers.officeart import Shape
 from unabridged.readers.doc.formats import ON
 from unabridged.readers.doc.runs import OBJECT, PICTURE, Anchor
 from unabridged.readers.doc.story import Story
+from unabridged.readers.families.drawing import crops
 from unabridged.readers.families.slides.blocks import hidden_shape
 from unabridged.readers.families.word.stories import word_art
 
@@ -78,7 +79,7 @@ class DrawingReader:
             return []
         shape = Shape(container)
         if blip := next(filter(None, (officeart.blip_of(record, binary.limits) for record in records)), None):
-            return _word_art(shape) or [blip.figure(shape.alt)]
+            return _word_art(shape) or [crops.as_shown_by(shape, blip.figure(shape.alt))]
         # A shape with neither picture nor text only keeps the room for one that floats in the line.
         name = name or shape.string(officeart.PICTURE_NAME)
         return _word_art(shape) or ([Figure(shape.alt, name=name)] if name else [])
@@ -113,7 +114,7 @@ class DrawingReader:
         yield from stored
         if (place := shape.picture or shape.fill_picture) and not _is_equation(stored):
             try:
-                yield shapes.pictures.figure(place, shape.alt)
+                yield crops.as_shown_by(shape, shapes.pictures.figure(place, shape.alt))
             except DamagedError as error:
                 yield damaged("picture", error)
         yield from boxes

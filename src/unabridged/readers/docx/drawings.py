@@ -12,7 +12,7 @@ from unabridged.readers.docx.markup import R, chosen_branch
 from unabridged.readers.docx.story import Change, ReadBlocks, Story
 from unabridged.readers.docx.styles import Container
 from unabridged.readers.families.drawing.colors import WHITE, from_hex
-from unabridged.readers.families.drawing.files import embedded_object, figure, relationship
+from unabridged.readers.families.drawing.files import blip_figure, embedded_object, picture_ids, relationship
 from unabridged.readers.families.drawing.graphics import read_graphic
 from unabridged.readers.families.drawing.markup import TRUE, A, Origin, description
 from unabridged.readers.families.drawing.package_objects import PackageObjects
@@ -20,7 +20,6 @@ from unabridged.readers.families.slides.blocks import hidden_shape
 from unabridged.readers.families.word.stories import word_art
 from unabridged.readers.registry import blocks_in_place
 
-_OFFICE = "{urn:schemas-microsoft-com:office:office}"
 _WORD_SHAPES = frozenset({"wsp", "wgp", "wpc"})
 
 
@@ -53,12 +52,9 @@ class DrawingReader:
         return self.read(element, description(element.find("{*}nvPicPr/{*}cNvPr")) or alt)
 
     def _image(self, element: Element, alt: str) -> Iterable[Block]:
-        names = (R + "embed", R + "link", R + "id", _OFFICE + "relid", R + "href")
-        # An SVG with no bitmap beside it is named in an extension.
-        id = next(filter(None, (found.get(name) for found in element.iter() for name in names)), None)
-        if id is None:
+        if not picture_ids(element):
             return ()
-        return self._with_role_and_locator([figure(self._story.package, self._story.part, id, alt)])
+        return self._with_role_and_locator([blip_figure(Origin(self._story.package, self._story.part), element, alt)])
 
     def _text_box(self, element: Element, alt: str) -> Iterable[Block]:
         # A field that is open around the anchor does not reach into the box.

@@ -11,7 +11,7 @@ from itertools import chain, pairwise
 from lxml import etree
 
 from unabridged.errors import DamagedError
-from unabridged.model import Attachment, Block, Figure, Formula, Label, gaps
+from unabridged.model import Attachment, Block, Crop, Figure, Formula, Label, gaps
 from unabridged.parsers.odf import CONTENT, DRAW, HREF, LOEXT, OBJECTS, OFFICE, OpenDocument
 from unabridged.parsers.xml import Element, local_name
 from unabridged.parsers.zip_archive import Archive
@@ -42,7 +42,7 @@ class Objects:
     def attachments(self) -> list[Attachment]:
         return [attachment for _, attachment in self._files.values() if attachment]
 
-    def figure(self, image: Element, alt: str) -> Block:
+    def figure(self, image: Element, alt: str, crop: Crop | None = None) -> Block:
         """A picture, sound or film, stored or only linked. It is a Gap when the file should hold it and does not."""
         declared = image.get(DRAW + "mime-type") or image.get(LOEXT + "mime-type", "")
         if image.tag == DRAW + "plugin" and not declared.startswith(("audio/", "video/")):
@@ -51,14 +51,15 @@ class Objects:
         try:
             if image.find(_BINARY) is not None:
                 data = _decoded(image)
-                return Figure(alt, declared, len(data), read=lambda: data)
+                return Figure(alt, declared, len(data), read=lambda: data, crop=crop)
             if not (member := self.file.member(reference)) or not (archive := self.file.archive):
                 return Figure(alt, declared * (image.tag == DRAW + "plugin"), name=reference)
             size = archive.size(member)
         except DamagedError as error:
             return gaps.damaged("picture", error)
         type = declared or self.file.media_types.get(member, "")
-        return Figure(alt, type, size, posixpath.basename(member), partial(archive.read, member))
+        read = partial(archive.read, member)
+        return Figure(alt, type, size, posixpath.basename(member), read, crop=crop, stored_at=member)
 
     def formula(self, element: Element) -> Formula | None:
         try:

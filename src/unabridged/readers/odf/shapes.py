@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from unabridged.model import Block, Box, Figure, Label, Mark, Paragraph, Role, Span
-from unabridged.parsers.odf import DRAW, HREF, OBJECTS, SHOW, SVG, TABLE
+from unabridged.model import Block, Box, Crop, Figure, Label, Mark, Paragraph, Role, Span
+from unabridged.parsers.odf import DRAW, FO, HREF, OBJECTS, SHOW, SVG, TABLE
 from unabridged.parsers.xml import Element, local_name, tag_of
 from unabridged.readers.families.drawing.colors import CLEAR
 from unabridged.readers.families.slides.blocks import (
@@ -162,6 +162,12 @@ def _text(shape: Element, holder: Element, path: str, story: Story, boxed: bool)
     return [Box(blocks, label="Text box", locator=path)] if boxed and blocks else blocks
 
 
+def _crop(style: Style) -> Crop | None:
+    """20.179: `rect(top, right, bottom, left)`, in lengths at the picture's own size."""
+    cuts = [max(points(length) or 0, 0) for length in re.findall(r"[-.\w]+", style.values.get(FO + "clip", ""))[1:]]
+    return Crop(cuts[3], cuts[0], cuts[1], cuts[2], in_points=True) if len(cuts) == 4 and any(cuts) else None
+
+
 def _frame(frame: Element, path: str, story: Story, boxed: bool, alt: str) -> list[Block]:
     """Reads a frame. Its children are versions of one thing, the best first (10.4.2), so a later picture is a copy."""
     blocks: list[Block] = []
@@ -174,7 +180,7 @@ def _frame(frame: Element, path: str, story: Story, boxed: bool, alt: str) -> li
             blocks += story.objects.read(child)
         elif tag in (DRAW + "image", DRAW + "plugin"):
             if child.getprevious() is None or not (blocks or frame[0].tag == DRAW + "text-box"):
-                blocks.append(story.objects.figure(child, alt))
+                blocks.append(story.objects.figure(child, alt, _crop(style_of(frame, story.styles))))
         elif tag in _LINKED:
             blocks.append(Label(f"{_LINKED[tag]}: {child.get(HREF, '')}"))
         if tag == DRAW + "image" or tag in OBJECTS:

@@ -11,6 +11,7 @@ from unabridged.model import Block, Cell, Figure, Formula, Paragraph, Table, gap
 from unabridged.parsers import officeart as art
 from unabridged.parsers import ppt
 from unabridged.parsers.officeart import Record
+from unabridged.readers.families.drawing import crops
 from unabridged.readers.families.slides.blocks import (
     alt_text,
     description_label,
@@ -234,7 +235,7 @@ class ShapeReader:
             return [media]
         place = shape.picture or shape.fill_picture
         if place:
-            blocks = [self.figure(place, alt)]
+            blocks = [crops.as_shown_by(shape, self.figure(place, alt))]
         elif path := shape.string(art.PICTURE_NAME):  # a picture that is only linked
             blocks = [Figure(alt, name=path)]
         else:

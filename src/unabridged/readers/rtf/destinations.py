@@ -11,6 +11,7 @@ from functools import partial
 from unabridged.model import Block, Box, Figure, Formula, Mark, Note, Role, spans
 from unabridged.model.gaps import damaged_object, unknown_state
 from unabridged.parsers.rtf import TOKEN, Group, words
+from unabridged.readers.families.drawing import crops
 from unabridged.readers.families.slides.blocks import hidden_shape
 from unabridged.readers.families.word.fields import link_of, parse_instruction, shown_text
 from unabridged.readers.families.word.stories import note_label, word_art
@@ -98,11 +99,13 @@ def _read_margin(story: Story, group: Group, state: State) -> None:
 
 def _read_picture(story: Story, picture: Group, state: State, alt: str = "") -> None:
     data = _data(picture)
-    controls = "".join(item[:512] for item in picture if isinstance(item, str))
-    media_type, suffix = next((_PICTURE_TYPES[w] for w, _ in words(controls) if w in _PICTURE_TYPES), ("", "bin"))
+    controls = dict(words("".join(item[:512] for item in picture if isinstance(item, str))))
+    media_type, suffix = next((_PICTURE_TYPES[w] for w in controls if w in _PICTURE_TYPES), ("", "bin"))
     alt = _text_of(story, _properties(picture.child("picprop")), "wzDescription", state) or alt
     name = f"image-{zlib.crc32(data):08x}.{suffix}"  # by its content, so that a header's repeat is known
-    story.flow.anchor([Figure(alt, media_type, len(data), name, partial(bytes, data))], state)
+    story.flow.anchor(
+        [Figure(alt, media_type, len(data), name, partial(bytes, data), crop=crops.of_rtf(controls))], state
+    )
 
 
 def _read_attached_picture(story: Story, group: Group, state: State) -> None:

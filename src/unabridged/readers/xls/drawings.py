@@ -18,6 +18,7 @@ from unabridged.parsers import officeart
 from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8, Fields
 from unabridged.parsers.biff.stream import Record, Substream
+from unabridged.readers.families.drawing import crops
 from unabridged.readers.families.sheets.annotations import CellNotes, paragraphs
 from unabridged.readers.families.sheets.binary import reference, with_runs
 from unabridged.readers.families.sheets.markup import Position
@@ -290,7 +291,7 @@ class _Drawing:
     def _pictures(self, shape: officeart.Shape, drawn: _DrawingObject) -> list[Block]:
         if not (place := shape.picture or shape.fill_picture):
             return [Label(f"description: {shape.alt}")] if drawn.blocks and shape.alt.strip() else []
-        return [_figure(self._book.pictures, place, shape.alt)]
+        return [_figure(self._book.pictures, place, shape)]
 
 
 def _row_heights(book: Workbook, sheet: Substream) -> dict[int, float]:
@@ -310,9 +311,9 @@ def _under_box(anchor: officeart.Record, heights: dict[int, float]) -> tuple[Pos
     return (row + 1, left + (right > left and into_left > _END_OF_COLUMN) + 1), is_flat
 
 
-def _figure(store: officeart.BlipStore, place: int, alt: str) -> Block:
+def _figure(store: officeart.BlipStore, place: int, shape: officeart.Shape) -> Block:
     try:
-        return store.figure(place, alt)
+        return crops.as_shown_by(shape, store.figure(place, shape.alt))
     except DamagedError as error:
         return damaged("picture", error)
 
@@ -325,7 +326,7 @@ def _header_pictures(book: Workbook, sheet: Substream) -> list[Block]:
 
     shapes = [officeart.Shape(found) for found in officeart.walk(joined(sheet)) if found.type == officeart.SHAPE]
     store = officeart.BlipStore(officeart.record_at(joined(book.stream.globals), 0) if shapes else None, book.limits)
-    return [_figure(store, shape.picture, shape.alt) for shape in shapes if shape.picture]
+    return [_figure(store, shape.picture, shape) for shape in shapes if shape.picture]
 
 
 def _text_box(drawn: _DrawingObject) -> list[Block]:

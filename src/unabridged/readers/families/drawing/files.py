@@ -7,8 +7,11 @@ from unabridged.errors import DamagedError
 from unabridged.model import Block, Figure, gaps
 from unabridged.parsers.opc import Package, Relationship
 from unabridged.parsers.xml import Element
+from unabridged.readers.families.drawing import crops
 from unabridged.readers.families.drawing.markup import Origin, R
 from unabridged.readers.families.drawing.package_objects import PackageObjects
+
+_PICTURE_LINKS = (R + "embed", R + "link", R + "id", "{urn:schemas-microsoft-com:office:office}relid", R + "href")
 
 
 def relationship(package: Package, part: str, relationship_id: str) -> Relationship:
@@ -32,13 +35,26 @@ def figure(package: Package, part: str, relationship_id: str, alt: str) -> Block
         size = package.archive.size(link.target)
     except DamagedError as error:
         return gaps.damaged("picture", error)
-    return Figure(alt, package.content_type(link.target), size, name, partial(package.archive.read, link.target))
+    read = partial(package.archive.read, link.target)
+    return Figure(alt, package.content_type(link.target), size, name, read, stored_at=link.target)
 
 
 def blip_figure(origin: Origin, blip: Element, alt: str) -> Block:
-    """The picture of an `a:blip`. An SVG with no bitmap beside it is named in an extension."""
-    ids = (element.get(R + "embed") or element.get(R + "link") for element in blip.iter("{*}blip", "{*}svgBlip"))
-    return figure(origin.package, origin.part, next(filter(None, ids), ""), alt)
+    """The picture of an `a:blip`, or of VML's `imagedata`. An SVG is named in an extension, mostly beside a bitmap."""
+    ids = picture_ids(blip) or [""]
+    found, *others = (figure(origin.package, origin.part, id, alt) for id in ids[:2])
+    if isinstance(found, Figure):
+        found.crop = crops.of_element(blip)
+        if others and isinstance(svg := others[0], Figure) and svg.read:
+            found.original, found.stored_at = svg.read, f"{found.stored_at} {svg.stored_at}"
+    return found
+
+
+def picture_ids(blip: Element) -> list[str]:
+    """The ids of the links to a picture, and to its SVG."""
+    elements = blip.iter("{*}blip", "{*}svgBlip", "{*}imagedata")
+    ids = (next(filter(None, map(element.get, _PICTURE_LINKS)), "") for element in elements)
+    return list(filter(None, ids))
 
 
 def embedded_object(package: Package, part: str, relationship_id: str) -> list[Block]:

@@ -47,7 +47,7 @@ class Pictures:
 
     def add(self, read: Callable[[], bytes], media_type: str, name: str, content_id: str, location: str) -> Figure:
         name = name or posixpath.basename(location.replace("\\", "/"))
-        figure = Figure(media_type=media_type, size=len(read()), name=name, read=read)
+        figure = Figure(media_type=media_type, size=len(read()), name=name, read=read, stored_at=str(len(self._all)))
         self._all.append(figure)
         for key in filter(None, (content_id and f"cid:{content_id}", location, name)):
             self._by_key.setdefault(reference(key), figure)

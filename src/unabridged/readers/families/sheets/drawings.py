@@ -15,7 +15,7 @@ from unabridged.model.gaps import damaged
 from unabridged.parsers import xml
 from unabridged.parsers.opc import Package, Relationship
 from unabridged.parsers.xml import Element, local_name
-from unabridged.readers.families.drawing.files import blip_figure, embedded_object, figure
+from unabridged.readers.families.drawing.files import blip_figure, embedded_object, figure, picture_ids
 from unabridged.readers.families.drawing.graphics import read_graphic
 from unabridged.readers.families.drawing.markup import Origin, branch, description
 from unabridged.readers.families.sheets import toggles
@@ -130,8 +130,8 @@ def _legacy_shapes(package: Package, part: str) -> Iterator[Block]:
     for element in _parse_vml(package, part, data).iter("{*}textbox", "{*}imagedata"):
         if local_name(element) == "textbox":
             yield from _text_box(element, part)
-        elif id := element.get(_OFFICE + "relid") or element.get(RELATIONSHIP_ID):
-            yield figure(package, part, id, element.get(_OFFICE + "title", ""))
+        elif picture_ids(element):
+            yield blip_figure(Origin(package, part), element, element.get(_OFFICE + "title", ""))
 
 
 def _text_box(box: Element, part: str) -> Iterator[Block]:
