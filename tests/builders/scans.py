@@ -68,6 +68,12 @@ def markdown(document):
     return re.sub(r"\[read by OCR, confidence \d+%\]", MARK, document.markdown())
 
 
+def without_engines(monkeypatch):
+    """Make it seem, in this process, that no OCR engine is installed."""
+    monkeypatch.setattr("unabridged.ocr.tesseract.find", lambda: None)
+    monkeypatch.setattr("unabridged.ocr.rapidocr.find", list)
+
+
 def stand_in(folder, monkeypatch, script):
     """Put a shell script in tesseract's place. Gives a function that lists the process ids of its runs."""
     log = folder / "runs"

@@ -21,7 +21,7 @@ from unabridged.ingest.protocol import Closed, Estimated, Failed, LedgerLists, M
 from unabridged.limits import MIB, Limits, make_room_to_nest
 from unabridged.model import OmissionCode
 from unabridged.model.gaps import system_fault
-from unabridged.ocr.engines import new_engine
+from unabridged.ocr.rapidocr import RUN_EVENT
 from unabridged.options import Options
 from unabridged.render import schema
 from unabridged.render.view import View
@@ -192,12 +192,13 @@ def _failure(error: Exception, request: Request) -> Failed:
 
 @cache
 def _watch_ocr(channel: Channel) -> None:
-    """Tell the host of each start of OCR, by the audit event of `subprocess.Popen`, whichever reader asks."""
-    engine = new_engine().name
+    """Tell the host of each start of OCR, by its audit event, whichever reader asks."""
 
     def on_event(event: str, arguments: Sequence[Any]) -> None:
-        if event == "subprocess.Popen" and engine in os.path.basename(str(arguments[0] or arguments[1])):
-            _send(channel, Recognising())
+        if event == RUN_EVENT:
+            _send(channel, Recognising("rapidocr"))
+        elif event == "subprocess.Popen" and "tesseract" in os.path.basename(str(arguments[0] or arguments[1])):
+            _send(channel, Recognising("tesseract"))
 
     sys.addaudithook(on_event)
 

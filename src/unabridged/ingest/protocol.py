@@ -17,6 +17,7 @@ from unabridged.errors import LimitError, Remedy
 from unabridged.ingest.jobs import Stage
 from unabridged.limits import GIB, MIB, Limits
 from unabridged.model import Reason
+from unabridged.options import OcrEngine
 from unabridged.render.schema import Coverage, Doubt, Omission, PartCoverage, Tally
 from unabridged.store.records import Failure, Fault, FileReading, Fragment, ReaderId, Recipe, Status
 
@@ -78,6 +79,8 @@ class Closed(_Message):
 
 class Recognising(_Message):
     """A run of OCR has begun, for which the deadline allows."""
+
+    engine: OcrEngine
 
 
 class Failed(_Message):
@@ -177,9 +180,10 @@ class Receiver:
                 self._extend(message, size)
             case Closed():
                 self._close(message, size)
-            case Recognising():
+            case Recognising(engine):
                 _require(self._recipe.ocr != "off", "word of OCR, which is off")
                 self.ocr_runs += 1
+                self._recipe = msgspec.structs.replace(self._recipe, ocr_engine=engine)
             case Failed(fault, cause, remedy):
                 self.fail(fault, cause, remedy)
 

@@ -11,8 +11,8 @@ from unabridged.ingest import outcomes
 from unabridged.ingest.jobs import MEMORY_BYTES, SECONDS, Job
 from unabridged.kinds import TEXT_KINDS, by_suffix
 from unabridged.limits import MIB, Limits
-from unabridged.ocr.engines import new_engine
-from unabridged.options import OcrEngine
+from unabridged.ocr.engines import engine_version, install_commands
+from unabridged.options import OcrEngine, Options
 from unabridged.plugins import Roster
 from unabridged.store.records import TRUSTED, Failure, Fault, FileReading, Recipe
 
@@ -166,23 +166,27 @@ def _encoding_step(own: Attempt, given: RetryOptions) -> Step:
 
 
 def _with_ocr(own: Attempt, remedies: Sequence[Remedy], given: RetryOptions) -> Iterator[Step]:
-    language = given.ocr_lang or own.recipe.ocr_lang
     if own.recipe.ocr == "off" and Remedy(Option.OCR, "auto") in remedies:
-        yield _ocr_step("read it with OCR", _job(own, ocr="auto", ocr_lang=language), given)
+        yield _ocr_step("read it with OCR", _job(own, ocr="auto"), given)
     if own.recipe.ocr != "force" and Remedy(Option.OCR, "force") in remedies:
-        yield _ocr_step("read every page with OCR", _job(own, ocr="force", ocr_lang=language), given)
+        yield _ocr_step("read every page with OCR", _job(own, ocr="force"), given)
+    if given.ocr_engine and own.recipe.ocr_engine not in (None, given.ocr_engine):
+        yield _ocr_step(f"read it with {given.ocr_engine}", _job(own), given)
     if Remedy(Option.OCR_LANG) in remedies and given.ocr_lang:
-        yield _ocr_step(f"read it with OCR in {language}", _job(own, ocr_lang=language), given)
+        yield _ocr_step(f"read it with OCR in {given.ocr_lang}", _job(own), given)
     elif Remedy(Option.OCR_LANG) in remedies:
         yield Step("ocr", "if it is in another language, retry with --ocr-lang CODES", None)
 
 
 def _ocr_step(description: str, job: Job, given: RetryOptions) -> Step:
+    """The step that runs a job with the language and the engine that the user gave, or else with its own."""
     if not given.ocr:
         return Step("ocr", f"{description}: retry without --ocr off", None)
-    if not (engine := new_engine()).version():
-        return Step("ocr", f"install {engine.name}, to {description}", None)
-    return Step("ocr", description, job)
+    engine = given.ocr_engine or job.recipe.ocr_engine
+    if not engine_version(Options(ocr_engine=engine)):
+        return Step("ocr", f"to {description}, run {install_commands(engine)}", None)
+    recipe = changed(job.recipe, ocr_lang=given.ocr_lang or job.recipe.ocr_lang, ocr_engine=engine)
+    return Step("ocr", description, replace(job, recipe=recipe))
 
 
 def _other_readers(own: Attempt, reading: FileReading, asked: Recipe, readers: Roster) -> Iterator[Step]:

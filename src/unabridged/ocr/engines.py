@@ -1,12 +1,13 @@
 """What an OCR engine is, and which one is used.
 
-To add one, write a class with the members of `Engine` in a module beside `tesseract`, and choose it in `new_engine`.
+To add one, write a class with the members of `Engine` in a module beside `tesseract`, and list it in `all_engines`
+and `options.OcrEngine`.
 """
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from unabridged.errors import UnsupportedError
+from unabridged.errors import Option, Remedy, UnsupportedError
 from unabridged.ocr import Row
 from unabridged.options import OcrEngine, Options
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 class Engine(Protocol):
     """Recognises the words in an image. Each job has an instance of its own, so making one must cost little."""
 
-    name: str
+    name: OcrEngine
     #: The environment variables that it needs in a confined worker.
     variables: Sequence[str]
 
@@ -33,10 +34,8 @@ class Engine(Protocol):
     def stop(self) -> None:
         """Ends a run from another thread, and refuses any later one."""
 
-    def require(self) -> None:
-        """Raises UnsupportedError if it is not installed."""
-
-    def install_command(self) -> str: ...
+    def install_command(self) -> str:
+        """What to run to install it, as the words that follow "Run"."""
 
     def check_languages(self) -> None:
         """Raises UsageError if it lacks one of its languages."""
@@ -45,14 +44,33 @@ class Engine(Protocol):
         """The files and folders that it reads, which a confined worker is allowed."""
 
 
-def new_engine(name: OcrEngine | None = None, languages: str | None = None) -> Engine:
+def all_engines(languages: str | None = None) -> list[Engine]:
+    """One of each, installed or not, the preferred one first."""
+    from unabridged.ocr.rapidocr import RapidOcr
     from unabridged.ocr.tesseract import Tesseract
 
-    if name == "rapidocr":
-        raise UnsupportedError("rapidocr can't be used yet.")
-    return Tesseract(languages)
+    return [Tesseract(languages), RapidOcr(languages)]
+
+
+def new_engine(name: OcrEngine | None = None, languages: str | None = None) -> Engine:
+    """The engine of this name, or without one the first that is installed. Raises UnsupportedError if there is none."""
+    engines = _candidates(name, languages)
+    if engine := next((engine for engine in engines if engine.version()), None):
+        return engine
+    lack = f"OCR needs {' or '.join(engine.name for engine in engines)}, which is not installed"
+    raise UnsupportedError(f"{lack}. Run {install_commands(name)}.", remedy=Remedy(Option.OCR_ENGINE, engines[0].name))
+
+
+def install_commands(name: OcrEngine | None) -> str:
+    """The way to install the engine of this name, or the ways to install any."""
+    return ", or ".join(engine.install_command() for engine in _candidates(name))
 
 
 def engine_version(options: Options) -> str | None:
     """The `version` of the engine that a read uses, or None if it has none."""
-    return None if options.ocr == "off" else new_engine(options.ocr_engine).version()
+    engines = [] if options.ocr == "off" else _candidates(options.ocr_engine)
+    return next(filter(None, (engine.version() for engine in engines)), None)
+
+
+def _candidates(name: OcrEngine | None, languages: str | None = None) -> list[Engine]:
+    return [engine for engine in all_engines(languages) if name in (None, engine.name)]

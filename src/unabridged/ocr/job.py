@@ -11,7 +11,7 @@ from unabridged.errors import Option, Remedy, UnsupportedError, UsageError, caus
 from unabridged.model import Omission, OmissionCode, Reason, Rectangle
 from unabridged.model.gaps import system_fault
 from unabridged.ocr import WORKERS, EngineError, OcrResult, Outcome, Row
-from unabridged.ocr.engines import new_engine
+from unabridged.ocr.engines import install_commands, new_engine
 from unabridged.options import Options
 
 if TYPE_CHECKING:
@@ -33,17 +33,16 @@ class Job:
         self._options = options
         self._done = threading.Event()
         self._cancelled = False
-        self._engine = engine = new_engine(options.ocr_engine, options.ocr_lang)
         try:
-            engine.require()
+            self._engine = new_engine(options.ocr_engine, options.ocr_lang)
         except UnsupportedError as error:
             loss = Omission(
                 "",
                 Reason.UNSUPPORTED,
                 cause=cause_of(error),
-                advice=f"install it: {engine.install_command()}",
+                advice=f"run {install_commands(options.ocr_engine)}",
                 code=OmissionCode.NEEDS_OCR,
-                remedy=Remedy(Option.OCR_ENGINE, engine.name),
+                remedy=error.remedy,
             )
             self.reading = OcrResult(Outcome.UNREAD, loss)
             self._done.set()
@@ -60,7 +59,8 @@ class Job:
 
     def cancel(self) -> None:
         self._cancelled = True
-        self._engine.stop()
+        if self.has_run:
+            self._engine.stop()
 
     def _work(self, image: "Image", box: Rectangle) -> None:
         try:
@@ -94,7 +94,7 @@ class Job:
 
 
 def _failure(cause: str, code: OmissionCode | None = None) -> Omission:
-    advice = "check that `tesseract --list-langs` names the language"
+    advice = "install the OCR engine afresh, or name the other with --ocr-engine"
     return Omission("", Reason.FAILED, cause=cause, advice=advice, code=code or OmissionCode.FAILED)
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from unabridged.errors import UnsupportedError, UsageError
 from unabridged.ocr import DPI, EngineError, Row, Word
+from unabridged.options import OcrEngine
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,7 +33,7 @@ _PROPERTY = re.compile(r"(\w+) ([^;]*)")
 class Tesseract:
     """An `engines.Engine` that starts a process for each image."""
 
-    name = "tesseract"
+    name: OcrEngine = "tesseract"
     variables: Sequence[str] = ("TESSDATA_PREFIX", *dict(_WINDOWS_FOLDERS))
 
     def __init__(self, languages: str | None) -> None:
@@ -72,11 +73,8 @@ class Tesseract:
                 process.kill()
                 process.wait()
 
-    def require(self) -> None:
-        _program()
-
     def install_command(self) -> str:
-        return _install_command()
+        return f"`{_install_command()}`"
 
     def check_languages(self) -> None:
         installed = _installed_languages()
@@ -118,7 +116,7 @@ def find() -> str | None:
 def _program() -> str:
     if found := find():
         return found
-    raise UnsupportedError(f"OCR needs the tesseract program, which is not installed. Run `{_install_command()}`.")
+    raise EngineError("the tesseract program is gone")
 
 
 def _installed_languages() -> list[str]:

@@ -59,6 +59,7 @@ class Recipe(Struct, frozen=True, omit_defaults=True):
     numbers: NumberMode = "exact"
     #: Whether attachments and members of archives are read though they are files of credentials.
     credentials: bool = False
+    #: The engine that was named. In the recipe of a reading, it is the one that ran, if any did.
     ocr_engine: OcrEngine | None = None
 
 

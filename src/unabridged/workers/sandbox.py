@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from glob import escape, glob
 from typing import NamedTuple
 
-from unabridged.ocr.engines import new_engine
+from unabridged.ocr.engines import all_engines
 
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache", "/nix/store")
 #: Where PDFium looks for a font that a file does not embed.
@@ -22,6 +22,8 @@ _SYSTEM_DATA = ("/usr/share/zoneinfo", "/etc/localtime", "/etc/mime.types", "/de
 _VARIABLES = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "PYTHONHOME", "PYTHONUTF8")
 _SYSTEM_VARIABLES = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "WINDIR", "PATHEXT")
 _FOLDER_VARIABLES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
+#: NumPy and OpenCV would each start a thread for every core, and their buffers count against a worker's memory.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 #: Fields of `struct landlock_ruleset_attr` that the landlock package lacks, and the ABI that brought each.
 _TCP_ABI, _BIND_AND_CONNECT = 4, 0b11
@@ -38,9 +40,9 @@ class Access(NamedTuple):
 
 def environment(scratch: str) -> dict[str, str]:
     """A worker's environment variables. Any other of the host's may hold a secret."""
-    names = (*_VARIABLES, *_SYSTEM_VARIABLES, *new_engine().variables)
+    names = (*_VARIABLES, *_SYSTEM_VARIABLES, *(name for engine in all_engines() for name in engine.variables))
     kept = {name: os.environ[name] for name in names if name in os.environ}
-    return kept | dict.fromkeys(_FOLDER_VARIABLES, scratch)
+    return kept | _ONE_THREAD | dict.fromkeys(_FOLDER_VARIABLES, scratch)
 
 
 def import_path() -> list[str]:
@@ -51,7 +53,8 @@ def runtime_paths() -> list[str]:
     """What every worker must read: this package, Python, system libraries, fonts and OCR."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     linked = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
-    return [package, *_python(), *_LIBRARIES, *linked, *_FONTS, *_SYSTEM_DATA, *new_engine().paths()]
+    ocr = (path for engine in all_engines() for path in engine.paths())
+    return [package, *_python(), *_LIBRARIES, *linked, *_FONTS, *_SYSTEM_DATA, *ocr]
 
 
 def _python() -> Iterator[str]:

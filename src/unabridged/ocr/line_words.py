@@ -1,0 +1,113 @@
+"""Makes words with boxes from the letters that a model read in a line, by fitting their rough places to its ink."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from unabridged.model import Rectangle
+from unabridged.ocr import Row, Word
+
+#: These are shares of the height of a line's ink. A wider gap parts two words, though the model read no space.
+_WIDEST_GAP = 0.8
+#: A mark that is this high may be a letter, and is unread if the model put none within this reach of it.
+_LEAST_LETTER, _REACH = 0.45, 0.6
+#: How far above the baseline the ink goes, as a share of the height from descenders to ascenders.
+_ASCENDERS, _SMALL_LETTERS = 0.77, 0.53
+_SMALL = frozenset("acegmnopqrsuvwxyz.,:;")
+_UNREAD = "\N{REPLACEMENT CHARACTER}"
+
+
+class Letter(NamedTuple):
+    """A character or a space that a model read, somewhere near the column `x`."""
+
+    text: str
+    x: float
+    confidence: float
+
+
+def row_of(letters: Sequence[Letter], line: NDArray[np.uint8], matrix: NDArray[np.float64]) -> Row | None:
+    """The words in the grey pixels of a line, at the places on the page to which the affine `matrix` takes them."""
+    if not (marks := _marks(line)):
+        return None
+    top, bottom = min(mark[1] for mark in marks), max(mark[3] for mark in marks)
+    inked = np.zeros(line.shape[1], bool)
+    for left, _, right, _ in marks:
+        inked[int(left) : int(right)] = True
+    letters = sorted([*letters, *_unread(letters, marks, bottom - top)], key=lambda letter: letter.x)
+    words = []
+    for spelt, left, right in _words(letters, inked, max(bottom - top, len(line) / 2)):
+        own = [mark for mark in marks if mark[0] < right and left < mark[2]] or [(left, top, right, bottom)]
+        lefts, tops, rights, bottoms = zip(*own, strict=True)
+        box = _placed((max(min(lefts), left), min(tops), min(max(rights), right), max(bottoms)), matrix)
+        confidence = math.prod(letter.confidence for letter in spelt)
+        words.append(Word("".join(letter.text for letter in spelt), box, confidence))
+    if not words:
+        return None
+    baseline, height = _measures("".join(word.text for word in words), marks, len(line))
+    return Row(words, float(matrix[1] @ (line.shape[1] / 2, baseline, 1)), height)
+
+
+def _marks(line: NDArray[np.uint8]) -> list[Rectangle]:
+    """The boxes of the connected pieces of ink, dark or light, but for what juts in from the lines above and below."""
+    _, ink = cv2.threshold(line, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
+    if np.concatenate([ink[0], ink[-1], ink[:, 0], ink[:, -1]]).mean() > 0.5:
+        ink = 1 - ink
+    pieces = cv2.connectedComponentsWithStats(ink)[2][1:].tolist()
+    return [
+        (x, y, x + width, y + height)
+        for x, y, width, height, _ in pieces
+        if (y > 0 and y + height < len(line)) or y < len(line) / 2 < y + height
+    ]
+
+
+def _unread(letters: Sequence[Letter], marks: Sequence[Rectangle], height: float) -> Iterator[Letter]:
+    """A stand-in for each letter that the model passed over, as it does with those of a script that it lacks."""
+    places = np.array([-math.inf, *(letter.x for letter in letters if not letter.text.isspace()), math.inf])
+    for left, top, right, bottom in marks:
+        is_letter = bottom - top >= _LEAST_LETTER * height
+        if is_letter and places[places.searchsorted(left - _REACH * height)] > right + _REACH * height:
+            yield Letter(_UNREAD, (left + right) / 2, 0)
+
+
+def _words(
+    letters: Sequence[Letter], inked: NDArray[np.bool], height: float
+) -> Iterator[tuple[list[Letter], int, int]]:
+    """The letters of each word, and the columns between which its ink lies."""
+    printed = [(at, letter) for at, letter in enumerate(letters) if not letter.text.isspace()]
+    gaps = np.flatnonzero(np.diff(inked, prepend=True, append=True)).reshape(-1, 2)
+    gaps = gaps[(gaps[:, 0] > 0) & (gaps[:, 1] < len(inked))]
+    word, left = [letter for _, letter in printed[:1]], 0
+    for (at, before), (next_at, letter) in pairwise(printed):
+        middles = gaps.mean(axis=1)
+        between = gaps[(before.x <= middles) & (middles <= letter.x)].tolist()
+        middle = round((before.x + letter.x) / 2)
+        start, end = max(between, key=lambda gap: gap[1] - gap[0], default=(middle, middle))
+        if next_at > at + 1 or end - start > _WIDEST_GAP * height:
+            yield word, left, start
+            word, left = [], end
+        word.append(letter)
+    if word:
+        yield word, left, len(inked)
+
+
+def _measures(text: str, marks: Sequence[Rectangle], box_height: int) -> tuple[float, float]:
+    """The line's baseline, and the height that it would have with both descenders and ascenders."""
+    top, bottom = min(mark[1] for mark in marks), max(mark[3] for mark in marks)
+    if not any(map(str.isalnum, text)) and bottom - top < box_height / 2:  # a dash has no height to go by
+        return 0.7 * box_height, 0.7 * box_height
+    if any(east_asian_width(letter) == "W" for letter in text):  # these fill the whole height
+        return top + 0.88 * (bottom - top), bottom - top
+    feet = sorted(mark[3] for mark in marks if mark[3] - mark[1] >= _LEAST_LETTER * (bottom - top)) or [bottom]
+    baseline = feet[len(feet) // 4]
+    return baseline, max(baseline - top, 1) / (_SMALL_LETTERS if _SMALL.issuperset(text) else _ASCENDERS)
+
+
+def _placed(box: Rectangle, matrix: NDArray[np.float64]) -> Rectangle:
+    xs, ys = (matrix @ np.array([(x, y, 1) for x in box[0::2] for y in box[1::2]]).T).tolist()
+    return min(xs), min(ys), max(xs), max(ys)

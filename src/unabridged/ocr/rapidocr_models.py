@@ -1,0 +1,146 @@
+"""Runs rapidocr's two models on an image: one finds its lines, and the other reads each.
+
+rapidocr's own pipeline is not used. It shrinks a large page, drops weak lines and all past the thousandth, can't be
+stopped, and downloads what it misses.
+"""
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import groupby
+from threading import Lock
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from PIL import Image
+from rapidocr.ch_ppocr_det.utils import DBPostProcess
+
+from unabridged.ocr import Row, mean_confidence
+from unabridged.ocr.line_words import Letter, row_of
+from unabridged.ocr.preprocess import paper_tone
+
+#: The corners of a line, clockwise from where it starts at the top.
+Corners = NDArray[np.float64]
+
+#: Lines are sought at half the resolution, and at all of it if most of their boxes are then lower than this, in pixels.
+_LEAST_BOX_HEIGHT = 12
+#: The first model takes sides that are multiples of this. It needs 300 bytes a pixel, so it gets tiles of this side.
+_STRIDE, _TILE = 32, 768
+#: The second model takes a line of this height, in pieces of this width, and gives a letter or none for each frame.
+_LINE_HEIGHT, _PIECE, _FRAME = 48, 3200, 8
+#: A model sees this many pixels beyond each side of a tile or a piece.
+_CONTEXT = 64
+#: A box this many times as high as wide may be a vertical line, or one narrow letter.
+_TALL = 1.5
+
+_loading = Lock()
+
+
+class Models:
+    """The models at two paths. `check` is called before each short step, and raises to end the work."""
+
+    def __init__(self, detection: str, recognition: str, check: Callable[[], None]) -> None:
+        with _loading:
+            self._detection, self._recognition = _session(detection), _session(recognition)
+        self._check = check
+
+    def read(self, image: Image.Image) -> list[Row]:
+        boxes = self._boxes(image, 2)
+        if not boxes or np.median([min(_size(box)) for box in boxes]) < 2 * _LEAST_BOX_HEIGHT:
+            boxes = self._boxes(image, 1)
+        boxes.sort(key=lambda box: (box[0, 1], box[0, 0]))
+        return [row for box in boxes if (row := self._best_row(image, box))]
+
+    def _boxes(self, image: Image.Image, reduction: int) -> list[Corners]:
+        """The lines that show when the image's sides are divided by `reduction`, in its own pixels."""
+        small = np.asarray(image.reduce(reduction))
+        margins = [(_STRIDE, _STRIDE + -side % _STRIDE) for side in small.shape]
+        small = np.pad(small, margins, constant_values=np.median(small))
+        odds = np.zeros(small.shape, np.float32)
+        for rows, kept_rows in _windows(small.shape[0], _TILE):
+            for columns, kept_columns in _windows(small.shape[1], _TILE):
+                if np.ptp(tile := small[rows, columns]):
+                    found = self._run(self._detection, tile)[0]
+                    odds[rows, columns][kept_rows, kept_columns] = found[kept_rows, kept_columns]
+        outline = DBPostProcess(box_thresh=0.3, max_candidates=sys.maxsize, unclip_ratio=1.6, use_dilation=True)
+        boxes, _ = outline(odds[None, None], odds.shape)
+        return [(box.astype(float) - _STRIDE) * reduction for box in boxes]
+
+    def _best_row(self, image: Image.Image, box: Corners) -> Row | None:
+        """The line in a box. A tall one is also read downwards and upwards, and most is made of the right way."""
+        width, height = _size(box)
+        upright = self._row(image, box)
+        if height < _TALL * width:
+            return upright
+        turned = (self._row(image, np.roll(box, turn, axis=0)) for turn in (-1, 1))
+        rows = [upright, *(row._replace(horizontal=False) for row in turned if row and _length(row) > 1)]
+        return max(filter(None, rows), key=lambda row: _length(row) * mean_confidence(row.words) ** 2, default=None)
+
+    def _row(self, image: Image.Image, box: Corners) -> Row | None:
+        width, height = _size(box)
+        across, down = (box[1] - box[0]) / width, (box[3] - box[0]) / height
+        matrix = np.column_stack([across, down, box[0]])
+        line = _cut_out(image, matrix, (width, height))
+        scale = _LINE_HEIGHT / height
+        pixels = np.asarray(line.resize((max(round(width * scale), 1), _LINE_HEIGHT), Image.Resampling.BILINEAR))
+        letters = [letter._replace(x=letter.x / scale) for letter in self._letters(pixels)]
+        return row_of(letters, np.asarray(line), matrix)
+
+    def _letters(self, line: NDArray[np.uint8]) -> Iterator[Letter]:
+        """The likeliest class of each frame. As CTC has it, class 0 is no letter, and a run of one class is one."""
+        line = np.pad(line, ((0, 0), (0, _FRAME + -line.shape[1] % _FRAME)), constant_values=np.median(line))
+        classes, odds = [], []
+        for columns, kept in _windows(line.shape[1], _PIECE):
+            frames = self._run(self._recognition, line[:, columns])[kept.start // _FRAME : kept.stop // _FRAME]
+            classes += frames.argmax(axis=1).tolist()
+            odds += frames.max(axis=1).tolist()
+        alphabet, start = _alphabet(self._recognition), 0
+        for number, run in groupby(classes):
+            end = start + len(list(run))
+            if number:
+                yield Letter(alphabet[number], (start + end) / 2 * _FRAME, max(odds[start:end]))
+            start = end
+
+    def _run(self, session: Any, grey: NDArray[np.uint8]) -> Any:
+        self._check()
+        colours = np.repeat(grey[None, None].astype(np.float32) / 127.5 - 1, 3, axis=1)
+        return session.run(None, {"x": colours})[0][0]
+
+
+@cache
+def _session(path: str) -> Any:
+    """A model, which all jobs share. It runs in the caller's thread alone, and keeps no memory between runs."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    options.log_severity_level = 4  # it would print what it also raises
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def _alphabet(session: Any) -> list[str]:
+    return ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+
+
+def _windows(length: int, step: int) -> Iterator[tuple[slice, slice]]:
+    """Overlapping slices of a length, each with the part of it that no other stands for."""
+    for start in range(0, length, step):
+        before = min(start, _CONTEXT)
+        yield slice(start - before, start + step + _CONTEXT), slice(before, before + step)
+
+
+def _cut_out(image: Image.Image, matrix: NDArray[np.float64], size: tuple[int, int]) -> Image.Image:
+    """The line that `matrix` places in the image. Where it runs over the edge, it has the tone of its paper."""
+    cut = partial(image.transform, size, Image.Transform.AFFINE, matrix.ravel().tolist())
+    return cut(Image.Resampling.BILINEAR, fillcolor=paper_tone(cut(fillcolor=255)))
+
+
+def _size(box: Corners) -> tuple[int, int]:
+    return round(math.dist(box[0], box[1])), round(math.dist(box[0], box[3]))
+
+
+def _length(row: Row) -> int:
+    return sum(len(word.text) for word in row.words if word.confidence)
