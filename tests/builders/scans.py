@@ -9,12 +9,19 @@ import pypdfium2
 import pytest
 from PIL import Image
 
+from unabridged.ocr import rapidocr
+
 from builders.pdf import Pdf, lines
 
 needs_tesseract = pytest.mark.skipif(
     not shutil.which("tesseract") and not os.environ.get("REQUIRE_TESSERACT"),
     reason="the tesseract program is not installed (apt install tesseract-ocr, or brew install tesseract)",
 )
+needs_rapidocr = pytest.mark.skipif(
+    not rapidocr.find() and not os.environ.get("REQUIRE_RAPIDOCR"),
+    reason='rapidocr is not installed (pip install ".[ocr]")',
+)
+ENGINES = [pytest.param("tesseract", marks=needs_tesseract), pytest.param("rapidocr", marks=needs_rapidocr)]
 
 ROWS = (
     "The harbour board met on the first of May and",

@@ -15,7 +15,7 @@ from unabridged.ocr import OcrResult, Outcome, Row, Word, page
 
 from builders import docx, pdf
 from builders.package import zip_of
-from builders.scans import picture, scanned, stand_in
+from builders.scans import picture, scanned, stand_in, without_engines
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX system")
 
@@ -216,8 +216,9 @@ def test_ocr_that_failed_or_ran_out_of_time_is_not_kept(folder, tmp_path, monkey
 @posix
 def test_a_scan_is_read_once_tesseract_is_installed(folder, tmp_path, monkeypatch):
     data = scanned(picture())
-    monkeypatch.setenv("PATH", str(tmp_path))
-    total(data)
+    with monkeypatch.context() as before:
+        without_engines(before)
+        total(data)
     runs = stand_in(tmp_path, monkeypatch, "exit 3")
     total(data)
     assert len(runs()) == 1

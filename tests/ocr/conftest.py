@@ -1,7 +1,18 @@
-from builders.scans import needs_tesseract
+import pytest
+
+from builders.scans import ENGINES, needs_rapidocr, needs_tesseract
+
+
+@pytest.fixture(params=ENGINES)
+def each_engine(request, monkeypatch):
+    """Runs a test with each engine as the only one that is installed."""
+    other = "rapidocr" if request.param == "tesseract" else "tesseract"
+    monkeypatch.setattr(f"unabridged.ocr.{other}.find", list)
+    return request.param
 
 
 def pytest_terminal_summary(terminalreporter):
-    reason = needs_tesseract.kwargs["reason"]
-    if count := sum(reason in str(report.longrepr) for report in terminalreporter.stats.get("skipped", ())):
-        terminalreporter.write_line(f"{count} tests of OCR were skipped: {reason}")
+    for mark in (needs_tesseract, needs_rapidocr):
+        reason = mark.kwargs["reason"]
+        if count := sum(reason in str(report.longrepr) for report in terminalreporter.stats.get("skipped", ())):
+            terminalreporter.write_line(f"{count} tests of OCR were skipped: {reason}")

@@ -15,7 +15,7 @@ from unabridged.ocr import WORKERS, tesseract, text_detection
 from unabridged.ocr.scheduler import Scheduler
 
 from builders.pdf import draw, losses, pdf, text
-from builders.scans import ROWS, holding, photograph, picture, printed, scanned, stand_in
+from builders.scans import ROWS, holding, photograph, picture, printed, scanned, stand_in, without_engines
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for tesseract is a shell script")
 
@@ -74,15 +74,16 @@ def test_on_windows_tesseract_is_sought_where_it_is_installed_and_not_among_the_
     assert tesseract.find() == str(installed)
 
 
-def test_without_tesseract_the_rest_comes_out(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
+def test_without_an_engine_the_rest_comes_out(monkeypatch):
+    without_engines(monkeypatch)
     monkeypatch.setattr(sys, "platform", "linux")
     data = holding(picture()).page(draw("Scan")).page(TYPED).build()
     assert unabridged.extract(data).markdown() == (
-        "<!-- p1 -->\n\n[picture]\n\n[not read: scanned page: OCR needs the tesseract program, which is not installed; "
-        "install it: sudo apt install tesseract-ocr]\n\n<!-- p2 -->\n\nThe harbour board met on the first of May.\n"
+        "<!-- p1 -->\n\n[picture]\n\n[not read: scanned page: OCR needs tesseract or rapidocr, which is not installed; "
+        'install it: sudo apt install tesseract-ocr, or pip install ".\\[ocr\\]" in your clone of unabridged]\n\n'
+        "<!-- p2 -->\n\nThe harbour board met on the first of May.\n"
     )
-    with pytest.raises(unabridged.UnsupportedError, match="apt install tesseract-ocr"):
+    with pytest.raises(unabridged.UnsupportedError, match=r"apt install tesseract-ocr, or pip install"):
         unabridged.extract(data, ocr="force")
 
 

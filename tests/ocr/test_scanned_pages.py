@@ -4,9 +4,9 @@ from PIL import Image, ImageFilter
 import unabridged
 
 from builders.pdf import draw, losses, text
-from builders.scans import MARK, PROSE, ROWS, holding, markdown, needs_tesseract, picture, printed, scanned, serif
+from builders.scans import MARK, PROSE, ROWS, holding, markdown, picture, printed, scanned, serif
 
-pytestmark = needs_tesseract
+pytestmark = pytest.mark.usefixtures("each_engine")
 
 READ = f"<!-- p1 -->\n\n[picture]\n\n{MARK}\n\n{PROSE}\n"
 SMALL_PAGE = "/CropBox[0 560 400 800]"

@@ -276,10 +276,12 @@ class Session:
         return self._pager_over(self.parts, self.closing)
 
     def _pager_over(self, parts: "Sequence[PartLike]", closing: "Closing") -> "Pager":
+        from unabridged.ocr.engines import engine_version
         from unabridged.render.window import Pager
 
         options = self.source.options
         chosen = f"{options.encoding} {options.ocr} {options.ocr_lang} {options.docs_only} {options.numbers}"
+        chosen += f" {engine_version(options)}"
         readers = self._context.readers.key + ("@".join(self.reader) if self.has_plugin else "")
         identity = f"{self.source.sha256} {self.kind} {chosen} {__version__}{readers}"
         return Pager(self.name, identity, parts, closing)

@@ -184,7 +184,7 @@ def _ocr_step(description: str, job: Job, given: RetryOptions) -> Step:
         return Step("ocr", f"{description}: retry without --ocr off", None)
     engine = given.ocr_engine or job.recipe.ocr_engine
     if not engine_version(Options(ocr_engine=engine)):
-        return Step("ocr", f"to {description}, run {install_commands(engine)}", None)
+        return Step("ocr", f"to {description}, run: {install_commands(engine)}", None)
     recipe = changed(job.recipe, ocr_lang=given.ocr_lang or job.recipe.ocr_lang, ocr_engine=engine)
     return Step("ocr", description, replace(job, recipe=recipe))
 

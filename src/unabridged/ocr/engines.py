@@ -34,8 +34,7 @@ class Engine(Protocol):
     def stop(self) -> None:
         """Ends a run from another thread, and refuses any later one."""
 
-    def install_command(self) -> str:
-        """What to run to install it, as the words that follow "Run"."""
+    def install_command(self) -> str: ...
 
     def check_languages(self) -> None:
         """Raises UsageError if it lacks one of its languages."""
@@ -58,7 +57,7 @@ def new_engine(name: OcrEngine | None = None, languages: str | None = None) -> E
     if engine := next((engine for engine in engines if engine.version()), None):
         return engine
     lack = f"OCR needs {' or '.join(engine.name for engine in engines)}, which is not installed"
-    raise UnsupportedError(f"{lack}. Run {install_commands(name)}.", remedy=Remedy(Option.OCR_ENGINE, engines[0].name))
+    raise UnsupportedError(f"{lack}. Run: {install_commands(name)}.", remedy=Remedy(Option.OCR_ENGINE, engines[0].name))
 
 
 def install_commands(name: OcrEngine | None) -> str:

@@ -40,7 +40,7 @@ class Job:
                 "",
                 Reason.UNSUPPORTED,
                 cause=cause_of(error),
-                advice=f"run {install_commands(options.ocr_engine)}",
+                advice=f"install it: {install_commands(options.ocr_engine)}",
                 code=OmissionCode.NEEDS_OCR,
                 remedy=error.remedy,
             )

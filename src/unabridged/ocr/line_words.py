@@ -20,6 +20,8 @@ _LEAST_LETTER, _REACH = 0.45, 0.6
 #: How far above the baseline the ink goes, as a share of the height from descenders to ascenders.
 _ASCENDERS, _SMALL_LETTERS = 0.77, 0.53
 _SMALL = frozenset("acegmnopqrsuvwxyz.,:;")
+#: A bar or a block fills this share of its box.
+_SOLID = 0.9
 _UNREAD = "\N{REPLACEMENT CHARACTER}"
 
 
@@ -54,16 +56,19 @@ def row_of(letters: Sequence[Letter], line: NDArray[np.uint8], matrix: NDArray[n
 
 
 def _marks(line: NDArray[np.uint8]) -> list[Rectangle]:
-    """The boxes of the connected pieces of ink, dark or light, but for what juts in from the lines above and below."""
+    """The boxes of the connected pieces of ink, dark or light, that belong to the line."""
     _, ink = cv2.threshold(line, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     if np.concatenate([ink[0], ink[-1], ink[:, 0], ink[:, -1]]).mean() > 0.5:
         ink = 1 - ink
-    pieces = cv2.connectedComponentsWithStats(ink)[2][1:].tolist()
-    return [
-        (x, y, x + width, y + height)
-        for x, y, width, height, _ in pieces
-        if (y > 0 and y + height < len(line)) or y < len(line) / 2 < y + height
-    ]
+    marks: list[Rectangle] = []
+    for left, top, width, height, area in cv2.connectedComponentsWithStats(ink)[2][1:].tolist():
+        right, bottom = left + width, top + height
+        is_cut = top == 0 or bottom == len(line)
+        is_of_another_line = is_cut and not top < len(line) / 2 < bottom
+        is_rule_or_shading = area > _SOLID * width * height and (is_cut or min(width, height) > len(line) / 2)
+        if not (is_of_another_line or is_rule_or_shading):
+            marks.append((left, top, right, bottom))
+    return marks
 
 
 def _unread(letters: Sequence[Letter], marks: Sequence[Rectangle], height: float) -> Iterator[Letter]:

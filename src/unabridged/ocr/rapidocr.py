@@ -61,7 +61,8 @@ class RapidOcr:
                 from unabridged.ocr.rapidocr_models import Models
             except ImportError as error:
                 raise EngineError(f"rapidocr does not load ({error})") from error
-            return Models(*find(), check).read(image)
+            detection, recognition = find()
+            return Models(detection, recognition, check).read(image)
 
     def stop(self) -> None:
         """It waits for the step in work, since a thread inside onnxruntime would abort the process at its exit."""
@@ -70,7 +71,7 @@ class RapidOcr:
             pass
 
     def install_command(self) -> str:
-        return '`pip install ".[ocr]"` in your clone of unabridged'
+        return 'pip install ".[ocr]" in your clone of unabridged'
 
     def check_languages(self) -> None:
         known = _LANGUAGES.split()

@@ -66,7 +66,7 @@ class Models:
                     found = self._run(self._detection, tile)[0]
                     odds[rows, columns][kept_rows, kept_columns] = found[kept_rows, kept_columns]
         outline = DBPostProcess(box_thresh=0.3, max_candidates=sys.maxsize, unclip_ratio=1.6, use_dilation=True)
-        boxes, _ = outline(odds[None, None], odds.shape)
+        boxes, _ = outline(odds[None, None], (len(odds), len(odds[0])))
         return [(box.astype(float) - _STRIDE) * reduction for box in boxes]
 
     def _best_row(self, image: Image.Image, box: Corners) -> Row | None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,8 @@ from unabridged.ocr import DPI, EngineError, Row, Word
 from unabridged.options import OcrEngine
 
 if TYPE_CHECKING:
+    import subprocess
+
     from PIL.Image import Image
 
 _LISTING_SECONDS = 20
@@ -27,6 +28,7 @@ _WINDOWS_FOLDERS = (
 )
 #: What it reads under the prefix that it is installed in.
 _FOLDERS = ("lib", "share/tessdata", "share/tesseract", "share/tesseract-ocr")
+_PASSED_ON = ("PATH", "HOME", "TESSDATA_PREFIX", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "TEMP", "TMPDIR")
 _PROPERTY = re.compile(r"(\w+) ([^;]*)")
 
 
@@ -48,6 +50,8 @@ class Tesseract:
         return found and f"{os.path.realpath(found)} {os.path.getmtime(found)} {os.environ.get('TESSDATA_PREFIX')}"
 
     def recognize(self, image: "Image", *, one_block: bool, timeout: float) -> list[Row]:
+        import subprocess
+
         with self._lock:
             if self._stopped:
                 raise EngineError("OCR was stopped")
@@ -74,7 +78,7 @@ class Tesseract:
                 process.wait()
 
     def install_command(self) -> str:
-        return f"`{_install_command()}`"
+        return _install_command()
 
     def check_languages(self) -> None:
         installed = _installed_languages()
@@ -120,6 +124,8 @@ def _program() -> str:
 
 
 def _installed_languages() -> list[str]:
+    import subprocess
+
     try:
         listing = subprocess.run(
             [_program(), "--list-langs"], capture_output=True, timeout=_LISTING_SECONDS, check=True
@@ -141,14 +147,22 @@ def _way_to_get(name: str) -> str:
 
 def _start(languages: str | None, *, one_block: bool) -> "subprocess.Popen[bytes]":
     """A process that takes an image on its standard input, and writes hOCR."""
+    import subprocess
+
     arguments = ["stdin", "stdout", "--dpi", str(DPI), "--psm", "6" if one_block else "3", "-l", languages or "eng"]
     return subprocess.Popen(
         [_program(), *arguments, "-c", "tessedit_create_hocr=1"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, "OMP_THREAD_LIMIT": "1"},  # page images run side by side, and its own threads only contend
+        env=_environment(),
     )
+
+
+def _environment() -> dict[str, str]:
+    """The program's variables. Any other of the host's may hold a secret."""
+    kept = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return kept | {"OMP_THREAD_LIMIT": "1"}  # page images run side by side, and its own threads only contend
 
 
 def _rows(hocr: bytes) -> Iterator[Row]:
