@@ -63,6 +63,7 @@ class TextStyle(NamedTuple):
     cell: TaggedCell | None = None
     item: TaggedItem | None = None
     is_label: bool = False  # whether it is tagged as its item's bullet or number
+    mathematical: bool = False  # whether its font is one for formulas or signs
     formula: Typeset | None = None
 
 

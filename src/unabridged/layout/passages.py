@@ -46,7 +46,7 @@ class Passage:
         self.flows = flows
         self.code = code
         self.margin = 0.0  # where its column starts
-        number = None if rows[0].display else numbering(rows[0].text)
+        number = None if rows[0].line.styles[0].formula else numbering(rows[0].text)
         #: The number that it starts with, unless that is a caption's.
         self.number = None if number and number.word and CAPTION.match(rows[0].text) else number
         #: That number, if it counts sections. "(a)", "1)" and "b." count the items of a list.

@@ -44,10 +44,10 @@ class Row:
         style = line.style or _main_style(line)
         self.tag, self.fixed_width, self.bold = style.tag, style.fixed_width, style.bold
         #: The displayed formula that it is.
-        self.display = line.styles[0].formula and line.display
+        self.display = (formula := line.styles[0].formula) and line.display
         #: What announces it as an item.
-        self.marker = MARKER.match(self.text)
-        if line.widest_gap > _TAB * line.size and self._starts_with_tab():
+        self.marker = None if formula else MARKER.match(self.text)
+        if line.widest_gap > _TAB * line.size and not formula and self._starts_with_tab():
             self.marker = TABBED_MARKER.match(self.text) or self.marker
         #: The tagged list item that it belongs to.
         self.item = line.styles[0].item

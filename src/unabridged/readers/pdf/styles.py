@@ -4,7 +4,8 @@ import ctypes
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import compress, repeat
+from operator import attrgetter
 
 from unabridged.layout.geometry import PLAIN, TextStyle
 from unabridged.parsers.pdf import Pdf, boxes
@@ -28,9 +29,16 @@ _ITALIC_NAME = re.compile(r"(?i:ital|obli|kursiv|slant|^(?:cm|ec|sf)(?:bx)?(?:ti
 _FIXED_NAME = re.compile(
     r"mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|code(?![a-z])|^(?:cm|ec|sf|tx)tt", re.IGNORECASE
 )
-#: Fonts whose slant is that of a variable, or whose fixed width is that of an East Asian script.
-_NO_EMPHASIS = re.compile(r"^(?:cm|lm|r?tx|r?px)(?:mi|sy|ex)|math|symbol|dings", re.IGNORECASE)
+#: Fonts for formulas and signs. Their slant is that of a variable, and no emphasis.
+_MATH_NAME = re.compile(
+    r"^(?:cm|lm|r?n?[tp]x|r?mt2?)b?(?:mi|sy|ex)|^(?:eu[rfs][mb]|euex|ms[ab]m|rsfs)|math|symbol|--m-", re.IGNORECASE
+)
+#: Fonts whose fixed width is that of an East Asian script.
 _EAST_ASIAN_NAME = re.compile(r"gothic|mincho|sim|song|hei|kai|ming|batang|gulim|dotum|glyphless|[^ -~]", re.IGNORECASE)
+
+#: A letter but that of a unit, an equals sign, or a large operator.
+_FORMULA_SIGN = re.compile(r"[^\W\d_µμΩΩ]|[=∑∏∫√]")
+_IS_MATHEMATICAL = attrgetter("mathematical")
 
 _object_address = unchecked(raw.FPDFText_GetTextObject, address=True)
 _font = unchecked(raw.FPDFTextObj_GetFont)
@@ -68,6 +76,12 @@ def find(pdf: Pdf, words: Words) -> list[TextStyle]:
     return list(map(dict(zip(addresses, styles, strict=True)).__getitem__, owners))
 
 
+def may_hold_formulas(words: Words, styles: Sequence[TextStyle]) -> bool:
+    """Whether a page has a mathematical font, and takes more from it than bullets and the signs of units."""
+    marked = "".join(compress(words.texts, map(_IS_MATHEMATICAL, styles)))
+    return bool(marked and _FORMULA_SIGN.search(marked)) or "\ud835" in words.text
+
+
 def _coloured(styles: list[TextStyle], colours: Sequence[boxes.Colour]) -> list[TextStyle]:
     values = {colour: int.from_bytes(colour[:3]) for colour in set(colours)}
     pairs = list(zip(styles, colours, strict=True))
@@ -88,7 +102,9 @@ def of_font(font: Handle) -> TextStyle:
 @lru_cache(maxsize=256)
 def _described(name: str, flags: int, weight: int, angle: int) -> TextStyle:
     name = _SUBSET.sub("", name)
-    if _NO_EMPHASIS.search(name):
+    if _MATH_NAME.search(name):
+        return TextStyle(mathematical=True)
+    if "dings" in name.lower():
         return PLAIN
     heavy = flags & _FORCE_BOLD or weight >= _BOLD_WEIGHT
     return TextStyle(

@@ -8,6 +8,7 @@ styles.find         how each word is set
 baselines.find      the lines, by their orientation
 rules.find          rules and artwork
 strikes.find        the strokes that strike text out, and are no rules
+formulas            the formulas, each as one word of a line
 turned_cells        the lines, with text that is turned in a table set upright
 annotations.added   links, form values and comments
 unseen.close_holes  the lines, without holes where words don't show
@@ -17,7 +18,7 @@ tags.with_labels    the labels that a tagged list draws as shapes, or does not t
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.layout.geometry import PLAIN, Line, Rule, TextLayer
 from unabridged.model import Block
@@ -26,6 +27,9 @@ from unabridged.parsers.pdf.library import raw
 from unabridged.parsers.pdf.page import Page, Unseen, turned
 from unabridged.readers.pdf import baselines, glyphs, rules, strikes, styles, watermarks
 from unabridged.readers.pdf.words import Orientation, Words
+
+if TYPE_CHECKING:
+    from unabridged.readers.pdf.formulas import PageFormula
 
 _Lines = dict[Orientation, list[Line]]
 _NOTHING = rules.Graphics([], [], [])
@@ -50,14 +54,27 @@ def read_layers(pdf: Pdf, page: Page) -> PageContent:
         decoded, gone, blocks = _without_unseen(page, decoded)
         remarks = [*blocks, *remarks]
     words = Words(page, decoded)
-    lines = baselines.find(words, styles.find(pdf, words))
+    word_styles = styles.find(pdf, words)
+    lines = baselines.find(words, word_styles)
     graphics, bars = rules.find(page, has_vertical_text=any(each.turn % 2 for each in lines))
     struck = strikes.find(words, lines, bars)
-    if struck.characters:
+    found: Sequence[PageFormula] = ()
+    if lines and styles.may_hold_formulas(words, word_styles):
+        from unabridged.readers.pdf import formulas, unseen
+
+        upright = Orientation(_ranked(lines)[0].turn)
+        layer = _layer(page, upright.turn, (), graphics._replace(edges=[]))
+        found = formulas.find(words, word_styles, upright.turn, layer.horizontal_rules, struck.characters)
+        decoded = unseen.without(decoded, [at for formula in found for at in formula.characters])
+    if struck.characters or found:
         lines, blocks = _with_strikes(pdf, page, decoded, struck)
         strokes = [box for at, box in enumerate(graphics.strokes) if at not in struck.strokes]
         graphics = graphics._replace(strokes=strokes)
         remarks = [*blocks, *remarks]
+    if found:
+        lines[upright] = formulas.set_in(lines.get(upright, ()), found)
+        graphics = formulas.without_bars(graphics, found, page, upright.turn)
+        remarks = [*formulas.doubts(found, layer), *remarks]
     lines = lines or {Orientation(page.turns): []}
     if len(lines) > 1:
         lines = _with_turned_cells(words, lines, graphics)

@@ -1,0 +1,216 @@
+"""Finds the strips that are displayed formulas, stacks their lines, and gives them their numbers.
+
+Distances are in ems.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import nsmallest
+from itertools import pairwise
+from typing import NamedTuple
+
+from unabridged.layout.formula_search.inline import Run, is_worth_latex, spaced
+from unabridged.layout.formula_search.strips import Strip
+from unabridged.layout.formula_search.tokens import ASCENT, CURRENCIES, DESCENT, Kind, Token
+from unabridged.layout.geometry import Rule, median
+from unabridged.layout.markers import MARKER
+from unabridged.titles import CAPTION
+
+#: A line of prose has this many words outside its formulas. So many such lines show where a column's edges are.
+_PROSE_WORDS, _NEAR_LINES = 3, 5
+#: Edges that differ by less are flush. A display is set in by that much, and a centred one is off by the third at most.
+_FLUSH, _INDENT, _OFF_CENTRE = 0.25, 1.4, 0.8
+#: A wider gap parts a formula from its number, and a wider one than that parts the cells of a table.
+_NUMBER_GAP, _CELL_GAP = 0.7, 0.95
+#: The usual distance of baselines, where a page does not show it, and the most that it is.
+_PITCH, _MOST_PITCH = 1.2, 2.2
+#: Beyond the usual space between lines: what sets a display apart, and the most between the lines of one.
+_APART, _STACKED = 0.25, 0.6
+#: Of a display's glyphs, this share is mathematics if it is centred or numbered, and that share if it is only set in.
+_SOME, _MOST = 0.3, 0.65
+#: A formula of fewer glyphs that stands alone is a label.
+_FEWEST_GLYPHS = 3
+#: The rules of a table lie this near to its rows.
+_TABLE_REACH = 12
+
+_NUMBER = re.compile(r"\((?:[A-Z]{1,4}[.-]?)?\d{1,3}(?:[.\-–]\d{1,3}){0,2}\.?[a-z]?[′'’]*\)|\([∗*†⋆]{1,3}\)")
+_RELATION = re.compile("[=<>≤≥≈≡≠∼≃≅∝∈∉⊂⊆⊃⊇→←↦⇒⇔⟶⟹⟺≪≫≜≔⩽⩾]")
+
+
+class Display(NamedTuple):
+    """A displayed formula: its strips, its own tokens, and those of its number."""
+
+    strips: list[Strip]
+    tokens: list[Token]
+    number: Run
+
+
+class _Row(NamedTuple):
+    """A strip, parted into its formula and any number beside it."""
+
+    strip: Strip
+    body: Strip
+    number: Run
+
+
+def find(runs: Mapping[Strip, Sequence[Run]], rules: Sequence[Rule]) -> Iterator[Display]:
+    """The displays among a page's strips, which are in the order of drawing, each with its runs of mathematics."""
+    page = _Page(runs, rules)
+    stacks: list[list[_Row]] = []
+    rows = [_row(strip) for strip in runs]
+    sure = [page.is_displayed(row) for row in rows]
+    for at, row in enumerate(rows):
+        last = stacks[-1][-1] if stacks else None
+        is_under = bool(last and at and last is rows[at - 1] and page.are_stacked(last.body, row.body))
+        is_over = at + 1 < len(rows) and sure[at + 1] and page.are_stacked(row.body, rows[at + 1].body)
+        if sure[at] or ((is_under or is_over) and page.may_be_a_line(row)):
+            if not is_under:
+                stacks.append([])
+            stacks[-1].append(row)
+    lone = {strip.first: strip for strip in runs if _NUMBER.fullmatch(_text(strip.tokens))}
+    for stack in stacks:
+        yield from _numbered(stack, lone)
+
+
+def _text(tokens: Sequence[Token]) -> str:
+    return "".join([token.text for token in tokens])
+
+
+def _row(strip: Strip) -> _Row:
+    first, *rest = pieces = spaced(strip.tokens, _NUMBER_GAP * strip.size)
+    if rest and _NUMBER.fullmatch(_text(rest[-1])):
+        return _Row(strip, Strip(token for piece in pieces[:-1] for token in piece), rest[-1])
+    if rest and _NUMBER.fullmatch(_text(first)) and rest[0][0].left - first[-1].right > _INDENT * strip.size:
+        return _Row(strip, Strip(token for piece in rest for token in piece), first)
+    return _Row(strip, strip, [])
+
+
+def _numbered(stack: Sequence[_Row], lone: dict[int, Strip]) -> Iterator[Display]:
+    """A stack as one formula, or as one for each number if it has several. `lone` has numbers on lines of their own."""
+    cuts = [at for at, row in enumerate(stack, 1) if row.number][:-1]
+    for start, stop in pairwise([0, *cuts, len(stack)]):
+        rows = stack[start:stop]
+        strips, number = [row.strip for row in rows], next((row.number for row in rows if row.number), [])
+        after, last = lone.get(strips[-1].last + 1), strips[-1]
+        if not number and after and strips[0].top < after.bottom and after.top < last.bottom + _PITCH * last.size:
+            strips, number = [*strips, after], after.tokens
+        yield Display(strips, [token for row in rows for token in row.body.tokens], number)
+
+
+class _Page:
+    """Judges strips by the prose and the rules around them."""
+
+    def __init__(self, runs: Mapping[Strip, Sequence[Run]], rules: Sequence[Rule]) -> None:
+        self._runs, self._rules = runs, rules
+        self._prose = [
+            strip for strip in runs if len(self._words(strip)) >= _PROSE_WORDS and self._share(strip) < _MOST
+        ]
+        pitches = [(below.baseline - above.baseline) / above.size for above, below in pairwise(self._prose)]
+        usual = sorted(pitch for pitch in pitches if 1 <= pitch < _MOST_PITCH)
+        #: The usual space between two lines.
+        self._leading = (median(usual[: len(usual) // 2 + 1]) if usual else _PITCH) - ASCENT - DESCENT
+
+    def is_displayed(self, row: _Row) -> bool:
+        body, runs = row.body, self._runs[row.strip]
+        if not runs or sum([len(token.glyphs) for token in body.tokens]) < _FEWEST_GLYPHS or not self._may_be(row):
+            return False
+        has_relation = bool(_RELATION.search(_text(body.tokens)))
+        is_sure = any(token.is_sure for token in body.tokens)
+        if not any(map(is_worth_latex, runs)) and not (is_sure and has_relation):
+            return False
+        words, share = self._words(row.strip), self._share(row.strip)
+        if row.number:
+            return not words or share > _MOST or (has_relation and not self._is_flush(body))
+        if not words:
+            return not self._is_flush(body) or self._is_apart(body, above=True)
+        left, right = self._indents(body)
+        if left < _INDENT or not (self._is_apart(body, above=True) or self._is_apart(body, above=False)):
+            return False
+        if abs(left - right) < _OFF_CENTRE and not self._is_flush(body):
+            return share > _SOME or (has_relation and len(words) <= 2 * _PROSE_WORDS)
+        return share > _MOST and not self._is_flush(body)
+
+    def may_be_a_line(self, row: _Row) -> bool:
+        """Whether a strip that is stacked on a display may be another line of it."""
+        is_math = self._share(row.strip) > _SOME or not self._words(row.strip)
+        is_number = _NUMBER.fullmatch(_text(row.body.tokens)) or _text(row.body.tokens).isdecimal()
+        return is_math and not is_number and self._may_be(row) and not self._is_flush(row.body)
+
+    def are_stacked(self, above: Strip, below: Strip) -> bool:
+        """Whether two strips are near enough to be lines of one formula, with no rule between them."""
+        em = max(above.size, below.size)
+        is_near = -em < below.top - above.bottom < (self._leading + _STACKED) * em
+        overlaps = below.left < above.right + _INDENT * em and above.left < below.right
+        left, right = min(above.left, below.left), max(above.right, below.right)
+        is_ruled = any(
+            above.bottom < r.at < below.top and r.start < left - 1 and right + 1 < r.end for r in self._rules
+        )
+        return is_near and (overlaps or below.tokens[0].kind is Kind.OPERATOR) and not is_ruled
+
+    def _may_be(self, row: _Row) -> bool:
+        """Whether a strip is none of these: a caption, a list's item, a table's row, a line with an amount of money."""
+        body = row.body
+        text = " ".join(map(_text, spaced(body.tokens, _FLUSH * body.size)))
+        if CAPTION.match(text) or any(sign in text for sign in CURRENCIES):
+            return False
+        if MARKER.match(text) and text[0] not in "-–−∗*·" and body.tokens[0].kind is not Kind.VARIABLE:
+            return False
+        cells = _cells(body)
+        if len(cells) == 1 or row.number:
+            return True
+        related = sum(bool(_RELATION.search(_text(cell))) or cell[-1].text == "," for cell in cells)
+        return 2 * related >= len(cells) and not self._is_between_rules(body)
+
+    def _is_between_rules(self, strip: Strip) -> bool:
+        reach = _TABLE_REACH * strip.size
+        over = [rule.at for rule in self._rules if rule.start < strip.left + 1 and strip.right - 1 < rule.end]
+        return any(0 < strip.top - at < reach for at in over) and any(0 < at - strip.bottom < reach for at in over)
+
+    def _words(self, strip: Strip) -> list[Token]:
+        inside = {token for run in self._runs[strip] for token in run}
+        return [token for token in strip.tokens if token.kind is Kind.WORD and token not in inside]
+
+    def _share(self, strip: Strip) -> float:
+        """How much of a strip is not prose."""
+        prose = sum([len(token.glyphs) for token in self._words(strip)])
+        return 1 - prose / max(sum([len(token.glyphs) for token in strip.tokens]), 1)
+
+    def _column(self, strip: Strip) -> list[Strip]:
+        """The nearest lines of prose above and below."""
+        middle = (strip.left + strip.right) / 2
+        others = [
+            each for each in self._prose if each.left < middle and strip.left < each.right and each.first != strip.first
+        ]
+        return nsmallest(_NEAR_LINES, others, key=lambda each: abs(each.baseline - strip.baseline))
+
+    def _indents(self, strip: Strip) -> tuple[float, float]:
+        if not (column := self._column(strip)):
+            return 0, 0
+        left, right = min([each.left for each in column]), max([each.right for each in column])
+        return (strip.left - left) / strip.size, (right - strip.right) / strip.size
+
+    def _is_flush(self, strip: Strip) -> bool:
+        return any(abs(each.left - strip.left) < _FLUSH * strip.size for each in self._column(strip))
+
+    def _is_apart(self, strip: Strip, *, above: bool) -> bool:
+        """Whether there is more space on one side of a strip than between two lines."""
+        gaps = [
+            strip.top - each.bottom if above else each.top - strip.bottom
+            for each in self._runs
+            if each.left < strip.right and strip.left < each.right and each.first != strip.first
+            if (each.baseline < strip.baseline) == above
+        ]
+        return min(gaps, default=float("inf")) > (self._leading + _APART) * strip.size
+
+
+def _cells(strip: Strip) -> list[Run]:
+    """The pieces of a strip that wide gaps part, outside its brackets and after no tall brace."""
+    cells: list[Run] = []
+    depth = 0
+    for piece in spaced(strip.tokens, _CELL_GAP * strip.size):
+        if depth > 0 or (cells and any(t.is_tall and t.bottom - t.top > 2 * strip.size for t in cells[-1])):
+            cells[-1] += piece
+        else:
+            cells.append(piece)
+        depth += sum((token.kind is Kind.OPENING) - (token.kind is Kind.CLOSING) for token in piece)
+    return cells

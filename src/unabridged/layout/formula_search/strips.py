@@ -1,0 +1,241 @@
+"""Joins tokens into strips: lines of prose or of mathematics, however tall. Distances are in ems."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise, product
+from operator import attrgetter
+
+from unabridged.layout.formula_search.tokens import ASCENT, DESCENT, Kind, Token
+from unabridged.layout.geometry import Rule
+
+#: A fraction's bar lies this far above the baseline.
+_AXIS = 0.25
+#: Type under this share of its line's is a script's.
+SCRIPT_SIZE = 0.87
+#: Neighbours on a line lie this near, and share that much of their heights.
+_NEAR, _OVERLAP = 0.65, 0.14
+#: Neighbours of one size differ in baseline by this much at most, and letters in size by that factor.
+_OFF_BASELINE, _MOST_SCALE = 0.32, 2.3
+#: A side of a fraction lies this near its bar, sticks out that far at most, and has no gap wider than the third.
+_BAR_REACH, _BAR_SLACK, _CELL_GAP = 0.75, 0.2, 1.2
+#: A bar is longer than the wider of the two by this much at most.
+_BAR_OVERHANG = 0.7
+#: A limit or a wide accent lies this near what it belongs to.
+_LIMIT_REACH = 0.6
+#: In points: the side of a square of the grid. One with more tokens than that is overprinted, and the rest are ignored.
+_SQUARE, _MOST_IN_SQUARE = 16, 40
+#: In points: the size of type that is assumed in looking around a rule.
+_USUAL_SIZE = 14
+
+_LEFT = attrgetter("left")
+
+
+class Strip:
+    """One line, with all that belongs to it above and below. Its tokens are from left to right."""
+
+    __slots__ = ("baseline", "bottom", "first", "last", "left", "right", "size", "tokens", "top")
+
+    def __init__(self, tokens: Iterable[Token]) -> None:
+        self.tokens = own = sorted(tokens, key=_LEFT)
+        self.left, self.right = own[0].left, max([token.right for token in own])
+        self.top, self.bottom = min([token.top for token in own]), max([token.bottom for token in own])
+        orders = [token.order for token in own]
+        self.first, self.last = min(orders), max(orders)
+        self.size = max([token.size for token in own if token.text.isalnum()] or [own[0].size])
+        level = Counter(
+            token.baseline
+            for token in own
+            if token.size > SCRIPT_SIZE * self.size and not (token.is_tall or token.in_fraction)
+        )
+        self.baseline = level.most_common(1)[0][0] if level else (self.top + self.bottom) / 2 + _AXIS * self.size
+
+
+class _Grid:
+    """Finds the tokens near a place."""
+
+    def __init__(self, tokens: Iterable[Token]) -> None:
+        self._squares: dict[tuple[int, int], list[Token]] = defaultdict(list)
+        for token in tokens:
+            for square in _squares(token.left, token.top, token.right, token.bottom):
+                if len(self._squares[square]) < _MOST_IN_SQUARE:
+                    self._squares[square].append(token)
+
+    def touching(self, left: float, top: float, right: float, bottom: float) -> list[Token]:
+        near = {each: None for square in _squares(left, top, right, bottom) for each in self._squares.get(square, ())}
+        return [t for t in near if t.left <= right and left <= t.right and t.top <= bottom and top <= t.bottom]
+
+
+def _squares(left: float, top: float, right: float, bottom: float) -> Iterator[tuple[int, int]]:
+    across, down = (range(int(a // _SQUARE), int(b // _SQUARE) + 1) for a, b in ((left, right), (top, bottom)))
+    return product(across, down)
+
+
+class _Groups:
+    """Disjoint sets of tokens."""
+
+    def __init__(self, tokens: Iterable[Token]) -> None:
+        self.of = {token: [token] for token in tokens}
+
+    def join(self, one: Token, other: Token) -> None:
+        large, small = self.of[one], self.of[other]
+        if large is not small:
+            if len(large) < len(small):
+                large, small = small, large
+            large += small
+            self.of.update(dict.fromkeys(small, large))
+
+    def strips(self) -> list[Strip]:
+        groups = {id(group): group for group in self.of.values()}
+        return sorted(map(Strip, groups.values()), key=attrgetter("first"))
+
+
+def strips_of(tokens: Sequence[Token], rules: Sequence[Rule]) -> list[Strip]:
+    """The strips of a page, in the order of drawing. Fractions' bars are among their tokens."""
+    grid = _Grid(tokens)
+    fractions = [found for rule in sorted(rules, key=lambda r: r.end - r.start) if (found := _fraction(rule, grid))]
+    tokens = [*tokens, *(bar for bar, _ in fractions)]
+    grid, groups = _Grid(tokens), _Groups(tokens)
+    for bar, parts in fractions:
+        for part in parts:
+            part.in_fraction = True
+            groups.join(bar, part)
+    for token in tokens:
+        reach = _NEAR * token.size
+        for other in grid.touching(token.left, token.top - DESCENT * token.size, token.right + reach, token.bottom):
+            if groups.of[token] is not groups.of[other] and _are_neighbours(token, other):
+                groups.join(token, other)
+    steps: list[Callable[[Sequence[Strip], _Grid], Iterable[tuple[Token, Token]]]]
+    steps = [_limits, _drawn_in_turn, _enclosed, _drawn_in_turn]
+    strips = groups.strips()
+    for step in steps:
+        if pairs := list(step(strips, grid)):
+            for pair in pairs:
+                groups.join(*pair)
+            strips = groups.strips()
+    return strips
+
+
+def _fraction(rule: Rule, grid: _Grid) -> tuple[Token, list[Token]] | None:
+    """The bar that a rule is, and the tokens next to it above and below; None if it is any other rule."""
+    reach = _BAR_REACH * _USUAL_SIZE
+    near = grid.touching(rule.start, rule.at - reach, rule.end, rule.at + reach)
+    near = [token for token in near if rule.start < (token.left + token.right) / 2 < rule.end]
+    if not near:
+        return None
+    em = max([token.size for token in near])
+    above = [t for t in near if -_BAR_SLACK * em < rule.at - t.bottom < _BAR_REACH * t.size]
+    below = [t for t in near if -_BAR_SLACK * em < t.top - rule.at < _BAR_REACH * t.size]
+    if not (above and below):
+        return None
+    above, below = _nearest(above, lambda t: rule.at - t.bottom), _nearest(below, lambda t: t.top - rule.at)
+    parts = above + below
+    left, right = min(map(_LEFT, near)), max([token.right for token in near])
+    if right - left < rule.end - rule.start - _BAR_OVERHANG * em or not all(
+        _fits(s, rule, grid) for s in (above, below)
+    ):
+        return None
+    em = max([token.size for token in parts])
+    bar = Token(Kind.BAR, rule.start, rule.end, rule.at + _AXIS * em, em, min([token.order for token in parts]), ())
+    beside = grid.touching(rule.start - _NEAR * em, rule.at, rule.end + _NEAR * em, rule.at)
+    if any(
+        token.text == "√" and abs(token.right - rule.start) < _BAR_SLACK * em > abs(token.top - rule.at)
+        for token in beside
+    ):
+        return None
+    on_axis = [token for token in beside if abs(token.baseline - _AXIS * token.size - rule.at) < _BAR_SLACK * em]
+    bar.is_math, bar.is_sure = True, any(token.is_sure for token in (*parts, *on_axis)) or _is_small(parts, on_axis)
+    is_formula = bar.is_sure or any(token.kind is Kind.OPERATOR for token in on_axis) or any(t.is_math for t in parts)
+    return (bar, parts) if is_formula else None
+
+
+def _is_small(parts: Sequence[Token], line: Sequence[Token]) -> bool:
+    return bool(line) and all(part.size < SCRIPT_SIZE * line[0].size for part in parts)
+
+
+def _nearest(tokens: Sequence[Token], distance: Callable[[Token], float]) -> list[Token]:
+    """Those of the tokens that are on the line nearest to a bar."""
+    first = min(tokens, key=distance)
+    return sorted([token for token in tokens if distance(token) < distance(first) + ASCENT * first.size], key=_LEFT)
+
+
+def _fits(side: Sequence[Token], rule: Rule, grid: _Grid) -> bool:
+    """Whether tokens are one side of a fraction, and not a table's cells or part of a line that runs past the rule."""
+    first, last = side[0], max(side, key=attrgetter("right"))
+    em = max([token.size for token in side])
+    if first.left < rule.start - _BAR_SLACK * em or last.right > rule.end + _BAR_SLACK * em:
+        return False
+    if abs(first.left - rule.start - (rule.end - last.right)) > _CELL_GAP * em and not any(t.is_math for t in side):
+        return False
+    beside = grid.touching(first.left - _NEAR * em, first.baseline, last.right + _NEAR * em, first.baseline)
+    if any(t.kind is Kind.WORD and t not in side and t.baseline == first.baseline and t.size == em for t in beside):
+        return False
+    is_table = any(
+        b.left - a.right > _CELL_GAP * em and a.baseline == b.baseline and a.text.isalnum() and b.text.isalnum()
+        for a, b in pairwise(side)
+    )
+    return not is_table
+
+
+def _are_neighbours(one: Token, other: Token) -> bool:
+    small, large = sorted((one.size, other.size))
+    shared = min(one.bottom, other.bottom) - max(one.top, other.top)
+    if one.is_tall and other.is_tall and abs(one.left - other.left) < _OVERLAP * small:
+        return True  # the pieces of a bracket
+    if shared < _OVERLAP * small:
+        return False
+    if one.is_tall or other.is_tall or Kind.BAR in (one.kind, other.kind):
+        return True
+    if small > SCRIPT_SIZE * large:
+        return abs(one.baseline - other.baseline) < _OFF_BASELINE * large or (
+            one.is_math and other.is_math and shared > 2 * _OVERLAP * small
+        )
+    return large < _MOST_SCALE * small or not max(one, other, key=attrgetter("size")).text.isalnum()
+
+
+def _limits(strips: Sequence[Strip], grid: _Grid) -> Iterator[tuple[Token, Token]]:
+    """Ties small type and wide signs to the mathematics that they stand directly over or under."""
+    for strip in strips:
+        own, reach = set(strip.tokens), _LIMIT_REACH * strip.size / SCRIPT_SIZE
+        if sum(token.kind is Kind.WORD for token in own) > _MOST_LABEL_WORDS:
+            continue
+        is_accent = not any(token.text.isalnum() and token.kind is not Kind.SIGN for token in own)
+        hosts = [
+            token
+            for token in grid.touching(strip.left, strip.top - reach, strip.right, strip.bottom + reach)
+            if token not in own
+            and strip.first - _DRAWN_NEAR <= token.order <= strip.last + _DRAWN_NEAR
+            and (is_accent or (_takes_limits(token) and strip.size < SCRIPT_SIZE * token.size))
+        ]
+        if is_accent and not any(token.is_math for token in (*own, *hosts)):
+            continue
+        if hosts:
+            yield strip.tokens[0], min(hosts, key=lambda t: max(t.top - strip.bottom, strip.top - t.bottom))
+
+
+#: A limit or a label under a brace has this many words at most, and is drawn within that many tokens of its sign.
+_MOST_LABEL_WORDS, _DRAWN_NEAR = 5, 30
+
+
+def _takes_limits(token: Token) -> bool:
+    return token.is_math or token.kind in (Kind.FUNCTION, Kind.OPERATOR)
+
+
+def _drawn_in_turn(strips: Sequence[Strip], _: _Grid) -> Iterator[tuple[Token, Token]]:
+    """Ties each strip to the next that is drawn, if that carries its line on after a gap."""
+    starting = {strip.first: strip for strip in strips}
+    for strip in strips:
+        if (after := starting.get(strip.last + 1)) and after.left > strip.right - _NEAR * strip.size:
+            shared = min(strip.bottom, after.bottom) - max(strip.top, after.top)
+            if 2 * shared > min(strip.bottom - strip.top, after.bottom - after.top):
+                yield strip.tokens[0], after.tokens[0]
+
+
+def _enclosed(strips: Sequence[Strip], grid: _Grid) -> Iterator[tuple[Token, Token]]:
+    """Ties to a strip what lies within the height of its tall signs: the entries of a matrix."""
+    for strip in strips:
+        if tall := [token for token in strip.tokens if token.is_tall]:
+            top, bottom = min([token.top for token in tall]), max([token.bottom for token in tall])
+            own = set(strip.tokens)
+            for token in grid.touching(strip.left, top, strip.right, bottom):
+                if token not in own and top < (token.top + token.bottom) / 2 < bottom:
+                    yield tall[0], token

@@ -1,0 +1,160 @@
+"""Joins glyphs into tokens: words, numbers and single signs. Distances are in ems."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+
+from unabridged.layout.formulas.glyph import FontKind, Glyph
+
+#: The part of a line that its scripts reach into and the next line does not, above and below the baseline.
+ASCENT, DESCENT = 0.7, 0.1
+#: Letters that lie further apart are not one word, and baselines that do are not one.
+_LETTER_GAP, _SAME_BASELINE = 0.12, 0.05
+#: A glyph with taller ink than this is a large operator or bracket. One that reaches that far down hangs, as √ does.
+_TALL, _DEEP = 1.25, 0.5
+#: Up to this many italic letters may be a product of variables.
+_MOST_FACTORS = 3
+
+_FUNCTION = re.compile(
+    r"(?:arc?)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|lg|exp|lim(?:inf|sup)?|(?:arg)?(?:min|max)|sup|inf|arg|det|dim"
+    r"|ker|deg|gcd|lcm|mod|Pr|[Tt]r|sgn|diag|Re|Im"
+)
+#: Fonts of signs that ordinary text borrows from too, for a bullet, a unit or a Greek letter.
+_SIGN_FONT = re.compile(r"^(?!.*math).*symbol", re.IGNORECASE)
+_OPERATORS = "+=<>/·"
+#: Signs of prose that TeX takes from a mathematical font.
+_PROSE_SIGNS = "†‡§¶©®™♣♠♥♦✓"
+CURRENCIES = "$€£¥₹₩¢"
+
+
+class Kind(Enum):
+    """What a token may be."""
+
+    WORD = auto()  # of prose, or a name in a formula
+    FUNCTION = auto()  # such as "log"
+    VARIABLE = auto()  # letters of a mathematical font
+    LETTER = auto()  # one letter of a text font, or a few italic ones
+    NUMBER = auto()
+    OPERATOR = auto()
+    OPENING = auto()
+    CLOSING = auto()
+    SIGN = auto()  # any other, such as a comma or an accent
+    BAR = auto()  # of a fraction. It has no glyphs
+
+
+class Token:
+    """A word, a number, a sign or a fraction's bar. `top` and `bottom` are those of its line, unless it `is_tall`."""
+
+    __slots__ = (
+        "baseline", "bottom", "glyphs", "in_fraction", "is_math", "is_sure", "is_tall", "kind", "left", "order",
+        "right", "size", "text", "top",
+    )  # fmt: skip
+
+    def __init__(
+        self, kind: Kind, left: float, right: float, baseline: float, size: float, order: int, glyphs: Sequence[Glyph]
+    ) -> None:
+        self.kind, self.glyphs = kind, glyphs
+        self.text = "".join([glyph.text for glyph in glyphs])
+        self.left, self.right, self.baseline, self.size = left, right, baseline, size
+        self.top, self.bottom = baseline - ASCENT * size, baseline + DESCENT * size
+        self.order = order  # of drawing
+        self.is_tall = self.in_fraction = False
+        #: Whether its font is mathematical, and whether that is one which only formulas use.
+        self.is_math = self.is_sure = False
+
+    @property
+    def is_italic(self) -> bool:
+        return bool(self.glyphs) and self.glyphs[0].font.italic
+
+    @property
+    def is_slanted_letter(self) -> bool:
+        return self.kind is Kind.LETTER and self.is_italic
+
+
+def tokens_of(glyphs: Sequence[Glyph]) -> list[Token]:
+    """The tokens of a page, in the order of drawing."""
+    tokens = [_token(run, order) for order, run in enumerate(_runs(glyphs))]
+    _find_italic_words(tokens)
+    if _takes_variables_from_text(tokens):
+        for token in tokens:
+            token.is_sure |= token.is_slanted_letter and len(token.text) == 1
+    return tokens
+
+
+def _runs(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
+    run: list[Glyph] = []
+    for glyph in glyphs:
+        if run and not _goes_on(run[-1], glyph):
+            yield run
+            run = []
+        run.append(glyph)
+    if run:
+        yield run
+
+
+def _goes_on(last: Glyph, glyph: Glyph) -> bool:
+    return (
+        ((last.text.isalpha() and glyph.text.isalpha()) or (last.text.isdecimal() and glyph.text.isdecimal()))
+        and last.font == glyph.font
+        and last.x <= glyph.x < last.end + _LETTER_GAP * glyph.size
+        and abs(last.baseline - glyph.baseline) < _SAME_BASELINE * glyph.size
+        and glyph.at - last.at <= 1 + (last.text > "\uffff")
+    )
+
+
+def _token(glyphs: Sequence[Glyph], order: int) -> Token:
+    first, font = glyphs[0], glyphs[0].font
+    token = Token(Kind.SIGN, first.x, max(glyphs[-1].end, first.x), first.baseline, first.size, order, glyphs)
+    is_styled = "\U0001d400" <= first.text <= "\U0001d7ff"  # Unicode's mathematical alphabets
+    token.is_math = is_styled or (font.kind is not FontKind.TEXT and first.text not in _PROSE_SIGNS)
+    token.is_sure = is_styled or (token.is_math and not _SIGN_FONT.match(font.name))
+    is_large = first.bottom - first.top > _TALL * first.size or first.bottom - first.baseline > _DEEP * first.size
+    if len(glyphs) == 1 and (font.kind is FontKind.EXTENSION or (token.is_math and is_large)):
+        token.is_tall, token.top, token.bottom = True, first.top, first.bottom
+    token.kind = _kind(token)
+    return token
+
+
+def _kind(token: Token) -> Kind:
+    text = token.text
+    category = unicodedata.category(text[0])
+    if category[0] == "L" and category != "Lm":
+        if _FUNCTION.fullmatch(text):
+            return Kind.FUNCTION
+        # An OpenType math font has the upright letters of names too.
+        is_name = (
+            text.isascii() and len(text) > 1 and not token.is_italic and token.glyphs[0].font.kind is FontKind.MATH
+        )
+        if token.is_math and not is_name:
+            return Kind.VARIABLE
+        is_short = len(text) <= (_MOST_FACTORS if token.is_italic else 1)
+        return Kind.LETTER if is_short and category != "Lo" else Kind.WORD
+    if category == "Nd":
+        return Kind.NUMBER
+    if category in ("Ps", "Pe"):
+        return Kind.OPENING if category == "Ps" else Kind.CLOSING
+    is_operator = text in _OPERATORS or (category == "Sm" and text not in "|∞~") or (text == "•" and token.is_sure)
+    return Kind.OPERATOR if is_operator else Kind.SIGN
+
+
+def _find_italic_words(tokens: Sequence[Token]) -> None:
+    """Makes words of the few italic letters that a space parts from other italic letters: "if it is", "et al"."""
+    for at, token in enumerate(tokens):
+        if token.is_slanted_letter and (len(token.text) > 1 or token.text in "aAI"):
+            beside = [*tokens[max(at - 1, 0) : at], *tokens[at + 1 : at + 2]]
+            if any(_is_next_word(token, other) for other in beside):
+                token.kind = Kind.WORD
+
+
+def _is_next_word(token: Token, other: Token) -> bool:
+    is_spaced = max(other.left - token.right, token.left - other.right) > _LETTER_GAP * token.size
+    is_text = other.kind is Kind.WORD or (other.kind is Kind.LETTER and len(other.text) > 1 < len(token.text))
+    return is_spaced and is_text and other.is_italic and other.size == token.size
+
+
+def _takes_variables_from_text(tokens: Sequence[Token]) -> bool:
+    """Whether the page's formulas have their Latin letters from the text's italic, as with txfonts and mathptmx."""
+    sure = [token for token in tokens if token.is_sure]
+    has_own = any(each.kind is Kind.VARIABLE and each.is_italic and each.text.isascii() for each in sure)
+    return bool(sure) and not has_own and not any(each.text > "\uffff" for each in sure)

@@ -1,0 +1,178 @@
+"""Takes a page's formulas out of its characters, and sets each among its lines as one word. Distances are in ems."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from unabridged.layout.formula_search import Found, search
+from unabridged.layout.formulas import Glyph, parse
+from unabridged.layout.geometry import HYPHEN, Line, PlacedWord, Rule, TextLayer, TextStyle, Typeset, union
+from unabridged.model import Doubt, DoubtMark, Rectangle
+from unabridged.parsers.pdf import boxes
+from unabridged.parsers.pdf.page import Page, quarter_turns
+from unabridged.readers.pdf.placed_glyphs import glyphs_at
+from unabridged.readers.pdf.rules import Graphics
+from unabridged.readers.pdf.words import Words
+
+#: A page with more characters is a map or a plot.
+_MOST_CHARACTERS = 30_000
+#: A formula's rules lie within this distance of its ink.
+_RULE_REACH = 0.35
+#: A formula stands in a line whose baseline is this near its own, and which ends within that distance of it.
+_SAME_BASELINE, _LINE_REACH = 0.3, 0.75
+#: A narrower gap is no space.
+_SPACE = 0.13
+#: The census counts these accents as no letters, though Unicode does.
+_NO_ACCENTS = str.maketrans("", "", "ˆˇ")
+
+_UNPARSED = Doubt("formula", "a formula's signs could not all be placed", "look at the page")
+
+
+class PageFormula(NamedTuple):
+    """A formula as a line of one word, with what it was made of."""
+
+    line: Line
+    characters: list[int]  # their indexes
+    rules: list[Rule]
+    is_sound: bool
+
+
+def find(
+    words: Words, styles: Sequence[TextStyle], turn: int, rules: Sequence[Rule], struck: Collection[int]
+) -> list[PageFormula]:
+    """The formulas in the text that runs one way. One that is struck out is left as text, which can show that."""
+    page, text = words.page, words.text
+    if len(text) > _MOST_CHARACTERS:
+        return []
+    indexes = [at for word in _upright(words, turn) for at in range(words.firsts[word], words.lasts[word] + 1)]
+    side = max(page.width, page.height)
+    glyphs = [
+        glyph
+        for glyph in glyphs_at(page, text, indexes, turn)
+        if 0 < glyph.size < side / 8
+        and 0 <= glyph.x <= side
+        and glyph.end <= side
+        and 0 <= glyph.top <= glyph.bottom <= side
+    ]
+    return [
+        _formula(found, words, styles, rules)
+        for found in search(glyphs, rules)
+        if 2 * sum(glyph.at in struck for glyph in found.glyphs) < len(found.glyphs)
+    ]
+
+
+def _upright(words: Words, turn: int) -> Iterator[int]:
+    for word, middle in enumerate(words.middles):
+        _, across, up, _, _ = boxes.setting(words.page.text, middle)
+        if quarter_turns(across, up) == turn and min(abs(across), abs(up)) < 0.1 * max(abs(across), abs(up)):
+            yield word
+
+
+def _formula(found: Found, words: Words, styles: Sequence[TextStyle], rules: Sequence[Rule]) -> PageFormula:
+    left, top, right, bottom = _box(found.glyphs)
+    reach = _RULE_REACH * found.size
+    own = [r for r in rules if top - reach < r.at < bottom + reach and left - reach < r.start and r.end < right + reach]
+    latex, is_sound = parse(found.glyphs, own)
+    if number := "".join([glyph.text for glyph in found.number[1:-1]]):
+        latex += rf" \tag{{{number}}}"
+    every = [*sorted(found.glyphs, key=lambda glyph: glyph.at), *found.number]
+    box = _box(every)
+    # It stays in the cell or the item that the file's tags give its first word.
+    first = styles[bisect_right(words.firsts, every[0].at) - 1]
+    style = TextStyle(tag=first.tag, cell=first.cell, item=first.item, formula=Typeset(latex, box, found.is_displayed))
+    if not found.is_displayed:
+        box = box[0], found.baseline - 0.75 * found.size, box[2], found.baseline + 0.25 * found.size
+    line = Line([_stored(every, words.text)], [box[0]], [box[2]], [style], box[1], box[3], found.baseline, found.size)
+    characters = [at for glyph in every for at in range(glyph.at, glyph.at + 1 + _is_pair(words.text, glyph.at))]
+    return PageFormula(line, characters, own, is_sound)
+
+
+def _is_pair(text: str, at: int) -> bool:
+    return "\udc00" <= text[at + 1 : at + 2] <= "\udfff"
+
+
+def _box(glyphs: Sequence[Glyph]) -> Rectangle:
+    return union([(glyph.x, glyph.top, max(glyph.end, glyph.x), glyph.bottom) for glyph in glyphs])
+
+
+def _stored(glyphs: Sequence[Glyph], text: str) -> str:
+    """The characters of a formula, with the spaces that the page's text has among them."""
+    spaced = "".join([" " * text[glyph.at - 1].isspace() + glyph.text for glyph in glyphs])
+    return spaced.translate(_NO_ACCENTS).strip() or "^"
+
+
+def doubts(formulas: Sequence[PageFormula], layer: TextLayer) -> list[DoubtMark]:
+    """A doubt for each formula that did not parse, located where that is shown."""
+    return [DoubtMark(_UNPARSED, locator=layer.shown(each.line.box)) for each in formulas if not each.is_sound]
+
+
+def without_bars(graphics: Graphics, formulas: Sequence[PageFormula], page: Page, turn: int) -> Graphics:
+    """The page's rules but those of its formulas, which would pass for a table's or for underlines."""
+    bars = {(rule.at, rule.start) for formula in formulas for rule in formula.rules}
+    placed = zip(graphics.strokes, page.each_rotated(graphics.strokes, turn), strict=True)
+    kept = [stroke for stroke, (left, top, _, bottom) in placed if ((top + bottom) / 2, left) not in bars]
+    return graphics._replace(strokes=kept)
+
+
+def set_in(lines: Sequence[Line], formulas: Sequence[PageFormula]) -> list[Line]:
+    """The lines with the formulas among them: an inline one in its line, and any other after the line above it."""
+    found = list(lines)
+    for formula in sorted(formulas, key=lambda each: each.characters[0]):
+        own = formula.line
+        beside = [] if own.display else [at for at, line in enumerate(found) if _stands_in(own, line)]
+        if beside:
+            words = [word for at in beside for word in found[at].placed_words()]
+            host = max([found[at] for at in beside], key=lambda line: len(line.text))
+            found[beside[0]] = host.with_words(_with_formula(words, own))
+            for at in reversed(beside[1:]):
+                del found[at]
+        else:
+            found.insert(_place(own, found), own)
+    return found
+
+
+def _stands_in(formula: Line, line: Line) -> bool:
+    reach = _LINE_REACH * formula.size
+    return (
+        abs(line.baseline - formula.baseline) < _SAME_BASELINE * formula.size
+        and line.left - reach < formula.right
+        and formula.left < line.right + reach
+        and not line.display
+    )
+
+
+def _with_formula(words: Sequence[PlacedWord], formula: Line) -> list[PlacedWord]:
+    """A line's words and a formula, which takes the emphasis of the words around it."""
+    [own] = formula.placed_words()
+    ordered = sorted(words, key=lambda word: word.start)
+    at = bisect_right(ordered, (own.start + own.end) / 2, key=lambda word: word.start)
+    before, after, space = ordered[:at], ordered[at:], _SPACE * formula.size
+    around = [word.style for word in (*before[-1:], *after[:1])]
+    style = own.style._replace(
+        bold=all(each.bold for each in around),
+        italic=all(each.italic for each in around),
+        face=around[0].face,
+        colour=around[0].colour,
+        glued=bool(before) and own.start - before[-1].end < space,
+    )
+    if before:
+        before[-1] = before[-1]._replace(text=before[-1].text.replace(HYPHEN, "-"))
+    if after:
+        is_glued = after[0].start - own.end < space or after[0].text[0] in ".,;:)"
+        after[0] = after[0]._replace(style=after[0].style._replace(glued=is_glued))
+    return [*before, own._replace(style=style), *after]
+
+
+def _place(formula: Line, lines: Sequence[Line]) -> int:
+    """Where a line of its own goes in the order of drawing: next to the nearest line of its column."""
+
+    def distance(at: int) -> float:
+        line = lines[at]
+        aside = max(line.left - formula.right, formula.left - line.right, 0)
+        return abs(line.baseline - formula.baseline) + aside
+
+    if (nearest := min(range(len(lines)), key=distance, default=None)) is None:
+        return 0
+    line = lines[nearest]
+    is_level = abs(line.baseline - formula.baseline) < _SAME_BASELINE * formula.size
+    return nearest + (line.left < formula.left if is_level else line.baseline < formula.baseline)
