@@ -106,7 +106,8 @@ def _goes_on(last: Glyph, glyph: Glyph) -> bool:
 def _token(glyphs: Sequence[Glyph], order: int) -> Token:
     first, font = glyphs[0], glyphs[0].font
     token = Token(Kind.SIGN, first.x, max(glyphs[-1].end, first.x), first.baseline, first.size, order, glyphs)
-    is_styled = "\U0001d400" <= first.text <= "\U0001d7ff"  # Unicode's mathematical alphabets
+    # Unicode's mathematical alphabets. People write whole words in them too, for want of bold or italic type.
+    is_styled = "\U0001d400" <= first.text <= "\U0001d7ff" and len(glyphs) <= _MOST_FACTORS
     token.is_math = is_styled or (font.kind is not FontKind.TEXT and first.text not in _PROSE_SIGNS)
     token.is_sure = is_styled or (token.is_math and not _SIGN_FONT.match(font.name))
     is_large = first.bottom - first.top > _TALL * first.size or first.bottom - first.baseline > _DEEP * first.size
