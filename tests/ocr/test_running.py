@@ -129,12 +129,12 @@ def test_another_thread_reads_a_pdf_while_ocr_is_awaited(tmp_path, monkeypatch):
     stand_in(tmp_path, monkeypatch, ANSWER.format(LONG_WORD))
     result, meanwhile = Scheduler.result, []
 
-    def awaited(scheduler, key):
+    def awaited(scheduler, *arguments):
         other = threading.Thread(target=lambda: meanwhile.append(unabridged.extract(pdf(text("One"))).markdown()))
         other.start()
         other.join(20)
         assert not other.is_alive()
-        return result(scheduler, key)
+        return result(scheduler, *arguments)
 
     monkeypatch.setattr(Scheduler, "result", awaited)
     assert "harbour" in unabridged.extract(scanned(picture())).markdown()

@@ -9,6 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
+from unabridged.cli import ocr_progress
 from unabridged.cli.output import INTERRUPTED, REFUSED, report
 from unabridged.collector import relax_collector
 from unabridged.errors import UnabridgedError, UsageError
@@ -38,7 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         parsed = _parsed(arguments)
-        status: int = parsed.run(parsed)
+        with ocr_progress.shown(in_whole_lines=not getattr(parsed, "json", False)):
+            status: int = parsed.run(parsed)
         return status
     except UnabridgedError as error:
         report(f"unabridged: {error}")

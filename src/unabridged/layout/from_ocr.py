@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from unicodedata import east_asian_width
 
 from unabridged.errors import Option, Remedy
 from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Rule, TextLayer, median, union
+from unabridged.layout.text import is_unspaced
 from unabridged.model import Block, Gap, Label, Omission, OmissionCode, Reason, Rectangle, Unit
-from unabridged.ocr import OcrResult, Outcome, Row, scale_for
+from unabridged.ocr import OcrResult, Outcome, Row, Word, joined, scale_for
 
 OCR_IS_OFF = "read it with --ocr auto"
 TURN_OCR_ON = Remedy(Option.OCR, "auto")
@@ -83,7 +85,7 @@ def marked(blocks: Iterable[Block]) -> list[Block]:
 def _line(row: Row, usual: float, scale: float) -> Line:
     height = usual if 1 / _SAME_SIZE < row.height / usual < _SAME_SIZE else row.height
     size, baseline = round(_SIZE_PER_HEIGHT * height / scale, 1), row.baseline / scale
-    words = sorted(row.words, key=lambda word: word.box[0])
+    words = _closed_up(sorted(row.words, key=lambda word: word.box[0]), row.height)
     texts = [word.text for word in words]
     if texts[-1].endswith("-") and texts[-1][-2:-1].isalpha():
         texts[-1] = texts[-1][:-1] + HYPHEN
@@ -91,6 +93,16 @@ def _line(row: Row, usual: float, scale: float) -> Line:
     ends = _evened(starts, [word.box[2] / scale for word in words], sum(map(len, texts)), size)
     top, bottom = baseline - _ASCENT * size, baseline + _DESCENT * size
     return Line(texts, starts, ends, [PLAIN] * len(words), top, bottom, baseline, size)
+
+
+def _closed_up(words: Sequence[Word], height: float) -> list[Word]:
+    """The words, without a space between two Chinese or Japanese characters unless a third would fit there."""
+    result = list(words[:1])
+    for word in words[1:]:
+        meeting = result[-1].text[-1] + word.text[0]
+        is_wide = all(is_unspaced(character) and east_asian_width(character) in "WF" for character in meeting)
+        result.append(joined([result.pop(), word]) if is_wide and word.box[0] - result[-1].box[2] < height else word)
+    return result
 
 
 def _evened(starts: Sequence[float], ends: Sequence[float], letters: int, size: float) -> list[float]:

@@ -5,6 +5,7 @@
     page            one page image from pixels to a result, through the three steps below
     preprocess      binarizes and deskews it, and finds the rules of its tables
     engines         what an engine is, and which one is used; each has a module of its own
+    progress        tells a front end of each wait for a result
     quality         judges whether what came back may pass as read
     text_detection  tells text from other artwork, without an engine
 
@@ -86,3 +87,10 @@ def mean_confidence(words: Sequence[Word]) -> float:
     """The mean confidence of some words, weighted by their length so that specks count for little."""
     length = sum(len(word.text) for word in words)
     return sum(word.confidence * len(word.text) for word in words) / length if length else 0
+
+
+def joined(pieces: Sequence[Word]) -> Word:
+    """One word of several."""
+    lefts, tops, rights, bottoms = zip(*(piece.box for piece in pieces), strict=True)
+    box = min(lefts), min(tops), max(rights), max(bottoms)
+    return Word("".join(piece.text for piece in pieces), box, mean_confidence(pieces))

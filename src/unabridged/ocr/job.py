@@ -12,6 +12,7 @@ from unabridged.model import Omission, OmissionCode, Reason, Rectangle
 from unabridged.model.gaps import system_fault
 from unabridged.ocr import WORKERS, EngineError, OcrResult, Outcome, Row
 from unabridged.ocr.engines import install_commands, new_engine
+from unabridged.ocr.progress import Progress, wait
 from unabridged.options import Options
 
 if TYPE_CHECKING:
@@ -51,8 +52,8 @@ class Job:
             _jobs.add(self)
             threading.Thread(target=self._work, args=draw(), name="unabridged-ocr", daemon=True).start()
 
-    def result(self) -> OcrResult:
-        self._done.wait()
+    def result(self, progress: Progress) -> OcrResult:
+        wait(self._done.wait, progress)
         if self.reading is None:
             raise UsageError("the document was closed while a page was being read.")
         return self.reading

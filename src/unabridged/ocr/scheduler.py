@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
 
 from unabridged.ocr import OcrResult
+from unabridged.ocr.progress import Progress
 from unabridged.source import Source
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Scheduler:
         self._options = source.options
         self._address = ""
         self._jobs: dict[tuple[str, Hashable], Job] = {}
+        self._given: set[tuple[str, Hashable]] = set()
         self._saved = _Saved()
 
     @property
@@ -62,15 +64,17 @@ class Scheduler:
 
             self._jobs[full_key] = Job(draw, self._options)
 
-    def result(self, key: Hashable) -> OcrResult:
+    def result(self, key: Hashable, page: Progress | None = None) -> OcrResult:
+        """Waits for the result of a page image that was started. `page` tells where it is, unless it is a picture."""
         full_key = (self._address, key)
         if full_key not in self._jobs and (reading := self._recall(full_key)):
             return reading
         try:
-            reading = self._jobs[full_key].result()
+            reading = self._jobs[full_key].result(page or Progress(len(self._given)))
         except BaseException:
             self._stop("")
             raise
+        self._given.add(full_key)
         self._remember(full_key)
         return reading
 

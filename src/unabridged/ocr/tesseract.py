@@ -5,10 +5,11 @@ import re
 import sys
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from unabridged.errors import UnsupportedError, UsageError
-from unabridged.ocr import DPI, EngineError, Row, Word
+from unabridged.ocr import DPI, EngineError, Row, Word, joined
 from unabridged.options import OcrEngine
 
 if TYPE_CHECKING:
@@ -29,6 +30,12 @@ _WINDOWS_FOLDERS = (
 #: What it reads under the prefix that it is installed in.
 _FOLDERS = ("lib", "share/tessdata", "share/tesseract", "share/tesseract-ocr")
 _PASSED_ON = ("PATH", "HOME", "TESSDATA_PREFIX", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "TEMP", "TMPDIR")
+#: Languages that stack marks over their letters, which it would take for lines of their own.
+_STACKING = frozenset({"tha", "lao"})
+#: The plain text comes between the end of the page and that of the body.
+_PAGE_END, _BODY_END = b"\n  </div>\n", b" </body>"
+#: It writes this Thai vowel as the two signs that it looks like, which nobody would search for.
+_SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
 _PROPERTY = re.compile(r"(\w+) ([^;]*)")
 
 
@@ -58,7 +65,7 @@ class Tesseract:
             self._process = process = _start(self._languages, one_block=one_block)
         pgm = b"P5 %d %d 255\n" % image.size + image.tobytes()
         try:
-            hocr, errors = process.communicate(pgm, timeout)
+            output, errors = process.communicate(pgm, timeout)
         except subprocess.TimeoutExpired:
             process.kill()
             process.communicate()
@@ -68,7 +75,7 @@ class Tesseract:
         if process.returncode:
             said = errors.decode(errors="replace").strip().partition("\n")[0].rstrip(".")
             raise EngineError(f"tesseract ended with status {process.returncode}" + f" ({said})" * bool(said))
-        return list(_rows(hocr))
+        return _read_output(output)
 
     def stop(self) -> None:
         with self._lock:
@@ -146,12 +153,15 @@ def _way_to_get(name: str) -> str:
 
 
 def _start(languages: str | None, *, one_block: bool) -> "subprocess.Popen[bytes]":
-    """A process that takes an image on its standard input, and writes hOCR."""
+    """A process that takes an image on its standard input, and writes hOCR with the plain text inside it."""
     import subprocess
 
     arguments = ["stdin", "stdout", "--dpi", str(DPI), "--psm", "6" if one_block else "3", "-l", languages or "eng"]
+    settings = ["tessedit_create_hocr=1", "tessedit_create_txt=1", "preserve_interword_spaces=1"]
+    if _STACKING.intersection((languages or "").split("+")):
+        settings.append("textord_min_linesize=2.5")
     return subprocess.Popen(
-        [_program(), *arguments, "-c", "tessedit_create_hocr=1"],
+        [_program(), *arguments, *(word for setting in settings for word in ("-c", setting))],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -163,6 +173,34 @@ def _environment() -> dict[str, str]:
     """The program's variables. Any other of the host's may hold a secret."""
     kept = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     return kept | {"OMP_THREAD_LIMIT": "1"}  # page images run side by side, and its own threads only contend
+
+
+def _read_output(output: bytes) -> list[Row]:
+    """The lines, with the spaces of the plain text. hOCR parts Chinese, Japanese, Korean and Thai at most letters."""
+    hocr, _, rest = output.partition(_PAGE_END)
+    rows = list(_rows(hocr))
+    lines = [line.split() for line in rest.rpartition(_BODY_END)[0].decode(errors="replace").split("\n")]
+    spelt = {"".join(words): words for words in lines}
+    return [row._replace(words=_regrouped(row.words, spelt.get(_letters(row.words), ()))) for row in rows]
+
+
+def _regrouped(pieces: Sequence[Word], texts: Sequence[str]) -> Sequence[Word]:
+    """The pieces, joined into the words `texts`. Those that stand far apart stay so, as the cells of a table do."""
+    if not 0 < len(texts) < len(pieces):
+        return pieces
+    starts, at = {0, *accumulate(map(len, texts))}, 0
+    height = max(piece.box[3] - piece.box[1] for piece in pieces)
+    groups: list[list[Word]] = []
+    for piece in pieces:
+        if at in starts or piece.box[0] - groups[-1][-1].box[2] > height:
+            groups.append([])
+        groups[-1].append(piece)
+        at += len(piece.text)
+    return [word._replace(text=_SARA_AM.sub("\\1\u0e33", word.text)) for word in map(joined, groups)]
+
+
+def _letters(words: Sequence[Word]) -> str:
+    return "".join(word.text for word in words)
 
 
 def _rows(hocr: bytes) -> Iterator[Row]:

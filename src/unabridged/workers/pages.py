@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_right
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from operator import attrgetter
@@ -18,6 +18,7 @@ from unabridged.document.session import SuppliedPage
 from unabridged.errors import UsageError
 from unabridged.kinds import KINDS
 from unabridged.model import Block, Contents, PartKind, PartPlan
+from unabridged.ocr import progress
 from unabridged.options import Options
 from unabridged.readers.registry import open_contents
 from unabridged.source import Source
@@ -84,7 +85,9 @@ class _ReadAhead:
         self._futures = {
             batch: self._futures.get(batch) or self._threads.submit(self._fetch, batch) for batch in wanted
         }
-        page = self._futures[wanted[0]].result().get(index)
+        future = self._futures[wanted[0]]
+        progress.wait(lambda seconds: wait([future], seconds).done, progress.Progress(index, len(self._pages)))
+        page = future.result().get(index)
         return _decoded(page) if page and len(page.counts) == len(self._pages[index].sources) else None
 
     def _fetch(self, batch: range) -> dict[int, _Page]:
