@@ -7,7 +7,7 @@ from unabridged.coverage.census import Census
 from unabridged.coverage.tally import Tally, of_text
 from unabridged.errors import DamagedError
 from unabridged.parsers.pdf import Pdf
-from unabridged.parsers.pdf.library import raw, without_surrogates
+from unabridged.parsers.pdf.library import raw, spelled_out
 from unabridged.parsers.pdf.page import Page
 from unabridged.source import Source
 
@@ -46,7 +46,7 @@ def _sizes(pdf: Pdf) -> list[int]:
 def _count_page(pdf: Pdf, index: int) -> Tally:
     try:
         with pdf.page(index) as page:
-            text = without_surrogates(page.characters)
+            text = spelled_out(page.corrected.text)
             for accent in _ACCENTS:
                 text = text.replace(accent, "")
             tally = of_text(text, pages=1, images=len(page.objects[raw.FPDF_PAGEOBJ_IMAGE]))

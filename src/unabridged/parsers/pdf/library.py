@@ -4,6 +4,7 @@ The raw bindings are used alone: pypdfium2's helper classes add more than half t
 """
 
 import ctypes
+import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -105,3 +106,18 @@ def has_program(font: Handle) -> bool:
 def without_surrogates(text: str) -> str:
     """Each pair of surrogates as its character, and a lone one as U+FFFD."""
     return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+#: A page's text has one character for each index, so unassigned codes stand for the texts of other lengths.
+STAND_INS = {
+    text: chr(code)
+    for code, text in enumerate(["", "ff", "fi", "fl", "ffi", "ffl", "fj", "ft", "ct", "st", "ti", "tt", "Th"], 0xE0002)
+}
+_SPELLINGS = {ord(stand_in): text for text, stand_in in STAND_INS.items()}
+_STAND_IN = re.compile("[\U000e0002-\U000e001f]")
+
+
+def spelled_out(text: str) -> str:
+    """Some of a page's characters as ordinary text, without surrogates or stand-ins."""
+    text = without_surrogates(text)
+    return text.translate(_SPELLINGS) if not text.isascii() and _STAND_IN.search(text) else text

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from unabridged.errors import DamagedError
 from unabridged.limits import Limits
 from unabridged.model import Rectangle
-from unabridged.parsers.pdf import boxes
+from unabridged.parsers.pdf import boxes, corrections
 from unabridged.parsers.pdf.boxes import Bounds, Colour, Forms, Matrix, Objects
 from unabridged.parsers.pdf.library import Handle, address_of, from_address, left_out, light_handles, raw, unchecked
 
@@ -165,7 +165,7 @@ class Page:
         moves = [(self.text_handles[at], matrix) for at, matrix in self.moved.items()]
         with boxes.placed(moves), left_out(self._copies):
             self.text = self._load_text()
-        for name in ("characters", "owners"):
+        for name in ("characters", "corrected", "owners"):
             vars(self).pop(name, None)
 
     def _load_text(self) -> Handle:
@@ -195,6 +195,11 @@ class Page:
             return text
         # The text in bulk leaves out some control codes, and would shift every index after them.
         return "".join([chr(min(code, 0x10FFFF)) for code in map(_unicode, repeat(self.text), range(count))])
+
+    @cached_property
+    def corrected(self) -> corrections.Corrected:
+        """The characters, with those put right that their fonts tell better."""
+        return corrections.corrected(self.text, self.characters, self.text_handles)
 
     @cached_property
     def owners(self) -> list[int | None]:

@@ -1,21 +1,18 @@
-"""Decodes a page's glyphs to characters, and marks those of no known meaning.
-
-Where a font does not say (ISO 32000-1, 9.10.2), pdfium hands back the raw code as if it were a character.
-"""
+"""Decodes a page's glyphs to characters, and marks those of no known meaning."""
 
 import ctypes
 import math
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain, compress, count, repeat
+from itertools import accumulate, compress, count
 from typing import NamedTuple
 
 from unabridged.layout.geometry import HYPHEN
 from unabridged.model import Block, Gap, Notice, Omission, OmissionCode, Reason, Text, Unit, descend
-from unabridged.parsers.pdf.library import Handle, has_program, raw, unchecked
+from unabridged.parsers.pdf.library import Handle, has_program, raw
 from unabridged.parsers.pdf.page import Page
 
 #: Stands for a glyph with no known meaning.
@@ -32,8 +29,6 @@ _ODD_SPACE = re.compile(r"[^\S \r\n]")
 _CAUSE = "the font does not say which characters its glyphs stand for"
 _TAKEN_AS_ASCII = "a font does not name its characters; its codes were read as ASCII, which the glyphs' shapes bear out"
 
-_is_unmapped = unchecked(raw.FPDFText_HasUnicodeMapError)
-
 
 class Decoded(NamedTuple):
     """A page's characters, split into words, and the gaps and notices that decoding them gave."""
@@ -49,10 +44,9 @@ class Decoded(NamedTuple):
 
 
 def decode(page: Page) -> Decoded:
-    text = page.characters
+    text, unmapped = page.corrected
     repertoire = "".join(set(text))
     words, lengths, firsts, lasts = _words(text)
-    unmapped = _unmapped(page, chain(firsts, map(text.index, repertoire)))
     changes = {index: " " for space in _ODD_SPACE.findall(repertoire) for index in _places(text, space)}
     for suspect in _SUSPECT.findall(repertoire):
         changes |= {index: _suspect(page, index) for index in _places(text, suspect)}
@@ -104,19 +98,6 @@ def _places(text: str, character: str) -> Iterator[int]:
     index = -1
     while (index := text.find(character, index + 1)) >= 0:
         yield index
-
-
-def _unmapped(page: Page, probes: Iterable[int]) -> list[int]:
-    """The indexes of the glyphs without Unicode.
-
-    Asking for each is slow, so a probe or stray line end must give cause.
-    """
-    text = page.characters
-    strays = text.count("\r") + text.count("\n") - 2 * text.count("\r\n")
-    if not strays and not any(map(_is_unmapped, repeat(page.text), probes)):
-        return []
-    indexes = range(len(text))
-    return list(compress(indexes, map(_is_unmapped, repeat(page.text), indexes)))
 
 
 def _suspect(page: Page, index: int) -> str:

@@ -12,7 +12,7 @@ from itertools import dropwhile, groupby, pairwise
 from operator import attrgetter
 
 from unabridged.layout.geometry import HYPHEN, Line, TextStyle
-from unabridged.parsers.pdf.library import raw, unchecked, without_surrogates
+from unabridged.parsers.pdf.library import raw, spelled_out, unchecked
 from unabridged.readers.pdf.glyphs import UNKNOWN
 from unabridged.readers.pdf.words import Metrics, Words, is_east_asian, trimmed
 
@@ -306,7 +306,7 @@ _MACRON, _OVERLINE = "¯", "\u0305"
 _DOTTED = str.maketrans("ıȷ", "ij")
 _COMBINED = re.compile(".[\u0300-\u036f]+")
 _UNKNOWN_RUN = re.compile(f"{UNKNOWN}{UNKNOWN}+")
-_ODD = re.compile(f"[{_SPACING}\xad\u0300-\u036f\ud800-\udfff{UNKNOWN}]")
+_ODD = re.compile(f"[{_SPACING}\xad\u0300-\u036f\ud800-\udfff\U000e0002-\U000e001f{UNKNOWN}]")
 
 
 def needs_normalizing(text: str) -> bool:
@@ -318,7 +318,7 @@ def _normalized(word: str) -> str:
     if not needs_normalizing(word):
         return word
     # A soft hyphen that is drawn is a hyphen.
-    word = _UNKNOWN_RUN.sub(UNKNOWN, without_surrogates(word).replace("\xad", "-"))
+    word = _UNKNOWN_RUN.sub(UNKNOWN, spelled_out(word).replace("\xad", "-"))
     return _COMBINED.sub(lambda match: unicodedata.normalize("NFC", match[0]), word)
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from unabridged.layout.formulas.glyph import Font, FontKind, Glyph
 from unabridged.layout.geometry import HYPHEN
 from unabridged.parsers.pdf import boxes
-from unabridged.parsers.pdf.library import Handle, from_address, narrow_string, raw, unchecked, without_surrogates
+from unabridged.parsers.pdf.library import STAND_INS, Handle, from_address, narrow_string, raw, spelled_out, unchecked
 from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf import styles
 
@@ -24,6 +24,8 @@ _KINDS = {
 }
 _MATH_ITALIC = re.compile(r"^(?:cm|lm|r?n?[tp]xb?|r?mt2?)mi(?!a)|^eur[mb]|ital|math.?mi", re.IGNORECASE)
 _MATH_BOLD = re.compile(r"^(?:(?:cm|lm)(?:mib|bsy)|eu[rsf]b|r?n?[tp]xb)|bold|^kp.*medium", re.IGNORECASE)
+#: What only fills the index after a letter.
+_CONTINUATION = re.compile(f"[\udc00-\udfff{STAND_INS['']}]")
 
 _object = unchecked(raw.FPDFText_GetTextObject, address=True)
 _font = unchecked(raw.FPDFTextObj_GetFont, address=True)
@@ -39,7 +41,7 @@ def glyphs_at(page: Page, text: str, indexes: Iterable[int], turn: int = 0) -> l
 
     `text` has the page's decoded characters.
     """
-    wanted = [at for at in indexes if not text[at].isspace() and not "\udc00" <= text[at] <= "\udfff"]
+    wanted = [at for at in indexes if not text[at].isspace() and not _CONTINUATION.match(text[at])]
     fonts: dict[int, Font] = {}
     found = []
     for at, *loose in zip(wanted, *boxes.of_characters(page.text, wanted), strict=True):
@@ -52,7 +54,7 @@ def glyphs_at(page: Page, text: str, indexes: Iterable[int], turn: int = 0) -> l
         ink = page.rotated((left, bottom, right, top), turn)
         x, y, _, _ = page.rotated((x, y, x, y), turn)
         end = page.rotated((loose[0], loose[1], loose[2], loose[3]), turn)[2]
-        character = without_surrogates(text[at : at + 2])[0].replace(HYPHEN, "-")
+        character = spelled_out(text[at : at + 1 + ("\ud800" <= text[at] < "\udc00")]).replace(HYPHEN, "-")
         found.append(Glyph(character, at, *ink, x, y, end, size, fonts[address]))
     return found
 
@@ -60,11 +62,12 @@ def glyphs_at(page: Page, text: str, indexes: Iterable[int], turn: int = 0) -> l
 def described(font: Handle) -> Font:
     """The name and kind of one of pdfium's fonts."""
     style = styles.of_font(font)
-    return _described(narrow_string(raw.FPDFFont_GetBaseFontName, font) if font else "", style.bold, style.italic)
+    return font_named(narrow_string(raw.FPDFFont_GetBaseFontName, font) if font else "", style.bold, style.italic)
 
 
 @lru_cache(maxsize=256)
-def _described(name: str, bold: bool, italic: bool) -> Font:
+def font_named(name: str, bold: bool = False, italic: bool = False) -> Font:
+    """A font by its name. `bold` and `italic` hold if it is one for text."""
     name = name.rpartition("+")[2]
     kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, name, re.IGNORECASE)), FontKind.TEXT)
     if kind is FontKind.TEXT:

@@ -16,7 +16,7 @@ from unabridged.layout.geometry import HYPHEN
 from unabridged.model import Block, Box, Paragraph, Rectangle, Role
 from unabridged.parsers.pdf import boxes, shapes
 from unabridged.parsers.pdf.boxes import Colour
-from unabridged.parsers.pdf.library import Handle, raw, unchecked, without_surrogates
+from unabridged.parsers.pdf.library import Handle, raw, spelled_out, unchecked
 from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf.glyphs import Decoded
 
@@ -268,5 +268,5 @@ def _stamps(page: Page, text: str, indexes: Sequence[int], style: _Style) -> Ite
             lines[-1].append(index)
     for line in lines:
         letters = "".join([text[index] for index in line]).replace(HYPHEN, "-")
-        if words := _SPACES.sub(" ", without_surrogates(letters)).strip():
+        if words := _SPACES.sub(" ", spelled_out(letters)).strip():
             yield _Stamp(words, sorted({at for index in line if (at := page.owners[index]) is not None}))

@@ -1,0 +1,181 @@
+"""Corrects the characters that pdfium gives for a page, by what their fonts say of the glyphs.
+
+Where a font does not say (ISO 32000-1, 9.10.2), pdfium hands back the raw code as if it were a character. Some programs
+store that code as the glyph's Unicode, so that TeX's ∑ is an X. Word stores each letter of a formula twice.
+"""
+
+import ctypes
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import accumulate, chain, compress, repeat
+from typing import NamedTuple
+
+from unabridged.limits import MIB
+from unabridged.parsers.pdf import boxes
+from unabridged.parsers.pdf.boxes import Bounds
+from unabridged.parsers.pdf.library import STAND_INS, Handle, from_address, narrow_string, raw, unchecked
+
+#: By a font's name: which of TeX's encodings it has.
+_TEX_FONTS = re.compile(
+    r"(?:[A-Z]{6}\+)?(?:(?P<italic>cmmib?\d|AdvP4C4E51)|(?P<symbols>cmb?sy\d|[tp]xsy$|AdvP4C4E74|TeXCMMathsSymbols)"
+    r"|(?P<extension>cmex\d|[tp]xex$|LMMathExtension|AdvP4C4E46))",
+    re.IGNORECASE,
+)
+#: Private codes, and what stands for no character. pdfium does not call the code 0 unmapped.
+_PRIVATE = re.compile("[\0\ue000-\uefff\uf100-\uf8ff\ufffd]")
+#: A mathematical letter twice, whether as itself or as two surrogates.
+_DOUBLED = re.compile("(\ud835[\udc00-\udfff]|[\U0001d400-\U0001d7ff])\\1")
+#: A larger font is not looked into.
+_LARGEST_FONT = MIB
+
+_is_unmapped = unchecked(raw.FPDFText_HasUnicodeMapError)
+_is_generated = unchecked(raw.FPDFText_IsGenerated)
+_object = unchecked(raw.FPDFText_GetTextObject, address=True)
+_font = unchecked(raw.FPDFTextObj_GetFont, address=True)
+
+
+class Corrected(NamedTuple):
+    """A page's characters, one for each of pdfium's indexes, and the indexes of those that are still raw codes."""
+
+    text: str
+    unmapped: list[int]
+
+
+def corrected(page: Handle, text: str, objects: Iterable[Handle]) -> Corrected:
+    """The characters `text` of pdfium's text page, put right. `objects` are the page's text objects."""
+    repertoire = "".join(set(text))
+    unmapped = _unmapped(page, text, repertoire)
+    tex_fonts = {font: found for font in set(map(_font, objects)) if (found := _tex_encoding(_name(font)))}
+    doubtful = set(_PRIVATE.findall(repertoire))
+    for encoding in tex_fonts.values():
+        doubtful.update(character for character in repertoire if _is_foreign(character, encoding))
+    others = compress(range(len(text)), map(doubtful.__contains__, text)) if doubtful else ()
+    by_glyph = defaultdict(list)
+    for at in {*unmapped, *others}:
+        by_glyph[_font_at(page, at), text[at], bool(_is_unmapped(page, at))].append(at)
+    changes = dict(_undoubled(page, text)) if not repertoire.isascii() else {}
+    programs: dict[int, bytes] = {}
+    for (font, character, is_code), indexes in by_glyph.items():
+        encoding = tex_fonts.get(font, {})
+        if font and (is_code or _PRIVATE.match(character) or _is_foreign(character, encoding)):
+            if font not in programs:
+                programs[font] = _program(font)
+            # Many glyphs may have U+FFFD, and pdfium gives its own spaces the font of their neighbours.
+            for same in ([at] for at in indexes) if character == "\ufffd" else [indexes]:
+                real = [at for at in same if not _is_generated(page, at)]
+                if real and (meaning := _meaning(page, real[0], character, is_code, programs[font])):
+                    changes |= dict.fromkeys(real, meaning)
+    if changes:
+        text = "".join(map(changes.get, range(len(text)), text))
+    return Corrected(text, [at for at in unmapped if at not in changes])
+
+
+def _unmapped(page: Handle, text: str, repertoire: str) -> list[int]:
+    """The indexes of the glyphs without Unicode.
+
+    Asking for each is slow, so the start of a word, a character's first use or a stray line end must give cause.
+    """
+    strays = text.count("\r") + text.count("\n") - 2 * text.count("\r\n")
+    starts = accumulate([len(word) + 1 for word in text.replace("\n", " ").split(" ")[:-1]], initial=0)
+    probes = chain(filter(len(text).__gt__, starts), map(text.index, repertoire))
+    if not strays and not any(map(_is_unmapped, repeat(page), probes)):
+        return []
+    return list(compress(range(len(text)), map(_is_unmapped, repeat(page), range(len(text)))))
+
+
+@lru_cache(maxsize=256)
+def _tex_encoding(font_name: str) -> Mapping[int, str]:
+    if not (match := _TEX_FONTS.match(font_name)):
+        return {}
+
+    from unabridged.parsers.pdf.glyph_names import ENCODINGS
+
+    return ENCODINGS[match.lastgroup or ""]
+
+
+def _is_foreign(character: str, encoding: Mapping[int, str]) -> bool:
+    """Whether a character is a code of the encoding, and no glyph of it."""
+    return ord(character) in encoding and character not in " \r\n" and character not in encoding.values()
+
+
+def _meaning(page: Handle, at: int, character: str, is_code: bool, program: bytes) -> str:
+    """The character for a glyph; nothing if it is not known."""
+    from unabridged.parsers.pdf import font_programs, glyph_names
+
+    font_name = _name(_font_at(page, at))
+    if not is_code and (published := glyph_names.by_private_code(character, font_name)):
+        return published
+    encoding = _tex_encoding(font_name)
+    by_code = encoding.get(ord(character), "")
+    names = font_programs.read(program).matching(_ink(page, at), ord(character)) if program else []
+    meanings = set()
+    for name in names:
+        meaning = glyph_names.by_name(name)
+        if numbered := glyph_names.NUMBERED.fullmatch(name):
+            meaning = encoding.get(int(numbered[1]), "")
+        elif len(meaning) == 1 and _is_foreign(meaning, encoding):
+            meaning = encoding[ord(meaning)]
+        meanings.add(meaning)
+    if by_code in meanings or not (any(meanings) or (is_code and names)):
+        return by_code if by_code or len(meanings) < 2 else ""
+    meaning = meanings.pop() if len(meanings) == 1 else ""
+    return meaning if len(meaning) < 2 else STAND_INS.get(meaning, "")
+
+
+def _undoubled(page: Handle, text: str) -> Iterator[tuple[int, str]]:
+    """The changes that make one letter of two that are one glyph.
+
+    Word may also give a glyph the letter of the one before it, so the font has the last word.
+    """
+    programs: dict[int, bytes] = {}
+    for match in _DOUBLED.finditer(text):
+        first, second = match.span(1)
+        if boxes.setting(page, first) != boxes.setting(page, second):
+            continue
+
+        from unabridged.parsers.pdf import font_programs, glyph_names
+
+        letter = match[1]
+        if "CambriaMath" in _name(font := _font_at(page, first)):
+            if font not in programs:
+                programs[font] = _program(font)
+            program = font_programs.read(programs[font])
+            names = program.matching(_ink(page, first))
+            letter = (len(names) == 1 and glyph_names.by_cambria_number(program.names[names[0]])) or letter
+        yield from enumerate(letter.ljust(len(match[0]), STAND_INS[""]), first)
+
+
+def _font_at(page: Handle, at: int) -> int:
+    return _font(from_address(_object(page, at))) or 0
+
+
+def _name(font: int | None) -> str:
+    return narrow_string(raw.FPDFFont_GetBaseFontName, ctypes.cast(font, raw.FPDF_FONT)) if font else ""
+
+
+def _program(address: int) -> bytes:
+    """The program of a font, if it is embedded."""
+    font, size = ctypes.cast(address, raw.FPDF_FONT), ctypes.c_size_t()
+    if raw.FPDFFont_GetIsEmbedded(font) != 1 or not raw.FPDFFont_GetFontData(font, None, 0, size):
+        return b""
+    if not 0 < size.value <= _LARGEST_FONT:
+        return b""
+    buffer = (ctypes.c_ubyte * size.value)()
+    raw.FPDFFont_GetFontData(font, buffer, size.value, size)
+    return bytes(buffer)
+
+
+def _ink(page: Handle, at: int) -> Bounds:
+    """The ink of a glyph, in ems from its origin, however it is turned or stretched."""
+    left, right, bottom, top, x, y = (ctypes.c_double() for _ in range(6))
+    m = raw.FS_MATRIX()
+    raw.FPDFText_GetCharBox(page, at, left, right, bottom, top)
+    raw.FPDFText_GetCharOrigin(page, at, x, y)
+    raw.FPDFText_GetMatrix(page, at, m)
+    scale = (m.a * m.d - m.b * m.c) * raw.FPDFText_GetFontSize(page, at) or 1
+    corners = (left.value - x.value, bottom.value - y.value), (right.value - x.value, top.value - y.value)
+    xs = [(m.d * across - m.c * up) / scale for across, up in corners]
+    ys = [(m.a * up - m.b * across) / scale for across, up in corners]
+    return min(xs), min(ys), max(xs), max(ys)
