@@ -95,8 +95,8 @@ def test_other_pictures_cost_no_run_and_raise_no_alarm(image, tmp_path, monkeypa
 
 
 def test_a_picture_that_comes_again_is_looked_at_once(monkeypatch):
-    looks, look = [], text_detection.estimate
-    monkeypatch.setattr(text_detection, "estimate", lambda image: looks.append(image.size) or look(image))
+    looks, look = [], text_detection.as_text
+    monkeypatch.setattr(text_detection, "as_text", lambda image: looks.append(image.size) or look(image))
     file = holding(chart())
     for y in (250, 300, 350):
         file.page(printed(*ROWS * 5, y=20) + draw("Scan", 50, y + 50, 300, 200))

@@ -8,6 +8,7 @@
     progress        tells a front end of each wait for a result
     quality         judges whether what came back may pass as read
     text_detection  tells text from other artwork, without an engine
+    word_shapes     finds the shapes of words for it, with the morphology of `masks`
 
 This module holds the plain values, and imports neither Pillow nor an engine.
 """
@@ -26,6 +27,8 @@ PIXELS_PER_POINT = DPI / 72
 _MOST_PIXELS = 18_000_000
 #: An engine may hold coordinates in 16 bits, and deskewing adds to a side.
 _LONGEST_SIDE = 30_000
+#: The shorter and the longer side of the smallest picture of text, in pixels.
+_LEAST_SIDES = 10, 110
 #: A page image in work takes about 200 MB, with its process.
 _MOST_WORKERS = 8
 WORKERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_WORKERS)
@@ -34,6 +37,11 @@ WORKERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") e
 def scale_for(width: float, height: float) -> float:
     """Pixels to the point for a page image of this size in points."""
     return min(PIXELS_PER_POINT, float((_MOST_PIXELS / (width * height)) ** 0.5), _LONGEST_SIDE / max(width, height))
+
+
+def has_room(width: int, height: int) -> bool:
+    """Whether a picture of so many pixels could hold a legible phrase. An icon need not be decoded."""
+    return min(width, height) >= _LEAST_SIDES[0] and max(width, height) >= _LEAST_SIDES[1]
 
 
 class Word(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageChops
 
-from unabridged.ocr import preprocess, word_shapes
+from unabridged.ocr import has_room, preprocess, word_shapes
 from unabridged.ocr.word_shapes import WordShape
 
 #: About 100 dpi, at which the strokes of small print stay apart. Images are looked at in this scale.
@@ -104,8 +104,8 @@ def _bands(crossings: Sequence[int]) -> list[tuple[int, int]]:
 
 # Whether a picture is one of text, at any resolution.
 
-#: No smaller picture holds a legible sentence, in pixels.
-_SHORTEST_SIDE, _LONGER_SIDE = 10, 110
+#: The coarsest view has a shorter and a longer side of at least this many pixels.
+_COARSEST = 10, 160
 #: A picture is looked at in at most this many pixels. A second look takes a square of this side.
 _MOST_PIXELS, _DETAIL_PIXELS = 2_200_000, 600
 #: The longer side of the copy whose tones are counted.
@@ -152,22 +152,24 @@ class _View(NamedTuple):
         return self.letters >= _SENTENCE and self.share >= _SHARE_OF_SENTENCE and self.height >= _BEST_HEIGHT
 
 
-def has_room(width: int, height: int) -> bool:
-    """Whether a picture of so many pixels could be one of text. An icon need not be decoded."""
-    return min(width, height) >= _SHORTEST_SIDE and max(width, height) >= _LONGER_SIDE
+class PictureOfText(NamedTuple):
+    """What tells how to read a picture of text."""
+
+    size: tuple[float, float]  # in points, at which its words are in body type, and so are best read
+    letters: int  # a rough count
+
+
+def as_text(image: Image.Image) -> PictureOfText | None:
+    """Judges a grey picture of any resolution. It is None for a logo, an icon, a photograph or a chart."""
+    if not (has_room(*image.size) and _has_flat_ground(image) and (view := _best_view(image))):
+        return None
+    points = _BODY_POINTS / (view.height * view.reduction)
+    return PictureOfText((image.width * points, image.height * points), view.letters)
 
 
 def page_size(image: Image.Image) -> tuple[float, float] | None:
-    """The size in points at which a grey picture's words are in body type, and so are best read.
-
-    It is None for what is no picture of text: a logo, an icon, a photograph or a chart.
-    """
-    if not has_room(*image.size) or not _has_flat_ground(image):
-        return None
-    if not (view := _best_view(image)):
-        return None
-    points = _BODY_POINTS / (view.height * view.reduction)
-    return image.width * points, image.height * points
+    """The size in points at which a picture of text is best read; None for any other picture."""
+    return text.size if (text := as_text(image)) else None
 
 
 def _has_flat_ground(image: Image.Image) -> bool:
@@ -194,7 +196,7 @@ def _upright_views(image: Image.Image) -> Iterator[_View]:
     """Views of the whole picture, each twice as fine as the last, until one shows its words clearly."""
     reduction = math.ceil(math.sqrt(image.width * image.height / _MOST_PIXELS))
     pyramid = [(image.reduce(reduction), reduction)]
-    while min((last := pyramid[-1][0]).size) >= 2 * _SHORTEST_SIDE and max(last.size) >= 3 * _LONGER_SIDE:
+    while min((last := pyramid[-1][0]).size) >= 2 * _COARSEST[0] and max(last.size) >= 2 * _COARSEST[1]:
         pyramid.append((last.reduce(2), 2 * pyramid[-1][1]))
     for level in reversed(pyramid):
         yield (view := _view(*level))
@@ -240,13 +242,20 @@ def _is_labelled_artwork(view: _View) -> bool:
     box = min(left), min(top), max(right), max(bottom)
     if area < _LEAST_DENSITY * (box[2] - box[0]) * (box[3] - box[1]) and view.share < _SHARE_OF_SCATTERED:
         return True
-    ground = image.crop(box)
-    paper, on_fill = preprocess.paper_tone(ground), 0.0
+    paper = preprocess.paper_tone(image.crop(box))
+    on_fill = sum(word.letters for word in words if _is_filled(image, word, word.top - 2, paper))
+    if on_fill >= _LEAST_ON_FILL * view.letters:
+        return False
+    ground = image.copy()
     for word in words:
-        above = image.crop((word.left, max(word.top - 2, 0), word.right, max(word.top - 1, 1)))
-        on_fill += word.letters * (abs(preprocess.paper_tone(above) - paper) > preprocess.CONTRAST // 2)
-        ground.paste(
-            paper, (word.left - box[0] - 2, word.top - box[1] - 2, word.right - box[0] + 2, word.bottom - box[1] + 2)
-        )
-    filled = sum(count for tone, count in enumerate(ground.histogram()) if abs(tone - paper) > preprocess.CONTRAST)
-    return filled > _MOST_FILL * area and on_fill < _LEAST_ON_FILL * view.letters
+        ground.paste(paper, (word.left - 2, word.top - 2, word.right + 2, word.bottom + 2))
+    # Around a few words may be the chart that they label. A margin or a desktop starts in the corner.
+    is_framed = abs(preprocess.paper_tone(image.crop((0, 0, 2, 2))) - paper) > preprocess.CONTRAST
+    tones = (ground.crop(box) if is_framed or view.letters >= _LINES else ground).histogram()
+    return sum(count for tone, count in enumerate(tones) if abs(tone - paper) > preprocess.CONTRAST) > _MOST_FILL * area
+
+
+def _is_filled(image: Image.Image, word: WordShape, y: int, paper: int) -> bool:
+    """Whether a row of pixels over or under a word has another tone than the paper."""
+    y = min(max(y, 0), image.height - 1)
+    return abs(preprocess.paper_tone(image.crop((word.left, y, word.right, y + 1))) - paper) > preprocess.CONTRAST // 2

@@ -1,7 +1,6 @@
 """Finds the shapes of words in a grey image: low, wide clusters of upright strokes.
 
-Only edges are looked at, so light type on a dark ground, shading and rules make no difference. A mask is one integer
-with a bit for each pixel, row after row, which Python shifts and combines far faster than Pillow filters an image.
+Only edges are looked at, so light type on a dark ground, shading and rules make no difference.
 """
 
 from collections import defaultdict
@@ -9,6 +8,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from PIL import Image, ImageChops
+
+from unabridged.ocr.masks import Raster
 
 #: Words are found whose small letters are this many pixels high.
 _LOWEST, _HIGHEST = 4, 20
@@ -18,11 +19,13 @@ _GAP = 8
 _UPRIGHT_RULE, _LEVEL_RULE = 28, 40
 #: A word has at least this many strokes for each length of its own height.
 _LEAST_STROKES = 1.1
+#: Its strokes start or turn this many times each. Those of hatching and of a bar code only start.
+_LEAST_BENDS = 1.15
 #: A skewed line rises by at most this share of its width.
 _STEEPEST = 0.2
 _STROKES_PER_LETTER = 1.5
-#: Empty bits after each row, so that nothing spreads from one row into the next.
-_MARGIN = 2 * _GAP
+#: Ascenders, accents and stops lie within this many pixels of their word.
+_REACH = 3
 
 
 class WordShape(NamedTuple):
@@ -47,32 +50,29 @@ class Shapes(NamedTuple):
 def find(image: Image.Image, contrast: int) -> Shapes:
     """The words whose edges are steps of more than `contrast` grey levels."""
     width, height = image.width - 1, image.height - 1
-    row = (width + _MARGIN + 7) // 8 * 8
+    raster = Raster((width, height), 2 * _GAP)
     here, right, below = (image.crop((x, y, width + x, height + y)) for x, y in ((0, 0), (1, 0), (0, 1)))
-
-    def mask(steps: Image.Image) -> int:
-        bits = steps.point([0] * (contrast + 1) + [255] * (255 - contrast), "1")
-        return int.from_bytes(bits.crop((0, 0, row, height)).tobytes())
-
-    darker, lighter = mask(ImageChops.subtract(here, right)), mask(ImageChops.subtract(right, here))
-    level = mask(ImageChops.difference(here, below))
-    upright_rules = _opened(darker, row, _UPRIGHT_RULE) | _opened(lighter, row, _UPRIGHT_RULE)
-    rules = _grown(upright_rules, 1, 1) | _grown(_opened(level, 1, _LEVEL_RULE), row, 1)
+    steps = ImageChops.subtract(here, right), ImageChops.subtract(right, here), ImageChops.difference(here, below)
+    darker, lighter, level = (raster.where(each, contrast + 1) for each in steps)
+    upright_rules = raster.opened(darker, 1, _UPRIGHT_RULE) | raster.opened(lighter, 1, _UPRIGHT_RULE)
+    rules = raster.grown(upright_rules, 1, 0) | raster.grown(raster.opened(level, _LEVEL_RULE, 1), 0, 1)
     upright = (darker | lighter) & ~rules
     edges = upright | level & ~rules
-    joined = _opened(_shrunk(_spread(upright, 1, _GAP), 1, _GAP), 1, _GAP)
-    strokes = f"{darker & upright & ~(darker >> 1):0{row * height}b}"
-    words, inside = [], bytearray(b"0") * (row * height)
-    for runs in _components(f"{joined:0{row * height}b}0", row):
-        if word := _word(runs, strokes, row):
+    joined = raster.opened(raster.closed(upright, _GAP, 1), _GAP, 1)
+    sides = darker & upright & ~(darker >> 1)
+    strokes, bends = raster.digits(sides), raster.digits(sides & ~(sides >> raster.row))
+    words, inside = [], bytearray(b"0") * len(strokes)
+    for runs in _components(raster.digits(joined), raster.row):
+        if word := _word(runs, strokes, bends, raster.row):
             words.append(word)
             for start, end in runs:
                 inside[start:end] = b"1" * (end - start)
-    in_words = edges & _grown(_grown(int(inside, 2), 1, 3), row, 3)
+    in_words = edges & raster.grown(int(inside, 2), _REACH, _REACH)
     return Shapes(words, in_words.bit_count() / max(edges.bit_count(), 1), edges.bit_count())
 
 
-def _word(runs: list[tuple[int, int]], strokes: str, row: int) -> WordShape | None:
+def _word(runs: list[tuple[int, int]], strokes: str, bends: str, row: int) -> WordShape | None:
+    """The word that a component is. `strokes` has one side of each stroke, and `bends` where those start or turn."""
     top, bottom = runs[0][0] // row, runs[-1][0] // row + 1
     if bottom - top < _LOWEST:
         return None
@@ -83,6 +83,8 @@ def _word(runs: list[tuple[int, int]], strokes: str, row: int) -> WordShape | No
         return None
     crossed = sum(strokes.count("1", start, end) for start, end in runs) / height
     if crossed < _LEAST_STROKES * width / height:
+        return None
+    if sum(bends.count("1", start, end) for start, end in runs) < _LEAST_BENDS * crossed:
         return None
     return WordShape(left, top, right, bottom, height, crossed / _STROKES_PER_LETTER)
 
@@ -113,31 +115,3 @@ def _components(bits: str, row: int) -> Iterable[list[tuple[int, int]]]:
     for at, run in enumerate(runs):
         found[root(at)].append(run)
     return found.values()
-
-
-# Morphology along one axis: `step` is 1 for rows, and the length of a row for columns.
-
-
-def _spread(mask: int, step: int, length: int) -> int:
-    """Dilation by a line of `length` pixels."""
-    while length > 1:
-        mask |= mask << (length // 2 * step)
-        length -= length // 2
-    return mask
-
-
-def _shrunk(mask: int, step: int, length: int) -> int:
-    """Erosion by the same line."""
-    while length > 1:
-        mask &= mask >> (length // 2 * step)
-        length -= length // 2
-    return mask
-
-
-def _opened(mask: int, step: int, length: int) -> int:
-    """The runs that have at least this length."""
-    return _spread(_shrunk(mask, step, length), step, length)
-
-
-def _grown(mask: int, step: int, reach: int) -> int:
-    return _spread(mask, step, 2 * reach + 1) >> (reach * step)

@@ -3,7 +3,7 @@
 import ctypes
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.errors import DamagedError
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 #: Colours of paper. The second is one that no ink is likely to have.
 WHITE, GREEN = 0xFFFFFFFF, 0xFF5A8C3B
+_PALE = 0xFFC0C0C0
+#: A hundredth of a pixel.
+_INSET = 0.01
 _BYTES_PER_PIXEL = {raw.FPDFBitmap_Gray: 1, raw.FPDFBitmap_BGR: 3, raw.FPDFBitmap_BGRx: 4, raw.FPDFBitmap_BGRA: 4}
 _PNG_COLOUR_TYPES = {1: 0, 3: 2, 4: 6}
 
@@ -51,9 +54,33 @@ def of_artwork(page: Page, box: Rectangle, scale: float) -> Pixels:
 
 
 def grey(page: Page, box: Rectangle, scale: float, *, with_text: bool) -> "Image":
+    return _grey(page, box, scale, () if with_text else page.text_handles, WHITE)
+
+
+def of_pictures(page: Page, positions: Collection[int], box: Rectangle, scale: float) -> "Image":
+    """Some of the page's images alone, in grey. Where they are transparent, both black and white show."""
+    kinds = raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_SHADING
+    others = [handle for kind in kinds for handle, _ in page.objects[kind]]
+    others += [handle for at, (handle, _) in enumerate(page.objects[raw.FPDF_PAGEOBJ_IMAGE]) if at not in positions]
+    return _grey(page, box, scale, others, _PALE)
+
+
+def _grey(page: Page, box: Rectangle, scale: float, without: Sequence[Handle], paper: int) -> "Image":
+    """Renders a box from its very corner, so that a picture gives the same pixels wherever it lies."""
     from PIL import Image
 
-    width, _, rows = _rendered(page, box, scale, raw.FPDFBitmap_Gray, with_text)
+    left, top, right, bottom = (side * scale for side in box)
+    bitmap, _ = _bitmap(page, (0, 0, round(right - left), round(bottom - top)), 1, raw.FPDFBitmap_Gray, paper)
+    clip = raw.FS_RECTF(0, 0, raw.FPDFBitmap_GetWidth(bitmap), raw.FPDFBitmap_GetHeight(bitmap))
+    # pdfium rounds an image's box outwards, so a side must not lie on the edge of a pixel.
+    across, down = (
+        (pixels - 2 * _INSET) / max(points, _INSET)
+        for pixels, points in ((clip.right, box[2] - box[0]), (clip.bottom, box[3] - box[1]))
+    )
+    matrix = raw.FS_MATRIX(across, 0, 0, down, _INSET - box[0] * across, _INSET - box[1] * down)
+    with left_out(without):
+        raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page.handle, matrix, clip, 0)
+    width, _, rows = taken(bitmap)
     return Image.frombytes("L", (width, len(rows)), b"".join(rows))
 
 
@@ -72,15 +99,17 @@ def _rendered(page: Page, box: Rectangle, scale: float, layout: int, with_text: 
     return taken(bitmap)
 
 
-def _bitmap(page: Page, box: Rectangle, scale: float, layout: int) -> tuple[Handle, tuple[int, int, int, int]]:
-    """A white bitmap for `box`, and the left, top, width and height of the page on it."""
+def _bitmap(
+    page: Page, box: Rectangle, scale: float, layout: int, paper: int = WHITE
+) -> tuple[Handle, tuple[int, int, int, int]]:
+    """A blank bitmap for `box`, and the left, top, width and height of the page on it."""
     left, top, right, bottom = (round(side * scale) for side in box)
     width, height = max(right - left, 1), max(bottom - top, 1)
     page.limits.check("pixels", width * height, "the number of pixels to be drawn")
     for handle, _ in page.objects[raw.FPDF_PAGEOBJ_IMAGE]:
         _check_picture(page, handle)
     bitmap = raw.FPDFBitmap_CreateEx(width, height, layout, None, 0)
-    raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, WHITE)
+    raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, paper)
     return bitmap, (-left, -top, round(page.width * scale), round(page.height * scale))
 
 

@@ -36,6 +36,8 @@ _TIP = 0.5
 _TRANSLUCENT = 128
 #: A page is a scan when pictures cover this share of it, and that share of its text lies unseen on or under them.
 _SCAN_SHARE, _LAYER_SHARE = 0.5, 0.8
+#: Painted text is that layer only under pictures of this share. A smaller one may have been pasted over it.
+_WHOLE_SHARE = 0.9
 #: A picture that is stored in fewer bytes is plain enough to be white paper. Text is dark below that level.
 _PHOTOGRAPH_BYTES, _DARK = 32_768, 128
 #: Past this many pairs of colours, or this many layers, it is quicker to draw the page.
@@ -209,11 +211,12 @@ class _Search:
         if not pictures:
             return set()
         scan = shapes.enclosing(pictures)
-        layer = under_pictures.keys() | {at for at in self.unpainted if shapes.holds_centre(scan, self._inks[at])}
+        share = sum(self._page.share(self._page.shown(*box)) for box in pictures)
+        layer = {at for at in self.unpainted if shapes.holds_centre(scan, self._inks[at])}
+        layer |= under_pictures.keys() if share >= _WHOLE_SHARE else set()
         lengths = [max(right - left, top - bottom) for left, bottom, right, top in self._inks]
-        is_large = sum(self._page.share(self._page.shown(*box)) for box in pictures) >= _SCAN_SHARE
         is_most = sum(lengths[at] for at in layer) >= _LAYER_SHARE * sum(lengths)
-        return layer | self.unpainted if is_large and is_most else set()
+        return layer | self.unpainted if share >= _SCAN_SHARE and is_most else set()
 
     def faint(self) -> set[int]:
         """The text that has the colour of the paper or of a shape under it, unless it plainly lies on another."""

@@ -1,21 +1,19 @@
-"""Finds text that a page shows but does not store: a scan, letters drawn as outlines, or a picture of text.
+"""Finds text that a page shows but does not store: a scan, or letters drawn as outlines.
 
 The page's objects settle most cases, and only the rest are rendered.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from unabridged.errors import DamagedError
 from unabridged.layout.geometry import TextLayer
 from unabridged.model import Rectangle
-from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.boxes import draw_mode
 from unabridged.parsers.pdf.feed import inflates, is_worth_checking
 from unabridged.parsers.pdf.library import raw, read_bytes
 from unabridged.parsers.pdf.page import Page
-from unabridged.parsers.pdf.shapes import holds_centre
 
 if TYPE_CHECKING:
     from unabridged.ocr.text_detection import TextEstimate
@@ -26,11 +24,9 @@ _SCAN = "scanned page", "the page is a picture, and its words are not stored as 
 _OUTLINES = "page of outlines", "its words are drawn as shapes, not stored as text"
 
 #: A page with this many characters has been read, whatever lies behind them: no stamp or header is as long.
-_FULL_PAGE_CHARACTERS = 600
+FULL_PAGE_CHARACTERS = 600
 #: Pictures that cover this share of a page may be a scan of it.
 _SCAN_SHARE = 0.5
-#: A picture that covers less of the page is not looked at for text.
-_LARGE_SHARE = 0.06
 #: The share of the page, along each edge, where headers, footers and stamps stand, and the largest type of those.
 _MARGIN_SHARE = 0.12
 _STAMP_POINTS = 16
@@ -38,7 +34,7 @@ _STAMP_POINTS = 16
 _SEGMENTS_PER_LETTER = 8
 #: Text counts when it has this many letters, and this many times the characters that were read.
 _LEAST_LETTERS_ALONE, _LEAST_LETTERS_BESIDE_TEXT = 8, 64
-_TIMES_THE_TEXT = 2
+TIMES_THE_TEXT = 2
 #: What has such a caption is an illustration, though it may have words in it.
 _CAPTION = re.compile(r"(?:(?:fig|abb|chart|gra[fp]|diagram|map|plate|photo|рис)\w*|[图図圖])\.? ?\d", re.IGNORECASE)
 #: A larger page is looked at as if it were A4.
@@ -53,7 +49,7 @@ def unread_text(page: Page, layers: Sequence[TextLayer], *, checks_streams: bool
     read = 0
     lines = [(layer, line) for layer in layers for line in layer.lines]
     for _, line in lines:
-        if (read := read + len(line.text)) >= _FULL_PAGE_CHARACTERS:
+        if (read := read + len(line.text)) >= FULL_PAGE_CHARACTERS:
             return None
     has_body = not all(_is_stamp(page, layer.shown(line.box), line.size) for layer, line in lines)
     covered = _covered(page)
@@ -61,7 +57,7 @@ def unread_text(page: Page, layers: Sequence[TextLayer], *, checks_streams: bool
         return _SCAN
     if any(_CAPTION.match(" ".join(line.words[:2])) for _, line in lines):
         return None
-    enough = max(_LEAST_LETTERS_BESIDE_TEXT if has_body else _LEAST_LETTERS_ALONE, _TIMES_THE_TEXT * read)
+    enough = max(_LEAST_LETTERS_BESIDE_TEXT if has_body else _LEAST_LETTERS_ALONE, TIMES_THE_TEXT * read)
     may_be_scan = covered >= _SCAN_SHARE or (covered > 0 and not has_body)
     may_be_outlines = _filled_segments(page) >= _SEGMENTS_PER_LETTER * enough
     if not (may_be_scan or may_be_outlines) or _estimate(page, (0, 0, page.width, page.height)).letters < enough:
@@ -69,36 +65,6 @@ def unread_text(page: Page, layers: Sequence[TextLayer], *, checks_streams: bool
             raise DamagedError("a picture that may be a scan can't be unpacked")
         return None
     return _OUTLINES if may_be_outlines and covered < _SCAN_SHARE else _SCAN
-
-
-def pictures_of_text(
-    pdf: Pdf, page: Page, layers: Sequence[TextLayer], known: "dict[bytes, TextEstimate]"
-) -> Iterator[Rectangle]:
-    """The boxes of the large pictures that are mostly text, and have no stored text over them.
-
-    `known` keeps the estimate for each, as a background or a letterhead comes again on every page.
-    """
-    if _covered(page) < _LARGE_SHARE:
-        return
-
-    from unabridged.readers.pdf import pictures
-
-    done: list[Rectangle] = []
-    boxes = [figure.locator for figure in pictures.figures(pdf, page) if isinstance(figure.locator, tuple)]
-    for box in sorted(boxes, key=page.share, reverse=True):
-        box = max(box[0], 0), max(box[1], 0), min(box[2], page.width), min(box[3], page.height)
-        if page.share(box) < _LARGE_SHARE or any(holds_centre(other, box) for other in done):
-            continue
-        read = sum(
-            len(line.text) for layer in layers for line in layer.lines if holds_centre(box, layer.shown(line.box))
-        )
-        if read >= _FULL_PAGE_CHARACTERS:
-            continue
-        if (key := _identity(page, box)) not in known:
-            known[key] = _estimate(page, box)
-        if known[key].is_text and known[key].letters > _TIMES_THE_TEXT * read:
-            done.append(box)
-            yield box
 
 
 def is_artwork(page: Page) -> bool:
@@ -118,19 +84,6 @@ def _estimate(page: Page, box: Rectangle) -> "TextEstimate":
 def _has_corrupt_picture(page: Page) -> bool:
     streams = (read_bytes(raw.FPDFImageObj_GetImageDataRaw, image) for image, _ in page.objects[raw.FPDF_PAGEOBJ_IMAGE])
     return any(inflates(data) is False for data in filter(is_worth_checking, streams))
-
-
-def _identity(page: Page, box: Rectangle) -> bytes:
-    """A digest of the stored bytes of the images in the box, and of their places in it."""
-    from hashlib import sha256
-
-    digest = sha256(f"{box[2] - box[0]:.0f} {box[3] - box[1]:.0f} {page.width:.0f} {page.height:.0f}".encode())
-    for handle, forms in page.objects[raw.FPDF_PAGEOBJ_IMAGE]:
-        left, top, right, bottom = page.box_of(handle, forms)
-        if left < box[2] and box[0] < right and top < box[3] and box[1] < bottom:
-            digest.update(f"{left - box[0]:.0f} {top - box[1]:.0f} {right - left:.0f} {bottom - top:.0f}".encode())
-            digest.update(read_bytes(raw.FPDFImageObj_GetImageDataRaw, handle))
-    return digest.digest()
 
 
 def _covered(page: Page) -> float:

@@ -22,7 +22,9 @@ _RENDER_SCALE = 2
 _MOST_PIXELS = 4000
 
 
-class _Piece(NamedTuple):
+class Piece(NamedTuple):
+    """An image that is a picture, or a part of one."""
+
     position: int  # among the page's images
     box: Rectangle
     size: int
@@ -30,17 +32,21 @@ class _Piece(NamedTuple):
 
 def figures(pdf: Pdf, page: Page) -> list[Figure]:
     """The figures of a page. One without images gives a single figure, of all that it draws."""
-    images = page.objects[raw.FPDF_PAGEOBJ_IMAGE]
-    if not images:
+    if not (found := groups(page)):
         return [_rendered(pdf, page, (0, 0, page.width, page.height), 0)]
+    return [_figure(pdf, page, group) for group in _fewer(found, page)]
+
+
+def groups(page: Page) -> list[list[Piece]]:
+    """The images of each of a page's pictures."""
     pieces = [
-        _Piece(position, page.box_of(handle, forms), raw.FPDFImageObj_GetImageDataRaw(handle, None, 0))
-        for position, (handle, forms) in enumerate(images)
+        Piece(position, page.box_of(handle, forms), raw.FPDFImageObj_GetImageDataRaw(handle, None, 0))
+        for position, (handle, forms) in enumerate(page.objects[raw.FPDF_PAGEOBJ_IMAGE])
     ]
-    return [_figure(pdf, page, group) for group in _fewer(_joined(pieces), page)]
+    return _joined(pieces) if pieces else []
 
 
-def _joined(pieces: Sequence[_Piece]) -> list[list[_Piece]]:
+def _joined(pieces: Sequence[Piece]) -> list[list[Piece]]:
     """Groups the pieces of each picture. Printer drivers and scanners draw one as strips or tiles, in succession."""
     groups = [[pieces[0]]]
     box = pieces[0].box
@@ -60,7 +66,7 @@ def _abut(one: Rectangle, other: Rectangle) -> bool:
     return abs(max(across, down)) <= _SEAM_POINTS
 
 
-def _fewer(groups: list[list[_Piece]], page: Page) -> list[list[_Piece]]:
+def _fewer(groups: list[list[Piece]], page: Page) -> list[list[Piece]]:
     if len(groups) <= _MOST_FIGURES:
         return groups
     by_area = sorted(groups, key=lambda group: -sum(page.share(piece.box) for piece in group))
@@ -68,7 +74,7 @@ def _fewer(groups: list[list[_Piece]], page: Page) -> list[list[_Piece]]:
     return [*sorted(by_area[:kept]), [piece for group in by_area[kept:] for piece in group]]
 
 
-def _figure(pdf: Pdf, page: Page, group: Sequence[_Piece]) -> Figure:
+def _figure(pdf: Pdf, page: Page, group: Sequence[Piece]) -> Figure:
     if len(group) > 1:
         return _rendered(pdf, page, union([piece.box for piece in group]), sum(piece.size for piece in group))
     position, box, size = group[0]

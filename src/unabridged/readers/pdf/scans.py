@@ -1,10 +1,10 @@
 """Completes a page with what only OCR can read: a scan, outlines, unmapped glyphs, or pictures of text."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,8 +14,10 @@ from unabridged.layout.geometry import Line, TextLayer
 from unabridged.model import Block, Gap, Notice, Omission, OmissionCode, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
 from unabridged.ocr import WORKERS, OcrResult, Outcome, scale_for
+from unabridged.ocr.progress import Progress
 from unabridged.ocr.scheduler import Scheduler
 from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.library import raw
 from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf import drawn_text
 from unabridged.readers.pdf.glyphs import UNKNOWN
@@ -25,7 +27,7 @@ from unabridged.source import Source
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from unabridged.ocr.text_detection import TextEstimate
+    from unabridged.readers.pdf.text_pictures import TextPicture, TextPictures
 
 _REPLACED = "on some pages, what OCR read stands in place of the file's own text"
 _LOOK = "look at the page"
@@ -37,6 +39,11 @@ class _OcrArea(NamedTuple):
     unit: Unit
     #: Whether it is drawn with the page's own text, which then gives way to OCR's.
     replaces: bool = False
+    picture: "TextPicture | None" = None
+
+    def key(self, index: int) -> Hashable:
+        """What names its OCR, on the page of this index. A picture that comes again is read once."""
+        return self.picture.identity if self.picture else (index, self.box)
 
 
 class Scans:
@@ -49,18 +56,18 @@ class Scans:
         self._planned: dict[int, Sequence[_OcrArea]] = {}
         #: The pages that can't be drawn within the limits.
         self._refused: dict[int, LimitError] = {}
-        self._estimates: dict[bytes, TextEstimate] = {}
 
     def start(self, page: Page, content: PageContent) -> None:
         """Set OCR going on the page, if it needs any, and then on those that follow."""
-        if self._mode != "off" and self._start(self._pdf, page, content):
+        if self._mode != "off" and self._start(page, content):
             for ahead in range(page.index + 1, min(page.index + WORKERS + 1, self._pdf.page_count)):
                 self._look_ahead(ahead)
 
     def readings(self, index: int) -> list[OcrResult]:
         """Waits for a page's OCR results. Call it without pdfium's lock, which every other PDF in the process needs."""
         areas = self._planned.get(index, ())
-        return [self._source.shared(Scheduler).result((index, area.box)) for area in areas]
+        progress = Progress(index, self._pdf.page_count)
+        return [self._source.shared(Scheduler).result(area.key(index), progress) for area in areas]
 
     def complete(self, page: Page, content: PageContent, readings: Sequence[OcrResult]) -> PageContent:
         """The page's content with what OCR read, or with the gaps for what it did not."""
@@ -78,32 +85,38 @@ class Scans:
             content = (_replaced if area.replaces else _added)(content, area, reading, page)
         return content
 
-    def _start(self, pdf: Pdf, page: Page, content: PageContent) -> bool:
+    def _start(self, page: Page, content: PageContent) -> bool:
         """Starts OCR on what the page needs it for, and tells whether there is any such thing."""
         try:
             if page.index not in self._planned:
-                self._planned[page.index] = self._areas(pdf, page, content)
+                self._planned[page.index] = self._areas(page, content)
             for area in self._planned[page.index]:
-                self._source.shared(Scheduler).start((page.index, area.box), partial(_draw, page, area))
+                self._source.shared(Scheduler).start(area.key(page.index), partial(_draw, page, area))
         except LimitError as error:
             self._planned[page.index], self._refused[page.index] = (), error.with_traceback(None)
         return bool(self._planned[page.index])
 
-    def _areas(self, pdf: Pdf, page: Page, content: PageContent) -> Sequence[_OcrArea]:
+    def _areas(self, page: Page, content: PageContent) -> Sequence[_OcrArea]:
         whole = (0, 0, page.width, page.height)
         if self._mode == "force" or any(_is_gap(remark, Unit.PAGES) for remark in content.remarks):
             return [_OcrArea(whole, "page", Unit.PAGES, replaces=True)]
         if lost := drawn_text.unread_text(page, content.layers):
             return [_OcrArea(whole, lost[0], Unit.PAGES)]
-        boxes = drawn_text.pictures_of_text(pdf, page, content.layers, self._estimates)
-        return tuple(_OcrArea(box, "picture of text", Unit.ITEMS) for box in boxes)
+        found = self._pictures.on(page, content.layers) if page.objects[raw.FPDF_PAGEOBJ_IMAGE] else ()
+        return tuple(_OcrArea(picture.box, "picture of text", Unit.ITEMS, picture=picture) for picture in found)
+
+    @cached_property
+    def _pictures(self) -> "TextPictures":
+        from unabridged.readers.pdf.text_pictures import TextPictures
+
+        return TextPictures()
 
     def _look_ahead(self, index: int) -> None:
         """Starts OCR on a later page. If that is damaged, it says so in its own turn."""
         if index not in self._planned:
             pdf = self._source.shared(_second_opening)
             with suppress(DamagedError), pdf.page(index) as page:
-                self._start(pdf, page, read_layers(pdf, page))
+                self._start(page, read_layers(pdf, page))
 
 
 def _second_opening(source: Source) -> Pdf:
@@ -114,8 +127,20 @@ def _second_opening(source: Source) -> Pdf:
 def _draw(page: Page, area: _OcrArea) -> tuple["Image", Rectangle]:
     from unabridged.parsers.pdf import pixels
 
-    left, top, right, bottom = area.box
-    return pixels.grey(page, area.box, scale_for(right - left, bottom - top), with_text=area.replaces), area.box
+    width, height = area.picture.size if area.picture else area.box[2:]
+    scale = scale_for(width, height) * width / (area.box[2] - area.box[0])
+    return pixels.grey(page, area.box, scale, with_text=area.replaces), (0, 0, width, height)
+
+
+def _layer_in(box: Rectangle, reading: OcrResult) -> TextLayer:
+    """The layer of a page image that was drawn from this box of the page, at whatever size."""
+    layer, zoom = layer_of(reading), (box[2] - box[0]) / reading.box[2]
+
+    def shown(inner: Rectangle) -> Rectangle:
+        left, top, right, bottom = (side * zoom for side in layer.shown(inner))
+        return box[0] + left, box[1] + top, box[0] + right, box[1] + bottom
+
+    return layer._replace(shown=shown)
 
 
 def _unread(page: Page, content: PageContent) -> list[Block]:
@@ -136,9 +161,11 @@ def _undrawn(error: LimitError, content: PageContent) -> Gap:
 
 
 def _added(content: PageContent, area: _OcrArea, reading: OcrResult, page: Page) -> PageContent:
-
     remarks = content.remarks + remarks_on(reading, area.subject, area.unit)
-    if reading.outcome is Outcome.READ and (layer := _without_doubles(layer_of(reading), content.layers)).lines:
+    if (
+        reading.outcome is Outcome.READ
+        and (layer := _without_doubles(_layer_in(area.box, reading), content.layers)).lines
+    ):
         native = [own for own in content.layers if own.lines]
         return PageContent([layer, *native] if area.unit is Unit.PAGES else [*native, layer], remarks)
     if reading.outcome is not Outcome.UNREAD and content.has_text:

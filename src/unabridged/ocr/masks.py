@@ -1,0 +1,61 @@
+"""Binary morphology on masks that are integers, with a bit for each pixel, row after row.
+
+Python shifts and combines such a mask far faster than Pillow filters an image.
+"""
+
+from functools import lru_cache
+
+from PIL import Image
+
+
+@lru_cache(maxsize=64)
+def _table(lowest: int, highest: int) -> list[int]:
+    return [255 * (lowest <= tone <= highest) for tone in range(256)]
+
+
+class Raster:
+    """The layout of the masks of one image. Shapes may be closed or grown by up to `margin` pixels."""
+
+    def __init__(self, size: tuple[int, int], margin: int) -> None:
+        self.width, self.height = size
+        #: The bits of a row, whose last are empty, so that nothing spreads from one row into the next.
+        self.row = (self.width + margin + 7) // 8 * 8
+
+    def where(self, image: Image.Image, lowest: int, highest: int = 255) -> int:
+        """The mask of the pixels whose tones lie in this range."""
+        bits = image.point(_table(lowest, highest), "1")
+        return int.from_bytes(bits.crop((0, 0, self.row, self.height)).tobytes())
+
+    def image(self, mask: int) -> Image.Image:
+        count = self.row * self.height
+        bits = Image.frombytes("1", (self.row, self.height), (mask & (1 << count) - 1).to_bytes(count // 8))
+        return bits.crop((0, 0, self.width, self.height))
+
+    def digits(self, mask: int) -> str:
+        """The mask as a string of ones and noughts, for searching."""
+        return f"{mask:0{self.row * self.height}b}"
+
+    def opened(self, mask: int, width: int, height: int) -> int:
+        """The parts in which a rectangle of this size fits."""
+        return self._spread(self._shrunk(mask, width, height), width, height)
+
+    def closed(self, mask: int, width: int, height: int) -> int:
+        """The mask, with the gaps in which no rectangle of this size fits."""
+        return self._shrunk(self._spread(mask, width, height), width, height)
+
+    def grown(self, mask: int, across: int, down: int) -> int:
+        return self._spread(mask, 2 * across + 1, 2 * down + 1) >> (down * self.row + across)
+
+    def _spread(self, mask: int, width: int, height: int) -> int:
+        for step, length in (1, width), (self.row, height):
+            while length > 1:
+                mask |= mask << (length // 2 * step)
+                length -= length // 2
+        return mask
+
+    def _shrunk(self, mask: int, width: int, height: int) -> int:
+        for step, length in (1, width), (self.row, height):
+            while length > 1:
+                mask &= mask >> (length // 2 * step)
+                length -= length // 2
+        return mask
