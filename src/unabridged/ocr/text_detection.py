@@ -122,6 +122,8 @@ _PHRASE, _SENTENCE, _PARAGRAPH = 20, 40, 350
 _SHARE_OF_PHRASE, _SHARE_OF_SENTENCE, _SHARE_OF_PARAGRAPH = 0.97, 0.75, 0.55
 #: A part of a picture must have this many letters, and this share of its edges in them.
 _LINES, _SHARE_OF_LINES = 100, 0.85
+#: So must all of one with fewer letters than this, which a logo with its tagline may have.
+_TAGLINE = 75
 #: The smallest letter that can be read has about this many pixels of edge.
 _EDGES_PER_LETTER = 8
 #: A phrase in higher letters than these, in pixels, is a name or a slogan.
@@ -229,7 +231,8 @@ def _is_text(view: _View) -> bool:
     if view.letters >= _PARAGRAPH:
         return view.share >= _SHARE_OF_PARAGRAPH
     if view.letters >= _SENTENCE:
-        return view.share >= _SHARE_OF_SENTENCE and not _is_labelled_artwork(view)
+        least = _SHARE_OF_SENTENCE if view.letters >= _TAGLINE else _SHARE_OF_LINES
+        return view.share >= least and not _is_labelled_artwork(view)
     is_small = view.height * view.reduction <= _HIGHEST_PHRASE
     return view.letters >= _PHRASE and view.share >= _SHARE_OF_PHRASE and is_small and not _is_labelled_artwork(view)
 
