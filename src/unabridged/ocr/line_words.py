@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
@@ -15,8 +16,12 @@ from unabridged.ocr import Row, Word
 
 #: These are shares of the height of a line's ink. A wider gap parts two words, though the model read no space.
 _WIDEST_GAP = 0.8
+#: A typewriter's letters stand this far apart, and a space adds at least as much to the usual gap.
+_LOOSEST = _NARROWEST_SPACE = 0.2
 #: A mark that is this high may be a letter, and is unread if the model put none within this reach of it.
 _LEAST_LETTER, _REACH = 0.45, 0.6
+#: In a gap as wide as a space, the model need give one only these odds.
+_ODDS_IN_WIDE_GAP = 0.001
 #: How far above the baseline the ink goes, as a share of the height from descenders to ascenders.
 _ASCENDERS, _SMALL_LETTERS = 0.77, 0.53
 _SMALL = frozenset("acegmnopqrsuvwxyz.,:;")
@@ -26,11 +31,13 @@ _UNREAD = "\N{REPLACEMENT CHARACTER}"
 
 
 class Letter(NamedTuple):
-    """A character or a space that a model read, somewhere near the column `x`."""
+    """A character that a model read, somewhere near the column `x`."""
 
     text: str
     x: float
     confidence: float
+    #: How likely the model finds a space before it, from 0 to 1.
+    space: float = 0
 
 
 def row_of(letters: Sequence[Letter], line: NDArray[np.uint8], matrix: NDArray[np.float64]) -> Row | None:
@@ -73,7 +80,7 @@ def _marks(line: NDArray[np.uint8]) -> list[Rectangle]:
 
 def _unread(letters: Sequence[Letter], marks: Sequence[Rectangle], height: float) -> Iterator[Letter]:
     """A stand-in for each letter that the model passed over, as it does with those of a script that it lacks."""
-    places = np.array([-math.inf, *(letter.x for letter in letters if not letter.text.isspace()), math.inf])
+    places = np.array([-math.inf, *(letter.x for letter in letters), math.inf])
     for left, top, right, bottom in marks:
         is_letter = bottom - top >= _LEAST_LETTER * height
         if is_letter and places[places.searchsorted(left - _REACH * height)] > right + _REACH * height:
@@ -84,21 +91,32 @@ def _words(
     letters: Sequence[Letter], inked: NDArray[np.bool], height: float
 ) -> Iterator[tuple[list[Letter], int, int]]:
     """The letters of each word, and the columns between which its ink lies."""
-    printed = [(at, letter) for at, letter in enumerate(letters) if not letter.text.isspace()]
-    gaps = np.flatnonzero(np.diff(inked, prepend=True, append=True)).reshape(-1, 2)
-    gaps = gaps[(gaps[:, 0] > 0) & (gaps[:, 1] < len(inked))]
-    word, left = [letter for _, letter in printed[:1]], 0
-    for (at, before), (next_at, letter) in pairwise(printed):
-        middles = gaps.mean(axis=1)
-        between = gaps[(before.x <= middles) & (middles <= letter.x)].tolist()
-        middle = round((before.x + letter.x) / 2)
-        start, end = max(between, key=lambda gap: gap[1] - gap[0], default=(middle, middle))
-        if next_at > at + 1 or end - start > _WIDEST_GAP * height:
+    gaps = list(_gaps(letters, inked))
+    usual = median([end - start for start, end in gaps] or [0])
+    word, left = list(letters[:1]), 0
+    for letter, (start, end) in zip(letters[1:], gaps, strict=True):
+        if _is_space(letter.space, (end - start) / height, usual / height):
             yield word, left, start
             word, left = [], end
         word.append(letter)
     if word:
         yield word, left, len(inked)
+
+
+def _gaps(letters: Sequence[Letter], inked: NDArray[np.bool]) -> Iterator[tuple[int, int]]:
+    """The widest run of bare columns between each letter and the next."""
+    bare = np.flatnonzero(np.diff(inked, prepend=True, append=True)).reshape(-1, 2)
+    bare = bare[(bare[:, 0] > 0) & (bare[:, 1] < len(inked))]
+    firsts = bare.mean(axis=1).searchsorted([letter.x for letter in letters])
+    for (before, letter), (first, last) in zip(pairwise(letters), pairwise(firsts), strict=True):
+        middle = round((before.x + letter.x) / 2)
+        yield max(map(tuple, bare[first:last].tolist()), key=lambda gap: gap[1] - gap[0], default=(middle, middle))
+
+
+def _is_space(odds: float, gap: float, usual_gap: float) -> bool:
+    """Whether two letters belong to two words. The model alone would miss a space in seven among figures."""
+    is_wide = gap - min(usual_gap, _LOOSEST) >= _NARROWEST_SPACE
+    return odds > (_ODDS_IN_WIDE_GAP if is_wide else 0.5) or gap > _WIDEST_GAP
 
 
 def _measures(text: str, marks: Sequence[Rectangle], box_height: int) -> tuple[float, float]:

@@ -92,16 +92,19 @@ class Models:
     def _letters(self, line: NDArray[np.uint8]) -> Iterator[Letter]:
         """The likeliest class of each frame. As CTC has it, class 0 is no letter, and a run of one class is one."""
         line = np.pad(line, ((0, 0), (0, _FRAME + -line.shape[1] % _FRAME)), constant_values=np.median(line))
-        classes, odds = [], []
+        classes, odds, spaces = [], [], []
         for columns, kept in _windows(line.shape[1], _PIECE):
             frames = self._run(self._recognition, line[:, columns])[kept.start // _FRAME : kept.stop // _FRAME]
             classes += frames.argmax(axis=1).tolist()
             odds += frames.max(axis=1).tolist()
-        alphabet, start = _alphabet(self._recognition), 0
+            spaces += frames[:, -1].tolist()
+        alphabet = _alphabet(self._recognition)
+        start = after_letter = 0
         for number, run in groupby(classes):
             end = start + len(list(run))
-            if number:
-                yield Letter(alphabet[number], (start + end) / 2 * _FRAME, max(odds[start:end]))
+            if text := alphabet[number].strip():
+                yield Letter(text, (start + end) / 2 * _FRAME, max(odds[start:end]), max(spaces[after_letter:end]))
+                after_letter = end
             start = end
 
     def _run(self, session: Any, grey: NDArray[np.uint8]) -> Any:
