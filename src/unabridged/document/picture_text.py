@@ -303,7 +303,9 @@ def _placed(blocks: Sequence[Block], picture: _Picture) -> list[Block]:
     """A picture's blocks, with its figure's role and locator. Its headings start no sections of the document."""
     placed = [_as_paragraph(block) if isinstance(block, Heading) else block for block in blocks]
     for block in descend(placed):
-        block.role, block.locator = picture.figure.role, picture.figure.locator
+        block.locator = picture.figure.locator
+        if block.role not in (Role.HIDDEN, Role.NOTE):
+            block.role = picture.figure.role
         if picture.is_hidden and isinstance(block, Text):
             block.spans = [*block.spans, Span(0, len(block.text), Mark.HIDDEN)]
     return placed

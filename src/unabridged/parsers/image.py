@@ -50,6 +50,12 @@ class ImageFile:
         self.fault = ""
         self.page_count = self._count_pages() if self._image.format in _PAGED else 1
 
+    @property
+    def is_size_guessed(self) -> bool:
+        """Whether the file's resolution can't be believed, for the page that was decoded last."""
+        stated = self._stated_resolution()
+        return not (max(stated) > _LEAST_TRUE_DPI and all(_SCREEN_DPI / 2 <= dpi <= _MOST_TRUE_DPI for dpi in stated))
+
     def grey(self, index: int, crop: Crop | None = None) -> tuple[Image.Image, tuple[float, float]]:
         """A page as it is shown, and its size in points. A crop is of the pixels as they are stored."""
         with self._lock, self._decoding():
@@ -63,12 +69,13 @@ class ImageFile:
         return image, (image.width * 72 / across, image.height * 72 / down)
 
     def draft(self, side: int) -> None:
-        """From now on, decodes a JPEG quickly: in grey, and with a shorter side of little more than so many pixels."""
+        """From now on, decodes a JPEG quickly: in grey, and with a longer side of little more than so many pixels."""
+        width, height = (max(side * length // max(self.pixels), 1) for length in self.pixels)
         with self._decoding():
-            self._image.draft("L", (side, side))
+            self._image.draft("L", (width, height))
 
     def _cropped(self, crop: Crop) -> Image.Image:
-        across, down = (float(dpi) or _SCREEN_DPI for dpi in self._image.info.get("dpi", (0, 0)))
+        across, down = (dpi if dpi > 1 else _SCREEN_DPI for dpi in self._stated_resolution())
         left, top, right, bottom = crop.region((self.pixels[0] * 72 / across, self.pixels[1] * 72 / down))
         width, height = self._image.size
         x, y = round(left * width), round(top * height)
@@ -100,17 +107,15 @@ class ImageFile:
         self._limits.check("pixels", self._image.width * self._image.height, "the image's number of pixels")
 
     def _resolution(self) -> tuple[float, float]:
-        """The dots per inch across and down, which differ in a fax.
-
-        They are guessed if the file's can't be believed.
-        """
-        across, down = map(float, self._image.info.get("dpi", (0, 0)))
-        if max(across, down) > _LEAST_TRUE_DPI and all(
-            _SCREEN_DPI / 2 <= dpi <= _MOST_TRUE_DPI for dpi in (across, down)
-        ):
-            return across, down
+        """The dots per inch across and down, which differ in a fax."""
+        if not self.is_size_guessed:
+            return self._stated_resolution()
         guess = max(min(self._image.size) / _SHEET_INCHES, _SCREEN_DPI)
         return guess, guess
+
+    def _stated_resolution(self) -> tuple[float, float]:
+        across, down = map(float, self._image.info.get("dpi", (0, 0)))
+        return across, down
 
 
 def on_white(image: Image.Image) -> Image.Image:

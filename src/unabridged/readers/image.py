@@ -16,6 +16,8 @@ from unabridged.source import Source
 
 #: So many pages tell whether a file is text: a fax may start with a cover sheet.
 _PAGES_LOOKED_AT = 3
+#: With fewer pixels on the longer side, small type does not show.
+_DRAFT_PIXELS = 1400
 _ANIMATION = Omission(
     "animation", Reason.UNSUPPORTED, cause="only its first frame is read", advice="save the other frames as images"
 )
@@ -29,23 +31,30 @@ def read(source: Source) -> Contents:
 
 def is_text(source: Source) -> bool:
     """Whether an image file looks like a picture of text. This does not run OCR."""
-    with suppress(DamagedError, LimitError):
-        return any(text_size(source, index=index) for index in range(_PAGES_LOOKED_AT))
+    with suppress(DamagedError, LimitError, UnsupportedError):
+        picture = ImageFile(source)
+        return any(_text_size(picture, index) for index in range(min(picture.page_count, _PAGES_LOOKED_AT)))
     return False
 
 
-def text_size(source: Source, crop: Crop | None = None, index: int = 0) -> tuple[float, float] | None:
-    """The size in points at which to read a picture of text. None for any other, or one that we can't decode."""
+def text_size(source: Source, crop: Crop | None) -> tuple[float, float] | None:
+    """The size in points at which OCR should read a document's picture. None if it is no bitmap, or shows no text."""
     try:
         picture = ImageFile(source)
     except UnsupportedError:
         return None
-    if index >= picture.page_count or min(picture.pixels) < 24:
+    if source.options.ocr == "force":
+        image, size = picture.grey(0, crop)
+        return text_detection.page_size(image) or size
+    return _text_size(picture, 0, crop)
+
+
+def _text_size(picture: ImageFile, index: int, crop: Crop | None = None) -> tuple[float, float] | None:
+    if not text_detection.has_room(*picture.pixels):
         return None
-    image, size = picture.grey(index, crop)
-    small = _scaled(image, size, min(text_detection.PIXELS_PER_POINT, 2400 / max(size)))
-    is_text = text_detection.estimate(small, may_be_skewed=True).is_text
-    return size if is_text or source.options.ocr == "force" else None
+    if not crop:
+        picture.draft(_DRAFT_PIXELS)
+    return text_detection.page_size(picture.grey(index, crop)[0])
 
 
 def drawn(source: Source, size: tuple[float, float], crop: Crop | None) -> tuple[Image.Image, Rectangle]:
@@ -98,7 +107,10 @@ class _Pages:
         return blocks_of(self._scheduler.result(index), "image", Unit.PAGES, index, self._picture.page_count)
 
     def _draw(self, index: int) -> tuple[Image.Image, Rectangle]:
-        return _page_image(*self._picture.grey(index))
+        image, size = self._picture.grey(index)
+        if self._picture.is_size_guessed:
+            size = text_detection.page_size(image) or size
+        return _page_image(image, size)
 
 
 def _page_image(image: Image.Image, size: tuple[float, float]) -> tuple[Image.Image, Rectangle]:

@@ -15,6 +15,7 @@ from unabridged.readers.families.slides.blocks import with_role
 from unabridged.readers.families.slides.text import join_text
 from unabridged.readers.families.word.lists import ListMarker, ListNesting
 from unabridged.readers.families.word.paragraphs import ParagraphKind, is_covered, join_paragraphs, paragraph_blocks
+from unabridged.readers.families.word.stories import as_anchored
 from unabridged.readers.families.word.styles import Purpose
 from unabridged.readers.families.word.tables import simplify_table
 from unabridged.readers.odf.inline import InlineContext, ParagraphBuilder
@@ -104,7 +105,11 @@ class _BlockReader:
         if count := unmapped(text):
             blocks.append(unmapped_symbols(count))
         for anchored in line.anchored:
-            blocks += [anchored] if isinstance(anchored, Block) else story.blocks([anchored], path)
+            if isinstance(anchored, Block):
+                blocks.append(anchored)
+            else:
+                inner, is_hidden = story.blocks([anchored.element], path), anchored.is_hidden or line.hidden
+                blocks += as_anchored(inner, path, deleted=anchored.is_deleted, hidden=is_hidden)
         return blocks
 
     def _inherited(self, item: ListMarker | None) -> Style:

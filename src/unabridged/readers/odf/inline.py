@@ -34,6 +34,14 @@ class InlineContext(NamedTuple):
     marks: tuple[spans.Style, ...] = ()
 
 
+class Anchor(NamedTuple):
+    """A shape in a paragraph, and what the text around it is."""
+
+    element: Element
+    is_deleted: bool
+    is_hidden: bool
+
+
 class ParagraphBuilder(spans.TextBuilder):
     """Collects one paragraph's text and spans, and what is anchored in it."""
 
@@ -44,7 +52,7 @@ class ParagraphBuilder(spans.TextBuilder):
         self.paragraph = paragraph
         self.story = story
         #: What follows the paragraph as blocks: shapes, and what a deletion holds beside text.
-        self.anchored: list[Element | Block] = []
+        self.anchored: list[Anchor | Block] = []
         #: The style of the run that gives the paragraph its appearance.
         self.main_run: Style | None = None
         self.hidden = False
@@ -58,11 +66,16 @@ class ParagraphBuilder(spans.TextBuilder):
             if handler := _HANDLERS.get(tag):
                 handler(self, element, context)
             elif tag.startswith(SHAPES) or tag in _BLOCKS:
-                self.anchored.append(element)
+                self.anchor(element, context)
             elif tag not in _NO_CONTENT:
                 self.read(element, context)  # a field holds its last result
             if element.tail:
                 self._characters(element.tail, context)
+
+    def anchor(self, element: Element, context: InlineContext) -> None:
+        changes = self.story.open_changes
+        is_deleted = bool(changes) and next(reversed(changes.values())).deletes
+        self.anchored.append(Anchor(element, is_deleted, spans.HIDDEN in context.style.marks + context.marks))
 
     def finish(self) -> tuple[str, list[Span]]:
         text, marks = self.text, self.spans
@@ -155,7 +168,7 @@ def _frame(line: ParagraphBuilder, frame: Element, context: InlineContext) -> No
     if len(frame) and frame[0].tag == DRAW + "object":
         formula = line.story.objects.formula(frame[0])
     if formula is None:
-        line.anchored.append(frame)
+        line.anchor(frame, context)
     else:
         line.write(formula.text, InlineContext(PLAIN), (Mark.MATH, formula.latex, ""))
 

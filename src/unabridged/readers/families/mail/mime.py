@@ -77,7 +77,9 @@ class MimeBody:
                 continue
             if _is_left_out(leaf):
                 continue
-            if leaf.is_picture and (is_cited or not leaf.is_attached):
+            # Some mailers send every picture inline, also a fax of many pages.
+            is_inline = not leaf.is_attached and (leaf.location or leaf.type != "image/tiff")
+            if leaf.is_picture and (is_cited or is_inline):
                 figure = self._pictures.add(leaf.content, leaf.type, leaf.filename, leaf.content_id, leaf.location)
                 if not (is_cited or leaf.location):
                     self._loose[leaf] = figure
