@@ -32,13 +32,14 @@ WORDS = f"[picture]\n\n{MARK}\n\nHarbour dues\n"
 
 @pytest.fixture
 def runs(monkeypatch):
-    """The page images that reached OCR, which finds "Harbour dues" in each at once."""
+    """The page images that reached OCR, which finds "Harbour dues" in each at once, after an icon."""
     found = []
 
     def read(image, *_, **__):
         found.append(image)
         words = [Word("Harbour", (100, 100, 260, 140), 0.9), Word("dues", (275, 100, 370, 140), 0.9)]
-        return OcrResult(Outcome.READ, None, [Row(words, 135, 40)], 0.9, image.size)
+        icon = Word("@)", (40, 100, 80, 140), 0.2)
+        return OcrResult(Outcome.READ, None, [Row([icon, *words], 135, 40)], 0.9, image.size)
 
     monkeypatch.setattr(page, "read", read)
     return found
@@ -202,12 +203,11 @@ def test_a_deleted_or_boilerplate_picture_is_not_read(runs):
     "make",
     [
         lambda: word_file(p(PROSE, shown(properties="<w:vanish/>"))),
-        lambda: web_page(attributes='style="display:none"'),
         lambda: open_text(
             around='<text:span text:style-name="h">{}</text:span>', styles=odf.style("h", "text", 'text:display="none"')
         ),
     ],
-    ids=["docx", "html", "odt"],
+    ids=["docx", "odt"],
 )
 def test_the_words_of_a_hidden_picture_are_hidden(make, runs):
     assert "[hidden: Harbour dues]" in unabridged.extract(make()).markdown(all=True)

@@ -8,9 +8,10 @@ from unabridged.ingest import backlog, retry
 from unabridged.limits import GIB, Limits
 from unabridged.store.records import Failure, Fault, FileReading, ReaderId, Status
 
+from builders import pptx
 from builders.locked import LOCKED
 from builders.package import zip_of
-from builders.scans import needs_tesseract, picture, saved, scanned
+from builders.scans import PROSE, needs_tesseract, picture, saved, scanned
 
 
 def failing(fault, when=lambda job: True):
@@ -56,6 +57,16 @@ def test_ocr_is_next_for_a_scan_and_a_second_run_keeps_it(archive):
     retry("kb")
     archive.write({"copy.pdf": (archive.docs / "scan.pdf").read_bytes()})
     assert (archive.ingest().read, set(archive.outcomes().values())) == (0, {"provisional"})
+
+
+@needs_tesseract
+def test_ocr_is_next_for_a_deck_that_is_a_picture_of_text(archive):
+    links = {"slide1.xml": {"i": ("image", "scan.png")}}
+    archive.write({"a.pptx": pptx.deck(pptx.picture("i"), parts={"scan.png": saved(picture())}, links=links)})
+    archive.ingest(ocr="off")
+    assert archive.backlog() == {"a.pptx": ("ocr", True)}
+    retry("kb")
+    assert (PROSE in archive.text("a.pptx"), archive.backlog()) == (True, {})
 
 
 def test_one_obstacle_after_another(archive):

@@ -5,6 +5,7 @@ A drawing (EMF, WMF, SVG) gives the text that it stores. A bitmap that looks lik
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby, islice
@@ -40,8 +41,10 @@ from unabridged.tables.doubts import with_doubts
 _SET_ASIDE = (*SHOWN_BY_ALL, Role.DELETED)
 #: While OCR runs, further pictures are sought in so many blocks, and so many of them are looked at.
 _BLOCKS_AHEAD, _PICTURES_AHEAD = 200, 16
-#: How the media types and file names of drawings end.
-_DRAWINGS = ("emf", "wmf", "emz", "wmz", "svg", "svg+xml", "svgz", "metafile")
+#: How the media types of bitmaps end. A picture of any other type may be a drawing.
+_BITMAPS = ("png", "jpeg", "jpg", "gif", "bmp", "tiff", "webp")
+#: No smaller bitmap holds a sentence, in bytes.
+_LEAST_BYTES = 200
 
 #: What a figure shows: a digest of its bytes, and its crop.
 _Key = tuple[str, Crop | None]
@@ -87,7 +90,7 @@ class Bitmaps:
         """Waits for the OCR of a bitmap that was started."""
         from unabridged.readers import image
 
-        return image.blocks_of(self._scheduler.result(key), "picture of text", Unit.ITEMS)
+        return image.blocks_of(image.without_artwork(self._scheduler.result(key)), "picture of text", Unit.ITEMS)
 
 
 class PictureText:
@@ -141,15 +144,9 @@ class PictureText:
             elif blocks is None:
                 blocks = self._read(key, figure, later)
         except Exception as error:
-            self._allow(error)
-            blocks = [refusal_gap("picture", error, Unit.ITEMS)]
+            blocks = [_gap_for(error)]
         notes = self._context._replace(prefix="", note_prefix=f"i{place.part}-{place.picture}-")
         return _placed(list(notes.moved(with_doubts(blocks))), picture)
-
-    def _allow(self, error: Exception) -> None:
-        """Raises an error again, unless it costs only the piece in which it was met."""
-        if not costs_only_its_part(error, attached=True):
-            raise error
 
     # What a picture says.
 
@@ -172,8 +169,11 @@ class PictureText:
         return None
 
     def _recognised(self, figure: Figure, later: Iterator[_Picture], key: _Key | None = None) -> list[Block]:
-        if not (self._has_ocr and (key := key or self._key(figure)) and self._start(key, figure)):
-            return []
+        try:
+            if not (self._has_ocr and (key := key or self._key(figure)) and self._start(key, figure)):
+                return []
+        except Exception as error:
+            return [_gap_for(error)]
         self._start_some(later)
         return self._source.shared(Bitmaps).blocks(key)
 
@@ -187,17 +187,15 @@ class PictureText:
     # Reading ahead.
 
     def _start_some(self, later: Iterator[_Picture]) -> None:
-        """Keeps OCR's workers busy. A picture that is damaged says so in its own turn."""
+        """Keeps OCR's workers busy."""
         from unabridged.ocr import WORKERS
 
         started: set[_Key] = set()
         for figure, _ in islice(later, _PICTURES_AHEAD):
-            try:
+            with _ignoring_damage():
                 key = None if figure.original else self._key(figure)
                 if key and key not in self._has_text and self._start(key, figure):
                     started.add(key)
-            except Exception as error:
-                self._allow(error)
             if len(started) >= WORKERS:
                 return
 
@@ -217,17 +215,15 @@ class PictureText:
                 yield from self._pictures_of(plan, _BLOCKS_AHEAD)
 
     def _pictures_of(self, plan: PartPlan, most_blocks: int | None = None) -> Iterator[_Picture]:
-        """The pictures of another part. If that is damaged, it says so in its own turn."""
-        try:
+        """The pictures of another part."""
+        with _ignoring_damage():
             yield from _pictures(islice(plan.read(), most_blocks))
-        except Exception as error:
-            self._allow(error)
 
     # Repeats.
 
     def _key(self, figure: Figure) -> _Key | None:
         """What a figure shows, or None if it is not to be looked at."""
-        if figure.read is None or not (self._has_ocr or _may_be_drawing(figure)):
+        if figure.read is None or not (_may_be_drawing(figure) or (self._has_ocr and figure.size >= _LEAST_BYTES)):
             return None
         if not (digest := self._digests.get(figure.stored_at)):
             import hashlib
@@ -247,17 +243,30 @@ class PictureText:
         """Where a picture is first shown. Parts that were skipped count, so that a window agrees with the whole."""
         for earlier in sorted(set(range(part)) - self._looked_through):
             for count, other in enumerate(self._pictures_of(self._parts[earlier]), 1):
-                try:
+                with _ignoring_damage():
                     self._enter(_Place(earlier, count), other)
-                except Exception as error:
-                    self._allow(error)
             self._looked_through.add(earlier)
         return self._firsts[key, picture.is_hidden]
 
 
+def _gap_for(error: Exception) -> Block:
+    """The gap for a picture that failed. An error of the caller's or the whole file's is raised again."""
+    if not costs_only_its_part(error, attached=True):
+        raise error
+    return refusal_gap("picture", error, Unit.ITEMS)
+
+
+@contextmanager
+def _ignoring_damage() -> Iterator[None]:
+    """For a look at another picture or part, which names its damage in its own turn."""
+    try:
+        yield
+    except Exception as error:
+        _gap_for(error)
+
+
 def _may_be_drawing(figure: Figure) -> bool:
-    labels = figure.media_type.lower(), figure.name.lower()
-    return bool(figure.original) or not figure.media_type or any(label.endswith(_DRAWINGS) for label in labels)
+    return bool(figure.original) or not figure.media_type.lower().endswith(_BITMAPS)
 
 
 def _may_hold_pictures(block: Block) -> bool:

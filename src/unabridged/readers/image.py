@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import filterfalse
 
 from PIL import Image
 
 from unabridged.errors import DamagedError, LimitError, UnsupportedError, cause_of
 from unabridged.model import Block, Contents, Crop, Figure, Gap, Omission, PartKind, PartPlan, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
-from unabridged.ocr import WORKERS, OcrResult, Outcome, scale_for, text_detection
+from unabridged.ocr import WORKERS, OcrResult, Outcome, Word, scale_for, text_detection
 from unabridged.ocr.scheduler import Scheduler
 from unabridged.parsers.image import ImageFile
 from unabridged.source import Source
@@ -18,6 +19,8 @@ from unabridged.source import Source
 _PAGES_LOOKED_AT = 3
 #: With fewer pixels on the longer side, small type does not show.
 _DRAFT_PIXELS = 1400
+#: A word below this confidence, of at most so many characters, is taken for artwork.
+_SCRAP_CONFIDENCE, _LONGEST_SCRAP = 0.4, 3
 _ANIMATION = Omission(
     "animation", Reason.UNSUPPORTED, cause="only its first frame is read", advice="save the other frames as images"
 )
@@ -60,6 +63,17 @@ def _text_size(picture: ImageFile, index: int, crop: Crop | None = None) -> tupl
 def drawn(source: Source, size: tuple[float, float], crop: Crop | None) -> tuple[Image.Image, Rectangle]:
     """A picture as the page image for OCR, at its `text_size`."""
     return _page_image(ImageFile(source).grey(0, crop)[0], size)
+
+
+def without_artwork(reading: OcrResult) -> OcrResult:
+    """The result without the scraps that an engine makes of a screenshot's icons and borders. Figures always stay."""
+
+    def is_scrap(word: Word) -> bool:
+        is_unsure = word.confidence < _SCRAP_CONFIDENCE
+        return is_unsure and len(word.text) <= _LONGEST_SCRAP and not any(map(str.isdigit, word.text))
+
+    rows = [row._replace(words=words) for row in reading.rows if (words := list(filterfalse(is_scrap, row.words)))]
+    return reading._replace(rows=rows) if rows else reading
 
 
 def blocks_of(reading: OcrResult, subject: str, unit: Unit, index: int = 0, page_count: int = 1) -> list[Block]:
