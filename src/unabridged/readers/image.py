@@ -11,6 +11,7 @@ from unabridged.errors import DamagedError, LimitError, UnsupportedError, cause_
 from unabridged.model import Block, Contents, Crop, Figure, Gap, Omission, PartKind, PartPlan, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
 from unabridged.ocr import WORKERS, OcrResult, Outcome, Word, scale_for, text_detection
+from unabridged.ocr.progress import Progress
 from unabridged.ocr.scheduler import Scheduler
 from unabridged.parsers.image import ImageFile
 from unabridged.source import Source
@@ -118,7 +119,8 @@ class _Pages:
         for ahead in range(index + 1, min(index + WORKERS + 1, self._picture.page_count)):
             with suppress(DamagedError, LimitError):  # it says so in its turn
                 self._scheduler.start(ahead, partial(self._draw, ahead))
-        return blocks_of(self._scheduler.result(index), "image", Unit.PAGES, index, self._picture.page_count)
+        reading = self._scheduler.result(index, Progress(index, self._picture.page_count))
+        return blocks_of(reading, "image", Unit.PAGES, index, self._picture.page_count)
 
     def _draw(self, index: int) -> tuple[Image.Image, Rectangle]:
         image, size = self._picture.grey(index)

@@ -142,7 +142,7 @@ def _note(line: ParagraphBuilder, note: Element, context: InlineContext) -> None
     if ref := line.story.refs.get(note):
         line.point(Mark.NOTE, ref)
     elif ref is None and len(note):
-        line.anchored.append(note)
+        line.anchor(note, context)
 
 
 def _deletion(line: ParagraphBuilder, mark: Element, context: InlineContext) -> None:
