@@ -307,12 +307,12 @@ class BlipStore:
 def _bitmap(record: Record, start: int) -> Blip:
     def read() -> bytes:
         data = record.data[start : record.end]
-        return _bmp_header(data) + data if record.type == _DIB else data
+        return bmp_header(data) + data if record.type == _DIB else data
 
     return Blip(_BITMAPS[record.type], record.end - start + _BMP_HEADER.size * (record.type == _DIB), read)
 
 
-def _bmp_header(dib: bytes) -> bytes:
+def bmp_header(dib: bytes) -> bytes:
     """The header that makes a BMP file of a DIB, whose pixels follow any masks and palette ([MS-WMF] 2.2.2.9)."""
     header, bits, compression, colours = struct.unpack_from("<I10xHI12xI", dib.ljust(36, b"\0"))
     if header == 12:  # a BitmapCoreHeader, whose colours have three bytes

@@ -1,0 +1,174 @@
+"""Turns a drawing into text layers, and has the page layout make blocks of them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from zlib import crc32
+
+from unabridged.layout.bidi import has_right_to_left, reading_order, runs_right_to_left
+from unabridged.layout.blocks import page_blocks, paragraph_of
+from unabridged.layout.context import DocumentContext
+from unabridged.layout.geometry import Line, PlacedWord, Rule, TextLayer, TextStyle, median, side_of, union
+from unabridged.layout.text import Dehyphenator
+from unabridged.model import Block, Figure, Heading, Mark, Note, Paragraph, Rectangle, Role, Text, descend, gaps
+from unabridged.parsers.symbol_fonts import unmapped
+from unabridged.parsers.vector.drawing import Drawing, Ink, Matrix, Run, Shape, is_real, rotation, shared
+from unabridged.readers.families.vector.visibility import with_roles
+
+#: A picture has no true scale, so it is laid out with its usual type at this size, in points.
+_USUAL_SIZE = 10
+#: In points at that scale: the thickest rule, and the smallest artwork that is more than a mark in a cell.
+_THICKEST, _LEAST_ARTWORK = 3, 7
+#: Artwork over this share of the picture is its background.
+_BACKGROUND = 0.8
+#: In ems: the gap that parts two words, the most that two runs of a word overlap, and the widest gap in a line.
+_SPACE, _OVERLAP, _WIDEST_GAP = 0.15, 0.5, 0.8
+_ASCENT, _DESCENT = 0.8, 0.2
+_WHITE = 0xFFFFFF
+_WORD = re.compile(r"[^\s\x00-\x1f\x7f]+")
+
+
+def laid_out(drawing: Drawing, view: Rectangle, figures: Sequence[tuple[Figure, Rectangle]]) -> list[Block]:
+    """The blocks of a drawing. Text that runs another way than most follows the rest, and then text that is unseen."""
+    groups: dict[tuple[Role, int], list[Run]] = defaultdict(list)
+    for run, role in with_roles(drawing, view):
+        groups[role, round(run.angle) % 360].append(run)
+    blocks: list[Block] = [figure for figure, _ in figures]
+    seen = {angle: runs for (role, angle), runs in groups.items() if role is Role.BODY and _characters(runs)}
+    if upright := [angle for angle in seen if angle % 90 == 0]:
+        # The names under a chart's bars may be turned, and outweigh its other text.
+        main = max(upright, key=lambda angle: _characters(seen[angle]) * (1 if angle else 4))
+        shapes = [shape._replace(box=box) for shape in drawing.shapes if is_real(box := shared(shape.box, view))]
+        blocks = _page(groups.pop((Role.BODY, main)), main, shapes, figures)
+    for (role, angle), runs in sorted(groups.items(), key=lambda group: group[0][0] is not Role.BODY):
+        for line in _lines(runs, rotation(-angle), 1):
+            blocks.append(replace(paragraph_of([line], Dehyphenator(())), role=role, locator=None))
+    if count := sum(unmapped(run.text) for runs in seen.values() for run in runs):
+        blocks.append(gaps.unmapped_symbols(count))
+    return blocks
+
+
+def _characters(runs: Iterable[Run]) -> int:
+    return sum(len(word) for run in runs for word in _WORD.findall(run.text))
+
+
+def _page(
+    runs: Sequence[Run], angle: int, shapes: Sequence[Shape], figures: Sequence[tuple[Figure, Rectangle]]
+) -> list[Block]:
+    """The blocks of the runs that have one angle. They lie in the middle of a page, where none is a running header."""
+    scale = _USUAL_SIZE / median(run.font.size for run in runs if _WORD.search(run.text))
+    turn = rotation(-angle).then(Matrix(scale, 0, 0, scale))
+    extent = union([*(line.box for line in _lines(runs, turn, scale)), *(turn.box(*shape.box) for shape in shapes)])
+    width, height = extent[2] - extent[0], extent[3] - extent[1]
+    margin = height / 2 + 10 * _USUAL_SIZE
+    turn = turn.then(Matrix(e=_USUAL_SIZE - extent[0], f=margin - extent[1]))
+    placed = [shape._replace(box=turn.box(*shape.box)) for shape in shapes]
+    horizontal, vertical = _rules(placed)
+    artwork = [
+        box
+        for ink, box, _, _ in placed
+        if ink is Ink.ARTWORK
+        and side_of(box) >= _LEAST_ARTWORK
+        and (box[2] - box[0]) * (box[3] - box[1]) < _BACKGROUND * width * height
+    ]
+    lines = list(_lines(runs, turn, scale))
+    size = width + 2 * _USUAL_SIZE, height + 2 * margin
+    layer = TextLayer(*size, lines, horizontal, vertical, artwork, lambda box: box)
+    insets = [replace(figure, locator=turn.box(*box)) for figure, box in figures]
+    blocks = list(_plain(page_blocks([layer], insets, (), DocumentContext(1, lambda _: None), 0)))
+    _detach(blocks, f"picture-{crc32(' '.join(line.text for line in lines).encode()):x}")
+    return blocks
+
+
+def _plain(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks without headings, since a picture's title is no part of its document's outline."""
+    for block in blocks:
+        if isinstance(block, Figure) and not block.read:
+            yield from block.blocks
+        else:
+            yield Paragraph(block.text, block.spans) if isinstance(block, Heading) else block
+
+
+def _detach(blocks: Sequence[Block], name: str) -> None:
+    """Drop the blocks' places on the page, and put `name` into the references of notes, which must be unique."""
+    for block in descend(blocks):
+        block.locator = None
+        if isinstance(block, Note) and block.ref:
+            block.ref = f"{name}-{block.ref}"
+        elif isinstance(block, Text) and block.spans:
+            block.spans = [
+                span._replace(value=f"{name}-{span.value}") if span.mark is Mark.NOTE else span for span in block.spans
+            ]
+
+
+def _rules(shapes: Iterable[Shape]) -> tuple[list[Rule], list[Rule]]:
+    """The horizontal and the vertical rules: lines, thin boxes, and the edges of shading."""
+    horizontal: list[Rule] = []
+    vertical: list[Rule] = []
+    for ink, (left, top, right, bottom), _, colour in shapes:
+        is_wide, is_tall = right - left > _THICKEST, bottom - top > _THICKEST
+        if ink is Ink.ARTWORK or colour == _WHITE:
+            continue
+        if is_wide and is_tall:
+            horizontal += [Rule(at, left, right, True) for at in (top, bottom)]
+            vertical += [Rule(at, top, bottom, True) for at in (left, right)]
+        elif is_wide:
+            horizontal.append(Rule((top + bottom) / 2, left, right))
+        elif is_tall:
+            vertical.append(Rule((left + right) / 2, top, bottom))
+    return list(dict.fromkeys(horizontal)), list(dict.fromkeys(vertical))
+
+
+def _lines(runs: Iterable[Run], turn: Matrix, scale: float) -> Iterator[Line]:
+    """The lines of runs that `turn` makes level. Runs that follow one another on a baseline make one line."""
+    words: list[PlacedWord] = []
+    baseline = size = 0.0
+    is_open = False  # whether the last word may go on in the next run
+    for run in runs:
+        x, y = turn.point(*run.origin)
+        own_size = max(round(run.font.size * scale, 1), 0.1)
+        own = _words(run, x, scale, turn.box(*run.clip))
+        if own and words:
+            gap = (own[0].start - words[-1].end) / size
+            if abs(y - baseline) > _SPACE * size or own_size != size or not -_OVERLAP < gap < _WIDEST_GAP:
+                yield _line(words, baseline, size)
+                words = []
+            elif gap < _SPACE and is_open and not run.text[0].isspace():
+                own[:1] = _joined(words.pop(), own[0])
+        if own and not words:
+            baseline, size = y, own_size
+        words += own
+        is_open = not run.text[-1:].isspace()
+    if words:
+        yield _line(words, baseline, size)
+
+
+def _words(run: Run, x: float, scale: float, clip: Rectangle) -> list[PlacedWord]:
+    """A run's words from left to right. Those that overflow their clip, as in a narrow cell, are squeezed into it."""
+    text, font = run.text, run.font
+    if has_right_to_left(text):
+        stored = text.split(" ")
+        text = " ".join(stored[at] for at in reading_order(stored, runs_right_to_left(text)))
+    if not (found := list(_WORD.finditer(text))):
+        return []
+    first, last = run.edges[found[0].start()], run.edges[found[-1].end()]
+    left, right = max(x + scale * first, clip[0]), min(x + scale * last, clip[2])
+    if left < right and first < last:
+        scale = (right - left) / (last - first)
+        x = left - scale * first
+    style = TextStyle(font.bold, font.italic, struck=font.struck, face=font.face, colour=run.colour or 0)
+    return [PlacedWord(x + scale * run.edges[w.start()], x + scale * run.edges[w.end()], w[0], style) for w in found]
+
+
+def _joined(left: PlacedWord, right: PlacedWord) -> list[PlacedWord]:
+    """The two parts of a word as one, or where they are set differently, as two with no space between."""
+    if left.style._replace(glued=False) != right.style:
+        return [left, right._replace(style=right.style._replace(glued=True))]
+    is_reversed = has_right_to_left(left.text) and has_right_to_left(right.text)
+    return [left._replace(end=right.end, text=right.text + left.text if is_reversed else left.text + right.text)]
+
+
+def _line(words: Sequence[PlacedWord], baseline: float, size: float) -> Line:
+    starts, ends, texts, styles = zip(*words, strict=True)
+    return Line(texts, starts, ends, styles, baseline - _ASCENT * size, baseline + _DESCENT * size, baseline, size)
