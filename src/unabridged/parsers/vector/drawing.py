@@ -14,10 +14,11 @@ Point = tuple[float, float]
 #: No picture reaches this far. Infinity would make sums that are no numbers.
 FAR = 1e12
 EVERYWHERE: Rectangle = (-FAR, -FAR, FAR, FAR)
+WHOLE: Rectangle = (0, 0, 1, 1)
 #: The parts of an em that a line of type takes above and below its baseline.
 ASCENT, DESCENT = 0.9, 0.22
 #: The widths of Helvetica's characters from the space on, in eighteenths of an em, as digits of base 36.
-_WIDTHS = "556aagc3667b5655aaaaaaaaaa55bbbaiccddcbed59cafdecedcbdchccb5558a6aa9aa5aa449" + "4faaaa695a9d999656b"
+_WIDTHS = "556aagc3667b5655aaaaaaaaaa55bbbaiccddcbed59cafdecedcbdchccb5558a6aa9aa5aa4494faaaa695a9d999656b"
 _EMS = {chr(code): int(width, 36) / 18 for code, width in enumerate(_WIDTHS, 32)}
 _NARROW_FACES = ("times", "calibri", "carlito", "narrow", "garamond", "cambria", "condensed")
 _FIXED_FACES = ("courier", "mono", "consolas")
@@ -171,7 +172,7 @@ class Bitmap(NamedTuple):
     size: int
     read: Callable[[], bytes]  # gives it as a file
     #: The part that is drawn, as shares of its width and height.
-    part: Rectangle = (0, 0, 1, 1)
+    part: Rectangle = WHOLE
 
 
 class Drawing:
@@ -180,6 +181,7 @@ class Drawing:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.view = EVERYWHERE  # the picture's frame
+        self.size: Point | None = None  # of the frame in points, if the picture states it
         self.runs: list[Run] = []
         self.shapes: list[Shape] = []
         self.bitmaps: list[Bitmap] = []
@@ -239,7 +241,7 @@ class Drawing:
             self.shapes.append(Shape(ink, box, len(self.runs), colour))
 
     def bitmap(self, bitmap: Bitmap, clip: Clip) -> None:
-        box = bitmap.place.box(0, 0, 1, 1)
+        box = bitmap.place.box(*WHOLE)
         if is_real(box) and is_real(shared(box, clip.box)):
             self.bitmaps.append(bitmap)
             self.shape(Ink.ARTWORK, box, clip)

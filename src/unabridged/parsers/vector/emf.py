@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from unabridged.errors import DamagedError
 from unabridged.parsers.vector import gdi
-from unabridged.parsers.vector.drawing import IDENTITY, Clip, Drawing, Ink, Matrix
+from unabridged.parsers.vector.drawing import IDENTITY, Drawing, Ink, Matrix
 
 _RECORD = struct.Struct("<II")
 _END, COMMENT = 14, 70

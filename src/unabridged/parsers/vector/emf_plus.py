@@ -126,7 +126,9 @@ class Player:
         """Replace the clip with a rectangle or narrow it to one. Any other change lifts it."""
         mode, frame = flags >> 8 & 0xF, self._device.frame
         clip = self.state.clip if mode == 1 else frame
-        self.state = self.state._replace(clip=clip.within(self._matrix.box(*_box(body, 0))) if body and mode < 2 else clip)
+        self.state = self.state._replace(
+            clip=clip.within(self._matrix.box(*_box(body, 0))) if body and mode < 2 else clip
+        )
 
     def rectangles(self, flags: int, body: bytes, filled: bool) -> None:
         at, size = 4 * filled, 8 if flags & _SHORT else 16

@@ -70,6 +70,7 @@ class LogicalFont(NamedTuple):
 
 
 GraphicsObject = Pen | Brush | LogicalFont | None
+_BLACK_PEN, _WHITE_BRUSH, _SYSTEM_FONT = Pen(), Brush(True, 0xFFFFFF), LogicalFont()
 
 
 def rgb(reference: int) -> int | None:
@@ -116,9 +117,9 @@ class State:
     mix: int = _COPY_PEN
     text_colour: int = 0
     background: int = 0xFFFFFF
-    pen: Pen = Pen()
-    brush: Brush = Brush(True, 0xFFFFFF)
-    font: LogicalFont = LogicalFont()
+    pen: Pen = _BLACK_PEN
+    brush: Brush = _WHITE_BRUSH
+    font: LogicalFont = _SYSTEM_FONT
 
 
 class Device:

@@ -34,9 +34,9 @@ def play(data: bytes, drawing: Drawing, place: Matrix | None, clip: Clip, depth:
             device.base = fitting(device.view, (0, 0, 1, 1)).then(place)
             device.frame = device.state.clip = clip
         else:
-            drawing.view = device.view
+            drawing.view, drawing.size = device.view, emf.size_of(data) if is_emf else wmf.size_of(data)
         if has_plus and isinstance(device, emf.Player):
-            emf_plus.Player(data, device, lambda inner, *where: play(inner, drawing, *where, depth + 1)).play()
+            emf_plus.Player(data, device, lambda inner, at, within: play(inner, drawing, at, within, depth + 1)).play()
         else:
             device.play()
     except DamagedError as error:

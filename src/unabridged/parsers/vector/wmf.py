@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from unabridged.errors import DamagedError
 from unabridged.parsers.code_pages import CHARSET_PAGES, codec_of
 from unabridged.parsers.vector import gdi
-from unabridged.parsers.vector.drawing import IDENTITY, Clip, Drawing, Matrix
+from unabridged.parsers.vector.drawing import Drawing
 
 _PLACEABLE, _PLACEABLE_BYTES, _HEADER_BYTES = b"\xd7\xcd\xc6\x9a", 22, 18
 _RECORD = struct.Struct("<IH")
@@ -121,6 +121,11 @@ def _font(player: Player, body: bytes) -> None:
     player.create(gdi.logical_font(fields, body[18:50].decode(codec, "replace")))
 
 
+def _region(player: Player, _: bytes) -> None:
+    player.create(None)
+    player.forget_clip()  # selecting it makes it the clip
+
+
 def _points(body: bytes) -> tuple[int, ...]:
     return struct.unpack_from(f"<{2 * int.from_bytes(body[:2], 'little')}h", body, 2)
 
@@ -189,7 +194,7 @@ _HANDLERS: dict[int, Handler] = {
     0x2FB: _font,
     **dict.fromkeys((0x142, 0x1F9), lambda player, _: player.create(gdi.Brush())),
     0x0F7: lambda player, _: player.create(None),
-    0x6FF: lambda player, _: (player.create(None), player.forget_clip()),
+    0x6FF: _region,
     0x12D: _call(Player.select, 1),
     0x1F0: _call(Player.delete, 1),
     # Shapes.

@@ -6,9 +6,8 @@ from functools import partial
 
 from unabridged.limits import Limits
 from unabridged.model import Figure, Rectangle
-from unabridged.parsers.vector.drawing import Bitmap, Drawing, bounds, fitting, shared
+from unabridged.parsers.vector.drawing import WHOLE, Bitmap, Drawing, bounds, fitting, shared
 
-_WHOLE: Rectangle = (0, 0, 1, 1)
 #: A bitmap of fewer bytes is a pattern or a bullet.
 _LEAST_BYTES = 256
 #: Edges that differ by this share of a bitmap's width are the same.
@@ -20,7 +19,7 @@ def figures_of(drawing: Drawing, view: Rectangle) -> list[tuple[Figure, Rectangl
     # Of a mask and its image, which lie at one place, the image is the larger.
     by_box: dict[Rectangle, Bitmap] = {}
     for bitmap in drawing.bitmaps:
-        box = bitmap.place.box(*_WHOLE)
+        box = bitmap.place.box(*WHOLE)
         if box not in by_box or by_box[box].size <= bitmap.size:
             by_box[box] = bitmap
     groups: list[list[Rectangle]] = []
@@ -31,14 +30,17 @@ def figures_of(drawing: Drawing, view: Rectangle) -> list[tuple[Figure, Rectangl
             groups.append([box])
     found = []
     for boxes in groups:
-        bands, whole = [by_box[box] for box in boxes], bounds([box[at : at + 2] for box in boxes for at in (0, 2)])
+        bands, whole = (
+            [by_box[box] for box in boxes],
+            bounds([(box[at], box[at + 1]) for box in boxes for at in (0, 2)]),
+        )
         left, top, right, bottom = seen = shared(whole, view)
         size = sum(band.size for band in bands)
         if size < _LEAST_BYTES or left >= right or top >= bottom:
             continue
         first = bands[0]
         is_plain = first.place.a > 0 < first.place.d and _is_whole(first.part)
-        if len(bands) == 1 and is_plain and _is_whole(fitting(whole, _WHOLE).box(*seen)):
+        if len(bands) == 1 and is_plain and _is_whole(fitting(whole, WHOLE).box(*seen)):
             found.append((Figure("", first.media_type, size, read=first.read), seen))
         else:
             found.append((Figure("", "image/png", size, read=partial(_composed, bands, seen, drawing.limits)), seen))
@@ -65,13 +67,13 @@ def _composed(bands: Sequence[Bitmap], seen: Rectangle, limits: Limits) -> bytes
         for band in bands:
             image: Image.Image = Image.open(io.BytesIO(band.read()), formats=FORMATS)
             limits.check("pixels", image.width * image.height, "the number of pixels in a picture")
-            image = on_white(image.crop(fitting(_WHOLE, (0, 0, *image.size)).box(*shared(band.part, _WHOLE))))
+            image = on_white(image.crop(fitting(WHOLE, (0, 0, *image.size)).box(*shared(band.part, WHOLE))))
             a, b, c, d, _, _ = band.place
             if abs(b) > abs(a):
                 image, a, d = image.transpose(Image.Transpose.TRANSPOSE), c, b
             for scale, flip in ((a, Image.Transpose.FLIP_LEFT_RIGHT), (d, Image.Transpose.FLIP_TOP_BOTTOM)):
                 image = image.transpose(flip) if scale < 0 else image
-            box = band.place.box(*_WHOLE)
+            box = band.place.box(*WHOLE)
             if canvas is None:
                 to_pixels = fitting(box, (0, 0, *image.size))
                 left, top, right, bottom = map(round, to_pixels.box(*seen))

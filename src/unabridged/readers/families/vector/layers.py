@@ -4,14 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from zlib import crc32
 
 from unabridged.layout.bidi import has_right_to_left, reading_order, runs_right_to_left
-from unabridged.layout.blocks import page_blocks, paragraph_of
+from unabridged.layout.blocks import page_blocks
 from unabridged.layout.context import DocumentContext
 from unabridged.layout.geometry import Line, PlacedWord, Rule, TextLayer, TextStyle, median, side_of, union
-from unabridged.layout.text import Dehyphenator
-from unabridged.model import Block, Figure, Heading, Mark, Note, Paragraph, Rectangle, Role, Text, descend, gaps
+from unabridged.layout.text import written
+from unabridged.model import Block, Figure, Heading, Mark, Paragraph, Rectangle, Role, Span, descend, gaps
 from unabridged.parsers.symbol_fonts import unmapped
 from unabridged.parsers.vector.drawing import Drawing, Ink, Matrix, Run, Shape, is_real, rotation, shared
 from unabridged.readers.families.vector.visibility import with_roles
@@ -43,7 +42,9 @@ def laid_out(drawing: Drawing, view: Rectangle, figures: Sequence[tuple[Figure, 
         blocks = _page(groups.pop((Role.BODY, main)), main, shapes, figures)
     for (role, angle), runs in sorted(groups.items(), key=lambda group: group[0][0] is not Role.BODY):
         for line in _lines(runs, rotation(-angle), 1):
-            blocks.append(replace(paragraph_of([line], Dehyphenator(())), role=role, locator=None))
+            text, spans = written([line])
+            hidden = [Span(0, len(text), Mark.HIDDEN)] if role is Role.HIDDEN else []
+            blocks.append(Paragraph(text, [*spans, *hidden] or (), role=Role.BODY if hidden else role))
     if count := sum(unmapped(run.text) for runs in seen.values() for run in runs):
         blocks.append(gaps.unmapped_symbols(count))
     return blocks
@@ -77,7 +78,8 @@ def _page(
     layer = TextLayer(*size, lines, horizontal, vertical, artwork, lambda box: box)
     insets = [replace(figure, locator=turn.box(*box)) for figure, box in figures]
     blocks = list(_plain(page_blocks([layer], insets, (), DocumentContext(1, lambda _: None), 0)))
-    _detach(blocks, f"picture-{crc32(' '.join(line.text for line in lines).encode()):x}")
+    for block in descend(blocks):
+        block.locator = None
     return blocks
 
 
@@ -88,18 +90,6 @@ def _plain(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from block.blocks
         else:
             yield Paragraph(block.text, block.spans) if isinstance(block, Heading) else block
-
-
-def _detach(blocks: Sequence[Block], name: str) -> None:
-    """Drop the blocks' places on the page, and put `name` into the references of notes, which must be unique."""
-    for block in descend(blocks):
-        block.locator = None
-        if isinstance(block, Note) and block.ref:
-            block.ref = f"{name}-{block.ref}"
-        elif isinstance(block, Text) and block.spans:
-            block.spans = [
-                span._replace(value=f"{name}-{span.value}") if span.mark is Mark.NOTE else span for span in block.spans
-            ]
 
 
 def _rules(shapes: Iterable[Shape]) -> tuple[list[Rule], list[Rule]]:

@@ -56,15 +56,10 @@ def drawing_of(data: bytes, limits: Limits) -> Drawing:
         drawing.view = box[0] - x, box[1] - y, box[2] + x, box[3] + y
     else:
         drawing.view = box or ((0, 0, *size) if size else EVERYWHERE)
+    drawing.size = size and (size[0] * _POINTS_PER_PIXEL, size[1] * _POINTS_PER_PIXEL)
     viewport = (box[2] - box[0], box[3] - box[1]) if box else size or _VIEWPORT
     _Painter(svg, drawing).paint_all(_Context(IDENTITY, Clip(), viewport, {}, 0))
     return drawing
-
-
-def size_of(data: bytes, limits: Limits) -> Point | None:
-    """The width and height in points."""
-    size = _size(Svg(data, limits).root)
-    return size and (size[0] * _POINTS_PER_PIXEL, size[1] * _POINTS_PER_PIXEL)
 
 
 def _size(root: Element) -> Point | None:

@@ -116,7 +116,9 @@ def html_pieces(element: Element, style: Style, styles: Styles, viewport: Point)
     if len(element) and "padding-top" in (box := styles.of(element[0], style)) and "margin-left" in box:
         left, top = left + length(box["margin-left"], viewport[0]), top + length(box["padding-top"], viewport[1])
         right, bottom = left + length(box.get("width"), viewport[0]), top
-        across, down = (_ANCHORS.get(box.get(name, "").rpartition(" ")[2], 0) for name in ("justify-content", "align-items"))
+        across, down = (
+            _ANCHORS.get(box.get(name, "").rpartition(" ")[2], 0) for name in ("justify-content", "align-items")
+        )
     for _, group in groupby(sorted(texts, key=_is_unseen), _is_unseen):
         alike = list(group)
         main = max(alike, key=lambda each: len(each[0].strip()))[1]

@@ -79,7 +79,11 @@ def _without_shadows(runs: Sequence[Run], shown: Sequence[int]) -> dict[int, Run
         column, row = (round(place / reach / 2) for place in run.origin)
         for near in [(run.text, column + x, row + y) for x in (-1, 0, 1) for y in (-1, 0, 1)]:
             other = kept.get(before := latest.get(near, -1))
-            if other and other.angle == run.angle and all(abs(other.origin[i] - run.origin[i]) <= reach for i in (0, 1)):
+            if (
+                other
+                and other.angle == run.angle
+                and all(abs(other.origin[i] - run.origin[i]) <= reach for i in (0, 1))
+            ):
                 # Text that runs over several cells is drawn once in each.
                 wider = (*map(min, run.clip[:2], other.clip[:2]), *map(max, run.clip[2:], other.clip[2:]))
                 kept[at] = run._replace(clip=(wider[0], wider[1], wider[2], wider[3]))
