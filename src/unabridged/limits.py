@@ -42,14 +42,14 @@ class Limits:
     attachments: int = 1_000_000
     #: One page of an image file, which is decoded whole. A0 at 300 dpi has 140 million.
     pixels: int = 150_000_000
-    #: Records, elements and points of one EMF, WMF or SVG picture that has text. A detailed map has a million.
-    drawn_items: int = 3_000_000
-    #: Characters in one such picture, which is laid out as one page. A newspaper's page has 40,000.
-    drawn_characters: int = 500_000
     #: The time for OCR of one page or picture. Most take 2 to 5 seconds, and a newspaper's page a minute.
     ocr_seconds: int = 180
     #: XML elements inside one another: about eighty Word tables. Other markup has bounds in proportion to this one.
     nesting: int = XML_DEPTH
+    #: Records, elements and points of one EMF, WMF or SVG picture that has text. A detailed map has a million.
+    drawn_items: int = 3_000_000
+    #: Characters in one such picture, which is laid out as one page. A newspaper's page has 40,000.
+    drawn_characters: int = 500_000
 
     def check(self, name: str, found: int, what: str) -> None:
         """Refuse when `found` is past the limit called `name`. `what` says what was measured."""

@@ -44,7 +44,7 @@ def laid_out(drawing: Drawing, view: Rectangle, figures: Sequence[tuple[Figure, 
         for line in _lines(runs, rotation(-angle), 1):
             text, spans = written([line])
             hidden = [Span(0, len(text), Mark.HIDDEN)] if role is Role.HIDDEN else []
-            blocks.append(Paragraph(text, [*spans, *hidden] or (), role=Role.BODY if hidden else role))
+            blocks.append(Paragraph(text, [*spans, *hidden] or (), role=role))
     if count := sum(unmapped(run.text) for runs in seen.values() for run in runs):
         blocks.append(gaps.unmapped_symbols(count))
     return blocks
