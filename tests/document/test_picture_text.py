@@ -278,6 +278,41 @@ def test_the_words_of_a_picture_do_not_make_up_for_lost_text(runs, monkeypatch):
     assert (coverage.status, coverage.unexplained.characters) == ("shallow", 11)
 
 
+def svg(*texts):
+    lines = "".join(f'<text x="10" y="{30 + 100 * at}">{text}</text>' for at, text in enumerate(texts))
+    return f'<svg xmlns="http://www.w3.org/2000/svg" width="300" height="200">{lines}</svg>'.encode()
+
+
+def with_svg(data, after=""):
+    """A Word file with an SVG as Word saves one: as an extension of a bitmap."""
+    original = '<a:extLst><a:ext><x:svgBlip r:embed="i1"/></a:ext></a:extLst></a:blip>'
+    body = p("Harbour dues") + p(shown(after=after).replace('r:embed="i0"/>', f'r:embed="i0">{original}'))
+    return word_file(body, SCAN, data)
+
+
+@pytest.mark.parametrize("ocr", ["auto", "off"])
+def test_a_drawing_gives_its_stored_text_without_ocr(ocr, runs):
+    document = unabridged.extract(with_svg(svg("Slipway rules")), ocr=ocr)
+    assert document.markdown() == "Harbour dues\n\n[picture]\n\n> **Text in the picture:** Slipway rules\n"
+    assert (document.coverage.status, runs) == ("complete", [])
+
+
+def test_the_bitmap_of_an_svg_without_text_is_read(runs):
+    assert markdown(unabridged.extract(with_svg(svg()))).endswith(WORDS)
+
+
+def test_what_a_crop_removes_from_a_drawing_is_set_aside():
+    document = unabridged.extract(with_svg(svg("Slipway rules", "Reserve price"), '<a:srcRect b="50000"/>'))
+    assert ("Reserve" in document.markdown(), "Reserve" in document.markdown(all=True)) == (False, True)
+
+
+@pytest.mark.parametrize("texts", [["Harbour dues"], ["", "Harbour dues"]], ids=["shown", "set aside"])
+def test_the_text_of_a_drawing_does_not_make_up_for_lost_text(texts, monkeypatch):
+    with_body(monkeypatch, lambda blocks: (block for block in blocks if not isinstance(block, Paragraph)))
+    coverage = unabridged.extract(with_svg(svg(*texts), '<a:srcRect b="50000"/>')).coverage
+    assert (coverage.ratio, coverage.unexplained.characters) == (0, 11)
+
+
 def test_a_fault_met_while_reading_ahead_waits_for_its_turn(runs, monkeypatch):
     def broken(blocks):
         yield from blocks

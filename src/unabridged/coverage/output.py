@@ -85,6 +85,7 @@ class OutputCounter:
         self.ocr = False
         #: Letters that came from OCR or a drawing, which no census counts, and counted ones that they replace.
         self.uncounted = self.replaced = 0
+        self._letters_aside = 0
         self._blank = True
         self._waiting: list[str] = []  # one count of many texts is much faster than a count of each
         self._set_aside_texts: list[str] = []  # text of the source that is set aside
@@ -125,10 +126,10 @@ class OutputCounter:
                 self._count_text(block, address)
             else:
                 self._waiting.append(block.text)
-        elif block.role in _SET_ASIDE:
-            self._set_aside_block(block, address)
         elif block.ocr is not None or (type(block) is Box and not block.in_census):
             self._count_outside_census(block, address)
+        elif block.role in _SET_ASIDE:
+            self._set_aside_block(block, address)
         else:
             self._count(block, address)
 
@@ -164,13 +165,16 @@ class OutputCounter:
         self._texts, self._points, self._recent_cells = [], [], None
 
     def _count_outside_census(self, block: Block, address: str) -> None:
-        """Count a block as yield, but keep it from the comparison, where it could make up for lost text."""
-        self.ocr |= block.ocr is not None
-        before = self.extracted.characters - self.uncounted
+        """Count a block, but keep it from the comparison, where it could make up for lost text."""
+        before = self.extracted.characters + self._letters_aside - self.uncounted
         stored = self._fingerprint, self._texts
         self._texts = []
-        self._count(block, address)
-        self.uncounted = self.extracted.characters - before
+        if block.role in _SET_ASIDE:
+            self._set_aside_block(block, address)
+        else:
+            self.ocr |= block.ocr is not None
+            self._count(block, address)
+        self.uncounted = self.extracted.characters + self._letters_aside - before
         self._fingerprint, self._texts = stored
 
     def _count(self, block: Block, address: str) -> None:
@@ -274,6 +278,7 @@ class OutputCounter:
         self._set_aside(block.role, inner.extracted.characters, Unit.CHARACTERS, address)
         self._set_aside(block.role, inner.extracted.cells, Unit.CELLS, address)
         self._set_aside_texts += inner._texts
+        self._letters_aside += inner._letters_aside
         for omission in inner.omissions.records():
             self.omissions.add(omission)
 
@@ -281,6 +286,7 @@ class OutputCounter:
         if count:
             before, first = self._aside.get((role, unit), (0, address))
             self._aside[role, unit] = before + count, first
+            self._letters_aside += count * (unit is Unit.CHARACTERS)
 
 
 def _filled(rows: Sequence[Sequence[str]]) -> int:

@@ -151,22 +151,28 @@ class PictureText:
     # What a picture says.
 
     def _read(self, key: _Key, figure: Figure, later: Iterator[_Picture]) -> list[Block]:
-        drawing = self._drawing(figure.original or figure.read, figure.crop)
+        drawing = self._drawing(figure)
         blocks: list[Block] = []
-        for is_bitmap, run in groupby(drawing or (), lambda block: isinstance(block, Figure)):
-            if is_bitmap:
-                bitmaps = list(_pictures(run))
-                for at, (bitmap, _) in enumerate(bitmaps, 1):
-                    blocks += self._recognised(bitmap, chain(bitmaps[at : at + _PICTURES_AHEAD], later))
-            else:
-                blocks.append(Box(list(run), label="Text in the picture", in_census=False))
+        for (is_text, role), run in groupby(drawing or (), lambda block: (isinstance(block, Text | Table), block.role)):
+            if is_text:
+                blocks.append(Box(list(run), label="Text in the picture", role=role, in_census=False))
+                continue
+            gaps_and_bitmaps = list(run)
+            blocks += [block for block in gaps_and_bitmaps if not isinstance(block, Figure)]
+            bitmaps = list(_pictures(gaps_and_bitmaps))
+            for at, bitmap in enumerate(bitmaps, 1):
+                blocks += self._recognised(bitmap.figure, chain(bitmaps[at : at + _PICTURES_AHEAD], later))
         if drawing is None or (figure.original and not blocks):
             return self._recognised(figure, later, key)
         return blocks
 
-    def _drawing(self, read: Callable[[], bytes] | None, crop: Crop | None) -> list[Block] | None:
+    def _drawing(self, figure: Figure) -> list[Block] | None:
         """A drawing's text, with a figure for each bitmap in it. None for a picture of another kind."""
-        return None
+        if not ((read := figure.original or figure.read) and _may_be_drawing(figure)):
+            return None
+        from unabridged.readers.families.vector import read_vector
+
+        return read_vector(read(), self._source.options.limits, figure.crop)
 
     def _recognised(self, figure: Figure, later: Iterator[_Picture], key: _Key | None = None) -> list[Block]:
         try:
@@ -313,7 +319,7 @@ def _placed(blocks: Sequence[Block], picture: _Picture) -> list[Block]:
     placed = [_as_paragraph(block) if isinstance(block, Heading) else block for block in blocks]
     for block in descend(placed):
         block.locator = picture.figure.locator
-        if block.role not in (Role.HIDDEN, Role.NOTE):
+        if block.role not in (Role.HIDDEN, Role.NOTE, Role.OUT_OF_VIEW):
             block.role = picture.figure.role
         if picture.is_hidden and isinstance(block, Text):
             block.spans = [*block.spans, Span(0, len(block.text), Mark.HIDDEN)]

@@ -10,7 +10,7 @@ from PIL import Image
 from unabridged.errors import DamagedError, LimitError, UnsupportedError, cause_of
 from unabridged.model import Block, Contents, Crop, Figure, Gap, Omission, PartKind, PartPlan, Reason, Rectangle, Unit
 from unabridged.model.gaps import damaged
-from unabridged.ocr import WORKERS, OcrResult, Outcome, Word, scale_for, text_detection
+from unabridged.ocr import WORKERS, OcrResult, Outcome, Word, has_room, scale_for, text_detection
 from unabridged.ocr.progress import Progress
 from unabridged.ocr.scheduler import Scheduler
 from unabridged.parsers.image import ImageFile
@@ -54,7 +54,7 @@ def text_size(source: Source, crop: Crop | None) -> tuple[float, float] | None:
 
 
 def _text_size(picture: ImageFile, index: int, crop: Crop | None = None) -> tuple[float, float] | None:
-    if not text_detection.has_room(*picture.pixels):
+    if not has_room(*picture.pixels):
         return None
     if not crop:
         picture.draft(_DRAFT_PIXELS)
