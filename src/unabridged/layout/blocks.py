@@ -83,15 +83,19 @@ def page_blocks(
     end = len(found) - bool(regions and regions[-1].breaks_off and not regions[-1].continues)
     found[end:end] = remarks
     for doubt in [remark for remark in remarks if isinstance(remark, DoubtMark)]:
-        if doubted := next((blocks[at] for at in sorted(blocks) if _lies_in(doubt, blocks[at])), None):
+        if region := _region_at(doubt, [region for region in regions if region.order in blocks]):
             found.remove(doubt)
-            found.insert(found.index(doubted), doubt)
+            at = found.index(blocks[region.order])
+            if not (at and isinstance(before := found[at - 1], DoubtMark) and before.doubt == doubt.doubt):
+                found.insert(at, doubt)
     return found
 
 
-def _lies_in(remark: Block, block: Block) -> bool:
-    inner, outer = remark.locator, block.locator
-    return isinstance(inner, tuple) and isinstance(outer, tuple) and _distance(inner, outer) < 0
+def _region_at(remark: Block, regions: Sequence[Region]) -> Region | None:
+    """The smallest region that a remark is located in. A paragraph that goes on in the next column has a large box."""
+    box = remark.locator
+    around = [region for region in regions if isinstance(box, tuple) and _distance(box, region.box) < 0]
+    return min(around, key=lambda each: (each.box[2] - each.box[0]) * (each.box[3] - each.box[1]), default=None)
 
 
 def label_of(block: Block) -> RegionLabel | None:

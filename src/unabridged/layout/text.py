@@ -93,6 +93,8 @@ def written(
     for above, below in pairwise(rows):
         (before, last, last_style), (_, first, first_style) = above[-1], below[0]
         last, joint = _joint(last, first, dehyphenator) if flows else (last, "\n")
+        if last == "-" and last_style.glued and flows:  # "n-" and "gram", where the "n" is a formula
+            joint = ""
         above[-1], below[0] = (before, last, last_style), (joint, first, first_style)
     return _styled(chain.from_iterable(rows))
 

@@ -46,7 +46,7 @@ def in_font(meanings, content):
         ("ABCDEF+MinionPro-BoldIt", ["bold", "italic"]),
         ("CMTI10", ["italic"]),
         ("Consolas", ["code"]),
-        ("CMMI10", []),
+        ("CMMI10", ["math"]),
         ("MonotypeCorsiva", []),
     ],
 )

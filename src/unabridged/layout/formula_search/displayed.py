@@ -21,7 +21,7 @@ _PROSE_WORDS, _NEAR_LINES = 3, 5
 #: Edges that differ by less are flush. A display is set in by that much, and a centred one is off by the third at most.
 _FLUSH, _INDENT, _OFF_CENTRE = 0.25, 1.4, 0.8
 #: A wider gap parts a formula from its number, and a wider one than that parts the cells of a table.
-_NUMBER_GAP, _CELL_GAP = 0.7, 0.95
+_NUMBER_GAP, _CELL_GAP = 0.45, 0.95
 #: The usual distance of baselines, where a page does not show it, and the most that it is.
 _PITCH, _MOST_PITCH = 1.2, 2.2
 #: Beyond the usual space between lines: what sets a display apart, and the most between the lines of one.

@@ -1,7 +1,7 @@
 """Finds the runs of mathematics in a line of prose. Distances are in ems."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from unabridged.layout.formula_search.strips import SCRIPT_SIZE, Strip
 from unabridged.layout.formula_search.tokens import CURRENCIES, Kind, Token
@@ -10,6 +10,8 @@ from unabridged.layout.formula_search.tokens import CURRENCIES, Kind, Token
 _SPACE, _THIN_SPACE, _WIDEST_SPACE = 0.12, 0.21, 0.95
 #: Two pieces of mathematics that lie further apart are two formulas.
 _WORD_SPACE = 0.45
+#: A thin space is under this share of the line's space between words.
+_THINNER = 0.8
 #: A formula's brackets hold this many words at most.
 _MOST_INNER_WORDS = 4
 
@@ -26,13 +28,15 @@ def runs(strip: Strip) -> list[Run]:
     if not any(token.is_math or token.is_sure for token in strip.tokens):
         return []
     terms = [part for term in spaced(strip.tokens, _SPACE * strip.size) for part in _parts(term, strip.size)]
+    spaces = [b.left - a.right for a, b in pairwise(strip.tokens) if a.kind is b.kind is Kind.WORD]
+    thin = max(_THIN_SPACE, min(_THINNER * min(spaces, default=0) / strip.size, _WORD_SPACE))
     found: list[Run] = []
     at = 0
     while at < len(terms):
         run, at = list(terms[at]), at + 1
         if _is_prose(run, strip.size):
             continue
-        while more := _taken(run, terms[at : at + _MOST_INNER_WORDS + 1], strip.size):
+        while more := _taken(run, terms[at : at + _MOST_INNER_WORDS + 1], strip.size, thin):
             run += [token for term in terms[at : at + more] for token in term]
             at += more
         run = _trimmed(run, strip.size)
@@ -97,7 +101,7 @@ def _parts(term: Run, size: float) -> Iterator[Run]:
             return False
         if token.text in _DASHES:
             return not depths[at] or any(each.kind is Kind.WORD for each in after)
-        is_name = any(each.kind is Kind.OPENING or (each.is_math and not _is_level(each, size)) for each in after)
+        is_name = any(each.kind in (Kind.OPENING, Kind.NUMBER) or not _is_level(each, size) for each in after)
         is_argument = depths[at] and term[0].kind is not Kind.OPENING
         return token.kind is Kind.WORD and not (is_name or is_argument)
 
@@ -117,8 +121,8 @@ def _nesting(token: Token) -> int:
     return (token.kind is Kind.OPENING) - (token.kind is Kind.CLOSING)
 
 
-def _taken(run: Run, terms: Sequence[Run], size: float) -> int:
-    """How many of the next terms carry a run on."""
+def _taken(run: Run, terms: Sequence[Run], size: float, thin: float) -> int:
+    """How many of the next terms carry a run on. A gap under `thin` is no space between words."""
     if not terms:
         return 0
     term = terms[0]
@@ -131,10 +135,13 @@ def _taken(run: Run, terms: Sequence[Run], size: float) -> int:
         return _until_closed(terms) if is_open and any(token.is_sure for token in run) else 0
     if is_open or any(token.kind is Kind.OPERATOR and _is_level(token, size) for token in (last, first)):
         return 1
-    if last.text in _PUNCTUATION and not last.is_math and _is_level(last, size):
-        is_colon = last.text == ":" and len(run) > 1 and last.left - run[-2].right > _SPACE * size
-        return is_colon or (gap < _THIN_SPACE and last.text in ",;")
-    if gap < _THIN_SPACE or (first.text == ":" and (len(term) == 1 or term[1].text == "=")):
+    if last.text in (",", ";") and _is_level(last, size):
+        is_listed = last.is_math or (sum(map(_nesting, run)) > 0 and any(token.is_sure for token in term))
+        return gap < (_WORD_SPACE if is_listed else thin)
+    if last.text in _PUNCTUATION and _is_level(last, size):
+        is_spaced = len(run) > 1 and last.left - run[-2].right > _SPACE * size
+        return (last.text == ":" and is_spaced) or (last.text == "." and gap < thin and (is_spaced or first.text == "."))
+    if gap < thin or (first.text == ":" and (len(term) == 1 or term[1].text == "=")):
         return 1
     is_math = all(any(t.is_sure or t.kind is Kind.FUNCTION for t in each) for each in (run, term))
     return gap < _WORD_SPACE and is_math and (first.is_math or first.kind is not Kind.OPENING)

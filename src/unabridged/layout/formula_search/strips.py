@@ -17,7 +17,9 @@ _NEAR, _OVERLAP = 0.65, 0.14
 #: Neighbours of one size differ in baseline by this much at most, and letters in size by that factor.
 _OFF_BASELINE, _MOST_SCALE = 0.32, 2.3
 #: A side of a fraction lies this near its bar, sticks out that far at most, and has no gap wider than the third.
-_BAR_REACH, _BAR_SLACK, _CELL_GAP = 0.75, 0.2, 1.2
+_BAR_REACH, _STICKS_OUT, _CELL_GAP = 0.75, 0.14, 1.2
+#: How far a bar is off the place where it is expected.
+_BAR_SLACK = 0.2
 #: A bar is longer than the wider of the two by this much at most.
 _BAR_OVERHANG = 0.7
 #: A limit or a wide accent lies this near what it belongs to.
@@ -162,7 +164,7 @@ def _fits(side: Sequence[Token], rule: Rule, grid: _Grid) -> bool:
     """Whether tokens are one side of a fraction, and not a table's cells or part of a line that runs past the rule."""
     first, last = side[0], max(side, key=attrgetter("right"))
     em = max([token.size for token in side])
-    if first.left < rule.start - _BAR_SLACK * em or last.right > rule.end + _BAR_SLACK * em:
+    if max(rule.start - first.left, last.right - rule.end) > _STICKS_OUT * em:
         return False
     if abs(first.left - rule.start - (rule.end - last.right)) > _CELL_GAP * em and not any(t.is_math for t in side):
         return False
@@ -185,6 +187,9 @@ def _are_neighbours(one: Token, other: Token) -> bool:
         return False
     if one.is_tall or other.is_tall or Kind.BAR in (one.kind, other.kind):
         return True
+    if Kind.WORD in (one.kind, other.kind) and Kind.SIGN not in (one.kind, other.kind) and small > SCRIPT_SIZE * large:
+        is_overprinted = min(one.right, other.right) - max(one.left, other.left) > _OFF_BASELINE * small
+        return abs(one.baseline - other.baseline) < _OFF_BASELINE * large and not is_overprinted
     if small > SCRIPT_SIZE * large:
         return abs(one.baseline - other.baseline) < _OFF_BASELINE * large or (
             one.is_math and other.is_math and shared > 2 * _OVERLAP * small

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import pairwise
 
 from unabridged.layout.formulas.glyph import FontKind, Glyph
 
@@ -77,8 +78,10 @@ def tokens_of(glyphs: Sequence[Glyph]) -> list[Token]:
     tokens = [_token(run, order) for order, run in enumerate(_runs(glyphs))]
     _find_italic_words(tokens)
     if _takes_variables_from_text(tokens):
-        for token in tokens:
-            token.is_sure |= token.is_slanted_letter and len(token.text) == 1
+        for token, after in pairwise([*tokens, tokens[0]]):
+            # A formula's stops and brackets are upright, and those of the label "A." are not.
+            is_label = after.is_italic and not after.is_math and after.text in ".)"
+            token.is_sure |= token.is_slanted_letter and len(token.text) == 1 and not is_label
     return tokens
 
 
@@ -156,6 +159,9 @@ def _is_next_word(token: Token, other: Token) -> bool:
 
 def _takes_variables_from_text(tokens: Sequence[Token]) -> bool:
     """Whether the page's formulas have their Latin letters from the text's italic, as with txfonts and mathptmx."""
-    sure = [token for token in tokens if token.is_sure]
-    has_own = any(each.kind is Kind.VARIABLE and each.is_italic and each.text.isascii() for each in sure)
-    return bool(sure) and not has_own and not any(each.text > "\uffff" for each in sure)
+    if any(each.is_sure and each.kind is Kind.VARIABLE and not "\u0370" <= each.text < "\U0001d400" and (each.is_italic or each.text > "\uffff") for each in tokens):
+        return False
+    return any(
+        (one.is_sure and other.is_slanted_letter) or (other.is_sure and one.is_slanted_letter)
+        for one, other in pairwise(tokens)
+    )

@@ -2,13 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.layout.formula_search import Found, search
-from unabridged.layout.formulas import Glyph, parse
+from unabridged.layout.formulas import FontKind, Glyph, parse
 from unabridged.layout.geometry import HYPHEN, Line, PlacedWord, Rule, TextLayer, TextStyle, Typeset, union
 from unabridged.model import Doubt, DoubtMark, Rectangle
 from unabridged.parsers.pdf import boxes
+from unabridged.parsers.pdf.library import without_surrogates
 from unabridged.parsers.pdf.page import Page, quarter_turns
 from unabridged.readers.pdf.placed_glyphs import glyphs_at
 from unabridged.readers.pdf.rules import Graphics
@@ -20,12 +22,17 @@ _MOST_CHARACTERS = 30_000
 _RULE_REACH = 0.35
 #: A formula stands in a line whose baseline is this near its own, and which ends within that distance of it.
 _SAME_BASELINE, _LINE_REACH = 0.3, 0.75
+#: In points.
+_THICKEST_BAR = 1.5
 #: A narrower gap is no space.
 _SPACE = 0.13
 #: The census counts these accents as no letters, though Unicode does.
 _NO_ACCENTS = str.maketrans("", "", "ˆˇ")
 
-_UNPARSED = Doubt("formula", "a formula's signs could not all be placed", "look at the page")
+#: Some publishers' fonts of signs name their glyphs after Latin-1. Others of their signs are then wrong too.
+_MISNAMED = dict(zip("¼þðÞ½", "=+()[", strict=True))
+
+_UNPARSED = Doubt("formula", "a formula may be misread, as some of its signs could not be told or placed", "look at the page")
 
 
 class PageFormula(NamedTuple):
@@ -35,6 +42,7 @@ class PageFormula(NamedTuple):
     characters: list[int]  # their indexes
     rules: list[Rule]
     is_sound: bool
+    has_hyphen: bool  # whether its line ends with a hyphen after it
 
 
 def find(
@@ -54,9 +62,10 @@ def find(
         and glyph.end <= side
         and 0 <= glyph.top <= glyph.bottom <= side
     ]
+    twins = _twins(glyphs)
     return [
-        _formula(found, words, styles, rules)
-        for found in search(glyphs, rules)
+        _formula(found, words, styles, rules, twins)
+        for found in search([_mended(glyph) for glyph in glyphs if glyph.at not in twins], rules)
         if 2 * sum(glyph.at in struck for glyph in found.glyphs) < len(found.glyphs)
     ]
 
@@ -68,7 +77,7 @@ def _upright(words: Words, turn: int) -> Iterator[int]:
             yield word
 
 
-def _formula(found: Found, words: Words, styles: Sequence[TextStyle], rules: Sequence[Rule]) -> PageFormula:
+def _formula(found: Found, words: Words, styles: Sequence[TextStyle], rules: Sequence[Rule], twins: Collection[int]) -> PageFormula:
     left, top, right, bottom = _box(found.glyphs)
     reach = _RULE_REACH * found.size
     own = [r for r in rules if top - reach < r.at < bottom + reach and left - reach < r.start and r.end < right + reach]
@@ -82,28 +91,51 @@ def _formula(found: Found, words: Words, styles: Sequence[TextStyle], rules: Seq
     style = TextStyle(tag=first.tag, cell=first.cell, item=first.item, formula=Typeset(latex, box, found.is_displayed))
     if not found.is_displayed:
         box = box[0], found.baseline - 0.75 * found.size, box[2], found.baseline + 0.25 * found.size
-    line = Line([_stored(every, words.text)], [box[0]], [box[2]], [style], box[1], box[3], found.baseline, found.size)
-    characters = [at for glyph in every for at in range(glyph.at, glyph.at + 1 + _is_pair(words.text, glyph.at))]
-    return PageFormula(line, characters, own, is_sound)
+    characters = [at for glyph in every for at in _indexes(glyph, words.text, twins)]
+    line = Line([_stored(characters, words.text)], [box[0]], [box[2]], [style], box[1], box[3], found.baseline, found.size)
+    is_sound = is_sound and not any(glyph.text == _MISNAMED.get(words.text[glyph.at]) for glyph in every)
+    return PageFormula(line, characters, own, is_sound, words.text.startswith(HYPHEN, max(characters) + 1))
 
 
-def _is_pair(text: str, at: int) -> bool:
-    return "\udc00" <= text[at + 1 : at + 2] <= "\udfff"
+def _indexes(glyph: Glyph, text: str, twins: Collection[int]) -> range:
+    """The indexes of a glyph's characters: one or two surrogates, and as many again if it has a twin."""
+    length = 1 + ("\udc00" <= text[glyph.at + 1 : glyph.at + 2] <= "\udfff")
+    return range(glyph.at, glyph.at + length * (1 + (glyph.at + length in twins)))
+
+
+def _twins(glyphs: Sequence[Glyph]) -> set[int]:
+    """The indexes of the second letters where one glyph stands for a letter twice, as in Word's equations."""
+    return {
+        other.at
+        for one, other in pairwise(glyphs)
+        if one.text > "\uffff" and (one.text, one.x, one.baseline) == (other.text, other.x, other.baseline)
+    }
+
+
+def _mended(glyph: Glyph) -> Glyph:
+    is_misnamed = glyph.text in _MISNAMED and glyph.font.kind in (FontKind.MATH, FontKind.CALLIGRAPHIC)
+    return glyph._replace(text=_MISNAMED[glyph.text]) if is_misnamed else glyph
 
 
 def _box(glyphs: Sequence[Glyph]) -> Rectangle:
     return union([(glyph.x, glyph.top, max(glyph.end, glyph.x), glyph.bottom) for glyph in glyphs])
 
 
-def _stored(glyphs: Sequence[Glyph], text: str) -> str:
+def _stored(indexes: Sequence[int], text: str) -> str:
     """The characters of a formula, with the spaces that the page's text has among them."""
-    spaced = "".join([" " * text[glyph.at - 1].isspace() + glyph.text for glyph in glyphs])
-    return spaced.translate(_NO_ACCENTS).strip() or "^"
+    spaced = "".join([" " * text[at - 1].isspace() + text[at] for at in indexes])
+    return without_surrogates(spaced).translate(_NO_ACCENTS).strip() or "^"
 
 
 def doubts(formulas: Sequence[PageFormula], layer: TextLayer) -> list[DoubtMark]:
     """A doubt for each formula that did not parse, located where that is shown."""
     return [DoubtMark(_UNPARSED, locator=layer.shown(each.line.box)) for each in formulas if not each.is_sound]
+
+
+def possible_bars(graphics: Graphics) -> Graphics:
+    """The strokes of a page, and its thinnest pictures, as which dvips draws rules."""
+    thin = [box for box in graphics.artwork if min(box[2] - box[0], box[3] - box[1]) < _THICKEST_BAR]
+    return Graphics([*graphics.strokes, *thin], [], [])
 
 
 def without_bars(graphics: Graphics, formulas: Sequence[PageFormula], page: Page, turn: int) -> Graphics:
@@ -123,7 +155,8 @@ def set_in(lines: Sequence[Line], formulas: Sequence[PageFormula]) -> list[Line]
         if beside:
             words = [word for at in beside for word in found[at].placed_words()]
             host = max([found[at] for at in beside], key=lambda line: len(line.text))
-            found[beside[0]] = host.with_words(_with_formula(words, own))
+            hyphen = [PlacedWord(own.right, own.right, "-", host.styles[0]._replace(formula=None))] * formula.has_hyphen
+            found[beside[0]] = host.with_words(_with_formula([*words, *hyphen], own))
             for at in reversed(beside[1:]):
                 del found[at]
         else:

@@ -63,7 +63,7 @@ def read_layers(pdf: Pdf, page: Page) -> PageContent:
         from unabridged.readers.pdf import formulas, unseen
 
         upright = Orientation(_ranked(lines)[0].turn)
-        layer = _layer(page, upright.turn, (), graphics._replace(edges=[]))
+        layer = _layer(page, upright.turn, (), formulas.possible_bars(graphics))
         found = formulas.find(words, word_styles, upright.turn, layer.horizontal_rules, struck.characters)
         decoded = unseen.without(decoded, [at for formula in found for at in formula.characters])
     if struck.characters or found:
