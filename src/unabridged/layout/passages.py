@@ -16,6 +16,8 @@ _SAME_SIZE, _NEAR_SIZE = 1.1, 1.18
 _LEAST_PITCH, _SINGLE_PITCH, _DOUBLE_PITCH = 0.6, 1.7, 2.6
 #: A pitch that is this many times its neighbour is the space between paragraphs.
 _PARAGRAPH_SPACING = 1.18
+#: How far letters reach above and below their baseline, and the most room that is left around a tall formula.
+_ASCENT, _DESCENT, _CLEARANCE = 0.7, 0.2, 0.5
 _INDENT, _DEEPEST_INDENT = 0.7, 4
 #: A line ended on purpose when the next word would have fitted with this much to spare.
 _ROOM_TO_SPARE = 1.2
@@ -126,7 +128,7 @@ def _stacks(rows: Sequence[Row], titles: Collection[str]) -> Iterator[Sequence[R
 
 def _stands_under(above: Row, below: Row) -> bool:
     return (
-        _LEAST_PITCH < _pitch(above, below) < _DOUBLE_PITCH
+        (_LEAST_PITCH < _pitch(above, below) < _DOUBLE_PITCH or _is_pushed_down(above, below))
         and below.starts[0] < above.ends[-1]
         and above.starts[0] < below.ends[-1] + _DEEPEST_INDENT * above.size
         and above.item == below.item
@@ -180,6 +182,7 @@ def _spaced(stack: Sequence[Row]) -> list[Sequence[Row]]:
         at
         for at, pitch in enumerate(pitches, 1)
         if pitch > _PARAGRAPH_SPACING and pitch > _PARAGRAPH_SPACING * min(pitches[max(at - 2, 0) : at + 1])
+        if not _is_pushed_down(stack[at - 1], stack[at])
     ]
     return [stack[start:stop] for start, stop in pairwise([0, *cuts, len(stack)])]
 
@@ -304,7 +307,18 @@ def _is_next_line(upper: Passage, lower: Passage) -> bool:
 
 def _are_apart(above: Row, below: Row) -> bool:
     """Whether two lines are separate paragraphs, when they have no neighbours to show the usual spacing."""
-    return _pitch(above, below) > _SINGLE_PITCH and not below.text[0].islower()
+    is_wide = _pitch(above, below) > _SINGLE_PITCH and not _is_pushed_down(above, below)
+    return is_wide and not below.text[0].islower()
+
+
+def _is_pushed_down(above: Row, below: Row) -> bool:
+    """Whether two lines lie no further apart than a tall formula in one of them needs."""
+    bottoms = [style.formula.box[3] for style in above.line.styles if style.formula]
+    tops = [style.formula.box[1] for style in below.line.styles if style.formula]
+    if not (bottoms or tops):
+        return False
+    gap = min([below.baseline - _ASCENT * below.size, *tops]) - max([above.baseline + _DESCENT * above.size, *bottoms])
+    return gap < _CLEARANCE * above.size < below.baseline - above.baseline
 
 
 def _are_centred(above: Row, below: Row) -> bool:

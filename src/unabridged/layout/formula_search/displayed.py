@@ -155,6 +155,9 @@ class _Page:
             return False
         if MARKER.match(text) and text[0] not in "-–−∗*·" and body.tokens[0].kind is not Kind.VARIABLE:
             return False
+        first = body.tokens[0]
+        if first.kind is Kind.SIGN and not first.is_math and text.startswith(f"{first.text} "):  # some other bullet
+            return False
         cells = _cells(body)
         if len(cells) == 1 or row.number:
             return True

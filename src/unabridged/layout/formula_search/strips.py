@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise, product
+from itertools import compress, pairwise, product
 from operator import attrgetter
 
 from unabridged.layout.formula_search.tokens import ASCENT, DESCENT, Kind, Token
@@ -24,11 +24,16 @@ _BAR_SLACK = 0.2
 _BAR_OVERHANG = 0.7
 #: A limit or a wide accent lies this near what it belongs to.
 _LIMIT_REACH = 0.6
+#: A limit or a label under a brace has this many words at most, and is drawn within that many tokens of its sign.
+_MOST_LABEL_WORDS, _DRAWN_NEAR = 5, 30
+#: A matrix has this many tokens at most.
+_MOST_ENTRIES = 1000
 #: In points: the side of a square of the grid. One with more tokens than that is overprinted, and the rest are ignored.
 _SQUARE, _MOST_IN_SQUARE = 16, 40
 #: In points: the size of type that is assumed in looking around a rule.
 _USUAL_SIZE = 14
 
+_NO_OPERANDS = (Kind.SIGN, Kind.OPENING, Kind.CLOSING)
 _LEFT = attrgetter("left")
 
 
@@ -56,6 +61,8 @@ class _Grid:
     """Finds the tokens near a place."""
 
     def __init__(self, tokens: Iterable[Token]) -> None:
+        #: In the order of drawing.
+        self.tokens = tokens = sorted(tokens, key=attrgetter("order"))
         self._squares: dict[tuple[int, int], list[Token]] = defaultdict(list)
         for token in tokens:
             for square in _squares(token.left, token.top, token.right, token.bottom):
@@ -107,7 +114,7 @@ def strips_of(tokens: Sequence[Token], rules: Sequence[Rule]) -> list[Strip]:
             if groups.of[token] is not groups.of[other] and _are_neighbours(token, other):
                 groups.join(token, other)
     steps: list[Callable[[Sequence[Strip], _Grid], Iterable[tuple[Token, Token]]]]
-    steps = [_limits, _drawn_in_turn, _enclosed, _drawn_in_turn]
+    steps = [_bracketed, _limits, _drawn_in_turn, _enclosed, _drawn_in_turn]
     strips = groups.strips()
     for step in steps:
         if pairs := list(step(strips, grid)):
@@ -145,13 +152,11 @@ def _fraction(rule: Rule, grid: _Grid) -> tuple[Token, list[Token]] | None:
     ):
         return None
     on_axis = [token for token in beside if abs(token.baseline - _AXIS * token.size - rule.at) < _BAR_SLACK * em]
-    bar.is_math, bar.is_sure = True, any(token.is_sure for token in (*parts, *on_axis)) or _is_small(parts, on_axis)
+    before = grid.tokens[max(bar.order - 1, 0)]
+    is_small = em < SCRIPT_SIZE * before.size and abs(before.baseline - _AXIS * before.size - rule.at) < _BAR_SLACK * em
+    bar.is_math, bar.is_sure = True, is_small or any(token.is_sure for token in (*parts, *on_axis))
     is_formula = bar.is_sure or any(token.kind is Kind.OPERATOR for token in on_axis) or any(t.is_math for t in parts)
     return (bar, parts) if is_formula else None
-
-
-def _is_small(parts: Sequence[Token], line: Sequence[Token]) -> bool:
-    return bool(line) and all(part.size < SCRIPT_SIZE * line[0].size for part in parts)
 
 
 def _nearest(tokens: Sequence[Token], distance: Callable[[Token], float]) -> list[Token]:
@@ -166,16 +171,16 @@ def _fits(side: Sequence[Token], rule: Rule, grid: _Grid) -> bool:
     em = max([token.size for token in side])
     if max(rule.start - first.left, last.right - rule.end) > _STICKS_OUT * em:
         return False
-    if abs(first.left - rule.start - (rule.end - last.right)) > _CELL_GAP * em and not any(t.is_math for t in side):
+    has_words = any(token.kind is Kind.WORD for token in side)
+    is_centred = abs(first.left + last.right - rule.start - rule.end) < _CELL_GAP * em
+    if not is_centred and (has_words or not any(token.is_math for token in side)):
         return False
-    beside = grid.touching(first.left - _NEAR * em, first.baseline, last.right + _NEAR * em, first.baseline)
-    if any(t.kind is Kind.WORD and t not in side and t.baseline == first.baseline and t.size == em for t in beside):
-        return False
-    is_table = any(
-        b.left - a.right > _CELL_GAP * em and a.baseline == b.baseline and a.text.isalnum() and b.text.isalnum()
-        for a, b in pairwise(side)
-    )
-    return not is_table
+    for token in grid.touching(first.left - _NEAR * em, first.baseline, last.right + _NEAR * em, first.baseline):
+        is_next = token.order in (first.order - 1, last.order + 1) and not rule.start < token.left < rule.end
+        if is_next and (has_words or token.kind is Kind.WORD) and (token.baseline, token.size) == (first.baseline, em):
+            return False
+    level = [token for token in side if token.baseline == first.baseline]
+    return len(level) < len(side) or all(b.left - a.right < _CELL_GAP * em for a, b in pairwise(level))
 
 
 def _are_neighbours(one: Token, other: Token) -> bool:
@@ -203,36 +208,49 @@ def _limits(strips: Sequence[Strip], grid: _Grid) -> Iterator[tuple[Token, Token
         own, reach = set(strip.tokens), _LIMIT_REACH * strip.size / SCRIPT_SIZE
         if sum(token.kind is Kind.WORD for token in own) > _MOST_LABEL_WORDS:
             continue
-        is_accent = not any(token.text.isalnum() and token.kind is not Kind.SIGN for token in own)
-        hosts = [
+        near = [
             token
             for token in grid.touching(strip.left, strip.top - reach, strip.right, strip.bottom + reach)
-            if token not in own
-            and strip.first - _DRAWN_NEAR <= token.order <= strip.last + _DRAWN_NEAR
-            and (is_accent or (_takes_limits(token) and strip.size < SCRIPT_SIZE * token.size))
+            if token not in own and strip.first - _DRAWN_NEAR <= token.order <= strip.last + _DRAWN_NEAR
         ]
-        if is_accent and not any(token.is_math for token in (*own, *hosts)):
-            continue
+        is_level = [token.size > SCRIPT_SIZE * max([each.size for each in near], default=0) for token in strip.tokens]
+        if all(token.kind in _NO_OPERANDS for token in compress(strip.tokens, is_level)) and any(is_level):
+            hosts = near if any(token.is_math for token in (*own, *near)) else []  # of an accent, a brace or dots
+        else:
+            hosts = [token for token in near if _takes_limit(token, strip)]
         if hosts:
             yield strip.tokens[0], min(hosts, key=lambda t: max(t.top - strip.bottom, strip.top - t.bottom))
 
 
-#: A limit or a label under a brace has this many words at most, and is drawn within that many tokens of its sign.
-_MOST_LABEL_WORDS, _DRAWN_NEAR = 5, 30
+def _takes_limit(token: Token, limit: Strip) -> bool:
+    if limit.size > SCRIPT_SIZE * token.size:
+        return False
+    is_centred = abs(token.left + token.right - limit.left - limit.right) < _NEAR * token.size
+    return token.is_tall or token.kind is Kind.FUNCTION or (is_centred and (token.is_math or token.kind is Kind.OPERATOR))
 
 
-def _takes_limits(token: Token) -> bool:
-    return token.is_math or token.kind in (Kind.FUNCTION, Kind.OPERATOR)
-
-
-def _drawn_in_turn(strips: Sequence[Strip], _: _Grid) -> Iterator[tuple[Token, Token]]:
-    """Ties each strip to the next that is drawn, if that carries its line on after a gap."""
-    starting = {strip.first: strip for strip in strips}
-    for strip in strips:
-        if (after := starting.get(strip.last + 1)) and after.left > strip.right - _NEAR * strip.size:
+def _drawn_in_turn(strips: Sequence[Strip], grid: _Grid) -> Iterator[tuple[Token, Token]]:
+    """Ties each strip to one that is drawn next, if that carries its line on after a gap."""
+    strip_of = {token: strip for strip in strips for token in strip.tokens}
+    for token, following in pairwise(grid.tokens):
+        strip, after = strip_of[token], strip_of[following]
+        if after is not strip and after.left > strip.left and after.right > strip.right:
             shared = min(strip.bottom, after.bottom) - max(strip.top, after.top)
             if 2 * shared > min(strip.bottom - strip.top, after.bottom - after.top):
-                yield strip.tokens[0], after.tokens[0]
+                yield token, following
+
+
+def _bracketed(_: Sequence[Strip], grid: _Grid) -> Iterator[tuple[Token, Token]]:
+    """Ties a tall bracket to the next of its height, if all that is drawn between the two lies between them."""
+    latest: dict[tuple[int, int], int] = {}
+    for at, token in enumerate(grid.tokens):
+        if token.is_tall:
+            height = round(token.top), round(token.bottom)
+            if height in latest and at - latest[height] < _MOST_ENTRIES:
+                opening, *between = grid.tokens[latest[height] : at]
+                if all(opening.left - 1 < each.left < token.right for each in between):
+                    yield opening, token
+            latest[height] = at
 
 
 def _enclosed(strips: Sequence[Strip], grid: _Grid) -> Iterator[tuple[Token, Token]]:

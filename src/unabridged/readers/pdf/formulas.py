@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from unabridged.layout.formula_search import Found, search
@@ -10,7 +9,7 @@ from unabridged.layout.formulas import FontKind, Glyph, parse
 from unabridged.layout.geometry import HYPHEN, Line, PlacedWord, Rule, TextLayer, TextStyle, Typeset, union
 from unabridged.model import Doubt, DoubtMark, Rectangle
 from unabridged.parsers.pdf import boxes
-from unabridged.parsers.pdf.library import without_surrogates
+from unabridged.parsers.pdf.library import STAND_INS, spelled_out
 from unabridged.parsers.pdf.page import Page, quarter_turns
 from unabridged.readers.pdf.placed_glyphs import glyphs_at
 from unabridged.readers.pdf.rules import Graphics
@@ -62,10 +61,9 @@ def find(
         and glyph.end <= side
         and 0 <= glyph.top <= glyph.bottom <= side
     ]
-    twins = _twins(glyphs)
     return [
-        _formula(found, words, styles, rules, twins)
-        for found in search([_mended(glyph) for glyph in glyphs if glyph.at not in twins], rules)
+        _formula(found, words, styles, rules)
+        for found in search(list(map(_mended, glyphs)), rules)
         if 2 * sum(glyph.at in struck for glyph in found.glyphs) < len(found.glyphs)
     ]
 
@@ -77,7 +75,7 @@ def _upright(words: Words, turn: int) -> Iterator[int]:
             yield word
 
 
-def _formula(found: Found, words: Words, styles: Sequence[TextStyle], rules: Sequence[Rule], twins: Collection[int]) -> PageFormula:
+def _formula(found: Found, words: Words, styles: Sequence[TextStyle], rules: Sequence[Rule]) -> PageFormula:
     left, top, right, bottom = _box(found.glyphs)
     reach = _RULE_REACH * found.size
     own = [r for r in rules if top - reach < r.at < bottom + reach and left - reach < r.start and r.end < right + reach]
@@ -91,25 +89,18 @@ def _formula(found: Found, words: Words, styles: Sequence[TextStyle], rules: Seq
     style = TextStyle(tag=first.tag, cell=first.cell, item=first.item, formula=Typeset(latex, box, found.is_displayed))
     if not found.is_displayed:
         box = box[0], found.baseline - 0.75 * found.size, box[2], found.baseline + 0.25 * found.size
-    characters = [at for glyph in every for at in _indexes(glyph, words.text, twins)]
+    characters = [at for glyph in every for at in _indexes(glyph, words.text)]
     line = Line([_stored(characters, words.text)], [box[0]], [box[2]], [style], box[1], box[3], found.baseline, found.size)
     is_sound = is_sound and not any(glyph.text == _MISNAMED.get(words.text[glyph.at]) for glyph in every)
     return PageFormula(line, characters, own, is_sound, words.text.startswith(HYPHEN, max(characters) + 1))
 
 
-def _indexes(glyph: Glyph, text: str, twins: Collection[int]) -> range:
-    """The indexes of a glyph's characters: one or two surrogates, and as many again if it has a twin."""
-    length = 1 + ("\udc00" <= text[glyph.at + 1 : glyph.at + 2] <= "\udfff")
-    return range(glyph.at, glyph.at + length * (1 + (glyph.at + length in twins)))
-
-
-def _twins(glyphs: Sequence[Glyph]) -> set[int]:
-    """The indexes of the second letters where one glyph stands for a letter twice, as in Word's equations."""
-    return {
-        other.at
-        for one, other in pairwise(glyphs)
-        if one.text > "\uffff" and (one.text, one.x, one.baseline) == (other.text, other.x, other.baseline)
-    }
+def _indexes(glyph: Glyph, text: str) -> range:
+    """The indexes of a glyph's characters. It has several if it is past U+FFFF."""
+    stop = glyph.at + 1
+    while stop < len(text) and ("\udc00" <= text[stop] <= "\udfff" or text[stop] == STAND_INS[""]):
+        stop += 1
+    return range(glyph.at, stop)
 
 
 def _mended(glyph: Glyph) -> Glyph:
@@ -124,7 +115,7 @@ def _box(glyphs: Sequence[Glyph]) -> Rectangle:
 def _stored(indexes: Sequence[int], text: str) -> str:
     """The characters of a formula, with the spaces that the page's text has among them."""
     spaced = "".join([" " * text[at - 1].isspace() + text[at] for at in indexes])
-    return without_surrogates(spaced).translate(_NO_ACCENTS).strip() or "^"
+    return spelled_out(spaced).translate(_NO_ACCENTS).strip() or "^"
 
 
 def doubts(formulas: Sequence[PageFormula], layer: TextLayer) -> list[DoubtMark]:
@@ -192,7 +183,10 @@ def _with_formula(words: Sequence[PlacedWord], formula: Line) -> list[PlacedWord
         before[-1] = before[-1]._replace(text=before[-1].text.replace(HYPHEN, "-"))
     if after:
         is_glued = after[0].start - own.end < space or after[0].text[0] in ".,;:)"
-        after[0] = after[0]._replace(style=after[0].style._replace(glued=is_glued))
+        following = after[0].style._replace(glued=is_glued)
+        if not any(map(str.isalnum, after[0].text)):  # Markdown can't emphasize a full stop alone
+            following = following._replace(italic=False, bold=following.bold and len(after) > 1)
+        after[0] = after[0]._replace(style=following)
     return [*before, own._replace(style=style), *after]
 
 
