@@ -25,7 +25,9 @@ _NUMBER_GAP, _CELL_GAP = 0.45, 0.95
 #: The usual distance of baselines, where a page does not show it, and the most that it is.
 _PITCH, _MOST_PITCH = 1.2, 2.2
 #: Beyond the usual space between lines: what sets a display apart, and the most between the lines of one.
-_APART, _STACKED = 0.25, 0.6
+_APART, _STACKED = 0.25, 0.5
+#: The most between two lines of a display that are too tall for that.
+_CLEARANCE = 0.75
 #: Of a display's glyphs, this share is mathematics if it is centred or numbered, and that share if it is only set in.
 _SOME, _MOST = 0.3, 0.65
 #: A formula of fewer glyphs that stands alone is a label.
@@ -139,7 +141,8 @@ class _Page:
     def are_stacked(self, above: Strip, below: Strip) -> bool:
         """Whether two strips are near enough to be lines of one formula, with no rule between them."""
         em = max(above.size, below.size)
-        is_near = -em < below.top - above.bottom < (self._leading + _STACKED) * em
+        gap, pitch = (below.top - above.bottom) / em, (below.baseline - above.baseline) / em
+        is_near = -1 < gap < _CLEARANCE or 0 < pitch < self._leading + ASCENT + DESCENT + _STACKED
         overlaps = below.left < above.right + _INDENT * em and above.left < below.right
         left, right = min(above.left, below.left), max(above.right, below.right)
         is_ruled = any(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from unicodedata import normalize
 
 from unabridged.layout.formula_search.strips import SCRIPT_SIZE, Strip
 from unabridged.layout.formula_search.tokens import CURRENCIES, Kind, Token
@@ -17,7 +18,7 @@ _MOST_INNER_WORDS = 4
 
 _PUNCTUATION = frozenset(".,;:?!'\"“”‘’-–—•")
 _DASHES = frozenset("-–—")
-_UNIT_LETTERS = frozenset("µμΩΩ")
+_UNIT_LETTERS = frozenset("\u03bc\u03a9")  # mu and omega
 _LARGE_OPERATORS = frozenset("∑∏∫∮√⋃⋂")
 
 Run = list[Token]
@@ -62,7 +63,7 @@ def is_worth_latex(run: Sequence[Token]) -> bool:
 
 
 def _is_unit(run: Sequence[Token], letters: Sequence[Token]) -> bool:
-    if len(letters) > 1 or letters[0].text not in _UNIT_LETTERS:
+    if len(letters) > 1 or normalize("NFKC", letters[0].text) not in _UNIT_LETTERS:
         return False
     at = run.index(letters[0])
     is_prefix = any(token.kind is Kind.LETTER and token.size == run[at].size for token in run[at + 1 : at + 2])

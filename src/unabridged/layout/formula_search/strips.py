@@ -136,7 +136,7 @@ def _fraction(rule: Rule, grid: _Grid) -> tuple[Token, list[Token]] | None:
     below = [t for t in near if -_BAR_SLACK * em < t.top - rule.at < _BAR_REACH * t.size]
     if not (above and below):
         return None
-    above, below = _nearest(above, lambda t: rule.at - t.bottom), _nearest(below, lambda t: t.top - rule.at)
+    above, below = _nearest(above, rule, lambda t: rule.at - t.bottom), _nearest(below, rule, lambda t: t.top - rule.at)
     parts = above + below
     left, right = min(map(_LEFT, near)), max([token.right for token in near])
     if right - left < rule.end - rule.start - _BAR_OVERHANG * em or not all(
@@ -159,10 +159,14 @@ def _fraction(rule: Rule, grid: _Grid) -> tuple[Token, list[Token]] | None:
     return (bar, parts) if is_formula else None
 
 
-def _nearest(tokens: Sequence[Token], distance: Callable[[Token], float]) -> list[Token]:
-    """Those of the tokens that are on the line nearest to a bar."""
+def _nearest(tokens: Sequence[Token], rule: Rule, distance: Callable[[Token], float]) -> list[Token]:
+    """Those of the tokens that are on the line nearest to a bar, and their scripts."""
     first = min(tokens, key=distance)
-    return sorted([token for token in tokens if distance(token) < distance(first) + ASCENT * first.size], key=_LEFT)
+
+    def reach(token: Token) -> float:
+        return (ASCENT if token.size <= first.size or rule.start < token.left < token.right < rule.end else _BAR_SLACK) * first.size
+
+    return sorted([token for token in tokens if distance(token) < distance(first) + reach(token)], key=_LEFT)
 
 
 def _fits(side: Sequence[Token], rule: Rule, grid: _Grid) -> bool:
@@ -192,6 +196,8 @@ def _are_neighbours(one: Token, other: Token) -> bool:
         return False
     if one.is_tall or other.is_tall or Kind.BAR in (one.kind, other.kind):
         return True
+    if one.in_fraction != other.in_fraction and max(one, other, key=attrgetter("in_fraction")).size < SCRIPT_SIZE * large:
+        return False  # it is no script of the line above or below
     if Kind.WORD in (one.kind, other.kind) and Kind.SIGN not in (one.kind, other.kind) and small > SCRIPT_SIZE * large:
         is_overprinted = min(one.right, other.right) - max(one.left, other.left) > _OFF_BASELINE * small
         return abs(one.baseline - other.baseline) < _OFF_BASELINE * large and not is_overprinted

@@ -23,6 +23,7 @@ _FUNCTION = re.compile(
 )
 #: Fonts of signs that ordinary text borrows from too, for a bullet, a unit or a Greek letter.
 _SIGN_FONT = re.compile(r"^(?!.*math).*symbol", re.IGNORECASE)
+_SHORT_WORDS = frozenset("if in is it of on or to we the and for let all are has not".split())
 _OPERATORS = "+=<>/·"
 #: Signs of prose that TeX takes from a mathematical font.
 _PROSE_SIGNS = "†‡§¶©®™♣♠♥♦✓"
@@ -76,8 +77,9 @@ class Token:
 def tokens_of(glyphs: Sequence[Glyph]) -> list[Token]:
     """The tokens of a page, in the order of drawing."""
     tokens = [_token(run, order) for order, run in enumerate(_runs(glyphs))]
-    _find_italic_words(tokens)
-    if _takes_variables_from_text(tokens):
+    has_own_letters = any(map(_is_math_italic, tokens))
+    _find_italic_words(tokens, has_own_letters=has_own_letters)
+    if not has_own_letters and _takes_variables_from_text(tokens):
         for token, after in pairwise([*tokens, tokens[0]]):
             # A formula's stops and brackets are upright, and those of the label "A." are not.
             is_label = after.is_italic and not after.is_math and after.text in ".)"
@@ -142,12 +144,16 @@ def _kind(token: Token) -> Kind:
     return Kind.OPERATOR if is_operator else Kind.SIGN
 
 
-def _find_italic_words(tokens: Sequence[Token]) -> None:
-    """Makes words of the few italic letters that a space parts from other italic letters: "if it is", "et al"."""
+def _find_italic_words(tokens: Sequence[Token], *, has_own_letters: bool) -> None:
+    """Makes words of the few italic letters that are no variables: "if it is", "et al".
+
+    Where formulas have a font of their own for letters, two letters of the text's italic are always a word.
+    """
     for at, token in enumerate(tokens):
         if token.is_slanted_letter and (len(token.text) > 1 or token.text in "aAI"):
             beside = [*tokens[max(at - 1, 0) : at], *tokens[at + 1 : at + 2]]
-            if any(_is_next_word(token, other) for other in beside):
+            is_word = len(token.text) > 1 and (has_own_letters or token.text.lower() in _SHORT_WORDS)
+            if is_word or any(_is_next_word(token, other) for other in beside):
                 token.kind = Kind.WORD
 
 
@@ -157,11 +163,13 @@ def _is_next_word(token: Token, other: Token) -> bool:
     return is_spaced and is_text and other.is_italic and other.size == token.size
 
 
+def _is_math_italic(token: Token) -> bool:
+    """Whether a token is Latin letters in the italic of a font for formulas."""
+    is_italic = (token.is_italic and token.text.isascii()) or token.text > "\uffff"
+    return token.is_sure and token.kind is Kind.VARIABLE and is_italic
+
+
 def _takes_variables_from_text(tokens: Sequence[Token]) -> bool:
-    """Whether the page's formulas have their Latin letters from the text's italic, as with txfonts and mathptmx."""
-    if any(each.is_sure and each.kind is Kind.VARIABLE and not "\u0370" <= each.text < "\U0001d400" and (each.is_italic or each.text > "\uffff") for each in tokens):
-        return False
-    return any(
-        (one.is_sure and other.is_slanted_letter) or (other.is_sure and one.is_slanted_letter)
-        for one, other in pairwise(tokens)
-    )
+    """Whether letters of the text's italic stand next to mathematical signs, as they do with txfonts and mathptmx."""
+    pairs = pairwise(tokens)
+    return any((a.is_sure and b.is_slanted_letter) or (b.is_sure and a.is_slanted_letter) for a, b in pairs)
