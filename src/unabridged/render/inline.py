@@ -128,6 +128,7 @@ class _Writer:
         self._text = text
         self._points: dict[int, list[Span]] = defaultdict(list)
         self._ranges: list[Span] = []
+        self._has_math = "$" in text and any(span.mark is Mark.MATH for span in spans)
         for span in spans:
             if span.mark in (Mark.NOTE, Mark.DELETED) or (span.mark is Mark.MATH and span.start == span.end):
                 self._points[min(span.start, len(text))].append(span)
@@ -196,10 +197,16 @@ class _Writer:
         if self._points:
             for at in range(start, end + 1):
                 if at in self._points:
-                    yield self._text[start:at]
+                    yield from self._literal(self._text[start:at])
                     yield from self._points_at(at)
                     start = at
-        yield self._text[start:end]
+        yield from self._literal(self._text[start:end])
+
+    def _literal(self, text: str) -> list[str]:
+        """Some text, in pieces. Near a formula a dollar sign is always escaped, as renderers pair them differently."""
+        if not self._has_math:
+            return [text]
+        return [_Markup(r"\$") if piece == "$" else piece for piece in re.split(r"(\$)", text)]
 
     def _points_at(self, at: int) -> Iterator[_Markup]:
         for span in self._points.pop(at, ()):

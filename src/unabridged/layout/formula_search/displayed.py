@@ -30,6 +30,8 @@ _APART, _STACKED = 0.25, 0.5
 _CLEARANCE = 0.75
 #: Of a display's glyphs, this share is mathematics if it is centred or numbered, and that share if it is only set in.
 _SOME, _MOST = 0.3, 0.65
+#: A centred formula with a relation has this many words at most.
+_MOST_WORDS = 10
 #: A formula of fewer glyphs that stands alone is a label.
 _FEWEST_GLYPHS = 3
 #: The rules of a table lie this near to its rows.
@@ -114,23 +116,25 @@ class _Page:
 
     def is_displayed(self, row: _Row) -> bool:
         body, runs = row.body, self._runs[row.strip]
-        if not runs or sum([len(token.glyphs) for token in body.tokens]) < _FEWEST_GLYPHS or not self._may_be(row):
-            return False
         has_relation = bool(_RELATION.search(_text(body.tokens)))
-        is_sure = any(token.is_sure for token in body.tokens)
-        if not any(map(is_worth_latex, runs)) and not (is_sure and has_relation):
+        if not (runs or has_relation) or not self._may_be(row):
             return False
         words, share = self._words(row.strip), self._share(row.strip)
+        is_sure, is_formula = any(token.is_sure for token in body.tokens), any(map(is_worth_latex, runs))
         if row.number:
-            return not words or share > _MOST or (has_relation and not self._is_flush(body))
+            is_math = is_formula or (has_relation and bool(runs))
+            return is_math and (not words or share > _MOST or (has_relation and not self._is_flush(body)))
+        count = sum([len(token.glyphs) for token in body.tokens])
+        if self._is_centred(body) and (self._is_apart(body, above=True) or self._is_apart(body, above=False)):
+            if words:
+                return (is_formula and share > _SOME) or (has_relation and is_sure and len(words) <= _MOST_WORDS)
+            return is_formula or (is_sure and count > _FEWEST_GLYPHS)
+        if count < _FEWEST_GLYPHS or not (is_formula or (is_sure and has_relation)):
+            return False
         if not words:
             return not self._is_flush(body) or self._is_apart(body, above=True)
-        left, right = self._indents(body)
-        if left < _INDENT or not (self._is_apart(body, above=True) or self._is_apart(body, above=False)):
-            return False
-        if abs(left - right) < _OFF_CENTRE and not self._is_flush(body):
-            return share > _SOME or (has_relation and len(words) <= 2 * _PROSE_WORDS)
-        return share > _MOST and not self._is_flush(body)
+        is_set_in = self._indents(body)[0] > _INDENT and not self._is_flush(body)
+        return share > _MOST and is_set_in and self._is_apart(body, above=True)
 
     def may_be_a_line(self, row: _Row) -> bool:
         """Whether a strip that is stacked on a display may be another line of it."""
@@ -156,10 +160,10 @@ class _Page:
         text = " ".join(map(_text, spaced(body.tokens, _FLUSH * body.size)))
         if CAPTION.match(text) or any(sign in text for sign in CURRENCIES):
             return False
-        if MARKER.match(text) and text[0] not in "-–−∗*·" and body.tokens[0].kind is not Kind.VARIABLE:
-            return False
         first = body.tokens[0]
-        if first.kind is Kind.SIGN and not first.is_math and text.startswith(f"{first.text} "):  # some other bullet
+        has_marker = MARKER.match(text) and text[0] not in "-–−∗*·" and first.kind is not Kind.VARIABLE
+        has_bullet = first.kind is Kind.SIGN and not first.is_math and text.startswith(f"{first.text} ")
+        if (has_marker or has_bullet) and not self._is_centred(body):
             return False
         cells = _cells(body)
         if len(cells) == 1 or row.number:
@@ -194,6 +198,10 @@ class _Page:
             return 0, 0
         left, right = min([each.left for each in column]), max([each.right for each in column])
         return (strip.left - left) / strip.size, (right - strip.right) / strip.size
+
+    def _is_centred(self, strip: Strip) -> bool:
+        left, right = self._indents(strip)
+        return left > _INDENT and abs(left - right) < _OFF_CENTRE and not self._is_flush(strip)
 
     def _is_flush(self, strip: Strip) -> bool:
         return any(abs(each.left - strip.left) < _FLUSH * strip.size for each in self._column(strip))

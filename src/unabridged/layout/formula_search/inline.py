@@ -52,7 +52,8 @@ def is_worth_latex(run: Sequence[Token]) -> bool:
         return len(run) > 1 and any(token.text.isalnum() for token in run)
     letters = [token for token in run if token.kind is Kind.VARIABLE or token.is_slanted_letter]
     if any(token.is_sure and token.kind is Kind.OPERATOR for token in run):
-        letters += [token for token in run if token.kind is Kind.LETTER and token.glyphs[0].font.bold]
+        # Upright letters count too, but for those of a number's unit.
+        letters += [b for a, b in pairwise([run[-1], *run]) if b.kind is Kind.LETTER and (b is run[0] or a.kind is Kind.OPERATOR)]
     if not letters or _is_unit(run, letters):
         return False
     if any(token.is_sure for token in run):
@@ -115,7 +116,15 @@ def _is_prose(term: Run, size: float) -> bool:
         return True
     if any(token.is_sure and token.kind is not Kind.SIGN for token in term) or any(t.kind is Kind.BAR for t in term):
         return False
-    return any((t.kind is Kind.WORD and _is_level(t, size)) for t in term) or all(t.text in _DASHES for t in term)
+    words = [at for at, token in enumerate(term) if token.kind is Kind.WORD and _is_level(token, size)]
+    return not all(_is_name(term, at) for at in words) or all(token.text in _DASHES for token in term)
+
+
+def _is_name(term: Run, at: int) -> bool:
+    """Whether a word is written as a name in a formula is: with inner capitals, an argument or a subscript."""
+    word, after = term[at], term[at + 1 : at + 2]
+    has_capitals = word.text.isascii() and not word.text[1:].islower()
+    return has_capitals or any(each.text == "(" or each.baseline > word.baseline + _SPACE * word.size for each in after)
 
 
 def _nesting(token: Token) -> int:

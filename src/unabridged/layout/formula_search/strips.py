@@ -34,7 +34,7 @@ _SQUARE, _MOST_IN_SQUARE = 16, 40
 _USUAL_SIZE = 14
 
 _NO_OPERANDS = (Kind.SIGN, Kind.OPENING, Kind.CLOSING)
-_LEFT = attrgetter("left")
+_LEFT, _IS_TALL = attrgetter("left"), attrgetter("is_tall")
 
 
 class Strip:
@@ -154,7 +154,7 @@ def _fraction(rule: Rule, grid: _Grid) -> tuple[Token, list[Token]] | None:
     on_axis = [token for token in beside if abs(token.baseline - _AXIS * token.size - rule.at) < _BAR_SLACK * em]
     before = grid.tokens[max(bar.order - 1, 0)]
     is_small = em < SCRIPT_SIZE * before.size and abs(before.baseline - _AXIS * before.size - rule.at) < _BAR_SLACK * em
-    bar.is_math, bar.is_sure = True, is_small or any(token.is_sure for token in (*parts, *on_axis))
+    bar.is_math, bar.is_sure = True, is_small or any(t.is_sure for t in (*parts, *on_axis, *filter(_IS_TALL, beside)))
     is_formula = bar.is_sure or any(token.kind is Kind.OPERATOR for token in on_axis) or any(t.is_math for t in parts)
     return (bar, parts) if is_formula else None
 

@@ -24,6 +24,8 @@ _FUNCTION = re.compile(
 #: Fonts of signs that ordinary text borrows from too, for a bullet, a unit or a Greek letter.
 _SIGN_FONT = re.compile(r"^(?!.*math).*symbol", re.IGNORECASE)
 _SHORT_WORDS = frozenset("if in is it of on or to we the and for let all are has not".split())
+#: TeX takes its Greek capitals from the font of the text.
+_TEX_TEXT_FONT, _UPRIGHT_GREEK = re.compile(r"cm(?:r|bx)\d|lmroman|r?[tp]x[rb]", re.IGNORECASE), "ΓΔ∆ΘΛΞΠΣΥΦΨΩΩ"
 _OPERATORS = "+=<>/·"
 #: Signs of prose that TeX takes from a mathematical font.
 _PROSE_SIGNS = "†‡§¶©®™♣♠♥♦✓"
@@ -113,6 +115,7 @@ def _token(glyphs: Sequence[Glyph], order: int) -> Token:
     token = Token(Kind.SIGN, first.x, max(glyphs[-1].end, first.x), first.baseline, first.size, order, glyphs)
     # Unicode's mathematical alphabets. People write whole words in them too, for want of bold or italic type.
     is_styled = "\U0001d400" <= first.text <= "\U0001d7ff" and len(glyphs) <= _MOST_FACTORS
+    is_styled |= first.text in _UPRIGHT_GREEK and bool(_TEX_TEXT_FONT.match(font.name))
     token.is_math = is_styled or (font.kind is not FontKind.TEXT and first.text not in _PROSE_SIGNS)
     token.is_sure = is_styled or (token.is_math and not _SIGN_FONT.match(font.name))
     is_large = first.bottom - first.top > _TALL * first.size or first.bottom - first.baseline > _DEEP * first.size
@@ -125,7 +128,7 @@ def _token(glyphs: Sequence[Glyph], order: int) -> Token:
 def _kind(token: Token) -> Kind:
     text = token.text
     category = unicodedata.category(text[0])
-    if category[0] == "L" and category != "Lm":
+    if (category[0] == "L" and category != "Lm") or text == "∆":
         if _FUNCTION.fullmatch(text):
             return Kind.FUNCTION
         # An OpenType math font has the upright letters of names too.
@@ -152,7 +155,7 @@ def _find_italic_words(tokens: Sequence[Token], *, has_own_letters: bool) -> Non
     for at, token in enumerate(tokens):
         if token.is_slanted_letter and (len(token.text) > 1 or token.text in "aAI"):
             beside = [*tokens[max(at - 1, 0) : at], *tokens[at + 1 : at + 2]]
-            is_word = len(token.text) > 1 and (has_own_letters or token.text.lower() in _SHORT_WORDS)
+            is_word = len(token.text) > 1 and (has_own_letters or token.text[0].lower() + token.text[1:] in _SHORT_WORDS)
             if is_word or any(_is_next_word(token, other) for other in beside):
                 token.kind = Kind.WORD
 

@@ -64,6 +64,8 @@ class _Search:
         self._boxes: list[Rectangle] = []
         self._parts: list[TableCandidate] = []  # those of lattices that may be only parts of tables
         self.free = self._phrases = phrases_of(layer.lines, recognised=layer.ocr is not None)
+        if any(line.styles[0].formula for line in layer.lines):
+            self.free = self._phrases = [phrase for phrase in self.free if not phrase.source.display]
         self.candidates: list[TableCandidate] = []
         self.taken: set[int] = set()
 

@@ -45,7 +45,7 @@ class PageFormula(NamedTuple):
 
 
 def find(
-    words: Words, styles: Sequence[TextStyle], turn: int, rules: Sequence[Rule], struck: Collection[int]
+    words: Words, styles: Sequence[TextStyle], turn: int, layer: TextLayer, struck: Collection[int]
 ) -> list[PageFormula]:
     """The formulas in the text that runs one way. One that is struck out is left as text, which can show that."""
     page, text = words.page, words.text
@@ -62,8 +62,8 @@ def find(
         and 0 <= glyph.top <= glyph.bottom <= side
     ]
     return [
-        _formula(found, words, styles, rules)
-        for found in search(list(map(_mended, glyphs)), rules)
+        _formula(found, words, styles, layer)
+        for found in search(list(map(_mended, glyphs)), layer.horizontal_rules)
         if 2 * sum(glyph.at in struck for glyph in found.glyphs) < len(found.glyphs)
     ]
 
@@ -75,10 +75,10 @@ def _upright(words: Words, turn: int) -> Iterator[int]:
             yield word
 
 
-def _formula(found: Found, words: Words, styles: Sequence[TextStyle], rules: Sequence[Rule]) -> PageFormula:
+def _formula(found: Found, words: Words, styles: Sequence[TextStyle], layer: TextLayer) -> PageFormula:
     left, top, right, bottom = _box(found.glyphs)
     reach = _RULE_REACH * found.size
-    own = [r for r in rules if top - reach < r.at < bottom + reach and left - reach < r.start and r.end < right + reach]
+    own = [r for r in layer.horizontal_rules if top - reach < r.at < bottom + reach and left - reach < r.start and r.end < right + reach]
     latex, is_sound = parse(found.glyphs, own)
     if number := "".join([glyph.text for glyph in found.number[1:-1]]):
         latex += rf" \tag{{{number}}}"
@@ -86,8 +86,11 @@ def _formula(found: Found, words: Words, styles: Sequence[TextStyle], rules: Seq
     box = _box(every)
     # It stays in the cell or the item that the file's tags give its first word.
     first = styles[bisect_right(words.firsts, every[0].at) - 1]
-    style = TextStyle(tag=first.tag, cell=first.cell, item=first.item, formula=Typeset(latex, box, found.is_displayed))
-    if not found.is_displayed:
+    sides = {round(rule.at) for rule in layer.vertical_rules if rule.start < found.baseline < rule.end}
+    is_in_cell = first.cell or (len(sides) > 2 and min(sides) < left and right < max(sides))
+    typeset = Typeset(latex, box, found.is_displayed and not is_in_cell)
+    style = TextStyle(tag=first.tag, cell=first.cell, item=first.item, formula=typeset)
+    if not typeset.is_displayed:
         box = box[0], found.baseline - 0.75 * found.size, box[2], found.baseline + 0.25 * found.size
     characters = [at for glyph in every for at in _indexes(glyph, words.text)]
     line = Line([_stored(characters, words.text)], [box[0]], [box[2]], [style], box[1], box[3], found.baseline, found.size)

@@ -64,7 +64,7 @@ def read_layers(pdf: Pdf, page: Page) -> PageContent:
 
         upright = Orientation(_ranked(lines)[0].turn)
         layer = _layer(page, upright.turn, (), formulas.possible_bars(graphics))
-        found = formulas.find(words, word_styles, upright.turn, layer.horizontal_rules, struck.characters)
+        found = formulas.find(words, word_styles, upright.turn, layer, struck.characters)
         decoded = unseen.without(decoded, [at for formula in found for at in formula.characters])
     if struck.characters or found:
         lines, blocks = _with_strikes(pdf, page, decoded, struck)
