@@ -53,7 +53,11 @@ def is_worth_latex(run: Sequence[Token]) -> bool:
     letters = [token for token in run if token.kind is Kind.VARIABLE or token.is_slanted_letter]
     if any(token.is_sure and token.kind is Kind.OPERATOR for token in run):
         # Upright letters count too, but for those of a number's unit.
-        letters += [b for a, b in pairwise([run[-1], *run]) if b.kind is Kind.LETTER and (b is run[0] or a.kind is Kind.OPERATOR)]
+        letters += [
+            b
+            for a, b in pairwise([run[-1], *run])
+            if b.kind is Kind.LETTER and (b is run[0] or a.kind is Kind.OPERATOR)
+        ]
     if not letters or _is_unit(run, letters):
         return False
     if any(token.is_sure for token in run):
@@ -150,7 +154,9 @@ def _taken(run: Run, terms: Sequence[Run], size: float, thin: float) -> int:
         return gap < (_WORD_SPACE if is_listed else thin)
     if last.text in _PUNCTUATION and _is_level(last, size):
         is_spaced = len(run) > 1 and last.left - run[-2].right > _SPACE * size
-        return (last.text == ":" and is_spaced) or (last.text == "." and gap < thin and (is_spaced or first.text == "."))
+        return (last.text == ":" and is_spaced) or (
+            last.text == "." and gap < thin and (is_spaced or first.text == ".")
+        )
     if gap < thin or (first.text == ":" and (len(term) == 1 or term[1].text == "=")):
         return 1
     is_math = all(any(t.is_sure or t.kind is Kind.FUNCTION for t in each) for each in (run, term))

@@ -143,7 +143,7 @@ def _fraction(rule: Rule, grid: _Grid) -> tuple[Token, list[Token]] | None:
         _fits(s, rule, grid) for s in (above, below)
     ):
         return None
-    em = max([token.size for token in parts])
+    em = max([token.size for token in parts if token.text.isalnum()] or [em])
     bar = Token(Kind.BAR, rule.start, rule.end, rule.at + _AXIS * em, em, min([token.order for token in parts]), ())
     beside = grid.touching(rule.start - _NEAR * em, rule.at, rule.end + _NEAR * em, rule.at)
     if any(
@@ -164,7 +164,9 @@ def _nearest(tokens: Sequence[Token], rule: Rule, distance: Callable[[Token], fl
     first = min(tokens, key=distance)
 
     def reach(token: Token) -> float:
-        return (ASCENT if token.size <= first.size or rule.start < token.left < token.right < rule.end else _BAR_SLACK) * first.size
+        return (
+            ASCENT if token.size <= first.size or rule.start < token.left < token.right < rule.end else _BAR_SLACK
+        ) * first.size
 
     return sorted([token for token in tokens if distance(token) < distance(first) + reach(token)], key=_LEFT)
 
@@ -196,7 +198,10 @@ def _are_neighbours(one: Token, other: Token) -> bool:
         return False
     if one.is_tall or other.is_tall or Kind.BAR in (one.kind, other.kind):
         return True
-    if one.in_fraction != other.in_fraction and max(one, other, key=attrgetter("in_fraction")).size < SCRIPT_SIZE * large:
+    if (
+        one.in_fraction != other.in_fraction
+        and max(one, other, key=attrgetter("in_fraction")).size < SCRIPT_SIZE * large
+    ):
         return False  # it is no script of the line above or below
     if Kind.WORD in (one.kind, other.kind) and Kind.SIGN not in (one.kind, other.kind) and small > SCRIPT_SIZE * large:
         is_overprinted = min(one.right, other.right) - max(one.left, other.left) > _OFF_BASELINE * small
@@ -232,7 +237,9 @@ def _takes_limit(token: Token, limit: Strip) -> bool:
     if limit.size > SCRIPT_SIZE * token.size:
         return False
     is_centred = abs(token.left + token.right - limit.left - limit.right) < _NEAR * token.size
-    return token.is_tall or token.kind is Kind.FUNCTION or (is_centred and (token.is_math or token.kind is Kind.OPERATOR))
+    return (
+        token.is_tall or token.kind is Kind.FUNCTION or (is_centred and (token.is_math or token.kind is Kind.OPERATOR))
+    )
 
 
 def _drawn_in_turn(strips: Sequence[Strip], grid: _Grid) -> Iterator[tuple[Token, Token]]:

@@ -23,7 +23,7 @@ _FUNCTION = re.compile(
 )
 #: Fonts of signs that ordinary text borrows from too, for a bullet, a unit or a Greek letter.
 _SIGN_FONT = re.compile(r"^(?!.*math).*symbol", re.IGNORECASE)
-_SHORT_WORDS = frozenset("if in is it of on or to we the and for let all are has not".split())
+_SHORT_WORD = re.compile(r"[Ii][fnst]|[Oo][fnr]|[Tt]o|[Ww]e|[Tt]he|and|[Ff]or|[Ll]et|all|are|has|not")
 #: TeX takes its Greek capitals from the font of the text.
 _TEX_TEXT_FONT, _UPRIGHT_GREEK = re.compile(r"cm(?:r|bx)\d|lmroman|r?[tp]x[rb]", re.IGNORECASE), "ΓΔ∆ΘΛΞΠΣΥΦΨΩΩ"
 _OPERATORS = "+=<>/·"
@@ -119,7 +119,7 @@ def _token(glyphs: Sequence[Glyph], order: int) -> Token:
     token.is_math = is_styled or (font.kind is not FontKind.TEXT and first.text not in _PROSE_SIGNS)
     token.is_sure = is_styled or (token.is_math and not _SIGN_FONT.match(font.name))
     is_large = first.bottom - first.top > _TALL * first.size or first.bottom - first.baseline > _DEEP * first.size
-    if len(glyphs) == 1 and (font.kind is FontKind.EXTENSION or (token.is_math and is_large)):
+    if len(glyphs) == 1 and (font.kind is FontKind.EXTENSION or (is_large and not first.text.isalnum())):
         token.is_tall, token.top, token.bottom = True, first.top, first.bottom
     token.kind = _kind(token)
     return token
@@ -155,7 +155,9 @@ def _find_italic_words(tokens: Sequence[Token], *, has_own_letters: bool) -> Non
     for at, token in enumerate(tokens):
         if token.is_slanted_letter and (len(token.text) > 1 or token.text in "aAI"):
             beside = [*tokens[max(at - 1, 0) : at], *tokens[at + 1 : at + 2]]
-            is_word = len(token.text) > 1 and (has_own_letters or token.text[0].lower() + token.text[1:] in _SHORT_WORDS)
+            is_word = len(token.text) > 1 and (
+                has_own_letters or _SHORT_WORD.fullmatch(token.text)
+            )
             if is_word or any(_is_next_word(token, other) for other in beside):
                 token.kind = Kind.WORD
 

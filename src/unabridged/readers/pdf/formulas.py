@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from unabridged.layout.formula_search import Found, search
-from unabridged.layout.formulas import FontKind, Glyph, parse
+from unabridged.layout.formulas import Font, FontKind, Glyph, parse
 from unabridged.layout.geometry import HYPHEN, Line, PlacedWord, Rule, TextLayer, TextStyle, Typeset, union
 from unabridged.model import Doubt, DoubtMark, Rectangle
 from unabridged.parsers.pdf import boxes
@@ -31,7 +31,9 @@ _NO_ACCENTS = str.maketrans("", "", "ˆˇ")
 #: Some publishers' fonts of signs name their glyphs after Latin-1. Others of their signs are then wrong too.
 _MISNAMED = dict(zip("¼þðÞ½", "=+()[", strict=True))
 
-_UNPARSED = Doubt("formula", "a formula may be misread, as some of its signs could not be told or placed", "look at the page")
+_UNPARSED = Doubt(
+    "formula", "a formula may be misread, as some of its signs could not be told or placed", "look at the page"
+)
 
 
 class PageFormula(NamedTuple):
@@ -61,9 +63,10 @@ def find(
         and glyph.end <= side
         and 0 <= glyph.top <= glyph.bottom <= side
     ]
+    glyphs = list(map(_mended, _with_nameless_math(glyphs)))
     return [
         _formula(found, words, styles, layer)
-        for found in search(list(map(_mended, glyphs)), layer.horizontal_rules)
+        for found in search(glyphs, layer.horizontal_rules)
         if 2 * sum(glyph.at in struck for glyph in found.glyphs) < len(found.glyphs)
     ]
 
@@ -78,7 +81,11 @@ def _upright(words: Words, turn: int) -> Iterator[int]:
 def _formula(found: Found, words: Words, styles: Sequence[TextStyle], layer: TextLayer) -> PageFormula:
     left, top, right, bottom = _box(found.glyphs)
     reach = _RULE_REACH * found.size
-    own = [r for r in layer.horizontal_rules if top - reach < r.at < bottom + reach and left - reach < r.start and r.end < right + reach]
+    own = [
+        r
+        for r in layer.horizontal_rules
+        if top - reach < r.at < bottom + reach and left - reach < r.start and r.end < right + reach
+    ]
     latex, is_sound = parse(found.glyphs, own)
     if number := "".join([glyph.text for glyph in found.number[1:-1]]):
         latex += rf" \tag{{{number}}}"
@@ -93,7 +100,9 @@ def _formula(found: Found, words: Words, styles: Sequence[TextStyle], layer: Tex
     if not typeset.is_displayed:
         box = box[0], found.baseline - 0.75 * found.size, box[2], found.baseline + 0.25 * found.size
     characters = [at for glyph in every for at in _indexes(glyph, words.text)]
-    line = Line([_stored(characters, words.text)], [box[0]], [box[2]], [style], box[1], box[3], found.baseline, found.size)
+    line = Line(
+        [_stored(characters, words.text)], [box[0]], [box[2]], [style], box[1], box[3], found.baseline, found.size
+    )
     is_sound = is_sound and not any(glyph.text == _MISNAMED.get(words.text[glyph.at]) for glyph in every)
     return PageFormula(line, characters, own, is_sound, words.text.startswith(HYPHEN, max(characters) + 1))
 
@@ -104,6 +113,18 @@ def _indexes(glyph: Glyph, text: str) -> range:
     while stop < len(text) and ("\udc00" <= text[stop] <= "\udfff" or text[stop] == STAND_INS[""]):
         stop += 1
     return range(glyph.at, stop)
+
+
+def _with_nameless_math(glyphs: list[Glyph]) -> list[Glyph]:
+    """The glyphs, with fonts that have no name taken for the mathematical one, where they have its letters.
+
+    Chromium embeds an OpenType math font as several Type 3 fonts.
+    """
+    nameless = [glyph.text for glyph in glyphs if not glyph.font.name]
+    styled = sum(text > "\uffff" for text in nameless)
+    if styled <= sum(text.isascii() and text.isalpha() for text in nameless) / 2:
+        return glyphs
+    return [glyph if glyph.font.name else glyph._replace(font=Font("", FontKind.MATH)) for glyph in glyphs]
 
 
 def _mended(glyph: Glyph) -> Glyph:

@@ -4,12 +4,13 @@ import ctypes
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress, repeat
+from itertools import compress, islice, repeat
 from operator import attrgetter
 
 from unabridged.layout.geometry import PLAIN, TextStyle
 from unabridged.parsers.pdf import Pdf, boxes
 from unabridged.parsers.pdf.library import Handle, from_address, narrow_string, raw, unchecked
+from unabridged.readers.pdf.glyphs import font_of
 from unabridged.readers.pdf.words import Words
 
 # ISO 32000-1, 9.8.2.
@@ -38,6 +39,7 @@ _EAST_ASIAN_NAME = re.compile(r"gothic|mincho|sim|song|hei|kai|ming|batang|gulim
 
 #: A letter but that of a unit, an equals sign, or a large operator.
 _FORMULA_SIGN = re.compile(r"[^\W\d_µμΩΩ]|[=∑∏∫√]")
+_SIGNS_TRIED = 8
 _IS_MATHEMATICAL = attrgetter("mathematical")
 
 _object_address = unchecked(raw.FPDFText_GetTextObject, address=True)
@@ -79,7 +81,11 @@ def find(pdf: Pdf, words: Words) -> list[TextStyle]:
 def may_hold_formulas(words: Words, styles: Sequence[TextStyle]) -> bool:
     """Whether a page has a mathematical font, and takes more from it than bullets and the signs of units."""
     marked = "".join(compress(words.texts, map(_IS_MATHEMATICAL, styles)))
-    return bool(marked and _FORMULA_SIGN.search(marked)) or "\ud835" in words.text
+    if (marked and _FORMULA_SIGN.search(marked)) or "\ud835" in words.text:
+        return True
+    # A word has the style of its middle, and "x=1.5" may have only its sign from such a font.
+    signs = islice(re.finditer("=", words.text), _SIGNS_TRIED) if "=" in words.text else ()
+    return any(of_font(font_of(words.page, sign.start())).mathematical for sign in signs)
 
 
 def _coloured(styles: list[TextStyle], colours: Sequence[boxes.Colour]) -> list[TextStyle]:
