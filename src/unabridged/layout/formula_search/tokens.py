@@ -155,9 +155,7 @@ def _find_italic_words(tokens: Sequence[Token], *, has_own_letters: bool) -> Non
     for at, token in enumerate(tokens):
         if token.is_slanted_letter and (len(token.text) > 1 or token.text in "aAI"):
             beside = [*tokens[max(at - 1, 0) : at], *tokens[at + 1 : at + 2]]
-            is_word = len(token.text) > 1 and (
-                has_own_letters or _SHORT_WORD.fullmatch(token.text)
-            )
+            is_word = len(token.text) > 1 and (has_own_letters or _SHORT_WORD.fullmatch(token.text))
             if is_word or any(_is_next_word(token, other) for other in beside):
                 token.kind = Kind.WORD
 

@@ -37,8 +37,8 @@ _MATH_NAME = re.compile(
 #: Fonts whose fixed width is that of an East Asian script.
 _EAST_ASIAN_NAME = re.compile(r"gothic|mincho|sim|song|hei|kai|ming|batang|gulim|dotum|glyphless|[^ -~]", re.IGNORECASE)
 
-#: A letter but that of a unit, an equals sign, or a large operator.
-_FORMULA_SIGN = re.compile(r"[^\W\d_µμΩΩ]|[=∑∏∫√]")
+#: A letter but that of a unit, or an operator.
+_FORMULA_SIGN = re.compile(r"[^\W\d_µμΩΩ]|[=+−≤≥∈∑∏∫√]")
 _SIGNS_TRIED = 8
 _IS_MATHEMATICAL = attrgetter("mathematical")
 
