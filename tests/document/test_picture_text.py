@@ -32,14 +32,15 @@ WORDS = f"[picture]\n\n{MARK}\n\nHarbour dues\n"
 
 @pytest.fixture
 def runs(monkeypatch):
-    """The page images that reached OCR, which finds "Harbour dues" in each at once, after an icon."""
+    """The page images that reached OCR, which finds "Harbour dues" in each at once, between two icons."""
     found = []
 
     def read(image, *_, **__):
         found.append(image)
         words = [Word("Harbour", (100, 100, 260, 140), 0.9), Word("dues", (275, 100, 370, 140), 0.9)]
         icon = Word("@)", (40, 100, 80, 140), 0.2)
-        return OcrResult(Outcome.READ, None, [Row([icon, *words], 135, 40)], 0.9, image.size)
+        button = Row([Word("ae", (100, 400, 140, 440), 0.7)], 435, 40)
+        return OcrResult(Outcome.READ, None, [Row([icon, *words], 135, 40), button], 0.9, image.size)
 
     monkeypatch.setattr(page, "read", read)
     return found
@@ -203,14 +204,19 @@ def test_a_deleted_or_boilerplate_picture_is_not_read(runs):
     "make",
     [
         lambda: word_file(p(PROSE, shown(properties="<w:vanish/>"))),
+        lambda: web_page(attributes='style="display:none"'),
         lambda: open_text(
             around='<text:span text:style-name="h">{}</text:span>', styles=odf.style("h", "text", 'text:display="none"')
         ),
     ],
-    ids=["docx", "odt"],
+    ids=["docx", "html", "odt"],
 )
 def test_the_words_of_a_hidden_picture_are_hidden(make, runs):
     assert "[hidden: Harbour dues]" in unabridged.extract(make()).markdown(all=True)
+
+
+def test_a_size_of_type_hides_no_picture(runs):
+    assert markdown(unabridged.extract(web_page(attributes='style="font-size:0"'))).endswith(WORDS)
 
 
 def test_a_hidden_showing_does_not_take_the_words_from_a_visible_one(runs):

@@ -90,7 +90,7 @@ class Bitmaps:
         """Waits for the OCR of a bitmap that was started."""
         from unabridged.readers import image
 
-        return image.blocks_of(image.without_artwork(self._scheduler.result(key)), "picture of text", Unit.ITEMS)
+        return image.picture_blocks(self._scheduler.result(key))
 
 
 class PictureText:

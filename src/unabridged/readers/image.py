@@ -1,14 +1,27 @@
 """Reads an image file by OCR, as one page, or one for each page of a TIFF. A document's pictures are read so too."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import filterfalse
 
 from PIL import Image
 
 from unabridged.errors import DamagedError, LimitError, UnsupportedError, cause_of
-from unabridged.model import Block, Contents, Crop, Figure, Gap, Omission, PartKind, PartPlan, Reason, Rectangle, Unit
+from unabridged.model import (
+    Block,
+    Contents,
+    Crop,
+    Figure,
+    Gap,
+    Omission,
+    Paragraph,
+    PartKind,
+    PartPlan,
+    Reason,
+    Rectangle,
+    Unit,
+)
 from unabridged.model.gaps import damaged
 from unabridged.ocr import WORKERS, OcrResult, Outcome, Word, has_room, scale_for, text_detection
 from unabridged.ocr.progress import Progress
@@ -20,8 +33,10 @@ from unabridged.source import Source
 _PAGES_LOOKED_AT = 3
 #: With fewer pixels on the longer side, small type does not show.
 _DRAFT_PIXELS = 1400
-#: A word below this confidence, of at most so many characters, is taken for artwork.
-_SCRAP_CONFIDENCE, _LONGEST_SCRAP = 0.4, 3
+#: What an engine makes of an icon: a few Latin letters or signs. A figure or a currency's sign is never dropped.
+_SCRAP = re.compile(r"(?:[A-Za-z]|[^\w$£€¥]){1,3}")
+#: A scrap is dropped below the first confidence, and below the second if its paragraph has nothing else.
+_NOISE, _UNSURE = 0.4, 0.8
 _ANIMATION = Omission(
     "animation", Reason.UNSUPPORTED, cause="only its first frame is read", advice="save the other frames as images"
 )
@@ -66,18 +81,20 @@ def drawn(source: Source, size: tuple[float, float], crop: Crop | None) -> tuple
     return _page_image(ImageFile(source).grey(0, crop)[0], size)
 
 
-def without_artwork(reading: OcrResult) -> OcrResult:
-    """The result without the scraps that an engine makes of a screenshot's icons and borders. Figures always stay."""
-
-    def is_scrap(word: Word) -> bool:
-        is_unsure = word.confidence < _SCRAP_CONFIDENCE
-        return is_unsure and len(word.text) <= _LONGEST_SCRAP and not any(map(str.isdigit, word.text))
-
-    rows = [row._replace(words=words) for row in reading.rows if (words := list(filterfalse(is_scrap, row.words)))]
-    return reading._replace(rows=rows) if rows else reading
+def picture_blocks(reading: OcrResult) -> list[Block]:
+    """The blocks of a document's picture, without the scraps that an engine makes of a screenshot's icons."""
+    rows = [row._replace(words=[word for word in row.words if not _is_scrap(word, _NOISE)]) for row in reading.rows]
+    rows = [row for row in rows if row.words]
+    blocks = _blocks(reading._replace(rows=rows or reading.rows), "picture of text", Unit.ITEMS)
+    unsure = {word.text for row in rows for word in row.words if _is_scrap(word, _UNSURE)}
+    return [block for block in blocks if not (isinstance(block, Paragraph) and unsure.issuperset(block.text.split()))]
 
 
-def blocks_of(reading: OcrResult, subject: str, unit: Unit, index: int = 0, page_count: int = 1) -> list[Block]:
+def _is_scrap(word: Word, confidence: float) -> bool:
+    return word.confidence < confidence and _SCRAP.fullmatch(word.text) is not None
+
+
+def _blocks(reading: OcrResult, subject: str, unit: Unit, index: int = 0, page_count: int = 1) -> list[Block]:
     """The blocks of what OCR read in an image, or else the gap or label that says why there are none."""
     from unabridged.layout.blocks import page_blocks  # slow to load, and most pictures hold no text
     from unabridged.layout.context import DocumentContext
@@ -120,7 +137,7 @@ class _Pages:
             with suppress(DamagedError, LimitError):  # it says so in its turn
                 self._scheduler.start(ahead, partial(self._draw, ahead))
         reading = self._scheduler.result(index, Progress(index, self._picture.page_count))
-        return blocks_of(reading, "image", Unit.PAGES, index, self._picture.page_count)
+        return _blocks(reading, "image", Unit.PAGES, index, self._picture.page_count)
 
     def _draw(self, index: int) -> tuple[Image.Image, Rectangle]:
         image, size = self._picture.grey(index)

@@ -5,11 +5,11 @@ import re
 from dataclasses import replace
 from urllib.parse import unquote_to_bytes
 
-from unabridged.model import Figure, Gap, Omission, Reason, Unit, spans
+from unabridged.model import Figure, Gap, Omission, Reason, Role, Unit, spans
 from unabridged.readers.families.web.flow import Context
 from unabridged.readers.families.web.prose import resolved, set_apart
 from unabridged.readers.families.web.styles import ComputedStyle
-from unabridged.readers.families.web.tree import Node, is_checkable
+from unabridged.readers.families.web.tree import Node, Visibility, is_checkable
 from unabridged.readers.families.web.walk import Walker
 
 # An image that is no wider or no higher than this, in pixels, is a spacer or a tracker.
@@ -37,9 +37,22 @@ def image(walker: Walker, node: Node, context: Context) -> None:
     is_decoration = not alt and ("alt" in node.attributes or not address)  # HTML 4.8.4.4
     alt = "" if _FILE_NAME.fullmatch(alt) else alt
     if stored := _stored(walker, address):
-        walker.flow.beside(replace(stored, alt=alt or stored.alt), context)
+        _show(walker, node, replace(stored, alt=alt or stored.alt), context)
     elif not is_decoration:
         walker.flow.beside(Figure(alt, name="" if address.startswith("data:") else address), context)
+
+
+def _show(walker: Walker, node: Node, stored: Figure, context: Context) -> None:
+    """Adds a stored picture. One that is not displayed is hidden, and so is any text in it."""
+    may_be_hidden = context.role is Role.BODY and spans.HIDDEN in context.styles
+    is_hidden = may_be_hidden and any(map(_hides_pictures, (node, *node.ancestors())))
+    walker.flow.beside(stored, Context(Role.HIDDEN) if is_hidden else context)
+
+
+def _hides_pictures(node: Node) -> bool:
+    """A colour or a size of type hides only text. Mails often set `font-size: 0` around a picture."""
+    is_concealed = node.visibility in (Visibility.HIDDEN, Visibility.OUT_OF_VIEW)
+    return is_concealed or node.style.css.get("visibility") in ("hidden", "collapse")
 
 
 def _stored(walker: Walker, address: str) -> Figure | None:
@@ -81,7 +94,7 @@ def drawn_image(walker: Walker, node: Node, context: Context) -> None:
     """Reads SVG's `image`, in which books wrap their covers."""
     address = node.get("href") or node.get("xlink:href")
     if stored := _stored(walker, address):
-        walker.flow.beside(replace(stored), context)
+        _show(walker, node, replace(stored), context)
 
 
 def inline_frame(walker: Walker, node: Node, context: Context) -> None:
