@@ -139,9 +139,9 @@ def test_a_corrupt_scan_does_not_pass_for_a_picture_without_writing(content):
     assert "a picture that may be a scan can't be unpacked" in document.parts[0].markdown()
 
 
-def test_a_pdf_of_pictures_is_not_told_to_become_a_pdf():
+def test_a_pdf_of_pictures_is_told_to_turn_ocr_on():
     file = Pdf()
     file.scan("Scan")
     omissions = unabridged.extract(file.page(draw("Scan")).build(), ocr="off").coverage.omissions
     advice = [omission.advice for omission in omissions if omission.subject == "text in pictures"]
-    assert advice == ["look at the pictures"]
+    assert advice == ["read it with --ocr auto"]
