@@ -83,10 +83,10 @@ def page_blocks(
     end = len(found) - bool(regions and regions[-1].breaks_off and not regions[-1].continues)
     found[end:end] = remarks
     for doubt in [remark for remark in remarks if isinstance(remark, DoubtMark)]:
-        if region := _region_at(doubt, [region for region in regions if region.order in blocks]):
+        if doubted := _region_at(doubt, [region for region in regions if region.order in blocks]):
             found.remove(doubt)
-            at = found.index(blocks[region.order])
-            if not (at and isinstance(before := found[at - 1], DoubtMark) and before.doubt == doubt.doubt):
+            at = found.index(blocks[doubted.order])
+            if not (at and isinstance(last := found[at - 1], DoubtMark) and last.doubt == doubt.doubt):
                 found.insert(at, doubt)
     return found
 

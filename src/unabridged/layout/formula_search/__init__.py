@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from unabridged.layout.formula_search import displayed, inline
-from unabridged.layout.formula_search.strips import Strip, strips_of
+from unabridged.layout.formula_search.strips import SCRIPT_SIZE, Strip, strips_of
 from unabridged.layout.formula_search.tokens import tokens_of
 from unabridged.layout.formulas.glyph import Glyph
 from unabridged.layout.geometry import Rule
@@ -38,4 +38,6 @@ def search(glyphs: Sequence[Glyph], rules: Sequence[Rule]) -> Iterator[Found]:
         yield Found(own, first.baseline, first.size, True, number)
     for strip in strips:
         for run in () if strip in taken else filter(inline.is_worth_latex, runs[strip]):
-            yield Found([glyph for token in run for glyph in token.glyphs], strip.baseline, strip.size)
+            own_line = Strip(run)  # in a table's row, cells differ in baseline
+            line = own_line if own_line.has_baseline and own_line.size > SCRIPT_SIZE * strip.size else strip
+            yield Found([glyph for token in run for glyph in token.glyphs], line.baseline, line.size)

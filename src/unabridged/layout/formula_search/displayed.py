@@ -111,6 +111,8 @@ class _Page:
         ]
         pitches = [(below.baseline - above.baseline) / above.size for above, below in pairwise(self._prose)]
         usual = sorted(pitch for pitch in pitches if 1 <= pitch < _MOST_PITCH)
+        #: The strips that follow one which breaks off in the middle of a formula.
+        self._carried_over = {below for above, below in pairwise(runs) if _breaks_off(above, runs[above])}
         #: The usual space between two lines.
         self._leading = (median(usual[: len(usual) // 2 + 1]) if usual else _PITCH) - ASCENT - DESCENT
 
@@ -132,7 +134,7 @@ class _Page:
         if count < _FEWEST_GLYPHS or not (is_formula or (is_sure and has_relation)):
             return False
         if not words:
-            return not self._is_flush(body) or self._is_apart(body, above=True)
+            return not (self._is_flush(body) or row.strip in self._carried_over) or self._is_apart(body, above=True)
         is_set_in = self._indents(body)[0] > _INDENT and not self._is_flush(body)
         return share > _MOST and is_set_in and self._is_apart(body, above=True)
 
@@ -215,6 +217,11 @@ class _Page:
             if (each.baseline < strip.baseline) == above
         ]
         return min(gaps, default=float("inf")) > (self._leading + _APART) * strip.size
+
+
+def _breaks_off(strip: Strip, runs: Sequence[Run]) -> bool:
+    last = strip.tokens[-1]
+    return bool(runs) and (last.kind is Kind.OPERATOR or (last.text == "," and last.is_math))
 
 
 def _cells(strip: Strip) -> list[Run]:

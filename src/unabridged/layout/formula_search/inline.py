@@ -30,14 +30,14 @@ def runs(strip: Strip) -> list[Run]:
         return []
     terms = [part for term in spaced(strip.tokens, _SPACE * strip.size) for part in _parts(term, strip.size)]
     spaces = [b.left - a.right for a, b in pairwise(strip.tokens) if a.kind is b.kind is Kind.WORD]
-    thin = max(_THIN_SPACE, min(_THINNER * min(spaces, default=0) / strip.size, _WORD_SPACE))
+    space = min(spaces, default=0) / strip.size
     found: list[Run] = []
     at = 0
     while at < len(terms):
         run, at = list(terms[at]), at + 1
         if _is_prose(run, strip.size):
             continue
-        while more := _taken(run, terms[at : at + _MOST_INNER_WORDS + 1], strip.size, thin):
+        while more := _taken(run, terms[at : at + _MOST_INNER_WORDS + 1], strip.size, space):
             run += [token for term in terms[at : at + more] for token in term]
             at += more
         run = _trimmed(run, strip.size)
@@ -135,15 +135,16 @@ def _nesting(token: Token) -> int:
     return (token.kind is Kind.OPENING) - (token.kind is Kind.CLOSING)
 
 
-def _taken(run: Run, terms: Sequence[Run], size: float, thin: float) -> int:
-    """How many of the next terms carry a run on. A gap under `thin` is no space between words."""
+def _taken(run: Run, terms: Sequence[Run], size: float, space: float) -> int:
+    """How many of the next terms carry a run on, in a line with that `space` between its words."""
     if not terms:
         return 0
     term = terms[0]
     last, first = max(reversed(run), key=lambda token: token.right), term[0]
     gap = (first.left - last.right) / size
     is_open = sum(map(_nesting, run)) > 0 and (run[0].kind is not Kind.OPENING or run[0].is_math)
-    if gap > _WIDEST_SPACE and not (is_open and any(token.is_tall for token in run)):
+    thin = max(_THIN_SPACE, min(_THINNER * space, _WORD_SPACE))
+    if gap > _WIDEST_SPACE + min(space, _WORD_SPACE) / 2 and not (is_open and any(token.is_tall for token in run)):
         return 0
     if _is_prose(term, size):
         return _until_closed(terms) if is_open and any(token.is_sure for token in run) else 0

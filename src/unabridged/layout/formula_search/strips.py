@@ -40,7 +40,7 @@ _LEFT, _IS_TALL = attrgetter("left"), attrgetter("is_tall")
 class Strip:
     """One line, with all that belongs to it above and below. Its tokens are from left to right."""
 
-    __slots__ = ("baseline", "bottom", "first", "last", "left", "right", "size", "tokens", "top")
+    __slots__ = ("baseline", "bottom", "first", "has_baseline", "last", "left", "right", "size", "tokens", "top")
 
     def __init__(self, tokens: Iterable[Token]) -> None:
         self.tokens = own = sorted(tokens, key=_LEFT)
@@ -54,6 +54,8 @@ class Strip:
             for token in own
             if token.size > SCRIPT_SIZE * self.size and not (token.is_tall or token.in_fraction)
         )
+        #: Whether any token stands on its baseline. If none does, that is guessed.
+        self.has_baseline = bool(level)
         self.baseline = level.most_common(1)[0][0] if level else (self.top + self.bottom) / 2 + _AXIS * self.size
 
 
@@ -138,6 +140,8 @@ def _fraction(rule: Rule, grid: _Grid) -> tuple[Token, list[Token]] | None:
         return None
     above, below = _nearest(above, rule, lambda t: rule.at - t.bottom), _nearest(below, rule, lambda t: t.top - rule.at)
     parts = above + below
+    if min(abs(one.order - other.order) for one in above for other in below) > _DRAWN_NEAR:
+        return None
     left, right = min(map(_LEFT, near)), max([token.right for token in near])
     if right - left < rule.end - rule.start - _BAR_OVERHANG * em or not all(
         _fits(s, rule, grid) for s in (above, below)
@@ -207,9 +211,7 @@ def _are_neighbours(one: Token, other: Token) -> bool:
         is_overprinted = min(one.right, other.right) - max(one.left, other.left) > _OFF_BASELINE * small
         return abs(one.baseline - other.baseline) < _OFF_BASELINE * large and not is_overprinted
     if small > SCRIPT_SIZE * large:
-        return abs(one.baseline - other.baseline) < _OFF_BASELINE * large or (
-            one.is_math and other.is_math and shared > 2 * _OVERLAP * small
-        )
+        return abs(one.baseline - other.baseline) < _OFF_BASELINE * large or (one.is_math and other.is_math)
     return large < _MOST_SCALE * small or not max(one, other, key=attrgetter("size")).text.isalnum()
 
 

@@ -26,7 +26,7 @@ _SIGN_FONT = re.compile(r"^(?!.*math).*symbol", re.IGNORECASE)
 _SHORT_WORD = re.compile(r"[Ii][fnst]|[Oo][fnr]|[Tt]o|[Ww]e|[Tt]he|and|[Ff]or|[Ll]et|all|are|has|not")
 #: TeX takes its Greek capitals from the font of the text.
 _TEX_TEXT_FONT, _UPRIGHT_GREEK = re.compile(r"cm(?:r|bx)\d|lmroman|r?[tp]x[rb]", re.IGNORECASE), "ΓΔ∆ΘΛΞΠΣΥΦΨΩΩ"
-_OPERATORS = "+=<>/·"
+_OPERATORS = "+=<>/·\u0338"  # the last is the stroke through a sign
 #: Signs of prose that TeX takes from a mathematical font.
 _PROSE_SIGNS = "†‡§¶©®™♣♠♥♦✓"
 CURRENCIES = "$€£¥₹₩¢"
@@ -129,12 +129,10 @@ def _kind(token: Token) -> Kind:
     text = token.text
     category = unicodedata.category(text[0])
     if (category[0] == "L" and category != "Lm") or text == "∆":
-        if _FUNCTION.fullmatch(text):
+        if _FUNCTION.fullmatch(text) and not token.is_italic:
             return Kind.FUNCTION
-        # An OpenType math font has the upright letters of names too.
-        is_name = (
-            text.isascii() and len(text) > 1 and not token.is_italic and token.glyphs[0].font.kind is FontKind.MATH
-        )
+        # An OpenType math font has the upright letters of names and units too.
+        is_name = text.isascii() and not token.is_italic and token.glyphs[0].font.kind is FontKind.MATH
         if token.is_math and not is_name:
             return Kind.VARIABLE
         is_short = len(text) <= (_MOST_FACTORS if token.is_italic else 1)

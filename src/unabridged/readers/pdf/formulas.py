@@ -204,14 +204,18 @@ def _with_formula(words: Sequence[PlacedWord], formula: Line) -> list[PlacedWord
         glued=bool(before) and own.start - before[-1].end < space,
     )
     if before:
-        before[-1] = before[-1]._replace(text=before[-1].text.replace(HYPHEN, "-"))
+        before[-1] = _unemphasized(before[-1]._replace(text=before[-1].text.replace(HYPHEN, "-")), len(before))
     if after:
         is_glued = after[0].start - own.end < space or after[0].text[0] in ".,;:)"
-        following = after[0].style._replace(glued=is_glued)
-        if not any(map(str.isalnum, after[0].text)):  # Markdown can't emphasize a full stop alone
-            following = following._replace(italic=False, bold=following.bold and len(after) > 1)
-        after[0] = after[0]._replace(style=following)
+        after[0] = _unemphasized(after[0]._replace(style=after[0].style._replace(glued=is_glued)), len(after))
     return [*before, own._replace(style=style), *after]
+
+
+def _unemphasized(word: PlacedWord, count: int) -> PlacedWord:
+    """A word beside a formula, in plain type if it is only punctuation. It is one of so many on its side."""
+    if any(map(str.isalnum, word.text)):
+        return word
+    return word._replace(style=word.style._replace(italic=False, bold=word.style.bold and count > 1))
 
 
 def _place(formula: Line, lines: Sequence[Line]) -> int:
