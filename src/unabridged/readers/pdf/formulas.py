@@ -17,8 +17,8 @@ from unabridged.readers.pdf.words import Words
 
 #: A page with more characters is a map or a plot.
 _MOST_CHARACTERS = 30_000
-#: A formula's rules lie within this distance of its ink.
-_RULE_REACH = 0.35
+#: A formula's rules lie within this distance of its ink, and an overline ends that near the end of a glyph.
+_RULE_REACH, _FLUSH = 0.35, 0.18
 #: A formula stands in a line whose baseline is this near its own, and which ends within that distance of it.
 _SAME_BASELINE, _LINE_REACH = 0.3, 0.75
 #: In points.
@@ -79,13 +79,7 @@ def _upright(words: Words, turn: int) -> Iterator[int]:
 
 
 def _formula(found: Found, words: Words, styles: Sequence[TextStyle], layer: TextLayer) -> PageFormula:
-    left, top, right, bottom = _box(found.glyphs)
-    reach = _RULE_REACH * found.size
-    own = [
-        r
-        for r in layer.horizontal_rules
-        if top - reach < r.at < bottom + reach and left - reach < r.start and r.end < right + reach
-    ]
+    own = _rules_of(found, layer.horizontal_rules)
     latex, is_sound = parse(found.glyphs, own)
     if number := "".join([glyph.text for glyph in found.number[1:-1]]):
         latex += rf" \tag{{{number}}}"
@@ -94,7 +88,7 @@ def _formula(found: Found, words: Words, styles: Sequence[TextStyle], layer: Tex
     # It stays in the cell or the item that the file's tags give its first word.
     first = styles[bisect_right(words.firsts, every[0].at) - 1]
     sides = {round(rule.at) for rule in layer.vertical_rules if rule.start < found.baseline < rule.end}
-    is_in_cell = first.cell or (len(sides) > 2 and min(sides) < left and right < max(sides))
+    is_in_cell = first.cell or (len(sides) > 2 and min(sides) < box[0] and box[2] < max(sides))
     typeset = Typeset(latex, box, found.is_displayed and not is_in_cell)
     style = TextStyle(tag=first.tag, cell=first.cell, item=first.item, formula=typeset)
     if not typeset.is_displayed:
@@ -105,6 +99,21 @@ def _formula(found: Found, words: Words, styles: Sequence[TextStyle], layer: Tex
     )
     is_sound = is_sound and not any(glyph.text == _MISNAMED.get(words.text[glyph.at]) for glyph in every)
     return PageFormula(line, characters, own, is_sound, words.text.startswith(HYPHEN, max(characters) + 1))
+
+
+def _rules_of(found: Found, rules: Sequence[Rule]) -> list[Rule]:
+    """The rules among a formula's glyphs. One over or under all of them must start and end with some, as a bar does."""
+    left, top, right, bottom = _box(found.glyphs)
+    reach, slack = _RULE_REACH * found.size, _FLUSH * found.size
+    near = [
+        r for r in rules if top - reach < r.at < bottom + reach and left - reach < r.start and r.end < right + reach
+    ]
+    edges = [edge for glyph in found.glyphs for edge in (glyph.x, glyph.end)] if near else []
+
+    def is_flush(rule: Rule) -> bool:
+        return all(any(abs(edge - end) < slack for edge in edges) for end in (rule.start, rule.end))
+
+    return [rule for rule in near if top < rule.at < bottom or is_flush(rule)]
 
 
 def _indexes(glyph: Glyph, text: str) -> range:
