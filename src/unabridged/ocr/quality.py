@@ -1,23 +1,41 @@
 """Judges whether what the engine gave may pass as read, by its confidence and the image's sharpness.
 
-Neither measure is enough alone. Noise makes a blurred image look sharp, and an engine is sure of the one headline that
-it finds on a page whose body it does not see at all.
+No measure is enough alone. An engine may be sure of what it guesses in a blurred line, so each line is measured. It is
+sure too of the one headline that it finds on a page whose body it does not see at all, so the whole image is as well.
 """
 
+import math
 from collections.abc import Sequence
 
-from PIL import Image, ImageFilter, ImageStat
+from PIL import Image, ImageChops, ImageFilter, ImageStat
 
 from unabridged.errors import Option, Remedy
 from unabridged.model import Omission, OmissionCode, Reason, Unit
-from unabridged.ocr import PIXELS_PER_POINT, OcrResult, Outcome, Row, mean_confidence, preprocess, text_detection
+from unabridged.ocr import (
+    PIXELS_PER_POINT,
+    OcrResult,
+    Outcome,
+    Row,
+    joined,
+    mean_confidence,
+    preprocess,
+    text_detection,
+)
 
 _LEAST_CONFIDENCE = 0.7
-#: Clean print has a `_sharpness` of 20,000. Below this one it is blurred, and then needs more confidence, and words
+#: Clean print has a `_sharpness` of 6,000. Below this one it is blurred, and then needs more confidence, and words
 #: over this share of its ink.
-_BLURRED_BELOW = 900
+_BLURRED_BELOW = 450
 _LEAST_CONFIDENCE_BLURRED = 0.85
 _LEAST_COVER_BLURRED = 0.6
+#: A clean line has a `_definition` of 0.7. Below this one, either engine misreads one word in five or more.
+_LEAST_DEFINITION = 0.47
+#: It is measured in so many columns to the line's height, and so many bands.
+_COLUMNS_PER_HEIGHT, _BANDS = 16, 6
+#: It says little of a line with fewer characters. Nor does it count at this confidence, which heavy type may have.
+_LEAST_MEASURED, _BEYOND_DOUBT = 8, 0.97
+#: Icons sink the mean of a screenshot. It is read in part if sure lines hold so many characters, and this share of all.
+_SURE, _LEAST_SURE, _LEAST_SHARE_SURE = 0.85, 60, 0.3
 #: A sharp page image needs this share of the letters that it seems to have.
 _LEAST_SHARE_OF_LETTERS = 0.4
 #: Blur and pale print leave marks at least this many of 255 levels darker than the paper.
@@ -35,8 +53,9 @@ _LEAST_WRITING = 0.15
 _ILLEGIBLE_BELOW = 0.4
 _LEAST_ILLEGIBLE = 24
 
-_LAPLACIAN = ImageFilter.Kernel((3, 3), (0, 1, 0, 1, -4, 1, 0, 1, 0), scale=2, offset=128)
+_SECOND_DERIVATIVE = ImageFilter.Kernel((3, 3), (0, 0, 0, 1, -2, 1, 0, 0, 0), scale=2, offset=128)
 _REDUCTION = 3
+_TOO_BLURRED = "it is too blurred for OCR"
 _RESCAN = "look at it, or get a sharper scan"
 
 
@@ -49,13 +68,33 @@ def is_blank(image: Image.Image) -> bool:
 
 
 def _sharpness(image: Image.Image) -> float:
-    """The variance of the Laplacian at 100 dpi and full contrast, where there are marks: bare paper has no edges."""
+    """The variance of the second derivative along the lines, at 100 dpi and full contrast, where there are marks.
+
+    Bare paper has no edges. Averaging down the page keeps the stems of letters, and takes out noise and rules.
+    """
     small = image.reduce(_REDUCTION)
     near = _marks(small).filter(ImageFilter.MaxFilter(3))
     contrast = preprocess.paper_tone(small) - ImageStat.Stat(small).extrema[0][0]
     if not preprocess.amount(near) or contrast <= 0:
         return 0
-    return 4 * ImageStat.Stat(small.filter(_LAPLACIAN), near).var[0] * (255 / max(contrast, 128)) ** 2
+    edges = small.reduce((1, _REDUCTION)).filter(_SECOND_DERIVATIVE)
+    return 4 * ImageStat.Stat(edges, near.reduce((1, _REDUCTION))).var[0] * (255 / max(contrast, 128)) ** 2
+
+
+def _definition(image: Image.Image, row: Row) -> float:
+    """How distinct a line's strokes are at any size: the step in tone between columns, over the tones' spread."""
+    line = image.crop(joined(row.words).box)
+    width = min(round(line.width * _COLUMNS_PER_HEIGHT / max(row.height, 1)), line.width)
+    if width < 2 or not line.height:
+        return math.inf
+    line = line.resize((width, _BANDS), Image.Resampling.BOX)
+    steps = ImageChops.difference(line.crop((1, 0, width, _BANDS)), line.crop((0, 0, width - 1, _BANDS)))
+    return ImageStat.Stat(steps).rms[0] / max(ImageStat.Stat(line).stddev[0], 1)
+
+
+def _is_blurred(image: Image.Image, row: Row) -> bool:
+    is_measurable = _length([row]) >= _LEAST_MEASURED
+    return is_measurable and mean_confidence(row.words) < _BEYOND_DOUBT and _definition(image, row) < _LEAST_DEFINITION
 
 
 def is_confident(rows: Sequence[Row]) -> bool:
@@ -68,30 +107,38 @@ def confidence_of(rows: Sequence[Row]) -> float:
 
 def judge(image: Image.Image, rows: Sequence[Row]) -> OcrResult:
     """The result for an image from which the engine got these rows: read, unread, or without text."""
-    confidence = confidence_of(rows)
-    is_blurred = _sharpness(image) < _BLURRED_BELOW
-    estimate = text_detection.estimate(image.reduce(round(PIXELS_PER_POINT / text_detection.PIXELS_PER_POINT)))
+    distinct = [row for row in rows if not _is_blurred(image, row)]
+    clear = _at_least(_ILLEGIBLE_BELOW, distinct)
     is_paper = _is_paper(image)
-    if is_blurred and is_paper:
-        if confidence >= _LEAST_CONFIDENCE_BLURRED and _cover(image, rows) >= _LEAST_COVER_BLURRED:
-            return _legible(rows)
-        return _unread("it is too blurred for OCR", _RESCAN)
-    if is_confident(rows) and not (estimate.is_text and _length(rows) < _LEAST_SHARE_OF_LETTERS * estimate.letters):
-        return _legible(rows)
+    if 2 * _length(distinct) < _length(rows) and (is_paper or is_confident(rows)):
+        return _unread(_TOO_BLURRED, _RESCAN)
+    if is_paper and _sharpness(image) < _BLURRED_BELOW:
+        if confidence_of(rows) >= _LEAST_CONFIDENCE_BLURRED and _cover(image, rows) >= _LEAST_COVER_BLURRED:
+            return _read(rows, clear)
+        return _unread(_TOO_BLURRED, _RESCAN)
+    estimate = text_detection.estimate(image.reduce(round(PIXELS_PER_POINT / text_detection.PIXELS_PER_POINT)))
+    if not (estimate.is_text and _length(rows) < _LEAST_SHARE_OF_LETTERS * estimate.letters):
+        if is_confident(rows):
+            return _read(rows, clear)
+        if _length(_at_least(_SURE, distinct)) >= max(_LEAST_SURE, _LEAST_SHARE_SURE * _length(rows)):
+            return _read(rows, _at_least(_LEAST_CONFIDENCE, distinct))
     if estimate.is_text or (_length(rows) >= _LEAST_ILLEGIBLE and estimate.share >= _LEAST_WRITING):
         advice = f"name its language with --ocr-lang, {_RESCAN}"
         return _unread("OCR could not make out its words", advice, Remedy(Option.OCR_LANG))
     return OcrResult(Outcome.NO_TEXT)
 
 
-def _legible(rows: Sequence[Row]) -> OcrResult:
-    clear = [row for row in rows if mean_confidence(row.words) >= _ILLEGIBLE_BELOW]
-    lost = _length(rows) - _length(clear)
-    if lost < _LEAST_ILLEGIBLE:
+def _at_least(confidence: float, rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if mean_confidence(row.words) >= confidence]
+
+
+def _read(rows: Sequence[Row], clear: Sequence[Row]) -> OcrResult:
+    """The result that has the `clear` ones of the rows, and counts the others, unless they hold next to nothing."""
+    if _length(rows) - _length(clear) < _LEAST_ILLEGIBLE:
         return OcrResult(Outcome.READ, None, rows, confidence_of(rows))
     cause, code = "OCR could not make out these lines", OmissionCode.ILLEGIBLE
     loss = Omission("illegible line", Reason.DEGRADED, len(rows) - len(clear), Unit.ITEMS, cause, _RESCAN, code=code)
-    return OcrResult(Outcome.READ, loss, clear, confidence_of(clear))
+    return OcrResult(Outcome.READ, loss, clear, confidence_of(clear)) if clear else _unread(_TOO_BLURRED, _RESCAN)
 
 
 def _unread(cause: str, advice: str, remedy: Remedy | None = None) -> OcrResult:
