@@ -1,6 +1,6 @@
-"""Scores OCR on pages with known words, rendered at 200 dpi upright, turned, skewed, and blurred past reading.
+"""Scores each OCR engine on pages with known words, at 200 dpi: upright, turned, skewed, and blurred past reading.
 
-    python benchmarks/scans.py FOLDER_OF_PDFS [--pages 10] [--only upright,blurred]
+    python benchmarks/scans.py FOLDER_OF_PDFS [--pages 10] [--only upright,blurred] [--engines tesseract,rapidocr]
 
 The pages are the first pages of prose in Latin letters, from files evenly spread over the folder. The reference is
 pdfium's text of the page. It fails unless each readable kind gives 95% of the words and no blurred page passes as read.
@@ -14,11 +14,13 @@ import time
 import unicodedata
 from collections import Counter
 from pathlib import Path
+from typing import get_args
 
 import pypdfium2
 from PIL import Image, ImageChops, ImageFilter
 
 import unabridged
+from unabridged.options import OcrEngine
 
 DPI = 200
 GOAL = 0.95
@@ -69,10 +71,10 @@ def as_pdf(images):
     return file.getvalue()
 
 
-def measure(kind, pages):
+def measure(engine, kind, pages):
     data = as_pdf([KINDS[kind](image, at) for at, (_, _, image) in enumerate(pages)])
     started = time.perf_counter()
-    document = unabridged.extract(data)
+    document = unabridged.extract(data, ocr_engine=engine)
     seconds = time.perf_counter() - started
     found = passed = 0
     for (name, wanted, _), part, line in zip(pages, document.parts, document.coverage.parts, strict=True):
@@ -81,7 +83,8 @@ def measure(kind, pages):
         found, passed = found + hits, passed + is_read
         print(f"  {name}: {hits / wanted.total():.3f}{'' if is_read else ', unreadable'}", file=sys.stderr)
     share = found / sum(wanted.total() for _, wanted, _ in pages)
-    print(f"{kind:8} words {share:.3f}  passed as read {passed} of {len(pages)}  {seconds / len(pages):.1f} s a page")
+    figures = f"words {share:.3f}  passed as read {passed} of {len(pages)}  {seconds / len(pages):.1f} s a page"
+    print(f"{engine:9} {kind:8} {figures}", flush=True)
     return passed == 0 if kind == "blurred" else share >= GOAL
 
 
@@ -90,6 +93,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--pages", type=int, default=10)
     parser.add_argument("--only", default=",".join(KINDS))
+    parser.add_argument("--engines", default=",".join(get_args(OcrEngine)))
     arguments = parser.parse_args()
     found = filter(None, map(first_page, sorted(arguments.folder.rglob("*.pdf"))))
     pages = list({frozenset(page[1]): page for page in found}.values())  # a page that two files have, once
@@ -97,7 +101,8 @@ def main():
     if not count:
         parser.error("the folder has no PDF that starts with a page of prose")
     pages = [pages[at * len(pages) // count] for at in range(count)]
-    verdicts = [measure(kind, pages) for kind in arguments.only.split(",")]
+    engines, kinds = arguments.engines.split(","), arguments.only.split(",")
+    verdicts = [measure(engine, kind, pages) for engine in engines for kind in kinds]
     return 0 if all(verdicts) else 1
 
 

@@ -1,4 +1,3 @@
-import shutil
 from contextlib import closing
 
 import pytest
@@ -50,13 +49,13 @@ def test_confined_worker_gives_the_chunks_and_ledger_of_the_library(runner, kind
     assert reading.estimate.sheets or kind == "csv" or whole(found) == document.markdown()
 
 
-@pytest.mark.skipif(not shutil.which("tesseract"), reason="the tesseract program is not installed")
-def test_confined_worker_runs_ocr(runner):
+@pytest.mark.parametrize("engine", scans.ENGINES)
+def test_confined_worker_runs_ocr(engine, runner):
     data = scans.scanned(scans.picture())
-    reading, found = extracted(runner, data, "file.pdf", Recipe(ocr_lang="eng"))
+    reading, found = extracted(runner, data, "file.pdf", Recipe(ocr_lang="eng", ocr_engine=engine))
     assert reading.status is Status.PROVISIONAL
     assert scans.PROSE in whole(found)
-    assert whole(found) == unabridged.extract(data).markdown()
+    assert whole(found) == unabridged.extract(data, ocr_engine=engine).markdown()
 
 
 @pytest.mark.parametrize("text", [TABLE, FENCE, f"\n\n# Parts\n\n{TABLE}\n\n\n{FENCE}  \n\n"], ids=len)

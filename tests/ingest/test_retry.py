@@ -11,7 +11,7 @@ from unabridged.store.records import Failure, Fault, FileReading, ReaderId, Stat
 from builders import pptx
 from builders.locked import LOCKED
 from builders.package import zip_of
-from builders.scans import PROSE, needs_tesseract, picture, saved, scanned
+from builders.scans import PROSE, needs_rapidocr, needs_tesseract, picture, saved, scanned
 
 
 def failing(fault, when=lambda job: True):
@@ -67,6 +67,15 @@ def test_ocr_is_next_for_a_deck_that_is_a_picture_of_text(archive):
     assert archive.backlog() == {"a.pptx": ("ocr", True)}
     retry("kb")
     assert (PROSE in archive.text("a.pptx"), archive.backlog()) == (True, {})
+
+
+@needs_tesseract
+@needs_rapidocr
+def test_a_retry_tries_the_engine_that_is_named_if_another_ran(archive):
+    archive.write({"scan.png": saved(picture().filter(ImageFilter.GaussianBlur(8)))})
+    archive.ingest(ocr="auto")
+    assert [retry("kb", ocr_engine=name).read for name in ("tesseract", "rapidocr", "rapidocr")] == [0, 1, 0]
+    assert [job.recipe.ocr_engine for job in archive.spy.jobs] == [None, "rapidocr"]
 
 
 def test_one_obstacle_after_another(archive):

@@ -1,22 +1,21 @@
 """Runs rapidocr's two models on an image: one finds its lines, and the other reads each.
 
 rapidocr's own pipeline is not used. It shrinks a large page, drops weak lines and all past the thousandth, can't be
-stopped, and downloads what it misses.
+stopped, and downloads what it misses. Merely importing it opens a socket.
 """
 
 import math
-import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import groupby
+from itertools import compress, groupby
 from threading import Lock
 from typing import Any
 
+import cv2
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from PIL import Image
-from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 from unabridged.ocr import Row, mean_confidence
 from unabridged.ocr.line_words import Letter, row_of
@@ -28,13 +27,20 @@ Corners = NDArray[np.float64]
 #: Lines are sought at half the resolution, and at all of it if most of their boxes are then lower than this, in pixels.
 _LEAST_BOX_HEIGHT = 12
 #: The first model takes sides that are multiples of this. It needs 300 bytes a pixel, so it gets tiles of this side.
-_STRIDE, _TILE = 32, 768
+_STRIDE, _TILE = 32, 672
 #: The second model takes a line of this height, in pieces of this width, and gives a letter or none for each frame.
 _LINE_HEIGHT, _PIECE, _FRAME = 48, 3200, 8
 #: A model sees this many pixels beyond each side of a tile or a piece.
 _CONTEXT = 64
 #: A box this many times as high as wide may be a vertical line, or one narrow letter.
 _TALL = 1.5
+
+#: The first model marks the core of a line with higher odds than this, and a speck with a core of fewer pixels across.
+_CORE_ODDS, _LEAST_CORE = 0.3, 3
+#: It leaves a margin of the core's area over its perimeter, times this (Liao et al. 2020, arXiv:1911.08947).
+_MARGIN = 1.6
+#: A core that is this many times as long as thick shows its slant.
+_LONG = 3
 
 _loading = Lock()
 
@@ -52,7 +58,13 @@ class Models:
         if not boxes or np.median([min(_size(box)) for box in boxes]) < 2 * _LEAST_BOX_HEIGHT:
             boxes = self._boxes(image, 1)
         boxes.sort(key=lambda box: (box[0, 1], box[0, 0]))
-        return [row for box in boxes if (row := self._best_row(image, box))]
+        rows = [self._best_row(image, box) for box in boxes]
+        is_longer = [row is not None and row.horizontal and _length(row) > 1 for row in rows]
+        longer = np.array(list(compress(boxes, is_longer)))
+        for at, (box, row) in enumerate(zip(boxes, rows, strict=True)):
+            if (not row or _length(row) <= 1) and (neighbour := _neighbour(box, longer)) is not None:
+                rows[at] = self._row_beside(image, box, neighbour) or row
+        return list(filter(None, rows))
 
     def _boxes(self, image: Image.Image, reduction: int) -> list[Corners]:
         """The lines that show when the image's sides are divided by `reduction`, in its own pixels."""
@@ -65,9 +77,9 @@ class Models:
                 if np.ptp(tile := small[rows, columns]):
                     found = self._run(self._detection, tile)[0]
                     odds[rows, columns][kept_rows, kept_columns] = found[kept_rows, kept_columns]
-        outline = DBPostProcess(box_thresh=0.3, max_candidates=sys.maxsize, unclip_ratio=1.6, use_dilation=True)
-        boxes, _ = outline(odds[None, None], (len(odds), len(odds[0])))
-        return [(box.astype(float) - _STRIDE) * reduction for box in boxes]
+        cores = cv2.dilate((odds > _CORE_ODDS).astype(np.uint8), np.ones((2, 2), np.uint8))
+        outlines, _ = cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        return [(box - _STRIDE) * reduction for box in map(_box_around, outlines) if box is not None]
 
     def _best_row(self, image: Image.Image, box: Corners) -> Row | None:
         """The line in a box. A tall one is also read downwards and upwards, and most is made of the right way."""
@@ -79,15 +91,19 @@ class Models:
         rows = [upright, *(row._replace(horizontal=False) for row in turned if row and _length(row) > 1)]
         return max(filter(None, rows), key=lambda row: _length(row) * mean_confidence(row.words) ** 2, default=None)
 
-    def _row(self, image: Image.Image, box: Corners) -> Row | None:
-        width, height = _size(box)
-        across, down = (box[1] - box[0]) / width, (box[3] - box[0]) / height
-        matrix = np.column_stack([across, down, box[0]])
-        line = _cut_out(image, matrix, (width, height))
-        scale = _LINE_HEIGHT / height
-        pixels = np.asarray(line.resize((max(round(width * scale), 1), _LINE_HEIGHT), Image.Resampling.BILINEAR))
-        letters = [letter._replace(x=letter.x / scale) for letter in self._letters(pixels)]
-        return row_of(letters, np.asarray(line), matrix)
+    def _row_beside(self, image: Image.Image, box: Corners, neighbour: Corners) -> Row | None:
+        """A lone sign, read as high as its neighbour and before it. By itself a $ passes for S, and a dash for 一."""
+        top, bottom = neighbour[:2, 1].mean(), neighbour[2:, 1].mean()
+        level = np.column_stack([box[:, 0], [top, top, bottom, bottom]])
+        return self._row(image, level, _at_line_height(_cut_out(image, neighbour))[:, : 3 * _LINE_HEIGHT])
+
+    def _row(self, image: Image.Image, box: Corners, *context: NDArray[np.uint8]) -> Row | None:
+        line = _cut_out(image, box)
+        pixels = _at_line_height(line)
+        scale = pixels.shape[1] / line.width
+        letters = [letter._replace(x=letter.x / scale) for letter in self._letters(np.hstack([pixels, *context]))]
+        own = [letter for letter in letters if not context or letter.x < line.width]
+        return row_of(own, np.asarray(line), _matrix(box))
 
     def _letters(self, line: NDArray[np.uint8]) -> Iterator[Letter]:
         """The likeliest class of each frame. As CTC has it, class 0 is no letter, and a run of one class is one."""
@@ -110,7 +126,12 @@ class Models:
     def _run(self, session: Any, grey: NDArray[np.uint8]) -> Any:
         self._check()
         colours = np.repeat(grey[None, None].astype(np.float32) / 127.5 - 1, 3, axis=1)
-        return session.run(None, {"x": colours})[0][0]
+        try:
+            return session.run(None, {"x": colours})[0][0]
+        except Exception as error:
+            if "bad_alloc" in str(error) or "bad allocation" in str(error):  # onnxruntime has no type for it
+                raise MemoryError from error
+            raise
 
 
 @cache
@@ -135,10 +156,46 @@ def _windows(length: int, step: int) -> Iterator[tuple[slice, slice]]:
         yield slice(start - before, start + step + _CONTEXT), slice(before, before + step)
 
 
-def _cut_out(image: Image.Image, matrix: NDArray[np.float64], size: tuple[int, int]) -> Image.Image:
-    """The line that `matrix` places in the image. Where it runs over the edge, it has the tone of its paper."""
-    cut = partial(image.transform, size, Image.Transform.AFFINE, matrix.ravel().tolist())
+def _box_around(outline: Any) -> Corners | None:
+    """The box of a line, from the outline of its core."""
+    centre, sides, degrees = cv2.minAreaRect(outline)
+    if max(sides) < _LONG * min(sides):
+        left, top, *sides = cv2.boundingRect(outline)
+        centre, degrees = (left + (sides[0] - 1) / 2, top + (sides[1] - 1) / 2), 0
+    quarters = round(degrees / 90)
+    width, height = sides[::-1] if quarters % 2 else sides
+    if min(width, height) < _LEAST_CORE:
+        return None
+    margins = _MARGIN * width * height / (width + height)
+    corners = cv2.boxPoints((centre, (width + margins, height + margins), degrees - 90 * quarters))
+    return np.roll(corners, -1, axis=0).astype(float)  # OpenCV starts at the bottom left
+
+
+def _neighbour(box: Corners, others: NDArray[np.float64]) -> Corners | None:
+    """The nearest of the other boxes that stands on the same line, in type of about its size."""
+    if not len(others):
+        return None
+    (x, y), height = box.mean(axis=0), _size(box)[1]
+    tops, bottoms = others[:, :2, 1].mean(axis=1), others[:, 2:, 1].mean(axis=1)
+    level = others[(abs((tops + bottoms) / 2 - y) < (bottoms - tops) / 4) & (height < 1.25 * (bottoms - tops))]
+    return level[abs(level[:, :, 0] - x).min(axis=1).argmin()] if len(level) else None
+
+
+def _matrix(box: Corners) -> NDArray[np.float64]:
+    """The affine map from the pixels of a line to those of its image."""
+    width, height = _size(box)
+    return np.column_stack([(box[1] - box[0]) / width, (box[3] - box[0]) / height, box[0]])
+
+
+def _cut_out(image: Image.Image, box: Corners) -> Image.Image:
+    """The line in a box. Where that runs over the image's edge, it has the tone of its paper."""
+    cut = partial(image.transform, _size(box), Image.Transform.AFFINE, _matrix(box).ravel().tolist())
     return cut(Image.Resampling.BILINEAR, fillcolor=paper_tone(cut(fillcolor=255)))
+
+
+def _at_line_height(line: Image.Image) -> NDArray[np.uint8]:
+    width = max(round(line.width * _LINE_HEIGHT / line.height), 1)
+    return np.asarray(line.resize((width, _LINE_HEIGHT), Image.Resampling.BILINEAR))
 
 
 def _size(box: Corners) -> tuple[int, int]:
