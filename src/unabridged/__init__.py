@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from unabridged.coverage.tally import Tally
     from unabridged.detect.description import Detection
     from unabridged.document.document import Document, Part
+    from unabridged.document.figures import DocumentFigure
     from unabridged.errors import (
         AddressError,
         CursorError,
@@ -41,6 +42,7 @@ _NAMES = {
     "coverage.tally": "Tally",
     "detect.description": "Detection",
     "document.document": "Document Part",
+    "document.figures": "DocumentFigure",
     "errors": "AddressError CursorError DamagedError EncryptedError InputError "
     "LimitError UnabridgedError UnsafeError UnsupportedError UsageError",
     "limits": "Limits",
@@ -58,6 +60,7 @@ __all__ = [
     "DamagedError",
     "Detection",
     "Document",
+    "DocumentFigure",
     "Doubt",
     "EncryptedError",
     "InputError",

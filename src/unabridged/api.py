@@ -12,6 +12,7 @@ from unabridged.source import Input
 
 if TYPE_CHECKING:
     from unabridged.detect.description import Detection
+    from unabridged.document.descriptions import Describe
     from unabridged.plugins import Roster
     from unabridged.plugins.registry import ConfigLike
 
@@ -33,6 +34,7 @@ def open(
     reader: str | None = None,
     config: "ConfigLike | None" = None,
     cache: bool = True,
+    describe: "Describe | None" = None,
 ) -> Document:
     """Open a path, bytes or a binary file lazily. Use the result in a `with` block.
 
@@ -45,11 +47,14 @@ def open(
 
     `config` approves plug-in readers, and is by default the user's own. `reader` names the one reader to use. A
     plug-in runs in this process.
+
+    `describe` has a vision model describe the figures. It is a function from a figure to text, or the name of a model
+    at `OPENAI_BASE_URL`.
     """
     options = Options(
         ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, cache, numbers, credentials, ocr_engine
     )
-    return _open(file, options, type, name, reader, config, snapshot=False)
+    return _open(file, options, type, name, reader, config, describe, snapshot=False)
 
 
 def extract(
@@ -68,12 +73,13 @@ def extract(
     credentials: bool = True,
     reader: str | None = None,
     config: "ConfigLike | None" = None,
+    describe: "Describe | None" = None,
 ) -> Document:
     """Read the whole of a document into memory and finish its ledger. Like `open`, but with no cache."""
     options = Options(
         ocr, password, encoding, limits or DEFAULTS, docs_only, ocr_lang, False, numbers, credentials, ocr_engine
     )
-    document = _open(file, options, type, name, reader, config, snapshot=True)
+    document = _open(file, options, type, name, reader, config, describe, snapshot=True)
     document.session.keep()
     return document
 
@@ -108,13 +114,24 @@ def _open(
     name: str | None,
     reader: str | None,
     config: "ConfigLike | None",
+    describe: "Describe | None",
     *,
     snapshot: bool,
 ) -> Document:
     _check_types(options, type=type, name=name, reader=reader)
     roster = roster_for(config, reader)
     readers = roster.choice(reader) if roster else BUILT_IN_READERS
-    return open_document(file, options, type=type, name=name, readers=readers, snapshot=snapshot)
+    describer = None
+    if describe is not None:
+        from unabridged.document.descriptions import Describer
+
+        describer = Describer(describe, options.limits)
+    document = open_document(file, options, type=type, name=name, readers=readers, snapshot=snapshot)
+    if describer:
+        document.session.add_figure_step(describer)
+        if folder := document.session.cache_folder:
+            describer.cache_in(folder)
+    return document
 
 
 def _check_types(options: Options, **others: str | None) -> None:

@@ -50,6 +50,8 @@ class Limits:
     drawn_items: int = 3_000_000
     #: Characters in one such picture, which is laid out as one page. A newspaper's page has 40,000.
     drawn_characters: int = 500_000
+    #: The time for the caller's vision model to describe one figure. A hosted one takes 2 to 20 seconds.
+    describe_seconds: int = 120
 
     def check(self, name: str, found: int, what: str) -> None:
         """Refuse when `found` is past the limit called `name`. `what` says what was measured."""

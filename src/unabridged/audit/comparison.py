@@ -25,7 +25,7 @@ from unabridged.document.document import Document, Part
 from unabridged.document.guard import as_refusal
 from unabridged.errors import UsageError
 from unabridged.kinds import TEXT_KINDS
-from unabridged.model import Omission, Reason, Unit
+from unabridged.model import Omission, OmissionCode, Reason, Unit
 from unabridged.options import Options
 from unabridged.parsers.text import decode
 from unabridged.render import phrases
@@ -48,7 +48,7 @@ def check(source: Input, text: Text | None = None, **options: Any) -> Report:
     `text` is the text itself, or a Path to it. Without one, the document's own Markdown is checked. `options` are those
     of `open`.
     """
-    with api.open(source, **options) as document:
+    with api.open(source, **options | {"describe": None}) as document:
         return compare(document, text)
 
 
@@ -130,7 +130,7 @@ def _unread(coverage: Coverage, dropped: dict[str, list[Missing]]) -> list[Missi
         found += _entries_of_part(line, [] if line.uncounted else dropped.pop(line.part, []))
     in_parts = {id(omission) for line in coverage.parts for omission in line.omissions}
     of_whole = (o for o in coverage.omissions if id(o) not in in_parts and o.reason is not Reason.POLICY)
-    return found + [_entry_of_omission(omission, omission.address) for omission in of_whole]
+    return found + [_entry_of_omission(o, o.address) for o in of_whole if o.code is not OmissionCode.NOT_DESCRIBED]
 
 
 def _shares(sizes: dict[str, int], missing: Iterable[Missing]) -> list[Share]:

@@ -9,6 +9,10 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from unabridged.render.inline import DESCRIBED
+
+#: What a vision model says in our own output neither holds any of the source, nor invents.
+_DESCRIPTION = re.compile(rf"\[{DESCRIBED}: (?:\\.|[^\[\]\\\n])*+\]")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")  # CommonMark 2.4
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,32};)")
 _MARKUP = re.compile(
@@ -46,6 +50,8 @@ def plain(text: str) -> PlainText:
         markup.append(found[0])
         return _BREAKS.get(found["tag"].lower(), "") if found["tag"] else " "
 
+    if DESCRIBED in text:
+        text = _DESCRIPTION.sub(" ", text)
     if "\\" in text:
         text = _ESCAPE.sub(r"\1", text)
     if "&" in text:
@@ -104,6 +110,8 @@ def from_json(text: str) -> JsonValues | None:
 def _values(value: object) -> Iterator[object]:
     """All values in parsed JSON, each object's followed by its names, which may be a table's header."""
     if isinstance(value, dict):
+        if value.get("type") == "figure":
+            value = {name: item for name, item in value.items() if name not in ("model_description", "file")}
         yield from _values([*value.values(), *value])
     elif isinstance(value, list):
         for item in value:

@@ -74,6 +74,7 @@ def add_input(parser: Parser) -> None:
 
 
 def add_reading(parser: Parser) -> None:
+    parser.set_defaults(describe=None)
     group = parser.add_argument_group("how to read it")
     group.add_argument("--type", metavar="KIND", help="read it as this kind, whatever its bytes say")
     group.add_argument("--encoding", metavar="NAME", help="a text file's encoding, in place of the guess")
@@ -109,6 +110,10 @@ def add_ocr_choices(add: Add) -> None:
     add("--ocr-lang", metavar="CODES", help="the languages of scans, as in deu+eng; by default eng")
     meaning = "tesseract or rapidocr; by default the first of them that is installed"
     add("--ocr-engine", choices=get_args(OcrEngine), metavar="NAME", help=meaning)
+
+
+def add_describe(add: Add) -> None:
+    add("--describe", metavar="MODEL", help="send the figures to this vision model at $OPENAI_BASE_URL, for its words")
 
 
 def add_limit(add: Add) -> None:
@@ -186,6 +191,7 @@ def _open(arguments: argparse.Namespace, file: str, cache: bool, credentials: bo
         cache=cache,
         reader=arguments.reader,
         config=roster_of(arguments),
+        describe=arguments.describe,
     )
 
 

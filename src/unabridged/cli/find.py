@@ -9,7 +9,16 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from unabridged.cli.arguments import Commands, Parser, add_command, add_credentials, add_reading, open_input, roster_of
+from unabridged.cli.arguments import (
+    Commands,
+    Parser,
+    add_command,
+    add_credentials,
+    add_describe,
+    add_reading,
+    open_input,
+    roster_of,
+)
 from unabridged.cli.output import DONE, NEGATIVE, REFUSED, report, write
 from unabridged.errors import UnabridgedError, UnsupportedError, UsageError
 from unabridged.render import escape
@@ -58,6 +67,7 @@ def _add_matching(parser: Parser) -> None:
     add("--include", metavar="GLOB", action="append", default=[], help="in folders, only files with such a name")
     add("--exclude", metavar="GLOB", action="append", default=[], help="in folders, no files with such a name")
     add_credentials(add)
+    add_describe(add)
 
 
 def _add_output(parser: Parser) -> None:

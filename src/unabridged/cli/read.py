@@ -1,19 +1,22 @@
 """The command that reads one document: whole, in windows or in chunks."""
 
+import os
 from argparse import Namespace
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import TYPE_CHECKING, Any
 
-from unabridged.cli.arguments import Commands, add_command, add_input, open_input
+from unabridged.cli.arguments import Commands, add_command, add_describe, add_input, open_input
 from unabridged.cli.output import DONE, NEGATIVE, json_line, report, write
 from unabridged.coverage.ledger import Status
 from unabridged.document.document import Document
 from unabridged.errors import UsageError
-from unabridged.model import PartKind
 from unabridged.options import MAX_CHARS, MAX_LINES
-from unabridged.render.phrases import coverage_line
+from unabridged.render.phrases import coverage_line, first_few
 from unabridged.render.view import View
+
+if TYPE_CHECKING:
+    from unabridged.document.image_folder import ImageFolder
 
 _MAX_TOKENS = 512
 
@@ -36,6 +39,9 @@ def add_commands(commands: Commands) -> None:
     read.add_argument("--changes", action="store_true", help="show both sides of tracked changes, with their authors")
     read.add_argument("--strict", action="store_true", help="exit with 1 unless the whole document is complete")
     read.add_argument("--jobs", type=int, default=1, metavar="N", help="read a PDF's pages in N processes")
+    figures = read.add_argument_group("figures")
+    figures.add_argument("--images", metavar="DIR", help="write the figures to this folder, and link to them")
+    add_describe(figures.add_argument)
     window = read.add_argument_group("one window, in place of the whole (each of these implies --window)")
     window.add_argument("--window", action="store_true", help="the first window")
     window.add_argument("--at", metavar="ADDRESS", help="start at p12, slide3, '#terms', L120-180 or 'Orders!A40:J60'")
@@ -49,21 +55,41 @@ def add_commands(commands: Commands) -> None:
 
 def _read(arguments: Namespace) -> int:
     view = View(arguments.all, arguments.changes)
-    cache = _is_window(arguments) and not arguments.strict  # it serves no whole reading
+    # The cache serves a whole reading with nothing but descriptions.
+    cache = (_is_window(arguments) and not arguments.strict) or arguments.describe is not None
     with open_input(arguments, cache=cache) as document, _jobs(document, arguments):
+        images = _image_folder(document, arguments, view)
         write(_content(document, arguments, view), arguments.output, arguments.file)
         coverage = document.finish() if arguments.strict else document.coverage
-        is_forced_in_vain = arguments.ocr == "force" and not _has_pages(document)
     for notice in coverage.notices:
         report(f"note: {notice}")
-    if is_forced_in_vain and coverage.extracted.images and not coverage.ocr:
-        report("note: OCR reads PDF pages and image files, not the pictures in this one. Save it as PDF for that.")
+    for cause, addresses in images.failures.items() if images else ():
+        report(f"note: no image was written for {first_few(list(addresses), ', ')}: {cause}")
     report(coverage_line(coverage, view))
     return NEGATIVE if arguments.strict and coverage.status is not Status.COMPLETE else DONE
 
 
-def _has_pages(document: Document) -> bool:
-    return any(part.kind is PartKind.PAGE for part in document.parts)
+def _image_folder(document: Document, arguments: Namespace, view: View) -> "ImageFolder | None":
+    """Have the figures written as they come out, if that is asked for."""
+    if (folder := arguments.images) is None:
+        return None
+    from unabridged.document.image_folder import ImageFolder
+
+    images = ImageFolder(folder, _way_to(folder, arguments.output), view, document.session.source.options.limits)
+    document.session.add_figure_step(images)
+    return images
+
+
+def _way_to(folder: str, output: str | None) -> str:
+    """The path of a folder from the one that the output file lies in, or else as it was given."""
+    way = os.path.realpath(folder) if os.path.isabs(folder) else folder
+    if output and output != "-" and (os.path.isfile(output) or not os.path.exists(output)):
+        way = os.path.realpath(folder)
+        with suppress(ValueError):  # on Windows, none leads to another drive
+            way = os.path.relpath(way, os.path.realpath(os.path.dirname(output)))
+    if not folder or way != way.encode(errors="replace").decode():
+        raise UsageError("--images needs the name of a folder, in UTF-8. Give another.")
+    return way.replace(os.sep, "/")
 
 
 def _jobs(document: Document, arguments: Namespace) -> AbstractContextManager[None]:
@@ -73,7 +99,8 @@ def _jobs(document: Document, arguments: Namespace) -> AbstractContextManager[No
         return nullcontext()
     from unabridged.workers.pages import reading_ahead
 
-    return reading_ahead(document, arguments.file, arguments.jobs)
+    needs_pictures = arguments.images is not None or arguments.describe is not None
+    return reading_ahead(document, arguments.file, arguments.jobs, needs_pictures=needs_pictures)
 
 
 def _is_window(arguments: Namespace) -> bool:

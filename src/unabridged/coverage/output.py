@@ -43,6 +43,8 @@ _SET_ASIDE = {
     Role.OUT_OF_VIEW: ("text out of view", OmissionCode.OUT_OF_VIEW, Option.ALL),
 }
 
+_DESCRIBED = Doubt("description", "a vision model's description of a figure may be wrong", "look at the figure")
+
 _DELETED, _GENERATED = Mark.DELETED, Mark.GENERATED
 _BATCH = 256
 #: The text of a part is held up to this many letters. A longer part is read again, if it has to be compared.
@@ -262,6 +264,14 @@ class OutputCounter:
         )
         for label in figure.blocks:
             self.add(label, address)
+        self.add_description(figure, address)
+
+    def add_description(self, figure: Figure, address: str) -> None:
+        """Enter that a model has described a figure, or has failed to. What it says counts for nothing."""
+        if figure.description:
+            self.doubts.append(replace(_DESCRIBED, address=address))
+        if figure.not_described:
+            self.omissions.add(replace(figure.not_described, address=address))
 
     def _set_aside_block(self, block: Block, address: str) -> None:
         is_plain = isinstance(block, Paragraph | Heading) or (isinstance(block, ListItem) and not block.typed)

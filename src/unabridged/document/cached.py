@@ -12,13 +12,14 @@ from unabridged.cache.folder import CacheFolder
 from unabridged.cache.pack import Closing, Pack, PackWriter, weight_of
 from unabridged.coverage.ledger import Coverage, Status
 from unabridged.coverage.tally import Tally
+from unabridged.document.figures import FigureStep
 from unabridged.document.nesting import ParentContext
 from unabridged.document.opening import Opened
 from unabridged.document.session import Session
 from unabridged.errors import UnabridgedError
 from unabridged.model import SYSTEM_FAULTS, Block, PartKind
 from unabridged.ocr.scheduler import Scheduler
-from unabridged.render.selection import PartLike
+from unabridged.render.selection import PartLike, bare_blocks
 from unabridged.render.window import Pager, Window
 
 if TYPE_CHECKING:
@@ -45,14 +46,19 @@ class CachedSession(Session):
 
     def __init__(self, opened: Opened, label: str, context: ParentContext, folder: CacheFolder) -> None:
         self._entry = CacheEntry(folder, opened.stored, opened.kind, context.readers.key)
-        self._is_small = opened.stored.size < SMALL_BYTES
-        self._may_fill = not self._is_small
+        self._keeps_only_ocr = opened.stored.size < SMALL_BYTES
+        self._may_fill = not self._keeps_only_ocr
         self._pack: Pack | None = None
         self._current_pager: Pager | None = None
         self._passed: int | None = None  # by the window in hand, if that may fill the cache
         self._has_read_all = False
         self._coverage_at_close: Coverage | None = None
         super().__init__(opened, label, context)
+        self.cache_folder = folder
+
+    def add_figure_step(self, step: FigureStep) -> None:
+        self._keeps_only_ocr, self._may_fill = True, False  # cached blocks have no pictures, and are for any reader
+        super().add_figure_step(step)
 
     def close(self) -> None:
         if not self.source.closed:
@@ -76,7 +82,7 @@ class CachedSession(Session):
             return work()
 
     def _start(self) -> None:
-        self.is_cached = not self._is_small and self._entry.exists("blocks", "outline", "index")
+        self.is_cached = not self._keeps_only_ocr and self._entry.exists("blocks", "outline", "index")
         if not self.is_cached:
             super()._start()
 
@@ -101,7 +107,7 @@ class CachedSession(Session):
     def _make_index(self) -> "Index":
         from unabridged.search import Index
 
-        if not self._is_small and (data := self._entry.get("index")):
+        if not self._keeps_only_ocr and (data := self._entry.get("index")):
             with suppress(ValueError):
                 index, self._has_read_all = Index.from_bytes(data), True
                 self._open_pack()  # for the coverage
@@ -112,11 +118,11 @@ class CachedSession(Session):
         return index
 
     def _outline_fields(self) -> list[Any]:
-        if not self._is_small and (data := self._entry.get("outline")):
+        if not self._keeps_only_ocr and (data := self._entry.get("outline")):
             with suppress(Unusable):
                 return list(codec.loads(data))
         facts = self.with_cached_ocr(super()._outline_fields)
-        if not (self._is_small or self._is_spoiled()):
+        if not (self._keeps_only_ocr or self._is_spoiled()):
             self._entry.write("outline", map(record, map(codec.dumps, [facts])))
         return facts
 
@@ -147,7 +153,7 @@ class CachedSession(Session):
         return self.with_cached_ocr(lambda: use(self.parts, self.closing))
 
     def _open_pack(self) -> Pack | None:
-        if self._pack is None and not self._is_small and (file := self._entry.open("blocks")):
+        if self._pack is None and not self._keeps_only_ocr and (file := self._entry.open("blocks")):
             self._pack, self._current_pager = self.source.shared(lambda _: Pack(file)), None
         return self._pack
 
@@ -196,7 +202,7 @@ class _WatchedPart:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._part, name)
 
-    def blocks(self) -> Iterator[Block]:
-        for block in self._part.blocks():
+    def bare_blocks(self) -> Iterator[Block]:
+        for block in bare_blocks(self._part):
             yield block
             self._passed(block)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from unabridged.coverage.ledger import Coverage
 from unabridged.detect import detect
+from unabridged.document.figures import DocumentFigure
 from unabridged.document.guard import as_refusal
 from unabridged.document.nesting import Budget, ParentContext
 from unabridged.document.opening import BUILT_IN_READERS, Opened, ReaderChoice, check_ocr, identify, open_source
@@ -160,10 +161,13 @@ class Document:
         """Read whatever is still unread, so that the coverage is no longer pending."""
         return self.session.finish()
 
-    def figures(self) -> Iterator[Figure]:
-        """The pictures and media in reading order. `figure.read()` gives the bytes."""
-        for part in self.parts:
-            yield from (block for block in descend(part.blocks()) if isinstance(block, Figure))
+    def figures(self) -> Iterator[DocumentFigure]:
+        """The pictures, charts and media in reading order. `read()` gives one's bytes, and `image()` an image of it."""
+        limits = self.session.source.options.limits
+        for block in (block for part in self.parts for block in part.blocks()):
+            for inner in descend([block]):
+                if isinstance(inner, Figure):
+                    yield DocumentFigure.of(inner, block.address, limits, self.session.reading)
 
 
 class Part:
@@ -230,7 +234,7 @@ def open_document(
     with open_source(file, options, name, snapshot) as source:
         try:
             opened = readers.for_file(identify(source, forced))
-            context = ParentContext(Budget(options.limits, opened.plain.size), readers)
+            context = ParentContext(Budget(options.limits, opened.plain.size), readers, [])
             return Document(_new_session(opened, name or label_of(file), context))
         except DamagedError as error:
             if forced and (found := detect(source)) != forced:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from unabridged.document.figures import FigureStep
 from unabridged.document.opening import ReaderChoice
 from unabridged.errors import LimitError
 from unabridged.limits import Limits
@@ -70,6 +71,7 @@ class ParentContext(NamedTuple):
 
     budget: Budget
     readers: ReaderChoice
+    figure_steps: list[FigureStep]
     depth: int = 0
     prefix: str = ""  # of addresses: "mail.eml/invoice.pdf/"
     note_prefix: str = ""  # of the refs of notes, which must stay unique in the whole output

@@ -1,30 +1,20 @@
 """A page, a region of one, or a picture, as an image of bounded size."""
 
-import io
-import math
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 from typing import NamedTuple
 
-from PIL import Image, ImageOps
+from PIL import Image
 
 from unabridged.document.document import Document
+from unabridged.document.images import MAX_PIXELS, WHOLE, decoded, encoded, within
 from unabridged.document.session import Session, SessionPart
 from unabridged.errors import AddressError, UnsupportedError, UsageError
 from unabridged.model import Block, Figure, PartKind, Rectangle, descend
-from unabridged.parsers.image import FORMATS, decoding, on_white
 from unabridged.render.selection import Target, resolve
-
-#: The longer side, past which vision models scale an image down.
-MAX_PIXELS = 1568
-#: As base64 this is a million characters, where some clients stop.
-MAX_BYTES = 750_000
-#: The left, top, right and bottom of a region, as shares of the width and height.
-WHOLE: Rectangle = (0, 0, 1, 1)
 
 _MOST_PIXELS_PER_POINT = 8
 _MARGIN_POINTS = 8
-_JPEG_QUALITY = 85
 
 
 class Rendering(NamedTuple):
@@ -63,7 +53,7 @@ def image_at(
         else:
             blocks = _from(part, target) if at and part else (b for part in owner.parts for b in part.blocks())
             image, address, what = _of_picture(blocks, 1 if picture is None else picture, at, region)
-        return Rendering(*_encoded(image, max_pixels), address, what)
+        return Rendering(*encoded(image, max_pixels), address, what)
 
 
 def _owner(document: Session, at: str | None) -> tuple[Session, Target]:
@@ -113,7 +103,7 @@ def _of_picture(
     if data is None:
         raise UnsupportedError(f"the picture at {address} is only linked to, and is not in the file. Ask for a copy.")
     try:
-        image = decoded(data, region)
+        image = decoded(data, region, crop=figure.crop)
     except UnsupportedError as error:
         raise UnsupportedError(
             f"the picture at {address} ({figure.media_type or 'of no known type'}) is damaged, or of a kind that "
@@ -129,40 +119,7 @@ def drawn(owner: Session, index: int, box: Rectangle | None, region: Rectangle, 
     with forms.opened(owner.source.shared(Pdf), index) as (page, form):
         left, top, right, bottom = box or (0, 0, page.width, page.height)
         margin = _MARGIN_POINTS if box else 0
-        left, top, right, bottom = _within((left - margin, top - margin, right + margin, bottom + margin), region)
+        left, top, right, bottom = within((left - margin, top - margin, right + margin, bottom + margin), region)
         scale = min(max_pixels / max(right - left, bottom - top), _MOST_PIXELS_PER_POINT)
         width, _, rows = pixels.with_annotations(page, form, (left, top, right, bottom), scale)
         return Image.frombytes("RGB", (width, len(rows)), b"".join(rows))
-
-
-def decoded(data: bytes, region: Rectangle, frame: int = 0) -> Image.Image:
-    """A region of an image file's frame, upright and on white."""
-    with decoding():
-        stored = Image.open(io.BytesIO(data), formats=FORMATS)
-        if frame:
-            stored.seek(frame)
-        image = ImageOps.exif_transpose(stored)
-        if image.mode.startswith(("I", "F", "LAB")):
-            image = on_white(image)
-        left, top, right, bottom = _within((0, 0, *image.size), region)
-        image = image.crop((int(left), int(top), math.ceil(right), math.ceil(bottom)))
-        if not image.has_transparency_data:
-            return image.convert("RGB")
-        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
-
-
-def _within(box: Rectangle, region: Rectangle) -> Rectangle:
-    left, top, width, height = box[0], box[1], box[2] - box[0], box[3] - box[1]
-    return left + region[0] * width, top + region[1] * height, left + region[2] * width, top + region[3] * height
-
-
-def _encoded(image: Image.Image, max_pixels: int) -> tuple[bytes, str, int, int]:
-    """The image as PNG, which keeps type sharp, or as JPEG if that is too large, as for a photograph or a scan."""
-    while True:
-        image.thumbnail((max_pixels, max_pixels), Image.Resampling.LANCZOS)
-        for format in ("png", "jpeg"):
-            file = io.BytesIO()
-            image.save(file, format, quality=_JPEG_QUALITY, icc_profile=None)
-            if file.tell() <= MAX_BYTES:
-                return file.getvalue(), f"image/{format}", image.width, image.height
-        max_pixels = max(image.size) * 3 // 4

@@ -18,6 +18,8 @@ from unabridged.coverage.counts import Counts
 from unabridged.coverage.ledger import UNIT_OF_PART, Coverage, Ledger
 from unabridged.coverage.output import OutputCounter
 from unabridged.coverage.tally import Tally
+from unabridged.document.captions import with_captions
+from unabridged.document.figures import FigureStep
 from unabridged.document.guard import Guard, refusal_gap
 from unabridged.document.nesting import ParentContext
 from unabridged.document.opening import Opened, identify
@@ -32,6 +34,7 @@ from unabridged.tables.doubts import with_doubts
 from unabridged.version import __version__
 
 if TYPE_CHECKING:
+    from unabridged.cache.folder import CacheFolder
     from unabridged.cache.pack import Closing
     from unabridged.render.outline import Outline, OutlineHeading, OutlinePart
     from unabridged.render.selection import PartLike
@@ -94,12 +97,16 @@ class Session:
         self.has_plugin = opened.plugin is not None
         #: Whether the cache knew these bytes, with these options, when the document was opened.
         self.is_cached = False
+        #: Where the cache is, if anything of this document may be kept.
+        self.cache_folder: CacheFolder | None = None
         self._opened = opened
         self._context = context
         self._finished = finished
         self._guard = Guard(self.source, label)
         self._open_reader: _OpenReader | None = None
         self._is_kept = False
+        #: Whether parts may have been read without the steps for their figures, as for a window or an outline.
+        self._has_passed_figures = False
         self._start()
 
     def __repr__(self) -> str:
@@ -168,6 +175,10 @@ class Session:
             if part.kind is PartKind.PAGE:
                 part.supplier = supplier
 
+    def add_figure_step(self, step: FigureStep) -> None:
+        """Have something done to each figure that comes out, also of attachments. Call it before any reading."""
+        self._context.figure_steps.append(step)
+
     def keep(self) -> None:
         """Read all parts into memory."""
         self._is_kept = True
@@ -185,13 +196,18 @@ class Session:
 
     @property
     def coverage(self) -> Coverage:
-        return self._reader().ledger.coverage()
+        coverage = self._reader().ledger.coverage()
+        for step in self._context.figure_steps:
+            coverage = step.reported(coverage, self._context.prefix)
+        return coverage
 
     def finish(self) -> Coverage:
         """Read the parts that are still unread."""
+        again = self._has_passed_figures and self._context.figure_steps and not self._is_kept
         for part in self.parts:
-            if not part.is_read:
+            if again or not part.is_read:
                 deque(part.blocks(), maxlen=0)
+        self._has_passed_figures = False
         return self.coverage
 
     # Its outputs.
@@ -209,6 +225,7 @@ class Session:
                 self.source.check_unchanged()
             return window
 
+        self._has_passed_figures = True
         with self.reading():
             return self._with_pager(make, is_first=not (at or cursor))
 
@@ -220,6 +237,7 @@ class Session:
     def outline(self) -> "Outline":
         from unabridged.render.outline import Outline
 
+        self._has_passed_figures = True
         with self.reading():
             fields = self._outline_fields()
             return Outline(self.name, self.kind, self.description, self.size, self.sha256, *fields)
@@ -283,7 +301,8 @@ class Session:
         chosen = f"{options.encoding} {options.ocr} {options.ocr_lang} {options.docs_only} {options.numbers}"
         chosen += f" {engine_version(options)}"
         readers = self._context.readers.key + ("@".join(self.reader) if self.has_plugin else "")
-        identity = f"{self.source.sha256} {self.kind} {chosen} {__version__}{readers}"
+        steps = "".join(f" {step.key!a}" for step in self._context.figure_steps)
+        identity = f"{self.source.sha256} {self.kind} {chosen} {__version__}{readers}{steps}"
         return Pager(self.name, identity, parts, closing)
 
     def _outline_parts(self) -> "Iterator[OutlinePart]":
@@ -293,13 +312,13 @@ class Session:
         for part in self.parts:
             child, headings, remark, structure = part.document, bookmarks.get(part.name, []), "", None
             if part.kind is PartKind.ATTACHMENT:
-                remark = child.description if child else remark_on(part.blocks())
+                remark = child.description if child else remark_on(part.bare_blocks())
             elif part.kind is PartKind.SHEET:
                 from unabridged.render.workbook import structure_of
 
-                structure = structure_of(part.name, part.blocks(), self.references)
+                structure = structure_of(part.name, part.bare_blocks(), self.references)
             elif not bookmarks:
-                headings = headings_of(part.blocks())
+                headings = headings_of(part.bare_blocks())
             estimate = part.estimate()
             yield OutlinePart(part.name, part.kind, part.address, estimate, headings, remark, structure, part.label)
             yield from child._outline_parts() if child else ()
@@ -335,7 +354,16 @@ class SessionPart:
         return self._shared.ledger.estimate(self.plan)
 
     def blocks(self) -> Iterator[Block]:
+        return self.with_figure_steps(self.bare_blocks())
+
+    def bare_blocks(self) -> Iterator[Block]:
+        """The blocks, without the cost of describing or writing their figures."""
         return self._read() if self._kept is None else iter(self._kept)
+
+    def with_figure_steps(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        for step in self._shared.context.figure_steps if self._kept is None else ():
+            blocks = step.applied(blocks)
+        return iter(blocks)
 
     def pieces(self, renderer: Renderer) -> Iterator[Piece]:
         """The part's Markdown."""
@@ -345,7 +373,7 @@ class SessionPart:
 
     def keep(self) -> None:
         """Read the blocks into memory."""
-        self._kept = list(self._read())
+        self._kept = list(self.with_figure_steps(self._read()))
 
     def source_text(self) -> Iterable[str] | None:
         """The text that the census sees here, or None where it has only counts."""
@@ -392,7 +420,7 @@ class SessionPart:
 
     def _supplied_or_read(self) -> Iterable[Block]:
         if not (page := self.supplier and self.supplier(self.index)):
-            blocks = with_doubts(self.plan.read())
+            blocks = with_doubts(self.plan.read() if self.kind is PartKind.PAGE else with_captions(self.plan.read()))
             is_settled = self.kind in _WITH_PICTURES_READ or self._shared.opened.plugin
             return blocks if is_settled else self._shared.pictures.added_to(blocks, self.index)
         for key, tally in zip(self.plan.sources, page.counts, strict=True):
@@ -420,6 +448,13 @@ class SessionAttachment(SessionPart):
             with self._shared.guard.reading():
                 self._open_child()
         return self._child()
+
+    def bare_blocks(self) -> Iterator[Block]:
+        if (child := self.document) is None:
+            yield from super().bare_blocks()
+        else:
+            for part in child.parts:
+                yield from part.bare_blocks()
 
     def blocks(self) -> Iterator[Block]:
         if (child := self.document) is None:

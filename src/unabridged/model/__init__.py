@@ -90,6 +90,8 @@ class OmissionCode(StrEnum):
     EMBEDDED_OBJECT = "embedded-object"
     DAMAGED_ROWS = "damaged-rows"
     NUMBER_FORMATS = "number-formats"
+    # The caller's vision model failed.
+    NOT_DESCRIBED = "not-described"
     # Not lost, but not checked either.
     CENSUS_FAILED = "census-failed"
     UNPROVED = "unproved"
@@ -393,6 +395,11 @@ class Figure(Block):
     stored_at: str = field(default="", compare=False)
     #: Whether it is drawn with a page's lines and shapes, so that the file stores no picture of it.
     drawn: bool = False
+    #: What the caller's vision model says of it, which is no text of the source; or else why it said nothing.
+    description: str = ""
+    not_described: Omission | None = None
+    #: The path of the image file that was written of it, from where the output lies.
+    file: str = ""
 
     @property
     def is_picture(self) -> bool:

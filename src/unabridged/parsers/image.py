@@ -64,7 +64,7 @@ class ImageFile:
             self._check_size()
             across, down = self._resolution()
             is_turned = self._image.getexif().get(_ORIENTATION, 1) in _ON_ITS_SIDE
-            image = _flattened(ImageOps.exif_transpose(self._cropped(crop) if crop else self._image))
+            image = _flattened(ImageOps.exif_transpose(cropped(self._image, crop, self.pixels) if crop else self._image))
         across, down = (down, across) if is_turned else (across, down)
         return image, (image.width * 72 / across, image.height * 72 / down)
 
@@ -73,13 +73,6 @@ class ImageFile:
         width, height = (max(side * length // max(self.pixels), 1) for length in self.pixels)
         with self._decoding():
             self._image.draft("L", (width, height))
-
-    def _cropped(self, crop: Crop) -> Image.Image:
-        across, down = (dpi if dpi > 1 else _SCREEN_DPI for dpi in self._stated_resolution())
-        left, top, right, bottom = crop.region((self.pixels[0] * 72 / across, self.pixels[1] * 72 / down))
-        width, height = self._image.size
-        x, y = round(left * width), round(top * height)
-        return self._image.crop((x, y, max(round(right * width), x + 1), max(round(bottom * height), y + 1)))
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
@@ -116,6 +109,15 @@ class ImageFile:
     def _stated_resolution(self) -> tuple[float, float]:
         across, down = map(float, self._image.info.get("dpi", (0, 0)))
         return across, down
+
+
+def cropped(image: Image.Image, crop: Crop, pixels: tuple[int, int]) -> Image.Image:
+    """What a document leaves in view of a picture. `pixels` is its stored size, which a draft is smaller than."""
+    across, down = (dpi if dpi > 1 else _SCREEN_DPI for dpi in map(float, image.info.get("dpi", (0, 0))))
+    left, top, right, bottom = crop.region((pixels[0] * 72 / across, pixels[1] * 72 / down))
+    width, height = image.size
+    x, y = round(left * width), round(top * height)
+    return image.crop((x, y, max(round(right * width), x + 1), max(round(bottom * height), y + 1)))
 
 
 def on_white(image: Image.Image) -> Image.Image:

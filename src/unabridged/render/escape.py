@@ -110,6 +110,13 @@ def url(target: str) -> str | None:
     return visible(re.sub(r"&(?=#?\w+;)", "&amp;", safe))
 
 
+def path(file: str) -> str:
+    """A link's destination for a file, whatever its path holds."""
+    from urllib.parse import quote
+
+    return quote(file)
+
+
 def _is_inert(run: re.Match[str], alone: bool) -> bool:
     """Whether a run of delimiters can't open emphasis (CommonMark 6.2). `alone`: the text's ends are the line's."""
     text, before = run.string, run.string[run.start() - 1 : run.start()]

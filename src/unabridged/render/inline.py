@@ -11,11 +11,14 @@ from unabridged.render import escape, phrases
 from unabridged.render.view import View
 
 PENDING = "[change pending]"
+DESCRIBED = "described by a model"
 
 _STRIKE = "~~"
 _DELIMITERS = {Mark.BOLD: "**", Mark.ITALIC: "*", Mark.STRIKE: _STRIKE}
 _TAGS = {Mark.SUPERSCRIPT: "sup", Mark.SUBSCRIPT: "sub"}
 _LITERAL = (Mark.CODE, Mark.MATH)
+# Up to 600 characters: to the end, or to that of a sentence or a word.
+_STRETCH = r".{1,600}$|.{200,599}[.!?。](?: |(?<=。))|.{1,600} |.{1,600}"
 _LINE = re.compile(r"[^\n]+")
 # Where spans overlap, the later of these is cut at the ends of the earlier.
 _OUTER_FIRST = [
@@ -83,7 +86,8 @@ def bracketed(text: str) -> str:
 def remark(block: Block) -> str:
     """The bracketed line for a picture, a label, a gap or a doubt; nothing for any other block."""
     if isinstance(block, Figure):
-        return f"[{block.marker}: {bracketed(block.alt)}]" if block.alt.strip() else f"[{block.marker}]"
+        marker = f"[{block.marker}: {bracketed(block.alt)}]" if block.alt.strip() else f"[{block.marker}]"
+        return f"!{marker}({escape.path(block.file)})" if block.file else marker
     if isinstance(block, Label):
         return f"[{bracketed(block.text)}]"
     if isinstance(block, Gap) and block.visible:
@@ -92,6 +96,14 @@ def remark(block: Block) -> str:
     if isinstance(block, DoubtMark):
         return f"[doubt: {bracketed(phrases.why_in_doubt(block.doubt))}]"
     return ""
+
+
+def description(figure: Figure) -> list[str]:
+    """The bracketed lines for what a model says of a figure. Each is short, so that a cut seldom parts its mark."""
+    if figure.not_described:
+        return [remark(Gap(figure.not_described))]
+    stretches = re.findall(_STRETCH, escape.one_line(figure.description)) if figure.description else []
+    return [f"[{DESCRIBED}: {bracketed(stretch)}]" for stretch in stretches]
 
 
 def note_label(note: Note) -> str:

@@ -35,7 +35,7 @@ _ALIKE: Mapping[type[model.Block], tuple[Callable[..., schema.Block], tuple[str,
     model.Note: (schema.Note, ("ref", "label", "author")),
     model.Table: (schema.Table, ("caption", "header_rows")),
     model.Grid: (schema.Grid, ()),
-    model.Figure: (schema.Figure, ("alt", "name", "media_type", "size", "caption", "drawn")),
+    model.Figure: (schema.Figure, ("alt", "name", "media_type", "size", "caption", "drawn", "file")),
     model.Label: (schema.Label, ("text",)),
     model.Gap: (schema.Gap, ()),
     model.DoubtMark: (schema.DoubtMark, ()),
@@ -149,6 +149,8 @@ def _block(block: model.Block, address: str) -> schema.Block:
         fields["spans"] = _spans(block.spans)
     elif isinstance(block, model.Container | model.Figure):
         fields["blocks"] = list(_blocks(block.blocks, address))
+        if isinstance(block, model.Figure):
+            fields["model_description"] = block.description
     elif isinstance(block, model.Table):
         fields["rows"] = [[_cell(cell, address) for cell in row] for row in block.rows]
     elif isinstance(block, model.Grid):

@@ -279,7 +279,8 @@ class Renderer:
 
     def _figure(self, figure: Figure) -> Sequence[Piece]:
         labels = _quotation(self.all_pieces(figure.blocks)) if figure.blocks else []
-        return [Piece(leaves.remark(figure) + "\n", leads=bool(labels)), *labels]
+        under = [*labels, *(Piece(line + "\n") for line in leaves.description(figure))]
+        return [Piece(leaves.remark(figure) + "\n", leads=bool(under)), *under]
 
     def _opening(self, block: Container, label: str) -> tuple[str, list[Piece]]:
         """The label with the first paragraph, if the content starts with one, and the pieces after that."""

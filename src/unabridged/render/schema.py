@@ -193,6 +193,7 @@ class Figure(BlockBase):
     """A picture, sound or film, or a chart that is drawn on a page. size is in bytes.
 
     caption is a copy of the paragraph beside it. blocks are the labels of a chart, which are text of the source.
+    model_description is what the caller's vision model says of it, and is not. file is the image that was written.
     """
 
     alt: str
@@ -202,6 +203,8 @@ class Figure(BlockBase):
     caption: str = ""
     drawn: bool = False
     blocks: "list[Block]" = []
+    model_description: str = ""
+    file: str = ""
 
 
 class Label(BlockBase):

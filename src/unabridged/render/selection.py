@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from unabridged.addresses import cell_address, column_number, grid_address, last_line, lines_address, slug
 from unabridged.errors import AddressError
@@ -47,6 +47,21 @@ class Seekable(Protocol):
 
     def doubts_before(self, number: int) -> Iterator[Doubt]:
         """The doubts about the whole part that stand before the block at which `blocks_near` started."""
+
+
+class WithFigureSteps(Protocol):
+    """A part whose figures are described or written as they are read, which is a waste for those that are not shown."""
+
+    def bare_blocks(self) -> Iterator[Block]:
+        """The blocks, with nothing done to their figures."""
+
+    def with_figure_steps(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        """Some of those blocks, with all done."""
+
+
+def bare_blocks(part: PartLike) -> Iterator[Block]:
+    """A part's blocks, for one who may not show them."""
+    return cast(WithFigureSteps, part).bare_blocks() if hasattr(part, "bare_blocks") else part.blocks()
 
 
 class DocumentLike(Protocol):
@@ -152,7 +167,7 @@ def resolve(at: str, parts: Sequence[PartLike]) -> Target:
     for index, part in enumerate(parts):
         if getattr(part, "has_own_addresses", False):  # a plug-in may give its blocks addresses of any form
             target = Target(index, address=part.address.removesuffix(part.name) + at)
-            if any(target.piece_in(block) is not None for block in part.blocks()):
+            if any(target.piece_in(block) is not None for block in bare_blocks(part)):
                 return target
     raise AddressError(f"there is no part or address {at!r}. {_guess(at, parts)}{choices(parts)}")
 

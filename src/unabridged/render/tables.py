@@ -14,6 +14,7 @@ from unabridged.model import (
     Box,
     Cell,
     Container,
+    Figure,
     Formula,
     Grid,
     Heading,
@@ -26,7 +27,6 @@ from unabridged.model import (
     Span,
     Table,
     Text,
-    children,
 )
 from unabridged.model.headers import PATH_SEPARATOR, column_paths, header_height, is_repeatable, shown_columns
 from unabridged.render import escape, inline
@@ -208,7 +208,9 @@ def _flat(blocks: Sequence[Block], view: View, alone: bool = False) -> Iterator[
             yield f"**{_in_cell(label)}:** {content}" if label else content
         elif remark := leaves.remark(block):
             yield _in_cell(remark)
-            yield from _flat(list(children(block)), view)
+            if isinstance(block, Figure):
+                yield from _flat(block.blocks, view)
+                yield from map(_in_cell, leaves.description(block))
 
 
 def _flat_text(block: Text, view: View, alone: bool) -> str:

@@ -15,7 +15,7 @@ from unabridged.model import Block, Doubt, DoubtMark, Gap, Lines, Note, Omission
 from unabridged.render import escape, phrases
 from unabridged.render.markdown import ListIndent, Piece, Renderer, part_opening, peeked, with_indents
 from unabridged.render.phrases import COMMAND_LINE, Wording
-from unabridged.render.selection import PartLike, Range, Seekable, Target, resolve
+from unabridged.render.selection import PartLike, Range, Seekable, Target, WithFigureSteps, bare_blocks, resolve
 from unabridged.render.titles import TitleScope, paragraphs_among
 from unabridged.render.view import View
 
@@ -187,13 +187,15 @@ class _Slicer:
         if index >= len(self._parts):
             return 1, self._closing()
         if not hasattr(self._parts[index], "blocks_near"):
-            return 1, self._parts[index].blocks()
+            return 1, bare_blocks(self._parts[index])
         part = cast(Seekable, self._parts[index])
         if self._range and self._range.top:  # its blocks are numbered after cropping
             return 1, part.blocks_for_rows(self._range.top)
         return part.blocks_near(wanted)
 
     def _block(self, block: Block, indent: ListIndent, start: _Position) -> Iterator[_Slice]:
+        if (index := start.path[-1]) < len(self._parts) and hasattr(part := self._parts[index], "with_figure_steps"):
+            [block] = cast(WithFigureSteps, part).with_figure_steps([block])
         counter = OutputCounter()
         counter.add(block)
         omissions = list(filter(self._renderer.view.omits, counter.omissions.records()))

@@ -42,6 +42,7 @@ from unabridged.model import (
 )
 from unabridged.model.headers import PATH_SEPARATOR, column_paths, header_height, shown_columns
 from unabridged.render import phrases
+from unabridged.render.inline import DESCRIBED
 from unabridged.render.selection import PartLike
 from unabridged.search.folding import CELL, ROW, clean
 from unabridged.search.layers import LayerKey, RoleSpan, RowsPassage, Section, TextLayer, TextPassage
@@ -111,6 +112,8 @@ def _texts_of(block: Block, context: _Context) -> Iterator[_SearchText]:
         yield _SearchText(clean(block.alt), context._replace(role=context.role or "alt text"))
         for label in block.blocks:
             yield from _texts_of(label, context.of_labels())
+        if block.description:  # in a layer apart, it shows in no snippet or row of the document's own text
+            yield _SearchText(clean(block.description), context.alternate(DESCRIBED))
     elif isinstance(block, Label):  # in "description: Sales by year", only what follows the colon is the document's
         subject, _, quoted = block.text.partition(": ")
         yield _SearchText(clean(quoted), context._replace(role=context.role or clipped(subject, _ROLE_CHARS)))
@@ -191,6 +194,8 @@ class _Unsearched:
                 self._places[lost.subject, lost.cause][lost.address or block.address or "the file"] = None
             elif isinstance(inner, Figure) and inner.is_picture:
                 self._pictures[block.address] = None
+                if inner.not_described:
+                    self.add(Gap(inner.not_described, address=block.address))
             elif isinstance(inner, DoubtMark):
                 self.doubts.append(located(inner, block.address))
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 from unabridged.document import pictures
 from unabridged.document.document import Document
+from unabridged.document.images import WHOLE, decoded
 from unabridged.errors import UnabridgedError
 from unabridged.limits import MIB
 from unabridged.model import Figure
@@ -55,7 +56,7 @@ class ImageEncoder:
         if self.is_full or figure.read is None or not figure.is_picture:
             return None
         try:
-            return self._url(pictures.decoded(figure.read(), pictures.WHOLE), _FIGURE_PIXELS)
+            return self._url(decoded(figure.read(), crop=figure.crop), _FIGURE_PIXELS)
         except UnabridgedError:
             return None
 
@@ -71,9 +72,9 @@ class ImageEncoder:
 def _page(document: Document, index: int, pixels: int) -> tuple[Image.Image, tuple[float, float]]:
     stored = document.session.source
     if document.kind != "pdf":
-        return pictures.decoded(stored.whole(), pictures.WHOLE, index), stored.shared(ImageFile).grey(index)[1]
+        return decoded(stored.whole(), frame=index), stored.shared(ImageFile).grey(index)[1]
     from unabridged.parsers.pdf import Pdf
 
     with stored.shared(Pdf).page(index) as page:
         size = page.width, page.height
-    return pictures.drawn(document.session, index, None, pictures.WHOLE, pixels), size
+    return pictures.drawn(document.session, index, None, WHOLE, pixels), size

@@ -17,8 +17,8 @@ from unabridged.document.document import Document
 from unabridged.document.session import SuppliedPage
 from unabridged.errors import UsageError
 from unabridged.kinds import KINDS
-from unabridged.model import Block, Contents, PartKind, PartPlan
 from unabridged.ocr import progress
+from unabridged.model import Block, Contents, Figure, PartKind, PartPlan, descend
 from unabridged.options import Options
 from unabridged.readers.registry import open_contents
 from unabridged.source import Source
@@ -35,6 +35,7 @@ class _File(NamedTuple):
     path: str
     version: tuple[int, ...]
     options: Options
+    needs_pictures: bool
 
 
 class _Page(NamedTuple):
@@ -47,11 +48,12 @@ class _Page(NamedTuple):
 
 
 @contextmanager
-def reading_ahead(document: Document, path: str, jobs: int) -> Iterator[None]:
+def reading_ahead(document: Document, path: str, jobs: int, *, needs_pictures: bool = False) -> Iterator[None]:
     """Inside the block, `jobs` workers read the document's pages. They may open no file but the one at `path`.
 
     Whatever a worker fails to deliver, the document reads by itself, so the result is that of one process. Only a
-    corrupt stream that is shared in a file that is slow to open may be named on more of its pages.
+    corrupt stream that is shared in a file that is slow to open may be named on more of its pages. A worker hands
+    back no picture's bytes, so with `needs_pictures` the document reads the pages that have figures.
     """
     pages = [part.plan for part in document.session.parts if part.kind is PartKind.PAGE]
     if document.kind != "pdf" or len(pages) <= _FEWEST_PAGES or not os.path.isfile(path):
@@ -59,7 +61,7 @@ def reading_ahead(document: Document, path: str, jobs: int) -> Iterator[None]:
         return
     jobs = min(jobs, -(-len(pages) // _FEWEST_PAGES))
     source = document.session.source
-    file = _File(os.path.realpath(path), _version_of(source), source.options)
+    file = _File(os.path.realpath(path), _version_of(source), source.options, needs_pictures)
     # The pool closes first, which frees the threads that wait for it.
     with ThreadPoolExecutor(jobs) as threads, Pool(jobs, Access(readable=[file.path]), [__name__]) as pool:
         document.session.take_pages_from(_ReadAhead(threads, pool, file, pages, jobs).page)
@@ -127,7 +129,10 @@ def _read(file: _File, indexes: range) -> list[_Page]:
         with suppress(Exception):
             contents, census = _opened(file)
             plan = contents.parts[index]
-            blocks = codec.dumps(list(plan.read()))
+            read = list(plan.read())
+            if file.needs_pictures and any(isinstance(block, Figure) for block in descend(read)):
+                continue
+            blocks = codec.dumps(read)
             tallies = [census.counters[key]() for key in plan.sources]
             pages.append(
                 _Page(index, blocks, [(t.to_dict(), t.fingerprint.letters, t.fingerprint.sums) for t in tallies])
