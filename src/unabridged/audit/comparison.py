@@ -48,7 +48,8 @@ def check(source: Input, text: Text | None = None, **options: Any) -> Report:
     `text` is the text itself, or a Path to it. Without one, the document's own Markdown is checked. `options` are those
     of `open`.
     """
-    with api.open(source, **options | {"describe": None}) as document:
+    options.pop("describe", None)  # a model's words count for nothing here
+    with api.open(source, **options) as document:
         return compare(document, text)
 
 

@@ -90,6 +90,10 @@ def _find(arguments: Namespace) -> int:
     _settle(arguments)
     Query(arguments.pattern, arguments.regex, arguments.case_sensitive, arguments.word)  # fails before any file is read
     roster_of(arguments)  # as does a bad config
+    if arguments.describe is not None:  # and a model that can't be called
+        from unabridged.document.endpoint import Endpoint
+
+        Endpoint(arguments.describe, 0)
     found = False
     failures: list[str] = []
 

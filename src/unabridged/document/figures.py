@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from unabridged.coverage.ledger import Coverage
 from unabridged.errors import UnsupportedError, UsageError
@@ -27,7 +27,9 @@ class DocumentFigure(Figure):
 
     @classmethod
     def of(cls, figure: Figure, address: str, limits: Limits, reading: _Reading) -> Self:
-        values = {spec.name: getattr(figure, spec.name) for spec in fields(Figure)} | {"address": address}
+        values: dict[str, Any] = {spec.name: getattr(figure, spec.name) for spec in fields(Figure)} | {
+            "address": address
+        }
         return cls(**values, _limits=limits, _reading=reading)
 
     def image(self, max_pixels: int | None = None) -> "EncodedImage":

@@ -64,7 +64,9 @@ class ImageFile:
             self._check_size()
             across, down = self._resolution()
             is_turned = self._image.getexif().get(_ORIENTATION, 1) in _ON_ITS_SIDE
-            image = _flattened(ImageOps.exif_transpose(cropped(self._image, crop, self.pixels) if crop else self._image))
+            image = _flattened(
+                ImageOps.exif_transpose(cropped(self._image, crop, self.pixels) if crop else self._image)
+            )
         across, down = (down, across) if is_turned else (across, down)
         return image, (image.width * 72 / across, image.height * 72 / down)
 
