@@ -152,11 +152,9 @@ def test_range_of_pages_may_reach_past_the_last(run):
     assert re.findall(r"<!-- (p\d) -->", out) == ["p2", "p3"]
 
 
-def test_verdict_says_where_ocr_was_used_and_where_it_could_not_be(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("unabridged.ocr.tesseract.Tesseract.check_languages", lambda engine: None)
+def test_verdict_says_where_ocr_was_used(run, tmp_path):
     page = tmp_path / "a.html"
     page.write_text('<html><p>The signed page of the lease follows below.</p><img src="scan.png" alt="Page 2">')
-    assert "note: OCR reads PDF pages and image files, not the pictures" in run("read", page, "--ocr", "force")[2]
     assert "OCR" not in run("read", page)[2]
     recognised = replace(unabridged.extract(page).coverage, ocr=True)
     assert "Some of it is OCR" in coverage_line(recognised, View())

@@ -41,8 +41,8 @@ to see a match in its context before you cite it, or to go through a section. Th
 what is omitted; the last gives the cursor of the next window."""
 _VIEW = """\
 See a PDF page, a region of one, an image file or an embedded picture, as an image. Choose it for charts, diagrams, \
-signatures and handwriting, where `read` shows [picture] or [not read], or to check OCR. Slides, sheets and Word \
-pages can't be drawn, but their pictures can. For text, `read` is cheaper and exact."""
+signatures and handwriting, where `read` shows [picture], [figure] or [not read], or to check OCR. Slides, sheets \
+and Word pages can't be drawn, but their pictures can. For text, `read` is cheaper and exact."""
 
 Path = Annotated[str, Field(description="A file: absolute, or relative to a served folder.")]
 PathOrFolder = Annotated[str, Field(description='A file or folder: absolute, or relative to a served folder (".").')]

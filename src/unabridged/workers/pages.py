@@ -17,8 +17,8 @@ from unabridged.document.document import Document
 from unabridged.document.session import SuppliedPage
 from unabridged.errors import UsageError
 from unabridged.kinds import KINDS
-from unabridged.ocr import progress
 from unabridged.model import Block, Contents, Figure, PartKind, PartPlan, descend
+from unabridged.ocr import progress
 from unabridged.options import Options
 from unabridged.readers.registry import open_contents
 from unabridged.source import Source
