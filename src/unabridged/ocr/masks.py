@@ -46,6 +46,14 @@ class Raster:
     def grown(self, mask: int, across: int, down: int) -> int:
         return self._spread(mask, 2 * across + 1, 2 * down + 1) >> (down * self.row + across)
 
+    def reached(self, seeds: int, within: int, farthest: int) -> int:
+        """The seeds, and what is connected with them through a mask, in at most so many steps."""
+        for _ in range(farthest):
+            if (wider := seeds | self.grown(seeds, 1, 1) & within) == seeds:
+                break
+            seeds = wider
+        return seeds
+
     def _spread(self, mask: int, width: int, height: int) -> int:
         for step, length in (1, width), (self.row, height):
             while length > 1:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PIL import Image, ImageChops, ImageFilter
 
 from unabridged.model import Rectangle
-from unabridged.ocr import DPI, PIXELS_PER_POINT, OcrResult, Outcome, Row, Word, preprocess, quality, text_detection
+from unabridged.ocr import DPI, PIXELS_PER_POINT, OcrResult, Outcome, Row, Word, fills, preprocess, quality, text_detection
 
 #: Runs the engine on an image, as one block of text or as a page.
 Recognize = Callable[[Image.Image, bool], list[Row]]
@@ -33,6 +33,7 @@ def read(image: Image.Image, recognize: Recognize) -> OcrResult:
     image = preprocess.dark_on_light(image)
     if quality.is_blank(image):
         return OcrResult(Outcome.BLANK)
+    image = fills.cleared(image)
     angle = preprocess.skew_angle(preprocess.binarize(preprocess.darkness(image.reduce(2))))
     best = _attempt(image, angle, recognize)
     if not (best.is_horizontal and quality.is_confident(best.rows)) and (
@@ -54,6 +55,7 @@ def read(image: Image.Image, recognize: Recognize) -> OcrResult:
 def _attempt(image: Image.Image, angle: float, recognize: Recognize) -> _Attempt:
     paper = preprocess.paper_tone(image)
     image = preprocess.deskew(image, angle, paper)
+    image = fills.cleared(image) if angle % 90 else image  # only now are their sides straight
     dark = preprocess.darkness(image)
     horizontal, vertical = preprocess.find_rules(dark)
     image = preprocess.erase_rules(image, horizontal + vertical, paper)

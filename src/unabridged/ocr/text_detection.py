@@ -246,7 +246,7 @@ def _is_labelled_artwork(view: _View) -> bool:
     if area < _LEAST_DENSITY * (box[2] - box[0]) * (box[3] - box[1]) and view.share < _SHARE_OF_SCATTERED:
         return True
     paper = preprocess.paper_tone(image.crop(box))
-    on_fill = sum(word.letters for word in words if _is_filled(image, word, word.top - 2, paper))
+    on_fill = sum(word.letters for word in words if _is_on_fill(image, word, paper))
     if on_fill >= _LEAST_ON_FILL * view.letters:
         return False
     ground = image.copy()
@@ -258,7 +258,12 @@ def _is_labelled_artwork(view: _View) -> bool:
     return sum(count for tone, count in enumerate(tones) if abs(tone - paper) > preprocess.CONTRAST) > _MOST_FILL * area
 
 
-def _is_filled(image: Image.Image, word: WordShape, y: int, paper: int) -> bool:
-    """Whether a row of pixels over or under a word has another tone than the paper."""
-    y = min(max(y, 0), image.height - 1)
-    return abs(preprocess.paper_tone(image.crop((word.left, y, word.right, y + 1))) - paper) > preprocess.CONTRAST // 2
+def _is_on_fill(image: Image.Image, word: WordShape, paper: int) -> bool:
+    """Whether the ground just over a word, or else on both sides of it, has another tone than the paper."""
+    left, top, right, bottom = word[:4]
+    over, before, after = (
+        abs(preprocess.paper_tone(image.crop(box)) - paper) > preprocess.CONTRAST // 2
+        and min(box) >= 0 and box[2] <= image.width
+        for box in ((left, top - 2, right, top - 1), (left - 1, top, left, bottom), (right + 1, top, right + 2, bottom))
+    )
+    return over or (before and after)

@@ -1,0 +1,67 @@
+"""Reads the labels of a column chart, which stand at all heights, so that an engine finds no lines among them.
+
+Each is cut out, and all are set one under another for a single run of the engine.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from PIL import Image
+
+from unabridged.ocr import Row, preprocess
+from unabridged.ocr.masks import Box, Raster
+
+#: Columns and labels are sought at this fraction of the resolution, whose pixels the lengths here are in.
+_REDUCTION = 3
+#: A column is solid over this width and height. A chart has so many on one base.
+_COLUMN, _LEAST_COLUMNS = (12, 40), 3
+#: The words of a label are at most this far apart, and its marks lie this near over and under it.
+_SPACE, _ACCENT = 7, 2
+_LOWEST_LABEL, _HIGHEST_LABEL = 5, 36
+#: An image with more is a page, though it may have a chart on it.
+_MOST_LABELS, _MOST_LINES = 120, 6
+#: A line is this many times as wide as it is high.
+_LINE = 20
+#: The paper around each label as it is read, in pixels of the image.
+_PADDING = 16
+
+
+def has_columns(image: Image.Image) -> bool:
+    """Whether a page image of dark marks on light paper shows a column chart."""
+    small = image.reduce(_REDUCTION)
+    raster = Raster(small.size, _COLUMN[0])
+    solid = raster.opened(raster.where(small, 0, preprocess.paper_tone(small) - preprocess.CONTRAST), 4, 4)
+    columns = raster.opened(raster.closed(solid, 1, _HIGHEST_LABEL // 2), *_COLUMN)
+    bases = Counter(bottom for left, top, right, bottom in raster.boxes(columns) if bottom - top > right - left)
+    return any(bases[base] + bases[base + 1] >= _LEAST_COLUMNS for base in bases)
+
+
+def find(image: Image.Image) -> list[Box]:
+    """The boxes of the marks that may be labels; none if the image is more than a chart."""
+    small = image.reduce(_REDUCTION)
+    raster = Raster(small.size, _COLUMN[0])
+    ink = raster.where(small, 0, preprocess.paper_tone(small) - 2 * preprocess.CONTRAST)
+    ink &= ~raster.grown(raster.opened(ink, _COLUMN[0], _LOWEST_LABEL + _ACCENT), 1, 1)
+    found = [
+        (left * _REDUCTION, top * _REDUCTION, right * _REDUCTION, bottom * _REDUCTION)
+        for left, top, right, bottom in raster.boxes(raster.closed(ink, _SPACE, _ACCENT))
+        if _LOWEST_LABEL <= bottom - top <= _HIGHEST_LABEL
+    ]
+    lines = sum(right - left > _LINE * (bottom - top) for left, top, right, bottom in found)
+    return found if len(found) <= _MOST_LABELS and lines <= _MOST_LINES else []
+
+
+def read(image: Image.Image, labels: Sequence[Box], recognize: Callable[[Image.Image], list[Row]]) -> Iterator[Row]:
+    """The rows that the engine reads in the labels, at their places in the image."""
+    pitch = max(bottom - top for _, top, _, bottom in labels) + 2 * _PADDING
+    width = max(right - left for left, _, right, _ in labels) + 2 * _PADDING
+    sheet = Image.new("L", (width, pitch * len(labels)), preprocess.paper_tone(image))
+    for at, (left, top, right, bottom) in enumerate(labels):
+        edge = _REDUCTION
+        box = max(left - edge, 0), max(top - edge, 0), min(right + edge, image.width), min(bottom + edge, image.height)
+        sheet.paste(image.crop(box), (_PADDING + box[0] - left, at * pitch + _PADDING + box[1] - top))
+    for row in recognize(sheet):
+        at = min(int(row.words[0].box[1] + row.words[0].box[3]) // 2 // pitch, len(labels) - 1)
+        x, y = labels[at][0] - _PADDING, labels[at][1] - _PADDING - at * pitch
+        words = [word._replace(box=(word.box[0] + x, word.box[1] + y, word.box[2] + x, word.box[3] + y)) for word in row.words]
+        yield row._replace(words=words, baseline=row.baseline + y)
