@@ -16,7 +16,7 @@ _REDUCTION = 3
 #: A column is solid over this width and height. A chart has so many on one base.
 _COLUMN, _LEAST_COLUMNS = (12, 40), 3
 #: The words of a label are at most this far apart, and its marks lie this near over and under it.
-_SPACE, _ACCENT = 7, 2
+_SPACE, _ACCENT = 8, 2
 _LOWEST_LABEL, _HIGHEST_LABEL = 5, 36
 #: An image with more is a page, though it may have a chart on it.
 _MOST_LABELS, _MOST_LINES = 120, 6
@@ -63,5 +63,8 @@ def read(image: Image.Image, labels: Sequence[Box], recognize: Callable[[Image.I
     for row in recognize(sheet):
         at = min(int(row.words[0].box[1] + row.words[0].box[3]) // 2 // pitch, len(labels) - 1)
         x, y = labels[at][0] - _PADDING, labels[at][1] - _PADDING - at * pitch
-        words = [word._replace(box=(word.box[0] + x, word.box[1] + y, word.box[2] + x, word.box[3] + y)) for word in row.words]
+        words = [
+            word._replace(box=(word.box[0] + x, word.box[1] + y, word.box[2] + x, word.box[3] + y))
+            for word in row.words
+        ]
         yield row._replace(words=words, baseline=row.baseline + y)

@@ -10,8 +10,8 @@ from unabridged.ocr.masks import Raster
 
 #: Fills are sought at this fraction of the resolution, whose pixels the lengths here are in.
 _REDUCTION = 2
-#: A fill has a straight level or upright side this long, and at least this thick, which a heading's letters have not.
-_LEVEL_SIDE, _UPRIGHT_SIDE, _THINNEST = 60, 120, 2
+#: A fill has a level side this long and thick, or holds a column of that width and height. A heading's letters do not.
+_LEVEL_SIDE, _THINNEST, _COLUMN = 60, 2, (16, 60)
 #: A letter holds no square of this side.
 _LETTER = 24
 #: A gap of this width and height is no letter's stroke, but lies between two fills.
@@ -74,21 +74,28 @@ def _tones(small: Image.Image) -> list[int]:
     taken = [usual]
     for tone in sorted(range(256), key=counts.__getitem__, reverse=True):
         is_new = all(abs(tone - other) > _TOLERANCE for other in taken)
-        if is_new and len(taken) < _MOST_TONES and near(tone, _EVEN) >= max(_LEAST_PATCHES, _PEAK * near(tone, _TOLERANCE)):
+        if (
+            is_new
+            and len(taken) < _MOST_TONES
+            and near(tone, _EVEN) >= max(_LEAST_PATCHES, _PEAK * near(tone, _TOLERANCE))
+        ):
             taken.append(tone)
     paper = max(tone for tone in taken if near(tone, _EVEN) >= _COMMON * near(usual, _EVEN))
     return [paper, *(tone for tone in taken if paper - tone >= _LEAST_SHADE)]
 
 
 def _fill(raster: Raster, small: Image.Image, tone: int, tolerance: int) -> int:
-    """The mask of the fills of one tone that have letters on them, with those letters."""
+    """The mask of the fills of one tone with the letters on them. It is empty if none has any."""
     toned = raster.where(small, tone - tolerance, tone + tolerance)
     other = raster.where(small, 0) & ~toned
     thick = raster.opened(toned, _THINNEST, _THINNEST)
-    straight = raster.opened(thick, _LEVEL_SIDE, 1) | raster.opened(thick, 1, _UPRIGHT_SIDE)
+    straight = raster.opened(thick, _LEVEL_SIDE, 1) | raster.opened(thick, *_COLUMN)
     bare = raster.reached(straight, thick, _FARTHEST)
     gaps = other & raster.closed(bare, _LETTER, _LETTER)
     letters = gaps & ~raster.reached(other & ~gaps, other, _LETTER)
-    bare = raster.reached(raster.grown(raster.opened(letters, 2, _LETTER // 4), 2, 2) & bare, bare, _FARTHEST)
+    if not (lettered := raster.grown(raster.opened(letters, 2, _LETTER // 4), 2, 2) & bare):
+        return 0
+    solid = raster.opened(thick, _LETTER, _LETTER)
+    bare = raster.reached(lettered | solid, bare | solid, _FARTHEST)
     whole = raster.closed(bare, _LETTER, _LETTER) & ~raster.opened(other, *_GUTTER)
     return raster.opened(whole, _LETTER // 2, _LETTER // 2)

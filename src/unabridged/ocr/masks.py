@@ -3,9 +3,16 @@
 Python shifts and combines such a mask far faster than Pillow filters an image.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from PIL import Image
+
+#: The left, top, right and bottom of some pixels.
+Box = tuple[int, int, int, int]
+#: Set bits in one row: the index of the first among the `digits`, and that after the last.
+Run = tuple[int, int]
 
 
 @lru_cache(maxsize=64)
@@ -53,6 +60,41 @@ class Raster:
                 break
             seeds = wider
         return seeds
+
+    def components(self, mask: int) -> Iterable[list[Run]]:
+        """The connected components of a mask, each as its runs of set bits in order."""
+        bits, row = self.digits(mask), self.row
+        runs: list[Run] = []
+        parents: list[int] = []
+
+        def root(at: int) -> int:
+            while parents[at] != at:
+                parents[at] = parents[parents[at]]
+                at = parents[at]
+            return at
+
+        end = first_above = 0
+        while (start := bits.find("1", end)) >= 0:
+            end = bits.find("0", start)
+            parents.append(own := len(runs))
+            runs.append((start, end))
+            while runs[first_above][1] <= start - row:
+                first_above += 1
+            above = first_above
+            while runs[above][0] < end - row:
+                parents[root(above)] = own
+                above += 1
+        found = defaultdict(list)
+        for at, run in enumerate(runs):
+            found[root(at)].append(run)
+        return found.values()
+
+    def box(self, runs: Sequence[Run]) -> Box:
+        left, right = min(start % self.row for start, _ in runs), max(end % self.row for _, end in runs)
+        return left, runs[0][0] // self.row, right, runs[-1][0] // self.row + 1
+
+    def boxes(self, mask: int) -> Iterator[Box]:
+        return map(self.box, self.components(mask))
 
     def _spread(self, mask: int, width: int, height: int) -> int:
         for step, length in (1, width), (self.row, height):

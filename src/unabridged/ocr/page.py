@@ -5,8 +5,20 @@ from typing import NamedTuple
 
 from PIL import Image, ImageChops, ImageFilter
 
-from unabridged.model import Rectangle
-from unabridged.ocr import DPI, PIXELS_PER_POINT, OcrResult, Outcome, Row, Word, fills, preprocess, quality, text_detection
+from unabridged.model import Omission, OmissionCode, Reason, Rectangle, Unit
+from unabridged.ocr import (
+    DPI,
+    PIXELS_PER_POINT,
+    OcrResult,
+    Outcome,
+    Row,
+    Word,
+    chart_labels,
+    fills,
+    preprocess,
+    quality,
+    text_detection,
+)
 
 #: Runs the engine on an image, as one block of text or as a page.
 Recognize = Callable[[Image.Image, bool], list[Row]]
@@ -17,6 +29,8 @@ _SAMPLE_PIXELS = 3 * DPI
 _UPRIGHT_CONFIDENCE = 0.55
 #: Paper whose tone varies by more levels than this lies partly in shadow.
 _UNEVEN = 40
+#: No sentence shows up a misread value in a chart, so each word must be this sure.
+_SURE_LABEL = 0.8
 
 
 class _Attempt(NamedTuple):
@@ -33,7 +47,9 @@ def read(image: Image.Image, recognize: Recognize) -> OcrResult:
     image = preprocess.dark_on_light(image)
     if quality.is_blank(image):
         return OcrResult(Outcome.BLANK)
-    image = fills.cleared(image)
+    is_chart, image = chart_labels.has_columns(image), fills.cleared(image)
+    if is_chart and (result := _chart(image, recognize)):
+        return result
     angle = preprocess.skew_angle(preprocess.binarize(preprocess.darkness(image.reduce(2))))
     best = _attempt(image, angle, recognize)
     if not (best.is_horizontal and quality.is_confident(best.rows)) and (
@@ -50,6 +66,23 @@ def read(image: Image.Image, recognize: Recognize) -> OcrResult:
         horizontal_rules=best.horizontal_rules,
         vertical_rules=best.vertical_rules,
     )
+
+
+def _chart(image: Image.Image, recognize: Recognize) -> OcrResult | None:
+    """The labels of a chart that are read surely, and a count of the others. None if most are not."""
+    horizontal, vertical = preprocess.find_rules(preprocess.darkness(image))
+    image = preprocess.erase_rules(image, horizontal + vertical, preprocess.paper_tone(image))
+    if not (labels := chart_labels.find(image)):
+        return None
+    read = chart_labels.read(image, labels, lambda sheet: recognize(sheet, True))
+    rows = [row for row in read if any(map(_has_letter, row.words))]
+    sure = _where(rows, lambda word: word.confidence >= _SURE_LABEL)
+    found, everything = (sum(len(word.text) > 1 for row in each for word in row.words) for each in (sure, rows))
+    if (lost := everything - found) >= found:
+        return None
+    cause, advice = "OCR could not make out these labels of a chart", "look at the picture"
+    loss = Omission("illegible label", Reason.DEGRADED, lost, Unit.ITEMS, cause, advice, code=OmissionCode.ILLEGIBLE)
+    return OcrResult(Outcome.READ, loss if lost else None, sure, quality.confidence_of(sure), image.size)
 
 
 def _attempt(image: Image.Image, angle: float, recognize: Recognize) -> _Attempt:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from PIL import Image, ImageChops
 
 from unabridged.ocr import has_room, preprocess, word_shapes
+from unabridged.ocr.masks import Box
 from unabridged.ocr.word_shapes import WordShape
 
 #: About 100 dpi, at which the strokes of small print stay apart. Images are looked at in this scale.
@@ -105,7 +106,7 @@ def _bands(crossings: Sequence[int]) -> list[tuple[int, int]]:
 # Whether a picture is one of text, at any resolution.
 
 #: The coarsest view has a shorter and a longer side of at least this many pixels.
-_COARSEST = 10, 160
+_COARSEST = 10, 120
 #: A picture is looked at in at most this many pixels. A second look takes a square of this side.
 _MOST_PIXELS, _DETAIL_PIXELS = 2_200_000, 600
 #: The longer side of the copy whose tones are counted.
@@ -126,15 +127,19 @@ _LINES, _SHARE_OF_LINES = 100, 0.85
 _TAGLINE = 75
 #: The smallest letter that can be read has about this many pixels of edge.
 _EDGES_PER_LETTER = 8
-#: A phrase in higher letters than these, in pixels, is a name or a slogan.
-_HIGHEST_PHRASE = 9
-#: Words that cover less of the box around them all are scattered, as labels are. Unless
+#: The words of a logo cover this share of the box around them all, which those of a table or a dialog do not.
+_COMPACT = 0.15
+#: Such a phrase is a name or a slogan if its letters are higher than this, in pixels, and it has fewer lines than that.
+_HIGHEST_PHRASE, _NOTE_LINES = 9, 3
+#: Words that cover less of that box are scattered, as labels are. Unless
 #: they have this share of the edges, there is a drawing among them.
-_LEAST_DENSITY, _SHARE_OF_SCATTERED = 0.055, 0.93
+_SCATTERED, _SHARE_OF_SCATTERED = 0.055, 0.9
 #: Bare fills with this many times the area of the words are bars, slices or an emblem.
 _MOST_FILL = 1.5
 #: A fill is shading, and not bare, if this share of the letters stand on it.
 _LEAST_ON_FILL = 0.04
+#: A chart is read if this many of its columns have their values printed at them.
+_LEAST_VALUES = 3
 
 
 class _View(NamedTuple):
@@ -151,7 +156,7 @@ class _View(NamedTuple):
     @property
     def is_clear(self) -> bool:
         """Whether it shows words so well that a finer view would add nothing."""
-        return self.letters >= _SENTENCE and self.share >= _SHARE_OF_SENTENCE and self.height >= _BEST_HEIGHT
+        return self.letters >= _SENTENCE and self.share >= _SHARE_OF_LINES and self.height >= _BEST_HEIGHT
 
 
 class PictureOfText(NamedTuple):
@@ -230,24 +235,45 @@ def _view(image: Image.Image, reduction: int) -> _View:
 def _is_text(view: _View) -> bool:
     if view.letters >= _PARAGRAPH:
         return view.share >= _SHARE_OF_PARAGRAPH
+    if view.letters < _PHRASE:
+        return False
+    is_compact = _area(view.words) >= _COMPACT * _area_around(view.words)
     if view.letters >= _SENTENCE:
-        least = _SHARE_OF_SENTENCE if view.letters >= _TAGLINE else _SHARE_OF_LINES
+        least = _SHARE_OF_LINES if is_compact and view.letters < _TAGLINE else _SHARE_OF_SENTENCE
         return view.share >= least and not _is_labelled_artwork(view)
-    is_small = view.height * view.reduction <= _HIGHEST_PHRASE
-    return view.letters >= _PHRASE and view.share >= _SHARE_OF_PHRASE and is_small and not _is_labelled_artwork(view)
+    is_name = is_compact and view.height * view.reduction > _HIGHEST_PHRASE and _count_lines(view.words) < _NOTE_LINES
+    is_plain = view.share >= _SHARE_OF_PHRASE and (view.height >= _BEST_HEIGHT - 1 or view.reduction == 1)
+    return is_plain and not is_name and not _is_labelled_artwork(view)
+
+
+def _area(words: Sequence[WordShape]) -> float:
+    return sum((word.right - word.left) * word.height for word in words)
+
+
+def _box_around(words: Sequence[WordShape]) -> Box:
+    left, top, right, bottom = zip(*(word[:4] for word in words), strict=True)
+    return min(left), min(top), max(right), max(bottom)
+
+
+def _area_around(words: Sequence[WordShape]) -> int:
+    left, top, right, bottom = _box_around(words)
+    return (right - left) * (bottom - top)
+
+
+def _count_lines(words: Sequence[WordShape]) -> int:
+    return 1 + sum(below.top >= above.bottom for above, below in pairwise(sorted(words, key=lambda word: word.top)))
 
 
 def _is_labelled_artwork(view: _View) -> bool:
-    """Whether the words are the labels of a chart, or the name beside an emblem."""
-    image, words = view.image, view.words
-    area = sum((word.right - word.left) * word.height for word in words)
-    left, top, right, bottom = zip(*(word[:4] for word in words), strict=True)
-    box = min(left), min(top), max(right), max(bottom)
-    if area < _LEAST_DENSITY * (box[2] - box[0]) * (box[3] - box[1]) and view.share < _SHARE_OF_SCATTERED:
-        return True
+    """Whether the words are the labels of a chart that prints no values, or the name beside an emblem."""
+    image, words, box = view.image, view.words, _box_around(view.words)
     paper = preprocess.paper_tone(image.crop(box))
-    on_fill = sum(word.letters for word in words if _is_on_fill(image, word, paper))
-    if on_fill >= _LEAST_ON_FILL * view.letters:
+    on_fill = [word for word in words if _is_on_fill(image, word, paper)]
+    if sum(_tops_column(image, word, paper) for word in words if word not in on_fill) >= _LEAST_VALUES:
+        return False
+    if _area(words) < _SCATTERED * _area_around(words) and view.share < _SHARE_OF_SCATTERED:
+        return True
+    if sum(word.letters for word in on_fill) >= _LEAST_ON_FILL * view.letters:
         return False
     ground = image.copy()
     for word in words:
@@ -255,7 +281,16 @@ def _is_labelled_artwork(view: _View) -> bool:
     # Around a few words may be the chart that they label. A margin or a desktop starts in the corner.
     is_framed = abs(preprocess.paper_tone(image.crop((0, 0, 2, 2))) - paper) > preprocess.CONTRAST
     tones = (ground.crop(box) if is_framed or view.letters >= _LINES else ground).histogram()
-    return sum(count for tone, count in enumerate(tones) if abs(tone - paper) > preprocess.CONTRAST) > _MOST_FILL * area
+    filled = sum(count for tone, count in enumerate(tones) if abs(tone - paper) > preprocess.CONTRAST)
+    return filled > _MOST_FILL * _area(words)
+
+
+def _tops_column(image: Image.Image, word: WordShape, paper: int) -> bool:
+    """Whether a word stands just over a solid column, as its value does."""
+    middle, reach = (word.left + word.right) // 2, round(word.height)
+    box = middle - reach // 2, word.bottom + 2 * reach, middle + reach // 2, word.bottom + 5 * reach
+    tones = [tone for tone, count in enumerate(image.crop(box).histogram()) if count]
+    return box[3] <= image.height and tones[-1] - tones[0] < preprocess.CONTRAST < abs(tones[0] - paper)
 
 
 def _is_on_fill(image: Image.Image, word: WordShape, paper: int) -> bool:
@@ -263,7 +298,8 @@ def _is_on_fill(image: Image.Image, word: WordShape, paper: int) -> bool:
     left, top, right, bottom = word[:4]
     over, before, after = (
         abs(preprocess.paper_tone(image.crop(box)) - paper) > preprocess.CONTRAST // 2
-        and min(box) >= 0 and box[2] <= image.width
+        and min(box) >= 0
+        and box[2] <= image.width
         for box in ((left, top - 2, right, top - 1), (left - 1, top, left, bottom), (right + 1, top, right + 2, bottom))
     )
     return over or (before and after)

@@ -3,13 +3,11 @@
 Only edges are looked at, so light type on a dark ground, shading and rules make no difference.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from PIL import Image, ImageChops
 
-from unabridged.ocr.masks import Raster
+from unabridged.ocr.masks import Raster, Run
 
 #: Words are found whose small letters are this many pixels high.
 _LOWEST, _HIGHEST = 4, 20
@@ -62,8 +60,8 @@ def find(image: Image.Image, contrast: int) -> Shapes:
     sides = darker & upright & ~(darker >> 1)
     strokes, bends = raster.digits(sides), raster.digits(sides & ~(sides >> raster.row))
     words, inside = [], bytearray(b"0") * len(strokes)
-    for runs in _components(raster.digits(joined), raster.row):
-        if word := _word(runs, strokes, bends, raster.row):
+    for runs in raster.components(joined):
+        if word := _word(runs, strokes, bends, raster):
             words.append(word)
             for start, end in runs:
                 inside[start:end] = b"1" * (end - start)
@@ -71,12 +69,11 @@ def find(image: Image.Image, contrast: int) -> Shapes:
     return Shapes(words, in_words.bit_count() / max(edges.bit_count(), 1), edges.bit_count())
 
 
-def _word(runs: list[tuple[int, int]], strokes: str, bends: str, row: int) -> WordShape | None:
+def _word(runs: list[Run], strokes: str, bends: str, raster: Raster) -> WordShape | None:
     """The word that a component is. `strokes` has one side of each stroke, and `bends` where those start or turn."""
-    top, bottom = runs[0][0] // row, runs[-1][0] // row + 1
-    if bottom - top < _LOWEST:
+    if len(runs) < _LOWEST:
         return None
-    left, right = min(start % row for start, _ in runs), max(end % row for _, end in runs)
+    left, top, right, bottom = raster.box(runs)
     width, area = right - left, sum(end - start for start, end in runs)
     height = area / width
     if not _LOWEST <= height <= min(_HIGHEST, width) or bottom - top > 2 * height + _STEEPEST * width:
@@ -87,31 +84,3 @@ def _word(runs: list[tuple[int, int]], strokes: str, bends: str, row: int) -> Wo
     if sum(bends.count("1", start, end) for start, end in runs) < _LEAST_BENDS * crossed:
         return None
     return WordShape(left, top, right, bottom, height, crossed / _STROKES_PER_LETTER)
-
-
-def _components(bits: str, row: int) -> Iterable[list[tuple[int, int]]]:
-    """The connected components of a mask, each as its runs of set bits in order."""
-    runs: list[tuple[int, int]] = []
-    parents: list[int] = []
-
-    def root(at: int) -> int:
-        while parents[at] != at:
-            parents[at] = parents[parents[at]]
-            at = parents[at]
-        return at
-
-    end = first_above = 0
-    while (start := bits.find("1", end)) >= 0:
-        end = bits.find("0", start)
-        parents.append(own := len(runs))
-        runs.append((start, end))
-        while runs[first_above][1] <= start - row:
-            first_above += 1
-        above = first_above
-        while runs[above][0] < end - row:
-            parents[root(above)] = own
-            above += 1
-    found = defaultdict(list)
-    for at, run in enumerate(runs):
-        found[root(at)].append(run)
-    return found.values()
