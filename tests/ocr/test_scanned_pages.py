@@ -52,6 +52,21 @@ def test_a_shaded_header_and_lone_figures_are_not_passed_over():
     assert rows[:1] + rows[2:] == cells
 
 
+def test_close_columns_of_amounts_stay_apart():
+    cells = [
+        ["Timber", "2029", "2030"],
+        ["Oak", "78,656", "28,184"],
+        ["Larch", "38,620", "48,286"],
+        ["Ash", "90,456", "68,384"],
+    ]
+    words = [
+        text(cell, (60, 160, 201)[x], 100 + 18 * y, 12, "Serif")
+        for y, row in enumerate(cells)
+        for x, cell in enumerate(row)
+    ]
+    assert "| Oak | 78,656 | 28,184 |" in unabridged.extract(scanned(picture("".join(words)))).markdown()
+
+
 def test_a_typed_stamp_stands_once():
     assert markdown(over_a_scan(text("RECEIVED 4 MAY", y=230))) == READ + "\nRECEIVED 4 MAY\n"
 

@@ -1,9 +1,11 @@
 """Turns the result of OCR into a text layer for the layout, and into the labels and gaps that go with it."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from unicodedata import east_asian_width
 
 from unabridged.errors import Option, Remedy
@@ -22,6 +24,7 @@ _ASCENT, _DESCENT = 0.8, 0.2
 _SAME_SIZE = 1.22
 #: A space between words is at most this many letters wide, and is set at this share of the size of type.
 _WIDEST_SPACE, _SPACE = 1.7, 0.28
+_AMOUNT = re.compile(r"\W*\d+([,.]\d+)+\W*")
 
 
 def layer_of(reading: OcrResult) -> TextLayer:
@@ -90,7 +93,7 @@ def _line(row: Row, usual: float, scale: float) -> Line:
     if texts[-1].endswith("-") and texts[-1][-2:-1].isalpha():
         texts[-1] = texts[-1][:-1] + HYPHEN
     starts = [word.box[0] / scale for word in words]
-    ends = _evened(starts, [word.box[2] / scale for word in words], sum(map(len, texts)), size)
+    ends = _evened(starts, [word.box[2] / scale for word in words], texts, size)
     top, bottom = baseline - _ASCENT * size, baseline + _DESCENT * size
     return Line(texts, starts, ends, [PLAIN] * len(words), top, bottom, baseline, size)
 
@@ -105,15 +108,17 @@ def _closed_up(words: Sequence[Word], height: float) -> list[Word]:
     return result
 
 
-def _evened(starts: Sequence[float], ends: Sequence[float], letters: int, size: float) -> list[float]:
+def _evened(starts: Sequence[float], ends: Sequence[float], texts: Sequence[str], size: float) -> list[float]:
     """The ends, with each space as wide as a typeset one.
 
     An engine's boxes hug the ink, so a typewriter's spaces look like gutters. At times a box runs on over the next.
+    Two amounts keep their gap, since a table's columns may stand close.
     """
-    widest = _WIDEST_SPACE * (sum(ends) - sum(starts)) / letters
+    widest = _WIDEST_SPACE * (sum(ends) - sum(starts)) / sum(map(len, texts))
+    limits = [_SPACE * size if all(map(_AMOUNT.fullmatch, pair)) else widest for pair in pairwise(texts)]
     return [
-        max(start, following - _SPACE * size) if following - end < widest else end
-        for start, end, following in zip(starts, ends, [*starts[1:], math.inf], strict=True)
+        max(start, following - _SPACE * size) if following - end < limit else end
+        for start, end, following, limit in zip(starts, ends, [*starts[1:], math.inf], [*limits, 0], strict=True)
     ]
 
 

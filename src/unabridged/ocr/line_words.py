@@ -88,7 +88,7 @@ def _unread(letters: Sequence[Letter], marks: Sequence[Rectangle], height: float
 
 
 def _words(
-    letters: Sequence[Letter], inked: NDArray[np.bool], height: float
+    letters: Sequence[Letter], inked: NDArray[np.bool_], height: float
 ) -> Iterator[tuple[list[Letter], int, int]]:
     """The letters of each word, and the columns between which its ink lies."""
     gaps = list(_gaps(letters, inked))
@@ -103,7 +103,7 @@ def _words(
         yield word, left, len(inked)
 
 
-def _gaps(letters: Sequence[Letter], inked: NDArray[np.bool]) -> Iterator[tuple[int, int]]:
+def _gaps(letters: Sequence[Letter], inked: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
     """The widest run of bare columns between each letter and the next."""
     bare = np.flatnonzero(np.diff(inked, prepend=True, append=True)).reshape(-1, 2)
     bare = bare[(bare[:, 0] > 0) & (bare[:, 1] < len(inked))]

@@ -44,8 +44,6 @@ _FAINT = 14
 _DUST_PIXELS = 12
 #: A scanner leaves shadows within this share of each side.
 _EDGE = 0.02
-#: With less of it in the paper's tone, a page image is a photograph.
-_LEAST_PAPER = 0.6
 #: An engine finds letters in any photograph, so a page image with a smaller share of its ink in writing is taken for
 #: one.
 _LEAST_WRITING = 0.15
@@ -64,7 +62,7 @@ def is_blank(image: Image.Image) -> bool:
     marks = _marks(image.crop((x, y, image.width - x, image.height - y)).reduce(_REDUCTION))
     # A speck of dust has too few marked neighbours to outlast this.
     solid = preprocess.binarize(marks.filter(ImageFilter.BoxBlur(3)), 255 // 3)
-    return preprocess.amount(solid) < _DUST_PIXELS and _is_paper(image)
+    return preprocess.amount(solid) < _DUST_PIXELS and preprocess.is_paper(image)
 
 
 def _sharpness(image: Image.Image) -> float:
@@ -109,7 +107,7 @@ def judge(image: Image.Image, rows: Sequence[Row]) -> OcrResult:
     """The result for an image from which the engine got these rows: read, unread, or without text."""
     distinct = [row for row in rows if not _is_blurred(image, row)]
     clear = _at_least(_ILLEGIBLE_BELOW, distinct)
-    is_paper = _is_paper(image)
+    is_paper = preprocess.is_paper(image)
     if 2 * _length(distinct) < _length(rows) and (is_paper or is_confident(rows)):
         return _unread(_TOO_BLURRED, _RESCAN)
     if is_paper and _sharpness(image) < _BLURRED_BELOW:
@@ -152,12 +150,6 @@ def _length(rows: Sequence[Row]) -> int:
 
 def _marks(small: Image.Image) -> Image.Image:
     return preprocess.binarize(preprocess.darkness(small), _FAINT)
-
-
-def _is_paper(image: Image.Image) -> bool:
-    paper = preprocess.paper_tone(image)
-    near = image.histogram()[max(paper - preprocess.CONTRAST // 2, 0) : paper + preprocess.CONTRAST // 2]
-    return sum(near) >= _LEAST_PAPER * image.width * image.height
 
 
 def _cover(image: Image.Image, rows: Sequence[Row]) -> float:

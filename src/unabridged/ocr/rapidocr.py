@@ -25,6 +25,8 @@ _LANGUAGES = (
     "afr aze bos cat ces chi_sim chi_tra cym dan deu eng est eus fil fin fra gle glg hrv hun ind isl ita jpn kmr lat "
     "lav lit ltz mlt mri msa nld nor oci pol por que ron slk slv spa sqi srp_latn swa swe tur uzb"
 )
+#: How onnxruntime, OpenCV and the loader of libraries say it. None has a type for it.
+_OUT_OF_MEMORY = ("bad_alloc", "bad allocation", "Insufficient memory", "failed to map segment")
 
 
 class RapidOcr:
@@ -59,10 +61,15 @@ class RapidOcr:
             os.environ["ORT_DISABLE_TELEMETRY"] = "1"
             try:
                 from unabridged.ocr.rapidocr_models import Models
-            except ImportError as error:
-                raise EngineError(f"rapidocr does not load ({error})") from error
-            detection, recognition = find()
-            return Models(detection, recognition, check).read(image)
+
+                detection, recognition = find()
+                return Models(detection, recognition, check).read(image)
+            except Exception as error:
+                if any(words in str(error) for words in _OUT_OF_MEMORY):
+                    raise MemoryError from error
+                if isinstance(error, ImportError):
+                    raise EngineError(f"rapidocr does not load ({error})") from error
+                raise
 
     def stop(self) -> None:
         """It waits for the step in work, since a thread inside onnxruntime would abort the process at its exit."""

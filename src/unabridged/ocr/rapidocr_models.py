@@ -126,12 +126,7 @@ class Models:
     def _run(self, session: Any, grey: NDArray[np.uint8]) -> Any:
         self._check()
         colours = np.repeat(grey[None, None].astype(np.float32) / 127.5 - 1, 3, axis=1)
-        try:
-            return session.run(None, {"x": colours})[0][0]
-        except Exception as error:
-            if "bad_alloc" in str(error) or "bad allocation" in str(error):  # onnxruntime has no type for it
-                raise MemoryError from error
-            raise
+        return session.run(None, {"x": colours})[0][0]
 
 
 @cache

@@ -177,7 +177,7 @@ def _environment() -> dict[str, str]:
 
 def _read_output(output: bytes) -> list[Row]:
     """The lines, with the spaces of the plain text. hOCR parts Chinese, Japanese, Korean and Thai at most letters."""
-    hocr, _, rest = output.partition(_PAGE_END)
+    hocr, _, rest = output.replace(b"\r\n", b"\n").partition(_PAGE_END)
     rows = list(_rows(hocr))
     lines = [line.split() for line in rest.rpartition(_BODY_END)[0].decode(errors="replace").split("\n")]
     spelt = {"".join(words): words for words in lines}
