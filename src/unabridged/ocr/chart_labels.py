@@ -6,7 +6,7 @@ Each is cut out, and all are set one under another for a single run of the engin
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from PIL import Image
+from PIL import Image, ImageFilter, ImageOps
 
 from unabridged.ocr import Row, preprocess
 from unabridged.ocr.masks import Box, Raster
@@ -22,8 +22,13 @@ _LOWEST_LABEL, _HIGHEST_LABEL = 5, 36
 _MOST_LABELS, _MOST_LINES = 120, 6
 #: A line is this many times as wide as it is high.
 _LINE = 20
+#: The mean number of times that a vertical cut meets a plain shape.
+_MOST_MEETINGS = 1.05
 #: The paper around each label as it is read, in pixels of the image.
 _PADDING = 16
+#: A halo encloses at least this share of its own area. Unlike the counters of letters, all but that share of it is
+#: tinted, by this many grey levels.
+_LEAST_ENCLOSED, _MOST_BARE, _TINT = 0.2, 0.1, 16
 
 
 def has_columns(image: Image.Image) -> bool:
@@ -40,26 +45,39 @@ def find(image: Image.Image) -> list[Box]:
     """The boxes of the marks that may be labels; none if the image is more than a chart."""
     small = image.reduce(_REDUCTION)
     raster = Raster(small.size, _COLUMN[0])
-    ink = raster.where(small, 0, preprocess.paper_tone(small) - 2 * preprocess.CONTRAST)
+    paper = preprocess.paper_tone(small)
+    ink = raster.where(small, 0, paper - 2 * preprocess.CONTRAST)
     ink &= ~raster.grown(raster.opened(ink, _COLUMN[0], _LOWEST_LABEL + _ACCENT), 1, 1)
     found = [
         (left * _REDUCTION, top * _REDUCTION, right * _REDUCTION, bottom * _REDUCTION)
         for left, top, right, bottom in raster.boxes(raster.closed(ink, _SPACE, _ACCENT))
         if _LOWEST_LABEL <= bottom - top <= _HIGHEST_LABEL
     ]
+    found = [box for box in found if not _is_shape(image.crop(box), paper)]
     lines = sum(right - left > _LINE * (bottom - top) for left, top, right, bottom in found)
     return found if len(found) <= _MOST_LABELS and lines <= _MOST_LINES else []
+
+
+def _is_shape(mark: Image.Image, paper: int) -> bool:
+    """Whether a wide mark is a piece of a line, or a legend's key: a vertical cut meets it once, as it does no word."""
+    raster = Raster(mark.size, 1)
+    ink = raster.where(mark, 0, paper - 2 * preprocess.CONTRAST)
+    meetings = (ink & ~(ink << raster.row)).bit_count()
+    return mark.width + _REDUCTION >= mark.height and meetings <= _MOST_MEETINGS * mark.width
 
 
 def read(image: Image.Image, labels: Sequence[Box], recognize: Callable[[Image.Image], list[Row]]) -> Iterator[Row]:
     """The rows that the engine reads in the labels, at their places in the image."""
     pitch = max(bottom - top for _, top, _, bottom in labels) + 2 * _PADDING
     width = max(right - left for left, _, right, _ in labels) + 2 * _PADDING
-    sheet = Image.new("L", (width, pitch * len(labels)), preprocess.paper_tone(image))
+    paper = preprocess.paper_tone(image)
+    sheet = Image.new("L", (width, pitch * len(labels)), paper)
     for at, (left, top, right, bottom) in enumerate(labels):
         edge = _REDUCTION
         box = max(left - edge, 0), max(top - edge, 0), min(right + edge, image.width), min(bottom + edge, image.height)
-        sheet.paste(image.crop(box), (_PADDING + box[0] - left, at * pitch + _PADDING + box[1] - top))
+        sheet.paste(
+            _without_halo(image.crop(box), paper), (_PADDING + box[0] - left, at * pitch + _PADDING + box[1] - top)
+        )
     for row in recognize(sheet):
         at = min(int(row.words[0].box[1] + row.words[0].box[3]) // 2 // pitch, len(labels) - 1)
         x, y = labels[at][0] - _PADDING, labels[at][1] - _PADDING - at * pitch
@@ -68,3 +86,20 @@ def read(image: Image.Image, labels: Sequence[Box], recognize: Callable[[Image.I
             for word in row.words
         ]
         yield row._replace(words=words, baseline=row.baseline + y)
+
+
+def _without_halo(label: Image.Image, paper: int) -> Image.Image:
+    """The label, or if its letters are set off by a halo, which has become the ink, the letters within that."""
+    padded = ImageOps.expand(label, 1, paper)
+    raster = Raster(padded.size, 1)
+    light, everything = raster.where(padded, paper // 2), raster.where(padded, 0)
+    enclosed = light & ~raster.reached(light & -light, light, sum(padded.size))
+    bare = enclosed & raster.where(padded, paper - _TINT)
+    if (
+        enclosed.bit_count() < _LEAST_ENCLOSED * (everything & ~light).bit_count()
+        or bare.bit_count() > _MOST_BARE * enclosed.bit_count()
+    ):
+        return label
+    letters = Image.new("L", padded.size, paper)
+    letters.paste(0, mask=raster.image(enclosed))
+    return ImageOps.crop(letters, 1).filter(ImageFilter.SMOOTH)

@@ -95,7 +95,6 @@ def _fill(raster: Raster, small: Image.Image, tone: int, tolerance: int) -> int:
     letters = gaps & ~raster.reached(other & ~gaps, other, _LETTER)
     if not (lettered := raster.grown(raster.opened(letters, 2, _LETTER // 4), 2, 2) & bare):
         return 0
-    solid = raster.opened(thick, _LETTER, _LETTER)
-    bare = raster.reached(lettered | solid, bare | solid, _FARTHEST)
+    bare = raster.reached(lettered | raster.opened(thick, _LETTER, _LETTER), thick, _FARTHEST)
     whole = raster.closed(bare, _LETTER, _LETTER) & ~raster.opened(other, *_GUTTER)
     return raster.opened(whole, _LETTER // 2, _LETTER // 2)

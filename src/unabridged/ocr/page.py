@@ -30,7 +30,7 @@ _UPRIGHT_CONFIDENCE = 0.55
 #: Paper whose tone varies by more levels than this lies partly in shadow.
 _UNEVEN = 40
 #: No sentence shows up a misread value in a chart, so each word must be this sure.
-_SURE_LABEL = 0.8
+_SURE_LABEL = 0.75
 
 
 class _Attempt(NamedTuple):
@@ -96,9 +96,13 @@ def _attempt(image: Image.Image, angle: float, recognize: Recognize) -> _Attempt
     found = recognize(image, False)
     if not found or (_is_shaded(image, dark) and not quality.is_confident(found)):
         found = recognize(ImageChops.invert(preprocess.darkness(image)), not found)
-    is_horizontal = 2 * sum(len(row.words) for row in found if row.horizontal) >= sum(len(row.words) for row in found)
     rows = [row if row.horizontal else _as_horizontal(row) for row in found]
-    return _Attempt(image, angle, rows, is_horizontal, horizontal, vertical)
+    return _Attempt(image, angle, rows, _are_horizontal(found), horizontal, vertical)
+
+
+def _are_horizontal(rows: Sequence[Row]) -> bool:
+    """Whether most words are. An engine may read vertical lines as surely."""
+    return 2 * sum(len(row.words) for row in rows if row.horizontal) >= sum(len(row.words) for row in rows)
 
 
 def _is_shaded(image: Image.Image, dark: Image.Image) -> bool:
@@ -126,7 +130,8 @@ def _turn_that_reads(image: Image.Image, recognize: Recognize) -> int:
     """
     sample = _sample(image)
     for turn in (180, 90, 270):
-        if quality.confidence_of(recognize(sample.rotate(turn, expand=True), True)) >= _UPRIGHT_CONFIDENCE:
+        rows = recognize(sample.rotate(turn, expand=True), True)
+        if _are_horizontal(rows) and quality.confidence_of(rows) >= _UPRIGHT_CONFIDENCE:
             return turn
     return 0
 
