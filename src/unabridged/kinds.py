@@ -109,7 +109,7 @@ _DOCUMENTS = [
     _read("tnef", "an Outlook attachment (TNEF)", "tnef", "application/vnd.ms-tnef"),
     _read("zip", "a zip archive", "zip jar war whl apk", "application/zip", reader="archive"),
     _read("tar", "a tar archive", "tar", "application/x-tar", reader="archive"),
-    _read("gzip", "a gzip archive", "gz tgz svgz", "application/gzip", reader="archive"),
+    _read("gzip", "a gzip archive", "gz tgz svgz emz wmz", "application/gzip", reader="archive"),
     _read("bzip2", "a bzip2 archive", "bz2 tbz2", "application/x-bzip2", reader="archive"),
     _read("xz", "an xz archive", "xz txz", "application/x-xz", reader="archive"),
     _unread("word2", "a Word 2 document", "doc", _AS_DOCX, "application/msword"),
@@ -135,7 +135,10 @@ _MEDIA = [
     _read("gif", "a GIF image", "gif", "image/gif", reader="image"),
     _read("bmp", "a BMP image", "bmp dib", "image/bmp", reader="image"),
     _read("webp", "a WebP image", "webp", "image/webp", reader="image"),
-    _read("image", "an image", "heic heif avif jp2 jxl psd ico emf wmf", "image/*"),
+    _read("image", "an image", "heic heif avif jp2 jxl psd ico", "image/*"),
+    _read("emf", "an enhanced metafile (EMF)", "emf", "image/x-emf", reader="vector"),
+    _read("wmf", "a Windows metafile (WMF)", "wmf", "image/x-wmf", reader="vector"),
+    _read("svg", "an SVG drawing", "svg", "image/svg+xml", reader="vector"),
     _unread(
         "audio", "an audio file", "mp3 wav flac ogg oga opus m4a aac aiff aif mid midi wma", _TRANSCRIBE, "audio/*"
     ),

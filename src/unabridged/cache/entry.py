@@ -16,7 +16,7 @@ from unabridged.source import Source, stamp_of
 from unabridged.version import __version__
 
 #: These put the file's name into what they read: that of a picture, or of the one member of a .gz file.
-_NAMING_READERS = ("image", "archive")
+_NAMING_READERS = ("image", "vector", "archive")
 #: A change in these leaves every entry valid. What a plug-in reads is never cached.
 _NO_PART_IN_READING = frozenset(
     {"__pycache__", "audit", "chunks", "cli", "ingest", "integrations", "mcp"}

@@ -77,7 +77,9 @@ _BINARY_SIGNATURES = {
     "bmp": rb"BM.{4}\x00{4}",
     "webp": rb"RIFF....WEBP",
     "image": rb"\x00...ftyp(?:hei[cxms]|m[is]f1|avi[fs])|\x00\x00\x00\x0c(?:jP  |JXL )|8BPS\x00"
-    rb"|\x00\x00\x01\x00[\x01-\x40]\x00|\xd7\xcd\xc6\x9a|\x01\x00\x00\x00.{36} EMF",
+    rb"|\x00\x00\x01\x00[\x01-\x40]\x00",
+    "emf": rb"\x01\x00\x00\x00.{36} EMF",
+    "wmf": rb"\xd7\xcd\xc6\x9a|[\x01\x02]\x00\x09\x00\x00[\x01\x03]",
     "audio": rb"ID3[\x02-\x04]|\xff[\xfb\xfa\xf3\xf2\xf1\xf9]|fLaC[\x00\x80]|OggS\x00(?!.{24}theora)|MThd\x00"
     rb"|RIFF....WAVE|FORM....AIF[FC]|\x00...ftypM4[AB]",
     "video": rb"\x00...(?:ftyp|moov|mdat)|\x1a\x45\xdf\xa3|RIFF....AVI |FLV\x01|\x00\x00\x01[\xba\xb3]|OggS\x00"
@@ -275,6 +277,11 @@ def _text_kind(source: Source) -> Kind:
     if named in ("markdown", "code", "yaml", "toml", "notebook"):
         return KINDS[named]
     head = _head(source).lstrip()
+    if head.startswith("<") and (source.suffix == "svg" or by_suffix(source.suffix) not in TEXT_KINDS):
+        from unabridged.parsers.vector import HEAD_BYTES, format_of
+
+        if format_of(source.read(0, HEAD_BYTES)) == "svg":
+            return KINDS["svg"]
     if head.startswith("<"):
         found = _markup(head, named, source.suffix)
     elif head.startswith("{"):

@@ -2,7 +2,7 @@
 
 import io
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import IO
 
 from unabridged.document.opening import Opened
@@ -81,9 +81,18 @@ def placeholder(opened: Opened, name: str, media_type: str, read: Callable[[], b
 
 
 def _is_picture_of_text(opened: Opened) -> bool:
-    if not opened.kind.reader or opened.plain.options.ocr == "off":
+    source, reader = opened.plain, opened.kind.reader
+    pictures: Iterable[Source] = [source]
+    if reader == "vector":
+        from unabridged.readers.families.vector import read_vector
+
+        blocks = read_vector(source.whole(), source.options.limits) or []
+        if not all(isinstance(block, Figure) for block in blocks):
+            return True
+        pictures = (source.inner(block.read()) for block in blocks if isinstance(block, Figure) and block.read)
+    if not reader or source.options.ocr == "off":
         return False
 
     from unabridged.readers import image
 
-    return image.is_text(opened.plain)
+    return any(map(image.is_text, pictures))

@@ -229,6 +229,8 @@ class PictureText:
 
     def _key(self, figure: Figure) -> _Key | None:
         """What a figure shows, or None if it is not to be looked at."""
+        if figure.is_preview:
+            return None
         if figure.read is None or not (_may_be_drawing(figure) or (self._has_ocr and figure.size >= _LEAST_BYTES)):
             return None
         if not (digest := self._digests.get(figure.stored_at)):

@@ -25,7 +25,7 @@ _SECOND_NS = 10**9
 #: The longest tick of a file system's clock: FAT's where times are whole seconds, and else well above a kernel's.
 _COARSE_TICK_NS, _FINE_TICK_NS = 2 * _SECOND_NS, _SECOND_NS // 25
 #: The one member of such a file is named after the file.
-_PACKED_SUFFIXES = frozenset({".gz", ".bz2", ".xz", ".tgz", ".tbz2", ".txz", ".svgz"})
+_PACKED_SUFFIXES = frozenset({".gz", ".bz2", ".xz", ".tgz", ".tbz2", ".txz", ".svgz", ".emz", ".wmz"})
 
 
 class NoRoomError(UnabridgedError):

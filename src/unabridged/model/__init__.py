@@ -400,6 +400,8 @@ class Figure(Block):
     not_described: Omission | None = None
     #: The path of the image file that was written of it, from where the output lies.
     file: str = ""
+    #: Whether it only shows content that is read by itself, as that of an embedded workbook is.
+    is_preview: bool = field(default=False, compare=False)
 
     @property
     def is_picture(self) -> bool:
@@ -421,6 +423,8 @@ class Label(Block):
 
     text: str
     blank: bool = False  # whether a document with nothing else is still empty
+    #: Whether it stands for an embedded object, whose picture then has nothing to add.
+    replaces_preview: bool = field(default=False, compare=False)
 
 
 @dataclass(slots=True, eq=False, repr=False)

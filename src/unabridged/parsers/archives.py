@@ -23,7 +23,7 @@ _SYSTEM_FILE = re.compile(r"(?:^|/)(?:__MACOSX/|\._[^/]*$|\.DS_Store$|Thumbs\.db
 _TAR = re.compile(rb".{257}ustar|[^\0].{98}\0[ 0-7\0]{48}[ 0-7]{6}\0 ", re.DOTALL)
 #: A stream may start with a long run of zeros, so its start is judged by itself only past this many floors.
 _FLOORS_OF_GRACE = 3
-_SHORT_SUFFIXES = {".tgz": ".tar", ".tbz2": ".tar", ".txz": ".tar", ".svgz": ".svg"}
+_SHORT_SUFFIXES = {".tgz": ".tar", ".tbz2": ".tar", ".txz": ".tar", ".svgz": ".svg", ".emz": ".emf", ".wmz": ".wmf"}
 _GZIP, _BZIP2, _XZ = b"\x1f\x8b", b"BZh", b"\xfd7zXZ"
 _EXTRA, _NAME = 4, 8
 

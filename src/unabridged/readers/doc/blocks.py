@@ -11,10 +11,11 @@ from unabridged.parsers.doc import sprms
 from unabridged.parsers.doc.records import number
 from unabridged.parsers.symbol_fonts import unmapped
 from unabridged.readers.doc.formats import ON, ParagraphFormat, TextStyle, is_row_shaded, shading
-from unabridged.readers.doc.runs import Anchor, ParagraphBuilder, RunReader
+from unabridged.readers.doc.runs import OBJECT, PICTURE, Anchor, ParagraphBuilder, RunReader
 from unabridged.readers.doc.story import Story
 from unabridged.readers.doc.tables import Row, RowFormat, build_table, read_row_format
 from unabridged.readers.families.drawing.colors import CLEAR, WHITE, blends
+from unabridged.readers.families.drawing.previews import with_previews
 from unabridged.readers.families.word.lists import ListMarker, ListNesting, language_tag
 from unabridged.readers.families.word.paragraphs import (
     ParagraphKind,
@@ -183,8 +184,12 @@ class _BlockReader:
             story.gaps.append(unmapped_symbols(count))
         if story.gaps:
             flow.out += story.gaps.take()
+        stored: Sequence[Block] = ()  # the blocks of an object, whose field has its picture next
         for anchor in line.anchored:
-            flow.out += self._anchored(anchor, locator)
+            flow.out += (blocks := self._anchored(anchor, locator))
+            if anchor.kind == PICTURE:
+                with_previews([*stored, *blocks])
+            stored = blocks if anchor.kind == OBJECT else ()
 
     def _locator(self, start: int) -> str:
         if not self._tables:

@@ -14,6 +14,7 @@ from unabridged.readers.doc.formats import ON
 from unabridged.readers.doc.runs import OBJECT, PICTURE, Anchor
 from unabridged.readers.doc.story import Story
 from unabridged.readers.families.drawing import crops
+from unabridged.readers.families.drawing.previews import is_read
 from unabridged.readers.families.slides.blocks import hidden_shape
 from unabridged.readers.families.word.stories import word_art
 
@@ -114,7 +115,9 @@ class DrawingReader:
         yield from stored
         if (place := shape.picture or shape.fill_picture) and not _is_equation(stored):
             try:
-                yield crops.as_shown_by(shape, shapes.pictures.figure(place, shape.alt))
+                figure = shapes.pictures.figure(place, shape.alt)
+                figure.is_preview = bool(shape.picture) and is_read(boxes[0].blocks if boxes else stored)
+                yield crops.as_shown_by(shape, figure)
             except DamagedError as error:
                 yield damaged("picture", error)
         yield from boxes

@@ -16,6 +16,7 @@ from unabridged.readers.families.drawing.files import blip_figure, embedded_obje
 from unabridged.readers.families.drawing.graphics import read_graphic
 from unabridged.readers.families.drawing.markup import TRUE, A, Origin, description
 from unabridged.readers.families.drawing.package_objects import PackageObjects
+from unabridged.readers.families.drawing.previews import with_previews
 from unabridged.readers.families.slides.blocks import hidden_shape
 from unabridged.readers.families.word.stories import word_art
 from unabridged.readers.registry import blocks_in_place
@@ -74,6 +75,10 @@ class DrawingReader:
         if id is None:
             return ()
         return self._with_role_and_locator(embedded_object(self._story.package, self._story.part, id))
+
+    def _shown_object(self, element: Element, alt: str) -> Iterable[Block]:
+        blocks = list(self.read(element, alt))
+        return blocks if element.find("{*}group") is not None else with_previews(blocks)
 
     def _alt_chunk(self, element: Element, alt: str) -> Iterable[Block]:
         return self._with_role_and_locator(
@@ -136,6 +141,8 @@ _HANDLERS: dict[str, Callable[[DrawingReader, Element, str], Iterable[Block]]] =
     "imagedata": DrawingReader._image,
     "txbxContent": DrawingReader._text_box,
     "textpath": DrawingReader._word_art,
+    "object": DrawingReader._shown_object,
+    "pict": DrawingReader._shown_object,
     "OLEObject": DrawingReader._object,
     "objectEmbed": DrawingReader._object,
     "objectLink": DrawingReader._object,

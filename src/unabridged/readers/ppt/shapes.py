@@ -12,6 +12,7 @@ from unabridged.parsers import officeart as art
 from unabridged.parsers import ppt
 from unabridged.parsers.officeart import Record
 from unabridged.readers.families.drawing import crops
+from unabridged.readers.families.drawing.previews import with_previews
 from unabridged.readers.families.slides.blocks import (
     alt_text,
     description_label,
@@ -243,7 +244,7 @@ class ShapeReader:
             blocks = [] if kind else description_label(alt)
         if reference:
             content = objects.blocks(reference.integer())
-            return content if content and isinstance(content[0], Formula) else blocks + content
+            return content if content and isinstance(content[0], Formula) else with_previews(blocks + content)
         if place and not has_text and (zipped := shape.blob(ppt.NEWER_FORM)) and b"drs/picturexml" not in zipped:
             from unabridged.readers.ppt.originals import original_blocks
 

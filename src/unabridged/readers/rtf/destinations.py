@@ -12,6 +12,7 @@ from unabridged.model import Block, Box, Figure, Formula, Mark, Note, Role, span
 from unabridged.model.gaps import damaged_object, unknown_state
 from unabridged.parsers.rtf import TOKEN, Group, words
 from unabridged.readers.families.drawing import crops
+from unabridged.readers.families.drawing.previews import is_read
 from unabridged.readers.families.slides.blocks import hidden_shape
 from unabridged.readers.families.word.fields import link_of, parse_instruction, shown_text
 from unabridged.readers.families.word.stories import note_label, word_art
@@ -103,9 +104,9 @@ def _read_picture(story: Story, picture: Group, state: State, alt: str = "") -> 
     media_type, suffix = next((_PICTURE_TYPES[w] for w in controls if w in _PICTURE_TYPES), ("", "bin"))
     alt = _text_of(story, _properties(picture.child("picprop")), "wzDescription", state) or alt
     name = f"image-{zlib.crc32(data):08x}.{suffix}"  # by its content, so that a header's repeat is known
-    story.flow.anchor(
-        [Figure(alt, media_type, len(data), name, partial(bytes, data), crop=crops.of_rtf(controls))], state
-    )
+    figure = Figure(alt, media_type, len(data), name, partial(bytes, data), crop=crops.of_rtf(controls))
+    figure.is_preview = bool(state.get("preview"))
+    story.flow.anchor([figure], state)
 
 
 def _read_attached_picture(story: Story, group: Group, state: State) -> None:
@@ -142,7 +143,8 @@ def _read_object(story: Story, group: Group, state: State) -> None:
             story.flow.writes += 1
         case _:
             story.flow.anchor(blocks, state)
-            story.walk(Group(item for item in group if item is not data), state)
+            result = Group(item for item in group if item is not data)
+            story.walk(result, {**state, "preview": is_read(blocks)})
 
 
 def _read_object_data(story: Story, group: Group, state: State) -> None:

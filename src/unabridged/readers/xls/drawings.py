@@ -19,6 +19,7 @@ from unabridged.parsers.biff import types
 from unabridged.parsers.biff.fields import BIFF8, Fields
 from unabridged.parsers.biff.stream import Record, Substream
 from unabridged.readers.families.drawing import crops
+from unabridged.readers.families.drawing.previews import with_previews
 from unabridged.readers.families.sheets.annotations import CellNotes, paragraphs
 from unabridged.readers.families.sheets.binary import reference, with_runs
 from unabridged.readers.families.sheets.markup import Position
@@ -208,7 +209,7 @@ class _Drawing:
     def blocks(self) -> list[Block]:
         found = []
         for drawn in sorted(self._objects, key=lambda drawn: (drawn.is_control, drawn.corner)):
-            for block in [*drawn.pictures, *drawn.blocks, *_text_box(drawn)]:
+            for block in [*with_previews([*drawn.pictures, *drawn.blocks]), *_text_box(drawn)]:
                 block.locator = block.locator or f"{column_letters(drawn.corner[1])}{drawn.corner[0]}"
                 found.append(block)
         return found

@@ -7,6 +7,7 @@ from unabridged.model import Block, Formula, Gap, Omission, Paragraph, Reason, g
 from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.drawing.files import blip_figure, embedded_object, relationship
 from unabridged.readers.families.drawing.markup import A, Origin, R, branch, description
+from unabridged.readers.families.drawing.previews import with_previews
 from unabridged.readers.families.drawing.programs import PICTURE_PROGRAMS, STUB_PROGRAMS
 from unabridged.readers.families.slides.blocks import description_label
 
@@ -66,7 +67,7 @@ def _ole_object(origin: Origin, element: Element, alt: str) -> list[Block]:
     blocks = embedded_object(origin.package, origin.part, element.get(R + "id", ""))
     if any(isinstance(block, Formula) for block in blocks):  # its picture shows nothing more
         return [*blocks, *description_label(alt)]
-    return [*(preview or description_label(alt)), *blocks]
+    return with_previews([*(preview or description_label(alt)), *blocks])
 
 
 def _foreign_text(origin: Origin, element: Element, alt: str) -> list[Block]:

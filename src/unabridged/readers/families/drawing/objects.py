@@ -8,6 +8,7 @@ from typing import NamedTuple
 from unabridged.errors import DamagedError
 from unabridged.model import Attachment, Block, Formula, Gap, Omission, OmissionCode, Reason, Unit, gaps
 from unabridged.parsers.ole import OLE_SIGNATURE, CompoundFile
+from unabridged.readers.families.drawing.previews import object_label
 from unabridged.readers.families.drawing.programs import holds_no_text, is_equation_editor
 from unabridged.source import Source
 
@@ -81,7 +82,8 @@ def _stored(compound: CompoundFile, storage: str, stem: str) -> Embedded:
             return _attached(Attachment(stem + suffix, lambda: [compound.export(storage)]))
     for stream, suffix in _FILE_STREAMS.items():
         if has(stream) and read(stream, 8).startswith((b"PK", b"%PDF")):
-            return _attached(Attachment(stem + suffix, lambda: [read(stream)]))  # noqa: B023
+            name = stem + (".vsdx" if program.startswith("Visio.") else suffix)
+            return _attached(Attachment(name, lambda: [read(stream)]))  # noqa: B023
     if has(_NATIVE):
         return _native(read(_NATIVE)[4:], stem, program, description)
     if all(name[:1] < " " for name in compound.names(storage)):  # OLE's own streams alone: a link, or a picture
@@ -123,7 +125,7 @@ def _native(data: bytes, stem: str, program: str, description: str = "") -> Embe
     end = start + int.from_bytes(data[start - 4 : start], "little")
     if end > len(data):
         return Embedded([gaps.damaged_object(f"{name} is cut short")])
-    return _attached(Attachment(_wide_name(data[end:]) or name or stem, lambda: [data[start:end]]))
+    return _attached(Attachment(_wide_name(data[end:]) or name or stem, lambda: [data[start:end]]), is_icon=True)
 
 
 def _may_be_file(data: bytes) -> bool:
@@ -150,8 +152,8 @@ def _described(data: bytes) -> tuple[str, str]:
     return description, program
 
 
-def _attached(attachment: Attachment) -> Embedded:
-    return Embedded([gaps.attached(attachment.name)], attachment)
+def _attached(attachment: Attachment, *, is_icon: bool = False) -> Embedded:
+    return Embedded([object_label(attachment.name, is_icon=is_icon)], attachment)
 
 
 def _foreign_object(cause: str) -> Gap:

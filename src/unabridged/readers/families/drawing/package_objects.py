@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from unabridged.errors import DamagedError
 from unabridged.model import Attachment, Block, Unit, gaps
 from unabridged.parsers.opc import Package
+from unabridged.readers.families.drawing.previews import object_label
 from unabridged.source import Source
 
 _EMBEDDINGS = ("oleObject", "package")
@@ -83,7 +84,7 @@ class PackageObjects:
         size = archive.size(part)
         if not name.endswith(".bin"):
             chunks = partial(archive.chunks, part)
-            return [gaps.attached(name)], Attachment(name, chunks, self._package.content_type(part))
+            return [object_label(name)], Attachment(name, chunks, self._package.content_type(part))
         from unabridged.readers.families.drawing.objects import packed_object
 
         self._package.limits.check("parsed_bytes", size, f"the size of {part} in bytes")

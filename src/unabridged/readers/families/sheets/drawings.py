@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from unabridged.addresses import column_letters
 from unabridged.errors import DamagedError
-from unabridged.model import Block, Box, Paragraph
+from unabridged.model import Block, Box, Figure, Paragraph
 from unabridged.model.gaps import damaged
 from unabridged.parsers import xml
 from unabridged.parsers.opc import Package, Relationship
@@ -18,6 +18,7 @@ from unabridged.parsers.xml import Element, local_name
 from unabridged.readers.families.drawing.files import blip_figure, embedded_object, figure, picture_ids
 from unabridged.readers.families.drawing.graphics import read_graphic
 from unabridged.readers.families.drawing.markup import Origin, branch, description
+from unabridged.readers.families.drawing.previews import is_read
 from unabridged.readers.families.sheets import toggles
 from unabridged.readers.families.sheets.markup import (
     LAST_COLUMN,
@@ -42,11 +43,21 @@ _WIDTH, _BOX_MIDDLE = 64, 10
 
 
 def drawing_blocks(package: Package, sheet: str, links: Iterable[Relationship]) -> Iterator[Block]:
+    previews: list[Figure] = []
+    objects: list[list[Block]] = []
+    found: list[Block] = []
     for link in sorted(links, key=lambda link: list(_LINKS).index(link.type)):
+        start = len(found)
         try:
-            yield from _LINKS[link.type](package, sheet, link)
+            found.extend(_LINKS[link.type](package, sheet, link))
         except DamagedError as error:
-            yield damaged("drawing", error)
+            found.append(damaged("drawing", error))
+        previews += [block for block in found[start:] if isinstance(block, Figure) and block.is_preview]
+        objects += [found[start:]] * (link.type in ("oleObject", "package"))
+    # Only the end of the sheet's XML pairs the objects with their pictures, so all of those are read, or none.
+    for preview in previews:
+        preview.is_preview = len(previews) == len(objects) and all(map(is_read, objects))
+    return iter(found)
 
 
 def _drawing(package: Package, sheet: str, link: Relationship) -> Iterator[Block]:
@@ -131,7 +142,10 @@ def _legacy_shapes(package: Package, part: str) -> Iterator[Block]:
         if local_name(element) == "textbox":
             yield from _text_box(element, part)
         elif picture_ids(element):
-            yield blip_figure(Origin(package, part), element, element.get(_OFFICE + "title", ""))
+            picture = blip_figure(Origin(package, part), element, element.get(_OFFICE + "title", ""))
+            if isinstance(picture, Figure):
+                picture.is_preview = _owner(element).find("{*}ClientData") is not None
+            yield picture
 
 
 def _text_box(box: Element, part: str) -> Iterator[Block]:
