@@ -11,7 +11,7 @@ from random import Random
 
 from unabridged.parsers.ole.writer import compound_file
 
-from builders import doc, docx, epub, mail, odf, pdf, ppt, pptx, rtf, spreadsheetml, xls, xlsb, xlsx
+from builders import doc, docx, epub, mail, odf, pdf, ppt, pptx, rtf, spreadsheetml, vector, xls, xlsb, xlsx
 from builders.package import zip_of
 
 WORDS = """
@@ -179,6 +179,14 @@ def _tar(fill):
     return buffer.getvalue()
 
 
+def _lines(fill):
+    return enumerate(fill.sentences(18), 1)
+
+
+def _wmf(fill):
+    return vector.wmf(*(vector.wmf_text(20, 50 * at, line.encode()) for at, line in _lines(fill)))
+
+
 def _entries(template, fill):
     return "".join(template.format(at, text) for at, text in enumerate(fill.sentences(24)))
 
@@ -215,6 +223,9 @@ BUILDERS = {
     "epub": ("epub", lambda fill: epub.epub({f"{name}.xhtml": epub.page(_html(fill)) for name in ("one", "two")})),
     "msg": ("msg", _msg),
     "tnef": ("tnef", _tnef),
+    "emf": ("emf", lambda fill: vector.emf(*(vector.text(20, 50 * at, line) for at, line in _lines(fill)))),
+    "wmf": ("wmf", _wmf),
+    "svg": ("svg", lambda fill: vector.svg(*(f'<text y="{50 * at}">{line}</text>' for at, line in _lines(fill)))),
     "zip": ("zip", lambda fill: zip_of(_members(fill))),
     "tar": ("tar", _tar),
     "gzip": ("txt.gz", lambda fill: gzip.compress(fill.text().encode(), mtime=0)),

@@ -6,7 +6,7 @@ import pytest
 import unabridged
 from unabridged import LimitError, Limits
 
-from builders import excess
+from builders import excess, vector
 
 #: The limit, a value that the file is past, and the file.
 CASES = [
@@ -24,6 +24,8 @@ CASES = [
     ("attachments", 2, lambda: excess.mailbox(3)),
     ("attachments", 2, lambda: excess.members(3)),
     ("pixels", 399, lambda: excess.picture(20)),
+    ("drawn_items", 200, lambda: vector.svg_uses(2)),
+    ("drawn_characters", 200, lambda: vector.svg_uses(2)),
 ]
 
 

@@ -20,7 +20,9 @@ ASCENT, DESCENT = 0.9, 0.22
 #: The widths of Helvetica's characters from the space on, in eighteenths of an em, as digits of base 36.
 _WIDTHS = "556aagc3667b5655aaaaaaaaaa55bbbaiccddcbed59cafdecedcbdchccb5558a6aa9aa5aa4494faaaa695a9d999656b"
 _EMS = {chr(code): int(width, 36) / 18 for code, width in enumerate(_WIDTHS, 32)}
-_NARROW_FACES = ("times", "calibri", "carlito", "narrow", "garamond", "cambria", "condensed")
+#: The widths of other faces over those, by a part of their names.
+_FACES = {"narrow": 0.82, "condensed": 0.85, "verdana": 1.14, "dejavu": 1.13}
+_FACES |= dict.fromkeys(("times", "calibri", "carlito", "garamond", "cambria"), 0.9)
 _FIXED_FACES = ("courier", "mono", "consolas")
 #: A line that rises by less than this share of its length is level.
 _ASKEW = 0.01
@@ -112,7 +114,7 @@ class Font(NamedTuple):
         face = self.face.lower()
         if any(name in face for name in _FIXED_FACES):
             return [0.6 * self.size] * len(text)
-        em = self.size * (0.88 if any(name in face for name in _NARROW_FACES) else 1)
+        em = self.size * next((scale for name, scale in _FACES.items() if name in face), 1)
         return [em * (_EMS.get(letter) or _ems(letter)) for letter in text]
 
     def wrapped(self, text: str, width: float) -> Iterator[str]:
@@ -152,7 +154,9 @@ class Ink(Enum):
 
     LINE = auto()  # horizontal or vertical
     BOX = auto()  # a filled rectangle
-    ARTWORK = auto()  # anything with slopes or curves
+    AREA = auto()  # any other filled outline
+    CURVE = auto()  # any other stroke
+    BITMAP = auto()
 
 
 class Shape(NamedTuple):
@@ -161,7 +165,9 @@ class Shape(NamedTuple):
     ink: Ink
     box: Rectangle
     after: int  # how many runs were drawn before it
-    colour: int | None = None  # of a box that hides all that lies under it
+    colour: int | None = None  # of its filling, if that is plain
+    is_opaque: bool = False  # whether it hides all that lies in its box
+    points: Sequence[Point] = ()  # of an area or a curve
 
 
 class Bitmap(NamedTuple):
@@ -209,6 +215,7 @@ class Drawing:
         """Add text that starts at the origin of `place`, and runs along its x axis."""
         self._characters += len(text)
         self.limits.check("drawn_characters", self._characters, "the number of characters in a picture")
+        text = text.replace("\uf0b7", "•")  # Word's bullet, which LibreOffice sets in a font of its own
         along = math.hypot(place.a, place.b)
         size = font.size * abs(place.a * place.d - place.b * place.c) / (along or 1)
         edges = [along * edge for edge in accumulate(map(abs, advances), initial=0.0)]
@@ -221,30 +228,45 @@ class Drawing:
             self.runs.append(run)
 
     def outline(
-        self, points: Sequence[Point], clip: Clip, *, stroked: bool, filled: bool, colour: int | None = None
+        self,
+        points: Sequence[Point],
+        clip: Clip,
+        *,
+        stroked: bool,
+        filled: bool,
+        is_curved: bool = False,
+        colour: int | None = None,
     ) -> None:
-        """Add straight lines from point to point. `colour` is that of an opaque filling."""
+        """Add a figure that goes from point to point. `colour` is that of a filling that nothing shows through."""
         self.count(len(points))
         if len(points) < 2 or not (stroked or filled):
             return
-        box = bounds(points)
-        if not is_rectilinear(points):
-            self.shape(Ink.ARTWORK, box, clip)
+        box, filled = bounds(points), filled and len(points) > 2
+        if is_curved or not is_rectilinear(points):
+            self.shape(Ink.AREA if filled else Ink.CURVE, box, clip, colour if filled else None, points=points)
             return
-        if filled and len(points) > 2:
-            self.shape(Ink.BOX, box, clip, colour if clip.is_exact and is_rectangle(points) else None)
+        if filled:
+            self.shape(Ink.BOX, box, clip, colour, colour is not None and clip.is_exact and is_rectangle(points))
         for side in pairwise(points) if stroked else ():
             self.shape(Ink.LINE, bounds(side), clip)
 
-    def shape(self, ink: Ink, box: Rectangle, clip: Clip, colour: int | None = None) -> None:
+    def shape(
+        self,
+        ink: Ink,
+        box: Rectangle,
+        clip: Clip,
+        colour: int | None = None,
+        is_opaque: bool = False,
+        points: Sequence[Point] = (),
+    ) -> None:
         if is_real(box) and is_real(box := shared(box, clip.box)):
-            self.shapes.append(Shape(ink, box, len(self.runs), colour))
+            self.shapes.append(Shape(ink, box, len(self.runs), colour, is_opaque, points))
 
     def bitmap(self, bitmap: Bitmap, clip: Clip) -> None:
         box = bitmap.place.box(*WHOLE)
         if is_real(box) and is_real(shared(box, clip.box)):
             self.bitmaps.append(bitmap)
-            self.shape(Ink.ARTWORK, box, clip)
+            self.shape(Ink.BITMAP, box, clip)
 
 
 def is_rectilinear(points: Sequence[Point]) -> bool:

@@ -21,7 +21,6 @@ from unabridged.parsers.vector.drawing import (
     Ink,
     Matrix,
     Point,
-    bounds,
     fitting,
     rotation,
 )
@@ -143,7 +142,7 @@ class Player:
     def curve(self, flags: int, body: bytes) -> None:
         """Draw an ellipse or a part of one, whose box ends the record."""
         box = _box(body[-8 if flags & _SHORT else -16 :], 0, flags)
-        self.drawing.shape(Ink.ARTWORK, self._matrix.box(*box), self.state.clip)
+        self.drawing.shape(Ink.AREA, self._matrix.box(*box), self.state.clip)
 
     def path(self, flags: int, _: bytes, filled: bool) -> None:
         path = self._object(flags)
@@ -152,12 +151,10 @@ class Player:
         self.drawing.count(len(points))
         at = 12 + count * (4 if form & _SHORT else 8)
         kinds = [kind & 0x7 for kind in path[at : at + len(points)]]
-        if _BEZIER in kinds:
-            self.drawing.shape(Ink.ARTWORK, bounds(points), self.state.clip)
-            return
         for start, end in pairwise([*(index for index, kind in enumerate(kinds) if not kind), len(kinds)]):
             figure = points[start:end] + points[start : start + (path[at + end - 1] >> 7)]  # the high bit closes it
-            self.drawing.outline(figure, self.state.clip, stroked=not filled, filled=filled)
+            is_curved = _BEZIER in kinds[start:end]
+            self.drawing.outline(figure, self.state.clip, stroked=not filled, filled=filled, is_curved=is_curved)
 
     def _font(self, flags: int) -> Font:
         stored = self._object(flags)

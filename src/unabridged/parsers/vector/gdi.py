@@ -19,7 +19,6 @@ from unabridged.parsers.vector.drawing import (
     Clip,
     Drawing,
     Font,
-    Ink,
     Matrix,
     Point,
     bounds,
@@ -326,7 +325,4 @@ class Device:
         stroked, filled = stroked and state.pen.draws, filled and state.brush.draws
         colour = state.brush.colour if state.mix == _COPY_PEN and len(figures) == 1 else None  # one may be a hole
         for points in figures:
-            if not is_curved:
-                self.drawing.outline(points, state.clip, stroked=stroked, filled=filled, colour=colour)
-            elif stroked or filled:
-                self.drawing.shape(Ink.ARTWORK, bounds(points), state.clip)
+            self.drawing.outline(points, state.clip, stroked=stroked, filled=filled, is_curved=is_curved, colour=colour)

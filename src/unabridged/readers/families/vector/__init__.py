@@ -4,7 +4,6 @@
 hands the rest to the page layout, and `bitmaps` makes figures.
 """
 
-from unabridged.errors import DamagedError, LimitError, UnsafeError, cause_of
 from unabridged.limits import Limits
 from unabridged.model import Block, Crop, Gap, Omission, OmissionCode, Reason, Unit, gaps
 from unabridged.parsers.vector import format_of, unpacked
@@ -14,16 +13,12 @@ from unabridged.parsers.vector.drawing import EVERYWHERE, WHOLE, Drawing, fittin
 def read_vector(data: bytes, limits: Limits, crop: Crop | None = None) -> list[Block] | None:
     """The blocks of a vector picture, with a `Figure` for each bitmap and a `Gap` for each loss.
 
-    There are none for clip art. For the bytes of anything else, the result is None.
+    There are none for clip art. For the bytes of anything else, the result is None. A picture that can't be
+    opened, or is past a limit, raises an error.
     """
     if not (name := format_of(data)):
         return None
-    try:
-        drawing = _drawing(name, unpacked(data, limits), limits)
-    except LimitError as error:
-        return [Gap(Omission("picture", Reason.LIMIT, cause=cause_of(error), remedy=error.remedy))]
-    except (DamagedError, UnsafeError) as error:
-        return [gaps.damaged("picture", cause_of(error))]
+    drawing = _drawing(name, unpacked(data, limits), limits)
     blocks = _blocks(drawing, crop) if drawing.runs or drawing.bitmaps else []
     if drawing.unread_glyphs:
         blocks.append(_unread_glyphs(drawing.unread_glyphs))

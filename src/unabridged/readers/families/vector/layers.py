@@ -1,7 +1,7 @@
 """Turns a drawing into text layers, and has the page layout make blocks of them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -21,9 +21,12 @@ _USUAL_SIZE = 10
 _THICKEST, _LEAST_ARTWORK = 3, 7
 #: Artwork over this share of the picture is its background.
 _BACKGROUND = 0.8
-#: In ems: the gap that parts two words, the most that two runs of a word overlap, and the widest gap in a line.
-_SPACE, _OVERLAP, _WIDEST_GAP = 0.15, 0.5, 0.8
+#: In ems: no gap, one that parts two words, the most that two runs of a word overlap, and the widest gap in a line.
+_TOUCHING, _SPACE, _OVERLAP, _WIDEST_GAP = 0.08, 0.15, 0.5, 0.8
+#: Cells' texts are set this many ems apart, and so many that start at one place show a column.
+_CELL_GAP, _LEAST_IN_COLUMN = 1.0, 3
 _ASCENT, _DESCENT = 0.8, 0.2
+_STRAIGHT = (Ink.LINE, Ink.BOX)
 _WHITE = 0xFFFFFF
 _WORD = re.compile(r"[^\s\x00-\x1f\x7f]+")
 
@@ -68,8 +71,8 @@ def _page(
     horizontal, vertical = _rules(placed)
     artwork = [
         box
-        for ink, box, _, _ in placed
-        if ink is Ink.ARTWORK
+        for ink, box, *_ in placed
+        if ink not in _STRAIGHT
         and side_of(box) >= _LEAST_ARTWORK
         and (box[2] - box[0]) * (box[3] - box[1]) < _BACKGROUND * width * height
     ]
@@ -96,9 +99,9 @@ def _rules(shapes: Iterable[Shape]) -> tuple[list[Rule], list[Rule]]:
     """The horizontal and the vertical rules: lines, thin boxes, and the edges of shading."""
     horizontal: list[Rule] = []
     vertical: list[Rule] = []
-    for ink, (left, top, right, bottom), _, colour in shapes:
+    for ink, (left, top, right, bottom), _, colour, *_ in shapes:
         is_wide, is_tall = right - left > _THICKEST, bottom - top > _THICKEST
-        if ink is Ink.ARTWORK or colour == _WHITE:
+        if ink not in _STRAIGHT or colour == _WHITE:
             continue
         if is_wide and is_tall:
             horizontal += [Rule(at, left, right, True) for at in (top, bottom)]
@@ -110,32 +113,41 @@ def _rules(shapes: Iterable[Shape]) -> tuple[list[Rule], list[Rule]]:
     return list(dict.fromkeys(horizontal)), list(dict.fromkeys(vertical))
 
 
-def _lines(runs: Iterable[Run], turn: Matrix, scale: float) -> Iterator[Line]:
+def _lines(runs: Sequence[Run], turn: Matrix, scale: float) -> Iterator[Line]:
     """The lines of runs that `turn` makes level. Runs that follow one another on a baseline make one line."""
     words: list[PlacedWord] = []
-    baseline = size = 0.0
+    baseline = size = clip_end = 0.0
     is_open = False  # whether the last word may go on in the next run
-    for run in runs:
-        x, y = turn.point(*run.origin)
-        own_size = max(round(run.font.size * scale, 1), 0.1)
-        own = _words(run, x, scale, turn.box(*run.clip))
+    origins = [turn.point(*run.origin) for run in runs]
+    starts = Counter(round(x, 1) for x, _ in origins)
+    for run, (x, y) in zip(runs, origins, strict=True):
+        own_size, clip = max(round(run.font.size * scale, 1), 0.1), turn.box(*run.clip)
+        own = _words(run, x, scale, clip[0], clip[2])
         if own and words:
             gap = (own[0].start - words[-1].end) / size
-            if abs(y - baseline) > _SPACE * size or own_size != size or not -_OVERLAP < gap < _WIDEST_GAP:
+            is_level = abs(y - baseline) <= _SPACE * size and -_OVERLAP < gap < _WIDEST_GAP
+            is_open &= not run.text[0].isspace()
+            # A sheet sets a number against the text on its right, and only their clips or their columns part them.
+            is_column = gap > _TOUCHING and starts[round(x, 1)] >= _LEAST_IN_COLUMN and words[-1].text[-1].isdigit()
+            is_cell = is_level and (clip_end <= own[0].start or (is_open and is_column))
+            if is_cell:
+                start = words[-1].end + _CELL_GAP * size
+                own = _words(run, x, scale, start, min(max(own[-1].end, start + size / 4), clip[2]))
+            if is_cell or not is_level or own_size != size:
                 yield _line(words, baseline, size)
                 words = []
-            elif gap < _SPACE and is_open and not run.text[0].isspace():
+            elif gap < _SPACE and is_open:
                 own[:1] = _joined(words.pop(), own[0])
         if own and not words:
             baseline, size = y, own_size
         words += own
-        is_open = not run.text[-1:].isspace()
+        is_open, clip_end = not run.text[-1:].isspace(), clip[2]
     if words:
         yield _line(words, baseline, size)
 
 
-def _words(run: Run, x: float, scale: float, clip: Rectangle) -> list[PlacedWord]:
-    """A run's words from left to right. Those that overflow their clip, as in a narrow cell, are squeezed into it."""
+def _words(run: Run, x: float, scale: float, start: float, end: float) -> list[PlacedWord]:
+    """A run's words from left to right. If they overflow a cell, they are squeezed between its `start` and `end`."""
     text, font = run.text, run.font
     if has_right_to_left(text):
         stored = text.split(" ")
@@ -143,7 +155,7 @@ def _words(run: Run, x: float, scale: float, clip: Rectangle) -> list[PlacedWord
     if not (found := list(_WORD.finditer(text))):
         return []
     first, last = run.edges[found[0].start()], run.edges[found[-1].end()]
-    left, right = max(x + scale * first, clip[0]), min(x + scale * last, clip[2])
+    left, right = max(x + scale * first, start), min(x + scale * last, end)
     if left < right and first < last:
         scale = (right - left) / (last - first)
         x = left - scale * first

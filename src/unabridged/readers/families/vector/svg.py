@@ -138,18 +138,15 @@ class _Painter:
         style, clip = context.style, context.clip
         stroked, filled = svg_styles.is_stroked(style), svg_styles.is_filled(style)
         colour = svg_styles.opaque_colour(style) if len(figures) == 1 else None
-        for points in filter(None, map(context.matrix.points, figures)):
-            if not is_curved:
-                self._drawing.outline(points, clip, stroked=stroked, filled=filled, colour=colour)
-            elif stroked or filled:
-                self._drawing.shape(Ink.ARTWORK, bounds(points), clip)
+        for points in map(context.matrix.points, figures):
+            self._drawing.outline(points, clip, stroked=stroked, filled=filled, is_curved=is_curved, colour=colour)
 
     def _image(self, element: Element, context: _Context) -> None:
         box = geometry.box_of(element, context.viewport, context.viewport)
         place, address = fitting((0, 0, 1, 1), box).then(context.matrix), self._svg.address(element)
         self._drawing.count(len(address) // 1000)
         if not (header := _DATA.match(address)):
-            self._drawing.shape(Ink.ARTWORK, place.box(0, 0, 1, 1), context.clip)
+            self._drawing.shape(Ink.BITMAP, place.box(0, 0, 1, 1), context.clip)
             return
         try:
             data = binascii.a2b_base64(address[header.end() :] + "==")

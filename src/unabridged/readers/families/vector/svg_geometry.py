@@ -76,7 +76,7 @@ def outlines(element: Element, viewport: Point) -> tuple[list[list[float]], bool
         return [[left, top, right, top, right, bottom, left, bottom, left, top]], any(lengths("rx", "ry"))
     if name in ("circle", "ellipse"):
         x, y, across, down = lengths("cx", "cy", *(("r", "r") if name == "circle" else ("rx", "ry")))
-        return [[x - across, y - down, x + across, y + down]], True
+        return [[x - across, y, x, y - down, x + across, y, x, y + down, x - across, y]], True
     points = numbers(element.get("points", ""))
     return [points + points[: 2 * (name == "polygon")]], False
 

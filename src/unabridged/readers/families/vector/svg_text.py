@@ -18,8 +18,9 @@ _ANCHORS = {"middle": 0.5, "center": 0.5, "end": 1, "flex-end": 1}
 #: How far the baseline lies under the given place, in ems.
 _DROPS = {"middle": 0.3, "central": 0.35, "hanging": 0.75, "text-before-edge": ASCENT, "text-after-edge": -DESCENT}
 _SHIFTS = {"super": 0.35, "sub": -0.2}
-#: A character that is placed within so many ems of where it was expected carries on its run.
-_NEAR = 0.25
+#: A character that is placed within so many ems of where it was expected carries on its run. A space is wider.
+_NEAR, _SPACE = 0.25, 0.18
+_LONGEST_PIECE = 1000
 _HTML_LINES = frozenset({"br", "div", "p", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "hr", "flowPara"})
 
 
@@ -50,11 +51,11 @@ def text_pieces(element: Element, style: Style, styles: Styles, viewport: Point)
         characters.pop()
     chunk: list[Piece] = []
     x = y = 0.0
-    for character in characters:
+    for character in _without_indents(characters):
         given, last = character.given, chunk[-1] if chunk else None
         to_x, to_y = given.get("x", x) + given.get("dx", 0), given.get("y", y) + given.get("dy", 0)
         is_near = to_y == y and abs(to_x - x) < _NEAR * character.font.size
-        if last and is_near and last.style is character.style:
+        if last and is_near and last.style == character.style and len(last.text) < _LONGEST_PIECE:
             last.advances[-1] += to_x - x
             last.advances.append(character.advance)
             chunk[-1] = last._replace(text=last.text + character.text)
@@ -65,6 +66,16 @@ def text_pieces(element: Element, style: Style, styles: Styles, viewport: Point)
             chunk.append(Piece(character.text, [character.advance], to_x, to_y, character.style))
         x, y = to_x + character.advance, to_y
     yield from _anchored(chunk)
+
+
+def _without_indents(characters: list[_Character]) -> Iterator[_Character]:
+    """The characters without the white space of the markup between two that have their own places and touch."""
+    for before, character, after in zip([None, *characters], characters, [*characters[1:], None], strict=False):
+        if character.text == " " and not character.given and before and after and "x" in before.given:
+            gap = after.given.get("x", FAR) - before.given["x"] - before.advance
+            if abs(gap) < _SPACE * before.font.size:
+                continue
+        yield character
 
 
 def _collect(element: Element, style: Style, styles: Styles, viewport: Point, found: list[_Character]) -> None:

@@ -56,7 +56,7 @@ def _painted(runs: Sequence[Run], boxes: Sequence[Rectangle], shapes: Sequence[S
             if box[2] < left or right < box[0]:
                 continue
             slack = _SHADOW * runs[at].font.size
-            holds = shape.colour is not None and left - slack <= box[0] and box[2] <= right + slack
+            holds = shape.is_opaque and left - slack <= box[0] and box[2] <= right + slack
             holds = holds and top <= box[1] and box[3] <= bottom
             if at < shape.after:
                 if holds:
