@@ -190,9 +190,7 @@ def test_emf_in_the_comments_of_a_wmf_is_read_in_its_place():
     inner = emf(text(0, 0, "Ωmega"))
     header = struct.Struct("<4sI10xII8x").pack
     pieces = (
-        call(
-            0x626, 15, 34 + len(piece), tail=header(b"WMFC", 1, 2, len(piece)) + piece
-        )
+        call(0x626, 15, 34 + len(piece), tail=header(b"WMFC", 1, 2, len(piece)) + piece)
         for piece in (inner[:100], inner[100:])
     )
     assert read(wmf(*pieces, wmf_text(0, 0, b"?mega"))) == "Ωmega\n"
