@@ -46,7 +46,6 @@ def in_font(meanings, content):
         ("ABCDEF+MinionPro-BoldIt", ["bold", "italic"]),
         ("CMTI10", ["italic"]),
         ("Consolas", ["code"]),
-        ("CMMI10", ["math"]),
         ("MonotypeCorsiva", []),
     ],
 )

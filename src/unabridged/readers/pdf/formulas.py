@@ -28,9 +28,6 @@ _SPACE = 0.13
 #: The census counts these accents as no letters, though Unicode does.
 _NO_ACCENTS = str.maketrans("", "", "ˆˇ")
 
-#: Some publishers' fonts of signs name their glyphs after Latin-1. Others of their signs are then wrong too.
-_MISNAMED = dict(zip("¼þðÞ½", "=+()[", strict=True))
-
 _UNPARSED = Doubt(
     "formula", "a formula may be misread, as some of its signs could not be told or placed", "look at the page"
 )
@@ -63,10 +60,9 @@ def find(
         and glyph.end <= side
         and 0 <= glyph.top <= glyph.bottom <= side
     ]
-    glyphs = list(map(_mended, _with_nameless_math(glyphs)))
     return [
         _formula(found, words, styles, layer)
-        for found in search(glyphs, layer.horizontal_rules)
+        for found in search(_with_nameless_math(glyphs), layer.horizontal_rules)
         if 2 * sum(glyph.at in struck for glyph in found.glyphs) < len(found.glyphs)
     ]
 
@@ -97,7 +93,6 @@ def _formula(found: Found, words: Words, styles: Sequence[TextStyle], layer: Tex
     line = Line(
         [_stored(characters, words.text)], [box[0]], [box[2]], [style], box[1], box[3], found.baseline, found.size
     )
-    is_sound = is_sound and not any(glyph.text == _MISNAMED.get(words.text[glyph.at]) for glyph in every)
     return PageFormula(line, characters, own, is_sound, words.text.startswith(HYPHEN, max(characters) + 1))
 
 
@@ -134,11 +129,6 @@ def _with_nameless_math(glyphs: list[Glyph]) -> list[Glyph]:
     if styled <= sum(text.isascii() and text.isalpha() for text in nameless) / 2:
         return glyphs
     return [glyph if glyph.font.name else glyph._replace(font=Font("", FontKind.MATH)) for glyph in glyphs]
-
-
-def _mended(glyph: Glyph) -> Glyph:
-    is_misnamed = glyph.text in _MISNAMED and glyph.font.kind in (FontKind.MATH, FontKind.CALLIGRAPHIC)
-    return glyph._replace(text=_MISNAMED[glyph.text]) if is_misnamed else glyph
 
 
 def _box(glyphs: Sequence[Glyph]) -> Rectangle:
