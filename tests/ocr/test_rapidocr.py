@@ -85,11 +85,12 @@ def test_a_very_long_line_is_whole():
     assert lines_in(written((5600, 100), ((20, 20), text))) == [text]
 
 
-def test_a_vertical_line_is_read_either_way():
+def test_a_vertical_line_is_read_either_way_but_not_again_in_a_block():
     line = written((400, 100), ((30, 20), "Tonnes landed"))
     for turn in (90, 270):
         [row] = recognized(line.rotate(turn, expand=True))
         assert ([word.text for word in row.words], row.horizontal) == (["Tonnes", "landed"], False)
+    assert RapidOcr(None).recognize(line.rotate(90, expand=True), one_block=True, timeout=300) == []
 
 
 def test_letters_that_the_model_passes_over_are_marked():

@@ -45,7 +45,7 @@ class RapidOcr:
         return " ".join(f"{path} {os.path.getmtime(path)}" for path in find()) or None
 
     def recognize(self, image: "Image", *, one_block: bool, timeout: float) -> list[Row]:
-        """It seeks lines and not columns, so `one_block` changes nothing."""
+        """It seeks lines and not columns. Those of `one_block` are all horizontal."""
         deadline = time.monotonic() + timeout
 
         def check() -> None:
@@ -63,13 +63,14 @@ class RapidOcr:
                 from unabridged.ocr.rapidocr_models import Models
 
                 detection, recognition = find()
-                return Models(detection, recognition, check).read(image)
+                rows = Models(detection, recognition, check).read(image)
             except Exception as error:
                 if any(words in str(error) for words in _OUT_OF_MEMORY):
                     raise MemoryError from error
                 if isinstance(error, ImportError):
                     raise EngineError(f"rapidocr does not load ({error})") from error
                 raise
+        return [row for row in rows if row.horizontal or not one_block]
 
     def stop(self) -> None:
         """It waits for the step in work, since a thread inside onnxruntime would abort the process at its exit."""
