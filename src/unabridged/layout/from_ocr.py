@@ -11,7 +11,7 @@ from unicodedata import east_asian_width
 from unabridged.errors import Option, Remedy
 from unabridged.layout.geometry import HYPHEN, PLAIN, Line, Rule, TextLayer, median, union
 from unabridged.layout.text import is_unspaced
-from unabridged.model import Block, Gap, Label, Omission, OmissionCode, Reason, Rectangle, Unit
+from unabridged.model import Block, Gap, Label, Notice, Omission, OmissionCode, Reason, Rectangle, Unit
 from unabridged.ocr import OcrResult, Outcome, Row, Word, joined, scale_for
 
 OCR_IS_OFF = "read it with --ocr auto"
@@ -78,7 +78,7 @@ def marked(blocks: Iterable[Block]) -> list[Block]:
     result: list[Block] = []
     met: set[float | None] = {None}
     for block in blocks:
-        if block.ocr not in met:
+        if block.ocr not in met and not isinstance(block, Notice):
             met.add(block.ocr)
             result.append(Label(f"read by OCR, confidence {block.ocr:.0%}"))
         result.append(block)

@@ -15,6 +15,9 @@ from unabridged.ocr.masks import Box, Raster
 _REDUCTION = 3
 #: A column is solid over this width and height. A chart has so many on one base.
 _COLUMN, _LEAST_COLUMNS = (12, 40), 3
+#: It fills this share of its box, and columns have so many times the area of other large shapes. The stems of a
+#: poster's letters do not. What is thinner than that is a line.
+_RECTANGULAR, _TIMES_THE_REST, _THINNEST = 0.85, 3, 6
 #: The words of a label are at most this far apart, and its marks lie this near over and under it.
 _SPACE, _ACCENT = 8, 2
 _LOWEST_LABEL, _HIGHEST_LABEL = 5, 36
@@ -35,10 +38,19 @@ def has_columns(image: Image.Image) -> bool:
     """Whether a page image of dark marks on light paper shows a column chart."""
     small = image.reduce(_REDUCTION)
     raster = Raster(small.size, _COLUMN[0])
-    solid = raster.opened(raster.where(small, 0, preprocess.paper_tone(small) - preprocess.CONTRAST), 4, 4)
-    columns = raster.opened(raster.closed(solid, 1, _HIGHEST_LABEL // 2), *_COLUMN)
-    bases = Counter(bottom for left, top, right, bottom in raster.boxes(columns) if bottom - top > right - left)
-    return any(bases[base] + bases[base + 1] >= _LEAST_COLUMNS for base in bases)
+    marks = raster.where(small, 0, preprocess.paper_tone(small) - preprocess.CONTRAST)
+    solid = raster.opened(raster.closed(marks, 1, _ACCENT), _THINNEST, _THINNEST)
+    bases: Counter[int] = Counter()
+    columns = others = 0
+    for runs in raster.components(raster.closed(solid, 1, _HIGHEST_LABEL // 2)):
+        left, top, right, bottom = raster.box(runs)
+        area = sum(end - start for start, end in runs)
+        if area >= _RECTANGULAR * (right - left) * (bottom - top) and right - left >= _COLUMN[0]:
+            bases[bottom] += bottom - top >= max(_COLUMN[1], right - left)
+            columns += area
+        elif bottom - top > _HIGHEST_LABEL:
+            others += area
+    return columns > _TIMES_THE_REST * others and any(bases[at] + bases[at + 1] >= _LEAST_COLUMNS for at in bases)
 
 
 def find(image: Image.Image) -> list[Box]:

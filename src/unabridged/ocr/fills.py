@@ -14,6 +14,8 @@ _REDUCTION = 2
 _LEVEL_SIDE, _THINNEST, _COLUMN = 60, 2, (16, 60)
 #: A letter holds no square of this side.
 _LETTER = 24
+#: A word's strokes start at most this far apart, over that width and height. The counters of a poster's letters do not.
+_PITCH, _WORD = 12, (14, 5)
 #: A gap of this width and height is no letter's stroke, but lies between two fills.
 _GUTTER = 6, 32
 #: A fill is followed this far from such a side, and from its letters.
@@ -33,14 +35,17 @@ _PATCH, _LEAST_PATCHES = 3, 24
 _SHORTEST_RULE = 150
 
 
-def cleared(image: Image.Image) -> Image.Image:
-    """A page image of dark type on light paper, in which the words on fills are so too."""
+def cleared(image: Image.Image, *, bare_too: bool = False) -> Image.Image:
+    """A page image of dark type on light paper, in which the words on fills are so too.
+
+    With `bare_too`, large shapes of the same tones go though they have no words. They must not be a poster's letters.
+    """
     small = image.reduce(_REDUCTION)
     raster = Raster(small.size, 2 * _LETTER)
     paper, *tones = _tones(small)
     result, rules = image, 0
     for tone in tones:
-        if fill := _fill(raster, small, tone, max(_TOLERANCE, round(_RINGING * abs(paper - tone)))):
+        if fill := _fill(raster, small, tone, max(_TOLERANCE, round(_RINGING * abs(paper - tone))), bare_too):
             result = result.copy() if result is image else result
             rim = raster.grown(~fill & raster.grown(fill, 1, 1), 1, 1)
             inside, around = (raster.image(mask).resize(image.size) for mask in (fill & ~rim, fill | rim))
@@ -84,7 +89,7 @@ def _tones(small: Image.Image) -> list[int]:
     return [paper, *(tone for tone in taken if paper - tone >= _LEAST_SHADE)]
 
 
-def _fill(raster: Raster, small: Image.Image, tone: int, tolerance: int) -> int:
+def _fill(raster: Raster, small: Image.Image, tone: int, tolerance: int, bare_too: bool) -> int:
     """The mask of the fills of one tone with the letters on them. It is empty if none has any."""
     toned = raster.where(small, tone - tolerance, tone + tolerance)
     other = raster.where(small, 0) & ~toned
@@ -93,8 +98,9 @@ def _fill(raster: Raster, small: Image.Image, tone: int, tolerance: int) -> int:
     bare = raster.reached(straight, thick, _FARTHEST)
     gaps = other & raster.closed(bare, _LETTER, _LETTER)
     letters = gaps & ~raster.reached(other & ~gaps, other, _LETTER)
-    if not (lettered := raster.grown(raster.opened(letters, 2, _LETTER // 4), 2, 2) & bare):
+    words = raster.opened(raster.closed(letters & ~(letters >> 1), _PITCH, 1), *_WORD)
+    if not (lettered := raster.grown(words, 2, 2) & bare):
         return 0
-    bare = raster.reached(lettered | raster.opened(thick, _LETTER, _LETTER), thick, _FARTHEST)
+    bare = raster.reached(lettered | raster.opened(thick, _LETTER, _LETTER) * bare_too, thick, _FARTHEST)
     whole = raster.closed(bare, _LETTER, _LETTER) & ~raster.opened(other, *_GUTTER)
     return raster.opened(whole, _LETTER // 2, _LETTER // 2)

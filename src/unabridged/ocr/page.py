@@ -47,9 +47,9 @@ def read(image: Image.Image, recognize: Recognize) -> OcrResult:
     image = preprocess.dark_on_light(image)
     if quality.is_blank(image):
         return OcrResult(Outcome.BLANK)
-    is_chart, image = chart_labels.has_columns(image), fills.cleared(image)
-    if is_chart and (result := _chart(image, recognize)):
+    if chart_labels.has_columns(image) and (result := _chart(fills.cleared(image, bare_too=True), recognize)):
         return result
+    image = fills.cleared(image)
     angle = preprocess.skew_angle(preprocess.binarize(preprocess.darkness(image.reduce(2))))
     best = _attempt(image, angle, recognize)
     if not (best.is_horizontal and quality.is_confident(best.rows)) and (

@@ -29,7 +29,7 @@ def standard_font(document: Handle, name: str) -> Iterator[Handle]:
 
 
 def draw(document: Handle, font: Handle, text: str, *, is_code: bool = False) -> "Image | None":
-    """The ink of a text, or of the glyph with that code, as light on black and no wider than it. None if it has none."""
+    """The ink of a text, or of the glyph with that code, light on black. None if it has none, or is too large."""
     from PIL import Image
 
     if not (drawn := raw.FPDFPageObj_CreateTextObj(document, font, EM)):
@@ -43,7 +43,9 @@ def draw(document: Handle, font: Handle, text: str, *, is_code: bool = False) ->
         raw.FPDFPageObj_Transform(drawn, 1, 0, 0, 1, 0, 0)  # so that its bounds are measured
         left, bottom, right, top = sides = [ctypes.c_float() for _ in range(4)]
         raw.FPDFPageObj_GetBounds(drawn, *sides)
-        fits = BASELINE - HEIGHT <= bottom.value < top.value <= BASELINE and 0 < right.value - left.value <= _WIDEST * EM
+        fits = (
+            BASELINE - HEIGHT <= bottom.value < top.value <= BASELINE and 0 < right.value - left.value <= _WIDEST * EM
+        )
         if not (fits and (bitmap := raw.FPDFTextObj_GetRenderedBitmap(document, None, drawn, 1))):
             return None
         width, _, rows = pixels.taken(bitmap)

@@ -50,7 +50,7 @@ class _Pages:
     def __init__(self, source: Source, pdf: Pdf) -> None:
         self._source, self._pdf = source, pdf
         self._scans = Scans(source, pdf)
-        self._cache = cache = _PageCache(pdf)
+        self._cache = cache = _PageCache(pdf, self._scans.tell)
         self._context = DocumentContext(pdf.page_count, cache.main_layer, cache.titles_on, cache.label)
         self.label = cache.label
 
@@ -96,8 +96,8 @@ class _Pages:
 class _PageCache:
     """What the layout may ask of any page. The content of the last few is kept."""
 
-    def __init__(self, pdf: Pdf) -> None:
-        self._pdf = pdf
+    def __init__(self, pdf: Pdf, tell: glyphs.Tell) -> None:
+        self._pdf, self._tell = pdf, tell
         self._labels = _page_labels(pdf)
         self._kept: dict[int, PageContent] = {}
 
@@ -108,7 +108,7 @@ class _PageCache:
 
     def content(self, page: Page) -> PageContent:
         if page.index not in self._kept:
-            self._kept[page.index] = read_layers(self._pdf, page)
+            self._kept[page.index] = read_layers(self._pdf, page, self._tell)
             if len(self._kept) > _KEPT_PAGES:
                 del self._kept[next(iter(self._kept))]
         return self._kept[page.index]

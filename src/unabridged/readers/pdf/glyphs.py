@@ -5,14 +5,14 @@ import math
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, compress, count
 from typing import NamedTuple
 
 from unabridged.layout.geometry import HYPHEN
 from unabridged.model import Block, Gap, Notice, Omission, OmissionCode, Reason, Text, Unit, descend
-from unabridged.parsers.pdf.library import Handle, has_program, raw
+from unabridged.parsers.pdf.library import Handle, has_program, raw, spelled_out
 from unabridged.parsers.pdf.page import Page
 
 #: Stands for a glyph with no known meaning.
@@ -43,7 +43,13 @@ class Decoded(NamedTuple):
     remarks: list[Block]
 
 
-def decode(page: Page) -> Decoded:
+#: By index, the characters that OCR told, each with its confidence.
+Told = Mapping[int, tuple[str, float]]
+#: Tells the unknown glyphs in the text of a page.
+Tell = Callable[[Page, str], Told]
+
+
+def decode(page: Page, tell: Tell | None = None) -> Decoded:
     text, unmapped = page.corrected
     repertoire = "".join(set(text))
     words, lengths, firsts, lasts = _words(text)
@@ -58,6 +64,10 @@ def decode(page: Page) -> Decoded:
             characters[index] = meaning
         text = "".join(characters)
         words, lengths, firsts, lasts = _words(text)
+    if tell and UNKNOWN in text and not _is_unread(text) and (told := tell(page, text)):
+        text = "".join(told[index][0] if index in told else character for index, character in enumerate(text))
+        words, lengths, firsts, lasts = _words(text)
+        notices += _told_by_ocr(page, told)
     return Decoded(text, words, lengths, firsts, lasts, [*notices, *_gaps(text)])
 
 
@@ -129,12 +139,25 @@ def _resolved(page: Page, unmapped: list[int]) -> tuple[dict[int, str], list[Blo
     return resolved, notices
 
 
+def _told_by_ocr(page: Page, told: Told) -> Iterator[Notice]:
+    """A notice for each character. The census counted its raw codes, where those are letters."""
+    codes = page.corrected.text
+    for character, confidence in sorted(dict(told.values()).items()):
+        replaced = sum(each == character != codes[at] and codes[at].isalnum() for at, (each, _) in told.items())
+        message = f'a font does not say which character a glyph is, and OCR read it as "{spelled_out(character)}"'
+        yield Notice(message, replaced, ocr=confidence)
+
+
+def _is_unread(text: str) -> bool:
+    return text.count(UNKNOWN) > _UNREAD_ABOVE * len("".join(text.split()))
+
+
 def _gaps(text: str) -> list[Block]:
     unknown = text.count(UNKNOWN)
     if not unknown:
         return []
     glyphs = Omission("unmapped text", Reason.DEGRADED, unknown, Unit.GLYPHS, _CAUSE, code=OmissionCode.UNMAPPED_GLYPHS)
-    if unknown <= _UNREAD_ABOVE * len("".join(text.split())):
+    if not _is_unread(text):
         return [Gap(glyphs)]
     page = Omission(
         "page of unmapped glyphs", Reason.UNSUPPORTED, 1, Unit.PAGES, _CAUSE, code=OmissionCode.UNMAPPED_GLYPHS

@@ -20,13 +20,14 @@ from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.library import raw
 from unabridged.parsers.pdf.page import Page
 from unabridged.readers.pdf import drawn_text
-from unabridged.readers.pdf.glyphs import UNKNOWN
+from unabridged.readers.pdf.glyphs import UNKNOWN, Told
 from unabridged.readers.pdf.text_layers import PageContent, read_layers
 from unabridged.source import Source
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from unabridged.readers.pdf.glyph_ocr import GlyphOcr
     from unabridged.readers.pdf.text_pictures import TextPicture, TextPictures
 
 _REPLACED = "on some pages, what OCR read stands in place of the file's own text"
@@ -56,6 +57,10 @@ class Scans:
         self._planned: dict[int, Sequence[_OcrArea]] = {}
         #: The pages that can't be drawn within the limits.
         self._refused: dict[int, LimitError] = {}
+
+    def tell(self, page: Page, decoded: str) -> Told:
+        """What OCR makes of the unknown glyphs in a page's text. With `force` it reads the whole page instead."""
+        return self._glyphs.told(page, decoded) if self._mode == "auto" else {}
 
     def start(self, page: Page, content: PageContent) -> None:
         """Set OCR going on the page, if it needs any, and then on those that follow."""
@@ -104,6 +109,12 @@ class Scans:
             return [_OcrArea(whole, lost[0], Unit.PAGES)]
         found = self._pictures.on(page, content.layers) if page.objects[raw.FPDF_PAGEOBJ_IMAGE] else ()
         return tuple(_OcrArea(picture.box, "picture of text", Unit.ITEMS, picture=picture) for picture in found)
+
+    @cached_property
+    def _glyphs(self) -> "GlyphOcr":
+        from unabridged.readers.pdf.glyph_ocr import GlyphOcr
+
+        return GlyphOcr(self._source.shared(Scheduler), partial(self._source.shared, _second_opening))
 
     @cached_property
     def _pictures(self) -> "TextPictures":

@@ -46,9 +46,9 @@ class PageContent(NamedTuple):
         return any(layer.lines for layer in self.layers)
 
 
-def read_layers(pdf: Pdf, page: Page) -> PageContent:
+def read_layers(pdf: Pdf, page: Page, tell: glyphs.Tell | None = None) -> PageContent:
     """The text layers of a page's own text, and the blocks that follow it."""
-    decoded = watermarks.taken_out(page, glyphs.decode(page))
+    decoded = watermarks.taken_out(page, glyphs.decode(page, tell))
     remarks, gone = decoded.remarks, dict[Unseen, _Lines]()
     if page.unseen:
         decoded, gone, blocks = _without_unseen(page, decoded)
