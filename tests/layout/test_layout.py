@@ -144,7 +144,7 @@ def test_a_picture_stands_in_its_column_above_its_caption():
     file.gradient("Map")
     file.page(lines(*LEFT) + text("Figure 1: Quay", y=255) + lines(*RIGHT, x=320) + draw("Map", 50, 140, 200, 100))
     assert unabridged.extract(file.build(), ocr="off").markdown() == (
-        f"<!-- p1 -->\n\n{SAID}\n\n[picture]\n\nFigure 1: Quay\n\n{' '.join(RIGHT)}\n"
+        f"<!-- p1 -->\n\n{SAID}\n\n[figure]\n\nFigure 1: Quay\n\n{' '.join(RIGHT)}\n"
     )
 
 

@@ -13,6 +13,8 @@ The input is a `geometry.TextLayer`, and `blocks.page_blocks` runs the steps. Ea
     8. regions        gives each of these a label, a box and a place in the page's order, with the figures among them
     9. blocks         makes a block of each region
 
+Before these, `figures` takes the labels of charts and drawings out of a PDF page's layers.
+
 `context` runs steps 1 to 7, and knows what they need of other pages. `text`, `bidi` and
 `markers` deal with the words themselves, and `from_ocr` makes a text layer of what OCR read.
 """

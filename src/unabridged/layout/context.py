@@ -22,7 +22,7 @@ from unabridged.layout.rows import Row, with_drop_caps
 from unabridged.layout.tables import TableCandidate, carry_on, find_tables, outline_of
 from unabridged.layout.text import Dehyphenator, line_text
 from unabridged.layout.title_lines import Content, Page, Title
-from unabridged.model import Table
+from unabridged.model import Rectangle, Table
 from unabridged.titles import CAPTION, TABLE_CAPTION
 
 #: The sample is the first pages, and those at these shares of the way through.
@@ -64,13 +64,17 @@ class Flow(NamedTuple):
 
 
 def flow(
-    lines: Sequence[Line], tables: Sequence[TableCandidate], body: BodyStyle, titles: Collection[str] = ()
+    lines: Sequence[Line],
+    tables: Sequence[TableCandidate],
+    body: BodyStyle,
+    titles: Collection[str] = (),
+    figures: Sequence[Rectangle] = (),
 ) -> Flow:
     """Orders lines and tables into a flow. `titles` has the `title_key` of each of the page's bookmarks."""
     mirrored = rows.is_right_to_left(lines)
     marks = footnotes.raised_marks({*lines, *(phrase.source for table in tables for phrase in table.phrases)})
     found = Flow([], [])
-    for column in columns(with_drop_caps(lines), tables, mirrored=mirrored):
+    for column in columns(with_drop_caps(lines), tables, figures, mirrored=mirrored):
         margin = min([item.left for item in column])
         stretches = list(_stretches(column, mirrored))
         if marks and isinstance(last := stretches[-1], list):
@@ -128,6 +132,7 @@ class Segments(NamedTuple):
     tables: list[TableCandidate]
     lines: Sequence[Line]
     dehyphenator: Dehyphenator
+    figures: Sequence[Rectangle]
 
 
 class _Ending(NamedTuple):
@@ -259,7 +264,7 @@ class DocumentContext:
         is_kept = index in self._segments and self._segments[index].lines is segments.lines
         flows = self._flows[index] if is_kept else {}
         if body not in flows:
-            flows[body] = flow(segments.lines, segments.tables, body, self.titles(index))
+            flows[body] = flow(segments.lines, segments.tables, body, self.titles(index), segments.figures)
         return flows[body]
 
     def segment(self, index: int, layer: TextLayer) -> Segments:
@@ -332,7 +337,7 @@ class DocumentContext:
 def segmented(layer: TextLayer, found: margins.Margins | None = None) -> Segments:
     """Takes the tables out of what lies within the margins. Without `found`, the layer has no margins."""
     found = found or margins.Margins([], 0, layer.lines)
-    return Segments(found, *find_tables(layer._replace(lines=found.body)), Dehyphenator(layer.lines))
+    return Segments(found, *find_tables(layer._replace(lines=found.body)), Dehyphenator(layer.lines), layer.figures)
 
 
 def _ending_of(segments: Segments) -> _Ending | None:

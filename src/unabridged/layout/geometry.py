@@ -176,6 +176,8 @@ class TextLayer(NamedTuple):
     shown: Callable[[Rectangle], Rectangle]
     #: The confidence of OCR, from 0 to 1; None for native text.
     ocr: float | None = None
+    #: The boxes of the drawings whose labels are not among its lines.
+    figures: Sequence[Rectangle] = ()
 
 
 def union(boxes: Sequence[Rectangle]) -> Rectangle:

@@ -12,6 +12,7 @@ from unabridged.layout import rows
 from unabridged.layout.geometry import Line, median
 from unabridged.layout.markers import MARKER, ends_clause
 from unabridged.layout.tables import TableCandidate
+from unabridged.model import Rectangle
 from unabridged.titles import CAPTION
 
 #: The part of a line that no neighbour overlaps, in ems above and below its baseline.
@@ -38,12 +39,12 @@ class Fragment:
     __slots__ = ("bottom", "content", "drawn", "left", "right", "top")
 
     def __init__(
-        self, left: float, top: float, right: float, bottom: float, drawn: int, content: Line | TableCandidate
+        self, left: float, top: float, right: float, bottom: float, drawn: int, content: Line | TableCandidate | None
     ) -> None:
         self.left, self.right = left, right
         self.top, self.bottom = top, bottom
         self.drawn = drawn  # its place in the order of drawing; -1 for a table
-        self.content = content
+        self.content = content  # None for a figure, which only takes up room
 
 
 Band = list[Fragment]
@@ -51,7 +52,13 @@ Stretch = tuple[float, float]
 _STRETCH = attrgetter("left", "right")
 
 
-def columns(lines: Sequence[Line], tables: Sequence[TableCandidate], *, mirrored: bool = False) -> list[list[Fragment]]:
+def columns(
+    lines: Sequence[Line],
+    tables: Sequence[TableCandidate],
+    figures: Sequence[Rectangle] = (),
+    *,
+    mirrored: bool = False,
+) -> list[list[Fragment]]:
     """The page's columns in reading order. The items of each are read from the top down."""
     items = [
         Fragment(*p.box, drawn, p)
@@ -60,12 +67,14 @@ def columns(lines: Sequence[Line], tables: Sequence[TableCandidate], *, mirrored
         for drawn, p in rows.pieces(lines)
     ]
     items += [Fragment(*table.box, -1, table) for table in tables]
+    items += [Fragment(*box, -1, None) for box in figures]
     if mirrored:
         for item in items:
             item.left, item.right = -item.right, -item.left
     counted = lines if len(lines) >= _FEW_LINES else [line for line in lines for _ in line.words]
     em = median([line.size for line in counted]) if lines else 1
-    return [column for column in _ordered(items, em, 0) if column]
+    found = ([item for item in column if item.content] if figures else column for column in _ordered(items, em, 0))
+    return list(filter(None, found))
 
 
 def _ordered(items: Sequence[Fragment], em: float, depth: int) -> Iterator[list[Fragment]]:

@@ -221,7 +221,7 @@ def _is_running_on(columns: Sequence[Sequence[Slot]]) -> bool:
         return not any(slot.phrases[0].is_bold for slot in columns[0])
     for column in columns:
         lines = [slot.phrases[0] for slot in column]
-        running = [line for line in lines if line.text[0].islower() and len(line.words) > FLOWING_WORDS]
+        running = [slot for slot in column if slot.text[0].islower() and len(slot.text.split()) > FLOWING_WORDS]
         opening = [line for line in lines if line.text.lstrip('"“')[:1].isupper() and len(line.words) > FLOWING_WORDS]
         if len(running) < max(RUNNING_LINES, RUNNING_SHARE * len(lines)) or not opening:
             return False

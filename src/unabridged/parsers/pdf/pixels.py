@@ -48,9 +48,9 @@ def of_picture(page: Page, handle: Handle) -> Pixels:
     return taken(raw.FPDFImageObj_GetBitmap(handle))
 
 
-def of_artwork(page: Page, box: Rectangle, scale: float) -> Pixels:
-    """What the page draws inside `box`, but for its text, at `scale` pixels to the point."""
-    return _rendered(page, box, scale, raw.FPDFBitmap_BGR, with_text=False)
+def of_artwork(page: Page, box: Rectangle, scale: float, *, with_text: bool = False) -> Pixels:
+    """What the page draws inside `box`, at `scale` pixels to the point."""
+    return _rendered(page, box, scale, raw.FPDFBitmap_BGR, with_text)
 
 
 def grey(page: Page, box: Rectangle, scale: float, *, with_text: bool) -> "Image":

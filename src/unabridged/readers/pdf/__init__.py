@@ -1,7 +1,7 @@
 """Reads a PDF, with a part for each page, and what it says about itself: page labels, bookmarks and metadata.
 
-`text_layers` finds the words and rules of a page, `scans` adds what only OCR can read, and `layout` makes blocks of
-both. `integrity` finds damage to the file as a whole.
+`text_layers` finds the words and rules of a page, `scans` adds what only OCR can read, `figures` takes out charts and
+drawings, and `layout` makes blocks of the rest. `integrity` finds damage to the file as a whole.
 """
 
 import re
@@ -16,12 +16,12 @@ from unabridged.layout.context import DocumentContext
 from unabridged.layout.from_ocr import marked
 from unabridged.layout.geometry import TextLayer
 from unabridged.layout.markers import title_key
-from unabridged.model import Block, Bookmark, Contents, Figure, Gap, Label, PartKind, PartPlan, Unit
+from unabridged.model import Block, Bookmark, Contents, Label, PartKind, PartPlan
 from unabridged.parsers.pdf import Pdf
 from unabridged.parsers.pdf.files import attachments
 from unabridged.parsers.pdf.library import Handle, address_of, raw, wide_string
 from unabridged.parsers.pdf.page import Page
-from unabridged.readers.pdf import drawn_text, glyphs, integrity, watermarks
+from unabridged.readers.pdf import figures, glyphs, integrity, watermarks
 from unabridged.readers.pdf.scans import Scans
 from unabridged.readers.pdf.text_layers import PageContent, read_layers
 from unabridged.source import Source
@@ -65,17 +65,18 @@ class _Pages:
 
     def _blocks(self, index: int) -> list[Block]:
         with self._pdf.page(index) as page:
-            own = self._cache.content(page)
+            own, drawings = self._cache.content(page)
             self._scans.start(page, own)
         readings = self._scans.readings(index)
         with self._pdf.page(index) as page:
             content = self._scans.complete(page, PageContent(list(own.layers), deepcopy(own.remarks)), readings)
-            figures = self._figures(page, content)
+            found = figures.of_page(self._pdf, page, content, drawings)
         with self._pdf.document():  # for its lock, as the layout may turn to other pages
             if index and watermarks.boxes_among(content.remarks):
                 watermarks.set_aside_repeats(content.remarks, self._cache.remarks(index - 1))
-            blocks = marked(page_blocks(content.layers, figures, content.remarks, self._context, index))
+            blocks = marked(page_blocks(found.layers, found.figures, content.remarks, self._context, index))
             self._cache.forget_before(index)
+        found.give_captions(blocks)
         blocks = glyphs.apportioned(blocks)
         for block in blocks:
             if isinstance(block.locator, tuple):
@@ -83,14 +84,12 @@ class _Pages:
                 block.locator = round(left, 1), round(top, 1), round(right, 1), round(bottom, 1)
         return blocks
 
-    def _figures(self, page: Page, content: PageContent) -> list[Figure]:
-        is_unread = any(isinstance(remark, Gap) and remark.omission.unit is Unit.PAGES for remark in content.remarks)
-        is_bare = not content.has_text and not is_unread
-        if page.objects[raw.FPDF_PAGEOBJ_IMAGE] or (is_bare and drawn_text.is_artwork(page)):
-            from unabridged.readers.pdf import pictures
 
-            return pictures.figures(self._pdf, page)
-        return []
+class _OwnContent(NamedTuple):
+    """What a page shows without OCR."""
+
+    content: PageContent
+    drawings: figures.Drawings
 
 
 class _PageCache:
@@ -99,16 +98,17 @@ class _PageCache:
     def __init__(self, pdf: Pdf, tell: glyphs.Tell) -> None:
         self._pdf, self._tell = pdf, tell
         self._labels = _page_labels(pdf)
-        self._kept: dict[int, PageContent] = {}
+        self._kept: dict[int, _OwnContent] = {}
 
     def label(self, index: int) -> str:
         """The page's printed number; empty where that is only its place in the file."""
         label = self._labels.get(index, "")[:_LONGEST_LABEL]
         return "" if label == str(index + 1) else label
 
-    def content(self, page: Page) -> PageContent:
+    def content(self, page: Page) -> _OwnContent:
         if page.index not in self._kept:
-            self._kept[page.index] = read_layers(self._pdf, page, self._tell)
+            content = read_layers(self._pdf, page, self._tell)
+            self._kept[page.index] = _OwnContent(content, figures.drawings_on(page, content))
             if len(self._kept) > _KEPT_PAGES:
                 del self._kept[next(iter(self._kept))]
         return self._kept[page.index]
@@ -119,14 +119,14 @@ class _PageCache:
 
     def main_layer(self, index: int) -> TextLayer | None:
         """The page's main layer; None if it has no text, or can't be read."""
-        content = self._content_of(index)
-        return content.layers[0] if content and content.layers[0].lines else None
+        own = self._content_of(index)
+        return own.drawings.layers[0] if own and own.drawings.layers[0].lines else None
 
     def remarks(self, index: int) -> list[Block]:
-        content = self._content_of(index)
-        return content.remarks if content else []
+        own = self._content_of(index)
+        return own.content.remarks if own else []
 
-    def _content_of(self, index: int) -> PageContent | None:
+    def _content_of(self, index: int) -> _OwnContent | None:
         """The content of another page; None if it can't be read, which it reports in its own turn."""
         if index in self._kept:
             return self._kept[index]

@@ -149,7 +149,7 @@ def doubts(formulas: Sequence[PageFormula], layer: TextLayer) -> list[DoubtMark]
 def possible_bars(graphics: Graphics) -> Graphics:
     """The strokes of a page, and its thinnest pictures, as which dvips draws rules."""
     thin = [box for box in graphics.artwork if min(box[2] - box[0], box[3] - box[1]) < _THICKEST_BAR]
-    return Graphics([*graphics.strokes, *thin], [], [])
+    return Graphics([*graphics.strokes, *thin], [], [], [])
 
 
 def without_bars(graphics: Graphics, formulas: Sequence[PageFormula], page: Page, turn: int) -> Graphics:

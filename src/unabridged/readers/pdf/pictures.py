@@ -7,6 +7,7 @@ from typing import NamedTuple
 from unabridged.layout.geometry import union
 from unabridged.model import Figure, Rectangle
 from unabridged.parsers.pdf import Pdf
+from unabridged.parsers.pdf.boxes import pixel_count
 from unabridged.parsers.pdf.library import Handle, narrow_string, raw, read_bytes
 from unabridged.parsers.pdf.page import Page
 
@@ -15,6 +16,7 @@ _FILE_FILTERS = {"DCTDecode": "image/jpeg", "DCT": "image/jpeg", "JPXDecode": "i
 _PNG = "image/png"
 #: Pieces of one picture lie at most this many points apart.
 _SEAM_POINTS = 0.75
+_THICKEST_RULE = 2  # in points
 #: Past this many figures on a page, the smallest stand together as one.
 _MOST_FIGURES = 12
 #: What has no pixels of its own is rendered at 144 dpi, but with no side longer than this.
@@ -34,7 +36,7 @@ def figures(pdf: Pdf, page: Page) -> list[Figure]:
     """The figures of a page. One without images gives a single figure, of all that it draws."""
     if not (found := groups(page)):
         return [_rendered(pdf, page, (0, 0, page.width, page.height), 0)]
-    return [_figure(pdf, page, group) for group in _fewer(found, page)]
+    return [_figure(pdf, page, group) for group in _fewer([each for each in found if not _is_rule(each, page)], page)]
 
 
 def groups(page: Page) -> list[list[Piece]]:
@@ -44,6 +46,21 @@ def groups(page: Page) -> list[list[Piece]]:
         for position, (handle, forms) in enumerate(page.objects[raw.FPDF_PAGEOBJ_IMAGE])
     ]
     return _joined(pieces) if pieces else []
+
+
+def _is_rule(group: Sequence[Piece], page: Page) -> bool:
+    """Whether a picture is one pixel that is stretched to a thin line, as dvips draws its rules."""
+    images = page.objects[raw.FPDF_PAGEOBJ_IMAGE]
+    return all(
+        min(box[2] - box[0], box[3] - box[1]) < _THICKEST_RULE and pixel_count(images[position][0]) == 1
+        for position, box, _ in group
+    )
+
+
+def drawn(pdf: Pdf, page: Page, box: Rectangle) -> Figure:
+    """The figure of a chart or drawing, whose image has its labels."""
+    box = max(box[0], 0), max(box[1], 0), min(box[2], page.width), min(box[3], page.height)
+    return Figure(media_type=_PNG, read=partial(_render, pdf, page.index, box, with_text=True), locator=box, drawn=True)
 
 
 def _joined(pieces: Sequence[Piece]) -> list[list[Piece]]:
@@ -101,9 +118,10 @@ def _stored(pdf: Pdf, index: int, position: int) -> bytes:
         return read_bytes(raw.FPDFImageObj_GetImageDataDecoded, image)
 
 
-def _render(pdf: Pdf, index: int, box: Rectangle) -> bytes:
+def _render(pdf: Pdf, index: int, box: Rectangle, *, with_text: bool = False) -> bytes:
     from unabridged.parsers.pdf import pixels
 
     with pdf.page(index) as page:
         box = (max(box[0], 0), max(box[1], 0), min(box[2], page.width), min(box[3], page.height))
-        return pixels.of_artwork(page, box, min(_RENDER_SCALE, _MOST_PIXELS / max(page.width, page.height))).png()
+        scale = min(_RENDER_SCALE, _MOST_PIXELS / max(page.width, page.height))
+        return pixels.of_artwork(page, box, scale, with_text=with_text).png()

@@ -59,11 +59,12 @@ class Graphics(NamedTuple):
     strokes: list[Bounds]  # thin boxes
     edges: list[Bounds]  # of shaded boxes
     artwork: list[Bounds]
+    boxes: list[Bounds]  # filled ones, which may be a chart's bars
 
 
 def find(page: Page, *, has_vertical_text: bool) -> tuple[Graphics, list[Bar]]:
     """The page's rules and artwork, and the lines among them that may strike its text out."""
-    drawn = Graphics([], [], list(page.bounds(raw.FPDF_PAGEOBJ_IMAGE)))
+    drawn = Graphics([], [], list(page.bounds(raw.FPDF_PAGEOBJ_IMAGE)), [])
     bars: list[Bar] = []
     dots: list[Bounds] = []
     clips = shapes.Clips(page.box)
@@ -110,6 +111,7 @@ def _add_shape(drawn: Graphics, bars: list[Bar], path: Handle, forms: Forms, box
         return
     if not stroked and _is_rectangle(path):
         left, bottom, right, top = box
+        drawn.boxes.append(box)
         if min(right - left, top - bottom) <= _THICKEST_BAR:
             bars.append(Bar(box, (path, forms)))
         drawn.edges.extend(
@@ -134,7 +136,10 @@ def _add_shape(drawn: Graphics, bars: list[Bar], path: Handle, forms: Forms, box
             if is_wide or is_tall:
                 bars.append(Bar((left, bottom, right, top), (path, forms), len(drawn.strokes)))
                 drawn.strokes.append((left, bottom, right, top))
-        elif stroked:
+            continue
+        if filled:
+            drawn.boxes.append((left, bottom, right, top))
+        if stroked:
             drawn.strokes.extend(_sides(outline))
         else:
             drawn.edges.extend(_sides([*outline, outline[0]]))

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from unabridged.readers.pdf.formulas import PageFormula
 
 _Lines = dict[Orientation, list[Line]]
-_NOTHING = rules.Graphics([], [], [])
+_NOTHING = rules.Graphics([], [], [], [])
 
 
 class PageContent(NamedTuple):
@@ -40,6 +40,7 @@ class PageContent(NamedTuple):
 
     layers: list[TextLayer]  # at least one, and the main one first
     remarks: list[Block]  # what follows the page's text: comments, gaps and notices
+    graphics: rules.Graphics = _NOTHING
 
     @property
     def has_text(self) -> bool:
@@ -99,7 +100,7 @@ def read_layers(pdf: Pdf, page: Page, tell: glyphs.Tell | None = None) -> PageCo
 
         lines[main] = tags.with_labels(lines[main])
     layers = [_layer(page, each.turn, lines[each], _NOTHING if each.slanted else graphics) for each in orientations]
-    return PageContent(layers, remarks)
+    return PageContent(layers, remarks, graphics)
 
 
 def _without_unseen(page: Page, decoded: glyphs.Decoded) -> tuple[glyphs.Decoded, dict[Unseen, _Lines], list[Block]]:
