@@ -151,6 +151,13 @@ def test_a_picture_in_many_attachments_is_read_once_and_given_in_each(runs):
     assert (document.markdown().count("Harbour dues"), len(runs)) == (3, 1)
 
 
+def test_the_pictures_of_two_merged_pages_are_not_taken_for_one(runs):
+    files = {"word/a.mht": letter(), "word/b.mht": letter(TWO_HALVES)}
+    links = {name: ("aFChunk", f"{name}.mht") for name in "ab"}
+    document = unabridged.extract(docx('<w:altChunk r:id="a"/><w:altChunk r:id="b"/>', files=files, links=links))
+    assert document.markdown().count("Harbour dues") == len(runs) == 2
+
+
 def test_photographs_and_icons_cost_no_ocr(runs):
     pictures = saved(photograph(), "JPEG"), saved(picture().resize((48, 48)))
     document = unabridged.extract(word_file(p(PROSE, shown(), shown("i1")), *pictures))

@@ -21,6 +21,7 @@ from unabridged.model import (
     Container,
     Crop,
     Figure,
+    Gap,
     Heading,
     Label,
     Mark,
@@ -153,9 +154,9 @@ class PictureText:
     def _read(self, key: _Key, figure: Figure, later: Iterator[_Picture]) -> list[Block]:
         drawing = self._drawing(figure)
         blocks: list[Block] = []
-        for (is_text, role), run in groupby(drawing or (), lambda block: (isinstance(block, Text | Table), block.role)):
+        for (is_text, role), run in groupby(drawing or (), lambda each: (type(each) not in (Figure, Gap), each.role)):
             if is_text:
-                blocks.append(Box(list(run), label="Text in the picture", role=role, in_census=False))
+                blocks.append(Box(list(with_doubts(run)), label="Text in the picture", role=role, in_census=False))
                 continue
             gaps_and_bitmaps = list(run)
             blocks += [block for block in gaps_and_bitmaps if not isinstance(block, Figure)]

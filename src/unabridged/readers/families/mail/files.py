@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import count
 from urllib.parse import unquote
 
 from unabridged.addresses import UniqueNames
@@ -18,6 +19,8 @@ _SUFFIXES = {
     "application/pdf": ".pdf", "image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif",
 }  # fmt: skip
 _CONTENT_ID = re.compile(rb"""cid:([^\s"'<>)]+)""", re.IGNORECASE)
+#: One document may hold many messages, as a Word file's merged pages are, and their pictures must stay apart.
+_serials = count()
 
 
 class FileNames:
@@ -47,7 +50,9 @@ class Pictures:
 
     def add(self, read: Callable[[], bytes], media_type: str, name: str, content_id: str, location: str) -> Figure:
         name = name or posixpath.basename(location.replace("\\", "/"))
-        figure = Figure(media_type=media_type, size=len(read()), name=name, read=read, stored_at=str(len(self._all)))
+        figure = Figure(
+            media_type=media_type, size=len(read()), name=name, read=read, stored_at=f"part {next(_serials)}"
+        )
         self._all.append(figure)
         for key in filter(None, (content_id and f"cid:{content_id}", location, name)):
             self._by_key.setdefault(reference(key), figure)
