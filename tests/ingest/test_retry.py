@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 from PIL import ImageFilter
 
+from unabridged.errors import Option, Remedy
 from unabridged.ingest import backlog, retry
 from unabridged.limits import GIB, Limits
 from unabridged.store.records import Failure, Fault, FileReading, ReaderId, Status
@@ -76,6 +77,20 @@ def test_a_retry_tries_the_engine_that_is_named_if_another_ran(archive):
     archive.ingest(ocr="auto")
     assert [retry("kb", ocr_engine=name).read for name in ("tesseract", "rapidocr", "rapidocr")] == [0, 1, 0]
     assert [job.recipe.ocr_engine for job in archive.spy.jobs] == [None, "rapidocr"]
+
+
+@needs_tesseract
+def test_a_partial_file_waits_in_the_backlog_for_an_engine(archive):
+    links = {"slide1.xml": {"i": ("image", "scan.png")}}
+    slide = pptx.title("Minutes of the meeting in May") + pptx.picture("i")
+    archive.write({"a.pptx": pptx.deck(slide, parts={"scan.png": saved(picture())}, links=links)})
+    reader, remedies = ReaderId("pptx", "1"), (Remedy(Option.OCR_ENGINE, "tesseract"),)
+    archive.spy.before = lambda _, job: FileReading(Status.PARTIAL, job.recipe, reader, "pptx", remedies=remedies)
+    archive.ingest(ocr="auto")
+    assert archive.backlog() == {"a.pptx": ("ocr", True)}
+    archive.spy.before = lambda _, job: None
+    retry("kb")
+    assert (PROSE in archive.text("a.pptx"), archive.backlog()) == (True, {})
 
 
 def test_one_obstacle_after_another(archive):

@@ -68,7 +68,11 @@ def next_steps(
     own = Attempt.of(reading)
     # How each job last failed. One that lacked a password has not really been tried.
     tried = {_job(attempt): attempt.failure for attempt in attempts}
-    if reading.status in TRUSTED:  # it is in the backlog for a doubt alone
+    with_engine = (
+        [_ocr_step("read it with OCR", _job(own), given)] if len(attempts) == 1 and reading.lacks_engine else []
+    )
+    if reading.status in TRUSTED:  # it is in the backlog for a picture of text or a doubt alone
+        yield from with_engine
         yield from (step for step in _settling_doubts(own, reading, given) if step.job not in tried)
         return
     remedies = outcomes.remedies(reading)
@@ -85,8 +89,7 @@ def next_steps(
     for job in [_job(own)] if outcomes.wants_password(reading) else locked:
         yield Step("password", "retry with --password", job if given.password else None)
     yield from (step for step in steps if step.job not in tried)
-    if len(attempts) == 1 and any(remedy.option is Option.OCR_ENGINE for remedy in remedies):
-        yield _ocr_step("read it with OCR", _job(own), given)
+    yield from with_engine
     if len(attempts) == 1 and reading.failure and reading.failure.fault is Fault.CRASHED:
         yield Step("again", "read it once more, in case the crash was not the file's fault", _job(own))
 

@@ -138,7 +138,7 @@ class Retry:
                 self._close(case)
 
     def _next_step(self, case: _Case) -> Step | None:
-        if case.best.status not in BACKLOG and not case.best.doubts:
+        if case.best.status not in BACKLOG and not (case.best.doubts or case.best.lacks_engine):
             return None
         steps = _steps(case.entries[0], case.best, case.attempts, self._readers, self._given)
         return next(

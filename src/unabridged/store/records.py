@@ -32,7 +32,7 @@ class Status(StrEnum):
 
 TRUSTED = frozenset({Status.COMPLETE, Status.PROVISIONAL, Status.PARTIAL})
 BACKLOG = frozenset({Status.SHALLOW, Status.FAILED})
-#: A trusted file with a doubt has one of these, and is in the backlog too.
+#: A trusted file that has a doubt or waits for an OCR engine has one of these, and is in the backlog too.
 DOUBTABLE = frozenset({Status.PROVISIONAL, Status.PARTIAL})
 
 
@@ -189,6 +189,11 @@ class FileReading(Struct, frozen=True, omit_defaults=True):
     @property
     def doubts(self) -> list[Doubt]:
         return self.coverage.doubts if self.coverage else []
+
+    @property
+    def lacks_engine(self) -> bool:
+        """Whether something in it is unread because no OCR engine was installed."""
+        return any(remedy.option is Option.OCR_ENGINE for remedy in self.remedies)
 
 
 class FileRecord(Struct, frozen=True):

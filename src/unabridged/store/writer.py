@@ -14,7 +14,7 @@ from unabridged.errors import UsageError
 from unabridged.render.phrases import first_few
 from unabridged.store import database, schema
 from unabridged.store.database import StoreError, encode_path, explained
-from unabridged.store.records import FileReading, FileRecord, Scope, Status, StoreEntry, VersionState
+from unabridged.store.records import TRUSTED, FileReading, FileRecord, Scope, Status, StoreEntry, VersionState
 from unabridged.store.staging import Staging
 from unabridged.store.tokenizer import indexed
 
@@ -164,8 +164,10 @@ def _serialise(reading: FileReading) -> str:
     return _storable(json.dumps(msgspec.to_builtins(reading), ensure_ascii=False, separators=(",", ":")))
 
 
-def _in_doubt(reading: FileReading) -> str:
-    return first_few(list(dict.fromkeys(doubt.cause for doubt in reading.doubts)), "; ")
+def _unsettled(reading: FileReading) -> str:
+    """What keeps a trusted file in the backlog, if anything does."""
+    waiting = ["a picture of text waits for an OCR engine"] * (reading.status in TRUSTED and reading.lacks_engine)
+    return first_few([*waiting, *dict.fromkeys(doubt.cause for doubt in reading.doubts)], "; ")
 
 
 class _Tables:
@@ -192,7 +194,7 @@ class _Tables:
         record = _serialise(reading)
         values = {
             "status": reading.status,
-            "cause": _storable(reading.failure.cause if reading.failure else _in_doubt(reading)),
+            "cause": _storable(reading.failure.cause if reading.failure else _unsettled(reading)),
             "kind": reading.kind,
             "reader": reading.reader and reading.reader.name,
             "reader_version": reading.reader and reading.reader.version,
