@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nsmallest
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from unabridged.layout.formula_search.inline import Run, is_worth_latex, spaced
@@ -16,12 +17,12 @@ from unabridged.layout.geometry import Rule, median
 from unabridged.layout.markers import MARKER
 from unabridged.titles import CAPTION
 
-#: A line of prose has this many words outside its formulas. So many such lines show where a column's edges are.
+#: A line of prose has this many words. So many such lines show where a column's edges are.
 _PROSE_WORDS, _NEAR_LINES = 3, 5
 #: Edges that differ by less are flush. A display is set in by that much, and a centred one is off by the third at most.
 _FLUSH, _INDENT, _OFF_CENTRE = 0.25, 1.4, 0.8
 #: A wider gap parts a formula from its number, and a wider one than that parts the cells of a table.
-_NUMBER_GAP, _CELL_GAP = 0.45, 0.95
+_NUMBER_GAP, _CELL_GAP = 0.45, 1.1
 #: The usual distance of baselines, where a page does not show it, and the most that it is.
 _PITCH, _MOST_PITCH = 1.2, 2.2
 #: Beyond the usual space between lines: what sets a display apart, and the most between the lines of one.
@@ -38,6 +39,7 @@ _FEWEST_GLYPHS = 3
 _TABLE_REACH = 12
 
 _NUMBER = re.compile(r"\((?:[A-Z]{1,4}[.-]?)?\d{1,3}(?:[.\-–]\d{1,3}){0,2}\.?[a-z]?[′'’]*\)|\([∗*†⋆]{1,3}\)")
+_NAME = re.compile(r"\([A-Z][A-Za-z]{0,9}\d?\)")
 _RELATION = re.compile("[=<>≤≥≈≡≠∼≃≅∝∈∉⊂⊆⊃⊇→←↦⇒⇔⟶⟹⟺≪≫≜≔⩽⩾]")
 
 
@@ -82,7 +84,8 @@ def _text(tokens: Sequence[Token]) -> str:
 
 def _row(strip: Strip) -> _Row:
     first, *rest = pieces = spaced(strip.tokens, _NUMBER_GAP * strip.size)
-    if rest and _NUMBER.fullmatch(_text(rest[-1])):
+    is_far = rest and rest[-1][0].left - pieces[-2][-1].right > _INDENT * strip.size
+    if rest and (_NUMBER.fullmatch(_text(rest[-1])) or (is_far and _NAME.fullmatch(_text(rest[-1])))):
         return _Row(strip, Strip(token for piece in pieces[:-1] for token in piece), rest[-1])
     if rest and _NUMBER.fullmatch(_text(first)) and rest[0][0].left - first[-1].right > _INDENT * strip.size:
         return _Row(strip, Strip(token for piece in rest for token in piece), first)
@@ -106,11 +109,12 @@ class _Page:
 
     def __init__(self, runs: Mapping[Strip, Sequence[Run]], rules: Sequence[Rule]) -> None:
         self._runs, self._rules = runs, rules
-        self._prose = [
-            strip for strip in runs if len(self._words(strip)) >= _PROSE_WORDS and self._share(strip) < _MOST
-        ]
+        self._prose = list(filter(self._is_prose, runs))
         pitches = [(below.baseline - above.baseline) / above.size for above, below in pairwise(self._prose)]
         usual = sorted(pitch for pitch in pitches if 1 <= pitch < _MOST_PITCH)
+        strips = list(runs)
+        #: The strips that are drawn before and after each.
+        self._beside = {strip: strips[max(at - 1, 0) : at] + strips[at + 1 : at + 2] for at, strip in enumerate(strips)}
         #: The strips that follow one which breaks off in the middle of a formula.
         self._carried_over = {below for above, below in pairwise(runs) if _breaks_off(above, runs[above])}
         #: The usual space between two lines.
@@ -140,21 +144,24 @@ class _Page:
 
     def may_be_a_line(self, row: _Row) -> bool:
         """Whether a strip that is stacked on a display may be another line of it."""
-        is_math = self._share(row.strip) > _SOME or not self._words(row.strip)
+        is_math = self._share(row.strip) > _SOME or (self._runs[row.strip] and _RELATION.search(_text(row.body.tokens)))
         is_number = _NUMBER.fullmatch(_text(row.body.tokens)) or _text(row.body.tokens).isdecimal()
-        return is_math and not is_number and self._may_be(row) and not self._is_flush(row.body)
+        return bool(is_math) and not is_number and self._may_be(row) and not self._is_flush(row.body)
 
     def are_stacked(self, above: Strip, below: Strip) -> bool:
         """Whether two strips are near enough to be lines of one formula, with no rule between them."""
         em = max(above.size, below.size)
-        gap, pitch = (below.top - above.bottom) / em, (below.baseline - above.baseline) / em
-        is_near = -1 < gap < _CLEARANCE or 0 < pitch < self._leading + ASCENT + DESCENT + _STACKED
         overlaps = below.left < above.right + _INDENT * em and above.left < below.right
         left, right = min(above.left, below.left), max(above.right, below.right)
         is_ruled = any(
             above.bottom < r.at < below.top and r.start < left - 1 and right + 1 < r.end for r in self._rules
         )
-        return is_near and (overlaps or below.tokens[0].kind is Kind.OPERATOR) and not is_ruled
+        return self._are_near(above, below) and (overlaps or below.tokens[0].kind is Kind.OPERATOR) and not is_ruled
+
+    def _are_near(self, above: Strip, below: Strip) -> bool:
+        em = max(above.size, below.size)
+        gap, pitch = (below.top - above.bottom) / em, (below.baseline - above.baseline) / em
+        return -1 < gap < _CLEARANCE or 0 < pitch < self._leading + ASCENT + DESCENT + _STACKED
 
     def _may_be(self, row: _Row) -> bool:
         """Whether a strip is none of these: a caption, a list's item, a table's row, a line with an amount of money."""
@@ -167,16 +174,32 @@ class _Page:
         has_bullet = first.kind is Kind.SIGN and not first.is_math and text.startswith(f"{first.text} ")
         if (has_marker or has_bullet) and not self._is_centred(body):
             return False
-        cells = _cells(body)
-        if len(cells) == 1 or row.number:
+        if row.number:
             return True
+        around = [each for each in self._beside[row.strip] if each.left < body.right and body.left < each.right]
+        near = [each for each in around if self._are_near(*sorted((each, body), key=attrgetter("baseline")))]
+        return not any(map(self._is_table_row, (body, *[_row(each).body for each in near])))
+
+    def _is_table_row(self, strip: Strip) -> bool:
+        cells = _cells(strip)
         related = sum(bool(_RELATION.search(_text(cell))) or cell[-1].text == "," for cell in cells)
-        return 2 * related >= len(cells) and not self._is_between_rules(body)
+        if len(cells) == 1 or (self._is_flush(strip) and self._is_wordy(strip) and not self._is_between_rules(strip)):
+            return False  # a justified line may have wide gaps too
+        return 2 * related < len(cells) or self._is_between_rules(strip)
 
     def _is_between_rules(self, strip: Strip) -> bool:
         reach = _TABLE_REACH * strip.size
         over = [rule.at for rule in self._rules if rule.start < strip.left + 1 and strip.right - 1 < rule.end]
         return any(0 < strip.top - at < reach for at in over) and any(0 < at - strip.bottom < reach for at in over)
+
+    def _is_prose(self, strip: Strip) -> bool:
+        """Whether a strip is a line of a paragraph, and no equation with a remark beside it."""
+        first, *others = spaced(strip.tokens, _CELL_GAP * strip.size)
+        has_remark = others and _RELATION.search(_text(first)) and not any(each.kind is Kind.WORD for each in first)
+        return self._is_wordy(strip) and self._share(strip) < _MOST and not has_remark
+
+    def _is_wordy(self, strip: Strip) -> bool:
+        return sum(token.kind is Kind.WORD for token in strip.tokens) >= _PROSE_WORDS
 
     def _words(self, strip: Strip) -> list[Token]:
         inside = {token for run in self._runs[strip] for token in run}
@@ -203,7 +226,8 @@ class _Page:
 
     def _is_centred(self, strip: Strip) -> bool:
         left, right = self._indents(strip)
-        return left > _INDENT and abs(left - right) < _OFF_CENTRE and not self._is_flush(strip)
+        is_even = abs(left - right) < (_OFF_CENTRE if left > _INDENT else _FLUSH) and left > _FLUSH
+        return is_even and not self._is_flush(strip)
 
     def _is_flush(self, strip: Strip) -> bool:
         return any(abs(each.left - strip.left) < _FLUSH * strip.size for each in self._column(strip))

@@ -17,6 +17,7 @@ _THINNER = 0.8
 _MOST_INNER_WORDS = 4
 
 _PUNCTUATION = frozenset(".,;:?!'\"“”‘’-–—•")
+_STOPS = frozenset(",;")
 _DASHES = frozenset("-–—")
 _UNIT_LETTERS = frozenset("\u03bc\u03a9")  # mu and omega
 _LARGE_OPERATORS = frozenset("∑∏∫∮√⋃⋂")
@@ -148,9 +149,11 @@ def _taken(run: Run, terms: Sequence[Run], size: float, space: float) -> int:
         return 0
     if _is_prose(term, size):
         return _until_closed(terms) if is_open and any(token.is_sure for token in run) else 0
-    if is_open or any(token.kind is Kind.OPERATOR and _is_level(token, size) for token in (last, first)):
+    if is_open or (
+        last.text not in _STOPS and any(t.kind is Kind.OPERATOR and _is_level(t, size) for t in (last, first))
+    ):
         return 1
-    if last.text in (",", ";") and _is_level(last, size):
+    if last.text in _STOPS and _is_level(last, size):
         is_listed = last.is_math or (sum(map(_nesting, run)) > 0 and any(token.is_sure for token in term))
         return gap < (_WORD_SPACE if is_listed else thin)
     if last.text in _PUNCTUATION and _is_level(last, size):
