@@ -33,7 +33,7 @@ def play(data: bytes, drawing: Drawing, place: Matrix | None, clip: Clip, depth:
         if place:
             device.base = fitting(device.view, (0, 0, 1, 1)).then(place)
             device.frame = device.state.clip = clip
-        else:
+        elif min(device.view[2] - device.view[0], device.view[3] - device.view[1]) > 1:  # else it states no frame
             drawing.view, drawing.size = device.view, emf.size_of(data) if is_emf else wmf.size_of(data)
         if has_plus and isinstance(device, emf.Player):
             emf_plus.Player(data, device, lambda inner, at, within: play(inner, drawing, at, within, depth + 1)).play()

@@ -242,3 +242,7 @@ def test_wrapped_bitmap_is_given_as_it_is_seen(data):
 def test_wrapped_bitmap_is_cropped():
     [figure] = read_vector(emf(vector.bitmap(SHADED, 0, 0, 1000, 1000)), Limits(), Crop(0, 0.5, 0, 0))
     assert vector.opened(figure).tobytes() == SHADED.crop((0, 20, 40, 40)).tobytes()
+
+
+def test_wmf_without_a_window_shows_all_of_its_text():
+    assert read(wmf(wmf_text(50, 50, b"Unframed")).replace(call(0x20C, 1000, 1000), b"")) == "Unframed\n"

@@ -126,3 +126,33 @@ def test_embedded_bitmap_is_a_figure():
 
 def test_source_can_still_be_read_as_xml():
     assert SHOWN in read(svg(SHOWN), type="xml")
+
+
+def test_bar_chart_keeps_each_value_with_its_name():
+    bar = '<rect x="{0}" y="{1}" width="80" height="{2}" fill="#36c"/><text x="{3}" y="{4}">{2}</text>'
+    bars = (
+        bar.format(x, 600 - value, value, x + 40, 594 - value) + f'<text x="{x + 40}" y="620">{name}</text>'
+        for x, name, value in [(100, "Spring", 212), (220, "Summer", 468), (340, "Autumn", 305)]
+    )
+    title = '<text x="260" y="90" font-size="24" font-weight="bold">Visitors</text>'
+    markdown = read(svg('<g text-anchor="middle">', title, *bars, "</g>"))
+    assert markdown.split() == ["Visitors", "Spring:", "212", "Summer:", "468", "Autumn:", "305"]
+
+
+def test_boxes_of_a_diagram_make_no_table_and_keep_their_lines_together():
+    box = '<g transform="translate({} {})"><rect width="120" height="50" fill="none" stroke="black"/>{}</g>'
+    lines = '<text x="60" y="20">{}</text><text x="60" y="40">{}</text><path d="M120 25h50l9 -4v8l-9 -4" stroke="red"/>'
+    names = [
+        ("Take", "order"),
+        ("Check", "stock"),
+        ("Pack", "goods"),
+        ("Send", "bill"),
+        ("Wait", "days"),
+        ("Get", "paid"),
+    ]
+    boxes = (box.format(180 * (at % 3), 90 * (at // 3), lines.format(*name)) for at, name in enumerate(names))
+    markdown = read(svg('<g text-anchor="middle">', *boxes, "</g>"))
+    assert [line.strip(" \\") for line in markdown.splitlines()] == [
+        "Take order · Check stock · Pack goods",
+        "Send bill · Wait days · Get paid",
+    ]

@@ -15,29 +15,32 @@ _SHADOW = 0.2
 _MOST_PAIRS = 2_000_000
 
 
-def place_of(run: Run) -> Matrix:
+def _place_of(run: Run) -> Matrix:
     """The transform from a run's baseline to the drawing."""
     return rotation(run.angle)._replace(e=run.origin[0], f=run.origin[1])
 
 
 def with_roles(drawing: Drawing, view: Rectangle) -> Iterator[tuple[Run, Role]]:
-    """The runs with their roles. One that the view cuts is parted between its words."""
+    """The runs with their roles. One that a crop cuts is parted between its words."""
     runs = drawing.runs
-    boxes = [_box(run, 0, len(run.text)) for run in runs]
+    boxes = [box_of(run) for run in runs]
     painted = _painted(runs, boxes, drawing.shapes)
     shown = [at for at, run in enumerate(runs) if is_real(shared(boxes[at], run.clip)) and not run.is_hidden]
     last = _without_shadows(runs, [at for at in shown if at not in painted])
     for at, run in enumerate(runs):
         if at not in last:
             yield run, Role.HIDDEN if run.is_hidden else painted.get(at, Role.OUT_OF_VIEW)
+        elif view == drawing.view:  # widths may be estimates, so text that runs over the frame is kept
+            yield last[at], Role.BODY if is_real(shared(boxes[at], view)) else Role.OUT_OF_VIEW
         elif shared(boxes[at], view) == boxes[at]:
             yield last[at], Role.BODY
         else:
             yield from _cut(last[at], view)
 
 
-def _box(run: Run, start: int, end: int) -> Rectangle:
-    return place_of(run).box(run.edges[start], -_HIGH * run.font.size, run.edges[end], -_LOW * run.font.size)
+def box_of(run: Run, start: int = 0, end: int = -1) -> Rectangle:
+    """The box of a run's ink, or of that between two of its edges."""
+    return _place_of(run).box(run.edges[start], -_HIGH * run.font.size, run.edges[end], -_LOW * run.font.size)
 
 
 def _painted(runs: Sequence[Run], boxes: Sequence[Rectangle], shapes: Sequence[Shape]) -> dict[int, Role]:
@@ -95,7 +98,7 @@ def _without_shadows(runs: Sequence[Run], shown: Sequence[int]) -> dict[int, Run
 def _cut(run: Run, view: Rectangle) -> Iterator[tuple[Run, Role]]:
     words, start = [], 0
     for word in run.text.split(" "):
-        words.append((start, end := start + len(word), is_real(shared(_box(run, start, end), view))))
+        words.append((start, end := start + len(word), is_real(shared(box_of(run, start, end), view))))
         start = end + 1
     for is_seen, group in groupby(words, lambda word: word[2]):
         alike = list(group)
