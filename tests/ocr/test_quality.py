@@ -7,7 +7,7 @@ from unabridged.ocr import Outcome, Row, Word, quality
 from builders.scans import ROWS, saved
 
 
-def page(*blurs, confidences=(0.93,) * 9):
+def page(*blurs, confidences=(0.99,) * 9):
     """An image with a line for each blur, and what an engine might say of it."""
     image, rows = Image.new("L", (1100, 70 * len(blurs)), 255), []
     for at, (blur, confidence) in enumerate(zip(blurs, confidences, strict=False)):

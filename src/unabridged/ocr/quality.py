@@ -32,8 +32,8 @@ _LEAST_COVER_BLURRED = 0.6
 _LEAST_DEFINITION = 0.47
 #: It is measured in so many columns to the line's height, and so many bands.
 _COLUMNS_PER_HEIGHT, _BANDS = 16, 6
-#: It says little of a line with fewer characters. Nor does it count at this confidence, which heavy type may have.
-_LEAST_MEASURED, _BEYOND_DOUBT = 8, 0.97
+#: It says little of a line with fewer characters.
+_LEAST_MEASURED = 8
 #: Icons sink the mean of a screenshot. It is read in part if sure lines hold so many characters, and this share of all.
 _SURE, _LEAST_SURE, _LEAST_SHARE_SURE = 0.85, 60, 0.3
 #: A sharp page image needs this share of the letters that it seems to have.
@@ -91,8 +91,7 @@ def _definition(image: Image.Image, row: Row) -> float:
 
 
 def _is_blurred(image: Image.Image, row: Row) -> bool:
-    is_measurable = _length([row]) >= _LEAST_MEASURED
-    return is_measurable and mean_confidence(row.words) < _BEYOND_DOUBT and _definition(image, row) < _LEAST_DEFINITION
+    return _length([row]) >= _LEAST_MEASURED and _definition(image, row) < _LEAST_DEFINITION
 
 
 def is_confident(rows: Sequence[Row]) -> bool:
