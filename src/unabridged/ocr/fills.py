@@ -21,7 +21,7 @@ _GUTTER = 6, 32
 #: A fill is followed this far from such a side, and from its letters.
 _FARTHEST = 400
 #: In grey levels: how far a fill's tone varies, how far it is from the paper's, and how far an even patch's varies.
-_TOLERANCE, _LEAST_SHADE, _EVEN = 12, 20, 4
+_TOLERANCE, _LEAST_SHADE, _EVEN = 10, 12, 4
 #: Of the even patches within a fill's tolerance, this share has its very tone. In a shadow or a sky all tones are met.
 _PEAK = 0.7
 _MOST_TONES = 8
@@ -101,6 +101,7 @@ def _fill(raster: Raster, small: Image.Image, tone: int, tolerance: int, bare_to
     words = raster.opened(raster.closed(letters & ~(letters >> 1), _PITCH, 1), *_WORD)
     if not (lettered := raster.grown(words, 2, 2) & bare):
         return 0
-    bare = raster.reached(lettered | raster.opened(thick, _LETTER, _LETTER) * bare_too, thick, _FARTHEST)
+    cells = raster.closed(thick, _GUTTER[0], 1)  # a border may part a header's cells, and one may have no word
+    bare = thick & raster.reached(lettered | raster.opened(thick, _LETTER, _LETTER) * bare_too, cells, _FARTHEST)
     whole = raster.closed(bare, _LETTER, _LETTER) & ~raster.opened(other, *_GUTTER)
     return raster.opened(whole, _LETTER // 2, _LETTER // 2)
