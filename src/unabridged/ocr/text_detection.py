@@ -294,7 +294,7 @@ def _tops_column(image: Image.Image, word: WordShape, paper: int) -> bool:
 
 
 def _is_on_fill(image: Image.Image, word: WordShape, paper: int) -> bool:
-    """Whether the ground just over a word, or else on both sides of it, has another tone than the paper."""
+    """Whether the ground on two sides of a word has another tone than the paper."""
     left, top, right, bottom = word[:4]
     over, before, after = (
         abs(preprocess.paper_tone(image.crop(box)) - paper) > preprocess.CONTRAST // 2
@@ -302,4 +302,4 @@ def _is_on_fill(image: Image.Image, word: WordShape, paper: int) -> bool:
         and box[2] <= image.width
         for box in ((left, top - 2, right, top - 1), (left - 1, top, left, bottom), (right + 1, top, right + 2, bottom))
     )
-    return over or (before and after)
+    return over + before + after > 1

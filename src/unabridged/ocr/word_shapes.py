@@ -46,7 +46,7 @@ class Shapes(NamedTuple):
 
 
 def find(image: Image.Image, contrast: int) -> Shapes:
-    """The words whose edges are steps of more than `contrast` grey levels."""
+    """The words whose edges are steps of more than `contrast` grey levels. None where most edges are far from any."""
     width, height = image.width - 1, image.height - 1
     raster = Raster((width, height), 2 * _GAP)
     here, right, below = (image.crop((x, y, width + x, height + y)) for x, y in ((0, 0), (1, 0), (0, 1)))
@@ -57,6 +57,9 @@ def find(image: Image.Image, contrast: int) -> Shapes:
     upright = (darker | lighter) & ~rules
     edges = upright | level & ~rules
     joined = raster.opened(raster.closed(upright, _GAP, 1), _GAP, 1)
+    near = edges & raster.grown(raster.opened(joined, _GAP, _LOWEST - 1), 2 * _REACH, 2 * _REACH)
+    if 2 * near.bit_count() <= edges.bit_count():
+        return Shapes([], 0, edges.bit_count())
     sides = darker & upright & ~(darker >> 1)
     strokes, bends = raster.digits(sides), raster.digits(sides & ~(sides >> raster.row))
     words, inside = [], bytearray(b"0") * len(strokes)
