@@ -2,8 +2,10 @@
 
     scheduler       runs a document's page images in parallel, once each, and ends them with the document
     job             one page image in work, in its own thread
-    page            one page image from pixels to a result, through the three steps below
+    page            one page image from pixels to a result, through the steps below
     preprocess      binarizes and deskews it, and finds the rules of its tables
+    fills           clears the shading and the dark boxes that words stand on
+    chart_labels    reads the scattered labels of a column chart
     engines         what an engine is, and which one is used; each has a module of its own
     progress        tells a front end of each wait for a result
     quality         judges whether what came back may pass as read

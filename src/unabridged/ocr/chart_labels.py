@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from PIL import Image, ImageFilter, ImageOps
 
-from unabridged.ocr import Row, preprocess
+from unabridged.ocr import Row, preprocess, word_shapes
 from unabridged.ocr.masks import Box, Raster
 
 #: Columns and labels are sought at this fraction of the resolution, whose pixels the lengths here are in.
@@ -21,12 +21,13 @@ _RECTANGULAR, _TIMES_THE_REST, _THINNEST = 0.85, 3, 6
 #: The words of a label are at most this far apart, and its marks lie this near over and under it.
 _SPACE, _ACCENT = 8, 2
 _LOWEST_LABEL, _HIGHEST_LABEL = 5, 36
+_LEAST_LETTERS = 2
 #: An image with more is a page, though it may have a chart on it.
 _MOST_LABELS, _MOST_LINES = 120, 6
 #: A line is this many times as wide as it is high.
 _LINE = 20
-#: The mean number of times that a vertical cut meets a plain shape.
-_MOST_MEETINGS = 1.05
+#: The mean number of times that a cut across or down meets a plain shape.
+_MOST_MEETINGS = 1.2
 #: The paper around each label as it is read, in pixels of the image.
 _PADDING = 16
 #: A halo encloses at least this share of its own area. Unlike the counters of letters, all but that share of it is
@@ -58,24 +59,36 @@ def find(image: Image.Image) -> list[Box]:
     small = image.reduce(_REDUCTION)
     raster = Raster(small.size, _COLUMN[0])
     paper = preprocess.paper_tone(small)
-    ink = raster.where(small, 0, paper - 2 * preprocess.CONTRAST)
+    ink = raster.where(preprocess.strong_ink(preprocess.darkness(small)), 255)
     ink &= ~raster.grown(raster.opened(ink, _COLUMN[0], _LOWEST_LABEL + _ACCENT), 1, 1)
-    found = [
-        (left * _REDUCTION, top * _REDUCTION, right * _REDUCTION, bottom * _REDUCTION)
-        for left, top, right, bottom in raster.boxes(raster.closed(ink, _SPACE, _ACCENT))
-        if _LOWEST_LABEL <= bottom - top <= _HIGHEST_LABEL
-    ]
-    found = [box for box in found if not _is_shape(image.crop(box), paper)]
-    lines = sum(right - left > _LINE * (bottom - top) for left, top, right, bottom in found)
-    return found if len(found) <= _MOST_LABELS and lines <= _MOST_LINES else []
+    marks = raster.boxes(raster.closed(ink, _SPACE, _ACCENT))
+    small_boxes = [box for box in marks if _LOWEST_LABEL <= box[3] - box[1] <= _HIGHEST_LABEL]
+    found = [box for box in map(_enlarged, small_boxes) if not _is_shape(image.crop(box), paper)]
+    if len(found) > _MOST_LABELS or sum(box[2] - box[0] > _LINE * (box[3] - box[1]) for box in found) > _MOST_LINES:
+        return []
+    # A pale word, or one that touches a line, still has the shape of one.
+    for word in word_shapes.find(small, preprocess.CONTRAST // 2).words:
+        box = _enlarged((word.left, word.top - _ACCENT, word.right + 1, word.bottom + _ACCENT))
+        if word.letters >= _LEAST_LETTERS and not any(_overlap(box, other) for other in found):
+            found.append(box)
+    return found
+
+
+def _enlarged(box: Box) -> Box:
+    return box[0] * _REDUCTION, box[1] * _REDUCTION, box[2] * _REDUCTION, box[3] * _REDUCTION
+
+
+def _overlap(one: Box, other: Box) -> bool:
+    return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]
 
 
 def _is_shape(mark: Image.Image, paper: int) -> bool:
-    """Whether a wide mark is a piece of a line, or a legend's key: a vertical cut meets it once, as it does no word."""
+    """Whether a wide mark is a piece of a line, or a legend's key: any cut meets it once, as it does no word."""
     raster = Raster(mark.size, 1)
-    ink = raster.where(mark, 0, paper - 2 * preprocess.CONTRAST)
-    meetings = (ink & ~(ink << raster.row)).bit_count()
-    return mark.width + _REDUCTION >= mark.height and meetings <= _MOST_MEETINGS * mark.width
+    ink = raster.where(mark, 0, (paper + next(tone for tone, count in enumerate(mark.histogram()) if count)) // 2)
+    down, across = (ink & ~(ink << raster.row)).bit_count(), (ink & ~(ink << 1)).bit_count()
+    is_wide = mark.width + _REDUCTION >= mark.height
+    return is_wide and down <= _MOST_MEETINGS * mark.width and across <= _MOST_MEETINGS * mark.height
 
 
 def read(image: Image.Image, labels: Sequence[Box], recognize: Callable[[Image.Image], list[Row]]) -> Iterator[Row]:
@@ -97,7 +110,8 @@ def read(image: Image.Image, labels: Sequence[Box], recognize: Callable[[Image.I
             word._replace(box=(word.box[0] + x, word.box[1] + y, word.box[2] + x, word.box[3] + y))
             for word in row.words
         ]
-        yield row._replace(words=words, baseline=row.baseline + y)
+        has_tick = len(words) > 1 and not words[-1].text.strip("-–—+")  # that of an axis, after its number
+        yield row._replace(words=words[: len(words) - has_tick], baseline=row.baseline + y)
 
 
 def _without_halo(label: Image.Image, paper: int) -> Image.Image:
