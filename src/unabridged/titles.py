@@ -38,10 +38,10 @@ _NUMBERING = re.compile(
 )
 _CAPTION_NUMBER = r"\.? ?(?:[A-Z]{0,2}[-.]?\d|[IVX]+\b)"
 TABLE_CAPTION = re.compile(rf"(?i:tab(?:le|leau|elle|la|ella|ela|el)?|cuadro|таблица|表){_CAPTION_NUMBER}")
-#: A figure may be called by more words than those that surely start a caption.
+#: A figure may be called by more words than those that surely start a caption. "Exhibit 10.2" is a filing's.
 FIGURE_CAPTION = re.compile(
-    r"(?i:fig(?:ure|ura|uur)?|abb(?:ildung)?|chart|graph(?:ique)?|gr[aá]fi(?:co|k)|diagram|exhibit|illustration|map"
-    rf"|scheme|рис(?:унок)?|[图図圖]表?){_CAPTION_NUMBER}"
+    r"(?i:fig(?:ure|ura|uur)?|abb(?:ildung)?|chart|graph(?:ique)?|gr[aá]fi(?:co|k)|diagram|illustration|map|scheme"
+    rf"|exhibit(?! ?\d+[.(]\w)|рис(?:унок)?|[图図圖]表?){_CAPTION_NUMBER}"
 )
 CAPTION = re.compile(
     rf"{TABLE_CAPTION.pattern}|(?i:fig(?:ure|ura)?|abb(?:ildung)?|chart|рис(?:унок)?|[图図圖]){_CAPTION_NUMBER}"

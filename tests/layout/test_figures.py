@@ -197,6 +197,16 @@ def test_a_table_right_under_a_chart_stays_a_table():
     assert markdown(CHART + lines(*ROWS, x=150, y=338, pitch=14)) == f"{PAIRS}\n\n{TABLE}"
 
 
+def test_shaded_cells_of_several_widths_are_no_bars():
+    rows = [*ROWS[:2], "Hills", ROWS[2], "Coast", ROWS[3]]
+    cells = "".join(
+        bar(x, 204 + 28 * at, width, 13, "0.8 0.9 1")
+        for at, cut in enumerate((20, 45, 70))
+        for x, width in ((110, cut), (110 + cut, 100 - cut))
+    )
+    assert markdown(cells + lines(*rows, y=200, pitch=14)) == markdown(lines(*rows, y=200, pitch=14))
+
+
 def test_a_table_with_sparklines_is_no_figure():
     sparks = "".join(path([(200, y), (220, y - 8), (240, y), (260, y - 6)]) for y in (214, 228, 242))
     grid = "".join(rule(45, y, 220) for y in (189, 203, 217, 231, 245))

@@ -16,6 +16,7 @@ from unabridged.layout.figures.shapes import (
     gaps,
     holds,
     is_round,
+    lone_boxes,
     side_by_side,
 )
 from unabridged.layout.geometry import TextLayer, median, middle_of, side_of, union
@@ -142,8 +143,7 @@ class _Search:
         self._captions = [label for label in self._prose if label.starts_caption]
         self._em = median([label.size for label in self._prose or labels] or [10])
         self._shapes = [shape for shape in shapes if not self._backs_prose(shape)]
-        boxes = [shape.box for shape in self._shapes if shape.kind is Kind.BOX]
-        sets = [bars for bars in islice(bar_sets(boxes), _MOST_DRAWINGS) if self._are_bare(bars)]
+        sets = [bars for bars in islice(bar_sets(lone_boxes(shapes)), _MOST_DRAWINGS) if self._are_bare(bars)]
         self._bars = [union(own) for bars in sets for own in side_by_side(bars)]
         self._lying = [bar for bars in sets if len({round(bar[0]) for bar in bars}) == 1 for bar in bars]
 
@@ -157,7 +157,7 @@ class _Search:
                 break
         for part in parts:
             part.is_sure |= self._is_bar_chart(part)
-        parts = _merged(parts)
+        parts = [part for part in _merged(parts) if not _is_ruling(part)]
         for at, caption in captions.matched([part.box for part in parts], self._captions, self._prose).items():
             parts[at].caption = caption
         figures = self._with_panels(parts)
@@ -337,6 +337,11 @@ class _Search:
                 pool[:] = [label for label in pool if label not in inside]
 
 
+def _is_ruling(part: Drawing) -> bool:
+    """Whether a part is only the rules of a form or a table, which no caption makes a figure."""
+    return not part.is_sure and all(shape.kind is Kind.RULE for shape in part.shapes) and not axes(part.labels)
+
+
 def _is_small(shape: Shape) -> bool:
     return side_of(shape.box) < _LEAST_WIDTH
 
@@ -412,7 +417,8 @@ def _is_real(table: TableCandidate, box: Rectangle, drawing: Drawing) -> bool:
     slots = table.slots
     rows, columns = slots[-1].row + 1, max([slot.column for slot in slots]) + 1
     filled = sum([slot.row_span * slot.column_span for slot in slots])
-    if not drawing.is_sure:
+    is_plain = not any(shape.is_curved for shape in drawing.shapes) and not axes(drawing.labels)
+    if not drawing.is_sure or (is_plain and columns > 2 and rows > _TABLE_ROWS):
         return True
     if table.is_form or rows < _TABLE_ROWS - 1 or len(slots) < _TABLE_CELLS or filled < _TABLE_FILLED * rows * columns:
         return False

@@ -114,6 +114,27 @@ def _connected(rows: Sequence[int]) -> list[list[tuple[int, int, int]]]:
     return [[(start, stop, root(run)) for start, stop, run in row] for row in runs[1:]]
 
 
+def lone_boxes(shapes: Sequence[Shape]) -> list[Rectangle]:
+    """The filled boxes that no other of their colour carries on, as the shaded cells of a table do."""
+    sides = [_sides(shape) for shape in shapes if shape.kind is Kind.BOX or shape.kind is Kind.RULE]
+    starts = {side for own in sides for side in own[:2]}
+    ends = {side for own in sides for side in own[2:]}
+    met = starts & ends
+    return [shape.box for shape in shapes if shape.kind is Kind.BOX and met.isdisjoint(_sides(shape))]
+
+
+def _sides(shape: Shape) -> list[tuple[int | None, ...]]:
+    """The left, top, right and bottom side of a shape, each with its colour."""
+    left, top, right, bottom = map(round, shape.box)
+    ends = (
+        (left, top, left, bottom),
+        (left, top, right, top),
+        (right, top, right, bottom),
+        (left, bottom, right, bottom),
+    )
+    return [(*side, shape.colour) for side in ends]
+
+
 def bar_sets(boxes: Sequence[Rectangle]) -> Iterator[list[Rectangle]]:
     """The sets of boxes that may be a chart's bars: equally thick, on one base, and of different lengths."""
     for along, base, least in ((1, 3, _LEAST_STANDING), (0, 0, _LEAST_LYING), (1, 1, _LEAST_LYING)):
