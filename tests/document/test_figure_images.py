@@ -15,9 +15,10 @@ from unabridged.document.images import displayable
 from unabridged.document.inert_svg import inert_svg
 from unabridged.model import Crop
 
+from builders import vector
 from builders.figures import color_of, img, page, swatch
 from builders.package import zip_of
-from builders.pdf import Pdf, draw, text
+from builders.pdf import Pdf, box, draw, text
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg">{}</svg>'
 
@@ -68,6 +69,21 @@ def test_image_is_of_a_kind_that_any_program_shows(format, mode, given):
 
 def test_image_lacks_what_the_document_crops_away():
     assert displayable(swatch("red"), Crop(0.5, 0, 0, 0.25), Limits())[2:] == (60, 60)
+
+
+@pytest.mark.parametrize(
+    ("content", "top", "is_stored"),
+    [
+        (draw("Flag", 50, 300, 100, 100), "red", True),
+        ("q 100 0 0 -100 50 500 cm /Flag Do Q ", "blue", False),
+        (draw("Flag", 50, 300, 100, 100) + box(40, 290, 120, 30, "0 0.502 0 rg"), "green", False),
+    ],
+)
+def test_image_of_a_pdfs_picture_is_what_the_page_shows(content, top, is_stored):
+    file = Pdf()
+    file.image("Flag", bytes([255, 0, 0]) * 5000 + bytes([0, 0, 255]) * 5000, 100, 100, space="DeviceRGB")
+    [figure] = unabridged.extract(file.page(text("The flag of the depot.") + content).build()).figures()
+    assert (color_of(figure.image().data), figure.image().data == figure.read()) == (top, is_stored)
 
 
 def test_images_come_from_attachments_of_extracted_and_cached_documents():
@@ -163,6 +179,14 @@ def test_folder_that_cannot_be_made_is_refused(read):
     status, out, err = read(page(img("red")), "--images", "input/art")
     assert (status, out) == (2, "")
     assert err.startswith("unabridged: can't write images to input/art")
+
+
+def test_metafile_is_written_as_its_bitmap_only_if_it_draws_nothing_else(read):
+    bitmap = vector.bitmap(Image.new("RGB", (120, 80), "red"), 0, 0, 120, 80)
+    wrapper, drawing = vector.emf(bitmap), vector.emf(bitmap, vector.filled(0, 10, 10, 60, 60))
+    first, second = map(Path, links(read(page(img(wrapper), img(drawing)), "--images", "art")[1]))
+    assert (first.suffix, color_of(first.read_bytes())) == (".png", "red")
+    assert (second.suffix, second.read_bytes()) == (".emf", drawing)
 
 
 def test_svg_is_written_without_its_script(read):

@@ -21,7 +21,7 @@ from unabridged.coverage.output import OutputCounter
 from unabridged.document.endpoint import Endpoint, EndpointError, EndpointTimeout
 from unabridged.document.figures import DocumentFigure, stored_pictures
 from unabridged.document.guard import as_refusal
-from unabridged.document.images import MAX_PIXELS, size_of
+from unabridged.document.images import MAX_PIXELS, shown_bytes, size_of
 from unabridged.errors import InputError, Option, Remedy, UnabridgedError, UsageError, cause_of
 from unabridged.limits import Limits
 from unabridged.model import Block, Doubt, Figure, Omission, OmissionCode, Reason
@@ -79,7 +79,7 @@ class Describer:
     def applied(self, blocks: Iterable[Block]) -> Iterator[Block]:
         held: deque[tuple[Block, list[tuple[Figure, str]]]] = deque()
         for block in blocks:
-            pictures = stored_pictures(block, View())
+            pictures = (found for found in stored_pictures(block, View()) if not found[0].is_preview)
             held.append((block, [(figure, self._start(figure, read, block.address)) for figure, read in pictures]))
             while held and (len(held) > _BLOCKS_AHEAD or not any(key in self._calls for _, key in held[0][1])):
                 yield self._filled(*held.popleft())
@@ -102,14 +102,14 @@ class Describer:
         key = f"unread at {address}"
         try:
             with as_refusal(""):
-                data = read()
-            key = _digest(hashlib.sha256(data).hexdigest(), figure.crop)
-            if self._is_tiny(figure, data):
-                return ""
+                if self._is_tiny(figure, stored := read()):
+                    return ""
+                shown = shown_bytes(figure, stored, self._limits)
+            key = _digest(hashlib.sha256(shown).hexdigest(), figure.crop)
             if not (key in self._said or key in self._failures or key in self._calls or self._recall(key)):
                 # It has its bytes, since the source may be read by this thread alone.
-                given = DocumentFigure.of(figure, address, self._limits, partial(as_refusal, ""))
-                given.read = partial(bytes, data)
+                held = replace(figure, read=partial(bytes, stored), draw=None, original=None)
+                given = DocumentFigure.of(held, address, self._limits, partial(as_refusal, ""), shown)
                 self._call(key, given)
         except (InputError, UsageError):
             raise

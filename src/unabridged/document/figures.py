@@ -24,17 +24,19 @@ class DocumentFigure(Figure):
 
     _limits: Limits = field(compare=False)
     _reading: _Reading = field(compare=False)
+    #: Its `shown_bytes`, if they are at hand.
+    _shown: bytes = field(compare=False)
 
     @classmethod
-    def of(cls, figure: Figure, address: str, limits: Limits, reading: _Reading) -> Self:
+    def of(cls, figure: Figure, address: str, limits: Limits, reading: _Reading, shown: bytes = b"") -> Self:
         values: dict[str, Any] = {spec.name: getattr(figure, spec.name) for spec in fields(Figure)} | {
             "address": address
         }
-        return cls(**values, _limits=limits, _reading=reading)
+        return cls(**values, _limits=limits, _reading=reading, _shown=shown)
 
     def image(self, max_pixels: int | None = None) -> "EncodedImage":
         """What the figure shows, as PNG, JPEG, GIF or WebP. With `max_pixels`, neither side is longer."""
-        from unabridged.document.images import displayable
+        from unabridged.document.images import displayable, shown_bytes
 
         with self._reading():
             if max_pixels is not None and not (isinstance(max_pixels, int) and max_pixels > 0):
@@ -43,7 +45,8 @@ class DocumentFigure(Figure):
                 raise UnsupportedError("this is a sound or a film, and no picture. `read()` gives its bytes.")
             if self.read is None:
                 raise UnsupportedError("the file holds no image of this picture. Look at it in its own program.")
-            return displayable(self.read(), self.crop, self._limits, max_pixels)
+            shown = self._shown or shown_bytes(self, self.read(), self._limits)
+            return displayable(shown, self.crop, self._limits, max_pixels)
 
 
 class FigureStep(Protocol):

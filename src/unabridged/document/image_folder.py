@@ -11,18 +11,17 @@ from itertools import chain, count
 from unabridged.coverage.ledger import Coverage
 from unabridged.document.figures import stored_pictures
 from unabridged.document.guard import as_refusal
-from unabridged.document.images import displayable
-from unabridged.errors import InputError, UnabridgedError, UnsupportedError, UsageError, cause_of
+from unabridged.document.images import displayable, shown_bytes
+from unabridged.errors import InputError, UnabridgedError, UsageError, cause_of
 from unabridged.limits import Limits
 from unabridged.model import Block, Crop
+from unabridged.parsers import vector
 from unabridged.render.view import View
 
 _ADDRESS_CHARS, _DIGEST_DIGITS = 48, 12
 #: A name that we may have made, with its digest.
 _OURS = re.compile(rf"[a-z0-9-]+-([0-9a-f]{{{_DIGEST_DIGITS}}})(?:-\d+)?\.[a-z]{{3,4}}")
 _SUFFIXES = {"image/png": "png", "image/jpeg": "jpg", "image/gif": "gif", "image/webp": "webp"}
-#: [MS-EMF] 2.3.4.2; [MS-WMF] 2.3.2.2 and 2.3.2.3.
-_METAFILES = {"emf": rb"(?s)\x01\0\0\0.{36} EMF", "wmf": rb"\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]"}
 
 
 class ImageFolder:
@@ -47,7 +46,7 @@ class ImageFolder:
             for figure, read in stored_pictures(block, self._view):
                 try:
                     with as_refusal(""):
-                        data = read()
+                        data = shown_bytes(figure, read(), self._limits)
                     figure.file = f"{self._link.rstrip('/')}/{self._name_of(data, figure.crop, block.address)}"
                 except (InputError, UsageError):
                     raise
@@ -106,14 +105,10 @@ def _create(path: str, data: bytes) -> bool:
 
 def _image_file(stored: bytes, crop: Crop | None, limits: Limits) -> tuple[bytes, str]:
     """The bytes to write for a picture, and their suffix. A drawing, which we can't draw, stays one."""
-    try:
+    if not (name := vector.format_of(stored)):
         image = displayable(stored, crop, limits)
-    except UnsupportedError:
-        from unabridged.document.inert_svg import inert_svg
+        return image.data, _SUFFIXES[image.media_type]
+    from unabridged.document.inert_svg import inert_svg
 
-        if suffix := next((suffix for suffix, start in _METAFILES.items() if re.match(start, stored)), None):
-            return stored, suffix
-        if svg := inert_svg(stored, limits):
-            return svg, "svg"
-        raise
-    return image.data, _SUFFIXES[image.media_type]
+    drawing = vector.unpacked(stored, limits)
+    return inert_svg(drawing, limits) if name == "svg" else drawing, name

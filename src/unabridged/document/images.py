@@ -3,12 +3,15 @@
 import base64
 import io
 import math
+from contextlib import suppress
 from typing import NamedTuple
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageOps
 
+from unabridged.errors import DamagedError, UnsupportedError
 from unabridged.limits import DEFAULTS, Limits
-from unabridged.model import Crop, Rectangle
+from unabridged.model import Crop, Figure, Rectangle
+from unabridged.parsers import vector
 from unabridged.parsers.image import FORMATS, cropped, decoding, on_white
 
 #: The longer side, past which vision models scale an image down.
@@ -23,6 +26,8 @@ _JPEG_QUALITY = 85
 _COMMON = ("PNG", "JPEG", "GIF", "WEBP")
 _COMMON_MODES = ("1", "L", "LA", "P", "RGB", "RGBA")
 _PHOTOGRAPHIC = ("JPEG", "JPEG2000", "MPO")
+#: A picture is compared with a rendering of this length, in this grid, in which tones may differ by so much of 255.
+_PROOF_PIXELS, _GRID, _SAME_TONE = 512, (32, 32), 32
 _ORIENTATION = 0x0112  # Exif 2.32, 4.6.4
 
 
@@ -38,6 +43,19 @@ class EncodedImage(NamedTuple):
     def data_url(self) -> str:
         """The form in which most vision models take it."""
         return f"data:{self.media_type};base64,{base64.b64encode(self.data).decode()}"
+
+
+def shown_bytes(figure: Figure, stored: bytes, limits: Limits) -> bytes:
+    """A figure's stored bytes; or a rendering, where its page shows something else; or the bitmap in a metafile."""
+    if figure.draw is None:
+        return _wrapped_bitmap(stored, limits) or stored
+    with suppress(UnsupportedError, DamagedError):
+        image = decoded(stored, limits=limits)
+        pair = (each.resize(_GRID, Image.Resampling.BOX) for each in (image, decoded(figure.draw(_PROOF_PIXELS))))
+        if max(ImageChops.difference(*pair).tobytes()) <= _SAME_TONE:
+            return stored
+        return figure.draw(max(*image.size, _PROOF_PIXELS))
+    return figure.draw(MAX_PIXELS)
 
 
 def displayable(data: bytes, crop: Crop | None, limits: Limits, max_pixels: int | None = None) -> EncodedImage:
@@ -90,7 +108,23 @@ def encoded(image: Image.Image, max_pixels: int) -> EncodedImage:
         max_pixels = max(image.size) * 3 // 4
 
 
+def _wrapped_bitmap(data: bytes, limits: Limits) -> bytes | None:
+    """The bitmap in an EMF or a WMF that draws nothing else, as Office makes of a pasted screenshot."""
+    if vector.format_of(data) not in ("emf", "wmf"):
+        return None
+    from unabridged.parsers.vector.metafile import drawing_of
+    from unabridged.readers.families.vector.bitmaps import figures_of
+
+    drawing = drawing_of(vector.unpacked(data, limits), limits)
+    if drawing.runs or drawing.unread_glyphs or len(drawing.shapes) > len(drawing.bitmaps):  # each is a shape too
+        return None
+    found = figures_of(drawing, drawing.view)
+    return read() if len(found) == 1 and (read := found[0][0].read) else None
+
+
 def _opened(data: bytes, limits: Limits, frame: int = 0) -> Image.Image:
+    if name := vector.format_of(data):
+        raise UnsupportedError(f"it is a drawing in {name.upper()}, which we can't draw. Save the document as PDF.")
     image = Image.open(io.BytesIO(data), formats=FORMATS)
     if frame:
         image.seek(frame)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from PIL import Image
 
 from unabridged.document.document import Document
-from unabridged.document.images import MAX_PIXELS, WHOLE, decoded, encoded, within
+from unabridged.document.images import MAX_PIXELS, WHOLE, decoded, encoded, shown_bytes, within
 from unabridged.document.session import Session, SessionPart
 from unabridged.errors import AddressError, UnsupportedError, UsageError
+from unabridged.limits import Limits
 from unabridged.model import Block, Figure, PartKind, Rectangle, descend
 from unabridged.render.selection import Target, resolve
 
@@ -52,7 +53,8 @@ def image_at(
             image, address, what = _of_page(owner, part, target, region, max_pixels)
         else:
             blocks = _from(part, target) if at and part else (b for part in owner.parts for b in part.blocks())
-            image, address, what = _of_picture(blocks, 1 if picture is None else picture, at, region)
+            limits = owner.source.options.limits
+            image, address, what = _of_picture(blocks, 1 if picture is None else picture, at, region, limits)
         return Rendering(*encoded(image, max_pixels), address, what)
 
 
@@ -87,13 +89,13 @@ def _of_page(
 
 
 def _of_picture(
-    blocks: Iterable[Block], number: int, at: str | None, region: Rectangle
+    blocks: Iterable[Block], number: int, at: str | None, region: Rectangle, limits: Limits
 ) -> tuple[Image.Image, str, str]:
     count, found = 0, None
     for block in blocks:
         for inner in descend([block]):
             if isinstance(inner, Figure) and inner.is_picture and (count := count + 1) == number:
-                found = inner, block.address, inner.read() if inner.read else None
+                found = inner, block.address, shown_bytes(inner, inner.read(), limits) if inner.read else None
     where = f"from {at!r} to the end of its part" if at else "in the document"
     if not count:
         raise AddressError(f"there is no picture {where}. Only PDF pages and pictures can be shown: read the rest.")
@@ -103,7 +105,7 @@ def _of_picture(
     if data is None:
         raise UnsupportedError(f"the picture at {address} is only linked to, and is not in the file. Ask for a copy.")
     try:
-        image = decoded(data, region, crop=figure.crop)
+        image = decoded(data, region, crop=figure.crop, limits=limits)
     except UnsupportedError as error:
         raise UnsupportedError(
             f"the picture at {address} ({figure.media_type or 'of no known type'}) is damaged, or of a kind that "

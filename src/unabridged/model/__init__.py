@@ -391,6 +391,8 @@ class Figure(Block):
     crop: Crop | None = field(default=None, compare=False)
     #: Gives the SVG, where the picture is a bitmap that Office made of one.
     original: Callable[[], bytes] | None = field(default=None, compare=False)
+    #: Gives a PNG of it as its page shows it (masked, turned, painted over), with a longer side of so many pixels.
+    draw: Callable[[int], bytes] | None = field(default=None, compare=False)
     #: Where the file keeps the bytes, if other figures may show them too.
     stored_at: str = field(default="", compare=False)
     #: Whether it is drawn with a page's lines and shapes, so that the file stores no picture of it.

@@ -66,11 +66,23 @@ def of_pictures(page: Page, positions: Collection[int], box: Rectangle, scale: f
 
 
 def _grey(page: Page, box: Rectangle, scale: float, without: Sequence[Handle], paper: int) -> "Image":
-    """Renders a box from its very corner, so that a picture gives the same pixels wherever it lies."""
     from PIL import Image
 
+    width, _, rows = _from_corner(page, box, scale, without, paper, raw.FPDFBitmap_Gray)
+    return Image.frombytes("L", (width, len(rows)), b"".join(rows))
+
+
+def of_place(page: Page, box: Rectangle, scale: float, *, with_text: bool) -> Pixels:
+    """What the page shows where a picture lies."""
+    return _from_corner(page, box, scale, () if with_text else page.text_handles, WHITE, raw.FPDFBitmap_BGR)
+
+
+def _from_corner(
+    page: Page, box: Rectangle, scale: float, without: Sequence[Handle], paper: int, layout: int
+) -> Pixels:
+    """Renders a box from its very corner, so that a picture gives the same pixels wherever it lies."""
     left, top, right, bottom = (side * scale for side in box)
-    bitmap, _ = _bitmap(page, (0, 0, round(right - left), round(bottom - top)), 1, raw.FPDFBitmap_Gray, paper)
+    bitmap, _ = _bitmap(page, (0, 0, round(right - left), round(bottom - top)), 1, layout, paper)
     clip = raw.FS_RECTF(0, 0, raw.FPDFBitmap_GetWidth(bitmap), raw.FPDFBitmap_GetHeight(bitmap))
     # pdfium rounds an image's box outwards, so a side must not lie on the edge of a pixel.
     across, down = (
@@ -80,8 +92,7 @@ def _grey(page: Page, box: Rectangle, scale: float, without: Sequence[Handle], p
     matrix = raw.FS_MATRIX(across, 0, 0, down, _INSET - box[0] * across, _INSET - box[1] * down)
     with left_out(without):
         raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page.handle, matrix, clip, 0)
-    width, _, rows = taken(bitmap)
-    return Image.frombytes("L", (width, len(rows)), b"".join(rows))
+    return taken(bitmap)
 
 
 def with_annotations(page: Page, form: Handle, box: Rectangle, scale: float) -> Pixels:

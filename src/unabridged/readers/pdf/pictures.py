@@ -22,6 +22,8 @@ _MOST_FIGURES = 12
 #: What has no pixels of its own is rendered at 144 dpi, but with no side longer than this.
 _RENDER_SCALE = 2
 _MOST_PIXELS = 4000
+#: The text on a picture that covers so much of its page is the page's, and not the picture's.
+_BACKGROUND_SHARE = 0.5
 
 
 class Piece(NamedTuple):
@@ -96,7 +98,8 @@ def _figure(pdf: Pdf, page: Page, group: Sequence[Piece]) -> Figure:
         return _rendered(pdf, page, union([piece.box for piece in group]), sum(piece.size for piece in group))
     position, box, size = group[0]
     media_type = _media_type(page.objects[raw.FPDF_PAGEOBJ_IMAGE][position][0])
-    return Figure(media_type=media_type, size=size, read=partial(_stored, pdf, page.index, position), locator=box)
+    read, draw = partial(_stored, pdf, page.index, position), partial(_as_shown, pdf, page.index, box)
+    return Figure(media_type=media_type, size=size, read=read, draw=draw, locator=box)
 
 
 def _rendered(pdf: Pdf, page: Page, box: Rectangle, size: int) -> Figure:
@@ -116,6 +119,15 @@ def _stored(pdf: Pdf, index: int, position: int) -> bytes:
         if _media_type(image) == _PNG:
             return pixels.of_picture(page, image).png()
         return read_bytes(raw.FPDFImageObj_GetImageDataDecoded, image)
+
+
+def _as_shown(pdf: Pdf, index: int, box: Rectangle, side: int) -> bytes:
+    from unabridged.parsers.pdf import pixels
+
+    with pdf.page(index) as page:
+        box = (max(box[0], 0), max(box[1], 0), min(box[2], page.width), min(box[3], page.height))
+        scale = min(side, _MOST_PIXELS) / max(box[2] - box[0], box[3] - box[1], 1)
+        return pixels.of_place(page, box, scale, with_text=page.share(box) < _BACKGROUND_SHARE).png()
 
 
 def _render(pdf: Pdf, index: int, box: Rectangle, *, with_text: bool = False) -> bytes:
