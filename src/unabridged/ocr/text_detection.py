@@ -1,4 +1,8 @@
-"""Tells text from other artwork without an engine, as bands of many thin strokes with clear paper between them."""
+"""Tells text from other artwork, without an engine.
+
+`estimate` counts the letters on a page of known size, as bands of thin strokes with clear paper between them.
+`as_text` judges a picture of unknown resolution, by the shapes of its words.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -136,8 +140,9 @@ _HIGHEST_PHRASE, _NOTE_LINES = 9, 3
 _SCATTERED, _SHARE_OF_SCATTERED = 0.055, 0.9
 #: Bare fills with this many times the area of the words are bars, slices or an emblem.
 _MOST_FILL = 1.5
-#: A fill is shading, and not bare, if this share of the letters stand on it.
-_LEAST_ON_FILL = 0.04
+#: A fill is shading, and not bare, if this share of the letters stand on it. With that many times their area, and
+#: other edges than theirs, it is a pie.
+_LEAST_ON_FILL, _MOST_SHADING = 0.04, 5
 #: A chart is read if this many of its columns have their values printed at them.
 _LEAST_VALUES = 3
 
@@ -273,7 +278,8 @@ def _is_labelled_artwork(view: _View) -> bool:
         return False
     if _area(words) < _SCATTERED * _area_around(words) and view.share < _SHARE_OF_SCATTERED:
         return True
-    if sum(word.letters for word in on_fill) >= _LEAST_ON_FILL * view.letters:
+    is_shaded = sum(word.letters for word in on_fill) >= _LEAST_ON_FILL * view.letters
+    if is_shaded and view.share >= _SHARE_OF_LINES:
         return False
     ground = image.copy()
     for word in words:
@@ -282,7 +288,7 @@ def _is_labelled_artwork(view: _View) -> bool:
     is_framed = abs(preprocess.paper_tone(image.crop((0, 0, 2, 2))) - paper) > preprocess.CONTRAST
     tones = (ground.crop(box) if is_framed or view.letters >= _LINES else ground).histogram()
     filled = sum(count for tone, count in enumerate(tones) if abs(tone - paper) > preprocess.CONTRAST)
-    return filled > _MOST_FILL * _area(words)
+    return filled > (_MOST_SHADING if is_shaded else _MOST_FILL) * _area(words)
 
 
 def _tops_column(image: Image.Image, word: WordShape, paper: int) -> bool:

@@ -138,9 +138,9 @@ def _second_opening(source: Source) -> Pdf:
 def _draw(page: Page, area: _OcrArea) -> tuple["Image", Rectangle]:
     from unabridged.parsers.pdf import pixels
 
-    width, height = area.picture.size if area.picture else area.box[2:]
-    scale = scale_for(width, height) * width / (area.box[2] - area.box[0])
-    return pixels.grey(page, area.box, scale, with_text=area.replaces), (0, 0, width, height)
+    if area.picture:
+        return area.picture.drawn(page)
+    return pixels.grey(page, area.box, scale_for(page.width, page.height), with_text=area.replaces), area.box
 
 
 def _layer_in(box: Rectangle, reading: OcrResult) -> TextLayer:

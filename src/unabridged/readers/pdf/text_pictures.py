@@ -1,12 +1,13 @@
 """Finds the pictures of text on a page that has other text, such as a pasted table or a screenshot."""
 
+import math
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
 from unabridged.layout.geometry import TextLayer, union
 from unabridged.model import Rectangle
-from unabridged.ocr import has_room
+from unabridged.ocr import has_room, scale_for
 from unabridged.parsers.pdf import boxes, pixels
 from unabridged.parsers.pdf.library import raw, read_bytes
 from unabridged.parsers.pdf.page import Page
@@ -15,6 +16,8 @@ from unabridged.readers.pdf import pictures
 from unabridged.readers.pdf.drawn_text import FULL_PAGE_CHARACTERS, TIMES_THE_TEXT
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
     from unabridged.ocr.text_detection import PictureOfText
 
 #: No smaller picture shows a legible phrase, in points.
@@ -28,7 +31,16 @@ class TextPicture(NamedTuple):
 
     box: Rectangle
     size: tuple[float, float]  # at which it is best read, in points
+    resolution: float  # its own, in pixels to the point
     identity: bytes  # the same wherever it shows alike
+
+    def drawn(self, page: Page) -> tuple["Image", Rectangle]:
+        """Its page image for OCR. pdfium would enlarge it in blocks, in which a small 8 looks like a 6."""
+        from PIL.Image import Resampling
+
+        width, height = (max(round(side * scale_for(*self.size)), 1) for side in self.size)
+        image = pixels.grey(page, self.box, min(self.resolution, width / (self.box[2] - self.box[0])), with_text=False)
+        return image.resize((width, height), Resampling.LANCZOS), (0, 0, *self.size)
 
 
 class TextPictures:
@@ -53,7 +65,7 @@ class TextPictures:
                 self._known[key] = text_detection.as_text(image)
             if (text := self._known[key]) and text.letters > TIMES_THE_TEXT * stored:
                 found.append(box)
-                yield TextPicture(box, text.size, _as_shown(page, box, key))
+                yield TextPicture(box, text.size, _resolution(page, group), _as_shown(page, box, key))
 
 
 def _on_page(page: Page, box: Rectangle) -> Rectangle:
@@ -65,11 +77,15 @@ def _scale(page: Page, box: Rectangle, group: Sequence[pictures.Piece]) -> float
     width, height = box[2] - box[0], box[3] - box[1]
     if min(width, height) < _SHORTEST_SIDE or max(width, height) < _LONGER_SIDE:
         return None
+    scale = min(_resolution(page, group), math.sqrt(_MOST_PIXELS / (width * height)), _FINEST)
+    return scale if has_room(round(width * scale), round(height * scale)) else None
+
+
+def _resolution(page: Page, group: Sequence[pictures.Piece]) -> float:
     images = page.objects[raw.FPDF_PAGEOBJ_IMAGE]
     count = sum(boxes.pixel_count(images[piece.position][0]) for piece in group)
     area = sum((right - left) * (bottom - top) for _, (left, top, right, bottom), _ in group)
-    scale: float = min(count / max(area, 1), _MOST_PIXELS / (width * height), _FINEST**2) ** 0.5
-    return scale if has_room(round(width * scale), round(height * scale)) else None
+    return math.sqrt(count / max(area, 1))
 
 
 def _characters_in(box: Rectangle, layers: Sequence[TextLayer]) -> int:
