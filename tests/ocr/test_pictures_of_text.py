@@ -77,6 +77,7 @@ def among_text(image, y=150, over=""):
     [
         table(),
         table(150, 30),
+        table(size=20).rotate(90, expand=True),
         line(),
         line(paper=30, ink=210),
         line("Amount due: 4,210.00 in all"),

@@ -125,7 +125,7 @@ _BEST_HEIGHT, _BODY_POINTS = 6.5, 6.2
 _PHRASE, _SENTENCE, _PARAGRAPH = 20, 40, 350
 #: The share of a picture's edges that must be in words, for each of these.
 _SHARE_OF_PHRASE, _SHARE_OF_SENTENCE, _SHARE_OF_PARAGRAPH = 0.97, 0.75, 0.55
-#: A part of a picture must have this many letters, and this share of its edges in them.
+#: A part of a picture with this many letters must have this share of its edges in them.
 _LINES, _SHARE_OF_LINES = 100, 0.85
 #: So must all of one with fewer letters than this, which a logo with its tagline may have.
 _TAGLINE = 75
@@ -201,7 +201,12 @@ def _best_view(image: Image.Image) -> _View | None:
     if _is_text(best):
         return best
     others = () if best.is_clear else _other_views(image, views[-1])
-    return next((view for view in others if view.letters >= _LINES and view.share >= _SHARE_OF_LINES), None)
+    return next(filter(_is_all_words, others), None)
+
+
+def _is_all_words(view: _View) -> bool:
+    """Whether a part of a picture is so plainly text that it is no chart's legend."""
+    return view.letters >= _SENTENCE and view.share >= (_SHARE_OF_LINES if view.letters >= _LINES else _SHARE_OF_PHRASE)
 
 
 def _upright_views(image: Image.Image) -> Iterator[_View]:
@@ -218,7 +223,7 @@ def _upright_views(image: Image.Image) -> Iterator[_View]:
 
 def _other_views(image: Image.Image, finest: _View) -> Iterator[_View]:
     """Views of the busiest part of a sheet, for text that lies on its side, or is too small to show in the whole."""
-    if finest.edges < _LINES * _EDGES_PER_LETTER or not preprocess.is_paper(finest.image):
+    if finest.edges < _SENTENCE * _EDGES_PER_LETTER or not preprocess.is_paper(finest.image):
         return
     detail = preprocess.busiest_square(finest.image, _DETAIL_PIXELS)
     turned = finest.image.crop(detail).transpose(Image.Transpose.TRANSPOSE)
