@@ -10,9 +10,9 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from unabridged.layout.formula_search.inline import Run, is_worth_latex, spaced
+from unabridged.layout.formula_search.inline import Run, has_money, is_worth_latex, spaced
 from unabridged.layout.formula_search.strips import Strip
-from unabridged.layout.formula_search.tokens import ASCENT, CURRENCIES, DESCENT, Kind, Token
+from unabridged.layout.formula_search.tokens import ASCENT, DESCENT, Kind, Token
 from unabridged.layout.geometry import Rule, median
 from unabridged.layout.markers import MARKER
 from unabridged.titles import CAPTION
@@ -167,7 +167,7 @@ class _Page:
         """Whether a strip is none of these: a caption, a list's item, a table's row, a line with an amount of money."""
         body = row.body
         text = " ".join(map(_text, spaced(body.tokens, _FLUSH * body.size)))
-        if CAPTION.match(text) or any(sign in text for sign in CURRENCIES):
+        if CAPTION.match(text) or has_money(body.tokens):
             return False
         first = body.tokens[0]
         has_marker = MARKER.match(text) and text[0] not in "-–−∗*·" and first.kind is not Kind.VARIABLE

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from unicodedata import normalize
 
 from unabridged.layout.formula_search.strips import SCRIPT_SIZE, Strip
-from unabridged.layout.formula_search.tokens import CURRENCIES, Kind, Token
+from unabridged.layout.formula_search.tokens import Kind, Token
 
 #: The narrowest space; the widest that a formula sets between two operands; and the widest beside an operator.
 _SPACE, _THIN_SPACE, _WIDEST_SPACE = 0.12, 0.21, 0.95
@@ -54,12 +54,9 @@ def is_worth_latex(run: Sequence[Token]) -> bool:
     letters = [token for token in run if token.kind is Kind.VARIABLE or token.is_slanted_letter]
     if any(token.is_sure and token.kind is Kind.OPERATOR for token in run):
         # Upright letters count too, but for those of a number's unit.
-        letters += [
-            b
-            for a, b in pairwise([run[-1], *run])
-            if b.kind is Kind.LETTER and (b is run[0] or a.kind is Kind.OPERATOR)
-        ]
-    if not letters or _is_unit(run, letters):
+        operands = [run[0], *(token for before, token in pairwise(run) if before.kind is Kind.OPERATOR)]
+        letters += [token for token in operands if token.kind is Kind.LETTER]
+    if not letters or _is_unit(run, letters) or _are_marks(run, letters):
         return False
     if any(token.is_sure for token in run):
         return True
@@ -76,6 +73,13 @@ def _is_unit(run: Sequence[Token], letters: Sequence[Token]) -> bool:
     return is_prefix or (at > 0 and run[at - 1].kind in (Kind.NUMBER, Kind.LETTER) and at == len(run) - 1)
 
 
+def _are_marks(run: Sequence[Token], letters: Sequence[Token]) -> bool:
+    """Whether the only letters are raised after a word, as those of an author's addresses are."""
+    word = run[0]
+    is_raised = all(token.baseline < word.baseline and token.size < word.size for token in letters)
+    return word.kind is Kind.WORD and is_raised and all(token.size < word.size for token in run[1:])
+
+
 def spaced(tokens: Sequence[Token], gap: float) -> list[Run]:
     """The tokens, cut wherever they leave a wider gap than so many points."""
     found: list[Run] = []
@@ -88,6 +92,10 @@ def spaced(tokens: Sequence[Token], gap: float) -> list[Run]:
     return found
 
 
+def has_money(tokens: Sequence[Token]) -> bool:
+    return any(token.kind is Kind.MONEY for token in tokens)
+
+
 def _is_level(token: Token, size: float) -> bool:
     """Whether a token stands on the line itself, and is no script and no part of a fraction."""
     return token.size > SCRIPT_SIZE * size and not token.in_fraction
@@ -95,7 +103,7 @@ def _is_level(token: Token, size: float) -> bool:
 
 def _parts(term: Run, size: float) -> Iterator[Run]:
     """A run without spaces, cut where prose touches mathematics: "α-helix", "nth". "Var(x)" stays whole."""
-    if any(token.text in CURRENCIES for token in term if token.glyphs) or not any(t.is_math or t.is_sure for t in term):
+    if has_money(term) or not any(t.is_math or t.is_sure for t in term):
         yield term
         return
     depths, depth = [], 0
@@ -117,7 +125,7 @@ def _parts(term: Run, size: float) -> Iterator[Run]:
 
 
 def _is_prose(term: Run, size: float) -> bool:
-    if any(token.text in CURRENCIES for token in term if token.glyphs):
+    if has_money(term):
         return True
     if any(token.is_sure and token.kind is not Kind.SIGN for token in term) or any(t.kind is Kind.BAR for t in term):
         return False
@@ -149,18 +157,16 @@ def _taken(run: Run, terms: Sequence[Run], size: float, space: float) -> int:
         return 0
     if _is_prose(term, size):
         return _until_closed(terms) if is_open and any(token.is_sure for token in run) else 0
-    if is_open or (
-        last.text not in _STOPS and any(t.kind is Kind.OPERATOR and _is_level(t, size) for t in (last, first))
-    ):
+    has_operator = any(token.kind is Kind.OPERATOR and _is_level(token, size) for token in (last, first))
+    if is_open or (has_operator and last.text not in _STOPS):
         return 1
     if last.text in _STOPS and _is_level(last, size):
         is_listed = last.is_math or (sum(map(_nesting, run)) > 0 and any(token.is_sure for token in term))
         return gap < (_WORD_SPACE if is_listed else thin)
     if last.text in _PUNCTUATION and _is_level(last, size):
         is_spaced = len(run) > 1 and last.left - run[-2].right > _SPACE * size
-        return (last.text == ":" and is_spaced) or (
-            last.text == "." and gap < thin and (is_spaced or first.text == ".")
-        )
+        is_dots = last.text == "." and gap < thin and (is_spaced or first.text == ".")
+        return is_dots or (last.text == ":" and is_spaced)
     if gap < thin or (first.text == ":" and (len(term) == 1 or term[1].text == "=")):
         return 1
     is_math = all(any(t.is_sure or t.kind is Kind.FUNCTION for t in each) for each in (run, term))
@@ -171,7 +177,7 @@ def _until_closed(terms: Sequence[Run]) -> int:
     """How many terms it takes to close a bracket; 0 if these don't, or hold an amount of money."""
     depth = 1
     for count, term in enumerate(terms, 1):
-        if any(token.text in CURRENCIES for token in term if token.glyphs):
+        if has_money(term):
             break
         if (depth := depth + sum(map(_nesting, term))) <= 0:
             return count

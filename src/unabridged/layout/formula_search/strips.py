@@ -103,7 +103,7 @@ class _Groups:
 def strips_of(tokens: Sequence[Token], rules: Sequence[Rule]) -> list[Strip]:
     """The strips of a page, in the order of drawing. Fractions' bars are among their tokens."""
     grid = _Grid(tokens)
-    fractions = [found for rule in sorted(rules, key=lambda r: r.end - r.start) if (found := _fraction(rule, grid))]
+    fractions = [found for rule in rules if (found := _fraction(rule, grid))]
     tokens = [*tokens, *(bar for bar, _ in fractions)]
     grid, groups = _Grid(tokens), _Groups(tokens)
     for bar, parts in fractions:
@@ -142,18 +142,16 @@ def _fraction(rule: Rule, grid: _Grid) -> tuple[Token, list[Token]] | None:
     parts = above + below
     if min(abs(one.order - other.order) for one in above for other in below) > _DRAWN_NEAR:
         return None
-    left, right = min(map(_LEFT, near)), max([token.right for token in near])
-    if right - left < rule.end - rule.start - _BAR_OVERHANG * em or not all(
-        _fits(s, rule, grid) for s in (above, below)
+    width = max([token.right for token in near]) - min(map(_LEFT, near))
+    if width < rule.end - rule.start - _BAR_OVERHANG * em or not (
+        _fits(above, rule, grid) and _fits(below, rule, grid)
     ):
         return None
     em = max([token.size for token in parts if token.text.isalnum()] or [em])
     bar = Token(Kind.BAR, rule.start, rule.end, rule.at + _AXIS * em, em, min([token.order for token in parts]), ())
     beside = grid.touching(rule.start - _NEAR * em, rule.at, rule.end + _NEAR * em, rule.at)
-    if any(
-        token.text == "√" and abs(token.right - rule.start) < _BAR_SLACK * em > abs(token.top - rule.at)
-        for token in beside
-    ):
+    roots = [token for token in beside if token.text == "√"]
+    if any(max(abs(root.right - rule.start), abs(root.top - rule.at)) < _BAR_SLACK * em for root in roots):
         return None
     on_axis = [token for token in beside if abs(token.baseline - _AXIS * token.size - rule.at) < _BAR_SLACK * em]
     before = grid.tokens[max(bar.order - 1, 0)]
@@ -168,9 +166,8 @@ def _nearest(tokens: Sequence[Token], rule: Rule, distance: Callable[[Token], fl
     first = min(tokens, key=distance)
 
     def reach(token: Token) -> float:
-        return (
-            ASCENT if token.size <= first.size or rule.start < token.left < token.right < rule.end else _BAR_SLACK
-        ) * first.size
+        may_belong = token.size <= first.size or rule.start < token.left < token.right < rule.end
+        return (ASCENT if may_belong else _BAR_SLACK) * first.size
 
     return sorted([token for token in tokens if distance(token) < distance(first) + reach(token)], key=_LEFT)
 
@@ -202,10 +199,8 @@ def _are_neighbours(one: Token, other: Token) -> bool:
         return False
     if one.is_tall or other.is_tall or Kind.BAR in (one.kind, other.kind):
         return True
-    if (
-        one.in_fraction != other.in_fraction
-        and max(one, other, key=attrgetter("in_fraction")).size < SCRIPT_SIZE * large
-    ):
+    part = one if one.in_fraction else other
+    if one.in_fraction != other.in_fraction and part.size < SCRIPT_SIZE * large:
         return False  # it is no script of the line above or below
     if Kind.WORD in (one.kind, other.kind) and Kind.SIGN not in (one.kind, other.kind) and small > SCRIPT_SIZE * large:
         is_overprinted = min(one.right, other.right) - max(one.left, other.left) > _OFF_BASELINE * small
@@ -239,9 +234,8 @@ def _takes_limit(token: Token, limit: Strip) -> bool:
     if limit.size > SCRIPT_SIZE * token.size:
         return False
     is_centred = abs(token.left + token.right - limit.left - limit.right) < _NEAR * token.size
-    return (
-        token.is_tall or token.kind is Kind.FUNCTION or (is_centred and (token.is_math or token.kind is Kind.OPERATOR))
-    )
+    is_stacked = is_centred and (token.is_math or token.kind is Kind.OPERATOR)
+    return token.is_tall or token.kind is Kind.FUNCTION or is_stacked
 
 
 def _drawn_in_turn(strips: Sequence[Strip], grid: _Grid) -> Iterator[tuple[Token, Token]]:

@@ -26,10 +26,10 @@ _SIGN_FONT = re.compile(r"^(?!.*math).*symbol", re.IGNORECASE)
 _SHORT_WORD = re.compile(r"[Ii][fnst]|[Oo][fnr]|[Tt]o|[Ww]e|[Tt]he|and|[Ff]or|[Ll]et|all|are|has|not")
 #: TeX takes its Greek capitals from the font of the text.
 _TEX_TEXT_FONT, _UPRIGHT_GREEK = re.compile(r"cm(?:r|bx)\d|lmroman|r?[tp]x[rb]", re.IGNORECASE), "ΓΔ∆ΘΛΞΠΣΥΦΨΩΩ"
+_CURRENCY_CODES = frozenset({"USD", "EUR", "GBP", "JPY", "CHF", "CNY", "CAD", "AUD", "INR"})
 _OPERATORS = "+=<>/·\u0338"  # the last is the stroke through a sign
 #: Signs of prose that TeX takes from a mathematical font.
 _PROSE_SIGNS = "†‡§¶©®™♣♠♥♦✓"
-CURRENCIES = "$€£¥₹₩¢"
 
 
 class Kind(Enum):
@@ -40,11 +40,16 @@ class Kind(Enum):
     VARIABLE = auto()  # letters of a mathematical font
     LETTER = auto()  # one letter of a text font, or a few italic ones
     NUMBER = auto()
+    MONEY = auto()  # the sign of a currency, or a number next to one
     OPERATOR = auto()
     OPENING = auto()
     CLOSING = auto()
     SIGN = auto()  # any other, such as a comma or an accent
     BAR = auto()  # of a fraction. It has no glyphs
+
+
+#: By Unicode's general category.
+_KINDS = {"Nd": Kind.NUMBER, "Sc": Kind.MONEY, "Ps": Kind.OPENING, "Pe": Kind.CLOSING}
 
 
 class Token:
@@ -79,6 +84,8 @@ class Token:
 def tokens_of(glyphs: Sequence[Glyph]) -> list[Token]:
     """The tokens of a page, in the order of drawing."""
     tokens = [_token(run, order) for order, run in enumerate(_runs(glyphs))]
+    for amount in [a for pair in pairwise(tokens) for a, b in (pair, pair[::-1]) if _is_amount(a, b)]:
+        amount.kind = Kind.MONEY
     has_own_letters = any(map(_is_math_italic, tokens))
     _find_italic_words(tokens, has_own_letters=has_own_letters)
     if not has_own_letters and _takes_variables_from_text(tokens):
@@ -137,12 +144,15 @@ def _kind(token: Token) -> Kind:
             return Kind.VARIABLE
         is_short = len(text) <= (_MOST_FACTORS if token.is_italic else 1)
         return Kind.LETTER if is_short and category != "Lo" else Kind.WORD
-    if category == "Nd":
-        return Kind.NUMBER
-    if category in ("Ps", "Pe"):
-        return Kind.OPENING if category == "Ps" else Kind.CLOSING
+    if category in _KINDS:
+        return _KINDS[category]
     is_operator = text in _OPERATORS or (category == "Sm" and text not in "|∞~") or (text == "•" and token.is_sure)
     return Kind.OPERATOR if is_operator else Kind.SIGN
+
+
+def _is_amount(token: Token, beside: Token) -> bool:
+    is_currency = beside.kind is Kind.MONEY or beside.text in _CURRENCY_CODES
+    return token.kind is Kind.NUMBER and is_currency and token.baseline == beside.baseline
 
 
 def _find_italic_words(tokens: Sequence[Token], *, has_own_letters: bool) -> None:

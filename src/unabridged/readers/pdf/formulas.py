@@ -21,8 +21,12 @@ _MOST_CHARACTERS = 30_000
 _RULE_REACH, _FLUSH = 0.35, 0.18
 #: A formula stands in a line whose baseline is this near its own, and which ends within that distance of it.
 _SAME_BASELINE, _LINE_REACH = 0.3, 0.75
-#: In points.
-_THICKEST_BAR = 1.5
+#: In points: the thickest bar that is a picture, and the largest type.
+_THICKEST_BAR, _LARGEST = 1.5, 100
+#: Text that rises by more than this for each step is not on a line.
+_SLANT = 0.1
+#: How far a line of text reaches above and below its baseline.
+_ASCENT, _DESCENT = 0.75, 0.25
 #: A narrower gap is no space.
 _SPACE = 0.13
 #: The census counts these accents as no letters, though Unicode does.
@@ -51,33 +55,37 @@ def find(
     if len(text) > _MOST_CHARACTERS:
         return []
     indexes = [at for word in _upright(words, turn) for at in range(words.firsts[word], words.lasts[word] + 1)]
-    side = max(page.width, page.height)
-    glyphs = [
-        glyph
-        for glyph in glyphs_at(page, text, indexes, turn)
-        if 0 < glyph.size < side / 8
-        and 0 <= glyph.x <= side
-        and glyph.end <= side
-        and 0 <= glyph.top <= glyph.bottom <= side
+    glyphs = [glyph for glyph in glyphs_at(page, text, indexes, turn) if _is_ordinary(glyph, layer)]
+    bars = [
+        rule
+        for rule in layer.horizontal_rules
+        if 0 < rule.start < rule.end < layer.width and 0 < rule.at < layer.height
     ]
     return [
         _formula(found, words, styles, layer)
-        for found in search(_with_nameless_math(glyphs), layer.horizontal_rules)
+        for found in search(_with_nameless_math(glyphs), bars)
         if 2 * sum(glyph.at in struck for glyph in found.glyphs) < len(found.glyphs)
     ]
+
+
+def _is_ordinary(glyph: Glyph, layer: TextLayer) -> bool:
+    """Whether a glyph lies on the page, in a size that a formula may have."""
+    is_on_page = 0 <= glyph.x <= layer.width >= glyph.end and 0 <= glyph.top <= glyph.bottom <= layer.height
+    return is_on_page and 0 < glyph.size < _LARGEST
 
 
 def _upright(words: Words, turn: int) -> Iterator[int]:
     for word, middle in enumerate(words.middles):
         _, across, up, _, _ = boxes.setting(words.page.text, middle)
-        if quarter_turns(across, up) == turn and min(abs(across), abs(up)) < 0.1 * max(abs(across), abs(up)):
+        if quarter_turns(across, up) == turn and min(abs(across), abs(up)) < _SLANT * max(abs(across), abs(up)):
             yield word
 
 
 def _formula(found: Found, words: Words, styles: Sequence[TextStyle], layer: TextLayer) -> PageFormula:
     own = _rules_of(found, layer.horizontal_rules)
     latex, is_sound = parse(found.glyphs, own)
-    if number := "".join([glyph.text for glyph in found.number[1:-1]]):
+    if latex and found.number:
+        number = "".join([glyph.text for glyph in found.number[1:-1]])
         latex += rf" \tag{{{number}}}"
     every = [*sorted(found.glyphs, key=lambda glyph: glyph.at), *found.number]
     box = _box(every)
@@ -88,7 +96,7 @@ def _formula(found: Found, words: Words, styles: Sequence[TextStyle], layer: Tex
     typeset = Typeset(latex, box, found.is_displayed and not is_in_cell)
     style = TextStyle(tag=first.tag, cell=first.cell, item=first.item, formula=typeset)
     if not typeset.is_displayed:
-        box = box[0], found.baseline - 0.75 * found.size, box[2], found.baseline + 0.25 * found.size
+        box = box[0], found.baseline - _ASCENT * found.size, box[2], found.baseline + _DESCENT * found.size
     characters = [at for glyph in every for at in _indexes(glyph, words.text)]
     line = Line(
         [_stored(characters, words.text)], [box[0]], [box[2]], [style], box[1], box[3], found.baseline, found.size
