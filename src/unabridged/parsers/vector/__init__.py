@@ -3,6 +3,7 @@
 drawing   what a picture draws: runs of text, shapes and bitmaps, each at its place
 gdi       the state of Windows' drawing interface, whose calls `wmf` and `emf` play back
 emf_plus  the GDI+ calls in an EMF's comments
+metafile  chooses which of these to play
 svg       the tree of an SVG file
 """
 

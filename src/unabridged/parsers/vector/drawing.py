@@ -242,7 +242,7 @@ class Drawing:
         if len(points) < 2 or not (stroked or filled):
             return
         box, filled = bounds(points), filled and len(points) > 2
-        if is_curved or not is_rectilinear(points):
+        if is_curved or not _is_rectilinear(points):
             self.shape(Ink.AREA if filled else Ink.CURVE, box, clip, colour if filled else None, points=points)
             return
         if filled:
@@ -269,11 +269,11 @@ class Drawing:
             self.shape(Ink.BITMAP, box, clip)
 
 
-def is_rectilinear(points: Sequence[Point]) -> bool:
+def _is_rectilinear(points: Sequence[Point]) -> bool:
     steps = ((abs(x - next_x), abs(y - next_y)) for (x, y), (next_x, next_y) in pairwise(points))
     return all(min(step) <= _ASKEW * max(step) for step in steps)
 
 
 def is_rectangle(points: Sequence[Point]) -> bool:
     """Whether the points are the corners of an upright rectangle, in turn."""
-    return len(set(points)) == 4 and len(points) <= 6 and is_rectilinear([*points, points[0]])
+    return len(set(points)) == 4 and len(points) <= 6 and _is_rectilinear([*points, points[0]])

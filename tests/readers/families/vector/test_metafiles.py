@@ -10,6 +10,7 @@ from unabridged.model import Crop, Role
 from unabridged.readers.families.vector import read_vector
 
 from builders import vector
+from builders.mtef import V5
 from builders.package import zip_of
 from builders.vector import call, emf, filled, font, plus, read, record, text, wmf, wmf_text
 
@@ -246,3 +247,13 @@ def test_wrapped_bitmap_is_cropped():
 
 def test_wmf_without_a_window_shows_all_of_its_text():
     assert read(wmf(wmf_text(50, 50, b"Unframed")).replace(call(0x20C, 1000, 1000), b"")) == "Unframed\n"
+
+
+@pytest.mark.parametrize("is_old", [True, False])
+def test_picture_of_an_equation_gives_the_source_in_its_comment(is_old):
+    half = V5.equation(V5.template(11, 0, "1", "2"))
+    old, new = struct.pack("<H", len(half)), struct.pack("<HII", 1, len(half), len(half))
+    comment = (b"MathTypeUU" + old if is_old else b"AppsMFCC" + new + b"Design Science, Inc.\0") + half
+    picture = wmf_text(0, 0, b"1") + wmf_text(0, 30, b"2") + call(0x626, 15, len(comment), tail=comment)
+    assert read(wmf(picture)) == "$$\\frac{1}{2}$$\n"
+    assert "Take half of the timber" in read(wmf(picture, wmf_text(0, 200, b"Take half of the timber")))

@@ -68,3 +68,16 @@ def test_in_a_binary_word_file(stream, is_read):
     ]
     picture = struct.pack("<IHH60x", 68 + len(PREVIEW), 68, 8) + PREVIEW
     check(doc.extract(["Costs ", field, "\r"], more={f"ObjectPool/_42/{stream}": WORKBOOK, "Data": picture}), is_read)
+
+
+@OBJECTS
+def test_on_a_sheet(name, data, is_read):
+    shape = '<v:shape><v:imagedata o:relid="image"/><x:ClientData ObjectType="Pict"/></v:shape>'
+    names = " ".join(
+        f'xmlns:{prefix}="urn:schemas-microsoft-com:{space}"'
+        for prefix, space in (("v", "vml"), ("o", "office:office"), ("x", "office:excel"))
+    )
+    parts = {"xl/v.vml": f"<xml {names}>{shape}</xml>", f"xl/{name}": data, "xl/image1.wmf": PREVIEW}
+    own = {"v": ("vmlDrawing", "../v.vml"), "ole": ("oleObject", f"../{name}")}
+    linked = {xlsx.SHEET: own, "xl/v.vml": {"image": ("image", "image1.wmf")}}
+    check(xlsx.workbook(xlsx.worksheet(xlsx.rows(["Costs"])), parts=parts, links=linked), is_read)

@@ -1,13 +1,19 @@
 """Reads the text that an EMF, WMF or SVG picture stores, and finds the bitmaps that it wraps.
 
-`parsers.vector` and `svg` make a drawing of the file. `visibility` sets aside the text that can't be seen, `layers`
-hands the rest to the page layout, and `bitmaps` makes figures.
+`parsers.vector` and `svg` make a drawing of the file. `visibility` sets aside the text that can't be seen, `lines`
+joins the rest, `layers` hands it to the page layout, and `bitmaps` makes figures.
 """
 
+import re
+
+from unabridged.errors import DamagedError
 from unabridged.limits import Limits
-from unabridged.model import Block, Crop, Gap, Omission, OmissionCode, Reason, Unit, gaps
+from unabridged.model import Block, Crop, Formula, Gap, Omission, OmissionCode, Reason, Unit, gaps
 from unabridged.parsers.vector import format_of, unpacked
 from unabridged.parsers.vector.drawing import EVERYWHERE, WHOLE, Drawing, fitting
+
+# What comes before an equation's MTEF, with its length: up to MathType 6, and since.
+_MATHTYPE = rb"MathTypeUU(..)|AppsMFCC.{6}(.{4})Design Science[^\0]{0,40}\0"
 
 
 def read_vector(data: bytes, limits: Limits, crop: Crop | None = None) -> list[Block] | None:
@@ -18,7 +24,9 @@ def read_vector(data: bytes, limits: Limits, crop: Crop | None = None) -> list[B
     """
     if not (name := format_of(data)):
         return None
-    drawing = _drawing(name, unpacked(data, limits), limits)
+    drawing = _drawing(name, data := unpacked(data, limits), limits)
+    if name == "wmf" and drawing.runs and (formula := _equation(data, drawing)):
+        return [formula]
     blocks = _blocks(drawing, crop) if drawing.runs or drawing.bitmaps else []
     if drawing.unread_glyphs:
         blocks.append(_unread_glyphs(drawing.unread_glyphs))
@@ -39,6 +47,20 @@ def _drawing(name: str, data: bytes, limits: Limits) -> Drawing:
     from unabridged.readers.families.vector import svg
 
     return svg.drawing_of(data, limits)
+
+
+def _equation(data: bytes, drawing: Drawing) -> Formula | None:
+    """The formula that a picture shows, if MathType left its source in a comment, and the picture has no other text."""
+    if not (found := re.search(_MATHTYPE, data, re.DOTALL)):
+        return None
+    from unabridged.readers.families.equations import mtef
+
+    try:
+        latex = mtef.equation(data[found.end() :][: int.from_bytes(found[1] or found[2], "little")])
+    except (DamagedError, mtef.NotUnderstoodError):
+        return None
+    text = "".join(run.text.strip() for run in drawing.runs)
+    return Formula(text, latex=latex) if latex and len(text) <= len(latex) else None
 
 
 def _blocks(drawing: Drawing, crop: Crop | None) -> list[Block]:
