@@ -25,6 +25,15 @@ SYMBOLS = _commands(
     ∑sum ∏prod ∐coprod ∫int ∬iint ∭iiint ∮oint ∯oiint ∰oiiint ⋀bigwedge ⋁bigvee ⋂bigcap ⋃bigcup
     ⨀bigodot ⨁bigoplus ⨂bigotimes ⨄biguplus ⨆bigsqcup
     ⟨langle ⟩rangle \u2329langle \u232arangle \u3008langle \u3009rangle ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ‖Vert
+    ⟷longleftrightarrow ⟼longmapsto ↪hookrightarrow ↩hookleftarrow ↠twoheadrightarrow ⇝rightsquigarrow ↗nearrow
+    ↘searrow ↖nwarrow ↙swarrow ↕updownarrow ⇑Uparrow ⇓Downarrow ⇕Updownarrow ⇀rightharpoonup ⇁rightharpoondown
+    ↼leftharpoonup ↽leftharpoondown ↾upharpoonright ⇄rightleftarrows ⇆leftrightarrows ⇉rightrightarrows ↛nrightarrow
+    ⇏nRightarrow ⊘oslash ⊎uplus ⊔sqcup ⊓sqcap ⋄diamond ≀wr ⨿amalg ⋉ltimes ⋊rtimes ⋈bowtie ⊞boxplus ⊠boxtimes ‡ddagger
+    ⊺intercal ◁triangleleft ▷triangleright ▽bigtriangledown ◯bigcirc ⪯preceq ⪰succeq ≼preccurlyeq ≽succcurlyeq ≍asymp
+    ≲lesssim ≳gtrsim ≦leqq ≧geqq ≰nleq ≱ngeq ≁nsim ≇ncong ⊊subsetneq ⊋supsetneq ⊈nsubseteq ⊉nsupseteq ⊑sqsubseteq
+    ⊒sqsupseteq ⊏sqsubset ⊐sqsupset ⊴trianglelefteq ⊵trianglerighteq ⊣dashv ⊩Vdash ⊬nvdash ⊭nvDash ⋔pitchfork ⊸multimap
+    ⌣smile ⌢frown ℜRe ℑIm ℶbeth ℧mho ıimath ȷjmath ϰvarkappa ∁complement ∡measuredangle □square ■blacksquare ♭flat
+    ♮natural ♯sharp ♣clubsuit ♢diamondsuit ♡heartsuit ♠spadesuit ✓checkmark ⟦llbracket ⟧rrbracket
     {{ }} ## $$ %% && __ \\backslash ~sim
     """
 ) | {
@@ -32,6 +41,7 @@ SYMBOLS = _commands(
     "−": "-",
     "∗": "*",
     "′": "'",
+    "≔": ":=",
     "″": "''",
     "‴": "'''",
     "°": r"{}^{\circ}",
@@ -57,7 +67,7 @@ ACCENTS = _commands(
     """
     \u0300grave \u0301acute \u0302hat \u0303tilde \u0304bar \u0305bar \u0306breve \u0307dot \u0308ddot \u030amathring
     \u030ccheck \u0332underline \u20d6overleftarrow \u20d7vec \u20e1overleftrightarrow \u20dbdddot \u20dcddddot
-    ^hat ˆhat ~tilde ˜tilde ¯bar ‾bar ˙dot ¨ddot →vec ←overleftarrow
+    ^hat ˆhat ~tilde ˜tilde ¯bar ‾bar ˙dot ¨ddot →vec ←overleftarrow ˘breve ˇcheck ˚mathring `grave ´acute
     """
 )
 

@@ -22,13 +22,9 @@ def parse(glyphs: Sequence[Glyph], rules: Sequence[Rule] = ()) -> Formula:
     """The formula of some glyphs, in any order, and the horizontal rules among them."""
     if not glyphs:
         return Formula("", is_sound=False)
-    main = max(glyphs, key=lambda glyph: glyph.size)
 
-    def level(glyph: Glyph) -> str:
-        return "" if glyph.size > 0.9 * main.size else "^" if glyph.baseline < main.baseline else "_"
+    from unabridged.layout.formulas import structures, symbols
 
-    pieces = []
-    for sign, run in groupby(sorted(glyphs, key=lambda glyph: glyph.x), level):
-        latex = joined(symbol(plain_letter(letter, "")[1]) for glyph in run for letter in glyph.text)
-        pieces.append(f"{sign}{{{latex}}}" if sign else latex)
-    return Formula(joined(pieces), not rules and all(glyph.text != "\ufffd" for glyph in glyphs))
+    em = symbols.type_size(glyphs)
+    box = structures.formula(symbols.symbols(glyphs, rules, em))
+    return Formula(box.latex, box.is_sound)

@@ -24,6 +24,7 @@ class Font(NamedTuple):
     kind: FontKind = FontKind.TEXT
     bold: bool = False
     italic: bool = False
+    family: str = ""  # "sans-serif" or "monospace", for the fonts that TeX has for such letters
 
 
 class Glyph(NamedTuple):

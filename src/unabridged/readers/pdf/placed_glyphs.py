@@ -16,12 +16,13 @@ from unabridged.readers.pdf import styles
 _KINDS = {
     FontKind.EXTENSION: r"^(?:cm|lm|eu|n?[tp]x|mt2?|bl)ex|extension|-ex-|^esint|^stix(?:size|integrals)|_size\d",
     FontKind.BLACKBOARD: r"^(?:msbm|bbm|bbold|dsrom|dsss|[tp]xsyb)|blackboard|-syb-|symbolb|_ams",
-    FontKind.FRAKTUR: r"^euf[mb]|frak",
+    FontKind.FRAKTUR: r"^euf[mb]|^[tp]xmia|frak",
     FontKind.CALLIGRAPHIC: (
         r"^(?:cmb?sy|lmb?sy|eus[mb]|rsfs|n?[tp]xb?sy|mt2?sy)|math.*(?:symbol|script)|call?igraph|-sy-|_script"
     ),
     FontKind.MATH: r"^(?:cm|lm|r?n?[tp]xb?|r?mt2?)mi|^(?:eur[mb]|msam|stmary|wasy|lasy|mt-?extra)|math|--m-|symbol",
 }
+_FAMILIES = {"sans-serif": r"^(?:(?:cm|sf|r?tx)ss|lmsans|nimbussan|sf-)", "monospace": r"^(?:(?:cm|sf|tx)tt|lmmono|nimbusmon|tt-)"}
 _MATH_ITALIC = re.compile(r"^(?:cm|lm|r?n?[tp]xb?|r?mt2?)mi(?!a)|^eur[mb]|ital|math.?mi", re.IGNORECASE)
 _MATH_BOLD = re.compile(r"^(?:(?:cm|lm)(?:mib|bsy)|eu[rsf]b|r?n?[tp]xb)|bold|^kp.*medium", re.IGNORECASE)
 #: What only fills the index after a letter.
@@ -71,5 +72,6 @@ def font_named(name: str, bold: bool = False, italic: bool = False) -> Font:
     name = name.rpartition("+")[2]
     kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, name, re.IGNORECASE)), FontKind.TEXT)
     if kind is FontKind.TEXT:
-        return Font(name, kind, bold, italic)
+        family = next((family for family, pattern in _FAMILIES.items() if re.search(pattern, name, re.IGNORECASE)), "")
+        return Font(name, kind, bold, italic, family)
     return Font(name, kind, bool(_MATH_BOLD.search(name)), bool(_MATH_ITALIC.search(name)))

@@ -1,0 +1,452 @@
+"""Finds what stands over, under or inside something else: accents, limits, fractions, roots and brackets.
+
+Each becomes one box, from the narrowest to the widest, so that what it holds is a plain line by then.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+from unabridged.latex import ACCENTS, joined, root, scripts
+from unabridged.layout.formulas import arrays
+from unabridged.layout.formulas.boxes import LEFT, OVERLAP, SMALLER, Box, Plane, Role, centred, merged, overlap
+from unabridged.layout.formulas.rows import MOST_DEPTH, row
+from unabridged.layout.formulas.symbols import ARROWS, BARS, CLOSING, INTEGRALS, OPENING, join_words
+
+#: The two sides of something, as the direction in which heights grow there.
+ABOVE, BELOW = -1, 1
+
+#: In ems: how far an accent lies from its letter, a limit from its operator, and a numerator from its bar.
+_ACCENT_GAP, _LIMIT_GAP, _BAR_GAP = 0.4, 0.55, 0.8
+#: In ems: how far what a bar covers may reach past its ends, and how far off centre a limit may lie.
+_OVERHANG, _OFF_CENTRE = 0.2, 0.13
+#: In ems: the widest gap within a limit, and the least between two.
+_WITHIN_LIMIT, _BETWEEN_LIMITS = 0.45, 0.08
+#: In ems: an accent that is wider than this is a wide one.
+_WIDE = 0.52
+#: In ems: the baselines of a binomial coefficient lie further apart than this, and those of a matrix less far.
+_BINOMIAL_PITCH = 1.29
+
+_WIDE_ACCENTS = {"ˆ": r"\widehat", "˜": r"\widetilde", "¯": r"\overline", "\u20d7": r"\overrightarrow"}
+_ARROW_ACCENTS = dict.fromkeys("→⟶", "rightarrow") | dict.fromkeys("←⟵", "leftarrow") | dict.fromkeys("↔⟷", "leftrightarrow")
+_MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "‖‖": "Vmatrix"}
+
+
+def formula(plane: Plane) -> Box:
+    """One box for all the symbols and rules of a formula."""
+    for accent in plane.each(sorted(plane, key=lambda box: -box.bottom)):
+        if accent.role is Role.ACCENT and accent.width < _WIDE * accent.size:
+            _accent(plane, accent, 0)
+    join_words(plane)
+    return arrays.block(_lines(plane, 0), plane.em, 0)
+
+
+def _lines(plane: Plane, depth: int) -> list[list[Box]]:
+    """The lines of a plane, once every structure in it is one box."""
+    if depth <= MOST_DEPTH:
+        for box in plane.each(sorted(plane, key=LEFT)):
+            if box.role in (Role.LARGE, Role.FUNCTION, Role.WORD) and not box.has_limits:
+                _limits(plane, box, depth)
+        for _, box, partner in sorted(_spans(plane), key=lambda span: span[0]):
+            if box in plane and (not partner or partner in plane):
+                if partner:
+                    _bracketed(plane, box, partner, depth)
+                else:
+                    _BUILDERS[box.role](plane, box, depth)
+    return arrays.lines(list(plane), plane.em)
+
+
+def _group(boxes: Sequence[Box], em: float, depth: int) -> Box:
+    """One box for what a structure holds."""
+    return arrays.block(_lines(Plane(boxes, em), depth + 1), em, depth + 1)
+
+
+def _spans(plane: Plane) -> Iterator[tuple[float, Box, Box | None]]:
+    """Each box that may span others, after the width that it spans, and with the bracket that closes it."""
+    for box in plane:
+        if box.role is Role.RULE:
+            # A line over a numerator or a denominator may be as wide as the fraction's bar.
+            is_bar = all(_nearest(plane, box, side, _BAR_GAP) for side in (ABOVE, BELOW))
+            yield box.width - (not is_bar) * _OVERHANG * plane.em, box, None
+        elif box.role in (Role.ACCENT, Role.BRACE):
+            yield box.width + _OVERHANG * plane.em * (box.role is Role.BRACE), box, None
+        elif box.role is Role.RELATION:
+            yield box.width, box, None
+    yield from _bracket_spans(plane)
+
+
+# What lies over or under something.
+
+
+def _gap(box: Box, other: Box, side: int) -> float:
+    """How far the ink of `other` lies from that of `box`, on one side of it."""
+    return other.ink_top - box.ink_bottom if side == BELOW else box.ink_top - other.ink_bottom
+
+
+def _beside(plane: Plane, box: Box, side: int, reach: float) -> list[Box]:
+    """The boxes that lie on one side of a box, within some ems."""
+    return [other for other in plane.around(box, 0, reach) if _gap(box, other, side) > -2 * OVERLAP * plane.em]
+
+
+def _is_covered(box: Box, left: float, right: float) -> bool:
+    slack = _OVERHANG * box.size
+    return left - slack < box.left and box.right < right + slack and left < box.ink_middle < right
+
+
+def _nearest(plane: Plane, box: Box, side: int, reach: float) -> Box | None:
+    """The nearest of what a box covers on one side, unless a rule is nearer."""
+    found = [
+        other
+        for other in _beside(plane, box, side, reach)
+        if _is_covered(other, box.left, box.right) or (other.role is Role.RULE and other.left < box.middle < other.right)
+    ]
+    nearest = min(found, key=lambda other: _gap(box, other, side), default=None)
+    return nearest if nearest and nearest.role is not Role.RULE else None
+
+
+def _grown(plane: Plane, seeds: Sequence[Box], left: float, right: float, fits: Callable[[Box], bool]) -> list[Box]:
+    """Some boxes of a line, with all else of that line that lies between two places and fits."""
+    found = dict.fromkeys(seeds)
+    slack = OVERLAP * plane.em
+    while True:
+        top, bottom = min(box.top for box in found), max(box.bottom for box in found)
+        near = plane.touching(left, top + slack, right, bottom - slack)
+        if not (more := [box for box in near if box not in found and _is_covered(box, left, right) and fits(box)]):
+            return list(found)
+        found |= dict.fromkeys(more)
+
+
+def _covered(plane: Plane, box: Box, side: int, reach: float) -> list[Box]:
+    """The line that a bar, a brace or a wide accent covers on one side."""
+    if not (nearest := _nearest(plane, box, side, reach)):
+        return []
+    level = (box.top + box.bottom) / 2
+    return _grown(plane, [nearest], box.left, box.right, lambda other: other is not box and side * (other.ink_top + other.ink_bottom - 2 * level) > 0)
+
+
+def _accent(plane: Plane, accent: Box, depth: int) -> None:
+    under = [
+        box
+        for box in plane.around(accent, _OVERHANG, _ACCENT_GAP)
+        if box.role not in (Role.RULE, Role.ACCENT) and box.ink_top > accent.ink_top and box.size > SMALLER * min(accent.size, plane.em) * (accent.width < _WIDE * accent.size)
+    ]
+    if not under:
+        return
+    # An accent is shifted to the right over a letter that leans.
+    parts = [min(under, key=lambda box: abs(box.ink_middle - accent.middle + 0.05 * box.size) + max(_gap(accent, box, BELOW), 0))]
+    command = ACCENTS[accent.text]
+    if accent.width >= _WIDE * accent.size:
+        slack = _OVERHANG * accent.size
+        parts = _grown(plane, parts, accent.left - slack, accent.right + slack / 2, lambda box: box.ink_top > accent.ink_top)
+        command = _WIDE_ACCENTS.get(accent.text, command)
+    base = _group(parts, plane.em, depth) if len(parts) > 1 else parts[0]
+    box = merged([base, accent], f"{command}{{{base.latex}}}", base)
+    if len(parts) == 1:
+        box.left, box.right = base.left, base.right
+    box.ink = box.ink_top, box.ink_bottom, accent.middle
+    plane.replace([*parts, accent], box)
+
+
+def _brace(plane: Plane, brace: Box, depth: int) -> None:
+    side = BELOW if brace.text == "⏞" else ABOVE
+    if not (parts := _covered(plane, brace, side, _BAR_GAP)):
+        return
+    base = _group(parts, plane.em, depth)
+    command = r"\overbrace" if side == BELOW else r"\underbrace"
+    box = plane.replace([*parts, brace], merged([base, brace], f"{command}{{{base.latex}}}", base))
+    if label := _limit(plane, box, -side, plane.em):
+        written = _stack(label, plane.em, depth)
+        latex = box.latex + (scripts("", written.latex) if side == BELOW else scripts(written.latex, ""))
+        plane.replace([box, *label], merged([box, written], latex, box)).has_limits = True
+
+
+# Limits, and the labels of relations.
+
+
+def _limit(plane: Plane, base: Box, side: int, size: float) -> list[Box]:
+    """The lines of type smaller than `size` that are centred on one side of a box."""
+    found: list[Box] = []
+    edge, reach = base, _LIMIT_GAP
+    while line := _centred_line(plane, edge, base.middle, side, size, reach):
+        found += line
+        edge, reach = merged(line, "", line[0]), _ACCENT_GAP
+    return found
+
+
+def _centred_line(plane: Plane, edge: Box, middle: float, side: int, size: float, reach: float) -> list[Box]:
+    em = plane.em
+
+    def fits(box: Box) -> bool:
+        return (box.size < SMALLER * size or box.role in (Role.RULE, Role.TALL)) and _gap(edge, box, side) > -OVERLAP * em
+
+    near = [box for box in _beside(plane, edge, side, reach) if box.left - 0.3 * em < middle < box.right + 0.3 * em]
+    seed = min(near, key=lambda box: _gap(edge, box, side), default=None)
+    if not seed or not fits(seed) or (seed.role is Role.RULE and seed.width > edge.width - _OVERHANG * em):
+        return []
+    line, waiting = {seed: None}, [seed]
+    while waiting:
+        box = waiting.pop()
+        is_stacked = box.role is Role.RULE
+        for other in plane.around(box, _WITHIN_LIMIT * (not is_stacked), _OVERHANG * is_stacked):
+            if other not in line and fits(other) and (is_stacked or other.role is Role.RULE or overlap(box, other) > OVERLAP * em):
+                if other.left < 2 * middle - min(each.left for each in (box, seed)) + 12 * em:
+                    line[other] = None
+                    waiting.append(other)
+    # The limit of the next operator may follow closely, so this one ends where it is centred.
+    boxes = sorted(line, key=LEFT)
+    right = boxes[0].right
+    for at, box in enumerate([*boxes[1:], None], 1):
+        is_end = not box or box.left - right > _BETWEEN_LIMITS * em
+        if is_end and abs((boxes[0].left + right) / 2 - middle) < _OFF_CENTRE * em + _lean(edge):
+            return [] if _is_taken(plane, boxes[:at], edge, side) else boxes[:at]
+        right = max(right, box.right if box else right)
+    return []
+
+
+def _lean(box: Box) -> float:
+    """How far the limits of an integral are shifted, as it leans."""
+    return box.width / 3 if box.text and box.text in INTEGRALS else 0
+
+
+def _is_taken(plane: Plane, line: Sequence[Box], edge: Box, side: int) -> bool:
+    """Whether some small type is a script, a limit or part of a fraction in the next line of the formula."""
+    whole = merged(line, "", line[0])
+    for other in plane.around(whole, _BETWEEN_LIMITS, _LIMIT_GAP):
+        if other in line or side * (other.top + other.bottom - edge.top - edge.bottom) <= 0:
+            continue
+        if other.middle < whole.left and other.size * SMALLER > whole.size and overlap(other, whole) > 0.15 * plane.em and _gap(edge, other, side) > 0:
+            return True
+        is_centred = abs(other.middle - whole.middle) < _OFF_CENTRE * plane.em
+        if other.role in (Role.LARGE, Role.RULE) and is_centred and 0 < _gap(whole, other, side) < _gap(edge, whole, side):
+            return True
+    return False
+
+
+def _stack(boxes: Sequence[Box], em: float, depth: int) -> Box:
+    return arrays.stack(_lines(Plane(boxes, em), depth + 1), em, depth + 1)
+
+
+def _limits(plane: Plane, operator: Box, depth: int) -> None:
+    """Gives a large operator, or a name such as lim, the limits that stand over and under it."""
+    choices = [[operator]]
+    if operator.role is not Role.LARGE:
+        names = [box for box in plane.around(operator, 0.25, 0) if box.role in (Role.FUNCTION, Role.WORD)]
+        choices += [[operator, box] for box in names if box.left > operator.left and box.baseline == operator.baseline]
+    for parts in choices:
+        base = merged(parts, "", operator) if len(parts) > 1 else operator
+        size = plane.em if operator.role is Role.LARGE else operator.size
+        lower, upper = _limit(plane, base, BELOW, size), _limit(plane, base, ABOVE, size) if operator.role is Role.LARGE else []
+        if lower or upper:
+            limits = [_stack(side, plane.em, depth) if side else None for side in (lower, upper)]
+            latex = _operator_name(parts) + scripts(*(limit.latex if limit else "" for limit in limits))
+            box = merged([*parts, *filter(None, limits)], latex, operator, Role.LARGE)
+            plane.replace([*parts, *lower, *upper], box).has_limits = True
+            return
+
+
+def _operator_name(parts: Sequence[Box]) -> str:
+    name = r"\,".join(part.text for part in parts)
+    if name in (r"lim\,inf", r"lim\,sup"):
+        return "\\" + name.replace(r"\,", "")
+    if len(parts) > 1 or parts[0].role is Role.WORD:
+        return rf"\operatorname*{{{name}}}"
+    return parts[0].latex + (r"\limits" if name in INTEGRALS else "")
+
+
+def _relation(plane: Plane, sign: Box, depth: int) -> None:
+    """Makes an accent of an arrow that lies over letters, and gives any other relation its labels."""
+    arrow = _ARROW_ACCENTS.get(sign.text)
+    if arrow and not _has_neighbour(plane, sign, lambda box: abs(box.axis - sign.axis) < 0.05 * sign.size and box.size >= SMALLER * sign.size):
+        parts = _covered(plane, sign, BELOW, _ACCENT_GAP)
+        if parts and max(part.size for part in parts) > SMALLER * sign.size:
+            base = _group(parts, plane.em, depth)
+            command = r"\vec" if len(parts) == 1 and sign.text == "→" and sign.width < 0.8 * base.size else rf"\over{arrow}"
+            plane.replace([*parts, sign], merged([base, sign], f"{command}{{{base.latex}}}", base))
+            return
+    sides = [_limit(plane, sign, side, sign.size) for side in (BELOW, ABOVE)]
+    if not any(sides):
+        return
+    below, above = labels = [_stack(side, plane.em, depth) if side else None for side in sides]
+    if sign.text in ("⟶", "⟵"):
+        latex = rf"\x{arrow}" + (f"[{{{below.latex}}}]" if below else "") + f"{{{above.latex if above else ''}}}"
+    else:
+        latex = rf"\underset{{{below.latex}}}{{{sign.latex}}}" if below else sign.latex
+        latex = rf"\overset{{{above.latex}}}{{{latex}}}" if above else latex
+    plane.replace([sign, *sides[0], *sides[1]], merged([sign, *filter(None, labels)], latex, sign, Role.RELATION))
+
+
+# Rules.
+
+
+def _has_neighbour(plane: Plane, box: Box, fits: Callable[[Box], bool]) -> bool:
+    """Whether something that fits stands close to the left or the right of a box."""
+    return any(not box.left < other.middle < box.right and fits(other) for other in plane.around(box, 0.7, 0))
+
+
+def _rule(plane: Plane, rule: Box, depth: int) -> None:
+    """Makes a root, a fraction, an overline or an underline of a rule."""
+    em = plane.em
+    for sign in plane.touching(rule.left - 0.3 * em, rule.top - 0.2 * em, rule.left + 0.1 * em, rule.top + 0.2 * em):
+        if sign.role is Role.ROOT and abs(sign.top - rule.top) < 0.2 * em and abs(sign.right - rule.left) < 0.3 * em:
+            _root(plane, sign, rule, depth)
+            return
+    sides = [_covered(plane, rule, side, _BAR_GAP) for side in (ABOVE, BELOW)]
+    above, below = (_group(side, em, depth) if side else None for side in sides)
+    if above and below:
+        size = max(above.size, below.size)
+        if not _has_neighbour(plane, rule, lambda box: box.role is not Role.RULE and abs(box.axis - rule.top) < 0.1 * em and box.size > SMALLER * size):
+            if _carries_on(plane, below, rule):
+                above = None
+            elif _carries_on(plane, above, rule):
+                below = None
+    if above and below:
+        box = merged([above, below, rule], rf"\frac{{{above.latex}}}{{{below.latex}}}", rule)
+        box.is_sound &= max(abs(side.middle - rule.middle) for side in (above, below)) < em
+        plane.replace([*sides[0], *sides[1], rule], centred(box, rule.top, max(above.size, below.size)))
+    elif base := above or below:
+        command = r"\underline" if above else r"\overline"
+        box = merged([base, rule], f"{command}{{{base.latex}}}", base)
+        box.is_sound &= rule.width - base.width < em
+        plane.replace([*sides[not above], rule], box)
+
+
+def _carries_on(plane: Plane, part: Box, rule: Box) -> bool:
+    """Whether the line of what a rule covers goes on beside it, where no such rule is."""
+
+    def fits(box: Box) -> bool:
+        if box.role is Role.RULE or abs(box.baseline - part.baseline) > 0.02 * part.size or box.size < SMALLER * part.size:
+            return False
+        level = plane.touching(box.middle, rule.top - 0.1 * part.size, box.middle, rule.top + 0.1 * part.size)
+        return not any(other.role is Role.RULE for other in level)
+
+    return _has_neighbour(plane, merged([part, rule], "", part), fits)
+
+
+def _root(plane: Plane, sign: Box, rule: Box, depth: int) -> None:
+    em = plane.em
+    inside = plane.touching(rule.left, rule.top, rule.right, sign.bottom - 0.1 * em)
+
+    def fits(box: Box) -> bool:
+        return box is not rule and box is not sign and box.ink_top + box.ink_bottom > 2 * rule.top
+
+    if not (seeds := [box for box in inside if fits(box) and _is_covered(box, rule.left, rule.right)]):
+        return
+    parts = _grown(plane, seeds, rule.left, rule.right, fits)
+    base = _group(parts, em, depth)
+    small = [
+        box
+        for box in plane.around(sign, 2, 0)
+        if box.size < 0.8 * max(base.size, em * base.is_centred) and box.middle < rule.left and sign.top < box.baseline < sign.bottom - 0.3 * sign.height
+    ]
+    # The degree ends over the sign's hook, and may start well before it.
+    raised: list[Box] = []
+    for box in sorted(small, key=lambda box: -box.right):
+        if box.right > (min(map(LEFT, raised)) - 0.06 * em if raised else sign.left + 0.15 * sign.width):
+            raised.append(box)
+    degree = [_group(raised, em, depth)] if raised else []
+    box = merged([sign, rule, base, *degree], root(base.latex, degree[0].latex if degree else ""), base)
+    plane.replace([sign, rule, *parts, *raised], box)
+
+
+# Brackets.
+
+
+def _bracket_spans(plane: Plane) -> Iterator[tuple[float, Box, Box | None]]:
+    """The pairs of tall brackets, which have one height and one axis, and the brackets that have no partner."""
+    em = plane.em
+    levels: list[list[Box]] = []
+    for box in sorted((box for box in plane if box.role is Role.TALL), key=lambda box: box.axis):
+        if not levels or box.axis - levels[-1][-1].axis > 0.15 * em:
+            levels.append([])
+        levels[-1].append(box)
+    alone = []
+    for level in levels:
+        opened: list[Box] = []
+        for box in sorted(level, key=LEFT):
+            if box.text in CLOSING or box.text in BARS:
+                # Bars that have no partner may stand between two brackets.
+                for at in range(len(opened) - 1, max(len(opened) - MOST_DEPTH, 0) - 1, -1):
+                    other = opened[at]
+                    is_alike = abs(other.height - box.height) < 0.2 * em
+                    if is_alike and (other.text == box.text if box.text in BARS else other.text not in BARS or at == 0):
+                        yield box.right - other.left, other, box
+                        del opened[at:]
+                        break
+                    if box.text in BARS and other.text not in BARS:
+                        opened.append(box)
+                        break
+                else:
+                    (opened if box.text in BARS else alone).append(box)
+            elif box.text in OPENING:
+                opened.append(box)
+        alone += opened
+    left, right = min(map(LEFT, plane), default=0), max((box.right for box in plane), default=0)
+    for box in alone:
+        if box.text not in BARS:
+            yield right - box.left if box.text in OPENING else box.right - left, box, None
+
+
+def _between(plane: Plane, bracket: Box, left: float, right: float) -> list[Box]:
+    """What stands between two places, at the height of a bracket."""
+    slack = 2 * OVERLAP * plane.em
+    seeds = plane.touching(left, bracket.top + slack, right, bracket.bottom - slack)
+    seeds = [box for box in seeds if _is_covered(box, left, right)]
+    return _grown(plane, seeds, left, right, lambda _: True) if seeds else []
+
+
+def _bracketed(plane: Plane, opening: Box, closing: Box, depth: int) -> None:
+    em = plane.em
+    if not (parts := _between(plane, opening, opening.right, closing.left)):
+        return
+    first = min(parts, key=LEFT)
+    found = _lines(Plane(parts, em), depth + 1)
+    if opening.text in BARS and len(found) == 1 and first.size < SMALLER * em and first.axis > opening.axis + 0.2 * em:
+        return  # a bar with a subscript, which tells where something is evaluated
+    pair, size = opening.text + closing.text, max(part.size for part in parts)
+    if len(found) == 2 and pair == "()" and arrays.is_one_column(found, em) and _is_binomial(rows := [row(line, em, depth + 1) for line in found], em):
+        latex, inner = rf"\binom{{{rows[0].latex}}}{{{rows[1].latex}}}", merged(rows, "", rows[0])
+    elif len(found) > 1 and pair in _MATRICES:
+        inner = arrays.table(found, _MATRICES[pair], em, depth + 1)
+        latex = inner.latex
+    else:
+        inner = arrays.table(found, "matrix", em, depth + 1) if len(found) > 1 else row(found[0], em, depth + 1)
+        latex = joined([r"\left", opening.latex, inner.latex, r"\right", closing.latex])
+    box = centred(merged([opening, inner, closing], latex, inner), opening.axis, size)
+    plane.replace([opening, *parts, closing], box)
+
+
+def _is_binomial(rows: Sequence[Box], em: float) -> bool:
+    top, bottom = rows
+    return max(top.size, bottom.size) < SMALLER * em or (bottom.baseline - top.baseline > _BINOMIAL_PITCH * em and not top.is_centred and not bottom.is_centred)
+
+
+def _cases(plane: Plane, bracket: Box, depth: int) -> None:
+    """Makes one box of a bracket that has no partner, and the lines that it gathers."""
+    em, is_opening = plane.em, bracket.text in OPENING
+    left, right = (bracket.right, max(box.right for box in plane)) if is_opening else (min(map(LEFT, plane)), bracket.left)
+    parts = _between(plane, bracket, left, right)
+    # What follows the cases, or comes before them, stands on the axis and may join their lines.
+    parts.sort(key=lambda box: box.left if is_opening else -box.right)
+    def is_outside(box: Box) -> bool:
+        return abs(box.axis - bracket.axis) < 0.1 * em
+
+    last = max((at for at, box in enumerate(parts) if not is_outside(box) and box.size > SMALLER * em), default=len(parts) - 1)
+    choices = [parts, parts[: last + 1]] if parts else []
+    parts = max(choices, key=lambda choice: len(arrays.lines(choice, em)), default=[])
+    if len(found := arrays.lines(parts, em)) < 2:
+        return
+    if bracket.text == "{":
+        inner = arrays.table(found, "cases", em, depth + 1)
+        latex = inner.latex
+    else:
+        inner = arrays.block(found, em, depth + 1)
+        latex = rf"\left{bracket.latex} {inner.latex} \right." if is_opening else rf"\left. {inner.latex} \right{bracket.latex}"
+    plane.replace([bracket, *parts], centred(merged([bracket, inner], latex, inner), bracket.axis, inner.size))
+
+
+_BUILDERS: dict[Role, Callable[[Plane, Box, int], None]] = {
+    Role.RULE: _rule,
+    Role.ACCENT: _accent,
+    Role.BRACE: _brace,
+    Role.RELATION: _relation,
+    Role.TALL: _cases,
+}
