@@ -1,10 +1,8 @@
 """Turns the glyphs and rules of one formula into LaTeX."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import NamedTuple
 
-from unabridged.latex import joined, plain_letter, symbol
 from unabridged.layout.formulas.glyph import Font, FontKind, Glyph
 from unabridged.layout.geometry import Rule
 

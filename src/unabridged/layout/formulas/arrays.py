@@ -3,16 +3,17 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
 from unabridged.latex import environment
-from unabridged.layout.formulas.boxes import LEFT, OVERLAP, SMALLER, Box, Role, centred, merged
+from unabridged.layout.formulas.boxes import OVERLAP, SMALLER, Box, Role, centred, columns, merged
 from unabridged.layout.formulas.rows import row, terms, written
 
 Lines = Sequence[Sequence[Box]]
 
 #: In ems: the least gap between columns, and that in a matrix of small type, whose signs have no space around them.
 _COLUMN_GAP, _SMALL_COLUMN_GAP = 0.55, 0.3
+#: In ems: the least gap between the entries of a matrix of one row.
+_ENTRY_GAP = 0.75
 #: In ems: how far apart things lie that are aligned.
 _ALIGNED = 0.1
 
@@ -67,17 +68,18 @@ def is_one_column(found: Lines, em: float) -> bool:
     return len(_column_starts(found, em)) == 1
 
 
+def is_row_vector(line: Sequence[Box], em: float) -> bool:
+    """Whether a line in brackets has entries that only wide gaps part."""
+    entries = columns(line, _ENTRY_GAP * em)
+    return len(entries) > 1 and not any(entry[-1].role is Role.PUNCTUATION for entry in entries)
+
+
 def _column_starts(rows: Lines, em: float) -> list[float]:
     """Where each column starts: after a gap that runs through all the rows."""
-    boxes = sorted((box for each in rows for box in each), key=LEFT)
+    boxes = [box for each in rows for box in each]
     size = max(box.size for box in boxes)
     least = _COLUMN_GAP * em if size > SMALLER * em else _SMALL_COLUMN_GAP * size
-    starts, right = [boxes[0].left], boxes[0].right
-    for box in boxes:
-        if box.left - right > least:
-            starts.append(box.left)
-        right = max(right, box.right)
-    return starts
+    return [column[0].left for column in columns(boxes, least)]
 
 
 def _gap_before(rows: Lines, start: float) -> float:

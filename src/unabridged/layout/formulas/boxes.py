@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import product
+from math import inf
 from operator import attrgetter
 
 #: In ems: how far the axis, on which minus signs and the bars of fractions lie, is above the baseline.
@@ -108,6 +109,18 @@ def overlap(one: Box, other: Box) -> float:
     return min(one.bottom, other.bottom) - max(one.top, other.top)
 
 
+def columns(boxes: Iterable[Box], gap: float) -> list[list[Box]]:
+    """The boxes from left to right, parted wherever a gap wider than `gap` runs through them all."""
+    found: list[list[Box]] = []
+    right = -inf
+    for box in sorted(boxes, key=LEFT):
+        if box.left - right > gap:
+            found.append([])
+        found[-1].append(box)
+        right = max(right, box.right)
+    return found
+
+
 class Plane:
     """The boxes of a formula, indexed by where they lie."""
 
@@ -141,13 +154,21 @@ class Plane:
 
     def touching(self, left: float, top: float, right: float, bottom: float) -> list[Box]:
         found = {box: None for cell in self._covered(left, top, right, bottom) for box in self._cells.get(cell, ())}
-        return [box for box in found if box.left <= right and box.right >= left and box.top <= bottom and box.bottom >= top]
+        return [
+            box for box in found if box.left <= right and box.right >= left and box.top <= bottom and box.bottom >= top
+        ]
 
     def around(self, box: Box, across: float, down: float) -> list[Box]:
         """The other boxes within some ems of one."""
         x, y = across * self.em, down * self.em
-        return [other for other in self.touching(box.left - x, box.top - y, box.right + x, box.bottom + y) if other is not box]
+        return [
+            other
+            for other in self.touching(box.left - x, box.top - y, box.right + x, box.bottom + y)
+            if other is not box
+        ]
 
     def _covered(self, left: float, top: float, right: float, bottom: float) -> Iterator[tuple[int, int]]:
         side = 3 * self.em
-        return product(range(int(left // side), int(right // side) + 1), range(int(top // side), int(bottom // side) + 1))
+        return product(
+            range(int(left // side), int(right // side) + 1), range(int(top // side), int(bottom // side) + 1)
+        )

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise, takewhile
 
 from unabridged.latex import TEXT_ESCAPES, WEIGHTS, joined, scripts
-from unabridged.layout.formulas.boxes import LEFT, SMALLER, Box, Role, merged
+from unabridged.layout.formulas.boxes import LEFT, SMALLER, Box, Role, merged, overlap
 from unabridged.layout.formulas.symbols import CLOSING, OPENING, UPRIGHT
 
 #: Scripts and limits that are nested deeper than this are written as they come, and are unsound.
@@ -14,15 +14,15 @@ MOST_DEPTH = 12
 
 #: In ems: how far a box may lie off its line's baseline, or off its axis; and how far if it is in smaller type.
 _OFF_BASELINE, _OFF_AXIS, _OFF_IF_SMALL = 0.09, 0.13, 0.015
-#: In ems: the least gaps that are a thin space, a space between words, a quad and two.
-_THIN, _SPACE, _QUAD, _TWO_QUADS = 0.13, 0.21, 0.85, 1.85
+#: In ems: the least gaps that are a thin space, a medium one, a space between words, a quad and two.
+_THIN, _MEDIUM, _SPACE, _QUAD, _TWO_QUADS = 0.13, 0.19, 0.21, 0.85, 1.85
 #: In ems: a script lies no further than this from its base.
 _SCRIPT_GAP = 0.25
 #: In ems: the heights from which a bracket that has no partner is written with each command.
 _SIZES = {r"\Bigg": 2.7, r"\bigg": 2.1, r"\Big": 1.5, r"\big": 0}
 #: What a sign is when it has space on both sides.
-_SPACED = {"|": r"\mid", "‖": r"\parallel", "\\": r"\setminus", ":": ":", "⊥": r"\perp", "mod": r"\bmod"}
-_PRIMES = re.compile("'*")
+_SPACED = {"|": r"\mid", r"\Vert": r"\parallel", r"\backslash": r"\setminus", r"\mathrm{mod}": r"\bmod"}
+_SPACED |= {":": ":", r"\perp": r"\perp"}
 _PLACED_ALONE = frozenset(Role) - {Role.RULE, Role.ROOT, Role.ACCENT, Role.BRACE}
 _OPERATORS = (Role.BINARY, Role.RELATION)
 _NAMES = (Role.FUNCTION, Role.LARGE)
@@ -43,7 +43,9 @@ def terms(boxes: Sequence[Box], em: float, depth: int = 0) -> list[Box]:
     line = _reference(boxes)
     bases: list[tuple[Box | None, list[Box]]] = [(None, [])]
     for box in boxes:
-        if box.text not in ("′", "″", "‴") and _is_on(line, box) or box is line:
+        # A subscript's superscript may come to lie on the baseline, and the prime of an OpenType font is raised as it is.
+        is_script = _is_prime(box) or any(_may_carry(host, box, line.size) for host in bases[-1][1][-2:])
+        if box is line or (_is_on(line, box) and not is_script):
             bases.append((box, []))
         else:
             bases[-1][1].append(box)
@@ -97,51 +99,56 @@ def _is_on(line: Box, box: Box) -> bool:
 def _with_scripts(base: Box | None, others: Sequence[Box], line: Box, em: float, depth: int) -> Iterator[Box]:
     """A base with its scripts, and then any scripts that stand further on, each pair on an empty base."""
     for lower, upper in _script_pairs(base, others, line) if others else ():
-        below, above = (row(side, em, depth + 1) if side else None for side in (lower, upper))
-        parts = [part for part in (below, above) if part]
-        gap = min(part.left for part in parts) - base.right if base else 0
-        if base and gap > _SCRIPT_GAP * line.size and base.role is not Role.LARGE:
+        parts = [*lower, *upper]
+        if base and min(map(LEFT, parts)) - base.right > _SCRIPT_GAP * line.size and base.role is not Role.LARGE:
             yield base
             base = None
-        raised = above.latex if above else ""
-        primes = raised[: len(raised) - len(raised.lstrip("'"))] if base and not base.has_limits else ""
-        if primes != raised and below or not primes:
-            primes, raised = "", _PRIMES.sub(lambda match: r"\prime " * len(match[0]), raised, count=1).strip()
+        primes = list(takewhile(_is_prime, upper))
+        below, above = (row(side, em, depth + 1) if side else None for side in (lower, upper[len(primes) :]))
+        marks, raised = "".join(prime.latex for prime in primes), above.latex if above else ""
+        if marks and raised:
+            marks, raised = "", joined([r"\prime" * len(marks), raised])
         start = "{}" if not base else f"{{{base.latex}}}" if base.has_limits else base.latex
-        latex = start + primes + scripts(below.latex if below else "", raised[len(primes) :])
-        term = merged([base, *parts] if base else parts, latex, base or line, base.role if base else Role.ORDINARY)
+        latex = start + marks + scripts(below.latex if below else "", raised)
+        term = merged([*filter(None, (base, below, above)), *primes], latex, base or line)
         # Only the smallest type has scripts of its own size.
-        term.is_sound &= all(_may_be_script(box, em) for box in (*lower, *upper))
-        term.text = base.text if base and base.role is Role.BRACKET else ""
+        term.is_sound &= all(box.size < SMALLER * em or box.is_centred or _is_prime(box) for box in parts)
+        if base:
+            term.role, term.text = base.role, base.text if base.role is Role.BRACKET else ""
         yield term
         base = None
     if base:
         yield base
 
 
-def _may_be_script(box: Box, em: float) -> bool:
-    return box.size < SMALLER * em or box.is_centred or box.text in ("′", "″", "‴")
+def _is_prime(box: Box) -> bool:
+    return box.text in ("′", "″", "‴")
 
 
 def _script_pairs(base: Box | None, others: Sequence[Box], line: Box) -> Iterator[tuple[list[Box], list[Box]]]:
     """The subscript and the superscript of a base, and of each step of a tensor's staggered indices."""
-    size = max(box.size for box in others)
+    size = max((box.size for box in others if not _is_prime(box)), default=line.size)
+    may_stagger = not base or base.role is not Role.LARGE
     sides: tuple[list[Box], list[Box]] = [], []
     for box in others:
-        is_upper = box.axis < line.axis or box.text in ("′", "″", "‴")
-        if box.size < SMALLER * size and not box.is_centred:
-            # A script's own script may lie on the other side of the axis.
-            hosts = [side[-1] for side in sides if side and abs(box.left - side[-1].right) < _SCRIPT_GAP * size]
-            if hosts and (host := min(hosts, key=lambda host: abs(host.axis - box.axis))).bottom > box.top < box.bottom > host.top:
-                is_upper = bool(sides[1]) and host is sides[1][-1]
+        is_upper = box.axis < line.axis or (_is_prime(box) and box.size > SMALLER * line.size)
+        # A script's own script may lie on the other side of the axis.
+        hosts = [side[-1] for side in sides if side and _may_carry(side[-1], box, size)]
+        if hosts:
+            is_upper = min(hosts, key=lambda host: abs(host.axis - box.axis)) in sides[1][-1:]
         own, other = sides[is_upper], sides[not is_upper]
-        is_past = bool(other) and box.left > other[-1].right - 0.02 * size
-        is_new = box.left - own[-1].right > _SCRIPT_GAP * size if own else True
-        if is_past and is_new and not (base and base.role is Role.LARGE) and not (own and own[-1].right > other[-1].right):
+        is_past = bool(other) and box.left > other[-1].right - _OFF_IF_SMALL * size
+        if may_stagger and is_past and not hosts and (not own or box.left - own[-1].right > _SCRIPT_GAP * size):
             yield sides
             sides = [], []
         sides[is_upper].append(box)
     yield sides
+
+
+def _may_carry(host: Box, box: Box, size: float) -> bool:
+    """Whether a box may belong to the part of a script that ends in `host`. `size` is that of the script's type."""
+    is_near = abs(box.left - host.right) < _SCRIPT_GAP * size and overlap(host, box) > 0
+    return is_near and box.size < SMALLER * size and not box.is_centred
 
 
 def _gaps(found: Sequence[Box]) -> list[float]:
@@ -153,8 +160,8 @@ def _gaps(found: Sequence[Box]) -> list[float]:
 def _with_spaced_signs(found: Sequence[Box]) -> list[Box]:
     """The terms, with each sign that is a relation only when it has space on both sides written as one."""
     return [
-        replace(term, latex=_SPACED[term.text], role=Role.RELATION)
-        if term.text in _SPACED and min(gaps) > _THIN + 0.05 and not term.is_centred and "{" not in term.latex[-1:] and term.latex[-1] not in "'" + "}" * (term.text != "mod")
+        replace(term, latex=_SPACED[term.latex], role=Role.RELATION)
+        if term.latex in _SPACED and min(gaps) > _MEDIUM
         else term
         for term, gaps in zip(found, pairwise(_gaps(found)), strict=True)
     ]
@@ -170,7 +177,7 @@ def _with_words(found: Sequence[Box]) -> list[Box]:
         if _is_word(first) and (stop := _end_of_text(found, gaps, at)) and _is_text(found, gaps, at, stop):
             text = "".join(" " * (gaps[i] > _THIN and i > at) + found[i].text for i in range(at, stop))
             before = " " * (_SPACE < gaps[at] < _QUAD and found[at - 1].role not in _OPERATORS)
-            after = " " * (_SPACE < gaps[stop] and found[stop].role not in _OPERATORS and gaps[stop] < _QUAD)
+            after = " " * (gaps[stop] > _SPACE and found[stop].role not in _OPERATORS and gaps[stop] < _QUAD)
             text = text.replace("−", "-").replace("′", "’").translate(TEXT_ESCAPES)
             first = merged(found[at:stop], rf"\text{{{before}{text}{after}}}", first, Role.WORD)
         elif first.alphabet == WEIGHTS["b"] and first.text.isalpha():
@@ -213,7 +220,9 @@ def _is_text(found: Sequence[Box], gaps: Sequence[float], start: int, stop: int)
     if stop - start > 1:
         return any(gap > _SPACE for gap in gaps[start + 1 : stop])
     sides = [(gaps[start], start - 1), (gaps[stop], stop)]
-    return any(gap > _SPACE and found[at].role not in _OPERATORS for gap, at in sides) or len(found[start].text) > 4 and not (stop < len(found) and _opens(found[stop]))
+    return any(gap > _SPACE and found[at].role not in _OPERATORS for gap, at in sides) or (
+        len(found[start].text) > 4 and not (stop < len(found) and _opens(found[stop]))
+    )
 
 
 def _opens(term: Box) -> bool:
@@ -234,14 +243,18 @@ def _space(before: Box, term: Box, size: float, *, is_loose: bool, is_sign: bool
             return "\\ "
         if gap > _THIN and (term.text == "d" or Role.WORD in roles):
             return r"\,"
-    if not is_loose or _opens(before) and before.role is Role.BRACKET or (term.text and term.text in CLOSING):
+    if not is_loose or (_opens(before) and before.role is Role.BRACKET) or (term.text and term.text in CLOSING):
         return ""
     if before.role is Role.BINARY:
         return "" if is_sign else " "
     if before.latex == ":" and term.latex == "=":
         return ""
     is_spaced = Role.RELATION in roles or term.role is Role.BINARY or before.role is Role.LARGE
-    return " " if (is_spaced and term.role is not Role.PUNCTUATION) or (before.role is Role.PUNCTUATION and gap > 0.1) else ""
+    return (
+        " "
+        if (is_spaced and term.role is not Role.PUNCTUATION) or (before.role is Role.PUNCTUATION and gap > 0.1)
+        else ""
+    )
 
 
 def _is_plain(term: Box) -> bool:

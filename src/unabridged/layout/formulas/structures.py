@@ -4,13 +4,12 @@ Each becomes one box, from the narrowest to the widest, so that what it holds is
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
 
 from unabridged.latex import ACCENTS, joined, root, scripts
 from unabridged.layout.formulas import arrays
-from unabridged.layout.formulas.boxes import LEFT, OVERLAP, SMALLER, Box, Plane, Role, centred, merged, overlap
+from unabridged.layout.formulas.boxes import LEFT, OVERLAP, SMALLER, Box, Plane, Role, centred, columns, merged, overlap
 from unabridged.layout.formulas.rows import MOST_DEPTH, row
-from unabridged.layout.formulas.symbols import ARROWS, BARS, CLOSING, INTEGRALS, OPENING, join_words
+from unabridged.layout.formulas.symbols import BARS, CLOSING, INTEGRALS, OPENING, join_words
 
 #: The two sides of something, as the direction in which heights grow there.
 ABOVE, BELOW = -1, 1
@@ -19,15 +18,17 @@ ABOVE, BELOW = -1, 1
 _ACCENT_GAP, _LIMIT_GAP, _BAR_GAP = 0.4, 0.55, 0.8
 #: In ems: how far what a bar covers may reach past its ends, and how far off centre a limit may lie.
 _OVERHANG, _OFF_CENTRE = 0.2, 0.13
-#: In ems: the widest gap within a limit, and the least between two.
-_WITHIN_LIMIT, _BETWEEN_LIMITS = 0.45, 0.08
+#: In ems: the widest limit, the widest gap within one, and the least between two.
+_WIDEST_LIMIT, _WITHIN_LIMIT, _BETWEEN_LIMITS = 24, 0.45, 0.08
 #: In ems: an accent that is wider than this is a wide one.
 _WIDE = 0.52
 #: In ems: the baselines of a binomial coefficient lie further apart than this, and those of a matrix less far.
 _BINOMIAL_PITCH = 1.29
 
 _WIDE_ACCENTS = {"ˆ": r"\widehat", "˜": r"\widetilde", "¯": r"\overline", "\u20d7": r"\overrightarrow"}
-_ARROW_ACCENTS = dict.fromkeys("→⟶", "rightarrow") | dict.fromkeys("←⟵", "leftarrow") | dict.fromkeys("↔⟷", "leftrightarrow")
+_ARROW_ACCENTS = (
+    dict.fromkeys("→⟶", "rightarrow") | dict.fromkeys("←⟵", "leftarrow") | dict.fromkeys("↔⟷", "leftrightarrow")
+)
 _MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "‖‖": "Vmatrix"}
 
 
@@ -66,7 +67,7 @@ def _spans(plane: Plane) -> Iterator[tuple[float, Box, Box | None]]:
         if box.role is Role.RULE:
             # A line over a numerator or a denominator may be as wide as the fraction's bar.
             is_bar = all(_nearest(plane, box, side, _BAR_GAP) for side in (ABOVE, BELOW))
-            yield box.width - (not is_bar) * _OVERHANG * plane.em, box, None
+            yield box.width - (not is_bar) * OVERLAP * plane.em, box, None
         elif box.role in (Role.ACCENT, Role.BRACE):
             yield box.width + _OVERHANG * plane.em * (box.role is Role.BRACE), box, None
         elif box.role is Role.RELATION:
@@ -97,7 +98,8 @@ def _nearest(plane: Plane, box: Box, side: int, reach: float) -> Box | None:
     found = [
         other
         for other in _beside(plane, box, side, reach)
-        if _is_covered(other, box.left, box.right) or (other.role is Role.RULE and other.left < box.middle < other.right)
+        if _is_covered(other, box.left, box.right)
+        or (other.role is Role.RULE and other.left < box.middle < other.right)
     ]
     nearest = min(found, key=lambda other: _gap(box, other, side), default=None)
     return nearest if nearest and nearest.role is not Role.RULE else None
@@ -120,23 +122,38 @@ def _covered(plane: Plane, box: Box, side: int, reach: float) -> list[Box]:
     if not (nearest := _nearest(plane, box, side, reach)):
         return []
     level = (box.top + box.bottom) / 2
-    return _grown(plane, [nearest], box.left, box.right, lambda other: other is not box and side * (other.ink_top + other.ink_bottom - 2 * level) > 0)
+    return _grown(
+        plane,
+        [nearest],
+        box.left,
+        box.right,
+        lambda other: other is not box and side * (other.ink_top + other.ink_bottom - 2 * level) > 0,
+    )
 
 
 def _accent(plane: Plane, accent: Box, depth: int) -> None:
     under = [
         box
         for box in plane.around(accent, _OVERHANG, _ACCENT_GAP)
-        if box.role not in (Role.RULE, Role.ACCENT) and box.ink_top > accent.ink_top and box.size > SMALLER * min(accent.size, plane.em) * (accent.width < _WIDE * accent.size)
+        if box.role not in (Role.RULE, Role.ACCENT)
+        and box.ink_top > accent.ink_top
+        and box.size > SMALLER * min(accent.size, plane.em) * (accent.width < _WIDE * accent.size)
     ]
     if not under:
         return
     # An accent is shifted to the right over a letter that leans.
-    parts = [min(under, key=lambda box: abs(box.ink_middle - accent.middle + 0.05 * box.size) + max(_gap(accent, box, BELOW), 0))]
+    parts = [
+        min(
+            under,
+            key=lambda box: abs(box.ink_middle - accent.middle + 0.05 * box.size) + max(_gap(accent, box, BELOW), 0),
+        )
+    ]
     command = ACCENTS[accent.text]
     if accent.width >= _WIDE * accent.size:
         slack = _OVERHANG * accent.size
-        parts = _grown(plane, parts, accent.left - slack, accent.right + slack / 2, lambda box: box.ink_top > accent.ink_top)
+        parts = _grown(
+            plane, parts, accent.left - slack, accent.right + slack / 2, lambda box: box.ink_top > accent.ink_top
+        )
         command = _WIDE_ACCENTS.get(accent.text, command)
     base = _group(parts, plane.em, depth) if len(parts) > 1 else parts[0]
     box = merged([base, accent], f"{command}{{{base.latex}}}", base)
@@ -176,30 +193,38 @@ def _centred_line(plane: Plane, edge: Box, middle: float, side: int, size: float
     em = plane.em
 
     def fits(box: Box) -> bool:
-        return (box.size < SMALLER * size or box.role in (Role.RULE, Role.TALL)) and _gap(edge, box, side) > -OVERLAP * em
+        return (box.size < SMALLER * size or box.role in (Role.RULE, Role.TALL)) and _gap(
+            edge, box, side
+        ) > -OVERLAP * em
 
     near = [box for box in _beside(plane, edge, side, reach) if box.left - 0.3 * em < middle < box.right + 0.3 * em]
     seed = min(near, key=lambda box: _gap(edge, box, side), default=None)
     if not seed or not fits(seed) or (seed.role is Role.RULE and seed.width > edge.width - _OVERHANG * em):
         return []
-    line, waiting = {seed: None}, [seed]
-    while waiting:
-        box = waiting.pop()
-        is_stacked = box.role is Role.RULE
-        for other in plane.around(box, _WITHIN_LIMIT * (not is_stacked), _OVERHANG * is_stacked):
-            if other not in line and fits(other) and (is_stacked or other.role is Role.RULE or overlap(box, other) > OVERLAP * em):
-                if other.left < 2 * middle - min(each.left for each in (box, seed)) + 12 * em:
-                    line[other] = None
-                    waiting.append(other)
-    # The limit of the next operator may follow closely, so this one ends where it is centred.
-    boxes = sorted(line, key=LEFT)
-    right = boxes[0].right
-    for at, box in enumerate([*boxes[1:], None], 1):
-        is_end = not box or box.left - right > _BETWEEN_LIMITS * em
-        if is_end and abs((boxes[0].left + right) / 2 - middle) < _OFF_CENTRE * em + _lean(edge):
-            return [] if _is_taken(plane, boxes[:at], edge, side) else boxes[:at]
-        right = max(right, box.right if box else right)
+    runs = columns(_linked(plane, seed, fits), _BETWEEN_LIMITS * em)
+    # Another limit or a script may stand close by, so this one is the most that is centred.
+    at = next(at for at, run in enumerate(runs) if seed in run)
+    for first in range(at + 1):
+        for last in reversed(range(at, len(runs))):
+            right = max(box.right for box in runs[last])
+            if abs((runs[first][0].left + right) / 2 - middle) < _OFF_CENTRE * em + _lean(edge):
+                line = [box for run in runs[first : last + 1] for box in run]
+                return [] if _is_taken(plane, line, edge, side) else line
     return []
+
+
+def _linked(plane: Plane, seed: Box, fits: Callable[[Box], bool]) -> list[Box]:
+    """The boxes that fit and make one line with a box, with any fractions in it."""
+    found, reach = [seed], _WIDEST_LIMIT * plane.em / 2
+    seen = {seed}
+    for box in found:
+        is_rule = box.role is Role.RULE
+        for other in plane.around(box, 0, _OVERHANG) if is_rule else plane.around(box, _WITHIN_LIMIT, 0):
+            is_level = is_rule or other.role is Role.RULE or overlap(box, other) > OVERLAP * plane.em
+            if other not in seen and is_level and fits(other) and abs(other.middle - seed.middle) < reach:
+                seen.add(other)
+                found.append(other)
+    return found
 
 
 def _lean(box: Box) -> float:
@@ -213,10 +238,19 @@ def _is_taken(plane: Plane, line: Sequence[Box], edge: Box, side: int) -> bool:
     for other in plane.around(whole, _BETWEEN_LIMITS, _LIMIT_GAP):
         if other in line or side * (other.top + other.bottom - edge.top - edge.bottom) <= 0:
             continue
-        if other.middle < whole.left and other.size * SMALLER > whole.size and overlap(other, whole) > 0.15 * plane.em and _gap(edge, other, side) > 0:
+        if (
+            other.middle < whole.left
+            and other.size * SMALLER > whole.size
+            and overlap(other, whole) > 0.15 * plane.em
+            and _gap(edge, other, side) > 0
+        ):
             return True
         is_centred = abs(other.middle - whole.middle) < _OFF_CENTRE * plane.em
-        if other.role in (Role.LARGE, Role.RULE) and is_centred and 0 < _gap(whole, other, side) < _gap(edge, whole, side):
+        if (
+            other.role in (Role.LARGE, Role.RULE)
+            and is_centred
+            and 0 < _gap(whole, other, side) < _gap(edge, whole, side)
+        ):
             return True
     return False
 
@@ -230,11 +264,17 @@ def _limits(plane: Plane, operator: Box, depth: int) -> None:
     choices = [[operator]]
     if operator.role is not Role.LARGE:
         names = [box for box in plane.around(operator, 0.25, 0) if box.role in (Role.FUNCTION, Role.WORD)]
-        choices += [[operator, box] for box in names if box.left > operator.left and box.baseline == operator.baseline]
+        names = [
+            box for box in names if box.left > operator.left and abs(box.axis - operator.axis) < OVERLAP * box.size
+        ]
+        choices[:0] = [[operator, box] for box in names]
     for parts in choices:
         base = merged(parts, "", operator) if len(parts) > 1 else operator
         size = plane.em if operator.role is Role.LARGE else operator.size
-        lower, upper = _limit(plane, base, BELOW, size), _limit(plane, base, ABOVE, size) if operator.role is Role.LARGE else []
+        lower, upper = (
+            _limit(plane, base, BELOW, size),
+            _limit(plane, base, ABOVE, size) if operator.role is Role.LARGE else [],
+        )
         if lower or upper:
             limits = [_stack(side, plane.em, depth) if side else None for side in (lower, upper)]
             latex = _operator_name(parts) + scripts(*(limit.latex if limit else "" for limit in limits))
@@ -255,11 +295,15 @@ def _operator_name(parts: Sequence[Box]) -> str:
 def _relation(plane: Plane, sign: Box, depth: int) -> None:
     """Makes an accent of an arrow that lies over letters, and gives any other relation its labels."""
     arrow = _ARROW_ACCENTS.get(sign.text)
-    if arrow and not _has_neighbour(plane, sign, lambda box: abs(box.axis - sign.axis) < 0.05 * sign.size and box.size >= SMALLER * sign.size):
+    if arrow and not _has_neighbour(
+        plane, sign, lambda box: abs(box.axis - sign.axis) < 0.05 * sign.size and box.size >= SMALLER * sign.size
+    ):
         parts = _covered(plane, sign, BELOW, _ACCENT_GAP)
         if parts and max(part.size for part in parts) > SMALLER * sign.size:
             base = _group(parts, plane.em, depth)
-            command = r"\vec" if len(parts) == 1 and sign.text == "→" and sign.width < 0.8 * base.size else rf"\over{arrow}"
+            command = (
+                r"\vec" if len(parts) == 1 and sign.text == "→" and sign.width < 0.8 * base.size else rf"\over{arrow}"
+            )
             plane.replace([*parts, sign], merged([base, sign], f"{command}{{{base.latex}}}", base))
             return
     sides = [_limit(plane, sign, side, sign.size) for side in (BELOW, ABOVE)]
@@ -293,7 +337,11 @@ def _rule(plane: Plane, rule: Box, depth: int) -> None:
     above, below = (_group(side, em, depth) if side else None for side in sides)
     if above and below:
         size = max(above.size, below.size)
-        if not _has_neighbour(plane, rule, lambda box: box.role is not Role.RULE and abs(box.axis - rule.top) < 0.1 * em and box.size > SMALLER * size):
+        if not _has_neighbour(
+            plane,
+            rule,
+            lambda box: box.role is not Role.RULE and abs(box.axis - rule.top) < 0.1 * em and box.size > SMALLER * size,
+        ):
             if _carries_on(plane, below, rule):
                 above = None
             elif _carries_on(plane, above, rule):
@@ -313,7 +361,11 @@ def _carries_on(plane: Plane, part: Box, rule: Box) -> bool:
     """Whether the line of what a rule covers goes on beside it, where no such rule is."""
 
     def fits(box: Box) -> bool:
-        if box.role is Role.RULE or abs(box.baseline - part.baseline) > 0.02 * part.size or box.size < SMALLER * part.size:
+        if (
+            box.role is Role.RULE
+            or abs(box.baseline - part.baseline) > 0.02 * part.size
+            or box.size < SMALLER * part.size
+        ):
             return False
         level = plane.touching(box.middle, rule.top - 0.1 * part.size, box.middle, rule.top + 0.1 * part.size)
         return not any(other.role is Role.RULE for other in level)
@@ -335,7 +387,9 @@ def _root(plane: Plane, sign: Box, rule: Box, depth: int) -> None:
     small = [
         box
         for box in plane.around(sign, 2, 0)
-        if box.size < 0.8 * max(base.size, em * base.is_centred) and box.middle < rule.left and sign.top < box.baseline < sign.bottom - 0.3 * sign.height
+        if box.size < 0.8 * max(base.size, em * base.is_centred)
+        and box.middle < rule.left
+        and sign.top < box.baseline < sign.bottom - 0.3 * sign.height
     ]
     # The degree ends over the sign's hook, and may start well before it.
     raised: list[Box] = []
@@ -358,7 +412,7 @@ def _bracket_spans(plane: Plane) -> Iterator[tuple[float, Box, Box | None]]:
         if not levels or box.axis - levels[-1][-1].axis > 0.15 * em:
             levels.append([])
         levels[-1].append(box)
-    alone = []
+    alone: list[Box] = []
     for level in levels:
         opened: list[Box] = []
         for box in sorted(level, key=LEFT):
@@ -402,9 +456,14 @@ def _bracketed(plane: Plane, opening: Box, closing: Box, depth: int) -> None:
     if opening.text in BARS and len(found) == 1 and first.size < SMALLER * em and first.axis > opening.axis + 0.2 * em:
         return  # a bar with a subscript, which tells where something is evaluated
     pair, size = opening.text + closing.text, max(part.size for part in parts)
-    if len(found) == 2 and pair == "()" and arrays.is_one_column(found, em) and _is_binomial(rows := [row(line, em, depth + 1) for line in found], em):
+    if (
+        len(found) == 2
+        and pair == "()"
+        and arrays.is_one_column(found, em)
+        and _is_binomial(rows := [row(line, em, depth + 1) for line in found], em)
+    ):
         latex, inner = rf"\binom{{{rows[0].latex}}}{{{rows[1].latex}}}", merged(rows, "", rows[0])
-    elif len(found) > 1 and pair in _MATRICES:
+    elif pair in _MATRICES and (len(found) > 1 or arrays.is_row_vector(found[0], em)):
         inner = arrays.table(found, _MATRICES[pair], em, depth + 1)
         latex = inner.latex
     else:
@@ -416,20 +475,27 @@ def _bracketed(plane: Plane, opening: Box, closing: Box, depth: int) -> None:
 
 def _is_binomial(rows: Sequence[Box], em: float) -> bool:
     top, bottom = rows
-    return max(top.size, bottom.size) < SMALLER * em or (bottom.baseline - top.baseline > _BINOMIAL_PITCH * em and not top.is_centred and not bottom.is_centred)
+    return max(top.size, bottom.size) < SMALLER * em or (
+        bottom.baseline - top.baseline > _BINOMIAL_PITCH * em and not top.is_centred and not bottom.is_centred
+    )
 
 
 def _cases(plane: Plane, bracket: Box, depth: int) -> None:
     """Makes one box of a bracket that has no partner, and the lines that it gathers."""
     em, is_opening = plane.em, bracket.text in OPENING
-    left, right = (bracket.right, max(box.right for box in plane)) if is_opening else (min(map(LEFT, plane)), bracket.left)
+    left, right = (
+        (bracket.right, max(box.right for box in plane)) if is_opening else (min(map(LEFT, plane)), bracket.left)
+    )
     parts = _between(plane, bracket, left, right)
     # What follows the cases, or comes before them, stands on the axis and may join their lines.
     parts.sort(key=lambda box: box.left if is_opening else -box.right)
+
     def is_outside(box: Box) -> bool:
         return abs(box.axis - bracket.axis) < 0.1 * em
 
-    last = max((at for at, box in enumerate(parts) if not is_outside(box) and box.size > SMALLER * em), default=len(parts) - 1)
+    last = max(
+        (at for at, box in enumerate(parts) if not is_outside(box) and box.size > SMALLER * em), default=len(parts) - 1
+    )
     choices = [parts, parts[: last + 1]] if parts else []
     parts = max(choices, key=lambda choice: len(arrays.lines(choice, em)), default=[])
     if len(found := arrays.lines(parts, em)) < 2:
@@ -439,7 +505,11 @@ def _cases(plane: Plane, bracket: Box, depth: int) -> None:
         latex = inner.latex
     else:
         inner = arrays.block(found, em, depth + 1)
-        latex = rf"\left{bracket.latex} {inner.latex} \right." if is_opening else rf"\left. {inner.latex} \right{bracket.latex}"
+        latex = (
+            rf"\left{bracket.latex} {inner.latex} \right."
+            if is_opening
+            else rf"\left. {inner.latex} \right{bracket.latex}"
+        )
     plane.replace([bracket, *parts], centred(merged([bracket, inner], latex, inner), bracket.axis, inner.size))
 
 

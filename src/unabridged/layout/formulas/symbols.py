@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from unabridged.latex import ALPHABETS, FUNCTIONS, SYMBOLS, WEIGHTS, joined, plain_letter, symbol
 from unabridged.layout.formulas.boxes import LEFT, Box, Plane, Role, centred, merged
@@ -52,8 +54,10 @@ _BRACE_ENDS = {"╭": "╮", "╰": "╯"}
 _JOINED = {
     "−−": "−", "==": "=", "−→": "⟶", "←−": "⟵", "⟵−": "⟵", "←→": "⟷", "⟵→": "⟷", "=⇒": "⟹", "⇐=": "⟸", "⟸=": "⟸",
     "⇐⇒": "⟺", "⟸⇒": "⟺", "↦→": "↦", "↦−": "⟼", "⟼−": "⟼", "⟼→": "⟼", "↪→": "↪", "←↩": "↩", "|=": "⊨", "▷◁": "⋈",
-    "∫∫": "∬", "∬∫": "∭", "¯h": "ℏ", "h¯": "ℏ", "⎯⎯": "⎯", "⎯→": "⟶", "←⎯": "⟵", "⟵⎯": "⟵",
+    "∫∫": "∬", "∬∫": "∭", "¯h": "ℏ", "h¯": "ℏ", "ℏh": "ℏ", "hℏ": "ℏ",
+    "−⇀": "⇀", "↽−": "↽", "⎯⎯": "⎯", "⎯→": "⟶", "←⎯": "⟵", "⟵⎯": "⟵",
 }  # fmt: skip
+_FIRST_STROKES = {pair[0] for pair in _JOINED}
 #: Two glyphs, one over the other, and the symbol that they draw.
 _STACKED = {"∼=": "≅", ".=": "≐", "⇀↽": "⇌", "△=": "≜"}
 _SLASH = "\u0338"
@@ -82,7 +86,7 @@ def type_size(glyphs: Sequence[Glyph]) -> float:
 def symbols(glyphs: Sequence[Glyph], rules: Sequence[Rule], em: float) -> Plane:
     """The symbols and rules of a formula."""
     lines = [Box("", Role.RULE, rule.start, rule.end, rule.at, rule.at, rule.at, em) for rule in rules]
-    plane = Plane([*(_box(glyph, em) for glyph in glyphs), *lines], em)
+    plane = Plane([*(_box(glyph, em) for glyph in _with_ligatures(glyphs)), *lines], em)
     for box in plane.each(sorted(plane, key=lambda box: box.ink_top)):
         if box.text and box.text in _PIECES + BARS + "⌜↑":
             _join_pieces(plane, box)
@@ -110,6 +114,12 @@ def join_words(plane: Plane) -> None:
             word = merged(letters, f"{command}{{{text}}}", first, Role.WORD)
         word.text, word.alphabet = text, first.alphabet
         plane.replace(letters, word)
+
+
+def _with_ligatures(glyphs: Sequence[Glyph]) -> Iterator[Glyph]:
+    """The glyphs, with the letters of a ligature as one. pdfium gives each of them the box of the whole."""
+    for _, (first, *others) in groupby(sorted(glyphs, key=attrgetter("at")), attrgetter("box")):
+        yield first._replace(text=first.text + "".join(other.text for other in others))
 
 
 def _box(glyph: Glyph, em: float) -> Box:
@@ -140,12 +150,12 @@ def _box(glyph: Glyph, em: float) -> Box:
 
 def _alphabet(glyph: Glyph) -> str:
     """The command that gives a letter or a figure the look that its font gives it."""
-    font, text = glyph.font, glyph.text
+    font, text = glyph.font, glyph.text.translate(_SAME)
     if font.kind in _ALPHABETS and re.fullmatch(_ALPHABETS[font.kind][1], text):
         return _ALPHABETS[font.kind][0]
     if _GREEK.match(text):
         return WEIGHTS["bi"] if font.bold else ""
-    if not text.isalnum() or text.translate(_SAME) in _ROLES or text in SYMBOLS or text == "ħ":
+    if not text.isalnum() or text in _ROLES or text in SYMBOLS:
         return ""
     if font.bold:
         return WEIGHTS["bi" if font.italic else "b"]
@@ -210,13 +220,13 @@ def _join_brace(plane: Plane, first: Box) -> None:
 
 def _join_strokes(plane: Plane, box: Box) -> None:
     """Joins the glyphs that run into each other to draw one symbol, such as a long arrow."""
-    while any(pair[0] == box.text for pair in _JOINED):
+    while box.text in _FIRST_STROKES:
         found = [
             other
             for other in plane.around(box, _SLACK, 0)
             if box.text + other.text in _JOINED
             and abs(other.baseline - box.baseline) < _SLACK * box.size
-            and box.left - _SLACK * box.size <= other.left < box.right + _reach(box, other) * box.size
+            and _runs_into(box, other)
         ]
         if not found:
             return
@@ -224,23 +234,19 @@ def _join_strokes(plane: Plane, box: Box) -> None:
         box = _symbol(plane, [box, other], _JOINED[box.text + other.text], other)
 
 
-def _reach(box: Box, other: Box) -> float:
-    """In ems: how far past the end of a glyph the next may start, if they are one symbol."""
-    if "¯" in (box.text, other.text):
-        # The bar of ℏ crosses the letter, where an accent would stand over it.
-        return 0 if abs(box.ink_bottom - other.ink_top) < box.height + other.height and _crosses(box, other) else -9
-    return _SLACK if box.text in ("↦", "∫", "∬") else -_SLACK
-
-
-def _crosses(one: Box, other: Box) -> bool:
-    return min(one.ink_bottom, other.ink_bottom) > max(one.ink_top, other.ink_top)
+def _runs_into(box: Box, other: Box) -> bool:
+    slack = _SLACK * box.size
+    if "¯" in (box.text, other.text):  # the bar of ℏ crosses the letter, where an accent stands over it
+        return min(box.ink_bottom, other.ink_bottom) > max(box.ink_top, other.ink_top) and other.left < box.right
+    may_only_touch = box.text in ("↦", "∫", "∬")
+    return box.left - slack <= other.left < box.right + (slack if may_only_touch else -slack)
 
 
 def _join_stacked(plane: Plane, box: Box) -> None:
     if box.text not in ("=", "↽"):
         return
     for other in plane.around(box, 0, 0.1):
-        is_over = 0 < box.ink_top - other.ink_top and box.ink_top - other.ink_bottom < 0.3 * box.size
+        is_over = box.ink_top - other.ink_top > 0 and box.ink_top - other.ink_bottom < 0.3 * box.size
         if is_over and other.text + box.text in _STACKED and abs(other.middle - box.middle) < 2 * _SLACK * box.size:
             whole = _symbol(plane, [box, other], _STACKED[other.text + box.text], box)
             if whole.text in "≅⇌":  # both halves are moved off the baseline

@@ -22,7 +22,10 @@ _KINDS = {
     ),
     FontKind.MATH: r"^(?:cm|lm|r?n?[tp]xb?|r?mt2?)mi|^(?:eur[mb]|msam|stmary|wasy|lasy|mt-?extra)|math|--m-|symbol",
 }
-_FAMILIES = {"sans-serif": r"^(?:(?:cm|sf|r?tx)ss|lmsans|nimbussan|sf-)", "monospace": r"^(?:(?:cm|sf|tx)tt|lmmono|nimbusmon|tt-)"}
+_FAMILIES = {
+    "sans-serif": r"^(?:(?:cm|sf|r?tx)ss|lmsans|nimbussan|sf-)",
+    "monospace": r"^(?:(?:cm|sf|tx)tt|lmmono|nimbusmon|tt-)",
+}
 _MATH_ITALIC = re.compile(r"^(?:cm|lm|r?n?[tp]xb?|r?mt2?)mi(?!a)|^eur[mb]|ital|math.?mi", re.IGNORECASE)
 _MATH_BOLD = re.compile(r"^(?:(?:cm|lm)(?:mib|bsy)|eu[rsf]b|r?n?[tp]xb)|bold|^kp.*medium", re.IGNORECASE)
 #: What only fills the index after a letter.
@@ -73,5 +76,5 @@ def font_named(name: str, bold: bool = False, italic: bool = False) -> Font:
     kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, name, re.IGNORECASE)), FontKind.TEXT)
     if kind is FontKind.TEXT:
         family = next((family for family, pattern in _FAMILIES.items() if re.search(pattern, name, re.IGNORECASE)), "")
-        return Font(name, kind, bold, italic, family)
+        return Font(name, kind, bold or bool(_MATH_BOLD.search(name)), italic, family)
     return Font(name, kind, bool(_MATH_BOLD.search(name)), bool(_MATH_ITALIC.search(name)))
