@@ -43,7 +43,7 @@ def terms(boxes: Sequence[Box], em: float, depth: int = 0) -> list[Box]:
     line = _reference(boxes)
     bases: list[tuple[Box | None, list[Box]]] = [(None, [])]
     for box in boxes:
-        # A subscript's superscript may come to lie on the baseline, and the prime of an OpenType font is raised as it is.
+        # A subscript's superscript may lie on the baseline, as does the prime of an OpenType font.
         is_script = _is_prime(box) or any(_may_carry(host, box, line.size) for host in bases[-1][1][-2:])
         if box is line or (_is_on(line, box) and not is_script):
             bases.append((box, []))
