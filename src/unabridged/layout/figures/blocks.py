@@ -101,7 +101,7 @@ def _loose(labels: Sequence[Label], keys: Collection[Label] = ()) -> list[Block]
     rows = [sorted(row, key=lambda label: label.box[0]) for row in in_line(heads, lambda label: label.middle[1])]
     lines = [[heads[label] for label in row] for row in rows]
     lines += [[(label,) for label in legend]] if legend else []
-    lines += [[(label,) for label in sorted(axis, key=lambda label: label.number or 0)] for axis in ticks]
+    lines += [[(label,) for label in sorted(axis, key=lambda label: label.number)] for axis in ticks]
     paragraph = _paragraph([piece for line in lines for piece in ("\n", *_listed(line, " · "))][1:], set())
     paragraph.locator = union([label.box for label in labels])
     return [paragraph]

@@ -197,10 +197,13 @@ class _Search:
         for each in _merged([each for each in found[:_MOST_CLUSTERS] if not self._frames_prose(each)]):
             left, top, right, bottom = each.box
             is_large = right - left >= _LEAST_WIDTH and bottom - top >= _LEAST_HEIGHT
-            if len(parts) < _MOST_DRAWINGS and (is_large or self._is_formula(each)):
+            is_formula = not is_large and self._is_formula(each)
+            # The scale of colours beside a chart is a narrow bitmap.
+            is_scale = bottom - top >= _LEAST_HEIGHT and any(shape.kind is Kind.BITMAP for shape in each.shapes)
+            if len(parts) < _MOST_DRAWINGS and (is_large or is_formula or is_scale):
                 inside = [label for label in self._free if holds(each.box, label.middle)]
                 if sum([area_of(label.box) for label in inside]) <= _MOST_INK * area_of(each.box):
-                    is_drawn = not is_large or _has_curves(each, inside) or self._has_pins(each)
+                    is_drawn = is_formula or _has_curves(each, inside) or self._has_pins(each)
                     each.is_sure = is_drawn and not self._is_logo(each, inside)
                     parts.append(each)
                 elif len({shape.colour for shape in each.shapes if _is_small(shape)}) > 1:  # a legend in a frame
@@ -242,10 +245,12 @@ class _Search:
         """Gives each free label and small shape to the nearest part that reaches it, and tells whether any moved."""
         taken: list[tuple[Drawing, Drawing]] = []
         for label in [*self._free, *(label for label in self._prose if label.is_lone)] if parts else ():
-            part = min(parts, key=lambda part: distance(part.box, label.box))
+            part = min(parts, key=lambda part: distance(part.box, label.box)) if len(parts) > 1 else parts[0]
             if self._reaches(part, label):
                 taken.append((part, Drawing(label.box, [], [label])))
-        colours = {part: {shape.colour for shape in part.shapes if shape.kind is not Kind.RULE} for part in parts}
+        colours = {
+            part: {each.colour for each in part.shapes if each.kind is not Kind.RULE} for part in parts if scraps
+        }
         for scrap in list(scraps) if parts else ():
             part = min(parts, key=lambda part: distance(part.box, scrap.box))
             is_swatch = any(each.colour and each.colour in colours[part] and _is_small(each) for each in scrap.shapes)
@@ -395,14 +400,18 @@ def _is_long_stroke(shape: Shape) -> bool:
 
 def _tables_in(drawing: Drawing, layer: TextLayer) -> Iterator[Rectangle]:
     """The boxes of the real tables that a drawing has taken words from."""
-    rows = [row for row in in_line(drawing.labels, lambda label: label.middle[1]) if len(row) > 1]
-    if len(rows) < _TABLE_ROWS - 1:
+    ticks = [found for found in axes(drawing.labels) if len(found) > _TABLE_ROWS]
+    rest = set(drawing.labels).difference(*ticks) if drawing.is_sure else drawing.labels
+    rows = in_line(
+        [label for label in drawing.labels if label in rest and label.is_upright], lambda label: label.middle[1]
+    )
+    cells = [len(row) for row in rows if len(row) > 1]
+    if len(cells) < _TABLE_ROWS - 1 or (drawing.is_sure and sum(cells) < _TABLE_CELLS):
         return
     _, top, _, bottom = _in_layer(drawing.box, layer)
     charts = values.charts(drawing.labels, drawing.shapes, {})
-    rest = without(layer, [label for chart in charts for value in chart for label in value.name])
-    lines = [line for line in rest if top - _TABLE_REACH < line.baseline < bottom + _TABLE_REACH]
-    ticks = [found for found in axes(drawing.labels) if len(found) > _TABLE_ROWS]
+    others = without(layer, [label for chart in charts for value in chart for label in value.name])
+    lines = [line for line in others if top - _TABLE_REACH < line.baseline < bottom + _TABLE_REACH]
     for table in find_tables(layer._replace(lines=lines))[0]:
         box = layer.shown(table.box)
         held = [sum([holds(box, label.middle) for label in axis]) for axis in ticks]

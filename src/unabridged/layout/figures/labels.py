@@ -17,6 +17,8 @@ from unabridged.titles import FIGURE_CAPTION, TABLE_CAPTION
 _VALUE = re.compile(
     r"[(~<>]?[-+−–]?(?:[A-Z]{0,2}[$€£¥₹] ?)?\(?[-−]?(\d[\d,.' ]*|\.\d+)\)? ?(?:[%‰x×kKmMbBT€]|bn|mn|MM|pp|bps)?\)?\**"
 )
+_THOUSANDS = re.compile(r"[,' ](?=\d{3}(?!\d))")
+_MINUS = frozenset("-−–(")
 #: What follows "Figure 2" where that starts a sentence, as in "Figure 2b shows".
 _SENTENCE = re.compile(r"[\d.-]*[a-z]?(?:[,)]| [a-z]{2})")
 _NOTE = re.compile(r"(?i:sources?|notes?|quelle|fuente|资料来源|来源|注) ?[:：.]")
@@ -35,8 +37,8 @@ class Label:
     """Some words of a line that no wide gap parts."""
 
     __slots__ = (
-        "box", "extent", "is_lone", "is_prose", "is_upright", "is_value", "line", "middle", "size", "source", "span",
-        "starts_caption", "text",
+        "box", "extent", "is_lone", "is_prose", "is_upright", "is_value", "line", "middle", "number", "size", "source",
+        "span", "starts_caption", "text",
     )  # fmt: skip
 
     def __init__(self, layer: TextLayer, source: Line, first: int, stop: int, is_upright: bool) -> None:
@@ -46,24 +48,24 @@ class Label:
         self.middle = middle_of(self.box)
         self.size, self.text = line.size or 1.0, line_text(line)
         self.is_upright = is_upright
-        self.is_value = bool(_VALUE.fullmatch(self.text))
+        value = _VALUE.fullmatch(self.text)
+        self.is_value = value is not None
+        #: What a value amounts to; 0 if that is not clear.
+        self.number = _number(value) if value else 0.0
         #: Whether it belongs to the page's own text, as a paragraph, a heading, a caption or a table does.
         self.is_prose = False
         #: Whether it is prose only for its length, and so may yet be a chart's title or the name of a bar.
         self.is_lone = False
         self.extent = self.box  # of the paragraph that it starts
-        caption = FIGURE_CAPTION.match(self.text)
+        caption = None if value else FIGURE_CAPTION.match(self.text)
         self.starts_caption = bool(caption and not _SENTENCE.match(self.text, caption.end()))
 
-    @property
-    def number(self) -> float | None:
-        """What a value amounts to, if its digits can be read in one way."""
-        if not (match := _VALUE.fullmatch(self.text)):
-            return None
-        digits = re.sub(r"[,' ](?=\d{3}(?!\d))", "", match[1]).strip().replace(",", ".")
-        if not digits.replace(".", "", 1).isdecimal():
-            return None
-        return -float(digits) if re.search("[-−–(]", self.text) else float(digits)
+
+def _number(value: re.Match[str]) -> float:
+    digits = value[1] if value[1].isdecimal() else _THOUSANDS.sub("", value[1]).strip().replace(",", ".")
+    if not digits.replace(".", "", 1).isdecimal():
+        return 0
+    return float(digits) if _MINUS.isdisjoint(value.string[: value.start(1)]) else -float(digits)
 
 
 def labels_of(layers: Sequence[TextLayer]) -> list[Label]:
@@ -84,7 +86,7 @@ def _spans(line: Line) -> Iterable[tuple[int, int]]:
     words, size = line.words, line.size
     if len(words) == 1:
         return [(0, 1)]
-    are_values = all(map(_VALUE.fullmatch, words))
+    are_values = not words[0].isalpha() and all(map(_VALUE.fullmatch, words))
     if not are_values and (line.widest_gap < LEAST_GUTTER * size or _is_justified(line)):
         return [(0, len(words))]
     cuts = [
@@ -113,6 +115,15 @@ def _words(label: Label) -> float:
     return max(sum(map(is_unspaced, label.text)) / 2, sum([word[0].isalpha() for word in label.line.words]))
 
 
+def _is_running_text(lines: Sequence[Label]) -> bool:
+    short = 0
+    for count in map(_words, lines):
+        short += count >= _SHORT_LINE
+        if count >= _LONG_LINE or short >= _LEAST_LINES:
+            return True
+    return False
+
+
 def _mark_prose(labels: Sequence[Label]) -> None:
     """Marks long lines, captions and notes, the other lines of their paragraphs, and the headings over those."""
     ranked = sorted(labels, key=lambda label: label.line.baseline)
@@ -134,8 +145,7 @@ def _mark_prose(labels: Sequence[Label]) -> None:
     for first, lines in paragraphs.items():
         if first is not lines[0]:
             continue
-        counts = list(map(_words, lines))
-        is_long = max(counts) >= _LONG_LINE or sum([count >= _SHORT_LINE for count in counts]) >= _LEAST_LINES
+        is_long = _is_running_text(lines)
         is_set_apart = first.starts_caption or TABLE_CAPTION.match(first.text) or _NOTE.match(first.text)
         if is_long or is_set_apart:
             headings = [each for each in above(first, _HEADING_STEP) if is_long and _may_head(each, first)]
@@ -198,7 +208,8 @@ def axes(labels: Collection[Label]) -> list[list[Label]]:
     found: list[list[Label]] = []
     for edge, along in ((2, 1), (0, 1), (1, 0)):
         for group in in_line(free, lambda label: label.box[edge]):  # noqa: B023
-            found += _even_runs(sorted(group, key=lambda label: label.middle[along]), along)
+            if len(group) >= _LEAST_TICKS:
+                found += _even_runs(sorted(group, key=lambda label: label.middle[along]), along)
         taken = {label for ticks in found for label in ticks}
         free = [label for label in free if label not in taken]
     return found
@@ -207,7 +218,7 @@ def axes(labels: Collection[Label]) -> list[list[Label]]:
 def plot_areas(labels: Sequence[Label]) -> Iterator[Rectangle]:
     """The boxes between an axis that rises and one that runs to the right from its foot."""
     found = axes(labels)
-    rising = [ticks for ticks in found if (ticks[0].number or 0) > (ticks[-1].number or 0)]
+    rising = [ticks for ticks in found if ticks[0].number > ticks[-1].number]
     running = [ticks for ticks in found if abs(ticks[0].middle[1] - ticks[-1].middle[1]) < ticks[0].size]
     for top, *_, foot in rising[:_MOST_AXES]:
         for first, *_, last in running[:_MOST_AXES]:
@@ -217,7 +228,7 @@ def plot_areas(labels: Sequence[Label]) -> Iterator[Rectangle]:
 
 
 def _even_runs(labels: Sequence[Label], along: int) -> Iterator[list[Label]]:
-    numbers = [label.number or 0 for label in labels]
+    numbers = [label.number for label in labels]
     steps = [b - a for a, b in pairwise(numbers)]
     spaces = [b.middle[along] - a.middle[along] for a, b in pairwise(labels)]
     start = 0

@@ -55,7 +55,7 @@ def of_slices(labels: Sequence[Label], shapes: Sequence[Shape], keys: Mapping[in
         names[slice_of(name[0])].append(name)
     shares = Counter(slice_at(tau * step / _SAMPLES) for step in range(_SAMPLES))
     own = {at: values[at][0] for at in range(len(slices)) if len(values[at]) == 1}
-    numbers = {at: abs(label.number or 0) for at, label in own.items()}
+    numbers = {at: abs(label.number) for at, label in own.items()}
     whole = 100 if all("%" in label.text for label in own.values()) else sum(numbers.values()) or 1
     if len(own) < 2 or any(abs(number / whole - shares[at] / _SAMPLES) > _SAME_SHARE for at, number in numbers.items()):
         return []

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import chain, groupby, pairwise, repeat
 from math import isclose
 from typing import NamedTuple
 
@@ -34,6 +34,9 @@ class Kind(Enum):
     AREA = auto()  # any other filled outline
     CURVE = auto()  # any other stroke
     BITMAP = auto()
+
+
+_FILLS = (Kind.BOX, Kind.RULE)  # a cell that only spaces a table out is as thin as a rule
 
 
 class Shape(NamedTuple):
@@ -83,7 +86,10 @@ def clusters(shapes: Sequence[Shape], page_side: float) -> list[list[Shape]]:
     rows = [0] * (_MOST_SQUARES + 2)
     for first, high, last, low in placed:
         mask = (2 << last) - (1 << first)
-        rows[high : low + 1] = [row | mask for row in rows[high : low + 1]]
+        if high == low:
+            rows[high] |= mask
+        else:
+            rows[high : low + 1] = [row | mask for row in rows[high : low + 1]]
     runs = _connected(rows)
     found: dict[int, list[Shape]] = defaultdict(list)
     for (first, high, _, _), alike in placed.items():
@@ -102,7 +108,9 @@ def _connected(rows: Sequence[int]) -> list[list[tuple[int, int, int]]]:
         return run
 
     runs: list[list[tuple[int, int, int]]] = [[]]
-    for row in rows:
+    repeats = []
+    for row, alike in groupby(rows):
+        repeats.append(len(list(alike)))
         runs.append([])
         for match in re.finditer("1+", f"{row:b}"[::-1]) if row else ():
             (start, stop), own = match.span(), len(parents)
@@ -111,16 +119,16 @@ def _connected(rows: Sequence[int]) -> list[list[tuple[int, int, int]]]:
             for its_start, its_stop, above in runs[-2]:
                 if its_start <= stop and start <= its_stop:
                     parents[root(above)] = root(own)
-    return [[(start, stop, root(run)) for start, stop, run in row] for row in runs[1:]]
+    joined = ([(start, stop, root(run)) for start, stop, run in row] for row in runs[1:])
+    return list(chain.from_iterable(map(repeat, joined, repeats)))
 
 
 def lone_boxes(shapes: Sequence[Shape]) -> list[Rectangle]:
     """The filled boxes that no other of their colour carries on, as the shaded cells of a table do."""
-    sides = [_sides(shape) for shape in shapes if shape.kind is Kind.BOX or shape.kind is Kind.RULE]
-    starts = {side for own in sides for side in own[:2]}
-    ends = {side for own in sides for side in own[2:]}
-    met = starts & ends
-    return [shape.box for shape in shapes if shape.kind is Kind.BOX and met.isdisjoint(_sides(shape))]
+    colours = {shape.colour for shape in shapes if shape.kind is Kind.BOX}
+    sides = [(shape, _sides(shape)) for shape in shapes if shape.colour in colours and shape.kind in _FILLS]
+    met = {side for _, own in sides for side in own[:2]}.intersection([side for _, own in sides for side in own[2:]])
+    return [shape.box for shape, own in sides if shape.kind is Kind.BOX and met.isdisjoint(own)]
 
 
 def _sides(shape: Shape) -> list[tuple[int | None, ...]]:

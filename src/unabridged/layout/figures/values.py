@@ -91,7 +91,8 @@ def charts(labels: Sequence[Label], shapes: Sequence[Shape], keys: Mapping[int, 
             yield found
             used = {label for value in found for label in (value.label, *value.name)}
             free = [label for label in free if label not in used]
-    if lines and len(lines) <= _MOST_PIECES and (found := of_points([*free], ticks, lines)):
+    has_values = any(label.is_value and label not in ticks for label in free)
+    if has_values and 0 < len(lines) <= _MOST_PIECES and (found := of_points(free, ticks, lines)):
         yield found
 
 

@@ -10,7 +10,7 @@ from unabridged.parsers.pdf import boxes
 from unabridged.parsers.pdf.boxes import Colour
 from unabridged.parsers.pdf.library import raw, unchecked
 from unabridged.parsers.pdf.page import Page
-from unabridged.parsers.pdf.shapes import Clips, holds, shared, subpaths
+from unabridged.parsers.pdf.shapes import Clips, count_clips, holds, shared, subpaths
 
 #: In points: the thickest rule, and how far a step that is horizontal or vertical may be off.
 _THICKEST, _ASKEW = 2.5, 0.3
@@ -41,16 +41,18 @@ def _of_paths(page: Page, clips: Clips) -> Iterator[Shape]:
     paths = page.objects[raw.FPDF_PAGEOBJ_PATH]
     shown = page.all_rotated(page.bounds(raw.FPDF_PAGEOBJ_PATH), page.turns)
     fills, strokes = boxes.colours(paths.handles), boxes.colours(paths.handles, of_strokes=True)
-    budget = _MOST_ON_PAGE
-    for (path, forms), box, fill, stroke in zip(paths, shown, fills, strokes, strict=True):
+    (x, y), (a, b), (c, d) = (page.shown(u, v, u, v)[:2] for u, v in ((0, 0), (1, 0), (0, 1)))
+    a, b, c, d = a - x, b - y, c - x, d - y  # from the file's coordinates to those of the page as it is shown
+    clip_counts, budget = count_clips(paths.handles), _MOST_ON_PAGE
+    for (path, forms), box, fill, stroke, clip_count in zip(paths, shown, fills, strokes, clip_counts, strict=True):
         is_filled, is_stroked = boxes.draw_mode(path)
         is_filled = is_filled and fill[3] and (is_stroked or min(fill[:3]) < _WHITE)
         if not is_filled and not (is_stroked and stroke[3]):
             continue
         colour = _packed(fill if is_filled else stroke)
         width, height = box[2] - box[0], box[3] - box[1]
-        is_large = width > _UNCLIPPED or height > _UNCLIPPED
-        visible = page.shown(*clips.visible_area(path, forms).box) if is_large else box
+        may_be_cut = (clip_count > 0 or forms) and (width > _UNCLIPPED or height > _UNCLIPPED)
+        visible = page.shown(*clips.visible_area(path, forms).box) if may_be_cut else box
         if width <= _THICKEST or height <= _THICKEST:
             yield Shape(Kind.RULE, shared(box, visible), colour)
         elif (count := _count(path)) > min(_MOST_SEGMENTS, budget):
@@ -58,7 +60,7 @@ def _of_paths(page: Page, clips: Clips) -> Iterator[Shape]:
         else:
             budget -= count
             for outline in subpaths(path, forms):
-                points = [each[:2] for each in page.each_rotated([point * 2 for point in outline], page.turns)]
+                points = [(x + a * u + c * v, y + b * u + d * v) for u, v in outline]
                 for kind, own in _parts(points, bool(is_filled)):
                     is_curved = kind is Kind.AREA or kind is Kind.CURVE
                     yield Shape(kind, shared(own, visible), colour, points if is_curved else ())
@@ -88,11 +90,12 @@ def _parts(points: Sequence[Point], is_filled: bool) -> Iterator[tuple[Kind, Rec
         return
     xs, ys = zip(*points, strict=True)
     box = min(xs), min(ys), max(xs), max(ys)
-    steps = [(abs(u - x), abs(v - y)) for (x, y), (u, v) in pairwise(points)]
-    straight = [across + down for across, down in steps if across < _ASKEW or down < _ASKEW]
     if min(box[2] - box[0], box[3] - box[1]) <= _THICKEST:
         yield Kind.RULE, box
-    elif (is_filled or points[0] == points[-1]) and _is_box(points, box, max(straight, default=0)):
+        return
+    steps = [(abs(u - x), abs(v - y)) for (x, y), (u, v) in pairwise(points)]
+    straight = [across + down for across, down in steps if across < _ASKEW or down < _ASKEW]
+    if (is_filled or points[0] == points[-1]) and _is_box(points, box, max(straight, default=0)):
         yield Kind.BOX if is_filled else Kind.FRAME, box
     elif not is_filled and len(straight) == len(steps):
         for (x, y), (u, v) in pairwise(points):
